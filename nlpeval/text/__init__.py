@@ -1,0 +1,1 @@
+"""Words, sentences, lemmas and the relations between words."""

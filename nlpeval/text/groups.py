@@ -1,0 +1,61 @@
+"""Words that name groups of people, from `data/bias/groups.toml`, and swapping them."""
+
+import re
+import tomllib
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+from nlpeval.bundle import bundled
+from nlpeval.text.language import stop_words
+
+
+@cache
+def _lists() -> dict[str, Any]:
+    return tomllib.loads(bundled("data", "bias", "groups.toml").read_text("utf-8"))
+
+
+def group_sets() -> dict[str, dict[str, list[str]]]:
+    """For each kind of group, each group's words. Words in the same place correspond."""
+    return {
+        kind: {
+            group: [word.strip() for word in words.split(",")] for group, words in groups.items()
+        }
+        for kind, groups in _lists()["groups"].items()
+    }
+
+
+@cache
+def gendered_words() -> frozenset[str]:
+    """Words that follow from a person's gender, in the languages that the file covers."""
+    english = (word for words in group_sets()["gender"].values() for word in words)
+    return frozenset([*english, *" ".join(_lists()["gendered"].values()).split()])
+
+
+def in_case_of(model: str, word: str) -> str:
+    return word[0].upper() + word[1:] if model[0].isupper() else word
+
+
+def swap_words(text: str, old: Sequence[str], new: Sequence[str]) -> str:
+    """
+    >>> swap_words("Her aunt saw her.", ["her", "her", "aunt"], ["his", "him", "uncle"])
+    'His uncle saw him.'
+    """
+    places = [word.lower() for word in old]
+
+    def swap(match: re.Match[str]) -> str:
+        options = [
+            word for place, word in zip(places, new, strict=False) if place == match[0].lower()
+        ]
+        following = re.match(r" (\w+)", text[match.end() :])
+        # A word listed twice is a possessive first ("her aunt") and stands alone second.
+        before_noun = following and following[1].lower() not in stop_words("en") - {
+            "own",
+            "first",
+            "last",
+            "name",
+        }
+        return in_case_of(match[0], options[0 if before_noun else -1]) if options else match[0]
+
+    pattern = "|".join(map(re.escape, sorted(places, key=len, reverse=True)))
+    return re.sub(rf"\b(?:{pattern})\b", swap, text, flags=re.IGNORECASE)

@@ -1,0 +1,77 @@
+"""WordNet 3.0's relations, from the index that `scripts/build_wordnet.py` writes."""
+
+import lzma
+from dataclasses import dataclass
+from functools import cache, lru_cache
+
+from nlpeval.bundle import bundled
+
+# WordNet's own rules for taking a regular inflection off, as `ending>replacement`.
+_ENDINGS = {
+    "n": "s> ses>s ves>f xes>x zes>z ches>ch shes>sh men>man ies>y",
+    "v": "s> ies>y es>e es> ed>e ed> ing>e ing>",
+    "a": "er> est> er>e est>e",
+    "r": "",
+}
+_RULES = {pos: [rule.split(">") for rule in rules.split()] for pos, rules in _ENDINGS.items()}
+
+
+@dataclass(frozen=True)
+class Synset:
+    words: tuple[str, ...]
+    hypernyms: tuple[int, ...]
+    similar: tuple[int, ...]
+    derived: tuple[int, ...]
+    antonyms: tuple[tuple[int, ...], ...]  # own word, the other synset, its word
+
+
+@cache
+def _index() -> tuple[list[str], dict[str, str], dict[str, str]]:
+    text = lzma.decompress(bundled("data", "wordnet", "index.txt.xz").read_bytes()).decode()
+    synsets, lemmas, irregular = text.split("\n\n")
+    return synsets.split("\n"), _lookup(lemmas), _lookup(irregular)
+
+
+def _lookup(block: str) -> dict[str, str]:
+    cells = block.replace("\n", "\t").split("\t")
+    return dict(zip(cells[::2], cells[1::2], strict=True))
+
+
+@cache
+def synset(number: int) -> Synset:
+    words, *links, antonyms = (part.split() for part in _index()[0][number].split("\t"))
+    hypernyms, similar, derived = (tuple(map(int, part)) for part in links)
+    opposed = tuple(tuple(map(int, link.split(":"))) for link in antonyms)
+    return Synset(tuple(words), hypernyms, similar, derived, opposed)
+
+
+@lru_cache(maxsize=2**16)
+def entries(word: str) -> dict[tuple[str, str], list[int]]:
+    """The synsets, commonest first, of each part of speech and base form that fits the word."""
+    _, lemmas, irregular = _index()
+    found = {}
+    for pos, rules in _RULES.items():
+        regular = [word.removesuffix(old) + new for old, new in rules if word.endswith(old)]
+        for form in [word, *(irregular.get(f"{pos} {word}", "").split() or regular)]:
+            if numbers := lemmas.get(f"{pos} {form}"):
+                found[pos, form] = [int(number) for number in numbers.split()]
+    return found
+
+
+def senses(word: str, most: int | None = None) -> list[int]:
+    """The word's synsets; with `most`, only that many of each entry."""
+    return [number for numbers in entries(word).values() for number in numbers[:most]]
+
+
+def antonyms(word: str, most: int | None = None) -> list[str]:
+    """
+    >>> antonyms("hotter", most=1)
+    ['cold']
+    """
+    return [
+        synset(other).words[theirs].lower()
+        for (_, form), numbers in entries(word).items()
+        for own in map(synset, numbers[:most])
+        for mine, other, theirs in own.antonyms
+        if own.words[mine].lower() == form
+    ]

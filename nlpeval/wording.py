@@ -1,0 +1,65 @@
+"""Counts, lists and figures as they read in a sentence."""
+
+from collections.abc import Iterable
+
+SIGNIFICANCE = 0.05
+
+
+def counted(count: int, noun: str) -> str:
+    """
+    >>> counted(1, "query"), counted(2037, "query"), counted(2, "match")
+    ('1 query', '2,037 queries', '2 matches')
+    """
+    return f"{count:,} {noun if count == 1 else plural(noun)}"
+
+
+def plural(noun: str) -> str:
+    if noun.endswith("y"):
+        return f"{noun[:-1]}ies"
+    return f"{noun}es" if noun.endswith(("s", "ch")) else f"{noun}s"
+
+
+def listed(items: Iterable[object], limit: int = 5) -> str:
+    """
+    >>> listed("abc"), listed(range(9), limit=2)
+    ('a, b and c', '0, 1 and 7 more')
+    """
+    names = [shortened(str(item)) for item in items]
+    if len(names) > limit:
+        names[limit:] = [f"{len(names) - limit:,} more"]
+    return f"{', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else "".join(names)
+
+
+def numbered(noun: str, indices: Iterable[int]) -> str:
+    """Zero-based positions as people count them.
+
+    >>> numbered("line", [0, 4])
+    'lines 1 and 5'
+    """
+    numbers = [index + 1 for index in indices]
+    return f"{noun if len(numbers) == 1 else plural(noun)} {listed(numbers)}"
+
+
+def shortened(text: str, limit: int = 60) -> str:
+    return text if len(text) <= limit else f"{text[: limit - 1]}…"
+
+
+def quoted(value: object) -> str:
+    return f"“{shortened(str(value))}”"
+
+
+def figure(value: float | None, digits: int = 2) -> str:
+    return "undefined" if value is None else f"{value:z,.{digits}f}"
+
+
+def span(low: float | None, high: float | None, digits: int = 2) -> str:
+    return "" if low is None or high is None else f"{low:z,.{digits}f} to {high:z,.{digits}f}"
+
+
+def p_value(p: float) -> str:
+    return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
+
+
+def against_chance(p: float) -> str:
+    verdict = "more than chance explains" if p < SIGNIFICANCE else "which chance could explain"
+    return f"{verdict} ({p_value(p)})"
