@@ -1,0 +1,1 @@
+"""A file for each metric, and the registry that lists them."""

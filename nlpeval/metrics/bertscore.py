@@ -1,0 +1,162 @@
+"""BERTScore as published, whatever the version of transformers."""
+
+import logging
+import math
+from collections import Counter
+from functools import lru_cache
+from importlib.metadata import version
+from typing import Annotated, Any
+
+import numpy as np
+
+from nlpeval.metrics.corpus import Corpus
+from nlpeval.metrics.measure import Measure, f_score, mean_of
+from nlpeval.results import Floats, InputError, Notice
+from nlpeval.wording import listed
+
+# The layer that bert-score's authors chose for each model, and unrelated English text's F1 there.
+TUNED = {
+    "roberta-base": (10, 0.814463),
+    "roberta-large": (17, 0.83122575),
+    "bert-base-uncased": (9, 0.35219112),
+    "distilbert-base-uncased": (5, 0.66620487),
+    "bert-base-multilingual-cased": (9, None),
+    "bert-base-chinese": (8, None),
+    "xlm-roberta-base": (9, None),
+    "xlm-roberta-large": (17, None),
+    "microsoft/deberta-xlarge-mnli": (40, None),
+}
+_HUB_OWNERS = {
+    "roberta": "FacebookAI",
+    "xlm": "FacebookAI",
+    "bert": "google-bert",
+    "distilbert": "distilbert",
+}
+_UNDEFINED = "with idf=true, words that stand in every reference weigh nothing; add more segments"
+_MAX_TOKENS, _BATCH = 512, 32
+
+
+def bertscore(
+    corpus: Corpus,
+    *,
+    model: str = "roberta-base",
+    layer: Annotated[int, range(100)] = 0,
+    idf: bool = False,
+) -> list[Measure]:
+    """Layer 0 stands for the model's tuned layer."""
+    tuned_layer, baseline = TUNED.get(model) or TUNED.get(model.rpartition("/")[2], (0, None))
+    if not (layer := layer or tuned_layer):
+        raise InputError(f"bertscore: no tuned layer is known for “{model}”. Add :layer=N.")
+    tokenizer, network = _load(model)
+    if layer > (depth := network.config.num_hidden_layers):
+        raise InputError(f"bertscore: “{model}” has {depth} layers. Choose one of them.")
+    texts, notices = _token_ids(corpus, tokenizer, network)
+    weights = _weights(texts, corpus, tokenizer, idf)
+    pairs = corpus.pairs()
+    found = np.zeros((len(pairs), 2))
+    by_reference = sorted(range(len(pairs)), key=lambda i: pairs[i][1])
+    for start in range(0, len(pairs), 8 * _BATCH):  # A part at a time keeps memory flat.
+        logging.getLogger("nlpeval").info("BERTScore: %d of %d pairs done.", start, len(pairs))
+        part = by_reference[start : start + 8 * _BATCH]
+        vectors = _embed({texts[t] for i in part for t in pairs[i]}, tokenizer, network, layer)
+        for i in part:
+            c, r = pairs[i]
+            if len(texts[c]) > 2 and len(texts[r]) > 2:
+                similarity = vectors[texts[c]] @ vectors[texts[r]].T
+                found[i] = similarity.max(1) @ weights[c], similarity.max(0) @ weights[r]
+    precision, recall = np.moveaxis(corpus.by_reference(found.tolist()), -1, 0)
+    # As in bert-score, each of the three takes its own best reference.
+    f1, precision, recall = (
+        np.minimum(np.fmax.reduceat(values, corpus.first[:-1], axis=1), 1)
+        for values in (f_score(precision, recall), precision, recall)
+    )
+    signature = (
+        f"{corpus.nrefs}|model:{model}|layer:{layer}|idf:{'yes' if idf else 'no'}"
+        f"|transformers:{version('transformers')}"
+    )
+    measures = []
+    for f, p, r in zip(f1, precision, recall, strict=True):
+        beside = {"precision": p, "recall": r}
+        if baseline and layer == tuned_layer:
+            beside["rescaled"] = (f - baseline) / (1 - baseline)
+        measures.append(
+            mean_of(
+                "BERTScore",
+                np.nan_to_num(f),
+                counts=~np.isnan(f),
+                beside={name: np.nan_to_num(values) for name, values in beside.items()},
+                signature=signature,
+                reason=_UNDEFINED,
+                notices=notices,
+                ceiling=None,  # Cosines can be negative.
+            )
+        )
+    return measures
+
+
+@lru_cache(maxsize=1)
+def _load(model: str) -> tuple[Any, Any]:
+    import transformers as hub
+
+    owner = _HUB_OWNERS.get(model.split("-")[0]) if model in TUNED else None
+    name = f"{owner}/{model}" if owner else model
+    hub.logging.set_verbosity_error()  # type: ignore[no-untyped-call, unused-ignore]
+    try:
+        return hub.AutoTokenizer.from_pretrained(name), hub.AutoModel.from_pretrained(name).eval()
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"bertscore: the model “{model}” could not be loaded ({type(error).__name__}). Check "
+            "the name and the connection, or give the folder of a saved model."
+        ) from error
+
+
+def _token_ids(
+    corpus: Corpus, tokenizer: Any, network: Any
+) -> tuple[list[tuple[int, ...]], tuple[Notice, ...]]:
+    # RoBERTa's first word needs its leading space, which newer transformers no longer add.
+    space = " " if network.config.model_type in ("roberta", "gpt2", "bart") else ""
+    texts = [space + text.strip() if text.strip() else "" for text in corpus.texts]
+    whole = tokenizer(texts, verbose=False)["input_ids"]
+    limit = min(_MAX_TOKENS, tokenizer.model_max_length)
+    segment = [*corpus.owner, *list(range(len(corpus.references))) * len(corpus.candidates)]
+    cuts = [
+        f"segment {at + 1} by {len(ids) - limit} tokens"
+        for at, ids in zip(segment, whole, strict=True)
+        if len(ids) > limit
+    ]
+    message = f"BERTScore reads {limit} tokens at most, and cut {listed(dict.fromkeys(cuts))}."
+    kept = [(*ids[: min(len(ids), limit) - 1], ids[-1]) for ids in whole]
+    return kept, (Notice("truncated", message),) if cuts else ()
+
+
+def _weights(
+    texts: list[tuple[int, ...]], corpus: Corpus, tokenizer: Any, idf: bool
+) -> list[Floats]:
+    """Each token's share of its text; NaN when no token has any weight."""
+    references = texts[: corpus.first[-1]]
+    frequency = Counter(token for text in references for token in set(text))
+    markers = {tokenizer.cls_token_id, tokenizer.sep_token_id}
+
+    def weight(token: int) -> float:
+        if idf:
+            return math.log((len(references) + 1) / (frequency[token] + 1))
+        return float(token not in markers)
+
+    raw = [np.array([weight(token) for token in text]) for text in texts]
+    return [own / (own.sum() or np.nan) for own in raw]
+
+
+def _embed(
+    texts: set[tuple[int, ...]], tokenizer: Any, network: Any, layer: int
+) -> dict[tuple[int, ...], Floats]:
+    import torch
+
+    ordered, vectors = sorted(texts, key=lambda text: (len(text), text)), {}
+    for start in range(0, len(ordered), _BATCH):
+        batch = ordered[start : start + _BATCH]
+        inputs = tokenizer.pad({"input_ids": [list(text) for text in batch]}, return_tensors="pt")
+        with torch.inference_mode():
+            states = network(**inputs, output_hidden_states=True).hidden_states[layer]
+        units = torch.nn.functional.normalize(states, dim=-1).numpy()
+        vectors.update({text: own[: len(text)] for text, own in zip(batch, units, strict=True)})
+    return vectors

@@ -1,0 +1,230 @@
+"""BLEU taken apart: the evidence that the lab draws."""
+
+import math
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
+
+import numpy as np
+
+from nlpeval.metrics import bleu
+from nlpeval.metrics.corpus import Corpus
+from nlpeval.metrics.measure import Measure
+from nlpeval.metrics.ngrams import ngrams
+from nlpeval.metrics.registry import Spec, parse_spec
+from nlpeval.results import Floats, defined
+from nlpeval.wording import counted, listed
+
+STEPS = {
+    "Word precision": "The share of the candidate's words that the reference has. Repeating one good word is enough to win.",
+    "Clipping": "A word counts only as often as a reference has it. That stops repetition, but any order will do.",
+    "Longer n-grams": "Multiplying in the precisions of pairs, triples and so on rewards order. A short fragment can still be perfect.",
+    "Brevity penalty": "A candidate shorter than the reference is scaled down. The bare product is now tiny for all but near copies.",
+    "Geometric mean": "Taking the root of the product puts it back on the scale of a precision. This is BLEU.",
+}
+
+
+class Status(StrEnum):
+    MATCHED = "matched"
+    CLIPPED = "clipped"
+    UNMATCHED = "unmatched"
+    MISSED = "missed"
+
+
+@dataclass(frozen=True)
+class Order:
+    """One n-gram order. Precisions run from 0 to 100, and are `None` without any n-gram."""
+
+    n: int
+    matches: int
+    total: int
+    precision: float | None
+    smoothed: float | None
+    cumulative: float  # BLEU-n
+
+
+@dataclass(frozen=True)
+class Ngram:
+    tokens: tuple[str, ...]
+    status: Status
+    references: tuple[int, ...] = ()  # Which references match it, from 0.
+    cap: int = 0  # How often it may count.
+
+
+@dataclass(frozen=True)
+class BleuBreakdown:
+    """A BLEU score with its parts, for a sentence or a corpus."""
+
+    score: float
+    orders: tuple[Order, ...]
+    brevity_penalty: float
+    candidate_length: int
+    reference_length: int
+    effective: bool
+    signature: str
+
+    @property
+    def factors(self) -> dict[int, float]:
+        """The precision, from 0 to 1, of each order that enters the geometric mean."""
+        used = [o for o in self.orders if o.smoothed is not None or not self.effective]
+        return {order.n: (order.smoothed or 0) / 100 for order in used or self.orders[:1]}
+
+    @property
+    def product(self) -> float:
+        return 100 * math.prod(self.factors.values())
+
+    @property
+    def geometric_mean(self) -> float:
+        return float(100 * (self.product / 100) ** (1 / len(self.factors)))
+
+    @property
+    def shares(self) -> dict[str, float]:
+        """What each order and the penalty multiply 100 by."""
+        roots = {f"{n}-grams": p ** (1 / len(self.factors)) for n, p in self.factors.items()}
+        return roots | {"brevity": self.brevity_penalty}
+
+    @property
+    def costs(self) -> dict[str, float]:
+        """The points that each share takes, in turn, on the way from 100 to the score."""
+        left = 100 * np.cumprod([1, *self.shares.values()])
+        return dict(zip(self.shares, (left[:-1] - left[1:]).tolist(), strict=True))
+
+    @property
+    def summary(self) -> str:
+        if self.score == 0:
+            return f"BLEU is 0: {self._why_zero()}."
+        if self.score > 100 - 1e-9:
+            return "BLEU is 100: every n-gram matches, and the text is long enough."
+        shares = self.shares
+        worst = min(shares, key=shares.__getitem__)
+        if worst == "brevity":
+            lengths = f"{counted(self.candidate_length, 'token')} against {self.reference_length:,}"
+            return f"BLEU is {self.score:.2f}. Being short costs most: {lengths}."
+        if empty := [f"{o.n}-gram" for o in self.orders if o.total and not o.matches]:
+            return (
+                f"BLEU is {self.score:.2f}, and only through smoothing: no "
+                f"{listed(empty, 9).replace(' and ', ' or ')} matches, so unsmoothed it is 0."
+            )
+        order = self.orders[list(shares).index(worst)]
+        return (
+            f"BLEU is {self.score:.2f}. The weakest part is the {worst}, of which "
+            f"{order.matches:,} of {order.total:,} match."
+        )
+
+    def _why_zero(self) -> str:
+        if not self.candidate_length:
+            return "the candidate is empty"
+        if not self.orders[0].matches:
+            return "no word matches, and smoothing does not apply without one match"
+        zero = next((n for n, precision in self.factors.items() if not precision), None)
+        if zero is None:
+            return "the candidate is so short that the brevity penalty rounds to 0"
+        if self.orders[zero - 1].total:
+            return f"no {zero}-gram matches, and without smoothing one zero makes the product zero"
+        short = self.candidate_length < zero
+        subject = f"a text of {counted(self.candidate_length, 'token')}" if short else "this text"
+        return f"{subject} has no {zero}-grams. Effective order leaves such orders out"
+
+
+@dataclass(frozen=True)
+class BleuExplanation(BleuBreakdown):
+    """One candidate's BLEU, with the tokens that it was counted on."""
+
+    candidate: tuple[str, ...]
+    references: tuple[tuple[str, ...], ...]
+
+    @property
+    def closest_reference(self) -> int:
+        return [len(reference) for reference in self.references].index(self.reference_length)
+
+    def ngrams(self, n: int) -> list[Ngram]:
+        """The candidate's n-grams in order, each matched, clipped or unmatched."""
+        counts = [Counter(ngrams(reference, n)) for reference in self.references]
+        seen: Counter[tuple[str, ...]] = Counter()
+        marked = []
+        for gram in ngrams(self.candidate, n):
+            seen[gram] += 1
+            cap = max(count[gram] for count in counts)
+            by = tuple(i for i, count in enumerate(counts) if count[gram] >= seen[gram])
+            status = Status.MATCHED if by else Status.CLIPPED if cap else Status.UNMATCHED
+            marked.append(Ngram(gram, status, by, cap))
+        return marked
+
+    def reference_ngrams(self, n: int, reference: int = 0) -> list[Ngram]:
+        """A reference's n-grams in order, each matched or missed."""
+        left = Counter(ngrams(self.candidate, n))
+        marked = []
+        for gram in ngrams(self.references[reference], n):
+            left[gram] -= 1
+            marked.append(Ngram(gram, Status.MATCHED if left[gram] >= 0 else Status.MISSED))
+        return marked
+
+    @property
+    def unclipped_matches(self) -> int:
+        return sum(gram.status is not Status.UNMATCHED for gram in self.ngrams(1))
+
+    @property
+    def recall(self) -> tuple[int, int]:
+        """Words found and words wanted, in the reference that is covered best."""
+        own = Counter(self.candidate)
+        found = [((own & Counter(ref)).total(), len(ref)) for ref in self.references]
+        return max(found, key=lambda pair: pair[0] / max(pair[1], 1))
+
+    @property
+    def steps(self) -> dict[str, float]:
+        """The score after each step that builds BLEU up."""
+        naive = 100 * self.unclipped_matches / max(self.candidate_length, 1)
+        clipped = self.orders[0].precision or 0.0
+        values = naive, clipped, self.product, self.product * self.brevity_penalty, self.score
+        return dict(zip(STEPS, values, strict=True))
+
+
+def _parts(stats: Floats, settings: Mapping[str, Any], signature: str) -> dict[str, Any]:
+    matches, totals = bleu.counts(stats)
+    smooth, effective = settings["smooth"], settings["effective"]
+    raw, smoothed = 100 * bleu.precisions(stats, "none"), 100 * bleu.precisions(stats, smooth)
+
+    def up_to(n: int) -> float:
+        return float(bleu.score(np.r_[stats[:2], matches[:n], totals[:n]], smooth, effective))
+
+    orders = tuple(
+        Order(i + 1, int(m), int(t), defined(raw[i]), defined(smoothed[i]), up_to(i + 1))
+        for i, (m, t) in enumerate(zip(matches, totals, strict=True))
+    )
+    return {
+        "score": orders[-1].cumulative,
+        "orders": orders,
+        "brevity_penalty": float(bleu.brevity_penalty(stats)),
+        "candidate_length": int(stats[0]),
+        "reference_length": int(stats[1]),
+        "effective": effective,
+        "signature": signature,
+    }
+
+
+def break_down(measure: Measure, spec: Spec) -> BleuBreakdown:
+    return BleuBreakdown(**_parts(measure.totals(), spec.settings, measure.signature))
+
+
+def explain(corpus: Corpus, spec: Spec) -> list[BleuExplanation]:
+    """Each system's candidate in a corpus of one segment."""
+    settings = spec.settings
+    used = corpus.composed if settings["nfc"] else corpus
+    texts = used.tokens(used.tokenizer(settings["tokenize"]), settings["lowercase"]).strings()
+    references = tuple(map(tuple, texts[: corpus.first[-1]]))
+    return [
+        BleuExplanation(
+            **_parts(measure.totals(), settings, measure.signature),
+            candidate=tuple(tokens),
+            references=references,
+        )
+        for measure, tokens in zip(spec.measure(corpus), texts[len(references) :], strict=True)
+    ]
+
+
+def explain_each(candidates: Sequence[str], references: Sequence[str]) -> list[BleuExplanation]:
+    """Sentence BLEU with sacrebleu's defaults."""
+    corpus = Corpus([[text] for text in candidates], [references])
+    return explain(corpus, parse_spec("bleu:effective=true"))

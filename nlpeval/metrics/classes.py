@@ -1,0 +1,65 @@
+"""Accuracy, F1 and MCC. A row holds, for each class: hits, gold count, predicted count."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from nlpeval.metrics.measure import Measure, ratio
+from nlpeval.results import Floats, Ints
+
+_FEW_CLASSES = 5
+
+
+def confusion(gold: Ints, predicted: Ints, classes: int) -> Floats:
+    stats = np.zeros((len(gold), 3, classes))
+    rows = np.arange(len(gold))
+    stats[rows, 0, gold], stats[rows, 1, gold], stats[rows, 2, predicted] = gold == predicted, 1, 1
+    return stats.reshape(len(gold), -1)
+
+
+def _measure(title: str, stats: Floats, finish: Callable[[Floats], Floats], **rest: Any) -> Measure:
+    classes = stats.shape[1] // 3
+    gold, predicted = np.divmod(np.arange(classes**2), classes)
+    cells = confusion(gold, predicted, classes) if classes <= _FEW_CLASSES else None
+    return Measure(title, stats, finish, unseen=cells, **rest)
+
+
+def _f1_by_class(stats: Floats, otherwise: float) -> Floats:
+    hits, gold, predicted = np.split(stats, 3, axis=-1)
+    return 100 * ratio(2 * hits, gold + predicted, otherwise)
+
+
+def binary_f1(stats: Floats, positive: int, label: str, title: str = "F1") -> Measure:
+    return _measure(
+        title,
+        stats,
+        lambda totals: _f1_by_class(totals, np.nan)[..., positive],
+        signature=f"positive:{label}",
+        reason=f"no example is labelled or predicted “{label}”",
+    )
+
+
+def macro_f1(stats: Floats) -> Measure:
+    """Divides by all the classes, even on a slice that lacks one, as SuperGLUE's CB does."""
+    return _measure(
+        "Macro F1",
+        stats,
+        lambda totals: _f1_by_class(totals, 0).mean(-1),
+        signature="average:macro",
+    )
+
+
+def mcc(stats: Floats) -> Measure:
+    """Matthews' correlation; with three classes, GLUE's R3."""
+
+    def finish(totals: Floats) -> Floats:
+        hits, gold, predicted = np.split(totals, 3, axis=-1)
+        size = gold.sum(-1)
+        agreement = hits.sum(-1) * size - (gold * predicted).sum(-1)
+        gold_spread, own_spread = (size**2 - (side**2).sum(-1) for side in (gold, predicted))
+        # One predicted class gives 0 by convention; one gold class leaves nothing to correlate.
+        value = ratio(agreement, np.sqrt(np.maximum(gold_spread * own_spread, 0)), 0)
+        return np.where(gold_spread > 0, 100 * value, np.nan)
+
+    return _measure("MCC", stats, finish, reason="all of these examples have the same gold label")

@@ -1,0 +1,161 @@
+"""Candidates and references as the text metrics see them: integers, made once."""
+
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import chain, count, pairwise
+from typing import Literal
+
+import numpy as np
+
+from nlpeval.memo import Memo
+from nlpeval.results import Floats, Ints
+from nlpeval.text.language import guess_language
+from nlpeval.text.tokens import Tokenizer, tokenizer, tokenizer_for_script
+
+TokenizerSetting = Literal["auto", Tokenizer]
+
+
+@dataclass(frozen=True, eq=False)
+class Tokens:
+    """Many texts' tokens end to end: text `i` is `ids[starts[i]:starts[i + 1]]`."""
+
+    ids: Ints
+    starts: Ints
+    vocabulary: Sequence[str] = ()
+
+    @property
+    def lengths(self) -> Ints:
+        return np.diff(self.starts)
+
+    def lists(self) -> list[list[int]]:
+        ids = self.ids.tolist()
+        return [ids[start:end] for start, end in pairwise(self.starts.tolist())]
+
+    def strings(self) -> list[list[str]]:
+        return [[self.vocabulary[i] for i in ids] for ids in self.lists()]
+
+    def split_each(self, split: Callable[[str], Sequence[str]]) -> "Tokens":
+        """Replace each token by its pieces, calling `split` once for each distinct token."""
+        pieces = encode(map(split, self.vocabulary))
+        sizes = pieces.lengths[self.ids]
+        ends = _offsets(sizes)
+        places = np.arange(ends[-1]) + np.repeat(pieces.starts[self.ids] - ends[:-1], sizes)
+        return Tokens(pieces.ids[places], ends[self.starts], pieces.vocabulary)
+
+
+def _offsets(sizes: Ints | Sequence[int]) -> Ints:
+    return np.concatenate([[0], np.cumsum(sizes, dtype=np.int64)])
+
+
+def encode(texts: Iterable[Sequence[str]]) -> Tokens:
+    numbers: dict[str, int] = defaultdict(count().__next__)
+    ids: list[int] = []
+    starts = [0]
+    for text in texts:
+        ids += map(numbers.__getitem__, text)
+        starts.append(len(ids))
+    return Tokens(np.array(ids, np.int32), np.array(starts, np.int64), list(numbers))
+
+
+def encode_characters(texts: Sequence[str]) -> Tokens:
+    code_points = "".join(texts).encode("utf-32-le", "surrogatepass")
+    return Tokens(np.frombuffer(code_points, np.int32).copy(), _offsets([len(t) for t in texts]))
+
+
+def _split_13a(word: str) -> list[str]:
+    """No rule of 13a reaches across a space, so it can be applied word by word."""
+    if word.isalnum():
+        return [word]
+    if word[-1] in ".,?!:" and word[:-1].isalpha():
+        return [word[:-1], word[-1]]
+    return tokenizer("13a")(word).split()
+
+
+@dataclass(frozen=True, eq=False)
+class Corpus:
+    """Arrays over it have a row for each system, and a column for each segment or reference."""
+
+    candidates: Sequence[Sequence[str]]  # systems × segments
+    references: Sequence[Sequence[str]]  # For each segment, at least one.
+    tokenize: Tokenizer | None = None
+    lang: str | None = None
+    memo: Memo = field(default_factory=Memo, repr=False)
+
+    @cached_property
+    def texts(self) -> list[str]:
+        """Every reference, then every system's candidates."""
+        return [*chain(*self.references), *chain(*self.candidates)]
+
+    @cached_property
+    def first(self) -> Ints:
+        """Segment `i` owns the references from `first[i]` up to `first[i + 1]`."""
+        return _offsets([len(own) for own in self.references])
+
+    @cached_property
+    def owner(self) -> Ints:
+        """The segment of each reference."""
+        return np.repeat(np.arange(len(self.references)), np.diff(self.first))
+
+    @cached_property
+    def composed(self) -> "Corpus":
+        """The corpus in NFC: itself, if that changes nothing."""
+        if all(unicodedata.is_normalized("NFC", text) for text in self.texts):
+            return self
+        candidates, references = (
+            [[unicodedata.normalize("NFC", text) for text in row] for row in rows]
+            for rows in (self.candidates, self.references)
+        )
+        return replace(self, candidates=candidates, references=references, memo=Memo())
+
+    @cached_property
+    def nrefs(self) -> str:
+        counts = {len(own) for own in self.references}
+        return f"nrefs:{counts.pop() if len(counts) == 1 else 'var'}"
+
+    @cached_property
+    def _written(self) -> list[str]:
+        """The references decide script and language, so that all systems are treated alike."""
+        return self.texts[: self.first[-1]]
+
+    def tokenizer(self, setting: TokenizerSetting = "auto") -> Tokenizer:
+        if setting != "auto":
+            return setting
+        return self.tokenize or self.memo("script", lambda: tokenizer_for_script(self._written))
+
+    def language(self) -> str:
+        return self.lang or self.memo("language", lambda: guess_language(self._written))
+
+    def tokens(self, name: Tokenizer, lowercase: bool = False) -> Tokens:
+        return self.memo(("tokens", name, lowercase), lambda: self._tokenize(name, lowercase))
+
+    def _tokenize(self, name: Tokenizer, lowercase: bool) -> Tokens:
+        texts = [text.lower() for text in self.texts] if lowercase else self.texts
+        if name == "none":
+            return encode(map(str.split, texts))
+        if name == "13a" and not any("\n" in text for text in texts):  # It joins "a-\nb".
+            return self.tokens("none", lowercase).split_each(_split_13a)
+        return encode(tokenizer(name)(text.rstrip()).split() for text in texts)
+
+    def sides(self, values: Ints) -> tuple[Ints, Ints]:
+        """A value for each text, as (systems × segments, references)."""
+        split = self.first[-1]
+        return values[split:].reshape(len(self.candidates), -1), values[:split]
+
+    def pairs(self) -> list[tuple[int, int]]:
+        """The places in `texts` of each candidate with each of its references."""
+        candidates, _ = self.sides(np.arange(len(self.texts)))
+        return [(c, r) for row in candidates[:, self.owner].tolist() for r, c in enumerate(row)]
+
+    def by_reference(self, values: Sequence[object]) -> Floats:
+        """Values in the order of `pairs`, as systems × references."""
+        array = np.array(values, float)
+        return array.reshape(len(self.candidates), self.first[-1], *array.shape[1:])
+
+    def best(self, merit: Floats | Ints) -> tuple[Ints, Ints]:
+        """An index that picks each segment's reference of most merit; the first on a tie."""
+        top = np.maximum.reduceat(merit, self.first[:-1], axis=1)
+        places = np.where(merit == top[:, self.owner], np.arange(merit.shape[1]), merit.shape[1])
+        return np.arange(len(merit))[:, None], np.minimum.reduceat(places, self.first[:-1], axis=1)

@@ -1,0 +1,113 @@
+"""Pearson, Spearman and Kendall under any weighting of rows. A row is: 1, x, y, x², y², xy."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from nlpeval.metrics.measure import Measure, ratio
+from nlpeval.results import Floats, Ints
+
+_CONSTANT = "one side has the same value throughout"
+
+
+def _moments(x: Floats, y: Floats) -> Floats:
+    return np.stack([np.ones_like(x), x, y, x * x, y * y, x * y], axis=-1)
+
+
+def _pearson(totals: Floats) -> Floats:
+    n, x, y, xx, yy, xy = np.moveaxis(totals, -1, 0)
+    x_spread, y_spread = n * xx - x * x, n * yy - y * y
+    varies = (x_spread > 1e-12 * n * xx) & (y_spread > 1e-12 * n * yy)
+    return np.clip(ratio(n * xy - x * y, np.sqrt(np.where(varies, x_spread * y_spread, 0))), -1, 1)
+
+
+def pearson_along(x: Floats, y: Floats) -> Floats:
+    """Pearson's r along the last axis."""
+    return _pearson(_moments(x, y).sum(axis=-2))
+
+
+def _measure(title: str, x: Floats, y: Floats, scale: float, **fields: Any) -> Measure:
+    finish = fields.pop("finish", _pearson)
+    return Measure(
+        title,
+        _moments(x, y),
+        lambda totals: scale * finish(totals),
+        reason=_CONSTANT,
+        digits=4 if scale == 1 else 2,
+        **fields,
+    )
+
+
+def pearson(x: ArrayLike, y: ArrayLike, scale: float = 100) -> Measure:
+    x, y = np.asarray(x, float), np.asarray(y, float)
+    return _measure("Pearson", x - np.median(x), y - np.median(y), scale)  # Centred, for rounding.
+
+
+def spearman(x: ArrayLike, y: ArrayLike, scale: float = 100) -> Measure:
+    x, y = np.asarray(x, float), np.asarray(y, float)
+    ones = np.ones((1, len(x)))
+    return _measure("Spearman", _ranks(ones, x)[0], _ranks(ones, y)[0], scale, pool=_pool_ranks)
+
+
+def kendall(x: ArrayLike, y: ArrayLike, scale: float = 1) -> Measure:
+    """Tau-b."""
+
+    def finish(totals: Floats) -> Floats:
+        return ratio(totals[..., 0], np.sqrt(totals[..., 1] * totals[..., 2]))
+
+    x, y = np.asarray(x, float), np.asarray(y, float)
+    return _measure("Kendall's tau-b", x, y, scale, finish=finish, pool=_pool_pairs)
+
+
+def _tied(weights: Floats, values: Floats | Ints) -> tuple[Floats, Ints]:
+    """The weight on each distinct value in rising order, and each row's place among them."""
+    _, places = np.unique(values, return_inverse=True)
+    order = np.argsort(places)
+    starts = np.flatnonzero(np.diff(places[order], prepend=-1))
+    return np.add.reduceat(weights[:, order], starts, axis=1), places
+
+
+def _ranks(weights: Floats, values: Floats) -> Floats:
+    """Ranks as a share of the weight, centred on 0. Tied values get their mean rank."""
+    tied, places = _tied(weights, values)
+    ranks = ratio(tied.cumsum(axis=1) - tied / 2, tied.sum(axis=1, keepdims=True), 0) - 0.5
+    return ranks[:, places]
+
+
+def _pool_ranks(weights: Floats, stats: Floats) -> Floats:
+    """Spearman is the one score that is no sum: each weighting ranks the rows afresh."""
+    weights = weights * stats[:, 0]
+    x, y = _ranks(weights, stats[:, 1]), _ranks(weights, stats[:, 2])
+    wx, wy = weights * x, weights * y
+    return np.stack([part.sum(axis=1) for part in (weights, wx, wy, wx * x, wy * y, wx * y)], -1)
+
+
+def _pool_pairs(weights: Floats, stats: Floats) -> Floats:
+    """Concordant less discordant pairs, then the pairs that are untied in x and in y."""
+    (x_tied, x), (y_tied, y) = _tied(weights, stats[:, 1]), _tied(weights, stats[:, 2])
+    both_tied, _ = _tied(weights, x * len(y) + y)
+    everything = weights.sum(axis=1) ** 2
+    x_apart, y_apart, either = (
+        (everything - (t**2).sum(1)) / 2 for t in (x_tied, y_tied, both_tied)
+    )
+    if x.max() < y.max():
+        x, y = y, x
+    order = np.lexsort((y, x))
+    discordant = _inversions(np.ascontiguousarray(weights.T[order]), y[order])
+    return np.stack([x_apart + y_apart - either - 2 * discordant, x_apart, y_apart], axis=-1)
+
+
+def _inversions(weights: Floats, ranks: Ints) -> Floats:
+    """The weight of pairs in falling order, each counted at the highest bit where they differ."""
+    total = np.zeros(weights.shape[1])
+    for bit in range(int(ranks.max()).bit_length()):
+        order = np.argsort(ranks >> bit + 1, kind="stable")
+        group, is_high = ranks[order] >> bit + 1, (ranks[order] >> bit & 1).astype(bool)
+        high_so_far = np.zeros((is_high.sum() + 1, weights.shape[1]))
+        np.cumsum(weights[order[is_high]], axis=0, out=high_so_far[1:])
+        before = is_high.cumsum()[~is_high]
+        before_group = np.searchsorted(group[is_high], group[~is_high])
+        above = high_so_far[before] - high_so_far[before_group]
+        total += np.einsum("ij,ij->j", above, weights[order[~is_high]])
+    return total

@@ -1,0 +1,47 @@
+"""NLTK's METEOR, run on the bundled WordNet so that it needs no download."""
+
+from functools import lru_cache
+from types import SimpleNamespace
+
+from nlpeval.metrics.corpus import Corpus, TokenizerSetting
+from nlpeval.metrics.measure import Measure, mean_of
+from nlpeval.results import Notice
+from nlpeval.text import wordnet
+from nlpeval.text.language import porter_stemmer
+from nlpeval.text.tokens import sentences
+
+_NOT_ENGLISH = Notice(
+    "meteor-english",
+    "METEOR's stems and synonyms are English, so on this text it counts little but exact words.",
+)
+
+
+def meteor(corpus: Corpus, *, tokenize: TokenizerSetting = "auto") -> list[Measure]:
+    from nltk.tokenize import NLTKWordTokenizer
+    from nltk.translate.meteor_score import single_meteor_score
+
+    name: str = corpus.tokenizer(tokenize)
+    if tokenize == "auto" and corpus.tokenize is None and name == "13a":
+        name, split = "treebank", NLTKWordTokenizer().tokenize  # What `word_tokenize` does.
+        texts = [[word for part in sentences(t) for word in split(part)] for t in corpus.texts]
+    else:
+        texts = corpus.tokens(corpus.tokenizer(tokenize)).strings()
+    tools = {
+        "stemmer": SimpleNamespace(stem=porter_stemmer()),
+        "wordnet": SimpleNamespace(synsets=_synsets),
+    }
+    scores = corpus.by_reference(
+        [single_meteor_score(texts[r], texts[c], **tools) for c, r in corpus.pairs()]
+    )
+    signature = f"{corpus.nrefs}|ref:best|variant:nltk|case:lc|tok:{name}|wordnet:3.0|corpus:mean"
+    notices = () if corpus.language() == "en" else (_NOT_ENGLISH,)
+    best = scores[corpus.best(scores)]
+    return [mean_of("METEOR", own, signature=signature, notices=notices) for own in best]
+
+
+@lru_cache(maxsize=2**15)
+def _synsets(word: str) -> list[SimpleNamespace]:
+    """All of a word's synonyms as one synset, in the shape that NLTK asks for."""
+    names = {name for number in wordnet.senses(word) for name in wordnet.synset(number).words}
+    lemmas = [SimpleNamespace(name=name.__str__) for name in names]
+    return [SimpleNamespace(lemmas=lemmas.copy)]

@@ -1,0 +1,162 @@
+"""ROUGE-N, -L and -Lsum: rouge-score's on ASCII text, and right in every script."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+from itertools import chain
+from typing import Annotated, Literal
+
+import numpy as np
+import regex
+from rapidfuzz.distance import LCSseq
+
+from nlpeval.metrics.corpus import Corpus, Tokens
+from nlpeval.metrics.measure import Measure, f_score, mean_of, ratio
+from nlpeval.metrics.ngrams import count_matches
+from nlpeval.results import Floats, Ints, Notice
+from nlpeval.text.language import porter_stemmer
+from nlpeval.text.tokens import sentences
+
+Splitting = Literal["auto", "unicode", "ascii", "zh", "char"]
+_PATTERNS = {
+    "ascii": "[a-z0-9]+",
+    "unicode": r"[\p{L}\p{N}][\p{L}\p{M}\p{N}]*",
+    "zh": r"\p{Han}|[[\p{L}\p{M}\p{N}]--\p{Han}]+",
+    "char": r"[\p{L}\p{M}\p{N}]",
+}
+_OUTSIDE_ASCII = Notice(
+    "rouge-outside-ascii",
+    "ROUGE kept the letters outside ASCII, which rouge-score deletes. For its number, "
+    "add :tokenize=ascii to the metric.",
+)
+_SPLIT_AT_PUNCTUATION = Notice(
+    "rouge-sentences",
+    "The text has no line breaks, so ROUGE-Lsum split sentences at punctuation and at <n>. "
+    "rouge-score would take each segment as one sentence; for that, add :split=newline.",
+)
+
+
+def rouge_n(
+    corpus: Corpus,
+    *,
+    order: Annotated[int, range(1, 10)] = 1,
+    stem: bool = False,
+    tokenize: Splitting = "auto",
+) -> list[Measure]:
+    name = _splitting(corpus, tokenize)
+    found = count_matches(corpus, _tokens(corpus, name, stem), order)
+    totals = found.candidate_totals[..., -1], found.reference_totals[..., -1]
+    return _measures(corpus, found.each[..., -1], totals, name, stem, f"order:{order}")
+
+
+def rouge_l(corpus: Corpus, *, stem: bool = False, tokenize: Splitting = "auto") -> list[Measure]:
+    name = _splitting(corpus, tokenize)
+    tokens = _tokens(corpus, name, stem)
+    hits = common_subsequences(corpus, tokens)
+    return _measures(corpus, hits, corpus.sides(tokens.lengths), name, stem, "lcs:segment")
+
+
+def rouge_lsum(
+    corpus: Corpus,
+    *,
+    stem: bool = False,
+    tokenize: Splitting = "auto",
+    split: Literal["auto", "newline", "punctuation"] = "auto",
+) -> list[Measure]:
+    name = _splitting(corpus, tokenize)
+    guessed = split == "auto" and not any("\n" in text for text in corpus.texts)
+    split = "punctuation" if guessed or split == "punctuation" else "newline"
+    words = _word_splitter(name, stem)
+    texts = [[words(part.lower()) for part in _sentences(text, split)] for text in corpus.texts]
+    hits = corpus.by_reference([_union_hits(texts[c], texts[r]) for c, r in corpus.pairs()])
+    lengths = corpus.sides(np.array([sum(map(len, text)) for text in texts]))
+    told = [_SPLIT_AT_PUNCTUATION] if guessed and any(len(text) > 1 for text in texts) else []
+    return _measures(corpus, hits, lengths, name, stem, f"lcs:union|split:{split}", told)
+
+
+def common_subsequences(corpus: Corpus, tokens: Tokens) -> Floats:
+    """The length of the longest common subsequence, for each system and reference."""
+    texts = tokens.lists()
+    return corpus.by_reference([LCSseq.similarity(texts[c], texts[r]) for c, r in corpus.pairs()])
+
+
+def _splitting(corpus: Corpus, setting: Splitting) -> str:
+    by_script = corpus.tokenizer() if corpus.tokenizer() in ("zh", "char") else "unicode"
+    return by_script if setting == "auto" else setting
+
+
+def _word_splitter(name: str, stem: bool) -> Callable[[str], list[str]]:
+    find: Callable[[str], list[str]] = regex.compile(_PATTERNS[name], regex.V1).findall
+    if not stem:
+        return find
+    stem_of = porter_stemmer()
+    return lambda text: [stem_of(word) if len(word) > 3 else word for word in find(text)]
+
+
+def _tokens(corpus: Corpus, name: str, stem: bool) -> Tokens:
+    words = corpus.tokens("none", lowercase=True)
+    return corpus.memo(("rouge", name, stem), lambda: words.split_each(_word_splitter(name, stem)))
+
+
+def _sentences(text: str, split: str) -> list[str]:
+    return text.split("\n") if split == "newline" else sentences(re.sub(r"<n>|\\n", "\n", text))
+
+
+def _union_hits(candidate: list[list[str]], reference: list[list[str]]) -> int:
+    """Reference words in a common subsequence with any candidate sentence, clipped."""
+    covered = Counter(
+        sentence[i]
+        for sentence in reference
+        for i in {i for other in candidate for i in _subsequence(sentence, other)}
+    )
+    return (covered & Counter(chain(*candidate))).total()
+
+
+def _subsequence(reference: list[str], candidate: list[str]) -> list[int]:
+    """Places in `reference` of one longest common subsequence: the one rouge-score picks."""
+    places: dict[str, int] = {}
+    for i, word in enumerate(reference):
+        places[word] = places.get(word, 0) | 1 << i
+    # Hyyrö's bit vectors: bit i of a column is 0 where the table's value rises at row i + 1.
+    columns = [full := (1 << len(reference)) - 1]
+    for word in candidate:
+        found = columns[-1] & places.get(word, 0)
+        columns.append((columns[-1] + found | columns[-1] - found) & full)
+    taken, i, j = [], len(reference), len(candidate)
+    while i and j:
+        if reference[i - 1] == candidate[j - 1]:
+            taken.append(i := i - 1)
+            j -= 1
+        elif columns[j] >> (i - 1) & 1:
+            i -= 1
+        else:
+            j -= 1
+    return taken
+
+
+def _measures(
+    corpus: Corpus,
+    hits: Floats | Ints,
+    totals: tuple[Ints, Ints],
+    name: str,
+    stem: bool,
+    variant: str,
+    notices: Sequence[Notice] = (),
+) -> list[Measure]:
+    precision, recall = ratio(hits, totals[0][:, corpus.owner], 0), ratio(hits, totals[1], 0)
+    best = corpus.best(f1 := f_score(precision, recall))
+    signature = (
+        f"{corpus.nrefs}|ref:best|{variant}|case:lc|tok:{name}|stem:{'yes' if stem else 'no'}"
+    )
+    if name != "ascii" and not all(map(str.isascii, _tokens(corpus, name, stem).vocabulary)):
+        notices = [*notices, _OUTSIDE_ASCII]
+    return [
+        mean_of(
+            "ROUGE",
+            f,
+            beside={"precision": p, "recall": r},
+            signature=signature,
+            notices=tuple(notices),
+        )
+        for f, p, r in zip(f1[best], precision[best], recall[best], strict=True)
+    ]
