@@ -1,0 +1,82 @@
+"""What can make a SQuAD question hard."""
+
+import re
+from functools import cache
+
+from nlpeval.readers.squad import Questions
+from nlpeval.tasks.evaluation import Feature, Features
+from nlpeval.tasks.features import flags, lengths, overlap, question_words, with_own_columns
+from nlpeval.text import pipeline
+from nlpeval.text.language import guess_language, stop_words
+from nlpeval.text.tokens import has_negation, has_number, sentence_spans, words
+
+_DATE = re.compile(
+    r"\b(?:1\d{3}s?|20\d\ds?|century|centuries|BCE?|AD|January|February|March|April|May|June|July"
+    r"|August|September|October|November|December)\b"
+)
+_PHRASE = 6  # From this many words on, an answer is a clause, whatever it holds.
+
+
+def answer_type(answer: str) -> str:
+    """
+    >>> [answer_type(a) for a in ("May 1990", "ten km", "the Bank of Spain", "by boat")]
+    ['date', 'number', 'name', 'short phrase']
+    """
+    parts = answer.split()
+    if len(parts) >= _PHRASE:
+        return "long phrase"
+    if _DATE.search(answer):
+        return "date"
+    if has_number(answer):
+        return "number"
+    main = [word for word in parts if word.lower() not in stop_words("en")]
+    return "name" if main and all(word[0].isupper() for word in main) else "short phrase"
+
+
+def question_features(gold: Questions) -> Features:
+    answers = [own[0] if own else None for own in gold.answers]
+    placed = list(zip(gold.questions, gold.contexts, gold.starts, strict=True))
+    spans = cache(sentence_spans)
+
+    def sentence(context: str, at: int) -> str:
+        return next(context[start:end] for start, end in spans(context) if at < end)
+
+    features = {
+        "question word": question_words(gold.questions),
+        "answerable": flags(gold.answers),
+        "answer type": Feature([answer and answer_type(answer) for answer in answers]),
+        "answer length": Feature([answer and len(words(answer)) for answer in answers]),
+        "question length": lengths(gold.questions),
+        "context length": lengths(gold.contexts),
+        "answer position (%)": Feature(
+            [None if at < 0 else 100 * at // len(c) for _, c, at in placed]
+        ),
+        "overlap with the answer's sentence (%)": Feature(
+            [None if at < 0 else overlap(q, sentence(c, at)) for q, c, at in placed]
+        ),
+        "negation": flags(map(has_negation, gold.questions)),
+        "article": Feature([title.replace("_", " ") for title in gold.titles]),
+    }
+    if name := pipeline.installed_pipeline(guess_language(gold.questions)):
+        features["answer entity"] = _entities(gold, name)
+    return with_own_columns(features, gold.extras)
+
+
+def _entities(gold: Questions, name: str) -> Feature:
+    """The kind of the entity that covers at least half of the answer."""
+    contexts = list(
+        dict.fromkeys(c for c, at in zip(gold.contexts, gold.starts, strict=True) if at >= 0)
+    )
+    found = dict(zip(contexts, pipeline.entities(name, contexts), strict=True))
+
+    def kind(context: str, start: int, answer: str) -> str:
+        end = start + len(answer)
+        covering = (
+            k
+            for low, high, k in found[context]
+            if 2 * (min(end, high) - max(start, low)) >= len(answer)
+        )
+        return next(covering, "no entity")
+
+    rows = zip(gold.contexts, gold.starts, gold.answers, strict=True)
+    return Feature([None if at < 0 else kind(context, at, own[0]) for context, at, own in rows])
