@@ -1,0 +1,1 @@
+"""Statistics written once, as weightings of an evaluation's rows."""

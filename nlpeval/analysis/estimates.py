@@ -1,0 +1,153 @@
+"""Scores with intervals, and differences with p-values."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations
+from typing import Literal, get_args
+
+import numpy as np
+
+from nlpeval.analysis.resampling import (
+    RESAMPLES,
+    TRIALS,
+    Z,
+    bootstrap,
+    chunks,
+    holm,
+    percentile_interval,
+    share_as_extreme,
+)
+from nlpeval.metrics.measure import Measure
+from nlpeval.results import Floats, InputError, Score
+
+Test = Literal["bootstrap", "randomisation"]
+TESTS: tuple[Test, ...] = get_args(Test)
+_FEW_DIFFERENCES = 100  # With fewer, the bootstrap raises too many false alarms.
+_SPREAD_PRIOR = 0.25
+
+
+@dataclass(frozen=True)
+class Method:
+    """How systems are compared."""
+
+    seed: int = 0
+    test: str = "bootstrap"
+    baseline: int = 0
+
+    def __post_init__(self) -> None:
+        if self.test not in TESTS:
+            raise InputError(f"There is no test “{self.test}”. Use {' or '.join(TESTS)}.")
+        if self.seed < 0:
+            raise InputError("The seed is negative. Use 0 or more.")
+
+
+@dataclass(frozen=True)
+class Estimate:
+    score: Score
+    difference: Score | None = None  # From the baseline.
+
+
+def estimate(measures: Sequence[Measure], method: Method) -> list[Estimate]:
+    """Each system's score on the same rows, and its paired difference from the baseline."""
+    if len(measures) == 1 or not len(measures[0]):
+        return [Estimate(score_of(measure, method.seed)) for measure in measures]
+    draws = bootstrap(measures, method.seed)
+    base, estimates = method.baseline, []
+    for number, measure in enumerate(measures):
+        score = score_of(measure, method.seed, draws[number])
+        if number == base:
+            estimates.append(Estimate(score))
+        else:
+            gap = paired(measures[base], measure, draws[number] - draws[base], method)
+            estimates.append(Estimate(replace(score, p=gap.p), gap))
+    return estimates
+
+
+def score_of(measure: Measure, seed: int, draws: Floats | None = None) -> Score:
+    if (value := measure.value()) is None:
+        return Score(None, signature=measure.signature, reason=measure.reason)
+    low: float | None
+    high: float | None
+    if measure.ceiling is not None:
+        low, high = _wilson(measure, measure.ceiling)
+    else:
+        draws = bootstrap([measure], seed)[0] if draws is None else draws
+        low, high = percentile_interval(value, draws, len(measure))
+    return Score(value, low, high, None, measure.signature, measure.details(measure.totals()))
+
+
+def _wilson(measure: Measure, ceiling: float) -> tuple[float, float]:
+    """Wilson's interval. Values between 0 and 1 vary less than coin flips, so count as more."""
+    values = measure.stats[measure.stats[:, 1] > 0, 0]
+    mean = float(values.mean())
+    spread, most = (len(values) * v + _SPREAD_PRIOR for v in (values.var(), mean * (1 - mean)))
+    n = len(values) * most / spread
+    centre = (mean + Z**2 / (2 * n)) / (1 + Z**2 / n)
+    half = Z * max(mean * (1 - mean) / n + Z**2 / (4 * n**2), 0) ** 0.5 / (1 + Z**2 / n)
+    low, high = min(max(centre - half, 0), mean), max(min(centre + half, 1), mean)
+    return float(ceiling * low), float(ceiling * high)
+
+
+def paired(base: Measure, other: Measure, draws: Floats, method: Method) -> Score:
+    """`other` less `base`, given that difference on each resample."""
+    before, after = base.value(), other.value()
+    if before is None or after is None:
+        return Score(None, reason=base.reason)
+    gap, differing = after - before, (base.stats != other.stats).any(axis=1).sum()
+    if method.test == "randomisation" or differing < _FEW_DIFFERENCES:
+        trials = max(len(draws), TRIALS if method.test == "randomisation" else 2 * RESAMPLES)
+        null = _swapped(base, other, method.seed, trials)
+    else:
+        null = draws - gap
+    return Score(gap, *percentile_interval(gap, draws, len(base)), share_as_extreme(null, gap))
+
+
+def _swapped(base: Measure, other: Measure, seed: int, trials: int) -> Floats:
+    """The difference when each row's two outputs trade places at random."""
+    random, gaps = np.random.default_rng(seed), []
+    if base.pool is np.matmul:  # Only the rows that differ can move a sum.
+        change = (other.stats - base.stats)[(other.stats != base.stats).any(axis=1)]
+        before, after = base.totals(), other.totals()
+        for size in chunks(trials, len(change)):
+            moved = (random.random((size, len(change))) < 0.5) @ change
+            gaps.append(base.finish(after - moved) - base.finish(before + moved))
+    else:
+        both = replace(base, stats=np.vstack([base.stats, other.stats]))
+        for size in chunks(trials, len(both)):
+            flips = (random.random((size, len(base))) < 0.5).astype(float)
+            weights = np.hstack([flips, 1 - flips])
+            gaps.append(both.weigh(weights) - both.weigh(1 - weights))
+    return np.concatenate(gaps)
+
+
+def unpaired(base: Measure, other: Measure, seed: int) -> Score:
+    """`other` less `base` on different rows, tested by dealing the rows out afresh."""
+    before, after = base.value(), other.value()
+    if before is None or after is None:
+        return Score(None, reason=base.reason)
+    gap, draws = after - before, bootstrap([other], seed)[0] - bootstrap([base], seed + 1)[0]
+    both, random = (
+        replace(base, stats=np.vstack([base.stats, other.stats])),
+        np.random.default_rng(seed),
+    )
+    sides, null = (np.arange(len(both)) >= len(base)).astype(float), []
+    for size in chunks(2 * RESAMPLES, len(both)):
+        weights = random.permuted(np.tile(sides, (size, 1)), axis=1)
+        null.append(both.weigh(weights) - both.weigh(1 - weights))
+    interval = percentile_interval(gap, draws, min(len(base), len(other)))
+    return Score(gap, *interval, share_as_extreme(np.concatenate(null), gap))
+
+
+def corrected(gaps: Sequence[Score]) -> list[Score]:
+    """The gaps, with p-values corrected for their number."""
+    p_values = iter(holm([gap.p for gap in gaps if gap.p is not None]))
+    return [gap if gap.p is None else replace(gap, p=next(p_values)) for gap in gaps]
+
+
+def all_pairs(measures: Sequence[Measure], method: Method) -> dict[tuple[int, int], Score]:
+    """The second's score less the first's for each pair of systems, corrected for their number."""
+    pairs = list(combinations(range(len(measures)), 2))
+    # Enough resamples that the smallest p-value survives the correction.
+    draws = bootstrap(measures, method.seed, max(RESAMPLES, 50 * len(pairs)))
+    gaps = [paired(measures[a], measures[b], draws[b] - draws[a], method) for a, b in pairs]
+    return dict(zip(pairs, corrected(gaps), strict=True))

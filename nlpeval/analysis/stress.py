@@ -1,0 +1,152 @@
+"""Stress tests: how often each metric notices each kind of change, and what it charges."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from statistics import fmean
+
+import numpy as np
+
+from nlpeval.analysis.estimates import score_of
+from nlpeval.analysis.perturbations import HARMFUL, HARMLESS, PERTURBATIONS, perturb
+from nlpeval.metrics.measure import mean_of
+from nlpeval.metrics.registry import Spec
+from nlpeval.readers.columns import CANDIDATE, REFERENCE, SOURCE, Chosen, Role
+from nlpeval.readers.load import TABLE_SUFFIXES, Data, as_source, check_roles, read_table
+from nlpeval.readers.segments import check_lengths, read_lines_or_table, reference_lists
+from nlpeval.readers.table import Table
+from nlpeval.results import InputError, Notice, Score
+from nlpeval.tasks.contrasts import TIE, Contrast, Trial
+from nlpeval.text.language import guess_language, language_code
+
+GOOD = Role("good", "good(_translation)? acceptable correct mt_sent")
+BAD = Role("bad", "bad(_translation)? wrong incorrect(_translation)? pert_sent")
+PHENOMENON = Role("phenomenon", "phenomen(on|a) pert_name perturbation category")
+TEXT = Role("text", "text sentence")
+ROLES = (REFERENCE, GOOD, BAD, PHENOMENON, CANDIDATE, TEXT)
+CONTROL = "base"  # DEMETR's controls stay out of the means.
+
+
+@dataclass(frozen=True)
+class Cell:
+    """One metric on one phenomenon."""
+
+    group: str
+    examples: int
+    accuracy: Score  # How often the changed text scores strictly worse.
+    cost: float | None
+    above_harmless: float | None  # How often it costs more than a harmless change to the same text.
+
+
+def read_contrasts(
+    files: Mapping[str, Data], lang: str | None, seed: int, chosen: Chosen | None = None
+) -> tuple[list[Contrast], list[Notice]]:
+    """A challenge set's own contrasts; from any other text, perturbations."""
+    check_roles(chosen, ROLES)
+    contrasts: list[Contrast] = []
+    notices: list[Notice] = []
+    for name, data in files.items():
+        source = as_source(data)
+        is_text = source is not None and source.suffix not in TABLE_SUFFIXES
+        table = (
+            read_lines_or_table(data, TEXT, chosen, name)
+            if is_text
+            else read_table(data, (*ROLES, SOURCE), chosen, name)
+        )
+        check_lengths(table, [column for role in ROLES for column in table.find_all(role)])
+        notices += table.notices
+        contrasts += (
+            _challenges(table) if table.find(BAD) else _perturbed(table, lang, seed, notices)
+        )
+    if not contrasts:
+        raise InputError(
+            "There is no text to test on. Give one sentence a line, or a challenge set."
+        )
+    return contrasts, notices
+
+
+def _challenges(table: Table) -> Iterator[Contrast]:
+    if "pert_check" in table.columns:  # DEMETR marks the items that its change did not fit.
+        table = table.take(
+            [i for i, ok in enumerate(table.texts("pert_check")) if ok.lower() in ("true", "1")]
+        )
+    good, bad = table.require(GOOD), table.require(BAD)
+    table = table.without_rows_blank_in([good, bad])
+    blank = [""] * len(table)
+    rows = zip(
+        table.optional_texts(PHENOMENON) or blank,
+        reference_lists([table]),
+        table.texts(good),
+        table.texts(bad),
+        table.optional_texts(Role("severity", "severity")) or blank,
+        strict=True,
+    )
+    for name, references, right, wrong, group in rows:
+        yield Contrast(
+            name.strip() or "all", tuple(references), (right,), (wrong,), group.strip() or HARMFUL
+        )
+
+
+def _perturbed(table: Table, lang: str | None, seed: int, notices: list[Notice]) -> list[Contrast]:
+    """Candidates are changed where there are any; else each text is its own reference."""
+    only = next(iter(table.columns)) if len(table.columns) == 1 else None
+    column = table.find(CANDIDATE) or table.find(TEXT) or only
+    references = reference_lists([table]) if table.find(REFERENCE) else None
+    texts = (
+        [own[0] for own in references]
+        if references and not column
+        else table.texts(column or table.require(TEXT))
+    )
+    if references is None or column is None:
+        references = [[text] for text in texts]
+    code = language_code(lang) if lang else guess_language([own[0] for own in references])
+    if code != "en":
+        message = f"The text is not English ({code}), so the perturbations that need English were left out."
+        notices.append(Notice("not-english", message))
+    rows = dict.fromkeys(zip(texts, map(tuple, references), strict=True))
+    found = [contrast for text, own in rows for contrast in perturb(text, own, code, seed)]
+    order = [perturbation.name for perturbation in PERTURBATIONS]
+    return sorted(found, key=lambda contrast: order.index(contrast.phenomenon))
+
+
+def cells(trial: Trial, spec: Spec) -> dict[str, Cell]:
+    return trial.corpus.memo(("cells", spec.key), lambda: _cells(trial, spec))
+
+
+def _cells(trial: Trial, spec: Spec) -> dict[str, Cell]:
+    verdicts = trial.verdicts(spec)
+    harmless, members = defaultdict(list), defaultdict(list)
+    for contrast, verdict in zip(trial.contrasts, verdicts, strict=True):
+        members[contrast.phenomenon].append((contrast, verdict.margin))
+        if contrast.group == HARMLESS and verdict.margin is not None:
+            harmless[contrast.references, contrast.acceptable].append(verdict.margin)
+    found = {}
+    for name, rows in members.items():
+        group, margins = rows[0][0].group, np.array([margin for _, margin in rows], float)
+        known = ~np.isnan(margins)
+        noticed = mean_of("Accuracy", margins > TIE, counts=known, reason=verdicts[0].reason or "")
+        above = [
+            margin > other + TIE
+            for contrast, margin in rows
+            if group != HARMLESS and margin is not None
+            for other in harmless[contrast.references, contrast.acceptable]
+        ]
+        cost = float(margins[known].mean()) if known.any() else None
+        found[name] = Cell(
+            group, len(rows), score_of(noticed, 0), cost, 100 * fmean(above) if above else None
+        )
+    return found
+
+
+def group_means(own: Mapping[str, Cell]) -> dict[str, float]:
+    """The mean accuracy of each group's phenomena."""
+    groups = defaultdict(list)
+    for cell in own.values():
+        if cell.group != CONTROL and cell.accuracy.value is not None:
+            groups[cell.group].append(cell.accuracy.value)
+    return {group: fmean(values) for group, values in groups.items()}
+
+
+def mean_above_harmless(own: Sequence[Cell]) -> float | None:
+    values = [cell.above_harmless for cell in own if cell.above_harmless is not None]
+    return fmean(values) if values else None
