@@ -1,0 +1,3 @@
+from nlpeval.cli import main
+
+main()

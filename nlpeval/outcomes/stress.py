@@ -1,0 +1,143 @@
+"""The result of a stress test."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from nlpeval.analysis import stress
+from nlpeval.analysis.perturbations import HARMLESS
+from nlpeval.charts.plots import Cell, heat_map
+from nlpeval.charts.report import Section
+from nlpeval.metrics.registry import Spec
+from nlpeval.outcomes import tables
+from nlpeval.outcomes.result import Result
+from nlpeval.results import Notice
+from nlpeval.tasks.contrasts import Trial
+from nlpeval.wording import figure
+
+VIEWS = {
+    "accuracy": "Noticed (%)",
+    "cost": "Mean cost",
+    "above_harmless": "Costs more than a harmless change (%)",
+}
+
+
+@dataclass(frozen=True, repr=False)
+class StressTest(Result):
+    """How often each metric notices each kind of change, and what it charges for it."""
+
+    _trial: Trial
+    _specs: Sequence[Spec]
+    _notices: Sequence[Notice] = ()
+
+    def _cells(self) -> dict[str, dict[str, stress.Cell]]:
+        return {spec.key: stress.cells(self._trial, spec) for spec in self._specs}
+
+    @property
+    def summary(self) -> str:
+        cells, titles = self._cells(), {spec.key: spec.title for spec in self._specs}
+        above = {
+            k: v
+            for k, own in cells.items()
+            if (v := stress.mean_above_harmless(list(own.values()))) is not None
+        }
+        if above:
+            best = max(above, key=above.__getitem__)
+            return f"{titles[best]} charges more for a harmful change than for a harmless one {above[best]:.0f}% of the time{', the most of these metrics' * (len(above) > 1)}."
+        means = {key: stress.group_means(own) for key, own in cells.items()}
+        groups = sorted({group for own in means.values() for group in own} - {HARMLESS})
+        if not groups:
+            return "No metric has a score for a harmful change here."
+        best = max(means, key=lambda key: means[key].get(groups[0], 0))
+        return f"{titles[best]} notices {means[best][groups[0]]:.2f}% of the {groups[0]} changes{', the most of these metrics' * (len(means) > 1)}."
+
+    @property
+    def notices(self) -> list[Notice]:
+        own = (
+            notice for spec in self._specs for notice in spec.measure(self._trial.corpus)[0].notices
+        )
+        return list(dict.fromkeys([*self._notices, *own]))
+
+    def table(self) -> pd.DataFrame:
+        return pd.DataFrame(
+            {"metric": key, "perturbation": name, **_record(cell)}
+            for key, own in self._cells().items()
+            for name, cell in own.items()
+        )
+
+    def examples(self) -> pd.DataFrame:
+        contrasts = self._trial.contrasts
+        columns: list[tuple[str, Any]] = [
+            ("perturbation", [own.phenomenon for own in contrasts]),
+            ("reference", [tables.flat(own.references) for own in contrasts]),
+            ("good", [own.acceptable[0] for own in contrasts]),
+            ("changed", [own.wrong[0] for own in contrasts]),
+        ]
+        costs = [
+            (f"{spec.key} cost", [v.margin for v in self._trial.verdicts(spec)])
+            for spec in self._specs
+        ]
+        return tables.frame(columns + costs)
+
+    def chart(self, view: str = "accuracy") -> go.Figure:
+        """A heat map of `accuracy`, `cost` or `above_harmless`."""
+        cells = []
+        for spec, own in zip(self._specs, self._cells().values(), strict=True):
+            for name, cell in own.items():
+                value = _record(cell)[view]
+                row = f"{name}{' (harmless)' * (cell.group == HARMLESS)}"
+                text = "–" if value is None else figure(value, int(view == "cost"))
+                shade = (
+                    value
+                    and value
+                    * 100
+                    / min(spec.metric.range[1], 1000 if spec.metric.higher_is_better else 100)
+                    if view == "cost"
+                    else value
+                )
+                cells.append(Cell(row, spec.title, shade, text))
+        return heat_map(cells)
+
+    def _figures(self) -> dict[str, Any]:
+        metrics = {
+            spec.key: {
+                "perturbations": {name: _record(cell) for name, cell in own.items()},
+                "groups": stress.group_means(own),
+                "above_harmless": stress.mean_above_harmless(list(own.values())),
+                "signature": spec.measure(self._trial.corpus)[0].signature,
+            }
+            for spec, own in zip(self._specs, self._cells().values(), strict=True)
+        }
+        return {"task": "stress", "examples": len(self._trial.contrasts), "metrics": metrics}
+
+    def _sections(self) -> list[Section]:
+        long, sections = self.table(), []
+        for view, title in VIEWS.items():
+            wide = long.pivot_table(
+                view, ["perturbation", "group", "examples"], "metric", sort=False
+            )
+            if len(wide):
+                sections.append(
+                    Section(title, wide.reset_index(), chart=lambda view=view: self.chart(view))
+                )  # type: ignore[misc]
+        means = pd.DataFrame(
+            {"metric": key, **own["groups"], "signature": own["signature"]}
+            for key, own in self._figures()["metrics"].items()
+        )
+        return [*sections, Section("Noticed (%), by group", means)]
+
+
+def _record(cell: stress.Cell) -> dict[str, Any]:
+    score = cell.accuracy
+    return {
+        "group": cell.group,
+        "examples": cell.examples,
+        "accuracy": score.value,
+        "low": score.low,
+        "high": score.high,
+        "cost": cell.cost,
+        "above_harmless": cell.above_harmless,
+    } | ({"reason": score.reason} if score.reason else {})

@@ -1,0 +1,73 @@
+"""Shared fixtures. A test that lacks what it needs is skipped with the reason; in CI it fails."""
+
+import json
+import os
+import sys
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from nlpeval.cli import main
+
+SHARED = Path(__file__).parents[2] / "shared" / "data"
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    max_examples=40,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+os.environ["NLPEVAL_NO_PIPELINE"] = "1"  # The tests of the trained pipeline take this away.
+
+
+def pytest_sessionfinish(session):
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    if os.environ.get("NLPEVAL_NO_SKIPS") and reporter and reporter.stats.get("skipped"):
+        reporter.write_line("\nA test was skipped, which in CI is a failure.")
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of real test sets, which belong to others and are not in the repository."""
+    if not SHARED.is_dir():
+        pytest.skip("needs the real test sets in ../shared/data")
+    return SHARED
+
+
+@pytest.fixture
+def cli(monkeypatch, capsys):
+    """Run the command in this process. `cli.json(...)` demands success and parses the output."""
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["nlpeval", *map(str, arguments)])
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as stop:
+            main()
+        out, err = capsys.readouterr()
+        return SimpleNamespace(status=stop.value.code, out=out, err=err)
+
+    def as_json(*arguments):
+        done = run(*arguments, "--json")
+        assert done.status == 0, done.err
+        return json.loads(done.out)
+
+    run.json = as_json
+    return run
+
+
+@pytest.fixture
+def write(tmp_path):
+    """Write a file, from text or bytes, and give its path."""
+
+    def save(name, content):
+        (path := tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return save
