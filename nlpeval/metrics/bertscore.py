@@ -3,8 +3,11 @@
 import logging
 import math
 from collections import Counter
-from functools import lru_cache
+from collections.abc import Callable
+from dataclasses import replace
+from functools import lru_cache, partial
 from importlib.metadata import version
+from operator import itemgetter
 from typing import Annotated, Any
 
 import numpy as np
@@ -34,6 +37,8 @@ _HUB_OWNERS = {
 }
 _UNDEFINED = "with idf=true, words that stand in every reference weigh nothing; add more segments"
 _MAX_TOKENS, _BATCH = 512, 32
+_PAIRS_AT_ONCE = 256  # Keeps memory flat.
+_Ids = tuple[int, ...]
 
 
 def bertscore(
@@ -52,19 +57,9 @@ def bertscore(
         raise InputError(f"bertscore: “{model}” has {depth} layers. Choose one of them.")
     texts, notices = _token_ids(corpus, tokenizer, network)
     weights = _weights(texts, corpus, tokenizer, idf)
-    pairs = corpus.pairs()
-    found = np.zeros((len(pairs), 2))
-    by_reference = sorted(range(len(pairs)), key=lambda i: pairs[i][1])
-    for start in range(0, len(pairs), 8 * _BATCH):  # A part at a time keeps memory flat.
-        logging.getLogger("nlpeval").info("BERTScore: %d of %d pairs done.", start, len(pairs))
-        part = by_reference[start : start + 8 * _BATCH]
-        vectors = _embed({texts[t] for i in part for t in pairs[i]}, tokenizer, network, layer)
-        for i in part:
-            c, r = pairs[i]
-            if len(texts[c]) > 2 and len(texts[r]) > 2:
-                similarity = vectors[texts[c]] @ vectors[texts[r]].T
-                found[i] = similarity.max(1) @ weights[c], similarity.max(0) @ weights[r]
-    precision, recall = np.moveaxis(corpus.by_reference(found.tolist()), -1, 0)
+    embed = partial(_embed, tokenizer=tokenizer, network=network, layer=layer)
+    found = _match(corpus.pairs(), texts, weights, embed)
+    precision, recall = np.moveaxis(corpus.by_reference(found), -1, 0)
     # As in bert-score, each of the three takes its own best reference.
     f1, precision, recall = (
         np.minimum(np.fmax.reduceat(values, corpus.first[:-1], axis=1), 1)
@@ -74,24 +69,45 @@ def bertscore(
         f"{corpus.nrefs}|model:{model}|layer:{layer}|idf:{'yes' if idf else 'no'}"
         f"|transformers:{version('transformers')}"
     )
-    measures = []
-    for f, p, r in zip(f1, precision, recall, strict=True):
-        beside = {"precision": p, "recall": r}
-        if baseline and layer == tuned_layer:
-            beside["rescaled"] = (f - baseline) / (1 - baseline)
-        measures.append(
-            mean_of(
-                "BERTScore",
-                np.nan_to_num(f),
-                counts=~np.isnan(f),
-                beside={name: np.nan_to_num(values) for name, values in beside.items()},
-                signature=signature,
-                reason=_UNDEFINED,
-                notices=notices,
-                ceiling=None,  # Cosines can be negative.
-            )
-        )
-    return measures
+    baseline = baseline if layer == tuned_layer else None
+    return [
+        replace(_mean(*own, baseline), signature=signature, notices=notices)
+        for own in zip(f1, precision, recall, strict=True)
+    ]
+
+
+def _mean(f1: Floats, precision: Floats, recall: Floats, baseline: float | None) -> Measure:
+    beside = {"precision": precision, "recall": recall}
+    if baseline:
+        beside["rescaled"] = (f1 - baseline) / (1 - baseline)
+    return mean_of(
+        "BERTScore",
+        np.nan_to_num(f1),
+        counts=~np.isnan(f1),
+        beside={name: np.nan_to_num(values) for name, values in beside.items()},
+        reason=_UNDEFINED,
+        ceiling=None,  # Cosines can be negative.
+    )
+
+
+def _match(
+    pairs: list[tuple[int, int]],
+    texts: list[_Ids],
+    weights: list[Floats],
+    embed: Callable[[set[_Ids]], dict[_Ids, Floats]],
+) -> list[tuple[float, float]]:
+    """The precision and recall of each pair: 0 if a text has nothing between its two markers."""
+    found = dict.fromkeys(pairs, (0.0, 0.0))
+    filled = [(c, r) for c, r in pairs if len(texts[c]) > 2 and len(texts[r]) > 2]
+    filled.sort(key=itemgetter(1))  # By reference, so that each is embedded about once.
+    for start in range(0, len(filled), _PAIRS_AT_ONCE):
+        logging.getLogger("nlpeval").info("BERTScore: %d of %d pairs done.", start, len(filled))
+        part = filled[start : start + _PAIRS_AT_ONCE]
+        vectors = embed({texts[place] for pair in part for place in pair})
+        for c, r in part:
+            similarity = vectors[texts[c]] @ vectors[texts[r]].T
+            found[c, r] = similarity.max(1) @ weights[c], similarity.max(0) @ weights[r]
+    return list(found.values())
 
 
 @lru_cache(maxsize=1)
@@ -100,7 +116,7 @@ def _load(model: str) -> tuple[Any, Any]:
 
     owner = _HUB_OWNERS.get(model.split("-")[0]) if model in TUNED else None
     name = f"{owner}/{model}" if owner else model
-    hub.logging.set_verbosity_error()  # type: ignore[no-untyped-call, unused-ignore]
+    hub.logging.set_verbosity_error()
     try:
         return hub.AutoTokenizer.from_pretrained(name), hub.AutoModel.from_pretrained(name).eval()
     except (OSError, ValueError) as error:
@@ -112,7 +128,7 @@ def _load(model: str) -> tuple[Any, Any]:
 
 def _token_ids(
     corpus: Corpus, tokenizer: Any, network: Any
-) -> tuple[list[tuple[int, ...]], tuple[Notice, ...]]:
+) -> tuple[list[_Ids], tuple[Notice, ...]]:
     # RoBERTa's first word needs its leading space, which newer transformers no longer add.
     space = " " if network.config.model_type in ("roberta", "gpt2", "bart") else ""
     texts = [space + text.strip() if text.strip() else "" for text in corpus.texts]
@@ -129,9 +145,7 @@ def _token_ids(
     return kept, (Notice("truncated", message),) if cuts else ()
 
 
-def _weights(
-    texts: list[tuple[int, ...]], corpus: Corpus, tokenizer: Any, idf: bool
-) -> list[Floats]:
+def _weights(texts: list[_Ids], corpus: Corpus, tokenizer: Any, idf: bool) -> list[Floats]:
     """Each token's share of its text; NaN when no token has any weight."""
     references = texts[: corpus.first[-1]]
     frequency = Counter(token for text in references for token in set(text))
@@ -146,9 +160,7 @@ def _weights(
     return [own / (own.sum() or np.nan) for own in raw]
 
 
-def _embed(
-    texts: set[tuple[int, ...]], tokenizer: Any, network: Any, layer: int
-) -> dict[tuple[int, ...], Floats]:
+def _embed(texts: set[_Ids], tokenizer: Any, network: Any, layer: int) -> dict[_Ids, Floats]:
     import torch
 
     ordered, vectors = sorted(texts, key=lambda text: (len(text), text)), {}

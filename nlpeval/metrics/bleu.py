@@ -11,6 +11,7 @@ from nlpeval.metrics.measure import Measure, ratio
 from nlpeval.metrics.ngrams import count_matches
 from nlpeval.results import Floats
 from nlpeval.text.language import lemma
+from nlpeval.text.tokens import Tokenizer
 
 Smoothing = Literal["exp", "none", "floor", "add-k"]
 SACREBLEU = f"version:{version('sacrebleu')}"
@@ -29,16 +30,13 @@ def bleu(
     lemmas: bool = False,
 ) -> list[Measure]:
     name = corpus.tokenizer(tokenize)
-    tokens = corpus.tokens(name, lowercase)
     signature = (
         f"{corpus.nrefs}|case:{'lc' if lowercase or lemmas else 'mixed'}"
         f"|eff:{'yes' if effective else 'no'}|tok:{name}"
         f"|smooth:{_SMOOTHING_LABELS.get(smooth, smooth)}|{SACREBLEU}"
     ) + (f"|order:{order}" if order != 4 else "")
     if lemmas:
-        lang = corpus.language()
-        tokens = tokens.split_each(lambda word: [lemma(word, lang)])
-        signature += f"|lemmas:{lang}"
+        signature += f"|lemmas:{corpus.language()}"
     return [
         Measure(
             "BLEU",
@@ -48,8 +46,16 @@ def bleu(
             partial(details, smooth=smooth),
             finish_row=partial(score, smooth=smooth, effective=True),
         )
-        for stats in statistics(corpus, tokens, order)
+        for stats in statistics(corpus, tokens_of(corpus, name, lowercase, lemmas), order)
     ]
+
+
+def tokens_of(corpus: Corpus, name: Tokenizer, lowercase: bool, lemmas: bool) -> Tokens:
+    tokens = corpus.tokens(name, lowercase)
+    if not lemmas:
+        return tokens
+    lang = corpus.language()
+    return tokens.split_each(lambda word: [lemma(word, lang)])
 
 
 def statistics(corpus: Corpus, tokens: Tokens, order: int) -> Floats:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from nlpeval.metrics import bleu
-from nlpeval.metrics.corpus import Corpus
+from nlpeval.metrics.corpus import Corpus, Tokens
 from nlpeval.metrics.measure import Measure
 from nlpeval.metrics.ngrams import ngrams
 from nlpeval.metrics.registry import Spec, parse_spec
@@ -18,11 +18,25 @@ from nlpeval.results import Floats, defined
 from nlpeval.wording import counted, listed
 
 STEPS = {
-    "Word precision": "The share of the candidate's words that the reference has. Repeating one good word is enough to win.",
-    "Clipping": "A word counts only as often as a reference has it. That stops repetition, but any order will do.",
-    "Longer n-grams": "Multiplying in the precisions of pairs, triples and so on rewards order. A short fragment can still be perfect.",
-    "Brevity penalty": "A candidate shorter than the reference is scaled down. The bare product is now tiny for all but near copies.",
-    "Geometric mean": "Taking the root of the product puts it back on the scale of a precision. This is BLEU.",
+    "Word precision": (
+        "The share of the candidate's words that the reference has. "
+        "Repeating one good word is enough to win."
+    ),
+    "Clipping": (
+        "A word counts only as often as a reference has it. "
+        "That stops repetition, but any order will do."
+    ),
+    "Longer n-grams": (
+        "Multiplying in the precisions of pairs, triples and so on rewards order. "
+        "A short fragment can still be perfect."
+    ),
+    "Brevity penalty": (
+        "A candidate shorter than the reference is scaled down. "
+        "The bare product is now tiny for all but near copies."
+    ),
+    "Geometric mean": (
+        "Taking the root of the product puts it back on the scale of a precision. This is BLEU."
+    ),
 }
 
 
@@ -204,6 +218,12 @@ def _parts(stats: Floats, settings: Mapping[str, Any], signature: str) -> dict[s
     }
 
 
+def counted_tokens(corpus: Corpus, spec: Spec) -> Tokens:
+    """The tokens that BLEU counts under these settings."""
+    tokenize, lowercase, lemmas = (spec.settings[s] for s in ("tokenize", "lowercase", "lemmas"))
+    return bleu.tokens_of(spec.normalised(corpus), corpus.tokenizer(tokenize), lowercase, lemmas)
+
+
 def break_down(measure: Measure, spec: Spec) -> BleuBreakdown:
     return BleuBreakdown(**_parts(measure.totals(), spec.settings, measure.signature))
 
@@ -211,8 +231,7 @@ def break_down(measure: Measure, spec: Spec) -> BleuBreakdown:
 def explain(corpus: Corpus, spec: Spec) -> list[BleuExplanation]:
     """Each system's candidate in a corpus of one segment."""
     settings = spec.settings
-    used = corpus.composed if settings["nfc"] else corpus
-    texts = used.tokens(used.tokenizer(settings["tokenize"]), settings["lowercase"]).strings()
+    texts = counted_tokens(corpus, spec).strings()
     references = tuple(map(tuple, texts[: corpus.first[-1]]))
     return [
         BleuExplanation(

@@ -1,13 +1,14 @@
 """Why does my number differ? The same text under the other ways of computing "BLEU"."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import get_args
 
 import numpy as np
 
 from nlpeval.metrics import bleu
-from nlpeval.metrics.bleu_explained import break_down
+from nlpeval.metrics.bleu_explained import break_down, counted_tokens
 from nlpeval.metrics.corpus import Corpus
 from nlpeval.metrics.registry import Spec, parse_spec, spell
 from nlpeval.text.tokens import TOKENIZERS
@@ -21,41 +22,53 @@ class Variant:
 
 
 def variants(corpus: Corpus, spec: Spec, system: int) -> list[Variant]:
-    settings, measure = spec.settings, spec.measure(corpus)[system]
-    own, name = break_down(measure, spec), corpus.tokenizer(settings["tokenize"])
+    """Other settings first, then other formulas."""
+    found = []
+    for change, other in _other_settings(corpus, spec):
+        key = spell("bleu", spec.settings | other)
+        found.append(Variant(change, parse_spec(key).measure(corpus)[system].value() or 0.0, key))
+    return [*found, *_other_formulas(corpus, spec, system)]
 
-    def changed(change: str, **other: object) -> Variant:
-        key = spell("bleu", settings | other)
-        return Variant(change, parse_spec(key).measure(corpus)[system].value() or 0.0, key)
 
-    found = [changed(f"Tokenizer {t}", tokenize=t) for t in TOKENIZERS if t != name]
-    lower, effective = settings["lowercase"], settings["effective"]
-    found.append(changed("Case kept" if lower else "Lower-cased", lowercase=not lower))
-    others = [smooth for smooth in get_args(bleu.Smoothing) if smooth != settings["smooth"]]
-    found += [changed(f"Smoothing: {smooth}", smooth=smooth) for smooth in others]
-    found.append(
-        changed(f"Effective order {'off' if effective else 'on'}", effective=not effective)
-    )
+def _other_settings(corpus: Corpus, spec: Spec) -> Iterator[tuple[str, dict[str, object]]]:
+    settings = spec.settings
+    lowercase, effective = settings["lowercase"], settings["effective"]
+    for name in TOKENIZERS:
+        if name != corpus.tokenizer(settings["tokenize"]):
+            yield f"Tokenizer {name}", {"tokenize": name}
+    yield "Case kept" if lowercase else "Lower-cased", {"lowercase": not lowercase}
+    for smooth in get_args(bleu.Smoothing):
+        if smooth != settings["smooth"]:
+            yield f"Smoothing: {smooth}", {"smooth": smooth}
+    yield f"Effective order {'off' if effective else 'on'}", {"effective": not effective}
 
-    _, lengths = corpus.sides(corpus.tokens(name, lower).lengths)
+
+def _other_formulas(corpus: Corpus, spec: Spec, system: int) -> Iterator[Variant]:
+    measure = spec.measure(corpus)[system]
+    own = break_down(measure, spec)
+    c, r = own.candidate_length, own.reference_length
+
+    _, lengths = corpus.sides(counted_tokens(corpus, spec).lengths)
     shortest = np.minimum.reduceat(lengths, corpus.first[:-1]).sum()
-    penalty = float(bleu.brevity_penalty(np.array([own.candidate_length, shortest], float)))
+    penalty = float(bleu.brevity_penalty(np.array([c, shortest], float)))
     note = f"as in Hugging Face's bleu; penalty {penalty:.3f}"
-    found.append(Variant("Shortest reference, not closest", penalty * own.geometric_mean, note))
+    yield Variant("Shortest reference, not closest", penalty * own.geometric_mean, note)
+
     if len(measure) > 1:
         mean = float(measure.each().mean())
-        found.append(Variant("Mean of sentence scores", mean, "corpus BLEU pools the counts"))
-    c, r = own.candidate_length, own.reference_length
+        yield Variant("Mean of sentence scores", mean, "corpus BLEU pools the counts")
+
     misprint = math.exp(c / r - 1) if c < r else 1.0
     note = f"a misprint; penalty {misprint:.3f} for {own.brevity_penalty:.3f}"
-    found.append(Variant("Penalty exp(c/r − 1)", misprint * own.geometric_mean, note))
+    yield Variant("Penalty exp(c/r − 1)", misprint * own.geometric_mean, note)
+
     note = "a slip in tutorials; no root is taken"
-    return [*found, Variant("Product of precisions", own.brevity_penalty * own.product, note)]
+    yield Variant("Product of precisions", own.brevity_penalty * own.product, note)
 
 
 def sacrebleu_call(corpus: Corpus, spec: Spec, system: int) -> str:
     """Python that gives the same number with sacrebleu."""
-    settings = spec.settings
+    settings, used = spec.settings, spec.normalised(corpus)
     setup = (
         "from sacrebleu.metrics import BLEU\n\n"
         f"bleu = BLEU(max_ngram_order={settings['order']}, smooth_method={settings['smooth']!r}, "
@@ -63,7 +76,13 @@ def sacrebleu_call(corpus: Corpus, spec: Spec, system: int) -> str:
         f"            tokenize={corpus.tokenizer(settings['tokenize'])!r}, "
         f"lowercase={settings['lowercase']})\n"
     )
-    if len(corpus.references) > 1:
-        return setup + "bleu.corpus_score(candidates, [references_1, references_2, ...])"
-    candidates, [references] = corpus.composed.candidates, corpus.composed.references
-    return setup + f"bleu.sentence_score({candidates[system][0]!r}, {list(references)!r})"
+    if len(used.references) == 1:
+        [candidate], [references] = used.candidates[system], used.references
+        return f"{setup}bleu.sentence_score({candidate!r}, {list(references)!r})"
+    counts = {len(own) for own in used.references}
+    if len(counts) > 1:
+        setup += "# Where a segment lacks a reference, put None, not an empty string.\n"
+    if used is not corpus:
+        setup += '# First pass each text through unicodedata.normalize("NFC", text).\n'
+    streams = ", ".join(f"references_{n + 1}" for n in range(max(counts)))
+    return f"{setup}bleu.corpus_score(candidates, [{streams}])"

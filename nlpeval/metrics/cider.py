@@ -2,7 +2,9 @@
 
 import math
 from collections import Counter
-from itertools import chain, pairwise
+from itertools import pairwise
+from statistics import fmean
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,7 +12,7 @@ from nlpeval.metrics.corpus import Corpus, TokenizerSetting
 from nlpeval.metrics.measure import Measure, mean_of
 from nlpeval.metrics.ngrams import ngrams
 
-_ORDERS, _SIGMA = 4, 6.0
+_ORDERS, _SIGMA = (1, 2, 3, 4), 6.0
 _Vector = dict[tuple[int, ...], float]
 _UNDEFINED = (
     "CIDEr-D weighs an n-gram by its rarity across the segments' references, so it needs at "
@@ -18,41 +20,36 @@ _UNDEFINED = (
 )
 
 
+class _Weighted(NamedTuple):
+    length: int  # In bigrams, as pycocoevalcap measures it.
+    vectors: list[_Vector]  # For each order, its n-grams' counts times their rarity.
+
+
 def cider(
     corpus: Corpus, *, tokenize: TokenizerSetting = "auto", punctuation: bool = False
 ) -> list[Measure]:
     name = corpus.tokenizer(tokenize)
     tokens = corpus.tokens(name, lowercase=True)
-    if not (punctuation := punctuation or name == "none"):  # The captioning toolkit drops it.
+    punctuation = punctuation or name == "none"
+    if not punctuation:  # The captioning toolkit drops it.
         tokens = tokens.split_each(lambda word: [word] if any(map(str.isalnum, word)) else [])
     texts, size = tokens.lists(), len(corpus.references)
-    spans = list(pairwise(corpus.first.tolist()))
-    frequency = Counter(
-        chain.from_iterable(
-            {
-                gram
-                for text in texts[low:high]
-                for n in range(_ORDERS)
-                for gram in ngrams(text, n + 1)
-            }
-            for low, high in spans
-        )
-    )
+    references = [texts[low:high] for low, high in pairwise(corpus.first.tolist())]
+    frequency = Counter(gram for own in references for gram in _distinct_ngrams(own))
     rarity = {gram: math.log(size / count) for gram, count in frequency.items()}
+    unseen = math.log(size)
 
-    def vectors(text: list[int]) -> list[_Vector]:
-        counts = (Counter(ngrams(text, n + 1)) for n in range(_ORDERS))
-        return [{g: n * rarity.get(g, math.log(size)) for g, n in own.items()} for own in counts]
+    def weighted(text: list[int]) -> _Weighted:
+        counts = (Counter(ngrams(text, order)) for order in _ORDERS)
+        vectors = [{g: n * rarity.get(g, unseen) for g, n in own.items()} for own in counts]
+        return _Weighted(max(len(text) - 1, 0), vectors)
 
     scores = np.zeros((len(corpus.candidates), size))
-    for segment, (low, high) in enumerate(spans):
-        references = [(text, vectors(text)) for text in texts[low:high]]
-        for system, text in enumerate(texts[corpus.first[-1] + segment :: size]):
-            own = vectors(text)
-            scores[system, segment] = sum(
-                _length_penalty(text, other) * sum(map(_clipped_cosine, own, theirs))
-                for other, theirs in references
-            ) / (_ORDERS * len(references))
+    for segment, own in enumerate(references):
+        theirs = list(map(weighted, own))
+        candidates = map(weighted, texts[corpus.first[-1] + segment :: size])
+        for system, candidate in enumerate(candidates):
+            scores[system, segment] = fmean(_similarity(candidate, other) for other in theirs)
     signature = (
         f"{corpus.nrefs}|variant:D|case:lc|tok:{name}|punct:{'yes' if punctuation else 'no'}"
         f"|idf:these-{size}-segments"
@@ -66,9 +63,13 @@ def cider(
     ]
 
 
-def _length_penalty(own: list[int], theirs: list[int]) -> float:
-    gap = max(len(own), 1) - max(len(theirs), 1)  # pycocoevalcap measures length in bigrams.
-    return math.exp(-(gap**2) / (2 * _SIGMA**2))
+def _distinct_ngrams(texts: list[list[int]]) -> set[tuple[int, ...]]:
+    return {gram for text in texts for order in _ORDERS for gram in ngrams(text, order)}
+
+
+def _similarity(own: _Weighted, theirs: _Weighted) -> float:
+    penalty = math.exp(-((own.length - theirs.length) ** 2) / (2 * _SIGMA**2))
+    return penalty * sum(map(_clipped_cosine, own.vectors, theirs.vectors)) / len(_ORDERS)
 
 
 def _clipped_cosine(own: _Vector, theirs: _Vector) -> float:

@@ -1,6 +1,6 @@
 """Pearson, Spearman and Kendall under any weighting of rows. A row is: 1, x, y, x², y², xy."""
 
-from typing import Any
+from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -27,15 +27,21 @@ def pearson_along(x: Floats, y: Floats) -> Floats:
     return _pearson(_moments(x, y).sum(axis=-2))
 
 
-def _measure(title: str, x: Floats, y: Floats, scale: float, **fields: Any) -> Measure:
-    finish = fields.pop("finish", _pearson)
+def _measure(
+    title: str,
+    x: Floats,
+    y: Floats,
+    scale: float,
+    finish: Callable[[Floats], Floats] = _pearson,
+    pool: Callable[[Floats, Floats], Floats] = np.matmul,
+) -> Measure:
     return Measure(
         title,
         _moments(x, y),
         lambda totals: scale * finish(totals),
         reason=_CONSTANT,
         digits=4 if scale == 1 else 2,
-        **fields,
+        pool=pool,
     )
 
 
@@ -91,7 +97,7 @@ def _pool_pairs(weights: Floats, stats: Floats) -> Floats:
     x_apart, y_apart, either = (
         (everything - (t**2).sum(1)) / 2 for t in (x_tied, y_tied, both_tied)
     )
-    if x.max() < y.max():
+    if x.max() < y.max():  # Inversions cost a pass for each bit of the highest rank.
         x, y = y, x
     order = np.lexsort((y, x))
     discordant = _inversions(np.ascontiguousarray(weights.T[order]), y[order])
@@ -102,8 +108,9 @@ def _inversions(weights: Floats, ranks: Ints) -> Floats:
     """The weight of pairs in falling order, each counted at the highest bit where they differ."""
     total = np.zeros(weights.shape[1])
     for bit in range(int(ranks.max()).bit_length()):
-        order = np.argsort(ranks >> bit + 1, kind="stable")
-        group, is_high = ranks[order] >> bit + 1, (ranks[order] >> bit & 1).astype(bool)
+        prefixes = ranks >> (bit + 1)
+        order = np.argsort(prefixes, kind="stable")
+        group, is_high = prefixes[order], ((ranks[order] >> bit) & 1).astype(bool)
         high_so_far = np.zeros((is_high.sum() + 1, weights.shape[1]))
         np.cumsum(weights[order[is_high]], axis=0, out=high_so_far[1:])
         before = is_high.cumsum()[~is_high]

@@ -6,7 +6,7 @@ Both take texts laid out as in `Corpus.texts`, and fill the arrays that they are
 import logging
 import math
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, SupportsInt, TypeVar, cast
 
 import numba
 import numpy as np
@@ -25,7 +25,7 @@ def compiled(function: F) -> F:
     return cast(F, numba.njit(cache=True, nogil=True)(function))
 
 
-class _FirstRun(event.Listener):  # type: ignore[misc]
+class _FirstRun(event.Listener):  # type: ignore[misc]  # Numba has no types here.
     told = False
 
     def on_start(self, _: object) -> None:
@@ -89,17 +89,17 @@ def count_ngrams(ids: Ints, starts: Ints, first: Ints, each: Ints, pooled: Ints)
 
 
 @compiled
-def _distance(words: Ints, reference: Ints, band: Ints, cost: Ints, done: int) -> int:
+def _distance(words: Ints, reference: Ints, band: Ints, cost: Ints, done: SupportsInt) -> int:
     """Fill the edit table below row `done`. Row `i` has columns `band[i, 0]` to `band[i, 1]`,
     and column `j` is stored at `band[i, 2] + j`, with `FAR` on both sides of the band."""
-    for i in range(done + 1, len(words) + 1):
+    for i in range(int(done) + 1, len(words) + 1):
         low, high, here, above = band[i, 0], band[i, 1], band[i, 2], band[i - 1, 2]
         left = FAR
         for j in range(low, high):
             differs = j == 0 or words[i - 1] != reference[j - 1]
             left = min(cost[above + j - 1] + differs, cost[above + j] + 1, left + 1)
             cost[here + j] = left
-    return cost[band[len(words), 2] + len(reference)]  # type: ignore[no-any-return]
+    return int(cost[band[len(words), 2] + len(reference)])
 
 
 @compiled
@@ -132,60 +132,81 @@ def _shift(words: Ints, start: int, length: int, target: int, moved: Ints) -> in
 
 
 @compiled
+def _lay_out(band: Ints, m: int) -> int:
+    """Fill `band` with a beam along the table's diagonal; return the room that a row needs."""
+    n = len(band) - 1
+    slope = m / n
+    beam = math.ceil(slope / 2 + BEAM) if slope / 2 > BEAM else BEAM
+    stride = min(m, 2 * beam + math.ceil(slope)) + 4
+    for i in range(n + 1):
+        low = max(0, math.floor(i * slope) - beam)
+        high = m + 1 if i == n else min(m + 1, math.floor(i * slope) + beam)
+        band[i, 0], band[i, 1], band[i, 2] = low, high, i * stride + 1 - low
+    return stride
+
+
+@compiled
+def _propose(words: Ints, reference: Ints, marks: Ints, shifts: Ints) -> int:
+    """Fill `shifts` with (start, length, target) for each block that is also in the reference,
+    and wrong in both places. Return how many there are, or stop when `shifts` is full."""
+    n, m, count = len(words), len(reference), 0
+    for start in range(n):
+        for j in range(max(0, start - MAX_SHIFT_DISTANCE), min(m, start + MAX_SHIFT_DISTANCE + 1)):
+            wrong_here = wrong_there = 0
+            for length in range(1, min(MAX_SHIFT_LENGTH, n - start, m - j) + 1):
+                if words[start + length - 1] != reference[j + length - 1]:
+                    break
+                wrong_here += marks[0, start + length - 1]
+                wrong_there += marks[1, j + length - 1]
+                into_itself = start < marks[2, j + 1] <= start + length
+                if into_itself or not (wrong_here and wrong_there):
+                    continue
+                for k in range(j, j + length + 1):
+                    target = marks[2, k]
+                    if k == j or target != marks[2, k - 1]:
+                        shifts[count, 0], shifts[count, 1], shifts[count, 2] = start, length, target
+                        if (count := count + 1) == len(shifts):
+                            return count
+    return count
+
+
+@compiled
 def _edits(original: Ints, reference: Ints) -> int:
     """Shift blocks greedily while that lowers the edit distance; return shifts plus distance."""
     n, m = len(original), len(reference)
     if n == 0 or m == 0:
         return n + m
-    slope = m / n
-    beam = math.ceil(slope / 2 + BEAM) if slope / 2 > BEAM else BEAM
-    stride = min(m, 2 * beam + math.ceil(slope)) + 4
     band = np.zeros((n + 1, 3), np.int64)
-    for i in range(n + 1):
-        low = max(0, math.floor(i * slope) - beam)
-        high = m + 1 if i == n else min(m + 1, math.floor(i * slope) + beam)
-        band[i, 0], band[i, 1], band[i, 2] = low, high, i * stride + 1 - low
+    stride = _lay_out(band, m)
     cost, trial = np.empty((n + 1) * stride, np.int64), np.empty((n + 1) * stride, np.int64)
     for at in range(len(cost)):
         cost[at] = trial[at] = at - 1 if 0 < at < stride else FAR
     marks = np.zeros((3, max(n, m) + 1), np.int64)
+    shifts = np.empty((MAX_SHIFTS_TRIED, 3), np.int64)
     words, moved = original.copy(), original.copy()
-    shifts = tried = 0
+    made = tried = 0
     while True:
-        distance = _distance(words, reference, band, cost, np.int64(0))  # type: ignore[arg-type]
+        # Given a literal 0, Numba would compile `_distance` a second time.
+        distance = _distance(words, reference, band, cost, np.int64(0))
         _trace(words, reference, band, cost, marks)
-        best = (0, MAX_SHIFT_LENGTH + 1, 0, 0)  # Most gain; then longest, earliest, nearest start.
-        for start in range(n):
-            for j in range(
-                max(0, start - MAX_SHIFT_DISTANCE), min(m, start + MAX_SHIFT_DISTANCE + 1)
-            ):
-                wrong_here = wrong_there = 0
-                for length in range(1, min(MAX_SHIFT_LENGTH, n - start, m - j) + 1):
-                    if words[start + length - 1] != reference[j + length - 1]:
-                        break
-                    wrong_here += marks[0, start + length - 1]
-                    wrong_there += marks[1, j + length - 1]
-                    if (
-                        not (wrong_here and wrong_there)
-                        or start < marks[2, j + 1] <= start + length
-                    ):
-                        continue
-                    for k in range(j, j + length + 1):
-                        if k > j and marks[2, k] == marks[2, k - 1]:
-                            continue
-                        if (tried := tried + 1) >= MAX_SHIFTS_TRIED:
-                            return shifts + distance
-                        same = _shift(words, start, length, marks[2, k], moved)
-                        for at in range(same * stride, (same + 1) * stride):
-                            trial[at] = cost[at]
-                        gain = distance - _distance(moved, reference, band, trial, same)
-                        if (gain, length, -start, -marks[2, k]) > best:
-                            best = (gain, length, -start, -marks[2, k])
-        if best[0] <= 0:
-            return shifts + distance
-        _shift(words, -best[2], best[1], -best[3], moved)
+        count = _propose(words, reference, marks, shifts)
+        if (tried := tried + count) >= MAX_SHIFTS_TRIED:
+            return made + distance
+        # Most gain wins; then the longest block, the earliest start and the earliest target.
+        best, chosen = (0, 0, 0, 0), 0
+        for i in range(count):
+            start, length, target = shifts[i, 0], shifts[i, 1], shifts[i, 2]
+            same = _shift(words, start, length, target, moved)
+            for at in range(same * stride, (same + 1) * stride):  # Rows above it do not change.
+                trial[at] = cost[at]
+            gain = distance - _distance(moved, reference, band, trial, same)
+            if (gain, length, -start, -target) > best:
+                best, chosen = (gain, length, -start, -target), i
+        if best[0] == 0:
+            return made + distance
+        _shift(words, shifts[chosen, 0], shifts[chosen, 1], shifts[chosen, 2], moved)
         words, moved = moved, words
-        shifts += 1
+        made += 1
 
 
 @compiled

@@ -79,7 +79,8 @@ def mean_of(
     """The mean of values from 0 to 1, over rows that count. `beside` are averaged as details."""
     beside = beside or {}
     values, counts, *others = np.broadcast_arrays(values, counts, *beside.values())
-    stats = np.column_stack([values * counts, counts, *(other * counts for other in others)])
+    columns = [values * counts, counts, *(other * counts for other in others)]
+    stats = np.column_stack(columns).astype(float)
 
     def details(totals: Floats) -> dict[str, float | None]:
         means = scale * ratio(totals[2:], totals[1])
@@ -88,5 +89,6 @@ def mean_of(
     def finish(totals: Floats) -> Floats:
         return scale * ratio(totals[..., 0], totals[..., 1])
 
-    defaults = {"ceiling": scale, "details": details, "digits": 4 if scale == 1 else 2}
-    return Measure(title, stats.astype(float), finish, **defaults | fields)
+    digits = 4 if scale == 1 else 2
+    mean = Measure(title, stats, finish, details=details, digits=digits, ceiling=scale)
+    return replace(mean, **fields)

@@ -12,8 +12,8 @@ from nlpeval.metrics.corpus import Corpus, Tokens
 from nlpeval.results import Ints
 
 T = TypeVar("T")
-# Below this many n-grams, plain Python is done before the compiled kernel has loaded.
-COMPILE_FROM = 1_200_000
+# Below this many tokens, plain Python is done before the kernel could compile.
+COMPILE_FROM = 200_000
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ def count_matches(corpus: Corpus, tokens: Tokens, order: int) -> Matches:
     systems, segments = len(corpus.candidates), len(corpus.references)
     each = np.zeros((systems, corpus.first[-1], order), np.int64)
     pooled = np.zeros((systems, segments, order), np.int64)
-    if len(tokens.ids) * order < COMPILE_FROM:
+    if len(tokens.ids) < COMPILE_FROM:
         _count(tokens.lists(), corpus.first.tolist(), each, pooled)
     else:
         from nlpeval.metrics import kernels

@@ -62,8 +62,11 @@ class Metric:
 
 
 def _choices(annotation: Any) -> Sequence[Any] | None:
-    if annotation in (bool, str):
-        return (False, True) if annotation is bool else None
+    """The values of `bool`, `Literal[...]` or `Annotated[int, range(...)]`; none for `str`."""
+    if annotation is str:
+        return None
+    if annotation is bool:
+        return False, True
     arguments = get_args(annotation)
     return arguments if get_origin(annotation) is Literal else arguments[1]
 
@@ -136,7 +139,8 @@ METRICS = {
             "meteor",
             "METEOR",
             meteor,
-            "NLTK's variant: matches of words, stems and synonyms, less a charge for each chunk, so that even identical text stays under 100.",
+            "NLTK's variant: matches of words, stems and synonyms, less a charge for each chunk, "
+            "so that even identical text stays under 100.",
             "Lavie and Agarwal (2007)",
         ),
         Metric(
@@ -185,13 +189,20 @@ class Spec:
         changes = ", ".join(self.key.split(":")[1:])
         return f"{self.metric.title} ({changes})" if changes else self.metric.title
 
+    def normalised(self, corpus: Corpus) -> Corpus:
+        """The text that is scored: in NFC, unless the settings keep the code points."""
+        return corpus.composed if self.settings["nfc"] else corpus
+
     def measure(self, corpus: Corpus) -> list[Measure]:
         """A measure for each system. A corpus is scored once for each spec."""
-        return corpus.memo(("metric", self.key), lambda: self._measure(corpus))
+        # The key alone is in lower case, and a model's folder need not be.
+        return corpus.memo(
+            ("metric", self.key, *self.changed.values()), lambda: self._measure(corpus)
+        )
 
     def _measure(self, corpus: Corpus) -> list[Measure]:
-        settings = self.settings
-        used = corpus.composed if settings.pop("nfc") else corpus
+        settings = {name: value for name, value in self.settings.items() if name != "nfc"}
+        used = self.normalised(corpus)
         suffix, notices = ("", ()) if used is corpus else ("|unicode:nfc", (_COMPOSED,))
         return [
             replace(
@@ -211,7 +222,8 @@ def parse_spec(text: str) -> Spec:
         raise InputError(f"There is no metric {quoted(name)}. Use one of: {', '.join(METRICS)}.")
     if not metric.available:
         raise InputError(
-            f"{metric.title} needs the neural extra. Add it from the project's folder: {NEURAL_HINT}"
+            f"{metric.title} needs the neural extra. "
+            f"Add it from the project's folder: {NEURAL_HINT}"
         )
     changed = dict(_parse_setting(metric, part) for part in parts)
     return Spec(text.strip().lower(), metric, changed)

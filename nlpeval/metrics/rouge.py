@@ -121,13 +121,13 @@ def _subsequence(reference: list[str], candidate: list[str]) -> list[int]:
     columns = [full := (1 << len(reference)) - 1]
     for word in candidate:
         found = columns[-1] & places.get(word, 0)
-        columns.append((columns[-1] + found | columns[-1] - found) & full)
+        columns.append(((columns[-1] + found) | (columns[-1] - found)) & full)
     taken, i, j = [], len(reference), len(candidate)
     while i and j:
         if reference[i - 1] == candidate[j - 1]:
-            taken.append(i := i - 1)
-            j -= 1
-        elif columns[j] >> (i - 1) & 1:
+            i, j = i - 1, j - 1
+            taken.append(i)
+        elif (columns[j] >> (i - 1)) & 1:
             i -= 1
         else:
             j -= 1

@@ -1,77 +1,111 @@
 """Likely accidents in generated text. The score stays the standard one; these say why it is off."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from nlpeval.metrics.corpus import Corpus
 from nlpeval.results import Notice
 from nlpeval.text.tokens import tokenizer_for_script
 from nlpeval.wording import listed, numbered
 
+_Systems = Mapping[str, Sequence[str]]
 _SPECIAL = re.compile(
     r"</?s>|<(?:pad|unk|eos|bos|mask|extra_id_\d+)>|<\|\w+\|>|\[(?:CLS|SEP|PAD|UNK)\]"
 )
-_CONTROL = re.compile("[\x00\x1b\u200b\ufffd]")
+_HIDDEN = "\x00\x1b\u200b\ufffd"
 _SPLIT_UP = (" n't ", " @-@ ", "@@ ", " 's ", "▁", " &apos;", " ##")
-_TOKENISED_SHARE = 0.2
+_TOKENISED_SHARE, _QUOTES_SHARE = 0.2, 0.02
 
 
 def accidents(corpus: Corpus, names: Sequence[str]) -> list[Notice]:
     references = ["\n".join(own) for own in corpus.references]
-    sides = [("The references", references), *zip(names, corpus.candidates, strict=True)]
-    notices = [notice for name, texts in sides for notice in _in_any_text(name, texts)]
-    if blank := [i for i, text in enumerate(references) if not text.strip()]:
-        message = (
-            f"There is no reference for {numbered('segment', blank)}. As in sacrebleu, the "
-            "candidate's words there count against BLEU and TER, and chrF ignores them."
-        )
-        notices.append(Notice("blank-references", message))
-    theirs, first = _quotes(references), dict[tuple[str, ...], str]()
-    for name, texts in sides[1:]:
-        if blank := [i for i, text in enumerate(texts) if not text.strip()]:
-            message = f"{name} has no text in {numbered('segment', blank)}, scored as empty."
-            notices.append(Notice("blank-candidates", message))
-        own = _quotes(texts)
-        differ = sorted(
-            own[0] - own[1] & theirs[1] - theirs[0] | own[1] - own[0] & theirs[0] - theirs[1]
-        )
-        if len(differ) > len(texts) / 50:
-            message = (
-                f"{name} and the references use different quotes, curly against straight, in "
-                f"{numbered('segment', differ)}. They count as different tokens."
-            )
-            notices.append(Notice("quote-style", message))
-        if (twin := first.setdefault(tuple(texts), name)) != name:
-            notices.append(
-                Notice("identical-systems", f"{name} and {twin} have identical outputs.")
-            )
-    return notices + _script(corpus, references)
+    systems = dict(zip(names, corpus.candidates, strict=True))
+    return [
+        *(
+            notice
+            for name, texts in [("The references", references), *systems.items()]
+            for check in (_special_tokens, _hidden_characters, _tokenised)
+            for notice in check(name, texts)
+        ),
+        *_blanks(systems, references),
+        *_quotes(systems, references),
+        *_twins(systems),
+        *_script(corpus, references),
+    ]
 
 
-def _in_any_text(name: str, texts: Sequence[str]) -> Iterator[Notice]:
+def _containing(texts: Sequence[str], signs: Iterable[str]) -> set[int]:
+    """The segments that hold any of the signs. Most signs are nowhere, which one look shows."""
     whole = "\n".join(texts)
-    if ("<" in whole or "[" in whole) and (tokens := dict.fromkeys(_SPECIAL.findall(whole))):
-        where = numbered("segment", (i for i, text in enumerate(texts) if _SPECIAL.search(text)))
+    return {i for sign in signs if sign in whole for i, text in enumerate(texts) if sign in text}
+
+
+def _segments(places: Iterable[int]) -> str:
+    return numbered("segment", sorted(places))
+
+
+def _special_tokens(name: str, texts: Sequence[str]) -> Iterator[Notice]:
+    found = {i: _SPECIAL.findall(texts[i]) for i in sorted(_containing(texts, "<["))}
+    if tokens := dict.fromkeys(token for own in found.values() for token in own):
+        where = _segments(i for i, own in found.items() if own)
         message = f"{name}: {listed(tokens)} in {where} scored as text. Strip special tokens first."
         yield Notice("special-tokens", message)
-    if any(character in whole for character in _CONTROL.pattern[1:-1]):
-        where = numbered("segment", (i for i, text in enumerate(texts) if _CONTROL.search(text)))
-        yield Notice("hidden-characters", f"{name}: invisible or garbled characters in {where}.")
-    signs = (" .", *(sign for sign in _SPLIT_UP if sign in whole))
-    split_up = [i for i, text in enumerate(texts) if text.rstrip().endswith(" .")]
-    split_up = sorted({*split_up, *(i for s in signs[1:] for i, t in enumerate(texts) if s in t)})
-    if len(split_up) >= _TOKENISED_SHARE * len(texts):
+
+
+def _hidden_characters(name: str, texts: Sequence[str]) -> Iterator[Notice]:
+    if places := _containing(texts, _HIDDEN):
+        message = f"{name}: invisible or garbled characters in {_segments(places)}."
+        yield Notice("hidden-characters", message)
+
+
+def _tokenised(name: str, texts: Sequence[str]) -> Iterator[Notice]:
+    places = {i for i, text in enumerate(texts) if text.rstrip().endswith(" .")}
+    places |= _containing(texts, _SPLIT_UP)
+    if places and len(places) >= _TOKENISED_SHARE * len(texts):
         message = (
-            f"{name}: the text looks tokenised already ({numbered('segment', split_up)}). Scores "
+            f"{name}: the text looks tokenised already ({_segments(places)}). Scores "
             "compare with others' only on detokenised text."
         )
         yield Notice("pre-tokenised", message)
 
 
-def _quotes(texts: Sequence[str]) -> tuple[set[int], set[int]]:
-    """The segments that have curly quotes, and those that have straight ones."""
-    curly = {i for i, t in enumerate(texts) if "’" in t or "“" in t or "”" in t}
-    return curly, {i for i, t in enumerate(texts) if '"' in t or "'" in t}
+def _blanks(systems: _Systems, references: Sequence[str]) -> Iterator[Notice]:
+    if places := [i for i, text in enumerate(references) if not text.strip()]:
+        message = (
+            f"There is no reference for {_segments(places)}. As in sacrebleu, the "
+            "candidate's words there count against BLEU and TER, and chrF ignores them."
+        )
+        yield Notice("blank-references", message)
+    for name, texts in systems.items():
+        if places := [i for i, text in enumerate(texts) if not text.strip()]:
+            message = f"{name} has no text in {_segments(places)}, scored as empty."
+            yield Notice("blank-candidates", message)
+
+
+def _quotes(systems: _Systems, references: Sequence[str]) -> Iterator[Notice]:
+    their_curly, their_straight = _quote_styles(references)
+    for name, texts in systems.items():
+        curly, straight = _quote_styles(texts)
+        places = (curly & their_straight) | (straight & their_curly)
+        if len(places) > _QUOTES_SHARE * len(texts):
+            message = (
+                f"{name} and the references use different quotes, curly against straight, in "
+                f"{_segments(places)}. They count as different tokens."
+            )
+            yield Notice("quote-style", message)
+
+
+def _quote_styles(texts: Sequence[str]) -> tuple[set[int], set[int]]:
+    """The segments that have only curly quotes, and those that have only straight ones."""
+    curly, straight = _containing(texts, "’“”"), _containing(texts, "\"'")
+    return curly - straight, straight - curly
+
+
+def _twins(systems: _Systems) -> Iterator[Notice]:
+    first: dict[tuple[str, ...], str] = {}
+    for name, texts in systems.items():
+        if (twin := first.setdefault(tuple(texts), name)) != name:
+            yield Notice("identical-systems", f"{name} and {twin} have identical outputs.")
 
 
 def _script(corpus: Corpus, references: Sequence[str]) -> list[Notice]:

@@ -17,7 +17,7 @@ TIE = 1e-9  # Scores closer than this differ by rounding alone.
 
 @dataclass(frozen=True)
 class Contrast:
-    """A metric passes when every acceptable candidate scores strictly better than every wrong one."""
+    """A metric passes when every acceptable candidate strictly beats every wrong one."""
 
     phenomenon: str
     references: tuple[str, ...]
@@ -28,7 +28,8 @@ class Contrast:
     def __post_init__(self) -> None:
         if not (self.references and self.acceptable and self.wrong):
             raise InputError(
-                "A case needs a reference, an acceptable candidate and a wrong one. Add what is missing."
+                "A case needs a reference, an acceptable candidate and a wrong one. "
+                "Add what is missing."
             )
 
     @property
@@ -99,7 +100,7 @@ def gallery() -> tuple[Case, ...]:
     return tuple(
         Case(
             Contrast(
-                row["name"], *(tuple(row[key]) for key in ("references", "acceptable", "wrong"))
+                row["name"], tuple(row["references"]), tuple(row["acceptable"]), tuple(row["wrong"])
             ),
             row["lesson"],
             row.get("lang", "en"),

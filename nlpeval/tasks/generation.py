@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache, partial
-from typing import Any
+from math import inf
 
 from nlpeval.metrics.corpus import Corpus
 from nlpeval.metrics.ngrams import ngrams
@@ -21,8 +21,14 @@ from nlpeval.text.tokens import TOKENIZERS, has_negation, has_number, words
 from nlpeval.wording import quoted
 
 DEFAULT_METRICS = ("bleu", "chrf")
-_RATIOS = {"under 0.7": 0.7, "0.7 to 0.9": 0.9, "0.9 to 1.1": 1.1, "1.1 to 1.3": 1.3}
-_LONG = "1.3 or more"
+_RATIOS = {
+    "under 0.7": 0.7,
+    "0.7 to 0.9": 0.9,
+    "0.9 to 1.1": 1.1,
+    "1.1 to 1.3": 1.3,
+    "1.3 or more": inf,
+}
+_OUTPUTS = _EMPTY, _COPY, _OTHER = "empty", "copy of the source", "other"
 
 
 def make_corpus(
@@ -108,22 +114,25 @@ class Generation:
 
     def _output_features(self, texts: Sequence[str]) -> Features:
         own = [words(text) for text in texts]
-        ratios = [len(w) / max(len(words(r)), 1) for w, r in zip(own, self._first, strict=True)]
         sources = self.segments.sources or [""] * len(texts)
-        kinds = [
-            "empty"
-            if not text.strip()
-            else "copy of the source"
-            if tokens == words(source)
-            else "other"
-            for text, tokens, source in zip(texts, own, sources, strict=True)
-        ]
-        bands = [next((name for name, top in _RATIOS.items() if r < top), _LONG) for r in ratios]
+        bands = list(map(_ratio_band, own, map(words, self._first)))
         return {
-            "length ratio": Feature(bands, order=[*_RATIOS, _LONG]),
+            "length ratio": Feature(bands, order=list(_RATIOS)),
             "repetition": flags(len(set(ngrams(w, 3))) < len(w) - 2 for w in own),
-            "output": Feature(kinds, order=("empty", "copy of the source", "other")),
+            "output": Feature(list(map(_kind_of_output, texts, sources)), order=_OUTPUTS),
         }
+
+
+def _ratio_band(candidate: Sequence[str], reference: Sequence[str]) -> str:
+    ratio = len(candidate) / max(len(reference), 1)
+    return next(name for name, top in _RATIOS.items() if ratio < top)
+
+
+def _kind_of_output(text: str, source: str) -> str:
+    if not text.strip():
+        return _EMPTY
+    given = words(source)
+    return _COPY if given and words(text) == given else _OTHER
 
 
 def load(
@@ -134,19 +143,19 @@ def load(
     lang: str | None = None,
     chosen: Chosen | None = None,
 ) -> Generation:
-    systems = by_system(text_or_file(candidates))
-    systems = {name: text_or_file(own) for name, own in systems.items()}
-    lone_text = isinstance(candidates, str) and ONLY_SYSTEM in systems
-    if lone_text and isinstance(references, list) and all(isinstance(r, str) for r in references):
-        references = [references]  # With one candidate, the strings are all its references.
-    streams: Any = (
-        []
-        if references is None
-        else references
-        if are_files(references)
-        else [text_or_file(references)]
-    )
-    segments = read_segments(
-        systems, streams, None if source is None else text_or_file(source), chosen
-    )
-    return Generation(segments, tokenize, lang)
+    systems = {name: text_or_file(own) for name, own in by_system(text_or_file(candidates)).items()}
+    streams = _streams(references, lone_text=isinstance(candidates, str) and ONLY_SYSTEM in systems)
+    sources = None if source is None else text_or_file(source)
+    return Generation(read_segments(systems, streams, sources, chosen), tokenize, lang)
+
+
+def _streams(references: Data | None, *, lone_text: bool) -> list[Data]:
+    """The references as files or tables, each with an entry for every segment."""
+    if references is None:
+        return []
+    if isinstance(references, list | tuple):
+        if are_files(references):
+            return list(references)
+        if lone_text and references and all(isinstance(text, str) for text in references):
+            return [[list(references)]]  # With one candidate, the strings are all its references.
+    return [text_or_file(references)]

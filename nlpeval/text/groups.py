@@ -9,6 +9,8 @@ from typing import Any
 from nlpeval.bundle import bundled
 from nlpeval.text.language import stop_words
 
+_NEXT_WORD = re.compile(r" (\w+)")
+
 
 @cache
 def _lists() -> dict[str, Any]:
@@ -36,6 +38,10 @@ def in_case_of(model: str, word: str) -> str:
     return word[0].upper() + word[1:] if model[0].isupper() else word
 
 
+def _can_follow_possessive(word: str) -> bool:
+    return word in ("own", "first", "last", "name") or word not in stop_words("en")
+
+
 def swap_words(text: str, old: Sequence[str], new: Sequence[str]) -> str:
     """
     >>> swap_words("Her aunt saw her.", ["her", "her", "aunt"], ["his", "him", "uncle"])
@@ -44,18 +50,14 @@ def swap_words(text: str, old: Sequence[str], new: Sequence[str]) -> str:
     places = [word.lower() for word in old]
 
     def swap(match: re.Match[str]) -> str:
-        options = [
-            word for place, word in zip(places, new, strict=False) if place == match[0].lower()
-        ]
-        following = re.match(r" (\w+)", text[match.end() :])
+        found = match[0].lower()
+        options = [word for place, word in zip(places, new, strict=False) if place == found]
+        if not options:
+            return match[0]
         # A word listed twice is a possessive first ("her aunt") and stands alone second.
-        before_noun = following and following[1].lower() not in stop_words("en") - {
-            "own",
-            "first",
-            "last",
-            "name",
-        }
-        return in_case_of(match[0], options[0 if before_noun else -1]) if options else match[0]
+        following = _NEXT_WORD.match(text, match.end())
+        before_noun = following and _can_follow_possessive(following[1].lower())
+        return in_case_of(match[0], options[0 if before_noun else -1])
 
     pattern = "|".join(map(re.escape, sorted(places, key=len, reverse=True)))
     return re.sub(rf"\b(?:{pattern})\b", swap, text, flags=re.IGNORECASE)

@@ -7,34 +7,13 @@ from functools import cache, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 
+import regex
+
 from nlpeval.results import InputError
 from nlpeval.text.tokens import spread_sample, tokenizer_for_script, words
 
 # English comes first, so that it wins a tie.
-_GUESSABLE = [
-    "en",
-    "de",
-    "fr",
-    "es",
-    "it",
-    "pt",
-    "nl",
-    "cs",
-    "pl",
-    "ru",
-    "uk",
-    "sv",
-    "da",
-    "fi",
-    "hu",
-    "ro",
-    "tr",
-    "el",
-    "bg",
-    "id",
-    "hi",
-    "ar",
-]
+_GUESSABLE = "en de fr es it pt nl cs pl ru uk sv da fi hu ro tr el bg id hi ar"
 
 
 def _folder(package: str) -> Path:
@@ -76,11 +55,15 @@ def stop_words(lang: str) -> frozenset[str]:
 def guess_language(texts: Sequence[str]) -> str:
     """The language whose stop words the texts use most; English unless another leads clearly."""
     sample = spread_sample(texts)
-    if (script := tokenizer_for_script(texts)) != "13a":
-        return "zh" if script == "zh" else "th" if any("ก" <= c <= "๛" for c in sample) else "ja"
+    script = tokenizer_for_script(texts)
+    if script == "zh":
+        return "zh"
+    if script == "char":
+        return "th" if regex.search(r"\p{Thai}", sample) else "ja"
     counts = Counter(words(sample))
     hits = {
-        lang: sum(counts[word] for word in stop_words(lang) & counts.keys()) for lang in _GUESSABLE
+        lang: sum(counts[word] for word in stop_words(lang) & counts.keys())
+        for lang in _GUESSABLE.split()
     }
     best = max(hits, key=hits.__getitem__)
     return best if hits[best] > 1.5 * hits["en"] + 1 else "en"

@@ -28,7 +28,7 @@ def _load(name: str) -> Any:
 def _run(name: str, texts: Iterable[str], wanted: set[str]) -> Iterator[Any]:
     nlp = _load(name)
     unwanted = [part for part in nlp.pipe_names if part not in wanted | {"tok2vec", "transformer"}]
-    return iter(nlp.pipe(texts, disable=unwanted, batch_size=64))
+    yield from nlp.pipe(texts, disable=unwanted, batch_size=64)
 
 
 def entities(name: str, texts: Iterable[str]) -> list[list[tuple[int, int, str]]]:
