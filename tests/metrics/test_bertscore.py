@@ -1,0 +1,88 @@
+"""BERTScore on roberta-base, which is downloaded on first use."""
+
+import os
+
+import numpy as np
+import pytest
+
+import nlpeval
+from nlpeval.metrics.corpus import Corpus
+from nlpeval.metrics.registry import parse_spec
+
+pytestmark = pytest.mark.skipif(
+    os.environ.get("NLPEVAL_TEST_MODELS") != "1", reason="needs a model: NLPEVAL_TEST_MODELS=1"
+)
+
+FERRY = "the ferry leaves the harbour at noon"
+AUNT = "my aunt grows beans behind the shed"
+SNOW = "snow fell on quiet roofs all night"
+
+
+def score(candidates, references, key="bertscore"):
+    return nlpeval.score(candidates=candidates, references=references, metrics=key)
+
+
+@pytest.mark.parametrize("order", [[0, 1, 2], [2, 0, 1], [1]])
+def test_batch_and_order_change_nothing(order):
+    candidates = np.array([FERRY, "snow fell", "my aunt grows beans"])[order]
+    references = np.array([["the ferry leaves"], ["snow fell on roofs"], [f"{AUNT} every summer"]])
+    [own] = parse_spec("bertscore").measure(Corpus([candidates], references[order].tolist()))
+    assert own.each() == pytest.approx(np.array([92.57, 91.26, 94.43])[order], abs=0.006)
+
+
+def test_the_first_word_keeps_its_leading_space():
+    own = score(["Ferries leave at noon"], ["The ferry leaves at noon"]).score()
+    assert own.value == pytest.approx(92.01, abs=0.006)
+    assert "model:roberta-base|layer:10|idf:no|transformers:" in own.signature
+
+
+def test_unrelated_text_scores_high_until_rescaled():
+    own = score([SNOW], [AUNT]).score()
+    assert (own.value, own.details["rescaled"]) == pytest.approx((81.81, 1.98), abs=0.006)
+
+
+def test_truncation_is_reported():
+    start = f"{FERRY} " * 80  # With the 7 tokens after it and two markers, 569 tokens.
+    [notice] = score([FERRY, start + SNOW], [FERRY, start + SNOW]).notices
+    assert (notice.code, "segment 2 by 57 tokens" in notice.message) == ("truncated", True)
+
+
+def test_idf_from_one_reference_is_undefined():
+    own = score([FERRY], [FERRY], "bertscore:idf=true").score()
+    assert own.value is None
+    assert "idf" in own.reason
+
+
+def test_an_empty_candidate_counts_as_zero():
+    found = score([FERRY, ""], [FERRY, FERRY])
+    assert found.score().value == pytest.approx(50)
+    assert "segment 2" in found.notices[0].message
+
+
+@pytest.mark.parametrize(
+    ("key", "message"), [("model=other", "Add :layer=N"), ("layer=13", "has 12 layers")]
+)
+def test_a_layer_that_cannot_be_used_is_refused(key, message):
+    with pytest.raises(nlpeval.InputError, match=message):
+        score([FERRY], [FERRY], f"bertscore:{key}")
+
+
+@pytest.mark.parametrize("idf", [False, True])
+def test_equal_to_the_bert_score_package(idf, monkeypatch):
+    import bert_score
+
+    def with_leading_space(tokenizer, text):  # Lost since transformers 5.
+        return tokenizer.encode(f" {text.strip()}", max_length=512, truncation=True)
+
+    monkeypatch.setattr(bert_score.utils, "sent_encode", with_leading_space)
+    candidates = ["Ferries leave at noon.", SNOW, " Le café ferme tôt ", f"{AUNT}, " * 70]
+    references = [[FERRY, "A boat sails at 12."], [AUNT], ["The café shuts early"], [AUNT, SNOW]]
+    precision, recall, f1 = bert_score.score(
+        candidates, references, model_type="FacebookAI/roberta-base", num_layers=10, idf=idf
+    )
+    [own] = parse_spec(f"bertscore:idf={idf}").measure(Corpus([candidates], references))
+    details = own.details(own.totals())
+    assert own.each() == pytest.approx(100 * f1.numpy(), abs=1e-3)
+    assert (details["precision"], details["recall"]) == pytest.approx(
+        (100 * precision.mean().item(), 100 * recall.mean().item()), abs=1e-3
+    )

@@ -1,0 +1,120 @@
+"""The lab's evidence, on sentences that can be counted on paper."""
+
+import math
+
+import pytest
+
+from nlpeval import InputError, explain_bleu
+from nlpeval.metrics.bleu_explained import explain, explain_each
+from nlpeval.metrics.bleu_variants import variants
+from nlpeval.metrics.corpus import Corpus
+from nlpeval.metrics.registry import parse_spec
+
+ROAD = "A gray car on the road"
+FERRY = "the ferry leaves the harbour at noon"
+
+
+@pytest.mark.parametrize(
+    ("candidate", "naive", "matches", "found", "penalty", "score", "unsmoothed"),
+    [
+        ("A car on the road", 5, [5, 3, 2, 1], 5, 0.8187, 57.89, 57.89),
+        ("A gray car in front of a house on the road", 6, [6, 4, 2, 0], 6, 1, 23.46, 0),
+        ("on car gray the car road", 6, [5, 0, 0, 0], 5, 1, 12.14, 0),
+        ("car car car car car car", 6, [1, 0, 0, 0], 1, 1, 8.12, 0),
+    ],
+)
+def test_the_opening_example(candidate, naive, matches, found, penalty, score, unsmoothed):
+    own, length = explain_bleu(candidate=candidate, references=ROAD), len(candidate.split())
+    assert (own.unclipped_matches, own.recall) == (naive, (found, 6))
+    assert [order.matches for order in own.orders] == matches
+    assert [order.total for order in own.orders] == [length - n for n in range(4)]
+    assert (round(own.brevity_penalty, 4), round(own.score, 2)) == (penalty, score)
+    bare = explain_bleu(candidate=candidate, references=ROAD, smooth="none")
+    assert round(bare.score, 2) == unsmoothed
+
+
+def test_steps_and_cumulative_scores():
+    [own], penalty = explain_each(["A car on the road"], [ROAD]), math.exp(1 - 6 / 5)
+    steps = [100, 100, 25, 25 * penalty, 100 * penalty * 0.25**0.25]
+    assert list(own.steps.values()) == pytest.approx(steps)
+    means = [1, (3 / 4) ** (1 / 2), (1 / 2) ** (1 / 3), (1 / 4) ** (1 / 4)]
+    assert [o.cumulative for o in own.orders] == pytest.approx([100 * penalty * m for m in means])
+
+
+def test_marks_name_the_reference_and_the_cap():
+    own = explain_bleu(candidate="a a a b", references=["a c c c c", "a a d"])
+    assert [(gram.status, gram.references, gram.cap) for gram in own.ngrams(1)] == [
+        ("matched", (0, 1), 2),
+        ("matched", (1,), 2),
+        ("clipped", (), 2),
+        ("unmatched", (), 0),
+    ]
+    assert [gram.status for gram in own.reference_ngrams(2, 1)] == ["matched", "missed"]
+    assert own.closest_reference == 1  # Both are one word away, so the shorter one.
+
+
+def test_marks_on_lemmas_agree_with_the_counts():
+    corpus = Corpus([["Je suis grande"]], [["Je suis grand"]], lang="fr")
+    [own] = explain(corpus, parse_spec("bleu-lemmas"))
+    assert [gram.status for gram in own.ngrams(1)] == ["matched"] * 3
+
+
+@pytest.mark.parametrize(
+    ("candidate", "settings", "words"),
+    [
+        (FERRY, {}, "BLEU is 100"),
+        ("", {}, "BLEU is 0: the candidate is empty"),
+        ("snow fell", {}, "BLEU is 0: no word matches"),
+        ("the ferry leaves", {"effective": False}, "a text of 3 tokens has no 4-grams"),
+        ("the ferry departs the harbour by noon", {"smooth": "none"}, "no 3-gram matches"),
+        ("the ferry departs the harbour by noon", {}, "smoothing: no 3-gram or 4-gram matches"),
+        ("the ferry leaves", {}, "Being short costs most: 3 tokens against 7"),
+        ("the ferry leaves the harbor at night", {}, "the 4-grams, of which 1 of 4 match"),
+    ],
+)
+def test_the_summary_names_the_cause(candidate, settings, words):
+    assert words in explain_bleu(candidate=candidate, references=FERRY, **settings).summary
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"candidate": ["a", "car"], "references": ROAD}, "not as a list of tokens"),
+        ({"candidate": "a car", "references": [["a", "car"]]}, "not as a list of tokens"),
+        ({"candidate": "a car", "references": [" "]}, "no reference"),
+        ({"candidate": "a car" * 30_000, "references": ROAD}, "over 100,000 characters"),
+        ({"candidate": "a car", "references": ROAD, "smooth": "plus"}, "exp, none, floor, add-k"),
+    ],
+)
+def test_bad_input_is_refused(arguments, message):
+    with pytest.raises(InputError, match=message):
+        explain_bleu(**arguments)
+
+
+def variants_of(candidates, references):
+    found = variants(Corpus([candidates], references), parse_spec("bleu:effective=true"), 0)
+    return {variant.change: variant for variant in found}
+
+
+def test_the_slips_in_tutorials():
+    found = variants_of(["A car on the road"], [[ROAD]])
+    misprint = found["Penalty exp(c/r − 1)"]
+    assert "0.846 for 0.819" in misprint.note
+    assert misprint.score == pytest.approx(100 * math.exp(5 / 6 - 1) * 0.25**0.25)
+    assert found["Product of precisions"].score == pytest.approx(25 * math.exp(1 - 6 / 5))
+    assert "Mean of sentence scores" not in found
+
+
+@pytest.mark.parametrize(
+    ("candidates", "references", "change", "score"),
+    [
+        ([FERRY[:-5]], [[FERRY, "ferry leaves"]], "Shortest reference, not closest", 100),
+        ([FERRY, "no"], [[FERRY], ["yes"]], "Mean of sentence scores", 50),
+        ([FERRY.title()], [[FERRY]], "Lower-cased", 100),
+        ([f"{FERRY} ."], [[f"{FERRY}."]], "Tokenizer none", 100 * (360 / 1680) ** 0.25),
+        (["the ferry departs the harbour by noon"], [[FERRY]], "Smoothing: none", 0),
+        (["good morning everyone"], [["good morning everyone"]], "Effective order off", 0),
+    ],
+)
+def test_other_ways_to_compute_it(candidates, references, change, score):
+    assert variants_of(candidates, references)[change].score == pytest.approx(score)

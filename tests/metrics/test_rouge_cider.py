@@ -1,0 +1,81 @@
+"""ROUGE equals rouge-score's on ASCII text, and CIDEr-D pycocoevalcap's on the same tokens."""
+
+import math
+
+import numpy as np
+import pytest
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
+from pycocoevalcap.cider.cider import Cider
+from rouge_score.rouge_scorer import RougeScorer
+
+from nlpeval.metrics import ngrams
+from nlpeval.metrics.corpus import Corpus
+from nlpeval.metrics.registry import parse_spec
+
+WORDS = ["the", "The", "dog", "dogs", "barked", "barks", "was", "it's", "a_b", "1.5", ".", "\n"]
+SENTENCES = st.lists(st.sampled_from(WORDS), max_size=16).map(" ".join)
+ASCII = SENTENCES | st.text(st.characters(codec="ascii"), max_size=30)
+ROUGES = {
+    "rouge1": "rouge1",
+    "rouge2": "rouge2",
+    "rouge1:order=3": "rouge3",
+    "rougel": "rougeL",
+    "rougelsum:split=newline": "rougeLsum",
+}
+
+
+def segments(texts):
+    return st.lists(
+        st.tuples(texts, st.lists(texts, min_size=1, max_size=3)), min_size=1, max_size=4
+    )
+
+
+def assert_rouge_equal(rows, stem, options=""):
+    candidates, references = zip(*rows, strict=True)
+    oracle = RougeScorer(list(ROUGES.values()), use_stemmer=stem)
+    scores = [oracle.score_multi(theirs, own) for own, theirs in rows]
+    for key, kind in ROUGES.items():
+        [own] = parse_spec(f"{key}:stem={stem}{options}").measure(Corpus([candidates], references))
+        precision, recall, f1 = 100 * np.array([score[kind] for score in scores]).T
+        assert own.each() == pytest.approx(f1)
+        assert own.value() == pytest.approx(f1.mean())
+        means = {"precision": precision.mean(), "recall": recall.mean()}
+        assert own.details(own.totals()) == pytest.approx(means)
+
+
+@pytest.mark.parametrize("compile_from", [math.inf, 0], ids=["plain", "compiled"])
+@settings(max_examples=80)
+@given(rows=segments(SENTENCES) | segments(ASCII), stem=st.booleans())
+@example(rows=[(" ".join(WORDS[:7] * 30), [" ".join(WORDS[8::-2] * 30)])], stem=False)
+def test_rouge_on_ascii(rows, stem, compile_from, monkeypatch):
+    monkeypatch.setattr(ngrams, "COMPILE_FROM", compile_from)
+    assert_rouge_equal(rows, stem)
+
+
+@given(segments(st.text("aéßİK我 \n\u0301", max_size=12) | st.text(max_size=12)), st.booleans())
+def test_rouge_with_the_ascii_tokenizer_on_any_text(rows, stem):
+    assert_rouge_equal(rows, stem, ":tokenize=ascii:nfc=false")
+
+
+@settings(max_examples=80)
+@given(segments(st.lists(st.sampled_from("abcde"), min_size=1, max_size=14).map(" ".join)))
+@example([("", ["a b"]), ("a", ["c", ""])])
+def test_cider(rows):
+    candidates, references = zip(*rows, strict=True)
+    [own] = parse_spec("cider").measure(Corpus([candidates], references))
+    mean, each = Cider().compute_score(
+        dict(enumerate(references)), {i: [text] for i, text in enumerate(candidates)}
+    )
+    if own.value() is None:  # Every weight is 0, which pycocoevalcap reports as a score.
+        assert mean == 0
+    else:
+        assert [own.value(), *own.each()] == pytest.approx([100 * mean, *100 * each])
+
+
+@pytest.mark.parametrize(("key", "same"), [("cider", True), ("cider:punctuation=true", False)])
+def test_cider_drops_case_and_punctuation(key, same):
+    corpus = Corpus(
+        [["A big, red kite.", "Two old blue boats!"]], [["a big red kite"], ["two old blue boats"]]
+    )
+    assert (parse_spec(key).measure(corpus)[0].value() == pytest.approx(1000)) == same

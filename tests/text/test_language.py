@@ -1,0 +1,55 @@
+import importlib
+
+import pytest
+
+from nlpeval import InputError
+from nlpeval.text.language import guess_language, language_code, languages, lemma, stop_words
+
+
+def test_stop_words_load_in_every_language():
+    filled = {lang for lang in languages() if stop_words(lang)}
+    assert len(filled) > 70
+    assert all(isinstance(word, str) for lang in filled for word in stop_words(lang))
+
+
+@pytest.mark.parametrize(("lang", "word"), [("en", "the"), ("de", "und"), ("zh", "的")])
+def test_stop_words_are_spacy_s(lang, word):
+    assert word in stop_words(lang)
+    assert stop_words(lang) == importlib.import_module(f"spacy.lang.{lang}.stop_words").STOP_WORDS
+
+
+@pytest.mark.parametrize(
+    ("text", "lang"),
+    [
+        ("The ferry leaves at noon, and it is never late.", "en"),
+        ("Die Fähre fährt um zwölf ab, und sie ist nie zu spät.", "de"),
+        ("Le bateau part à midi et il n'est jamais en retard.", "fr"),
+        ("Паром уходит в полдень, и он никогда не опаздывает.", "ru"),
+        ("我今天下午去图书馆看书", "zh"),
+        ("きょうはとてもさむいですね", "ja"),
+        ("เรือออกตอนเที่ยง", "th"),
+        ("12 345", "en"),
+        ("", "en"),
+    ],
+)
+def test_guess_language(text, lang):
+    assert guess_language([text]) == lang
+
+
+def test_language_codes():
+    assert {language_code(name) for name in ("de", " DE", "de-AT", "de_CH")} == {"de"}
+    with pytest.raises(InputError, match=r"Unknown language “German”\. Use one of: .* de,"):
+        language_code("German")
+
+
+@pytest.mark.parametrize(
+    ("word", "lang", "base"),
+    [
+        ("Children", "en", "child"),
+        ("grande", "fr", "grand"),
+        ("看书", "zh", "看书"),
+        ("", "en", ""),
+    ],
+)
+def test_lemma(word, lang, base):
+    assert lemma(word, lang) == base
