@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 import plotly.graph_objects as go
 
-from nlpeval.charts.style import BLUE, GREY, ORANGE, RED, chart, label, named_ticks
+from nlpeval.charts.style import BLUE, ORANGE, RED, chart, label, named_ticks, translucent
 from nlpeval.metrics.meaning import CREDIT, Alignment
 from nlpeval.text.relations import Relation
 
@@ -45,15 +45,12 @@ def alignment_chart(found: Alignment) -> go.Figure:
                     "y": 0.38 + 0.24 * (len(notes) % 2),
                     "text": str(link.relation),
                     "showarrow": False,
-                    "font": {"size": 12, "color": "white"},
-                    "bgcolor": "#5B6270",
+                    "font": {"size": 12},
+                    "bgcolor": translucent(shade, 0.4),
                 }
             )
     for row, side in enumerate(sides):
-        texts = [
-            label(w) if i in linked[row] else f'<span style="color:{GREY}"><s>{label(w)}</s></span>'
-            for i, w in enumerate(side)
-        ]
+        texts = [label(w) if i in linked[row] else f"<s>{label(w)}</s>" for i, w in enumerate(side)]
         size = 16 if max(map(len, sides)) <= 16 else 12
         traces.append(
             {

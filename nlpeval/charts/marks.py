@@ -137,3 +137,42 @@ def passage(context: str, gold: Sequence[str], gold_start: int, answer: str) -> 
 
 def styled(kind: str, text: str) -> Markup:
     return highlighted(text, {kind: [(0, len(text))]})
+
+
+def heading(title: str, aside: str = "") -> Markup:
+    return Markup(
+        f'<p class="nl-heading"><b>{escape(title)}</b> <small>{escape(aside)}</small></p>'
+    )
+
+
+def with_note(text: str, aside: str) -> Markup:
+    return Markup(_safe(text) + (aside and note(aside)))
+
+
+def tag(name: str, shade: int | None) -> Markup:
+    own = GREY if shade is None else colour(shade)
+    return Markup(f'<span class="nl-tag" style="--shade:{own}">{escape(name)}</span>')
+
+
+def bleu_readout(own: BleuExplanation, shade: int) -> Markup:
+    """A score with its counts, small enough to stand beside its text box."""
+    counts = " · ".join(f"{order.matches}/{order.total}" for order in own.orders)
+    return Markup(
+        f'<div class="nl-readout" style="--shade:{colour(shade)};--score:{own.score:.0f}%">'
+        f"<b>{own.score:.2f}</b><small>{counts} · BP {own.brevity_penalty:.2f}</small></div>"
+    )
+
+
+def rankings(runs: Mapping[str, Sequence[tuple[str, int | None]]]) -> Markup:
+    """Runs side by side: each result's text, and its grade unless it is unjudged."""
+
+    def result(text: str, grade: int | None) -> str:
+        kind = "unjudged" if grade is None else "matched" if grade > 0 else "zero"
+        badge = "unjudged" if grade is None else f"grade {grade}"
+        return f'<li><span class="nl-chip nl-{kind}">{badge}</span>{escape(text)}</li>'
+
+    columns = (
+        f"<div><b>{escape(name)}</b><ol>{''.join(result(*own) for own in results)}</ol></div>"
+        for name, results in runs.items()
+    )
+    return Markup(f'<div class="nl-rankings">{"".join(columns)}</div>')

@@ -1,13 +1,16 @@
 """The general charts. A mark's `customdata` is its place in the list that the chart was given."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import product
 from typing import Any
 
 import plotly.graph_objects as go
 
 from nlpeval.charts.style import (
     BLUE,
+    CLEAR,
     DIVERGING,
     GREY,
     RED,
@@ -18,9 +21,10 @@ from nlpeval.charts.style import (
     label,
     named_ticks,
     titled,
+    translucent,
 )
 from nlpeval.results import Score
-from nlpeval.wording import figure, span
+from nlpeval.wording import SIGNIFICANCE, figure, p_value, span
 
 Numbers = Sequence[float | None]
 
@@ -60,68 +64,86 @@ def bars(
     items: Sequence[Bar], title: str, series: Sequence[str] = (), digits: int = 2
 ) -> go.Figure:
     """Bars with their counts and 95% intervals. A series' place in `series` fixes its colour."""
-    categories = list(dict.fromkeys(bar.category for bar in items))
-    present = list(dict.fromkeys(bar.series for bar in items))
-    series = series or present
-    counts = {c: {bar.count for bar in items if bar.category == c} for c in categories}
-    grouped = len(items) > len(categories)
-    traces = []
-    for name in sorted(present, key=series.index):
-        places = [place for place, bar in enumerate(items) if bar.series == name]
-        own = [items[place] for place in places]
-        values = [figure(bar.score.value, digits) for bar in own]
-        sizes = [f" (n = {bar.count:,})" if len(counts[bar.category]) > 1 else "" for bar in own]
-        prefix = f"{label(name, 24)}  " if grouped else ""
-        traces.append(
-            {
-                "type": "bar",
-                "orientation": "h",
-                "name": label(name),
-                "y": [categories.index(bar.category) for bar in own],
-                "x": [bar.score.value or 0 for bar in own],
-                "error_x": _whiskers([bar.score for bar in own], GREY),
-                "marker": {"color": colour(series.index(name)), "opacity": 0.6},
-                "text": [
-                    f" {prefix}<b>{value}</b>{size}"
-                    for value, size in zip(values, sizes, strict=True)
-                ],
-                "insidetextanchor": "start",
-                "textangle": 0,
-                "constraintext": "none",
-                "cliponaxis": False,
-                "customdata": [[place] for place in places],
-                "hovertext": [
-                    f"{label(bar.category, 90)}<br>{label(name)}: {value}"
-                    + (
-                        f"<br>95% interval {interval}"
-                        if (interval := span(bar.score.low, bar.score.high, digits))
-                        else ""
-                    )
-                    for bar, value in zip(own, values, strict=True)
-                ],
-                "hoverinfo": "text",
-            }
-        )
-    ticks = [
-        label(c, 36)
-        + (
-            f"  <i>n = {max(n or 0 for n in counts[c]):,}</i>"
-            if len(counts[c]) == 1 and None not in counts[c]
-            else ""
-        )
-        for c in categories
-    ]
-    height = 90 + len(categories) * (14 + 24 * (len(present) if grouped else 1))
-    y = named_ticks(ticks, autorange="reversed")
-    return chart(
-        traces,
-        height,
-        titled(title, showgrid=True),
-        y,
-        barmode="group" if grouped else "overlay",
-        bargap=0.22,
-        showlegend=grouped,
+    groups: dict[str, list[int]] = {}
+    for place, bar in enumerate(items):
+        groups.setdefault(bar.category, []).append(place)
+    series = series or list(dict.fromkeys(bar.series for bar in items))
+    grouped = len(items) > len(groups)
+    heights, ticks, notes, top = {}, {}, {}, 0.0
+    for category, places in groups.items():
+        counts = {items[place].count for place in places}
+        shared = f"  <i>n = {count:,}</i>" if len(counts) == 1 and (count := counts.pop()) else ""
+        ticks[top + (len(places) - 1) / 2] = label(category, 36) + shared
+        for offset, place in enumerate(places):
+            heights[place], count = top + offset, items[place].count
+            notes[place] = f"  <i>n = {count:,}</i>" if count and not shared else ""
+        top += len(places) + 0.45
+    scores = [bar.score for bar in items]
+    ends = [max(score.high or 0, score.value or 0, 0) for score in scores]
+    values = [figure(score.value, digits) for score in scores]
+    rows, places_of = (
+        [heights[place] for place in range(len(items))],
+        [[place] for place in range(len(items))],
     )
+    boxes = {
+        "type": "bar",
+        "orientation": "h",
+        "x": [score.value or 0 for score in scores],
+        "y": rows,
+        "width": 0.92,
+        "error_x": _whiskers(scores, GREY),
+        "marker": {"color": [translucent(colour(series.index(bar.series)), 0.55) for bar in items]},
+        "text": [f" {label(bar.series, 28)}" if grouped else "" for bar in items],
+        "textposition": "inside",
+        "insidetextanchor": "start",
+        "textangle": 0,
+        "customdata": places_of,
+        "hovertext": [
+            f"{label(bar.category, 90)}<br>{label(bar.series)} {value}<br>{span(bar.score.low, bar.score.high, digits)}"
+            for bar, value in zip(items, values, strict=True)
+        ],
+        "hoverinfo": "text",
+    }
+    # The figures stand past the whiskers, and take the click when a bar is too short for one.
+    figures = {
+        "type": "scatter",
+        "mode": "markers+text",
+        "marker": {"color": CLEAR},
+        "x": ends,
+        "y": rows,
+        "text": [f" <b>{value}</b>{notes[place]}" for place, value in enumerate(values)],
+        "textposition": "middle right",
+        "cliponaxis": False,
+        "customdata": places_of,
+        "hoverinfo": "none",
+    }
+    key = [
+        {
+            "type": "bar",
+            "x": [None],
+            "y": [None],
+            "name": label(name),
+            "marker": {"color": translucent(colour(number), 0.55)},
+        }
+        for number, name in enumerate(series)
+        if any(bar.series == name != bar.category for bar in items) and len(series) > 1
+    ]
+    low = min(0, *(min(score.low or 0, score.value or 0) for score in scores))
+    reach = (max(ends) - low or 1) * (0.24 if any(notes.values()) else 0.12)
+    return chart(
+        [boxes | {"showlegend": False}, figures | {"showlegend": False}, *key],
+        int(100 + 25 * top),
+        titled(title, showgrid=True, range=[low, max(ends) + reach]),
+        named_ticks(list(ticks.values()), tickvals=list(ticks), range=[top - 0.7, -0.7]),
+        barmode="overlay",
+        uniformtext={"mode": "hide", "minsize": 12},
+    )
+
+
+def _folded(name: str, columns: int) -> str:
+    """A column's name on several lines, where the columns are narrow."""
+    text = label(name, 24)
+    return re.sub(r"(?<=\w{4}) ", "<br>", text) if columns > 8 else text
 
 
 def heat_map(
@@ -159,8 +181,8 @@ def heat_map(
         "x": x,
         "y": y,
         "text": texts,
-        "textfont": {"size": 13 if len(columns) < 9 else 11},
-        "marker": {"symbol": "square", "size": 34, "color": "rgba(0,0,0,0)"},
+        "textfont": {"size": 13 if len(columns) < 9 else 12},
+        "marker": {"symbol": "square", "size": 34, "color": CLEAR},
         "customdata": [[place] for place in range(len(cells))],
         "hovertext": [
             f"{label(c.row)} · {label(c.column)}<br>{t}" for c, t in zip(cells, texts, strict=True)
@@ -169,9 +191,10 @@ def heat_map(
     }
     return chart(
         [colours, targets],
-        130 + (46 if any("\n" in cell.text for cell in cells) else 34) * len(rows),
+        (100 if across else 70)
+        + (46 if any("\n" in cell.text for cell in cells) else 34) * len(rows),
         named_ticks(
-            [label(c, 24) for c in columns],
+            [_folded(name, len(columns)) for name in columns],
             side="top",
             range=[-0.5, len(columns) - 0.5],
             **titled(across),
@@ -270,3 +293,51 @@ def waterfall(
         else {"range": [max(0, min(start[1], total) - reach), max(start[1], total) + reach / 2]}
     )
     return chart([trace], 320, named_ticks(names), titled("BLEU", **window))
+
+
+def pair_matrix(gaps: Mapping[tuple[str, str], Score], digits: int, sign: int = 1) -> go.Figure:
+    """The row less the column, from each pair's second less its first."""
+    names = list(dict.fromkeys(name for pair in gaps for name in pair))
+    cells = []
+    for row, column in product(names, names):
+        gap = gaps.get((column, row)) or gaps.get((row, column))
+        if gap is None or gap.value is None or gap.p is None:
+            cells.append(Cell(row, column, None, ""))
+        else:
+            value = gap.value if (column, row) in gaps else -gap.value
+            shade = sign * value if gap.p < SIGNIFICANCE else 0
+            cells.append(Cell(row, column, shade, f"{value:+z.{digits}f}\n{p_value(gap.p)}"))
+    return heat_map(cells, middle=0)
+
+
+def calibration_chart(
+    stated: Sequence[float], actual: Sequence[Score], counts: Sequence[int], shade: int
+) -> go.Figure:
+    """Accuracy against confidence; a calibrated system lies on the diagonal."""
+    ends = [min(stated) - 5, 100]
+    ideal = {
+        "type": "scatter",
+        "mode": "lines",
+        "name": "calibrated",
+        "x": ends,
+        "y": ends,
+        "line": {"color": GREY, "dash": "dash"},
+        "hoverinfo": "skip",
+    }
+    bands = {
+        "type": "scatter",
+        "mode": "markers+text",
+        "name": "measured",
+        "x": list(stated),
+        "y": [score.value for score in actual],
+        "error_y": _whiskers(actual, colour(shade)),
+        "marker": {"color": colour(shade), "size": 13},
+        "text": [f"n = {count:,} " for count in counts],
+        "textposition": "top left",
+        "cliponaxis": False,
+        "customdata": [[place] for place in range(len(counts))],
+        "hoverinfo": "x+y",
+    }
+    return chart(
+        [ideal, bands], 360, titled("confidence (%)"), titled("accuracy (%)", range=[0, 104])
+    )

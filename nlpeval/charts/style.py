@@ -22,19 +22,24 @@ PALETTE = (
     "#44AA99",
 )
 BLUE, ORANGE, GREEN = PALETTE[:3]
-RED, GREY = "#D55E00", "#8A8F98"
+RED, GREY, CLEAR = "#D55E00", "#8A8F98", "rgba(0,0,0,0)"
 # Translucent, so that the page's own text colour stays readable on them in either theme.
-SEQUENTIAL = [[0, "rgba(47,131,197,0.04)"], [1, "rgba(47,131,197,0.72)"]]
+SEQUENTIAL = [[0, "rgba(47,131,197,0.04)"], [1, "rgba(47,131,197,0.6)"]]
 DIVERGING = [
-    [0, "rgba(213,94,0,0.65)"],
+    [0, "rgba(213,94,0,0.55)"],
     [0.5, "rgba(138,143,152,0.08)"],
-    [1, "rgba(47,131,197,0.65)"],
+    [1, "rgba(47,131,197,0.55)"],
 ]
 SYMBOLS = ("circle", "square", "diamond", "triangle-up", "x", "star", "cross", "triangle-down")
 
 
 def colour(number: int) -> str:
     return PALETTE[number % len(PALETTE)]
+
+
+def translucent(shade: str, opacity: float) -> str:
+    red, green, blue = bytes.fromhex(shade[1:])
+    return f"rgba({red},{green},{blue},{opacity})"
 
 
 def label(text: object, limit: int = 48) -> str:

@@ -20,6 +20,7 @@ from nlpeval.charts.export import FORMATS, cell_text
 from nlpeval.cli.dashboard import serve
 from nlpeval.outcomes.result import Result
 from nlpeval.outcomes.scores import Extras, Scores
+from nlpeval.readers.glue import task_named
 from nlpeval.results import InputError
 from nlpeval.wording import listed
 
@@ -112,7 +113,9 @@ def scoring_command(command: Callable[..., Result]) -> Callable[..., None]:
             _write(report, result.report().encode())
         print(output, flush=True)
         if open_app:
-            serve(opened={"command": command.__name__, **given})
+            if "task" in given:
+                given["task"] = task.name if (task := task_named(given["task"])) else "all"
+            serve(opened={"command": command.__name__, "gaps": extras.gaps, **given})
 
     parameters = [
         *own,

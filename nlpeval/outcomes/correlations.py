@@ -57,6 +57,14 @@ class Correlations(Result):
             for name, score in own.items()
         )
 
+    def leaderboard(self) -> pd.DataFrame:
+        """A row for each metric, with every statistic and its interval as text."""
+        return pd.DataFrame(
+            {"metric": self._measures[key].title}
+            | {STATISTICS[n]: tables.with_interval(s, 4) for n, s in own.items()}
+            for key, own in self._scores().items()
+        )
+
     def examples(self) -> pd.DataFrame:
         ratings = self._study.ratings
         columns: list[tuple[str, Any]] = [
@@ -94,17 +102,12 @@ class Correlations(Result):
 
     def _sections(self) -> list[Section]:
         study = self._study
-        table = pd.DataFrame(
-            {"metric": self._measures[key].title}
-            | {STATISTICS[n]: tables.with_interval(s, 4) for n, s in own.items()}
-            for key, own in self._scores().items()
-        )
         text = f"{len(study.systems)} systems on {study.segments:,} segments; 95% intervals resample the segments."
         signed = pd.DataFrame(
             [(m.title, m.signature) for m in self._measures.values()],
             columns=["metric", "signature"],
         )
-        sections = [Section("Agreement with the ratings", table, text, self.chart)]
+        sections = [Section("Agreement with the ratings", self.leaderboard(), text, self.chart)]
         if leads := self._leads():
             sections.append(
                 Section(

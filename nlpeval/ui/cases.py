@@ -1,0 +1,89 @@
+"""A visitor's own copy of the failure cases: choosing, editing and adding."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from nlpeval.readers.source import distinct
+from nlpeval.results import InputError
+from nlpeval.tasks import contrasts
+from nlpeval.tasks.contrasts import Case, Contrast
+from nlpeval.text.language import languages
+from nlpeval.ui import page
+
+_CHOSEN = "cases:chosen"
+_FIELDS = {
+    "references": "References",
+    "acceptable": "Acceptable candidates",
+    "wrong": "Wrong candidates",
+}
+_MAX_CHARACTERS = 5000
+
+
+def gallery() -> list[Case]:
+    own: list[Case] = st.session_state.setdefault("cases", list(contrasts.gallery()))
+    return own
+
+
+def follow_click(case: Case | None) -> None:
+    """A click opens its case once; after that, the list is free to choose another."""
+    name = case and case.contrast.phenomenon
+    if name and name != st.session_state.get("cases:clicked"):
+        st.session_state[_CHOSEN] = name
+    st.session_state["cases:clicked"] = name
+
+
+def choose() -> Case:
+    names = [case.contrast.phenomenon for case in gallery()]
+    number = names.index(st.selectbox("Case", names, key=_CHOSEN, width=260, **page.KEPT))
+    with st.popover("Edit", icon=":material/edit:"):
+        _form(number, gallery()[number])
+    with st.popover("Add a case", icon=":material/add:"):
+        _form(len(names), None)
+    return gallery()[number]
+
+
+def _form(number: int, case: Case | None) -> None:
+    key = f"cases:{number}:{case is None}"
+    with st.container(width=560):
+        name = (
+            case.contrast.phenomenon
+            if case
+            else st.text_input("Name", "My case", key=f"{key}:name", max_chars=30, **page.KEPT)
+        )
+        for field, label in _FIELDS.items():
+            text = "\n".join(getattr(case.contrast, field)) if case else ""
+            st.text_area(
+                f"{label}, one a line",
+                text,
+                key=f"{key}:{field}",
+                height=90,
+                max_chars=_MAX_CHARACTERS,
+                **page.KEPT,
+            )
+        page.pick("Language", languages(), f"{key}:lang", case.lang if case else "en")
+        st.button(
+            "Apply" if case else "Add",
+            f"{key}:save",
+            type="primary",
+            on_click=_save,
+            args=(number, case, name, key),
+        )
+        if problem := st.session_state.pop(f"{key}:problem", None):
+            st.error(problem)
+
+
+def _save(number: int, case: Case | None, name: str, key: str) -> None:
+    state = st.session_state
+    if case is None:
+        taken = [own.contrast.phenomenon for own in gallery()]
+        name = distinct([*taken, state[f"{key}:name"].strip() or "My case"])[-1]
+    try:
+        contrast = Contrast(name, *(page.lines(state[f"{key}:{field}"]) for field in _FIELDS))  # type: ignore[arg-type]
+    except InputError as error:
+        state[f"{key}:problem"] = str(error)
+        return
+    gallery()[number : number + 1] = [
+        replace(case or Case(contrast), contrast=contrast, lang=state[f"{key}:lang"])
+    ]
+    state[_CHOSEN] = name

@@ -1,0 +1,117 @@
+"""The one list of examples that every bar, cell and finding opens."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from nlpeval.analysis.estimates import Method
+from nlpeval.charts import marks
+from nlpeval.charts.export import cell_text
+from nlpeval.metrics.measure import Measure
+from nlpeval.outcomes import tables
+from nlpeval.results import Ints
+from nlpeval.tasks.evaluation import Evaluation, System
+from nlpeval.ui import page
+from nlpeval.ui.data import Given
+from nlpeval.wording import counted
+
+SHOWN = 1000
+
+
+@dataclass(frozen=True)
+class View:
+    """An evaluation, and what the visitor has chosen to look at."""
+
+    evaluation: Evaluation
+    given: Given
+    metric: str
+    system: System
+    method: Method
+    describe: Callable[["View", int], Iterable[tuple[str, str]]]  # An example, in full.
+
+    @property
+    def number(self) -> int:
+        return self.evaluation.systems.index(self.system)
+
+    @property
+    def measure(self) -> Measure:
+        return self.system.measures[self.metric]
+
+    @property
+    def baseline(self) -> System:
+        return self.evaluation.systems[self.method.baseline]
+
+    def key(self, *parts: object) -> str:
+        return self.given.key(":".join(map(str, parts)))
+
+
+def describe_plainly(view: View, row: int) -> list[tuple[str, str]]:
+    texts = [
+        (name, cell_text(tables.flat(cells[row]))) for name, cells in view.evaluation.texts.items()
+    ]
+    return texts + [
+        (
+            system.name,
+            " · ".join(cell_text(tables.flat(cells[row])) for cells in system.outputs.values()),
+        )
+        for system in view.evaluation.systems
+    ]
+
+
+def listing(
+    frame: pd.DataFrame,
+    title: str,
+    key: str,
+    unit: str,
+    whole: pd.DataFrame | None = None,
+    digits: int = 2,
+    limit: int = SHOWN,
+) -> int | None:
+    """A searchable, downloadable list. Gives the index of the selected row, if there is one."""
+    bar = st.container(horizontal=True, vertical_alignment="center")
+    heading = bar.container()
+    search = bar.text_input(
+        "Search",
+        key=f"{key}:search",
+        placeholder="Search",
+        label_visibility="collapsed",
+        width=200,
+        icon=":material/search:",
+    )
+    if search:
+        found = frame.astype(str).apply(
+            lambda cells: cells.str.contains(search, case=False, regex=False)
+        )
+        frame = frame[found.any(axis=1)]
+    shown = f", the first {limit:,} shown" * (len(frame) > limit)
+    heading.html(marks.heading(title, f"{counted(len(frame), unit)}{shown}"))
+    if frame.empty:
+        return None
+    with bar:
+        page.download(lambda: frame if whole is None else whole.loc[frame.index], key)
+    return int(frame.index[page.selectable(frame.head(limit), f"{key}:{title}:{search}", digits)])
+
+
+def examples(
+    view: View,
+    rows: Ints | None,
+    title: str,
+    key: str,
+    system: str | None = None,
+    ordered: bool = False,
+) -> None:
+    """These rows, the worst first unless they are `ordered` already; `None` stands for all."""
+    evaluation = view.evaluation
+    rows = np.arange(len(evaluation)) if rows is None else rows
+    if not ordered:
+        own = evaluation.system(system) if system else view.system
+        rows = tables.worst_first(evaluation, rows, evaluation.systems.index(own), view.metric)
+        title += f", worst for {own.name} first" if len(evaluation.systems) > 1 else ", worst first"
+    frame = tables.examples_table(evaluation, view.metric, False).iloc[rows]
+    whole = tables.examples_table(evaluation, None, True)
+    row = listing(frame, title, view.key(key), evaluation.unit, whole, view.measure.digits)
+    if row is not None:
+        st.container(border=True).html(marks.rows(view.describe(view, row)))
