@@ -1,24 +1,29 @@
 """`meaning`: this project's own metric, which returns the reason for every point it takes.
 
 Words are aligned one to one with graded credit. The score is a weighted F-score of that credit,
-less a share for each charge: broken order, a lost or added negation, a changed number, an antonym.
+less a share for each charge: broken order, repetition, a negation, a changed number, an antonym.
+`benchmarks/meaning.py` measures what a change of any weight does.
 """
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
-from math import prod
+from decimal import Decimal
+from functools import cache, lru_cache
+from itertools import pairwise
+from math import fsum, prod, sqrt
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from nlpeval.metrics.corpus import Corpus
 from nlpeval.metrics.measure import Measure, mean_of
-from nlpeval.results import InputError
-from nlpeval.text.language import stop_words
-from nlpeval.text.relations import Relation, relation
-from nlpeval.text.tokens import NUMBER_WORDS, has_negation, words
+from nlpeval.results import Floats, InputError
+from nlpeval.text.language import lemmatised_languages
+from nlpeval.text.relations import Relation, closed_classes, relation
+from nlpeval.text.tokens import NUMBER_WORDS, words
 
 CREDIT = {
     Relation.SAME: 1.0,
@@ -27,16 +32,24 @@ CREDIT = {
     Relation.DERIVED: 0.7,
     Relation.BROADER: 0.6,
     Relation.NARROWER: 0.6,
-    Relation.SPELLING: 0.5,
+    Relation.SPELLING: 0.6,
+    Relation.PART: 0.3,
+    Relation.DISTANT: 0.3,
     Relation.ANTONYM: 0.0,
 }
-FUNCTION_WEIGHT = 0.3
-RECALL_SHARE = 0.7
-ORDER_CHARGE = 0.5
+FUNCTION_WEIGHT = 0.5
+RECALL_SHARE = 0.8
+CROSSING_CHARGE = 0.5
+JUMP_CHARGE = 0.2
+REPEAT_CHARGE = 0.5
 FACT_CHARGE = 0.25
 MAX_WORDS = 3000
+# An antonym earns nothing, but must claim its opposite before a loose relation does.
+_PRIORITY = CREDIT | {Relation.ANTONYM: 0.5}
 _EXPANSIONS = {"can't": "can not", "cannot": "can not", "won't": "will not", "shan't": "shall not"}
 _CLITICS = {"n't": "not", "'re": "are", "'m": "am", "'ve": "have", "'ll": "will", "'d": "would"}
+_SCALES = {"hundred": 100, "thousand": 1000, "million": 10**6, "billion": 10**9}
+_NUMBER = re.compile(r"\d+(?:[.:]\d+)*")
 
 
 @dataclass(frozen=True)
@@ -48,7 +61,7 @@ class Link:
 
 @dataclass(frozen=True)
 class Charge:
-    reason: str
+    reason: str  # A noun phrase: what the charge is for.
     share: float  # Of what is left of the score.
 
 
@@ -73,114 +86,180 @@ class Alignment:
 
 def meaning(corpus: Corpus) -> list[Measure]:
     lang, texts = corpus.language(), corpus.texts
-    found = (align(texts[c], texts[r], lang) for c, r in corpus.pairs())
-    rows = corpus.by_reference([(a.score, a.precision, a.recall) for a in found])
-    links = "wordnet" if lang == "en" else "lemmas+spelling"
-    signature = f"{corpus.nrefs}|ref:best|lang:{lang}|links:{links}|version:1"
+
+    @cache  # Systems often agree on a segment.
+    def parts(candidate: str, reference: str) -> tuple[float, float, float]:
+        found = align(candidate, reference, lang)
+        return found.score, found.precision, found.recall
+
+    rows = corpus.by_reference([parts(texts[c], texts[r]) for c, r in corpus.pairs()])
+    scores = np.column_stack([combine(own) for own in np.hsplit(rows[..., 0], corpus.first[1:-1])])
+    closest = rows[corpus.best(rows[..., 0])]
+    lemmas = "lemmas+" if lang in lemmatised_languages() else ""
+    links = "wordnet" if lang == "en" else f"{lemmas}spelling"
+    signature = f"{corpus.nrefs}|ref:geometric|lang:{lang}|links:{links}|version:1"
     return [
         mean_of("meaning", score, beside={"precision": p, "recall": r}, signature=signature)
-        for score, p, r in rows[corpus.best(rows[..., 0])].transpose(0, 2, 1)
+        for score, (_, p, r) in zip(scores, closest.transpose(0, 2, 1), strict=True)
     ]
+
+
+def combine(scores: ArrayLike) -> Floats:
+    """One score from those against each reference: 1 less the geometric mean of what they lack.
+
+    Every reference counts, the closest most, and a copy of any of them scores 1.
+
+    >>> round(float(combine([0.9, 0.6])), 2), float(combine([1.0, 0.2]))
+    (0.8, 1.0)
+    """
+    lacking = 1 - np.asarray(scores, float)
+    combined: Floats = 1 - np.prod(lacking ** (1 / lacking.shape[-1]), axis=-1)
+    return combined
 
 
 def align(candidate: str, reference: str, lang: str) -> Alignment:
     own, theirs = _words(candidate, lang), _words(reference, lang)
     links = _link(own, theirs, lang)
     own_weights, their_weights = ([weight(w, lang) for w in side] for side in (own, theirs))
-    precision = sum(own_weights[k.candidate] * CREDIT[k.relation] for k in links)
-    recall = sum(their_weights[k.reference] * CREDIT[k.relation] for k in links)
-    charges = [*_order(links, own_weights), *_facts(own, theirs, links, lang)]
+    precision = fsum(own_weights[k.candidate] * CREDIT[k.relation] for k in links)
+    recall = fsum(their_weights[k.reference] * CREDIT[k.relation] for k in links)
+    charges = [
+        *_order(links, own_weights),
+        *_repeats(own, links, lang),
+        *_facts(own, theirs, links, lang),
+    ]
     return Alignment(
         own,
         theirs,
         links,
-        precision and precision / sum(own_weights),
-        recall and recall / sum(their_weights),
+        precision and precision / fsum(own_weights),
+        recall and recall / fsum(their_weights),
         charges,
     )
 
 
+@lru_cache(maxsize=2**16)
+def weight(word: str, lang: str) -> float:
+    """Longer words are rarer and say more. A number weighs what a word of six letters does."""
+    if word[0].isdigit():
+        return 1.0
+    share = FUNCTION_WEIGHT if word in closed_classes(lang).function else 1.0
+    return share * sqrt(min(len(word), 12) / 6)
+
+
 def _words(text: str, lang: str) -> list[str]:
-    found = words(text.replace("’", "'")) or text.split()
+    found = words(unicodedata.normalize("NFC", text).replace("’", "'")) or text.split()
     if len(found) > MAX_WORDS:
         raise InputError(f"meaning aligns at most {MAX_WORDS:,} words a segment. Split the text.")
-    return [piece for word in found for piece in _plain(word, lang)]
+    pieces = [piece for word in found for piece in _plain(word, lang)]
+    return _in_digits(pieces) if lang == "en" else pieces
 
 
 @lru_cache(maxsize=2**16)
 def _plain(word: str, lang: str) -> list[str]:
-    """Contractions spelt out and numbers in digits, so that spelling them costs nothing."""
+    """Contractions spelt out and digits ungrouped, so that how they are written costs nothing."""
+    if word[0].isdigit():
+        separator = "," if lang == "en" else "[.,]"
+        return [re.sub(rf"{separator}(?=\d\d\d\b)", "", word).replace(",", ".")]
     if lang != "en":
-        return word.split("'")
+        return word.replace("'", " ").split() or [word]
     if word in _EXPANSIONS:
         return _EXPANSIONS[word].split()
     if clitic := re.fullmatch(r"(.+?)(n't|'re|'m|'ve|'ll|'d|'s)", word):
-        is_verb = clitic[2] == "'s" and clitic[1] in stop_words(lang)
+        is_verb = clitic[2] == "'s" and clitic[1] in closed_classes(lang).function
         return [clitic[1], "is" if is_verb else _CLITICS.get(clitic[2], clitic[2])]
-    return [str(NUMBER_WORDS.get(word, word)).replace(",", "")]
+    return [word]
 
 
-def is_content(word: str, lang: str) -> bool:
-    return word not in stop_words(lang)
-
-
-def weight(word: str, lang: str) -> float:
-    return 1.0 if is_content(word, lang) else FUNCTION_WEIGHT
+def _in_digits(english: list[str]) -> list[str]:
+    """
+    >>> _in_digits(["twenty", "five", "of", "1.5", "million"])
+    ['25', 'of', '1500000']
+    """
+    found: list[str] = []
+    for before, word in pairwise(["", *english]):
+        if 0 < NUMBER_WORDS.get(word, 0) < 10 and NUMBER_WORDS.get(before, 0) >= 20:
+            found[-1] = str(NUMBER_WORDS[before] + NUMBER_WORDS[word])
+        elif word in _SCALES and found and re.fullmatch(r"\d{1,9}(\.\d+)?", found[-1]):
+            found[-1] = f"{(Decimal(found[-1]) * _SCALES[word]).normalize():f}"
+        else:
+            found.append(str(NUMBER_WORDS.get(word, _SCALES.get(word, word))))
+    return found
 
 
 def _link(own: list[str], theirs: list[str], lang: str) -> list[Link]:
-    """The one-to-one links of most credit; among equals, those that keep neighbours together."""
-    from scipy.optimize import linear_sum_assignment
-
-    if not own or not theirs:
-        return []
+    """One-to-one links, the closest first; among equals, those that keep neighbours together."""
+    if own == theirs:
+        return [Link(i, i, Relation.SAME) for i in range(len(own))]
     numbers = {word: number for number, word in enumerate([*own, *theirs])}
-    same = np.equal.outer([numbers[w] for w in own], [numbers[w] for w in theirs])
-    merit = same.astype(float)
+    merit = np.equal.outer([numbers[w] for w in own], [numbers[w] for w in theirs]).astype(float)
     relations: dict[tuple[int, int], Relation] = {}
     surplus = Counter(own)
     surplus.subtract(theirs)
-    spare = [
-        (j, word, is_content(word, lang)) for j, word in enumerate(theirs) if surplus[word] < 0
-    ]
+    spare = [(j, word) for j, word in enumerate(theirs) if surplus[word] < 0]
     for i, word in enumerate(own):
         if surplus[word] > 0:
-            content = is_content(word, lang)
-            for j, other, other_content in spare:
-                if found := relation(word, other, lang, content or other_content):
-                    relations[i, j], merit[i, j] = found, max(CREDIT[found], 0.1)
-    context = -abs(
-        np.subtract.outer(np.arange(len(own)) / len(own), np.arange(len(theirs)) / len(theirs))
-    )
-    context[1:, 1:] += merit[:-1, :-1]
-    context[:-1, :-1] += merit[1:, 1:]
-    rows, columns = linear_sum_assignment(merit * (1 + 0.01 * context), maximize=True)
-    pairs = zip(rows.tolist(), columns.tolist(), strict=True)
-    return [Link(i, j, relations.get((i, j), Relation.SAME)) for i, j in pairs if merit[i, j]]
+            for j, other in spare:
+                if found := relation(word, other, lang):
+                    relations[i, j], merit[i, j] = found, _PRIORITY[found]
+    context = np.zeros_like(merit)
+    for step in (1, 2):
+        context[step:, step:] += merit[:-step, :-step] / step
+        context[:-step, :-step] += merit[step:, step:] / step
+    rows, columns = merit.nonzero()
+    distance = abs((rows + 0.5) / len(own) - (columns + 0.5) / len(theirs))
+    ranked = np.lexsort((distance - context[rows, columns], -merit[rows, columns]))
+    links: dict[int, Link] = {}
+    taken = set()
+    for i, j in zip(rows[ranked].tolist(), columns[ranked].tolist(), strict=True):
+        if i not in links and j not in taken:
+            links[i] = Link(i, j, relations.get((i, j), Relation.SAME))
+            taken.add(j)
+    return [links[i] for i in sorted(links)]
 
 
 def _order(links: list[Link], weights: list[float]) -> list[Charge]:
-    """Every pair of links that cross counts, however far apart they are."""
-    places = [link.reference for link in links]
+    """Crossing pairs see a block that moved far; jumps see words scrambled where they stand."""
+    # A loose link is as likely to be chance as to be a word that moved.
+    firm = [link for link in links if CREDIT[link.relation] > 0.5]
+    places = [link.reference for link in firm]
     if places == sorted(places):
         return []
-    own = np.array([weights[link.candidate] for link in links])
-    pairs = np.triu(np.outer(own, own), 1)
-    crossed = float(pairs[np.greater.outer(places, places)].sum() / pairs.sum())
-    # A random order crosses half of the pairs, and takes the whole charge.
-    share = ORDER_CHARGE * min(1.0, 2 * crossed)
-    return [Charge(f"order: {crossed:.0%} of word pairs are reversed", share)]
+    own = np.array([weights[link.candidate] for link in firm])
+    all_pairs = (own.sum() ** 2 - own @ own) / 2
+    crossed = float(own @ np.triu(np.greater.outer(places, places)) @ own / all_pairs)
+    follows = dict(pairwise([-1, *sorted(places), None]))
+    jumps = sum(follows[a] != b for a, b in pairwise([-1, *places, None]))
+    steps = len(places) + 1
+    return [
+        Charge(f"order: {crossed:.0%} of word pairs are reversed", CROSSING_CHARGE * crossed),
+        Charge(f"order: {jumps} of {steps} steps between words jump", JUMP_CHARGE * jumps / steps),
+    ]
+
+
+def _repeats(own: list[str], links: list[Link], lang: str) -> list[Charge]:
+    """The score leans on recall, so without this a text said twice would lose only a sixth."""
+    content = [word for word in own if word not in closed_classes(lang).function]
+    needed = Counter(own[link.candidate] for link in links) | Counter(set(content))
+    if not (extra := (Counter(content) - needed).total()):
+        return []
+    reason = f"repetition: {extra} of {len(content)} content words"
+    return [Charge(reason, REPEAT_CHARGE * extra / len(content))]
 
 
 def _facts(own: list[str], theirs: list[str], links: list[Link], lang: str) -> list[Charge]:
-    opposed = [link for link in links if link.relation is Relation.ANTONYM]
-    negations = sum(map(has_negation, own)) - sum(map(has_negation, theirs)) if lang == "en" else 0
-    if opposed and negations:  # "Not small" for "large": the two cancel.
-        opposed, negations = opposed[1:], abs(negations) // 2
-    reasons = [f"“{own[k.candidate]}” is the opposite of “{theirs[k.reference]}”" for k in opposed]
-    if negations:
-        reasons.append(f"a negation was {'added' if negations > 0 else 'lost'}")
-    mine, wanted = (Counter(word for word in side if word[0].isdigit()) for side in (own, theirs))
-    changed = zip(wanted - mine, mine - wanted, strict=False)
-    reasons += [f"the number {old} became {new}" for old, new in changed]
+    negators = closed_classes(lang).negators
+    mine, wanted = ([word in negators for word in side] for side in (own, theirs))
+    added = sum(mine) - sum(wanted)
+    reasons = []
+    for i, j in ((k.candidate, k.reference) for k in links if k.relation is Relation.ANTONYM):
+        if negated := any(mine[:i][-3:]) - any(wanted[:j][-3:]):  # "Not small" stands for "large".
+            added -= negated
+        else:
+            reasons.append(f"an antonym: “{own[i]}” for “{theirs[j]}”")
+    if added:
+        reasons.append("an added negation" if added > 0 else "a lost negation")
+    new, old = (Counter(m[0] for m in map(_NUMBER.match, side) if m) for side in (own, theirs))
+    changed = zip(new - old, old - new, strict=False)
+    reasons += [f"a changed number: {written} for {right}" for written, right in changed]
     return [Charge(reason, FACT_CHARGE) for reason in reasons]

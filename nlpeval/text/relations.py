@@ -1,17 +1,20 @@
 """How two words are related: the evidence behind each link of the `meaning` metric."""
 
+import tomllib
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from rapidfuzz.distance import Indel
 
+from nlpeval.bundle import bundled
 from nlpeval.text import wordnet
-from nlpeval.text.language import lemma
+from nlpeval.text.language import lemma, stop_words
 
-_SENSES = 3  # Rarer senses link nearly everything to everything.
-_STEPS = 2  # How far up a broader term may be.
-_SPELLING = 0.65
+_SENSES = 3  # Rarer senses link nearly everything to everything, so they count as distant.
+_SPELLING = 0.8  # The share of their letters that two spellings have in common, in order.
+_PART = 5  # Shorter runs of letters are shared by chance, or are mere endings.
 
 
 class Relation(StrEnum):
@@ -22,65 +25,116 @@ class Relation(StrEnum):
     BROADER = "broader term"
     NARROWER = "narrower term"
     SPELLING = "similar spelling"
+    PART = "shared part"
+    DISTANT = "distant sense"
     ANTONYM = "antonym"
+
+
+@dataclass(frozen=True)
+class ClosedClasses:
+    """An entry of `data/meaning.toml`, which explains the fields."""
+
+    function: frozenset[str]
+    negators: frozenset[str]
+    prefixes: frozenset[str]
+
+
+@cache
+def closed_classes(lang: str) -> ClosedClasses:
+    entry = tomllib.loads(bundled("data", "meaning.toml").read_text("utf-8")).get(lang, {})
+    function, negators, prefixes = (
+        frozenset(entry.get(key, "").split()) for key in ("function", "negators", "prefixes")
+    )
+    return ClosedClasses(function or stop_words(lang) - negators, negators, prefixes)
 
 
 @dataclass(frozen=True, slots=True)
 class _Entry:
-    bases: frozenset[str]
-    senses: frozenset[int] = frozenset()
-    similar: frozenset[int] = frozenset()
-    derived: frozenset[int] = frozenset()
-    parents: frozenset[int] = frozenset()
-    ancestors: frozenset[int] = frozenset()
-    antonyms: frozenset[str] = frozenset()
+    function: bool
+    bases: set[str]
+    opposites: set[str]
+    parts: set[str]
+    senses: set[int]  # The common ones, like the four below. All are empty outside English.
+    similar: set[int]
+    derived: set[int]
+    parents: set[int]
+    ancestors: set[int]
+    all_senses: set[int]
+    distant: set[int]
 
 
-@lru_cache(maxsize=2**15)
-def _entry(word: str, lang: str, content: bool) -> _Entry:
-    bases = frozenset({word, lemma(word, lang)})
-    if lang != "en" or not content:  # WordNet would read "a" as an ampere and "in" as an inch.
-        return _Entry(bases)
-    senses = wordnet.senses(word, _SENSES)
-    synsets = [wordnet.synset(number) for number in senses]
-    parents = level = {number for synset in synsets for number in synset.hypernyms}
-    ancestors = set(level)
-    for _ in range(_STEPS - 1):
-        ancestors |= (level := {up for number in level for up in wordnet.synset(number).hypernyms})
+def _above(senses: Iterable[int]) -> set[int]:
+    return {parent for sense in senses for parent in wordnet.synset(sense).hypernyms}
+
+
+@lru_cache(maxsize=2**14)
+def _entry(word: str, lang: str) -> _Entry:
+    classes = closed_classes(lang)
+    function = word in classes.function
+    entries = wordnet.entries(word) if lang == "en" else {}
+    if function:  # As nouns, WordNet reads "a" as an ampere and "in" as an inch.
+        entries = {key: senses for key, senses in entries.items() if key[0] != "n"}
+    bases = {word, lemma(word, lang), *(form for _, form in entries)}
+    opposites = {prefix + base for prefix in classes.prefixes for base in bases if len(base) > 3}
+    if entries:
+        opposites.update(wordnet.antonyms(word, _SENSES))
+    senses = {sense for own in entries.values() for sense in own[:_SENSES]}
+    all_senses = {sense for own in entries.values() for sense in own}
+    parents = _above(senses)
+    ancestors = parents | _above(parents)
+    beside = (synset.similar + synset.derived for synset in map(wordnet.synset, all_senses))
     return _Entry(
-        bases | {form for _, form in wordnet.entries(word)},
-        frozenset(senses),
-        frozenset(number for synset in synsets for number in synset.similar),
-        frozenset(number for synset in synsets for number in synset.derived),
-        frozenset(parents),
-        frozenset(ancestors),
-        frozenset(wordnet.antonyms(word, _SENSES)),
+        function,
+        bases,
+        opposites,
+        {word[start : start + _PART] for start in range(len(word) - _PART + 1)},
+        senses,
+        {other for sense in senses for other in wordnet.synset(sense).similar},
+        {other for sense in senses for other in wordnet.synset(sense).derived},
+        parents,
+        ancestors,
+        all_senses,
+        all_senses.union(_above(all_senses | ancestors | _above(ancestors)), *beside),
     )
 
 
 @lru_cache(maxsize=2**18)
-def relation(word: str, other: str, lang: str, content: bool) -> Relation | None:
-    """What `word` is to `other`. Senses and spelling are compared only for content words."""
+def relation(word: str, other: str, lang: str) -> Relation | None:
+    """What `word` is to `other`, both in lower case: the closest relation that holds.
+
+    >>> [str(relation(word, "maroon", "en")) for word in ("red", "blue")]
+    ['broader term', 'None']
+    """
     if word == other:
         return Relation.SAME
-    a, b = _entry(word, lang, content), _entry(other, lang, content)
-    if not a.bases.isdisjoint(b.bases):
-        return Relation.LEMMA
-    if not content:
+    if word[0].isdigit() or other[0].isdigit():  # 1990 is not nearly 1991.
         return None
-    if not a.antonyms.isdisjoint(b.bases) or not b.antonyms.isdisjoint(a.bases):
-        return Relation.ANTONYM
-    if not a.senses.isdisjoint(b.senses) or not a.similar.isdisjoint(b.senses):
+    a, b = _entry(word, lang), _entry(other, lang)
+    if a.opposites & b.bases or b.opposites & a.bases:
+        # A negator is charged as a negation, so it must not count as an antonym too.
+        return None if {word, other} & closed_classes(lang).negators else Relation.ANTONYM
+    if a.bases & b.bases:
+        return Relation.LEMMA
+    if a.function and b.function:
+        return None
+    if a.senses & b.all_senses or b.senses & a.all_senses or a.similar & b.senses:
         return Relation.SYNONYM
-    if not a.derived.isdisjoint(b.senses) or not b.derived.isdisjoint(a.senses):
+    if a.function or b.function:  # "Be" and "do" are broader than most verbs.
+        return None
+    if a.derived & b.senses or b.derived & a.senses:
         return Relation.DERIVED
-    if not a.senses.isdisjoint(b.ancestors):
+    if a.senses & b.ancestors:
         return Relation.BROADER
-    if not b.senses.isdisjoint(a.ancestors):
+    if b.senses & a.ancestors:
         return Relation.NARROWER
-    # Siblings (Monday, Sunday) and numbers (1990, 1991) look alike and mean different things.
-    comparable = a.parents.isdisjoint(b.parents) and word.isalpha() and other.isalpha()
-    long_enough = min(len(word), len(other)) > 4
-    if comparable and long_enough and Indel.normalized_similarity(word, other) >= _SPELLING:
+    if a.parents & b.parents:  # Siblings, such as Monday and Sunday, exclude each other.
+        return None
+    short, long = sorted((word, other), key=len)
+    known = a.senses and b.senses  # Then looking alike is chance: "horse" and "house".
+    if not known and len(short) >= _PART and Indel.normalized_similarity(word, other) >= _SPELLING:
         return Relation.SPELLING
+    if (len(short) >= _PART - 1 and short in long) or a.parts & b.parts:
+        return Relation.PART
+    if a.distant & b.all_senses or b.distant & a.all_senses:
+        return Relation.DISTANT
     return None
