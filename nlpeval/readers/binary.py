@@ -3,20 +3,17 @@
 import io
 import math
 import warnings
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping
 from itertools import islice
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
+from nlpeval.readers.columns import Known
 from nlpeval.readers.delimited import HEADER_SEARCH, Rows
 from nlpeval.readers.jsontext import MAX_DEPTH
-from nlpeval.readers.source import MAX_BYTES, Source
+from nlpeval.readers.source import MAX_BYTES, Source, check_shape
 from nlpeval.results import InputError
-
-MAX_CELLS = 50_000_000
-_TOO_MANY = f"it has over {MAX_CELLS:,} cells or 1 GB of data. Keep only what is needed."
 
 
 def as_text(value: Any, depth: int = 0) -> Any:
@@ -26,44 +23,55 @@ def as_text(value: Any, depth: int = 0) -> Any:
     if depth > MAX_DEPTH:
         raise InputError(f"The data is nested over {MAX_DEPTH} levels deep. Flatten it.")
     if isinstance(value, Mapping):
-        return {as_text(key): as_text(item, depth + 1) for key, item in value.items()}
-    if hasattr(value, "tolist"):  # NumPy, pandas and PyTorch
-        return as_text(value.tolist(), depth + 1)
+        return {str(as_text(key)): as_text(item, depth + 1) for key, item in value.items()}
+    if hasattr(value, "_asdict"):  # A named tuple
+        return as_text(value._asdict(), depth + 1)
     if isinstance(value, list | tuple):
         return [as_text(item, depth + 1) for item in value]
-    if isinstance(value, bool | np.bool_):
+    if hasattr(value, "tolist"):  # NumPy, pandas and PyTorch
+        return as_text(value.tolist(), depth + 1)
+    if isinstance(value, bool):
         return "true" if value else "false"
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
     missing = value is None or value is pd.NA or (isinstance(value, float) and math.isnan(value))
     return "" if missing else str(value)
 
 
-def workbook_rows(source: Source, data: bytes, known_names: Callable[[Sequence[str]], int]) -> Rows:
+def workbook_rows(source: Source, data: bytes, known_names: Known) -> Rows:
     """The rows of the first sheet with the most known column names."""
     import openpyxl
 
-    def merit(rows: Rows) -> int:
-        return max((known_names(row) for _, row in islice(rows, HEADER_SEARCH)), default=-1)
+    def merit(sheet: Any) -> int:
+        sheet.reset_dimensions()  # Writers often state a wrong size.
+        top = islice(sheet.iter_rows(values_only=True), HEADER_SEARCH)
+        return max((known_names(as_text(row)) for row in top), default=-1)
 
     with source.archive(data) as archive:
         if "xl/workbook.xml" not in archive.namelist():
             raise source.error("this is a zip, not a workbook. Unzip it and give a file inside.")
-    sheets, cells = [], 0
     try:
         with warnings.catch_warnings(action="ignore"):
             book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
-            for sheet in book.worksheets:
-                sheet.reset_dimensions()  # Writers often state a wrong size.
-                rows: Rows = []
-                for number, row in enumerate(sheet.iter_rows(values_only=True), 1):
-                    if (cells := cells + len(row) + 10) > MAX_CELLS:
-                        raise source.error(_TOO_MANY)
-                    rows.append((number, as_text(row)))
-                sheets.append(rows)
+            return _sheet_rows(source, max(book.worksheets, key=merit))
     except InputError:
         raise
     except Exception as error:  # openpyxl passes on whatever its XML parsing raises.
         raise source.error(f"the workbook is damaged ({error}). Save it again.") from None
-    return max(sheets, key=merit, default=[])
+
+
+def _sheet_rows(source: Source, sheet: Any) -> Rows:
+    rows: Rows = []
+    width = size = 0
+    for number, row in enumerate(sheet.iter_rows(values_only=True), 1):
+        cells = [as_text(cell).replace("_x000D_", "") for cell in row]  # Excel's spelling of CR
+        while cells and not cells[-1]:
+            cells.pop()
+        width, size = max(width, len(cells)), size + len(row) + sum(map(len, cells))
+        check_shape(source.name, number, width)
+        source.check_size(size)  # Any number of cells can share one stored string.
+        rows.append((number, cells))
+    return [(number, cells + [""] * (width - len(cells))) for number, cells in rows]
 
 
 def parquet_records(source: Source, data: bytes) -> list[dict[str, Any]]:
@@ -72,17 +80,24 @@ def parquet_records(source: Source, data: bytes) -> list[dict[str, Any]]:
 
     try:
         file = pq.ParquetFile(io.BytesIO(data))
-        meta = file.metadata
-        size = sum(meta.row_group(i).total_byte_size for i in range(meta.num_row_groups))
-        if size > MAX_BYTES or meta.num_rows * max(meta.num_columns, 10) > MAX_CELLS:
-            raise source.error(_TOO_MANY)
+        check_shape(source.name, file.metadata.num_rows, file.metadata.num_columns)
+        stated = _stated_size(file.metadata)
+        source.check_size(stated)
+        # Rows can share one stored string, so each may be as large as the whole file.
+        batch_size = min(256, 1 + MAX_BYTES // 8 // max(stated, 1))
         records, size = [], 0
-        for batch in file.iter_batches(batch_size=256):
-            if (size := size + batch.nbytes) > MAX_BYTES:  # A dictionary can expand enormously.
-                raise source.error(_TOO_MANY)
+        for batch in file.iter_batches(batch_size):
+            source.check_size(size := size + batch.nbytes)
             records += batch.to_pylist()
     except InputError:
         raise
-    except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
+    except (pa.ArrowException, OSError, ValueError, OverflowError, KeyError) as error:
         raise source.error(f"the Parquet file is damaged ({error}). Write it again.") from None
     return records
+
+
+def _stated_size(metadata: Any) -> int:
+    """A Parquet file's bytes, unpacked. A run of equal values is stored as one, so count those."""
+    groups = map(metadata.row_group, range(metadata.num_row_groups))
+    chunks = (group.column(i) for group in groups for i in range(group.num_columns))
+    return sum(chunk.total_uncompressed_size + chunk.num_values for chunk in chunks)

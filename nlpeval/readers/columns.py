@@ -1,12 +1,13 @@
 """Finding columns by their usual names, or by the names that the user chose."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from nlpeval.results import InputError
 
 Chosen = Mapping[str, str | Sequence[str]]  # A role's name to the column or columns that fill it.
+Known = Callable[[Sequence[str]], int]  # How many roles a row of names would fill as a header.
 
 
 def plain_name(name: str) -> str:
@@ -50,6 +51,14 @@ CANDIDATE = Role(
     f"(candidates?|cand|hypothes[ie]s|hyps?|predictions?|preds?|outputs?){SUFFIX} mt(_sent)? "
     "(system|model)_output translation generat(ed|ion)(_text)? response summary caption",
 )
+
+
+def several(names: str | Sequence[str]) -> Sequence[str]:
+    return [names] if isinstance(names, str) else names
+
+
+def chosen_names(chosen: Chosen) -> set[str]:
+    return {plain_name(name) for names in chosen.values() for name in several(names)}
 
 
 def parse_chosen(choices: Sequence[str] | None) -> dict[str, list[str]]:

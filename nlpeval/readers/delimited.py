@@ -3,9 +3,10 @@
 import csv
 import io
 import re
-from collections.abc import Callable, Sequence
 
+from nlpeval.readers.columns import Known
 from nlpeval.readers.decode import Text
+from nlpeval.readers.source import MAX_CELLS
 
 Rows = list[tuple[int, list[str]]]  # Each row with the line that it starts on.
 HEADER_SEARCH = 20
@@ -13,7 +14,11 @@ HEADER_SEARCH = 20
 csv.field_size_limit(2**30)
 
 
-def read_rows(text: Text, known_names: Callable[[Sequence[str]], int]) -> Rows:
+class _QuotingError(Exception):
+    """Its argument is the line on which the row starts."""
+
+
+def read_rows(text: Text, known_names: Known) -> Rows:
     """The rows, split by the separator under which most of a header's names are known."""
     lines = text.lines()
     if lines and lines[0].startswith("```"):
@@ -22,20 +27,19 @@ def read_rows(text: Text, known_names: Callable[[Sequence[str]], int]) -> Rows:
         separator, lines[0] = declared[1], ""
     else:
         separator = _separator(lines[:HEADER_SEARCH], known_names, text.source.suffix)
-    if separator == "\t":
-        return _tab_separated(lines)
-    rows: Rows = []
+    if text.content.count(separator) > MAX_CELLS:
+        raise text.source.error(f"it has over {MAX_CELLS:,} cells. Keep only what is needed.")
     try:
-        return _quoted(lines, separator, rows)
-    except csv.Error:
+        return _tab_separated(lines) if separator == "\t" else _quoted(lines, separator)
+    except _QuotingError as error:
         raise text.source.error(
             "a quoted field is not closed, or text follows its closing quote. Put the whole "
             'field in quotes and double those inside it ("").',
-            rows[-1][0] + 1 if rows else 1,
+            *error.args,
         ) from None
 
 
-def _separator(top: list[str], known_names: Callable[[Sequence[str]], int], suffix: str) -> str:
+def _separator(top: list[str], known_names: Known, suffix: str) -> str:
     def merit(separator: str) -> tuple[int, int]:
         rows = [[cell.strip(' "') for cell in line[:10_000].split(separator)] for line in top]
         return max(((known_names(row), len(row)) for row in rows if row), default=(0, 0))
@@ -49,33 +53,38 @@ def _separator(top: list[str], known_names: Callable[[Sequence[str]], int], suff
     return next(everywhere, allowed[-1])
 
 
-def _quoted(lines: list[str], separator: str, rows: Rows) -> Rows:
-    """Fills `rows` as it goes, so that the caller can tell where an error lies."""
+def _quoted(lines: list[str], separator: str) -> Rows:
     reader = csv.reader(
         (line.replace("\r", " ").rstrip(" ") + "\n" for line in lines),
         delimiter=separator,
         skipinitialspace=separator != "\t",
         strict=True,
     )
-    start = 1
-    for cells in reader:
-        rows.append((start, cells))
-        start = reader.line_num + 1
+    rows, start = [], 1
+    try:
+        for cells in reader:
+            rows.append((start, cells))
+            start = reader.line_num + 1
+    except csv.Error:
+        raise _QuotingError(start) from None
     return rows
 
 
 def _tab_separated(lines: list[str]) -> Rows:
     """GLUE's TSV has no quoting and a spreadsheet's has: unquote only what a writer quoted."""
-    plain = [(number, line.split("\t")) for number, line in enumerate(lines, 1)]
+    plain = [(n, line.split("\t") if line.strip(" ") else []) for n, line in enumerate(lines, 1)]
     if not any(line.startswith('"') or '\t"' in line for line in lines):
         return plain
     try:
-        unquoted = _quoted(lines, "\t", [])
-    except csv.Error:
+        unquoted = _quoted(lines, "\t")
+    except _QuotingError:
         return plain
     if len(unquoted) < len(plain) and len({len(row) for _, row in plain if any(row)}) == 1:
-        return plain
+        return plain  # Stray quotes would swallow rows that are whole as they stand.
+    header = next(row for _, row in plain if row)
+    if all(re.fullmatch(r'".*"', cell) for cell in header):
+        return unquoted
     written = io.StringIO()
-    csv.writer(written, delimiter="\t", lineterminator="\n").writerows(row for _, row in unquoted)
-    header_is_quoted = all(re.fullmatch(r'".*"', cell) for cell in plain[0][1])
-    return unquoted if header_is_quoted or written.getvalue() == "\n".join([*lines, ""]) else plain
+    csv.writer(written, delimiter="\t").writerows(row for _, row in unquoted)
+    as_written = "".join(written.getvalue().split()) == "".join("".join(lines).split())
+    return unquoted if as_written else plain

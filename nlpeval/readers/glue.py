@@ -160,11 +160,19 @@ def _keyed(table: Table, *parts: str) -> Table:
 def read_predictions(task: Task, name: str, data: Data, chosen: Chosen | None) -> Table:
     own = {role: names for role, names in (chosen or {}).items() if role != "label"}
     table = _flattened(task, read_table(data, (ID, LABEL, PREDICTION, PROBABILITIES), own, name))
+    cells = table.columns.get(VALUE, ())
+    if cells and all(isinstance(cell, list) and len(cell) == 1 for cell in cells):
+        return with_column(table, VALUE, [cell[0] for cell in cells])  # An array of shape (n, 1)
     if list(table.columns) == ["1", "2"]:
         first = table.keys("1")
         are_scores = all(as_number(cell) is not None and "." in cell for cell in table.texts("1"))
         if len(set(first)) == len(first) and not are_scores:
             return replace(table, columns={"id": first, "prediction": table.columns["2"]})
+    # Beside other columns, “label” may be a copy of the gold labels.
+    label = None if table.find(PREDICTION) else table.find(LABEL)
+    if label and table.others([label, table.find(ID), "score"]):
+        message = f"{quoted(label)} was read as the predictions. If they are elsewhere,"
+        return table.noting("label-as-prediction", f"{message} add --column prediction=NAME.")
     return table
 
 
@@ -173,10 +181,8 @@ def in_gold_order(ids: Sequence[str], table: Table) -> Table:
     if (column := table.find(ID)) is not None:
         own, row_numbers = set(table.keys(column)), [str(row) for row in range(len(ids))]
         if own != set(ids) and own == set(row_numbers):  # Leaderboard files count rows from 0.
-            ids, table = (
-                row_numbers,
-                table.noting("row-numbers", "its ids were read as row numbers."),
-            )
+            ids = row_numbers
+            table = table.noting("row-numbers", "its ids were read as row numbers.")
     rows, notices = join(ids, table, column, "example")
     if missing := [name for name, row in zip(ids, rows, strict=True) if row is None]:
         raise table.error(

@@ -6,6 +6,7 @@ from collections import Counter
 from typing import Any
 
 from nlpeval.readers.decode import Text
+from nlpeval.readers.source import check_shape
 from nlpeval.wording import quoted
 
 MAX_DEPTH = 50
@@ -50,6 +51,7 @@ def read_json(text: Text) -> list[tuple[int, Any]]:
         except RecursionError:
             raise source.error(too_deep, line) from None
         values.append((line, value))
+        check_shape(source.name, max(len(values), len(value) if isinstance(value, list) else 0))
     if is_too_deep([value for _, value in values]):
         raise source.error(too_deep)
     return values

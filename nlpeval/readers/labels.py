@@ -18,7 +18,10 @@ LABEL = Role(
     "label",
     "gold_label gold true_label y_true label labels is_duplicate quality target class truth actual",
 )
-PREDICTION = Role("prediction", f"(predictions?|preds?|predicted|y_pred){SUFFIX}")
+PREDICTION = Role(
+    "prediction",
+    rf"(predictions?|preds?|predicted|y_pred){SUFFIX} \w+_(predictions?|preds?|predicted) y_?hat",
+)
 PROBABILITIES = Role(
     "probabilities",
     r"probabilit(y|ies)|probs?|logits? (p|prob|proba|probability|logit|score)_\w+ scores",
@@ -28,10 +31,11 @@ _CONFIDENCE = Role("confidence", "confidence score probability prob")
 
 def spelling(label: str) -> str:
     """
-    >>> spelling(" Not Entailment"), spelling("LABEL_1"), spelling("2.0")
+    >>> spelling(" Not Entailment."), spelling("LABEL_1"), spelling("2.0")
     ('not_entailment', '1', '2')
     """
-    return re.sub(r"^label_(?=\d)", "", re.sub(r"(?<=\w)[\s-]+", "_", key(label).lower()))
+    words = re.sub(r"(?<=\w)\.$", "", key(label).lower())
+    return re.sub(r"^label_(?=\d)", "", re.sub(r"(?<=\w)[\s-]+", "_", words))
 
 
 @dataclass(frozen=True)
@@ -110,41 +114,61 @@ def _split(cell: Any) -> list[Any]:
 
 
 def _holds_lists(table: Table, column: str) -> bool:
-    parts = _split(table.columns[column][0])
-    is_list = isinstance(table.columns[column][0], list)
-    return is_list or (len(parts) > 1 and all(as_number(part) is not None for part in parts))
+    cell = table.columns[column][0]
+    if isinstance(cell, list):
+        return True
+    parts = _split(cell)
+    is_one_number = as_number(cell) is not None  # With a decimal comma.
+    return len(parts) > 1 and not is_one_number and None not in map(as_number, parts)
 
 
 def _class_scores(table: Table, column: str | None, labels: Labels) -> Floats | None:
     """Probabilities in the order of `labels.names`, if the table has any."""
     size, order = len(labels.names), list(labels.order)
-    found = table.find_all(PROBABILITIES) if len(table.find_all(PREDICTION)) < 2 else []
-    if column is not None and _holds_lists(table, column):
-        found = [column]
-    elif not found and column is None:
-        found = [name for name in table.columns if name != table.find(ID)]
+    found = _score_columns(table, column)
+    named = [_class_named(name, labels) if table.has_header else -1 for name in found]
     if len(found) == 1 and _holds_lists(table, found[0]):
-        rows = [_split(cell) for cell in table.columns[found[0]]]
-        for row, cells in enumerate(rows):
-            if len(cells) != size:
-                problem = f"it has {len(cells)} scores for {size} classes. Give one for each class."
-                raise table.error(problem, row)
-        scores = np.array([[table.number(c, i, found[0]) for c in r] for i, r in enumerate(rows)])
+        scores = _listed_scores(table, found[0], size)
     elif len(found) == size and (column is None or table.has_header):
         scores = np.array([table.numbers(name) for name in found]).T
-        known = {str(code): number for code, number in enumerate(order)} | labels.spelled
-        plain = [plain_name(name) for name in found]
-        named = [known.get(name, known.get(name.partition("_")[2], -1)) for name in plain]
-        order = named if table.has_header and sorted(named) == sorted(order) else order
+        order = named if sorted(named) == sorted(order) else order
     elif len(found) == 1 and size == 2 and column is None:
-        positive = np.array(table.numbers(found[0]))
-        is_logit = "logit" in found[0].lower() or ((positive < 0) | (positive > 1)).any()
-        scores = np.column_stack(
-            [-positive / 2, positive / 2] if is_logit else [1 - positive, positive]
-        )
+        scores = _binary_scores(table, found[0])
+        order = order[::-1] if named == order[:1] else order
     else:
         return None
     if scores.min() < 0 or not np.allclose(scores.sum(axis=1), 1, atol=0.02):
         scores = np.exp(scores - scores.max(axis=1, keepdims=True))
     probabilities: Floats = (scores / scores.sum(axis=1, keepdims=True))[:, np.argsort(order)]
     return probabilities
+
+
+def _score_columns(table: Table, column: str | None) -> list[str]:
+    if column is not None and _holds_lists(table, column):
+        return [column]
+    found = table.find_all(PROBABILITIES) if len(table.find_all(PREDICTION)) < 2 else []
+    return found if found or column is not None else list(table.others([table.find(ID)]))
+
+
+def _class_named(column: str, labels: Labels) -> int:
+    """The class in a name such as `neutral`, `p_neutral` or `logit_1`, or -1."""
+    known = {str(code): number for code, number in enumerate(labels.order)} | labels.spelled
+    name = plain_name(column)
+    return known.get(name, known.get(name.partition("_")[2], -1))
+
+
+def _listed_scores(table: Table, column: str, size: int) -> Floats:
+    scores = []
+    for row, cells in enumerate(map(_split, table.columns[column])):
+        if len(cells) != size:
+            problem = f"it has {len(cells)} scores for {size} classes. Give one for each class."
+            raise table.error(problem, row)
+        scores.append([table.number(cell, row, column) for cell in cells])
+    return np.array(scores)
+
+
+def _binary_scores(table: Table, column: str) -> Floats:
+    """Both classes' scores from the second's probability or logit."""
+    second = np.array(table.numbers(column))
+    is_logit = "logit" in column.lower() or ((second < 0) | (second > 1)).any()
+    return np.column_stack([-second / 2, second / 2] if is_logit else [1 - second, second])

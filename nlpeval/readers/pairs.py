@@ -9,7 +9,7 @@ from typing import Literal
 from nlpeval.readers.columns import Chosen, Role
 from nlpeval.readers.load import Data, check_roles, read_table
 from nlpeval.readers.segments import check_lengths
-from nlpeval.readers.table import as_number, key
+from nlpeval.readers.table import Table, as_number, key
 from nlpeval.results import Notice
 from nlpeval.wording import counted, listed, quoted
 
@@ -33,6 +33,9 @@ class Pairs:
     notices: Sequence[Notice]
 
 
+_RowsByPair = dict[str, dict[str, list[int]]]  # By pair, then by group.
+
+
 def read_pairs(data: Data, chosen: Chosen | None = None) -> Pairs:
     check_roles(chosen, ROLES)
     table = read_table(data, ROLES, chosen, "table")
@@ -44,26 +47,19 @@ def read_pairs(data: Data, chosen: Chosen | None = None) -> Pairs:
         raise table.error(f"{quoted(output)} is empty. Fill it with the system's outputs.")
     kind = _kind(cells)
     numbers = table.numbers(output) if kind == "score" else []
-    rows: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
-    groups = table.keys(group)
-    for row, (name, own) in enumerate(zip(table.keys(pair), groups, strict=True)):
-        rows[name][own].append(row)
-        if len(rows[name][own]) > 1 and kind != "score":
-            problem = f"the pair {quoted(name)} has the group {quoted(own)} twice. Give each its own pair."
-            raise table.error(problem, row)
-    groups = list(dict.fromkeys(groups))
+    groups = list(dict.fromkeys(table.keys(group)))
     if not 2 <= len(groups) <= MAX_GROUPS:
         raise table.error(f"it has {counted(len(groups), 'group')}. Give from 2 to {MAX_GROUPS}.")
+    rows = _rows_by_pair(table, pair, group, may_repeat=kind == "score")
     whole = {name: own for name, own in rows.items() if len(own) == len(groups)}
     if not whole:
         raise table.error(
-            f"no pair has all of {listed(groups)}. Give matching inputs the same {quoted(pair)}."
+            f"no pair has all of {listed(groups)}. Spell each group one way, and give matching "
+            f"inputs the same {quoted(pair)}."
         )
     if partial := [name for name in rows if name not in whole]:
-        message = (
-            f"{counted(len(partial), 'pair')} without every group left out ({listed(partial)})."
-        )
-        table = table.noting("incomplete-pairs", message)
+        message = f"{counted(len(partial), 'pair')} without every group left out"
+        table = table.noting("incomplete-pairs", f"{message} ({listed(partial)}).")
     if any(len(own) > 1 for by_group in whole.values() for own in by_group.values()):
         table = table.noting("averaged", "several scores for one pair and group were averaged.")
 
@@ -78,6 +74,16 @@ def read_pairs(data: Data, chosen: Chosen | None = None) -> Pairs:
         {name: [inputs[own[name][0]] for own in whole.values()] for name in groups},
         table.notices,
     )
+
+
+def _rows_by_pair(table: Table, pair: str, group: str, may_repeat: bool) -> _RowsByPair:
+    rows: _RowsByPair = defaultdict(lambda: defaultdict(list))
+    for row, (name, own) in enumerate(zip(table.keys(pair), table.keys(group), strict=True)):
+        if own in rows[name] and not may_repeat:
+            problem = f"the pair {quoted(name)} has the group {quoted(own)} twice."
+            raise table.error(f"{problem} Give each its own pair.", row)
+        rows[name][own].append(row)
+    return rows
 
 
 def _kind(cells: Sequence[str]) -> Literal["text", "label", "score"]:

@@ -1,7 +1,7 @@
 """Candidates with human scores: a row for each system and segment, or MQM's error rows."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
@@ -11,7 +11,7 @@ from nlpeval.readers.load import Data, check_roles, from_records, read_table
 from nlpeval.readers.segments import check_lengths, reference_lists
 from nlpeval.readers.table import Table, as_number
 from nlpeval.results import Notice
-from nlpeval.wording import listed
+from nlpeval.wording import listed, quoted
 
 HUMAN = Role("human", "human(_?(score|rating))? score rating mqm(_score)? da z_?score judge?ment")
 SEGMENT = replace(ID, name="segment", usual=f"seg(ment)?(_?id)? {ID.usual} item(_id)?")
@@ -43,26 +43,43 @@ def read_ratings(data: Data, chosen: Chosen | None = None, *, need_human: bool =
     references = reference_lists([table])
     numbers: dict[tuple[str, ...], int] = {}
     by_reference = [str(numbers.setdefault(tuple(own), len(numbers) + 1)) for own in references]
+    segment, system = table.find(SEGMENT), table.find(SYSTEM)
+    ids = table.keys(segment) if segment else by_reference
+    systems = table.keys(system) if system else ["system"] * len(table)
+    own_metrics = _numeric_columns(table)
+    if partial := [name for name, own in own_metrics.items() if len(own) < len(table)]:
+        message = f"{listed(partial)} cannot count as a metric: some rows there have no number."
+        table = table.noting("incomplete-column", message)
+    if alike := _lookalikes(systems):
+        message = f"{listed(map(quoted, alike))} count as different systems. Is one a slip?"
+        table = table.noting("similar-names", message)
+    return Ratings(
+        systems,
+        ids if len(set(ids)) < len(ids) else by_reference,  # Ids that never repeat number rows.
+        table.texts(candidate),
+        references,
+        table.numbers(human) if human else None,
+        {name: own for name, own in own_metrics.items() if name not in partial},
+        table.notices,
+    )
+
+
+def _numeric_columns(table: Table) -> dict[str, list[float]]:
+    """The numbers in each of the user's own columns that holds mostly numbers."""
     others = table.others(column for role in ROLES for column in table.find_all(role))
     parsed = {
         name: [number for cell in cells if (number := as_number(cell)) is not None]
         for name, cells in others.items()
         if not re.search(r"(^|[\W_])(id|idx|index|rater|year)$|^\d+$", name.lower())
     }
-    if partial := [name for name, own in parsed.items() if len(table) / 2 < len(own) < len(table)]:
-        message = f"{listed(partial)} cannot count as a metric: some rows there have no number."
-        table = table.noting("incomplete-column", message)
-    segment = table.find(SEGMENT)
-    ids = table.keys(segment) if segment else by_reference
-    return Ratings(
-        [name.strip() for name in table.optional_texts(SYSTEM) or ["system"] * len(table)],
-        ids if len(set(ids)) < len(ids) else by_reference,  # Ids that never repeat number rows.
-        table.texts(candidate),
-        references,
-        table.numbers(human) if human else None,
-        {name: own for name, own in parsed.items() if len(own) == len(table)},
-        table.notices,
-    )
+    return {name: numbers for name, numbers in parsed.items() if len(numbers) > len(table) / 2}
+
+
+def _lookalikes(names: Sequence[str]) -> list[str]:
+    """The names that differ from another only in case or a final full stop."""
+    plain = {name: name.casefold().rstrip(".") for name in names}
+    counts = Counter(plain.values())
+    return [name for name in plain if counts[plain[name]] > 1]
 
 
 def _from_mqm(table: Table) -> Table:

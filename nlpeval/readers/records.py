@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from nlpeval.readers.load import from_records
+from nlpeval.readers.source import check_shape
 from nlpeval.readers.table import Table
 from nlpeval.results import Notice
 from nlpeval.wording import counted, listed, quoted
@@ -14,14 +15,15 @@ def unnest(table: Table, column: str, rename: Mapping[str, str] | None = None) -
     if column not in table.columns:
         raise table.error(f"the field {quoted(column)} is missing. Use the official layout.")
     names = {name: (rename or {}).get(name, name) for name in table.columns if name != column}
-    records, lines = [], []
+    records: list[dict[str, object]] = []
+    lines = []
     for row, children in enumerate(table.lists(column)):
         parent = {new: table.columns[old][row] for old, new in names.items()}
+        check_shape(table.name, len(records) + len(children), len(parent))
         for child in children:
             if not isinstance(child, dict):
-                raise table.error(
-                    f"{quoted(column)} must hold objects. Use the official layout.", row
-                )
+                problem = f"{quoted(column)} must hold objects. Use the official layout."
+                raise table.error(problem, row)
             records.append(parent | child)
             lines.append(table.lines[row])
     if not records:

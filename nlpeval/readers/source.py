@@ -6,6 +6,7 @@ import hashlib
 import io
 import lzma
 import os
+import re
 import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
@@ -20,8 +21,11 @@ from nlpeval.results import InputError
 MAX_BYTES = 2**30
 MAX_EXPANSION = 200  # Text packs 3 to 30 times smaller; only a bomb packs more.
 MAX_MEMBERS = 1000
+MAX_ROWS = 2_000_000
+MAX_COLUMNS = 10_000
+MAX_CELLS = 50_000_000
 _ALWAYS_ALLOWED = 2**25
-_PACKERS: dict[bytes, Any] = {b"\x1f\x8b": gzip, b"BZh91AY": bz2, b"\xfd7zXZ\x00": lzma}
+_PACKERS: dict[bytes, Any] = {rb"\x1f\x8b": gzip, rb"BZh\d1AY": bz2, rb"\xfd7zXZ\x00": lzma}
 _PACKED_SUFFIXES = (".gz", ".bz2", ".xz")
 _DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
 
@@ -43,7 +47,7 @@ class Source:
     def path(self) -> PurePosixPath:
         """The name as a path, without a final `.gz`."""
         path = PurePosixPath(self.name.replace("\\", "/"))
-        return path.with_name(path.stem) if path.suffix.lower() in _PACKED_SUFFIXES else path
+        return path.parent / path.stem if path.suffix.lower() in _PACKED_SUFFIXES else path
 
     @property
     def suffix(self) -> str:
@@ -63,12 +67,10 @@ class Source:
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
         """The unpacked bytes as a stream. Damage met while reading becomes an `InputError`."""
-        content = self.content
         try:
-            with io.BytesIO(content) if isinstance(content, bytes) else content.open("rb") as raw:
-                # A pipe cannot be rewound, so look ahead in it instead.
-                start = content[:8] if isinstance(content, bytes) else raw.peek(8)  # type: ignore[union-attr]
-                packer = next((p for magic, p in _PACKERS.items() if start.startswith(magic)), None)
+            with self._stored() as raw:
+                start = raw.peek(8)  # A pipe cannot be rewound.
+                packer = next((p for magic, p in _PACKERS.items() if re.match(magic, start)), None)
                 yield packer.open(raw) if packer else raw
         except FileNotFoundError:
             raise self.error("there is no such file. Check the path.") from None
@@ -79,25 +81,45 @@ class Source:
         except _DAMAGE as error:
             raise self.error(f"it cannot be read ({error}). Save or download it again.") from None
 
+    def _stored(self) -> "io.BufferedReader[Any]":
+        if isinstance(self.content, bytes):
+            return io.BufferedReader(io.BytesIO(self.content))
+        try:
+            return self.content.open("rb")
+        except ValueError:  # No path has a NUL in it.
+            raise FileNotFoundError from None
+
     def read(self) -> bytes:
         with self.open() as stream:
-            size = self._stored_size()
-            self._check_size(size, MAX_BYTES)
-            limit = _allowance(size) if size else MAX_BYTES
+            self.check_size(self._stored_size)
             buffer = io.BytesIO()
             while chunk := stream.read(2**22):
                 buffer.write(chunk)
-                self._check_size(buffer.tell(), limit)
+                self.check_size(buffer.tell())
         return buffer.getvalue()
 
+    def rereadable(self) -> "Source":
+        """This source, held in memory if it is a pipe, which can be read only once."""
+        if isinstance(self.content, bytes) or os.path.isfile(self.content):
+            return self
+        return Source(self.name, self.read())
+
+    @cached_property
     def _stored_size(self) -> int:
         return len(self.content) if isinstance(self.content, bytes) else self.content.stat().st_size
 
-    def _check_size(self, size: int, limit: int) -> None:
-        if size > limit:
+    def check_size(self, unpacked: int) -> None:
+        """Refuse to hold this many bytes in memory if they are past the limits."""
+        if unpacked > MAX_BYTES:
+            raise self.error("it is too large: the limit is 1 GB, unpacked. Split it.")
+        self.check_expansion(unpacked)
+
+    def check_expansion(self, unpacked: int) -> None:
+        # A pipe has no size to compare with.
+        if unpacked > _ALWAYS_ALLOWED and 0 < MAX_EXPANSION * self._stored_size < unpacked:
             raise self.error(
-                f"it is too large. The limit is 1 GB, and {MAX_EXPANSION} times the packed size "
-                "for a compressed file. Unpack it, or split it."
+                f"it is too large: it unpacks to over {MAX_EXPANSION} times its size. If that is "
+                "as it should be, give it as an uncompressed text file."
             )
 
     @contextmanager
@@ -108,11 +130,13 @@ class Source:
                 members = archive.infolist()
                 if len(members) > MAX_MEMBERS:
                     raise self.error(f"it holds over {MAX_MEMBERS:,} files. Zip only those needed.")
-                self._check_size(sum(m.file_size for m in members), _allowance(len(data)))
+                self.check_size(sum(member.file_size for member in members))
+                if (damaged := archive.testzip()) is not None:  # As when a stated size is false.
+                    raise zipfile.BadZipFile(f"{damaged} is damaged")
                 yield archive
         except InputError:
             raise
-        except (*_DAMAGE, RuntimeError, ValueError) as error:
+        except (*_DAMAGE, RuntimeError, ValueError, OverflowError) as error:
             raise self.error(f"the zip cannot be read ({error}). Make it again.") from None
 
     def members(self) -> list["Source"]:
@@ -128,8 +152,15 @@ class Source:
         return [member for member in found if not member.path.name.startswith(".")]
 
 
-def _allowance(packed_size: int) -> int:
-    return min(MAX_BYTES, max(_ALWAYS_ALLOWED, MAX_EXPANSION * packed_size))
+def check_shape(name: str, rows: int, columns: int = 1) -> None:
+    """Refuse a table past the limits, before it is built."""
+    for count, limit, unit in (
+        (rows, MAX_ROWS, "rows"),
+        (columns, MAX_COLUMNS, "columns"),
+        (rows * columns, MAX_CELLS, "cells"),
+    ):
+        if count > limit:
+            raise InputError(f"{name}: it has over {limit:,} {unit}. Keep only what is needed.")
 
 
 def system_names(paths: Sequence[PurePosixPath]) -> list[str]:

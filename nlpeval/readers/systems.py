@@ -4,6 +4,7 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from nlpeval.readers.columns import CANDIDATE, ID, REFERENCE
 from nlpeval.readers.load import Data, as_source
 from nlpeval.readers.source import Source, system_names
 from nlpeval.results import InputError
@@ -28,20 +29,28 @@ def by_system(data: Data | None, *, ids: Sequence[str] = ()) -> dict[str, Data]:
     """A list of files is several systems, and so is a dict unless its keys are the gold `ids`."""
     if data is None:
         return {}
-    if isinstance(data, Mapping) and data and not {str(key) for key in data} & set(ids):
-        values = list(data.values())
-        is_data = (
-            not isinstance(v, str | int | float)
-            or (isinstance(v, str) and (not ids or os.path.isfile(v)))
-            for v in values
-        )
-        if all(is_data):
-            return {str(name): own for name, own in data.items()}
+    if isinstance(data, Mapping) and _holds_systems(data, ids):
+        return {str(name): own for name, own in data.items()}
     several: Any = data if are_files(data) else [data]
     sources = [source for own in several if (source := as_source(own))]
     if not sources:
         return {ONLY_SYSTEM: data}
     return dict(zip(system_names([source.path for source in sources]), sources, strict=True))
+
+
+def _holds_systems(data: Mapping[Any, Any], ids: Sequence[str]) -> bool:
+    """Whether a dict maps names to systems, rather than ids to outputs or names to columns."""
+
+    def is_data(value: object) -> bool:
+        if isinstance(value, str):
+            return not ids or os.path.isfile(value)
+        return not isinstance(value, int | float)
+
+    keys = [str(key) for key in data]
+    if not keys or not set(keys).isdisjoint(ids):
+        return False
+    are_columns = CANDIDATE.among(keys) and (ID.among(keys) or REFERENCE.among(keys))
+    return not are_columns and all(map(is_data, data.values()))
 
 
 def companions(

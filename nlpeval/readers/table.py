@@ -1,16 +1,30 @@
 """A table whose every cell is text, and which can say where a bad one stands."""
 
+import ast
 import json
 import math
 import re
 import unicodedata
+import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from decimal import Decimal
 from typing import Any
 
-from nlpeval.readers.columns import Chosen, Role, plain_name
+from nlpeval.readers.binary import as_text
+from nlpeval.readers.columns import Chosen, Role, chosen_names, plain_name, several
 from nlpeval.results import InputError, Notice
 from nlpeval.wording import counted, listed, quoted
+
+_WHOLE = re.compile(r"(-?\d+)\.0+")
+_EXPONENT = re.compile(r"-?\d(\.\d{1,20})?[eE]\+[01]\d")
+_LITERAL = re.compile(r"""\[\]|\[[\["'{].*\]|\{["'].*\}""", re.DOTALL)
+_MAX_LITERAL = 10**6  # Python's parser takes hundreds of bytes for each character.
+_NUMPY = re.compile(
+    r"""(?P<string>'(?:[^'\\]|\\.)*+'?|"(?:[^"\\]|\\.)*+"?)(?P<gap>\s+(?=['"]))?"""
+    r"|array\((?=\[)|(?<=\])(?:,\s*dtype=[\w'<]+)?\)",
+    re.DOTALL,
+)
 
 
 @dataclass(frozen=True)
@@ -32,10 +46,10 @@ class Table:
 
     def find_all(self, role: Role) -> list[str]:
         if role.name not in self.chosen:
-            taken = {plain_name(name) for names in self.chosen.values() for name in _several(names)}
+            taken = chosen_names(self.chosen)
             return role.among([name for name in self.columns if plain_name(name) not in taken])
         by_name = {plain_name(name): name for name in self.columns}
-        wanted = _several(self.chosen[role.name])
+        wanted = several(self.chosen[role.name])
         found = [name if name in self.columns else by_name.get(plain_name(name)) for name in wanted]
         if None in found:
             raise self.error(
@@ -123,14 +137,16 @@ class Table:
         return rows
 
 
-def _several(names: str | Sequence[str]) -> Sequence[str]:
-    return [names] if isinstance(names, str) else names
-
-
 def key(text: str) -> str:
-    """An id or a label as a spreadsheet may have saved it: `12.0` is `12`."""
+    """An id or a label, less what a spreadsheet or NumPy does to a whole number.
+
+    >>> key(" 12.0"), key("1.200000e+01"), key("007"), key("12e3")
+    ('12', '12', '007', '12e3')
+    """
     text = text.strip() if text.isascii() else unicodedata.normalize("NFKC", text).strip()
-    whole = "." in text and re.fullmatch(r"(-?\d+)\.0+", text)
+    if "+" in text and _EXPONENT.fullmatch(text):
+        text = f"{Decimal(text):f}"
+    whole = "." in text and _WHOLE.fullmatch(text)
     return whole[1] if whole else text
 
 
@@ -154,17 +170,24 @@ def as_list(cell: Any) -> list[Any]:
 
 def unpacked(cell: Any) -> Any:
     """The list or dict that a CSV cell spells out, or else the cell itself."""
-    if not isinstance(cell, str) or not re.fullmatch(
-        r"""(?s)\[\]|\[[\["'{].*\]|\{["'].*\}""", cell
-    ):
+    if not isinstance(cell, str) or not _LITERAL.fullmatch(cell):
         return cell
-    from ast import literal_eval
-
-    from nlpeval.readers.binary import as_text
-
-    for parse in (json.loads, literal_eval):
+    for parse in (json.loads, _python_literal):
         try:
             return as_text(parse(cell))
         except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
             continue
     return cell
+
+
+def _python_literal(text: str) -> Any:
+    """pandas writes NumPy's arrays as `array(['a'], dtype=object)`, or with no commas at all.
+
+    >>> _python_literal("['a' 'b']"), _python_literal("{'at': array([4], dtype=int32)}")
+    (['a', 'b'], {'at': [4]})
+    """
+    if len(text) > _MAX_LITERAL:
+        return text
+    plain = _NUMPY.sub(lambda part: (part["string"] or "") + ("," if part["gap"] else ""), text)
+    with warnings.catch_warnings(action="ignore"):  # Of unknown escapes, as in 'C:\data'.
+        return ast.literal_eval(plain)
