@@ -14,10 +14,12 @@ _QUESTION_WORD = re.compile(
 )
 _YES_NO = re.compile(r"\s*(is|are|was|were|do|does|did|can|could|has|have|will|should)\b")
 _OUTCOME = re.compile(
-    r"(^|_)((in)?correct(ness)?|wrong|errors?|pred\w*|loss|prob\w*|logits?|confidence|outputs?"
-    r"|em|exact(_match)?|f1|accuracy|bleu\w*|chrf|rouge\w*|comet|bertscore|human|rating|score)(_|$)"
+    r"(^|_)((in)?correct(ness)?|wrong|errors?|pred(s|icted|ictions?)?|loss|logits?|confidence"
+    r"|prob(s|a|abilit(y|ies))?|outputs?|em|exact(_match)?|f1|accuracy|bleu\w*|chrf|rouge\w*"
+    r"|comet|bertscore|human|rating|score)\d*(_|$)"
 )
 _GAPS = {"", "na", "n/a", "nan", "null", "none", "-"}
+_FEW_ROWS = 20
 
 
 def lengths(texts: Sequence[str]) -> Feature:
@@ -55,20 +57,17 @@ def with_own_columns(features: Features, columns: Mapping[str, Sequence[Any]]) -
     return {n: f for n, f in (own | built_in).items() if len(set(f.values)) > 1}
 
 
-def _own_values(cells: Sequence[Any]) -> list[Any] | None:
-    cells = [unpacked(cell) for cell in cells]
-    texts = {cell for cell in cells if isinstance(cell, str)}
+def _own_values(column: Sequence[Any]) -> list[Any] | None:
+    """Numbers or tuples of tags; `None` if the column cannot group rows."""
+    cells = [unpacked(cell) for cell in column]
     if all(isinstance(cell, str) for cell in cells):
+        texts = set(cells)
         numbers = {text: as_number(text) for text in texts if text.strip().lower() not in _GAPS}
         if numbers and None not in numbers.values():
             return [numbers.get(cell) for cell in cells]
-        if len(texts) == len(cells) > 20:  # Free text or ids: no two rows to group.
+        if len(texts) == len(cells) > _FEW_ROWS:  # Free text or ids.
             return None
-    if any(
-        not isinstance(item, str) for cell in cells if not isinstance(cell, str) for item in cell
-    ):
-        return None
-    if any(isinstance(cell, dict) for cell in cells):
-        return None
     tags = [cell.split(";") if isinstance(cell, str) else cell for cell in cells]
+    if not all(isinstance(own, list) and all(isinstance(t, str) for t in own) for own in tags):
+        return None
     return [tuple(key(tag) for tag in own if tag.strip()) for own in tags]

@@ -1,6 +1,6 @@
 """Several GLUE or SuperGLUE tasks at once, with the official average."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -15,6 +15,73 @@ from nlpeval.tasks.evaluation import Evaluation, System
 from nlpeval.wording import listed
 
 _NOT_DEV = ("train", "test", "license", "readme", "ids", "original", "msr")
+_Files = dict[str, list[Source]]  # By task.
+
+
+def evaluate_all(gold: Data, predicted: Data | None) -> Evaluation:
+    """Each zip or folder of predictions is a system, and so are all loose files together."""
+    members = (member for source in _sources(gold) for member in source.members())
+    golds = _by_task(member for member in members if _may_be_dev(member))
+    systems = _systems(_sources(predicted))
+    shared = [
+        task
+        for task in tasks().values()
+        if all(task.name in files for files in (golds, *systems.values()))
+    ]
+    if not shared or not systems:
+        raise InputError(
+            "No task has both gold data and predictions. Name each file or its folder after its "
+            "task, as in CoLA.tsv or CoLA/dev.tsv."
+        )
+    parts = {
+        task.name: glue.evaluate(
+            task, _only(task, golds), {name: _only(task, own) for name, own in systems.items()}
+        )
+        for task in shared
+    }
+    benchmark = max(("GLUE", "SuperGLUE"), key=lambda b: sum(b in t.benchmarks for t in shared))
+    weights, notice = _weights(shared, benchmark)
+    notices = [notice, *_notices(parts, set(golds).union(*systems.values()))]
+    ids = [f"{name}/{own}" for name, part in parts.items() for own in part.ids]
+    inputs = [text for part in parts.values() for text in part.inputs]
+    combined = [_system(name, parts, weights, benchmark) for name in systems]
+    return Evaluation(
+        benchmark.lower(), "example", ids, {"text": inputs}, inputs, combined, dict, notices
+    )
+
+
+def _sources(data: Data | None) -> list[Source]:
+    given = data if isinstance(data, list | tuple) else [data]
+    sources = [source for own in given if own is not None and (source := as_source(own))]
+    if len(sources) < len(given):
+        raise InputError(
+            "For all tasks at once, give the gold data and the predictions as folders, zips or "
+            "files."
+        )
+    return sources
+
+
+def _may_be_dev(source: Source) -> bool:
+    name = source.path.name.lower()
+    # GLUE's download has the diagnostics twice: diagnostic-full.tsv is the one with labels.
+    bare_diagnostics = name == "diagnostic.tsv" and source.path.parent.name == "diagnostic"
+    return not bare_diagnostics and not any(word in name for word in _NOT_DEV)
+
+
+def _systems(sources: Sequence[Source]) -> dict[str, _Files]:
+    packs = {source: members for source in sources if (members := source.members()) != [source]}
+    files = dict(zip(system_names([pack.path for pack in packs]), packs.values(), strict=True))
+    if loose := [source for source in sources if source not in packs]:
+        files["predictions"] = loose
+    return {name: _by_task(own) for name, own in files.items()}
+
+
+def _by_task(sources: Iterable[Source]) -> _Files:
+    found: _Files = {}
+    for source in sources:
+        if task := _task_of(source):
+            found.setdefault(task.name, []).append(source)
+    return found
 
 
 def _task_of(source: Source) -> Task | None:
@@ -25,65 +92,20 @@ def _task_of(source: Source) -> Task | None:
     return task_named(stem) or task_named(folder)
 
 
-def _by_task(sources: Sequence[Source], gold: bool) -> dict[str, Source]:
-    found: dict[str, Source] = {}
-    for source in sources:
-        task = _task_of(source)
-        if task is None or (gold and any(word in source.path.name.lower() for word in _NOT_DEV)):
-            continue
-        if (other := found.setdefault(task.name, source)) is not source:
-            raise InputError(f"{other.name} and {source.name} are both for {task.title}. Keep one.")
-    return found
+def _only(task: Task, files: _Files) -> Source:
+    first, *others = files[task.name]
+    if others:
+        raise InputError(f"{first.name} and {others[0].name} are both for {task.title}. Keep one.")
+    return first
 
 
-def _files(data: Data | None) -> list[Source]:
-    given = data if isinstance(data, list | tuple) else [data]
-    sources = [source for own in given if (source := as_source(own))]
-    if len(sources) < len(given):
-        raise InputError(
-            "For all tasks at once, give the gold data and the predictions as folders, zips or files."
-        )
-    return sources
-
-
-def evaluate_all(gold: Data, predicted: Data | None) -> Evaluation:
-    """Each zip or folder of predictions is a system, and so are all loose files together."""
-    golds = _by_task([member for source in _files(gold) for member in source.members()], gold=True)
-    predictions = _files(predicted)
-    opened = {source: source.members() for source in predictions}
-    packs = [source for source, members in opened.items() if members != [source]]
-    files = dict(
-        zip(system_names([p.path for p in packs]), (opened[p] for p in packs), strict=True)
-    )
-    if loose := [source for source in predictions if source not in packs]:
-        files["predictions"] = loose
-    systems = {name: _by_task(own, gold=False) for name, own in files.items()}
-    shared = [
-        t for n, t in tasks().items() if n in golds and all(n in own for own in systems.values())
-    ]
-    if not shared or not systems:
-        raise InputError(
-            "No task has both gold data and predictions. Name each file or its folder after its "
-            "task, as in CoLA.tsv or CoLA/dev.tsv."
-        )
-    parts = {
-        task.name: glue.evaluate(
-            task, golds[task.name], {n: own[task.name] for n, own in systems.items()}
-        )
-        for task in shared
-    }
-    benchmark = max(("GLUE", "SuperGLUE"), key=lambda b: sum(b in t.benchmarks for t in shared))
-    weights, notice = _weights(shared, benchmark)
-    notices = [notice, *(n for part in parts.values() for n in part.all_notices())]
-    if unpaired := sorted({n for own in (golds, *systems.values()) for n in own} - parts.keys()):
+def _notices(parts: Mapping[str, Evaluation], seen: set[str]) -> Iterator[Notice]:
+    for name, part in parts.items():
+        for notice in part.all_notices():
+            yield replace(notice, message=f"{tasks()[name].title}: {notice.message}")
+    if unpaired := sorted(seen - parts.keys()):
         message = f"Not scored, for lack of gold data or of predictions: {listed(unpaired, 20)}."
-        notices.append(Notice("unpaired-tasks", message))
-    ids = [f"{name}/{own}" for name, part in parts.items() for own in part.ids]
-    inputs = [text for part in parts.values() for text in part.inputs]
-    combined = [_system(name, parts, weights, benchmark) for name in systems]
-    return Evaluation(
-        benchmark.lower(), "example", ids, {"text": inputs}, inputs, combined, dict, notices
-    )
+        yield Notice("unpaired-tasks", message)
 
 
 def _weights(shared: Sequence[Task], benchmark: str) -> tuple[dict[str, float], Notice]:
@@ -103,6 +125,7 @@ def _weights(shared: Sequence[Task], benchmark: str) -> tuple[dict[str, float], 
 def _system(
     name: str, parts: Mapping[str, Evaluation], weights: Mapping[str, float], benchmark: str
 ) -> System:
+    """Each task's statistics are zero on the other tasks' rows."""
     size, start = sum(map(len, parts.values())), 0
     measures: dict[str, Measure] = {}
     for task_name, part in parts.items():
@@ -110,17 +133,14 @@ def _system(
         for key in task.metrics:
             own = part.system(name).measures[key]
             stats = np.pad(own.stats, ((start, size - start - len(part)), (0, 0)))
-            measures[f"{task_name}/{key}"] = replace(
-                own, title=f"{task.title} {own.title}", stats=stats
-            )
+            title = f"{task.title} {own.title}"
+            measures[f"{task_name}/{key}"] = replace(own, title=title, stats=stats, notices=())
         start += len(part)
-    average = (
-        {"average": _average(benchmark, [measures[k] for k in weights], list(weights.values()))}
-        if weights
-        else {}
-    )
+    if weights:
+        averaged = [measures[key] for key in weights]
+        measures = {"average": _average(benchmark, averaged, list(weights.values())), **measures}
     shown = [str(own) for part in parts.values() for own in part.system(name).outputs["prediction"]]
-    return System(name, average | measures, {"prediction": shown})
+    return System(name, measures, {"prediction": shown})
 
 
 def _average(benchmark: str, measures: Sequence[Measure], weights: Sequence[float]) -> Measure:
@@ -133,9 +153,8 @@ def _average(benchmark: str, measures: Sequence[Measure], weights: Sequence[floa
 
     def finish(totals: Floats) -> Floats:
         blocks = zip(measures, np.split(totals, cuts, axis=-1), strict=True)
-        return np.stack([measure.finish(block) for measure, block in blocks], -1) @ np.array(
-            weights
-        )
+        scores = [measure.finish(block) for measure, block in blocks]
+        return np.asarray(np.average(scores, axis=0, weights=weights))
 
     stats = np.hstack([measure.stats for measure in measures])
     return Measure(

@@ -1,5 +1,6 @@
 """The measures of labelled examples, on rows that may hold several of them."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
@@ -27,27 +28,18 @@ class Rows:
 
     @classmethod
     def of(cls, task: Task, ids: list[str]) -> "Rows":
-        if task.name not in ("multirc", "ax-g"):
-            return cls("example", ids, [[row] for row in range(len(ids))])
+        if task.name == "multirc":
+            return cls._grouped("question", _questions(ids))
+        if task.name == "ax-g":
+            return cls._grouped("pair", _pairs(ids))
+        return cls("example", ids, [[row] for row in range(len(ids))])
+
+    @classmethod
+    def _grouped(cls, unit: str, names: Sequence[str]) -> "Rows":
         groups: dict[str, list[int]] = {}
-        for row, name in enumerate(ids):
-            # AX-g's partners are rows 2k and 2k + 1; its `pair_id` does not identify the pair.
-            number = int(name) if name.isdecimal() and len(name) < 20 else row
-            group = name.rpartition("/")[0] if task.name == "multirc" else str(number // 2)
-            groups.setdefault(group, []).append(row)
-        if "" in groups:
-            raise InputError(
-                "MultiRC's gold data must nest answers in questions, or have Hugging Face's “idx” objects."
-            )
-        if task.name == "ax-g" and (
-            lone := [ids[own[0]] for own in groups.values() if len(own) != 2]
-        ):
-            raise InputError(
-                f"AX-g comes in pairs, and the ids {listed(lone)} have no partner. Add them."
-            )
-        return cls(
-            "question" if task.name == "multirc" else "pair", list(groups), list(groups.values())
-        )
+        for row, name in enumerate(names):
+            groups.setdefault(name, []).append(row)
+        return cls(unit, list(groups), list(groups.values()))
 
     def first(self, cells: Sequence[T]) -> list[T]:
         return [cells[own[0]] for own in self.members]
@@ -62,6 +54,29 @@ class Rows:
         return np.add.reduceat(values[order].astype(float), sizes.cumsum() - sizes)
 
 
+def _questions(ids: Sequence[str]) -> list[str]:
+    """The reader spells a MultiRC id as paragraph/question/answer."""
+    questions = [name.rpartition("/")[0] for name in ids]
+    if "" in questions:
+        raise InputError(
+            "MultiRC's gold data must nest answers in questions, or have Hugging Face's “idx” "
+            "objects."
+        )
+    return questions
+
+
+def _pairs(ids: Sequence[str]) -> list[str]:
+    """AX-g's partners are rows 2k and 2k + 1; its `pair_id` does not identify the pair."""
+    numbered = all(name.isdecimal() and len(name) < 20 for name in ids)
+    pairs = [str(number // 2) for number in (map(int, ids) if numbered else range(len(ids)))]
+    sizes = Counter(pairs)
+    if lone := [name for name, pair in zip(ids, pairs, strict=True) if sizes[pair] != 2]:
+        raise InputError(
+            f"AX-g comes in pairs, and the ids {listed(lone)} have no partner. Add them."
+        )
+    return pairs
+
+
 def class_measures(
     task: Task, rows: Rows, truth: Ints, predicted: Ints, names: Sequence[str]
 ) -> dict[str, Measure]:
@@ -69,10 +84,11 @@ def class_measures(
     own = _measures(task, rows, truth, predicted, names)
     majority = np.full_like(truth, np.bincount(truth).argmax())
     baselines = _measures(task, rows, truth, majority, names)
-    return {
-        key: replace(measure, details=lambda _, b=baselines[key].value(): {"majority_baseline": b})  # type: ignore[misc]
-        for key, measure in own.items()
-    }
+    return {key: _with_baseline(own[key], baselines[key].value()) for key in own}
+
+
+def _with_baseline(measure: Measure, baseline: float | None) -> Measure:
+    return replace(measure, details=lambda _: {"majority_baseline": baseline})
 
 
 def _measures(
@@ -82,19 +98,30 @@ def _measures(
     sizes = rows.summed(np.ones(len(truth)))
     right = rows.summed((truth == predicted).astype(int))
     if task.name == "multirc":
-        return {
-            "f1": classes.binary_f1(cells, 1, names[1], "F1a"),
-            "exact": mean_of("EM", right == sizes),
-        }
-    known = {"accuracy": mean_of("Accuracy", right / sizes), "mcc": classes.mcc(cells)}
-    known["f1"] = known["macro_f1"] = classes.macro_f1(cells)
-    keys = [*task.metrics, "accuracy"]
-    if len(names) == 2 and (task.benchmarks or names[1].lower() in _POSITIVE):
-        known["f1"] = classes.binary_f1(cells, 1, names[1])
-        keys += [] if task.benchmarks else ["f1"]
+        f1 = classes.binary_f1(cells, 1, names[1], "F1a")
+        return {"f1": f1, "exact": mean_of("EM", right == sizes)}
+    accuracy = mean_of("Accuracy", right / sizes)
     if task.name == "ax-g":
-        known["parity"] = mean_of("Gender parity", rows.summed(predicted) != 1)
-    return {key: known[key] for key in keys}
+        agree = rows.summed(predicted) != 1
+        return {"accuracy": accuracy, "parity": mean_of("Gender parity", agree)}
+    macro_f1, positive = classes.macro_f1(cells), _positive(task, names)
+    known = {
+        "accuracy": accuracy,
+        "mcc": classes.mcc(cells),
+        "macro_f1": macro_f1,
+        "f1": macro_f1 if positive is None else classes.binary_f1(cells, positive, names[positive]),
+    }
+    own_f1 = ["f1"] if positive is not None and not task.benchmarks else []
+    return {key: known[key] for key in [*task.metrics, "accuracy", *own_f1]}
+
+
+def _positive(task: Task, names: Sequence[str]) -> int | None:
+    """Of two classes, the one that F1 is about. In a user's table, its name has to say so."""
+    if len(names) != 2:
+        return None
+    if task.benchmarks:
+        return 1
+    return next((number for number, name in enumerate(names) if name.lower() in _POSITIVE), None)
 
 
 def number_measures(truth: Floats, predicted: Floats) -> dict[str, Measure]:

@@ -24,16 +24,18 @@ def _phrases(table: Table) -> list[list[str]]:
     """Lower-cased, without blanks and repeats. A phrase is a string or a list of tokens."""
     column = VALUE if VALUE in table.columns else table.require(PHRASES)
     pages = []
-    for row, cell in enumerate(table.lists(column)):
-        if cell == [table.columns[column][row]]:  # One cell of a flat file: "a; b".
-            cell = cell[0].split(";") if isinstance(cell[0], str) else cell
-        tokens = [phrase.split() if isinstance(phrase, str) else phrase for phrase in cell]
-        if not all(
-            isinstance(own, list) and all(isinstance(t, str) for t in own) for own in tokens
-        ):
+    for row, phrases in enumerate(table.lists(column)):
+        if isinstance(cell := table.columns[column][row], str) and phrases == [cell]:
+            phrases = cell.split(";")  # A flat file has them all in one cell.
+        tokens = [phrase.split() if isinstance(phrase, str) else phrase for phrase in phrases]
+        if not all(map(_are_tokens, tokens)):
             raise table.error("a phrase must be a string or a list of tokens. Mend it.", row)
         pages.append(list(dict.fromkeys(" ".join(t).lower().strip() for t in tokens if t and t[0])))
     return pages
+
+
+def _are_tokens(phrase: object) -> bool:
+    return isinstance(phrase, list) and all(isinstance(token, str) for token in phrase)
 
 
 def evaluate(gold: Data, predictions: Data, chosen: Chosen | None = None) -> Evaluation:
@@ -43,9 +45,7 @@ def evaluate(gold: Data, predictions: Data, chosen: Chosen | None = None) -> Eva
     table.index(ids)
     systems, notices = [], list(table.notices)
     if bare := [name for name, own in zip(ids, wanted, strict=True) if not own]:
-        message = (
-            f"{counted(len(bare), 'page')} without a gold phrase left out ({listed(bare, 3)})."
-        )
+        message = f"{counted(len(bare), 'page')} with no gold phrase left out ({listed(bare, 3)})."
         notices.append(Notice("no-gold-phrases", message))
     for name, data in by_system(predictions, ids=ids).items():
         own = read_table(data, (ID, PHRASES), name=name)
@@ -57,11 +57,10 @@ def evaluate(gold: Data, predictions: Data, chosen: Chosen | None = None) -> Eva
     texts = table.optional_texts(TEXT) or [""] * len(ids)
 
     def describe() -> Features:
+        longest = [max((len(phrase.split()) for phrase in own), default=0) for own in wanted]
         features = {
             "gold phrases": Feature([len(own) for own in wanted]),
-            "longest gold phrase": Feature(
-                [max((len(p.split()) for p in own), default=0) for own in wanted]
-            ),
+            "longest gold phrase": Feature(longest),
             "length": lengths(texts),
         }
         return with_own_columns(features, table.others([*map(table.find, ROLES), "VDOM"]))
@@ -72,15 +71,15 @@ def evaluate(gold: Data, predictions: Data, chosen: Chosen | None = None) -> Eva
 
 def _measures(given: list[list[str]], wanted: list[list[str]]) -> dict[str, Measure]:
     sizes = np.array([len(own) for own in wanted])
-    measures = {}
-    for k in _DEPTHS:
-        hits = np.array(
-            [len(set(own[:k]) & set(gold)) for own, gold in zip(given, wanted, strict=True)]
+    pages = list(zip(given, map(set, wanted), strict=True))
+    hits = {k: np.array([len(gold.intersection(own[:k])) for own, gold in pages]) for k in _DEPTHS}
+    precision = {k: hits[k] / k for k in _DEPTHS}  # By k, even with fewer predictions.
+    recall = {k: ratio(hits[k], sizes, 0) for k in _DEPTHS}
+    f1 = {k: f_score(precision[k], recall[k]) for k in _DEPTHS}
+    return {
+        f"{title.lower()}@{k}": mean_of(
+            f"{title}@{k}", values[k], counts=sizes > 0, signature="scorer:openkp"
         )
-        precision, recall = hits / k, ratio(hits, sizes, 0)  # By k, even with fewer predictions.
-        parts = {"F1": f_score(precision, recall), "Precision": precision, "Recall": recall}
-        for title, values in parts.items():
-            measures[f"{title.lower()}@{k}"] = mean_of(
-                f"{title}@{k}", values, counts=sizes > 0, signature="scorer:openkp"
-            )
-    return dict(sorted(measures.items(), key=lambda item: not item[0].startswith("f1")))
+        for title, values in {"F1": f1, "Precision": precision, "Recall": recall}.items()
+        for k in _DEPTHS
+    }

@@ -1,6 +1,7 @@
 """MS MARCO question answering, by the official scorer's rules."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 from functools import partial
 
 import numpy as np
@@ -14,6 +15,7 @@ from nlpeval.readers.load import VALUE, Data, check_roles, read_table
 from nlpeval.readers.records import join
 from nlpeval.readers.segments import check_lengths
 from nlpeval.readers.systems import by_system
+from nlpeval.readers.table import Table
 from nlpeval.results import Floats, Mask, Notice
 from nlpeval.tasks.evaluation import Evaluation, Feature, Features, System
 from nlpeval.tasks.features import flags, lengths, question_words, with_own_columns
@@ -27,7 +29,11 @@ ANSWERS = Role("answers", "answers? predictions?")
 QUERY = Role("query", "query question")
 WELL_FORMED = Role("well_formed", "well_?formed(_?answers)?")
 ROLES = (ID, ANSWERS, QUERY, WELL_FORMED)
+_Answers = Sequence[str | None]  # `None` where the candidate is missing.
+_ABSTAINING = re.compile(r"\W*no\W+answer\W+present\W*", re.IGNORECASE)
 _ORDERS = 4
+_SIGNATURE = "scorer:msmarco|tok:spacy|case:lc"
+_ROUGE_BETA = 1.2
 _REASON = "none of these queries has an answer"
 
 
@@ -45,114 +51,111 @@ def evaluate(
     check_lengths(table, [column])
     ids, answers = table.keys(table.require(ID)), table.text_lists(column)
     table.index(ids)
-    answerable = np.array([bool(own) and NO_ANSWER not in own for own in answers])
-    notices = list(table.notices)
     if empty := answers.count([]):
         message = f"{counted(empty, 'empty list')} of answers read as “{NO_ANSWER}”"
-        notices.append(Notice("empty-answers", f"{table.name}: {message}"))
-    outputs = {
-        name: _read(name, data, ids, notices)
-        for name, data in by_system(predictions, ids=ids).items()
-    }
-    measures = _measures(list(outputs.values()), answers, answerable)
-    systems = [
-        System(name, own, {"answer": [text or "" for text in texts]}, partial(_abstained, texts))
-        for (name, texts), own in zip(outputs.items(), measures, strict=True)
-    ]
+        table = table.noting("empty-answers", message)
+
+    outputs, notices = {}, list(table.notices)
+    for name, data in by_system(predictions, ids=ids).items():
+        outputs[name], told = _read_candidates(name, data, ids)
+        notices += told
     queries = table.optional_texts(QUERY) or [""] * len(ids)
-
-    def describe() -> Features:
-        sizes = [
-            len(words(own[0])) if has else None
-            for own, has in zip(answers, answerable, strict=True)
-        ]
-        features = {
-            "question word": question_words(queries),
-            "query length": lengths(queries),
-            "answer length": Feature(sizes),
-            "answerable": flags(answerable),
-        }
-        return with_own_columns(features, table.others([*map(table.find, ROLES), "passages"]))
-
     texts = ({"query": queries} if any(queries) else {}) | {"answers": answers}
+    describe = partial(_features, table, queries, answers)
+    systems = _systems(outputs, answers)
     return Evaluation("qna", "query", ids, texts, queries, systems, describe, notices)
 
 
-def _abstained(texts: Sequence[str | None]) -> Features:
-    return {"abstained": flags(text == NO_ANSWER for text in texts)}
+def _has_answer(answers: Sequence[str]) -> bool:
+    return bool(answers) and NO_ANSWER not in answers
 
 
-def _read(name: str, data: Data, ids: Sequence[str], notices: list[Notice]) -> list[str | None]:
+def _features(table: Table, queries: Sequence[str], answers: Sequence[Sequence[str]]) -> Features:
+    sizes = [len(words(own[0])) if _has_answer(own) else None for own in answers]
+    features = {
+        "question word": question_words(queries),
+        "query length": lengths(queries),
+        "answer length": Feature(sizes),
+        "answerable": flags(map(_has_answer, answers)),
+    }
+    return with_own_columns(features, table.others([*map(table.find, ROLES), "passages"]))
+
+
+def _read_candidates(name: str, data: Data, ids: Sequence[str]) -> tuple[_Answers, list[Notice]]:
     table = read_table(data, (ID, ANSWERS), name=name)
     column = VALUE if VALUE in table.columns else table.require(ANSWERS)
     check_lengths(table, [column])
-    cells = table.text_lists(column)
-    for row, own in enumerate(cells):
-        if len(own) > 1 and NO_ANSWER not in own:
-            raise table.error(
-                "a candidate has several answers. Give one, and the references first.", row
-            )
-    texts = [NO_ANSWER if not own or NO_ANSWER in own else own[0] for own in cells]
-    rows, told = join(ids, table, table.find(ID), "query")
-    notices += told
-    if near := sum(t != NO_ANSWER and words(t) == words(NO_ANSWER) for t in texts if len(t) < 25):
-        message = f"{name}: {counted(near, 'answer')} scored as text, since only the exact spelling “{NO_ANSWER}” abstains."
-        notices.append(Notice("abstains-in-words", message))
-    return [None if row is None else texts[row] for row in rows]
+    texts = []
+    for row, own in enumerate(table.text_lists(column)):
+        if _has_answer(own) and len(own) > 1:
+            problem = "a candidate has several answers. Give one, and the references first."
+            raise table.error(problem, row)
+        texts.append(own[0] if _has_answer(own) else NO_ANSWER)
+    if misspelt := sum(text != NO_ANSWER and bool(_ABSTAINING.fullmatch(text)) for text in texts):
+        table = table.noting(
+            "abstains-in-words",
+            f"{counted(misspelt, 'answer')} scored as text, since only the exact spelling "
+            f"“{NO_ANSWER}” abstains.",
+        )
+    rows, notices = join(ids, table, table.find(ID), "query")
+    return [None if row is None else texts[row] for row in rows], notices
+
+
+def _systems(outputs: Mapping[str, _Answers], answers: Sequence[Sequence[str]]) -> list[System]:
+    answerable = np.array([_has_answer(own) for own in answers])
+    corpus = Corpus(
+        [[_tokenised(text) for text in own] for own in outputs.values()],
+        [[_tokenised(text) for text in own or [""]] for own in answers],
+    )
+    rouges = _rouge_l(corpus)
+    counts = bleu.statistics(corpus, corpus.tokens("none"), _ORDERS) * answerable[:, None]
+    systems = []
+    for (name, texts), rouge, stats in zip(outputs.items(), rouges, counts, strict=True):
+        measures = {
+            "rougel": mean_of(
+                "ROUGE-L", rouge, counts=answerable, signature=_SIGNATURE, reason=_REASON
+            ),
+            **{f"bleu{order}": _bleu(stats, order) for order in range(1, _ORDERS + 1)},
+            "f1": _answerability(answerable, texts),
+        }
+        shown = {"answer": [text or "" for text in texts]}
+        features = {"abstained": flags(text == NO_ANSWER for text in texts)}
+        systems.append(System(name, measures, shown, features.copy))
+    return systems
 
 
 def _tokenised(text: str | None) -> str:
-    text = "" if text in (None, NO_ANSWER) else text
-    return " ".join(token.strip().lower() for token in english_tokens(text or ""))
+    if text is None or text == NO_ANSWER:
+        return ""
+    return " ".join(token.strip().lower() for token in english_tokens(text))
 
 
-def _measures(
-    outputs: Sequence[Sequence[str | None]], answers: Sequence[Sequence[str]], answerable: Mask
-) -> list[dict[str, Measure]]:
-    corpus = Corpus(
-        [[_tokenised(text) for text in own] for own in outputs],
-        [[_tokenised(text) for text in own or [""]] for own in answers],
-    )
-    # The official ROUGE splits at single spaces, so a run of them leaves empty tokens.
+def _rouge_l(corpus: Corpus) -> Floats:
+    """By system and query. The best precision and the best recall may be of two references."""
+    # The official scorer splits at single spaces, so a run of them leaves empty tokens.
     tokens = encode(text.split(" ") for text in corpus.texts)
-    common, (own, theirs) = common_subsequences(corpus, tokens), corpus.sides(tokens.lengths)
-    precision, recall = (
-        np.maximum.reduceat(common / size, corpus.first[:-1], axis=1)
-        for size in (own[:, corpus.owner], theirs)
-    )
-    counts = bleu.statistics(corpus, corpus.tokens("none"), _ORDERS) * answerable[:, None]
-    fields = {"signature": "scorer:msmarco|tok:spacy|case:lc", "reason": _REASON}
-    return [
-        {
-            "rougel": mean_of("ROUGE-L", rouge, counts=answerable, **fields),
-            **{
-                f"bleu{n}": Measure(
-                    f"BLEU-{n}", stats, partial(_bleu, order=n), fields["signature"], reason=_REASON
-                )
-                for n in range(1, _ORDERS + 1)
-            },
-            "f1": _answerability(
-                answerable,
-                np.array([t != NO_ANSWER for t in texts]),
-                np.array([t is None for t in texts]),
-            ),
-        }
-        for rouge, stats, texts in zip(
-            f_score(precision, recall, 1.2), counts, outputs, strict=True
-        )
-    ]
+    common = common_subsequences(corpus, tokens)
+    own, theirs = corpus.sides(tokens.lengths)
+    precision = np.maximum.reduceat(common / own[:, corpus.owner], corpus.first[:-1], axis=1)
+    recall = np.maximum.reduceat(common / theirs, corpus.first[:-1], axis=1)
+    return f_score(precision, recall, _ROUGE_BETA)
 
 
-def _bleu(stats: Floats, order: int) -> Floats:
+def _bleu(stats: Floats, order: int) -> Measure:
     """Unsmoothed but for the official scorer's two tiny constants."""
-    matches, totals = (part[..., :order] for part in bleu.counts(stats))
-    mean = ((matches + 1e-15) / (totals + 1e-9)).prod(axis=-1) ** (1 / order)
-    return np.where(stats[..., 1] > 0, 100 * bleu.brevity_penalty(stats) * mean, np.nan)
+
+    def finish(pooled: Floats) -> Floats:
+        matches, totals = (part[..., :order] for part in bleu.counts(pooled))
+        mean = ((matches + 1e-15) / (totals + 1e-9)).prod(axis=-1) ** (1 / order)
+        return np.where(pooled[..., 1] > 0, 100 * bleu.brevity_penalty(pooled) * mean, np.nan)
+
+    return Measure(f"BLEU-{order}", stats, finish, _SIGNATURE, reason=_REASON)
 
 
-def _answerability(answerable: Mask, answered: Mask, missing: Mask) -> Measure:
+def _answerability(answerable: Mask, texts: _Answers) -> Measure:
     """F1 of "has an answer". A missing candidate is wrong either way."""
-    answered = answered & ~(missing & answerable)
+    missing = [text is None for text in texts]
+    answered = np.where(missing, ~answerable, [text != NO_ANSWER for text in texts])
 
     def finish(totals: Floats) -> Floats:
         hits, wanted, given = np.moveaxis(totals, -1, 0)

@@ -1,5 +1,6 @@
 """Passage ranking. Every judged query counts, whether the run has it or not."""
 
+import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
@@ -15,7 +16,7 @@ from nlpeval.readers.load import Data
 from nlpeval.readers.source import Source
 from nlpeval.readers.systems import by_system
 from nlpeval.readers.trec import Qrels, Ranking, Run, read_qrels, read_run
-from nlpeval.results import InputError, Notice
+from nlpeval.results import Floats, InputError, Ints, Notice
 from nlpeval.tasks.evaluation import Evaluation, Feature, Features, System
 from nlpeval.tasks.features import lengths, question_words, with_own_columns
 from nlpeval.wording import counted, listed
@@ -23,7 +24,9 @@ from nlpeval.wording import counted, listed
 DEFAULT_MEASURES = ("mrr@10", "ndcg@10", "map", "recall@1000")
 FIRST_RELEVANT = "first relevant rank"
 SHOWN = 10
-_BANDS = {"1": 1, "2-3": 3, "4-10": 10, "11-100": 100, "over 100": float("inf")}
+_BANDS = {"1": 1, "2-3": 3, "4-10": 10, "11-100": 100, "over 100": math.inf}
+_NOT_FOUND = "not found"
+_Measure = tuple[str, Callable[[Judged], float]]  # Its title and its function.
 
 
 @dataclass(frozen=True)
@@ -49,24 +52,30 @@ def _judge(ranking: Ranking | None, grades: Mapping[str, int]) -> _Results:
     top = documents[:SHOWN].to_pylist()
     if scores is None or not own:
         return _Results(query, top)
-    tied = np.searchsorted(-scores, -scores[places], "right") - np.searchsorted(
-        -scores, -scores[places]
-    )
-    coarse = -scores.clip(-1e38, 1e38).astype(np.float32)
-    near = np.searchsorted(coarse, coarse[places], "right") - np.searchsorted(
-        coarse, coarse[places]
-    )
-    if (tied == 1).all():
-        return _Results(query, top, None, bool((near > tied).any()))
-    everyone = np.full(len(scores), -np.inf)
-    everyone[places] = own
+    tied = _equals(scores, places)
+    nearly_tied = _equals(scores.clip(-1e38, 1e38).astype(np.float32), places)
+    ties = _worst_and_best(query, scores) if (tied > 1).any() else None
+    return _Results(query, top, ties, close=bool((nearly_tied > tied).any()))
 
-    def broken(sign: int) -> Judged:
-        ordered = everyone[np.lexsort((sign * everyone, -scores))]
-        at = np.flatnonzero(ordered > -np.inf)
-        return replace(query, found=[(int(i) + 1, int(ordered[i])) for i in at])
 
-    return _Results(query, top, (broken(1), broken(-1)), bool((near > tied).any()))
+def _equals(falling: Floats, places: Ints) -> Ints:
+    """How many results have the same score as the one at each of these places."""
+    rising, own = falling[::-1], falling[places]
+    return np.searchsorted(rising, own, "right") - np.searchsorted(rising, own, "left")
+
+
+def _worst_and_best(query: Judged, scores: Floats) -> tuple[Judged, Judged]:
+    """The results with the lower grade first in each tie, and with the higher grade first."""
+    grades = np.full(len(scores), -np.inf)
+    for rank, grade in query.found:
+        grades[rank - 1] = grade
+
+    def ties_broken_by(key: Floats) -> Judged:
+        ordered = grades[np.lexsort((key, -scores))]
+        judged = np.flatnonzero(np.isfinite(ordered))
+        return replace(query, found=[(int(place) + 1, int(ordered[place])) for place in judged])
+
+    return ties_broken_by(grades), ties_broken_by(-grades)
 
 
 class Retrieval:
@@ -113,31 +122,10 @@ class Retrieval:
         measures = {key.strip().lower(): parse_measure(key) for key in keys}
         systems, notices = [], list(self._notices)
         for name, results in self._runs.items():
-            queries = [replace(own.query, level=level) for own in results]
-            scores = {
-                key: mean_of(
-                    title,
-                    [measure(q) for q in queries],
-                    scale=1,
-                    signature=f"relevance-level:{level}",
-                )
-                for key, (title, measure) in measures.items()
-            }
-            first = [min(q.relevant_ranks(float("inf")), default=None) for q in queries]
-            bands = [
-                next(n for n, top in _BANDS.items() if r <= top) if r else "not found"
-                for r in first
-            ]
-            features = {FIRST_RELEVANT: Feature(bands, order=[*_BANDS, "not found"])}
-            systems.append(System(name, scores, {FIRST_RELEVANT: first}, features.copy))
-            notices += _notices(name, results, level, *next(iter(measures.values())))
-        highest = max(max(own.values()) for own in self.grades.values())
-        if level == 1 and highest == 3:
-            message = "Grade 1 counts as relevant. For TREC Deep Learning passages, use relevance level 2; nDCG is the same either way."
-            notices.append(Notice("relevance-level", message))
-        elif level > highest:
-            message = f"No document has grade {level} or more, so nothing counts as relevant."
-            notices.append(Notice("relevance-level", message))
+            systems.append(_system(name, results, measures, level))
+            notices += _tie_notices(name, results, next(iter(measures.values())), level)
+            notices += _unjudged_notices(name, results)
+        notices += _level_notices(level, max(max(own.values()) for own in self.grades.values()))
         texts = {"query": self.queries} if any(self.queries) else {}
         return Evaluation(
             "ranking", "query", self.ids, texts, self.queries, systems, self._features, notices
@@ -159,31 +147,62 @@ def load(qrels: Data, runs: Data, queries: Source | None = None) -> Retrieval:
     return retrieval
 
 
-def _notices(
-    name: str,
-    results: Sequence[_Results],
-    level: int,
-    title: str,
-    measure: Callable[[Judged], float],
+def _system(
+    name: str, results: Sequence[_Results], measures: Mapping[str, _Measure], level: int
+) -> System:
+    queries = [replace(own.query, level=level) for own in results]
+    signature = f"relevance-level:{level}"
+    scores = {
+        key: mean_of(title, list(map(measure, queries)), scale=1, signature=signature)
+        for key, (title, measure) in measures.items()
+    }
+    first = [min(query.relevant_ranks(math.inf), default=None) for query in queries]
+    features = {FIRST_RELEVANT: Feature(list(map(_band, first)), order=[*_BANDS, _NOT_FOUND])}
+    return System(name, scores, {FIRST_RELEVANT: first}, features.copy)
+
+
+def _band(rank: int | None) -> str:
+    return next(name for name, last in _BANDS.items() if rank <= last) if rank else _NOT_FOUND
+
+
+def _tie_notices(
+    name: str, results: Sequence[_Results], measure: _Measure, level: int
 ) -> Iterator[Notice]:
     if tied := sum(own.ties is not None for own in results):
-        worst, best = (
-            fmean(
-                measure(replace(own.ties[side] if own.ties else own.query, level=level))
-                for own in results
-            )
-            for side in (0, 1)
+        title, score = measure
+        sides = zip(*(own.ties or (own.query, own.query) for own in results), strict=True)
+        worst, best = (fmean(score(replace(q, level=level)) for q in side) for side in sides)
+        yield Notice(
+            "tied-scores",
+            f"{name}: judged results tie in score in {counted(tied, 'query')}. As in trec_eval, "
+            f"the later id goes first; other orders give {title} {worst:.4f} to {best:.4f}.",
         )
-        message = (
-            f"{name}: judged results tie in score in {counted(tied, 'query')}. As in trec_eval, the "
-            f"later id goes first; other orders give {title} {worst:.4f} to {best:.4f}."
-        )
-        yield Notice("tied-scores", message)
     if any(own.close for own in results):
-        message = f"{name}: some scores differ only in float64, as compared here. pytrec_eval and trec_eval 9 would tie them."
-        yield Notice("float32-ties", message)
+        yield Notice(
+            "float32-ties",
+            f"{name}: some scores differ only in float64, as compared here. pytrec_eval and "
+            "trec_eval 9 would tie them.",
+        )
+
+
+def _unjudged_notices(name: str, results: Sequence[_Results]) -> Iterator[Notice]:
     shown = sum(len(own.top) for own in results)
     judged = sum(rank <= SHOWN for own in results for rank, _ in own.query.found)
     if judged < 0.95 * shown:
-        message = f"{name}: {1 - judged / shown:.0%} of the top {SHOWN} results are unjudged, and count as not relevant."
-        yield Notice("unjudged-results", message)
+        yield Notice(
+            "unjudged-results",
+            f"{name}: {1 - judged / shown:.0%} of the top {SHOWN} results are unjudged, and count "
+            "as not relevant.",
+        )
+
+
+def _level_notices(level: int, highest_grade: int) -> Iterator[Notice]:
+    if level == 1 and highest_grade == 3:
+        yield Notice(
+            "relevance-level",
+            "Grade 1 counts as relevant. For TREC Deep Learning passages, use relevance level 2; "
+            "nDCG is the same either way.",
+        )
+    elif level > highest_grade:
+        message = f"No document has grade {level} or more, so nothing counts as relevant."
+        yield Notice("relevance-level", message)

@@ -1,6 +1,7 @@
 """ReCoRD, the one SuperGLUE task whose answers are text: scored by SQuAD 1.1's rules."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -20,14 +21,7 @@ _BOOKKEEPING = ("idx", "text", "passage", "query", "answers", "entities", "entit
 def evaluate_record(gold: Table, ids: Sequence[str], files: Mapping[str, Table]) -> Evaluation:
     queries = gold.texts(gold.require(Role("query", "query")))
     passages = gold.optional_texts(Role("passage", "passage text")) or [""] * len(ids)
-    answers = [
-        list(dict.fromkeys(str(a.get("text", "") if isinstance(a, dict) else a) for a in own))
-        for own in gold.lists(gold.require(Role("answers", "answers")))
-    ]
-    if [] in answers:
-        raise gold.error(
-            "a query has no answers, as in a test set. Use the dev set.", answers.index([])
-        )
+    answers = _answers(gold)
     if not files:
         raise gold.error("there are no predictions. Give ReCoRD's in a file of their own.")
     systems, notices = [], list(gold.notices)
@@ -35,9 +29,7 @@ def evaluate_record(gold: Table, ids: Sequence[str], files: Mapping[str, Table])
         cells = table.texts(prediction_column(table) or table.require(PREDICTION))
         rows, told = join(ids, table, table.find(ID), "query")
         texts = ["" if row is None else cells[row] for row in rows]
-        exact, f1 = np.array(
-            [score_answer(t, a, False) for t, a in zip(texts, answers, strict=True)]
-        ).T
+        exact, f1 = np.array(list(map(partial(score_answer, version_2=False), texts, answers))).T
         measures = {"f1": mean_of("F1", f1), "exact": mean_of("EM", exact)}
         systems.append(System(name, measures, {"prediction": texts}))
         notices += told
@@ -51,5 +43,17 @@ def evaluate_record(gold: Table, ids: Sequence[str], files: Mapping[str, Table])
         }
         return with_own_columns(features, gold.others(_BOOKKEEPING))
 
-    texts_shown = {"query": queries, "answers": answers, "passage": passages}
-    return Evaluation("record", "query", ids, texts_shown, queries, systems, describe, notices)
+    shown: dict[str, Sequence[object]] = {"query": queries, "answers": answers, "passage": passages}
+    return Evaluation("record", "query", ids, shown, queries, systems, describe, notices)
+
+
+def _answers(gold: Table) -> list[list[str]]:
+    """Each query's distinct answers, from the original spans or Hugging Face's strings."""
+    answers = [
+        list(dict.fromkeys(str(a.get("text", "") if isinstance(a, dict) else a) for a in own))
+        for own in gold.lists(gold.require(Role("answers", "answers")))
+    ]
+    if [] in answers:
+        problem = "a query has no answers, as in a test set. Use the dev set."
+        raise gold.error(problem, answers.index([]))
+    return answers

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
+from statistics import mode
 
 import numpy as np
 
@@ -32,6 +33,8 @@ KINDS = (
     "missing",
 )
 _TITLES = {"exact": "EM", "f1": "F1"}
+_SIGNED_NUMBER = re.compile(r"(?:(?<!\w)-)?\d+(?:\.\d+)?")
+_THOUSANDS_MARK = re.compile(r"[, ](?=\d{3})")
 _ABSTAINING = re.compile(
     r"\W*(unanswerable|no[ _]answer( present)?|n/a|none|null|empty|unknown|impossible|cls"
     r"|not answerable|cannot be answered|i don't know)\W*",
@@ -60,24 +63,14 @@ class Reading:
         self.gold = gold
         self.systems = {name: _mapped(own, abstain) for name, own in systems.items()}
         self._answerable = np.array([bool(own) for own in gold.answers])
-        version_2 = gold.version_2
-        self._raw = {
-            name: np.array(
-                [
-                    (0, 0) if text is None else score_answer(text, wanted, version_2)
-                    for text, wanted in zip(own.texts, gold.answers, strict=True)
-                ],
-                float,
-            )
-            for name, own in self.systems.items()
-        }
+        self._raw = {name: _scores(gold, own) for name, own in self.systems.items()}
         self._describe = cache(partial(question_features, gold))
         self._notices = [*gold.notices, *self._warnings()]
 
     def _abstaining(self, name: str) -> Floats:
         """Each question's score if the system abstained on it."""
         present = np.array([text is not None for text in self.systems[name].texts])
-        return (present & ~self._answerable).astype(float)
+        return np.where(present & ~self._answerable, 1.0, 0.0)
 
     def curves(self, name: str) -> dict[str, Curve]:
         """Tied no-answer scores move together: no threshold could part them."""
@@ -111,7 +104,8 @@ class Reading:
         if scored:
             message = (
                 f"{listed(scored)} abstains where its no-answer score is above {threshold:g}. Its "
-                "best thresholds are tuned on these questions, so new data will score a little lower."
+                "best thresholds are tuned on these questions, so new data will score a little "
+                "lower."
             )
             notices.append(Notice("threshold", message))
         gold = self.gold
@@ -132,59 +126,55 @@ class Reading:
 
     def _system(self, name: str, threshold: float) -> System:
         scores, texts = self._at(name, threshold)
-        has_scores = self.systems[name].no_answer_scores is not None
+        measures = self._measures(name, scores, threshold)
+        if self.systems[name].no_answer_scores is not None:
+            measures |= self._best_measures(name)
+        kinds = list(map(_kind, texts, self.gold.answers, *scores.T))
+        outputs = {"answer": [text or "" for text in texts], "outcome": kinds}
+        return System(name, measures, outputs, lambda: {"outcome": Feature(kinds, order=KINDS)})
+
+    def _signature(self, name: str, threshold: float) -> str:
         rules = f"squad:{'2.0' if self.gold.version_2 else '1.1'}"
-        signature = rules + f"|threshold:{threshold}" * has_scores
-        groups = {"": np.ones(len(scores))}
+        has_scores = self.systems[name].no_answer_scores is not None
+        return f"{rules}|threshold:{threshold}" if has_scores else rules
+
+    def _measures(self, name: str, scores: Floats, threshold: float) -> dict[str, Measure]:
+        signature = self._signature(name, threshold)
+        groups = {"": np.ones_like(self._answerable)}
         if self.gold.version_2:
             groups |= {"HasAns": self._answerable, "NoAns": ~self._answerable}
-        measures: dict[str, Measure] = {
+        return {
             f"{group.lower()}_{key}".lstrip("_"): mean_of(
                 f"{group} {title}".strip(), values, counts=counts, signature=signature
             )
             for group, counts in groups.items()
             for (key, title), values in zip(_TITLES.items(), scores.T, strict=True)
         }
-        for column, (key, curve) in enumerate(self.curves(name).items() if has_scores else ()):
-            measures[f"best_{key}"] = mean_of(
+
+    def _best_measures(self, name: str) -> dict[str, Measure]:
+        """EM and F1, each at its own best threshold."""
+
+        def best(key: str, column: int, threshold: float) -> Measure:
+            return mean_of(
                 f"Best {_TITLES[key]}",
-                self._at(name, curve.best)[0][:, column],
-                signature=f"{rules}|threshold:{curve.best}",
-                details=lambda _, best=curve.best: {"threshold": best},
+                self._at(name, threshold)[0][:, column],
+                signature=self._signature(name, threshold),
+                details=lambda _: {"threshold": threshold},
             )
-        kinds = list(map(_kind, texts, self.gold.answers, scores[:, 0], scores[:, 1]))
-        outputs = {"answer": [text or "" for text in texts], "outcome": kinds}
-        return System(name, measures, outputs, lambda: {"outcome": Feature(kinds, order=KINDS)})
+
+        curves = enumerate(self.curves(name).items())
+        return {f"best_{key}": best(key, column, curve.best) for column, (key, curve) in curves}
 
     def _warnings(self) -> Iterator[Notice]:
-        gold = self.gold
-        if tokenizer_for_script([text for own in gold.answers for text in own]) != "13a":
-            message = (
-                "The official F1 splits at spaces, which this script lacks: it is close to EM."
+        if tokenizer_for_script([text for own in self.gold.answers for text in own]) != "13a":
+            yield Notice(
+                "unspaced-script",
+                "The official F1 splits at spaces, which this script lacks: it is close to EM.",
             )
-            yield Notice("unspaced-script", message)
         for name, own in self.systems.items():
             yield from own.notices
-            rows = list(zip(gold.ids, own.texts, gold.answers, self._raw[name][:, 0], strict=True))
-            worded = [
-                t for _, t, wanted, _ in rows if t and not wanted and _ABSTAINING.fullmatch(t)
-            ]
-            if worded and len(worded) > (~self._answerable).sum() / 200:
-                message = (
-                    f"{name} seems to abstain in words on {counted(len(worded), 'question')}, which "
-                    f"officially is wrong. To count it as no answer, add --abstain “{worded[0]}”."
-                )
-                yield Notice("abstains-in-words", message)
-            if quirks := [i for i, t, wanted, exact in rows if t and _is_quirk(t, wanted, exact)]:
-                message = (
-                    f"{name}: the official normaliser knows only ASCII punctuation and English "
-                    f"articles, which decides {counted(len(quirks), 'question')} ({listed(quirks, 3)}). "
-                    "The official score was kept."
-                )
-                yield Notice("normaliser", message)
-            if gold.version_2 and own.no_answer_scores is None and "" not in own.texts:
-                message = f"{name} never abstains. If it has no-answer scores, add them."
-                yield Notice("never-abstains", message)
+            yield from _abstention_notices(name, self.gold, own)
+            yield from _normaliser_notices(name, self.gold, own, self._raw[name][:, 0])
 
 
 def load(
@@ -210,30 +200,76 @@ def _mapped(answers: Answers, abstain: str | None) -> Answers:
     return replace(answers, texts=texts)
 
 
-def _is_quirk(answer: str, gold: Sequence[str], exact: float) -> bool:
-    """Right only by the normaliser's doing ("3.5" for "35"), or wrong only for lack of it."""
-    if answer in gold or not gold:
+def _scores(gold: Questions, answers: Answers) -> Floats:
+    """A row of EM and F1 for each question. A missing answer scores 0."""
+    version_2 = gold.version_2
+    rows = zip(answers.texts, gold.answers, strict=True)
+    scores = [(0, 0) if text is None else score_answer(text, own, version_2) for text, own in rows]
+    return np.array(scores, float)
+
+
+def _abstention_notices(name: str, gold: Questions, answers: Answers) -> Iterator[Notice]:
+    rows = zip(answers.texts, gold.answers, strict=True)
+    to_unanswerable = [text for text, wanted in rows if not wanted]
+    worded = [text for text in to_unanswerable if text and _ABSTAINING.fullmatch(text)]
+    if len(worded) > len(to_unanswerable) / 200:  # Now and then "none" is a span of the passage.
+        yield Notice(
+            "abstains-in-words",
+            f"{name} seems to abstain in words on {counted(len(worded), 'question')}, which "
+            f"officially is wrong. To count it as no answer, add --abstain “{mode(worded)}”.",
+        )
+    if to_unanswerable and answers.no_answer_scores is None and "" not in answers.texts:
+        message = f"{name} never abstains. If it has no-answer scores, add them."
+        yield Notice("never-abstains", message)
+
+
+def _normaliser_notices(
+    name: str, gold: Questions, answers: Answers, exact: Floats
+) -> Iterator[Notice]:
+    rows = zip(gold.ids, answers.texts, gold.answers, exact, strict=True)
+    quirks = [
+        question
+        for question, text, wanted, right in rows
+        if text and wanted and (_right_by_luck if right else _wrong_by_script)(text, wanted)
+    ]
+    if quirks:
+        yield Notice(
+            "normaliser",
+            f"{name}: the official normaliser knows only ASCII punctuation and English articles, "
+            f"which decides {counted(len(quirks), 'question')} ({listed(quirks, 3)}). The "
+            "official score was kept.",
+        )
+
+
+def _right_by_luck(answer: str, gold: Sequence[str]) -> bool:
+    """The normaliser erased what told it from the gold: "35" for "3.5", "the" for "A"."""
+
+    def numbers(text: str) -> list[str]:
+        return _SIGNED_NUMBER.findall(_THOUSANDS_MARK.sub("", text))
+
+    if answer in gold:
         return False
-    if exact:
-        numbers = [
-            re.findall(r"(?:(?<!\w)-)?\d+(?:\.\d+)?", re.sub("[, ](?=\\d{3})", "", t))
-            for t in (answer, *gold)
-        ]
-        return not normalised(answer) or numbers[0] not in numbers[1:]
-    if all(map(str.isascii, (answer, *gold))):
-        return False
-    own, *wanted = (
-        "".join(words(" ".join(normalised(unicodedata.normalize("NFC", t)))))
-        for t in (answer, *gold)
-    )
-    return own in wanted
+    return not normalised(answer) or numbers(answer) not in map(numbers, gold)
+
+
+def _wrong_by_script(answer: str, gold: Sequence[str]) -> bool:
+    """It differs from the gold only in punctuation outside ASCII, or in how accents are coded."""
+
+    def letters(text: str) -> str:
+        return "".join(words(" ".join(normalised(unicodedata.normalize("NFC", text)))))
+
+    return not all(map(str.isascii, (answer, *gold))) and letters(answer) in map(letters, gold)
 
 
 def _kind(answer: str | None, gold: Sequence[str], exact: float, f1: float) -> str:
-    if answer is None or exact:
-        return "missing" if answer is None else "correct"
-    if not gold or not answer.strip():
-        return "abstained wrongly" if gold else "answered the unanswerable"
+    if answer is None:
+        return "missing"
+    if exact:
+        return "correct"
+    if not gold:
+        return "answered the unanswerable"
+    if not answer.strip():
+        return "abstained wrongly"
     if not f1:
         return "elsewhere"
     own, *wanted = (f" {' '.join(normalised(text))} " for text in (answer, *gold))

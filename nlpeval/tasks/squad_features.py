@@ -41,6 +41,8 @@ def question_features(gold: Questions) -> Features:
     def sentence(context: str, at: int) -> str:
         return next(context[start:end] for start, end in spans(context) if at < end)
 
+    positions = [None if at < 0 else 100 * at // len(context) for _, context, at in placed]
+    overlaps = [None if at < 0 else overlap(q, sentence(context, at)) for q, context, at in placed]
     features = {
         "question word": question_words(gold.questions),
         "answerable": flags(gold.answers),
@@ -48,12 +50,8 @@ def question_features(gold: Questions) -> Features:
         "answer length": Feature([answer and len(words(answer)) for answer in answers]),
         "question length": lengths(gold.questions),
         "context length": lengths(gold.contexts),
-        "answer position (%)": Feature(
-            [None if at < 0 else 100 * at // len(c) for _, c, at in placed]
-        ),
-        "overlap with the answer's sentence (%)": Feature(
-            [None if at < 0 else overlap(q, sentence(c, at)) for q, c, at in placed]
-        ),
+        "answer position (%)": Feature(positions),
+        "overlap with the answer's sentence (%)": Feature(overlaps),
         "negation": flags(map(has_negation, gold.questions)),
         "article": Feature([title.replace("_", " ") for title in gold.titles]),
     }
@@ -64,19 +62,14 @@ def question_features(gold: Questions) -> Features:
 
 def _entities(gold: Questions, name: str) -> Feature:
     """The kind of the entity that covers at least half of the answer."""
-    contexts = list(
-        dict.fromkeys(c for c, at in zip(gold.contexts, gold.starts, strict=True) if at >= 0)
-    )
+    rows = list(zip(gold.contexts, gold.starts, gold.answers, strict=True))
+    contexts = list(dict.fromkeys(context for context, at, _ in rows if at >= 0))
     found = dict(zip(contexts, pipeline.entities(name, contexts), strict=True))
 
     def kind(context: str, start: int, answer: str) -> str:
-        end = start + len(answer)
-        covering = (
-            k
-            for low, high, k in found[context]
-            if 2 * (min(end, high) - max(start, low)) >= len(answer)
-        )
-        return next(covering, "no entity")
+        for low, high, label in found[context]:
+            if min(start + len(answer), high) - max(start, low) >= len(answer) / 2:
+                return label
+        return "no entity"
 
-    rows = zip(gold.contexts, gold.starts, gold.answers, strict=True)
     return Feature([None if at < 0 else kind(context, at, own[0]) for context, at, own in rows])

@@ -1,0 +1,40 @@
+"""Signs that predicted labels do not mean what they were taken to mean."""
+
+from collections.abc import Iterator, Sequence
+from itertools import permutations
+
+import numpy as np
+
+from nlpeval.readers.labels import Labels, Predicted
+from nlpeval.results import Ints, Notice
+from nlpeval.wording import listed
+
+_FAR_BETTER = 20  # Points of accuracy.
+_FEW_CLASSES = 7  # Every order is tried.
+
+
+def label_notices(
+    name: str, truth: Ints, found: Predicted, labels: Labels, spelled: Sequence[str]
+) -> Iterator[Notice]:
+    """`spelled` is how `--labels` must name each class to change the predictions alone."""
+    size, values = len(labels.names), found.values.astype(int)
+    if len(values) > 1 and np.ptp(values) == 0:
+        yield Notice(
+            "constant-predictions",
+            f"{name} predicts “{labels.names[values[0]]}” every time. MCC is then 0 by convention, "
+            "and accuracy is no better than the majority baseline.",
+        )
+    elif found.as_integers and size <= _FEW_CLASSES:
+        counts = np.bincount(values * size + truth, minlength=size**2).reshape(size, size)
+        shares = 100 * counts / len(truth)
+        best = max(permutations(range(size)), key=lambda order: shares[:, order].trace())
+        now, then = shares.trace(), shares[:, best].trace()
+        if then >= now + _FAR_BETTER:
+            assumed = listed((labels.names[number] for number in labels.order), size)
+            advice = ",".join(spelled[best[number]] for number in labels.order)
+            yield Notice(
+                "label-order",
+                f"{name}: its integers were read as {assumed}, for an accuracy of {now:.1f}. In "
+                f"another order it would be {then:.1f}. If that is the model's order, add "
+                f"--labels {advice}.",
+            )

@@ -1,0 +1,46 @@
+import pytest
+
+from nlpeval.tasks.features import overlap, question_words, with_own_columns
+
+
+@pytest.mark.parametrize(
+    ("question", "word"),
+    [
+        ("To whom was it sold?", "who"),
+        ("Whose is it?", "who"),
+        ("How much is it?", "how many"),
+        ("How so?", "how"),
+        ("In which year, and why?", "which"),
+        ("Is the whole thing sold?", "yes or no"),
+        ("Name the showman.", "other"),
+    ],
+)
+def test_question_words(question, word):
+    assert question_words([question]).values == [word]
+
+
+def test_overlap_is_of_the_first_texts_distinct_words():
+    assert (overlap("a a b c D", "d e a"), overlap("?", "a")) == (50, None)
+
+
+@pytest.mark.parametrize(
+    ("cells", "values"),
+    [
+        (["1", "n/a", "2.5"], [1, None, 2.5]),
+        (["news; web", "", "web"], [("news", "web"), (), ("web",)]),
+        ([["a", "b"], '["c"]'], [("a", "b"), ("c",)]),
+        (["same", "same"], None),
+        ([f"text {n}" for n in range(30)], None),
+        ([{"a": "b"}, {"a": "c"}], None),
+        ([[["a"]], [["b"]]], None),
+    ],
+)
+def test_a_users_column_is_a_feature_if_it_can_group_rows(cells, values):
+    feature = with_own_columns({}, {"mine": cells}).get("mine")
+    assert (feature and feature.values) == values
+
+
+def test_columns_about_the_outcome_are_not_searched():
+    names = ["is_correct", "Loss", "pred_b", "comet", "genre", "problem", "predicate"]
+    features = with_own_columns({}, {name: ["0", "1"] for name in names})
+    assert [name for name in names if features[name].searchable] == names[4:]

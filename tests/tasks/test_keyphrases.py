@@ -1,0 +1,46 @@
+import pytest
+from pytest import approx
+
+import nlpeval
+
+KEYS = [f"{name}@{k}" for k in (1, 3, 5) for name in ("precision", "recall", "f1")]
+
+
+def pages(*phrases):
+    return [{"url": f"page{n}", "KeyPhrases": own} for n, own in enumerate(phrases)]
+
+
+@pytest.mark.parametrize("predictions", ["candidate.json", "roberta-joint.dev.head200.jsonl"])
+def test_official_figures(cli, shared, predictions):
+    folder = shared / "msmarco/openkp"
+    found = cli.json("keyphrases", folder / "reference.json", folder / predictions)
+    scores = found["systems"][0]["scores"]
+    assert next(iter(scores)) == "f1@3"
+    expected = [0, 0, 0, 200 / 3, 200 / 3, 200 / 3, 40, 200 / 3, 50]
+    assert [scores[key]["value"] for key in KEYS] == approx(expected)
+
+
+@pytest.mark.parametrize(
+    "phrases",
+    [
+        [["Night", "Ferry"], ["harbour"]],
+        ["night ferry", "Harbour"],
+        "night ferry; harbour",
+        [[], ["", "x"], "night ferry", "NIGHT FERRY", "harbour"],
+    ],
+)
+def test_every_spelling_of_phrases_scores_alike(phrases):
+    result = nlpeval.keyphrases(gold=pages(["night ferry", "harbour"]), predictions=pages(phrases))
+    expected = [100, 50, 200 / 3, 200 / 3, 100, 80, 40, 100, 400 / 7]
+    assert [result.score(key).value for key in KEYS] == approx(expected)
+
+
+def test_a_page_without_a_prediction_counts_and_one_without_gold_does_not():
+    result = nlpeval.keyphrases(gold=pages(["a"], [], ["b"]), predictions=pages(["a"], ["c"]))
+    assert result.score("f1@1").value == 50
+    assert {own.code for own in result.notices} == {"no-gold-phrases", "missing-predictions"}
+
+
+def test_a_phrase_cannot_be_an_object():
+    with pytest.raises(nlpeval.InputError, match="a string or a list of tokens"):
+        nlpeval.keyphrases(gold=pages(["a"]), predictions=pages([{"text": "a"}]))
