@@ -152,7 +152,7 @@ def pairs_at_the_limits_of_ter():
         yield f"{short} against {long}", range(short), range(long)
         yield f"{long} against {short}", range(long), range(long - short, long)
     draw = random.Random(0).choices
-    for kinds, length in [(2, 30), (2, 60), (3, 40), (5, 50), (40, 80)]:  # 1,000 shifts at most.
+    for kinds, length in [(2, 30), (2, 60), (5, 50)]:  # The longer two pass 1,000 shifts.
         yield f"{length} of {kinds} words", *(draw(range(kinds), k=length) for _ in "cr")
 
 
