@@ -211,7 +211,7 @@ def _link(own: list[str], theirs: list[str], lang: str) -> list[Link]:
     ranked = np.lexsort((distance - context[rows, columns], -merit[rows, columns]))
     links: dict[int, Link] = {}
     taken = set()
-    for i, j in zip(rows[ranked].tolist(), columns[ranked].tolist(), strict=True):
+    for i, j in zip(rows[ranked].data, columns[ranked].data, strict=True):
         if i not in links and j not in taken:
             links[i] = Link(i, j, relations.get((i, j), Relation.SAME))
             taken.add(j)
