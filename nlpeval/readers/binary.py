@@ -64,11 +64,12 @@ def _sheet_rows(source: Source, sheet: Any) -> Rows:
     rows: Rows = []
     width = size = 0
     for number, row in enumerate(sheet.iter_rows(values_only=True), 1):
-        cells = [as_text(cell).replace("_x000D_", "") for cell in row]  # Excel's spelling of CR
-        while cells and not cells[-1]:
-            cells.pop()
-        width, size = max(width, len(cells)), size + len(row) + sum(map(len, cells))
-        check_shape(source.name, number, width)
+        check_shape(source.name, number, max(width, len(row)))
+        end = len(row)
+        while end and row[end - 1] is None:  # Formatting alone makes a cell.
+            end -= 1
+        cells = [as_text(cell).replace("_x000D_", "") for cell in row[:end]]  # Excel's CR
+        width, size = max(width, end), size + sum(map(len, cells))
         source.check_size(size)  # Any number of cells can share one stored string.
         rows.append((number, cells))
     return [(number, cells + [""] * (width - len(cells))) for number, cells in rows]

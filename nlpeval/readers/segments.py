@@ -16,6 +16,7 @@ from nlpeval.wording import counted, listed, quoted
 
 ROLES = (CANDIDATE, REFERENCE, SOURCE, ID, SYSTEM)
 MAX_SEGMENT = 100_000
+MAX_REFERENCES = 1000
 _TEXT = Role("text", "text sentence")
 
 
@@ -239,6 +240,9 @@ def _in_order_of(first: Table, table: Table) -> Table:
 def check_lengths(table: Table, columns: Sequence[str]) -> None:
     for column in columns:
         for row, cell in enumerate(table.columns[column]):
+            if not isinstance(cell, str) and len(cell) > MAX_REFERENCES:
+                problem = f"{quoted(column)} holds over {MAX_REFERENCES:,} texts."
+                raise table.error(f"{problem} Give each segment a row of its own.", row)
             longest = cell if isinstance(cell, str) else max(map(str, cell), key=len, default="")
             if len(longest) > MAX_SEGMENT:
                 raise table.error(
