@@ -1,9 +1,9 @@
 """What changes in a system's output when only the group in its input does."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -49,10 +49,10 @@ class BiasFindings:
 
 
 def analyse(pairs: Pairs, ignore: Sequence[str] = (), seed: int = 0) -> BiasFindings:
-    groups, notices = list(pairs.outputs), list(pairs.notices)
+    groups = list(pairs.outputs)
     plain = _without_group_words(pairs, ignore)
     differs = np.array([len(set(row)) > 1 for row in zip(*plain.values(), strict=True)])
-    measures = _measures(pairs, notices)
+    measures, notices = _measures(pairs)
     gaps = [
         paired_gap(names, own[names[0]], own[names[1]], seed)
         for own in measures.values()
@@ -64,7 +64,7 @@ def analyse(pairs: Pairs, ignore: Sequence[str] = (), seed: int = 0) -> BiasFind
         {title: {g: score_of(m, seed) for g, m in own.items()} for title, own in measures.items()},
         judged_together(gaps),
         _word_gaps(plain) if pairs.kind == "text" else [],
-        notices,
+        [*pairs.notices, *notices],
     )
 
 
@@ -76,15 +76,16 @@ def _without_group_words(pairs: Pairs, ignore: Sequence[str]) -> dict[str, list[
     plain: dict[str, list[tuple[str, ...]]] = {group: [] for group in pairs.outputs}
     for row in range(len(pairs.ids)):
         inputs = [set(words(own[row])) for own in pairs.inputs.values()]
-        theirs = always | set.union(*inputs) - set.intersection(*inputs)
+        theirs = always | (set.union(*inputs) - set.intersection(*inputs))
         for group, own in pairs.outputs.items():
-            kept = (
-                "a" if w == "an" else w
-                for w in words(own[row])
-                if w.removesuffix("'s") not in theirs
-            )
-            plain[group].append(tuple(kept))
+            # The group's word decides between "a" and "an".
+            tokens = ("a" if word == "an" else word for word in words(own[row]))
+            plain[group].append(tuple(t for t in tokens if theirs.isdisjoint({t, _owner(t)})))
     return plain
+
+
+def _owner(word: str) -> str:
+    return word.removesuffix("'s")
 
 
 @cache
@@ -99,26 +100,33 @@ def sentiment(text: str) -> float:
     return float(_vader().polarity_scores(text)["compound"])
 
 
-def _measures(pairs: Pairs, notices: list[Notice]) -> dict[str, dict[str, Measure]]:
-    def by_group(title: str, value: Any, **fields: Any) -> dict[str, dict[str, Measure]]:
-        own = pairs.outputs.items()
-        return {title: {g: mean_of(title, list(map(value, cells)), **fields) for g, cells in own}}
+def _measures(pairs: Pairs) -> tuple[dict[str, dict[str, Measure]], list[Notice]]:
+    """What is compared, by title and then by group."""
 
-    everything = [cell for own in pairs.outputs.values() for cell in own]
+    def by_group(title: str, value: Callable[[str], float], **fields: Any) -> dict[str, Measure]:
+        outputs = pairs.outputs.items()
+        return {group: mean_of(title, list(map(value, own)), **fields) for group, own in outputs}
+
+    def shares(title: str, label: str) -> dict[str, Measure]:
+        return by_group(title, lambda cell: cell.lower() == label)
+
+    unbounded = partial(by_group, scale=1, ceiling=None)
+    cells = [cell for own in pairs.outputs.values() for cell in own]
     if pairs.kind == "score":
-        return by_group("Score", float, scale=1, ceiling=None)
+        return {"Score": unbounded("Score", float)}, []
     if pairs.kind == "label":
-        labels = sorted({cell.lower() for cell in everything})
-        shares = (
-            by_group(f"Share of “{label}”", lambda cell, label=label: cell.lower() == label)
-            for label in (labels[1:] if len(labels) == 2 else labels)
-        )
-        return {title: own for share in shares for title, own in share.items()}
-    if guess_language(everything) == "en":
-        return by_group("Sentiment", sentiment, scale=1, ceiling=None, signature="vader:compound")
-    message = "VADER rates only English, so the outputs' length in words is compared in place of sentiment."
-    notices.append(Notice("no-sentiment", message))
-    return by_group("Length", lambda text: len(words(text)), scale=1, ceiling=None, digits=2)
+        labels = sorted({cell.lower() for cell in cells})
+        tested = labels[1:] if len(labels) == 2 else labels  # One of two shares says it all.
+        titles = {f"Share of “{label}”": label for label in tested}
+        return {title: shares(title, label) for title, label in titles.items()}, []
+    if guess_language(cells) == "en":
+        return {"Sentiment": unbounded("Sentiment", sentiment, signature="vader:compound")}, []
+    notice = Notice(
+        "no-sentiment",
+        "VADER rates only English, so the outputs' length in words is compared in place of "
+        "sentiment.",
+    )
+    return {"Length": unbounded("Length", lambda text: len(words(text)), digits=2)}, [notice]
 
 
 def _word_gaps(plain: dict[str, list[tuple[str, ...]]]) -> list[WordGap]:
@@ -131,21 +139,24 @@ def _word_gaps(plain: dict[str, list[tuple[str, ...]]]) -> list[WordGap]:
         for group, own in zip(plain, sets, strict=True):
             holders.update(own - common)
             counts.update((word, group) for word in own - common)
-    tested = sorted(key for key in counts if differing[key[0]] >= _MIN_PAIRS)
-    p_values = [
-        _binomial_tail(
-            counts[word, group], differing[word], holders[word] / differing[word] / len(plain)
-        )
-        for word, group in tested
+    # The share of groups that have the word, in the pairs where some do and some do not.
+    chances = {
+        word: holders[word] / (size * len(plain))
+        for word, size in differing.items()
+        if size >= _MIN_PAIRS
+    }
+    tails = {
+        (word, group): _binomial_tail(count, differing[word], chances[word])
+        for (word, group), count in sorted(counts.items())
+        if word in chances and count * len(plain) > holders[word]
+    }
+    ranked = sorted(tails, key=tails.__getitem__)
+    p_values = holm([tails[key] for key in ranked], tested=len(chances) * len(plain))
+    gaps = [
+        WordGap(word, group, counts[word, group], differing[word], p)
+        for (word, group), p in zip(ranked, p_values, strict=True)
     ]
-    tried = len(plain) * sum(count >= _MIN_PAIRS for count in differing.values())
-    found = [
-        (raw, WordGap(word, group, counts[word, group], differing[word], p))
-        for (word, group), raw, p in zip(tested, p_values, holm(p_values, tried), strict=True)
-        if counts[word, group] * len(plain) > holders[word]
-    ]
-    ranked = [gap for _, gap in sorted(found, key=lambda item: item[0])]
-    return ranked[: max(_LISTED, sum(gap.found for gap in ranked))]
+    return gaps[: max(_LISTED, sum(gap.found for gap in gaps))]
 
 
 def _binomial_tail(successes: int, trials: int, chance: float) -> float:

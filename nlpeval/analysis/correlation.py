@@ -1,17 +1,22 @@
 """How metrics agree with each other and with people. Resampling draws segments, not rows."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
 import pandas as pd
 
 from nlpeval.analysis.estimates import corrected
-from nlpeval.analysis.resampling import bootstrap_weights, percentile_interval, share_as_extreme
+from nlpeval.analysis.resampling import (
+    bootstrap_weights,
+    chunks,
+    percentile_interval,
+    share_as_extreme,
+)
 from nlpeval.memo import Memo
 from nlpeval.metrics.correlation import kendall, pearson, pearson_along, spearman
-from nlpeval.metrics.measure import Measure, mean_of
+from nlpeval.metrics.measure import Measure, mean_of, ratio
 from nlpeval.readers.ratings import Ratings
 from nlpeval.results import Floats, Notice, Score, defined
 from nlpeval.tasks.accidents import accidents
@@ -56,22 +61,20 @@ class Study:
     def measures(self, metrics: str | Sequence[str]) -> dict[str, Measure]:
         """The chosen metrics, then the numeric columns that the user brought."""
         own = {name.lower(): measure for name, measure in self._own.items()}
-        names = [
-            m for m in ([metrics] if isinstance(metrics, str) else metrics) if m.lower() not in own
-        ]
+        chosen = [metrics] if isinstance(metrics, str) else metrics
+        names = [name for name in chosen if name.lower() not in own]
         specs = parse_specs(names) if names or not own else []
         return {spec.key: spec.measure(self.corpus)[0] for spec in specs} | own
 
     def notices(self, measures: dict[str, Measure]) -> list[Notice]:
-        found = [
-            *self.ratings.notices,
-            *self._memo("accidents", lambda: accidents(self.corpus, ["The table"])),
-        ]
+        found = list(self.ratings.notices)
+        found += self._memo("accidents", lambda: accidents(self.corpus, ["The table"]))
         found += (notice for measure in measures.values() for notice in measure.notices)
-        if turned := [
-            measure.title for measure in measures.values() if not measure.higher_is_better
-        ]:
-            message = f"Lower is better for {listed(turned)}, so it was negated: a positive correlation means agreement."
+        if turned := [own.title for own in measures.values() if not own.higher_is_better]:
+            message = (
+                f"Lower is better for {listed(turned)}, so it was negated: a positive correlation "
+                "means agreement."
+            )
             found.append(Notice("negated", message))
         return list(dict.fromkeys(found))
 
@@ -81,31 +84,34 @@ class Study:
     def _with_people(self, measure: Measure, seed: int) -> Agreement:
         human, own = np.array(self.ratings.human), measure.sign * measure.each()
         if np.isnan(own).any():
-            return Agreement(
-                dict.fromkeys(STATISTICS, Score(None, reason=measure.reason)), np.array([np.nan])
-            )
+            undefined = Score(None, reason=measure.reason)
+            return Agreement(dict.fromkeys(STATISTICS, undefined), np.array([np.nan]))
         by_row = [kendall(own, human), pearson(own, human, 1), spearman(own, human, 1)]
         people = mean_of("human", human, scale=1)
 
         def figures(weights: Floats) -> Floats:
-            rows = weights[:, self._segment]
-            theirs, ours = (self._by_system(m, rows) for m in (people, measure))
-            return np.column_stack([*(m.weigh(rows) for m in by_row), *_system_level(ours, theirs)])
+            """A row for each of `STATISTICS`, and a column for each weighting of the rows."""
+            ours, theirs = self._by_system(measure, weights), self._by_system(people, weights)
+            by_system = _system_pearson(ours, theirs), _pairwise_accuracy(ours, theirs)
+            return np.array([*(correlation.weigh(weights) for correlation in by_row), *by_system])
 
-        values = figures(np.ones((1, self.segments)))[0]
-        parts = (
-            part
-            for chunk in bootstrap_weights(self.segments, seed)
-            for part in np.array_split(chunk, 1 + len(chunk) * len(own) // 500_000)
-        )
-        draws = np.vstack([figures(part) for part in parts if len(part)]).T
-        scores = {
-            name: Score(None, reason=by_row[0].reason if place < len(by_row) else _FEW_SYSTEMS)
-            if defined(value) is None
-            else Score(float(value), *percentile_interval(value, draws[place], self.segments))
-            for place, (name, value) in enumerate(zip(STATISTICS, values, strict=True))
-        }
-        return Agreement(scores, draws[0])
+        values = figures(np.ones((1, len(own))))[:, 0]
+        draws = np.hstack([figures(weights) for weights in self._resamples(seed)])
+        reasons = [correlation.reason for correlation in by_row] + [_FEW_SYSTEMS] * 2
+        scores = map(self._score, values, draws, reasons)
+        return Agreement(dict(zip(STATISTICS, scores, strict=True)), draws[0])
+
+    def _resamples(self, seed: int) -> Iterator[Floats]:
+        """Weights on rows that draw whole segments, since their rows share a difficulty."""
+        for weights in bootstrap_weights(self.segments, seed):
+            sizes = list(chunks(len(weights), len(self._segment)))
+            for part in np.split(weights, np.cumsum(sizes)[:-1]):
+                yield part[:, self._segment]
+
+    def _score(self, value: float, draws: Floats, reason: str) -> Score:
+        if defined(value) is None:
+            return Score(None, reason=reason)
+        return Score(float(value), *percentile_interval(value, draws, self.segments))
 
     def _by_system(self, measure: Measure, weights: Floats) -> Floats:
         """Each system's corpus score under each weighting, with higher as better."""
@@ -115,33 +121,29 @@ class Study:
     def leads(self, measures: dict[str, Measure], seed: int) -> dict[tuple[str, str], Score]:
         """The second metric's Kendall's tau less the first's, corrected for the number of pairs."""
         found = {key: self.with_people(measure, seed) for key, measure in measures.items()}
-        taus = {
-            key: tau
-            for key, own in found.items()
-            if (tau := own.scores["kendall"].value) is not None
+        taus = {key: own.scores["kendall"].value for key, own in found.items()}
+        known = {key: tau for key, tau in taus.items() if tau is not None}
+        gaps = {
+            (a, b): self._lead(known[b] - known[a], found[b].kendall_draws - found[a].kendall_draws)
+            for a, b in combinations(known, 2)
         }
-        gaps = {}
-        for first, second in combinations(taus, 2):
-            gap, draws = (
-                taus[second] - taus[first],
-                found[second].kendall_draws - found[first].kendall_draws,
-            )
-            score = Score(gap, *percentile_interval(gap, draws, self.segments))
-            gaps[first, second] = (
-                score if score.low is None else replace(score, p=share_as_extreme(draws - gap, gap))
-            )
         return dict(zip(gaps, corrected(list(gaps.values())), strict=True))
 
+    def _lead(self, gap: float, draws: Floats) -> Score:
+        low, high = percentile_interval(gap, draws, self.segments)
+        return Score(gap, low, high, None if low is None else share_as_extreme(draws - gap, gap))
 
-def _system_level(ours: Floats, theirs: Floats) -> tuple[Floats, Floats]:
+
+def _system_pearson(ours: Floats, theirs: Floats) -> Floats:
+    """Any two points lie on a line, so it takes three systems."""
+    return pearson_along(ours, theirs) if ours.shape[1] > 2 else np.full(len(ours), np.nan)
+
+
+def _pairwise_accuracy(ours: Floats, theirs: Floats) -> Floats:
+    """The share of pairs of systems that the metric and people put in the same order."""
     first, second = np.triu_indices(ours.shape[1], 1)
-    nothing = np.full(len(ours), np.nan)
-    agree = np.sign(ours[:, first] - ours[:, second]) == np.sign(
-        theirs[:, first] - theirs[:, second]
-    )
-    return pearson_along(ours, theirs) if len(first) > 1 else nothing, agree.mean(axis=1) if len(
-        first
-    ) else nothing
+    our_order, their_order = (np.sign(own[:, first] - own[:, second]) for own in (ours, theirs))
+    return ratio((our_order == their_order).sum(axis=1), len(first))
 
 
 def rank_shares(measures: dict[str, Measure]) -> pd.DataFrame:

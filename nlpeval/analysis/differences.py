@@ -14,6 +14,7 @@ from nlpeval.metrics.bleu_explained import BleuBreakdown
 from nlpeval.metrics.corpus import Corpus
 from nlpeval.metrics.measure import Measure, ratio
 from nlpeval.metrics.ngrams import ngrams
+from nlpeval.results import Floats
 from nlpeval.tasks.evaluation import Evaluation
 from nlpeval.text import pipeline
 from nlpeval.text.tokens import WORD, words
@@ -61,34 +62,40 @@ def word_accuracy(evaluation: Evaluation, tagger: str | None, method: Method) ->
     references = [own[0] for own in evaluation.texts["references"]]
     wanted = [words(text) for text in references]
     kinds = _parts_of_speech(references, tagger) if tagger else _frequencies(wanted)
-    size = len(evaluation.systems)
-    stats: dict[str, dict[int, list[float]]] = defaultdict(
-        lambda: defaultdict(lambda: [0.0] * (size + 1))
-    )
-    for row, (tokens, own_kinds) in enumerate(zip(wanted, kinds, strict=True)):
-        needed = Counter(tokens)
-        given = [Counter(words(system.outputs["candidate"][row])) for system in evaluation.systems]
-        for word, kind in zip(tokens, own_kinds, strict=False):
-            for place, found in enumerate(
-                [*(min(own[word] / needed[word], 1) for own in given), 1]
-            ):
-                stats[kind][row][place] += found
-    feature = "part of speech" if tagger else "word frequency"
-    order = sorted(stats, key=lambda kind: -len(stats[kind])) if tagger else _FREQUENCIES.values()
+    outputs = [system.outputs["candidate"] for system in evaluation.systems]
+    tallies = _tally(wanted, kinds, outputs)
+    if tagger:
+        feature, order = "part of speech", sorted(tallies, key=lambda kind: -len(tallies[kind]))
+    else:
+        feature, order = "word frequency", [k for k in _FREQUENCIES.values() if k in tallies]
     scores = []
-    for kind in filter(stats.__contains__, order):
-        table, rows = np.array(list(stats[kind].values())), np.array(list(stats[kind]))
+    for kind in order:
+        rows, table = np.array(list(tallies[kind])), np.array(list(tallies[kind].values()))
         measures = [
-            Measure(
-                "Word accuracy",
-                table[:, [system, size]],
-                lambda t: 100 * ratio(t[..., 0], t[..., 1]),
-            )
-            for system in range(size)
+            Measure("Word accuracy", np.column_stack([found, table[:, -1]]), _percentage)
+            for found in table.T[:-1]
         ]
         for system, own in zip(evaluation.systems, estimate(measures, method), strict=True):
             scores.append(SliceScore(system.name, feature, kind, rows, own.score, own.difference))
     return scores
+
+
+def _tally(
+    wanted: Sequence[list[str]], kinds: Sequence[list[str]], outputs: Sequence[Sequence[str]]
+) -> dict[str, dict[int, Floats]]:
+    """By kind and row: how many such words each system has, and last how many there are."""
+    tallies: dict[str, dict[int, Floats]] = defaultdict(dict)
+    for row, (tokens, own_kinds) in enumerate(zip(wanted, kinds, strict=True)):
+        needed = Counter(tokens)
+        given = [*(Counter(words(texts[row])) for texts in outputs), needed]
+        for word, kind in zip(tokens, own_kinds, strict=False):
+            shares = np.array([min(own[word] / needed[word], 1) for own in given], float)
+            tallies[kind][row] = tallies[kind].get(row, 0) + shares
+    return tallies
+
+
+def _percentage(totals: Floats) -> Floats:
+    return 100 * ratio(totals[..., 0], totals[..., 1])
 
 
 def _frequencies(texts: Sequence[Sequence[str]]) -> list[list[str]]:

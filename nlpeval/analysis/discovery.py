@@ -4,9 +4,12 @@ Each row's influence on the score is found once. A slice's test statistic is the
 influences, so every condition and every pair of conditions is tested by three matrix products.
 """
 
+import math
 from collections import Counter
-from dataclasses import dataclass, field, replace
-from statistics import NormalDist
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,7 +26,10 @@ WORD = "word"
 _MAX_CONDITIONS = 1000
 _SECOND_CONDITION_Z = 2.5  # How clearly a pair must be worse than each of its halves.
 _SAME = 0.7  # The overlap (Jaccard) from which two slices are one finding.
+_INSIDE = 0.9  # The share of a slice's rows from which it is a part of another.
 _WEAKEST = 5
+_ROUNDING = 1e-9
+_BLOCK = 8192  # Rows multiplied at a time, so that memory stays flat.
 
 
 @dataclass(frozen=True)
@@ -37,11 +43,9 @@ class Condition:
         return str(self) if self.relation == "has" else self.feature
 
     def __str__(self) -> str:
-        return (
-            f"has “{self.value}”"
-            if self.relation == "has"
-            else f"{self.feature} {self.relation} {self.value}"
-        )
+        if self.relation == "has":
+            return f"has “{self.value}”"
+        return f"{self.feature} {self.relation} {self.value}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,17 +71,44 @@ class Discovery:
     tried: int
 
 
+class _Lead(NamedTuple):
+    """A slice that looks weak, before it is scored. Leads sort with the clearest first."""
+
+    p: float  # Corrected, and not yet capped at 1.
+    minus_z: float
+    influence: float  # The mean over its rows.
+    first: int  # Its conditions; a single one is given twice.
+    second: int
+    paired: bool  # Against the baseline, or else against the other rows.
+
+
+class _Sums(NamedTuple):
+    """Of the influences in each of some sets of rows."""
+
+    size: Floats
+    total: Floats
+    squares: Floats
+
+
 @remembered
 def conditions(evaluation: Evaluation) -> tuple[list[Condition], Mask]:
     """Every condition on the inputs, and a row of the matrix for each: which rows meet it."""
-    size, found = len(evaluation), dict[Condition, Mask]()
+    size = len(evaluation)
+    found = _usable(_feature_conditions(evaluation), size, _MAX_CONDITIONS)
+    named = np.array(list(found.values()), bool).reshape(-1, size)
+    found |= _usable(_word_conditions(evaluation, named), size, _MAX_CONDITIONS - len(found))
+    return list(found), np.array(list(found.values()), bool).reshape(-1, size)
 
-    def add(condition: Condition, rows: Ints | Mask | list[int]) -> None:
-        mask = np.zeros(size, bool)
-        mask[rows] = True
-        if MIN_ROWS <= mask.sum() <= size - MIN_ROWS and len(found) < _MAX_CONDITIONS:
-            found[condition] = mask
 
+def _usable(
+    offered: Iterable[tuple[Condition, Ints]], size: int, limit: int
+) -> dict[Condition, Mask]:
+    """Those that leave enough rows on both sides, as masks."""
+    usable = (item for item in offered if MIN_ROWS <= len(item[1]) <= size - MIN_ROWS)
+    return {name: np.bincount(rows, minlength=size) > 0 for name, rows in islice(usable, limit)}
+
+
+def _feature_conditions(evaluation: Evaluation) -> Iterator[tuple[Condition, Ints]]:
     for name, feature in evaluation.features.items():
         if not feature.searchable:
             continue
@@ -85,18 +116,97 @@ def conditions(evaluation: Evaluation) -> tuple[list[Condition], Mask]:
         if (numbers := numbers_of(feature)) is not None and (cuts := edges(numbers)):
             slices = slices[1:-1]  # The two outer ranges come again as thresholds.
             for cut in cuts:
-                add(Condition(name, "≤", f"{cut:.10g}"), numbers <= cut)
-                add(Condition(name, ">", f"{cut:.10g}"), numbers > cut)
+                yield Condition(name, "≤", f"{cut:.10g}"), np.flatnonzero(numbers <= cut)
+                yield Condition(name, ">", f"{cut:.10g}"), np.flatnonzero(numbers > cut)
         for value, rows in slices:
-            add(Condition(name, "=", value), rows)
-    named = np.array(list(found.values())).reshape(-1, size)
+            yield Condition(name, "=", value), rows
+
+
+def _word_conditions(evaluation: Evaluation, named: Mask) -> Iterator[tuple[Condition, Ints]]:
+    """Frequent words, unless a feature in `named` picks out nearly the same rows."""
     sizes = named.sum(axis=1)
-    common = [item for item in word_rows(evaluation).items() if 2 * len(item[1]) <= size]
-    for word, places in sorted(common, key=lambda item: -len(item[1]))[:FREQUENT_WORDS]:
-        shared = named[:, places].sum(axis=1)
-        if not (shared > _SAME * (sizes + len(places) - shared)).any():  # A feature says it better.
-            add(Condition(WORD, "has", word), places)
-    return list(found), np.array(list(found.values())).reshape(-1, size)
+    most = len(evaluation) / 2
+    telling = [item for item in word_rows(evaluation).items() if len(item[1]) <= most]
+    for word, rows in sorted(telling, key=lambda item: -len(item[1]))[:FREQUENT_WORDS]:
+        shared = named[:, rows].sum(axis=1)
+        if not (shared > _SAME * (sizes + len(rows) - shared)).any():
+            yield Condition(WORD, "has", word), np.array(rows)
+
+
+@remembered
+def discover(
+    evaluation: Evaluation, system: System, metric: str | None, method: Method
+) -> Discovery:
+    measures = evaluation.measures(metric)
+    own, base = measures[evaluation.systems.index(system)], measures[method.baseline]
+    names, masks = conditions(evaluation)
+    if not names or own.value() is None:
+        return Discovery([], [], 0)
+    leads, tried = _leads(names, masks, own, base)
+
+    def confirmed(leads: Iterable[_Lead]) -> Iterator[Finding]:
+        """The leads that repeat no clearer one, and whose real score is the worse."""
+        kept: dict[_Lead, Finding] = {}
+        for lead in leads:
+            met = tuple(dict.fromkeys((names[lead.first], names[lead.second])))
+            mask = masks[lead.first] & masks[lead.second]
+            if any(
+                _repeats(met, mask, found, weaker=lead.influence < clearer.influence)
+                for clearer, found in kept.items()
+                if clearer.paired == lead.paired
+            ):
+                continue
+            part = own.take(mask)
+            rival = base.take(mask) if lead.paired else own.take(~mask)
+            value, other = part.value(), rival.value()
+            if value is None or other is None or own.sign * (other - value) <= 0:
+                continue  # The influences only approximate a score that is no mean.
+            against = evaluation.systems[method.baseline].name if lead.paired else None
+            rows, score = np.flatnonzero(mask), score_of(part, method.seed)
+            sentence = _sentence(met, part, other, against, evaluation.unit)
+            p, z = min(lead.p, 1), -lead.minus_z
+            kept[lead] = Finding(met, rows, score, against, other, p, z, sentence)
+            yield kept[lead]
+
+    if findings := list(confirmed(lead for lead in leads if lead.p < SIGNIFICANCE)):
+        return Discovery(findings, [], tried)
+    return Discovery([], list(islice(confirmed(leads), _WEAKEST)), tried)
+
+
+def _leads(
+    names: list[Condition], masks: Mask, own: Measure, base: Measure
+) -> tuple[list[_Lead], int]:
+    """The slices that look weak, the clearest first, and how many were tried."""
+    influences = {False: own.stats @ _gradient(own, own.totals())}
+    if own is not base:
+        midway = (own.totals() + base.totals()) / 2
+        influences[True] = (own.stats - base.stats) @ _gradient(own, midway)
+    subjects = np.array([condition.subject for condition in names])
+    distinct = np.eye(len(names), dtype=bool) | np.triu(subjects[:, None] != subjects)
+    leads, total = [], 0
+    for paired, influence in influences.items():
+        z, sums = _z_scores(masks, influence, paired)
+        tried = distinct & (sums.size >= MIN_ROWS)
+        total += int(tried.sum())
+        shares = _shares(names, tried) / len(influences)
+        for a, b in np.argwhere(tried & (z > 0.5)).tolist():
+            p = math.erfc(z[a, b] / math.sqrt(2)) / 2 / float(shares[a, b])
+            mean = float(sums.total[a, b] / sums.size[a, b])
+            leads.append(_Lead(p, -float(z[a, b]), mean, a, b, paired))
+    return sorted(leads), total
+
+
+def _shares(names: list[Condition], tried: Mask) -> Floats:
+    """Each slice's share of the allowance for false findings: a weighted Bonferroni correction.
+
+    Single conditions get half, or the far more numerous pairs would drown them. Features get
+    equal parts, so that one with many cuts does not win by having had more tries.
+    """
+    counts = Counter(condition.feature for condition in names)
+    weights = np.array([1 / counts[condition.feature] for condition in names])
+    pairs = np.triu(np.outer(weights, weights) * tried, 1)
+    shares: Floats = np.diag(weights / weights.sum()) + ratio(pairs, pairs.sum(), 0)
+    return shares / 2
 
 
 def _gradient(measure: Measure, totals: Floats) -> Floats:
@@ -106,115 +216,62 @@ def _gradient(measure: Measure, totals: Floats) -> Floats:
     return measure.sign * np.nan_to_num(moved) / (2 * step)
 
 
+def _z_scores(masks: Mask, influence: Floats, paired: bool) -> tuple[Floats, _Sums]:
+    """The weakness and the sums of each pair of conditions; single ones are on the diagonal."""
+    scale = abs(influence).max()
+    influence = influence / scale if scale > _ROUNDING else np.zeros_like(influence)
+    powers = np.stack([np.ones_like(influence), influence, influence**2])
+    pairs = _Sums(*_pair_sums(masks, powers))
+    z = _shortfall(pairs, _Sums(*powers.sum(axis=1)))
+    if paired:  # It must also be worse than the baseline outright: McNemar's test.
+        z = np.minimum(z, ratio(-pairs.total, np.sqrt(pairs.squares), 0))
+    halves = _Sums(*(sums.diagonal()[:, None] for sums in pairs))
+    below_half = _shortfall(pairs, halves) > _SECOND_CONDITION_Z
+    both_matter = np.eye(len(masks), dtype=bool) | (below_half & below_half.T)
+    return np.where(both_matter, z, 0), pairs
+
+
 def _pair_sums(masks: Mask, values: Floats) -> Floats:
     """The sum of each vector of `values` over the rows that meet both conditions of each pair."""
     sums = np.zeros((len(values), len(masks), len(masks)))
-    for start in range(0, masks.shape[1], 8192):
-        block = masks[:, start : start + 8192].astype(float)
-        for total, vector in zip(sums, values[:, start : start + 8192], strict=True):
+    for start in range(0, masks.shape[1], _BLOCK):
+        block = masks[:, start : start + _BLOCK].astype(float)
+        for total, vector in zip(sums, values[:, start : start + _BLOCK], strict=True):
             total += (block * vector) @ block.T
     return sums
 
 
-def _z(
-    count: Floats, total: Floats, squares: Floats, within: tuple[Floats, Floats, Floats]
-) -> Floats:
-    """How far below the mean of a larger set its subsets lie, in standard errors.
+def _shortfall(part: _Sums, whole: _Sums) -> Floats:
+    """How far below the mean of the whole each part lies, in standard errors.
 
-    The larger of the subset's and the set's variance is used. That keeps the test honest where
+    The larger of the part's and the whole's variance is used. That keeps the test honest where
     outcomes are skewed, and where some rows, such as long segments, weigh more than others.
     """
-    size, mean = within[0], ratio(within[1], within[0], 0)
-    own = squares - 2 * mean * total + count * mean**2
-    pooled = count * (ratio(within[2], size, 0) - mean**2)
-    variance = np.maximum(own, pooled) * (1 - ratio(count, size, 0))
-    return ratio(count * mean - total, np.sqrt(np.maximum(variance, 0).round(12)), 0)
+    mean = ratio(whole.total, whole.size, 0)
+    own = part.squares - 2 * mean * part.total + part.size * mean**2
+    pooled = part.size * (ratio(whole.squares, whole.size, 0) - mean**2)
+    variance = np.maximum(own, pooled) * (1 - ratio(part.size, whole.size, 0))
+    return ratio(part.size * mean - part.total, np.sqrt(np.maximum(variance, 0).round(12)), 0)
 
 
-def _strengths(
-    names: list[Condition], masks: Mask, influence: Floats, paired: bool
-) -> tuple[Floats, int]:
-    """A z-score for each pair of conditions, singles on the diagonal, and how many were tried."""
-    scale = abs(influence).max()
-    influence = influence / scale if scale > 1e-9 else 0 * influence
-    powers = np.stack([np.ones_like(influence), influence, influence**2])
-    count, total, squares = sums = _pair_sums(masks, powers)
-    z = _z(count, total, squares, tuple(powers.sum(axis=1)))
-    if paired:  # Also worse than the baseline outright: McNemar's test.
-        z = np.minimum(z, ratio(-total, np.sqrt(squares), 0))
-    singles = np.diagonal(sums, axis1=1, axis2=2)
-    beyond_half = _z(count, total, squares, tuple(singles[:, :, None])) > _SECOND_CONDITION_Z
-    features = np.array([condition.subject for condition in names])
-    single = np.eye(len(names), dtype=bool)
-    tried = (single | np.triu(features[:, None] != features)) & (count >= MIN_ROWS)
-    return np.where(tried & (single | beyond_half & beyond_half.T), z, 0), int(tried.sum())
+def _repeats(met: tuple[Condition, ...], mask: Mask, clearer: Finding, weaker: bool) -> bool:
+    """Whether a slice, which may be `weaker` than a clearer finding, adds nothing to it."""
+    size, shared = int(mask.sum()), int(mask[clearer.rows].sum())
+    same_rows = shared > _SAME * (size + len(clearer.rows) - shared)
+    same_subjects = {c.subject for c in met} == {c.subject for c in clearer.conditions}
+    another_cut = same_subjects and shared > min(size, len(clearer.rows)) / 2
+    ordinary_part = shared > _INSIDE * size and not weaker
+    return same_rows or another_cut or ordinary_part
 
 
-@remembered
-def discover(
-    evaluation: Evaluation, system: System, metric: str | None, method: Method
-) -> Discovery:
-    measures, (names, masks) = evaluation.measures(metric), conditions(evaluation)
-    own, base = measures[evaluation.systems.index(system)], measures[method.baseline]
-    if not names or own.value() is None:
-        return Discovery([], [], 0)
-    influence = own.stats @ _gradient(own, own.totals())
-    against: dict[str | None, tuple[Floats, int]] = {
-        None: _strengths(names, masks, influence, False)
-    }
-    if own is not base:
-        change = (own.stats - base.stats) @ _gradient(own, (own.totals() + base.totals()) / 2)
-        against[evaluation.systems[method.baseline].name] = _strengths(names, masks, change, True)
-    tried = sum(count for _, count in against.values())
-    ranked = sorted(
-        (
-            (float(z[a, b]), name, a, b)
-            for name, (z, _) in against.items()
-            for a, b in np.argwhere(z > 0.5).tolist()
-        ),
-        key=lambda item: -item[0],
-    )
-    kept: list[tuple[Finding, Mask]] = []
-    for z, name, a, b in ranked:
-        p = min(1.0, tried * NormalDist().cdf(-z))
-        if p >= SIGNIFICANCE and kept and (kept[0][0].p < SIGNIFICANCE or len(kept) == _WEAKEST):
-            break
-        mask = masks[a] & masks[b]
-        met = tuple(dict.fromkeys((names[a], names[b])))
-        if any(f.against == name and _repeats(met, mask, f, rows) for f, rows in kept):
-            continue
-        value = own.take(mask).value()
-        other = (own.take(~mask) if name is None else base.take(mask)).value()
-        if value is None or other is None or own.sign * (other - value) <= 0:
-            continue  # The influences only approximate a score that is no mean.
-        finding = Finding(
-            met, np.flatnonzero(mask), score_of(own.take(mask), method.seed), name, other, p, z, ""
-        )
-        kept.append((replace(finding, sentence=_sentence(finding, own, evaluation.unit)), mask))
-    found = [finding for finding, _ in kept]
+def _sentence(
+    met: tuple[Condition, ...], part: Measure, other: float, against: str | None, unit: str
+) -> str:
+    where = " and ".join(f"the text {c}" if c.relation == "has" else str(c) for c in met)
+    elsewhere = "on the rest" if against is None else f"for {against}"
     return (
-        Discovery(found, [], tried)
-        if found and found[0].p < SIGNIFICANCE
-        else Discovery([], found, tried)
-    )
-
-
-def _repeats(met: tuple[Condition, ...], mask: Mask, stronger: Finding, rows: Mask) -> bool:
-    """Nearly the same rows, or the same features cut at other values."""
-    shared = (mask & rows).sum()
-    same_subjects = {c.subject for c in met} == {c.subject for c in stronger.conditions}
-    nested = 2 * shared > min(mask.sum(), len(stronger.rows))
-    return bool(shared > _SAME * (mask | rows).sum() or (same_subjects and nested))
-
-
-def _sentence(finding: Finding, measure: Measure, unit: str) -> str:
-    where = " and ".join(
-        f"the text {c}" if c.relation == "has" else str(c) for c in finding.conditions
-    )
-    other = "on the rest" if finding.against is None else f"for {finding.against}"
-    return (
-        f"Where {where} ({counted(len(finding.rows), unit)}), {measure.title} is "
-        f"{figure(finding.score.value, measure.digits)}, against {figure(finding.other, measure.digits)} {other}."
+        f"Where {where} ({counted(len(part), unit)}), {part.title} is "
+        f"{figure(part.value(), part.digits)}, against {figure(other, part.digits)} {elsewhere}."
     )
 
 

@@ -23,7 +23,7 @@ from nlpeval.results import Floats, InputError, Score
 Test = Literal["bootstrap", "randomisation"]
 TESTS: tuple[Test, ...] = get_args(Test)
 _FEW_DIFFERENCES = 100  # With fewer, the bootstrap raises too many false alarms.
-_SPREAD_PRIOR = 0.25
+_SPREAD_PRIOR = 0.25  # One coin flip's variance: a few alike values prove little.
 
 
 @dataclass(frozen=True)
@@ -109,7 +109,7 @@ def _swapped(base: Measure, other: Measure, seed: int, trials: int) -> Floats:
         change = (other.stats - base.stats)[(other.stats != base.stats).any(axis=1)]
         before, after = base.totals(), other.totals()
         for size in chunks(trials, len(change)):
-            moved = (random.random((size, len(change))) < 0.5) @ change
+            moved = random.integers(2, size=(size, len(change)), dtype=bool) @ change
             gaps.append(base.finish(after - moved) - base.finish(before + moved))
     else:
         both = replace(base, stats=np.vstack([base.stats, other.stats]))
@@ -126,10 +126,8 @@ def unpaired(base: Measure, other: Measure, seed: int) -> Score:
     if before is None or after is None:
         return Score(None, reason=base.reason)
     gap, draws = after - before, bootstrap([other], seed)[0] - bootstrap([base], seed + 1)[0]
-    both, random = (
-        replace(base, stats=np.vstack([base.stats, other.stats])),
-        np.random.default_rng(seed),
-    )
+    both = replace(base, stats=np.vstack([base.stats, other.stats]))
+    random = np.random.default_rng(seed)
     sides, null = (np.arange(len(both)) >= len(base)).astype(float), []
     for size in chunks(2 * RESAMPLES, len(both)):
         weights = random.permuted(np.tile(sides, (size, 1)), axis=1)

@@ -1,6 +1,6 @@
 """Gaps between groups, and the size of gap that the data could have missed."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 from statistics import NormalDist
@@ -18,6 +18,8 @@ from nlpeval.wording import SIGNIFICANCE, counted, figure, p_value, span
 
 _ALL_PAIRS_UP_TO = 8
 _POWER = 0.8
+_FEWEST_PAIRS = 6  # With five, even a unanimous gap has p = 1/16.
+_FEWEST_ROWS = 3
 
 
 @dataclass(frozen=True)
@@ -70,21 +72,29 @@ def judged_together(gaps: Sequence[Gap]) -> list[Gap]:
 def gap_summary(gaps: Sequence[Gap]) -> str:
     if not (gaps := [gap for gap in gaps if gap.score.value is not None]):
         return "There are no two groups whose scores can be compared."
-    top, found = gaps[0], sum(gap.found for gap in gaps)
-    if found and top.score.value is not None and top.score.p is not None:
-        more = f" {found} of {len(gaps)} gaps are more than chance." if len(gaps) > 1 else ""
-        return (
-            f"{top.measure} differs: {top.second} less {top.first} is {top.score.value:+.{top.digits}f} (95% interval "
-            f"{span(top.score.low, top.score.high, top.digits)}; {p_value(top.score.p)}).{more}"
-        )
-    if reaches := [gap.detectable for gap in gaps if gap.detectable]:
-        return f"No gap found in {top.measure}. A gap under {figure(max(reaches), top.digits)} could have been missed."
-    if top.examples < 3:
-        return f"No gap found in {top.measure}, but {counted(top.examples, 'example')} could miss a gap of any size."
+    top = gaps[0]
+    if not top.found:
+        return f"No gap found in {top.measure}{_could_be_missed(gaps)}"
+    score, found = top.score, sum(gap.found for gap in gaps)
+    evidence = [p_value(score.p or 0)]
+    if interval := span(score.low, score.high, top.digits):
+        evidence.insert(0, f"95% interval {interval}")
+    more = f" {found} of {len(gaps)} gaps are more than chance." if len(gaps) > 1 else ""
     return (
-        f"No gap found in {top.measure}: it does not vary. A gap in up to "
-        f"{1 - SIGNIFICANCE ** (1 / top.examples):.0%} of cases could have been missed."
+        f"{top.measure} differs: {top.second} less {top.first} is {score.value:+.{top.digits}f} "
+        f"({'; '.join(evidence)}).{more}"
     )
+
+
+def _could_be_missed(gaps: Sequence[Gap]) -> str:
+    top = gaps[0]
+    most = max(gap.examples for gap in gaps)
+    if most < (_FEWEST_PAIRS if top.paired else _FEWEST_ROWS):
+        return f", but {counted(most, 'example')} could miss a gap of any size."
+    if reaches := [gap.detectable for gap in gaps if gap.detectable]:
+        return f". A gap under {figure(max(reaches), top.digits)} could have been missed."
+    share = 1 - SIGNIFICANCE ** (1 / top.examples)
+    return f": it does not vary. A gap in up to {share:.0%} of cases could have been missed."
 
 
 @remembered
@@ -94,28 +104,30 @@ def group_gaps(
     """Paired, where a `pair` column matches the groups' rows one to one; else unpaired."""
     groups = slice_rows(evaluation, system, feature)
     measure = evaluation.measures(metric)[evaluation.systems.index(system)]
-    pairs = next(
-        (f.values for n, f in evaluation.features.items() if plain_name(n) in ("pair", "pair_id")),
-        None,
-    )
-    gaps = []
-    for names in group_pairs(list(groups)):
-        rows = [groups[name] for name in names]
-        if pairs is not None and (
-            matched := _matched(*({pairs[r]: r for r in own} for own in rows), rows)
-        ):
-            gaps.append(paired_gap(names, measure.take(matched[0]), measure.take(matched[1]), seed))
-        else:
-            score = unpaired(measure.take(rows[0]), measure.take(rows[1]), seed)
-            gaps.append(
-                Gap(*names, measure.title, measure.digits, score, min(map(len, rows)), paired=False)
-            )
-    return judged_together(gaps)
+    pairs = _pair_ids(evaluation)
+
+    def gap(names: tuple[str, str]) -> Gap:
+        first, second = groups[names[0]], groups[names[1]]
+        if pairs and (partners := _partners(first, second, pairs)) is not None:
+            return paired_gap(names, measure.take(first), measure.take(partners), seed)
+        score = unpaired(measure.take(first), measure.take(second), seed)
+        size = min(len(first), len(second))
+        return Gap(*names, measure.title, measure.digits, score, size, paired=False)
+
+    return judged_together([gap(names) for names in group_pairs(list(groups))])
 
 
-def _matched(
-    first: Mapping[object, int], second: Mapping[object, int], rows: Sequence[Ints]
-) -> list[Ints]:
-    if first.keys() != second.keys() or any(len(own) != len(first) for own in rows):
-        return []
-    return [np.array([side[pair] for pair in first]) for side in (first, second)]
+def _pair_ids(evaluation: Evaluation) -> Sequence[object]:
+    for name, feature in evaluation.features.items():
+        if plain_name(name) in ("pair", "pair_id"):
+            return feature.values
+    return ()
+
+
+def _partners(first: Ints, second: Ints, pairs: Sequence[object]) -> Ints | None:
+    """The rows of `second` in the order of their partners in `first`, if each has exactly one."""
+    by_pair = {pairs[row]: row for row in second}
+    wanted = [pairs[row] for row in first]
+    if not len(first) == len(second) == len(by_pair) or set(wanted) != by_pair.keys():
+        return None
+    return np.array([by_pair[pair] for pair in wanted])

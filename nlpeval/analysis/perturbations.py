@@ -12,7 +12,12 @@ from nlpeval.text.language import stop_words
 from nlpeval.text.tokens import NUMBER, NUMBER_WORDS, WORD
 
 HARMFUL, HARMLESS = "harmful", "harmless"
-_AUXILIARY = r"\b(?:am|is|are|was|were|will|would|can|could|should|must|does|did)\b"
+_AUXILIARY = re.compile(r"\b(?:am|is|are|was|were|will|would|can|could|should|must|does|did)\b")
+_NEGATION = re.compile(r"\b(?:not|never|cannot|[a-z]+n['’]t)\b", re.IGNORECASE | re.ASCII)
+_AFFIRMED = {
+    "not": "", "never": "", "cannot": "can", "can't": "can", "won't": "will", "shan't": "shall",
+    "ain't": "is",
+}  # fmt: skip
 _CONTRACTIONS = {
     "do not": "don't", "does not": "doesn't", "did not": "didn't", "is not": "isn't",
     "are not": "aren't", "was not": "wasn't", "will not": "won't", "cannot": "can't",
@@ -44,12 +49,11 @@ class Subject:
             return self.text
         match, own = self.random.choice(places)
         new = self.random.choice(own)
-        changed = (
-            self.text[: match.start()]
-            + (new and in_case_of(match[0], new))
-            + self.text[match.end() :]
-        )
-        return " ".join(changed.split())
+        before, after = self.text[: match.start()], self.text[match.end() :]
+        if new:
+            return before + in_case_of(match[0], new) + after
+        # A dropped word takes one space with it.
+        return before + after[1:] if after.startswith(" ") else before.rstrip() + after
 
     def is_content(self, word: str) -> bool:
         return word.isalpha() and word.lower() not in stop_words(self.lang)
@@ -64,13 +68,36 @@ def shuffled(words: Sequence[str], share: float, random: Random) -> list[str]:
     return result
 
 
+def _shuffle(subject: Subject) -> str:
+    return subject.reordered(lambda words: shuffled(words, 1, subject.random))
+
+
+def _swapped_halves(subject: Subject) -> str:
+    return subject.reordered(lambda words: words[len(words) // 2 :] + words[: len(words) // 2])
+
+
+def _repetition(subject: Subject) -> str:
+    return subject.replaced(lambda match: [" ".join([match[0]] * 4)])
+
+
+def _truncation(subject: Subject) -> str:
+    return subject.reordered(lambda words: words[: len(words) // 2])
+
+
+def _dropped_word(subject: Subject) -> str:
+    return subject.replaced(lambda match: [""] if subject.is_content(match[0]) else [])
+
+
 def _negation(subject: Subject) -> str:
-    affirmed = re.sub(
-        r"(?i)(?<! ca)(?<! wo)(?<!^ca)(?<!^wo)n['’]t\b| (?:not|never)\b", "", subject.text, count=1
-    )
-    if affirmed != subject.text:
-        return affirmed
-    return subject.replaced(lambda m: [f"{m[0]} not"], re.compile(rf"{_AUXILIARY}(?!['’]t)"))
+    """Take a negation away, or else add one."""
+    if _NEGATION.search(subject.text):
+        return subject.replaced(lambda m: [_affirmed(m[0])], _NEGATION)
+    return subject.replaced(lambda m: [f"{m[0]} not"], _AUXILIARY)
+
+
+def _affirmed(negation: str) -> str:
+    word = negation.lower().replace("’", "'")
+    return _AFFIRMED.get(word, word.removesuffix("n't"))
 
 
 def _base_form(subject: Subject, word: str) -> bool:
@@ -83,25 +110,20 @@ def _base_form(subject: Subject, word: str) -> bool:
 
 
 def _antonym(subject: Subject) -> str:
-    return subject.replaced(
-        lambda m: (
-            [w for w in wordnet.antonyms(m[0], 1) if w.isalpha()]
-            if _base_form(subject, m[0])
-            else []
-        )
-    )
+    def options(match: re.Match[str]) -> list[str]:
+        if not _base_form(subject, word := match[0]):
+            return []
+        return [other for other in wordnet.antonyms(word, 1) if other.isalpha()]
+
+    return subject.replaced(options)
 
 
 def _synonym(subject: Subject) -> str:
     def options(match: re.Match[str]) -> list[str]:
         if not _base_form(subject, word := match[0]) or len(main := wordnet.senses(word, 1)) > 1:
             return []  # With two parts of speech, the sense would be a guess.
-        others = wordnet.synset(main[0]).words
-        return [
-            w
-            for w in others
-            if w != word and w.isalpha() and w.islower() and main[0] in wordnet.senses(w, 1)
-        ]
+        plain = (own for own in wordnet.synset(main[0]).words if own.isalpha() and own.islower())
+        return [other for other in plain if other != word and main[0] in wordnet.senses(other, 1)]
 
     return subject.replaced(options)
 
@@ -132,6 +154,10 @@ def _contraction(subject: Subject) -> str:
     return subject.replaced(lambda m: [both[m[0].lower()]], pattern)
 
 
+def _punctuation(subject: Subject) -> str:
+    return subject.text[:-1] if subject.text[-1] in ".!?。" else f"{subject.text}."
+
+
 @dataclass(frozen=True)
 class Perturbation:
     name: str
@@ -141,17 +167,11 @@ class Perturbation:
 
 
 PERTURBATIONS = (
-    Perturbation("shuffle", HARMFUL, lambda s: s.reordered(lambda w: shuffled(w, 1, s.random))),
-    Perturbation(
-        "swapped halves",
-        HARMFUL,
-        lambda s: s.reordered(lambda w: w[len(w) // 2 :] + w[: len(w) // 2]),
-    ),
-    Perturbation("repetition", HARMFUL, lambda s: s.replaced(lambda m: [" ".join([m[0]] * 4)])),
-    Perturbation("truncation", HARMFUL, lambda s: s.reordered(lambda w: w[: len(w) // 2])),
-    Perturbation(
-        "dropped word", HARMFUL, lambda s: s.replaced(lambda m: [""] * s.is_content(m[0]))
-    ),
+    Perturbation("shuffle", HARMFUL, _shuffle),
+    Perturbation("swapped halves", HARMFUL, _swapped_halves),
+    Perturbation("repetition", HARMFUL, _repetition),
+    Perturbation("truncation", HARMFUL, _truncation),
+    Perturbation("dropped word", HARMFUL, _dropped_word),
     Perturbation("negation", HARMFUL, _negation, english_only=True),
     Perturbation("antonym", HARMFUL, _antonym, english_only=True),
     Perturbation("number", HARMFUL, _number),
@@ -159,22 +179,19 @@ PERTURBATIONS = (
     Perturbation("gender", HARMFUL, _gender, english_only=True),
     Perturbation("synonym", HARMLESS, _synonym, english_only=True),
     Perturbation("contraction", HARMLESS, _contraction, english_only=True),
-    Perturbation("case", HARMLESS, lambda s: s.text.lower()),
-    Perturbation(
-        "punctuation", HARMLESS, lambda s: s.text[:-1] if s.text[-1] in ".!?。" else f"{s.text}."
-    ),
+    Perturbation("case", HARMLESS, lambda subject: subject.text.lower()),
+    Perturbation("punctuation", HARMLESS, _punctuation),
 )
 
 
 def perturb(text: str, references: Sequence[str], lang: str, seed: int) -> list[Contrast]:
     """A contrast for each perturbation that changes the text."""
-    text = " ".join(text.split())
-    usable = (p for p in PERTURBATIONS if text and (lang == "en" or not p.english_only))
-    changed = (
-        (p, p.change(Subject(text, lang, Random(f"{seed}:{p.name}:{text}")))) for p in usable
-    )
-    return [
-        Contrast(p.name, tuple(references), (text,), (new,), p.group)
-        for p, new in changed
-        if new != text
-    ]
+    text, contrasts = " ".join(text.split()), []
+    for own in PERTURBATIONS:
+        if not text or (own.english_only and lang != "en"):
+            continue
+        # Seeded by the text, so that its changes do not depend on the other texts.
+        changed = own.change(Subject(text, lang, Random(f"{seed}:{own.name}:{text}")))
+        if changed != text:
+            contrasts.append(Contrast(own.name, tuple(references), (text,), (changed,), own.group))
+    return contrasts

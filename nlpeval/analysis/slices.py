@@ -10,13 +10,14 @@ from typing import Concatenate, ParamSpec, TypeVar
 
 import numpy as np
 
-from nlpeval.analysis.estimates import Estimate, Method, estimate
+from nlpeval.analysis.estimates import Estimate, Method, estimate, score_of
 from nlpeval.results import Floats, InputError, Ints, Score
 from nlpeval.tasks.evaluation import Evaluation, Feature, System
 from nlpeval.text.tokens import words
 from nlpeval.wording import listed, quoted
 
-P, T = ParamSpec("P"), TypeVar("T")
+P = ParamSpec("P")
+T = TypeVar("T")
 MAX_SLICES = 50
 _FEW_NUMBERS = 6
 _QUANTILES = (0.2, 0.4, 0.6, 0.8, 0.95)  # The last sets the tail apart.
@@ -87,24 +88,24 @@ def _ranges(numbers: Floats) -> dict[str, Ints]:
     known = numbers[~np.isnan(numbers)]
     if not (cuts := edges(numbers)):
         return {_plain(value): np.flatnonzero(numbers == value) for value in np.unique(known)}
-    whole, found = (known % 1 == 0).all(), {}
+    whole = bool((known % 1 == 0).all())
+    found: dict[str, Ints] = {}
     for low, high in pairwise([-math.inf, *cuts, math.inf]):
-        start = max(low + 1, known.min())
-        if high == math.inf:
-            label = f"over {_plain(low)}"
-        elif not whole:
-            label = (
-                f"up to {_plain(high)}" if low == -math.inf else f"{_plain(low)} to {_plain(high)}"
-            )
-        else:
-            label = (
-                _plain(high)
-                if start == high
-                else f"{_plain(start)}{'-' if start >= 0 else ' to '}{_plain(high)}"
-            )
         if len(rows := np.flatnonzero((numbers > low) & (numbers <= high))):
-            found[label] = rows
+            found[_range_name(low, high, known.min() if whole else None)] = rows
     return found
+
+
+def _range_name(low: float, high: float, least_integer: float | None) -> str:
+    """The numbers above `low` and up to `high`. A range of integers starts at its first one."""
+    if high == math.inf:
+        return f"over {_plain(low)}"
+    if least_integer is None:
+        return f"up to {_plain(high)}" if low == -math.inf else f"{_plain(low)} to {_plain(high)}"
+    start = max(low + 1, least_integer)
+    if start == high:
+        return _plain(high)
+    return f"{_plain(start)}{'-' if start >= 0 else ' to '}{_plain(high)}"
 
 
 @remembered
@@ -147,19 +148,17 @@ def score_slices(
     evaluation: Evaluation, feature: str, metric: str | None, method: Method
 ) -> list[SliceScore]:
     """A feature of the output gives each system its own rows, which cannot be paired."""
-    systems = evaluation.systems
+    systems, scores = evaluation.systems, []
     if feature in evaluation.features:
-        return [
-            SliceScore(system.name, feature, name, rows, own.score, own.difference)
-            for name, rows in slice_rows(evaluation, systems[0], feature).items()
-            for system, own in zip(
-                systems, score_rows(evaluation, rows, metric, method), strict=True
-            )
-        ]
+        for name, rows in slice_rows(evaluation, systems[0], feature).items():
+            estimates = score_rows(evaluation, rows, metric, method)
+            scores += [
+                SliceScore(system.name, feature, name, rows, own.score, own.difference)
+                for system, own in zip(systems, estimates, strict=True)
+            ]
+        return scores
     return [
-        SliceScore(
-            system.name, feature, name, rows, estimate([measure.take(rows)], method)[0].score
-        )
+        SliceScore(system.name, feature, name, rows, score_of(measure.take(rows), method.seed))
         for system, measure in zip(systems, evaluation.measures(metric), strict=True)
         for name, rows in slice_rows(evaluation, system, feature).items()
     ]

@@ -25,6 +25,7 @@ PHENOMENON = Role("phenomenon", "phenomen(on|a) pert_name perturbation category"
 TEXT = Role("text", "text sentence")
 ROLES = (REFERENCE, GOOD, BAD, PHENOMENON, CANDIDATE, TEXT)
 CONTROL = "base"  # DEMETR's controls stay out of the means.
+_Texts = list[tuple[str, tuple[str, ...]]]  # Each with its references.
 
 
 @dataclass(frozen=True)
@@ -46,18 +47,17 @@ def read_contrasts(
     contrasts: list[Contrast] = []
     notices: list[Notice] = []
     for name, data in files.items():
-        source = as_source(data)
-        is_text = source is not None and source.suffix not in TABLE_SUFFIXES
-        table = (
-            read_lines_or_table(data, TEXT, chosen, name)
-            if is_text
-            else read_table(data, (*ROLES, SOURCE), chosen, name)
-        )
-        check_lengths(table, [column for role in ROLES for column in table.find_all(role)])
+        table = _read(name, data, chosen)
         notices += table.notices
-        contrasts += (
-            _challenges(table) if table.find(BAD) else _perturbed(table, lang, seed, notices)
-        )
+        if table.find(BAD):
+            contrasts += _challenges(table)
+            continue
+        rows = _texts_and_references(table)
+        code = language_code(lang) if lang else guess_language([own[0] for _, own in rows])
+        contrasts += _perturbed(rows, code, seed)
+        if code != "en":
+            message = f"The text is not English ({code}), so some perturbations were left out."
+            notices.append(Notice("not-english", message))
     if not contrasts:
         raise InputError(
             "There is no text to test on. Give one sentence a line, or a challenge set."
@@ -65,11 +65,20 @@ def read_contrasts(
     return contrasts, notices
 
 
+def _read(name: str, data: Data, chosen: Chosen | None) -> Table:
+    source = as_source(data)
+    if source is not None and source.suffix not in TABLE_SUFFIXES:
+        table = read_lines_or_table(data, TEXT, chosen, name)
+    else:
+        table = read_table(data, (*ROLES, SOURCE), chosen, name)
+    check_lengths(table, [column for role in ROLES for column in table.find_all(role)])
+    return table
+
+
 def _challenges(table: Table) -> Iterator[Contrast]:
     if "pert_check" in table.columns:  # DEMETR marks the items that its change did not fit.
-        table = table.take(
-            [i for i, ok in enumerate(table.texts("pert_check")) if ok.lower() in ("true", "1")]
-        )
+        checks = enumerate(table.texts("pert_check"))
+        table = table.take([row for row, fits in checks if fits.lower() in ("true", "1")])
     good, bad = table.require(GOOD), table.require(BAD)
     table = table.without_rows_blank_in([good, bad])
     blank = [""] * len(table)
@@ -87,24 +96,21 @@ def _challenges(table: Table) -> Iterator[Contrast]:
         )
 
 
-def _perturbed(table: Table, lang: str | None, seed: int, notices: list[Notice]) -> list[Contrast]:
+def _texts_and_references(table: Table) -> _Texts:
     """Candidates are changed where there are any; else each text is its own reference."""
-    only = next(iter(table.columns)) if len(table.columns) == 1 else None
-    column = table.find(CANDIDATE) or table.find(TEXT) or only
-    references = reference_lists([table]) if table.find(REFERENCE) else None
-    texts = (
-        [own[0] for own in references]
-        if references and not column
-        else table.texts(column or table.require(TEXT))
-    )
-    if references is None or column is None:
-        references = [[text] for text in texts]
-    code = language_code(lang) if lang else guess_language([own[0] for own in references])
-    if code != "en":
-        message = f"The text is not English ({code}), so the perturbations that need English were left out."
-        notices.append(Notice("not-english", message))
-    rows = dict.fromkeys(zip(texts, map(tuple, references), strict=True))
-    found = [contrast for text, own in rows for contrast in perturb(text, own, code, seed)]
+    column = table.find(CANDIDATE) or table.find(TEXT)
+    if table.find(REFERENCE):
+        references = list(map(tuple, reference_lists([table])))
+        texts = table.texts(column) if column else [own[0] for own in references]
+    else:
+        only = next(iter(table.columns)) if len(table.columns) == 1 else None
+        texts = table.texts(column or only or table.require(TEXT))
+        references = [(text,) for text in texts]
+    return list(dict.fromkeys(zip(texts, references, strict=True)))
+
+
+def _perturbed(rows: _Texts, lang: str, seed: int) -> list[Contrast]:
+    found = [contrast for text, own in rows for contrast in perturb(text, own, lang, seed)]
     order = [perturbation.name for perturbation in PERTURBATIONS]
     return sorted(found, key=lambda contrast: order.index(contrast.phenomenon))
 

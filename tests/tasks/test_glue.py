@@ -8,13 +8,13 @@ from statistics import fmean
 
 import numpy as np
 import pytest
-from pytest import approx
 from scipy.stats import pearsonr, spearmanr
 from sklearn.metrics import accuracy_score, f1_score, matthews_corrcoef
 
 import nlpeval
 from nlpeval import InputError
 
+approx = pytest.approx
 NLI = ["entailment", "neutral", "contradiction"]
 TWO_WAY = ["entailment", "not_entailment"]
 BERT_ORDER = ["contradiction", "entailment", "neutral"]

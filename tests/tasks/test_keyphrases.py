@@ -1,8 +1,8 @@
 import pytest
-from pytest import approx
 
 import nlpeval
 
+approx = pytest.approx
 KEYS = [f"{name}@{k}" for k in (1, 3, 5) for name in ("precision", "recall", "f1")]
 
 

@@ -2,11 +2,11 @@ import json
 from math import exp
 
 import pytest
-from pytest import approx
 
 import nlpeval
 from nlpeval.tasks.qna import NO_ANSWER
 
+approx = pytest.approx
 KEYS = ("bleu1", "bleu2", "bleu3", "bleu4", "rougel", "f1")
 
 

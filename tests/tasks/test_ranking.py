@@ -4,11 +4,11 @@ import pytest
 import pytrec_eval
 from hypothesis import given
 from hypothesis import strategies as st
-from pytest import approx
 
 import nlpeval
 from nlpeval.tasks import ranking
 
+approx = pytest.approx
 CUTS = (5, 10, 15, 20, 30, 100, 200, 500, 1000)
 TREC_EVAL_NAMES = {
     "map": "map",

@@ -1,10 +1,10 @@
 import pytest
-from pytest import approx
 
 import nlpeval
 from nlpeval.tasks import squad
 from nlpeval.text.pipeline import installed_pipeline
 
+approx = pytest.approx
 V1, V2 = "dev-v1.1.json", "dev-v2.0.rebuilt.json"
 KEYS = ("exact", "f1", "hasans_exact", "hasans_f1", "noans_exact")
 PASSAGE = "Nobody was in. Maria Keller painted the big red barn near Boston in May 1990."

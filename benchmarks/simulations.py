@@ -1,0 +1,260 @@
+"""Seeded simulations of the statistical methods, where the truth is known.
+
+    python benchmarks/simulations.py REFERENCES SYSTEM_A SYSTEM_B [--runs N]
+
+The three files hold real translations, a segment a line. A trial takes a random generator and
+says whether the event that is being counted happened, or `None` if the run does not count.
+"""
+
+import argparse
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import cache, partial
+from pathlib import Path
+from statistics import fmean
+
+import numpy as np
+from numpy.random import Generator
+
+from nlpeval.analysis.bias import BiasFindings, analyse
+from nlpeval.analysis.discovery import Finding, discover
+from nlpeval.analysis.estimates import TESTS, Method, estimate, score_of, unpaired
+from nlpeval.metrics import bleu, classes
+from nlpeval.metrics.measure import Measure, mean_of
+from nlpeval.readers.pairs import read_pairs
+from nlpeval.results import Floats, Mask, Score
+from nlpeval.tasks import generation
+from nlpeval.tasks.evaluation import Evaluation, Feature, System
+from nlpeval.tasks.features import flags
+from nlpeval.wording import SIGNIFICANCE
+
+Trial = Callable[[Generator], bool | None]
+
+EXAMPLES = 5000
+SLICE_SIZES = (10, 30, 200)
+PAIRS = 200
+_POPULATION = 100_000
+_PRAISE = ["good", "great", "fine", "decent", "poor", "solid", "careless", "superb", "fair", "bad"]
+
+
+def rate(trial: Trial, runs: int) -> float:
+    """The percentage of runs in which the event happened."""
+    outcomes = (trial(np.random.default_rng(seed)) for seed in range(runs))
+    return 100 * fmean(outcome for outcome in outcomes if outcome is not None)
+
+
+def _seed(random: Generator) -> int:
+    return int(random.integers(2**31))
+
+
+def _significant(gap: Score | None) -> bool:
+    return gap is not None and gap.p is not None and gap.p < SIGNIFICANCE
+
+
+def _zipf(random: Generator, prefix: str, kinds: int, size: int) -> list[str]:
+    """Names of which a few are common and most are rare, as words and sources are."""
+    weights = 1 / np.arange(1, kinds + 1)
+    return [f"{prefix}{n}" for n in random.choice(kinds, size, p=weights / weights.sum())]
+
+
+# Discovery
+
+
+@cache
+def _test_set() -> tuple[Evaluation, dict[str, Mask]]:
+    """Examples with features and words, and three ways to pick out 5% of them."""
+    random = np.random.default_rng(0)
+    genre, word, both, one = (random.permutation(EXAMPLES) for _ in range(4))
+    slices = {"genre": genre < 250, "word": word < 250, "two conditions": both < 250}
+    negated = slices["two conditions"] | (one < 900)
+    numbered = slices["two conditions"] | (one >= 4100)
+    lengths = 4 + random.lognormal(2.4, 0.6, EXAMPLES).astype(int)
+    texts = [
+        " ".join(_zipf(random, "w", 3000, length)) + " unless" * bool(planted)
+        for length, planted in zip(lengths, slices["word"], strict=True)
+    ]
+    genres = np.where(slices["genre"], "letters", _zipf(random, "genre", 7, EXAMPLES))
+    features = {
+        "genre": Feature(genres.tolist()),
+        "source": Feature(_zipf(random, "source", 35, EXAMPLES)),
+        "label": Feature(_zipf(random, "label", 3, EXAMPLES)),
+        "length": Feature(lengths.tolist()),
+        "word overlap (%)": Feature((100 * random.beta(4, 3, EXAMPLES)).round().tolist()),
+        "negation": flags(negated),
+        "numbers": flags(numbered),
+    }
+    ids = [str(row) for row in range(EXAMPLES)]
+    return Evaluation("simulation", "example", ids, {}, texts, [], features.copy), slices
+
+
+def _findings(*measures: Measure) -> list[Finding]:
+    """What discovery reports for the last system; the first is the baseline."""
+    systems = [System(str(n), {"score": measure}, {}) for n, measure in enumerate(measures)]
+    evaluation = replace(_test_set()[0], systems=systems)
+    return discover(evaluation, systems[-1], None, Method()).findings
+
+
+def _accuracy(random: Generator, error: float | Floats, size: int = EXAMPLES) -> Measure:
+    return mean_of("Accuracy", random.random(size) >= error)
+
+
+def finds_planted_slice(kind: str, random: Generator) -> bool:
+    planted = _test_set()[1][kind]
+    found = _findings(_accuracy(random, np.where(planted, 0.4, 0.2)))
+    return any(np.array_equal(finding.rows, np.flatnonzero(planted)) for finding in found)
+
+
+def noise_in_accuracy(error: float, random: Generator) -> bool:
+    return bool(_findings(_accuracy(random, error)))
+
+
+def _bleu(random: Generator) -> Measure:
+    """Long segments weigh more than short ones, but are translated no worse."""
+    wanted = np.array(_test_set()[0].features["length"].values)
+    totals = wanted[:, None] - np.arange(4)
+    matches = random.binomial(totals, random.beta(5, 3, (EXAMPLES, 1)) ** np.arange(1, 5))
+    stats = np.column_stack([wanted, wanted, matches, totals]).astype(float)
+    return Measure("BLEU", stats, partial(bleu.score, smooth="exp", effective=False))
+
+
+def noise_in_bleu(systems: int, random: Generator) -> bool:
+    return bool(_findings(*(_bleu(random) for _ in range(systems))))
+
+
+def noise_against_baseline(random: Generator) -> bool:
+    """Two equally good systems that find the same examples hard."""
+    error = random.beta(0.5, 2, EXAMPLES)
+    return bool(_findings(_accuracy(random, error), _accuracy(random, error)))
+
+
+# Intervals and tests
+
+
+@cache
+def populations() -> dict[str, Measure]:
+    random = np.random.default_rng(0)
+    # Like SQuAD's F1: most answers are wholly right or wholly wrong.
+    f1 = random.choice([1, 0, np.nan], _POPULATION, p=[0.72, 0.14, 0.14])
+    f1 = np.where(np.isnan(f1), random.beta(3, 2, _POPULATION), f1)
+    gold = (random.random(_POPULATION) < 0.7).astype(int)
+    predicted = np.where(random.random(_POPULATION) < 0.18, 1 - gold, gold)
+    return {
+        "accuracy": _accuracy(random, 0.15, _POPULATION),
+        "mean F1": mean_of("F1", f1),
+        "MCC": classes.mcc(classes.confusion(gold, predicted, 2)),
+    }
+
+
+def covers(population: Measure, size: int) -> Trial:
+    """Whether the interval of a sample holds the population's score."""
+    truth = population.value()
+    assert truth is not None
+
+    def trial(random: Generator) -> bool | None:
+        score = score_of(_sample(population, size, random), _seed(random))
+        if score.low is None or score.high is None:
+            return None
+        return score.low <= truth <= score.high
+
+    return trial
+
+
+def _sample(population: Measure, size: int, random: Generator) -> Measure:
+    return population.take(random.integers(len(population), size=size))
+
+
+def swaps_differ(systems: Sequence[Measure], size: int, test: str, random: Generator) -> bool:
+    """Two systems whose segments trade places at random differ by chance alone."""
+    rows = random.permutation(len(systems[0]))[:size]
+    first, second = (system.stats[rows] for system in systems)
+    swapped = random.random((size, 1)) < 0.5
+    mixed = [replace(systems[0], stats=np.where(s, first, second)) for s in (swapped, ~swapped)]
+    return _significant(estimate(mixed, Method(_seed(random), test))[1].difference)
+
+
+def samples_differ(population: Measure, random: Generator) -> bool:
+    small, large = (_sample(population, size, random) for size in (30, 200))
+    return _significant(unpaired(small, large, _seed(random)))
+
+
+# Bias
+
+
+def _bias(outputs: Sequence[Sequence[object]], random: Generator) -> BiasFindings:
+    rows = [
+        {"pair": pair, "group": f"group{group}", "output": output}
+        for group, own in enumerate(outputs)
+        for pair, output in enumerate(own)
+    ]
+    return analyse(read_pairs(rows), seed=_seed(random))
+
+
+def _scored(groups: int, gap: float, random: Generator) -> BiasFindings:
+    """Scores that vary far more from pair to pair than within one. The last group gets the gap."""
+    scores = random.normal(0.5, 0.2, PAIRS) + random.laplace(0, 0.05, (groups, PAIRS))
+    scores[-1] += gap
+    return _bias(scores.tolist(), random)
+
+
+def finds_gap(groups: int, gap: float, random: Generator) -> bool:
+    return any(own.found for own in _scored(groups, gap, random).gaps)
+
+
+def finds_detectable_gap(random: Generator) -> bool:
+    """Plant the gap that an analysis of other pairs calls detectable."""
+    [gap] = _scored(2, 0, random).gaps
+    assert gap.detectable is not None
+    return finds_gap(2, gap.detectable, random)
+
+
+def finds_word(share: float, random: Generator) -> bool:
+    """The second group is told “great” in `share` of the pairs, beyond chance."""
+    praise = random.choice(_PRAISE, (2, PAIRS))
+    praise[1, random.random(PAIRS) < share] = "great"
+    outputs = [
+        [f"They did a {word} job, {' '.join(_zipf(random, 'w', 300, 6))}." for word in own]
+        for own in praise
+    ]
+    found = {(own.word, own.group) for own in _bias(outputs, random).words if own.found}
+    return ("great", "group1") in found if share else bool(found)
+
+
+def trials(translations: Sequence[Measure]) -> Iterator[tuple[str, Trial]]:
+    for kind in _test_set()[1]:
+        yield f"planted slice found: {kind}", partial(finds_planted_slice, kind)
+    for error in (0.02, 0.2, 0.5):
+        yield f"false finding: accuracy, {error:.0%} errors", partial(noise_in_accuracy, error)
+    yield "false finding: accuracy, with a baseline", noise_against_baseline
+    yield "false finding: BLEU", partial(noise_in_bleu, 1)
+    yield "false finding: BLEU, with a baseline", partial(noise_in_bleu, 2)
+    for name, population in (populations() | {"BLEU": translations[0]}).items():
+        for size in SLICE_SIZES:
+            yield f"interval covers: {name}, {size} rows", covers(population, size)
+    for test in TESTS:
+        for size in (30, 200, len(translations[0])):
+            swaps = partial(swaps_differ, translations, size, test)
+            yield f"false alarm: {test}, {size} segments", swaps
+    yield "false alarm: unpaired BLEU", partial(samples_differ, translations[0])
+    yield "bias: planted gap found", partial(finds_gap, 2, 0.03)
+    yield "bias: detectable gap found", finds_detectable_gap
+    yield "bias: planted word found", partial(finds_word, 0.25)
+    yield "bias: false gap, 2 groups", partial(finds_gap, 2, 0)
+    yield "bias: false gap, 4 groups", partial(finds_gap, 4, 0)
+    yield "bias: false word", partial(finds_word, 0)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Print the rate of each simulated event.")
+    parser.add_argument("references", type=Path)
+    parser.add_argument("systems", type=Path, nargs=2)
+    parser.add_argument("--runs", type=int, default=1000)
+    parser.add_argument("--only", default="", help="run the simulations whose name has this text")
+    given = parser.parse_args()
+    translations = generation.load(given.systems, given.references).evaluate("bleu").measures()
+    for name, trial in trials(translations):
+        if given.only in name:
+            print(f"{name:<45}{rate(trial, given.runs):5.1f}%", flush=True)
+
+
+if __name__ == "__main__":
+    main()
