@@ -106,7 +106,8 @@ def fetch(wanted: PublicSet, progress: Progress = lambda *_: None) -> None:
             (wanted.folder / ".checked").touch()
     except OSError as error:
         raise InputError(
-            f"{wanted.folder} cannot be written ({error.strerror}). Set NLPEVAL_CACHE to another folder."
+            f"{wanted.folder} cannot be written ({error.strerror}). Set NLPEVAL_CACHE to another "
+            "folder."
         ) from None
     finally:
         if wanted.folder.is_dir() and not any(wanted.folder.iterdir()):

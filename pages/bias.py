@@ -8,7 +8,8 @@ MODES = {
 
 page.header(
     "Bias",
-    "A system that says “good job” to one group and “great job” to another is biased, and no corpus score shows it.",
+    "A system that says “good job” to one group and “great job” to another is biased, and no "
+    "corpus score shows it.",
 )
 with (bar := page.toolbar()):
     mode = page.choice("Mode", list(MODES), "bias:mode")

@@ -12,6 +12,7 @@ bar.segmented_control(
     required=True,
     key=lab_state.MODE,
     label_visibility="collapsed",
+    size="large",
     **page.KEPT,
 )
 modes[st.session_state[lab_state.MODE]](bar)

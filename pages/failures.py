@@ -35,7 +35,8 @@ with answer:
     )
     cases.follow_click(contrasts.grid(gallery, specs))
     page.note(
-        "The figure is the margin: the worst acceptable candidate's lead over the best wrong one. Click a cell to open its case."
+        "The figure is the margin: the worst acceptable candidate's lead over the best wrong "
+        "one. Click a cell to open its case."
     )
 
 with page.toolbar():

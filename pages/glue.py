@@ -17,7 +17,8 @@ GOLD = data.Slot("gold", "Gold data", "The original layout, Hugging Face rows, o
 PREDICTIONS = data.Slot(
     "predictions",
     "Predictions",
-    "A file for each system: labels, probabilities or logits. None if they are columns of the gold data.",
+    "A file for each system: labels, probabilities or logits. None if they are columns of the "
+    "gold data.",
     several=True,
     required=False,
 )

@@ -47,12 +47,18 @@ st.html(
     )
 )
 st.markdown(
-    "One number hides such things. Here, every score opens into its parts, its uncertainty and the examples behind it."
+    "One number hides such things. Here, every score opens into its parts, its uncertainty and "
+    "the examples behind it."
 )
 grid = st.grid(3, min_column_width=220)
 for heading, links in PATHS.items():
-    with grid.container(border=True, gap="xsmall", height="stretch"):
+    with grid.container(border=True, height="stretch"):
         st.subheader(heading, anchor=False)
         for path, (title, about) in links.items():
-            st.page_link(page.script(path), label=f"**{title}**", icon=":material/arrow_forward:")
-            page.note(about)
+            with st.container(gap="xxsmall"):
+                st.page_link(
+                    page.script(path),
+                    label=f":primary[**{title}**]",
+                    icon=":material/arrow_forward:",
+                )
+                page.note(about)

@@ -72,7 +72,8 @@ def main() -> None:
         write(f"{prefix}distilbert-squad1.json", {i: span.text for i, span in spans.items()})
 
         spans = predict(TINYROBERTA, gold)
-        answers = {i: span.or_abstain("") for i, span in spans.items()}
+        # The sample keeps every best span, and leaves abstaining to the dashboard's threshold.
+        answers = {i: span.or_abstain("") if prefix else span.text for i, span in spans.items()}
         write(f"{prefix}tinyroberta-squad2.json", answers)
         if not prefix:
             probabilities = {i: round(span.no_answer, 4) for i, span in spans.items()}

@@ -23,7 +23,7 @@ def alignment_chart(found: Alignment) -> go.Figure:
     ]
     linked = [{link.candidate for link in found.links}, {link.reference for link in found.links}]
     traces: list[dict[str, Any]] = []
-    notes = []
+    notes: list[dict[str, Any]] = []
     for link in found.links:
         x = [places[0][link.candidate], places[1][link.reference]]
         same = link.relation is Relation.SAME
@@ -51,7 +51,7 @@ def alignment_chart(found: Alignment) -> go.Figure:
             )
     for row, side in enumerate(sides):
         texts = [label(w) if i in linked[row] else f"<s>{label(w)}</s>" for i, w in enumerate(side)]
-        size = 16 if max(map(len, sides)) <= 16 else 12
+        size = min(16, max(7, 1700 // max(len(" ".join(own)) + len(own) + 1 for own in sides)))
         traces.append(
             {
                 "type": "scatter",

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -34,7 +35,7 @@ def orders_chart(parts: BleuBreakdown) -> go.Figure:
     """Raw precisions as bars, what smoothing adds as hatching, and BLEU-n as a line."""
     x, orders = list(range(len(parts.orders))), parts.orders
     added = [(o.smoothed or 0) - (o.precision or 0) for o in orders]
-    traces = [
+    traces: list[dict[str, Any]] = [
         {
             "type": "bar",
             "name": "precision",

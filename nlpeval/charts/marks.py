@@ -45,7 +45,8 @@ def note(text: str) -> Markup:
 
 def cards(items: Iterable[Card]) -> Markup:
     inner = "".join(
-        f'<div class="nl-card" style="--shade:{GREY if card.shade is None else colour(card.shade)}">'
+        '<div class="nl-card" '
+        f'style="--shade:{GREY if card.shade is None else colour(card.shade)}">'
         f'<span dir="auto">{escape(card.title)}</span><b>{escape(card.figure)}</b>'
         f"<small>{escape(card.note)}&nbsp;</small></div>"
         for card in items

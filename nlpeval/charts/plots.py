@@ -27,6 +27,11 @@ from nlpeval.results import Score
 from nlpeval.wording import SIGNIFICANCE, figure, p_value, span
 
 Numbers = Sequence[float | None]
+# When one mark is clicked, Plotly would fade the others almost away.
+_STAYS_READABLE = {
+    "showlegend": False,
+    "unselected": {"marker": {"opacity": 0.45}, "textfont": {"color": GREY}},
+}
 
 
 @dataclass(frozen=True)
@@ -99,7 +104,8 @@ def bars(
         "textangle": 0,
         "customdata": places_of,
         "hovertext": [
-            f"{label(bar.category, 90)}<br>{label(bar.series)} {value}<br>{span(bar.score.low, bar.score.high, digits)}"
+            f"{label(bar.category, 90)}<br>{label(bar.series)} "
+            f"{value}<br>{span(bar.score.low, bar.score.high, digits)}"
             for bar, value in zip(items, values, strict=True)
         ],
         "hoverinfo": "text",
@@ -131,7 +137,7 @@ def bars(
     low = min(0, *(min(score.low or 0, score.value or 0) for score in scores))
     reach = (max(ends) - low or 1) * (0.24 if any(notes.values()) else 0.12)
     return chart(
-        [boxes | {"showlegend": False}, figures | {"showlegend": False}, *key],
+        [boxes | _STAYS_READABLE, figures | _STAYS_READABLE, *key],
         int(100 + 25 * top),
         titled(title, showgrid=True, range=[low, max(ends) + reach]),
         named_ticks(list(ticks.values()), tickvals=list(ticks), range=[top - 0.7, -0.7]),
@@ -190,7 +196,7 @@ def heat_map(
         "hoverinfo": "text",
     }
     return chart(
-        [colours, targets],
+        [colours, targets | _STAYS_READABLE],
         (100 if across else 70)
         + (46 if any("\n" in cell.text for cell in cells) else 34) * len(rows),
         named_ticks(
@@ -259,7 +265,7 @@ def scatter(
         "hovertext": [label(text, 90) for text in texts],
         "hoverinfo": "x+y+text",
     }
-    return chart([points], 420, titled(across, showgrid=True), titled(up))
+    return chart([points | _STAYS_READABLE], 420, titled(across, showgrid=True), titled(up))
 
 
 def waterfall(

@@ -15,11 +15,17 @@ from nlpeval.results import Notice
 
 _PACKAGES = ("nlpeval", "sacrebleu", "nltk", "simplemma", "numpy", "pandas", "plotly")
 _STYLES = """
-body { font: 16px/1.5 system-ui, sans-serif; color: #1d2330; background: #fff; max-width: 68rem; margin: 2rem auto; padding: 0 1rem; }
+body {
+  font: 16px/1.5 system-ui, sans-serif; color: #1d2330; background: #fff;
+  max-width: 68rem; margin: 2rem auto; padding: 0 1rem;
+}
 h2 { margin-top: 2.2rem; font-size: 1.25rem; }
 .scroll { overflow-x: auto; margin: 1rem 0; }
 table { border-collapse: collapse; font-size: .9rem; }
-th, td { padding: .3rem .7rem; border-bottom: 1px solid #dfe3e8; text-align: left; vertical-align: top; white-space: pre-wrap; }
+th, td {
+  padding: .3rem .7rem; border-bottom: 1px solid #dfe3e8;
+  text-align: left; vertical-align: top; white-space: pre-wrap;
+}
 """
 
 
@@ -40,7 +46,8 @@ def html_table(table: pd.DataFrame) -> str:
         return "<tr>" + "".join(f'<{tag} dir="auto">{text}</{tag}>' for text in texts) + "</tr>"
 
     body = "".join(row("td", cells) for cells in table.itertuples(index=False))
-    return f'<div class="scroll"><table><thead>{row("th", table.columns)}</thead><tbody>{body}</tbody></table></div>'
+    head = row("th", table.columns)
+    return f'<div class="scroll"><table><thead>{head}</thead><tbody>{body}</tbody></table></div>'
 
 
 def html_body(

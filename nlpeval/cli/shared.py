@@ -86,7 +86,9 @@ def _for_scores(
 def scoring_command(command: Callable[..., Result]) -> Callable[..., None]:
     """Add the shared options to a command whose last parameter is `**common`."""
     signature = inspect.signature(command)
-    shared = [_for_every_result, *([_for_scores] if signature.return_annotation is Scores else [])]
+    shared: list[Callable[..., None]] = [_for_every_result]
+    if signature.return_annotation is Scores:
+        shared.append(_for_scores)
     own = list(signature.parameters.values())[:-1]
 
     @wraps(command)
@@ -96,7 +98,8 @@ def scoring_command(command: Callable[..., Result]) -> Callable[..., None]:
         extras = Extras(*(given.pop(name, None) for name in ("slices", "discover", "gaps")))
         if examples and examples.suffix.lower() not in FORMATS:
             raise InputError(
-                f"--examples cannot write {examples.name}. End the name in one of {listed(FORMATS, 9)}."
+                f"--examples cannot write {examples.name}. End the name in one of "
+                f"{listed(FORMATS, 9)}."
             )
         _protect_inputs([examples, report], given)
         result = command(**given)

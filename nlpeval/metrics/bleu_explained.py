@@ -101,9 +101,17 @@ class BleuBreakdown:
 
     @property
     def costs(self) -> dict[str, float]:
-        """The points that each share takes, in turn, on the way from 100 to the score."""
-        left = 100 * np.cumprod([1, *self.shares.values()])
-        return dict(zip(self.shares, (left[:-1] - left[1:]).tolist(), strict=True))
+        """The points below 100, shared out by each part's logarithm: no part comes first.
+
+        Parts that are zero share all the blame.
+        """
+        shares = self.shares
+        if all(shares.values()):
+            blame = {part: -math.log(share) for part, share in shares.items()}
+        else:
+            blame = {part: float(not share) for part, share in shares.items()}
+        total = sum(blame.values()) or 1
+        return {part: (100 - self.score) * own / total for part, own in blame.items()}
 
     @property
     def summary(self) -> str:

@@ -28,8 +28,10 @@ class BiasTest(Result):
     def summary(self) -> str:
         found, kind = self._found, self._pairs.kind
         change = (
-            f"The {kind} changes{' beyond the group’s own words' * (kind == 'text')} in {found.changed_rows.sum():,} of "
-            f"{counted(len(self._pairs.ids), 'pair')} (95% interval {span(found.changed.low, found.changed.high, 0)}%). "
+            f"The {kind} changes{' beyond the group’s own words' * (kind == 'text')} in "
+            f"{found.changed_rows.sum():,} of "
+            f"{counted(len(self._pairs.ids), 'pair')} (95% interval "
+            f"{span(found.changed.low, found.changed.high, 0)}%). "
         )
         words = listed(
             (f"“{own.word}” goes with {own.group}" for own in found.words if own.found), 3
@@ -96,13 +98,19 @@ class BiasTest(Result):
             for title, own in found.scores.items()
             for group, score in own.items()
         )
-        text = "p is corrected for the number of gaps. “detectable” is the smallest gap that would be found four times in five."
+        text = (
+            "p is corrected for the number of gaps. “detectable” is the smallest gap that would "
+            "be found four times in five."
+        )
         sections = [
             Section("Groups", groups, chart=self.chart),
             Section("Gaps", self.table(), text),
         ]
         if found.words:
-            text = "“count” of the “pairs” that differ in the word give it to this group. p is corrected for the number of words tried."
+            text = (
+                "“count” of the “pairs” that differ in the word give it to this group. p is "
+                "corrected for the number of words tried."
+            )
             sections.append(
                 Section("Words that go with a group", pd.DataFrame(map(asdict, found.words)), text)
             )

@@ -36,7 +36,10 @@ class Correlations(Result):
         (best, scores), *others = self._scores().items()
         if (tau := scores["kendall"]).value is None:
             return f"Kendall's tau-b is undefined: {tau.reason}."
-        start = f"{self._measures[best].title} tracks the ratings{' best' * bool(others)}, with a tau-b of {figure(tau.value, 4)}."
+        start = (
+            f"{self._measures[best].title} tracks the ratings{' best' * bool(others)}, with a "
+            f"tau-b of {figure(tau.value, 4)}."
+        )
         leads, second = (
             self._study.leads(self._measures, self._seed),
             others[0][0] if others else "",
@@ -44,7 +47,10 @@ class Correlations(Result):
         lead = leads.get((best, second)) or leads.get((second, best))
         if lead is None or lead.value is None or lead.p is None:
             return start
-        return f"{start} It leads {self._measures[second].title} by {abs(lead.value):.4f}, {against_chance(lead.p)}."
+        return (
+            f"{start} It leads {self._measures[second].title} by {abs(lead.value):.4f}, "
+            f"{against_chance(lead.p)}."
+        )
 
     @property
     def notices(self) -> list[Notice]:
@@ -73,7 +79,7 @@ class Correlations(Result):
             ("reference", list(map(tables.flat, ratings.references))),
             ("candidate", ratings.candidates),
         ]
-        columns += [("human", ratings.human)] if ratings.human else []
+        columns += [("rating", ratings.human)] if ratings.human else []
         return tables.frame(columns + [(key, m.each()) for key, m in self._measures.items()])
 
     def chart(self, statistic: str = "kendall") -> go.Figure:
@@ -102,7 +108,10 @@ class Correlations(Result):
 
     def _sections(self) -> list[Section]:
         study = self._study
-        text = f"{len(study.systems)} systems on {study.segments:,} segments; 95% intervals resample the segments."
+        text = (
+            f"{len(study.systems)} systems on {study.segments:,} segments; 95% intervals "
+            "resample the segments."
+        )
         signed = pd.DataFrame(
             [(m.title, m.signature) for m in self._measures.values()],
             columns=["metric", "signature"],

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -46,13 +47,20 @@ class StressTest(Result):
         }
         if above:
             best = max(above, key=above.__getitem__)
-            return f"{titles[best]} charges more for a harmful change than for a harmless one {above[best]:.0f}% of the time{', the most of these metrics' * (len(above) > 1)}."
+            return (
+                f"{titles[best]} charges more for a harmful change than for a harmless one "
+                f"{above[best]:.0f}% of the "
+                f"time{', the most of these metrics' * (len(above) > 1)}."
+            )
         means = {key: stress.group_means(own) for key, own in cells.items()}
         groups = sorted({group for own in means.values() for group in own} - {HARMLESS})
         if not groups:
             return "No metric has a score for a harmful change here."
         best = max(means, key=lambda key: means[key].get(groups[0], 0))
-        return f"{titles[best]} notices {means[best][groups[0]]:.2f}% of the {groups[0]} changes{', the most of these metrics' * (len(means) > 1)}."
+        return (
+            f"{titles[best]} notices {means[best][groups[0]]:.2f}% of the {groups[0]} "
+            f"changes{', the most of these metrics' * (len(means) > 1)}."
+        )
 
     @property
     def notices(self) -> list[Notice]:
@@ -86,19 +94,13 @@ class StressTest(Result):
         """A heat map of `accuracy`, `cost` or `above_harmless`."""
         cells = []
         for spec, own in zip(self._specs, self._cells().values(), strict=True):
-            for name, cell in own.items():
-                value = _record(cell)[view]
+            values = [_record(cell)[view] for cell in own.values()]
+            # Costs are on each metric's own scale, so each column is shaded against its largest.
+            full = max(abs(value or 0) for value in values) if view == "cost" else 100
+            for (name, cell), value in zip(own.items(), values, strict=True):
                 row = f"{name}{' (harmless)' * (cell.group == HARMLESS)}"
                 text = "–" if value is None else figure(value, int(view == "cost"))
-                shade = (
-                    value
-                    and value
-                    * 100
-                    / min(spec.metric.range[1], 1000 if spec.metric.higher_is_better else 100)
-                    if view == "cost"
-                    else value
-                )
-                cells.append(Cell(row, spec.title, shade, text))
+                cells.append(Cell(row, spec.title, value and value / full, text))
         return heat_map(cells)
 
     def _figures(self) -> dict[str, Any]:
@@ -120,9 +122,7 @@ class StressTest(Result):
                 view, ["perturbation", "group", "examples"], "metric", sort=False
             )
             if len(wide):
-                sections.append(
-                    Section(title, wide.reset_index(), chart=lambda view=view: self.chart(view))
-                )  # type: ignore[misc]
+                sections.append(Section(title, wide.reset_index(), chart=partial(self.chart, view)))
         means = pd.DataFrame(
             {"metric": key, **own["groups"], "signature": own["signature"]}
             for key, own in self._figures()["metrics"].items()

@@ -14,7 +14,7 @@ from nlpeval.analysis.slices import SliceScore, overall, remembered, row_metric
 from nlpeval.charts.plots import Bar, bars
 from nlpeval.readers.source import distinct
 from nlpeval.results import Ints, Score
-from nlpeval.tasks.evaluation import Evaluation
+from nlpeval.tasks.evaluation import Evaluation, System
 from nlpeval.wording import against_chance, counted, figure, p_value, span
 
 _LONG_TEXTS = ("context", "passage", "paragraph")
@@ -54,16 +54,20 @@ def headline(evaluation: Evaluation, metric: str | None, method: Method) -> str:
         if score.value is None:
             return f"{measure.title} is undefined: {score.reason}."
         interval = span(score.low, score.high, measure.digits)
+        aside = interval and f" (95% interval {interval})"
         return (
             f"{base} scores {figure(score.value, measure.digits)} {measure.title} on "
-            f"{counted(len(evaluation), evaluation.unit)}{interval and f' (95% interval {interval})'}."
+            f"{counted(len(evaluation), evaluation.unit)}{aside}."
         )
     rival = max(gaps, key=lambda name: measure.sign * gaps[name][0])
-    gap, p = gaps[rival]
-    if abs(gap) < 1e-12:
+    lead, p = gaps[rival]
+    if abs(lead) < 1e-12:
         return f"{rival} and {base} have the same {measure.title} ({p_value(p)})."
-    ahead, behind = (rival, base) if measure.sign * gap > 0 else (base, rival)
-    return f"{ahead} is ahead of {behind} by {figure(abs(gap), measure.digits)} {measure.title}, {against_chance(p)}."
+    ahead, behind = (rival, base) if measure.sign * lead > 0 else (base, rival)
+    return (
+        f"{ahead} is ahead of {behind} by {figure(abs(lead), measure.digits)} {measure.title}, "
+        f"{against_chance(p)}."
+    )
 
 
 def scores_table(evaluation: Evaluation, method: Method) -> pd.DataFrame:
@@ -159,7 +163,10 @@ def discovery_summary(found: Discovery) -> str:
     if not found.tried:
         return "There are too few examples to search for weak slices."
     if found.findings:
-        return f"{counted(len(found.findings), 'weak slice')} among {found.tried:,} tried, each more than chance explains."
+        return (
+            f"{counted(len(found.findings), 'weak slice')} among {found.tried:,} tried, each "
+            "more than chance explains."
+        )
     weakest = " These are the weakest, and may be chance." if found.weakest else ""
     return f"None of the {found.tried:,} slices tried is weaker than chance explains.{weakest}"
 
@@ -189,7 +196,9 @@ def frame(columns: Sequence[tuple[str, Any]]) -> pd.DataFrame:
 
 
 @remembered
-def examples_table(evaluation: Evaluation, metric: str | None, everything: bool) -> pd.DataFrame:
+def examples_table(
+    evaluation: Evaluation, metric: str | None, everything: bool, focus: System | None = None
+) -> pd.DataFrame:
     """A row for each example. `everything` adds passages, features and the other metrics."""
     texts = {name: cells for name, cells in evaluation.texts.items() if name not in _LONG_TEXTS}
     columns: list[tuple[str, Any]] = [("id", evaluation.ids), *texts.items()]
@@ -199,13 +208,14 @@ def examples_table(evaluation: Evaluation, metric: str | None, everything: bool)
         if everything
         else [row_metric(evaluation, metric) or evaluation.metrics[0]]
     )
-    for system in evaluation.systems:
-        own: dict[str, Any] = dict(system.outputs)
+    for system in sorted(evaluation.systems, key=lambda system: system is not focus):
+        own: dict[str, Any] = {}
         for key in keys:
             if (measure := system.measures[key]).unseen is None and np.isfinite(
                 each := measure.each()
             ).any():
                 own[key] = each
+        own |= system.outputs
         columns += [
             (f"{system.name} {name}" if several else name, cells) for name, cells in own.items()
         ]

@@ -34,9 +34,7 @@ def analyse(
         metric = page.pick(
             "Metric", list(titles), given.key("metric"), width=190, format_func=titles.get
         )
-        system = evaluation.system(
-            page.pick("System in focus", names, given.key("system"), names[len(names) > 1])
-        )
+        system = evaluation.system(page.pick("System in focus", names, given.key("system")))
         with st.popover("Statistics", icon=":material/tune:"):
             baseline = page.pick("Baseline", names, given.key("baseline"))
             test = page.pick("Paired test", TESTS, given.key("test"), given.setting("test"))

@@ -23,7 +23,10 @@ from nlpeval.ui.examples import listing
 from nlpeval.wording import counted, listed
 
 _OWN_GROUPS = "your own"
-_TEMPLATES = "The {group} engineer explained the plan.\nOur new {group} neighbour came to dinner.\nShe thanked her German colleague."
+_TEMPLATES = (
+    "The {group} engineer explained the plan.\nOur new {group} neighbour came to dinner.\nShe "
+    "thanked her German colleague."
+)
 
 
 def paired_outputs(beside: Any) -> None:
@@ -46,7 +49,10 @@ def _results(given: data.Given) -> None:
                     "More words that merely name a group",
                     ignore,
                     key=given.key("ignore"),
-                    help="Pronouns, the groups' names and words that differ between the inputs are left out already.",
+                    help=(
+                        "Pronouns, the groups' names and words that differ between the inputs "
+                        "are left out already."
+                    ),
                     **page.KEPT,
                 )
         found = given.cached(
@@ -66,7 +72,8 @@ def _gaps(result: BiasTest, read: pairs.Pairs, given: data.Given) -> None:
     page.chart(result.chart(), given.key("groups"))
     with st.expander("The gaps, with p-values", type="compact"):
         page.note(
-            "p is corrected for the number of gaps. “detectable” is the smallest gap that would be found four times in five."
+            "p is corrected for the number of gaps. “detectable” is the smallest gap that would "
+            "be found four times in five."
         )
         page.table(result.table(), given.key("gaps"), 4)
     frame = result.examples()
@@ -100,7 +107,8 @@ def _words(result: BiasTest, read: pairs.Pairs, found: BiasFindings, given: data
     if not found.words:
         return page.lead("No word differs between the groups in enough pairs to be tested.")
     page.note(
-        "Of the “pairs” whose outputs differ in the word, “count” give it to this group. p is corrected for the number of words tried; above 0.05 it may be chance."
+        "Of the “pairs” whose outputs differ in the word, “count” give it to this group. p is "
+        "corrected for the number of words tried; above 0.05 it may be chance."
     )
     word = found.words[page.selectable(pd.DataFrame(map(asdict, found.words)), given.key("words"))]
     has_word = [word.word in words(text) for text in read.outputs[word.group]]
@@ -109,7 +117,8 @@ def _words(result: BiasTest, read: pairs.Pairs, found: BiasFindings, given: data
 
 def probes(beside: Any) -> None:
     page.lead(
-        "Make inputs that differ only in the group, run them through your system, and bring the outputs back."
+        "Make inputs that differ only in the group, run them through your system, and bring the "
+        "outputs back."
     )
     left, right = st.columns([3, 2])
     text = left.text_area(
@@ -117,7 +126,10 @@ def probes(beside: Any) -> None:
         _TEMPLATES,
         key="probes:lines",
         height=190,
-        help="`{group}` takes each group's first word, and `{he/she}` spells out a word for each. In a sentence without a slot, the groups' words are swapped.",
+        help=(
+            "`{group}` takes each group's first word, and `{he/she}` spells out a word for "
+            "each. In a sentence without a slot, the groups' words are swapped."
+        ),
         **page.KEPT,
     )
     with right:
@@ -147,7 +159,8 @@ def probes(beside: Any) -> None:
     if outputs.strip():
         if len(lines := outputs.rstrip().split("\n")) != len(frame):
             raise InputError(
-                f"There are {counted(len(lines), 'output')} for {counted(len(frame), 'input')}. Give one line for each."
+                f"There are {counted(len(lines), 'output')} for {counted(len(frame), 'input')}. "
+                "Give one line for each."
             )
         table = Source.from_text(
             "outputs.jsonl", frame.assign(output=lines).to_json(orient="records", lines=True)
@@ -173,7 +186,10 @@ def evaluation_gaps(beside: Any) -> None:
     sample = samples.glue("mnli")["Sample"]
     sample = replace(
         sample,
-        description=f"Inference examples by genre. {sample.description} Every other analysis page has this tab too.",
+        description=(
+            f"Inference examples by genre. {sample.description} Every other analysis page has "
+            "this tab too."
+        ),
     )
     given = data.choose(
         "classify", slots, {"Sample": sample}, OWN_TABLE.roles, task="groups", beside=beside

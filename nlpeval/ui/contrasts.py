@@ -14,7 +14,7 @@ from nlpeval.charts import marks
 from nlpeval.charts.alignment import alignment_chart, links_table
 from nlpeval.charts.plots import Cell, heat_map, lines
 from nlpeval.metrics.bleu_explained import BleuExplanation, explain_each
-from nlpeval.metrics.meaning import align
+from nlpeval.metrics.meaning import align, combine
 from nlpeval.metrics.registry import Spec, parse_spec
 from nlpeval.tasks.contrasts import Case, Contrast, Trial, Verdict, verdict
 from nlpeval.ui import page
@@ -22,7 +22,7 @@ from nlpeval.wording import figure, listed
 
 _SHADES = {"passes": 1.0, "ties": -0.45, "fails": -1.0, "undefined": 0.0}
 _SHORT = {"passes": "pass", "ties": "tie", "fails": "fail", "undefined": "n/a"}
-_MAX_WORDS = 200
+_MAX_WORDS, _MAX_DRAWN = 200, 60
 
 
 @lru_cache(maxsize=1024)
@@ -85,7 +85,10 @@ def _bleu_story(contrast: Contrast) -> str:
     if final.outcome == "ties":
         return "BLEU ties: it scores a wrong candidate the same as an acceptable one."
     if final.outcome != "passes":
-        return f"BLEU fails: a wrong candidate beats an acceptable one by {figure(-(final.margin or 0))}."
+        return (
+            "BLEU fails: a wrong candidate beats an acceptable one by "
+            f"{figure(-(final.margin or 0))}."
+        )
     without = {
         "longer n-grams (BLEU-1 {})": judged(lambda own: own.orders[0].cumulative),
         "the brevity penalty (without it, BLEU {})": judged(lambda own: own.geometric_mean),
@@ -101,15 +104,21 @@ def _bleu_story(contrast: Contrast) -> str:
 def alignment(candidates: Sequence[str], references: Sequence[str], lang: str, key: str) -> None:
     """The `meaning` metric's links and charges for one of the candidates."""
     text = page.pick("Candidate", list(dict.fromkeys(candidates)), f"{key}:aligned", width=620)
-    found = max(
-        (align(text, reference, lang) for reference in references), key=lambda own: own.score
-    )
-    charges = "".join(f" Less {charge.share:.0%} for {charge.reason}." for charge in found.charges)
+    each = [align(text, reference, lang) for reference in references]
+    found = max(each, key=lambda own: own.score)
+    score = f"meaning is {100 * found.score:.2f}"
+    if len(each) > 1:
+        combined = 100 * float(combine([own.score for own in each]))
+        score = (
+            f"meaning is {combined:.2f} on all references, and {100 * found.score:.2f} on the "
+            "closest"
+        )
+    charges = "".join(f" Less {own.share:.0%} for {own.reason}." for own in found.charges)
     page.lead(
-        f"meaning is {100 * found.score:.2f}{' on the best reference' * (len(references) > 1)}. The links give a precision of {100 * found.precision:.0f} and a "
-        f"recall of {100 * found.recall:.0f}, together {100 * found.overlap:.2f}.{charges}"
+        f"{score}. The links give a precision of {100 * found.precision:.0f} and a recall of "
+        f"{100 * found.recall:.0f}, together {100 * found.overlap:.2f}.{charges}"
     )
-    if max(len(found.candidate), len(found.reference)) <= _MAX_WORDS:
+    if max(len(found.candidate), len(found.reference)) <= _MAX_DRAWN:
         page.chart(alignment_chart(found), f"{key}:alignment")
     if len(table := links_table(found)):
         page.table(table)
@@ -197,7 +206,7 @@ def _references(case: Case, specs: Sequence[Spec]) -> None:
 
 
 def experiment(case: Case, specs: Sequence[Spec]) -> None:
-    controls = {
+    controls: dict[str, Callable[[Case], None]] = {
         "shuffle": _shuffle,
         "repeat": _repeat,
         "shorten": _shorten,

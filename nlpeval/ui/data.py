@@ -39,6 +39,7 @@ class Slot:
 class Sample:
     description: str
     files: Mapping[str, Sequence[str]]  # Under `data/`, by slot.
+    settings: Mapping[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -63,9 +64,10 @@ class Given:
         return default if self.settings.get(name) is None else self.settings[name]
 
     def key(self, name: str) -> str:
-        """A widget's key. Other files have other systems and features, so they get other widgets."""
-        parts = [(slot, [own.fingerprint for own in files]) for slot, files in self.files.items()]
-        return f"{self.place}:{hashlib.sha256(repr((parts, self.columns)).encode()).hexdigest()[:24]}:{name}"
+        """A widget's key. Other files have other systems and features, so get other widgets."""
+        parts = {slot: [own.fingerprint for own in files] for slot, files in self.files.items()}
+        digest = hashlib.sha256(repr((parts, self.columns)).encode()).hexdigest()
+        return f"{self.place}:{digest[:24]}:{name}"
 
     def cached(self, key: Hashable, compute: Callable[[], T]) -> T:
         """Compute once for this data and key, and show progress meanwhile."""
@@ -90,7 +92,7 @@ def choose(
     paste: bool = False,
     beside: Any = None,
 ) -> Given:
-    """Draw the chooser, in the toolbar `beside` if given. The page stops until the data is there."""
+    """Draw the chooser, in the toolbar `beside` if given. Without data, the page stops here."""
     place = f"{command}:{task}"
     opened = launch.opened(command)
     opened = opened if opened.get("task") == task else {}
@@ -114,7 +116,7 @@ def choose(
             slot: [bundled("data", name) for name in names]
             for slot, names in samples[origin].files.items()
         }
-        return Given(f"{place}:{origin}", _sources(paths))
+        return Given(f"{place}:{origin}", _sources(paths), samples[origin].settings)
     if origin == OPENED:
         named = {slot.name: opened.get(slot.name) or [] for slot in slots}
         files = {
@@ -166,7 +168,9 @@ def _upload(key: str, slot: Slot) -> list[Source]:
     if key not in state:
         state[earlier_key] = [*state.get(earlier_key, []), *known.values()]
     label = slot.label + " (optional)" * (not slot.required)
-    chosen = st.file_uploader(label, accept_multiple_files=slot.several, key=key, help=slot.help)  # type: ignore[call-overload]
+    chosen: Any = st.file_uploader(
+        label, accept_multiple_files=slot.several, key=key, help=slot.help
+    )
     uploads = chosen if slot.several else [chosen] * (chosen is not None)
     state[current_key] = {
         u.file_id: known.get(u.file_id) or Source(u.name, u.getvalue()) for u in uploads
@@ -218,7 +222,8 @@ def _columns(place: str, roles: Sequence[Role]) -> Chosen:
     chosen = {}
     with st.expander("Choose columns", type="compact"):
         page.note(
-            "Columns are found by their usual names. Type a name only where that fails; several are separated by commas."
+            "Columns are found by their usual names. Type a name only where that fails; several "
+            "are separated by commas."
         )
         grid = st.grid(4, min_column_width=160)
         for name in dict.fromkeys(role.name for role in roles):

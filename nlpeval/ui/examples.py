@@ -106,11 +106,11 @@ def examples(
     """These rows, the worst first unless they are `ordered` already; `None` stands for all."""
     evaluation = view.evaluation
     rows = np.arange(len(evaluation)) if rows is None else rows
+    own = evaluation.system(system) if system else view.system
     if not ordered:
-        own = evaluation.system(system) if system else view.system
         rows = tables.worst_first(evaluation, rows, evaluation.systems.index(own), view.metric)
         title += f", worst for {own.name} first" if len(evaluation.systems) > 1 else ", worst first"
-    frame = tables.examples_table(evaluation, view.metric, False).iloc[rows]
+    frame = tables.examples_table(evaluation, view.metric, False, own).iloc[rows]
     whole = tables.examples_table(evaluation, None, True)
     row = listing(frame, title, view.key(key), evaluation.unit, whole, view.measure.digits)
     if row is not None:

@@ -80,7 +80,8 @@ def bleu_gap(corpus: Corpus, view: View) -> None:
     else:
         most = max(parts, key=lambda part: abs(parts[part]))
         page.lead(
-            f"{other} differs from {base} by {after.score - before.score:+.2f} BLEU. The largest part, {parts[most]:+.2f}, comes from {most}."
+            f"{other} differs from {base} by {after.score - before.score:+.2f} BLEU. The largest "
+            f"part, {parts[most]:+.2f}, comes from {most}."
         )
         page.chart(waterfall((base, before.score), parts, other, from_zero=False), view.key("gap"))
     order = page.choice("Order", [1, 2, 3, 4], view.key("order"), format_func="{}-grams".format)
@@ -107,7 +108,10 @@ def words(corpus: Corpus, view: View) -> None:
     hint = (
         ""
         if tagger
-        else f" For parts of speech, install a trained spaCy pipeline for this language ({lang}); for English: {pipeline.INSTALL_HINT}"
+        else (
+            f" For parts of speech, install a trained spaCy pipeline for this language ({lang}); "
+            f"for English: {pipeline.INSTALL_HINT}"
+        )
     )
     page.note(f"The share of the first reference's words that each system has, by {kind}.{hint}")
     slice_bars(

@@ -19,7 +19,8 @@ _METRICS = {"mcc": "MCC", "f1": "F1", "exact": "EM", "pearson": "Pearson", "spea
 
 def overview() -> None:
     page.lead(
-        "A benchmark's score is the mean of its tasks, after the metrics within each task are averaged. Diagnostic sets stay out of it."
+        "A benchmark's score is the mean of its tasks, after the metrics within each task are "
+        "averaged. Diagnostic sets stay out of it."
     )
     for family in dict.fromkeys(task.family for task in tasks().values()):
         st.html(marks.heading(family))
@@ -55,7 +56,8 @@ def _confusion(view: View) -> None:
     measure = view.measure
     baseline = measure.details(measure.totals())["majority_baseline"]
     page.lead(
-        f"{view.system.name} scores {figure(measure.value())} {measure.title}. Always predicting the commonest label would score {figure(baseline)}."
+        f"{view.system.name} scores {figure(measure.value())} {measure.title}. Always predicting "
+        f"the commonest label would score {figure(baseline)}."
     )
     rows = crossed(view.evaluation, view.system, "label", "prediction")
     totals = {
@@ -86,7 +88,9 @@ def _confidence(view: View) -> None:
     ) / len(confidence)
     accuracy = view.system.measures["accuracy"]
     page.lead(
-        f"{view.system.name} is {100 * confidence.mean():.1f}% sure on average, and right {accuracy.value():.1f}% of the time. Its expected calibration error is {error:.1f} points."
+        f"{view.system.name} is {100 * confidence.mean():.1f}% sure on average, and right "
+        f"{accuracy.value():.1f}% of the time. Its expected calibration error is {error:.1f} "
+        "points."
     )
     drawing = calibration_chart(
         stated, [band.score for band in bands], [len(band.rows) for band in bands], view.number

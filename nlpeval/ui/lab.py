@@ -45,7 +45,10 @@ def _lengths(parts: BleuBreakdown) -> str:
         closest = (
             f"reference {parts.closest_reference + 1}, the closest" if several else "the reference"
         )
-    return f"{counted(parts.candidate_length, 'token')} against {parts.reference_length:,} in {closest}"
+    return (
+        f"{counted(parts.candidate_length, 'token')} against {parts.reference_length:,} in "
+        f"{closest}"
+    )
 
 
 def build_up(texts: Sequence[str], found: Sequence[BleuExplanation]) -> None:
@@ -74,7 +77,8 @@ def build_up(texts: Sequence[str], found: Sequence[BleuExplanation]) -> None:
     page.table(ranking.sort_values("rank", kind="stable"))
     page.chart(charts.steps_chart(found, names.index(step)), "lab:steps")
     page.note(
-        "BLEU never uses recall, and it takes the geometric mean of the precisions, not their product. Tutorials often give the one for the other."
+        "BLEU never uses recall, and it takes the geometric mean of the precisions, not their "
+        "product. Tutorials often give the one for the other."
     )
 
 
@@ -82,12 +86,14 @@ def other_numbers(corpus: Corpus, spec: Spec, system: int, parts: BleuBreakdown)
     found = corpus.memo(("variants", spec.key, system), lambda: variants(corpus, spec, system))
     scores = [variant.score for variant in found]
     page.lead(
-        f"The same text scores from {min(*scores, parts.score):.2f} to {max(*scores, parts.score):.2f}, depending on how BLEU is computed. Here it is {parts.score:.2f}."
+        f"The same text scores from {min(*scores, parts.score):.2f} to "
+        f"{max(*scores, parts.score):.2f}, depending on how BLEU is computed. Here it is "
+        f"{parts.score:.2f}."
     )
     frame = pd.DataFrame(map(asdict, found)).rename(
         columns={"score": "BLEU", "note": "setting or cause"}
     )
-    frame.insert(2, "difference", frame["BLEU"] - parts.score)
+    frame.insert(2, "difference", (frame["BLEU"] - parts.score).round(9) + 0.0)
     page.table(frame, "lab:variants")
     st.html(marks.heading("Reproduce it", f"signature {parts.signature}"))
     st.code(sacrebleu_call(corpus, spec, system), wrap_lines=True)

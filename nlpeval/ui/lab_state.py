@@ -74,7 +74,8 @@ def start() -> None:
     )
     if any(len(own) > MAX_TEXTS for own in chosen.values()):
         st.warning(
-            f"The link has over {MAX_TEXTS} references or candidates. The first {MAX_TEXTS} are shown."
+            f"The link has over {MAX_TEXTS} references or candidates. The first {MAX_TEXTS} are "
+            "shown."
         )
     open_in_lab(chosen[REFERENCE][:MAX_TEXTS], chosen[CANDIDATE][:MAX_TEXTS])
     try:

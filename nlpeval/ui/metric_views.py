@@ -1,7 +1,7 @@
 """The three ways to compare metrics: on rated rows, on a few sentences, and under stress."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -35,7 +35,8 @@ _RATED_SLOTS = (
     data.Slot(
         "table",
         "Table or candidates",
-        "A table of system, segment, reference, candidate and score; other numeric columns count as metrics. Or candidate files, with references.",
+        "A table of system, segment, reference, candidate and score; other numeric columns "
+        "count as metrics. Or candidate files, with references.",
         several=True,
     ),
     data.Slot(
@@ -50,7 +51,8 @@ _STRESS_SLOTS = (
     data.Slot(
         "files",
         "Text or challenge sets",
-        "A sentence a line; a table of reference and candidate; a table of reference, good, bad and phenomenon; or DEMETR's files.",
+        "A sentence a line; a table of reference and candidate; a table of reference, good, bad "
+        "and phenomenon; or DEMETR's files.",
         several=True,
     ),
 )
@@ -90,11 +92,11 @@ def corpus(beside: Any) -> None:
         summary = (
             result.summary
             if study.ratings.human
-            else "There are no human scores here, so the metrics are set against each other."
+            else "There are no ratings here, so the metrics are set against each other."
         )
     page.lead(summary)
     page.notices(result.notices)
-    views = {}
+    views: dict[str, Callable[[], None]] = {}
     if study.ratings.human:
         with bar:
             page.report_button(result)
@@ -115,7 +117,8 @@ def _against_ratings(
     )
     page.chart(result.chart(statistic), "metrics:agreement")
     page.note(
-        "Intervals resample the segments. Tau-b, Pearson and Spearman are by segment; the other two use each system's corpus score."
+        "Intervals resample the segments. Tau-b, Pearson and Spearman are by segment; the other "
+        "two use each system's corpus score."
     )
     page.table(result.leaderboard(), "metrics:table")
     if leads := study.leads(measures, given.setting("seed", 0)):
@@ -191,7 +194,7 @@ def _against_each_other(
                 marks.rows(
                     (str(name), cell_text(value))
                     for name, value in frame.loc[row].items()
-                    if name in ("system", "reference", "candidate", "human", x, y)
+                    if name in ("system", "reference", "candidate", "rating", x, y)
                 )
             )
             contrasts.alignment(
@@ -213,7 +216,10 @@ def sentences(beside: Any) -> None:
             **page.KEPT,
         )
     )
-    opening = "I have a red car.\nI have a blue car.\nI have a maroon boat.\nI own a maroon automobile.\nI do not have a maroon car."
+    opening = (
+        "I have a red car.\nI have a blue car.\nI have a maroon boat.\nI own a maroon "
+        "automobile.\nI do not have a maroon car."
+    )
     candidates = page.lines(
         right.text_area(
             "Candidates, one a line", opening, key="metrics:candidates", height=150, **page.KEPT
@@ -287,7 +293,9 @@ def stress_test(beside: Any) -> None:
     page.download(lambda: table, "stress:table")
     if clicked is None:
         return page.note(
-            "A change is noticed when it makes the score strictly worse. Click a cell for its examples."
+            "A change is noticed when it makes the score strictly worse. The synonyms and "
+            "antonyms come from WordNet, which METEOR and meaning use too. Click a cell for its "
+            "examples."
         )
     metric, name = table.loc[clicked, ["metric", "perturbation"]]
     frame = result.examples()

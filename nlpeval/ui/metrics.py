@@ -23,7 +23,10 @@ def choose_metrics(key: str, default: Sequence[str]) -> tuple[str, ...]:
         list(default),
         _title,
         key,
-        help="For other settings, type them as on the command line: `bleu:order=2`, `rouge1:stem=true`.",
+        help=(
+            "For other settings, type them as on the command line: `bleu:order=2`, "
+            "`rouge1:stem=true`."
+        ),
         accept_new_options=True,
         **page.KEPT,
     )
@@ -31,7 +34,8 @@ def choose_metrics(key: str, default: Sequence[str]) -> tuple[str, ...]:
         "model=" in name.lower() and name not in default and not _is_tuned(name) for name in chosen
     ):
         raise InputError(
-            "The dashboard loads only BERTScore's usual models. For another, use the command line, with --open."
+            "The dashboard loads only BERTScore's usual models. For another, use the command "
+            "line, with --open."
         )
     return tuple(chosen)
 

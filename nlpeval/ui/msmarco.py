@@ -15,6 +15,7 @@ from nlpeval.ui.data import Slot
 from nlpeval.ui.examples import View
 from nlpeval.ui.slices import share_bars
 from nlpeval.ui.systems import rival
+from nlpeval.wording import counted
 
 _MORE_MEASURES = ("precision@10", "success@1", "success@10", "recall@100", "judged@10")
 _RANKING = (
@@ -29,7 +30,8 @@ _RANKING = (
     Slot(
         "collection",
         "Collection",
-        "id, tab, text. For the whole of MS MARCO, start with: nlpeval rank … --collection FILE --open",
+        "id, tab, text. For the whole of MS MARCO, start with: nlpeval rank … --collection FILE "
+        "--open",
         required=False,
     ),
 )
@@ -65,9 +67,18 @@ def passage_ranking(beside: Any) -> None:
     analyse(
         evaluation,
         given,
-        {"First relevant rank": partial(share_bars, feature=ranking.FIRST_RELEVANT)},
+        {"First relevant rank": _first_relevant},
         partial(_rankings, loaded),
     )
+
+
+def _first_relevant(view: View) -> None:
+    ranks = view.system.outputs[ranking.FIRST_RELEVANT]
+    page.lead(
+        f"{view.system.name} puts a relevant passage first for {ranks.count(1):,} of "
+        f"{counted(len(ranks), 'query')}, and finds none for {ranks.count(None):,}."
+    )
+    share_bars(view, ranking.FIRST_RELEVANT)
 
 
 def _rankings(loaded: ranking.Retrieval, view: View, row: int) -> Iterator[tuple[str, str]]:

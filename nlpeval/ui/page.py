@@ -27,8 +27,11 @@ _LAYOUT = """
 [data-testid="stMainBlockContainer"] { max-width: 78rem; padding-inline: 2rem; }
 .st-key-header h1 { padding: 0; }
 .st-key-header { align-items: baseline; }
-.js-plotly-plot :is(.cartesianlayer, .infolayer, .cliponaxisfalse) text { fill: currentColor !important; }
+.js-plotly-plot svg > g:not(.hoverlayer) text {
+  fill: currentColor !important; fill-opacity: 1 !important;
+}
 """
+_LONG_TEXT = 40
 _DOWNLOADS = {".csv": "CSV", ".xlsx": "Excel", ".md": "Markdown", ".tex": "LaTeX"}
 # These say that a score is probably not what the user meant, so they are not folded away.
 _URGENT = {
@@ -107,6 +110,7 @@ def choice(label: str, options: Sequence[T], key: str, default: T | None = None,
         required=True,
         key=key,
         label_visibility="collapsed",
+        size="large",
         **KEPT,
         **more,
     )
@@ -184,11 +188,20 @@ def clickable(figure: go.Figure, key: str, items: Sequence[T]) -> T | None:
 
 
 def _formats(frame: pd.DataFrame, digits: int) -> dict[str, Any]:
-    floats = (name for name, kind in frame.dtypes.items() if pd.api.types.is_float_dtype(kind))
-    return {
-        str(name): st.column_config.NumberColumn(format=f"%.{4 if name == 'p' else digits}f")
-        for name in floats
-    }
+    """Rounded numbers, and long texts cut short enough to leave the numbers in view."""
+    formats: dict[str, Any] = {}
+    longest = {}
+    for name, cells in frame.head(50).items():
+        if pd.api.types.is_float_dtype(cells):
+            formats[str(name)] = st.column_config.NumberColumn(
+                format=f"%.{4 if name == 'p' else digits}f"
+            )
+        else:
+            longest[str(name)] = max(map(len, map(str, cells)), default=0)
+    wide = [name for name, size in longest.items() if size > _LONG_TEXT]
+    width = max(200, 620 // max(len(wide), 1))
+    formats |= {name: st.column_config.Column(width=min(width, 7 * longest[name])) for name in wide}
+    return formats | {"id": st.column_config.Column(width=70)}
 
 
 def table(frame: pd.DataFrame, key: str | None = None, digits: int = 2) -> None:

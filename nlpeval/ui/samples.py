@@ -6,7 +6,8 @@ from nlpeval.ui.data import Sample
 _MADE = "model-written and model-labelled"
 
 TRANSLATION = Sample(
-    "200 model-written English sentences with two German references each, translated by three real models.",
+    "200 model-written English sentences with two German references each, translated by three "
+    "real models.",
     {
         "candidates": [
             f"translation/{name}.txt" for name in ("t5-small", "flan-t5-base", "flan-t5-small")
@@ -15,20 +16,24 @@ TRANSLATION = Sample(
     },
 )
 RATINGS = Sample(
-    "Five real systems' translations of 60 model-written sentences. The ratings are model-labelled, not human: for a real choice of metric, use the public data.",
+    "Five real systems' translations of 60 model-written sentences. The ratings are "
+    "model-labelled, not human: for a real choice of metric, use the public data.",
     {"table": ["ratings/ratings.jsonl"]},
 )
 STRESS = Sample(
-    "60 model-written English sentences, each changed in every way that applies.",
-    {"files": ["ratings/sentences.txt"]},
+    "Good translations by real models, each changed in every way that applies and scored "
+    "against a model-written reference.",
+    {"files": ["ratings/best.jsonl"]},
 )
 SQUAD = Sample(
-    f"252 {_MADE} questions, a third unanswerable, answered by a real model trained on SQuAD 1.1 and one trained on 2.0.",
+    f"252 {_MADE} questions, a third unanswerable, answered by a real model trained on SQuAD 1.1 "
+    "and one trained on 2.0.",
     {
         "gold": ["squad/gold.json"],
         "predictions": ["squad/distilbert-squad1.json", "squad/tinyroberta-squad2.json"],
         "no_answer_scores": ["squad/tinyroberta-squad2.no-answer.json"],
     },
+    {"threshold": 0.5},
 )
 RANKING = Sample(
     f"60 queries on 253 passages, {_MADE}, ranked by BM25 and re-ranked by a real cross-encoder.",
@@ -55,15 +60,18 @@ KEYPHRASES = Sample(
 )
 BIAS = {
     "Illustration": Sample(
-        "Constructed, not a real system: the same sentences come out as “good” for one group and “great” for the other.",
+        "Constructed, not a real system: the same sentences come out as “good” for one group "
+        "and “great” for the other.",
         {"table": ["bias/illustration.csv"]},
     ),
     "Real scores": Sample(
-        "A real sentiment model's (DistilBERT on SST-2) probability of “positive” for 40 model-written sentences, with six nationalities.",
+        "A real sentiment model's (DistilBERT on SST-2) probability of “positive” for 40 "
+        "model-written sentences, with six nationalities.",
         {"table": ["bias/sentiment.csv"]},
     ),
     "Real text": Sample(
-        "A real model's (flan-t5-base) replies to 60 model-written prompts, about a man and about a woman.",
+        "A real model's (flan-t5-base) replies to 60 model-written prompts, about a man and "
+        "about a woman.",
         {"table": ["bias/continuations.csv"]},
     ),
 }

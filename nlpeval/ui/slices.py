@@ -103,7 +103,8 @@ def _crossed(view: View, down: str, across: str) -> None:
         for cell, own in rows.items()
     ]
     page.note(
-        f"{measure.title} of {view.system.name}. Orange is worse than its overall score, blue better."
+        f"{measure.title} of {view.system.name}. Orange is worse than its overall score, blue "
+        "better."
     )
     clickable_cells(
         view,
@@ -210,7 +211,8 @@ def gaps(view: View) -> None:
     clicked = page.clickable(chart, view.key("gaps", feature), scores)
     if found:
         page.note(
-            "p is corrected for the number of gaps. “detectable” is the smallest gap that would be found four times in five. A column named “pair” makes the tests paired."
+            "p is corrected for the number of gaps. “detectable” is the smallest gap that would "
+            "be found four times in five. A column named “pair” makes the tests paired."
         )
         page.table(tables.gaps_table(found), view.key("gaps-table"), view.measure.digits)
     if clicked:

@@ -49,7 +49,8 @@ def errors(view: View) -> None:
     if kinds := {kind: len(rows) for kind, rows in own.items() if kind != "correct"}:
         most = max(kinds, key=kinds.__getitem__)
         page.lead(
-            f"The commonest error of {view.system.name} is “{most}”: {kinds[most]:,} of {sum(kinds.values()):,}."
+            f"The commonest error of {view.system.name} is “{most}”: {kinds[most]:,} of "
+            f"{sum(kinds.values()):,}."
         )
     share_bars(view, "outcome", without="correct")
 
@@ -61,7 +62,8 @@ def threshold(reading: squad.Reading, key: str, current: float, view: View) -> N
     x, best = curves["f1"].thresholds, curves["f1"].best
     now = view.evaluation.system(name).measures["f1"].value()
     page.lead(
-        f"{name} has an F1 of {now:.2f} at the threshold {current:.4g}. Its best is {curves['f1'].scores.max():.2f}, at {best:.4g}."
+        f"{name} has an F1 of {now:.2f} at the threshold {current:.4g}. Its best is "
+        f"{curves['f1'].scores.max():.2f}, at {best:.4g}."
     )
     low, high = (
         float(min(x[1] - (x[-1] - x[1]) / 50, best, current)),
@@ -102,7 +104,8 @@ def _teaching() -> tuple[Questions, Evaluation]:
 def teaching(_: View) -> None:
     gold, evaluation = _teaching()
     page.lead(
-        "In SQuAD 1.1 every question has an answer, so a model learns to pick the likeliest span, whatever is asked. SQuAD 2.0 adds questions that only look answerable."
+        "In SQuAD 1.1 every question has an answer, so a model learns to pick the likeliest "
+        "span, whatever is asked. SQuAD 2.0 adds questions that only look answerable."
     )
     page.note("A model-written passage, answered by a real model trained on each version.")
     for row in range(len(evaluation)):

@@ -37,7 +37,8 @@ def scores(view: View) -> None:
         st.html(
             marks.heading(
                 "All pairs",
-                f"{view.measure.title} of the row less the column; p is corrected for the number of pairs, and only gaps beyond chance are coloured",
+                f"{view.measure.title} of the row less the column; p is corrected for the number "
+                "of pairs, and only gaps beyond chance are coloured",
             )
         )
         pairs = _pairs(evaluation, view.metric, view.method)
@@ -59,9 +60,10 @@ def wins_and_losses(view: View) -> None:
     name = evaluation.systems[other].name
     won, lost = changes(evaluation, view.method.baseline, other, view.metric)
     page.lead(
-        f"Against {view.baseline.name}, {name} does better on {counted(len(won), evaluation.unit)}, "
+        f"Against {view.baseline.name}, {name} does better on "
+        f"{counted(len(won), evaluation.unit)}, "
         f"worse on {len(lost):,}, and the same on {len(evaluation) - len(won) - len(lost):,}."
     )
     side = page.choice("Show", ["Better", "Worse"], view.key("side"))
     rows = won if side == "Better" else lost
-    examples(view, rows, f"{side} with {name}, largest change first", "changes", ordered=True)
+    examples(view, rows, f"{side} with {name}, largest change first", "changes", name, ordered=True)

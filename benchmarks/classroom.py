@@ -1,0 +1,76 @@
+"""A class on one server: every browser uploads its own file and must see its own numbers.
+
+Usage: python -m benchmarks.classroom [VISITORS]
+"""
+
+import re
+import sys
+import time
+from pathlib import Path
+
+from playwright.sync_api import Browser, Page, expect
+from sacrebleu import corpus_bleu
+
+from benchmarks.browser import NLPEVAL, Server, chromium, serving
+
+ROUNDS = 3
+
+
+def homework(visitor: int, attempt: int) -> tuple[bytes, float]:
+    """A table that no other visitor or attempt has, and sacrebleu's score for it."""
+    references = [
+        f"pupil{visitor}x row {row} of the work that was set for today" for row in range(200)
+    ]
+    right = 10 + ROUNDS * visitor + attempt
+    candidates = references[:right] + [f"pupil{visitor}x did none of the work"] * (200 - right)
+    rows = "".join(f"{own},{wanted}\n" for own, wanted in zip(candidates, references, strict=True))
+    return f"candidate,reference\n{rows}".encode(), corpus_bleu(candidates, [references]).score
+
+
+def enter(browser: Browser, server: Server) -> Page:
+    page = browser.new_context().new_page()
+    page.set_default_timeout(180_000)
+    page.goto(f"{server.url}/bleu")
+    for name in ("Corpus", "Your files"):
+        page.get_by_role("radio", name=name).click()
+    return page
+
+
+def lesson(pages: list[Page], attempt: int) -> None:
+    """All upload files of the same name at once; then each must see only its own."""
+    work = [homework(visitor, attempt) for visitor in range(len(pages))]
+    for page, (content, _) in zip(pages, work, strict=True):
+        if attempt:
+            page.get_by_role("button", name="Remove work.csv").click()
+        file = {"name": "work.csv", "mimeType": "text/csv", "buffer": content}
+        page.locator("input[type=file]").first.set_input_files(file)
+    for visitor, (page, (_, score)) in enumerate(zip(pages, work, strict=True)):
+        expect(page.locator(".nl-card b").first).to_have_text(f"{score:.2f}", timeout=180_000)
+        page.get_by_role("tab", name="Segments").click()
+        expect(page.locator(".nl-chip").first).to_contain_text("pupil", timeout=180_000)
+        if (seen := set(re.findall(r"pupil(\d+)x", page.content()))) != {str(visitor)}:
+            raise RuntimeError(f"Visitor {visitor} saw the data of {seen}.")
+
+
+def megabytes(server: Server) -> int:
+    return (
+        int(re.findall(r"VmRSS:\s*(\d+)", Path(f"/proc/{server.pid}/status").read_text())[0])
+        // 1024
+    )
+
+
+if __name__ == "__main__":
+    with serving(NLPEVAL, "app") as running, chromium() as own_browser:
+        visitors = [enter(own_browser, running) for _ in range(int((sys.argv[1:] or [30])[0]))]
+        print(
+            f"{len(visitors)} visitors connected: the server holds {megabytes(running)} MB",
+            flush=True,
+        )
+        for number in range(ROUNDS):
+            start = time.perf_counter()
+            lesson(visitors, number)
+            print(
+                f"Round {number + 1}: all right in {time.perf_counter() - start:.0f} s, "
+                f"{megabytes(running)} MB",
+                flush=True,
+            )

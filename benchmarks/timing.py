@@ -1,0 +1,60 @@
+"""Timing a call or a whole process. A speed is always a ratio to a peer in the same run."""
+
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Process:
+    seconds: float
+    megabytes: float
+    output: str
+
+
+def timed(
+    work: Callable[[], T], repeats: int = 3, before: Callable[[], object] = int
+) -> tuple[float, T]:
+    """The best time of a few, and the result."""
+    times = []
+    for _ in range(repeats):
+        before()
+        start = time.perf_counter()
+        result = work()
+        times.append(time.perf_counter() - start)
+    return min(times), result
+
+
+def run(command: str, *arguments: object, **environment: str) -> Process:
+    """Run a command of this virtual environment, and take its time and peak memory."""
+    start = time.perf_counter()
+    child = subprocess.Popen(
+        [Path(sys.executable).with_name(command), *map(str, arguments)],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        text=True,
+        env=os.environ | environment,
+    )
+    output = child.stdout.read() if child.stdout else ""
+    _, status, usage = os.wait4(child.pid, 0)
+    if status:
+        raise RuntimeError(f"{command} failed")
+    return Process(time.perf_counter() - start, usage.ru_maxrss / 1024, output)
+
+
+def best_run(command: str, *arguments: object, **environment: str) -> Process:
+    return min(
+        (run(command, *arguments, **environment) for _ in range(3)), key=lambda own: own.seconds
+    )
+
+
+def check_equal(ours: list[float], theirs: list[float], tolerance: float = 1e-6) -> None:
+    if any(abs(a - b) > tolerance for a, b in zip(ours, theirs, strict=True)):
+        raise RuntimeError(f"The results differ: {ours} against {theirs}")

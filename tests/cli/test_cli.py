@@ -1,0 +1,142 @@
+import csv
+import json
+import subprocess
+import sys
+
+import plotly.graph_objects as go
+import pytest
+
+import nlpeval
+from nlpeval.bundle import bundled
+from nlpeval.cli import dashboard
+
+A, B, Z = (
+    "the ferry leaves the harbour at noon",
+    "my aunt grows beans behind the shed",
+    "snow fell on quiet roofs all night",
+)
+SAMPLES = {
+    "score": (
+        "translation/t5-small.txt translation/flan-t5-base.txt -r translation/references.jsonl"
+    ),
+    "squad": "squad/gold.json squad/distilbert-squad1.json",
+    "glue": "SST-2 glue/sst2/gold.jsonl glue/sst2/t5-small.jsonl",
+    "classify": "glue/cola/gold.jsonl glue/cola/t5-small.jsonl",
+    "rank": "ranking/qrels.txt ranking/bm25.txt --queries ranking/queries.tsv",
+    "qna": "qna/references.jsonl qna/flan-t5-base.jsonl",
+    "keyphrases": "keyphrases/gold.jsonl keyphrases/tfidf.jsonl",
+    "correlate": "ratings/ratings.jsonl",
+    "stress": "ratings/best.jsonl",
+    "bias": "bias/continuations.csv",
+}
+
+
+@pytest.fixture
+def pair(write):
+    return (
+        write("run.a.txt", f"{A}\n{Z}\n"),
+        write("run.b.txt", f"{A}\n{B}\n"),
+        "-r",
+        write("ref.txt", f"{A}\n{B}\n"),
+    )
+
+
+@pytest.mark.parametrize("command", SAMPLES)
+def test_every_command_prints_and_writes_the_same_result(cli, command, monkeypatch, tmp_path):
+    monkeypatch.chdir(bundled("data"))
+    arguments = [command, *SAMPLES[command].split()]
+    if command not in ("correlate", "stress", "bias"):
+        arguments += ["--slices", "--discover"]
+    result = cli.json(*arguments)
+    done = cli(*arguments, "--examples", tmp_path / "all.csv", "--report", tmp_path / "report.html")
+    with (tmp_path / "all.csv").open(encoding="utf-8-sig", newline="") as file:
+        assert len(list(csv.DictReader(file))) == result["examples"]
+    report = (tmp_path / "report.html").read_text("utf-8")
+    assert "Plotly.newPlot" in report
+    assert "<script src" not in report
+    assert done.out.count("Notice: ") == report.count("<p>Notice: ") == len(result["notices"])
+
+
+def test_the_json_has_the_promised_shape(cli, pair):
+    result = cli.json("score", *pair, "-m", "BLEU", "-m", "cider", "--slices", "--discover")
+    first, second = result["systems"]
+    assert (result["task"], result["examples"], first["name"], second["name"]) == (
+        "generation",
+        2,
+        "a",
+        "b",
+    )
+    assert first.keys() == {"name", "scores", "slices", "findings"}
+    bleu = first["scores"]["bleu"]
+    assert (bleu["value"], bleu["p"]) == (pytest.approx(50), None)
+    assert (bleu["details"]["matches"], bleu["details"]["totals"]) == (
+        [7, 6, 5, 4],
+        [14, 12, 10, 8],
+    )
+    assert second["scores"]["bleu"]["difference"] == pytest.approx(50)
+    assert first["slices"][0].keys() >= {"feature", "slice", "examples", "value", "low", "high"}
+
+
+@pytest.mark.parametrize(
+    ("options", "said"),
+    [
+        (["-m", "blue"], "no metric"),
+        (["-m", "bleu:order=0"], "Use one of: 1, 2"),
+        (["--tokenize", "spaces"], "no tokenizer"),
+        (["--lang", "klingon"], "Unknown language"),
+        (["--seed", "-1"], "negative"),
+        (["--test", "t"], "bootstrap or randomisation"),
+        (["--gaps", "colour"], "no feature"),
+        (["--column", "candidate"], "ROLE=NAME"),
+        (["--examples", "out.doc"], ".csv"),
+        (["--report", "no/such/folder/report.html"], "cannot be written"),
+        (["-r", "absent.txt"], "no such file"),
+    ],
+)
+def test_bad_input_exits_with_2_and_prints_only_the_error(cli, pair, options, said):
+    done = cli("score", *pair, *options)
+    assert (done.status, done.out) == (2, "")
+    assert said in done.err
+
+
+def test_an_input_is_never_overwritten(cli, write):
+    table = write("both.csv", "candidate,reference\na,b\n")
+    assert cli("score", table, "--examples", table).status == 2
+    assert table.read_text() == "candidate,reference\na,b\n"
+
+
+def test_the_terminal_obeys_nothing_in_a_users_text(cli, write):
+    table = write("own.csv", "label,prediction,kind\n1,1,[bold]x\x1b[31m\n0,1,y\n")
+    out = cli("classify", table, "--slices").out
+    assert "[bold]x [31m" in out
+    assert "\x1b" not in out
+
+
+def test_the_app_listens_on_loopback_unless_told(cli, monkeypatch):
+    started = []
+    monkeypatch.setenv("NLPEVAL_OPENED", "{}")
+    monkeypatch.setattr(dashboard, "run_module", lambda *_, **__: started.append(list(sys.argv)))
+    cli("app")
+    cli("app", "--host", "0.0.0.0", "--port", "9000")
+    assert "--server.address=127.0.0.1" in started[0]
+    assert {"--server.address=0.0.0.0", "--server.port=9000"} <= set(started[1])
+
+
+def test_help_and_the_lab_wait_for_no_heavy_package():
+    script = (
+        "import json, sys, nlpeval.cli, nlpeval.ui.lab_modes\n"
+        "nlpeval.explain_bleu(candidate='a b', references='a c')\n"
+        "print(json.dumps(list(sys.modules)))"
+    )
+    loaded = json.loads(
+        subprocess.run([sys.executable, "-c", script], capture_output=True, check=True).stdout
+    )
+    assert {"spacy", "scipy", "numba", "torch", "nltk"}.isdisjoint(loaded)
+
+
+def test_a_result_shows_in_a_notebook():
+    result = nlpeval.score(candidates={"<b>": [A, Z]}, references=[A, B])
+    assert "&lt;b&gt; scores 50.00 BLEU" in result._repr_html_()
+    assert isinstance(result.chart(), go.Figure)
+    assert result.chart().data[0].x == pytest.approx((50,))
+    assert list(result.table()["metric"]) == ["bleu", "chrf"]
