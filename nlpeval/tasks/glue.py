@@ -142,7 +142,8 @@ def _score_classes(
         found = read_predicted(column.table, column.name, labels)
         systems.append(_class_system(task, name, rows, truth, found, names))
         notices += label_notices(name, truth, found, labels, spelled)
-    return _Scored(rows.joined([names[number] for number in truth]), systems, notices)
+    shown = rows.joined([names[number] for number in truth], distinct=rows.unit == "pair")
+    return _Scored(shown, systems, notices)
 
 
 def _are_integers(labels: Iterable[str]) -> bool:

@@ -18,13 +18,16 @@ def label_notices(
 ) -> Iterator[Notice]:
     """`spelled` is how `--labels` must name each class to change the predictions alone."""
     size, values = len(labels.names), found.values.astype(int)
+    # Classes called 1, 2 and 3 are names, which no order of 0, 1 and 2 can change.
+    numerals = {label for label in labels.names if label.isdigit()}
+    are_codes = found.as_integers and numerals <= set(map(str, range(size)))
     if len(values) > 1 and np.ptp(values) == 0:
         yield Notice(
             "constant-predictions",
             f"{name} predicts “{labels.names[values[0]]}” every time. MCC is then 0 by convention, "
             "and accuracy is no better than the majority baseline.",
         )
-    elif found.as_integers and size <= _FEW_CLASSES:
+    elif are_codes and size <= _FEW_CLASSES:
         counts = np.bincount(values * size + truth, minlength=size**2).reshape(size, size)
         shares = 100 * counts / len(truth)
         best = max(permutations(range(size)), key=lambda order: shares[:, order].trace())

@@ -55,9 +55,11 @@ def evaluate(
         message = f"{counted(empty, 'empty list')} of answers read as “{NO_ANSWER}”"
         table = table.noting("empty-answers", message)
 
+    # The official scorer skips a query whose list is empty, so it needs no candidate.
+    optional = {query for query, own in zip(ids, answers, strict=True) if not own}
     outputs, notices = {}, list(table.notices)
     for name, data in by_system(predictions, ids=ids).items():
-        outputs[name], told = _read_candidates(name, data, ids)
+        outputs[name], told = _read_candidates(name, data, ids, optional)
         notices += told
     queries = table.optional_texts(QUERY) or [""] * len(ids)
     texts = ({"query": queries} if any(queries) else {}) | {"answers": answers}
@@ -81,7 +83,9 @@ def _features(table: Table, queries: Sequence[str], answers: Sequence[Sequence[s
     return with_own_columns(features, table.others([*map(table.find, ROLES), "passages"]))
 
 
-def _read_candidates(name: str, data: Data, ids: Sequence[str]) -> tuple[_Answers, list[Notice]]:
+def _read_candidates(
+    name: str, data: Data, ids: Sequence[str], optional: set[str]
+) -> tuple[_Answers, list[Notice]]:
     table = read_table(data, (ID, ANSWERS), name=name)
     column = VALUE if VALUE in table.columns else table.require(ANSWERS)
     check_lengths(table, [column])
@@ -97,8 +101,12 @@ def _read_candidates(name: str, data: Data, ids: Sequence[str]) -> tuple[_Answer
             f"{counted(misspelt, 'answer')} scored as text, since only the exact spelling "
             f"“{NO_ANSWER}” abstains.",
         )
-    rows, notices = join(ids, table, table.find(ID), "query")
-    return [None if row is None else texts[row] for row in rows], notices
+    id_column = table.find(ID)
+    excused = optional.difference(table.keys(id_column)) if id_column else set()
+    needed = [query for query in ids if query not in excused]
+    rows, notices = join(needed, table, id_column, "query")
+    found = {q: None if row is None else texts[row] for q, row in zip(needed, rows, strict=True)}
+    return [found.get(query, NO_ANSWER) for query in ids], notices
 
 
 def _systems(outputs: Mapping[str, _Answers], answers: Sequence[Sequence[str]]) -> list[System]:

@@ -56,7 +56,7 @@ def test_own_columns_against_scipy():
 def test_copying_a_system_does_not_narrow_the_interval():
     human, judge = np.random.default_rng(0).normal(size=(2, 1, 60))
     intervals = []
-    for copies in (1, 5):
+    for copies in (2, 8):
         table = ratings(human.repeat(copies, 0), judge=judge.repeat(copies, 0))
         found = nlpeval.correlate(table, metrics="judge").to_dict()["metrics"]["judge"]
         intervals.append((found["pearson"]["low"], found["pearson"]["high"]))

@@ -245,7 +245,10 @@ def test_record_gives_partial_credit_and_none_for_a_missing_answer():
     assert "missing-predictions" in told(result)
 
 
-def test_ax_g_needs_whole_pairs():
+def test_ax_g_is_scored_in_pairs():
+    result = nlpeval.glue("ax-g", gold=labelled([0, 0, 1, 1]), predictions=[1, 1, 0, 1])
+    assert values(result) == {"accuracy": 25, "parity": 50}
+    assert list(result.slices("label")["slice"]) == TWO_WAY
     with pytest.raises(InputError, match="ids 2 have no partner"):
         nlpeval.glue("ax-g", gold=labelled([0, 0, 1]), predictions=[0, 1, 1])
 
@@ -272,6 +275,10 @@ def test_the_advice_on_label_order_works(task, beside, names, coding):
     assert (mended.score().value, told(mended)) == (100, {})
 
 
+def test_no_advice_for_classes_that_an_order_cannot_rename():
+    assert not nlpeval.classify(gold=labelled([1, 2, 3]), predictions=[3, 1, 2]).notices
+
+
 @pytest.mark.parametrize(
     ("task", "gold", "predictions", "expected"),
     [
@@ -279,6 +286,7 @@ def test_the_advice_on_label_order_works(task, beside, names, coding):
         ("mrpc", [1, 1, 1, 0], [1, 1, 1, 1], {"f1": 600 / 7, "accuracy": 75}),
         ("mrpc", [1, 1, 1, 0], [1, 1, 0, 0], {"f1": 80, "accuracy": 75}),
         ("sst2", [1, 0, 0, 1], ["1", "0", "0", "1"], {"accuracy": 100}),
+        ("sst2", [1, 0, 0, 1], np.array([[1], [0], [0], [1]]), {"accuracy": 100}),
         ("stsb", [0.2, 0.9, 1.4, 1.8], [0.8, 0.1, 1.9, 1.2], {"pearson": 49.43, "spearman": 60}),
         ("stsb", [0.2, 0.9, 1.4, 1.8], [2.5] * 4, {"pearson": None, "spearman": None}),
     ],
@@ -361,7 +369,7 @@ def test_the_glue_average(cli, glue_folders, packing):
         "zips": lambda: [shutil.make_archive(path, "zip", path) for path in glue_folders],
         "files": lambda: [gold, *mine.iterdir()],
     }[packing]()
-    found = cli.json("glue", "all", *paths)
+    found = cli.json("glue", "all", *paths, "--slices", "--discover")
     scores = {key: score["value"] for key, score in found["systems"][0]["scores"].items()}
     assert scores == approx(
         {"average": fmean([(80 + 75) / 2, 100, (100 + 50) / 2]), "ax/mcc": 100}
