@@ -244,13 +244,14 @@ def _pair_sums(masks: Mask, values: Floats) -> Floats:
 def _shortfall(part: _Sums, whole: _Sums) -> Floats:
     """How far below the mean of the whole each part lies, in standard errors.
 
-    The larger of the part's and the whole's variance is used. That keeps the test honest where
+    The larger of the part's and the rest's variance is used. That keeps the test honest where
     outcomes are skewed, and where some rows, such as long segments, weigh more than others.
     """
     mean = ratio(whole.total, whole.size, 0)
     own = part.squares - 2 * mean * part.total + part.size * mean**2
-    pooled = part.size * (ratio(whole.squares, whole.size, 0) - mean**2)
-    variance = np.maximum(own, pooled) * (1 - ratio(part.size, whole.size, 0))
+    rest = whole.squares - whole.size * mean**2 - own
+    like_the_rest = part.size * ratio(rest, whole.size - part.size, 0)
+    variance = np.maximum(own, like_the_rest) * (1 - ratio(part.size, whole.size, 0))
     return ratio(part.size * mean - part.total, np.sqrt(np.maximum(variance, 0).round(12)), 0)
 
 
