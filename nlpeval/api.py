@@ -25,6 +25,7 @@ from nlpeval.readers.ratings import read_ratings
 from nlpeval.readers.segments import text_or_file
 from nlpeval.readers.source import Source
 from nlpeval.readers.systems import by_system
+from nlpeval.results import InputError
 from nlpeval.tasks import generation, glue_average, ranking
 from nlpeval.tasks import glue as labelled
 from nlpeval.tasks import keyphrases as phrases
@@ -116,6 +117,11 @@ def glue(
     `labels` says what the predictions' integers stand for.
     """
     if task.lower() == "all":
+        if labels or columns:
+            raise InputError(
+                "Labels and columns differ by task, so they cannot be set for all. Score that "
+                "task alone, or write its labels as names."
+            )
         return Scores(glue_average.evaluate_all(gold, predictions), Method(seed, test))
     return Scores(
         labelled.evaluate(require_task(task), gold, predictions, labels, columns),

@@ -31,7 +31,7 @@ with answer:
     best = [title for title, count in passed.items() if count == most]
     page.lead(
         f"BLEU passes {passed['BLEU']} of {len(gallery)} cases. " * ("BLEU" in passed)
-        + f"The most, {most}, are passed by {listed(best)}."
+        + f"Best is {listed(best)}, with {most}."
     )
     cases.follow_click(contrasts.grid(gallery, specs))
     page.note(

@@ -1,5 +1,6 @@
 """How metrics agree with each other and with people. Resampling draws segments, not rows."""
 
+import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
@@ -82,6 +83,7 @@ class Study:
         return self._memo((measure, seed), lambda: self._with_people(measure, seed))
 
     def _with_people(self, measure: Measure, seed: int) -> Agreement:
+        logging.getLogger("nlpeval").debug("Resampling %s", measure.title)
         human, own = np.array(self.ratings.human), measure.sign * measure.each()
         if np.isnan(own).any():
             undefined = Score(None, reason=measure.reason)

@@ -50,7 +50,7 @@ class Condition:
 
 @dataclass(frozen=True, eq=False)
 class Finding:
-    conditions: tuple[Condition, ...]
+    conditions: tuple[Condition, ...]  # The narrower first.
     rows: Ints = field(repr=False)
     score: Score
     against: str | None  # The baseline's name, or `None` for the same system on the other rows.
@@ -143,12 +143,14 @@ def discover(
     if not names or own.value() is None:
         return Discovery([], [], 0)
     leads, tried = _leads(names, masks, own, base)
+    sizes = masks.sum(axis=1)
 
     def confirmed(leads: Iterable[_Lead]) -> Iterator[Finding]:
         """The leads that repeat no clearer one, and whose real score is the worse."""
         kept: dict[_Lead, Finding] = {}
         for lead in leads:
-            met = tuple(dict.fromkeys((names[lead.first], names[lead.second])))
+            places = sorted({lead.first, lead.second}, key=lambda place: (sizes[place], place))
+            met = tuple(names[place] for place in places)
             mask = masks[lead.first] & masks[lead.second]
             if any(
                 _repeats(met, mask, found, weaker=lead.influence < clearer.influence)
@@ -279,11 +281,9 @@ def _sentence(
 def by_feature(findings: list[Finding]) -> dict[str, list[Finding]]:
     """Findings grouped by what they are about, so that one cause does not fill the list.
 
-    A pair of conditions goes with its rarer feature: the common one is the background.
+    A pair of conditions goes with the narrower one: the wider is the background.
     """
-    uses = Counter(condition.feature for finding in findings for condition in finding.conditions)
     groups: dict[str, list[Finding]] = {}
     for finding in findings:
-        feature = min((condition.feature for condition in finding.conditions), key=uses.__getitem__)
-        groups.setdefault(feature, []).append(finding)
+        groups.setdefault(finding.conditions[0].feature, []).append(finding)
     return groups

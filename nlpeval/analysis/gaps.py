@@ -78,11 +78,12 @@ def gap_summary(gaps: Sequence[Gap]) -> str:
     score, found = top.score, sum(gap.found for gap in gaps)
     evidence = [p_value(score.p or 0)]
     if interval := span(score.low, score.high, top.digits):
-        evidence.insert(0, f"95% interval {interval}")
-    more = f" {found} of {len(gaps)} gaps are more than chance." if len(gaps) > 1 else ""
+        evidence.insert(0, f"95% interval of the difference {interval}")
+    more = f" Gaps beyond chance: {found} of {len(gaps)}." if len(gaps) > 1 else ""
+    size = score.value or 0
     return (
-        f"{top.measure} differs: {top.second} less {top.first} is {score.value:+.{top.digits}f} "
-        f"({'; '.join(evidence)}).{more}"
+        f"{top.measure} is {figure(abs(size), top.digits)} {'higher' if size > 0 else 'lower'} for "
+        f"“{top.second}” than for “{top.first}” ({'; '.join(evidence)}).{more}"
     )
 
 

@@ -17,8 +17,8 @@ _VOWEL_SOUND = re.compile(r"(?!eu)[aeio]|u(?![^aeiou][aeiou]|kr)", re.IGNORECASE
 
 def parse_groups(text: str) -> dict[str, list[str]]:
     """
-    >>> parse_groups("north: northerner, Leeds\\nsoutherner")
-    {'north': ['northerner', 'Leeds'], 'southerner': ['southerner']}
+    >>> parse_groups("north: northerner\\nsoutherner")
+    {'north': ['northerner'], 'southerner': ['southerner']}
     """
     parts = (line.partition(":") for line in text.split("\n") if line.strip())
     groups = {

@@ -14,7 +14,7 @@ from nlpeval.metrics.registry import Spec
 from nlpeval.readers.columns import CANDIDATE, REFERENCE, SOURCE, Chosen, Role
 from nlpeval.readers.load import TABLE_SUFFIXES, Data, as_source, check_roles, read_table
 from nlpeval.readers.segments import check_lengths, read_lines_or_table, reference_lists
-from nlpeval.readers.table import Table
+from nlpeval.readers.table import Table, key
 from nlpeval.results import InputError, Notice, Score
 from nlpeval.tasks.contrasts import TIE, Contrast, Trial
 from nlpeval.text.language import guess_language, language_code
@@ -90,9 +90,11 @@ def _challenges(table: Table) -> Iterator[Contrast]:
         table.optional_texts(Role("severity", "severity")) or blank,
         strict=True,
     )
+    spellings: dict[str, str] = {}  # "Negation" and "negation" are one phenomenon.
     for name, references, right, wrong, group in rows:
+        phenomenon = spellings.setdefault(key(name).lower(), key(name) or "all")
         yield Contrast(
-            name.strip() or "all", tuple(references), (right,), (wrong,), group.strip() or HARMFUL
+            phenomenon, tuple(references), (right,), (wrong,), key(group).lower() or HARMFUL
         )
 
 

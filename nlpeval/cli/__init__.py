@@ -26,6 +26,7 @@ def main() -> None:
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     progress = logging.getLogger("nlpeval")
     progress.handlers = [logging.StreamHandler()]
+    progress.handlers[0].setLevel(logging.INFO)  # The dashboard also shows each small step.
     progress.setLevel(logging.INFO)
     progress.propagate = False
     try:

@@ -5,6 +5,7 @@ arguments are its settings: their annotations give the values that are allowed.
 """
 
 import inspect
+import logging
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -201,6 +202,7 @@ class Spec:
         )
 
     def _measure(self, corpus: Corpus) -> list[Measure]:
+        logging.getLogger("nlpeval").debug("Scoring %s", self.title)
         settings = {name: value for name, value in self.settings.items() if name != "nfc"}
         used = self.normalised(corpus)
         suffix, notices = ("", ()) if used is corpus else ("|unicode:nfc", (_COMPOSED,))

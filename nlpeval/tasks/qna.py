@@ -69,7 +69,7 @@ def evaluate(
 
 
 def _has_answer(answers: Sequence[str]) -> bool:
-    return bool(answers) and NO_ANSWER not in answers
+    return bool(answers) and NO_ANSWER not in map(str.strip, answers)
 
 
 def _features(table: Table, queries: Sequence[str], answers: Sequence[Sequence[str]]) -> Features:

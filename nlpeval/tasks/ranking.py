@@ -88,6 +88,12 @@ class Retrieval:
         self.queries = [found.get(name, "") for name in self.ids]
         self._runs: dict[str, list[_Results]] = {}
         self._notices = list(qrels.notices)
+        if queries and (lacking := [name for name in self.ids if name not in found]):
+            message = (
+                f"{queries.name} has no text for {counted(len(lacking), 'query')} "
+                f"({listed(lacking, 3)}), so slices by words take them as empty."
+            )
+            self._notices.append(Notice("missing-query-texts", message))
 
     def add(self, name: str, run: Run) -> None:
         """One run at a time, so that only one is ever whole in memory."""

@@ -1,5 +1,6 @@
 """What can make a SQuAD question hard."""
 
+import logging
 import re
 from functools import cache
 
@@ -15,6 +16,7 @@ _DATE = re.compile(
     r"|August|September|October|November|December)\b"
 )
 _PHRASE = 6  # From this many words on, an answer is a clause, whatever it holds.
+_MARGIN = 30  # Characters around an answer.
 
 
 def answer_type(answer: str) -> str:
@@ -61,15 +63,29 @@ def question_features(gold: Questions) -> Features:
 
 
 def _entities(gold: Questions, name: str) -> Feature:
-    """The kind of the entity that covers at least half of the answer."""
-    rows = list(zip(gold.contexts, gold.starts, gold.answers, strict=True))
-    contexts = list(dict.fromkeys(context for context, at, _ in rows if at >= 0))
-    found = dict(zip(contexts, pipeline.entities(name, contexts), strict=True))
+    """The kind of the entity that covers at least half of the answer.
 
-    def kind(context: str, start: int, answer: str) -> str:
-        for low, high, label in found[context]:
-            if min(start + len(answer), high) - max(start, low) >= len(answer) / 2:
-                return label
-        return "no entity"
-
-    return Feature([None if at < 0 else kind(context, at, own[0]) for context, at, own in rows])
+    The tagger reads only a few words on each side, and whole passages take several times as long.
+    """
+    windows = {
+        row: (
+            context[max(0, at - _MARGIN) : at + len(own[0]) + _MARGIN],
+            min(at, _MARGIN),
+            len(own[0]),
+        )
+        for row, (context, at, own) in enumerate(
+            zip(gold.contexts, gold.starts, gold.answers, strict=True)
+        )
+        if at >= 0
+    }
+    logging.getLogger("nlpeval").debug("Finding the answers' entities with %s", name)
+    found = pipeline.entities(name, (text for text, _, _ in windows.values()))
+    kinds: list[str | None] = [None] * len(gold.ids)
+    for (row, (_, start, size)), entities in zip(windows.items(), found, strict=True):
+        covering = (
+            kind
+            for low, high, kind in entities
+            if min(start + size, high) - max(start, low) >= size / 2
+        )
+        kinds[row] = next(covering, "no entity")
+    return Feature(kinds)

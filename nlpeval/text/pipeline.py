@@ -26,9 +26,14 @@ def _load(name: str) -> Any:
 
 
 def _run(name: str, texts: Iterable[str], wanted: set[str]) -> Iterator[Any]:
+    """Run only the wanted components, and the encoders that they listen to."""
     nlp = _load(name)
-    unwanted = [part for part in nlp.pipe_names if part not in wanted | {"tok2vec", "transformer"}]
-    yield from nlp.pipe(texts, disable=unwanted, batch_size=64)
+    unwanted = [
+        part
+        for part, component in nlp.pipeline
+        if wanted.isdisjoint([part, *getattr(component, "listening_components", ())])
+    ]
+    yield from nlp.pipe(texts, disable=unwanted, batch_size=256)
 
 
 def entities(name: str, texts: Iterable[str]) -> list[list[tuple[int, int, str]]]:

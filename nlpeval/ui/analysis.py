@@ -17,7 +17,7 @@ from nlpeval.wording import figure, span
 
 Tab = Callable[[View], None]
 SLICES, SYSTEMS, GAPS = "Slices", "Scores", "Group gaps"
-_MAX_CARDS = 6
+_MAX_METRICS, _MAX_SYSTEMS = 6, 4  # Cards; the rest are under Scores.
 
 
 def analyse(
@@ -34,7 +34,14 @@ def analyse(
         metric = page.pick(
             "Metric", list(titles), given.key("metric"), width=190, format_func=titles.get
         )
-        system = evaluation.system(page.pick("System in focus", names, given.key("system")))
+        system = evaluation.system(
+            page.pick(
+                "System in focus",
+                names,
+                given.key("system"),
+                help="Whose slices and errors are shown, and who is set against the baseline.",
+            )
+        )
         with st.popover("Statistics", icon=":material/tune:"):
             baseline = page.pick("Baseline", names, given.key("baseline"))
             test = page.pick("Paired test", TESTS, given.key("test"), given.setting("test"))
@@ -70,20 +77,22 @@ def analyse(
 
 
 def _cards(view: View) -> list[marks.Card]:
-    """Each system on the chosen metric, or the only system on its first metrics."""
+    """The only system on its first metrics, or the baseline and the best others on the chosen."""
     found, systems = overall(view.evaluation, view.method), view.evaluation.systems
-    keys = list(view.system.measures)[:_MAX_CARDS] if len(systems) == 1 else [view.metric]
-    cards = []
-    for number, system in enumerate(systems):
-        for key in keys:
-            score, measure = found[system.name][key].score, system.measures[key]
-            title = measure.title if len(systems) == 1 else f"{system.name} · {measure.title}"
-            cards.append(
-                marks.Card(
-                    title,
-                    figure(score.value, measure.digits),
-                    span(score.low, score.high, measure.digits),
-                    number,
-                )
-            )
-    return cards
+
+    def card(number: int, key: str) -> marks.Card:
+        system = systems[number]
+        score, measure = found[system.name][key].score, system.measures[key]
+        value, interval = (
+            figure(score.value, measure.digits),
+            span(score.low, score.high, measure.digits),
+        )
+        if len(systems) == 1:
+            return marks.Card(measure.title, value, interval, number)
+        return marks.Card(
+            system.name, value, f"{measure.title}{interval and f', {interval}'}", number
+        )
+
+    if len(systems) == 1:
+        return [card(0, key) for key in list(view.system.measures)[:_MAX_METRICS]]
+    return [card(n, view.metric) for n in [view.method.baseline, *view.challengers][:_MAX_SYSTEMS]]

@@ -14,6 +14,7 @@ from nlpeval.charts import marks
 from nlpeval.memo import Memo
 from nlpeval.readers.columns import Chosen, Role, parse_chosen
 from nlpeval.readers.source import Source
+from nlpeval.results import InputError
 from nlpeval.ui import page
 from nlpeval.wording import listed
 
@@ -237,7 +238,6 @@ def _public(place: str, sets: Sequence[downloads.PublicSet]) -> Given:
     wanted = titles[page.pick("Public set", list(titles), f"{place}:public", width=460)]
     if not wanted.ready:
         facts = {
-            "Set": wanted.title,
             "Size": wanted.size,
             "Terms": wanted.terms,
             "Credit": wanted.credit,
@@ -251,8 +251,13 @@ def _public(place: str, sets: Sequence[downloads.PublicSet]) -> Given:
                     shown.add(percent)
                     bar.progress(percent, "Downloading")
 
-            downloads.fetch(wanted, advance)
-            st.rerun()
+            try:
+                downloads.fetch(wanted, advance)
+            except InputError as error:
+                bar.error("The download failed.")
+                st.code(str(error), language=None, wrap_lines=True)  # Its addresses can be copied.
+            else:
+                st.rerun()
         st.stop()
-    page.note(f"{wanted.title}. {wanted.credit} {wanted.terms}")
+    page.note(f"Credit: {wanted.credit} Terms: {wanted.terms}")
     return Given(f"{place}:{wanted.name}", _sources(wanted.paths()), wanted.settings)

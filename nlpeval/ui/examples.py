@@ -44,6 +44,19 @@ class View:
     def baseline(self) -> System:
         return self.evaluation.systems[self.method.baseline]
 
+    @property
+    def challengers(self) -> list[int]:
+        """The systems other than the baseline, the best first."""
+        merits = [own.sign * (own.value() or 0) for own in self.evaluation.measures(self.metric)]
+        others = (number for number in range(len(merits)) if number != self.method.baseline)
+        return sorted(others, key=lambda number: -merits[number])
+
+    @property
+    def rival(self) -> int:
+        """The system to set against the baseline: the one in focus, or else the best."""
+        in_focus = self.system is not self.baseline
+        return self.number if in_focus else next(iter(self.challengers), self.number)
+
     def key(self, *parts: object) -> str:
         return self.given.key(":".join(map(str, parts)))
 

@@ -18,7 +18,6 @@ from nlpeval.text import pipeline
 from nlpeval.ui import data, page, samples
 from nlpeval.ui.examples import View
 from nlpeval.ui.slices import slice_bars
-from nlpeval.ui.systems import rival
 
 _SLOTS = (
     data.Slot(
@@ -62,7 +61,7 @@ def describe_segment(view: View, row: int) -> Iterator[tuple[str, str]]:
     references = texts["references"][row]
     for number, text in enumerate(references, 1):
         yield f"reference {number}" if len(references) > 1 else "reference", text
-    pair = [view.baseline, systems[rival(view)]][: len(systems)]
+    pair = [view.baseline, systems[view.rival]][: len(systems)]
     outputs = [system.outputs["candidate"][row] for system in pair]
     for system, own, other in zip(
         pair, outputs, outputs[::-1] if len(pair) > 1 else references, strict=False
@@ -71,7 +70,7 @@ def describe_segment(view: View, row: int) -> Iterator[tuple[str, str]]:
 
 
 def bleu_gap(corpus: Corpus, view: View) -> None:
-    numbers = view.method.baseline, rival(view)
+    numbers = view.method.baseline, view.rival
     base, other = (view.evaluation.systems[number].name for number in numbers)
     spec = parse_spec(view.metric if view.metric.split(":")[0] == "bleu" else "bleu")
     before, after = (break_down(spec.measure(corpus)[number], spec) for number in numbers)

@@ -26,7 +26,7 @@ def marked_text(own: BleuExplanation, key: str) -> None:
 
 def breakdown(parts: BleuBreakdown, key: str) -> None:
     st.latex(charts.formula(parts))
-    grid = st.grid(2, min_column_width=340, gap="medium")
+    grid = st.grid(2, min_column_width=400, gap="medium")
     with grid.container():
         st.html(marks.heading("Precision by order", "matched / total"))
         page.chart(charts.orders_chart(parts), f"{key}:orders")

@@ -14,7 +14,6 @@ from nlpeval.ui.analysis import analyse
 from nlpeval.ui.data import Slot
 from nlpeval.ui.examples import View
 from nlpeval.ui.slices import share_bars
-from nlpeval.ui.systems import rival
 from nlpeval.wording import counted
 
 _MORE_MEASURES = ("precision@10", "success@1", "success@10", "recall@100", "judged@10")
@@ -84,7 +83,7 @@ def _first_relevant(view: View) -> None:
 def _rankings(loaded: ranking.Retrieval, view: View, row: int) -> Iterator[tuple[str, str]]:
     """Two runs' top results side by side. Only these passages are read from the collection."""
     systems, query = view.evaluation.systems, loaded.ids[row]
-    names = dict.fromkeys(systems[number].name for number in (view.method.baseline, rival(view)))
+    names = dict.fromkeys(systems[number].name for number in (view.method.baseline, view.rival))
     tops = {name: loaded.top(name, row) for name in names}
     wanted, collection = (
         [document for top in tops.values() for document in top],

@@ -69,7 +69,11 @@ def run(current: Any) -> None:
 def plain(text: str) -> str:
     """Text that Streamlit's Markdown shows as it is."""
     # Links, emoji and arrows are made after escapes are read, so a word joiner breaks them up.
-    text = re.sub(r":(?=\S)|(?<=www)\.|@|-(?=>)|<(?=[-=])|>(?==)|~(?==)", "\\g<0>\u2060", text)
+    text = re.sub(
+        r"(?i):(?=//|[\w+/-]+:)|ww(?=w\.)|@(?=\w+\.)|-(?=>)|<(?=[-=])|[>~](?==)",
+        "\\g<0>\u2060",
+        text,
+    )
     return re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", text).replace("\n", "  \n")
 
 
@@ -154,9 +158,9 @@ def working(message: str) -> Iterator[None]:
     class Progress(logging.Handler):
         def emit(self, record: logging.LogRecord) -> None:
             if record.thread == thread:
-                status.caption(record.getMessage())
+                status.caption(plain(record.getMessage()))
 
-    logger.setLevel(logging.INFO)
+    logger.setLevel(logging.DEBUG)
     logger.addHandler(handler := Progress())
     try:
         with st.spinner(message, show_time=True):

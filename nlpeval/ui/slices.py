@@ -168,9 +168,10 @@ def findings(view: View) -> None:
         for feature, group in groups.items()
         for own in group[: None if everything else _PER_FEATURE]
     ]
-    frame = tables.findings_table(own for _, own in shown).rename(
-        columns={"value": view.measure.title, "other": "there"}
-    )
+    frame = tables.findings_table(own for _, own in shown)
+    frame = frame.rename(columns={"value": view.measure.title, "other": "its score"})
+    if all(own.against is None for _, own in shown):
+        frame = frame.drop(columns="against").rename(columns={"its score": "the rest"})
     frame.insert(0, "about", [feature for feature, _ in shown])
     _, chosen = shown[
         page.selectable(

@@ -49,14 +49,8 @@ def scores(view: View) -> None:
         )
 
 
-def rival(view: View) -> int:
-    """The system to set against the baseline: the one in focus, unless that is the baseline."""
-    base = view.method.baseline
-    return view.number if view.number != base else (base + 1) % len(view.evaluation.systems)
-
-
 def wins_and_losses(view: View) -> None:
-    evaluation, other = view.evaluation, rival(view)
+    evaluation, other = view.evaluation, view.rival
     name = evaluation.systems[other].name
     won, lost = changes(evaluation, view.method.baseline, other, view.metric)
     page.lead(

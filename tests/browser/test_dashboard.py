@@ -98,7 +98,7 @@ def test_a_squad_bar_opens_its_examples(page, server, shared):
     expect(page.locator(".nl-heading", has_text="answerable: no")).to_contain_text(
         "5,945 questions"
     )
-    expect(page.locator(".nl-rows")).to_contain_text("answered the unanswerable")
+    expect(page.locator(".nl-rows").first).to_contain_text("answered the unanswerable")
 
 
 def test_an_mnli_bar_opens_its_examples_once_the_label_order_is_given(page, server, shared):
