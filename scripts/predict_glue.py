@@ -18,7 +18,7 @@ Row = dict[str, Any]
 
 T5, FLAN = "t5-small", "flan-t5-base"
 MODELS = {T5: "google-t5/t5-small", FLAN: "google/flan-t5-base"}
-FLAN_MAX_ROWS = 1500  # It costs about five times as much a row as t5-small.
+FLAN_MAX_ROWS = 1000  # Larger dev sets take it too long on a CPU.
 
 
 class Prompt(NamedTuple):
