@@ -64,7 +64,7 @@ else:
             labels = st.text_input(
                 "What the predictions' 0, 1, 2 stand for",
                 labels,
-                key=f"{given.place}:labels",
+                key=given.key("labels"),
                 placeholder=",".join(task.labels),
                 **page.KEPT,
             )

@@ -208,7 +208,7 @@ def changes(evaluation: Evaluation, base: int, other: int, metric: str | None) -
 
 
 def row_metric(evaluation: Evaluation, metric: str | None) -> str | None:
-    """MCC and F1 over classes say nothing about one row, so right or wrong stands in for them."""
-    if evaluation.measures(metric)[0].unseen is None:
+    """MCC, F1 over classes and correlations say nothing about one row, so its error stands in."""
+    if evaluation.measures(metric)[0].unseen is None and "mae" not in evaluation.metrics:
         return metric
-    return next((key for key in ("accuracy", "exact") if key in evaluation.metrics), metric)
+    return next((key for key in ("accuracy", "exact", "mae") if key in evaluation.metrics), metric)

@@ -29,21 +29,28 @@ class Correlations(Result):
         found = {
             key: self._study.with_people(m, self._seed).scores for key, m in self._measures.items()
         }
-        return dict(sorted(found.items(), key=lambda item: -(item[1]["kendall"].value or -2)))
+        taus = {key: own["kendall"].value for key, own in found.items()}
+        return {
+            key: found[key]
+            for key in sorted(found, key=lambda k: (taus[k] is None, -(taus[k] or 0)))
+        }
 
     @property
     def summary(self) -> str:
         (best, scores), *others = self._scores().items()
         if (tau := scores["kendall"]).value is None:
             return f"Kendall's tau-b is undefined: {tau.reason}."
+        if tau.value <= 0:
+            return (
+                f"No metric tracks the ratings: the highest tau-b is {figure(tau.value, 4)}. Are "
+                "they lower for better?"
+            )
         start = (
             f"{self._measures[best].title} tracks the ratings{' best' * bool(others)}, with a "
             f"tau-b of {figure(tau.value, 4)}."
         )
-        leads, second = (
-            self._study.leads(self._measures, self._seed),
-            others[0][0] if others else "",
-        )
+        leads = self._study.leads(self._measures, self._seed)
+        second = others[0][0] if others else ""
         lead = leads.get((best, second)) or leads.get((second, best))
         if lead is None or lead.value is None or lead.p is None:
             return start

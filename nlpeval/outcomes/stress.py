@@ -17,7 +17,7 @@ from nlpeval.outcomes import tables
 from nlpeval.outcomes.result import Result
 from nlpeval.results import Notice
 from nlpeval.tasks.contrasts import Trial
-from nlpeval.wording import figure
+from nlpeval.wording import figure, listed
 
 VIEWS = {
     "accuracy": "Noticed (%)",
@@ -39,28 +39,25 @@ class StressTest(Result):
 
     @property
     def summary(self) -> str:
-        cells, titles = self._cells(), {spec.key: spec.title for spec in self._specs}
-        above = {
-            k: v
-            for k, own in cells.items()
-            if (v := stress.mean_above_harmless(list(own.values()))) is not None
+        cells = dict(zip((spec.title for spec in self._specs), self._cells().values(), strict=True))
+        shares = {
+            title: stress.mean_above_harmless(list(own.values())) for title, own in cells.items()
         }
-        if above:
-            best = max(above, key=above.__getitem__)
-            return (
-                f"{titles[best]} charges more for a harmful change than for a harmless one "
-                f"{above[best]:.0f}% of the "
-                f"time{', the most of these metrics' * (len(above) > 1)}."
-            )
-        means = {key: stress.group_means(own) for key, own in cells.items()}
-        groups = sorted({group for own in means.values() for group in own} - {HARMLESS})
-        if not groups:
+        what = "A harmful change costs more than a harmless one"
+        if all(share is None for share in shares.values()):
+            means = {title: stress.group_means(own) for title, own in cells.items()}
+            group = min({name for own in means.values() for name in own} - {HARMLESS}, default="")
+            shares = {title: own.get(group) for title, own in means.items()}
+            what = f"A {group} change is noticed"
+        if not (known := {title: share for title, share in shares.items() if share is not None}):
             return "No metric has a score for a harmful change here."
-        best = max(means, key=lambda key: means[key].get(groups[0], 0))
-        return (
-            f"{titles[best]} notices {means[best][groups[0]]:.2f}% of the {groups[0]} "
-            f"changes{', the most of these metrics' * (len(means) > 1)}."
-        )
+        most, least = max(known.values()), min(known.values())
+
+        def under(share: float) -> str:
+            return listed(title for title, own in known.items() if own == share)
+
+        worst = f", and {least:.1f}% under {under(least)}" * (least < most)
+        return f"{what} {most:.1f}% of the time under {under(most)}{worst}."
 
     @property
     def notices(self) -> list[Notice]:

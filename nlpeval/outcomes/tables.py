@@ -50,13 +50,16 @@ def headline(evaluation: Evaluation, metric: str | None, method: Method) -> str:
         if (gap := own.difference) and gap.value is not None and gap.p
     }
     if not gaps:
-        score = found[base].score
-        if score.value is None:
+        merits = {
+            n: measure.sign * v for n, own in found.items() if (v := own.score.value) is not None
+        }
+        best = max(merits, key=merits.__getitem__, default=base)
+        if (score := found[best].score).value is None:
             return f"{measure.title} is undefined: {score.reason}."
         interval = span(score.low, score.high, measure.digits)
         aside = interval and f" (95% interval {interval})"
         return (
-            f"{base} scores {figure(score.value, measure.digits)} {measure.title} on "
+            f"{best} scores {figure(score.value, measure.digits)} {measure.title} on "
             f"{counted(len(evaluation), evaluation.unit)}{aside}."
         )
     rival = max(gaps, key=lambda name: measure.sign * gaps[name][0])
@@ -161,7 +164,7 @@ def findings_table(findings: Iterable[Finding]) -> pd.DataFrame:
 
 def discovery_summary(found: Discovery) -> str:
     if not found.tried:
-        return "There are too few examples to search for weak slices."
+        return "There is nothing to search: no feature or word sets ten or more examples apart."
     if found.findings:
         return (
             f"{counted(len(found.findings), 'weak slice')} among {found.tried:,} tried, each "

@@ -18,6 +18,7 @@ _OUTCOME = re.compile(
     r"|prob(s|a|abilit(y|ies))?|outputs?|em|exact(_match)?|f1|accuracy|bleu\w*|chrf|rouge\w*"
     r"|comet|bertscore|human|rating|score)\d*(_|$)"
 )
+_COMPUTED = ("confidence", "outcome")  # Views rely on these features of the output.
 _GAPS = {"", "na", "n/a", "nan", "null", "none", "-"}
 _FEW_ROWS = 20
 
@@ -49,7 +50,9 @@ def question_words(questions: Sequence[str]) -> Feature:
 def with_own_columns(features: Features, columns: Mapping[str, Sequence[Any]]) -> Features:
     """The user's columns come first, and one with a built-in feature's name takes its place."""
     own = {
-        name: Feature(values, searchable=not _OUTCOME.search(plain_name(name)))
+        f"{name} (column)" if name in _COMPUTED else name: Feature(
+            values, searchable=not _OUTCOME.search(plain_name(name))
+        )
         for name, cells in columns.items()
         if (values := _own_values(cells)) is not None
     }

@@ -130,4 +130,12 @@ def number_measures(truth: Floats, predicted: Floats) -> dict[str, Measure]:
     return {
         "pearson": replace(pearson(truth, predicted), notices=notices),
         "spearman": spearman(truth, predicted),
+        # Not official, but a correlation says nothing about one pair.
+        "mae": mean_of(
+            "Mean absolute error",
+            abs(truth - predicted),
+            scale=1,
+            ceiling=None,
+            higher_is_better=False,
+        ),
     }

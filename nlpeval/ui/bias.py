@@ -152,7 +152,7 @@ def probes(beside: Any) -> None:
     page.download(lambda: frame, "probes")
     outputs = st.text_area(
         "Your system's outputs, one a line, in the order above",
-        key="probes:outputs",
+        key=f"probes:outputs:{kind}",
         help="Or fill the downloaded file's output column, and upload it under Paired outputs.",
         **page.KEPT,
     )

@@ -230,6 +230,11 @@ def _columns(place: str, roles: Sequence[Role]) -> Chosen:
         for name in dict.fromkeys(role.name for role in roles):
             if typed := grid.text_input(name, key=f"{place}:column:{name}", **page.KEPT).strip():
                 chosen[name] = [part.strip() for part in typed.split(",")]
+    if chosen:
+        page.note(
+            "Chosen columns: "
+            + "; ".join(f"{role} = {listed(own)}" for role, own in chosen.items())
+        )
     return chosen
 
 

@@ -142,13 +142,18 @@ def _systems(study: Study, measures: dict[str, Measure]) -> None:
     _ranking(list(study.systems), scores, "metrics:systems")
 
 
+def _ranks(values: Sequence[float], sign: int) -> "pd.Series[float]":
+    return (sign * pd.Series(values)).round(9).rank(method="min", ascending=False)
+
+
 def _ranking(names: Sequence[str], scores: dict[str, tuple[list[float], int]], key: str) -> None:
     """Each column's scores with their ranks, darker for better."""
     cells = []
     for title, (values, sign) in scores.items():
-        ranks = (sign * pd.Series(values)).round(9).rank(method="min", ascending=False)
+        ranks = _ranks(values, sign)
+        digits = 1 if np.nanmax(np.abs([0, *values])) > 10 else 3
         for name, value, rank in zip(names, values, ranks, strict=True):
-            text = "n/a" if defined(value) is None else f"{value:.1f}\n#{rank:.0f}"
+            text = "n/a" if defined(value) is None else f"{value:.{digits}f}\n#{rank:.0f}"
             cells.append(Cell(name, title, defined(-rank), text))
     page.chart(heat_map(cells), key)
 
@@ -250,12 +255,12 @@ def sentences(beside: Any) -> None:
     scores = {
         title: ([float(m.each()[0]) for m in own], own[0].sign) for title, own in found.items()
     }
-    favourites = {
-        title: candidates[pd.Series(values).mul(sign).fillna(0).round(9).argmax()]
-        for title, (values, sign) in scores.items()
-    }
-    top, votes = Counter(favourites.values()).most_common(1)[0]
-    page.lead(f"{votes} of {len(specs)} metrics put “{shortened(top)}” first.")
+    ranks = (_ranks(*own) for own in scores.values())
+    votes = Counter(candidates[own.argmin()] for own in ranks if (own == 1).sum() == 1)
+    for top, count in votes.most_common(1):
+        page.lead(f"{count} of {len(specs)} metrics put “{shortened(top)}” first.")
+    if not votes:
+        page.lead("No metric puts one candidate ahead of all the others.")
     _ranking(
         [f"{number}. {own}" for number, own in enumerate(candidates, 1)], scores, "metrics:ranking"
     )

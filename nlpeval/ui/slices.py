@@ -12,7 +12,7 @@ from nlpeval.outcomes import tables
 from nlpeval.results import Ints
 from nlpeval.ui import page
 from nlpeval.ui.examples import View, examples
-from nlpeval.wording import figure, plural
+from nlpeval.wording import figure, listed, plural
 
 _OWN, _NOTHING = "(define your own)", "(nothing)"
 _MAX_BARS = 30  # With more, only the baseline and the system in focus are drawn.
@@ -56,8 +56,10 @@ def slice_bars(
     if not scores:
         return page.note("There is nothing to show here.")
     digits = digits or view.measure.digits
-    pair = (view.baseline.name, view.system.name)
+    pair = (view.baseline.name, view.evaluation.systems[view.rival].name)
     drawn = scores if len(scores) <= _MAX_BARS else [own for own in scores if own.system in pair]
+    if len(drawn) < len(scores):
+        page.note(f"Only {listed(pair)} are drawn; put another system in focus to see it.")
     drawing = tables.slices_chart(view.evaluation, drawn, title, digits)
     clicked = page.clickable(
         drawing, view.key(key, scores[0].feature, view.metric, len(drawn), pair), drawn
@@ -190,7 +192,10 @@ def findings(view: View) -> None:
 
 def gaps(view: View) -> None:
     evaluation = view.evaluation
-    names = list(evaluation.features) or engine.feature_names(evaluation)
+    # Groups made from the outcome, or from a narrow range of gold scores, always differ.
+    if not (names := [name for name, own in evaluation.features.items() if own.searchable]):
+        page.note("Nothing here divides the examples into groups. Add a column for them.")
+        return
     default = view.given.setting("gaps") or next(
         (n for n in names if n.lower() in ("group", "gender")), _telling(view, names)
     )

@@ -3,11 +3,11 @@
 import streamlit as st
 
 from nlpeval.analysis.estimates import Method, all_pairs
-from nlpeval.analysis.slices import changes, remembered
+from nlpeval.analysis.slices import changes, remembered, row_metric
 from nlpeval.charts import marks
 from nlpeval.charts.plots import pair_matrix
 from nlpeval.outcomes import tables
-from nlpeval.results import Score
+from nlpeval.results import InputError, Score
 from nlpeval.tasks.evaluation import Evaluation
 from nlpeval.ui import page
 from nlpeval.ui.examples import View, examples
@@ -52,6 +52,10 @@ def scores(view: View) -> None:
 def wins_and_losses(view: View) -> None:
     evaluation, other = view.evaluation, view.rival
     name = evaluation.systems[other].name
+    if not any(
+        own.value() is not None for own in evaluation.measures(row_metric(evaluation, view.metric))
+    ):
+        raise InputError(f"{view.measure.title} is undefined here. Choose another metric.")
     won, lost = changes(evaluation, view.method.baseline, other, view.metric)
     page.lead(
         f"Against {view.baseline.name}, {name} does better on "

@@ -132,3 +132,27 @@ def test_open_brings_its_settings(visit, write, monkeypatch):
         }
     )
     assert "mine scores 100.00 Accuracy on 3 examples" in visit("glue").text
+
+
+def test_a_correlation_has_wins_and_losses_by_each_pairs_error(visit):
+    folder = bundled("data", "glue", "stsb")
+    gold, old, new = (
+        [
+            row.get("label", row.get("prediction"))
+            for row in map(json.loads, (folder / name).read_bytes().splitlines())
+        ]
+        for name in ("gold.jsonl", "t5-small.jsonl", "flan-t5-base.jsonl")
+    )
+    wins = sum(abs(b - g) < abs(a - g) - 1e-9 for g, a, b in zip(gold, old, new, strict=True))
+    assert (
+        f"does better on {wins} examples"
+        in visit("glue").set("Task", "stsb").tab("Wins and losses").text
+    )
+
+
+def test_a_tie_is_no_vote(visit):
+    page = visit("compare-metrics").set("Mode", "Sentences").set("Metrics", ["bleu"])
+    assert (
+        "No metric puts"
+        in page.set("Candidates, one a line", "I have a red car.\nI have a blue car.").text
+    )

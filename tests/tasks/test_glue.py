@@ -287,8 +287,18 @@ def test_no_advice_for_classes_that_an_order_cannot_rename():
         ("mrpc", [1, 1, 1, 0], [1, 1, 0, 0], {"f1": 80, "accuracy": 75}),
         ("sst2", [1, 0, 0, 1], ["1", "0", "0", "1"], {"accuracy": 100}),
         ("sst2", [1, 0, 0, 1], np.array([[1], [0], [0], [1]]), {"accuracy": 100}),
-        ("stsb", [0.2, 0.9, 1.4, 1.8], [0.8, 0.1, 1.9, 1.2], {"pearson": 49.43, "spearman": 60}),
-        ("stsb", [0.2, 0.9, 1.4, 1.8], [2.5] * 4, {"pearson": None, "spearman": None}),
+        (
+            "stsb",
+            [0.2, 0.9, 1.4, 1.8],
+            [0.8, 0.1, 1.9, 1.2],
+            {"pearson": 49.43, "spearman": 60, "mae": 2.5 / 4},
+        ),
+        (
+            "stsb",
+            [0.2, 0.9, 1.4, 1.8],
+            [2.5] * 4,
+            {"pearson": None, "spearman": None, "mae": 5.7 / 4},
+        ),
     ],
 )
 def test_small_cases(task, gold, predictions, expected):
