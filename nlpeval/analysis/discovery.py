@@ -16,7 +16,7 @@ import numpy as np
 from nlpeval.analysis.estimates import Method, score_of
 from nlpeval.analysis.slices import edges, numbers_of, remembered, slice_rows, word_rows
 from nlpeval.metrics.measure import Measure, ratio
-from nlpeval.results import Floats, Ints, Mask, Score
+from nlpeval.results import Floats, Ints, Mask, Score, defined
 from nlpeval.tasks.evaluation import Evaluation, System
 from nlpeval.wording import SIGNIFICANCE, counted, figure
 
@@ -147,28 +147,24 @@ def discover(
 
     def confirmed(leads: Iterable[_Lead]) -> Iterator[Finding]:
         """The leads that repeat no clearer one, and whose real score is the worse."""
-        kept: dict[_Lead, Finding] = {}
+        kept = {paired: _Kept(len(evaluation)) for paired in (False, True)}
         for lead in leads:
             places = sorted({lead.first, lead.second}, key=lambda place: (sizes[place], place))
             met = tuple(names[place] for place in places)
             mask = masks[lead.first] & masks[lead.second]
-            if any(
-                _repeats(met, mask, found, weaker=lead.influence < clearer.influence)
-                for clearer, found in kept.items()
-                if clearer.paired == lead.paired
-            ):
+            if kept[lead.paired].covers(met, mask, lead.influence):
                 continue
-            part = own.take(mask)
-            rival = base.take(mask) if lead.paired else own.take(~mask)
-            value, other = part.value(), rival.value()
+            part = own.take(np.flatnonzero(mask))
+            rival, its_rows = (base, mask) if lead.paired else (own, ~mask)
+            value, other = part.value(), defined(rival.weigh(its_rows[None].astype(float))[0])
             if value is None or other is None or own.sign * (other - value) <= 0:
                 continue  # The influences only approximate a score that is no mean.
             against = evaluation.systems[method.baseline].name if lead.paired else None
             rows, score = np.flatnonzero(mask), score_of(part, method.seed)
             sentence = _sentence(met, part, other, against, evaluation.unit)
             p, z = min(lead.p, 1), -lead.minus_z
-            kept[lead] = Finding(met, rows, score, against, other, p, z, sentence)
-            yield kept[lead]
+            kept[lead.paired].add(met, mask, lead.influence)
+            yield Finding(met, rows, score, against, other, p, z, sentence)
 
     if findings := list(confirmed(lead for lead in leads if lead.p < SIGNIFICANCE)):
         return Discovery(findings, [], tried)
@@ -257,14 +253,33 @@ def _shortfall(part: _Sums, whole: _Sums) -> Floats:
     return ratio(part.size * mean - part.total, np.sqrt(np.maximum(variance, 0).round(12)), 0)
 
 
-def _repeats(met: tuple[Condition, ...], mask: Mask, clearer: Finding, weaker: bool) -> bool:
-    """Whether a slice, which may be `weaker` than a clearer finding, adds nothing to it."""
-    size, shared = int(mask.sum()), int(mask[clearer.rows].sum())
-    same_rows = shared > _SAME * (size + len(clearer.rows) - shared)
-    same_subjects = {c.subject for c in met} == {c.subject for c in clearer.conditions}
-    another_cut = same_subjects and shared > min(size, len(clearer.rows)) / 2
-    ordinary_part = shared > _INSIDE * size and not weaker
-    return same_rows or another_cut or ordinary_part
+class _Kept:
+    """The clearer findings so far. Their rows are bits: large sets have thousands to compare."""
+
+    def __init__(self, rows: int) -> None:
+        self._bits = np.empty((0, -(-rows // 64)), np.uint64)
+        self._sizes: list[int] = []
+        self._influences: list[float] = []
+        self._subjects: list[set[str]] = []
+
+    def _packed(self, mask: Mask) -> Ints:
+        return np.packbits(np.pad(mask, (0, -len(mask) % 64))).view(np.uint64)
+
+    def add(self, met: tuple[Condition, ...], mask: Mask, influence: float) -> None:
+        self._bits = np.vstack([self._bits, self._packed(mask)])
+        self._sizes.append(int(np.count_nonzero(mask)))
+        self._influences.append(influence)
+        self._subjects.append({condition.subject for condition in met})
+
+    def covers(self, met: tuple[Condition, ...], mask: Mask, influence: float) -> bool:
+        """Whether a slice adds nothing to one of the findings."""
+        size, subjects = np.count_nonzero(mask), {condition.subject for condition in met}
+        shared = np.bitwise_count(self._bits & self._packed(mask)).sum(axis=1, dtype=np.int32)
+        same_rows = shared > _SAME * (size + np.array(self._sizes) - shared)
+        same_subjects = np.array([own == subjects for own in self._subjects], bool)
+        another_cut = same_subjects & (shared > np.minimum(size, self._sizes) / 2)
+        ordinary_part = (shared > _INSIDE * size) & (influence >= np.array(self._influences))
+        return bool((same_rows | another_cut | ordinary_part).any())
 
 
 def _sentence(

@@ -203,7 +203,7 @@ def _formats(frame: pd.DataFrame, digits: int) -> dict[str, Any]:
         else:
             longest[str(name)] = max(map(len, map(str, cells)), default=0)
     wide = [name for name, size in longest.items() if size > _LONG_TEXT]
-    width = max(200, 620 // max(len(wide), 1))
+    width = max(260, 660 // max(len(wide), 1))
     formats |= {name: st.column_config.Column(width=min(width, 7 * longest[name])) for name in wide}
     return formats | {"id": st.column_config.Column(width=70)}
 
