@@ -3,20 +3,21 @@
 Usage: python -m benchmarks.pages
 
 A page has answered when its script has finished and its first chart is drawn (on the home page,
-its figures). It has responded to a widget when its script has finished again and been painted.
+its figures). It has responded to a widget when its text and charts have stopped changing.
 """
 
+import re
 import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
-from statistics import median
 
+import numpy as np
 from playwright.sync_api import BrowserContext, Locator, Page
 
 from benchmarks.browser import IDLE, NLPEVAL, chromium, serving
 
-ROUNDS = 7
+ROUNDS = 3
 Widget = Callable[[Page], Locator]
 
 
@@ -26,7 +27,7 @@ def button(name: str) -> Widget:
 
 def option(label: str, name: str) -> Widget:
     def opened(page: Page) -> Locator:
-        page.get_by_role("combobox", name=label).first.click()
+        page.get_by_role("combobox", name=re.compile(f"{label}$")).click()
         page.wait_for_timeout(400)
         return page.get_by_role("option", name=name, exact=True)
 
@@ -44,17 +45,19 @@ PAGES: dict[str, Widget | None] = {
     "msmarco": option("Slice by", "query length"),
     "bias": button("Real scores"),
 }
-# From the click until the script has run and the browser has painted what came of it.
-_RESPONSE = """target => new Promise(done => {
-    const app = document.querySelector("[data-test-script-state]"), start = performance.now();
-    const stop = () => done(performance.now() - start);
-    let ran = false;
-    new MutationObserver(() => {
-        if (app.dataset.testScriptState !== "notRunning") ran = true;
-        else if (ran) requestAnimationFrame(() => setTimeout(stop));
-    }).observe(app, {attributes: true});
-    target.click();
-})"""
+# From the click to the last frame in which a sentence, an example or a chart's labels changed.
+_STOPWATCH = """() => {
+    const shown = () => [...document.querySelectorAll(".nl-lead, .nl-rows, .cartesianlayer")]
+        .map(own => own.textContent).join();
+    let start, changed, last = shown();
+    document.addEventListener("pointerdown", () => start = performance.now(), true);
+    (function watch() {
+        const now = performance.now(), current = shown();
+        if (current !== last) [last, changed] = [current, now];
+        if (now - changed > 700) window.took = changed - start;
+        else requestAnimationFrame(watch);
+    })();
+}"""
 
 
 def visit(context: BrowserContext, url: str, widget: Widget | None) -> tuple[float, float]:
@@ -69,7 +72,12 @@ def visit(context: BrowserContext, url: str, widget: Widget | None) -> tuple[flo
     )
     first = time.perf_counter() - start
     page.wait_for_timeout(1000)
-    response = widget(page).evaluate(_RESPONSE) / 1000 if widget else 0
+    response = 0.0
+    if widget:
+        target = widget(page)
+        page.evaluate(_STOPWATCH)
+        target.click()
+        response = page.wait_for_function("window.took", polling=100).json_value() / 1000
     page.close()
     return first, response
 
@@ -93,21 +101,15 @@ if __name__ == "__main__":
         chromium() as browser,
     ):
         context = browser.new_context(viewport={"width": 1280, "height": 900})
-        for path, widget in PAGES.items():
-            rounds = [
-                (
-                    *visit(context, f"{ours.url}/{path}", widget),
-                    *visit(context, bare.url, button("5")),
-                )
-                for _ in range(ROUNDS + 1)
-            ]
-            first, response, bare_first, bare_response = map(median, zip(*rounds[1:], strict=True))
-            print(
-                f"/{path:<16} first result {first:.2f} s ({first / bare_first:.1f}x; cold "
-                f"{rounds[0][0]:.1f} s)",
-                f"widget {response:.2f} s ({response / bare_response:.1f}x of "
-                f"{bare_response:.2f} s)"
-                if widget
-                else "",
-                flush=True,
-            )
+        visits = {"bare": (bare.url, button("5"))}
+        visits |= {f"/{path}": (f"{ours.url}/{path}", widget) for path, widget in PAGES.items()}
+        cold, *warm = (
+            {name: visit(context, *own) for name, own in visits.items()} for _ in range(ROUNDS + 1)
+        )
+    medians = {name: np.median([own[name] for own in warm], axis=0) for name in visits}
+    for name, times in medians.items():
+        (first, response), ratios = times, times / medians["bare"]
+        print(
+            f"{name:<17} cold {cold[name][0]:.1f} s, first result {first:.2f} s ({ratios[0]:.1f}x)",
+            f"widget {response:.2f} s ({ratios[1]:.1f}x)" if response else "",
+        )

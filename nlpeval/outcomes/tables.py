@@ -167,8 +167,8 @@ def discovery_summary(found: Discovery) -> str:
         return "There is nothing to search: no feature or word sets ten or more examples apart."
     if found.findings:
         return (
-            f"{counted(len(found.findings), 'weak slice')} among {found.tried:,} tried, each "
-            "more than chance explains."
+            f"{counted(len(found.findings), 'weak slice')} among {found.tried:,} tried, "
+            "weaker than chance explains."
         )
     weakest = " These are the weakest, and may be chance." if found.weakest else ""
     return f"None of the {found.tried:,} slices tried is weaker than chance explains.{weakest}"

@@ -101,7 +101,7 @@ def read_run(data: Data, name: str) -> Run:
 def _by_query(table: Any) -> Iterator[tuple[str, Any]]:
     """Each query's rows, best first. Scores tie as in trec_eval: by falling id, as text."""
     order = [("rank", "ascending")]
-    if "score" in table.column_names:
+    if by_score := "score" in table.column_names:
         order = [("score", "descending"), ("document", "descending")]
     codes = table["query"].combine_chunks().dictionary_encode()
     queries, places = codes.dictionary.to_pylist(), codes.indices.to_numpy()
@@ -111,7 +111,9 @@ def _by_query(table: Any) -> Iterator[tuple[str, Any]]:
     ends = np.r_[0, np.bincount(places).cumsum()].tolist()
     for query, (start, end) in zip(queries, pairwise(ends), strict=True):
         [own] = table.slice(start, end - start).combine_chunks().to_batches()
-        yield query, own.take(pc.sort_indices(own, sort_keys=order))
+        values = own[order[0][0]].to_numpy()
+        in_order = (values[:-1] > values[1:] if by_score else values[:-1] < values[1:]).all()
+        yield query, own if in_order else own.take(pc.sort_indices(own, sort_keys=order))
 
 
 def _parse_regular(source: Source) -> Any | None:

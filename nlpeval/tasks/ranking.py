@@ -46,7 +46,7 @@ def _judge(ranking: Ranking | None, grades: Mapping[str, int]) -> _Results:
     documents, scores = ranking.documents, ranking.scores
     wanted = pa.array(list(grades), pa.string())
     places = np.flatnonzero(pc.is_in(documents, value_set=wanted).to_numpy(zero_copy_only=False))
-    own = [grades[name] for name in documents.take(places).to_pylist()]
+    own = [grades[documents[place].as_py()] for place in places.tolist()]
     ranks = places + 1 if ranking.ranks is None else ranking.ranks[places]
     query = Judged(list(zip(ranks.tolist(), own, strict=True)), ideal, len(documents), 1)
     top = documents[:SHOWN].to_pylist()
