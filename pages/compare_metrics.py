@@ -1,10 +1,10 @@
 from nlpeval import launch
-from nlpeval.ui import metric_views, page
+from nlpeval.ui import metric_views, page, stress
 
 MODES = {
     "Corpus": metric_views.corpus,
     "Sentences": metric_views.sentences,
-    "Stress test": metric_views.stress_test,
+    "Stress test": stress.stress_test,
 }
 
 page.header(

@@ -78,12 +78,12 @@ def _save(number: int, case: Case | None, name: str, key: str) -> None:
     if case is None:
         taken = [own.contrast.phenomenon for own in gallery()]
         name = distinct([*taken, state[f"{key}:name"].strip() or "My case"])[-1]
+    references, acceptable, wrong = (page.lines(state[f"{key}:{field}"]) for field in _FIELDS)
     try:
-        contrast = Contrast(name, *(page.lines(state[f"{key}:{field}"]) for field in _FIELDS))  # type: ignore[arg-type]
+        contrast = Contrast(name, references, acceptable, wrong)
     except InputError as error:
         state[f"{key}:problem"] = str(error)
         return
-    gallery()[number : number + 1] = [
-        replace(case or Case(contrast), contrast=contrast, lang=state[f"{key}:lang"])
-    ]
+    saved = replace(case or Case(contrast), contrast=contrast, lang=state[f"{key}:lang"])
+    gallery()[number : number + 1] = [saved]
     state[_CHOSEN] = name

@@ -1,4 +1,4 @@
-"""The three ways to compare metrics: on rated rows, on a few sentences, and under stress."""
+"""Metrics side by side: on a corpus, rated or not, and on a few sentences."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -10,7 +10,6 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from nlpeval.analysis import stress
 from nlpeval.analysis.correlation import STATISTICS, Study, rank_shares
 from nlpeval.charts import marks
 from nlpeval.charts.export import cell_text
@@ -19,18 +18,15 @@ from nlpeval.memo import Memo
 from nlpeval.metrics.measure import Measure, mean_of
 from nlpeval.metrics.registry import LIGHT
 from nlpeval.outcomes.correlations import Correlations
-from nlpeval.outcomes.stress import VIEWS, StressTest
 from nlpeval.readers import ratings
 from nlpeval.readers.segments import read_segments
 from nlpeval.readers.systems import by_system
 from nlpeval.results import InputError, defined
-from nlpeval.tasks.contrasts import Trial
 from nlpeval.tasks.generation import make_corpus, parse_specs, sentence_corpus
 from nlpeval.ui import contrasts, data, metrics, page, samples
 from nlpeval.ui.examples import listing
 from nlpeval.wording import figure, shortened
 
-_DEFAULT = ("bleu", "chrf", "ter", "rougel", "meteor", "meaning")
 _RATED_SLOTS = (
     data.Slot(
         "table",
@@ -47,21 +43,6 @@ _RATED_SLOTS = (
         required=False,
     ),
 )
-_STRESS_SLOTS = (
-    data.Slot(
-        "files",
-        "Text or challenge sets",
-        "A sentence a line; a table of reference and candidate; a table of reference, good, bad "
-        "and phenomenon; or DEMETR's files.",
-        several=True,
-    ),
-)
-
-
-def _options(given: data.Given) -> tuple[Any, tuple[str, ...], str | None, str | None]:
-    with (bar := page.toolbar()):
-        names = metrics.choose_metrics(f"{given.place}:metrics", given.setting("metrics", _DEFAULT))
-        return bar, names, *metrics.text_options(given.place, given.settings)
 
 
 def _read(given: data.Given) -> ratings.Ratings:
@@ -84,7 +65,7 @@ def corpus(beside: Any) -> None:
     given = data.choose(
         "correlate", _RATED_SLOTS, {"Sample": samples.RATINGS}, ratings.ROLES, beside=beside
     )
-    bar, names, tokenize, lang = _options(given)
+    bar, names, tokenize, lang = metrics.toolbar(given)
     study = given.cached((tokenize, lang), lambda: Study(_read(given), tokenize, lang))
     with page.working("Scoring and resampling"):
         measures = study.measures(names)
@@ -234,7 +215,7 @@ def sentences(beside: Any) -> None:
         specs = parse_specs(
             metrics.choose_metrics(
                 "metrics:sentences",
-                [name for name in LIGHT if name in _DEFAULT or name == "rouge1"],
+                [name for name in LIGHT if name in metrics.COMPARED or name == "rouge1"],
             )
         )
         tokenize, lang = metrics.text_options("metrics:sentences", {})
@@ -267,62 +248,3 @@ def sentences(beside: Any) -> None:
     page.notices(list(dict.fromkeys(notice for own in found.values() for notice in own[0].notices)))
     st.html(marks.heading("How meaning gets its score", "this project's own, experimental metric"))
     contrasts.alignment(candidates, references, text.language(), "metrics:sentences")
-
-
-def stress_test(beside: Any) -> None:
-    given = data.choose(
-        "stress", _STRESS_SLOTS, {"Sample": samples.STRESS}, stress.ROLES, beside=beside
-    )
-    bar, names, tokenize, lang = _options(given)
-    seed = int(
-        bar.number_input(
-            "Seed", 0, value=given.setting("seed", 0), key="stress:seed", width=120, **page.KEPT
-        )
-    )
-    found, told = given.cached(
-        ("read", lang, seed),
-        lambda: stress.read_contrasts(by_system(given.files["files"]), lang, seed, given.columns),
-    )
-    trial = given.cached((tokenize, lang, seed), lambda: Trial(found, tokenize, lang))
-    result = StressTest(trial, parse_specs(names), told)
-    with page.working("Scoring"):
-        summary = result.summary
-    page.lead(summary)
-    with bar:
-        page.report_button(result)
-    page.notices(result.notices)
-    table = result.table()
-    views = [view for view in VIEWS if table[view].notna().any()] or list(VIEWS)
-    view = page.choice("Show", views, given.key("view"), format_func=VIEWS.get)
-    clicked = page.clickable(result.chart(view), given.key(f"cells:{names}"), range(len(table)))
-    page.download(lambda: table, "stress:table")
-    if clicked is None:
-        return page.note(
-            "A change is noticed when it makes the score strictly worse. The synonyms and "
-            "antonyms come from WordNet, which METEOR and meaning use too. Click a cell for its "
-            "examples."
-        )
-    metric, name = table.loc[clicked, ["metric", "perturbation"]]
-    frame = result.examples()
-    frame = (
-        frame[frame["perturbation"] == name]
-        .drop(columns="perturbation")
-        .sort_values(f"{metric} cost")
-    )
-    if (
-        row := listing(
-            frame, f"{name}, the cheapest under {metric} first", given.key("examples"), "example"
-        )
-    ) is not None:
-        own = trial.contrasts[row]
-        good, changed = own.acceptable[0], own.wrong[0]
-        st.container(border=True).html(
-            marks.rows(
-                [
-                    ("reference", own.references[0]),
-                    ("good", marks.differences(good, changed)),
-                    ("changed", marks.differences(changed, good)),
-                ]
-            )
-        )
-    return None

@@ -6,13 +6,16 @@ from typing import Any
 import streamlit as st
 
 from nlpeval.charts import marks
+from nlpeval.metrics.bertscore import TUNED
 from nlpeval.metrics.registry import METRICS, NEURAL_HINT
 from nlpeval.results import InputError
 from nlpeval.text.language import languages
 from nlpeval.text.tokens import TOKENIZERS
 from nlpeval.ui import page
+from nlpeval.ui.data import Given
 
 AUTO = "auto"
+COMPARED = ("bleu", "chrf", "ter", "rougel", "meteor", "meaning")
 
 
 def choose_metrics(key: str, default: Sequence[str]) -> tuple[str, ...]:
@@ -48,8 +51,6 @@ def _title(name: str) -> str:
 
 def _is_tuned(spec: str) -> bool:
     """A model's name can be a path, and the dashboard reads no path that a visitor types."""
-    from nlpeval.metrics.bertscore import TUNED
-
     settings = (part.partition("=") for part in spec.split(":"))
     return all(value in TUNED for name, _, value in settings if name.lower() == "model")
 
@@ -74,3 +75,10 @@ def glossary() -> None:
         for metric in METRICS.values()
     ]
     st.html(marks.rows(rows))
+
+
+def toolbar(given: Given) -> tuple[Any, tuple[str, ...], str | None, str | None]:
+    """The toolbar, and the metrics, tokenizer and language chosen in it."""
+    with (bar := page.toolbar()):
+        names = choose_metrics(f"{given.place}:metrics", given.setting("metrics", COMPARED))
+        return bar, names, *text_options(given.place, given.settings)

@@ -83,9 +83,10 @@ def clickable_cells(
     cells: list[Cell],
     down: str,
     across: str,
-    **shading: float | bool | None,
+    middle: float | None = None,
+    reverse: bool = False,
 ) -> None:
-    drawing = heat_map(cells, down, across, **shading)  # type: ignore[arg-type]
+    drawing = heat_map(cells, down, across, middle, reverse)
     clicked = page.clickable(drawing, view.key("cells", down, across, view.system.name), cells)
     if clicked is None:
         return page.note("Click a cell for its examples.")

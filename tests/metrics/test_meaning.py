@@ -191,17 +191,13 @@ KNOWN_FAILURES = {
         "Der Zug hält heute nicht in Bonn.",
     ),
 }
-_KNOWN = pytest.mark.xfail(strict=True, reason="a known failure, listed in docs/meaning.md")
 
 
-@pytest.mark.parametrize(
-    ("lang", "reference", "acceptable", "wrong"),
-    [pytest.param(*case, id=name) for name, case in SENTENCES.items()]
-    + [pytest.param(*case, id=name, marks=_KNOWN) for name, case in KNOWN_FAILURES.items()],
-)
-def test_an_acceptable_sentence_beats_a_wrong_one(lang, reference, acceptable, wrong):
+@pytest.mark.parametrize("name", SENTENCES | KNOWN_FAILURES)
+def test_an_acceptable_sentence_beats_a_wrong_one_but_where_the_docs_say_it_fails(name):
+    lang, reference, acceptable, wrong = (SENTENCES | KNOWN_FAILURES)[name]
     good, bad = scores([acceptable, wrong], [reference], lang)
-    assert good > bad
+    assert (good > bad) == (name in SENTENCES)
 
 
 @pytest.mark.parametrize(
