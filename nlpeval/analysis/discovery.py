@@ -56,7 +56,6 @@ class Finding:
     against: str | None  # The baseline's name, or `None` for the same system on the other rows.
     other: float
     p: float  # Corrected for every slice tried.
-    strength: float
     sentence: str
 
     @property
@@ -162,9 +161,8 @@ def discover(
             against = evaluation.systems[method.baseline].name if lead.paired else None
             rows, score = np.flatnonzero(mask), score_of(part, method.seed)
             sentence = _sentence(met, part, other, against, evaluation.unit)
-            p, z = min(lead.p, 1), -lead.minus_z
             kept[lead.paired].add(met, mask, lead.influence)
-            yield Finding(met, rows, score, against, other, p, z, sentence)
+            yield Finding(met, rows, score, against, other, min(lead.p, 1), sentence)
 
     if findings := list(confirmed(lead for lead in leads if lead.p < SIGNIFICANCE)):
         return Discovery(findings, [], tried)

@@ -98,13 +98,9 @@ class BiasTest(Result):
             for title, own in found.scores.items()
             for group, score in own.items()
         )
-        text = (
-            "p is corrected for the number of gaps. “detectable” is the smallest gap that would "
-            "be found four times in five."
-        )
         sections = [
             Section("Groups", groups, chart=self.chart),
-            Section("Gaps", self.table(), text),
+            Section("Gaps", self.table(), tables.GAPS_NOTE),
         ]
         if found.words:
             text = (

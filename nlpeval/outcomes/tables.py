@@ -17,6 +17,10 @@ from nlpeval.results import Ints, Score
 from nlpeval.tasks.evaluation import Evaluation, System
 from nlpeval.wording import against_chance, counted, figure, p_value, span
 
+GAPS_NOTE = (
+    "p is corrected for the number of gaps. “detectable” is the smallest gap that would be found "
+    "four times in five."
+)
 _LONG_TEXTS = ("context", "passage", "paragraph")
 
 

@@ -46,7 +46,10 @@ def make_corpus(
 
 
 def sentence_corpus(
-    candidates: Sequence[str], references: Sequence[str], lang: str | None = None
+    candidates: Sequence[str],
+    references: Sequence[str],
+    tokenize: str | None = None,
+    lang: str | None = None,
 ) -> Corpus:
     """Several candidates for one segment. Blank references are absent."""
     texts = [*candidates, *references]
@@ -58,7 +61,7 @@ def sentence_corpus(
         raise InputError(f"A text is over {MAX_SEGMENT:,} characters long. Score it as a corpus.")
     if not (filled := [as_text(text) for text in references if text.strip()]):
         raise InputError("There is no reference. Give at least one that is not blank.")
-    return make_corpus([[as_text(text)] for text in candidates], [filled], lang=lang)
+    return make_corpus([[as_text(text)] for text in candidates], [filled], tokenize, lang)
 
 
 def parse_specs(metrics: str | Sequence[str]) -> list[Spec]:

@@ -11,6 +11,7 @@ from nlpeval.analysis.bias import BiasFindings, analyse
 from nlpeval.analysis.probes import make_probes, parse_groups
 from nlpeval.charts import marks
 from nlpeval.outcomes.bias import BiasTest
+from nlpeval.outcomes.tables import GAPS_NOTE
 from nlpeval.readers import pairs
 from nlpeval.readers.glue import OWN_TABLE
 from nlpeval.readers.source import Source
@@ -71,10 +72,7 @@ def _results(given: data.Given) -> None:
 def _gaps(result: BiasTest, read: pairs.Pairs, given: data.Given) -> None:
     page.chart(result.chart(), given.key("groups"))
     with st.expander("The gaps, with p-values", type="compact"):
-        page.note(
-            "p is corrected for the number of gaps. “detectable” is the smallest gap that would "
-            "be found four times in five."
-        )
+        page.note(GAPS_NOTE)
         page.table(result.table(), given.key("gaps"), 4)
     frame = result.examples()
     if read.kind == "score":

@@ -46,11 +46,8 @@ def choose() -> Case:
 def _form(number: int, case: Case | None) -> None:
     key = f"cases:{number}:{case is None}"
     with st.container(width=560):
-        name = (
-            case.contrast.phenomenon
-            if case
-            else st.text_input("Name", "My case", key=f"{key}:name", max_chars=30, **page.KEPT)
-        )
+        if case is None:
+            st.text_input("Name", "My case", key=f"{key}:name", max_chars=30, **page.KEPT)
         for field, label in _FIELDS.items():
             text = "\n".join(getattr(case.contrast, field)) if case else ""
             st.text_area(
@@ -67,17 +64,19 @@ def _form(number: int, case: Case | None) -> None:
             f"{key}:save",
             type="primary",
             on_click=_save,
-            args=(number, case, name, key),
+            args=(number, case, key),
         )
         if problem := st.session_state.pop(f"{key}:problem", None):
             st.error(problem)
 
 
-def _save(number: int, case: Case | None, name: str, key: str) -> None:
+def _save(number: int, case: Case | None, key: str) -> None:
     state = st.session_state
     if case is None:
         taken = [own.contrast.phenomenon for own in gallery()]
         name = distinct([*taken, state[f"{key}:name"].strip() or "My case"])[-1]
+    else:
+        name = case.contrast.phenomenon
     references, acceptable, wrong = (page.lines(state[f"{key}:{field}"]) for field in _FIELDS)
     try:
         contrast = Contrast(name, references, acceptable, wrong)

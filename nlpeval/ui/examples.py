@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -79,7 +80,7 @@ def listing(
     title: str,
     key: str,
     unit: str,
-    whole: pd.DataFrame | None = None,
+    whole: Callable[[], pd.DataFrame] | None = None,
     digits: int = 2,
     limit: int = SHOWN,
 ) -> int | None:
@@ -104,7 +105,7 @@ def listing(
     if frame.empty:
         return None
     with bar:
-        page.download(lambda: frame if whole is None else whole.loc[frame.index], key)
+        page.download(lambda: frame if whole is None else whole().loc[frame.index], key)
     return int(frame.index[page.selectable(frame.head(limit), f"{key}:{title}:{search}", digits)])
 
 
@@ -124,7 +125,7 @@ def examples(
         rows = tables.worst_first(evaluation, rows, evaluation.systems.index(own), view.metric)
         title += f", worst for {own.name} first" if len(evaluation.systems) > 1 else ", worst first"
     frame = tables.examples_table(evaluation, view.metric, False, own).iloc[rows]
-    whole = tables.examples_table(evaluation, None, True)
+    whole = partial(tables.examples_table, evaluation, None, True)  # Built only for a download.
     row = listing(frame, title, view.key(key), evaluation.unit, whole, view.measure.digits)
     if row is not None:
         st.container(border=True).html(marks.rows(view.describe(view, row)))

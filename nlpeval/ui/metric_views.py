@@ -22,7 +22,7 @@ from nlpeval.readers import ratings
 from nlpeval.readers.segments import read_segments
 from nlpeval.readers.systems import by_system
 from nlpeval.results import InputError, defined
-from nlpeval.tasks.generation import make_corpus, parse_specs, sentence_corpus
+from nlpeval.tasks.generation import parse_specs, sentence_corpus
 from nlpeval.ui import contrasts, data, metrics, page, samples
 from nlpeval.ui.examples import listing
 from nlpeval.wording import figure, shortened
@@ -224,12 +224,7 @@ def sentences(beside: Any) -> None:
     recent: Memo = st.session_state.setdefault("metrics:corpus", Memo(1))
     text = recent(
         (references, candidates, tokenize, lang),
-        lambda: make_corpus(
-            (own := sentence_corpus(candidates, references)).candidates,
-            own.references,
-            tokenize,
-            lang,
-        ),
+        lambda: sentence_corpus(candidates, references, tokenize, lang),
     )
     with page.working("Scoring"):
         found = {spec.title: spec.measure(text) for spec in specs}

@@ -217,10 +217,7 @@ def gaps(view: View) -> None:
     )
     clicked = page.clickable(chart, view.key("gaps", feature), scores)
     if found:
-        page.note(
-            "p is corrected for the number of gaps. “detectable” is the smallest gap that would "
-            "be found four times in five. A column named “pair” makes the tests paired."
-        )
+        page.note(f"{tables.GAPS_NOTE} A column named “pair” makes the tests paired.")
         page.table(tables.gaps_table(found), view.key("gaps-table"), view.measure.digits)
     if clicked:
         examples(view, clicked.rows, f"{feature}: {clicked.slice}", "gaps")
