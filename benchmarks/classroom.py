@@ -8,7 +8,7 @@ import sys
 import time
 from pathlib import Path
 
-from playwright.sync_api import Browser, Page, expect
+from playwright.sync_api import Page, expect
 from sacrebleu import corpus_bleu
 
 from benchmarks.browser import NLPEVAL, Server, chromium, serving
@@ -27,8 +27,7 @@ def homework(visitor: int, attempt: int) -> tuple[bytes, float]:
     return f"candidate,reference\n{rows}".encode(), corpus_bleu(candidates, [references]).score
 
 
-def enter(browser: Browser, server: Server) -> Page:
-    page = browser.new_context().new_page()
+def enter(page: Page, server: Server) -> Page:
     page.set_default_timeout(180_000)
     page.goto(f"{server.url}/bleu")
     for name in ("Corpus", "Your files"):
@@ -60,8 +59,9 @@ def megabytes(server: Server) -> int:
 
 
 if __name__ == "__main__":
-    with serving(NLPEVAL, "app") as running, chromium() as own_browser:
-        visitors = [enter(own_browser, running) for _ in range(int((sys.argv[1:] or [30])[0]))]
+    with serving(NLPEVAL, "app") as running, chromium() as browser:
+        count = int(sys.argv[1]) if len(sys.argv) > 1 else 30
+        visitors = [enter(browser.new_context().new_page(), running) for _ in range(count)]
         print(
             f"{len(visitors)} visitors connected: the server holds {megabytes(running)} MB",
             flush=True,

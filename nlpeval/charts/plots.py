@@ -27,9 +27,11 @@ from nlpeval.results import Score
 from nlpeval.wording import SIGNIFICANCE, figure, p_value, span
 
 Numbers = Sequence[float | None]
-# When one mark is clicked, Plotly would fade the others almost away.
+# When one mark is clicked, Plotly would fade the others almost away. With several traces it
+# throws unless `selected` is there beside `unselected`.
 _STAYS_READABLE = {
     "showlegend": False,
+    "selected": {"marker": {"opacity": 1}},
     "unselected": {"marker": {"opacity": 0.45}, "textfont": {"color": GREY}},
 }
 

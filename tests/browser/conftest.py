@@ -21,8 +21,23 @@ def server(browser):
 
 
 @pytest.fixture
-def page(browser):
-    context = browser.new_context(viewport={"width": 1280, "height": 1600})
-    context.set_default_timeout(90_000)
-    yield context.new_page()
-    context.close()
+def new_page(browser):
+    """Opens a page for another visitor. A JavaScript error in any of them fails the test."""
+    contexts, errors = [], []
+
+    def open_page():
+        context = browser.new_context(viewport={"width": 1280, "height": 1600})
+        context.set_default_timeout(90_000)
+        context.on("weberror", lambda event: errors.append(event.error.stack))
+        contexts.append(context)
+        return context.new_page()
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert errors == []
+
+
+@pytest.fixture
+def page(new_page):
+    return new_page()

@@ -101,6 +101,15 @@ def test_a_squad_bar_opens_its_examples(page, server, shared):
     expect(page.locator(".nl-rows").first).to_contain_text("answered the unanswerable")
 
 
+def test_a_bar_opens_its_examples_with_several_systems(page, server):
+    page.goto(f"{server.url}/squad")
+    page.get_by_role("combobox", name="Slice by").click()
+    page.get_by_role("option", name="answerable", exact=True).click()
+    expect(page.locator(".ytick")).to_have_count(2)
+    click_bar(page, 3)
+    expect(page.locator(".nl-heading", has_text="answerable: no")).to_contain_text("84 questions")
+
+
 def test_an_mnli_bar_opens_its_examples_once_the_label_order_is_given(page, server, shared):
     page.goto(f"{server.url}/glue")
     choose(page, "Your files")
@@ -167,12 +176,10 @@ def test_a_chart_saves_as_a_picture(page, server, kind, start):
     assert saved.value.path().read_bytes().startswith(start)
 
 
-def test_visitors_see_only_their_own_files(browser, server):
-    pages = [classroom.enter(browser, server) for _ in range(2)]
+def test_visitors_see_only_their_own_files(new_page, server):
+    pages = [classroom.enter(new_page(), server) for _ in range(2)]
     classroom.lesson(pages, 0)
     assert len({own.locator(".nl-card b").first.inner_text() for own in pages}) == 2
-    for own in pages:
-        own.context.close()
 
 
 def test_open_starts_on_the_commands_files_and_settings(page, write):
