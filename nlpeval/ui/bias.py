@@ -188,14 +188,18 @@ def evaluation_gaps(beside: Any) -> None:
             f"Inference examples by genre. {sample.description} Every other analysis page has "
             "this tab too."
         ),
+        # The probabilities are in MNLI's order, and one's own labels are taken alphabetically.
+        settings={"labels": "entailment,neutral,contradiction"},
     )
     given = data.choose(
         "classify", slots, {"Sample": sample}, OWN_TABLE.roles, task="groups", beside=beside
     )
+    labels = given.setting("labels")
+    order = labels.split(",") if labels else None
     evaluation = given.cached(
         "load",
         lambda: glue.evaluate(
-            OWN_TABLE, given.one("gold"), given.several("predictions"), None, given.columns
+            OWN_TABLE, given.one("gold"), given.several("predictions"), order, given.columns
         ),
     )
     analysis.analyse(evaluation, given, first=analysis.GAPS)

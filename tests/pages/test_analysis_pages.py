@@ -1,7 +1,9 @@
 import json
 
+import numpy as np
 import pytest
 import sacrebleu
+from sklearn.metrics import accuracy_score
 
 from nlpeval import launch
 from nlpeval.bundle import bundled
@@ -156,3 +158,15 @@ def test_a_tie_is_no_vote(visit):
         "No metric puts"
         in page.set("Candidates, one a line", "I have a red car.\nI have a blue car.").text
     )
+
+
+def test_the_sample_for_group_gaps_reads_its_probabilities_in_their_order(visit):
+    def rows(name):
+        return map(json.loads, bundled("data", "glue", "mnli", name).read_bytes().splitlines())
+
+    order = ["entailment", "neutral", "contradiction"]
+    gold = [order.index(row["label"]) for row in rows("gold.jsonl")]
+    text = visit("bias").set("Mode", "Gaps in an evaluation").text
+    for system in ("t5-small", "flan-t5-base", "bart-large-mnli"):
+        predicted = [np.argmax(row["probabilities"]) for row in rows(f"{system}.jsonl")]
+        assert f"{100 * accuracy_score(gold, predicted):.2f}" in text
