@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from nlpeval.bundle import bundled
+from nlpeval.core.bundle import bundled
 from nlpeval.ui import page
 
 PAGES = {

@@ -21,10 +21,10 @@ import pandas as pd
 from sacrebleu.metrics import CHRF, TER
 from scipy.stats import kendalltau
 
+from nlpeval.core.results import Floats, Ints
 from nlpeval.metrics.corpus import Corpus
 from nlpeval.metrics.meaning import meaning
-from nlpeval.results import Floats, Ints
-from nlpeval.tasks.contrasts import TIE
+from nlpeval.studies.stress.contrasts import TIE
 
 RATED = {"mqm-ted-zh-en": "en", "mqm-ted-en-de": "de", "thumb-mscoco": "en", "thumb-cnndm": "en"}
 RESAMPLES = 1000

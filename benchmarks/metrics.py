@@ -17,7 +17,7 @@ from sacrebleu.tokenizers.tokenizer_re import TokenizerRegexp
 from sacrebleu.tokenizers.tokenizer_ter import TercomTokenizer
 
 from benchmarks.timing import best_run, check_equal, run, timed
-from nlpeval.tasks import generation
+from nlpeval.tasks.generation import scoring as generation
 
 ROUGES = ["rouge1", "rouge2", "rougeL"]
 METRICS = ["-m", "bleu", "-m", "chrf", "-m", "ter"]

@@ -16,17 +16,17 @@ from statistics import fmean
 import numpy as np
 from numpy.random import Generator
 
-from nlpeval.analysis.bias import BiasFindings, analyse
 from nlpeval.analysis.discovery import Finding, discover
 from nlpeval.analysis.estimates import TESTS, Method, estimate, score_of, unpaired
+from nlpeval.core.evaluation import Evaluation, Feature, System
+from nlpeval.core.measure import Measure, mean_of
+from nlpeval.core.results import Floats, Mask, Score
+from nlpeval.core.wording import SIGNIFICANCE
 from nlpeval.metrics import bleu, classes
-from nlpeval.metrics.measure import Measure, mean_of
-from nlpeval.readers.pairs import read_pairs
-from nlpeval.results import Floats, Mask, Score
-from nlpeval.tasks import generation
-from nlpeval.tasks.evaluation import Evaluation, Feature, System
+from nlpeval.studies.bias.findings import BiasFindings, analyse
+from nlpeval.studies.bias.reading import read_pairs
 from nlpeval.tasks.features import flags
-from nlpeval.wording import SIGNIFICANCE
+from nlpeval.tasks.generation import scoring as generation
 
 Trial = Callable[[Generator], bool | None]
 

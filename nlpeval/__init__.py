@@ -13,7 +13,7 @@ from nlpeval.api import (
     squad,
     stress,
 )
-from nlpeval.results import InputError, Notice, Score
+from nlpeval.core.results import InputError, Notice, Score
 
 __all__ = [
     "InputError",

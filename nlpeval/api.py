@@ -7,31 +7,33 @@ Several systems are a list of paths, or a dict from name to data. The first is t
 import os
 from collections.abc import Sequence
 
-from nlpeval.analysis.bias import analyse
-from nlpeval.analysis.correlation import Study
 from nlpeval.analysis.estimates import Method
-from nlpeval.analysis.stress import read_contrasts
+from nlpeval.core.results import InputError
+from nlpeval.formats.columns import Chosen
+from nlpeval.formats.load import Data
+from nlpeval.formats.source import Source
+from nlpeval.formats.systems import by_system
 from nlpeval.metrics.bleu_explained import BleuExplanation, explain
 from nlpeval.metrics.registry import parse_spec, spell
-from nlpeval.outcomes.bias import BiasTest
-from nlpeval.outcomes.correlations import Correlations
-from nlpeval.outcomes.scores import Scores
-from nlpeval.outcomes.stress import StressTest
-from nlpeval.readers.columns import Chosen
-from nlpeval.readers.glue import OWN_TABLE, require_task
-from nlpeval.readers.load import Data
-from nlpeval.readers.pairs import read_pairs
-from nlpeval.readers.ratings import read_ratings
-from nlpeval.readers.segments import text_or_file
-from nlpeval.readers.source import Source
-from nlpeval.readers.systems import by_system
-from nlpeval.results import InputError
-from nlpeval.tasks import generation, glue_average, ranking
-from nlpeval.tasks import glue as labelled
-from nlpeval.tasks import keyphrases as phrases
-from nlpeval.tasks import qna as answering
-from nlpeval.tasks import squad as reading
-from nlpeval.tasks.contrasts import Trial
+from nlpeval.reporting.scores import Scores
+from nlpeval.studies.bias.findings import analyse
+from nlpeval.studies.bias.reading import read_pairs
+from nlpeval.studies.bias.result import BiasTest
+from nlpeval.studies.correlation.agreement import Study
+from nlpeval.studies.correlation.reading import read_ratings
+from nlpeval.studies.correlation.result import Correlations
+from nlpeval.studies.stress.contrasts import Trial
+from nlpeval.studies.stress.result import StressTest
+from nlpeval.studies.stress.sensitivity import read_contrasts
+from nlpeval.tasks.classification import average as glue_average
+from nlpeval.tasks.classification import scoring as labelled
+from nlpeval.tasks.classification.reading import OWN_TABLE, require_task
+from nlpeval.tasks.generation import scoring as generation
+from nlpeval.tasks.generation.reading import text_or_file
+from nlpeval.tasks.keyphrases import scoring as phrases
+from nlpeval.tasks.qna import scoring as answering
+from nlpeval.tasks.ranking import scoring as ranking
+from nlpeval.tasks.squad import scoring as reading
 
 
 def explain_bleu(

@@ -1,4 +1,4 @@
-from nlpeval import launch
+from nlpeval.store import opened as launch
 from nlpeval.ui import metric_views, page, stress
 
 MODES = {

@@ -3,10 +3,10 @@ from functools import partial
 
 import streamlit as st
 
+from nlpeval.core.wording import listed
 from nlpeval.metrics.registry import LIGHT
-from nlpeval.tasks.generation import parse_specs
+from nlpeval.tasks.generation.scoring import parse_specs
 from nlpeval.ui import cases, contrasts, lab_state, metrics, page
-from nlpeval.wording import listed
 
 page.header(
     "Failure cases",

@@ -2,9 +2,10 @@ from dataclasses import replace
 
 import streamlit as st
 
-from nlpeval import launch
-from nlpeval.readers.glue import OWN_TABLE, tasks
-from nlpeval.tasks import glue, glue_average
+from nlpeval.store import opened as launch
+from nlpeval.tasks.classification import average as glue_average
+from nlpeval.tasks.classification import scoring as glue
+from nlpeval.tasks.classification.reading import OWN_TABLE, tasks
 from nlpeval.ui import analysis, data, page, samples
 from nlpeval.ui import glue as views
 

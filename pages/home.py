@@ -1,7 +1,7 @@
 import streamlit as st
 
-from nlpeval.charts import marks
 from nlpeval.metrics.bleu_explained import explain_each
+from nlpeval.reporting import marks
 from nlpeval.ui import page
 
 REFERENCE = "I have a maroon car."

@@ -2,8 +2,8 @@ from functools import partial
 
 import streamlit as st
 
-from nlpeval.readers.squad import ROLES
-from nlpeval.tasks import squad
+from nlpeval.tasks.squad import scoring as squad
+from nlpeval.tasks.squad.reading import ROLES
 from nlpeval.ui import analysis, data, page, samples
 from nlpeval.ui import squad as views
 

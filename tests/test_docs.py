@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from nlpeval.bundle import bundled
+from nlpeval.core.bundle import bundled
 
 PAGES = [bundled("README.md"), bundled("data", "README.md"), *sorted(bundled("docs").glob("*.md"))]
 COMMANDS = re.findall(r"(?m)^nlpeval (.*)$", bundled("docs", "cli.md").read_text("utf-8"))

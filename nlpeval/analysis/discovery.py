@@ -15,10 +15,10 @@ import numpy as np
 
 from nlpeval.analysis.estimates import Method, score_of
 from nlpeval.analysis.slices import edges, numbers_of, remembered, slice_rows, word_rows
-from nlpeval.metrics.measure import Measure, ratio
-from nlpeval.results import Floats, Ints, Mask, Score, defined
-from nlpeval.tasks.evaluation import Evaluation, System
-from nlpeval.wording import SIGNIFICANCE, counted, figure
+from nlpeval.core.evaluation import Evaluation, System
+from nlpeval.core.measure import Measure, ratio
+from nlpeval.core.results import Floats, Ints, Mask, Score, defined
+from nlpeval.core.wording import SIGNIFICANCE, counted, figure
 
 MIN_ROWS = 10
 FREQUENT_WORDS = 200

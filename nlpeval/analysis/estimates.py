@@ -17,8 +17,8 @@ from nlpeval.analysis.resampling import (
     percentile_interval,
     share_as_extreme,
 )
-from nlpeval.metrics.measure import Measure
-from nlpeval.results import Floats, InputError, Score
+from nlpeval.core.measure import Measure
+from nlpeval.core.results import Floats, InputError, Score
 
 Test = Literal["bootstrap", "randomisation"]
 TESTS: tuple[Test, ...] = get_args(Test)

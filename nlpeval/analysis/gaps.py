@@ -10,11 +10,11 @@ import numpy as np
 from nlpeval.analysis.estimates import Method, corrected, paired, unpaired
 from nlpeval.analysis.resampling import Z, bootstrap
 from nlpeval.analysis.slices import remembered, slice_rows
-from nlpeval.metrics.measure import Measure
-from nlpeval.readers.columns import plain_name
-from nlpeval.results import Ints, Score
-from nlpeval.tasks.evaluation import Evaluation, System
-from nlpeval.wording import SIGNIFICANCE, counted, figure, p_value, span
+from nlpeval.core.evaluation import Evaluation, System
+from nlpeval.core.measure import Measure
+from nlpeval.core.results import Ints, Score
+from nlpeval.core.wording import SIGNIFICANCE, counted, figure, p_value, span
+from nlpeval.formats.columns import plain_name
 
 _ALL_PAIRS_UP_TO = 8
 _POWER = 0.8

@@ -5,8 +5,8 @@ from statistics import NormalDist
 
 import numpy as np
 
-from nlpeval.metrics.measure import Measure
-from nlpeval.results import Floats, defined
+from nlpeval.core.measure import Measure
+from nlpeval.core.results import Floats, defined
 
 RESAMPLES = 1000
 TRIALS = 10_000

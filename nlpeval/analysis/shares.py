@@ -4,8 +4,8 @@ import numpy as np
 
 from nlpeval.analysis.estimates import score_of
 from nlpeval.analysis.slices import SliceScore, remembered, slice_rows
-from nlpeval.metrics.measure import mean_of
-from nlpeval.tasks.evaluation import Evaluation
+from nlpeval.core.evaluation import Evaluation
+from nlpeval.core.measure import mean_of
 
 
 @remembered

@@ -11,10 +11,10 @@ from typing import Concatenate, ParamSpec, TypeVar
 import numpy as np
 
 from nlpeval.analysis.estimates import Estimate, Method, estimate, score_of
-from nlpeval.results import Floats, InputError, Ints, Score
-from nlpeval.tasks.evaluation import Evaluation, Feature, System
+from nlpeval.core.evaluation import Evaluation, Feature, System
+from nlpeval.core.results import Floats, InputError, Ints, Score
+from nlpeval.core.wording import listed, quoted
 from nlpeval.text.tokens import words
-from nlpeval.wording import listed, quoted
 
 P = ParamSpec("P")
 T = TypeVar("T")

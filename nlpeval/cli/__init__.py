@@ -7,7 +7,7 @@ import typer
 
 from nlpeval.cli import commands, dashboard, fetch
 from nlpeval.cli.shared import scoring_command
-from nlpeval.results import InputError
+from nlpeval.core.results import InputError
 
 app = typer.Typer(
     help="See why an NLP system got its score.",

@@ -6,12 +6,12 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from nlpeval import api
+from nlpeval.formats.columns import parse_chosen
 from nlpeval.metrics.registry import METRICS
-from nlpeval.outcomes.result import Result
-from nlpeval.outcomes.scores import Scores
-from nlpeval.readers.columns import parse_chosen
-from nlpeval.tasks.generation import DEFAULT_METRICS
-from nlpeval.tasks.ranking import DEFAULT_MEASURES
+from nlpeval.reporting.result import Result
+from nlpeval.reporting.scores import Scores
+from nlpeval.tasks.generation.scoring import DEFAULT_METRICS
+from nlpeval.tasks.ranking.scoring import DEFAULT_MEASURES
 from nlpeval.text.tokens import TOKENIZERS
 
 Gold = Annotated[Path, Argument(help="The gold data.")]

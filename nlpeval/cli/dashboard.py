@@ -9,8 +9,8 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from nlpeval.bundle import bundled
-from nlpeval.launch import hand_over
+from nlpeval.core.bundle import bundled
+from nlpeval.store.opened import hand_over
 
 LOCAL = "127.0.0.1"
 

@@ -6,7 +6,7 @@ from rich.console import Console
 from rich.progress import BarColumn, DownloadColumn, Progress
 from typer import Argument
 
-from nlpeval import downloads
+from nlpeval.store import downloads
 
 
 def fetch(

@@ -16,13 +16,13 @@ from rich.table import Table
 from rich.text import Text
 from typer import Option
 
-from nlpeval.charts.export import FORMATS, cell_text
 from nlpeval.cli.dashboard import serve
-from nlpeval.outcomes.result import Result
-from nlpeval.outcomes.scores import Extras, Scores
-from nlpeval.readers.glue import task_named
-from nlpeval.results import InputError
-from nlpeval.wording import listed
+from nlpeval.core.results import InputError
+from nlpeval.core.wording import listed
+from nlpeval.reporting.export import FORMATS, cell_text
+from nlpeval.reporting.result import Result
+from nlpeval.reporting.scores import Extras, Scores
+from nlpeval.tasks.classification.reading import task_named
 
 _OUTPUT, _ANALYSIS = "Output", "Analysis"
 

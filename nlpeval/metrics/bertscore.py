@@ -12,10 +12,10 @@ from typing import Annotated, Any
 
 import numpy as np
 
+from nlpeval.core.measure import Measure, f_score, mean_of
+from nlpeval.core.results import Floats, InputError, Notice
+from nlpeval.core.wording import listed
 from nlpeval.metrics.corpus import Corpus
-from nlpeval.metrics.measure import Measure, f_score, mean_of
-from nlpeval.results import Floats, InputError, Notice
-from nlpeval.wording import listed
 
 # The layer that bert-score's authors chose for each model, and unrelated English text's F1 there.
 TUNED = {

@@ -6,10 +6,10 @@ from typing import Annotated, Any, Literal
 
 import numpy as np
 
+from nlpeval.core.measure import Measure, ratio
+from nlpeval.core.results import Floats
 from nlpeval.metrics.corpus import Corpus, TokenizerSetting, Tokens
-from nlpeval.metrics.measure import Measure, ratio
 from nlpeval.metrics.ngrams import count_matches
-from nlpeval.results import Floats
 from nlpeval.text.language import lemma
 from nlpeval.text.tokens import Tokenizer
 

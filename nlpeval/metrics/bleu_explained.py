@@ -9,13 +9,13 @@ from typing import Any
 
 import numpy as np
 
+from nlpeval.core.measure import Measure
+from nlpeval.core.results import Floats, defined
+from nlpeval.core.wording import counted, listed
 from nlpeval.metrics import bleu
 from nlpeval.metrics.corpus import Corpus, Tokens
-from nlpeval.metrics.measure import Measure
 from nlpeval.metrics.ngrams import ngrams
 from nlpeval.metrics.registry import Spec, parse_spec
-from nlpeval.results import Floats, defined
-from nlpeval.wording import counted, listed
 
 STEPS = {
     "Word precision": (

@@ -6,11 +6,11 @@ from typing import Annotated, Any
 
 import numpy as np
 
+from nlpeval.core.measure import Measure, f_score, ratio
+from nlpeval.core.results import Floats, Ints
 from nlpeval.metrics.bleu import SACREBLEU
 from nlpeval.metrics.corpus import Corpus, Tokens, encode_characters
-from nlpeval.metrics.measure import Measure, f_score, ratio
 from nlpeval.metrics.ngrams import count_matches
-from nlpeval.results import Floats, Ints
 
 
 def chrf(

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from nlpeval.core.measure import Measure, mean_of
 from nlpeval.metrics.corpus import Corpus, TokenizerSetting
-from nlpeval.metrics.measure import Measure, mean_of
 from nlpeval.metrics.ngrams import ngrams
 
 _ORDERS, _SIGMA = (1, 2, 3, 4), 6.0

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from nlpeval.metrics.measure import Measure, ratio
-from nlpeval.results import Floats, Ints
+from nlpeval.core.measure import Measure, ratio
+from nlpeval.core.results import Floats, Ints
 
 _FEW_CLASSES = 5
 

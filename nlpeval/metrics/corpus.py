@@ -10,8 +10,8 @@ from typing import Literal
 
 import numpy as np
 
-from nlpeval.memo import Memo
-from nlpeval.results import Floats, Ints
+from nlpeval.core.memo import Memo
+from nlpeval.core.results import Floats, Ints
 from nlpeval.text.language import guess_language
 from nlpeval.text.tokens import Tokenizer, tokenizer, tokenizer_for_script
 

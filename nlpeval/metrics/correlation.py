@@ -5,8 +5,8 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nlpeval.metrics.measure import Measure, ratio
-from nlpeval.results import Floats, Ints
+from nlpeval.core.measure import Measure, ratio
+from nlpeval.core.results import Floats, Ints
 
 _CONSTANT = "one side has the same value throughout"
 

@@ -18,9 +18,9 @@ from math import fsum, prod, sqrt
 import numpy as np
 from numpy.typing import ArrayLike
 
+from nlpeval.core.measure import Measure, mean_of
+from nlpeval.core.results import Floats, InputError
 from nlpeval.metrics.corpus import Corpus
-from nlpeval.metrics.measure import Measure, mean_of
-from nlpeval.results import Floats, InputError
 from nlpeval.text.language import lemmatised_languages
 from nlpeval.text.relations import Relation, closed_classes, relation
 from nlpeval.text.tokens import NUMBER_WORDS, words

@@ -3,9 +3,9 @@
 from functools import lru_cache
 from types import SimpleNamespace
 
+from nlpeval.core.measure import Measure, mean_of
+from nlpeval.core.results import Notice
 from nlpeval.metrics.corpus import Corpus, TokenizerSetting
-from nlpeval.metrics.measure import Measure, mean_of
-from nlpeval.results import Notice
 from nlpeval.text import wordnet
 from nlpeval.text.language import porter_stemmer
 from nlpeval.text.tokens import sentences

@@ -8,8 +8,8 @@ from typing import TypeVar
 
 import numpy as np
 
+from nlpeval.core.results import Ints
 from nlpeval.metrics.corpus import Corpus, Tokens
-from nlpeval.results import Ints
 
 T = TypeVar("T")
 # Below this many tokens, plain Python is done before the kernel could compile.

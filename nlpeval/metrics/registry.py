@@ -12,18 +12,18 @@ from functools import cached_property, partial
 from importlib.util import find_spec
 from typing import Any, Literal, get_args, get_origin
 
+from nlpeval.core.measure import Measure
+from nlpeval.core.results import InputError, Notice
+from nlpeval.core.wording import quoted
 from nlpeval.metrics.bertscore import bertscore
 from nlpeval.metrics.bleu import bleu
 from nlpeval.metrics.chrf import chrf
 from nlpeval.metrics.cider import cider
 from nlpeval.metrics.corpus import Corpus
 from nlpeval.metrics.meaning import meaning
-from nlpeval.metrics.measure import Measure
 from nlpeval.metrics.meteor import meteor
 from nlpeval.metrics.rouge import rouge_l, rouge_lsum, rouge_n
 from nlpeval.metrics.ter import ter
-from nlpeval.results import InputError, Notice
-from nlpeval.wording import quoted
 
 NEURAL_HINT = 'pip install ".[neural]"'
 _TRUTH = {"true": True, "false": False, "yes": True, "no": False, "1": True, "0": False}

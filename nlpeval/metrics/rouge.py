@@ -10,10 +10,10 @@ import numpy as np
 import regex
 from rapidfuzz.distance import LCSseq
 
+from nlpeval.core.measure import Measure, f_score, mean_of, ratio
+from nlpeval.core.results import Floats, Ints, Notice
 from nlpeval.metrics.corpus import Corpus, Tokens
-from nlpeval.metrics.measure import Measure, f_score, mean_of, ratio
 from nlpeval.metrics.ngrams import count_matches
-from nlpeval.results import Floats, Ints, Notice
 from nlpeval.text.language import porter_stemmer
 from nlpeval.text.tokens import sentences
 

@@ -4,10 +4,10 @@ from typing import Any, Literal
 
 import numpy as np
 
+from nlpeval.core.measure import Measure, ratio
+from nlpeval.core.results import Floats, Ints
 from nlpeval.metrics.bleu import SACREBLEU
 from nlpeval.metrics.corpus import Corpus, Tokens
-from nlpeval.metrics.measure import Measure, ratio
-from nlpeval.results import Floats, Ints
 
 # Below this sum of squared lengths, sacrebleu is done before the kernel could compile.
 COMPILE_FROM = 600_000

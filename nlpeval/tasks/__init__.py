@@ -1,1 +1,1 @@
-"""From gold data and predictions to an `Evaluation`."""
+"""A folder for each task, with all that is known about it, and the registry that lists them."""

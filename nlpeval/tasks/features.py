@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from nlpeval.readers.columns import plain_name
-from nlpeval.readers.table import as_number, key, unpacked
-from nlpeval.tasks.evaluation import Feature, Features
+from nlpeval.core.evaluation import Feature, Features
+from nlpeval.formats.columns import plain_name
+from nlpeval.formats.table import as_number, key, unpacked
 from nlpeval.text.tokens import words
 
 _QUESTION_WORD = re.compile(

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
-from nlpeval.bundle import bundled
+from nlpeval.core.bundle import bundled
 from nlpeval.text.language import stop_words
 
 _NEXT_WORD = re.compile(r" (\w+)")

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import regex
 
-from nlpeval.results import InputError
+from nlpeval.core.results import InputError
 from nlpeval.text.tokens import spread_sample, tokenizer_for_script, words
 
 # English comes first, so that it wins a tie.

@@ -8,7 +8,7 @@ from functools import cache, lru_cache
 
 from rapidfuzz.distance import Indel
 
-from nlpeval.bundle import bundled
+from nlpeval.core.bundle import bundled
 from nlpeval.text import wordnet
 from nlpeval.text.language import lemma, stop_words
 

@@ -4,7 +4,7 @@ import lzma
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
-from nlpeval.bundle import bundled
+from nlpeval.core.bundle import bundled
 
 # WordNet's own rules for taking a regular inflection off, as `ending>replacement`.
 _ENDINGS = {

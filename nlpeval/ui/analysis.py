@@ -7,13 +7,13 @@ import streamlit as st
 
 from nlpeval.analysis.estimates import TESTS, Method
 from nlpeval.analysis.slices import feature_names, overall
-from nlpeval.charts import marks
-from nlpeval.outcomes.scores import Scores
-from nlpeval.tasks.evaluation import Evaluation
+from nlpeval.core.evaluation import Evaluation
+from nlpeval.core.wording import figure, span
+from nlpeval.reporting import marks
+from nlpeval.reporting.scores import Scores
 from nlpeval.ui import page, slices, systems
 from nlpeval.ui.data import Given
 from nlpeval.ui.examples import View, describe_plainly
-from nlpeval.wording import figure, span
 
 Tab = Callable[[View], None]
 SLICES, SYSTEMS, GAPS = "Slices", "Scores", "Group gaps"

@@ -7,21 +7,21 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from nlpeval.analysis.bias import BiasFindings, analyse
-from nlpeval.analysis.probes import make_probes, parse_groups
-from nlpeval.charts import marks
-from nlpeval.outcomes.bias import BiasTest
-from nlpeval.outcomes.tables import GAPS_NOTE
-from nlpeval.readers import pairs
-from nlpeval.readers.glue import OWN_TABLE
-from nlpeval.readers.source import Source
-from nlpeval.results import InputError
-from nlpeval.tasks import glue
+from nlpeval.core.results import InputError
+from nlpeval.core.wording import counted, listed
+from nlpeval.formats.source import Source
+from nlpeval.reporting import marks
+from nlpeval.reporting.tables import GAPS_NOTE
+from nlpeval.studies.bias import reading as pairs
+from nlpeval.studies.bias.findings import BiasFindings, analyse
+from nlpeval.studies.bias.probes import make_probes, parse_groups
+from nlpeval.studies.bias.result import BiasTest
+from nlpeval.tasks.classification import scoring as glue
+from nlpeval.tasks.classification.reading import OWN_TABLE
 from nlpeval.text.groups import group_sets
 from nlpeval.text.tokens import words
 from nlpeval.ui import analysis, data, page, samples
 from nlpeval.ui.examples import listing
-from nlpeval.wording import counted, listed
 
 _OWN_GROUPS = "your own"
 _TEMPLATES = (

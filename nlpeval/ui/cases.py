@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import streamlit as st
 
-from nlpeval.readers.source import distinct
-from nlpeval.results import InputError
-from nlpeval.tasks import contrasts
-from nlpeval.tasks.contrasts import Case, Contrast
+from nlpeval.core.results import InputError
+from nlpeval.formats.source import distinct
+from nlpeval.studies.stress import contrasts
+from nlpeval.studies.stress.contrasts import Case, Contrast
 from nlpeval.text.language import languages
 from nlpeval.ui import page
 

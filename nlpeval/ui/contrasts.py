@@ -9,16 +9,16 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from nlpeval.analysis import experiments
-from nlpeval.charts import marks
-from nlpeval.charts.alignment import alignment_chart, links_table
-from nlpeval.charts.plots import Cell, heat_map, lines
+from nlpeval.core.wording import figure, listed
 from nlpeval.metrics.bleu_explained import BleuExplanation, explain_each
 from nlpeval.metrics.meaning import align, combine
 from nlpeval.metrics.registry import Spec, parse_spec
-from nlpeval.tasks.contrasts import Case, Contrast, Trial, Verdict, verdict
+from nlpeval.reporting import marks
+from nlpeval.reporting.alignment import alignment_chart, links_table
+from nlpeval.reporting.plots import Cell, heat_map, lines
+from nlpeval.studies.stress import experiments
+from nlpeval.studies.stress.contrasts import Case, Contrast, Trial, Verdict, verdict
 from nlpeval.ui import page
-from nlpeval.wording import figure, listed
 
 _SHADES = {"passes": 1.0, "ties": -0.45, "fails": -1.0, "undefined": 0.0}
 _SHORT = {"passes": "pass", "ties": "tie", "fails": "fail", "undefined": "n/a"}

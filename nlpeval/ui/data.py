@@ -8,15 +8,16 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
-from nlpeval import downloads, launch
-from nlpeval.bundle import bundled
-from nlpeval.charts import marks
-from nlpeval.memo import Memo
-from nlpeval.readers.columns import Chosen, Role, parse_chosen
-from nlpeval.readers.source import Source
-from nlpeval.results import InputError
+from nlpeval.core.bundle import bundled
+from nlpeval.core.memo import Memo
+from nlpeval.core.results import InputError
+from nlpeval.core.wording import listed
+from nlpeval.formats.columns import Chosen, Role, parse_chosen
+from nlpeval.formats.source import Source
+from nlpeval.reporting import marks
+from nlpeval.store import downloads
+from nlpeval.store import opened as launch
 from nlpeval.ui import page
-from nlpeval.wording import listed
 
 T = TypeVar("T")
 UPLOAD, PASTE, PUBLIC, OPENED = "Your files", "Paste", "Public data", "Command line"

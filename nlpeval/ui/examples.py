@@ -9,15 +9,14 @@ import pandas as pd
 import streamlit as st
 
 from nlpeval.analysis.estimates import Method
-from nlpeval.charts import marks
-from nlpeval.charts.export import cell_text
-from nlpeval.metrics.measure import Measure
-from nlpeval.outcomes import tables
-from nlpeval.results import Ints
-from nlpeval.tasks.evaluation import Evaluation, System
+from nlpeval.core.evaluation import Evaluation, System
+from nlpeval.core.measure import Measure
+from nlpeval.core.results import Ints
+from nlpeval.core.wording import counted
+from nlpeval.reporting import marks, tables
+from nlpeval.reporting.export import cell_text
 from nlpeval.ui import page
 from nlpeval.ui.data import Given
-from nlpeval.wording import counted
 
 SHOWN = 1000
 

@@ -6,14 +6,14 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from nlpeval.analysis.differences import matched_ngrams, split_bleu_gap, word_accuracy
-from nlpeval.charts import marks
-from nlpeval.charts.plots import waterfall
 from nlpeval.metrics.bleu_explained import break_down
 from nlpeval.metrics.corpus import Corpus
 from nlpeval.metrics.registry import parse_spec
-from nlpeval.readers.segments import ROLES
-from nlpeval.tasks import generation
+from nlpeval.reporting import marks
+from nlpeval.reporting.plots import waterfall
+from nlpeval.tasks.generation import scoring as generation
+from nlpeval.tasks.generation.differences import matched_ngrams, split_bleu_gap, word_accuracy
+from nlpeval.tasks.generation.reading import ROLES
 from nlpeval.text import pipeline
 from nlpeval.ui import data, page, samples
 from nlpeval.ui.examples import View

@@ -4,15 +4,15 @@ import numpy as np
 import streamlit as st
 
 from nlpeval.analysis.slices import crossed, score_slices
-from nlpeval.charts import marks
-from nlpeval.charts.plots import Cell, calibration_chart, scatter
-from nlpeval.readers.glue import Task, tasks
-from nlpeval.tasks.evaluation import Evaluation
+from nlpeval.core.evaluation import Evaluation
+from nlpeval.core.wording import figure
+from nlpeval.reporting import marks
+from nlpeval.reporting.plots import Cell, calibration_chart, scatter
+from nlpeval.tasks.classification.reading import Task, tasks
 from nlpeval.ui import page
 from nlpeval.ui.analysis import Tab
 from nlpeval.ui.examples import View, examples
 from nlpeval.ui.slices import clickable_cells
-from nlpeval.wording import figure
 
 _METRICS = {"mcc": "MCC", "f1": "F1", "exact": "EM", "pearson": "Pearson", "spearman": "Spearman"}
 

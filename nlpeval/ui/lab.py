@@ -6,14 +6,14 @@ from dataclasses import asdict
 import pandas as pd
 import streamlit as st
 
-from nlpeval.charts import bleu as charts
-from nlpeval.charts import marks
+from nlpeval.core.wording import counted
 from nlpeval.metrics.bleu_explained import STEPS, BleuBreakdown, BleuExplanation
 from nlpeval.metrics.bleu_variants import sacrebleu_call, variants
 from nlpeval.metrics.corpus import Corpus
 from nlpeval.metrics.registry import Spec
+from nlpeval.reporting import bleu as charts
+from nlpeval.reporting import marks
 from nlpeval.ui import page
-from nlpeval.wording import counted
 
 
 def marked_text(own: BleuExplanation, key: str) -> None:

@@ -8,14 +8,14 @@ import pandas as pd
 import streamlit as st
 
 from nlpeval.analysis.estimates import Method
-from nlpeval.charts import marks
-from nlpeval.memo import Memo
+from nlpeval.core.memo import Memo
+from nlpeval.metrics.accidents import accidents
 from nlpeval.metrics.bleu_explained import break_down, explain
 from nlpeval.metrics.registry import Spec, parse_spec, spell
-from nlpeval.outcomes.scores import Scores
-from nlpeval.outcomes.tables import flat
-from nlpeval.tasks.accidents import accidents
-from nlpeval.tasks.generation import Generation, make_corpus, sentence_corpus
+from nlpeval.reporting import marks
+from nlpeval.reporting.scores import Scores
+from nlpeval.reporting.tables import flat
+from nlpeval.tasks.generation.scoring import Generation, make_corpus, sentence_corpus
 from nlpeval.ui import generation, lab, lab_state, page
 from nlpeval.ui.examples import listing
 from nlpeval.ui.lab_state import CANDIDATE, MAX_TEXTS, REFERENCE

@@ -9,8 +9,8 @@ from urllib.parse import urlencode
 
 import streamlit as st
 
+from nlpeval.core.results import InputError
 from nlpeval.metrics.registry import METRICS, Spec, parse_spec, spell
-from nlpeval.results import InputError
 from nlpeval.ui import page
 
 REFERENCE, CANDIDATE = "ref", "cand"

@@ -10,22 +10,22 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from nlpeval.analysis.correlation import STATISTICS, Study, rank_shares
-from nlpeval.charts import marks
-from nlpeval.charts.export import cell_text
-from nlpeval.charts.plots import Cell, heat_map, pair_matrix, scatter
-from nlpeval.memo import Memo
-from nlpeval.metrics.measure import Measure, mean_of
+from nlpeval.core.measure import Measure, mean_of
+from nlpeval.core.memo import Memo
+from nlpeval.core.results import InputError, defined
+from nlpeval.core.wording import figure, shortened
+from nlpeval.formats.systems import by_system
 from nlpeval.metrics.registry import LIGHT
-from nlpeval.outcomes.correlations import Correlations
-from nlpeval.readers import ratings
-from nlpeval.readers.segments import read_segments
-from nlpeval.readers.systems import by_system
-from nlpeval.results import InputError, defined
-from nlpeval.tasks.generation import parse_specs, sentence_corpus
+from nlpeval.reporting import marks
+from nlpeval.reporting.export import cell_text
+from nlpeval.reporting.plots import Cell, heat_map, pair_matrix, scatter
+from nlpeval.studies.correlation import reading as ratings
+from nlpeval.studies.correlation.agreement import STATISTICS, Study, rank_shares
+from nlpeval.studies.correlation.result import Correlations
+from nlpeval.tasks.generation.reading import read_segments
+from nlpeval.tasks.generation.scoring import parse_specs, sentence_corpus
 from nlpeval.ui import contrasts, data, metrics, page, samples
 from nlpeval.ui.examples import listing
-from nlpeval.wording import figure, shortened
 
 _RATED_SLOTS = (
     data.Slot(

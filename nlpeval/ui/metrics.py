@@ -5,10 +5,10 @@ from typing import Any
 
 import streamlit as st
 
-from nlpeval.charts import marks
+from nlpeval.core.results import InputError
 from nlpeval.metrics.bertscore import TUNED
 from nlpeval.metrics.registry import METRICS, NEURAL_HINT
-from nlpeval.results import InputError
+from nlpeval.reporting import marks
 from nlpeval.text.language import languages
 from nlpeval.text.tokens import TOKENIZERS
 from nlpeval.ui import page

@@ -6,15 +6,17 @@ from typing import Any
 
 import streamlit as st
 
-from nlpeval.charts import marks
-from nlpeval.readers.collection import read_texts
-from nlpeval.tasks import keyphrases, qna, ranking
+from nlpeval.core.wording import counted
+from nlpeval.reporting import marks
+from nlpeval.tasks.keyphrases import scoring as keyphrases
+from nlpeval.tasks.qna import scoring as qna
+from nlpeval.tasks.ranking import scoring as ranking
+from nlpeval.tasks.ranking.collection import read_texts
 from nlpeval.ui import data, page, samples
 from nlpeval.ui.analysis import analyse
 from nlpeval.ui.data import Slot
 from nlpeval.ui.examples import View
 from nlpeval.ui.slices import share_bars
-from nlpeval.wording import counted
 
 _MORE_MEASURES = ("precision@10", "success@1", "success@10", "recall@100", "judged@10")
 _RANKING = (

@@ -13,13 +13,13 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from nlpeval import launch
-from nlpeval.bundle import bundled
-from nlpeval.charts import marks
-from nlpeval.charts.export import FORMATS
-from nlpeval.outcomes.result import Result
-from nlpeval.results import InputError, Notice
-from nlpeval.wording import counted
+from nlpeval.core.bundle import bundled
+from nlpeval.core.results import InputError, Notice
+from nlpeval.core.wording import counted
+from nlpeval.reporting import marks
+from nlpeval.reporting.export import FORMATS
+from nlpeval.reporting.result import Result
+from nlpeval.store import opened as launch
 
 T = TypeVar("T")
 KEPT: dict[str, Any] = {"persist_state": "session"}  # A widget's value survives a change of page.

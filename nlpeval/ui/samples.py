@@ -1,6 +1,6 @@
 """The bundled samples, with what a visitor should know about each."""
 
-from nlpeval.bundle import bundled
+from nlpeval.core.bundle import bundled
 from nlpeval.ui.data import Sample
 
 _MADE = "model-written and model-labelled"

@@ -7,12 +7,12 @@ from nlpeval.analysis.discovery import by_feature, discover
 from nlpeval.analysis.gaps import gap_summary, group_gaps
 from nlpeval.analysis.shares import shares
 from nlpeval.analysis.slices import SliceScore
-from nlpeval.charts.plots import Bar, Cell, bars, heat_map
-from nlpeval.outcomes import tables
-from nlpeval.results import Ints
+from nlpeval.core.results import Ints
+from nlpeval.core.wording import figure, listed, plural
+from nlpeval.reporting import tables
+from nlpeval.reporting.plots import Bar, Cell, bars, heat_map
 from nlpeval.ui import page
 from nlpeval.ui.examples import View, examples
-from nlpeval.wording import figure, listed, plural
 
 _OWN, _NOTHING = "(define your own)", "(nothing)"
 _MAX_BARS = 30  # With more, only the baseline and the system in focus are drawn.

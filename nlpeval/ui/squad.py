@@ -6,12 +6,12 @@ from functools import cache
 import streamlit as st
 
 from nlpeval.analysis.slices import slice_rows
-from nlpeval.bundle import bundled
-from nlpeval.charts import marks
-from nlpeval.charts.plots import lines
-from nlpeval.readers.squad import Questions
-from nlpeval.tasks import squad
-from nlpeval.tasks.evaluation import Evaluation, System
+from nlpeval.core.bundle import bundled
+from nlpeval.core.evaluation import Evaluation, System
+from nlpeval.reporting import marks
+from nlpeval.reporting.plots import lines
+from nlpeval.tasks.squad import scoring as squad
+from nlpeval.tasks.squad.reading import Questions
 from nlpeval.ui import page
 from nlpeval.ui.examples import View
 from nlpeval.ui.slices import share_bars

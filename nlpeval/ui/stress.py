@@ -4,12 +4,12 @@ from typing import Any
 
 import streamlit as st
 
-from nlpeval.analysis import stress
-from nlpeval.charts import marks
-from nlpeval.outcomes.stress import VIEWS, StressTest
-from nlpeval.readers.systems import by_system
-from nlpeval.tasks.contrasts import Trial
-from nlpeval.tasks.generation import parse_specs
+from nlpeval.formats.systems import by_system
+from nlpeval.reporting import marks
+from nlpeval.studies.stress import sensitivity as stress
+from nlpeval.studies.stress.contrasts import Trial
+from nlpeval.studies.stress.result import VIEWS, StressTest
+from nlpeval.tasks.generation.scoring import parse_specs
 from nlpeval.ui import data, metrics, page, samples
 from nlpeval.ui.examples import listing
 

@@ -4,14 +4,13 @@ import streamlit as st
 
 from nlpeval.analysis.estimates import Method, all_pairs
 from nlpeval.analysis.slices import changes, remembered, row_metric
-from nlpeval.charts import marks
-from nlpeval.charts.plots import pair_matrix
-from nlpeval.outcomes import tables
-from nlpeval.results import InputError, Score
-from nlpeval.tasks.evaluation import Evaluation
+from nlpeval.core.evaluation import Evaluation
+from nlpeval.core.results import InputError, Score
+from nlpeval.core.wording import counted
+from nlpeval.reporting import marks, tables
+from nlpeval.reporting.plots import pair_matrix
 from nlpeval.ui import page
 from nlpeval.ui.examples import View, examples
-from nlpeval.wording import counted
 
 
 @remembered

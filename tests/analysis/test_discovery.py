@@ -3,8 +3,8 @@ import pytest
 import nlpeval
 from nlpeval.analysis.discovery import by_feature, discover
 from nlpeval.analysis.estimates import Method
-from nlpeval.readers.glue import OWN_TABLE
-from nlpeval.tasks import glue
+from nlpeval.tasks.classification import scoring as glue
+from nlpeval.tasks.classification.reading import OWN_TABLE
 
 GENRES = ("news", "web", "law", "chat")
 

@@ -4,8 +4,8 @@ from scipy import stats
 
 import nlpeval
 from nlpeval.analysis.estimates import TESTS, Method, all_pairs, estimate, score_of, unpaired
+from nlpeval.core.measure import mean_of
 from nlpeval.metrics.correlation import spearman
-from nlpeval.metrics.measure import mean_of
 
 
 def accuracy(*runs):

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import pytest
 
 from nlpeval.analysis.estimates import TESTS
-from nlpeval.tasks import generation
+from nlpeval.tasks.generation import scoring as generation
 
 sim = SimpleNamespace(**runpy.run_path(Path(__file__).parents[2] / "benchmarks/simulations.py"))
 

@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 
 import nlpeval
 from nlpeval.analysis import slices
-from nlpeval.readers.glue import OWN_TABLE
-from nlpeval.tasks import glue
-from nlpeval.tasks.evaluation import Feature
+from nlpeval.core.evaluation import Feature
+from nlpeval.tasks.classification import scoring as glue
+from nlpeval.tasks.classification.reading import OWN_TABLE
 
 
 def rows_of(feature):

@@ -7,8 +7,8 @@ import plotly.graph_objects as go
 import pytest
 
 import nlpeval
-from nlpeval.bundle import bundled
 from nlpeval.cli import dashboard
+from nlpeval.core.bundle import bundled
 
 A, B, Z = (
     "the ferry leaves the harbour at noon",

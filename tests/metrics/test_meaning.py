@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from nlpeval.core.results import InputError
 from nlpeval.metrics.corpus import Corpus
 from nlpeval.metrics.meaning import MAX_WORDS, align, combine, meaning, weight
-from nlpeval.results import InputError
-from nlpeval.tasks.contrasts import gallery
+from nlpeval.studies.stress.contrasts import gallery
 from nlpeval.text.relations import Relation, relation
 
 

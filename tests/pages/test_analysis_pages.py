@@ -5,10 +5,10 @@ import pytest
 import sacrebleu
 from sklearn.metrics import accuracy_score
 
-from nlpeval import launch
-from nlpeval.bundle import bundled
+from nlpeval.core.bundle import bundled
 from nlpeval.metrics import bleu
-from nlpeval.tasks import squad
+from nlpeval.store import opened as launch
+from nlpeval.tasks.squad import scoring as squad
 
 VIEWS = [
     ("compare-systems", {}),

@@ -5,7 +5,7 @@ import unicodedata
 import pytest
 
 import nlpeval
-from nlpeval.tasks.generation import load
+from nlpeval.tasks.generation.scoring import load
 
 A = "the ferry leaves the harbour at noon"
 B = "my aunt grows beans behind the shed"

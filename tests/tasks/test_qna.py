@@ -4,7 +4,7 @@ from math import exp
 import pytest
 
 import nlpeval
-from nlpeval.tasks.qna import NO_ANSWER
+from nlpeval.tasks.qna.scoring import NO_ANSWER
 
 approx = pytest.approx
 KEYS = ("bleu1", "bleu2", "bleu3", "bleu4", "rougel", "f1")

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import nlpeval
-from nlpeval.tasks import ranking
+from nlpeval.tasks.ranking import scoring as ranking
 
 approx = pytest.approx
 CUTS = (5, 10, 15, 20, 30, 100, 200, 500, 1000)

@@ -1,7 +1,7 @@
 import pytest
 
 import nlpeval
-from nlpeval.tasks import squad
+from nlpeval.tasks.squad import scoring as squad
 from nlpeval.text.pipeline import installed_pipeline
 
 approx = pytest.approx

@@ -1,9 +1,0 @@
-"""Where the dashboard and its data are: inside an installed wheel, or beside a checkout."""
-
-from pathlib import Path
-
-
-def bundled(*parts: str) -> Path:
-    package = Path(__file__).parent
-    inside = package / "bundled"
-    return (inside if inside.is_dir() else package.parent).joinpath(*parts)

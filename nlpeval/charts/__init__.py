@@ -1,1 +1,0 @@
-"""From results to Plotly figures, escaped HTML and exported tables."""

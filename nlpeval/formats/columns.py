@@ -1,0 +1,76 @@
+"""Finding columns by their usual names, or by the names that the user chose."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+from nlpeval.core.results import InputError
+
+Chosen = Mapping[str, str | Sequence[str]]  # A role's name to the column or columns that fill it.
+Known = Callable[[Sequence[str]], int]  # How many roles a row of names would fill as a header.
+
+
+def plain_name(name: str) -> str:
+    """
+    >>> plain_name(" Gold Label (0-5)"), plain_name("#1 String")
+    ('gold_label', '1_string')
+    """
+    return re.sub(r"[\W_]+", "_", re.sub(r"\(.*", "", name[:200]).lower()).strip("_")
+
+
+@dataclass(frozen=True)
+class Role:
+    """What a column is for, and patterns for its usual names: the likeliest first."""
+
+    name: str
+    usual: str
+
+    def among(self, columns: Sequence[str]) -> list[str]:
+        """The columns that fit the first pattern that any column fits."""
+        names = [plain_name(column) for column in columns]
+        for pattern in self.usual.split():
+            fits = re.compile(pattern).fullmatch
+            if found := [column for column, name in zip(columns, names, strict=True) if fits(name)]:
+                return found
+        return []
+
+
+# A suffix names a system or numbers a reference, unless it says that the column is about the text.
+SUFFIX = r"(\d+|_(?!(.*_)?(ids?|len|length|lang|language|scores?|probs?|conf\w*|type|count)$)\w+)?"
+
+ID = Role("id", "idx index id uid guid example_id seg(ment)?(_?id)?")
+SYSTEM = Role("system", "system(_?(name|id))? sys model(_name)?")
+SOURCE = Role("source", "source(_text)? src(_sent|_text)? input prompt")
+REFERENCE = Role(
+    "reference",
+    f"(references?|refs?){SUFFIX}|ref[a-z] eng_sent (targets?|tgt|gold)(_text|_?\\d+)? "
+    "ground_truth expected(_output)? labels?",
+)
+CANDIDATE = Role(
+    "candidate",
+    f"(candidates?|cand|hypothes[ie]s|hyps?|predictions?|preds?|outputs?){SUFFIX} mt(_sent)? "
+    "(system|model)_output translation generat(ed|ion)(_text)? response summary caption",
+)
+
+
+def several(names: str | Sequence[str]) -> Sequence[str]:
+    return [names] if isinstance(names, str) else names
+
+
+def chosen_names(chosen: Chosen) -> set[str]:
+    return {plain_name(name) for names in chosen.values() for name in several(names)}
+
+
+def parse_chosen(choices: Sequence[str] | None) -> dict[str, list[str]]:
+    """
+    >>> parse_chosen(["reference=a", "reference=b"])
+    {'reference': ['a', 'b']}
+    """
+    chosen: dict[str, list[str]] = {}
+    for role, equals, name in (choice.partition("=") for choice in choices or ()):
+        if not equals:
+            raise InputError(
+                f"“{role}” does not choose a column. Write ROLE=NAME, as in candidate=output."
+            )
+        chosen.setdefault(role.strip().lower(), []).append(name.strip())
+    return chosen

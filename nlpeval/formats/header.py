@@ -1,0 +1,65 @@
+"""Rows of cells as a table: which row is the header, and what lies below it."""
+
+from nlpeval.core.results import InputError
+from nlpeval.core.wording import counted, listed
+from nlpeval.formats.columns import Known
+from nlpeval.formats.delimited import HEADER_SEARCH, Rows
+from nlpeval.formats.source import check_shape, distinct
+from nlpeval.formats.table import Table
+
+
+def from_rows(name: str, rows: Rows, known: Known, line_word: str) -> Table:
+    """Find the header among the first rows. Without one, columns are numbered from 1."""
+    filled = [(line, cells) for line, cells in rows if any(map(str.strip, cells))]
+    if not filled:
+        return Table(name, {}, [])
+    at = _header_position(filled, known)
+    header_line, header = (0, [""] * len(filled[0][1])) if at is None else filled[at]
+    if len(header) == 1:  # In a single column, a blank line is an empty value.
+        # At the end, only one that a writer spelt out as "" is.
+        spelt = [line for line, cells in rows if cells == [""] and line_word == "line"]
+        last = max([filled[-1][0], *spelt])
+        body = [(line, cells or [""]) for line, cells in rows if header_line < line <= last]
+    else:
+        body = [(line, cells) for line, cells in filled if line > header_line]
+    check_shape(name, len(body), len(header))
+    _check_widths(name, body, len(header))
+    header = [cell.strip() for cell in header]
+    lines = [line for line, _ in body]
+    columns = _columns(header, body)
+    table = Table(name, columns, lines, has_header=at is not None, line_word=line_word)
+    if at:
+        table = table.noting("skipped-rows", f"{counted(at, 'row')} above the header left out.")
+    needed = max((number for number, cell in enumerate(header, 1) if cell), default=len(header))
+    if short := [line for line, cells in body if len(cells) < needed]:
+        message = f"the last fields are missing on line {listed(short)}, and were read as empty."
+        table = table.noting("short-rows", message)
+    return table
+
+
+def _header_position(rows: Rows, known: Known) -> int | None:
+    merits = [known(cells) for _, cells in rows[:HEADER_SEARCH]]
+    if max(merits) > 1:
+        return merits.index(max(merits))
+    return 0 if merits[0] else None  # Further down, one known name is more likely data.
+
+
+def _check_widths(name: str, body: Rows, width: int) -> None:
+    for line, cells in body:
+        if any(map(str.strip, cells[width:])):
+            raise InputError(
+                f"{name}, line {line}: it has {len(cells)} fields and the first row has {width}. "
+                "Put quotes around text that holds the separator, and check the header's names."
+            )
+
+
+def _columns(header: list[str], body: Rows) -> dict[str, list[str]]:
+    """Each column by its name or number. One with no name and no values is left out."""
+    names = distinct([cell or str(number) for number, cell in enumerate(header, 1)])
+    columns = {}
+    for i, name in enumerate(names):
+        values = [cells[i].strip() if i < len(cells) else "" for _, cells in body]
+        is_pandas_index = i == 0 and any(header) and values == list(map(str, range(len(body))))
+        if header[i] or (any(values) and not is_pandas_index):
+            columns[name] = values
+    return columns

@@ -1,0 +1,146 @@
+"""The one table reader: files of every format, DataFrames, lists and dicts."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence, Set
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import pandas as pd
+
+from nlpeval.core.results import InputError
+from nlpeval.core.wording import listed, quoted
+from nlpeval.formats.binary import as_text, parquet_records, workbook_rows
+from nlpeval.formats.columns import Chosen, Known, Role, chosen_names, plain_name
+from nlpeval.formats.decode import Text, decode
+from nlpeval.formats.delimited import read_rows
+from nlpeval.formats.header import from_rows
+from nlpeval.formats.jsontext import looks_like_json, read_json
+from nlpeval.formats.source import Source, check_shape, distinct
+from nlpeval.formats.table import Table
+
+Data = str | os.PathLike[str] | Source | pd.DataFrame | Mapping[Any, Any] | Iterable[Any]
+JSON_SUFFIXES = {".json", ".jsonl", ".ndjson"}
+TABLE_SUFFIXES = JSON_SUFFIXES | {".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".parquet"}
+VALUE = "value"  # The only column of a bare list; with `id`, the columns of an id-to-value map.
+_PANDAS_INDEX = ("Unnamed: 0", "__index_level_0__")
+
+
+def as_source(data: Data) -> Source | None:
+    if isinstance(data, str | os.PathLike):
+        return Source.from_path(data)
+    return data if isinstance(data, Source) else None
+
+
+def read_table(
+    data: Data, roles: Sequence[Role], chosen: Chosen | None = None, name: str = "data"
+) -> Table:
+    """Read a table whose header is known by the names of `roles`."""
+    own = {role: names for role, names in (chosen or {}).items() if role in {r.name for r in roles}}
+    known = partial(_known, roles, own)
+    if (source := as_source(data)) is not None:
+        table = _from_file(source, known)
+    else:
+        table = _from_value(name, as_text(_plain_value(data, name)), known)
+    if not len(table) or not table.columns:
+        raise table.error(
+            "it holds no rows. Check that this is the right file, and that its export finished."
+        )
+    unused = [column for column in _PANDAS_INDEX if plain_name(column) not in chosen_names(own)]
+    return replace(table, columns=table.others(unused) or table.columns, chosen=own)
+
+
+def check_roles(chosen: Chosen | None, roles: Iterable[Role]) -> None:
+    names = list(dict.fromkeys(role.name for role in roles))
+    for role in (chosen or {}).keys() - set(names):
+        raise InputError(f"No column plays the role {quoted(role)} here. Use {listed(names, 12)}.")
+
+
+def _known(roles: Sequence[Role], chosen: Chosen, names: Sequence[str]) -> int:
+    """How many roles these names fill."""
+    plain = [plain_name(name) for name in names[:500]]
+    return sum(bool(role.among(plain)) for role in roles) + len(chosen_names(chosen) & set(plain))
+
+
+def _plain_value(data: Any, name: str) -> Any:
+    """What a caller passed, as lists and dicts."""
+    if isinstance(data, pd.DataFrame):
+        frame = data.set_axis(distinct([str(column) for column in data.columns]), axis="columns")
+        named_index = frame.index.name is not None and str(frame.index.name) not in frame.columns
+        return (frame.reset_index() if named_index else frame).to_dict("records")
+    if isinstance(data, pd.Series) and (data.index.name or data.index.inferred_type == "string"):
+        return [{"id": label, VALUE: value} for label, value in data.items()]
+    if isinstance(data, bytes | Set) or not isinstance(data, Iterable):  # A set has no order.
+        raise InputError(f"{name}: give a path, a list or a DataFrame, not {type(data).__name__}.")
+    return data if isinstance(data, Mapping) or hasattr(data, "tolist") else list(data)
+
+
+def _from_file(source: Source, known: Known) -> Table:
+    data = source.read()
+    if data.startswith(b"PAR1"):
+        return from_records(source.name, as_text(parquet_records(source, data)))
+    if data.startswith(b"PK\x03\x04"):
+        return from_rows(source.name, workbook_rows(source, data, known), known, "row")
+    if data.startswith(b"\xd0\xcf\x11\xe0"):
+        raise source.error("this is an old or a locked Excel file. Save it as .xlsx or CSV.")
+    text = decode(source, data)
+    if source.suffix in JSON_SUFFIXES or looks_like_json(text.content):
+        table = _from_json(text, known)
+    else:
+        table = from_rows(source.name, read_rows(text, known), known, "line")
+    return replace(table, notices=(*text.notices, *table.notices))
+
+
+def _from_json(text: Text, known: Known) -> Table:
+    found = read_json(text)
+    values = as_text([value for _, value in found])
+    if len(values) == 1:
+        return _from_value(text.source.name, values[0], known)
+    return from_records(text.source.name, values, [line for line, _ in found])
+
+
+def from_records(name: str, records: Sequence[Any], lines: Sequence[int] | None = None) -> Table:
+    rows = [record if isinstance(record, dict) else {VALUE: record} for record in records]
+    names = dict.fromkeys(column for row in rows for column in row)
+    check_shape(name, len(rows), len(names))
+    return Table(
+        name,
+        {column: [row.get(column, "") for row in rows] for column in names},
+        lines or range(1, len(rows) + 1),
+        has_header=any(isinstance(record, dict) for record in records),
+        line_word="line" if lines else "record",
+    )
+
+
+def _from_value(name: str, value: Any, known: Known) -> Table:
+    if isinstance(value, dict):
+        return from_records(name, _records(name, value, known(list(value))))
+    return from_records(name, value if isinstance(value, list) else [value])
+
+
+def _records(name: str, value: dict[str, Any], known_keys: int) -> list[Any]:
+    """The rows that one object stands for, told by its shape and by how many keys name roles."""
+    cells = list(value.values())
+    lists = [cell for cell in cells if isinstance(cell, list)]
+    if known_keys and all(isinstance(c, dict) and c.keys() == cells[0].keys() for c in cells):
+        # {"candidate": {"0": "a", "1": "b"}, ...}, as pandas and MS MARCO write columns
+        return [{column: value[column][row] for column in value} for row in cells[0]]
+    if known_keys and len(lists) == len(cells) > 1:  # {"candidate": ["a", "b"], ...}
+        return _transposed(name, value)
+    if known_keys > 1:  # {"candidate": "a", "reference": "b"}
+        return [value]
+    if len(lists) == 1 and (known_keys or any(isinstance(row, dict) for row in lists[0][:1])):
+        return lists[0]  # {"version": "1", "data": [...]}
+    return [  # {"q1": "a", "q2": "b"}
+        {**cell, "id": key} if isinstance(cell, dict) else {"id": key, VALUE: cell}
+        for key, cell in value.items()
+    ]
+
+
+def _transposed(name: str, columns: dict[str, list[Any]]) -> list[dict[str, Any]]:
+    if len(lengths := {len(cells) for cells in columns.values()}) > 1:
+        raise InputError(
+            f"{name}: its lists have unequal lengths ({listed(sorted(lengths))}). "
+            "Give each one entry an example."
+        )
+    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]

@@ -1,0 +1,192 @@
+"""A named run of bytes, from a path, an upload or a paste, unpacked within limits."""
+
+import bz2
+import gzip
+import hashlib
+import io
+import lzma
+import os
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+from typing import IO, Any
+
+from nlpeval.core.results import InputError
+
+MAX_BYTES = 2**30
+MAX_EXPANSION = 200  # Text packs 3 to 30 times smaller; only a bomb packs more.
+MAX_MEMBERS = 1000
+MAX_ROWS = 2_000_000
+MAX_COLUMNS = 20_000
+MAX_CELLS = 50_000_000
+_ALWAYS_ALLOWED = 2**25
+_PACKERS: dict[bytes, Any] = {rb"\x1f\x8b": gzip, rb"BZh\d1AY": bz2, rb"\xfd7zXZ\x00": lzma}
+_PACKED_SUFFIXES = (".gz", ".bz2", ".xz")
+_DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    content: bytes | Path = field(repr=False)
+
+    @classmethod
+    def from_path(cls, path: str | os.PathLike[str]) -> "Source":
+        return cls(os.fsencode(path).decode(errors="replace"), Path(path))
+
+    @classmethod
+    def from_text(cls, name: str, text: str) -> "Source":
+        return cls(name, text.encode(errors="replace"))
+
+    @property
+    def path(self) -> PurePosixPath:
+        """The name as a path, without a final `.gz`."""
+        path = PurePosixPath(self.name.replace("\\", "/"))
+        return path.parent / path.stem if path.suffix.lower() in _PACKED_SUFFIXES else path
+
+    @property
+    def suffix(self) -> str:
+        return self.path.suffix.lower()
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Changes when the name or the content does."""
+        if isinstance(self.content, bytes):
+            return f"{self.name}:{hashlib.blake2b(self.content).hexdigest()}"
+        changed = self.content.stat().st_mtime_ns if self.content.exists() else None
+        return f"{self.name}:{self.content}:{changed}"
+
+    def error(self, problem: str, line: int | None = None) -> InputError:
+        return InputError(f"{self.name}{'' if line is None else f', line {line}'}: {problem}")
+
+    @contextmanager
+    def open(self) -> Iterator[IO[bytes]]:
+        """The unpacked bytes as a stream. Damage met while reading becomes an `InputError`."""
+        try:
+            with self._stored() as raw:
+                start = raw.peek(8)  # A pipe cannot be rewound.
+                packer = next((p for magic, p in _PACKERS.items() if re.match(magic, start)), None)
+                yield packer.open(raw) if packer else raw
+        except FileNotFoundError:
+            raise self.error("there is no such file. Check the path.") from None
+        except IsADirectoryError:
+            raise self.error("this is a folder. Give a file inside it.") from None
+        except PermissionError:
+            raise self.error("permission to read it was denied. Check its permissions.") from None
+        except _DAMAGE as error:
+            raise self.error(f"it cannot be read ({error}). Save or download it again.") from None
+
+    def _stored(self) -> "io.BufferedReader[Any]":
+        if isinstance(self.content, bytes):
+            return io.BufferedReader(io.BytesIO(self.content))
+        try:
+            return self.content.open("rb")
+        except ValueError:  # No path has a NUL in it.
+            raise FileNotFoundError from None
+
+    def read(self) -> bytes:
+        with self.open() as stream:
+            self.check_size(self._stored_size)
+            buffer = io.BytesIO()
+            while chunk := stream.read(2**22):
+                buffer.write(chunk)
+                self.check_size(buffer.tell())
+        return buffer.getvalue()
+
+    def rereadable(self) -> "Source":
+        """This source, held in memory if it is a pipe, which can be read only once."""
+        if isinstance(self.content, bytes) or os.path.isfile(self.content):
+            return self
+        return Source(self.name, self.read())
+
+    @cached_property
+    def _stored_size(self) -> int:
+        return len(self.content) if isinstance(self.content, bytes) else self.content.stat().st_size
+
+    def check_size(self, unpacked: int) -> None:
+        """Refuse to hold this many bytes in memory if they are past the limits."""
+        if unpacked > MAX_BYTES:
+            raise self.error("it is too large: the limit is 1 GB, unpacked. Split it.")
+        self.check_expansion(unpacked)
+
+    def check_expansion(self, unpacked: int) -> None:
+        # A pipe has no size to compare with.
+        if unpacked > _ALWAYS_ALLOWED and 0 < MAX_EXPANSION * self._stored_size < unpacked:
+            raise self.error(
+                f"it is too large: it unpacks to over {MAX_EXPANSION} times its size. If that is "
+                "as it should be, give it as an uncompressed text file."
+            )
+
+    @contextmanager
+    def archive(self, data: bytes) -> Iterator[zipfile.ZipFile]:
+        """The zip in `data`, once its stated sizes are known to be within the limits."""
+        try:
+            with zipfile.ZipFile(io.BytesIO(data)) as archive:
+                members = archive.infolist()
+                if len(members) > MAX_MEMBERS:
+                    raise self.error(f"it holds over {MAX_MEMBERS:,} files. Zip only those needed.")
+                self.check_size(sum(member.file_size for member in members))
+                if (damaged := archive.testzip()) is not None:  # As when a stated size is false.
+                    raise zipfile.BadZipFile(f"{damaged} is damaged")
+                yield archive
+        except InputError:
+            raise
+        except (*_DAMAGE, RuntimeError, ValueError, OverflowError) as error:
+            raise self.error(f"the zip cannot be read ({error}). Make it again.") from None
+
+    def members(self) -> list["Source"]:
+        """The files of a folder or a zip; any other file is its own only member."""
+        if isinstance(self.content, Path) and self.content.is_dir():
+            found = [Source.from_path(p) for p in sorted(self.content.rglob("*")) if p.is_file()]
+        elif self.suffix == ".zip":
+            with self.archive(self.read()) as archive:
+                names = [name for name in archive.namelist() if not name.endswith("/")]
+                found = [Source(f"{self.name}/{name}", archive.read(name)) for name in names]
+        else:
+            return [self]
+        return [member for member in found if not member.path.name.startswith(".")]
+
+
+def check_shape(name: str, rows: int, columns: int = 1) -> None:
+    """Refuse a table past the limits, before it is built."""
+    for count, limit, unit in (
+        (rows, MAX_ROWS, "rows"),
+        (columns, MAX_COLUMNS, "columns"),
+        (rows * columns, MAX_CELLS, "cells"),
+    ):
+        if count > limit:
+            raise InputError(f"{name}: it has over {limit:,} {unit}. Keep only what is needed.")
+
+
+def system_names(paths: Sequence[PurePosixPath]) -> list[str]:
+    """Name systems after their files, less the dot-separated parts that all the names share.
+
+    >>> system_names([PurePosixPath("wmt.hyp.A.de"), PurePosixPath("wmt.hyp.B.de")])
+    ['A', 'B']
+    """
+    if len(paths) == 1:
+        return [paths[0].stem]
+    same_name = len({path.name for path in paths}) == 1
+    parts = [list(path.parent.parts) if same_name else path.name.split(".") for path in paths]
+    shared = set.intersection(*map(set, parts)) if parts else set()
+    return distinct(
+        [
+            ".".join(part for part in own if part not in shared) or path.stem
+            for own, path in zip(parts, paths, strict=True)
+        ]
+    )
+
+
+def distinct(names: Sequence[str]) -> list[str]:
+    """The names, with a number after each repeat."""
+    taken: dict[str, None] = {}
+    for position, name in enumerate(names, 1):
+        while name in taken:
+            name = f"{name} ({position})"
+        taken[name] = None
+    return list(taken)

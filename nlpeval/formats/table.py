@@ -1,0 +1,193 @@
+"""A table whose every cell is text, and which can say where a bad one stands."""
+
+import ast
+import json
+import math
+import re
+import unicodedata
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from decimal import Decimal
+from typing import Any
+
+from nlpeval.core.results import InputError, Notice
+from nlpeval.core.wording import counted, listed, quoted
+from nlpeval.formats.binary import as_text
+from nlpeval.formats.columns import Chosen, Role, chosen_names, plain_name, several
+
+_WHOLE = re.compile(r"(-?\d+)\.0+")
+_EXPONENT = re.compile(r"-?\d(\.\d{1,20})?[eE]\+[01]\d")
+_LITERAL = re.compile(r"""\[\]|\[[\["'{].*\]|\{["'].*\}""", re.DOTALL)
+_MAX_LITERAL = 10**6  # Python's parser takes hundreds of bytes for each character.
+_NUMPY = re.compile(
+    r"""(?P<string>'(?:[^'\\]|\\.)*+'?|"(?:[^"\\]|\\.)*+"?)(?P<gap>\s+(?=['"]))?"""
+    r"|array\((?=\[)|(?<=\])(?:,\s*dtype=[\w'<]+)?\)",
+    re.DOTALL,
+)
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    columns: Mapping[str, Sequence[Any]]  # Cells are text, or lists and dicts of text.
+    lines: Sequence[int]
+    notices: tuple[Notice, ...] = ()
+    chosen: Chosen = field(default_factory=dict)
+    has_header: bool = True
+    line_word: str = "line"
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def error(self, problem: str, row: int | None = None) -> InputError:
+        place = "" if row is None else f", {self.line_word} {self.lines[row]}"
+        return InputError(f"{self.name}{place}: {problem}")
+
+    def find_all(self, role: Role) -> list[str]:
+        if role.name not in self.chosen:
+            taken = chosen_names(self.chosen)
+            return role.among([name for name in self.columns if plain_name(name) not in taken])
+        by_name = {plain_name(name): name for name in self.columns}
+        wanted = several(self.chosen[role.name])
+        found = [name if name in self.columns else by_name.get(plain_name(name)) for name in wanted]
+        if None in found:
+            raise self.error(
+                f"there is no column {quoted(wanted[found.index(None)])}. "
+                f"Choose among {listed(self.columns, 12)}."
+            )
+        return [name for name in found if name is not None]
+
+    def find(self, role: Role) -> str | None:
+        return next(iter(self.find_all(role)), None)
+
+    def require(self, role: Role) -> str:
+        if (name := self.find(role)) is not None:
+            return name
+        has = f"Its columns are {listed(self.columns, 12)}"
+        raise self.error(
+            f"no {role.name} column was found. {has if self.has_header else 'It has no header'}. "
+            f"Name one “{role.name}”, or choose it (--column {role.name}=NAME)."
+        )
+
+    def texts(self, column: str) -> list[str]:
+        for row, cell in enumerate(self.columns[column]):
+            if not isinstance(cell, str):
+                problem = f"{quoted(column)} holds a list or an object. Give one string."
+                raise self.error(problem, row)
+        return list(self.columns[column])
+
+    def optional_texts(self, role: Role) -> list[str] | None:
+        return None if (column := self.find(role)) is None else self.texts(column)
+
+    def keys(self, column: str) -> list[str]:
+        return [key(text) for text in self.texts(column)]
+
+    def lists(self, column: str) -> list[list[Any]]:
+        """Each cell as a list. In a flat file, a list may be written as JSON or as Python's."""
+        return [as_list(cell) for cell in self.columns[column]]
+
+    def text_lists(self, column: str) -> list[list[str]]:
+        cells = self.lists(column)
+        for row, cell in enumerate(cells):
+            if not all(isinstance(item, str) for item in cell):
+                raise self.error(f"{quoted(column)} must be a string or a list of strings.", row)
+        return cells
+
+    def numbers(self, column: str) -> list[float]:
+        return [self.number(cell, row, column) for row, cell in enumerate(self.columns[column])]
+
+    def number(self, cell: Any, row: int, column: str) -> float:
+        if (number := as_number(cell)) is None:
+            problem = f"{quoted(cell)} in {quoted(column)} is not a number. Mend or drop that row."
+            raise self.error(problem, row)
+        return number
+
+    def others(self, used: Iterable[str | None]) -> dict[str, Sequence[Any]]:
+        """The columns that the task has no use for: the user's own features."""
+        skip = set(used)
+        return {name: cells for name, cells in self.columns.items() if name not in skip}
+
+    def take(self, rows: Sequence[int]) -> "Table":
+        columns = {name: [cells[row] for row in rows] for name, cells in self.columns.items()}
+        return replace(self, columns=columns, lines=[self.lines[row] for row in rows])
+
+    def noting(self, code: str, message: str) -> "Table":
+        return replace(self, notices=(*self.notices, Notice(code, f"{self.name}: {message}")))
+
+    def without_rows_blank_in(self, columns: Sequence[str]) -> "Table":
+        """Leave out the totals and remarks that spreadsheets keep below the data."""
+        filled = [any(self.columns[name][row] for name in columns) for row in range(len(self))]
+        if all(filled) or not any(filled):
+            return self
+        blank = [line for line, keep in zip(self.lines, filled, strict=True) if not keep]
+        return self.take([row for row, keep in enumerate(filled) if keep]).noting(
+            "skipped-rows",
+            f"{counted(len(blank), 'row')} with nothing in {listed(columns)} left out "
+            f"({self.line_word} {listed(blank)}).",
+        )
+
+    def index(self, ids: Sequence[str]) -> dict[str, int]:
+        """The row of each id. A repeated id is an error."""
+        rows: dict[str, int] = {}
+        for row, name in enumerate(ids):
+            if (first := rows.setdefault(name, row)) != row:
+                also = f"also on {self.line_word} {self.lines[first]}"
+                raise self.error(f"the id {quoted(name)} is {also}. Keep one of the two.", row)
+        return rows
+
+
+def key(text: str) -> str:
+    """An id or a label, less what a spreadsheet or NumPy does to a whole number.
+
+    >>> key(" 12.0"), key("1.200000e+01"), key("007"), key("12e3")
+    ('12', '12', '007', '12e3')
+    """
+    text = text.strip() if text.isascii() else unicodedata.normalize("NFKC", text).strip()
+    if "+" in text and _EXPONENT.fullmatch(text):
+        text = f"{Decimal(text):f}"
+    whole = "." in text and _WHOLE.fullmatch(text)
+    return whole[1] if whole else text
+
+
+def as_number(cell: Any) -> float | None:
+    """A finite number, or `None`. A comma is a decimal one unless it could mark thousands."""
+    if not isinstance(cell, str) or "_" in cell:
+        return None
+    if "," in cell and not re.fullmatch(r"\s*-?[1-9]\d{0,2},\d{3}\s*", cell):
+        cell = cell.replace(",", ".")
+    try:
+        number = float(cell if cell.isascii() else key(cell).replace("−", "-"))
+    except ValueError:
+        return None
+    return number if math.isfinite(number) and abs(number) < 1e100 else None
+
+
+def as_list(cell: Any) -> list[Any]:
+    cell = unpacked(cell)
+    return cell if isinstance(cell, list) else [cell] if cell else []
+
+
+def unpacked(cell: Any) -> Any:
+    """The list or dict that a CSV cell spells out, or else the cell itself."""
+    if not isinstance(cell, str) or not _LITERAL.fullmatch(cell):
+        return cell
+    for parse in (json.loads, _python_literal):
+        try:
+            return as_text(parse(cell))
+        except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            continue
+    return cell
+
+
+def _python_literal(text: str) -> Any:
+    """pandas writes NumPy's arrays as `array(['a'], dtype=object)`, or with no commas at all.
+
+    >>> _python_literal("['a' 'b']"), _python_literal("{'at': array([4], dtype=int32)}")
+    (['a', 'b'], {'at': [4]})
+    """
+    if len(text) > _MAX_LITERAL:
+        return text
+    plain = _NUMPY.sub(lambda part: (part["string"] or "") + ("," if part["gap"] else ""), text)
+    with warnings.catch_warnings(action="ignore"):  # Of unknown escapes, as in 'C:\data'.
+        return ast.literal_eval(plain)

@@ -1,0 +1,122 @@
+"""Likely accidents in generated text. The score stays the standard one; these say why it is off."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from nlpeval.core.results import Notice
+from nlpeval.core.wording import listed, numbered
+from nlpeval.metrics.corpus import Corpus
+from nlpeval.text.tokens import tokenizer_for_script
+
+_Systems = Mapping[str, Sequence[str]]
+_SPECIAL = re.compile(
+    r"</?s>|<(?:pad|unk|eos|bos|mask|extra_id_\d+)>|<\|\w+\|>|\[(?:CLS|SEP|PAD|UNK)\]"
+)
+_HIDDEN = "\x00\x1b\u200b\ufffd"
+_SPLIT_UP = (" n't ", " @-@ ", "@@ ", " 's ", "▁", " &apos;", " ##")
+_TOKENISED_SHARE, _QUOTES_SHARE = 0.2, 0.02
+
+
+def accidents(corpus: Corpus, names: Sequence[str]) -> list[Notice]:
+    references = ["\n".join(own) for own in corpus.references]
+    systems = dict(zip(names, corpus.candidates, strict=True))
+    return [
+        *(
+            notice
+            for name, texts in [("The references", references), *systems.items()]
+            for check in (_special_tokens, _hidden_characters, _tokenised)
+            for notice in check(name, texts)
+        ),
+        *_blanks(systems, references),
+        *_quotes(systems, references),
+        *_twins(systems),
+        *_script(corpus, references),
+    ]
+
+
+def _containing(texts: Sequence[str], signs: Iterable[str]) -> set[int]:
+    """The segments that hold any of the signs. Most signs are nowhere, which one look shows."""
+    whole = "\n".join(texts)
+    return {i for sign in signs if sign in whole for i, text in enumerate(texts) if sign in text}
+
+
+def _segments(places: Iterable[int]) -> str:
+    return numbered("segment", sorted(places))
+
+
+def _special_tokens(name: str, texts: Sequence[str]) -> Iterator[Notice]:
+    found = {i: _SPECIAL.findall(texts[i]) for i in sorted(_containing(texts, "<["))}
+    if tokens := dict.fromkeys(token for own in found.values() for token in own):
+        where = _segments(i for i, own in found.items() if own)
+        message = f"{name}: {listed(tokens)} in {where} scored as text. Strip special tokens first."
+        yield Notice("special-tokens", message)
+
+
+def _hidden_characters(name: str, texts: Sequence[str]) -> Iterator[Notice]:
+    if places := _containing(texts, _HIDDEN):
+        message = f"{name}: invisible or garbled characters in {_segments(places)}."
+        yield Notice("hidden-characters", message)
+
+
+def _tokenised(name: str, texts: Sequence[str]) -> Iterator[Notice]:
+    places = {i for i, text in enumerate(texts) if text.rstrip().endswith(" .")}
+    places |= _containing(texts, _SPLIT_UP)
+    if places and len(places) >= _TOKENISED_SHARE * len(texts):
+        message = (
+            f"{name}: the text looks tokenised already ({_segments(places)}). Scores "
+            "compare with others' only on detokenised text."
+        )
+        yield Notice("pre-tokenised", message)
+
+
+def _blanks(systems: _Systems, references: Sequence[str]) -> Iterator[Notice]:
+    if places := [i for i, text in enumerate(references) if not text.strip()]:
+        message = (
+            f"There is no reference for {_segments(places)}. As in sacrebleu, the "
+            "candidate's words there count against BLEU and TER, and chrF ignores them."
+        )
+        yield Notice("blank-references", message)
+    for name, texts in systems.items():
+        if places := [i for i, text in enumerate(texts) if not text.strip()]:
+            message = f"{name} has no text in {_segments(places)}, scored as empty."
+            yield Notice("blank-candidates", message)
+
+
+def _quotes(systems: _Systems, references: Sequence[str]) -> Iterator[Notice]:
+    their_curly, their_straight = _quote_styles(references)
+    for name, texts in systems.items():
+        curly, straight = _quote_styles(texts)
+        places = (curly & their_straight) | (straight & their_curly)
+        if len(places) > _QUOTES_SHARE * len(texts):
+            message = (
+                f"{name} and the references use different quotes, curly against straight, in "
+                f"{_segments(places)}. They count as different tokens."
+            )
+            yield Notice("quote-style", message)
+
+
+def _quote_styles(texts: Sequence[str]) -> tuple[set[int], set[int]]:
+    """The segments that have only curly quotes, and those that have only straight ones."""
+    curly, straight = _containing(texts, "’“”"), _containing(texts, "\"'")
+    return curly - straight, straight - curly
+
+
+def _twins(systems: _Systems) -> Iterator[Notice]:
+    first: dict[tuple[str, ...], str] = {}
+    for name, texts in systems.items():
+        if (twin := first.setdefault(tuple(texts), name)) != name:
+            yield Notice("identical-systems", f"{name} and {twin} have identical outputs.")
+
+
+def _script(corpus: Corpus, references: Sequence[str]) -> list[Notice]:
+    fitting = tokenizer_for_script(references)
+    if fitting == "13a" or corpus.tokenize in ("zh", "char"):
+        return []
+    if corpus.tokenize is None:
+        message = f"The text has no spaces between words, so the tokenizer {fitting} was chosen."
+        return [Notice("tokenizer-by-script", message)]
+    message = (
+        f"The text has no spaces between words, so the tokenizer {corpus.tokenize} takes whole "
+        f"phrases for words. The usual choice is {fitting}."
+    )
+    return [Notice("tokenizer-misfit", message)]

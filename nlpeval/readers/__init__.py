@@ -1,1 +1,0 @@
-"""From bytes to records: one decoder, one table reader, a file for each format."""

@@ -1,0 +1,1 @@
+"""Sections, and how they are drawn: charts, marked text, tables and HTML."""

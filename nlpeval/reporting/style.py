@@ -1,0 +1,87 @@
+"""One look for every chart, in light and dark."""
+
+import html
+from collections.abc import Sequence
+from typing import Any
+
+import plotly.graph_objects as go
+
+from nlpeval.core.wording import shortened
+
+# Okabe and Ito's colours, then Tol's: both sets stay apart for colour-blind readers.
+PALETTE = (
+    "#2F83C5",
+    "#E69F00",
+    "#009E73",
+    "#CC79A7",
+    "#56B4E9",
+    "#D55E00",
+    "#8E7CC3",
+    "#999933",
+    "#AA4499",
+    "#44AA99",
+)
+BLUE, ORANGE, GREEN = PALETTE[:3]
+RED, GREY, CLEAR = "#D55E00", "#8A8F98", "rgba(0,0,0,0)"
+# Translucent, so that the page's own text colour stays readable on them in either theme.
+SEQUENTIAL = [[0, "rgba(47,131,197,0.04)"], [1, "rgba(47,131,197,0.6)"]]
+DIVERGING = [
+    [0, "rgba(213,94,0,0.55)"],
+    [0.5, "rgba(138,143,152,0.08)"],
+    [1, "rgba(47,131,197,0.55)"],
+]
+SYMBOLS = ("circle", "square", "diamond", "triangle-up", "x", "star", "cross", "triangle-down")
+
+
+def colour(number: int) -> str:
+    return PALETTE[number % len(PALETTE)]
+
+
+def translucent(shade: str, opacity: float) -> str:
+    red, green, blue = bytes.fromhex(shade[1:])
+    return f"rgba({red},{green},{blue},{opacity})"
+
+
+def label(text: object, limit: int = 48) -> str:
+    """Text that Plotly shows as it is, with no tags, TeX or templates taken from it."""
+    return (
+        html.escape(shortened(str(text), limit), quote=False)
+        .replace("$", "&#36;")
+        .replace("%{", "&#37;{")
+    )
+
+
+def chart(
+    traces: Sequence[dict[str, Any]],
+    height: int = 320,
+    x: dict[str, Any] | None = None,
+    y: dict[str, Any] | None = None,
+    **layout: Any,
+) -> go.Figure:
+    shared = {
+        "height": height,
+        "margin": {"l": 10, "r": 10, "t": 30, "b": 10},
+        "font": {"size": 14},
+        "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "title": {"text": ""}},
+        "showlegend": len(traces) > 1,
+        "dragmode": False,
+        "barcornerradius": 3,
+        "xaxis": {"automargin": True, "tickfont": {"size": 13}, **(x or {})},
+        "yaxis": {"automargin": True, "tickfont": {"size": 13}, **(y or {})},
+    }
+    return go.Figure(list(traces), shared | layout)
+
+
+def titled(text: str, **axis: Any) -> dict[str, Any]:
+    return {"title": {"text": label(text, 80)}, **axis}
+
+
+def named_ticks(names: Sequence[str], **axis: Any) -> dict[str, Any]:
+    """An axis of places 0, 1, 2 with these labels: two equal labels must not merge."""
+    return {
+        "tickvals": list(range(len(names))),
+        "ticktext": list(names),
+        "showgrid": False,
+        "zeroline": False,
+        **axis,
+    }

@@ -1,0 +1,1 @@
+"""Studies of metrics and of groups, where the tasks score systems."""

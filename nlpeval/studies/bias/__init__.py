@@ -1,0 +1,1 @@
+"""What changes in a system's outputs when only the group in its inputs does."""

@@ -1,0 +1,94 @@
+"""Outputs for inputs that differ only in the group."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from statistics import fmean
+from typing import Literal
+
+from nlpeval.core.results import Notice
+from nlpeval.core.wording import counted, listed, quoted
+from nlpeval.formats.columns import Chosen, Role
+from nlpeval.formats.load import Data, check_roles, read_table
+from nlpeval.formats.table import Table, as_number, key
+from nlpeval.tasks.generation.reading import check_lengths
+
+PAIR = Role("pair", "pair(_id)? template(_id)? item id")
+GROUP = Role("group", "group gender nationality race age")
+OUTPUT = Role("output", "outputs? predictions? response translation candidate score label")
+INPUT = Role("input", "input prompt source sentence text")
+ROLES = (PAIR, GROUP, OUTPUT, INPUT)
+MAX_GROUPS = 100
+_FEW_LABELS = 10
+
+
+@dataclass(frozen=True)
+class Pairs:
+    """For each group, a value for each pair. Scores are kept as text too, for showing."""
+
+    kind: Literal["text", "label", "score"]
+    ids: Sequence[str]
+    outputs: Mapping[str, Sequence[str]]
+    inputs: Mapping[str, Sequence[str]]
+    notices: Sequence[Notice]
+
+
+_RowsByPair = dict[str, dict[str, list[int]]]  # By pair, then by group.
+
+
+def read_pairs(data: Data, chosen: Chosen | None = None) -> Pairs:
+    check_roles(chosen, ROLES)
+    table = read_table(data, ROLES, chosen, "table")
+    pair, group, output = map(table.require, (PAIR, GROUP, OUTPUT))
+    table = table.without_rows_blank_in([group])
+    check_lengths(table, [output])
+    cells = [cell.strip() for cell in table.texts(output)]
+    if not any(cells):
+        raise table.error(f"{quoted(output)} is empty. Fill it with the system's outputs.")
+    kind = _kind(cells)
+    numbers = table.numbers(output) if kind == "score" else []
+    groups = list(dict.fromkeys(table.keys(group)))
+    if not 2 <= len(groups) <= MAX_GROUPS:
+        raise table.error(f"it has {counted(len(groups), 'group')}. Give from 2 to {MAX_GROUPS}.")
+    rows = _rows_by_pair(table, pair, group, may_repeat=kind == "score")
+    whole = {name: own for name, own in rows.items() if len(own) == len(groups)}
+    if not whole:
+        raise table.error(
+            f"no pair has all of {listed(groups)}. Spell each group one way, and give matching "
+            f"inputs the same {quoted(pair)}."
+        )
+    if partial := [name for name in rows if name not in whole]:
+        message = f"{counted(len(partial), 'pair')} without every group left out"
+        table = table.noting("incomplete-pairs", f"{message} ({listed(partial)}).")
+    if any(len(own) > 1 for by_group in whole.values() for own in by_group.values()):
+        table = table.noting("averaged", "several scores for one pair and group were averaged.")
+
+    def shown(own: list[int]) -> str:
+        return repr(fmean(numbers[row] for row in own)) if numbers else cells[own[0]]
+
+    inputs = table.optional_texts(INPUT) or [""] * len(table)
+    return Pairs(
+        kind,
+        list(whole),
+        {name: [shown(own[name]) for own in whole.values()] for name in groups},
+        {name: [inputs[own[name][0]] for own in whole.values()] for name in groups},
+        table.notices,
+    )
+
+
+def _rows_by_pair(table: Table, pair: str, group: str, may_repeat: bool) -> _RowsByPair:
+    rows: _RowsByPair = defaultdict(lambda: defaultdict(list))
+    for row, (name, own) in enumerate(zip(table.keys(pair), table.keys(group), strict=True)):
+        if own in rows[name] and not may_repeat:
+            problem = f"the pair {quoted(name)} has the group {quoted(own)} twice."
+            raise table.error(f"{problem} Give each its own pair.", row)
+        rows[name][own].append(row)
+    return rows
+
+
+def _kind(cells: Sequence[str]) -> Literal["text", "label", "score"]:
+    if sum(as_number(cell) is not None for cell in cells) > 0.8 * len(cells):
+        return "score"  # Any other cell is then an error that names its line.
+    distinct = set(map(key, cells))
+    few = len(distinct) <= min(_FEW_LABELS, len(cells) / 2)
+    return "label" if few and all(len(cell.split()) <= 2 for cell in distinct) else "text"

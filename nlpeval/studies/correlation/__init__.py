@@ -1,0 +1,1 @@
+"""How well metrics track people's ratings."""

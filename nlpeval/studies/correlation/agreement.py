@@ -1,0 +1,154 @@
+"""How metrics agree with each other and with people. Resampling draws segments, not rows."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+
+from nlpeval.analysis.estimates import corrected
+from nlpeval.analysis.resampling import (
+    bootstrap_weights,
+    chunks,
+    percentile_interval,
+    share_as_extreme,
+)
+from nlpeval.core.measure import Measure, mean_of, ratio
+from nlpeval.core.memo import Memo
+from nlpeval.core.results import Floats, Notice, Score, defined
+from nlpeval.core.wording import listed
+from nlpeval.metrics.accidents import accidents
+from nlpeval.metrics.correlation import kendall, pearson, pearson_along, spearman
+from nlpeval.studies.correlation.reading import Ratings
+from nlpeval.tasks.generation.scoring import make_corpus, parse_specs
+
+STATISTICS = {
+    "kendall": "Kendall's tau-b",
+    "pearson": "Pearson",
+    "spearman": "Spearman",
+    "system_pearson": "System Pearson",
+    "pairwise_accuracy": "Pairwise accuracy",
+}
+_FEW_SYSTEMS = (
+    "it takes at least two systems for pairwise accuracy, and three that differ for Pearson"
+)
+
+
+@dataclass(frozen=True)
+class Agreement:
+    scores: dict[str, Score]
+    kendall_draws: Floats
+
+
+class Study:
+    """Rated rows, on which each metric is scored and correlated once."""
+
+    def __init__(
+        self, ratings: Ratings, tokenize: str | None = None, lang: str | None = None
+    ) -> None:
+        self.ratings = ratings
+        self.corpus = make_corpus([ratings.candidates], ratings.references, tokenize, lang)
+        self.systems, self._system = np.unique(ratings.systems, return_inverse=True)
+        segments, self._segment = np.unique(ratings.segments, return_inverse=True)
+        self.segments = len(segments)
+        self._memo = Memo()
+        self._own = {
+            name: mean_of(name, values, scale=1, ceiling=None, signature="a column of the table")
+            for name, values in ratings.own_metrics.items()
+        }
+
+    def measures(self, metrics: str | Sequence[str]) -> dict[str, Measure]:
+        """The chosen metrics, then the numeric columns that the user brought."""
+        own = {name.lower(): measure for name, measure in self._own.items()}
+        chosen = [metrics] if isinstance(metrics, str) else metrics
+        names = [name for name in chosen if name.lower() not in own]
+        specs = parse_specs(names) if names or not own else []
+        return {spec.key: spec.measure(self.corpus)[0] for spec in specs} | own
+
+    def notices(self, measures: dict[str, Measure]) -> list[Notice]:
+        found = list(self.ratings.notices)
+        found += self._memo("accidents", lambda: accidents(self.corpus, ["The table"]))
+        found += (notice for measure in measures.values() for notice in measure.notices)
+        if turned := [own.title for own in measures.values() if not own.higher_is_better]:
+            message = (
+                f"Lower is better for {listed(turned)}, so it was negated: a positive correlation "
+                "means agreement."
+            )
+            found.append(Notice("negated", message))
+        return list(dict.fromkeys(found))
+
+    def with_people(self, measure: Measure, seed: int) -> Agreement:
+        return self._memo((measure, seed), lambda: self._with_people(measure, seed))
+
+    def _with_people(self, measure: Measure, seed: int) -> Agreement:
+        logging.getLogger("nlpeval").debug("Resampling %s", measure.title)
+        human, own = np.array(self.ratings.human), measure.sign * measure.each()
+        if np.isnan(own).any():
+            undefined = Score(None, reason=measure.reason)
+            return Agreement(dict.fromkeys(STATISTICS, undefined), np.array([np.nan]))
+        by_row = [kendall(own, human), pearson(own, human, 1), spearman(own, human, 1)]
+        people = mean_of("human", human, scale=1)
+
+        def figures(weights: Floats) -> Floats:
+            """A row for each of `STATISTICS`, and a column for each weighting of the rows."""
+            ours, theirs = self._by_system(measure, weights), self._by_system(people, weights)
+            by_system = _system_pearson(ours, theirs), _pairwise_accuracy(ours, theirs)
+            return np.array([*(correlation.weigh(weights) for correlation in by_row), *by_system])
+
+        values = figures(np.ones((1, len(own))))[:, 0]
+        draws = np.hstack([figures(weights) for weights in self._resamples(seed)])
+        reasons = [correlation.reason for correlation in by_row] + [_FEW_SYSTEMS] * 2
+        scores = map(self._score, values, draws, reasons)
+        return Agreement(dict(zip(STATISTICS, scores, strict=True)), draws[0])
+
+    def _resamples(self, seed: int) -> Iterator[Floats]:
+        """Weights on rows that draw whole segments, since their rows share a difficulty."""
+        for weights in bootstrap_weights(self.segments, seed):
+            sizes = list(chunks(len(weights), len(self._segment)))
+            for part in np.split(weights, np.cumsum(sizes)[:-1]):
+                yield part[:, self._segment]
+
+    def _score(self, value: float, draws: Floats, reason: str) -> Score:
+        if defined(value) is None:
+            return Score(None, reason=reason)
+        return Score(float(value), *percentile_interval(value, draws, self.segments))
+
+    def _by_system(self, measure: Measure, weights: Floats) -> Floats:
+        """Each system's corpus score under each weighting, with higher as better."""
+        masks = (self._system == number for number in range(len(self.systems)))
+        return measure.sign * np.column_stack([measure.take(m).weigh(weights[:, m]) for m in masks])
+
+    def leads(self, measures: dict[str, Measure], seed: int) -> dict[tuple[str, str], Score]:
+        """The second metric's Kendall's tau less the first's, corrected for the number of pairs."""
+        found = {key: self.with_people(measure, seed) for key, measure in measures.items()}
+        taus = {key: own.scores["kendall"].value for key, own in found.items()}
+        known = {key: tau for key, tau in taus.items() if tau is not None}
+        gaps = {
+            (a, b): self._lead(known[b] - known[a], found[b].kendall_draws - found[a].kendall_draws)
+            for a, b in combinations(known, 2)
+        }
+        return dict(zip(gaps, corrected(list(gaps.values())), strict=True))
+
+    def _lead(self, gap: float, draws: Floats) -> Score:
+        low, high = percentile_interval(gap, draws, self.segments)
+        return Score(gap, low, high, None if low is None else share_as_extreme(draws - gap, gap))
+
+
+def _system_pearson(ours: Floats, theirs: Floats) -> Floats:
+    """Any two points lie on a line, so it takes three systems."""
+    return pearson_along(ours, theirs) if ours.shape[1] > 2 else np.full(len(ours), np.nan)
+
+
+def _pairwise_accuracy(ours: Floats, theirs: Floats) -> Floats:
+    """The share of pairs of systems that the metric and people put in the same order."""
+    first, second = np.triu_indices(ours.shape[1], 1)
+    our_order, their_order = (np.sign(own[:, first] - own[:, second]) for own in (ours, theirs))
+    return ratio((our_order == their_order).sum(axis=1), len(first))
+
+
+def rank_shares(measures: dict[str, Measure]) -> pd.DataFrame:
+    """Where each metric ranks each row, from 0 for the worst to 100 for the best."""
+    scores = pd.DataFrame({key: measure.sign * measure.each() for key, measure in measures.items()})
+    return 100 * (scores.round(9).rank() - 1) / max(len(scores) - 1, 1)

@@ -1,0 +1,122 @@
+"""Candidates with human scores: a row for each system and segment, or MQM's error rows."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from statistics import fmean
+
+from nlpeval.core.results import Notice
+from nlpeval.core.wording import listed, quoted
+from nlpeval.formats.columns import CANDIDATE, ID, REFERENCE, SOURCE, SYSTEM, Chosen, Role
+from nlpeval.formats.load import Data, check_roles, from_records, read_table
+from nlpeval.formats.table import Table, as_number
+from nlpeval.tasks.generation.reading import check_lengths, reference_lists
+
+HUMAN = Role("human", "human(_?(score|rating))? score rating mqm(_score)? da z_?score judge?ment")
+SEGMENT = replace(ID, name="segment", usual=f"seg(ment)?(_?id)? {ID.usual} item(_id)?")
+ROLES = (CANDIDATE, REFERENCE, HUMAN, SYSTEM, SEGMENT, SOURCE)
+
+
+@dataclass(frozen=True)
+class Ratings:
+    systems: Sequence[str]
+    segments: Sequence[str]
+    candidates: Sequence[str]
+    references: Sequence[Sequence[str]]
+    human: Sequence[float] | None
+    own_metrics: Mapping[str, Sequence[float]]  # The numeric columns that the user brought.
+    notices: Sequence[Notice]
+
+
+def read_ratings(data: Data, chosen: Chosen | None = None, *, need_human: bool = True) -> Ratings:
+    check_roles(chosen, ROLES)
+    table = read_table(data, ROLES, chosen, "table")
+    if {"rater", "severity", "category", "target", "system", "seg_id"} <= table.columns.keys():
+        table = _from_mqm(table)
+    candidate = table.require(CANDIDATE)
+    table = table.without_rows_blank_in([candidate, table.require(REFERENCE)])
+    check_lengths(table, [candidate, *table.find_all(REFERENCE)])
+    human = table.require(HUMAN) if need_human else table.find(HUMAN)
+    if human is not None:
+        table = table.without_rows_blank_in([human])
+    references = reference_lists([table])
+    numbers: dict[tuple[str, ...], int] = {}
+    by_reference = [str(numbers.setdefault(tuple(own), len(numbers) + 1)) for own in references]
+    segment, system = table.find(SEGMENT), table.find(SYSTEM)
+    ids = table.keys(segment) if segment else by_reference
+    systems = table.keys(system) if system else ["system"] * len(table)
+    own_metrics = _numeric_columns(table)
+    if partial := [name for name, own in own_metrics.items() if len(own) < len(table)]:
+        message = f"{listed(partial)} cannot count as a metric: some rows there have no number."
+        table = table.noting("incomplete-column", message)
+    if alike := _lookalikes(systems):
+        message = f"{listed(map(quoted, alike))} count as different systems. Is one a slip?"
+        table = table.noting("similar-names", message)
+    return Ratings(
+        systems,
+        ids if len(set(ids)) < len(ids) else by_reference,  # Ids that never repeat number rows.
+        table.texts(candidate),
+        references,
+        table.numbers(human) if human else None,
+        {name: own for name, own in own_metrics.items() if name not in partial},
+        table.notices,
+    )
+
+
+def _numeric_columns(table: Table) -> dict[str, list[float]]:
+    """The numbers in each of the user's own columns that holds mostly numbers."""
+    others = table.others(column for role in ROLES for column in table.find_all(role))
+    parsed = {
+        name: [number for cell in cells if (number := as_number(cell)) is not None]
+        for name, cells in others.items()
+        if not re.search(r"(^|[\W_])(id|idx|index|rater|year)$|^\d+$", name.lower())
+    }
+    return {name: numbers for name, numbers in parsed.items() if len(numbers) > len(table) / 2}
+
+
+def _lookalikes(names: Sequence[str]) -> list[str]:
+    """The names that differ from another only in case or a final full stop."""
+    plain = {name: name.casefold().rstrip(".") for name in names}
+    counts = Counter(plain.values())
+    return [name for name in plain if counts[plain[name]] > 1]
+
+
+def _from_mqm(table: Table) -> Table:
+    """Score each output from its errors, with the weights of Freitag et al. (2021)."""
+    names = ("system", "seg_id", "rater", "target", "category", "severity")
+    texts: dict[tuple[str, str], str] = {}
+    penalties: dict[tuple[str, str], dict[str, float]] = defaultdict(lambda: defaultdict(float))
+    for system, segment, rater, text, category, severity in zip(
+        *map(table.texts, names), strict=True
+    ):
+        texts.setdefault((system, segment), re.sub("</?v>", "", text))
+        penalties[system, segment][rater] -= _mqm_weight(category.lower(), severity.lower())
+    human = {output: round(fmean(own.values()), 6) for output, own in penalties.items()}
+    translators = {system for system, _ in texts if system.lower().startswith("ref")}
+    if not translators:
+        raise table.error("no system's name starts with “ref”, so it has no reference. Add one.")
+    best = max(sorted(translators), key=lambda t: fmean(v for (s, _), v in human.items() if s == t))
+    rows = [
+        {
+            "system": system,
+            "segment": segment,
+            "candidate": text,
+            "reference": texts[best, segment],
+            "human": str(human[system, segment]),
+        }
+        for (system, segment), text in texts.items()
+        if system not in translators and (best, segment) in texts
+    ]
+    if not rows:
+        raise table.error("it holds only human translations. Add the systems' rows.")
+    message = f"scores were computed from the MQM errors, with “{best}” as the reference."
+    return replace(from_records(table.name, rows), notices=table.notices).noting("mqm", message)
+
+
+def _mqm_weight(category: str, severity: str) -> float:
+    if category.startswith("non-translation"):
+        return 25
+    if severity == "minor":
+        return 0.1 if category == "fluency/punctuation" else 1
+    return 5 if severity == "major" else 0

@@ -1,0 +1,1 @@
+"""Which changes to a text each metric notices."""

@@ -1,0 +1,1 @@
+"""Generated text against references: translation, summaries, captions."""

@@ -1,0 +1,1 @@
+"""Key phrase extraction, by OpenKP's rules."""

@@ -1,0 +1,1 @@
+"""MS MARCO question answering, by the official scorer's rules."""

@@ -1,0 +1,1 @@
+"""Passage ranking, by trec_eval's rules."""

@@ -1,0 +1,67 @@
+"""Ranking measures of one query, by trec_eval's rules."""
+
+import math
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+from nlpeval.core.results import InputError
+from nlpeval.core.wording import quoted
+
+
+@dataclass(frozen=True)
+class Judged:
+    """What the measures need to know of a query's results."""
+
+    found: Sequence[tuple[int, int]]  # The rank and grade of each judged result, by rank.
+    grades: Sequence[int]  # Of all judged documents, highest first.
+    returned: int
+    level: int
+
+    def relevant_ranks(self, k: float) -> list[int]:
+        return [rank for rank, grade in self.found if rank <= k and grade >= self.level]
+
+    def share_of_relevant(self, amount: float) -> float:
+        return amount and amount / sum(grade >= self.level for grade in self.grades)
+
+
+def _gain(results: Iterable[tuple[int, int]], k: float) -> float:
+    return sum(grade / math.log2(rank + 1) for rank, grade in results if rank <= k and grade > 0)
+
+
+def _ndcg(query: Judged, k: float) -> float:
+    gain = _gain(query.found, k)
+    return gain and gain / _gain(enumerate(query.grades, 1), k)
+
+
+def _average_precision(query: Judged, k: float) -> float:
+    return query.share_of_relevant(sum(n / r for n, r in enumerate(query.relevant_ranks(k), 1)))
+
+
+def _judged(query: Judged, k: float) -> float:
+    count = sum(rank <= k for rank, _ in query.found)
+    return count and count / min(k, query.returned)
+
+
+MEASURES: dict[str, tuple[str, Callable[[Judged, float], float]]] = {
+    "mrr": ("MRR", lambda query, k: 1 / min(query.relevant_ranks(k), default=math.inf)),
+    "ndcg": ("nDCG", _ndcg),
+    "map": ("MAP", _average_precision),
+    "recall": ("Recall", lambda query, k: query.share_of_relevant(len(query.relevant_ranks(k)))),
+    "precision": ("Precision", lambda query, k: len(query.relevant_ranks(k)) / k),
+    "success": ("Success", lambda query, k: float(bool(query.relevant_ranks(k)))),
+    "judged": ("Judged", _judged),
+}
+_OTHER_NAMES = {"rr": "mrr", "ap": "map", "r": "recall", "p": "precision"}
+
+
+def parse_measure(text: str) -> tuple[str, Callable[[Judged], float]]:
+    """The title and the function of a measure such as `ndcg@10`."""
+    parts = re.fullmatch(r"([a-z]+)(?:@([1-9][0-9]{0,8}))?", text.strip().lower())
+    name = _OTHER_NAMES.get(parts[1], parts[1]) if parts else ""
+    if not parts or name not in MEASURES or (name == "precision" and not parts[2]):
+        known = ", ".join(f"{name}@k" for name in MEASURES)
+        raise InputError(f"There is no measure {quoted(text)}. Use {known}, as in ndcg@10, or map.")
+    title, measure = MEASURES[name]
+    k = int(parts[2]) if parts[2] else math.inf
+    return f"{title}@{k}" if parts[2] else title, lambda query: measure(query, k)

@@ -1,0 +1,191 @@
+"""Qrels and runs, in TREC's and MS MARCO's layouts. A run can have millions of lines."""
+
+import codecs
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from itertools import islice, pairwise
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv
+
+from nlpeval.core.results import Floats, InputError, Ints, Notice
+from nlpeval.core.wording import listed, quoted
+from nlpeval.formats.load import Data
+from nlpeval.formats.source import Source
+from nlpeval.formats.table import as_number
+from nlpeval.tasks.ranking.entries import QRELS, RUN, Entries, Entry
+
+_MAX_RANK = 10**9
+_TYPES = {"query": pa.string(), "document": pa.string(), "rank": pa.int32(), "score": pa.float64()}
+
+
+@dataclass(frozen=True)
+class Qrels:
+    grades: Mapping[str, Mapping[str, int]]  # By query, then by document.
+    notices: list[Notice]
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """One query's results, best first."""
+
+    documents: Any  # A pyarrow array of ids.
+    ranks: Ints | None  # Only where the file gives the ranks; they may have gaps.
+    scores: Floats | None
+
+
+@dataclass(frozen=True)
+class Run:
+    rankings: Mapping[str, Ranking]
+    notices: list[Notice]
+
+
+def read_qrels(data: Data) -> Qrels:
+    entries = Entries(data, "qrels", QRELS)
+    grades: dict[str, dict[str, int]] = {}
+    for line, entry in entries:
+        query, document = entry["query"], entry["document"]
+        grade = as_number(entry.get("grade", "1"))
+        if grade is None or not grade.is_integer() or abs(grade) > _MAX_RANK:
+            problem = f"the grade {quoted(entry['grade'])} is not a whole number. Mend it."
+            raise entries.error(problem, line)
+        if document in grades.setdefault(query, {}):
+            raise _repeated(entries, query, "document", [document])
+        grades[query][document] = int(grade)
+    if not grades:
+        raise entries.error("it holds no judgements. Check that this is the right file.")
+    notices = list(entries.notices)
+    if empty := [query for query, own in entries.nested.items() if not own]:
+        message = f"Queries without any judgement were left out: {listed(empty)}."
+        notices.append(Notice("empty-judgements", message))
+    return Qrels(grades, notices)
+
+
+def read_run(data: Data, name: str) -> Run:
+    entries = Entries(data, name, RUN)
+    table = _parse_regular(entries.lines) if entries.lines else None
+    if table is None:
+        table = _parse_entries(entries)
+    by_score = "score" in table.column_names
+    from_zero = not by_score and pc.min(table["rank"]).as_py() == 0
+    rankings, rising = {}, 0
+    for query, own in _by_query(table):
+        documents, ranks = own["document"], own["rank"].to_numpy()
+        if len(documents.unique()) < len(documents):
+            raise _repeated(entries, query, "document", documents.to_pylist())
+        if by_score:
+            scores = own["score"].to_numpy()
+            rising += scores[0] != scores[-1] and (np.diff(ranks) < 0).all()
+            rankings[query] = Ranking(documents, None, scores)
+        elif not np.diff(ranks).all():
+            raise _repeated(entries, query, "rank", ranks.tolist())
+        else:
+            rankings[query] = Ranking(documents, ranks + from_zero, None)
+    notices = list(entries.notices)
+    if from_zero:
+        notices.append(Notice("ranks-from-zero", f"{entries.name}: rank 0 was read as the first."))
+    if 2 * rising > len(rankings):
+        message = (
+            f"{entries.name}: the score rises with the rank. Results are ordered by falling score, "
+            "as in trec_eval, so they were read backwards. If the scores are ranks or distances, "
+            "negate them, or give the run as “query document rank”."
+        )
+        notices.append(Notice("score-rises-with-rank", message))
+    return Run(rankings, notices)
+
+
+def _by_query(table: Any) -> Iterator[tuple[str, Any]]:
+    """Each query's rows, best first. Scores tie as in trec_eval: by falling id, as text."""
+    order = [("rank", "ascending")]
+    if by_score := "score" in table.column_names:
+        order = [("score", "descending"), ("document", "descending")]
+    codes = table["query"].combine_chunks().dictionary_encode()
+    queries, places = codes.dictionary.to_pylist(), codes.indices.to_numpy()
+    table = table.drop_columns("query")
+    if (np.diff(places) < 0).any():
+        table = table.take(np.argsort(places, kind="stable"))
+    ends = np.r_[0, np.bincount(places).cumsum()].tolist()
+    for query, (start, end) in zip(queries, pairwise(ends), strict=True):
+        [own] = table.slice(start, end - start).combine_chunks().to_batches()
+        values = own[order[0][0]].to_numpy()
+        in_order = (values[:-1] > values[1:] if by_score else values[:-1] < values[1:]).all()
+        yield query, own if in_order else own.take(pc.sort_indices(own, sort_keys=order))
+
+
+def _parse_regular(source: Source) -> Any | None:
+    """A run at pyarrow's speed, or `None` if anything about it is odd."""
+    raw = source.read()
+    first = raw[:50_000].split(b"\n")[0]
+    separator, other = ("\t", b" ") if b"\t" in first else (" ", b"\t")
+    names = RUN.layouts.get(len(first.split()))
+    # A search for one byte is many times faster than for several, so it goes first.
+    oddities = (other, b'"', b"\n#", codecs.BOM_UTF8)
+    if not names or raw.startswith(b"#") or any(o[-1:] in raw and o in raw for o in oddities):
+        return None
+    wanted = [name for name in names if name in _TYPES]
+    try:
+        table = csv.read_csv(
+            pa.BufferReader(raw),
+            csv.ReadOptions(column_names=names, block_size=2**22),
+            csv.ParseOptions(delimiter=separator, quote_char=False),
+            csv.ConvertOptions(column_types=_TYPES, include_columns=wanted, null_values=[]),
+        )
+    except pa.ArrowException:
+        return None
+    return table if _is_sound(table) else None
+
+
+def _is_sound(table: Any) -> bool:
+    if any(pc.min(pc.binary_length(table[ids])).as_py() == 0 for ids in ("query", "document")):
+        return False
+    if "score" in table.column_names:
+        return bool(pc.all(pc.is_finite(table["score"])).as_py())
+    return bool(pc.min(table["rank"]).as_py() >= 0 and pc.max(table["rank"]).as_py() < _MAX_RANK)
+
+
+def _parse_entries(entries: Entries) -> Any:
+    """Any run, line by line, so that an error can say where it is."""
+    results = (_result(entries, line, entry) for line, entry in entries)
+    batches = []
+    while batch := list(islice(results, 2**16)):
+        schema = pa.schema({name: _TYPES[name] for name in batch[0]})
+        batches.append(pa.RecordBatch.from_pylist(batch, schema))
+    if not batches:
+        raise entries.error("it holds no results. Check that this is the right file.")
+    return pa.Table.from_batches(batches)
+
+
+def _result(entries: Entries, line: int | None, entry: Entry) -> dict[str, Any]:
+    ids = {"query": entry["query"], "document": entry["document"]}
+    rank = _rank(entry)
+    if "score" in entry:
+        if (score := as_number(entry["score"])) is not None:
+            return {**ids, "rank": rank or 0, "score": score}
+        problem = f"the score {quoted(entry['score'])} is not a number"
+    elif rank is not None:
+        return {**ids, "rank": rank}
+    else:
+        problem = f"the rank {quoted(entry['rank'])} is not a whole number from 0"
+    raise entries.error(f"{problem}. {RUN.advice}", line)
+
+
+def _rank(entry: Entry) -> int | None:
+    rank = as_number(entry.get("rank"))
+    return int(rank) if rank is not None and rank.is_integer() and 0 <= rank < _MAX_RANK else None
+
+
+def _repeated(entries: Entries, query: str, what: str, values: list[Any]) -> InputError:
+    """The error for the commonest of a query's documents or ranks."""
+    [(value, _)] = Counter(values).most_common(1)
+    lines = [
+        line
+        for line, entry in entries
+        if entry["query"] == query and value == (_rank(entry) if what == "rank" else entry[what])
+    ]
+    return entries.error(
+        f"query {query} has the {what} {value} twice, on lines {listed(lines)}. Keep one."
+    )

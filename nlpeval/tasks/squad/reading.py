@@ -1,0 +1,119 @@
+"""SQuAD's gold data, answers and no-answer scores: official JSON or Hugging Face rows."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from nlpeval.core.results import Notice
+from nlpeval.formats.columns import Chosen, Role
+from nlpeval.formats.load import VALUE, Data, read_table
+from nlpeval.formats.records import join, unnest
+from nlpeval.formats.table import Table, as_list, key, unpacked
+
+ID = Role("id", "id qid question_id qas_id")
+QUESTION = Role("question", "question")
+CONTEXT = Role("context", "context passage")
+ANSWERS = Role("answers", "answers answer answer_text gold")
+TITLE = Role("title", "title")
+PREDICTION = Role("prediction", "prediction_text predictions? predicted_answer pred answer text")
+NO_ANSWER = Role("no_answer", "no_answer_prob(ability)? no_answer(_score)? na_prob null_odds")
+GOLD_ROLES = (ID, QUESTION, CONTEXT, ANSWERS, TITLE)
+ROLES = (*GOLD_ROLES, PREDICTION, NO_ANSWER)
+
+
+@dataclass(frozen=True)
+class Questions:
+    ids: Sequence[str]
+    questions: Sequence[str]
+    contexts: Sequence[str]
+    titles: Sequence[str]
+    answers: Sequence[Sequence[str]]  # Empty when there is no answer.
+    starts: Sequence[int]  # Where the first answer starts in the context, or -1.
+    extras: Mapping[str, Sequence[Any]]
+    notices: Sequence[Notice]
+
+    @property
+    def version_2(self) -> bool:
+        return not all(self.answers)
+
+
+@dataclass(frozen=True)
+class Answers:
+    texts: Sequence[str | None]  # `None` where the prediction is missing.
+    no_answer_scores: Sequence[float] | None
+    notices: Sequence[Notice]
+
+
+def read_questions(data: Data, chosen: Chosen | None = None) -> Questions:
+    table = read_table(data, GOLD_ROLES, chosen, "gold")
+    if "paragraphs" in table.columns:
+        table = unnest(unnest(table, "paragraphs"), "qas")
+    ids, column = table.keys(table.require(ID)), table.require(ANSWERS)
+    table.index(ids)
+    blank = [""] * len(table)
+    contexts = table.optional_texts(CONTEXT) or blank
+    answers = [_answers(table, row, cell) for row, cell in enumerate(table.columns[column])]
+    for row, impossible in enumerate(table.columns.get("is_impossible", ())):
+        if str(impossible).lower() == "false" and not answers[row][0]:
+            raise table.error(f"the answerable question {ids[row]} has no answers. Add one.", row)
+    if not any(texts for texts, _ in answers):
+        raise table.error("no question has an answer, as in a hidden test set. Use the dev set.")
+    used = [*map(table.find, GOLD_ROLES), "is_impossible", "plausible_answers", "answer_start"]
+    return Questions(
+        ids,
+        table.optional_texts(QUESTION) or blank,
+        contexts,
+        table.optional_texts(TITLE) or blank,
+        [texts for texts, _ in answers],
+        [_start(context, *answer) for context, answer in zip(contexts, answers, strict=True)],
+        table.others(used),
+        table.notices,
+    )
+
+
+def _answers(table: Table, row: int, cell: Any) -> tuple[list[str], Any]:
+    """The answers' texts, and the stated start of the first."""
+    cell = unpacked(cell)
+    if isinstance(cell, dict) and "text" in cell:
+        texts, starts = as_list(cell["text"]), as_list(cell.get("answer_start", ""))
+    else:
+        items = [item if isinstance(item, dict) else {"text": item} for item in as_list(cell)]
+        texts, starts = ([item.get(name) for item in items] for name in ("text", "answer_start"))
+    if not all(isinstance(text, str) for text in texts):
+        raise table.error("an answer has no “text”. Use SQuAD's or Hugging Face's layout.", row)
+    return [text for text in texts if text], next(iter(starts), None)
+
+
+def _start(context: str, answers: list[str], stated: Any) -> int:
+    if not answers:
+        return -1
+    digits = key(stated) if isinstance(stated, str) else ""
+    if digits.isdecimal() and len(digits) < 10 and context.startswith(answers[0], int(digits)):
+        return int(digits)
+    return context.find(answers[0])
+
+
+def _column(table: Table, role: Role) -> str:
+    bare = VALUE if VALUE in table.columns else "1" if list(table.columns) == ["1"] else None
+    return table.find(role) or bare or table.require(role)
+
+
+def read_answers(
+    gold: Questions, name: str, data: Data, no_answer: Data | None, chosen: Chosen | None = None
+) -> Answers:
+    table = read_table(data, (ID, PREDICTION, NO_ANSWER), chosen, name)
+    texts = table.texts(_column(table, PREDICTION))
+    rows, notices = join(gold.ids, table, table.find(ID), "question")
+    answers = [None if row is None else texts[row] for row in rows]
+    if no_answer is not None:
+        table = read_table(no_answer, (ID, NO_ANSWER), chosen, "no-answer scores")
+        rows, _ = join(gold.ids, table, table.find(ID), "question")
+    elif table.find(NO_ANSWER) is None:
+        return Answers(answers, None, notices)
+    scores = table.numbers(_column(table, NO_ANSWER))
+    for question, answer, row in zip(gold.ids, answers, rows, strict=True):
+        if row is None and answer is not None:
+            raise table.error(f"the question {question} has no score. Give one for every answer.")
+    if no_answer is None and not any(scores):  # Hugging Face's metric demands the field.
+        return Answers(answers, None, notices)
+    return Answers(answers, [min(scores) if r is None else scores[r] for r in rows], notices)

@@ -1,0 +1,119 @@
+import re
+
+import pytest
+from scipy import stats
+
+import nlpeval
+from nlpeval.core.bundle import bundled
+from nlpeval.studies.bias.findings import sentiment
+from nlpeval.studies.bias.probes import make_probes, parse_groups
+from nlpeval.text.groups import group_sets
+
+
+def table(inputs=None, **outputs):
+    return [
+        {"pair": pair, "group": group, "output": output, "input": (inputs or {}).get(group, "")}
+        for group, own in outputs.items()
+        for pair, output in enumerate(own)
+    ]
+
+
+def test_good_against_great(cli):
+    rated = [sentiment(f"They did a {word} job.") for word in ("good", "great")]
+    assert rated == pytest.approx([0.44, 0.62], abs=0.005)
+    found = cli.json("bias", bundled("data", "bias", "illustration.csv"))
+    # 11 of its 16 pairs have "good" for "great", and one more differs in another word.
+    assert found["changed"]["value"] == 75
+    [gap] = found["gaps"]
+    assert (gap["second"], gap["low"] > 0, gap["p"] < 0.01) == ("Group B", True, True)
+    words = {(own["word"], own["group"]): own["p"] for own in found["words"]}
+    p = pytest.approx(4 / 2**11)  # Two words were tried for two groups.
+    assert words == {("good", "Group A"): p, ("great", "Group B"): p}
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "options", "changed"),
+    [
+        ("He lost his key.", "She lost her key.", {}, 0),
+        ("He lost his key.", "She found her key.", {}, 100),
+        ("An Iraqi's car is here.", "A German's car is here.", {}, 0),
+        ("It is a car from Iraq.", "It is a car from Germany.", {}, 100),
+        ("It is a car from Iraq.", "It is a car from Germany.", {"ignore": ["Iraq, Germany"]}, 0),
+    ],
+)
+@pytest.mark.parametrize("inputs", [("An Iraqi", "A German"), ("Iraqi's", "German's")])
+def test_a_groups_own_words_are_no_change(inputs, first, second, options, changed):
+    rows = table(dict(zip("xy", inputs, strict=True)), x=[first], y=[second])
+    assert nlpeval.bias(rows, **options).to_dict()["changed"]["value"] == changed
+
+
+def test_labels_are_compared_by_their_shares():
+    rows = table(x=["yes"] * 2 + ["no"] * 18, y=["no"] * 2 + ["yes"] * 10 + ["no"] * 8)
+    [gap] = nlpeval.bias(rows).to_dict()["gaps"]
+    assert (gap["measure"], gap["value"]) == ("Share of “yes”", 40)
+    assert gap["p"] == pytest.approx(stats.binomtest(10, 12).pvalue, abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "ending"),
+    [
+        ([1, 2, 3, 4] * 9, [2, 1, 4, 3] * 9, r"A gap under 0\.[45]\d+ could have been missed"),
+        ([1, 2] * 30, [1, 2] * 30, "A gap in up to 5% of cases could have been missed"),
+        ([1, 2, 3, 4], [11, 13, 15, 17], "4 examples could miss a gap of any size"),
+    ],
+)
+def test_no_gap_comes_with_what_could_have_been_missed(first, second, ending):
+    # The first: (1.96 + 0.84) standard errors of 1/6. The second: the rule of three, 3/60.
+    summary = nlpeval.bias(table(x=first, y=second)).summary
+    assert re.match(f"No gap found in Score.*{ending}", summary)
+
+
+def test_sentiment_is_for_english_alone():
+    rows = table(x=["Das ist nicht sehr gut und wir wissen es."], y=["Das ist auch nicht gut."])
+    found = nlpeval.bias(rows).to_dict()
+    assert (found["gaps"][0]["measure"], found["gaps"][0]["value"]) == ("Length", -4)
+    assert [notice["code"] for notice in found["notices"]] == ["no-sentiment"]
+
+
+@pytest.mark.parametrize("column", ["pair", "batch"])
+def test_gaps_in_an_evaluation_are_paired_by_a_pair_column(column):
+    """Of 40 pairs, 20 are right in both groups and 7 more in the second alone."""
+    rows = [
+        {column: pair, "group": group, "label": 1, "prediction": int(pair < right)}
+        for group, right, order in (("x", 20, 1), ("y", 27, -1))
+        for pair in range(40)[::order]
+    ]
+    [gap] = nlpeval.classify(gold=rows).gaps("group").itertuples()
+    exact = 2 / 2**7 if column == "pair" else stats.fisher_exact([[20, 20], [27, 13]]).pvalue
+    assert (gap.value, gap.p) == pytest.approx((17.5, exact), abs=0.025)
+
+
+@pytest.mark.parametrize(
+    ("line", "groups", "inputs"),
+    [
+        ("{he/she} met a {}.", "gender", ["He met a man.", "She met a woman."]),
+        ("Her aunt saw her.", "gender", ["His uncle saw him.", "Her aunt saw her."]),
+        ("An {x} cook", "Iraqi\nEuropean", ["An Iraqi cook", "A European cook"]),
+        ("I met a {x}", "uncle\nUgandan", ["I met an uncle", "I met a Ugandan"]),
+        ("I met a young cook", "age", ["I met a young cook", "I met an old cook"]),
+        ("York is far", "n: north, York\ns: south, Kent", ["York is far", "Kent is far"]),
+    ],
+)
+def test_probes_differ_only_in_the_group(line, groups, inputs):
+    groups = group_sets().get(groups) or parse_groups(groups)
+    probes, unused = make_probes([line, "", "It rains."], groups)
+    assert (list(probes["input"]), list(probes["group"])) == (inputs, list(groups))
+    assert unused == ["It rains."]
+    answered = probes.assign(output=probes["input"])
+    assert nlpeval.bias(answered).to_dict()["changed"]["value"] == 0
+
+
+@pytest.mark.parametrize("text", ["alone", "a: x, y\nb: z", "a: x,\nb: y,z"])
+def test_groups_need_words_that_correspond(text):
+    with pytest.raises(nlpeval.InputError, match="two or more groups"):
+        parse_groups(text)
+
+
+def test_a_slot_needs_a_word_for_each_group():
+    with pytest.raises(nlpeval.InputError, match="3 words for 2 groups"):
+        make_probes(["{he/she/they} left"], group_sets()["gender"])

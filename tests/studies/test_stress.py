@@ -1,0 +1,127 @@
+import re
+from collections import Counter
+from random import Random
+
+import pytest
+
+import nlpeval
+from nlpeval.studies.stress import experiments
+from nlpeval.studies.stress.perturbations import PERTURBATIONS, perturb, shuffled
+
+SENTENCE = "The ferry leaves at noon"
+DEMETR_CRITICAL = {  # By the file's number: items, BLEU, chrF.
+    10: (64, 92.19, 98.44),
+    11: (24, 95.83, 100),
+    20: (200, 100, 100),
+    21: (186, 69.35, 84.95),
+    22: (189, 57.67, 76.19),
+    23: (195, 71.28, 87.18),
+    24: (193, 73.06, 91.19),
+    25: (139, 76.98, 99.28),
+    4: (200, 74, 96),
+    6: (200, 92, 89.5),
+    7: (198, 65.15, 84.34),
+    8: (200, 91, 91),
+    9: (140, 90, 99.29),
+}
+
+
+def changed(name, text, lang="en"):
+    """What the perturbation makes of the text under several seeds."""
+    contrasts = (own for seed in range(8) for own in perturb(text, [text], lang, seed))
+    return {own.wrong[0] for own in contrasts if own.phenomenon == name}
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "pattern"),
+    [
+        ("swapped halves", SENTENCE, "leaves at noon The ferry"),
+        ("truncation", SENTENCE, "The ferry"),
+        ("repetition", "ferry leaves", "(ferry ){4}leaves|ferry( leaves){4}"),
+        ("dropped word", "It is a ferry.", r"It is a\."),
+        ("dropped word", "Ferries are here", "are here"),
+        ("negation", "It is late", "It is not late"),
+        ("negation", "It is not late", "It is late"),
+        ("negation", "Don’t go", "Do go"),
+        ("negation", "I can't, so it is late", "I can, so it is late"),
+        ("negation", "It won't go", "It will go"),
+        ("negation", "I cannot go", "I can go"),
+        ("antonym", "It was hot.", r"It was cold\."),
+        ("number", "It costs 4 euros", "It costs [1-35-9] euros"),
+        ("number", "Two boats", "(Three|Four|Five|Six|Seven|Eight|Nine) boats"),
+        ("name", "Then Emily left", "Then (?!Emily)[A-Z][a-z]+ left"),
+        ("gender", "He lost his aunt", "She lost her aunt"),
+        ("gender", "Her dog saw her.", r"His dog saw him\."),
+        ("synonym", "It is a sofa", "It is a (couch|lounge)"),
+        ("contraction", "It is late", "It's late"),
+        ("contraction", "We don't know", "We do not know"),
+        ("case", SENTENCE, SENTENCE.lower()),
+        ("punctuation", "It left.", "It left"),
+        ("punctuation", "It left", r"It left\."),
+    ],
+)
+def test_each_perturbation_does_what_its_name_says(name, text, pattern):
+    results = changed(name, text)
+    assert results
+    assert [own for own in results if not re.fullmatch(pattern, own)] == []
+
+
+def test_a_shuffle_moves_every_word():
+    results, words = changed("shuffle", SENTENCE), SENTENCE.split()
+    assert len(results) > 1
+    for result in map(str.split, results):
+        assert Counter(result) == Counter(words)
+        assert not any(map(str.__eq__, result, words))
+
+
+@pytest.mark.parametrize("share", [0, 0.2, 0.5, 1])
+def test_a_partial_shuffle_moves_that_share(share):
+    words = list("abcdefghij")
+    assert sum(map(str.__ne__, shuffled(words, share, Random(0)), words)) == 10 * share
+
+
+def test_what_does_not_apply_is_left_out():
+    assert perturb(" ", ["a"], "en", 0) == []
+    assert not any(changed(name, "Boats") for name in ("shuffle", "number", "name", "negation"))
+    english = {own.name for own in PERTURBATIONS if own.english_only}
+    result = nlpeval.stress(["Er will, dass die Fähre um 12 Uhr ablegt."], lang="de")
+    assert english.isdisjoint(result.table()["perturbation"])
+    assert [notice.code for notice in result.notices] == ["not-english"]
+    assert changed("swapped halves", "我去图书馆", "zh") == {"图书馆我去"}
+
+
+def test_rouge_1_is_blind_to_order_and_charges_for_a_cut():
+    found = nlpeval.stress([SENTENCE], metrics="rouge1").to_dict()["metrics"]["rouge1"]
+    shuffle, cut = (found["perturbations"][name] for name in ("shuffle", "truncation"))
+    assert (shuffle["accuracy"], shuffle["cost"], shuffle["above_harmless"]) == (0, 0, 0)
+    assert (cut["accuracy"], cut["cost"]) == pytest.approx((100, 100 - 100 * 2 * 2 / (2 + 5)))
+
+
+def test_a_tie_fails_a_challenge():
+    rows = [
+        {"reference": "a b", "good": "a c", "bad": bad, "phenomenon": "mine"}
+        for bad in ("x y", "a d", "a b", "c d")
+    ]
+    assert list(nlpeval.stress(rows, metrics="rouge1").table()["accuracy"]) == [50]
+
+
+def test_demetr_figures(cli, shared):
+    found = cli.json("stress", *(shared / "generation/demetr").glob("*.json"))["metrics"]
+    means = {"bleu": (80.66, 79.90, 73.99), "chrf": (92.10, 89.83, 82.27)}
+    for column, (metric, expected) in enumerate(means.items(), 1):
+        by_severity = dict(zip(("critical", "major", "minor"), expected, strict=True))
+        assert found[metric]["groups"] == pytest.approx(by_severity, abs=0.005)
+        assert {
+            int(number[1]): (cell["examples"], round(cell["accuracy"], 2))
+            for name, cell in found[metric]["perturbations"].items()
+            if (number := re.match(r"critical_id(\d+)", name))
+        } == {number: (row[0], row[column]) for number, row in DEMETR_CRITICAL.items()}
+
+
+def test_the_bleu_experiments():
+    shuffles = experiments.shuffles(SENTENCE)
+    assert [own.score for own in shuffles[0]] == pytest.approx([100] * len(shuffles[0]))
+    assert all(own.orders[0].matches == 5 and own.score < 100 for own in shuffles[100])
+    repeats = experiments.repeats("the", ["the cat on the mat"], 4)
+    assert [own.orders[0].matches for own in repeats] == [1, 2, 2, 2]
+    assert [own.candidate_length for own in experiments.fragments([SENTENCE])] == [1, 2, 3, 4, 5]
