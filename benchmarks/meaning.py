@@ -21,7 +21,7 @@ import pandas as pd
 from sacrebleu.metrics import CHRF, TER
 from scipy.stats import kendalltau
 
-from nlpeval.core.results import Floats, Ints
+from nlpeval.core.arrays import Floats, Ints
 from nlpeval.metrics.corpus import Corpus
 from nlpeval.metrics.meaning import meaning
 from nlpeval.studies.stress.contrasts import TIE

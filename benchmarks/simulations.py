@@ -18,9 +18,10 @@ from numpy.random import Generator
 
 from nlpeval.analysis.discovery import Finding, discover
 from nlpeval.analysis.estimates import TESTS, Method, estimate, score_of, unpaired
+from nlpeval.core.arrays import Floats, Mask
 from nlpeval.core.evaluation import Evaluation, Feature, System
 from nlpeval.core.measure import Measure, mean_of
-from nlpeval.core.results import Floats, Mask, Score
+from nlpeval.core.score import Score
 from nlpeval.core.wording import SIGNIFICANCE
 from nlpeval.metrics import bleu, classes
 from nlpeval.studies.bias.findings import BiasFindings, analyse

@@ -13,7 +13,8 @@ from nlpeval.api import (
     squad,
     stress,
 )
-from nlpeval.core.results import InputError, Notice, Score
+from nlpeval.core.notices import InputError, Notice
+from nlpeval.core.score import Score
 
 __all__ = [
     "InputError",

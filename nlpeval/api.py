@@ -1,39 +1,37 @@
-"""The public functions. Data is a path, a list, a dict or a DataFrame; `docs/api.md` has examples.
+"""The public functions. `docs/api.md` has examples.
 
-Several systems are a list of paths, or a dict from name to data. The first is the baseline.
-`columns` names the column that plays a role, as in `{"candidate": "my output"}`.
+Data is a path, a list, a dict or a DataFrame. Several systems are a list of paths, or a dict from
+name to data, and the first is the baseline. All of them raise `InputError` for bad input.
 """
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import cast
 
-from nlpeval.analysis.estimates import Method
-from nlpeval.core.results import InputError
-from nlpeval.formats.columns import Chosen
-from nlpeval.formats.load import Data
-from nlpeval.formats.source import Source
-from nlpeval.formats.systems import by_system
+from nlpeval.core.files import Data
+from nlpeval.core.options import ColumnChoices, several
 from nlpeval.metrics.bleu_explained import BleuExplanation, explain
+from nlpeval.metrics.options import TEXT_METRICS, sentence_corpus
 from nlpeval.metrics.registry import parse_spec, spell
 from nlpeval.reporting.scores import Scores
-from nlpeval.studies.bias.findings import analyse
-from nlpeval.studies.bias.reading import read_pairs
 from nlpeval.studies.bias.result import BiasTest
-from nlpeval.studies.correlation.agreement import Study
-from nlpeval.studies.correlation.reading import read_ratings
+from nlpeval.studies.bias.task import BIAS
 from nlpeval.studies.correlation.result import Correlations
-from nlpeval.studies.stress.contrasts import Trial
+from nlpeval.studies.correlation.task import CORRELATION
 from nlpeval.studies.stress.result import StressTest
-from nlpeval.studies.stress.sensitivity import read_contrasts
-from nlpeval.tasks.classification import average as glue_average
-from nlpeval.tasks.classification import scoring as labelled
-from nlpeval.tasks.classification.reading import OWN_TABLE, require_task
-from nlpeval.tasks.generation import scoring as generation
-from nlpeval.tasks.generation.reading import text_or_file
-from nlpeval.tasks.keyphrases import scoring as phrases
-from nlpeval.tasks.qna import scoring as answering
-from nlpeval.tasks.ranking import scoring as ranking
-from nlpeval.tasks.squad import scoring as reading
+from nlpeval.studies.stress.task import STRESS
+from nlpeval.tasks import registry
+from nlpeval.tasks.arguments import run_with
+from nlpeval.tasks.classification.task import CLASSIFY, GLUE
+from nlpeval.tasks.generation.arguments import by_segment
+from nlpeval.tasks.generation.task import GENERATION
+from nlpeval.tasks.keyphrases.task import KEYPHRASES
+from nlpeval.tasks.qna.task import QNA
+from nlpeval.tasks.ranking.arguments import RANKING_MEASURES
+from nlpeval.tasks.ranking.task import RANKING
+from nlpeval.tasks.squad.task import SQUAD
+
+LabelOrder = Sequence[str] | Mapping[str, Sequence[str]]
 
 
 def explain_bleu(
@@ -46,10 +44,22 @@ def explain_bleu(
     tokenize: str = "auto",
     lowercase: bool = False,
 ) -> BleuExplanation:
-    """One sentence's BLEU with its parts, under sacrebleu's defaults for sentences.
+    """Take one sentence's BLEU apart, under sacrebleu's defaults for sentences.
 
-    >>> found = explain_bleu(candidate="A car on the road", references="A gray car on the road")
-    >>> round(found.score, 2), [order.matches for order in found.orders]
+    Args:
+        candidate: The text to score.
+        references: One reference, or several.
+        order: The longest n-grams, from 1 to 9.
+        smooth: What stands in for a precision of 0: `exp`, `floor`, `add-k` or `none`.
+        effective: Whether to leave out the orders that the candidate is too short for.
+        tokenize: `13a`, `intl`, `zh`, `char` or `none`; `auto` chooses by script.
+        lowercase: Whether to ignore case.
+
+    Returns:
+        The score, each order's matches, the brevity penalty, and what became of each n-gram.
+
+    >>> bleu = explain_bleu(candidate="A car on the road", references="A gray car on the road")
+    >>> round(bleu.score, 2), [order.matches for order in bleu.orders]
     (57.89, [5, 3, 2, 1])
     """
     settings = {
@@ -59,9 +69,7 @@ def explain_bleu(
         "tokenize": tokenize,
         "lowercase": lowercase,
     }
-    corpus = generation.sentence_corpus(
-        [candidate], [references] if isinstance(references, str) else references
-    )
+    corpus = sentence_corpus([candidate], several(references))
     return explain(corpus, parse_spec(spell("bleu", settings)))[0]
 
 
@@ -69,23 +77,46 @@ def score(
     *,
     candidates: Data,
     references: Data | None = None,
-    metrics: str | Sequence[str] = generation.DEFAULT_METRICS,
+    metrics: str | Sequence[str] = TEXT_METRICS.default,
     source: Data | None = None,
     tokenize: str | None = None,
     lang: str | None = None,
-    columns: Chosen | None = None,
+    columns: ColumnChoices | None = None,
     test: str = "bootstrap",
     seed: int = 0,
 ) -> Scores:
-    """Generated text against references: one entry a segment, a string or a list of strings.
+    """Score generated text against references.
 
-    Without `references`, `candidates` is a table that holds both.
+    Args:
+        candidates: A text for each segment, of one system or of several. Without `references`,
+            a table that holds both.
+        references: For each segment, a string or a list of strings; or a file for each reference.
+        metrics: Names, each with any settings after colons, as in `"bleu:order=2"`.
+        source: The source texts, to show, to slice by, and for a metric that needs them.
+        tokenize: `13a`, `intl`, `zh`, `char` or `none`; by default it is chosen by script.
+        lang: The language's code, such as `"de"`; by default it is guessed.
+        columns: The column that plays a role, as in `{"candidate": "my output"}`.
+        test: The paired test, `"bootstrap"` or `"randomisation"`.
+        seed: The seed of all that is random.
+
+    Returns:
+        Each system's score on each metric.
 
     >>> score(candidates=["please shut the door"], references=["stop"], metrics="ter").score().value
     400.0
     """
-    loaded = generation.load(candidates, references, source, tokenize, lang, columns)
-    return Scores(loaded.evaluate(metrics), Method(seed, test))
+    return run_with(
+        GENERATION,
+        candidates=candidates,
+        references=by_segment(references, candidates),
+        metrics=metrics,
+        source=source,
+        tokenize=tokenize,
+        lang=lang,
+        columns=columns,
+        test=test,
+        seed=seed,
+    )
 
 
 def squad(
@@ -93,15 +124,40 @@ def squad(
     gold: Data,
     predictions: Data,
     no_answer_scores: Data | None = None,
-    threshold: float | None = None,
-    abstain: str | None = None,
-    columns: Chosen | None = None,
+    threshold: float | Mapping[str, float] | None = None,
+    abstain: str | Mapping[str, str] | None = None,
+    columns: ColumnChoices | None = None,
     test: str = "bootstrap",
     seed: int = 0,
 ) -> Scores:
-    """SQuAD 1.1 or 2.0. `abstain` is a prediction that stands for no answer."""
-    loaded = reading.load(gold, predictions, no_answer_scores, abstain, columns)
-    return Scores(loaded.evaluate(threshold), Method(seed, test))
+    """Score answers on SQuAD 1.1 or 2.0, by the official rules.
+
+    Args:
+        gold: SQuAD's JSON, or Hugging Face rows.
+        predictions: A map from id to answer, of one system or of several.
+        no_answer_scores: A map from id to number. For several systems, a dict by their names, or
+            files whose names start with theirs.
+        threshold: A system abstains where its no-answer score is above this; by default 1.0. A
+            dict by name gives each system its own.
+        abstain: A prediction that means no answer, such as `"unanswerable"`; or a dict by name.
+        columns: The column that plays a role, as in `{"prediction": "output"}`.
+        test: The paired test, `"bootstrap"` or `"randomisation"`.
+        seed: The seed of all that is random.
+
+    Returns:
+        Each system's `exact` and `f1`; on 2.0, also on the questions with and without an answer.
+    """
+    return run_with(
+        SQUAD,
+        gold=gold,
+        predictions=predictions,
+        no_answer_scores=no_answer_scores,
+        threshold=threshold,
+        abstain=abstain,
+        columns=columns,
+        test=test,
+        seed=seed,
+    )
 
 
 def glue(
@@ -109,40 +165,72 @@ def glue(
     *,
     gold: Data,
     predictions: Data | None = None,
-    labels: Sequence[str] | None = None,
-    columns: Chosen | None = None,
+    labels: LabelOrder | None = None,
+    columns: ColumnChoices | None = None,
     test: str = "bootstrap",
     seed: int = 0,
 ) -> Scores:
-    """A GLUE or SuperGLUE task, or `"all"` for folders or zips of them, with the official average.
+    """Score a GLUE or SuperGLUE task.
 
-    `labels` says what the predictions' integers stand for.
+    Args:
+        task: Its name, such as `"sst2"` or `"MNLI-mm"`. `"all"` takes folders or zips of tasks,
+            and adds the official average.
+        gold: The original file, Hugging Face rows, or a table.
+        predictions: Labels, probabilities or logits, of one system or of several. Without them,
+            the predictions are columns of `gold`.
+        labels: What the predictions' 0, 1, 2 stand for; by default, what they do at Hugging Face.
+            A dict by name gives each system its own order.
+        columns: The column that plays a role, as in `{"label": "truth"}`.
+        test: The paired test, `"bootstrap"` or `"randomisation"`.
+        seed: The seed of all that is random.
+
+    Returns:
+        Each system's official scores.
     """
-    if task.lower() == "all":
-        if labels or columns:
-            raise InputError(
-                "Labels and columns differ by task, so they cannot be set for all. Score that "
-                "task alone, or write its labels as names."
-            )
-        return Scores(glue_average.evaluate_all(gold, predictions), Method(seed, test))
-    return Scores(
-        labelled.evaluate(require_task(task), gold, predictions, labels, columns),
-        Method(seed, test),
+    result = run_with(
+        registry.in_family(GLUE, task),
+        gold=gold,
+        predictions=predictions,
+        labels=labels,
+        columns=columns,
+        test=test,
+        seed=seed,
     )
+    return cast(Scores, result)
 
 
 def classify(
     *,
     gold: Data,
     predictions: Data | None = None,
-    labels: Sequence[str] | None = None,
-    columns: Chosen | None = None,
+    labels: LabelOrder | None = None,
+    columns: ColumnChoices | None = None,
     test: str = "bootstrap",
     seed: int = 0,
 ) -> Scores:
-    """Your own labels. Without `predictions`, they are columns beside the gold labels."""
-    return Scores(
-        labelled.evaluate(OWN_TABLE, gold, predictions, labels, columns), Method(seed, test)
+    """Score predictions of your own labels.
+
+    Args:
+        gold: The labels, or a table of them. Its other columns become features.
+        predictions: Labels, probabilities or logits, of one system or of several. Without them,
+            the predictions are columns of `gold`.
+        labels: The classes, in the order of the predictions' 0, 1, 2. A dict by name gives each
+            system its own order.
+        columns: The column that plays a role, as in `{"label": "truth"}`.
+        test: The paired test, `"bootstrap"` or `"randomisation"`.
+        seed: The seed of all that is random.
+
+    Returns:
+        Each system's `accuracy`, `macro_f1` and `mcc`; with a positive class, also its `f1`.
+    """
+    return run_with(
+        CLASSIFY,
+        gold=gold,
+        predictions=predictions,
+        labels=labels,
+        columns=columns,
+        test=test,
+        seed=seed,
     )
 
 
@@ -150,15 +238,36 @@ def rank(
     *,
     qrels: Data,
     runs: Data,
-    metrics: str | Sequence[str] = ranking.DEFAULT_MEASURES,
+    metrics: str | Sequence[str] = RANKING_MEASURES.default,
     relevance_level: int = 1,
     queries: str | os.PathLike[str] | None = None,
     test: str = "bootstrap",
     seed: int = 0,
 ) -> Scores:
-    """Passage ranking. The file of `queries` adds slices by their words."""
-    loaded = ranking.load(qrels, runs, None if queries is None else Source.from_path(queries))
-    return Scores(loaded.evaluate(metrics, relevance_level), Method(seed, test))
+    """Score passage rankings, by trec_eval's rules.
+
+    Args:
+        qrels: The judgements: a file, a table, or `{query: {document: grade}}`.
+        runs: A file, a table or `{query: {document: score}}`, of one system or of several.
+        metrics: `mrr`, `ndcg`, `map`, `recall`, `precision`, `success` or `judged`, with `@k`.
+        relevance_level: The lowest grade that counts as relevant.
+        queries: A file of id, tab and text, to slice by the queries' words.
+        test: The paired test, `"bootstrap"` or `"randomisation"`.
+        seed: The seed of all that is random.
+
+    Returns:
+        Each system's mean over all judged queries, from 0 to 1.
+    """
+    return run_with(
+        RANKING,
+        qrels=qrels,
+        runs=runs,
+        metrics=metrics,
+        relevance_level=relevance_level,
+        queries=queries,
+        test=test,
+        seed=seed,
+    )
 
 
 def qna(
@@ -166,13 +275,31 @@ def qna(
     references: Data,
     candidates: Data,
     well_formed: bool = False,
-    columns: Chosen | None = None,
+    columns: ColumnChoices | None = None,
     test: str = "bootstrap",
     seed: int = 0,
 ) -> Scores:
-    """MS MARCO question answering; with `well_formed`, against the well-formed answers."""
-    return Scores(
-        answering.evaluate(references, candidates, well_formed, columns), Method(seed, test)
+    """Score MS MARCO question answering, by the official rules.
+
+    Args:
+        references: Each query's id and answers, or a v1.1 or v2.1 data file.
+        candidates: Each query's id and answer, of one system or of several.
+        well_formed: Whether to score only the queries with well-formed answers, against those.
+        columns: The column of `references` that plays a role, as in `{"answers": "gold"}`.
+        test: The paired test, `"bootstrap"` or `"randomisation"`.
+        seed: The seed of all that is random.
+
+    Returns:
+        Each system's `rougel`, `bleu1` to `bleu4`, and the `f1` of knowing when to answer.
+    """
+    return run_with(
+        QNA,
+        references=references,
+        candidates=candidates,
+        well_formed=well_formed,
+        columns=columns,
+        test=test,
+        seed=seed,
     )
 
 
@@ -180,50 +307,108 @@ def keyphrases(
     *,
     gold: Data,
     predictions: Data,
-    columns: Chosen | None = None,
+    columns: ColumnChoices | None = None,
     test: str = "bootstrap",
     seed: int = 0,
 ) -> Scores:
-    """Key phrase extraction, by OpenKP's rules."""
-    return Scores(phrases.evaluate(gold, predictions, columns), Method(seed, test))
+    """Score key phrases, by OpenKP's rules.
+
+    Args:
+        gold: Each page's address and phrases.
+        predictions: The same with the best phrase first, of one system or of several.
+        columns: The column of `gold` that plays a role, as in `{"keyphrases": "tags"}`.
+        test: The paired test, `"bootstrap"` or `"randomisation"`.
+        seed: The seed of all that is random.
+
+    Returns:
+        Each system's F1, precision and recall at 1, 3 and 5 phrases.
+    """
+    return run_with(
+        KEYPHRASES, gold=gold, predictions=predictions, columns=columns, test=test, seed=seed
+    )
 
 
 def correlate(
     table: Data,
     *,
-    metrics: str | Sequence[str] = generation.DEFAULT_METRICS,
+    metrics: str | Sequence[str] = TEXT_METRICS.default,
     tokenize: str | None = None,
     lang: str | None = None,
-    columns: Chosen | None = None,
+    columns: ColumnChoices | None = None,
     seed: int = 0,
 ) -> Correlations:
-    """Metrics against human scores: a table of system, segment, reference, candidate and score."""
-    study = Study(read_ratings(table, columns), tokenize, lang)
-    return Correlations(study, study.measures(metrics), Method(seed).seed)
+    """See how well metrics track human scores.
+
+    Args:
+        table: A row for each system and segment, with its reference, candidate and score. Other
+            numeric columns count as metrics.
+        metrics: Names, each with any settings after colons, as in `"bleu:order=2"`.
+        tokenize: `13a`, `intl`, `zh`, `char` or `none`; by default it is chosen by script.
+        lang: The language's code, such as `"de"`; by default it is guessed.
+        columns: The column that plays a role, as in `{"human": "adequacy"}`.
+        seed: The seed of the resampling.
+
+    Returns:
+        Each metric's correlations by segment and by system, and the tested leads between them.
+    """
+    return run_with(
+        CORRELATION,
+        table=table,
+        metrics=metrics,
+        tokenize=tokenize,
+        lang=lang,
+        columns=columns,
+        seed=seed,
+    )
 
 
 def stress(
     texts: Data,
     *,
-    metrics: str | Sequence[str] = generation.DEFAULT_METRICS,
+    metrics: str | Sequence[str] = TEXT_METRICS.default,
     tokenize: str | None = None,
     lang: str | None = None,
-    columns: Chosen | None = None,
+    columns: ColumnChoices | None = None,
     seed: int = 0,
 ) -> StressTest:
-    """Metrics on perturbations of your text, or on a challenge set of reference, good and bad."""
-    contrasts, notices = read_contrasts(by_system(text_or_file(texts)), lang, seed, columns)
-    return StressTest(Trial(contrasts, tokenize, lang), generation.parse_specs(metrics), notices)
+    """See which changes to a text each metric notices.
+
+    Args:
+        texts: Sentences to perturb, a table of reference and candidate, or a challenge set of
+            reference, good and bad. A list of paths is read as one.
+        metrics: Names, each with any settings after colons, as in `"bleu:order=2"`.
+        tokenize: `13a`, `intl`, `zh`, `char` or `none`; by default it is chosen by script.
+        lang: The language's code, such as `"de"`; by default it is guessed.
+        columns: The column that plays a role, as in `{"bad": "corrupted"}`.
+        seed: The seed of the perturbations.
+
+    Returns:
+        For each metric and kind of change, how often it is noticed and what it costs.
+    """
+    return run_with(
+        STRESS,
+        texts=texts,
+        metrics=metrics,
+        tokenize=tokenize,
+        lang=lang,
+        columns=columns,
+        seed=seed,
+    )
 
 
 def bias(
-    table: Data, *, ignore: Sequence[str] = (), columns: Chosen | None = None, seed: int = 0
+    table: Data, *, ignore: Sequence[str] = (), columns: ColumnChoices | None = None, seed: int = 0
 ) -> BiasTest:
-    """Outputs for inputs that differ only in the group: a table of pair, group and output.
+    """Compare outputs for inputs that differ only in the group.
 
-    `ignore` lists more words that merely name a group.
+    Args:
+        table: A row for each pair and group, with its output (text, a label or a score) and,
+            if you have it, its input.
+        ignore: More words that merely name a group.
+        columns: The column that plays a role, as in `{"group": "dialect"}`.
+        seed: The seed of the tests.
+
+    Returns:
+        How often the output changes, the gaps between the groups, and the words that go with one.
     """
-    pairs = read_pairs(table, columns)
-    return BiasTest(
-        pairs, analyse(pairs, [ignore] if isinstance(ignore, str) else ignore, Method(seed).seed)
-    )
+    return run_with(BIAS, table=table, ignore=ignore, columns=columns, seed=seed)

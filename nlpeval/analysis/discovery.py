@@ -14,15 +14,17 @@ from typing import NamedTuple
 import numpy as np
 
 from nlpeval.analysis.estimates import Method, score_of
-from nlpeval.analysis.slices import edges, numbers_of, remembered, slice_rows, word_rows
-from nlpeval.core.evaluation import Evaluation, System
-from nlpeval.core.measure import Measure, ratio
-from nlpeval.core.results import Floats, Ints, Mask, Score, defined
+from nlpeval.analysis.selection import word_rows
+from nlpeval.analysis.slices import edges, numbers_of, slice_rows
+from nlpeval.core.arrays import Floats, Ints, Mask, defined, ratio
+from nlpeval.core.evaluation import Evaluation, System, remembered
+from nlpeval.core.measure import Measure
+from nlpeval.core.score import Score
+from nlpeval.core.view import Condition, Relation
 from nlpeval.core.wording import SIGNIFICANCE, counted, figure
 
 MIN_ROWS = 10
 FREQUENT_WORDS = 200
-WORD = "word"
 _MAX_CONDITIONS = 1000
 _SECOND_CONDITION_Z = 2.5  # How clearly a pair must be worse than each of its halves.
 _SAME = 0.7  # The overlap (Jaccard) from which two slices are one finding.
@@ -30,22 +32,6 @@ _INSIDE = 0.9  # The share of a slice's rows from which it is a part of another.
 _WEAKEST = 5
 _ROUNDING = 1e-9
 _BLOCK = 8192  # Rows multiplied at a time, so that memory stays flat.
-
-
-@dataclass(frozen=True)
-class Condition:
-    feature: str
-    relation: str
-    value: str
-
-    @property
-    def subject(self) -> str:
-        return str(self) if self.relation == "has" else self.feature
-
-    def __str__(self) -> str:
-        if self.relation == "has":
-            return f"has “{self.value}”"
-        return f"{self.feature} {self.relation} {self.value}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,14 +97,17 @@ def _feature_conditions(evaluation: Evaluation) -> Iterator[tuple[Condition, Int
     for name, feature in evaluation.features.items():
         if not feature.searchable:
             continue
-        slices = list(slice_rows(evaluation, evaluation.systems[0], name).items())
+        slices = list(slice_rows(evaluation, name).items())
         if (numbers := numbers_of(feature)) is not None and (cuts := edges(numbers)):
             slices = slices[1:-1]  # The two outer ranges come again as thresholds.
             for cut in cuts:
-                yield Condition(name, "≤", f"{cut:.10g}"), np.flatnonzero(numbers <= cut)
-                yield Condition(name, ">", f"{cut:.10g}"), np.flatnonzero(numbers > cut)
+                yield (
+                    Condition(name, Relation.AT_MOST, f"{cut:.10g}"),
+                    np.flatnonzero(numbers <= cut),
+                )
+                yield Condition(name, Relation.ABOVE, f"{cut:.10g}"), np.flatnonzero(numbers > cut)
         for value, rows in slices:
-            yield Condition(name, "=", value), rows
+            yield Condition(name, Relation.EQUALS, value), rows
 
 
 def _word_conditions(evaluation: Evaluation, named: Mask) -> Iterator[tuple[Condition, Ints]]:
@@ -129,7 +118,7 @@ def _word_conditions(evaluation: Evaluation, named: Mask) -> Iterator[tuple[Cond
     for word, rows in sorted(telling, key=lambda item: -len(item[1]))[:FREQUENT_WORDS]:
         shared = named[:, rows].sum(axis=1)
         if not (shared > _SAME * (sizes + len(rows) - shared)).any():
-            yield Condition(WORD, "has", word), np.array(rows)
+            yield Condition.has(word), np.array(rows)
 
 
 @remembered
@@ -169,6 +158,11 @@ def discover(
     return Discovery([], list(islice(confirmed(leads), _WEAKEST)), tried)
 
 
+def _subject(condition: Condition) -> str:
+    """What a condition is about. Each word is a subject of its own."""
+    return str(condition) if condition.relation is Relation.HAS else condition.feature
+
+
 def _leads(
     names: list[Condition], masks: Mask, own: Measure, base: Measure
 ) -> tuple[list[_Lead], int]:
@@ -177,7 +171,7 @@ def _leads(
     if own is not base:
         midway = (own.totals() + base.totals()) / 2
         influences[True] = (own.stats - base.stats) @ _gradient(own, midway)
-    subjects = np.array([condition.subject for condition in names])
+    subjects = np.array([_subject(condition) for condition in names])
     distinct = np.eye(len(names), dtype=bool) | np.triu(subjects[:, None] != subjects)
     leads, total = [], 0
     for paired, influence in influences.items():
@@ -267,11 +261,11 @@ class _Kept:
         self._bits = np.vstack([self._bits, self._packed(mask)])
         self._sizes.append(int(np.count_nonzero(mask)))
         self._influences.append(influence)
-        self._subjects.append({condition.subject for condition in met})
+        self._subjects.append({_subject(condition) for condition in met})
 
     def covers(self, met: tuple[Condition, ...], mask: Mask, influence: float) -> bool:
         """Whether a slice adds nothing to one of the findings."""
-        size, subjects = np.count_nonzero(mask), {condition.subject for condition in met}
+        size, subjects = np.count_nonzero(mask), {_subject(condition) for condition in met}
         shared = np.bitwise_count(self._bits & self._packed(mask)).sum(axis=1, dtype=np.int32)
         same_rows = shared > _SAME * (size + np.array(self._sizes) - shared)
         same_subjects = np.array([own == subjects for own in self._subjects], bool)
@@ -283,7 +277,7 @@ class _Kept:
 def _sentence(
     met: tuple[Condition, ...], part: Measure, other: float, against: str | None, unit: str
 ) -> str:
-    where = " and ".join(f"the text {c}" if c.relation == "has" else str(c) for c in met)
+    where = " and ".join(f"the text {c}" if c.relation is Relation.HAS else str(c) for c in met)
     elsewhere = "on the rest" if against is None else f"for {against}"
     return (
         f"Where {where} ({counted(len(part), unit)}), {part.title} is "

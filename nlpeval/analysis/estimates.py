@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
-from typing import Literal, get_args
 
 import numpy as np
 
@@ -17,11 +16,21 @@ from nlpeval.analysis.resampling import (
     percentile_interval,
     share_as_extreme,
 )
-from nlpeval.core.measure import Measure
-from nlpeval.core.results import Floats, InputError, Score
+from nlpeval.core.arrays import Floats
+from nlpeval.core.measure import Interval, Measure
+from nlpeval.core.notices import InputError
+from nlpeval.core.options import Integer, OneOf
+from nlpeval.core.score import Score
 
-Test = Literal["bootstrap", "randomisation"]
-TESTS: tuple[Test, ...] = get_args(Test)
+TESTS = ("bootstrap", "randomisation")
+SEED = Integer(name="seed", label="Seed", help="The seed of all that is random.", default=0)
+TEST = OneOf(
+    name="test",
+    label="Paired test",
+    help="How a system is tested against the baseline.",
+    default="bootstrap",
+    choices=lambda: TESTS,
+)
 _FEW_DIFFERENCES = 100  # With fewer, the bootstrap raises too many false alarms.
 _SPREAD_PRIOR = 0.25  # One coin flip's variance: a few alike values prove little.
 
@@ -68,20 +77,24 @@ def score_of(measure: Measure, seed: int, draws: Floats | None = None) -> Score:
         return Score(None, signature=measure.signature, reason=measure.reason)
     low: float | None
     high: float | None
-    if measure.ceiling is not None:
-        low, high = _wilson(measure, measure.ceiling)
+    if measure.interval is Interval.WILSON:
+        low, high = _wilson(measure)
     else:
         draws = bootstrap([measure], seed)[0] if draws is None else draws
         low, high = percentile_interval(value, draws, len(measure))
     return Score(value, low, high, None, measure.signature, measure.details(measure.totals()))
 
 
-def _wilson(measure: Measure, ceiling: float) -> tuple[float, float]:
-    """Wilson's interval. Values between 0 and 1 vary less than coin flips, so count as more."""
-    values = measure.stats[measure.stats[:, 1] > 0, 0]
-    mean = float(values.mean())
-    spread, most = (len(values) * v + _SPREAD_PRIOR for v in (values.var(), mean * (1 - mean)))
-    n = len(values) * most / spread
+def _wilson(measure: Measure) -> tuple[float, float]:
+    """Wilson's score interval, with an effective sample size.
+
+    For N values with mean m and variance v, n = N · (N·m(1 − m) + ¼) / (N·v + ¼). That is N for
+    zeros and ones, and more for values between them, which vary less.
+    """
+    ceiling = measure.ceiling or 1
+    values = measure.each()[measure.counted()] / ceiling
+    count, mean = len(values), float(values.mean())
+    n = count * (count * mean * (1 - mean) + _SPREAD_PRIOR) / (count * values.var() + _SPREAD_PRIOR)
     centre = (mean + Z**2 / (2 * n)) / (1 + Z**2 / n)
     half = Z * max(mean * (1 - mean) / n + Z**2 / (4 * n**2), 0) ** 0.5 / (1 + Z**2 / n)
     low, high = min(max(centre - half, 0), mean), max(min(centre + half, 1), mean)
@@ -105,7 +118,7 @@ def paired(base: Measure, other: Measure, draws: Floats, method: Method) -> Scor
 def _swapped(base: Measure, other: Measure, seed: int, trials: int) -> Floats:
     """The difference when each row's two outputs trade places at random."""
     random, gaps = np.random.default_rng(seed), []
-    if base.pool is np.matmul:  # Only the rows that differ can move a sum.
+    if base.is_sum:  # Only the rows that differ can move a sum.
         change = (other.stats - base.stats)[(other.stats != base.stats).any(axis=1)]
         before, after = base.totals(), other.totals()
         for size in chunks(trials, len(change)):

@@ -9,10 +9,11 @@ import numpy as np
 
 from nlpeval.analysis.estimates import Method, corrected, paired, unpaired
 from nlpeval.analysis.resampling import Z, bootstrap
-from nlpeval.analysis.slices import remembered, slice_rows
-from nlpeval.core.evaluation import Evaluation, System
+from nlpeval.analysis.slices import slice_rows
+from nlpeval.core.arrays import Ints
+from nlpeval.core.evaluation import Evaluation, System, remembered
 from nlpeval.core.measure import Measure
-from nlpeval.core.results import Ints, Score
+from nlpeval.core.score import Score
 from nlpeval.core.wording import SIGNIFICANCE, counted, figure, p_value, span
 from nlpeval.formats.columns import plain_name
 
@@ -103,8 +104,8 @@ def group_gaps(
     evaluation: Evaluation, system: System, feature: str, metric: str | None, seed: int
 ) -> list[Gap]:
     """Paired, where a `pair` column matches the groups' rows one to one; else unpaired."""
-    groups = slice_rows(evaluation, system, feature)
-    measure = evaluation.measures(metric)[evaluation.systems.index(system)]
+    groups = slice_rows(evaluation, feature, system.name)
+    measure = system.measures[evaluation.metric(metric)]
     pairs = _pair_ids(evaluation)
 
     def gap(names: tuple[str, str]) -> Gap:

@@ -5,8 +5,8 @@ from statistics import NormalDist
 
 import numpy as np
 
+from nlpeval.core.arrays import Floats, defined
 from nlpeval.core.measure import Measure
-from nlpeval.core.results import Floats, defined
 
 RESAMPLES = 1000
 TRIALS = 10_000
@@ -37,7 +37,7 @@ def bootstrap(measures: Sequence[Measure], seed: int, count: int = RESAMPLES) ->
     draws = []
     for measure, parts in zip(measures, zip(*pooled, strict=True), strict=True):
         totals = np.vstack(parts)
-        if (unseen := measure.unseen) is not None:  # Ten right answers do not rule out a wrong one.
+        if (unseen := measure.unseen) is not None:
             random = np.random.default_rng([seed, 1])
             totals += random.poisson(_UNSEEN_WEIGHT / len(unseen), (count, len(unseen))) @ unseen
         draws.append(measure.finish(totals))
@@ -47,13 +47,17 @@ def bootstrap(measures: Sequence[Measure], seed: int, count: int = RESAMPLES) ->
 def percentile_interval(
     value: float, draws: Floats, rows: int
 ) -> tuple[float | None, float | None]:
-    """Hesterberg's expanded percentiles: the plain ones are too narrow on few rows."""
+    """Hesterberg's expanded percentiles, since the plain ones are too narrow on few rows.
+
+    Each tail is Φ(−t·√(n / (n − 1))), where t is Student's 97.5th percentile for n − 1 degrees.
+    """
+    from scipy.special import stdtrit
+
     draws = draws[np.isfinite(draws)]
     if rows < 3 or len(draws) < RESAMPLES / 2:
         return None, None
-    freedom = rows - 1
-    t = Z + (Z**3 + Z) / (4 * freedom) + (5 * Z**5 + 16 * Z**3 + 3 * Z) / (96 * freedom**2)
-    tail = NormalDist().cdf(-t * (rows / freedom) ** 0.5)
+    t = float(stdtrit(rows - 1, 0.975))
+    tail = NormalDist().cdf(-t * (rows / (rows - 1)) ** 0.5)
     low, high = np.quantile(draws, [tail, 1 - tail])
     return defined(min(low, value)), defined(max(high, value))
 

@@ -2,45 +2,27 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import wraps
 from itertools import pairwise
-from typing import Concatenate, ParamSpec, TypeVar
 
 import numpy as np
 
 from nlpeval.analysis.estimates import Estimate, Method, estimate, score_of
-from nlpeval.core.evaluation import Evaluation, Feature, System
-from nlpeval.core.results import Floats, InputError, Ints, Score
-from nlpeval.core.wording import listed, quoted
-from nlpeval.text.tokens import words
+from nlpeval.core.arrays import Floats, Ints
+from nlpeval.core.evaluation import Evaluation, Examples, Feature, remembered
+from nlpeval.core.measure import mean_of
+from nlpeval.core.score import Score
+from nlpeval.core.view import Condition, Relation
 
-P = ParamSpec("P")
-T = TypeVar("T")
 MAX_SLICES = 50
 _FEW_NUMBERS = 6
 _QUANTILES = (0.2, 0.4, 0.6, 0.8, 0.95)  # The last sets the tail apart.
 
 
-def remembered(
-    compute: Callable[Concatenate[Evaluation, P], T],
-) -> Callable[Concatenate[Evaluation, P], T]:
-    """Keep the result with its evaluation, so that a page's rerun costs nothing."""
-
-    @wraps(compute)
-    def recall(evaluation: Evaluation, /, *args: P.args, **kwargs: P.kwargs) -> T:
-        key = (compute, args, tuple(kwargs.items()))
-        return evaluation.memo(key, lambda: compute(evaluation, *args, **kwargs))
-
-    return recall
-
-
 @dataclass(frozen=True, eq=False)
 class SliceScore:
     system: str
-    feature: str
-    slice: str
+    condition: Condition  # That a feature equals the slice's name.
     rows: Ints = field(repr=False)
     score: Score
     difference: Score | None = None
@@ -109,19 +91,15 @@ def _range_name(low: float, high: float, least_integer: float | None) -> str:
 
 
 @remembered
-def feature_names(evaluation: Evaluation) -> list[str]:
-    own = (name for system in evaluation.systems for name in evaluation.features_of(system))
-    return list(dict.fromkeys(own))
+def slice_rows(examples: Examples, feature: str, system: str | None = None) -> dict[str, Ints]:
+    """The rows of each of a feature's slices. `system` says whose, if it describes an output."""
+    return slices_of(examples.feature(feature, system))
 
 
-@remembered
-def slice_rows(evaluation: Evaluation, system: System, feature: str) -> dict[str, Ints]:
-    if feature not in (names := feature_names(evaluation)):
-        raise InputError(
-            f"There is no feature {quoted(feature)}. Choose among {listed(names, 20)}."
-        )
-    found = evaluation.features_of(system).get(feature)
-    return slices_of(found) if found else {}
+def in_slice(evaluation: Evaluation, feature: str, name: str, system: str) -> Condition:
+    """The condition that selects one slice."""
+    is_personal = evaluation.is_about_output(feature) and len(evaluation.systems) > 1
+    return Condition(feature, Relation.EQUALS, name, system if is_personal else None)
 
 
 def score_rows(
@@ -147,68 +125,44 @@ def overall(evaluation: Evaluation, method: Method) -> dict[str, dict[str, Estim
 def score_slices(
     evaluation: Evaluation, feature: str, metric: str | None, method: Method
 ) -> list[SliceScore]:
-    """A feature of the output gives each system its own rows, which cannot be paired."""
-    systems, scores = evaluation.systems, []
-    if feature in evaluation.features:
-        for name, rows in slice_rows(evaluation, systems[0], feature).items():
-            estimates = score_rows(evaluation, rows, metric, method)
-            scores += [
-                SliceScore(system.name, feature, name, rows, own.score, own.difference)
-                for system, own in zip(systems, estimates, strict=True)
-            ]
+    """Each system's score on each slice, paired with the baseline's where they share the rows."""
+    names, scores = evaluation.system_names, []
+    if evaluation.is_about_output(feature):
+        for system, measure in zip(names, evaluation.measures(metric), strict=True):
+            for name, rows in slice_rows(evaluation, feature, system).items():
+                condition = in_slice(evaluation, feature, name, system)
+                score = score_of(measure.take(rows), method.seed)
+                scores.append(SliceScore(system, condition, rows, score))
         return scores
-    return [
-        SliceScore(system.name, feature, name, rows, score_of(measure.take(rows), method.seed))
-        for system, measure in zip(systems, evaluation.measures(metric), strict=True)
-        for name, rows in slice_rows(evaluation, system, feature).items()
-    ]
+    for name, rows in slice_rows(evaluation, feature).items():
+        condition = Condition(feature, Relation.EQUALS, name)
+        estimates = score_rows(evaluation, rows, metric, method)
+        for system, result in zip(names, estimates, strict=True):
+            scores.append(SliceScore(system, condition, rows, result.score, result.difference))
+    return scores
+
+
+@remembered
+def shares(evaluation: Evaluation, feature: str) -> list[SliceScore]:
+    """The percentage of all rows in each slice of a feature of the output, for each system."""
+    all_rows, scores = np.arange(len(evaluation)), []
+    for system in evaluation.system_names:
+        for name, rows in slice_rows(evaluation, feature, system).items():
+            share = score_of(mean_of("Share", np.isin(all_rows, rows)), seed=0)
+            condition = in_slice(evaluation, feature, name, system)
+            scores.append(SliceScore(system, condition, rows, share))
+    order = evaluation.feature(feature).order
+    return sorted(scores, key=lambda share: order.index(share.condition.value))
 
 
 @remembered
 def crossed(
-    evaluation: Evaluation, system: System, down: str, across: str
+    evaluation: Evaluation, down: str, across: str, system: str | None = None
 ) -> dict[tuple[str, str], Ints]:
-    columns = slice_rows(evaluation, system, across)
+    """The rows in each pair of slices of two features."""
+    columns = slice_rows(evaluation, across, system)
     return {
-        (row_name, column_name): np.intersect1d(rows, others, assume_unique=True)
-        for row_name, rows in slice_rows(evaluation, system, down).items()
-        for column_name, others in columns.items()
+        (row_name, column_name): np.intersect1d(rows, column_rows, assume_unique=True)
+        for row_name, rows in slice_rows(evaluation, down, system).items()
+        for column_name, column_rows in columns.items()
     }
-
-
-@remembered
-def word_rows(evaluation: Evaluation) -> dict[str, list[int]]:
-    """The rows whose input has each word."""
-    rows = defaultdict(list)
-    for row, text in enumerate(evaluation.inputs):
-        for word in dict.fromkeys(words(text)):
-            rows[word].append(row)
-    return dict(rows)
-
-
-def select(
-    evaluation: Evaluation, system: System, filters: Mapping[str, Sequence[str]], text: str = ""
-) -> Ints:
-    """The rows in any chosen slice of every filtered feature, whose input has every word."""
-    rows = set(range(len(evaluation)))
-    for feature, names in filters.items():
-        known = slice_rows(evaluation, system, feature)
-        rows &= {row for name in names if name in known for row in known[name].tolist()}
-    for word in words(text):
-        rows.intersection_update(word_rows(evaluation).get(word, ()))
-    return np.array(sorted(rows), int)
-
-
-def changes(evaluation: Evaluation, base: int, other: int, metric: str | None) -> tuple[Ints, Ints]:
-    """The rows that `other` does better and worse than `base`, the largest changes first."""
-    measures = evaluation.measures(row_metric(evaluation, metric))
-    gain = np.nan_to_num(measures[0].sign * (measures[other].each() - measures[base].each()))
-    order = np.argsort(-abs(gain), kind="stable")
-    return order[gain[order] > 1e-9], order[gain[order] < -1e-9]
-
-
-def row_metric(evaluation: Evaluation, metric: str | None) -> str | None:
-    """MCC, F1 over classes and correlations say nothing about one row, so its error stands in."""
-    if evaluation.measures(metric)[0].unseen is None and "mae" not in evaluation.metrics:
-        return metric
-    return next((key for key in ("accuracy", "exact", "mae") if key in evaluation.metrics), metric)

@@ -1,242 +1,173 @@
-"""The scoring commands. Each passes its arguments to the function of the same name."""
+"""A command for each task, with the flags that its slots and options call for."""
 
+import json
+from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-from typer import Argument, Option
+import click
 
-from nlpeval import api
-from nlpeval.formats.columns import parse_chosen
-from nlpeval.metrics.registry import METRICS
-from nlpeval.reporting.result import Result
+from nlpeval.cli import outputs, terminal
+from nlpeval.cli.dashboard import serve
+from nlpeval.core.notices import InputError, Remedy
+from nlpeval.core.options import ColumnsByRole, CommaList, ManyOf, OneOf, Option, Slot, Switch
+from nlpeval.core.request import Cache, Request
+from nlpeval.core.view import View
+from nlpeval.reporting.export import FORMATS
+from nlpeval.reporting.result import AnyResult
 from nlpeval.reporting.scores import Scores
-from nlpeval.tasks.generation.scoring import DEFAULT_METRICS
-from nlpeval.tasks.ranking.scoring import DEFAULT_MEASURES
-from nlpeval.text.tokens import TOKENIZERS
+from nlpeval.reporting.tabs.findings import WEAK_SLICES
+from nlpeval.reporting.tabs.gaps import GROUP_GAPS, GROUPS
+from nlpeval.reporting.tabs.slices import SLICES
+from nlpeval.store.opened import Opened
+from nlpeval.tasks import command_line, registry
+from nlpeval.tasks.registry import AnyTask
+from nlpeval.tasks.scoring_task import ScoringTask
 
-Gold = Annotated[Path, Argument(help="The gold data.")]
-Systems = Annotated[list[Path], Argument(help="A file for each system; the first is the baseline.")]
-SystemsOrColumns = Annotated[
-    list[Path] | None, Argument(help="A file for each system; none if they are columns of GOLD.")
+_FILE = click.Path(path_type=Path, readable=False)
+_ANALYSES = [
+    click.Option(["--slices"], is_flag=True, help="Score every slice, on the first metric."),
+    click.Option(["--discover"], is_flag=True, help="Search for weak slices, on the first metric."),
+    click.Option(["--gaps"], metavar="FEATURE", help="Test the gaps between a feature's groups."),
 ]
-Metrics = Annotated[
-    list[str] | None,
-    Option(
-        "--metric",
-        "-m",
-        help=f"{', '.join(METRICS)}; settings follow colons, as in bleu:order=2. Repeat for more.",
-        show_default=", ".join(DEFAULT_METRICS),
+_OUTPUTS = [
+    click.Option(
+        ["--show"],
+        metavar="TAB",
+        multiple=True,
+        help="Also print a tab of the dashboard; the output lists them. Repeat for more.",
     ),
+    click.Option(["--json", "as_json"], is_flag=True, help="Print JSON and nothing else."),
+    click.Option(
+        ["--examples"],
+        type=_FILE,
+        metavar="FILE",
+        help=f"Write every example: {', '.join(FORMATS)}.",
+    ),
+    click.Option(
+        ["--report"], type=_FILE, metavar="FILE", help="Write an HTML report that opens offline."
+    ),
+    click.Option(["--open", "open_app"], is_flag=True, help="Open the dashboard on these files."),
 ]
-Tokenize = Annotated[str | None, Option(help=f"{', '.join(TOKENIZERS)}.", show_default="by script")]
-Lang = Annotated[
-    str | None, Option(help="The text's language, such as de.", show_default="guessed")
-]
-Labels = Annotated[
-    str | None, Option(metavar="A,B,C", help="What the predictions' 0, 1, 2 stand for.")
-]
-Columns = Annotated[
-    list[str] | None,
-    Option("--column", metavar="ROLE=NAME", help="The column that plays a role. Repeat for more."),
-]
 
 
-def score(
-    candidates: Annotated[
-        list[Path], Argument(help="A file for each system, or one table with references too.")
-    ],
-    references: Annotated[
-        list[Path] | None,
-        Option("--references", "-r", help="A file of references. Repeat for more."),
-    ] = None,
-    metrics: Metrics = None,
-    source: Annotated[Path | None, Option(help="The source texts, to show and slice by.")] = None,
-    tokenize: Tokenize = None,
-    lang: Lang = None,
-    columns: Columns = None,
-    **common: Any,
-) -> Scores:
-    """Score generated text against references."""
-    return api.score(
-        candidates=candidates,
-        references=references or None,
-        metrics=metrics or DEFAULT_METRICS,
-        source=source,
-        tokenize=tokenize,
-        lang=lang,
-        columns=parse_chosen(columns),
-        **common,
+def command_for(name: str, tasks: Sequence[AnyTask]) -> click.Command:
+    """A family of tasks shares the files and the options of its first."""
+    task = tasks[0]
+    parameters = [
+        *([click.Argument(["member"], metavar="TASK")] if task.family else []),
+        *_file_parameters(task),
+        *map(_option_parameter, task.all_options),
+        *(_ANALYSES if isinstance(task, ScoringTask) else []),
+        *_OUTPUTS,
+    ]
+    return click.Command(
+        name,
+        params=parameters,
+        callback=partial(_run, task),
+        short_help=task.help,
+        help="\n\n".join([task.help, *_argument_help(tasks)]),
     )
 
 
-def squad(
-    gold: Gold,
-    predictions: Systems,
-    no_answer_scores: Annotated[
-        list[Path] | None, Option(help="A system's no-answer scores. Repeat for more.")
-    ] = None,
-    threshold: Annotated[
-        float | None, Option(help="Abstain above this no-answer score.", show_default="1.0")
-    ] = None,
-    abstain: Annotated[
-        str | None, Option(metavar="TEXT", help="A prediction that means no answer.")
-    ] = None,
-    columns: Columns = None,
-    **common: Any,
-) -> Scores:
-    """Score answers on SQuAD 1.1 or 2.0."""
-    return api.squad(
-        gold=gold,
-        predictions=predictions,
-        no_answer_scores=no_answer_scores or None,
-        threshold=threshold,
-        abstain=abstain,
-        columns=parse_chosen(columns),
-        **common,
-    )
+def _argument_help(tasks: Sequence[AnyTask]) -> Iterator[str]:
+    task = tasks[0]
+    if task.family:
+        yield f"TASK: {', '.join(member.name for member in tasks)}."
+    for slot in task.slots:
+        if slot.positional:
+            yield f"{slot.name.upper()}: {slot.help}"
+    for slot in task.system_slots[:1]:
+        yield f"{slot.name.upper()}: {slot.help} The first is the baseline. NAME=FILE names one."
 
 
-def _labelled(
-    predictions: list[Path] | None, labels: str | None, columns: list[str] | None
-) -> dict[str, Any]:
-    return {
-        "predictions": predictions or None,
-        "labels": labels.split(",") if labels else None,
-        "columns": parse_chosen(columns),
-    }
+def _file_parameters(task: AnyTask) -> Iterator[click.Parameter]:
+    def parameter(slot: Slot, *, repeats: bool, owner: str = "") -> click.Parameter:
+        if slot.positional:
+            return click.Argument([slot.name], nargs=-1 if repeats else 1, required=slot.required)
+        return click.Option(
+            [*(slot.flags or [slot.flag]), slot.name],
+            metavar=f"{owner}FILE",
+            multiple=repeats,
+            help=f"{slot.help} Repeat for more." if repeats else slot.help,
+        )
+
+    for slot in task.slots:
+        yield parameter(slot, repeats=slot.several)
+    for slot in task.system_slots:
+        yield parameter(slot, repeats=True, owner="[NAME=]")
 
 
-def glue(
-    task: Annotated[
-        str, Argument(help="sst2, MNLI-mm, boolq, ax-g, …, or all for folders or zips.")
-    ],
-    gold: Gold,
-    predictions: SystemsOrColumns = None,
-    labels: Labels = None,
-    columns: Columns = None,
-    **common: Any,
-) -> Scores:
-    """Score a GLUE or SuperGLUE task."""
-    return api.glue(task, gold=gold, **_labelled(predictions, labels, columns), **common)
+def _option_parameter(option: Option[Any]) -> click.Option:
+    names = [*(option.flags or [option.flag]), option.name]
+    if isinstance(option, Switch):
+        return click.Option(names, is_flag=True, help=option.help)
+    metavar, more = "VALUE", ""
+    match option:
+        case ManyOf():
+            metavar, more = "NAME", f"Repeat for more: {', '.join(option.usual())}."
+        case ColumnsByRole():
+            metavar, more = "ROLE=NAME", "Repeat for more."
+        case CommaList():
+            metavar = "A,B,C"
+        case OneOf(are_many=False):
+            metavar = "|".join(option.choices())
+    if option.per_system:
+        metavar, more = f"[NAME=]{metavar}", "NAME= gives it to one system."
+    default = ", ".join(option.to_words(option.default)) if option.default else option.unset
+    text = " ".join(filter(None, [option.help, more, default and f"Default: {default}."]))
+    return click.Option(names, metavar=metavar, multiple=True, help=text)
 
 
-def classify(
-    gold: Gold,
-    predictions: SystemsOrColumns = None,
-    labels: Labels = None,
-    columns: Columns = None,
-    **common: Any,
-) -> Scores:
-    """Score predictions of your own labels."""
-    return api.classify(gold=gold, **_labelled(predictions, labels, columns), **common)
+def _run(
+    task: AnyTask,
+    *,
+    show: tuple[str, ...],
+    as_json: bool,
+    examples: Path | None,
+    report: Path | None,
+    open_app: bool,
+    member: str = "",
+    slices: bool = False,
+    discover: bool = False,
+    gaps: str | None = None,
+    **given: str | bool | tuple[str, ...] | None,
+) -> None:
+    if task.family:
+        task = registry.in_family(task.family, member)
+    request = command_line.parse(task, {name: _words(value) for name, value in given.items()})
+    outputs.check(request, examples=examples, report=report)
+
+    def spelled(remedy: Remedy | None) -> str:
+        return command_line.spell_remedy(task, request, remedy) if remedy else ""
+
+    wanted = {WEAK_SLICES.name: discover, SLICES.name: slices, GROUP_GAPS.name: gaps}
+    tabs = [*(name for name, asked in wanted.items() if asked), *show]
+    try:
+        result = _result(task, request, tabs, gaps)
+        # Everything that can fail comes before anything is printed.
+        if as_json:
+            text = json.dumps(result.to_dict(), indent=2, allow_nan=False)
+        else:
+            text = terminal.rendered(result, spelled)
+        outputs.write(result, examples=examples, report=report)
+    except InputError as error:
+        raise InputError(terminal.with_flag(error.message, spelled(error.remedy))) from None
+    print(text, flush=True)
+    if open_app:
+        serve(opened=Opened(request, result.view))
 
 
-def rank(
-    qrels: Annotated[Path, Argument(help="The relevance judgements.")],
-    runs: Systems,
-    metrics: Annotated[
-        list[str] | None,
-        Option(
-            "--metric",
-            "-m",
-            help="mrr, ndcg, map, recall, precision, success or judged, with @k. Repeat for more.",
-            show_default=", ".join(DEFAULT_MEASURES),
-        ),
-    ] = None,
-    relevance_level: Annotated[int, Option(help="The lowest grade that is relevant.")] = 1,
-    queries: Annotated[Path | None, Option(help="The queries' texts, to slice by.")] = None,
-    collection: Annotated[
-        Path | None, Option(help="The passages' texts, shown with --open.")
-    ] = None,
-    **common: Any,
-) -> Scores:
-    """Score passage rankings."""
-    return api.rank(
-        qrels=qrels,
-        runs=runs,
-        metrics=metrics or DEFAULT_MEASURES,
-        relevance_level=relevance_level,
-        queries=queries,
-        **common,
-    )
+def _words(value: str | bool | tuple[str, ...] | None) -> Sequence[str]:
+    if isinstance(value, tuple):
+        return value
+    return [str(value)] if value else []
 
 
-def qna(
-    references: Gold,
-    candidates: Systems,
-    well_formed: Annotated[
-        bool, Option("--well-formed", help="Score against the well-formed answers.")
-    ] = False,
-    columns: Columns = None,
-    **common: Any,
-) -> Scores:
-    """Score MS MARCO question answering."""
-    return api.qna(
-        references=references,
-        candidates=candidates,
-        well_formed=well_formed,
-        columns=parse_chosen(columns),
-        **common,
-    )
-
-
-def keyphrases(gold: Gold, predictions: Systems, columns: Columns = None, **common: Any) -> Scores:
-    """Score key phrases by OpenKP's rules."""
-    return api.keyphrases(
-        gold=gold, predictions=predictions, columns=parse_chosen(columns), **common
-    )
-
-
-def correlate(
-    table: Annotated[Path, Argument(help="Columns: system, segment, reference, candidate, score.")],
-    metrics: Metrics = None,
-    tokenize: Tokenize = None,
-    lang: Lang = None,
-    columns: Columns = None,
-    **common: Any,
-) -> Result:
-    """See how well metrics track human scores."""
-    return api.correlate(
-        table,
-        metrics=metrics or DEFAULT_METRICS,
-        tokenize=tokenize,
-        lang=lang,
-        columns=parse_chosen(columns),
-        **common,
-    )
-
-
-def stress(
-    files: Annotated[list[Path], Argument(help="Text to perturb, or challenge sets.")],
-    metrics: Metrics = None,
-    tokenize: Tokenize = None,
-    lang: Lang = None,
-    columns: Columns = None,
-    **common: Any,
-) -> Result:
-    """See which changes to a text each metric notices."""
-    return api.stress(
-        files,
-        metrics=metrics or DEFAULT_METRICS,
-        tokenize=tokenize,
-        lang=lang,
-        columns=parse_chosen(columns),
-        **common,
-    )
-
-
-def bias(
-    table: Annotated[
-        Path, Argument(help="Columns: pair, group, output, and input if you have it.")
-    ],
-    ignore: Annotated[
-        str, Option(metavar="WORDS", help="More words that merely name a group.")
-    ] = "",
-    columns: Columns = None,
-    **common: Any,
-) -> Result:
-    """Compare outputs for inputs that differ only in the group."""
-    return api.bias(table, ignore=ignore.split(","), columns=parse_chosen(columns), **common)
-
-
-ALL = (score, squad, glue, classify, rank, qna, keyphrases, correlate, stress, bias)
+def _result(task: AnyTask, request: Request, tabs: Sequence[str], groups: str | None) -> AnyResult:
+    result = task.run(request, Cache())
+    if groups and isinstance(result, Scores):
+        result.evaluation.feature(groups)  # A view would pass over a name that is not there.
+        result = result.under(View().choosing(GROUPS, groups))
+    return result.show(*tabs)

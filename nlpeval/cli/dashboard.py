@@ -2,38 +2,32 @@
 
 import os
 import sys
-from collections.abc import Mapping
 from contextlib import redirect_stdout
 from runpy import run_module
-from typing import Annotated, Any
 
-from typer import Option
+import click
 
 from nlpeval.core.bundle import bundled
-from nlpeval.store.opened import hand_over
+from nlpeval.store.opened import Opened, hand_over
 
 LOCAL = "127.0.0.1"
 
 
-def app(
-    port: Annotated[
-        int | None, Option(min=1, max=65535, show_default="8501, or the next free one")
-    ] = None,
-    host: Annotated[str, Option(help="0.0.0.0 lets other machines in.")] = LOCAL,
-) -> None:
+@click.command()
+@click.option("--port", type=click.IntRange(1, 65535), help="Default: 8501, or the next free one.")
+@click.option("--host", default=LOCAL, show_default=True, help="0.0.0.0 lets other machines in.")
+def app(port: int | None, host: str) -> None:
     """Open the dashboard."""
-    serve(port, host)
+    serve(port=port, host=host)
 
 
-def serve(
-    port: int | None = None, host: str = LOCAL, opened: Mapping[str, Any] | None = None
-) -> None:
+def serve(*, port: int | None = None, host: str = LOCAL, opened: Opened | None = None) -> None:
     """Run Streamlit in this process. Its other settings are in `.streamlit` beside `app.py`."""
-    hand_over(opened or {})
-    has_screen = sys.platform != "linux" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY")))
+    hand_over(opened)
     sys.argv = ["streamlit", "run", str(bundled("app.py")), f"--server.address={host}"]
-    sys.argv += [f"--server.port={port}"] * (port is not None) + ["--server.headless=true"] * (
-        not has_screen
-    )
+    if port is not None:
+        sys.argv.append(f"--server.port={port}")
+    if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY"))):
+        sys.argv.append("--server.headless=true")
     with redirect_stdout(sys.stderr if opened else sys.stdout):  # Keeps `--json` clean.
         run_module("streamlit", run_name="__main__")

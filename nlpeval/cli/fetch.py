@@ -1,33 +1,41 @@
 """`nlpeval fetch`: list the public sets, or download one."""
 
-from typing import Annotated
-
+import click
 from rich.console import Console
-from rich.progress import BarColumn, DownloadColumn, Progress
-from typer import Argument
 
 from nlpeval.store import downloads
 
 
-def fetch(
-    name: Annotated[str | None, Argument(help="The set; without it, they are listed.")] = None,
-) -> None:
-    """Download a public data set into your cache."""
+@click.command(short_help="Download a public data set into your cache.")
+@click.argument("name", required=False)
+def fetch(name: str | None) -> None:
+    """Download a public data set into your cache. Without NAME, list them."""
     if name is None:
-        for own in downloads.catalogue().values():
-            print(f"{own.name:<22}{own.size:>9}  {own.title}{' (downloaded)' * own.ready}")
-        return
-    chosen, console = downloads.public_set(name), Console(stderr=True)
+        _list_sets()
+    else:
+        _download(downloads.public_set(name))
+
+
+def _list_sets() -> None:
+    for public in downloads.catalogue().values():
+        state = " (downloaded)" if public.ready else ""
+        print(f"{public.name:<22}{public.size:>9}  {public.title}{state}")
+
+
+def _download(public: downloads.PublicSet) -> None:
+    from rich.progress import BarColumn, DownloadColumn, Progress
+
+    console = Console(stderr=True)
     console.print(
-        f"{chosen.title}, {chosen.size}\nTerms: {chosen.terms}\nCredit: {chosen.credit}",
+        f"{public.title}, {public.size}\nTerms: {public.terms}\nCredit: {public.credit}",
         markup=False,
         highlight=False,
     )
     with Progress(BarColumn(), DownloadColumn(), console=console, transient=True) as progress:
-        bar = progress.add_task(name)
+        bar = progress.add_task(public.name)
         downloads.fetch(
-            chosen, lambda done, total: progress.update(bar, completed=done, total=total)
+            public, lambda done, total: progress.update(bar, completed=done, total=total)
         )
-    for role, paths in chosen.paths().items():
+    for slot, paths in public.paths().items():
         for path in paths:
-            print(f"{role}\t{path}")
+            print(f"{slot}\t{path}")

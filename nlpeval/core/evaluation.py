@@ -1,81 +1,161 @@
-"""The one type that every task ends in."""
+"""What was found: the one type that every task ends in."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from functools import wraps
+from typing import Concatenate, ParamSpec, TypeVar
 
 from nlpeval.core.measure import Measure
 from nlpeval.core.memo import Memo
-from nlpeval.core.results import InputError, Notice
+from nlpeval.core.notices import InputError, Notice, warnings_first
 from nlpeval.core.wording import listed, quoted
+
+Value = str | float | tuple[str, ...] | None
+Cell = str | float | Sequence[str] | None
+Columns = Mapping[str, Sequence[Cell]]  # Of the table of examples, by name.
 
 
 @dataclass(frozen=True, eq=False)
 class Feature:
-    """A number, a name or a tuple of tags for each row; `None` where it does not apply."""
+    """Something about each row, by which the rows can be sliced."""
 
-    values: Sequence[Any]
-    searchable: bool = True  # False if it is derived from the outcome.
+    values: Sequence[Value]  # A number, a name or tags; `None` where it does not apply.
+    searchable: bool = True  # False if it follows from the outcome.
     order: Sequence[str] = ()  # Of the names, where they have a natural one.
+    is_gold: bool = False  # The gold label: on one label alone, MCC and F1 mean little.
 
 
 Features = Mapping[str, Feature]
 
 
-@dataclass(frozen=True, eq=False)
-class System:
-    name: str
-    measures: Mapping[str, Measure]
-    outputs: Mapping[str, Sequence[Any]]  # Columns of the table of examples.
-    describe: Callable[[], Features] = dict  # Features of its output; never searched.
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class Examples:
+    """Rows with their texts and features. The row is what is counted, sliced and resampled."""
 
-
-@dataclass(frozen=True, eq=False)
-class Evaluation:
-    """Rows, their features, and each system's statistics. The row is what is resampled."""
-
-    task: str
     unit: str  # What a row is: a segment, a question.
-    ids: Sequence[str] = field(repr=False)
-    texts: Mapping[str, Sequence[Any]] = field(repr=False)  # Columns of the table of examples.
-    inputs: Sequence[str] = field(repr=False)  # The text whose words can define a slice.
-    systems: Sequence[System] = field(repr=False)
-    describe: Callable[[], Features] = field(repr=False)  # Run on first use: scores need none.
-    notices: Sequence[Notice] = ()
-    memo: Memo = field(default_factory=lambda: Memo(256), repr=False)
+    ids: Sequence[str]
+    inputs: Sequence[str]  # The text whose words can define a slice.
+    texts: Columns = field(default_factory=dict)
+    long_texts: Columns = field(default_factory=dict)  # Passages: folded away, or shown last.
+    # Features are found on first use, since a plain score needs none and must not wait for spaCy.
+    describe: Callable[[], Features] | None = None
+    # Features that only select rows, and are not offered for slicing.
+    filters: Mapping[str, Callable[[], Feature]] = field(default_factory=dict)
+    memo: Memo = field(default_factory=lambda: Memo(256))
 
     def __len__(self) -> int:
         return len(self.ids)
 
     @property
+    def features(self) -> Features:
+        return self.memo("features", self.describe or dict)
+
+    def feature_names(self) -> list[str]:
+        return list(self.features)
+
+    def searched_columns(self) -> list[Sequence[Cell]]:
+        return [self.ids, self.inputs, *self.texts.values()]
+
+    def feature(self, name: str, system: str | None = None) -> Feature:
+        """A feature or a filter. `system` says whose, if it describes an output."""
+        if name in self.filters:
+            return self.memo(("filter", name), self.filters[name])
+        if name not in self.features:
+            known = listed(self.feature_names(), 20)
+            advice = f"Choose among {known}." if known else "These examples have none."
+            raise InputError(f"There is no feature {quoted(name)}. {advice}")
+        return self.features[name]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class System:
+    """What one system did on the rows."""
+
+    name: str
+    measures: Mapping[str, Measure]
+    outputs: Columns
+    describe: Callable[[], Features] = dict  # Features of its output; never searched.
+    # Says how right one row is, under a metric that gives a row no score.
+    row_measure: Measure | None = None
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class Evaluation(Examples):
+    """Examples, and each system's statistics on them. A task may extend it with what it read."""
+
+    task: str
+    systems: Sequence[System]
+    notices: Sequence[Notice] = ()
+
+    @property
     def metrics(self) -> list[str]:
         """The keys that every system has."""
         first, *others = self.systems
-        return [key for key in first.measures if all(key in s.measures for s in others)]
+        return [key for key in first.measures if all(key in other.measures for other in others)]
 
     @property
-    def features(self) -> Features:
-        return self.memo("features", self.describe)
-
-    def features_of(self, system: System) -> Features:
-        own = self.memo(("features", system.name), system.describe)
-        return {**self.features, **{n: f for n, f in own.items() if n not in self.features}}
+    def system_names(self) -> list[str]:
+        return [system.name for system in self.systems]
 
     def system(self, name: str | None = None) -> System:
+        """A system by name; by default the first."""
         for system in self.systems:
             if name in (None, system.name):
                 return system
-        names = listed((system.name for system in self.systems), 20)
-        raise InputError(f"There is no system {quoted(name)}. Choose among {names}.")
+        known = listed(self.system_names, 20)
+        raise InputError(f"There is no system {quoted(name)}. Choose among {known}.")
+
+    def metric(self, name: str | None = None) -> str:
+        """The key of a metric that every system has; by default the first."""
+        key = self.metrics[0] if name is None else name.lower()
+        if key not in self.metrics:
+            known = listed(self.metrics, 20)
+            raise InputError(f"There is no score {quoted(name)}. Choose among {known}.")
+        return key
 
     def measures(self, metric: str | None = None) -> list[Measure]:
         """One metric, by default the first, for each system."""
-        key = self.metrics[0] if metric is None else metric.lower()
-        if key not in self.metrics:
-            known = listed(self.metrics, 20)
-            raise InputError(f"There is no score {quoted(metric)}. Choose among {known}.")
+        key = self.metric(metric)
         return [system.measures[key] for system in self.systems]
 
+    def output_features(self, system: System) -> Features:
+        return self.memo(("output features", system.name), system.describe)
+
+    def feature_names(self) -> list[str]:
+        of_outputs = (name for system in self.systems for name in self.output_features(system))
+        return list(dict.fromkeys([*self.features, *of_outputs]))
+
+    def searched_columns(self) -> list[Sequence[Cell]]:
+        outputs = (cells for system in self.systems for cells in system.outputs.values())
+        return [*super().searched_columns(), *outputs]
+
+    def is_about_output(self, feature: str) -> bool:
+        """Then each system has its own rows in a slice, which cannot be paired."""
+        return feature not in self.features and feature in self.feature_names()
+
+    def feature(self, name: str, system: str | None = None) -> Feature:
+        if not self.is_about_output(name):
+            return super().feature(name)
+        absent = Feature([None] * len(self))  # As when only another system has probabilities.
+        return self.output_features(self.system(system)).get(name, absent)
+
     def all_notices(self) -> list[Notice]:
-        own = (n for system in self.systems for m in system.measures.values() for n in m.notices)
-        return list(dict.fromkeys([*self.notices, *own]))
+        measures = (measure for system in self.systems for measure in system.measures.values())
+        of_measures = (notice for measure in measures for notice in measure.notices)
+        return warnings_first([*self.notices, *of_measures])
+
+
+Rows = TypeVar("Rows", bound=Examples)
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+def remembered(analyse: Callable[Concatenate[Rows, P], T]) -> Callable[Concatenate[Rows, P], T]:
+    """Keep a result with the examples that it is about, so that a page's rerun costs nothing."""
+
+    @wraps(analyse)
+    def recall(examples: Rows, /, *args: P.args, **kwargs: P.kwargs) -> T:
+        key = (analyse, args, tuple(kwargs.items()))
+        return examples.memo(key, lambda: analyse(examples, *args, **kwargs))
+
+    return recall

@@ -1,70 +1,106 @@
 """Statistics for each row, and the function that turns any weighting of rows into a score."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import KW_ONLY, dataclass, field, replace
+from enum import Enum, auto
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nlpeval.core.results import Floats, Ints, Mask, Notice, defined
+from nlpeval.core.arrays import Floats, Ints, Mask, defined, ratio
+from nlpeval.core.notices import Notice
+
+
+class Interval(Enum):
+    """How a score's 95% interval is found; `docs/statistics.md` has the formulas."""
+
+    WILSON = auto()  # For a mean of values from 0 to a ceiling.
+    BOOTSTRAP = auto()
 
 
 @dataclass(frozen=True, eq=False)
 class Measure:
-    """One system on one metric."""
+    """One system on one metric: score = finish(pool(weights, stats)).
 
+    Arithmetic:
+        stats: The statistics, as rows × statistics.
+        pool: From weightings and statistics to totals. A weighted sum, except for ranks.
+        finish: From totals, on the last axis, to a score; NaN where it is undefined.
+        scores_rows: Whether one row has a score of its own. It has none under MCC.
+        finish_row: Takes the place of `finish` for a single row, as in sentence BLEU.
+        higher_is_better: The score's direction.
+
+    Display:
+        title: The metric's name, for people.
+        digits: The decimals to show.
+        signature: The settings, to quote beside the score.
+        details: From totals to the score's parts, by name.
+        reason: Why the score can be undefined.
+        notices: What to know about it.
+
+    Interval:
+        interval: The method.
+        ceiling: For Wilson's method, the score if every row were right.
+        unseen: For the bootstrap, statistics of rows that could have occurred. A few are added
+            to each resample, since ten right answers do not rule out a wrong one.
+    """
+
+    # The order of the fields is public.
     title: str
-    stats: Floats = field(repr=False)  # rows × statistics
-    finish: Callable[[Floats], Floats]  # From pooled statistics (last axis) to a score, or NaN.
+    stats: Floats = field(repr=False)
+    finish: Callable[[Floats], Floats]
     signature: str = ""
-    details: Callable[[Floats], Mapping[str, Any]] = lambda _: {}
-    reason: str = "no example counts towards it"  # Why the score can be undefined.
+    details: Callable[[Floats], Mapping[str, object]] = lambda _: {}
+    reason: str = "no example counts towards it"
     higher_is_better: bool = True
     digits: int = 2
     notices: tuple[Notice, ...] = ()
-    pool: Callable[[Floats, Floats], Floats] = np.matmul  # (weights, stats); a sum but for ranks.
-    finish_row: Callable[[Floats], Floats] | None = None  # If one row is scored differently.
-    ceiling: float | None = None  # Set on a mean of values that lie between 0 and this.
-    unseen: Floats | None = None  # Rows that could have occurred; they widen small intervals.
+    pool: Callable[[Floats, Floats], Floats] = np.matmul
+    finish_row: Callable[[Floats], Floats] | None = None
+    ceiling: float | None = None
+    unseen: Floats | None = None
+    _: KW_ONLY
+    scores_rows: bool = True
+    interval: Interval = Interval.BOOTSTRAP
 
     def __len__(self) -> int:
         return len(self.stats)
+
+    @property
+    def sign(self) -> int:
+        """Multiplied by this, a higher score is better."""
+        return 1 if self.higher_is_better else -1
+
+    @property
+    def is_sum(self) -> bool:
+        """Whether the totals of two sets of rows add up to those of both."""
+        return self.pool is np.matmul
 
     def weigh(self, weights: Floats) -> Floats:
         """A score for each row of `weights`."""
         return self.finish(self.pool(weights, self.stats))
 
     def totals(self) -> Floats:
+        """The statistics of all rows, pooled."""
         totals: Floats = self.pool(np.ones((1, len(self))), self.stats)[0]
         return totals
 
     def value(self) -> float | None:
+        """The score of all rows, or `None` if it is undefined."""
         return defined(self.finish(self.totals())) if len(self) else None
 
     def each(self) -> Floats:
-        """Each row's own score."""
+        """Each row's own score; NaN where the row does not count."""
         return (self.finish_row or self.finish)(self.stats)
 
+    def counted(self) -> Mask:
+        """The rows that count towards the score."""
+        return np.asarray(self.stats.any(axis=1))
+
     def take(self, rows: Ints | Mask) -> "Measure":
+        """The same measure on some of the rows."""
         return replace(self, stats=self.stats[rows])
-
-    @property
-    def sign(self) -> int:
-        return 1 if self.higher_is_better else -1
-
-
-def ratio(top: ArrayLike, bottom: ArrayLike, otherwise: float = np.nan) -> Floats:
-    top, bottom = np.broadcast_arrays(np.asarray(top, float), np.asarray(bottom, float))
-    result: Floats = np.divide(
-        top, bottom, out=np.full(top.shape, otherwise, float), where=bottom != 0
-    )
-    return result
-
-
-def f_score(precision: ArrayLike, recall: ArrayLike, beta: float = 1) -> Floats:
-    p, r = np.asarray(precision, float), np.asarray(recall, float)
-    return ratio((1 + beta**2) * p * r, beta**2 * p + r, 0)
 
 
 def mean_of(
@@ -76,19 +112,38 @@ def mean_of(
     beside: Mapping[str, ArrayLike] | None = None,
     **fields: Any,
 ) -> Measure:
-    """The mean of values from 0 to 1, over rows that count. `beside` are averaged as details."""
+    """A measure that is the mean of a value for each row.
+
+    Args:
+        title: The metric's name, for people.
+        values: Each row's value, from 0 to 1. For any others, pass `ceiling=None`.
+        scale: What the mean is multiplied by.
+        counts: Whether each row counts.
+        beside: More values for each row, by name. Their means are the score's details.
+        fields: Any other fields of the `Measure`.
+
+    Returns:
+        The measure: with Wilson's interval, or with the bootstrap's if it has no ceiling.
+    """
     beside = beside or {}
     values, counts, *others = np.broadcast_arrays(values, counts, *beside.values())
     columns = [values * counts, counts, *(other * counts for other in others)]
-    stats = np.column_stack(columns).astype(float)
+
+    def finish(totals: Floats) -> Floats:
+        return scale * ratio(totals[..., 0], totals[..., 1])
 
     def details(totals: Floats) -> dict[str, float | None]:
         means = scale * ratio(totals[2:], totals[1])
         return {name: defined(mean) for name, mean in zip(beside, means, strict=True)}
 
-    def finish(totals: Floats) -> Floats:
-        return scale * ratio(totals[..., 0], totals[..., 1])
-
-    digits = 4 if scale == 1 else 2
-    mean = Measure(title, stats, finish, details=details, digits=digits, ceiling=scale)
+    ceiling = fields.pop("ceiling", scale)
+    mean = Measure(
+        title=title,
+        stats=np.column_stack(columns).astype(float),
+        finish=finish,
+        details=details,
+        digits=4 if scale == 1 else 2,
+        interval=Interval.BOOTSTRAP if ceiling is None else Interval.WILSON,
+        ceiling=ceiling,
+    )
     return replace(mean, **fields)

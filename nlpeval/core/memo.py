@@ -1,24 +1,37 @@
 """A bounded memory for work that belongs to one object and dies with it."""
 
 from collections.abc import Callable, Hashable
-from threading import RLock
-from typing import Any, TypeVar
+from dataclasses import dataclass, field
+from threading import Lock
+from typing import TypeVar, cast
 
 T = TypeVar("T")
 
 
+@dataclass
+class _Entry:
+    lock: Lock = field(default_factory=Lock)
+    done: bool = False
+    result: object = None
+
+
 class Memo:
-    """Keeps the most recently used results. Safe to share between the server's threads."""
+    """Keeps the most recently used results.
+
+    Threads that ask for one key share its work, and wait for no other key's.
+    """
 
     def __init__(self, size: int = 64) -> None:
         self._size = size
-        self._results: dict[Hashable, Any] = {}
-        self._lock = RLock()
+        self._entries: dict[Hashable, _Entry] = {}
+        self._lock = Lock()
 
     def __call__(self, key: Hashable, compute: Callable[[], T]) -> T:
         with self._lock:
-            result: T = self._results.pop(key) if key in self._results else compute()
-            self._results[key] = result
-            if len(self._results) > self._size:
-                del self._results[next(iter(self._results))]
-            return result
+            entry = self._entries[key] = self._entries.pop(key, None) or _Entry()
+            if len(self._entries) > self._size:
+                del self._entries[next(iter(self._entries))]
+        with entry.lock:
+            if not entry.done:
+                entry.result, entry.done = compute(), True
+        return cast(T, entry.result)

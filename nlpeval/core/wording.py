@@ -1,6 +1,7 @@
 """Counts, lists and figures as they read in a sentence."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Sequence
 
 SIGNIFICANCE = 0.05
 
@@ -63,3 +64,22 @@ def p_value(p: float) -> str:
 def against_chance(p: float) -> str:
     verdict = "more than chance explains" if p < SIGNIFICANCE else "which chance could explain"
     return f"{verdict} ({p_value(p)})"
+
+
+def squeezed(name: str) -> str:
+    """A name as it is compared, whatever its case and punctuation.
+
+    >>> squeezed("MNLI-m")
+    'mnlim'
+    """
+    return re.sub(r"[^a-z0-9]", "", name.lower())
+
+
+def distinct(names: Sequence[str]) -> list[str]:
+    """The names, with a number after each repeat."""
+    taken: dict[str, None] = {}
+    for position, name in enumerate(names, 1):
+        while name in taken:
+            name = f"{name} ({position})"
+        taken[name] = None
+    return list(taken)

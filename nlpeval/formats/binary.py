@@ -9,8 +9,8 @@ from typing import Any
 
 import pandas as pd
 
-from nlpeval.core.results import InputError
-from nlpeval.formats.columns import Known
+from nlpeval.core.notices import InputError
+from nlpeval.formats.columns import CountRoles
 from nlpeval.formats.delimited import HEADER_SEARCH, Rows
 from nlpeval.formats.jsontext import MAX_DEPTH
 from nlpeval.formats.source import MAX_BYTES, Source, check_shape
@@ -38,7 +38,7 @@ def as_text(value: Any, depth: int = 0) -> Any:
     return "" if missing else str(value)
 
 
-def workbook_rows(source: Source, data: bytes, known_names: Known) -> Rows:
+def workbook_rows(source: Source, data: bytes, known_names: CountRoles) -> Rows:
     """The rows of the first sheet with the most known column names."""
     import openpyxl
 

@@ -1,13 +1,12 @@
 """Finding columns by their usual names, or by the names that the user chose."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
-from nlpeval.core.results import InputError
+from nlpeval.core.options import ColumnChoices, several
 
-Chosen = Mapping[str, str | Sequence[str]]  # A role's name to the column or columns that fill it.
-Known = Callable[[Sequence[str]], int]  # How many roles a row of names would fill as a header.
+CountRoles = Callable[[Sequence[str]], int]  # How many roles a row would fill as a header.
 
 
 def plain_name(name: str) -> str:
@@ -40,6 +39,7 @@ SUFFIX = r"(\d+|_(?!(.*_)?(ids?|len|length|lang|language|scores?|probs?|conf\w*|
 
 ID = Role("id", "idx index id uid guid example_id seg(ment)?(_?id)?")
 SYSTEM = Role("system", "system(_?(name|id))? sys model(_name)?")
+TEXT = Role("text", "text sentence")
 SOURCE = Role("source", "source(_text)? src(_sent|_text)? input prompt")
 REFERENCE = Role(
     "reference",
@@ -53,24 +53,9 @@ CANDIDATE = Role(
 )
 
 
-def several(names: str | Sequence[str]) -> Sequence[str]:
-    return [names] if isinstance(names, str) else names
-
-
-def chosen_names(chosen: Chosen) -> set[str]:
+def chosen_names(chosen: ColumnChoices) -> set[str]:
     return {plain_name(name) for names in chosen.values() for name in several(names)}
 
 
-def parse_chosen(choices: Sequence[str] | None) -> dict[str, list[str]]:
-    """
-    >>> parse_chosen(["reference=a", "reference=b"])
-    {'reference': ['a', 'b']}
-    """
-    chosen: dict[str, list[str]] = {}
-    for role, equals, name in (choice.partition("=") for choice in choices or ()):
-        if not equals:
-            raise InputError(
-                f"“{role}” does not choose a column. Write ROLE=NAME, as in candidate=output."
-            )
-        chosen.setdefault(role.strip().lower(), []).append(name.strip())
-    return chosen
+def role_names(roles: Iterable[Role]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(role.name for role in roles))

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from nlpeval.core.results import Notice
+from nlpeval.core.notices import Notice
 from nlpeval.core.wording import numbered
 from nlpeval.formats.encodings import encoding_of, looks_binary
 from nlpeval.formats.source import Source, check_shape

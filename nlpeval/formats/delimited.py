@@ -4,7 +4,7 @@ import csv
 import io
 import re
 
-from nlpeval.formats.columns import Known
+from nlpeval.formats.columns import CountRoles
 from nlpeval.formats.decode import Text
 from nlpeval.formats.source import MAX_CELLS
 
@@ -18,7 +18,7 @@ class _QuotingError(Exception):
     """Its argument is the line on which the row starts."""
 
 
-def read_rows(text: Text, known_names: Known) -> Rows:
+def read_rows(text: Text, known_names: CountRoles) -> Rows:
     """The rows, split by the separator under which most of a header's names are known."""
     lines = text.lines()
     if lines and lines[0].startswith("```"):
@@ -39,7 +39,7 @@ def read_rows(text: Text, known_names: Known) -> Rows:
         ) from None
 
 
-def _separator(top: list[str], known_names: Known, suffix: str) -> str:
+def _separator(top: list[str], known_names: CountRoles, suffix: str) -> str:
     def merit(separator: str) -> tuple[int, int]:
         rows = [[cell.strip(' "') for cell in line[:10_000].split(separator)] for line in top]
         return max(((known_names(row), len(row)) for row in rows if row), default=(0, 0))

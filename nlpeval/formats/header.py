@@ -1,14 +1,14 @@
 """Rows of cells as a table: which row is the header, and what lies below it."""
 
-from nlpeval.core.results import InputError
-from nlpeval.core.wording import counted, listed
-from nlpeval.formats.columns import Known
+from nlpeval.core.notices import InputError
+from nlpeval.core.wording import counted, distinct, listed
+from nlpeval.formats.columns import CountRoles
 from nlpeval.formats.delimited import HEADER_SEARCH, Rows
-from nlpeval.formats.source import check_shape, distinct
+from nlpeval.formats.source import check_shape
 from nlpeval.formats.table import Table
 
 
-def from_rows(name: str, rows: Rows, known: Known, line_word: str) -> Table:
+def from_rows(name: str, rows: Rows, known: CountRoles, line_word: str) -> Table:
     """Find the header among the first rows. Without one, columns are numbered from 1."""
     filled = [(line, cells) for line, cells in rows if any(map(str.strip, cells))]
     if not filled:
@@ -37,7 +37,7 @@ def from_rows(name: str, rows: Rows, known: Known, line_word: str) -> Table:
     return table
 
 
-def _header_position(rows: Rows, known: Known) -> int | None:
+def _header_position(rows: Rows, known: CountRoles) -> int | None:
     merits = [known(cells) for _, cells in rows[:HEADER_SEARCH]]
     if max(merits) > 1:
         return merits.index(max(merits))

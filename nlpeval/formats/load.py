@@ -8,18 +8,19 @@ from typing import Any
 
 import pandas as pd
 
-from nlpeval.core.results import InputError
-from nlpeval.core.wording import listed, quoted
+from nlpeval.core.files import Data, File
+from nlpeval.core.notices import InputError
+from nlpeval.core.options import ColumnChoices
+from nlpeval.core.wording import distinct, listed
 from nlpeval.formats.binary import as_text, parquet_records, workbook_rows
-from nlpeval.formats.columns import Chosen, Known, Role, chosen_names, plain_name
+from nlpeval.formats.columns import CountRoles, Role, chosen_names, plain_name
 from nlpeval.formats.decode import Text, decode
 from nlpeval.formats.delimited import read_rows
 from nlpeval.formats.header import from_rows
 from nlpeval.formats.jsontext import looks_like_json, read_json
-from nlpeval.formats.source import Source, check_shape, distinct
+from nlpeval.formats.source import Source, check_shape
 from nlpeval.formats.table import Table
 
-Data = str | os.PathLike[str] | Source | pd.DataFrame | Mapping[Any, Any] | Iterable[Any]
 JSON_SUFFIXES = {".json", ".jsonl", ".ndjson"}
 TABLE_SUFFIXES = JSON_SUFFIXES | {".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".parquet"}
 VALUE = "value"  # The only column of a bare list; with `id`, the columns of an id-to-value map.
@@ -29,11 +30,11 @@ _PANDAS_INDEX = ("Unnamed: 0", "__index_level_0__")
 def as_source(data: Data) -> Source | None:
     if isinstance(data, str | os.PathLike):
         return Source.from_path(data)
-    return data if isinstance(data, Source) else None
+    return Source(data.name, data.content) if isinstance(data, File) else None
 
 
 def read_table(
-    data: Data, roles: Sequence[Role], chosen: Chosen | None = None, name: str = "data"
+    data: Data, roles: Sequence[Role], chosen: ColumnChoices | None = None, name: str = "data"
 ) -> Table:
     """Read a table whose header is known by the names of `roles`."""
     own = {role: names for role, names in (chosen or {}).items() if role in {r.name for r in roles}}
@@ -50,13 +51,7 @@ def read_table(
     return replace(table, columns=table.others(unused) or table.columns, chosen=own)
 
 
-def check_roles(chosen: Chosen | None, roles: Iterable[Role]) -> None:
-    names = list(dict.fromkeys(role.name for role in roles))
-    for role in (chosen or {}).keys() - set(names):
-        raise InputError(f"No column plays the role {quoted(role)} here. Use {listed(names, 12)}.")
-
-
-def _known(roles: Sequence[Role], chosen: Chosen, names: Sequence[str]) -> int:
+def _known(roles: Sequence[Role], chosen: ColumnChoices, names: Sequence[str]) -> int:
     """How many roles these names fill."""
     plain = [plain_name(name) for name in names[:500]]
     return sum(bool(role.among(plain)) for role in roles) + len(chosen_names(chosen) & set(plain))
@@ -75,7 +70,7 @@ def _plain_value(data: Any, name: str) -> Any:
     return data if isinstance(data, Mapping) or hasattr(data, "tolist") else list(data)
 
 
-def _from_file(source: Source, known: Known) -> Table:
+def _from_file(source: Source, known: CountRoles) -> Table:
     data = source.read()
     if data.startswith(b"PAR1"):
         return from_records(source.name, as_text(parquet_records(source, data)))
@@ -91,7 +86,7 @@ def _from_file(source: Source, known: Known) -> Table:
     return replace(table, notices=(*text.notices, *table.notices))
 
 
-def _from_json(text: Text, known: Known) -> Table:
+def _from_json(text: Text, known: CountRoles) -> Table:
     found = read_json(text)
     values = as_text([value for _, value in found])
     if len(values) == 1:
@@ -112,7 +107,7 @@ def from_records(name: str, records: Sequence[Any], lines: Sequence[int] | None 
     )
 
 
-def _from_value(name: str, value: Any, known: Known) -> Table:
+def _from_value(name: str, value: Any, known: CountRoles) -> Table:
     if isinstance(value, dict):
         return from_records(name, _records(name, value, known(list(value))))
     return from_records(name, value if isinstance(value, list) else [value])

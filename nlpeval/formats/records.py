@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from nlpeval.core.results import Notice
+from nlpeval.core.notices import Notice, warning
 from nlpeval.core.wording import counted, listed, quoted
 from nlpeval.formats.load import from_records
 from nlpeval.formats.source import check_shape
@@ -60,7 +60,7 @@ def join(
     if missing:
         message = f"{counted(len(missing), unit)} without a prediction scored as wrong"
         notices.append(
-            Notice("missing-predictions", f"{table.name}: {message} ({listed(missing)}).")
+            warning("missing-predictions", f"{table.name}: {message} ({listed(missing)}).")
         )
     known = set(gold)
     if unknown := [name for name in rows if name not in known]:

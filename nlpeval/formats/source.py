@@ -1,22 +1,21 @@
-"""A named run of bytes, from a path, an upload or a paste, unpacked within limits."""
+"""Reading a file's bytes, unpacked and within limits."""
 
 import bz2
 import gzip
-import hashlib
 import io
 import lzma
 import os
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import IO, Any
 
-from nlpeval.core.results import InputError
+from nlpeval.core.files import File
+from nlpeval.core.notices import InputError
 
 MAX_BYTES = 2**30
 MAX_EXPANSION = 200  # Text packs 3 to 30 times smaller; only a bomb packs more.
@@ -26,40 +25,11 @@ MAX_COLUMNS = 20_000
 MAX_CELLS = 50_000_000
 _ALWAYS_ALLOWED = 2**25
 _PACKERS: dict[bytes, Any] = {rb"\x1f\x8b": gzip, rb"BZh\d1AY": bz2, rb"\xfd7zXZ\x00": lzma}
-_PACKED_SUFFIXES = (".gz", ".bz2", ".xz")
 _DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
 
 
-@dataclass(frozen=True)
-class Source:
-    name: str
-    content: bytes | Path = field(repr=False)
-
-    @classmethod
-    def from_path(cls, path: str | os.PathLike[str]) -> "Source":
-        return cls(os.fsencode(path).decode(errors="replace"), Path(path))
-
-    @classmethod
-    def from_text(cls, name: str, text: str) -> "Source":
-        return cls(name, text.encode(errors="replace"))
-
-    @property
-    def path(self) -> PurePosixPath:
-        """The name as a path, without a final `.gz`."""
-        path = PurePosixPath(self.name.replace("\\", "/"))
-        return path.parent / path.stem if path.suffix.lower() in _PACKED_SUFFIXES else path
-
-    @property
-    def suffix(self) -> str:
-        return self.path.suffix.lower()
-
-    @cached_property
-    def fingerprint(self) -> str:
-        """Changes when the name or the content does."""
-        if isinstance(self.content, bytes):
-            return f"{self.name}:{hashlib.blake2b(self.content).hexdigest()}"
-        changed = self.content.stat().st_mtime_ns if self.content.exists() else None
-        return f"{self.name}:{self.content}:{changed}"
+class Source(File):
+    """A file that can be read."""
 
     def error(self, problem: str, line: int | None = None) -> InputError:
         return InputError(f"{self.name}{'' if line is None else f', line {line}'}: {problem}")
@@ -139,6 +109,10 @@ class Source:
         except (*_DAMAGE, RuntimeError, ValueError, OverflowError) as error:
             raise self.error(f"the zip cannot be read ({error}). Make it again.") from None
 
+    @property
+    def has_members(self) -> bool:
+        return self.suffix == ".zip" or (isinstance(self.content, Path) and self.content.is_dir())
+
     def members(self) -> list["Source"]:
         """The files of a folder or a zip; any other file is its own only member."""
         if isinstance(self.content, Path) and self.content.is_dir():
@@ -161,32 +135,3 @@ def check_shape(name: str, rows: int, columns: int = 1) -> None:
     ):
         if count > limit:
             raise InputError(f"{name}: it has over {limit:,} {unit}. Keep only what is needed.")
-
-
-def system_names(paths: Sequence[PurePosixPath]) -> list[str]:
-    """Name systems after their files, less the dot-separated parts that all the names share.
-
-    >>> system_names([PurePosixPath("wmt.hyp.A.de"), PurePosixPath("wmt.hyp.B.de")])
-    ['A', 'B']
-    """
-    if len(paths) == 1:
-        return [paths[0].stem]
-    same_name = len({path.name for path in paths}) == 1
-    parts = [list(path.parent.parts) if same_name else path.name.split(".") for path in paths]
-    shared = set.intersection(*map(set, parts)) if parts else set()
-    return distinct(
-        [
-            ".".join(part for part in own if part not in shared) or path.stem
-            for own, path in zip(parts, paths, strict=True)
-        ]
-    )
-
-
-def distinct(names: Sequence[str]) -> list[str]:
-    """The names, with a number after each repeat."""
-    taken: dict[str, None] = {}
-    for position, name in enumerate(names, 1):
-        while name in taken:
-            name = f"{name} ({position})"
-        taken[name] = None
-    return list(taken)

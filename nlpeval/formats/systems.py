@@ -1,84 +1,65 @@
-"""One system's predictions or several systems', as users give them, by name."""
+"""One system's outputs or several systems', as users give them, by name."""
 
 import os
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import PurePosixPath
+from typing import TypeGuard
 
-from nlpeval.core.results import InputError
-from nlpeval.core.wording import listed
+from nlpeval.core.files import Data, File
+from nlpeval.core.wording import distinct
 from nlpeval.formats.columns import CANDIDATE, ID, REFERENCE
-from nlpeval.formats.load import Data, as_source
-from nlpeval.formats.source import Source, system_names
+from nlpeval.formats.load import as_source
 
 ONLY_SYSTEM = "system"
 
 
-def are_files(data: object) -> bool:
-    """A list of paths. Strings count if each names a file: else they are the data."""
-    return (
-        isinstance(data, list | tuple)
-        and bool(data)
-        and all(
-            isinstance(x, os.PathLike | Source) or (isinstance(x, str) and os.path.isfile(x))
-            for x in data
-        )
-    )
+def are_files(data: object) -> TypeGuard[Sequence[Data]]:
+    """Whether this is a list of paths. Strings count if each names a file, else they are data."""
+
+    def is_file(item: object) -> bool:
+        if isinstance(item, str):
+            return os.path.isfile(item)
+        return isinstance(item, os.PathLike | File)
+
+    return isinstance(data, list | tuple) and bool(data) and all(map(is_file, data))
 
 
-def by_system(data: Data | None, *, ids: Sequence[str] = ()) -> dict[str, Data]:
-    """A list of files is several systems, and so is a dict unless its keys are the gold `ids`."""
-    if data is None:
-        return {}
-    if isinstance(data, Mapping) and _holds_systems(data, ids):
-        return {str(name): own for name, own in data.items()}
-    several: Any = data if are_files(data) else [data]
-    sources = [source for own in several if (source := as_source(own))]
+def by_system(data: Data, gold_ids: Callable[[], Sequence[str]] = tuple) -> dict[str, Data]:
+    """A list of files is several systems, and so is a dict unless its keys are the gold ids."""
+    if isinstance(data, Mapping) and _holds_systems(data, gold_ids()):
+        return {str(name): outputs for name, outputs in data.items()}
+    items = data if are_files(data) else [data]
+    sources = [source for item in items if (source := as_source(item))]
     if not sources:
         return {ONLY_SYSTEM: data}
     return dict(zip(system_names([source.path for source in sources]), sources, strict=True))
 
 
-def _holds_systems(data: Mapping[Any, Any], ids: Sequence[str]) -> bool:
+def _holds_systems(data: Mapping[object, object], gold_ids: Sequence[str]) -> bool:
     """Whether a dict maps names to systems, rather than ids to outputs or names to columns."""
 
     def is_data(value: object) -> bool:
         if isinstance(value, str):
-            return not ids or os.path.isfile(value)
+            return not gold_ids or os.path.isfile(value)
         return not isinstance(value, int | float)
 
     keys = [str(key) for key in data]
-    if not keys or not set(keys).isdisjoint(ids):
+    if not keys or not set(keys).isdisjoint(gold_ids):
         return False
     are_columns = CANDIDATE.among(keys) and (ID.among(keys) or REFERENCE.among(keys))
     return not are_columns and all(map(is_data, data.values()))
 
 
-def companions(
-    systems: Mapping[str, Data], data: Data | None, ids: Sequence[str]
-) -> dict[str, Data]:
-    """Files that each belong to a system, such as its no-answer scores: by name, else in order."""
-    given = by_system(data, ids=ids)
-    if not given or given.keys() <= systems.keys():
-        return given
-    if paired := _by_name(systems, given):
-        return paired
-    if len(given) != len(systems):
-        raise InputError(
-            f"It is not clear which of {listed(systems)} the no-answer scores belong to. Give a "
-            "file for each system, or start the file's name with its system's."
-        )
-    return dict(zip(systems, given.values(), strict=True))
+def system_names(paths: Sequence[PurePosixPath]) -> list[str]:
+    """Name systems after their files, less the dot-separated parts that all the names share.
 
-
-def _by_name(systems: Mapping[str, Data], given: Mapping[str, Data]) -> dict[str, Data]:
-    stems = {
-        name: source.path.stem if (source := as_source(own)) else name
-        for name, own in systems.items()
-    }
-    paired = {}
-    for own in given.values():
-        file = source.path.name if (source := as_source(own)) else ""
-        fits = [name for name, stem in stems.items() if file.startswith(stem)]
-        if fits and len(set(stems.values())) == len(stems):
-            paired[max(fits, key=lambda name: len(stems[name]))] = own
-    return paired if len(paired) == len(given) else {}
+    >>> system_names([PurePosixPath("wmt.hyp.A.de"), PurePosixPath("wmt.hyp.B.de")])
+    ['A', 'B']
+    """
+    if len(paths) < 2:
+        return [path.stem for path in paths]
+    same_name = len({path.name for path in paths}) == 1
+    parts = [list(path.parent.parts) if same_name else path.name.split(".") for path in paths]
+    shared = set.intersection(*map(set, parts))
+    telling = (".".join(part for part in name if part not in shared) for name in parts)
+    return distinct([name or path.stem for name, path in zip(telling, paths, strict=True)])

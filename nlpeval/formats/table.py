@@ -11,10 +11,11 @@ from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from typing import Any
 
-from nlpeval.core.results import InputError, Notice
+from nlpeval.core.notices import ChooseColumn, InputError, Notice, Remedy
+from nlpeval.core.options import ColumnChoices, several
 from nlpeval.core.wording import counted, listed, quoted
 from nlpeval.formats.binary import as_text
-from nlpeval.formats.columns import Chosen, Role, chosen_names, plain_name, several
+from nlpeval.formats.columns import Role, chosen_names, plain_name
 
 _WHOLE = re.compile(r"(-?\d+)\.0+")
 _EXPONENT = re.compile(r"-?\d(\.\d{1,20})?[eE]\+[01]\d")
@@ -33,16 +34,22 @@ class Table:
     columns: Mapping[str, Sequence[Any]]  # Cells are text, or lists and dicts of text.
     lines: Sequence[int]
     notices: tuple[Notice, ...] = ()
-    chosen: Chosen = field(default_factory=dict)
+    chosen: ColumnChoices = field(default_factory=dict)
     has_header: bool = True
     line_word: str = "line"
 
     def __len__(self) -> int:
         return len(self.lines)
 
-    def error(self, problem: str, row: int | None = None) -> InputError:
+    def error(
+        self, problem: str, row: int | None = None, remedy: Remedy | None = None
+    ) -> InputError:
         place = "" if row is None else f", {self.line_word} {self.lines[row]}"
-        return InputError(f"{self.name}{place}: {problem}")
+        return InputError(f"{self.name}{place}: {problem}", remedy)
+
+    def choosing(self, role: Role) -> ChooseColumn:
+        """The remedy of choosing one of these columns for the role."""
+        return ChooseColumn(role.name, tuple(self.columns))
 
     def find_all(self, role: Role) -> list[str]:
         if role.name not in self.chosen:
@@ -54,7 +61,8 @@ class Table:
         if None in found:
             raise self.error(
                 f"there is no column {quoted(wanted[found.index(None)])}. "
-                f"Choose among {listed(self.columns, 12)}."
+                f"Choose among {listed(self.columns, 12)}.",
+                remedy=self.choosing(role),
             )
         return [name for name in found if name is not None]
 
@@ -67,8 +75,12 @@ class Table:
         has = f"Its columns are {listed(self.columns, 12)}"
         raise self.error(
             f"no {role.name} column was found. {has if self.has_header else 'It has no header'}. "
-            f"Name one “{role.name}”, or choose it (--column {role.name}=NAME)."
+            f"Name one “{role.name}”, or choose it.",
+            remedy=self.choosing(role),
         )
+
+    def require_all(self, role: Role) -> list[str]:
+        return self.find_all(role) or [self.require(role)]
 
     def texts(self, column: str) -> list[str]:
         for row, cell in enumerate(self.columns[column]):
@@ -112,8 +124,9 @@ class Table:
         columns = {name: [cells[row] for row in rows] for name, cells in self.columns.items()}
         return replace(self, columns=columns, lines=[self.lines[row] for row in rows])
 
-    def noting(self, code: str, message: str) -> "Table":
-        return replace(self, notices=(*self.notices, Notice(code, f"{self.name}: {message}")))
+    def noting(self, code: str, message: str, remedy: Remedy | None = None) -> "Table":
+        notice = Notice(code, f"{self.name}: {message}", remedy=remedy)
+        return replace(self, notices=(*self.notices, notice))
 
     def without_rows_blank_in(self, columns: Sequence[str]) -> "Table":
         """Leave out the totals and remarks that spreadsheets keep below the data."""

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from nlpeval.core.results import Notice
+from nlpeval.core.notices import Notice, SetOption, warning
 from nlpeval.core.wording import listed, numbered
 from nlpeval.metrics.corpus import Corpus
 from nlpeval.text.tokens import tokenizer_for_script
@@ -49,7 +49,7 @@ def _special_tokens(name: str, texts: Sequence[str]) -> Iterator[Notice]:
     if tokens := dict.fromkeys(token for own in found.values() for token in own):
         where = _segments(i for i, own in found.items() if own)
         message = f"{name}: {listed(tokens)} in {where} scored as text. Strip special tokens first."
-        yield Notice("special-tokens", message)
+        yield warning("special-tokens", message)
 
 
 def _hidden_characters(name: str, texts: Sequence[str]) -> Iterator[Notice]:
@@ -66,7 +66,7 @@ def _tokenised(name: str, texts: Sequence[str]) -> Iterator[Notice]:
             f"{name}: the text looks tokenised already ({_segments(places)}). Scores "
             "compare with others' only on detokenised text."
         )
-        yield Notice("pre-tokenised", message)
+        yield warning("pre-tokenised", message)
 
 
 def _blanks(systems: _Systems, references: Sequence[str]) -> Iterator[Notice]:
@@ -75,7 +75,7 @@ def _blanks(systems: _Systems, references: Sequence[str]) -> Iterator[Notice]:
             f"There is no reference for {_segments(places)}. As in sacrebleu, the "
             "candidate's words there count against BLEU and TER, and chrF ignores them."
         )
-        yield Notice("blank-references", message)
+        yield warning("blank-references", message)
     for name, texts in systems.items():
         if places := [i for i, text in enumerate(texts) if not text.strip()]:
             message = f"{name} has no text in {_segments(places)}, scored as empty."
@@ -119,4 +119,4 @@ def _script(corpus: Corpus, references: Sequence[str]) -> list[Notice]:
         f"The text has no spaces between words, so the tokenizer {corpus.tokenize} takes whole "
         f"phrases for words. The usual choice is {fitting}."
     )
-    return [Notice("tokenizer-misfit", message)]
+    return [warning("tokenizer-misfit", message, SetOption("tokenize", fitting))]

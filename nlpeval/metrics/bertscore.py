@@ -12,8 +12,9 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from nlpeval.core.measure import Measure, f_score, mean_of
-from nlpeval.core.results import Floats, InputError, Notice
+from nlpeval.core.arrays import Floats, f_score
+from nlpeval.core.measure import Measure, mean_of
+from nlpeval.core.notices import InputError, Notice, warning
 from nlpeval.core.wording import listed
 from nlpeval.metrics.corpus import Corpus
 
@@ -142,7 +143,7 @@ def _token_ids(
     ]
     message = f"BERTScore reads {limit} tokens at most, and cut {listed(dict.fromkeys(cuts))}."
     kept = [(*ids[: min(len(ids), limit) - 1], ids[-1]) for ids in whole]
-    return kept, (Notice("truncated", message),) if cuts else ()
+    return kept, (warning("truncated", message),) if cuts else ()
 
 
 def _weights(texts: list[_Ids], corpus: Corpus, tokenizer: Any, idf: bool) -> list[Floats]:

@@ -6,8 +6,8 @@ from typing import Annotated, Any, Literal
 
 import numpy as np
 
-from nlpeval.core.measure import Measure, ratio
-from nlpeval.core.results import Floats
+from nlpeval.core.arrays import Floats, ratio
+from nlpeval.core.measure import Measure
 from nlpeval.metrics.corpus import Corpus, TokenizerSetting, Tokens
 from nlpeval.metrics.ngrams import count_matches
 from nlpeval.text.language import lemma

@@ -5,12 +5,13 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import partial
 from typing import Any
 
 import numpy as np
 
+from nlpeval.core.arrays import Floats, defined
 from nlpeval.core.measure import Measure
-from nlpeval.core.results import Floats, defined
 from nlpeval.core.wording import counted, listed
 from nlpeval.metrics import bleu
 from nlpeval.metrics.corpus import Corpus, Tokens
@@ -230,6 +231,13 @@ def counted_tokens(corpus: Corpus, spec: Spec) -> Tokens:
     """The tokens that BLEU counts under these settings."""
     tokenize, lowercase, lemmas = (spec.settings[s] for s in ("tokenize", "lowercase", "lemmas"))
     return bleu.tokens_of(spec.normalised(corpus), corpus.tokenizer(tokenize), lowercase, lemmas)
+
+
+def bleu_spec_for(spec: Spec) -> Spec:
+    """The metric itself if it is a form of BLEU, and otherwise plain BLEU."""
+    function = spec.metric.measure
+    is_bleu = (function.func if isinstance(function, partial) else function) is bleu.bleu
+    return spec if is_bleu else parse_spec("bleu")
 
 
 def break_down(measure: Measure, spec: Spec) -> BleuBreakdown:

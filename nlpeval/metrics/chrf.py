@@ -6,8 +6,8 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from nlpeval.core.measure import Measure, f_score, ratio
-from nlpeval.core.results import Floats, Ints
+from nlpeval.core.arrays import Floats, Ints, f_score, ratio
+from nlpeval.core.measure import Measure
 from nlpeval.metrics.bleu import SACREBLEU
 from nlpeval.metrics.corpus import Corpus, Tokens, encode_characters
 from nlpeval.metrics.ngrams import count_matches

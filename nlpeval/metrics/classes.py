@@ -1,12 +1,11 @@
 """Accuracy, F1 and MCC. A row holds, for each class: hits, gold count, predicted count."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 
-from nlpeval.core.measure import Measure, ratio
-from nlpeval.core.results import Floats, Ints
+from nlpeval.core.arrays import Floats, Ints, ratio
+from nlpeval.core.measure import Measure
 
 _FEW_CLASSES = 5
 
@@ -18,11 +17,25 @@ def confusion(gold: Ints, predicted: Ints, classes: int) -> Floats:
     return stats.reshape(len(gold), -1)
 
 
-def _measure(title: str, stats: Floats, finish: Callable[[Floats], Floats], **rest: Any) -> Measure:
+def _measure(
+    title: str,
+    stats: Floats,
+    finish: Callable[[Floats], Floats],
+    *,
+    signature: str = "",
+    reason: str = Measure.reason,
+) -> Measure:
     classes = stats.shape[1] // 3
     gold, predicted = np.divmod(np.arange(classes**2), classes)
-    cells = confusion(gold, predicted, classes) if classes <= _FEW_CLASSES else None
-    return Measure(title, stats, finish, unseen=cells, **rest)
+    return Measure(
+        title=title,
+        stats=stats,
+        finish=finish,
+        scores_rows=False,
+        unseen=confusion(gold, predicted, classes) if classes <= _FEW_CLASSES else None,
+        signature=signature,
+        reason=reason,
+    )
 
 
 def _f1_by_class(stats: Floats, otherwise: float) -> Floats:

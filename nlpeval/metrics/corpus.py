@@ -10,8 +10,8 @@ from typing import Literal
 
 import numpy as np
 
+from nlpeval.core.arrays import Floats, Ints
 from nlpeval.core.memo import Memo
-from nlpeval.core.results import Floats, Ints
 from nlpeval.text.language import guess_language
 from nlpeval.text.tokens import Tokenizer, tokenizer, tokenizer_for_script
 
@@ -76,13 +76,25 @@ def _split_13a(word: str) -> list[str]:
 
 @dataclass(frozen=True, eq=False)
 class Corpus:
-    """Arrays over it have a row for each system, and a column for each segment or reference."""
+    """What a text metric is given.
 
-    candidates: Sequence[Sequence[str]]  # systems × segments
-    references: Sequence[Sequence[str]]  # For each segment, at least one.
+    Arrays over it have a row for each system, and a column for each segment or reference.
+
+    Attributes:
+        candidates: For each system, its text for each segment.
+        references: For each segment, at least one.
+        tokenize: The user's tokenizer, or `None` to choose by script.
+        lang: The language's code, or `None` to guess it.
+        memo: Work on this text that metrics share.
+        sources: Each segment's source, if there is one.
+    """
+
+    candidates: Sequence[Sequence[str]]
+    references: Sequence[Sequence[str]]
     tokenize: Tokenizer | None = None
     lang: str | None = None
     memo: Memo = field(default_factory=Memo, repr=False)
+    sources: Sequence[str] | None = None
 
     @cached_property
     def texts(self) -> list[str]:
@@ -102,13 +114,20 @@ class Corpus:
     @cached_property
     def composed(self) -> "Corpus":
         """The corpus in NFC: itself, if that changes nothing."""
-        if all(unicodedata.is_normalized("NFC", text) for text in self.texts):
+        texts = chain(self.texts, self.sources or ())
+        if all(unicodedata.is_normalized("NFC", text) for text in texts):
             return self
-        candidates, references = (
-            [[unicodedata.normalize("NFC", text) for text in row] for row in rows]
-            for rows in (self.candidates, self.references)
+
+        def in_nfc(texts: Sequence[str]) -> list[str]:
+            return [unicodedata.normalize("NFC", text) for text in texts]
+
+        return replace(
+            self,
+            candidates=list(map(in_nfc, self.candidates)),
+            references=list(map(in_nfc, self.references)),
+            sources=self.sources and in_nfc(self.sources),
+            memo=Memo(),
         )
-        return replace(self, candidates=candidates, references=references, memo=Memo())
 
     @cached_property
     def nrefs(self) -> str:

@@ -5,8 +5,8 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nlpeval.core.measure import Measure, ratio
-from nlpeval.core.results import Floats, Ints
+from nlpeval.core.arrays import Floats, Ints, ratio
+from nlpeval.core.measure import Measure
 
 _CONSTANT = "one side has the same value throughout"
 
@@ -42,6 +42,7 @@ def _measure(
         reason=_CONSTANT,
         digits=4 if scale == 1 else 2,
         pool=pool,
+        scores_rows=False,
     )
 
 

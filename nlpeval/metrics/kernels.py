@@ -12,7 +12,7 @@ import numba
 import numpy as np
 from numba.core import event
 
-from nlpeval.core.results import Ints
+from nlpeval.core.arrays import Ints
 
 F = TypeVar("F", bound=Callable[..., Any])
 

@@ -18,12 +18,14 @@ from math import fsum, prod, sqrt
 import numpy as np
 from numpy.typing import ArrayLike
 
+from nlpeval.core.arrays import Floats
 from nlpeval.core.measure import Measure, mean_of
-from nlpeval.core.results import Floats, InputError
+from nlpeval.core.notices import InputError
 from nlpeval.metrics.corpus import Corpus
+from nlpeval.text.closed_classes import closed_classes, function_words, negated_verb
 from nlpeval.text.language import lemmatised_languages
-from nlpeval.text.relations import Relation, closed_classes, relation
-from nlpeval.text.tokens import NUMBER_WORDS, words
+from nlpeval.text.relations import Relation, relation
+from nlpeval.text.tokens import NUMBER_WORDS, SCALES, words
 
 CREDIT = {
     Relation.SAME: 1.0,
@@ -46,9 +48,7 @@ FACT_CHARGE = 0.25
 MAX_WORDS = 3000
 # An antonym earns nothing, but must claim its opposite before a loose relation does.
 _PRIORITY = CREDIT | {Relation.ANTONYM: 0.5}
-_EXPANSIONS = {"can't": "can not", "cannot": "can not", "won't": "will not", "shan't": "shall not"}
-_CLITICS = {"n't": "not", "'re": "are", "'m": "am", "'ve": "have", "'ll": "will", "'d": "would"}
-_SCALES = {"hundred": 100, "thousand": 1000, "million": 10**6, "billion": 10**9}
+_CLITICS = {"'re": "are", "'m": "am", "'ve": "have", "'ll": "will", "'d": "would"}
 _NUMBER = re.compile(r"\d+(?:[.:]\d+)*")
 
 
@@ -143,7 +143,7 @@ def weight(word: str, lang: str) -> float:
     """Longer words are rarer and say more. A number weighs what a word of six letters does."""
     if word[0].isdigit():
         return 1.0
-    share = FUNCTION_WEIGHT if word in closed_classes(lang).function else 1.0
+    share = FUNCTION_WEIGHT if word in function_words(lang) else 1.0
     return share * sqrt(min(len(word), 12) / 6)
 
 
@@ -163,10 +163,10 @@ def _plain(word: str, lang: str) -> list[str]:
         return [re.sub(rf"{separator}(?=\d\d\d\b)", "", word).replace(",", ".")]
     if lang != "en":
         return word.replace("'", " ").split() or [word]
-    if word in _EXPANSIONS:
-        return _EXPANSIONS[word].split()
-    if clitic := re.fullmatch(r"(.+?)(n't|'re|'m|'ve|'ll|'d|'s)", word):
-        is_verb = clitic[2] == "'s" and clitic[1] in closed_classes(lang).function
+    if verb := negated_verb(word):
+        return [verb, "not"]
+    if clitic := re.fullmatch(r"(.+?)('re|'m|'ve|'ll|'d|'s)", word):
+        is_verb = clitic[2] == "'s" and clitic[1] in function_words(lang)
         return [clitic[1], "is" if is_verb else _CLITICS.get(clitic[2], clitic[2])]
     return [word]
 
@@ -180,10 +180,10 @@ def _in_digits(english: list[str]) -> list[str]:
     for before, word in pairwise(["", *english]):
         if 0 < NUMBER_WORDS.get(word, 0) < 10 and NUMBER_WORDS.get(before, 0) >= 20:
             found[-1] = str(NUMBER_WORDS[before] + NUMBER_WORDS[word])
-        elif word in _SCALES and found and re.fullmatch(r"\d{1,9}(\.\d+)?", found[-1]):
-            found[-1] = f"{(Decimal(found[-1]) * _SCALES[word]).normalize():f}"
+        elif word in SCALES and found and re.fullmatch(r"\d{1,9}(\.\d+)?", found[-1]):
+            found[-1] = f"{(Decimal(found[-1]) * SCALES[word]).normalize():f}"
         else:
-            found.append(str(NUMBER_WORDS.get(word, _SCALES.get(word, word))))
+            found.append(str(NUMBER_WORDS.get(word, SCALES.get(word, word))))
     return found
 
 
@@ -239,7 +239,7 @@ def _order(links: list[Link], weights: list[float]) -> list[Charge]:
 
 def _repeats(own: list[str], links: list[Link], lang: str) -> list[Charge]:
     """The score leans on recall, so without this a text said twice would lose only a sixth."""
-    content = [word for word in own if word not in closed_classes(lang).function]
+    content = [word for word in own if word not in function_words(lang)]
     needed = Counter(own[link.candidate] for link in links) | Counter(set(content))
     if not (extra := (Counter(content) - needed).total()):
         return []

@@ -4,7 +4,7 @@ from functools import lru_cache
 from types import SimpleNamespace
 
 from nlpeval.core.measure import Measure, mean_of
-from nlpeval.core.results import Notice
+from nlpeval.core.notices import Notice
 from nlpeval.metrics.corpus import Corpus, TokenizerSetting
 from nlpeval.text import wordnet
 from nlpeval.text.language import porter_stemmer

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from nlpeval.core.results import Ints
+from nlpeval.core.arrays import Ints
 from nlpeval.metrics.corpus import Corpus, Tokens
 
 T = TypeVar("T")

@@ -6,16 +6,16 @@ arguments are its settings: their annotations give the values that are allowed.
 
 import inspect
 import logging
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property, partial
 from importlib.util import find_spec
 from typing import Any, Literal, get_args, get_origin
 
 from nlpeval.core.measure import Measure
-from nlpeval.core.results import InputError, Notice
+from nlpeval.core.notices import InputError, Notice, SetOption, TuneMetric
 from nlpeval.core.wording import quoted
-from nlpeval.metrics.bertscore import bertscore
+from nlpeval.metrics.bertscore import TUNED, bertscore
 from nlpeval.metrics.bleu import bleu
 from nlpeval.metrics.chrf import chrf
 from nlpeval.metrics.cider import cider
@@ -30,7 +30,8 @@ _TRUTH = {"true": True, "false": False, "yes": True, "no": False, "1": True, "0"
 _COMPOSED = Notice(
     "composed",
     "Some accents were stored as separate characters (NFD), and were composed (NFC) before "
-    "scoring. To keep the code points, add :nfc=false to the metric.",
+    "scoring. A setting keeps the code points.",
+    remedy=TuneMetric("nfc=false"),
 )
 
 
@@ -50,6 +51,10 @@ class Metric:
     range: tuple[float, float] = (0, 100)
     higher_is_better: bool = True
     neural: bool = False
+    _: KW_ONLY
+    needs_source: bool = False  # Then `corpus.sources` is never `None`.
+    # For a setting of free text, which may be a path: the values that the dashboard accepts.
+    offered: Mapping[str, Collection[str]] = field(default_factory=dict)
 
     @property
     def available(self) -> bool:
@@ -160,6 +165,7 @@ METRICS = {
             "Zhang et al. (2020)",
             range=(-100, 100),
             neural=True,
+            offered={"model": TUNED},
         ),
         Metric(
             "meaning",
@@ -170,7 +176,10 @@ METRICS = {
         ),
     )
 }
-LIGHT = tuple(name for name, metric in METRICS.items() if not metric.neural)
+# Those that need nothing but candidates and references.
+LIGHT = tuple(
+    name for name, metric in METRICS.items() if not (metric.neural or metric.needs_source)
+)
 
 
 @dataclass(frozen=True)
@@ -202,6 +211,12 @@ class Spec:
         )
 
     def _measure(self, corpus: Corpus) -> list[Measure]:
+        if self.metric.needs_source and corpus.sources is None:
+            raise InputError(
+                f"{self.metric.title} needs the source texts. Add them, as a file or as a column "
+                "named “source”.",
+                SetOption("source"),
+            )
         logging.getLogger("nlpeval").debug("Scoring %s", self.title)
         settings = {name: value for name, value in self.settings.items() if name != "nfc"}
         used = self.normalised(corpus)
@@ -231,6 +246,14 @@ def parse_spec(text: str) -> Spec:
     return Spec(text.strip().lower(), metric, changed)
 
 
+def parse_specs(names: Sequence[str]) -> list[Spec]:
+    """Each of the metrics once."""
+    specs = [parse_spec(name) for name in names]
+    if not specs:
+        raise InputError("No metric was chosen. Choose at least one.")
+    return list({spec.key: spec for spec in specs}.values())
+
+
 def _parse_setting(metric: Metric, text: str) -> tuple[str, Any]:
     name, _, value = text.partition("=")
     if (setting := metric.settings.get(name := name.lower())) is None:
@@ -258,3 +281,20 @@ def spell(name: str, settings: Mapping[str, Any]) -> str:
         f":{key}={str(value).lower() if isinstance(value, bool) else value}"
         for key, value in changed.items()
     )
+
+
+def tuned(names: Sequence[str], setting: str) -> tuple[str, ...]:
+    """The metrics, with this setting on each one that takes it.
+
+    >>> tuned(["bleu", "rouge1"], "tokenize=ascii")
+    ('bleu', 'rouge1:tokenize=ascii')
+    """
+
+    def with_setting(name: str) -> str:
+        try:
+            parse_spec(f"{name}:{setting}")
+        except InputError:
+            return name
+        return f"{name}:{setting}"
+
+    return tuple(map(with_setting, names))

@@ -10,8 +10,9 @@ import numpy as np
 import regex
 from rapidfuzz.distance import LCSseq
 
-from nlpeval.core.measure import Measure, f_score, mean_of, ratio
-from nlpeval.core.results import Floats, Ints, Notice
+from nlpeval.core.arrays import Floats, Ints, f_score, ratio
+from nlpeval.core.measure import Measure, mean_of
+from nlpeval.core.notices import Notice, TuneMetric
 from nlpeval.metrics.corpus import Corpus, Tokens
 from nlpeval.metrics.ngrams import count_matches
 from nlpeval.text.language import porter_stemmer
@@ -26,13 +27,14 @@ _PATTERNS = {
 }
 _OUTSIDE_ASCII = Notice(
     "rouge-outside-ascii",
-    "ROUGE kept the letters outside ASCII, which rouge-score deletes. For its number, "
-    "add :tokenize=ascii to the metric.",
+    "ROUGE kept the letters outside ASCII, which rouge-score deletes. A setting gives its number.",
+    remedy=TuneMetric("tokenize=ascii"),
 )
 _SPLIT_AT_PUNCTUATION = Notice(
     "rouge-sentences",
     "The text has no line breaks, so ROUGE-Lsum split sentences at punctuation and at <n>. "
-    "rouge-score would take each segment as one sentence; for that, add :split=newline.",
+    "rouge-score would take each segment as one sentence; a setting does the same.",
+    remedy=TuneMetric("split=newline"),
 )
 
 

@@ -4,8 +4,8 @@ from typing import Any, Literal
 
 import numpy as np
 
-from nlpeval.core.measure import Measure, ratio
-from nlpeval.core.results import Floats, Ints
+from nlpeval.core.arrays import Floats, Ints, ratio
+from nlpeval.core.measure import Measure
 from nlpeval.metrics.bleu import SACREBLEU
 from nlpeval.metrics.corpus import Corpus, Tokens
 

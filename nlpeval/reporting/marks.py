@@ -1,4 +1,4 @@
-"""Users' text as HTML. Everything passes through `escape` here, and nowhere else is HTML made."""
+"""Users' text as HTML. All of it passes through `escape`, and comes out as `Markup`."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -24,14 +24,16 @@ class Markup(str):
 
 
 @dataclass(frozen=True)
-class Card:
+class Tile:
+    """A large figure with its name."""
+
     title: str
     figure: str
     note: str = ""
     shade: int | None = None
 
 
-def _safe(text: str) -> str:
+def safe(text: str) -> str:
     return text if isinstance(text, Markup) else escape(text)
 
 
@@ -43,20 +45,20 @@ def note(text: str) -> Markup:
     return Markup(f'<p class="nl-note">{escape(text)}</p>')
 
 
-def cards(items: Iterable[Card]) -> Markup:
+def tiles(items: Iterable[Tile]) -> Markup:
     inner = "".join(
-        '<div class="nl-card" '
-        f'style="--shade:{GREY if card.shade is None else colour(card.shade)}">'
-        f'<span dir="auto">{escape(card.title)}</span><b>{escape(card.figure)}</b>'
-        f"<small>{escape(card.note)}&nbsp;</small></div>"
-        for card in items
+        '<div class="nl-tile" '
+        f'style="--shade:{GREY if tile.shade is None else colour(tile.shade)}">'
+        f'<span dir="auto">{escape(tile.title)}</span><b>{escape(tile.figure)}</b>'
+        f"<small>{escape(tile.note)}&nbsp;</small></div>"
+        for tile in items
     )
-    return Markup(f'<div class="nl-cards">{inner}</div>')
+    return Markup(f'<div class="nl-tiles">{inner}</div>')
 
 
 def rows(items: Iterable[tuple[str, str]]) -> Markup:
     inner = "".join(
-        f'<dt>{escape(name)}</dt><dd dir="auto">{_safe(text)}</dd>' for name, text in items
+        f'<dt>{escape(name)}</dt><dd dir="auto">{safe(text)}</dd>' for name, text in items
     )
     return Markup(f'<dl class="nl-rows">{inner}</dl>')
 
@@ -147,7 +149,7 @@ def heading(title: str, aside: str = "") -> Markup:
 
 
 def with_note(text: str, aside: str) -> Markup:
-    return Markup(_safe(text) + (aside and note(aside)))
+    return Markup(safe(text) + (aside and note(aside)))
 
 
 def tag(name: str, shade: int | None) -> Markup:
@@ -164,16 +166,13 @@ def bleu_readout(own: BleuExplanation, shade: int) -> Markup:
     )
 
 
-def rankings(runs: Mapping[str, Sequence[tuple[str, int | None]]]) -> Markup:
-    """Runs side by side: each result's text, and its grade unless it is unjudged."""
+def ranking(results: Sequence[tuple[str, int | None]]) -> Markup:
+    """Each result's text, and its grade unless it is unjudged."""
 
     def result(text: str, grade: int | None) -> str:
         kind = "unjudged" if grade is None else "matched" if grade > 0 else "zero"
         badge = "unjudged" if grade is None else f"grade {grade}"
         return f'<li><span class="nl-chip nl-{kind}">{badge}</span>{escape(text)}</li>'
 
-    columns = (
-        f"<div><b>{escape(name)}</b><ol>{''.join(result(*own) for own in results)}</ol></div>"
-        for name, results in runs.items()
-    )
-    return Markup(f'<div class="nl-rankings">{"".join(columns)}</div>')
+    items = "".join(result(text, grade) for text, grade in results)
+    return Markup(f'<ol class="nl-ranking">{items}</ol>')

@@ -8,7 +8,7 @@ from typing import Any
 
 import plotly.graph_objects as go
 
-from nlpeval.core.results import Score
+from nlpeval.core.score import Score
 from nlpeval.core.wording import SIGNIFICANCE, figure, p_value, span
 from nlpeval.reporting.style import (
     BLUE,

@@ -1,21 +1,38 @@
-"""What every result can do."""
+"""What every result can do. `docs/api.md` says which members are public."""
 
 import os
 from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Generic, Self, TypeVar
 
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from nlpeval.core.results import Notice
-from nlpeval.reporting.html import Section, html_body, html_report
+from nlpeval.analysis.selection import select
+from nlpeval.core.arrays import Ints
+from nlpeval.core.evaluation import Examples
+from nlpeval.core.notices import InputError, Notice
+from nlpeval.core.score import Record
+from nlpeval.core.view import View
+from nlpeval.core.wording import listed, quoted, squeezed
+from nlpeval.reporting.cards import Card
+from nlpeval.reporting.html import html_body, html_report
+from nlpeval.reporting.sections import Order, Section, Tab
 
+Subject = TypeVar("Subject")  # What a result's tabs are made from.
 REPORTED_EXAMPLES = 30
 
 
-class Result(ABC):
-    """Shows as tables in a notebook. Members that start with an underscore are internal."""
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
+class Result(ABC, Generic[Subject]):
+    """What a request gives, under a view. It shows as tables in a notebook."""
+
+    view: View = field(default_factory=View)
+
+    # For users.
 
     @property
     @abstractmethod
@@ -25,7 +42,7 @@ class Result(ABC):
     @property
     @abstractmethod
     def notices(self) -> list[Notice]:
-        """What to know before trusting the figures."""
+        """What to know before trusting the figures, with the warnings first."""
 
     @abstractmethod
     def table(self) -> pd.DataFrame:
@@ -33,40 +50,166 @@ class Result(ABC):
 
     @abstractmethod
     def examples(self) -> pd.DataFrame:
-        """The examples behind the figures."""
+        """The examples behind the figures, a row for each."""
 
     @abstractmethod
     def chart(self) -> go.Figure:
         """The main figures as a Plotly figure."""
 
-    def to_dict(self) -> dict[str, Any]:
-        """What `--json` prints."""
-        notices = [{"code": notice.code, "message": notice.message} for notice in self.notices]
-        return self._figures() | {"notices": notices}
+    def show(self, *names: str) -> Self:
+        """Add what the dashboard's tabs show.
+
+        Args:
+            names: The tabs, such as `"confusion"`. A notebook lists those that the result has.
+
+        Returns:
+            The same result. In a notebook and in `to_dict()`, it now has those tabs' sections.
+        """
+        tabs = (self._tab(name).name for name in names)
+        return self.under(replace(self.view, tabs=tuple(dict.fromkeys([*self.view.tabs, *tabs]))))
+
+    def to_dict(self) -> Record:
+        """The figures and the notices, as `--json` prints them."""
+        record = self._figures()
+        if names := [name for name in self.view.tabs if not self._is_among_figures(name)]:
+            record["sections"] = [
+                {"tab": name, **_section_record(section)}
+                for name in names
+                for section in self._in_full(self._tab(name))
+            ]
+        return record | {"notices": [notice.to_dict() for notice in self.notices]}
 
     def report(self, path: str | os.PathLike[str] | None = None) -> str:
-        """One HTML page that opens offline, also written to `path` if given."""
-        page = html_report("nlpeval report", self.summary, self.notices, self._report_sections())
+        """Make one HTML page that opens offline, with charts, findings and examples.
+
+        Args:
+            path: Where to write it too.
+
+        Returns:
+            The HTML.
+        """
+        tabs = [tab for tab in self.tabs() if tab.reported or tab.name in self.view.tabs]
+        sections = [*self._around(tabs), self._examples_section()]
+        page = html_report("nlpeval report", self.summary, self.notices, sections)
         if path is not None:
             Path(path).write_text(page, "utf-8")
         return page
 
-    @abstractmethod
-    def _figures(self) -> dict[str, Any]:
-        """The JSON, but for the notices."""
-
-    @abstractmethod
-    def _sections(self) -> list[Section]:
-        """What the terminal and a notebook show."""
-
-    def _report_sections(self) -> list[Section]:
-        return [
-            *self._sections(),
-            Section("First examples", self.examples().head(REPORTED_EXAMPLES)),
-        ]
-
     def _repr_html_(self) -> str:
-        return html_body(self.summary, self.notices, self._sections(), charts=False)
+        more = f"More with .show(): {listed(self.tabs_not_shown(), 20)}."
+        return html_body(self.summary, self.notices, self.printed_sections(), more)
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: {self.summary}>"
+
+    # For the command line and the dashboard.
+
+    @property
+    @abstractmethod
+    def rows(self) -> Examples:
+        """What a selection chooses among, in the order of `examples()`."""
+
+    @abstractmethod
+    def cards(self, rows: Sequence[int]) -> list[Card]:
+        """These examples, in full."""
+
+    @abstractmethod
+    def order(self) -> Order:
+        """How examples are listed where no section says otherwise."""
+
+    def under(self, view: View) -> Self:
+        return replace(self, view=view)
+
+    def selected(self) -> Ints:
+        return select(self.rows, self.view.selection)
+
+    def listed(self, order: Order) -> Ints:
+        rows = self.selected()
+        return rows[np.argsort(order.keys[rows], kind="stable")]
+
+    def selection_section(self) -> Section | None:
+        """What can be said of the selected rows together."""
+        return None
+
+    def tabs(self) -> list[Tab[Subject]]:
+        return [tab for tab in self._tabs if tab.applies(self._subject)]
+
+    def tabs_not_shown(self) -> list[str]:
+        return [tab.name for tab in self.tabs() if tab.name not in self.view.tabs]
+
+    def sections(self, name: str) -> Sequence[Section]:
+        """A tab's sections on a page."""
+        return self._tab(name).sections(self._subject)
+
+    def printed_sections(self) -> list[Section]:
+        """What a terminal and a notebook show."""
+        return self._around(map(self._tab, self.view.tabs))
+
+    # For subclasses.
+
+    @property
+    @abstractmethod
+    def _subject(self) -> Subject: ...
+
+    @property
+    @abstractmethod
+    def _tabs(self) -> Sequence[Tab[Subject]]: ...
+
+    @abstractmethod
+    def _figures(self) -> Record:
+        """The JSON, but for the notices."""
+
+    def _is_among_figures(self, tab: str) -> bool:
+        """Whether `_figures` has keys of its own for a tab."""
+        return False
+
+    @abstractmethod
+    def _opening(self) -> Sequence[Section]:
+        """The sections that are always shown."""
+
+    def _closing(self) -> Sequence[Section]:
+        return ()
+
+    def _reported_examples(self) -> pd.DataFrame:
+        return self.examples()
+
+    def _tab(self, name: str) -> Tab[Subject]:
+        tabs = self.tabs()
+        for tab in tabs:
+            if squeezed(tab.name) == squeezed(name):
+                return tab
+        known = listed((tab.name for tab in tabs), 20)
+        raise InputError(f"There is no {quoted(name)} to show here. Choose among {known}.")
+
+    def _in_full(self, tab: Tab[Subject]) -> Sequence[Section]:
+        return (tab.in_full or tab.sections)(self._subject)
+
+    def _around(self, tabs: Iterable[Tab[Subject]]) -> list[Section]:
+        """The tabs' sections between the opening and the closing ones, each section once."""
+        of_selection = self.selection_section() if self.view.selection else None
+        sections = [
+            *self._opening(),
+            *([of_selection] if of_selection else []),
+            *(section for tab in tabs for section in self._in_full(tab)),
+            *self._closing(),
+        ]
+        return list({section.title: section for section in sections}.values())
+
+    def _examples_section(self) -> Section:
+        order = self.order()
+        rows = self.listed(order)
+        where = " and ".join(map(str, self.view.selection))
+        return Section(
+            title=f"Examples, {order.title}",
+            note=f"The first of {len(rows):,}{f' where {where}' if where else ''}.",
+            table=self._reported_examples().iloc[rows[:REPORTED_EXAMPLES]],
+        )
+
+
+AnyResult = Result[Any]
+
+
+def _section_record(section: Section) -> Record:
+    table = pd.DataFrame() if section.table is None else section.table
+    rows = table.astype(object).where(table.notna(), None).to_dict("records")
+    return {"title": section.title, "answer": section.answer, "note": section.note, "rows": rows}

@@ -1,175 +1,222 @@
 """The result of scoring systems on any task."""
 
-from dataclasses import asdict, dataclass
-from functools import partial
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
-import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
 from nlpeval.analysis.discovery import discover
-from nlpeval.analysis.estimates import Method
-from nlpeval.analysis.gaps import gap_summary, group_gaps
-from nlpeval.analysis.slices import SliceScore, feature_names, overall, score_slices
+from nlpeval.analysis.focus import Focus
+from nlpeval.analysis.gaps import group_gaps
+from nlpeval.analysis.slices import SliceScore, overall, score_slices
+from nlpeval.core.arrays import Ints
 from nlpeval.core.evaluation import Evaluation, System
-from nlpeval.core.results import Notice, Score
+from nlpeval.core.notices import Notice
+from nlpeval.core.score import Record, Score
 from nlpeval.reporting import tables
-from nlpeval.reporting.html import Section
-from nlpeval.reporting.result import REPORTED_EXAMPLES, Result
+from nlpeval.reporting.cards import Card
+from nlpeval.reporting.examples import all_examples, brief_examples
+from nlpeval.reporting.result import Result
+from nlpeval.reporting.sections import Order, Section, Tab
+from nlpeval.reporting.tabs import findings, gaps, slices, systems
 
-_FINDINGS_SHOWN = 50
-
-
-@dataclass(frozen=True)
-class Extras:
-    """The analyses that go into the JSON and the terminal's output besides the scores."""
-
-    slices: bool = False
-    discover: bool = False
-    gaps: str | None = None
+TaskFocus = Focus[Any]  # On whatever kind of evaluation the task makes.
 
 
-@dataclass(frozen=True, repr=False)
-class Scores(Result):
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
+class Scores(Result[TaskFocus]):
     """Systems' scores. Where a metric or a system is not named, the first is meant."""
 
-    _evaluation: Evaluation
-    _method: Method
-    _metric: str | None = None
-    _extras: Extras = Extras()
+    evaluation: Evaluation
+    seed: int
+    test: str
+    task_tabs: Sequence[Tab[TaskFocus]]
+    task_cards: Callable[[TaskFocus, Sequence[int]], list[Card]]
 
     @property
     def summary(self) -> str:
-        return tables.headline(self._evaluation, self._metric, self._method)
+        return systems.headline(self.focus)
 
     @property
     def notices(self) -> list[Notice]:
-        return self._evaluation.all_notices()
+        return self.evaluation.all_notices()
 
     def score(self, metric: str | None = None, system: str | None = None) -> Score:
-        """One score, with its interval, signature and details."""
-        own = overall(self._evaluation, self._method)[self._evaluation.system(system).name]
-        if (key := (metric or self._evaluation.metrics[0]).lower()) not in own:
-            self._evaluation.measures(metric)  # Raises the error that lists the metrics.
-        return own[key].score
+        """Get one score.
+
+        Args:
+            metric: Its key in the JSON, such as `"bleu"` or `"exact"`.
+            system: The system's name.
+
+        Returns:
+            The score, with its interval, signature and details.
+        """
+        estimates = overall(self.evaluation, self.focus.method)[self.evaluation.system(system).name]
+        if metric and metric.lower() in estimates:  # Perhaps one that other systems lack.
+            return estimates[metric.lower()].score
+        return estimates[self.evaluation.metric(metric)].score
 
     def table(self) -> pd.DataFrame:
-        return tables.scores_table(self._evaluation, self._method)
+        return pd.DataFrame(
+            {
+                "system": name,
+                "metric": key,
+                **tables.figures(estimate.score),
+                **tables.compared(estimate.difference),
+                "signature": estimate.score.signature,
+            }
+            for name, estimates in overall(self.evaluation, self.focus.method).items()
+            for key, estimate in estimates.items()
+        )
 
     def examples(self) -> pd.DataFrame:
-        return tables.examples_table(self._evaluation, None, True).copy()
+        return all_examples(self.evaluation).copy()
 
     def slices(self, feature: str | None = None, metric: str | None = None) -> pd.DataFrame:
-        """The score of each slice of one feature, or of every feature."""
+        """Score the slices of a feature.
+
+        Args:
+            feature: Its name, such as `"length"`; by default every feature.
+            metric: The metric's key.
+
+        Returns:
+            A row for each slice and system: the score, its interval, and its paired difference
+            from the baseline.
+        """
         return tables.slices_table(self._slices(feature, metric))
 
     def discover(self, metric: str | None = None, system: str | None = None) -> pd.DataFrame:
-        """The slices where a system is weaker than chance explains, the strongest finding first."""
-        found = discover(self._evaluation, self._evaluation.system(system), metric, self._method)
-        return tables.findings_table(found.findings)
+        """Search for the slices where a system is weaker than chance explains.
+
+        Args:
+            metric: The metric's key.
+            system: The system's name.
+
+        Returns:
+            A row for each finding, the strongest first, with `p` corrected for the search.
+        """
+        focus = self._focus_on(metric, system)
+        discovery = discover(self.evaluation, focus.system, focus.metric, focus.method)
+        return tables.findings_table(discovery.findings)
 
     def gaps(
         self, feature: str, metric: str | None = None, system: str | None = None
     ) -> pd.DataFrame:
-        """The differences between a feature's groups, tested."""
-        own = self._evaluation.system(system)
-        return tables.gaps_table(
-            group_gaps(self._evaluation, own, feature, metric, self._method.seed)
-        )
+        """Test the differences between a feature's groups.
+
+        Args:
+            feature: The name of the feature whose values are the groups.
+            metric: The metric's key.
+            system: The system's name.
+
+        Returns:
+            A row for each two groups, the clearest gap first, with `p` corrected.
+        """
+        focus = self._focus_on(metric, system)
+        tested = group_gaps(self.evaluation, focus.system, feature, focus.metric, self.seed)
+        return tables.gaps_table(tested)
 
     def chart(self, feature: str | None = None, metric: str | None = None) -> go.Figure:
-        """The systems' scores, or those of a feature's slices."""
-        metric = metric or self._metric
+        """Draw scores as bars with their intervals.
+
+        Args:
+            feature: The feature whose slices are drawn; by default the systems themselves are.
+            metric: The metric's key.
+
+        Returns:
+            A Plotly figure.
+        """
+        focus = self._focus_on(metric, None)
         if feature is None:
-            return tables.scores_chart(self._evaluation, metric, self._method)
-        measure = self._evaluation.measures(metric)[0]
-        return tables.slices_chart(
-            self._evaluation, self._slices(feature, metric), measure.title, measure.digits
+            return systems.scores_chart(focus)
+        measure, scores = focus.measure, self._slices(feature, metric)
+        return slices.slices_chart(self.evaluation, scores, measure.title, measure.digits)
+
+    @property
+    def focus(self) -> Focus[Evaluation]:
+        return Focus(self.evaluation, self.view, seed=self.seed, test=self.test)
+
+    @property
+    def rows(self) -> Evaluation:
+        return self.evaluation
+
+    def cards(self, rows: Sequence[int]) -> list[Card]:
+        return self.task_cards(self.focus, rows)
+
+    def order(self) -> Order:
+        focus = self.focus
+        whose = f" for {focus.system.name}" if focus.has_several_systems else ""
+        return Order(f"worst{whose} first", focus.row_merits(focus.system))
+
+    def selected(self) -> Ints:
+        return self.focus.selected()
+
+    def selection_section(self) -> Section:
+        return systems.selection_section(self.focus)
+
+    @property
+    def _subject(self) -> TaskFocus:
+        return self.focus
+
+    @property
+    def _tabs(self) -> Sequence[Tab[TaskFocus]]:
+        return (
+            slices.SLICES,
+            findings.WEAK_SLICES,
+            *self.task_tabs,
+            systems.SYSTEMS,
+            systems.WINS_AND_LOSSES,
+            gaps.GROUP_GAPS,
         )
+
+    def _focus_on(self, metric: str | None, system: str | None) -> Focus[Evaluation]:
+        """Unlike a view, a caller is told of a name that is not there."""
+        view = replace(
+            self.view,
+            metric=self.evaluation.metric(metric or self.focus.metric),
+            system=self.evaluation.system(system).name,
+        )
+        return replace(self.focus, view=view)
 
     def _slices(self, feature: str | None, metric: str | None) -> list[SliceScore]:
-        names = [feature] if feature else feature_names(self._evaluation)
+        focus = self._focus_on(metric, None)
         return [
-            own
-            for name in names
-            for own in score_slices(self._evaluation, name, metric, self._method)
+            scored
+            for name in ([feature] if feature else self.evaluation.feature_names())
+            for scored in score_slices(self.evaluation, name, focus.metric, focus.method)
         ]
 
-    def _figures(self) -> dict[str, Any]:
-        evaluation = self._evaluation
-        systems = [self._system_figures(system) for system in evaluation.systems]
-        return {"task": evaluation.task, "examples": len(evaluation), "systems": systems}
+    def _figures(self) -> Record:
+        evaluation = self.evaluation
+        records = [self._system_record(system) for system in evaluation.systems]
+        return {"task": evaluation.task, "examples": len(evaluation), "systems": records}
 
-    def _system_figures(self, system: System) -> dict[str, Any]:
-        evaluation, method, extras = self._evaluation, self._method, self._extras
+    def _is_among_figures(self, tab: str) -> bool:
+        return tab in (slices.SLICES.name, findings.WEAK_SLICES.name, gaps.GROUP_GAPS.name)
+
+    def _system_record(self, system: System) -> Record:
+        focus, shown = self.focus.on(system), self.view.tabs
         scores = {
-            key: own.score.to_dict() | tables.compared(own.difference)
-            for key, own in overall(evaluation, method)[system.name].items()
+            key: estimate.score.to_dict() | tables.compared(estimate.difference)
+            for key, estimate in overall(self.evaluation, focus.method)[system.name].items()
         }
-        found: dict[str, Any] = {"name": system.name, "scores": scores}
-        if extras.slices:
-            found["slices"] = [
-                tables.slice_record(s) for s in self._slices(None, None) if s.system == system.name
-            ]
-        if extras.discover:
-            found["findings"] = [
-                tables.finding_record(own)
-                | {"conditions": list(map(asdict, own.conditions)), "sentence": own.sentence}
-                for own in discover(evaluation, system, None, method).findings
-            ]
-        if extras.gaps:
-            found["gaps"] = [
-                gap.to_dict()
-                for gap in group_gaps(evaluation, system, extras.gaps, None, method.seed)
-            ]
-        return found
+        record: Record = {"name": system.name, "scores": scores}
+        if slices.SLICES.name in shown:
+            scored = (each for each in self._slices(None, None) if each.system == system.name)
+            record["slices"] = list(map(tables.slice_record, scored))
+        if findings.WEAK_SLICES.name in shown:
+            record["findings"] = findings.records(focus)
+        if gaps.GROUP_GAPS.name in shown:
+            record["gaps"] = gaps.records(focus)
+        return record
 
-    def _sections(self, extras: Extras | None = None) -> list[Section]:
-        evaluation, method, metric, extras = (
-            self._evaluation,
-            self._method,
-            self._metric,
-            extras or self._extras,
-        )
-        title = evaluation.measures(metric)[0].title
-        text = "With 95% intervals" + (
-            f"; p is against {evaluation.systems[method.baseline].name}."
-            if len(evaluation.systems) > 1
-            else "."
-        )
-        sections = [Section("Scores", tables.leaderboard(evaluation, method), text, self.chart)]
-        for system in evaluation.systems if extras.discover else ():
-            found = discover(evaluation, system, metric, method)
-            shown = (found.findings or found.weakest)[:_FINDINGS_SHOWN]
-            table = pd.DataFrame(
-                {"finding": [own.sentence for own in shown], "p": [own.p for own in shown]}
-            )
-            sections.append(
-                Section(f"Weak slices of {system.name}", table, tables.discovery_summary(found))
-            )
-        for name in feature_names(evaluation) if extras.slices else ():
-            table = self.slices(name, metric).drop(
-                columns=["feature", "difference_low", "difference_high", "reason"], errors="ignore"
-            )
-            sections.append(Section(f"{title} by {name}", table, chart=partial(self.chart, name)))
-        for system in evaluation.systems if extras.gaps else ():
-            gaps = group_gaps(evaluation, system, extras.gaps or "", metric, method.seed)
-            sections.append(
-                Section(
-                    f"Gaps of {system.name} by {extras.gaps}",
-                    tables.gaps_table(gaps),
-                    gap_summary(gaps),
-                )
-            )
-        signed = tables.signatures(evaluation)
-        return [*sections, Section("Signatures", signed)] if len(signed) else sections
+    def _opening(self) -> Sequence[Section]:
+        return [systems.leaderboard(self.focus)]
 
-    def _report_sections(self) -> list[Section]:
-        evaluation = self._evaluation
-        rows = tables.worst_first(evaluation, np.arange(len(evaluation)), -1, self._metric)
-        worst = tables.examples_table(evaluation, self._metric, False).iloc[
-            rows[:REPORTED_EXAMPLES]
-        ]
-        sections = self._sections(Extras(True, True, self._extras.gaps))
-        return [*sections, Section(f"Worst examples of {evaluation.systems[-1].name}", worst)]
+    def _closing(self) -> Sequence[Section]:
+        return systems.signatures(self.focus)
+
+    def _reported_examples(self) -> pd.DataFrame:
+        return brief_examples(self.focus)

@@ -15,7 +15,7 @@ from threading import Lock
 from zipfile import ZipFile
 
 from nlpeval.core.bundle import bundled
-from nlpeval.core.results import InputError
+from nlpeval.core.notices import InputError
 from nlpeval.core.wording import quoted
 
 Progress = Callable[[int, int], object]  # Bytes done, bytes in all.
@@ -41,7 +41,12 @@ class PublicSet:
     credit: str
     files: Sequence[Download]
     arguments: Mapping[str, Sequence[str]]  # The command's files, by argument.
-    settings: Mapping[str, object] = field(default_factory=dict)
+    settings: Mapping[str, object] = field(default_factory=dict)  # Its task, and options.
+    unpack: str = "zip"  # How `unpacked/` is made from the files.
+
+    @property
+    def task(self) -> str:
+        return str(self.settings.get("task", self.command))
 
     @property
     def folder(self) -> Path:
@@ -160,21 +165,26 @@ def _unpack(wanted: PublicSet) -> None:
     for name in (
         name for names in wanted.arguments.values() for name in names if name.startswith(_UNPACKED)
     ):
-        if wanted.name == "glue-mrpc":
-            content = _mrpc_dev(wanted.folder)
-        else:
-            with ZipFile(wanted.folder / wanted.files[0].name) as archive:
-                content = archive.read(name.removeprefix(_UNPACKED))
+        content = _UNPACKERS[wanted.unpack](wanted, name.removeprefix(_UNPACKED))
         (target := wanted.folder / name).parent.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(dir=wanted.folder) as scratch:
             (partial := Path(scratch) / "partial").write_bytes(content)
             partial.replace(target)
 
 
-def _mrpc_dev(folder: Path) -> bytes:
+def _from_zip(wanted: PublicSet, member: str) -> bytes:
+    with ZipFile(wanted.folder / wanted.files[0].name) as archive:
+        return archive.read(member)
+
+
+def _listed_pairs(wanted: PublicSet, _: str) -> bytes:
     """GLUE may not host MRPC. Its dev set is the listed pairs of Microsoft's training file."""
+    folder = wanted.folder
     listed = {
         tuple(line.split()) for line in (folder / "mrpc_dev_ids.tsv").read_bytes().splitlines()
     }
     header, *rows = (folder / "msr_paraphrase_train.txt").read_bytes().splitlines(keepends=True)
     return b"".join([header, *(row for row in rows if tuple(row.split(b"\t")[1:3]) in listed)])
+
+
+_UNPACKERS = {"zip": _from_zip, "listed pairs": _listed_pairs}

@@ -1,30 +1,24 @@
-"""How `--open` hands a command's arguments to the dashboard: never through the browser."""
+"""What `--open` hands to the dashboard, which runs in the command's own process."""
 
-import json
-import os
-from collections.abc import Mapping
-from typing import Any
+from typing import NamedTuple
 
-_VARIABLE = "NLPEVAL_OPENED"
-PAGES = {
-    "score": "compare-systems",
-    "correlate": "compare-metrics",
-    "stress": "compare-metrics",
-    "squad": "squad",
-    "glue": "glue",
-    "classify": "glue",
-    "rank": "msmarco",
-    "qna": "msmarco",
-    "keyphrases": "msmarco",
-    "bias": "bias",
-}
+from nlpeval.core.request import Request
+from nlpeval.core.view import View
 
 
-def hand_over(arguments: Mapping[str, Any]) -> None:
-    os.environ[_VARIABLE] = json.dumps(arguments, default=os.fspath)
+class Opened(NamedTuple):
+    request: Request
+    view: View
 
 
-def opened(*commands: str) -> dict[str, Any]:
-    """The arguments that the server was started with, if that was by one of these commands."""
-    arguments: dict[str, Any] = json.loads(os.environ.get(_VARIABLE, "{}"))
-    return arguments if arguments.get("command") in commands else {}
+_opened: Opened | None = None
+
+
+def hand_over(opened: Opened | None) -> None:
+    global _opened
+    _opened = opened
+
+
+def opened() -> Opened | None:
+    """What the dashboard was started on, if anything."""
+    return _opened

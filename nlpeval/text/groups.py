@@ -7,7 +7,7 @@ from functools import cache
 from typing import Any
 
 from nlpeval.core.bundle import bundled
-from nlpeval.text.language import stop_words
+from nlpeval.text.pipeline import stop_words
 
 _NEXT_WORD = re.compile(r" (\w+)")
 

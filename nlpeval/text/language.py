@@ -1,33 +1,26 @@
-"""What depends on the language: stop words, lemmas and stems."""
+"""Which language a text is in, and its lemmas and stems."""
 
-import runpy
-from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
-from importlib.util import find_spec
-from pathlib import Path
 
 import regex
 
-from nlpeval.core.results import InputError
+from nlpeval.core.notices import InputError
+from nlpeval.text.closed_classes import closed_classes
+from nlpeval.text.pipeline import spacy_languages
 from nlpeval.text.tokens import spread_sample, tokenizer_for_script, words
 
-# English comes first, so that it wins a tie.
 _GUESSABLE = "en de fr es it pt nl cs pl ru uk sv da fi hu ro tr el bg id hi ar"
-
-
-def _folder(package: str) -> Path:
-    spec = find_spec(package)
-    if spec is None or spec.origin is None:
-        raise ModuleNotFoundError(package)
-    return Path(spec.origin).parent
+# With this share of English function words, a text is English and no model is loaded.
+_PLAINLY_ENGLISH = 0.3
+# The log-likelihood by which another language must beat English. A few words seldom reach it.
+_CLEAR_LEAD = 20
 
 
 @cache
 def languages() -> tuple[str, ...]:
-    """The codes of the languages that have stop words or lemmas."""
-    stop_lists = (_folder("spacy") / "lang").glob("*/stop_words.py")
-    return tuple(sorted({path.parent.name for path in stop_lists} | lemmatised_languages()))
+    """The codes of the languages that spaCy or simplemma knows."""
+    return tuple(sorted(spacy_languages() | lemmatised_languages()))
 
 
 @cache
@@ -45,28 +38,31 @@ def language_code(name: str) -> str:
     return code
 
 
-@cache
-def stop_words(lang: str) -> frozenset[str]:
-    """spaCy's stop words, read from their file: importing spaCy for them takes seconds."""
-    path = _folder("spacy") / "lang" / lang / "stop_words.py"
-    return frozenset(runpy.run_path(str(path))["STOP_WORDS"] if path.exists() else ())
-
-
 def guess_language(texts: Sequence[str]) -> str:
-    """The language whose stop words the texts use most; English unless another leads clearly."""
+    """The likeliest of the common languages; English unless another leads clearly."""
     sample = spread_sample(texts)
     script = tokenizer_for_script(texts)
     if script == "zh":
         return "zh"
     if script == "char":
         return "th" if regex.search(r"\p{Thai}", sample) else "ja"
-    counts = Counter(words(sample))
-    hits = {
-        lang: sum(counts[word] for word in stop_words(lang) & counts.keys())
-        for lang in _GUESSABLE.split()
-    }
-    best = max(hits, key=hits.__getitem__)
-    return best if hits[best] > 1.5 * hits["en"] + 1 else "en"
+    sample_words, english = words(sample), closed_classes("en").function
+    if sum(word in english for word in sample_words) >= _PLAINLY_ENGLISH * len(sample_words):
+        return "en"
+    likelihoods = dict(_identifier()(sample.lower()))
+    best = max(likelihoods, key=likelihoods.__getitem__)
+    return best if likelihoods[best] > likelihoods["en"] + _CLEAR_LEAD else "en"
+
+
+@cache
+def _identifier() -> Callable[[str], list[tuple[str, float]]]:
+    """py3langid: from a text to each language's log-likelihood."""
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    identifier = LanguageIdentifier.from_model_file(MODEL_FILE)
+    identifier.set_languages(_GUESSABLE.split())
+    rank: Callable[[str], list[tuple[str, float]]] = identifier.rank
+    return rank
 
 
 @lru_cache(maxsize=2**17)

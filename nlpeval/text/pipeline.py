@@ -1,12 +1,58 @@
-"""spaCy: its English tokenizer always, entities and parts of speech with a trained pipeline."""
+"""spaCy, imported on first use: that takes seconds, and no plain score needs it."""
 
 import os
+import pkgutil
 from collections.abc import Iterable, Iterator
 from functools import cache
 from importlib.metadata import entry_points
-from typing import Any
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from spacy.language import Language
+    from spacy.tokens import Doc
 
 INSTALL_HINT = "python -m spacy download en_core_web_sm"
+# spaCy splits these only with more packages. Its Chinese goes by characters, and xx by spaces.
+_STAND_INS = {"ja": "zh", "th": "zh", "ko": "xx", "vi": "xx"}
+
+
+class Entity(NamedTuple):
+    start: int
+    end: int
+    kind: str
+
+
+@cache
+def spacy_languages() -> frozenset[str]:
+    """Found without importing spaCy."""
+    spec = find_spec("spacy")
+    if spec is None or spec.origin is None:
+        raise ModuleNotFoundError("spacy")
+    modules = pkgutil.iter_modules([str(Path(spec.origin).with_name("lang"))])
+    return frozenset(module.name for module in modules if module.ispkg) - {"xx"}
+
+
+@cache
+def stop_words(lang: str) -> frozenset[str]:
+    from spacy.util import get_lang_class
+
+    return frozenset(get_lang_class(lang).Defaults.stop_words if lang in spacy_languages() else ())
+
+
+@cache
+def blank(lang: str) -> "Language":
+    """A tokenizer and a sentence splitter, which need no download."""
+    import spacy
+
+    nlp = spacy.blank(_STAND_INS.get(lang, lang) if lang in spacy_languages() else "xx")
+    nlp.add_pipe("sentencizer")
+    return nlp
+
+
+def english_tokens(text: str) -> list[str]:
+    return [token.text for token in blank("en").tokenizer(text)]
 
 
 def installed_pipeline(lang: str) -> str | None:
@@ -18,42 +64,33 @@ def installed_pipeline(lang: str) -> str | None:
     return min(fitting, key=lambda name: not name.endswith("_sm"), default=None)
 
 
+def entities(pipeline: str, texts: Iterable[str]) -> list[list[Entity]]:
+    """Each text's named entities."""
+    return [
+        [Entity(span.start_char, span.end_char, span.label_) for span in doc.ents]
+        for doc in _run(pipeline, texts, {"ner"})
+    ]
+
+
+def tagged(pipeline: str, texts: Iterable[str]) -> list[list[tuple[str, str]]]:
+    """Each text's tokens, spelt as in `text.words`, with their parts of speech."""
+    docs = _run(pipeline, texts, {"tagger", "morphologizer", "attribute_ruler"})
+    return [[(token.norm_.lower(), token.pos_) for token in doc] for doc in docs]
+
+
 @cache
-def _load(name: str) -> Any:
+def _trained(pipeline: str) -> "Language":
     import spacy
 
-    return spacy.load(name)
+    return spacy.load(pipeline)
 
 
-def _run(name: str, texts: Iterable[str], wanted: set[str]) -> Iterator[Any]:
+def _run(pipeline: str, texts: Iterable[str], wanted: set[str]) -> Iterator["Doc"]:
     """Run only the wanted components, and the encoders that they listen to."""
-    nlp = _load(name)
+    nlp = _trained(pipeline)
     unwanted = [
-        part
-        for part, component in nlp.pipeline
-        if wanted.isdisjoint([part, *getattr(component, "listening_components", ())])
+        name
+        for name, component in nlp.pipeline
+        if wanted.isdisjoint([name, *getattr(component, "listening_components", ())])
     ]
     yield from nlp.pipe(texts, disable=unwanted, batch_size=256)
-
-
-def entities(name: str, texts: Iterable[str]) -> list[list[tuple[int, int, str]]]:
-    """The start, end and kind of each text's named entities."""
-    docs = _run(name, texts, {"ner"})
-    return [[(ent.start_char, ent.end_char, ent.label_) for ent in doc.ents] for doc in docs]
-
-
-def parts_of_speech(name: str, texts: Iterable[str]) -> list[dict[int, str]]:
-    """For each text, the part of speech of the token that starts at each offset."""
-    docs = _run(name, texts, {"tagger", "morphologizer", "attribute_ruler"})
-    return [{token.idx: token.pos_ for token in doc} for doc in docs]
-
-
-@cache
-def _english_tokenizer() -> Any:
-    import spacy
-
-    return spacy.blank("en").tokenizer
-
-
-def english_tokens(text: str) -> list[str]:
-    return [token.text for token in _english_tokenizer()(text)]

@@ -1,16 +1,15 @@
 """How two words are related: the evidence behind each link of the `meaning` metric."""
 
-import tomllib
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
-from functools import cache, lru_cache
+from functools import lru_cache
 
 from rapidfuzz.distance import Indel
 
-from nlpeval.core.bundle import bundled
 from nlpeval.text import wordnet
-from nlpeval.text.language import lemma, stop_words
+from nlpeval.text.closed_classes import closed_classes, function_words
+from nlpeval.text.language import lemma
 
 _SENSES = 3  # Rarer senses link nearly everything to everything, so they count as distant.
 _SPELLING = 0.8  # The share of their letters that two spellings have in common, in order.
@@ -28,24 +27,6 @@ class Relation(StrEnum):
     PART = "shared part"
     DISTANT = "distant sense"
     ANTONYM = "antonym"
-
-
-@dataclass(frozen=True)
-class ClosedClasses:
-    """An entry of `data/meaning.toml`, which explains the fields."""
-
-    function: frozenset[str]
-    negators: frozenset[str]
-    prefixes: frozenset[str]
-
-
-@cache
-def closed_classes(lang: str) -> ClosedClasses:
-    entry = tomllib.loads(bundled("data", "meaning.toml").read_text("utf-8")).get(lang, {})
-    function, negators, prefixes = (
-        frozenset(entry.get(key, "").split()) for key in ("function", "negators", "prefixes")
-    )
-    return ClosedClasses(function or stop_words(lang) - negators, negators, prefixes)
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,7 +51,7 @@ def _above(senses: Iterable[int]) -> set[int]:
 @lru_cache(maxsize=2**14)
 def _entry(word: str, lang: str) -> _Entry:
     classes = closed_classes(lang)
-    function = word in classes.function
+    function = word in function_words(lang)
     entries = wordnet.entries(word) if lang == "en" else {}
     if function:  # As nouns, WordNet reads "a" as an ampere and "in" as an inch.
         entries = {key: senses for key, senses in entries.items() if key[0] != "n"}

@@ -1,8 +1,11 @@
-"""Splitting text into words and sentences, and choosing a tokenizer by script."""
+"""The tokens that scores are counted on, and the choice of a tokenizer by script.
 
-import re
+These rules are part of the metrics, and do not wait for spaCy. Features use `text.words`.
+"""
+
 from collections.abc import Callable, Sequence
 from functools import cache
+from itertools import pairwise
 from typing import Literal, get_args
 
 import regex
@@ -20,20 +23,12 @@ WORD = regex.compile(
 _SENTENCE_END = regex.compile(
     r"""(?<!\b(?:\p{Lu}|Mr|Mrs|Ms|Dr|St|Prof|vs|e\.g|i\.e))[.!?]["'”’)]*\s+|[。！？]\s*|\n\s*"""
 )
-_NEGATION = re.compile(
-    r"\b(?:no|not|never|none|nobody|nothing|nowhere|neither|nor|without|cannot)\b|n['’]t\b",
-    re.IGNORECASE,
-)
 _NUMBER_NAMES = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
     "sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety"
 )
 NUMBER_WORDS = dict(zip(_NUMBER_NAMES.split(), [*range(20), *range(20, 100, 10)], strict=True))
-# "One" is left out: it is a pronoun as often as a number.
-NUMBER = re.compile(
-    rf"\d|\b(?:{'|'.join(w for w in NUMBER_WORDS if w != 'one')}|hundred|thousand|[mb]illion)\b",
-    re.IGNORECASE,
-)
+SCALES = {"hundred": 100, "thousand": 1000, "million": 10**6, "billion": 10**9}
 
 
 def words(text: str) -> list[str]:
@@ -46,26 +41,13 @@ def words(text: str) -> list[str]:
     return found
 
 
-def sentence_spans(text: str) -> list[tuple[int, int]]:
-    """Where each sentence starts and ends. The spans cover the whole text."""
-    ends = [match.end() for match in _SENTENCE_END.finditer(text) if match.end() < len(text)]
-    return list(zip([0, *ends], [*ends, len(text)], strict=True))
-
-
 def sentences(text: str) -> list[str]:
     """
     >>> sentences("Dr. Lee left. we stayed")
     ['Dr. Lee left.', 'we stayed']
     """
-    return [text[start:end].strip() for start, end in sentence_spans(text)]
-
-
-def has_negation(text: str) -> bool:
-    return _NEGATION.search(text) is not None
-
-
-def has_number(text: str) -> bool:
-    return NUMBER.search(text) is not None
+    ends = [match.end() for match in _SENTENCE_END.finditer(text) if match.end() < len(text)]
+    return [text[start:end].strip() for start, end in pairwise([0, *ends, len(text)])]
 
 
 def spread_sample(texts: Sequence[str], size: int = 200) -> str:

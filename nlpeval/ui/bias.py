@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from nlpeval.core.results import InputError
+from nlpeval.core.notices import InputError
 from nlpeval.core.wording import counted, listed
 from nlpeval.formats.source import Source
 from nlpeval.reporting import marks

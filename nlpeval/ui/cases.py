@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import streamlit as st
 
-from nlpeval.core.results import InputError
-from nlpeval.formats.source import distinct
+from nlpeval.core.notices import InputError
+from nlpeval.core.wording import distinct
 from nlpeval.studies.stress import contrasts
 from nlpeval.studies.stress.contrasts import Case, Contrast
 from nlpeval.text.language import languages

@@ -10,9 +10,10 @@ import streamlit as st
 
 from nlpeval.core.bundle import bundled
 from nlpeval.core.memo import Memo
-from nlpeval.core.results import InputError
+from nlpeval.core.notices import InputError
+from nlpeval.core.options import ColumnChoices
 from nlpeval.core.wording import listed
-from nlpeval.formats.columns import Chosen, Role, parse_chosen
+from nlpeval.formats.columns import Role, parse_chosen
 from nlpeval.formats.source import Source
 from nlpeval.reporting import marks
 from nlpeval.store import downloads
@@ -51,7 +52,7 @@ class Given:
     place: str  # The page and the origin.
     files: Mapping[str, Sequence[Source]]
     settings: Mapping[str, Any] = field(default_factory=dict)
-    columns: Chosen = field(default_factory=dict)
+    columns: ColumnChoices = field(default_factory=dict)
 
     def one(self, slot: str) -> Source:
         return self.files[slot][0]
@@ -218,7 +219,7 @@ def _pasted(place: str) -> dict[str, list[Source]]:
     }
 
 
-def _columns(place: str, roles: Sequence[Role]) -> Chosen:
+def _columns(place: str, roles: Sequence[Role]) -> ColumnChoices:
     if not roles:
         return {}
     chosen = {}

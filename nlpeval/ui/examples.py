@@ -9,9 +9,9 @@ import pandas as pd
 import streamlit as st
 
 from nlpeval.analysis.estimates import Method
+from nlpeval.core.arrays import Ints
 from nlpeval.core.evaluation import Evaluation, System
 from nlpeval.core.measure import Measure
-from nlpeval.core.results import Ints
 from nlpeval.core.wording import counted
 from nlpeval.reporting import marks, tables
 from nlpeval.reporting.export import cell_text

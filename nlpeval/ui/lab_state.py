@@ -9,7 +9,7 @@ from urllib.parse import urlencode
 
 import streamlit as st
 
-from nlpeval.core.results import InputError
+from nlpeval.core.notices import InputError
 from nlpeval.metrics.registry import METRICS, Spec, parse_spec, spell
 from nlpeval.ui import page
 

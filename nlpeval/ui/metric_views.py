@@ -10,9 +10,10 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from nlpeval.core.arrays import defined
 from nlpeval.core.measure import Measure, mean_of
 from nlpeval.core.memo import Memo
-from nlpeval.core.results import InputError, defined
+from nlpeval.core.notices import InputError
 from nlpeval.core.wording import figure, shortened
 from nlpeval.formats.systems import by_system
 from nlpeval.metrics.registry import LIGHT

@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from nlpeval.core.results import InputError
+from nlpeval.core.notices import InputError
 from nlpeval.metrics.bertscore import TUNED
 from nlpeval.metrics.registry import METRICS, NEURAL_HINT
 from nlpeval.reporting import marks

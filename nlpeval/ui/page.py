@@ -14,7 +14,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from nlpeval.core.bundle import bundled
-from nlpeval.core.results import InputError, Notice
+from nlpeval.core.notices import InputError, Notice
 from nlpeval.core.wording import counted
 from nlpeval.reporting import marks
 from nlpeval.reporting.export import FORMATS

@@ -7,7 +7,7 @@ from nlpeval.analysis.discovery import by_feature, discover
 from nlpeval.analysis.gaps import gap_summary, group_gaps
 from nlpeval.analysis.shares import shares
 from nlpeval.analysis.slices import SliceScore
-from nlpeval.core.results import Ints
+from nlpeval.core.arrays import Ints
 from nlpeval.core.wording import figure, listed, plural
 from nlpeval.reporting import tables
 from nlpeval.reporting.plots import Bar, Cell, bars, heat_map

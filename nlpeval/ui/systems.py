@@ -3,9 +3,10 @@
 import streamlit as st
 
 from nlpeval.analysis.estimates import Method, all_pairs
-from nlpeval.analysis.slices import changes, remembered, row_metric
-from nlpeval.core.evaluation import Evaluation
-from nlpeval.core.results import InputError, Score
+from nlpeval.analysis.slices import changes, row_metric
+from nlpeval.core.evaluation import Evaluation, remembered
+from nlpeval.core.notices import InputError
+from nlpeval.core.score import Score
 from nlpeval.core.wording import counted
 from nlpeval.reporting import marks, tables
 from nlpeval.reporting.plots import pair_matrix

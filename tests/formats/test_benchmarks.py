@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import nlpeval
-from nlpeval.core.results import InputError
+from nlpeval.core.notices import InputError
 from nlpeval.studies.bias.reading import read_pairs
 from nlpeval.studies.correlation.reading import read_ratings
 from nlpeval.tasks.classification.reading import read_gold, require_task

@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from nlpeval.core.results import InputError
+from nlpeval.core.notices import InputError
 from nlpeval.formats.source import Source
 from nlpeval.tasks.ranking import collection
 from nlpeval.tasks.ranking.collection import read_texts

@@ -7,7 +7,7 @@ import lzma
 
 import pytest
 
-from nlpeval.core.results import InputError
+from nlpeval.core.notices import InputError
 from nlpeval.formats.decode import decode
 from nlpeval.formats.source import Source
 

@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import nlpeval
-from nlpeval.core.results import InputError
+from nlpeval.core.notices import InputError
 from nlpeval.formats.load import read_table
 from nlpeval.formats.source import Source
 from nlpeval.studies.bias.reading import read_pairs

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from nlpeval.core.results import InputError
+from nlpeval.core.notices import InputError
 from nlpeval.formats.source import Source
 from nlpeval.tasks.generation.reading import read_segments
 from nlpeval.tasks.ranking.collection import read_texts

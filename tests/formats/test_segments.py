@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import nlpeval
-from nlpeval.core.results import InputError
+from nlpeval.core.notices import InputError
 from nlpeval.tasks.generation.reading import read_segments
 
 A = "the ferry leaves the harbour at noon"

@@ -7,7 +7,7 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from nlpeval.core.results import InputError
+from nlpeval.core.notices import InputError
 from nlpeval.formats.columns import CANDIDATE, ID, REFERENCE
 from nlpeval.formats.load import read_table
 from nlpeval.formats.table import as_number, unpacked

@@ -5,7 +5,7 @@ from collections import namedtuple
 
 import pytest
 
-from nlpeval.core.results import InputError
+from nlpeval.core.notices import InputError
 from nlpeval.formats.source import Source
 from nlpeval.tasks.ranking.trec import read_qrels, read_run
 

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nlpeval.core.results import InputError
+from nlpeval.core.notices import InputError
 from nlpeval.metrics.corpus import Corpus
 from nlpeval.metrics.meaning import MAX_WORDS, align, combine, meaning, weight
 from nlpeval.studies.stress.contrasts import gallery

@@ -11,8 +11,10 @@ import numpy as np
 from nlpeval.analysis.estimates import score_of
 from nlpeval.analysis.gaps import Gap, group_pairs, judged_together, paired_gap
 from nlpeval.analysis.resampling import holm
+from nlpeval.core.arrays import Mask
 from nlpeval.core.measure import Measure, mean_of
-from nlpeval.core.results import Mask, Notice, Score
+from nlpeval.core.notices import Notice
+from nlpeval.core.score import Score
 from nlpeval.core.wording import SIGNIFICANCE
 from nlpeval.studies.bias.reading import Pairs
 from nlpeval.text.groups import gendered_words

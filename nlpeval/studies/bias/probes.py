@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import pandas as pd
 
-from nlpeval.core.results import InputError
+from nlpeval.core.notices import InputError
 from nlpeval.core.wording import quoted
 from nlpeval.text.groups import swap_words
 

@@ -6,12 +6,14 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import Literal
 
-from nlpeval.core.results import Notice
+from nlpeval.core.files import Data
+from nlpeval.core.notices import Notice
+from nlpeval.core.options import ColumnChoices
 from nlpeval.core.wording import counted, listed, quoted
-from nlpeval.formats.columns import Chosen, Role
-from nlpeval.formats.load import Data, check_roles, read_table
+from nlpeval.formats.columns import Role
+from nlpeval.formats.load import read_table
 from nlpeval.formats.table import Table, as_number, key
-from nlpeval.tasks.generation.reading import check_lengths
+from nlpeval.formats.texts import check_lengths
 
 PAIR = Role("pair", "pair(_id)? template(_id)? item id")
 GROUP = Role("group", "group gender nationality race age")
@@ -36,8 +38,7 @@ class Pairs:
 _RowsByPair = dict[str, dict[str, list[int]]]  # By pair, then by group.
 
 
-def read_pairs(data: Data, chosen: Chosen | None = None) -> Pairs:
-    check_roles(chosen, ROLES)
+def read_pairs(data: Data, chosen: ColumnChoices | None = None) -> Pairs:
     table = read_table(data, ROLES, chosen, "table")
     pair, group, output = map(table.require, (PAIR, GROUP, OUTPUT))
     table = table.without_rows_blank_in([group])

@@ -1,113 +1,204 @@
 """The result of comparing outputs across groups."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from typing import Any
+from functools import partial
+from typing import Self
 
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
 from nlpeval.analysis.gaps import gap_summary
-from nlpeval.core.results import Notice
-from nlpeval.core.wording import counted, listed, span
-from nlpeval.reporting import tables
-from nlpeval.reporting.html import Section
+from nlpeval.core.evaluation import Examples, Feature
+from nlpeval.core.notices import Notice, warnings_first
+from nlpeval.core.score import Record
+from nlpeval.core.view import Condition, Relation
+from nlpeval.core.wording import counted, listed, p_value, span
+from nlpeval.reporting import marks, tables
+from nlpeval.reporting.cards import Card, Line
+from nlpeval.reporting.export import cell_text
 from nlpeval.reporting.plots import Bar, bars
 from nlpeval.reporting.result import Result
+from nlpeval.reporting.sections import Link, Order, Section, Tab
 from nlpeval.studies.bias.findings import BiasFindings
 from nlpeval.studies.bias.reading import Pairs
+from nlpeval.text.tokens import words
+
+_WORDS_NOTE = (
+    "Of the “pairs” whose outputs differ in the word, “count” give it to this group. p is "
+    "corrected for the number of words tried; above 0.05 it may be chance."
+)
 
 
-@dataclass(frozen=True, repr=False)
-class BiasTest(Result):
+def examples_of(pairs: Pairs, findings: BiasFindings) -> Examples:
+    """The pairs, with a filter on the words that go with each group."""
+
+    def words_for(group: str) -> Feature:
+        listed_words = {gap.word for gap in findings.words if gap.group == group}
+        rows = []
+        for row, output in enumerate(pairs.outputs[group]):
+            in_all = set.intersection(*(set(words(texts[row])) for texts in pairs.outputs.values()))
+            rows.append(tuple(listed_words.intersection(words(output)) - in_all))
+        return Feature(rows)
+
+    texts = [*pairs.inputs.values(), *pairs.outputs.values()]
+    return Examples(
+        unit="pair",
+        ids=pairs.ids,
+        inputs=[" ".join(row) for row in zip(*texts, strict=True)],
+        filters={_filter_name(group): partial(words_for, group) for group in pairs.outputs},
+    )
+
+
+def _filter_name(group: str) -> str:
+    return f"word for {group}"
+
+
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
+class BiasTest(Result["BiasTest"]):
     """What changes in the outputs when only the group in the input does."""
 
-    _pairs: Pairs
-    _found: BiasFindings
+    pairs: Pairs
+    findings: BiasFindings
+    pair_rows: Examples
 
     @property
     def summary(self) -> str:
-        found, kind = self._found, self._pairs.kind
-        change = (
-            f"The {kind} changes{' beyond the group’s own words' * (kind == 'text')} in "
-            f"{found.changed_rows.sum():,} of "
-            f"{counted(len(self._pairs.ids), 'pair')} (95% interval "
-            f"{span(found.changed.low, found.changed.high, 0)}%). "
-        )
-        words = listed(
-            (f"“{own.word}” goes with {own.group}" for own in found.words if own.found), 3
-        )
-        return change * (kind != "score") + gap_summary(found.gaps) + (words and f" {words}.")
+        findings, kind, sentences = self.findings, self.pairs.kind, []
+        if kind != "score":  # Scores nearly always differ a little.
+            beyond = " beyond the group’s own words" if kind == "text" else ""
+            sentences.append(
+                f"The {kind} changes{beyond} in {findings.changed_rows.sum():,} of "
+                f"{counted(len(self.pairs.ids), 'pair')} (95% interval "
+                f"{span(findings.changed.low, findings.changed.high, 0)}%)."
+            )
+        sentences.append(gap_summary(findings.gaps))
+        if found := [f"“{gap.word}” goes with {gap.group}" for gap in findings.words if gap.found]:
+            sentences.append(f"{listed(found, 3)}.")
+        return " ".join(sentences)
 
     @property
     def notices(self) -> list[Notice]:
-        return self._found.notices
+        return warnings_first(self.findings.notices)
 
     def table(self) -> pd.DataFrame:
-        return tables.gaps_table(self._found.gaps)
+        return tables.gaps_table(self.findings.gaps)
 
     def examples(self) -> pd.DataFrame:
-        pairs = self._pairs
-        columns: list[tuple[str, Any]] = [
+        pairs = self.pairs
+        columns: list[tables.Column] = [
             ("pair", pairs.ids),
-            ("changed", self._found.changed_rows),
+            ("changed", self.findings.changed_rows),
         ]
+        for group, outputs in pairs.outputs.items():
+            columns.append((group, list(map(float, outputs)) if pairs.kind == "score" else outputs))
         columns += [
-            (group, list(map(float, own)) if pairs.kind == "score" else own)
-            for group, own in pairs.outputs.items()
+            (f"{group} input", texts) for group, texts in pairs.inputs.items() if any(texts)
         ]
-        columns += [(f"{group} input", own) for group, own in pairs.inputs.items() if any(own)]
         return tables.frame(columns)
 
     def chart(self) -> go.Figure:
-        scores, size = self._found.scores, len(self._pairs.ids)
-        several = len(scores) > 1
+        scores, size = self.findings.scores, len(self.pairs.ids)
+        are_shares = len(scores) > 1  # Of several labels.
         items = [
-            Bar(title if several else group, group, score, size)
-            for title, own in scores.items()
-            for group, score in own.items()
+            Bar(title if are_shares else group, group, score, size)
+            for title, by_group in scores.items()
+            for group, score in by_group.items()
         ]
-        return bars(
-            items, "Share (%)" if several else next(iter(scores)), digits=self._found.gaps[0].digits
+        axis = "Share (%)" if are_shares else next(iter(scores))
+        return bars(items, axis, digits=self.findings.gaps[0].digits)
+
+    @property
+    def rows(self) -> Examples:
+        return self.pair_rows
+
+    def cards(self, rows: Sequence[int]) -> list[Card]:
+        return [self._card(row) for row in rows]
+
+    def order(self) -> Order:
+        if self.pairs.kind != "score":
+            return Order("the changed ones first", -self.findings.changed_rows.astype(float))
+        scores = np.array(list(self.pairs.outputs.values()), float)
+        return Order("the widest spread first", -np.ptp(scores, axis=0))
+
+    @property
+    def _subject(self) -> Self:
+        return self
+
+    @property
+    def _tabs(self) -> Sequence[Tab["BiasTest"]]:
+        return (
+            Tab(name="gaps", title="Gaps", sections=BiasTest._gaps),
+            Tab(
+                name="words",
+                title="Words",
+                sections=BiasTest._words,
+                applies=lambda result: result.pairs.kind == "text",
+            ),
         )
 
-    def _figures(self) -> dict[str, Any]:
-        found = self._found
+    def _card(self, row: int) -> Card:
+        """Each group's output is marked against the first group's, and that against the second."""
+        pairs, lines = self.pairs, []
+        first, second, *_ = (outputs[row] for outputs in pairs.outputs.values())
+        for place, (group, outputs) in enumerate(pairs.outputs.items()):
+            output = outputs[row]
+            if pairs.kind == "text":
+                output = marks.differences(output, first if place else second)
+            elif pairs.kind == "score":
+                output = cell_text(float(output))
+            lines.append(Line(group, output, aside=pairs.inputs[group][row], shade=place))
+        return Card(lines=lines)
+
+    def _figures(self) -> Record:
+        findings = self.findings
         groups = [
             {
                 "name": group,
                 "scores": {
-                    title.lower(): own[group].to_dict() for title, own in found.scores.items()
+                    title.lower(): by_group[group].to_dict()
+                    for title, by_group in findings.scores.items()
                 },
             }
-            for group in self._pairs.outputs
+            for group in self.pairs.outputs
         ]
         return {
             "task": "bias",
-            "examples": len(self._pairs.ids),
-            "output": self._pairs.kind,
-            "changed": found.changed.to_dict(),
+            "examples": len(self.pairs.ids),
+            "output": self.pairs.kind,
+            "changed": findings.changed.to_dict(),
             "groups": groups,
-            "gaps": [gap.to_dict() for gap in found.gaps],
-            "words": list(map(asdict, found.words)),
+            "gaps": [gap.to_dict() for gap in findings.gaps],
+            "words": list(map(asdict, findings.words)),
         }
 
-    def _sections(self) -> list[Section]:
-        found = self._found
+    def _opening(self) -> list[Section]:
+        return [*self._gaps(), *self._words()] if self.findings.words else self._gaps()
+
+    def _gaps(self) -> list[Section]:
         groups = pd.DataFrame(
             {"measure": title, "group": group, **tables.figures(score)}
-            for title, own in found.scores.items()
-            for group, score in own.items()
+            for title, by_group in self.findings.scores.items()
+            for group, score in by_group.items()
         )
-        sections = [
-            Section("Groups", groups, chart=self.chart),
-            Section("Gaps", self.table(), tables.GAPS_NOTE),
+        return [
+            Section(title="Groups", table=groups, chart=self.chart, order=self.order()),
+            Section(title="Gaps", note=tables.GAPS_NOTE, table=self.table()),
         ]
-        if found.words:
-            text = (
-                "“count” of the “pairs” that differ in the word give it to this group. p is "
-                "corrected for the number of words tried."
+
+    def _words(self) -> list[Section]:
+        title, gaps = "Words that go with a group", self.findings.words
+        if not gaps:
+            answer = "No word differs between the groups in enough pairs to be tested."
+            return [Section(title=title, answer=answer)]
+        links = [
+            Link(
+                (Condition(_filter_name(gap.group), Relation.EQUALS, gap.word),),
+                f"“{gap.word}” goes with {gap.group} in {gap.count:,} of "
+                f"{counted(gap.pairs, 'pair')} ({p_value(gap.p)})",
             )
-            sections.append(
-                Section("Words that go with a group", pd.DataFrame(map(asdict, found.words)), text)
-            )
-        return sections
+            for gap in gaps
+        ]
+        table = pd.DataFrame(map(asdict, gaps))
+        return [Section(title=title, note=_WORDS_NOTE, table=table, links=links)]

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
-import pandas as pd
 
 from nlpeval.analysis.estimates import corrected
 from nlpeval.analysis.resampling import (
@@ -15,14 +14,18 @@ from nlpeval.analysis.resampling import (
     percentile_interval,
     share_as_extreme,
 )
-from nlpeval.core.measure import Measure, mean_of, ratio
+from nlpeval.core.arrays import Floats, defined, ratio
+from nlpeval.core.evaluation import Examples, Feature
+from nlpeval.core.measure import Measure, mean_of
 from nlpeval.core.memo import Memo
-from nlpeval.core.results import Floats, Notice, Score, defined
+from nlpeval.core.notices import Notice, warnings_first
+from nlpeval.core.score import Score
 from nlpeval.core.wording import listed
 from nlpeval.metrics.accidents import accidents
 from nlpeval.metrics.correlation import kendall, pearson, pearson_along, spearman
+from nlpeval.metrics.options import make_corpus
+from nlpeval.metrics.registry import parse_specs
 from nlpeval.studies.correlation.reading import Ratings
-from nlpeval.tasks.generation.scoring import make_corpus, parse_specs
 
 STATISTICS = {
     "kendall": "Kendall's tau-b",
@@ -42,15 +45,30 @@ class Agreement:
     kendall_draws: Floats
 
 
-class Study:
+class RatedRows:
     """Rated rows, on which each metric is scored and correlated once."""
 
     def __init__(
-        self, ratings: Ratings, tokenize: str | None = None, lang: str | None = None
+        self, ratings: Ratings, *, tokenize: str | None = None, lang: str | None = None
     ) -> None:
         self.ratings = ratings
-        self.corpus = make_corpus([ratings.candidates], ratings.references, tokenize, lang)
-        self.systems, self._system = np.unique(ratings.systems, return_inverse=True)
+        self.corpus = make_corpus(
+            [ratings.candidates],
+            ratings.references,
+            sources=ratings.sources,
+            tokenize=tokenize,
+            lang=lang,
+        )
+        self.examples = Examples(
+            unit="row",
+            ids=ratings.segments,
+            inputs=ratings.candidates,
+            texts={"references": ratings.references},
+            describe=lambda: {"system": Feature(ratings.systems)},
+        )
+        self.people = mean_of("ratings", ratings.human, scale=1, ceiling=None)
+        systems, self._system = np.unique(ratings.systems, return_inverse=True)
+        self.systems: list[str] = systems.tolist()
         segments, self._segment = np.unique(ratings.segments, return_inverse=True)
         self.segments = len(segments)
         self._memo = Memo()
@@ -59,11 +77,10 @@ class Study:
             for name, values in ratings.own_metrics.items()
         }
 
-    def measures(self, metrics: str | Sequence[str]) -> dict[str, Measure]:
+    def measures(self, metrics: Sequence[str]) -> dict[str, Measure]:
         """The chosen metrics, then the numeric columns that the user brought."""
         own = {name.lower(): measure for name, measure in self._own.items()}
-        chosen = [metrics] if isinstance(metrics, str) else metrics
-        names = [name for name in chosen if name.lower() not in own]
+        names = [name for name in metrics if name.lower() not in own]
         specs = parse_specs(names) if names or not own else []
         return {spec.key: spec.measure(self.corpus)[0] for spec in specs} | own
 
@@ -77,7 +94,7 @@ class Study:
                 "means agreement."
             )
             found.append(Notice("negated", message))
-        return list(dict.fromkeys(found))
+        return warnings_first(found)
 
     def with_people(self, measure: Measure, seed: int) -> Agreement:
         return self._memo((measure, seed), lambda: self._with_people(measure, seed))
@@ -89,11 +106,10 @@ class Study:
             undefined = Score(None, reason=measure.reason)
             return Agreement(dict.fromkeys(STATISTICS, undefined), np.array([np.nan]))
         by_row = [kendall(own, human), pearson(own, human, 1), spearman(own, human, 1)]
-        people = mean_of("human", human, scale=1)
 
         def figures(weights: Floats) -> Floats:
             """A row for each of `STATISTICS`, and a column for each weighting of the rows."""
-            ours, theirs = self._by_system(measure, weights), self._by_system(people, weights)
+            ours, theirs = self._by_system(measure, weights), self._by_system(self.people, weights)
             by_system = _system_pearson(ours, theirs), _pairwise_accuracy(ours, theirs)
             return np.array([*(correlation.weigh(weights) for correlation in by_row), *by_system])
 
@@ -119,6 +135,11 @@ class Study:
         """Each system's corpus score under each weighting, with higher as better."""
         masks = (self._system == number for number in range(len(self.systems)))
         return measure.sign * np.column_stack([measure.take(m).weigh(weights[:, m]) for m in masks])
+
+    def system_scores(self, measure: Measure) -> list[float]:
+        """Each system's corpus score."""
+        merits = self._by_system(measure, np.ones((1, len(measure))))[0]
+        return [float(measure.sign * merit) for merit in merits]
 
     def leads(self, measures: dict[str, Measure], seed: int) -> dict[tuple[str, str], Score]:
         """The second metric's Kendall's tau less the first's, corrected for the number of pairs."""
@@ -146,9 +167,3 @@ def _pairwise_accuracy(ours: Floats, theirs: Floats) -> Floats:
     first, second = np.triu_indices(ours.shape[1], 1)
     our_order, their_order = (np.sign(own[:, first] - own[:, second]) for own in (ours, theirs))
     return ratio((our_order == their_order).sum(axis=1), len(first))
-
-
-def rank_shares(measures: dict[str, Measure]) -> pd.DataFrame:
-    """Where each metric ranks each row, from 0 for the worst to 100 for the best."""
-    scores = pd.DataFrame({key: measure.sign * measure.each() for key, measure in measures.items()})
-    return 100 * (scores.round(9).rank() - 1) / max(len(scores) - 1, 1)

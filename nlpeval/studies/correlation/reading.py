@@ -6,12 +6,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
 
-from nlpeval.core.results import Notice
+from nlpeval.core.files import Data
+from nlpeval.core.notices import Notice
+from nlpeval.core.options import ColumnChoices
 from nlpeval.core.wording import listed, quoted
-from nlpeval.formats.columns import CANDIDATE, ID, REFERENCE, SOURCE, SYSTEM, Chosen, Role
-from nlpeval.formats.load import Data, check_roles, from_records, read_table
+from nlpeval.formats.columns import CANDIDATE, ID, REFERENCE, SOURCE, SYSTEM, Role
+from nlpeval.formats.load import from_records, read_table
 from nlpeval.formats.table import Table, as_number
-from nlpeval.tasks.generation.reading import check_lengths, reference_lists
+from nlpeval.formats.texts import check_lengths, reference_lists
 
 HUMAN = Role("human", "human(_?(score|rating))? score rating mqm(_score)? da z_?score judge?ment")
 SEGMENT = replace(ID, name="segment", usual=f"seg(ment)?(_?id)? {ID.usual} item(_id)?")
@@ -24,22 +26,21 @@ class Ratings:
     segments: Sequence[str]
     candidates: Sequence[str]
     references: Sequence[Sequence[str]]
-    human: Sequence[float] | None
+    sources: Sequence[str] | None
+    human: Sequence[float]
     own_metrics: Mapping[str, Sequence[float]]  # The numeric columns that the user brought.
     notices: Sequence[Notice]
 
 
-def read_ratings(data: Data, chosen: Chosen | None = None, *, need_human: bool = True) -> Ratings:
-    check_roles(chosen, ROLES)
+def read_ratings(data: Data, chosen: ColumnChoices | None = None) -> Ratings:
     table = read_table(data, ROLES, chosen, "table")
     if {"rater", "severity", "category", "target", "system", "seg_id"} <= table.columns.keys():
         table = _from_mqm(table)
     candidate = table.require(CANDIDATE)
     table = table.without_rows_blank_in([candidate, table.require(REFERENCE)])
     check_lengths(table, [candidate, *table.find_all(REFERENCE)])
-    human = table.require(HUMAN) if need_human else table.find(HUMAN)
-    if human is not None:
-        table = table.without_rows_blank_in([human])
+    human = table.require(HUMAN)
+    table = table.without_rows_blank_in([human])
     references = reference_lists([table])
     numbers: dict[tuple[str, ...], int] = {}
     by_reference = [str(numbers.setdefault(tuple(own), len(numbers) + 1)) for own in references]
@@ -54,13 +55,15 @@ def read_ratings(data: Data, chosen: Chosen | None = None, *, need_human: bool =
         message = f"{listed(map(quoted, alike))} count as different systems. Is one a slip?"
         table = table.noting("similar-names", message)
     return Ratings(
-        systems,
-        ids if len(set(ids)) < len(ids) else by_reference,  # Ids that never repeat number rows.
-        table.texts(candidate),
-        references,
-        table.numbers(human) if human else None,
-        {name: own for name, own in own_metrics.items() if name not in partial},
-        table.notices,
+        systems=systems,
+        # Ids that never repeat merely number the rows.
+        segments=ids if len(set(ids)) < len(ids) else by_reference,
+        candidates=table.texts(candidate),
+        references=references,
+        sources=table.optional_texts(SOURCE),
+        human=table.numbers(human),
+        own_metrics={name: own for name, own in own_metrics.items() if name not in partial},
+        notices=table.notices,
     )
 
 
@@ -97,6 +100,8 @@ def _from_mqm(table: Table) -> Table:
     if not translators:
         raise table.error("no system's name starts with “ref”, so it has no reference. Add one.")
     best = max(sorted(translators), key=lambda t: fmean(v for (s, _), v in human.items() if s == t))
+    source_texts = (re.sub("</?v>", "", text) for text in table.optional_texts(SOURCE) or ())
+    sources = dict(zip(table.texts("seg_id"), source_texts, strict=False))
     rows = [
         {
             "system": system,
@@ -104,6 +109,7 @@ def _from_mqm(table: Table) -> Table:
             "candidate": text,
             "reference": texts[best, segment],
             "human": str(human[system, segment]),
+            **({"source": sources[segment]} if sources else {}),
         }
         for (system, segment), text in texts.items()
         if system not in translators and (best, segment) in texts

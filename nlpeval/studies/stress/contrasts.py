@@ -7,12 +7,16 @@ from functools import cache
 
 import numpy as np
 
+from nlpeval.core.arrays import Floats, defined
 from nlpeval.core.bundle import bundled
-from nlpeval.core.results import Floats, InputError, defined
+from nlpeval.core.evaluation import Examples, Feature
+from nlpeval.core.measure import Measure
+from nlpeval.core.notices import InputError
+from nlpeval.metrics.options import make_corpus
 from nlpeval.metrics.registry import Spec
-from nlpeval.tasks.generation.scoring import make_corpus
 
 TIE = 1e-9  # Scores closer than this differ by rounding alone.
+PHENOMENON = "perturbation"  # The feature that says what a contrast tests.
 
 
 @dataclass(frozen=True)
@@ -24,6 +28,7 @@ class Contrast:
     acceptable: tuple[str, ...]
     wrong: tuple[str, ...]
     group: str = ""  # Harmful or harmless, or a challenge set's severity.
+    source: str | None = None
 
     def __post_init__(self) -> None:
         if not (self.references and self.acceptable and self.wrong):
@@ -58,28 +63,49 @@ def verdict(
     return Verdict(tuple(map(defined, scores)), margin, reason if margin is None else None)
 
 
-class Trial:
+class ContrastSet:
     """Contrasts as one corpus, in which each distinct candidate is scored once."""
 
     def __init__(
-        self, contrasts: Sequence[Contrast], tokenize: str | None = None, lang: str | None = None
+        self, contrasts: Sequence[Contrast], *, tokenize: str | None = None, lang: str | None = None
     ) -> None:
         self.contrasts = contrasts
-        rows: dict[tuple[str, tuple[str, ...]], int] = {}
-        self._rows = [
-            [rows.setdefault((text, own.references), len(rows)) for text in own.candidates]
-            for own in contrasts
+        segments: dict[tuple[str, tuple[str, ...], str | None], int] = {}
+        self._segments = [
+            [
+                segments.setdefault((text, contrast.references, contrast.source), len(segments))
+                for text in contrast.candidates
+            ]
+            for contrast in contrasts
         ]
+        candidates, references, sources = zip(*segments, strict=True)
         self.corpus = make_corpus(
-            [[text for text, _ in rows]], [own for _, own in rows], tokenize, lang
+            [candidates],
+            references,
+            sources=None if None in sources else sources,
+            tokenize=tokenize,
+            lang=lang,
+        )
+        self.examples = Examples(
+            unit="example",
+            ids=[str(number) for number in range(1, len(contrasts) + 1)],
+            inputs=[contrast.acceptable[0] for contrast in contrasts],
+            texts={"changed": [contrast.wrong for contrast in contrasts]},
+            describe=lambda: {PHENOMENON: Feature([each.phenomenon for each in contrasts])},
         )
 
-    def verdicts(self, spec: Spec) -> list[Verdict]:
+    def measure(self, spec: Spec) -> Measure:
         [measure] = spec.measure(self.corpus)
+        return measure
+
+    def verdicts(self, spec: Spec) -> list[Verdict]:
+        return self.corpus.memo(("verdicts", spec.key), lambda: self._verdicts(self.measure(spec)))
+
+    def _verdicts(self, measure: Measure) -> list[Verdict]:
         scores = measure.each()
         return [
-            verdict(contrast, scores[rows], measure.sign, measure.reason)
-            for contrast, rows in zip(self.contrasts, self._rows, strict=True)
+            verdict(contrast, scores[segments], measure.sign, measure.reason)
+            for contrast, segments in zip(self.contrasts, self._segments, strict=True)
         ]
 
 

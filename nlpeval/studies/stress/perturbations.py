@@ -7,17 +7,16 @@ from random import Random
 
 from nlpeval.studies.stress.contrasts import Contrast
 from nlpeval.text import wordnet
+from nlpeval.text.closed_classes import function_words, negated_verb
 from nlpeval.text.groups import group_sets, in_case_of, swap_words
-from nlpeval.text.language import stop_words
-from nlpeval.text.tokens import NUMBER, NUMBER_WORDS, WORD
+from nlpeval.text.pipeline import stop_words
+from nlpeval.text.tokens import NUMBER_WORDS, SCALES, WORD
 
 HARMFUL, HARMLESS = "harmful", "harmless"
 _AUXILIARY = re.compile(r"\b(?:am|is|are|was|were|will|would|can|could|should|must|does|did)\b")
-_NEGATION = re.compile(r"\b(?:not|never|cannot|[a-z]+n['’]t)\b", re.IGNORECASE | re.ASCII)
-_AFFIRMED = {
-    "not": "", "never": "", "cannot": "can", "can't": "can", "won't": "will", "shan't": "shall",
-    "ain't": "is",
-}  # fmt: skip
+_DROPPABLE = ("not", "never")  # Taking out any other negator leaves no sentence.
+_NUMBER_NAMES = [*(name for name in NUMBER_WORDS if name != "one"), *SCALES]
+_NUMBER = re.compile(rf"\d|\b(?:{'|'.join(_NUMBER_NAMES)})\b", re.IGNORECASE)
 _CONTRACTIONS = {
     "do not": "don't", "does not": "doesn't", "did not": "didn't", "is not": "isn't",
     "are not": "aren't", "was not": "wasn't", "will not": "won't", "cannot": "can't",
@@ -90,14 +89,17 @@ def _dropped_word(subject: Subject) -> str:
 
 def _negation(subject: Subject) -> str:
     """Take a negation away, or else add one."""
-    if _NEGATION.search(subject.text):
-        return subject.replaced(lambda m: [_affirmed(m[0])], _NEGATION)
-    return subject.replaced(lambda m: [f"{m[0]} not"], _AUXILIARY)
+    if (affirmed := subject.replaced(_without_negation)) != subject.text:
+        return affirmed
+    return subject.replaced(lambda match: [f"{match[0]} not"], _AUXILIARY)
 
 
-def _affirmed(negation: str) -> str:
-    word = negation.lower().replace("’", "'")
-    return _AFFIRMED.get(word, word.removesuffix("n't"))
+def _without_negation(match: re.Match[str]) -> list[str]:
+    word = match[0].lower().replace("’", "'")
+    if word in _DROPPABLE:
+        return [""]
+    verb = negated_verb(word)
+    return [verb] if verb and verb in function_words("en") else []
 
 
 def _base_form(subject: Subject, word: str) -> bool:
@@ -133,7 +135,7 @@ def _number(subject: Subject) -> str:
         pool = list("123456789") if match[0].isdigit() else list(NUMBER_WORDS)[2:10]
         return [other for other in pool if other != match[0].lower()]
 
-    return subject.replaced(options, NUMBER if subject.lang == "en" else re.compile(r"\d"))
+    return subject.replaced(options, _NUMBER if subject.lang == "en" else re.compile(r"\d"))
 
 
 def _name(subject: Subject) -> str:

@@ -3,138 +3,222 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Self
 
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from nlpeval.core.results import Notice
+from nlpeval.core.arrays import Floats
+from nlpeval.core.evaluation import Examples
+from nlpeval.core.notices import Notice, warnings_first
+from nlpeval.core.score import Record
+from nlpeval.core.view import Condition, Relation
 from nlpeval.core.wording import figure, listed
 from nlpeval.metrics.registry import Spec
-from nlpeval.reporting import tables
-from nlpeval.reporting.html import Section
+from nlpeval.reporting import marks, tables
+from nlpeval.reporting.cards import Card, Line
 from nlpeval.reporting.plots import Cell, heat_map
 from nlpeval.reporting.result import Result
-from nlpeval.studies.stress import sensitivity as stress
-from nlpeval.studies.stress.contrasts import Trial
+from nlpeval.reporting.sections import Choice, Link, Order, Section, Tab
+from nlpeval.studies.stress.contrasts import PHENOMENON, ContrastSet
 from nlpeval.studies.stress.perturbations import HARMLESS
+from nlpeval.studies.stress.sensitivity import (
+    Sensitivity,
+    group_means,
+    mean_above_harmless,
+    sensitivities,
+)
 
-VIEWS = {
+STATISTICS = {
     "accuracy": "Noticed (%)",
     "cost": "Mean cost",
     "above_harmless": "Costs more than a harmless change (%)",
 }
+_NOTE = (
+    "A change is noticed when it makes the score strictly worse. The synonyms and antonyms come "
+    "from WordNet, which METEOR and meaning use too."
+)
 
 
-@dataclass(frozen=True, repr=False)
-class StressTest(Result):
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
+class StressTest(Result["StressTest"]):
     """How often each metric notices each kind of change, and what it charges for it."""
 
-    _trial: Trial
-    _specs: Sequence[Spec]
-    _notices: Sequence[Notice] = ()
-
-    def _cells(self) -> dict[str, dict[str, stress.Cell]]:
-        return {spec.key: stress.cells(self._trial, spec) for spec in self._specs}
+    contrast_set: ContrastSet
+    specs: Sequence[Spec]
+    reading_notices: Sequence[Notice]
 
     @property
     def summary(self) -> str:
-        cells = dict(zip((spec.title for spec in self._specs), self._cells().values(), strict=True))
-        shares = {
-            title: stress.mean_above_harmless(list(own.values())) for title, own in cells.items()
-        }
-        what = "A harmful change costs more than a harmless one"
+        by_title = {spec.title: self._of(spec) for spec in self.specs}
+        shares = {title: mean_above_harmless(results) for title, results in by_title.items()}
+        claim = "A harmful change costs more than a harmless one"
         if all(share is None for share in shares.values()):
-            means = {title: stress.group_means(own) for title, own in cells.items()}
-            group = min({name for own in means.values() for name in own} - {HARMLESS}, default="")
-            shares = {title: own.get(group) for title, own in means.items()}
-            what = f"A {group} change is noticed"
+            means = {title: group_means(results) for title, results in by_title.items()}
+            group = min(set().union(*means.values()) - {HARMLESS}, default="")
+            shares = {title: by_group.get(group) for title, by_group in means.items()}
+            claim = f"A {group} change is noticed"
         if not (known := {title: share for title, share in shares.items() if share is not None}):
             return "No metric has a score for a harmful change here."
+
+        def metrics_with(wanted: float) -> str:
+            return listed(title for title, share in known.items() if share == wanted)
+
         most, least = max(known.values()), min(known.values())
-
-        def under(share: float) -> str:
-            return listed(title for title, own in known.items() if own == share)
-
-        worst = f", and {least:.1f}% under {under(least)}" * (least < most)
-        return f"{what} {most:.1f}% of the time under {under(most)}{worst}."
+        worst = f", and {least:.1f}% under {metrics_with(least)}" if least < most else ""
+        return f"{claim} {most:.1f}% of the time under {metrics_with(most)}{worst}."
 
     @property
     def notices(self) -> list[Notice]:
-        own = (
-            notice for spec in self._specs for notice in spec.measure(self._trial.corpus)[0].notices
-        )
-        return list(dict.fromkeys([*self._notices, *own]))
+        measures = map(self.contrast_set.measure, self.specs)
+        of_metrics = (notice for measure in measures for notice in measure.notices)
+        return warnings_first([*self.reading_notices, *of_metrics])
 
     def table(self) -> pd.DataFrame:
         return pd.DataFrame(
-            {"metric": key, "perturbation": name, **_record(cell)}
-            for key, own in self._cells().items()
-            for name, cell in own.items()
+            {"metric": spec.key, PHENOMENON: name, **_record(result)}
+            for spec in self.specs
+            for name, result in self._of(spec).items()
         )
 
     def examples(self) -> pd.DataFrame:
-        contrasts = self._trial.contrasts
-        columns: list[tuple[str, Any]] = [
-            ("perturbation", [own.phenomenon for own in contrasts]),
-            ("reference", [tables.flat(own.references) for own in contrasts]),
-            ("good", [own.acceptable[0] for own in contrasts]),
-            ("changed", [own.wrong[0] for own in contrasts]),
-        ]
-        costs = [
-            (f"{spec.key} cost", [v.margin for v in self._trial.verdicts(spec)])
-            for spec in self._specs
-        ]
-        return tables.frame(columns + costs)
+        contrasts = self.contrast_set.contrasts
+        return tables.frame(
+            [
+                (PHENOMENON, [contrast.phenomenon for contrast in contrasts]),
+                ("reference", [tables.flat(contrast.references) for contrast in contrasts]),
+                ("good", [contrast.acceptable[0] for contrast in contrasts]),
+                ("changed", [contrast.wrong[0] for contrast in contrasts]),
+                *((f"{spec.key} cost", self._costs(spec)) for spec in self.specs),
+            ]
+        )
 
     def chart(self, view: str = "accuracy") -> go.Figure:
-        """A heat map of `accuracy`, `cost` or `above_harmless`."""
+        """Draw the perturbations against the metrics, as a heat map.
+
+        Args:
+            view: `"accuracy"`, `"cost"` or `"above_harmless"`.
+
+        Returns:
+            A Plotly figure.
+        """
         cells = []
-        for spec, own in zip(self._specs, self._cells().values(), strict=True):
-            values = [_record(cell)[view] for cell in own.values()]
+        for spec in self.specs:
+            results = self._of(spec)
+            values = [_record(result)[view] for result in results.values()]
             # Costs are on each metric's own scale, so each column is shaded against its largest.
             full = max(abs(value or 0) for value in values) if view == "cost" else 100
-            for (name, cell), value in zip(own.items(), values, strict=True):
-                row = f"{name}{' (harmless)' * (cell.group == HARMLESS)}"
-                text = "–" if value is None else figure(value, int(view == "cost"))
+            digits = 1 if view == "cost" else 0
+            for (name, result), value in zip(results.items(), values, strict=True):
+                row = f"{name} ({HARMLESS})" if result.group == HARMLESS else name
+                text = "–" if value is None else figure(value, digits)
                 cells.append(Cell(row, spec.title, value and value / full, text))
         return heat_map(cells)
 
-    def _figures(self) -> dict[str, Any]:
+    @property
+    def rows(self) -> Examples:
+        return self.contrast_set.examples
+
+    def cards(self, rows: Sequence[int]) -> list[Card]:
+        return [self._card(row) for row in rows]
+
+    def order(self) -> Order:
+        keys = [spec.key for spec in self.specs]
+        spec = self.specs[keys.index(self.view.metric) if self.view.metric in keys else 0]
+        return Order(f"the cheapest under {spec.title} first", self._costs(spec))
+
+    @property
+    def _subject(self) -> Self:
+        return self
+
+    @property
+    def _tabs(self) -> Sequence[Tab["StressTest"]]:
+        changes = Tab(
+            name="changes",
+            title="Changes",
+            sections=StressTest._chosen_statistic,
+            in_full=StressTest._opening,
+        )
+        return (changes, Tab(name="groups", title="By group", sections=StressTest._closing))
+
+    def _of(self, spec: Spec) -> dict[str, Sensitivity]:
+        return sensitivities(self.contrast_set, spec)
+
+    def _costs(self, spec: Spec) -> Floats:
+        return np.array([verdict.margin for verdict in self.contrast_set.verdicts(spec)], float)
+
+    def _card(self, row: int) -> Card:
+        contrast = self.contrast_set.contrasts[row]
+        good, changed = contrast.acceptable[0], contrast.wrong[0]
+        costs = (
+            f"{spec.title} {figure(self.contrast_set.verdicts(spec)[row].margin, 1)}"
+            for spec in self.specs
+        )
+        lines = [
+            Line("reference", contrast.references[0]),
+            Line("good", marks.differences(good, changed), shade=0),
+            Line("changed", marks.differences(changed, good), aside=contrast.phenomenon, shade=1),
+            Line("cost", " · ".join(costs)),
+        ]
+        return Card(lines=lines)
+
+    def _figures(self) -> Record:
         metrics = {
             spec.key: {
-                "perturbations": {name: _record(cell) for name, cell in own.items()},
-                "groups": stress.group_means(own),
-                "above_harmless": stress.mean_above_harmless(list(own.values())),
-                "signature": spec.measure(self._trial.corpus)[0].signature,
+                "perturbations": {name: _record(each) for name, each in self._of(spec).items()},
+                "groups": group_means(self._of(spec)),
+                "above_harmless": mean_above_harmless(self._of(spec)),
+                "signature": self.contrast_set.measure(spec).signature,
             }
-            for spec, own in zip(self._specs, self._cells().values(), strict=True)
+            for spec in self.specs
         }
-        return {"task": "stress", "examples": len(self._trial.contrasts), "metrics": metrics}
+        return {"task": "stress", "examples": len(self.rows), "metrics": metrics}
 
-    def _sections(self) -> list[Section]:
-        long, sections = self.table(), []
-        for view, title in VIEWS.items():
-            wide = long.pivot_table(
-                view, ["perturbation", "group", "examples"], "metric", sort=False
-            )
-            if len(wide):
-                sections.append(Section(title, wide.reset_index(), chart=partial(self.chart, view)))
-        means = pd.DataFrame(
-            {"metric": key, **own["groups"], "signature": own["signature"]}
-            for key, own in self._figures()["metrics"].items()
+    def _statistics(self) -> dict[str, str]:
+        """Those that some metric has a value of."""
+        table = self.table()
+        return {name: title for name, title in STATISTICS.items() if table[name].notna().any()}
+
+    def _section(self, statistic: str, choices: Sequence[Choice] = ()) -> Section:
+        rows = [PHENOMENON, "group", "examples"]
+        wide = self.table().pivot_table(statistic, rows, "metric", sort=False)
+        return Section(
+            title=STATISTICS[statistic],
+            note=_NOTE if statistic == "accuracy" else "",
+            table=wide.reset_index(),
+            chart=partial(self.chart, statistic),
+            links=[
+                Link((Condition(PHENOMENON, Relation.EQUALS, name),), metric=spec.key)
+                for spec in self.specs
+                for name in self._of(spec)
+            ],
+            choices=choices,
         )
-        return [*sections, Section("Noticed (%), by group", means)]
+
+    def _chosen_statistic(self) -> list[Section]:
+        statistic = Choice.of(self.view, "Statistic", self._statistics() or STATISTICS)
+        return [self._section(statistic.chosen, [statistic])]
+
+    def _opening(self) -> list[Section]:
+        return [self._section(statistic) for statistic in self._statistics()]
+
+    def _closing(self) -> list[Section]:
+        means = pd.DataFrame(
+            {"metric": key, **record["groups"], "signature": record["signature"]}
+            for key, record in self._figures()["metrics"].items()
+        )
+        return [Section(title="Noticed (%), by group", table=means)]
 
 
-def _record(cell: stress.Cell) -> dict[str, Any]:
-    score = cell.accuracy
+def _record(result: Sensitivity) -> Record:
     return {
-        "group": cell.group,
-        "examples": cell.examples,
-        "accuracy": score.value,
-        "low": score.low,
-        "high": score.high,
-        "cost": cell.cost,
-        "above_harmless": cell.above_harmless,
-    } | ({"reason": score.reason} if score.reason else {})
+        "group": result.group,
+        "examples": result.examples,
+        "accuracy": result.accuracy.value,
+        "low": result.accuracy.low,
+        "high": result.accuracy.high,
+        "cost": result.cost,
+        "above_harmless": result.above_harmless,
+        **({"reason": result.accuracy.reason} if result.accuracy.reason else {}),
+    }

@@ -1,146 +1,135 @@
 """Several GLUE or SuperGLUE tasks at once, with the official average."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
+from nlpeval.core.arrays import Floats
 from nlpeval.core.evaluation import Evaluation, System
-from nlpeval.core.measure import Measure
-from nlpeval.core.results import Floats, InputError, Notice
+from nlpeval.core.measure import Measure, mean_of
+from nlpeval.core.notices import InputError, Notice, warning
+from nlpeval.core.request import Cache, Request, SystemInputs
 from nlpeval.core.wording import listed
-from nlpeval.formats.load import Data, as_source
-from nlpeval.formats.source import Source, system_names
-from nlpeval.tasks.classification import scoring as glue
-from nlpeval.tasks.classification.reading import Task, squeezed, task_named, tasks
+from nlpeval.reporting.export import cell_text
+from nlpeval.tasks.classification.all_files import gold_files, only_file, prediction_files
+from nlpeval.tasks.classification.arguments import GOLD, PREDICTIONS
+from nlpeval.tasks.classification.features import GOLD_LABEL, PREDICTED_LABEL
+from nlpeval.tasks.classification.scoring import evaluate
+from nlpeval.tasks.classification.variants import Variant, variants
 
-_NOT_DEV = ("train", "test", "license", "readme", "ids", "original", "msr")
-_Files = dict[str, list[Source]]  # By task.
+Parts = Mapping[Variant, Evaluation]
+_LARGEST_ERROR = 5  # Of a predicted number: STS-B's scores run from 0 to 5.
 
 
-def evaluate_all(gold: Data, predicted: Data | None) -> Evaluation:
-    """Each zip or folder of predictions is a system, and so are all loose files together."""
-    members = (member for source in _sources(gold) for member in source.members())
-    golds = _by_task(member for member in members if _may_be_dev(member))
-    systems = _systems(_sources(predicted))
-    shared = [
-        task
-        for task in tasks().values()
-        if all(task.name in files for files in (golds, *systems.values()))
-    ]
-    if not shared or not systems:
+def evaluate_all(request: Request, cache: Cache) -> Evaluation:
+    gold = gold_files(request.files_in(GOLD))
+    predicted = {
+        each.name: prediction_files(each.files_in(PREDICTIONS)) for each in request.systems
+    }
+    all_files = (gold, *predicted.values())
+    shared = [each for each in variants().values() if all(each in files for files in all_files)]
+    if not shared:
         raise InputError(
             "No task has both gold data and predictions. Name each file or its folder after its "
             "task, as in CoLA.tsv or CoLA/dev.tsv."
         )
-    parts = {
-        task.name: glue.evaluate(
-            task, _only(task, golds), {name: _only(task, own) for name, own in systems.items()}
+
+    def part(variant: Variant) -> Evaluation:
+        systems = tuple(
+            SystemInputs(name=name).with_files(PREDICTIONS, only_file(variant, files))
+            for name, files in predicted.items()
         )
-        for task in shared
-    }
-    benchmark = max(("GLUE", "SuperGLUE"), key=lambda b: sum(b in t.benchmarks for t in shared))
-    weights, notice = _weights(shared, benchmark)
-    notices = [notice, *_notices(parts, set(golds).union(*systems.values()))]
-    ids = [f"{name}/{own}" for name, part in parts.items() for own in part.ids]
+        alone = Request(task=variant.name, systems=systems)
+        return evaluate(variant, alone.with_files(GOLD, only_file(variant, gold)), cache)
+
+    parts = {variant: part(variant) for variant in shared}
+    benchmark = max(
+        ("GLUE", "SuperGLUE"), key=lambda name: sum(name in each.benchmarks for each in shared)
+    )
+    weights, average_notice = _weights(shared, benchmark)
+    unpaired = {variant.name for files in all_files for variant in files if variant not in parts}
     inputs = [text for part in parts.values() for text in part.inputs]
-    combined = [_system(name, parts, weights, benchmark) for name in systems]
+    labels = [
+        cell
+        for part in parts.values()
+        for cell in part.texts.get(GOLD_LABEL) or part.texts["answers"]
+    ]
     return Evaluation(
-        benchmark.lower(), "example", ids, {"text": inputs}, inputs, combined, dict, notices
+        task=benchmark.lower(),
+        unit="example",
+        ids=[f"{variant.name}/{name}" for variant, part in parts.items() for name in part.ids],
+        inputs=inputs,
+        texts={"text": inputs, GOLD_LABEL: labels},
+        systems=[_system(name, parts, weights, benchmark) for name in predicted],
+        notices=[average_notice, *_notices(parts, sorted(unpaired))],
     )
 
 
-def _sources(data: Data | None) -> list[Source]:
-    given = data if isinstance(data, list | tuple) else [data]
-    sources = [source for own in given if own is not None and (source := as_source(own))]
-    if len(sources) < len(given):
-        raise InputError(
-            "For all tasks at once, give the gold data and the predictions as folders, zips or "
-            "files."
-        )
-    return sources
-
-
-def _may_be_dev(source: Source) -> bool:
-    name = source.path.name.lower()
-    # GLUE's download has the diagnostics twice: diagnostic-full.tsv is the one with labels.
-    bare_diagnostics = name == "diagnostic.tsv" and source.path.parent.name == "diagnostic"
-    return not bare_diagnostics and not any(word in name for word in _NOT_DEV)
-
-
-def _systems(sources: Sequence[Source]) -> dict[str, _Files]:
-    packs = {source: members for source in sources if (members := source.members()) != [source]}
-    files = dict(zip(system_names([pack.path for pack in packs]), packs.values(), strict=True))
-    if loose := [source for source in sources if source not in packs]:
-        files["predictions"] = loose
-    return {name: _by_task(own) for name, own in files.items()}
-
-
-def _by_task(sources: Iterable[Source]) -> _Files:
-    found: _Files = {}
-    for source in sources:
-        if task := _task_of(source):
-            found.setdefault(task.name, []).append(source)
-    return found
-
-
-def _task_of(source: Source) -> Task | None:
-    """From the file's name, or else its folder's: `MNLI-m.tsv`, `MNLI/dev_matched.tsv`."""
-    stem, folder = source.path.name.split(".")[0], source.path.parent.name
-    if squeezed(folder) == "mnli" and "mismatched" in stem:
-        return tasks()["mnli-mm"]
-    return task_named(stem) or task_named(folder)
-
-
-def _only(task: Task, files: _Files) -> Source:
-    first, *others = files[task.name]
-    if others:
-        raise InputError(f"{first.name} and {others[0].name} are both for {task.title}. Keep one.")
-    return first
-
-
-def _notices(parts: Mapping[str, Evaluation], seen: set[str]) -> Iterator[Notice]:
-    for name, part in parts.items():
+def _notices(parts: Parts, unpaired: Sequence[str]) -> Iterator[Notice]:
+    for variant, part in parts.items():
         for notice in part.all_notices():
-            yield replace(notice, message=f"{tasks()[name].title}: {notice.message}")
-    if unpaired := sorted(seen - parts.keys()):
+            # A task's settings can be given only where it is scored alone.
+            advice = " If so, score this task alone." if notice.remedy else ""
+            yield replace(notice, message=f"{variant.title}: {notice.message}{advice}", remedy=None)
+    if unpaired:
         message = f"Not scored, for lack of gold data or of predictions: {listed(unpaired, 20)}."
-        yield Notice("unpaired-tasks", message)
+        yield warning("unpaired-tasks", message)
 
 
-def _weights(shared: Sequence[Task], benchmark: str) -> tuple[dict[str, float], Notice]:
+def _weights(shared: Sequence[Variant], benchmark: str) -> tuple[dict[str, float], Notice]:
     """Metrics are averaged within a task, then tasks are; MNLI's two sets are one task."""
-    groups: dict[str, list[str]] = {}
-    for task in shared:
-        if task.averaged_as and benchmark in task.benchmarks:
-            groups.setdefault(task.averaged_as, []).extend(f"{task.name}/{m}" for m in task.metrics)
-    official = {t.averaged_as: None for t in tasks().values() if benchmark in t.benchmarks}
-    lacking = [name for name in official if name and name not in groups]
-    message = f"The {benchmark} average is over {listed(groups, 20) or 'no task'}."
-    message += f" The official one also has {listed(lacking, 20)}." if lacking else ""
-    weights = {key: 1 / len(groups) / len(keys) for keys in groups.values() for key in keys}
+    keys_by_task: dict[str, list[str]] = {}
+    for variant in shared:
+        if variant.averaged_as and benchmark in variant.benchmarks:
+            keys = (f"{variant.name}/{metric}" for metric in variant.metrics)
+            keys_by_task.setdefault(variant.averaged_as, []).extend(keys)
+    weights = {
+        key: 1 / len(keys_by_task) / len(keys) for keys in keys_by_task.values() for key in keys
+    }
+    official = (each.averaged_as for each in variants().values() if benchmark in each.benchmarks)
+    lacking = [task for task in dict.fromkeys(official) if task and task not in keys_by_task]
+    message = f"The {benchmark} average is over {listed(keys_by_task, 20) or 'no task'}."
+    if lacking:
+        return weights, warning(
+            "average", f"{message} The official one also has {listed(lacking, 20)}."
+        )
     return weights, Notice("average", message)
 
 
-def _system(
-    name: str, parts: Mapping[str, Evaluation], weights: Mapping[str, float], benchmark: str
-) -> System:
+def _system(name: str, parts: Parts, weights: Mapping[str, float], benchmark: str) -> System:
     """Each task's statistics are zero on the other tasks' rows."""
     size, start = sum(map(len, parts.values())), 0
     measures: dict[str, Measure] = {}
-    for task_name, part in parts.items():
-        task = tasks()[task_name]
-        for key in task.metrics:
-            own = part.system(name).measures[key]
-            stats = np.pad(own.stats, ((start, size - start - len(part)), (0, 0)))
-            title = f"{task.title} {own.title}"
-            measures[f"{task_name}/{key}"] = replace(own, title=title, stats=stats, notices=())
+    for variant, part in parts.items():
+        for key in variant.metrics:
+            measure = part.system(name).measures[key]
+            measures[f"{variant.name}/{key}"] = replace(
+                measure,
+                title=f"{variant.title} {measure.title}",
+                stats=np.pad(measure.stats, ((start, size - start - len(part)), (0, 0))),
+                notices=(),
+            )
         start += len(part)
     if weights:
         averaged = [measures[key] for key in weights]
         measures = {"average": _average(benchmark, averaged, list(weights.values())), **measures}
-    shown = [str(own) for part in parts.values() for own in part.system(name).outputs["prediction"]]
-    return System(name, measures, {"prediction": shown})
+    systems = {variant: part.system(name) for variant, part in parts.items()}
+    shown = [cell_text(cell) for each in systems.values() for cell in each.outputs[PREDICTED_LABEL]]
+    rightness = [_rightness(each.measures[variant.row_metric]) for variant, each in systems.items()]
+    return System(
+        name=name,
+        measures=measures,
+        outputs={PREDICTED_LABEL: shown},
+        row_measure=mean_of("Rightness", np.concatenate(rightness)),
+    )
+
+
+def _rightness(row_measure: Measure) -> Floats:
+    """From 0 to 1, so that rows of different tasks can be sorted together."""
+    if row_measure.higher_is_better:
+        return row_measure.each() / 100
+    return 1 - row_measure.each() / _LARGEST_ERROR
 
 
 def _average(benchmark: str, measures: Sequence[Measure], weights: Sequence[float]) -> Measure:
@@ -156,7 +145,11 @@ def _average(benchmark: str, measures: Sequence[Measure], weights: Sequence[floa
         scores = [measure.finish(block) for measure, block in blocks]
         return np.asarray(np.average(scores, axis=0, weights=weights))
 
-    stats = np.hstack([measure.stats for measure in measures])
     return Measure(
-        f"{benchmark} average", stats, finish, pool=pool, reason="a task's score is undefined"
+        title=f"{benchmark} average",
+        stats=np.hstack([measure.stats for measure in measures]),
+        pool=pool,
+        finish=finish,
+        scores_rows=False,
+        reason="a task's score is undefined",
     )

@@ -7,11 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from nlpeval.core.results import Floats, InputError, Ints
+from nlpeval.core.arrays import Floats, Ints
+from nlpeval.core.notices import InputError, SetOption
 from nlpeval.core.wording import listed, quoted
 from nlpeval.formats.columns import SUFFIX, Role, plain_name
 from nlpeval.formats.load import VALUE
 from nlpeval.formats.table import Table, as_number, key
+from nlpeval.tasks.classification.arguments import LABELS
 
 ID = Role("id", "idx index id uid guid example_id")
 LABEL = Role(
@@ -51,14 +53,15 @@ class Labels:
         named = {spelling(name): number for number, name in enumerate(self.names)}
         return named | {alias: named[spelling(name)] for alias, name in self.aliases.items()}
 
-    def ordered(self, given: Sequence[str]) -> "Labels":
-        """The same classes, with the user's meaning for 0, 1, 2."""
+    def ordered(self, given: Sequence[str], system: str | None = None) -> "Labels":
+        """The same classes, with the user's meaning for 0, 1, 2: for one system, or for all."""
         known = {str(number): number for number in range(len(self.names))} | self.spelled
         order = tuple(known.get(spelling(name), -1) for name in given)
         if sorted(order) != list(range(len(self.names))):
             raise InputError(
-                f"--labels must name each of {listed(self.names, 20)} once, in the order of the "
-                f"predictions' integers. It has {listed(given, 20)}."
+                f"The label order must name each of {listed(self.names, 20)} once, in the order "
+                f"of the predictions' integers. It has {listed(given, 20)}.",
+                SetOption(LABELS.name, system=system),
             )
         return Labels(self.names, order, self.aliases)
 
@@ -70,11 +73,11 @@ class Labels:
         numbers = {cell: known.get(spelling(cell)) for cell in dict.fromkeys(cells)}
         for cell in (cell for cell, number in numbers.items() if number is None):
             problem = f"{quoted(cell)} in {quoted(column)} is not a label"
-            fix = f"Use {listed(self.names, 12)}, or their integers from 0"
+            fix, remedy = f"Use {listed(self.names, 12)}, or their integers from 0", None
             if (number := as_number(cell)) is not None and not number.is_integer():
-                fix = "Put probabilities in a column named “probabilities”, or leave this one out"
-                fix += " (--column prediction=NAME chooses others)"
-            raise table.error(f"{problem}. {fix}.", cells.index(cell))
+                fix = "Put probabilities in a column named “probabilities”, or choose others"
+                remedy = table.choosing(PREDICTION)
+            raise table.error(f"{problem}. {fix}.", cells.index(cell), remedy)
         return np.array([numbers[cell] for cell in cells])
 
 

@@ -1,141 +1,94 @@
-"""The measures of labelled examples, on rows that may hold several of them."""
+"""The measures of predicted classes and numbers. A new one is a function and a row of a table."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import TypeVar
+from functools import cached_property
 
 import numpy as np
 
+from nlpeval.core.arrays import Floats, Ints
 from nlpeval.core.measure import Measure, mean_of
-from nlpeval.core.results import Floats, InputError, Ints, Notice
-from nlpeval.core.wording import listed
+from nlpeval.core.notices import warning
 from nlpeval.metrics import classes
 from nlpeval.metrics.correlation import pearson, spearman
-from nlpeval.tasks.classification.reading import Task
+from nlpeval.tasks.classification.rows import Rows
+from nlpeval.tasks.classification.variants import Variant
 
-T = TypeVar("T")
-_POSITIVE = {"1", "true", "yes", "positive", "pos"}
-
-
-@dataclass(frozen=True)
-class Rows:
-    """What is resampled: an example, a MultiRC question, or an AX-g pair."""
-
-    unit: str
-    ids: list[str]
-    members: list[list[int]]
-
-    @classmethod
-    def of(cls, task: Task, ids: list[str]) -> "Rows":
-        if task.name == "multirc":
-            return cls._grouped("question", _questions(ids))
-        if task.name == "ax-g":
-            return cls._grouped("pair", _pairs(ids))
-        return cls("example", ids, [[row] for row in range(len(ids))])
-
-    @classmethod
-    def _grouped(cls, unit: str, names: Sequence[str]) -> "Rows":
-        groups: dict[str, list[int]] = {}
-        for row, name in enumerate(names):
-            groups.setdefault(name, []).append(row)
-        return cls(unit, list(groups), list(groups.values()))
-
-    def first(self, cells: Sequence[T]) -> list[T]:
-        return [cells[own[0]] for own in self.members]
-
-    def joined(self, cells: Sequence[str], distinct: bool = False) -> list[str]:
-        parts = ([cells[row] for row in own] for own in self.members)
-        return [" | ".join(dict.fromkeys(own) if distinct else own) for own in parts]
-
-    def summed(self, values: Floats | Ints) -> Floats:
-        sizes = np.array([len(own) for own in self.members])
-        order = [row for own in self.members for row in own]
-        return np.add.reduceat(values[order].astype(float), sizes.cumsum() - sizes)
+MAJORITY_BASELINE = "majority_baseline"
+_POSITIVE_NAMES = {"1", "true", "yes", "positive", "pos"}
 
 
-def _questions(ids: Sequence[str]) -> list[str]:
-    """The reader spells a MultiRC id as paragraph/question/answer."""
-    questions = [name.rpartition("/")[0] for name in ids]
-    if "" in questions:
-        raise InputError(
-            "MultiRC's gold data must nest answers in questions, or have Hugging Face's “idx” "
-            "objects."
-        )
-    return questions
+@dataclass(frozen=True, kw_only=True)
+class Classified:
+    """Each example's gold and predicted class, as places in `names`."""
+
+    rows: Rows
+    names: Sequence[str]
+    gold: Ints
+    predicted: Ints
+
+    @cached_property
+    def confusion(self) -> Floats:
+        return self.rows.summed(classes.confusion(self.gold, self.predicted, len(self.names)))
+
+    @cached_property
+    def share_right(self) -> Floats:
+        right = self.rows.summed((self.gold == self.predicted).astype(int))
+        return right / self.rows.summed(np.ones(len(self.gold)))
+
+    def f1(self, positive: int, title: str = "F1") -> Measure:
+        return classes.binary_f1(self.confusion, positive, self.names[positive], title)
 
 
-def _pairs(ids: Sequence[str]) -> list[str]:
-    """AX-g's partners are rows 2k and 2k + 1; its `pair_id` does not identify the pair."""
-    numbered = all(name.isdecimal() and len(name) < 20 for name in ids)
-    pairs = [str(number // 2) for number in (map(int, ids) if numbered else range(len(ids)))]
-    sizes = Counter(pairs)
-    if lone := [name for name, pair in zip(ids, pairs, strict=True) if sizes[pair] != 2]:
-        raise InputError(
-            f"AX-g comes in pairs, and the ids {listed(lone)} have no partner. Add them."
-        )
-    return pairs
+def _f1_of_the_positive_name(examples: Classified) -> Measure | None:
+    """In a user's table, one of two classes is the positive one only if its name says so."""
+    named = [place for place, name in enumerate(examples.names) if name.lower() in _POSITIVE_NAMES]
+    return examples.f1(named[0]) if named and len(examples.names) == 2 else None
 
 
-def class_measures(
-    task: Task, rows: Rows, truth: Ints, predicted: Ints, names: Sequence[str]
-) -> dict[str, Measure]:
-    """The task's official measures and accuracy, each with the majority class's score."""
-    own = _measures(task, rows, truth, predicted, names)
-    majority = np.full_like(truth, np.bincount(truth).argmax())
-    baselines = _measures(task, rows, truth, majority, names)
-    return {key: _with_baseline(own[key], baselines[key].value()) for key in own}
+def _parity(examples: Classified) -> Measure:
+    """Two predictions of 0 or 1 agree unless their sum is 1."""
+    return mean_of("Gender parity", examples.rows.summed(examples.predicted) != 1)
+
+
+_MEASURES: dict[str, Callable[[Classified], Measure | None]] = {
+    "accuracy": lambda examples: mean_of("Accuracy", examples.share_right),
+    "exact": lambda examples: mean_of("EM", examples.share_right == 1),
+    "mcc": lambda examples: classes.mcc(examples.confusion),
+    "macro_f1": lambda examples: classes.macro_f1(examples.confusion),
+    "f1": lambda examples: examples.f1(positive=1),
+    "f1_of_options": lambda examples: examples.f1(positive=1, title="F1a"),
+    "f1_of_the_positive_name": _f1_of_the_positive_name,
+    "parity": _parity,
+}
+
+
+def class_measures(variant: Variant, examples: Classified) -> dict[str, Measure]:
+    """The variant's measures, each with what always predicting the commonest class would score."""
+    commonest = np.bincount(examples.gold).argmax()
+    majority = replace(examples, predicted=np.full_like(examples.gold, commonest))
+    measures = {}
+    for key in (*variant.metrics, *variant.also_scored):
+        compute = _MEASURES[variant.computed_as.get(key, key)]
+        measure, baseline = compute(examples), compute(majority)
+        if measure is not None and baseline is not None:
+            measures[key] = _with_baseline(measure, baseline.value())
+    return measures
 
 
 def _with_baseline(measure: Measure, baseline: float | None) -> Measure:
-    return replace(measure, details=lambda _: {"majority_baseline": baseline})
+    return replace(measure, details=lambda _: {MAJORITY_BASELINE: baseline})
 
 
-def _measures(
-    task: Task, rows: Rows, truth: Ints, predicted: Ints, names: Sequence[str]
-) -> dict[str, Measure]:
-    cells = rows.summed(classes.confusion(truth, predicted, len(names)))
-    sizes = rows.summed(np.ones(len(truth)))
-    right = rows.summed((truth == predicted).astype(int))
-    if task.name == "multirc":
-        f1 = classes.binary_f1(cells, 1, names[1], "F1a")
-        return {"f1": f1, "exact": mean_of("EM", right == sizes)}
-    accuracy = mean_of("Accuracy", right / sizes)
-    if task.name == "ax-g":
-        agree = rows.summed(predicted) != 1
-        return {"accuracy": accuracy, "parity": mean_of("Gender parity", agree)}
-    macro_f1, positive = classes.macro_f1(cells), _positive(task, names)
-    known = {
-        "accuracy": accuracy,
-        "mcc": classes.mcc(cells),
-        "macro_f1": macro_f1,
-        "f1": macro_f1 if positive is None else classes.binary_f1(cells, positive, names[positive]),
-    }
-    own_f1 = ["f1"] if positive is not None and not task.benchmarks else []
-    return {key: known[key] for key in [*task.metrics, "accuracy", *own_f1]}
-
-
-def _positive(task: Task, names: Sequence[str]) -> int | None:
-    """Of two classes, the one that F1 is about. In a user's table, its name has to say so."""
-    if len(names) != 2:
-        return None
-    if task.benchmarks:
-        return 1
-    return next((number for number, name in enumerate(names) if name.lower() in _POSITIVE), None)
-
-
-def number_measures(truth: Floats, predicted: Floats) -> dict[str, Measure]:
+def number_measures(gold: Floats, predicted: Floats) -> dict[str, Measure]:
     message = "A system predicts one value throughout, so its correlations are undefined."
-    notices = (Notice("constant-predictions", message),) if np.ptp(predicted) == 0 else ()
+    notices = (warning("constant-predictions", message),) if np.ptp(predicted) == 0 else ()
+    errors = abs(gold - predicted)
     return {
-        "pearson": replace(pearson(truth, predicted), notices=notices),
-        "spearman": spearman(truth, predicted),
+        "pearson": replace(pearson(gold, predicted), notices=notices),
+        "spearman": spearman(gold, predicted),
         # Not official, but a correlation says nothing about one pair.
         "mae": mean_of(
-            "Mean absolute error",
-            abs(truth - predicted),
-            scale=1,
-            ceiling=None,
-            higher_is_better=False,
+            "Mean absolute error", errors, scale=1, ceiling=None, higher_is_better=False
         ),
     }

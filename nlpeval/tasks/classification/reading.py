@@ -1,165 +1,69 @@
 """The layouts of GLUE, SuperGLUE and a user's own table, as a row for each labelled example."""
 
-import re
-import tomllib
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from functools import cache
+from collections.abc import Sequence
+from dataclasses import replace
 
-from nlpeval.core.bundle import bundled
-from nlpeval.core.results import InputError
+from nlpeval.core.files import Data
+from nlpeval.core.options import ColumnChoices
 from nlpeval.core.wording import counted, listed, quoted
-from nlpeval.formats.columns import Chosen, Role
-from nlpeval.formats.load import VALUE, Data, read_table
-from nlpeval.formats.records import join, unnest, with_column
+from nlpeval.formats.load import VALUE, read_table
+from nlpeval.formats.records import join, with_column
 from nlpeval.formats.table import Table, as_number
 from nlpeval.tasks.classification.labels import ID, LABEL, PREDICTION, PROBABILITIES
+from nlpeval.tasks.classification.nesting import flattened
+from nlpeval.tasks.classification.variants import Variant
 
 
-@dataclass(frozen=True)
-class Task:
-    """A row of `data/glue/tasks.toml`, which explains the fields."""
-
-    name: str
-    title: str
-    texts: Mapping[str, str]
-    metrics: Sequence[str]
-    labels: Sequence[str] = ()
-    aliases: Mapping[str, str] = field(default_factory=dict)
-    spellings: Sequence[str] = ()
-    benchmarks: Sequence[str] = ()
-    family: str = ""
-    asks: str = ""
-    example: str = ""
-    headerless: Sequence[str] = ()
-    averaged_as: str = ""
-
-    @property
-    def label(self) -> Role:
-        return replace(LABEL, usual=LABEL.usual + (" score similarity" * (self.name == "stsb")))
-
-    @property
-    def text_roles(self) -> list[Role]:
-        return [Role(name, usual) for name, usual in self.texts.items()]
-
-    @property
-    def roles(self) -> list[Role]:
-        return [ID, self.label, PREDICTION, PROBABILITIES, *self.text_roles]
-
-
-OWN_TABLE = Task(
-    "classify",
-    "Your own labels",
-    {
-        "text": "text sentence_?1? premise question1? input review content document",
-        "second_text": "second_text text_?(2|b|pair) sentence_?2 hypothesis question2",
-    },
-    ("accuracy", "macro_f1", "mcc"),
-)
-
-
-@cache
-def tasks() -> dict[str, Task]:
-    rows = tomllib.loads(bundled("data", "glue", "tasks.toml").read_text("utf-8"))
-    return {name: Task(name, **row) for name, row in rows.items()}
-
-
-def squeezed(name: str) -> str:
-    return re.sub(r"[^a-z0-9]", "", name.lower())
-
-
-def task_named(name: str) -> Task | None:
-    fits = (t for t in tasks().values() if squeezed(name) in [squeezed(t.name), *t.spellings])
-    return next(fits, None)
-
-
-def require_task(name: str) -> Task:
-    if (task := task_named(name)) is None:
-        raise InputError(f"There is no task {quoted(name)}. Use one of: {', '.join(tasks())}.")
-    return task
-
-
-def read_gold(task: Task, data: Data, chosen: Chosen | None) -> Table:
-    table = _flattened(task, read_table(data, task.roles, chosen, "gold"))
-    if not table.has_header or (VALUE in table.columns and table.find(task.label) is None):
-        table = _named(table, task)
+def read_gold(variant: Variant, data: Data, chosen: ColumnChoices | None) -> Table:
+    table = flattened(variant, read_table(data, variant.roles, chosen, "gold"))
+    if not table.has_header or (VALUE in table.columns and table.find(variant.label) is None):
+        table = _named(table, variant)
     ids = table.find(ID)
-    if filled := [c for role in task.text_roles if (c := table.find(role))]:
+    if filled := [c for role in variant.text_roles if (c := table.find(role))]:
         table = table.without_rows_blank_in(filled)
     elif ids:
         table = table.without_rows_blank_in([ids])
-    if task.name != "record":
+    if variant.kind != "text":
         hidden = {"-1", ""}
-        if table.find(task.label) is None and filled and "label" not in table.chosen:
+        if table.find(variant.label) is None and filled and "label" not in table.chosen:
             raise table.error(
                 f"it has no labels, as in a hidden test set; its columns are "
-                f"{listed(table.columns, 12)}. Use the dev set, or choose the label column "
-                "(--column label=NAME)."
+                f"{listed(table.columns, 12)}. Use the dev set, or choose the label column.",
+                remedy=table.choosing(variant.label),
             )
-        if set(table.keys(table.require(task.label))) <= hidden:
+        if set(table.keys(table.require(variant.label))) <= hidden:
             raise table.error(
                 "this split has no labels: they are all -1 or blank. Use the dev set."
             )
     return table
 
 
-def _named(table: Table, task: Task) -> Table:
+def _named(table: Table, variant: Variant) -> Table:
     """Name the columns of a file that has no header."""
     if "label" in table.chosen:
         return table
     if VALUE in table.columns:
         names = {VALUE: "label"}
-    elif task.headerless and max(map(int, table.columns)) == len(task.headerless):
-        names = {str(number): name for number, name in enumerate(task.headerless, 1)}
-    elif len(table.columns) <= 1 + len(task.texts):
+    elif variant.headerless and max(map(int, table.columns)) == len(variant.headerless):
+        names = {str(number): name for number, name in enumerate(variant.headerless, 1)}
+    elif len(table.columns) <= 1 + len(variant.texts):
 
         def size(column: str) -> int:
             return len("".join(set(table.texts(column))))
 
         label = min(reversed(list(table.columns)), key=size)
         others = [column for column in table.columns if column != label]
-        names = {label: "label"} | dict(zip(others, task.texts, strict=False))
+        names = {label: "label"} | dict(zip(others, variant.texts, strict=False))
     else:
         return table
     return replace(table, columns={names.get(c, c): cells for c, cells in table.columns.items()})
 
 
-def _flattened(task: Task, table: Table) -> Table:
-    """Open up SuperGLUE's nested records. Gold data and submissions nest alike."""
-
-    def nested(column: str) -> bool:
-        return column in table.columns and isinstance(table.columns[column][0], dict)
-
-    if task.name == "wsc" and nested("target"):
-        return unnest(table, "target")
-    if task.name == "record":
-        if "qas" in table.columns:
-            return unnest(unnest(table, "passage"), "qas")
-        if nested("idx"):
-            return _keyed(table, "query")
-    if task.name == "multirc":
-        if nested("idx"):
-            return _keyed(table, "paragraph", "question", "answer")
-        if nested("passage"):
-            table = unnest(unnest(table, "passage"), "questions", {"idx": "p", "text": "paragraph"})
-            table = unnest(table, "answers", {"idx": "q"})
-            parts = [table.keys(table.require(Role(name, name))) for name in ("p", "q", "idx")]
-            table = replace(table, columns=table.others(["p", "q"]))
-            return with_column(table, "idx", ["/".join(ids) for ids in zip(*parts, strict=True)])
-    return table
-
-
-def _keyed(table: Table, *parts: str) -> Table:
-    """Hugging Face's `idx` objects as one string."""
-    for row, cell in enumerate(cells := table.columns["idx"]):
-        if not isinstance(cell, dict) or not cell.keys() >= set(parts):
-            raise table.error(f"“idx” must have {listed(parts)}. Use Hugging Face's layout.", row)
-    return with_column(table, "idx", ["/".join(str(cell[p]) for p in parts) for cell in cells])
-
-
-def read_predictions(task: Task, name: str, data: Data, chosen: Chosen | None) -> Table:
+def read_predictions(
+    variant: Variant, name: str, data: Data, chosen: ColumnChoices | None
+) -> Table:
     own = {role: names for role, names in (chosen or {}).items() if role != "label"}
-    table = _flattened(task, read_table(data, (ID, LABEL, PREDICTION, PROBABILITIES), own, name))
+    table = flattened(variant, read_table(data, (ID, LABEL, PREDICTION, PROBABILITIES), own, name))
     cells = table.columns.get(VALUE, ())
     if cells and all(isinstance(cell, list) and len(cell) == 1 for cell in cells):
         return with_column(table, VALUE, [cell[0] for cell in cells])  # An array of shape (n, 1)
@@ -172,7 +76,9 @@ def read_predictions(task: Task, name: str, data: Data, chosen: Chosen | None) -
     label = None if table.find(PREDICTION) else table.find(LABEL)
     if label and table.others([label, table.find(ID), "score"]):
         message = f"{quoted(label)} was read as the predictions. If they are elsewhere,"
-        return table.noting("label-as-prediction", f"{message} add --column prediction=NAME.")
+        return table.noting(
+            "label-as-prediction", f"{message} choose their column.", table.choosing(PREDICTION)
+        )
     return table
 
 

@@ -1,26 +1,29 @@
 """Candidates and references, from line-aligned files, tables or lists, lined up."""
 
-import os
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from nlpeval.core.results import InputError, Notice
-from nlpeval.core.wording import counted, listed, quoted
-from nlpeval.formats.columns import CANDIDATE, ID, REFERENCE, SOURCE, SYSTEM, Chosen, Role
-from nlpeval.formats.decode import decode
-from nlpeval.formats.load import TABLE_SUFFIXES, Data, as_source, check_roles, read_table
-from nlpeval.formats.source import Source, distinct
+from nlpeval.core.files import Data
+from nlpeval.core.notices import InputError, Notice, SetOption
+from nlpeval.core.options import ColumnChoices
+from nlpeval.core.wording import counted, distinct, listed
+from nlpeval.formats.columns import CANDIDATE, ID, REFERENCE, SOURCE, SYSTEM
+from nlpeval.formats.load import read_table
 from nlpeval.formats.table import Table
+from nlpeval.formats.texts import (
+    check_lengths,
+    given_references,
+    present,
+    read_lines_or_table,
+    reference_lists,
+)
 
 ROLES = (CANDIDATE, REFERENCE, SOURCE, ID, SYSTEM)
-MAX_SEGMENT = 100_000
-MAX_REFERENCES = 1000
-_TEXT = Role("text", "text sentence")
+_ADD_REFERENCES = SetOption("references")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Segments:
     ids: Sequence[str]
     systems: Mapping[str, Sequence[str]]
@@ -30,54 +33,13 @@ class Segments:
     notices: Sequence[Notice] = ()
 
 
-def text_or_file(data: Data) -> Data:
-    """A string that names a file, or is spelt like a file name, is a path; any other is text."""
-    if not isinstance(data, str):
-        return data
-    is_path = os.path.isfile(data) or re.fullmatch(r"\S+\.(txt|[ct]sv|jsonl?|xlsx|gz)", data)
-    return data if is_path else [data]
-
-
-def read_lines_or_table(data: Data, role: Role, chosen: Chosen | None, name: str) -> Table:
-    """A table with a column for `role`. A plain text file is one such column."""
-    source = as_source(data)
-    if source is not None and source.suffix not in TABLE_SUFFIXES:
-        return _plain_lines(source, role)
-    table = read_table(data, (role, ID, SOURCE, _TEXT) if role in ROLES else (role,), chosen, name)
-    if table.find(role) is not None:
-        return table
-    if list(table.columns) == ["1"]:
-        table = table.noting("no-header", "it has no known header, so its first row is a segment.")
-    others = table.others([table.find(ID)])
-    if len(others) > 1:
-        return table
-    columns = {role.name if c in others else c: cells for c, cells in table.columns.items()}
-    return replace(table, columns=columns)  # One column of texts plays the role, whatever its name.
-
-
-def _plain_lines(source: Source, role: Role) -> Table:
-    text = decode(source)
-    if not (lines := text.lines()):
-        raise source.error("it is empty. Give one segment a line.")
-    notices = (*text.notices, *text.break_notices())
-    numbers = range(1, len(lines) + 1)
-    table = Table(source.name, {role.name: lines}, numbers, notices, has_header=False)
-    names = re.split("[,;\t]", lines[0][:1000])
-    is_header = len(names) > 1 and " " not in lines[0] and role.among(names)
-    if is_header or lines[0].startswith('{"'):
-        message = "it looks like a table, but was read as a segment a line. If it is one, end"
-        return table.noting("read-as-text", f"{message} its name in .csv, .tsv or .jsonl.")
-    return table
-
-
 def read_segments(
     candidates: Mapping[str, Data],
     references: Sequence[Data],
     source: Data | None = None,
-    chosen: Chosen | None = None,
+    chosen: ColumnChoices | None = None,
 ) -> Segments:
     """With no `references`, the one entry of `candidates` is a table that holds both."""
-    check_roles(chosen, ROLES)
     if not references:
         if source is not None:
             raise InputError("With one table, the source is a column of it. Name that “source”.")
@@ -94,17 +56,22 @@ def read_segments(
     return segments
 
 
-def _from_one_table(candidates: Mapping[str, Data], chosen: Chosen | None) -> Segments:
+def _from_one_table(candidates: Mapping[str, Data], chosen: ColumnChoices | None) -> Segments:
     if len(candidates) != 1:
-        raise InputError("There are no references. Give them with -r, or give one table with both.")
+        raise InputError(
+            "There are no references. Add them, or give one table with both.", _ADD_REFERENCES
+        )
     [(name, data)] = candidates.items()
     table = read_table(data, ROLES, chosen, name)
     if not table.has_header:
         raise table.error(
-            "there are no references. Give them with -r, or give a table whose header names "
-            "a candidate and a reference column."
+            "there are no references. Add them, or give a table whose header names a candidate "
+            "and a reference column.",
+            remedy=_ADD_REFERENCES,
         )
-    table = table.without_rows_blank_in([*_columns(table, CANDIDATE), *_columns(table, REFERENCE)])
+    table = table.without_rows_blank_in(
+        [*table.require_all(CANDIDATE), *table.require_all(REFERENCE)]
+    )
     if len(set(names := table.optional_texts(SYSTEM) or [])) > 1:
         return _from_rows_by_system(table, names)
     texts = _candidates(table)
@@ -139,25 +106,21 @@ def _segments(
     for table in golds:
         check_lengths(table, table.find_all(REFERENCE))
         extras |= table.others(column for role in ROLES for column in table.find_all(role))
-    given = _given_references(golds)
+    given = given_references(golds)
     ids = first.find(ID)
     names = distinct([name for name, _ in systems])
     return Segments(
         ids=first.keys(ids) if ids else [str(n) for n in range(1, len(first) + 1)],
         systems={name: texts for name, (_, texts) in zip(names, systems, strict=True)},
-        references=list(map(_present, given)),
+        references=list(map(present, given)),
         sources=first.optional_texts(SOURCE),
         extras=extras,
         notices=[*notices, *_blank_notices(given)],
     )
 
 
-def _columns(table: Table, role: Role) -> list[str]:
-    return table.find_all(role) or [table.require(role)]
-
-
 def _candidates(table: Table) -> dict[str, list[str]]:
-    check_lengths(table, columns := _columns(table, CANDIDATE))
+    check_lengths(table, columns := table.require_all(CANDIDATE))
     return {column: table.texts(column) for column in columns}
 
 
@@ -168,28 +131,6 @@ def _systems(tables: Mapping[str, Table]) -> list[tuple[str, list[str]]]:
         texts = _candidates(table)
         systems += [(name if len(texts) == 1 else f"{name} {c}", own) for c, own in texts.items()]
     return systems
-
-
-def reference_lists(tables: Sequence[Table]) -> list[list[str]]:
-    """Each row's references. A blank one is absent, unless the row has no other."""
-    return list(map(_present, _given_references(tables)))
-
-
-def _present(references: list[str]) -> list[str]:
-    return [text for text in references if text.strip()] or [""]
-
-
-def _given_references(tables: Sequence[Table]) -> list[list[str]]:
-    """Each row's references, blank ones too."""
-    columns = [_lists(table, name) for table in tables for name in _columns(table, REFERENCE)]
-    return [[text for cell in row for text in cell or [""]] for row in zip(*columns, strict=True)]
-
-
-def _lists(table: Table, column: str) -> list[list[str]]:
-    if not table.has_header:  # A line of plain text is one reference, even if it looks like a list.
-        cells = [[cell] if isinstance(cell, str) else cell for cell in table.columns[column]]
-        table = replace(table, columns={column: cells})
-    return table.text_lists(column)
 
 
 def _blank_notices(given: list[list[str]]) -> list[Notice]:
@@ -235,18 +176,3 @@ def _in_order_of(first: Table, table: Table) -> Table:
     if missing := [name for name in ids if name not in rows]:
         raise table.error(f"it lacks the ids {listed(missing)} of {first.name}. Use the same ids.")
     return table.take([rows[name] for name in ids])
-
-
-def check_lengths(table: Table, columns: Sequence[str]) -> None:
-    for column in columns:
-        for row, cell in enumerate(table.columns[column]):
-            if not isinstance(cell, str) and len(cell) > MAX_REFERENCES:
-                problem = f"{quoted(column)} holds over {MAX_REFERENCES:,} texts."
-                raise table.error(f"{problem} Give each segment a row of its own.", row)
-            longest = cell if isinstance(cell, str) else max(map(str, cell), key=len, default="")
-            if len(longest) > MAX_SEGMENT:
-                raise table.error(
-                    f"{quoted(column)} is over {MAX_SEGMENT:,} characters long. Put each segment "
-                    "on a line of its own.",
-                    row,
-                )

@@ -5,13 +5,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from nlpeval.core.results import InputError, Notice
+from nlpeval.core.files import Data
+from nlpeval.core.notices import InputError, Notice
 from nlpeval.core.wording import counted
 from nlpeval.formats.binary import as_text
 from nlpeval.formats.columns import Role
 from nlpeval.formats.decode import decode
 from nlpeval.formats.jsontext import read_json
-from nlpeval.formats.load import TABLE_SUFFIXES, Data, as_source, read_table
+from nlpeval.formats.load import TABLE_SUFFIXES, as_source, read_table
 from nlpeval.formats.source import Source
 
 Entry = dict[str, str]  # “query”, “document”, and “grade”, “score” or “rank”, as written.

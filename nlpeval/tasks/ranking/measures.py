@@ -4,8 +4,9 @@ import math
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from nlpeval.core.results import InputError
+from nlpeval.core.notices import InputError
 from nlpeval.core.wording import quoted
 
 
@@ -16,7 +17,7 @@ class Judged:
     found: Sequence[tuple[int, int]]  # The rank and grade of each judged result, by rank.
     grades: Sequence[int]  # Of all judged documents, highest first.
     returned: int
-    level: int
+    level: int = 1  # The lowest grade that is relevant.
 
     def relevant_ranks(self, k: float) -> list[int]:
         return [rank for rank, grade in self.found if rank <= k and grade >= self.level]
@@ -55,8 +56,13 @@ MEASURES: dict[str, tuple[str, Callable[[Judged, float], float]]] = {
 _OTHER_NAMES = {"rr": "mrr", "ap": "map", "r": "recall", "p": "precision"}
 
 
-def parse_measure(text: str) -> tuple[str, Callable[[Judged], float]]:
-    """The title and the function of a measure such as `ndcg@10`."""
+class RankingMeasure(NamedTuple):
+    title: str
+    score: Callable[[Judged], float]
+
+
+def parse_measure(text: str) -> RankingMeasure:
+    """A measure such as `ndcg@10`."""
     parts = re.fullmatch(r"([a-z]+)(?:@([1-9][0-9]{0,8}))?", text.strip().lower())
     name = _OTHER_NAMES.get(parts[1], parts[1]) if parts else ""
     if not parts or name not in MEASURES or (name == "precision" and not parts[2]):
@@ -64,4 +70,4 @@ def parse_measure(text: str) -> tuple[str, Callable[[Judged], float]]:
         raise InputError(f"There is no measure {quoted(text)}. Use {known}, as in ndcg@10, or map.")
     title, measure = MEASURES[name]
     k = int(parts[2]) if parts[2] else math.inf
-    return f"{title}@{k}" if parts[2] else title, lambda query: measure(query, k)
+    return RankingMeasure(f"{title}@{k}" if parts[2] else title, lambda query: measure(query, k))

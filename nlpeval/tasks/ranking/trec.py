@@ -12,9 +12,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
-from nlpeval.core.results import Floats, InputError, Ints, Notice
+from nlpeval.core.arrays import Floats, Ints
+from nlpeval.core.files import Data
+from nlpeval.core.notices import InputError, Notice, warning
 from nlpeval.core.wording import listed, quoted
-from nlpeval.formats.load import Data
 from nlpeval.formats.source import Source
 from nlpeval.formats.table import as_number
 from nlpeval.tasks.ranking.entries import QRELS, RUN, Entries, Entry
@@ -23,7 +24,7 @@ _MAX_RANK = 10**9
 _TYPES = {"query": pa.string(), "document": pa.string(), "rank": pa.int32(), "score": pa.float64()}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Qrels:
     grades: Mapping[str, Mapping[str, int]]  # By query, then by document.
     notices: list[Notice]
@@ -94,7 +95,7 @@ def read_run(data: Data, name: str) -> Run:
             "as in trec_eval, so they were read backwards. If the scores are ranks or distances, "
             "negate them, or give the run as “query document rank”."
         )
-        notices.append(Notice("score-rises-with-rank", message))
+        notices.append(warning("score-rises-with-rank", message))
     return Run(rankings, notices)
 
 

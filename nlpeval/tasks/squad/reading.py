@@ -4,9 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from nlpeval.core.results import Notice
-from nlpeval.formats.columns import Chosen, Role
-from nlpeval.formats.load import VALUE, Data, read_table
+from nlpeval.core.files import Data
+from nlpeval.core.notices import Notice
+from nlpeval.core.options import ColumnChoices
+from nlpeval.formats.columns import Role
+from nlpeval.formats.load import VALUE, read_table
 from nlpeval.formats.records import join, unnest
 from nlpeval.formats.table import Table, as_list, key, unpacked
 
@@ -21,7 +23,7 @@ GOLD_ROLES = (ID, QUESTION, CONTEXT, ANSWERS, TITLE)
 ROLES = (*GOLD_ROLES, PREDICTION, NO_ANSWER)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Questions:
     ids: Sequence[str]
     questions: Sequence[str]
@@ -44,7 +46,7 @@ class Answers:
     notices: Sequence[Notice]
 
 
-def read_questions(data: Data, chosen: Chosen | None = None) -> Questions:
+def read_questions(data: Data, chosen: ColumnChoices | None = None) -> Questions:
     table = read_table(data, GOLD_ROLES, chosen, "gold")
     if "paragraphs" in table.columns:
         table = unnest(unnest(table, "paragraphs"), "qas")
@@ -99,7 +101,11 @@ def _column(table: Table, role: Role) -> str:
 
 
 def read_answers(
-    gold: Questions, name: str, data: Data, no_answer: Data | None, chosen: Chosen | None = None
+    gold: Questions,
+    name: str,
+    data: Data,
+    no_answer: Data | None,
+    chosen: ColumnChoices | None = None,
 ) -> Answers:
     table = read_table(data, (ID, PREDICTION, NO_ANSWER), chosen, name)
     texts = table.texts(_column(table, PREDICTION))

@@ -1,0 +1,115 @@
+"""An evaluation as a view sees it: its names turned into systems, measures and rows."""
+
+from dataclasses import dataclass, replace
+from typing import Generic, Self, TypeVar
+
+import numpy as np
+
+from nlpeval.analysis.estimates import Method
+from nlpeval.analysis.selection import select
+from nlpeval.core.arrays import Floats, Ints
+from nlpeval.core.evaluation import Evaluation, System
+from nlpeval.core.measure import Measure
+from nlpeval.core.view import Condition, Relation, View
+
+E = TypeVar("E", bound=Evaluation, covariant=True)
+BETTER, WORSE = "better", "worse"
+_ROUNDING = 1e-9
+
+
+def changed(direction: str, system: str) -> Condition:
+    """The condition that a system does `BETTER` or `WORSE` on a row than the baseline."""
+    return Condition("change", Relation.CHANGED, direction, system)
+
+
+@dataclass(frozen=True)
+class Focus(Generic[E]):
+    evaluation: E
+    view: View
+    seed: int = 0
+    test: str = "bootstrap"
+
+    @property
+    def metric(self) -> str:
+        metrics = self.evaluation.metrics
+        return next((key for key in metrics if key == self.view.metric), metrics[0])
+
+    @property
+    def system(self) -> System:
+        return self._named(self.view.system)
+
+    @property
+    def baseline(self) -> System:
+        return self._named(self.view.baseline)
+
+    def _named(self, name: str | None) -> System:
+        systems = self.evaluation.systems
+        return next((system for system in systems if system.name == name), systems[0])
+
+    @property
+    def rival(self) -> System:
+        """The system to set against the baseline: the one in focus, or else the best other."""
+        if self.system is not self.baseline:
+            return self.system
+        others = (system for system in self.evaluation.systems if system is not self.baseline)
+        return max(others, key=self._merit, default=self.system)
+
+    def _merit(self, system: System) -> float:
+        measure = system.measures[self.metric]
+        return measure.sign * (measure.value() or 0)
+
+    @property
+    def pair(self) -> list[System]:
+        """The baseline and its rival; of one system, that one."""
+        return list(dict.fromkeys([self.baseline, self.rival]))
+
+    @property
+    def has_several_systems(self) -> bool:
+        return len(self.evaluation.systems) > 1
+
+    @property
+    def measure(self) -> Measure:
+        return self.system.measures[self.metric]
+
+    @property
+    def method(self) -> Method:
+        return Method(seed=self.seed, test=self.test, baseline=self.place(self.baseline))
+
+    def place(self, system: System) -> int:
+        """A system's place in the evaluation, which also fixes its colour."""
+        return self.evaluation.systems.index(system)
+
+    def on(self, system: System) -> Self:
+        """The same, with another system in focus."""
+        return replace(self, view=replace(self.view, system=system.name))
+
+    def row_measure(self, system: System) -> Measure:
+        """What says how well a system did on one row: the metric, or else the task's stand-in."""
+        measure = system.measures[self.metric]
+        return measure if measure.scores_rows else system.row_measure or measure
+
+    def row_merits(self, system: System) -> Floats:
+        """How well a system did on each row, with higher as better; NaN if it does not count."""
+        by_row = self.row_measure(system)
+        merits = by_row.sign * by_row.each()
+        if by_row is system.row_measure:
+            return np.where(system.measures[self.metric].counted(), merits, np.nan)
+        return merits
+
+    def gains(self, system: System) -> Floats:
+        """How much better than the baseline a system did on each row."""
+        return np.nan_to_num(self.row_merits(system) - self.row_merits(self.baseline))
+
+    def changed_rows(self, direction: str, system: System) -> Ints:
+        gains = self.gains(system)
+        return np.flatnonzero(gains > _ROUNDING if direction == BETTER else gains < -_ROUNDING)
+
+    def selected(self) -> Ints:
+        """The rows that meet the view's selection."""
+        changes = [test for test in self.view.selection if test.relation is Relation.CHANGED]
+        others = tuple(test for test in self.view.selection if test not in changes)
+        rows = select(self.evaluation, others)
+        for change in changes:
+            system = self.evaluation.system(change.system)
+            rows = np.intersect1d(rows, self.changed_rows(change.value, system), assume_unique=True)
+        return rows

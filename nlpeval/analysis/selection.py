@@ -1,0 +1,79 @@
+"""The rows that meet a selection."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from nlpeval.analysis.slices import numbers_of, slice_rows
+from nlpeval.core.arrays import Ints
+from nlpeval.core.evaluation import Cell, Examples, remembered
+from nlpeval.core.notices import InputError
+from nlpeval.core.view import Condition, Relation, Selection
+from nlpeval.core.wording import quoted
+from nlpeval.text.language import guess_language
+from nlpeval.text.words import words
+
+_NO_ROWS = np.array([], int)
+
+
+@remembered
+def select(examples: Examples, selection: Selection) -> Ints:
+    """The rows that meet every condition, in their order."""
+    rows: Ints = np.arange(len(examples))
+    for condition in selection:
+        rows = np.intersect1d(rows, _meeting(examples, condition), assume_unique=True)
+    return rows
+
+
+def _meeting(examples: Examples, condition: Condition) -> Ints:
+    feature, value, system = condition.feature, condition.value, condition.system
+    match condition.relation:
+        case Relation.EQUALS:
+            return slice_rows(examples, feature, system).get(value, _NO_ROWS)
+        case Relation.AT_MOST | Relation.ABOVE:
+            if (numbers := numbers_of(examples.feature(feature, system))) is None:
+                raise InputError(f"{quoted(feature)} is not a number. Choose one of its values.")
+            is_above = condition.relation is Relation.ABOVE
+            return np.flatnonzero(numbers > float(value) if is_above else numbers <= float(value))
+        case Relation.HAS:
+            return _having(examples, value)
+        case Relation.MENTIONS:
+            rows = zip(*examples.searched_columns(), strict=True)
+            return np.flatnonzero([any(_mentions(cell, value) for cell in row) for row in rows])
+        case Relation.IS_ROW:
+            return np.array([int(value) - 1])
+        case Relation.CHANGED:
+            raise ValueError("Only a `Focus` knows the baseline that a change is from.")
+
+
+def _mentions(cell: Cell, text: str) -> bool:
+    if isinstance(cell, str):
+        return text.casefold() in cell.casefold()
+    return isinstance(cell, Sequence) and any(_mentions(part, text) for part in cell)
+
+
+def _having(examples: Examples, phrase: str) -> Ints:
+    lang = _language(examples)
+    if not (wanted := words(phrase, lang)):  # Signs alone are looked for as they are.
+        return np.flatnonzero([phrase in text for text in examples.inputs])
+    index = word_rows(examples)
+    rows = set.intersection(*(set(index.get(word, ())) for word in wanted))
+    run = f" {' '.join(wanted)} "
+    in_order = (row for row in rows if run in f" {' '.join(words(examples.inputs[row], lang))} ")
+    return np.array(sorted(in_order), int)
+
+
+@remembered
+def word_rows(examples: Examples) -> dict[str, list[int]]:
+    """The rows whose input has each word."""
+    lang, rows = _language(examples), defaultdict(list)
+    for row, text in enumerate(examples.inputs):
+        for word in dict.fromkeys(words(text, lang)):
+            rows[word].append(row)
+    return dict(rows)
+
+
+@remembered
+def _language(examples: Examples) -> str:
+    return guess_language(examples.inputs)

@@ -1,0 +1,57 @@
+"""A result's sections and notices as text for a terminal."""
+
+import re
+import sys
+from collections.abc import Callable
+
+import pandas as pd
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from nlpeval.core.notices import Remedy, Severity
+from nlpeval.reporting.export import cell_text
+from nlpeval.reporting.result import AnyResult
+
+_PIPED_WIDTH = 220
+
+
+def with_flag(message: str, flag: str) -> str:
+    return f"{message} Use {flag}" if flag else message
+
+
+def rendered(result: AnyResult, spelled: Callable[[Remedy | None], str]) -> str:
+    """`spelled` gives the flag that applies a remedy."""
+    console = Console(width=None if sys.stdout.isatty() else _PIPED_WIDTH)
+    with console.capture() as captured:
+        console.print(_plain(result.summary, "bold"))
+        for section in result.printed_sections():
+            console.print()
+            console.print(_plain(section.title, "bold"), _plain(section.note, "dim"), sep="  ")
+            if section.answer:
+                console.print(_plain(section.answer))
+            if section.table is not None and len(section.table):
+                console.print(_table(section.table))
+        console.print()
+        for notice in result.notices:
+            text = with_flag(f"{notice.severity.heading}: {notice.message}", spelled(notice.remedy))
+            style = "yellow" if notice.severity is Severity.WARNING else ""
+            console.print(_plain(text, style), soft_wrap=True)  # A flag must stay in one piece.
+        if more := result.tabs_not_shown():
+            console.print(_plain(f"More with --show: {', '.join(more)}", "dim"))
+    return re.sub(r"(?m) +$", "", captured.get()).rstrip()
+
+
+def _table(frame: pd.DataFrame) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for name in frame.columns:
+        table.add_column(_plain(str(name)), overflow="fold")
+    for row in frame.itertuples(index=False):
+        table.add_row(*(_plain(cell_text(cell)) for cell in row))
+    return table
+
+
+def _plain(text: str, style: str = "") -> Text:
+    """Text that the terminal shows, and neither it nor Rich obeys."""
+    return Text(re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", text), style)

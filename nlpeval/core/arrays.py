@@ -1,0 +1,30 @@
+"""The types of arrays, and arithmetic in which the undefined is NaN."""
+
+import math
+from typing import Any, SupportsFloat
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer[Any]]
+Mask = NDArray[np.bool_]
+
+
+def defined(number: SupportsFloat) -> float | None:
+    """Arrays mark the undefined with NaN; results mark it with `None`."""
+    return float(number) if math.isfinite(number) else None
+
+
+def ratio(top: ArrayLike, bottom: ArrayLike, otherwise: float = np.nan) -> Floats:
+    """`top / bottom`, and `otherwise` where the bottom is 0."""
+    top, bottom = np.broadcast_arrays(np.asarray(top, float), np.asarray(bottom, float))
+    quotient: Floats = np.divide(
+        top, bottom, out=np.full(top.shape, otherwise, float), where=bottom != 0
+    )
+    return quotient
+
+
+def f_score(precision: ArrayLike, recall: ArrayLike, beta: float = 1) -> Floats:
+    precision, recall = np.asarray(precision, float), np.asarray(recall, float)
+    return ratio((1 + beta**2) * precision * recall, beta**2 * precision + recall, 0)

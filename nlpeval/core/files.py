@@ -1,0 +1,54 @@
+"""What a request holds as a file: a path, an upload, or data that is in Python already."""
+
+import hashlib
+import os
+from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+from typing import Any, Self
+
+import pandas as pd
+
+_PACKED_SUFFIXES = (".gz", ".bz2", ".xz")
+
+
+@dataclass(frozen=True)
+class File:
+    """Bytes or a path to them, under the name that messages use."""
+
+    name: str
+    content: bytes | Path = field(repr=False)
+
+    @classmethod
+    def from_path(cls, path: str | os.PathLike[str]) -> Self:
+        return cls(os.fsencode(path).decode(errors="replace"), Path(path))
+
+    @classmethod
+    def from_text(cls, name: str, text: str) -> Self:
+        return cls(name, text.encode(errors="replace"))
+
+    @property
+    def path(self) -> PurePosixPath:
+        """The name as a path, without a final `.gz`."""
+        path = PurePosixPath(self.name.replace("\\", "/"))
+        return path.parent / path.stem if path.suffix.lower() in _PACKED_SUFFIXES else path
+
+    @property
+    def suffix(self) -> str:
+        return self.path.suffix.lower()
+
+    @property
+    def fingerprint(self) -> Hashable:
+        """Changes when the name or the content does."""
+        if isinstance(self.content, bytes):
+            return self.name, self._digest
+        changed = self.content.stat().st_mtime_ns if os.path.isfile(self.content) else None
+        return self.name, self.content, changed
+
+    @cached_property
+    def _digest(self) -> bytes:
+        return hashlib.blake2b(self.content).digest() if isinstance(self.content, bytes) else b""
+
+
+Data = str | os.PathLike[str] | File | pd.DataFrame | Mapping[Any, Any] | Iterable[Any]

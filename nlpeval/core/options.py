@@ -1,0 +1,174 @@
+"""What a task can be given: slots for files, and options.
+
+A task declares each once. Its flags, its keywords and its widgets all come from that.
+"""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Generic, TypeVar
+
+from nlpeval.core.notices import InputError
+from nlpeval.core.wording import quoted
+
+T = TypeVar("T")
+ColumnChoices = Mapping[str, str | Sequence[str]]  # From a role to the columns that fill it.
+
+
+@dataclass(frozen=True, kw_only=True)
+class Argument:
+    """Anything that a request holds by name."""
+
+    name: str  # The keyword in Python.
+    label: str  # On a page.
+    help: str  # For every interface, so with no flag or keyword in it.
+    flags: tuple[str, ...] = ()  # Only if they are not `--the-name`.
+
+    @property
+    def flag(self) -> str:
+        return self.flags[0] if self.flags else f"--{self.name.replace('_', '-')}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Slot(Argument):
+    """A place for files."""
+
+    several: bool = False  # In a system's slot: whether one system may have several files.
+    required: bool = True
+    positional: bool = True  # On the command line; else it follows its flag.
+    takes_text: bool = False  # Whether its lines may be given in place of a file.
+
+
+@dataclass(frozen=True, kw_only=True)
+class Option(Argument, Generic[T]):
+    """A setting of the request, or of each system. Its kind is one of the classes below."""
+
+    default: T
+    per_system: bool = False
+    unset: str = ""  # What leaving it out means, in a few words.
+
+    def from_python(self, value: Any) -> T:
+        """The value as a request holds it."""
+        same: T = value
+        return same
+
+    def from_words(self, words: Sequence[str]) -> T:
+        """The value from what was typed, a word for each time that its flag was given."""
+        return self.from_python(words[-1])
+
+    def to_words(self, value: T) -> list[str]:
+        """What `from_words` would read as this value."""
+        return [str(value)]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Text(Option[str | None]):
+    default: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class OneOf(Option[T]):
+    choices: Callable[[], Sequence[str]]
+    are_many: bool = False  # Too many to list in the help.
+
+
+@dataclass(frozen=True, kw_only=True)
+class Switch(Option[bool]):
+    default: bool = False
+
+    def from_words(self, words: Sequence[str]) -> bool:
+        return True
+
+
+@dataclass(frozen=True, kw_only=True)
+class Integer(Option[int]):
+    least: int = 0
+
+    def from_words(self, words: Sequence[str]) -> int:
+        return _number(self, words[-1], int, "a whole number")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Number(Option[float | None]):
+    default: float | None = None
+
+    def from_words(self, words: Sequence[str]) -> float:
+        return _number(self, words[-1], float, "a number")
+
+
+@dataclass(frozen=True, kw_only=True)
+class CommaList(Option[tuple[str, ...]]):
+    """Words that are typed in one go, with commas between them."""
+
+    default: tuple[str, ...] = ()
+
+    def from_python(self, value: str | Iterable[object]) -> tuple[str, ...]:
+        words = value.split(",") if isinstance(value, str) else map(str, value)
+        stripped = tuple(word.strip() for word in words)
+        return stripped if any(stripped) else ()
+
+    def to_words(self, value: tuple[str, ...]) -> list[str]:
+        return [",".join(value)]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ManyOf(Option[tuple[str, ...]]):
+    """Several names, such as metrics: from a list of usual ones, or typed."""
+
+    usual: Callable[[], Mapping[str, str]]  # From a name to its title.
+    # Raises an `InputError` for a name that a visitor to the dashboard may not type.
+    check_typed: Callable[[str], None] | None = None
+
+    def from_python(self, value: str | Iterable[str]) -> tuple[str, ...]:
+        return (value,) if isinstance(value, str) else tuple(value)
+
+    def from_words(self, words: Sequence[str]) -> tuple[str, ...]:
+        return tuple(words)
+
+    def to_words(self, value: tuple[str, ...]) -> list[str]:
+        return list(value)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ColumnsByRole(Option[ColumnChoices]):
+    default: ColumnChoices = field(default_factory=dict)
+
+    def from_python(self, value: ColumnChoices) -> ColumnChoices:
+        return {role: tuple(several(names)) for role, names in value.items()}
+
+    def from_words(self, words: Sequence[str]) -> ColumnChoices:
+        """
+        >>> COLUMNS.from_words(["reference=a", "reference=b"])
+        {'reference': ('a', 'b')}
+        """
+        choices: dict[str, list[str]] = {}
+        for word in words:
+            role, equals, name = word.partition("=")
+            if not equals:
+                raise InputError(
+                    f"{quoted(role)} does not choose a column. Write ROLE=NAME, as in "
+                    "candidate=output."
+                )
+            choices.setdefault(role.strip().lower(), []).append(name.strip())
+        return self.from_python(choices)
+
+    def to_words(self, value: ColumnChoices) -> list[str]:
+        return [f"{role}={name}" for role, names in value.items() for name in several(names)]
+
+
+def several(names: str | Sequence[str]) -> Sequence[str]:
+    return [names] if isinstance(names, str) else names
+
+
+def _number(option: Argument, word: str, convert: Callable[[str], T], kind: str) -> T:
+    try:
+        return convert(word)
+    except ValueError:
+        raise InputError(f"{option.label}: {quoted(word)} is not {kind}.") from None
+
+
+COLUMNS = ColumnsByRole(
+    name="columns",
+    label="Columns",
+    help="The column that plays a role, where its name is not a usual one.",
+    flags=("--column",),
+)

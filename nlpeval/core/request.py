@@ -1,0 +1,139 @@
+"""What was asked. Python, the command line and the dashboard each build one, and run it alike."""
+
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import ParamSpec, Self, TypeVar, cast
+
+from nlpeval.core.files import Data, File
+from nlpeval.core.memo import Memo
+from nlpeval.core.options import Argument, Option, Slot
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Inputs:
+    """Files and options by name. What is left out has its default."""
+
+    files: Mapping[str, tuple[Data, ...]] = field(default_factory=dict)
+    options: Mapping[str, object] = field(default_factory=dict)
+
+    def files_in(self, slot: Slot) -> tuple[Data, ...]:
+        return self.files.get(slot.name, ())
+
+    def file(self, slot: Slot) -> Data:
+        """The file in a slot that is required."""
+        return self.files[slot.name][0]
+
+    def optional_file(self, slot: Slot) -> Data | None:
+        return next(iter(self.files_in(slot)), None)
+
+    def get(self, option: Option[T]) -> T:
+        return cast(T, self.options.get(option.name, option.default))
+
+    def with_files(self, slot: Slot, *files: Data) -> Self:
+        others = {name: kept for name, kept in self.files.items() if name != slot.name}
+        return replace(self, files={**others, slot.name: files} if files else others)
+
+    def with_option(self, option: Option[T], value: T) -> Self:
+        others = {name: kept for name, kept in self.options.items() if name != option.name}
+        is_default = value == option.default
+        return replace(self, options=others if is_default else {**others, option.name: value})
+
+    def only(self, *arguments: Argument) -> Self:
+        names = {argument.name for argument in arguments}
+        return replace(
+            self,
+            files={name: files for name, files in self.files.items() if name in names},
+            options={name: value for name, value in self.options.items() if name in names},
+        )
+
+    @property
+    def key(self) -> Hashable:
+        """Equal only if the same is asked of the same data."""
+        files = {name: tuple(map(_fingerprint, files)) for name, files in self.files.items()}
+        return frozenset(files.items()), repr(sorted(self.options.items()))
+
+
+@dataclass(frozen=True, kw_only=True)
+class SystemInputs(Inputs):
+    """A system with its own files, and the options in which it differs from the request."""
+
+    name: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Request(Inputs):
+    """A task, its gold files, its options and its systems. A change makes a new request."""
+
+    task: str
+    systems: tuple[SystemInputs, ...] = ()
+
+    def get(self, option: Option[T], system: SystemInputs | None = None) -> T:
+        """An option's value: the system's own, else the request's, else the default."""
+        if system is not None and option.name in system.options:
+            return system.get(option)
+        return super().get(option)
+
+    def system(self, name: str | None) -> SystemInputs | None:
+        return next((system for system in self.systems if system.name == name), None)
+
+    def all_files(self) -> list[Data]:
+        owners = (self, *self.systems)
+        return [data for owner in owners for files in owner.files.values() for data in files]
+
+    def with_system(self, name: str, new: SystemInputs) -> Self:
+        systems = (new if system.name == name else system for system in self.systems)
+        return replace(self, systems=tuple(systems))
+
+    def gold(self, *arguments: Argument) -> Self:
+        """These files and options alone, with no system."""
+        return replace(super().only(*arguments), systems=())
+
+    def only(self, *arguments: Argument) -> Self:
+        """These files and options alone, of the request and of each system."""
+        systems = tuple(system.only(*arguments) for system in self.systems)
+        return replace(self.gold(*arguments), systems=systems)
+
+    def each_system(self, *arguments: Argument) -> list[Self]:
+        """For each system, a request with that system and these files and options alone."""
+        part = self.only(*arguments)
+        return [replace(part, systems=(system,)) for system in part.systems]
+
+    @property
+    def key(self) -> Hashable:
+        return self.task, super().key, tuple((system.name, system.key) for system in self.systems)
+
+
+def _fingerprint(data: Data) -> Hashable:
+    return data.fingerprint if isinstance(data, File) else _Identity(data)
+
+
+@dataclass(frozen=True, eq=False)
+class _Identity:
+    """Python data as a key. It is held, so that no other object can take its address."""
+
+    data: Data
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Identity) and other.data is self.data
+
+    def __hash__(self) -> int:
+        return id(self.data)
+
+
+class Cache:
+    """The results of steps, by their arguments.
+
+    A step is given only the part of the request that it needs. So it cannot depend on more than
+    its key holds, and a change to any other part leaves its result in place.
+    """
+
+    def __init__(self, size: int = 64) -> None:
+        self._memo = Memo(size)
+
+    def call(self, step: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+        values = [*args, *kwargs.values()]
+        keys = tuple(value.key if isinstance(value, Request) else value for value in values)
+        return self._memo((step, keys, tuple(kwargs)), lambda: step(*args, **kwargs))

@@ -1,0 +1,36 @@
+"""A figure with its uncertainty."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+Record = dict[str, Any]  # An object of the JSON output, or a row of a table.
+
+
+@dataclass(frozen=True)
+class Score:
+    """A figure with its 95% interval.
+
+    Attributes:
+        value: The figure, or `None` if it is undefined.
+        low: The interval's lower end; `None` with too few examples.
+        high: Its upper end.
+        p: For a difference, or a system that is not the baseline: the paired test's p-value.
+        signature: The settings that it was computed with, to quote beside it.
+        details: The metric's own parts, such as BLEU's precisions.
+        reason: Why the value is undefined.
+    """
+
+    value: float | None
+    low: float | None = None
+    high: float | None = None
+    p: float | None = None
+    signature: str = ""
+    details: Mapping[str, Any] = field(default_factory=dict)
+    reason: str | None = None
+
+    def to_dict(self) -> Record:
+        """The score as it stands in the JSON output."""
+        figures = {"value": self.value, "low": self.low, "high": self.high, "p": self.p}
+        evidence = {"signature": self.signature, "details": self.details, "reason": self.reason}
+        return figures | {key: value for key, value in evidence.items() if value}

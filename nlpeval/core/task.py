@@ -1,0 +1,93 @@
+"""All that the interfaces know about a task, or about a study."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Generic, TypeVar
+
+from nlpeval.core.files import File
+from nlpeval.core.notices import InputError, SetOption
+from nlpeval.core.options import COLUMNS, Option, Slot
+from nlpeval.core.request import Cache, Request
+from nlpeval.core.wording import listed, quoted
+
+Outcome = TypeVar("Outcome", covariant=True)
+FilesBySystem = Mapping[str, tuple[File, ...]]
+
+
+@dataclass(frozen=True)
+class Page:
+    """A page of the dashboard. Tasks that share one are chosen from a list on it."""
+
+    path: str  # Its address, which stays the same in every release.
+    name: str  # In the navigation.
+    tagline: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sample:
+    """Bundled data that a page opens on."""
+
+    title: str = "Sample"
+    description: str
+    files: Mapping[str, Sequence[str]]  # By slot, as paths under `data/`.
+    options: Mapping[str, object] = field(default_factory=dict)  # As Python's keywords take them.
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Task(ABC, Generic[Outcome]):
+    """What a task takes, where it is offered, and how a request for it is run."""
+
+    name: str  # Of its command, unless it is one of a family.
+    title: str
+    help: str  # A sentence on what it is for.
+    about: str = ""  # What its examples ask, where its page has several tasks.
+    page: Page
+    slots: Sequence[Slot]  # For the files that belong to no system.
+    system_slots: Sequence[Slot] = ()  # The first holds the outputs, and names the system.
+    options: Sequence[Option[Any]] = ()
+    roles: Sequence[str] = ()  # What the columns of its files can be chosen for.
+    samples: Sequence[Sample] = ()
+    opens_on: str | None = None  # The tab that its page opens on, if not the first.
+    family: str | None = None  # The command that it shares with others, as `glue`.
+    spellings: Sequence[str] = ()  # Other names for it within its family.
+    # Options of its family that it cannot take, each with the reason. It ignores any others.
+    refuses: Mapping[str, str] = field(default_factory=dict)
+    # The gold data's ids, which tell a dict of outputs by id from a dict of systems by name.
+    gold_ids: Callable[[Request, Cache], Sequence[str]] | None = None
+    # Sorts files into systems, where each file is not one system.
+    group_files: Callable[[Sequence[File]], FilesBySystem] | None = None
+
+    @property
+    def command(self) -> str:
+        return self.family or self.name
+
+    @property
+    def all_options(self) -> Sequence[Option[Any]]:
+        """Its own, and those that come with its kind."""
+        return (*self.options, COLUMNS) if self.roles else self.options
+
+    def option(self, name: str) -> Option[Any] | None:
+        return next((option for option in self.all_options if option.name == name), None)
+
+    def slot(self, name: str) -> Slot | None:
+        return next((slot for slot in (*self.slots, *self.system_slots) if slot.name == name), None)
+
+    def missing(self, request: Request) -> list[Slot]:
+        """The required slots that the request leaves empty."""
+        empty = [slot for slot in self.slots if not request.files_in(slot)]
+        if self.system_slots and not request.systems:
+            empty.append(self.system_slots[0])
+        return [slot for slot in empty if slot.required]
+
+    def run(self, request: Request, cache: Cache) -> Outcome:
+        """The one path from a request to its result."""
+        if missing := self.missing(request):
+            raise InputError(f"Add the {missing[0].label.lower()}.", SetOption(missing[0].name))
+        if unknown := [role for role in request.get(COLUMNS) if role not in self.roles]:
+            advice = f"Use {listed(self.roles, 12)}." if self.roles else "Leave it out."
+            raise InputError(f"No column plays the role {quoted(unknown[0])} here. {advice}")
+        return cache.call(self._run, request, cache)
+
+    @abstractmethod
+    def _run(self, request: Request, cache: Cache) -> Outcome: ...

@@ -1,0 +1,78 @@
+"""What is looked at. It never changes a score."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+
+WORD = "word"  # The feature of a condition on the input's words.
+
+
+class Relation(StrEnum):
+    EQUALS = "="  # The value names one of the feature's slices.
+    AT_MOST = "≤"
+    ABOVE = ">"
+    HAS = "has"  # The input has these words, in this order.
+    MENTIONS = "mentions"  # The id, a text or an output has these characters, in any case.
+    IS_ROW = "is"  # The value is the row's number, from 1.
+    CHANGED = "is changed"  # The value is `better` or `worse`, than the baseline.
+
+
+@dataclass(frozen=True)
+class Condition:
+    """A test that each row passes or fails."""
+
+    feature: str
+    relation: Relation
+    value: str
+    system: str | None = None  # Whose output it is about.
+
+    @classmethod
+    def has(cls, words: str) -> "Condition":
+        return cls(WORD, Relation.HAS, words)
+
+    @classmethod
+    def mentions(cls, text: str) -> "Condition":
+        return cls("text", Relation.MENTIONS, text)
+
+    @classmethod
+    def row(cls, index: int) -> "Condition":
+        return cls("row", Relation.IS_ROW, str(index + 1))
+
+    def __str__(self) -> str:
+        if self.relation in (Relation.HAS, Relation.MENTIONS):
+            return f"{self.relation} “{self.value}”"
+        if self.relation is Relation.IS_ROW:
+            return f"row {self.value}"
+        if self.relation is Relation.CHANGED:
+            return f"{self.value} with {self.system}"
+        test = f"{self.feature} {self.relation} {self.value}"
+        return f"{test} for {self.system}" if self.system else test
+
+
+Selection = tuple[Condition, ...]  # The rows that meet all of them.
+
+
+@dataclass(frozen=True, kw_only=True)
+class View:
+    """Where a name is `None`, or is no longer there, the first is meant."""
+
+    metric: str | None = None
+    system: str | None = None  # In focus.
+    baseline: str | None = None
+    tabs: tuple[str, ...] = ()  # The open ones: one on a page, any number in a terminal.
+    choices: Mapping[str, str] = field(default_factory=dict)  # Within tabs, by their labels.
+    selection: Selection = ()
+
+    def choosing(self, label: str, value: str) -> "View":
+        return replace(self, choices={**self.choices, label: value})
+
+    def renamed(self, names: Mapping[str, str]) -> "View":
+        """The same view after systems were given these new names."""
+
+        def new(name: str | None) -> str | None:
+            return None if name is None else names.get(name, name)
+
+        selection = (replace(test, system=new(test.system)) for test in self.selection)
+        return replace(
+            self, system=new(self.system), baseline=new(self.baseline), selection=tuple(selection)
+        )

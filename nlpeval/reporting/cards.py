@@ -1,0 +1,45 @@
+"""An example as a card that can be read whole."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from html import escape
+
+from nlpeval.reporting.marks import Markup, safe
+from nlpeval.reporting.style import colour
+
+
+@dataclass(frozen=True)
+class Line:
+    label: str
+    text: str  # Or `Markup`.
+    aside: str = ""  # A verdict or a score.
+    shade: int | None = None  # The place of the system whose output it is.
+
+
+@dataclass(frozen=True, kw_only=True)
+class Card:
+    title: str = ""
+    lines: Sequence[Line]
+    folded: Sequence[Line] = ()  # Long texts, each opened by a click.
+
+
+def card_html(card: Card, name: str = "") -> Markup:
+    """`name` is the example's id."""
+    head = f'<p class="nl-title" dir="auto">{safe(card.title)}</p>' if card.title else ""
+    corner = f'<small class="nl-id" title="{escape(name)}">{escape(name)}</small>' if name else ""
+    lines = "".join(map(_line, card.lines))
+    folded = "".join(
+        f'<details><summary>{escape(line.label)}</summary><div dir="auto">{safe(line.text)}</div>'
+        "</details>"
+        for line in card.folded
+    )
+    return Markup(f'<article class="nl-example">{corner}{head}{lines}{folded}</article>')
+
+
+def _line(line: Line) -> str:
+    label = escape(line.label) + (f" · {escape(line.aside)}" if line.aside else "")
+    style = "" if line.shade is None else f' style="--shade:{colour(line.shade)}"'
+    return (
+        f'<div class="nl-line"{style}><small>{label}</small> '
+        f'<span dir="auto">{safe(line.text)}</span></div>'
+    )

@@ -1,0 +1,89 @@
+"""An evaluation's examples, as a table and as cards."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from nlpeval.analysis.focus import Focus
+from nlpeval.core.arrays import defined
+from nlpeval.core.evaluation import Cell, Columns, Evaluation, System, remembered
+from nlpeval.core.wording import figure
+from nlpeval.reporting.cards import Card, Line
+from nlpeval.reporting.export import cell_text
+from nlpeval.reporting.tables import Column, flat, frame
+
+_ALL_SYSTEMS_UP_TO = 3  # With more, a card has only the baseline and its rival.
+
+
+@remembered
+def all_examples(evaluation: Evaluation) -> pd.DataFrame:
+    """A row for each example, with its texts, each system's scores and outputs, and features."""
+    columns: list[Column] = [("id", evaluation.ids), *_flat(evaluation.texts)]
+    for system in evaluation.systems:
+        measures = {key: system.measures[key] for key in evaluation.metrics}
+        scores = {key: measure.each() for key, measure in measures.items() if measure.scores_rows}
+        known = [(key, values) for key, values in scores.items() if np.isfinite(values).any()]
+        columns += _of_system(evaluation, system, [*known, *_flat(system.outputs)])
+    features = evaluation.features.items()
+    columns += _flat({name: each.values for name, each in features if name not in evaluation.texts})
+    return frame([*columns, *_flat(evaluation.long_texts)])
+
+
+def brief_examples(focus: Focus[Evaluation]) -> pd.DataFrame:
+    """A row for each example, with no more than a card has."""
+    evaluation = focus.evaluation
+    columns: list[Column] = [("id", evaluation.ids), *_flat(evaluation.texts)]
+    for system in carded_systems(focus):
+        measure = focus.row_measure(system)
+        outputs = [*_flat(system.outputs), (measure.title, measure.each())]
+        columns += _of_system(evaluation, system, outputs)
+    return frame(columns)
+
+
+def _flat(columns: Columns) -> list[Column]:
+    return [(name, [flat(cell) for cell in cells]) for name, cells in columns.items()]
+
+
+def _of_system(evaluation: Evaluation, system: System, columns: Sequence[Column]) -> list[Column]:
+    prefix = f"{system.name} " if len(evaluation.systems) > 1 else ""
+    return [(prefix + name, cells) for name, cells in columns]
+
+
+def carded_systems(focus: Focus[Evaluation]) -> Sequence[System]:
+    systems = focus.evaluation.systems
+    return systems if len(systems) <= _ALL_SYSTEMS_UP_TO else focus.pair
+
+
+def output_line(
+    focus: Focus[Evaluation], system: System, row: int, text: str, verdict: str = ""
+) -> Line:
+    """A system's output in its colour, with a verdict or else its score on the row."""
+    measure = focus.row_measure(system).take(np.array([row]))
+    value = defined(measure.each()[0])
+    score = "" if value is None else f"{measure.title} {figure(value, measure.digits)}"
+    return Line(system.name, text, aside=verdict or score, shade=focus.place(system))
+
+
+def text_lines(columns: Columns, row: int) -> list[Line]:
+    return [Line(name, _text(cells[row])) for name, cells in columns.items()]
+
+
+def plain_cards(focus: Focus[Evaluation], rows: Sequence[int]) -> list[Card]:
+    """The texts and the outputs as they are, for a task with no cards of its own."""
+    return [_plain_card(focus, row) for row in rows]
+
+
+def _plain_card(focus: Focus[Evaluation], row: int) -> Card:
+    outputs = [
+        output_line(focus, system, row, " · ".join(_text(c[row]) for c in system.outputs.values()))
+        for system in carded_systems(focus)
+    ]
+    return Card(
+        lines=[*text_lines(focus.evaluation.texts, row), *outputs],
+        folded=text_lines(focus.evaluation.long_texts, row),
+    )
+
+
+def _text(cell: Cell) -> str:
+    return cell_text(flat(cell))

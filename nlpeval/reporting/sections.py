@@ -1,0 +1,82 @@
+"""Sections: all that is shown of a result, in a form that every interface can draw."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from nlpeval.core.arrays import Floats
+from nlpeval.core.notices import Remedy
+from nlpeval.core.view import Selection, View
+from nlpeval.reporting.cards import Card
+
+Subject = TypeVar("Subject", contravariant=True)
+
+
+@dataclass(frozen=True)
+class Link:
+    """What a click selects."""
+
+    selection: Selection
+    label: str = ""  # Only a link that no chart draws needs one.
+    metric: str | None = None  # The metric that it also brings into view.
+
+
+@dataclass(frozen=True)
+class Choice:
+    """A list to choose from on a page. Anywhere else, its default holds."""
+
+    label: str
+    options: Mapping[str, str]  # From a value to how it is shown.
+    chosen: str
+
+    @classmethod
+    def of(
+        cls,
+        view: View,
+        label: str,
+        options: Mapping[str, str] | Sequence[str],
+        default: str | None = None,
+    ) -> "Choice":
+        """What the view has chosen; failing that the default, or the first."""
+        shown = options if isinstance(options, Mapping) else {value: value for value in options}
+        wanted = (view.choices.get(label), default, *shown)
+        return cls(label, shown, next(value for value in wanted if value and value in shown))
+
+
+@dataclass(frozen=True)
+class Order:
+    """How examples are listed: by rising key, with NaN last."""
+
+    title: str
+    keys: Floats
+
+
+@dataclass(frozen=True, kw_only=True)
+class Section:
+    title: str  # Sections with the same title are the same section.
+    answer: str = ""  # What it shows, in a sentence.
+    note: str = ""  # How to read it.
+    table: pd.DataFrame | None = None
+    chart: Callable[[], go.Figure] | None = None  # Of the table's figures.
+    cards: Sequence[Card] = ()  # Shown in place of the table, wherever HTML can be.
+    # The rest acts only on a page.
+    links: Sequence[Link] = ()  # One for each mark of the chart; without a chart, a list.
+    choices: Sequence[Choice] = ()
+    remedies: Sequence[Remedy] = ()
+    order: Order | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tab(Generic[Subject]):
+    """Sections on one question, made only when they are asked for."""
+
+    name: str  # For `--show` and `show()`, so it stays the same in every release.
+    title: str
+    sections: Callable[[Subject], Sequence[Section]]
+    applies: Callable[[Subject], bool] = lambda _: True  # Must be cheap.
+    # Where nothing can be chosen: all that a page would offer in turn. By default, `sections`.
+    in_full: Callable[[Subject], Sequence[Section]] | None = None
+    reported: bool = True  # Whether a report has it even if it is not open.

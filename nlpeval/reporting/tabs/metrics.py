@@ -1,0 +1,99 @@
+"""Metrics against each other: where they agree, and how each ranks the same things."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from nlpeval.core.arrays import defined
+from nlpeval.core.measure import Measure
+from nlpeval.core.view import Condition, View
+from nlpeval.core.wording import figure
+from nlpeval.reporting import tables
+from nlpeval.reporting.plots import Cell, heat_map, scatter
+from nlpeval.reporting.sections import Choice, Link, Order, Section
+
+_DECIMALS = 9  # Scores that differ by less are tied.
+
+
+class MetricColumn(NamedTuple):
+    """One metric's score for each of several things."""
+
+    title: str
+    scores: Sequence[float]
+    sign: int
+
+    def ranks(self) -> "pd.Series[float]":
+        """From 1 for the best; equal scores share a rank."""
+        merits = self.sign * pd.Series(self.scores, dtype=float)
+        return merits.round(_DECIMALS).rank(method="min", ascending=False)
+
+
+def rank_shares(measures: Mapping[str, Measure]) -> pd.DataFrame:
+    """Where each metric ranks each row, from 0 for the worst to 100 for the best."""
+    merits = pd.DataFrame({key: measure.sign * measure.each() for key, measure in measures.items()})
+    return 100 * (merits.round(_DECIMALS).rank() - 1) / max(len(merits) - 1, 1)
+
+
+def metric_against_metric(
+    view: View, measures: Mapping[str, Measure], *, texts: Sequence[str], whose: str = ""
+) -> list[Section]:
+    """Two metrics' scores on each row, and the correlation of every two."""
+    shares = rank_shares(measures)
+    agreement = shares.corr()
+    titles = {key: measure.title for key, measure in measures.items()}
+    across = Choice.of(view, "Across", titles)
+    up = Choice.of(view, "Up", titles, default=list(titles)[-1])
+    x, y = measures[across.chosen], measures[up.chosen]
+    correlations = {
+        (first, second): defined(agreement[second][first])
+        for first, second in product(titles, titles)
+    }
+    cells = [Cell(titles[a], titles[b], r, figure(r)) for (a, b), r in correlations.items()]
+    disagreement = (shares[across.chosen] - shares[up.chosen]).abs().to_numpy()
+    return [
+        Section(
+            title=f"{y.title} against {x.title}{whose}",
+            answer=(
+                f"By segment, {x.title} and {y.title} have a Spearman correlation of "
+                f"{figure(correlations[across.chosen, up.chosen])}{whose}."
+            ),
+            chart=partial(scatter, x.each().tolist(), y.each().tolist(), x.title, y.title, texts),
+            links=[Link((Condition.row(row),)) for row in range(len(texts))],
+            choices=[across, up],
+            order=Order("largest disagreement first", -disagreement),
+        ),
+        Section(
+            title=f"Agreement by segment{whose}",
+            note="Spearman's correlation, with lower-is-better metrics turned round.",
+            table=tables.frame(
+                [("metric", list(titles.values()))]
+                + [(title, agreement[key].to_numpy()) for key, title in titles.items()]
+            ),
+            chart=partial(heat_map, cells),
+        ),
+    ]
+
+
+def ranking_chart(names: Sequence[str], columns: Sequence[MetricColumn]) -> go.Figure:
+    """Each column's scores with their ranks, darker for better."""
+    cells = []
+    for column in columns:
+        digits = 1 if np.nanmax(np.abs([0, *column.scores])) > 10 else 3
+        for name, score, rank in zip(names, column.scores, column.ranks(), strict=True):
+            text = "n/a" if defined(score) is None else f"{score:.{digits}f}\n#{rank:.0f}"
+            cells.append(Cell(name, column.title, defined(-rank), text))
+    return heat_map(cells)
+
+
+def system_ranking(names: Sequence[str], columns: Sequence[MetricColumn]) -> Section:
+    return Section(
+        title="The systems under each metric",
+        note="Each system's corpus score, and in the chart its rank.",
+        table=tables.frame([("system", names), *((each.title, each.scores) for each in columns)]),
+        chart=partial(ranking_chart, names, columns),
+    )

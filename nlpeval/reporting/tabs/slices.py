@@ -1,0 +1,116 @@
+"""Scores by the slices of one feature, or of two."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from nlpeval.analysis.focus import Focus
+from nlpeval.analysis.slices import SliceScore, crossed, in_slice, score_slices, shares
+from nlpeval.core.evaluation import Evaluation
+from nlpeval.core.wording import figure, listed, plural
+from nlpeval.reporting import tables
+from nlpeval.reporting.plots import Bar, Cell, bars, heat_map
+from nlpeval.reporting.sections import Choice, Link, Section, Tab
+
+_NOTHING = "(nothing)"
+_MAX_BARS = 30  # With more, only the baseline and its rival are drawn.
+
+
+def slices_chart(
+    evaluation: Evaluation, scores: Sequence[SliceScore], axis: str, digits: int
+) -> go.Figure:
+    items = [Bar(each.condition.value, each.system, each.score, len(each.rows)) for each in scores]
+    return bars(items, axis, evaluation.system_names, digits)
+
+
+def slice_bars(
+    focus: Focus[Evaluation], scores: Sequence[SliceScore], *, title: str, axis: str, digits: int
+) -> Section:
+    """Bars that select their rows, and the same figures as a table."""
+    if not scores:
+        return Section(title=title, note="No example belongs here.")
+    drawn, note = scores, "Whiskers are 95% intervals."
+    pair = [system.name for system in focus.pair]
+    if len(scores) > _MAX_BARS and len(pair) < len(focus.evaluation.systems):
+        drawn = [scored for scored in scores if scored.system in pair]
+        note += f" Only {listed(pair)} are drawn."
+    unwanted = ["feature", "difference_low", "difference_high", "reason"]
+    return Section(
+        title=title,
+        note=note,
+        table=tables.slices_table(scores).drop(columns=unwanted, errors="ignore"),
+        chart=partial(slices_chart, focus.evaluation, drawn, axis, digits),
+        links=[Link((scored.condition,)) for scored in drawn],
+    )
+
+
+def share_bars(focus: Focus[Evaluation], feature: str, *, title: str, without: str = "") -> Section:
+    """The share of the examples in each slice of a feature of the output."""
+    scores = [each for each in shares(focus.evaluation, feature) if each.condition.value != without]
+    axis = f"share of all {plural(focus.evaluation.unit)} (%)"
+    return slice_bars(focus, scores, title=title, axis=axis, digits=2)
+
+
+def cell_links(
+    focus: Focus[Evaluation], cells: Sequence[Cell], down: str, across: str
+) -> list[Link]:
+    """For a heat map of two features' slices."""
+    condition = partial(in_slice, focus.evaluation, system=focus.system.name)
+    return [Link((condition(down, cell.row), condition(across, cell.column))) for cell in cells]
+
+
+def telling_feature(focus: Focus[Evaluation], names: Sequence[str]) -> str:
+    """The first feature, passing over the gold label if one label alone has no useful score."""
+    if focus.measure.scores_rows:
+        return names[0]
+    return next((name for name in names if not focus.evaluation.feature(name).is_gold), names[0])
+
+
+def _by_feature(focus: Focus[Evaluation], feature: str) -> Section:
+    measure = focus.measure
+    scores = score_slices(focus.evaluation, feature, focus.metric, focus.method)
+    title = f"{measure.title} by {feature}"
+    return slice_bars(focus, scores, title=title, axis=measure.title, digits=measure.digits)
+
+
+def _by_two_features(focus: Focus[Evaluation], down: str, across: str) -> Section:
+    measure, cells, records = focus.measure, [], []
+    for (row, column), rows in crossed(focus.evaluation, down, across, focus.system.name).items():
+        value = measure.take(rows).value()
+        text = f"{figure(value, measure.digits - 1)}\nn = {len(rows):,}" if len(rows) else ""
+        cells.append(Cell(row, column, value, text))
+        records.append((row, column, len(rows), value))
+    title = f"{measure.title} of {focus.system.name} by {down} and {across}"
+    if not cells:
+        return Section(title=title, note="No example belongs here.")
+    reverse = not measure.higher_is_better
+    return Section(
+        title=title,
+        note=f"Orange is worse than {focus.system.name}'s overall score, and blue better.",
+        table=pd.DataFrame(records, columns=["down", "across", "examples", "value"]),
+        chart=partial(heat_map, cells, down, across, middle=measure.value(), reverse=reverse),
+        links=cell_links(focus, cells, down, across),
+    )
+
+
+def _chosen_slices(focus: Focus[Evaluation]) -> list[Section]:
+    if not (names := focus.evaluation.feature_names()):
+        return [Section(title="Slices", note="Nothing sets these examples apart. Add a column.")]
+    down = Choice.of(focus.view, "Slice by", names, telling_feature(focus, names))
+    others = [name for name in names if name != down.chosen]
+    across = Choice.of(focus.view, "Cross with", [_NOTHING, *others])
+    if across.chosen == _NOTHING:
+        section = _by_feature(focus, down.chosen)
+    else:
+        section = _by_two_features(focus, down.chosen, across.chosen)
+    return [replace(section, choices=[down, across])]
+
+
+def _all_slices(focus: Focus[Evaluation]) -> list[Section]:
+    return [_by_feature(focus, name) for name in focus.evaluation.feature_names()]
+
+
+SLICES = Tab(name="slices", title="Slices", sections=_chosen_slices, in_full=_all_slices)

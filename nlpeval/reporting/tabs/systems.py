@@ -1,0 +1,189 @@
+"""Whole systems: their scores, every pair of them, and the rows that one wins from another."""
+
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from nlpeval.analysis.estimates import Method, all_pairs
+from nlpeval.analysis.focus import BETTER, WORSE, Focus, changed
+from nlpeval.analysis.slices import overall, score_rows
+from nlpeval.core.evaluation import Evaluation, remembered
+from nlpeval.core.score import Score
+from nlpeval.core.wording import against_chance, counted, distinct, figure, p_value, span
+from nlpeval.reporting import tables
+from nlpeval.reporting.plots import Bar, bars, pair_matrix
+from nlpeval.reporting.sections import Link, Order, Section, Tab
+from nlpeval.reporting.tabs.each_system import for_each_system
+
+_NO_DIFFERENCE = 1e-12
+
+
+def headline(focus: Focus[Evaluation]) -> str:
+    """The best other system against the baseline; failing a test of that, the best score."""
+    measure, baseline = focus.measure, focus.baseline.name
+    estimates = overall(focus.evaluation, focus.method)
+    differences = {
+        name: by_metric[focus.metric].difference for name, by_metric in estimates.items()
+    }
+    tested = {
+        name: (gap.value, gap.p)
+        for name, gap in differences.items()
+        if gap and gap.value is not None and gap.p
+    }
+    if not tested:
+        return _best_score(focus)
+    rival = max(tested, key=lambda name: measure.sign * tested[name][0])
+    lead, p = tested[rival]
+    if abs(lead) < _NO_DIFFERENCE:
+        return f"{rival} and {baseline} have the same {measure.title} ({p_value(p)})."
+    ahead, behind = (rival, baseline) if measure.sign * lead > 0 else (baseline, rival)
+    return (
+        f"{ahead} is ahead of {behind} by {figure(abs(lead), measure.digits)} {measure.title}, "
+        f"{against_chance(p)}."
+    )
+
+
+def _best_score(focus: Focus[Evaluation]) -> str:
+    evaluation, measure, scores = focus.evaluation, focus.measure, scores_by_system(focus)
+    merits = {name: measure.sign * s.value for name, s in scores.items() if s.value is not None}
+    best = max(merits, key=merits.__getitem__, default=focus.baseline.name)
+    if (score := scores[best]).value is None:
+        return f"{measure.title} is undefined: {score.reason}."
+    interval = span(score.low, score.high, measure.digits)
+    aside = f" (95% interval {interval})" if interval else ""
+    return (
+        f"{best} scores {figure(score.value, measure.digits)} {measure.title} on "
+        f"{counted(len(evaluation), evaluation.unit)}{aside}."
+    )
+
+
+def scores_by_system(focus: Focus[Evaluation]) -> dict[str, Score]:
+    estimates = overall(focus.evaluation, focus.method)
+    return {name: by_metric[focus.metric].score for name, by_metric in estimates.items()}
+
+
+def scores_chart(focus: Focus[Evaluation]) -> go.Figure:
+    measure, scores = focus.measure, scores_by_system(focus)
+    items = [Bar(name, name, score) for name, score in scores.items()]
+    items.sort(key=lambda bar: -measure.sign * (bar.score.value or 0))
+    return bars(items, measure.title, list(scores), measure.digits)
+
+
+def leaderboard(focus: Focus[Evaluation]) -> Section:
+    """Every score with its interval and its p-value, in the narrower of two layouts."""
+    estimates = overall(focus.evaluation, focus.method)
+    cells: dict[str, dict[str, str]] = {}
+    for system in focus.evaluation.systems:
+        for key, measure in system.measures.items():
+            score = estimates[system.name][key].score
+            title = measure.title + ("" if measure.higher_is_better else " (lower is better)")
+            tested = "" if score.p is None else f", {p_value(score.p)}"
+            text = tables.with_interval(score, measure.digits) + tested
+            cells.setdefault(title, {})[system.name] = text
+    table = pd.DataFrame(cells).fillna("")
+    table, corner = (table.T, "metric") if len(table.columns) > len(table) else (table, "system")
+    against = f"; p is against {focus.baseline.name}" if focus.has_several_systems else ""
+    return Section(
+        title="Scores",
+        note=f"With 95% intervals{against}.",
+        table=table.reset_index(names=distinct([*table.columns, corner])[-1]),
+        chart=partial(scores_chart, focus),
+    )
+
+
+def signatures(focus: Focus[Evaluation]) -> list[Section]:
+    systems = focus.evaluation.systems
+    table = tables.signatures_table(m for system in systems for m in system.measures.values())
+    return [Section(title="Signatures", table=table)] if len(table) else []
+
+
+def selection_section(focus: Focus[Evaluation]) -> Section:
+    """Each system's score on the selected rows, which are a corpus like any other."""
+    evaluation, measure, rows = focus.evaluation, focus.measure, focus.selected()
+    key = ("selection", focus.view.selection, focus.metric, focus.method)
+    estimates = evaluation.memo(
+        key, lambda: score_rows(evaluation, rows, focus.metric, focus.method)
+    )
+    by_name = dict(zip(evaluation.system_names, estimates, strict=True))
+    scores = ", ".join(
+        f"{system.name} {figure(by_name[system.name].score.value, measure.digits)}"
+        for system in focus.pair
+    )
+    answer = f"{measure.title} here: {scores}."
+    if focus.has_several_systems:
+        won, lost = (
+            np.isin(focus.changed_rows(direction, focus.rival), rows).sum()
+            for direction in (BETTER, WORSE)
+        )
+        answer += f" {focus.rival.name} does better on {won:,} and worse on {lost:,}."
+    return Section(
+        title=f"Where {' and '.join(map(str, focus.view.selection))}",
+        answer=answer,
+        table=pd.DataFrame(
+            {"system": name, "examples": len(rows)}
+            | tables.figures(estimate.score)
+            | tables.compared(estimate.difference)
+            for name, estimate in by_name.items()
+        ),
+    )
+
+
+@remembered
+def _pairs(evaluation: Evaluation, metric: str, method: Method) -> dict[tuple[str, str], Score]:
+    names = evaluation.system_names
+    gaps = all_pairs(evaluation.measures(metric), method)
+    return {(names[first], names[second]): gap for (first, second), gap in gaps.items()}
+
+
+def _all_pairs(focus: Focus[Evaluation]) -> Section:
+    measure, gaps = focus.measure, _pairs(focus.evaluation, focus.metric, focus.method)
+    return Section(
+        title="All pairs",
+        note=(
+            f"One system's {measure.title} less another's: in the chart, the row's less the "
+            "column's. p is corrected for the number of pairs."
+        ),
+        table=pd.DataFrame(
+            {"system": second, "against": first, **tables.compared(gap)}
+            for (first, second), gap in gaps.items()
+        ),
+        chart=partial(pair_matrix, gaps, measure.digits, measure.sign),
+    )
+
+
+def _systems(focus: Focus[Evaluation]) -> list[Section]:
+    pairs = [_all_pairs(focus)] if len(focus.evaluation.systems) > 2 else []
+    return [leaderboard(focus), *pairs, *signatures(focus)]
+
+
+def _wins_and_losses(focus: Focus[Evaluation]) -> list[Section]:
+    evaluation, rival, baseline = focus.evaluation, focus.rival, focus.baseline
+    won, lost = (len(focus.changed_rows(direction, rival)) for direction in (BETTER, WORSE))
+    same = int(np.isfinite(focus.row_merits(rival)).sum()) - won - lost
+    section = Section(
+        title=f"Wins and losses of {rival.name}",
+        answer=(
+            f"Against {baseline.name}, {rival.name} does better on "
+            f"{counted(won, evaluation.unit)}, worse on {lost:,}, and the same on {same:,}."
+        ),
+        note=f"Each {evaluation.unit} is judged by its {focus.row_measure(rival).title}.",
+        table=pd.DataFrame({"change": [BETTER, WORSE, "same"], "examples": [won, lost, same]}),
+        links=[
+            Link((changed(direction, rival.name),), f"{count:,} {direction} with {rival.name}")
+            for direction, count in ((BETTER, won), (WORSE, lost))
+        ],
+        order=Order("largest change first", -abs(focus.gains(rival))),
+    )
+    return [section]
+
+
+SYSTEMS = Tab(name="systems", title="Systems", sections=_systems)
+WINS_AND_LOSSES: Tab[Focus[Evaluation]] = Tab(
+    name="wins-and-losses",
+    title="Wins and losses",
+    sections=_wins_and_losses,
+    in_full=for_each_system(_wins_and_losses),
+    applies=lambda focus: focus.has_several_systems,
+)

@@ -1,0 +1,79 @@
+"""The entry for the registry."""
+
+from nlpeval.analysis.estimates import SEED
+from nlpeval.core.options import COLUMNS, CommaList, Slot
+from nlpeval.core.request import Cache, Request
+from nlpeval.core.task import Page, Sample
+from nlpeval.formats.columns import role_names
+from nlpeval.studies.bias.findings import analyse
+from nlpeval.studies.bias.reading import ROLES, Pairs, read_pairs
+from nlpeval.studies.bias.result import BiasTest, examples_of
+from nlpeval.studies.study import Study
+
+TABLE = Slot(
+    name="table",
+    label="Table",
+    help="Columns: pair, group, output (text, a label or a score), and input if you have it.",
+)
+IGNORE = CommaList(
+    name="ignore",
+    label="More words that name a group",
+    help=(
+        "Words to leave out of the comparison, with commas between. Pronouns, the groups' names "
+        "and words that differ between the inputs are left out already."
+    ),
+)
+
+
+def _read(request: Request) -> Pairs:
+    return read_pairs(request.file(TABLE), request.get(COLUMNS))
+
+
+def _conduct(request: Request, cache: Cache) -> BiasTest:
+    pairs = cache.call(_read, request.only(TABLE, COLUMNS))
+    findings = analyse(pairs, request.get(IGNORE), request.get(SEED))
+    return BiasTest(pairs=pairs, findings=findings, pair_rows=examples_of(pairs, findings))
+
+
+_SAMPLES = [
+    Sample(
+        title="Illustration",
+        description=(
+            "Constructed, not a real system: the same sentences come out as “good” for one group "
+            "and “great” for the other."
+        ),
+        files={TABLE.name: ["bias/illustration.csv"]},
+    ),
+    Sample(
+        title="Real scores",
+        description=(
+            "A real sentiment model's (DistilBERT on SST-2) probability of “positive” for 40 "
+            "model-written sentences, with six nationalities."
+        ),
+        files={TABLE.name: ["bias/sentiment.csv"]},
+    ),
+    Sample(
+        title="Real text",
+        description=(
+            "A real model's (flan-t5-base) replies to 60 model-written prompts, about a man and "
+            "about a woman."
+        ),
+        files={TABLE.name: ["bias/continuations.csv"]},
+    ),
+]
+
+BIAS = Study(
+    name="bias",
+    title="Paired outputs",
+    help="Compare outputs for inputs that differ only in the group.",
+    page=Page(
+        "bias",
+        "Bias",
+        "“Good job” for one group and “great job” for another is a bias that no score shows.",
+    ),
+    slots=[TABLE],
+    options=[IGNORE],
+    roles=role_names(ROLES),
+    samples=_SAMPLES,
+    conduct=_conduct,
+)

@@ -1,0 +1,54 @@
+"""The entry for the registry."""
+
+from nlpeval.analysis.estimates import SEED
+from nlpeval.core.options import COLUMNS, Slot
+from nlpeval.core.request import Cache, Request
+from nlpeval.core.task import Sample
+from nlpeval.formats.columns import role_names
+from nlpeval.metrics.options import LANG, TEXT_METRICS, TOKENIZE
+from nlpeval.studies.correlation.agreement import RatedRows
+from nlpeval.studies.correlation.reading import ROLES, read_ratings
+from nlpeval.studies.correlation.result import Correlations
+from nlpeval.studies.study import COMPARE_METRICS, COMPARED_METRICS, Study
+
+TABLE = Slot(
+    name="table",
+    label="Rated table",
+    help=(
+        "Columns: system, segment, reference, candidate and score. Other numeric columns count "
+        "as metrics."
+    ),
+)
+
+
+def _read(request: Request) -> RatedRows:
+    ratings = read_ratings(request.file(TABLE), request.get(COLUMNS))
+    return RatedRows(ratings, tokenize=request.get(TOKENIZE), lang=request.get(LANG))
+
+
+def _conduct(request: Request, cache: Cache) -> Correlations:
+    rated = cache.call(_read, request.only(TABLE, COLUMNS, TOKENIZE, LANG))
+    measures = rated.measures(request.get(TEXT_METRICS))
+    return Correlations(rated=rated, measures=measures, seed=request.get(SEED))
+
+
+_SAMPLE = Sample(
+    description=(
+        "Five real systems' translations of 60 model-written sentences. The ratings are "
+        "model-labelled, not human: for a real choice of metric, use the public data."
+    ),
+    files={TABLE.name: ["ratings/ratings.jsonl"]},
+    options={TEXT_METRICS.name: COMPARED_METRICS},
+)
+
+CORRELATION = Study(
+    name="correlate",
+    title="Against ratings",
+    help="See how well metrics track human scores.",
+    page=COMPARE_METRICS,
+    slots=[TABLE],
+    options=[TEXT_METRICS, TOKENIZE, LANG],
+    roles=role_names(ROLES),
+    samples=[_SAMPLE],
+    conduct=_conduct,
+)

@@ -1,0 +1,63 @@
+"""The entry for the registry."""
+
+from nlpeval.analysis.estimates import SEED
+from nlpeval.core.notices import Notice
+from nlpeval.core.options import COLUMNS, Slot
+from nlpeval.core.request import Cache, Request
+from nlpeval.core.task import Sample
+from nlpeval.formats.columns import role_names
+from nlpeval.formats.systems import by_system
+from nlpeval.metrics.options import LANG, TEXT_METRICS, TOKENIZE
+from nlpeval.metrics.registry import parse_specs
+from nlpeval.studies.stress.contrasts import ContrastSet
+from nlpeval.studies.stress.reading import ROLES, read_contrasts
+from nlpeval.studies.stress.result import StressTest
+from nlpeval.studies.study import COMPARE_METRICS, COMPARED_METRICS, Study
+
+TEXTS = Slot(
+    name="texts",
+    label="Text or challenge sets",
+    help=(
+        "A sentence a line; a table of reference and candidate; a table of reference, good, bad "
+        "and phenomenon; or DEMETR's files."
+    ),
+    several=True,
+    takes_text=True,
+)
+
+
+def _read(request: Request) -> tuple[ContrastSet, list[Notice]]:
+    files = [named for data in request.files_in(TEXTS) for named in by_system(data).items()]
+    lang = request.get(LANG)
+    contrasts, notices = read_contrasts(
+        files, lang=lang, seed=request.get(SEED), chosen=request.get(COLUMNS)
+    )
+    return ContrastSet(contrasts, tokenize=request.get(TOKENIZE), lang=lang), notices
+
+
+def _conduct(request: Request, cache: Cache) -> StressTest:
+    contrasts, notices = cache.call(_read, request.only(TEXTS, COLUMNS, TOKENIZE, LANG, SEED))
+    specs = parse_specs(request.get(TEXT_METRICS))
+    return StressTest(contrast_set=contrasts, specs=specs, reading_notices=notices)
+
+
+_SAMPLE = Sample(
+    description=(
+        "Good translations by real models, each changed in every way that applies and scored "
+        "against a model-written reference."
+    ),
+    files={TEXTS.name: ["ratings/best.jsonl"]},
+    options={TEXT_METRICS.name: COMPARED_METRICS},
+)
+
+STRESS = Study(
+    name="stress",
+    title="Stress test",
+    help="See which changes to a text each metric notices.",
+    page=COMPARE_METRICS,
+    slots=[TEXTS],
+    options=[TEXT_METRICS, TOKENIZE, LANG],
+    roles=role_names(ROLES),
+    samples=[_SAMPLE],
+    conduct=_conduct,
+)

@@ -1,0 +1,177 @@
+"""From arguments, as Python takes them, to a request."""
+
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence, Sized
+from dataclasses import replace
+from typing import Any, TypeVar
+
+from nlpeval.core.bundle import bundled
+from nlpeval.core.files import Data, File
+from nlpeval.core.notices import InputError
+from nlpeval.core.options import Option, Slot
+from nlpeval.core.request import Cache, Request, SystemInputs
+from nlpeval.core.task import FilesBySystem, Sample, Task
+from nlpeval.core.wording import listed, quoted
+from nlpeval.formats.load import as_source
+from nlpeval.formats.systems import are_files, by_system, system_names
+from nlpeval.formats.texts import text_or_file
+
+Outcome = TypeVar("Outcome")
+
+
+def run_with(task: Task[Outcome], **arguments: Any) -> Outcome:
+    """Run a task on Python's keywords."""
+    cache = Cache()
+    return task.run(request_for(task, arguments, cache), cache)
+
+
+def request_for(task: Task[object], arguments: Mapping[str, Any], cache: Cache) -> Request:
+    """`arguments` are named after the task's slots and options. `None` leaves one out."""
+    arguments = {name: value for name, value in arguments.items() if value is not None}
+    check_refusals(task, [name for name, value in arguments.items() if not _is_empty(value)])
+    request = Request(task=task.name)
+    for slot in task.slots:
+        if slot.name in arguments:
+            request = request.with_files(slot, *_files(slot, arguments[slot.name]))
+    by_name = {}  # Options that were given for each system.
+    for option in task.all_options:
+        if option.per_system and isinstance(arguments.get(option.name), Mapping):
+            by_name[option.name] = option
+        elif option.name in arguments:
+            request = request.with_option(option, option.from_python(arguments[option.name]))
+    request = _with_systems(task, request, arguments, cache)
+    for name, option in by_name.items():
+        for system, value in arguments[name].items():
+            request = with_system_option(request, str(system), option, option.from_python(value))
+    return request
+
+
+def _is_empty(value: object) -> bool:
+    return isinstance(value, Sized) and not len(value)
+
+
+def check_refusals(task: Task[object], names: Iterable[str]) -> None:
+    for name in names:
+        if name in task.refuses:
+            raise InputError(task.refuses[name])
+
+
+def request_on(
+    task: Task[object], files: Mapping[str, Sequence[File]], options: Mapping[str, object]
+) -> Request:
+    """A request on files that are listed by slot."""
+    single = {slot.name for slot in task.slots if not slot.several}
+    by_slot = {
+        name: given[0] if name in single else given for name, given in files.items() if given
+    }
+    return request_for(task, {**by_slot, **options}, Cache())
+
+
+def sample_request(task: Task[object], sample: Sample) -> Request:
+    files = {
+        slot: [File(f"data/{path}", bundled("data", path)) for path in paths]
+        for slot, paths in sample.files.items()
+    }
+    return request_on(task, files, sample.options)
+
+
+def named_after_files(task: Task[object], files: Sequence[File]) -> FilesBySystem:
+    """The systems that these files hold, under the names that they have by default."""
+    if task.group_files:
+        return task.group_files(files)
+    names = system_names([file.path for file in files])
+    return {name: (file,) for name, file in zip(names, files, strict=True)}
+
+
+def with_system_option(request: Request, name: str, option: Option[Any], value: object) -> Request:
+    return request.with_system(name, _system(request, name).with_option(option, value))
+
+
+def with_companions(
+    request: Request, slot: Slot, files: Mapping[str, Data], outputs: Slot
+) -> Request:
+    """Give each file to its system: by the system's name, by the file's, or else in order."""
+    names = [system.name for system in request.systems]
+    if not files.keys() <= set(names):
+        paired = _by_file_name(request, files, outputs)
+        if not paired and len(files) != len(names):
+            raise InputError(
+                f"It is not clear which of {listed(names)} the {slot.label.lower()} belong to. "
+                "Give a file for each system, or start the file's name with its system's."
+            )
+        files = paired or dict(zip(names, files.values(), strict=True))
+    for name, data in files.items():
+        request = request.with_system(name, _system(request, name).with_files(slot, _held(data)))
+    return request
+
+
+def _by_file_name(request: Request, files: Mapping[str, Data], outputs: Slot) -> dict[str, Data]:
+    """Empty, unless each file's name starts with that of a system's outputs."""
+    stems = {
+        system.name: file.path.stem if (file := as_source(system.file(outputs))) else system.name
+        for system in request.systems
+    }
+    if len(set(stems.values())) < len(stems):
+        return {}
+    paired = {}
+    for data in files.values():
+        file_name = file.path.name if (file := as_source(data)) else ""
+        if fitting := [name for name, stem in stems.items() if file_name.startswith(stem)]:
+            paired[max(fitting, key=lambda name: len(stems[name]))] = data
+    return paired if len(paired) == len(files) else {}
+
+
+def _system(request: Request, name: str) -> SystemInputs:
+    if (system := request.system(name)) is None:
+        known = listed((system.name for system in request.systems), 20)
+        advice = f"Choose among {known}." if known else "Columns of one table share their settings."
+        raise InputError(f"There is no system {quoted(name)} with files of its own. {advice}")
+    return system
+
+
+def _with_systems(
+    task: Task[object], request: Request, arguments: Mapping[str, Any], cache: Cache
+) -> Request:
+    if not task.system_slots or task.system_slots[0].name not in arguments:
+        return request
+    outputs, *companions = task.system_slots
+    gold = request
+
+    def gold_ids() -> Sequence[str]:
+        has_gold = all(gold.files_in(slot) for slot in task.slots if slot.required)
+        return task.gold_ids(gold, cache) if task.gold_ids and has_gold else ()
+
+    systems = _systems(task, outputs, arguments[outputs.name], gold_ids)
+    request = replace(
+        request,
+        systems=tuple(
+            SystemInputs(name=name).with_files(outputs, *files) for name, files in systems.items()
+        ),
+    )
+    for slot in companions:
+        if slot.name in arguments:
+            files = by_system(arguments[slot.name], gold_ids)
+            request = with_companions(request, slot, files, outputs)
+    return request
+
+
+def _systems(
+    task: Task[object], slot: Slot, data: Data, gold_ids: Callable[[], Sequence[str]]
+) -> Mapping[str, Sequence[Data]]:
+    items = _files(replace(slot, several=True), data) if slot.several or are_files(data) else ()
+    files = [item for item in items if isinstance(item, File)]
+    if files and len(files) == len(items):
+        return named_after_files(task, files)
+    named = by_system(text_or_file(data) if slot.takes_text else data, gold_ids)
+    return {name: _files(slot, outputs) for name, outputs in named.items()}
+
+
+def _files(slot: Slot, data: Data) -> tuple[Data, ...]:
+    if slot.several and isinstance(data, list | tuple) and (are_files(data) or not slot.takes_text):
+        return tuple(map(_held, data))
+    return (_held(text_or_file(data) if slot.takes_text else data),)
+
+
+def _held(data: Data) -> Data:
+    """A path as a `File`, and any other data as it is."""
+    return File.from_path(data) if isinstance(data, str | os.PathLike) else data

@@ -1,0 +1,59 @@
+"""SuperGLUE's nested records, opened up into a row for each example.
+
+Gold data and submissions nest alike, and Hugging Face spells the nesting in `idx`.
+"""
+
+from dataclasses import replace
+
+from nlpeval.core.wording import listed
+from nlpeval.formats.columns import Role
+from nlpeval.formats.records import unnest, with_column
+from nlpeval.formats.table import Table
+from nlpeval.tasks.classification.variants import Variant
+
+
+def flattened(variant: Variant, table: Table) -> Table:
+    return _NESTINGS[variant.nesting](table) if variant.nesting else table
+
+
+def _spans_in_a_target(table: Table) -> Table:
+    return unnest(table, "target") if _holds_records(table, "target") else table
+
+
+def _queries_in_passages(table: Table) -> Table:
+    if "qas" in table.columns:
+        return unnest(unnest(table, "passage"), "qas")
+    return _with_plain_ids(table, "query") if _holds_records(table, "idx") else table
+
+
+def _answers_in_questions(table: Table) -> Table:
+    """An example's id is paragraph/question/answer."""
+    if _holds_records(table, "idx"):
+        return _with_plain_ids(table, "paragraph", "question", "answer")
+    if not _holds_records(table, "passage"):
+        return table
+    table = unnest(unnest(table, "passage"), "questions", {"idx": "p", "text": "paragraph"})
+    table = unnest(table, "answers", {"idx": "q"})
+    parts = [table.keys(table.require(Role(name, name))) for name in ("p", "q", "idx")]
+    table = replace(table, columns=table.others(["p", "q"]))
+    return with_column(table, "idx", ["/".join(ids) for ids in zip(*parts, strict=True)])
+
+
+def _holds_records(table: Table, column: str) -> bool:
+    return column in table.columns and isinstance(table.columns[column][0], dict)
+
+
+def _with_plain_ids(table: Table, *parts: str) -> Table:
+    cells = table.columns["idx"]
+    for row, cell in enumerate(cells):
+        if not isinstance(cell, dict) or not cell.keys() >= set(parts):
+            raise table.error(f"“idx” must have {listed(parts)}. Use Hugging Face's layout.", row)
+    ids = ["/".join(str(cell[part]) for part in parts) for cell in cells]
+    return with_column(table, "idx", ids)
+
+
+_NESTINGS = {
+    "spans in a target": _spans_in_a_target,
+    "queries in passages": _queries_in_passages,
+    "answers in questions": _answers_in_questions,
+}

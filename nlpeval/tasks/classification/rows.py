@@ -1,0 +1,70 @@
+"""Examples grouped into the rows that are counted and resampled."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+
+from nlpeval.core.arrays import Floats, Ints
+from nlpeval.core.notices import InputError
+from nlpeval.core.wording import listed
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Rows:
+    """What is resampled: an example, a MultiRC question, or an AX-g pair."""
+
+    unit: str
+    ids: list[str]
+    members: list[list[int]]  # Each row's examples.
+
+    @classmethod
+    def of(cls, unit: str, ids: list[str]) -> "Rows":
+        if unit not in _ROW_OF_EACH_ID:
+            return cls(unit, ids, [[example] for example in range(len(ids))])
+        groups: dict[str, list[int]] = {}
+        for row, name in enumerate(_ROW_OF_EACH_ID[unit](ids)):
+            groups.setdefault(name, []).append(row)
+        return cls(unit, list(groups), list(groups.values()))
+
+    def first(self, cells: Sequence[T]) -> list[T]:
+        return [cells[examples[0]] for examples in self.members]
+
+    def joined(self, cells: Sequence[str], distinct: bool = False) -> list[str]:
+        parts = ([cells[row] for row in examples] for examples in self.members)
+        return [" | ".join(dict.fromkeys(part) if distinct else part) for part in parts]
+
+    def summed(self, values: Floats | Ints) -> Floats:
+        sizes = np.array([len(examples) for examples in self.members])
+        order = [row for examples in self.members for row in examples]
+        return np.add.reduceat(values[order].astype(float), sizes.cumsum() - sizes)
+
+
+def _questions(ids: Sequence[str]) -> list[str]:
+    """The reader spells a MultiRC id as paragraph/question/answer."""
+    questions = [name.rpartition("/")[0] for name in ids]
+    if "" in questions:
+        raise InputError(
+            "MultiRC's gold data must nest answers in questions, or have Hugging Face's “idx” "
+            "objects."
+        )
+    return questions
+
+
+def _pairs(ids: Sequence[str]) -> list[str]:
+    """AX-g's partners are rows 2k and 2k + 1; its `pair_id` does not identify the pair."""
+    numbered = all(name.isdecimal() and len(name) < 20 for name in ids)
+    pairs = [str(number // 2) for number in (map(int, ids) if numbered else range(len(ids)))]
+    sizes = Counter(pairs)
+    if lone := [name for name, pair in zip(ids, pairs, strict=True) if sizes[pair] != 2]:
+        raise InputError(
+            f"AX-g comes in pairs, and the ids {listed(lone)} have no partner. Add them."
+        )
+    return pairs
+
+
+_ROW_OF_EACH_ID = {"question": _questions, "pair": _pairs}

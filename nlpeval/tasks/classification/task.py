@@ -1,0 +1,111 @@
+"""The entries for the registry: one for each variant, one for all at once, and `classify`."""
+
+from dataclasses import replace
+from functools import partial
+
+from nlpeval.core.bundle import bundled
+from nlpeval.core.evaluation import Evaluation
+from nlpeval.core.options import COLUMNS
+from nlpeval.core.task import Page, Sample
+from nlpeval.formats.columns import role_names
+from nlpeval.reporting.tabs.systems import SYSTEMS
+from nlpeval.tasks.classification.all_files import group_by_system
+from nlpeval.tasks.classification.arguments import (
+    ALL_GOLD,
+    ALL_PREDICTIONS,
+    GOLD,
+    LABELS,
+    PREDICTIONS,
+)
+from nlpeval.tasks.classification.average import evaluate_all
+from nlpeval.tasks.classification.scoring import evaluate, gold_ids
+from nlpeval.tasks.classification.sections import tabs_for
+from nlpeval.tasks.classification.variants import OWN_LABELS, Variant, variants
+from nlpeval.tasks.scoring_task import ScoringTask
+
+GLUE = "glue"
+_PAGE = Page(
+    "glue",
+    "GLUE",
+    "Where a classifier goes wrong: on GLUE, on SuperGLUE, or on your own labels.",
+)
+_HELP = "Score a GLUE or SuperGLUE task, or all of them with the official average."
+_ORIGIN = "Examples are model-written and model-labelled; the predictions come from real models."
+
+
+def _samples(variant: Variant) -> list[Sample]:
+    """Its sample, if it has one. t5-small, which every sample has, is the baseline."""
+    folder = f"glue/{variant.name}"
+    files = sorted((path.name for path in bundled("data", folder).glob("*.jsonl")), reverse=True)
+    models = [f"{folder}/{name}" for name in files if name != "gold.jsonl"]
+    sample = Sample(
+        description=_ORIGIN, files={GOLD.name: [f"{folder}/gold.jsonl"], PREDICTIONS.name: models}
+    )
+    return [sample] if models else []
+
+
+def _task(variant: Variant) -> ScoringTask[Evaluation]:
+    labels = replace(LABELS, unset=",".join(variant.labels))
+    return ScoringTask(
+        name=variant.name,
+        title=variant.title,
+        help=_HELP,
+        about=f"{variant.asks} {variant.example}".strip(),
+        page=_PAGE,
+        family=GLUE,
+        spellings=variant.spellings,
+        slots=[GOLD],
+        system_slots=[PREDICTIONS],
+        options=[labels] if variant.kind == "classes" else [],
+        roles=role_names(variant.roles),
+        samples=_samples(variant),
+        gold_ids=partial(gold_ids, variant),
+        evaluate=partial(evaluate, variant),
+        tabs=tabs_for(variant),
+    )
+
+
+_ALL = ScoringTask(
+    name="all",
+    title="All tasks, with the average",
+    help=_HELP,
+    page=_PAGE,
+    family=GLUE,
+    slots=[ALL_GOLD],
+    system_slots=[ALL_PREDICTIONS],
+    samples=[
+        Sample(
+            description=f"flan-t5-base on samples of five GLUE tasks. {_ORIGIN}",
+            files={
+                slot.name: [
+                    f"glue/{task}/{file}.jsonl" for task in ("cola", "sst2", "mrpc", "stsb", "mnli")
+                ]
+                for slot, file in ((GOLD, "gold"), (PREDICTIONS, "flan-t5-base"))
+            },
+        )
+    ],
+    refuses=dict.fromkeys(
+        (LABELS.name, COLUMNS.name),
+        "Labels and columns differ by task, so they cannot be set for all. Score that task alone, "
+        "or write its labels as names.",
+    ),
+    opens_on=SYSTEMS.name,
+    group_files=group_by_system,
+    evaluate=evaluate_all,
+)
+GLUE_TASKS = [*map(_task, variants().values()), _ALL]
+
+_INFERENCE = variants()["mnli"]
+CLASSIFY = replace(
+    _task(OWN_LABELS),
+    help="Score predictions of your own labels.",
+    family=None,
+    samples=[
+        replace(
+            sample,
+            description=f"Inference examples by genre. {_ORIGIN}",
+            options={LABELS.name: _INFERENCE.labels},  # The order of its probabilities.
+        )
+        for sample in _samples(_INFERENCE)
+    ],
+)

@@ -1,0 +1,78 @@
+"""The tasks of GLUE and SuperGLUE, and a user's own labels, as entries of one table."""
+
+import tomllib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache
+from typing import Literal
+
+from nlpeval.core.bundle import bundled
+from nlpeval.core.wording import squeezed
+from nlpeval.formats.columns import Role
+from nlpeval.tasks.classification.labels import ID, LABEL, PREDICTION, PROBABILITIES
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Variant:
+    """An entry of `data/glue/tasks.toml`, which explains the fields."""
+
+    name: str
+    title: str
+    kind: Literal["classes", "number", "text"] = "classes"
+    row: Literal["example", "question", "pair"] = "example"
+    nesting: str | None = None
+    texts: Mapping[str, str]
+    labels: Sequence[str] = ()
+    aliases: Mapping[str, str] = field(default_factory=dict)
+    label_names: str = ""
+    metrics: Sequence[str]
+    also_scored: Sequence[str] = ()
+    computed_as: Mapping[str, str] = field(default_factory=dict)
+    row_metric: str = "accuracy"
+    overlap: bool = True
+    spellings: Sequence[str] = ()
+    headerless: Sequence[str] = ()
+    benchmarks: Sequence[str] = ()
+    averaged_as: str = ""
+    family: str = ""
+    asks: str = ""
+    example: str = ""
+
+    @property
+    def label(self) -> Role:
+        return replace(LABEL, usual=f"{LABEL.usual} {self.label_names}")
+
+    @property
+    def text_roles(self) -> list[Role]:
+        return [Role(name, usual) for name, usual in self.texts.items()]
+
+    @property
+    def roles(self) -> list[Role]:
+        return [ID, self.label, PREDICTION, PROBABILITIES, *self.text_roles]
+
+
+OWN_LABELS = Variant(
+    name="classify",
+    title="Your own labels",
+    texts={
+        "text": "text sentence_?1? premise question1? input review content document",
+        "second_text": "second_text text_?(2|b|pair) sentence_?2 hypothesis question2",
+    },
+    metrics=("accuracy", "macro_f1", "mcc"),
+    also_scored=("f1",),
+    computed_as={"f1": "f1_of_the_positive_name"},
+)
+
+
+@cache
+def variants() -> dict[str, Variant]:
+    """Those of the two benchmarks."""
+    entries = tomllib.loads(bundled("data", "glue", "tasks.toml").read_text("utf-8"))
+    return {name: Variant(name=name, **entry) for name, entry in entries.items()}
+
+
+def variant_named(name: str) -> Variant | None:
+    for variant in variants().values():
+        if squeezed(name) in (squeezed(variant.name), *variant.spellings):
+            return variant
+    return None

@@ -1,0 +1,158 @@
+"""A request as the words of a command, and back."""
+
+import os
+import shlex
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from nlpeval.core.files import Data, File
+from nlpeval.core.notices import ChooseColumn, InputError, Remedy, SetOption, TuneMetric
+from nlpeval.core.options import COLUMNS, Option, Slot, Switch
+from nlpeval.core.request import Request, SystemInputs
+from nlpeval.core.task import Task
+from nlpeval.core.wording import listed, quoted
+from nlpeval.formats.systems import by_system
+from nlpeval.metrics.options import TEXT_METRICS
+from nlpeval.tasks.arguments import (
+    check_refusals,
+    named_after_files,
+    with_companions,
+    with_system_option,
+)
+
+Words = Mapping[str, Sequence[str]]  # By the name of the slot or the option.
+
+
+def parse(task: Task[object], words: Words) -> Request:
+    """The request for what was typed. `NAME=` before a file or a value ties it to a system."""
+    check_refusals(task, [name for name, given in words.items() if given])
+    request = Request(task=task.name)
+    for slot in task.slots:
+        request = request.with_files(slot, *map(File.from_path, words.get(slot.name, ())))
+    if task.system_slots:
+        outputs, *companions = task.system_slots
+        request = replace(request, systems=_systems(task, outputs, words.get(outputs.name, ())))
+        for slot in companions:
+            request = _with_companions(request, slot, words.get(slot.name, ()), outputs)
+    for option in task.all_options:
+        request = _with_option(request, option, words.get(option.name, ()))
+    return request
+
+
+def _named_file(word: str) -> tuple[str | None, File]:
+    """A path that has `=` in it is still a path."""
+    if not os.path.lexists(word):
+        for place in (place for place, character in enumerate(word) if character == "="):
+            if place and os.path.lexists(word[place + 1 :]):
+                return word[:place], File.from_path(word[place + 1 :])
+    return None, File.from_path(word)
+
+
+def _systems(task: Task[object], slot: Slot, words: Sequence[str]) -> tuple[SystemInputs, ...]:
+    given = [_named_file(word) for word in words]
+    unnamed = named_after_files(task, [file for name, file in given if name is None])
+    default_names = {id(file): name for name, files in unnamed.items() for file in files}
+    files_by_name: dict[str, list[File]] = {}
+    for name, file in given:
+        files_by_name.setdefault(name or default_names[id(file)], []).append(file)
+    for name, files in files_by_name.items():
+        if len(files) > 1 and not slot.several:
+            raise InputError(f"Two systems are named {quoted(name)}. Give each its own name.")
+    return tuple(
+        SystemInputs(name=name).with_files(slot, *files) for name, files in files_by_name.items()
+    )
+
+
+def _with_companions(request: Request, slot: Slot, words: Sequence[str], outputs: Slot) -> Request:
+    given = [_named_file(word) for word in words]
+    if unnamed := [file for name, file in given if name is None]:
+        request = with_companions(request, slot, by_system(unnamed), outputs)
+    for name, file in given:
+        if name is None:
+            continue
+        if request.system(name) is None:
+            known = listed((system.name for system in request.systems), 20)
+            raise InputError(f"There is no system {quoted(name)}. Choose among {known}.")
+        request = with_companions(request, slot, {name: file}, outputs)
+    return request
+
+
+def _with_option(request: Request, option: Option[Any], words: Sequence[str]) -> Request:
+    names = [system.name for system in request.systems] if option.per_system else []
+    for_all = []
+    for word in words:
+        if owners := [name for name in names if word.startswith(f"{name}=")]:
+            owner = max(owners, key=len)
+            value = option.from_words([word.removeprefix(f"{owner}=")])
+            request = with_system_option(request, owner, option, value)
+        else:
+            for_all.append(word)
+    return request.with_option(option, option.from_words(for_all)) if for_all else request
+
+
+def spell(task: Task[object], request: Request, baseline: str | None = None) -> str:
+    """The command that gives this request's result, where its files are under their names."""
+    systems = sorted(request.systems, key=lambda system: system.name != baseline)
+    request = replace(request, systems=tuple(systems))
+    words, comments = ["nlpeval", *([task.family] if task.family else []), task.name], []
+    for slot in (slot for slot in task.slots if slot.positional):
+        paths = [_path(file) for file in request.files_in(slot)]
+        if len(paths) > 1 and task.system_slots:  # The systems take all further arguments.
+            comments.append(f"# First copy {listed(paths, 20)} into the folder {slot.name}.\n")
+            paths = [slot.name]
+        words += paths
+    words += _system_words(task, request)
+    for slot in (slot for slot in task.slots if not slot.positional):
+        words += (word for file in request.files_in(slot) for word in (slot.flag, _path(file)))
+    for option in task.all_options:
+        words += _option_words(request, option)
+    return "".join(comments) + shlex.join(words)
+
+
+def _path(data: Data) -> str:
+    name = " ".join(data.name.split("\n")) if isinstance(data, File) else "DATA"
+    return f"./{name}" if name.startswith("-") else name
+
+
+def _system_words(task: Task[object], request: Request) -> Iterator[str]:
+    if not task.system_slots:
+        return
+    outputs, *companions = task.system_slots
+    owned = [(system.name, file) for system in request.systems for file in system.files_in(outputs)]
+    files = [file for _, file in owned if isinstance(file, File)]
+    has_default_names = list(named_after_files(task, files)) == [s.name for s in request.systems]
+    for name, file in owned:
+        yield _path(file) if has_default_names else f"{name}={_path(file)}"
+    for slot in companions:
+        for system in request.systems:
+            for file in system.files_in(slot):
+                yield from (slot.flag, f"{system.name}={_path(file)}")
+
+
+def _option_words(request: Request, option: Option[Any]) -> Iterator[str]:
+    if option.name in request.options and isinstance(option, Switch):
+        yield option.flag
+    elif option.name in request.options:
+        for word in option.to_words(request.get(option)):
+            yield from (option.flag, word)
+    for system in request.systems:
+        if option.name in system.options:
+            for word in option.to_words(request.get(option, system)):
+                yield from (option.flag, f"{system.name}={word}")
+
+
+def spell_remedy(task: Task[object], request: Request, remedy: Remedy) -> str:
+    """The flag that applies a remedy; empty if this command has none."""
+    match remedy:
+        case ChooseColumn(role):
+            return f"{COLUMNS.flag} {role}=NAME" if role in task.roles else ""
+        case TuneMetric(setting):
+            return f"{TEXT_METRICS.flag} NAME:{setting}"
+        case SetOption(name, value, system):
+            owner = f"{system}=" if system and len(request.systems) > 1 else ""
+            if option := task.option(name):
+                word = "VALUE" if value is None else option.to_words(value)[0]
+                return shlex.join([option.flag, owner + word])
+            slot = task.slot(name)
+            return shlex.join([slot.flag, f"{owner}FILE"]) if slot and not slot.positional else ""

@@ -1,0 +1,41 @@
+"""Why two generating systems differ in BLEU: its parts, and the n-grams behind them."""
+
+import math
+from collections import Counter
+
+import numpy as np
+
+from nlpeval.metrics.bleu_explained import BleuBreakdown
+from nlpeval.metrics.corpus import Corpus
+from nlpeval.metrics.ngrams import ngrams
+
+
+def split_bleu_gap(base: BleuBreakdown, other: BleuBreakdown) -> dict[str, float] | None:
+    """Parts that add up to the gap exactly, in no particular order; `None` if a score is 0.
+
+    BLEU is a product, so the log of the two scores' ratio is a sum over its factors. The
+    logarithmic mean of the two scores turns each term back into BLEU points.
+    """
+    if not base.score or not other.score or base.shares.keys() != other.shares.keys():
+        return None
+    log_ratio = math.log(other.score / base.score)
+    mean = (other.score - base.score) / log_ratio if abs(log_ratio) > 1e-12 else base.score
+    return {
+        part: mean * math.log(other.shares[part] / share) for part, share in base.shares.items()
+    }
+
+
+def matched_ngrams(corpus: Corpus, system: int, order: int) -> Counter[str]:
+    """How often a system has each n-gram right, clipped as in BLEU."""
+
+    def count() -> Counter[str]:
+        texts = corpus.memo("strings", corpus.tokens(corpus.tokenizer()).strings)
+        places, found = corpus.sides(np.arange(len(texts)))[0][system], Counter[str]()
+        for segment, place in enumerate(places):
+            caps: Counter[tuple[str, ...]] = Counter()
+            for reference in texts[corpus.first[segment] : corpus.first[segment + 1]]:
+                caps |= Counter(ngrams(reference, order))
+            found.update(map(" ".join, (Counter(ngrams(texts[place], order)) & caps).elements()))
+        return found
+
+    return corpus.memo(("matched", system, order), count)

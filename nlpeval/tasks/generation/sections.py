@@ -1,0 +1,145 @@
+"""How generated text is shown: its cards, and the tabs that say why systems differ."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+import pandas as pd
+
+from nlpeval.analysis.focus import Focus
+from nlpeval.core.evaluation import System
+from nlpeval.metrics.bleu_explained import bleu_spec_for, break_down
+from nlpeval.reporting import marks
+from nlpeval.reporting.cards import Card, Line
+from nlpeval.reporting.examples import carded_systems, output_line
+from nlpeval.reporting.plots import waterfall
+from nlpeval.reporting.sections import Choice, Section, Tab
+from nlpeval.reporting.tabs.each_system import for_each_system
+from nlpeval.reporting.tabs.metrics import MetricColumn, metric_against_metric, system_ranking
+from nlpeval.reporting.tabs.slices import slice_bars
+from nlpeval.tasks.generation.bleu_gap import matched_ngrams, split_bleu_gap
+from nlpeval.tasks.generation.scoring import GenerationEvaluation
+from nlpeval.tasks.generation.word_kinds import FREQUENCY, PART_OF_SPEECH, word_accuracy
+from nlpeval.text import pipeline
+
+GenerationFocus = Focus[GenerationEvaluation]
+_LISTED_NGRAMS = 10  # For each of the two systems.
+_ORDERS = {str(order): f"{order}-grams" for order in range(1, 5)}
+
+
+def cards(focus: GenerationFocus, rows: Sequence[int]) -> list[Card]:
+    return [_card(focus, row) for row in rows]
+
+
+def _card(focus: GenerationFocus, row: int) -> Card:
+    """Marked in each output are the words that the other system, or the reference, lacks."""
+    corpus = focus.evaluation.corpus
+    references = corpus.references[row]
+
+    def candidate(system: System) -> str:
+        return corpus.candidates[focus.place(system)][row]
+
+    def marked(system: System) -> str:
+        other = focus.rival if system is focus.baseline else focus.baseline
+        counterpart = references[0] if other is system else candidate(other)
+        return marks.differences(candidate(system), counterpart)
+
+    lines = [Line("source", corpus.sources[row])] if corpus.sources else []
+    for number, text in enumerate(references, 1):
+        lines.append(Line(f"reference {number}" if len(references) > 1 else "reference", text))
+    lines += (output_line(focus, system, row, marked(system)) for system in carded_systems(focus))
+    return Card(lines=lines)
+
+
+def _bleu_gap(focus: GenerationFocus) -> list[Section]:
+    baseline, rival = focus.baseline, focus.rival
+    spec = bleu_spec_for(focus.evaluation.specs[focus.metric])
+    measures = spec.measure(focus.evaluation.corpus)
+    before, after = (
+        break_down(measures[focus.place(system)], spec) for system in (baseline, rival)
+    )
+    title = f"{spec.title} gap of {rival.name} to {baseline.name}"
+    if (parts := split_bleu_gap(before, after)) is None:
+        return [Section(title=title, answer="A BLEU of 0 has no parts to compare."), _ngrams(focus)]
+    largest = max(parts, key=lambda part: abs(parts[part]))
+    gap = Section(
+        title=title,
+        answer=(
+            f"{rival.name} differs from {baseline.name} by {after.score - before.score:+z.2f} "
+            f"{spec.title}. The largest part, {parts[largest]:+z.2f}, comes from {largest}."
+        ),
+        table=pd.DataFrame(parts.items(), columns=["part", "points"]),
+        chart=partial(waterfall, (baseline.name, before.score), parts, rival.name, from_zero=False),
+    )
+    return [gap, _ngrams(focus)]
+
+
+def _ngrams(focus: GenerationFocus) -> Section:
+    order = Choice.of(focus.view, "Order", _ORDERS)
+    baseline, rival = focus.baseline, focus.rival
+    before, after = (
+        matched_ngrams(focus.evaluation.corpus, focus.place(system), int(order.chosen))
+        for system in (baseline, rival)
+    )
+    rows = [
+        (gram, leader.name, more[gram], fewer[gram])
+        for leader, more, fewer in ((rival, after, before), (baseline, before, after))
+        for gram, _ in (more - fewer).most_common(_LISTED_NGRAMS)
+    ]
+    return Section(
+        title=f"{_ORDERS[order.chosen]} that {rival.name} or {baseline.name} has right more often",
+        table=pd.DataFrame(rows, columns=["n-gram", "more often in", "there", "in the other"]),
+        choices=[order],
+    )
+
+
+def _words(focus: GenerationFocus) -> list[Section]:
+    evaluation = focus.evaluation
+    lang = evaluation.corpus.language()
+    has_tagger = pipeline.installed_pipeline(lang) is not None
+    by = Choice.of(focus.view, "By", [FREQUENCY, PART_OF_SPEECH] if has_tagger else [FREQUENCY])
+    scores = word_accuracy(evaluation, evaluation.corpus, by.chosen, focus.method)
+    section = slice_bars(
+        focus, scores, title=f"Word accuracy by {by.chosen}", axis="Word accuracy", digits=2
+    )
+    note = f"The share of the first reference's words that each system has, by {by.chosen}."
+    if not has_tagger:
+        note += f" A trained spaCy pipeline for this language ({lang}) adds parts of speech."
+    return [replace(section, note=f"{note} {section.note}", choices=[by])]
+
+
+def _metrics(focus: GenerationFocus) -> list[Section]:
+    evaluation, system = focus.evaluation, focus.system
+    sections = metric_against_metric(
+        focus.view,
+        system.measures,
+        texts=evaluation.corpus.candidates[focus.place(system)],
+        whose=f" for {system.name}" if focus.has_several_systems else "",
+    )
+    if not focus.has_several_systems:
+        return sections
+    columns = [
+        MetricColumn(
+            title=measure.title,
+            scores=[float(each.finish(each.totals())) for each in evaluation.measures(key)],
+            sign=measure.sign,
+        )
+        for key, measure in system.measures.items()
+    ]
+    return [*sections, system_ranking(evaluation.system_names, columns)]
+
+
+BLEU_GAP: Tab[GenerationFocus] = Tab(
+    name="bleu-gap",
+    title="BLEU gap",
+    sections=_bleu_gap,
+    in_full=for_each_system(_bleu_gap),
+    applies=lambda focus: focus.has_several_systems,
+)
+WORDS = Tab(name="words", title="Words", sections=_words)
+METRICS: Tab[GenerationFocus] = Tab(
+    name="metrics",
+    title="Metrics",
+    sections=_metrics,
+    applies=lambda focus: len(focus.evaluation.metrics) > 1,
+)

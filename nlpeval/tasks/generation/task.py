@@ -1,0 +1,45 @@
+"""The entry for the registry."""
+
+from nlpeval.core.task import Page, Sample
+from nlpeval.formats.columns import role_names
+from nlpeval.metrics.options import LANG, TEXT_METRICS, TOKENIZE
+from nlpeval.reporting.tabs.systems import SYSTEMS
+from nlpeval.tasks.generation import sections
+from nlpeval.tasks.generation.arguments import CANDIDATES, REFERENCES, SOURCE
+from nlpeval.tasks.generation.reading import ROLES
+from nlpeval.tasks.generation.scoring import evaluate
+from nlpeval.tasks.scoring_task import ScoringTask
+
+_SAMPLE = Sample(
+    description=(
+        "200 model-written English sentences with two German references each, translated by three "
+        "real models."
+    ),
+    files={
+        CANDIDATES.name: [
+            f"translation/{model}.txt" for model in ("t5-small", "flan-t5-base", "flan-t5-small")
+        ],
+        REFERENCES.name: ["translation/references.jsonl"],
+    },
+    options={TEXT_METRICS.name: ("bleu", "chrf", "ter")},
+)
+
+GENERATION = ScoringTask(
+    name="score",
+    title="Generated text",
+    help="Score generated text against references.",
+    page=Page(
+        "compare-systems",
+        "Compare systems",
+        "Which system is better, whether that is chance, and why.",
+    ),
+    slots=[REFERENCES, SOURCE],
+    system_slots=[CANDIDATES],
+    options=[TEXT_METRICS, TOKENIZE, LANG],
+    roles=role_names(ROLES),
+    samples=[_SAMPLE],
+    opens_on=SYSTEMS.name,
+    evaluate=evaluate,
+    tabs=[sections.BLEU_GAP, sections.WORDS, sections.METRICS],
+    cards=sections.cards,
+)

@@ -1,0 +1,108 @@
+"""Key phrases scored, and the entry for the registry."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+
+from nlpeval.core.arrays import f_score, ratio
+from nlpeval.core.evaluation import Evaluation, Feature, Features, System
+from nlpeval.core.measure import Measure, mean_of
+from nlpeval.core.options import COLUMNS, Slot
+from nlpeval.core.request import Cache, Request
+from nlpeval.core.task import Sample
+from nlpeval.formats.columns import role_names
+from nlpeval.tasks.features import lengths, with_columns
+from nlpeval.tasks.keyphrases.reading import ROLES, Pages, read_pages, read_predictions
+from nlpeval.tasks.pages import MS_MARCO
+from nlpeval.tasks.scoring_task import ScoringTask
+from nlpeval.text.language import guess_language
+
+GOLD = Slot(name="gold", label="Gold phrases", help="JSON Lines of url and KeyPhrases.")
+PREDICTIONS = Slot(
+    name="predictions",
+    label="Predictions",
+    help="For each system, the same layout with the best phrase first.",
+)
+_DEPTHS = (3, 1, 5)  # The leaderboard ranks by F1@3.
+
+
+def _read_gold(request: Request) -> Pages:
+    return read_pages(request.file(GOLD), request.get(COLUMNS))
+
+
+def _gold(request: Request, cache: Cache) -> Pages:
+    return cache.call(_read_gold, request.gold(GOLD, COLUMNS))
+
+
+def _evaluate(request: Request, cache: Cache) -> Evaluation:
+    gold = _gold(request, cache)
+    systems, notices = [], list(gold.notices)
+    for system in request.systems:
+        phrases, system_notices = read_predictions(gold, system.name, system.file(PREDICTIONS))
+        scored = [page[: max(_DEPTHS)] for page in phrases]
+        measures = _measures(scored, gold.phrases)
+        systems.append(System(name=system.name, measures=measures, outputs={"phrases": scored}))
+        notices += system_notices
+    return Evaluation(
+        task="keyphrases",
+        unit="page",
+        ids=gold.ids,
+        inputs=gold.texts,
+        texts={"gold phrases": gold.phrases},
+        long_texts={"text": gold.texts} if any(gold.texts) else {},
+        describe=partial(_features, gold),
+        systems=systems,
+        notices=notices,
+    )
+
+
+def _measures(predicted: Sequence[list[str]], wanted: Sequence[list[str]]) -> dict[str, Measure]:
+    sizes = np.array([len(phrases) for phrases in wanted])
+    pages = list(zip(predicted, map(set, wanted), strict=True))
+    hits = {k: np.array([len(gold.intersection(top[:k])) for top, gold in pages]) for k in _DEPTHS}
+    precision = {k: hits[k] / k for k in _DEPTHS}  # By k, even with fewer predictions.
+    recall = {k: ratio(hits[k], sizes, 0) for k in _DEPTHS}
+    f1 = {k: f_score(precision[k], recall[k]) for k in _DEPTHS}
+    return {
+        f"{title.lower()}@{k}": mean_of(
+            f"{title}@{k}", values[k], counts=sizes > 0, signature="scorer:openkp"
+        )
+        for title, values in {"F1": f1, "Precision": precision, "Recall": recall}.items()
+        for k in _DEPTHS
+    }
+
+
+def _features(gold: Pages) -> Features:
+    longest = [max((len(phrase.split()) for phrase in page), default=0) for page in gold.phrases]
+    features = {
+        "gold phrases": Feature([len(page) for page in gold.phrases]),
+        "longest gold phrase": Feature(longest),
+        "length": lengths(gold.texts, guess_language(gold.texts)),
+    }
+    return with_columns(features, gold.extras)
+
+
+_SAMPLE = Sample(
+    description=(
+        "60 model-written and model-labelled pages, with phrases chosen by TF-IDF and by a real "
+        "embedding model."
+    ),
+    files={
+        GOLD.name: ["keyphrases/gold.jsonl"],
+        PREDICTIONS.name: ["keyphrases/tfidf.jsonl", "keyphrases/minilm.jsonl"],
+    },
+)
+
+KEYPHRASES = ScoringTask(
+    name="keyphrases",
+    title="Key phrases",
+    help="Score key phrases by OpenKP's rules.",
+    page=MS_MARCO,
+    slots=[GOLD],
+    system_slots=[PREDICTIONS],
+    roles=role_names(ROLES),
+    samples=[_SAMPLE],
+    gold_ids=lambda request, cache: _gold(request, cache).ids,
+    evaluate=_evaluate,
+)

@@ -1,0 +1,9 @@
+"""The pages that tasks of several folders share."""
+
+from nlpeval.core.task import Page
+
+MS_MARCO = Page(
+    "msmarco",
+    "MS MARCO",
+    "Which queries a system fails on: in ranking, in answering, and in naming key phrases.",
+)

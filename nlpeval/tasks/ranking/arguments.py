@@ -1,0 +1,48 @@
+"""What the task takes."""
+
+from nlpeval.core.options import Integer, ManyOf, Slot
+from nlpeval.tasks.ranking.measures import parse_measure
+
+_DEFAULT_MEASURES = ("mrr@10", "ndcg@10", "map", "recall@1000")
+_MORE_MEASURES = ("precision@10", "success@1", "success@10", "recall@100", "judged@10")
+
+QRELS = Slot(
+    name="qrels", label="Qrels", help="The relevance judgements: query, 0, document, grade."
+)
+RUNS = Slot(
+    name="runs",
+    label="Runs",
+    help="For each system, a run in TREC's or MS MARCO's layout, gzipped or not.",
+)
+QUERIES = Slot(
+    name="queries",
+    label="Queries",
+    help="The queries' texts, to show and to slice by: id, tab, text.",
+    required=False,
+    positional=False,
+)
+COLLECTION = Slot(
+    name="collection",
+    label="Collection",
+    help=(
+        "The passages' texts, for the dashboard to show: id, tab, text. If it is too large to "
+        "upload, open the dashboard on it from the command line."
+    ),
+    required=False,
+    positional=False,
+)
+RANKING_MEASURES = ManyOf(
+    name="metrics",
+    label="Metrics",
+    help="Any cut-off may follow a name, as in ndcg@20.",
+    flags=("--metric", "-m"),
+    default=_DEFAULT_MEASURES,
+    usual=lambda: {key: parse_measure(key).title for key in (*_DEFAULT_MEASURES, *_MORE_MEASURES)},
+)
+RELEVANCE_LEVEL = Integer(
+    name="relevance_level",
+    label="Relevant from grade",
+    help="The lowest grade that counts as relevant.",
+    default=1,
+    least=1,
+)

@@ -1,0 +1,94 @@
+"""Where the official score is not what a user would expect."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from statistics import mode
+
+from nlpeval.core.arrays import Floats
+from nlpeval.core.notices import Notice, SetOption, warning
+from nlpeval.core.wording import counted, listed, quoted
+from nlpeval.metrics.answers import normalised
+from nlpeval.tasks.squad.arguments import ABSTAIN, NO_ANSWER_SCORES
+from nlpeval.tasks.squad.reading import Answers, Questions
+from nlpeval.text.tokens import tokenizer_for_script, words
+
+_SIGNED_NUMBER = re.compile(r"(?:(?<!\w)-)?\d+(?:\.\d+)?")
+_THOUSANDS_MARK = re.compile(r"[, ](?=\d{3})")
+_ABSTAINING = re.compile(
+    r"\W*(unanswerable|no[ _]answer( present)?|n/a|none|null|empty|unknown|impossible|cls"
+    r"|not answerable|cannot be answered|i don't know)\W*",
+    re.IGNORECASE,
+)
+
+
+def script_notices(gold: Questions) -> Iterator[Notice]:
+    if tokenizer_for_script([text for answers in gold.answers for text in answers]) != "13a":
+        yield Notice(
+            "unspaced-script",
+            "The official F1 splits at spaces, which this script lacks: it is close to EM.",
+        )
+
+
+def threshold_notice(name: str, threshold: float) -> Notice:
+    return Notice(
+        "threshold",
+        f"{name} abstains where its no-answer score is above {threshold:g}. Its best thresholds "
+        "are tuned on these questions, so new data will score a little lower.",
+    )
+
+
+def abstention_notices(name: str, gold: Questions, answers: Answers) -> Iterator[Notice]:
+    rows = zip(answers.texts, gold.answers, strict=True)
+    to_unanswerable = [text for text, wanted in rows if not wanted]
+    worded = [text for text in to_unanswerable if text and _ABSTAINING.fullmatch(text)]
+    if len(worded) > len(to_unanswerable) / 200:  # Now and then "none" is a span of the passage.
+        yield warning(
+            "abstains-in-words",
+            f"{name} seems to abstain in words on {counted(len(worded), 'question')}, which "
+            f"officially is wrong. Does {quoted(mode(worded))} mean no answer?",
+            SetOption(ABSTAIN.name, mode(worded), system=name),
+        )
+    if to_unanswerable and answers.no_answer_scores is None and "" not in answers.texts:
+        message = f"{name} never abstains. If it has no-answer scores, add them."
+        yield Notice(
+            "never-abstains", message, remedy=SetOption(NO_ANSWER_SCORES.name, system=name)
+        )
+
+
+def normaliser_notices(
+    name: str, gold: Questions, answers: Answers, exact: Floats
+) -> Iterator[Notice]:
+    rows = zip(gold.ids, answers.texts, gold.answers, exact, strict=True)
+    quirks = [
+        question
+        for question, text, wanted, right in rows
+        if text and wanted and (_right_by_luck if right else _wrong_by_script)(text, wanted)
+    ]
+    if quirks:
+        yield Notice(
+            "normaliser",
+            f"{name}: the official normaliser knows only ASCII punctuation and English articles, "
+            f"which decides {counted(len(quirks), 'question')} ({listed(quirks, 3)}). The "
+            "official score was kept.",
+        )
+
+
+def _right_by_luck(answer: str, gold: Sequence[str]) -> bool:
+    """The normaliser erased what told it from the gold: "35" for "3.5", "the" for "A"."""
+
+    def numbers(text: str) -> list[str]:
+        return _SIGNED_NUMBER.findall(_THOUSANDS_MARK.sub("", text))
+
+    if answer in gold:
+        return False
+    return not normalised(answer) or numbers(answer) not in map(numbers, gold)
+
+
+def _wrong_by_script(answer: str, gold: Sequence[str]) -> bool:
+    """It differs from the gold only in punctuation outside ASCII, or in how accents are coded."""
+
+    def letters(text: str) -> str:
+        return "".join(words(" ".join(normalised(unicodedata.normalize("NFC", text)))))
+
+    return not all(map(str.isascii, (answer, *gold))) and letters(answer) in map(letters, gold)

@@ -1,0 +1,141 @@
+"""How answers are shown: their cards, the kinds of error, the threshold, and a lesson."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache, partial
+
+import pandas as pd
+
+from nlpeval.analysis.focus import Focus
+from nlpeval.core.bundle import bundled
+from nlpeval.core.files import File
+from nlpeval.core.notices import SetOption
+from nlpeval.core.request import Cache, Request, SystemInputs
+from nlpeval.core.view import View
+from nlpeval.core.wording import figure
+from nlpeval.reporting import marks
+from nlpeval.reporting.cards import Card, Line
+from nlpeval.reporting.examples import brief_examples, carded_systems, output_line
+from nlpeval.reporting.plots import lines
+from nlpeval.reporting.sections import Section, Tab
+from nlpeval.reporting.tabs.each_system import for_each_system
+from nlpeval.reporting.tabs.slices import share_bars
+from nlpeval.tasks.squad.arguments import GOLD, PREDICTIONS, THRESHOLD
+from nlpeval.tasks.squad.outcomes import CORRECT, OUTCOME
+from nlpeval.tasks.squad.scoring import TITLES, SquadEvaluation, evaluate
+
+SquadFocus = Focus[SquadEvaluation]
+SAMPLE_SYSTEMS = ("distilbert-squad1", "tinyroberta-squad2")
+_CURVE_POINTS = 400
+_NO_ANSWER = "(no answer)"
+
+
+def cards(focus: SquadFocus, rows: Sequence[int]) -> list[Card]:
+    return [_card(focus, row) for row in rows]
+
+
+def _card(focus: SquadFocus, row: int) -> Card:
+    gold = focus.evaluation.gold
+    wanted = list(dict.fromkeys(gold.answers[row]))
+    answers = [
+        output_line(
+            focus,
+            system,
+            row,
+            text=str(system.outputs["answer"][row]) or _NO_ANSWER,
+            verdict=str(system.outputs[OUTCOME][row]),
+        )
+        for system in carded_systems(focus)
+    ]
+    in_focus = str(focus.system.outputs["answer"][row])
+    passage = marks.passage(gold.contexts[row], wanted, gold.starts[row], in_focus)
+    gold_text = marks.styled("gold", " | ".join(wanted)) if wanted else _NO_ANSWER
+    label = f"passage, with the answer of {focus.system.name} underlined" if in_focus else "passage"
+    return Card(
+        title=gold.questions[row],
+        lines=[Line("gold", gold_text), *answers],
+        folded=[Line(label, passage)] if passage else [],
+    )
+
+
+def _kinds_of_error(focus: SquadFocus) -> list[Section]:
+    name = focus.system.name
+    errors = Counter(kind for kind in focus.system.outputs[OUTCOME] if kind != CORRECT)
+    answer = f"{name} makes no error."
+    if errors:
+        [(kind, count)] = errors.most_common(1)
+        answer = f"The commonest error of {name} is “{kind}”: {count:,} of {errors.total():,}."
+    section = share_bars(focus, OUTCOME, title="Kinds of error", without=CORRECT)
+    return [replace(section, answer=answer)]
+
+
+def _threshold(focus: SquadFocus) -> list[Section]:
+    evaluation = focus.evaluation
+    has_scores = focus.system.name in evaluation.thresholds
+    name = focus.system.name if has_scores else next(iter(evaluation.thresholds))
+    curves, current = evaluation.answers[name].curves, evaluation.thresholds[name]
+    thresholds, best = curves["f1"].thresholds, curves["f1"].best
+    # The first threshold stands for "below all the others", so it is drawn just below them.
+    leftmost = min(thresholds[1] - (thresholds[-1] - thresholds[1]) / 50, best, current)
+    step = max(1, len(thresholds) // _CURVE_POINTS)
+    series = {TITLES[key]: curve.scores[::step].tolist() for key, curve in curves.items()}
+    x = thresholds.clip(leftmost)[::step].tolist()
+    measures = evaluation.system(name).measures
+    section = Section(
+        title=f"The threshold of {name}",
+        answer=(
+            f"{name} has an F1 of {figure(measures['f1'].value())} at the threshold "
+            f"{current:.4g}. Its best is {figure(measures['best_f1'].value())}, at {best:.4g}."
+        ),
+        table=pd.DataFrame(
+            {
+                "metric": TITLES[key],
+                "score": measures[key].value(),
+                "threshold": current,
+                "best score": measures[f"best_{key}"].value(),
+                "best threshold": curve.best,
+            }
+            for key, curve in curves.items()
+        ),
+        chart=partial(lines, x, series, "threshold", "score", current),
+        remedies=[SetOption(THRESHOLD.name, system=name), SetOption(THRESHOLD.name, best, name)],
+    )
+    return [section]
+
+
+@cache
+def _lesson() -> Section:
+    def file(name: str) -> File:
+        return File.from_path(bundled("data", "squad", name))
+
+    systems = tuple(
+        SystemInputs(name=name).with_files(PREDICTIONS, file(f"teaching.{name}.json"))
+        for name in SAMPLE_SYSTEMS
+    )
+    request = Request(task="squad", systems=systems).with_files(GOLD, file("teaching.json"))
+    focus = Focus(evaluate(request, Cache()), View())
+    folded = cards(focus, range(len(focus.evaluation)))
+    return Section(
+        title="Why SQuAD 2.0?",
+        answer=(
+            "In SQuAD 1.1 every question has an answer, so a model learns to pick the likeliest "
+            "span, whatever is asked. SQuAD 2.0 adds questions that only look answerable."
+        ),
+        note="A model-written passage, answered by a real model trained on each version.",
+        table=brief_examples(focus),
+        cards=[replace(card, lines=[*card.lines, *card.folded], folded=()) for card in folded],
+    )
+
+
+TABS: Sequence[Tab[SquadFocus]] = (
+    Tab(name="errors", title="Kinds of error", sections=_kinds_of_error),
+    Tab(
+        name="threshold",
+        title="Threshold",
+        sections=_threshold,
+        in_full=for_each_system(_threshold),
+        applies=lambda focus: bool(focus.evaluation.thresholds),
+    ),
+    Tab(name="lesson", title="Why 2.0?", sections=lambda _: [_lesson()], reported=False),
+)

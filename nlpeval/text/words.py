@@ -1,0 +1,54 @@
+"""The words, sentences and numbers behind features and filters, as spaCy finds them."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import NamedTuple
+
+from nlpeval.text.closed_classes import closed_classes
+from nlpeval.text.pipeline import blank
+
+Words = list[str]
+
+
+class _Piece(NamedTuple):
+    """What stands between two spaces."""
+
+    words: tuple[str, ...]
+    has_number: bool
+
+
+def words(text: str, lang: str) -> Words:
+    """Lower-case words, with contractions spelt out; in scripts without spaces, characters.
+
+    >>> words("Warsaw’s trams can't run 3.5 km.", "en")
+    ['warsaw', "'s", 'trams', 'can', 'not', 'run', '3.5', 'km']
+    """
+    return [word for piece in text.split() for word in _read(piece, lang).words]
+
+
+def has_number(text: str, lang: str) -> bool:
+    """Whether the text has a digit, or a number written out."""
+    return any(_read(piece, lang).has_number for piece in text.split())
+
+
+def has_negation(text_words: Iterable[str], lang: str) -> bool:
+    return not closed_classes(lang).negators.isdisjoint(text_words)
+
+
+def sentence_ends(text: str, lang: str) -> list[int]:
+    """The offset after each sentence. The last is the text's length."""
+    nlp = blank(lang)
+    doc = nlp.get_pipe("sentencizer")(nlp.tokenizer(text))
+    return [*(sentence.start_char for sentence in doc.sents if sentence.start), len(text)]
+
+
+@lru_cache(maxsize=2**17)
+def _read(piece: str, lang: str) -> _Piece:
+    """spaCy splits at spaces first, so each distinct piece needs to be tokenised only once."""
+    tokens = [token for token in blank(lang).tokenizer(piece) if any(map(str.isalnum, token.text))]
+    seldom_numbers = closed_classes(lang).seldom_numbers
+    written_out = any(token.like_num and token.lower_ not in seldom_numbers for token in tokens)
+    return _Piece(
+        words=tuple(token.norm_.lower() for token in tokens),
+        has_number=written_out or any(map(str.isdigit, piece)),
+    )
