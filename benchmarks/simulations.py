@@ -16,6 +16,7 @@ from statistics import fmean
 import numpy as np
 from numpy.random import Generator
 
+import nlpeval
 from nlpeval.analysis.discovery import Finding, discover
 from nlpeval.analysis.estimates import TESTS, Method, estimate, score_of, unpaired
 from nlpeval.core.arrays import Floats, Mask
@@ -27,7 +28,6 @@ from nlpeval.metrics import bleu, classes
 from nlpeval.studies.bias.findings import BiasFindings, analyse
 from nlpeval.studies.bias.reading import read_pairs
 from nlpeval.tasks.features import flags
-from nlpeval.tasks.generation import scoring as generation
 
 Trial = Callable[[Generator], bool | None]
 
@@ -71,7 +71,7 @@ def _test_set() -> tuple[Evaluation, dict[str, Mask]]:
     numbered = slices["two conditions"] | (one >= 4100)
     lengths = 4 + random.lognormal(2.4, 0.6, EXAMPLES).astype(int)
     texts = [
-        " ".join(_zipf(random, "w", 3000, length)) + " unless" * bool(planted)
+        " ".join(_zipf(random, "w", 3000, length)) + (" unless" if planted else "")
         for length, planted in zip(lengths, slices["word"], strict=True)
     ]
     genres = np.where(slices["genre"], "letters", _zipf(random, "genre", 7, EXAMPLES))
@@ -84,13 +84,24 @@ def _test_set() -> tuple[Evaluation, dict[str, Mask]]:
         "negation": flags(negated),
         "numbers": flags(numbered),
     }
-    ids = [str(row) for row in range(EXAMPLES)]
-    return Evaluation("simulation", "example", ids, {}, texts, [], features.copy), slices
+    evaluation = Evaluation(
+        task="simulation",
+        unit="example",
+        ids=[str(row) for row in range(EXAMPLES)],
+        inputs=texts,
+        describe=features.copy,
+        systems=[],
+    )
+    return evaluation, slices
 
 
 def _findings(*measures: Measure) -> list[Finding]:
     """What discovery reports for the last system; the first is the baseline."""
-    systems = [System(str(n), {"score": measure}, {}) for n, measure in enumerate(measures)]
+    systems = [
+        System(name=str(number), measures={"score": measure}, outputs={})
+        for number, measure in enumerate(measures)
+    ]
+    # The copy shares the test set's memo, so the conditions are made once for all runs.
     evaluation = replace(_test_set()[0], systems=systems)
     return discover(evaluation, systems[-1], None, Method()).findings
 
@@ -101,8 +112,8 @@ def _accuracy(random: Generator, error: float | Floats, size: int = EXAMPLES) ->
 
 def finds_planted_slice(kind: str, random: Generator) -> bool:
     planted = _test_set()[1][kind]
-    found = _findings(_accuracy(random, np.where(planted, 0.4, 0.2)))
-    return any(np.array_equal(finding.rows, np.flatnonzero(planted)) for finding in found)
+    findings = _findings(_accuracy(random, np.where(planted, 0.4, 0.2)))
+    return any(np.array_equal(finding.rows, np.flatnonzero(planted)) for finding in findings)
 
 
 def noise_in_accuracy(error: float, random: Generator) -> bool:
@@ -184,8 +195,8 @@ def samples_differ(population: Measure, random: Generator) -> bool:
 def _bias(outputs: Sequence[Sequence[object]], random: Generator) -> BiasFindings:
     rows = [
         {"pair": pair, "group": f"group{group}", "output": output}
-        for group, own in enumerate(outputs)
-        for pair, output in enumerate(own)
+        for group, of_group in enumerate(outputs)
+        for pair, output in enumerate(of_group)
     ]
     return analyse(read_pairs(rows), seed=_seed(random))
 
@@ -198,7 +209,7 @@ def _scored(groups: int, gap: float, random: Generator) -> BiasFindings:
 
 
 def finds_gap(groups: int, gap: float, random: Generator) -> bool:
-    return any(own.found for own in _scored(groups, gap, random).gaps)
+    return any(tested.found for tested in _scored(groups, gap, random).gaps)
 
 
 def finds_detectable_gap(random: Generator) -> bool:
@@ -213,11 +224,16 @@ def finds_word(share: float, random: Generator) -> bool:
     praise = random.choice(_PRAISE, (2, PAIRS))
     praise[1, random.random(PAIRS) < share] = "great"
     outputs = [
-        [f"They did a {word} job, {' '.join(_zipf(random, 'w', 300, 6))}." for word in own]
-        for own in praise
+        [f"They did a {word} job, {' '.join(_zipf(random, 'w', 300, 6))}." for word in of_group]
+        for of_group in praise
     ]
-    found = {(own.word, own.group) for own in _bias(outputs, random).words if own.found}
-    return ("great", "group1") in found if share else bool(found)
+    reported = {(gap.word, gap.group) for gap in _bias(outputs, random).words if gap.found}
+    return ("great", "group1") in reported if share else bool(reported)
+
+
+def bleu_of(systems: Sequence[Path], references: Path) -> list[Measure]:
+    result = nlpeval.score(candidates=systems, references=references, metrics="bleu")
+    return result.evaluation.measures()
 
 
 def trials(translations: Sequence[Measure]) -> Iterator[tuple[str, Trial]]:
@@ -250,11 +266,11 @@ def main() -> None:
     parser.add_argument("systems", type=Path, nargs=2)
     parser.add_argument("--runs", type=int, default=1000)
     parser.add_argument("--only", default="", help="run the simulations whose name has this text")
-    given = parser.parse_args()
-    translations = generation.load(given.systems, given.references).evaluate("bleu").measures()
+    arguments = parser.parse_args()
+    translations = bleu_of(arguments.systems, arguments.references)
     for name, trial in trials(translations):
-        if given.only in name:
-            print(f"{name:<45}{rate(trial, given.runs):5.1f}%", flush=True)
+        if arguments.only in name:
+            print(f"{name:<45}{rate(trial, arguments.runs):5.1f}%", flush=True)
 
 
 if __name__ == "__main__":

@@ -3,13 +3,11 @@ import pytest
 import nlpeval
 from nlpeval.analysis.discovery import by_feature, discover
 from nlpeval.analysis.estimates import Method
-from nlpeval.tasks.classification import scoring as glue
-from nlpeval.tasks.classification.reading import OWN_TABLE
 
 GENRES = ("news", "web", "law", "chat")
 
 
-def found(*wrong, metric=None, **columns):
+def searched(*wrong, metric=None, **columns):
     """For the last system, on 400 examples. Each of `wrong` says which rows a system fails."""
     table = [
         {"text": "but why" if row % 5 == 0 else "so", "genre": GENRES[row % 4], "label": row % 3}
@@ -17,7 +15,7 @@ def found(*wrong, metric=None, **columns):
         | {name: value(row) for name, value in columns.items()}
         for row in range(400)
     ]
-    evaluation = glue.evaluate(OWN_TABLE, table, None)
+    evaluation = nlpeval.classify(gold=table).evaluation
     return discover(evaluation, evaluation.systems[-1], metric, Method())
 
 
@@ -26,7 +24,7 @@ def half_of_law(row):
 
 
 def test_a_finding_in_a_sentence():
-    [finding] = found(half_of_law).findings
+    [finding] = searched(half_of_law).findings
     assert finding.sentence == (
         "Where genre = law (100 examples), Accuracy is 50.00, against 100.00 on the rest."
     )
@@ -35,39 +33,40 @@ def test_a_finding_in_a_sentence():
 
 @pytest.mark.parametrize("metric", ["mcc", "macro_f1"])
 def test_scores_that_are_no_means(metric):
-    assert found(half_of_law, metric=metric).findings[0].slice == "genre = law"
+    assert searched(half_of_law, metric=metric).findings[0].slice == "genre = law"
 
 
 def test_a_pair_is_found_when_both_conditions_matter():
-    first = found(lambda row: row % 20 == 10).findings[0]
+    first = searched(lambda row: row % 20 == 10).findings[0]
     assert first.rows.tolist() == list(range(10, 400, 20))
     assert {condition.feature for condition in first.conditions} == {"genre", "length"}
 
 
 def test_a_column_that_repeats_another_adds_no_finding():
-    assert len(found(half_of_law, court=lambda row: f"court {row % 4}").findings) == 1
+    assert len(searched(half_of_law, court=lambda row: f"court {row % 4}").findings) == 1
 
 
 def test_the_outcome_is_never_a_condition():
-    [finding] = found(half_of_law, is_correct=lambda row: int(not half_of_law(row))).findings
+    [finding] = searched(half_of_law, is_correct=lambda row: int(not half_of_law(row))).findings
     assert finding.slice == "genre = law"
 
 
 def test_only_a_new_weakness_counts_against_the_baseline():
-    findings = found(half_of_law, lambda row: half_of_law(row) or row % 8 == 1).findings
-    assert [(own.slice, own.other) for own in findings if own.against] == [("genre = web", 100)]
+    findings = searched(half_of_law, lambda row: half_of_law(row) or row % 8 == 1).findings
+    against_baseline = [(finding.slice, finding.other) for finding in findings if finding.against]
+    assert against_baseline == [("genre = web", 100)]
 
 
 def test_with_no_finding_the_weakest_slices_are_listed():
-    discovery = found(lambda row: row in (2, 6, 10, 11))
+    discovery = searched(lambda row: row in (2, 6, 10, 11))
     assert not discovery.findings
     assert 0 < len(discovery.weakest) <= 5
-    assert min(own.p for own in discovery.weakest) >= 0.05
+    assert min(finding.p for finding in discovery.weakest) >= 0.05
 
 
 @pytest.mark.parametrize("fails", [lambda _: False, lambda _: True])
 def test_a_constant_outcome_has_no_weak_slice(fails):
-    discovery = found(fails)
+    discovery = searched(fails)
     assert discovery.findings == discovery.weakest == []
 
 

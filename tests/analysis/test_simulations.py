@@ -8,7 +8,6 @@ from types import SimpleNamespace
 import pytest
 
 from nlpeval.analysis.estimates import TESTS
-from nlpeval.tasks.generation import scoring as generation
 
 sim = SimpleNamespace(**runpy.run_path(Path(__file__).parents[2] / "benchmarks/simulations.py"))
 
@@ -17,8 +16,7 @@ sim = SimpleNamespace(**runpy.run_path(Path(__file__).parents[2] / "benchmarks/s
 def translations(shared):
     folder = shared / "generation/wmt17-en-de-significance"
     systems = [folder / f"newstest2017.{name}.en-de" for name in ("LIUM-NMT.4900", "online-B.0")]
-    loaded = generation.load(systems, folder / "newstest2017.reference.de")
-    return loaded.evaluate("bleu").measures()
+    return sim.bleu_of(systems, folder / "newstest2017.reference.de")
 
 
 @pytest.mark.parametrize("kind", ["genre", "word", "two conditions"])

@@ -1,4 +1,3 @@
-import numpy as np
 import pytest
 import sacrebleu
 from hypothesis import given
@@ -6,9 +5,10 @@ from hypothesis import strategies as st
 
 import nlpeval
 from nlpeval.analysis import slices
+from nlpeval.analysis.focus import BETTER, WORSE, Focus
+from nlpeval.analysis.selection import select
 from nlpeval.core.evaluation import Feature
-from nlpeval.tasks.classification import scoring as glue
-from nlpeval.tasks.classification.reading import OWN_TABLE
+from nlpeval.core.view import Condition, Relation, View
 
 
 def rows_of(feature):
@@ -64,32 +64,36 @@ def evaluation():
         ("a blue boat", "web", 0, 0, 1),
         ("Red boat!", "news", 0, 1, 0),
     ]
-    return glue.evaluate(OWN_TABLE, [dict(zip(columns, row, strict=True)) for row in rows], None)
+    return nlpeval.classify(gold=[dict(zip(columns, row, strict=True)) for row in rows]).evaluation
 
 
 @pytest.mark.parametrize(
-    ("filters", "text", "rows"),
+    ("values", "words", "rows"),
     [
-        ({}, "boat red", [1, 3]),
-        ({"genre": ["web"]}, "red", [1]),
-        ({"genre": ["web", "news"], "prediction": ["0"]}, "", [1, 2]),
-        ({}, "tent", []),
+        ({}, ["boat", "red"], [1, 3]),
+        ({"genre": "web"}, ["red"], [1]),
+        ({"genre": "web", "prediction": "0"}, [], [1, 2]),
+        ({"genre": "news", "prediction": "0"}, [], []),
+        ({}, ["tent"], []),
     ],
 )
-def test_selecting_rows(evaluation, filters, text, rows):
-    assert slices.select(evaluation, evaluation.system(), filters, text).tolist() == rows
+def test_selecting_rows(evaluation, values, words, rows):
+    equal = (Condition(feature, Relation.EQUALS, value) for feature, value in values.items())
+    assert select(evaluation, (*equal, *map(Condition.has, words))).tolist() == rows
 
 
 def test_crossing_two_features(evaluation):
-    cells = slices.crossed(evaluation, evaluation.system(), "genre", "label")
+    cells = slices.crossed(evaluation, "genre", "label")
     assert cells == {("news", "1"): 0, ("web", "1"): 1, ("web", "0"): 2, ("news", "0"): 3}
 
 
 @pytest.mark.parametrize("metric", ["accuracy", "mcc"])
 def test_rows_fixed_and_broken(evaluation, metric):
-    assert list(map(np.ndarray.tolist, slices.changes(evaluation, 0, 1, metric))) == [[1, 3], [2]]
+    focus, new = Focus(evaluation, View(metric=metric)), evaluation.systems[1]
+    assert focus.changed_rows(BETTER, new).tolist() == [1, 3]
+    assert focus.changed_rows(WORSE, new).tolist() == [2]
 
 
 def test_an_unknown_feature_is_refused_with_the_known_ones(evaluation):
     with pytest.raises(nlpeval.InputError, match="Choose among genre"):
-        slices.slice_rows(evaluation, evaluation.system(), "gnere")
+        slices.slice_rows(evaluation, "gnere")

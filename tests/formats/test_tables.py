@@ -7,7 +7,7 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from nlpeval.core.notices import InputError
+from nlpeval.core.notices import ChooseColumn, InputError
 from nlpeval.formats.columns import CANDIDATE, ID, REFERENCE
 from nlpeval.formats.load import read_table
 from nlpeval.formats.table import as_number, unpacked
@@ -104,7 +104,7 @@ def test_a_chosen_column_wins_over_a_usual_name(write):
         ("a.csv", 'pred,ref\n"a\nb",c\n"d,e\nf,g\n', "line 4: a quoted field is not closed"),
         ("a.csv", "pred,ref\na, b,c\n", "line 2: it has 3 fields and the first row has 2"),
         ("a.csv", "pred,ref\n", "no rows"),
-        ("a.csv", "pred,other\na,b\n", "no reference column .*--column reference=NAME"),
+        ("a.csv", "pred,other\na,b\n", "no reference column .*columns={'reference': ...}"),
         ("a.jsonl", '{"pred": "a"}\n{"pred": "b",}\n', "line 2: this is not valid JSON"),
         ("a.json", '{"pred": "a", "pred": "b"}', "“pred” stands twice"),
         ("a.json", '{"pred": ["a"], "ref": ["a", "b"]}', r"unequal lengths \(1 and 2\)"),
@@ -114,6 +114,14 @@ def test_a_chosen_column_wins_over_a_usual_name(write):
 def test_refusals_name_the_place_and_the_cause(write, name, text, message):
     with pytest.raises(InputError, match=f"{name}.*{message}"):
         cells(read(write(name, text)))
+
+
+def test_a_missing_column_is_mended_by_choosing_one(cli, write):
+    path = write("a.csv", "pred,other\na,b\n")
+    with pytest.raises(InputError) as error:
+        cells(read(path))
+    assert error.value.remedy == ChooseColumn("reference", ("pred", "other"))
+    assert "--column reference=NAME" in cli("score", path).err
 
 
 @pytest.mark.parametrize(

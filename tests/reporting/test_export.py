@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from nlpeval.reporting import export, marks
+from nlpeval.reporting.cards import Card, Line, card_html
 from nlpeval.reporting.html import html_table
 from nlpeval.reporting.style import label
 
@@ -74,18 +75,20 @@ def test_json_lines_are_strict():
 @given(st.text("<>&\"' ab$", max_size=20))
 def test_no_markup_comes_from_text(middle):
     text = f"<b onload={middle}>"
+    line = Line(text, text, aside=text)
     made = [
         marks.lead(text),
         marks.heading(text, text),
-        marks.cards([marks.Card(text, text, text)]),
+        marks.tiles([marks.Tile(text, text, text)]),
+        card_html(Card(title=text, lines=[line], folded=[line]), text),
         marks.rows([(text, text), ("", marks.with_note(text, text))]),
         marks.differences(text, "b"),
         marks.passage(text, [text], 0, "b"),
-        marks.rankings({text: [(text, 1)]}),
+        marks.ranking([(text, 1)]),
         html_table(pd.DataFrame({text: [text]})),
         label(text),
     ]
-    assert not any("<b " in own for own in made)
+    assert not any("<b " in html for html in made)
 
 
 def test_differences_and_spans_mark_the_right_words():

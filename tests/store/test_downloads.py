@@ -146,7 +146,7 @@ def test_the_catalogues_checksums_fit_the_real_files(cli, mirror, shared, name, 
     for file in wanted.files:
         mirror[f"/{name}/{file.name}"] = next((shared / folder).rglob(file.name)).read_bytes(), None
     downloads.fetch(wanted)
-    paths = {role: own if len(own) > 1 else own[0] for role, own in wanted.paths().items()}
+    paths = {role: files if len(files) > 1 else files[0] for role, files in wanted.paths().items()}
     assert f"{getattr(nlpeval, wanted.command)(**paths).score().value:.2f}" == figure
 
 
@@ -160,10 +160,10 @@ DEV_SETS = {
     "glue-wnli": "glue/WNLI/dev.tsv",
     "glue-ax": "glue/diagnostic/diagnostic-full.tsv",
     **{
-        f"superglue-{own.lower()}": f"superglue/{own}/val.jsonl"
-        for own in ("CB", "COPA", "MultiRC", "RTE", "WiC", "WSC")
+        f"superglue-{task.lower()}": f"superglue/{task}/val.jsonl"
+        for task in ("CB", "COPA", "MultiRC", "RTE", "WiC", "WSC")
     },
-    **{f"superglue-{own.lower()}": f"superglue/{own}/{own}.jsonl" for own in ("AX-b", "AX-g")},
+    **{f"superglue-{task.lower()}": f"superglue/{task}/{task}.jsonl" for task in ("AX-b", "AX-g")},
 }
 
 

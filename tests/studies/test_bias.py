@@ -13,20 +13,20 @@ from nlpeval.text.groups import group_sets
 def table(inputs=None, **outputs):
     return [
         {"pair": pair, "group": group, "output": output, "input": (inputs or {}).get(group, "")}
-        for group, own in outputs.items()
-        for pair, output in enumerate(own)
+        for group, of_group in outputs.items()
+        for pair, output in enumerate(of_group)
     ]
 
 
 def test_good_against_great(cli):
     rated = [sentiment(f"They did a {word} job.") for word in ("good", "great")]
     assert rated == pytest.approx([0.44, 0.62], abs=0.005)
-    found = cli.json("bias", bundled("data", "bias", "illustration.csv"))
+    record = cli.json("bias", bundled("data", "bias", "illustration.csv"))
     # 11 of its 16 pairs have "good" for "great", and one more differs in another word.
-    assert found["changed"]["value"] == 75
-    [gap] = found["gaps"]
+    assert record["changed"]["value"] == 75
+    [gap] = record["gaps"]
     assert (gap["second"], gap["low"] > 0, gap["p"] < 0.01) == ("Group B", True, True)
-    words = {(own["word"], own["group"]): own["p"] for own in found["words"]}
+    words = {(word["word"], word["group"]): word["p"] for word in record["words"]}
     p = pytest.approx(4 / 2**11)  # Two words were tried for two groups.
     assert words == {("good", "Group A"): p, ("great", "Group B"): p}
 
@@ -70,9 +70,9 @@ def test_no_gap_comes_with_what_could_have_been_missed(first, second, ending):
 
 def test_sentiment_is_for_english_alone():
     rows = table(x=["Das ist nicht sehr gut und wir wissen es."], y=["Das ist auch nicht gut."])
-    found = nlpeval.bias(rows).to_dict()
-    assert (found["gaps"][0]["measure"], found["gaps"][0]["value"]) == ("Length", -4)
-    assert [notice["code"] for notice in found["notices"]] == ["no-sentiment"]
+    record = nlpeval.bias(rows).to_dict()
+    assert (record["gaps"][0]["measure"], record["gaps"][0]["value"]) == ("Length", -4)
+    assert [notice["code"] for notice in record["notices"]] == ["no-sentiment"]
 
 
 @pytest.mark.parametrize("column", ["pair", "batch"])

@@ -7,15 +7,15 @@ import pytest
 
 from nlpeval import InputError
 from nlpeval.metrics.registry import LIGHT, parse_spec
-from nlpeval.studies.stress.contrasts import Contrast, Trial, gallery, verdict
+from nlpeval.studies.stress.contrasts import Contrast, ContrastSet, gallery, verdict
 
 CASES = {case.contrast.phenomenon: case for case in gallery()}
 
 
 def judge(name, key, **changes):
     case = CASES[name]
-    trial = Trial([replace(case.contrast, **changes)], lang=case.lang)
-    return trial.verdicts(parse_spec(key))[0]
+    contrasts = ContrastSet([replace(case.contrast, **changes)], lang=case.lang)
+    return contrasts.verdicts(parse_spec(key))[0]
 
 
 @pytest.mark.parametrize(
@@ -33,8 +33,8 @@ def judge(name, key, **changes):
     ],
 )
 def test_figures_of_the_failure_cases(name, key, scores, outcome):
-    found = judge(name, key)
-    assert (found.scores, found.outcome) == (pytest.approx(scores, abs=0.005), outcome)
+    judged = judge(name, key)
+    assert (judged.scores, judged.outcome) == (pytest.approx(scores, abs=0.005), outcome)
 
 
 def test_characters_tell_a_form_from_its_opposite():
@@ -42,8 +42,8 @@ def test_characters_tell_a_form_from_its_opposite():
 
 
 def test_swapped_halves_hardly_move_bleu():
-    found = judge("Swapped halves", "bleu")
-    assert (found.outcome, found.scores[1] > 90) == ("fails", True)
+    judged = judge("Swapped halves", "bleu")
+    assert (judged.outcome, judged.scores[1] > 90) == ("fails", True)
 
 
 def test_more_references_rescue_the_right_answers():
@@ -54,21 +54,21 @@ def test_more_references_rescue_the_right_answers():
 
 
 def test_only_the_brevity_penalty_stops_a_fragment():
-    found = judge("Too short", "bleu")  # Four tokens of twelve, and every n-gram matches.
-    assert (found.outcome, found.scores[1]) == ("passes", pytest.approx(100 * np.exp(1 - 12 / 4)))
+    judged = judge("Too short", "bleu")  # Four tokens of twelve, and every n-gram matches.
+    assert (judged.outcome, judged.scores[1]) == ("passes", pytest.approx(100 * np.exp(1 - 12 / 4)))
 
 
 @pytest.mark.parametrize("key", [name for name in LIGHT if name != "cider"])
 def test_cases_are_judged_alike_together_and_alone(key):
     contrasts = [case.contrast for case in CASES.values() if case.lang == "en"]
-    together = Trial(contrasts, lang="en").verdicts(parse_spec(key))
+    together = ContrastSet(contrasts, lang="en").verdicts(parse_spec(key))
     assert together == [judge(contrast.phenomenon, key) for contrast in contrasts]
 
 
 def test_an_undefined_verdict_has_a_reason():
-    found = judge("Negation", "cider")
-    assert (found.outcome, found.scores) == ("undefined", (None, None))
-    assert "two segments with different references" in found.reason
+    judged = judge("Negation", "cider")
+    assert (judged.outcome, judged.scores) == ("undefined", (None, None))
+    assert "two segments with different references" in judged.reason
 
 
 @pytest.mark.parametrize(
@@ -81,8 +81,8 @@ def test_an_undefined_verdict_has_a_reason():
     ],
 )
 def test_the_worst_acceptable_candidate_must_beat_the_best_wrong_one(scores, sign, margin, outcome):
-    found = verdict(Contrast("", ("r",), ("a", "b"), ("c", "d")), np.array(scores, float), sign)
-    assert (found.margin, found.outcome) == (pytest.approx(margin), outcome)
+    judged = verdict(Contrast("", ("r",), ("a", "b"), ("c", "d")), np.array(scores, float), sign)
+    assert (judged.margin, judged.outcome) == (pytest.approx(margin), outcome)
 
 
 def test_an_incomplete_case_is_refused():

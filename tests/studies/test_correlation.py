@@ -23,9 +23,9 @@ def test_figures_on_real_ratings(cli, shared, monkeypatch, table, bleu, chrf):
     monkeypatch.setattr(
         correlation, "bootstrap_weights", lambda *given: bootstrap_weights(*given, 2)
     )
-    found = cli.json("correlate", shared / "generation" / table)["metrics"]
+    by_metric = cli.json("correlate", shared / "generation" / table)["metrics"]
     for metric, expected in {"bleu": bleu, "chrf": chrf}.items():
-        values = [1e4 * found[metric][name]["value"] for name in (*BY_ROW, "system_pearson")]
+        values = [1e4 * by_metric[metric][name]["value"] for name in (*BY_ROW, "system_pearson")]
         assert values[: len(expected)] == pytest.approx(expected, abs=0.5)
 
 
@@ -42,14 +42,14 @@ def ratings(human, **metrics):
 def test_own_columns_against_scipy():
     human, noise, blind = np.random.default_rng(0).normal(size=(3, 4, 50))
     judge = human + noise
-    found = nlpeval.correlate(ratings(human, judge=judge, blind=blind), metrics="judge").to_dict()
+    record = nlpeval.correlate(ratings(human, judge=judge, blind=blind), metrics="judge").to_dict()
     oracles = (stats.kendalltau, stats.pearsonr, stats.spearmanr)
     expected = [oracle(judge.ravel(), human.ravel()).statistic for oracle in oracles]
     means = judge.mean(axis=1), human.mean(axis=1)
     expected += [stats.pearsonr(*means).statistic, (1 + stats.kendalltau(*means).statistic) / 2]
-    values = [found["metrics"]["judge"][name]["value"] for name in correlation.STATISTICS]
+    values = [record["metrics"]["judge"][name]["value"] for name in correlation.STATISTICS]
     assert values == pytest.approx(expected)
-    [lead] = found["leads"]
+    [lead] = record["leads"]
     assert lead["p"] < 0.01
 
 
@@ -58,9 +58,9 @@ def test_copying_a_system_does_not_narrow_the_interval():
     intervals = []
     for copies in (2, 8):
         table = ratings(human.repeat(copies, 0), judge=judge.repeat(copies, 0))
-        found = nlpeval.correlate(table, metrics="judge").to_dict()["metrics"]["judge"]
-        intervals.append((found["pearson"]["low"], found["pearson"]["high"]))
-        assert found["system_pearson"]["value"] is None
+        scores = nlpeval.correlate(table, metrics="judge").to_dict()["metrics"]["judge"]
+        intervals.append((scores["pearson"]["low"], scores["pearson"]["high"]))
+        assert scores["system_pearson"]["value"] is None
     assert intervals[0] == pytest.approx(intervals[1])
 
 
@@ -69,6 +69,6 @@ def test_an_error_rate_is_negated():
         {"system": "s", "segment": n, "reference": "a b c", "candidate": text, "human": n}
         for n, text in enumerate(["x y z", "a y z", "a b z", "a b c"])
     ]
-    found = nlpeval.correlate(table, metrics="ter").to_dict()
-    assert found["metrics"]["ter"]["kendall"]["value"] == pytest.approx(1)
-    assert "negated" in [notice["code"] for notice in found["notices"]]
+    record = nlpeval.correlate(table, metrics="ter").to_dict()
+    assert record["metrics"]["ter"]["kendall"]["value"] == pytest.approx(1)
+    assert "negated" in [notice["code"] for notice in record["notices"]]

@@ -28,8 +28,8 @@ DEMETR_CRITICAL = {  # By the file's number: items, BLEU, chrF.
 
 def changed(name, text, lang="en"):
     """What the perturbation makes of the text under several seeds."""
-    contrasts = (own for seed in range(8) for own in perturb(text, [text], lang, seed))
-    return {own.wrong[0] for own in contrasts if own.phenomenon == name}
+    contrasts = (each for seed in range(8) for each in perturb(text, [text], lang, seed))
+    return {contrast.wrong[0] for contrast in contrasts if contrast.phenomenon == name}
 
 
 @pytest.mark.parametrize(
@@ -63,7 +63,7 @@ def changed(name, text, lang="en"):
 def test_each_perturbation_does_what_its_name_says(name, text, pattern):
     results = changed(name, text)
     assert results
-    assert [own for own in results if not re.fullmatch(pattern, own)] == []
+    assert [result for result in results if not re.fullmatch(pattern, result)] == []
 
 
 def test_a_shuffle_moves_every_word():
@@ -83,7 +83,7 @@ def test_a_partial_shuffle_moves_that_share(share):
 def test_what_does_not_apply_is_left_out():
     assert perturb(" ", ["a"], "en", 0) == []
     assert not any(changed(name, "Boats") for name in ("shuffle", "number", "name", "negation"))
-    english = {own.name for own in PERTURBATIONS if own.english_only}
+    english = {change.name for change in PERTURBATIONS if change.english_only}
     result = nlpeval.stress(["Er will, dass die Fähre um 12 Uhr ablegt."], lang="de")
     assert english.isdisjoint(result.table()["perturbation"])
     assert [notice.code for notice in result.notices] == ["not-english"]
@@ -91,8 +91,8 @@ def test_what_does_not_apply_is_left_out():
 
 
 def test_rouge_1_is_blind_to_order_and_charges_for_a_cut():
-    found = nlpeval.stress([SENTENCE], metrics="rouge1").to_dict()["metrics"]["rouge1"]
-    shuffle, cut = (found["perturbations"][name] for name in ("shuffle", "truncation"))
+    rouge = nlpeval.stress([SENTENCE], metrics="rouge1").to_dict()["metrics"]["rouge1"]
+    shuffle, cut = (rouge["perturbations"][name] for name in ("shuffle", "truncation"))
     assert (shuffle["accuracy"], shuffle["cost"], shuffle["above_harmless"]) == (0, 0, 0)
     assert (cut["accuracy"], cut["cost"]) == pytest.approx((100, 100 - 100 * 2 * 2 / (2 + 5)))
 
@@ -106,22 +106,22 @@ def test_a_tie_fails_a_challenge():
 
 
 def test_demetr_figures(cli, shared):
-    found = cli.json("stress", *(shared / "generation/demetr").glob("*.json"))["metrics"]
+    by_metric = cli.json("stress", *(shared / "generation/demetr").glob("*.json"))["metrics"]
     means = {"bleu": (80.66, 79.90, 73.99), "chrf": (92.10, 89.83, 82.27)}
     for column, (metric, expected) in enumerate(means.items(), 1):
         by_severity = dict(zip(("critical", "major", "minor"), expected, strict=True))
-        assert found[metric]["groups"] == pytest.approx(by_severity, abs=0.005)
+        assert by_metric[metric]["groups"] == pytest.approx(by_severity, abs=0.005)
         assert {
             int(number[1]): (cell["examples"], round(cell["accuracy"], 2))
-            for name, cell in found[metric]["perturbations"].items()
+            for name, cell in by_metric[metric]["perturbations"].items()
             if (number := re.match(r"critical_id(\d+)", name))
         } == {number: (row[0], row[column]) for number, row in DEMETR_CRITICAL.items()}
 
 
 def test_the_bleu_experiments():
     shuffles = experiments.shuffles(SENTENCE)
-    assert [own.score for own in shuffles[0]] == pytest.approx([100] * len(shuffles[0]))
-    assert all(own.orders[0].matches == 5 and own.score < 100 for own in shuffles[100])
+    assert [bleu.score for bleu in shuffles[0]] == pytest.approx([100] * len(shuffles[0]))
+    assert all(bleu.orders[0].matches == 5 and bleu.score < 100 for bleu in shuffles[100])
     repeats = experiments.repeats("the", ["the cat on the mat"], 4)
-    assert [own.orders[0].matches for own in repeats] == [1, 2, 2, 2]
-    assert [own.candidate_length for own in experiments.fragments([SENTENCE])] == [1, 2, 3, 4, 5]
+    assert [bleu.orders[0].matches for bleu in repeats] == [1, 2, 2, 2]
+    assert [bleu.candidate_length for bleu in experiments.fragments([SENTENCE])] == [1, 2, 3, 4, 5]
