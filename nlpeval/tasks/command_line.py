@@ -4,6 +4,7 @@ import os
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from pathlib import PurePosixPath
 from typing import Any
 
 from nlpeval.core.files import Data, File
@@ -11,6 +12,7 @@ from nlpeval.core.notices import ChooseColumn, InputError, Remedy, SetOption, Tu
 from nlpeval.core.options import COLUMNS, Option, Slot, Switch
 from nlpeval.core.request import Request, SystemInputs
 from nlpeval.core.task import Task
+from nlpeval.core.view import View
 from nlpeval.core.wording import listed, quoted
 from nlpeval.formats.systems import by_system
 from nlpeval.metrics.options import TEXT_METRICS
@@ -26,7 +28,7 @@ Words = Mapping[str, Sequence[str]]  # By the name of the slot or the option.
 
 def parse(task: Task[object], words: Words) -> Request:
     """The request for what was typed. `NAME=` before a file or a value ties it to a system."""
-    check_refusals(task, [name for name, given in words.items() if given])
+    check_refusals(task, [name for name, given in words.items() if any(given)])
     request = Request(task=task.name)
     for slot in task.slots:
         request = request.with_files(slot, *map(File.from_path, words.get(slot.name, ())))
@@ -91,15 +93,17 @@ def _with_option(request: Request, option: Option[Any], words: Sequence[str]) ->
     return request.with_option(option, option.from_words(for_all)) if for_all else request
 
 
-def spell(task: Task[object], request: Request, baseline: str | None = None) -> str:
-    """The command that gives this request's result, where its files are under their names."""
-    systems = sorted(request.systems, key=lambda system: system.name != baseline)
+def spell(task: Task[object], request: Request, view: View | None = None) -> str:
+    """The command that gives this request's result, with the view's baseline and tabs."""
+    view = view or View()
+    systems = sorted(request.systems, key=lambda system: system.name != view.baseline)
     request = replace(request, systems=tuple(systems))
-    words, comments = ["nlpeval", *([task.family] if task.family else []), task.name], []
+    words = ["nlpeval", task.family, task.name] if task.family else ["nlpeval", task.name]
+    preparation = []
     for slot in (slot for slot in task.slots if slot.positional):
         paths = [_path(file) for file in request.files_in(slot)]
         if len(paths) > 1 and task.system_slots:  # The systems take all further arguments.
-            comments.append(f"# First copy {listed(paths, 20)} into the folder {slot.name}.\n")
+            preparation += (_copy(path, into=slot.name) for path in paths)
             paths = [slot.name]
         words += paths
     words += _system_words(task, request)
@@ -107,7 +111,14 @@ def spell(task: Task[object], request: Request, baseline: str | None = None) -> 
         words += (word for file in request.files_in(slot) for word in (slot.flag, _path(file)))
     for option in task.all_options:
         words += _option_words(request, option)
-    return "".join(comments) + shlex.join(words)
+    words += (word for tab in view.tabs for word in ("--show", tab))
+    return "\n".join([*preparation, shlex.join(words)])
+
+
+def _copy(path: str, *, into: str) -> str:
+    """A command that copies a file with its folder's name, which may say what it is."""
+    folder = shlex.quote(str(PurePosixPath(into, PurePosixPath(path).parent.name)))
+    return f"mkdir -p {folder} && cp {shlex.quote(path)} {folder}"
 
 
 def _path(data: Data) -> str:
@@ -150,7 +161,9 @@ def spell_remedy(task: Task[object], request: Request, remedy: Remedy) -> str:
         case TuneMetric(setting):
             return f"{TEXT_METRICS.flag} NAME:{setting}"
         case SetOption(name, value, system):
-            owner = f"{system}=" if system and len(request.systems) > 1 else ""
+            # A lone system needs no name, unless the flag must win over one that was given.
+            is_given = any(name in inputs.options for inputs in (request, *request.systems))
+            owner = f"{system}=" if system and (is_given or len(request.systems) > 1) else ""
             if option := task.option(name):
                 word = "VALUE" if value is None else option.to_words(value)[0]
                 return shlex.join([option.flag, owner + word])
