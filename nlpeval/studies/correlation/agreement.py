@@ -21,10 +21,10 @@ from nlpeval.core.memo import Memo
 from nlpeval.core.notices import Notice, warnings_first
 from nlpeval.core.score import Score
 from nlpeval.core.wording import listed
-from nlpeval.metrics.accidents import accidents
 from nlpeval.metrics.correlation import kendall, pearson, pearson_along, spearman
 from nlpeval.metrics.options import make_corpus
 from nlpeval.metrics.registry import parse_specs
+from nlpeval.metrics.text_checks import check_texts
 from nlpeval.studies.correlation.reading import Ratings
 
 STATISTICS = {
@@ -86,7 +86,7 @@ class RatedRows:
 
     def notices(self, measures: dict[str, Measure]) -> list[Notice]:
         found = list(self.ratings.notices)
-        found += self._memo("accidents", lambda: accidents(self.corpus, ["The table"]))
+        found += self._memo("text checks", lambda: check_texts(self.corpus, ["The table"]))
         found += (notice for measure in measures.values() for notice in measure.notices)
         if turned := [own.title for own in measures.values() if not own.higher_is_better]:
             message = (

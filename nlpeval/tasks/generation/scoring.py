@@ -7,10 +7,10 @@ from nlpeval.core.evaluation import Columns, Evaluation, System
 from nlpeval.core.notices import Notice
 from nlpeval.core.options import COLUMNS
 from nlpeval.core.request import Cache, Request
-from nlpeval.metrics.accidents import accidents
 from nlpeval.metrics.corpus import Corpus
 from nlpeval.metrics.options import LANG, TEXT_METRICS, TOKENIZE, make_corpus
 from nlpeval.metrics.registry import Spec, parse_specs
+from nlpeval.metrics.text_checks import check_texts
 from nlpeval.tasks.generation import word_kinds
 from nlpeval.tasks.generation.arguments import CANDIDATES, REFERENCES, SOURCE
 from nlpeval.tasks.generation.features import output_features, segment_features
@@ -71,4 +71,4 @@ def _corpus(segments: Segments, request: Request) -> tuple[Corpus, list[Notice]]
         tokenize=request.get(TOKENIZE),
         lang=request.get(LANG),
     )
-    return corpus, accidents(corpus, list(segments.systems))
+    return corpus, check_texts(corpus, list(segments.systems))

@@ -1,7 +1,8 @@
-"""Likely accidents in generated text. The score stays the standard one; these say why it is off."""
+"""Checks of generated text. They change no score: a notice says why it may be off."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 
 from nlpeval.core.notices import Notice, SetOption, warning
 from nlpeval.core.wording import listed, numbered
@@ -17,8 +18,9 @@ _SPLIT_UP = (" n't ", " @-@ ", "@@ ", " 's ", "▁", " &apos;", " ##")
 _TOKENISED_SHARE, _QUOTES_SHARE = 0.2, 0.02
 
 
-def accidents(corpus: Corpus, names: Sequence[str]) -> list[Notice]:
-    references = ["\n".join(own) for own in corpus.references]
+def check_texts(corpus: Corpus, names: Sequence[str]) -> list[Notice]:
+    """Notices about likely mistakes in the references, and in the systems with these names."""
+    references = ["\n".join(texts) for texts in corpus.references]
     systems = dict(zip(names, corpus.candidates, strict=True))
     return [
         *(
@@ -29,7 +31,7 @@ def accidents(corpus: Corpus, names: Sequence[str]) -> list[Notice]:
         ),
         *_blanks(systems, references),
         *_quotes(systems, references),
-        *_twins(systems),
+        *_identical_systems(systems),
         *_script(corpus, references),
     ]
 
@@ -45,9 +47,9 @@ def _segments(places: Iterable[int]) -> str:
 
 
 def _special_tokens(name: str, texts: Sequence[str]) -> Iterator[Notice]:
-    found = {i: _SPECIAL.findall(texts[i]) for i in sorted(_containing(texts, "<["))}
-    if tokens := dict.fromkeys(token for own in found.values() for token in own):
-        where = _segments(i for i, own in found.items() if own)
+    by_segment = {i: _SPECIAL.findall(texts[i]) for i in sorted(_containing(texts, "<["))}
+    if tokens := dict.fromkeys(chain.from_iterable(by_segment.values())):
+        where = _segments(i for i, special in by_segment.items() if special)
         message = f"{name}: {listed(tokens)} in {where} scored as text. Strip special tokens first."
         yield warning("special-tokens", message)
 
@@ -83,10 +85,10 @@ def _blanks(systems: _Systems, references: Sequence[str]) -> Iterator[Notice]:
 
 
 def _quotes(systems: _Systems, references: Sequence[str]) -> Iterator[Notice]:
-    their_curly, their_straight = _quote_styles(references)
+    reference_curly, reference_straight = _quote_styles(references)
     for name, texts in systems.items():
         curly, straight = _quote_styles(texts)
-        places = (curly & their_straight) | (straight & their_curly)
+        places = (curly & reference_straight) | (straight & reference_curly)
         if len(places) > _QUOTES_SHARE * len(texts):
             message = (
                 f"{name} and the references use different quotes, curly against straight, in "
@@ -101,7 +103,7 @@ def _quote_styles(texts: Sequence[str]) -> tuple[set[int], set[int]]:
     return curly - straight, straight - curly
 
 
-def _twins(systems: _Systems) -> Iterator[Notice]:
+def _identical_systems(systems: _Systems) -> Iterator[Notice]:
     first: dict[tuple[str, ...], str] = {}
     for name, texts in systems.items():
         if (twin := first.setdefault(tuple(texts), name)) != name:
