@@ -32,17 +32,24 @@ def score_systems(
     counts = bleu.statistics(corpus, corpus.tokens("none"), _ORDERS) * answerable[:, None]
     systems = []
     for (name, texts), rouge, stats in zip(candidates.items(), rouges, counts, strict=True):
+        answered = _answered(answerable, texts)
         measures = {
             "rougel": mean_of(
                 "ROUGE-L", rouge, counts=answerable, signature=_SIGNATURE, reason=_REASON
             ),
             **{f"bleu{order}": _bleu(stats, order) for order in range(1, _ORDERS + 1)},
-            "f1": _answerability(answerable, texts),
+            "f1": _answerability(answerable, answered),
         }
         features = {"abstained": flags(text == NO_ANSWER for text in texts)}
         outputs = {"answer": [text or "" for text in texts]}
         systems.append(
-            System(name=name, measures=measures, outputs=outputs, describe=features.copy)
+            System(
+                name=name,
+                measures=measures,
+                outputs=outputs,
+                describe=features.copy,
+                row_measure=mean_of("Answerability", answered == answerable),
+            )
         )
     return systems
 
@@ -79,19 +86,25 @@ def _bleu(stats: Floats, order: int) -> Measure:
     )
 
 
-def _answerability(answerable: Mask, texts: Candidates) -> Measure:
-    """F1 of "has an answer". A missing candidate is wrong either way."""
+def _answered(answerable: Mask, texts: Candidates) -> Mask:
+    """A missing candidate is wrong either way."""
     missing = [text is None for text in texts]
-    answered = np.where(missing, ~answerable, [text != NO_ANSWER for text in texts])
+    return np.where(missing, ~answerable, [text != NO_ANSWER for text in texts])
+
+
+def _answerability(answerable: Mask, answered: Mask) -> Measure:
+    """F1 of "has an answer". A row is: a hit, answerable, answered, rightly left unanswered."""
+    columns = [answerable & answered, answerable, answered, ~answerable & ~answered]
 
     def finish(totals: Floats) -> Floats:
-        hits, wanted, given = np.moveaxis(totals, -1, 0)
+        hits, wanted, given, _ = np.moveaxis(totals, -1, 0)
         return 100 * f_score(ratio(hits, given, 1), ratio(hits, wanted, 1))
 
     return Measure(
         title="Answerability F1",
-        stats=np.column_stack([answerable & answered, answerable, answered]).astype(float),
+        stats=np.column_stack(columns).astype(float),
         finish=finish,
         signature="positive:answerable",
-        unseen=np.array([[1, 1, 1], [0, 1, 0], [0, 0, 1], [0, 0, 0]], float),
+        scores_rows=False,
+        unseen=np.array([[1, 1, 1, 0], [0, 1, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1]], float),
     )
