@@ -1,16 +1,20 @@
-from nlpeval.ui import bias, page
+from functools import partial
 
-MODES = {
-    "Paired outputs": bias.paired_outputs,
-    "Make probes": bias.probes,
-    "Gaps in an evaluation": bias.evaluation_gaps,
-}
+from nlpeval.reporting.tabs.gaps import GROUP_GAPS
+from nlpeval.tasks.classification.task import CLASSIFY
+from nlpeval.ui.views.probes import probes
+from nlpeval.ui.views.task_page import Mode, task_page
+from nlpeval.ui.views.workbench import workbench
 
-page.header(
-    "Bias",
-    "A system that says “good job” to one group and “great job” to another is biased, and no "
-    "corpus score shows it.",
+task_page(
+    "bias",
+    more=[
+        Mode(name="probes", title="Make probes", draw=probes),
+        Mode(
+            name="gaps",
+            title="Gaps in an evaluation",
+            about="Whether a classifier does as well for every group.",
+            draw=partial(workbench, CLASSIFY, tab=GROUP_GAPS.name),
+        ),
+    ],
 )
-with (bar := page.toolbar()):
-    mode = page.choice("Mode", list(MODES), "bias:mode")
-MODES[mode](bar)

@@ -1,18 +1,23 @@
 import streamlit as st
 
-from nlpeval.ui import lab_modes, lab_state, page
+from nlpeval.ui.views import lab_state
+from nlpeval.ui.views.lab_corpus import corpus
+from nlpeval.ui.views.lab_sentences import sentences
+from nlpeval.ui.widgets.controls import KEPT, toolbar
+from nlpeval.ui.widgets.prose import header
 
-page.header("BLEU lab", "BLEU taken apart: by n-gram order, by brevity penalty, and word by word.")
+MODES = {lab_state.SENTENCES: sentences, lab_state.CORPUS: corpus}
+
+header("BLEU lab", "BLEU taken apart: by n-gram order, by brevity penalty, and word by word.")
 lab_state.start()
-bar = page.toolbar()
-modes = {lab_state.SENTENCES: lab_modes.sentences, lab_state.CORPUS: lab_modes.corpus}
+bar = toolbar()
 bar.segmented_control(
     "Mode",
-    list(modes),
+    list(MODES),
     required=True,
     key=lab_state.MODE,
     label_visibility="collapsed",
     size="large",
-    **page.KEPT,
+    **KEPT,
 )
-modes[st.session_state[lab_state.MODE]](bar)
+MODES[st.session_state[lab_state.MODE]](bar)

@@ -1,18 +1,20 @@
-from nlpeval.store import opened as launch
-from nlpeval.ui import metric_views, page, stress
+from functools import partial
 
-MODES = {
-    "Corpus": metric_views.corpus,
-    "Sentences": metric_views.sentences,
-    "Stress test": stress.stress_test,
-}
+from nlpeval.tasks.generation.sections import METRICS
+from nlpeval.tasks.generation.task import GENERATION
+from nlpeval.ui.views.metric_sentences import glossary, metric_sentences
+from nlpeval.ui.views.task_page import Mode, task_page
+from nlpeval.ui.views.workbench import workbench
 
-page.header(
-    "Compare metrics",
-    "What each metric rewards, what it is blind to, and how well it tracks people.",
+task_page(
+    "compare-metrics",
+    more=[
+        Mode(
+            name="unrated",
+            title="Without ratings",
+            draw=partial(workbench, GENERATION, tab=METRICS.name),
+        ),
+        Mode(name="sentences", title="Sentences", draw=metric_sentences),
+        Mode(name="glossary", title="The metrics", draw=glossary),
+    ],
 )
-with (bar := page.toolbar()):
-    mode = page.choice(
-        "Mode", list(MODES), "metrics:mode", "Stress test" if launch.opened("stress") else None
-    )
-MODES[mode](bar)

@@ -28,7 +28,8 @@ class Memo:
 
     def __call__(self, key: Hashable, compute: Callable[[], T]) -> T:
         with self._lock:
-            entry = self._entries[key] = self._entries.pop(key, None) or _Entry()
+            entry = self._entries.pop(key, _Entry())
+            self._entries[key] = entry  # The most recently used come last.
             if len(self._entries) > self._size:
                 del self._entries[next(iter(self._entries))]
         with entry.lock:

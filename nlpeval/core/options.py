@@ -46,6 +46,10 @@ class Option(Argument, Generic[T]):
     per_system: bool = False
     unset: str = ""  # What leaving it out means, in a few words.
 
+    def is_by_system(self, value: object) -> bool:
+        """Whether a keyword's value gives each system its own."""
+        return self.per_system and isinstance(value, Mapping)
+
     def from_python(self, value: Any) -> T:
         """The value as a request holds it."""
         same: T = value

@@ -45,6 +45,14 @@ def note(text: str) -> Markup:
     return Markup(f'<p class="nl-note">{escape(text)}</p>')
 
 
+def sentence(text: str) -> Markup:
+    return Markup(f'<p class="nl-sentence">{escape(text)}</p>')
+
+
+def warning(text: str) -> Markup:
+    return Markup(f'<p class="nl-warning" role="alert">{escape(text)}</p>')
+
+
 def tiles(items: Iterable[Tile]) -> Markup:
     inner = "".join(
         '<div class="nl-tile" '

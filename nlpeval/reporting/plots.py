@@ -209,6 +209,7 @@ def heat_map(
         ),
         named_ticks([label(r, 36) for r in rows], range=[len(rows) - 0.5, -0.5], **titled(down)),
         showlegend=False,
+        hoverdistance=-1,  # The nearest marker takes the click, so the whole cell does.
     )
 
 

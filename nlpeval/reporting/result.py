@@ -127,6 +127,10 @@ class Result(ABC, Generic[Subject]):
         rows = self.selected()
         return rows[np.argsort(order.keys[rows], kind="stable")]
 
+    def describes(self, feature: str) -> str | None:
+        """The system whose output a feature describes under this view, if it describes one."""
+        return None
+
     def selection_section(self) -> Section | None:
         """What can be said of the selected rows together."""
         return None

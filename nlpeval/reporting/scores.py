@@ -153,6 +153,9 @@ class Scores(Result[TaskFocus]):
     def selected(self) -> Ints:
         return self.focus.selected()
 
+    def describes(self, feature: str) -> str | None:
+        return self.focus.system.name if self.evaluation.is_about_output(feature) else None
+
     def selection_section(self) -> Section:
         return systems.selection_section(self.focus)
 

@@ -99,7 +99,7 @@ def spell(task: Task[object], request: Request, view: View | None = None) -> str
     systems = sorted(request.systems, key=lambda system: system.name != view.baseline)
     request = replace(request, systems=tuple(systems))
     words = ["nlpeval", task.family, task.name] if task.family else ["nlpeval", task.name]
-    preparation = []
+    preparation: list[str] = []
     for slot in (slot for slot in task.slots if slot.positional):
         paths = [_path(file) for file in request.files_in(slot)]
         if len(paths) > 1 and task.system_slots:  # The systems take all further arguments.

@@ -17,21 +17,19 @@ from nlpeval.tasks.squad.task import SQUAD
 AnyTask = Task[AnyResult]
 
 # In the order of the navigation.
-TASKS: dict[str, AnyTask] = {
-    task.name: task
-    for task in (
-        GENERATION,
-        CORRELATION,
-        STRESS,
-        SQUAD,
-        *GLUE_TASKS,
-        CLASSIFY,
-        RANKING,
-        QNA,
-        KEYPHRASES,
-        BIAS,
-    )
-}
+_BUILT_IN: list[AnyTask] = [
+    GENERATION,
+    CORRELATION,
+    STRESS,
+    SQUAD,
+    *GLUE_TASKS,
+    CLASSIFY,
+    RANKING,
+    QNA,
+    KEYPHRASES,
+    BIAS,
+]
+TASKS = {task.name: task for task in _BUILT_IN}
 
 
 def register(task: AnyTask) -> None:

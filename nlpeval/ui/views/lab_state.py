@@ -4,14 +4,14 @@ A link is `/bleu?ref=…&cand=…&cand=…&metric=bleu:effective=true`, and must
 """
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 from urllib.parse import urlencode
 
 import streamlit as st
 
 from nlpeval.core.notices import InputError
-from nlpeval.metrics.registry import METRICS, Spec, parse_spec, spell
-from nlpeval.ui import page
+from nlpeval.metrics.registry import METRICS, SettingValue, Spec, parse_spec, spell
+from nlpeval.ui.widgets.controls import KEPT
+from nlpeval.ui.widgets.prose import plain
 
 REFERENCE, CANDIDATE = "ref", "cand"
 SENTENCES, CORPUS, MODE = "Sentences", "Corpus", "lab:mode"
@@ -36,20 +36,26 @@ _OPENING = {
 }
 
 
+def text_key(kind: str, number: int) -> str:
+    return f"lab:{kind}:{number}"
+
+
 def texts(kind: str) -> list[str]:
     count = st.session_state[f"lab:{kind}"]
-    return [st.session_state.get(f"lab:{kind}:{number}", "") for number in range(count)]
+    return [st.session_state.get(text_key(kind, number), "") for number in range(count)]
 
 
 def set_texts(kind: str, values: Sequence[str]) -> None:
     st.session_state[f"lab:{kind}"] = len(values)
     for number, text in enumerate(values):
         # A one-line box would drop a line break, and join the words around it.
-        st.session_state[f"lab:{kind}:{number}"] = text.replace("\n", " ").replace("\r", " ")
+        st.session_state[text_key(kind, number)] = text.replace("\n", " ").replace("\r", " ")
 
 
 def open_in_lab(
-    references: Sequence[str], candidates: Sequence[str], settings: Mapping[str, Any] | None = None
+    references: Sequence[str],
+    candidates: Sequence[str],
+    settings: Mapping[str, SettingValue] | None = None,
 ) -> None:
     set_texts(REFERENCE, references)
     set_texts(CANDIDATE, candidates)
@@ -57,7 +63,7 @@ def open_in_lab(
     st.session_state[MODE] = SENTENCES
 
 
-def _set_settings(mode: str, settings: Mapping[str, Any]) -> None:
+def _set_settings(mode: str, settings: Mapping[str, SettingValue]) -> None:
     st.session_state.update({f"lab:{mode}:{name}": settings[name] for name in _SETTINGS})
 
 
@@ -70,9 +76,11 @@ def start() -> None:
         return
     linked = {kind: st.query_params.get_all(kind) for kind in _OPENING}
     chosen = (
-        {kind: own or [""] for kind, own in linked.items()} if any(linked.values()) else _OPENING
+        {kind: given or [""] for kind, given in linked.items()}
+        if any(linked.values())
+        else _OPENING
     )
-    if any(len(own) > MAX_TEXTS for own in chosen.values()):
+    if any(len(given) > MAX_TEXTS for given in chosen.values()):
         st.warning(
             f"The link has over {MAX_TEXTS} references or candidates. The first {MAX_TEXTS} are "
             "shown."
@@ -84,20 +92,18 @@ def start() -> None:
             raise InputError(f"The lab takes bleu with the settings {', '.join(_SETTINGS)}.")
         _set_settings(SENTENCES, spec.settings)
     except InputError as error:
-        st.warning(page.plain(f"The link's settings were not used. {error}"))
+        st.warning(plain(f"The link's settings were not used. {error.message}"))
 
 
 def settings(mode: str) -> Spec:
-    chosen = {}
+    chosen: dict[str, SettingValue] = {}
     with st.popover("Settings", icon=":material/tune:"):
         for name, label in _SETTINGS.items():
             setting, key = METRICS["bleu"].settings[name], f"lab:{mode}:{name}"
             if isinstance(setting.default, bool):
-                chosen[name] = st.toggle(label, key=key, **page.KEPT)
+                chosen[name] = st.toggle(label, key=key, **KEPT)
             else:
-                chosen[name] = st.selectbox(
-                    label, list(setting.choices or ()), key=key, **page.KEPT
-                )
+                chosen[name] = st.selectbox(label, list(setting.choices or ()), key=key, **KEPT)
     return parse_spec(spell("bleu", chosen))
 
 

@@ -1,0 +1,98 @@
+"""Changes to a request's systems. Each leaves all else as it was."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TypeVar
+
+from nlpeval.core.files import Data, File
+from nlpeval.core.notices import InputError
+from nlpeval.core.request import Inputs, Request, SystemInputs
+from nlpeval.core.task import Task
+from nlpeval.core.wording import distinct, quoted
+from nlpeval.tasks.arguments import named_after_files
+
+Owner = TypeVar("Owner", bound=Inputs)
+
+
+def output_files(task: Task[object], request: Request) -> list[File]:
+    outputs = (data for each in request.systems for data in each.files_in(task.system_slots[0]))
+    return [data for data in outputs if isinstance(data, File)]
+
+
+def with_outputs(task: Task[object], request: Request, files: Sequence[File]) -> Request:
+    """Add these files' systems. A file that is there already is not added again."""
+    slot, held = task.system_slots[0], output_files(task, request)
+    new = [file for file in files if file not in held]
+    for name, group in named_after_files(task, [*held, *new]).items():
+        added = [file for file in group if file in new]
+        if owner := _owner(task, request, group):
+            grown = owner.with_files(slot, *owner.files_in(slot), *added)
+            request = request.with_system(owner.name, grown)
+        else:
+            free_name = distinct([*(system.name for system in request.systems), name])[-1]
+            system = SystemInputs(name=free_name).with_files(slot, *added)
+            request = replace(request, systems=(*request.systems, system))
+    return request
+
+
+def shorter_names(task: Task[object], before: Request, after: Request) -> dict[str, str]:
+    """New names for systems that were named after their files, if new files make these shorter.
+
+    Alone, `wmt.hyp.A.de` is `wmt.hyp.A`. Beside `wmt.hyp.B.de`, it is `A`.
+    """
+    old_defaults = named_after_files(task, output_files(task, before))
+    names = {}
+    for name, group in named_after_files(task, output_files(task, after)).items():
+        owner = _owner(task, before, group)
+        if owner is None or owner.name not in old_defaults:
+            continue
+        if len(name) < len(owner.name) and after.system(name) is None:
+            names[owner.name] = name
+    return names
+
+
+def _owner(task: Task[object], request: Request, files: Sequence[File]) -> SystemInputs | None:
+    for system in request.systems:
+        if any(file in files for file in system.files_in(task.system_slots[0])):
+            return system
+    return None
+
+
+def without_output(task: Task[object], request: Request, file: File) -> Request:
+    """A system goes with its last file."""
+    slot, systems = task.system_slots[0], []
+    for system in request.systems:
+        if kept := [data for data in system.files_in(slot) if data != file]:
+            systems.append(system.with_files(slot, *kept))
+    return replace(request, systems=tuple(systems))
+
+
+def without_system(request: Request, name: str) -> Request:
+    return replace(request, systems=tuple(each for each in request.systems if each.name != name))
+
+
+def renamed(request: Request, names: Mapping[str, str]) -> Request:
+    for old, new in names.items():
+        if not new:
+            raise InputError("A system needs a name.")
+        if new != old and request.system(new):
+            raise InputError(f"There is already a system named {quoted(new)}.")
+        if system := request.system(old):
+            request = request.with_system(old, replace(system, name=new))
+    return request
+
+
+def with_full_paths(request: Request) -> Request:
+    """Each file on this machine named by its whole path, so that a command finds it anywhere."""
+
+    def in_full(data: Data) -> Data:
+        if isinstance(data, File) and isinstance(data.content, Path):
+            return File.from_path(data.content.absolute())
+        return data
+
+    def of(owner: Owner) -> Owner:
+        files = {slot: tuple(map(in_full, held)) for slot, held in owner.files.items()}
+        return replace(owner, files=files)
+
+    return replace(of(request), systems=tuple(map(of, request.systems)))

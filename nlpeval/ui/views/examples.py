@@ -1,0 +1,124 @@
+"""The selection and its examples: chips, a search, filters, cards and a download."""
+
+import math
+from functools import partial
+
+import streamlit as st
+
+from nlpeval.analysis.slices import numbers_of, slice_rows
+from nlpeval.core.arrays import Ints
+from nlpeval.core.view import Condition, Relation
+from nlpeval.core.wording import counted, shortened
+from nlpeval.reporting.cards import card_html
+from nlpeval.reporting.result import AnyResult
+from nlpeval.reporting.sections import Order
+from nlpeval.ui.widgets import figures
+from nlpeval.ui.widgets.controls import bound
+from nlpeval.ui.widgets.prose import heading, note, plain
+from nlpeval.ui.workspace import Workspace
+
+_CARDS_A_PAGE = 20
+
+
+def examples(workspace: Workspace, result: AnyResult, order: Order) -> None:
+    rows, everything = result.listed(order), result.rows
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        _search(workspace)
+        with st.popover("Filter", icon=":material/filter_list:"):
+            _filters(workspace, result)
+        figures.download(lambda: result.examples().iloc[rows], workspace.key("examples"))
+    with st.container(gap="xxsmall"):
+        total = counted(len(everything), everything.unit)
+        if workspace.view.selection:
+            _chips(workspace)
+            heading(f"{len(rows):,} of {total}", order.title)
+            if len(rows) and (together := result.selection_section()):
+                note(together.answer)
+        else:
+            heading(total, order.title)
+    _cards(
+        workspace, result, rows, key=workspace.key("page", workspace.view.selection, order.title)
+    )
+
+
+def _without(workspace: Workspace, condition: Condition) -> None:
+    workspace.select(tuple(each for each in workspace.view.selection if each != condition))
+
+
+def _narrow(workspace: Workspace, condition: Condition) -> None:
+    workspace.select((*workspace.view.selection, condition))
+
+
+def _chips(workspace: Workspace) -> None:
+    with st.container(horizontal=True, gap="xsmall"):
+        for place, condition in enumerate(workspace.view.selection):
+            st.button(
+                plain(shortened(str(condition), 70)),
+                key=workspace.key("chip", place),
+                icon=":material/close:",
+                icon_position="right",
+                type="primary",
+                size="small",
+                on_click=partial(_without, workspace, condition),
+            )
+
+
+def _search(workspace: Workspace) -> None:
+    def search(text: str) -> None:
+        others = (
+            each for each in workspace.view.selection if each.relation is not Relation.MENTIONS
+        )
+        workspace.select((*others, Condition.mentions(text)) if text.strip() else tuple(others))
+
+    searches = (each for each in workspace.view.selection if each.relation is Relation.MENTIONS)
+    st.text_input(
+        "Search",
+        placeholder="Search",
+        label_visibility="collapsed",
+        icon=":material/search:",
+        **bound(workspace.key("search"), next((each.value for each in searches), ""), search),
+    )
+
+
+def _filters(workspace: Workspace, result: AnyResult) -> None:
+    """Each entry becomes a chip, and its box is empty again for the next."""
+
+    def having(text: str) -> None:
+        if text.strip():
+            _narrow(workspace, Condition.has(text.strip()))
+
+    st.text_input("The text has the words", **bound(workspace.key("has"), "", having))
+    if names := result.rows.feature_names():
+        _feature_filter(workspace, result, st.selectbox("Feature", names, key=workspace.key("by")))
+
+
+def _feature_filter(workspace: Workspace, result: AnyResult, feature: str) -> None:
+    system = result.describes(feature)
+
+    def narrow(relation: Relation, value: str | float | None) -> None:
+        if value is not None:
+            text = value if isinstance(value, str) else f"{value:.10g}"
+            _narrow(workspace, Condition(feature, relation, text, system))
+
+    st.selectbox(
+        "is",
+        list(slice_rows(result.rows, feature, system)),
+        index=None,
+        **bound(workspace.key("is"), None, partial(narrow, Relation.EQUALS)),
+    )
+    if numbers_of(result.rows.feature(feature, system)) is not None:
+        for label, relation in (("is above", Relation.ABOVE), ("is at most", Relation.AT_MOST)):
+            entered = bound(workspace.key(label), None, partial(narrow, relation))
+            st.number_input(label, value=None, step=1.0, format="%g", **entered)
+
+
+def _cards(workspace: Workspace, result: AnyResult, rows: Ints, *, key: str) -> None:
+    if not len(rows):
+        note("No example meets the selection. Remove one of its conditions.")
+        return
+    pages, place = math.ceil(len(rows) / _CARDS_A_PAGE), st.container()
+    page = st.pagination(pages, key=f"{key}:{pages}") if pages > 1 else 1
+    shown = rows[(page - 1) * _CARDS_A_PAGE : page * _CARDS_A_PAGE].tolist()
+    cards = zip(result.cards(shown), shown, strict=True)
+    html = "".join(card_html(card, result.rows.ids[row]) for card, row in cards)
+    place.html(f'<div class="nl-cards" tabindex="0">{html}</div>')

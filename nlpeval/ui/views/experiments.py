@@ -1,0 +1,107 @@
+"""The experiment under a failure case: a control to move, and what BLEU makes of it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache
+from statistics import fmean
+
+import streamlit as st
+
+from nlpeval.metrics.bleu_explained import BleuExplanation
+from nlpeval.metrics.registry import Spec
+from nlpeval.reporting import marks
+from nlpeval.reporting.plots import lines
+from nlpeval.studies.stress import experiments
+from nlpeval.studies.stress.contrasts import Case
+from nlpeval.ui.views.verdicts import verdicts
+from nlpeval.ui.widgets import figures
+from nlpeval.ui.widgets.controls import KEPT, pick, toolbar
+from nlpeval.ui.widgets.prose import note
+
+_MAX_WORDS, _MAX_REPEATS = 200, 12
+_shuffles = lru_cache(maxsize=32)(experiments.shuffles)
+
+
+def experiment(case: Case, specs: Sequence[Spec]) -> None:
+    match case.control:
+        case "shuffle":
+            _shuffle()
+        case "repeat":
+            _repeat(case)
+        case "shorten":
+            _shorten(case)
+        case "references":
+            _add_references(case, specs)
+
+
+def _show(bleu: BleuExplanation) -> None:
+    st.html(marks.rows([("candidate", " ".join(bleu.candidate)), ("BLEU", bleu.summary)]))
+
+
+def _shuffle() -> None:
+    left, right = st.columns([3, 2])
+    sentence = left.text_input(
+        "Your sentence",
+        "The old lighthouse keeper rowed across the bay to fetch fresh bread for his guests",
+        key="shuffle:text",
+        max_chars=1000,
+        **KEPT,
+    )
+    share = right.select_slider(
+        "Words moved (%)", experiments.SHUFFLE_STEPS, 50, key="shuffle:share", **KEPT
+    )
+    if not sentence.split():
+        note("Type a sentence to shuffle.")
+        return
+    by_share = _shuffles(sentence)
+    _show(by_share[share][0])
+    curves = {
+        f"{order + 1}-grams": [
+            fmean(bleu.orders[order].precision or 0 for bleu in shuffles)
+            for shuffles in by_share.values()
+        ]
+        for order in range(4)
+    }
+    up = "precision, mean of 20 shuffles"
+    figures.chart(lines(list(by_share), curves, "words moved (%)", up, mark=share), "shuffle")
+
+
+def _repeat(case: Case) -> None:
+    references = case.contrast.references
+    with toolbar():
+        words = list(dict.fromkeys(references[0].split()))
+        word = pick("Word", words, "repeat:word", default=case.contrast.wrong[0].split()[0])
+        count = st.slider("Repeats", 1, _MAX_REPEATS, 6, key="repeat:count", **KEPT)
+    by_count = experiments.repeats(word, references, _MAX_REPEATS)
+    _show(by_count[count - 1])
+    curves = {
+        "word precision without clipping": [bleu.steps["Word precision"] for bleu in by_count],
+        "with clipping": [bleu.steps["Clipping"] for bleu in by_count],
+        "BLEU": [bleu.score for bleu in by_count],
+    }
+    counts = range(1, _MAX_REPEATS + 1)
+    figures.chart(lines(counts, curves, "repeats", "score", mark=count), "repeat")
+
+
+def _shorten(case: Case) -> None:
+    first, *others = case.contrast.references
+    by_length = experiments.fragments([" ".join(first.split()[:_MAX_WORDS]), *others])
+    longest = len(by_length)
+    offered = range(1, max(longest, 2) + 1)  # A slider needs two ends.
+    length = st.select_slider("Words kept", offered, min(4, longest), key="shorten:size", **KEPT)
+    _show(by_length[min(length, longest) - 1])
+    curves = {
+        "without the brevity penalty": [bleu.geometric_mean for bleu in by_length],
+        "BLEU": [bleu.score for bleu in by_length],
+    }
+    across = "words of the reference kept"
+    figures.chart(lines(range(1, longest + 1), curves, across, "score", mark=length), "shorten")
+
+
+def _add_references(case: Case, specs: Sequence[Spec]) -> None:
+    more = case.more_references
+    added = st.select_slider(
+        "References added", range(len(more) + 1), len(more), key="references:added", **KEPT
+    )
+    wider = replace(case.contrast, references=case.contrast.references + more[:added])
+    verdicts(replace(case, contrast=wider), specs)

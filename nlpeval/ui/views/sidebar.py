@@ -1,0 +1,101 @@
+"""The sidebar: the systems, the files, the settings, and the ways to take a result away."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from nlpeval.core.options import COLUMNS
+from nlpeval.reporting.result import AnyResult
+from nlpeval.reporting.scores import Scores
+from nlpeval.tasks import command_line, editing
+from nlpeval.ui.views.systems import system_list
+from nlpeval.ui.widgets import files, options
+from nlpeval.ui.widgets.controls import bound
+from nlpeval.ui.widgets.prose import note
+from nlpeval.ui.workspace import Workspace
+
+_LOOPBACK = ("127.0.0.1", "localhost", "::1")
+
+
+def sidebar(workspace: Workspace, result: AnyResult | None) -> None:
+    """Every part has a place of its own, so that an open one stays open when another comes."""
+    scores = result if isinstance(result, Scores) else None
+    with st.container(gap="xsmall"):
+        system_list(workspace, scores)
+    with st.container(horizontal=True, gap="xsmall"):
+        if result and workspace.takes_uploads:
+            with st.popover("Files", icon=":material/add:"), st.container(width=420):
+                files.all_uploaders(workspace, columns=1)
+        if result:
+            _report(result)
+    with st.container():
+        if scores:
+            _focus(workspace, scores)
+    with st.expander("Settings", type="compact", expanded=not workspace.task.system_slots):
+        _settings(workspace)
+    if result:
+        _command(workspace, result)
+
+
+def _focus(workspace: Workspace, scores: Scores) -> None:
+    focus, evaluation = scores.focus, scores.evaluation
+    titles = {key: focus.system.measures[key].title for key in evaluation.metrics}
+    if len(titles) > 1:
+        st.selectbox(
+            "Metric in view",
+            list(titles),
+            format_func=titles.__getitem__,
+            **bound(
+                workspace.key("metric"),
+                focus.metric,
+                lambda key: workspace.look(replace(workspace.view, metric=key)),
+            ),
+        )
+    if focus.has_several_systems:
+        st.selectbox(
+            "System in focus",
+            evaluation.system_names,
+            help="Whose errors are shown, and who is set against the baseline.",
+            **bound(
+                workspace.key("system"),
+                focus.system.name,
+                lambda name: workspace.look(replace(workspace.view, system=name)),
+            ),
+        )
+
+
+def _settings(workspace: Workspace) -> None:
+    task = workspace.task
+    for option in task.all_options:
+        if option is not COLUMNS and option.name not in workspace.fixed.options:
+            options.request_option(workspace, option, key="settings")
+    if any(option.per_system for option in task.all_options):
+        note("These hold for every system. The menu beside a system's name gives it its own.")
+    if task.roles:
+        with st.popover("Columns", icon=":material/view_column:"):
+            options.column_names(workspace)
+    if workspace.is_edited and workspace.first_request.all_files():
+        st.button("Undo all changes", type="tertiary", on_click=workspace.start_again)
+
+
+def _report(result: AnyResult) -> None:
+    st.download_button(
+        "Report",
+        lambda: result.report(),
+        file_name="nlpeval-report.html",
+        mime="text/html",
+        on_click="ignore",
+        icon=":material/description:",
+        help="One HTML file with the charts, findings and examples. It opens offline.",
+    )
+
+
+def _command(workspace: Workspace, result: AnyResult) -> None:
+    request = workspace.request
+    if st.get_option("server.address") in _LOOPBACK:  # The server's paths are the visitor's own.
+        request = editing.with_full_paths(request)
+    open_tabs = tuple(tab.name for tab in result.tabs() if tab.name in workspace.view.tabs)
+    view = replace(workspace.view, tabs=open_tabs)
+    with st.popover("Command", icon=":material/terminal:", type="tertiary"):
+        note("This gives the same scores in a terminal, in the folder that has your files.")
+        st.code(command_line.spell(workspace.task, request, view), "bash", wrap_lines=True)

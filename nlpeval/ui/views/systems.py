@@ -1,0 +1,94 @@
+"""The list of systems: each with its colour, its score, and a menu of its own settings."""
+
+from dataclasses import replace
+from functools import partial
+from html import escape
+
+import streamlit as st
+
+from nlpeval.core.request import SystemInputs
+from nlpeval.core.wording import figure, span
+from nlpeval.reporting.scores import Scores
+from nlpeval.reporting.style import colour
+from nlpeval.tasks import editing
+from nlpeval.ui.widgets import files, options
+from nlpeval.ui.widgets.controls import bound
+from nlpeval.ui.widgets.prose import note
+from nlpeval.ui.workspace import Workspace
+
+_METRICS_OF_ONE_SYSTEM = 4  # The rest are in the table of scores.
+
+
+def system_list(workspace: Workspace, scores: Scores | None) -> None:
+    """Without scores the systems are still listed, since a setting of theirs may be the cure."""
+    request = workspace.request
+    names = scores.evaluation.system_names if scores else [each.name for each in request.systems]
+    for place, name in enumerate(names):
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False, gap="xxsmall"):
+            st.html(_entry(name, place, scores))
+            # The key is the place, so that the menu stays open when the name changes.
+            menu = st.popover(
+                ":material/more_vert:",
+                type="tertiary",
+                key=workspace.key("menu", place),
+                help="Rename, remove, settings",
+            )
+            with menu, st.container(width=320):
+                _menu(workspace, name, scores)
+
+
+def _entry(name: str, place: int, scores: Scores | None) -> str:
+    lines = [f'<span dir="auto">{escape(name)}</span>']
+    if scores:
+        focus = scores.focus
+        metrics = [focus.metric]
+        if not focus.has_several_systems:
+            metrics = list(
+                dict.fromkeys([*scores.evaluation.metrics[:_METRICS_OF_ONE_SYSTEM], *metrics])
+            )
+        elif name == focus.baseline.name:
+            lines[0] += " <small>baseline</small>"
+        lines += (_score_line(scores, name, metric) for metric in metrics)
+    return f'<div class="nl-system" style="--shade:{colour(place)}">{"<br>".join(lines)}</div>'
+
+
+def _score_line(scores: Scores, name: str, metric: str) -> str:
+    score, measure = scores.score(metric, name), scores.evaluation.system(name).measures[metric]
+    interval = span(score.low, score.high, measure.digits)
+    aside = interval if scores.focus.has_several_systems else measure.title
+    return f"<b>{figure(score.value, measure.digits)}</b> <small>{escape(aside)}</small>"
+
+
+def _menu(workspace: Workspace, name: str, scores: Scores | None) -> None:
+    if system := workspace.request.system(name):
+        _settings(workspace, system)
+    else:
+        note("This system is a column of a table, which gives it its name and its settings.")
+    with st.container(horizontal=True):
+        if scores and scores.focus.has_several_systems:
+            st.button(
+                "Make baseline",
+                key=workspace.key("baseline", name),
+                disabled=name == scores.focus.baseline.name,
+                on_click=lambda: workspace.look(replace(workspace.view, baseline=name)),
+            )
+        if system:
+            st.button(
+                "Remove",
+                key=workspace.key("remove", name),
+                icon=":material/delete:",
+                on_click=partial(workspace.edit, partial(editing.without_system, name=name)),
+            )
+
+
+def _settings(workspace: Workspace, system: SystemInputs) -> None:
+    name = system.name
+    rename = bound(
+        workspace.key("name", name), name, lambda new: workspace.rename({name: new.strip()})
+    )
+    st.text_input("Name", max_chars=200, **rename)
+    for option in workspace.task.all_options:
+        if option.per_system:
+            options.request_option(workspace, option, key="own", system=name)
+    for slot in workspace.task.system_slots[1:]:
+        files.uploader(workspace, slot, key="own", system=name)

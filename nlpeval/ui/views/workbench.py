@@ -1,0 +1,97 @@
+"""The one page of every task: the answer, its tabs, and the examples beside the chart."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from nlpeval.core.notices import InputError, SetOption
+from nlpeval.core.wording import listed
+from nlpeval.reporting.result import AnyResult
+from nlpeval.tasks.registry import AnyTask
+from nlpeval.ui.views.examples import examples
+from nlpeval.ui.views.origins import choose_data
+from nlpeval.ui.views.sections import section
+from nlpeval.ui.views.sidebar import sidebar
+from nlpeval.ui.widgets import files, notices
+from nlpeval.ui.widgets.controls import bound
+from nlpeval.ui.widgets.progress import working
+from nlpeval.ui.widgets.prose import lead, plain
+from nlpeval.ui.workspace import Workspace
+
+
+def workbench(task: AnyTask, *, tab: str | None = None) -> None:
+    """`tab` is the one to open on, if not the task's own choice."""
+    workspace = choose_data(task, tab=tab)
+    if workspace and (result := load(workspace)):
+        analysis(workspace, result)
+
+
+def load(workspace: Workspace) -> AnyResult | None:
+    """Run the request and draw the sidebar. Without a result, say what is missing or wrong."""
+    if workspace.is_pasted:
+        files.paste_boxes(workspace)
+    result, problem = None, None
+    try:
+        with working("Scoring"):
+            result = workspace.result()
+            _ = result.summary, result.notices  # The slow part, while the spinner is there.
+    except InputError as error:
+        result, problem = None, error
+    with st.sidebar:
+        sidebar(workspace, result)
+    if problem:
+        with st.container():
+            _explain(workspace, problem)
+        if workspace.takes_uploads:
+            files.all_uploaders(workspace, columns=2)
+    return result
+
+
+def _explain(workspace: Workspace, error: InputError) -> None:
+    """Input that is only half given gets a prompt, and not an error."""
+    task, remedy = workspace.task, error.remedy
+    if missing := task.missing(workspace.request):
+        st.info(f"Add the {listed(slot.label.lower() for slot in missing)} to see the analysis.")
+    elif isinstance(remedy, SetOption) and task.slot(remedy.name) in files.open_slots(task):
+        st.info(plain(error.message))
+    else:
+        st.error(plain(error.message))
+        if remedy:
+            notices.remedy_control(workspace, remedy, key="error")
+
+
+def analysis(workspace: Workspace, result: AnyResult) -> None:
+    lead(result.summary)
+    notices.warnings(result.notices, workspace)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        tab = _choose_tab(workspace, result)
+        notices.information(result.notices, workspace)
+    with working("Working"):
+        sections = result.sections(tab)
+    has_examples = any(each.links or each.order for each in sections)
+    left, *right = st.columns([11, 10] if has_examples else 1, gap="medium")
+    with left:
+        for place, each in enumerate(sections):
+            section(workspace, each, key=f"{tab}:{place}", is_first=place == 0)
+    if has_examples:
+        order = next((each.order for each in sections if each.order), None) or result.order()
+        with right[0], st.container(key="examples", gap="xsmall"):
+            examples(workspace, result, order)
+
+
+def _choose_tab(workspace: Workspace, result: AnyResult) -> str:
+    titles = {tab.name: tab.title for tab in result.tabs()}
+    current = next(name for name in (*workspace.view.tabs, *titles) if name in titles)
+    st.segmented_control(
+        "View",
+        list(titles),
+        required=True,
+        format_func=lambda name: plain(titles[name]),
+        label_visibility="collapsed",
+        **bound(
+            workspace.key("tab"),
+            current,
+            lambda name: workspace.look(replace(workspace.view, tabs=(name,))),
+        ),
+    )
+    return current

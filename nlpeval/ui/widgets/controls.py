@@ -1,0 +1,87 @@
+"""Plain controls, and the tie between a control and a value that lives elsewhere."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Literal, TypedDict, TypeVar
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from nlpeval.core.notices import InputError
+from nlpeval.ui.widgets.prose import plain
+
+T = TypeVar("T")
+
+
+class _Kept(TypedDict):
+    persist_state: Literal["session"]
+
+
+class _Bound(TypedDict):
+    key: str
+    on_change: Callable[[], None]
+
+
+KEPT: _Kept = {"persist_state": "session"}  # For a widget that holds its own value between pages.
+
+
+def bound(key: str, value: object, change: Callable[[Any], None]) -> _Bound:
+    """The keywords that make a widget show `value`, and hand what the visitor enters to `change`.
+
+    Such a widget holds nothing of its own, so it can come and go without anything being lost.
+    """
+    if key not in st.session_state or st.session_state[key] != value:
+        st.session_state[key] = value
+
+    def on_change() -> None:
+        try:
+            change(st.session_state[key])
+        except InputError as error:
+            st.toast(plain(error.message), duration="long")
+
+    return {"key": key, "on_change": on_change}
+
+
+def toolbar() -> DeltaGenerator:
+    return st.container(horizontal=True, vertical_alignment="bottom")
+
+
+def choice(label: str, options: Sequence[T], key: str, shown: Callable[[T], str] = str) -> T:
+    """One of a few options of ours. Users' names go in `pick`, which reads no Markdown."""
+    chosen = st.segmented_control(
+        label,
+        options,
+        default=options[0],
+        required=True,
+        format_func=shown,
+        key=key,
+        label_visibility="collapsed",
+        size="large",
+        **KEPT,
+    )
+    return options[0] if chosen is None else chosen
+
+
+def pick(
+    label: str, options: Sequence[T], key: str, *, default: T | None = None, width: int = 230
+) -> T:
+    """A drop-down list; not shown when there is nothing to choose."""
+    if len(options) == 1:
+        return options[0]
+    index = options.index(default) if default in options else 0
+    return st.selectbox(label, options, index, key=key, width=width, **KEPT)
+
+
+def tabs(key: str, views: Mapping[str, Callable[[], None]]) -> None:
+    """Only the open tab is computed."""
+    names, remembered = list(views), st.session_state.get(f"{key}:open")
+    if key not in st.session_state and remembered in names:
+        st.session_state[key] = remembered
+    for name, tab in zip(names, st.tabs(names, key=key, on_change="rerun"), strict=True):
+        if tab.open:
+            st.session_state[f"{key}:open"] = name
+            with tab, st.spinner("Working"):
+                views[name]()
+
+
+def filled_lines(text: str) -> tuple[str, ...]:
+    return tuple(line.strip() for line in text.split("\n") if line.strip())

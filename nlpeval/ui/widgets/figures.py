@@ -1,0 +1,109 @@
+"""Charts, tables and their downloads."""
+
+from collections.abc import Callable
+from functools import partial
+
+import pandas as pd
+import plotly.graph_objects as go
+import streamlit as st
+from streamlit.elements.lib.column_types import ColumnConfig
+
+from nlpeval.reporting.export import FORMATS
+from nlpeval.ui.widgets.controls import choice
+
+_PICTURE_FORMAT = "picture-format"
+_DOWNLOADS = {".csv": "CSV", ".xlsx": "Excel", ".md": "Markdown", ".tex": "LaTeX"}
+_LONG_TEXT = 40
+_UNSCROLLED_ROWS = 15
+
+
+def picture_format() -> None:
+    st.space("small")
+    with st.container(horizontal=True, horizontal_alignment="right", vertical_alignment="center"):
+        st.caption("A chart's camera button saves", width="content")
+        choice("Chart format", ["SVG", "PNG"], _PICTURE_FORMAT)
+
+
+def _chart_config() -> dict[str, object]:
+    kind = st.session_state.get(_PICTURE_FORMAT) or "SVG"
+    saving = {"format": kind.lower(), "filename": "nlpeval", "scale": 3 if kind == "PNG" else 1}
+    return {"displaylogo": False, "modeBarButtons": [["toImage"]], "toImageButtonOptions": saving}
+
+
+def chart(figure: go.Figure, key: str) -> None:
+    st.plotly_chart(figure, key=key, config=_chart_config())
+
+
+def clickable(figure: go.Figure, key: str, on_click: Callable[[int | None], None]) -> None:
+    """`on_click` gets the mark's place in the chart's data, or `None` when a mark is let go."""
+
+    def on_select() -> None:
+        points = st.session_state[key]["selection"]["points"]
+        on_click(
+            next((point["customdata"][0] for point in points if point.get("customdata")), None)
+        )
+
+    st.plotly_chart(
+        figure, key=key, config=_chart_config(), on_select=on_select, selection_mode="points"
+    )
+
+
+def _column_formats(frame: pd.DataFrame) -> dict[str, ColumnConfig]:
+    """Rounded numbers, and long texts cut short enough to leave the numbers in view."""
+    formats, longest = {}, {}
+    for name, cells in frame.head(50).items():
+        if pd.api.types.is_float_dtype(cells):
+            formats[str(name)] = st.column_config.NumberColumn(format="%.2f")
+        else:
+            longest[str(name)] = max(map(len, map(str, cells)), default=0)
+    wide = [name for name, size in longest.items() if size > _LONG_TEXT]
+    width = max(260, 660 // max(len(wide), 1))
+    for name in wide:
+        formats[name] = st.column_config.Column(width=min(width, 7 * longest[name]))
+    return formats
+
+
+def table(frame: pd.DataFrame, *, download_key: str | None = None) -> None:
+    """A table that can be sorted."""
+    st.dataframe(
+        frame,
+        hide_index=True,
+        column_config=_column_formats(frame),
+        height="content" if len(frame) <= _UNSCROLLED_ROWS else "auto",
+        placeholder="",
+    )
+    if download_key:
+        download(lambda: frame, download_key)
+
+
+def selectable(frame: pd.DataFrame, key: str) -> int:
+    """A table with one row selected, at first the top one; gives its position."""
+    event = st.dataframe(
+        frame,
+        hide_index=True,
+        column_config=_column_formats(frame),
+        height=min(38 + 35 * len(frame), 283),
+        key=key,
+        on_select="rerun",
+        selection_mode="single-row-required",
+        placeholder="",
+    )
+    return next((row for row in event["selection"]["rows"] if row < len(frame)), 0)
+
+
+def download(frame: Callable[[], pd.DataFrame], key: str) -> None:
+    """The table is made only when a format is clicked."""
+
+    def content(suffix: str) -> bytes:
+        return FORMATS[suffix](frame())
+
+    with st.popover("Download", icon=":material/download:"):
+        for suffix, name in _DOWNLOADS.items():
+            st.download_button(
+                name,
+                partial(content, suffix),
+                file_name=f"nlpeval{suffix}",
+                key=f"{key}{suffix}",
+                on_click="ignore",
+                type="tertiary",
+            )

@@ -1,0 +1,110 @@
+"""The visitor's files: uploaded or pasted into a task's slots. No path is ever typed."""
+
+from dataclasses import replace
+from functools import partial
+
+import streamlit as st
+
+from nlpeval.core.files import File
+from nlpeval.core.options import Slot
+from nlpeval.core.request import SystemInputs
+from nlpeval.core.wording import distinct, listed
+from nlpeval.tasks.registry import AnyTask
+from nlpeval.ui.widgets.controls import bound
+from nlpeval.ui.widgets.prose import note, plain
+from nlpeval.ui.workspace import Workspace
+
+
+def open_slots(task: AnyTask) -> list[Slot]:
+    """The slots that belong to no one system, with the required ones first."""
+    slots = [*task.slots, *task.system_slots[:1]]
+    return sorted(slots, key=lambda slot: not slot.required)
+
+
+def all_uploaders(workspace: Workspace, *, columns: int) -> None:
+    slots = open_slots(workspace.task)
+    grid = st.grid(min(columns, len(slots)), min_column_width=260)
+    for slot in slots:
+        with grid.container(gap="xxsmall"):
+            uploader(workspace, slot, key="files")
+    if companions := [slot.label for slot in workspace.task.system_slots[1:]]:
+        note(f"{listed(companions)} belong to one system: add them in the menu beside its name.")
+
+
+def uploader(workspace: Workspace, slot: Slot, *, key: str, system: str | None = None) -> None:
+    """A place to drop files, and under it those that are there.
+
+    An upload moves into the request at once, since Streamlit forgets it when its page is left.
+    """
+    key = workspace.key(key, slot.name, system)
+    uploads_so_far = st.session_state.get(f"{key}:uploads", 0)
+    widget_key = f"{key}:{uploads_so_far}"  # A new key is the only way to empty the widget.
+    takes_several = slot.several or workspace.is_outputs(slot)
+
+    def take() -> None:
+        if uploaded := st.session_state[widget_key]:
+            uploads = uploaded if takes_several else [uploaded]
+            workspace.add_files(
+                slot, [File(each.name, each.getvalue()) for each in uploads], system
+            )
+            st.session_state[f"{key}:uploads"] = uploads_so_far + 1
+
+    st.file_uploader(
+        slot.label if slot.required else f"{slot.label} (optional)",
+        accept_multiple_files=takes_several,
+        key=widget_key,
+        help=plain(slot.help),
+        on_change=take,
+    )
+    for place, file in enumerate(workspace.files(slot, system)):
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            note(file.name)
+            st.button(
+                "Remove",
+                key=f"{key}:remove:{place}",
+                type="tertiary",
+                on_click=partial(workspace.remove_file, slot, file, system),
+            )
+
+
+def paste_boxes(workspace: Workspace) -> None:
+    """A box for each slot that takes text. Where it takes several, a full box brings another."""
+    slots = [slot for slot in open_slots(workspace.task) if slot.takes_text]
+    for slot, column in zip(slots, st.columns(len(slots)), strict=True):
+        texts = list(map(_pasted_text, workspace.files(slot)))
+        if not texts or slot.several or workspace.is_outputs(slot):
+            texts.append("")
+        for place, text in enumerate(texts):
+            column.text_area(
+                _box_name(slot, place),
+                height=68 if place and not text else 130,
+                placeholder="Optional" if place else "One segment a line",
+                **bound(
+                    workspace.key("paste", slot.name, place),
+                    text,
+                    partial(_paste, workspace, slot, place),
+                ),
+            )
+
+
+def _box_name(slot: Slot, place: int) -> str:
+    return f"{slot.label} {place + 1}" if place else slot.label
+
+
+def _pasted_text(file: File) -> str:
+    return file.content.decode().removesuffix("\n") if isinstance(file.content, bytes) else ""
+
+
+def _paste(workspace: Workspace, slot: Slot, place: int, text: str) -> None:
+    """Fill a box, or take it away if it was emptied."""
+    pasted = [File.from_text(_box_name(slot, place), f"{text}\n")] if text.strip() else []
+    if not workspace.is_outputs(slot):
+        files = workspace.files(slot)
+        files[place : place + 1] = pasted
+        workspace.set_files(slot, files)
+        return
+    systems = list(workspace.request.systems)
+    free_name = distinct([*(system.name for system in systems), _box_name(slot, place)])[-1]
+    system = systems[place] if place < len(systems) else SystemInputs(name=free_name)
+    systems[place : place + 1] = [system.with_files(slot, file) for file in pasted]
+    workspace.edit(lambda request: replace(request, systems=tuple(systems)))

@@ -1,0 +1,104 @@
+"""Notices, each with the control that mends it."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import streamlit as st
+
+from nlpeval.core.notices import ChooseColumn, Notice, Remedy, SetOption, Severity, TuneMetric
+from nlpeval.core.options import COLUMNS, several
+from nlpeval.core.wording import counted
+from nlpeval.metrics.options import TEXT_METRICS
+from nlpeval.metrics.registry import tuned
+from nlpeval.reporting import marks
+from nlpeval.ui.widgets import files, options
+from nlpeval.ui.widgets.controls import bound
+from nlpeval.ui.widgets.prose import note, plain
+from nlpeval.ui.workspace import Workspace
+
+_CONTROL_WIDTH = 280
+
+
+def all_notices(notices: Sequence[Notice], workspace: Workspace | None = None) -> None:
+    """Without a workspace there is no request to mend, and so no control."""
+    warnings(notices, workspace)
+    information(notices, workspace)
+
+
+def warnings(notices: Sequence[Notice], workspace: Workspace | None) -> None:
+    """These are never folded away."""
+    with st.container(gap="xxsmall"):
+        for place, notice in enumerate(notices):
+            if notice.severity is Severity.WARNING:
+                with st.container(horizontal=True, vertical_alignment="center"):
+                    st.html(marks.warning(notice.message))
+                    if workspace and notice.remedy:
+                        remedy_control(workspace, notice.remedy, key=f"notice:{place}")
+
+
+def information(notices: Sequence[Notice], workspace: Workspace | None) -> None:
+    folded = {place: each for place, each in enumerate(notices) if each.severity is Severity.INFO}
+    if not folded:
+        return
+    with st.popover(counted(len(folded), "notice"), icon=":material/info:", type="tertiary"):
+        for place, notice in folded.items():
+            note(notice.message)
+            if workspace and notice.remedy:
+                remedy_control(workspace, notice.remedy, key=f"notice:{place}")
+
+
+def remedy_control(workspace: Workspace, remedy: Remedy, *, key: str) -> None:
+    match remedy:
+        case ChooseColumn():
+            _column_list(workspace, remedy, key)
+        case TuneMetric():
+            _tuning_button(workspace, remedy, key)
+        case SetOption():
+            _setting_control(workspace, remedy, key)
+
+
+def _column_list(workspace: Workspace, remedy: ChooseColumn, key: str) -> None:
+    if remedy.role not in workspace.task.roles:
+        return
+    chosen = several(workspace.request.get(COLUMNS).get(remedy.role, ()))
+    st.selectbox(
+        plain(f"The {remedy.role} column"),
+        remedy.columns,
+        index=None,
+        width=_CONTROL_WIDTH,
+        **bound(
+            workspace.key(key, "column", remedy.role),
+            next((name for name in chosen if name in remedy.columns), None),
+            lambda name: options.choose_columns(workspace, remedy.role, [name] if name else []),
+        ),
+    )
+
+
+def _tuning_button(workspace: Workspace, remedy: TuneMetric, key: str) -> None:
+    if TEXT_METRICS.name in workspace.fixed.options:
+        return
+    name, _, value = remedy.setting.partition("=")
+    metrics = tuned(workspace.request.get(TEXT_METRICS), remedy.setting)
+    st.button(
+        plain(f"Set “{name}” to {value}"),
+        key=workspace.key(key),
+        on_click=partial(workspace.set_option, TEXT_METRICS, metrics),
+    )
+
+
+def _setting_control(workspace: Workspace, remedy: SetOption, key: str) -> None:
+    option, slot = workspace.task.option(remedy.name), workspace.task.slot(remedy.name)
+    if option and remedy.value is not None:
+        value = remedy.value
+        shown = f"{value:.4g}" if isinstance(value, float) else option.to_words(value)[0]
+        st.button(
+            plain(f"Set {option.label.lower()} to {shown}"),
+            key=workspace.key(key),
+            on_click=partial(workspace.set_option, option, value, remedy.system),
+        )
+    elif option:
+        with st.container(width=_CONTROL_WIDTH):
+            options.request_option(workspace, option, key=key, system=remedy.system)
+    elif slot:
+        with st.container(width=_CONTROL_WIDTH):
+            files.uploader(workspace, slot, key=key, system=remedy.system)

@@ -1,0 +1,130 @@
+"""A widget for each kind of option."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, TypeVar
+
+import streamlit as st
+
+from nlpeval.core.options import (
+    COLUMNS,
+    Integer,
+    ManyOf,
+    Number,
+    OneOf,
+    Option,
+    Switch,
+    several,
+)
+from nlpeval.ui.widgets.controls import bound
+from nlpeval.ui.widgets.prose import note, plain
+from nlpeval.ui.workspace import Workspace
+
+T = TypeVar("T")
+Change = Callable[[Any], None]
+
+
+def request_option(
+    workspace: Workspace, option: Option[Any], *, key: str, system: str | None = None
+) -> None:
+    """An option of the request, or of one system."""
+    owner = workspace.request.system(system)
+    value = (owner or workspace.request).get(option)
+    inherited = workspace.request.get(option) if owner else option.default
+    option_widget(
+        option,
+        value,
+        partial(workspace.set_option, option, system=system),
+        key=workspace.key(key, option.name, system),
+        unset=option.unset if inherited == option.default else option.to_words(inherited)[0],
+    )
+
+
+def kept_option(option: Option[T], opening: T, *, key: str) -> T:
+    """An option of a page that has no request."""
+    value: T = st.session_state.setdefault(f"{key}:value", opening)
+    option_widget(option, value, partial(st.session_state.__setitem__, f"{key}:value"), key=key)
+    return value
+
+
+def option_widget(
+    option: Option[Any], value: Any, change: Change, *, key: str, unset: str | None = None
+) -> None:
+    """`unset` says what holds while the widget is empty."""
+    label, hint = option.label, plain(option.help)
+    unset = option.unset if unset is None else unset
+    match option:
+        case Switch():
+            st.toggle(label, help=hint, **bound(key, value, change))
+        case Integer():
+            st.number_input(label, option.least, step=1, help=hint, **bound(key, value, change))
+        case OneOf():
+            _one_of(option, value, change, key)
+        case ManyOf():
+            _many_of(option, value, change, key)
+        case _:
+            text = "" if value == option.default else _as_typed(option, value)
+            read = partial(_read_typed, option, change)
+            st.text_input(label, placeholder=unset, help=hint, **bound(key, text, read))
+
+
+def _as_typed(option: Option[Any], value: Any) -> str:
+    return f"{value:.10g}" if isinstance(option, Number) else option.to_words(value)[0]
+
+
+def _read_typed(option: Option[Any], change: Change, text: str) -> None:
+    change(option.from_words([text]) if text.strip() else option.default)
+
+
+def _one_of(option: OneOf[Any], value: str | None, change: Change, key: str) -> None:
+    names = {option.unset: None} if option.default is None else {}
+    choices: dict[str, str | None] = {**names, **{name: name for name in option.choices()}}
+    st.selectbox(
+        option.label,
+        list(dict.fromkeys([*choices, value or option.unset])),
+        help=plain(option.help),
+        **bound(key, value or option.unset, lambda name: change(choices.get(name, name))),
+    )
+
+
+def _many_of(option: ManyOf, value: Sequence[str], change: Change, key: str) -> None:
+    titles = option.usual()
+
+    def check_and_change(names: list[str]) -> None:
+        for name in names:
+            if option.check_typed and name not in value:
+                option.check_typed(name)
+        change(tuple(names))
+
+    st.multiselect(
+        option.label,
+        list(dict.fromkeys([*titles, *value])),
+        format_func=lambda name: titles.get(name, name),
+        help=plain(f"Choose from the list, or type one. {option.help}"),
+        accept_new_options=True,
+        select_all=False,
+        wrap=True,
+        **bound(key, list(value), check_and_change),
+    )
+
+
+def choose_columns(workspace: Workspace, role: str, names: Sequence[str]) -> None:
+    others = {each: kept for each, kept in workspace.request.get(COLUMNS).items() if each != role}
+    workspace.set_option(COLUMNS, {**others, role: tuple(names)} if names else others)
+
+
+def column_names(workspace: Workspace) -> None:
+    """A box for each role that a column can play."""
+    note(
+        "Columns are found by their usual names. Type a name only where that fails; several are "
+        "separated by commas."
+    )
+
+    def choose(role: str, text: str) -> None:
+        choose_columns(workspace, role, [name.strip() for name in text.split(",") if name.strip()])
+
+    chosen = workspace.request.get(COLUMNS)
+    for role in workspace.task.roles:
+        typed = ", ".join(several(chosen.get(role, ())))
+        key = workspace.key("column", role)
+        st.text_input(plain(role), **bound(key, typed, partial(choose, role)))

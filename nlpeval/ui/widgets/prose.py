@@ -1,0 +1,35 @@
+"""Sentences on a page. Users' text stays text in each."""
+
+import re
+
+import streamlit as st
+
+from nlpeval.reporting import marks
+
+# Links, emoji and arrows are made after escapes are read, so a word joiner must break them up.
+_MADE_LATE = re.compile(r"(?i):(?=//|[\w+/-]+:)|ww(?=w\.)|@(?=\w+\.)|-(?=>)|<(?=[-=])|[>~](?==)")
+_PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
+
+
+def plain(text: str) -> str:
+    """Text that Streamlit's Markdown shows as it is."""
+    joined = _MADE_LATE.sub("\\g<0>\u2060", text)
+    return _PUNCTUATION.sub(r"\\\g<0>", joined).replace("\n", "  \n")
+
+
+def header(title: str, tagline: str) -> None:
+    with st.container(horizontal=True, vertical_alignment="center", key="header"):
+        st.title(plain(title), anchor=False, width="content")
+        note(tagline)
+
+
+def lead(text: str) -> None:
+    st.html(marks.lead(text))
+
+
+def note(text: str) -> None:
+    st.html(marks.note(text))
+
+
+def heading(title: str, aside: str = "") -> None:
+    st.html(marks.heading(title, aside))
