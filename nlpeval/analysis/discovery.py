@@ -26,6 +26,7 @@ from nlpeval.core.wording import SIGNIFICANCE, counted, figure
 MIN_ROWS = 10
 FREQUENT_WORDS = 200
 _MAX_CONDITIONS = 1000
+_LEAD_Z = 0.5  # A slice that is less weak is not listed even among the weakest.
 _SECOND_CONDITION_Z = 2.5  # How clearly a pair must be worse than each of its halves.
 _SAME = 0.7  # The overlap (Jaccard) from which two slices are one finding.
 _INSIDE = 0.9  # The share of a slice's rows from which it is a part of another.
@@ -34,13 +35,13 @@ _ROUNDING = 1e-9
 _BLOCK = 8192  # Rows multiplied at a time, so that memory stays flat.
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Finding:
     conditions: tuple[Condition, ...]  # The narrower first.
     rows: Ints = field(repr=False)
     score: Score
     against: str | None  # The baseline's name, or `None` for the same system on the other rows.
-    other: float
+    other: float  # The score that it is set against.
     p: float  # Corrected for every slice tried.
     sentence: str
 
@@ -67,6 +68,11 @@ class _Lead(NamedTuple):
     paired: bool  # Against the baseline, or else against the other rows.
 
 
+class _Search(NamedTuple):
+    influence: Floats  # Of each row on the score, or on its difference from the baseline's.
+    paired: bool
+
+
 class _Sums(NamedTuple):
     """Of the influences in each of some sets of rows."""
 
@@ -79,17 +85,17 @@ class _Sums(NamedTuple):
 def conditions(evaluation: Evaluation) -> tuple[list[Condition], Mask]:
     """Every condition on the inputs, and a row of the matrix for each: which rows meet it."""
     size = len(evaluation)
-    found = _usable(_feature_conditions(evaluation), size, _MAX_CONDITIONS)
-    named = np.array(list(found.values()), bool).reshape(-1, size)
-    found |= _usable(_word_conditions(evaluation, named), size, _MAX_CONDITIONS - len(found))
-    return list(found), np.array(list(found.values()), bool).reshape(-1, size)
+    masks = _usable(_feature_conditions(evaluation), size, _MAX_CONDITIONS)
+    named = np.array(list(masks.values()), bool).reshape(-1, size)
+    masks |= _usable(_word_conditions(evaluation, named), size, _MAX_CONDITIONS - len(masks))
+    return list(masks), np.array(list(masks.values()), bool).reshape(-1, size)
 
 
 def _usable(
     offered: Iterable[tuple[Condition, Ints]], size: int, limit: int
 ) -> dict[Condition, Mask]:
     """Those that leave enough rows on both sides, as masks."""
-    usable = (item for item in offered if MIN_ROWS <= len(item[1]) <= size - MIN_ROWS)
+    usable = ((name, rows) for name, rows in offered if MIN_ROWS <= len(rows) <= size - MIN_ROWS)
     return {name: np.bincount(rows, minlength=size) > 0 for name, rows in islice(usable, limit)}
 
 
@@ -101,11 +107,9 @@ def _feature_conditions(evaluation: Evaluation) -> Iterator[tuple[Condition, Int
         if (numbers := numbers_of(feature)) is not None and (cuts := edges(numbers)):
             slices = slices[1:-1]  # The two outer ranges come again as thresholds.
             for cut in cuts:
-                yield (
-                    Condition(name, Relation.AT_MOST, f"{cut:.10g}"),
-                    np.flatnonzero(numbers <= cut),
-                )
-                yield Condition(name, Relation.ABOVE, f"{cut:.10g}"), np.flatnonzero(numbers > cut)
+                bound = f"{cut:.10g}"
+                yield Condition(name, Relation.AT_MOST, bound), np.flatnonzero(numbers <= cut)
+                yield Condition(name, Relation.ABOVE, bound), np.flatnonzero(numbers > cut)
         for value, rows in slices:
             yield Condition(name, Relation.EQUALS, value), rows
 
@@ -113,9 +117,10 @@ def _feature_conditions(evaluation: Evaluation) -> Iterator[tuple[Condition, Int
 def _word_conditions(evaluation: Evaluation, named: Mask) -> Iterator[tuple[Condition, Ints]]:
     """Frequent words, unless a feature in `named` picks out nearly the same rows."""
     sizes = named.sum(axis=1)
-    most = len(evaluation) / 2
-    telling = [item for item in word_rows(evaluation).items() if len(item[1]) <= most]
-    for word, rows in sorted(telling, key=lambda item: -len(item[1]))[:FREQUENT_WORDS]:
+    index = word_rows(evaluation)
+    telling = [word for word, rows in index.items() if len(rows) <= len(evaluation) / 2]
+    for word in sorted(telling, key=lambda word: -len(index[word]))[:FREQUENT_WORDS]:
+        rows = index[word]
         shared = named[:, rows].sum(axis=1)
         if not (shared > _SAME * (sizes + len(rows) - shared)).any():
             yield Condition.has(word), np.array(rows)
@@ -126,11 +131,11 @@ def discover(
     evaluation: Evaluation, system: System, metric: str | None, method: Method
 ) -> Discovery:
     measures = evaluation.measures(metric)
-    own, base = measures[evaluation.systems.index(system)], measures[method.baseline]
+    measure, base = measures[evaluation.systems.index(system)], measures[method.baseline]
     names, masks = conditions(evaluation)
-    if not names or own.value() is None:
-        return Discovery([], [], 0)
-    leads, tried = _leads(names, masks, own, base)
+    if not names or measure.value() is None:
+        return Discovery(findings=[], weakest=[], tried=0)
+    leads, tried = _leads(names, masks, measure, base)
     sizes = masks.sum(axis=1)
 
     def confirmed(leads: Iterable[_Lead]) -> Iterator[Finding]:
@@ -142,20 +147,26 @@ def discover(
             mask = masks[lead.first] & masks[lead.second]
             if kept[lead.paired].covers(met, mask, lead.influence):
                 continue
-            part = own.take(np.flatnonzero(mask))
-            rival, its_rows = (base, mask) if lead.paired else (own, ~mask)
+            part = measure.take(np.flatnonzero(mask))
+            rival, its_rows = (base, mask) if lead.paired else (measure, ~mask)
             value, other = part.value(), defined(rival.weigh(its_rows[None].astype(float))[0])
-            if value is None or other is None or own.sign * (other - value) <= 0:
+            if value is None or other is None or measure.sign * (other - value) <= 0:
                 continue  # The influences only approximate a score that is no mean.
             against = evaluation.systems[method.baseline].name if lead.paired else None
-            rows, score = np.flatnonzero(mask), score_of(part, method.seed)
-            sentence = _sentence(met, part, other, against, evaluation.unit)
             kept[lead.paired].add(met, mask, lead.influence)
-            yield Finding(met, rows, score, against, other, min(lead.p, 1), sentence)
+            yield Finding(
+                conditions=met,
+                rows=np.flatnonzero(mask),
+                score=score_of(part, method.seed),
+                against=against,
+                other=other,
+                p=min(lead.p, 1),
+                sentence=_sentence(met, part, other=other, against=against, unit=evaluation.unit),
+            )
 
     if findings := list(confirmed(lead for lead in leads if lead.p < SIGNIFICANCE)):
-        return Discovery(findings, [], tried)
-    return Discovery([], list(islice(confirmed(leads), _WEAKEST)), tried)
+        return Discovery(findings=findings, weakest=[], tried=tried)
+    return Discovery(findings=[], weakest=list(islice(confirmed(leads), _WEAKEST)), tried=tried)
 
 
 def _subject(condition: Condition) -> str:
@@ -164,25 +175,33 @@ def _subject(condition: Condition) -> str:
 
 
 def _leads(
-    names: list[Condition], masks: Mask, own: Measure, base: Measure
+    names: list[Condition], masks: Mask, measure: Measure, base: Measure
 ) -> tuple[list[_Lead], int]:
     """The slices that look weak, the clearest first, and how many were tried."""
-    influences = {False: own.stats @ _gradient(own, own.totals())}
-    if own is not base:
-        midway = (own.totals() + base.totals()) / 2
-        influences[True] = (own.stats - base.stats) @ _gradient(own, midway)
+    searches = [_Search(measure.stats @ _gradient(measure, measure.totals()), paired=False)]
+    if measure is not base:
+        slope = _gradient(measure, (measure.totals() + base.totals()) / 2)
+        searches.append(_Search((measure.stats - base.stats) @ slope, paired=True))
     subjects = np.array([_subject(condition) for condition in names])
     distinct = np.eye(len(names), dtype=bool) | np.triu(subjects[:, None] != subjects)
     leads, total = [], 0
-    for paired, influence in influences.items():
+    for influence, paired in searches:
         z, sums = _z_scores(masks, influence, paired)
         tried = distinct & (sums.size >= MIN_ROWS)
         total += int(tried.sum())
-        shares = _shares(names, tried) / len(influences)
-        for a, b in np.argwhere(tried & (z > 0.5)).tolist():
-            p = math.erfc(z[a, b] / math.sqrt(2)) / 2 / float(shares[a, b])
-            mean = float(sums.total[a, b] / sums.size[a, b])
-            leads.append(_Lead(p, -float(z[a, b]), mean, a, b, paired))
+        shares = _shares(names, tried) / len(searches)
+        for first, second in np.argwhere(tried & (z > _LEAD_Z)).tolist():
+            pair = first, second
+            upper_tail = math.erfc(z[pair] / math.sqrt(2)) / 2
+            lead = _Lead(
+                p=upper_tail / float(shares[pair]),
+                minus_z=-float(z[pair]),
+                influence=float(sums.total[pair] / sums.size[pair]),
+                first=first,
+                second=second,
+                paired=paired,
+            )
+            leads.append(lead)
     return sorted(leads), total
 
 
@@ -238,10 +257,10 @@ def _shortfall(part: _Sums, whole: _Sums) -> Floats:
     outcomes are skewed, and where some rows, such as long segments, weigh more than others.
     """
     mean = ratio(whole.total, whole.size, 0)
-    own = part.squares - 2 * mean * part.total + part.size * mean**2
-    rest = whole.squares - whole.size * mean**2 - own
-    like_the_rest = part.size * ratio(rest, whole.size - part.size, 0)
-    variance = np.maximum(own, like_the_rest) * (1 - ratio(part.size, whole.size, 0))
+    spread = part.squares - 2 * mean * part.total + part.size * mean**2
+    rest_spread = whole.squares - whole.size * mean**2 - spread
+    like_the_rest = part.size * ratio(rest_spread, whole.size - part.size, 0)
+    variance = np.maximum(spread, like_the_rest) * (1 - ratio(part.size, whole.size, 0))
     return ratio(part.size * mean - part.total, np.sqrt(np.maximum(variance, 0).round(12)), 0)
 
 
@@ -249,7 +268,7 @@ class _Kept:
     """The clearer findings so far. Their rows are bits: large sets have thousands to compare."""
 
     def __init__(self, rows: int) -> None:
-        self._bits = np.empty((0, -(-rows // 64)), np.uint64)
+        self._bits = np.empty((0, math.ceil(rows / 64)), np.uint64)
         self._sizes: list[int] = []
         self._influences: list[float] = []
         self._subjects: list[set[str]] = []
@@ -268,21 +287,25 @@ class _Kept:
         size, subjects = np.count_nonzero(mask), {_subject(condition) for condition in met}
         shared = np.bitwise_count(self._bits & self._packed(mask)).sum(axis=1, dtype=np.int32)
         same_rows = shared > _SAME * (size + np.array(self._sizes) - shared)
-        same_subjects = np.array([own == subjects for own in self._subjects], bool)
+        same_subjects = np.array([kept == subjects for kept in self._subjects], bool)
         another_cut = same_subjects & (shared > np.minimum(size, self._sizes) / 2)
         ordinary_part = (shared > _INSIDE * size) & (influence >= np.array(self._influences))
         return bool((same_rows | another_cut | ordinary_part).any())
 
 
 def _sentence(
-    met: tuple[Condition, ...], part: Measure, other: float, against: str | None, unit: str
+    met: tuple[Condition, ...], part: Measure, *, other: float, against: str | None, unit: str
 ) -> str:
-    where = " and ".join(f"the text {c}" if c.relation is Relation.HAS else str(c) for c in met)
+    where = " and ".join(map(_clause, met))
     elsewhere = "on the rest" if against is None else f"for {against}"
     return (
         f"Where {where} ({counted(len(part), unit)}), {part.title} is "
         f"{figure(part.value(), part.digits)}, against {figure(other, part.digits)} {elsewhere}."
     )
+
+
+def _clause(condition: Condition) -> str:
+    return f"the text {condition}" if condition.relation is Relation.HAS else str(condition)
 
 
 def by_feature(findings: list[Finding]) -> dict[str, list[Finding]]:

@@ -32,6 +32,7 @@ TEST = OneOf(
     choices=lambda: TESTS,
 )
 _FEW_DIFFERENCES = 100  # With fewer, the bootstrap raises too many false alarms.
+_FEWER_TRIALS = 2 * RESAMPLES  # For a permutation test that the user did not ask for by name.
 _SPREAD_PRIOR = 0.25  # One coin flip's variance: a few alike values prove little.
 
 
@@ -82,7 +83,8 @@ def score_of(measure: Measure, seed: int, draws: Floats | None = None) -> Score:
     else:
         draws = bootstrap([measure], seed)[0] if draws is None else draws
         low, high = percentile_interval(value, draws, len(measure))
-    return Score(value, low, high, None, measure.signature, measure.details(measure.totals()))
+    details = measure.details(measure.totals())
+    return Score(value, low, high, signature=measure.signature, details=details)
 
 
 def _wilson(measure: Measure) -> tuple[float, float]:
@@ -106,13 +108,15 @@ def paired(base: Measure, other: Measure, draws: Floats, method: Method) -> Scor
     before, after = base.value(), other.value()
     if before is None or after is None:
         return Score(None, reason=base.reason)
-    gap, differing = after - before, (base.stats != other.stats).any(axis=1).sum()
+    gap = after - before
+    differing = (base.stats != other.stats).any(axis=1).sum()
     if method.test == "randomisation" or differing < _FEW_DIFFERENCES:
-        trials = max(len(draws), TRIALS if method.test == "randomisation" else 2 * RESAMPLES)
-        null = _swapped(base, other, method.seed, trials)
+        trials = TRIALS if method.test == "randomisation" else _FEWER_TRIALS
+        null = _swapped(base, other, method.seed, max(trials, len(draws)))
     else:
         null = draws - gap
-    return Score(gap, *percentile_interval(gap, draws, len(base)), share_as_extreme(null, gap))
+    low, high = percentile_interval(gap, draws, len(base))
+    return Score(gap, low, high, p=share_as_extreme(null, gap))
 
 
 def _swapped(base: Measure, other: Measure, seed: int, trials: int) -> Floats:
@@ -138,15 +142,17 @@ def unpaired(base: Measure, other: Measure, seed: int) -> Score:
     before, after = base.value(), other.value()
     if before is None or after is None:
         return Score(None, reason=base.reason)
-    gap, draws = after - before, bootstrap([other], seed)[0] - bootstrap([base], seed + 1)[0]
+    gap = after - before
+    draws = bootstrap([other], seed)[0] - bootstrap([base], seed + 1)[0]
     both = replace(base, stats=np.vstack([base.stats, other.stats]))
     random = np.random.default_rng(seed)
-    sides, null = (np.arange(len(both)) >= len(base)).astype(float), []
-    for size in chunks(2 * RESAMPLES, len(both)):
+    sides = np.repeat([0.0, 1.0], [len(base), len(other)])
+    null = []
+    for size in chunks(_FEWER_TRIALS, len(both)):
         weights = random.permuted(np.tile(sides, (size, 1)), axis=1)
         null.append(both.weigh(weights) - both.weigh(1 - weights))
-    interval = percentile_interval(gap, draws, min(len(base), len(other)))
-    return Score(gap, *interval, share_as_extreme(np.concatenate(null), gap))
+    low, high = percentile_interval(gap, draws, min(len(base), len(other)))
+    return Score(gap, low, high, p=share_as_extreme(np.concatenate(null), gap))
 
 
 def corrected(gaps: Sequence[Score]) -> list[Score]:
@@ -160,5 +166,8 @@ def all_pairs(measures: Sequence[Measure], method: Method) -> dict[tuple[int, in
     pairs = list(combinations(range(len(measures)), 2))
     # Enough resamples that the smallest p-value survives the correction.
     draws = bootstrap(measures, method.seed, max(RESAMPLES, 50 * len(pairs)))
-    gaps = [paired(measures[a], measures[b], draws[b] - draws[a], method) for a, b in pairs]
+    gaps = [
+        paired(measures[first], measures[second], draws[second] - draws[first], method)
+        for first, second in pairs
+    ]
     return dict(zip(pairs, corrected(gaps), strict=True))

@@ -21,9 +21,10 @@ _ALL_PAIRS_UP_TO = 8
 _POWER = 0.8
 _FEWEST_PAIRS = 6  # With five, even a unanimous gap has p = 1/16.
 _FEWEST_ROWS = 3
+_PAIR_COLUMNS = ("pair", "pair_id")  # The user's, on any task.
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Gap:
     """`second` less `first`. Its p-value is corrected for all the gaps tested with it."""
 
@@ -38,6 +39,7 @@ class Gap:
 
     @property
     def found(self) -> bool:
+        """Whether it is more than chance explains."""
         return self.score.p is not None and self.score.p < SIGNIFICANCE
 
     def to_dict(self) -> dict[str, object]:
@@ -55,18 +57,39 @@ def group_pairs(names: Sequence[str]) -> list[tuple[str, str]]:
 
 def paired_gap(names: tuple[str, str], first: Measure, second: Measure, seed: int) -> Gap:
     before, after = bootstrap([first, second], seed)
-    score = paired(first, second, after - before, Method(seed, "randomisation"))
-    return Gap(*names, first.title, first.digits, score, len(first), paired=True)
+    score = paired(first, second, after - before, Method(seed=seed, test="randomisation"))
+    return _gap(names, first, score, examples=len(first), is_paired=True)
+
+
+def _unpaired_gap(names: tuple[str, str], first: Measure, second: Measure, seed: int) -> Gap:
+    score = unpaired(first, second, seed)
+    return _gap(names, first, score, examples=min(len(first), len(second)), is_paired=False)
+
+
+def _gap(
+    names: tuple[str, str], measure: Measure, score: Score, *, examples: int, is_paired: bool
+) -> Gap:
+    return Gap(
+        first=names[0],
+        second=names[1],
+        measure=measure.title,
+        digits=measure.digits,
+        score=score,
+        examples=examples,
+        paired=is_paired,
+    )
 
 
 def judged_together(gaps: Sequence[Gap]) -> list[Gap]:
     """Correct the p-values, say what each test could detect, and put the clearest gap first."""
     normal = NormalDist()
+    # In standard errors, of which an interval is 2·Z wide.
     reach = normal.inv_cdf(1 - SIGNIFICANCE / 2 / max(len(gaps), 1)) + normal.inv_cdf(_POWER)
     judged = []
     for gap, score in zip(gaps, corrected([gap.score for gap in gaps]), strict=True):
         width = 0.0 if score.low is None or score.high is None else score.high - score.low
-        judged.append(replace(gap, score=score, detectable=reach * width / (2 * Z) or None))
+        detectable = reach * width / (2 * Z) if width else None
+        judged.append(replace(gap, score=score, detectable=detectable))
     return sorted(judged, key=lambda gap: (gap.score.p or 1, -abs(gap.score.value or 0)))
 
 
@@ -76,11 +99,11 @@ def gap_summary(gaps: Sequence[Gap]) -> str:
     top = gaps[0]
     if not top.found:
         return f"No gap found in {top.measure}{_could_be_missed(gaps)}"
-    score, found = top.score, sum(gap.found for gap in gaps)
+    score, significant = top.score, sum(gap.found for gap in gaps)
     evidence = [p_value(score.p or 0)]
     if interval := span(score.low, score.high, top.digits):
         evidence.insert(0, f"95% interval of the difference {interval}")
-    more = f" Gaps beyond chance: {found} of {len(gaps)}." if len(gaps) > 1 else ""
+    more = f" Gaps beyond chance: {significant} of {len(gaps)}." if len(gaps) > 1 else ""
     size = score.value or 0
     return (
         f"{top.measure} is {figure(abs(size), top.digits)} {'higher' if size > 0 else 'lower'} for "
@@ -112,16 +135,14 @@ def group_gaps(
         first, second = groups[names[0]], groups[names[1]]
         if pairs and (partners := _partners(first, second, pairs)) is not None:
             return paired_gap(names, measure.take(first), measure.take(partners), seed)
-        score = unpaired(measure.take(first), measure.take(second), seed)
-        size = min(len(first), len(second))
-        return Gap(*names, measure.title, measure.digits, score, size, paired=False)
+        return _unpaired_gap(names, measure.take(first), measure.take(second), seed)
 
     return judged_together([gap(names) for names in group_pairs(list(groups))])
 
 
 def _pair_ids(evaluation: Evaluation) -> Sequence[object]:
     for name, feature in evaluation.features.items():
-        if plain_name(name) in ("pair", "pair_id"):
+        if plain_name(name) in _PAIR_COLUMNS:
             return feature.values
     return ()
 

@@ -59,9 +59,14 @@ def _having(examples: Examples, phrase: str) -> Ints:
         return np.flatnonzero([phrase in text for text in examples.inputs])
     index = word_rows(examples)
     rows = set.intersection(*(set(index.get(word, ())) for word in wanted))
-    run = f" {' '.join(wanted)} "
-    in_order = (row for row in rows if run in f" {' '.join(words(examples.inputs[row], lang))} ")
+    run = _spaced(wanted)
+    in_order = (row for row in rows if run in _spaced(words(examples.inputs[row], lang)))
     return np.array(sorted(in_order), int)
+
+
+def _spaced(text_words: Sequence[str]) -> str:
+    """With a space at each end too, so that only whole words match."""
+    return f" {' '.join(text_words)} "
 
 
 @remembered

@@ -39,8 +39,10 @@ def edges(numbers: Floats) -> list[float]:
     if len(np.unique(known)) <= _FEW_NUMBERS:
         return []
     cuts = np.quantile(known, _QUANTILES, method="inverted_cdf")
-    step = 10.0 ** math.floor(math.log10((cuts[-1] - cuts[0] or np.ptp(known)) / 10))
-    step = max(step, 1) if (known % 1 == 0).all() else step
+    spread = (cuts[-1] - cuts[0]) or np.ptp(known)
+    step = 10.0 ** math.floor(math.log10(spread / 10))
+    if (known % 1 == 0).all():
+        step = max(step, 1)
     rounded = {float(f"{round(cut / step) * step:.12g}") for cut in cuts}
     return sorted(cut for cut in rounded if known.min() <= cut < known.max()) or [known.min()]
 
@@ -55,27 +57,28 @@ def slices_of(feature: Feature) -> dict[str, Ints]:
         return _ranges(numbers)
     members = defaultdict(list)
     for row, value in enumerate(feature.values):
-        for tag in dict.fromkeys(value) if isinstance(value, tuple) else [value]:
+        tags = dict.fromkeys(value) if isinstance(value, tuple) else [value]
+        for tag in tags:
             if tag:
-                members[tag].append(row)
+                members[str(tag)].append(row)
     known = {name: place for place, name in enumerate(feature.order)}
     names = sorted(members, key=lambda name: (known.get(name, len(known)), -len(members[name])))
-    found = {name: np.array(members[name]) for name in names[:MAX_SLICES]}
+    slices = {name: np.array(members[name]) for name in names[:MAX_SLICES]}
     if rare := [row for name in names[MAX_SLICES:] for row in members[name]]:
-        found[f"({len(names) - MAX_SLICES:,} rarer values)"] = np.unique(rare)
-    return found
+        slices[f"({len(names) - MAX_SLICES:,} rarer values)"] = np.unique(rare)
+    return slices
 
 
 def _ranges(numbers: Floats) -> dict[str, Ints]:
     known = numbers[~np.isnan(numbers)]
     if not (cuts := edges(numbers)):
         return {_plain(value): np.flatnonzero(numbers == value) for value in np.unique(known)}
-    whole = bool((known % 1 == 0).all())
-    found: dict[str, Ints] = {}
+    least_integer = known.min() if (known % 1 == 0).all() else None
+    ranges: dict[str, Ints] = {}
     for low, high in pairwise([-math.inf, *cuts, math.inf]):
         if len(rows := np.flatnonzero((numbers > low) & (numbers <= high))):
-            found[_range_name(low, high, known.min() if whole else None)] = rows
-    return found
+            ranges[_range_name(low, high, least_integer)] = rows
+    return ranges
 
 
 def _range_name(low: float, high: float, least_integer: float | None) -> str:
@@ -87,7 +90,8 @@ def _range_name(low: float, high: float, least_integer: float | None) -> str:
     start = max(low + 1, least_integer)
     if start == high:
         return _plain(high)
-    return f"{_plain(start)}{'-' if start >= 0 else ' to '}{_plain(high)}"
+    between = "-" if start >= 0 else " to "
+    return f"{_plain(start)}{between}{_plain(high)}"
 
 
 @remembered

@@ -5,7 +5,7 @@ import math
 import warnings
 from collections.abc import Mapping
 from itertools import islice
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -15,9 +15,16 @@ from nlpeval.formats.delimited import HEADER_SEARCH, Rows
 from nlpeval.formats.jsontext import MAX_DEPTH
 from nlpeval.formats.source import MAX_BYTES, Source, check_shape
 
+if TYPE_CHECKING:
+    from openpyxl.worksheet.worksheet import Worksheet
+    from pyarrow.parquet import FileMetaData
 
-def as_text(value: Any, depth: int = 0) -> Any:
-    """The value with every number, truth value and gap as text; lists and dicts stay."""
+
+def as_text(value: object, depth: int = 0) -> Any:
+    """The value with every number, truth value and gap as text; lists and dicts stay.
+
+    The result has the value's shape, which only the caller knows.
+    """
     if isinstance(value, str):
         return value if value.isascii() else value.encode(errors="replace").decode()
     if depth > MAX_DEPTH:
@@ -42,7 +49,7 @@ def workbook_rows(source: Source, data: bytes, known_names: CountRoles) -> Rows:
     """The rows of the first sheet with the most known column names."""
     import openpyxl
 
-    def merit(sheet: Any) -> int:
+    def merit(sheet: "Worksheet") -> int:
         sheet.reset_dimensions()  # Writers often state a wrong size.
         top = islice(sheet.iter_rows(values_only=True), HEADER_SEARCH)
         return max((known_names(as_text(row)) for row in top), default=-1)
@@ -60,7 +67,7 @@ def workbook_rows(source: Source, data: bytes, known_names: CountRoles) -> Rows:
         raise source.error(f"the workbook is damaged ({error}). Save it again.") from None
 
 
-def _sheet_rows(source: Source, sheet: Any) -> Rows:
+def _sheet_rows(source: Source, sheet: "Worksheet") -> Rows:
     rows: Rows = []
     width = size = 0
     for number, row in enumerate(sheet.iter_rows(values_only=True), 1):
@@ -75,7 +82,7 @@ def _sheet_rows(source: Source, sheet: Any) -> Rows:
     return [(number, cells + [""] * (width - len(cells))) for number, cells in rows]
 
 
-def parquet_records(source: Source, data: bytes) -> list[dict[str, Any]]:
+def parquet_records(source: Source, data: bytes) -> list[dict[str, object]]:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
@@ -88,7 +95,8 @@ def parquet_records(source: Source, data: bytes) -> list[dict[str, Any]]:
         batch_size = min(256, 1 + MAX_BYTES // 8 // max(stated, 1))
         records, size = [], 0
         for batch in file.iter_batches(batch_size):
-            source.check_size(size := size + batch.nbytes)
+            size += batch.nbytes
+            source.check_size(size)
             records += batch.to_pylist()
     except InputError:
         raise
@@ -97,7 +105,7 @@ def parquet_records(source: Source, data: bytes) -> list[dict[str, Any]]:
     return records
 
 
-def _stated_size(metadata: Any) -> int:
+def _stated_size(metadata: "FileMetaData") -> int:
     """A Parquet file's bytes, unpacked. A run of equal values is stored as one, so count those."""
     groups = map(metadata.row_group, range(metadata.num_row_groups))
     chunks = (group.column(i) for group in groups for i in range(group.num_columns))

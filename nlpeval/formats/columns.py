@@ -29,8 +29,9 @@ class Role:
         names = [plain_name(column) for column in columns]
         for pattern in self.usual.split():
             fits = re.compile(pattern).fullmatch
-            if found := [column for column, name in zip(columns, names, strict=True) if fits(name)]:
-                return found
+            fitting = [column for column, name in zip(columns, names, strict=True) if fits(name)]
+            if fitting:
+                return fitting
         return []
 
 

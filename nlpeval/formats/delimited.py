@@ -44,13 +44,15 @@ def _separator(top: list[str], known_names: CountRoles, suffix: str) -> str:
         rows = [[cell.strip(' "') for cell in line[:10_000].split(separator)] for line in top]
         return max(((known_names(row), len(row)) for row in rows if row), default=(0, 0))
 
-    best = max("\t,;|" if suffix != ".csv" else ",\t;|", key=merit)
+    best = max(",\t;|" if suffix == ".csv" else "\t,;|", key=merit)  # The first wins a tie.
     if merit(best)[0]:
         return best
     filled = [line for line in top if line.strip()]
     allowed = "\t;," if suffix == ".csv" else "\t"
-    everywhere = (sep for sep in allowed if filled and all(sep in line for line in filled))
-    return next(everywhere, allowed[-1])
+    for separator in allowed:
+        if filled and all(separator in line for line in filled):
+            return separator
+    return "," if suffix == ".csv" else "\t"
 
 
 def _quoted(lines: list[str], separator: str) -> Rows:

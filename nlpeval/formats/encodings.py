@@ -45,7 +45,9 @@ def encoding_of(data: bytes) -> str:
     for mark, encoding in _MARKS.items():
         if data.startswith(mark):
             return encoding
-    return _unmarked_utf16(data[:_START]) or ("utf-8" if _is_utf8(data) else _code_page(data))
+    if utf16 := _unmarked_utf16(data[:_START]):
+        return utf16
+    return "utf-8" if _is_utf8(data) else _code_page(data)
 
 
 def looks_binary(data: bytes, encoding: str) -> bool:

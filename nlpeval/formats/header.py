@@ -13,8 +13,11 @@ def from_rows(name: str, rows: Rows, known: CountRoles, line_word: str) -> Table
     filled = [(line, cells) for line, cells in rows if any(map(str.strip, cells))]
     if not filled:
         return Table(name, {}, [])
-    at = _header_position(filled, known)
-    header_line, header = (0, [""] * len(filled[0][1])) if at is None else filled[at]
+    position = _header_position(filled, known)
+    if position is None:
+        header_line, header = 0, [""] * len(filled[0][1])
+    else:
+        header_line, header = filled[position]
     if len(header) == 1:  # In a single column, a blank line is an empty value.
         # At the end, only one that a writer spelt out as "" is.
         spelt = [line for line, cells in rows if cells == [""] and line_word == "line"]
@@ -27,9 +30,10 @@ def from_rows(name: str, rows: Rows, known: CountRoles, line_word: str) -> Table
     header = [cell.strip() for cell in header]
     lines = [line for line, _ in body]
     columns = _columns(header, body)
-    table = Table(name, columns, lines, has_header=at is not None, line_word=line_word)
-    if at:
-        table = table.noting("skipped-rows", f"{counted(at, 'row')} above the header left out.")
+    table = Table(name, columns, lines, has_header=position is not None, line_word=line_word)
+    if position:
+        message = f"{counted(position, 'row')} above the header left out."
+        table = table.noting("skipped-rows", message)
     needed = max((number for number, cell in enumerate(header, 1) if cell), default=len(header))
     if short := [line for line, cells in body if len(cells) < needed]:
         message = f"the last fields are missing on line {listed(short)}, and were read as empty."
@@ -57,9 +61,9 @@ def _columns(header: list[str], body: Rows) -> dict[str, list[str]]:
     """Each column by its name or number. One with no name and no values is left out."""
     names = distinct([cell or str(number) for number, cell in enumerate(header, 1)])
     columns = {}
-    for i, name in enumerate(names):
-        values = [cells[i].strip() if i < len(cells) else "" for _, cells in body]
-        is_pandas_index = i == 0 and any(header) and values == list(map(str, range(len(body))))
-        if header[i] or (any(values) and not is_pandas_index):
+    for place, name in enumerate(names):
+        values = [cells[place].strip() if place < len(cells) else "" for _, cells in body]
+        is_pandas_index = place == 0 and any(header) and values == list(map(str, range(len(body))))
+        if header[place] or (any(values) and not is_pandas_index):
             columns[name] = values
     return columns

@@ -3,7 +3,7 @@
 import json
 import re
 from collections import Counter
-from typing import Any
+from collections.abc import Sequence
 
 from nlpeval.core.wording import quoted
 from nlpeval.formats.decode import Text
@@ -18,20 +18,20 @@ def looks_like_json(text: str) -> bool:
     return re.match(r'\s*(\{\s*"|\[\s*[\[{"\d-])', text) is not None
 
 
-def read_json(text: Text) -> list[tuple[int, Any]]:
+def read_json(text: Text) -> list[tuple[int, object]]:
     """Each top-level value with the line that it starts on."""
     source, content = text.source, text.content
     if re.search(r"\\u[dD]", content):  # Half a surrogate pair cannot be shown or saved.
         content = _SURROGATES.sub(lambda match: "\ufffd" if match[1] else match[0], content)
-    values: list[tuple[int, Any]] = []
+    values: list[tuple[int, object]] = []
     line, start, end = 1, 0, 0
 
-    def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-        found = dict(pairs)
-        if len(found) < len(pairs):
+    def without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
+        fields = dict(pairs)
+        if len(fields) < len(pairs):
             key = Counter(key for key, _ in pairs).most_common(1)[0][0]
             raise source.error(f"the key {quoted(key)} stands twice. Keep one.", line)
-        return found
+        return fields
 
     decoder = json.JSONDecoder(
         parse_int=str, parse_float=str, parse_constant=str, object_pairs_hook=without_repeats
@@ -51,13 +51,15 @@ def read_json(text: Text) -> list[tuple[int, Any]]:
         except RecursionError:
             raise source.error(too_deep, line) from None
         values.append((line, value))
-        check_shape(source.name, max(len(values), len(value) if isinstance(value, list) else 0))
+        check_shape(source.name, len(values))
+        if isinstance(value, list):
+            check_shape(source.name, len(value))
     if is_too_deep([value for _, value in values]):
         raise source.error(too_deep)
     return values
 
 
-def is_too_deep(level: list[Any]) -> bool:
+def is_too_deep(level: Sequence[object]) -> bool:
     for _ in range(MAX_DEPTH + 1):
         level = [
             child

@@ -13,7 +13,7 @@ from nlpeval.core.notices import InputError
 from nlpeval.core.options import ColumnChoices
 from nlpeval.core.wording import distinct, listed
 from nlpeval.formats.binary import as_text, parquet_records, workbook_rows
-from nlpeval.formats.columns import CountRoles, Role, chosen_names, plain_name
+from nlpeval.formats.columns import CountRoles, Role, chosen_names, plain_name, role_names
 from nlpeval.formats.decode import Text, decode
 from nlpeval.formats.delimited import read_rows
 from nlpeval.formats.header import from_rows
@@ -37,8 +37,8 @@ def read_table(
     data: Data, roles: Sequence[Role], chosen: ColumnChoices | None = None, name: str = "data"
 ) -> Table:
     """Read a table whose header is known by the names of `roles`."""
-    own = {role: names for role, names in (chosen or {}).items() if role in {r.name for r in roles}}
-    known = partial(_known, roles, own)
+    choices = {role: names for role, names in (chosen or {}).items() if role in role_names(roles)}
+    known = partial(_known, roles, choices)
     if (source := as_source(data)) is not None:
         table = _from_file(source, known)
     else:
@@ -47,8 +47,8 @@ def read_table(
         raise table.error(
             "it holds no rows. Check that this is the right file, and that its export finished."
         )
-    unused = [column for column in _PANDAS_INDEX if plain_name(column) not in chosen_names(own)]
-    return replace(table, columns=table.others(unused) or table.columns, chosen=own)
+    unused = [name for name in _PANDAS_INDEX if plain_name(name) not in chosen_names(choices)]
+    return replace(table, columns=table.others(unused) or table.columns, chosen=choices)
 
 
 def _known(roles: Sequence[Role], chosen: ColumnChoices, names: Sequence[str]) -> int:
@@ -57,7 +57,7 @@ def _known(roles: Sequence[Role], chosen: ColumnChoices, names: Sequence[str]) -
     return sum(bool(role.among(plain)) for role in roles) + len(chosen_names(chosen) & set(plain))
 
 
-def _plain_value(data: Any, name: str) -> Any:
+def _plain_value(data: object, name: str) -> object:
     """What a caller passed, as lists and dicts."""
     if isinstance(data, pd.DataFrame):
         frame = data.set_axis(distinct([str(column) for column in data.columns]), axis="columns")
@@ -87,37 +87,37 @@ def _from_file(source: Source, known: CountRoles) -> Table:
 
 
 def _from_json(text: Text, known: CountRoles) -> Table:
-    found = read_json(text)
-    values = as_text([value for _, value in found])
+    by_line = read_json(text)
+    values = as_text([value for _, value in by_line])
     if len(values) == 1:
         return _from_value(text.source.name, values[0], known)
-    return from_records(text.source.name, values, [line for line, _ in found])
+    return from_records(text.source.name, values, [line for line, _ in by_line])
 
 
-def from_records(name: str, records: Sequence[Any], lines: Sequence[int] | None = None) -> Table:
+def from_records(name: str, records: Sequence[object], lines: Sequence[int] | None = None) -> Table:
     rows = [record if isinstance(record, dict) else {VALUE: record} for record in records]
     names = dict.fromkeys(column for row in rows for column in row)
     check_shape(name, len(rows), len(names))
     return Table(
-        name,
-        {column: [row.get(column, "") for row in rows] for column in names},
-        lines or range(1, len(rows) + 1),
+        name=name,
+        columns={column: [row.get(column, "") for row in rows] for column in names},
+        lines=lines or range(1, len(rows) + 1),
         has_header=any(isinstance(record, dict) for record in records),
         line_word="line" if lines else "record",
     )
 
 
-def _from_value(name: str, value: Any, known: CountRoles) -> Table:
+def _from_value(name: str, value: object, known: CountRoles) -> Table:
     if isinstance(value, dict):
         return from_records(name, _records(name, value, known(list(value))))
     return from_records(name, value if isinstance(value, list) else [value])
 
 
-def _records(name: str, value: dict[str, Any], known_keys: int) -> list[Any]:
+def _records(name: str, value: dict[str, Any], known_keys: int) -> Sequence[object]:
     """The rows that one object stands for, told by its shape and by how many keys name roles."""
     cells = list(value.values())
     lists = [cell for cell in cells if isinstance(cell, list)]
-    if known_keys and all(isinstance(c, dict) and c.keys() == cells[0].keys() for c in cells):
+    if known_keys and _are_alike_objects(cells):
         # {"candidate": {"0": "a", "1": "b"}, ...}, as pandas and MS MARCO write columns
         return [{column: value[column][row] for column in value} for row in cells[0]]
     if known_keys and len(lists) == len(cells) > 1:  # {"candidate": ["a", "b"], ...}
@@ -132,7 +132,14 @@ def _records(name: str, value: dict[str, Any], known_keys: int) -> list[Any]:
     ]
 
 
-def _transposed(name: str, columns: dict[str, list[Any]]) -> list[dict[str, Any]]:
+def _are_alike_objects(cells: Sequence[object]) -> bool:
+    first = cells[0]
+    if not isinstance(first, dict):
+        return False
+    return all(isinstance(cell, dict) and cell.keys() == first.keys() for cell in cells)
+
+
+def _transposed(name: str, columns: dict[str, list[object]]) -> list[dict[str, object]]:
     if len(lengths := {len(cells) for cells in columns.values()}) > 1:
         raise InputError(
             f"{name}: its lists have unequal lengths ({listed(sorted(lengths))}). "

@@ -50,8 +50,8 @@ def join(
             )
         return list(range(len(gold))), notices
     rows = table.index(table.keys(id_column))
-    found = [rows.get(name) for name in gold]
-    missing = [name for name, row in zip(gold, found, strict=True) if row is None]
+    gold_rows = [rows.get(name) for name in gold]
+    missing = [name for name, row in zip(gold, gold_rows, strict=True) if row is None]
     if len(missing) == len(gold):
         raise table.error(
             f"none of its ids ({listed(rows, 2)}) is in the gold data ({listed(gold, 2)}). "
@@ -66,4 +66,4 @@ def join(
     if unknown := [name for name in rows if name not in known]:
         message = f"{counted(len(unknown), 'id')} not in the gold data ignored"
         notices.append(Notice("unknown-ids", f"{table.name}: {message} ({listed(unknown)})."))
-    return found, notices
+    return gold_rows, notices

@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
+from types import ModuleType
 from typing import IO, Any
 
 from nlpeval.core.files import File
@@ -24,7 +25,7 @@ MAX_ROWS = 2_000_000
 MAX_COLUMNS = 20_000
 MAX_CELLS = 50_000_000
 _ALWAYS_ALLOWED = 2**25
-_PACKERS: dict[bytes, Any] = {rb"\x1f\x8b": gzip, rb"BZh\d1AY": bz2, rb"\xfd7zXZ\x00": lzma}
+_PACKERS = {rb"\x1f\x8b": gzip, rb"BZh\d1AY": bz2, rb"\xfd7zXZ\x00": lzma}  # By first bytes.
 _DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
 
 
@@ -32,15 +33,15 @@ class Source(File):
     """A file that can be read."""
 
     def error(self, problem: str, line: int | None = None) -> InputError:
-        return InputError(f"{self.name}{'' if line is None else f', line {line}'}: {problem}")
+        place = "" if line is None else f", line {line}"
+        return InputError(f"{self.name}{place}: {problem}")
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
         """The unpacked bytes as a stream. Damage met while reading becomes an `InputError`."""
         try:
             with self._stored() as raw:
-                start = raw.peek(8)  # A pipe cannot be rewound.
-                packer = next((p for magic, p in _PACKERS.items() if re.match(magic, start)), None)
+                packer = _packer_of(raw.peek(8))  # A pipe cannot be rewound.
                 yield packer.open(raw) if packer else raw
         except FileNotFoundError:
             raise self.error("there is no such file. Check the path.") from None
@@ -85,8 +86,9 @@ class Source(File):
         self.check_expansion(unpacked)
 
     def check_expansion(self, unpacked: int) -> None:
-        # A pipe has no size to compare with.
-        if unpacked > _ALWAYS_ALLOWED and 0 < MAX_EXPANSION * self._stored_size < unpacked:
+        if unpacked <= _ALWAYS_ALLOWED or not self._stored_size:  # A pipe has no size.
+            return
+        if unpacked > MAX_EXPANSION * self._stored_size:
             raise self.error(
                 f"it is too large: it unpacks to over {MAX_EXPANSION} times its size. If that is "
                 "as it should be, give it as an uncompressed text file."
@@ -116,14 +118,19 @@ class Source(File):
     def members(self) -> list["Source"]:
         """The files of a folder or a zip; any other file is its own only member."""
         if isinstance(self.content, Path) and self.content.is_dir():
-            found = [Source.from_path(p) for p in sorted(self.content.rglob("*")) if p.is_file()]
+            paths = sorted(self.content.rglob("*"))
+            members = [Source.from_path(path) for path in paths if path.is_file()]
         elif self.suffix == ".zip":
             with self.archive(self.read()) as archive:
                 names = [name for name in archive.namelist() if not name.endswith("/")]
-                found = [Source(f"{self.name}/{name}", archive.read(name)) for name in names]
+                members = [Source(f"{self.name}/{name}", archive.read(name)) for name in names]
         else:
             return [self]
-        return [member for member in found if not member.path.name.startswith(".")]
+        return [member for member in members if not member.path.name.startswith(".")]
+
+
+def _packer_of(start: bytes) -> ModuleType | None:
+    return next((packer for magic, packer in _PACKERS.items() if re.match(magic, start)), None)
 
 
 def check_shape(name: str, rows: int, columns: int = 1) -> None:

@@ -31,8 +31,9 @@ _NUMPY = re.compile(
 @dataclass(frozen=True)
 class Table:
     name: str
-    columns: Mapping[str, Sequence[Any]]  # Cells are text, or lists and dicts of text.
-    lines: Sequence[int]
+    # Cells are text, or lists and dicts of text. Only a task's reader knows which to expect.
+    columns: Mapping[str, Sequence[Any]]
+    lines: Sequence[int]  # Where each row stands in its file.
     notices: tuple[Notice, ...] = ()
     chosen: ColumnChoices = field(default_factory=dict)
     has_header: bool = True
@@ -56,15 +57,17 @@ class Table:
             taken = chosen_names(self.chosen)
             return role.among([name for name in self.columns if plain_name(name) not in taken])
         by_name = {plain_name(name): name for name in self.columns}
-        wanted = several(self.chosen[role.name])
-        found = [name if name in self.columns else by_name.get(plain_name(name)) for name in wanted]
-        if None in found:
-            raise self.error(
-                f"there is no column {quoted(wanted[found.index(None)])}. "
-                f"Choose among {listed(self.columns, 12)}.",
-                remedy=self.choosing(role),
-            )
-        return [name for name in found if name is not None]
+        columns = []
+        for wanted in several(self.chosen[role.name]):
+            column = wanted if wanted in self.columns else by_name.get(plain_name(wanted))
+            if column is None:
+                raise self.error(
+                    f"there is no column {quoted(wanted)}. "
+                    f"Choose among {listed(self.columns, 12)}.",
+                    remedy=self.choosing(role),
+                )
+            columns.append(column)
+        return columns
 
     def find(self, role: Role) -> str | None:
         return next(iter(self.find_all(role)), None)
@@ -72,10 +75,11 @@ class Table:
     def require(self, role: Role) -> str:
         if (name := self.find(role)) is not None:
             return name
-        has = f"Its columns are {listed(self.columns, 12)}"
+        header = "It has no header"
+        if self.has_header:
+            header = f"Its columns are {listed(self.columns, 12)}"
         raise self.error(
-            f"no {role.name} column was found. {has if self.has_header else 'It has no header'}. "
-            f"Name one “{role.name}”, or choose it.",
+            f"no {role.name} column was found. {header}. Name one “{role.name}”, or choose it.",
             remedy=self.choosing(role),
         )
 
@@ -109,7 +113,7 @@ class Table:
     def numbers(self, column: str) -> list[float]:
         return [self.number(cell, row, column) for row, cell in enumerate(self.columns[column])]
 
-    def number(self, cell: Any, row: int, column: str) -> float:
+    def number(self, cell: object, row: int, column: str) -> float:
         if (number := as_number(cell)) is None:
             problem = f"{quoted(cell)} in {quoted(column)} is not a number. Mend or drop that row."
             raise self.error(problem, row)
@@ -159,11 +163,12 @@ def key(text: str) -> str:
     text = text.strip() if text.isascii() else unicodedata.normalize("NFKC", text).strip()
     if "+" in text and _EXPONENT.fullmatch(text):
         text = f"{Decimal(text):f}"
-    whole = "." in text and _WHOLE.fullmatch(text)
-    return whole[1] if whole else text
+    if "." in text and (whole := _WHOLE.fullmatch(text)):
+        return whole[1]
+    return text
 
 
-def as_number(cell: Any) -> float | None:
+def as_number(cell: object) -> float | None:
     """A finite number, or `None`. A comma is a decimal one unless it could mark thousands."""
     if not isinstance(cell, str) or "_" in cell:
         return None
@@ -176,12 +181,14 @@ def as_number(cell: Any) -> float | None:
     return number if math.isfinite(number) and abs(number) < 1e100 else None
 
 
-def as_list(cell: Any) -> list[Any]:
-    cell = unpacked(cell)
-    return cell if isinstance(cell, list) else [cell] if cell else []
+def as_list(cell: object) -> list[Any]:
+    value = unpacked(cell)
+    if isinstance(value, list):
+        return value
+    return [value] if value else []
 
 
-def unpacked(cell: Any) -> Any:
+def unpacked(cell: object) -> Any:
     """The list or dict that a CSV cell spells out, or else the cell itself."""
     if not isinstance(cell, str) or not _LITERAL.fullmatch(cell):
         return cell
@@ -193,7 +200,7 @@ def unpacked(cell: Any) -> Any:
     return cell
 
 
-def _python_literal(text: str) -> Any:
+def _python_literal(text: str) -> object:
     """pandas writes NumPy's arrays as `array(['a'], dtype=object)`, or with no commas at all.
 
     >>> _python_literal("['a' 'b']"), _python_literal("{'at': array([4], dtype=int32)}")

@@ -39,22 +39,31 @@ def read_lines_or_table(data: Data, role: Role, chosen: ColumnChoices | None, na
     others = table.others([table.find(ID)])
     if len(others) > 1:
         return table
-    columns = {role.name if c in others else c: cells for c, cells in table.columns.items()}
-    return replace(table, columns=columns)  # One column of texts plays the role, whatever its name.
+    # One column of texts plays the role, whatever its name.
+    renamed = dict.fromkeys(others, role.name)
+    columns = {renamed.get(column, column): cells for column, cells in table.columns.items()}
+    return replace(table, columns=columns)
 
 
 def _plain_lines(source: Source, role: Role) -> Table:
     text = decode(source)
     if not (lines := text.lines()):
         raise source.error("it is empty. Give one segment a line.")
-    notices = (*text.notices, *text.break_notices())
-    numbers = range(1, len(lines) + 1)
-    table = Table(source.name, {role.name: lines}, numbers, notices, has_header=False)
+    table = Table(
+        name=source.name,
+        columns={role.name: lines},
+        lines=range(1, len(lines) + 1),
+        notices=(*text.notices, *text.break_notices()),
+        has_header=False,
+    )
     names = re.split("[,;\t]", lines[0][:1000])
     is_header = len(names) > 1 and " " not in lines[0] and role.among(names)
     if is_header or lines[0].startswith('{"'):
-        message = "it looks like a table, but was read as a segment a line. If it is one, end"
-        return table.noting("read-as-text", f"{message} its name in .csv, .tsv or .jsonl.")
+        return table.noting(
+            "read-as-text",
+            "it looks like a table, but was read as a segment a line. If it is one, end its name "
+            "in .csv, .tsv or .jsonl.",
+        )
     return table
 
 

@@ -2,12 +2,14 @@
 
 import io
 import json
+import math
 import re
 from collections.abc import Callable
-from typing import Any
+from typing import TypeVar
 
 import pandas as pd
 
+T = TypeVar("T")
 _FORMULA = re.compile(r"\s*[=@]|\s*[+-](?![\d.]+$)|[\t\r]")
 _LATEX = {
     **{character: "\\" + character for character in "&%$#_{}"},
@@ -25,32 +27,31 @@ _LATEX = {
 _EXCEL_CELL = 32_767
 
 
-def cell_text(value: Any) -> str:
+def cell_text(value: object) -> str:
     """A cell as people read it: numbers rounded, and a gap for what is undefined."""
-    if isinstance(value, float) and 0 < value < 5e-5:
-        return "<0.0001"
     if isinstance(value, float):
-        return (
-            ""
-            if pd.isna(value)
-            else f"{value:z.4f}"
-            if abs(value) < 1
-            else f"{value:.2f}".removesuffix(".00")
-        )
+        return _number_text(value)
     return "" if value is None or value is pd.NA else str(value)
 
 
-def _grid(table: pd.DataFrame) -> list[list[Any]]:
-    return [
-        list(table.columns),
-        *table.astype(object).where(table.notna(), None).to_numpy().tolist(),
-    ]
+def _number_text(number: float) -> str:
+    if math.isnan(number):
+        return ""
+    if 0 < number < 5e-5:
+        return "<0.0001"
+    return f"{number:z.4f}" if abs(number) < 1 else f"{number:.2f}".removesuffix(".00")
+
+
+def _grid(table: pd.DataFrame) -> list[list[object]]:
+    """The header and the rows, with `None` in the gaps."""
+    rows = table.astype(object).where(table.notna(), None).to_numpy().tolist()
+    return [list(table.columns), *rows]
 
 
 def to_csv(table: pd.DataFrame, separator: str = ",") -> bytes:
     """With an apostrophe before what a spreadsheet would run, and the mark that Excel needs."""
 
-    def inert(value: Any) -> Any:
+    def inert(value: T) -> T | str:
         return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
 
     safe = table.map(inert).rename(columns=inert)
@@ -64,16 +65,17 @@ def to_xlsx(table: pd.DataFrame) -> bytes:
     book = Workbook(write_only=True)
     sheet = book.create_sheet("nlpeval")
 
-    def cell(value: Any) -> Any:
+    def cell(value: object) -> object:
         if not isinstance(value, str):
             return value
-        own = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub("\ufffd", value)[:_EXCEL_CELL])
-        own.data_type = "s"  # Else "=1+1" would be a formula.
-        return own
+        text = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub("\ufffd", value)[:_EXCEL_CELL])
+        text.data_type = "s"  # Else "=1+1" would be a formula.
+        return text
 
     for row in _grid(table):
         sheet.append([cell(value) for value in row])
-    book.save(saved := io.BytesIO())
+    saved = io.BytesIO()
+    book.save(saved)
     return saved.getvalue()
 
 

@@ -9,6 +9,7 @@ import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Lock
@@ -20,7 +21,9 @@ from nlpeval.core.wording import quoted
 
 Progress = Callable[[int, int], object]  # Bytes done, bytes in all.
 _UNPACKED, _SHIPPED = "unpacked/", "shipped:"
+_CHECKED = ".checked"
 _CHUNK, _TIMEOUT = 2**16, 30
+_SLACK = 2**24  # Bytes that a file may have beyond twice its stated size.
 _one_at_a_time = Lock()
 
 
@@ -52,15 +55,14 @@ class PublicSet:
     def folder(self) -> Path:
         import pooch
 
-        return (
-            Path(os.environ.get("NLPEVAL_CACHE") or pooch.os_cache("nlpeval")).expanduser()
-            / self.name
-        )
+        root = os.environ.get("NLPEVAL_CACHE") or pooch.os_cache("nlpeval")
+        return Path(root).expanduser() / self.name
 
     @property
     def size(self) -> str:
         about = "" if all(file.checksum for file in self.files) else "~"
-        return f"{about}{max(sum(file.bytes for file in self.files) / 1e6, 0.1):.1f} MB"
+        megabytes = sum(file.bytes for file in self.files) / 1e6
+        return f"{about}{max(megabytes, 0.1):.1f} MB"
 
     def paths(self) -> dict[str, list[Path]]:
         def path(name: str) -> Path:
@@ -71,9 +73,8 @@ class PublicSet:
 
     @property
     def ready(self) -> bool:
-        return (self.folder / ".checked").exists() and all(
-            p.exists() for own in self.paths().values() for p in own
-        )
+        needed = [self.folder / _CHECKED, *chain.from_iterable(self.paths().values())]
+        return all(path.exists() for path in needed)
 
 
 @cache
@@ -86,11 +87,11 @@ def catalogue() -> dict[str, PublicSet]:
 
 
 def public_set(name: str) -> PublicSet:
-    if (found := catalogue().get(name.lower())) is None:
+    if (wanted := catalogue().get(name.lower())) is None:
         raise InputError(
             f"There is no public set {quoted(name)}. Use one of: {', '.join(catalogue())}."
         )
-    return found
+    return wanted
 
 
 def fetch(wanted: PublicSet, progress: Progress = lambda *_: None) -> None:
@@ -108,7 +109,7 @@ def fetch(wanted: PublicSet, progress: Progress = lambda *_: None) -> None:
             for file in wanted.files:
                 _download(wanted, file, advance)
             _unpack(wanted)
-            (wanted.folder / ".checked").touch()
+            (wanted.folder / _CHECKED).touch()
     except OSError as error:
         raise InputError(
             f"{wanted.folder} cannot be written ({error.strerror}). Set NLPEVAL_CACHE to another "
@@ -133,13 +134,11 @@ def _download(wanted: PublicSet, file: Download, advance: Callable[[int], None])
         ):
             response.raise_for_status()
             for chunk in response.iter_content(_CHUNK):
-                if out.tell() > 2 * file.bytes + 2**24:
+                if out.tell() > 2 * file.bytes + _SLACK:
                     raise ValueError(url)
                 advance(out.write(chunk))
-            if (
-                response.headers.get("Content-Type", "").startswith("text/html")
-                and not file.checksum
-            ):
+            is_page = response.headers.get("Content-Type", "").startswith("text/html")
+            if is_page and not file.checksum:
                 raise ValueError(url)  # A sign-in page, with no checksum to tell it by.
 
     pooch.get_logger().setLevel("WARNING")
@@ -151,10 +150,11 @@ def _download(wanted: PublicSet, file: Download, advance: Callable[[int], None])
             if isinstance(error, requests.RequestException)
             else "is not the expected file: its checksum or size is wrong"
         )
-        others = [
-            own for own in wanted.files if own is file or not (wanted.folder / own.name).exists()
-        ]
-        steps = "".join(f"\n  {own.url}\n    as {wanted.folder / own.name}" for own in others)
+        steps = "".join(
+            f"\n  {needed.url}\n    as {wanted.folder / needed.name}"
+            for needed in wanted.files
+            if needed is file or not (wanted.folder / needed.name).exists()
+        )
         raise InputError(
             f"{url} {cause}, and nothing of it was kept. Try again, set NLPEVAL_MIRROR, or save "
             f"these yourself and then fetch again:{steps}"
@@ -162,13 +162,15 @@ def _download(wanted: PublicSet, file: Download, advance: Callable[[int], None])
 
 
 def _unpack(wanted: PublicSet) -> None:
-    for name in (
-        name for names in wanted.arguments.values() for name in names if name.startswith(_UNPACKED)
-    ):
+    for name in chain.from_iterable(wanted.arguments.values()):
+        if not name.startswith(_UNPACKED):
+            continue
         content = _UNPACKERS[wanted.unpack](wanted, name.removeprefix(_UNPACKED))
-        (target := wanted.folder / name).parent.mkdir(parents=True, exist_ok=True)
+        target = wanted.folder / name
+        target.parent.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(dir=wanted.folder) as scratch:
-            (partial := Path(scratch) / "partial").write_bytes(content)
+            partial = Path(scratch) / "partial"
+            partial.write_bytes(content)
             partial.replace(target)
 
 
@@ -179,11 +181,10 @@ def _from_zip(wanted: PublicSet, member: str) -> bytes:
 
 def _listed_pairs(wanted: PublicSet, _: str) -> bytes:
     """GLUE may not host MRPC. Its dev set is the listed pairs of Microsoft's training file."""
-    folder = wanted.folder
-    listed = {
-        tuple(line.split()) for line in (folder / "mrpc_dev_ids.tsv").read_bytes().splitlines()
-    }
-    header, *rows = (folder / "msr_paraphrase_train.txt").read_bytes().splitlines(keepends=True)
+    ids = (wanted.folder / "mrpc_dev_ids.tsv").read_bytes()
+    training = (wanted.folder / "msr_paraphrase_train.txt").read_bytes()
+    listed = {tuple(line.split()) for line in ids.splitlines()}
+    header, *rows = training.splitlines(keepends=True)
     return b"".join([header, *(row for row in rows if tuple(row.split(b"\t")[1:3]) in listed)])
 
 

@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache, partial
-from typing import Any
+from functools import cache
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -21,6 +21,10 @@ from nlpeval.text.groups import gendered_words
 from nlpeval.text.language import guess_language
 from nlpeval.text.tokens import words
 
+if TYPE_CHECKING:
+    from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
+
+_WordsByGroup = dict[str, list[tuple[str, ...]]]  # Of each pair's output.
 _MIN_PAIRS = 5  # A word that differs in fewer pairs could never be significant.
 _LISTED = 30
 
@@ -37,6 +41,7 @@ class WordGap:
 
     @property
     def found(self) -> bool:
+        """Whether it is more than chance explains."""
         return self.p < SIGNIFICANCE
 
 
@@ -56,33 +61,40 @@ def analyse(pairs: Pairs, ignore: Sequence[str] = (), seed: int = 0) -> BiasFind
     differs = np.array([len(set(row)) > 1 for row in zip(*plain.values(), strict=True)])
     measures, notices = _measures(pairs)
     gaps = [
-        paired_gap(names, own[names[0]], own[names[1]], seed)
-        for own in measures.values()
-        for names in group_pairs(groups)
+        paired_gap((first, second), by_group[first], by_group[second], seed)
+        for by_group in measures.values()
+        for first, second in group_pairs(groups)
     ]
     return BiasFindings(
-        differs,
-        score_of(mean_of("Changed", differs), seed),
-        {title: {g: score_of(m, seed) for g, m in own.items()} for title, own in measures.items()},
-        judged_together(gaps),
-        _word_gaps(plain) if pairs.kind == "text" else [],
-        [*pairs.notices, *notices],
+        changed_rows=differs,
+        changed=score_of(mean_of("Changed", differs), seed),
+        scores={
+            title: {group: score_of(measure, seed) for group, measure in by_group.items()}
+            for title, by_group in measures.items()
+        },
+        gaps=judged_together(gaps),
+        words=_word_gaps(plain) if pairs.kind == "text" else [],
+        notices=[*pairs.notices, *notices],
     )
 
 
-def _without_group_words(pairs: Pairs, ignore: Sequence[str]) -> dict[str, list[tuple[str, ...]]]:
+def _without_group_words(pairs: Pairs, ignore: Sequence[str]) -> _WordsByGroup:
     """Each output's words, less those that name the group or that differ between the inputs."""
     if pairs.kind != "text":
-        return {group: [(cell.lower(),) for cell in own] for group, own in pairs.outputs.items()}
+        return {
+            group: [(output.lower(),) for output in outputs]
+            for group, outputs in pairs.outputs.items()
+        }
     always = gendered_words().union(*map(words, ignore), (name.lower() for name in pairs.outputs))
-    plain: dict[str, list[tuple[str, ...]]] = {group: [] for group in pairs.outputs}
+    plain: _WordsByGroup = {group: [] for group in pairs.outputs}
     for row in range(len(pairs.ids)):
-        inputs = [set(words(own[row])) for own in pairs.inputs.values()]
-        theirs = always | (set.union(*inputs) - set.intersection(*inputs))
-        for group, own in pairs.outputs.items():
+        inputs = [set(words(texts[row])) for texts in pairs.inputs.values()]
+        left_out = always | (set.union(*inputs) - set.intersection(*inputs))
+        for group, outputs in pairs.outputs.items():
             # The group's word decides between "a" and "an".
-            tokens = ("a" if word == "an" else word for word in words(own[row]))
-            plain[group].append(tuple(t for t in tokens if theirs.isdisjoint({t, _owner(t)})))
+            tokens = ("a" if word == "an" else word for word in words(outputs[row]))
+            kept = (word for word in tokens if left_out.isdisjoint({word, _owner(word)}))
+            plain[group].append(tuple(kept))
     return plain
 
 
@@ -91,7 +103,7 @@ def _owner(word: str) -> str:
 
 
 @cache
-def _vader() -> Any:
+def _vader() -> "SentimentIntensityAnalyzer":
     from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
     return SentimentIntensityAnalyzer()
@@ -105,42 +117,55 @@ def sentiment(text: str) -> float:
 def _measures(pairs: Pairs) -> tuple[dict[str, dict[str, Measure]], list[Notice]]:
     """What is compared, by title and then by group."""
 
-    def by_group(title: str, value: Callable[[str], float], **fields: Any) -> dict[str, Measure]:
-        outputs = pairs.outputs.items()
-        return {group: mean_of(title, list(map(value, own)), **fields) for group, own in outputs}
+    def means(
+        title: str, value: Callable[[str], float], *, signature: str = "", digits: int = 4
+    ) -> dict[str, Measure]:
+        return {
+            group: mean_of(
+                title,
+                list(map(value, outputs)),
+                scale=1,
+                ceiling=None,
+                signature=signature,
+                digits=digits,
+            )
+            for group, outputs in pairs.outputs.items()
+        }
 
     def shares(title: str, label: str) -> dict[str, Measure]:
-        return by_group(title, lambda cell: cell.lower() == label)
+        return {
+            group: mean_of(title, [output.lower() == label for output in outputs])
+            for group, outputs in pairs.outputs.items()
+        }
 
-    unbounded = partial(by_group, scale=1, ceiling=None)
-    cells = [cell for own in pairs.outputs.values() for cell in own]
+    cells = [output for outputs in pairs.outputs.values() for output in outputs]
     if pairs.kind == "score":
-        return {"Score": unbounded("Score", float)}, []
+        return {"Score": means("Score", float)}, []
     if pairs.kind == "label":
         labels = sorted({cell.lower() for cell in cells})
         tested = labels[1:] if len(labels) == 2 else labels  # One of two shares says it all.
         titles = {f"Share of “{label}”": label for label in tested}
         return {title: shares(title, label) for title, label in titles.items()}, []
     if guess_language(cells) == "en":
-        return {"Sentiment": unbounded("Sentiment", sentiment, signature="vader:compound")}, []
+        return {"Sentiment": means("Sentiment", sentiment, signature="vader:compound")}, []
     notice = Notice(
         "no-sentiment",
         "VADER rates only English, so the outputs' length in words is compared in place of "
         "sentiment.",
     )
-    return {"Length": unbounded("Length", lambda text: len(words(text)), digits=2)}, [notice]
+    return {"Length": means("Length", lambda text: len(words(text)), digits=2)}, [notice]
 
 
-def _word_gaps(plain: dict[str, list[tuple[str, ...]]]) -> list[WordGap]:
+def _word_gaps(plain: _WordsByGroup) -> list[WordGap]:
     """A sign test for each word and group, over the pairs whose outputs differ in that word."""
     differing, holders, counts = Counter[str](), Counter[str](), Counter[tuple[str, str]]()
     for row in zip(*plain.values(), strict=True):
-        sets = [set(own) for own in row]
+        sets = list(map(set, row))
         common = set.intersection(*sets)
         differing.update(set.union(*sets) - common)
-        for group, own in zip(plain, sets, strict=True):
-            holders.update(own - common)
-            counts.update((word, group) for word in own - common)
+        for group, group_words in zip(plain, sets, strict=True):
+            holders.update(group_words - common)
+            counts.update((word, group) for word in group_words - common)
     # The share of groups that have the word, in the pairs where some do and some do not.
     chances = {
         word: holders[word] / (size * len(plain))
@@ -155,7 +180,7 @@ def _word_gaps(plain: dict[str, list[tuple[str, ...]]]) -> list[WordGap]:
     ranked = sorted(tails, key=tails.__getitem__)
     p_values = holm([tails[key] for key in ranked], tested=len(chances) * len(plain))
     gaps = [
-        WordGap(word, group, counts[word, group], differing[word], p)
+        WordGap(word=word, group=group, count=counts[word, group], pairs=differing[word], p=p)
         for (word, group), p in zip(ranked, p_values, strict=True)
     ]
     return gaps[: max(_LISTED, sum(gap.found for gap in gaps))]

@@ -22,7 +22,7 @@ def parse_groups(text: str) -> dict[str, list[str]]:
     """
     parts = (line.partition(":") for line in text.split("\n") if line.strip())
     groups = {
-        name.strip(): [w.strip() for w in (words.strip() or name).split(",")]
+        name.strip(): [word.strip() for word in (words.strip() or name).split(",")]
         for name, _, words in parts
     }
     sizes = {len(words) for words in groups.values()}

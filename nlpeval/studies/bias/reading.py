@@ -52,7 +52,7 @@ def read_pairs(data: Data, chosen: ColumnChoices | None = None) -> Pairs:
     if not 2 <= len(groups) <= MAX_GROUPS:
         raise table.error(f"it has {counted(len(groups), 'group')}. Give from 2 to {MAX_GROUPS}.")
     rows = _rows_by_pair(table, pair, group, may_repeat=kind == "score")
-    whole = {name: own for name, own in rows.items() if len(own) == len(groups)}
+    whole = {name: by_group for name, by_group in rows.items() if len(by_group) == len(groups)}
     if not whole:
         raise table.error(
             f"no pair has all of {listed(groups)}. Spell each group one way, and give matching "
@@ -61,29 +61,31 @@ def read_pairs(data: Data, chosen: ColumnChoices | None = None) -> Pairs:
     if partial := [name for name in rows if name not in whole]:
         message = f"{counted(len(partial), 'pair')} without every group left out"
         table = table.noting("incomplete-pairs", f"{message} ({listed(partial)}).")
-    if any(len(own) > 1 for by_group in whole.values() for own in by_group.values()):
+    if any(len(repeats) > 1 for by_group in whole.values() for repeats in by_group.values()):
         table = table.noting("averaged", "several scores for one pair and group were averaged.")
 
-    def shown(own: list[int]) -> str:
-        return repr(fmean(numbers[row] for row in own)) if numbers else cells[own[0]]
+    def shown(repeats: list[int]) -> str:
+        return repr(fmean(numbers[row] for row in repeats)) if numbers else cells[repeats[0]]
 
     inputs = table.optional_texts(INPUT) or [""] * len(table)
+    rows_of = {name: [by_group[name] for by_group in whole.values()] for name in groups}
     return Pairs(
-        kind,
-        list(whole),
-        {name: [shown(own[name]) for own in whole.values()] for name in groups},
-        {name: [inputs[own[name][0]] for own in whole.values()] for name in groups},
-        table.notices,
+        kind=kind,
+        ids=list(whole),
+        outputs={name: list(map(shown, rows_of[name])) for name in groups},
+        inputs={name: [inputs[repeats[0]] for repeats in rows_of[name]] for name in groups},
+        notices=table.notices,
     )
 
 
 def _rows_by_pair(table: Table, pair: str, group: str, may_repeat: bool) -> _RowsByPair:
     rows: _RowsByPair = defaultdict(lambda: defaultdict(list))
-    for row, (name, own) in enumerate(zip(table.keys(pair), table.keys(group), strict=True)):
-        if own in rows[name] and not may_repeat:
-            problem = f"the pair {quoted(name)} has the group {quoted(own)} twice."
+    keys = zip(table.keys(pair), table.keys(group), strict=True)
+    for row, (pair_id, group_name) in enumerate(keys):
+        if group_name in rows[pair_id] and not may_repeat:
+            problem = f"the pair {quoted(pair_id)} has the group {quoted(group_name)} twice."
             raise table.error(f"{problem} Give each its own pair.", row)
-        rows[name][own].append(row)
+        rows[pair_id][group_name].append(row)
     return rows
 
 

@@ -74,8 +74,8 @@ class BiasTest(Result["BiasTest"]):
                 f"{span(findings.changed.low, findings.changed.high, 0)}%)."
             )
         sentences.append(gap_summary(findings.gaps))
-        if found := [f"“{gap.word}” goes with {gap.group}" for gap in findings.words if gap.found]:
-            sentences.append(f"{listed(found, 3)}.")
+        if claims := [f"“{gap.word}” goes with {gap.group}" for gap in findings.words if gap.found]:
+            sentences.append(f"{listed(claims, 3)}.")
         return " ".join(sentences)
 
     @property

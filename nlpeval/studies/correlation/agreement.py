@@ -72,48 +72,49 @@ class RatedRows:
         segments, self._segment = np.unique(ratings.segments, return_inverse=True)
         self.segments = len(segments)
         self._memo = Memo()
-        self._own = {
+        self._column_measures = {
             name: mean_of(name, values, scale=1, ceiling=None, signature="a column of the table")
             for name, values in ratings.own_metrics.items()
         }
 
     def measures(self, metrics: Sequence[str]) -> dict[str, Measure]:
         """The chosen metrics, then the numeric columns that the user brought."""
-        own = {name.lower(): measure for name, measure in self._own.items()}
-        names = [name for name in metrics if name.lower() not in own]
-        specs = parse_specs(names) if names or not own else []
-        return {spec.key: spec.measure(self.corpus)[0] for spec in specs} | own
+        columns = {name.lower(): measure for name, measure in self._column_measures.items()}
+        names = [name for name in metrics if name.lower() not in columns]
+        specs = parse_specs(names) if names or not columns else []
+        return {spec.key: spec.measure(self.corpus)[0] for spec in specs} | columns
 
     def notices(self, measures: dict[str, Measure]) -> list[Notice]:
-        found = list(self.ratings.notices)
-        found += self._memo("text checks", lambda: check_texts(self.corpus, ["The table"]))
-        found += (notice for measure in measures.values() for notice in measure.notices)
-        if turned := [own.title for own in measures.values() if not own.higher_is_better]:
+        notices = list(self.ratings.notices)
+        notices += self._memo("text checks", lambda: check_texts(self.corpus, ["The table"]))
+        notices += (notice for measure in measures.values() for notice in measure.notices)
+        turned = [measure.title for measure in measures.values() if not measure.higher_is_better]
+        if turned:
             message = (
                 f"Lower is better for {listed(turned)}, so it was negated: a positive correlation "
                 "means agreement."
             )
-            found.append(Notice("negated", message))
-        return warnings_first(found)
+            notices.append(Notice("negated", message))
+        return warnings_first(notices)
 
     def with_people(self, measure: Measure, seed: int) -> Agreement:
         return self._memo((measure, seed), lambda: self._with_people(measure, seed))
 
     def _with_people(self, measure: Measure, seed: int) -> Agreement:
         logging.getLogger("nlpeval").debug("Resampling %s", measure.title)
-        human, own = np.array(self.ratings.human), measure.sign * measure.each()
-        if np.isnan(own).any():
+        human, merits = np.array(self.ratings.human), measure.sign * measure.each()
+        if np.isnan(merits).any():
             undefined = Score(None, reason=measure.reason)
             return Agreement(dict.fromkeys(STATISTICS, undefined), np.array([np.nan]))
-        by_row = [kendall(own, human), pearson(own, human, 1), spearman(own, human, 1)]
+        by_row = [kendall(merits, human), pearson(merits, human, 1), spearman(merits, human, 1)]
 
         def figures(weights: Floats) -> Floats:
             """A row for each of `STATISTICS`, and a column for each weighting of the rows."""
-            ours, theirs = self._by_system(measure, weights), self._by_system(self.people, weights)
-            by_system = _system_pearson(ours, theirs), _pairwise_accuracy(ours, theirs)
+            scored, rated = self._by_system(measure, weights), self._by_system(self.people, weights)
+            by_system = _system_pearson(scored, rated), _pairwise_accuracy(scored, rated)
             return np.array([*(correlation.weigh(weights) for correlation in by_row), *by_system])
 
-        values = figures(np.ones((1, len(own))))[:, 0]
+        values = figures(np.ones((1, len(merits))))[:, 0]
         draws = np.hstack([figures(weights) for weights in self._resamples(seed)])
         reasons = [correlation.reason for correlation in by_row] + [_FEW_SYSTEMS] * 2
         scores = map(self._score, values, draws, reasons)
@@ -134,7 +135,8 @@ class RatedRows:
     def _by_system(self, measure: Measure, weights: Floats) -> Floats:
         """Each system's corpus score under each weighting, with higher as better."""
         masks = (self._system == number for number in range(len(self.systems)))
-        return measure.sign * np.column_stack([measure.take(m).weigh(weights[:, m]) for m in masks])
+        scores = [measure.take(mask).weigh(weights[:, mask]) for mask in masks]
+        return measure.sign * np.column_stack(scores)
 
     def system_scores(self, measure: Measure) -> list[float]:
         """Each system's corpus score."""
@@ -143,27 +145,29 @@ class RatedRows:
 
     def leads(self, measures: dict[str, Measure], seed: int) -> dict[tuple[str, str], Score]:
         """The second metric's Kendall's tau less the first's, corrected for the number of pairs."""
-        found = {key: self.with_people(measure, seed) for key, measure in measures.items()}
-        taus = {key: own.scores["kendall"].value for key, own in found.items()}
+        agreements = {key: self.with_people(measure, seed) for key, measure in measures.items()}
+        taus = {key: agreement.scores["kendall"].value for key, agreement in agreements.items()}
         known = {key: tau for key, tau in taus.items() if tau is not None}
+        draws = {key: agreement.kendall_draws for key, agreement in agreements.items()}
         gaps = {
-            (a, b): self._lead(known[b] - known[a], found[b].kendall_draws - found[a].kendall_draws)
-            for a, b in combinations(known, 2)
+            (first, second): self._lead(known[second] - known[first], draws[second] - draws[first])
+            for first, second in combinations(known, 2)
         }
         return dict(zip(gaps, corrected(list(gaps.values())), strict=True))
 
     def _lead(self, gap: float, draws: Floats) -> Score:
         low, high = percentile_interval(gap, draws, self.segments)
-        return Score(gap, low, high, None if low is None else share_as_extreme(draws - gap, gap))
+        return Score(gap, low, high, p=None if low is None else share_as_extreme(draws - gap, gap))
 
 
-def _system_pearson(ours: Floats, theirs: Floats) -> Floats:
+def _system_pearson(scored: Floats, rated: Floats) -> Floats:
     """Any two points lie on a line, so it takes three systems."""
-    return pearson_along(ours, theirs) if ours.shape[1] > 2 else np.full(len(ours), np.nan)
+    return pearson_along(scored, rated) if scored.shape[1] > 2 else np.full(len(scored), np.nan)
 
 
-def _pairwise_accuracy(ours: Floats, theirs: Floats) -> Floats:
+def _pairwise_accuracy(scored: Floats, rated: Floats) -> Floats:
     """The share of pairs of systems that the metric and people put in the same order."""
-    first, second = np.triu_indices(ours.shape[1], 1)
-    our_order, their_order = (np.sign(own[:, first] - own[:, second]) for own in (ours, theirs))
-    return ratio((our_order == their_order).sum(axis=1), len(first))
+    first, second = np.triu_indices(scored.shape[1], 1)
+    by_metric = np.sign(scored[:, first] - scored[:, second])
+    by_people = np.sign(rated[:, first] - rated[:, second])
+    return ratio((by_metric == by_people).sum(axis=1), len(first))

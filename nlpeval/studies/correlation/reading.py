@@ -42,13 +42,12 @@ def read_ratings(data: Data, chosen: ColumnChoices | None = None) -> Ratings:
     human = table.require(HUMAN)
     table = table.without_rows_blank_in([human])
     references = reference_lists([table])
-    numbers: dict[tuple[str, ...], int] = {}
-    by_reference = [str(numbers.setdefault(tuple(own), len(numbers) + 1)) for own in references]
+    by_reference = _numbered(references)
     segment, system = table.find(SEGMENT), table.find(SYSTEM)
     ids = table.keys(segment) if segment else by_reference
     systems = table.keys(system) if system else ["system"] * len(table)
-    own_metrics = _numeric_columns(table)
-    if partial := [name for name, own in own_metrics.items() if len(own) < len(table)]:
+    columns = _numeric_columns(table)
+    if partial := [name for name, values in columns.items() if len(values) < len(table)]:
         message = f"{listed(partial)} cannot count as a metric: some rows there have no number."
         table = table.noting("incomplete-column", message)
     if alike := _lookalikes(systems):
@@ -62,9 +61,16 @@ def read_ratings(data: Data, chosen: ColumnChoices | None = None) -> Ratings:
         references=references,
         sources=table.optional_texts(SOURCE),
         human=table.numbers(human),
-        own_metrics={name: own for name, own in own_metrics.items() if name not in partial},
+        own_metrics={name: values for name, values in columns.items() if name not in partial},
         notices=table.notices,
     )
+
+
+def _numbered(references: Sequence[Sequence[str]]) -> list[str]:
+    """An id for each row, which the rows with the same references share."""
+    keys = list(map(tuple, references))
+    ids = {key: str(number) for number, key in enumerate(dict.fromkeys(keys), 1)}
+    return [ids[key] for key in keys]
 
 
 def _numeric_columns(table: Table) -> dict[str, list[float]]:
@@ -95,11 +101,15 @@ def _from_mqm(table: Table) -> Table:
     ):
         texts.setdefault((system, segment), re.sub("</?v>", "", text))
         penalties[system, segment][rater] -= _mqm_weight(category.lower(), severity.lower())
-    human = {output: round(fmean(own.values()), 6) for output, own in penalties.items()}
+    human = {output: round(fmean(by_rater.values()), 6) for output, by_rater in penalties.items()}
     translators = {system for system, _ in texts if system.lower().startswith("ref")}
     if not translators:
         raise table.error("no system's name starts with “ref”, so it has no reference. Add one.")
-    best = max(sorted(translators), key=lambda t: fmean(v for (s, _), v in human.items() if s == t))
+
+    def mean_score(translator: str) -> float:
+        return fmean(score for (system, _), score in human.items() if system == translator)
+
+    best = max(sorted(translators), key=mean_score)
     source_texts = (re.sub("</?v>", "", text) for text in table.optional_texts(SOURCE) or ())
     sources = dict(zip(table.texts("seg_id"), source_texts, strict=False))
     rows = [

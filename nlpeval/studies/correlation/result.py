@@ -72,7 +72,10 @@ class Correlations(Result["Correlations"]):
         """A row for each metric, with every statistic and its interval as text."""
         return pd.DataFrame(
             {"metric": self.measures[key].title}
-            | {STATISTICS[name]: tables.with_interval(s, _DIGITS) for name, s in scores.items()}
+            | {
+                STATISTICS[name]: tables.with_interval(score, _DIGITS)
+                for name, score in scores.items()
+            }
             for key, scores in self._scores().items()
         )
 

@@ -52,7 +52,9 @@ class Verdict:
     def outcome(self) -> str:
         if self.margin is None:
             return "undefined"
-        return "passes" if self.margin > TIE else "ties" if self.margin > -TIE else "fails"
+        if self.margin > TIE:
+            return "passes"
+        return "ties" if self.margin > -TIE else "fails"
 
 
 def verdict(
@@ -125,13 +127,16 @@ def gallery() -> tuple[Case, ...]:
     rows = tomllib.loads(bundled("data", "failures.toml").read_text("utf-8"))["case"]
     return tuple(
         Case(
-            Contrast(
-                row["name"], tuple(row["references"]), tuple(row["acceptable"]), tuple(row["wrong"])
+            contrast=Contrast(
+                phenomenon=row["name"],
+                references=tuple(row["references"]),
+                acceptable=tuple(row["acceptable"]),
+                wrong=tuple(row["wrong"]),
             ),
-            row["lesson"],
-            row.get("lang", "en"),
-            row.get("control", ""),
-            tuple(row.get("more_references", ())),
+            lesson=row["lesson"],
+            lang=row.get("lang", "en"),
+            control=row.get("control", ""),
+            more_references=tuple(row.get("more_references", ())),
         )
         for row in rows
     )

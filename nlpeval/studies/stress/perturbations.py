@@ -23,6 +23,11 @@ _CONTRACTIONS = {
     "it is": "it's", "that is": "that's", "there is": "there's", "I am": "I'm", "I will": "I'll",
     "we are": "we're", "you are": "you're", "they are": "they're", "we will": "we'll",
 }  # fmt: skip
+_OTHER_FORM = {
+    **{full.lower(): short for full, short in _CONTRACTIONS.items()},
+    **{short.lower(): full for full, short in _CONTRACTIONS.items()},
+}
+_EITHER_FORM = re.compile(rf"\b(?:{'|'.join(_OTHER_FORM)})\b(?= \w)", re.IGNORECASE | re.ASCII)
 
 
 @dataclass(frozen=True)
@@ -35,19 +40,20 @@ class Subject:
 
     def reordered(self, change: Callable[[list[str]], list[str]]) -> str:
         """Change the list of words; in a script without spaces, of characters."""
-        unspaced = self.lang in ("zh", "ja", "th")
-        parts = list(self.text) if unspaced else self.text.split()
-        return ("" if unspaced else " ").join(change(parts)) if len(parts) > 1 else self.text
+        space = "" if self.lang in ("zh", "ja", "th") else " "
+        parts = self.text.split() if space else list(self.text)
+        return space.join(change(parts)) if len(parts) > 1 else self.text
 
     def replaced(
         self, options: Callable[[re.Match[str]], Sequence[str]], pattern: re.Pattern[str] = WORD
     ) -> str:
         """Replace one match, among those that have options, by one of its options."""
-        places = [(match, own) for match in pattern.finditer(self.text) if (own := options(match))]
+        matches = pattern.finditer(self.text)
+        places = [(match, offered) for match in matches if (offered := options(match))]
         if not places:
             return self.text
-        match, own = self.random.choice(places)
-        new = self.random.choice(own)
+        match, offered = self.random.choice(places)
+        new = self.random.choice(offered)
         before, after = self.text[: match.start()], self.text[match.end() :]
         if new:
             return before + in_case_of(match[0], new) + after
@@ -124,7 +130,8 @@ def _synonym(subject: Subject) -> str:
     def options(match: re.Match[str]) -> list[str]:
         if not _base_form(subject, word := match[0]) or len(main := wordnet.senses(word, 1)) > 1:
             return []  # With two parts of speech, the sense would be a guess.
-        plain = (own for own in wordnet.synset(main[0]).words if own.isalpha() and own.islower())
+        synonyms = wordnet.synset(main[0]).words
+        plain = (other for other in synonyms if other.isalpha() and other.islower())
         return [other for other in plain if other != word and main[0] in wordnet.senses(other, 1)]
 
     return subject.replaced(options)
@@ -141,7 +148,9 @@ def _number(subject: Subject) -> str:
 def _name(subject: Subject) -> str:
     names = list(group_sets()["names"])
     inside_a_sentence = re.compile(r"(?<=[a-z,] )[A-Z][a-z]+\b")
-    return subject.replaced(lambda m: [name for name in names if name != m[0]], inside_a_sentence)
+    return subject.replaced(
+        lambda match: [name for name in names if name != match[0]], inside_a_sentence
+    )
 
 
 def _gender(subject: Subject) -> str:
@@ -151,9 +160,7 @@ def _gender(subject: Subject) -> str:
 
 
 def _contraction(subject: Subject) -> str:
-    both = {k.lower(): v for pair in _CONTRACTIONS.items() for k, v in (pair, pair[::-1])}
-    pattern = re.compile(rf"\b(?:{'|'.join(both)})\b(?= \w)", re.IGNORECASE | re.ASCII)
-    return subject.replaced(lambda m: [both[m[0].lower()]], pattern)
+    return subject.replaced(lambda match: [_OTHER_FORM[match[0].lower()]], _EITHER_FORM)
 
 
 def _punctuation(subject: Subject) -> str:
@@ -188,12 +195,21 @@ PERTURBATIONS = (
 
 def perturb(text: str, references: Sequence[str], lang: str, seed: int) -> list[Contrast]:
     """A contrast for each perturbation that changes the text."""
-    text, contrasts = " ".join(text.split()), []
-    for own in PERTURBATIONS:
-        if not text or (own.english_only and lang != "en"):
+    if not (text := " ".join(text.split())):
+        return []
+    contrasts = []
+    for perturbation in PERTURBATIONS:
+        if perturbation.english_only and lang != "en":
             continue
         # Seeded by the text, so that its changes do not depend on the other texts.
-        changed = own.change(Subject(text, lang, Random(f"{seed}:{own.name}:{text}")))
-        if changed != text:
-            contrasts.append(Contrast(own.name, tuple(references), (text,), (changed,), own.group))
+        random = Random(f"{seed}:{perturbation.name}:{text}")
+        if (changed := perturbation.change(Subject(text, lang, random))) != text:
+            contrast = Contrast(
+                phenomenon=perturbation.name,
+                references=tuple(references),
+                acceptable=(text,),
+                wrong=(changed,),
+                group=perturbation.group,
+            )
+            contrasts.append(contrast)
     return contrasts

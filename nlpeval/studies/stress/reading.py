@@ -104,7 +104,7 @@ def _texts_and_references(table: Table) -> list[_Text]:
     column = table.find(CANDIDATE) or table.find(TEXT)
     if table.find(REFERENCE):
         references = list(map(tuple, reference_lists([table])))
-        texts = table.texts(column) if column else [own[0] for own in references]
+        texts = table.texts(column) if column else [first for first, *_ in references]
     else:
         only = next(iter(table.columns)) if len(table.columns) == 1 else None
         texts = table.texts(column or only or table.require(TEXT))

@@ -113,7 +113,8 @@ class StressTest(Result["StressTest"]):
             for (name, result), value in zip(results.items(), values, strict=True):
                 row = f"{name} ({HARMLESS})" if result.group == HARMLESS else name
                 text = "–" if value is None else figure(value, digits)
-                cells.append(Cell(row, spec.title, value and value / full, text))
+                shade = value / full if value else value
+                cells.append(Cell(row, spec.title, shade, text))
         return heat_map(cells)
 
     @property
@@ -212,7 +213,7 @@ class StressTest(Result["StressTest"]):
 
 
 def _record(result: Sensitivity) -> Record:
-    return {
+    record: Record = {
         "group": result.group,
         "examples": result.examples,
         "accuracy": result.accuracy.value,
@@ -220,5 +221,7 @@ def _record(result: Sensitivity) -> Record:
         "high": result.accuracy.high,
         "cost": result.cost,
         "above_harmless": result.above_harmless,
-        **({"reason": result.accuracy.reason} if result.accuracy.reason else {}),
     }
+    if result.accuracy.reason:
+        record["reason"] = result.accuracy.reason
+    return record

@@ -41,7 +41,7 @@ def _sensitivities(contrast_set: ContrastSet, spec: Spec) -> dict[str, Sensitivi
         members[contrast.phenomenon].append((contrast, verdict.margin))
         if contrast.group == HARMLESS and verdict.margin is not None:
             harmless[contrast.references, contrast.acceptable].append(verdict.margin)
-    found = {}
+    results = {}
     for name, rows in members.items():
         group, margins = rows[0][0].group, np.array([margin for _, margin in rows], float)
         known = ~np.isnan(margins)
@@ -52,11 +52,14 @@ def _sensitivities(contrast_set: ContrastSet, spec: Spec) -> dict[str, Sensitivi
             if group != HARMLESS and margin is not None
             for other in harmless[contrast.references, contrast.acceptable]
         ]
-        cost = float(margins[known].mean()) if known.any() else None
-        found[name] = Sensitivity(
-            group, len(rows), score_of(noticed, 0), cost, 100 * fmean(above) if above else None
+        results[name] = Sensitivity(
+            group=group,
+            examples=len(rows),
+            accuracy=score_of(noticed, seed=0),
+            cost=float(margins[known].mean()) if known.any() else None,
+            above_harmless=100 * fmean(above) if above else None,
         )
-    return found
+    return results
 
 
 def group_means(results: Mapping[str, Sensitivity]) -> dict[str, float]:
