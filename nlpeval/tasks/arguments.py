@@ -35,7 +35,7 @@ def request_for(task: Task[object], arguments: Mapping[str, Any], cache: Cache) 
             request = request.with_files(slot, *_files(slot, arguments[slot.name]))
     by_name = {}  # Options that were given for each system.
     for option in task.all_options:
-        if option.per_system and isinstance(arguments.get(option.name), Mapping):
+        if option.is_by_system(arguments.get(option.name)):
             by_name[option.name] = option
         elif option.name in arguments:
             request = request.with_option(option, option.from_python(arguments[option.name]))

@@ -1,8 +1,31 @@
 """What the tasks take."""
 
-from dataclasses import replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from numbers import Integral
+from typing import TypeGuard
 
 from nlpeval.core.options import CommaList, Slot
+
+
+@dataclass(frozen=True, kw_only=True)
+class _LabelOrder(CommaList):
+    """Labels by their integers: a list of them, or Hugging Face's `label2id`."""
+
+    def is_by_system(self, value: object) -> bool:
+        return super().is_by_system(value) and not _is_label_to_id(value)
+
+    def from_python(self, value: str | Iterable[object]) -> tuple[str, ...]:
+        if _is_label_to_id(value):
+            return super().from_python(sorted(value, key=value.__getitem__))
+        if isinstance(value, str) and value.isdigit():  # "10" is 1, then 0.
+            return tuple(value)
+        return super().from_python(value)
+
+
+def _is_label_to_id(value: object) -> TypeGuard[Mapping[object, int]]:
+    return isinstance(value, Mapping) and all(isinstance(code, Integral) for code in value.values())
+
 
 GOLD = Slot(
     name="gold",
@@ -18,7 +41,7 @@ PREDICTIONS = Slot(
     ),
     required=False,
 )
-LABELS = CommaList(
+LABELS = _LabelOrder(
     name="labels",
     label="Label order",
     help="What the predictions' 0, 1, 2 stand for, with commas between.",
