@@ -98,12 +98,16 @@ def _own_classes(
 
 def _predicted_classes(predictions: Predictions, known: Mapping[str, str]) -> dict[str, str]:
     """By spelling, a system's labels that are of the same kind as the known ones."""
+    in_its_order = {spelling(name): name for name in predictions.order}
+    if in_its_order.keys() >= known.keys():  # The model may have classes that the gold lacks.
+        return in_its_order
     table, numeric = predictions.table, _are_integers(known)
     cells = table.columns[predictions.column] if predictions.column else []
     labels = {spelling(cell): cell for cell in cells if isinstance(cell, str) and cell.strip()}
     if labels.keys() & known.keys():
-        is_alike = str.isdigit if numeric else lambda name: as_number(name) is None
-        return {name: cell for name, cell in labels.items() if is_alike(name)}
+        if numeric:
+            return {name: cell for name, cell in labels.items() if name.isdigit()}
+        return {name: cell for name, cell in labels.items() if as_number(name) is None}
     if labels and _are_integers(labels) and not numeric and not predictions.order:
         raise table.error(
             "its labels are integers and the gold labels are names. Give the label order, which "
