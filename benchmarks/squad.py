@@ -28,8 +28,9 @@ def write_tenfold(gold: Path, predictions: Path, folder: Path) -> tuple[Path, Pa
     """Every copy has its own ids, passages and questions, so that no work can be shared."""
     articles, answers = [], json.loads(predictions.read_bytes())
     for copy in range(10):
-        articles += (own := json.loads(gold.read_bytes())["data"])
-        for paragraph in (paragraph for article in own for paragraph in article["paragraphs"]):
+        copied = json.loads(gold.read_bytes())["data"]
+        articles += copied
+        for paragraph in (paragraph for article in copied for paragraph in article["paragraphs"]):
             paragraph["context"] += f" {copy}"
             for question in paragraph["qas"]:
                 question["id"] += f"-{copy}"

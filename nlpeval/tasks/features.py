@@ -83,7 +83,8 @@ def with_columns(
         if (values := _column_values(cells)) is not None
     }
     built_in = {name: feature for name, feature in features.items() if name not in brought}
-    return {name: each for name, each in (brought | built_in).items() if len(set(each.values)) > 1}
+    offered = brought | built_in
+    return {name: feature for name, feature in offered.items() if len(set(feature.values)) > 1}
 
 
 def _column_values(column: Sequence[object]) -> Sequence[Value] | None:

@@ -25,10 +25,12 @@ _LARGEST_ERROR = 5  # Of a predicted number: STS-B's scores run from 0 to 5.
 def evaluate_all(request: Request, cache: Cache) -> Evaluation:
     gold = gold_files(request.files_in(GOLD))
     predicted = {
-        each.name: prediction_files(each.files_in(PREDICTIONS)) for each in request.systems
+        system.name: prediction_files(system.files_in(PREDICTIONS)) for system in request.systems
     }
     all_files = (gold, *predicted.values())
-    shared = [each for each in variants().values() if all(each in files for files in all_files)]
+    shared = [
+        variant for variant in variants().values() if all(variant in files for files in all_files)
+    ]
     if not shared:
         raise InputError(
             "No task has both gold data and predictions. Name each file or its folder after its "
@@ -115,8 +117,12 @@ def _system(name: str, parts: Parts, weights: Mapping[str, float], benchmark: st
         averaged = [measures[key] for key in weights]
         measures = {"average": _average(benchmark, averaged, list(weights.values())), **measures}
     systems = {variant: part.system(name) for variant, part in parts.items()}
-    shown = [cell_text(cell) for each in systems.values() for cell in each.outputs[PREDICTED_LABEL]]
-    rightness = [_rightness(each.measures[variant.row_metric]) for variant, each in systems.items()]
+    shown = [
+        cell_text(cell) for system in systems.values() for cell in system.outputs[PREDICTED_LABEL]
+    ]
+    rightness = [
+        _rightness(system.measures[variant.row_metric]) for variant, system in systems.items()
+    ]
     return System(
         name=name,
         measures=measures,

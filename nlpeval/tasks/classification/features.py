@@ -55,7 +55,7 @@ def _of_the_label(variant: Variant, labels: Sequence[str | float]) -> dict[str, 
         return {"right options": Feature([str(options).count("true") for options in labels])}
     # A narrow range of gold scores lowers any correlation, so that is no finding.
     searchable = variant.kind != "number"
-    return {GOLD_LABEL: Feature(labels, searchable, order=variant.labels, is_gold=True)}
+    return {GOLD_LABEL: Feature(labels, searchable=searchable, order=variant.labels, is_gold=True)}
 
 
 def _diagnostic_categories(extras: ExtraColumns) -> dict[str, Feature]:

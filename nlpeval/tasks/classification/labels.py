@@ -3,7 +3,6 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 
@@ -112,7 +111,7 @@ def read_predicted(table: Table, column: str | None, labels: Labels) -> Predicte
     return Predicted(values, None, as_integers)
 
 
-def _split(cell: Any) -> list[Any]:
+def _split(cell: object) -> Sequence[object]:
     return cell if isinstance(cell, list) else re.split(r"[\s,;]+", str(cell).strip("[] "))
 
 
@@ -128,16 +127,18 @@ def _holds_lists(table: Table, column: str) -> bool:
 def _class_scores(table: Table, column: str | None, labels: Labels) -> Floats | None:
     """Probabilities in the order of `labels.names`, if the table has any."""
     size, order = len(labels.names), list(labels.order)
-    found = _score_columns(table, column)
-    named = [_class_named(name, labels) if table.has_header else -1 for name in found]
-    if len(found) == 1 and _holds_lists(table, found[0]):
-        scores = _listed_scores(table, found[0], size)
-    elif len(found) == size and (column is None or table.has_header):
-        scores = np.array([table.numbers(name) for name in found]).T
-        order = named if sorted(named) == sorted(order) else order
-    elif len(found) == 1 and size == 2 and column is None:
-        scores = _binary_scores(table, found[0])
-        order = order[::-1] if named == order[:1] else order
+    columns = _score_columns(table, column)
+    named = [_class_named(name, labels) if table.has_header else -1 for name in columns]
+    if len(columns) == 1 and _holds_lists(table, columns[0]):
+        scores = _listed_scores(table, columns[0], size)
+    elif len(columns) == size and (column is None or table.has_header):
+        scores = np.array([table.numbers(name) for name in columns]).T
+        if sorted(named) == sorted(order):
+            order = named
+    elif len(columns) == 1 and size == 2 and column is None:
+        scores = _binary_scores(table, columns[0])
+        if named == order[:1]:  # The column is named after the first class.
+            order.reverse()
     else:
         return None
     if scores.min() < 0 or not np.allclose(scores.sum(axis=1), 1, atol=0.02):
@@ -149,8 +150,11 @@ def _class_scores(table: Table, column: str | None, labels: Labels) -> Floats | 
 def _score_columns(table: Table, column: str | None) -> list[str]:
     if column is not None and _holds_lists(table, column):
         return [column]
-    found = table.find_all(PROBABILITIES) if len(table.find_all(PREDICTION)) < 2 else []
-    return found if found or column is not None else list(table.others([table.find(ID)]))
+    # Beside several systems' predictions, nothing says whose the probabilities are.
+    named = table.find_all(PROBABILITIES) if len(table.find_all(PREDICTION)) < 2 else []
+    if named or column is not None:
+        return named
+    return list(table.others([table.find(ID)]))
 
 
 def _class_named(column: str, labels: Labels) -> int:

@@ -19,7 +19,7 @@ def read_gold(variant: Variant, data: Data, chosen: ColumnChoices | None) -> Tab
     if not table.has_header or (VALUE in table.columns and table.find(variant.label) is None):
         table = _named(table, variant)
     ids = table.find(ID)
-    if filled := [c for role in variant.text_roles if (c := table.find(role))]:
+    if filled := [column for role in variant.text_roles if (column := table.find(role))]:
         table = table.without_rows_blank_in(filled)
     elif ids:
         table = table.without_rows_blank_in([ids])
@@ -48,22 +48,25 @@ def _named(table: Table, variant: Variant) -> Table:
         names = {str(number): name for number, name in enumerate(variant.headerless, 1)}
     elif len(table.columns) <= 1 + len(variant.texts):
 
-        def size(column: str) -> int:
+        def variety(column: str) -> int:
             return len("".join(set(table.texts(column))))
 
-        label = min(reversed(list(table.columns)), key=size)
+        label = min(reversed(list(table.columns)), key=variety)  # Labels are short, and repeat.
         others = [column for column in table.columns if column != label]
         names = {label: "label"} | dict(zip(others, variant.texts, strict=False))
     else:
         return table
-    return replace(table, columns={names.get(c, c): cells for c, cells in table.columns.items()})
+    renamed = {names.get(column, column): cells for column, cells in table.columns.items()}
+    return replace(table, columns=renamed)
 
 
 def read_predictions(
     variant: Variant, name: str, data: Data, chosen: ColumnChoices | None
 ) -> Table:
-    own = {role: names for role, names in (chosen or {}).items() if role != "label"}
-    table = flattened(variant, read_table(data, (ID, LABEL, PREDICTION, PROBABILITIES), own, name))
+    # A chosen label column is the gold file's.
+    chosen = {role: names for role, names in (chosen or {}).items() if role != LABEL.name}
+    roles = (ID, LABEL, PREDICTION, PROBABILITIES)
+    table = flattened(variant, read_table(data, roles, chosen, name))
     cells = table.columns.get(VALUE, ())
     if cells and all(isinstance(cell, list) and len(cell) == 1 for cell in cells):
         return with_column(table, VALUE, [cell[0] for cell in cells])  # An array of shape (n, 1)
@@ -75,18 +78,20 @@ def read_predictions(
     # Beside other columns, “label” may be a copy of the gold labels.
     label = None if table.find(PREDICTION) else table.find(LABEL)
     if label and table.others([label, table.find(ID), "score"]):
-        message = f"{quoted(label)} was read as the predictions. If they are elsewhere,"
-        return table.noting(
-            "label-as-prediction", f"{message} choose their column.", table.choosing(PREDICTION)
+        message = (
+            f"{quoted(label)} was read as the predictions. If they are elsewhere, choose their "
+            "column."
         )
+        return table.noting("label-as-prediction", message, table.choosing(PREDICTION))
     return table
 
 
 def in_gold_order(ids: Sequence[str], table: Table) -> Table:
     """The predictions, one for each gold example. A label has no "missing" to score."""
     if (column := table.find(ID)) is not None:
-        own, row_numbers = set(table.keys(column)), [str(row) for row in range(len(ids))]
-        if own != set(ids) and own == set(row_numbers):  # Leaderboard files count rows from 0.
+        table_ids, row_numbers = set(table.keys(column)), [str(row) for row in range(len(ids))]
+        # Leaderboard files count rows from 0.
+        if table_ids != set(ids) and table_ids == set(row_numbers):
             ids = row_numbers
             table = table.noting("row-numbers", "its ids were read as row numbers.")
     rows, notices = join(ids, table, column, "example")

@@ -113,7 +113,8 @@ def _beside_the_gold(table: Table) -> list[Predictions]:
 
 
 def _score_numbers(variant: Variant, table: Table, predictions: Sequence[Predictions]) -> Scored:
-    gold, systems = table.numbers(table.require(variant.label)), []
+    gold = table.numbers(table.require(variant.label))
+    systems = []
     for each in predictions:
         values = each.table.numbers(each.column or each.table.require(PREDICTION))
         measures = number_measures(np.array(gold), np.array(values))

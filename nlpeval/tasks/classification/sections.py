@@ -30,9 +30,9 @@ _Counts = Mapping[tuple[str, str], int]  # By gold and predicted label.
 def tabs_for(variant: Variant) -> Sequence[Tab[Focus[Evaluation]]]:
     if variant.kind == "number":
         return [_SCATTER]
-    return (
-        [_CONFUSION, _CALIBRATION] if (variant.kind, variant.row) == ("classes", "example") else []
-    )
+    if variant.kind == "classes" and variant.row == "example":
+        return [_CONFUSION, _CALIBRATION]
+    return []
 
 
 def _confusion(focus: Focus[Evaluation]) -> list[Section]:
@@ -93,7 +93,8 @@ def _calibration(focus: Focus[Evaluation]) -> list[Section]:
     scores = score_slices(focus.evaluation, CONFIDENCE, "accuracy", focus.method)
     bands = [band for band in scores if band.system == system.name]
     stated = [float(confidence[band.rows].mean()) for band in bands]
-    actual, sizes = [band.score for band in bands], [len(band.rows) for band in bands]
+    actual = [band.score for band in bands]
+    sizes = [len(band.rows) for band in bands]
     error = np.average(abs(np.array(stated) - [score.value for score in actual]), weights=sizes)
     section = Section(
         title=title,

@@ -30,12 +30,13 @@ def matched_ngrams(corpus: Corpus, system: int, order: int) -> Counter[str]:
 
     def count() -> Counter[str]:
         texts = corpus.memo("strings", corpus.tokens(corpus.tokenizer()).strings)
-        places, found = corpus.sides(np.arange(len(texts)))[0][system], Counter[str]()
-        for segment, place in enumerate(places):
+        candidate_places, _ = corpus.sides(np.arange(len(texts)))
+        matches: Counter[str] = Counter()
+        for segment, place in enumerate(candidate_places[system]):
             caps: Counter[tuple[str, ...]] = Counter()
             for reference in texts[corpus.first[segment] : corpus.first[segment + 1]]:
                 caps |= Counter(ngrams(reference, order))
-            found.update(map(" ".join, (Counter(ngrams(texts[place], order)) & caps).elements()))
-        return found
+            matches.update(map(" ".join, (Counter(ngrams(texts[place], order)) & caps).elements()))
+        return matches
 
     return corpus.memo(("matched", system, order), count)

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 from nlpeval.core.files import Data
 from nlpeval.core.notices import InputError, Notice, SetOption
@@ -23,13 +22,13 @@ ROLES = (CANDIDATE, REFERENCE, SOURCE, ID, SYSTEM)
 _ADD_REFERENCES = SetOption("references")
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Segments:
     ids: Sequence[str]
     systems: Mapping[str, Sequence[str]]
     references: Sequence[Sequence[str]]  # For each segment, all of its references.
     sources: Sequence[str] | None = None
-    extras: Mapping[str, Sequence[Any]] = field(default_factory=dict)
+    extras: Mapping[str, Sequence[object]] = field(default_factory=dict)
     notices: Sequence[Notice] = ()
 
 
@@ -45,12 +44,14 @@ def read_segments(
             raise InputError("With one table, the source is a column of it. Name that “source”.")
         return _from_one_table(candidates, chosen)
     golds = [read_lines_or_table(data, REFERENCE, chosen, "references") for data in references]
-    outputs = [read_lines_or_table(d, CANDIDATE, chosen, name) for name, d in candidates.items()]
+    outputs = [
+        read_lines_or_table(data, CANDIDATE, chosen, name) for name, data in candidates.items()
+    ]
     sources = [] if source is None else [read_lines_or_table(source, SOURCE, chosen, "source")]
     tables = _line_up([*golds, *outputs, *sources])
     golds, outputs = tables[: len(golds)], tables[len(golds) : len(golds) + len(outputs)]
     systems = _systems(dict(zip(candidates, outputs, strict=True)))
-    segments = _segments(golds, systems, [notice for t in tables for notice in t.notices])
+    segments = _segments(golds, systems, [notice for table in tables for notice in table.notices])
     if sources:
         return replace(segments, sources=tables[-1].texts(tables[-1].require(SOURCE)))
     return segments
@@ -74,27 +75,37 @@ def _from_one_table(candidates: Mapping[str, Data], chosen: ColumnChoices | None
     )
     if len(set(names := table.optional_texts(SYSTEM) or [])) > 1:
         return _from_rows_by_system(table, names)
-    texts = _candidates(table)
-    systems = [(name if len(texts) == 1 else column, own) for column, own in texts.items()]
+    columns = _candidates(table)
+    systems = [(name if len(columns) == 1 else column, texts) for column, texts in columns.items()]
     return _segments([table], systems, table.notices)
 
 
 def _from_rows_by_system(table: Table, names: list[str]) -> Segments:
     """A table with a row for each system and segment."""
-    rows: dict[str, list[int]] = {}
+    rows_by_system: dict[str, list[int]] = {}
     for row, name in enumerate(names):
-        rows.setdefault(name, []).append(row)
-    parts = [replace(table.take(own), name=f"{table.name} ({name})") for name, own in rows.items()]
-    first, *others = parts = _line_up(parts)
+        rows_by_system.setdefault(name, []).append(row)
+    parts = _line_up(
+        [
+            replace(table.take(rows), name=f"{table.name} ({name})")
+            for name, rows in rows_by_system.items()
+        ]
+    )
+    first, *others = parts
     shared = reference_lists([first])
     for part in others:
-        for row, own in enumerate(reference_lists([part])):
-            if own != shared[row]:
+        for row, references in enumerate(reference_lists([part])):
+            if references != shared[row]:
                 problem = "its reference differs from the first system's. Add a segment id column."
                 raise part.error(problem, row)
-    segments = _segments([first], _systems(dict(zip(rows, parts, strict=True))), table.notices)
+    systems = _systems(dict(zip(rows_by_system, parts, strict=True)))
+    segments = _segments([first], systems, table.notices)
     # A column that varies between systems does not describe the segment.
-    same = {c: v for c, v in segments.extras.items() if all(p.columns[c] == v for p in others)}
+    same = {
+        column: cells
+        for column, cells in segments.extras.items()
+        if all(part.columns[column] == cells for part in others)
+    }
     return replace(segments, extras=same)
 
 
@@ -102,7 +113,7 @@ def _segments(
     golds: list[Table], systems: list[tuple[str, list[str]]], notices: Sequence[Notice]
 ) -> Segments:
     first = golds[0]
-    extras: dict[str, Sequence[Any]] = {}
+    extras: dict[str, Sequence[object]] = {}
     for table in golds:
         check_lengths(table, table.find_all(REFERENCE))
         extras |= table.others(column for role in ROLES for column in table.find_all(role))
@@ -128,18 +139,23 @@ def _systems(tables: Mapping[str, Table]) -> list[tuple[str, list[str]]]:
     """Each candidate column is a system, named after its table."""
     systems = []
     for name, table in tables.items():
-        texts = _candidates(table)
-        systems += [(name if len(texts) == 1 else f"{name} {c}", own) for c, own in texts.items()]
+        columns = _candidates(table)
+        for column, texts in columns.items():
+            systems.append((name if len(columns) == 1 else f"{name} {column}", texts))
     return systems
 
 
 def _blank_notices(given: list[list[str]]) -> list[Notice]:
-    partly = [n for n, own in enumerate(given, 1) if 0 < sum(not t.strip() for t in own) < len(own)]
+    partly_blank = [
+        number
+        for number, references in enumerate(given, 1)
+        if any(map(str.strip, references)) and not all(map(str.strip, references))
+    ]
     message = (
         "A blank reference counts as absent where the segment has another (segment "
-        f"{listed(partly)}). sacrebleu's command line counts it as a reference of length 0."
+        f"{listed(partly_blank)}). sacrebleu's command line counts it as a reference of length 0."
     )
-    return [Notice("absent-references", message)] if partly else []
+    return [Notice("absent-references", message)] if partly_blank else []
 
 
 def _line_up(tables: list[Table]) -> list[Table]:
@@ -168,11 +184,11 @@ def _in_order_of(first: Table, table: Table) -> Table:
     first_column, column = first.find(ID), table.find(ID)
     if first_column is None or column is None:
         return table
-    ids, own = first.keys(first_column), table.keys(column)
-    if own == ids:
+    ids, table_ids = first.keys(first_column), table.keys(column)
+    if table_ids == ids:
         return table
-    first.index(ids)
-    rows = table.index(own)
+    first.index(ids)  # Refuses repeated ids.
+    rows = table.index(table_ids)
     if missing := [name for name in ids if name not in rows]:
         raise table.error(f"it lacks the ids {listed(missing)} of {first.name}. Use the same ids.")
     return table.take([rows[name] for name in ids])

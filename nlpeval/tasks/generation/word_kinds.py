@@ -52,10 +52,10 @@ def word_accuracy(
     scores = []
     for kind in kinds:
         rows = np.array(list(tallies[kind]))
-        *hits, wanted = np.array(list(tallies[kind].values())).T
+        *hits_by_system, wanted = np.array(list(tallies[kind].values())).T
         measures = [
-            Measure(title="Word accuracy", stats=np.column_stack([found, wanted]), finish=_percent)
-            for found in hits
+            Measure(title="Word accuracy", stats=np.column_stack([hits, wanted]), finish=_percent)
+            for hits in hits_by_system
         ]
         condition = Condition(by, Relation.EQUALS, kind)
         for name, result in zip(evaluation.system_names, estimate(measures, method), strict=True):

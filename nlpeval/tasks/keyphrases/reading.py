@@ -30,7 +30,7 @@ class Pages:
 def read_pages(data: Data, chosen: ColumnChoices) -> Pages:
     table = read_table(data, ROLES, chosen, "gold")
     ids, phrases = table.keys(table.require(ID)), _phrases(table)
-    table.index(ids)
+    table.index(ids)  # Refuses repeated ids.
     notices = list(table.notices)
     if bare := [page for page, wanted in zip(ids, phrases, strict=True) if not wanted]:
         message = f"{counted(len(bare), 'page')} with no gold phrase left out ({listed(bare, 3)})."

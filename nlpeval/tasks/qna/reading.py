@@ -46,7 +46,7 @@ def read_queries(data: Data, chosen: ColumnChoices, *, well_formed: bool) -> Que
             raise table.error("no query has a well-formed answer. Score the plain answers.")
     check_lengths(table, [column])
     ids, answers = table.keys(table.require(ID)), table.text_lists(column)
-    table.index(ids)
+    table.index(ids)  # Refuses repeated ids.
     if empty := answers.count([]):
         message = f"{counted(empty, 'empty list')} of answers read as “{NO_ANSWER}”"
         table = table.noting("empty-answers", message)

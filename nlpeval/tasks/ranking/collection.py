@@ -14,7 +14,7 @@ from nlpeval.formats.table import key
 _ID = Role("id", "qid query_id pid doc_?id id")
 _TEXT = Role("text", "query question text passage contents value")
 _MAX_LINE = 2**20
-_SMALL = 2**24
+MAX_READ_WHOLE = 2**24  # Bytes. A larger file is searched.
 
 
 def read_texts(source: Source, ids: Iterable[str]) -> dict[str, str]:
@@ -25,10 +25,10 @@ def read_texts(source: Source, ids: Iterable[str]) -> dict[str, str]:
         return _wanted(ids, dict(zip(names, texts, strict=True)))
     source = source.rereadable()
     with source.open() as stream:
-        start = stream.read(_SMALL)
+        start = stream.read(MAX_READ_WHOLE)
         if b"\t" not in start[:_MAX_LINE]:
             raise source.error("it has no tabs. Give an id, a tab and the text on each line.")
-        if len(start) == _SMALL:
+        if len(start) == MAX_READ_WHOLE:
             return _search(source, stream, set(ids))
     lines = (line.partition("\t") for line in decode(source, start).lines())
     return _wanted(ids, {key(name.strip('"')): text.strip() for name, _, text in lines})
@@ -41,19 +41,19 @@ def _wanted(ids: Iterable[str], texts: dict[str, str]) -> dict[str, str]:
 def _search(source: Source, stream: IO[bytes], ids: set[str]) -> dict[str, str]:
     """Look ids up in a file too large to hold. It must be UTF-8."""
     missing = {name.encode() for name in ids}
-    found = {}
+    texts = {}
     if isinstance(stream, io.BufferedReader):  # Not compressed, so seeking is cheap.
         # MS MARCO's collection is sorted by id, so a passage takes some thirty seeks.
-        found = {name: text for name in missing if (text := _bisect(stream, name))}
-        missing -= found.keys()
+        texts = {name: text for name in missing if (text := _bisect(stream, name))}
+        missing -= texts.keys()
     size = stream.seek(0)
     while missing and (line := stream.readline(_MAX_LINE)):
         source.check_expansion(size := size + len(line))
         name, _, text = line.removeprefix(codecs.BOM_UTF8).partition(b"\t")
         if name in missing:
             missing.remove(name)
-            found[name] = text
-    return {name.decode(): text.decode(errors="replace").strip() for name, text in found.items()}
+            texts[name] = text
+    return {name.decode(): text.decode(errors="replace").strip() for name, text in texts.items()}
 
 
 def _bisect(stream: IO[bytes], wanted: bytes) -> bytes | None:

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from nlpeval.core.files import Data
 from nlpeval.core.notices import InputError, Notice
@@ -22,8 +21,10 @@ _DOCUMENT = Role("document", "pid doc_?id docno corpus_id passage_id document do
 _MAX_FIELDS = 100
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Kind:
+    """Qrels, or a run."""
+
     values: Sequence[Role]  # An entry needs one of these; nested dicts hold the first.
     layouts: Mapping[int, Sequence[str]]  # The fields' names, by their number.
     advice: str
@@ -34,22 +35,22 @@ class Kind:
 
 
 QRELS = Kind(
-    [Role("grade", "grade relevance rel label score")],
-    {
+    values=[Role("grade", "grade relevance rel label score")],
+    layouts={
         2: ["query", "document"],
         3: ["query", "document", "grade"],
         4: ["query", "iteration", "document", "grade"],
     },
-    "Use “query 0 document grade” on every line, and give the qrels before the runs.",
+    advice="Use “query 0 document grade” on every line, and give the qrels before the runs.",
 )
 RUN = Kind(
-    [Role("score", "score"), Role("rank", "rank")],
-    {
+    values=[Role("score", "score"), Role("rank", "rank")],
+    layouts={
         3: ["query", "document", "rank"],
         5: ["query", "iteration", "document", "rank", "score"],
         6: ["query", "iteration", "document", "rank", "score", "tag"],
     },
-    "Use “query Q0 document rank score tag” or “query document rank”.",
+    advice="Use “query Q0 document rank score tag” or “query document rank”.",
 )
 
 
@@ -59,7 +60,7 @@ class Entries:
     def __init__(self, data: Data, name: str, kind: Kind) -> None:
         source = as_source(data)
         is_plain = source is not None and source.suffix not in TABLE_SUFFIXES - {".tsv"}
-        self._source = source and source.rereadable()
+        self._source = source.rereadable() if source else None
         self._data, self._kind = self._source or data, kind
         self.name = source.name if source else name
         self.lines = self._source if is_plain else None
@@ -71,18 +72,20 @@ class Entries:
 
     def __iter__(self) -> Iterator[tuple[int | None, Entry]]:
         if self.nested:
-            found = self._from_nested()
+            entries = self._from_nested()
+        elif self.lines:
+            entries = self._from_lines(self.lines)
         else:
-            found = self._from_lines(self.lines) if self.lines else self._from_table()
-        for line, entry in found:
+            entries = self._from_table()
+        for line, entry in entries:
             if not entry["query"] or not entry["document"]:
                 raise self.error("the query or the document is blank. Fill it in.", line)
             yield line, entry
 
     def _from_nested(self) -> Iterator[tuple[int | None, Entry]]:
         value_name = self._kind.values[0].name
-        for query, own in self.nested.items():
-            for document, value in own.items():
+        for query, documents in self.nested.items():
+            for document, value in documents.items():
                 yield None, {"query": query, "document": document, value_name: value}
 
     def _from_table(self) -> Iterator[tuple[int | None, Entry]]:
@@ -119,12 +122,12 @@ class Entries:
 
     def _header(self, fields: list[str], line: int) -> list[str]:
         """The role of each field, if the fields are a header."""
-        found = {own[0]: role.name for role in self._kind.roles if (own := role.among(fields))}
-        if not {"query", "document"} <= set(found.values()):
+        roles = {named[0]: role.name for role in self._kind.roles if (named := role.among(fields))}
+        if not {"query", "document"} <= set(roles.values()):
             return []
-        if len(found) == 2:  # The value has a name of its own, so go by position.
+        if len(roles) == 2:  # The value has a name of its own, so go by position.
             return list(self._layout(len(fields), line))
-        return [found.get(field, "") for field in fields]
+        return [roles.get(field, "") for field in fields]
 
     def _layout(self, width: int, line: int) -> Sequence[str]:
         # A run's tag may have spaces in it.
@@ -151,13 +154,15 @@ def _fields(line: str, separator: str | None) -> list[str]:
     return [re.sub(r'^"(.*)"$', r"\1", field.strip()) for field in fields]
 
 
-def _nested(data: Data) -> dict[str, dict[str, Any]]:
+def _nested(data: Data) -> dict[str, dict[str, str]]:
     """`{query: {document: number}}`, as pytrec_eval takes it; empty for any other data."""
-    value: Any = data
+    value: object = data
     if isinstance(data, Source) and data.suffix == ".json":
         values = read_json(decode(data))
         value = values[0][1] if len(values) == 1 else None
-    if not isinstance(value, Mapping) or not all(isinstance(v, Mapping) for v in value.values()):
+    if not isinstance(value, Mapping) or not all(
+        isinstance(documents, Mapping) for documents in value.values()
+    ):
         return {}
-    nested: dict[str, dict[str, Any]] = as_text(value)
+    nested: dict[str, dict[str, str]] = as_text(value)
     return {} if _DOCUMENT.among(list(nested)) else nested  # pandas nests its columns alike.

@@ -57,14 +57,14 @@ def _coverage_notices(name: str, run: Run, qrels: Qrels) -> Iterator[Notice]:
 def _judge(ranking: Ranking | None, grades: Mapping[str, int]) -> QueryResults:
     ideal = sorted(grades.values(), reverse=True)
     if ranking is None:
-        return QueryResults(Judged(found=[], grades=ideal, returned=0))
+        return QueryResults(Judged(results=[], grades=ideal, returned=0))
     documents, scores = ranking.documents, ranking.scores
     wanted = pa.array(list(grades), pa.string())
     places = np.flatnonzero(pc.is_in(documents, value_set=wanted).to_numpy(zero_copy_only=False))
     earned = [grades[documents[place].as_py()] for place in places.tolist()]
     ranks = places + 1 if ranking.ranks is None else ranking.ranks[places]
-    found = list(zip(ranks.tolist(), earned, strict=True))
-    judged = Judged(found=found, grades=ideal, returned=len(documents))
+    results = list(zip(ranks.tolist(), earned, strict=True))
+    judged = Judged(results=results, grades=ideal, returned=len(documents))
     top = documents[:SHOWN].to_pylist()
     if scores is None or not earned:
         return QueryResults(judged, top)
@@ -87,12 +87,12 @@ def _equals(falling: Floats, places: Ints) -> Ints:
 def _worst_and_best(query: Judged, scores: Floats) -> tuple[Judged, Judged]:
     """The results with the lower grade first in each tie, and with the higher grade first."""
     grades = np.full(len(scores), -np.inf)
-    for rank, grade in query.found:
+    for rank, grade in query.results:
         grades[rank - 1] = grade
 
     def ties_broken_by(key: Floats) -> Judged:
         ordered = grades[np.lexsort((key, -scores))]
         judged = np.flatnonzero(np.isfinite(ordered))
-        return replace(query, found=[(int(place) + 1, int(ordered[place])) for place in judged])
+        return replace(query, results=[(int(place) + 1, int(ordered[place])) for place in judged])
 
     return ties_broken_by(grades), ties_broken_by(-grades)

@@ -10,20 +10,20 @@ from nlpeval.core.notices import InputError
 from nlpeval.core.wording import quoted
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Judged:
     """What the measures need to know of a query's results."""
 
-    found: Sequence[tuple[int, int]]  # The rank and grade of each judged result, by rank.
+    results: Sequence[tuple[int, int]]  # The rank and grade of each judged result, by rank.
     grades: Sequence[int]  # Of all judged documents, highest first.
     returned: int
     level: int = 1  # The lowest grade that is relevant.
 
     def relevant_ranks(self, k: float) -> list[int]:
-        return [rank for rank, grade in self.found if rank <= k and grade >= self.level]
+        return [rank for rank, grade in self.results if rank <= k and grade >= self.level]
 
     def share_of_relevant(self, amount: float) -> float:
-        return amount and amount / sum(grade >= self.level for grade in self.grades)
+        return amount / sum(grade >= self.level for grade in self.grades) if amount else 0
 
 
 def _gain(results: Iterable[tuple[int, int]], k: float) -> float:
@@ -31,17 +31,18 @@ def _gain(results: Iterable[tuple[int, int]], k: float) -> float:
 
 
 def _ndcg(query: Judged, k: float) -> float:
-    gain = _gain(query.found, k)
-    return gain and gain / _gain(enumerate(query.grades, 1), k)
+    gain = _gain(query.results, k)
+    return gain / _gain(enumerate(query.grades, 1), k) if gain else 0
 
 
 def _average_precision(query: Judged, k: float) -> float:
-    return query.share_of_relevant(sum(n / r for n, r in enumerate(query.relevant_ranks(k), 1)))
+    precisions = (hits / rank for hits, rank in enumerate(query.relevant_ranks(k), 1))
+    return query.share_of_relevant(sum(precisions))
 
 
 def _judged(query: Judged, k: float) -> float:
-    count = sum(rank <= k for rank, _ in query.found)
-    return count and count / min(k, query.returned)
+    count = sum(rank <= k for rank, _ in query.results)
+    return count / min(k, query.returned) if count else 0
 
 
 MEASURES: dict[str, tuple[str, Callable[[Judged, float], float]]] = {

@@ -9,7 +9,7 @@ from statistics import fmean
 from nlpeval.core.evaluation import Evaluation, Feature, Features, System
 from nlpeval.core.files import Data
 from nlpeval.core.measure import mean_of
-from nlpeval.core.notices import InputError, Notice, SetOption
+from nlpeval.core.notices import InputError, Notice, SetOption, warning
 from nlpeval.core.request import Cache, Request
 from nlpeval.core.wording import counted, listed
 from nlpeval.formats.load import as_source
@@ -162,7 +162,7 @@ def _tie_notices(
 
 def _unjudged_notices(name: str, run: JudgedRun) -> Iterator[Notice]:
     shown = sum(len(query.top) for query in run.queries)
-    judged = sum(rank <= SHOWN for query in run.queries for rank, _ in query.judged.found)
+    judged = sum(rank <= SHOWN for query in run.queries for rank, _ in query.judged.results)
     if judged < 0.95 * shown:
         yield Notice(
             "unjudged-results",
@@ -182,4 +182,4 @@ def _level_notices(qrels: Qrels, level: int) -> Iterator[Notice]:
         )
     elif level > highest_grade:
         message = f"No document has grade {level} or more, so nothing counts as relevant."
-        yield Notice("relevance-level", message, remedy=SetOption(RELEVANCE_LEVEL.name))
+        yield warning("relevance-level", message, SetOption(RELEVANCE_LEVEL.name))

@@ -2,10 +2,9 @@
 
 import codecs
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice, pairwise
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -34,7 +33,7 @@ class Qrels:
 class Ranking:
     """One query's results, best first."""
 
-    documents: Any  # A pyarrow array of ids.
+    documents: pa.StringArray
     ranks: Ints | None  # Only where the file gives the ranks; they may have gaps.
     scores: Floats | None
 
@@ -60,7 +59,7 @@ def read_qrels(data: Data) -> Qrels:
     if not grades:
         raise entries.error("it holds no judgements. Check that this is the right file.")
     notices = list(entries.notices)
-    if empty := [query for query, own in entries.nested.items() if not own]:
+    if empty := [query for query, documents in entries.nested.items() if not documents]:
         message = f"Queries without any judgement were left out: {listed(empty)}."
         notices.append(Notice("empty-judgements", message))
     return Qrels(grades, notices)
@@ -74,18 +73,21 @@ def read_run(data: Data, name: str) -> Run:
     by_score = "score" in table.column_names
     from_zero = not by_score and pc.min(table["rank"]).as_py() == 0
     rankings, rising = {}, 0
-    for query, own in _by_query(table):
-        documents, ranks = own["document"], own["rank"].to_numpy()
+    for query, results in _by_query(table):
+        documents, ranks = results["document"], results["rank"].to_numpy()
         if len(documents.unique()) < len(documents):
             raise _repeated(entries, query, "document", documents.to_pylist())
         if by_score:
-            scores = own["score"].to_numpy()
-            rising += scores[0] != scores[-1] and (np.diff(ranks) < 0).all()
-            rankings[query] = Ranking(documents, None, scores)
+            scores = results["score"].to_numpy()
+            if scores[0] != scores[-1] and (np.diff(ranks) < 0).all():
+                rising += 1
+            rankings[query] = Ranking(documents, ranks=None, scores=scores)
         elif not np.diff(ranks).all():
             raise _repeated(entries, query, "rank", ranks.tolist())
         else:
-            rankings[query] = Ranking(documents, ranks + from_zero, None)
+            rankings[query] = Ranking(
+                documents, ranks=ranks + 1 if from_zero else ranks, scores=None
+            )
     notices = list(entries.notices)
     if from_zero:
         notices.append(Notice("ranks-from-zero", f"{entries.name}: rank 0 was read as the first."))
@@ -99,7 +101,7 @@ def read_run(data: Data, name: str) -> Run:
     return Run(rankings, notices)
 
 
-def _by_query(table: Any) -> Iterator[tuple[str, Any]]:
+def _by_query(table: pa.Table) -> Iterator[tuple[str, pa.RecordBatch]]:
     """Each query's rows, best first. Scores tie as in trec_eval: by falling id, as text."""
     order = [("rank", "ascending")]
     if by_score := "score" in table.column_names:
@@ -111,13 +113,13 @@ def _by_query(table: Any) -> Iterator[tuple[str, Any]]:
         table = table.take(np.argsort(places, kind="stable"))
     ends = np.r_[0, np.bincount(places).cumsum()].tolist()
     for query, (start, end) in zip(queries, pairwise(ends), strict=True):
-        [own] = table.slice(start, end - start).combine_chunks().to_batches()
-        values = own[order[0][0]].to_numpy()
-        in_order = (values[:-1] > values[1:] if by_score else values[:-1] < values[1:]).all()
-        yield query, own if in_order else own.take(pc.sort_indices(own, sort_keys=order))
+        [rows] = table.slice(start, end - start).combine_chunks().to_batches()
+        keys = -rows["score"].to_numpy() if by_score else rows["rank"].to_numpy()
+        in_order = (keys[:-1] < keys[1:]).all()
+        yield query, rows if in_order else rows.take(pc.sort_indices(rows, sort_keys=order))
 
 
-def _parse_regular(source: Source) -> Any | None:
+def _parse_regular(source: Source) -> pa.Table | None:
     """A run at pyarrow's speed, or `None` if anything about it is odd."""
     raw = source.read()
     first = raw[:50_000].split(b"\n")[0]
@@ -125,7 +127,7 @@ def _parse_regular(source: Source) -> Any | None:
     names = RUN.layouts.get(len(first.split()))
     # A search for one byte is many times faster than for several, so it goes first.
     oddities = (other, b'"', b"\n#", codecs.BOM_UTF8)
-    if not names or raw.startswith(b"#") or any(o[-1:] in raw and o in raw for o in oddities):
+    if not names or raw.startswith(b"#") or any(odd[-1:] in raw and odd in raw for odd in oddities):
         return None
     wanted = [name for name in names if name in _TYPES]
     try:
@@ -140,7 +142,7 @@ def _parse_regular(source: Source) -> Any | None:
     return table if _is_sound(table) else None
 
 
-def _is_sound(table: Any) -> bool:
+def _is_sound(table: pa.Table) -> bool:
     if any(pc.min(pc.binary_length(table[ids])).as_py() == 0 for ids in ("query", "document")):
         return False
     if "score" in table.column_names:
@@ -148,7 +150,7 @@ def _is_sound(table: Any) -> bool:
     return bool(pc.min(table["rank"]).as_py() >= 0 and pc.max(table["rank"]).as_py() < _MAX_RANK)
 
 
-def _parse_entries(entries: Entries) -> Any:
+def _parse_entries(entries: Entries) -> pa.Table:
     """Any run, line by line, so that an error can say where it is."""
     results = (_result(entries, line, entry) for line, entry in entries)
     batches = []
@@ -160,7 +162,7 @@ def _parse_entries(entries: Entries) -> Any:
     return pa.Table.from_batches(batches)
 
 
-def _result(entries: Entries, line: int | None, entry: Entry) -> dict[str, Any]:
+def _result(entries: Entries, line: int | None, entry: Entry) -> dict[str, str | float]:
     ids = {"query": entry["query"], "document": entry["document"]}
     rank = _rank(entry)
     if "score" in entry:
@@ -179,7 +181,7 @@ def _rank(entry: Entry) -> int | None:
     return int(rank) if rank is not None and rank.is_integer() and 0 <= rank < _MAX_RANK else None
 
 
-def _repeated(entries: Entries, query: str, what: str, values: list[Any]) -> InputError:
+def _repeated(entries: Entries, query: str, what: str, values: Sequence[str | int]) -> InputError:
     """The error for the commonest of a query's documents or ranks."""
     [(value, _)] = Counter(values).most_common(1)
     lines = [

@@ -59,12 +59,13 @@ def abstention_notices(name: str, gold: Questions, answers: Answers) -> Iterator
 def normaliser_notices(
     name: str, gold: Questions, answers: Answers, exact: Floats
 ) -> Iterator[Notice]:
-    rows = zip(gold.ids, answers.texts, gold.answers, exact, strict=True)
-    quirks = [
-        question
-        for question, text, wanted, right in rows
-        if text and wanted and (_right_by_luck if right else _wrong_by_script)(text, wanted)
-    ]
+    quirks = []
+    for question, text, wanted, right in zip(
+        gold.ids, answers.texts, gold.answers, exact, strict=True
+    ):
+        is_quirk = _right_by_luck if right else _wrong_by_script
+        if text and wanted and is_quirk(text, wanted):
+            quirks.append(question)
     if quirks:
         yield Notice(
             "normaliser",

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from nlpeval.core.files import Data
 from nlpeval.core.notices import Notice
@@ -23,7 +22,7 @@ GOLD_ROLES = (ID, QUESTION, CONTEXT, ANSWERS, TITLE)
 ROLES = (*GOLD_ROLES, PREDICTION, NO_ANSWER)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Questions:
     ids: Sequence[str]
     questions: Sequence[str]
@@ -31,7 +30,7 @@ class Questions:
     titles: Sequence[str]
     answers: Sequence[Sequence[str]]  # Empty when there is no answer.
     starts: Sequence[int]  # Where the first answer starts in the context, or -1.
-    extras: Mapping[str, Sequence[Any]]
+    extras: Mapping[str, Sequence[object]]
     notices: Sequence[Notice]
 
     @property
@@ -51,7 +50,7 @@ def read_questions(data: Data, chosen: ColumnChoices | None = None) -> Questions
     if "paragraphs" in table.columns:
         table = unnest(unnest(table, "paragraphs"), "qas")
     ids, column = table.keys(table.require(ID)), table.require(ANSWERS)
-    table.index(ids)
+    table.index(ids)  # Refuses repeated ids.
     blank = [""] * len(table)
     contexts = table.optional_texts(CONTEXT) or blank
     answers = [_answers(table, row, cell) for row, cell in enumerate(table.columns[column])]
@@ -62,31 +61,34 @@ def read_questions(data: Data, chosen: ColumnChoices | None = None) -> Questions
         raise table.error("no question has an answer, as in a hidden test set. Use the dev set.")
     used = [*map(table.find, GOLD_ROLES), "is_impossible", "plausible_answers", "answer_start"]
     return Questions(
-        ids,
-        table.optional_texts(QUESTION) or blank,
-        contexts,
-        table.optional_texts(TITLE) or blank,
-        [texts for texts, _ in answers],
-        [_start(context, *answer) for context, answer in zip(contexts, answers, strict=True)],
-        table.others(used),
-        table.notices,
+        ids=ids,
+        questions=table.optional_texts(QUESTION) or blank,
+        contexts=contexts,
+        titles=table.optional_texts(TITLE) or blank,
+        answers=[texts for texts, _ in answers],
+        starts=[
+            _start(context, *answer) for context, answer in zip(contexts, answers, strict=True)
+        ],
+        extras=table.others(used),
+        notices=table.notices,
     )
 
 
-def _answers(table: Table, row: int, cell: Any) -> tuple[list[str], Any]:
+def _answers(table: Table, row: int, cell: object) -> tuple[list[str], object]:
     """The answers' texts, and the stated start of the first."""
     cell = unpacked(cell)
     if isinstance(cell, dict) and "text" in cell:
         texts, starts = as_list(cell["text"]), as_list(cell.get("answer_start", ""))
     else:
         items = [item if isinstance(item, dict) else {"text": item} for item in as_list(cell)]
-        texts, starts = ([item.get(name) for item in items] for name in ("text", "answer_start"))
+        texts = [item.get("text") for item in items]
+        starts = [item.get("answer_start") for item in items]
     if not all(isinstance(text, str) for text in texts):
         raise table.error("an answer has no “text”. Use SQuAD's or Hugging Face's layout.", row)
     return [text for text in texts if text], next(iter(starts), None)
 
 
-def _start(context: str, answers: list[str], stated: Any) -> int:
+def _start(context: str, answers: list[str], stated: object) -> int:
     if not answers:
         return -1
     digits = key(stated) if isinstance(stated, str) else ""
@@ -96,8 +98,12 @@ def _start(context: str, answers: list[str], stated: Any) -> int:
 
 
 def _column(table: Table, role: Role) -> str:
-    bare = VALUE if VALUE in table.columns else "1" if list(table.columns) == ["1"] else None
-    return table.find(role) or bare or table.require(role)
+    """The role's column; in a bare list or a map by id, the only one."""
+    if column := table.find(role):
+        return column
+    if VALUE in table.columns:
+        return VALUE
+    return "1" if list(table.columns) == ["1"] else table.require(role)
 
 
 def read_answers(
@@ -122,4 +128,5 @@ def read_answers(
             raise table.error(f"the question {question} has no score. Give one for every answer.")
     if no_answer is None and not any(scores):  # Hugging Face's metric demands the field.
         return Answers(answers, None, notices)
-    return Answers(answers, [min(scores) if r is None else scores[r] for r in rows], notices)
+    lowest = min(scores)
+    return Answers(answers, [lowest if row is None else scores[row] for row in rows], notices)
