@@ -1,7 +1,10 @@
 import csv
 import json
+import os
 import subprocess
 import sys
+import tomllib
+from pathlib import Path
 
 import plotly.graph_objects as go
 import pytest
@@ -15,6 +18,7 @@ A, B, Z = (
     "my aunt grows beans behind the shed",
     "snow fell on quiet roofs all night",
 )
+HEAVY = {"spacy", "scipy", "numba", "torch", "nltk"}
 SAMPLES = {
     "score": (
         "translation/t5-small.txt translation/flan-t5-base.txt -r translation/references.jsonl"
@@ -54,7 +58,9 @@ def test_every_command_prints_and_writes_the_same_result(cli, command, monkeypat
     report = (tmp_path / "report.html").read_text("utf-8")
     assert "Plotly.newPlot" in report
     assert "<script src" not in report
-    assert done.out.count("Notice: ") == report.count("<p>Notice: ") == len(result["notices"])
+    severities = [notice["severity"] for notice in result["notices"]]
+    for heading, severity in (("Notice: ", "info"), ("Warning: ", "warning")):
+        assert done.out.count(heading) == report.count(f">{heading}") == severities.count(severity)
 
 
 def test_the_json_has_the_promised_shape(cli, pair):
@@ -88,6 +94,9 @@ def test_the_json_has_the_promised_shape(cli, pair):
         (["--test", "t"], "bootstrap or randomisation"),
         (["--gaps", "colour"], "no feature"),
         (["--column", "candidate"], "ROLE=NAME"),
+        (["--column", "colour=red"], "No column plays the role"),
+        (["--seed", "one"], "not a whole number"),
+        (["--show", "confusion"], "Choose among slices"),
         (["--examples", "out.doc"], ".csv"),
         (["--report", "no/such/folder/report.html"], "cannot be written"),
         (["-r", "absent.txt"], "no such file"),
@@ -106,7 +115,7 @@ def test_an_input_is_never_overwritten(cli, write):
 
 
 def test_the_terminal_obeys_nothing_in_a_users_text(cli, write):
-    table = write("own.csv", "label,prediction,kind\n1,1,[bold]x\x1b[31m\n0,1,y\n")
+    table = write("labels.csv", "label,prediction,kind\n1,1,[bold]x\x1b[31m\n0,1,y\n")
     out = cli("classify", table, "--slices").out
     assert "[bold]x [31m" in out
     assert "\x1b" not in out
@@ -114,7 +123,6 @@ def test_the_terminal_obeys_nothing_in_a_users_text(cli, write):
 
 def test_the_app_listens_on_loopback_unless_told(cli, monkeypatch):
     started = []
-    monkeypatch.setenv("NLPEVAL_OPENED", "{}")
     monkeypatch.setattr(dashboard, "run_module", lambda *_, **__: started.append(list(sys.argv)))
     cli("app")
     cli("app", "--host", "0.0.0.0", "--port", "9000")
@@ -122,16 +130,58 @@ def test_the_app_listens_on_loopback_unless_told(cli, monkeypatch):
     assert {"--server.address=0.0.0.0", "--server.port=9000"} <= set(started[1])
 
 
-def test_help_and_the_lab_wait_for_no_heavy_package():
-    script = (
-        "import json, sys, nlpeval.cli, nlpeval.ui.lab_modes\n"
-        "nlpeval.explain_bleu(candidate='a b', references='a c')\n"
-        "print(json.dumps(list(sys.modules)))"
+def modules_after(code):
+    """What a fresh interpreter has imported once it has run this."""
+    script = f"{code}\nimport json, sys\nprint(json.dumps(list(sys.modules)))"
+    done = subprocess.run(
+        [sys.executable, "-c", script],
+        cwd=bundled("data"),
+        env={name: value for name, value in os.environ.items() if name != "NLPEVAL_NO_PIPELINE"},
+        capture_output=True,
+        text=True,
     )
-    loaded = json.loads(
-        subprocess.run([sys.executable, "-c", script], capture_output=True, check=True).stdout
+    assert done.returncode == 0, done.stderr
+    return set(json.loads(done.stdout.splitlines()[-1]))
+
+
+def modules_after_commands(lines):
+    return modules_after(
+        "from nlpeval.cli import application\n"
+        f"for line in {lines!r}:\n"
+        "    assert not application().main(line.split(), standalone_mode=False)"
     )
-    assert {"spacy", "scipy", "numba", "torch", "nltk"}.isdisjoint(loaded)
+
+
+def test_help_waits_for_no_heavy_package():
+    lines = [
+        "--help",
+        "--version",
+        *(f"{command} --help" for command in [*SAMPLES, "app", "fetch"]),
+    ]
+    assert not modules_after_commands(lines) & {*HEAVY, "streamlit"}
+
+
+@pytest.mark.parametrize("module", ["nlpeval.cli", "nlpeval.ui.views.lab"])
+def test_the_lab_waits_for_no_heavy_package(module):
+    code = f"import {module}\nnlpeval.explain_bleu(candidate='a b', references='a c')"
+    assert not modules_after(code) & HEAVY
+
+
+def test_plain_scores_wait_for_neither_spacy_nor_torch():
+    # QnA's official scorer tokenises with spaCy.
+    commands = ["score", "squad", "glue", "classify", "rank", "keyphrases"]
+    lines = [f"{name} {SAMPLES[name]} {flag}" for name in commands for flag in ("", "--json")]
+    lines += [
+        "glue stsb glue/stsb/gold.jsonl glue/stsb/t5-small.jsonl",
+        "glue all glue/cola/gold.jsonl glue/cola/t5-small.jsonl",
+    ]
+    assert not modules_after_commands(lines) & {"spacy", "torch"}
+
+
+def test_the_version(cli):
+    project = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text("utf-8"))
+    done = cli("--version")
+    assert (done.status, done.out) == (0, f"nlpeval {project['project']['version']}\n")
 
 
 def test_a_result_shows_in_a_notebook():

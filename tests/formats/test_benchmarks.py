@@ -8,7 +8,8 @@ import nlpeval
 from nlpeval.core.notices import InputError
 from nlpeval.studies.bias.reading import read_pairs
 from nlpeval.studies.correlation.reading import read_ratings
-from nlpeval.tasks.classification.reading import read_gold, require_task
+from nlpeval.tasks.classification.reading import read_gold
+from nlpeval.tasks.classification.variants import variants
 from nlpeval.tasks.squad.reading import read_answers, read_questions
 
 SENTIMENT = [{"idx": i, "sentence": "a", "label": label} for i, label in enumerate([0, 1, 1, 1])]
@@ -27,7 +28,7 @@ QUESTIONS = pd.DataFrame(
 @pytest.mark.parametrize("last_quote", ['12" pipe', 'a pipe"'])
 def test_a_stray_quote_in_glue_swallows_no_rows(write, last_quote):
     text = f'sentence\tlabel\n"Wait here\t1\nno\t0\n{last_quote}\t0\nyes\t1\n'
-    table = read_gold(require_task("sst2"), write("dev.tsv", text), None)
+    table = read_gold(variants()["sst2"], write("dev.tsv", text), None)
     assert table.columns["label"] == ["1", "0", "0", "1"]
     assert table.columns["sentence"][0] == '"Wait here'
 
@@ -43,7 +44,7 @@ def test_a_stray_quote_in_glue_swallows_no_rows(write, last_quote):
     ],
 )
 def test_official_files_have_their_published_sizes(shared, task, path, rows):
-    assert len(read_gold(require_task(task), shared / path, None)) == rows
+    assert len(read_gold(variants()[task], shared / path, None)) == rows
 
 
 LABEL_FILES = {  # Each predicts 0, 1, 1, 0.
@@ -68,8 +69,8 @@ def test_predicted_labels(write, name):
 
 def test_a_label_column_beside_others_may_be_the_gold_one(write):
     path = write("a.csv", "label,bert\n0,0\n1,1\n1,1\n1,0\n")
-    found = nlpeval.glue("sst2", gold=SENTIMENT, predictions=path).to_dict()
-    assert "label-as-prediction" in [notice["code"] for notice in found["notices"]]
+    result = nlpeval.glue("sst2", gold=SENTIMENT, predictions=path).to_dict()
+    assert "label-as-prediction" in [notice["code"] for notice in result["notices"]]
 
 
 @pytest.mark.parametrize(

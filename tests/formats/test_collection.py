@@ -7,8 +7,7 @@ import pytest
 
 from nlpeval.core.notices import InputError
 from nlpeval.formats.source import Source
-from nlpeval.tasks.ranking import collection
-from nlpeval.tasks.ranking.collection import read_texts
+from nlpeval.tasks.ranking.collection import MAX_READ_WHOLE, read_texts
 
 SIZE = 20_000
 PADDING = "é" * 500  # 20 MB in all, past what is read whole.
@@ -23,11 +22,11 @@ def lines():
 @pytest.mark.parametrize("layout", ["sorted", "shuffled", "gzip", "bom"])
 def test_a_large_collection(write, lines, layout):
     data = b"".join(random.Random(0).sample(lines, SIZE) if layout == "shuffled" else lines)
-    assert len(data) > collection._SMALL
+    assert len(data) > MAX_READ_WHOLE
     data = {"gzip": gzip.compress(data, 0), "bom": b"\xef\xbb\xbf" + data}.get(layout, data)
     source = Source.from_path(write("collection.tsv", data))
-    found = read_texts(source, [*PRESENT, "009", str(SIZE), "D1"])
-    assert found == {name: f"passage {name} {PADDING}" for name in PRESENT}
+    texts = read_texts(source, [*PRESENT, "009", str(SIZE), "D1"])
+    assert texts == {name: f"passage {name} {PADDING}" for name in PRESENT}
 
 
 def test_a_sorted_collection_is_not_scanned(lines):

@@ -15,8 +15,8 @@ Z = "snow fell on quiet roofs all night"
 
 
 def values(candidates, references, metrics):
-    found = nlpeval.score(candidates=candidates, references=references, metrics=metrics).to_dict()
-    return [score["value"] for score in found["systems"][0]["scores"].values()]
+    result = nlpeval.score(candidates=candidates, references=references, metrics=metrics).to_dict()
+    return [score["value"] for score in result["systems"][0]["scores"].values()]
 
 
 def codes(segments):
@@ -36,8 +36,8 @@ def codes(segments):
     ids=["a-list-each", "flat", "strings", "best-reference", "best-in-a-list", "rouge"],
 )
 def test_references_are_one_entry_a_segment(candidates, references, expected):
-    found = values(candidates, references, list(expected))
-    assert found == pytest.approx(list(expected.values()), abs=1e-4)
+    scores = values(candidates, references, list(expected))
+    assert scores == pytest.approx(list(expected.values()), abs=1e-4)
 
 
 def test_unequal_counts_are_refused_with_both(cli, write):
@@ -56,10 +56,10 @@ def test_tokens_are_refused_as_a_candidate():
 def test_only_lf_ends_a_line(cli, write, odd):
     text = f"{A}\n{B}\n{Z}\n"
     candidates = write("c.txt", text.replace("leaves ", f"leaves{odd}"))
-    found = cli.json("score", candidates, "-r", write("r.txt", text), "-m", "bleu")
-    assert found["examples"] == 3
-    assert found["systems"][0]["scores"]["bleu"]["value"] == pytest.approx(100)
-    assert [(n["code"], "line 1:" in n["message"]) for n in found["notices"]] == [
+    result = cli.json("score", candidates, "-r", write("r.txt", text), "-m", "bleu")
+    assert result["examples"] == 3
+    assert result["systems"][0]["scores"]["bleu"]["value"] == pytest.approx(100)
+    assert [(n["code"], "line 1:" in n["message"]) for n in result["notices"]] == [
         ("odd-line-breaks", True)
     ]
 

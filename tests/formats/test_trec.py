@@ -14,7 +14,7 @@ RUN = "1 Q0 b 2 1.5 x\n2 Q0 a 1 3 x\n1 Q0 a 1 2.5 x\n"
 
 
 def ranked(run):
-    return {query: own.documents.to_pylist() for query, own in run.rankings.items()}
+    return {query: ranking.documents.to_pylist() for query, ranking in run.rankings.items()}
 
 
 @pytest.mark.parametrize(

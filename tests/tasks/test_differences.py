@@ -5,8 +5,8 @@ import sacrebleu
 
 import nlpeval
 from nlpeval.analysis.estimates import Method
-from nlpeval.tasks.generation import scoring as generation
-from nlpeval.tasks.generation.differences import matched_ngrams, split_bleu_gap, word_accuracy
+from nlpeval.tasks.generation.bleu_gap import matched_ngrams, split_bleu_gap
+from nlpeval.tasks.generation.word_kinds import FREQUENCY, PART_OF_SPEECH, word_accuracy
 from nlpeval.text.pipeline import installed_pipeline
 
 REFERENCE = "the ferry leaves the harbour at noon"
@@ -39,24 +39,26 @@ def test_gaps_of_nothing_and_from_nothing():
 
 def test_matched_ngrams_are_clipped():
     systems = {"a": ["the the the ferry", "at noon"], "b": ["ferry leaves", "snow"]}
-    corpus = generation.load(systems, [REFERENCE] * 2).corpus
+    corpus = nlpeval.score(candidates=systems, references=[REFERENCE] * 2).evaluation.corpus
     assert matched_ngrams(corpus, 0, 1) == {"the": 2, "ferry": 1, "at": 1, "noon": 1}
     assert matched_ngrams(corpus, 1, 2) == {"ferry leaves": 1}
 
 
-def accuracies(tagger):
-    evaluation = generation.load(
-        ["The dog sleeps.", "A cat ate fish."], ["The dog barked.", "The cat ate bread."]
-    ).evaluate("bleu")
-    return {own.slice: own.score.value for own in word_accuracy(evaluation, tagger, Method())}
+def accuracies(by):
+    evaluation = nlpeval.score(
+        candidates=["The dog sleeps.", "A cat ate fish."],
+        references=["The dog barked.", "The cat ate bread."],
+    ).evaluation
+    kinds = word_accuracy(evaluation, evaluation.corpus, by, Method())
+    return {kind.condition.value: kind.score.value for kind in kinds}
 
 
 def test_word_accuracy_by_frequency():
-    assert accuracies(None) == {"1": 60, "2": 50}
+    assert accuracies(FREQUENCY) == {"1": 60, "2": 50}
 
 
 def test_word_accuracy_by_part_of_speech(monkeypatch):
     monkeypatch.delenv("NLPEVAL_NO_PIPELINE")
-    if not (tagger := installed_pipeline("en")):
+    if not installed_pipeline("en"):
         pytest.skip("needs a trained spaCy pipeline for English")
-    assert accuracies(tagger) == pytest.approx({"DET": 50, "NOUN": 200 / 3, "VERB": 50})
+    assert accuracies(PART_OF_SPEECH) == pytest.approx({"DET": 50, "NOUN": 200 / 3, "VERB": 50})

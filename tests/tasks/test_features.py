@@ -1,6 +1,6 @@
 import pytest
 
-from nlpeval.tasks.features import overlap, question_words, with_own_columns
+from nlpeval.tasks.features import overlap, question_words, with_columns
 
 
 @pytest.mark.parametrize(
@@ -20,7 +20,7 @@ def test_question_words(question, word):
 
 
 def test_overlap_is_of_the_first_texts_distinct_words():
-    assert (overlap("a a b c D", "d e a"), overlap("?", "a")) == (50, None)
+    assert (overlap("a a b c D", "d e a", "en"), overlap("?", "a", "en")) == (50, None)
 
 
 @pytest.mark.parametrize(
@@ -36,11 +36,11 @@ def test_overlap_is_of_the_first_texts_distinct_words():
     ],
 )
 def test_a_users_column_is_a_feature_if_it_can_group_rows(cells, values):
-    feature = with_own_columns({}, {"mine": cells}).get("mine")
+    feature = with_columns({}, {"mine": cells}).get("mine")
     assert (feature and feature.values) == values
 
 
 def test_columns_about_the_outcome_are_not_searched():
     names = ["is_correct", "Loss", "pred_b", "comet", "genre", "problem", "predicate"]
-    features = with_own_columns({}, {name: ["0", "1"] for name in names})
+    features = with_columns({}, {name: ["0", "1"] for name in names})
     assert [name for name in names if features[name].searchable] == names[4:]

@@ -5,7 +5,6 @@ import unicodedata
 import pytest
 
 import nlpeval
-from nlpeval.tasks.generation.scoring import load
 
 A = "the ferry leaves the harbour at noon"
 B = "my aunt grows beans behind the shed"
@@ -146,9 +145,9 @@ def score(candidates, references, metrics="bleu", **options):
 @pytest.mark.parametrize("name", CASES)
 def test_right_value_and_notices(name):
     candidates, references, expected, *codes = CASES[name]
-    found = score(candidates, references, list(expected))
-    assert {key: found.score(key).value for key in expected} == pytest.approx(expected, abs=5e-5)
-    assert {notice.code for notice in found.notices} == set("".join(codes).split())
+    result = score(candidates, references, list(expected))
+    assert {key: result.score(key).value for key in expected} == pytest.approx(expected, abs=5e-5)
+    assert {notice.code for notice in result.notices} == set("".join(codes).split())
 
 
 @pytest.mark.parametrize(
@@ -159,25 +158,25 @@ def test_right_value_and_notices(name):
     ],
 )
 def test_rouge_s_precision_and_recall(candidates, references, key, f1, precision, recall):
-    own = score(candidates, references, key).score()
-    assert own.value == pytest.approx(f1)
-    assert own.details == pytest.approx({"precision": precision, "recall": recall})
+    rouge = score(candidates, references, key).score()
+    assert rouge.value == pytest.approx(f1)
+    assert rouge.details == pytest.approx({"precision": precision, "recall": recall})
 
 
 @pytest.mark.parametrize("texts", [[A], [A, A]])
 def test_cider_is_undefined_without_different_references(texts):
-    own = score(texts, texts, "cider").score()
-    assert own.value is None
-    assert "two segments with different references" in own.reason
+    cider = score(texts, texts, "cider").score()
+    assert cider.value is None
+    assert "two segments with different references" in cider.reason
 
 
 @pytest.mark.parametrize(
     ("other", "value"), [(B, 417.40), ("the ferry leaves the dock at dawn", 263.77)]
 )
 def test_cider_depends_on_the_other_segments(other, value):
-    [own] = load(["the ferry leaves at noon", other], [A, other]).evaluate("cider").measures()
-    assert own.each()[0] == pytest.approx(value, abs=0.005)
-    assert "idf:these-2-segments" in own.signature
+    result = score(["the ferry leaves at noon", other], [A, other], "cider")
+    assert result.examples()["cider"][0] == pytest.approx(value, abs=0.005)
+    assert "idf:these-2-segments" in result.score().signature
 
 
 @pytest.mark.parametrize(
@@ -194,8 +193,8 @@ def test_the_signature_shows_what_was_chosen(texts, key, part):
 
 
 def test_a_chosen_tokenizer_is_kept_even_if_it_misfits():
-    found = score(*CHINESE, tokenize="13a")
-    assert (found.score().value, [n.code for n in found.notices]) == (0, ["tokenizer-misfit"])
+    result = score(*CHINESE, tokenize="13a")
+    assert (result.score().value, [n.code for n in result.notices]) == (0, ["tokenizer-misfit"])
 
 
 @pytest.mark.parametrize(
@@ -237,10 +236,16 @@ def test_one_text_against_files_of_references(write):
 def test_features_of_references_and_outputs():
     candidates = ["", "Guten Tag!", "go on go on go on", "..."]
     references = ["We have 2 boats", "good day", "do not go on", "wait"]
-    evaluation = load(candidates, references, ["a", "guten Tag", "b", "…"]).evaluate()
-    features = evaluation.features_of(evaluation.system())
-    assert list(features["output"].values) == ["empty", "copy of the source", "other", "other"]
+    evaluation = score(candidates, references, source=["a", "guten Tag", "b", "…"]).evaluation
+    assert list(evaluation.feature("output").values) == [
+        "empty",
+        "copy of the source",
+        "other",
+        "other",
+    ]
     ratios = ["under 0.7", "0.9 to 1.1", "1.3 or more", "under 0.7"]
-    assert list(features["length ratio"].values) == ratios
+    assert list(evaluation.feature("length ratio").values) == ratios
     for name, row in [("numbers", 0), ("negation", 2), ("repetition", 2)]:
-        assert list(features[name].values) == ["yes" if i == row else "no" for i in range(4)]
+        assert list(evaluation.feature(name).values) == [
+            "yes" if i == row else "no" for i in range(4)
+        ]

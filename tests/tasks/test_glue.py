@@ -1,8 +1,8 @@
 import csv
 import json
-import re
 import shutil
 from collections import Counter
+from functools import partial
 from random import Random
 from statistics import fmean
 
@@ -33,7 +33,7 @@ def values(result, system=0):
 
 
 def told(result):
-    return {notice.code: notice.message for notice in result.notices}
+    return {notice.code: notice for notice in result.notices}
 
 
 def records(path):
@@ -73,7 +73,7 @@ def test_mnli_figures(shared, seed, kind, accuracy, mcc):
     assert nlpeval.classify(**data, labels=BERT_ORDER).score("mcc").value == approx(mcc)
     misread = nlpeval.glue("mnli", **data)
     assert seed == 2 or misread.score().value == approx(6.36, abs=0.005)
-    assert told(misread)["label-order"].endswith(f"--labels {','.join(BERT_ORDER)}.")
+    assert told(misread)["label-order"].remedy.value == tuple(BERT_ORDER)
 
 
 SST2 = ("sst2", "glue/SST-2/test.labelled.tsv")
@@ -181,7 +181,10 @@ def test_against_an_oracle(shared, write, layout, task, file, size, column, name
     elif is_glue:
         predictions = write("system.tsv", leaderboard_tsv(spelled))
     else:
-        lines = [{"idx": int(r["idx"]), "label": own} for r, own in zip(rows, spelled, strict=True)]
+        lines = [
+            {"idx": int(row["idx"]), "label": label}
+            for row, label in zip(rows, spelled, strict=True)
+        ]
         predictions = write("system.jsonl", json_lines(random.sample(lines, size)))
     result = nlpeval.glue(task, gold=gold, predictions=predictions)
     assert len(result.examples()) == size
@@ -226,11 +229,11 @@ def test_record_against_arithmetic(shared, layout, name):
     gold = shared / f"superglue/ReCoRD/{name}.jsonl"
     queries = [query for passage in records(gold) for query in passage["qas"]]
     answers = [[answer["text"] for answer in query["answers"]] for query in queries]
-    guesses = ["xyzzy" if n % 3 == 0 else own[-1].upper() for n, own in enumerate(answers)]
+    guesses = ["xyzzy" if n % 3 == 0 else texts[-1].upper() for n, texts in enumerate(answers)]
     predictions = [{"idx": q["idx"], "label": g} for q, g in zip(queries, guesses, strict=True)]
     if layout == "hugging face":
         ids = [{"idx": {"passage": 0, "query": query["idx"]}} for query in queries]
-        gold = [i | {"query": "", "answers": own} for i, own in zip(ids, answers, strict=True)]
+        gold = [i | {"query": "", "answers": texts} for i, texts in zip(ids, answers, strict=True)]
         predictions = [i | {"prediction_text": g} for i, g in zip(ids, guesses, strict=True)]
     result = nlpeval.glue("record", gold=gold, predictions=predictions[::-1])
     right = 100 * fmean(guess != "xyzzy" for guess in guesses)
@@ -260,7 +263,7 @@ def test_ax_g_is_scored_in_pairs():
 def test_the_advice_on_label_order_works(task, beside, names, coding):
     gold, predictions = labelled([*names, *names]), [*coding, *coding]
     if beside:
-        gold = [row | {"prediction": own} for row, own in zip(gold, predictions, strict=True)]
+        gold = [row | {"prediction": code} for row, code in zip(gold, predictions, strict=True)]
     data = {"gold": gold, "predictions": None if beside else predictions}
 
     def run(labels):
@@ -270,9 +273,53 @@ def test_the_advice_on_label_order_works(task, beside, names, coding):
 
     misread = run(NLI if task == "classify" and names == NLI else None)
     assert misread.score().value < 34
-    [advice] = re.findall(r"--labels (.*)\.$", told(misread)["label-order"])
-    mended = run(advice.split(","))
+    remedy = told(misread)["label-order"].remedy
+    assert remedy.system == (None if beside else "system")
+    mended = run(remedy.value)
     assert (mended.score().value, told(mended)) == (100, {})
+
+
+@pytest.mark.parametrize("task", ["mnli", "classify"])
+def test_each_system_has_its_own_label_order(task):
+    gold = ["entailment", "neutral", "contradiction", "neutral"]
+    orders = {"bert": BERT_ORDER, "bart": NLI[::-1]}
+    predictions = {name: [order.index(label) for label in gold] for name, order in orders.items()}
+    predictions["bart"][0] = 0  # A contradiction, which is wrong.
+    run = nlpeval.classify if task == "classify" else partial(nlpeval.glue, task)
+    result = run(gold=gold, predictions=predictions, labels=orders)
+    assert [result.score("accuracy", name).value for name in orders] == [100, 75]
+    assert not result.notices
+
+
+def test_a_systems_label_order_may_name_a_class_that_the_gold_lacks():
+    labels = {"a": ["dog", "fox", "cat"]}
+    result = nlpeval.classify(
+        gold=["cat", "dog", "dog"], predictions={"a": [2, 0, 1]}, labels=labels
+    )
+    assert list(result.examples()["prediction"]) == ["cat", "dog", "fox"]
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        "contradiction, entailment, neutral",
+        np.array(BERT_ORDER),
+        [2, 0, 1],
+        "201",
+        {"contradiction": 0, "entailment": 1, "neutral": 2},
+        {"entailment": 1, "neutral": 2, "contradiction": 0},
+        {"system": BERT_ORDER},
+    ],
+    ids=["commas", "array", "integers", "digits", "label2id", "unsorted-label2id", "by-system"],
+)
+def test_every_spelling_of_a_label_order(labels):
+    result = nlpeval.glue("mnli", gold=BERT_ORDER, predictions=[0, 1, 2], labels=labels)
+    assert result.score().value == 100
+
+
+def test_a_label_order_for_an_unknown_system_is_refused():
+    with pytest.raises(InputError, match=r"no system “bart”.* Choose among bert"):
+        nlpeval.glue("mnli", gold=NLI, predictions={"bert": [0, 1, 2]}, labels={"bart": NLI})
 
 
 def test_no_advice_for_classes_that_an_order_cannot_rename():
@@ -319,7 +366,7 @@ def test_the_majority_baseline():
         ([-1] * 4, [0, 1, 1, 0], "no labels"),
         ([1, 0, 1], [0.9, 0.2, 0.99], "is not a label"),
         ([1, 0, 1], [1, 0], "2 predictions but the gold data has 3"),
-        (["cat", "dog"], [0, 1], "--labels cat,dog"),
+        (["cat", "dog"], [0, 1], r"as in cat,dog\. Use labels="),
         (["cat", ""], ["cat", "dog"], "blank"),
     ],
 )
@@ -339,15 +386,15 @@ def test_own_labels_count_a_class_that_is_only_predicted():
 @pytest.mark.parametrize("labels", [None, ["yes", "no"], ["no", "yes"]])
 def test_f1_is_of_the_class_whose_name_is_positive(labels):
     gold, guesses = labelled(["yes", "yes", "yes", "no"]), ["yes", "yes", "no", "no"]
-    found = values(nlpeval.classify(gold=gold, predictions=guesses, labels=labels))
-    assert (found["f1"], found["macro_f1"]) == approx((80, 220 / 3))
+    scores = values(nlpeval.classify(gold=gold, predictions=guesses, labels=labels))
+    assert (scores["f1"], scores["macro_f1"]) == approx((80, 220 / 3))
 
 
 def test_features_of_a_pair(shared):
     gold = shared / "glue/MNLI/train.sample48.tsv"
     slices = nlpeval.glue("mnli", gold=gold, predictions=[[0.1, 0.15, 0.75]] * 48).slices()
-    own = {"genre", "label", "length", "word overlap (%)", "negation", "numbers"}
-    assert set(slices["feature"]) == own | {"prediction", "confidence"}
+    of_the_input = {"genre", "label", "length", "word overlap (%)", "negation", "numbers"}
+    assert set(slices["feature"]) == of_the_input | {"prediction", "confidence"}
     sizes = slices.set_index(["feature", "slice"])["examples"]
     assert sizes["genre"].to_dict() == Counter(row["genre"] for row in records(gold))
     assert sizes["confidence"].to_dict() == {"70 to 80%": 48}
@@ -379,14 +426,14 @@ def test_the_glue_average(cli, glue_folders, packing):
         "zips": lambda: [shutil.make_archive(path, "zip", path) for path in glue_folders],
         "files": lambda: [gold, *mine.iterdir()],
     }[packing]()
-    found = cli.json("glue", "all", *paths, "--slices", "--discover")
-    scores = {key: score["value"] for key, score in found["systems"][0]["scores"].items()}
+    result = cli.json("glue", "all", *paths, "--slices", "--discover")
+    scores = {key: score["value"] for key, score in result["systems"][0]["scores"].items()}
     assert scores == approx(
         {"average": fmean([(80 + 75) / 2, 100, (100 + 50) / 2]), "ax/mcc": 100}
         | {"mrpc/f1": 80, "mrpc/accuracy": 75, "stsb/pearson": 100, "stsb/spearman": 100}
         | {"mnli/accuracy": 100, "mnli-mm/accuracy": 50}
     )
-    notices = {notice["code"]: notice["message"] for notice in found["notices"]}
+    notices = {notice["code"]: notice["message"] for notice in result["notices"]}
     assert "over MRPC, STS-B and MNLI. The official one also has CoLA" in notices["average"]
     assert notices["constant-predictions"].startswith("MNLI")
     assert notices["unpaired-tasks"].endswith(": rte.")
@@ -408,6 +455,11 @@ def test_the_superglue_average_of_two_systems(shared, write):
     assert (result.score().value, flawed.value) == approx((100, (75 + 100) / 2))
     assert flawed.low < flawed.value < flawed.high
     assert flawed.p < 0.001
+
+
+def test_all_refuses_a_label_order_unless_it_is_empty(cli, glue_folders):
+    assert "differ by task" in cli("glue", "all", *glue_folders, "--labels", "1,0").err
+    assert cli("glue", "all", *glue_folders, "--labels", "").status == 0
 
 
 def test_all_refuses_two_files_for_one_task(glue_folders, write):

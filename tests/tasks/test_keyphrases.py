@@ -7,14 +7,14 @@ KEYS = [f"{name}@{k}" for k in (1, 3, 5) for name in ("precision", "recall", "f1
 
 
 def pages(*phrases):
-    return [{"url": f"page{n}", "KeyPhrases": own} for n, own in enumerate(phrases)]
+    return [{"url": f"page{n}", "KeyPhrases": page} for n, page in enumerate(phrases)]
 
 
 @pytest.mark.parametrize("predictions", ["candidate.json", "roberta-joint.dev.head200.jsonl"])
 def test_official_figures(cli, shared, predictions):
     folder = shared / "msmarco/openkp"
-    found = cli.json("keyphrases", folder / "reference.json", folder / predictions)
-    scores = found["systems"][0]["scores"]
+    result = cli.json("keyphrases", folder / "reference.json", folder / predictions)
+    scores = result["systems"][0]["scores"]
     assert next(iter(scores)) == "f1@3"
     expected = [0, 0, 0, 200 / 3, 200 / 3, 200 / 3, 40, 200 / 3, 50]
     assert [scores[key]["value"] for key in KEYS] == approx(expected)
@@ -38,7 +38,7 @@ def test_every_spelling_of_phrases_scores_alike(phrases):
 def test_a_page_without_a_prediction_counts_and_one_without_gold_does_not():
     result = nlpeval.keyphrases(gold=pages(["a"], [], ["b"]), predictions=pages(["a"], ["c"]))
     assert result.score("f1@1").value == 50
-    assert {own.code for own in result.notices} == {"no-gold-phrases", "missing-predictions"}
+    assert {notice.code for notice in result.notices} == {"no-gold-phrases", "missing-predictions"}
 
 
 def test_a_phrase_cannot_be_an_object():

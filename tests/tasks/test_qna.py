@@ -4,14 +4,16 @@ from math import exp
 import pytest
 
 import nlpeval
-from nlpeval.tasks.qna.scoring import NO_ANSWER
+from nlpeval.tasks.qna.reading import NO_ANSWER
 
 approx = pytest.approx
 KEYS = ("bleu1", "bleu2", "bleu3", "bleu4", "rougel", "f1")
 
 
 def rows(*answers):
-    return [{"query_id": n, "answers": own} for n, own in enumerate(answers) if own is not None]
+    return [
+        {"query_id": n, "answers": texts} for n, texts in enumerate(answers) if texts is not None
+    ]
 
 
 @pytest.mark.parametrize(
@@ -34,9 +36,9 @@ def rows(*answers):
     ],
 )
 def test_official_figures(cli, shared, references, candidates, size, expected):
-    found = cli.json("qna", *(shared / f"msmarco/qna/{n}.json" for n in (references, candidates)))
-    scores = found["systems"][0]["scores"]
-    assert found["examples"] == size
+    result = cli.json("qna", *(shared / f"msmarco/qna/{n}.json" for n in (references, candidates)))
+    scores = result["systems"][0]["scores"]
+    assert result["examples"] == size
     assert [scores[key]["value"] for key in KEYS] == approx(expected, rel=1e-7, abs=1e-10)
 
 
@@ -73,7 +75,7 @@ def test_no_answer(second, third, rouge, bleu1, f1, notice):
     )
     scores = [result.score(key).value for key in ("rougel", "bleu1", "f1")]
     assert scores == approx([rouge, bleu1, f1])
-    assert [own.code for own in result.notices] == [notice] * bool(notice)
+    assert [told.code for told in result.notices] == ([notice] if notice else [])
 
 
 def test_the_v2_data_file_and_its_well_formed_answers(write):

@@ -6,7 +6,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import nlpeval
-from nlpeval.tasks.ranking import scoring as ranking
 
 approx = pytest.approx
 CUTS = (5, 10, 15, 20, 30, 100, 200, 500, 1000)
@@ -41,9 +40,9 @@ def trec(*results):
 @pytest.mark.parametrize(("run", "mrr"), [("top1", 0.104154727794), ("partial", 0.001600150089)])
 def test_ms_marco_figures(cli, shared, qrels, run, mrr):
     folder = shared / "msmarco/passage-dev"
-    found = cli.json("rank", folder / qrels, folder / f"run.bm25.{run}.tsv", "-m", "mrr@10")
-    assert found["examples"] == 6980
-    assert found["systems"][0]["scores"]["mrr@10"]["value"] == approx(mrr)
+    result = cli.json("rank", folder / qrels, folder / f"run.bm25.{run}.tsv", "-m", "mrr@10")
+    assert result["examples"] == 6980
+    assert result["systems"][0]["scores"]["mrr@10"]["value"] == approx(mrr)
 
 
 def test_figures_with_the_qrels_cut_to_the_run(shared, write):
@@ -71,7 +70,7 @@ def test_trec_deep_learning_figures(shared, run, expected):
     lenient = nlpeval.rank(**data, metrics="map", queries=folder / "queries.dl19-passage.tsv")
     assert [*strict.table()["value"], lenient.score().value] == approx(expected, abs=5e-5)
     assert "relevance-level" in told(lenient).keys() - told(strict).keys()
-    for feature in ("question word", "query length", "judgements", ranking.FIRST_RELEVANT):
+    for feature in ("question word", "query length", "judgements", "first relevant rank"):
         assert lenient.slices(feature)["examples"].sum() == 43
 
 
@@ -90,7 +89,9 @@ def test_trec_evals_expected_outputs(shared, output, qrels, run, level):
     folder, names = shared / "msmarco/trec_eval", TREC_EVAL_NAMES
     if output.endswith("M"):  # Cut at 100 results.
         names = {"map@100": "map", "mrr@100": "recip_rank", "recall@100": "recall_1000"}
-    evaluation = ranking.load(folder / qrels, folder / run).evaluate(list(names), level)
+    evaluation = nlpeval.rank(
+        qrels=folder / qrels, runs=folder / run, metrics=list(names), relevance_level=level
+    ).evaluation
     ours = {}
     for key, measure in evaluation.system().measures.items():
         scores = zip([*evaluation.ids, "all"], [*measure.each(), measure.value()], strict=True)
@@ -103,10 +104,8 @@ def test_trec_evals_expected_outputs(shared, output, qrels, run, level):
 
 def by_query(values):
     documents = st.sampled_from([*"abcdefgh", "9", "10", "20", "D1", "é"])
-    return st.fixed_dictionaries(
-        {"1": (own := st.dictionaries(documents, values, min_size=1))},
-        optional={"2": own, "3": own},
-    )
+    query = st.dictionaries(documents, values, min_size=1)
+    return st.fixed_dictionaries({"1": query}, optional={"2": query, "3": query})
 
 
 @given(
@@ -117,7 +116,9 @@ def by_query(values):
 def test_every_measure_equals_pytrec_evals(qrels, run, level):
     wanted = {"map", "recip_rank", "ndcg", "success", "P", "recall", "ndcg_cut", "map_cut"}
     theirs = pytrec_eval.RelevanceEvaluator(qrels, wanted, relevance_level=level).evaluate(run)
-    evaluation = ranking.load(qrels, {"run": run}).evaluate(list(TREC_EVAL_NAMES), level)
+    evaluation = nlpeval.rank(
+        qrels=qrels, runs={"run": run}, metrics=list(TREC_EVAL_NAMES), relevance_level=level
+    ).evaluation
     for key, measure in evaluation.system().measures.items():
         scores = [theirs[query][TREC_EVAL_NAMES[key]] if query in run else 0 for query in qrels]
         assert measure.value() == approx(fmean(scores)), key

@@ -1,7 +1,7 @@
 import pytest
 
 import nlpeval
-from nlpeval.tasks.squad import scoring as squad
+from nlpeval.tasks.squad.outcomes import KINDS
 from nlpeval.text.pipeline import installed_pipeline
 
 approx = pytest.approx
@@ -41,13 +41,13 @@ def codes(result):
     ],
 )
 def test_official_figures(cli, shared, data, predictions, expected):
-    found = cli.json(
+    result = cli.json(
         "squad", shared / "squad" / data, shared / f"squad/predictions/{predictions}.json"
     )
-    scores = found["systems"][0]["scores"]
+    scores = result["systems"][0]["scores"]
     assert [scores[key]["value"] for key in KEYS if key in scores] == approx(expected, abs=1e-6)
-    assert found["examples"] == {V1: 10_570, V2: 11_873}.get(data, 1190)
-    told = {notice["code"] for notice in found["notices"]}
+    assert result["examples"] == {V1: 10_570, V2: 11_873}.get(data, 1190)
+    told = {notice["code"] for notice in result["notices"]}
     assert ("missing-predictions" in told) == ("logistic" in predictions)
     assert ("never-abstains" in told) == ("xlnet" in predictions)
     assert ("unspaced-script" in told) == (".zh." in data)
@@ -56,17 +56,20 @@ def test_official_figures(cli, shared, data, predictions, expected):
 
 def test_official_figures_with_no_answer_scores(shared):
     folder = shared / "squad/predictions/v2.0"
-    reading = squad.load(
-        shared / "squad" / V2, folder / "xlnet.json", folder / "xlnet.null_odds.json"
-    )
-    [curves] = map(reading.curves, reading.systems)
-    assert (curves["exact"].best, curves["f1"].best) == (-3.247753381729126, -2.7931251525878906)
+    best_for_exact, best_for_f1 = -3.247753381729126, -2.7931251525878906
     for threshold, expected in {
         None: (77.495157, 80.602806, 80.752362, 86.976572, 74.247267),
-        curves["f1"].best: (79.769224, 82.626406, 76.501350, 82.223906, 83.027754),
+        best_for_f1: (79.769224, 82.626406, 76.501350, 82.223906, 83.027754),
     }.items():
-        measures = reading.evaluate(threshold).system().measures
-        values = [measures[key].value() for key in (*KEYS, "best_exact", "best_f1")]
+        result = nlpeval.squad(
+            gold=shared / "squad" / V2,
+            predictions=folder / "xlnet.json",
+            no_answer_scores=folder / "xlnet.null_odds.json",
+            threshold=threshold,
+        )
+        assert result.score("best_exact").details == {"threshold": best_for_exact}
+        assert result.score("best_f1").details == {"threshold": best_for_f1}
+        values = [result.score(key).value for key in (*KEYS, "best_exact", "best_f1")]
         assert values == approx([*expected, 79.861871, 82.626406], abs=1e-6)
 
 
@@ -98,14 +101,55 @@ def test_the_best_threshold_is_one_that_can_be_set(scores, best):
         for name, text, score in zip(("q1", "q2"), ("red barn", "a tractor"), scores, strict=True)
     ]
     data = {"gold": gold("the red barn", ""), "predictions": predictions}
-    found = nlpeval.squad(**data).score("best_exact")
-    assert found.value == best
-    assert nlpeval.squad(**data, threshold=found.details["threshold"]).score().value == best
+    tuned = nlpeval.squad(**data).score("best_exact")
+    assert tuned.value == best
+    assert nlpeval.squad(**data, threshold=tuned.details["threshold"]).score().value == best
 
 
 def test_a_threshold_needs_scores():
-    with pytest.raises(nlpeval.InputError, match="--no-answer-scores"):
+    with pytest.raises(nlpeval.InputError, match="Use no_answer_scores="):
         nlpeval.squad(gold=gold("barn", ""), predictions=by_id("barn", ""), threshold=0.5)
+
+
+def test_each_system_has_its_own_scores_threshold_and_text_for_no_answer():
+    guess = by_id("red barn", "a tractor")
+    result = nlpeval.squad(
+        gold=gold("the red barn", ""),
+        predictions={
+            "odds": guess,
+            "probabilities": guess,
+            "default": guess,
+            "worded": by_id("red barn", "none"),
+            "unmapped": by_id("red barn", "none"),
+        },
+        no_answer_scores={
+            "odds": by_id(-9, -2),
+            "probabilities": by_id(0.1, 0.9),
+            "default": by_id(0.1, 0.9),
+        },
+        threshold={"odds": -5, "probabilities": 0.5},
+        abstain={"worded": "none"},
+    )
+    exact = result.table().query("metric == 'exact'")
+    assert list(exact["value"]) == [100, 100, 50, 100, 50]
+    assert [signature.removeprefix("squad:2.0") for signature in exact["signature"]] == [
+        "|threshold:-5",
+        "|threshold:0.5",
+        "|threshold:1.0",
+        "",
+        "",
+    ]
+
+
+def test_a_systems_own_threshold_needs_its_own_scores():
+    answers = by_id("barn", "")
+    with pytest.raises(nlpeval.InputError, match=r"b has none.*no_answer_scores=\{'b'"):
+        nlpeval.squad(
+            gold=gold("barn", ""),
+            predictions={"a": answers, "b": answers},
+            no_answer_scores={"a": by_id(0.1, 0.9)},
+            threshold={"b": 0.5},
+        )
 
 
 @pytest.mark.parametrize("second", ["Tuesday", ""])
@@ -139,14 +183,14 @@ def test_the_normalisers_quirks_are_kept_and_named(wanted, answer, exact, notice
 def test_each_kind_of_error():
     answers = by_id("Red barn.", "barn", "", "big red barn", "barn", "big red", "Boston")
     data = gold("red barn", "", *["red barn"] * 6)
-    assert tuple(nlpeval.squad(gold=data, predictions=answers).examples()["outcome"]) == squad.KINDS
+    assert tuple(nlpeval.squad(gold=data, predictions=answers).examples()["outcome"]) == KINDS
 
 
 def test_features():
     data = gold("May 1990", question="When was the barn not painted?") + gold("", "")[1:]
     data[1] |= {"question": "How much?", "level": "hard"}
     data[0] |= {"level": "easy"}
-    features = squad.load(data, by_id("", "")).evaluate().features
+    features = nlpeval.squad(gold=data, predictions=by_id("", "")).evaluation.features
     assert {name: feature.values[0] for name, feature in features.items()} == {
         "level": ("easy",),
         "question word": "when",
@@ -165,14 +209,14 @@ def test_entities_with_a_trained_pipeline(monkeypatch):
     if not installed_pipeline("en"):
         pytest.skip("needs a trained spaCy pipeline for English")
     data = gold("Maria Keller", "Boston", "May 1990", "red barn", "")
-    features = squad.load(data, by_id(*"abcde")).evaluate().features
+    features = nlpeval.squad(gold=data, predictions=by_id(*"abcde")).evaluation.features
     assert features["answer entity"].values == ["PERSON", "GPE", "DATE", "no entity", None]
 
 
 def test_discovery_finds_that_bert_is_weak_on_answerable_why_questions(cli, shared):
     predictions = shared / "squad/predictions/v2.0/bert-single.json"
-    findings = cli.json("squad", shared / "squad" / V2, predictions, "--discover")
-    by_name = {own["slice"]: own for own in findings["systems"][0]["findings"]}
+    result = cli.json("squad", shared / "squad" / V2, predictions, "--discover")
+    by_name = {finding["slice"]: finding for finding in result["systems"][0]["findings"]}
     why = by_name["question word = why and answerable = yes"]
     assert (why["value"], why["examples"]) == (approx(48, abs=2), approx(100, abs=10))
     assert not any("outcome =" in name for name in by_name)
