@@ -47,8 +47,13 @@ class Method:
     def __post_init__(self) -> None:
         if self.test not in TESTS:
             raise InputError(f"There is no test “{self.test}”. Use {' or '.join(TESTS)}.")
-        if self.seed < 0:
-            raise InputError("The seed is negative. Use 0 or more.")
+        check_seed(self.seed)
+
+
+def check_seed(seed: int) -> None:
+    """NumPy's generators take no negative seed."""
+    if seed < 0:
+        raise InputError("The seed is negative. Use 0 or more.")
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from nlpeval.analysis.estimates import SEED, Method
+from nlpeval.analysis.estimates import SEED
 from nlpeval.core.options import Option
 from nlpeval.core.request import Cache, Request
 from nlpeval.core.task import Page, Task
@@ -28,5 +28,4 @@ class Study(Task[Outcome]):
         return (*super().all_options, SEED)
 
     def _run(self, request: Request, cache: Cache) -> Outcome:
-        Method(seed=request.get(SEED))  # Refuses a negative one.
         return self.conduct(request, cache)

@@ -72,3 +72,15 @@ def test_an_error_rate_is_negated():
     record = nlpeval.correlate(table, metrics="ter").to_dict()
     assert record["metrics"]["ter"]["kendall"]["value"] == pytest.approx(1)
     assert "negated" in [notice["code"] for notice in record["notices"]]
+
+
+def test_a_source_column_that_is_not_text_is_passed_over():
+    human, judge = np.random.default_rng(0).normal(size=(2, 1, 20))
+    table = [row | {"prompt": [{"role": "user"}]} for row in ratings(human, judge=judge)]
+    scores = nlpeval.correlate(table, metrics="judge").to_dict()["metrics"]["judge"]
+    assert scores["pearson"]["value"] == pytest.approx(stats.pearsonr(judge[0], human[0])[0])
+
+
+def test_a_negative_seed_is_refused():
+    with pytest.raises(nlpeval.InputError, match="seed is negative"):
+        nlpeval.correlate(ratings(np.eye(3)), seed=-1)

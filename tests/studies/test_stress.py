@@ -5,6 +5,8 @@ from random import Random
 import pytest
 
 import nlpeval
+from nlpeval.core.measure import mean_of
+from nlpeval.metrics.registry import METRICS, Metric
 from nlpeval.studies.stress import experiments
 from nlpeval.studies.stress.perturbations import PERTURBATIONS, perturb, shuffled
 
@@ -46,6 +48,8 @@ def changed(name, text, lang="en"):
         ("negation", "I can't, so it is late", "I can, so it is late"),
         ("negation", "It won't go", "It will go"),
         ("negation", "I cannot go", "I can go"),
+        ("negation", "It ain't late", "It is late"),
+        ("negation", "You needn't go", "You need go"),
         ("antonym", "It was hot.", r"It was cold\."),
         ("number", "It costs 4 euros", "It costs [1-35-9] euros"),
         ("number", "Two boats", "(Three|Four|Five|Six|Seven|Eight|Nine) boats"),
@@ -103,6 +107,36 @@ def test_a_tie_fails_a_challenge():
         for bad in ("x y", "a d", "a b", "c d")
     ]
     assert list(nlpeval.stress(rows, metrics="rouge1").table()["accuracy"]) == [50]
+
+
+def test_a_challenge_set_may_be_a_dict_of_columns():
+    columns = {"reference": ["a b"] * 2, "good": ["a c"] * 2, "bad": ["x y", "a d"]}
+    assert list(nlpeval.stress(columns, metrics="rouge1").table()["accuracy"]) == [50]
+
+
+@pytest.mark.parametrize("sources", [["Eins", "Zwei"], [["a turn"], {"role": "user"}]])
+def test_sources_that_no_metric_reads_change_nothing(sources):
+    row = {"reference": SENTENCE, "candidate": "The boat leaves at noon"}
+    with_sources = nlpeval.stress([row | {"source": source} for source in sources])
+    assert with_sources.to_dict() == nlpeval.stress([row]).to_dict()
+
+
+def test_a_metric_that_asks_for_the_source_gets_each_rows(monkeypatch):
+    def copies(corpus):
+        return [
+            mean_of("Copies", list(map(str.__eq__, texts, corpus.sources)))
+            for texts in corpus.candidates
+        ]
+
+    metric = Metric("copies", "Copies", copies, summary="", citation="", needs_source=True)
+    monkeypatch.setitem(METRICS, "copies", metric)
+    rows = [{"reference": "r", "good": "a", "bad": "b", "source": source} for source in "aaab"]
+    assert list(nlpeval.stress(rows, metrics="copies").table()["accuracy"]) == [75]
+
+
+def test_any_whole_number_seeds_the_perturbations():
+    first, again = (nlpeval.stress([SENTENCE], seed=-1).examples() for _ in range(2))
+    assert first.equals(again)
 
 
 def test_demetr_figures(cli, shared):

@@ -1,6 +1,6 @@
 """The entry for the registry."""
 
-from nlpeval.analysis.estimates import SEED
+from nlpeval.analysis.estimates import SEED, check_seed
 from nlpeval.core.options import COLUMNS, CommaList, Slot
 from nlpeval.core.request import Cache, Request
 from nlpeval.core.task import Page, Sample
@@ -30,6 +30,7 @@ def _read(request: Request) -> Pairs:
 
 
 def _conduct(request: Request, cache: Cache) -> BiasTest:
+    check_seed(request.get(SEED))
     pairs = cache.call(_read, request.only(TABLE, COLUMNS))
     findings = analyse(pairs, request.get(IGNORE), request.get(SEED))
     return BiasTest(pairs=pairs, findings=findings, pair_rows=examples_of(pairs, findings))

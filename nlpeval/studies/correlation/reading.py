@@ -59,11 +59,18 @@ def read_ratings(data: Data, chosen: ColumnChoices | None = None) -> Ratings:
         segments=ids if len(set(ids)) < len(ids) else by_reference,
         candidates=table.texts(candidate),
         references=references,
-        sources=table.optional_texts(SOURCE),
+        sources=_sources(table),
         human=table.numbers(human),
         own_metrics={name: values for name, values in columns.items() if name not in partial},
         notices=table.notices,
     )
+
+
+def _sources(table: Table) -> list[str] | None:
+    """Few metrics read them, so a column of something else, such as chat turns, is no error."""
+    column = table.find(SOURCE)
+    is_text = column is not None and all(isinstance(cell, str) for cell in table.columns[column])
+    return table.optional_texts(SOURCE) if is_text else None
 
 
 def _numbered(references: Sequence[Sequence[str]]) -> list[str]:

@@ -1,6 +1,6 @@
 """The entry for the registry."""
 
-from nlpeval.analysis.estimates import SEED
+from nlpeval.analysis.estimates import SEED, check_seed
 from nlpeval.core.options import COLUMNS, Slot
 from nlpeval.core.request import Cache, Request
 from nlpeval.core.task import Sample
@@ -27,6 +27,7 @@ def _read(request: Request) -> RatedRows:
 
 
 def _conduct(request: Request, cache: Cache) -> Correlations:
+    check_seed(request.get(SEED))
     rated = cache.call(_read, request.only(TABLE, COLUMNS, TOKENIZE, LANG))
     measures = rated.measures(request.get(TEXT_METRICS))
     return Correlations(rated=rated, measures=measures, seed=request.get(SEED))

@@ -7,14 +7,15 @@ from random import Random
 
 from nlpeval.studies.stress.contrasts import Contrast
 from nlpeval.text import wordnet
-from nlpeval.text.closed_classes import function_words, negated_verb
+from nlpeval.text.closed_classes import negated_verb
 from nlpeval.text.groups import group_sets, in_case_of, swap_words
 from nlpeval.text.pipeline import stop_words
 from nlpeval.text.tokens import NUMBER_WORDS, SCALES, WORD
 
 HARMFUL, HARMLESS = "harmful", "harmless"
 _AUXILIARY = re.compile(r"\b(?:am|is|are|was|were|will|would|can|could|should|must|does|did)\b")
-_DROPPABLE = ("not", "never")  # Taking out any other negator leaves no sentence.
+# Taking out any other negator leaves no sentence, and “ain't” holds no verb of its own.
+_AFFIRMED = {"not": "", "never": "", "ain't": "is"}
 _NUMBER_NAMES = [*(name for name in NUMBER_WORDS if name != "one"), *SCALES]
 _NUMBER = re.compile(rf"\d|\b(?:{'|'.join(_NUMBER_NAMES)})\b", re.IGNORECASE)
 _CONTRACTIONS = {
@@ -102,10 +103,8 @@ def _negation(subject: Subject) -> str:
 
 def _without_negation(match: re.Match[str]) -> list[str]:
     word = match[0].lower().replace("’", "'")
-    if word in _DROPPABLE:
-        return [""]
-    verb = negated_verb(word)
-    return [verb] if verb and verb in function_words("en") else []
+    affirmed = _AFFIRMED.get(word, negated_verb(word))
+    return [] if affirmed is None else [affirmed]
 
 
 def _base_form(subject: Subject, word: str) -> bool:

@@ -1,6 +1,6 @@
 """Contrasts from a challenge set, or from any text by perturbing it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -9,6 +9,7 @@ from nlpeval.core.notices import InputError, Notice
 from nlpeval.core.options import ColumnChoices
 from nlpeval.formats.columns import CANDIDATE, REFERENCE, SOURCE, TEXT, Role
 from nlpeval.formats.load import TABLE_SUFFIXES, as_source, read_table
+from nlpeval.formats.systems import ONLY_SYSTEM, by_system
 from nlpeval.formats.table import Table, key
 from nlpeval.formats.texts import check_lengths, read_lines_or_table, reference_lists
 from nlpeval.studies.stress.contrasts import Contrast
@@ -18,7 +19,8 @@ from nlpeval.text.language import guess_language, language_code
 GOOD = Role("good", "good(_translation)? acceptable correct mt_sent")
 BAD = Role("bad", "bad(_translation)? wrong incorrect(_translation)? pert_sent")
 PHENOMENON = Role("phenomenon", "phenomen(on|a) pert_name perturbation category")
-ROLES = (REFERENCE, GOOD, BAD, PHENOMENON, CANDIDATE, TEXT, SOURCE)
+_ALWAYS_READ = (REFERENCE, GOOD, BAD, PHENOMENON, CANDIDATE, TEXT)
+ROLES = (*_ALWAYS_READ, SOURCE)
 
 
 class _Text(NamedTuple):
@@ -27,23 +29,34 @@ class _Text(NamedTuple):
     source: str | None
 
 
+def named_sets(data: Data) -> dict[str, Data]:
+    """A dict holds sets of texts by name, unless its keys are a challenge set's columns."""
+    keys = list(map(str, data)) if isinstance(data, Mapping) else []
+    return {ONLY_SYSTEM: data} if REFERENCE.among(keys) and BAD.among(keys) else by_system(data)
+
+
 def read_contrasts(
     files: Sequence[tuple[str, Data]],
     *,
     lang: str | None,
     seed: int,
     chosen: ColumnChoices | None = None,
+    with_sources: bool = False,
 ) -> tuple[list[Contrast], list[Notice]]:
-    """A challenge set's own contrasts; from any other text, perturbations."""
+    """A challenge set's own contrasts; from any other text, perturbations.
+
+    Unless a metric reads them, sources are left alone: they would set equal texts apart.
+    """
+    roles = ROLES if with_sources else _ALWAYS_READ
     contrasts: list[Contrast] = []
     notices: list[Notice] = []
     for name, data in files:
-        table = _read(name, data, chosen)
+        table = _read(name, data, roles, chosen)
         notices += table.notices
         if table.find(BAD):
-            contrasts += _challenges(table)
+            contrasts += _challenges(table, with_sources)
             continue
-        rows = _texts_and_references(table)
+        rows = _texts_and_references(table, with_sources)
         code = language_code(lang) if lang else guess_language([row.references[0] for row in rows])
         contrasts += _perturbed(rows, code, seed)
         if code != "en":
@@ -56,17 +69,17 @@ def read_contrasts(
     return contrasts, notices
 
 
-def _read(name: str, data: Data, chosen: ColumnChoices | None) -> Table:
+def _read(name: str, data: Data, roles: Sequence[Role], chosen: ColumnChoices | None) -> Table:
     source = as_source(data)
     if source is not None and source.suffix not in TABLE_SUFFIXES:
         table = read_lines_or_table(data, TEXT, chosen, name)
     else:
-        table = read_table(data, ROLES, chosen, name)
-    check_lengths(table, [column for role in ROLES for column in table.find_all(role)])
+        table = read_table(data, roles, chosen, name)
+    check_lengths(table, [column for role in roles for column in table.find_all(role)])
     return table
 
 
-def _challenges(table: Table) -> Iterator[Contrast]:
+def _challenges(table: Table, with_sources: bool) -> Iterator[Contrast]:
     if "pert_check" in table.columns:  # DEMETR marks the items that its change did not fit.
         checks = enumerate(table.texts("pert_check"))
         table = table.take([row for row, fits in checks if fits.lower() in ("true", "1")])
@@ -79,7 +92,7 @@ def _challenges(table: Table) -> Iterator[Contrast]:
         table.texts(good),
         table.texts(bad),
         table.optional_texts(Role("severity", "severity")) or blank,
-        _sources(table),
+        _sources(table, with_sources),
         strict=True,
     )
     spellings: dict[str, str] = {}  # "Negation" and "negation" are one phenomenon.
@@ -95,11 +108,12 @@ def _challenges(table: Table) -> Iterator[Contrast]:
         )
 
 
-def _sources(table: Table) -> Sequence[str | None]:
-    return table.optional_texts(SOURCE) or [None] * len(table)
+def _sources(table: Table, are_wanted: bool) -> Sequence[str | None]:
+    sources = table.optional_texts(SOURCE) if are_wanted else None
+    return sources or [None] * len(table)
 
 
-def _texts_and_references(table: Table) -> list[_Text]:
+def _texts_and_references(table: Table, with_sources: bool) -> list[_Text]:
     """Candidates are changed where there are any; else each text is its own reference."""
     column = table.find(CANDIDATE) or table.find(TEXT)
     if table.find(REFERENCE):
@@ -109,7 +123,7 @@ def _texts_and_references(table: Table) -> list[_Text]:
         only = next(iter(table.columns)) if len(table.columns) == 1 else None
         texts = table.texts(column or only or table.require(TEXT))
         references = [(text,) for text in texts]
-    return list(dict.fromkeys(map(_Text, texts, references, _sources(table))))
+    return list(dict.fromkeys(map(_Text, texts, references, _sources(table, with_sources))))
 
 
 def _perturbed(rows: Sequence[_Text], lang: str, seed: int) -> list[Contrast]:

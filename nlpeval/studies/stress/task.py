@@ -6,11 +6,10 @@ from nlpeval.core.options import COLUMNS, Slot
 from nlpeval.core.request import Cache, Request
 from nlpeval.core.task import Sample
 from nlpeval.formats.columns import role_names
-from nlpeval.formats.systems import by_system
 from nlpeval.metrics.options import LANG, TEXT_METRICS, TOKENIZE
 from nlpeval.metrics.registry import parse_specs
 from nlpeval.studies.stress.contrasts import ContrastSet
-from nlpeval.studies.stress.reading import ROLES, read_contrasts
+from nlpeval.studies.stress.reading import ROLES, named_sets, read_contrasts
 from nlpeval.studies.stress.result import StressTest
 from nlpeval.studies.study import COMPARE_METRICS, COMPARED_METRICS, Study
 
@@ -26,18 +25,26 @@ TEXTS = Slot(
 )
 
 
-def _read(request: Request) -> tuple[ContrastSet, list[Notice]]:
-    files = [named for data in request.files_in(TEXTS) for named in by_system(data).items()]
+def _read(request: Request, *, with_sources: bool) -> tuple[ContrastSet, list[Notice]]:
+    files = [named for data in request.files_in(TEXTS) for named in named_sets(data).items()]
     lang = request.get(LANG)
     contrasts, notices = read_contrasts(
-        files, lang=lang, seed=request.get(SEED), chosen=request.get(COLUMNS)
+        files,
+        lang=lang,
+        seed=request.get(SEED),
+        chosen=request.get(COLUMNS),
+        with_sources=with_sources,
     )
     return ContrastSet(contrasts, tokenize=request.get(TOKENIZE), lang=lang), notices
 
 
 def _conduct(request: Request, cache: Cache) -> StressTest:
-    contrasts, notices = cache.call(_read, request.only(TEXTS, COLUMNS, TOKENIZE, LANG, SEED))
     specs = parse_specs(request.get(TEXT_METRICS))
+    contrasts, notices = cache.call(
+        _read,
+        request.only(TEXTS, COLUMNS, TOKENIZE, LANG, SEED),
+        with_sources=any(spec.metric.needs_source for spec in specs),
+    )
     return StressTest(contrast_set=contrasts, specs=specs, reading_notices=notices)
 
 
