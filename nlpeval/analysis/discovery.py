@@ -15,7 +15,7 @@ import numpy as np
 
 from nlpeval.analysis.estimates import Method, score_of
 from nlpeval.analysis.selection import word_rows
-from nlpeval.analysis.slices import edges, numbers_of, slice_rows
+from nlpeval.analysis.slices import edges, exact, numbers_of, slice_rows
 from nlpeval.core.arrays import Floats, Ints, Mask, defined, ratio
 from nlpeval.core.evaluation import Evaluation, System, remembered
 from nlpeval.core.measure import Measure
@@ -107,7 +107,7 @@ def _feature_conditions(evaluation: Evaluation) -> Iterator[tuple[Condition, Int
         if (numbers := numbers_of(feature)) is not None and (cuts := edges(numbers)):
             slices = slices[1:-1]  # The two outer ranges come again as thresholds.
             for cut in cuts:
-                bound = f"{cut:.10g}"
+                bound = exact(cut)
                 yield Condition(name, Relation.AT_MOST, bound), np.flatnonzero(numbers <= cut)
                 yield Condition(name, Relation.ABOVE, bound), np.flatnonzero(numbers > cut)
         for value, rows in slices:

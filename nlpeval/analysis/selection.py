@@ -54,10 +54,11 @@ def _mentions(cell: Cell, text: str) -> bool:
 
 
 def _having(examples: Examples, phrase: str) -> Ints:
-    lang = _language(examples)
+    lang, index = _language(examples), word_rows(examples)
+    if (word := phrase.lower()) in index:  # Read afresh, the “id” of “ID” would be “I'd”.
+        return np.array(index[word])
     if not (wanted := words(phrase, lang)):  # Signs alone are looked for as they are.
         return np.flatnonzero([phrase in text for text in examples.inputs])
-    index = word_rows(examples)
     rows = set.intersection(*(set(index.get(word, ())) for word in wanted))
     run = _spaced(wanted)
     in_order = (row for row in rows if run in _spaced(words(examples.inputs[row], lang)))

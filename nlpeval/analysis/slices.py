@@ -51,6 +51,16 @@ def _plain(number: float) -> str:
     return f"{number:.10g}"
 
 
+def exact(number: float) -> str:
+    """A bound as text that reads back as the same number, and so selects the same rows.
+
+    >>> exact(40.0), exact(0.1 + 0.2), exact(1700000000010.0)
+    ('40', '0.30000000000000004', '1700000000010')
+    """
+    plain = _plain(number)
+    return plain if float(plain) == number else repr(float(number)).removesuffix(".0")
+
+
 def slices_of(feature: Feature) -> dict[str, Ints]:
     """The rows of each slice, in reading order. Rows with several tags are in several slices."""
     if (numbers := numbers_of(feature)) is not None:
@@ -72,7 +82,9 @@ def slices_of(feature: Feature) -> dict[str, Ints]:
 def _ranges(numbers: Floats) -> dict[str, Ints]:
     known = numbers[~np.isnan(numbers)]
     if not (cuts := edges(numbers)):
-        return {_plain(value): np.flatnonzero(numbers == value) for value in np.unique(known)}
+        values = np.unique(known)
+        spell = _plain if len(set(map(_plain, values))) == len(values) else exact
+        return {spell(value): np.flatnonzero(numbers == value) for value in values}
     least_integer = known.min() if (known % 1 == 0).all() else None
     ranges: dict[str, Ints] = {}
     for low, high in pairwise([-math.inf, *cuts, math.inf]):
@@ -84,14 +96,14 @@ def _ranges(numbers: Floats) -> dict[str, Ints]:
 def _range_name(low: float, high: float, least_integer: float | None) -> str:
     """The numbers above `low` and up to `high`. A range of integers starts at its first one."""
     if high == math.inf:
-        return f"over {_plain(low)}"
+        return f"over {exact(low)}"
     if least_integer is None:
-        return f"up to {_plain(high)}" if low == -math.inf else f"{_plain(low)} to {_plain(high)}"
+        return f"up to {exact(high)}" if low == -math.inf else f"{exact(low)} to {exact(high)}"
     start = max(low + 1, least_integer)
     if start == high:
-        return _plain(high)
+        return exact(high)
     between = "-" if start >= 0 else " to "
-    return f"{_plain(start)}{between}{_plain(high)}"
+    return f"{exact(start)}{between}{exact(high)}"
 
 
 @remembered
