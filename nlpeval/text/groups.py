@@ -4,7 +4,7 @@ import re
 import tomllib
 from collections.abc import Sequence
 from functools import cache
-from typing import Any
+from typing import TypedDict, cast
 
 from nlpeval.core.bundle import bundled
 from nlpeval.text.pipeline import stop_words
@@ -12,9 +12,14 @@ from nlpeval.text.pipeline import stop_words
 _NEXT_WORD = re.compile(r" (\w+)")
 
 
+class _Lists(TypedDict):
+    groups: dict[str, dict[str, str]]  # By kind and group: words with commas between them.
+    gendered: dict[str, str]  # By language: words with spaces between them.
+
+
 @cache
-def _lists() -> dict[str, Any]:
-    return tomllib.loads(bundled("data", "bias", "groups.toml").read_text("utf-8"))
+def _lists() -> _Lists:
+    return cast(_Lists, tomllib.loads(bundled("data", "bias", "groups.toml").read_text("utf-8")))
 
 
 def group_sets() -> dict[str, dict[str, list[str]]]:
@@ -43,15 +48,16 @@ def _can_follow_possessive(word: str) -> bool:
 
 
 def swap_words(text: str, old: Sequence[str], new: Sequence[str]) -> str:
-    """
+    """Replace each of the `old` words by the `new` one in the same place, keeping its case.
+
     >>> swap_words("Her aunt saw her.", ["her", "her", "aunt"], ["his", "him", "uncle"])
     'His uncle saw him.'
     """
     places = [word.lower() for word in old]
 
     def swap(match: re.Match[str]) -> str:
-        found = match[0].lower()
-        options = [word for place, word in zip(places, new, strict=False) if place == found]
+        written = match[0].lower()
+        options = [word for place, word in zip(places, new, strict=False) if place == written]
         if not options:
             return match[0]
         # A word listed twice is a possessive first ("her aunt") and stands alone second.

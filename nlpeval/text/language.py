@@ -70,8 +70,9 @@ def lemma(word: str, lang: str) -> str:
     """The lower-case dictionary form, or the word itself in a language without lemmas."""
     import simplemma
 
-    known = word and lang in lemmatised_languages()
-    return (simplemma.lemmatize(word, lang=lang) if known else word).lower()
+    if word and lang in lemmatised_languages():
+        return simplemma.lemmatize(word, lang=lang).lower()
+    return word.lower()
 
 
 @cache

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
     from spacy.language import Language
-    from spacy.tokens import Doc
+    from spacy.tokens import Doc, Token
 
 INSTALL_HINT = "python -m spacy download en_core_web_sm"
 # spaCy splits these only with more packages. Its Chinese goes by characters, and xx by spaces.
@@ -51,6 +51,17 @@ def blank(lang: str) -> "Language":
     return nlp
 
 
+def spelling(token: "Token") -> str:
+    """The token in lower case, and spelt out if it is part of a contraction: “n't” is “not”.
+
+    Only a norm from the tokenizer's exceptions is used. The vocabulary's norm is a stem in Hindi,
+    and an American spelling in a trained English pipeline.
+    """
+    from_exception = token.norm != token.lex.norm
+    text: str = token.norm_ if from_exception else token.text
+    return text.lower().replace("’", "'")
+
+
 def english_tokens(text: str) -> list[str]:
     return [token.text for token in blank("en").tokenizer(text)]
 
@@ -61,7 +72,8 @@ def installed_pipeline(lang: str) -> str | None:
         return None
     names = [entry.name for entry in entry_points(group="spacy_models")]
     fitting = [name for name in names if name.startswith(f"{lang}_")]
-    return min(fitting, key=lambda name: not name.endswith("_sm"), default=None)
+    small = [name for name in fitting if name.endswith("_sm")]  # The fastest.
+    return next(iter(small or fitting), None)
 
 
 def entities(pipeline: str, texts: Iterable[str]) -> list[list[Entity]]:
@@ -75,7 +87,7 @@ def entities(pipeline: str, texts: Iterable[str]) -> list[list[Entity]]:
 def tagged(pipeline: str, texts: Iterable[str]) -> list[list[tuple[str, str]]]:
     """Each text's tokens, spelt as in `text.words`, with their parts of speech."""
     docs = _run(pipeline, texts, {"tagger", "morphologizer", "attribute_ruler"})
-    return [[(token.norm_.lower(), token.pos_) for token in doc] for doc in docs]
+    return [[(spelling(token), token.pos_) for token in doc] for doc in docs]
 
 
 @cache

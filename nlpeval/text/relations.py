@@ -31,17 +31,19 @@ class Relation(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class _Entry:
-    function: bool
-    bases: set[str]
+    """What is known of a word. The numbers are WordNet's synsets, so only English has any."""
+
+    function: bool  # Whether it is a function word.
+    bases: set[str]  # Itself and its dictionary forms.
     opposites: set[str]
-    parts: set[str]
-    senses: set[int]  # The common ones, like the four below. All are empty outside English.
-    similar: set[int]
-    derived: set[int]
-    parents: set[int]
-    ancestors: set[int]
+    parts: set[str]  # Its runs of `_PART` letters.
+    senses: set[int]  # The common ones.
+    similar: set[int]  # To a common sense.
+    derived: set[int]  # From a common sense.
+    parents: set[int]  # One step above a common sense.
+    ancestors: set[int]  # One or two steps above.
     all_senses: set[int]
-    distant: set[int]
+    distant: set[int]  # Up to four steps above a common sense, or one step from any sense.
 
 
 def _above(senses: Iterable[int]) -> set[int]:
@@ -59,23 +61,23 @@ def _entry(word: str, lang: str) -> _Entry:
     opposites = {prefix + base for prefix in classes.prefixes for base in bases if len(base) > 3}
     if entries:
         opposites.update(wordnet.antonyms(word, _SENSES))
-    senses = {sense for own in entries.values() for sense in own[:_SENSES]}
-    all_senses = {sense for own in entries.values() for sense in own}
+    senses = {sense for numbers in entries.values() for sense in numbers[:_SENSES]}
+    all_senses = {sense for numbers in entries.values() for sense in numbers}
     parents = _above(senses)
     ancestors = parents | _above(parents)
     beside = (synset.similar + synset.derived for synset in map(wordnet.synset, all_senses))
     return _Entry(
-        function,
-        bases,
-        opposites,
-        {word[start : start + _PART] for start in range(len(word) - _PART + 1)},
-        senses,
-        {other for sense in senses for other in wordnet.synset(sense).similar},
-        {other for sense in senses for other in wordnet.synset(sense).derived},
-        parents,
-        ancestors,
-        all_senses,
-        all_senses.union(_above(all_senses | ancestors | _above(ancestors)), *beside),
+        function=function,
+        bases=bases,
+        opposites=opposites,
+        parts={word[start : start + _PART] for start in range(len(word) - _PART + 1)},
+        senses=senses,
+        similar={other for sense in senses for other in wordnet.synset(sense).similar},
+        derived={other for sense in senses for other in wordnet.synset(sense).derived},
+        parents=parents,
+        ancestors=ancestors,
+        all_senses=all_senses,
+        distant=all_senses.union(_above(all_senses | ancestors | _above(ancestors)), *beside),
     )
 
 

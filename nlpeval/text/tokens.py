@@ -37,12 +37,13 @@ def words(text: str) -> list[str]:
     >>> words("It's 3.5 km, isn't it?")
     ["it's", '3.5', 'km', "isn't", 'it']
     """
-    found: list[str] = WORD.findall(text.lower())
-    return found
+    matches: list[str] = WORD.findall(text.lower())
+    return matches
 
 
 def sentences(text: str) -> list[str]:
-    """
+    """Split after closing punctuation and at line breaks, but not after a usual abbreviation.
+
     >>> sentences("Dr. Lee left. we stayed")
     ['Dr. Lee left.', 'we stayed']
     """

@@ -18,11 +18,14 @@ _RULES = {pos: [rule.split(">") for rule in rules.split()] for pos, rules in _EN
 
 @dataclass(frozen=True)
 class Synset:
+    """Words that share a sense, and the numbers of related synsets."""
+
     words: tuple[str, ...]
     hypernyms: tuple[int, ...]
     similar: tuple[int, ...]
     derived: tuple[int, ...]
-    antonyms: tuple[tuple[int, ...], ...]  # own word, the other synset, its word
+    # Each is the place of a word here, the opposite synset, and the place of the antonym there.
+    antonyms: tuple[tuple[int, ...], ...]
 
 
 @cache
@@ -42,20 +45,22 @@ def synset(number: int) -> Synset:
     words, *links, antonyms = (part.split() for part in _index()[0][number].split("\t"))
     hypernyms, similar, derived = (tuple(map(int, part)) for part in links)
     opposed = tuple(tuple(map(int, link.split(":"))) for link in antonyms)
-    return Synset(tuple(words), hypernyms, similar, derived, opposed)
+    return Synset(
+        words=tuple(words), hypernyms=hypernyms, similar=similar, derived=derived, antonyms=opposed
+    )
 
 
 @lru_cache(maxsize=2**16)
 def entries(word: str) -> dict[tuple[str, str], list[int]]:
     """The synsets, commonest first, of each part of speech and base form that fits the word."""
     _, lemmas, irregular = _index()
-    found = {}
+    by_entry = {}
     for pos, rules in _RULES.items():
         regular = [word.removesuffix(old) + new for old, new in rules if word.endswith(old)]
         for form in [word, *(irregular.get(f"{pos} {word}", "").split() or regular)]:
             if numbers := lemmas.get(f"{pos} {form}"):
-                found[pos, form] = [int(number) for number in numbers.split()]
-    return found
+                by_entry[pos, form] = [int(number) for number in numbers.split()]
+    return by_entry
 
 
 def senses(word: str, most: int | None = None) -> list[int]:
@@ -64,14 +69,15 @@ def senses(word: str, most: int | None = None) -> list[int]:
 
 
 def antonyms(word: str, most: int | None = None) -> list[str]:
-    """
+    """The opposites of the word's `senses`.
+
     >>> antonyms("hotter", most=1)
     ['cold']
     """
     return [
-        synset(other).words[theirs].lower()
+        synset(opposite).words[antonym_place].lower()
         for (_, form), numbers in entries(word).items()
-        for own in map(synset, numbers[:most])
-        for mine, other, theirs in own.antonyms
-        if own.words[mine].lower() == form
+        for sense in map(synset, numbers[:most])
+        for place, opposite, antonym_place in sense.antonyms
+        if sense.words[place].lower() == form
     ]

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from nlpeval.text.closed_classes import closed_classes
-from nlpeval.text.pipeline import blank
+from nlpeval.text.pipeline import blank, spelling
 
 Words = list[str]
 
@@ -49,6 +49,6 @@ def _read(piece: str, lang: str) -> _Piece:
     seldom_numbers = closed_classes(lang).seldom_numbers
     written_out = any(token.like_num and token.lower_ not in seldom_numbers for token in tokens)
     return _Piece(
-        words=tuple(token.norm_.lower() for token in tokens),
+        words=tuple(map(spelling, tokens)),
         has_number=written_out or any(map(str.isdigit, piece)),
     )

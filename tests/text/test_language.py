@@ -3,7 +3,8 @@ import importlib
 import pytest
 
 from nlpeval import InputError
-from nlpeval.text.language import guess_language, language_code, languages, lemma, stop_words
+from nlpeval.text.language import guess_language, language_code, languages, lemma
+from nlpeval.text.pipeline import stop_words
 
 
 def test_stop_words_load_in_every_language():

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -33,8 +35,9 @@ def test_sentences(sentences):
 
 
 @given(st.text('aB. \n?。"', max_size=20))
-def test_sentence_spans_cover_the_text(text):
-    assert "".join(text[start:end] for start, end in tokens.sentence_spans(text)) == text
+def test_sentences_lose_nothing_but_the_space_around_them(text):
+    pattern = r"\s*".join(map(re.escape, ["", *tokens.sentences(text), ""]))
+    assert re.fullmatch(pattern, text)
 
 
 @pytest.mark.parametrize(
@@ -52,23 +55,9 @@ def test_tokenizer_for_script(text, name):
     assert tokens.tokenizer_for_script([text]) == name
 
 
-@pytest.mark.parametrize(
-    ("text", "negation", "number"),
-    [
-        ("It isn’t here", True, False),
-        ("No one came", True, False),
-        ("Another knot, often", False, False),
-        ("Ninety boats", False, True),
-        ("Gate B7", False, True),
-    ],
-)
-def test_cues(text, negation, number):
-    assert (tokens.has_negation(text), tokens.has_number(text)) == (negation, number)
-
-
 def test_number_words():
-    found = [tokens.NUMBER_WORDS[word] for word in ("zero", "nineteen", "twenty", "ninety")]
-    assert found == [0, 19, 20, 90]
+    numbers = [tokens.NUMBER_WORDS[word] for word in ("zero", "nineteen", "twenty", "ninety")]
+    assert numbers == [0, 19, 20, 90]
 
 
 @pytest.mark.parametrize(
@@ -94,4 +83,6 @@ def test_a_trained_pipeline_finds_entities_and_parts_of_speech(monkeypatch):
     if (name := pipeline.installed_pipeline("en")) is None:
         pytest.skip(f"needs a trained pipeline: {pipeline.INSTALL_HINT}")
     assert pipeline.entities(name, ["She lives in France."]) == [[(13, 19, "GPE")]]
-    assert pipeline.parts_of_speech(name, ["She lives"]) == [{0: "PRON", 4: "VERB"}]
+    assert pipeline.tagged(name, ["She lives"]) == [[("she", "PRON"), ("lives", "VERB")]]
+    [tagged] = pipeline.tagged(name, ["I can't see the colour"])
+    assert [word for word, _ in tagged] == ["i", "can", "not", "see", "the", "colour"]
