@@ -60,13 +60,15 @@ def score(rows: pd.DataFrame, column: str, lang: str) -> Floats:
     """Each row's score by meaning, and below it by chrF."""
     texts, references, chrf = list(rows[column]), list(rows["references"]), CHRF()
     [measure] = meaning(Corpus([texts], references, lang=lang))
-    theirs = [chrf.sentence_score(*pair).score for pair in zip(texts, references, strict=True)]
-    return np.array([measure.each(), theirs])
+    by_chrf = [chrf.sentence_score(*pair).score for pair in zip(texts, references, strict=True)]
+    return np.array([measure.each(), by_chrf])
 
 
 def tau(rows: pd.DataFrame, lang: str) -> Statistic:
     scores, human = score(rows, "candidate", lang), rows["human"].to_numpy(float)
-    return lambda drawn: np.array([kendalltau(own[drawn], human[drawn])[0] for own in scores])
+    return lambda drawn: np.array(
+        [kendalltau(by_metric[drawn], human[drawn])[0] for by_metric in scores]
+    )
 
 
 def accuracy(rows: pd.DataFrame) -> Statistic:
@@ -76,7 +78,7 @@ def accuracy(rows: pd.DataFrame) -> Statistic:
 
     def statistic(drawn: Ints) -> Floats:
         counts = np.bincount(kinds[drawn])
-        hits = np.array([np.bincount(kinds[drawn], own[drawn]) for own in right])
+        hits = np.array([np.bincount(kinds[drawn], by_metric[drawn]) for by_metric in right])
         means: Floats = 100 * (hits[:, counts > 0] / counts[counts > 0]).mean(axis=1)
         return means
 
@@ -86,15 +88,15 @@ def accuracy(rows: pd.DataFrame) -> Statistic:
 def report(name: str, rows: pd.DataFrame, statistic: Statistic, digits: int) -> None:
     """Table rows with 95% percentile intervals. A resample draws segments with all their rows."""
     places = rows.groupby("seg_id").indices
-    held_out = [own for segment, own in places.items() if not is_tuning(segment)]
+    held_out = [row_numbers for segment, row_numbers in places.items() if not is_tuning(segment)]
     everything = list(places.values())
     parts = {"held out": held_out, "all": everything} if held_out else {"tuning": everything}
     for part, segments in parts.items():
         picks = np.random.default_rng(0).integers(len(segments), size=(RESAMPLES, len(segments)))
         samples = [range(len(segments)), *picks]
-        found = np.array([statistic(np.concatenate([segments[i] for i in s])) for s in samples])
+        draws = np.array([statistic(np.concatenate([segments[i] for i in s])) for s in samples])
         cells = []
-        for figures, sign in ((found[:, 0], ""), (found[:, 1], ""), (found @ [1, -1], "+")):
+        for figures, sign in ((draws[:, 0], ""), (draws[:, 1], ""), (draws @ [1, -1], "+")):
             shown = figures[0], *np.quantile(figures[1:], [0.025, 0.975])
             cells.append("{} [{}, {}]".format(*(f"{x:{sign}.{digits}f}" for x in shown)))
         print(f"| {name} | {part} | {len(segments)} | {' | '.join(cells)} |", flush=True)

@@ -17,7 +17,10 @@ from sacrebleu.tokenizers.tokenizer_re import TokenizerRegexp
 from sacrebleu.tokenizers.tokenizer_ter import TercomTokenizer
 
 from benchmarks.timing import best_run, check_equal, run, timed
-from nlpeval.tasks.generation import scoring as generation
+from nlpeval.core.request import Cache
+from nlpeval.tasks.arguments import request_for
+from nlpeval.tasks.generation.arguments import by_segment
+from nlpeval.tasks.generation.task import GENERATION
 
 ROUGES = ["rouge1", "rouge2", "rougeL"]
 METRICS = ["-m", "bleu", "-m", "chrf", "-m", "ter"]
@@ -35,12 +38,22 @@ def forget_tokens() -> None:
 def in_process(files: list[Path], reference_files: list[Path]) -> None:
     systems = {path.name: lines(path) for path in files}
     streams = list(map(lines, reference_files))
-    references = [list(own) for own in zip(*streams, strict=True)]
+    references = [list(texts) for texts in zip(*streams, strict=True)]
 
     def ours(*metrics: str) -> list[float]:
         """From lists of strings to scores, with the input checks and notices."""
-        found = generation.load(systems, references).evaluate(metrics)
-        return [m.value() or 0 for system in found.systems for m in system.measures.values()]
+        cache = Cache()
+        arguments = {
+            "candidates": systems,
+            "references": by_segment(references, systems),
+            "metrics": metrics,
+        }
+        evaluation = GENERATION.run(request_for(GENERATION, arguments, cache), cache).evaluation
+        return [
+            measure.value() or 0
+            for system in evaluation.systems
+            for measure in system.measures.values()
+        ]
 
     def sacrebleu(metric: type) -> list[float]:
         scorer = metric(references=streams)  # It indexes the references once, as we do.
@@ -58,8 +71,10 @@ def in_process(files: list[Path], reference_files: list[Path]) -> None:
 
     def rouge() -> list[float]:
         scorer = RougeScorer(ROUGES)
-        rows = (list(map(scorer.score_multi, references, texts)) for texts in systems.values())
-        return [100 * fmean(row[name].fmeasure for row in own) for own in rows for name in ROUGES]
+        by_system = (list(map(scorer.score_multi, references, texts)) for texts in systems.values())
+        return [
+            100 * fmean(row[name].fmeasure for row in rows) for rows in by_system for name in ROUGES
+        ]
 
     contests = [
         ("BLEU", ["bleu"], "sacrebleu", partial(sacrebleu, BLEU), 3),
@@ -69,11 +84,11 @@ def in_process(files: list[Path], reference_files: list[Path]) -> None:
         ("ROUGE-1, -2, -L", [f"{name}:tokenize=ascii" for name in ROUGES], "rouge-score", rouge, 2),
     ]
     for title, metrics, peer, theirs, repeats in contests:
-        own_time, own = timed(partial(ours, *metrics), 5, forget_tokens)
-        their_time, their = timed(theirs, repeats, forget_tokens)
-        check_equal(own, their, 0.01 if theirs is rust else 1e-6)
+        our_time, our_scores = timed(partial(ours, *metrics), 5, forget_tokens)
+        their_time, their_scores = timed(theirs, repeats, forget_tokens)
+        check_equal(our_scores, their_scores, 0.01 if theirs is rust else 1e-6)
         print(
-            f"{title}: {own_time:.2f} s, {peer} {their_time:.2f} s, {their_time / own_time:.1f}x",
+            f"{title}: {our_time:.2f} s, {peer} {their_time:.2f} s, {their_time / our_time:.1f}x",
             flush=True,
         )
 
@@ -112,9 +127,9 @@ def whole_command(files: list[Path], references: list[Path], scratch: Path) -> N
     for path in [*files, *references]:  # Numbered, so that no segment repeats.
         copies = (f"{line} {copy}\n" for copy in range(10) for line in lines(path))
         (scratch / path.name).write_text("".join(copies), "utf-8")
-    large = run(
-        "nlpeval", *command(*([scratch / p.name for p in own] for own in (files, references)))
-    )
+    large_files = [scratch / path.name for path in files]
+    large_references = [scratch / path.name for path in references]
+    large = run("nlpeval", *command(large_files, large_references))
     print(
         f"Ten times the segments: {large.seconds / ours.seconds:.1f}x the time, "
         f"{large.megabytes:.0f} MB"
@@ -122,8 +137,9 @@ def whole_command(files: list[Path], references: list[Path], scratch: Path) -> N
 
 
 if __name__ == "__main__":
-    found = [sorted(Path(sys.argv[1]).glob(pattern)) for pattern in ("*.hyp.*", "*.ref.*")]
+    system_files = sorted(Path(sys.argv[1]).glob("*.hyp.*"))
+    gold_files = sorted(Path(sys.argv[1]).glob("*.ref.*"))
     # The processes come first: a child's peak memory is never below its parent's.
     with TemporaryDirectory() as folder:
-        whole_command(*found, Path(folder))
-    in_process(*found)
+        whole_command(system_files, gold_files, Path(folder))
+    in_process(system_files, gold_files)

@@ -20,12 +20,13 @@ class Process:
 
 
 def timed(
-    work: Callable[[], T], repeats: int = 3, before: Callable[[], object] = int
+    work: Callable[[], T], repeats: int = 3, before: Callable[[], object] | None = None
 ) -> tuple[float, T]:
-    """The best time of a few, and the result."""
+    """The best time of a few, and the result. `before` runs ahead of each, untimed."""
     times = []
     for _ in range(repeats):
-        before()
+        if before:
+            before()
         start = time.perf_counter()
         result = work()
         times.append(time.perf_counter() - start)
@@ -50,9 +51,9 @@ def run(command: str, *arguments: object, **environment: str) -> Process:
 
 
 def best_run(command: str, *arguments: object, **environment: str) -> Process:
-    return min(
-        (run(command, *arguments, **environment) for _ in range(3)), key=lambda own: own.seconds
-    )
+    """The fastest of three runs."""
+    processes = (run(command, *arguments, **environment) for _ in range(3))
+    return min(processes, key=lambda process: process.seconds)
 
 
 def check_equal(ours: list[float], theirs: list[float], tolerance: float = 1e-6) -> None:

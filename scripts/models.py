@@ -3,16 +3,22 @@
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
 
 import torch
-from transformers import AutoModelForSeq2SeqLM, AutoModelForSequenceClassification, AutoTokenizer
+from transformers import (
+    AutoModelForSeq2SeqLM,
+    AutoModelForSequenceClassification,
+    AutoTokenizer,
+    BatchEncoding,
+    PreTrainedModel,
+    PreTrainedTokenizerBase,
+)
 
 DATA = Path(__file__).parent.parent / "data"
 
 
 @lru_cache(maxsize=1)
-def load(name: str, kind: Any) -> tuple[Any, Any]:
+def load(name: str, kind: type) -> tuple[PreTrainedTokenizerBase, PreTrainedModel]:
     return AutoTokenizer.from_pretrained(name), kind.from_pretrained(name).eval()
 
 
@@ -23,12 +29,12 @@ def batches(texts: Sequence[str], size: int = 16) -> Iterator[list[int]]:
         yield order[start : start + size]
 
 
-def encode(tokenizer: Any, *texts: list[str]) -> Any:
+def encode(tokenizer: PreTrainedTokenizerBase, *texts: list[str]) -> BatchEncoding:
     return tokenizer(*texts, padding=True, truncation=True, max_length=512, return_tensors="pt")
 
 
 @torch.inference_mode()
-def generate(name: str, prompts: Sequence[str], **settings: Any) -> list[str]:
+def generate(name: str, prompts: Sequence[str], **settings: float) -> list[str]:
     """A sequence-to-sequence model's output for each prompt; greedy unless told otherwise."""
     tokenizer, model = load(name, AutoModelForSeq2SeqLM)
     torch.manual_seed(0)

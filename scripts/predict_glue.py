@@ -14,7 +14,7 @@ import torch
 from models import DATA, batches, encode, generate, load, logits
 from transformers import AutoConfig, AutoModelForSeq2SeqLM
 
-Row = dict[str, Any]
+Row = dict[str, Any]  # A JSON object, or a line of a table.
 
 T5, FLAN = "t5-small", "flan-t5-base"
 MODELS = {T5: "google-t5/t5-small", FLAN: "google/flan-t5-base"}
@@ -120,7 +120,7 @@ NLI = ("entailment", "neutral", "contradiction")
 RTE = ("entailment", "not_entailment")
 
 # Dev set: its file, the task whose prompts it uses, and the labels that the leaderboard takes.
-DEV: dict[str, tuple[str, str, tuple[Any, ...]]] = {
+DEV: dict[str, tuple[str, str, tuple[int | str, ...]]] = {
     "cola": ("glue/CoLA/dev.tsv", "cola", (0, 1)),
     "sst2": ("glue/SST-2/dev.tsv", "sst2", (0, 1)),
     "mrpc": ("glue/MRPC/dev.tsv", "mrpc", (0, 1)),
@@ -228,7 +228,7 @@ def predict_samples() -> None:
         write(path, (json.dumps({"idx": row["idx"], key: value}) for row, value in pairs))
 
 
-def submission(task: str, row: Row, labels: Iterator[Any]) -> Row:
+def submission(task: str, row: Row, labels: Iterator[int | str]) -> Row:
     """A SuperGLUE submission line, which takes as many labels as the row has examples."""
     if task != "multirc":
         return {"idx": int(row["idx"]), "label": next(labels)}  # AX-b's ids are strings.

@@ -1,8 +1,8 @@
 """Write the extractive question answering predictions in data/squad."""
 
 import json
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import torch
 from models import DATA, batches, encode, load
@@ -60,7 +60,7 @@ def predict(name: str, gold: str) -> dict[str, Span]:
     return dict(zip(ids, best_spans(name, questions, contexts), strict=True))
 
 
-def write(file: str, values: dict[str, Any]) -> None:
+def write(file: str, values: Mapping[str, str | float]) -> None:
     text = json.dumps(values, ensure_ascii=False, indent=1)
     (DATA / "squad" / file).write_text(text + "\n", encoding="utf-8")
 

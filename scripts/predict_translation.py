@@ -11,7 +11,7 @@ RATINGS = DATA / "ratings" / "ratings.jsonl"
 SMALL = "google/flan-t5-small"
 BASE = "google/flan-t5-base"
 TO_GERMAN = {"t5-small": "google-t5/t5-small", "flan-t5-small": SMALL, "flan-t5-base": BASE}
-TO_ENGLISH: dict[str, tuple[str, dict[str, Any]]] = {
+TO_ENGLISH: dict[str, tuple[str, dict[str, float]]] = {
     "flan-t5-small": (SMALL, {}),
     "flan-t5-small-beam4": (SMALL, {"num_beams": 4}),
     "flan-t5-base": (BASE, {}),
@@ -19,7 +19,7 @@ TO_ENGLISH: dict[str, tuple[str, dict[str, Any]]] = {
     "flan-t5-base-sampled": (BASE, {"do_sample": True, "temperature": 1.0, "top_k": 50}),
 }
 
-Row = dict[str, Any]
+Row = dict[str, Any]  # A JSON object.
 
 
 def read_rows(path: Path) -> list[Row]:

@@ -21,11 +21,16 @@ def normalised(text: str) -> tuple[str, ...]:
 
 def score_answer(answer: str, gold: Sequence[str], version_2: bool) -> tuple[float, float]:
     """Exact match and F1 from 0 to 1, each against its own best gold answer."""
-    own, wanted = normalised(answer), {normalised(text) for text in gold}
-    if version_2:
-        wanted = wanted - {()} or {()}
-    if own in wanted:
-        return 1.0, float(bool(own) or version_2)  # 1.1 gives two empty answers an F1 of 0.
-    counts = Counter(own)
-    shared = ((2 * (counts & Counter(other)).total(), len(own) + len(other)) for other in wanted)
-    return 0.0, max((common / size for common, size in shared), default=0.0)
+    words, gold_answers = normalised(answer), {normalised(text) for text in gold}
+    if version_2 and any(gold_answers):  # An empty gold answer counts only if there is no other.
+        gold_answers.discard(())
+    elif version_2:
+        gold_answers = {()}
+    if words in gold_answers:
+        return 1.0, 1.0 if words or version_2 else 0.0  # 1.1 gives two empty answers an F1 of 0.
+    counts = Counter(words)
+    f1_scores = (
+        2 * (counts & Counter(gold_words)).total() / (len(words) + len(gold_words))
+        for gold_words in gold_answers
+    )
+    return 0.0, max(f1_scores, default=0.0)

@@ -8,15 +8,18 @@ from dataclasses import replace
 from functools import lru_cache, partial
 from importlib.metadata import version
 from operator import itemgetter
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 import numpy as np
 
 from nlpeval.core.arrays import Floats, f_score
 from nlpeval.core.measure import Measure, mean_of
-from nlpeval.core.notices import InputError, Notice, warning
+from nlpeval.core.notices import InputError, Notice, TuneMetric, warning
 from nlpeval.core.wording import listed
 from nlpeval.metrics.corpus import Corpus
+
+if TYPE_CHECKING:
+    from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
 # The layer that bert-score's authors chose for each model, and unrelated English text's F1 there.
 TUNED = {
@@ -36,10 +39,17 @@ _HUB_OWNERS = {
     "bert": "google-bert",
     "distilbert": "distilbert",
 }
-_UNDEFINED = "with idf=true, words that stand in every reference weigh nothing; add more segments"
+_UNDEFINED = (
+    "under idf weights, words that stand in every reference weigh nothing; add more segments"
+)
 _MAX_TOKENS, _BATCH = 512, 32
 _PAIRS_AT_ONCE = 256  # Keeps memory flat.
 _Ids = tuple[int, ...]
+
+
+class _Encoder(NamedTuple):
+    tokenizer: "PreTrainedTokenizerBase"
+    network: "PreTrainedModel"
 
 
 def bertscore(
@@ -51,16 +61,18 @@ def bertscore(
 ) -> list[Measure]:
     """Layer 0 stands for the model's tuned layer."""
     tuned_layer, baseline = TUNED.get(model) or TUNED.get(model.rpartition("/")[2], (0, None))
-    if not (layer := layer or tuned_layer):
-        raise InputError(f"bertscore: no tuned layer is known for “{model}”. Add :layer=N.")
-    tokenizer, network = _load(model)
-    if layer > (depth := network.config.num_hidden_layers):
+    layer = layer or tuned_layer
+    if not layer:
+        message = f"bertscore: no tuned layer is known for “{model}”. Choose a layer."
+        raise InputError(message, TuneMetric("layer=N"))
+    encoder = _load(model)
+    if layer > (depth := encoder.network.config.num_hidden_layers):
         raise InputError(f"bertscore: “{model}” has {depth} layers. Choose one of them.")
-    texts, notices = _token_ids(corpus, tokenizer, network)
-    weights = _weights(texts, corpus, tokenizer, idf)
-    embed = partial(_embed, tokenizer=tokenizer, network=network, layer=layer)
-    found = _match(corpus.pairs(), texts, weights, embed)
-    precision, recall = np.moveaxis(corpus.by_reference(found), -1, 0)
+    texts, notices = _token_ids(corpus, encoder)
+    weights = _weights(texts, corpus, encoder, idf)
+    embed = partial(_embed, encoder=encoder, layer=layer)
+    by_pair = _match(corpus.pairs(), texts, weights, embed)
+    precision, recall = np.moveaxis(corpus.by_reference(by_pair), -1, 0)
     # As in bert-score, each of the three takes its own best reference.
     f1, precision, recall = (
         np.minimum(np.fmax.reduceat(values, corpus.first[:-1], axis=1), 1)
@@ -72,8 +84,8 @@ def bertscore(
     )
     baseline = baseline if layer == tuned_layer else None
     return [
-        replace(_mean(*own, baseline), signature=signature, notices=notices)
-        for own in zip(f1, precision, recall, strict=True)
+        replace(_mean(*of_system, baseline), signature=signature, notices=notices)
+        for of_system in zip(f1, precision, recall, strict=True)
     ]
 
 
@@ -98,7 +110,7 @@ def _match(
     embed: Callable[[set[_Ids]], dict[_Ids, Floats]],
 ) -> list[tuple[float, float]]:
     """The precision and recall of each pair: 0 if a text has nothing between its two markers."""
-    found = dict.fromkeys(pairs, (0.0, 0.0))
+    by_pair = dict.fromkeys(pairs, (0.0, 0.0))
     filled = [(c, r) for c, r in pairs if len(texts[c]) > 2 and len(texts[r]) > 2]
     filled.sort(key=itemgetter(1))  # By reference, so that each is embedded about once.
     for start in range(0, len(filled), _PAIRS_AT_ONCE):
@@ -107,19 +119,22 @@ def _match(
         vectors = embed({texts[place] for pair in part for place in pair})
         for c, r in part:
             similarity = vectors[texts[c]] @ vectors[texts[r]].T
-            found[c, r] = similarity.max(1) @ weights[c], similarity.max(0) @ weights[r]
-    return list(found.values())
+            by_pair[c, r] = similarity.max(1) @ weights[c], similarity.max(0) @ weights[r]
+    return list(by_pair.values())
 
 
 @lru_cache(maxsize=1)
-def _load(model: str) -> tuple[Any, Any]:
+def _load(model: str) -> _Encoder:
     import transformers as hub
 
     owner = _HUB_OWNERS.get(model.split("-")[0]) if model in TUNED else None
     name = f"{owner}/{model}" if owner else model
     hub.logging.set_verbosity_error()
     try:
-        return hub.AutoTokenizer.from_pretrained(name), hub.AutoModel.from_pretrained(name).eval()
+        return _Encoder(
+            tokenizer=hub.AutoTokenizer.from_pretrained(name),
+            network=hub.AutoModel.from_pretrained(name).eval(),
+        )
     except (OSError, ValueError) as error:
         raise InputError(
             f"bertscore: the model “{model}” could not be loaded ({type(error).__name__}). Check "
@@ -127,43 +142,47 @@ def _load(model: str) -> tuple[Any, Any]:
         ) from error
 
 
-def _token_ids(
-    corpus: Corpus, tokenizer: Any, network: Any
-) -> tuple[list[_Ids], tuple[Notice, ...]]:
+def _token_ids(corpus: Corpus, encoder: _Encoder) -> tuple[list[_Ids], tuple[Notice, ...]]:
+    tokenizer, network = encoder
     # RoBERTa's first word needs its leading space, which newer transformers no longer add.
     space = " " if network.config.model_type in ("roberta", "gpt2", "bart") else ""
     texts = [space + text.strip() if text.strip() else "" for text in corpus.texts]
     whole = tokenizer(texts, verbose=False)["input_ids"]
     limit = min(_MAX_TOKENS, tokenizer.model_max_length)
-    segment = [*corpus.owner, *list(range(len(corpus.references))) * len(corpus.candidates)]
+    segment_of_text = [
+        *corpus.owner,
+        *(i for system in corpus.candidates for i in range(len(system))),
+    ]
     cuts = [
         f"segment {at + 1} by {len(ids) - limit} tokens"
-        for at, ids in zip(segment, whole, strict=True)
+        for at, ids in zip(segment_of_text, whole, strict=True)
         if len(ids) > limit
     ]
     message = f"BERTScore reads {limit} tokens at most, and cut {listed(dict.fromkeys(cuts))}."
-    kept = [(*ids[: min(len(ids), limit) - 1], ids[-1]) for ids in whole]
-    return kept, (warning("truncated", message),) if cuts else ()
+    kept = [(*ids[: min(len(ids), limit) - 1], ids[-1]) for ids in whole]  # With the end marker.
+    notices = (warning("truncated", message),) if cuts else ()
+    return kept, notices
 
 
-def _weights(texts: list[_Ids], corpus: Corpus, tokenizer: Any, idf: bool) -> list[Floats]:
+def _weights(texts: list[_Ids], corpus: Corpus, encoder: _Encoder, idf: bool) -> list[Floats]:
     """Each token's share of its text; NaN when no token has any weight."""
     references = texts[: corpus.first[-1]]
     frequency = Counter(token for text in references for token in set(text))
-    markers = {tokenizer.cls_token_id, tokenizer.sep_token_id}
+    markers = {encoder.tokenizer.cls_token_id, encoder.tokenizer.sep_token_id}
 
     def weight(token: int) -> float:
         if idf:
             return math.log((len(references) + 1) / (frequency[token] + 1))
-        return float(token not in markers)
+        return 0.0 if token in markers else 1.0
 
     raw = [np.array([weight(token) for token in text]) for text in texts]
-    return [own / (own.sum() or np.nan) for own in raw]
+    return [weights / (weights.sum() or np.nan) for weights in raw]
 
 
-def _embed(texts: set[_Ids], tokenizer: Any, network: Any, layer: int) -> dict[_Ids, Floats]:
+def _embed(texts: set[_Ids], encoder: _Encoder, layer: int) -> dict[_Ids, Floats]:
     import torch
 
+    tokenizer, network = encoder
     ordered, vectors = sorted(texts, key=lambda text: (len(text), text)), {}
     for start in range(0, len(ordered), _BATCH):
         batch = ordered[start : start + _BATCH]
@@ -171,5 +190,6 @@ def _embed(texts: set[_Ids], tokenizer: Any, network: Any, layer: int) -> dict[_
         with torch.inference_mode():
             states = network(**inputs, output_hidden_states=True).hidden_states[layer]
         units = torch.nn.functional.normalize(states, dim=-1).numpy()
-        vectors.update({text: own[: len(text)] for text, own in zip(batch, units, strict=True)})
+        for text, padded in zip(batch, units, strict=True):
+            vectors[text] = padded[: len(text)]
     return vectors

@@ -2,7 +2,7 @@
 
 from functools import partial
 from importlib.metadata import version
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import numpy as np
 
@@ -34,16 +34,18 @@ def bleu(
         f"{corpus.nrefs}|case:{'lc' if lowercase or lemmas else 'mixed'}"
         f"|eff:{'yes' if effective else 'no'}|tok:{name}"
         f"|smooth:{_SMOOTHING_LABELS.get(smooth, smooth)}|{SACREBLEU}"
-    ) + (f"|order:{order}" if order != 4 else "")
+    )
+    if order != 4:
+        signature += f"|order:{order}"
     if lemmas:
         signature += f"|lemmas:{corpus.language()}"
     return [
         Measure(
-            "BLEU",
-            stats,
-            partial(score, smooth=smooth, effective=effective),
-            signature,
-            partial(details, smooth=smooth),
+            title="BLEU",
+            stats=stats,
+            finish=partial(score, smooth=smooth, effective=effective),
+            signature=signature,
+            details=partial(details, smooth=smooth),
             finish_row=partial(score, smooth=smooth, effective=True),
         )
         for stats in statistics(corpus, tokens_of(corpus, name, lowercase, lemmas), order)
@@ -59,11 +61,14 @@ def tokens_of(corpus: Corpus, name: Tokenizer, lowercase: bool, lemmas: bool) ->
 
 
 def statistics(corpus: Corpus, tokens: Tokens, order: int) -> Floats:
-    counts = count_matches(corpus, tokens, order)
-    own, theirs = corpus.sides(tokens.lengths)
-    gap = theirs - own[:, corpus.owner]
-    _, closest = corpus.best(-2 * abs(gap) - (gap > 0))  # The shorter one on a tie.
-    return np.dstack([own, theirs[closest], counts.pooled, counts.candidate_totals]).astype(float)
+    """The rows, as systems × segments × statistics."""
+    matches = count_matches(corpus, tokens, order)
+    candidate_lengths, reference_lengths = corpus.sides(tokens.lengths)
+    gap = reference_lengths - candidate_lengths[:, corpus.owner]
+    distance = np.where(gap > 0, gap + 0.5, -gap)  # The half makes the shorter one win a tie.
+    _, closest = corpus.best(-distance)
+    parts = candidate_lengths, reference_lengths[closest], matches.pooled, matches.candidate_totals
+    return np.dstack(parts).astype(float)
 
 
 def counts(stats: Floats) -> tuple[Floats, Floats]:
@@ -73,32 +78,37 @@ def counts(stats: Floats) -> tuple[Floats, Floats]:
 
 
 def brevity_penalty(stats: Floats) -> Floats:
-    length, wanted = stats[..., 0], stats[..., 1]
-    return np.where(length < wanted, np.exp(1 - ratio(wanted, length, np.inf)), 1.0)
+    length, reference_length = stats[..., 0], stats[..., 1]
+    return np.where(
+        length < reference_length, np.exp(1 - ratio(reference_length, length, np.inf)), 1.0
+    )
 
 
 def precisions(stats: Floats, smooth: Smoothing) -> Floats:
     """Smoothed precisions from 0 to 1; NaN for an order that has no n-grams."""
     matches, totals = counts(stats)
-    anything = matches[..., :1] > 0  # sacrebleu smooths nothing when no word matches.
+    any_match = matches[..., :1] > 0  # sacrebleu smooths nothing when no word matches.
     if smooth == "add-k":
-        added = anything * (np.arange(matches.shape[-1]) > 0)
+        beyond_unigrams = np.arange(matches.shape[-1]) > 0
+        added = np.where(any_match & beyond_unigrams, 1, 0)
         return ratio(matches + added, totals + added)
-    zero = (matches == 0) & anything
+    zero = (matches == 0) & any_match
     stand_in = {"exp": 0.5 ** np.cumsum(zero, axis=-1), "floor": _FLOOR, "none": 0.0}[smooth]
     return ratio(np.where(zero, stand_in, matches), totals)
 
 
 def score(stats: Floats, smooth: Smoothing, effective: bool) -> Floats:
+    """The penalty times the precisions' geometric mean. An order without n-grams makes it 0,
+    unless `effective` leaves that order out."""
     parts = precisions(stats, smooth)
     absent = np.isnan(parts)
     orders = (~absent).sum(axis=-1) if effective else parts.shape[-1]
-    product = np.where(absent, float(effective), parts).prod(axis=-1)
+    product = np.where(absent, 1.0 if effective else 0.0, parts).prod(axis=-1)
     mean = np.where(absent[..., 0], 0.0, product ** ratio(1, orders, 1))
     return 100 * brevity_penalty(stats) * mean
 
 
-def details(stats: Floats, smooth: Smoothing) -> dict[str, Any]:
+def details(stats: Floats, smooth: Smoothing) -> dict[str, object]:
     matches, totals = counts(stats)
     return {
         "matches": matches.astype(int).tolist(),

@@ -2,15 +2,14 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import partial
-from typing import Any
 
 import numpy as np
 
-from nlpeval.core.arrays import Floats, defined
+from nlpeval.core.arrays import defined
 from nlpeval.core.measure import Measure
 from nlpeval.core.wording import counted, listed
 from nlpeval.metrics import bleu
@@ -42,35 +41,67 @@ STEPS = {
 
 
 class Status(StrEnum):
+    """What became of an n-gram."""
+
     MATCHED = "matched"
-    CLIPPED = "clipped"
-    UNMATCHED = "unmatched"
-    MISSED = "missed"
+    CLIPPED = "clipped"  # The candidate has it more often than any reference.
+    UNMATCHED = "unmatched"  # No reference has it.
+    MISSED = "missed"  # A reference has it more often than the candidate.
 
 
 @dataclass(frozen=True)
 class Order:
-    """One n-gram order. Precisions run from 0 to 100, and are `None` without any n-gram."""
+    """The counts and precisions of one length of n-gram.
+
+    Attributes:
+        n: The length.
+        matches: The candidate's n-grams that a reference has, after clipping.
+        total: All of the candidate's n-grams.
+        precision: `matches` per 100 of `total`; `None` without any n-gram.
+        smoothed: The precision after smoothing, which is the one that BLEU uses.
+        cumulative: BLEU-n: the score with the orders from 1 to `n`.
+    """
 
     n: int
     matches: int
     total: int
     precision: float | None
     smoothed: float | None
-    cumulative: float  # BLEU-n
+    cumulative: float
 
 
 @dataclass(frozen=True)
 class Ngram:
+    """One occurrence of an n-gram.
+
+    Attributes:
+        tokens: Its tokens.
+        status: `"matched"`, `"clipped"` or `"unmatched"`; in a reference, `"matched"` or
+            `"missed"`.
+        references: For a candidate's n-gram, the references that match it, numbered from 0.
+        cap: For a candidate's n-gram, how often it may count: its highest count in a reference.
+    """
+
     tokens: tuple[str, ...]
     status: Status
-    references: tuple[int, ...] = ()  # Which references match it, from 0.
-    cap: int = 0  # How often it may count.
+    references: tuple[int, ...] = ()
+    cap: int = 0
 
 
 @dataclass(frozen=True)
 class BleuBreakdown:
-    """A BLEU score with its parts, for a sentence or a corpus."""
+    """A BLEU score with its parts, for a sentence or a corpus.
+
+    Attributes:
+        score: BLEU, from 0 to 100: `brevity_penalty` times `geometric_mean`.
+        orders: The counts and precisions of 1-grams, 2-grams and so on.
+        brevity_penalty: exp(1 − r/c) if the candidate's length c is under the reference's r,
+            and otherwise 1.
+        candidate_length: In tokens.
+        reference_length: That of the reference closest in length; the shorter on a tie.
+        effective: Whether orders without any n-gram are left out.
+        signature: The settings, to quote beside the score.
+    """
 
     score: float
     orders: tuple[Order, ...]
@@ -88,10 +119,12 @@ class BleuBreakdown:
 
     @property
     def product(self) -> float:
+        """The product of `factors`, from 0 to 100."""
         return 100 * math.prod(self.factors.values())
 
     @property
     def geometric_mean(self) -> float:
+        """The geometric mean of `factors`, from 0 to 100: BLEU before the penalty."""
         return float(100 * (self.product / 100) ** (1 / len(self.factors)))
 
     @property
@@ -102,20 +135,22 @@ class BleuBreakdown:
 
     @property
     def costs(self) -> dict[str, float]:
-        """The points below 100, shared out by each part's logarithm: no part comes first.
+        """The points that each of `shares` costs. They add up to 100 − `score`.
 
-        Parts that are zero share all the blame.
+        A part's cost is proportional to −log(share), so it depends on no order of the parts. If
+        any shares are 0, those parts divide the points equally.
         """
         shares = self.shares
         if all(shares.values()):
             blame = {part: -math.log(share) for part, share in shares.items()}
         else:
-            blame = {part: float(not share) for part, share in shares.items()}
+            blame = {part: 1.0 if share == 0 else 0.0 for part, share in shares.items()}
         total = sum(blame.values()) or 1
-        return {part: (100 - self.score) * own / total for part, own in blame.items()}
+        return {part: (100 - self.score) * amount / total for part, amount in blame.items()}
 
     @property
     def summary(self) -> str:
+        """The score and its main cause, in a sentence or two."""
         if self.score == 0:
             return f"BLEU is 0: {self._why_zero()}."
         if self.score > 100 - 1e-9:
@@ -153,30 +188,41 @@ class BleuBreakdown:
 
 @dataclass(frozen=True)
 class BleuExplanation(BleuBreakdown):
-    """One candidate's BLEU, with the tokens that it was counted on."""
+    """One candidate's BLEU, with the tokens that it was counted on.
+
+    Attributes:
+        candidate: Its tokens.
+        references: Each reference's tokens.
+    """
 
     candidate: tuple[str, ...]
     references: tuple[tuple[str, ...], ...]
 
     @property
     def closest_reference(self) -> int:
+        """The number, from 0, of the reference that gave `reference_length`."""
         return [len(reference) for reference in self.references].index(self.reference_length)
 
     def ngrams(self, n: int) -> list[Ngram]:
-        """The candidate's n-grams in order, each matched, clipped or unmatched."""
+        """The candidate's n-grams of length `n` in order, each matched, clipped or unmatched."""
         counts = [Counter(ngrams(reference, n)) for reference in self.references]
         seen: Counter[tuple[str, ...]] = Counter()
         marked = []
         for gram in ngrams(self.candidate, n):
             seen[gram] += 1
             cap = max(count[gram] for count in counts)
-            by = tuple(i for i, count in enumerate(counts) if count[gram] >= seen[gram])
-            status = Status.MATCHED if by else Status.CLIPPED if cap else Status.UNMATCHED
-            marked.append(Ngram(gram, status, by, cap))
+            matching = tuple(i for i, count in enumerate(counts) if count[gram] >= seen[gram])
+            if matching:
+                status = Status.MATCHED
+            elif cap:
+                status = Status.CLIPPED
+            else:
+                status = Status.UNMATCHED
+            marked.append(Ngram(tokens=gram, status=status, references=matching, cap=cap))
         return marked
 
     def reference_ngrams(self, n: int, reference: int = 0) -> list[Ngram]:
-        """A reference's n-grams in order, each matched or missed."""
+        """The n-grams of length `n` in the reference of this number, each matched or missed."""
         left = Counter(ngrams(self.candidate, n))
         marked = []
         for gram in ngrams(self.references[reference], n):
@@ -186,14 +232,15 @@ class BleuExplanation(BleuBreakdown):
 
     @property
     def unclipped_matches(self) -> int:
+        """How many of the candidate's tokens occur in any reference."""
         return sum(gram.status is not Status.UNMATCHED for gram in self.ngrams(1))
 
     @property
     def recall(self) -> tuple[int, int]:
-        """Words found and words wanted, in the reference that is covered best."""
-        own = Counter(self.candidate)
-        found = [((own & Counter(ref)).total(), len(ref)) for ref in self.references]
-        return max(found, key=lambda pair: pair[0] / max(pair[1], 1))
+        """The matched tokens and all tokens of the reference that is covered best."""
+        counts = Counter(self.candidate)
+        recalls = [((counts & Counter(tokens)).total(), len(tokens)) for tokens in self.references]
+        return max(recalls, key=lambda pair: pair[0] / max(pair[1], 1))
 
     @property
     def steps(self) -> dict[str, float]:
@@ -204,27 +251,36 @@ class BleuExplanation(BleuBreakdown):
         return dict(zip(STEPS, values, strict=True))
 
 
-def _parts(stats: Floats, settings: Mapping[str, Any], signature: str) -> dict[str, Any]:
+def break_down(measure: Measure, spec: Spec) -> BleuBreakdown:
+    """The parts of a BLEU measure that was scored under `spec`."""
+    stats = measure.totals()
     matches, totals = bleu.counts(stats)
-    smooth, effective = settings["smooth"], settings["effective"]
+    smooth, effective = spec.settings["smooth"], spec.settings["effective"]
     raw, smoothed = 100 * bleu.precisions(stats, "none"), 100 * bleu.precisions(stats, smooth)
 
     def up_to(n: int) -> float:
         return float(bleu.score(np.r_[stats[:2], matches[:n], totals[:n]], smooth, effective))
 
     orders = tuple(
-        Order(i + 1, int(m), int(t), defined(raw[i]), defined(smoothed[i]), up_to(i + 1))
-        for i, (m, t) in enumerate(zip(matches, totals, strict=True))
+        Order(
+            n=i + 1,
+            matches=int(matches[i]),
+            total=int(totals[i]),
+            precision=defined(raw[i]),
+            smoothed=defined(smoothed[i]),
+            cumulative=up_to(i + 1),
+        )
+        for i in range(len(matches))
     )
-    return {
-        "score": orders[-1].cumulative,
-        "orders": orders,
-        "brevity_penalty": float(bleu.brevity_penalty(stats)),
-        "candidate_length": int(stats[0]),
-        "reference_length": int(stats[1]),
-        "effective": effective,
-        "signature": signature,
-    }
+    return BleuBreakdown(
+        score=orders[-1].cumulative,
+        orders=orders,
+        brevity_penalty=float(bleu.brevity_penalty(stats)),
+        candidate_length=int(stats[0]),
+        reference_length=int(stats[1]),
+        effective=effective,
+        signature=measure.signature,
+    )
 
 
 def counted_tokens(corpus: Corpus, spec: Spec) -> Tokens:
@@ -240,18 +296,13 @@ def bleu_spec_for(spec: Spec) -> Spec:
     return spec if is_bleu else parse_spec("bleu")
 
 
-def break_down(measure: Measure, spec: Spec) -> BleuBreakdown:
-    return BleuBreakdown(**_parts(measure.totals(), spec.settings, measure.signature))
-
-
 def explain(corpus: Corpus, spec: Spec) -> list[BleuExplanation]:
     """Each system's candidate in a corpus of one segment."""
-    settings = spec.settings
     texts = counted_tokens(corpus, spec).strings()
     references = tuple(map(tuple, texts[: corpus.first[-1]]))
     return [
         BleuExplanation(
-            **_parts(measure.totals(), settings, measure.signature),
+            **vars(break_down(measure, spec)),
             candidate=tuple(tokens),
             references=references,
         )

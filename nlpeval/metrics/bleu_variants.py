@@ -23,11 +23,12 @@ class Variant:
 
 def variants(corpus: Corpus, spec: Spec, system: int) -> list[Variant]:
     """Other settings first, then other formulas."""
-    found = []
+    by_setting = []
     for change, other in _other_settings(corpus, spec):
         key = spell("bleu", spec.settings | other)
-        found.append(Variant(change, parse_spec(key).measure(corpus)[system].value() or 0.0, key))
-    return [*found, *_other_formulas(corpus, spec, system)]
+        score = parse_spec(key).measure(corpus)[system].value() or 0.0
+        by_setting.append(Variant(change, score, key))
+    return [*by_setting, *_other_formulas(corpus, spec, system)]
 
 
 def _other_settings(corpus: Corpus, spec: Spec) -> Iterator[tuple[str, dict[str, object]]]:
@@ -45,25 +46,25 @@ def _other_settings(corpus: Corpus, spec: Spec) -> Iterator[tuple[str, dict[str,
 
 def _other_formulas(corpus: Corpus, spec: Spec, system: int) -> Iterator[Variant]:
     measure = spec.measure(corpus)[system]
-    own = break_down(measure, spec)
-    c, r = own.candidate_length, own.reference_length
+    parts = break_down(measure, spec)
+    c, r = parts.candidate_length, parts.reference_length
 
     _, lengths = corpus.sides(counted_tokens(corpus, spec).lengths)
     shortest = np.minimum.reduceat(lengths, corpus.first[:-1]).sum()
     penalty = float(bleu.brevity_penalty(np.array([c, shortest], float)))
     note = f"as in Hugging Face's bleu; penalty {penalty:.3f}"
-    yield Variant("Shortest reference, not closest", penalty * own.geometric_mean, note)
+    yield Variant("Shortest reference, not closest", penalty * parts.geometric_mean, note)
 
     if len(measure) > 1:
         mean = float(measure.each().mean())
         yield Variant("Mean of sentence scores", mean, "corpus BLEU pools the counts")
 
     misprint = math.exp(c / r - 1) if c < r else 1.0
-    note = f"a misprint; penalty {misprint:.3f} for {own.brevity_penalty:.3f}"
-    yield Variant("Penalty exp(c/r − 1)", misprint * own.geometric_mean, note)
+    note = f"a misprint; penalty {misprint:.3f} for {parts.brevity_penalty:.3f}"
+    yield Variant("Penalty exp(c/r − 1)", misprint * parts.geometric_mean, note)
 
     note = "a slip in tutorials; no root is taken"
-    yield Variant("Product of precisions", own.brevity_penalty * own.product, note)
+    yield Variant("Product of precisions", parts.brevity_penalty * parts.product, note)
 
 
 def sacrebleu_call(corpus: Corpus, spec: Spec, system: int) -> str:
@@ -79,7 +80,7 @@ def sacrebleu_call(corpus: Corpus, spec: Spec, system: int) -> str:
     if len(used.references) == 1:
         [candidate], [references] = used.candidates[system], used.references
         return f"{setup}bleu.sentence_score({candidate!r}, {list(references)!r})"
-    counts = {len(own) for own in used.references}
+    counts = {len(texts) for texts in used.references}
     if len(counts) > 1:
         setup += "# Where a segment lacks a reference, put None, not an empty string.\n"
     if used is not corpus:

@@ -2,7 +2,7 @@
 
 import string
 from functools import partial
-from typing import Annotated, Any
+from typing import Annotated
 
 import numpy as np
 
@@ -31,9 +31,14 @@ def chrf(
     signature = (
         f"{corpus.nrefs}|case:{'lc' if lowercase else 'mixed'}|eff:yes|nc:{char_order}"
         f"|nw:{word_order}|space:no|{SACREBLEU}"
-    ) + (f"|beta:{beta}" if beta != 2 else "")
-    best = stats[corpus.best(finish(stats))]
-    return [Measure("chrF", own, finish, signature, partial(_details, beta=beta)) for own in best]
+    )
+    if beta != 2:
+        signature += f"|beta:{beta}"
+    details = partial(_details, beta=beta)
+    return [
+        Measure(title="chrF", stats=rows, finish=finish, signature=signature, details=details)
+        for rows in stats[corpus.best(finish(stats))]
+    ]
 
 
 def _split_off_punctuation(word: str) -> list[str]:
@@ -44,18 +49,20 @@ def _split_off_punctuation(word: str) -> list[str]:
 
 
 def _counts(corpus: Corpus, tokens: Tokens, order: int) -> Ints:
-    found = count_matches(corpus, tokens, order)
-    theirs = np.broadcast_to(found.reference_totals, found.each.shape)
+    matches = count_matches(corpus, tokens, order)
+    reference_totals = np.broadcast_to(matches.reference_totals, matches.each.shape)
     # sacrebleu ignores the candidate's n-grams of an order that the reference lacks.
-    own = found.candidate_totals[:, corpus.owner] * (theirs > 0)
-    return np.stack([own, theirs, found.each], axis=2)
+    totals = np.where(reference_totals > 0, matches.candidate_totals[:, corpus.owner], 0)
+    return np.stack([totals, reference_totals, matches.each], axis=2)
 
 
 def _precision_and_recall(stats: Floats) -> tuple[Floats, Floats]:
-    own, theirs, matches = np.split(stats, 3, axis=-1)
-    orders = ((own > 0) & (theirs > 0)).sum(axis=-1)
+    totals, reference_totals, matches = np.split(stats, 3, axis=-1)
+    orders = ((totals > 0) & (reference_totals > 0)).sum(axis=-1)
     # Adding in sacrebleu's order gives its rounding, and so its choice between close references.
-    precision, recall = (ratio(matches, n, 0).cumsum(axis=-1)[..., -1] for n in (own, theirs))
+    precision, recall = (
+        ratio(matches, n, 0).cumsum(axis=-1)[..., -1] for n in (totals, reference_totals)
+    )
     return ratio(precision, orders, 0), ratio(recall, orders, 0)
 
 
@@ -63,14 +70,14 @@ def _score(stats: Floats, beta: int) -> Floats:
     return 100 * f_score(*_precision_and_recall(stats), beta)
 
 
-def _details(stats: Floats, beta: int) -> dict[str, Any]:
-    own, theirs, matches = stats.astype(int).reshape(3, -1).tolist()
+def _details(stats: Floats, beta: int) -> dict[str, object]:
+    totals, reference_totals, matches = stats.astype(int).reshape(3, -1).tolist()
     precision, recall = _precision_and_recall(stats)
     return {
         "precision": 100 * float(precision),
         "recall": 100 * float(recall),
         "beta": beta,
         "matches": matches,
-        "totals": own,
-        "reference_totals": theirs,
+        "totals": totals,
+        "reference_totals": reference_totals,
     }

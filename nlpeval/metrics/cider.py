@@ -35,21 +35,26 @@ def cider(
         tokens = tokens.split_each(lambda word: [word] if any(map(str.isalnum, word)) else [])
     texts, size = tokens.lists(), len(corpus.references)
     references = [texts[low:high] for low, high in pairwise(corpus.first.tolist())]
-    frequency = Counter(gram for own in references for gram in _distinct_ngrams(own))
+    frequency = Counter(gram for of_segment in references for gram in _distinct_ngrams(of_segment))
     rarity = {gram: math.log(size / count) for gram, count in frequency.items()}
     unseen = math.log(size)
 
     def weighted(text: list[int]) -> _Weighted:
-        counts = (Counter(ngrams(text, order)) for order in _ORDERS)
-        vectors = [{g: n * rarity.get(g, unseen) for g, n in own.items()} for own in counts]
+        by_order = (Counter(ngrams(text, order)) for order in _ORDERS)
+        vectors = [
+            {gram: count * rarity.get(gram, unseen) for gram, count in counts.items()}
+            for counts in by_order
+        ]
         return _Weighted(max(len(text) - 1, 0), vectors)
 
     scores = np.zeros((len(corpus.candidates), size))
-    for segment, own in enumerate(references):
-        theirs = list(map(weighted, own))
+    for segment, of_segment in enumerate(references):
+        weighted_references = list(map(weighted, of_segment))
         candidates = map(weighted, texts[corpus.first[-1] + segment :: size])
         for system, candidate in enumerate(candidates):
-            scores[system, segment] = fmean(_similarity(candidate, other) for other in theirs)
+            scores[system, segment] = fmean(
+                _similarity(candidate, reference) for reference in weighted_references
+            )
     signature = (
         f"{corpus.nrefs}|variant:D|case:lc|tok:{name}|punct:{'yes' if punctuation else 'no'}"
         f"|idf:these-{size}-segments"
@@ -57,9 +62,14 @@ def cider(
     informative = any(rarity.values())
     return [
         mean_of(
-            "CIDEr-D", own, scale=1000, counts=informative, signature=signature, reason=_UNDEFINED
+            "CIDEr-D",
+            values,
+            scale=1000,
+            counts=informative,
+            signature=signature,
+            reason=_UNDEFINED,
         )
-        for own in scores
+        for values in scores
     ]
 
 
@@ -67,11 +77,16 @@ def _distinct_ngrams(texts: list[list[int]]) -> set[tuple[int, ...]]:
     return {gram for text in texts for order in _ORDERS for gram in ngrams(text, order)}
 
 
-def _similarity(own: _Weighted, theirs: _Weighted) -> float:
-    penalty = math.exp(-((own.length - theirs.length) ** 2) / (2 * _SIGMA**2))
-    return penalty * sum(map(_clipped_cosine, own.vectors, theirs.vectors)) / len(_ORDERS)
+def _similarity(candidate: _Weighted, reference: _Weighted) -> float:
+    penalty = math.exp(-((candidate.length - reference.length) ** 2) / (2 * _SIGMA**2))
+    return penalty * sum(map(_clipped_cosine, candidate.vectors, reference.vectors)) / len(_ORDERS)
 
 
-def _clipped_cosine(own: _Vector, theirs: _Vector) -> float:
-    shared = sum(min(own[gram], theirs[gram]) * theirs[gram] for gram in own.keys() & theirs)
-    return shared and shared / (math.hypot(*own.values()) * math.hypot(*theirs.values()))
+def _clipped_cosine(candidate: _Vector, reference: _Vector) -> float:
+    shared = sum(
+        min(candidate[gram], reference[gram]) * reference[gram]
+        for gram in candidate.keys() & reference
+    )
+    if not shared:  # Then a vector may have no length.
+        return 0.0
+    return shared / (math.hypot(*candidate.values()) * math.hypot(*reference.values()))

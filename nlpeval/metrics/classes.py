@@ -13,7 +13,9 @@ _FEW_CLASSES = 5
 def confusion(gold: Ints, predicted: Ints, classes: int) -> Floats:
     stats = np.zeros((len(gold), 3, classes))
     rows = np.arange(len(gold))
-    stats[rows, 0, gold], stats[rows, 1, gold], stats[rows, 2, predicted] = gold == predicted, 1, 1
+    stats[rows, 0, gold] = gold == predicted
+    stats[rows, 1, gold] = 1
+    stats[rows, 2, predicted] = 1
     return stats.reshape(len(gold), -1)
 
 
@@ -70,9 +72,9 @@ def mcc(stats: Floats) -> Measure:
         hits, gold, predicted = np.split(totals, 3, axis=-1)
         size = gold.sum(-1)
         agreement = hits.sum(-1) * size - (gold * predicted).sum(-1)
-        gold_spread, own_spread = (size**2 - (side**2).sum(-1) for side in (gold, predicted))
+        gold_spread, predicted_spread = (size**2 - (side**2).sum(-1) for side in (gold, predicted))
         # One predicted class gives 0 by convention; one gold class leaves nothing to correlate.
-        value = ratio(agreement, np.sqrt(np.maximum(gold_spread * own_spread, 0)), 0)
+        value = ratio(agreement, np.sqrt(np.maximum(gold_spread * predicted_spread, 0)), 0)
         return np.where(gold_spread > 0, 100 * value, np.nan)
 
     return _measure("MCC", stats, finish, reason="all of these examples have the same gold label")

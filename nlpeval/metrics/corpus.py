@@ -20,7 +20,10 @@ TokenizerSetting = Literal["auto", Tokenizer]
 
 @dataclass(frozen=True, eq=False)
 class Tokens:
-    """Many texts' tokens end to end: text `i` is `ids[starts[i]:starts[i + 1]]`."""
+    """Many texts' tokens end to end: text `i` is `ids[starts[i]:starts[i + 1]]`.
+
+    An id is a place in `vocabulary`; for characters, which have no vocabulary, a code point.
+    """
 
     ids: Ints
     starts: Ints
@@ -31,10 +34,12 @@ class Tokens:
         return np.diff(self.starts)
 
     def lists(self) -> list[list[int]]:
+        """Each text's ids."""
         ids = self.ids.tolist()
         return [ids[start:end] for start, end in pairwise(self.starts.tolist())]
 
     def strings(self) -> list[list[str]]:
+        """Each text's tokens."""
         return [[self.vocabulary[i] for i in ids] for ids in self.lists()]
 
     def split_each(self, split: Callable[[str], Sequence[str]]) -> "Tokens":
@@ -51,6 +56,7 @@ def _offsets(sizes: Ints | Sequence[int]) -> Ints:
 
 
 def encode(texts: Iterable[Sequence[str]]) -> Tokens:
+    """Number the tokens in the order in which they first occur."""
     numbers: dict[str, int] = defaultdict(count().__next__)
     ids: list[int] = []
     starts = [0]
@@ -78,11 +84,19 @@ def _split_13a(word: str) -> list[str]:
 class Corpus:
     """What a text metric is given.
 
-    Arrays over it have a row for each system, and a column for each segment or reference.
+    Arrays over it have a row for each system, and a column for each segment or reference. A
+    metric that compares two texts scores each of `pairs()`, shapes the scores with
+    `by_reference`, and keeps each segment's `best`:
+
+    >>> corpus = Corpus([["yes", "no"]], [["oui", "yes"], ["never"]])
+    >>> texts = corpus.texts
+    >>> same = corpus.by_reference([texts[c] == texts[r] for c, r in corpus.pairs()])
+    >>> same.tolist(), same[corpus.best(same)].tolist()
+    ([[0.0, 1.0, 0.0]], [[1.0, 0.0]])
 
     Attributes:
         candidates: For each system, its text for each segment.
-        references: For each segment, at least one.
+        references: For each segment, its references: at least one.
         tokenize: The user's tokenizer, or `None` to choose by script.
         lang: The language's code, or `None` to guess it.
         memo: Work on this text that metrics share.
@@ -104,7 +118,7 @@ class Corpus:
     @cached_property
     def first(self) -> Ints:
         """Segment `i` owns the references from `first[i]` up to `first[i + 1]`."""
-        return _offsets([len(own) for own in self.references])
+        return _offsets([len(references) for references in self.references])
 
     @cached_property
     def owner(self) -> Ints:
@@ -131,23 +145,29 @@ class Corpus:
 
     @cached_property
     def nrefs(self) -> str:
-        counts = {len(own) for own in self.references}
+        """The start of a signature: `nrefs:2`, or `nrefs:var` if segments differ."""
+        counts = {len(references) for references in self.references}
         return f"nrefs:{counts.pop() if len(counts) == 1 else 'var'}"
 
     @cached_property
-    def _written(self) -> list[str]:
+    def _reference_texts(self) -> list[str]:
         """The references decide script and language, so that all systems are treated alike."""
         return self.texts[: self.first[-1]]
 
     def tokenizer(self, setting: TokenizerSetting = "auto") -> Tokenizer:
+        """A metric's `setting`; for `"auto"`, the user's tokenizer or the one for the script."""
         if setting != "auto":
             return setting
-        return self.tokenize or self.memo("script", lambda: tokenizer_for_script(self._written))
+        return self.tokenize or self.memo(
+            "script", lambda: tokenizer_for_script(self._reference_texts)
+        )
 
     def language(self) -> str:
-        return self.lang or self.memo("language", lambda: guess_language(self._written))
+        """The language's code: the user's, or else a guess from the references."""
+        return self.lang or self.memo("language", lambda: guess_language(self._reference_texts))
 
     def tokens(self, name: Tokenizer, lowercase: bool = False) -> Tokens:
+        """All of `texts` as the tokenizer `name` splits them, in lower case if `lowercase`."""
         return self.memo(("tokens", name, lowercase), lambda: self._tokenize(name, lowercase))
 
     def _tokenize(self, name: Tokenizer, lowercase: bool) -> Tokens:
@@ -159,7 +179,11 @@ class Corpus:
         return encode(tokenizer(name)(text.rstrip()).split() for text in texts)
 
     def sides(self, values: Ints) -> tuple[Ints, Ints]:
-        """A value for each text, as (systems × segments, references)."""
+        """Split a value for each of `texts` into the candidates' and the references'.
+
+        Returns:
+            An array of systems × segments, and one with an item for each reference.
+        """
         split = self.first[-1]
         return values[split:].reshape(len(self.candidates), -1), values[:split]
 
@@ -174,7 +198,14 @@ class Corpus:
         return array.reshape(len(self.candidates), self.first[-1], *array.shape[1:])
 
     def best(self, merit: Floats | Ints) -> tuple[Ints, Ints]:
-        """An index that picks each segment's reference of most merit; the first on a tie."""
+        """Choose each segment's reference of most merit; the first on a tie.
+
+        Args:
+            merit: An array of systems × references.
+
+        Returns:
+            An index that turns any array of that shape into one of systems × segments.
+        """
         top = np.maximum.reduceat(merit, self.first[:-1], axis=1)
         places = np.where(merit == top[:, self.owner], np.arange(merit.shape[1]), merit.shape[1])
         return np.arange(len(merit))[:, None], np.minimum.reduceat(places, self.first[:-1], axis=1)

@@ -32,13 +32,14 @@ def _measure(
     x: Floats,
     y: Floats,
     scale: float,
+    *,
     finish: Callable[[Floats], Floats] = _pearson,
     pool: Callable[[Floats, Floats], Floats] = np.matmul,
 ) -> Measure:
     return Measure(
-        title,
-        _moments(x, y),
-        lambda totals: scale * finish(totals),
+        title=title,
+        stats=_moments(x, y),
+        finish=lambda totals: scale * finish(totals),
         reason=_CONSTANT,
         digits=4 if scale == 1 else 2,
         pool=pool,
@@ -83,7 +84,7 @@ def _ranks(weights: Floats, values: Floats) -> Floats:
 
 
 def _pool_ranks(weights: Floats, stats: Floats) -> Floats:
-    """Spearman is the one score that is no sum: each weighting ranks the rows afresh."""
+    """Spearman is no sum over rows: each weighting ranks the rows afresh."""
     weights = weights * stats[:, 0]
     x, y = _ranks(weights, stats[:, 1]), _ranks(weights, stats[:, 2])
     wx, wy = weights * x, weights * y

@@ -6,7 +6,7 @@ Both take texts laid out as in `Corpus.texts`, and fill the arrays that they are
 import logging
 import math
 from collections.abc import Callable
-from typing import Any, SupportsInt, TypeVar, cast
+from typing import SupportsInt, TypeVar, cast
 
 import numba
 import numpy as np
@@ -14,7 +14,7 @@ from numba.core import event
 
 from nlpeval.core.arrays import Ints
 
-F = TypeVar("F", bound=Callable[..., Any])
+F = TypeVar("F", bound=Callable[..., object])
 
 # Tercom's limits, as sacrebleu has them. They are part of the metric: other limits, other scores.
 BEAM, MAX_SHIFT_LENGTH, MAX_SHIFT_DISTANCE, MAX_SHIFTS_TRIED = 25, 10, 50, 1000

@@ -48,12 +48,21 @@ FACT_CHARGE = 0.25
 MAX_WORDS = 3000
 # An antonym earns nothing, but must claim its opposite before a loose relation does.
 _PRIORITY = CREDIT | {Relation.ANTONYM: 0.5}
+_NEGATION_REACH = 3  # How many words before an antonym a negator may stand.
 _CLITICS = {"'re": "are", "'m": "am", "'ve": "have", "'ll": "will", "'d": "would"}
 _NUMBER = re.compile(r"\d+(?:[.:]\d+)*")
 
 
 @dataclass(frozen=True)
 class Link:
+    """Two aligned words.
+
+    Attributes:
+        candidate: The word's place in `Alignment.candidate`.
+        reference: Its partner's place in `Alignment.reference`.
+        relation: What the candidate's word is to the reference's. `CREDIT` has what each earns.
+    """
+
     candidate: int
     reference: int
     relation: Relation
@@ -61,12 +70,30 @@ class Link:
 
 @dataclass(frozen=True)
 class Charge:
-    reason: str  # A noun phrase: what the charge is for.
-    share: float  # Of what is left of the score.
+    """A deduction from the score.
+
+    Attributes:
+        reason: What it is for, as a noun phrase.
+        share: What it takes of the score that is left, from 0 to 1.
+    """
+
+    reason: str
+    share: float
 
 
 @dataclass(frozen=True)
 class Alignment:
+    """A candidate's score against one reference, with the evidence. Figures run from 0 to 1.
+
+    Attributes:
+        candidate: Its words as they were compared: in lower case, without punctuation.
+        reference: The reference's words.
+        links: The aligned words, in the candidate's order.
+        precision: The credited share of the candidate's weight.
+        recall: The credited share of the reference's weight.
+        charges: The deductions for order, repetition, negation, numbers and antonyms.
+    """
+
     candidate: Sequence[str]
     reference: Sequence[str]
     links: Sequence[Link]
@@ -76,11 +103,13 @@ class Alignment:
 
     @property
     def overlap(self) -> float:
+        """The harmonic mean of precision and recall, with `RECALL_SHARE` on recall."""
         mixed = RECALL_SHARE * self.precision + (1 - RECALL_SHARE) * self.recall
-        return mixed and self.precision * self.recall / mixed
+        return self.precision * self.recall / mixed if mixed else 0.0
 
     @property
     def score(self) -> float:
+        """The overlap after every charge."""
         return self.overlap * prod(1 - charge.share for charge in self.charges)
 
 
@@ -89,18 +118,21 @@ def meaning(corpus: Corpus) -> list[Measure]:
 
     @cache  # Systems often agree on a segment.
     def parts(candidate: str, reference: str) -> tuple[float, float, float]:
-        found = align(candidate, reference, lang)
-        return found.score, found.precision, found.recall
+        alignment = align(candidate, reference, lang)
+        return alignment.score, alignment.precision, alignment.recall
 
     rows = corpus.by_reference([parts(texts[c], texts[r]) for c, r in corpus.pairs()])
-    scores = np.column_stack([combine(own) for own in np.hsplit(rows[..., 0], corpus.first[1:-1])])
+    by_segment = np.hsplit(rows[..., 0], corpus.first[1:-1])
+    scores = np.column_stack([combine(by_reference) for by_reference in by_segment])
     closest = rows[corpus.best(rows[..., 0])]
     lemmas = "lemmas+" if lang in lemmatised_languages() else ""
     links = "wordnet" if lang == "en" else f"{lemmas}spelling"
     signature = f"{corpus.nrefs}|ref:geometric|lang:{lang}|links:{links}|version:1"
     return [
-        mean_of("meaning", score, beside={"precision": p, "recall": r}, signature=signature)
-        for score, (_, p, r) in zip(scores, closest.transpose(0, 2, 1), strict=True)
+        mean_of(
+            "meaning", score, beside={"precision": precision, "recall": recall}, signature=signature
+        )
+        for score, (_, precision, recall) in zip(scores, closest.transpose(0, 2, 1), strict=True)
     ]
 
 
@@ -118,23 +150,40 @@ def combine(scores: ArrayLike) -> Floats:
 
 
 def align(candidate: str, reference: str, lang: str) -> Alignment:
-    own, theirs = _words(candidate, lang), _words(reference, lang)
-    links = _link(own, theirs, lang)
-    own_weights, their_weights = ([weight(w, lang) for w in side] for side in (own, theirs))
-    precision = fsum(own_weights[k.candidate] * CREDIT[k.relation] for k in links)
-    recall = fsum(their_weights[k.reference] * CREDIT[k.relation] for k in links)
-    charges = [
-        *_order(links, own_weights),
-        *_repeats(own, links, lang),
-        *_facts(own, theirs, links, lang),
-    ]
+    """Score a candidate against one reference, word by word.
+
+    Args:
+        candidate: The text to score.
+        reference: The text that it should match.
+        lang: The code of their language, such as `"en"`.
+
+    Returns:
+        The links between their words, the charges, and the score from 0 to 1.
+
+    Raises:
+        InputError: If a text has more than `MAX_WORDS` words.
+    """
+    candidate_words, reference_words = _words(candidate, lang), _words(reference, lang)
+    candidate_weights = [weight(word, lang) for word in candidate_words]
+    reference_weights = [weight(word, lang) for word in reference_words]
+    links = _link(candidate_words, reference_words, lang)
+    candidate_credit = fsum(
+        candidate_weights[link.candidate] * CREDIT[link.relation] for link in links
+    )
+    reference_credit = fsum(
+        reference_weights[link.reference] * CREDIT[link.relation] for link in links
+    )
     return Alignment(
-        own,
-        theirs,
-        links,
-        precision and precision / fsum(own_weights),
-        recall and recall / fsum(their_weights),
-        charges,
+        candidate=candidate_words,
+        reference=reference_words,
+        links=links,
+        precision=candidate_credit / fsum(candidate_weights) if links else 0.0,
+        recall=reference_credit / fsum(reference_weights) if links else 0.0,
+        charges=[
+            *_order(links, candidate_weights),
+            *_repeats(candidate_words, links, lang),
+            *_facts(candidate_words, reference_words, links, lang),
+        ],
     )
 
 
@@ -148,10 +197,10 @@ def weight(word: str, lang: str) -> float:
 
 
 def _words(text: str, lang: str) -> list[str]:
-    found = words(unicodedata.normalize("NFC", text).replace("’", "'")) or text.split()
-    if len(found) > MAX_WORDS:
+    written = words(unicodedata.normalize("NFC", text).replace("’", "'")) or text.split()
+    if len(written) > MAX_WORDS:
         raise InputError(f"meaning aligns at most {MAX_WORDS:,} words a segment. Split the text.")
-    pieces = [piece for word in found for piece in _plain(word, lang)]
+    pieces = [piece for word in written for piece in _plain(word, lang)]
     return _in_digits(pieces) if lang == "en" else pieces
 
 
@@ -176,38 +225,40 @@ def _in_digits(english: list[str]) -> list[str]:
     >>> _in_digits(["twenty", "five", "of", "1.5", "million"])
     ['25', 'of', '1500000']
     """
-    found: list[str] = []
+    converted: list[str] = []
     for before, word in pairwise(["", *english]):
         if 0 < NUMBER_WORDS.get(word, 0) < 10 and NUMBER_WORDS.get(before, 0) >= 20:
-            found[-1] = str(NUMBER_WORDS[before] + NUMBER_WORDS[word])
-        elif word in SCALES and found and re.fullmatch(r"\d{1,9}(\.\d+)?", found[-1]):
-            found[-1] = f"{(Decimal(found[-1]) * SCALES[word]).normalize():f}"
+            converted[-1] = str(NUMBER_WORDS[before] + NUMBER_WORDS[word])
+        elif word in SCALES and converted and re.fullmatch(r"\d{1,9}(\.\d+)?", converted[-1]):
+            converted[-1] = f"{(Decimal(converted[-1]) * SCALES[word]).normalize():f}"
         else:
-            found.append(str(NUMBER_WORDS.get(word, SCALES.get(word, word))))
-    return found
+            converted.append(str(NUMBER_WORDS.get(word, SCALES.get(word, word))))
+    return converted
 
 
-def _link(own: list[str], theirs: list[str], lang: str) -> list[Link]:
+def _link(candidate: list[str], reference: list[str], lang: str) -> list[Link]:
     """One-to-one links, the closest first; among equals, those that keep neighbours together."""
-    if own == theirs:
-        return [Link(i, i, Relation.SAME) for i in range(len(own))]
-    numbers = {word: number for number, word in enumerate([*own, *theirs])}
-    merit = np.equal.outer([numbers[w] for w in own], [numbers[w] for w in theirs]).astype(float)
+    if candidate == reference:
+        return [Link(i, i, Relation.SAME) for i in range(len(candidate))]
+    numbers = {word: number for number, word in enumerate([*candidate, *reference])}
+    merit = np.equal.outer([numbers[w] for w in candidate], [numbers[w] for w in reference]).astype(
+        float
+    )
     relations: dict[tuple[int, int], Relation] = {}
-    surplus = Counter(own)
-    surplus.subtract(theirs)
-    spare = [(j, word) for j, word in enumerate(theirs) if surplus[word] < 0]
-    for i, word in enumerate(own):
+    surplus = Counter(candidate)
+    surplus.subtract(reference)
+    spare = [(j, word) for j, word in enumerate(reference) if surplus[word] < 0]
+    for i, word in enumerate(candidate):
         if surplus[word] > 0:
             for j, other in spare:
-                if found := relation(word, other, lang):
-                    relations[i, j], merit[i, j] = found, _PRIORITY[found]
+                if related := relation(word, other, lang):
+                    relations[i, j], merit[i, j] = related, _PRIORITY[related]
     context = np.zeros_like(merit)
     for step in (1, 2):
         context[step:, step:] += merit[:-step, :-step] / step
         context[:-step, :-step] += merit[step:, step:] / step
     rows, columns = merit.nonzero()
-    distance = abs((rows + 0.5) / len(own) - (columns + 0.5) / len(theirs))
+    distance = abs((rows + 0.5) / len(candidate) - (columns + 0.5) / len(reference))
     ranked = np.lexsort((distance - context[rows, columns], -merit[rows, columns]))
     links: dict[int, Link] = {}
     taken = set()
@@ -219,15 +270,15 @@ def _link(own: list[str], theirs: list[str], lang: str) -> list[Link]:
 
 
 def _order(links: list[Link], weights: list[float]) -> list[Charge]:
-    """Crossing pairs see a block that moved far; jumps see words scrambled where they stand."""
+    """Two charges: crossing links for a block that moved far, and jumps for local scrambling."""
     # A loose link is as likely to be chance as to be a word that moved.
     firm = [link for link in links if CREDIT[link.relation] > 0.5]
     places = [link.reference for link in firm]
     if places == sorted(places):
         return []
-    own = np.array([weights[link.candidate] for link in firm])
-    all_pairs = (own.sum() ** 2 - own @ own) / 2
-    crossed = float(own @ np.triu(np.greater.outer(places, places)) @ own / all_pairs)
+    linked = np.array([weights[link.candidate] for link in firm])
+    all_pairs = (linked.sum() ** 2 - linked @ linked) / 2
+    crossed = float(linked @ np.triu(np.greater.outer(places, places)) @ linked / all_pairs)
     follows = dict(pairwise([-1, *sorted(places), None]))
     jumps = sum(follows[a] != b for a, b in pairwise([-1, *places, None]))
     steps = len(places) + 1
@@ -237,29 +288,44 @@ def _order(links: list[Link], weights: list[float]) -> list[Charge]:
     ]
 
 
-def _repeats(own: list[str], links: list[Link], lang: str) -> list[Charge]:
+def _repeats(candidate: list[str], links: list[Link], lang: str) -> list[Charge]:
     """The score leans on recall, so without this a text said twice would lose only a sixth."""
-    content = [word for word in own if word not in function_words(lang)]
-    needed = Counter(own[link.candidate] for link in links) | Counter(set(content))
+    content = [word for word in candidate if word not in function_words(lang)]
+    needed = Counter(candidate[link.candidate] for link in links) | Counter(set(content))
     if not (extra := (Counter(content) - needed).total()):
         return []
     reason = f"repetition: {extra} of {len(content)} content words"
     return [Charge(reason, REPEAT_CHARGE * extra / len(content))]
 
 
-def _facts(own: list[str], theirs: list[str], links: list[Link], lang: str) -> list[Charge]:
+def _facts(
+    candidate: list[str], reference: list[str], links: list[Link], lang: str
+) -> list[Charge]:
     negators = closed_classes(lang).negators
-    mine, wanted = ([word in negators for word in side] for side in (own, theirs))
-    added = sum(mine) - sum(wanted)
+
+    def count_negators(text_words: list[str]) -> int:
+        return sum(word in negators for word in text_words)
+
+    def is_negated(text_words: list[str], place: int) -> bool:
+        return not negators.isdisjoint(text_words[:place][-_NEGATION_REACH:])
+
+    added = count_negators(candidate) - count_negators(reference)
     reasons = []
-    for i, j in ((k.candidate, k.reference) for k in links if k.relation is Relation.ANTONYM):
-        if negated := any(mine[:i][-3:]) - any(wanted[:j][-3:]):  # "Not small" stands for "large".
-            added -= negated
-        else:
-            reasons.append(f"an antonym: “{own[i]}” for “{theirs[j]}”")
+    for link in links:
+        if link.relation is not Relation.ANTONYM:
+            continue
+        i, j = link.candidate, link.reference
+        if is_negated(candidate, i) == is_negated(reference, j):
+            reasons.append(f"an antonym: “{candidate[i]}” for “{reference[j]}”")
+        else:  # "Not small" stands for "large", so its negator is neither added nor lost.
+            added += -1 if is_negated(candidate, i) else 1
     if added:
         reasons.append("an added negation" if added > 0 else "a lost negation")
-    new, old = (Counter(m[0] for m in map(_NUMBER.match, side) if m) for side in (own, theirs))
+    new, old = _numbers(candidate), _numbers(reference)
     changed = zip(new - old, old - new, strict=False)
     reasons += [f"a changed number: {written} for {right}" for written, right in changed]
     return [Charge(reason, FACT_CHARGE) for reason in reasons]
+
+
+def _numbers(text_words: list[str]) -> Counter[str]:
+    return Counter(number[0] for number in map(_NUMBER.match, text_words) if number)

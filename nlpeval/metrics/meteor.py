@@ -1,5 +1,6 @@
 """NLTK's METEOR, run on the bundled WordNet so that it needs no download."""
 
+from dataclasses import dataclass
 from functools import lru_cache
 from types import SimpleNamespace
 
@@ -36,12 +37,27 @@ def meteor(corpus: Corpus, *, tokenize: TokenizerSetting = "auto") -> list[Measu
     signature = f"{corpus.nrefs}|ref:best|variant:nltk|case:lc|tok:{name}|wordnet:3.0|corpus:mean"
     notices = () if corpus.language() == "en" else (_NOT_ENGLISH,)
     best = scores[corpus.best(scores)]
-    return [mean_of("METEOR", own, signature=signature, notices=notices) for own in best]
+    return [mean_of("METEOR", values, signature=signature, notices=notices) for values in best]
+
+
+@dataclass(frozen=True)
+class _Lemma:
+    word: str
+
+    def name(self) -> str:
+        return self.word
+
+
+@dataclass(frozen=True)
+class _Synset:
+    members: list[_Lemma]
+
+    def lemmas(self) -> list[_Lemma]:
+        return self.members
 
 
 @lru_cache(maxsize=2**15)
-def _synsets(word: str) -> list[SimpleNamespace]:
+def _synsets(word: str) -> list[_Synset]:
     """All of a word's synonyms as one synset, in the shape that NLTK asks for."""
     names = {name for number in wordnet.senses(word) for name in wordnet.synset(number).words}
-    lemmas = [SimpleNamespace(name=name.__str__) for name in names]
-    return [SimpleNamespace(lemmas=lemmas.copy)]
+    return [_Synset([_Lemma(name) for name in names])]

@@ -40,8 +40,11 @@ def count_matches(corpus: Corpus, tokens: Tokens, order: int) -> Matches:
         from nlpeval.metrics import kernels
 
         kernels.run(kernels.count_ngrams, tokens.ids, tokens.starts, corpus.first, each, pooled)
-    totals = (np.maximum(n[..., None] - np.arange(order), 0) for n in corpus.sides(tokens.lengths))
-    return Matches(each, pooled, *totals)
+    candidate_totals, reference_totals = (
+        np.maximum(lengths[..., None] - np.arange(order), 0)
+        for lengths in corpus.sides(tokens.lengths)
+    )
+    return Matches(each, pooled, candidate_totals, reference_totals)
 
 
 def _count(texts: list[list[int]], first: list[int], each: Ints, pooled: Ints) -> None:
@@ -50,8 +53,8 @@ def _count(texts: list[list[int]], first: list[int], each: Ints, pooled: Ints) -
         for n in range(orders):
             references = [Counter(ngrams(text, n + 1)) for text in texts[low:high]]
             for system in range(systems):
-                own = Counter(ngrams(texts[first[-1] + system * segments + segment], n + 1))
-                caps = [[ref.get(gram, 0) for gram in own] for ref in references]
-                each[system, low:high, n] = [sum(map(min, own.values(), cap)) for cap in caps]
+                candidate = Counter(ngrams(texts[first[-1] + system * segments + segment], n + 1))
+                caps = [[ref.get(gram, 0) for gram in candidate] for ref in references]
+                each[system, low:high, n] = [sum(map(min, candidate.values(), cap)) for cap in caps]
                 highest = map(max, *caps) if len(caps) > 1 else caps[0]
-                pooled[system, segment, n] = sum(map(min, own.values(), highest))
+                pooled[system, segment, n] = sum(map(min, candidate.values(), highest))

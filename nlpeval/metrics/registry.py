@@ -26,6 +26,7 @@ from nlpeval.metrics.rouge import rouge_l, rouge_lsum, rouge_n
 from nlpeval.metrics.ter import ter
 
 NEURAL_HINT = 'pip install ".[neural]"'
+SettingValue = bool | int | str
 _TRUTH = {"true": True, "false": False, "yes": True, "no": False, "1": True, "0": False}
 _COMPOSED = Notice(
     "composed",
@@ -37,12 +38,28 @@ _COMPOSED = Notice(
 
 @dataclass(frozen=True)
 class Setting:
-    default: Any
-    choices: Sequence[Any] | None  # None for free text.
+    default: SettingValue
+    choices: Sequence[SettingValue] | None  # None for free text.
 
 
 @dataclass(frozen=True)
 class Metric:
+    """An entry of the registry.
+
+    Attributes:
+        name: What users type, in lower case.
+        title: Its name for people.
+        measure: From a `Corpus` and the settings to a `Measure` for each system.
+        summary: What it measures, in a sentence.
+        citation: Whom to cite.
+        range: The lowest and the highest score.
+        higher_is_better: The score's direction.
+        neural: Whether it needs the `neural` extra.
+        needs_source: Whether it reads `corpus.sources`, which is then never `None`.
+        offered: For a setting of free text, which may be a path, the values that the dashboard
+            accepts.
+    """
+
     name: str
     title: str
     measure: Callable[..., list[Measure]]
@@ -52,8 +69,7 @@ class Metric:
     higher_is_better: bool = True
     neural: bool = False
     _: KW_ONLY
-    needs_source: bool = False  # Then `corpus.sources` is never `None`.
-    # For a setting of free text, which may be a path: the values that the dashboard accepts.
+    needs_source: bool = False
     offered: Mapping[str, Collection[str]] = field(default_factory=dict)
 
     @property
@@ -63,11 +79,11 @@ class Metric:
     @cached_property
     def settings(self) -> dict[str, Setting]:
         parameters = list(inspect.signature(self.measure).parameters.values())[1:]
-        own = {p.name: Setting(p.default, _choices(p.annotation)) for p in parameters}
-        return own | {"nfc": Setting(True, (False, True))}
+        declared = {p.name: Setting(p.default, _choices(p.annotation)) for p in parameters}
+        return declared | {"nfc": Setting(True, (False, True))}
 
 
-def _choices(annotation: Any) -> Sequence[Any] | None:
+def _choices(annotation: object) -> Sequence[SettingValue] | None:
     """The values of `bool`, `Literal[...]` or `Annotated[int, range(...)]`; none for `str`."""
     if annotation is str:
         return None
@@ -82,97 +98,111 @@ METRICS = {
     metric.name: metric
     for metric in (
         Metric(
-            "bleu1",
-            "BLEU-1",
-            partial(bleu, order=1),
-            "Clipped word precision, with a penalty for being short.",
-            _BLEU,
+            name="bleu1",
+            title="BLEU-1",
+            measure=partial(bleu, order=1),
+            summary="Clipped word precision, with a penalty for being short.",
+            citation=_BLEU,
         ),
         Metric(
-            "bleu",
-            "BLEU",
-            bleu,
-            "Precision of 1- to 4-grams, with a penalty for being short.",
-            _BLEU,
+            name="bleu",
+            title="BLEU",
+            measure=bleu,
+            summary="Precision of 1- to 4-grams, with a penalty for being short.",
+            citation=_BLEU,
         ),
         Metric(
-            "bleu-lemmas",
-            "BLEU on lemmas",
-            partial(bleu, lemmas=True),
-            "BLEU after each word is reduced to its dictionary form.",
-            _BLEU,
+            name="bleu-lemmas",
+            title="BLEU on lemmas",
+            measure=partial(bleu, lemmas=True),
+            summary="BLEU after each word is reduced to its dictionary form.",
+            citation=_BLEU,
         ),
         Metric(
-            "chrf",
-            "chrF",
-            chrf,
-            "F-score of character n-grams, favouring recall.",
-            "Popović (2015)",
+            name="chrf",
+            title="chrF",
+            measure=chrf,
+            summary="F-score of character n-grams, favouring recall.",
+            citation="Popović (2015)",
         ),
         Metric(
-            "chrf++",
-            "chrF++",
-            partial(chrf, word_order=2),
-            "chrF with words and word pairs added.",
-            "Popović (2017)",
+            name="chrf++",
+            title="chrF++",
+            measure=partial(chrf, word_order=2),
+            summary="chrF with words and word pairs added.",
+            citation="Popović (2017)",
         ),
         Metric(
-            "ter",
-            "TER",
-            ter,
-            "Edits and block moves per 100 reference words. Lower is better; it can pass 100.",
-            "Snover et al. (2006)",
+            name="ter",
+            title="TER",
+            measure=ter,
+            summary="Edits and block moves per 100 reference words. Lower is better; "
+            "it can pass 100.",
+            citation="Snover et al. (2006)",
             range=(0, float("inf")),
             higher_is_better=False,
         ),
-        Metric("rouge1", "ROUGE-1", rouge_n, "F1 of shared words, averaged over segments.", _ROUGE),
         Metric(
-            "rouge2",
-            "ROUGE-2",
-            partial(rouge_n, order=2),
-            "F1 of shared word pairs, averaged over segments.",
-            _ROUGE,
-        ),
-        Metric("rougel", "ROUGE-L", rouge_l, "F1 of the longest common subsequence.", _ROUGE),
-        Metric(
-            "rougelsum",
-            "ROUGE-Lsum",
-            rouge_lsum,
-            "ROUGE-L sentence by sentence, so that their order is free.",
-            _ROUGE,
+            name="rouge1",
+            title="ROUGE-1",
+            measure=rouge_n,
+            summary="F1 of shared words, averaged over segments.",
+            citation=_ROUGE,
         ),
         Metric(
-            "meteor",
-            "METEOR",
-            meteor,
-            "NLTK's variant: matches of words, stems and synonyms, less a charge for each chunk, "
-            "so that even identical text stays under 100.",
-            "Lavie and Agarwal (2007)",
+            name="rouge2",
+            title="ROUGE-2",
+            measure=partial(rouge_n, order=2),
+            summary="F1 of shared word pairs, averaged over segments.",
+            citation=_ROUGE,
         ),
         Metric(
-            "cider",
-            "CIDEr-D",
-            cider,
-            "Cosine of n-grams, weighted by their rarity in these references.",
-            "Vedantam et al. (2015)",
+            name="rougel",
+            title="ROUGE-L",
+            measure=rouge_l,
+            summary="F1 of the longest common subsequence.",
+            citation=_ROUGE,
+        ),
+        Metric(
+            name="rougelsum",
+            title="ROUGE-Lsum",
+            measure=rouge_lsum,
+            summary="ROUGE-L sentence by sentence, so that their order is free.",
+            citation=_ROUGE,
+        ),
+        Metric(
+            name="meteor",
+            title="METEOR",
+            measure=meteor,
+            summary="NLTK's variant: matches of words, stems and synonyms, less a charge for "
+            "each chunk, so that even identical text stays under 100.",
+            citation="Lavie and Agarwal (2007)",
+        ),
+        Metric(
+            name="cider",
+            title="CIDEr-D",
+            measure=cider,
+            summary="Cosine of n-grams, weighted by their rarity in these references.",
+            citation="Vedantam et al. (2015)",
             range=(0, 1000),
         ),
         Metric(
-            "bertscore",
-            "BERTScore",
-            bertscore,
-            "F1 of tokens matched by a language model's embeddings.",
-            "Zhang et al. (2020)",
+            name="bertscore",
+            title="BERTScore",
+            measure=bertscore,
+            summary="F1 of tokens matched by a language model's embeddings.",
+            citation="Zhang et al. (2020)",
             range=(-100, 100),
             neural=True,
             offered={"model": TUNED},
         ),
         Metric(
-            "meaning",
-            "meaning",
-            meaning,
-            "Words aligned by form, lemma and sense, with charges for order, negation and numbers.",
-            "nlpeval's own; experimental",
+            name="meaning",
+            title="meaning",
+            measure=meaning,
+            summary="Words aligned by form, lemma and sense, with charges for order, negation "
+            "and numbers.",
+            citation="nlpeval's own; experimental",
         ),
     )
 }
@@ -182,17 +212,25 @@ LIGHT = tuple(
 )
 
 
+def register(metric: Metric) -> None:
+    """Add a metric from outside the package, before the command line or the dashboard starts."""
+    if METRICS.setdefault(metric.name, metric) is not metric:
+        raise ValueError(f"There is already a metric named {metric.name}.")
+
+
 @dataclass(frozen=True)
 class Spec:
     """A metric with settings."""
 
-    key: str
+    key: str  # As it was typed, in lower case.
     metric: Metric
-    changed: Mapping[str, Any]
+    changed: Mapping[str, SettingValue]  # The settings that were typed.
 
     @property
     def settings(self) -> dict[str, Any]:
-        return {name: s.default for name, s in self.metric.settings.items()} | dict(self.changed)
+        """Every setting's value, of the type that the metric's function declares for it."""
+        defaults = {name: setting.default for name, setting in self.metric.settings.items()}
+        return {**defaults, **self.changed}
 
     @property
     def title(self) -> str:
@@ -219,18 +257,21 @@ class Spec:
             )
         logging.getLogger("nlpeval").debug("Scoring %s", self.title)
         settings = {name: value for name, value in self.settings.items() if name != "nfc"}
-        used = self.normalised(corpus)
-        suffix, notices = ("", ()) if used is corpus else ("|unicode:nfc", (_COMPOSED,))
-        return [
-            replace(
-                m, title=self.title, signature=m.signature + suffix, notices=m.notices + notices
-            )
-            for m in self.metric.measure(used, **settings)
-        ]
+        scored = self.normalised(corpus)
+        measures = self.metric.measure(scored, **settings)
+        if scored is not corpus:
+            measures = [_marked_as_composed(measure) for measure in measures]
+        return [replace(measure, title=self.title) for measure in measures]
+
+
+def _marked_as_composed(measure: Measure) -> Measure:
+    signature = f"{measure.signature}|unicode:nfc"
+    return replace(measure, signature=signature, notices=(*measure.notices, _COMPOSED))
 
 
 def parse_spec(text: str) -> Spec:
-    """
+    """A metric and its settings from their spelling, or an `InputError` that lists the choices.
+
     >>> parse_spec("BLEU:order=2:smooth=none").changed
     {'order': 2, 'smooth': 'none'}
     """
@@ -254,15 +295,16 @@ def parse_specs(names: Sequence[str]) -> list[Spec]:
     return list({spec.key: spec for spec in specs}.values())
 
 
-def _parse_setting(metric: Metric, text: str) -> tuple[str, Any]:
+def _parse_setting(metric: Metric, text: str) -> tuple[str, SettingValue]:
     name, _, value = text.partition("=")
-    if (setting := metric.settings.get(name := name.lower())) is None:
+    name = name.lower()
+    if (setting := metric.settings.get(name)) is None:
         known = ", ".join(metric.settings)
         raise InputError(f"{metric.name} has no setting {quoted(name)}. Use one of: {known}.")
     if setting.choices is None:
         return name, value
     spelled = {str(choice).lower(): choice for choice in setting.choices}
-    allowed = _TRUTH if isinstance(setting.default, bool) else spelled
+    allowed: Mapping[str, SettingValue] = _TRUTH if isinstance(setting.default, bool) else spelled
     if value.lower() not in allowed:
         raise InputError(
             f"{metric.name}:{name} cannot be {quoted(value)}. Use one of: {', '.join(spelled)}."
@@ -270,17 +312,18 @@ def _parse_setting(metric: Metric, text: str) -> tuple[str, Any]:
     return name, allowed[value.lower()]
 
 
-def spell(name: str, settings: Mapping[str, Any]) -> str:
+def spell(name: str, settings: Mapping[str, object]) -> str:
     """The shortest spelling of a metric with these settings.
 
     >>> spell("bleu", {"order": 4, "lowercase": True})
     'bleu:lowercase=true'
     """
-    changed = {k: v for k, v in settings.items() if v != METRICS[name].settings[k].default}
-    return name + "".join(
-        f":{key}={str(value).lower() if isinstance(value, bool) else value}"
-        for key, value in changed.items()
-    )
+    changes = [
+        f"{key}={str(value).lower() if isinstance(value, bool) else value}"
+        for key, value in settings.items()
+        if value != METRICS[name].settings[key].default
+    ]
+    return ":".join([name, *changes])
 
 
 def tuned(names: Sequence[str], setting: str) -> tuple[str, ...]:

@@ -45,17 +45,19 @@ def rouge_n(
     stem: bool = False,
     tokenize: Splitting = "auto",
 ) -> list[Measure]:
-    name = _splitting(corpus, tokenize)
-    found = count_matches(corpus, _tokens(corpus, name, stem), order)
-    totals = found.candidate_totals[..., -1], found.reference_totals[..., -1]
-    return _measures(corpus, found.each[..., -1], totals, name, stem, f"order:{order}")
+    splitting = _splitting(corpus, tokenize)
+    matches = count_matches(corpus, _tokens(corpus, splitting, stem), order)
+    totals = matches.candidate_totals[..., -1], matches.reference_totals[..., -1]
+    hits = matches.each[..., -1]
+    return _measures(corpus, hits, totals, splitting=splitting, stem=stem, variant=f"order:{order}")
 
 
 def rouge_l(corpus: Corpus, *, stem: bool = False, tokenize: Splitting = "auto") -> list[Measure]:
-    name = _splitting(corpus, tokenize)
-    tokens = _tokens(corpus, name, stem)
+    splitting = _splitting(corpus, tokenize)
+    tokens = _tokens(corpus, splitting, stem)
     hits = common_subsequences(corpus, tokens)
-    return _measures(corpus, hits, corpus.sides(tokens.lengths), name, stem, "lcs:segment")
+    lengths = corpus.sides(tokens.lengths)
+    return _measures(corpus, hits, lengths, splitting=splitting, stem=stem, variant="lcs:segment")
 
 
 def rouge_lsum(
@@ -65,15 +67,18 @@ def rouge_lsum(
     tokenize: Splitting = "auto",
     split: Literal["auto", "newline", "punctuation"] = "auto",
 ) -> list[Measure]:
-    name = _splitting(corpus, tokenize)
+    splitting = _splitting(corpus, tokenize)
     guessed = split == "auto" and not any("\n" in text for text in corpus.texts)
     split = "punctuation" if guessed or split == "punctuation" else "newline"
-    words = _word_splitter(name, stem)
+    words = _word_splitter(splitting, stem)
     texts = [[words(part.lower()) for part in _sentences(text, split)] for text in corpus.texts]
     hits = corpus.by_reference([_union_hits(texts[c], texts[r]) for c, r in corpus.pairs()])
     lengths = corpus.sides(np.array([sum(map(len, text)) for text in texts]))
-    told = [_SPLIT_AT_PUNCTUATION] if guessed and any(len(text) > 1 for text in texts) else []
-    return _measures(corpus, hits, lengths, name, stem, f"lcs:union|split:{split}", told)
+    notices = [_SPLIT_AT_PUNCTUATION] if guessed and any(len(text) > 1 for text in texts) else []
+    variant = f"lcs:union|split:{split}"
+    return _measures(
+        corpus, hits, lengths, splitting=splitting, stem=stem, variant=variant, notices=notices
+    )
 
 
 def common_subsequences(corpus: Corpus, tokens: Tokens) -> Floats:
@@ -87,17 +92,19 @@ def _splitting(corpus: Corpus, setting: Splitting) -> str:
     return by_script if setting == "auto" else setting
 
 
-def _word_splitter(name: str, stem: bool) -> Callable[[str], list[str]]:
-    find: Callable[[str], list[str]] = regex.compile(_PATTERNS[name], regex.V1).findall
+def _word_splitter(splitting: str, stem: bool) -> Callable[[str], list[str]]:
+    find: Callable[[str], list[str]] = regex.compile(_PATTERNS[splitting], regex.V1).findall
     if not stem:
         return find
     stem_of = porter_stemmer()
     return lambda text: [stem_of(word) if len(word) > 3 else word for word in find(text)]
 
 
-def _tokens(corpus: Corpus, name: str, stem: bool) -> Tokens:
+def _tokens(corpus: Corpus, splitting: str, stem: bool) -> Tokens:
     words = corpus.tokens("none", lowercase=True)
-    return corpus.memo(("rouge", name, stem), lambda: words.split_each(_word_splitter(name, stem)))
+    return corpus.memo(
+        ("rouge", splitting, stem), lambda: words.split_each(_word_splitter(splitting, stem))
+    )
 
 
 def _sentences(text: str, split: str) -> list[str]:
@@ -120,10 +127,11 @@ def _subsequence(reference: list[str], candidate: list[str]) -> list[int]:
     for i, word in enumerate(reference):
         places[word] = places.get(word, 0) | 1 << i
     # Hyyrö's bit vectors: bit i of a column is 0 where the table's value rises at row i + 1.
-    columns = [full := (1 << len(reference)) - 1]
+    full = (1 << len(reference)) - 1
+    columns = [full]
     for word in candidate:
-        found = columns[-1] & places.get(word, 0)
-        columns.append(((columns[-1] + found) | (columns[-1] - found)) & full)
+        matching = columns[-1] & places.get(word, 0)
+        columns.append(((columns[-1] + matching) | (columns[-1] - matching)) & full)
     taken, i, j = [], len(reference), len(candidate)
     while i and j:
         if reference[i - 1] == candidate[j - 1]:
@@ -140,17 +148,23 @@ def _measures(
     corpus: Corpus,
     hits: Floats | Ints,
     totals: tuple[Ints, Ints],
-    name: str,
+    *,
+    splitting: str,
     stem: bool,
     variant: str,
     notices: Sequence[Notice] = (),
 ) -> list[Measure]:
-    precision, recall = ratio(hits, totals[0][:, corpus.owner], 0), ratio(hits, totals[1], 0)
-    best = corpus.best(f1 := f_score(precision, recall))
+    candidate_totals, reference_totals = totals
+    precision = ratio(hits, candidate_totals[:, corpus.owner], 0)
+    recall = ratio(hits, reference_totals, 0)
+    f1 = f_score(precision, recall)
+    best = corpus.best(f1)
     signature = (
-        f"{corpus.nrefs}|ref:best|{variant}|case:lc|tok:{name}|stem:{'yes' if stem else 'no'}"
+        f"{corpus.nrefs}|ref:best|{variant}|case:lc|tok:{splitting}|stem:{'yes' if stem else 'no'}"
     )
-    if name != "ascii" and not all(map(str.isascii, _tokens(corpus, name, stem).vocabulary)):
+    if splitting != "ascii" and not all(
+        map(str.isascii, _tokens(corpus, splitting, stem).vocabulary)
+    ):
         notices = [*notices, _OUTSIDE_ASCII]
     return [
         mean_of(

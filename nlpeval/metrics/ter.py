@@ -1,6 +1,6 @@
 """TER, equal to sacrebleu's. A row is: fewest edits, mean reference length."""
 
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
@@ -30,9 +30,16 @@ def ter(
         f"{corpus.nrefs}|case:{'lc' if lowercase else 'mixed'}"
         f"|tok:{'tercom' if name == 'none' else name}|norm:no|punct:yes|asian:no|{SACREBLEU}"
     )
-    rows = (np.column_stack([own, mean_length]) for own in edits)
     return [
-        Measure("TER", own, _score, signature, _details, higher_is_better=False) for own in rows
+        Measure(
+            title="TER",
+            stats=np.column_stack([system_edits, mean_length]),
+            finish=_score,
+            signature=signature,
+            details=_details,
+            higher_is_better=False,
+        )
+        for system_edits in edits
     ]
 
 
@@ -41,8 +48,8 @@ def _edits(corpus: Corpus, tokens: Tokens) -> Ints:
         from sacrebleu.metrics.lib_ter import translation_edit_rate
 
         texts = tokens.strings()
-        found = [translation_edit_rate(texts[c], texts[r])[0] for c, r in corpus.pairs()]
-        return corpus.by_reference(found).astype(int)
+        by_pair = [translation_edit_rate(texts[c], texts[r])[0] for c, r in corpus.pairs()]
+        return corpus.by_reference(by_pair).astype(int)
     from nlpeval.metrics import kernels
 
     edits = np.zeros((len(corpus.candidates), corpus.first[-1]), np.int64)
@@ -52,8 +59,9 @@ def _edits(corpus: Corpus, tokens: Tokens) -> Ints:
 
 def _score(stats: Floats) -> Floats:
     edits, length = stats[..., 0], stats[..., 1]
-    return 100 * np.where(length > 0, ratio(edits, length), edits > 0)
+    without_reference = np.where(edits > 0, 1.0, 0.0)  # sacrebleu's convention.
+    return 100 * np.where(length > 0, ratio(edits, length), without_reference)
 
 
-def _details(stats: Floats) -> dict[str, Any]:
+def _details(stats: Floats) -> dict[str, object]:
     return {"edits": int(stats[0]), "reference_length": float(stats[1])}

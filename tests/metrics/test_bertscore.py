@@ -26,41 +26,45 @@ def score(candidates, references, key="bertscore"):
 def test_batch_and_order_change_nothing(order):
     candidates = np.array([FERRY, "snow fell", "my aunt grows beans"])[order]
     references = np.array([["the ferry leaves"], ["snow fell on roofs"], [f"{AUNT} every summer"]])
-    [own] = parse_spec("bertscore").measure(Corpus([candidates], references[order].tolist()))
-    assert own.each() == pytest.approx(np.array([92.57, 91.26, 94.43])[order], abs=0.006)
+    [measure] = parse_spec("bertscore").measure(Corpus([candidates], references[order].tolist()))
+    assert measure.each() == pytest.approx(np.array([92.57, 91.26, 94.43])[order], abs=0.006)
 
 
 def test_the_first_word_keeps_its_leading_space():
-    own = score(["Ferries leave at noon"], ["The ferry leaves at noon"]).score()
-    assert own.value == pytest.approx(92.01, abs=0.006)
-    assert "model:roberta-base|layer:10|idf:no|transformers:" in own.signature
+    bertscore = score(["Ferries leave at noon"], ["The ferry leaves at noon"]).score()
+    assert bertscore.value == pytest.approx(92.01, abs=0.006)
+    assert "model:roberta-base|layer:10|idf:no|transformers:" in bertscore.signature
 
 
 def test_unrelated_text_scores_high_until_rescaled():
-    own = score([SNOW], [AUNT]).score()
-    assert (own.value, own.details["rescaled"]) == pytest.approx((81.81, 1.98), abs=0.006)
+    bertscore = score([SNOW], [AUNT]).score()
+    assert (bertscore.value, bertscore.details["rescaled"]) == pytest.approx(
+        (81.81, 1.98), abs=0.006
+    )
 
 
 def test_truncation_is_reported():
     start = f"{FERRY} " * 80  # With the 7 tokens after it and two markers, 569 tokens.
     [notice] = score([FERRY, start + SNOW], [FERRY, start + SNOW]).notices
-    assert (notice.code, "segment 2 by 57 tokens" in notice.message) == ("truncated", True)
+    assert (notice.code, notice.severity) == ("truncated", "warning")
+    assert "segment 2 by 57 tokens" in notice.message
 
 
 def test_idf_from_one_reference_is_undefined():
-    own = score([FERRY], [FERRY], "bertscore:idf=true").score()
-    assert own.value is None
-    assert "idf" in own.reason
+    bertscore = score([FERRY], [FERRY], "bertscore:idf=true").score()
+    assert bertscore.value is None
+    assert "idf" in bertscore.reason
 
 
 def test_an_empty_candidate_counts_as_zero():
-    found = score([FERRY, ""], [FERRY, FERRY])
-    assert found.score().value == pytest.approx(50)
-    assert "segment 2" in found.notices[0].message
+    result = score([FERRY, ""], [FERRY, FERRY])
+    assert result.score().value == pytest.approx(50)
+    assert "segment 2" in result.notices[0].message
 
 
 @pytest.mark.parametrize(
-    ("key", "message"), [("model=other", "Add :layer=N"), ("layer=13", "has 12 layers")]
+    ("key", "message"),
+    [("model=other", "Choose a layer. Use metrics='NAME:layer=N'"), ("layer=13", "has 12 layers")],
 )
 def test_a_layer_that_cannot_be_used_is_refused(key, message):
     with pytest.raises(nlpeval.InputError, match=message):
@@ -80,9 +84,9 @@ def test_equal_to_the_bert_score_package(idf, monkeypatch):
     precision, recall, f1 = bert_score.score(
         candidates, references, model_type="FacebookAI/roberta-base", num_layers=10, idf=idf
     )
-    [own] = parse_spec(f"bertscore:idf={idf}").measure(Corpus([candidates], references))
-    details = own.details(own.totals())
-    assert own.each() == pytest.approx(100 * f1.numpy(), abs=1e-3)
+    [measure] = parse_spec(f"bertscore:idf={idf}").measure(Corpus([candidates], references))
+    details = measure.details(measure.totals())
+    assert measure.each() == pytest.approx(100 * f1.numpy(), abs=1e-3)
     assert (details["precision"], details["recall"]) == pytest.approx(
         (100 * precision.mean().item(), 100 * recall.mean().item()), abs=1e-3
     )

@@ -15,7 +15,7 @@ FERRY = "the ferry leaves the harbour at noon"
 
 
 @pytest.mark.parametrize(
-    ("candidate", "naive", "matches", "found", "penalty", "score", "unsmoothed"),
+    ("candidate", "naive", "matches", "recalled", "penalty", "score", "unsmoothed"),
     [
         ("A car on the road", 5, [5, 3, 2, 1], 5, 0.8187, 57.89, 57.89),
         ("A gray car in front of a house on the road", 6, [6, 4, 2, 0], 6, 1, 23.46, 0),
@@ -23,40 +23,42 @@ FERRY = "the ferry leaves the harbour at noon"
         ("car car car car car car", 6, [1, 0, 0, 0], 1, 1, 8.12, 0),
     ],
 )
-def test_the_opening_example(candidate, naive, matches, found, penalty, score, unsmoothed):
-    own, length = explain_bleu(candidate=candidate, references=ROAD), len(candidate.split())
-    assert (own.unclipped_matches, own.recall) == (naive, (found, 6))
-    assert [order.matches for order in own.orders] == matches
-    assert [order.total for order in own.orders] == [length - n for n in range(4)]
-    assert (round(own.brevity_penalty, 4), round(own.score, 2)) == (penalty, score)
+def test_the_opening_example(candidate, naive, matches, recalled, penalty, score, unsmoothed):
+    explained, length = explain_bleu(candidate=candidate, references=ROAD), len(candidate.split())
+    assert (explained.unclipped_matches, explained.recall) == (naive, (recalled, 6))
+    assert [order.matches for order in explained.orders] == matches
+    assert [order.total for order in explained.orders] == [length - n for n in range(4)]
+    assert (round(explained.brevity_penalty, 4), round(explained.score, 2)) == (penalty, score)
     bare = explain_bleu(candidate=candidate, references=ROAD, smooth="none")
     assert round(bare.score, 2) == unsmoothed
 
 
 def test_steps_and_cumulative_scores():
-    [own], penalty = explain_each(["A car on the road"], [ROAD]), math.exp(1 - 6 / 5)
+    [explained], penalty = explain_each(["A car on the road"], [ROAD]), math.exp(1 - 6 / 5)
     steps = [100, 100, 25, 25 * penalty, 100 * penalty * 0.25**0.25]
-    assert list(own.steps.values()) == pytest.approx(steps)
+    assert list(explained.steps.values()) == pytest.approx(steps)
     means = [1, (3 / 4) ** (1 / 2), (1 / 2) ** (1 / 3), (1 / 4) ** (1 / 4)]
-    assert [o.cumulative for o in own.orders] == pytest.approx([100 * penalty * m for m in means])
+    assert [o.cumulative for o in explained.orders] == pytest.approx(
+        [100 * penalty * m for m in means]
+    )
 
 
 def test_marks_name_the_reference_and_the_cap():
-    own = explain_bleu(candidate="a a a b", references=["a c c c c", "a a d"])
-    assert [(gram.status, gram.references, gram.cap) for gram in own.ngrams(1)] == [
+    explained = explain_bleu(candidate="a a a b", references=["a c c c c", "a a d"])
+    assert [(gram.status, gram.references, gram.cap) for gram in explained.ngrams(1)] == [
         ("matched", (0, 1), 2),
         ("matched", (1,), 2),
         ("clipped", (), 2),
         ("unmatched", (), 0),
     ]
-    assert [gram.status for gram in own.reference_ngrams(2, 1)] == ["matched", "missed"]
-    assert own.closest_reference == 1  # Both are one word away, so the shorter one.
+    assert [gram.status for gram in explained.reference_ngrams(2, 1)] == ["matched", "missed"]
+    assert explained.closest_reference == 1  # Both are one word away, so the shorter one.
 
 
 def test_marks_on_lemmas_agree_with_the_counts():
     corpus = Corpus([["Je suis grande"]], [["Je suis grand"]], lang="fr")
-    [own] = explain(corpus, parse_spec("bleu-lemmas"))
-    assert [gram.status for gram in own.ngrams(1)] == ["matched"] * 3
+    [explained] = explain(corpus, parse_spec("bleu-lemmas"))
+    assert [gram.status for gram in explained.ngrams(1)] == ["matched"] * 3
 
 
 @pytest.mark.parametrize(
@@ -92,17 +94,17 @@ def test_bad_input_is_refused(arguments, message):
 
 
 def variants_of(candidates, references):
-    found = variants(Corpus([candidates], references), parse_spec("bleu:effective=true"), 0)
-    return {variant.change: variant for variant in found}
+    listed = variants(Corpus([candidates], references), parse_spec("bleu:effective=true"), 0)
+    return {variant.change: variant for variant in listed}
 
 
 def test_the_slips_in_tutorials():
-    found = variants_of(["A car on the road"], [[ROAD]])
-    misprint = found["Penalty exp(c/r − 1)"]
+    by_change = variants_of(["A car on the road"], [[ROAD]])
+    misprint = by_change["Penalty exp(c/r − 1)"]
     assert "0.846 for 0.819" in misprint.note
     assert misprint.score == pytest.approx(100 * math.exp(5 / 6 - 1) * 0.25**0.25)
-    assert found["Product of precisions"].score == pytest.approx(25 * math.exp(1 - 6 / 5))
-    assert "Mean of sentence scores" not in found
+    assert by_change["Product of precisions"].score == pytest.approx(25 * math.exp(1 - 6 / 5))
+    assert "Mean of sentence scores" not in by_change
 
 
 @pytest.mark.parametrize(

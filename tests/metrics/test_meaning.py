@@ -227,28 +227,28 @@ def test_relations(word, other, lang, expected):
 
 
 def test_weights():
-    found = [weight(word, "en") for word in ("maroon", "car", "the", "7", "x" * 40)]
-    assert found == pytest.approx([1, sqrt(1 / 2), sqrt(1 / 2) / 2, 1, sqrt(2)])
+    weights = [weight(word, "en") for word in ("maroon", "car", "the", "7", "x" * 40)]
+    assert weights == pytest.approx([1, sqrt(1 / 2), sqrt(1 / 2) / 2, 1, sqrt(2)])
 
 
 # Every word below has six letters or is a number, so it weighs 1.
 
 
 def test_the_overlap_leans_on_recall():
-    found = align("yellow animal", "yellow animals 1 2", "en")
+    alignment = align("yellow animal", "yellow animals 1 2", "en")
     recall = (1 + 0.9 * sqrt(7 / 6)) / (3 + sqrt(7 / 6))
-    assert (found.precision, found.recall) == pytest.approx((0.95, recall))
-    assert found.score == pytest.approx(1 / (0.2 / 0.95 + 0.8 / recall))
+    assert (alignment.precision, alignment.recall) == pytest.approx((0.95, recall))
+    assert alignment.score == pytest.approx(1 / (0.2 / 0.95 + 0.8 / recall))
 
 
 def test_swapped_halves_pay_for_four_of_six_pairs_and_three_of_five_steps():
-    found = align("3 4 1 2", "1 2 3 4", "en")
-    assert found.score == pytest.approx((1 - 0.5 * 4 / 6) * (1 - 0.2 * 3 / 5))
+    alignment = align("3 4 1 2", "1 2 3 4", "en")
+    assert alignment.score == pytest.approx((1 - 0.5 * 4 / 6) * (1 - 0.2 * 3 / 5))
 
 
 def test_a_text_said_twice_pays_in_precision_and_for_repetition():
-    found = align("yellow flower yellow flower", "yellow flower", "en")
-    assert found.score == pytest.approx(5 / 6 * (1 - 0.5 * 2 / 4))
+    alignment = align("yellow flower yellow flower", "yellow flower", "en")
+    assert alignment.score == pytest.approx(5 / 6 * (1 - 0.5 * 2 / 4))
 
 
 def test_each_changed_number_takes_a_quarter_of_what_is_left():
@@ -276,13 +276,15 @@ def test_charges_say_what_they_are_for(candidate, reference, expected):
 
 
 def test_a_negation_is_cancelled_only_by_the_antonym_that_follows_it():
-    found = reasons("I do not think that the old soup is cold", "I think that the old soup is hot")
-    assert found == ["an antonym: “cold” for “hot”", "an added negation"]
+    charged = reasons(
+        "I do not think that the old soup is cold", "I think that the old soup is hot"
+    )
+    assert charged == ["an antonym: “cold” for “hot”", "an added negation"]
 
 
 def test_a_repeated_word_links_to_the_copy_among_the_same_neighbours():
-    found = align("the mat", "the cat sat on the mat", "en")
-    assert [link.reference for link in found.links] == [4, 5]
+    alignment = align("the mat", "the cat sat on the mat", "en")
+    assert [link.reference for link in alignment.links] == [4, 5]
 
 
 @pytest.mark.parametrize(
@@ -314,8 +316,8 @@ def test_the_corpus_score_is_the_mean_of_the_combined_alignments():
     systems = [["a red automobile", "three dogs"], ["a parked car", "two poodles"]]
     for texts, measure in zip(systems, meaning(Corpus(systems, references)), strict=True):
         expected = [
-            100 * combine([align(text, reference, "en").score for reference in own])
-            for text, own in zip(texts, references, strict=True)
+            100 * combine([align(text, reference, "en").score for reference in of_segment])
+            for text, of_segment in zip(texts, references, strict=True)
         ]
         assert measure.each() == pytest.approx(expected)
         assert measure.value() == pytest.approx(sum(expected) / 2)
@@ -337,11 +339,11 @@ LANGUAGES = st.sampled_from(["en", "fr", "zh"])
 
 @given(TEXTS, TEXTS, LANGUAGES)
 def test_links_are_one_to_one_and_scores_lie_between_0_and_1(candidate, reference, lang):
-    found = align(candidate, reference, lang)
-    assert len({link.candidate for link in found.links}) == len(found.links)
-    assert len({link.reference for link in found.links}) == len(found.links)
-    assert all(0 < charge.share < 1 for charge in found.charges)
-    assert 0 <= found.score <= found.overlap <= 1
+    alignment = align(candidate, reference, lang)
+    assert len({link.candidate for link in alignment.links}) == len(alignment.links)
+    assert len({link.reference for link in alignment.links}) == len(alignment.links)
+    assert all(0 < charge.share < 1 for charge in alignment.charges)
+    assert 0 <= alignment.score <= alignment.overlap <= 1
 
 
 @given(st.lists(TEXTS, min_size=1, max_size=10), LANGUAGES)
@@ -360,6 +362,6 @@ def test_references_combine_between_their_mean_and_their_best_in_any_order(text,
 @given(st.permutations(["storm", "closed", "the", "harbour", "on", "friday"]))
 def test_any_other_order_costs_something(order):
     reference = "storm closed the harbour on friday"
-    found = align(" ".join(order), reference, "en")
-    assert found.overlap == pytest.approx(1)
-    assert (found.score < 0.99) == (" ".join(order) != reference)
+    alignment = align(" ".join(order), reference, "en")
+    assert alignment.overlap == pytest.approx(1)
+    assert (alignment.score < 0.99) == (" ".join(order) != reference)

@@ -46,15 +46,18 @@ def oracle():
 @settings(max_examples=100)
 @given(TEXTS, st.lists(TEXTS, min_size=1, max_size=3))
 def test_meteor(oracle, candidate, references):
-    [own] = parse_spec("meteor").measure(Corpus([[candidate]], [references]))
+    [measure] = parse_spec("meteor").measure(Corpus([[candidate]], [references]))
     expected = meteor_score([r.split() for r in references], candidate.split(), wordnet=oracle)
-    assert own.value() == pytest.approx(100 * expected)
+    assert measure.value() == pytest.approx(100 * expected)
 
 
 def test_meteor_splits_as_the_treebank_does(oracle):
     corpus = Corpus([["We can't go. It's a big car."]], [["We cannot run. It is a large auto."]])
-    own, theirs = "We ca n't go . It 's a big car .", "We can not run . It is a large auto ."
-    expected = meteor_score([theirs.split()], own.split(), wordnet=oracle)
+    candidate, reference = (
+        "We ca n't go . It 's a big car .",
+        "We can not run . It is a large auto .",
+    )
+    expected = meteor_score([reference.split()], candidate.split(), wordnet=oracle)
     assert parse_spec("meteor").measure(corpus)[0].value() == pytest.approx(100 * expected)
 
 
@@ -63,15 +66,17 @@ def sample(oracle):
     """Base forms, regular inflections real or not, and irregular ones."""
     draw = random.Random(0).sample
     bases = draw(sorted(oracle.all_lemma_names()), 400)
-    irregular = draw(sorted({form for own in oracle._exception_map.values() for form in own}), 300)
+    irregular = draw(
+        sorted({form for forms in oracle._exception_map.values() for form in forms}), 300
+    )
     inflected = [base + ending for base in bases for ending in ("s", "es", "ed", "ing", "er")]
     return [*bases, *inflected, *irregular, "", "good", "hotter", "men", "wolves", "rose"]
 
 
 def test_senses(oracle, sample):
     for word in sample:
-        found = [list(wordnet.synset(number).words) for number in wordnet.senses(word)]
-        assert found == [synset.lemma_names() for synset in oracle.synsets(word)], word
+        synsets = [list(wordnet.synset(number).words) for number in wordnet.senses(word)]
+        assert synsets == [synset.lemma_names() for synset in oracle.synsets(word)], word
 
 
 def test_relations(oracle, sample):
@@ -83,10 +88,10 @@ def test_relations(oracle, sample):
 
     for word in sample:
         senses = map(wordnet.synset, wordnet.senses(word))
-        for own, other in zip(senses, oracle.synsets(word), strict=True):
-            assert ours(own.hypernyms) == theirs(other.hypernyms() + other.instance_hypernyms())
-            assert ours(own.similar) == theirs(other.similar_tos())
+        for sense, other in zip(senses, oracle.synsets(word), strict=True):
+            assert ours(sense.hypernyms) == theirs(other.hypernyms() + other.instance_hypernyms())
+            assert ours(sense.similar) == theirs(other.similar_tos())
             assert {
-                (own.words[mine], wordnet.synset(number).words[place])
-                for mine, number, place in own.antonyms
+                (sense.words[word_place], wordnet.synset(number).words[place])
+                for word_place, number, place in sense.antonyms
             } == {(a.name(), b.name()) for a in other.lemmas() for b in a.antonyms()}

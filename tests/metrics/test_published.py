@@ -38,7 +38,8 @@ def measured(shared, folder, columns):
 
 
 @pytest.mark.parametrize(
-    ("pair", "name"), [(pair, name) for pair, own in REFERENCES.items() for name in (*own, "all")]
+    ("pair", "name"),
+    [(pair, name) for pair, names in REFERENCES.items() for name in (*names, "all")],
 )
 def test_wmt22_bleu_and_chrf(cli, shared, pair, name):
     table = shared / "generation" / f"wmt22-{pair}" / "automatic-scores.tsv"
@@ -49,8 +50,8 @@ def test_wmt22_bleu_and_chrf(cli, shared, pair, name):
         if row["metric"] == f"{metric}-{name}"
     }
     references = REFERENCES[pair] if name == "all" else name
-    found = score_wmt(cli, shared, pair, references, ["bleu", "chrf"])
-    assert found == pytest.approx(published, abs=1e-9)
+    scores = score_wmt(cli, shared, pair, references, ["bleu", "chrf"])
+    assert scores == pytest.approx(published, abs=1e-9)
 
 
 @pytest.mark.parametrize(
@@ -62,8 +63,8 @@ def test_wmt22_bleu_and_chrf(cli, shared, pair, name):
     ],
 )
 def test_wmt22_other_metrics(cli, shared, pair, name, columns):
-    found = score_wmt(cli, shared, pair, name, columns)
-    assert found == pytest.approx(measured(shared, f"wmt22-{pair}", columns), abs=5e-5)
+    scores = score_wmt(cli, shared, pair, name, columns)
+    assert scores == pytest.approx(measured(shared, f"wmt22-{pair}", columns), abs=5e-5)
 
 
 @pytest.mark.parametrize("folder", ["thumb-mscoco", "thumb-cnndm"])
@@ -72,7 +73,7 @@ def test_captions_and_summaries(cli, shared, folder):
         f"{name.lower()}:stem=true:tokenize=ascii": name for name in ("rouge1", "rouge2", "rougeL")
     }
     table = shared / "generation" / folder / "human.jsonl"  # It leaves the human system out.
-    found = figures(cli.json("score", table, *(part for key in columns for part in ("-m", key))))
+    scores = figures(cli.json("score", table, *(part for key in columns for part in ("-m", key))))
     expected = measured(shared, folder, columns)
     expected = {key: value for key, value in expected.items() if not key[0].startswith("Human")}
-    assert found == pytest.approx(expected, abs=5e-5)
+    assert scores == pytest.approx(expected, abs=5e-5)

@@ -1,4 +1,4 @@
-"""What holds for every text metric. A new entry in the registry is tested here for nothing."""
+"""What holds for every text metric. A new entry in the registry is tested with no change here."""
 
 import math
 import os
@@ -52,17 +52,17 @@ def test_identical_text_is_best_and_nearer_text_is_better(metric):
 def test_scores_stay_in_range(metric):
     low, high = metric.range
     odd = ["", "... !", "the " * 40, "雪 🙂 \u0301"]
-    for own in measure(metric, REFERENCES, NEAR, FAR, odd):
-        assert all(low <= value <= high for value in [own.value(), *own.each()])
+    for scored in measure(metric, REFERENCES, NEAR, FAR, odd):
+        assert all(low <= value <= high for value in [scored.value(), *scored.each()])
 
 
 def test_order_of_segments_and_systems_changes_nothing(metric):
     near, far = measure(metric, NEAR, FAR)
     far_again, near_again = measure(metric, FAR[::-1], NEAR[::-1], references=SINGLE[::-1])
     [alone] = measure(metric, NEAR)
-    for own, again in [(near, near_again), (far, far_again), (alone, near_again)]:
-        assert again.value() == pytest.approx(own.value(), abs=1e-4)
-        assert again.each()[::-1] == pytest.approx(own.each(), abs=1e-4)
+    for scored, again in [(near, near_again), (far, far_again), (alone, near_again)]:
+        assert again.value() == pytest.approx(scored.value(), abs=1e-4)
+        assert again.each()[::-1] == pytest.approx(scored.each(), abs=1e-4)
 
 
 def test_a_weighting_of_rows_equals_scoring_those_rows_alone(metric):
@@ -83,9 +83,9 @@ def test_a_reference_that_matches_helps_wherever_it_stands(metric):
 
 
 def test_segments_may_have_different_numbers_of_references(metric):
-    [own] = measure(metric, NEAR, references=[[REFERENCES[0]] * 3, *SINGLE[1:]])
-    assert own.value() == pytest.approx(measure(metric, NEAR)[0].value(), abs=1e-4)
-    assert own.signature.startswith("nrefs:var|")
+    [scored] = measure(metric, NEAR, references=[[REFERENCES[0]] * 3, *SINGLE[1:]])
+    assert scored.value() == pytest.approx(measure(metric, NEAR)[0].value(), abs=1e-4)
+    assert scored.signature.startswith("nrefs:var|")
 
 
 def test_empty_text_earns_nothing(metric):
@@ -99,14 +99,14 @@ def test_empty_text_earns_nothing(metric):
 
 
 def test_a_score_names_itself(metric):
-    [own] = measure(metric, NEAR)
-    assert own.title == metric.title
-    assert own.signature.startswith("nrefs:1|")
+    [scored] = measure(metric, NEAR)
+    assert scored.title == metric.title
+    assert scored.signature.startswith("nrefs:1|")
     assert metric.summary.endswith(".")
     assert metric.citation
     assert all(
         math.isfinite(number)
-        for detail in own.details(own.totals()).values()
+        for detail in scored.details(scored.totals()).values()
         for number in np.ravel(detail)
     )
 
@@ -118,9 +118,9 @@ def test_every_setting_is_spelled_and_read_back_and_shows_in_the_signature(name)
     for key, setting in METRICS[name].settings.items():
         for choice in setting.choices:
             spec = parse_spec(spell(name, {key: choice}))
-            [own] = spec.measure(corpus)
+            [scored] = spec.measure(corpus)
             assert spec.settings[key] == choice
-            assert own.signature != usual.signature or own.value() == usual.value()
+            assert scored.signature != usual.signature or scored.value() == usual.value()
 
 
 @pytest.mark.parametrize(

@@ -34,14 +34,16 @@ def segments(texts):
 def assert_rouge_equal(rows, stem, options=""):
     candidates, references = zip(*rows, strict=True)
     oracle = RougeScorer(list(ROUGES.values()), use_stemmer=stem)
-    scores = [oracle.score_multi(theirs, own) for own, theirs in rows]
+    scores = [oracle.score_multi(gold, text) for text, gold in rows]
     for key, kind in ROUGES.items():
-        [own] = parse_spec(f"{key}:stem={stem}{options}").measure(Corpus([candidates], references))
+        [measure] = parse_spec(f"{key}:stem={stem}{options}").measure(
+            Corpus([candidates], references)
+        )
         precision, recall, f1 = 100 * np.array([score[kind] for score in scores]).T
-        assert own.each() == pytest.approx(f1)
-        assert own.value() == pytest.approx(f1.mean())
+        assert measure.each() == pytest.approx(f1)
+        assert measure.value() == pytest.approx(f1.mean())
         means = {"precision": precision.mean(), "recall": recall.mean()}
-        assert own.details(own.totals()) == pytest.approx(means)
+        assert measure.details(measure.totals()) == pytest.approx(means)
 
 
 @pytest.mark.parametrize("compile_from", [math.inf, 0], ids=["plain", "compiled"])
@@ -63,14 +65,14 @@ def test_rouge_with_the_ascii_tokenizer_on_any_text(rows, stem):
 @example([("", ["a b"]), ("a", ["c", ""])])
 def test_cider(rows):
     candidates, references = zip(*rows, strict=True)
-    [own] = parse_spec("cider").measure(Corpus([candidates], references))
+    [measure] = parse_spec("cider").measure(Corpus([candidates], references))
     mean, each = Cider().compute_score(
         dict(enumerate(references)), {i: [text] for i, text in enumerate(candidates)}
     )
-    if own.value() is None:  # Every weight is 0, which pycocoevalcap reports as a score.
+    if measure.value() is None:  # Every weight is 0, which pycocoevalcap reports as a score.
         assert mean == 0
     else:
-        assert [own.value(), *own.each()] == pytest.approx([100 * mean, *100 * each])
+        assert [measure.value(), *measure.each()] == pytest.approx([100 * mean, *100 * each])
 
 
 @pytest.mark.parametrize(("key", "same"), [("cider", True), ("cider:punctuation=true", False)])

@@ -47,7 +47,7 @@ CHRF_SETTINGS = st.fixed_dictionaries(
 def corpora(draw):
     texts = draw(st.sampled_from([WORDS, TEXTS]))
     references = draw(st.lists(st.lists(texts, min_size=1, max_size=3), min_size=1, max_size=4))
-    system = st.tuples(*(texts | st.sampled_from(own) for own in references))
+    system = st.tuples(*(texts | st.sampled_from(of_segment) for of_segment in references))
     return Corpus(draw(st.lists(system, min_size=1, max_size=2)), references)
 
 
@@ -81,13 +81,13 @@ def assert_equal(corpus, key, oracle, *, suffix="", arrange=np.array, sentence_o
     # A corpus remembers its scores, so each path gets its own.
     corpus = Corpus(corpus.candidates, corpus.references)
     measures = parse_spec(f"{key}:nfc=false").measure(corpus)
-    for own, candidates in zip(measures, corpus.candidates, strict=True):
+    for measure, candidates in zip(measures, corpus.candidates, strict=True):
         rows = oracle._extract_corpus_statistics(candidates, streams(corpus))
-        assert own.stats.tolist() == arrange(rows).tolist()
-        assert own.signature == f"{oracle.get_signature()}{suffix}"
-        assert own.value() == pytest.approx(oracle._aggregate_and_compute(rows).score)
+        assert measure.stats.tolist() == arrange(rows).tolist()
+        assert measure.signature == f"{oracle.get_signature()}{suffix}"
+        assert measure.value() == pytest.approx(oracle._aggregate_and_compute(rows).score)
         score_row = (sentence_oracle or oracle)._compute_score_from_stats
-        assert own.each() == pytest.approx([score_row(row).score for row in rows])
+        assert measure.each() == pytest.approx([score_row(row).score for row in rows])
 
 
 @pytest.mark.usefixtures("both_paths")
@@ -111,8 +111,8 @@ def test_bleu(corpus, chosen):
 @given(st.lists(TEXTS, min_size=1, max_size=3), st.sampled_from(TOKENIZERS), st.booleans())
 def test_tokens(texts, name, lowercase):
     oracle = BLEU(tokenize=name, lowercase=lowercase)
-    found = Corpus([], [texts]).tokens(name, lowercase).strings()
-    assert found == [oracle._preprocess_segment(text).split() for text in texts]
+    tokens = Corpus([], [texts]).tokens(name, lowercase).strings()
+    assert tokens == [oracle._preprocess_segment(text).split() for text in texts]
 
 
 @pytest.mark.usefixtures("both_paths")
@@ -168,27 +168,32 @@ def test_compiled_ter_keeps_the_limits_of_the_search(pair, monkeypatch):
 @settings(max_examples=100)
 @given(TEXTS, st.lists(TEXTS.filter(str.strip), min_size=1, max_size=3), BLEU_SETTINGS)
 def test_explained_counts_and_marks(candidate, references, chosen):
-    found = explain_bleu(candidate=candidate, references=references, **chosen)
+    explained = explain_bleu(candidate=candidate, references=references, **chosen)
     candidate, *references = (unicodedata.normalize("NFC", t) for t in (candidate, *references))
     expected = oracle_bleu(**chosen).corpus_score([candidate], [[r] for r in references])
     unsmoothed = oracle_bleu(**chosen | {"smooth": "none"})
     counted = unsmoothed.corpus_score([candidate], [[r] for r in references])
-    assert (found.candidate_length, found.reference_length) == (counted.sys_len, counted.ref_len)
-    assert [(o.matches, o.total) for o in found.orders] == list(
+    assert (explained.candidate_length, explained.reference_length) == (
+        counted.sys_len,
+        counted.ref_len,
+    )
+    assert [(o.matches, o.total) for o in explained.orders] == list(
         zip(counted.counts, counted.totals, strict=True)
     )
-    assert found.score == pytest.approx(expected.score)
-    assert found.score == pytest.approx(found.brevity_penalty * found.geometric_mean)
-    assert found.score == pytest.approx(100 - sum(found.costs.values()), abs=1e-9)
-    assert found.summary.startswith("BLEU is ")
-    for order in found.orders:
-        statuses = [gram.status for gram in found.ngrams(order.n)]
+    assert explained.score == pytest.approx(expected.score)
+    assert explained.score == pytest.approx(explained.brevity_penalty * explained.geometric_mean)
+    assert explained.score == pytest.approx(100 - sum(explained.costs.values()), abs=1e-9)
+    assert explained.summary.startswith("BLEU is ")
+    for order in explained.orders:
+        statuses = [gram.status for gram in explained.ngrams(order.n)]
         assert (statuses.count("matched"), len(statuses)) == (order.matches, order.total)
     for place, reference in enumerate(references):
         alone = unsmoothed.corpus_score([candidate], [[reference]])
         for n, matches in enumerate(alone.counts, 1):
-            assert sum(place in gram.references for gram in found.ngrams(n)) == matches
-            assert sum(g.status == "matched" for g in found.reference_ngrams(n, place)) == matches
+            assert sum(place in gram.references for gram in explained.ngrams(n)) == matches
+            assert (
+                sum(g.status == "matched" for g in explained.reference_ngrams(n, place)) == matches
+            )
 
 
 @given(corpora(), BLEU_SETTINGS, st.booleans())
@@ -198,7 +203,7 @@ def test_the_printed_call_gives_the_number(corpus, chosen, nfc):
     spec = parse_spec(spell("bleu", chosen | {"nfc": nfc}))
     *setup, call = sacrebleu_call(corpus, spec, 0).split("\n")
     given_text = corpus.composed if any('normalize("NFC"' in line for line in setup) else corpus
-    names = {f"references_{n}": own for n, own in enumerate(streams(given_text), 1)}
+    names = {f"references_{n}": stream for n, stream in enumerate(streams(given_text), 1)}
     names["candidates"] = given_text.candidates[0]
     exec("\n".join(setup), names)
     assert eval(call, names).score == pytest.approx(spec.measure(corpus)[0].value())

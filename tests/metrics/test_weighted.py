@@ -15,7 +15,7 @@ pytestmark = pytest.mark.filterwarnings("ignore:A single label was found")
 def rows(values):
     """Two columns, and how often each row is repeated."""
     drawn = st.lists(st.tuples(values, values, st.integers(0, 3)), min_size=1, max_size=30)
-    return drawn.filter(lambda own: any(row[2] for row in own)).map(np.transpose)
+    return drawn.filter(lambda table: any(row[2] for row in table)).map(np.transpose)
 
 
 def assert_weighted(measure, repeats, expected):
