@@ -1,8 +1,11 @@
 import importlib
+import subprocess
+import sys
 
 import pytest
 
 from nlpeval import InputError
+from nlpeval.text.closed_classes import function_words
 from nlpeval.text.language import guess_language, language_code, languages, lemma
 from nlpeval.text.pipeline import stop_words
 
@@ -17,6 +20,25 @@ def test_stop_words_load_in_every_language():
 def test_stop_words_are_spacy_s(lang, word):
     assert word in stop_words(lang)
     assert stop_words(lang) == importlib.import_module(f"spacy.lang.{lang}.stop_words").STOP_WORDS
+
+
+@pytest.mark.parametrize(
+    ("lang", "negators"),
+    [("fr", "pas non jamais rien aucun aucune sans"), ("sv", ""), ("zh", "")],
+)
+def test_function_words_without_a_list_of_ours_are_spacy_s_less_the_negators(lang, negators):
+    spacy_s = importlib.import_module(f"spacy.lang.{lang}.stop_words").STOP_WORDS
+    assert function_words(lang) == spacy_s - set(negators.split())
+
+
+def test_no_score_imports_spacy():
+    program = (
+        "import sys, nlpeval; from nlpeval.metrics.registry import LIGHT;"
+        "texts = ['Le bateau part à midi et il est toujours en retard.'];"
+        "nlpeval.score(candidates=texts, references=texts, metrics=LIGHT).to_dict();"
+        "assert 'spacy' not in sys.modules"
+    )
+    subprocess.run([sys.executable, "-c", program], check=True)
 
 
 @pytest.mark.parametrize(
