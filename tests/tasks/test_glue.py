@@ -317,6 +317,10 @@ def test_every_spelling_of_a_label_order(labels):
     assert result.score().value == 100
 
 
+def test_a_string_without_commas_is_an_order_of_one_letter_labels():
+    assert nlpeval.classify(gold=["a", "b"], predictions=[1, 0], labels="ba").score().value == 100
+
+
 def test_a_label_order_for_an_unknown_system_is_refused():
     with pytest.raises(InputError, match=r"no system “bart”.* Choose among bert"):
         nlpeval.glue("mnli", gold=NLI, predictions={"bert": [0, 1, 2]}, labels={"bart": NLI})

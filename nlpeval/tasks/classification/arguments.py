@@ -1,6 +1,6 @@
 """What the tasks take."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from numbers import Integral
 from typing import TypeGuard
@@ -18,9 +18,12 @@ class _LabelOrder(CommaList):
     def from_python(self, value: str | Iterable[object]) -> tuple[str, ...]:
         if _is_label_to_id(value):
             return super().from_python(sorted(value, key=value.__getitem__))
-        if isinstance(value, str) and value.isdigit():  # "10" is 1, then 0.
-            return tuple(value)
+        if isinstance(value, str) and "," not in value:  # "10" is 1, then 0.
+            return super().from_python(list(value))
         return super().from_python(value)
+
+    def from_words(self, words: Sequence[str]) -> tuple[str, ...]:
+        return super().from_python(words[-1])
 
 
 def _is_label_to_id(value: object) -> TypeGuard[Mapping[object, int]]:
