@@ -23,15 +23,19 @@ def homework(visitor: int, attempt: int) -> tuple[bytes, float]:
     ]
     right = 10 + ROUNDS * visitor + attempt
     candidates = references[:right] + [f"pupil{visitor}x did none of the work"] * (200 - right)
-    rows = "".join(f"{own},{wanted}\n" for own, wanted in zip(candidates, references, strict=True))
+    rows = "".join(
+        f"{text},{wanted}\n" for text, wanted in zip(candidates, references, strict=True)
+    )
     return f"candidate,reference\n{rows}".encode(), corpus_bleu(candidates, [references]).score
 
 
 def enter(page: Page, server: Server) -> Page:
     page.set_default_timeout(180_000)
     page.goto(f"{server.url}/bleu")
-    for name in ("Corpus", "Your files"):
-        page.get_by_role("radio", name=name).click()
+    page.get_by_role("radio", name="Corpus").click()
+    page.locator(".nl-tile").first.wait_for()
+    page.get_by_role("combobox", name="Data").click()
+    page.get_by_role("option", name="Your files").click()
     return page
 
 
@@ -40,11 +44,13 @@ def lesson(pages: list[Page], attempt: int) -> None:
     work = [homework(visitor, attempt) for visitor in range(len(pages))]
     for page, (content, _) in zip(pages, work, strict=True):
         if attempt:
-            page.get_by_role("button", name="Remove work.csv").click()
+            page.get_by_role("button", name="Files").click()
+            page.get_by_role("button", name="Remove", exact=True).click()
+        page.get_by_text("Add the candidates").wait_for()
         file = {"name": "work.csv", "mimeType": "text/csv", "buffer": content}
-        page.locator("input[type=file]").first.set_input_files(file)
+        page.get_by_test_id("stMain").locator("input[type=file]").first.set_input_files(file)
     for visitor, (page, (_, score)) in enumerate(zip(pages, work, strict=True)):
-        expect(page.locator(".nl-card b").first).to_have_text(f"{score:.2f}", timeout=180_000)
+        expect(page.locator(".nl-tile b").first).to_have_text(f"{score:.2f}", timeout=180_000)
         page.get_by_role("tab", name="Segments").click()
         expect(page.locator(".nl-chip").first).to_contain_text("pupil", timeout=180_000)
         if (seen := set(re.findall(r"pupil(\d+)x", page.content()))) != {str(visitor)}:

@@ -38,17 +38,17 @@ PAGES: dict[str, Widget | None] = {
     "": None,
     "bleu": button("Candidate 2"),
     "failures": option("Case", "Negation"),
-    "compare-systems": option("Metric", "chrF"),
-    "compare-metrics": button("Pearson"),
+    "compare-systems": option("Metric in view", "chrF"),
+    "compare-metrics": option("Statistic", "Pearson"),
     "squad": option("Slice by", "answerable"),
     "glue": option("Slice by", "label"),
     "msmarco": option("Slice by", "query length"),
-    "bias": button("Real scores"),
+    "bias": option("Data", "Real scores"),
 }
 # From the click to the last frame in which a sentence, an example or a chart's labels changed.
 _STOPWATCH = """() => {
-    const shown = () => [...document.querySelectorAll(".nl-lead, .nl-rows, .cartesianlayer")]
-        .map(own => own.textContent).join();
+    const parts = ".nl-lead, .nl-rows, .nl-cards, .cartesianlayer";
+    const shown = () => [...document.querySelectorAll(parts)].map(part => part.textContent).join();
     let start, changed, last = shown();
     document.addEventListener("pointerdown", () => start = performance.now(), true);
     (function watch() {
@@ -63,9 +63,9 @@ _STOPWATCH = """() => {
 def visit(context: BrowserContext, url: str, widget: Widget | None) -> tuple[float, float]:
     page, start = context.new_page(), time.perf_counter()
     page.goto(url, wait_until="commit")
-    drawn = ".js-plotly-plot .cartesianlayer .trace" if widget else ".nl-card"
+    drawn = ".js-plotly-plot .cartesianlayer .trace" if widget else ".nl-tile"
     page.wait_for_function(
-        "both => both.every(own => document.querySelector(own))",
+        "both => both.every(selector => document.querySelector(selector))",
         arg=[drawn, IDLE],
         polling=20,
         timeout=120_000,
@@ -104,9 +104,10 @@ if __name__ == "__main__":
         visits = {"bare": (bare.url, button("5"))}
         visits |= {f"/{path}": (f"{ours.url}/{path}", widget) for path, widget in PAGES.items()}
         cold, *warm = (
-            {name: visit(context, *own) for name, own in visits.items()} for _ in range(ROUNDS + 1)
+            {name: visit(context, *steps) for name, steps in visits.items()}
+            for _ in range(ROUNDS + 1)
         )
-    medians = {name: np.median([own[name] for own in warm], axis=0) for name in visits}
+    medians = {name: np.median([times[name] for times in warm], axis=0) for name in visits}
     for name, times in medians.items():
         (first, response), ratios = times, times / medians["bare"]
         print(

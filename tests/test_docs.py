@@ -9,7 +9,11 @@ import pytest
 
 from nlpeval.core.bundle import bundled
 
-PAGES = [bundled("README.md"), bundled("data", "README.md"), *sorted(bundled("docs").glob("*.md"))]
+PAGES = [
+    *sorted(bundled().glob("*.md")),
+    bundled("data", "README.md"),
+    *sorted(bundled("docs").glob("*.md")),
+]
 COMMANDS = re.findall(r"(?m)^nlpeval (.*)$", bundled("docs", "cli.md").read_text("utf-8"))
 
 

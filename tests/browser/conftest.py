@@ -26,7 +26,7 @@ def new_page(browser):
     contexts, errors = [], []
 
     def open_page():
-        context = browser.new_context(viewport={"width": 1280, "height": 1600})
+        context = browser.new_context(viewport={"width": 1280, "height": 720})
         context.set_default_timeout(90_000)
         context.on("weberror", lambda event: errors.append(event.error.stack))
         contexts.append(context)

@@ -1,68 +1,150 @@
 import html
 import re
 
+import pandas as pd
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from nlpeval.ui import page
+from nlpeval.ui.frame import script
+
+WIDGETS = (
+    "selectbox",
+    "text_input",
+    "text_area",
+    "number_input",
+    "multiselect",
+    "slider",
+    "select_slider",
+    "toggle",
+    "segmented_control",
+    "button",
+    "file_uploader",
+)
+
+
+def unescaped(markdown):
+    return re.sub(r"\\(.)|\u2060", r"\1", markdown)
+
+
+def untagged(markup):
+    return html.unescape(re.sub(r"<[^>]+>", " ", markup))
 
 
 class Visit:
     """One page in Streamlit's own test runner. Any step that raises fails the test."""
 
     def __init__(self, path, **query):
-        self.app = AppTest.from_string("from app import main\nmain()", default_timeout=180).run()
-        self.app.switch_page(str(page.script(path)))
+        source = "from nlpeval.ui import frame\nframe.run()"
+        self.app = AppTest.from_string(source, default_timeout=180).run()
+        self.go(path, **query)
+
+    def go(self, path, **query):
+        self.app.switch_page(str(script(path)))
         self.app.query_params.update(query)
-        self.run()
+        return self.run()
 
     def run(self):
         self.app.run()
         assert not self.app.exception, self.app.exception[0].stack_trace
         return self
 
-    def widget(self, label):
-        kinds = (
-            "selectbox",
-            "text_input",
-            "text_area",
-            "multiselect",
-            "slider",
-            "select_slider",
-            "toggle",
-            "segmented_control",
-            "button",
+    def widgets(self, label):
+        """Those with this label: first in the main area, then in the sidebar."""
+        every = (
+            widget
+            for area in (self.app.main, self.app.sidebar)
+            for kind in WIDGETS
+            for widget in getattr(area, kind)
         )
-        return next(own for kind in kinds for own in getattr(self.app, kind) if own.label == label)
+        return [
+            each for each in every if unescaped(each.label).removesuffix(" (optional)") == label
+        ]
 
-    def set(self, label, value):
-        self.widget(label).set_value(value)
+    def widget(self, label, number=0):
+        return self.widgets(label)[number]
+
+    def set(self, label, value, number=0):
+        self.widget(label, number).set_value(value)
+        return self.run()
+
+    def click(self, label, number=0):
+        return self.set(label, True, number)
+
+    def upload(self, label, name, content, number=0):
+        self.widget(label, number).upload(name, content.encode())
+        return self.run()
+
+    def task(self, name):
+        return self.set("Task", name) if self.widgets("Task") else self
+
+    def view(self, title):
+        """Open a tab of the workbench, by its title."""
+        self.widget("View").set_value(title)
         return self.run()
 
     def tab(self, name):
-        """The runner cannot click a tab, but the page restores the one that it remembers."""
+        """The runner cannot click a lesson's tab, but the page restores the one it remembers."""
         state = self.app.session_state
-        key = next(
-            key for key in state if key.endswith(":open") and key.removesuffix(":open") in state
-        )
-        state[key.removesuffix(":open")] = name
+        keys = (key.removesuffix(":open") for key in state if key.endswith(":open"))
+        state[next(key for key in keys if key in state)] = name
         return self.run()
 
     @property
-    def tabs(self):
-        return [tab.label for tab in self.app.tabs]
+    def markup(self):
+        bodies = (element.proto.body for element in self.app.get("html"))
+        return " ".join(body for body in bodies if "<style>" not in body)
 
     @property
     def text(self):
-        bodies = (own.proto.body for own in self.app.get("html") if "<style>" not in own.proto.body)
-        return html.unescape(re.sub(r"<[^>]+>", " ", " ".join(bodies)))
+        return untagged(self.markup)
+
+    @property
+    def advice(self):
+        """What the page says in its own voice, with its widgets' help."""
+        said = re.findall(r'<p class="nl-(?:note|warning|lead|sentence)".*?</p>', self.markup)
+        hints = (widget.proto.help for kind in WIDGETS for widget in getattr(self.app, kind))
+        typed_settings = r"as in \S+"  # How a metric's setting is typed into the page.
+        told = [untagged(" ".join(said)), *self.errors, *self.prompts, *map(unescaped, hints)]
+        return re.sub(typed_settings, "", " ".join(told))
 
     @property
     def errors(self):
-        return [re.sub(r"\\(.)|\u2060", r"\1", own.value) for own in self.app.error]
+        return [unescaped(error.value) for error in self.app.error]
+
+    @property
+    def prompts(self):
+        return [unescaped(prompt.value) for prompt in self.app.info]
+
+    @property
+    def warnings(self):
+        return [untagged(each) for each in re.findall(r'role="alert">(.*?)</p>', self.markup)]
+
+    @property
+    def scores(self):
+        """Each system's first score in the sidebar."""
+        entries = re.findall(
+            r'nl-system.*?<span dir="auto">(.*?)</span>.*?<b>(.*?)</b>', self.markup
+        )
+        return {html.unescape(name): score for name, score in entries}
+
+    @property
+    def command(self):
+        return self.app.sidebar.code[0].value
 
     def table(self, column):
-        return next(own.value for own in self.app.dataframe if column in own.value.columns)
+        """The sortable table that has this column."""
+        return next(table.value for table in self.app.dataframe if column in table.value.columns)
+
+    def figures(self, column):
+        """The section's table that has this column, as text."""
+        for table in re.findall(r"<table>.*?</table>", self.markup, re.DOTALL):
+            head, *rows = (
+                [untagged(cell) for cell in re.findall(r"<t[hd] [^>]*>(.*?)</t[hd]>", row)]
+                for row in re.findall(r"<tr>.*?</tr>", table, re.DOTALL)
+            )
+            if column in head:
+                return pd.DataFrame(rows, columns=head)
+        raise LookupError(column)
 
 
 @pytest.fixture

@@ -12,7 +12,7 @@ from nlpeval.reporting.sections import Choice, Link, Section, Tab
 from nlpeval.reporting.tabs.each_system import for_each_system
 
 _PER_FEATURE = 2
-_CLEAREST, _ALL = "The clearest two for each feature", "All"
+_CLEAREST, _ALL = "Two for each feature", "All"
 _MAX_SHOWN = 50
 
 

@@ -1,10 +1,14 @@
 """The sidebar: the systems, the files, the settings, and the ways to take a result away."""
 
+from collections import Counter
 from dataclasses import replace
 
 import streamlit as st
 
+from nlpeval.core.files import File
 from nlpeval.core.options import COLUMNS
+from nlpeval.core.request import Request
+from nlpeval.core.wording import listed
 from nlpeval.reporting.result import AnyResult
 from nlpeval.reporting.scores import Scores
 from nlpeval.tasks import command_line, editing
@@ -90,6 +94,12 @@ def _report(result: AnyResult) -> None:
     )
 
 
+def _repeated_names(request: Request) -> list[str]:
+    """A browser gives an upload's name, but not its folder."""
+    names = Counter(file.name for file in set(request.all_files()) if isinstance(file, File))
+    return [name for name, count in names.items() if count > 1]
+
+
 def _command(workspace: Workspace, result: AnyResult) -> None:
     request = workspace.request
     if st.get_option("server.address") in _LOOPBACK:  # The server's paths are the visitor's own.
@@ -98,4 +108,6 @@ def _command(workspace: Workspace, result: AnyResult) -> None:
     view = replace(workspace.view, tabs=open_tabs)
     with st.popover("Command", icon=":material/terminal:", type="tertiary"):
         note("This gives the same scores in a terminal, in the folder that has your files.")
+        if repeated := _repeated_names(request):
+            note(f"Several files are named {listed(repeated)}: put each one's path in its place.")
         st.code(command_line.spell(workspace.task, request, view), "bash", wrap_lines=True)

@@ -1,10 +1,12 @@
 """The one page of every task: the answer, its tabs, and the examples beside the chart."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import streamlit as st
 
 from nlpeval.core.notices import InputError, SetOption
+from nlpeval.core.options import Slot
 from nlpeval.core.wording import listed
 from nlpeval.reporting.result import AnyResult
 from nlpeval.tasks.registry import AnyTask
@@ -15,7 +17,7 @@ from nlpeval.ui.views.sidebar import sidebar
 from nlpeval.ui.widgets import files, notices
 from nlpeval.ui.widgets.controls import bound
 from nlpeval.ui.widgets.progress import working
-from nlpeval.ui.widgets.prose import lead, plain
+from nlpeval.ui.widgets.prose import lead, note, plain
 from nlpeval.ui.workspace import Workspace
 
 
@@ -43,21 +45,30 @@ def load(workspace: Workspace) -> AnyResult | None:
         with st.container():
             _explain(workspace, problem)
         if workspace.takes_uploads:
-            files.all_uploaders(workspace, columns=2)
+            files.all_uploaders(workspace, columns=3)
     return result
 
 
 def _explain(workspace: Workspace, error: InputError) -> None:
     """Input that is only half given gets a prompt, and not an error."""
-    task, remedy = workspace.task, error.remedy
-    if missing := task.missing(workspace.request):
-        st.info(f"Add the {listed(slot.label.lower() for slot in missing)} to see the analysis.")
-    elif isinstance(remedy, SetOption) and task.slot(remedy.name) in files.open_slots(task):
+    task, request, remedy = workspace.task, workspace.request, error.remedy
+    if missing := task.missing(request):
+        _prompt_for(missing)
+        return
+    if isinstance(remedy, SetOption) and task.slot(remedy.name) in files.open_slots(task):
         st.info(plain(error.message))
+        return
+    if task.system_slots and not request.systems:
+        _prompt_for(task.system_slots[:1])
+        note(f"Without them: {error.message}")
     else:
         st.error(plain(error.message))
-        if remedy:
-            notices.remedy_control(workspace, remedy, key="error")
+    if remedy:
+        notices.remedy_control(workspace, remedy, key="error")
+
+
+def _prompt_for(slots: Sequence[Slot]) -> None:
+    st.info(f"Add the {listed(slot.label.lower() for slot in slots)} to see the analysis.")
 
 
 def analysis(workspace: Workspace, result: AnyResult) -> None:
@@ -86,7 +97,7 @@ def _choose_tab(workspace: Workspace, result: AnyResult) -> str:
         "View",
         list(titles),
         required=True,
-        format_func=lambda name: plain(titles[name]),
+        format_func=titles.__getitem__,
         label_visibility="collapsed",
         **bound(
             workspace.key("tab"),

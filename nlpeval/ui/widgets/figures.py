@@ -18,8 +18,9 @@ _UNSCROLLED_ROWS = 15
 
 
 def picture_format() -> None:
-    st.space("small")
-    with st.container(horizontal=True, horizontal_alignment="right", vertical_alignment="center"):
+    with st.container(
+        key="pictures", horizontal=True, horizontal_alignment="right", vertical_alignment="center"
+    ):
         st.caption("A chart's camera button saves", width="content")
         choice("Chart format", ["SVG", "PNG"], _PICTURE_FORMAT)
 

@@ -23,7 +23,7 @@ def open_slots(task: AnyTask) -> list[Slot]:
 
 def all_uploaders(workspace: Workspace, *, columns: int) -> None:
     slots = open_slots(workspace.task)
-    grid = st.grid(min(columns, len(slots)), min_column_width=260)
+    grid = st.grid(min(columns, len(slots)), min_column_width=240)
     for slot in slots:
         with grid.container(gap="xxsmall"):
             uploader(workspace, slot, key="files")
@@ -63,6 +63,7 @@ def uploader(workspace: Workspace, slot: Slot, *, key: str, system: str | None =
                 "Remove",
                 key=f"{key}:remove:{place}",
                 type="tertiary",
+                size="small",
                 on_click=partial(workspace.remove_file, slot, file, system),
             )
 

@@ -1,0 +1,123 @@
+"""What a visitor changes on a page, and that nothing else changes with it."""
+
+import json
+
+import pytest
+
+from nlpeval.cli import commands
+from nlpeval.store.opened import hand_over
+
+GOLD = "entailment\nneutral\ncontradiction\n" * 20
+IN_USUAL_ORDER, REVERSED = "0\n1\n2\n" * 20, "2\n1\n0\n" * 20
+MEND = "Set label order to contradiction,neutral,entailment"
+
+
+@pytest.fixture
+def inference(visit):
+    """The MNLI page with one system, whose labels are in another order."""
+    page = visit("glue").set("Data", "Your files").upload("Gold data", "gold.txt", GOLD)
+    return page.upload("Predictions", "reversed.txt", REVERSED)
+
+
+def test_half_given_input_gets_a_prompt_and_no_error(visit):
+    page = visit("glue").set("Data", "Your files")
+    assert page.prompts == ["Add the gold data to see the analysis."]
+    page.upload("Gold data", "gold.txt", GOLD)
+    assert (page.prompts, page.errors) == (["Add the predictions to see the analysis."], [])
+    page.go("compare-systems").set("Data", "Your files").upload("Candidates", "a.txt", "a b\nc d")
+    assert ("no references" in page.prompts[0], page.errors) == (True, [])
+
+
+def test_a_warning_has_a_button_that_mends_it(inference):
+    assert inference.scores == {"reversed": "33.33"}
+    assert "contradiction,neutral,entailment" in inference.warnings[0]
+    inference.click(MEND)
+    assert (inference.scores, inference.warnings) == ({"reversed": "100.00"}, [])
+
+
+def test_a_new_file_resets_nothing_and_has_its_own_settings(inference):
+    page = inference.click(MEND).set("Name", "mine").set("Search", "neutral").view("Confusion")
+    page.upload("Predictions", "usual.txt", IN_USUAL_ORDER)
+    assert page.scores == {"mine": "100.00", "usual": "100.00"}
+    assert page.widget("View").value == "confusion"
+    assert "20 of 60 examples" in page.text
+
+
+def test_two_files_of_one_name_are_two_systems_across_a_change_of_page(inference):
+    page = inference.go("home").go("glue").upload("Predictions", "reversed.txt", IN_USUAL_ORDER)
+    assert page.scores == {"reversed": "33.33", "reversed (2)": "100.00"}
+    assert "Several files are named reversed.txt" in page.text
+
+
+def test_the_same_file_twice_is_one_system(inference):
+    assert list(inference.upload("Predictions", "reversed.txt", REVERSED).scores) == ["reversed"]
+
+
+def test_a_default_name_loses_what_a_new_file_shares_with_it(visit):
+    page = visit("glue").set("Data", "Your files").upload("Gold data", "gold.txt", GOLD)
+    assert list(page.upload("Predictions", "mnli.a.txt", REVERSED).scores) == ["mnli.a"]
+    assert list(page.upload("Predictions", "mnli.b.txt", REVERSED).scores) == ["a", "b"]
+
+
+@pytest.mark.parametrize(("name", "problem"), [(" ", "needs a name"), ("flan-t5-base", "already")])
+def test_a_name_that_is_blank_or_taken_is_refused(visit, name, problem):
+    page = visit("glue").set("Name", name)
+    assert problem in page.app.toast[0].value
+    assert list(page.scores) == ["t5-small", "flan-t5-base", "bart-large-mnli"]
+
+
+def test_the_baseline_and_the_selection_follow_a_renamed_system(visit):
+    page = visit("squad").click("Make baseline", 1).view("Wins and losses")
+    page.click("16 better with distilbert-squad1")
+    page.set("Name", "old", 0).set("Name", "new", 1)
+    assert "Against new, old does better on 16" in page.text
+    assert "16 of 252 questions" in page.text
+
+
+def test_a_condition_goes_with_its_system_and_changes_can_be_undone(visit):
+    page = visit("squad").view("Wins and losses").click("86 better with tinyroberta-squad2")
+    page.app.button("squad:None:Sample:remove:tinyroberta-squad2").click()
+    assert list(page.run().scores) == ["distilbert-squad1"]
+    assert "of 252" not in page.text
+    assert len(page.click("Undo all changes").scores) == 2
+
+
+def test_an_unknown_column_is_chosen_from_the_files_own(visit):
+    page = visit("compare-systems").set("Data", "Your files")
+    page.upload("Candidates", "run.csv", "reference,mine\nwe sail at noon,we sail at noon\n")
+    assert page.widget("The candidate column").options == ["reference", "mine"]
+    assert page.set("The candidate column", "mine").scores == {"run": "100.00"}
+
+
+def test_a_setting_that_is_wrong_keeps_the_files_and_can_be_put_right(inference):
+    assert inference.set("Label order", "a,b").errors
+    assert inference.set("Label order", "contradiction,neutral,entailment").scores == {
+        "reversed": "100.00"
+    }
+
+
+def test_a_file_of_one_system_is_added_beside_its_name(visit):
+    gold = [{"id": "1", "answers": {"text": []}}, {"id": "2", "answers": {"text": ["no"]}}]
+    page = visit("squad").set("Data", "Your files")
+    page.upload("Gold data", "gold.json", json.dumps(gold))
+    page.upload("Predictions", "reader.json", '{"1": "yes", "2": "no"}')
+    page.upload("No-answer scores", "odds.json", '{"1": 0.9, "2": 0.1}')
+    assert page.scores == {"reader": "50.00"}
+    assert page.set("Threshold", "0.5").scores == {"reader": "100.00"}
+
+
+def test_each_pasted_box_is_a_system(visit):
+    page = visit("compare-systems").set("Data", "Paste").set("References", "we sail at noon")
+    page.set("Candidates", "no").set("Candidates 2", "we sail at noon")
+    assert page.scores == {"Candidates": "0.00", "Candidates 2": "100.00"}
+    assert page.set("Candidates", "").scores == {"Candidates 2": "100.00"}
+
+
+def test_open_hands_over_the_request_and_the_view(visit, cli, write, monkeypatch, request):
+    monkeypatch.setattr(commands, "serve", lambda opened: hand_over(opened))
+    request.addfinalizer(lambda: hand_over(None))
+    gold, mine = write("gold.txt", GOLD), write("mine.txt", REVERSED)
+    order = "best=contradiction,neutral,entailment"
+    cli("glue", "mnli", gold, f"best={mine}", "--labels", order, "--show", "confusion", "--open")
+    page = visit("glue")
+    assert (page.scores, page.widget("View").value) == ({"best": "100.00"}, "confusion")
