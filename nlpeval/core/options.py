@@ -34,6 +34,7 @@ class Slot(Argument):
 
     several: bool = False  # In a system's slot: whether one system may have several files.
     required: bool = True
+    when_optional: str = "optional"  # After its label on a page, if it is not required.
     positional: bool = True  # On the command line; else it follows its flag.
     takes_text: bool = False  # Whether its lines may be given in place of a file.
 

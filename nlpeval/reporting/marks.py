@@ -1,6 +1,6 @@
 """Users' text as HTML. All of it passes through `escape`, and comes out as `Markup`."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from html import escape
 from itertools import pairwise
@@ -9,12 +9,12 @@ from pathlib import Path
 import regex
 from rapidfuzz.distance import LCSseq
 
-from nlpeval.metrics.bleu_explained import BleuExplanation, Ngram, Status
 from nlpeval.reporting.style import GREY, colour
 from nlpeval.text.tokens import WORD
 
 STYLES = (Path(__file__).parent / "marks.css").read_text("utf-8")
 _PIECE = regex.compile(rf"{WORD.pattern}|\S", regex.V1)
+Span = tuple[int, int]  # A start and an end in a text.
 
 
 class Markup(str):
@@ -56,7 +56,7 @@ def warning(text: str) -> Markup:
 def tiles(items: Iterable[Tile]) -> Markup:
     inner = "".join(
         '<div class="nl-tile" '
-        f'style="--shade:{GREY if tile.shade is None else colour(tile.shade)}">'
+        f'style="--shade:{_shade(tile.shade)}">'
         f'<span dir="auto">{escape(tile.title)}</span><b>{escape(tile.figure)}</b>'
         f"<small>{escape(tile.note)}&nbsp;</small></div>"
         for tile in items
@@ -71,79 +71,24 @@ def rows(items: Iterable[tuple[str, str]]) -> Markup:
     return Markup(f'<dl class="nl-rows">{inner}</dl>')
 
 
-def _chips(grams: Sequence[Ngram], several_references: bool) -> Markup:
-    def chip(gram: Ngram) -> str:
-        hint = f"max {gram.cap}" if gram.status is Status.CLIPPED else ""
-        if gram.references and several_references:
-            hint = "ref " + ", ".join(str(number + 1) for number in gram.references)
-        text = escape(" ".join(gram.tokens)) + (hint and f"<sup>{hint}</sup>")
-        return f'<span class="nl-chip nl-{gram.status}" title="{gram.status}">{text}</span>'
-
-    return Markup("".join(map(chip, grams)) or "(too short for this order)")
-
-
-def marked_ngrams(own: BleuExplanation, order: int) -> Markup:
-    several = len(own.references) > 1
-    references = [
-        (
-            f"Reference {number + 1}" if several else "Reference",
-            _chips(own.reference_ngrams(order, number), False),
-        )
-        for number in range(len(own.references))
-    ]
-    key = _chips([Ngram((str(status),), status, cap=1) for status in Status], False)
-    return rows(
-        [
-            ("Candidate", _chips(own.ngrams(order), several)),
-            *references,
-            ("Key", Markup(key.replace("<sup>max 1</sup>", ""))),
-        ]
-    )
-
-
-def highlighted(text: str, spans: Mapping[str, Iterable[tuple[int, int]]]) -> Markup:
+def highlighted(text: str, spans_by_kind: Mapping[str, Iterable[Span]]) -> Markup:
     """The text with each kind of span in its own style. Spans may overlap."""
-    marked = [(kind, start, end) for kind, own in spans.items() for start, end in own]
+    marked = [(kind, *span) for kind, spans in spans_by_kind.items() for span in spans]
     cuts = sorted({0, len(text), *(cut for _, start, end in marked for cut in (start, end))})
     parts = []
     for low, high in pairwise(cuts):
-        kinds = " ".join(
-            {f"nl-{kind}": 0 for kind, start, end in marked if start <= low and high <= end}
-        )
-        parts.append(
-            f'<span class="{kinds}">{escape(text[low:high])}</span>'
-            if kinds
-            else escape(text[low:high])
-        )
+        covering = (f"nl-{kind}" for kind, start, end in marked if start <= low and high <= end)
+        classes, part = " ".join(dict.fromkeys(covering)), escape(text[low:high])
+        parts.append(f'<span class="{classes}">{part}</span>' if classes else part)
     return Markup("".join(parts))
 
 
 def differences(text: str, other: str) -> Markup:
     """The text, with the words that the other lacks in that place marked."""
-    own = list(_PIECE.finditer(text))
-    edits = LCSseq.opcodes([word[0] for word in own], _PIECE.findall(other))
-    spans = [
-        (own[e.src_start].start(), own[e.src_end - 1].end()) for e in edits if e.tag == "delete"
-    ]
-    return highlighted(text, {"changed": spans})
-
-
-def passage(context: str, gold: Sequence[str], gold_start: int, answer: str) -> Markup:
-    """The gold answers and the prediction in their passage, each where it is nearest the first."""
-
-    def place(text: str) -> list[tuple[int, int]]:
-        # Predictions are often tokenised or lower-cased, so spaces and case are left free.
-        pattern = r"\s*".join(map(regex.escape, "".join(text.split())))
-        found = (
-            [match.span() for match in regex.finditer(pattern, context, regex.IGNORECASE)]
-            if pattern
-            else []
-        )
-        return sorted(found, key=lambda at: abs(at[0] - gold_start))[:1]
-
-    return highlighted(
-        context, {"gold": [at for text in gold for at in place(text)], "predicted": place(answer)}
-    )
+    words = list(_PIECE.finditer(text))
+    edits = LCSseq.opcodes([word[0] for word in words], _PIECE.findall(other))
+    deleted = (words[edit.src_start : edit.src_end] for edit in edits if edit.tag == "delete")
+    return highlighted(text, {"changed": [(run[0].start(), run[-1].end()) for run in deleted]})
 
 
 def styled(kind: str, text: str) -> Markup:
@@ -157,30 +102,12 @@ def heading(title: str, aside: str = "") -> Markup:
 
 
 def with_note(text: str, aside: str) -> Markup:
-    return Markup(safe(text) + (aside and note(aside)))
+    return Markup(safe(text) + note(aside))
 
 
 def tag(name: str, shade: int | None) -> Markup:
-    own = GREY if shade is None else colour(shade)
-    return Markup(f'<span class="nl-tag" style="--shade:{own}">{escape(name)}</span>')
+    return Markup(f'<span class="nl-tag" style="--shade:{_shade(shade)}">{escape(name)}</span>')
 
 
-def bleu_readout(own: BleuExplanation, shade: int) -> Markup:
-    """A score with its counts, small enough to stand beside its text box."""
-    counts = " · ".join(f"{order.matches}/{order.total}" for order in own.orders)
-    return Markup(
-        f'<div class="nl-readout" style="--shade:{colour(shade)};--score:{own.score:.0f}%">'
-        f"<b>{own.score:.2f}</b><small>{counts} · BP {own.brevity_penalty:.2f}</small></div>"
-    )
-
-
-def ranking(results: Sequence[tuple[str, int | None]]) -> Markup:
-    """Each result's text, and its grade unless it is unjudged."""
-
-    def result(text: str, grade: int | None) -> str:
-        kind = "unjudged" if grade is None else "matched" if grade > 0 else "zero"
-        badge = "unjudged" if grade is None else f"grade {grade}"
-        return f'<li><span class="nl-chip nl-{kind}">{badge}</span>{escape(text)}</li>'
-
-    items = "".join(result(text, grade) for text, grade in results)
-    return Markup(f'<ol class="nl-ranking">{items}</ol>')
+def _shade(place: int | None) -> str:
+    return GREY if place is None else colour(place)

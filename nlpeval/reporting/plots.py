@@ -4,18 +4,18 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
-from typing import Any
 
 import plotly.graph_objects as go
 
 from nlpeval.core.score import Score
-from nlpeval.core.wording import SIGNIFICANCE, figure, p_value, span
+from nlpeval.core.wording import SIGNIFICANCE, p_value
 from nlpeval.reporting.style import (
     BLUE,
     CLEAR,
     DIVERGING,
     GREY,
     RED,
+    SELECTABLE,
     SEQUENTIAL,
     SYMBOLS,
     chart,
@@ -23,25 +23,10 @@ from nlpeval.reporting.style import (
     label,
     named_ticks,
     titled,
-    translucent,
+    whiskers,
 )
 
 Numbers = Sequence[float | None]
-# When one mark is clicked, Plotly would fade the others almost away. With several traces it
-# throws unless `selected` is there beside `unselected`.
-_STAYS_READABLE = {
-    "showlegend": False,
-    "selected": {"marker": {"opacity": 1}},
-    "unselected": {"marker": {"opacity": 0.45}, "textfont": {"color": GREY}},
-}
-
-
-@dataclass(frozen=True)
-class Bar:
-    category: str
-    series: str
-    score: Score
-    count: int | None = None
 
 
 @dataclass(frozen=True)
@@ -50,102 +35,6 @@ class Cell:
     column: str
     value: float | None
     text: str
-
-
-def _whiskers(scores: Sequence[Score], shade: str) -> dict[str, Any]:
-    values = [score.value or 0 for score in scores]
-    return {
-        "array": [
-            None if s.high is None else s.high - v for s, v in zip(scores, values, strict=True)
-        ],
-        "arrayminus": [
-            None if s.low is None else v - s.low for s, v in zip(scores, values, strict=True)
-        ],
-        "color": shade,
-        "thickness": 1.6,
-        "width": 4,
-    }
-
-
-def bars(
-    items: Sequence[Bar], title: str, series: Sequence[str] = (), digits: int = 2
-) -> go.Figure:
-    """Bars with their counts and 95% intervals. A series' place in `series` fixes its colour."""
-    groups: dict[str, list[int]] = {}
-    for place, bar in enumerate(items):
-        groups.setdefault(bar.category, []).append(place)
-    series = series or list(dict.fromkeys(bar.series for bar in items))
-    grouped = len(items) > len(groups)
-    heights, ticks, notes, top = {}, {}, {}, 0.0
-    for category, places in groups.items():
-        counts = {items[place].count for place in places}
-        shared = f"  <i>n = {count:,}</i>" if len(counts) == 1 and (count := counts.pop()) else ""
-        ticks[top + (len(places) - 1) / 2] = label(category, 36) + shared
-        for offset, place in enumerate(places):
-            heights[place], count = top + offset, items[place].count
-            notes[place] = f"  <i>n = {count:,}</i>" if count and not shared else ""
-        top += len(places) + 0.45
-    scores = [bar.score for bar in items]
-    ends = [max(score.high or 0, score.value or 0, 0) for score in scores]
-    values = [figure(score.value, digits) for score in scores]
-    rows, places_of = (
-        [heights[place] for place in range(len(items))],
-        [[place] for place in range(len(items))],
-    )
-    boxes = {
-        "type": "bar",
-        "orientation": "h",
-        "x": [score.value or 0 for score in scores],
-        "y": rows,
-        "width": 0.92,
-        "error_x": _whiskers(scores, GREY),
-        "marker": {"color": [translucent(colour(series.index(bar.series)), 0.55) for bar in items]},
-        "text": [f" {label(bar.series, 28)}" if grouped else "" for bar in items],
-        "textposition": "inside",
-        "insidetextanchor": "start",
-        "textangle": 0,
-        "customdata": places_of,
-        "hovertext": [
-            f"{label(bar.category, 90)}<br>{label(bar.series)} "
-            f"{value}<br>{span(bar.score.low, bar.score.high, digits)}"
-            for bar, value in zip(items, values, strict=True)
-        ],
-        "hoverinfo": "text",
-    }
-    # The figures stand past the whiskers, and take the click when a bar is too short for one.
-    figures = {
-        "type": "scatter",
-        "mode": "markers+text",
-        "marker": {"color": CLEAR},
-        "x": ends,
-        "y": rows,
-        "text": [f" <b>{value}</b>{notes[place]}" for place, value in enumerate(values)],
-        "textposition": "middle right",
-        "cliponaxis": False,
-        "customdata": places_of,
-        "hoverinfo": "none",
-    }
-    key = [
-        {
-            "type": "bar",
-            "x": [None],
-            "y": [None],
-            "name": label(name),
-            "marker": {"color": translucent(colour(number), 0.55)},
-        }
-        for number, name in enumerate(series)
-        if any(bar.series == name != bar.category for bar in items) and len(series) > 1
-    ]
-    low = min(0, *(min(score.low or 0, score.value or 0) for score in scores))
-    reach = (max(ends) - low or 1) * (0.24 if any(notes.values()) else 0.12)
-    return chart(
-        [boxes | _STAYS_READABLE, figures | _STAYS_READABLE, *key],
-        int(100 + 25 * top),
-        titled(title, showgrid=True, range=[low, max(ends) + reach]),
-        named_ticks(list(ticks.values()), tickvals=list(ticks), range=[top - 0.7, -0.7]),
-        barmode="overlay",
-        uniformtext={"mode": "hide", "minsize": 12},
-    )
 
 
 def _folded(name: str, columns: int) -> str:
@@ -193,21 +82,24 @@ def heat_map(
         "marker": {"symbol": "square", "size": 34, "color": CLEAR},
         "customdata": [[place] for place in range(len(cells))],
         "hovertext": [
-            f"{label(c.row)} · {label(c.column)}<br>{t}" for c, t in zip(cells, texts, strict=True)
+            f"{label(cell.row)} · {label(cell.column)}<br>{text}"
+            for cell, text in zip(cells, texts, strict=True)
         ],
         "hoverinfo": "text",
     }
+    row_height = 46 if any("\n" in cell.text for cell in cells) else 34
     return chart(
-        [colours, targets | _STAYS_READABLE],
-        (100 if across else 70)
-        + (46 if any("\n" in cell.text for cell in cells) else 34) * len(rows),
-        named_ticks(
+        [colours, targets | SELECTABLE],
+        height=(100 if across else 70) + row_height * len(rows),
+        x=named_ticks(
             [_folded(name, len(columns)) for name in columns],
             side="top",
             range=[-0.5, len(columns) - 0.5],
             **titled(across),
         ),
-        named_ticks([label(r, 36) for r in rows], range=[len(rows) - 0.5, -0.5], **titled(down)),
+        y=named_ticks(
+            [label(row, 36) for row in rows], range=[len(rows) - 0.5, -0.5], **titled(down)
+        ),
         showlegend=False,
         hoverdistance=-1,  # The nearest marker takes the click, so the whole cell does.
     )
@@ -247,9 +139,8 @@ def lines(
     }
     return chart(
         traces,
-        320,
-        titled(across),
-        titled(up),
+        x=titled(across),
+        y=titled(up),
         shapes=[] if mark is None else [rule],
         hovermode="x unified",
     )
@@ -268,7 +159,7 @@ def scatter(
         "hovertext": [label(text, 90) for text in texts],
         "hoverinfo": "x+y+text",
     }
-    return chart([points | _STAYS_READABLE], 420, titled(across, showgrid=True), titled(up))
+    return chart([points | SELECTABLE], height=420, x=titled(across, showgrid=True), y=titled(up))
 
 
 def waterfall(
@@ -301,7 +192,7 @@ def waterfall(
         if from_zero
         else {"range": [max(0, min(start[1], total) - reach), max(start[1], total) + reach / 2]}
     )
-    return chart([trace], 320, named_ticks(names), titled("BLEU", **window))
+    return chart([trace], x=named_ticks(names), y=titled("BLEU", **window))
 
 
 def pair_matrix(gaps: Mapping[tuple[str, str], Score], digits: int, sign: int = 1) -> go.Figure:
@@ -339,7 +230,7 @@ def calibration_chart(
         "name": "measured",
         "x": list(stated),
         "y": [score.value for score in actual],
-        "error_y": _whiskers(actual, colour(shade)),
+        "error_y": whiskers(actual, colour(shade)),
         "marker": {"color": colour(shade), "size": 13},
         "text": [f"n = {count:,} " for count in counts],
         "textposition": "top left",
@@ -348,5 +239,8 @@ def calibration_chart(
         "hoverinfo": "x+y",
     }
     return chart(
-        [ideal, bands], 360, titled("confidence (%)"), titled("accuracy (%)", range=[0, 104])
+        [ideal, bands],
+        height=360,
+        x=titled("confidence (%)"),
+        y=titled("accuracy (%)", range=[0, 104]),
     )

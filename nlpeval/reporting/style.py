@@ -1,12 +1,14 @@
 """One look for every chart, in light and dark."""
 
 import html
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
 
 import plotly.graph_objects as go
 
+from nlpeval.core.score import Score
 from nlpeval.core.wording import shortened
+
+Properties = Mapping[str, object]  # Of a trace, an axis or a layout, as Plotly takes them.
 
 # Okabe and Ito's colours, then Tol's: both sets stay apart for colour-blind readers.
 PALETTE = (
@@ -31,6 +33,13 @@ DIVERGING = [
     [1, "rgba(47,131,197,0.55)"],
 ]
 SYMBOLS = ("circle", "square", "diamond", "triangle-up", "x", "star", "cross", "triangle-down")
+# When one mark is clicked, Plotly would fade the others almost away. With several traces it
+# throws unless `selected` is there beside `unselected`.
+SELECTABLE = {
+    "showlegend": False,
+    "selected": {"marker": {"opacity": 1}},
+    "unselected": {"marker": {"opacity": 0.45}, "textfont": {"color": GREY}},
+}
 
 
 def colour(number: int) -> str:
@@ -52,11 +61,11 @@ def label(text: object, limit: int = 48) -> str:
 
 
 def chart(
-    traces: Sequence[dict[str, Any]],
+    traces: Sequence[Properties],
     height: int = 320,
-    x: dict[str, Any] | None = None,
-    y: dict[str, Any] | None = None,
-    **layout: Any,
+    x: Properties | None = None,
+    y: Properties | None = None,
+    **layout: object,
 ) -> go.Figure:
     shared = {
         "height": height,
@@ -72,11 +81,24 @@ def chart(
     return go.Figure(list(traces), shared | layout)
 
 
-def titled(text: str, **axis: Any) -> dict[str, Any]:
+def whiskers(scores: Sequence[Score], shade: str) -> Properties:
+    def distance(score: Score, end: float | None) -> float | None:
+        return None if end is None else abs(end - (score.value or 0))
+
+    return {
+        "array": [distance(score, score.high) for score in scores],
+        "arrayminus": [distance(score, score.low) for score in scores],
+        "color": shade,
+        "thickness": 1.6,
+        "width": 4,
+    }
+
+
+def titled(text: str, **axis: object) -> Properties:
     return {"title": {"text": label(text, 80)}, **axis}
 
 
-def named_ticks(names: Sequence[str], **axis: Any) -> dict[str, Any]:
+def named_ticks(names: Sequence[str], **axis: object) -> Properties:
     """An axis of places 0, 1, 2 with these labels: two equal labels must not merge."""
     return {
         "tickvals": list(range(len(names))),

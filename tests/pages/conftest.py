@@ -57,7 +57,9 @@ class Visit:
             for widget in getattr(area, kind)
         )
         return [
-            each for each in every if unescaped(each.label).removesuffix(" (optional)") == label
+            each
+            for each in every
+            if re.sub(r" \((optional|unless .*)\)", "", unescaped(each.label)) == label
         ]
 
     def widget(self, label, number=0):

@@ -71,6 +71,17 @@ def test_the_teaching_example_shows_one_model_answering_anyway(visit):
     assert re.search(r"tinyroberta-squad2 · correct +\(no answer\)", text)
 
 
+def test_a_card_says_whether_a_label_is_right_and_how_sure_the_system_was(visit):
+    gold, predicted = (
+        json.loads(bundled("data", "glue", "mnli", name).read_bytes().splitlines()[0])
+        for name in ("gold.jsonl", "t5-small.jsonl")
+    )
+    order, shares = ["entailment", "neutral", "contradiction"], predicted["probabilities"]
+    verdict = "right" if order[np.argmax(shares)] == gold["label"] else "wrong"
+    page = visit("glue").set("Search", gold["hypothesis"])
+    assert f"t5-small · {verdict} · {max(shares):.0%} sure" in page.text
+
+
 def test_the_overview_lists_both_benchmarks(visit):
     text = visit("glue").set("Task", "overview").text
     assert all(title in text for title in ("CoLA", "WNLI", "ReCoRD", "AX-g"))

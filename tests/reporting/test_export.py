@@ -15,6 +15,8 @@ from nlpeval.reporting import export, marks
 from nlpeval.reporting.cards import Card, Line, card_html
 from nlpeval.reporting.html import html_table
 from nlpeval.reporting.style import label
+from nlpeval.tasks.ranking.sections import ranked_list
+from nlpeval.tasks.squad.passage import marked_passage
 
 TEXTS = [
     "=1+1",
@@ -83,8 +85,8 @@ def test_no_markup_comes_from_text(middle):
         card_html(Card(title=text, lines=[line], folded=[line]), text),
         marks.rows([(text, text), ("", marks.with_note(text, text))]),
         marks.differences(text, "b"),
-        marks.passage(text, [text], 0, "b"),
-        marks.ranking([(text, 1)]),
+        marked_passage(text, gold=[text], gold_start=0, answer="b"),
+        ranked_list([(text, 1)]),
         html_table(pd.DataFrame({text: [text]})),
         label(text),
     ]
@@ -96,6 +98,6 @@ def test_differences_and_spans_mark_the_right_words():
         marks.differences("a good job", "a great job")
         == 'a <span class="nl-changed">good</span> job'
     )
-    assert marks.passage("six-time, six-time", ["six-time"], 10, "Six - time") == (
-        'six-time, <span class="nl-gold nl-predicted">six-time</span>'
-    )
+    assert marked_passage(
+        "six-time, six-time", gold=["six-time"], gold_start=10, answer="Six - time"
+    ) == ('six-time, <span class="nl-gold nl-predicted">six-time</span>')

@@ -3,7 +3,6 @@
 import json
 import os
 from dataclasses import replace
-from random import Random
 
 import numpy as np
 import pytest
@@ -22,8 +21,8 @@ from nlpeval.tasks.ranking.arguments import RANKING_MEASURES
 from nlpeval.tasks.ranking.task import RANKING
 from nlpeval.tasks.registry import TASKS
 from nlpeval.tasks.scoring_task import ScoringTask
+from tests.made_up import glue_rows
 
-SIZE = 48
 NEEDS_MODEL = pytest.mark.skipif(
     os.environ.get("NLPEVAL_TEST_MODELS") != "1", reason="needs a model: NLPEVAL_TEST_MODELS=1"
 )
@@ -49,19 +48,7 @@ def on_a_few_segments(metric):
 
 
 def on_made_up_data(task):
-    """For the variants of GLUE that have no sample. About three predictions in four are right."""
-    variant, random = variants()[task.name], Random(0)
-    answers = ["New York City", "York", "Paris"] if variant.kind == "text" else variant.labels
-    gold, predictions = [], []
-    for number in range(SIZE):
-        right = random.choice(answers)
-        idx = number
-        if variant.row == "question":
-            idx = {"paragraph": number // 12, "question": number // 3, "answer": number}
-        label = {"answers": [right]} if variant.kind == "text" else {"label": right}
-        gold.append({"idx": idx, **dict.fromkeys(variant.texts, "some text"), **label})
-        guess = right if random.random() < 0.5 else random.choice(answers)
-        predictions.append({"idx": idx, "prediction": guess})
+    gold, predictions = glue_rows(variants()[task.name])
     return run_with(task, gold=gold, predictions=predictions).evaluation
 
 

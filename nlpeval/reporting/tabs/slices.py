@@ -12,7 +12,8 @@ from nlpeval.analysis.slices import SliceScore, crossed, in_slice, score_slices,
 from nlpeval.core.evaluation import Evaluation
 from nlpeval.core.wording import figure, listed, plural
 from nlpeval.reporting import tables
-from nlpeval.reporting.plots import Bar, Cell, bars, heat_map
+from nlpeval.reporting.bars import Bar, bars
+from nlpeval.reporting.plots import Cell, heat_map
 from nlpeval.reporting.sections import Choice, Link, Section, Tab
 
 _NOTHING = "(nothing)"

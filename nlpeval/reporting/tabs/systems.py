@@ -13,7 +13,8 @@ from nlpeval.core.evaluation import Evaluation, remembered
 from nlpeval.core.score import Score
 from nlpeval.core.wording import against_chance, counted, distinct, figure, p_value, span
 from nlpeval.reporting import tables
-from nlpeval.reporting.plots import Bar, bars, pair_matrix
+from nlpeval.reporting.bars import Bar, bars
+from nlpeval.reporting.plots import pair_matrix
 from nlpeval.reporting.sections import Link, Order, Section, Tab
 from nlpeval.reporting.tabs.each_system import for_each_system
 

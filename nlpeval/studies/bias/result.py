@@ -16,9 +16,9 @@ from nlpeval.core.score import Record
 from nlpeval.core.view import Condition, Relation
 from nlpeval.core.wording import counted, listed, p_value, span
 from nlpeval.reporting import marks, tables
+from nlpeval.reporting.bars import Bar, bars
 from nlpeval.reporting.cards import Card, Line
 from nlpeval.reporting.export import cell_text
-from nlpeval.reporting.plots import Bar, bars
 from nlpeval.reporting.result import Result
 from nlpeval.reporting.sections import Link, Order, Section, Tab
 from nlpeval.studies.bias.findings import BiasFindings

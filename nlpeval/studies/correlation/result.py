@@ -15,9 +15,10 @@ from nlpeval.core.notices import Notice
 from nlpeval.core.score import Record, Score
 from nlpeval.core.wording import against_chance, figure
 from nlpeval.reporting import tables
+from nlpeval.reporting.bars import Bar, bars
 from nlpeval.reporting.cards import Card, Line
 from nlpeval.reporting.export import cell_text
-from nlpeval.reporting.plots import Bar, bars, pair_matrix
+from nlpeval.reporting.plots import pair_matrix
 from nlpeval.reporting.result import Result
 from nlpeval.reporting.sections import Choice, Order, Section, Tab
 from nlpeval.reporting.tabs.metrics import MetricColumn, metric_against_metric, system_ranking

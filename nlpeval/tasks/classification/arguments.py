@@ -43,6 +43,7 @@ PREDICTIONS = Slot(
         "the gold data."
     ),
     required=False,
+    when_optional="unless in the gold data",
 )
 LABELS = _LabelOrder(
     name="labels",

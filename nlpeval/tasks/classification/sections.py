@@ -30,7 +30,7 @@ _Counts = Mapping[tuple[str, str], int]  # By gold and predicted label.
 def tabs_for(variant: Variant) -> Sequence[Tab[Focus[Evaluation]]]:
     if variant.kind == "number":
         return [_SCATTER]
-    if variant.kind == "classes" and variant.row == "example":
+    if variant.has_one_label_a_row:
         return [_CONFUSION, _CALIBRATION]
     return []
 

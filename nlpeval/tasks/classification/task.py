@@ -8,6 +8,7 @@ from nlpeval.core.evaluation import Evaluation
 from nlpeval.core.options import COLUMNS
 from nlpeval.core.task import Page, Sample
 from nlpeval.formats.columns import role_names
+from nlpeval.reporting.examples import plain_cards
 from nlpeval.reporting.tabs.systems import SYSTEMS
 from nlpeval.tasks.classification.all_files import group_by_system
 from nlpeval.tasks.classification.arguments import (
@@ -18,6 +19,7 @@ from nlpeval.tasks.classification.arguments import (
     PREDICTIONS,
 )
 from nlpeval.tasks.classification.average import evaluate_all
+from nlpeval.tasks.classification.cards import label_cards
 from nlpeval.tasks.classification.scoring import evaluate, gold_ids
 from nlpeval.tasks.classification.sections import tabs_for
 from nlpeval.tasks.classification.variants import OWN_LABELS, Variant, variants
@@ -62,6 +64,7 @@ def _task(variant: Variant) -> ScoringTask[Evaluation]:
         gold_ids=partial(gold_ids, variant),
         evaluate=partial(evaluate, variant),
         tabs=tabs_for(variant),
+        cards=label_cards if variant.has_one_label_a_row else plain_cards,
     )
 
 

@@ -39,6 +39,10 @@ class Variant:
     example: str = ""
 
     @property
+    def has_one_label_a_row(self) -> bool:
+        return self.kind == "classes" and self.row == "example"
+
+    @property
     def label(self) -> Role:
         return replace(LABEL, usual=f"{LABEL.usual} {self.label_names}")
 

@@ -18,6 +18,7 @@ REFERENCES = Slot(
     flags=("--references", "-r"),
     several=True,
     required=False,
+    when_optional="unless in the same table",
     positional=False,
     takes_text=True,
 )

@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from html import escape
 
 from nlpeval.analysis.focus import Focus
 from nlpeval.core.evaluation import System
 from nlpeval.core.wording import counted
-from nlpeval.reporting import marks
 from nlpeval.reporting.cards import Card, Line
 from nlpeval.reporting.examples import carded_systems, output_line
+from nlpeval.reporting.marks import Markup
 from nlpeval.reporting.sections import Section, Tab
 from nlpeval.reporting.tabs.slices import share_bars
 from nlpeval.tasks.ranking.collection import read_texts
@@ -38,13 +39,25 @@ def _card(focus: RankingFocus, row: int, passages: Mapping[str, str]) -> Card:
     def top_results(system: System) -> Line:
         top = evaluation.runs[system.name].queries[row].top
         results = [(passages.get(document, document), grades.get(document)) for document in top]
-        return Line(f"top results of {system.name}", marks.ranking(results))
+        return Line(f"top results of {system.name}", ranked_list(results))
 
     return Card(
         title=evaluation.inputs[row] or f"Query {evaluation.ids[row]}",
         lines=[output_line(focus, system, row, first_relevant(system)) for system in systems],
         folded=list(map(top_results, systems)),
     )
+
+
+def ranked_list(results: Sequence[tuple[str, int | None]]) -> Markup:
+    """Each result's text, with its grade unless it is unjudged."""
+    items = "".join(f"<li>{_badge(grade)}{escape(text)}</li>" for text, grade in results)
+    return Markup(f'<ol class="nl-ranking">{items}</ol>')
+
+
+def _badge(grade: int | None) -> str:
+    if grade is None:
+        return '<span class="nl-chip nl-unjudged">unjudged</span>'
+    return f'<span class="nl-chip nl-{"matched" if grade > 0 else "zero"}">grade {grade}</span>'
 
 
 def _first_relevant(focus: RankingFocus) -> list[Section]:

@@ -23,6 +23,7 @@ from nlpeval.reporting.tabs.each_system import for_each_system
 from nlpeval.reporting.tabs.slices import share_bars
 from nlpeval.tasks.squad.arguments import GOLD, PREDICTIONS, THRESHOLD
 from nlpeval.tasks.squad.outcomes import CORRECT, OUTCOME
+from nlpeval.tasks.squad.passage import marked_passage
 from nlpeval.tasks.squad.scoring import TITLES, SquadEvaluation, evaluate
 
 SquadFocus = Focus[SquadEvaluation]
@@ -49,7 +50,9 @@ def _card(focus: SquadFocus, row: int) -> Card:
         for system in carded_systems(focus)
     ]
     in_focus = str(focus.system.outputs["answer"][row])
-    passage = marks.passage(gold.contexts[row], wanted, gold.starts[row], in_focus)
+    passage = marked_passage(
+        gold.contexts[row], gold=wanted, gold_start=gold.starts[row], answer=in_focus
+    )
     gold_text = marks.styled("gold", " | ".join(wanted)) if wanted else _NO_ANSWER
     label = f"passage, with the answer of {focus.system.name} underlined" if in_focus else "passage"
     return Card(

@@ -11,7 +11,7 @@ from nlpeval.metrics.bleu_variants import sacrebleu_call, variants
 from nlpeval.metrics.corpus import Corpus
 from nlpeval.metrics.registry import Spec
 from nlpeval.reporting import bleu as charts
-from nlpeval.reporting import marks
+from nlpeval.reporting.bleu_marks import marked_ngrams
 from nlpeval.ui.widgets import figures
 from nlpeval.ui.widgets.controls import choice
 from nlpeval.ui.widgets.prose import heading, lead
@@ -23,7 +23,7 @@ def marked_text(bleu: BleuExplanation, key: str) -> None:
     with st.container(border=True):
         orders = [order.n for order in bleu.orders]
         chosen = choice("Order", orders, f"{key}:order", shown="{}-grams".format)
-        st.html(marks.marked_ngrams(bleu, chosen))
+        st.html(marked_ngrams(bleu, chosen))
 
 
 def breakdown(bleu: BleuBreakdown, key: str) -> None:

@@ -11,7 +11,7 @@ from nlpeval.core.memo import Memo
 from nlpeval.metrics.bleu_explained import STEPS, BleuExplanation, explain
 from nlpeval.metrics.options import sentence_corpus
 from nlpeval.metrics.text_checks import check_texts
-from nlpeval.reporting import marks
+from nlpeval.reporting import bleu_marks, marks
 from nlpeval.reporting.bleu import steps_chart
 from nlpeval.ui.views import lab, lab_state
 from nlpeval.ui.views.lab_state import CANDIDATE, MAX_TEXTS, REFERENCE
@@ -47,7 +47,7 @@ def sentences(bar: DeltaGenerator) -> None:
     )
     scores = explain(corpus, spec)
     for number, (readout, bleu) in enumerate(zip(readouts, scores, strict=True)):
-        readout.html(marks.bleu_readout(bleu, number))
+        readout.html(bleu_marks.readout(bleu, number))
     names = [f"Candidate {number + 1}" for number in range(len(scores))]
     notices.all_notices([*check_texts(corpus, names), *spec.measure(corpus)[0].notices])
 

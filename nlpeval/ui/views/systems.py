@@ -89,6 +89,6 @@ def _settings(workspace: Workspace, system: SystemInputs) -> None:
     st.text_input("Name", max_chars=200, **rename)
     for option in workspace.task.all_options:
         if option.per_system:
-            options.request_option(workspace, option, key="own", system=name)
+            options.request_option(workspace, option, key="menu", system=name)
     for slot in workspace.task.system_slots[1:]:
-        files.uploader(workspace, slot, key="own", system=name)
+        files.uploader(workspace, slot, key="menu", system=name)

@@ -50,7 +50,7 @@ def uploader(workspace: Workspace, slot: Slot, *, key: str, system: str | None =
             st.session_state[f"{key}:uploads"] = uploads_so_far + 1
 
     st.file_uploader(
-        slot.label if slot.required else f"{slot.label} (optional)",
+        slot.label if slot.required else f"{slot.label} ({slot.when_optional})",
         accept_multiple_files=takes_several,
         key=widget_key,
         help=plain(slot.help),

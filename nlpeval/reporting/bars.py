@@ -1,0 +1,138 @@
+"""Scores as bars. A mark's `customdata` is its place in the list that the chart was given."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import plotly.graph_objects as go
+
+from nlpeval.core.score import Score
+from nlpeval.core.wording import figure, span
+from nlpeval.reporting.style import (
+    CLEAR,
+    GREY,
+    SELECTABLE,
+    Properties,
+    chart,
+    colour,
+    label,
+    named_ticks,
+    titled,
+    translucent,
+    whiskers,
+)
+
+_GAP = 0.45  # Between categories, in bars.
+
+
+@dataclass(frozen=True)
+class Bar:
+    category: str
+    series: str
+    score: Score
+    count: int | None = None
+
+
+@dataclass(frozen=True)
+class _Rows:
+    """Where the bars stand on the vertical axis, which runs downwards."""
+
+    of_bars: list[float]
+    ticks: dict[float, str]
+    counts: list[str]  # For each bar; empty if its category's bars share one, which the tick has.
+    end: float
+
+
+def bars(
+    items: Sequence[Bar], title: str, series: Sequence[str] = (), digits: int = 2
+) -> go.Figure:
+    """Bars with their counts and 95% intervals. A series' place in `series` fixes its colour."""
+    series = series or list(dict.fromkeys(bar.series for bar in items))
+    shades = {name: translucent(colour(place), 0.55) for place, name in enumerate(series)}
+    rows, scores = _rows(items), [bar.score for bar in items]
+    are_grouped = len(items) > len(rows.ticks)
+    ends = [max(score.high or 0, score.value or 0, 0) for score in scores]
+    marks = {
+        "y": rows.of_bars,
+        "customdata": [[place] for place in range(len(items))],
+        **SELECTABLE,
+    }
+    boxes = {
+        "type": "bar",
+        "orientation": "h",
+        "x": [score.value or 0 for score in scores],
+        "width": 0.92,
+        "error_x": whiskers(scores, GREY),
+        "marker": {"color": [shades[bar.series] for bar in items]},
+        "text": [f" {label(bar.series, 28)}" if are_grouped else "" for bar in items],
+        "textposition": "inside",
+        "insidetextanchor": "start",
+        "textangle": 0,
+        "hovertext": [_hover_text(bar, digits) for bar in items],
+        "hoverinfo": "text",
+        **marks,
+    }
+    # The figures stand past the whiskers, and take the click when a bar is too short for one.
+    figures = {
+        "type": "scatter",
+        "mode": "markers+text",
+        "marker": {"color": CLEAR},
+        "x": ends,
+        "text": [
+            f" <b>{figure(score.value, digits)}</b>{count}"
+            for score, count in zip(scores, rows.counts, strict=True)
+        ],
+        "textposition": "middle right",
+        "cliponaxis": False,
+        "hoverinfo": "none",
+        **marks,
+    }
+    start = min(0, *(min(score.low or 0, score.value or 0) for score in scores))
+    room_for_figures = (max(ends) - start or 1) * (0.24 if any(rows.counts) else 0.12)
+    return chart(
+        [boxes, figures, *_legend(items, shades)],
+        height=int(100 + 25 * rows.end),
+        x=titled(title, showgrid=True, range=[start, max(ends) + room_for_figures]),
+        y=named_ticks(
+            list(rows.ticks.values()), tickvals=list(rows.ticks), range=[rows.end - 0.7, -0.7]
+        ),
+        barmode="overlay",
+        uniformtext={"mode": "hide", "minsize": 12},
+    )
+
+
+def _rows(items: Sequence[Bar]) -> _Rows:
+    by_category: dict[str, list[int]] = {}
+    for place, bar in enumerate(items):
+        by_category.setdefault(bar.category, []).append(place)
+    of_bars, counts = [0.0] * len(items), [_count(bar) for bar in items]
+    ticks, top = {}, 0.0
+    for category, places in by_category.items():
+        tick = label(category, 36)
+        if len({counts[place] for place in places}) == 1:
+            tick += counts[places[0]]
+            for place in places:
+                counts[place] = ""
+        ticks[top + (len(places) - 1) / 2] = tick
+        for offset, place in enumerate(places):
+            of_bars[place] = top + offset
+        top += len(places) + _GAP
+    return _Rows(of_bars=of_bars, ticks=ticks, counts=counts, end=top)
+
+
+def _count(bar: Bar) -> str:
+    return f"  <i>n = {bar.count:,}</i>" if bar.count else ""
+
+
+def _hover_text(bar: Bar, digits: int) -> str:
+    value, interval = figure(bar.score.value, digits), span(bar.score.low, bar.score.high, digits)
+    return f"{label(bar.category, 90)}<br>{label(bar.series)} {value}<br>{interval}"
+
+
+def _legend(items: Sequence[Bar], shades: dict[str, str]) -> list[Properties]:
+    """An empty trace for each series that the axis does not name already."""
+    unnamed = {bar.series for bar in items if bar.series != bar.category}
+    return [
+        {"type": "bar", "x": [None], "y": [None], "name": label(name), "marker": {"color": shade}}
+        for name, shade in shades.items()
+        if name in unnamed and len(shades) > 1
+    ]

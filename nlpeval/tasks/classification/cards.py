@@ -1,0 +1,26 @@
+"""An example with one label, as a card."""
+
+from collections.abc import Sequence
+from typing import cast
+
+from nlpeval.analysis.focus import Focus
+from nlpeval.core.evaluation import Evaluation, System
+from nlpeval.reporting.cards import Card, Line
+from nlpeval.reporting.examples import carded_systems, output_line, text_lines
+from nlpeval.tasks.classification.features import CONFIDENCE, GOLD_LABEL, PREDICTED_LABEL
+
+
+def label_cards(focus: Focus[Evaluation], rows: Sequence[int]) -> list[Card]:
+    texts, systems = focus.evaluation.texts, carded_systems(focus)
+    return [
+        Card(lines=[*text_lines(texts, row), *(_line(focus, system, row) for system in systems)])
+        for row in rows
+    ]
+
+
+def _line(focus: Focus[Evaluation], system: System, row: int) -> Line:
+    predicted = system.outputs[PREDICTED_LABEL][row]
+    verdict = "right" if predicted == focus.evaluation.texts[GOLD_LABEL][row] else "wrong"
+    if CONFIDENCE in system.outputs:
+        verdict += f" · {cast(float, system.outputs[CONFIDENCE][row]):.0%} sure"
+    return output_line(focus, system, row, str(predicted), verdict)
