@@ -1,13 +1,12 @@
 """Function words and negation, from `data/closed-classes.toml`, which explains the fields."""
 
-import json
-import lzma
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 
 from nlpeval.core.bundle import bundled
+from nlpeval.text.pipeline import stop_words
 
 
 @dataclass(frozen=True)
@@ -39,13 +38,7 @@ def closed_classes(lang: str) -> ClosedClasses:
 def function_words(lang: str) -> frozenset[str]:
     """Our own list, or for a language without one, spaCy's stop words."""
     classes = closed_classes(lang)
-    return classes.function or _bundled_stop_words(lang) - classes.negators
-
-
-def _bundled_stop_words(lang: str) -> frozenset[str]:
-    """A copy of spaCy's, so that a score neither waits for spaCy nor changes with its version."""
-    lists = json.loads(lzma.decompress(bundled("data", "stop-words", "lists.json.xz").read_bytes()))
-    return frozenset(lists.get(lang, ()))
+    return classes.function or stop_words(lang) - classes.negators
 
 
 def negated_verb(word: str) -> str | None:

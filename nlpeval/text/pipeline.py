@@ -2,6 +2,7 @@
 
 import os
 import pkgutil
+import re
 from collections.abc import Iterable, Iterator
 from functools import cache
 from importlib.metadata import entry_points
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 INSTALL_HINT = "python -m spacy download en_core_web_sm"
 # spaCy splits these only with more packages. Its Chinese goes by characters, and xx by spaces.
 _STAND_INS = {"ja": "zh", "th": "zh", "ko": "xx", "vi": "xx"}
+_LATIN_RUN = re.compile(r"([A-Za-z\d]+(?:[.,][0-9]+)*)")
 
 
 class Entity(NamedTuple):
@@ -51,6 +53,14 @@ def blank(lang: str) -> "Language":
     return nlp
 
 
+def tokens(text: str, lang: str) -> list["Token"]:
+    """Where spaCy goes by characters, a number or a word in Latin letters is kept whole."""
+    if _STAND_INS.get(lang, lang) != "zh":
+        return list(blank(lang).tokenizer(text))
+    runs = ((run, "xx" if _LATIN_RUN.fullmatch(run) else lang) for run in _LATIN_RUN.split(text))
+    return [token for run, run_lang in runs for token in blank(run_lang).tokenizer(run)]
+
+
 def spelling(token: "Token") -> str:
     """The token in lower case, and spelt out if it is part of a contraction: “n't” is “not”.
 
@@ -59,7 +69,8 @@ def spelling(token: "Token") -> str:
     """
     from_exception = token.norm != token.lex.norm
     text: str = token.norm_ if from_exception else token.text
-    return text.lower().replace("’", "'")
+    spelt = text.lower().replace("’", "'")
+    return "not" if spelt == "n't" else spelt  # It stands alone in text that is tokenised already.
 
 
 def english_tokens(text: str) -> list[str]:

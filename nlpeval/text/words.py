@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from nlpeval.text.closed_classes import closed_classes
-from nlpeval.text.pipeline import blank, spelling
+from nlpeval.text.pipeline import blank, spelling, tokens
 
 Words = list[str]
 
@@ -45,10 +45,10 @@ def sentence_ends(text: str, lang: str) -> list[int]:
 @lru_cache(maxsize=2**17)
 def _read(piece: str, lang: str) -> _Piece:
     """spaCy splits at spaces first, so each distinct piece needs to be tokenised only once."""
-    tokens = [token for token in blank(lang).tokenizer(piece) if any(map(str.isalnum, token.text))]
+    worded = [token for token in tokens(piece, lang) if any(map(str.isalnum, token.text))]
     seldom_numbers = closed_classes(lang).seldom_numbers
-    written_out = any(token.like_num and token.lower_ not in seldom_numbers for token in tokens)
+    written_out = any(token.like_num and token.lower_ not in seldom_numbers for token in worded)
     return _Piece(
-        words=tuple(map(spelling, tokens)),
+        words=tuple(map(spelling, worded)),
         has_number=written_out or any(map(str.isdigit, piece)),
     )

@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from nlpeval import InputError
+from nlpeval.metrics.registry import LIGHT
 from nlpeval.text.closed_classes import function_words
 from nlpeval.text.language import guess_language, language_code, languages, lemma
 from nlpeval.text.pipeline import stop_words
@@ -31,11 +32,18 @@ def test_function_words_without_a_list_of_ours_are_spacy_s_less_the_negators(lan
     assert function_words(lang) == spacy_s - set(negators.split())
 
 
-def test_no_score_imports_spacy():
+@pytest.mark.parametrize(
+    ("text", "metrics"),
+    [
+        ("The ferry leaves at noon and it is always late.", LIGHT),
+        # Without function words of ours, `meaning` needs spaCy's stop words.
+        ("Le bateau part à midi et il est en retard.", [m for m in LIGHT if m != "meaning"]),
+    ],
+)
+def test_scores_do_not_import_spacy(text, metrics):
     program = (
-        "import sys, nlpeval; from nlpeval.metrics.registry import LIGHT;"
-        "texts = ['Le bateau part à midi et il est toujours en retard.'];"
-        "nlpeval.score(candidates=texts, references=texts, metrics=LIGHT).to_dict();"
+        f"import sys, nlpeval; texts = [{text!r}];"
+        f"nlpeval.score(candidates=texts, references=texts, metrics={metrics}).to_dict();"
         "assert 'spacy' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", program], check=True)

@@ -17,6 +17,7 @@ from nlpeval.text.words import has_negation, has_number, sentence_ends, words
         ("Der Zug hält.", "de", ["der", "zug", "hält"]),
         ("किताब पढ़ो", "hi", ["किताब", "पढ़ो"]),
         ("看书。", "zh", ["看", "书"]),
+        ("2022年的iPhone，3.5元", "zh", ["2022", "年", "的", "iphone", "3.5", "元"]),
         ("さむい", "ja", ["さ", "む", "い"]),
         ("배는 떠난다.", "ko", ["배는", "떠난다"]),
         ("... !", "en", []),
@@ -36,6 +37,9 @@ def test_every_language_on_offer_is_split_without_more_packages(lang):
     ("text", "lang", "negation", "number"),
     [
         ("It isn’t here", "en", True, False),
+        ("It does n't work", "en", True, False),
+        ("一个人", "zh", False, False),
+        ("三个人", "zh", False, True),
         ("We cannot go", "en", True, False),
         ("No one came", "en", True, False),
         ("Another knot, often", "en", False, False),
