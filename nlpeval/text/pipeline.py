@@ -49,6 +49,7 @@ def blank(lang: str) -> "Language":
     import spacy
 
     nlp = spacy.blank(_STAND_INS.get(lang, lang) if lang in spacy_languages() else "xx")
+    nlp.tokenizer.max_cache_size = 2**17  # SQuAD has more distinct words than the default holds.
     nlp.add_pipe("sentencizer")
     return nlp
 
