@@ -10,6 +10,7 @@ from nlpeval.core.wording import figure, span
 from nlpeval.reporting.style import (
     CLEAR,
     GREY,
+    MARGIN,
     SELECTABLE,
     Properties,
     chart,
@@ -87,14 +88,15 @@ def bars(
         **marks,
     }
     start = min(0, *(min(score.low or 0, score.value or 0) for score in scores))
-    room_for_figures = (max(ends) - start or 1) * (0.24 if any(rows.counts) else 0.12)
+    room_for_figures = 130 if any(rows.counts) else 60  # In pixels, so that any width will do.
     return chart(
         [boxes, figures, *_legend(items, shades)],
         height=int(100 + 25 * rows.end),
-        x=titled(title, showgrid=True, range=[start, max(ends) + room_for_figures]),
+        x=titled(title, showgrid=True, range=[start, 1.03 * max(ends) or 1]),
         y=named_ticks(
             list(rows.ticks.values()), tickvals=list(rows.ticks), range=[rows.end - 0.7, -0.7]
         ),
+        margin={**MARGIN, "r": room_for_figures},
         barmode="overlay",
         uniformtext={"mode": "hide", "minsize": 12},
     )

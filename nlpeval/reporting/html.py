@@ -56,6 +56,8 @@ def _section(section: Section, *, with_chart: bool) -> str:
     if section.note:
         parts.append(marks.note(section.note))
     if with_chart and section.chart:
+        if section.caption:
+            parts.append(marks.note(section.caption))
         figure = section.chart().update_layout(template="plotly_white")
         config = {"displaylogo": False, "toImageButtonOptions": {"format": "svg"}}
         parts.append(figure.to_html(full_html=False, include_plotlyjs=False, config=config))

@@ -8,7 +8,7 @@ from itertools import product
 import plotly.graph_objects as go
 
 from nlpeval.core.score import Score
-from nlpeval.core.wording import SIGNIFICANCE, p_value
+from nlpeval.core.wording import SIGNIFICANCE, figure, p_value
 from nlpeval.reporting.style import (
     BLUE,
     CLEAR,
@@ -236,7 +236,11 @@ def calibration_chart(
         "textposition": "top left",
         "cliponaxis": False,
         "customdata": [[place] for place in range(len(counts))],
-        "hoverinfo": "x+y",
+        "hovertext": [
+            f"{sure:.1f}% sure, {figure(score.value, 1)}% right"
+            for sure, score in zip(stated, actual, strict=True)
+        ],
+        "hoverinfo": "text",
     }
     return chart(
         [ideal, bands],

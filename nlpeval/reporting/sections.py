@@ -61,6 +61,7 @@ class Section:
     note: str = ""  # How to read it.
     table: pd.DataFrame | None = None
     chart: Callable[[], go.Figure] | None = None  # Of the table's figures.
+    caption: str = ""  # Above the chart, and only where that is drawn.
     cards: Sequence[Card] = ()  # Shown in place of the table, wherever HTML can be.
     # The rest acts only on a page.
     links: Sequence[Link] = ()  # One for each mark of the chart; without a chart, a list.

@@ -32,6 +32,7 @@ DIVERGING = [
     [0.5, "rgba(138,143,152,0.08)"],
     [1, "rgba(47,131,197,0.55)"],
 ]
+MARGIN = {"l": 10, "r": 10, "t": 30, "b": 10}
 SYMBOLS = ("circle", "square", "diamond", "triangle-up", "x", "star", "cross", "triangle-down")
 # When one mark is clicked, Plotly would fade the others almost away. With several traces it
 # throws unless `selected` is there beside `unselected`.
@@ -54,10 +55,18 @@ def translucent(shade: str, opacity: float) -> str:
 def label(text: object, limit: int = 48) -> str:
     """Text that Plotly shows as it is, with no tags, TeX or templates taken from it."""
     return (
-        html.escape(shortened(str(text), limit), quote=False)
+        html.escape(_cut(str(text), limit), quote=False)
         .replace("$", "&#36;")
         .replace("%{", "&#37;{")
     )
+
+
+def _cut(text: str, limit: int) -> str:
+    """A name without spaces loses its middle, since files' names tend to differ at the end."""
+    if len(text) <= limit or " " in text:
+        return shortened(text, limit)
+    kept = (limit - 1) // 2
+    return f"{text[:kept]}…{text[-kept:]}"
 
 
 def chart(
@@ -69,7 +78,7 @@ def chart(
 ) -> go.Figure:
     shared = {
         "height": height,
-        "margin": {"l": 10, "r": 10, "t": 30, "b": 10},
+        "margin": MARGIN,
         "font": {"size": 14},
         "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "title": {"text": ""}},
         "showlegend": len(traces) > 1,

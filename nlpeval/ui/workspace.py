@@ -28,6 +28,7 @@ _VISITOR_CACHE_SIZE = 24
 class _State:
     request: Request
     view: View
+    earlier: list[tuple[Request, View]] = field(default_factory=list)  # Before each edit.
     chart_version: int = 0  # Rises when the marks that charts have lit are out of date.
 
 
@@ -70,8 +71,8 @@ class Workspace:
         return self._state.chart_version
 
     @property
-    def is_edited(self) -> bool:
-        return self._state.request != self.first_request
+    def can_undo(self) -> bool:
+        return bool(self._state.earlier)
 
     @property
     def takes_uploads(self) -> bool:
@@ -98,11 +99,18 @@ class Workspace:
     # Changes to the request.
 
     def edit(self, change: Callable[[Request], Request]) -> None:
-        self._state.request = change(self._state.request)
+        state = self._state
+        if (changed := change(state.request)) != state.request:
+            state.earlier.append((state.request, state.view))
+            state.request = changed
 
-    def start_again(self) -> None:
-        self._state.request, self._state.view = self.first_request, self.first_view
-        self._state.chart_version += 1
+    def undo(self) -> None:
+        """Take back the last edit, and what it did to the view. The open tab stays."""
+        state = self._state
+        if state.earlier:
+            state.request, view = state.earlier.pop()
+            self.look(replace(view, tabs=self.view.tabs, choices=self.view.choices))
+            state.chart_version += 1
 
     def set_option(self, option: Option[T], value: T, system: str | None = None) -> None:
         """For one system, if it has files of its own; else for all."""
@@ -123,9 +131,10 @@ class Workspace:
 
     def add_files(self, slot: Slot, files: Sequence[File], system: str | None = None) -> None:
         if self.is_outputs(slot):
-            before = self.request
-            self.edit(lambda request: editing.with_outputs(self.task, request, files))
-            self.rename(editing.shorter_names(self.task, before, self.request))
+            grown = editing.with_outputs(self.task, self._state.request, files)
+            names = editing.shorter_names(self.task, self._state.request, grown)
+            self.edit(lambda _: editing.renamed(grown, names))
+            self.look(self.view.renamed(names))
         else:
             kept = self.files(slot, system) if slot.several else []
             self.set_files(slot, list(dict.fromkeys([*kept, *files])), system)

@@ -1,5 +1,7 @@
 """What a visitor does on a page."""
 
+import re
+
 from benchmarks.browser import IDLE
 
 
@@ -15,7 +17,8 @@ def pick(page, label, name):
 
 def upload(page, label, *files):
     """Waits until the page has taken the files, and given them an empty box or none."""
-    box = page.get_by_role("region", name=label).locator("input[type=file]").element_handle()
+    region = page.get_by_role("region", name=re.compile(f"^{label}"))
+    box = region.locator("input[type=file]").element_handle()
     box.set_input_files(files)
     page.wait_for_function("box => !box.isConnected", arg=box)
     page.wait_for_selector(IDLE)

@@ -102,6 +102,30 @@ def test_a_bar_opens_its_examples_with_several_systems(page, server):
     assert list(pd.read_csv(saved.value.path())["answerable"]) == ["no"] * 84
 
 
+def test_a_closed_menu_brings_back_no_old_value(page, server):
+    page.goto(f"{server.url}/squad")
+    scores, menus = page.locator(".nl-system b"), page.get_by_role("button", name="Menu of")
+    expect(scores).to_have_count(2)
+    menus.last.click()
+    expect(page.get_by_role("textbox", name="Threshold")).to_have_value("0.5")
+    page.keyboard.press("Escape")
+    choose(page, "Threshold")
+    box = page.get_by_test_id("stMain").get_by_role("textbox", name="Threshold")
+    box.fill("-1")
+    box.press("Enter")
+    always_abstaining = "33.33"  # 84 of the 252 questions have no answer.
+    expect(scores.last).to_have_text(always_abstaining)
+    choose(page, "Systems")
+    expect(page.locator(".nl-table").first).to_contain_text(always_abstaining)
+
+    menus.first.click()
+    page.get_by_role("button", name="Remove system").click()
+    expect(page.get_by_role("button", name="Remove system")).to_have_count(0)
+    choose(page, "Kinds of error")
+    expect(page.locator(".nl-sentence")).to_contain_text("“abstained wrongly”: 168 of 168")
+    expect(scores.first).to_have_text(always_abstaining)
+
+
 def test_a_cell_takes_a_click_off_its_centre(page, server):
     page.goto(f"{server.url}/glue")
     choose(page, "Confusion")
@@ -115,7 +139,7 @@ def test_an_mnli_bar_opens_its_examples_once_the_label_order_is_given(page, serv
     pick(page, "Data", "Your files")
     upload(page, "Predictions", shared / "glue/predictions/mnli-m.bert-base.seed1.logits.json")
     upload(page, "Gold data", shared / "glue/MNLI/dev_matched.5col.tsv")
-    page.get_by_role("button", name="label order to contradiction,entailment,neutral").click()
+    page.get_by_role("button", name="to contradiction,entailment,neutral").click()
     expect(page.locator(".nl-system b").first).to_have_text("84.85")
     pick(page, "Slice by", "label")
     expect(page.locator(".barlayer .point path")).to_have_count(3)

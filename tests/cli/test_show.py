@@ -159,3 +159,12 @@ def test_every_tab_that_is_offered_can_be_shown(cli, task, monkeypatch):
     assert done.status == 0, done.err
     assert "More with --show" not in done.out
     assert cli.json(*arguments, *flags)["sections"]
+
+
+def test_a_confusion_matrix_has_the_right_answers_on_its_diagonal():
+    gold, predicted = list("aaabbc"), list("accbcc")  # The commonest differs between the two.
+    [section] = nlpeval.classify(gold=gold, predictions=predicted).sections("confusion")
+    table = section.table.set_index("label")
+    assert list(table.columns) == list(table.index)
+    expected = confusion_matrix(gold, predicted, labels=list(table.index))
+    assert table.to_numpy().tolist() == expected.tolist()

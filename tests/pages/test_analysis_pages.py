@@ -60,7 +60,7 @@ def test_a_slice_of_ones_own_is_the_rows_with_the_words(visit):
     paragraphs = [part for article in gold["data"] for part in article["paragraphs"]]
     questions = [qa["question"] for part in paragraphs for qa in part["qas"]]
     count = sum("why" in text.lower().split() for text in questions)
-    page = visit("squad").set("The text has the words", "Why")
+    page = visit("squad").set("The input has the words", "Why")
     assert f"{count} of 252 questions" in page.text
     assert "of 252" not in page.click("has “Why”").text
 
@@ -80,6 +80,11 @@ def test_a_card_says_whether_a_label_is_right_and_how_sure_the_system_was(visit)
     verdict = "right" if order[np.argmax(shares)] == gold["label"] else "wrong"
     page = visit("glue").set("Search", gold["hypothesis"])
     assert f"t5-small · {verdict} · {max(shares):.0%} sure" in page.text
+
+
+def test_a_page_with_a_question_of_its_own_leads_with_its_answer(visit):
+    markup = visit("compare-metrics").task("unrated").markup
+    assert '<p class="nl-lead">By segment, BLEU and TER have a Spearman correlation' in markup
 
 
 def test_the_overview_lists_both_benchmarks(visit):

@@ -9,7 +9,7 @@ from nlpeval.store.opened import hand_over
 
 GOLD = "entailment\nneutral\ncontradiction\n" * 20
 IN_USUAL_ORDER, REVERSED = "0\n1\n2\n" * 20, "2\n1\n0\n" * 20
-MEND = "Set label order to contradiction,neutral,entailment"
+MEND = "Set “Label order” to contradiction,neutral,entailment"
 
 
 @pytest.fixture
@@ -76,16 +76,23 @@ def test_the_baseline_and_the_selection_follow_a_renamed_system(visit):
 
 def test_a_condition_goes_with_its_system_and_changes_can_be_undone(visit):
     page = visit("squad").view("Wins and losses").click("86 better with tinyroberta-squad2")
-    page.app.button("squad:None:Sample:remove:tinyroberta-squad2").click()
-    assert list(page.run().scores) == ["distilbert-squad1"]
+    assert list(page.click("Remove system", 1).scores) == ["distilbert-squad1"]
     assert "of 252" not in page.text
-    assert len(page.click("Undo all changes").scores) == 2
+    assert len(page.click("Undo").scores) == 2
+    assert "86 of 252" in page.text
+
+
+def test_a_features_new_value_takes_the_place_of_its_old_one(visit):
+    page = visit("squad").set("Feature", "answerable")
+    assert "84 of 252" in page.set("is", "no").text
+    assert "168 of 252" in page.set("is", "yes").text
 
 
 def test_an_unknown_column_is_chosen_from_the_files_own(visit):
     page = visit("compare-systems").set("Data", "Your files")
-    page.upload("Candidates", "run.csv", "reference,mine\nwe sail at noon,we sail at noon\n")
-    assert page.widget("The candidate column").options == ["reference", "mine"]
+    page.upload("Candidates", "run.csv", "theirs,mine\nwe sail at noon,we sail at noon\n")
+    assert page.widget("The reference column").options == ["theirs", "mine"]
+    page.set("The reference column", "theirs")
     assert page.set("The candidate column", "mine").scores == {"run": "100.00"}
 
 
@@ -111,6 +118,7 @@ def test_each_pasted_box_is_a_system(visit):
     page.set("Candidates", "no").set("Candidates 2", "we sail at noon")
     assert page.scores == {"Candidates": "0.00", "Candidates 2": "100.00"}
     assert page.set("Candidates", "").scores == {"Candidates 2": "100.00"}
+    assert page.widget("Candidates 2").value == "we sail at noon"
 
 
 def test_open_hands_over_the_request_and_the_view(visit, cli, write, monkeypatch, request):

@@ -101,3 +101,9 @@ def test_differences_and_spans_mark_the_right_words():
     assert marked_passage(
         "six-time, six-time", gold=["six-time"], gold_start=10, answer="Six - time"
     ) == ('six-time, <span class="nl-gold nl-predicted">six-time</span>')
+
+
+def test_long_names_that_differ_at_the_end_keep_their_ends_in_a_chart():
+    first, second = (label(f"{'checkpoint_' * 9}seed{seed}", 36) for seed in (1, 2))
+    assert (first[-5:], second[-5:]) == ("seed1", "seed2")
+    assert len(first) <= 36

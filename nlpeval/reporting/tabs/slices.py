@@ -10,7 +10,7 @@ import plotly.graph_objects as go
 from nlpeval.analysis.focus import Focus
 from nlpeval.analysis.slices import SliceScore, crossed, in_slice, score_slices, shares
 from nlpeval.core.evaluation import Evaluation
-from nlpeval.core.wording import figure, listed, plural
+from nlpeval.core.wording import figure, plural
 from nlpeval.reporting import tables
 from nlpeval.reporting.bars import Bar, bars
 from nlpeval.reporting.plots import Cell, heat_map
@@ -33,15 +33,16 @@ def slice_bars(
     """Bars that select their rows, and the same figures as a table."""
     if not scores:
         return Section(title=title, note="No example belongs here.")
-    drawn, note = scores, "Whiskers are 95% intervals."
+    drawn, left_out = scores, ""
     pair = [system.name for system in focus.pair]
     if len(scores) > _MAX_BARS and len(pair) < len(focus.evaluation.systems):
         drawn = [scored for scored in scores if scored.system in pair]
-        note += f" Only {listed(pair)} are drawn."
+        left_out = f"The chart has room for two systems: the baseline {pair[0]}, and {pair[-1]}."
     unwanted = ["feature", "difference_low", "difference_high", "reason"]
     return Section(
         title=title,
-        note=note,
+        caption=left_out,
+        note="Whiskers are 95% intervals.",
         table=tables.slices_table(scores).drop(columns=unwanted, errors="ignore"),
         chart=partial(slices_chart, focus.evaluation, drawn, axis, digits),
         links=[Link((scored.condition,)) for scored in drawn],

@@ -14,6 +14,7 @@ from nlpeval.core.score import Score
 from nlpeval.core.wording import against_chance, counted, distinct, figure, p_value, span
 from nlpeval.reporting import tables
 from nlpeval.reporting.bars import Bar, bars
+from nlpeval.reporting.examples import carded_systems
 from nlpeval.reporting.plots import pair_matrix
 from nlpeval.reporting.sections import Link, Order, Section, Tab
 from nlpeval.reporting.tabs.each_system import for_each_system
@@ -110,7 +111,7 @@ def selection_section(focus: Focus[Evaluation]) -> Section:
     by_name = dict(zip(evaluation.system_names, estimates, strict=True))
     scores = ", ".join(
         f"{system.name} {figure(by_name[system.name].score.value, measure.digits)}"
-        for system in focus.pair
+        for system in carded_systems(focus)
     )
     answer = f"{measure.title} here: {scores}."
     if focus.has_several_systems:
@@ -118,7 +119,10 @@ def selection_section(focus: Focus[Evaluation]) -> Section:
             np.isin(focus.changed_rows(direction, focus.rival), rows).sum()
             for direction in (BETTER, WORSE)
         )
-        answer += f" {focus.rival.name} does better on {won:,} and worse on {lost:,}."
+        answer += (
+            f" Against {focus.baseline.name}, {focus.rival.name} does better on {won:,} and worse "
+            f"on {lost:,}."
+        )
     return Section(
         title=f"Where {' and '.join(map(str, focus.view.selection))}",
         answer=answer,

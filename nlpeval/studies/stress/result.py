@@ -206,10 +206,12 @@ class StressTest(Result["StressTest"]):
 
     def _closing(self) -> list[Section]:
         means = pd.DataFrame(
-            {"metric": key, **record["groups"], "signature": record["signature"]}
-            for key, record in self._figures()["metrics"].items()
+            {"metric": spec.title, **group_means(self._of(spec))}
+            | {"signature": self.contrast_set.measure(spec).signature}
+            for spec in self.specs
         )
-        return [Section(title="Noticed (%), by group", table=means)]
+        note = "How often a change makes the score worse (%), as the mean over a group's kinds."
+        return [Section(title="Noticed (%), by group", note=note, table=means)]
 
 
 def _record(result: Sensitivity) -> Record:

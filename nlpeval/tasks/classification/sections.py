@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -51,6 +52,9 @@ def _confusion(focus: Focus[Evaluation]) -> list[Section]:
 
 def _matrix(focus: Focus[Evaluation], title: str, counts: _Counts) -> Section:
     labels, predictions = (list(dict.fromkeys(side)) for side in zip(*counts, strict=True))
+    # Both axes have one order, so that the right answers are on the diagonal.
+    predictions.sort(key=lambda each: labels.index(each) if each in labels else len(labels))
+    counts = {cell: counts[cell] for cell in product(labels, predictions)}
     totals = {label: sum(counts[label, each] for each in predictions) for label in labels}
     cells = [
         Cell(label, predicted, count / totals[label], f"{count:,}\n{count / totals[label]:.0%}")

@@ -3,12 +3,12 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from nlpeval.core.files import Data
-from nlpeval.core.notices import InputError, Notice, SetOption
+from nlpeval.core.files import Data, File
+from nlpeval.core.notices import ChooseColumn, InputError, Notice, SetOption
 from nlpeval.core.options import ColumnChoices
 from nlpeval.core.wording import counted, distinct, listed
 from nlpeval.formats.columns import CANDIDATE, ID, REFERENCE, SOURCE, SYSTEM
-from nlpeval.formats.load import read_table
+from nlpeval.formats.load import TABLE_SUFFIXES, read_table
 from nlpeval.formats.table import Table
 from nlpeval.formats.texts import (
     check_lengths,
@@ -64,6 +64,14 @@ def _from_one_table(candidates: Mapping[str, Data], chosen: ColumnChoices | None
         )
     [(name, data)] = candidates.items()
     table = read_table(data, ROLES, chosen, name)
+    is_table_file = isinstance(data, File) and data.suffix in TABLE_SUFFIXES
+    if not table.has_header and is_table_file and len(table.columns) > 1:
+        first_row = tuple(table.texts(column)[0] for column in table.columns)
+        raise table.error(
+            f"no reference column was found in its first row, which has {listed(first_row, 12)}. "
+            "Name one “reference”, choose it, or add a file of references.",
+            remedy=ChooseColumn(REFERENCE.name, first_row),
+        )
     if not table.has_header:
         raise table.error(
             "there are no references. Add them, or give a table whose header names a candidate "

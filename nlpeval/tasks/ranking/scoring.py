@@ -146,11 +146,12 @@ def _tie_notices(
             fmean(measure.score(replace(query, level=level)) for query in queries)
             for queries in zip(*extremes, strict=True)
         )
+        low, high = f"{worst:.4f}", f"{best:.4f}"
+        others = f"the same {measure.title}" if low == high else f"{measure.title} {low} to {high}"
         yield Notice(
             "tied-scores",
             f"{name}: judged results tie in score in {counted(tied, 'query')}. As in trec_eval, "
-            f"the later id goes first; other orders give {measure.title} {worst:.4f} to "
-            f"{best:.4f}.",
+            f"the later id goes first; other orders give {others}.",
         )
     if any(query.ties_in_float32 for query in run.queries):
         yield Notice(

@@ -1,7 +1,9 @@
 """The selection and its examples: chips, a search, filters, cards and a download."""
 
 import math
+from dataclasses import replace
 from functools import partial
+from itertools import filterfalse
 
 import streamlit as st
 
@@ -13,7 +15,7 @@ from nlpeval.reporting.cards import card_html
 from nlpeval.reporting.result import AnyResult
 from nlpeval.reporting.sections import Order
 from nlpeval.ui.widgets import figures
-from nlpeval.ui.widgets.controls import bound
+from nlpeval.ui.widgets.binding import bound_box, bound_list
 from nlpeval.ui.widgets.prose import heading, note, plain
 from nlpeval.ui.workspace import Workspace
 
@@ -32,7 +34,7 @@ def examples(workspace: Workspace, result: AnyResult, order: Order) -> None:
         if workspace.view.selection:
             _chips(workspace)
             heading(f"{len(rows):,} of {total}", order.title)
-            if len(rows) and (together := result.selection_section()):
+            if len(rows) > 1 and (together := result.selection_section()):
                 note(together.answer)
         else:
             heading(total, order.title)
@@ -46,7 +48,12 @@ def _without(workspace: Workspace, condition: Condition) -> None:
 
 
 def _narrow(workspace: Workspace, condition: Condition) -> None:
-    workspace.select((*workspace.view.selection, condition))
+    """A feature's new value or bound takes the place of its old one. Words add up."""
+
+    def is_replaced(old: Condition) -> bool:
+        return old.relation is not Relation.HAS and replace(old, value=condition.value) == condition
+
+    workspace.select((*filterfalse(is_replaced, workspace.view.selection), condition))
 
 
 def _chips(workspace: Workspace) -> None:
@@ -64,19 +71,21 @@ def _chips(workspace: Workspace) -> None:
 
 
 def _search(workspace: Workspace) -> None:
-    def search(text: str) -> None:
-        others = (
-            each for each in workspace.view.selection if each.relation is not Relation.MENTIONS
-        )
-        workspace.select((*others, Condition.mentions(text)) if text.strip() else tuple(others))
-
     searches = (each for each in workspace.view.selection if each.relation is Relation.MENTIONS)
+    current = next((each.value for each in searches), "")
+
+    def search(text: str) -> None:
+        if text.strip():
+            _narrow(workspace, Condition.mentions(text))
+        else:
+            _without(workspace, Condition.mentions(current))
+
     st.text_input(
         "Search",
         placeholder="Search",
         label_visibility="collapsed",
         icon=":material/search:",
-        **bound(workspace.key("search"), next((each.value for each in searches), ""), search),
+        **bound_box(workspace.key("search"), current, search),
     )
 
 
@@ -87,7 +96,11 @@ def _filters(workspace: Workspace, result: AnyResult) -> None:
         if text.strip():
             _narrow(workspace, Condition.has(text.strip()))
 
-    st.text_input("The text has the words", **bound(workspace.key("has"), "", having))
+    st.text_input(
+        "The input has the words",
+        help="Whole words of what the system was given. Search looks in the outputs too.",
+        **bound_box(workspace.key("has"), "", having),
+    )
     if names := result.rows.feature_names():
         _feature_filter(workspace, result, st.selectbox("Feature", names, key=workspace.key("by")))
 
@@ -100,16 +113,15 @@ def _feature_filter(workspace: Workspace, result: AnyResult, feature: str) -> No
             text = value if isinstance(value, str) else f"{value:.10g}"
             _narrow(workspace, Condition(feature, relation, text, system))
 
+    slices = list(slice_rows(result.rows, feature, system))
     st.selectbox(
         "is",
-        list(slice_rows(result.rows, feature, system)),
-        index=None,
-        **bound(workspace.key("is"), None, partial(narrow, Relation.EQUALS)),
+        **bound_list(workspace.key("is"), slices, None, partial(narrow, Relation.EQUALS)),
     )
     if numbers_of(result.rows.feature(feature, system)) is not None:
         for label, relation in (("is above", Relation.ABOVE), ("is at most", Relation.AT_MOST)):
-            entered = bound(workspace.key(label), None, partial(narrow, relation))
-            st.number_input(label, value=None, step=1.0, format="%g", **entered)
+            entered = bound_box(workspace.key(label), None, partial(narrow, relation))
+            st.number_input(label, step=1.0, format="%g", **entered)
 
 
 def _cards(workspace: Workspace, result: AnyResult, rows: Ints, *, key: str) -> None:

@@ -4,13 +4,15 @@ A link is `/bleu?ref=…&cand=…&cand=…&metric=bleu:effective=true`, and must
 """
 
 from collections.abc import Mapping, Sequence
+from functools import partial
+from operator import setitem
 from urllib.parse import urlencode
 
 import streamlit as st
 
 from nlpeval.core.notices import InputError
 from nlpeval.metrics.registry import METRICS, SettingValue, Spec, parse_spec, spell
-from nlpeval.ui.widgets.controls import KEPT
+from nlpeval.ui.widgets.binding import bound_box, bound_list
 from nlpeval.ui.widgets.prose import plain
 
 REFERENCE, CANDIDATE = "ref", "cand"
@@ -64,13 +66,13 @@ def open_in_lab(
 
 
 def _set_settings(mode: str, settings: Mapping[str, SettingValue]) -> None:
-    st.session_state.update({f"lab:{mode}:{name}": settings[name] for name in _SETTINGS})
+    st.session_state[f"lab:{mode}:settings"] = {name: settings[name] for name in _SETTINGS}
 
 
 def start() -> None:
     """The address is read once: while someone types, it lags behind the boxes."""
     st.session_state.setdefault(MODE, SENTENCES)
-    if f"lab:{CORPUS}:order" not in st.session_state:
+    if f"lab:{CORPUS}:settings" not in st.session_state:
         _set_settings(CORPUS, parse_spec("bleu").settings)
     if f"lab:{REFERENCE}" in st.session_state:
         return
@@ -96,14 +98,15 @@ def start() -> None:
 
 
 def settings(mode: str) -> Spec:
-    chosen: dict[str, SettingValue] = {}
+    chosen: dict[str, SettingValue] = st.session_state[f"lab:{mode}:settings"]
     with st.popover("Settings", icon=":material/tune:"):
         for name, label in _SETTINGS.items():
-            setting, key = METRICS["bleu"].settings[name], f"lab:{mode}:{name}"
-            if isinstance(setting.default, bool):
-                chosen[name] = st.toggle(label, key=key, **KEPT)
+            key, value, change = f"lab:{mode}:{name}", chosen[name], partial(setitem, chosen, name)
+            if isinstance(value, bool):
+                st.toggle(label, **bound_box(key, value, change))
             else:
-                chosen[name] = st.selectbox(label, list(setting.choices or ()), key=key, **KEPT)
+                offered = METRICS["bleu"].settings[name].choices or ()
+                st.selectbox(label, **bound_list(key, offered, value, change))
     return parse_spec(spell("bleu", chosen))
 
 

@@ -11,7 +11,8 @@ from nlpeval.reporting.cards import card_html
 from nlpeval.reporting.html import html_table
 from nlpeval.reporting.sections import Choice, Link, Section
 from nlpeval.ui.widgets import figures, notices
-from nlpeval.ui.widgets.controls import bound, toolbar
+from nlpeval.ui.widgets.binding import bound_list
+from nlpeval.ui.widgets.controls import toolbar
 from nlpeval.ui.widgets.prose import heading, note, plain
 from nlpeval.ui.workspace import Workspace
 
@@ -40,11 +41,11 @@ def _controls(workspace: Workspace, shown: Section, key: str) -> None:
 def _choice_list(workspace: Workspace, choice: Choice) -> None:
     st.selectbox(
         choice.label,
-        list(choice.options),
         format_func=choice.options.__getitem__,
         width=220,
-        **bound(
+        **bound_list(
             workspace.key("choice", choice.label),
+            list(choice.options),
             choice.chosen,
             lambda value: workspace.look(workspace.view.choosing(choice.label, value)),
         ),
@@ -52,6 +53,8 @@ def _choice_list(workspace: Workspace, choice: Choice) -> None:
 
 
 def _body(workspace: Workspace, shown: Section, key: str) -> None:
+    if shown.caption:
+        note(shown.caption)
     if shown.chart and shown.links:
         # Plotly keeps a clicked mark lit, so another chart or selection needs another widget.
         chart_key = workspace.key(key, shown.title, workspace.chart_version)

@@ -14,7 +14,7 @@ from nlpeval.reporting.scores import Scores
 from nlpeval.tasks import command_line, editing
 from nlpeval.ui.views.systems import system_list
 from nlpeval.ui.widgets import files, options
-from nlpeval.ui.widgets.controls import bound
+from nlpeval.ui.widgets.binding import bound_list
 from nlpeval.ui.widgets.prose import note
 from nlpeval.ui.workspace import Workspace
 
@@ -37,8 +37,11 @@ def sidebar(workspace: Workspace, result: AnyResult | None) -> None:
             _focus(workspace, scores)
     with st.expander("Settings", type="compact", expanded=not workspace.task.system_slots):
         _settings(workspace)
-    if result:
-        _command(workspace, result)
+    with st.container(horizontal=True):
+        if result:
+            _command(workspace, result)
+        if workspace.can_undo:
+            st.button("Undo", type="tertiary", icon=":material/undo:", on_click=workspace.undo)
 
 
 def _focus(workspace: Workspace, scores: Scores) -> None:
@@ -47,10 +50,10 @@ def _focus(workspace: Workspace, scores: Scores) -> None:
     if len(titles) > 1:
         st.selectbox(
             "Metric in view",
-            list(titles),
             format_func=titles.__getitem__,
-            **bound(
+            **bound_list(
                 workspace.key("metric"),
+                list(titles),
                 focus.metric,
                 lambda key: workspace.look(replace(workspace.view, metric=key)),
             ),
@@ -58,10 +61,10 @@ def _focus(workspace: Workspace, scores: Scores) -> None:
     if focus.has_several_systems:
         st.selectbox(
             "System in focus",
-            evaluation.system_names,
             help="Whose errors are shown, and who is set against the baseline.",
-            **bound(
+            **bound_list(
                 workspace.key("system"),
+                evaluation.system_names,
                 focus.system.name,
                 lambda name: workspace.look(replace(workspace.view, system=name)),
             ),
@@ -78,8 +81,6 @@ def _settings(workspace: Workspace) -> None:
     if task.roles:
         with st.popover("Columns", icon=":material/view_column:"):
             options.column_names(workspace)
-    if workspace.is_edited and workspace.first_request.all_files():
-        st.button("Undo all changes", type="tertiary", on_click=workspace.start_again)
 
 
 def _report(result: AnyResult) -> None:
@@ -108,6 +109,8 @@ def _command(workspace: Workspace, result: AnyResult) -> None:
     view = replace(workspace.view, tabs=open_tabs)
     with st.popover("Command", icon=":material/terminal:", type="tertiary"):
         note("This gives the same scores in a terminal, in the folder that has your files.")
+        if workspace.is_pasted or workspace.fixed.files:
+            note("First save each text as a file, under the name that the command has for it.")
         if repeated := _repeated_names(request):
             note(f"Several files are named {listed(repeated)}: put each one's path in its place.")
         st.code(command_line.spell(workspace.task, request, view), "bash", wrap_lines=True)

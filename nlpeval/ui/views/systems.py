@@ -12,8 +12,8 @@ from nlpeval.reporting.scores import Scores
 from nlpeval.reporting.style import colour
 from nlpeval.tasks import editing
 from nlpeval.ui.widgets import files, options
-from nlpeval.ui.widgets.controls import bound
-from nlpeval.ui.widgets.prose import note
+from nlpeval.ui.widgets.binding import bound_box
+from nlpeval.ui.widgets.prose import note, plain
 from nlpeval.ui.workspace import Workspace
 
 _METRICS_OF_ONE_SYSTEM = 4  # The rest are in the table of scores.
@@ -26,12 +26,10 @@ def system_list(workspace: Workspace, scores: Scores | None) -> None:
     for place, name in enumerate(names):
         with st.container(horizontal=True, vertical_alignment="center", wrap=False, gap="xxsmall"):
             st.html(_entry(name, place, scores))
-            # The key is the place, so that the menu stays open when the name changes.
+            # The menu stays open when its system is renamed, and closes when one is removed.
+            key = "menu-" + workspace.key(place, len(names))
             menu = st.popover(
-                ":material/more_vert:",
-                type="tertiary",
-                key=workspace.key("menu", place),
-                help="Rename, remove, settings",
+                plain(f"Menu of {name}"), type="tertiary", icon=":material/more_vert:", key=key
             )
             with menu, st.container(width=320):
                 _menu(workspace, name, scores)
@@ -60,10 +58,7 @@ def _score_line(scores: Scores, name: str, metric: str) -> str:
 
 
 def _menu(workspace: Workspace, name: str, scores: Scores | None) -> None:
-    if system := workspace.request.system(name):
-        _settings(workspace, system)
-    else:
-        note("This system is a column of a table, which gives it its name and its settings.")
+    system = workspace.request.system(name)
     with st.container(horizontal=True):
         if scores and scores.focus.has_several_systems:
             st.button(
@@ -74,16 +69,20 @@ def _menu(workspace: Workspace, name: str, scores: Scores | None) -> None:
             )
         if system:
             st.button(
-                "Remove",
+                "Remove system",
                 key=workspace.key("remove", name),
                 icon=":material/delete:",
                 on_click=partial(workspace.edit, partial(editing.without_system, name=name)),
             )
+    if system:
+        _settings(workspace, system)
+    else:
+        note("This system is a column of a table, which gives it its name and its settings.")
 
 
 def _settings(workspace: Workspace, system: SystemInputs) -> None:
     name = system.name
-    rename = bound(
+    rename = bound_box(
         workspace.key("name", name), name, lambda new: workspace.rename({name: new.strip()})
     )
     st.text_input("Name", max_chars=200, **rename)

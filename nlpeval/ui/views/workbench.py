@@ -15,17 +15,17 @@ from nlpeval.ui.views.origins import choose_data
 from nlpeval.ui.views.sections import section
 from nlpeval.ui.views.sidebar import sidebar
 from nlpeval.ui.widgets import files, notices
-from nlpeval.ui.widgets.controls import bound
+from nlpeval.ui.widgets.binding import bound_buttons
 from nlpeval.ui.widgets.progress import working
 from nlpeval.ui.widgets.prose import lead, note, plain
 from nlpeval.ui.workspace import Workspace
 
 
 def workbench(task: AnyTask, *, tab: str | None = None) -> None:
-    """`tab` is the one to open on, if not the task's own choice."""
+    """A page with a question of its own names the `tab` that answers it."""
     workspace = choose_data(task, tab=tab)
     if workspace and (result := load(workspace)):
-        analysis(workspace, result)
+        analysis(workspace, result, answering_tab=tab)
 
 
 def load(workspace: Workspace) -> AnyResult | None:
@@ -71,14 +71,21 @@ def _prompt_for(slots: Sequence[Slot]) -> None:
     st.info(f"Add the {listed(slot.label.lower() for slot in slots)} to see the analysis.")
 
 
-def analysis(workspace: Workspace, result: AnyResult) -> None:
-    lead(result.summary)
+def analysis(workspace: Workspace, result: AnyResult, *, answering_tab: str | None = None) -> None:
+    """While `answering_tab` is open, its answer takes the place of the result's summary."""
+    answer = st.container()
     notices.warnings(result.notices, workspace)
     with st.container(horizontal=True, vertical_alignment="center"):
         tab = _choose_tab(workspace, result)
         notices.information(result.notices, workspace)
     with working("Working"):
-        sections = result.sections(tab)
+        first, *others = sections = result.sections(tab)
+    with answer:
+        if tab == answering_tab and first.answer:
+            lead(first.answer)
+            sections = [replace(first, answer=""), *others]
+        else:
+            lead(result.summary)
     has_examples = any(each.links or each.order for each in sections)
     left, *right = st.columns([11, 10] if has_examples else 1, gap="medium")
     with left:
@@ -99,7 +106,7 @@ def _choose_tab(workspace: Workspace, result: AnyResult) -> str:
         required=True,
         format_func=titles.__getitem__,
         label_visibility="collapsed",
-        **bound(
+        **bound_buttons(
             workspace.key("tab"),
             current,
             lambda name: workspace.look(replace(workspace.view, tabs=(name,))),

@@ -1,13 +1,10 @@
-"""Plain controls, and the tie between a control and a value that lives elsewhere."""
+"""Plain controls, which hold their own values."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, Literal, TypedDict, TypeVar
+from typing import Literal, TypedDict, TypeVar
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
-
-from nlpeval.core.notices import InputError
-from nlpeval.ui.widgets.prose import plain
 
 T = TypeVar("T")
 
@@ -16,29 +13,7 @@ class _Kept(TypedDict):
     persist_state: Literal["session"]
 
 
-class _Bound(TypedDict):
-    key: str
-    on_change: Callable[[], None]
-
-
 KEPT: _Kept = {"persist_state": "session"}  # For a widget that holds its own value between pages.
-
-
-def bound(key: str, value: object, change: Callable[[Any], None]) -> _Bound:
-    """The keywords that make a widget show `value`, and hand what the visitor enters to `change`.
-
-    Such a widget holds nothing of its own, so it can come and go without anything being lost.
-    """
-    if key not in st.session_state or st.session_state[key] != value:
-        st.session_state[key] = value
-
-    def on_change() -> None:
-        try:
-            change(st.session_state[key])
-        except InputError as error:
-            st.toast(plain(error.message), duration="long")
-
-    return {"key": key, "on_change": on_change}
 
 
 def toolbar() -> DeltaGenerator:

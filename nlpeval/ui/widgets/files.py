@@ -2,15 +2,16 @@
 
 from dataclasses import replace
 from functools import partial
+from itertools import chain, count
 
 import streamlit as st
 
 from nlpeval.core.files import File
 from nlpeval.core.options import Slot
 from nlpeval.core.request import SystemInputs
-from nlpeval.core.wording import distinct, listed
+from nlpeval.core.wording import listed
 from nlpeval.tasks.registry import AnyTask
-from nlpeval.ui.widgets.controls import bound
+from nlpeval.ui.widgets.binding import bound_box
 from nlpeval.ui.widgets.prose import note, plain
 from nlpeval.ui.workspace import Workspace
 
@@ -75,12 +76,13 @@ def paste_boxes(workspace: Workspace) -> None:
         texts = list(map(_pasted_text, workspace.files(slot)))
         if not texts or slot.several or workspace.is_outputs(slot):
             texts.append("")
+        names = _box_names(workspace, slot)
         for place, text in enumerate(texts):
             column.text_area(
-                _box_name(slot, place),
+                plain(names[place]),
                 height=68 if place and not text else 130,
                 placeholder="Optional" if place else "One segment a line",
-                **bound(
+                **bound_box(
                     workspace.key("paste", slot.name, place),
                     text,
                     partial(_paste, workspace, slot, place),
@@ -88,8 +90,13 @@ def paste_boxes(workspace: Workspace) -> None:
             )
 
 
-def _box_name(slot: Slot, place: int) -> str:
-    return f"{slot.label} {place + 1}" if place else slot.label
+def _box_names(workspace: Workspace, slot: Slot) -> list[str]:
+    """Those of the full boxes, which are their systems' or their files', and one that is free."""
+    taken = [file.name for file in workspace.files(slot)]
+    if workspace.is_outputs(slot):
+        taken = [system.name for system in workspace.request.systems]
+    numbered = (f"{slot.label} {number}" for number in count(2))
+    return [*taken, next(name for name in chain([slot.label], numbered) if name not in taken)]
 
 
 def _pasted_text(file: File) -> str:
@@ -98,14 +105,14 @@ def _pasted_text(file: File) -> str:
 
 def _paste(workspace: Workspace, slot: Slot, place: int, text: str) -> None:
     """Fill a box, or take it away if it was emptied."""
-    pasted = [File.from_text(_box_name(slot, place), f"{text}\n")] if text.strip() else []
+    name = _box_names(workspace, slot)[place]
+    pasted = [File.from_text(name, f"{text}\n")] if text.strip() else []
     if not workspace.is_outputs(slot):
         files = workspace.files(slot)
         files[place : place + 1] = pasted
         workspace.set_files(slot, files)
         return
     systems = list(workspace.request.systems)
-    free_name = distinct([*(system.name for system in systems), _box_name(slot, place)])[-1]
-    system = systems[place] if place < len(systems) else SystemInputs(name=free_name)
+    system = systems[place] if place < len(systems) else SystemInputs(name=name)
     systems[place : place + 1] = [system.with_files(slot, file) for file in pasted]
     workspace.edit(lambda request: replace(request, systems=tuple(systems)))

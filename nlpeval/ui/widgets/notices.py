@@ -12,7 +12,7 @@ from nlpeval.metrics.options import TEXT_METRICS
 from nlpeval.metrics.registry import tuned
 from nlpeval.reporting import marks
 from nlpeval.ui.widgets import files, options
-from nlpeval.ui.widgets.controls import bound
+from nlpeval.ui.widgets.binding import bound_list
 from nlpeval.ui.widgets.prose import note, plain
 from nlpeval.ui.workspace import Workspace
 
@@ -63,11 +63,10 @@ def _column_list(workspace: Workspace, remedy: ChooseColumn, key: str) -> None:
     chosen = several(workspace.request.get(COLUMNS).get(remedy.role, ()))
     st.selectbox(
         plain(f"The {remedy.role} column"),
-        remedy.columns,
-        index=None,
         width=_CONTROL_WIDTH,
-        **bound(
+        **bound_list(
             workspace.key(key, "column", remedy.role),
+            remedy.columns,
             next((name for name in chosen if name in remedy.columns), None),
             lambda name: options.choose_columns(workspace, remedy.role, [name] if name else []),
         ),
@@ -92,7 +91,7 @@ def _setting_control(workspace: Workspace, remedy: SetOption, key: str) -> None:
         value = remedy.value
         shown = f"{value:.4g}" if isinstance(value, float) else option.to_words(value)[0]
         st.button(
-            plain(f"Set {option.label.lower()} to {shown}"),
+            plain(f"Set “{option.label}” to {shown}"),
             key=workspace.key(key),
             on_click=partial(workspace.set_option, option, value, remedy.system),
         )

@@ -1,7 +1,8 @@
 """A widget for each kind of option."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
+from operator import setitem
 from typing import Any, TypeVar
 
 import streamlit as st
@@ -16,12 +17,11 @@ from nlpeval.core.options import (
     Switch,
     several,
 )
-from nlpeval.ui.widgets.controls import bound
+from nlpeval.ui.widgets.binding import Change, bound_box, bound_buttons, bound_list
 from nlpeval.ui.widgets.prose import note, plain
 from nlpeval.ui.workspace import Workspace
 
 T = TypeVar("T")
-Change = Callable[[Any], None]
 
 
 def request_option(
@@ -43,7 +43,7 @@ def request_option(
 def kept_option(option: Option[T], opening: T, *, key: str) -> T:
     """An option of a page that has no request."""
     value: T = st.session_state.setdefault(f"{key}:value", opening)
-    option_widget(option, value, partial(st.session_state.__setitem__, f"{key}:value"), key=key)
+    option_widget(option, value, partial(setitem, st.session_state, f"{key}:value"), key=key)
     return value
 
 
@@ -55,9 +55,9 @@ def option_widget(
     unset = option.unset if unset is None else unset
     match option:
         case Switch():
-            st.toggle(label, help=hint, **bound(key, value, change))
+            st.toggle(label, help=hint, **bound_box(key, value, change))
         case Integer():
-            st.number_input(label, option.least, step=1, help=hint, **bound(key, value, change))
+            st.number_input(label, option.least, step=1, help=hint, **bound_box(key, value, change))
         case OneOf():
             _one_of(option, value, change, key)
         case ManyOf():
@@ -65,7 +65,7 @@ def option_widget(
         case _:
             text = "" if value == option.default else _as_typed(option, value)
             read = partial(_read_typed, option, change)
-            st.text_input(label, placeholder=unset, help=hint, **bound(key, text, read))
+            st.text_input(label, placeholder=unset, help=hint, **bound_box(key, text, read))
 
 
 def _as_typed(option: Option[Any], value: Any) -> str:
@@ -79,11 +79,13 @@ def _read_typed(option: Option[Any], change: Change, text: str) -> None:
 def _one_of(option: OneOf[Any], value: str | None, change: Change, key: str) -> None:
     names = {option.unset: None} if option.default is None else {}
     choices: dict[str, str | None] = {**names, **{name: name for name in option.choices()}}
+    offered = list(dict.fromkeys([*choices, value or option.unset]))
     st.selectbox(
         option.label,
-        list(dict.fromkeys([*choices, value or option.unset])),
         help=plain(option.help),
-        **bound(key, value or option.unset, lambda name: change(choices.get(name, name))),
+        **bound_list(
+            key, offered, value or option.unset, lambda name: change(choices.get(name, name))
+        ),
     )
 
 
@@ -104,7 +106,7 @@ def _many_of(option: ManyOf, value: Sequence[str], change: Change, key: str) -> 
         accept_new_options=True,
         select_all=False,
         wrap=True,
-        **bound(key, list(value), check_and_change),
+        **bound_buttons(key, list(value), check_and_change),
     )
 
 
@@ -127,4 +129,4 @@ def column_names(workspace: Workspace) -> None:
     for role in workspace.task.roles:
         typed = ", ".join(several(chosen.get(role, ())))
         key = workspace.key("column", role)
-        st.text_input(plain(role), **bound(key, typed, partial(choose, role)))
+        st.text_input(plain(role), **bound_box(key, typed, partial(choose, role)))
