@@ -14,6 +14,7 @@ from nlpeval.analysis.resampling import (
     chunks,
     holm,
     percentile_interval,
+    resamples_for,
     share_as_extreme,
 )
 from nlpeval.core.arrays import Floats
@@ -74,7 +75,7 @@ def estimate(measures: Sequence[Measure], method: Method) -> list[Estimate]:
             estimates.append(Estimate(score))
         else:
             gap = paired(measures[base], measure, draws[number] - draws[base], method)
-            estimates.append(Estimate(replace(score, p=gap.p), gap))
+            estimates.append(Estimate(replace(score, p=gap.p, p_is_bound=gap.p_is_bound), gap))
     return estimates
 
 
@@ -121,7 +122,7 @@ def paired(base: Measure, other: Measure, draws: Floats, method: Method) -> Scor
     else:
         null = draws - gap
     low, high = percentile_interval(gap, draws, len(base))
-    return Score(gap, low, high, p=share_as_extreme(null, gap))
+    return tested(Score(gap, low, high), null=null)
 
 
 def _swapped(base: Measure, other: Measure, seed: int, trials: int) -> Floats:
@@ -157,7 +158,13 @@ def unpaired(base: Measure, other: Measure, seed: int) -> Score:
         weights = random.permuted(np.tile(sides, (size, 1)), axis=1)
         null.append(both.weigh(weights) - both.weigh(1 - weights))
     low, high = percentile_interval(gap, draws, min(len(base), len(other)))
-    return Score(gap, low, high, p=share_as_extreme(np.concatenate(null), gap))
+    return tested(Score(gap, low, high), null=np.concatenate(null))
+
+
+def tested(gap: Score, *, null: Floats) -> Score:
+    """A difference with its p-value, from draws of what chance alone would give."""
+    p, draws = share_as_extreme(null, gap.value or 0), int(np.isfinite(null).sum())
+    return replace(gap, p=p, p_is_bound=draws > 0 and p == 1 / (1 + draws))
 
 
 def corrected(gaps: Sequence[Score]) -> list[Score]:
@@ -169,8 +176,7 @@ def corrected(gaps: Sequence[Score]) -> list[Score]:
 def all_pairs(measures: Sequence[Measure], method: Method) -> dict[tuple[int, int], Score]:
     """The second's score less the first's for each pair of systems, corrected for their number."""
     pairs = list(combinations(range(len(measures)), 2))
-    # Enough resamples that the smallest p-value survives the correction.
-    draws = bootstrap(measures, method.seed, max(RESAMPLES, 50 * len(pairs)))
+    draws = bootstrap(measures, method.seed, resamples_for(len(pairs)))
     gaps = [
         paired(measures[first], measures[second], draws[second] - draws[first], method)
         for first, second in pairs

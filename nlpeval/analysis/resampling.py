@@ -20,6 +20,11 @@ def chunks(count: int, rows: int) -> Iterator[int]:
     return (min(size, count - done) for done in range(0, count, size))
 
 
+def resamples_for(tests: int) -> int:
+    """Enough that the smallest p-value is still below 0.02 once it is corrected for these tests."""
+    return max(RESAMPLES, 50 * tests)
+
+
 def bootstrap_weights(rows: int, seed: int, count: int = RESAMPLES) -> Iterator[Floats]:
     """How often each row is drawn. The draws depend on nothing but the arguments."""
     random = np.random.default_rng(seed)

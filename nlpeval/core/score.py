@@ -19,6 +19,7 @@ class Score:
         signature: The settings that it was computed with, to quote beside it.
         details: The metric's own parts, such as BLEU's precisions.
         reason: Why the value is undefined.
+        p_is_bound: Whether `p` is only the least that the number of resamples can show.
     """
 
     value: float | None
@@ -28,6 +29,7 @@ class Score:
     signature: str = ""
     details: Mapping[str, Any] = field(default_factory=dict)
     reason: str | None = None
+    p_is_bound: bool = False
 
     def to_dict(self) -> Record:
         """The score as it stands in the JSON output."""

@@ -1,5 +1,6 @@
 """Counts, lists and figures as they read in a sentence."""
 
+import math
 import re
 from collections.abc import Iterable, Sequence
 
@@ -57,13 +58,19 @@ def span(low: float | None, high: float | None, digits: int = 2) -> str:
     return "" if low is None or high is None else f"{low:z,.{digits}f} to {high:z,.{digits}f}"
 
 
-def p_value(p: float) -> str:
-    return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
+def p_value(p: float, is_bound: bool = False) -> str:
+    """
+    >>> p_value(0.0304), p_value(0.0002), p_value(3 / 1001, is_bound=True)
+    ('p = 0.030', 'p < 0.001', 'p < 0.003')
+    """
+    if is_bound or p < 0.001:
+        return f"p < {max(math.ceil(1000 * p), 1) / 1000:.3f}"
+    return f"p = {p:.3f}"
 
 
-def against_chance(p: float) -> str:
+def against_chance(p: float, is_bound: bool = False) -> str:
     verdict = "more than chance explains" if p < SIGNIFICANCE else "which chance could explain"
-    return f"{verdict} ({p_value(p)})"
+    return f"{verdict} ({p_value(p, is_bound)})"
 
 
 def squeezed(name: str) -> str:

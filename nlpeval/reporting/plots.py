@@ -206,7 +206,9 @@ def pair_matrix(gaps: Mapping[tuple[str, str], Score], digits: int, sign: int = 
         else:
             value = gap.value if (column, row) in gaps else -gap.value
             shade = sign * value if gap.p < SIGNIFICANCE else 0
-            cells.append(Cell(row, column, shade, f"{value:+z.{digits}f}\n{p_value(gap.p)}"))
+            cells.append(
+                Cell(row, column, shade, f"{value:+z.{digits}f}\n{p_value(gap.p, gap.p_is_bound)}")
+            )
     return heat_map(cells, middle=0)
 
 

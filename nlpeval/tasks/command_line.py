@@ -165,7 +165,7 @@ def spell_remedy(task: Task[object], request: Request, remedy: Remedy) -> str:
             is_given = any(name in inputs.options for inputs in (request, *request.systems))
             owner = f"{system}=" if system and (is_given or len(request.systems) > 1) else ""
             if option := task.option(name):
-                word = "VALUE" if value is None else option.to_words(value)[0]
-                return shlex.join([option.flag, owner + word])
+                words = ["VALUE"] if value is None else option.to_words(value)
+                return " ".join(shlex.join([option.flag, owner + word]) for word in words)
             slot = task.slot(name)
             return shlex.join([slot.flag, f"{owner}FILE"]) if slot and not slot.positional else ""

@@ -1,3 +1,7 @@
+import json
+import re
+import shlex
+
 import numpy as np
 import pytest
 from scipy import stats
@@ -21,7 +25,7 @@ BY_ROW = ("kendall", "pearson", "spearman")
 def test_figures_on_real_ratings(cli, shared, monkeypatch, table, bleu, chrf):
     """The figures are in ten-thousandths. They need no intervals, so few resamples are drawn."""
     monkeypatch.setattr(
-        correlation, "bootstrap_weights", lambda *given: bootstrap_weights(*given, 2)
+        correlation, "bootstrap_weights", lambda rows, seed, _: bootstrap_weights(rows, seed, 2)
     )
     by_metric = cli.json("correlate", shared / "generation" / table)["metrics"]
     for metric, expected in {"bleu": bleu, "chrf": chrf}.items():
@@ -84,3 +88,74 @@ def test_a_source_column_that_is_not_text_is_passed_over():
 def test_a_negative_seed_is_refused():
     with pytest.raises(nlpeval.InputError, match="seed is negative"):
         nlpeval.correlate(ratings(np.eye(3)), seed=-1)
+
+
+def kendall_of(record, key):
+    return record["metrics"][key]["kendall"]["value"]
+
+
+def codes(record):
+    return {notice["code"] for notice in record["notices"] if notice["severity"] == "warning"}
+
+
+def test_a_lead_can_be_beyond_chance_among_eleven_metrics():
+    human, *noise = np.random.default_rng(0).normal(size=(11, 2, 40))
+    columns = {f"noise{number}": values for number, values in enumerate(noise)}
+    result = nlpeval.correlate(ratings(human, exact=human, **columns), metrics="exact")
+    # 55 pairs get 2,750 resamples, and the least p is 55 / 2,751.
+    assert result.summary.endswith("more than chance explains (p < 0.020).")
+
+
+def test_a_column_where_lower_is_better_is_warned_of_and_can_be_turned():
+    human, noise = np.random.default_rng(0).normal(size=(2, 2, 40))
+    table, errors = ratings(human, MetricX=noise - human), (noise - human).ravel()
+    backwards = nlpeval.correlate(table, metrics="metricx")
+    [warning] = [notice for notice in backwards.notices if notice.code == "column-direction"]
+    turned = nlpeval.correlate(table, metrics=warning.remedy.value).to_dict()
+    expected = stats.kendalltau(-errors, human.ravel()).statistic
+    assert kendall_of(turned, "metricx") == pytest.approx(expected)
+    assert "column-direction" not in codes(turned)
+
+
+def rated_by_overlap(sign, **columns):
+    """Each candidate has as many of the reference's words as its rating says."""
+    words = ["the", "ferry", "leaves", "our", "harbour"]
+    return [
+        {"reference": " ".join([*words, str(row)]), "candidate": " ".join(words[: 1 + row % 5])}
+        | {"penalty" if sign < 0 else "human": sign * (row % 5)}
+        | {name: values[row] for name, values in columns.items()}
+        for row in range(30)
+    ]
+
+
+def test_ratings_that_are_penalties_are_mended_by_the_flags_in_the_warning(cli, write):
+    path = write("rated.json", json.dumps(rated_by_overlap(sign=-1)))
+    command = ["correlate", path, "--column", "human=penalty"]
+    flags = re.search(r"as penalties are\? Use (.*)", cli(*command).out)[1]
+    record = cli.json(*command, *shlex.split(flags))
+    assert list(record["metrics"]) == ["bleu", "chrf"]
+    assert kendall_of(record, "chrf") > 0.9
+    assert codes(record) == set()
+
+
+def test_a_direction_for_a_column_that_is_not_there_is_refused():
+    with pytest.raises(nlpeval.InputError, match=r"no numeric column “comet”.*human"):
+        nlpeval.correlate(rated_by_overlap(sign=1), metrics="comet:lower=true")
+
+
+def test_a_column_named_like_a_metric_stands_beside_it():
+    theirs = np.random.default_rng(0).normal(size=30).tolist()
+    result = nlpeval.correlate(rated_by_overlap(sign=1, chrf=theirs), metrics="chrf")
+    expected = stats.kendalltau(theirs, np.arange(30) % 5).statistic
+    assert kendall_of(result.to_dict(), "chrf (column)") == pytest.approx(expected)
+    assert kendall_of(result.to_dict(), "chrf") > 0.9
+    assert list(result.leaderboard()["metric"]) == ["chrF", "chrf (column)"]
+
+
+@pytest.mark.parametrize(("spread", "is_weak"), [(5, True), (0.5, False)])
+def test_the_summary_says_when_the_best_agreement_is_weak(spread, is_weak):
+    human, noise = np.random.default_rng(0).normal(size=(2, 2, 200))
+    judge = human + spread * noise
+    assert (0 < stats.kendalltau(judge.ravel(), human.ravel()).statistic < 0.2) == is_weak
+    summary = nlpeval.correlate(ratings(human, judge=judge), metrics="judge").summary
+    assert ("which is weak" in summary) == is_weak

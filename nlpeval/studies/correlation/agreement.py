@@ -1,18 +1,21 @@
 """How metrics agree with each other and with people. Resampling draws segments, not rows."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import combinations
+from math import comb
 
 import numpy as np
 
-from nlpeval.analysis.estimates import corrected
+from nlpeval.analysis.estimates import corrected, tested
 from nlpeval.analysis.resampling import (
+    RESAMPLES,
     bootstrap_weights,
     chunks,
     percentile_interval,
-    share_as_extreme,
+    resamples_for,
 )
 from nlpeval.core.arrays import Floats, defined, ratio
 from nlpeval.core.evaluation import Examples, Feature
@@ -23,7 +26,7 @@ from nlpeval.core.score import Score
 from nlpeval.core.wording import listed
 from nlpeval.metrics.correlation import kendall, pearson, pearson_along, spearman
 from nlpeval.metrics.options import make_corpus
-from nlpeval.metrics.registry import parse_specs
+from nlpeval.metrics.registry import METRICS, parse_specs
 from nlpeval.metrics.text_checks import check_texts
 from nlpeval.studies.correlation.reading import Ratings
 
@@ -49,7 +52,12 @@ class RatedRows:
     """Rated rows, on which each metric is scored and correlated once."""
 
     def __init__(
-        self, ratings: Ratings, *, tokenize: str | None = None, lang: str | None = None
+        self,
+        ratings: Ratings,
+        *,
+        tokenize: str | None = None,
+        lang: str | None = None,
+        lower_is_better: Collection[str] = (),
     ) -> None:
         self.ratings = ratings
         self.corpus = make_corpus(
@@ -66,29 +74,48 @@ class RatedRows:
             texts={"references": ratings.references},
             describe=lambda: {"system": Feature(ratings.systems)},
         )
-        self.people = mean_of("ratings", ratings.human, scale=1, ceiling=None)
+        as_given = partial(mean_of, scale=1, ceiling=None, signature="a column of the table")
+        self.people = as_given(
+            "ratings", ratings.human, higher_is_better=ratings.human_column not in lower_is_better
+        )
         systems, self._system = np.unique(ratings.systems, return_inverse=True)
         self.systems: list[str] = systems.tolist()
         segments, self._segment = np.unique(ratings.segments, return_inverse=True)
         self.segments = len(segments)
         self._memo = Memo()
-        self._column_measures = {
-            name: mean_of(name, values, scale=1, ceiling=None, signature="a column of the table")
+        self.column_measures = {
+            name: as_given(
+                f"{name} (column)" if name.lower() in METRICS else name,
+                values,
+                higher_is_better=name not in lower_is_better,
+            )
             for name, values in ratings.own_metrics.items()
         }
 
     def measures(self, metrics: Sequence[str]) -> dict[str, Measure]:
         """The chosen metrics, then the numeric columns that the user brought."""
-        columns = {name.lower(): measure for name, measure in self._column_measures.items()}
-        names = [name for name in metrics if name.lower() not in columns]
+        columns = {name.lower(): measure for name, measure in self.column_measures.items()}
+
+        def is_ours(name: str) -> bool:
+            # A column named after a neural metric is there so that the model need not be run.
+            return name not in columns or (name in METRICS and not METRICS[name].neural)
+
+        names = [name for name in metrics if is_ours(name.lower())]
         specs = parse_specs(names) if names or not columns else []
-        return {spec.key: spec.measure(self.corpus)[0] for spec in specs} | columns
+        ours = {spec.key: spec.measure(self.corpus)[0] for spec in specs}
+        return ours | {
+            f"{key} (column)" if key in ours else key: measure for key, measure in columns.items()
+        }
 
     def notices(self, measures: dict[str, Measure]) -> list[Notice]:
         notices = list(self.ratings.notices)
         notices += self._memo("text checks", lambda: check_texts(self.corpus, ["The table"]))
         notices += (notice for measure in measures.values() for notice in measure.notices)
-        turned = [measure.title for measure in measures.values() if not measure.higher_is_better]
+        turned = [
+            measure.title
+            for measure in (self.people, *measures.values())
+            if not measure.higher_is_better
+        ]
         if turned:
             message = (
                 f"Lower is better for {listed(turned)}, so it was negated: a positive correlation "
@@ -102,7 +129,7 @@ class RatedRows:
 
     def _with_people(self, measure: Measure, seed: int) -> Agreement:
         logging.getLogger("nlpeval").debug("Resampling %s", measure.title)
-        human, merits = np.array(self.ratings.human), measure.sign * measure.each()
+        human, merits = self._merits(self.people), self._merits(measure)
         if np.isnan(merits).any():
             undefined = Score(None, reason=measure.reason)
             return Agreement(dict.fromkeys(STATISTICS, undefined), np.array([np.nan]))
@@ -120,9 +147,9 @@ class RatedRows:
         scores = map(self._score, values, draws, reasons)
         return Agreement(dict(zip(STATISTICS, scores, strict=True)), draws[0])
 
-    def _resamples(self, seed: int) -> Iterator[Floats]:
+    def _resamples(self, seed: int, count: int = RESAMPLES) -> Iterator[Floats]:
         """Weights on rows that draw whole segments, since their rows share a difficulty."""
-        for weights in bootstrap_weights(self.segments, seed):
+        for weights in bootstrap_weights(self.segments, seed, count):
             sizes = list(chunks(len(weights), len(self._segment)))
             for part in np.split(weights, np.cumsum(sizes)[:-1]):
                 yield part[:, self._segment]
@@ -148,7 +175,8 @@ class RatedRows:
         agreements = {key: self.with_people(measure, seed) for key, measure in measures.items()}
         taus = {key: agreement.scores["kendall"].value for key, agreement in agreements.items()}
         known = {key: tau for key, tau in taus.items() if tau is not None}
-        draws = {key: agreement.kendall_draws for key, agreement in agreements.items()}
+        count = resamples_for(comb(len(known), 2))
+        draws = {key: self._kendall_draws(measures[key], seed, count) for key in known}
         gaps = {
             (first, second): self._lead(known[second] - known[first], draws[second] - draws[first])
             for first, second in combinations(known, 2)
@@ -157,7 +185,23 @@ class RatedRows:
 
     def _lead(self, gap: float, draws: Floats) -> Score:
         low, high = percentile_interval(gap, draws, self.segments)
-        return Score(gap, low, high, p=None if low is None else share_as_extreme(draws - gap, gap))
+        lead = Score(gap, low, high)
+        return lead if low is None else tested(lead, null=draws - gap)
+
+    def _kendall_draws(self, measure: Measure, seed: int, count: int) -> Floats:
+        if count == RESAMPLES:
+            return self.with_people(measure, seed).kendall_draws
+
+        def draw() -> Floats:
+            tau = kendall(self._merits(measure), self._merits(self.people))
+            return np.hstack([tau.weigh(weights) for weights in self._resamples(seed, count)])
+
+        return self._memo((measure, seed, count), draw)
+
+    @staticmethod
+    def _merits(measure: Measure) -> Floats:
+        """Each row's score, with higher as better."""
+        return measure.sign * measure.each()
 
 
 def _system_pearson(scored: Floats, rated: Floats) -> Floats:

@@ -20,7 +20,7 @@ SEGMENT = replace(ID, name="segment", usual=f"seg(ment)?(_?id)? {ID.usual} item(
 ROLES = (CANDIDATE, REFERENCE, HUMAN, SYSTEM, SEGMENT, SOURCE)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Ratings:
     systems: Sequence[str]
     segments: Sequence[str]
@@ -28,6 +28,7 @@ class Ratings:
     references: Sequence[Sequence[str]]
     sources: Sequence[str] | None
     human: Sequence[float]
+    human_column: str
     own_metrics: Mapping[str, Sequence[float]]  # The numeric columns that the user brought.
     notices: Sequence[Notice]
 
@@ -61,6 +62,7 @@ def read_ratings(data: Data, chosen: ColumnChoices | None = None) -> Ratings:
         references=references,
         sources=_sources(table),
         human=table.numbers(human),
+        human_column=human,
         own_metrics={name: values for name, values in columns.items() if name not in partial},
         notices=table.notices,
     )

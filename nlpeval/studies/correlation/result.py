@@ -11,7 +11,7 @@ import plotly.graph_objects as go
 
 from nlpeval.core.evaluation import Examples
 from nlpeval.core.measure import Measure
-from nlpeval.core.notices import Notice
+from nlpeval.core.notices import Notice, warnings_first
 from nlpeval.core.score import Record, Score
 from nlpeval.core.wording import against_chance, figure
 from nlpeval.reporting import tables
@@ -23,8 +23,10 @@ from nlpeval.reporting.result import Result
 from nlpeval.reporting.sections import Choice, Order, Section, Tab
 from nlpeval.reporting.tabs.metrics import MetricColumn, metric_against_metric, system_ranking
 from nlpeval.studies.correlation.agreement import STATISTICS, RatedRows
+from nlpeval.studies.correlation.directions import direction_warnings
 
 _DIGITS = 4
+_WEAK_TAU = 0.2  # Without ties, it orders three pairs in five as people do.
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
@@ -33,6 +35,7 @@ class Correlations(Result["Correlations"]):
 
     rated: RatedRows
     measures: dict[str, Measure]
+    asked: Sequence[str]  # The metrics, as the request has them.
     seed: int
 
     @property
@@ -46,21 +49,38 @@ class Correlations(Result["Correlations"]):
                 f"No metric tracks the ratings: the highest tau-b is {value}. Are they lower for "
                 "better?"
             )
+        strength = (
+            f"a tau-b of {value}, which is weak" if tau.value < _WEAK_TAU else f"a tau-b of {value}"
+        )
         if not others:
-            return f"{self.measures[best].title} tracks the ratings, with a tau-b of {value}."
-        start = f"{self.measures[best].title} tracks the ratings best, with a tau-b of {value}."
+            return f"{self.measures[best].title} tracks the ratings, with {strength}."
+        start = f"{self.measures[best].title} tracks the ratings best, with {strength}."
         leads, second = self._leads(), others[0]
         lead = leads.get((best, second)) or leads.get((second, best))
         if lead is None or lead.value is None or lead.p is None:
             return start
         return (
             f"{start} It leads {self.measures[second].title} by "
-            f"{figure(abs(lead.value), _DIGITS)}, {against_chance(lead.p)}."
+            f"{figure(abs(lead.value), _DIGITS)}, {against_chance(lead.p, lead.p_is_bound)}."
         )
 
     @property
     def notices(self) -> list[Notice]:
-        return self.rated.notices(self.measures)
+        rated = self.rated
+
+        def tau(measure: Measure) -> Score:
+            return rated.with_people(measure, self.seed).scores["kendall"]
+
+        columns = rated.column_measures
+        of_directions = direction_warnings(
+            self.asked,
+            human_column=rated.ratings.human_column,
+            of_metrics=[
+                tau(each) for each in self.measures.values() if each not in columns.values()
+            ],
+            of_columns={name: tau(measure) for name, measure in columns.items()},
+        )
+        return warnings_first([*of_directions, *rated.notices(self.measures)])
 
     def table(self) -> pd.DataFrame:
         return pd.DataFrame(
@@ -130,7 +150,7 @@ class Correlations(Result["Correlations"]):
         return cards
 
     def order(self) -> Order:
-        return Order("the lowest rated first", np.array(self.rated.ratings.human))
+        return Order("the worst rated first", self.rated.people.sign * self.rated.people.each())
 
     @property
     def _subject(self) -> Self:

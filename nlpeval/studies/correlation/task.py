@@ -7,7 +7,8 @@ from nlpeval.core.task import Sample
 from nlpeval.formats.columns import role_names
 from nlpeval.metrics.options import LANG, TEXT_METRICS, TOKENIZE
 from nlpeval.studies.correlation.agreement import RatedRows
-from nlpeval.studies.correlation.reading import ROLES, read_ratings
+from nlpeval.studies.correlation.directions import read_directions
+from nlpeval.studies.correlation.reading import ROLES, Ratings, read_ratings
 from nlpeval.studies.correlation.result import Correlations
 from nlpeval.studies.study import COMPARE_METRICS, COMPARED_METRICS, Study
 
@@ -21,16 +22,22 @@ TABLE = Slot(
 )
 
 
-def _read(request: Request) -> RatedRows:
-    ratings = read_ratings(request.file(TABLE), request.get(COLUMNS))
-    return RatedRows(ratings, tokenize=request.get(TOKENIZE), lang=request.get(LANG))
+def _read(request: Request) -> Ratings:
+    return read_ratings(request.file(TABLE), request.get(COLUMNS))
+
+
+def _rated(ratings: Ratings, request: Request, lower_is_better: frozenset[str]) -> RatedRows:
+    tokenize, lang = request.get(TOKENIZE), request.get(LANG)
+    return RatedRows(ratings, tokenize=tokenize, lang=lang, lower_is_better=lower_is_better)
 
 
 def _conduct(request: Request, cache: Cache) -> Correlations:
     check_seed(request.get(SEED))
-    rated = cache.call(_read, request.only(TABLE, COLUMNS, TOKENIZE, LANG))
-    measures = rated.measures(request.get(TEXT_METRICS))
-    return Correlations(rated=rated, measures=measures, seed=request.get(SEED))
+    ratings, asked = cache.call(_read, request.only(TABLE, COLUMNS)), request.get(TEXT_METRICS)
+    metrics, lower_is_better = read_directions(asked, ratings)
+    rated = cache.call(_rated, ratings, request.only(TOKENIZE, LANG), lower_is_better)
+    measures = rated.measures(metrics)
+    return Correlations(rated=rated, measures=measures, asked=asked, seed=request.get(SEED))
 
 
 _SAMPLE = Sample(

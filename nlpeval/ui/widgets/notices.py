@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
 from nlpeval.core.notices import ChooseColumn, Notice, Remedy, SetOption, Severity, TuneMetric
-from nlpeval.core.options import COLUMNS, several
-from nlpeval.core.wording import counted
+from nlpeval.core.options import COLUMNS, ManyOf, Option, several
+from nlpeval.core.wording import counted, listed
 from nlpeval.metrics.options import TEXT_METRICS
 from nlpeval.metrics.registry import tuned
 from nlpeval.reporting import marks
@@ -85,13 +86,20 @@ def _tuning_button(workspace: Workspace, remedy: TuneMetric, key: str) -> None:
     )
 
 
+def _button_text(option: Option[Any], value: Any, *, now: Any) -> str:
+    if isinstance(option, ManyOf):
+        added = (name for name in option.to_words(value) if name not in now)
+        return f"Use {listed(added)}"
+    shown = f"{value:.4g}" if isinstance(value, float) else option.to_words(value)[0]
+    return f"Set “{option.label}” to {shown}"
+
+
 def _setting_control(workspace: Workspace, remedy: SetOption, key: str) -> None:
     option, slot = workspace.task.option(remedy.name), workspace.task.slot(remedy.name)
     if option and remedy.value is not None:
         value = remedy.value
-        shown = f"{value:.4g}" if isinstance(value, float) else option.to_words(value)[0]
         st.button(
-            plain(f"Set “{option.label}” to {shown}"),
+            plain(_button_text(option, value, now=workspace.request.get(option))),
             key=workspace.key(key),
             on_click=partial(workspace.set_option, option, value, remedy.system),
         )
