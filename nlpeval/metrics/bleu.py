@@ -8,10 +8,11 @@ import numpy as np
 
 from nlpeval.core.arrays import Floats, ratio
 from nlpeval.core.measure import Measure
+from nlpeval.core.notices import Notice, TuneMetric, warning
 from nlpeval.metrics.corpus import Corpus, TokenizerSetting, Tokens
 from nlpeval.metrics.ngrams import count_matches
 from nlpeval.text.language import lemma
-from nlpeval.text.tokens import Tokenizer
+from nlpeval.text.tokens import Tokenizer, tokenizer_for_script
 
 Smoothing = Literal["exp", "none", "floor", "add-k"]
 SACREBLEU = f"version:{version('sacrebleu')}"
@@ -47,9 +48,23 @@ def bleu(
             signature=signature,
             details=partial(details, smooth=smooth),
             finish_row=partial(score, smooth=smooth, effective=True),
+            notices=() if effective else _too_short(stats, corpus, name),
         )
         for stats in statistics(corpus, tokens_of(corpus, name, lowercase, lemmas), order)
     ]
+
+
+def _too_short(stats: Floats, corpus: Corpus, tokenizer: Tokenizer) -> tuple[Notice, ...]:
+    _, totals = counts(stats.sum(axis=0))
+    if totals[-1] or not totals[0]:
+        return ()
+    if tokenizer not in ("zh", "char") and tokenizer_for_script(corpus.texts) != "13a":
+        return ()  # The tokenizer is the cause, and has a warning of its own.
+    message = (
+        f"BLEU is 0 for a system with no candidate of {len(totals)} tokens, however well it "
+        "matches. Effective order leaves out the n-grams that are too long."
+    )
+    return (warning("too-short-for-bleu", message, TuneMetric("effective=true")),)
 
 
 def tokens_of(corpus: Corpus, name: Tokenizer, lowercase: bool, lemmas: bool) -> Tokens:

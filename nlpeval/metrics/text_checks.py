@@ -4,10 +4,9 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 
-from nlpeval.core.notices import Notice, SetOption, warning
+from nlpeval.core.notices import Notice, warning
 from nlpeval.core.wording import listed, numbered
 from nlpeval.metrics.corpus import Corpus
-from nlpeval.text.tokens import tokenizer_for_script
 
 _Systems = Mapping[str, Sequence[str]]
 _SPECIAL = re.compile(
@@ -32,7 +31,6 @@ def check_texts(corpus: Corpus, names: Sequence[str]) -> list[Notice]:
         *_blanks(systems, references),
         *_quotes(systems, references),
         *_identical_systems(systems),
-        *_script(corpus, references),
     ]
 
 
@@ -108,17 +106,3 @@ def _identical_systems(systems: _Systems) -> Iterator[Notice]:
     for name, texts in systems.items():
         if (twin := first.setdefault(tuple(texts), name)) != name:
             yield Notice("identical-systems", f"{name} and {twin} have identical outputs.")
-
-
-def _script(corpus: Corpus, references: Sequence[str]) -> list[Notice]:
-    fitting = tokenizer_for_script(references)
-    if fitting == "13a" or corpus.tokenize in ("zh", "char"):
-        return []
-    if corpus.tokenize is None:
-        message = f"The text has no spaces between words, so the tokenizer {fitting} was chosen."
-        return [Notice("tokenizer-by-script", message)]
-    message = (
-        f"The text has no spaces between words, so the tokenizer {corpus.tokenize} takes whole "
-        f"phrases for words. The usual choice is {fitting}."
-    )
-    return [warning("tokenizer-misfit", message, SetOption("tokenize", fitting))]

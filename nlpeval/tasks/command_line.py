@@ -16,6 +16,7 @@ from nlpeval.core.view import View
 from nlpeval.core.wording import listed, quoted
 from nlpeval.formats.systems import by_system
 from nlpeval.metrics.options import TEXT_METRICS
+from nlpeval.metrics.registry import tuned
 from nlpeval.tasks.arguments import (
     check_refusals,
     named_after_files,
@@ -159,7 +160,10 @@ def spell_remedy(task: Task[object], request: Request, remedy: Remedy) -> str:
         case ChooseColumn(role):
             return f"{COLUMNS.flag} {role}=NAME" if role in task.roles else ""
         case TuneMetric(setting):
-            return f"{TEXT_METRICS.flag} NAME:{setting}"
+            asked = request.get(TEXT_METRICS)
+            if (mended := tuned(asked, setting)) == asked:  # The setting's value is left open.
+                return f"{TEXT_METRICS.flag} NAME:{setting}"
+            return spell_remedy(task, request, SetOption(TEXT_METRICS.name, mended))
         case SetOption(name, value, system):
             # A lone system needs no name, unless the flag must win over one that was given.
             is_given = any(name in inputs.options for inputs in (request, *request.systems))

@@ -39,9 +39,17 @@ EMPTY_TEXT = {
 }
 SCRIPTS = {
     "Chinese": (*CHINESE, {"bleu": 70.1688, "ter": 100 / 11}, "tokenizer-by-script"),
-    "kana": (*KANA, {"bleu": 67.0342, "ter": 200 / 13}, "tokenizer-by-script"),
+    "kana": (
+        *KANA,
+        {"bleu": 67.0342, "ter": 200 / 13},
+        "tokenizer-by-script other-default-tokenizer",
+    ),
     "Chinese ROUGE": (*CHINESE, {"rouge1": 1000 / 11}, "tokenizer-by-script rouge-outside-ascii"),
-    "kana ROUGE": (*KANA, {"rougel": 1100 / 13}, "tokenizer-by-script rouge-outside-ascii"),
+    "kana ROUGE": (
+        *KANA,
+        {"rougel": 1100 / 13},
+        "tokenizer-by-script other-default-tokenizer rouge-outside-ascii",
+    ),
     "Cyrillic": (*["паром уходит в полдень"] * 2, {"rouge1": 100}, "rouge-outside-ascii"),
     "only a number shared": (
         "кошка съела 12 рыб",
@@ -85,8 +93,17 @@ SCRIPTS = {
     ),
 }
 FORMULAS = {
-    "short text": (*["good morning everyone"] * 2, {"bleu": 0, "bleu:effective=true": 100}),
-    "one word": ("yes", "yes", {"bleu": 0, "bleu:effective=true": 100, "rouge2": 0, "meteor": 50}),
+    "short text": (
+        *["good morning everyone"] * 2,
+        {"bleu": 0, "bleu:effective=true": 100},
+        "too-short-for-bleu",
+    ),
+    "one word": (
+        "yes",
+        "yes",
+        {"bleu": 0, "bleu:effective=true": 100, "rouge2": 0, "meteor": 50},
+        "too-short-for-bleu",
+    ),
     "smoothing": (
         "the ferry departs the harbour by noon",
         A,

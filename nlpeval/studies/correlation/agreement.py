@@ -27,6 +27,7 @@ from nlpeval.core.wording import listed
 from nlpeval.metrics.correlation import kendall, pearson, pearson_along, spearman
 from nlpeval.metrics.options import make_corpus
 from nlpeval.metrics.registry import METRICS, parse_specs
+from nlpeval.metrics.script_checks import check_script
 from nlpeval.metrics.text_checks import check_texts
 from nlpeval.studies.correlation.reading import Ratings
 
@@ -110,6 +111,7 @@ class RatedRows:
     def notices(self, measures: dict[str, Measure]) -> list[Notice]:
         notices = list(self.ratings.notices)
         notices += self._memo("text checks", lambda: check_texts(self.corpus, ["The table"]))
+        notices += self._memo("script", lambda: check_script(self.corpus))
         notices += (notice for measure in measures.values() for notice in measure.notices)
         turned = [
             measure.title

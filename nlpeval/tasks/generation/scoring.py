@@ -10,6 +10,7 @@ from nlpeval.core.request import Cache, Request
 from nlpeval.metrics.corpus import Corpus
 from nlpeval.metrics.options import LANG, TEXT_METRICS, TOKENIZE, make_corpus
 from nlpeval.metrics.registry import Spec, parse_specs
+from nlpeval.metrics.script_checks import check_script
 from nlpeval.metrics.text_checks import check_texts
 from nlpeval.tasks.generation import word_kinds
 from nlpeval.tasks.generation.arguments import CANDIDATES, REFERENCES, SOURCE
@@ -47,7 +48,7 @@ def evaluate(request: Request, cache: Cache) -> GenerationEvaluation:
         describe=partial(segment_features, corpus, segments.extras),
         filters=word_kinds.filters(corpus),
         systems=systems,
-        notices=[*segments.notices, *text_notices],
+        notices=[*segments.notices, *text_notices, *check_script(corpus, list(specs.values()))],
         corpus=corpus,
         specs=specs,
     )

@@ -8,8 +8,10 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from nlpeval.core.memo import Memo
+from nlpeval.core.notices import warnings_first
 from nlpeval.metrics.bleu_explained import STEPS, BleuExplanation, explain
 from nlpeval.metrics.options import sentence_corpus
+from nlpeval.metrics.script_checks import check_script
 from nlpeval.metrics.text_checks import check_texts
 from nlpeval.reporting import bleu_marks, marks
 from nlpeval.reporting.bleu import steps_chart
@@ -49,7 +51,10 @@ def sentences(bar: DeltaGenerator) -> None:
     for number, (readout, bleu) in enumerate(zip(readouts, scores, strict=True)):
         readout.html(bleu_marks.readout(bleu, number))
     names = [f"Candidate {number + 1}" for number in range(len(scores))]
-    notices.all_notices([*check_texts(corpus, names), *spec.measure(corpus)[0].notices])
+    of_scores = (notice for measure in spec.measure(corpus) for notice in measure.notices)
+    notices.all_notices(
+        warnings_first([*check_texts(corpus, names), *check_script(corpus, [spec]), *of_scores])
+    )
 
     def chosen() -> int:
         return choice("Candidate", range(len(names)), "lab:candidate", shown=names.__getitem__)
