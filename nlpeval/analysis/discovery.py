@@ -130,9 +130,12 @@ def _word_conditions(evaluation: Evaluation, named: Mask) -> Iterator[tuple[Cond
 def discover(
     evaluation: Evaluation, system: System, metric: str | None, method: Method
 ) -> Discovery:
-    measures = evaluation.measures(metric)
+    scored = np.flatnonzero(evaluation.counted(metric))
+    measures = [measure.take(scored) for measure in evaluation.measures(metric)]
     measure, base = measures[evaluation.systems.index(system)], measures[method.baseline]
     names, masks = conditions(evaluation)
+    if len(scored) < len(evaluation):  # The matrix can be large, so it is copied only then.
+        masks = masks[:, scored]
     if not names or measure.value() is None:
         return Discovery(findings=[], weakest=[], tried=0)
     leads, tried = _leads(names, masks, measure, base)
@@ -140,7 +143,7 @@ def discover(
 
     def confirmed(leads: Iterable[_Lead]) -> Iterator[Finding]:
         """The leads that repeat no clearer one, and whose real score is the worse."""
-        kept = {paired: _Kept(len(evaluation)) for paired in (False, True)}
+        kept = {paired: _Kept(len(scored)) for paired in (False, True)}
         for lead in leads:
             places = sorted({lead.first, lead.second}, key=lambda place: (sizes[place], place))
             met = tuple(names[place] for place in places)
@@ -156,7 +159,7 @@ def discover(
             kept[lead.paired].add(met, mask, lead.influence)
             yield Finding(
                 conditions=met,
-                rows=np.flatnonzero(mask),
+                rows=scored[mask],
                 score=score_of(part, method.seed),
                 against=against,
                 other=other,

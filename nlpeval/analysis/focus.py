@@ -105,10 +105,11 @@ class Focus(Generic[E]):
         return np.flatnonzero(gains > _ROUNDING if direction == BETTER else gains < -_ROUNDING)
 
     def selected(self) -> Ints:
-        """The rows that meet the view's selection."""
+        """The rows that the metric scores and that meet the view's selection."""
         changes = [test for test in self.view.selection if test.relation is Relation.CHANGED]
         others = tuple(test for test in self.view.selection if test not in changes)
         rows = select(self.evaluation, others)
+        rows = rows[self.evaluation.counted(self.metric)[rows]]
         for change in changes:
             system = self.evaluation.system(change.system)
             rows = np.intersect1d(rows, self.changed_rows(change.value, system), assume_unique=True)

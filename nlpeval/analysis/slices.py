@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from nlpeval.analysis.estimates import Estimate, Method, estimate, score_of
-from nlpeval.core.arrays import Floats, Ints
+from nlpeval.core.arrays import Floats, Ints, Mask
 from nlpeval.core.evaluation import Evaluation, Examples, Feature, remembered
 from nlpeval.core.measure import mean_of
 from nlpeval.core.score import Score
@@ -142,15 +142,15 @@ def score_slices(
     evaluation: Evaluation, feature: str, metric: str | None, method: Method
 ) -> list[SliceScore]:
     """Each system's score on each slice, paired with the baseline's where they share the rows."""
-    names, scores = evaluation.system_names, []
+    names, scores, counted = evaluation.system_names, [], evaluation.counted(metric)
     if evaluation.is_about_output(feature):
         for system, measure in zip(names, evaluation.measures(metric), strict=True):
-            for name, rows in slice_rows(evaluation, feature, system).items():
+            for name, rows in _among(counted, slice_rows(evaluation, feature, system)).items():
                 condition = in_slice(evaluation, feature, name, system)
                 score = score_of(measure.take(rows), method.seed)
                 scores.append(SliceScore(system, condition, rows, score))
         return scores
-    for name, rows in slice_rows(evaluation, feature).items():
+    for name, rows in _among(counted, slice_rows(evaluation, feature)).items():
         condition = Condition(feature, Relation.EQUALS, name)
         estimates = score_rows(evaluation, rows, metric, method)
         for system, result in zip(names, estimates, strict=True):
@@ -158,12 +158,19 @@ def score_slices(
     return scores
 
 
+def _among(counted: Mask, slices: dict[str, Ints]) -> dict[str, Ints]:
+    """Each slice's rows that count. A slice with none is left out."""
+    kept = {name: rows[counted[rows]] for name, rows in slices.items()}
+    return {name: rows for name, rows in kept.items() if len(rows)}
+
+
 @remembered
-def shares(evaluation: Evaluation, feature: str) -> list[SliceScore]:
-    """The percentage of all rows in each slice of a feature of the output, for each system."""
-    all_rows, scores = np.arange(len(evaluation)), []
+def shares(evaluation: Evaluation, feature: str, metric: str | None) -> list[SliceScore]:
+    """Each system's percentage of the scored rows in each slice of a feature of the output."""
+    counted, scores = evaluation.counted(metric), []
+    all_rows = np.flatnonzero(counted)
     for system in evaluation.system_names:
-        for name, rows in slice_rows(evaluation, feature, system).items():
+        for name, rows in _among(counted, slice_rows(evaluation, feature, system)).items():
             share = score_of(mean_of("Share", np.isin(all_rows, rows)), seed=0)
             condition = in_slice(evaluation, feature, name, system)
             scores.append(SliceScore(system, condition, rows, share))

@@ -5,6 +5,9 @@ from dataclasses import dataclass, field
 from functools import wraps
 from typing import Concatenate, ParamSpec, TypeVar
 
+import numpy as np
+
+from nlpeval.core.arrays import Mask
 from nlpeval.core.measure import Measure
 from nlpeval.core.memo import Memo
 from nlpeval.core.notices import InputError, Notice, warnings_first
@@ -117,6 +120,14 @@ class Evaluation(Examples):
         """One metric, by default the first, for each system."""
         key = self.metric(metric)
         return [system.measures[key] for system in self.systems]
+
+    def counted(self, metric: str | None = None) -> Mask:
+        """The rows that a metric scores. Only these are counted, searched and listed under it."""
+
+        def by_any_system() -> Mask:
+            return np.asarray(np.any([each.counted() for each in self.measures(metric)], axis=0))
+
+        return self.memo(("counted", self.metric(metric)), by_any_system)
 
     def output_features(self, system: System) -> Features:
         return self.memo(("output features", system.name), system.describe)

@@ -179,14 +179,18 @@ def test_every_slice_and_finding_selects_the_rows_that_it_counts(name):
     task, sample = SAMPLES[name]
     focus = task.run(sample_request(task, sample), Cache()).focus
     evaluation = focus.evaluation
+
+    def listed(*conditions):
+        return Focus(evaluation, View(selection=conditions)).selected().tolist()
+
     for feature in evaluation.feature_names():
         for scored in score_slices(evaluation, feature, focus.metric, focus.method):
-            assert rows_of(evaluation, scored.condition) == scored.rows.tolist(), scored.condition
+            assert listed(scored.condition) == scored.rows.tolist(), scored.condition
     assert_searched_conditions_select_their_rows(evaluation)
     for system in evaluation.systems:
         search = discovery.discover(evaluation, system, focus.metric, focus.method)
         for finding in [*search.findings, *search.weakest]:
-            assert rows_of(evaluation, *finding.conditions) == finding.rows.tolist()
+            assert listed(*finding.conditions) == finding.rows.tolist()
             assert f"({len(finding.rows):,} " in finding.sentence
 
 

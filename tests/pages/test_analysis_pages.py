@@ -87,6 +87,13 @@ def test_a_page_with_a_question_of_its_own_leads_with_its_answer(visit):
     assert '<p class="nl-lead">By segment, BLEU and TER have a Spearman correlation' in markup
 
 
+def test_the_list_has_only_the_rows_that_the_metric_scores(visit):
+    page = visit("squad").set("Metric in view", "hasans_f1").set("Slice by", "answerable")
+    assert "The 168 scored of 252 questions" in page.text
+    assert set(page.figures("slice")["examples"]) == {"168"}
+    assert "answered the unanswerable" not in page.view("Kinds of error").text
+
+
 def test_the_overview_lists_both_benchmarks(visit):
     text = visit("glue").set("Task", "overview").text
     assert all(title in text for title in ("CoLA", "WNLI", "ReCoRD", "AX-g"))

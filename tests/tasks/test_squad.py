@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 import nlpeval
@@ -220,3 +222,21 @@ def test_discovery_finds_that_bert_is_weak_on_answerable_why_questions(cli, shar
     why = by_name["question word = why and answerable = yes"]
     assert (why["value"], why["examples"]) == (approx(48, abs=2), approx(100, abs=10))
     assert not any("outcome =" in name for name in by_name)
+
+
+def test_a_slice_counts_only_the_rows_that_its_metric_scores(shared):
+    gold = shared / "squad/dev-v2.0.rebuilt.json"
+    result = nlpeval.squad(
+        gold=gold, predictions=shared / "squad/predictions/v2.0/bert-single.json"
+    )
+    why = {
+        metric: result.slices("question word", metric).set_index("slice").loc["why", "examples"]
+        for metric in ("f1", "hasans_f1", "noans_f1")
+    }
+    assert why == {"f1": 194, "hasans_f1": 100, "noans_f1": 94}
+
+    findings = result.discover("noans_exact").set_index("slice")["examples"]
+    [warsaw] = [each for each in json.loads(gold.read_bytes())["data"] if each["title"] == "Warsaw"]
+    unanswerable = sum(not qa["answers"] for part in warsaw["paragraphs"] for qa in part["qas"])
+    assert findings["article = Warsaw"] == unanswerable
+    assert not findings.index.str.contains("answerable").any()

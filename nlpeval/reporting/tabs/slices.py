@@ -51,8 +51,12 @@ def slice_bars(
 
 def share_bars(focus: Focus[Evaluation], feature: str, *, title: str, without: str = "") -> Section:
     """The share of the examples in each slice of a feature of the output."""
-    scores = [each for each in shares(focus.evaluation, feature) if each.condition.value != without]
-    axis = f"share of all {plural(focus.evaluation.unit)} (%)"
+    scores = [
+        each
+        for each in shares(focus.evaluation, feature, focus.metric)
+        if each.condition.value != without
+    ]
+    axis = f"share of the scored {plural(focus.evaluation.unit)} (%)"
     return slice_bars(focus, scores, title=title, axis=axis, digits=2)
 
 
@@ -80,7 +84,9 @@ def _by_feature(focus: Focus[Evaluation], feature: str) -> Section:
 
 def _by_two_features(focus: Focus[Evaluation], down: str, across: str) -> Section:
     measure, cells, records = focus.measure, [], []
-    for (row, column), rows in crossed(focus.evaluation, down, across, focus.system.name).items():
+    evaluation = focus.evaluation
+    for (row, column), members in crossed(evaluation, down, across, focus.system.name).items():
+        rows = members[evaluation.counted(focus.metric)[members]]
         value = measure.take(rows).value()
         text = f"{figure(value, measure.digits - 1)}\nn = {len(rows):,}" if len(rows) else ""
         cells.append(Cell(row, column, value, text))

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache, partial
+from itertools import compress
 
 import pandas as pd
 
@@ -64,7 +65,8 @@ def _card(focus: SquadFocus, row: int) -> Card:
 
 def _kinds_of_error(focus: SquadFocus) -> list[Section]:
     name = focus.system.name
-    errors = Counter(kind for kind in focus.system.outputs[OUTCOME] if kind != CORRECT)
+    outcomes = compress(focus.system.outputs[OUTCOME], focus.evaluation.counted(focus.metric))
+    errors = Counter(kind for kind in outcomes if kind != CORRECT)
     answer = f"{name} makes no error."
     if errors:
         [(kind, count)] = errors.most_common(1)

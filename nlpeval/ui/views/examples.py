@@ -36,6 +36,8 @@ def examples(workspace: Workspace, result: AnyResult, order: Order) -> None:
             heading(f"{len(rows):,} of {total}", order.title)
             if len(rows) > 1 and (together := result.selection_section()):
                 note(together.answer)
+        elif len(rows) < len(everything):
+            heading(f"The {len(rows):,} scored of {total}", order.title)
         else:
             heading(total, order.title)
     _cards(
