@@ -1,46 +1,78 @@
-"""The `nlpeval` command."""
+"""The `nlpeval` command: how it starts and how it ends.
+
+Nothing slow is imported here, so that Ctrl-C is in hand before the libraries load.
+"""
 
 import io
 import logging
+import os
+import signal
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import NoReturn
 
 import click
 
-from nlpeval.cli import dashboard, fetch
-from nlpeval.cli.commands import command_for
 from nlpeval.core.notices import InputError
-from nlpeval.tasks import registry
-
-
-class _Commands(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        """In their own order, and not the alphabet's."""
-        return list(self.commands)
+from nlpeval.core.writing import NO_ROOM
 
 
 def application() -> click.Command:
     """All the commands, with one for each task that is registered by now."""
-    scoring = [command_for(name, tasks) for name, tasks in registry.commands().items()]
-    group = _Commands(
-        "nlpeval",
-        commands=[dashboard.app, *scoring, fetch.fetch],
-        help="See why an NLP system got its score.",
-        context_settings={"max_content_width": 100},
-    )
-    return click.version_option(package_name="nlpeval", message="nlpeval %(version)s")(group)
+    from nlpeval.cli.group import all_commands
+
+    return all_commands()
 
 
 def main() -> None:
+    with _ctrl_c_ending_at_once():
+        commands = application()
+    _prepare_streams()
+    try:
+        commands.main(prog_name="nlpeval")
+    except InputError as error:
+        _fail(error.message)
+    except OSError as error:
+        if error.errno not in NO_ROOM:
+            raise
+        _drop_unwritten_output()
+        _fail(
+            f"There is no room for the output ({error.strerror}). Free some, or send it elsewhere."
+        )
+
+
+@contextmanager
+def _ctrl_c_ending_at_once() -> Iterator[None]:
+    """A library that is interrupted while it loads may raise any error, with a traceback."""
+    if signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
+        yield
+        return
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def _prepare_streams() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+            # By line, so that a full disk is met while it can still be explained.
+            stream.reconfigure(errors="backslashreplace", line_buffering=True)
     progress = logging.getLogger("nlpeval")
     progress.handlers = [logging.StreamHandler()]
     progress.handlers[0].setLevel(logging.INFO)  # The dashboard also shows each small step.
     progress.setLevel(logging.INFO)
     progress.propagate = False
-    try:
-        application().main(prog_name="nlpeval")
-    except InputError as error:
-        print(f"Error: {error.message}", file=sys.stderr)
-        sys.exit(2)
+
+
+def _drop_unwritten_output() -> None:
+    """Else Python would try it again on leaving, and complain."""
+    with suppress(OSError):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _fail(message: str) -> NoReturn:
+    print(f"Error: {message}", file=sys.stderr)
+    sys.exit(2)

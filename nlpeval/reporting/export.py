@@ -24,6 +24,7 @@ _LATEX = {
     "−": "$-$",
     "±": r"$\pm$",
 }
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
 _EXCEL_CELL = 32_767
 
 
@@ -40,6 +41,11 @@ def _number_text(number: float) -> str:
     if 0 < number < 5e-5:
         return "<0.0001"
     return f"{number:z.4f}" if abs(number) < 1 else f"{number:.2f}".removesuffix(".00")
+
+
+def utf8(text: str) -> bytes:
+    """With U+FFFD for half a surrogate pair, as a name that is not UTF-8 has."""
+    return _SURROGATE.sub("\ufffd", text).encode()
 
 
 def _grid(table: pd.DataFrame) -> list[list[object]]:

@@ -18,12 +18,15 @@ from nlpeval.core.notices import InputError, Notice
 from nlpeval.core.score import Record
 from nlpeval.core.view import View
 from nlpeval.core.wording import listed, quoted, squeezed
+from nlpeval.core.writing import check_place, explaining_failure, write_whole
 from nlpeval.reporting.cards import Card
+from nlpeval.reporting.export import utf8
 from nlpeval.reporting.html import html_body, html_report
 from nlpeval.reporting.sections import Order, Section, Tab
 
 Subject = TypeVar("Subject")  # What a result's tabs are made from.
 REPORTED_EXAMPLES = 30
+_HTML_SUFFIXES, _HTML_START = (".html", ".htm"), b"<!doctype html"
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
@@ -83,16 +86,21 @@ class Result(ABC, Generic[Subject]):
         """Make one HTML page that opens offline, with charts, findings and examples.
 
         Args:
-            path: Where to write it too.
+            path: Where to write it too. A file that is there is replaced only if it is HTML.
 
         Returns:
             The HTML.
+
+        Raises:
+            InputError: If `path` cannot be written. What was there is unchanged.
         """
+        if path is not None:
+            check_report_place(Path(path))
         tabs = [tab for tab in self.tabs() if tab.reported or tab.name in self.view.tabs]
         sections = [*self._around(tabs), self._examples_section()]
         page = html_report("nlpeval report", self.summary, self.notices, sections)
         if path is not None:
-            Path(path).write_text(page, "utf-8")
+            write_whole(Path(path), utf8(page))
         return page
 
     def _repr_html_(self) -> str:
@@ -211,6 +219,20 @@ class Result(ABC, Generic[Subject]):
 
 
 AnyResult = Result[Any]
+
+
+def check_report_place(path: Path) -> None:
+    """A report replaces only HTML, so a slip in its name cannot cost anyone their data."""
+    check_place(path)
+    if not path.is_file() or path.resolve().suffix.lower() in _HTML_SUFFIXES:
+        return
+    with explaining_failure(path), path.open("rb") as file:
+        start = file.read(len(_HTML_START)).lower()
+    if start and start != _HTML_START:
+        raise InputError(
+            f"{path} holds something other than a report, which would be overwritten. Choose "
+            "another name."
+        )
 
 
 def _section_record(section: Section) -> Record:

@@ -1,0 +1,24 @@
+"""All the commands, under one name."""
+
+import click
+
+from nlpeval.cli import dashboard, fetch
+from nlpeval.cli.commands import command_for
+from nlpeval.tasks import registry
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        """In their own order, and not the alphabet's."""
+        return list(self.commands)
+
+
+def all_commands() -> click.Command:
+    scoring = [command_for(name, tasks) for name, tasks in registry.commands().items()]
+    group = _Commands(
+        "nlpeval",
+        commands=[dashboard.app, *scoring, fetch.fetch],
+        help="See why an NLP system got its score.",
+        context_settings={"max_content_width": 100},
+    )
+    return click.version_option(package_name="nlpeval", message="nlpeval %(version)s")(group)
