@@ -20,6 +20,7 @@ lint: .venv/.dev
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "nlpeval needs Python 3.11 or newer: make PYTHON=python3.13")'
+	@$(PYTHON) -c 'import platform, sys; sys.exit(sys.version_info >= (3, 14) and (sys.platform, platform.machine()) == ("darwin", "x86_64") and "On an Intel Mac, Numba needs Python 3.13 or older: make PYTHON=python3.13")'
 	$(PYTHON) -m venv .venv
 
 .venv/.app: pyproject.toml constraints.txt | $(BIN)/python

@@ -32,6 +32,7 @@ def _download(public: downloads.PublicSet) -> None:
         highlight=False,
     )
     with Progress(BarColumn(), DownloadColumn(), console=console, transient=True) as progress:
+        console.show_cursor()  # Else a kill would leave the terminal without one.
         bar = progress.add_task(public.name)
         downloads.fetch(
             public, lambda done, total: progress.update(bar, completed=done, total=total)

@@ -6,7 +6,7 @@ Both take texts laid out as in `Corpus.texts`, and fill the arrays that they are
 import logging
 import math
 from collections.abc import Callable
-from typing import SupportsInt, TypeVar, cast
+from typing import Any, SupportsInt, TypeVar, cast
 
 import numba
 import numpy as np
@@ -22,23 +22,34 @@ FAR = 10**9
 
 
 def compiled(function: F) -> F:
-    return cast(F, numba.njit(cache=True, nogil=True)(function))
+    try:
+        return cast(F, numba.njit(cache=True, nogil=True)(function))
+    except RuntimeError:  # Neither the install nor a home folder can be written to.
+        return cast(F, numba.njit(nogil=True)(function))
 
 
 class _FirstRun(event.Listener):  # type: ignore[misc]  # Numba has no types here.
     told = False
 
+    def __init__(self, *, is_cached: bool) -> None:
+        self.outlook = (
+            "this happens once"
+            if is_cached
+            else "to keep them for next time, set NUMBA_CACHE_DIR to a folder that you can write to"
+        )
+
     def on_start(self, _: object) -> None:
         if not _FirstRun.told:
             _FirstRun.told = True
-            logging.getLogger("nlpeval").info("Compiling the counting loops; this happens once.")
+            logging.getLogger("nlpeval").info("Compiling the counting loops; %s.", self.outlook)
 
     def on_end(self, _: object) -> None:
         """Nothing to say."""
 
 
 def run(kernel: Callable[..., None], *arrays: Ints) -> None:
-    with event.install_listener("numba:compile", _FirstRun()):
+    is_cached = numba.config.DISABLE_JIT or cast(Any, kernel).stats.cache_path is not None
+    with event.install_listener("numba:compile", _FirstRun(is_cached=is_cached)):
         kernel(*arrays)
 
 

@@ -4,35 +4,31 @@ The cache holds `SET/FILE` as downloaded, and `SET/unpacked/` for what is taken 
 Nothing stands under its final name until it is whole and checked.
 """
 
+import io
 import json
 import os
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import chain
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryFile
 from threading import Lock
 from zipfile import ZipFile
+
+from platformdirs import user_cache_dir
 
 from nlpeval.core.bundle import bundled
 from nlpeval.core.notices import InputError
 from nlpeval.core.wording import quoted
+from nlpeval.core.writing import replace_file
+from nlpeval.store.expected import Download
 
 Progress = Callable[[int, int], object]  # Bytes done, bytes in all.
 _UNPACKED, _SHIPPED = "unpacked/", "shipped:"
 _CHECKED = ".checked"
-_CHUNK, _TIMEOUT = 2**16, 30
-_SLACK = 2**24  # Bytes that a file may have beyond twice its stated size.
 _one_at_a_time = Lock()
-
-
-@dataclass(frozen=True)
-class Download:
-    name: str
-    url: str
-    bytes: int  # An estimate, where there is no checksum.
-    checksum: str | None = None
 
 
 @dataclass(frozen=True)
@@ -53,14 +49,12 @@ class PublicSet:
 
     @property
     def folder(self) -> Path:
-        import pooch
-
-        root = os.environ.get("NLPEVAL_CACHE") or pooch.os_cache("nlpeval")
+        root = os.environ.get("NLPEVAL_CACHE") or user_cache_dir("nlpeval")
         return Path(root).expanduser() / self.name
 
     @property
     def size(self) -> str:
-        about = "" if all(file.checksum for file in self.files) else "~"
+        about = "" if all(file.is_size_exact for file in self.files) else "~"
         megabytes = sum(file.bytes for file in self.files) / 1e6
         return f"{about}{max(megabytes, 0.1):.1f} MB"
 
@@ -98,67 +92,65 @@ def fetch(wanted: PublicSet, progress: Progress = lambda *_: None) -> None:
     """Download what is missing or damaged. Files put there by hand are checked and kept."""
     total, done = sum(file.bytes for file in wanted.files), 0
 
-    def advance(count: int) -> None:
-        nonlocal done
-        done += count
-        progress(min(done, total), total)
+    def advance(received: int) -> None:
+        progress(min(done + received, total), total)
 
-    try:
-        with _one_at_a_time:
+    with _one_at_a_time:
+        try:
             wanted.folder.mkdir(parents=True, exist_ok=True)
             for file in wanted.files:
-                _download(wanted, file, advance)
+                _provide(wanted, file, advance)
+                done += file.bytes
             _unpack(wanted)
-            (wanted.folder / _CHECKED).touch()
-    except OSError as error:
-        raise InputError(
-            f"{wanted.folder} cannot be written ({error.strerror}). Set NLPEVAL_CACHE to another "
-            "folder."
-        ) from None
-    finally:
-        if wanted.folder.is_dir() and not any(wanted.folder.iterdir()):
-            wanted.folder.rmdir()
+            if not wanted.ready:
+                (wanted.folder / _CHECKED).touch()
+        except OSError as error:
+            raise InputError(
+                f"{wanted.folder} cannot be written ({error.strerror}). Set NLPEVAL_CACHE to "
+                "another folder."
+            ) from None
+        finally:
+            with suppress(OSError):
+                wanted.folder.rmdir()  # Only if it is empty.
 
 
-def _download(wanted: PublicSet, file: Download, advance: Callable[[int], None]) -> None:
-    import pooch
-    import requests
+def _provide(wanted: PublicSet, file: Download, progress: Callable[[int], None]) -> None:
+    """Keep the file that is there if it is right. A wrong one stays until a right one has come."""
+    from nlpeval.store.transfer import TransferError, receive
 
+    path, about_saved = wanted.folder / file.name, ""
+    if path.exists():
+        with path.open("rb") as saved:
+            if (fault := file.fault(saved)) is None:
+                return
+        about_saved = f"{path} is not the expected file: {fault}.\n"
+        (wanted.folder / _CHECKED).unlink(missing_ok=True)
     mirror = os.environ.get("NLPEVAL_MIRROR", "").rstrip("/")
     url = f"{mirror}/{wanted.name}/{file.name}" if mirror else file.url
+    with TemporaryFile(dir=wanted.folder) as received:  # It has no name, so no kill can leave it.
+        try:
+            receive(url, received, size=file.bytes, progress=progress)
+        except TransferError as error:
+            problem = f"could not be downloaded: {error}"
+        else:
+            if (fault := file.fault(received)) is None:
+                received.seek(0)
+                replace_file(path, received)
+                return
+            problem = f"is not the expected file: {fault}. Try a browser or another network."
+    raise InputError(f"{about_saved}{url} {problem}\n{_by_hand(wanted, file)}")
 
-    def stream(url: str, target: str, _: object) -> None:
-        with (
-            requests.get(url, stream=True, timeout=_TIMEOUT) as response,
-            Path(target).open("wb") as out,
-        ):
-            response.raise_for_status()
-            for chunk in response.iter_content(_CHUNK):
-                if out.tell() > 2 * file.bytes + _SLACK:
-                    raise ValueError(url)
-                advance(out.write(chunk))
-            is_page = response.headers.get("Content-Type", "").startswith("text/html")
-            if is_page and not file.checksum:
-                raise ValueError(url)  # A sign-in page, with no checksum to tell it by.
 
-    pooch.get_logger().setLevel("WARNING")
-    try:
-        pooch.retrieve(url, file.checksum, file.name, wanted.folder, downloader=stream)
-    except (requests.RequestException, ValueError) as error:
-        cause = (
-            "could not be downloaded"
-            if isinstance(error, requests.RequestException)
-            else "is not the expected file: its checksum or size is wrong"
-        )
-        steps = "".join(
-            f"\n  {needed.url}\n    as {wanted.folder / needed.name}"
-            for needed in wanted.files
-            if needed is file or not (wanted.folder / needed.name).exists()
-        )
-        raise InputError(
-            f"{url} {cause}, and nothing of it was kept. Try again, set NLPEVAL_MIRROR, or save "
-            f"these yourself and then fetch again:{steps}"
-        ) from None
+def _by_hand(wanted: PublicSet, failed: Download) -> str:
+    steps = "".join(
+        f"\n  {file.url}\n    as {wanted.folder / file.name}"
+        for file in wanted.files
+        if file is failed or not (wanted.folder / file.name).exists()
+    )
+    return (
+        "Nothing of it was kept. You can also set NLPEVAL_MIRROR, or save these yourself and then "
+        f"fetch again:{steps}"
+    )
 
 
 def _unpack(wanted: PublicSet) -> None:
@@ -167,11 +159,9 @@ def _unpack(wanted: PublicSet) -> None:
             continue
         content = _UNPACKERS[wanted.unpack](wanted, name.removeprefix(_UNPACKED))
         target = wanted.folder / name
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(dir=wanted.folder) as scratch:
-            partial = Path(scratch) / "partial"
-            partial.write_bytes(content)
-            partial.replace(target)
+        if not target.is_file() or target.read_bytes() != content:  # A cache may be read-only.
+            target.parent.mkdir(parents=True, exist_ok=True)
+            replace_file(target, io.BytesIO(content))
 
 
 def _from_zip(wanted: PublicSet, member: str) -> bytes:

@@ -2,16 +2,24 @@
 
 import hashlib
 import io
+import os
+import signal
+import socket
+import subprocess
+import sys
 import threading
 import zipfile
-from dataclasses import replace
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from types import SimpleNamespace
 
 import pytest
 
 import nlpeval
-from nlpeval.store import downloads
-from nlpeval.store.downloads import Download, PublicSet
+from nlpeval.store import downloads, transfer
+from nlpeval.store.downloads import PublicSet
+from nlpeval.store.expected import Download
 
 ROWS = b"sentence\tlabel\nfine\t1\n"
 
@@ -48,20 +56,41 @@ def cache(monkeypatch, tmp_path):
     return tmp_path / "cache"
 
 
+@dataclass(frozen=True)
+class Answer:
+    content: bytes = b""
+    status: int = 200
+    headers: dict = field(default_factory=dict)
+    then: Callable[[], object] = lambda: None  # Before the connection is closed.
+
+
+WHOLE, CUT = Answer(zipped()), Answer(zipped()[:40], headers={"Content-Length": "500"})
+PAGE = Answer(b"\n<!DOCTYPE html><title>Sign in</title>", headers={"Content-Type": "text/plain"})
+
+
+@pytest.fixture(autouse=True)
+def pauses(monkeypatch):
+    """The seconds that were to be waited between tries."""
+    waited = []
+    monkeypatch.setattr(transfer, "time", SimpleNamespace(sleep=waited.append))
+    return waited
+
+
 @pytest.fixture
 def mirror(monkeypatch, cache):
-    """A dict from address to (bytes sent, length promised)."""
+    """A dict from an address to its answers, in turn. The last is given again."""
     served = {}
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
-            if self.path not in served:
-                return self.send_error(404)
-            content, length = served[self.path]
-            self.send_response(200)
-            self.send_header("Content-Length", str(length or len(content)))
+            answers = served.get(self.path, [Answer(status=404)])
+            answer = answers.pop(0) if len(answers) > 1 else answers[0]
+            self.send_response(answer.status)
+            for name, value in {"Content-Length": len(answer.content), **answer.headers}.items():
+                self.send_header(name, str(value))
             self.end_headers()
-            return self.wfile.write(content)
+            self.wfile.write(answer.content)
+            answer.then()
 
         def log_message(self, *_):
             """Quiet."""
@@ -82,7 +111,7 @@ def files_in(folder):
 def test_a_set_is_announced_checked_unpacked_and_fetched_once(cli, mirror, cache, monkeypatch):
     """The layout is a promise: a cache like this one must be found by every release."""
     monkeypatch.setattr(downloads, "catalogue", lambda: {"tiny": TINY})
-    mirror["/tiny/T.zip"] = zipped(), None
+    mirror["/tiny/T.zip"] = [WHOLE]
     done = cli("fetch", "tiny")
     assert all(fact in done.err for fact in ("0.1 MB", "Terms: Free.", "Credit: Us."))
     assert done.out == f"gold\t{cache / 'tiny/unpacked/T/dev.tsv'}\n"
@@ -94,34 +123,120 @@ def test_a_set_is_announced_checked_unpacked_and_fetched_once(cli, mirror, cache
 
 
 @pytest.mark.parametrize(
-    ("served", "checked"),
+    ("answer", "cause", "tries"),
     [
-        ((b"something else", None), True),
-        ((zipped()[:40], 500), True),
-        ((zipped()[:40], 500), False),
-        (None, True),
+        (Answer(status=503), "busy or down (HTTP 503), in 3 tries", 3),
+        (CUT, "cut before the end, in 3 tries", 3),
+        (Answer(status=403), "refused access (HTTP 403)", 1),
+        (Answer(status=404), "no such file (HTTP 404)", 1),
+        (Answer(status=418), "answered HTTP 418", 1),
+        (PAGE, "it is a web page", 1),
+        (Answer(b"something else"), f"it has 14 bytes, not {len(zipped())}", 1),
+        (Answer(zipped()[::-1]), "its checksum is wrong", 1),
     ],
-    ids=["corrupt", "interrupted", "interrupted without a checksum", "absent"],
+    ids=["503", "cut", "403", "404", "418", "page", "short", "corrupt"],
 )
-def test_a_failed_download_leaves_nothing_and_says_what_to_put_where(
-    mirror, cache, served, checked
+def test_a_failed_download_leaves_nothing_and_says_why_and_what_to_put_where(
+    mirror, cache, pauses, answer, cause, tries
 ):
-    mirror.update({"/tiny/T.zip": served} if served else {})
-    wanted = TINY if checked else replace(TINY, files=[replace(TINY.files[0], checksum=None)])
+    mirror["/tiny/T.zip"] = [answer]
     with pytest.raises(nlpeval.InputError) as error:
-        downloads.fetch(wanted)
+        downloads.fetch(TINY)
+    assert cause in str(error.value)
     assert f"{TINY.files[0].url}\n    as {cache / 'tiny/T.zip'}" in str(error.value)
-    assert list(cache.iterdir()) == []
+    assert (list(cache.iterdir()), len(pauses)) == ([], tries - 1)
+
+
+@pytest.mark.parametrize(
+    ("scheme", "listens", "cause"),
+    [("http://", False, "not be reached"), ("http://", True, "silent"), ("", False, "not a web")],
+)
+def test_a_mirror_that_does_not_answer(monkeypatch, cache, scheme, listens, cause):
+    monkeypatch.setattr(transfer, "_TIMEOUT", 0.05 if listens else 30)
+    with socket.socket() as server:
+        server.bind(("127.0.0.1", 0))
+        if listens:
+            server.listen()
+        monkeypatch.setenv("NLPEVAL_MIRROR", f"{scheme}127.0.0.1:{server.getsockname()[1]}")
+        with pytest.raises(nlpeval.InputError, match=cause):
+            downloads.fetch(TINY)
+
+
+def test_passing_faults_are_tried_again_after_the_pause_that_the_server_asks_for(mirror, pauses):
+    mirror["/tiny/T.zip"] = [Answer(status=429, headers={"Retry-After": 7}), CUT, WHOLE]
+    downloads.fetch(TINY)
+    assert (TINY.folder / "T.zip").read_bytes() == zipped()
+    assert pauses == [7, 3]
+
+
+def test_files_get_the_usual_mode(mirror, cache, write):
+    mirror["/tiny/T.zip"] = [WHOLE]
+    downloads.fetch(TINY)
+    modes = {(cache / name).stat().st_mode for name in files_in(cache)}
+    assert modes == {write("usual", "").stat().st_mode}
+
+
+@pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGKILL], ids=repr)
+def test_a_kill_during_a_download_leaves_no_file(mirror, cache, stop):
+    def kill():
+        os.kill(process.pid, stop)
+        process.wait()
+
+    begun = Answer(bytes(100_000), headers={"Content-Length": 200_000}, then=kill)
+    mirror["/glue-ax/diagnostic-full.tsv"] = [begun]
+    with subprocess.Popen([sys.executable, "-m", "nlpeval", "fetch", "glue-ax"]) as process:
+        assert process.wait() == -stop
+    assert files_in(cache) == []
 
 
 def test_a_file_put_there_by_hand_is_checked_and_used(mirror, cache, write):
-    write("cache/tiny/T.zip", b"the wrong file")
-    with pytest.raises(nlpeval.InputError):
+    wrong = write("cache/tiny/T.zip", b"the wrong file")
+    with pytest.raises(nlpeval.InputError) as error:
         downloads.fetch(TINY)
-    assert not TINY.ready
+    assert str(error.value).startswith(f"{wrong} is not the expected file: it has 14 bytes")
+    assert (TINY.ready, wrong.read_bytes()) == (False, b"the wrong file")
     write("cache/tiny/T.zip", zipped())
     downloads.fetch(TINY)
     assert TINY.ready
+
+
+def test_a_cache_that_is_a_file_is_explained(mirror, write):
+    write("cache", "")
+    with pytest.raises(nlpeval.InputError, match="Set NLPEVAL_CACHE"):
+        downloads.fetch(TINY)
+
+
+def test_every_file_in_the_catalogue_can_be_checked():
+    files = [file for each in downloads.catalogue().values() for file in each.files]
+    assert [file.name for file in files if not (file.checksum or file.rows)] == []
+
+
+def test_the_diagnostics_are_known_by_their_shape(mirror, shared):
+    wanted, address = downloads.public_set("glue-ax"), "/glue-ax/diagnostic-full.tsv"
+    real = (shared / "glue/diagnostic/diagnostic-full.tsv").read_bytes()
+    for content, cause in [
+        (PAGE.content, "it is a web page"),
+        (b'{"error": "too many requests"}', "lacks Premise, Hypothesis and Label"),
+        (b"", "lacks Premise"),
+        (b"".join(real.splitlines(keepends=True)[:501]), "500 whole rows, not 1,104"),
+        (real[:-40], "1,103 whole rows"),
+    ]:
+        mirror[address] = [Answer(content)]
+        with pytest.raises(nlpeval.InputError, match=cause):
+            downloads.fetch(wanted)
+    mirror[address] = [Answer(real)]
+    downloads.fetch(wanted)
+    assert wanted.ready
+
+
+def test_a_part_of_the_ted_talks_in_an_older_cache_stops_counting_as_downloaded(mirror, write):
+    wanted, part = downloads.public_set("ted-zh-en"), b"system\tdoc\tseg_id\n"
+    write("cache/ted-zh-en/.checked", "")
+    write("cache/ted-zh-en/mqm_ted_zhen.tsv", part)
+    mirror["/ted-zh-en/mqm_ted_zhen.tsv"] = [Answer(part)]
+    with pytest.raises(nlpeval.InputError, match="checksum is wrong"):
+        downloads.fetch(wanted)
+    assert not wanted.ready
 
 
 def test_mrpc_dev_is_cut_from_the_training_file(mirror):
@@ -129,7 +244,7 @@ def test_mrpc_dev_is_cut_from_the_training_file(mirror):
         "msr_paraphrase_train.txt": b"Quality\t#1 ID\t#2 ID\r\n1\t5\t6\ta\r\n0\t7\t8\tb\r\n",
         "mrpc_dev_ids.tsv": b"7\t8\n",
     }
-    mirror.update({f"/glue-mrpc/{name}": (content, None) for name, content in served.items()})
+    mirror.update({f"/glue-mrpc/{name}": [Answer(content)] for name, content in served.items()})
     wanted = replace(
         downloads.public_set("glue-mrpc"), files=[described(*file) for file in served.items()]
     )
@@ -144,7 +259,8 @@ def test_mrpc_dev_is_cut_from_the_training_file(mirror):
 def test_the_catalogues_checksums_fit_the_real_files(cli, mirror, shared, name, folder, figure):
     wanted = downloads.public_set(name)
     for file in wanted.files:
-        mirror[f"/{name}/{file.name}"] = next((shared / folder).rglob(file.name)).read_bytes(), None
+        content = next((shared / folder).rglob(file.name)).read_bytes()
+        mirror[f"/{name}/{file.name}"] = [Answer(content)]
     downloads.fetch(wanted)
     paths = {role: files if len(files) > 1 else files[0] for role, files in wanted.paths().items()}
     assert f"{getattr(nlpeval, wanted.command)(**paths).score().value:.2f}" == figure
