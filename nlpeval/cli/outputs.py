@@ -10,7 +10,7 @@ from nlpeval.core.notices import InputError
 from nlpeval.core.request import Request
 from nlpeval.core.wording import listed
 from nlpeval.core.writing import check_place, explaining_failure, write_whole
-from nlpeval.reporting.export import FORMATS
+from nlpeval.reporting.export import FORMATS, captioned
 from nlpeval.reporting.result import AnyResult, check_report_place
 
 _STANDARD_OUTPUT = 1
@@ -36,7 +36,7 @@ def check(request: Request, *, examples: Path | None, report: Path | None) -> No
 def write(result: AnyResult, *, examples: Path | None, report: Path | None) -> None:
     if examples:
         with explaining_failure(examples):  # A workbook is put together in temporary files.
-            content = FORMATS[examples.suffix.lower()](result.examples())
+            content = FORMATS[examples.suffix.lower()](captioned(result.examples(), "Examples."))
         write_whole(examples, content)
     if report:
         result.report(report)

@@ -9,23 +9,15 @@ from typing import TypeVar
 
 import pandas as pd
 
+from nlpeval.core.notices import InputError
+from nlpeval.core.wording import shortened
+from nlpeval.reporting.latex import latex_table
+
 T = TypeVar("T")
 _FORMULA = re.compile(r"\s*[=@]|\s*[+-](?![\d.]+$)|[\t\r]")
-_LATEX = {
-    **{character: "\\" + character for character in "&%$#_{}"},
-    **{character: f"{{{character}}}" for character in "[]*"},  # After `\\`, these are arguments.
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    "≤": r"$\leq$",
-    "−": "$-$",
-    "±": r"$\pm$",
-}
-_SURROGATE = re.compile(r"[\ud800-\udfff]")
-_EXCEL_CELL = 32_767
+_NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_EXCEL_CELL, _EXCEL_ROWS, _EXCEL_COLUMNS = 32_767, 1_048_576, 16_384
+_CAPTION = "caption"
 
 
 def cell_text(value: object) -> str:
@@ -43,9 +35,11 @@ def _number_text(number: float) -> str:
     return f"{number:z.4f}" if abs(number) < 1 else f"{number:.2f}".removesuffix(".00")
 
 
-def utf8(text: str) -> bytes:
-    """With U+FFFD for half a surrogate pair, as a name that is not UTF-8 has."""
-    return _SURROGATE.sub("\ufffd", text).encode()
+def captioned(table: pd.DataFrame, caption: str) -> pd.DataFrame:
+    """The same table, with a caption for the formats that have one."""
+    copy = table.copy(deep=False)
+    copy.attrs[_CAPTION] = caption
+    return copy
 
 
 def _grid(table: pd.DataFrame) -> list[list[object]]:
@@ -66,15 +60,16 @@ def to_csv(table: pd.DataFrame, separator: str = ",") -> bytes:
 
 def to_xlsx(table: pd.DataFrame) -> bytes:
     from openpyxl import Workbook
-    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
+    from openpyxl.cell.cell import WriteOnlyCell
 
+    _check_fits_a_sheet(table)
     book = Workbook(write_only=True)
     sheet = book.create_sheet("nlpeval")
 
     def cell(value: object) -> object:
         if not isinstance(value, str):
             return value
-        text = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub("\ufffd", value)[:_EXCEL_CELL])
+        text = WriteOnlyCell(sheet, shortened(_NOT_XML.sub("\ufffd", value), _EXCEL_CELL))
         text.data_type = "s"  # Else "=1+1" would be a formula.
         return text
 
@@ -85,8 +80,21 @@ def to_xlsx(table: pd.DataFrame) -> bytes:
     return saved.getvalue()
 
 
-def _escaped_rows(table: pd.DataFrame, escape: Callable[[str], str]) -> list[list[str]]:
-    return [[escape(" ".join(cell_text(value).split())) for value in row] for row in _grid(table)]
+def _check_fits_a_sheet(table: pd.DataFrame) -> None:
+    for count, limit, unit in (
+        (len(table), _EXCEL_ROWS - 1, "rows below its header"),
+        (len(table.columns), _EXCEL_COLUMNS, "columns"),
+    ):
+        if count > limit:
+            raise InputError(
+                f"An Excel sheet holds {limit:,} {unit}, and this table has {count:,}. Write it "
+                "as CSV or JSON Lines."
+            )
+
+
+def _text_rows(table: pd.DataFrame) -> list[list[str]]:
+    """The header and the rows, with each cell on one line."""
+    return [[" ".join(cell_text(value).split()) for value in row] for row in _grid(table)]
 
 
 def escape_markdown(text: str) -> str:
@@ -94,27 +102,15 @@ def escape_markdown(text: str) -> str:
 
 
 def to_markdown(table: pd.DataFrame) -> bytes:
-    header, *rows = _escaped_rows(table, escape_markdown)
+    header, *rows = (map(escape_markdown, row) for row in _text_rows(table))
     rule = ["---:" if pd.api.types.is_numeric_dtype(kind) else "---" for kind in table.dtypes]
     return "".join(f"| {' | '.join(row)} |\n" for row in (header, rule, *rows)).encode()
 
 
 def to_latex(table: pd.DataFrame) -> bytes:
-    """A `tabular` for the booktabs package."""
-    escaped = _escaped_rows(table, lambda text: text.translate(str.maketrans(_LATEX)))
-    header, *rows = (" & ".join(row) + r" \\" for row in escaped)
-    columns = "".join("r" if pd.api.types.is_numeric_dtype(kind) else "l" for kind in table.dtypes)
-    lines = [
-        rf"\begin{{tabular}}{{{columns}}}",
-        r"\toprule",
-        header,
-        r"\midrule",
-        *rows,
-        r"\bottomrule",
-        r"\end{tabular}",
-        "",
-    ]
-    return "\n".join(lines).encode()
+    header, *rows = _text_rows(table)
+    are_numbers = [pd.api.types.is_numeric_dtype(kind) for kind in table.dtypes]
+    return latex_table(header, rows, are_numbers, table.attrs.get(_CAPTION, "Results.")).encode()
 
 
 def to_jsonl(table: pd.DataFrame) -> bytes:

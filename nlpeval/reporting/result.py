@@ -20,7 +20,6 @@ from nlpeval.core.view import View
 from nlpeval.core.wording import listed, quoted, squeezed
 from nlpeval.core.writing import check_place, explaining_failure, write_whole
 from nlpeval.reporting.cards import Card
-from nlpeval.reporting.export import utf8
 from nlpeval.reporting.html import html_body, html_report
 from nlpeval.reporting.sections import Order, Section, Tab
 
@@ -100,7 +99,7 @@ class Result(ABC, Generic[Subject]):
         sections = [*self._around(tabs), self._examples_section()]
         page = html_report("nlpeval report", self.summary, self.notices, sections)
         if path is not None:
-            write_whole(Path(path), utf8(page))
+            write_whole(Path(path), page.encode())
         return page
 
     def _repr_html_(self) -> str:
@@ -236,6 +235,6 @@ def check_report_place(path: Path) -> None:
 
 
 def _section_record(section: Section) -> Record:
-    table = pd.DataFrame() if section.table is None else section.table
+    table = section.exported()
     rows = table.astype(object).where(table.notna(), None).to_dict("records")
     return {"title": section.title, "answer": section.answer, "note": section.note, "rows": rows}

@@ -11,6 +11,7 @@ from nlpeval.core.arrays import Floats
 from nlpeval.core.notices import Remedy
 from nlpeval.core.view import Selection, View
 from nlpeval.reporting.cards import Card
+from nlpeval.reporting.export import captioned
 
 Subject = TypeVar("Subject", contravariant=True)
 
@@ -60,6 +61,7 @@ class Section:
     answer: str = ""  # What it shows, in a sentence.
     note: str = ""  # How to read it.
     table: pd.DataFrame | None = None
+    numbers: pd.DataFrame | None = None  # If the table has its figures in text: a cell for each.
     chart: Callable[[], go.Figure] | None = None  # Of the table's figures.
     caption: str = ""  # Above the chart, and only where that is drawn.
     cards: Sequence[Card] = ()  # Shown in place of the table, wherever HTML can be.
@@ -68,6 +70,12 @@ class Section:
     choices: Sequence[Choice] = ()
     remedies: Sequence[Remedy] = ()
     order: Order | None = None
+
+    def exported(self) -> pd.DataFrame:
+        """The table for a download or the JSON, where a number must be a number."""
+        table = self.table if self.numbers is None else self.numbers
+        caption = f"{self.title}. {self.note}".strip()
+        return captioned(pd.DataFrame() if table is None else table, caption)
 
 
 @dataclass(frozen=True, kw_only=True)

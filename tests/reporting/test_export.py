@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 
 import openpyxl
 import pandas as pd
@@ -11,6 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
+import nlpeval
 from nlpeval.reporting import export, marks
 from nlpeval.reporting.cards import Card, Line, card_html
 from nlpeval.reporting.html import html_table
@@ -46,6 +48,19 @@ def test_xlsx_cells_are_strings():
     assert sheet["B2"].value == -1.5
 
 
+def test_xlsx_has_only_characters_that_xml_allows():
+    table = pd.DataFrame({"a\x00": ["b\ufffe\uffff\x0b\ud800\t😀"]}, dtype=object)
+    sheet = openpyxl.load_workbook(io.BytesIO(export.to_xlsx(table))).active
+    assert [cell.value for cell in sheet["A"]] == ["a\ufffd", "b" + "\ufffd" * 4 + "\t😀"]
+
+
+@pytest.mark.parametrize(("rows", "columns"), [(2**20, 1), (0, 2**14 + 1)])
+def test_a_table_that_no_sheet_holds_is_refused(rows, columns):
+    table = pd.DataFrame(0, index=range(rows), columns=range(columns))
+    with pytest.raises(nlpeval.InputError, match=f"has {max(rows, columns):,}. Write it as CSV"):
+        export.to_xlsx(table)
+
+
 def test_markdown_renders_back_to_the_same_text():
     tokens = MarkdownIt().enable("table").parse(export.to_markdown(TABLE).decode())
     cells = [token.children for token in tokens if token.type == "inline"][2::2]
@@ -65,6 +80,64 @@ def test_markdown_renders_back_to_the_same_text():
 )
 def test_latex_escapes(line):
     assert line in export.to_latex(TABLE).decode().splitlines()
+
+
+@pytest.mark.parametrize(
+    ("text", "spelled"),
+    [
+        ("„Grüße“", r"\UseTextSymbol{T1}{\quotedblbase}Grüße“"),
+        ("«a»", r"\UseTextSymbol{T1}{\guillemotleft}a\UseTextSymbol{T1}{\guillemotright}"),
+        ("я中", r"\nlpevalchar{я}{044F}\nlpevalchar{中}{4E2D}"),
+    ],
+)
+def test_latex_spells_what_its_default_fonts_lack(text, spelled):
+    latex = export.to_latex(pd.DataFrame({"text": [text]})).decode()
+    assert rf"{spelled} \\" in latex.splitlines()
+    assert (r"\providecommand{\nlpevalchar}" in latex) == (r"\nlpevalchar" in spelled)
+
+
+def latex_floats(table):
+    """For each float, the cells of its header and of its rows."""
+    parts = export.to_latex(table).decode().split(r"\end{table}")[:-1]
+    return [[row.split(" & ") for row in re.findall(r"(?m)^(.*) \\\\$", part)] for part in parts]
+
+
+def test_latex_wraps_texts_to_the_line():
+    [[_, cells]] = latex_floats(pd.DataFrame({name: ["some words " * 9] for name in "abc"}))
+    widths = [float(re.match(r"\\parbox\[t\]\{([\d.]+)em", cell)[1]) for cell in cells]
+    assert 300 < sum(10 * width + 12 for width in widths) <= 345  # In points, as in `article`.
+
+
+def test_latex_continues_a_wide_and_long_table_and_loses_no_cell():
+    cells = {f"c{column}": [f"cell{row}x{column}" for row in range(100)] for column in range(12)}
+    floats = latex_floats(pd.DataFrame({"id": range(100), **cells}))
+    assert all(len(rows) <= 45 and len(rows[0]) <= 6 for rows in floats)
+    written = [
+        (name, row[0], cell)
+        for header, *rows in floats
+        for row in rows
+        for name, cell in zip(header[1:], row[1:], strict=True)
+    ]
+    assert sorted(written) == sorted(
+        (name, str(row), cell) for name in cells for row, cell in enumerate(cells[name])
+    )
+
+
+def test_the_scores_are_numbers_in_a_download_and_in_the_json():
+    predictions = {"old": [1, 0, 0, 0] * 10, "new": [1, 0, 1, 0] * 10}
+    result = nlpeval.classify(gold=[1, 0, 1, 0] * 10, predictions=predictions).show("systems")
+    scores = result.sections("systems")[0].exported()
+    for table in (
+        pd.read_csv(io.BytesIO(export.to_csv(scores))),
+        pd.read_excel(io.BytesIO(export.to_xlsx(scores))),
+        pd.DataFrame(result.to_dict()["sections"][0]["rows"]),
+    ):
+        assert list(table.select_dtypes("number")) == ["value", "low", "high", "p"]
+        accuracy = table[table["metric"] == "Accuracy"].set_index("system")
+        assert accuracy["value"].to_dict() == {"old": 75, "new": 100}
+        assert list(accuracy["p"].isna()) == [True, False]
+    caption = r"\caption{Scores. With 95\% intervals; p is against old.}"
+    assert caption in export.to_latex(scores).decode()
 
 
 def test_json_lines_are_strict():

@@ -77,6 +77,7 @@ def leaderboard(focus: Focus[Evaluation]) -> Section:
     """Every score with its interval and its p-value, in the narrower of two layouts."""
     estimates = overall(focus.evaluation, focus.method)
     cells: dict[str, dict[str, str]] = {}
+    numbers = []
     for system in focus.evaluation.systems:
         for key, measure in system.measures.items():
             score = estimates[system.name][key].score
@@ -84,6 +85,9 @@ def leaderboard(focus: Focus[Evaluation]) -> Section:
             tested = "" if score.p is None else f", {p_value(score.p)}"
             text = tables.with_interval(score, measure.digits) + tested
             cells.setdefault(title, {})[system.name] = text
+            numbers.append(
+                {"system": system.name, "metric": title, **tables.figures(score), "p": score.p}
+            )
     table = pd.DataFrame(cells).fillna("")
     table, corner = (table.T, "metric") if len(table.columns) > len(table) else (table, "system")
     against = f"; p is against {focus.baseline.name}" if focus.has_several_systems else ""
@@ -91,6 +95,7 @@ def leaderboard(focus: Focus[Evaluation]) -> Section:
         title="Scores",
         note=f"With 95% intervals{against}.",
         table=table.reset_index(names=distinct([*table.columns, corner])[-1]),
+        numbers=pd.DataFrame(numbers).astype(dict.fromkeys(["value", "low", "high", "p"], float)),
         chart=partial(scores_chart, focus),
     )
 

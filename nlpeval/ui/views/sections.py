@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from functools import partial
 
-import pandas as pd
 import streamlit as st
 
 from nlpeval.reporting import marks
@@ -71,9 +70,9 @@ def _body(workspace: Workspace, shown: Section, key: str) -> None:
         return
     if shown.links:  # The examples are beside it, and there is little room.
         with st.expander("Figures", type="compact"):
-            _table(shown.table, workspace.key(key, "table"))
+            _table(shown, workspace.key(key, "table"))
     else:
-        _table(shown.table, workspace.key(key, "table"))
+        _table(shown, workspace.key(key, "table"))
 
 
 def _follow(workspace: Workspace, links: Sequence[Link], place: int | None) -> None:
@@ -94,6 +93,7 @@ def _link_list(workspace: Workspace, links: Sequence[Link], key: str) -> None:
             )
 
 
-def _table(table: pd.DataFrame, key: str) -> None:
-    st.html(html_table(table))
-    figures.download(lambda: table, key)
+def _table(shown: Section, key: str) -> None:
+    if shown.table is not None:
+        st.html(html_table(shown.table))
+        figures.download(shown.exported, key)
