@@ -1,20 +1,25 @@
 """See why an NLP system got its score. The names in `__all__` are public; submodules are not."""
 
-from nlpeval.api import (
-    bias,
-    classify,
-    correlate,
-    explain_bleu,
-    glue,
-    keyphrases,
-    qna,
-    rank,
-    score,
-    squad,
-    stress,
-)
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from nlpeval.core.notices import InputError, Notice
 from nlpeval.core.score import Score
+
+if TYPE_CHECKING:
+    from nlpeval.api import (
+        bias,
+        classify,
+        correlate,
+        explain_bleu,
+        glue,
+        keyphrases,
+        qna,
+        rank,
+        score,
+        squad,
+        stress,
+    )
 
 __all__ = [
     "InputError",
@@ -32,3 +37,17 @@ __all__ = [
     "squad",
     "stress",
 ]
+
+
+def __getattr__(name: str) -> object:
+    """The library loads on first use, so that the command can take an early Ctrl-C quietly."""
+    api = import_module("nlpeval.api")
+    if name in __all__:
+        return getattr(api, name)
+    if name in globals():  # A submodule that loaded with it, as in `nlpeval.metrics.meaning`.
+        return globals()[name]
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

@@ -11,7 +11,7 @@ from nlpeval.core.request import Request
 from nlpeval.core.wording import listed
 from nlpeval.core.writing import check_place, explaining_failure, write_whole
 from nlpeval.reporting.export import FORMATS, captioned
-from nlpeval.reporting.result import AnyResult, check_report_place
+from nlpeval.reporting.result import AnyResult
 
 _STANDARD_OUTPUT = 1
 
@@ -27,10 +27,8 @@ def check(request: Request, *, examples: Path | None, report: Path | None) -> No
     for path in (examples, report):
         if path and os.path.isfile(path):
             _check_unused(path, request)
-    if examples:
-        check_place(examples)
-    if report:
-        check_report_place(report)
+        if path:
+            check_place(path)
 
 
 def write(result: AnyResult, *, examples: Path | None, report: Path | None) -> None:
@@ -39,7 +37,7 @@ def write(result: AnyResult, *, examples: Path | None, report: Path | None) -> N
             content = FORMATS[examples.suffix.lower()](captioned(result.examples(), "Examples."))
         write_whole(examples, content)
     if report:
-        result.report(report)
+        write_whole(report, result.report().encode())
 
 
 def _check_unused(path: Path, request: Request) -> None:

@@ -1,5 +1,6 @@
 """What every result can do. `docs/api.md` says which members are public."""
 
+import io
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
@@ -18,14 +19,13 @@ from nlpeval.core.notices import InputError, Notice
 from nlpeval.core.score import Record
 from nlpeval.core.view import View
 from nlpeval.core.wording import listed, quoted, squeezed
-from nlpeval.core.writing import check_place, explaining_failure, write_whole
+from nlpeval.core.writing import replace_file
 from nlpeval.reporting.cards import Card
 from nlpeval.reporting.html import html_body, html_report
 from nlpeval.reporting.sections import Order, Section, Tab
 
 Subject = TypeVar("Subject")  # What a result's tabs are made from.
 REPORTED_EXAMPLES = 30
-_HTML_SUFFIXES, _HTML_START = (".html", ".htm"), b"<!doctype html"
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
@@ -85,21 +85,19 @@ class Result(ABC, Generic[Subject]):
         """Make one HTML page that opens offline, with charts, findings and examples.
 
         Args:
-            path: Where to write it too. A file that is there is replaced only if it is HTML.
+            path: Where to write it too. A file that is there is replaced in one step.
 
         Returns:
             The HTML.
 
         Raises:
-            InputError: If `path` cannot be written. What was there is unchanged.
+            OSError: If `path` cannot be written. What was there is unchanged.
         """
-        if path is not None:
-            check_report_place(Path(path))
         tabs = [tab for tab in self.tabs() if tab.reported or tab.name in self.view.tabs]
         sections = [*self._around(tabs), self._examples_section()]
         page = html_report("nlpeval report", self.summary, self.notices, sections)
         if path is not None:
-            write_whole(Path(path), page.encode())
+            replace_file(Path(path), io.BytesIO(page.encode()))
         return page
 
     def _repr_html_(self) -> str:
@@ -218,20 +216,6 @@ class Result(ABC, Generic[Subject]):
 
 
 AnyResult = Result[Any]
-
-
-def check_report_place(path: Path) -> None:
-    """A report replaces only HTML, so a slip in its name cannot cost anyone their data."""
-    check_place(path)
-    if not path.is_file() or path.resolve().suffix.lower() in _HTML_SUFFIXES:
-        return
-    with explaining_failure(path), path.open("rb") as file:
-        start = file.read(len(_HTML_START)).lower()
-    if start and start != _HTML_START:
-        raise InputError(
-            f"{path} holds something other than a report, which would be overwritten. Choose "
-            "another name."
-        )
 
 
 def _section_record(section: Section) -> Record:

@@ -43,7 +43,6 @@ def contents():
         (ONE, "--examples linked/sst2.jsonl", "one of the inputs"),
         (ONE, "--report hard.html", "one of the inputs"),
         (ONE, "--report symbolic.html", "one of the inputs"),
-        (ONE, "--report kept/cola.jsonl", "other than a report"),
         (ONE, "--examples new.csv --report ./new.csv", "both write"),
         (ONE, "--examples new.csv --report to-new.html", "both write"),
         (ONE, "--examples new.csv --report no/dir/r.html", "there is no folder no/dir"),
@@ -67,11 +66,10 @@ def test_earlier_outputs_are_replaced(cli, write):
     assert len(examples.read_text().splitlines()) == 2
 
 
-def test_pythons_report_obeys_the_same_rule():
+def test_pythons_report_replaces_a_file_and_raises_what_open_would():
     result = nlpeval.glue("sst2", gold="gold/sst2.jsonl", predictions="pred/sst2.jsonl")
-    for place in ("gold/sst2.jsonl", "symbolic.html", "no/dir/r.html"):
-        with pytest.raises(nlpeval.InputError, match=place):
-            result.report(place)
+    with pytest.raises(FileNotFoundError):
+        result.report("no/dir/r.html")
     for place in ("hard.html", "report", "report"):
         assert result.report(place).encode() == Path(place).read_bytes()
     assert Path("gold/sst2.jsonl").read_text() == Path("pred/sst2.jsonl").read_text() == ROWS
@@ -113,5 +111,11 @@ sys.addaudithook(interrupt)
 
 
 def test_ctrl_c_while_the_command_loads_is_quiet():
-    done = interrupted_on_importing("nlpeval.cli.commands")
+    done = interrupted_on_importing("pandas")
     assert (done.returncode, done.stderr) == (-2, "")
+
+
+def test_a_submodule_is_there_after_importing_the_package_alone():
+    subprocess.run(
+        [sys.executable, "-c", "import nlpeval; nlpeval.metrics.meaning.align"], check=True
+    )

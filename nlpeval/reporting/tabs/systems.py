@@ -1,5 +1,6 @@
 """Whole systems: their scores, every pair of them, and the rows that one wins from another."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -25,26 +26,36 @@ _NO_DIFFERENCE = 1e-12
 def headline(focus: Focus[Evaluation]) -> str:
     """The best other system against the baseline; failing a test of that, the best score."""
     measure, baseline = focus.measure, focus.baseline.name
-    estimates = overall(focus.evaluation, focus.method)
-    differences = {
-        name: by_metric[focus.metric].difference for name, by_metric in estimates.items()
-    }
-    tested = {
-        name: (gap.value, gap.p)
-        for name, gap in differences.items()
-        if gap and gap.value is not None and gap.p
-    }
-    if not tested:
+    differences = _against_baseline(focus, focus.metric)
+    leads = {name: gap.value for name, gap in differences.items() if gap.value is not None}
+    if not leads:
         return _best_score(focus)
-    rival = max(tested, key=lambda name: measure.sign * tested[name][0])
-    lead, p = tested[rival]
+    rival = max(leads, key=lambda name: measure.sign * leads[name])
+    lead, p, is_bound = leads[rival], differences[rival].p or 1, differences[rival].p_is_bound
     if abs(lead) < _NO_DIFFERENCE:
         return f"{rival} and {baseline} have the same {measure.title} ({p_value(p)})."
     ahead, behind = (rival, baseline) if measure.sign * lead > 0 else (baseline, rival)
     return (
         f"{ahead} is ahead of {behind} by {figure(abs(lead), measure.digits)} {measure.title}, "
-        f"{against_chance(p)}."
+        f"{against_chance(p, is_bound)}."
     )
+
+
+def _against_baseline(focus: Focus[Evaluation], metric: str) -> dict[str, Score]:
+    """Each other system less the baseline, with p corrected as in the matrix of all pairs."""
+    evaluation, baseline = focus.evaluation, focus.baseline.name
+    if metric not in evaluation.metrics:
+        return {}
+    estimates = overall(evaluation, focus.method)
+    gaps = {name: gap for name, each in estimates.items() if (gap := each[metric].difference)}
+    if len(evaluation.systems) <= 2:
+        return gaps
+    pairs = _pairs(evaluation, metric, focus.method)
+    tests = {name: pairs.get((baseline, name)) or pairs[name, baseline] for name in gaps}
+    return {
+        name: replace(gap, p=tests[name].p, p_is_bound=tests[name].p_is_bound)
+        for name, gap in gaps.items()
+    }
 
 
 def _best_score(focus: Focus[Evaluation]) -> str:
@@ -82,15 +93,18 @@ def leaderboard(focus: Focus[Evaluation]) -> Section:
         for key, measure in system.measures.items():
             score = estimates[system.name][key].score
             title = measure.title + ("" if measure.higher_is_better else " (lower is better)")
-            tested = "" if score.p is None else f", {p_value(score.p)}"
+            gap = _against_baseline(focus, key).get(system.name, Score(None))
+            tested = "" if gap.p is None else f", {p_value(gap.p, gap.p_is_bound)}"
             text = tables.with_interval(score, measure.digits) + tested
             cells.setdefault(title, {})[system.name] = text
             numbers.append(
-                {"system": system.name, "metric": title, **tables.figures(score), "p": score.p}
+                {"system": system.name, "metric": title, **tables.figures(score), "p": gap.p}
             )
     table = pd.DataFrame(cells).fillna("")
     table, corner = (table.T, "metric") if len(table.columns) > len(table) else (table, "system")
     against = f"; p is against {focus.baseline.name}" if focus.has_several_systems else ""
+    if len(focus.evaluation.systems) > 2:
+        against += ", and corrected for all pairs of systems"
     return Section(
         title="Scores",
         note=f"With 95% intervals{against}.",

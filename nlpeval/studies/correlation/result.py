@@ -215,6 +215,7 @@ class Correlations(Result["Correlations"]):
                 "other two use each system's corpus score."
             ),
             table=self.leaderboard(),
+            numbers=self.table(),
             chart=partial(self.chart, statistic.chosen),
             choices=[statistic],
         )
