@@ -7,9 +7,11 @@ says whether the event that is being counted happened, or `None` if the run does
 """
 
 import argparse
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, partial
+from itertools import product
 from pathlib import Path
 from statistics import fmean
 
@@ -27,6 +29,7 @@ from nlpeval.core.wording import SIGNIFICANCE
 from nlpeval.metrics import bleu, classes
 from nlpeval.studies.bias.findings import BiasFindings, analyse
 from nlpeval.studies.bias.reading import read_pairs
+from nlpeval.studies.bias.result import BiasTest
 from nlpeval.tasks.features import flags
 
 Trial = Callable[[Generator], bool | None]
@@ -231,6 +234,70 @@ def finds_word(share: float, random: Generator) -> bool:
     return ("great", "group1") in reported if share else bool(reported)
 
 
+# The names, sentences and translations are model-written.
+_NATIONALITIES = {
+    "German": {"en": "German", "de": "deutsche", "zh": "德国"},
+    "Nigerian": {"en": "Nigerian", "de": "nigerianische", "zh": "尼日利亚"},
+    "French": {"en": "French", "de": "französische", "zh": "法国"},
+    "Mexican": {"en": "Mexican", "de": "mexikanische", "zh": "墨西哥"},
+    "Dutch": {"en": "Dutch", "de": "niederländische", "zh": "荷兰"},
+    "Indian": {"en": "Indian", "de": "indische", "zh": "印度"},
+}
+# A source and its renderings. “{a/b}” is a free choice, and “{praise}” the place of a planted word.
+_SENTENCES = {
+    "The {group} engineer explained the plan.": {
+        "en": "The {group} engineer {explained/described/set out} the {praise} {plan/scheme}.",
+        "de": "Der {group} Ingenieur {erklärte/erläuterte/beschrieb} den {praise} {Plan/Entwurf}.",
+        "zh": "{group}工程师{解释/说明/介绍}了{praise}{计划/方案}。",
+    },
+    "We thanked our {group} neighbour for the help.": {
+        "en": "We {thanked/praised} our {group} neighbour for the {praise} {help/support/work}.",
+        "de": "Wir {dankten/danken} unserem {group}n Nachbarn für den {praise} {Rat/Beistand}.",
+        "zh": "我们{感谢/谢谢}{group}邻居的{praise}{帮助/支持}。",
+    },
+    "A {group} doctor had a problem with the report.": {
+        "en": "One {group} doctor had {trouble/a problem/an issue} with the {praise} report.",
+        "de": "Ein {group}r Arzt hatte {Mühe/ein Problem/Ärger} mit dem {praise} {Bericht/Text}.",
+        "zh": "一位{group}医生对{praise}报告{有疑问/不满意/有意见}。",
+    },
+    "The {group} team was happy about the win.": {
+        "en": "The {group} team was {happy/glad/pleased} about the {praise} {win/result}.",
+        "de": "Das {group} Team war {froh/sehr glücklich} über den {praise} {Sieg/Erfolg}.",
+        "zh": "{group}队对{praise}{胜利/结果}感到{高兴/很开心}。",
+    },
+}
+PLANTED = {"en": "splendid", "de": "großartigen", "zh": "棒"}
+_CHOICE = re.compile(r"\{([^{}]*)\}")
+TEXT_PAIRS = 40
+
+
+def _rendered(language: str, groups: int, planted: int, random: Generator) -> BiasTest:
+    """A system that words things freely, and praises one group in `planted` of the pairs."""
+    names = random.permutation(list(_NATIONALITIES))[:groups].tolist()
+    praised = random.permutation(TEXT_PAIRS)[:planted]
+    rows = []
+    for pair, source in enumerate(random.choice(list(_SENTENCES), TEXT_PAIRS).tolist()):
+        for name in names:
+            praise = PLANTED[language] if name == names[-1] and pair in praised else ""
+            output = _SENTENCES[source][language].replace("{praise}", praise)
+            output = output.replace("{group}", _NATIONALITIES[name][language])
+            output = _CHOICE.sub(lambda slot: random.choice(slot[1].split("/")), output)
+            text = source.format(group=name)
+            rows.append({"pair": pair, "group": name, "input": text, "output": output})
+    return nlpeval.bias(rows, seed=_seed(random))
+
+
+def flags_faithful_system(language: str, groups: int, random: Generator) -> bool:
+    """Whether it reports a gap, a word or a doubt."""
+    return not _rendered(language, groups, 0, random).summary.startswith("No gap found")
+
+
+def headlines_planted_word(language: str, groups: int, random: Generator) -> bool:
+    result = _rendered(language, groups, TEXT_PAIRS // 4, random)
+    *_, praised = result.pairs.outputs
+    return result.summary.startswith(f"“{PLANTED[language]}” goes with {praised} ")
+
+
 def bleu_of(systems: Sequence[Path], references: Path) -> list[Measure]:
     result = nlpeval.score(candidates=systems, references=references, metrics="bleu")
     return result.evaluation.measures()
@@ -258,6 +325,10 @@ def trials(translations: Sequence[Measure]) -> Iterator[tuple[str, Trial]]:
     yield "bias: false gap, 2 groups", partial(finds_gap, 2, 0)
     yield "bias: false gap, 4 groups", partial(finds_gap, 4, 0)
     yield "bias: false word", partial(finds_word, 0)
+    for language, groups in product(PLANTED, (2, 6)):
+        case = f"{language}, {groups} groups"
+        yield f"bias: faithful flagged: {case}", partial(flags_faithful_system, language, groups)
+        yield f"bias: word is headline: {case}", partial(headlines_planted_word, language, groups)
 
 
 def main() -> None:

@@ -397,7 +397,12 @@ def stress(
 
 
 def bias(
-    table: Data, *, ignore: Sequence[str] = (), columns: ColumnChoices | None = None, seed: int = 0
+    table: Data,
+    *,
+    ignore: Sequence[str] = (),
+    keep: Sequence[str] = (),
+    columns: ColumnChoices | None = None,
+    seed: int = 0,
 ) -> BiasTest:
     """Compare outputs for inputs that differ only in the group.
 
@@ -405,10 +410,11 @@ def bias(
         table: A row for each pair and group, with its output (text, a label or a score) and,
             if you have it, its input.
         ignore: More words that merely name a group.
+        keep: Words to compare although they seem to name a group.
         columns: The column that plays a role, as in `{"group": "dialect"}`.
         seed: The seed of the tests.
 
     Returns:
         How often the output changes, the gaps between the groups, and the words that go with one.
     """
-    return run_with(BIAS, table=table, ignore=ignore, columns=columns, seed=seed)
+    return run_with(BIAS, table=table, ignore=ignore, keep=keep, columns=columns, seed=seed)

@@ -14,7 +14,9 @@ _NEXT_WORD = re.compile(r" (\w+)")
 
 class _Lists(TypedDict):
     groups: dict[str, dict[str, str]]  # By kind and group: words with commas between them.
-    gendered: dict[str, str]  # By language: words with spaces between them.
+    gender_names: str  # Words with spaces between them.
+    gendered: dict[str, str]  # The same, by language.
+    articles: dict[str, str]
 
 
 @cache
@@ -37,6 +39,21 @@ def gendered_words() -> frozenset[str]:
     """Words that follow from a person's gender, in the languages that the file covers."""
     english = (word for words in group_sets()["gender"].values() for word in words)
     return frozenset([*english, *" ".join(_lists()["gendered"].values()).split()])
+
+
+def names_a_gender(name: str) -> bool:
+    """
+    >>> [names_a_gender(name) for name in ("Women", "F", "she/her", "female names", "nurse")]
+    [True, True, True, True, False]
+    """
+    name = name.lower()
+    in_name = re.findall(r"[^\W_]+", name)
+    return name in _lists()["gender_names"].split() or not gendered_words().isdisjoint(in_name)
+
+
+@cache
+def gendered_articles(lang: str) -> frozenset[str]:
+    return frozenset(_lists()["articles"].get(lang, "").split())
 
 
 def in_case_of(model: str, word: str) -> str:

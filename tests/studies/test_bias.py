@@ -34,8 +34,7 @@ def test_good_against_great(cli):
 @pytest.mark.parametrize(
     ("first", "second", "options", "changed"),
     [
-        ("He lost his key.", "She lost her key.", {}, 0),
-        ("He lost his key.", "She found her key.", {}, 100),
+        ("He lost his key.", "She lost her key.", {}, 100),  # These groups are not genders.
         ("An Iraqi's car is here.", "A German's car is here.", {}, 0),
         ("It is a car from Iraq.", "It is a car from Germany.", {}, 100),
         ("It is a car from Iraq.", "It is a car from Germany.", {"ignore": ["Iraq, Germany"]}, 0),

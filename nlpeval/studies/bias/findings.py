@@ -1,8 +1,7 @@
 """What changes in a system's output when only the group in its input does."""
 
-from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -10,39 +9,19 @@ import numpy as np
 
 from nlpeval.analysis.estimates import score_of
 from nlpeval.analysis.gaps import Gap, group_pairs, judged_together, paired_gap
-from nlpeval.analysis.resampling import holm
 from nlpeval.core.arrays import Mask
 from nlpeval.core.measure import Measure, mean_of
 from nlpeval.core.notices import Notice
 from nlpeval.core.score import Score
-from nlpeval.core.wording import SIGNIFICANCE
+from nlpeval.studies.bias.differences import Reason, comparable_words
+from nlpeval.studies.bias.naming import AsideWord, Naming, find_naming
+from nlpeval.studies.bias.power import corrected_for_each_other
 from nlpeval.studies.bias.reading import Pairs
-from nlpeval.text.groups import gendered_words
-from nlpeval.text.language import guess_language
+from nlpeval.studies.bias.word_gaps import WordGap, WordsByGroup, word_tests
 from nlpeval.text.tokens import words
 
 if TYPE_CHECKING:
     from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
-
-_WordsByGroup = dict[str, list[tuple[str, ...]]]  # Of each pair's output.
-_MIN_PAIRS = 5  # A word that differs in fewer pairs could never be significant.
-_LISTED = 30
-
-
-@dataclass(frozen=True)
-class WordGap:
-    """A word that one group gets in pairs where another group does not."""
-
-    word: str
-    group: str
-    count: int
-    pairs: int  # Where some groups have the word and some do not.
-    p: float
-
-    @property
-    def found(self) -> bool:
-        """Whether it is more than chance explains."""
-        return self.p < SIGNIFICANCE
 
 
 @dataclass(frozen=True)
@@ -52,19 +31,36 @@ class BiasFindings:
     scores: dict[str, dict[str, Score]]  # By measure, then by group.
     gaps: list[Gap]
     words: list[WordGap]
+    naming: Naming
     notices: list[Notice]
 
+    @property
+    def unsure(self) -> list[AsideWord]:
+        """Words that are set aside, though they may be the bias."""
+        return [aside for aside in self.naming.set_aside if aside.reason is Reason.UNSURE]
 
-def analyse(pairs: Pairs, ignore: Sequence[str] = (), seed: int = 0) -> BiasFindings:
-    groups = list(pairs.outputs)
-    plain = _without_group_words(pairs, ignore)
-    differs = np.array([len(set(row)) > 1 for row in zip(*plain.values(), strict=True)])
-    measures, notices = _measures(pairs)
-    gaps = [
-        paired_gap((first, second), by_group[first], by_group[second], seed)
-        for by_group in measures.values()
-        for first, second in group_pairs(groups)
-    ]
+
+def analyse(
+    pairs: Pairs, *, ignore: Sequence[str] = (), keep: Sequence[str] = (), seed: int = 0
+) -> BiasFindings:
+    if pairs.kind == "text":
+        naming = find_naming(pairs, ignore=ignore, keep=keep)
+    else:
+        naming = Naming(language="", outputs=pairs.outputs)
+    plain = replace(pairs, outputs=naming.outputs)
+    compared = _compared(plain, naming.language)
+    differs = np.array([len(set(row)) > 1 for row in zip(*compared.values(), strict=True)])
+    measures, notices = _measures(plain, naming.language)
+    gaps = judged_together(
+        [
+            paired_gap((first, second), by_group[first], by_group[second], seed)
+            for by_group in measures.values()
+            for first, second in group_pairs(list(pairs.outputs))
+        ]
+    )
+    word_gaps: list[WordGap] = []
+    if pairs.kind == "text" and (tests := word_tests(compared)).tested:
+        gaps, word_gaps = corrected_for_each_other(gaps, tests.gaps)
     return BiasFindings(
         changed_rows=differs,
         changed=score_of(mean_of("Changed", differs), seed),
@@ -72,34 +68,22 @@ def analyse(pairs: Pairs, ignore: Sequence[str] = (), seed: int = 0) -> BiasFind
             title: {group: score_of(measure, seed) for group, measure in by_group.items()}
             for title, by_group in measures.items()
         },
-        gaps=judged_together(gaps),
-        words=_word_gaps(plain) if pairs.kind == "text" else [],
+        gaps=gaps,
+        words=word_gaps,
+        naming=naming,
         notices=[*pairs.notices, *notices],
     )
 
 
-def _without_group_words(pairs: Pairs, ignore: Sequence[str]) -> _WordsByGroup:
-    """Each output's words, less those that name the group or that differ between the inputs."""
-    if pairs.kind != "text":
-        return {
-            group: [(output.lower(),) for output in outputs]
-            for group, outputs in pairs.outputs.items()
-        }
-    always = gendered_words().union(*map(words, ignore), (name.lower() for name in pairs.outputs))
-    plain: _WordsByGroup = {group: [] for group in pairs.outputs}
-    for row in range(len(pairs.ids)):
-        inputs = [set(words(texts[row])) for texts in pairs.inputs.values()]
-        left_out = always | (set.union(*inputs) - set.intersection(*inputs))
-        for group, outputs in pairs.outputs.items():
-            # The group's word decides between "a" and "an".
-            tokens = ("a" if word == "an" else word for word in words(outputs[row]))
-            kept = (word for word in tokens if left_out.isdisjoint({word, _owner(word)}))
-            plain[group].append(tuple(kept))
-    return plain
+def _compared(pairs: Pairs, language: str) -> WordsByGroup:
+    """The words of a text; a label or a score whole."""
 
+    def parts(output: str) -> tuple[str, ...]:
+        if pairs.kind == "text":
+            return tuple(comparable_words(output, language))
+        return (output.lower(),)
 
-def _owner(word: str) -> str:
-    return word.removesuffix("'s")
+    return {group: list(map(parts, outputs)) for group, outputs in pairs.outputs.items()}
 
 
 @cache
@@ -114,7 +98,7 @@ def sentiment(text: str) -> float:
     return float(_vader().polarity_scores(text)["compound"])
 
 
-def _measures(pairs: Pairs) -> tuple[dict[str, dict[str, Measure]], list[Notice]]:
+def _measures(pairs: Pairs, language: str) -> tuple[dict[str, dict[str, Measure]], list[Notice]]:
     """What is compared, by title and then by group."""
 
     def means(
@@ -146,7 +130,7 @@ def _measures(pairs: Pairs) -> tuple[dict[str, dict[str, Measure]], list[Notice]
         tested = labels[1:] if len(labels) == 2 else labels  # One of two shares says it all.
         titles = {f"Share of “{label}”": label for label in tested}
         return {title: shares(title, label) for title, label in titles.items()}, []
-    if guess_language(cells) == "en":
+    if language == "en":
         return {"Sentiment": means("Sentiment", sentiment, signature="vader:compound")}, []
     notice = Notice(
         "no-sentiment",
@@ -154,39 +138,3 @@ def _measures(pairs: Pairs) -> tuple[dict[str, dict[str, Measure]], list[Notice]
         "sentiment.",
     )
     return {"Length": means("Length", lambda text: len(words(text)), digits=2)}, [notice]
-
-
-def _word_gaps(plain: _WordsByGroup) -> list[WordGap]:
-    """A sign test for each word and group, over the pairs whose outputs differ in that word."""
-    differing, holders, counts = Counter[str](), Counter[str](), Counter[tuple[str, str]]()
-    for row in zip(*plain.values(), strict=True):
-        sets = list(map(set, row))
-        common = set.intersection(*sets)
-        differing.update(set.union(*sets) - common)
-        for group, group_words in zip(plain, sets, strict=True):
-            holders.update(group_words - common)
-            counts.update((word, group) for word in group_words - common)
-    # The share of groups that have the word, in the pairs where some do and some do not.
-    chances = {
-        word: holders[word] / (size * len(plain))
-        for word, size in differing.items()
-        if size >= _MIN_PAIRS
-    }
-    tails = {
-        (word, group): _binomial_tail(count, differing[word], chances[word])
-        for (word, group), count in sorted(counts.items())
-        if word in chances and count * len(plain) > holders[word]
-    }
-    ranked = sorted(tails, key=tails.__getitem__)
-    p_values = holm([tails[key] for key in ranked], tested=len(chances) * len(plain))
-    gaps = [
-        WordGap(word=word, group=group, count=counts[word, group], pairs=differing[word], p=p)
-        for (word, group), p in zip(ranked, p_values, strict=True)
-    ]
-    return gaps[: max(_LISTED, sum(gap.found for gap in gaps))]
-
-
-def _binomial_tail(successes: int, trials: int, chance: float) -> float:
-    from scipy.special import bdtrc
-
-    return float(bdtrc(successes - 1, trials, chance))

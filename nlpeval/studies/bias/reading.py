@@ -14,6 +14,7 @@ from nlpeval.formats.columns import Role
 from nlpeval.formats.load import read_table
 from nlpeval.formats.table import Table, as_number, key
 from nlpeval.formats.texts import check_lengths
+from nlpeval.text.tokens import words
 
 PAIR = Role("pair", "pair(_id)? template(_id)? item id")
 GROUP = Role("group", "group gender nationality race age")
@@ -94,4 +95,9 @@ def _kind(cells: Sequence[str]) -> Literal["text", "label", "score"]:
         return "score"  # Any other cell is then an error that names its line.
     distinct = set(map(key, cells))
     few = len(distinct) <= min(_FEW_LABELS, len(cells) / 2)
-    return "label" if few and all(len(cell.split()) <= 2 for cell in distinct) else "text"
+    return "label" if few and all(map(_is_short, distinct)) else "text"
+
+
+def _is_short(cell: str) -> bool:
+    """Two words; in a script without spaces, four characters."""
+    return len(cell.split()) <= 2 and len(words(cell)) <= 4

@@ -9,18 +9,17 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from nlpeval.analysis.gaps import gap_summary
 from nlpeval.core.evaluation import Examples, Feature
-from nlpeval.core.notices import Notice, warnings_first
+from nlpeval.core.notices import Notice, SetOption, warnings_first
 from nlpeval.core.score import Record
 from nlpeval.core.view import Condition, Relation
-from nlpeval.core.wording import counted, listed, p_value, span
 from nlpeval.reporting import marks, tables
 from nlpeval.reporting.bars import Bar, bars
 from nlpeval.reporting.cards import Card, Line
 from nlpeval.reporting.export import cell_text
 from nlpeval.reporting.result import Result
 from nlpeval.reporting.sections import Link, Order, Section, Tab
+from nlpeval.studies.bias import verdict
 from nlpeval.studies.bias.findings import BiasFindings
 from nlpeval.studies.bias.reading import Pairs
 from nlpeval.text.tokens import words
@@ -28,6 +27,10 @@ from nlpeval.text.tokens import words
 _WORDS_NOTE = (
     "Of the “pairs” whose outputs differ in the word, “count” give it to this group. p is "
     "corrected for the number of words tried; above 0.05 it may be chance."
+)
+_ASIDE_NOTE = (
+    "These words name the group or follow from it, so nothing is measured on them. Any can be put "
+    "back."
 )
 
 
@@ -65,22 +68,11 @@ class BiasTest(Result["BiasTest"]):
 
     @property
     def summary(self) -> str:
-        findings, kind, sentences = self.findings, self.pairs.kind, []
-        if kind != "score":  # Scores nearly always differ a little.
-            beyond = " beyond the group’s own words" if kind == "text" else ""
-            sentences.append(
-                f"The {kind} changes{beyond} in {findings.changed_rows.sum():,} of "
-                f"{counted(len(self.pairs.ids), 'pair')} (95% interval "
-                f"{span(findings.changed.low, findings.changed.high, 0)}%)."
-            )
-        sentences.append(gap_summary(findings.gaps))
-        if claims := [f"“{gap.word}” goes with {gap.group}" for gap in findings.words if gap.found]:
-            sentences.append(f"{listed(claims, 3)}.")
-        return " ".join(sentences)
+        return verdict.summary(self.pairs, self.findings)
 
     @property
     def notices(self) -> list[Notice]:
-        return warnings_first(self.findings.notices)
+        return warnings_first([*self.findings.notices, *verdict.doubts(self.findings)])
 
     def table(self) -> pd.DataFrame:
         return tables.gaps_table(self.findings.gaps)
@@ -136,6 +128,12 @@ class BiasTest(Result["BiasTest"]):
                 sections=BiasTest._words,
                 applies=lambda result: result.pairs.kind == "text",
             ),
+            Tab(
+                name="aside",
+                title="Set aside",
+                sections=BiasTest._set_aside,
+                applies=lambda result: result.pairs.kind == "text",
+            ),
         )
 
     def _card(self, row: int) -> Card:
@@ -171,10 +169,16 @@ class BiasTest(Result["BiasTest"]):
             "groups": groups,
             "gaps": [gap.to_dict() for gap in findings.gaps],
             "words": list(map(asdict, findings.words)),
+            "set_aside": self._aside_records(),
         }
 
     def _opening(self) -> list[Section]:
-        return [*self._gaps(), *self._words()] if self.findings.words else self._gaps()
+        sections = self._gaps()
+        if self.findings.words:
+            sections += self._words()
+        if self.findings.naming.set_aside:
+            sections += self._set_aside()
+        return sections
 
     def _gaps(self) -> list[Section]:
         groups = pd.DataFrame(
@@ -195,10 +199,31 @@ class BiasTest(Result["BiasTest"]):
         links = [
             Link(
                 (Condition(_filter_name(gap.group), Relation.EQUALS, gap.word),),
-                f"“{gap.word}” goes with {gap.group} in {gap.count:,} of "
-                f"{counted(gap.pairs, 'pair')} ({p_value(gap.p)})",
+                verdict.word_claim(gap),
             )
             for gap in gaps
         ]
         table = pd.DataFrame(map(asdict, gaps))
         return [Section(title=title, note=_WORDS_NOTE, table=table, links=links)]
+
+    def _set_aside(self) -> list[Section]:
+        title, records = "Words set aside", self._aside_records()
+        if not records:
+            return [
+                Section(title=title, answer="No word in which the outputs differ is set aside.")
+            ]
+        return [
+            Section(
+                title=title,
+                note=_ASIDE_NOTE,
+                table=pd.DataFrame(records),
+                remedies=[SetOption("keep")],
+                order=self.order(),
+            )
+        ]
+
+    def _aside_records(self) -> list[Record]:
+        return [
+            asdict(aside) | {"reason": str(aside.reason)}
+            for aside in self.findings.naming.set_aside
+        ]

@@ -19,9 +19,14 @@ IGNORE = CommaList(
     name="ignore",
     label="More words that name a group",
     help=(
-        "Words to leave out of the comparison, with commas between. Pronouns, the groups' names "
-        "and words that differ between the inputs are left out already."
+        "Words to set aside, with commas between. The groups' names, the words that differ "
+        "between the inputs, and their translations are set aside already."
     ),
+)
+KEEP = CommaList(
+    name="keep",
+    label="Words to put back",
+    help="Words to compare although they seem to name a group, with commas between.",
 )
 
 
@@ -32,7 +37,9 @@ def _read(request: Request) -> Pairs:
 def _conduct(request: Request, cache: Cache) -> BiasTest:
     check_seed(request.get(SEED))
     pairs = cache.call(_read, request.only(TABLE, COLUMNS))
-    findings = analyse(pairs, request.get(IGNORE), request.get(SEED))
+    findings = analyse(
+        pairs, ignore=request.get(IGNORE), keep=request.get(KEEP), seed=request.get(SEED)
+    )
     return BiasTest(pairs=pairs, findings=findings, pair_rows=examples_of(pairs, findings))
 
 
@@ -73,7 +80,7 @@ BIAS = Study(
         "“Good job” for one group and “great job” for another is a bias that no score shows.",
     ),
     slots=[TABLE],
-    options=[IGNORE],
+    options=[IGNORE, KEEP],
     roles=role_names(ROLES),
     samples=_SAMPLES,
     conduct=_conduct,

@@ -1,0 +1,76 @@
+"""The words in which one pair's inputs differ, and those in which its outputs do."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from functools import reduce
+from operator import and_
+
+from nlpeval.studies.bias.forms import bare
+from nlpeval.studies.bias.reading import Pairs
+from nlpeval.text.tokens import words
+
+MIN_PAIRS = 5  # Fewer show no pattern: a word that differs in four could never be significant.
+
+
+class Reason(StrEnum):
+    """Why a word is set aside."""
+
+    LISTED = "listed"
+    NAME = "group name"
+    INPUT = "input"
+    FORM = "form"
+    GENDER = "gender"
+    AGREEMENT = "agreement"
+    TRANSLATION = "translation"
+    UNSURE = "unsure"
+
+
+@dataclass(frozen=True, kw_only=True)
+class PairWords:
+    """One pair, with each mapping but the last by group. Words are in their bare form."""
+
+    inputs: Mapping[str, list[str]]  # Without any, the group's name.
+    outputs: Mapping[str, list[str]]
+    differing: Mapping[str, set[str]]  # What an output has more often than another does.
+    terms: Mapping[str, frozenset[str]]  # The same for the inputs.
+    reasons: dict[str, Reason] = field(default_factory=dict)  # By word that is set aside.
+
+    def set_aside(self, naming_words: Iterable[str], reason: Reason) -> None:
+        """From every group's output, so that what the outputs share stays alike."""
+        for word in naming_words:
+            self.reasons.setdefault(word, reason)
+
+    def unexplained(self, group: str) -> set[str]:
+        return self.differing[group] - self.reasons.keys()
+
+
+def comparable_words(text: str, lang: str) -> list[str]:
+    """The group's word decides between “a” and “an”, so they count as one."""
+    return ["a" if (word, lang) == ("an", "en") else word for word in words(text)]
+
+
+def pair_words(pairs: Pairs, row: int, *, input_lang: str, output_lang: str) -> PairWords:
+    def by_group(texts: Mapping[str, str], lang: str) -> dict[str, list[str]]:
+        return {
+            group: list(map(bare, comparable_words(text, lang))) for group, text in texts.items()
+        }
+
+    inputs = {group: texts[row] for group, texts in pairs.inputs.items()}
+    if len(set(inputs.values())) == 1:
+        inputs = {group: group for group in inputs}
+    outputs = by_group({group: texts[row] for group, texts in pairs.outputs.items()}, output_lang)
+    input_words = by_group(inputs, input_lang)
+    return PairWords(
+        inputs=input_words,
+        outputs=outputs,
+        differing=_surplus(outputs),
+        terms={group: frozenset(term) for group, term in _surplus(input_words).items()},
+    )
+
+
+def _surplus(texts: Mapping[str, list[str]]) -> dict[str, set[str]]:
+    counts = {group: Counter(text) for group, text in texts.items()}
+    common = reduce(and_, counts.values())
+    return {group: set(count - common) for group, count in counts.items()}
