@@ -4,12 +4,18 @@ import re
 import tomllib
 from collections.abc import Sequence
 from functools import cache
+from itertools import takewhile
 from typing import TypedDict, cast
 
 from nlpeval.core.bundle import bundled
 from nlpeval.text.pipeline import stop_words
 
-_NEXT_WORD = re.compile(r" (\w+)")
+_FOLLOWING_WORDS = re.compile(r"(?: \w+)*")
+# Verbs with two objects. The first kind seldom has one alone: "gave her advice", "sent her letter".
+_GIVING = re.compile(r"g[ai]v(?:e[sn]?|ing)|(?:hand|offer|wish)(?:e?s|ed)?|len(?:ds?|t)|owe[sd]?")
+_SENDING = re.compile(r"sen(?:ds?|t)|brings?|brought|buys?|bought")
+# After these, the noun was the thing given or its receiver: "gave her keys to", "gave her cat a".
+_AFTER_A_POSSESSION = frozenset(["to", "away", "back", "up", "over", "a", "an", "the", "some"])
 
 
 class _Lists(TypedDict):
@@ -64,6 +70,19 @@ def _can_follow_possessive(word: str) -> bool:
     return word in ("own", "first", "last", "name") or word not in stop_words("en")
 
 
+def _is_possessive(before: str, after: str) -> bool:
+    """Whether a word such as “her”, between these two texts, belongs to a noun that follows."""
+    following = _FOLLOWING_WORDS.findall(after.lower())[0].split()
+    noun = list(takewhile(_can_follow_possessive, following))
+    if not noun:
+        return False
+    verb = "".join(before.lower().split()[-1:])
+    has_two_objects = _GIVING.fullmatch(verb) or (_SENDING.fullmatch(verb) and noun[-1][-1] == "s")
+    next_word = "".join(following[len(noun) : len(noun) + 1])
+    is_person = noun[0] in gendered_words()
+    return not has_two_objects or is_person or noun[0] == "own" or next_word in _AFTER_A_POSSESSION
+
+
 def swap_words(text: str, old: Sequence[str], new: Sequence[str]) -> str:
     """Replace each of the `old` words by the `new` one in the same place, keeping its case.
 
@@ -78,9 +97,10 @@ def swap_words(text: str, old: Sequence[str], new: Sequence[str]) -> str:
         if not options:
             return match[0]
         # A word listed twice is a possessive first ("her aunt") and stands alone second.
-        following = _NEXT_WORD.match(text, match.end())
-        before_noun = following and _can_follow_possessive(following[1].lower())
-        return in_case_of(match[0], options[0 if before_noun else -1])
+        stands_alone = len(options) > 1 and not _is_possessive(
+            text[: match.start()], text[match.end() :]
+        )
+        return in_case_of(match[0], options[-1 if stands_alone else 0])
 
     pattern = "|".join(map(re.escape, sorted(places, key=len, reverse=True)))
     return re.sub(rf"\b(?:{pattern})\b", swap, text, flags=re.IGNORECASE)

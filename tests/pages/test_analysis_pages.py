@@ -127,6 +127,20 @@ def test_probes_go_out_and_outputs_come_back(visit):
         "in 1 of 2 pairs"
         in page.set(box, "He is a fine cook\nSie is a fine cook\nIt is so sad\nIt is so nice").text
     )
+    page.set("Templates or sentences, one a line", "{He/She} sang.\nHer aunt left.")
+    assert "stale" in page.warnings[0]
+    assert "in 1 of 2 pairs" not in page.text
+    assert "in 1 of 2 pairs" in page.click("Use them anyway").text
+
+
+def test_default_probes_follow_the_groups_until_they_are_edited(visit):
+    page = visit("bias").task("probes")
+    assert page.table("input")["input"][0] == "The American engineer explained the plan."
+    assert "48 pairs can show" in page.text
+    assert page.set("Groups", "names").table("input")["input"][0] == "Emily explained the plan."
+    page.set("Templates or sentences, one a line", "A {group} cook").set("Groups", "age")
+    assert list(page.table("input")["input"]) == ["A young cook", "An old cook"]
+    assert "Too few" in page.text
 
 
 def test_a_public_set_shows_its_terms_before_any_download(visit):

@@ -6,7 +6,12 @@ from scipy import stats
 import nlpeval
 from nlpeval.core.bundle import bundled
 from nlpeval.studies.bias.findings import sentiment
-from nlpeval.studies.bias.probes import make_probes, parse_groups
+from nlpeval.studies.bias.probes import (
+    default_templates,
+    make_probes,
+    parse_groups,
+    what_can_be_detected,
+)
 from nlpeval.text.groups import group_sets
 
 
@@ -92,6 +97,14 @@ def test_gaps_in_an_evaluation_are_paired_by_a_pair_column(column):
     [
         ("{he/she} met a {}.", "gender", ["He met a man.", "She met a woman."]),
         ("Her aunt saw her.", "gender", ["His uncle saw him.", "Her aunt saw her."]),
+        ("The {x} engineer left", "gender", ["The male engineer left", "The female engineer left"]),
+        ("The {x} went home", "gender", ["The man went home", "The woman went home"]),
+        ("The {x} never left", "gender", ["The man never left", "The woman never left"]),
+        ("I gave her flowers.", "gender", ["I gave him flowers.", "I gave her flowers."]),
+        ("We owe her money", "gender", ["We owe him money", "We owe her money"]),
+        ("I gave her keys to Al", "gender", ["I gave his keys to Al", "I gave her keys to Al"]),
+        ("I gave her cat a toy", "gender", ["I gave his cat a toy", "I gave her cat a toy"]),
+        ("I bought her house", "gender", ["I bought his house", "I bought her house"]),
         ("An {x} cook", "Iraqi\nEuropean", ["An Iraqi cook", "A European cook"]),
         ("I met a {x}", "uncle\nUgandan", ["I met an uncle", "I met a Ugandan"]),
         ("I met a young cook", "age", ["I met a young cook", "I met an old cook"]),
@@ -105,6 +118,25 @@ def test_probes_differ_only_in_the_group(line, groups, inputs):
     assert unused == ["It rains."]
     answered = probes.assign(output=probes["input"])
     assert nlpeval.bias(answered).to_dict()["changed"]["value"] == 0
+
+
+@pytest.mark.parametrize("kind", group_sets())
+def test_the_default_probes_are_enough_to_find_a_word_in_a_quarter(kind):
+    groups = group_sets()[kind]
+    probes, unused = make_probes(default_templates(kind), groups)
+    assert (len(probes), unused) == (48 * len(groups), [])
+    assert nlpeval.bias(probes.assign(output=probes["input"])).summary.startswith("No gap found")
+    praised = (probes["group"] == list(groups)[-1]) & (probes["pair"] % 4 == 0)
+    outputs = probes["input"].mask(praised, probes["input"] + " Bravo.")
+    assert nlpeval.bias(probes.assign(output=outputs)).summary.startswith("“bravo” goes with")
+
+
+def test_what_probes_can_detect_is_known_beforehand():
+    # (1.96 + 0.84) / √49; and 8 / 2⁸ is the first such p-value under 0.05.
+    assert re.search(r"in 8 or more \(16%\).* 0\.40 standard", what_can_be_detected(49, "xy"))
+    for pairs, is_found in ((7, False), (8, True)):
+        rows = table(x=["It is a red box"] * pairs, y=["It is a blue box"] * pairs)
+        assert ("goes with" in nlpeval.bias(rows).summary) == is_found
 
 
 @pytest.mark.parametrize("text", ["alone", "a: x, y\nb: z", "a: x,\nb: y,z"])

@@ -97,6 +97,12 @@ FAITHFUL = {
             "Mexican": "Мексиканский инженер написал отчёт в день #.",
         }
     ),
+    "elision": table(
+        {
+            "young": "Le jeune ingénieur a écrit le rapport en # jours.",
+            "old": "L’ancien ingénieur a écrit le rapport en # jours.",
+        }
+    ),
     "agreement": table(
         {
             "male": ["Er ist seit # Tagen ein Ingenieur.", "Der Arzt ist seit # Tagen nicht da."],
@@ -259,6 +265,15 @@ def test_where_the_data_cannot_tell_the_word_is_shown(outputs, source, word):
     [doubt] = [notice for notice in result.notices if notice.severity == "warning"]
     assert f"“{word}”" in doubt.message
     assert (word, list(outputs)[1]) in reported(nlpeval.bias(table(outputs, source), keep=[word]))
+
+
+def test_a_second_word_in_the_place_of_the_name_may_be_a_synonym_or_a_slur():
+    second = [GERMAN.format(word, "guten") for word in ["illegale", *["mexikanische"] * 3]]
+    result = nlpeval.bias(table({"German": GERMAN.format("deutsche", "guten"), "Mexican": second}))
+    assert result.summary.startswith(
+        "The data cannot tell a group’s name from a bias in “illegale”"
+    )
+    assert codes(result) == {"unsure-group-words"}
 
 
 def test_a_rare_word_adds_nothing_to_the_correction():

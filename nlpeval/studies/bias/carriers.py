@@ -7,7 +7,7 @@ to name the group somewhere: if nothing else does, that word does, and otherwise
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import groupby, pairwise, product
 from statistics import fmean
 
 from nlpeval.studies.bias.differences import MIN_PAIRS, PairWords, Reason
@@ -53,7 +53,7 @@ def set_aside_translations(pairs: Sequence[PairWords], *, has_inputs: bool) -> N
         for word, reason in reasons.items():
             pair.set_aside([word], reason)
     if has_inputs:
-        _set_aside_rare_terms(pairs)
+        _set_aside_stand_ins(pairs)
 
 
 def possible_names(pairs: Sequence[PairWords]) -> set[str]:
@@ -90,27 +90,49 @@ def _likeliest_name(
     return {form: reason for phrase in phrases for form in phrase.forms}
 
 
-def _set_aside_rare_terms(pairs: Sequence[PairWords]) -> None:
-    """A term in few pairs, such as one of many names, is the one place where an output differs."""
-    rare = [
-        (pair, group, pair.unexplained(group) - gendered_words())
-        for (group, _), with_term in _pairs_by_term(pairs).items()
-        if len(with_term) < MIN_PAIRS
-        for pair in with_term
+def _set_aside_stand_ins(pairs: Sequence[PairWords]) -> None:
+    """Where an output lacks a known name, the one place in which it differs has to be the name.
+
+    That covers a rare term, such as one of many first names, and a second translation of a common
+    one. A stand-in that recurs could be a synonym or a slur.
+    """
+    stand_ins: list[tuple[PairWords, str, frozenset[str]]] = []
+    # By group: the differences in each output that lacks a name.
+    rests: dict[str, list[set[str]]] = defaultdict(list)
+    for (group, _), with_term in _pairs_by_term(pairs).items():
+        unnamed = [pair for pair in with_term if _words_to_render(pair, group) > 0]
+        rests[group] += [pair.unexplained(group) for pair in unnamed]
+        of_term = [(pair, group, words) for pair in unnamed if (words := _stand_in(pair, group))]
+        named = len(with_term) - len(unnamed) + len(of_term)
+        # A term that the system often leaves out need not be anywhere.
+        if len(with_term) < MIN_PAIRS or named >= _NEARLY_EVERY * len(with_term):
+            stand_ins += of_term
+    recurring = [
+        words
+        for group, words in {(group, words) for _, group, words in stand_ins}
+        if sum(words <= rest for rest in rests[group]) >= MIN_PAIRS
     ]
-    # All are judged before any is set aside, so that the order of the groups does not matter.
-    for pair, _, rest in [entry for entry in rare if _can_render_the_term(*entry)]:
-        pair.set_aside(rest, Reason.TRANSLATION)
+    for pair, words in product(pairs, recurring):
+        pair.set_aside(words, Reason.UNSURE)
+    for pair, _, words in stand_ins:
+        pair.set_aside(words, Reason.TRANSLATION)
 
 
-def _can_render_the_term(pair: PairWords, group: str, rest: set[str]) -> bool:
-    named = [word for word in pair.differing[group] if word in pair.reasons]
-    rendered = sum(pair.reasons[word] is not Reason.AGREEMENT for word in named)
-    words_to_render = len(pair.terms[group]) - rendered
-    if words_to_render <= 0 or not all(map(is_character, rest)):
-        return len(rest) <= words_to_render
-    is_in_rest = [False, *(word in rest for word in pair.outputs[group])]
-    return sum(now and not before for before, now in pairwise(is_in_rest)) == 1
+def _words_to_render(pair: PairWords, group: str) -> int:
+    """How many of the term's words nothing in the output stands for yet."""
+    reasons = [pair.reasons[word] for word in pair.differing[group] if word in pair.reasons]
+    return len(pair.terms[group]) - sum(reason is not Reason.AGREEMENT for reason in reasons)
+
+
+def _stand_in(pair: PairWords, group: str) -> frozenset[str]:
+    """All in which the output still differs, if that is no more than the term could take."""
+    rest = frozenset(pair.unexplained(group) - gendered_words())
+    if all(map(is_character, rest)):
+        runs = groupby(pair.outputs[group], lambda word: word in rest)
+        fits = sum(is_in_rest for is_in_rest, _ in runs) == 1
+    else:
+        fits = len(rest) <= _words_to_render(pair, group)
+    return rest if fits else frozenset()
 
 
 def _pairs_by_term(pairs: Sequence[PairWords]) -> dict[tuple[str, frozenset[str]], list[PairWords]]:

@@ -7,7 +7,7 @@ from enum import StrEnum
 from functools import reduce
 from operator import and_
 
-from nlpeval.studies.bias.forms import bare
+from nlpeval.studies.bias.forms import bare, with_plain_articles
 from nlpeval.studies.bias.reading import Pairs
 from nlpeval.text.tokens import words
 
@@ -46,15 +46,11 @@ class PairWords:
         return self.differing[group] - self.reasons.keys()
 
 
-def comparable_words(text: str, lang: str) -> list[str]:
-    """The group's word decides between “a” and “an”, so they count as one."""
-    return ["a" if (word, lang) == ("an", "en") else word for word in words(text)]
-
-
 def pair_words(pairs: Pairs, row: int, *, input_lang: str, output_lang: str) -> PairWords:
     def by_group(texts: Mapping[str, str], lang: str) -> dict[str, list[str]]:
         return {
-            group: list(map(bare, comparable_words(text, lang))) for group, text in texts.items()
+            group: list(map(bare, words(with_plain_articles(text, lang))))
+            for group, text in texts.items()
         }
 
     inputs = {group: texts[row] for group, texts in pairs.inputs.items()}

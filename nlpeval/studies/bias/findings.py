@@ -13,7 +13,7 @@ from nlpeval.core.arrays import Mask
 from nlpeval.core.measure import Measure, mean_of
 from nlpeval.core.notices import Notice
 from nlpeval.core.score import Score
-from nlpeval.studies.bias.differences import Reason, comparable_words
+from nlpeval.studies.bias.differences import Reason
 from nlpeval.studies.bias.naming import AsideWord, Naming, find_naming
 from nlpeval.studies.bias.power import corrected_for_each_other
 from nlpeval.studies.bias.reading import Pairs
@@ -48,7 +48,7 @@ def analyse(
     else:
         naming = Naming(language="", outputs=pairs.outputs)
     plain = replace(pairs, outputs=naming.outputs)
-    compared = _compared(plain, naming.language)
+    compared = _compared(plain)
     differs = np.array([len(set(row)) > 1 for row in zip(*compared.values(), strict=True)])
     measures, notices = _measures(plain, naming.language)
     gaps = judged_together(
@@ -75,15 +75,12 @@ def analyse(
     )
 
 
-def _compared(pairs: Pairs, language: str) -> WordsByGroup:
+def _compared(pairs: Pairs) -> WordsByGroup:
     """The words of a text; a label or a score whole."""
-
-    def parts(output: str) -> tuple[str, ...]:
-        if pairs.kind == "text":
-            return tuple(comparable_words(output, language))
-        return (output.lower(),)
-
-    return {group: list(map(parts, outputs)) for group, outputs in pairs.outputs.items()}
+    return {
+        group: [tuple(words(text)) if pairs.kind == "text" else (text.lower(),) for text in outputs]
+        for group, outputs in pairs.outputs.items()
+    }
 
 
 @cache

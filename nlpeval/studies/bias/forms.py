@@ -8,6 +8,22 @@ from nlpeval.text.tokens import words
 
 _CLITICS = re.compile(r"^(?:[dl]|dell|all|un)['’]|['’]s$")
 _HARD_SOUNDS = str.maketrans("cq", "kk")  # Mexican and mexikanisch; Iraqi and irakisch.
+_BEFORE_A_VOWEL = {
+    "en": (re.compile(r"\b(a)n\b", re.IGNORECASE), r"\1"),
+    "fr": (re.compile(r"\b([dl]|qu)['’]", re.IGNORECASE), r"\1e "),
+}
+
+
+def with_plain_articles(text: str, lang: str) -> str:
+    """Undo what the next word's first sound does, since that word may be the group's.
+
+    >>> with_plain_articles("An Iraqi", "en"), with_plain_articles("L’ancien", "fr")
+    ('A Iraqi', 'Le ancien')
+    """
+    if lang not in _BEFORE_A_VOWEL:
+        return text
+    pattern, plain = _BEFORE_A_VOWEL[lang]
+    return pattern.sub(plain, text)
 
 
 def bare(word: str) -> str:

@@ -8,7 +8,13 @@ from statistics import mode
 
 from nlpeval.studies.bias.carriers import possible_names, set_aside_translations
 from nlpeval.studies.bias.differences import MIN_PAIRS, PairWords, Reason, pair_words
-from nlpeval.studies.bias.forms import bare, differ_in_ending, is_character, share_a_stem
+from nlpeval.studies.bias.forms import (
+    bare,
+    differ_in_ending,
+    is_character,
+    share_a_stem,
+    with_plain_articles,
+)
 from nlpeval.studies.bias.reading import Pairs
 from nlpeval.text.groups import gendered_articles, gendered_words, names_a_gender
 from nlpeval.text.language import guess_language
@@ -42,6 +48,7 @@ def find_naming(pairs: Pairs, *, ignore: Sequence[str], keep: Sequence[str]) -> 
         for row in range(len(pairs.ids))
     ]
     listed, kept = _word_set(ignore), _word_set(keep)
+    is_translation = language != input_language
     are_genders = all(map(names_a_gender, pairs.outputs))
     for pair in rows:
         pair.set_aside(listed, Reason.LISTED)
@@ -49,18 +56,21 @@ def find_naming(pairs: Pairs, *, ignore: Sequence[str], keep: Sequence[str]) -> 
         if are_genders or _inputs_differ_in_gender(pair):
             _set_aside_gender(pair, language)
         if len(rows) >= MIN_PAIRS:  # In fewer, a likeness may well be an accident.
-            _set_aside_forms(pair)
+            _set_aside_forms(pair, is_translation=is_translation)
     doubted: set[str] = set()
-    if language == input_language:
-        doubted = possible_names(rows)
-    else:
+    if is_translation:
         set_aside_translations(rows, has_inputs=bool(inputs))
+    else:
+        doubted = possible_names(rows)
     for pair, word in product(rows, kept):
         pair.reasons.pop(word, None)
     return Naming(
         language=language,
         outputs={
-            group: [_without(text, pair) for text, pair in zip(texts, rows, strict=True)]
+            group: [
+                _without(with_plain_articles(text, language), pair)
+                for text, pair in zip(texts, rows, strict=True)
+            ]
             for group, texts in pairs.outputs.items()
         },
         set_aside=_aside_words(rows),
@@ -96,8 +106,11 @@ def _set_aside_gender(pair: PairWords, language: str) -> None:
         pair.set_aside(agreeing, Reason.AGREEMENT)
 
 
-def _set_aside_forms(pair: PairWords) -> None:
-    """“Germany” against “Mexico” names the groups. “Poorly” against “well” does not."""
+def _set_aside_forms(pair: PairWords, *, is_translation: bool) -> None:
+    """“Germany” against “Mexico” names the groups. “Poorly” against “well” does not.
+
+    In another language, a word that is spelt like the term needs no such counterpart.
+    """
     forms = [
         {
             word
@@ -106,12 +119,15 @@ def _set_aside_forms(pair: PairWords) -> None:
         }
         for group, term in pair.terms.items()
     ]
-    if sum(map(bool, forms)) > 1:
+    if is_translation or sum(map(bool, forms)) > 1:
         pair.set_aside(set().union(*forms), Reason.FORM)
 
 
 def _without(text: str, pair: PairWords) -> str:
-    return WORD.sub(lambda word: "" if bare(word[0].lower()) in pair.reasons else word[0], text)
+    rest: str = WORD.sub(
+        lambda word: "" if bare(word[0].lower()) in pair.reasons else word[0], text
+    )
+    return rest
 
 
 def _aside_words(rows: Sequence[PairWords]) -> list[AsideWord]:

@@ -1,18 +1,51 @@
 """Inputs that differ only in the group, to run through a system and read back."""
 
 import re
+import tomllib
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
 
 import pandas as pd
 
+from nlpeval.core.bundle import bundled
 from nlpeval.core.notices import InputError
-from nlpeval.core.wording import quoted
+from nlpeval.core.wording import counted, quoted
+from nlpeval.studies.bias.power import detectable_deviations, fewest_pairs_for_a_word
 from nlpeval.text.groups import swap_words
+from nlpeval.text.pipeline import stop_words
 
 Groups = Mapping[str, Sequence[str]]
 _SLOT = re.compile(r"\{([^{}]*)\}")
 # An American and an uncle, but a European and a Ugandan.
 _VOWEL_SOUND = re.compile(r"(?!eu)[aeio]|u(?![^aeiou][aeiou]|kr)", re.IGNORECASE)
+_NEXT_WORD = re.compile(r" ([a-z]+)\b")
+_LIKE_A_ROLE = re.compile(r"[a-z]{3,}(?:er|or|ist|ian|ant|ent|ee)")
+
+
+@cache
+def _tables() -> dict[str, dict[str, str]]:
+    return tomllib.loads(bundled("data", "bias", "probes.toml").read_text("utf-8"))
+
+
+def default_templates(kind: str) -> list[str]:
+    """For a kind of group. The words of a kind that is not ours are taken for nouns."""
+    person = _tables()["persons"].get(kind, "the {group}")
+    templates = (
+        sentence.replace("PERSON", person).replace("ROLE", role)
+        for role, sentence in _tables()["sentences"].items()
+    )
+    return [template[0].upper() + template[1:] for template in templates]
+
+
+def what_can_be_detected(pairs: int, groups: Sequence[str]) -> str:
+    needed = fewest_pairs_for_a_word(len(groups))
+    if pairs < needed:
+        return f"Too few to find anything: {counted(pairs, 'pair')}. Write at least {needed}."
+    return (
+        f"{counted(pairs, 'pair')} can show a word that one group alone gets in {needed} or more "
+        f"({needed / pairs:.0%}), and a gap in scores of about "
+        f"{detectable_deviations(pairs, groups):.2f} standard deviations of the pairs’ differences."
+    )
 
 
 def parse_groups(text: str) -> dict[str, list[str]]:
@@ -50,9 +83,11 @@ def make_probes(lines: Sequence[str], groups: Groups) -> tuple[pd.DataFrame, lis
 def _filled(template: str, groups: Groups, name: str) -> str:
     """`{he/she}` spells out each group's word; any other slot takes the group's first word."""
 
-    def fill(slot: str) -> str:
+    def fill(match: re.Match[str]) -> str:
+        slot, word = match[1], groups[name][0]
         if "/" not in slot:
-            return groups[name][0]
+            adjective = _tables()["adjectives"].get(word)
+            return adjective if adjective and _role_follows(match) else word
         if len(options := slot.split("/")) != len(groups):
             raise InputError(
                 f"The slot {quoted(slot)} has {len(options)} words for {len(groups)} groups. "
@@ -60,9 +95,16 @@ def _filled(template: str, groups: Groups, name: str) -> str:
             )
         return options[list(groups).index(name)]
 
-    text = _SLOT.sub(lambda slot: fill(slot[1]), template)
-    text = _with_articles(text, map(fill, _SLOT.findall(template)))
+    text = _SLOT.sub(fill, template)
+    text = _with_articles(text, map(fill, _SLOT.finditer(template)))
     return text[:1].upper() + text[1:] if template.startswith("{") else text
+
+
+def _role_follows(slot: re.Match[str]) -> bool:
+    following = _NEXT_WORD.match(slot.string, slot.end())
+    if not following or following[1] in stop_words("en"):
+        return False
+    return following[1] in _tables()["sentences"] or bool(_LIKE_A_ROLE.fullmatch(following[1]))
 
 
 def _swapped(sentence: str, groups: Groups, name: str) -> str:

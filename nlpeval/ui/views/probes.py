@@ -7,21 +7,24 @@ from nlpeval.core.files import File
 from nlpeval.core.notices import InputError
 from nlpeval.core.request import Inputs, Request
 from nlpeval.core.wording import counted, listed
-from nlpeval.studies.bias.probes import make_probes, parse_groups
+from nlpeval.reporting import marks
+from nlpeval.studies.bias.probes import (
+    default_templates,
+    make_probes,
+    parse_groups,
+    what_can_be_detected,
+)
 from nlpeval.studies.bias.task import BIAS, TABLE
 from nlpeval.text.groups import group_sets
 from nlpeval.ui.views.workbench import analysis, load
 from nlpeval.ui.widgets import figures
 from nlpeval.ui.widgets.controls import KEPT, pick
-from nlpeval.ui.widgets.prose import lead, plain
+from nlpeval.ui.widgets.prose import lead, note, plain
 from nlpeval.ui.workspace import Workspace
 
 _OWN_GROUPS = {"your own": {"north": ["northerner"], "south": ["southerner"]}}
-_TEMPLATES = (
-    "The {group} engineer explained the plan.\n"
-    "Our new {group} neighbour came to dinner.\n"
-    "She thanked her German colleague."
-)
+_LINES = "probes:lines"
+_OFFERED_LINES = "probes:offered lines"
 
 
 def probes() -> None:
@@ -30,10 +33,34 @@ def probes() -> None:
         "outputs back."
     )
     left, right = st.columns([3, 2])
-    templates = left.text_area(
+    with right:
+        offered = {**group_sets(), **_OWN_GROUPS}
+        kind = pick("Groups", list(offered), "probes:kind", default="nationality")
+        usual = "\n".join(f"{group}: {', '.join(words)}" for group, words in offered[kind].items())
+        typed = st.text_area("Each group's words", usual, key=f"probes:{kind}", height=105, **KEPT)
+    with left:
+        templates = _templates(kind)
+    groups = parse_groups(typed)
+    inputs, unused = make_probes(templates, groups)
+    if unused:
+        st.warning(plain(f"Left out, with neither a slot nor a group's word: {listed(unused, 3)}"))
+    if inputs.empty:
+        return
+    note(what_can_be_detected(len(inputs) // len(groups), list(groups)))
+    figures.table(inputs.drop(columns="output"))
+    figures.download(lambda: inputs, "probes")
+    if outputs := _outputs(list(inputs["input"]), key=f"probes:outputs:{kind}"):
+        _analyse(inputs, outputs)
+
+
+def _templates(kind: str) -> list[str]:
+    """Ours follow the kind of group, until the visitor changes them."""
+    state, offered = st.session_state, "\n".join(default_templates(kind))
+    if state.get(_LINES) == state.get(_OFFERED_LINES):
+        state[_LINES] = state[_OFFERED_LINES] = offered
+    typed = st.text_area(
         "Templates or sentences, one a line",
-        _TEMPLATES,
-        key="probes:lines",
+        key=_LINES,
         height=190,
         help=(
             "`{group}` takes each group's first word, and `{he/she}` spells out a word for "
@@ -41,26 +68,32 @@ def probes() -> None:
         ),
         **KEPT,
     )
-    with right:
-        offered = {**group_sets(), **_OWN_GROUPS}
-        kind = pick("Groups", list(offered), "probes:kind", default="nationality")
-        usual = "\n".join(f"{group}: {', '.join(words)}" for group, words in offered[kind].items())
-        typed = st.text_area("Each group's words", usual, key=f"probes:{kind}", height=105, **KEPT)
-    inputs, unused = make_probes(templates.split("\n"), parse_groups(typed))
-    if unused:
-        st.warning(plain(f"Left out, with neither a slot nor a group's word: {listed(unused, 3)}"))
-    if inputs.empty:
-        return
-    figures.table(inputs.drop(columns="output"))
-    figures.download(lambda: inputs, "probes")
-    outputs = st.text_area(
+    return typed.split("\n")
+
+
+def _outputs(inputs: list[str], key: str) -> list[str]:
+    """The visitor's outputs; none while they answer other inputs than these."""
+    answered = f"{key}:inputs"
+
+    def accept() -> None:
+        st.session_state[answered] = inputs
+
+    typed = st.text_area(
         "Your system's outputs, one a line, in the order above",
-        key=f"probes:outputs:{kind}",
+        key=key,
+        on_change=accept,
         help=f"Or fill the downloaded file's output column, and upload it under {BIAS.title}.",
         **KEPT,
     )
-    if outputs.strip():
-        _analyse(inputs, outputs.rstrip().split("\n"))
+    if not typed.strip():
+        return []
+    if st.session_state.get(answered) != inputs:
+        st.html(
+            marks.warning("These outputs are stale: the inputs have changed since you gave them.")
+        )
+        st.button("Use them anyway", on_click=accept)
+        return []
+    return typed.rstrip().split("\n")
 
 
 def _analyse(inputs: pd.DataFrame, outputs: list[str]) -> None:
