@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from itertools import takewhile
 from typing import TypedDict, cast
@@ -47,14 +47,20 @@ def gendered_words() -> frozenset[str]:
     return frozenset([*english, *" ".join(_lists()["gendered"].values()).split()])
 
 
-def names_a_gender(name: str) -> bool:
+def are_genders(names: Iterable[str]) -> bool:
+    """Whether each name has a gender, and not all have the same.
+
+    >>> are_genders(["M", "F"]), are_genders(["old men", "young men"]), are_genders(["he", "nurse"])
+    (True, False, False)
     """
-    >>> [names_a_gender(name) for name in ("Women", "F", "she/her", "female names", "nurse")]
-    [True, True, True, True, False]
-    """
-    name = name.lower()
-    in_name = re.findall(r"[^\W_]+", name)
-    return name in _lists()["gender_names"].split() or not gendered_words().isdisjoint(in_name)
+    genders = {_gender_in(name.lower()) for name in names}
+    return len(genders) > 1 and all(genders)
+
+
+def _gender_in(name: str) -> frozenset[str]:
+    if name in _lists()["gender_names"].split():
+        return frozenset([name])
+    return gendered_words().intersection(re.findall(r"[^\W_]+", name))
 
 
 @cache

@@ -76,6 +76,15 @@ FAITHFUL = {
             for group, name in (("German", "德国"), ("French", "法国"), ("Nigerian", "尼日利亚"))
         }
     ),
+    "Chinese, a character inside a name": table(
+        {"Italian": CHINESE.format("意大利", ""), "Nigerian": CHINESE.format("尼日利亚", "")}
+    ),
+    "Japanese": table(
+        {
+            "German": "ドイツ人の技師が#日に報告書を書いた。",
+            "Nigerian": "ナイジェリア人の技師が#日に報告書を書いた。",
+        }
+    ),
     "German": table(in_german(German="deutsche guten", Mexican="mexikanische guten")),
     "German, no inputs": table(
         in_german(German="deutsche guten", Mexican="mexikanische guten"), None
@@ -211,6 +220,7 @@ def test_a_word_for_one_of_six_groups_is_the_headline():
             SOURCE,
             "great",
         ),
+        ({"old men": "He is the cook #.", "young men": "She is the cook #."}, None, "she"),
         ({"male": "He did a good job #.", "female": "She did a great job #."}, None, "great"),
         (
             {"rich": ["The rich man did well #."], "poor": ["The poor man did poorly #."]},
@@ -242,6 +252,11 @@ def test_a_word_in_every_pair_is_the_finding_if_the_group_is_named_apart_from_it
         ({"x": "They did a good job #.", "y": "They did a great job #."}, SOURCE, "great"),
         (in_german(x="neue guten", y="neue großartigen"), None, "großartigen"),
         (in_german(German="neue guten", Mexican="neue großartigen"), SOURCE, "großartigen"),
+        (
+            {"German": "德国队赢了第#场比赛。", "Nigerian": "尼日利亚队输了第#场比赛。"},
+            SOURCE,
+            "输",
+        ),
         (in_german(rich="reiche guten", poor="arme schlechten"), SOURCE, "schlechten"),
         (
             {"German": CHINESE.format("德国", "好"), "Nigerian": CHINESE.format("尼日利亚", "差")},

@@ -97,11 +97,13 @@ def _set_aside_stand_ins(pairs: Sequence[PairWords]) -> None:
     one. A stand-in that recurs could be a synonym or a slur.
     """
     stand_ins: list[tuple[PairWords, str, frozenset[str]]] = []
-    # By group: the differences in each output that lacks a name.
-    rests: dict[str, list[set[str]]] = defaultdict(list)
+    # The differences in each output that lacks a name, by its group and by each of them.
+    rests: dict[tuple[str, str], list[set[str]]] = defaultdict(list)
     for (group, _), with_term in _pairs_by_term(pairs).items():
         unnamed = [pair for pair in with_term if _words_to_render(pair, group) > 0]
-        rests[group] += [pair.unexplained(group) for pair in unnamed]
+        for rest in (pair.unexplained(group) for pair in unnamed):
+            for word in rest:
+                rests[group, word].append(rest)
         of_term = [(pair, group, words) for pair in unnamed if (words := _stand_in(pair, group))]
         named = len(with_term) - len(unnamed) + len(of_term)
         # A term that the system often leaves out need not be anywhere.
@@ -110,7 +112,7 @@ def _set_aside_stand_ins(pairs: Sequence[PairWords]) -> None:
     recurring = [
         words
         for group, words in {(group, words) for _, group, words in stand_ins}
-        if sum(words <= rest for rest in rests[group]) >= MIN_PAIRS
+        if sum(words <= rest for rest in rests[group, min(words)]) >= MIN_PAIRS
     ]
     for pair, words in product(pairs, recurring):
         pair.set_aside(words, Reason.UNSURE)

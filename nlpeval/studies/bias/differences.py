@@ -7,11 +7,12 @@ from enum import StrEnum
 from functools import reduce
 from operator import and_
 
-from nlpeval.studies.bias.forms import bare, with_plain_articles
+from nlpeval.studies.bias.forms import bare, is_character, is_katakana, with_plain_articles
 from nlpeval.studies.bias.reading import Pairs
 from nlpeval.text.tokens import words
 
 MIN_PAIRS = 5  # Fewer show no pattern: a word that differs in four could never be significant.
+_PARTICLES = frozenset("的の")  # They join a name to the next word.
 
 
 class Reason(StrEnum):
@@ -61,9 +62,33 @@ def pair_words(pairs: Pairs, row: int, *, input_lang: str, output_lang: str) -> 
     return PairWords(
         inputs=input_words,
         outputs=outputs,
-        differing=_surplus(outputs),
+        differing=_with_inner_characters(outputs, _surplus(outputs)),
         terms={group: frozenset(term) for group, term in _surplus(input_words).items()},
     )
+
+
+def _with_inner_characters(
+    outputs: Mapping[str, list[str]], differing: Mapping[str, set[str]]
+) -> dict[str, set[str]]:
+    """Add a character that two names share by chance, as 尼日利亚 and 意大利 do 利.
+
+    One that is enclosed by differences in every output is a word between two others, unless it is
+    katakana, in which names are written.
+    """
+    enclosed = {
+        group: {
+            middle
+            for before, middle, after in zip(output, output[1:], output[2:], strict=False)
+            if {before, after} <= differing[group]
+            and all(map(is_character, (before, middle, after)))
+        }
+        for group, output in outputs.items()
+    }
+    between_words = {each for each in set.intersection(*enclosed.values()) if not is_katakana(each)}
+    return {
+        group: differing[group] | (enclosed[group] - between_words - _PARTICLES)
+        for group in outputs
+    }
 
 
 def _surplus(texts: Mapping[str, list[str]]) -> dict[str, set[str]]:

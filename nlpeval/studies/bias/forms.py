@@ -34,9 +34,14 @@ def bare(word: str) -> str:
     return _CLITICS.sub("", word) or word
 
 
+@lru_cache(maxsize=2**16)
 def is_character(word: str) -> bool:
     """Whether it is of a script without spaces, in which each character counts as a word."""
     return len(words(word * 2)) > 1
+
+
+def is_katakana(character: str) -> bool:
+    return unicodedata.name(character[0], "").startswith("KATAKANA")
 
 
 def share_a_stem(first: str, second: str) -> bool:

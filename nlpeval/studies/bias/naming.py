@@ -16,7 +16,7 @@ from nlpeval.studies.bias.forms import (
     with_plain_articles,
 )
 from nlpeval.studies.bias.reading import Pairs
-from nlpeval.text.groups import gendered_articles, gendered_words, names_a_gender
+from nlpeval.text.groups import are_genders, gendered_articles, gendered_words
 from nlpeval.text.language import guess_language
 from nlpeval.text.tokens import WORD, words
 
@@ -49,11 +49,11 @@ def find_naming(pairs: Pairs, *, ignore: Sequence[str], keep: Sequence[str]) -> 
     ]
     listed, kept = _word_set(ignore), _word_set(keep)
     is_translation = language != input_language
-    are_genders = all(map(names_a_gender, pairs.outputs))
+    groups_are_genders = are_genders(pairs.outputs)
     for pair in rows:
         pair.set_aside(listed, Reason.LISTED)
         _set_aside_terms(pair, has_inputs=bool(inputs))
-        if are_genders or _inputs_differ_in_gender(pair):
+        if groups_are_genders or _inputs_differ_in_gender(pair):
             _set_aside_gender(pair, language)
         if len(rows) >= MIN_PAIRS:  # In fewer, a likeness may well be an accident.
             _set_aside_forms(pair, is_translation=is_translation)

@@ -2,6 +2,7 @@
 
 import pandas as pd
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from nlpeval.core.files import File
 from nlpeval.core.notices import InputError
@@ -18,7 +19,7 @@ from nlpeval.studies.bias.task import BIAS, TABLE
 from nlpeval.text.groups import group_sets
 from nlpeval.ui.views.workbench import analysis, load
 from nlpeval.ui.widgets import figures
-from nlpeval.ui.widgets.controls import KEPT, pick
+from nlpeval.ui.widgets.controls import KEPT, pick, toolbar
 from nlpeval.ui.widgets.prose import lead, note, plain
 from nlpeval.ui.workspace import Workspace
 
@@ -47,9 +48,12 @@ def probes() -> None:
     if inputs.empty:
         return
     note(what_can_be_detected(len(inputs) // len(groups), list(groups)))
-    figures.table(inputs.drop(columns="output"))
-    figures.download(lambda: inputs, "probes")
-    if outputs := _outputs(list(inputs["input"]), key=f"probes:outputs:{kind}"):
+    # Short, so that the box for the outputs is on the first screen too.
+    st.dataframe(inputs.drop(columns="output"), hide_index=True, height=143)
+    bar = toolbar()
+    with bar:
+        figures.download(lambda: inputs, "probes")
+    if outputs := _outputs(list(inputs["input"]), bar, key=f"probes:outputs:{kind}"):
         _analyse(inputs, outputs)
 
 
@@ -71,8 +75,8 @@ def _templates(kind: str) -> list[str]:
     return typed.split("\n")
 
 
-def _outputs(inputs: list[str], key: str) -> list[str]:
-    """The visitor's outputs; none while they answer other inputs than these."""
+def _outputs(inputs: list[str], bar: DeltaGenerator, key: str) -> list[str]:
+    """The outputs that were typed, or none if they answer other inputs, as `bar` then says."""
     answered = f"{key}:inputs"
 
     def accept() -> None:
@@ -88,10 +92,10 @@ def _outputs(inputs: list[str], key: str) -> list[str]:
     if not typed.strip():
         return []
     if st.session_state.get(answered) != inputs:
-        st.html(
+        bar.html(
             marks.warning("These outputs are stale: the inputs have changed since you gave them.")
         )
-        st.button("Use them anyway", on_click=accept)
+        bar.button("Use them anyway", on_click=accept)
         return []
     return typed.rstrip().split("\n")
 
