@@ -80,11 +80,15 @@ def _gap(
     )
 
 
+def detectable_errors(tests: int) -> float:
+    """In standard errors, the gap that one of so many tests finds four times in five."""
+    normal = NormalDist()
+    return normal.inv_cdf(1 - SIGNIFICANCE / 2 / tests) + normal.inv_cdf(_POWER)
+
+
 def judged_together(gaps: Sequence[Gap]) -> list[Gap]:
     """Correct the p-values, say what each test could detect, and put the clearest gap first."""
-    normal = NormalDist()
-    # In standard errors, of which an interval is 2·Z wide.
-    reach = normal.inv_cdf(1 - SIGNIFICANCE / 2 / max(len(gaps), 1)) + normal.inv_cdf(_POWER)
+    reach = detectable_errors(max(len(gaps), 1))  # An interval is 2·Z standard errors wide.
     judged = []
     for gap, score in zip(gaps, corrected([gap.score for gap in gaps]), strict=True):
         width = 0.0 if score.low is None or score.high is None else score.high - score.low

@@ -23,7 +23,7 @@ PALETTE = (
     "#AA4499",
     "#44AA99",
 )
-BLUE, ORANGE, GREEN = PALETTE[:3]
+BLUE, ORANGE = PALETTE[:2]
 RED, GREY, CLEAR = "#D55E00", "#8A8F98", "rgba(0,0,0,0)"
 # Translucent, so that the page's own text colour stays readable on them in either theme.
 SEQUENTIAL = [[0, "rgba(47,131,197,0.04)"], [1, "rgba(47,131,197,0.6)"]]

@@ -14,7 +14,6 @@ if TYPE_CHECKING:
     from spacy.language import Language
     from spacy.tokens import Doc, Token
 
-INSTALL_HINT = "python -m spacy download en_core_web_sm"
 # spaCy splits these only with more packages. Its Chinese goes by characters, and xx by spaces.
 _STAND_INS = {"ja": "zh", "th": "zh", "ko": "xx", "vi": "xx"}
 _LATIN_RUN = re.compile(r"([A-Za-z\d]+(?:[.,][0-9]+)*)")

@@ -81,7 +81,7 @@ def test_spacy_s_tokenizer_needs_no_pipeline():
 def test_a_trained_pipeline_finds_entities_and_parts_of_speech(monkeypatch):
     monkeypatch.delenv("NLPEVAL_NO_PIPELINE")
     if (name := pipeline.installed_pipeline("en")) is None:
-        pytest.skip(f"needs a trained pipeline: {pipeline.INSTALL_HINT}")
+        pytest.skip("needs a trained pipeline: python -m spacy download en_core_web_sm")
     assert pipeline.entities(name, ["She lives in France."]) == [[(13, 19, "GPE")]]
     assert pipeline.tagged(name, ["She lives"]) == [[("she", "PRON"), ("lives", "VERB")]]
     [tagged] = pipeline.tagged(name, ["I can't see the colour"])

@@ -10,7 +10,7 @@ import plotly.graph_objects as go
 from nlpeval.analysis.estimates import Method, all_pairs
 from nlpeval.analysis.focus import BETTER, WORSE, Focus, changed
 from nlpeval.analysis.slices import overall, score_rows
-from nlpeval.core.evaluation import Evaluation, remembered
+from nlpeval.core.evaluation import Evaluation
 from nlpeval.core.score import Score
 from nlpeval.core.wording import against_chance, counted, distinct, figure, p_value, span
 from nlpeval.reporting import tables
@@ -44,13 +44,11 @@ def headline(focus: Focus[Evaluation]) -> str:
 def _against_baseline(focus: Focus[Evaluation], metric: str) -> dict[str, Score]:
     """Each other system less the baseline, with p corrected as in the matrix of all pairs."""
     evaluation, baseline = focus.evaluation, focus.baseline.name
-    if metric not in evaluation.metrics:
-        return {}
     estimates = overall(evaluation, focus.method)
     gaps = {name: gap for name, each in estimates.items() if (gap := each[metric].difference)}
     if len(evaluation.systems) <= 2:
         return gaps
-    pairs = _pairs(evaluation, metric, focus.method)
+    pairs = _pairs(focus, metric)
     tests = {name: pairs.get((baseline, name)) or pairs[name, baseline] for name in gaps}
     return {
         name: replace(gap, p=tests[name].p, p_is_bound=tests[name].p_is_bound)
@@ -89,11 +87,12 @@ def leaderboard(focus: Focus[Evaluation]) -> Section:
     estimates = overall(focus.evaluation, focus.method)
     cells: dict[str, dict[str, str]] = {}
     numbers = []
+    gaps = {key: _against_baseline(focus, key) for key in focus.evaluation.metrics}
     for system in focus.evaluation.systems:
         for key, measure in system.measures.items():
             score = estimates[system.name][key].score
             title = measure.title + ("" if measure.higher_is_better else " (lower is better)")
-            gap = _against_baseline(focus, key).get(system.name, Score(None))
+            gap = gaps.get(key, {}).get(system.name, Score(None))
             tested = "" if gap.p is None else f", {p_value(gap.p, gap.p_is_bound)}"
             text = tables.with_interval(score, measure.digits) + tested
             cells.setdefault(title, {})[system.name] = text
@@ -154,15 +153,17 @@ def selection_section(focus: Focus[Evaluation]) -> Section:
     )
 
 
-@remembered
-def _pairs(evaluation: Evaluation, metric: str, method: Method) -> dict[tuple[str, str], Score]:
-    names = evaluation.system_names
-    gaps = all_pairs(evaluation.measures(metric), method)
+def _pairs(focus: Focus[Evaluation], metric: str) -> dict[tuple[str, str], Score]:
+    evaluation, names = focus.evaluation, focus.evaluation.system_names
+    method = Method(seed=focus.seed, test=focus.test)  # Another baseline changes no pair.
+    gaps = evaluation.memo(
+        ("all pairs", metric, method), lambda: all_pairs(evaluation.measures(metric), method)
+    )
     return {(names[first], names[second]): gap for (first, second), gap in gaps.items()}
 
 
 def _all_pairs(focus: Focus[Evaluation]) -> Section:
-    measure, gaps = focus.measure, _pairs(focus.evaluation, focus.metric, focus.method)
+    measure, gaps = focus.measure, _pairs(focus, focus.metric)
     return Section(
         title="All pairs",
         note=(

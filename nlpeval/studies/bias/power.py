@@ -3,21 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from math import sqrt
-from statistics import NormalDist
 
-from nlpeval.analysis.gaps import Gap, group_pairs
+from nlpeval.analysis.gaps import Gap, detectable_errors, group_pairs
 from nlpeval.core.wording import SIGNIFICANCE
 from nlpeval.studies.bias.differences import MIN_PAIRS
 from nlpeval.studies.bias.word_gaps import WordGap
-
-_POWER = 0.8
 
 
 def corrected_for_each_other(
     gaps: Sequence[Gap], words: Sequence[WordGap]
 ) -> tuple[list[Gap], list[WordGap]]:
     """Each family gets half. Once every gap is found, the words get the gaps' half too."""
-    widening = _reach(2 * len(gaps)) / _reach(len(gaps))
+    widening = detectable_errors(2 * len(gaps)) / detectable_errors(len(gaps))
     gaps = [
         replace(
             gap,
@@ -32,7 +29,7 @@ def corrected_for_each_other(
 
 def detectable_deviations(pairs: int, groups: Sequence[str]) -> float:
     """The gap in scores found four times in five, in standard deviations of the differences."""
-    return _reach(len(group_pairs(groups))) / sqrt(pairs)
+    return detectable_errors(len(group_pairs(groups))) / sqrt(pairs)
 
 
 def fewest_pairs_for_a_word(groups: int) -> int:
@@ -42,9 +39,3 @@ def fewest_pairs_for_a_word(groups: int) -> int:
     while tests / groups**pairs >= SIGNIFICANCE:
         pairs += 1
     return pairs
-
-
-def _reach(tests: int) -> float:
-    """In standard errors, the gap that one of so many tests finds four times in five."""
-    normal = NormalDist()
-    return normal.inv_cdf(1 - SIGNIFICANCE / 2 / tests) + normal.inv_cdf(_POWER)

@@ -7,7 +7,7 @@ from itertools import filterfalse
 
 import streamlit as st
 
-from nlpeval.analysis.slices import numbers_of, slice_rows
+from nlpeval.analysis.slices import exact, numbers_of, slice_rows
 from nlpeval.core.arrays import Ints
 from nlpeval.core.view import Condition, Relation
 from nlpeval.core.wording import counted, shortened
@@ -112,7 +112,7 @@ def _feature_filter(workspace: Workspace, result: AnyResult, feature: str) -> No
 
     def narrow(relation: Relation, value: str | float | None) -> None:
         if value is not None:
-            text = value if isinstance(value, str) else f"{value:.10g}"
+            text = value if isinstance(value, str) else exact(value)
             _narrow(workspace, Condition(feature, relation, text, system))
 
     slices = list(slice_rows(result.rows, feature, system))
