@@ -81,7 +81,8 @@ def score(
     source: Data | None = None,
     tokenize: str | None = None,
     lang: str | None = None,
-    columns: ColumnChoices | None = None,
+    columns: ColumnChoices | Mapping[str, ColumnChoices] | None = None,
+    strip_markup: bool = False,
     test: str = "bootstrap",
     seed: int = 0,
 ) -> Scores:
@@ -96,6 +97,8 @@ def score(
         tokenize: `13a`, `intl`, `zh`, `char` or `none`; by default it is chosen by script.
         lang: The language's code, such as `"de"`; by default it is guessed.
         columns: The column that plays a role, as in `{"candidate": "my output"}`.
+            A dict by name gives each system its own.
+        strip_markup: Whether to remove reasoning, special tokens and subword marks first.
         test: The paired test, `"bootstrap"` or `"randomisation"`.
         seed: The seed of all that is random.
 
@@ -114,6 +117,7 @@ def score(
         tokenize=tokenize,
         lang=lang,
         columns=columns,
+        strip_markup=strip_markup,
         test=test,
         seed=seed,
     )
@@ -126,7 +130,8 @@ def squad(
     no_answer_scores: Data | None = None,
     threshold: float | Mapping[str, float] | None = None,
     abstain: str | Mapping[str, str] | None = None,
-    columns: ColumnChoices | None = None,
+    columns: ColumnChoices | Mapping[str, ColumnChoices] | None = None,
+    strip_markup: bool = False,
     test: str = "bootstrap",
     seed: int = 0,
 ) -> Scores:
@@ -141,6 +146,8 @@ def squad(
             dict by name gives each system its own.
         abstain: A prediction that means no answer, such as `"unanswerable"`; or a dict by name.
         columns: The column that plays a role, as in `{"prediction": "output"}`.
+            A dict by name gives each system its own.
+        strip_markup: Whether to remove reasoning, special tokens and subword marks first.
         test: The paired test, `"bootstrap"` or `"randomisation"`.
         seed: The seed of all that is random.
 
@@ -155,6 +162,7 @@ def squad(
         threshold=threshold,
         abstain=abstain,
         columns=columns,
+        strip_markup=strip_markup,
         test=test,
         seed=seed,
     )
@@ -166,7 +174,8 @@ def glue(
     gold: Data,
     predictions: Data | None = None,
     labels: LabelOrder | None = None,
-    columns: ColumnChoices | None = None,
+    columns: ColumnChoices | Mapping[str, ColumnChoices] | None = None,
+    strip_markup: bool = False,
     test: str = "bootstrap",
     seed: int = 0,
 ) -> Scores:
@@ -181,6 +190,8 @@ def glue(
         labels: What the predictions' 0, 1, 2 stand for; by default, what they do at Hugging Face.
             A dict by name gives each system its own order.
         columns: The column that plays a role, as in `{"label": "truth"}`.
+            A dict by name gives each system its own.
+        strip_markup: Whether to remove reasoning, special tokens and subword marks first.
         test: The paired test, `"bootstrap"` or `"randomisation"`.
         seed: The seed of all that is random.
 
@@ -193,6 +204,7 @@ def glue(
         predictions=predictions,
         labels=labels,
         columns=columns,
+        strip_markup=strip_markup,
         test=test,
         seed=seed,
     )
@@ -204,7 +216,8 @@ def classify(
     gold: Data,
     predictions: Data | None = None,
     labels: LabelOrder | None = None,
-    columns: ColumnChoices | None = None,
+    columns: ColumnChoices | Mapping[str, ColumnChoices] | None = None,
+    strip_markup: bool = False,
     test: str = "bootstrap",
     seed: int = 0,
 ) -> Scores:
@@ -217,6 +230,8 @@ def classify(
         labels: The classes, in the order of the predictions' 0, 1, 2. A dict by name gives each
             system its own order.
         columns: The column that plays a role, as in `{"label": "truth"}`.
+            A dict by name gives each system its own.
+        strip_markup: Whether to remove reasoning, special tokens and subword marks first.
         test: The paired test, `"bootstrap"` or `"randomisation"`.
         seed: The seed of all that is random.
 
@@ -229,6 +244,7 @@ def classify(
         predictions=predictions,
         labels=labels,
         columns=columns,
+        strip_markup=strip_markup,
         test=test,
         seed=seed,
     )
@@ -275,7 +291,8 @@ def qna(
     references: Data,
     candidates: Data,
     well_formed: bool = False,
-    columns: ColumnChoices | None = None,
+    columns: ColumnChoices | Mapping[str, ColumnChoices] | None = None,
+    strip_markup: bool = False,
     test: str = "bootstrap",
     seed: int = 0,
 ) -> Scores:
@@ -285,7 +302,9 @@ def qna(
         references: Each query's id and answers, or a v1.1 or v2.1 data file.
         candidates: Each query's id and answer, of one system or of several.
         well_formed: Whether to score only the queries with well-formed answers, against those.
-        columns: The column of `references` that plays a role, as in `{"answers": "gold"}`.
+        columns: The column that plays a role, as in `{"prediction": "output"}`.
+            A dict by name gives each system its own.
+        strip_markup: Whether to remove reasoning, special tokens and subword marks first.
         test: The paired test, `"bootstrap"` or `"randomisation"`.
         seed: The seed of all that is random.
 
@@ -298,6 +317,7 @@ def qna(
         candidates=candidates,
         well_formed=well_formed,
         columns=columns,
+        strip_markup=strip_markup,
         test=test,
         seed=seed,
     )
@@ -307,7 +327,8 @@ def keyphrases(
     *,
     gold: Data,
     predictions: Data,
-    columns: ColumnChoices | None = None,
+    columns: ColumnChoices | Mapping[str, ColumnChoices] | None = None,
+    strip_markup: bool = False,
     test: str = "bootstrap",
     seed: int = 0,
 ) -> Scores:
@@ -316,7 +337,9 @@ def keyphrases(
     Args:
         gold: Each page's address and phrases.
         predictions: The same with the best phrase first, of one system or of several.
-        columns: The column of `gold` that plays a role, as in `{"keyphrases": "tags"}`.
+        columns: The column that plays a role, as in `{"keyphrases": "tags"}`.
+            A dict by name gives each system its own.
+        strip_markup: Whether to remove reasoning, special tokens and subword marks first.
         test: The paired test, `"bootstrap"` or `"randomisation"`.
         seed: The seed of all that is random.
 
@@ -324,7 +347,13 @@ def keyphrases(
         Each system's F1, precision and recall at 1, 3 and 5 phrases.
     """
     return run_with(
-        KEYPHRASES, gold=gold, predictions=predictions, columns=columns, test=test, seed=seed
+        KEYPHRASES,
+        gold=gold,
+        predictions=predictions,
+        columns=columns,
+        strip_markup=strip_markup,
+        test=test,
+        seed=seed,
     )
 
 

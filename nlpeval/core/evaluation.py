@@ -11,6 +11,7 @@ from nlpeval.core.arrays import Mask
 from nlpeval.core.measure import Measure
 from nlpeval.core.memo import Memo
 from nlpeval.core.notices import InputError, Notice, warnings_first
+from nlpeval.core.reading import FileReading
 from nlpeval.core.wording import listed, quoted
 
 Value = str | float | tuple[str, ...] | None
@@ -44,6 +45,7 @@ class Examples:
     describe: Callable[[], Features] | None = None
     # Features that only select rows, and are not offered for slicing.
     filters: Mapping[str, Callable[[], Feature]] = field(default_factory=dict)
+    readings: Sequence[FileReading] = ()  # The gold data's files first.
     memo: Memo = field(default_factory=lambda: Memo(256))
 
     def __len__(self) -> int:

@@ -4,11 +4,15 @@ A message never spells a flag or a keyword. It carries a remedy, which each inte
 own way: the terminal as a flag, Python as a keyword, a page as a control that applies it.
 """
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+import re
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 from nlpeval.core.score import Record
+from nlpeval.core.wording import joined
+
+_SUBJECTS_IN_FULL = 3
 
 
 @dataclass(frozen=True)
@@ -19,16 +23,36 @@ class SetOption:
     value: str | float | tuple[str, ...] | None = None
     system: str | None = None
 
+    @property
+    def plain_value(self) -> str | float | list[str] | None:
+        return list(self.value) if isinstance(self.value, tuple) else self.value
+
     def as_keyword(self) -> str:
-        value = list(self.value) if isinstance(self.value, tuple) else self.value
-        spelled = "..." if value is None else repr(value)
         if self.system is not None:
-            spelled = f"{{{self.system!r}: {spelled}}}"
-        return f"{self.name}={spelled}"
+            return SetForEach((self,)).as_keyword()
+        return f"{self.name}={_spelled(self.plain_value)}"
 
     def to_dict(self) -> Record:
-        value = list(self.value) if isinstance(self.value, tuple) else self.value
-        return {"setting": self.name, "value": value, "system": self.system}
+        return {"setting": self.name, "value": self.plain_value, "system": self.system}
+
+
+@dataclass(frozen=True)
+class SetForEach:
+    """Give one option or file to several systems, each its own."""
+
+    settings: tuple[SetOption, ...]
+
+    def as_keyword(self) -> str:
+        entries = (f"{each.system!r}: {_spelled(each.plain_value)}" for each in self.settings)
+        return f"{self.settings[0].name}={{{', '.join(entries)}}}"
+
+    def to_dict(self) -> Record:
+        by_system = {each.system: each.plain_value for each in self.settings}
+        return {"setting": self.settings[0].name, "by_system": by_system}
+
+
+def _spelled(value: object) -> str:
+    return "..." if value is None else repr(value)
 
 
 @dataclass(frozen=True)
@@ -37,6 +61,7 @@ class ChooseColumn:
 
     role: str
     columns: tuple[str, ...]
+    system: str | None = None  # Whose file it is.
 
     def as_keyword(self) -> str:
         return f"columns={{{self.role!r}: ...}}"
@@ -58,7 +83,7 @@ class TuneMetric:
         return {"setting": "metrics", "suffix": f":{self.setting}"}
 
 
-Remedy = SetOption | ChooseColumn | TuneMetric
+Remedy = SetOption | SetForEach | ChooseColumn | TuneMetric
 
 
 class Severity(StrEnum):
@@ -68,6 +93,32 @@ class Severity(StrEnum):
     @property
     def heading(self) -> str:
         return "Warning" if self is Severity.WARNING else "Notice"
+
+
+@dataclass(frozen=True)
+class _Claim:
+    """A message in parts, so that it can be made once for several systems or files."""
+
+    statement: str
+    evidence: tuple[tuple[str, str], ...]  # By subject.
+
+    def __str__(self) -> str:
+        """The evidence goes in brackets, at the end of the first sentence."""
+        subjects, facts = zip(*self.evidence, strict=True)
+        names = _short_names(subjects)
+        if len(set(facts)) > 1:
+            told = [f"{name}: {fact}" for name, fact in zip(names, facts, strict=True)]
+            more = ["…"] if len(told) > _SUBJECTS_IN_FULL else []
+            facts = ("; ".join([*told[:_SUBJECTS_IN_FULL], *more]),)
+        first, *others = re.split(r"(?=[.?](?: |$))", self.statement, maxsplit=1)
+        brackets = f" ({facts[0]})" if facts[0] else ""
+        return f"{joined(names)}: {first}{brackets}{''.join(others)}"
+
+
+def _short_names(subjects: Sequence[str]) -> Sequence[str]:
+    """Several files are named without their folders, if that tells them apart."""
+    names = [subject.rpartition("/")[2] for subject in subjects]
+    return names if len(set(names)) == len(names) > 1 else subjects
 
 
 @dataclass(frozen=True)
@@ -85,6 +136,7 @@ class Notice:
     message: str
     severity: Severity = Severity.INFO
     remedy: Remedy | None = None
+    _claim: _Claim | None = field(default=None, repr=False, compare=False, kw_only=True)
 
     def __str__(self) -> str:
         return _with_keyword(self.message, self.remedy)
@@ -105,9 +157,60 @@ def warning(code: str, message: str, remedy: Remedy | None = None) -> Notice:
     return Notice(code, message, Severity.WARNING, remedy)
 
 
+def about(
+    subject: str,
+    code: str,
+    statement: str,
+    remedy: Remedy | None = None,
+    *,
+    evidence: str = "",
+    severity: Severity = Severity.INFO,
+) -> Notice:
+    """A notice about one system or file. The same statement about several becomes one notice.
+
+    So what differs between them, such as a count, belongs in the evidence.
+
+    >>> notices = [about(name, "blank", "it has blanks. Fill them.", evidence=rows)
+    ...            for name, rows in [("a", "row 1"), ("b", "row 7")]]
+    >>> print(*warnings_first(notices))
+    a and b: it has blanks (a: row 1; b: row 7). Fill them.
+    """
+    claim = _Claim(statement, ((subject, evidence),))
+    return Notice(code, str(claim), severity, remedy, _claim=claim)
+
+
+def warning_about(
+    subject: str, code: str, statement: str, remedy: Remedy | None = None, *, evidence: str = ""
+) -> Notice:
+    return about(subject, code, statement, remedy, evidence=evidence, severity=Severity.WARNING)
+
+
 def warnings_first(notices: Iterable[Notice]) -> list[Notice]:
-    """Each notice once."""
-    return sorted(dict.fromkeys(notices), key=lambda notice: notice.severity != Severity.WARNING)
+    """Each notice once, however many systems or files it is about."""
+    alike: dict[Hashable, list[Notice]] = {}
+    for notice in dict.fromkeys(notices):
+        alike.setdefault(_kind(notice), []).append(notice)
+    return sorted(map(_merged, alike.values()), key=lambda each: each.severity != Severity.WARNING)
+
+
+def _kind(notice: Notice) -> Hashable:
+    if notice._claim is None:
+        return notice
+    remedy = notice.remedy
+    is_for_a_system = isinstance(remedy, SetOption) and remedy.system is not None
+    setting = remedy.name if isinstance(remedy, SetOption) and is_for_a_system else remedy
+    return notice.code, notice.severity, notice._claim.statement, setting
+
+
+def _merged(notices: Sequence[Notice]) -> Notice:
+    first, claims = notices[0], [notice._claim for notice in notices if notice._claim]
+    if len(claims) < 2:
+        return first
+    evidence = tuple(pair for claim in claims for pair in claim.evidence)
+    claim = _Claim(claims[0].statement, evidence)
+    settings = dict.fromkeys(each.remedy for each in notices if isinstance(each.remedy, SetOption))
+    remedy = SetForEach(tuple(settings)) if len(settings) > 1 else first.remedy
+    return replace(first, message=str(claim), remedy=remedy, _claim=claim)
 
 
 class InputError(ValueError):

@@ -51,6 +51,14 @@ class Option(Argument, Generic[T]):
         """Whether a keyword's value gives each system its own."""
         return self.per_system and isinstance(value, Mapping)
 
+    def could_be(self, word: str) -> bool:
+        """Whether what follows `NAME=` could be a system's own value."""
+        return True
+
+    def combined(self, shared: T, own: T) -> T:
+        """What holds for a system that has a value of its own."""
+        return own
+
     def from_python(self, value: Any) -> T:
         """The value as a request holds it."""
         same: T = value
@@ -135,7 +143,19 @@ class ManyOf(Option[tuple[str, ...]]):
 
 @dataclass(frozen=True, kw_only=True)
 class ColumnsByRole(Option[ColumnChoices]):
+    """A blank name says that no column plays the role."""
+
     default: ColumnChoices = field(default_factory=dict)
+
+    def is_by_system(self, value: object) -> bool:
+        values = list(value.values()) if isinstance(value, Mapping) else []
+        return bool(values) and all(isinstance(choices, Mapping) for choices in values)
+
+    def could_be(self, word: str) -> bool:
+        return "=" in word  # A system may be named like a role.
+
+    def combined(self, shared: ColumnChoices, own: ColumnChoices) -> ColumnChoices:
+        return {**shared, **own}
 
     def from_python(self, value: ColumnChoices) -> ColumnChoices:
         return {role: tuple(several(names)) for role, names in value.items()}
@@ -176,4 +196,10 @@ COLUMNS = ColumnsByRole(
     label="Columns",
     help="The column that plays a role, where its name is not a usual one.",
     flags=("--column",),
+    per_system=True,
+)
+STRIP_MARKUP = Switch(
+    name="strip_markup",
+    label="Strip markup",
+    help="Remove reasoning, special tokens and subword marks from the texts before scoring.",
 )

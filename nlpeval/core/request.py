@@ -73,7 +73,7 @@ class Request(Inputs):
     def get(self, option: Option[T], system: SystemInputs | None = None) -> T:
         """An option's value: the system's own, else the request's, else the default."""
         if system is not None and option.name in system.options:
-            return system.get(option)
+            return option.combined(super().get(option), system.get(option))
         return super().get(option)
 
     def system(self, name: str | None) -> SystemInputs | None:

@@ -84,7 +84,8 @@ class Task(ABC, Generic[Outcome]):
         """The one path from a request to its result."""
         if missing := self.missing(request):
             raise InputError(f"Add the {missing[0].label.lower()}.", SetOption(missing[0].name))
-        if unknown := [role for role in request.get(COLUMNS) if role not in self.roles]:
+        chosen = (role for owner in (request, *request.systems) for role in owner.get(COLUMNS))
+        if unknown := [role for role in chosen if role not in self.roles]:
             advice = f"Use {listed(self.roles, 12)}." if self.roles else "Leave it out."
             raise InputError(f"No column plays the role {quoted(unknown[0])} here. {advice}")
         return cache.call(self._run, request, cache)

@@ -29,6 +29,10 @@ def listed(items: Iterable[object], limit: int = 5) -> str:
     names = [shortened(str(item)) for item in items]
     if len(names) > limit:
         names[limit:] = [f"{len(names) - limit:,} more"]
+    return joined(names)
+
+
+def joined(names: Sequence[str]) -> str:
     return f"{', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else "".join(names)
 
 

@@ -18,8 +18,8 @@ class _QuotingError(Exception):
     """Its argument is the line on which the row starts."""
 
 
-def read_rows(text: Text, known_names: CountRoles) -> Rows:
-    """The rows, split by the separator under which most of a header's names are known."""
+def read_rows(text: Text, known_names: CountRoles) -> tuple[Rows, str]:
+    """The rows and their separator: the one under which most of a header's names are known."""
     lines = text.lines()
     if lines and lines[0].startswith("```"):
         lines = ["" if line.startswith("```") else line for line in lines]
@@ -30,13 +30,14 @@ def read_rows(text: Text, known_names: CountRoles) -> Rows:
     if text.content.count(separator) > MAX_CELLS:
         raise text.source.error(f"it has over {MAX_CELLS:,} cells. Keep only what is needed.")
     try:
-        return _tab_separated(lines) if separator == "\t" else _quoted(lines, separator)
+        rows = _tab_separated(lines) if separator == "\t" else _quoted(lines, separator)
     except _QuotingError as error:
         raise text.source.error(
             "a quoted field is not closed, or text follows its closing quote. Put the whole "
             'field in quotes and double those inside it ("").',
             *error.args,
         ) from None
+    return rows, separator
 
 
 def _separator(top: list[str], known_names: CountRoles, suffix: str) -> str:

@@ -33,6 +33,7 @@ def from_rows(name: str, rows: Rows, known: CountRoles, line_word: str) -> Table
     table = Table(name, columns, lines, has_header=position is not None, line_word=line_word)
     if position:
         message = f"{counted(position, 'row')} above the header left out."
+        table = table.leaving_out(position, "a place above the header")
         table = table.noting("skipped-rows", message)
     needed = max((number for number, cell in enumerate(header, 1) if cell), default=len(header))
     if short := [line for line, cells in body if len(cells) < needed]:

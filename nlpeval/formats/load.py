@@ -24,6 +24,8 @@ from nlpeval.formats.table import Table
 JSON_SUFFIXES = {".json", ".jsonl", ".ndjson"}
 TABLE_SUFFIXES = JSON_SUFFIXES | {".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".parquet"}
 VALUE = "value"  # The only column of a bare list; with `id`, the columns of an id-to-value map.
+PLAIN_LINES = "plain lines"
+_DELIMITED = {",": "CSV", "\t": "TSV", ";": "CSV with semicolons", "|": "CSV with bars"}
 _PANDAS_INDEX = ("Unnamed: 0", "__index_level_0__")
 
 
@@ -34,9 +36,17 @@ def as_source(data: Data) -> Source | None:
 
 
 def read_table(
-    data: Data, roles: Sequence[Role], chosen: ColumnChoices | None = None, name: str = "data"
+    data: Data,
+    roles: Sequence[Role],
+    chosen: ColumnChoices | None = None,
+    name: str = "data",
+    *,
+    system: str | None = None,
 ) -> Table:
-    """Read a table whose header is known by the names of `roles`."""
+    """Read a table whose header is known by the names of `roles`.
+
+    `name` is for data that has none of its own. `system` says whose it is, unless it is gold data.
+    """
     choices = {role: names for role, names in (chosen or {}).items() if role in role_names(roles)}
     known = partial(_known, roles, choices)
     if (source := as_source(data)) is not None:
@@ -48,7 +58,8 @@ def read_table(
             "it holds no rows. Check that this is the right file, and that its export finished."
         )
     unused = [name for name in _PANDAS_INDEX if plain_name(name) not in chosen_names(choices)]
-    return replace(table, columns=table.others(unused) or table.columns, chosen=choices)
+    columns = table.others(unused) or table.columns
+    return replace(table, columns=columns, chosen=choices, system=system)
 
 
 def _known(roles: Sequence[Role], chosen: ColumnChoices, names: Sequence[str]) -> int:
@@ -73,16 +84,21 @@ def _plain_value(data: object, name: str) -> object:
 def _from_file(source: Source, known: CountRoles) -> Table:
     data = source.read()
     if data.startswith(b"PAR1"):
-        return from_records(source.name, as_text(parquet_records(source, data)))
+        records = as_text(parquet_records(source, data))
+        return replace(from_records(source.name, records), format="Parquet")
     if data.startswith(b"PK\x03\x04"):
-        return from_rows(source.name, workbook_rows(source, data, known), known, "row")
+        rows = workbook_rows(source, data, known)
+        return replace(from_rows(source.name, rows, known, "row"), format="xlsx")
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         raise source.error("this is an old or a locked Excel file. Save it as .xlsx or CSV.")
     text = decode(source, data)
     if source.suffix in JSON_SUFFIXES or looks_like_json(text.content):
         table = _from_json(text, known)
     else:
-        table = from_rows(source.name, read_rows(text, known), known, "line")
+        rows, separator = read_rows(text, known)
+        table = from_rows(source.name, rows, known, "line")
+        is_one_column = len(table.columns) == 1 and not table.has_header
+        table = replace(table, format=PLAIN_LINES if is_one_column else _DELIMITED[separator])
     return replace(table, notices=(*text.notices, *table.notices))
 
 
@@ -90,11 +106,14 @@ def _from_json(text: Text, known: CountRoles) -> Table:
     by_line = read_json(text)
     values = as_text([value for _, value in by_line])
     if len(values) == 1:
-        return _from_value(text.source.name, values[0], known)
-    return from_records(text.source.name, values, [line for line, _ in by_line])
+        return replace(_from_value(text.source.name, values[0], known), format="JSON")
+    table = from_records(text.source.name, values, [line for line, _ in by_line])
+    return replace(table, format="JSON Lines")
 
 
 def from_records(name: str, records: Sequence[object], lines: Sequence[int] | None = None) -> Table:
+    if all(map(_is_list_of_one_record, records)):  # As Hugging Face's pipelines return them.
+        records = [record[0] for record in records if isinstance(record, list)]
     rows = [record if isinstance(record, dict) else {VALUE: record} for record in records]
     names = dict.fromkeys(column for row in rows for column in row)
     check_shape(name, len(rows), len(names))
@@ -105,6 +124,10 @@ def from_records(name: str, records: Sequence[object], lines: Sequence[int] | No
         has_header=any(isinstance(record, dict) for record in records),
         line_word="line" if lines else "record",
     )
+
+
+def _is_list_of_one_record(value: object) -> bool:
+    return isinstance(value, list) and len(value) == 1 and isinstance(value[0], dict)
 
 
 def _from_value(name: str, value: object, known: CountRoles) -> Table:

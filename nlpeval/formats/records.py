@@ -1,10 +1,9 @@
-"""What the benchmarks' readers share: opening up nested records, and joining on ids."""
+"""Opening up nested records."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from nlpeval.core.notices import Notice, warning
-from nlpeval.core.wording import counted, listed, quoted
+from nlpeval.core.wording import quoted
 from nlpeval.formats.load import from_records
 from nlpeval.formats.source import check_shape
 from nlpeval.formats.table import Table
@@ -35,35 +34,3 @@ def unnest(table: Table, column: str, rename: Mapping[str, str] | None = None) -
 
 def with_column(table: Table, name: str, cells: Sequence[object]) -> Table:
     return replace(table, columns={**table.columns, name: cells})
-
-
-def join(
-    gold: Sequence[str], table: Table, id_column: str | None, unit: str
-) -> tuple[list[int | None], list[Notice]]:
-    """The row of `table` for each gold id: by id if it has ids, else by position."""
-    notices = list(table.notices)
-    if id_column is None:
-        if len(table) != len(gold):
-            raise table.error(
-                f"it has {counted(len(table), 'prediction')} but the gold data has "
-                f"{counted(len(gold), unit)}. Give one for each, in order, or add their ids."
-            )
-        return list(range(len(gold))), notices
-    rows = table.index(table.keys(id_column))
-    gold_rows = [rows.get(name) for name in gold]
-    missing = [name for name, row in zip(gold, gold_rows, strict=True) if row is None]
-    if len(missing) == len(gold):
-        raise table.error(
-            f"none of its ids ({listed(rows, 2)}) is in the gold data ({listed(gold, 2)}). "
-            "Check that both files are for the same set."
-        )
-    if missing:
-        message = f"{counted(len(missing), unit)} without a prediction scored as wrong"
-        notices.append(
-            warning("missing-predictions", f"{table.name}: {message} ({listed(missing)}).")
-        )
-    known = set(gold)
-    if unknown := [name for name in rows if name not in known]:
-        message = f"{counted(len(unknown), 'id')} not in the gold data ignored"
-        notices.append(Notice("unknown-ids", f"{table.name}: {message} ({listed(unknown)})."))
-    return gold_rows, notices

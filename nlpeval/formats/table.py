@@ -11,8 +11,9 @@ from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from typing import Any
 
-from nlpeval.core.notices import ChooseColumn, InputError, Notice, Remedy
+from nlpeval.core.notices import ChooseColumn, InputError, Notice, Remedy, Severity, about
 from nlpeval.core.options import ColumnChoices, several
+from nlpeval.core.reading import FileReading
 from nlpeval.core.wording import counted, listed, quoted
 from nlpeval.formats.binary import as_text
 from nlpeval.formats.columns import Role, chosen_names, plain_name
@@ -38,6 +39,12 @@ class Table:
     chosen: ColumnChoices = field(default_factory=dict)
     has_header: bool = True
     line_word: str = "line"
+    system: str | None = None  # Whose file it is.
+    format: str = "Python data"
+    # Roles that a reader has settled by the columns' values, whatever their names.
+    settled: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    paired: str = ""
+    left_out: Mapping[str, int] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -50,24 +57,53 @@ class Table:
 
     def choosing(self, role: Role) -> ChooseColumn:
         """The remedy of choosing one of these columns for the role."""
-        return ChooseColumn(role.name, tuple(self.columns))
+        return ChooseColumn(role.name, tuple(self.columns), self.system)
+
+    def no_such_column(self, role: Role, wanted: str) -> InputError:
+        problem = f"there is no column {quoted(wanted)}. Choose among {listed(self.columns, 12)}."
+        return self.error(problem, remedy=self.choosing(role))
+
+    def using(self, role: Role, *columns: str) -> "Table":
+        """From now on these columns play the role, or none does."""
+        return replace(self, settled={**self.settled, role.name: columns})
+
+    def declines(self, role: Role) -> bool:
+        """Whether the user said that no column plays the role."""
+        return role.name in self.chosen and not any(several(self.chosen[role.name]))
+
+    def has_chosen(self, role: Role) -> bool:
+        """Whether it has a column that the user chose for the role."""
+        return any(self._chosen_columns(role).values())
 
     def find_all(self, role: Role) -> list[str]:
+        if role.name in self.settled:
+            return list(self.settled[role.name])
         if role.name not in self.chosen:
-            taken = chosen_names(self.chosen)
-            return role.among([name for name in self.columns if plain_name(name) not in taken])
-        by_name = {plain_name(name): name for name in self.columns}
+            return self._by_usual_name(role)
         columns = []
-        for wanted in several(self.chosen[role.name]):
-            column = wanted if wanted in self.columns else by_name.get(plain_name(wanted))
+        for wanted, column in self._chosen_columns(role).items():
             if column is None:
-                raise self.error(
-                    f"there is no column {quoted(wanted)}. "
-                    f"Choose among {listed(self.columns, 12)}.",
-                    remedy=self.choosing(role),
-                )
+                raise self.no_such_column(role, wanted)
             columns.append(column)
         return columns
+
+    def id_columns(self, role: Role) -> list[str]:
+        """As `find_all`, but two files may have different names for an id that was chosen."""
+        if role.name in self.settled or self.declines(role):
+            return self.find_all(role)
+        chosen = filter(None, self._chosen_columns(role).values())
+        return list(chosen) or self._by_usual_name(role)[:1]
+
+    def _by_usual_name(self, role: Role) -> list[str]:
+        taken = chosen_names(self.chosen)
+        return role.among([name for name in self.columns if plain_name(name) not in taken])
+
+    def _chosen_columns(self, role: Role) -> dict[str, str | None]:
+        by_name = {plain_name(name): name for name in self.columns}
+        return {
+            wanted: wanted if wanted in self.columns else by_name.get(plain_name(wanted))
+            for wanted in filter(None, several(self.chosen.get(role.name, ())))
+        }
 
     def find(self, role: Role) -> str | None:
         return next(iter(self.find_all(role)), None)
@@ -128,9 +164,37 @@ class Table:
         columns = {name: [cells[row] for row in rows] for name, cells in self.columns.items()}
         return replace(self, columns=columns, lines=[self.lines[row] for row in rows])
 
-    def noting(self, code: str, message: str, remedy: Remedy | None = None) -> "Table":
-        notice = Notice(code, f"{self.name}: {message}", remedy=remedy)
+    def noting(
+        self,
+        code: str,
+        message: str,
+        remedy: Remedy | None = None,
+        *,
+        evidence: str = "",
+        severity: Severity = Severity.INFO,
+    ) -> "Table":
+        """With a notice about this file, as `about` makes one."""
+        notice = about(self.name, code, message, remedy, evidence=evidence, severity=severity)
         return replace(self, notices=(*self.notices, notice))
+
+    def leaving_out(self, rows: int, reason: str) -> "Table":
+        """Count rows that are not scored. The reason completes "3 rows with …"."""
+        total = self.left_out.get(reason, 0) + rows
+        return replace(self, left_out={**self.left_out, reason: total})
+
+    def reading(self, roles: Iterable[Role], rows: int | None = None) -> FileReading:
+        """`rows` is how many were used, if not all."""
+        is_plain = not self.has_header and len(self.columns) == 1
+        return FileReading(
+            name=self.name,
+            system=self.system,
+            format=self.format,
+            rows=len(self) if rows is None else rows,
+            columns=() if is_plain else tuple(self.columns),
+            roles={} if is_plain else {role.name: tuple(self.find_all(role)) for role in roles},
+            paired=self.paired,
+            left_out=self.left_out,
+        )
 
     def without_rows_blank_in(self, columns: Sequence[str]) -> "Table":
         """Leave out the totals and remarks that spreadsheets keep below the data."""
@@ -138,7 +202,8 @@ class Table:
         if all(filled) or not any(filled):
             return self
         blank = [line for line, keep in zip(self.lines, filled, strict=True) if not keep]
-        return self.take([row for row, keep in enumerate(filled) if keep]).noting(
+        kept = self.take([row for row, keep in enumerate(filled) if keep])
+        return kept.leaving_out(len(blank), f"nothing in {listed(columns)}").noting(
             "skipped-rows",
             f"{counted(len(blank), 'row')} with nothing in {listed(columns)} left out "
             f"({self.line_word} {listed(blank)}).",

@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from nlpeval.core.files import Data, File
-from nlpeval.core.notices import ChooseColumn, InputError, Remedy, SetOption, TuneMetric
+from nlpeval.core.notices import ChooseColumn, InputError, Remedy, SetForEach, SetOption, TuneMetric
 from nlpeval.core.options import COLUMNS, Option, Slot, Switch
 from nlpeval.core.request import Request, SystemInputs
 from nlpeval.core.task import Task
@@ -83,15 +83,18 @@ def _with_companions(request: Request, slot: Slot, words: Sequence[str], outputs
 
 def _with_option(request: Request, option: Option[Any], words: Sequence[str]) -> Request:
     names = [system.name for system in request.systems] if option.per_system else []
-    for_all = []
+    by_owner: dict[str | None, list[str]] = {}
     for word in words:
-        if owners := [name for name in names if word.startswith(f"{name}=")]:
-            owner = max(owners, key=len)
-            value = option.from_words([word.removeprefix(f"{owner}=")])
-            request = with_system_option(request, owner, option, value)
+        rests = {name: word[len(name) + 1 :] for name in names if word.startswith(f"{name}=")}
+        owner = max((name for name in rests if option.could_be(rests[name])), key=len, default=None)
+        by_owner.setdefault(owner, []).append(word if owner is None else rests[owner])
+    for owner, own_words in by_owner.items():
+        value = option.from_words(own_words)
+        if owner is None:
+            request = request.with_option(option, value)
         else:
-            for_all.append(word)
-    return request.with_option(option, option.from_words(for_all)) if for_all else request
+            request = with_system_option(request, owner, option, value)
+    return request
 
 
 def spell(task: Task[object], request: Request, view: View | None = None) -> str:
@@ -150,15 +153,18 @@ def _option_words(request: Request, option: Option[Any]) -> Iterator[str]:
             yield from (option.flag, word)
     for system in request.systems:
         if option.name in system.options:
-            for word in option.to_words(request.get(option, system)):
+            for word in option.to_words(system.get(option)):
                 yield from (option.flag, f"{system.name}={word}")
 
 
 def spell_remedy(task: Task[object], request: Request, remedy: Remedy) -> str:
     """The flag that applies a remedy; empty if this command has none."""
     match remedy:
-        case ChooseColumn(role):
-            return f"{COLUMNS.flag} {role}=NAME" if role in task.roles else ""
+        case ChooseColumn(role, _, system):
+            owner = f"{system}=" if system and len(request.systems) > 1 else ""
+            return shlex.join([COLUMNS.flag, f"{owner}{role}=NAME"]) if role in task.roles else ""
+        case SetForEach(settings):
+            return " ".join(spell_remedy(task, request, setting) for setting in settings).strip()
         case TuneMetric(setting):
             asked = request.get(TEXT_METRICS)
             if (mended := tuned(asked, setting)) == asked:  # The setting's value is left open.
@@ -168,7 +174,9 @@ def spell_remedy(task: Task[object], request: Request, remedy: Remedy) -> str:
             # A lone system needs no name, unless the flag must win over one that was given.
             is_given = any(name in inputs.options for inputs in (request, *request.systems))
             owner = f"{system}=" if system and (is_given or len(request.systems) > 1) else ""
-            if option := task.option(name):
+            if isinstance(option := task.option(name), Switch):
+                return option.flag
+            if option:
                 words = ["VALUE"] if value is None else option.to_words(value)
                 return " ".join(shlex.join([option.flag, owner + word]) for word in words)
             slot = task.slot(name)

@@ -114,10 +114,18 @@ class Workspace:
 
     def set_option(self, option: Option[T], value: T, system: str | None = None) -> None:
         """For one system, if it has files of its own; else for all."""
-        if system is not None and self.request.system(system):
-            self.edit(lambda request: with_system_option(request, system, option, value))
-        else:
-            self.edit(lambda request: request.with_option(option, value))
+        self.set_for_each(option, {system: value})
+
+    def set_for_each(self, option: Option[T], values: Mapping[str | None, T]) -> None:
+        def change(request: Request) -> Request:
+            for system, value in values.items():
+                if system is not None and request.system(system):
+                    request = with_system_option(request, system, option, value)
+                else:
+                    request = request.with_option(option, value)
+            return request
+
+        self.edit(change)
 
     def is_outputs(self, slot: Slot) -> bool:
         return slot in self.task.system_slots[:1]

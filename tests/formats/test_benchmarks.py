@@ -10,7 +10,7 @@ from nlpeval.studies.bias.reading import read_pairs
 from nlpeval.studies.correlation.reading import read_ratings
 from nlpeval.tasks.classification.reading import read_gold
 from nlpeval.tasks.classification.variants import variants
-from nlpeval.tasks.squad.reading import read_answers, read_questions
+from nlpeval.tasks.squad.reading import read_questions
 
 SENTIMENT = [{"idx": i, "sentence": "a", "label": label} for i, label in enumerate([0, 1, 1, 1])]
 QUESTIONS = pd.DataFrame(
@@ -104,7 +104,10 @@ def test_hugging_face_questions_saved_by_pandas(tmp_path, writer):
     ids=["by-id", "series", "hugging-face", "in-order"],
 )
 def test_answers(data):
-    assert read_answers(read_questions(QUESTIONS), "a", data, None).texts == ["barn", ""]
+    assert nlpeval.squad(gold=QUESTIONS, predictions=data).examples()["answer"].tolist() == [
+        "barn",
+        "",
+    ]
 
 
 def test_ratings_keep_the_users_own_metrics_and_flag_a_slip_in_a_name(write):

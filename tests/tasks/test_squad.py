@@ -159,7 +159,7 @@ def test_a_missing_prediction_scores_zero_even_if_there_is_no_answer(second):
     result = nlpeval.squad(gold=gold("red barn", second), predictions={"q1": "red barn", "x": "y"})
     assert result.score().value == 50
     told = {notice.code: notice.message for notice in result.notices}
-    assert "(q2)" in told["missing-predictions"]
+    assert "(1 of 2: q2)" in told["missing-predictions"]
     assert "(x)" in told["unknown-ids"]
 
 

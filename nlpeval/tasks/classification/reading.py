@@ -1,15 +1,21 @@
 """The layouts of GLUE, SuperGLUE and a user's own table, as a row for each labelled example."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 from nlpeval.core.files import Data
 from nlpeval.core.options import ColumnChoices
 from nlpeval.core.wording import counted, listed, quoted
 from nlpeval.formats.load import VALUE, read_table
-from nlpeval.formats.records import join, with_column
+from nlpeval.formats.pairing import GoldRows
+from nlpeval.formats.records import with_column
 from nlpeval.formats.table import Table, as_number
-from nlpeval.tasks.classification.labels import ID, LABEL, PREDICTION, PROBABILITIES
+from nlpeval.tasks.classification.labels import (
+    ID,
+    LABEL,
+    PREDICTION,
+    PROBABILITIES,
+    prediction_column,
+)
 from nlpeval.tasks.classification.nesting import flattened
 from nlpeval.tasks.classification.variants import Variant
 
@@ -86,18 +92,14 @@ def read_predictions(
     return table
 
 
-def in_gold_order(ids: Sequence[str], table: Table) -> Table:
+def in_gold_order(gold: GoldRows, table: Table) -> Table:
     """The predictions, one for each gold example. A label has no "missing" to score."""
-    if (column := table.find(ID)) is not None:
-        table_ids, row_numbers = set(table.keys(column)), [str(row) for row in range(len(ids))]
-        # Leaderboard files count rows from 0.
-        if table_ids != set(ids) and table_ids == set(row_numbers):
-            ids = row_numbers
-            table = table.noting("row-numbers", "its ids were read as row numbers.")
-    rows, notices = join(ids, table, column, "example")
-    if missing := [name for name, row in zip(ids, rows, strict=True) if row is None]:
+    column = prediction_column(table)
+    outputs = [column] if column else list(table.others([table.find(ID)]))
+    joined = gold.join(table, outputs)
+    if missing := joined.missing():
         raise table.error(
-            f"it has {counted(len(table), 'prediction')} for {counted(len(ids), 'example')}, and "
-            f"lacks the ids {listed(missing)}. Check that both files are for the same split."
+            f"it has {counted(len(table), 'prediction')} for {counted(len(gold.ids), 'example')}, "
+            f"and lacks the ids {listed(missing)}. Check that both files are for the same split."
         )
-    return replace(table.take([row for row in rows if row is not None]), notices=tuple(notices))
+    return joined.table.take([row for row in joined.rows if row is not None])

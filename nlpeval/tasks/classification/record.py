@@ -1,6 +1,6 @@
 """ReCoRD, the one variant whose answers are text: scored by SQuAD 1.1's rules."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import partial
 
 import numpy as np
@@ -8,20 +8,19 @@ import numpy as np
 from nlpeval.core.evaluation import Evaluation, Features, System
 from nlpeval.core.measure import mean_of
 from nlpeval.formats.columns import Role
-from nlpeval.formats.records import join
+from nlpeval.formats.pairing import GoldRows
 from nlpeval.formats.table import Table
 from nlpeval.metrics.answers import score_answer
 from nlpeval.tasks.classification.features import PREDICTED_LABEL
-from nlpeval.tasks.classification.labels import ID, PREDICTION, prediction_column
+from nlpeval.tasks.classification.labels import PREDICTION, prediction_column
 from nlpeval.tasks.classification.variants import Variant
 from nlpeval.tasks.features import lengths, negation, numbers, with_columns
 
 _BOOKKEEPING = ("idx", "text", "passage", "query", "answers", "entities", "entity_spans")
 
 
-def evaluate_texts(
-    variant: Variant, gold: Table, ids: Sequence[str], files: Mapping[str, Table]
-) -> Evaluation:
+def evaluate_texts(variant: Variant, gold_rows: GoldRows, files: Mapping[str, Table]) -> Evaluation:
+    gold, ids = gold_rows.table, gold_rows.ids
     query_role, passage_role = variant.text_roles
     queries = gold.texts(gold.require(query_role))
     passages = gold.optional_texts(passage_role) or [""] * len(ids)
@@ -32,13 +31,13 @@ def evaluate_texts(
         )
     systems, notices = [], list(gold.notices)
     for name, table in files.items():
-        cells = table.texts(prediction_column(table) or table.require(PREDICTION))
-        rows, join_notices = join(ids, table, table.find(ID), "query")
-        texts = ["" if row is None else cells[row] for row in rows]
+        column = prediction_column(table) or table.require(PREDICTION)
+        cells, joined = table.texts(column), gold_rows.join_leniently(table, [column])
+        texts = ["" if row is None else cells[row] for row in joined.rows]
         exact, f1 = np.array(list(map(partial(score_answer, version_2=False), texts, answers))).T
         measures = {"f1": mean_of("F1", f1), "exact": mean_of("EM", exact)}
         systems.append(System(name=name, measures=measures, outputs={PREDICTED_LABEL: texts}))
-        notices += join_notices
+        notices += joined.table.notices
 
     def describe() -> Features:
         features = {

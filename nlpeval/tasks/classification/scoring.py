@@ -8,6 +8,7 @@ import numpy as np
 from nlpeval.core.evaluation import Evaluation, System
 from nlpeval.core.options import COLUMNS
 from nlpeval.core.request import Cache, Request
+from nlpeval.formats.pairing import GoldRows
 from nlpeval.formats.table import Table
 from nlpeval.tasks.classification.arguments import GOLD, LABELS, PREDICTIONS
 from nlpeval.tasks.classification.classes import Predictions, Scored, score_classes
@@ -35,12 +36,11 @@ def evaluate(variant: Variant, request: Request, cache: Cache) -> Evaluation:
     ids = _ids(table)
     parts = request.each_system(PREDICTIONS, COLUMNS)
     files = {part.systems[0].name: cache.call(_read_system, variant, part) for part in parts}
-    if any(file.find(ID) for file in files.values()):
-        table.index(ids)  # Ids need to be unique only if predictions are joined on them.
+    gold = GoldRows(table=table, id_role=ID, answers=table.find_all(variant.label), unit="example")
     if variant.kind == "text":
-        return evaluate_texts(variant, table, ids, files)
+        return evaluate_texts(variant, gold, files)
 
-    files = {name: in_gold_order(ids, file) for name, file in files.items()}
+    files = {name: in_gold_order(gold, file) for name, file in files.items()}
     predictions = [
         Predictions(
             system=system.name,

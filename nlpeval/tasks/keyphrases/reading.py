@@ -6,59 +6,97 @@ from dataclasses import dataclass
 from nlpeval.core.files import Data
 from nlpeval.core.notices import Notice
 from nlpeval.core.options import ColumnChoices
+from nlpeval.core.reading import FileReading
 from nlpeval.core.wording import counted, listed
 from nlpeval.formats.columns import Role
-from nlpeval.formats.load import VALUE, read_table
-from nlpeval.formats.records import join
+from nlpeval.formats.load import read_table
+from nlpeval.formats.markup import checked_for_markup
+from nlpeval.formats.outputs import output_column, with_foreign_choice, without_foreign_choice
+from nlpeval.formats.pairing import GoldRows
+from nlpeval.formats.records import with_column
 from nlpeval.formats.table import Table
+from nlpeval.metrics.pairing_check import GoldTexts
 
 ID = Role("id", "url id")
 PHRASES = Role("keyphrases", "key_?phrases keywords phrases")
 TEXT = Role("text", "text document")
-ROLES = (ID, PHRASES, TEXT)
+PREDICTION = Role("prediction", f"predictions? {PHRASES.usual}")
+GOLD_ROLES = (ID, PHRASES, TEXT)
+SYSTEM_ROLES = (ID, PREDICTION)
+_SEPARATORS = {";": "semicolons", "\n": "line breaks", "|": "bars", ",": "commas"}
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Pages:
-    ids: Sequence[str]
+    rows: GoldRows
     texts: Sequence[str]
     phrases: Sequence[list[str]]
     extras: Mapping[str, Sequence[object]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Predictions:
+    phrases: Sequence[list[str]]  # For each gold page, best first.
     notices: Sequence[Notice]
+    reading: FileReading
 
 
 def read_pages(data: Data, chosen: ColumnChoices) -> Pages:
-    table = read_table(data, ROLES, chosen, "gold")
-    ids, phrases = table.keys(table.require(ID)), _phrases(table)
-    table.index(ids)  # Refuses repeated ids.
-    notices = list(table.notices)
-    if bare := [page for page, wanted in zip(ids, phrases, strict=True) if not wanted]:
-        message = f"{counted(len(bare), 'page')} with no gold phrase left out ({listed(bare, 3)})."
-        notices.append(Notice("no-gold-phrases", message))
+    table = without_foreign_choice(read_table(data, GOLD_ROLES, chosen, "gold"), PHRASES)
+    column = output_column(table, PHRASES)
+    table = _with_lists(table.using(PHRASES, column), column)
+    phrases = _phrases(table, column)
+    if bare := [line for line, wanted in zip(table.lines, phrases, strict=True) if not wanted]:
+        table = table.leaving_out(len(bare), "no gold phrase").noting(
+            "no-gold-phrases",
+            f"{counted(len(bare), 'page')} with no gold phrase left out.",
+            evidence=f"{table.line_word} {listed(bare, 3)}",
+        )
+    rows = GoldRows(table=table, id_role=ID, answers=[column], unit="page")
+    table.index(rows.ids)  # Refuses repeated ids.
     return Pages(
-        ids=ids,
-        texts=table.optional_texts(TEXT) or [""] * len(ids),
+        rows=rows,
+        texts=table.optional_texts(TEXT) or [""] * len(table),
         phrases=phrases,
-        extras=table.others([*map(table.find, ROLES), "VDOM"]),
-        notices=notices,
+        extras=table.others([*map(rows.with_id.find, GOLD_ROLES), "VDOM"]),
     )
 
 
-def read_predictions(gold: Pages, name: str, data: Data) -> tuple[list[list[str]], list[Notice]]:
-    """The phrases for each gold page, best first."""
-    table = read_table(data, (ID, PHRASES), name=name)
-    phrases = _phrases(table)
-    rows, notices = join(gold.ids, table, table.find(ID), "page")
-    return [[] if row is None else phrases[row] for row in rows], notices
+def read_predictions(gold: Pages, table: Table, *, strip: bool) -> Predictions:
+    table = with_foreign_choice(table, PREDICTION, gold=gold.rows.table, gold_role=PHRASES)
+    column = output_column(table, PREDICTION)
+    table = checked_for_markup(table.using(PREDICTION, column), [column], strip=strip)
+    table = _with_lists(table, column)
+    given, joined = _phrases(table, column), gold.rows.join_leniently(table, [column])
+    phrases = [[] if row is None else given[row] for row in joined.rows]
+    notices = list(joined.table.notices)
+    if joined.is_unproven:
+        wanted = GoldTexts([[" ".join(page)] for page in gold.phrases], "page")
+        notices += wanted.check(table.name, list(map(" ".join, phrases)))
+    return Predictions(phrases=phrases, notices=notices, reading=joined.reading(SYSTEM_ROLES))
 
 
-def _phrases(table: Table) -> list[list[str]]:
+def _with_lists(table: Table, column: str) -> Table:
+    """A flat file has a page's phrases in one cell. One separator holds for the whole column."""
+    cells, lists = table.columns[column], table.lists(column)
+    joined = {row: cell for row, cell in enumerate(cells) if lists[row] == [cell]}
+    texts = [cell for cell in joined.values() if isinstance(cell, str)]
+    # The first wins a tie, since phrases can have commas of their own.
+    separator = max(_SEPARATORS, key=lambda mark: sum(mark in text for text in texts))
+    split = [
+        cell.split(separator) if row in joined and isinstance(cell, str) else lists[row]
+        for row, cell in enumerate(cells)
+    ]
+    table = with_column(table, column, split)
+    if separator == ";":
+        return table
+    return table.noting("split-phrases", f"its phrases were split at {_SEPARATORS[separator]}.")
+
+
+def _phrases(table: Table, column: str) -> list[list[str]]:
     """Lower-cased, without blanks and repeats. A phrase is a string or a list of tokens."""
-    column = VALUE if VALUE in table.columns else table.require(PHRASES)
     pages = []
-    for row, phrases in enumerate(table.lists(column)):
-        if isinstance(cell := table.columns[column][row], str) and phrases == [cell]:
-            phrases = cell.split(";")  # A flat file has them all in one cell.
+    for row, phrases in enumerate(table.columns[column]):
         split = [phrase.split() if isinstance(phrase, str) else phrase for phrase in phrases]
         if not all(map(_are_tokens, split)):
             raise table.error("a phrase must be a string or a list of tokens. Mend it.", row)

@@ -8,12 +8,19 @@ import numpy as np
 from nlpeval.core.arrays import f_score, ratio
 from nlpeval.core.evaluation import Evaluation, Feature, Features, System
 from nlpeval.core.measure import Measure, mean_of
-from nlpeval.core.options import COLUMNS, Slot
+from nlpeval.core.options import COLUMNS, STRIP_MARKUP, Slot
 from nlpeval.core.request import Cache, Request
 from nlpeval.core.task import Sample
 from nlpeval.formats.columns import role_names
+from nlpeval.formats.outputs import system_table
 from nlpeval.tasks.features import lengths, with_columns
-from nlpeval.tasks.keyphrases.reading import ROLES, Pages, read_pages, read_predictions
+from nlpeval.tasks.keyphrases.reading import (
+    GOLD_ROLES,
+    SYSTEM_ROLES,
+    Pages,
+    read_pages,
+    read_predictions,
+)
 from nlpeval.tasks.pages import MS_MARCO
 from nlpeval.tasks.scoring_task import ScoringTask
 from nlpeval.text.language import guess_language
@@ -37,23 +44,28 @@ def _gold(request: Request, cache: Cache) -> Pages:
 
 def _evaluate(request: Request, cache: Cache) -> Evaluation:
     gold = _gold(request, cache)
-    systems, notices = [], list(gold.notices)
-    for system in request.systems:
-        phrases, system_notices = read_predictions(gold, system.name, system.file(PREDICTIONS))
-        scored = [page[: max(_DEPTHS)] for page in phrases]
+    systems, notices = [], list(gold.rows.table.notices)
+    readings = [gold.rows.with_id.reading(GOLD_ROLES, sum(map(bool, gold.phrases)))]
+    for part in request.each_system(PREDICTIONS, COLUMNS):
+        [system] = part.systems
+        table = system_table(part, PREDICTIONS, SYSTEM_ROLES)
+        predictions = read_predictions(gold, table, strip=request.get(STRIP_MARKUP))
+        scored = [page[: max(_DEPTHS)] for page in predictions.phrases]
         measures = _measures(scored, gold.phrases)
         systems.append(System(name=system.name, measures=measures, outputs={"phrases": scored}))
-        notices += system_notices
+        notices += predictions.notices
+        readings.append(predictions.reading)
     return Evaluation(
         task="keyphrases",
         unit="page",
-        ids=gold.ids,
+        ids=gold.rows.ids,
         inputs=gold.texts,
         texts={"gold phrases": gold.phrases},
         long_texts={"text": gold.texts} if any(gold.texts) else {},
         describe=partial(_features, gold),
         systems=systems,
         notices=notices,
+        readings=readings,
     )
 
 
@@ -101,8 +113,9 @@ KEYPHRASES = ScoringTask(
     page=MS_MARCO,
     slots=[GOLD],
     system_slots=[PREDICTIONS],
-    roles=role_names(ROLES),
+    options=[STRIP_MARKUP],
+    roles=role_names([*GOLD_ROLES, *SYSTEM_ROLES]),
     samples=[_SAMPLE],
-    gold_ids=lambda request, cache: _gold(request, cache).ids,
+    gold_ids=lambda request, cache: _gold(request, cache).rows.ids,
     evaluate=_evaluate,
 )

@@ -5,31 +5,43 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from nlpeval.core.files import Data
-from nlpeval.core.notices import Notice, warning
+from nlpeval.core.notices import Notice, Severity
 from nlpeval.core.options import ColumnChoices
+from nlpeval.core.reading import FileReading
 from nlpeval.core.wording import counted
 from nlpeval.formats.columns import Role
-from nlpeval.formats.load import VALUE, read_table
-from nlpeval.formats.records import join
+from nlpeval.formats.load import read_table
+from nlpeval.formats.markup import checked_for_markup
+from nlpeval.formats.outputs import output_column, with_foreign_choice, without_foreign_choice
+from nlpeval.formats.pairing import GoldRows
+from nlpeval.formats.table import Table
 from nlpeval.formats.texts import check_lengths
+from nlpeval.metrics.pairing_check import GoldTexts
 
 NO_ANSWER = "No Answer Present."
 ID = Role("id", "query_id qid id")
 ANSWERS = Role("answers", "answers? predictions?")
 QUERY = Role("query", "query question")
 WELL_FORMED = Role("well_formed", "well_?formed(_?answers)?")
-ROLES = (ID, ANSWERS, QUERY, WELL_FORMED)
-Candidates = Sequence[str | None]  # `None` where one is missing.
+PREDICTION = Role("prediction", "predictions? answers?")
+GOLD_ROLES = (ID, ANSWERS, QUERY, WELL_FORMED)
+SYSTEM_ROLES = (ID, PREDICTION)
 _ABSTAINING = re.compile(r"\W*no\W+answer\W+present\W*", re.IGNORECASE)
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Queries:
-    ids: Sequence[str]
+    rows: GoldRows
     texts: Sequence[str]
     answers: Sequence[Sequence[str]]
     extras: Mapping[str, Sequence[object]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Candidates:
+    texts: Sequence[str | None]  # `None` where one is missing.
     notices: Sequence[Notice]
+    reading: FileReading
 
 
 def has_answer(answers: Sequence[str]) -> bool:
@@ -38,51 +50,61 @@ def has_answer(answers: Sequence[str]) -> bool:
 
 def read_queries(data: Data, chosen: ColumnChoices, *, well_formed: bool) -> Queries:
     """With `well_formed`, only the queries that have well-formed answers, and those answers."""
-    table = read_table(data, ROLES, chosen, "references")
+    table = without_foreign_choice(read_table(data, GOLD_ROLES, chosen, "references"), ANSWERS)
     column = table.require(WELL_FORMED if well_formed else ANSWERS)
     if well_formed:
-        table = table.take([row for row, answers in enumerate(table.lists(column)) if answers])
-        if not len(table):
+        kept = [row for row, answers in enumerate(table.lists(column)) if answers]
+        if not kept:
             raise table.error("no query has a well-formed answer. Score the plain answers.")
+        table = table.take(kept).leaving_out(len(table) - len(kept), "no well-formed answer")
     check_lengths(table, [column])
-    ids, answers = table.keys(table.require(ID)), table.text_lists(column)
-    table.index(ids)  # Refuses repeated ids.
+    answers = table.text_lists(column)
     if empty := answers.count([]):
         message = f"{counted(empty, 'empty list')} of answers read as “{NO_ANSWER}”"
         table = table.noting("empty-answers", message)
+    rows = GoldRows(table=table, id_role=ID, answers=[column], unit="query")
+    table.index(rows.ids)  # Refuses repeated ids.
     return Queries(
-        ids=ids,
-        texts=table.optional_texts(QUERY) or [""] * len(ids),
+        rows=rows,
+        texts=table.optional_texts(QUERY) or [""] * len(table),
         answers=answers,
-        extras=table.others([*map(table.find, ROLES), "passages"]),
-        notices=table.notices,
+        extras=table.others([*map(rows.with_id.find, GOLD_ROLES), "passages"]),
     )
 
 
-def read_candidates(gold: Queries, name: str, data: Data) -> tuple[Candidates, list[Notice]]:
-    table = read_table(data, (ID, ANSWERS), name=name)
-    column = VALUE if VALUE in table.columns else table.require(ANSWERS)
+def read_candidates(gold: Queries, table: Table, *, strip: bool) -> Candidates:
+    table = with_foreign_choice(table, PREDICTION, gold=gold.rows.table, gold_role=ANSWERS)
+    column = output_column(table, PREDICTION)
     check_lengths(table, [column])
+    table = checked_for_markup(table.using(PREDICTION, column), [column], strip=strip)
+    texts = _texts(table, column)
+    if misspelt := sum(text != NO_ANSWER and bool(_ABSTAINING.fullmatch(text)) for text in texts):
+        table = table.noting(
+            "abstains-in-words",
+            f"some refusals were scored as text. Only the exact spelling “{NO_ANSWER}” abstains.",
+            evidence=counted(misspelt, "answer"),
+            severity=Severity.WARNING,
+        )
+    # The official scorer skips a query whose list is empty, so it needs no candidate.
+    excused = {row for row, answers in enumerate(gold.answers) if not answers}
+    joined = gold.rows.join_leniently(table, [column], excused=excused)
+    if_missing = dict.fromkeys(excused, NO_ANSWER)
+    candidates = [
+        if_missing.get(gold_row) if row is None else texts[row]
+        for gold_row, row in enumerate(joined.rows)
+    ]
+    notices = list(joined.table.notices)
+    if joined.is_unproven:
+        given = [text if text and text != NO_ANSWER else "" for text in candidates]
+        notices += GoldTexts(gold.answers, "query").check(table.name, given)
+    return Candidates(texts=candidates, notices=notices, reading=joined.reading(SYSTEM_ROLES))
+
+
+def _texts(table: Table, column: str) -> list[str]:
     texts = []
     for row, answers in enumerate(table.text_lists(column)):
         if has_answer(answers) and len(answers) > 1:
             problem = "a candidate has several answers. Give one, and the references first."
             raise table.error(problem, row)
         texts.append(answers[0] if has_answer(answers) else NO_ANSWER)
-
-    # The official scorer skips a query whose list is empty, so it needs no candidate.
-    optional = {query for query, answers in zip(gold.ids, gold.answers, strict=True) if not answers}
-    id_column = table.find(ID)
-    excused = optional.difference(table.keys(id_column)) if id_column else set()
-    needed = [query for query in gold.ids if query not in excused]
-    rows, notices = join(needed, table, id_column, "query")
-    by_query = {
-        query: None if row is None else texts[row] for query, row in zip(needed, rows, strict=True)
-    }
-    if misspelt := sum(text != NO_ANSWER and bool(_ABSTAINING.fullmatch(text)) for text in texts):
-        message = (
-            f"{table.name}: {counted(misspelt, 'answer')} scored as text, since only the exact "
-            f"spelling “{NO_ANSWER}” abstains."
-        )
-        notices.append(warning("abstains-in-words", message))
-    return [by_query.get(query, NO_ANSWER) for query in gold.ids], notices
+    return texts

@@ -11,9 +11,10 @@ from nlpeval.metrics import bleu
 from nlpeval.metrics.corpus import Corpus, encode
 from nlpeval.metrics.rouge import common_subsequences
 from nlpeval.tasks.features import flags
-from nlpeval.tasks.qna.reading import NO_ANSWER, Candidates, has_answer
+from nlpeval.tasks.qna.reading import NO_ANSWER, has_answer
 from nlpeval.text.pipeline import english_tokens
 
+_Texts = Sequence[str | None]  # `None` where one is missing.
 _ORDERS = 4
 _SIGNATURE = "scorer:msmarco|tok:spacy|case:lc"
 _ROUGE_BETA = 1.2
@@ -21,7 +22,7 @@ _REASON = "none of these queries has an answer"
 
 
 def score_systems(
-    candidates: Mapping[str, Candidates], references: Sequence[Sequence[str]]
+    candidates: Mapping[str, _Texts], references: Sequence[Sequence[str]]
 ) -> list[System]:
     answerable = np.array([has_answer(answers) for answers in references])
     corpus = Corpus(
@@ -86,7 +87,7 @@ def _bleu(stats: Floats, order: int) -> Measure:
     )
 
 
-def _answered(answerable: Mask, texts: Candidates) -> Mask:
+def _answered(answerable: Mask, texts: _Texts) -> Mask:
     """A missing candidate is wrong either way."""
     missing = [text is None for text in texts]
     return np.where(missing, ~answerable, [text != NO_ANSWER for text in texts])

@@ -3,13 +3,21 @@
 from functools import partial
 
 from nlpeval.core.evaluation import Columns, Evaluation, Feature, Features
-from nlpeval.core.options import COLUMNS, Slot, Switch
+from nlpeval.core.options import COLUMNS, STRIP_MARKUP, Slot, Switch
 from nlpeval.core.request import Cache, Request
 from nlpeval.core.task import Sample
 from nlpeval.formats.columns import role_names
+from nlpeval.formats.outputs import system_table
 from nlpeval.tasks.features import flags, lengths, question_words, with_columns
 from nlpeval.tasks.pages import MS_MARCO
-from nlpeval.tasks.qna.reading import ROLES, Queries, has_answer, read_candidates, read_queries
+from nlpeval.tasks.qna.reading import (
+    GOLD_ROLES,
+    SYSTEM_ROLES,
+    Queries,
+    has_answer,
+    read_candidates,
+    read_queries,
+)
 from nlpeval.tasks.qna.scoring import score_systems
 from nlpeval.tasks.scoring_task import ScoringTask
 from nlpeval.text.words import words
@@ -42,21 +50,29 @@ def _gold(request: Request, cache: Cache) -> Queries:
 
 def _evaluate(request: Request, cache: Cache) -> Evaluation:
     gold = _gold(request, cache)
-    candidates, notices = {}, list(gold.notices)
-    for system in request.systems:
-        texts, system_notices = read_candidates(gold, system.name, system.file(CANDIDATES))
-        candidates[system.name] = texts
-        notices += system_notices
+    table, strip = gold.rows.with_id, request.get(STRIP_MARKUP)
+    candidates = {
+        part.systems[0].name: read_candidates(
+            gold, system_table(part, CANDIDATES, SYSTEM_ROLES), strip=strip
+        )
+        for part in request.each_system(CANDIDATES, COLUMNS)
+    }
     queries: Columns = {"query": gold.texts} if any(gold.texts) else {}
     return Evaluation(
         task="qna",
         unit="query",
-        ids=gold.ids,
+        ids=gold.rows.ids,
         inputs=gold.texts,
         texts={**queries, "answers": gold.answers},
         describe=partial(_features, gold),
-        systems=score_systems(candidates, gold.answers),
-        notices=notices,
+        systems=score_systems(
+            {name: each.texts for name, each in candidates.items()}, gold.answers
+        ),
+        notices=[
+            *table.notices,
+            *(notice for each in candidates.values() for notice in each.notices),
+        ],
+        readings=[table.reading(GOLD_ROLES), *(each.reading for each in candidates.values())],
     )
 
 
@@ -86,9 +102,9 @@ QNA = ScoringTask(
     page=MS_MARCO,
     slots=[REFERENCES],
     system_slots=[CANDIDATES],
-    options=[WELL_FORMED],
-    roles=role_names(ROLES),
+    options=[WELL_FORMED, STRIP_MARKUP],
+    roles=role_names([*GOLD_ROLES, *SYSTEM_ROLES]),
     samples=[_SAMPLE],
-    gold_ids=lambda request, cache: _gold(request, cache).ids,
+    gold_ids=lambda request, cache: _gold(request, cache).rows.ids,
     evaluate=_evaluate,
 )

@@ -6,9 +6,10 @@ from collections.abc import Iterator, Sequence
 from statistics import mode
 
 from nlpeval.core.arrays import Floats
-from nlpeval.core.notices import Notice, SetOption, warning
+from nlpeval.core.notices import Notice, SetOption, about, warning_about
 from nlpeval.core.wording import counted, listed, quoted
 from nlpeval.metrics.answers import normalised
+from nlpeval.metrics.pairing_check import GoldTexts
 from nlpeval.tasks.squad.arguments import ABSTAIN, NO_ANSWER_SCORES
 from nlpeval.tasks.squad.reading import Answers, Questions
 from nlpeval.text.tokens import tokenizer_for_script, words
@@ -31,11 +32,19 @@ def script_notices(gold: Questions) -> Iterator[Notice]:
 
 
 def threshold_notice(name: str, threshold: float) -> Notice:
-    return Notice(
+    return about(
+        name,
         "threshold",
-        f"{name} abstains where its no-answer score is above {threshold:g}. Its best thresholds "
-        "are tuned on these questions, so new data will score a little lower.",
+        "a no-answer score above the threshold abstains. The best thresholds are tuned on these "
+        "questions, so new data will score a little lower.",
+        evidence=f"{threshold:g}",
     )
+
+
+def pairing_notices(name: str, gold: Questions, answers: Answers) -> Iterator[Notice]:
+    if answers.is_unproven:
+        texts = [text or "" for text in answers.texts]
+        yield from GoldTexts(gold.answers, "question").check(name, texts)
 
 
 def abstention_notices(name: str, gold: Questions, answers: Answers) -> Iterator[Notice]:
@@ -43,16 +52,21 @@ def abstention_notices(name: str, gold: Questions, answers: Answers) -> Iterator
     to_unanswerable = [text for text, wanted in rows if not wanted]
     worded = [text for text in to_unanswerable if text and _ABSTAINING.fullmatch(text)]
     if len(worded) > len(to_unanswerable) / 200:  # Now and then "none" is a span of the passage.
-        yield warning(
+        yield warning_about(
+            name,
             "abstains-in-words",
-            f"{name} seems to abstain in words on {counted(len(worded), 'question')}, which "
-            f"officially is wrong. Does {quoted(mode(worded))} mean no answer?",
+            "some answers seem to abstain in words, which officially is wrong. Do they mean no "
+            "answer?",
             SetOption(ABSTAIN.name, mode(worded), system=name),
+            evidence=f"{quoted(mode(worded))} in {counted(len(worded), 'question')}",
         )
     if to_unanswerable and answers.no_answer_scores is None and "" not in answers.texts:
-        message = f"{name} never abstains. If it has no-answer scores, add them."
-        yield Notice(
-            "never-abstains", message, remedy=SetOption(NO_ANSWER_SCORES.name, system=name)
+        yield about(
+            name,
+            "never-abstains",
+            "every question is answered, so all that have no answer are wrong. If there are "
+            "no-answer scores, add them.",
+            SetOption(NO_ANSWER_SCORES.name, system=name),
         )
 
 
@@ -67,11 +81,12 @@ def normaliser_notices(
         if text and wanted and is_quirk(text, wanted):
             quirks.append(question)
     if quirks:
-        yield Notice(
+        yield about(
+            name,
             "normaliser",
-            f"{name}: the official normaliser knows only ASCII punctuation and English articles, "
-            f"which decides {counted(len(quirks), 'question')} ({listed(quirks, 3)}). The "
-            "official score was kept.",
+            "the official normaliser knows only ASCII punctuation and English articles, which "
+            "decides some questions. The official score was kept.",
+            evidence=f"{len(quirks):,}: {listed(quirks, 2)}",
         )
 
 

@@ -1,15 +1,21 @@
 """SQuAD's gold data, answers and no-answer scores: official JSON or Hugging Face rows."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from nlpeval.core.files import Data
 from nlpeval.core.notices import Notice
-from nlpeval.core.options import ColumnChoices
+from nlpeval.core.options import STRIP_MARKUP, ColumnChoices
+from nlpeval.core.reading import FileReading
+from nlpeval.core.request import Request
 from nlpeval.formats.columns import Role
-from nlpeval.formats.load import VALUE, read_table
-from nlpeval.formats.records import join, unnest
+from nlpeval.formats.load import read_table
+from nlpeval.formats.markup import checked_for_markup
+from nlpeval.formats.outputs import output_column, system_table, with_plain_texts
+from nlpeval.formats.pairing import GoldRows, Joined
+from nlpeval.formats.records import unnest
 from nlpeval.formats.table import Table, as_list, key, unpacked
+from nlpeval.tasks.squad.arguments import NO_ANSWER_SCORES, PREDICTIONS
 
 ID = Role("id", "id qid question_id qas_id")
 QUESTION = Role("question", "question")
@@ -20,36 +26,44 @@ PREDICTION = Role("prediction", "prediction_text predictions? predicted_answer p
 NO_ANSWER = Role("no_answer", "no_answer_prob(ability)? no_answer(_score)? na_prob null_odds")
 GOLD_ROLES = (ID, QUESTION, CONTEXT, ANSWERS, TITLE)
 ROLES = (*GOLD_ROLES, PREDICTION, NO_ANSWER)
+_SYSTEM_ROLES = (ID, PREDICTION, NO_ANSWER)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Questions:
-    ids: Sequence[str]
+    rows: GoldRows
     questions: Sequence[str]
     contexts: Sequence[str]
     titles: Sequence[str]
     answers: Sequence[Sequence[str]]  # Empty when there is no answer.
     starts: Sequence[int]  # Where the first answer starts in the context, or -1.
     extras: Mapping[str, Sequence[object]]
-    notices: Sequence[Notice]
+
+    @property
+    def ids(self) -> Sequence[str]:
+        return self.rows.ids
 
     @property
     def version_2(self) -> bool:
         return not all(self.answers)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Answers:
     texts: Sequence[str | None]  # `None` where the prediction is missing.
-    no_answer_scores: Sequence[float] | None
+    no_answer_scores: Sequence[float] | None = None
     notices: Sequence[Notice]
+    readings: Sequence[FileReading]
+    is_unproven: bool  # As in `Joined`.
 
 
 def read_questions(data: Data, chosen: ColumnChoices | None = None) -> Questions:
     table = read_table(data, GOLD_ROLES, chosen, "gold")
     if "paragraphs" in table.columns:
         table = unnest(unnest(table, "paragraphs"), "qas")
-    ids, column = table.keys(table.require(ID)), table.require(ANSWERS)
+    column = table.require(ANSWERS)
+    rows = GoldRows(table=table, id_role=ID, answers=[column], unit="question")
+    table, ids = rows.with_id, rows.ids
     table.index(ids)  # Refuses repeated ids.
     blank = [""] * len(table)
     contexts = table.optional_texts(CONTEXT) or blank
@@ -61,7 +75,7 @@ def read_questions(data: Data, chosen: ColumnChoices | None = None) -> Questions
         raise table.error("no question has an answer, as in a hidden test set. Use the dev set.")
     used = [*map(table.find, GOLD_ROLES), "is_impossible", "plausible_answers", "answer_start"]
     return Questions(
-        ids=ids,
+        rows=rows,
         questions=table.optional_texts(QUESTION) or blank,
         contexts=contexts,
         titles=table.optional_texts(TITLE) or blank,
@@ -70,7 +84,6 @@ def read_questions(data: Data, chosen: ColumnChoices | None = None) -> Questions
             _start(context, *answer) for context, answer in zip(contexts, answers, strict=True)
         ],
         extras=table.others(used),
-        notices=table.notices,
     )
 
 
@@ -97,36 +110,48 @@ def _start(context: str, answers: list[str], stated: object) -> int:
     return context.find(answers[0])
 
 
-def _column(table: Table, role: Role) -> str:
-    """The role's column; in a bare list or a map by id, the only one."""
-    if column := table.find(role):
-        return column
-    if VALUE in table.columns:
-        return VALUE
-    return "1" if list(table.columns) == ["1"] else table.require(role)
+def read_answers(gold: Questions, request: Request) -> Answers:
+    """Those of the request's only system."""
+    table = system_table(request, PREDICTIONS, _SYSTEM_ROLES)
+    column = output_column(table, PREDICTION)
+    table = with_plain_texts(table.using(PREDICTION, column), column)
+    table = checked_for_markup(table, [column], strip=request.get(STRIP_MARKUP))
+    joined = gold.rows.join_leniently(table, [column, *table.find_all(NO_ANSWER)])
+    texts = table.texts(column)
+    answers = Answers(
+        texts=[None if row is None else texts[row] for row in joined.rows],
+        notices=joined.table.notices,
+        readings=[joined.reading(_SYSTEM_ROLES)],
+        is_unproven=joined.is_unproven,
+    )
+    if request.systems[0].files_in(NO_ANSWER_SCORES):
+        return _with_scores_file(gold, answers, request)
+    if (scores_column := table.find(NO_ANSWER)) is None:
+        return answers
+    scores = _no_answer_scores(gold, answers, joined, scores_column)
+    # Hugging Face's metric demands the field, so it is often all 0.
+    return replace(answers, no_answer_scores=scores) if any(scores) else answers
 
 
-def read_answers(
-    gold: Questions,
-    name: str,
-    data: Data,
-    no_answer: Data | None,
-    chosen: ColumnChoices | None = None,
-) -> Answers:
-    table = read_table(data, (ID, PREDICTION, NO_ANSWER), chosen, name)
-    texts = table.texts(_column(table, PREDICTION))
-    rows, notices = join(gold.ids, table, table.find(ID), "question")
-    answers = [None if row is None else texts[row] for row in rows]
-    if no_answer is not None:
-        table = read_table(no_answer, (ID, NO_ANSWER), chosen, "no-answer scores")
-        rows, _ = join(gold.ids, table, table.find(ID), "question")
-    elif table.find(NO_ANSWER) is None:
-        return Answers(answers, None, notices)
-    scores = table.numbers(_column(table, NO_ANSWER))
-    for question, answer, row in zip(gold.ids, answers, rows, strict=True):
+def _with_scores_file(gold: Questions, answers: Answers, request: Request) -> Answers:
+    table = system_table(request, NO_ANSWER_SCORES, (ID, NO_ANSWER))
+    column = output_column(table, NO_ANSWER)
+    joined = gold.rows.join(table.using(NO_ANSWER, column), [column])
+    return replace(
+        answers,
+        no_answer_scores=_no_answer_scores(gold, answers, joined, column),
+        notices=[*answers.notices, *joined.table.notices],
+        readings=[*answers.readings, joined.reading((ID, NO_ANSWER))],
+    )
+
+
+def _no_answer_scores(
+    gold: Questions, answers: Answers, joined: Joined, column: str
+) -> list[float]:
+    scores = joined.table.numbers(column)
+    for question, answer, row in zip(gold.ids, answers.texts, joined.rows, strict=True):
         if row is None and answer is not None:
-            raise table.error(f"the question {question} has no score. Give one for every answer.")
-    if no_answer is None and not any(scores):  # Hugging Face's metric demands the field.
-        return Answers(answers, None, notices)
+            problem = f"the question {question} has no score. Give one for every answer."
+            raise joined.table.error(problem)
     lowest = min(scores)
-    return Answers(answers, [lowest if row is None else scores[row] for row in rows], notices)
+    return [lowest if row is None else scores[row] for row in joined.rows]

@@ -9,7 +9,7 @@ from nlpeval.core.arrays import Floats
 from nlpeval.core.evaluation import Evaluation, Feature, System
 from nlpeval.core.measure import Measure, mean_of
 from nlpeval.core.notices import InputError, SetOption
-from nlpeval.core.options import COLUMNS
+from nlpeval.core.options import COLUMNS, STRIP_MARKUP
 from nlpeval.core.request import Cache, Request
 from nlpeval.metrics.answers import score_answer
 from nlpeval.tasks.squad import notices
@@ -23,7 +23,7 @@ from nlpeval.tasks.squad.arguments import (
 )
 from nlpeval.tasks.squad.features import question_features
 from nlpeval.tasks.squad.outcomes import KINDS, OUTCOME, outcome
-from nlpeval.tasks.squad.reading import Answers, Questions, read_answers, read_questions
+from nlpeval.tasks.squad.reading import GOLD_ROLES, Answers, Questions, read_answers, read_questions
 
 TITLES = {"exact": "EM", "f1": "F1"}  # In the order of a row of scores.
 
@@ -58,8 +58,10 @@ class ScoredAnswers:
         )
         is_present = np.array([text is not None for text in answers.texts])
         self._if_abstaining = np.where(is_present & ~self._answerable, 1.0, 0.0)
+        self.readings = answers.readings
         self.notices = [
             *answers.notices,
+            *notices.pairing_notices(name, gold, answers),
             *notices.abstention_notices(name, gold, answers),
             *notices.normaliser_notices(name, gold, answers, self._if_answering[:, 0]),
         ]
@@ -146,7 +148,7 @@ def read_gold(request: Request, cache: Cache) -> Questions:
 
 def evaluate(request: Request, cache: Cache) -> SquadEvaluation:
     gold = read_gold(request, cache)
-    parts = request.each_system(PREDICTIONS, NO_ANSWER_SCORES, ABSTAIN, COLUMNS)
+    parts = request.each_system(PREDICTIONS, NO_ANSWER_SCORES, ABSTAIN, COLUMNS, STRIP_MARKUP)
     answers = {part.systems[0].name: cache.call(_score, gold, part) for part in parts}
     thresholds = _thresholds(request, answers)
     return SquadEvaluation(
@@ -165,10 +167,14 @@ def evaluate(request: Request, cache: Cache) -> SquadEvaluation:
             for name, scored in answers.items()
         ],
         notices=[
-            *gold.notices,
+            *gold.rows.table.notices,
             *notices.script_notices(gold),
             *(notice for scored in answers.values() for notice in scored.notices),
             *(notices.threshold_notice(name, value) for name, value in thresholds.items()),
+        ],
+        readings=[
+            gold.rows.with_id.reading(GOLD_ROLES),
+            *(reading for scored in answers.values() for reading in scored.readings),
         ],
         gold=gold,
         answers=answers,
@@ -182,13 +188,7 @@ def _read_gold(request: Request) -> Questions:
 
 def _score(gold: Questions, request: Request) -> ScoredAnswers:
     [system] = request.systems
-    answers = read_answers(
-        gold,
-        name=system.name,
-        data=system.file(PREDICTIONS),
-        no_answer=system.optional_file(NO_ANSWER_SCORES),
-        chosen=request.get(COLUMNS),
-    )
+    answers = read_answers(gold, request)
     no_answer = (request.get(ABSTAIN, system) or "").strip().lower()
     texts = ["" if text and text.strip().lower() == no_answer else text for text in answers.texts]
     return ScoredAnswers(system.name, gold, replace(answers, texts=texts))

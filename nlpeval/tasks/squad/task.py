@@ -1,5 +1,6 @@
 """The entry for the registry."""
 
+from nlpeval.core.options import STRIP_MARKUP
 from nlpeval.core.task import Page, Sample
 from nlpeval.formats.columns import role_names
 from nlpeval.tasks.scoring_task import ScoringTask
@@ -32,7 +33,7 @@ SQUAD = ScoringTask(
     ),
     slots=[GOLD],
     system_slots=[PREDICTIONS, NO_ANSWER_SCORES],
-    options=[THRESHOLD, ABSTAIN],
+    options=[THRESHOLD, ABSTAIN, STRIP_MARKUP],
     roles=role_names(ROLES),
     samples=[_SAMPLE],
     gold_ids=lambda request, cache: read_gold(request, cache).ids,

@@ -76,7 +76,7 @@ def _settings(workspace: Workspace) -> None:
     for option in task.all_options:
         if option is not COLUMNS and option.name not in workspace.fixed.options:
             options.request_option(workspace, option, key="settings")
-    if any(option.per_system for option in task.all_options):
+    if any(option.per_system for option in task.options):
         note("These hold for every system. The menu beside a system's name gives it its own.")
     if task.roles:
         with st.popover("Columns", icon=":material/view_column:"):

@@ -6,6 +6,7 @@ from html import escape
 
 import streamlit as st
 
+from nlpeval.core.options import COLUMNS
 from nlpeval.core.request import SystemInputs
 from nlpeval.core.wording import figure, span
 from nlpeval.reporting.scores import Scores
@@ -87,7 +88,7 @@ def _settings(workspace: Workspace, system: SystemInputs) -> None:
     )
     st.text_input("Name", max_chars=200, **rename)
     for option in workspace.task.all_options:
-        if option.per_system:
+        if option.per_system and option is not COLUMNS:
             options.request_option(workspace, option, key="menu", system=name)
     for slot in workspace.task.system_slots[1:]:
         files.uploader(workspace, slot, key="menu", system=name)

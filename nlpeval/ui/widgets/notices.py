@@ -6,8 +6,16 @@ from typing import Any
 
 import streamlit as st
 
-from nlpeval.core.notices import ChooseColumn, Notice, Remedy, SetOption, Severity, TuneMetric
-from nlpeval.core.options import COLUMNS, ManyOf, Option, several
+from nlpeval.core.notices import (
+    ChooseColumn,
+    Notice,
+    Remedy,
+    SetForEach,
+    SetOption,
+    Severity,
+    TuneMetric,
+)
+from nlpeval.core.options import COLUMNS, ManyOf, Option, Switch, several
 from nlpeval.core.wording import counted, listed
 from nlpeval.metrics.options import TEXT_METRICS
 from nlpeval.metrics.registry import tuned
@@ -54,6 +62,8 @@ def remedy_control(workspace: Workspace, remedy: Remedy, *, key: str) -> None:
             _column_list(workspace, remedy, key)
         case TuneMetric():
             _tuning_button(workspace, remedy, key)
+        case SetForEach():
+            _settings_control(workspace, remedy, key)
         case SetOption():
             _setting_control(workspace, remedy, key)
 
@@ -90,8 +100,23 @@ def _button_text(option: Option[Any], value: Any, *, now: Any) -> str:
     if isinstance(option, ManyOf):
         added = (name for name in option.to_words(value) if name not in now)
         return f"Use {listed(added)}"
+    if isinstance(option, Switch):
+        return option.label
     shown = f"{value:.4g}" if isinstance(value, float) else option.to_words(value)[0]
     return f"Set “{option.label}” to {shown}"
+
+
+def _settings_control(workspace: Workspace, remedy: SetForEach, key: str) -> None:
+    option = workspace.task.option(remedy.settings[0].name)
+    if option is None or any(setting.value is None for setting in remedy.settings):
+        note("Each system's menu, beside its name, has a place for this.")
+        return
+    values = {setting.system: setting.value for setting in remedy.settings}
+    st.button(
+        plain(f"Set “{option.label}” for each"),
+        key=workspace.key(key),
+        on_click=partial(workspace.set_for_each, option, values),
+    )
 
 
 def _setting_control(workspace: Workspace, remedy: SetOption, key: str) -> None:

@@ -1,0 +1,163 @@
+"""What a model or its tokenizer leaves in a text that is not words: found, named and stripped."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+
+from nlpeval.core.notices import SetOption, Severity
+from nlpeval.core.options import STRIP_MARKUP
+from nlpeval.core.wording import counted, listed
+from nlpeval.formats.table import Table
+
+_THINKING = "think|thinking|thought|reasoning"
+_SPEAKER = r"(?:system|user|assistant|model)\b"
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Markup:
+    hints: Sequence[str]  # One of these is in every match. Looking for them is many times faster.
+    pattern: re.Pattern[str]
+    name: str = ""  # By default, what matched.
+    strip: Callable[[str], str] | None = None  # By default, each match becomes a space.
+    least_share: float = 0  # Of the texts: a mark that prose can have counts only if it is usual.
+
+    def names_in(self, text: str) -> list[str]:
+        if not any(hint in text for hint in self.hints):
+            return []
+        return [self.name or match[0] for match in self.pattern.finditer(text)]
+
+    def stripped(self, text: str) -> str:
+        if not self.names_in(text):
+            return text
+        if self.strip:
+            return self.strip(text).strip()
+        return " ".join(filter(None, map(str.strip, self.pattern.split(text))))
+
+
+@cache
+def _byte_of_letter() -> dict[str, int]:
+    """Byte-level BPE writes a printable byte as itself, and each other as a letter from U+0100."""
+    printable = [*range(0x21, 0x7F), *range(0xA1, 0xAD), *range(0xAE, 0x100)]
+    others = [byte for byte in range(0x100) if byte not in printable]
+    moved = {chr(0x100 + place): byte for place, byte in enumerate(others)}
+    return {chr(byte): byte for byte in printable} | moved
+
+
+def _from_byte_pieces(text: str) -> str:
+    """
+    >>> _from_byte_pieces("Die ĠF Ã¤ hre")
+    'Die Fähre'
+    """
+    letters = text.replace(" ", "")
+    try:
+        return bytes(_byte_of_letter()[letter] for letter in letters).decode()
+    except (KeyError, UnicodeDecodeError):  # All but its spaces were decoded already.
+        return letters.replace("Ġ", " ").replace("Ċ", "\n")
+
+
+def _without_reasoning(text: str) -> str:
+    """A chat template may hold the opening tag, and a cut-off output lacks the closing one."""
+    answer = re.split(f"</(?:{_THINKING})>", text)[-1]
+    return re.split(f"<(?:{_THINKING})>", answer)[0]
+
+
+_WRAPPED = re.compile(r"\A\s*(?:<([\w-]+)(?: [^<>]*)?>(.*)</\1>|```\w*\s(.*)```)\s*\Z", re.DOTALL)
+_KINDS = (  # In the order in which they are stripped.
+    _Markup(
+        name="reasoning in <think> tags",
+        hints="<",
+        pattern=re.compile(f"</?(?:{_THINKING})>"),
+        strip=_without_reasoning,
+    ),
+    _Markup(
+        hints="<[",
+        pattern=re.compile(
+            rf"(?:<\|im_start\|>|<start_of_turn>|<\|start_header_id\|>){_SPEAKER}"
+            r"|</?s>|<(?:pad|unk|eos|bos|sep|cls|mask|extra_id_\d+|(?:start|end)_of_\w+)>"
+            r"|<[|｜][\w▁]+[|｜]>|\[(?:CLS|SEP|PAD|UNK|MASK|/?INST)\]"
+        ),
+    ),
+    _Markup(
+        name="tags or a code fence around the text",
+        hints="<`",
+        pattern=_WRAPPED,
+        strip=lambda text: _WRAPPED.sub(lambda match: match[2] or match[3] or "", text),
+        least_share=0.2,
+    ),
+    _Markup(
+        name="the subword mark Ġ",
+        hints="Ġ",
+        # In Maltese it is a capital letter, which starts few words.
+        pattern=re.compile(r"[a-z]Ġ|Ġ[A-Z][a-z]|Ġ\S* Ġ\S* |\AĠ\S*\Z"),
+        strip=_from_byte_pieces,
+        least_share=0.2,
+    ),
+    _Markup(
+        name="the subword mark ▁",
+        hints="▁",
+        pattern=re.compile(r"▁\w"),
+        strip=lambda text: text.replace(" ", "").replace("▁", " "),
+    ),
+    _Markup(
+        name="the subword mark @@",
+        hints=["@@"],
+        pattern=re.compile(r"(?<=[^\s@])@@(?: |\Z)"),
+        strip=lambda text: re.sub(r"@@(?: |\Z)", "", text),
+    ),
+    _Markup(
+        name="the subword mark ##",
+        hints=["##"],
+        pattern=re.compile(r"(?<=\w) ##(?=\w)"),
+        strip=lambda text: re.sub(r" ##(?=\w)", "", text),
+    ),
+)
+
+
+def checked_for_markup(table: Table, columns: Sequence[str], *, strip: bool) -> Table:
+    """With a warning that names any markup in these columns; or, with `strip`, without it."""
+    names: dict[str, None] = {}
+    marked: set[int] = set()
+    cleaned = dict(table.columns)
+    for column in columns:
+        for kind in _KINDS:
+            by_row = _names_by_row(kind, cleaned[column])
+            if by_row and len(by_row) >= kind.least_share * len(table):
+                names |= dict.fromkeys(name for found in by_row.values() for name in found)
+                marked.update(by_row)
+                cleaned[column] = [_stripped(kind, cell) for cell in cleaned[column]]
+    if not marked:
+        return table
+    evidence = f"{listed(names, 3)}, in {counted(len(marked), 'row')} of {len(table):,}"
+    if strip:
+        stripped = replace(table, columns=cleaned)
+        return stripped.noting("markup-stripped", "markup was stripped.", evidence=evidence)
+    return table.noting(
+        "special-tokens",
+        "markup was scored as text.",
+        SetOption(STRIP_MARKUP.name, True),
+        evidence=evidence,
+        severity=Severity.WARNING,
+    )
+
+
+def _names_by_row(kind: _Markup, cells: Sequence[object]) -> dict[int, list[str]]:
+    texts = [cell if isinstance(cell, str) else "\n".join(_texts_in(cell)) for cell in cells]
+    whole = "\n".join(texts)
+    if not any(hint in whole for hint in kind.hints):
+        return {}
+    return {row: names for row, text in enumerate(texts) if (names := kind.names_in(text))}
+
+
+def _texts_in(cell: object) -> Iterator[str]:
+    if isinstance(cell, str):
+        yield cell
+    elif isinstance(cell, list):
+        for item in cell:
+            yield from _texts_in(item)
+
+
+def _stripped(kind: _Markup, cell: object) -> object:
+    if isinstance(cell, list):
+        return [_stripped(kind, item) for item in cell]
+    return kind.stripped(cell) if isinstance(cell, str) else cell

@@ -1,0 +1,129 @@
+"""A pairing is sound if outputs fit their own gold texts far better than other rows'."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import groupby
+
+from nlpeval.core.notices import Notice, warning_about
+from nlpeval.core.wording import plural
+
+_WORD = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff]|[^\W_]+")  # In unspaced scripts, a letter.
+_Words = frozenset[str]
+
+_SAMPLE = 200  # Rows that are looked up among all the others.
+_COMMON = 50  # A word that more gold rows have is no lead.
+_LEADS = 5
+_FITS = 0.3  # The likeness of two texts that say the same.
+_FAR_BETTER = 2.5
+_SENTENCE = 5  # Words. Shorter texts match other rows by chance.
+_STRAY_SHARE, _STRAY_SHARE_OF_SHORT_TEXTS = 0.2, 0.7
+_SHIFTS = (1, -1, 2, -2, 3, -3)
+_SHIFTED_ROWS = 4  # In one stretch.
+
+
+class GoldTexts:
+    """Each row's acceptable texts, against which outputs are checked."""
+
+    def __init__(self, texts: Sequence[Sequence[str]], unit: str) -> None:
+        self._texts, self._unit = texts, unit
+
+    def check(self, name: str, outputs: Sequence[str]) -> Iterator[Notice]:
+        """A warning, if the outputs with this name seem to belong to other rows."""
+        words = list(map(_words, outputs))
+        own = [self._likeness(text, row) for row, text in enumerate(words)]
+        if evidence := self._shift(words, own) or self._shuffle(words, own):
+            yield warning_about(
+                name,
+                "misaligned",
+                f"outputs match other {plural(self._unit)} far better than their own. Look for a "
+                "line too many or too few, or for another order.",
+                evidence=evidence,
+            )
+
+    @cached_property
+    def _words(self) -> list[list[_Words]]:
+        return [list(map(_words, dict.fromkeys(texts))) for texts in self._texts]
+
+    @cached_property
+    def _rows_by_word(self) -> dict[str, list[int]]:
+        rows = defaultdict(list)
+        for row, texts in enumerate(self._words):
+            for word in frozenset[str]().union(*texts):
+                rows[word].append(row)
+        return rows
+
+    def _likeness(self, words: _Words, row: int) -> float:
+        """Dice's coefficient with the row's closest text."""
+        if not words or not 0 <= row < len(self._words):
+            return 0
+        return max(
+            (2 * len(words & gold) / (len(words) + len(gold)) for gold in self._words[row]),
+            default=0,
+        )
+
+    def _shift(self, words: Sequence[_Words], own: Sequence[float]) -> str:
+        """A stretch of rows that belong a line or two away, as after a line that was lost."""
+        doubtful = [row for row, text in enumerate(words) if text and own[row] < 1 / _FAR_BETTER]
+        for shift in _SHIFTS:
+            moved = [
+                row
+                for row in doubtful
+                if _is_far_better(self._likeness(words[row], row + shift), own[row])
+            ]
+            for stretch in _stretches(moved):
+                if sum(len(words[row]) >= _SENTENCE for row in stretch) >= _SHIFTED_ROWS:
+                    first = stretch[0] + 1
+                    return (
+                        f"{len(moved):,} of {len(words):,}; from about row {first:,} on, as if "
+                        f"shifted: its output fits row {first + shift:,}"
+                    )
+        return ""
+
+    def _shuffle(self, words: Sequence[_Words], own: Sequence[float]) -> str:
+        filled = [row for row, text in enumerate(words) if text]
+        sample = filled[:: 1 + len(filled) // _SAMPLE]
+        doubtful = [row for row in sample if own[row] < 1 / _FAR_BETTER]
+        are_sentences = 2 * sum(len(words[row]) >= _SENTENCE for row in sample) > len(sample)
+        least = max(
+            2, len(sample) * (_STRAY_SHARE if are_sentences else _STRAY_SHARE_OF_SHORT_TEXTS)
+        )
+        if len(doubtful) < least:
+            return ""
+        homes = {
+            row: home
+            for row in doubtful
+            if (home := self._closest(words[row])) is not None
+            and _is_far_better(self._likeness(words[row], home), own[row])
+        }
+        if len(set(homes.values())) < least:  # One output that is repeated has one home.
+            return ""
+        row, home = max(homes.items(), key=lambda pair: self._likeness(words[pair[0]], pair[1]))
+        tried = "" if len(sample) == len(filled) else " that were tried"
+        return f"{len(homes)} of {len(sample)}{tried}; row {row + 1:,} fits row {home + 1:,}"
+
+    def _closest(self, words: _Words) -> int | None:
+        """Among the rows that share most of its rarer words."""
+        by_rarity = sorted(filter(None, map(self._rows_by_word.get, sorted(words))), key=len)
+        rare = [rows for rows in by_rarity if len(rows) <= _COMMON] or by_rarity[:3]
+        leads = Counter(row for rows in rare for row in rows).most_common(_LEADS)
+        rows = (row for row, _ in leads)
+        return max(rows, key=lambda row: self._likeness(words, row), default=None)
+
+
+def _words(text: str) -> _Words:
+    return frozenset(_WORD.findall(text.lower()))
+
+
+def _is_far_better(other: float, own: float) -> bool:
+    return other >= max(_FITS, _FAR_BETTER * own)
+
+
+def _stretches(rows: Sequence[int]) -> Iterator[list[int]]:
+    """
+    >>> list(_stretches([1, 2, 3, 7, 8]))
+    [[1, 2, 3], [7, 8]]
+    """
+    for _, group in groupby(enumerate(rows), key=lambda pair: pair[1] - pair[0]):
+        yield [row for _, row in group]
