@@ -1,8 +1,40 @@
-"""Seeded data for the variants of GLUE that have no sample."""
+"""Made-up inputs that several tests share."""
 
 from random import Random
 
+from nlpeval.core.request import Request, SystemInputs
+from nlpeval.tasks.generation import reading
+
 SIZE = 48
+H = [
+    "the ferry leaves the harbour by noon",
+    "my aunt grows beans behind her shed",
+    "snow fell on the roofs all night",
+    "we sold the old piano on monday",
+]
+R = [
+    "the ferry leaves the harbour at noon",
+    "my aunt grows beans behind the shed",
+    "snow fell on quiet roofs all night",
+    "we sold the old piano last week",
+]
+R2 = [
+    "a ferry leaves the harbour by noon",
+    "beans grow behind her shed",
+    "snow on the roofs",
+    "we sold a piano on monday",
+]
+
+
+def sentences(count):
+    """Of ten words each, with common and rare ones as in a real language."""
+    random, ranks = Random(0), range(1, 3000)
+    draws = (random.choices(ranks, [1 / rank for rank in ranks], k=10) for _ in range(count))
+    return [" ".join(f"w{rank}" for rank in draw) for draw in draws]
+
+
+def warnings_of(result):
+    return [notice.code for notice in result.notices if notice.severity == "warning"]
 
 
 def glue_rows(variant):
@@ -20,3 +52,12 @@ def glue_rows(variant):
         guess = right if random.random() < 0.5 else random.choice(answers)
         predictions.append({"idx": idx, "prediction": guess})
     return gold, predictions
+
+
+def read_segments(candidates, references):
+    """As `score` reads candidates by their systems' names, and a list of references' files."""
+    systems = (
+        SystemInputs(name=name, files={"candidates": (data,)}) for name, data in candidates.items()
+    )
+    files = {"references": tuple(references)}
+    return reading.read_segments(Request(task="score", files=files, systems=tuple(systems)))

@@ -108,13 +108,13 @@ def _option_parameter(option: Option[Any]) -> click.Option:
         case ManyOf():
             metavar, more = "NAME", f"Repeat for more: {', '.join(option.usual())}."
         case ColumnsByRole():
-            metavar, more = "ROLE=NAME", "Repeat for more."
+            metavar, more = "ROLE=COLUMN", "Repeat for more."
         case CommaList():
             metavar = "A,B,C"
         case OneOf(are_many=False):
             metavar = "|".join(option.choices())
     if option.per_system:
-        metavar, more = f"[NAME=]{metavar}", "NAME= gives it to one system."
+        metavar, more = f"[NAME=]{metavar}", f"{more} NAME= gives it to one system.".strip()
     default = ", ".join(option.to_words(option.default)) if option.default else option.unset
     text = " ".join(filter(None, [option.help, more, default and f"Default: {default}."]))
     return click.Option(names, metavar=metavar, multiple=True, help=text)

@@ -12,6 +12,7 @@ from rich.text import Text
 
 from nlpeval.core.notices import Remedy, Severity
 from nlpeval.reporting.export import cell_text
+from nlpeval.reporting.reading import reading_lines
 from nlpeval.reporting.result import AnyResult
 
 _PIPED_WIDTH = 220
@@ -24,7 +25,14 @@ def with_flag(message: str, flag: str) -> str:
 def rendered(result: AnyResult, spelled: Callable[[Remedy | None], str]) -> str:
     """`spelled` gives the flag that applies a remedy."""
     console = Console(width=None if sys.stdout.isatty() else _PIPED_WIDTH)
+
+    def tell(severity: Severity, style: str) -> None:
+        for notice in (notice for notice in result.notices if notice.severity is severity):
+            text = with_flag(f"{severity.heading}: {notice.message}", spelled(notice.remedy))
+            console.print(_plain(text, style), soft_wrap=True)  # A flag must stay in one piece.
+
     with console.capture() as captured:
+        tell(Severity.WARNING, "yellow")
         console.print(_plain(result.summary, "bold"))
         for section in result.printed_sections():
             console.print()
@@ -34,10 +42,9 @@ def rendered(result: AnyResult, spelled: Callable[[Remedy | None], str]) -> str:
             if section.table is not None and len(section.table):
                 console.print(_table(section.table))
         console.print()
-        for notice in result.notices:
-            text = with_flag(f"{notice.severity.heading}: {notice.message}", spelled(notice.remedy))
-            style = "yellow" if notice.severity is Severity.WARNING else ""
-            console.print(_plain(text, style), soft_wrap=True)  # A flag must stay in one piece.
+        for line in reading_lines(result.rows):
+            console.print(_plain(line, "dim"), soft_wrap=True)
+        tell(Severity.INFO, "")
         if more := result.tabs_not_shown():
             console.print(_plain(f"More with --show: {', '.join(more)}", "dim"))
     return re.sub(r"(?m) +$", "", captured.get()).rstrip()

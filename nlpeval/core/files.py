@@ -2,8 +2,9 @@
 
 import hashlib
 import os
+import re
 from collections.abc import Hashable, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import Any, Self
@@ -19,10 +20,18 @@ class File:
 
     name: str
     content: bytes | Path = field(repr=False)
+    # A word that was taken for a path only because such a file happens to be there.
+    may_be_text: bool = field(default=False, repr=False, kw_only=True)
 
     @classmethod
     def from_path(cls, path: str | os.PathLike[str]) -> Self:
         return cls(os.fsencode(path).decode(errors="replace"), Path(path))
+
+    @classmethod
+    def from_word(cls, word: str) -> Self:
+        """A path that was given where a text could stand too."""
+        is_spelt_as_a_path = re.search(r"[/\\]|\.\w+$", word)
+        return replace(cls.from_path(word), may_be_text=not is_spelt_as_a_path)
 
     @classmethod
     def from_text(cls, name: str, text: str) -> Self:

@@ -206,7 +206,10 @@ def _merged(notices: Sequence[Notice]) -> Notice:
     first, claims = notices[0], [notice._claim for notice in notices if notice._claim]
     if len(claims) < 2:
         return first
-    evidence = tuple(pair for claim in claims for pair in claim.evidence)
+    facts: dict[str, list[str]] = {}
+    for subject, fact in (pair for claim in claims for pair in claim.evidence):
+        facts.setdefault(subject, []).append(fact)
+    evidence = tuple((subject, "; ".join(filter(None, own))) for subject, own in facts.items())
     claim = _Claim(claims[0].statement, evidence)
     settings = dict.fromkeys(each.remedy for each in notices if isinstance(each.remedy, SetOption))
     remedy = SetForEach(tuple(settings)) if len(settings) > 1 else first.remedy

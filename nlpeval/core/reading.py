@@ -15,6 +15,7 @@ class FileReading:
     columns: tuple[str, ...] = ()  # What a role can be given to. Plain lines have none.
     # Every role that it was searched for, with the columns that play it.
     roles: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    roles_for_several: tuple[str, ...] = ()  # Those that can take more than one column.
     paired: str = ""  # How its rows met the gold data's, as in "by position".
     left_out: Mapping[str, int] = field(default_factory=dict)  # Rows, by the reason.
 

@@ -36,14 +36,14 @@ def joined(names: Sequence[str]) -> str:
     return f"{', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else "".join(names)
 
 
-def numbered(noun: str, indices: Iterable[int]) -> str:
+def numbered(noun: str, indices: Iterable[int], limit: int = 5) -> str:
     """Zero-based positions as people count them.
 
     >>> numbered("line", [0, 4])
     'lines 1 and 5'
     """
     numbers = [index + 1 for index in indices]
-    return f"{noun if len(numbers) == 1 else plural(noun)} {listed(numbers)}"
+    return f"{noun if len(numbers) == 1 else plural(noun)} {listed(numbers, limit)}"
 
 
 def shortened(text: str, limit: int = 60) -> str:

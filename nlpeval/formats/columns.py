@@ -23,6 +23,7 @@ class Role:
 
     name: str
     usual: str
+    several: bool = False  # Whether more than one column can play it at once.
 
     def among(self, columns: Sequence[str]) -> list[str]:
         """The columns that fit the first pattern that any column fits."""
@@ -46,16 +47,24 @@ REFERENCE = Role(
     "reference",
     f"(references?|refs?){SUFFIX}|ref[a-z] eng_sent (targets?|tgt|gold)(_text|_?\\d+)? "
     "ground_truth expected(_output)? labels?",
+    several=True,
 )
 CANDIDATE = Role(
     "candidate",
     f"(candidates?|cand|hypothes[ie]s|hyps?|predictions?|preds?|outputs?){SUFFIX} mt(_sent)? "
-    "(system|model)_output translation generat(ed|ion)(_text)? response summary caption",
+    "(system|model)_output predict(ed)?(_text)? translation(_text)? generat(ed|ion)(_text)? "
+    "response completion summary(_text)? caption",
+    several=True,
 )
 
 
 def chosen_names(chosen: ColumnChoices) -> set[str]:
     return {plain_name(name) for names in chosen.values() for name in several(names)}
+
+
+def choices_for(roles: Iterable[Role], chosen: ColumnChoices | None) -> ColumnChoices:
+    names = role_names(roles)
+    return {role: columns for role, columns in (chosen or {}).items() if role in names}
 
 
 def role_names(roles: Iterable[Role]) -> tuple[str, ...]:

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from nlpeval.core.notices import Notice
+from nlpeval.core.notices import Notice, about, warning_about
 from nlpeval.core.wording import numbered
 from nlpeval.formats.encodings import encoding_of, looks_binary
 from nlpeval.formats.source import Source, check_shape
@@ -29,10 +29,10 @@ class Text:
             return []
         odd = [i for i, line in enumerate(self.lines()) if re.search(f"[{_ODD_BREAKS}]", line)]
         message = (
-            f"{self.source.name}, {numbered('line', odd)}: a character that some tools take for "
-            "a line break (a lone CR, a form feed, U+2028) was read as a space."
+            "a character that some tools take for a line break, such as a lone CR or U+2028, was "
+            "read as a space."
         )
-        return [Notice("odd-line-breaks", message)]
+        return [about(self.source.name, "odd-line-breaks", message, evidence=numbered("line", odd))]
 
 
 def decode(source: Source, data: bytes | None = None) -> Text:
@@ -51,8 +51,14 @@ def decode(source: Source, data: bytes | None = None) -> Text:
         changes.append("its line ends were read as LF")
     # Files joined with `cat` carry a mark at the start of each part.
     text = with_lf.replace("\n\ufeff", "\n").lstrip("\ufeff")
-    notice = Notice("decoded", f"{source.name}: {' and '.join(changes)}.")
-    return Text(source, text, (notice,) if changes else ())
+    notices = [about(source.name, "decoded", f"{' and '.join(changes)}.")] if changes else []
+    if source.may_be_text:
+        message = (
+            "this word was read as the name of a file in the working folder. To say so, start it "
+            "with “./”; to score it as text, put it in a table."
+        )
+        notices.append(warning_about(source.name, "word-as-file", message))
+    return Text(source, text, tuple(notices))
 
 
 def _decoded(source: Source, data: bytes, encoding: str) -> str:

@@ -13,11 +13,12 @@ from nlpeval.core.notices import InputError
 from nlpeval.core.options import ColumnChoices
 from nlpeval.core.wording import distinct, listed
 from nlpeval.formats.binary import as_text, parquet_records, workbook_rows
-from nlpeval.formats.columns import CountRoles, Role, chosen_names, plain_name, role_names
+from nlpeval.formats.columns import CountRoles, Role, choices_for, chosen_names, plain_name
 from nlpeval.formats.decode import Text, decode
 from nlpeval.formats.delimited import read_rows
 from nlpeval.formats.header import from_rows
 from nlpeval.formats.jsontext import looks_like_json, read_json
+from nlpeval.formats.marked_segments import read_marked_segments
 from nlpeval.formats.source import Source, check_shape
 from nlpeval.formats.table import Table
 
@@ -32,7 +33,9 @@ _PANDAS_INDEX = ("Unnamed: 0", "__index_level_0__")
 def as_source(data: Data) -> Source | None:
     if isinstance(data, str | os.PathLike):
         return Source.from_path(data)
-    return Source(data.name, data.content) if isinstance(data, File) else None
+    if isinstance(data, File):
+        return Source(data.name, data.content, may_be_text=data.may_be_text)
+    return None
 
 
 def read_table(
@@ -47,7 +50,7 @@ def read_table(
 
     `name` is for data that has none of its own. `system` says whose it is, unless it is gold data.
     """
-    choices = {role: names for role, names in (chosen or {}).items() if role in role_names(roles)}
+    choices = choices_for(roles, chosen)
     known = partial(_known, roles, choices)
     if (source := as_source(data)) is not None:
         table = _from_file(source, known)
@@ -59,7 +62,7 @@ def read_table(
         )
     unused = [name for name in _PANDAS_INDEX if plain_name(name) not in chosen_names(choices)]
     columns = table.others(unused) or table.columns
-    return replace(table, columns=columns, chosen=choices, system=system)
+    return replace(table, columns=columns, system=system).under(choices)
 
 
 def _known(roles: Sequence[Role], chosen: ColumnChoices, names: Sequence[str]) -> int:
@@ -92,6 +95,8 @@ def _from_file(source: Source, known: CountRoles) -> Table:
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         raise source.error("this is an old or a locked Excel file. Save it as .xlsx or CSV.")
     text = decode(source, data)
+    if marked := read_marked_segments(text):
+        return marked
     if source.suffix in JSON_SUFFIXES or looks_like_json(text.content):
         table = _from_json(text, known)
     else:
@@ -132,13 +137,13 @@ def _is_list_of_one_record(value: object) -> bool:
 
 def _from_value(name: str, value: object, known: CountRoles) -> Table:
     if isinstance(value, dict):
-        return from_records(name, _records(name, value, known(list(value))))
+        return from_records(name, _records(name, value, known))
     return from_records(name, value if isinstance(value, list) else [value])
 
 
-def _records(name: str, value: dict[str, Any], known_keys: int) -> Sequence[object]:
+def _records(name: str, value: dict[str, Any], known: CountRoles) -> Sequence[object]:
     """The rows that one object stands for, told by its shape and by how many keys name roles."""
-    cells = list(value.values())
+    cells, known_keys = list(value.values()), known(list(value))
     lists = [cell for cell in cells if isinstance(cell, list)]
     if known_keys and _are_alike_objects(cells):
         # {"candidate": {"0": "a", "1": "b"}, ...}, as pandas and MS MARCO write columns
@@ -149,6 +154,10 @@ def _records(name: str, value: dict[str, Any], known_keys: int) -> Sequence[obje
         return [value]
     if len(lists) == 1 and (known_keys or any(isinstance(row, dict) for row in lists[0][:1])):
         return lists[0]  # {"version": "1", "data": [...]}
+    tables = [rows for rows in lists if rows and isinstance(rows[0], dict)]
+    if 1 < len({frozenset(rows[0]) for rows in tables}) == len(tables):
+        # {"images": [...], "annotations": [...]}, as in COCO
+        return max(tables, key=lambda rows: (known(list(rows[0])), len(rows)))
     return [  # {"q1": "a", "q2": "b"}
         {**cell, "id": key} if isinstance(cell, dict) else {"id": key, VALUE: cell}
         for key, cell in value.items()

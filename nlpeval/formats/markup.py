@@ -7,9 +7,10 @@ from functools import cache
 
 from nlpeval.core.notices import SetOption, Severity
 from nlpeval.core.options import STRIP_MARKUP
-from nlpeval.core.wording import counted, listed
+from nlpeval.core.wording import listed, numbered
 from nlpeval.formats.table import Table
 
+_Marks = dict[int, list[str]]  # By row, the names of its markup.
 _THINKING = "think|thinking|thought|reasoning"
 _SPEAKER = r"(?:system|user|assistant|model)\b"
 
@@ -74,8 +75,8 @@ _KINDS = (  # In the order in which they are stripped.
         hints="<[",
         pattern=re.compile(
             rf"(?:<\|im_start\|>|<start_of_turn>|<\|start_header_id\|>){_SPEAKER}"
-            r"|</?s>|<(?:pad|unk|eos|bos|sep|cls|mask|extra_id_\d+|(?:start|end)_of_\w+)>"
-            r"|<[|｜][\w▁]+[|｜]>|\[(?:CLS|SEP|PAD|UNK|MASK|/?INST)\]"
+            r"|</?s>|<(?:pad|eos|bos|sep|cls|mask|extra_id_\d+|(?:start|end)_of_\w+)>"
+            r"|<[|｜][\w▁]+[|｜]>|\[(?:CLS|SEP|PAD|MASK|/?INST)\]"
         ),
     ),
     _Markup(
@@ -112,36 +113,59 @@ _KINDS = (  # In the order in which they are stripped.
         strip=lambda text: re.sub(r" ##(?=\w)", "", text),
     ),
 )
+_UNKNOWN_WORD = _Markup(hints="<[", pattern=re.compile(r"<unk>|\[UNK\]"))
+_RARE = 0.002  # Of the rows: too few to move a score.
 
 
 def checked_for_markup(table: Table, columns: Sequence[str], *, strip: bool) -> Table:
     """With a warning that names any markup in these columns; or, with `strip`, without it."""
-    names: dict[str, None] = {}
-    marked: set[int] = set()
+    marks: list[_Marks] = []
     cleaned = dict(table.columns)
     for column in columns:
         for kind in _KINDS:
             by_row = _names_by_row(kind, cleaned[column])
             if by_row and len(by_row) >= kind.least_share * len(table):
-                names |= dict.fromkeys(name for found in by_row.values() for name in found)
-                marked.update(by_row)
+                marks.append(by_row)
                 cleaned[column] = [_stripped(kind, cell) for cell in cleaned[column]]
-    if not marked:
+    table = _noting_unknown_words(table, columns, is_expected=strip)
+    if not marks:
         return table
-    evidence = f"{listed(names, 3)}, in {counted(len(marked), 'row')} of {len(table):,}"
     if strip:
         stripped = replace(table, columns=cleaned)
-        return stripped.noting("markup-stripped", "markup was stripped.", evidence=evidence)
+        return stripped.noting("markup-stripped", "markup was stripped.", evidence=_evidence(marks))
     return table.noting(
         "special-tokens",
         "markup was scored as text.",
         SetOption(STRIP_MARKUP.name, True),
-        evidence=evidence,
-        severity=Severity.WARNING,
+        evidence=_evidence(marks),
+        severity=_severity(marks, len(table)),
     )
 
 
-def _names_by_row(kind: _Markup, cells: Sequence[object]) -> dict[int, list[str]]:
+def _noting_unknown_words(table: Table, columns: Sequence[str], *, is_expected: bool) -> Table:
+    """These are never stripped, since that would hide the model's errors."""
+    marks = [_names_by_row(_UNKNOWN_WORD, table.columns[column]) for column in columns]
+    if not any(marks):
+        return table
+    return table.noting(
+        "special-tokens",
+        "a tokenizer's mark for an unknown word was scored as text. Check the decoding.",
+        evidence=_evidence(marks),
+        severity=Severity.INFO if is_expected else _severity(marks, len(table)),
+    )
+
+
+def _severity(marks: Sequence[_Marks], rows: int) -> Severity:
+    return Severity.WARNING if sum(map(len, marks)) > _RARE * rows else Severity.INFO
+
+
+def _evidence(marks: Sequence[_Marks]) -> str:
+    names = dict.fromkeys(name for by_row in marks for row in by_row.values() for name in row)
+    rows = sorted({row for by_row in marks for row in by_row})
+    return f"{listed(names, 3)}, in {numbered('row', rows, limit=3)}"
+
+
+def _names_by_row(kind: _Markup, cells: Sequence[object]) -> _Marks:
     texts = [cell if isinstance(cell, str) else "\n".join(_texts_in(cell)) for cell in cells]
     whole = "\n".join(texts)
     if not any(hint in whole for hint in kind.hints):

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import TypeGuard
 
 from nlpeval.core.options import COLUMNS, Slot, several
 from nlpeval.core.request import Request
@@ -11,7 +12,7 @@ from nlpeval.formats.load import VALUE, read_table
 from nlpeval.formats.records import with_column
 from nlpeval.formats.table import Table, as_number, unpacked
 
-_TEXT_IN_A_RECORD = Role("text", r"content text answer \w+_text")
+_TEXT_IN_A_RECORD = Role("text", r"content text answer \w+_text caption raw")
 
 
 def system_table(request: Request, slot: Slot, roles: Sequence[Role]) -> Table:
@@ -62,7 +63,7 @@ def with_plain_texts(table: Table, column: str) -> Table:
             return joined_tokens(with_column(table, column, cells), column)
         if any(isinstance(cell, list) and _is_ranked(cell) for cell in cells):
             table = table.noting("first-of-several", "the first output in each list was scored.")
-    return with_column(table, column, list(map(_text_in, cells)))
+    return with_column(table, column, list(map(text_in, cells)))
 
 
 def _spelt_out(cells: Sequence[str]) -> list[object] | None:
@@ -72,27 +73,27 @@ def _spelt_out(cells: Sequence[str]) -> list[object] | None:
         if isinstance(value := unpacked(cell), str) and value:
             return None
         values.append(value)
-    is_text = all(isinstance(_text_in(value), str) or are_tokens(value) for value in values)
+    is_text = all(isinstance(text_in(value), str) or are_tokens(value) for value in values)
     return values if is_text else None
 
 
-def _text_in(cell: object) -> object:
+def text_in(cell: object) -> object:
     """The text in a list of one, a pipeline's record, an n-best list or a chat; else the cell."""
     if isinstance(cell, dict) and (fields := _TEXT_IN_A_RECORD.among(list(cell))):
-        return _text_in(cell[fields[0]])
+        return text_in(cell[fields[0]])
     if not isinstance(cell, list):
         return cell
     if len(cell) <= 1 or _is_ranked(cell):
-        return _text_in(cell[0]) if cell else ""
+        return text_in(cell[0]) if cell else ""
     is_chat = all(isinstance(turn, dict) and "role" in turn for turn in cell)
-    return _text_in(cell[-1]) if is_chat and cell[-1]["role"] == "assistant" else cell
+    return text_in(cell[-1]) if is_chat and cell[-1]["role"] == "assistant" else cell
 
 
 def _is_ranked(items: Sequence[object]) -> bool:
     return len(items) > 1 and all(isinstance(item, dict) and "role" not in item for item in items)
 
 
-def are_tokens(cell: object) -> bool:
+def are_tokens(cell: object) -> TypeGuard[list[str]]:
     """Whether this is a list of single words."""
     return isinstance(cell, list) and all(
         isinstance(item, str) and len(item.split()) <= 1 for item in cell

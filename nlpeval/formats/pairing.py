@@ -1,6 +1,6 @@
 """A system's rows paired with the gold data's: by the key that they share, else by position."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -28,7 +28,7 @@ class Joined:
     # Positions and row numbers fit any file, so only the outputs can show that they pair well.
     is_unproven: bool
 
-    def reading(self, roles: Iterable[Role]) -> FileReading:
+    def reading(self, roles: Sequence[Role]) -> FileReading:
         return self.table.reading(roles, sum(row is not None for row in self.rows))
 
     def missing(self, excused: Collection[int] = ()) -> list[str]:

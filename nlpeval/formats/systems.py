@@ -1,13 +1,14 @@
 """One system's outputs or several systems', as users give them, by name."""
 
 import os
+import re
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import PurePosixPath
 from typing import TypeGuard
 
 from nlpeval.core.files import Data, File
 from nlpeval.core.wording import distinct
-from nlpeval.formats.columns import CANDIDATE, ID, REFERENCE
+from nlpeval.formats.columns import CANDIDATE, ID, REFERENCE, plain_name
 from nlpeval.formats.load import as_source
 
 ONLY_SYSTEM = "system"
@@ -43,9 +44,16 @@ def _holds_systems(data: Mapping[object, object], gold_ids: Sequence[str]) -> bo
             return not gold_ids or os.path.isfile(value)
         return not isinstance(value, int | float)
 
+    def is_all_outputs(value: object) -> bool:
+        if isinstance(value, list | tuple):
+            return len(value) == len(gold_ids) != len(data)
+        return are_files([value])
+
     keys = [str(key) for key in data]
-    if not keys or not set(keys).isdisjoint(gold_ids):
+    if not keys:
         return False
+    if not set(keys).isdisjoint(gold_ids):  # Systems may still be named "1" and "2".
+        return all(map(is_all_outputs, data.values()))
     are_columns = CANDIDATE.among(keys) and (ID.among(keys) or REFERENCE.among(keys))
     return not are_columns and all(map(is_data, data.values()))
 
@@ -57,9 +65,40 @@ def system_names(paths: Sequence[PurePosixPath]) -> list[str]:
     ['A', 'B']
     """
     if len(paths) < 2:
-        return [path.stem for path in paths]
+        return list(map(stem, paths))
     same_name = len({path.name for path in paths}) == 1
-    parts = [list(path.parent.parts) if same_name else path.name.split(".") for path in paths]
+    parts = [list(path.parent.parts) if same_name else _parts(path) for path in paths]
     shared = set.intersection(*map(set, parts))
     telling = (".".join(part for part in name if part not in shared) for name in parts)
-    return distinct([name or path.stem for name, path in zip(telling, paths, strict=True)])
+    return distinct([name or stem(path) for name, path in zip(telling, paths, strict=True)])
+
+
+def stem(path: PurePosixPath) -> str:
+    """
+    >>> stem(PurePosixPath("mt-v1.0.txt")), stem(PurePosixPath("model-lr0.01"))
+    ('mt-v1.0', 'model-lr0.01')
+    """
+    return ".".join(_parts(path)[:-1]) or path.name
+
+
+def _parts(path: PurePosixPath) -> list[str]:
+    """A dot between two digits belongs to a number."""
+    return re.split(r"(?<!\d)\.|\.(?!\d)", path.name)
+
+
+def owner_of(path: PurePosixPath, systems: Mapping[str, PurePosixPath | None]) -> str | None:
+    """The one system whose name or file's name is in this file's, or else that shares its folder.
+
+    >>> owner_of(PurePosixPath("odds_bert-large.json"), {"bert": None, "bert-large": None})
+    'bert-large'
+    """
+
+    def longest_name_in_it(system: str) -> int:
+        names = [system, stem(own)] if (own := systems[system]) else [system]
+        whole = (name for name in names if f"_{plain_name(name)}_" in f"_{plain_name(path.name)}_")
+        return max(map(len, whole), default=0)
+
+    lengths = {system: longest_name_in_it(system) for system in systems}
+    named = [system for system, length in lengths.items() if 0 < length == max(lengths.values())]
+    beside = [system for system, own in systems.items() if own and own.parent == path.parent]
+    return next((owners[0] for owners in (named, beside) if len(owners) == 1), None)

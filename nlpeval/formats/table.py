@@ -67,6 +67,11 @@ class Table:
         """From now on these columns play the role, or none does."""
         return replace(self, settled={**self.settled, role.name: columns})
 
+    def under(self, chosen: ColumnChoices) -> "Table":
+        """With the user's choices, which win over what its format had settled."""
+        settled = {role: columns for role, columns in self.settled.items() if role not in chosen}
+        return replace(self, chosen=chosen, settled=settled)
+
     def declines(self, role: Role) -> bool:
         """Whether the user said that no column plays the role."""
         return role.name in self.chosen and not any(several(self.chosen[role.name]))
@@ -147,7 +152,13 @@ class Table:
         return cells
 
     def numbers(self, column: str) -> list[float]:
-        return [self.number(cell, row, column) for row, cell in enumerate(self.columns[column])]
+        cells = self.columns[column]
+        # Alone, 1,075 could be a thousand and more. Beside 0,5 it cannot.
+        if any(isinstance(cell, str) and "," in cell and as_number(cell) for cell in cells):
+            cells = [
+                cell.replace(",", ".") if _could_be_thousands(cell) else cell for cell in cells
+            ]
+        return [self.number(cell, row, column) for row, cell in enumerate(cells)]
 
     def number(self, cell: object, row: int, column: str) -> float:
         if (number := as_number(cell)) is None:
@@ -182,7 +193,7 @@ class Table:
         total = self.left_out.get(reason, 0) + rows
         return replace(self, left_out={**self.left_out, reason: total})
 
-    def reading(self, roles: Iterable[Role], rows: int | None = None) -> FileReading:
+    def reading(self, roles: Sequence[Role], rows: int | None = None) -> FileReading:
         """`rows` is how many were used, if not all."""
         is_plain = not self.has_header and len(self.columns) == 1
         return FileReading(
@@ -192,6 +203,7 @@ class Table:
             rows=len(self) if rows is None else rows,
             columns=() if is_plain else tuple(self.columns),
             roles={} if is_plain else {role.name: tuple(self.find_all(role)) for role in roles},
+            roles_for_several=tuple(role.name for role in roles if role.several),
             paired=self.paired,
             left_out=self.left_out,
         )
@@ -237,13 +249,17 @@ def as_number(cell: object) -> float | None:
     """A finite number, or `None`. A comma is a decimal one unless it could mark thousands."""
     if not isinstance(cell, str) or "_" in cell:
         return None
-    if "," in cell and not re.fullmatch(r"\s*-?[1-9]\d{0,2},\d{3}\s*", cell):
+    if "," in cell and not _could_be_thousands(cell):
         cell = cell.replace(",", ".")
     try:
         number = float(cell if cell.isascii() else key(cell).replace("−", "-"))
     except ValueError:
         return None
     return number if math.isfinite(number) and abs(number) < 1e100 else None
+
+
+def _could_be_thousands(cell: object) -> bool:
+    return isinstance(cell, str) and bool(re.fullmatch(r"\s*-?[1-9]\d{0,2},\d{3}\s*", cell))
 
 
 def as_list(cell: object) -> list[Any]:

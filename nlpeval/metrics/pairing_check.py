@@ -4,7 +4,9 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import groupby
+from statistics import fmean
+
+import numpy as np
 
 from nlpeval.core.notices import Notice, warning_about
 from nlpeval.core.wording import plural
@@ -19,7 +21,9 @@ _FITS = 0.3  # The likeness of two texts that say the same.
 _FAR_BETTER = 2.5
 _SENTENCE = 5  # Words. Shorter texts match other rows by chance.
 _STRAY_SHARE, _STRAY_SHARE_OF_SHORT_TEXTS = 0.2, 0.7
+_ENOUGH_ROWS, _ABOVE_CHANCE = 30, 1.3
 _SHIFTS = (1, -1, 2, -2, 3, -3)
+_LEAST_GAIN = 0.05  # In likeness, for a row to lengthen a stretch.
 _SHIFTED_ROWS = 4  # In one stretch.
 
 
@@ -37,8 +41,16 @@ class GoldTexts:
             yield warning_about(
                 name,
                 "misaligned",
-                f"outputs match other {plural(self._unit)} far better than their own. Look for a "
+                f"its texts match other {plural(self._unit)} far better than their own. Look for a "
                 "line too many or too few, or for another order.",
+                evidence=evidence,
+            )
+        elif evidence := self._chance(words, own):
+            yield warning_about(
+                name,
+                "misaligned",
+                f"its texts fit their own {plural(self._unit)} hardly better than they would if "
+                "shuffled. Check that both files are for the same set and language.",
                 evidence=evidence,
             )
 
@@ -67,18 +79,17 @@ class GoldTexts:
         """A stretch of rows that belong a line or two away, as after a line that was lost."""
         doubtful = [row for row, text in enumerate(words) if text and own[row] < 1 / _FAR_BETTER]
         for shift in _SHIFTS:
-            moved = [
-                row
-                for row in doubtful
-                if _is_far_better(self._likeness(words[row], row + shift), own[row])
-            ]
-            for stretch in _stretches(moved):
-                if sum(len(words[row]) >= _SENTENCE for row in stretch) >= _SHIFTED_ROWS:
-                    first = stretch[0] + 1
-                    return (
-                        f"{len(moved):,} of {len(words):,}; from about row {first:,} on, as if "
-                        f"shifted: its output fits row {first + shift:,}"
-                    )
+            shifted = {row: self._likeness(words[row], row + shift) for row in doubtful}
+            gains = [shifted.get(row, 0) - fit - _LEAST_GAIN for row, fit in enumerate(own)]
+            stretch = _richest_stretch(gains)
+            moved = [row for row in stretch if _is_far_better(shifted.get(row, 0), own[row])]
+            sentences = sum(len(words[row]) >= _SENTENCE for row in moved)
+            if sentences >= _SHIFTED_ROWS and len(moved) >= _STRAY_SHARE * len(stretch):
+                first = moved[0] + 1
+                return (
+                    f"rows {first:,} to {moved[-1] + 1:,} seem shifted: row {first:,} fits row "
+                    f"{first + shift:,}"
+                )
         return ""
 
     def _shuffle(self, words: Sequence[_Words], own: Sequence[float]) -> str:
@@ -103,6 +114,18 @@ class GoldTexts:
         tried = "" if len(sample) == len(filled) else " that were tried"
         return f"{len(homes)} of {len(sample)}{tried}; row {row + 1:,} fits row {home + 1:,}"
 
+    def _chance(self, words: Sequence[_Words], own: Sequence[float]) -> str:
+        rows = [row for row, text in enumerate(words) if len(text) >= _SENTENCE]
+        if len(rows) < max(_ENOUGH_ROWS, len(words) / 2):
+            return ""
+        sample = rows[:: 1 + len(rows) // _SAMPLE]
+        far_away = ((row, (row + len(words) // 2) % len(words)) for row in sample)
+        shuffled = fmean(self._likeness(words[row], other) for row, other in far_away)
+        paired = fmean(own[row] for row in sample)
+        if paired > _FITS or paired > _ABOVE_CHANCE * shuffled:
+            return ""
+        return f"they share {paired:.0%} of their words, and {shuffled:.0%} with other rows"
+
     def _closest(self, words: _Words) -> int | None:
         """Among the rows that share most of its rarer words."""
         by_rarity = sorted(filter(None, map(self._rows_by_word.get, sorted(words))), key=len)
@@ -120,10 +143,12 @@ def _is_far_better(other: float, own: float) -> bool:
     return other >= max(_FITS, _FAR_BETTER * own)
 
 
-def _stretches(rows: Sequence[int]) -> Iterator[list[int]]:
+def _richest_stretch(gains: Sequence[float]) -> range:
+    """The run of places with the greatest sum.
+
+    >>> _richest_stretch([1, -3, 2, -1, 2, -1])
+    range(2, 5)
     """
-    >>> list(_stretches([1, 2, 3, 7, 8]))
-    [[1, 2, 3], [7, 8]]
-    """
-    for _, group in groupby(enumerate(rows), key=lambda pair: pair[1] - pair[0]):
-        yield [row for _, row in group]
+    totals = np.r_[0, np.cumsum(gains)]
+    end = int(np.argmax(totals - np.minimum.accumulate(totals)))
+    return range(int(np.argmin(totals[: end + 1])), end)

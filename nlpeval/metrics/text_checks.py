@@ -2,19 +2,17 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain
 
-from nlpeval.core.notices import Notice, warning
-from nlpeval.core.wording import listed, numbered
+from nlpeval.core.notices import Notice, Severity, about, warning, warning_about
+from nlpeval.core.wording import counted, numbered
 from nlpeval.metrics.corpus import Corpus
 
 _Systems = Mapping[str, Sequence[str]]
-_SPECIAL = re.compile(
-    r"</?s>|<(?:pad|unk|eos|bos|mask|extra_id_\d+)>|<\|\w+\|>|\[(?:CLS|SEP|PAD|UNK)\]"
-)
+_REFERENCES = "The references"
+_NUMBERS = re.compile(r"[-\[(\s]*+\d[-+\d.,e\s\])\[(]*")
 _HIDDEN = "\x00\x1b\u200b\ufffd"
-_SPLIT_UP = (" n't ", " @-@ ", "@@ ", " 's ", "▁", " &apos;", " ##")
-_TOKENISED_SHARE, _QUOTES_SHARE = 0.2, 0.02
+_SPLIT_UP = (" n't ", " @-@ ", " 's ", " &apos;")
+_TOKENISED_SHARE, _QUOTES_SHARE, _BLANK_SHARE, _MOST = 0.2, 0.02, 0.05, 0.8
 
 
 def check_texts(corpus: Corpus, names: Sequence[str]) -> list[Notice]:
@@ -24,10 +22,11 @@ def check_texts(corpus: Corpus, names: Sequence[str]) -> list[Notice]:
     return [
         *(
             notice
-            for name, texts in [("The references", references), *systems.items()]
-            for check in (_special_tokens, _hidden_characters, _tokenised)
+            for name, texts in [(_REFERENCES, references), *systems.items()]
+            for check in (_hidden_characters, _tokenised)
             for notice in check(name, texts)
         ),
+        *_numbers(systems, references),
         *_blanks(systems, references),
         *_quotes(systems, references),
         *_identical_systems(systems),
@@ -41,21 +40,13 @@ def _containing(texts: Sequence[str], signs: Iterable[str]) -> set[int]:
 
 
 def _segments(places: Iterable[int]) -> str:
-    return numbered("segment", sorted(places))
-
-
-def _special_tokens(name: str, texts: Sequence[str]) -> Iterator[Notice]:
-    by_segment = {i: _SPECIAL.findall(texts[i]) for i in sorted(_containing(texts, "<["))}
-    if tokens := dict.fromkeys(chain.from_iterable(by_segment.values())):
-        where = _segments(i for i, special in by_segment.items() if special)
-        message = f"{name}: {listed(tokens)} in {where} scored as text. Strip special tokens first."
-        yield warning("special-tokens", message)
+    return numbered("segment", sorted(places), limit=3)
 
 
 def _hidden_characters(name: str, texts: Sequence[str]) -> Iterator[Notice]:
     if places := _containing(texts, _HIDDEN):
-        message = f"{name}: invisible or garbled characters in {_segments(places)}."
-        yield Notice("hidden-characters", message)
+        message = "some characters are invisible or garbled."
+        yield about(name, "hidden-characters", message, evidence=_segments(places))
 
 
 def _tokenised(name: str, texts: Sequence[str]) -> Iterator[Notice]:
@@ -63,10 +54,24 @@ def _tokenised(name: str, texts: Sequence[str]) -> Iterator[Notice]:
     places |= _containing(texts, _SPLIT_UP)
     if places and len(places) >= _TOKENISED_SHARE * len(texts):
         message = (
-            f"{name}: the text looks tokenised already ({_segments(places)}). Scores "
-            "compare with others' only on detokenised text."
+            "the text looks tokenised already. Scores compare with others' only on detokenised "
+            "text."
         )
-        yield warning("pre-tokenised", message)
+        yield warning_about(name, "pre-tokenised", message, evidence=_segments(places))
+
+
+def _numbers(systems: _Systems, references: Sequence[str]) -> Iterator[Notice]:
+    """Ids or scores on one side, and words on the other."""
+
+    def are_numbers(texts: Sequence[str]) -> bool:
+        return sum(bool(_NUMBERS.fullmatch(text)) for text in texts) > _MOST * len(texts)
+
+    message = "numbers were scored as words. Choose the column of texts, or decode token ids."
+    with_numbers = [name for name, texts in systems.items() if are_numbers(texts)]
+    if not are_numbers(references):
+        yield from (warning_about(name, "numbers-as-text", message) for name in with_numbers)
+    elif not with_numbers:
+        yield warning_about(_REFERENCES, "numbers-as-text", message)
 
 
 def _blanks(systems: _Systems, references: Sequence[str]) -> Iterator[Notice]:
@@ -78,8 +83,14 @@ def _blanks(systems: _Systems, references: Sequence[str]) -> Iterator[Notice]:
         yield warning("blank-references", message)
     for name, texts in systems.items():
         if places := [i for i, text in enumerate(texts) if not text.strip()]:
-            message = f"{name} has no text in {_segments(places)}, scored as empty."
-            yield Notice("blank-candidates", message)
+            are_many = len(places) > _BLANK_SHARE * len(texts)
+            yield about(
+                name,
+                "blank-candidates",
+                "blank outputs were scored as empty.",
+                evidence=_segments(places),
+                severity=Severity.WARNING if are_many else Severity.INFO,
+            )
 
 
 def _quotes(systems: _Systems, references: Sequence[str]) -> Iterator[Notice]:
@@ -89,10 +100,10 @@ def _quotes(systems: _Systems, references: Sequence[str]) -> Iterator[Notice]:
         places = (curly & reference_straight) | (straight & reference_curly)
         if len(places) > _QUOTES_SHARE * len(texts):
             message = (
-                f"{name} and the references use different quotes, curly against straight, in "
-                f"{_segments(places)}. They count as different tokens."
+                "the quotes are not the references' kind, curly against straight. They count as "
+                "different tokens."
             )
-            yield Notice("quote-style", message)
+            yield about(name, "quote-style", message, evidence=counted(len(places), "segment"))
 
 
 def _quote_styles(texts: Sequence[str]) -> tuple[set[int], set[int]]:

@@ -9,6 +9,7 @@ from nlpeval.analysis.focus import Focus
 from nlpeval.core.arrays import defined
 from nlpeval.core.evaluation import Cell, Columns, Evaluation, System, remembered
 from nlpeval.core.wording import figure
+from nlpeval.formats.given_back import list_cell
 from nlpeval.reporting.cards import Card, Line
 from nlpeval.reporting.export import cell_text
 from nlpeval.reporting.tables import Column, flat, frame
@@ -42,7 +43,12 @@ def brief_examples(focus: Focus[Evaluation]) -> pd.DataFrame:
 
 
 def _flat(columns: Columns) -> list[Column]:
-    return [(name, [flat(cell) for cell in cells]) for name, cells in columns.items()]
+    """Lists are written so that they can be read back."""
+
+    def in_one_cell(cell: Cell) -> str | float | None:
+        return list_cell(cell) if isinstance(cell, list | tuple) else flat(cell)
+
+    return [(name, list(map(in_one_cell, cells))) for name, cells in columns.items()]
 
 
 def _of_system(evaluation: Evaluation, system: System, columns: Sequence[Column]) -> list[Column]:

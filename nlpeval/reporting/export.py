@@ -11,10 +11,10 @@ import pandas as pd
 
 from nlpeval.core.notices import InputError
 from nlpeval.core.wording import shortened
+from nlpeval.formats.given_back import FORMULA
 from nlpeval.reporting.latex import latex_table
 
 T = TypeVar("T")
-_FORMULA = re.compile(r"\s*[=@]|\s*[+-](?![\d.]+$)|[\t\r]")
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _EXCEL_CELL, _EXCEL_ROWS, _EXCEL_COLUMNS = 32_767, 1_048_576, 16_384
 _CAPTION = "caption"
@@ -52,7 +52,7 @@ def to_csv(table: pd.DataFrame, separator: str = ",") -> bytes:
     """With an apostrophe before what a spreadsheet would run, and the mark that Excel needs."""
 
     def inert(value: T) -> T | str:
-        return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
+        return f"'{value}" if isinstance(value, str) and FORMULA.match(value) else value
 
     safe = table.map(inert).rename(columns=inert)
     return safe.to_csv(index=False, sep=separator, lineterminator="\r\n").encode("utf-8-sig")

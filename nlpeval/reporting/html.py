@@ -37,12 +37,12 @@ def html_table(table: pd.DataFrame) -> marks.Markup:
 
 
 def html_body(
-    summary: str, notices: Sequence[Notice], sections: Iterable[Section], footer: str
+    summary: str, notices: Sequence[Notice], sections: Iterable[Section], footer: Iterable[str]
 ) -> str:
     """For a notebook, where a remedy is a keyword."""
     told = (_notice(notice, str(notice)) for notice in notices)
     parts = (_section(section, with_chart=False) for section in sections)
-    return "\n".join([marks.lead(summary), *told, *parts, marks.note(footer)])
+    return "\n".join([marks.lead(summary), *told, *parts, *map(marks.note, footer)])
 
 
 def _notice(notice: Notice, text: str) -> str:

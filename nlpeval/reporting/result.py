@@ -22,6 +22,7 @@ from nlpeval.core.wording import listed, quoted, squeezed
 from nlpeval.core.writing import replace_file
 from nlpeval.reporting.cards import Card
 from nlpeval.reporting.html import html_body, html_report
+from nlpeval.reporting.reading import reading_lines, reading_record, reading_sections
 from nlpeval.reporting.sections import Order, Section, Tab
 
 Subject = TypeVar("Subject")  # What a result's tabs are made from.
@@ -71,7 +72,7 @@ class Result(ABC, Generic[Subject]):
         return self.under(replace(self.view, tabs=tuple(dict.fromkeys([*self.view.tabs, *tabs]))))
 
     def to_dict(self) -> Record:
-        """The figures and the notices, as `--json` prints them."""
+        """The figures, how the files were read and the notices, as `--json` prints them."""
         record = self._figures()
         if names := [name for name in self.view.tabs if not self._is_among_figures(name)]:
             record["sections"] = [
@@ -79,7 +80,8 @@ class Result(ABC, Generic[Subject]):
                 for name in names
                 for section in self._in_full(self._tab(name))
             ]
-        return record | {"notices": [notice.to_dict() for notice in self.notices]}
+        notices = [notice.to_dict() for notice in self.notices]
+        return record | {"reading": reading_record(self.rows), "notices": notices}
 
     def report(self, path: str | os.PathLike[str] | None = None) -> str:
         """Make one HTML page that opens offline, with charts, findings and examples.
@@ -94,7 +96,7 @@ class Result(ABC, Generic[Subject]):
             OSError: If `path` cannot be written. What was there is unchanged.
         """
         tabs = [tab for tab in self.tabs() if tab.reported or tab.name in self.view.tabs]
-        sections = [*self._around(tabs), self._examples_section()]
+        sections = [*self._around(tabs), self._examples_section(), *reading_sections(self.rows)]
         page = html_report("nlpeval report", self.summary, self.notices, sections)
         if path is not None:
             replace_file(Path(path), io.BytesIO(page.encode()))
@@ -102,7 +104,8 @@ class Result(ABC, Generic[Subject]):
 
     def _repr_html_(self) -> str:
         more = f"More with .show(): {listed(self.tabs_not_shown(), 20)}."
-        return html_body(self.summary, self.notices, self.printed_sections(), more)
+        footer = [*reading_lines(self.rows), more]
+        return html_body(self.summary, self.notices, self.printed_sections(), footer)
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: {self.summary}>"

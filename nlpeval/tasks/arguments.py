@@ -13,7 +13,7 @@ from nlpeval.core.request import Cache, Request, SystemInputs
 from nlpeval.core.task import FilesBySystem, Sample, Task
 from nlpeval.core.wording import listed, quoted
 from nlpeval.formats.load import as_source
-from nlpeval.formats.systems import are_files, by_system, system_names
+from nlpeval.formats.systems import are_files, by_system, owner_of, system_names
 from nlpeval.formats.texts import text_or_file
 
 Outcome = TypeVar("Outcome")
@@ -94,31 +94,31 @@ def with_companions(
     names = [system.name for system in request.systems]
     if not files.keys() <= set(names):
         paired = _by_file_name(request, files, outputs)
-        if not paired and len(files) != len(names):
+        others = [data for key, data in files.items() if key not in paired.values()]
+        free = [name for name in names if name not in paired]
+        if others and len(others) != len(free):
             raise InputError(
                 f"It is not clear which of {listed(names)} the {slot.label.lower()} belong to. "
                 "Give a file for each system, or start the file's name with its system's."
             )
-        files = paired or dict(zip(names, files.values(), strict=True))
+        named = {name: files[key] for name, key in paired.items()}
+        files = named | dict(zip(free, others, strict=False))
     for name, data in files.items():
         request = request.with_system(name, _system(request, name).with_files(slot, _held(data)))
     return request
 
 
-def _by_file_name(request: Request, files: Mapping[str, Data], outputs: Slot) -> dict[str, Data]:
-    """Empty, unless each file's name starts with that of a system's outputs."""
-    stems = {
-        system.name: file.path.stem if (file := as_source(system.file(outputs))) else system.name
+def _by_file_name(request: Request, files: Mapping[str, Data], outputs: Slot) -> dict[str, str]:
+    """For each system that one of the files is named after or lies beside, that file's key."""
+    paths = {
+        system.name: source.path if (source := as_source(system.file(outputs))) else None
         for system in request.systems
     }
-    if len(set(stems.values())) < len(stems):
-        return {}
-    paired = {}
-    for data in files.values():
-        file_name = file.path.name if (file := as_source(data)) else ""
-        if fitting := [name for name, stem in stems.items() if file_name.startswith(stem)]:
-            paired[max(fitting, key=lambda name: len(stems[name]))] = data
-    return paired if len(paired) == len(files) else {}
+    claims: dict[str, list[str]] = {}
+    for key, data in files.items():
+        if (source := as_source(data)) and (owner := owner_of(source.path, paths)):
+            claims.setdefault(owner, []).append(key)
+    return {name: keys[0] for name, keys in claims.items() if len(keys) == 1}
 
 
 def _system(request: Request, name: str) -> SystemInputs:
@@ -168,7 +168,9 @@ def _systems(
 
 def _files(slot: Slot, data: Data) -> tuple[Data, ...]:
     if slot.several and isinstance(data, list | tuple) and (are_files(data) or not slot.takes_text):
-        return tuple(map(_held, data))
+        return tuple(
+            File.from_word(item) if isinstance(item, str) else _held(item) for item in data
+        )
     return (_held(text_or_file(data) if slot.takes_text else data),)
 
 

@@ -9,7 +9,8 @@ import streamlit as st
 
 from nlpeval.core.files import File
 from nlpeval.core.notices import InputError
-from nlpeval.core.options import Option, Slot
+from nlpeval.core.options import COLUMNS, Option, Slot
+from nlpeval.core.reading import FileReading
 from nlpeval.core.request import Cache, Inputs, Request
 from nlpeval.core.view import Condition, Relation, Selection, View
 from nlpeval.reporting.result import AnyResult
@@ -29,6 +30,7 @@ class _State:
     request: Request
     view: View
     earlier: list[tuple[Request, View]] = field(default_factory=list)  # Before each edit.
+    readings: Sequence[FileReading] = ()  # Of the last request that could be scored.
     chart_version: int = 0  # Rises when the marks that charts have lit are out of date.
 
 
@@ -71,6 +73,12 @@ class Workspace:
         return self._state.chart_version
 
     @property
+    def readings(self) -> list[FileReading]:
+        """Of the files that are still there. They outlast a choice of columns that fails."""
+        names = {file.name for file in self.request.all_files() if isinstance(file, File)}
+        return [each for each in self._state.readings if each.name.startswith(tuple(names))]
+
+    @property
     def can_undo(self) -> bool:
         return bool(self._state.earlier)
 
@@ -84,6 +92,7 @@ class Workspace:
     def result(self) -> AnyResult:
         """The request's result under the view, less any conditions that no longer apply."""
         result = self.task.run(self.request, self._cache())
+        self._state.readings = result.rows.readings
         selection = tuple(each for each in self.view.selection if _applies(each, result))
         if selection != self.view.selection:
             self.select(selection)
@@ -126,6 +135,12 @@ class Workspace:
             return request
 
         self.edit(change)
+
+    def choose_columns(self, role: str, names: Sequence[str], system: str | None = None) -> None:
+        """With no names, the role goes back to the usual ones."""
+        owner = self.request.system(system) or self.request
+        others = {each: kept for each, kept in owner.get(COLUMNS).items() if each != role}
+        self.set_option(COLUMNS, {**others, role: tuple(names)} if names else others, system)
 
     def is_outputs(self, slot: Slot) -> bool:
         return slot in self.task.system_slots[:1]

@@ -163,7 +163,7 @@ def test_the_json_gives_a_remedy_as_data_and_no_flag(cli):
         ("squad squad.json guess.json --no-answer-scores odds.json", [("threshold", "info")]),
         (
             "squad squad.json guess.json none.json",
-            [("abstains-in-words", "warning"), *[("never-abstains", "info")] * 2],
+            [("abstains-in-words", "warning"), ("never-abstains", "info")],
         ),
         ("score zh.txt -r zh.txt", [("tokenizer-by-script", "info")]),
         ("score zh.txt -r zh.txt --tokenize 13a", [("tokenizer-misfit", "warning")]),

@@ -16,10 +16,11 @@ from nlpeval.formats.load import read_table
 from nlpeval.formats.source import Source
 from nlpeval.studies.bias.reading import read_pairs
 from nlpeval.studies.correlation.reading import read_ratings
-from nlpeval.tasks.generation.reading import ROLES, read_segments
+from nlpeval.tasks.generation.reading import ROLES
 from nlpeval.tasks.ranking.collection import read_texts
 from nlpeval.tasks.ranking.trec import read_qrels, read_run
 from nlpeval.tasks.squad.reading import read_questions
+from tests.made_up import read_segments
 
 FRAME = pd.DataFrame({"id": [1, 2], "candidate": ['a "b"', "é"], "reference": ["a, b", "c"]})
 ANSWERS = [{"text": "a", "answer_start": 0}]

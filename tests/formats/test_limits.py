@@ -13,8 +13,8 @@ import pytest
 
 from nlpeval.core.notices import InputError
 from nlpeval.formats.source import Source
-from nlpeval.tasks.generation.reading import read_segments
 from nlpeval.tasks.ranking.collection import read_texts
+from tests.made_up import read_segments
 
 MB = 2**20
 HEADER = b"candidate,reference\n"

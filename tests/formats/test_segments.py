@@ -7,7 +7,7 @@ import pytest
 
 import nlpeval
 from nlpeval.core.notices import InputError
-from nlpeval.tasks.generation.reading import read_segments
+from tests.made_up import read_segments
 
 A = "the ferry leaves the harbour at noon"
 B = "my aunt grows beans behind the shed"
@@ -47,9 +47,9 @@ def test_unequal_counts_are_refused_with_both(cli, write):
     assert "r.txt has 2" in done.err
 
 
-def test_tokens_are_refused_as_a_candidate():
+def test_several_texts_are_refused_as_a_candidate():
     with pytest.raises(InputError, match="Give one string"):
-        nlpeval.score(candidates=[A.split()], references=[A])
+        nlpeval.score(candidates=[[A, B]], references=[A])
 
 
 @pytest.mark.parametrize("odd", ["\u2028", "\u2029", "\x85", "\f", "\r"])
@@ -59,7 +59,7 @@ def test_only_lf_ends_a_line(cli, write, odd):
     result = cli.json("score", candidates, "-r", write("r.txt", text), "-m", "bleu")
     assert result["examples"] == 3
     assert result["systems"][0]["scores"]["bleu"]["value"] == pytest.approx(100)
-    assert [(n["code"], "line 1:" in n["message"]) for n in result["notices"]] == [
+    assert [(n["code"], "(line 1)" in n["message"]) for n in result["notices"]] == [
         ("odd-line-breaks", True)
     ]
 
@@ -99,8 +99,14 @@ def test_rows_are_paired_by_id_where_both_sides_have_ids(write):
 
 
 def test_repeated_ids_cannot_be_paired(write):
+    candidates = write("c.csv", f"id,candidate\na,{A}\na,{B}\n")
+    with pytest.raises(InputError, match="line 3: the id “a” is also on line 2"):
+        read_segments({"a": candidates}, [pd.Series({"a": A, "b": B})])
+
+
+def test_an_output_with_no_reference_is_refused(write):
     references = write("r.csv", f"id,reference\n1,{A}\n1,{B}\n")
-    with pytest.raises(InputError, match="line 3: the id “1” is also on line 2"):
+    with pytest.raises(InputError, match="has no reference for the ids 2"):
         read_segments({"a": pd.Series({"1": A, "2": B})}, [references])
 
 

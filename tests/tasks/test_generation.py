@@ -217,8 +217,8 @@ def test_a_chosen_tokenizer_is_kept_even_if_it_misfits():
 @pytest.mark.parametrize(
     ("candidates", "message"),
     [
-        ([A, "", " "], "system has no text in segments 2 and 3"),
-        ([A, "a < b [1]", "[CLS] snow <pad> <pad>"], "system: [CLS] and <pad> in segment 3 "),
+        ([A, "", " "], "system: blank outputs were scored as empty (segments 2 and 3)"),
+        ([A, "a < b [1]", "[CLS] snow <pad> <pad>"], "as text ([CLS] and <pad>, in row 3)"),
         ({"old": [A, B, Z], "new": [A, B, Z]}, "new and old have identical outputs"),
     ],
 )

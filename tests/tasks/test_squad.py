@@ -160,7 +160,7 @@ def test_a_missing_prediction_scores_zero_even_if_there_is_no_answer(second):
     assert result.score().value == 50
     told = {notice.code: notice.message for notice in result.notices}
     assert "(1 of 2: q2)" in told["missing-predictions"]
-    assert "(x)" in told["unknown-ids"]
+    assert "(1: x)" in told["unknown-ids"]
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 from nlpeval.core.files import Data
 from nlpeval.core.options import Slot
 from nlpeval.formats.systems import are_files
-from nlpeval.formats.texts import text_or_file
+from nlpeval.formats.texts import is_path
 
 CANDIDATES = Slot(
     name="candidates",
@@ -34,7 +34,7 @@ SOURCE = Slot(
 
 def by_segment(references: Data | None, candidates: Data) -> Data | None:
     """With one string for the candidate, a list of strings is all its references."""
-    is_one_text = isinstance(candidates, str) and text_or_file(candidates) is not candidates
+    is_one_text = isinstance(candidates, str) and not is_path(candidates)
     if not is_one_text or are_files(references) or not isinstance(references, list | tuple):
         return references
     are_texts = references and all(isinstance(text, str) for text in references)

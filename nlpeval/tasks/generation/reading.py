@@ -5,10 +5,16 @@ from dataclasses import dataclass, field, replace
 
 from nlpeval.core.files import Data, File
 from nlpeval.core.notices import ChooseColumn, InputError, Notice, SetOption
-from nlpeval.core.options import ColumnChoices
-from nlpeval.core.wording import counted, distinct, listed
+from nlpeval.core.options import COLUMNS, STRIP_MARKUP
+from nlpeval.core.reading import FileReading
+from nlpeval.core.request import Request
+from nlpeval.core.wording import distinct, listed
 from nlpeval.formats.columns import CANDIDATE, ID, REFERENCE, SOURCE, SYSTEM
-from nlpeval.formats.load import TABLE_SUFFIXES, read_table
+from nlpeval.formats.given_back import ExamplesLayout
+from nlpeval.formats.keys import Side
+from nlpeval.formats.load import TABLE_SUFFIXES
+from nlpeval.formats.markup import checked_for_markup
+from nlpeval.formats.outputs import system_table, with_plain_texts
 from nlpeval.formats.table import Table
 from nlpeval.formats.texts import (
     check_lengths,
@@ -17,9 +23,25 @@ from nlpeval.formats.texts import (
     read_lines_or_table,
     reference_lists,
 )
+from nlpeval.metrics.registry import METRICS
+from nlpeval.tasks.generation import arguments
+from nlpeval.tasks.generation.lining_up import line_up
+from nlpeval.tasks.generation.references import (
+    merged,
+    segment_rows,
+    with_a_row_for_each_segment,
+    with_reference_texts,
+)
 
 ROLES = (CANDIDATE, REFERENCE, SOURCE, ID, SYSTEM)
-_ADD_REFERENCES = SetOption("references")
+_ADD_REFERENCES = SetOption(arguments.REFERENCES.name)
+_EXAMPLES = ExamplesLayout(
+    gold="references",
+    output="candidate",
+    is_computed=lambda name: name.partition(":")[0] in METRICS,
+    lists=["references"],
+)
+_Systems = list[tuple[str, list[str]]]  # Each one's name and texts.
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -27,65 +49,150 @@ class Segments:
     ids: Sequence[str]
     systems: Mapping[str, Sequence[str]]
     references: Sequence[Sequence[str]]  # For each segment, all of its references.
+    # By file, since each may be out of line on its own.
+    reference_sets: Mapping[str, Sequence[Sequence[str]]]
     sources: Sequence[str] | None = None
     extras: Mapping[str, Sequence[object]] = field(default_factory=dict)
     notices: Sequence[Notice] = ()
+    readings: Sequence[FileReading] = ()
 
 
-def read_segments(
-    candidates: Mapping[str, Data],
-    references: Sequence[Data],
-    source: Data | None = None,
-    chosen: ColumnChoices | None = None,
-) -> Segments:
-    """With no `references`, the one entry of `candidates` is a table that holds both."""
-    if not references:
-        if source is not None:
-            raise InputError("With one table, the source is a column of it. Name that “source”.")
-        return _from_one_table(candidates, chosen)
-    golds = [read_lines_or_table(data, REFERENCE, chosen, "references") for data in references]
-    outputs = [
-        read_lines_or_table(data, CANDIDATE, chosen, name) for name, data in candidates.items()
-    ]
-    sources = [] if source is None else [read_lines_or_table(source, SOURCE, chosen, "source")]
-    tables = _line_up([*golds, *outputs, *sources])
-    golds, outputs = tables[: len(golds)], tables[len(golds) : len(golds) + len(outputs)]
-    systems = _systems(dict(zip(candidates, outputs, strict=True)))
-    segments = _segments(golds, systems, [notice for table in tables for notice in table.notices])
-    if sources:
-        return replace(segments, sources=tables[-1].texts(tables[-1].require(SOURCE)))
-    return segments
-
-
-def _from_one_table(candidates: Mapping[str, Data], chosen: ColumnChoices | None) -> Segments:
-    if len(candidates) != 1:
+def read_segments(request: Request) -> Segments:
+    """With no references, the only system's file is a table that holds both."""
+    if request.files_in(arguments.REFERENCES):
+        return _from_files(request)
+    if request.files_in(arguments.SOURCE):
+        raise InputError("With one table, the source is a column of it. Name that “source”.")
+    if len(request.systems) != 1:
         raise InputError(
             "There are no references. Add them, or give one table with both.", _ADD_REFERENCES
         )
-    [(name, data)] = candidates.items()
-    table = read_table(data, ROLES, chosen, name)
-    is_table_file = isinstance(data, File) and data.suffix in TABLE_SUFFIXES
-    if not table.has_header and is_table_file and len(table.columns) > 1:
+    return _from_one_table(request)
+
+
+def reference_ids(request: Request) -> list[str]:
+    """All that a dict of outputs could be keyed by."""
+    tables = [_read_references(data, request) for data in request.files_in(arguments.REFERENCES)]
+    if not tables or len(tables[0]) == 1:
+        return []
+    others = tables[0].others(tables[0].find_all(REFERENCE)).values()
+    return list(dict.fromkeys(cell for cells in others for cell in cells if isinstance(cell, str)))
+
+
+def _read_references(data: Data, request: Request) -> Table:
+    table = read_lines_or_table(data, REFERENCE, request.get(COLUMNS), "references")
+    return _EXAMPLES.as_gold(table, REFERENCE)
+
+
+def _read_outputs(request: Request) -> Table:
+    [system] = request.systems
+    data, chosen = system.file(arguments.CANDIDATES), request.get(COLUMNS, system)
+    table = read_lines_or_table(data, CANDIDATE, chosen, system.name, system=system.name)
+    return _with_output_texts(_as_given_back(table), request)
+
+
+def _as_given_back(table: Table) -> Table:
+    """In our own table of examples, each system's column takes its name."""
+    if not (outputs := _EXAMPLES.output_columns(table)):
+        return table
+    table = _EXAMPLES.restored(table)
+    if CANDIDATE.name in table.chosen:
+        return table
+    names = {column: system or column for system, column in outputs.items()}
+    columns = {names.get(column, column): cells for column, cells in table.columns.items()}
+    return replace(table, columns=columns).using(CANDIDATE, *names.values())
+
+
+def _with_output_texts(table: Table, request: Request) -> Table:
+    for column in (columns := table.require_all(CANDIDATE)):
+        table = with_plain_texts(table, column)
+    check_lengths(table, columns)
+    return checked_for_markup(table, columns, strip=request.get(STRIP_MARKUP))
+
+
+def _with_reference_texts(table: Table, candidates: Sequence[str], request: Request) -> Table:
+    table = with_reference_texts(table, candidates)
+    check_lengths(table, columns := table.require_all(REFERENCE))
+    return checked_for_markup(table, columns, strip=request.get(STRIP_MARKUP))
+
+
+def _from_files(request: Request) -> Segments:
+    given = [_read_references(data, request) for data in request.files_in(arguments.REFERENCES)]
+    parts = request.each_system(arguments.CANDIDATES, COLUMNS, STRIP_MARKUP)
+    outputs = list(map(_read_outputs, parts))
+    sources = [
+        read_lines_or_table(data, SOURCE, request.get(COLUMNS), "source")
+        for data in request.files_in(arguments.SOURCE)
+    ]
+    first, *more = (
+        with_a_row_for_each_segment(table, outputs[0], outputs[0].require_all(CANDIDATE))
+        for table in given
+    )
+    others = [(more, REFERENCE), (outputs, CANDIDATE), (sources, SOURCE)]
+    first, *lined_up = line_up(first, [(each, role) for tables, role in others for each in tables])
+    more, outputs, sources = _split(lined_up, len(more), len(outputs))
+
+    systems = [system for table in outputs for system in _systems(table, table.system or "")]
+    golds = [_with_reference_texts(table, systems[0][1], request) for table in (first, *more)]
+    readings = [
+        golds[0].reading((REFERENCE, SOURCE, ID)),
+        *(table.reading((REFERENCE, ID)) for table in golds[1:]),
+        *(table.reading((SOURCE, ID)) for table in sources),
+        *(table.reading((CANDIDATE, ID)) for table in outputs),
+    ]
+    segments = _segments(golds, systems, [*golds, *sources, *outputs], readings)
+    if sources:
+        return replace(segments, sources=sources[0].texts(sources[0].require(SOURCE)))
+    return segments
+
+
+def _split(tables: list[Table], first: int, second: int) -> tuple[list[Table], ...]:
+    return tables[:first], tables[first : first + second], tables[first + second :]
+
+
+def _from_one_table(request: Request) -> Segments:
+    [system] = request.systems
+    table = _as_given_back(system_table(request, arguments.CANDIDATES, ROLES))
+    if not table.has_header and not table.has_chosen(REFERENCE):
+        raise _no_references(table, system.file(arguments.CANDIDATES))
+    if not table.find(REFERENCE) and len(table.others([table.find(ID)])) == 1:
+        raise table.error("there are no references. Add them.", remedy=_ADD_REFERENCES)
+    table = table.without_rows_blank_in(
+        [*table.require_all(CANDIDATE), *table.require_all(REFERENCE)]
+    )
+    table = _with_output_texts(table, request)
+    table = _with_reference_texts(table, table.texts(table.require(CANDIDATE)), request)
+    if len(set(names := table.optional_texts(SYSTEM) or [])) > 1:
+        return _from_rows_by_system(table, names)
+    table = segment_rows(_with_repeated_outputs_merged(table)).with_id
+    columns = table.require_all(CANDIDATE)
+    systems = [(system.name if len(columns) == 1 else name, table.texts(name)) for name in columns]
+    return _segments([table], systems, [table], [table.reading(ROLES)])
+
+
+def _no_references(table: Table, data: Data) -> InputError:
+    if isinstance(data, File) and data.suffix in TABLE_SUFFIXES and len(table.columns) > 1:
         first_row = tuple(table.texts(column)[0] for column in table.columns)
-        raise table.error(
+        return table.error(
             f"no reference column was found in its first row, which has {listed(first_row, 12)}. "
             "Name one “reference”, choose it, or add a file of references.",
             remedy=ChooseColumn(REFERENCE.name, first_row),
         )
-    if not table.has_header:
-        raise table.error(
-            "there are no references. Add them, or give a table whose header names a candidate "
-            "and a reference column.",
-            remedy=_ADD_REFERENCES,
-        )
-    table = table.without_rows_blank_in(
-        [*table.require_all(CANDIDATE), *table.require_all(REFERENCE)]
+    return table.error(
+        "there are no references. Add them, or give a table whose header names a candidate "
+        "and a reference column.",
+        remedy=_ADD_REFERENCES,
     )
-    if len(set(names := table.optional_texts(SYSTEM) or [])) > 1:
-        return _from_rows_by_system(table, names)
-    columns = _candidates(table)
-    systems = [(name if len(columns) == 1 else column, texts) for column, texts in columns.items()]
-    return _segments([table], systems, table.notices)
+
+
+def _with_repeated_outputs_merged(table: Table) -> Table:
+    """An output that stands once for each of its references, under one id, counts once."""
+    if not (columns := table.id_columns(ID)):
+        return table
+    ids = Side.of(table, columns)
+    with_outputs = Side.of(table, [*columns, *table.require_all(CANDIDATE)])
+    is_one_segment = len(ids.distinct) == len(with_outputs.distinct) and all(ids.values)
+    return merged(table, ids) if is_one_segment and not ids.is_unique else table
 
 
 def _from_rows_by_system(table: Table, names: list[str]) -> Segments:
@@ -93,64 +200,62 @@ def _from_rows_by_system(table: Table, names: list[str]) -> Segments:
     rows_by_system: dict[str, list[int]] = {}
     for row, name in enumerate(names):
         rows_by_system.setdefault(name, []).append(row)
-    parts = _line_up(
-        [
-            replace(table.take(rows), name=f"{table.name} ({name})")
-            for name, rows in rows_by_system.items()
-        ]
-    )
-    first, *others = parts
+    whole = replace(table, notices=())
+    given = [
+        replace(whole.take(rows), name=f"{table.name} ({name})", system=name)
+        for name, rows in rows_by_system.items()
+    ]
+    first, *parts = line_up(given[0], [(part, CANDIDATE) for part in given])
     shared = reference_lists([first])
-    for part in others:
+    for part in parts:
         for row, references in enumerate(reference_lists([part])):
             if references != shared[row]:
                 problem = "its reference differs from the first system's. Add a segment id column."
                 raise part.error(problem, row)
-    systems = _systems(dict(zip(rows_by_system, parts, strict=True)))
-    segments = _segments([first], systems, table.notices)
+    systems = [system for part in parts for system in _systems(part, part.system or "")]
+    settled = replace(table, settled=first.settled, paired=parts[-1].paired)
+    segments = _segments([first], systems, [table, *parts], [settled.reading(ROLES)])
     # A column that varies between systems does not describe the segment.
     same = {
         column: cells
         for column, cells in segments.extras.items()
-        if all(part.columns[column] == cells for part in others)
+        if all(part.columns[column] == cells for part in parts)
     }
     return replace(segments, extras=same)
 
 
+def _systems(table: Table, name: str) -> _Systems:
+    """Each candidate column is a system, named after its table."""
+    columns = table.require_all(CANDIDATE)
+    return [
+        (name if len(columns) == 1 else f"{name} {each}", table.texts(each)) for each in columns
+    ]
+
+
 def _segments(
-    golds: list[Table], systems: list[tuple[str, list[str]]], notices: Sequence[Notice]
+    golds: Sequence[Table],
+    systems: _Systems,
+    files: Sequence[Table],
+    readings: Sequence[FileReading],
 ) -> Segments:
-    first = golds[0]
     extras: dict[str, Sequence[object]] = {}
     for table in golds:
-        check_lengths(table, table.find_all(REFERENCE))
         extras |= table.others(column for role in ROLES for column in table.find_all(role))
     given = given_references(golds)
-    ids = first.find(ID)
     names = distinct([name for name, _ in systems])
+    file_names = distinct([table.name for table in golds])
     return Segments(
-        ids=first.keys(ids) if ids else [str(n) for n in range(1, len(first) + 1)],
+        ids=segment_rows(golds[0]).ids,
         systems={name: texts for name, (_, texts) in zip(names, systems, strict=True)},
         references=list(map(present, given)),
-        sources=first.optional_texts(SOURCE),
+        reference_sets={
+            name: reference_lists([table]) for name, table in zip(file_names, golds, strict=True)
+        },
+        sources=golds[0].optional_texts(SOURCE),
         extras=extras,
-        notices=[*notices, *_blank_notices(given)],
+        notices=[*(notice for table in files for notice in table.notices), *_blank_notices(given)],
+        readings=readings,
     )
-
-
-def _candidates(table: Table) -> dict[str, list[str]]:
-    check_lengths(table, columns := table.require_all(CANDIDATE))
-    return {column: table.texts(column) for column in columns}
-
-
-def _systems(tables: Mapping[str, Table]) -> list[tuple[str, list[str]]]:
-    """Each candidate column is a system, named after its table."""
-    systems = []
-    for name, table in tables.items():
-        columns = _candidates(table)
-        for column, texts in columns.items():
-            systems.append((name if len(columns) == 1 else f"{name} {column}", texts))
-    return systems
 
 
 def _blank_notices(given: list[list[str]]) -> list[Notice]:
@@ -164,39 +269,3 @@ def _blank_notices(given: list[list[str]]) -> list[Notice]:
         f"{listed(partly_blank)}). sacrebleu's command line counts it as a reference of length 0."
     )
     return [Notice("absent-references", message)] if partly_blank else []
-
-
-def _line_up(tables: list[Table]) -> list[Table]:
-    """Pair rows by id where both sides have ids, else by position."""
-    longest = max(tables, key=_filled_length)
-    size = max(1, _filled_length(longest))
-    for table in tables:
-        if len(table) < size:
-            raise InputError(
-                f"{table.name} has {counted(len(table), 'segment')} but {longest.name} has "
-                f"{size:,}. Give one line or entry for each segment, in the same order; a "
-                "segment's several references go in one list, or in a file each."
-            )
-    tables = [table if len(table) == size else table.take(range(size)) for table in tables]
-    return [_in_order_of(tables[0], table) for table in tables]
-
-
-def _filled_length(table: Table) -> int:
-    """The number of rows, less the blank ones at the end."""
-    columns = table.columns.values()
-    ends = range(len(table), 0, -1)
-    return next((end for end in ends if any(str(cells[end - 1]).strip() for cells in columns)), 0)
-
-
-def _in_order_of(first: Table, table: Table) -> Table:
-    first_column, column = first.find(ID), table.find(ID)
-    if first_column is None or column is None:
-        return table
-    ids, table_ids = first.keys(first_column), table.keys(column)
-    if table_ids == ids:
-        return table
-    first.index(ids)  # Refuses repeated ids.
-    rows = table.index(table_ids)
-    if missing := [name for name in ids if name not in rows]:
-        raise table.error(f"it lacks the ids {listed(missing)} of {first.name}. Use the same ids.")
-    return table.take([rows[name] for name in ids])

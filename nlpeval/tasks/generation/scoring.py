@@ -1,14 +1,16 @@
 """Segments scored by the text metrics."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 
 from nlpeval.core.evaluation import Columns, Evaluation, System
 from nlpeval.core.notices import Notice
-from nlpeval.core.options import COLUMNS
+from nlpeval.core.options import COLUMNS, STRIP_MARKUP
 from nlpeval.core.request import Cache, Request
 from nlpeval.metrics.corpus import Corpus
 from nlpeval.metrics.options import LANG, TEXT_METRICS, TOKENIZE, make_corpus
+from nlpeval.metrics.pairing_check import GoldTexts
 from nlpeval.metrics.registry import Spec, parse_specs
 from nlpeval.metrics.script_checks import check_script
 from nlpeval.metrics.text_checks import check_texts
@@ -25,7 +27,8 @@ class GenerationEvaluation(Evaluation):
 
 
 def evaluate(request: Request, cache: Cache) -> GenerationEvaluation:
-    segments = cache.call(_read, request.only(CANDIDATES, REFERENCES, SOURCE, COLUMNS))
+    files = request.only(CANDIDATES, REFERENCES, SOURCE, COLUMNS, STRIP_MARKUP)
+    segments = cache.call(read_segments, files)
     corpus, text_notices = cache.call(_corpus, segments, request.gold(TOKENIZE, LANG))
     specs = {spec.key: spec for spec in parse_specs(request.get(TEXT_METRICS))}
     measures = {key: spec.measure(corpus) for key, spec in specs.items()}
@@ -49,17 +52,9 @@ def evaluate(request: Request, cache: Cache) -> GenerationEvaluation:
         filters=word_kinds.filters(corpus),
         systems=systems,
         notices=[*segments.notices, *text_notices, *check_script(corpus, list(specs.values()))],
+        readings=segments.readings,
         corpus=corpus,
         specs=specs,
-    )
-
-
-def _read(request: Request) -> Segments:
-    return read_segments(
-        {system.name: system.file(CANDIDATES) for system in request.systems},
-        request.files_in(REFERENCES),
-        request.optional_file(SOURCE),
-        request.get(COLUMNS),
     )
 
 
@@ -72,4 +67,15 @@ def _corpus(segments: Segments, request: Request) -> tuple[Corpus, list[Notice]]
         tokenize=request.get(TOKENIZE),
         lang=request.get(LANG),
     )
-    return corpus, check_texts(corpus, list(segments.systems))
+    return corpus, [*_pairing_notices(segments), *check_texts(corpus, list(segments.systems))]
+
+
+def _pairing_notices(segments: Segments) -> Iterator[Notice]:
+    """Each system against the references, and each further file of them against the first."""
+    gold = GoldTexts(segments.references, "segment")
+    for name, candidates in segments.systems.items():
+        yield from gold.check(name, candidates)
+    first, *others = segments.reference_sets.items()
+    gold = GoldTexts(first[1], "segment")
+    for name, references in others:
+        yield from gold.check(name, [texts[0] for texts in references])

@@ -1,12 +1,13 @@
 """The entry for the registry."""
 
+from nlpeval.core.options import STRIP_MARKUP
 from nlpeval.core.task import Page, Sample
 from nlpeval.formats.columns import role_names
 from nlpeval.metrics.options import LANG, TEXT_METRICS, TOKENIZE
 from nlpeval.reporting.tabs.systems import SYSTEMS
 from nlpeval.tasks.generation import sections
 from nlpeval.tasks.generation.arguments import CANDIDATES, REFERENCES, SOURCE
-from nlpeval.tasks.generation.reading import ROLES
+from nlpeval.tasks.generation.reading import ROLES, reference_ids
 from nlpeval.tasks.generation.scoring import evaluate
 from nlpeval.tasks.scoring_task import ScoringTask
 
@@ -35,10 +36,11 @@ GENERATION = ScoringTask(
     ),
     slots=[REFERENCES, SOURCE],
     system_slots=[CANDIDATES],
-    options=[TEXT_METRICS, TOKENIZE, LANG],
+    options=[TEXT_METRICS, TOKENIZE, LANG, STRIP_MARKUP],
     roles=role_names(ROLES),
     samples=[_SAMPLE],
     opens_on=SYSTEMS.name,
+    gold_ids=lambda request, _: reference_ids(request),
     evaluate=evaluate,
     tabs=[sections.BLEU_GAP, sections.WORDS, sections.METRICS],
     cards=sections.cards,

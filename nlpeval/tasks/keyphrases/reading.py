@@ -1,5 +1,6 @@
 """Pages with their gold phrases, and the phrases that a system gives them."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -9,6 +10,7 @@ from nlpeval.core.options import ColumnChoices
 from nlpeval.core.reading import FileReading
 from nlpeval.core.wording import counted, listed
 from nlpeval.formats.columns import Role
+from nlpeval.formats.given_back import ExamplesLayout
 from nlpeval.formats.load import read_table
 from nlpeval.formats.markup import checked_for_markup
 from nlpeval.formats.outputs import output_column, with_foreign_choice, without_foreign_choice
@@ -23,6 +25,12 @@ TEXT = Role("text", "text document")
 PREDICTION = Role("prediction", f"predictions? {PHRASES.usual}")
 GOLD_ROLES = (ID, PHRASES, TEXT)
 SYSTEM_ROLES = (ID, PREDICTION)
+_EXAMPLES = ExamplesLayout(
+    gold="gold phrases",
+    output="phrases",
+    is_computed=re.compile(r"(f1|precision|recall)@\d").fullmatch,
+    lists=["gold phrases", "phrases"],
+)
 _SEPARATORS = {";": "semicolons", "\n": "line breaks", "|": "bars", ",": "commas"}
 
 
@@ -42,7 +50,8 @@ class Predictions:
 
 
 def read_pages(data: Data, chosen: ColumnChoices) -> Pages:
-    table = without_foreign_choice(read_table(data, GOLD_ROLES, chosen, "gold"), PHRASES)
+    table = read_table(data, GOLD_ROLES, chosen, "gold")
+    table = _EXAMPLES.as_gold(without_foreign_choice(table, PHRASES), PHRASES)
     column = output_column(table, PHRASES)
     table = _with_lists(table.using(PHRASES, column), column)
     phrases = _phrases(table, column)
@@ -64,6 +73,7 @@ def read_pages(data: Data, chosen: ColumnChoices) -> Pages:
 
 def read_predictions(gold: Pages, table: Table, *, strip: bool) -> Predictions:
     table = with_foreign_choice(table, PREDICTION, gold=gold.rows.table, gold_role=PHRASES)
+    table = _EXAMPLES.as_outputs(table, PREDICTION)
     column = output_column(table, PREDICTION)
     table = checked_for_markup(table.using(PREDICTION, column), [column], strip=strip)
     table = _with_lists(table, column)

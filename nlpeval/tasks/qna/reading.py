@@ -10,6 +10,7 @@ from nlpeval.core.options import ColumnChoices
 from nlpeval.core.reading import FileReading
 from nlpeval.core.wording import counted
 from nlpeval.formats.columns import Role
+from nlpeval.formats.given_back import ExamplesLayout
 from nlpeval.formats.load import read_table
 from nlpeval.formats.markup import checked_for_markup
 from nlpeval.formats.outputs import output_column, with_foreign_choice, without_foreign_choice
@@ -26,6 +27,12 @@ WELL_FORMED = Role("well_formed", "well_?formed(_?answers)?")
 PREDICTION = Role("prediction", "predictions? answers?")
 GOLD_ROLES = (ID, ANSWERS, QUERY, WELL_FORMED)
 SYSTEM_ROLES = (ID, PREDICTION)
+_EXAMPLES = ExamplesLayout(
+    gold="answers",
+    output="answer",
+    is_computed=re.compile(r"rougel|bleu\d").fullmatch,
+    lists=["answers"],
+)
 _ABSTAINING = re.compile(r"\W*no\W+answer\W+present\W*", re.IGNORECASE)
 
 
@@ -50,7 +57,8 @@ def has_answer(answers: Sequence[str]) -> bool:
 
 def read_queries(data: Data, chosen: ColumnChoices, *, well_formed: bool) -> Queries:
     """With `well_formed`, only the queries that have well-formed answers, and those answers."""
-    table = without_foreign_choice(read_table(data, GOLD_ROLES, chosen, "references"), ANSWERS)
+    table = read_table(data, GOLD_ROLES, chosen, "references")
+    table = _EXAMPLES.as_gold(without_foreign_choice(table, ANSWERS), ANSWERS)
     column = table.require(WELL_FORMED if well_formed else ANSWERS)
     if well_formed:
         kept = [row for row, answers in enumerate(table.lists(column)) if answers]
@@ -74,6 +82,7 @@ def read_queries(data: Data, chosen: ColumnChoices, *, well_formed: bool) -> Que
 
 def read_candidates(gold: Queries, table: Table, *, strip: bool) -> Candidates:
     table = with_foreign_choice(table, PREDICTION, gold=gold.rows.table, gold_role=ANSWERS)
+    table = _EXAMPLES.as_outputs(table, PREDICTION)
     column = output_column(table, PREDICTION)
     check_lengths(table, [column])
     table = checked_for_markup(table.using(PREDICTION, column), [column], strip=strip)

@@ -1,19 +1,22 @@
 """SQuAD's gold data, answers and no-answer scores: official JSON or Hugging Face rows."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from nlpeval.core.files import Data
-from nlpeval.core.notices import Notice
+from nlpeval.core.notices import Notice, Severity
 from nlpeval.core.options import STRIP_MARKUP, ColumnChoices
 from nlpeval.core.reading import FileReading
-from nlpeval.core.request import Request
+from nlpeval.core.request import Request, SystemInputs
 from nlpeval.formats.columns import Role
-from nlpeval.formats.load import read_table
+from nlpeval.formats.given_back import ExamplesLayout
+from nlpeval.formats.load import as_source, read_table
 from nlpeval.formats.markup import checked_for_markup
 from nlpeval.formats.outputs import output_column, system_table, with_plain_texts
 from nlpeval.formats.pairing import GoldRows, Joined
 from nlpeval.formats.records import unnest
+from nlpeval.formats.systems import stem
 from nlpeval.formats.table import Table, as_list, key, unpacked
 from nlpeval.tasks.squad.arguments import NO_ANSWER_SCORES, PREDICTIONS
 
@@ -27,6 +30,16 @@ NO_ANSWER = Role("no_answer", "no_answer_prob(ability)? no_answer(_score)? na_pr
 GOLD_ROLES = (ID, QUESTION, CONTEXT, ANSWERS, TITLE)
 ROLES = (*GOLD_ROLES, PREDICTION, NO_ANSWER)
 _SYSTEM_ROLES = (ID, PREDICTION, NO_ANSWER)
+_SAYS_WHAT_A_FILE_IS = re.compile(
+    r"n(o|a|ull)?(ans(wers?)?|odds|probs?)?|ans(wers?)?|odds|prob\w*|scores?|pred\w*|outputs?"
+    r"|results?|eval|dev|test|squad\d*|v\d|jsonl?|[ct]sv|txt|\w"
+)
+_EXAMPLES = ExamplesLayout(
+    gold="answers",
+    output="answer",
+    is_computed=re.compile(r"(\w+_)?(exact|f1)|outcome").fullmatch,
+    lists=["answers"],
+)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -58,7 +71,7 @@ class Answers:
 
 
 def read_questions(data: Data, chosen: ColumnChoices | None = None) -> Questions:
-    table = read_table(data, GOLD_ROLES, chosen, "gold")
+    table = _EXAMPLES.as_gold(read_table(data, GOLD_ROLES, chosen, "gold"), ANSWERS)
     if "paragraphs" in table.columns:
         table = unnest(unnest(table, "paragraphs"), "qas")
     column = table.require(ANSWERS)
@@ -112,7 +125,7 @@ def _start(context: str, answers: list[str], stated: object) -> int:
 
 def read_answers(gold: Questions, request: Request) -> Answers:
     """Those of the request's only system."""
-    table = system_table(request, PREDICTIONS, _SYSTEM_ROLES)
+    table = _EXAMPLES.as_outputs(system_table(request, PREDICTIONS, _SYSTEM_ROLES), PREDICTION)
     column = output_column(table, PREDICTION)
     table = with_plain_texts(table.using(PREDICTION, column), column)
     table = checked_for_markup(table, [column], strip=request.get(STRIP_MARKUP))
@@ -136,12 +149,35 @@ def read_answers(gold: Questions, request: Request) -> Answers:
 def _with_scores_file(gold: Questions, answers: Answers, request: Request) -> Answers:
     table = system_table(request, NO_ANSWER_SCORES, (ID, NO_ANSWER))
     column = output_column(table, NO_ANSWER)
-    joined = gold.rows.join(table.using(NO_ANSWER, column), [column])
+    table = _noting_a_foreign_name(table.using(NO_ANSWER, column), request.systems[0])
+    joined = gold.rows.join(table, [column])
     return replace(
         answers,
         no_answer_scores=_no_answer_scores(gold, answers, joined, column),
         notices=[*answers.notices, *joined.table.notices],
         readings=[*answers.readings, joined.reading((ID, NO_ANSWER))],
+    )
+
+
+def _noting_a_foreign_name(scores: Table, system: SystemInputs) -> Table:
+    """A file of scores whose name has a word that the system's own names lack."""
+
+    def telling_words(name: str) -> set[str]:
+        words = re.findall(r"[^\W_]+", name.lower())
+        return {word for word in words if not _SAYS_WHAT_A_FILE_IS.fullmatch(word)}
+
+    file, predictions = (as_source(system.file(slot)) for slot in (NO_ANSWER_SCORES, PREDICTIONS))
+    if file is None or predictions is None:
+        return scores
+    own_words = telling_words(f"{system.name} {predictions.path.name}")
+    others = telling_words(stem(file.path)) - own_words - telling_words(str(predictions.path))
+    if not own_words or not others:
+        return scores
+    return scores.noting(
+        "foreign-scores",
+        "its name seems to be another system's. Give each system its own no-answer scores.",
+        evidence=f"it was used for {system.name}",
+        severity=Severity.WARNING,
     )
 
 

@@ -12,6 +12,7 @@ from nlpeval.core.wording import listed
 from nlpeval.reporting.result import AnyResult
 from nlpeval.reporting.scores import Scores
 from nlpeval.tasks import command_line, editing
+from nlpeval.ui.views.reading import reading_panel
 from nlpeval.ui.views.systems import system_list
 from nlpeval.ui.widgets import files, options
 from nlpeval.ui.widgets.binding import bound_list
@@ -32,6 +33,8 @@ def sidebar(workspace: Workspace, result: AnyResult | None) -> None:
                 files.all_uploaders(workspace, columns=1)
         if result:
             _report(result)
+    with st.container():
+        reading_panel(workspace, result.rows if result else None)
     with st.container():
         if scores:
             _focus(workspace, scores)
@@ -78,9 +81,6 @@ def _settings(workspace: Workspace) -> None:
             options.request_option(workspace, option, key="settings")
     if any(option.per_system for option in task.options):
         note("These hold for every system. The menu beside a system's name gives it its own.")
-    if task.roles:
-        with st.popover("Columns", icon=":material/view_column:"):
-            options.column_names(workspace)
 
 
 def _report(result: AnyResult) -> None:

@@ -71,7 +71,8 @@ def remedy_control(workspace: Workspace, remedy: Remedy, *, key: str) -> None:
 def _column_list(workspace: Workspace, remedy: ChooseColumn, key: str) -> None:
     if remedy.role not in workspace.task.roles:
         return
-    chosen = several(workspace.request.get(COLUMNS).get(remedy.role, ()))
+    request = workspace.request
+    chosen = several(request.get(COLUMNS, request.system(remedy.system)).get(remedy.role, ()))
     st.selectbox(
         plain(f"The {remedy.role} column"),
         width=_CONTROL_WIDTH,
@@ -79,7 +80,9 @@ def _column_list(workspace: Workspace, remedy: ChooseColumn, key: str) -> None:
             workspace.key(key, "column", remedy.role),
             remedy.columns,
             next((name for name in chosen if name in remedy.columns), None),
-            lambda name: options.choose_columns(workspace, remedy.role, [name] if name else []),
+            lambda name: workspace.choose_columns(
+                remedy.role, [name] if name else [], remedy.system
+            ),
         ),
     )
 

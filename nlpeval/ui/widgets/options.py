@@ -8,17 +8,15 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from nlpeval.core.options import (
-    COLUMNS,
     Integer,
     ManyOf,
     Number,
     OneOf,
     Option,
     Switch,
-    several,
 )
 from nlpeval.ui.widgets.binding import Change, bound_box, bound_buttons, bound_list
-from nlpeval.ui.widgets.prose import note, plain
+from nlpeval.ui.widgets.prose import plain
 from nlpeval.ui.workspace import Workspace
 
 T = TypeVar("T")
@@ -108,25 +106,3 @@ def _many_of(option: ManyOf, value: Sequence[str], change: Change, key: str) -> 
         wrap=True,
         **bound_buttons(key, list(value), check_and_change),
     )
-
-
-def choose_columns(workspace: Workspace, role: str, names: Sequence[str]) -> None:
-    others = {each: kept for each, kept in workspace.request.get(COLUMNS).items() if each != role}
-    workspace.set_option(COLUMNS, {**others, role: tuple(names)} if names else others)
-
-
-def column_names(workspace: Workspace) -> None:
-    """A box for each role that a column can play."""
-    note(
-        "Columns are found by their usual names. Type a name only where that fails; several are "
-        "separated by commas."
-    )
-
-    def choose(role: str, text: str) -> None:
-        choose_columns(workspace, role, [name.strip() for name in text.split(",") if name.strip()])
-
-    chosen = workspace.request.get(COLUMNS)
-    for role in workspace.task.roles:
-        typed = ", ".join(several(chosen.get(role, ())))
-        key = workspace.key("column", role)
-        st.text_input(plain(role), **bound_box(key, typed, partial(choose, role)))

@@ -1,0 +1,113 @@
+"""How a result's files were read, and the first rows as they were scored."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from nlpeval.core.evaluation import Cell, Evaluation, Examples
+from nlpeval.core.reading import FileReading
+from nlpeval.core.score import Record
+from nlpeval.core.wording import counted, joined, listed, quoted
+from nlpeval.reporting.cards import Card, Line
+from nlpeval.reporting.export import cell_text
+from nlpeval.reporting.sections import Section
+from nlpeval.reporting.tables import flat
+
+_FIRST_ROWS = 2
+_NAMED_FILES = 3
+
+
+def reading_record(examples: Examples) -> Record:
+    pairs = [
+        {"id": examples.ids[row], "gold": _gold(examples, row), "outputs": _outputs(examples, row)}
+        for row in _first_rows(examples)
+    ]
+    return {"files": [reading.to_dict() for reading in examples.readings], "first_pairs": pairs}
+
+
+def _first_rows(examples: Examples) -> range:
+    return range(min(_FIRST_ROWS, len(examples)))
+
+
+def _gold(examples: Examples, row: int) -> dict[str, Cell]:
+    return {name: cells[row] for name, cells in examples.texts.items()}
+
+
+def _outputs(examples: Examples, row: int) -> dict[str, Cell]:
+    """By system. A system's first column is what it gave; the others are about that."""
+    systems = examples.systems if isinstance(examples, Evaluation) else ()
+    return {system.name: next(iter(system.outputs.values()))[row] for system in systems}
+
+
+def description(reading: FileReading, *, with_roles: bool = True) -> str:
+    """
+    >>> description(FileReading(name="a.csv", format="CSV", rows=4, roles={"candidate": ("mt",)}))
+    'CSV, 4 rows, “mt” as candidate'
+    """
+    parts = [reading.format, counted(reading.rows, "row")]
+    if with_roles:
+        parts += _roles(reading)
+    if reading.paired:
+        parts.append(f"paired {reading.paired}")
+    if reading.left_out:
+        parts.append(f"left out {_left_out(reading)}")
+    return ", ".join(parts)
+
+
+def _roles(reading: FileReading) -> list[str]:
+    roles = reading.filled_roles.items()
+    return [f"{listed(map(quoted, columns), 3)} as {role}" for role, columns in roles]
+
+
+def _left_out(reading: FileReading) -> str:
+    return joined([f"{rows:,} with {reason}" for reason, rows in reading.left_out.items()])
+
+
+def reading_lines(examples: Examples) -> list[str]:
+    """For a terminal or a notebook: the files, those that were read alike together; and a pair."""
+    if not examples.readings:
+        return []
+    names: dict[str, list[str]] = {}
+    for reading in examples.readings:
+        names.setdefault(description(reading), []).append(reading.name.rpartition("/")[2])
+    files = (f"{listed(alike, _NAMED_FILES)} ({how})" for how, alike in names.items())
+    first_output = list(_outputs(examples, 0).items())[:1]
+    cells = [*_gold(examples, 0).items(), *first_output]
+    pair = "; ".join(f"{name} {quoted(_text(cell))}" for name, cell in cells)
+    return [f"Read {'; '.join(files)}.", f"First {examples.unit}: {pair}"]
+
+
+def first_cards(examples: Examples) -> list[Card]:
+    """With no marks and no scores: the texts just as they met."""
+
+    def card(row: int) -> Card:
+        gold = (Line(name, _text(cell)) for name, cell in _gold(examples, row).items())
+        outputs = enumerate(_outputs(examples, row).items())
+        own = (Line(name, _text(cell), shade=place) for place, (name, cell) in outputs)
+        return Card(lines=[Line("id", examples.ids[row]), *gold, *own])
+
+    return list(map(card, _first_rows(examples)))
+
+
+def reading_sections(examples: Examples) -> Sequence[Section]:
+    if not examples.readings:
+        return []
+    table = pd.DataFrame(
+        {
+            "file": reading.name,
+            "format": reading.format,
+            "rows": reading.rows,
+            "columns": ", ".join(_roles(reading)),
+            "paired": reading.paired,
+            "left out": _left_out(reading),
+        }
+        for reading in examples.readings
+    )
+    return [
+        Section(title="How the files were read", table=table),
+        Section(title="The first pairs, as they were scored", cards=first_cards(examples)),
+    ]
+
+
+def _text(cell: Cell) -> str:
+    return cell_text(flat(cell))

@@ -1,0 +1,84 @@
+"""How the files were read, with a list of each file's own columns for each role."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from nlpeval.core.evaluation import Examples
+from nlpeval.core.options import COLUMNS, several
+from nlpeval.core.reading import FileReading
+from nlpeval.reporting.cards import card_html
+from nlpeval.reporting.reading import description, first_cards
+from nlpeval.ui.widgets.binding import bound_buttons, bound_list
+from nlpeval.ui.widgets.prose import note, plain
+from nlpeval.ui.workspace import Workspace
+
+_WIDTH = 900
+_LIST_WIDTH = 205
+_NO_COLUMN = "(no column)"
+
+
+def reading_panel(workspace: Workspace, examples: Examples | None) -> None:
+    readings = examples.readings if examples else workspace.readings
+    if not readings:
+        return
+    panel = st.popover(
+        "How the files were read",
+        icon=":material/fact_check:",
+        type="tertiary",
+        key=workspace.key("reading"),
+        on_change="rerun",
+    )
+    if not panel.open:
+        return
+    with panel, st.container(width=_WIDTH):
+        files, pairs = st.columns(2, gap="medium")
+        with files:
+            for place, reading in enumerate(readings):
+                _file(workspace, reading, key=workspace.key("reading", place))
+        with pairs:
+            st.markdown("**The first pairs, as they were scored**")
+            if examples:
+                st.html("".join(map(card_html, first_cards(examples))))
+            else:
+                note("Nothing was scored with these columns. The page says why.")
+
+
+def _file(workspace: Workspace, reading: FileReading, *, key: str) -> None:
+    roles = [role for role in reading.roles if role in workspace.task.roles and reading.columns]
+    with st.container(gap="xxsmall"):
+        st.markdown(f"**{plain(reading.name)}**")
+        note(description(reading, with_roles=not roles))
+        with st.container(horizontal=True, gap="xsmall"):
+            for role in roles:
+                _role(workspace, reading, role, key=f"{key}:{role}")
+
+
+def _role(workspace: Workspace, reading: FileReading, role: str, *, key: str) -> None:
+    request = workspace.request
+    chosen = several(request.get(COLUMNS, request.system(reading.system)).get(role, ()))
+    is_here = all(name in ("", *reading.columns) for name in chosen)
+    names = chosen if chosen and is_here else reading.roles[role]
+    used = [name for name in names if name in reading.columns]
+    label = plain(role.replace("_", " "))
+
+    def choose(columns: Sequence[str]) -> None:
+        workspace.choose_columns(role, columns or [""], reading.system)
+
+    if role in reading.roles_for_several or len(used) > 1:
+        st.multiselect(
+            label,
+            reading.columns,
+            placeholder=_NO_COLUMN,
+            select_all=False,
+            wrap=True,
+            width=_LIST_WIDTH,
+            **bound_buttons(f"{key}:several", used, choose),
+        )
+    else:
+        st.selectbox(
+            label,
+            format_func=lambda name: name or _NO_COLUMN,
+            width=_LIST_WIDTH,
+            **bound_list(key, [*reading.columns, ""], "".join(used), lambda name: choose([name])),
+        )
