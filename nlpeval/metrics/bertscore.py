@@ -16,29 +16,12 @@ from nlpeval.core.arrays import Floats, f_score
 from nlpeval.core.measure import Measure, mean_of
 from nlpeval.core.notices import InputError, Notice, TuneMetric, warning
 from nlpeval.core.wording import listed
+from nlpeval.metrics.bertscore_models import choose_model, hub_name, known_model
 from nlpeval.metrics.corpus import Corpus
 
 if TYPE_CHECKING:
     from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
-# The layer that bert-score's authors chose for each model, and unrelated English text's F1 there.
-TUNED = {
-    "roberta-base": (10, 0.814463),
-    "roberta-large": (17, 0.83122575),
-    "bert-base-uncased": (9, 0.35219112),
-    "distilbert-base-uncased": (5, 0.66620487),
-    "bert-base-multilingual-cased": (9, None),
-    "bert-base-chinese": (8, None),
-    "xlm-roberta-base": (9, None),
-    "xlm-roberta-large": (17, None),
-    "microsoft/deberta-xlarge-mnli": (40, None),
-}
-_HUB_OWNERS = {
-    "roberta": "FacebookAI",
-    "xlm": "FacebookAI",
-    "bert": "google-bert",
-    "distilbert": "distilbert",
-}
 _UNDEFINED = (
     "under idf weights, words that stand in every reference weigh nothing; add more segments"
 )
@@ -55,20 +38,21 @@ class _Encoder(NamedTuple):
 def bertscore(
     corpus: Corpus,
     *,
-    model: str = "roberta-base",
+    model: str = "auto",
     layer: Annotated[int, range(100)] = 0,
     idf: bool = False,
 ) -> list[Measure]:
-    """Layer 0 stands for the model's tuned layer."""
-    tuned_layer, baseline = TUNED.get(model) or TUNED.get(model.rpartition("/")[2], (0, None))
-    layer = layer or tuned_layer
+    """The model `auto` is the one for the language, and layer 0 is the model's tuned layer."""
+    model, on_model = choose_model(model, corpus)
+    known = known_model(model)
+    layer = layer or known.layer
     if not layer:
         message = f"bertscore: no tuned layer is known for “{model}”. Choose a layer."
         raise InputError(message, TuneMetric("layer=N"))
     encoder = _load(model)
     if layer > (depth := encoder.network.config.num_hidden_layers):
         raise InputError(f"bertscore: “{model}” has {depth} layers. Choose one of them.")
-    texts, notices = _token_ids(corpus, encoder)
+    texts, on_cuts = _token_ids(corpus, encoder)
     weights = _weights(texts, corpus, encoder, idf)
     embed = partial(_embed, encoder=encoder, layer=layer)
     by_pair = _match(corpus.pairs(), texts, weights, embed)
@@ -82,9 +66,9 @@ def bertscore(
         f"{corpus.nrefs}|model:{model}|layer:{layer}|idf:{'yes' if idf else 'no'}"
         f"|transformers:{version('transformers')}"
     )
-    baseline = baseline if layer == tuned_layer else None
+    baseline = known.baseline if layer == known.layer else None
     return [
-        replace(_mean(*of_system, baseline), signature=signature, notices=notices)
+        replace(_mean(*of_system, baseline), signature=signature, notices=on_model + on_cuts)
         for of_system in zip(f1, precision, recall, strict=True)
     ]
 
@@ -127,8 +111,7 @@ def _match(
 def _load(model: str) -> _Encoder:
     import transformers as hub
 
-    owner = _HUB_OWNERS.get(model.split("-")[0]) if model in TUNED else None
-    name = f"{owner}/{model}" if owner else model
+    name = hub_name(model)
     hub.logging.set_verbosity_error()
     try:
         return _Encoder(

@@ -15,7 +15,8 @@ from typing import Any, Literal, get_args, get_origin
 from nlpeval.core.measure import Measure
 from nlpeval.core.notices import InputError, Notice, SetOption, TuneMetric
 from nlpeval.core.wording import quoted
-from nlpeval.metrics.bertscore import TUNED, bertscore
+from nlpeval.metrics.bertscore import bertscore
+from nlpeval.metrics.bertscore_models import TUNED
 from nlpeval.metrics.bleu import bleu
 from nlpeval.metrics.chrf import chrf
 from nlpeval.metrics.cider import cider
@@ -194,7 +195,7 @@ METRICS = {
             citation="Zhang et al. (2020)",
             range=(-100, 100),
             neural=True,
-            offered={"model": TUNED},
+            offered={"model": ("auto", *TUNED)},
         ),
         Metric(
             name="meaning",

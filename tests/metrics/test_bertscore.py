@@ -1,4 +1,4 @@
-"""BERTScore on roberta-base, which is downloaded on first use."""
+"""BERTScore on roberta-base and multilingual BERT, which are downloaded on first use."""
 
 import os
 
@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import nlpeval
+from nlpeval.metrics.bertscore_models import TUNED, choose_model
 from nlpeval.metrics.corpus import Corpus
 from nlpeval.metrics.registry import parse_spec
 
@@ -90,3 +91,32 @@ def test_equal_to_the_bert_score_package(idf, monkeypatch):
     assert (details["precision"], details["recall"]) == pytest.approx(
         (100 * precision.mean().item(), 100 * recall.mean().item()), abs=1e-3
     )
+
+
+def test_models_and_layers_are_those_of_the_bert_score_package():
+    from bert_score.utils import lang2model, model2layers
+
+    assert {name: known.layer for name, known in TUNED.items()}.items() <= model2layers.items()
+    for lang in ("de", "ru", "ja", "ko", "zh", "tr"):
+        assert choose_model("auto", Corpus([[""]], [[""]], lang=lang))[0] == lang2model[lang]
+
+
+def test_russian_equals_the_bert_score_package():
+    import bert_score
+
+    candidates = ["Снег шёл всю ночь на тихие крыши.", "Паром уходит из гавани в полдень."]
+    references = ["Моя тётя выращивает фасоль за сараем.", "В полдень паром покидает порт."]
+    *_, f1 = bert_score.score(
+        candidates, references, model_type="google-bert/bert-base-multilingual-cased", num_layers=9
+    )
+    result = score(candidates, references)
+    unrelated, related = result.examples()["bertscore"]
+    assert [unrelated, related] == pytest.approx(100 * f1.numpy(), abs=1e-3)
+    assert unrelated < 70
+    assert "model:bert-base-multilingual-cased|layer:9|" in result.score().signature
+
+    in_english = score(candidates, references, "bertscore:model=roberta-base")
+    assert in_english.evaluation.measures()[0].each().min() > 85
+    [warning] = in_english.notices
+    assert (warning.code, warning.severity) == ("model-misfit", "warning")
+    assert warning.remedy.setting == "model=bert-base-multilingual-cased"
