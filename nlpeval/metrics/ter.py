@@ -3,14 +3,20 @@
 from typing import Literal
 
 import numpy as np
+from rapidfuzz.distance import Levenshtein
 
-from nlpeval.core.arrays import Floats, Ints, ratio
+from nlpeval.core.arrays import Floats, Ints, Mask, ratio
 from nlpeval.core.measure import Measure
+from nlpeval.core.notices import Notice, warning
+from nlpeval.core.wording import counted, figure, numbered
 from nlpeval.metrics.bleu import SACREBLEU
 from nlpeval.metrics.corpus import Corpus, Tokens
 
 # Below this sum of squared lengths, sacrebleu is done before the kernel could compile.
 COMPILE_FROM = 600_000
+# An alignment needs about 25 edits to leave the search's beam, so a count below this is sound.
+_SUSPECT_FROM = 20
+_NOTABLE_EXCESS = 0.5  # In points of the whole set's TER.
 
 
 def ter(
@@ -30,6 +36,9 @@ def ter(
         f"{corpus.nrefs}|case:{'lc' if lowercase else 'mixed'}"
         f"|tok:{'tercom' if name == 'none' else name}|norm:no|punct:yes|asian:no|{SACREBLEU}"
     )
+    excess = _excess(corpus, tokens, edits)
+    is_inflated = 100 * ratio(excess.sum(axis=1), mean_length.sum(), 0) >= _NOTABLE_EXCESS
+    notices = (_inflated(edits, excess, mean_length, is_inflated),) if is_inflated.any() else ()
     return [
         Measure(
             title="TER",
@@ -38,8 +47,9 @@ def ter(
             signature=signature,
             details=_details,
             higher_is_better=False,
+            notices=notices if is_inflated[system] else (),
         )
-        for system_edits in edits
+        for system, system_edits in enumerate(edits)
     ]
 
 
@@ -55,6 +65,42 @@ def _edits(corpus: Corpus, tokens: Tokens) -> Ints:
     edits = np.zeros((len(corpus.candidates), corpus.first[-1]), np.int64)
     kernels.run(kernels.count_edits, tokens.ids, tokens.starts, corpus.owner, edits)
     return edits
+
+
+def _excess(corpus: Corpus, tokens: Tokens, edits: Ints) -> Ints:
+    """The edits beyond the plain edit distance, which a full search would never exceed."""
+
+    def words(text: int) -> Ints:
+        return tokens.ids[tokens.starts[text] : tokens.starts[text + 1]]
+
+    candidates, _ = corpus.sides(np.arange(len(corpus.texts)))
+    excess = np.zeros_like(edits)
+    for system, segment in np.argwhere(edits >= _SUSPECT_FROM).tolist():
+        candidate = words(candidates[system, segment]).tolist()
+        references = range(corpus.first[segment], corpus.first[segment + 1])
+        plain = min(Levenshtein.distance(candidate, words(r).tolist()) for r in references)
+        excess[system, segment] = max(edits[system, segment] - plain, 0)
+    return excess
+
+
+def _inflated(edits: Ints, excess: Ints, lengths: Floats, is_inflated: Mask) -> Notice:
+    """One warning for all systems, with the figures of the one that is hit hardest."""
+    worst = excess.sum(axis=1).argmax()
+    segments = np.flatnonzero(excess[worst])
+    score, too_much = (100 * counts[worst].sum() / lengths.sum() for counts in (edits, excess))
+    there, plain = (
+        100 * counts[worst, segments].sum() / lengths[segments].sum()
+        for counts in (edits, edits - excess)
+    )
+    others = int(is_inflated.sum()) - 1
+    also = f" It also raises the TER of {counted(others, 'other system')}." if others else ""
+    message = (
+        f"The TER of {figure(score)} is at least {figure(too_much)} too high: it is "
+        f"{figure(there)} on {numbered('segment', segments.tolist())}, where the plain edit rate, "
+        f"with no moves, is {figure(plain)}. As in sacrebleu, the search loses an alignment that "
+        f"drifts by over 25 tokens.{also} Split long texts into aligned sentences."
+    )
+    return warning("ter-inflated", message)
 
 
 def _score(stats: Floats) -> Floats:

@@ -2,8 +2,11 @@
 
 import pytest
 import sacrebleu
+from sacrebleu.significance import PairedTest
+from scipy.stats import binom
 
 import nlpeval
+from nlpeval.metrics import ter
 
 GERMAN = "die Fähre verlässt den Hafen heute um zwölf Uhr"
 RUSSIAN = "паром выходит из гавани сегодня ровно в полдень"
@@ -60,3 +63,70 @@ def test_a_bleu_of_zero_on_short_texts_says_why():
 def test_the_terminal_spells_a_setting_on_the_metrics_that_take_it(cli, write):
     path = write("short.txt", "the ferry leaves\n")
     assert "Use --metric bleu:effective=true --metric chrf" in cli("score", path, "-r", path).out
+
+
+def text_of(numbers):
+    return " ".join(f"w{number}" for number in numbers)
+
+
+def drifted(length, by):
+    """A candidate that lacks the reference's start and runs past its end: 2 × `by` plain edits."""
+    return text_of(range(by, length + by)), text_of(range(length))
+
+
+def ter_of(candidates, references):
+    return nlpeval.score(candidates=candidates, references=references, metrics="ter")
+
+
+@pytest.mark.parametrize("compile_from", [0, 10**9])
+def test_ter_stays_sacrebleus_where_its_beam_loses_the_alignment(compile_from, monkeypatch):
+    monkeypatch.setattr(ter, "COMPILE_FROM", compile_from)
+    candidates, references = zip(drifted(100, 0), drifted(400, 60), strict=True)
+    result = ter_of(list(candidates), list(references))
+    assert result.score().value == sacrebleu.corpus_ter(candidates, [references]).score == 80
+    [warning] = result.notices
+    assert (warning.code, warning.severity) == ("ter-inflated", "warning")
+    assert "TER of 80.00 is at least 56.00 too high: it is 100.00 on segment 2" in warning.message
+    assert "with no moves, is 30.00" in warning.message
+
+
+def test_ter_on_ten_thousand_words():
+    candidate, reference = drifted(10_000, 500)
+    [warning] = ter_of([candidate], [reference]).notices
+    assert "100.00 on segment 1, where the plain edit rate, with no moves, is 10.00" in str(warning)
+
+
+def test_ter_is_held_against_the_nearest_reference():
+    candidate, reference = drifted(400, 60)
+    [warning] = ter_of([candidate], [[text_of(range(1000, 1400)), reference]]).notices
+    assert "with no moves, is 30.00" in warning.message
+
+
+def test_several_systems_get_one_warning_about_ter():
+    (far, reference), (farther, _) = drifted(400, 60), drifted(400, 100)
+    systems = {"same": [reference], "farther": [farther], "far": [far]}
+    [warning] = ter_of(systems, [reference]).notices
+    assert "at least 70.00 too high" in warning.message
+    assert "1 other system" in warning.message
+
+
+@pytest.mark.parametrize("by", [10, 400])
+def test_a_long_segment_with_a_sound_ter_gets_no_warning(by):
+    candidate, reference = drifted(400, by)
+    result = ter_of([candidate], [reference])
+    assert (result.score().value, result.notices) == (min(2 * by, 400) / 4, [])
+
+
+def test_sacrebleus_randomisation_test_is_two_sided_like_ours():
+    references = [f"{GERMAN} {number}" for number in range(12)]
+    cut = [text.removeprefix("die Fähre ") for text in references]
+    worse, better = cut[:7] + references[7:], references[:9] + cut[9:]
+    for first, second in [(worse, better), (better, worse)]:
+        metrics = {"BLEU": sacrebleu.BLEU(references=[references])}
+        _, theirs = PairedTest([("a", first), ("b", second)], metrics, None, test_type="ar")()
+        ours = nlpeval.score(
+            candidates={"a": first, "b": second}, references=references, test="randomisation"
+        )
+        # Ten segments differ, by 7 to 3. We count a tie as extreme, and sacrebleu does not.
+        assert ours.score("bleu", "b").p == pytest.approx(2 * binom.cdf(3, 10, 0.5), abs=0.02)
+        assert theirs["BLEU"][1].p_value == pytest.approx(2 * binom.cdf(2, 10, 0.5), abs=0.02)
