@@ -174,6 +174,38 @@ def covers(population: Measure, size: int) -> Trial:
     return trial
 
 
+# Classes, rows and skew: the k-th class is as frequent as 1 / k ** skew.
+CLASS_SETS = (
+    (2, 200, 4),
+    (3, 56, 2),
+    (6, 30, 0),
+    (6, 600, 0),
+    (10, 200, 2),
+    (50, 2000, 1),
+    (1000, 5000, 0),
+    (1000, 5000, 1),
+)
+SKILLS = (0.4, 0.8, 0.98)
+
+
+def covers_macro_f1(kinds: int, size: int, skew: float, skill: float, random: Generator) -> bool:
+    """A system that knows the label of a share of the rows, fewer in rare classes, and guesses
+    the rest by frequency. As with a user's files, the classes are those that the sample has."""
+    shares = 1 / np.arange(1, kinds + 1) ** skew
+    shares /= shares.sum()
+    known = skill ** np.linspace(0.5, 1.5, kinds)
+    hits = shares * (known + (1 - known) * shares)
+    predicted_shares = shares * (known + shares @ (1 - known))
+    truth = 100 * np.mean(2 * hits / (shares + predicted_shares))
+
+    gold, guesses = random.choice(kinds, (2, size), p=shares)
+    predicted = np.where(random.random(size) < known[gold], gold, guesses)
+    labels, numbers = np.unique([gold, predicted], return_inverse=True)
+    stats = classes.confusion(numbers[0], numbers[1], len(labels))
+    score = score_of(classes.macro_f1(stats), _seed(random))
+    return score.low is not None and score.high is not None and score.low <= truth <= score.high
+
+
 def _sample(population: Measure, size: int, random: Generator) -> Measure:
     return population.take(random.integers(len(population), size=size))
 
@@ -314,6 +346,9 @@ def trials(translations: Sequence[Measure]) -> Iterator[tuple[str, Trial]]:
     for name, population in (populations() | {"BLEU": translations[0]}).items():
         for size in SLICE_SIZES:
             yield f"interval covers: {name}, {size} rows", covers(population, size)
+    for (kinds, size, skew), skill in product(CLASS_SETS, SKILLS):
+        case = f"{kinds} classes, {size} rows, skew {skew}, skill {skill}"
+        yield f"macro F1 covered: {case}", partial(covers_macro_f1, kinds, size, skew, skill)
     for test in TESTS:
         for size in (30, 200, len(translations[0])):
             swaps = partial(swaps_differ, translations, size, test)
@@ -341,7 +376,7 @@ def main() -> None:
     translations = bleu_of(arguments.systems, arguments.references)
     for name, trial in trials(translations):
         if arguments.only in name:
-            print(f"{name:<45}{rate(trial, arguments.runs):5.1f}%", flush=True)
+            print(f"{name:<65}{rate(trial, arguments.runs):5.1f}%", flush=True)
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ from itertools import combinations
 import numpy as np
 
 from nlpeval.analysis.resampling import (
+    FEWEST_ROWS,
     RESAMPLES,
     TRIALS,
     Z,
@@ -86,6 +87,9 @@ def score_of(measure: Measure, seed: int, draws: Floats | None = None) -> Score:
     high: float | None
     if measure.interval is Interval.WILSON:
         low, high = _wilson(measure)
+    elif measure.own_interval and len(measure) >= FEWEST_ROWS:
+        low, high = measure.own_interval(measure.stats)
+        low, high = min(low, value), max(high, value)
     else:
         draws = bootstrap([measure], seed)[0] if draws is None else draws
         low, high = percentile_interval(value, draws, len(measure))

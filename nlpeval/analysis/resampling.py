@@ -10,6 +10,7 @@ from nlpeval.core.measure import Measure
 
 RESAMPLES = 1000
 TRIALS = 10_000
+FEWEST_ROWS = 3  # For an interval that rests on how the rows vary.
 Z = NormalDist().inv_cdf(0.975)
 _CHUNK = 500_000
 _UNSEEN_WEIGHT = 2.0
@@ -59,7 +60,7 @@ def percentile_interval(
     from scipy.special import stdtrit
 
     draws = draws[np.isfinite(draws)]
-    if rows < 3 or len(draws) < RESAMPLES / 2:
+    if rows < FEWEST_ROWS or len(draws) < RESAMPLES / 2:
         return None, None
     t = float(stdtrit(rows - 1, 0.975))
     tail = NormalDist().cdf(-t * (rows / (rows - 1)) ** 0.5)

@@ -44,6 +44,8 @@ class Measure:
         ceiling: For Wilson's method, the score if every row were right.
         unseen: For the bootstrap, statistics of rows that could have occurred. A few are added
             to each resample, since ten right answers do not rule out a wrong one.
+        own_interval: From the rows' statistics to the interval's two ends, for a score that
+            neither method covers. Differences still use the bootstrap.
     """
 
     # The order of the fields is public.
@@ -63,6 +65,7 @@ class Measure:
     _: KW_ONLY
     scores_rows: bool = True
     interval: Interval = Interval.BOOTSTRAP
+    own_interval: Callable[[Floats], tuple[float, float]] | None = None
 
     def __len__(self) -> int:
         return len(self.stats)

@@ -1,11 +1,13 @@
 """Accuracy, F1 and MCC. A row holds, for each class: hits, gold count, predicted count."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
 from nlpeval.core.arrays import Floats, Ints, ratio
 from nlpeval.core.measure import Measure
+from nlpeval.metrics.f1_interval import macro_f1_interval
 
 _FEW_CLASSES = 5
 
@@ -57,12 +59,13 @@ def binary_f1(stats: Floats, positive: int, label: str, title: str = "F1") -> Me
 
 def macro_f1(stats: Floats) -> Measure:
     """Divides by all the classes, even on a slice that lacks one, as SuperGLUE's CB does."""
-    return _measure(
+    measure = _measure(
         "Macro F1",
         stats,
         lambda totals: _f1_by_class(totals, 0).mean(-1),
         signature="average:macro",
     )
+    return replace(measure, own_interval=macro_f1_interval)
 
 
 def mcc(stats: Floats) -> Measure:

@@ -44,6 +44,17 @@ def test_intervals_cover(request, name, size):
     assert 90 <= sim.rate(sim.covers(population, size), 200) <= (100 if size == 10 else 99)
 
 
+@pytest.mark.parametrize(("kinds", "size", "skew"), [*sim.CLASS_SETS[:-2], (200, 1000, 1)])
+@pytest.mark.parametrize("skill", sim.SKILLS)
+def test_macro_f1_is_covered(kinds, size, skew, skill):
+    assert sim.rate(partial(sim.covers_macro_f1, kinds, size, skew, skill), 200) >= 91
+
+
+@pytest.mark.parametrize("skew", [0, 1])
+def test_macro_f1_of_a_thousand_classes_is_covered(skew):
+    assert sim.rate(partial(sim.covers_macro_f1, 1000, 5000, skew, 0.8), 10) >= 90
+
+
 @pytest.mark.parametrize("size", [30, 200])
 @pytest.mark.parametrize("test", TESTS)
 def test_random_swaps_give_few_false_alarms(translations, test, size):
