@@ -174,7 +174,10 @@ def tested(gap: Score, *, null: Floats) -> Score:
 def corrected(gaps: Sequence[Score]) -> list[Score]:
     """The gaps, with p-values corrected for their number."""
     p_values = iter(holm([gap.p for gap in gaps if gap.p is not None]))
-    return [gap if gap.p is None else replace(gap, p=next(p_values)) for gap in gaps]
+    gaps = [gap if gap.p is None else replace(gap, p=next(p_values)) for gap in gaps]
+    # Holm's method raises a p-value to the one before it, which may be only a bound.
+    bounds = {gap.p for gap in gaps if gap.p_is_bound}
+    return [replace(gap, p_is_bound=gap.p in bounds) for gap in gaps]
 
 
 def all_pairs(measures: Sequence[Measure], method: Method) -> dict[tuple[int, int], Score]:

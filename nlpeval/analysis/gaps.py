@@ -8,8 +8,8 @@ from statistics import NormalDist
 import numpy as np
 
 from nlpeval.analysis.estimates import Method, corrected, paired, unpaired
-from nlpeval.analysis.resampling import Z, bootstrap
-from nlpeval.analysis.slices import slice_rows
+from nlpeval.analysis.resampling import FEWEST_ROWS, Z, bootstrap
+from nlpeval.analysis.slices import scored_slices
 from nlpeval.core.arrays import Ints
 from nlpeval.core.evaluation import Evaluation, System, remembered
 from nlpeval.core.measure import Measure
@@ -20,7 +20,6 @@ from nlpeval.formats.columns import plain_name
 _ALL_PAIRS_UP_TO = 8
 _POWER = 0.8
 _FEWEST_PAIRS = 6  # With five, even a unanimous gap has p = 1/16.
-_FEWEST_ROWS = 3
 _PAIR_COLUMNS = ("pair", "pair_id")  # The user's, on any task.
 
 
@@ -104,7 +103,7 @@ def gap_summary(gaps: Sequence[Gap]) -> str:
     if not top.found:
         return f"No gap found in {top.measure}{_could_be_missed(gaps)}"
     score, significant = top.score, sum(gap.found for gap in gaps)
-    evidence = [p_value(score.p or 0)]
+    evidence = [p_value(score.p or 0, score.p_is_bound)]
     if interval := span(score.low, score.high, top.digits):
         evidence.insert(0, f"95% interval of the difference {interval}")
     more = f" Gaps beyond chance: {significant} of {len(gaps)}." if len(gaps) > 1 else ""
@@ -118,7 +117,7 @@ def gap_summary(gaps: Sequence[Gap]) -> str:
 def _could_be_missed(gaps: Sequence[Gap]) -> str:
     top = gaps[0]
     most = max(gap.examples for gap in gaps)
-    if most < (_FEWEST_PAIRS if top.paired else _FEWEST_ROWS):
+    if most < (_FEWEST_PAIRS if top.paired else FEWEST_ROWS):
         return f", but {counted(most, 'example')} could miss a gap of any size."
     if reaches := [gap.detectable for gap in gaps if gap.detectable]:
         return f". A gap under {figure(max(reaches), top.digits)} could have been missed."
@@ -131,7 +130,7 @@ def group_gaps(
     evaluation: Evaluation, system: System, feature: str, metric: str | None, seed: int
 ) -> list[Gap]:
     """Paired, where a `pair` column matches the groups' rows one to one; else unpaired."""
-    groups = slice_rows(evaluation, feature, system.name)
+    groups = scored_slices(evaluation, feature, metric, system.name)
     measure = system.measures[evaluation.metric(metric)]
     pairs = _pair_ids(evaluation)
 

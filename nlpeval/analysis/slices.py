@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from nlpeval.analysis.estimates import Estimate, Method, estimate, score_of
-from nlpeval.core.arrays import Floats, Ints, Mask
+from nlpeval.core.arrays import Floats, Ints
 from nlpeval.core.evaluation import Evaluation, Examples, Feature, remembered
 from nlpeval.core.measure import mean_of
 from nlpeval.core.score import Score
@@ -142,15 +142,15 @@ def score_slices(
     evaluation: Evaluation, feature: str, metric: str | None, method: Method
 ) -> list[SliceScore]:
     """Each system's score on each slice, paired with the baseline's where they share the rows."""
-    names, scores, counted = evaluation.system_names, [], evaluation.counted(metric)
+    names, scores = evaluation.system_names, []
     if evaluation.is_about_output(feature):
         for system, measure in zip(names, evaluation.measures(metric), strict=True):
-            for name, rows in _among(counted, slice_rows(evaluation, feature, system)).items():
+            for name, rows in scored_slices(evaluation, feature, metric, system).items():
                 condition = in_slice(evaluation, feature, name, system)
                 score = score_of(measure.take(rows), method.seed)
                 scores.append(SliceScore(system, condition, rows, score))
         return scores
-    for name, rows in _among(counted, slice_rows(evaluation, feature)).items():
+    for name, rows in scored_slices(evaluation, feature, metric).items():
         condition = Condition(feature, Relation.EQUALS, name)
         estimates = score_rows(evaluation, rows, metric, method)
         for system, result in zip(names, estimates, strict=True):
@@ -158,8 +158,11 @@ def score_slices(
     return scores
 
 
-def _among(counted: Mask, slices: dict[str, Ints]) -> dict[str, Ints]:
-    """Each slice's rows that count. A slice with none is left out."""
+def scored_slices(
+    evaluation: Evaluation, feature: str, metric: str | None, system: str | None = None
+) -> dict[str, Ints]:
+    """Each slice's rows that the metric scores. A slice with none is left out."""
+    counted, slices = evaluation.counted(metric), slice_rows(evaluation, feature, system)
     kept = {name: rows[counted[rows]] for name, rows in slices.items()}
     return {name: rows for name, rows in kept.items() if len(rows)}
 
@@ -167,10 +170,9 @@ def _among(counted: Mask, slices: dict[str, Ints]) -> dict[str, Ints]:
 @remembered
 def shares(evaluation: Evaluation, feature: str, metric: str | None) -> list[SliceScore]:
     """Each system's percentage of the scored rows in each slice of a feature of the output."""
-    counted, scores = evaluation.counted(metric), []
-    all_rows = np.flatnonzero(counted)
+    all_rows, scores = np.flatnonzero(evaluation.counted(metric)), []
     for system in evaluation.system_names:
-        for name, rows in _among(counted, slice_rows(evaluation, feature, system)).items():
+        for name, rows in scored_slices(evaluation, feature, metric, system).items():
             share = score_of(mean_of("Share", np.isin(all_rows, rows)), seed=0)
             condition = in_slice(evaluation, feature, name, system)
             scores.append(SliceScore(system, condition, rows, share))
