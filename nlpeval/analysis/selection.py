@@ -1,5 +1,6 @@
 """The rows that meet a selection."""
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -34,17 +35,32 @@ def _meeting(examples: Examples, condition: Condition) -> Ints:
         case Relation.AT_MOST | Relation.ABOVE:
             if (numbers := numbers_of(examples.feature(feature, system))) is None:
                 raise InputError(f"{quoted(feature)} is not a number. Choose one of its values.")
-            is_above = condition.relation is Relation.ABOVE
-            return np.flatnonzero(numbers > float(value) if is_above else numbers <= float(value))
+            bound, is_above = _bound(condition), condition.relation is Relation.ABOVE
+            return np.flatnonzero(numbers > bound if is_above else numbers <= bound)
         case Relation.HAS:
             return _having(examples, value)
         case Relation.MENTIONS:
             rows = zip(*examples.searched_columns(), strict=True)
             return np.flatnonzero([any(_mentions(cell, value) for cell in row) for row in rows])
         case Relation.IS_ROW:
+            if not value.strip().isdecimal():
+                raise InputError(f"{quoted(value)} is not a row's number. Give one from 1 up.")
             return np.array([int(value) - 1])
         case Relation.CHANGED:
             raise ValueError("Only a `Focus` knows the baseline that a change is from.")
+
+
+def _bound(condition: Condition) -> float:
+    try:
+        bound = float(condition.value)
+    except ValueError:
+        bound = math.nan
+    if math.isnan(bound):
+        raise InputError(
+            f"{quoted(condition.feature)} is compared with {quoted(condition.value)}, which is "
+            "not a number. Give one such as 40 or 0.5."
+        )
+    return bound
 
 
 def _mentions(cell: Cell, text: str) -> bool:

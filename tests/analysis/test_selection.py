@@ -116,6 +116,9 @@ def test_an_id_can_be_searched_for():
         (equals("gnere", "web"), "no feature “gnere”"),
         (equals("prediction", "cat", "newer"), "no system “newer”"),
         (Condition("genre", Relation.ABOVE, "3"), "“genre” is not a number"),
+        (Condition("year", Relation.ABOVE, "recent"), "“year” is compared with “recent”.* 40"),
+        (Condition("year", Relation.AT_MOST, "nan"), "“nan”, which is not a number"),
+        (Condition("row", Relation.IS_ROW, "last"), "“last” is not a row's number"),
     ],
     ids=str,
 )
