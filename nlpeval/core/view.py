@@ -62,6 +62,10 @@ class View:
     tabs: tuple[str, ...] = ()  # The open ones: one on a page, any number in a terminal.
     choices: Mapping[str, str] = field(default_factory=dict)  # Within tabs, by their labels.
     selection: Selection = ()
+    # Those of its conditions that a click set in the open chart, which alone does not obey them.
+    picked: Selection = ()
+    order: str | None = None  # Of the examples.
+    page: int = 1
 
     def choosing(self, label: str, value: str) -> "View":
         return replace(self, choices={**self.choices, label: value})
@@ -72,7 +76,13 @@ class View:
         def new(name: str | None) -> str | None:
             return None if name is None else names.get(name, name)
 
-        selection = (replace(test, system=new(test.system)) for test in self.selection)
+        def conditions(selection: Selection) -> Selection:
+            return tuple(replace(test, system=new(test.system)) for test in selection)
+
         return replace(
-            self, system=new(self.system), baseline=new(self.baseline), selection=tuple(selection)
+            self,
+            system=new(self.system),
+            baseline=new(self.baseline),
+            selection=conditions(self.selection),
+            picked=conditions(self.picked),
         )

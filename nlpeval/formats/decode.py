@@ -43,12 +43,12 @@ def decode(source: Source, data: bytes | None = None) -> Text:
     text = _decoded(source, data, encoding)
     changes = []
     if encoding == "utf-8-sig":
-        changes.append("its byte-order mark was dropped")
+        changes.append("the byte-order mark was dropped")
     elif encoding != "utf-8":
         guess = "" if encoding.startswith("utf") else ", a guess; if accents look wrong, use UTF-8"
-        changes.append(f"it was read as {encoding}{guess}")
+        changes.append(f"the text was read as {encoding}{guess}")
     if (with_lf := _with_lf(text)) != text:
-        changes.append("its line ends were read as LF")
+        changes.append("line ends were read as LF")
     # Files joined with `cat` carry a mark at the start of each part.
     text = with_lf.replace("\n\ufeff", "\n").lstrip("\ufeff")
     notices = [about(source.name, "decoded", f"{' and '.join(changes)}.")] if changes else []

@@ -116,7 +116,7 @@ class KeySearch:
             return first, self.table
         return first, self.table.noting(
             "doubtful-key",
-            f"its rows were paired by {first}, but {as_likely[0] or 'their position'} pairs them "
+            f"the rows were paired by {first}, but {as_likely[0] or 'their position'} pairs them "
             "differently. Choose the column that says which row is which.",
             remedy=self.table.choosing(self.role),
             severity=Severity.WARNING,
@@ -136,7 +136,7 @@ class KeySearch:
             if differing := sum(gold != own for gold, own in pairs):
                 return self.table.noting(
                     "rows-disagree",
-                    f"its rows seem to be in another order than those of {self.gold.name}. Give "
+                    f"the rows seem to be in another order than those of {self.gold.name}. Give "
                     "both files ids, or the same order.",
                     evidence=f"{quoted(column)} differs in {counted(differing, 'row')}",
                     severity=Severity.WARNING,

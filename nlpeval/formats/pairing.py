@@ -91,7 +91,7 @@ class GoldRows:
             )
         table = replace(table.using(self.id_role, *key.other.columns), paired=f"by {key}")
         if not key.gold.columns and self.id_columns:
-            table = table.noting("row-numbers", "its ids were read as row numbers.")
+            table = table.noting("row-numbers", "the ids were read as row numbers.")
         is_unproven = key.other.first_number is not None
         return Joined(key.rows, self._noting_surplus(table, key), key.gold.values, is_unproven)
 
@@ -136,8 +136,8 @@ class GoldRows:
             )
         return table.noting(
             "unknown-ids",
-            "it has more numbered predictions than the gold data has rows. Numbers fit any file, "
-            "so check that both are for the same task and split.",
+            "there are more numbered predictions than the gold data has rows. Numbers fit any "
+            "file, so check that both are for the same task and split.",
             evidence=f"{len(table):,} for {counted(len(self.table), self.unit)}",
             severity=Severity.WARNING,
         )

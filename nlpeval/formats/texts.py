@@ -49,12 +49,14 @@ def read_lines_or_table(
     if table.find(role) is not None or table.declines(role):
         return table
     if list(table.columns) == ["1"]:
-        table = table.noting("no-header", "it has no known header, so its first row is a segment.")
+        table = table.noting(
+            "no-header", "there is no known header, so the first row is a segment."
+        )
     columns = _columns_of_texts(table, role)
     if len(columns) == 1:  # It plays the role, whatever its name.
         return (table.using(SOURCE) if SOURCE.among(columns) else table).using(role, *columns)
     if role is REFERENCE and not table.has_header and _are_alike(table, columns):
-        message = f"each of its {len(columns)} columns of text was read as a reference."
+        message = f"each of the {len(columns)} columns of text was read as a reference."
         return table.using(role, *columns).noting("no-header", message, table.choosing(role))
     return table
 
@@ -99,7 +101,7 @@ def _plain_lines(text: Text, role: Role) -> Table:
     if sign := _sign_of_a_table(lines, role):
         return table.noting(
             "read-as-text",
-            "it looks like a table, but was read as a segment a line. If it is one, end its name "
+            "this looks like a table. It was read as a segment a line; if it is one, end its name "
             "in .csv, .tsv or .jsonl.",
             evidence=sign,
             severity=Severity.WARNING,
@@ -110,13 +112,13 @@ def _plain_lines(text: Text, role: Role) -> Table:
 def _sign_of_a_table(lines: Sequence[str], role: Role) -> str:
     names = re.split("[,;\t]", lines[0][:1000])
     if len(names) > 1 and " " not in lines[0] and role.among(names):
-        return "it has a header"
+        return "a header"
     filled = [line.strip() for line in lines[:_GLANCE] if line.strip()]
     if 2 * sum("\t" in line for line in filled) > len(filled):
-        return "its lines have tabs"
+        return "tabs in the lines"
     are_literals = (not isinstance(unpacked(line), str) for line in filled)
     if lines[0].startswith('{"') or 2 * sum(are_literals) > len(filled):
-        return "its lines are lists or records"
+        return "lists or records in the lines"
     return ""
 
 

@@ -41,7 +41,7 @@ class GoldTexts:
             yield warning_about(
                 name,
                 "misaligned",
-                f"its texts match other {plural(self._unit)} far better than their own. Look for a "
+                f"the texts match other {plural(self._unit)} far better than their own. Look for a "
                 "line too many or too few, or for another order.",
                 evidence=evidence,
             )
@@ -49,7 +49,7 @@ class GoldTexts:
             yield warning_about(
                 name,
                 "misaligned",
-                f"its texts fit their own {plural(self._unit)} hardly better than they would if "
+                f"the texts fit their own {plural(self._unit)} hardly better than they would if "
                 "shuffled. Check that both files are for the same set and language.",
                 evidence=evidence,
             )

@@ -63,6 +63,16 @@ def _left_out(reading: FileReading) -> str:
     return joined([f"{rows:,} with {reason}" for reason, rows in reading.left_out.items()])
 
 
+def in_brief(examples: Examples) -> str:
+    readings = examples.readings
+    parts = [counted(len(examples), examples.unit)]
+    if pairings := list(dict.fromkeys(filter(None, (each.paired for each in readings)))):
+        parts.append(f"paired {listed(pairings, 2)}")
+    if left_out := sum(sum(each.left_out.values()) for each in readings):
+        parts.append(f"{counted(left_out, 'row')} left out")
+    return ", ".join(parts)
+
+
 def reading_lines(examples: Examples) -> list[str]:
     """For a terminal or a notebook: the files, those that were read alike together; and a pair."""
     if not examples.readings:

@@ -13,6 +13,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from nlpeval.analysis.selection import select
+from nlpeval.core.annotations import Annotations
 from nlpeval.core.arrays import Ints
 from nlpeval.core.evaluation import Examples
 from nlpeval.core.notices import InputError, Notice
@@ -34,6 +35,7 @@ class Result(ABC, Generic[Subject]):
     """What a request gives, under a view. It shows as tables in a notebook."""
 
     view: View = field(default_factory=View)
+    annotations: Annotations = field(default_factory=dict)
 
     # For users.
 

@@ -31,6 +31,7 @@ class _State:
     view: View
     earlier: list[tuple[Request, View]] = field(default_factory=list)  # Before each edit.
     readings: Sequence[FileReading] = ()  # Of the last request that could be scored.
+    shows_reading: bool = False  # In place of the open tab.
     chart_version: int = 0  # Rises when the marks that charts have lit are out of date.
 
 
@@ -77,6 +78,10 @@ class Workspace:
         """Of the files that are still there. They outlast a choice of columns that fails."""
         names = {file.name for file in self.request.all_files() if isinstance(file, File)}
         return [each for each in self._state.readings if each.name.startswith(tuple(names))]
+
+    @property
+    def shows_reading(self) -> bool:
+        return self._state.shows_reading
 
     @property
     def can_undo(self) -> bool:
@@ -185,6 +190,13 @@ class Workspace:
 
     def look(self, view: View) -> None:
         self._state.view = view
+
+    def show_reading(self, is_shown: bool) -> None:
+        self._state.shows_reading = is_shown
+
+    def open_tab(self, name: str) -> None:
+        self.show_reading(False)
+        self.look(replace(self.view, tabs=(name,)))
 
     def select(self, selection: Selection) -> None:
         self.look(replace(self.view, selection=tuple(dict.fromkeys(selection))))

@@ -100,7 +100,7 @@ def _with_lists(table: Table, column: str) -> Table:
     table = with_column(table, column, split)
     if separator == ";":
         return table
-    return table.noting("split-phrases", f"its phrases were split at {_SEPARATORS[separator]}.")
+    return table.noting("split-phrases", f"the phrases were split at {_SEPARATORS[separator]}.")
 
 
 def _phrases(table: Table, column: str) -> list[list[str]]:

@@ -175,7 +175,7 @@ def _noting_a_foreign_name(scores: Table, system: SystemInputs) -> Table:
         return scores
     return scores.noting(
         "foreign-scores",
-        "its name seems to be another system's. Give each system its own no-answer scores.",
+        "the name seems to be another system's. Give each system its own no-answer scores.",
         evidence=f"it was used for {system.name}",
         severity=Severity.WARNING,
     )

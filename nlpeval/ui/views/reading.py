@@ -1,6 +1,7 @@
 """How the files were read, with a list of each file's own columns for each role."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import streamlit as st
 
@@ -8,40 +9,47 @@ from nlpeval.core.evaluation import Examples
 from nlpeval.core.options import COLUMNS, several
 from nlpeval.core.reading import FileReading
 from nlpeval.reporting.cards import card_html
-from nlpeval.reporting.reading import description, first_cards
+from nlpeval.reporting.reading import description, first_cards, in_brief
 from nlpeval.ui.widgets.binding import bound_buttons, bound_list
 from nlpeval.ui.widgets.prose import note, plain
 from nlpeval.ui.workspace import Workspace
 
-_WIDTH = 900
-_LIST_WIDTH = 205
+_LIST_WIDTH, _WIDE_LIST = 128, 200
 _NO_COLUMN = "(no column)"
 
 
-def reading_panel(workspace: Workspace, examples: Examples | None) -> None:
-    readings = examples.readings if examples else workspace.readings
-    if not readings:
+def reading_button(workspace: Workspace, examples: Examples | None) -> None:
+    """For the sidebar, with what most often goes wrong: the pairing, and rows left out."""
+    if not _readings(workspace, examples):
         return
-    panel = st.popover(
+    st.button(
         "How the files were read",
         icon=":material/fact_check:",
         type="tertiary",
         key=workspace.key("reading"),
-        on_change="rerun",
+        on_click=partial(workspace.show_reading, not workspace.shows_reading),
     )
-    if not panel.open:
+    if examples:
+        note(in_brief(examples))
+
+
+def reading_view(workspace: Workspace, examples: Examples | None) -> None:
+    """For the main area. Without a result, the last lists stay, so that a choice can be mended."""
+    if not (readings := _readings(workspace, examples)):
         return
-    with panel, st.container(width=_WIDTH):
-        files, pairs = st.columns(2, gap="medium")
-        with files:
-            for place, reading in enumerate(readings):
-                _file(workspace, reading, key=workspace.key("reading", place))
-        with pairs:
+    files, pairs = st.columns([11, 10], gap="medium")
+    with files:
+        for place, reading in enumerate(readings):
+            _file(workspace, reading, key=workspace.key("reading", place))
+    if examples:
+        with pairs, st.container(key="examples", gap="xsmall"):
             st.markdown("**The first pairs, as they were scored**")
-            if examples:
-                st.html("".join(map(card_html, first_cards(examples))))
-            else:
-                note("Nothing was scored with these columns. The page says why.")
+            cards = "".join(map(card_html, first_cards(examples)))
+            st.html(f'<div class="nl-cards">{cards}</div>')
+
+
+def _readings(workspace: Workspace, examples: Examples | None) -> Sequence[FileReading]:
+    return examples.readings if examples else workspace.readings
 
 
 def _file(workspace: Workspace, reading: FileReading, *, key: str) -> None:
@@ -72,7 +80,7 @@ def _role(workspace: Workspace, reading: FileReading, role: str, *, key: str) ->
             placeholder=_NO_COLUMN,
             select_all=False,
             wrap=True,
-            width=_LIST_WIDTH,
+            width=_WIDE_LIST,
             **bound_buttons(f"{key}:several", used, choose),
         )
     else:

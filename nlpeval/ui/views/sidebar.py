@@ -12,7 +12,7 @@ from nlpeval.core.wording import listed
 from nlpeval.reporting.result import AnyResult
 from nlpeval.reporting.scores import Scores
 from nlpeval.tasks import command_line, editing
-from nlpeval.ui.views.reading import reading_panel
+from nlpeval.ui.views.reading import reading_button
 from nlpeval.ui.views.systems import system_list
 from nlpeval.ui.widgets import files, options
 from nlpeval.ui.widgets.binding import bound_list
@@ -33,8 +33,8 @@ def sidebar(workspace: Workspace, result: AnyResult | None) -> None:
                 files.all_uploaders(workspace, columns=1)
         if result:
             _report(result)
-    with st.container():
-        reading_panel(workspace, result.rows if result else None)
+    with st.container(gap=None):
+        reading_button(workspace, result.rows if result else None)
     with st.container():
         if scores:
             _focus(workspace, scores)

@@ -12,6 +12,7 @@ from nlpeval.reporting.result import AnyResult
 from nlpeval.tasks.registry import AnyTask
 from nlpeval.ui.views.examples import examples
 from nlpeval.ui.views.origins import choose_data
+from nlpeval.ui.views.reading import reading_view
 from nlpeval.ui.views.sections import section
 from nlpeval.ui.views.sidebar import sidebar
 from nlpeval.ui.widgets import files, notices
@@ -44,6 +45,8 @@ def load(workspace: Workspace) -> AnyResult | None:
     if problem:
         with st.container():
             _explain(workspace, problem)
+        if workspace.shows_reading:
+            reading_view(workspace, None)
         if workspace.takes_uploads:
             files.all_uploaders(workspace, columns=3)
     return result
@@ -78,6 +81,11 @@ def analysis(workspace: Workspace, result: AnyResult, *, answering_tab: str | No
     with st.container(horizontal=True, vertical_alignment="center"):
         tab = _choose_tab(workspace, result)
         notices.information(result.notices, workspace)
+    if workspace.shows_reading:
+        with answer:
+            lead(result.summary)
+        reading_view(workspace, result.rows)
+        return
     with working("Working"):
         first, *others = sections = result.sections(tab)
     with answer:
@@ -107,9 +115,7 @@ def _choose_tab(workspace: Workspace, result: AnyResult) -> str:
         format_func=titles.__getitem__,
         label_visibility="collapsed",
         **bound_buttons(
-            workspace.key("tab"),
-            current,
-            lambda name: workspace.look(replace(workspace.view, tabs=(name,))),
+            workspace.key("tab"), None if workspace.shows_reading else current, workspace.open_tab
         ),
     )
     return current

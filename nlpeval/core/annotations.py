@@ -1,0 +1,16 @@
+"""What a user has noted on examples."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+TAG = "tag"  # The name of the feature that tags become.
+MAX_TAG, MAX_NOTE = 60, 10_000  # Characters.
+
+
+@dataclass(frozen=True)
+class Annotation:
+    tags: tuple[str, ...] = ()
+    note: str = ""
+
+
+Annotations = Mapping[str, Annotation]  # By the example's key, which is nearly always its id.
