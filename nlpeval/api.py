@@ -257,6 +257,7 @@ def rank(
     metrics: str | Sequence[str] = RANKING_MEASURES.default,
     relevance_level: int = 1,
     queries: str | os.PathLike[str] | None = None,
+    columns: ColumnChoices | Mapping[str, ColumnChoices] | None = None,
     test: str = "bootstrap",
     seed: int = 0,
 ) -> Scores:
@@ -264,10 +265,13 @@ def rank(
 
     Args:
         qrels: The judgements: a file, a table, or `{query: {document: grade}}`.
-        runs: A file, a table or `{query: {document: score}}`, of one system or of several.
+        runs: A file, a table, `{query: {document: score}}` or `{query: [documents in order]}`,
+            of one system or of several.
         metrics: `mrr`, `ndcg`, `map`, `recall`, `precision`, `success` or `judged`, with `@k`.
         relevance_level: The lowest grade that counts as relevant.
         queries: A file of id, tab and text, to slice by the queries' words.
+        columns: The column that plays a role, as in `{"document": "docno"}`.
+            A dict by name gives each system its own.
         test: The paired test, `"bootstrap"` or `"randomisation"`.
         seed: The seed of all that is random.
 
@@ -281,6 +285,7 @@ def rank(
         metrics=metrics,
         relevance_level=relevance_level,
         queries=queries,
+        columns=columns,
         test=test,
         seed=seed,
     )

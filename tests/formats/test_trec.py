@@ -90,7 +90,7 @@ def test_nested_dicts_do_not_become_a_table_of_queries_by_documents():
         ("a.txt", RUN + "1 Q0 a 3 1 x\n", "query 1 has the document a twice, on lines 3 and 4"),
         ("a.txt", "1 a 1\n1 b 1\n", "query 1 has the rank 1 twice, on lines 1 and 2"),
         ("a.txt", RUN + "1 Q0 c 3 nan x\n", "line 4: the score “nan” is not a number"),
-        ("a.txt", "1 a 0.5\n", "line 1: the rank “0.5” is not a whole number"),
+        ("a.txt", "1 a high\n", "line 1: the rank “high” is not a whole number"),
         ("a.txt", "1\ta\t1\n1\t\t2\n", "line 2: it has 2 fields"),
         ("a.txt", QRELS, "line 1: it has 4 fields"),
         ("a.txt", "\n", "no results"),

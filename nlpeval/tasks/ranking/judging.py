@@ -8,12 +8,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from nlpeval.core.arrays import Floats, Ints
-from nlpeval.core.notices import InputError, Notice, warning
+from nlpeval.core.notices import ChooseColumn, InputError, Notice, about, warning_about
+from nlpeval.core.reading import FileReading
 from nlpeval.core.wording import counted, listed
+from nlpeval.formats.columns import Role
+from nlpeval.tasks.ranking.fields import DOCUMENT, QUERY
 from nlpeval.tasks.ranking.measures import Judged
 from nlpeval.tasks.ranking.trec import Qrels, Ranking, Run
 
 SHOWN = 10
+_ALMOST_NONE = 0.02  # Of the queries.
 
 
 @dataclass(frozen=True)
@@ -22,52 +26,106 @@ class QueryResults:
     top: Sequence[str] = ()  # The documents to show.
     worst_and_best: tuple[Judged, Judged] | None = None  # Ways to break its ties, if it has any.
     ties_in_float32: bool = False
+    own_rank: int | None = None  # Of the document that has the query's id.
+
+    @property
+    def without_itself(self) -> Judged:
+        if (own := self.own_rank) is None:
+            return self.judged
+        others = [(rank, grade) for rank, grade in self.judged.results if rank != own]
+        results = [(rank - (rank > own), grade) for rank, grade in others]
+        return replace(self.judged, results=results, returned=self.judged.returned - 1)
 
 
 @dataclass(frozen=True)
 class JudgedRun:
     queries: Sequence[QueryResults]  # For every judged query, whether the run has it or not.
     notices: Sequence[Notice]
+    reading: FileReading
 
 
 def judge_run(name: str, run: Run, qrels: Qrels) -> JudgedRun:
     if qrels.grades.keys().isdisjoint(run.rankings):
         raise InputError(
             f"{name}: none of its queries ({listed(run.rankings, 2)}) is in the qrels "
-            f"({listed(qrels.grades, 2)}). Check that both files are for the same set."
+            f"({listed(qrels.grades, 2)}). Check that both files are for the same set.",
+            _choosing(run, QUERY),
         )
-    queries = [_judge(run.rankings.get(query), grades) for query, grades in qrels.grades.items()]
-    return JudgedRun(queries, [*run.notices, *_coverage_notices(name, run, qrels)])
+    queries = [
+        _judge(query, run.rankings.get(query), grades) for query, grades in qrels.grades.items()
+    ]
+    notices = [*_coverage_notices(name, run, qrels), *_document_notices(name, run, qrels, queries)]
+    return JudgedRun(queries, [*run.notices, *notices], _reading(run, queries))
+
+
+def _choosing(run: Run, role: Role) -> ChooseColumn | None:
+    """The remedy of another column, where one is to spare."""
+    reading = run.reading
+    has_spare = len(reading.columns) > len(reading.filled_roles)
+    return ChooseColumn(role.name, reading.columns, reading.system) if has_spare else None
+
+
+def _reading(run: Run, queries: Sequence[QueryResults]) -> FileReading:
+    used = sum(query.judged.returned for query in queries)
+    left_out = dict(run.reading.left_out)
+    if unjudged := run.reading.rows - used:
+        left_out["a query that has no judgements"] = unjudged
+    return replace(run.reading, rows=used, paired="by query and document", left_out=left_out)
 
 
 def _coverage_notices(name: str, run: Run, qrels: Qrels) -> Iterator[Notice]:
     total = len(qrels.grades)
+    extra = [query for query in run.rankings if query not in qrels.grades]
     if missing := [query for query in qrels.grades if query not in run.rankings]:
+        evidence = f"it covers {total - len(missing):,} of {total:,}, not {listed(missing, 3)}"
         hint = " Are these the qrels of a larger set?" if 2 * len(missing) > total else ""
-        yield warning(
-            "missing-queries",
-            f"{name} covers {total - len(missing):,} of {total:,} judged queries. The others "
-            f"score 0 ({listed(missing, 3)}).{hint}",
+        if hint and 2 * len(extra) > len(run.rankings):
+            evidence += f"; it has {listed(extra, 3)} instead"
+            hint = " Check that both files are for the same set."
+        statement = f"judged queries that it lacks score 0.{hint}"
+        yield warning_about(name, "missing-queries", statement, evidence=evidence)
+    if extra:
+        statement = "queries without judgements were left out."
+        yield about(name, "unjudged-queries", statement, evidence=counted(len(extra), "query"))
+
+
+def _document_notices(
+    name: str, run: Run, qrels: Qrels, queries: Sequence[QueryResults]
+) -> Iterator[Notice]:
+    answered = {query: each for query, each in zip(qrels.grades, queries, strict=True) if each.top}
+    unmet = [query for query, each in answered.items() if not each.judged.results]
+    if (met := len(answered) - len(unmet)) <= _ALMOST_NONE * len(answered):
+        query = unmet[0]
+        yield warning_about(
+            name,
+            "unknown-documents",
+            "it shares next to no document with the qrels. Check that both use the same ids, of "
+            "the same collection.",
+            _choosing(run, DOCUMENT),
+            evidence=(
+                f"{met:,} of {counted(len(answered), 'query')} with a judged result; query {query} "
+                f"has {listed(answered[query].top[:2])}, and the qrels "
+                f"{listed(list(qrels.grades[query])[:2])}"
+            ),
         )
-    if extra := len(run.rankings.keys() - qrels.grades.keys()):
-        message = f"{name}: {counted(extra, 'query')} without judgements left out."
-        yield Notice("unjudged-queries", message)
 
 
-def _judge(ranking: Ranking | None, grades: Mapping[str, int]) -> QueryResults:
+def _judge(query: str, ranking: Ranking | None, grades: Mapping[str, int]) -> QueryResults:
     ideal = sorted(grades.values(), reverse=True)
     if ranking is None:
         return QueryResults(Judged(results=[], grades=ideal, returned=0))
     documents, scores = ranking.documents, ranking.scores
-    wanted = pa.array(list(grades), pa.string())
+    wanted = pa.array([*grades, query], pa.string())
     places = np.flatnonzero(pc.is_in(documents, value_set=wanted).to_numpy(zero_copy_only=False))
-    earned = [grades[documents[place].as_py()] for place in places.tolist()]
     ranks = places + 1 if ranking.ranks is None else ranking.ranks[places]
-    results = list(zip(ranks.tolist(), earned, strict=True))
+    found = [documents[place].as_py() for place in places.tolist()]
+    rank_of = dict(zip(found, ranks.tolist(), strict=True))
+    results = [(rank, grades[name]) for name, rank in rank_of.items() if name in grades]
     judged = Judged(results=results, grades=ideal, returned=len(documents))
-    top = documents[:SHOWN].to_pylist()
-    if scores is None or not earned:
-        return QueryResults(judged, top)
+    top, own_rank = documents[:SHOWN].to_pylist(), rank_of.get(query)
+    if scores is None or not results:
+        return QueryResults(judged, top, own_rank=own_rank)
+    places = places[[name in grades for name in found]]
     tied = _equals(scores, places)
     nearly_tied = _equals(scores.clip(-1e38, 1e38).astype(np.float32), places)
     return QueryResults(
@@ -75,6 +133,7 @@ def _judge(ranking: Ranking | None, grades: Mapping[str, int]) -> QueryResults:
         top,
         worst_and_best=_worst_and_best(judged, scores) if (tied > 1).any() else None,
         ties_in_float32=bool((nearly_tied > tied).any()),
+        own_rank=own_rank,
     )
 
 

@@ -1,17 +1,19 @@
 """Runs scored. Every judged query counts, whether the run has it or not."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from statistics import fmean
 
-from nlpeval.core.evaluation import Evaluation, Feature, Features, System
+from nlpeval.core.evaluation import Columns, Evaluation, Feature, Features, System
 from nlpeval.core.files import Data
 from nlpeval.core.measure import mean_of
-from nlpeval.core.notices import InputError, Notice, SetOption, warning
+from nlpeval.core.notices import ChooseColumn, InputError, Notice
+from nlpeval.core.options import COLUMNS, ColumnChoices, several
+from nlpeval.core.reading import FileReading
 from nlpeval.core.request import Cache, Request
-from nlpeval.core.wording import counted, listed
+from nlpeval.core.wording import counted, listed, quoted
+from nlpeval.formats.columns import plain_name
 from nlpeval.formats.load import as_source
 from nlpeval.formats.source import Source
 from nlpeval.tasks.features import lengths, question_words, with_columns
@@ -26,6 +28,12 @@ from nlpeval.tasks.ranking.arguments import (
 from nlpeval.tasks.ranking.collection import read_texts
 from nlpeval.tasks.ranking.judging import SHOWN, JudgedRun, judge_run
 from nlpeval.tasks.ranking.measures import RankingMeasure, parse_measure
+from nlpeval.tasks.ranking.notices import (
+    level_notices,
+    self_retrieval_notices,
+    tie_notices,
+    unjudged_notices,
+)
 from nlpeval.tasks.ranking.trec import Qrels, read_qrels, read_run
 from nlpeval.text.language import guess_language
 
@@ -42,7 +50,7 @@ class RankingEvaluation(Evaluation):
 
 
 def read_gold(request: Request, cache: Cache) -> Qrels:
-    return cache.call(_read_qrels, request.gold(QRELS))
+    return cache.call(_read_qrels, request.gold(QRELS, COLUMNS))
 
 
 def evaluate(request: Request, cache: Cache) -> RankingEvaluation:
@@ -52,22 +60,31 @@ def evaluate(request: Request, cache: Cache) -> RankingEvaluation:
         raise InputError("Choose at least one measure, and a relevance level of 1 or more.")
     qrels = read_gold(request, cache)
     queries, query_notices = cache.call(_read_queries, qrels, request.gold(QUERIES))
-    parts = request.each_system(RUNS)
+    parts = request.each_system(RUNS, COLUMNS)
     runs = {part.systems[0].name: cache.call(_read_run, qrels, part) for part in parts}
+    _check_used(request.get(COLUMNS), [qrels.reading, *(run.reading for run in runs.values())])
+    for system in request.systems:
+        _check_used(system.get(COLUMNS), [runs[system.name].reading], system.name)
     notices = [*qrels.notices, *query_notices]
     for name, run in runs.items():
         notices += run.notices
-        notices += _tie_notices(name, run, next(iter(measures.values())), level)
-        notices += _unjudged_notices(name, run)
+        notices += self_retrieval_notices(name, run, qrels, list(measures.values()), level)
+        notices += tie_notices(name, run, next(iter(measures.values())), level)
+        notices += unjudged_notices(name, run)
     return RankingEvaluation(
         task="ranking",
         unit="query",
         ids=list(qrels.grades),
         inputs=queries,
-        texts={"query": queries} if any(queries) else {},
+        texts=_texts(qrels, queries, level),
+        readings=[
+            qrels.reading,
+            *_queries_reading(request, queries),
+            *(run.reading for run in runs.values()),
+        ],
         describe=partial(_features, qrels, queries),
         systems=[_system(name, run, measures, level) for name, run in runs.items()],
-        notices=[*notices, *_level_notices(qrels, level)],
+        notices=[*notices, *level_notices(qrels, level)],
         qrels=qrels,
         runs=runs,
         collection=_texts_file(request.optional_file(COLLECTION)),
@@ -75,12 +92,47 @@ def evaluate(request: Request, cache: Cache) -> RankingEvaluation:
 
 
 def _read_qrels(request: Request) -> Qrels:
-    return read_qrels(request.file(QRELS))
+    return read_qrels(request.file(QRELS), request.get(COLUMNS))
 
 
 def _read_run(qrels: Qrels, request: Request) -> JudgedRun:
     [system] = request.systems
-    return judge_run(system.name, read_run(system.file(RUNS), system.name), qrels)
+    run = read_run(system.file(RUNS), system.name, request.get(COLUMNS, system), qrels)
+    return judge_run(system.name, run, qrels)
+
+
+def _check_used(
+    chosen: ColumnChoices, readings: Sequence[FileReading], system: str | None = None
+) -> None:
+    """Each file takes the chosen columns that it has, so one that no file has is a slip."""
+    for role, names in chosen.items():
+        searched = [reading for reading in readings if role in reading.roles]
+        used = {plain_name(column) for reading in searched for column in reading.roles[role]}
+        if unused := [name for name in several(names) if name and plain_name(name) not in used]:
+            columns = tuple(dict.fromkeys(name for each in searched for name in each.columns))
+            problem = f"There is no column {quoted(unused[0])} to be the {role}."
+            if not columns:
+                raise InputError(f"{problem} These files have no columns to choose; leave it out.")
+            advice = f"Choose among {listed(columns, 12)}."
+            raise InputError(f"{problem} {advice}", ChooseColumn(role, columns, system))
+
+
+def _texts(qrels: Qrels, queries: Sequence[str], level: int) -> Columns:
+    def relevant(grades: Mapping[str, int]) -> list[str]:
+        """The highest grades first. A query of TREC's may have hundreds."""
+        names = [name for name, grade in grades.items() if grade >= level]
+        names.sort(key=grades.__getitem__, reverse=True)
+        return names if len(names) <= SHOWN else [*names[:SHOWN], f"{len(names) - SHOWN:,} more"]
+
+    texts: Columns = {"query": queries} if any(queries) else {}
+    return {**texts, "relevant documents": list(map(relevant, qrels.grades.values()))}
+
+
+def _queries_reading(request: Request, queries: Sequence[str]) -> list[FileReading]:
+    if (source := _texts_file(request.optional_file(QUERIES))) is None:
+        return []
+    rows = sum(map(bool, queries))
+    return [FileReading(name=source.name, format="texts by id", rows=rows, paired="by query")]
 
 
 def _texts_file(data: Data | None) -> Source | None:
@@ -126,7 +178,10 @@ def _system(
             key: mean_of(title, list(map(score, queries)), scale=1, signature=signature)
             for key, (title, score) in measures.items()
         },
-        outputs={FIRST_RELEVANT: first_ranks},
+        outputs={
+            FIRST_RELEVANT: first_ranks,
+            "top documents": [query.top for query in run.queries],
+        },
         describe=lambda: {FIRST_RELEVANT: bands},
     )
 
@@ -135,52 +190,3 @@ def _band(rank: int | None) -> str:
     if rank is None:
         return _NOT_FOUND
     return next(name for name, last in _RANK_BANDS.items() if rank <= last)
-
-
-def _tie_notices(
-    name: str, run: JudgedRun, measure: RankingMeasure, level: int
-) -> Iterator[Notice]:
-    if tied := sum(query.worst_and_best is not None for query in run.queries):
-        extremes = (query.worst_and_best or (query.judged, query.judged) for query in run.queries)
-        worst, best = (
-            fmean(measure.score(replace(query, level=level)) for query in queries)
-            for queries in zip(*extremes, strict=True)
-        )
-        low, high = f"{worst:.4f}", f"{best:.4f}"
-        others = f"the same {measure.title}" if low == high else f"{measure.title} {low} to {high}"
-        yield Notice(
-            "tied-scores",
-            f"{name}: judged results tie in score in {counted(tied, 'query')}. As in trec_eval, "
-            f"the later id goes first; other orders give {others}.",
-        )
-    if any(query.ties_in_float32 for query in run.queries):
-        yield Notice(
-            "float32-ties",
-            f"{name}: some scores differ only in float64, as compared here. pytrec_eval and "
-            "trec_eval 9 would tie them.",
-        )
-
-
-def _unjudged_notices(name: str, run: JudgedRun) -> Iterator[Notice]:
-    shown = sum(len(query.top) for query in run.queries)
-    judged = sum(rank <= SHOWN for query in run.queries for rank, _ in query.judged.results)
-    if judged < 0.95 * shown:
-        yield Notice(
-            "unjudged-results",
-            f"{name}: {1 - judged / shown:.0%} of the top {SHOWN} results are unjudged, and count "
-            "as not relevant.",
-        )
-
-
-def _level_notices(qrels: Qrels, level: int) -> Iterator[Notice]:
-    highest_grade = max(max(grades.values()) for grades in qrels.grades.values())
-    if level == 1 and highest_grade == 3:
-        yield Notice(
-            "relevance-level",
-            "Grade 1 counts as relevant. For TREC Deep Learning passages, use relevance level 2; "
-            "nDCG is the same either way.",
-            remedy=SetOption(RELEVANCE_LEVEL.name, 2),
-        )
-    elif level > highest_grade:
-        message = f"No document has grade {level} or more, so nothing counts as relevant."
-        yield warning("relevance-level", message, SetOption(RELEVANCE_LEVEL.name))

@@ -1,6 +1,7 @@
 """The entry for the registry."""
 
 from nlpeval.core.task import Sample
+from nlpeval.formats.columns import role_names
 from nlpeval.tasks.pages import MS_MARCO
 from nlpeval.tasks.ranking import sections
 from nlpeval.tasks.ranking.arguments import (
@@ -11,6 +12,7 @@ from nlpeval.tasks.ranking.arguments import (
     RELEVANCE_LEVEL,
     RUNS,
 )
+from nlpeval.tasks.ranking.fields import QRELS_ROLES, RUN_ROLES
 from nlpeval.tasks.ranking.scoring import evaluate, read_gold
 from nlpeval.tasks.scoring_task import ScoringTask
 
@@ -35,6 +37,7 @@ RANKING = ScoringTask(
     slots=[QRELS, QUERIES, COLLECTION],
     system_slots=[RUNS],
     options=[RANKING_MEASURES, RELEVANCE_LEVEL],
+    roles=role_names([*QRELS_ROLES, *RUN_ROLES]),
     samples=[_SAMPLE],
     gold_ids=lambda request, cache: list(read_gold(request, cache).grades),
     evaluate=evaluate,

@@ -4,6 +4,7 @@ import codecs
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice, pairwise
 
 import numpy as np
@@ -13,11 +14,22 @@ from pyarrow import csv
 
 from nlpeval.core.arrays import Floats, Ints
 from nlpeval.core.files import Data
-from nlpeval.core.notices import InputError, Notice, warning
+from nlpeval.core.notices import InputError, Notice, about, warning_about
+from nlpeval.core.options import ColumnChoices
+from nlpeval.core.reading import FileReading
 from nlpeval.core.wording import listed, quoted
-from nlpeval.formats.source import Source
 from nlpeval.formats.table import as_number
-from nlpeval.tasks.ranking.entries import QRELS, RUN, Entries, Entry
+from nlpeval.tasks.ranking.entries import (
+    Entries,
+    Entry,
+    LineEntries,
+    NestedEntries,
+    Wanted,
+    open_entries,
+)
+from nlpeval.tasks.ranking.fields import QRELS_ADVICE, QRELS_ROLES, RUN_ADVICE, RUN_ROLES
+from nlpeval.tasks.ranking.qrels_layout import with_qrels_roles
+from nlpeval.tasks.ranking.run_layout import Grades, with_run_roles
 
 _MAX_RANK = 10**9
 _TYPES = {"query": pa.string(), "document": pa.string(), "rank": pa.int32(), "score": pa.float64()}
@@ -25,8 +37,9 @@ _TYPES = {"query": pa.string(), "document": pa.string(), "rank": pa.int32(), "sc
 
 @dataclass(frozen=True, eq=False)
 class Qrels:
-    grades: Mapping[str, Mapping[str, int]]  # By query, then by document.
+    grades: Grades
     notices: list[Notice]
+    reading: FileReading
 
 
 @dataclass(frozen=True)
@@ -42,10 +55,14 @@ class Ranking:
 class Run:
     rankings: Mapping[str, Ranking]
     notices: list[Notice]
+    reading: FileReading
 
 
-def read_qrels(data: Data) -> Qrels:
-    entries = Entries(data, "qrels", QRELS)
+def read_qrels(data: Data, chosen: ColumnChoices | None = None) -> Qrels:
+    wanted = Wanted(
+        roles=QRELS_ROLES, chosen=chosen or {}, assign_roles=with_qrels_roles, advice=QRELS_ADVICE
+    )
+    entries, _ = open_entries(data, wanted)
     grades: dict[str, dict[str, int]] = {}
     for line, entry in entries:
         query, document = entry["query"], entry["document"]
@@ -59,17 +76,25 @@ def read_qrels(data: Data) -> Qrels:
     if not grades:
         raise entries.error("it holds no judgements. Check that this is the right file.")
     notices = list(entries.notices)
-    if empty := [query for query, documents in entries.nested.items() if not documents]:
+    listed_queries = entries.by_query if isinstance(entries, NestedEntries) else ()
+    if empty := [query for query in listed_queries if query not in grades]:
         message = f"Queries without any judgement were left out: {listed(empty)}."
         notices.append(Notice("empty-judgements", message))
-    return Qrels(grades, notices)
+    return Qrels(grades, notices, entries.reading(sum(map(len, grades.values()))))
 
 
-def read_run(data: Data, name: str) -> Run:
-    entries = Entries(data, name, RUN)
-    table = _parse_regular(entries.lines) if entries.lines else None
-    if table is None:
-        table = _parse_entries(entries)
+def read_run(
+    data: Data, name: str, chosen: ColumnChoices | None = None, qrels: Qrels | None = None
+) -> Run:
+    """The qrels tell which of its columns hold the ids."""
+    wanted = Wanted(
+        system=name,
+        roles=RUN_ROLES,
+        chosen=chosen or {},
+        assign_roles=partial(with_run_roles, grades=qrels.grades if qrels else {}),
+        advice=RUN_ADVICE,
+    )
+    entries, table = _parse(data, wanted)
     by_score = "score" in table.column_names
     from_zero = not by_score and pc.min(table["rank"]).as_py() == 0
     rankings, rising = {}, 0
@@ -90,15 +115,22 @@ def read_run(data: Data, name: str) -> Run:
             )
     notices = list(entries.notices)
     if from_zero:
-        notices.append(Notice("ranks-from-zero", f"{entries.name}: rank 0 was read as the first."))
+        notices.append(about(entries.name, "ranks-from-zero", "rank 0 was read as the first."))
     if 2 * rising > len(rankings):
         message = (
-            f"{entries.name}: the score rises with the rank. Results are ordered by falling score, "
-            "as in trec_eval, so they were read backwards. If the scores are ranks or distances, "
-            "negate them, or give the run as “query document rank”."
+            "the score rises with the rank. Results are ordered by falling score, as in trec_eval, "
+            "so they were read backwards. If the scores are ranks or distances, negate them, or "
+            "give the run as “query document rank”."
         )
-        notices.append(warning("score-rises-with-rank", message))
-    return Run(rankings, notices)
+        notices.append(warning_about(entries.name, "score-rises-with-rank", message))
+    return Run(rankings, notices, entries.reading(len(table)))
+
+
+def _parse(data: Data, wanted: Wanted) -> tuple[Entries, pa.Table]:
+    entries, raw = open_entries(data, wanted)
+    table = _parse_regular(entries, raw) if isinstance(entries, LineEntries) else None
+    del raw  # It may be hundreds of megabytes, and the other parser reads the file again.
+    return entries, _parse_entries(entries) if table is None else table
 
 
 def _by_query(table: pa.Table) -> Iterator[tuple[str, pa.RecordBatch]]:
@@ -119,17 +151,19 @@ def _by_query(table: pa.Table) -> Iterator[tuple[str, pa.RecordBatch]]:
         yield query, rows if in_order else rows.take(pc.sort_indices(rows, sort_keys=order))
 
 
-def _parse_regular(source: Source) -> pa.Table | None:
+def _parse_regular(entries: LineEntries, raw: bytes) -> pa.Table | None:
     """A run at pyarrow's speed, or `None` if anything about it is odd."""
-    raw = source.read()
+    if entries.layout.has_header or raw.startswith(b"#"):
+        return None
     first = raw[:50_000].split(b"\n")[0]
     separator, other = ("\t", b" ") if b"\t" in first else (" ", b"\t")
-    names = RUN.layouts.get(len(first.split()))
     # A search for one byte is many times faster than for several, so it goes first.
     oddities = (other, b'"', b"\n#", codecs.BOM_UTF8)
-    if not names or raw.startswith(b"#") or any(odd[-1:] in raw and odd in raw for odd in oddities):
+    if any(odd[-1:] in raw and odd in raw for odd in oddities):
         return None
-    wanted = [name for name in names if name in _TYPES]
+    roles = {column: role for role, column in entries.columns.items()}
+    names = [roles.get(column, column) for column in entries.layout.columns]
+    wanted = list(roles.values())
     try:
         table = csv.read_csv(
             pa.BufferReader(raw),
@@ -139,6 +173,8 @@ def _parse_regular(source: Source) -> pa.Table | None:
         )
     except pa.ArrowException:
         return None
+    if "rank" not in wanted:
+        table = table.append_column("rank", pa.array(np.zeros(len(table), np.int32)))
     return table if _is_sound(table) else None
 
 
@@ -152,7 +188,7 @@ def _is_sound(table: pa.Table) -> bool:
 
 def _parse_entries(entries: Entries) -> pa.Table:
     """Any run, line by line, so that an error can say where it is."""
-    results = (_result(entries, line, entry) for line, entry in entries)
+    results = _results(entries)
     batches = []
     while batch := list(islice(results, 2**16)):
         schema = pa.schema({name: _TYPES[name] for name in batch[0]})
@@ -160,6 +196,15 @@ def _parse_entries(entries: Entries) -> pa.Table:
     if not batches:
         raise entries.error("it holds no results. Check that this is the right file.")
     return pa.Table.from_batches(batches)
+
+
+def _results(entries: Entries) -> Iterator[dict[str, str | float]]:
+    fields = None
+    for line, entry in entries:
+        result = _result(entries, line, entry)
+        if len(result) != (fields := fields or len(result)):
+            raise entries.error("only some results have a score. Give each one, or none.", line)
+        yield result
 
 
 def _result(entries: Entries, line: int | None, entry: Entry) -> dict[str, str | float]:
@@ -173,7 +218,7 @@ def _result(entries: Entries, line: int | None, entry: Entry) -> dict[str, str |
         return {**ids, "rank": rank}
     else:
         problem = f"the rank {quoted(entry['rank'])} is not a whole number from 0"
-    raise entries.error(f"{problem}. {RUN.advice}", line)
+    raise entries.error(f"{problem}. {RUN_ADVICE}", line)
 
 
 def _rank(entry: Entry) -> int | None:
@@ -189,6 +234,5 @@ def _repeated(entries: Entries, query: str, what: str, values: Sequence[str | in
         for line, entry in entries
         if entry["query"] == query and value == (_rank(entry) if what == "rank" else entry[what])
     ]
-    return entries.error(
-        f"query {query} has the {what} {value} twice, on lines {listed(lines)}. Keep one."
-    )
+    where = "" if None in lines else f", on lines {listed(lines)}"
+    return entries.error(f"query {query} has the {what} {value} twice{where}. Keep one.")

@@ -1,0 +1,88 @@
+"""What to know about a run's scores. None of it changes them."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from statistics import fmean
+
+from nlpeval.core.notices import Notice, SetOption, about, warning
+from nlpeval.core.wording import counted
+from nlpeval.tasks.ranking.arguments import RELEVANCE_LEVEL
+from nlpeval.tasks.ranking.judging import SHOWN, JudgedRun
+from nlpeval.tasks.ranking.measures import Judged, RankingMeasure
+from nlpeval.tasks.ranking.trec import Qrels
+
+
+def _mean(measure: RankingMeasure, queries: Iterable[Judged], level: int) -> str:
+    return f"{fmean(measure.score(replace(query, level=level)) for query in queries):.4f}"
+
+
+def tie_notices(name: str, run: JudgedRun, measure: RankingMeasure, level: int) -> Iterator[Notice]:
+    if tied := sum(query.worst_and_best is not None for query in run.queries):
+        extremes = (query.worst_and_best or (query.judged, query.judged) for query in run.queries)
+        low, high = (_mean(measure, queries, level) for queries in zip(*extremes, strict=True))
+        others = f"the same {measure.title}" if low == high else f"{measure.title} {low} to {high}"
+        yield about(
+            name,
+            "tied-scores",
+            "judged results tie in score. As in trec_eval, the later id goes first.",
+            evidence=f"in {counted(tied, 'query')}, where other orders give {others}",
+        )
+    if any(query.ties_in_float32 for query in run.queries):
+        yield about(
+            name,
+            "float32-ties",
+            "some scores differ only in float64, as compared here. pytrec_eval and trec_eval 9 "
+            "would tie them.",
+        )
+
+
+def unjudged_notices(name: str, run: JudgedRun) -> Iterator[Notice]:
+    shown = sum(len(query.top) for query in run.queries)
+    judged = sum(rank <= SHOWN for query in run.queries for rank, _ in query.judged.results)
+    if judged < 0.95 * shown:
+        yield about(
+            name,
+            "unjudged-results",
+            "unjudged results count as not relevant.",
+            evidence=f"{1 - judged / shown:.0%} of the top {SHOWN}",
+        )
+
+
+def self_retrieval_notices(
+    name: str, run: JudgedRun, qrels: Qrels, measures: Sequence[RankingMeasure], level: int
+) -> Iterator[Notice]:
+    """In sets such as ArguAna, the queries are documents of the collection too."""
+    own_ranks = {
+        query: results.own_rank
+        for (query, grades), results in zip(qrels.grades.items(), run.queries, strict=True)
+        if results.own_rank is not None and grades.get(query, 0) < 1
+    }
+    # Numbers coincide by chance, but then they seldom come first.
+    firsts = sum(rank == 1 for rank in own_ranks.values())
+    are_mostly_first = firsts > max(1, sum(bool(query.top) for query in run.queries) / 2)
+    if all(map(str.isdecimal, own_ranks)) and not are_mostly_first:
+        return
+    measure = next((each for each in measures if each.title.startswith("nDCG")), measures[0])
+    without = _mean(measure, (query.without_itself for query in run.queries), level)
+    yield about(
+        name,
+        "self-retrieval",
+        "queries retrieve themselves. Such hits take up a rank here, as in trec_eval; BEIR drops "
+        "them.",
+        evidence=f"{len(own_ranks):,} of {len(run.queries):,}; without them, {measure.title} is "
+        f"{without}",
+    )
+
+
+def level_notices(qrels: Qrels, level: int) -> Iterator[Notice]:
+    highest_grade = max(max(grades.values()) for grades in qrels.grades.values())
+    if level == 1 and highest_grade == 3:
+        yield Notice(
+            "relevance-level",
+            "Grade 1 counts as relevant. For TREC Deep Learning passages, use relevance level 2; "
+            "nDCG is the same either way.",
+            remedy=SetOption(RELEVANCE_LEVEL.name, 2),
+        )
+    elif level > highest_grade:
+        message = f"No document has grade {level} or more, so nothing counts as relevant."
+        yield warning("relevance-level", message, SetOption(RELEVANCE_LEVEL.name))
