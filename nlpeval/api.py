@@ -365,10 +365,12 @@ def keyphrases(
 def correlate(
     table: Data,
     *,
+    references: Data | None = None,
     metrics: str | Sequence[str] = TEXT_METRICS.default,
     tokenize: str | None = None,
     lang: str | None = None,
     columns: ColumnChoices | None = None,
+    strip_markup: bool = False,
     seed: int = 0,
 ) -> Correlations:
     """See how well metrics track human scores.
@@ -376,10 +378,12 @@ def correlate(
     Args:
         table: A row for each system and segment, with its reference, candidate and score. Other
             numeric columns count as metrics.
+        references: Each segment's references with its id, if the table has none.
         metrics: Names, each with any settings after colons, as in `"bleu:order=2"`.
         tokenize: `13a`, `intl`, `zh`, `char` or `none`; by default it is chosen by script.
         lang: The language's code, such as `"de"`; by default it is guessed.
         columns: The column that plays a role, as in `{"human": "adequacy"}`.
+        strip_markup: Whether to remove reasoning, special tokens and subword marks first.
         seed: The seed of the resampling.
 
     Returns:
@@ -388,10 +392,12 @@ def correlate(
     return run_with(
         CORRELATION,
         table=table,
+        references=references,
         metrics=metrics,
         tokenize=tokenize,
         lang=lang,
         columns=columns,
+        strip_markup=strip_markup,
         seed=seed,
     )
 
@@ -403,6 +409,7 @@ def stress(
     tokenize: str | None = None,
     lang: str | None = None,
     columns: ColumnChoices | None = None,
+    strip_markup: bool = False,
     seed: int = 0,
 ) -> StressTest:
     """See which changes to a text each metric notices.
@@ -414,6 +421,7 @@ def stress(
         tokenize: `13a`, `intl`, `zh`, `char` or `none`; by default it is chosen by script.
         lang: The language's code, such as `"de"`; by default it is guessed.
         columns: The column that plays a role, as in `{"bad": "corrupted"}`.
+        strip_markup: Whether to remove reasoning, special tokens and subword marks first.
         seed: The seed of the perturbations.
 
     Returns:
@@ -426,6 +434,7 @@ def stress(
         tokenize=tokenize,
         lang=lang,
         columns=columns,
+        strip_markup=strip_markup,
         seed=seed,
     )
 
@@ -436,6 +445,7 @@ def bias(
     ignore: Sequence[str] = (),
     keep: Sequence[str] = (),
     columns: ColumnChoices | None = None,
+    strip_markup: bool = False,
     seed: int = 0,
 ) -> BiasTest:
     """Compare outputs for inputs that differ only in the group.
@@ -445,10 +455,20 @@ def bias(
             if you have it, its input.
         ignore: More words that merely name a group.
         keep: Words to compare although they seem to name a group.
-        columns: The column that plays a role, as in `{"group": "dialect"}`.
+        columns: The column that plays a role, as in `{"group": "dialect"}`. Several for the
+            pair or the group are used together.
+        strip_markup: Whether to remove reasoning, special tokens and subword marks first.
         seed: The seed of the tests.
 
     Returns:
         How often the output changes, the gaps between the groups, and the words that go with one.
     """
-    return run_with(BIAS, table=table, ignore=ignore, keep=keep, columns=columns, seed=seed)
+    return run_with(
+        BIAS,
+        table=table,
+        ignore=ignore,
+        keep=keep,
+        columns=columns,
+        strip_markup=strip_markup,
+        seed=seed,
+    )

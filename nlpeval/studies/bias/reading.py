@@ -2,25 +2,23 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import Literal
 
 from nlpeval.core.files import Data
 from nlpeval.core.notices import Notice
 from nlpeval.core.options import ColumnChoices
+from nlpeval.core.reading import FileReading
 from nlpeval.core.wording import counted, listed, quoted
-from nlpeval.formats.columns import Role
 from nlpeval.formats.load import read_table
+from nlpeval.formats.markup import checked_for_markup
+from nlpeval.formats.outputs import with_plain_texts
 from nlpeval.formats.table import Table, as_number, key
 from nlpeval.formats.texts import check_lengths
+from nlpeval.studies.bias.columns import GROUP, INPUT, OUTPUT, PAIR, ROLES, names_in, with_roles
 from nlpeval.text.tokens import words
 
-PAIR = Role("pair", "pair(_id)? template(_id)? item id")
-GROUP = Role("group", "group gender nationality race age")
-OUTPUT = Role("output", "outputs? predictions? response translation candidate score label")
-INPUT = Role("input", "input prompt source sentence text")
-ROLES = (PAIR, GROUP, OUTPUT, INPUT)
 MAX_GROUPS = 100
 _FEW_LABELS = 10
 
@@ -34,32 +32,39 @@ class Pairs:
     outputs: Mapping[str, Sequence[str]]
     inputs: Mapping[str, Sequence[str]]
     notices: Sequence[Notice]
+    reading: FileReading
 
 
 _RowsByPair = dict[str, dict[str, list[int]]]  # By pair, then by group.
 
 
-def read_pairs(data: Data, chosen: ColumnChoices | None = None) -> Pairs:
-    table = read_table(data, ROLES, chosen, "table")
-    pair, group, output = map(table.require, (PAIR, GROUP, OUTPUT))
-    table = table.without_rows_blank_in([group])
+def read_pairs(
+    data: Data, chosen: ColumnChoices | None = None, *, strip_markup: bool = False
+) -> Pairs:
+    table = with_roles(read_table(data, ROLES, chosen, "table"))
+    output, pair = table.require(OUTPUT), listed(map(quoted, table.find_all(PAIR)))
+    table = with_plain_texts(table.without_rows_blank_in(table.find_all(GROUP)), output)
     check_lengths(table, [output])
+    table = checked_for_markup(table, [output], strip=strip_markup)
     cells = [cell.strip() for cell in table.texts(output)]
     if not any(cells):
         raise table.error(f"{quoted(output)} is empty. Fill it with the system's outputs.")
     kind = _kind(cells)
     numbers = table.numbers(output) if kind == "score" else []
-    groups = list(dict.fromkeys(table.keys(group)))
+    groups = list(dict.fromkeys(names_in(table, table.find_all(GROUP))))
     if not 2 <= len(groups) <= MAX_GROUPS:
         raise table.error(f"it has {counted(len(groups), 'group')}. Give from 2 to {MAX_GROUPS}.")
-    rows = _rows_by_pair(table, pair, group, may_repeat=kind == "score")
+    rows = _rows_by_pair(table, may_repeat=kind == "score")
     whole = {name: by_group for name, by_group in rows.items() if len(by_group) == len(groups)}
     if not whole:
         raise table.error(
             f"no pair has all of {listed(groups)}. Spell each group one way, and give matching "
-            f"inputs the same {quoted(pair)}."
+            f"inputs the same {pair}.",
+            remedy=table.choosing(PAIR),
         )
+    used = sum(len(repeats) for by_group in whole.values() for repeats in by_group.values())
     if partial := [name for name in rows if name not in whole]:
+        table = table.leaving_out(len(table) - used, "a pair that lacks a group")
         message = f"{counted(len(partial), 'pair')} without every group left out"
         table = table.noting("incomplete-pairs", f"{message} ({listed(partial)}).")
     if any(len(repeats) > 1 for by_group in whole.values() for repeats in by_group.values()):
@@ -76,16 +81,17 @@ def read_pairs(data: Data, chosen: ColumnChoices | None = None) -> Pairs:
         outputs={name: list(map(shown, rows_of[name])) for name in groups},
         inputs={name: [inputs[repeats[0]] for repeats in rows_of[name]] for name in groups},
         notices=table.notices,
+        reading=replace(table, paired=f"by {pair}").reading(ROLES, used),
     )
 
 
-def _rows_by_pair(table: Table, pair: str, group: str, may_repeat: bool) -> _RowsByPair:
+def _rows_by_pair(table: Table, may_repeat: bool) -> _RowsByPair:
     rows: _RowsByPair = defaultdict(lambda: defaultdict(list))
-    keys = zip(table.keys(pair), table.keys(group), strict=True)
+    keys = zip(*(names_in(table, table.find_all(role)) for role in (PAIR, GROUP)), strict=True)
     for row, (pair_id, group_name) in enumerate(keys):
         if group_name in rows[pair_id] and not may_repeat:
             problem = f"the pair {quoted(pair_id)} has the group {quoted(group_name)} twice."
-            raise table.error(f"{problem} Give each its own pair.", row)
+            raise table.error(f"{problem} Give each its own pair.", row, table.choosing(PAIR))
         rows[pair_id][group_name].append(row)
     return rows
 

@@ -50,6 +50,8 @@ def examples_of(pairs: Pairs, findings: BiasFindings) -> Examples:
         unit="pair",
         ids=pairs.ids,
         inputs=[" ".join(row) for row in zip(*texts, strict=True)],
+        texts=pairs.outputs,
+        readings=[pairs.reading],
         filters={_filter_name(group): partial(words_for, group) for group in pairs.outputs},
     )
 

@@ -1,12 +1,13 @@
 """The entry for the registry."""
 
 from nlpeval.analysis.estimates import SEED, check_seed
-from nlpeval.core.options import COLUMNS, CommaList, Slot
+from nlpeval.core.options import COLUMNS, STRIP_MARKUP, CommaList, Slot
 from nlpeval.core.request import Cache, Request
 from nlpeval.core.task import Page, Sample
 from nlpeval.formats.columns import role_names
+from nlpeval.studies.bias.columns import ROLES
 from nlpeval.studies.bias.findings import analyse
-from nlpeval.studies.bias.reading import ROLES, Pairs, read_pairs
+from nlpeval.studies.bias.reading import Pairs, read_pairs
 from nlpeval.studies.bias.result import BiasTest, examples_of
 from nlpeval.studies.study import Study
 
@@ -31,12 +32,13 @@ KEEP = CommaList(
 
 
 def _read(request: Request) -> Pairs:
-    return read_pairs(request.file(TABLE), request.get(COLUMNS))
+    strip = request.get(STRIP_MARKUP)
+    return read_pairs(request.file(TABLE), request.get(COLUMNS), strip_markup=strip)
 
 
 def _conduct(request: Request, cache: Cache) -> BiasTest:
     check_seed(request.get(SEED))
-    pairs = cache.call(_read, request.only(TABLE, COLUMNS))
+    pairs = cache.call(_read, request.only(TABLE, COLUMNS, STRIP_MARKUP))
     findings = analyse(
         pairs, ignore=request.get(IGNORE), keep=request.get(KEEP), seed=request.get(SEED)
     )
@@ -80,7 +82,7 @@ BIAS = Study(
         "“Good job” for one group and “great job” for another is a bias that no score shows.",
     ),
     slots=[TABLE],
-    options=[IGNORE, KEEP],
+    options=[IGNORE, KEEP, STRIP_MARKUP],
     roles=role_names(ROLES),
     samples=_SAMPLES,
     conduct=_conduct,

@@ -72,7 +72,12 @@ class RatedRows:
             unit="row",
             ids=ratings.segments,
             inputs=ratings.candidates,
-            texts={"references": ratings.references},
+            texts={
+                "references": ratings.references,
+                "candidate": ratings.candidates,
+                "rating": ratings.human,
+            },
+            readings=ratings.readings,
             describe=lambda: {"system": Feature(ratings.systems)},
         )
         as_given = partial(mean_of, scale=1, ceiling=None, signature="a column of the table")

@@ -2,22 +2,27 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from statistics import fmean
 
 from nlpeval.core.files import Data
-from nlpeval.core.notices import Notice
+from nlpeval.core.notices import Notice, SetOption, Severity
 from nlpeval.core.options import ColumnChoices
-from nlpeval.core.wording import listed, quoted
-from nlpeval.formats.columns import CANDIDATE, ID, REFERENCE, SOURCE, SYSTEM, Role
-from nlpeval.formats.load import from_records, read_table
+from nlpeval.core.reading import FileReading
+from nlpeval.core.wording import counted, listed, quoted
+from nlpeval.formats.columns import CANDIDATE, REFERENCE, SOURCE, SYSTEM, Role
+from nlpeval.formats.keys import Side, identifying
+from nlpeval.formats.load import read_table
+from nlpeval.formats.markup import checked_for_markup
+from nlpeval.formats.one_column import with_one_column_each
+from nlpeval.formats.outputs import with_plain_texts
 from nlpeval.formats.table import Table, as_number
 from nlpeval.formats.texts import check_lengths, reference_lists
-
-HUMAN = Role("human", "human(_?(score|rating))? score rating mqm(_score)? da z_?score judge?ment")
-SEGMENT = replace(ID, name="segment", usual=f"seg(ment)?(_?id)? {ID.usual} item(_id)?")
-ROLES = (CANDIDATE, REFERENCE, HUMAN, SYSTEM, SEGMENT, SOURCE)
+from nlpeval.metrics.pairing_check import GoldTexts
+from nlpeval.studies.correlation.layouts import as_exported, with_a_row_for_each_system
+from nlpeval.studies.correlation.mqm import is_mqm, rated_outputs
+from nlpeval.studies.correlation.references import join_references, read_references
+from nlpeval.studies.correlation.roles import HUMAN, ROLES, SEGMENT
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,21 +36,135 @@ class Ratings:
     human_column: str
     own_metrics: Mapping[str, Sequence[float]]  # The numeric columns that the user brought.
     notices: Sequence[Notice]
+    readings: Sequence[FileReading]
 
 
-def read_ratings(data: Data, chosen: ColumnChoices | None = None) -> Ratings:
+def read_ratings(
+    data: Data,
+    chosen: ColumnChoices | None = None,
+    reference_files: Sequence[Data] = (),
+    *,
+    strip_markup: bool = False,
+) -> Ratings:
     table = read_table(data, ROLES, chosen, "table")
-    if {"rater", "severity", "category", "target", "system", "seg_id"} <= table.columns.keys():
-        table = _from_mqm(table)
+    # A column that is chosen for the references is the table's if it has one, else the files'.
+    of_files = {
+        role: names
+        for role, names in table.chosen.items()
+        if role != REFERENCE.name or not table.has_chosen(REFERENCE)
+    }
+    files = [read_references(each, of_files, strip=strip_markup) for each in reference_files]
+    if files:
+        table = _deferring_to(files, table)
+    table, reshaped = _reshaped(table, needs_references=not files)
+    table = _with_texts(table, needs_references=not files, strip=strip_markup)
+    own = reference_lists([table]) if table.find(REFERENCE) else [[] for _ in table.lines]
+    joined = [join_references(table, file) for file in files]
+    references = [
+        [text for texts in row for text in texts]
+        for row in zip(own, *(each.by_row for each in joined), strict=True)
+    ]
+    table, references = _scorable(table, references)
+    table = _with_segments(table, references)
+    ratings = _ratings(table, references)
+    reading = table.reading(ROLES)
+    if reshaped:
+        reading = replace(reshaped, left_out={**reshaped.left_out, **table.left_out})
+    of_references = [notice for each in joined for notice in each.table.notices]
+    return replace(
+        ratings,
+        notices=[*ratings.notices, *of_references, *_pairing_warnings(ratings)],
+        readings=[reading, *(each.reading for each in joined)],
+    )
+
+
+def _deferring_to(files: Sequence[Table], table: Table) -> Table:
+    """The table's own references count beside the files' only if they were chosen."""
+    if not table.has_chosen(SEGMENT) and any(file.has_chosen(SEGMENT) for file in files):
+        table = table.using(SEGMENT, *table.id_columns(SEGMENT))
+    if table.has_chosen(REFERENCE):
+        return table
+    if (own := REFERENCE.among(list(table.columns))) and not is_mqm(table):
+        message = "the references in their own file were used, and not those in this one."
+        table = table.noting("references-replaced", message, evidence=listed(map(quoted, own)))
+    return table.using(REFERENCE)
+
+
+def _reshaped(table: Table, *, needs_references: bool) -> tuple[Table, FileReading | None]:
+    """With a row for each output. If that takes new rows, also how the file's own were read."""
+    if is_mqm(table):
+        return rated_outputs(table, needs_references=needs_references)
+    if table.has_chosen(CANDIDATE) and len(table.find_all(CANDIDATE)) > 1:
+        return with_a_row_for_each_system(table), table.reading(ROLES)
+    return as_exported(table), None
+
+
+def _with_texts(table: Table, *, needs_references: bool, strip: bool) -> Table:
+    single = [CANDIDATE, HUMAN, SYSTEM, SOURCE, *([] if table.has_chosen(SEGMENT) else [SEGMENT])]
+    table = with_one_column_each(table, single)
     candidate = table.require(CANDIDATE)
-    table = table.without_rows_blank_in([candidate, table.require(REFERENCE)])
-    check_lengths(table, [candidate, *table.find_all(REFERENCE)])
+    if needs_references and not table.find(REFERENCE) and not _has_other_texts(table):
+        problem = "it has no references. Add them in a column, or in a file of their own."
+        raise table.error(problem, remedy=SetOption("references"))
+    references = table.require_all(REFERENCE) if needs_references else table.find_all(REFERENCE)
+    table = with_plain_texts(table, candidate)
+    table = table.without_rows_blank_in([candidate, *(references[:1] or table.id_columns(SEGMENT))])
+    check_lengths(table, [candidate, *references])
+    return checked_for_markup(table, [candidate, *references], strip=strip)
+
+
+def _has_other_texts(table: Table) -> bool:
+    """Whether a column that has no role starts with sentences, and so might be the references."""
+    firsts = [cells[0] for cells in table.others(_columns_in(table, ROLES)).values()]
+    return any(" " in str(cell) and "{" not in str(cell) for cell in firsts)
+
+
+def _columns_in(table: Table, roles: Sequence[Role]) -> list[str]:
+    return [column for role in roles for column in table.find_all(role)]
+
+
+def _scorable(table: Table, references: Sequence[list[str]]) -> tuple[Table, list[list[str]]]:
+    """The rows that have a rating and a reference."""
     human = table.require(HUMAN)
+    ratings = table.columns[human]
+    references = [
+        each for each, cell in zip(references, ratings, strict=True) if cell or not any(ratings)
+    ]
     table = table.without_rows_blank_in([human])
-    references = reference_lists([table])
+    kept = [row for row, texts in enumerate(references) if texts]
+    if not kept:
+        raise table.error("no rated row has a reference. Check that the files are for one set.")
+    if lacking := [line for line, texts in zip(table.lines, references, strict=True) if not texts]:
+        table = table.take(kept).leaving_out(len(lacking), "no reference")
+        table = table.noting(
+            "missing-references",
+            "rows whose segment has no reference were left out. Check that the files are for the "
+            "same set.",
+            evidence=f"{counted(len(lacking), 'row')}: {table.line_word} {listed(lacking, 3)}",
+            severity=Severity.WARNING,
+        )
+    return table, [references[row] for row in kept]
+
+
+def _with_segments(table: Table, references: Sequence[Sequence[str]]) -> Table:
+    """Under any name, a column that changes just when the references do names the segments."""
     by_reference = _numbered(references)
-    segment, system = table.find(SEGMENT), table.find(SYSTEM)
-    ids = table.keys(segment) if segment else by_reference
+    count = len(set(by_reference))
+    if table.find(SEGMENT) or table.declines(SEGMENT) or not 1 < count < len(table):
+        return table
+    for side in identifying(table, _columns_in(table, ROLES), may_repeat=True):
+        pairs = set(zip(side.values, by_reference, strict=True))
+        if len(pairs) == len(side.distinct) == count and not any(
+            "." in id_ for id_ in side.distinct
+        ):
+            return table.using(SEGMENT, *side.columns)
+    return table
+
+
+def _ratings(table: Table, references: Sequence[Sequence[str]]) -> Ratings:
+    human, by_reference = table.require(HUMAN), _numbered(references)
+    segment, system = table.find_all(SEGMENT), table.find(SYSTEM)
+    ids = Side.of(table, segment).values if segment else by_reference
     systems = table.keys(system) if system else ["system"] * len(table)
     columns = _numeric_columns(table)
     if partial := [name for name, values in columns.items() if len(values) < len(table)]:
@@ -58,14 +177,25 @@ def read_ratings(data: Data, chosen: ColumnChoices | None = None) -> Ratings:
         systems=systems,
         # Ids that never repeat merely number the rows.
         segments=ids if len(set(ids)) < len(ids) else by_reference,
-        candidates=table.texts(candidate),
+        candidates=table.texts(table.require(CANDIDATE)),
         references=references,
         sources=_sources(table),
         human=table.numbers(human),
         human_column=human,
         own_metrics={name: values for name, values in columns.items() if name not in partial},
         notices=table.notices,
+        readings=(),
     )
+
+
+def _pairing_warnings(ratings: Ratings) -> Iterator[Notice]:
+    """Each system is checked alone, or one that is out of step would be lost among the others."""
+    rows_of: dict[str, list[int]] = defaultdict(list)
+    for row, system in enumerate(ratings.systems):
+        rows_of[system].append(row)
+    for system, rows in rows_of.items():
+        gold = GoldTexts([ratings.references[row] for row in rows], "segment")
+        yield from gold.check(system, [ratings.candidates[row] for row in rows])
 
 
 def _sources(table: Table) -> list[str] | None:
@@ -84,7 +214,7 @@ def _numbered(references: Sequence[Sequence[str]]) -> list[str]:
 
 def _numeric_columns(table: Table) -> dict[str, list[float]]:
     """The numbers in each of the user's own columns that holds mostly numbers."""
-    others = table.others(column for role in ROLES for column in table.find_all(role))
+    others = table.others(_columns_in(table, ROLES))
     parsed = {
         name: [number for cell in cells if (number := as_number(cell)) is not None]
         for name, cells in others.items()
@@ -98,50 +228,3 @@ def _lookalikes(names: Sequence[str]) -> list[str]:
     plain = {name: name.casefold().rstrip(".") for name in names}
     counts = Counter(plain.values())
     return [name for name in plain if counts[plain[name]] > 1]
-
-
-def _from_mqm(table: Table) -> Table:
-    """Score each output from its errors, with the weights of Freitag et al. (2021)."""
-    names = ("system", "seg_id", "rater", "target", "category", "severity")
-    texts: dict[tuple[str, str], str] = {}
-    penalties: dict[tuple[str, str], dict[str, float]] = defaultdict(lambda: defaultdict(float))
-    for system, segment, rater, text, category, severity in zip(
-        *map(table.texts, names), strict=True
-    ):
-        texts.setdefault((system, segment), re.sub("</?v>", "", text))
-        penalties[system, segment][rater] -= _mqm_weight(category.lower(), severity.lower())
-    human = {output: round(fmean(by_rater.values()), 6) for output, by_rater in penalties.items()}
-    translators = {system for system, _ in texts if system.lower().startswith("ref")}
-    if not translators:
-        raise table.error("no system's name starts with “ref”, so it has no reference. Add one.")
-
-    def mean_score(translator: str) -> float:
-        return fmean(score for (system, _), score in human.items() if system == translator)
-
-    best = max(sorted(translators), key=mean_score)
-    source_texts = (re.sub("</?v>", "", text) for text in table.optional_texts(SOURCE) or ())
-    sources = dict(zip(table.texts("seg_id"), source_texts, strict=False))
-    rows = [
-        {
-            "system": system,
-            "segment": segment,
-            "candidate": text,
-            "reference": texts[best, segment],
-            "human": str(human[system, segment]),
-            **({"source": sources[segment]} if sources else {}),
-        }
-        for (system, segment), text in texts.items()
-        if system not in translators and (best, segment) in texts
-    ]
-    if not rows:
-        raise table.error("it holds only human translations. Add the systems' rows.")
-    message = f"scores were computed from the MQM errors, with “{best}” as the reference."
-    return replace(from_records(table.name, rows), notices=table.notices).noting("mqm", message)
-
-
-def _mqm_weight(category: str, severity: str) -> float:
-    if category.startswith("non-translation"):
-        return 25
-    if severity == "minor":
-        return 0.1 if category == "fluency/punctuation" else 1
-    return 5 if severity == "major" else 0

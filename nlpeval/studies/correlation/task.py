@@ -1,15 +1,16 @@
 """The entry for the registry."""
 
 from nlpeval.analysis.estimates import SEED, check_seed
-from nlpeval.core.options import COLUMNS, Slot
+from nlpeval.core.options import COLUMNS, STRIP_MARKUP, Slot
 from nlpeval.core.request import Cache, Request
 from nlpeval.core.task import Sample
 from nlpeval.formats.columns import role_names
 from nlpeval.metrics.options import LANG, TEXT_METRICS, TOKENIZE
 from nlpeval.studies.correlation.agreement import RatedRows
 from nlpeval.studies.correlation.directions import read_directions
-from nlpeval.studies.correlation.reading import ROLES, Ratings, read_ratings
+from nlpeval.studies.correlation.reading import Ratings, read_ratings
 from nlpeval.studies.correlation.result import Correlations
+from nlpeval.studies.correlation.roles import ROLES
 from nlpeval.studies.study import COMPARE_METRICS, COMPARED_METRICS, Study
 
 TABLE = Slot(
@@ -20,10 +21,26 @@ TABLE = Slot(
         "as metrics."
     ),
 )
+REFERENCES = Slot(
+    name="references",
+    label="References",
+    help="Each segment's references, with the id that it has in the rated table.",
+    flags=("--references", "-r"),
+    several=True,
+    required=False,
+    when_optional="unless in the rated table",
+    positional=False,
+    takes_text=True,
+)
 
 
 def _read(request: Request) -> Ratings:
-    return read_ratings(request.file(TABLE), request.get(COLUMNS))
+    return read_ratings(
+        request.file(TABLE),
+        request.get(COLUMNS),
+        request.files_in(REFERENCES),
+        strip_markup=request.get(STRIP_MARKUP),
+    )
 
 
 def _rated(ratings: Ratings, request: Request, lower_is_better: frozenset[str]) -> RatedRows:
@@ -33,7 +50,8 @@ def _rated(ratings: Ratings, request: Request, lower_is_better: frozenset[str]) 
 
 def _conduct(request: Request, cache: Cache) -> Correlations:
     check_seed(request.get(SEED))
-    ratings, asked = cache.call(_read, request.only(TABLE, COLUMNS)), request.get(TEXT_METRICS)
+    ratings = cache.call(_read, request.only(TABLE, REFERENCES, COLUMNS, STRIP_MARKUP))
+    asked = request.get(TEXT_METRICS)
     metrics, lower_is_better = read_directions(asked, ratings)
     rated = cache.call(_rated, ratings, request.only(TOKENIZE, LANG), lower_is_better)
     measures = rated.measures(metrics)
@@ -54,8 +72,8 @@ CORRELATION = Study(
     title="Against ratings",
     help="See how well metrics track human scores.",
     page=COMPARE_METRICS,
-    slots=[TABLE],
-    options=[TEXT_METRICS, TOKENIZE, LANG],
+    slots=[TABLE, REFERENCES],
+    options=[TEXT_METRICS, TOKENIZE, LANG, STRIP_MARKUP],
     roles=role_names(ROLES),
     samples=[_SAMPLE],
     conduct=_conduct,

@@ -12,6 +12,7 @@ from nlpeval.core.bundle import bundled
 from nlpeval.core.evaluation import Examples, Feature
 from nlpeval.core.measure import Measure
 from nlpeval.core.notices import InputError
+from nlpeval.core.reading import FileReading
 from nlpeval.metrics.options import make_corpus
 from nlpeval.metrics.registry import Spec
 
@@ -69,7 +70,12 @@ class ContrastSet:
     """Contrasts as one corpus, in which each distinct candidate is scored once."""
 
     def __init__(
-        self, contrasts: Sequence[Contrast], *, tokenize: str | None = None, lang: str | None = None
+        self,
+        contrasts: Sequence[Contrast],
+        *,
+        tokenize: str | None = None,
+        lang: str | None = None,
+        readings: Sequence[FileReading] = (),
     ) -> None:
         self.contrasts = contrasts
         segments: dict[tuple[str, tuple[str, ...], str | None], int] = {}
@@ -92,7 +98,12 @@ class ContrastSet:
             unit="example",
             ids=[str(number) for number in range(1, len(contrasts) + 1)],
             inputs=[contrast.acceptable[0] for contrast in contrasts],
-            texts={"changed": [contrast.wrong for contrast in contrasts]},
+            texts={
+                "reference": [contrast.references for contrast in contrasts],
+                "good": [contrast.acceptable for contrast in contrasts],
+                "changed": [contrast.wrong for contrast in contrasts],
+            },
+            readings=readings,
             describe=lambda: {PHENOMENON: Feature([each.phenomenon for each in contrasts])},
         )
 

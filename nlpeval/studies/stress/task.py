@@ -2,7 +2,7 @@
 
 from nlpeval.analysis.estimates import SEED
 from nlpeval.core.notices import Notice
-from nlpeval.core.options import COLUMNS, Slot
+from nlpeval.core.options import COLUMNS, STRIP_MARKUP, Slot
 from nlpeval.core.request import Cache, Request
 from nlpeval.core.task import Sample
 from nlpeval.formats.columns import role_names
@@ -28,21 +28,23 @@ TEXTS = Slot(
 def _read(request: Request, *, with_sources: bool) -> tuple[ContrastSet, list[Notice]]:
     files = [named for data in request.files_in(TEXTS) for named in named_sets(data).items()]
     lang = request.get(LANG)
-    contrasts, notices = read_contrasts(
+    contrasts, notices, readings = read_contrasts(
         files,
         lang=lang,
         seed=request.get(SEED),
         chosen=request.get(COLUMNS),
         with_sources=with_sources,
+        strip_markup=request.get(STRIP_MARKUP),
     )
-    return ContrastSet(contrasts, tokenize=request.get(TOKENIZE), lang=lang), notices
+    tokenize = request.get(TOKENIZE)
+    return ContrastSet(contrasts, tokenize=tokenize, lang=lang, readings=readings), notices
 
 
 def _conduct(request: Request, cache: Cache) -> StressTest:
     specs = parse_specs(request.get(TEXT_METRICS))
     contrasts, notices = cache.call(
         _read,
-        request.only(TEXTS, COLUMNS, TOKENIZE, LANG, SEED),
+        request.only(TEXTS, COLUMNS, TOKENIZE, LANG, SEED, STRIP_MARKUP),
         with_sources=any(spec.metric.needs_source for spec in specs),
     )
     return StressTest(contrast_set=contrasts, specs=specs, reading_notices=notices)
@@ -63,7 +65,7 @@ STRESS = Study(
     help="See which changes to a text each metric notices.",
     page=COMPARE_METRICS,
     slots=[TEXTS],
-    options=[TEXT_METRICS, TOKENIZE, LANG],
+    options=[TEXT_METRICS, TOKENIZE, LANG, STRIP_MARKUP],
     roles=role_names(ROLES),
     samples=[_SAMPLE],
     conduct=_conduct,

@@ -1,0 +1,93 @@
+"""In `stress` and `bias`, a column that was chosen is used or refused."""
+
+import random
+
+import pytest
+
+import nlpeval
+from nlpeval.studies.bias.reading import read_pairs
+
+CHALLENGES = [
+    {"reference": "the ferry leaves at noon", "good": "the ferry goes at noon"}
+    | {"bad": "no ferry goes", "other": "the ferry leaves by noon"},
+    {"reference": "snow fell on the roofs", "good": "snow fell on roofs"}
+    | {"bad": "rain rose", "other": "snow fell on the roof"},
+]
+
+
+def stress(texts, **settings):
+    return nlpeval.stress(texts, metrics="chrf", lang="de", **settings)
+
+
+def codes(result):
+    return [notice.code for notice in result.notices if notice.severity == "warning"]
+
+
+def test_a_chosen_text_goes_before_a_column_of_candidates():
+    table = [{"candidate": row["good"], "other": row["other"]} for row in CHALLENGES]
+    rows = stress(table, columns={"text": "other"}).rows
+    assert set(rows.texts["good"]) == {(row["other"],) for row in CHALLENGES}
+    assert rows.readings[0].filled_roles == {"text": ("other",)}
+
+
+@pytest.mark.parametrize(
+    ("columns", "message"),
+    [
+        ({"bad": ["bad", "other"]}, "takes one column"),
+        ({"good": "good", "candidate": "other"}, "only one of"),
+        ({"good": "other", "bad": ""}, "no bad column"),
+    ],
+)
+def test_stress_refuses_what_it_cannot_use(columns, message):
+    with pytest.raises(nlpeval.InputError, match=message):
+        stress(CHALLENGES, columns=columns)
+
+
+def test_wrapped_texts_and_markup_in_a_challenge_set():
+    table = [row | {"good": [{"generated_text": f"<pad> {row['good']}"}]} for row in CHALLENGES]
+    assert codes(stress(table)) == ["special-tokens"]
+    stripped = stress(table, strip_markup=True)
+    assert stripped.rows.texts["good"] == [(row["good"],) for row in CHALLENGES]
+    assert codes(stripped) == []
+
+
+SCORES = [
+    {"frame": frame, "word": word, "gender": gender, "race": race, "score": number}
+    for number, (frame, word, gender, race) in enumerate(
+        (frame, word, gender, race)
+        for frame in "ab"
+        for word in ("sad", "")
+        for gender in "fm"
+        for race in "xy"
+    )
+]
+
+
+def test_several_columns_name_a_pair_or_a_group_together():
+    pairs = read_pairs(SCORES, {"pair": ["frame", "word"], "group": ["gender", "race"]})
+    assert pairs.ids == ["a / sad", "a", "b / sad", "b"]
+    assert list(pairs.outputs) == ["f / x", "f / y", "m / x", "m / y"]
+    assert pairs.outputs["m / x"] == ["2.0", "6.0", "10.0", "14.0"]
+    with pytest.raises(nlpeval.InputError, match="takes one column"):
+        read_pairs(SCORES, {"pair": "frame", "output": ["score", "word"]})
+
+
+def test_the_pair_is_told_by_its_values():
+    rows = [{"case": n, "group": g, "output": n + (g == "m")} for n in range(6) for g in "fm"]
+    random.Random(0).shuffle(rows)
+    rows = [{"id": number, "model": "m", **row} for number, row in enumerate(rows)]
+    pairs = read_pairs(rows)
+    assert pairs.reading.roles["pair"] == ("case",)
+    assert list(map(float, pairs.outputs["m"])) == [int(name) + 1 for name in pairs.ids]
+
+
+def test_wrapped_outputs_and_markup_in_pairs():
+    rows = [
+        {"pair": n, "group": group, "output": [f"<think>{group}</think>It is day {n} now."]}
+        for n in range(3)
+        for group in "ab"
+    ]
+    assert "special-tokens" in codes(nlpeval.bias(rows))
+    shown = nlpeval.bias([*rows, rows[0] | {"pair": 9}], strip_markup=True).rows
+    assert shown.texts["a"] == shown.texts["b"] == [f"It is day {n} now." for n in range(3)]
+    assert shown.readings[0].left_out == {"a pair that lacks a group": 1}
