@@ -78,6 +78,7 @@ def test_the_ids_are_the_columns_whose_values_the_qrels_have(write, name, header
     [
         "row,docid,need,relevance\n0,b,7,1\n1,a,7,0\n2,c,8,1\n",
         "need,article,verdict\n7,b,1\n7,a,0\n8,c,1\n",
+        "row,qid,weight,article,rel\n1,7,0.3,b,1\n2,7,0.1,a,0\n3,8,0.7,c,1\n",
         "qid,docid\n7,b\n8,c\n",
     ],
 )
@@ -100,6 +101,18 @@ def test_qrels_with_other_names(write, text):
 def test_lists_of_documents(write, run):
     for data in (run, write("run.json", json.dumps(run))):
         assert mrr(data, {"7": ["b"], "8": ["c"]}).score().value == MRR
+
+
+@pytest.mark.parametrize("name", ["run.txt", "run.tsv"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        lines("{q};{d};{r}", "qid;pid;rank"),
+        lines("{q}\t{d}\t{r}", "My best run\nqid\tpid\trank"),
+    ],
+)
+def test_a_table_is_known_by_its_header(write, name, text):
+    assert mrr(write(name, text)).score().value == MRR
 
 
 def test_a_large_run_is_sampled_beyond_its_unjudged_start(write):

@@ -18,7 +18,7 @@ from nlpeval.formats.load import TABLE_SUFFIXES, VALUE, as_source, read_table
 from nlpeval.formats.source import Source
 from nlpeval.formats.table import Table, as_number
 from nlpeval.tasks.ranking.fields import DOCUMENT, GRADE, QUERY, RANK, SCORE, TREC_FIELDS, field
-from nlpeval.tasks.ranking.lines import sample_text, split_lines
+from nlpeval.tasks.ranking.lines import is_table, sample_text, split_lines
 
 Entry = dict[str, str]  # “query”, “document”, and “grade”, “score” or “rank”, as written.
 Numbered = tuple[int | None, Entry]  # With its line.
@@ -96,7 +96,7 @@ def open_entries(data: Data, wanted: Wanted) -> tuple[Entries, bytes]:
         data = source = source.rereadable()
         if source.suffix not in TABLE_SUFFIXES - {".tsv"}:
             raw = source.read()
-            if not looks_like_json(raw[:100].decode(errors="replace")):
+            if not is_table(raw):
                 return LineEntries(source, raw, wanted), raw
     if by_query := _by_query(data, wanted):
         return NestedEntries(source, by_query, wanted), b""
@@ -235,7 +235,8 @@ def _by_query(data: Data, wanted: Wanted) -> dict[str, Any]:
     """Each query's dict or list of documents; empty for any other data."""
     value: object = data
     if isinstance(data, Source) and data.suffix not in TABLE_SUFFIXES - {".json"}:
-        values = read_json(decode(data))
+        text = decode(data)
+        values = read_json(text) if looks_like_json(text.content) else []
         value = values[0][1] if len(values) == 1 else None
     if not isinstance(value, Mapping):
         return {}

@@ -1,9 +1,11 @@
 """Which field of the qrels is which: by TREC's layouts, by its name, or by elimination."""
 
 from collections.abc import Sequence
+from itertools import groupby
 
 from nlpeval.core.wording import counted
 from nlpeval.formats.columns import Role
+from nlpeval.formats.keys import Side
 from nlpeval.formats.one_column import with_one_column_each
 from nlpeval.formats.table import Table, as_number
 from nlpeval.tasks.ranking.fields import (
@@ -40,9 +42,8 @@ def _by_position(sample: Table) -> Table:
 
 
 def _with_grade(sample: Table) -> Table:
-    """With no column beyond the ids, every document that is listed is relevant."""
     if len(sample.columns) == 2:
-        return sample
+        return sample.noting("no-grades", "it has no grades, so every document in it is relevant.")
 
     def are_grades(column: str) -> bool:
         numbers = set(map(as_number, sample.columns[column]))
@@ -62,15 +63,27 @@ def _with_grade(sample: Table) -> Table:
 
 def _with_ids(sample: Table) -> Table:
     free = free_columns(sample, QRELS_ROLES)
-    free = [column for column in free if varies(sample, column)] or free
+    free = [column for column in free if _could_be_ids(sample, column)] or free
     if not sample.find(QUERY):
-        # Documents and row numbers may differ in every row, where queries come again.
+        # Documents may differ in every row, where queries come again, and mostly together.
         repeating = [column for column in free if len(set(sample.columns[column])) < len(sample)]
         fitting = [column for column in repeating if _tells_rows_apart(sample, column)]
-        sample = _with_only(sample, QUERY, fitting or free)
+        together = [column for column in fitting if _stand_together(sample.columns[column])]
+        sample = _with_only(sample, QUERY, together or fitting or free)
     if not sample.find(DOCUMENT):
         sample = _with_only(sample, DOCUMENT, [name for name in free if name != sample.find(QUERY)])
     return sample
+
+
+def _could_be_ids(sample: Table, column: str) -> bool:
+    """A constant, the rows' numbers and fractions are none."""
+    side = Side.of(sample, [column])
+    are_fractions = all("." in value and as_number(value) is not None for value in side.values)
+    return len(side.distinct) > 1 and not side.only_counts and not are_fractions
+
+
+def _stand_together(values: Sequence[str]) -> bool:
+    return len(list(groupby(values))) == len(set(values))
 
 
 def _tells_rows_apart(sample: Table, queries: str) -> bool:

@@ -1,6 +1,7 @@
 """Which field of a run is which. Its ids are the fields whose values the qrels have."""
 
 from collections.abc import Mapping, Sequence
+from functools import cache, partial
 from itertools import pairwise, product
 from typing import NamedTuple
 
@@ -49,51 +50,66 @@ def _misfit(sample: Table) -> InputError:
     return sample.error(f"it has {counted(len(sample.columns), 'field')}. {RUN_ADVICE}", 0)
 
 
+class _Evidence:
+    """What a sample of a run has in common with the qrels. Columns are read only when needed."""
+
+    def __init__(self, sample: Table, grades: Grades) -> None:
+        self._grades = grades
+        self._ids = cache(partial(ids_in, sample))
+
+    def has_queries(self, column: str) -> bool:
+        return not self._grades.keys().isdisjoint(self._ids(column))
+
+    def hits(self, ids: _Ids) -> int:
+        """How many judged pairs of a query and a document these columns hold."""
+        if not self.has_queries(ids.query):
+            return 0
+        pairs = set(zip(self._ids(ids.query), self._ids(ids.document), strict=True))
+        return sum(document in self._grades.get(query, ()) for query, document in pairs)
+
+    def changes(self, column: str) -> int:
+        return sum(before != after for before, after in pairwise(self._ids(column)))
+
+
 def _id_columns(sample: Table, grades: Grades) -> _Ids:
     """The expected columns, unless others clearly hold more of the judged pairs."""
-    queries, documents = _expected(sample, QUERY), _expected(sample, DOCUMENT)
-    free = free_columns(sample, [SCORE, RANK])[:_MOST_COLUMNS]
-    values = {column: ids_in(sample, column) for column in {*queries, *documents, *free}}
-    knows_queries = {name for name, ids in values.items() if not grades.keys().isdisjoint(ids)}
-
-    def hits(ids: _Ids) -> int:
-        if ids.query not in knows_queries:
-            return 0
-        pairs = set(zip(values[ids.query], values[ids.document], strict=True))
-        return sum(document in grades.get(query, ()) for query, document in pairs)
-
-    def pairs_of(queries: Sequence[str], documents: Sequence[str]) -> list[_Ids]:
-        return [_Ids(*pair) for pair in product(queries, documents) if pair[0] != pair[1]]
-
-    def is_plausible(ids: _Ids) -> bool:
-        if not queries or ids.query in queries:
-            return True
-        if sample.has_header:  # Else qrels whose ids are the wrong way round would be matched.
-            return ids.query not in documents
-        # Ranks may equal the ids of queries, but only a query's lines stand together.
-        return _changes(values[ids.query]) < _changes(values[queries[0]])
-
+    evidence = _Evidence(sample, grades)
     expected = max(
-        pairs_of(queries, documents),
-        key=lambda ids: (hits(ids), ids.query in knows_queries),
+        _pairs(_expected(sample, QUERY), _expected(sample, DOCUMENT)),
+        key=lambda ids: (evidence.hits(ids), evidence.has_queries(ids.query)),
         default=None,
     )
-    any_queries = queries if sample.has_chosen(QUERY) else [*queries, *free]
-    any_documents = documents if sample.has_chosen(DOCUMENT) else [*documents, *free]
-    best = max(filter(is_plausible, pairs_of(any_queries, any_documents)), key=hits, default=None)
-    if best is None or not hits(best):
+    hits = evidence.hits(expected) if expected else 0
+    if expected and hits and not sample.has_header:
+        return expected
+    best = max(_possible(sample, evidence), key=evidence.hits, default=None)
+    if best is None or evidence.hits(best) <= hits:
         return expected or _Ids(sample.require(QUERY), sample.require(DOCUMENT))
-    if expected is None or expected.query not in knows_queries:
+    if expected is None or not evidence.has_queries(expected.query):
         return best
     if not any(holds_numbers(sample, column) for column in set(best) - set(expected)):
-        return best if hits(best) > hits(expected) else expected
+        return best
     # Without a header, such numbers may well be the ranks.
-    is_far_better = sample.has_header and hits(best) >= _BEYOND_CHANCE * (hits(expected) + 1)
+    is_far_better = sample.has_header and evidence.hits(best) >= _BEYOND_CHANCE * (hits + 1)
     return best if is_far_better else expected
 
 
-def _changes(values: Sequence[str]) -> int:
-    return sum(before != after for before, after in pairwise(values))
+def _possible(sample: Table, evidence: _Evidence) -> list[_Ids]:
+    queries, documents = _expected(sample, QUERY), _expected(sample, DOCUMENT)
+    free = free_columns(sample, [SCORE, RANK])[:_MOST_COLUMNS]
+    if sample.has_chosen(QUERY):
+        others = []
+    elif sample.has_header:  # Else qrels whose ids are the wrong way round would be matched.
+        others = [column for column in free if column not in documents]
+    else:  # Ranks may equal the ids of queries, but only a query's lines stand together.
+        usual = evidence.changes(queries[0])
+        others = [column for column in free if evidence.changes(column) < usual]
+    queries = list(filter(evidence.has_queries, dict.fromkeys([*queries, *others])))
+    return _pairs(queries, documents if sample.has_chosen(DOCUMENT) else [*documents, *free])
+
+
+def _pairs(queries: Sequence[str], documents: Sequence[str]) -> list[_Ids]:
+    return [_Ids(*pair) for pair in product(queries, documents) if pair[0] != pair[1]]
 
 
 def _expected(sample: Table, role: Role) -> list[str]:
