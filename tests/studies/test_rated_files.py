@@ -76,7 +76,16 @@ def test_references_join_by_the_key_that_both_files_share(ids, a_row_each):
         row["row"] = number
     result = correlate(rated(ids), references=references)
     assert (pearson(result), warned(result)) == (expected(), {})
-    assert list(result.to_dict()["metrics"]) == ["chrf"] or "place" in ids(0)
+    assert list(result.to_dict()["metrics"]) == ["chrf"]
+    assert len(set(result.rows.ids)) == SEGMENTS
+
+
+def test_the_key_can_be_chosen_by_either_files_name_for_it():
+    table = rated(lambda n: {"id": SEGMENTS - n, "photo": f"p{n}"})
+    references = [{"id": n, "file": f"p{n}", "texts": each} for n, each in enumerate(REFERENCES)]
+    for name in ("photo", "file", ["photo", "file"]):
+        columns = {"segment": name, "reference": "texts"}
+        assert pearson(correlate(table, references=references, columns=columns)) == expected()
 
 
 def test_references_by_id_in_python():

@@ -118,7 +118,7 @@ def test_a_challenge_set_may_be_a_dict_of_columns():
 def test_sources_that_no_metric_reads_change_nothing(sources):
     row = {"reference": SENTENCE, "candidate": "The boat leaves at noon"}
     with_sources = nlpeval.stress([row | {"source": source} for source in sources])
-    assert with_sources.to_dict() == nlpeval.stress([row]).to_dict()
+    assert with_sources.table().equals(nlpeval.stress([row]).table())
 
 
 def test_a_metric_that_asks_for_the_source_gets_each_rows(monkeypatch):

@@ -8,7 +8,7 @@ from nlpeval.formats.records import with_column
 from nlpeval.formats.table import Table
 from nlpeval.studies.correlation.roles import HUMAN, SEGMENT
 
-_EXPORTED = ["system", "segment", "reference", "candidate", "rating"]
+_EXPORTED = {"system", "segment", "reference", "candidate", "rating"}
 _BETWEEN_REFERENCES = " | "
 
 
@@ -35,7 +35,7 @@ def with_a_row_for_each_system(table: Table) -> Table:
 
 def as_exported(table: Table) -> Table:
     """Our own table of examples, given back, has a row's references in one cell."""
-    if list(table.columns)[: len(_EXPORTED)] != _EXPORTED:
+    if not table.columns.keys() >= _EXPORTED:
         return table
     cells = table.columns["reference"]
     if 2 * sum(_BETWEEN_REFERENCES in cell for cell in cells) <= len(cells):

@@ -60,6 +60,8 @@ def read_ratings(
     table = _with_texts(table, needs_references=not files, strip=strip_markup)
     own = reference_lists([table]) if table.find(REFERENCE) else [[] for _ in table.lines]
     joined = [join_references(table, file) for file in files]
+    if joined and joined[0].key:
+        table = table.using(SEGMENT, *joined[0].key)
     references = [
         [text for texts in row for text in texts]
         for row in zip(own, *(each.by_row for each in joined), strict=True)
@@ -80,8 +82,11 @@ def read_ratings(
 
 def _deferring_to(files: Sequence[Table], table: Table) -> Table:
     """The table's own references count beside the files' only if they were chosen."""
-    if not table.has_chosen(SEGMENT) and any(file.has_chosen(SEGMENT) for file in files):
-        table = table.using(SEGMENT, *table.id_columns(SEGMENT))
+    if any(file.has_chosen(SEGMENT) for file in files):
+        # The user named the files' key. The table's is the one with its values, if not chosen too.
+        table = table.using(
+            SEGMENT, *(table.id_columns(SEGMENT) if table.has_chosen(SEGMENT) else ())
+        )
     if table.has_chosen(REFERENCE):
         return table
     if (own := REFERENCE.among(list(table.columns))) and not is_mqm(table):
@@ -100,15 +105,19 @@ def _reshaped(table: Table, *, needs_references: bool) -> tuple[Table, FileReadi
 
 
 def _with_texts(table: Table, *, needs_references: bool, strip: bool) -> Table:
-    single = [CANDIDATE, HUMAN, SYSTEM, SOURCE, *([] if table.has_chosen(SEGMENT) else [SEGMENT])]
-    table = with_one_column_each(table, single)
+    table = with_one_column_each(
+        table, [CANDIDATE, HUMAN, *filter(table.has_chosen, (SYSTEM, SOURCE))]
+    )
+    if SEGMENT.name not in table.chosen:  # Several that were chosen name it together.
+        table = table.using(SEGMENT, *table.find_all(SEGMENT)[:1])
     candidate = table.require(CANDIDATE)
     if needs_references and not table.find(REFERENCE) and not _has_other_texts(table):
         problem = "it has no references. Add them in a column, or in a file of their own."
         raise table.error(problem, remedy=SetOption("references"))
     references = table.require_all(REFERENCE) if needs_references else table.find_all(REFERENCE)
     table = with_plain_texts(table, candidate)
-    table = table.without_rows_blank_in([candidate, *(references[:1] or table.id_columns(SEGMENT))])
+    beside = references or table.id_columns(SEGMENT) or [table.require(HUMAN)]
+    table = table.without_rows_blank_in([candidate, beside[0]])
     check_lengths(table, [candidate, *references])
     return checked_for_markup(table, [candidate, *references], strip=strip)
 

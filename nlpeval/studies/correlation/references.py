@@ -25,6 +25,7 @@ class JoinedReferences(NamedTuple):
     by_row: list[list[str]]  # For each rated row; empty where the file has none.
     table: Table  # With its notices.
     reading: FileReading
+    key: tuple[str, ...]  # The rated table's columns that it was joined by.
 
 
 def read_references(data: Data, chosen: ColumnChoices, *, strip: bool) -> Table:
@@ -71,7 +72,7 @@ def join_references(rated: Table, table: Table) -> JoinedReferences:
         table = table.leaving_out(len(table) - used, "a segment that was not rated")
     table = replace(table.using(SEGMENT, *key.other.columns), paired=paired)
     by_row = [by_key.get(name, []) for name in key.gold.values]
-    return JoinedReferences(by_row, table, table.reading(_ROLES, used))
+    return JoinedReferences(by_row, table, table.reading(_ROLES, used), key.gold.columns)
 
 
 def _shared_key(rated: Table, table: Table) -> tuple[Key | None, Table]:
