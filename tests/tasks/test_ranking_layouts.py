@@ -134,6 +134,10 @@ def test_ranks_are_never_taken_for_ids(write):
         mrr(write("other", "7 50 1\n7 60 2\n8 50 1\n8 60 2\n"), {"1": {"50": 1}, "2": {"60": 1}})
 
 
+def test_a_run_of_one_result_a_query_has_each_first(write):
+    assert mrr(write("run", "7 b 1 12\n8 c 1 30\n")).score().value == 1
+
+
 def test_qrels_are_no_run(write):
     with pytest.raises(nlpeval.InputError, match="it has 4 fields"):
         mrr(write("run", "7 0 b 1\n8 0 c 2\n"))

@@ -48,7 +48,7 @@ def _with_grade(sample: Table) -> Table:
     def are_grades(column: str) -> bool:
         numbers = set(map(as_number, sample.columns[column]))
         are_whole = all(number is not None and number.is_integer() for number in numbers)
-        return are_whole and len(numbers) <= _MOST_GRADES and numbers != {0}  # TREC's iteration.
+        return are_whole and len(numbers) <= _MOST_GRADES
 
     def highest(column: str) -> float:
         return max(sample.numbers(column))
@@ -56,9 +56,11 @@ def _with_grade(sample: Table) -> Table:
     free = free_columns(sample, QRELS_ROLES)
     fitting = list(filter(are_grades, free))
     if len(sample.columns) == len(QRELS_ROLES):  # The others are ids, which run higher.
-        return _with_only(sample, GRADE, sorted(fitting[::-1], key=highest)[:1] or free)
+        lowest = [min(reversed(fitting), key=highest)] if fitting else free
+        return _with_only(sample, GRADE, lowest)
     varying = [column for column in fitting if varies(sample, column)]
-    return _with_only(sample, GRADE, varying or fitting)
+    positive = [column for column in fitting if highest(column) > 0]  # TREC's iteration is 0.
+    return _with_only(sample, GRADE, varying or positive or fitting[-1:])
 
 
 def _with_ids(sample: Table) -> Table:

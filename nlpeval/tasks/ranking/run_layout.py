@@ -67,6 +67,11 @@ class _Evidence:
         pairs = set(zip(self._ids(ids.query), self._ids(ids.document), strict=True))
         return sum(document in self._grades.get(query, ()) for query, document in pairs)
 
+    def counts(self, column: str) -> bool:
+        """Whether its values run from 0 or 1 without a gap, as ranks do."""
+        values = set(self._ids(column)) - {"0"}
+        return values == set(map(str, range(1, len(values) + 1)))
+
     def changes(self, column: str) -> int:
         return sum(before != after for before, after in pairwise(self._ids(column)))
 
@@ -89,9 +94,9 @@ def _id_columns(sample: Table, grades: Grades) -> _Ids:
         return best
     if not any(holds_numbers(sample, column) for column in set(best) - set(expected)):
         return best
-    # Without a header, such numbers may well be the ranks.
-    is_far_better = sample.has_header and evidence.hits(best) >= _BEYOND_CHANCE * (hits + 1)
-    return best if is_far_better else expected
+    may_be_ranks = not sample.has_header or any(map(evidence.counts, set(best) - set(expected)))
+    is_far_better = evidence.hits(best) >= _BEYOND_CHANCE * (hits + 1)
+    return best if is_far_better and not may_be_ranks else expected
 
 
 def _possible(sample: Table, evidence: _Evidence) -> list[_Ids]:
@@ -144,6 +149,12 @@ def _with_order(sample: Table) -> Table:
         return sample.using(RANK, field(4)).using(SCORE, field(5))
     free = free_columns(sample, [QUERY, DOCUMENT])
     numeric = [column for column in free if holds_numbers(sample, column)]
+    if (
+        not is_trec
+        and len(numeric) > 1
+        and len(set(sample.columns[sample.require(QUERY)])) == len(sample)
+    ):
+        return sample.using(SCORE, numeric[-1])  # Each query has one result, which is its first.
     numeric = [column for column in numeric if varies(sample, column)] or numeric[-1:] or free
     numbers = {column: Numbers(sample, column) for column in numeric}
     if is_trec and all(each.are_whole for each in numbers.values()):
