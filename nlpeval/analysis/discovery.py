@@ -17,7 +17,7 @@ from nlpeval.analysis.estimates import Method, score_of
 from nlpeval.analysis.selection import word_rows
 from nlpeval.analysis.slices import edges, exact, numbers_of, slice_rows
 from nlpeval.core.arrays import Floats, Ints, Mask, defined, ratio
-from nlpeval.core.evaluation import Evaluation, System, remembered
+from nlpeval.core.evaluation import Evaluation, System, remembered, remembered_for_all_rows
 from nlpeval.core.measure import Measure
 from nlpeval.core.score import Score
 from nlpeval.core.view import Condition, Relation
@@ -81,7 +81,7 @@ class _Sums(NamedTuple):
     squares: Floats
 
 
-@remembered
+@remembered_for_all_rows
 def conditions(evaluation: Evaluation) -> tuple[list[Condition], Mask]:
     """Every condition on the inputs, and a row of the matrix for each: which rows meet it."""
     size = len(evaluation)

@@ -10,7 +10,7 @@ from nlpeval.analysis.selection import select
 from nlpeval.core.arrays import Floats, Ints
 from nlpeval.core.evaluation import Evaluation, System
 from nlpeval.core.measure import Measure
-from nlpeval.core.view import Condition, Relation, View
+from nlpeval.core.view import Condition, Relation, Selection, View
 
 E = TypeVar("E", bound=Evaluation, covariant=True)
 BETTER, WORSE = "better", "worse"
@@ -20,6 +20,10 @@ _ROUNDING = 1e-9
 def changed(direction: str, system: str) -> Condition:
     """The condition that a system does `BETTER` or `WORSE` on a row than the baseline."""
     return Condition("change", Relation.CHANGED, direction, system)
+
+
+def wrong(system: str) -> Condition:
+    return Condition("outcome", Relation.WRONG, "", system)
 
 
 @dataclass(frozen=True)
@@ -104,13 +108,44 @@ class Focus(Generic[E]):
         gains = self.gains(system)
         return np.flatnonzero(gains > _ROUNDING if direction == BETTER else gains < -_ROUNDING)
 
+    def errors(self, system: System) -> Ints:
+        """The rows on which a system's score is short of perfect."""
+        return np.flatnonzero(self.row_merits(system) < self._perfect(system) - _ROUNDING)
+
+    def _perfect(self, system: System) -> float:
+        """A score that is better when lower is an error's size. Others reach a ceiling, or 100."""
+        measure = self.row_measure(system)
+        return (measure.ceiling or 100) if measure.higher_is_better else 0
+
+    @property
+    def rows_are_right_or_wrong(self) -> bool:
+        """Then a row that changed was fixed or broken, and not only better or worse."""
+        merits = np.nan_to_num([self.row_merits(system) for system in self.pair])
+        return bool(np.isin(merits.round(9), (0, self._perfect(self.system))).all())
+
+    def meeting(self, selection: Selection) -> Ints:
+        rows = select(
+            self.evaluation, tuple(t for t in selection if not t.relation.is_about_scores)
+        )
+        for test in (test for test in selection if test.relation.is_about_scores):
+            system = self.evaluation.system(test.system)
+            is_change = test.relation is Relation.CHANGED
+            passing = self.changed_rows(test.value, system) if is_change else self.errors(system)
+            rows = np.intersect1d(rows, passing, assume_unique=True)
+        return rows
+
     def selected(self) -> Ints:
         """The rows that the metric scores and that meet the view's selection."""
-        changes = [test for test in self.view.selection if test.relation is Relation.CHANGED]
-        others = tuple(test for test in self.view.selection if test not in changes)
-        rows = select(self.evaluation, others)
-        rows = rows[self.evaluation.counted(self.metric)[rows]]
-        for change in changes:
-            system = self.evaluation.system(change.system)
-            rows = np.intersect1d(rows, self.changed_rows(change.value, system), assume_unique=True)
-        return rows
+        rows = self.meeting(self.view.selection)
+        return rows[self.evaluation.counted(self.metric)[rows]]
+
+    @property
+    def rows(self) -> Ints:
+        """Those that a chart is about: as `selected`, but for what was picked in it."""
+        return np.flatnonzero(self.evaluation.counted(self.metric))
+
+    def narrowed(self) -> Self:
+        """On only the rows that meet the conditions that the view obeys."""
+        if not self.view.obeyed:
+            return self
+        return replace(self, evaluation=self.evaluation.within(self.meeting(self.view.obeyed)))

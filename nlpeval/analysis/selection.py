@@ -8,17 +8,23 @@ import numpy as np
 
 from nlpeval.analysis.slices import numbers_of, slice_rows
 from nlpeval.core.arrays import Ints
-from nlpeval.core.evaluation import Cell, Examples, remembered
+from nlpeval.core.evaluation import Cell, Examples, remembered_for_all_rows
 from nlpeval.core.notices import InputError
 from nlpeval.core.view import Condition, Relation, Selection
 from nlpeval.core.wording import quoted
+from nlpeval.formats.table import as_number
 from nlpeval.text.language import guess_language
 from nlpeval.text.words import words
 
-_NO_ROWS = np.array([], int)
+_COMPARISONS = {
+    Relation.AT_MOST: np.less_equal,
+    Relation.BELOW: np.less,
+    Relation.AT_LEAST: np.greater_equal,
+    Relation.ABOVE: np.greater,
+}
 
 
-@remembered
+@remembered_for_all_rows
 def select(examples: Examples, selection: Selection) -> Ints:
     """The rows that meet every condition, in their order."""
     rows: Ints = np.arange(len(examples))
@@ -31,12 +37,14 @@ def _meeting(examples: Examples, condition: Condition) -> Ints:
     feature, value, system = condition.feature, condition.value, condition.system
     match condition.relation:
         case Relation.EQUALS:
-            return slice_rows(examples, feature, system).get(value, _NO_ROWS)
-        case Relation.AT_MOST | Relation.ABOVE:
+            return rows_equal_to(examples, feature, value, system)
+        case Relation.DIFFERS:
+            equal = rows_equal_to(examples, feature, value, system)
+            return np.setdiff1d(np.arange(len(examples)), equal)
+        case Relation.AT_MOST | Relation.BELOW | Relation.AT_LEAST | Relation.ABOVE:
             if (numbers := numbers_of(examples.feature(feature, system))) is None:
                 raise InputError(f"{quoted(feature)} is not a number. Choose one of its values.")
-            bound, is_above = _bound(condition), condition.relation is Relation.ABOVE
-            return np.flatnonzero(numbers > bound if is_above else numbers <= bound)
+            return np.flatnonzero(_COMPARISONS[condition.relation](numbers, _bound(condition)))
         case Relation.HAS:
             return _having(examples, value)
         case Relation.MENTIONS:
@@ -46,8 +54,19 @@ def _meeting(examples: Examples, condition: Condition) -> Ints:
             if not value.strip().isdecimal():
                 raise InputError(f"{quoted(value)} is not a row's number. Give one from 1 up.")
             return np.array([int(value) - 1])
-        case Relation.CHANGED:
-            raise ValueError("Only a `Focus` knows the baseline that a change is from.")
+        case Relation.CHANGED | Relation.WRONG:  # A `Focus` knows the metric and the baseline.
+            raise InputError(f"{quoted(condition)} needs systems' scores. Leave it out.")
+
+
+def rows_equal_to(examples: Examples, feature: str, value: str, system: str | None) -> Ints:
+    """Those of the slice with this name; else those with this very value, however rare."""
+    if (rows := slice_rows(examples, feature, system).get(value)) is not None:
+        return rows
+    described = examples.feature(feature, system)
+    if (numbers := numbers_of(described)) is not None:
+        return np.flatnonzero(numbers == as_number(value))
+    cells = (cell if isinstance(cell, tuple) else (cell,) for cell in described.values)
+    return np.flatnonzero([value in names for names in cells])
 
 
 def _bound(condition: Condition) -> float:
@@ -86,7 +105,7 @@ def _spaced(text_words: Sequence[str]) -> str:
     return f" {' '.join(text_words)} "
 
 
-@remembered
+@remembered_for_all_rows
 def word_rows(examples: Examples) -> dict[str, list[int]]:
     """The rows whose input has each word."""
     lang, rows = _language(examples), defaultdict(list)
@@ -96,6 +115,6 @@ def word_rows(examples: Examples) -> dict[str, list[int]]:
     return dict(rows)
 
 
-@remembered
+@remembered_for_all_rows
 def _language(examples: Examples) -> str:
     return guess_language(examples.inputs)

@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -9,8 +10,14 @@ import numpy as np
 
 from nlpeval.analysis.estimates import Estimate, Method, estimate, score_of
 from nlpeval.core.arrays import Floats, Ints
-from nlpeval.core.evaluation import Evaluation, Examples, Feature, remembered
-from nlpeval.core.measure import mean_of
+from nlpeval.core.evaluation import (
+    Evaluation,
+    Examples,
+    Feature,
+    remembered,
+    remembered_for_all_rows,
+)
+from nlpeval.core.measure import Measure, mean_of
 from nlpeval.core.score import Score
 from nlpeval.core.view import Condition, Relation
 
@@ -106,7 +113,7 @@ def _range_name(low: float, high: float, least_integer: float | None) -> str:
     return f"{exact(start)}{between}{exact(high)}"
 
 
-@remembered
+@remembered_for_all_rows
 def slice_rows(examples: Examples, feature: str, system: str | None = None) -> dict[str, Ints]:
     """The rows of each of a feature's slices. `system` says whose, if it describes an output."""
     return slices_of(examples.feature(feature, system))
@@ -127,10 +134,14 @@ def score_rows(
 @remembered
 def overall(evaluation: Evaluation, method: Method) -> dict[str, dict[str, Estimate]]:
     """Every score, by system and then by metric."""
-    shared = {key: estimate(evaluation.measures(key), method) for key in evaluation.metrics}
+
+    def on_kept_rows(measures: Sequence[Measure]) -> list[Estimate]:
+        return estimate(list(map(evaluation.kept_part, measures)), method)
+
+    shared = {key: on_kept_rows(evaluation.measures(key)) for key in evaluation.metrics}
     return {
         system.name: {
-            key: shared[key][number] if key in shared else estimate([measure], method)[0]
+            key: shared[key][number] if key in shared else on_kept_rows([measure])[0]
             for key, measure in system.measures.items()
         }
         for number, system in enumerate(evaluation.systems)
@@ -184,10 +195,16 @@ def shares(evaluation: Evaluation, feature: str, metric: str | None) -> list[Sli
 def crossed(
     evaluation: Evaluation, down: str, across: str, system: str | None = None
 ) -> dict[tuple[str, str], Ints]:
-    """The rows in each pair of slices of two features."""
-    columns = slice_rows(evaluation, across, system)
+    """The kept rows in each pair of slices of two features. A slice with none is left out."""
+    kept = evaluation.kept_mask()
+
+    def kept_slices(feature: str) -> dict[str, Ints]:
+        slices = slice_rows(evaluation, feature, system).items()
+        return {name: rows[kept[rows]] for name, rows in slices if kept[rows].any()}
+
+    columns = kept_slices(across)
     return {
         (row_name, column_name): np.intersect1d(rows, column_rows, assume_unique=True)
-        for row_name, rows in slice_rows(evaluation, down, system).items()
+        for row_name, rows in kept_slices(down).items()
         for column_name, column_rows in columns.items()
     }

@@ -1,18 +1,20 @@
 """What was found: the one type that every task ends in."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import wraps
-from typing import Concatenate, ParamSpec, TypeVar
+from typing import Concatenate, ParamSpec, Self, TypeVar
 
 import numpy as np
 
-from nlpeval.core.arrays import Mask
+from nlpeval.core.annotations import TAG, Annotations
+from nlpeval.core.arrays import Floats, Ints, Mask
 from nlpeval.core.measure import Measure
 from nlpeval.core.memo import Memo
 from nlpeval.core.notices import InputError, Notice, warnings_first
 from nlpeval.core.reading import FileReading
-from nlpeval.core.wording import listed, quoted
+from nlpeval.core.view import Condition
+from nlpeval.core.wording import distinct, listed, quoted
 
 Value = str | float | tuple[str, ...] | None
 Cell = str | float | Sequence[str] | None
@@ -46,6 +48,9 @@ class Examples:
     # Features that only select rows, and are not offered for slicing.
     filters: Mapping[str, Callable[[], Feature]] = field(default_factory=dict)
     readings: Sequence[FileReading] = ()  # The gold data's files first.
+    # A view sets these two. Rows keep their numbers and their slices, and the memo is shared.
+    kept: Ints | None = None  # The rows that analyses are about, if not all.
+    tags: tuple[tuple[int, tuple[str, ...]], ...] = ()  # Each tagged row with its tags.
     memo: Memo = field(default_factory=lambda: Memo(256))
 
     def __len__(self) -> int:
@@ -55,8 +60,44 @@ class Examples:
     def features(self) -> Features:
         return self.memo("features", self.describe or dict)
 
+    @property
+    def keys(self) -> Sequence[str]:
+        """What annotations are kept by: the ids, with a number after any repeat."""
+        return self.memo("keys", lambda: distinct(self.ids))
+
+    @property
+    def kept_count(self) -> int:
+        return len(self if self.kept is None else self.kept)
+
+    def kept_mask(self) -> Mask:
+        if self.kept is None:
+            return np.ones(len(self), bool)
+        return np.bincount(self.kept, minlength=len(self)) > 0
+
+    def kept_part(self, measure: Measure) -> Measure:
+        return measure if self.kept is None else measure.take(self.kept)
+
+    def within(self, rows: Ints | None) -> Self:
+        return replace(self, kept=rows)
+
+    def annotated(self, annotations: Annotations) -> Self:
+        """With the tags as a feature. Those of examples that are not here are passed over."""
+        if not annotations:
+            return self
+        row_of = self.memo("rows", lambda: {key: row for row, key in enumerate(self.keys)})
+        here = {row_of[key]: each.tags for key, each in annotations.items() if key in row_of}
+        return replace(self, tags=tuple(sorted(pair for pair in here.items() if pair[1])))
+
     def feature_names(self) -> list[str]:
-        return list(self.features)
+        return list(dict.fromkeys([*self.features, *([TAG] if self.tags else [])]))
+
+    def _tag_feature(self) -> Feature:
+        """A column of that name, as in an export that was given back, adds to them."""
+        brought = self.features[TAG].values if TAG in self.features else [None] * len(self)
+        values = [value if isinstance(value, tuple) else () for value in brought]
+        for row, tags in self.tags:
+            values[row] = tuple(dict.fromkeys([*values[row], *tags]))
+        return Feature(values, searchable=False)
 
     def searched_columns(self) -> list[Sequence[Cell]]:
         return [self.ids, self.inputs, *self.texts.values()]
@@ -65,6 +106,8 @@ class Examples:
         """A feature or a filter. `system` says whose, if it describes an output."""
         if name in self.filters:
             return self.memo(("filter", name), self.filters[name])
+        if name == TAG and (self.tags or TAG not in self.features):
+            return self._tag_feature()
         if name not in self.features:
             known = listed(self.feature_names(), 20)
             advice = f"Choose among {known}." if known else "These examples have none."
@@ -82,6 +125,7 @@ class System:
     describe: Callable[[], Features] = dict  # Features of its output; never searched.
     # Says how right one row is, under a metric that gives a row no score.
     row_measure: Measure | None = None
+    confidence: Floats | None = None  # In its output on each row, on any scale.
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
@@ -124,19 +168,20 @@ class Evaluation(Examples):
         return [system.measures[key] for system in self.systems]
 
     def counted(self, metric: str | None = None) -> Mask:
-        """The rows that a metric scores. Only these are counted, searched and listed under it."""
+        """The kept rows that a metric scores: those that are counted, searched and listed."""
 
         def by_any_system() -> Mask:
             return np.asarray(np.any([each.counted() for each in self.measures(metric)], axis=0))
 
-        return self.memo(("counted", self.metric(metric)), by_any_system)
+        scored = self.memo(("counted", self.metric(metric)), by_any_system)
+        return scored if self.kept is None else scored & self.kept_mask()
 
     def output_features(self, system: System) -> Features:
         return self.memo(("output features", system.name), system.describe)
 
     def feature_names(self) -> list[str]:
         of_outputs = (name for system in self.systems for name in self.output_features(system))
-        return list(dict.fromkeys([*self.features, *of_outputs]))
+        return list(dict.fromkeys([*super().feature_names(), *of_outputs]))
 
     def searched_columns(self) -> list[Sequence[Cell]]:
         outputs = (cells for system in self.systems for cells in system.outputs.values())
@@ -144,7 +189,7 @@ class Evaluation(Examples):
 
     def is_about_output(self, feature: str) -> bool:
         """Then each system has its own rows in a slice, which cannot be paired."""
-        return feature not in self.features and feature in self.feature_names()
+        return feature != TAG and feature not in self.features and feature in self.feature_names()
 
     def feature(self, name: str, system: str | None = None) -> Feature:
         if not self.is_about_output(name):
@@ -168,7 +213,29 @@ def remembered(analyse: Callable[Concatenate[Rows, P], T]) -> Callable[Concatena
 
     @wraps(analyse)
     def recall(examples: Rows, /, *args: P.args, **kwargs: P.kwargs) -> T:
-        key = (analyse, args, tuple(kwargs.items()))
+        kept = None if examples.kept is None else examples.kept.tobytes()
+        tags = examples.tags if any(map(_is_about_tags, args)) else ()
+        key = (analyse, kept, tags, args, tuple(kwargs.items()))
         return examples.memo(key, lambda: analyse(examples, *args, **kwargs))
 
     return recall
+
+
+def remembered_for_all_rows(
+    analyse: Callable[Concatenate[Rows, P], T],
+) -> Callable[Concatenate[Rows, P], T]:
+    """As `remembered`, for a result that is the same whichever rows are kept."""
+    recall = remembered(analyse)
+
+    @wraps(analyse)
+    def on_all_rows(examples: Rows, /, *args: P.args, **kwargs: P.kwargs) -> T:
+        return recall(examples.within(None), *args, **kwargs)
+
+    return on_all_rows
+
+
+def _is_about_tags(argument: object) -> bool:
+    """Whether it is their feature's name or a selection on it. A new tag outdates nothing else."""
+    if isinstance(argument, tuple):
+        return any(isinstance(test, Condition) and test.feature == TAG for test in argument)
+    return isinstance(argument, str) and argument == TAG

@@ -1,6 +1,6 @@
 """What is looked at. It never changes a score."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
@@ -8,13 +8,21 @@ WORD = "word"  # The feature of a condition on the input's words.
 
 
 class Relation(StrEnum):
-    EQUALS = "="  # The value names one of the feature's slices.
+    EQUALS = "="  # The value names one of the feature's slices, or is one of its values.
+    DIFFERS = "≠"
     AT_MOST = "≤"
+    BELOW = "<"
+    AT_LEAST = "≥"
     ABOVE = ">"
     HAS = "has"  # The input has these words, in this order.
     MENTIONS = "mentions"  # The id, a text or an output has these characters, in any case.
     IS_ROW = "is"  # The value is the row's number, from 1.
     CHANGED = "is changed"  # The value is `better` or `worse`, than the baseline.
+    WRONG = "is wrong"  # The system's score on the row is short of perfect.
+
+    @property
+    def is_about_scores(self) -> bool:
+        return self in (Relation.CHANGED, Relation.WRONG)
 
 
 @dataclass(frozen=True)
@@ -45,11 +53,17 @@ class Condition:
             return f"row {self.value}"
         if self.relation is Relation.CHANGED:
             return f"{self.value} with {self.system}"
+        if self.relation is Relation.WRONG:
+            return f"wrong for {self.system}"
         test = f"{self.feature} {self.relation} {self.value}"
         return f"{test} for {self.system}" if self.system else test
 
 
 Selection = tuple[Condition, ...]  # The rows that meet all of them.
+
+
+def spelled(selection: Selection) -> str:
+    return " and ".join(map(str, selection))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,8 +81,25 @@ class View:
     order: str | None = None  # Of the examples.
     page: int = 1
 
+    @property
+    def obeyed(self) -> Selection:
+        """The conditions that charts and scores obey."""
+        return tuple(test for test in self.selection if test not in self.picked)
+
+    def selecting(self, selection: Iterable[Condition], picked: Selection | None = None) -> "View":
+        """Conditions that were picked stay so, unless `picked` says which are."""
+        tests = tuple(dict.fromkeys(selection))
+        still = tuple(test for test in (self.picked if picked is None else picked) if test in tests)
+        return replace(self, selection=tests, picked=still, page=1)
+
+    def picking(self, conditions: Selection) -> "View":
+        """After a click in the open chart, which takes the place of the last one there."""
+        new = tuple(test for test in conditions if test not in self.obeyed)
+        return self.selecting((*self.obeyed, *new), picked=new)
+
     def choosing(self, label: str, value: str) -> "View":
-        return replace(self, choices={**self.choices, label: value})
+        """This opens another chart, so what was picked in the last now narrows it."""
+        return replace(self, choices={**self.choices, label: value}, picked=())
 
     def renamed(self, names: Mapping[str, str]) -> "View":
         """The same view after systems were given these new names."""

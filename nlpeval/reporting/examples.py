@@ -7,7 +7,7 @@ import pandas as pd
 
 from nlpeval.analysis.focus import Focus
 from nlpeval.core.arrays import defined
-from nlpeval.core.evaluation import Cell, Columns, Evaluation, System, remembered
+from nlpeval.core.evaluation import Cell, Columns, Evaluation, System, remembered_for_all_rows
 from nlpeval.core.wording import figure
 from nlpeval.formats.given_back import list_cell
 from nlpeval.reporting.cards import Card, Line
@@ -17,7 +17,7 @@ from nlpeval.reporting.tables import Column, flat, frame
 _ALL_SYSTEMS_UP_TO = 3  # With more, a card has only the baseline and its rival.
 
 
-@remembered
+@remembered_for_all_rows
 def all_examples(evaluation: Evaluation) -> pd.DataFrame:
     """A row for each example, with its texts, each system's scores and outputs, and features."""
     columns: list[Column] = [("id", evaluation.ids), *_flat(evaluation.texts)]

@@ -5,29 +5,33 @@ import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
-from typing import Any, Generic, Self, TypeVar
+from typing import Any, Generic, Self, TypeVar, cast
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
 from nlpeval.analysis.selection import select
-from nlpeval.core.annotations import Annotations
+from nlpeval.analysis.where import parse_where
+from nlpeval.core.annotations import TAG, Annotations
 from nlpeval.core.arrays import Ints
 from nlpeval.core.evaluation import Examples
 from nlpeval.core.notices import InputError, Notice
 from nlpeval.core.score import Record
-from nlpeval.core.view import View
-from nlpeval.core.wording import listed, quoted, squeezed
+from nlpeval.core.view import Selection, View, spelled
+from nlpeval.core.wording import distinct, listed, plural, quoted, squeezed
 from nlpeval.core.writing import replace_file
 from nlpeval.reporting.cards import Card
 from nlpeval.reporting.html import html_body, html_report
 from nlpeval.reporting.reading import reading_lines, reading_record, reading_sections
-from nlpeval.reporting.sections import Order, Section, Tab
+from nlpeval.reporting.sections import Link, Order, Section, Tab
+from nlpeval.reporting.tabs import tags
 
 Subject = TypeVar("Subject")  # What a result's tabs are made from.
 REPORTED_EXAMPLES = 30
+_SAMPLING_SEED = 0  # Not the request's, since a sample that was tagged must stay the sample.
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
@@ -53,9 +57,10 @@ class Result(ABC, Generic[Subject]):
     def table(self) -> pd.DataFrame:
         """The main figures, a row for each."""
 
-    @abstractmethod
     def examples(self) -> pd.DataFrame:
-        """The examples behind the figures, a row for each."""
+        """The examples behind the figures, a row for each, with any tags and notes."""
+        table = self.examples_table(self.meeting(self.view.selection))
+        return table.reset_index(drop=True)
 
     @abstractmethod
     def chart(self) -> go.Figure:
@@ -73,9 +78,29 @@ class Result(ABC, Generic[Subject]):
         tabs = (self._tab(name).name for name in names)
         return self.under(replace(self.view, tabs=tuple(dict.fromkeys([*self.view.tabs, *tabs]))))
 
+    def where(self, *conditions: str) -> Self:
+        """Keep the examples that meet some conditions.
+
+        Args:
+            conditions: Such as `"answerable = yes"`, `"length > 40"` or `"has Warsaw"`; or any
+                slice as it is printed.
+
+        Returns:
+            The result on those examples alone: its scores, tables, charts and report.
+        """
+        rows, system = self.annotated_rows, self.view.system
+        tests = (test for text in conditions for test in parse_where(text, rows, system=system))
+        narrower = self.under(self.view.selecting((*self.view.selection, *tests), picked=()))
+        if not len(narrower.meeting(narrower.view.selection)):
+            problem = f"No {rows.unit} meets {quoted(spelled(narrower.view.selection))}."
+            raise InputError(f"{problem} Loosen or drop a condition.")
+        return narrower
+
     def to_dict(self) -> Record:
         """The figures, how the files were read and the notices, as `--json` prints them."""
         record = self._figures()
+        if self.view.selection:
+            record["where"] = list(map(str, self.view.selection))
         if names := [name for name in self.view.tabs if not self._is_among_figures(name)]:
             record["sections"] = [
                 {"tab": name, **_section_record(section)}
@@ -98,7 +123,12 @@ class Result(ABC, Generic[Subject]):
             OSError: If `path` cannot be written. What was there is unchanged.
         """
         tabs = [tab for tab in self.tabs() if tab.reported or tab.name in self.view.tabs]
-        sections = [*self._around(tabs), self._examples_section(), *reading_sections(self.rows)]
+        sections = [
+            *self._around(tabs),
+            self._examples_section(),
+            *self._notes_section(),
+            *reading_sections(self.rows),
+        ]
         page = html_report("nlpeval report", self.summary, self.notices, sections)
         if path is not None:
             replace_file(Path(path), io.BytesIO(page.encode()))
@@ -130,8 +160,30 @@ class Result(ABC, Generic[Subject]):
     def under(self, view: View) -> Self:
         return replace(self, view=view)
 
+    @cached_property
+    def annotated_rows(self) -> Examples:
+        return self.rows.annotated(self.annotations)
+
+    def meeting(self, selection: Selection) -> Ints:
+        return select(self.annotated_rows, selection)
+
     def selected(self) -> Ints:
-        return select(self.rows, self.view.selection)
+        """The rows that are listed: those that meet the selection and are scored."""
+        return self.meeting(self.view.selection)
+
+    def examples_table(self, rows: Ints) -> pd.DataFrame:
+        return self._annotated(self._examples(), rows)
+
+    def orders(self) -> dict[str, Order]:
+        """The ways to list the examples, by the names that a view has for them."""
+        return {
+            "random": tags.random_order(len(self.rows), _SAMPLING_SEED),
+            "as given": Order("as given", np.arange(len(self.rows), dtype=float)),
+        }
+
+    def changes(self) -> Sequence[Link]:
+        """How many of the selected rows one system wins from another, and loses."""
+        return ()
 
     def listed(self, order: Order) -> Ints:
         rows = self.selected()
@@ -141,12 +193,18 @@ class Result(ABC, Generic[Subject]):
         """The system whose output a feature describes under this view, if it describes one."""
         return None
 
-    def selection_section(self) -> Section | None:
+    def selection_summary(self) -> str:
         """What can be said of the selected rows together."""
-        return None
+        return ""
 
     def tabs(self) -> list[Tab[Subject]]:
-        return [tab for tab in self._tabs if tab.applies(self._subject)]
+        of_tags = Tab[Subject](
+            name=tags.NAME,
+            title=tags.TITLE,
+            sections=lambda _: [self._tags_section()],
+            reported=bool(self.annotated_rows.tags),
+        )
+        return [*(tab for tab in self._tabs if tab.applies(self._subject)), of_tags]
 
     def tabs_not_shown(self) -> list[str]:
         return [tab.name for tab in self.tabs() if tab.name not in self.view.tabs]
@@ -184,8 +242,41 @@ class Result(ABC, Generic[Subject]):
     def _closing(self) -> Sequence[Section]:
         return ()
 
+    @abstractmethod
+    def _examples(self) -> pd.DataFrame:
+        """A row for each of `rows`."""
+
     def _reported_examples(self) -> pd.DataFrame:
-        return self.examples()
+        return self._examples()
+
+    def _sampled(self) -> tuple[Ints, str]:
+        """The rows of which a random sample is worth reading, and what they are called."""
+        return np.arange(len(self.rows)), plural(self.rows.unit)
+
+    def _tags_section(self) -> Section:
+        """Rows that were selected by a tag are no random sample, so those conditions wait."""
+        others = tuple(test for test in self.view.obeyed if test.feature != TAG)
+        population, what = self._sampled()
+        kept = self.meeting(others)
+        return tags.tags_section(
+            self.annotated_rows.within(kept),
+            np.intersect1d(population, kept),
+            what=what,
+            seed=_SAMPLING_SEED,
+        )
+
+    def _annotated(self, table: pd.DataFrame, rows: Ints) -> pd.DataFrame:
+        part = table.iloc[rows].copy()
+        notes = (
+            [self.annotations.get(self.rows.keys[row]) for row in rows] if self.annotations else []
+        )
+        if self.annotated_rows.tags:
+            values = self.annotated_rows.feature(TAG).values
+            part[TAG] = ["; ".join(cast(tuple[str, ...], values[row])) for row in rows]
+        if any(each and each.note for each in notes):
+            name = distinct([*map(str, part.columns), "note"])[-1]
+            part[name] = [each.note if each else "" for each in notes]
+        return part
 
     def _tab(self, name: str) -> Tab[Subject]:
         tabs = self.tabs()
@@ -200,23 +291,29 @@ class Result(ABC, Generic[Subject]):
 
     def _around(self, tabs: Iterable[Tab[Subject]]) -> list[Section]:
         """The tabs' sections between the opening and the closing ones, each section once."""
-        of_selection = self.selection_section() if self.view.selection else None
         sections = [
             *self._opening(),
-            *([of_selection] if of_selection else []),
             *(section for tab in tabs for section in self._in_full(tab)),
             *self._closing(),
         ]
         return list({section.title: section for section in sections}.values())
 
+    def _notes_section(self) -> list[Section]:
+        if not self.annotations:
+            return []
+        keys = self.rows.keys
+        rows = np.array([row for row in self.selected() if keys[row] in self.annotations], int)
+        table = self._annotated(self._reported_examples(), rows)
+        return [Section(title="Examples with tags or notes", table=table)] if len(rows) else []
+
     def _examples_section(self) -> Section:
         order = self.order()
         rows = self.listed(order)
-        where = " and ".join(map(str, self.view.selection))
+        where = spelled(self.view.selection)
         return Section(
             title=f"Examples, {order.title}",
             note=f"The first of {len(rows):,}{f' where {where}' if where else ''}.",
-            table=self._reported_examples().iloc[rows[:REPORTED_EXAMPLES]],
+            table=self._annotated(self._reported_examples(), rows[:REPORTED_EXAMPLES]),
         )
 
 

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import pandas as pd
 import plotly.graph_objects as go
 
 from nlpeval.analysis.discovery import discover
+from nlpeval.analysis.estimates import Estimate
 from nlpeval.analysis.focus import Focus
 from nlpeval.analysis.gaps import group_gaps
 from nlpeval.analysis.slices import SliceScore, overall, score_slices
@@ -15,11 +17,12 @@ from nlpeval.core.arrays import Ints
 from nlpeval.core.evaluation import Evaluation, System
 from nlpeval.core.notices import Notice
 from nlpeval.core.score import Record, Score
+from nlpeval.core.view import Selection, spelled
 from nlpeval.reporting import tables
 from nlpeval.reporting.cards import Card
 from nlpeval.reporting.examples import all_examples, brief_examples
 from nlpeval.reporting.result import Result
-from nlpeval.reporting.sections import Order, Section, Tab
+from nlpeval.reporting.sections import Link, Order, Section, Tab
 from nlpeval.reporting.tabs import findings, gaps, slices, systems
 
 TaskFocus = Focus[Any]  # On whatever kind of evaluation the task makes.
@@ -37,7 +40,8 @@ class Scores(Result[TaskFocus]):
 
     @property
     def summary(self) -> str:
-        return systems.headline(self.focus)
+        headline = systems.headline(self.focus)
+        return f"Where {spelled(self.view.obeyed)}: {headline}" if self.view.obeyed else headline
 
     @property
     def notices(self) -> list[Notice]:
@@ -53,7 +57,7 @@ class Scores(Result[TaskFocus]):
         Returns:
             The score, with its interval, signature and details.
         """
-        estimates = overall(self.evaluation, self.focus.method)[self.evaluation.system(system).name]
+        estimates = self._overall[self.evaluation.system(system).name]
         if metric and metric.lower() in estimates:  # Perhaps one that other systems lack.
             return estimates[metric.lower()].score
         return estimates[self.evaluation.metric(metric)].score
@@ -67,12 +71,9 @@ class Scores(Result[TaskFocus]):
                 **tables.compared(estimate.difference),
                 "signature": estimate.score.signature,
             }
-            for name, estimates in overall(self.evaluation, self.focus.method).items()
+            for name, estimates in self._overall.items()
             for key, estimate in estimates.items()
         )
-
-    def examples(self) -> pd.DataFrame:
-        return all_examples(self.evaluation).copy()
 
     def slices(self, feature: str | None = None, metric: str | None = None) -> pd.DataFrame:
         """Score the slices of a feature.
@@ -98,7 +99,7 @@ class Scores(Result[TaskFocus]):
             A row for each finding, the strongest first, with `p` corrected for the search.
         """
         focus = self._focus_on(metric, system)
-        discovery = discover(self.evaluation, focus.system, focus.metric, focus.method)
+        discovery = discover(focus.evaluation, focus.system, focus.metric, focus.method)
         return tables.findings_table(discovery.findings)
 
     def gaps(
@@ -115,7 +116,7 @@ class Scores(Result[TaskFocus]):
             A row for each two groups, the clearest gap first, with `p` corrected.
         """
         focus = self._focus_on(metric, system)
-        tested = group_gaps(self.evaluation, focus.system, feature, focus.metric, self.seed)
+        tested = group_gaps(focus.evaluation, focus.system, feature, focus.metric, self.seed)
         return tables.gaps_table(tested)
 
     def chart(self, feature: str | None = None, metric: str | None = None) -> go.Figure:
@@ -134,9 +135,10 @@ class Scores(Result[TaskFocus]):
         measure, scores = focus.measure, self._slices(feature, metric)
         return slices.slices_chart(self.evaluation, scores, measure.title, measure.digits)
 
-    @property
+    @cached_property
     def focus(self) -> Focus[Evaluation]:
-        return Focus(self.evaluation, self.view, seed=self.seed, test=self.test)
+        evaluation = self.evaluation.annotated(self.annotations)
+        return Focus(evaluation, self.view, seed=self.seed, test=self.test).narrowed()
 
     @property
     def rows(self) -> Evaluation:
@@ -150,14 +152,44 @@ class Scores(Result[TaskFocus]):
         whose = f" for {focus.system.name}" if focus.has_several_systems else ""
         return Order(f"worst{whose} first", focus.row_merits(focus.system))
 
+    def orders(self) -> dict[str, Order]:
+        focus, worst = self.focus, self.order()
+        orders = {
+            "worst": worst,
+            "best": Order(worst.title.replace("worst", "best", 1), -worst.keys),
+        }
+        if focus.has_several_systems:
+            orders["most changed"] = Order("most changed first", -abs(focus.gains(focus.rival)))
+        if (confidence := focus.system.confidence) is not None:
+            orders["most confident"] = Order("most confident first", -confidence)
+        return orders | super().orders()
+
+    def changes(self) -> Sequence[Link]:
+        return systems.change_links(self.focus) if self.focus.has_several_systems else ()
+
+    def meeting(self, selection: Selection) -> Ints:
+        return self.focus.meeting(selection)
+
     def selected(self) -> Ints:
         return self.focus.selected()
 
     def describes(self, feature: str) -> str | None:
         return self.focus.system.name if self.evaluation.is_about_output(feature) else None
 
-    def selection_section(self) -> Section:
-        return systems.selection_section(self.focus)
+    def selection_summary(self) -> str:
+        return systems.selection_summary(self.focus)
+
+    @property
+    def _overall(self) -> dict[str, dict[str, Estimate]]:
+        return overall(self.focus.evaluation, self.focus.method)
+
+    def _examples(self) -> pd.DataFrame:
+        return all_examples(self.evaluation)
+
+    def _sampled(self) -> tuple[Ints, str]:
+        focus = self.focus
+        whose = f" of {focus.system.name}" if focus.has_several_systems else ""
+        return focus.errors(focus.system), f"errors{whose}"
 
     @property
     def _subject(self) -> TaskFocus:
@@ -167,11 +199,12 @@ class Scores(Result[TaskFocus]):
     def _tabs(self) -> Sequence[Tab[TaskFocus]]:
         return (
             slices.SLICES,
+            gaps.GROUP_GAPS,
             findings.WEAK_SLICES,
             *self.task_tabs,
             systems.SYSTEMS,
+            systems.ALL_PAIRS,
             systems.WINS_AND_LOSSES,
-            gaps.GROUP_GAPS,
         )
 
     def _focus_on(self, metric: str | None, system: str | None) -> Focus[Evaluation]:
@@ -187,14 +220,14 @@ class Scores(Result[TaskFocus]):
         focus = self._focus_on(metric, None)
         return [
             scored
-            for name in ([feature] if feature else self.evaluation.feature_names())
-            for scored in score_slices(self.evaluation, name, focus.metric, focus.method)
+            for name in ([feature] if feature else focus.evaluation.feature_names())
+            for scored in score_slices(focus.evaluation, name, focus.metric, focus.method)
         ]
 
     def _figures(self) -> Record:
-        evaluation = self.evaluation
+        evaluation = self.focus.evaluation
         records = [self._system_record(system) for system in evaluation.systems]
-        return {"task": evaluation.task, "examples": len(evaluation), "systems": records}
+        return {"task": evaluation.task, "examples": evaluation.kept_count, "systems": records}
 
     def _is_among_figures(self, tab: str) -> bool:
         return tab in (slices.SLICES.name, findings.WEAK_SLICES.name, gaps.GROUP_GAPS.name)
@@ -203,7 +236,7 @@ class Scores(Result[TaskFocus]):
         focus, shown = self.focus.on(system), self.view.tabs
         scores = {
             key: estimate.score.to_dict() | tables.compared(estimate.difference)
-            for key, estimate in overall(self.evaluation, focus.method)[system.name].items()
+            for key, estimate in self._overall[system.name].items()
         }
         record: Record = {"name": system.name, "scores": scores}
         if slices.SLICES.name in shown:

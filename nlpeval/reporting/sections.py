@@ -22,7 +22,10 @@ class Link:
 
     selection: Selection
     label: str = ""  # Only a link that no chart draws needs one.
-    metric: str | None = None  # The metric that it also brings into view.
+    # What it also brings into view.
+    metric: str | None = None
+    system: str | None = None
+    baseline: str | None = None
 
 
 @dataclass(frozen=True)
@@ -88,4 +91,6 @@ class Tab(Generic[Subject]):
     applies: Callable[[Subject], bool] = lambda _: True  # Must be cheap.
     # Where nothing can be chosen: all that a page would offer in turn. By default, `sections`.
     in_full: Callable[[Subject], Sequence[Section]] | None = None
+    part_of: str | None = None  # The tab under which a page offers it, if it has none of its own.
+    short_title: str = ""  # Among the parts of a tab, if not its title.
     reported: bool = True  # Whether a report has it even if it is not open.

@@ -10,7 +10,7 @@ from nlpeval.core.score import Record
 from nlpeval.reporting import tables
 from nlpeval.reporting.sections import Choice, Section, Tab
 from nlpeval.reporting.tabs.each_system import for_each_system
-from nlpeval.reporting.tabs.slices import slice_bars, telling_feature
+from nlpeval.reporting.tabs.slices import SLICES, slice_bars, telling_feature
 
 GROUPS = "Groups"  # The label of the choice of feature.
 _USUAL_GROUPS = ("group", "gender")
@@ -64,6 +64,7 @@ def _sections(focus: Focus[Evaluation]) -> list[Section]:
 GROUP_GAPS = Tab(
     name="group-gaps",
     title="Group gaps",
+    part_of=SLICES.name,
     sections=_sections,
     in_full=for_each_system(_sections),
     reported=False,  # It says little until the user has named the groups.

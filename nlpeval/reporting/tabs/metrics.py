@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from nlpeval.core.arrays import defined
+from nlpeval.core.arrays import Ints, defined
 from nlpeval.core.measure import Measure
 from nlpeval.core.view import Condition, View
 from nlpeval.core.wording import figure
@@ -40,9 +40,15 @@ def rank_shares(measures: Mapping[str, Measure]) -> pd.DataFrame:
 
 
 def metric_against_metric(
-    view: View, measures: Mapping[str, Measure], *, texts: Sequence[str], whose: str = ""
+    view: View,
+    measures: Mapping[str, Measure],
+    *,
+    rows: Ints,
+    texts: Sequence[str],
+    whose: str = "",
 ) -> list[Section]:
-    """Two metrics' scores on each row, and the correlation of every two."""
+    """Two metrics' scores on each of these rows, and the correlation of every two."""
+    measures = {key: measure.take(rows) for key, measure in measures.items()}
     shares = rank_shares(measures)
     agreement = shares.corr()
     titles = {key: measure.title for key, measure in measures.items()}
@@ -54,7 +60,9 @@ def metric_against_metric(
         for first, second in product(titles, titles)
     }
     cells = [Cell(titles[a], titles[b], r, figure(r)) for (a, b), r in correlations.items()]
-    disagreement = (shares[across.chosen] - shares[up.chosen]).abs().to_numpy()
+    disagreement = np.full(len(texts), np.nan)
+    disagreement[rows] = (shares[across.chosen] - shares[up.chosen]).abs()
+    shown = [texts[row] for row in rows]
     return [
         Section(
             title=f"{y.title} against {x.title}{whose}",
@@ -62,8 +70,8 @@ def metric_against_metric(
                 f"By segment, {x.title} and {y.title} have a Spearman correlation of "
                 f"{figure(correlations[across.chosen, up.chosen])}{whose}."
             ),
-            chart=partial(scatter, x.each().tolist(), y.each().tolist(), x.title, y.title, texts),
-            links=[Link((Condition.row(row),)) for row in range(len(texts))],
+            chart=partial(scatter, x.each().tolist(), y.each().tolist(), x.title, y.title, shown),
+            links=[Link((Condition.row(row),)) for row in rows.tolist()],
             choices=[across, up],
             order=Order("largest disagreement first", -disagreement),
         ),

@@ -121,4 +121,10 @@ def _all_slices(focus: Focus[Evaluation]) -> list[Section]:
     return [_by_feature(focus, name) for name in focus.evaluation.feature_names()]
 
 
-SLICES = Tab(name="slices", title="Slices", sections=_chosen_slices, in_full=_all_slices)
+SLICES = Tab(
+    name="slices",
+    title="Slices",
+    short_title="Scores",
+    sections=_chosen_slices,
+    in_full=_all_slices,
+)

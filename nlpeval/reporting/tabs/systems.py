@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -9,10 +10,11 @@ import plotly.graph_objects as go
 
 from nlpeval.analysis.estimates import Method, all_pairs
 from nlpeval.analysis.focus import BETTER, WORSE, Focus, changed
-from nlpeval.analysis.slices import overall, score_rows
-from nlpeval.core.evaluation import Evaluation
+from nlpeval.analysis.slices import overall
+from nlpeval.core.evaluation import Evaluation, remembered
 from nlpeval.core.score import Score
-from nlpeval.core.wording import against_chance, counted, distinct, figure, p_value, span
+from nlpeval.core.view import Relation
+from nlpeval.core.wording import against_chance, counted, distinct, figure, p_value, plural, span
 from nlpeval.reporting import tables
 from nlpeval.reporting.bars import Bar, bars
 from nlpeval.reporting.examples import carded_systems
@@ -66,7 +68,7 @@ def _best_score(focus: Focus[Evaluation]) -> str:
     aside = f" (95% interval {interval})" if interval else ""
     return (
         f"{best} scores {figure(score.value, measure.digits)} {measure.title} on "
-        f"{counted(len(evaluation), evaluation.unit)}{aside}."
+        f"{counted(evaluation.kept_count, evaluation.unit)}{aside}."
     )
 
 
@@ -77,9 +79,13 @@ def scores_by_system(focus: Focus[Evaluation]) -> dict[str, Score]:
 
 def scores_chart(focus: Focus[Evaluation]) -> go.Figure:
     measure, scores = focus.measure, scores_by_system(focus)
-    items = [Bar(name, name, score) for name, score in scores.items()]
-    items.sort(key=lambda bar: -measure.sign * (bar.score.value or 0))
+    items = [Bar(name, name, scores[name]) for name in _best_first(focus)]
     return bars(items, measure.title, list(scores), measure.digits)
+
+
+def _best_first(focus: Focus[Evaluation]) -> list[str]:
+    scores = scores_by_system(focus)
+    return sorted(scores, key=lambda name: -focus.measure.sign * (scores[name].value or 0))
 
 
 def leaderboard(focus: Focus[Evaluation]) -> Section:
@@ -110,6 +116,7 @@ def leaderboard(focus: Focus[Evaluation]) -> Section:
         table=table.reset_index(names=distinct([*table.columns, corner])[-1]),
         numbers=pd.DataFrame(numbers).astype(dict.fromkeys(["value", "low", "high", "p"], float)),
         chart=partial(scores_chart, focus),
+        links=[Link((), system=name) for name in _best_first(focus)],
     )
 
 
@@ -119,51 +126,47 @@ def signatures(focus: Focus[Evaluation]) -> list[Section]:
     return [Section(title="Signatures", table=table)] if len(table) else []
 
 
-def selection_section(focus: Focus[Evaluation]) -> Section:
+def selection_summary(focus: Focus[Evaluation]) -> str:
     """Each system's score on the selected rows, which are a corpus like any other."""
-    evaluation, measure, rows = focus.evaluation, focus.measure, focus.selected()
-    key = ("selection", focus.view.selection, focus.metric, focus.method)
-    estimates = evaluation.memo(
-        key, lambda: score_rows(evaluation, rows, focus.metric, focus.method)
-    )
-    by_name = dict(zip(evaluation.system_names, estimates, strict=True))
-    scores = ", ".join(
-        f"{system.name} {figure(by_name[system.name].score.value, measure.digits)}"
+    rows, measure = focus.selected(), focus.measure
+    scores = (
+        f"{system.name} {figure(system.measures[focus.metric].take(rows).value(), measure.digits)}"
         for system in carded_systems(focus)
     )
-    answer = f"{measure.title} here: {scores}."
-    if focus.has_several_systems:
-        won, lost = (
-            np.isin(focus.changed_rows(direction, focus.rival), rows).sum()
-            for direction in (BETTER, WORSE)
+    return f"{measure.title} here: {', '.join(scores)}"
+
+
+def change_links(focus: Focus[Evaluation]) -> list[Link]:
+    """The selected rows that the rival wins from the baseline, and those that it loses."""
+    others = (test for test in focus.view.selection if test.relation is not Relation.CHANGED)
+    rows, rival = focus.meeting(tuple(others)), focus.rival
+    words = ("fixed", "broken") if focus.rows_are_right_or_wrong else (BETTER, WORSE)
+    return [
+        Link(
+            (changed(direction, rival.name),),
+            f"{np.isin(focus.changed_rows(direction, rival), rows).sum():,} {word}",
         )
-        answer += (
-            f" Against {focus.baseline.name}, {focus.rival.name} does better on {won:,} and worse "
-            f"on {lost:,}."
-        )
-    return Section(
-        title=f"Where {' and '.join(map(str, focus.view.selection))}",
-        answer=answer,
-        table=pd.DataFrame(
-            {"system": name, "examples": len(rows)}
-            | tables.figures(estimate.score)
-            | tables.compared(estimate.difference)
-            for name, estimate in by_name.items()
-        ),
-    )
+        for direction, word in zip((BETTER, WORSE), words, strict=True)
+    ]
 
 
 def _pairs(focus: Focus[Evaluation], metric: str) -> dict[tuple[str, str], Score]:
-    evaluation, names = focus.evaluation, focus.evaluation.system_names
     method = Method(seed=focus.seed, test=focus.test)  # Another baseline changes no pair.
-    gaps = evaluation.memo(
-        ("all pairs", metric, method), lambda: all_pairs(evaluation.measures(metric), method)
-    )
+    return _tested_pairs(focus.evaluation, metric, method)
+
+
+@remembered
+def _tested_pairs(
+    evaluation: Evaluation, metric: str, method: Method
+) -> dict[tuple[str, str], Score]:
+    names, measures = evaluation.system_names, evaluation.measures(metric)
+    gaps = all_pairs(list(map(evaluation.kept_part, measures)), method)
     return {(names[first], names[second]): gap for (first, second), gap in gaps.items()}
 
 
 def _all_pairs(focus: Focus[Evaluation]) -> Section:
     measure, gaps = focus.measure, _pairs(focus, focus.metric)
+    names = focus.evaluation.system_names
     return Section(
         title="All pairs",
         note=(
@@ -175,18 +178,23 @@ def _all_pairs(focus: Focus[Evaluation]) -> Section:
             for (first, second), gap in gaps.items()
         ),
         chart=partial(pair_matrix, gaps, measure.digits, measure.sign),
+        links=[Link((), system=row, baseline=column) for row, column in product(names, names)],
+        order=Order("most changed first", -abs(focus.gains(focus.rival))),
     )
 
 
 def _systems(focus: Focus[Evaluation]) -> list[Section]:
-    pairs = [_all_pairs(focus)] if len(focus.evaluation.systems) > 2 else []
-    return [leaderboard(focus), *pairs, *signatures(focus)]
+    return [leaderboard(focus), *signatures(focus)]
 
 
 def _wins_and_losses(focus: Focus[Evaluation]) -> list[Section]:
     evaluation, rival, baseline = focus.evaluation, focus.rival, focus.baseline
-    won, lost = (len(focus.changed_rows(direction, rival)) for direction in (BETTER, WORSE))
-    same = int(np.isfinite(focus.row_merits(rival)).sum()) - won - lost
+    rows = focus.rows
+    won, lost = (
+        int(np.isin(focus.changed_rows(way, rival), rows).sum()) for way in (BETTER, WORSE)
+    )
+    same = int(np.isfinite(focus.row_merits(rival)[rows]).sum()) - won - lost
+    counts = [Bar(BETTER, rival.name, Score(won)), Bar(WORSE, rival.name, Score(lost))]
     section = Section(
         title=f"Wins and losses of {rival.name}",
         answer=(
@@ -195,19 +203,25 @@ def _wins_and_losses(focus: Focus[Evaluation]) -> list[Section]:
         ),
         note=f"Each {evaluation.unit} is judged by its {focus.row_measure(rival).title}.",
         table=pd.DataFrame({"change": [BETTER, WORSE, "same"], "examples": [won, lost, same]}),
-        links=[
-            Link((changed(direction, rival.name),), f"{count:,} {direction} with {rival.name}")
-            for direction, count in ((BETTER, won), (WORSE, lost))
-        ],
-        order=Order("largest change first", -abs(focus.gains(rival))),
+        chart=partial(bars, counts, plural(evaluation.unit), evaluation.system_names, digits=0),
+        links=[Link((changed(direction, rival.name),)) for direction in (BETTER, WORSE)],
+        order=Order("most changed first", -abs(focus.gains(rival))),
     )
     return [section]
 
 
-SYSTEMS = Tab(name="systems", title="Systems", sections=_systems)
+SYSTEMS = Tab(name="systems", title="Systems", short_title="Scores", sections=_systems)
+ALL_PAIRS: Tab[Focus[Evaluation]] = Tab(
+    name="pairs",
+    title="All pairs",
+    part_of=SYSTEMS.name,
+    sections=lambda focus: [_all_pairs(focus)],
+    applies=lambda focus: len(focus.evaluation.systems) > 2,
+)
 WINS_AND_LOSSES: Tab[Focus[Evaluation]] = Tab(
     name="wins-and-losses",
     title="Wins and losses",
+    part_of=SYSTEMS.name,
     sections=_wins_and_losses,
     in_full=for_each_system(_wins_and_losses),
     applies=lambda focus: focus.has_several_systems,

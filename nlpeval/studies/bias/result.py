@@ -79,7 +79,7 @@ class BiasTest(Result["BiasTest"]):
     def table(self) -> pd.DataFrame:
         return tables.gaps_table(self.findings.gaps)
 
-    def examples(self) -> pd.DataFrame:
+    def _examples(self) -> pd.DataFrame:
         pairs = self.pairs
         columns: list[tables.Column] = [
             ("pair", pairs.ids),

@@ -100,7 +100,7 @@ class Correlations(Result["Correlations"]):
             for key, scores in self._scores().items()
         )
 
-    def examples(self) -> pd.DataFrame:
+    def _examples(self) -> pd.DataFrame:
         ratings = self.rated.ratings
         return tables.frame(
             [
@@ -235,7 +235,8 @@ class Correlations(Result["Correlations"]):
         return [Section(title="Signatures", table=tables.signatures_table(self.measures.values()))]
 
     def _against_each_other(self) -> list[Section]:
-        return metric_against_metric(self.view, self.measures, texts=self.rated.ratings.candidates)
+        rows, texts = self.meeting(self.view.obeyed), self.rated.ratings.candidates
+        return metric_against_metric(self.view, self.measures, rows=rows, texts=texts)
 
     def _systems(self) -> list[Section]:
         columns = [

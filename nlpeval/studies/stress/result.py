@@ -82,7 +82,7 @@ class StressTest(Result["StressTest"]):
             for name, result in self._of(spec).items()
         )
 
-    def examples(self) -> pd.DataFrame:
+    def _examples(self) -> pd.DataFrame:
         contrasts = self.contrast_set.contrasts
         return tables.frame(
             [

@@ -5,9 +5,10 @@ from collections import Counter
 
 import numpy as np
 
+from nlpeval.core.evaluation import remembered
 from nlpeval.metrics.bleu_explained import BleuBreakdown
-from nlpeval.metrics.corpus import Corpus
 from nlpeval.metrics.ngrams import ngrams
+from nlpeval.tasks.generation.scoring import GenerationEvaluation
 
 
 def split_bleu_gap(base: BleuBreakdown, other: BleuBreakdown) -> dict[str, float] | None:
@@ -25,18 +26,17 @@ def split_bleu_gap(base: BleuBreakdown, other: BleuBreakdown) -> dict[str, float
     }
 
 
-def matched_ngrams(corpus: Corpus, system: int, order: int) -> Counter[str]:
-    """How often a system has each n-gram right, clipped as in BLEU."""
-
-    def count() -> Counter[str]:
-        texts = corpus.memo("strings", corpus.tokens(corpus.tokenizer()).strings)
-        candidate_places, _ = corpus.sides(np.arange(len(texts)))
-        matches: Counter[str] = Counter()
-        for segment, place in enumerate(candidate_places[system]):
-            caps: Counter[tuple[str, ...]] = Counter()
-            for reference in texts[corpus.first[segment] : corpus.first[segment + 1]]:
-                caps |= Counter(ngrams(reference, order))
-            matches.update(map(" ".join, (Counter(ngrams(texts[place], order)) & caps).elements()))
-        return matches
-
-    return corpus.memo(("matched", system, order), count)
+@remembered
+def matched_ngrams(evaluation: GenerationEvaluation, system: int, order: int) -> Counter[str]:
+    """How often a system has each n-gram right in the kept rows, clipped as in BLEU."""
+    corpus = evaluation.corpus
+    texts = corpus.memo("strings", corpus.tokens(corpus.tokenizer()).strings)
+    candidate_places, _ = corpus.sides(np.arange(len(texts)))
+    matches: Counter[str] = Counter()
+    for segment in np.flatnonzero(evaluation.kept_mask()):
+        caps: Counter[tuple[str, ...]] = Counter()
+        for reference in texts[corpus.first[segment] : corpus.first[segment + 1]]:
+            caps |= Counter(ngrams(reference, order))
+        own = Counter(ngrams(texts[candidate_places[system][segment]], order))
+        matches.update(map(" ".join, (own & caps).elements()))
+    return matches

@@ -8,12 +8,13 @@ import pandas as pd
 
 from nlpeval.analysis.focus import Focus
 from nlpeval.core.evaluation import System
+from nlpeval.core.view import Condition
 from nlpeval.metrics.bleu_explained import bleu_spec_for, break_down
 from nlpeval.reporting import marks
 from nlpeval.reporting.cards import Card, Line
 from nlpeval.reporting.examples import carded_systems, output_line
 from nlpeval.reporting.plots import waterfall
-from nlpeval.reporting.sections import Choice, Section, Tab
+from nlpeval.reporting.sections import Choice, Link, Order, Section, Tab
 from nlpeval.reporting.tabs.each_system import for_each_system
 from nlpeval.reporting.tabs.metrics import MetricColumn, metric_against_metric, system_ranking
 from nlpeval.reporting.tabs.slices import slice_bars
@@ -56,11 +57,12 @@ def _bleu_gap(focus: GenerationFocus) -> list[Section]:
     spec = bleu_spec_for(focus.evaluation.specs[focus.metric])
     measures = spec.measure(focus.evaluation.corpus)
     before, after = (
-        break_down(measures[focus.place(system)], spec) for system in (baseline, rival)
+        break_down(focus.evaluation.kept_part(measures[focus.place(system)]), spec)
+        for system in (baseline, rival)
     )
     title = f"{spec.title} gap of {rival.name} to {baseline.name}"
     if (parts := split_bleu_gap(before, after)) is None:
-        return [Section(title=title, answer="A BLEU of 0 has no parts to compare."), _ngrams(focus)]
+        return [Section(title=title, answer="A BLEU of 0 has no parts to compare.")]
     largest = max(parts, key=lambda part: abs(parts[part]))
     gap = Section(
         title=title,
@@ -70,15 +72,16 @@ def _bleu_gap(focus: GenerationFocus) -> list[Section]:
         ),
         table=pd.DataFrame(parts.items(), columns=["part", "points"]),
         chart=partial(waterfall, (baseline.name, before.score), parts, rival.name, from_zero=False),
+        order=Order("most changed first", -abs(focus.gains(rival))),
     )
-    return [gap, _ngrams(focus)]
+    return [gap]
 
 
-def _ngrams(focus: GenerationFocus) -> Section:
+def _ngrams(focus: GenerationFocus) -> list[Section]:
     order = Choice.of(focus.view, "Order", _ORDERS)
     baseline, rival = focus.baseline, focus.rival
     before, after = (
-        matched_ngrams(focus.evaluation.corpus, focus.place(system), int(order.chosen))
+        matched_ngrams(focus.evaluation, focus.place(system), int(order.chosen))
         for system in (baseline, rival)
     )
     rows = [
@@ -86,11 +89,16 @@ def _ngrams(focus: GenerationFocus) -> Section:
         for leader, more, fewer in ((rival, after, before), (baseline, before, after))
         for gram, _ in (more - fewer).most_common(_LISTED_NGRAMS)
     ]
-    return Section(
+    section = Section(
         title=f"{_ORDERS[order.chosen]} that {rival.name} or {baseline.name} has right more often",
         table=pd.DataFrame(rows, columns=["n-gram", "more often in", "there", "in the other"]),
+        links=[
+            Link((Condition.mentions(gram),), f"“{gram}”: {more} with {leader}, against {fewer}")
+            for gram, leader, more, fewer in rows
+        ],
         choices=[order],
     )
+    return [replace(section, answer=f"The {section.title}.")]
 
 
 def _words(focus: GenerationFocus) -> list[Section]:
@@ -113,6 +121,7 @@ def _metrics(focus: GenerationFocus) -> list[Section]:
     sections = metric_against_metric(
         focus.view,
         system.measures,
+        rows=focus.rows,
         texts=evaluation.corpus.candidates[focus.place(system)],
         whose=f" for {system.name}" if focus.has_several_systems else "",
     )
@@ -121,7 +130,10 @@ def _metrics(focus: GenerationFocus) -> list[Section]:
     columns = [
         MetricColumn(
             title=measure.title,
-            scores=[float(each.finish(each.totals())) for each in evaluation.measures(key)],
+            scores=[
+                float(each.finish(each.totals()))
+                for each in map(evaluation.kept_part, evaluation.measures(key))
+            ],
             sign=measure.sign,
         )
         for key, measure in system.measures.items()
@@ -129,14 +141,23 @@ def _metrics(focus: GenerationFocus) -> list[Section]:
     return [*sections, system_ranking(evaluation.system_names, columns)]
 
 
+WORDS = Tab(name="words", title="Words", short_title="Kinds of word", sections=_words)
+NGRAMS: Tab[GenerationFocus] = Tab(
+    name="ngrams",
+    title="N-grams",
+    part_of=WORDS.name,
+    sections=_ngrams,
+    in_full=for_each_system(_ngrams),
+    applies=lambda focus: focus.has_several_systems,
+)
 BLEU_GAP: Tab[GenerationFocus] = Tab(
     name="bleu-gap",
     title="BLEU gap",
+    part_of=WORDS.name,
     sections=_bleu_gap,
     in_full=for_each_system(_bleu_gap),
     applies=lambda focus: focus.has_several_systems,
 )
-WORDS = Tab(name="words", title="Words", sections=_words)
 METRICS: Tab[GenerationFocus] = Tab(
     name="metrics",
     title="Metrics",

@@ -42,6 +42,6 @@ GENERATION = ScoringTask(
     opens_on=SYSTEMS.name,
     gold_ids=lambda request, _: reference_ids(request),
     evaluate=evaluate,
-    tabs=[sections.BLEU_GAP, sections.WORDS, sections.METRICS],
+    tabs=[sections.WORDS, sections.NGRAMS, sections.BLEU_GAP, sections.METRICS],
     cards=sections.cards,
 )

@@ -44,7 +44,10 @@ def word_accuracy(
     evaluation: Evaluation, corpus: Corpus, by: str, method: Method
 ) -> list[SliceScore]:
     """For each kind of word, the share of the first reference's that each system has."""
-    tallies = _tally(corpus, by)
+    kept, tallies = evaluation.kept_mask(), {}
+    for kind, by_row in corpus.memo(("word tallies", by), lambda: _tally(corpus, by)).items():
+        if of_kept_rows := {row: tally for row, tally in by_row.items() if kept[row]}:
+            tallies[kind] = of_kept_rows
     if by == FREQUENCY:
         kinds = [band for band in _FREQUENCY_BANDS.values() if band in tallies]
     else:

@@ -5,7 +5,7 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from nlpeval.core.arrays import Floats
+from nlpeval.core.arrays import Floats, Mask
 from nlpeval.core.evaluation import Evaluation, Feature, System
 from nlpeval.core.measure import Measure, mean_of
 from nlpeval.core.notices import InputError, SetOption
@@ -68,11 +68,15 @@ class ScoredAnswers:
 
     @cached_property
     def curves(self) -> dict[str, Curve]:
+        return self.curves_on(np.ones(len(self._answerable), bool))
+
+    def curves_on(self, rows: Mask) -> dict[str, Curve]:
         """Tied no-answer scores move together: no threshold could part them."""
-        numbers, places = np.unique(self._answers.no_answer_scores or [], return_inverse=True)
-        start = self._if_abstaining
+        no_answer_scores = np.array(self._answers.no_answer_scores)[rows]
+        numbers, places = np.unique(no_answer_scores, return_inverse=True)
+        start = self._if_abstaining[rows]
         thresholds = np.r_[numbers[0] - max(1, abs(numbers[0])), numbers]
-        gains = (np.bincount(places, scores - start) for scores in self._if_answering.T)
+        gains = (np.bincount(places, scores - start) for scores in self._if_answering[rows].T)
         return {
             key: Curve(thresholds, 100 * np.r_[start.sum(), gain].cumsum() / len(start))
             for key, gain in zip(TITLES, gains, strict=True)
@@ -89,7 +93,13 @@ class ScoredAnswers:
             measures=measures,
             outputs={"answer": [text or "" for text in texts], OUTCOME: outcomes},
             describe=lambda: {OUTCOME: Feature(outcomes, order=KINDS)},
+            confidence=self._confidence(threshold),
         )
+
+    def _confidence(self, threshold: float) -> Floats | None:
+        """A system is surer of its answer, or of having none, the further from the threshold."""
+        scores = self._answers.no_answer_scores
+        return None if scores is None else abs(np.array(scores) - threshold)
 
     def _at(self, threshold: float) -> tuple[Floats, list[str | None]]:
         """A row of EM and F1 for each question, and the answers that are left."""

@@ -79,7 +79,8 @@ def _threshold(focus: SquadFocus) -> list[Section]:
     evaluation = focus.evaluation
     has_scores = focus.system.name in evaluation.thresholds
     name = focus.system.name if has_scores else next(iter(evaluation.thresholds))
-    curves, current = evaluation.answers[name].curves, evaluation.thresholds[name]
+    curves = evaluation.answers[name].curves_on(evaluation.kept_mask())
+    current = evaluation.thresholds[name]
     thresholds, best = curves["f1"].thresholds, curves["f1"].best
     # The first threshold stands for "below all the others", so it is drawn just below them.
     leftmost = min(thresholds[1] - (thresholds[-1] - thresholds[1]) / 50, best, current)
@@ -87,18 +88,19 @@ def _threshold(focus: SquadFocus) -> list[Section]:
     series = {TITLES[key]: curve.scores[::step].tolist() for key, curve in curves.items()}
     x = thresholds.clip(leftmost)[::step].tolist()
     measures = evaluation.system(name).measures
+    now = {key: evaluation.kept_part(measures[key]).value() for key in curves}
     section = Section(
         title=f"The threshold of {name}",
         answer=(
-            f"{name} has an F1 of {figure(measures['f1'].value())} at the threshold "
-            f"{current:.4g}. Its best is {figure(measures['best_f1'].value())}, at {best:.4g}."
+            f"{name} has an F1 of {figure(now['f1'])} at the threshold "
+            f"{current:.4g}. Its best is {figure(curves['f1'].scores.max())}, at {best:.4g}."
         ),
         table=pd.DataFrame(
             {
                 "metric": TITLES[key],
-                "score": measures[key].value(),
+                "score": now[key],
                 "threshold": current,
-                "best score": measures[f"best_{key}"].value(),
+                "best score": curve.scores.max(),
                 "best threshold": curve.best,
             }
             for key, curve in curves.items()
@@ -142,5 +144,11 @@ TABS: Sequence[Tab[SquadFocus]] = (
         in_full=for_each_system(_threshold),
         applies=lambda focus: bool(focus.evaluation.thresholds),
     ),
-    Tab(name="lesson", title="Why 2.0?", sections=lambda _: [_lesson()], reported=False),
+    Tab(
+        name="lesson",
+        title="Why 2.0?",
+        part_of="errors",
+        sections=lambda _: [_lesson()],
+        reported=False,
+    ),
 )

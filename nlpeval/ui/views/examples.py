@@ -28,14 +28,14 @@ def examples(workspace: Workspace, result: AnyResult, order: Order) -> None:
         _search(workspace)
         with st.popover("Filter", icon=":material/filter_list:"):
             _filters(workspace, result)
-        figures.download(lambda: result.examples().iloc[rows], workspace.key("examples"))
+        figures.download(lambda: result.examples_table(rows), workspace.key("examples"))
     with st.container(gap="xxsmall"):
         total = counted(len(everything), everything.unit)
         if workspace.view.selection:
             _chips(workspace)
             heading(f"{len(rows):,} of {total}", order.title)
-            if len(rows) > 1 and (together := result.selection_section()):
-                note(together.answer)
+            if len(rows) > 1 and (together := result.selection_summary()):
+                note(together)
         elif len(rows) < len(everything):
             heading(f"The {len(rows):,} scored of {total}", order.title)
         else:

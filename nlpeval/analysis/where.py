@@ -1,0 +1,145 @@
+"""Conditions as they are typed. Every slice that we print reads back as the same rows."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from nlpeval.analysis.focus import BETTER, WORSE, changed, wrong
+from nlpeval.analysis.selection import rows_equal_to, select
+from nlpeval.analysis.slices import numbers_of, slice_rows
+from nlpeval.core.annotations import TAG
+from nlpeval.core.evaluation import Evaluation, Examples
+from nlpeval.core.notices import InputError
+from nlpeval.core.view import Condition, Relation, Selection
+from nlpeval.core.wording import listed, quoted
+
+_AND = " and "
+_MOST_PARTS = 12  # Every way to split them may be tried.
+_SIGNS = {
+    **dict.fromkeys(("<=", "≤"), Relation.AT_MOST),
+    **dict.fromkeys((">=", "≥"), Relation.AT_LEAST),
+    **dict.fromkeys(("!=", "≠"), Relation.DIFFERS),
+    **dict.fromkeys(("==", "="), Relation.EQUALS),
+    ">": Relation.ABOVE,
+    "<": Relation.BELOW,
+}
+_SIGN = re.compile("|".join(_SIGNS))
+_DIRECTIONS = {BETTER: BETTER, "fixed": BETTER, WORSE: WORSE, "broken": WORSE}
+_QUOTED = re.compile(r"“([^“”]*)”|\"([^\"]*)\"|'([^']*)'")
+_EXAMPLES = "Write one like “answerable = yes”, “length > 40” or “has Warsaw”."
+
+
+def parse_where(text: str, examples: Examples, *, system: str | None = None) -> Selection:
+    """`system` is meant where a condition on an output names none.
+
+    A name or a value may have “and” in it, so the data decides where the text is split.
+    """
+    parts = text.strip().split(_AND, _MOST_PARTS)
+    problems: list[InputError] = []
+
+    def parsed(start: int) -> Selection | None:
+        if start == len(parts):
+            return ()
+        for end in range(start + 1, len(parts) + 1):
+            try:
+                first = _condition(_AND.join(parts[start:end]).strip(), examples, system)
+            except InputError as error:
+                problems.append(error)
+                continue
+            if (others := parsed(end)) is not None:
+                return (first, *others)
+        return None
+
+    if (selection := parsed(0)) is None:
+        raise problems[0]
+    return selection
+
+
+def _condition(text: str, examples: Examples, system: str | None) -> Condition:
+    for sign in _SIGN.finditer(text):
+        if feature := _named(text[: sign.start()], _feature_names(examples)):
+            value = text[sign.end() :].strip()
+            return _comparison(examples, feature, _SIGNS[sign[0]], value, system)
+    word, _, rest = text.partition(" ")
+    word, rest = word.lower(), rest.strip()
+    if rest and word in (Relation.HAS, Relation.MENTIONS) and not _is_two_conditions(rest):
+        return (Condition.has if word == Relation.HAS else Condition.mentions)(_unquoted(rest))
+    if word == "row" and rest.isdecimal() and 0 < int(rest[:20]) <= len(examples):
+        return Condition.row(int(rest) - 1)
+    if isinstance(examples, Evaluation) and (word in _DIRECTIONS or word == "wrong"):
+        return _outcome(examples, word, re.sub(r"^(with|for|by) ", "", rest) or system)
+    if first_sign := _SIGN.search(text):
+        name = text[: first_sign.start()].strip()
+        known = listed(examples.feature_names(), 20)
+        advice = f"Choose among {known}." if known else "These examples have none."
+        raise InputError(f"There is no feature {quoted(name)}. {advice}")
+    raise InputError(f"{quoted(text)} is not a condition. {_EXAMPLES}")
+
+
+def _is_two_conditions(words: str) -> bool:
+    """Words that seem to run on into a comparison are one phrase only in quotes."""
+    return _AND in words and bool(_SIGN.search(words)) and not _QUOTED.fullmatch(words)
+
+
+def _feature_names(examples: Examples) -> Iterator[str]:
+    return iter([*examples.feature_names(), *examples.filters, TAG])
+
+
+def _named(text: str, names: Iterable[str]) -> str | None:
+    """The name that is spelt so; failing that, in another case or without quotes."""
+    names, text = list(names), text.strip()
+    by_case = {name.casefold(): name for name in reversed(names)}
+    for spelling in (text, _unquoted(text)):
+        if name := spelling if spelling in names else by_case.get(spelling.casefold()):
+            return name
+    return None
+
+
+def _unquoted(text: str) -> str:
+    if text.startswith("“") and text.endswith("”"):
+        return text[1:-1]
+    return match[match.lastindex or 0] if (match := _QUOTED.fullmatch(text)) else text
+
+
+def _outcome(evaluation: Evaluation, word: str, system: str | None) -> Condition:
+    names = evaluation.system_names
+    if word == "wrong":
+        return wrong(evaluation.system(system).name)
+    if len(names) == 1:
+        raise InputError(f"With one system, no example is {word}. Add another system.")
+    return changed(_DIRECTIONS[word], evaluation.system(system or names[1]).name)
+
+
+def _comparison(
+    examples: Examples, feature: str, relation: Relation, text: str, system: str | None
+) -> Condition:
+    owner = None
+    if isinstance(examples, Evaluation) and examples.is_about_output(feature):
+        text, owner = _without_owner(text, examples.system_names)
+        if len(examples.systems) > 1:
+            owner = owner or examples.system(system).name
+    if relation in (Relation.EQUALS, Relation.DIFFERS):
+        text = _value(examples, feature, text, owner)
+    condition = Condition(feature, relation, text, owner)
+    select(examples, (condition,))  # Refuses a bound that is no number.
+    return condition
+
+
+def _without_owner(text: str, systems: Sequence[str]) -> tuple[str, str | None]:
+    owner = max((name for name in systems if text.endswith(f" for {name}")), key=len, default=None)
+    return text.removesuffix(f" for {owner}"), owner
+
+
+def _value(examples: Examples, feature: str, text: str, system: str | None) -> str:
+    slices = slice_rows(examples, feature, system)
+    if name := _named(text, slices):
+        return name
+    value = _unquoted(text)
+    is_a_number = numbers_of(examples.feature(feature, system)) is not None and _is_number(value)
+    if is_a_number or len(rows_equal_to(examples, feature, value, system)):
+        return value
+    advice = f"Choose among {listed(slices, 12)}." if slices else "It has no values yet."
+    raise InputError(f"{quoted(feature)} is never {quoted(value)}. {advice}")
+
+
+def _is_number(text: str) -> bool:
+    return bool(re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", text))

@@ -1,0 +1,92 @@
+"""The user's tags: how often each is given, and its share of a random sample."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+from itertools import takewhile
+
+import numpy as np
+import pandas as pd
+
+from nlpeval.analysis.estimates import score_of
+from nlpeval.core.annotations import TAG
+from nlpeval.core.arrays import Ints
+from nlpeval.core.evaluation import Examples
+from nlpeval.core.measure import mean_of
+from nlpeval.core.score import Score
+from nlpeval.core.view import Condition, Relation
+from nlpeval.core.wording import counted, figure, plural, quoted, span
+from nlpeval.reporting.bars import Bar, bars
+from nlpeval.reporting.sections import Link, Order, Section
+
+NAME, TITLE = "tags", "Tags"
+_DIGITS = 0
+_Tags = Mapping[int, Sequence[str]]  # By row.
+
+
+def random_order(size: int, seed: int) -> Order:
+    """The same for any selection, so the first rows of a narrower one are a random sample too."""
+    return Order("in random order", np.random.default_rng(seed).permutation(size).astype(float))
+
+
+def tags_section(examples: Examples, population: Ints, *, what: str, seed: int) -> Section:
+    """`population` is the rows to sample from, and `what` says what they are.
+
+    The sample is the run of tagged rows at the start of a random order. Rows that were picked
+    out and tagged are counted, but would bias the shares.
+    """
+    places = random_order(len(examples), seed).keys
+    in_order = population[np.argsort(places[population])].tolist()
+    keys = np.full(len(examples), np.nan)
+    keys[population] = places[population]
+    order = Order(f"{what} first, in random order", keys)
+    kept = examples.kept_mask()
+    tags = {row: names for row, names in examples.tags if kept[row]}
+    how = (
+        f"Tag the {what} from the top, and skip none: give “other” to one that fits no tag. They "
+        "are in random order, so each tag's share of them holds for all."
+    )
+    if not tags:
+        answer = f"No {examples.unit} has a tag yet. There are {len(population):,} {what}."
+        return Section(title=TITLE, answer=answer, caption=how, order=order)
+    sample = list(takewhile(tags.__contains__, in_order))
+    counts = pd.Series([name for names in tags.values() for name in names]).value_counts()
+    shares = {str(name): _share(str(name), sample, tags) for name in counts.index}
+    names = sorted(shares, key=lambda name: -(shares[name].value or 0))
+    table = pd.DataFrame(
+        {
+            TAG: name,
+            "examples": counts[name],
+            "in the sample": sum(name in tags[row] for row in sample),
+            "share (%)": shares[name].value,
+            "low": shares[name].low,
+            "high": shares[name].high,
+        }
+        for name in names
+    )
+    if sample:
+        top = shares[names[0]]
+        answer = (
+            f"In a random sample of {len(sample):,} of the {len(population):,} {what}, "
+            f"{figure(top.value, _DIGITS)}% are {quoted(names[0])} (95% interval "
+            f"{span(top.low, top.high, _DIGITS)})."
+        )
+        items, axis = [Bar(name, TAG, shares[name]) for name in names], f"share of the {what} (%)"
+    else:
+        answer = f"{counted(len(tags), examples.unit)} tagged, but not as a random sample."
+        items = [Bar(name, TAG, Score(float(counts[name]))) for name in names]
+        axis = f"tagged {plural(examples.unit)}"
+    return Section(
+        title=TITLE,
+        answer=answer,
+        note=f"{how} Intervals are Wilson's.",
+        table=table,
+        chart=partial(bars, items, axis, digits=_DIGITS),
+        links=[Link((Condition(TAG, Relation.EQUALS, name),)) for name in names],
+        order=order,
+    )
+
+
+def _share(name: str, sample: Sequence[int], tags: _Tags) -> Score:
+    if not sample:
+        return Score(None)
+    return score_of(mean_of("Share", [name in tags[row] for row in sample]), seed=0)

@@ -1,0 +1,164 @@
+"""Conditions keep rows, and all that is shown is then about those rows."""
+
+from dataclasses import replace
+from functools import cache
+from random import Random
+
+import pytest
+import sacrebleu
+from scipy.stats import binomtest
+from sklearn.metrics import matthews_corrcoef
+
+import nlpeval
+from nlpeval.core.annotations import Annotation
+from nlpeval.core.notices import InputError
+from nlpeval.core.request import Cache
+from nlpeval.core.view import spelled
+from nlpeval.tasks.arguments import sample_request
+from nlpeval.tasks.registry import TASKS
+from tests.made_up import sentences
+
+SIZE = 120
+
+
+@cache
+def rows():
+    random = Random(0)
+    return [
+        {
+            "id": f"r{number}",
+            "text": random.choice(["in Warsaw today", "in Paris", "salt and pepper"]),
+            "genre": random.choice(["news", "arts and crafts", "a = b"]),
+            "age": random.randrange(100),
+            "label": (label := random.choice("xyz")),
+            "pred_old": label if random.random() < 0.5 else "x",
+            "pred_new": label if random.random() < 0.7 else "y",
+        }
+        for number in range(SIZE)
+    ]
+
+
+@cache
+def result():
+    return nlpeval.classify(gold=rows())
+
+
+def is_right(row, system):
+    return row[f"pred_{system}"] == row["label"]
+
+
+CONDITIONS = {
+    "genre = news": lambda row: row["genre"] == "news",
+    "Genre == 'NEWS'": lambda row: row["genre"] == "news",
+    "genre != news": lambda row: row["genre"] != "news",
+    "genre = a = b": lambda row: row["genre"] == "a = b",
+    "age > 40": lambda row: row["age"] > 40,
+    "age>=40": lambda row: row["age"] >= 40,
+    "age < 40": lambda row: row["age"] < 40,
+    "age ≤ 40": lambda row: row["age"] <= 40,
+    "genre = arts and crafts and age > 40": lambda row: "and" in row["genre"] and row["age"] > 40,
+    "has Warsaw": lambda row: "Warsaw" in row["text"],
+    "has salt and pepper": lambda row: "salt" in row["text"],
+    "has “warsaw” and age > 40": lambda row: "Warsaw" in row["text"] and row["age"] > 40,
+    "has Warsaw and has today": lambda row: "Warsaw" in row["text"],
+    "wrong for pred_new": lambda row: not is_right(row, "new"),
+    "fixed": lambda row: is_right(row, "new") and not is_right(row, "old"),
+    "worse with pred_new": lambda row: is_right(row, "old") and not is_right(row, "new"),
+    "prediction = y for pred_new": lambda row: row["pred_new"] == "y",
+}
+
+
+@pytest.mark.parametrize("text", CONDITIONS)
+def test_a_condition_keeps_the_rows_that_meet_it(text):
+    kept, narrower = list(filter(CONDITIONS[text], rows())), result().where(text)
+    assert narrower.examples()["id"].tolist() == [row["id"] for row in kept]
+    assert narrower.to_dict()["examples"] == len(kept)
+    right = sum(is_right(row, "new") for row in kept)
+    score = narrower.score("accuracy", "pred_new")
+    assert score.value == pytest.approx(100 * right / len(kept))
+    interval = tuple(binomtest(right, len(kept)).proportion_ci(method="wilson"))
+    assert (score.low / 100, score.high / 100) == pytest.approx(interval, abs=1e-4)
+
+
+def test_scores_slices_and_the_report_obey():
+    kept, narrower = [row for row in rows() if row["age"] > 40], result().where("age > 40")
+    expected = matthews_corrcoef([row["label"] for row in kept], [row["pred_old"] for row in kept])
+    assert narrower.score("mcc").value == pytest.approx(100 * expected)
+    counts = narrower.slices("genre").query("system == 'pred_old'").set_index("slice")["examples"]
+    assert counts["news"] == sum(row["genre"] == "news" for row in kept)
+    assert "Where age &gt; 40" in narrower.report()
+    assert len(result().examples()) == SIZE
+
+
+def test_bleu_is_the_corpus_figure_of_the_kept_rows():
+    references = sentences(60)
+    candidates = [" ".join(text.split()[row % 4 :]) for row, text in enumerate(references)]
+    table = {"candidate": candidates, "reference": references, "part": ["a", "b", "c"] * 20}
+    expected = sacrebleu.corpus_bleu(candidates[1::3], [references[1::3]]).score
+    assert nlpeval.score(candidates=table).where("part = b").score().value == pytest.approx(
+        expected
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "advice"),
+    [
+        ("colour = red", "no feature “colour”. Choose among .*genre"),
+        ("genre = sport", "never “sport”. Choose among .*news"),
+        ("genre > 3", "is not a number"),
+        ("age > old", "not a number"),
+        ("news", "not a condition"),
+        ("age > 1000", "No example meets"),
+        ("wrong for nobody", "no system “nobody”"),
+    ],
+)
+def test_a_bad_condition_is_refused_with_the_choices(text, advice):
+    with pytest.raises(InputError, match=advice):
+        result().where(text)
+
+
+@pytest.mark.parametrize("name", ["score", "squad", "mnli", "rank", "qna", "keyphrases"])
+def test_every_slice_that_is_printed_can_be_pasted(name):
+    task = TASKS[name]
+    scores = task.run(sample_request(task, task.samples[0]), Cache())
+    sections = (
+        each for tab in scores.tabs() for each in (tab.in_full or tab.sections)(scores.focus)
+    )
+    selections = {
+        link.selection for section in sections for link in section.links if link.selection
+    }
+    filled = [selection for selection in selections if len(scores.meeting(selection))]
+    assert filled
+    for selection in filled:
+        assert scores.where(spelled(selection)).view.selection == selection
+
+
+def tagged(tags_by_id):
+    annotations = {name: Annotation(tuple(tags.split())) for name, tags in tags_by_id.items()}
+    return replace(result(), annotations=annotations)
+
+
+def test_tags_are_a_feature_and_are_exported():
+    scores = tagged({"r1": "typo", "r2": "typo odd", "gone": "odd"})
+    assert scores.where("tag = typo").examples()["tag"].tolist() == ["typo", "typo; odd"]
+    counts = scores.slices("tag").drop_duplicates("slice").set_index("slice")["examples"]
+    assert counts.to_dict() == {"typo": 2, "odd": 1}
+    assert tagged({"r5": "typo"}).where("tag = typo").examples()["id"].tolist() == ["r5"]
+    noted = replace(scores, annotations={"r3": Annotation(note="See <this>.")})
+    assert noted.examples()["note"][3] == "See <this>."
+    assert "See &lt;this&gt;." in noted.report()
+
+
+def test_shares_come_from_the_random_sample_alone():
+    [empty] = result().sections("tags")
+    errors = [row["id"] for row in rows() if not is_right(row, "old")]
+    listed = [rows()[row]["id"] for row in result().listed(empty.order)][: len(errors)]
+    assert listed != errors
+    assert set(listed) == set(errors)
+    sample = dict.fromkeys(listed[:6], "typo") | dict.fromkeys(listed[6:20], "other")
+    picked_by_hand = dict.fromkeys(listed[21:], "typo")
+    [section] = tagged(sample | picked_by_hand).sections("tags")
+    typo = section.table.set_index("tag").loc["typo"]
+    assert (typo["examples"], typo["in the sample"]) == (6 + len(picked_by_hand), 6)
+    low, high = binomtest(6, 20).proportion_ci(method="wilson")
+    assert typo[["share (%)", "low", "high"]].tolist() == pytest.approx([30, 100 * low, 100 * high])
