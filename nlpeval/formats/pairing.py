@@ -46,6 +46,7 @@ class GoldRows:
     answers: Sequence[str]  # The columns that outputs are scored against.
     unit: str
     first_number: int = 0  # Of the rows, where they have no ids.
+    no_ids: Sequence[str] = ()  # Columns that may pair rows, but are not to name them.
 
     @cached_property
     def id_columns(self) -> Sequence[str]:
@@ -54,7 +55,7 @@ class GoldRows:
             return named
         if self.table.declines(self.id_role) or not self.table.has_header:
             return ()
-        sides = identifying(self.table, self.answers)
+        sides = identifying(self.table, [*self.answers, *self.no_ids])
         words = (side for side in sides if all(map(_is_word, side.values)))
         return next((side.columns for side in sorted(words, key=lambda s: s.only_counts)), ())
 
