@@ -77,7 +77,7 @@ def test_a_label_column_beside_others_may_be_the_gold_one(write):
     ("text", "message"),
     [
         ("0\n1\n1\n", "3 predictions but the gold data has 4"),
-        ("0\n\n1\n0\n", "line 2: “” .* is not a label"),
+        ("a\nb\nc\nd\n", "line 1: “a” .* is not a label"),
         ("index\tprediction\n0\t0\n1\t1\n2\t1\n2\t0\n", "line 5: the id “2” is also on line 4"),
     ],
 )

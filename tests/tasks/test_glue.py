@@ -371,7 +371,6 @@ def test_the_majority_baseline():
         ([1, 0, 1], [0.9, 0.2, 0.99], "is not a label"),
         ([1, 0, 1], [1, 0], "2 predictions but the gold data has 3"),
         (["cat", "dog"], [0, 1], r"as in cat,dog\. Use labels="),
-        (["cat", ""], ["cat", "dog"], "blank"),
     ],
 )
 def test_refusals(gold, predictions, message):
@@ -379,9 +378,10 @@ def test_refusals(gold, predictions, message):
         nlpeval.classify(gold=labelled(gold), predictions=predictions)
 
 
-def test_own_labels_count_a_class_that_is_only_predicted():
+def test_a_class_that_is_only_predicted_counts_once_it_is_named():
     gold, guesses = ["cat", "dog", "dog", "cat", "dog"], ["Cat", "dog", "fox", "dog", "dog"]
-    result = nlpeval.classify(gold=labelled(gold), predictions=guesses)
+    remedy = told(nlpeval.classify(gold=labelled(gold), predictions=guesses))["not-a-label"].remedy
+    result = nlpeval.classify(gold=labelled(gold), predictions=guesses, labels=remedy.value)
     guesses = [guess.lower() for guess in guesses]
     macro_f1, mcc = f1_score(gold, guesses, average="macro"), matthews_corrcoef(gold, guesses)
     assert values(result) == approx({"accuracy": 60, "macro_f1": 100 * macro_f1, "mcc": 100 * mcc})
@@ -440,7 +440,7 @@ def test_the_glue_average(cli, glue_folders, packing):
     notices = {notice["code"]: notice["message"] for notice in result["notices"]}
     assert "over MRPC, STS-B and MNLI. The official one also has CoLA" in notices["average"]
     assert notices["constant-predictions"].startswith("MNLI")
-    assert notices["unpaired-tasks"].endswith(": rte.")
+    assert notices["unpaired-tasks"].endswith(": RTE has no predictions.")
 
 
 def test_the_superglue_average_of_two_systems(shared, write):
@@ -461,7 +461,7 @@ def test_the_superglue_average_of_two_systems(shared, write):
     assert flawed.p < 0.001
 
 
-def test_all_refuses_a_label_order_unless_it_is_empty(cli, glue_folders):
+def test_all_refuses_a_label_order_that_names_no_task(cli, glue_folders):
     assert "differ by task" in cli("glue", "all", *glue_folders, "--labels", "1,0").err
     assert cli("glue", "all", *glue_folders, "--labels", "").status == 0
 

@@ -1,16 +1,15 @@
 """Folders, zips and loose files, sorted by system and by task."""
 
-import re
 from collections.abc import Iterable, Sequence
 
 from nlpeval.core.files import Data, File
-from nlpeval.core.notices import InputError
+from nlpeval.core.notices import InputError, Notice, warning_about
 from nlpeval.core.task import FilesBySystem
-from nlpeval.core.wording import squeezed
-from nlpeval.formats.load import as_source
+from nlpeval.formats.load import as_source, read_table
 from nlpeval.formats.source import Source
 from nlpeval.formats.systems import system_names
-from nlpeval.tasks.classification.variants import Variant, variant_named
+from nlpeval.tasks.classification.resemblance import variant_of_gold, variant_of_path
+from nlpeval.tasks.classification.variants import Variant, variants
 
 FilesByVariant = dict[Variant, list[Source]]
 _NOT_DEV = ("train", "test", "license", "readme", "ids", "original", "msr")
@@ -28,12 +27,41 @@ def group_by_system(files: Sequence[File]) -> FilesBySystem:
     return systems
 
 
-def gold_files(given: Sequence[Data]) -> FilesByVariant:
-    return _by_variant(filter(_may_be_dev, _members(given)))
+def gold_files(given: Sequence[Data]) -> tuple[FilesByVariant, list[Notice]]:
+    """A dev set whose name does not tell its task is known by its columns."""
+    sources = list(filter(_may_be_dev, _members(given)))
+    named, files, notices = _by_variant(sources), FilesByVariant(), []
+    loose = [source.name for data in given if (source := as_source(data))]
+    for source in sources:
+        is_offered = source.name in loose or source.path.name.lower().startswith(("dev", "val"))
+        if variant_of_path(source.path) or not is_offered:
+            continue
+        if (variant := _variant_by_content(source)) is None:
+            notices.append(_unplaced(source))
+        elif variant not in named:
+            files.setdefault(variant, []).append(source)
+            message = f"{source.name} was recognised as {variant.title} by its columns."
+            notices.append(Notice("recognised-task", message))
+    return named | files, notices
 
 
-def prediction_files(given: Sequence[Data]) -> FilesByVariant:
-    return _by_variant(_members(given))
+def prediction_files(given: Sequence[Data]) -> tuple[FilesByVariant, list[Notice]]:
+    loose = (source for data in given if (source := as_source(data)) and not source.has_members)
+    notices = [_unplaced(source) for source in loose if not variant_of_path(source.path)]
+    return _by_variant(_members(given)), notices
+
+
+def _variant_by_content(source: Source) -> Variant | None:
+    roles = [role for variant in variants().values() for role in variant.roles]
+    try:
+        return variant_of_gold(read_table(source, list(dict.fromkeys(roles))))
+    except InputError:  # It is then reported as a file of no known task.
+        return None
+
+
+def _unplaced(source: Source) -> Notice:
+    statement = "it was not scored, since its task is not known. Name it as in CoLA.tsv."
+    return warning_about(source.name, "unknown-task", statement)
 
 
 def only_file(variant: Variant, files: FilesByVariant) -> Source:
@@ -64,15 +92,6 @@ def _may_be_dev(source: Source) -> bool:
 def _by_variant(sources: Iterable[Source]) -> FilesByVariant:
     files: FilesByVariant = {}
     for source in sources:
-        if variant := _variant_of(source):
+        if variant := variant_of_path(source.path):
             files.setdefault(variant, []).append(source)
     return files
-
-
-def _variant_of(source: Source) -> Variant | None:
-    """From the file's name, its folder's, or both: `MNLI-m.tsv`, `MNLI/dev_mismatched.tsv`."""
-    stem, folder = source.path.name.split(".")[0], squeezed(source.path.parent.name)
-    with_folder = (
-        variant_named(folder + word) for word in re.split(r"[\W_]+", stem) if folder and word
-    )
-    return variant_named(stem) or next(filter(None, with_folder), None) or variant_named(folder)

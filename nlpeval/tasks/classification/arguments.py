@@ -55,3 +55,10 @@ LABELS = _LabelOrder(
 _FOR_ALL_TASKS = "Zips, or files named after their tasks, such as CoLA.tsv."
 ALL_GOLD = replace(GOLD, help=_FOR_ALL_TASKS, several=True)
 ALL_PREDICTIONS = replace(PREDICTIONS, help=_FOR_ALL_TASKS, several=True, required=True)
+ALL_LABELS = replace(
+    LABELS,
+    help=(
+        "What the predictions' 0, 1, 2 stand for, in each task whose classes it names. Orders may "
+        "follow one another, and one that starts with a task, as in rte:1,0, is for that alone."
+    ),
+)

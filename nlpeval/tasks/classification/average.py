@@ -1,6 +1,6 @@
 """Several GLUE or SuperGLUE tasks at once, with the official average."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -9,24 +9,24 @@ from nlpeval.core.arrays import Floats
 from nlpeval.core.evaluation import Evaluation, System
 from nlpeval.core.measure import Measure, mean_of
 from nlpeval.core.notices import InputError, Notice, warning
-from nlpeval.core.request import Cache, Request, SystemInputs
+from nlpeval.core.request import Cache, Request
 from nlpeval.core.wording import listed
 from nlpeval.reporting.export import cell_text
-from nlpeval.tasks.classification.all_files import gold_files, only_file, prediction_files
+from nlpeval.tasks.classification.all_files import FilesByVariant, gold_files, prediction_files
 from nlpeval.tasks.classification.arguments import GOLD, PREDICTIONS
 from nlpeval.tasks.classification.features import GOLD_LABEL, PREDICTED_LABEL
-from nlpeval.tasks.classification.scoring import evaluate
+from nlpeval.tasks.classification.parts import Parts, evaluate_part, given_orders, part_notices
 from nlpeval.tasks.classification.variants import Variant, variants
 
-Parts = Mapping[Variant, Evaluation]
 _LARGEST_ERROR = 5  # Of a predicted number: STS-B's scores run from 0 to 5.
 
 
 def evaluate_all(request: Request, cache: Cache) -> Evaluation:
-    gold = gold_files(request.files_in(GOLD))
-    predicted = {
-        system.name: prediction_files(system.files_in(PREDICTIONS)) for system in request.systems
-    }
+    gold, notices = gold_files(request.files_in(GOLD))
+    predicted = {}
+    for system in request.systems:
+        predicted[system.name], unplaced = prediction_files(system.files_in(PREDICTIONS))
+        notices += unplaced
     all_files = (gold, *predicted.values())
     shared = [
         variant for variant in variants().values() if all(variant in files for files in all_files)
@@ -36,21 +36,22 @@ def evaluate_all(request: Request, cache: Cache) -> Evaluation:
             "No task has both gold data and predictions. Name each file or its folder after its "
             "task, as in CoLA.tsv or CoLA/dev.tsv."
         )
-
-    def part(variant: Variant) -> Evaluation:
-        systems = tuple(
-            SystemInputs(name=name).with_files(PREDICTIONS, only_file(variant, files))
-            for name, files in predicted.items()
+    orders = given_orders(request, shared)
+    parts = {
+        variant: evaluate_part(
+            variant, request, cache, gold=gold, predicted=predicted, orders=orders
         )
-        alone = Request(task=variant.name, systems=systems)
-        return evaluate(variant, alone.with_files(GOLD, only_file(variant, gold)), cache)
-
-    parts = {variant: part(variant) for variant in shared}
+        for variant in shared
+    }
     benchmark = max(
         ("GLUE", "SuperGLUE"), key=lambda name: sum(name in each.benchmarks for each in shared)
     )
-    weights, average_notice = _weights(shared, benchmark)
-    unpaired = {variant.name for files in all_files for variant in files if variant not in parts}
+    weights = _weights(shared, benchmark)
+    title, average_notice = _extent(shared, benchmark)
+    if unpaired := _unpaired(gold, predicted, shared):
+        message = f"Not scored, for lack of gold data or of predictions: {'; '.join(unpaired)}."
+        notices.append(warning("unpaired-tasks", message))
+    readings = [reading for part in parts.values() for reading in part.readings]
     inputs = [text for part in parts.values() for text in part.inputs]
     labels = [
         cell
@@ -63,43 +64,62 @@ def evaluate_all(request: Request, cache: Cache) -> Evaluation:
         ids=[f"{variant.name}/{name}" for variant, part in parts.items() for name in part.ids],
         inputs=inputs,
         texts={"text": inputs, GOLD_LABEL: labels},
-        systems=[_system(name, parts, weights, benchmark) for name in predicted],
-        notices=[average_notice, *_notices(parts, sorted(unpaired))],
+        systems=[_system(name, parts, weights, title) for name in predicted],
+        notices=[average_notice, *part_notices(parts, orders), *notices],
+        readings=sorted(readings, key=lambda each: [None, *predicted].index(each.system)),
     )
 
 
-def _notices(parts: Parts, unpaired: Sequence[str]) -> Iterator[Notice]:
-    for variant, part in parts.items():
-        for notice in part.all_notices():
-            # A task's settings can be given only where it is scored alone.
-            advice = " If so, score this task alone." if notice.remedy else ""
-            yield replace(notice, message=f"{variant.title}: {notice.message}{advice}", remedy=None)
-    if unpaired:
-        message = f"Not scored, for lack of gold data or of predictions: {listed(unpaired, 20)}."
-        yield warning("unpaired-tasks", message)
+def _unpaired(
+    gold: FilesByVariant, predicted: Mapping[str, FilesByVariant], shared: Sequence[Variant]
+) -> list[str]:
+    """Each task that only some have files for, and who has none."""
+    told = []
+    for variant in variants().values():
+        lacking = [name for name, files in predicted.items() if variant not in files]
+        if variant in shared or (variant not in gold and len(lacking) == len(predicted)):
+            continue
+        whose = f" from {listed(lacking)}" if len(lacking) < len(predicted) else ""
+        what = f"predictions{whose}" if variant in gold else "gold data"
+        told.append(f"{variant.title} has no {what}")
+    return told
 
 
-def _weights(shared: Sequence[Variant], benchmark: str) -> tuple[dict[str, float], Notice]:
-    """Metrics are averaged within a task, then tasks are; MNLI's two sets are one task."""
-    keys_by_task: dict[str, list[str]] = {}
-    for variant in shared:
+def _averaged(candidates: Iterable[Variant], benchmark: str) -> dict[str, list[Variant]]:
+    """By their place in the average. MNLI's two sets have one."""
+    by_task: dict[str, list[Variant]] = {}
+    for variant in candidates:
         if variant.averaged_as and benchmark in variant.benchmarks:
-            keys = (f"{variant.name}/{metric}" for metric in variant.metrics)
-            keys_by_task.setdefault(variant.averaged_as, []).extend(keys)
-    weights = {
-        key: 1 / len(keys_by_task) / len(keys) for keys in keys_by_task.values() for key in keys
-    }
-    official = (each.averaged_as for each in variants().values() if benchmark in each.benchmarks)
-    lacking = [task for task in dict.fromkeys(official) if task and task not in keys_by_task]
-    message = f"The {benchmark} average is over {listed(keys_by_task, 20) or 'no task'}."
-    if lacking:
-        return weights, warning(
-            "average", f"{message} The official one also has {listed(lacking, 20)}."
-        )
-    return weights, Notice("average", message)
+            by_task.setdefault(variant.averaged_as, []).append(variant)
+    return by_task
 
 
-def _system(name: str, parts: Parts, weights: Mapping[str, float], benchmark: str) -> System:
+def _weights(shared: Sequence[Variant], benchmark: str) -> dict[str, float]:
+    """Metrics are averaged within a task, then tasks are."""
+    keys_by_task = [
+        [f"{variant.name}/{metric}" for variant in sets for metric in variant.metrics]
+        for sets in _averaged(shared, benchmark).values()
+    ]
+    return {key: 1 / len(keys_by_task) / len(keys) for keys in keys_by_task for key in keys}
+
+
+def _extent(shared: Sequence[Variant], benchmark: str) -> tuple[str, Notice]:
+    """The average's title, and what it is over. Fewer tasks are a choice; half of one is a slip."""
+    scored, official = _averaged(shared, benchmark), _averaged(variants().values(), benchmark)
+    absent = [task for task in official if task not in scored]
+    halves = [each.title for task in scored for each in official[task] if each not in shared]
+    title = f"{benchmark} average"
+    message = f"The {title} is over {listed(scored, 20) or 'no task'}."
+    if absent or halves:
+        message += f" The official one also has {listed([*absent, *halves], 20)}."
+    if absent:
+        title += f" of {len(scored)} of {len(official)} tasks"
+    elif halves:
+        title += f" without {listed(halves)}"
+    return title, warning("average", message) if halves else Notice("average", message)
+
+
+def _system(name: str, parts: Parts, weights: Mapping[str, float], title: str) -> System:
     """Each task's statistics are zero on the other tasks' rows."""
     size, start = sum(map(len, parts.values())), 0
     measures: dict[str, Measure] = {}
@@ -115,7 +135,7 @@ def _system(name: str, parts: Parts, weights: Mapping[str, float], benchmark: st
         start += len(part)
     if weights:
         averaged = [measures[key] for key in weights]
-        measures = {"average": _average(benchmark, averaged, list(weights.values())), **measures}
+        measures = {"average": _average(title, averaged, list(weights.values())), **measures}
     systems = {variant: part.system(name) for variant, part in parts.items()}
     shown = [
         cell_text(cell) for system in systems.values() for cell in system.outputs[PREDICTED_LABEL]
@@ -138,7 +158,7 @@ def _rightness(row_measure: Measure) -> Floats:
     return 1 - row_measure.each() / _LARGEST_ERROR
 
 
-def _average(benchmark: str, measures: Sequence[Measure], weights: Sequence[float]) -> Measure:
+def _average(title: str, measures: Sequence[Measure], weights: Sequence[float]) -> Measure:
     """The tasks' statistics side by side, so that the average is resampled like any score."""
     cuts = np.cumsum([measure.stats.shape[1] for measure in measures])[:-1]
 
@@ -152,7 +172,7 @@ def _average(benchmark: str, measures: Sequence[Measure], weights: Sequence[floa
         return np.asarray(np.average(scores, axis=0, weights=weights))
 
     return Measure(
-        title=f"{benchmark} average",
+        title=title,
         stats=np.hstack([measure.stats for measure in measures]),
         pool=pool,
         finish=finish,

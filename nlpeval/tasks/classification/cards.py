@@ -5,9 +5,11 @@ from typing import cast
 
 from nlpeval.analysis.focus import Focus
 from nlpeval.core.evaluation import Evaluation, System
+from nlpeval.core.wording import quoted
 from nlpeval.reporting.cards import Card, Line
 from nlpeval.reporting.examples import carded_systems, output_line, text_lines
-from nlpeval.tasks.classification.features import CONFIDENCE, GOLD_LABEL, PREDICTED_LABEL
+from nlpeval.tasks.classification.features import CONFIDENCE, GOLD_LABEL, PREDICTED_LABEL, WRITTEN
+from nlpeval.tasks.classification.labels import spelling
 
 
 def label_cards(focus: Focus[Evaluation], rows: Sequence[int]) -> list[Card]:
@@ -23,4 +25,7 @@ def _line(focus: Focus[Evaluation], system: System, row: int) -> Line:
     verdict = "right" if predicted == focus.evaluation.texts[GOLD_LABEL][row] else "wrong"
     if CONFIDENCE in system.outputs:
         verdict += f" · {cast(float, system.outputs[CONFIDENCE][row]):.0%} sure"
+    written = system.outputs.get(WRITTEN)
+    if written and spelling(str(written[row])) != spelling(str(predicted)):
+        predicted = f"{predicted}, from {quoted(written[row])}"
     return output_line(focus, system, row, str(predicted), verdict)

@@ -1,17 +1,20 @@
 """What can make a labelled example hard."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from nlpeval.core.evaluation import Feature, Features
 from nlpeval.formats.columns import plain_name
 from nlpeval.formats.table import Table
+from nlpeval.tasks.classification.labels import ID
 from nlpeval.tasks.classification.rows import Rows
 from nlpeval.tasks.classification.variants import Variant
 from nlpeval.tasks.features import lengths, negation, numbers, overlap, with_columns
 from nlpeval.text.language import guess_language
 
 GOLD_LABEL, PREDICTED_LABEL, CONFIDENCE = "label", "prediction", "confidence"
+WRITTEN = "as written"  # A prediction, where some are more or less than a label.
+CATEGORY = "category"
 ExtraColumns = Mapping[str, Sequence[object]]
 _BOOKKEEPING = re.compile(
     r"\w*id[x\d]?|old_index|\w+_parse|label\d|(start|end)\d|span\d_index|version|mark"
@@ -19,12 +22,15 @@ _BOOKKEEPING = re.compile(
 _CATEGORIES = ("lexical_semantics", "predicate_argument_structure", "logic", "knowledge")
 
 
-def extra_columns(variant: Variant, table: Table, rows: Rows) -> ExtraColumns:
+def extra_columns(
+    variant: Variant, table: Table, rows: Rows, computed: Sequence[str]
+) -> ExtraColumns:
     """The columns that play no role, less the benchmarks' ids, parses and offsets."""
-    used = [column for role in variant.roles for column in table.find_all(role)]
+    roles = (role for role in variant.roles if role is not ID)
+    used = [*table.id_columns(ID), *(name for role in roles for name in table.find_all(role))]
     return {
         name: rows.first(cells)
-        for name, cells in table.others(used).items()
+        for name, cells in table.others([*used, *computed]).items()
         if not (variant.benchmarks and _BOOKKEEPING.fullmatch(plain_name(name)))
     }
 
@@ -58,9 +64,13 @@ def _of_the_label(variant: Variant, labels: Sequence[str | float]) -> dict[str, 
     return {GOLD_LABEL: Feature(labels, searchable=searchable, order=variant.labels, is_gold=True)}
 
 
+def category_columns(columns: Iterable[str]) -> list[str]:
+    return [name for name in columns if plain_name(name) in _CATEGORIES]
+
+
 def _diagnostic_categories(extras: ExtraColumns) -> dict[str, Feature]:
     """A row is in a coarse category if it has any fine tag in that category's column."""
-    names = [name for name in extras if plain_name(name) in _CATEGORIES]
+    names = category_columns(extras)
     rows = zip(*(extras[name] for name in names), strict=True)
     tags = [tuple(name for name, cell in zip(names, row, strict=True) if cell) for row in rows]
-    return {"category": Feature(tags)} if names else {}
+    return {CATEGORY: Feature(tags)} if names else {}

@@ -6,11 +6,12 @@ from functools import cached_property
 
 import numpy as np
 
-from nlpeval.core.arrays import Floats, Ints
+from nlpeval.core.arrays import Floats, Ints, Mask
 from nlpeval.core.measure import Measure, mean_of
 from nlpeval.core.notices import warning
 from nlpeval.metrics import classes
 from nlpeval.metrics.correlation import pearson, spearman
+from nlpeval.tasks.classification.labels import NO_CLASS
 from nlpeval.tasks.classification.rows import Rows
 from nlpeval.tasks.classification.variants import Variant
 
@@ -25,11 +26,31 @@ class Classified:
     rows: Rows
     names: Sequence[str]
     gold: Ints
-    predicted: Ints
+    predicted: Ints  # `NO_CLASS` where it is no label.
+    # Whether any system has such a prediction: their statistics must have one shape.
+    any_no_label: bool = False
 
     @cached_property
     def confusion(self) -> Floats:
-        return self.rows.summed(classes.confusion(self.gold, self.predicted, len(self.names)))
+        """What is no label misses its class, and is predicted as none."""
+        if not self.any_no_label:
+            return self.with_no_label
+        by_class = self.with_no_label.reshape(len(self.rows.ids), -1, len(self.names) + 1)
+        return by_class[..., :-1].reshape(len(by_class), -1)
+
+    @cached_property
+    def with_no_label(self) -> Floats:
+        """For MCC, whose totals must add up: such predictions get a place that is never right."""
+        size = len(self.names)
+        predicted = np.where(self.is_label, self.predicted, size)
+        return self._confusion(predicted, size + self.any_no_label)
+
+    @cached_property
+    def is_label(self) -> Mask:
+        return np.asarray(self.predicted != NO_CLASS)
+
+    def _confusion(self, predicted: Ints, size: int) -> Floats:
+        return self.rows.summed(classes.confusion(self.gold, predicted, size))
 
     @cached_property
     def share_right(self) -> Floats:
@@ -37,7 +58,9 @@ class Classified:
         return right / self.rows.summed(np.ones(len(self.gold)))
 
     def f1(self, positive: int, title: str = "F1") -> Measure:
-        return classes.binary_f1(self.confusion, positive, self.names[positive], title)
+        """No label counts as the wrong one, or it would cost nothing on a negative example."""
+        stats = self._confusion(np.where(self.is_label, self.predicted, 1 - self.gold), 2)
+        return classes.binary_f1(stats, positive, self.names[positive], title)
 
 
 def _f1_of_the_positive_name(examples: Classified) -> Measure | None:
@@ -47,14 +70,16 @@ def _f1_of_the_positive_name(examples: Classified) -> Measure | None:
 
 
 def _parity(examples: Classified) -> Measure:
-    """Two predictions of 0 or 1 agree unless their sum is 1."""
-    return mean_of("Gender parity", examples.rows.summed(examples.predicted) != 1)
+    """Two predictions of 0 or 1 agree unless their sum is 1. No label agrees with nothing."""
+    summed = examples.rows.summed
+    are_labels = summed(examples.is_label.astype(int)) == 2
+    return mean_of("Gender parity", are_labels & (summed(examples.predicted) != 1))
 
 
 _MEASURES: dict[str, Callable[[Classified], Measure | None]] = {
     "accuracy": lambda examples: mean_of("Accuracy", examples.share_right),
     "exact": lambda examples: mean_of("EM", examples.share_right == 1),
-    "mcc": lambda examples: classes.mcc(examples.confusion),
+    "mcc": lambda examples: classes.mcc(examples.with_no_label),
     "macro_f1": lambda examples: classes.macro_f1(examples.confusion),
     "f1": lambda examples: examples.f1(positive=1),
     "f1_of_options": lambda examples: examples.f1(positive=1, title="F1a"),

@@ -11,33 +11,47 @@ from nlpeval.formats.columns import Role
 from nlpeval.formats.pairing import GoldRows
 from nlpeval.formats.table import Table
 from nlpeval.metrics.answers import score_answer
+from nlpeval.tasks.classification.agreement import answer_pairing_notices
 from nlpeval.tasks.classification.features import PREDICTED_LABEL
-from nlpeval.tasks.classification.labels import PREDICTION, prediction_column
+from nlpeval.tasks.classification.labels import ID, PREDICTION
+from nlpeval.tasks.classification.own_examples import computed_columns
 from nlpeval.tasks.classification.variants import Variant
 from nlpeval.tasks.features import lengths, negation, numbers, with_columns
 
+_ANSWERS = Role("answers", "answers")
 _BOOKKEEPING = ("idx", "text", "passage", "query", "answers", "entities", "entity_spans")
 
 
-def evaluate_texts(variant: Variant, gold_rows: GoldRows, files: Mapping[str, Table]) -> Evaluation:
-    gold, ids = gold_rows.table, gold_rows.ids
-    query_role, passage_role = variant.text_roles
-    queries = gold.texts(gold.require(query_role))
-    passages = gold.optional_texts(passage_role) or [""] * len(ids)
+def evaluate_texts(
+    variant: Variant, gold_rows: GoldRows, files: Mapping[str, Table], beside: Mapping[str, Table]
+) -> Evaluation:
+    """The systems have either `files`, or columns `beside` the gold answers."""
+    gold, ids = gold_rows.with_id, gold_rows.ids
+    # Hugging Face's metric takes only ids and answers.
+    queries, passages = (
+        gold.optional_texts(role) or [""] * len(ids) for role in variant.text_roles
+    )
     answers = _answers(gold)
-    if not files:
+    if not files and not beside:
         raise gold.error(
             f"there are no predictions. Give {variant.title}'s in a file of their own."
         )
-    systems, notices = [], list(gold.notices)
+    roles = [ID, _ANSWERS, *variant.text_roles, *([PREDICTION] if beside else [])]
+    notices, readings = list(gold.notices), [gold.reading(roles)]
+    outputs = {name: table.texts(table.require(PREDICTION)) for name, table in beside.items()}
     for name, table in files.items():
-        column = prediction_column(table) or table.require(PREDICTION)
+        column = table.require(PREDICTION)
         cells, joined = table.texts(column), gold_rows.join_leniently(table, [column])
-        texts = ["" if row is None else cells[row] for row in joined.rows]
+        outputs[name] = ["" if row is None else cells[row] for row in joined.rows]
+        notices += joined.table.notices
+        if joined.is_unproven:
+            notices += answer_pairing_notices(name, outputs[name], answers)
+        readings.append(joined.reading((ID, PREDICTION)))
+    systems = []
+    for name, texts in outputs.items():
         exact, f1 = np.array(list(map(partial(score_answer, version_2=False), texts, answers))).T
         measures = {"f1": mean_of("F1", f1), "exact": mean_of("EM", exact)}
         systems.append(System(name=name, measures=measures, outputs={PREDICTED_LABEL: texts}))
-        notices += joined.table.notices
 
     def describe() -> Features:
         features = {
@@ -46,7 +60,13 @@ def evaluate_texts(variant: Variant, gold_rows: GoldRows, files: Mapping[str, Ta
             **negation(queries, "en"),
             "numbers": numbers(queries, "en"),
         }
-        return with_columns(features, gold.others(_BOOKKEEPING))
+        used = [
+            *_BOOKKEEPING,
+            *gold.find_all(ID),
+            *gold.find_all(PREDICTION),
+            *computed_columns(gold),
+        ]
+        return with_columns(features, gold.others(used))
 
     return Evaluation(
         task=variant.name,
@@ -58,6 +78,7 @@ def evaluate_texts(variant: Variant, gold_rows: GoldRows, files: Mapping[str, Ta
         describe=describe,
         systems=systems,
         notices=notices,
+        readings=readings,
     )
 
 
@@ -67,7 +88,7 @@ def _answers(gold: Table) -> list[list[str]]:
     def text(answer: object) -> str:
         return str(answer.get("text", "") if isinstance(answer, dict) else answer)
 
-    cells = gold.lists(gold.require(Role("answers", "answers")))
+    cells = gold.lists(gold.require(_ANSWERS))
     answers = [list(dict.fromkeys(map(text, cell))) for cell in cells]
     if [] in answers:
         problem = "a query has no answers, as in a test set. Use the dev set."

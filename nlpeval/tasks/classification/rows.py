@@ -44,6 +44,15 @@ class Rows:
         return np.add.reduceat(values[order].astype(float), sizes.cumsum() - sizes)
 
 
+def with_partners(unit: str, ids: Sequence[str], examples: set[int]) -> set[int]:
+    """These examples, and any that cannot be scored without them."""
+    if unit != "pair" or not examples:
+        return examples
+    pairs = _pairs(ids)
+    broken = {pairs[example] for example in examples}
+    return {example for example, pair in enumerate(pairs) if pair in broken}
+
+
 def _questions(ids: Sequence[str]) -> list[str]:
     """The reader spells a MultiRC id as paragraph/question/answer."""
     questions = [name.rpartition("/")[0] for name in ids]

@@ -1,57 +1,87 @@
 """One variant's gold data and predictions, to an evaluation."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
-from nlpeval.core.evaluation import Evaluation, System
-from nlpeval.core.options import COLUMNS
+from nlpeval.core.evaluation import Cell, Evaluation, System
+from nlpeval.core.notices import InputError, Notice
+from nlpeval.core.options import COLUMNS, STRIP_MARKUP
 from nlpeval.core.request import Cache, Request
-from nlpeval.formats.pairing import GoldRows
+from nlpeval.formats.pairing import BY_POSITION
+from nlpeval.formats.records import with_column
 from nlpeval.formats.table import Table
+from nlpeval.tasks.classification.agreement import pairing_notices
 from nlpeval.tasks.classification.arguments import GOLD, LABELS, PREDICTIONS
-from nlpeval.tasks.classification.classes import Predictions, Scored, score_classes
+from nlpeval.tasks.classification.classes import Scored, score_classes
 from nlpeval.tasks.classification.features import (
     GOLD_LABEL,
     PREDICTED_LABEL,
+    WRITTEN,
     example_features,
     extra_columns,
 )
-from nlpeval.tasks.classification.labels import ID, PREDICTION, PROBABILITIES, prediction_column
+from nlpeval.tasks.classification.labels import ID, PREDICTION, PROBABILITIES
 from nlpeval.tasks.classification.measures import number_measures
-from nlpeval.tasks.classification.reading import in_gold_order, read_gold, read_predictions
+from nlpeval.tasks.classification.notices import classes_as_numbers
+from nlpeval.tasks.classification.own_examples import computed_columns
+from nlpeval.tasks.classification.predicted import read_numbers
+from nlpeval.tasks.classification.reading import gold_rows, read_gold
 from nlpeval.tasks.classification.record import evaluate_texts
-from nlpeval.tasks.classification.rows import Rows
+from nlpeval.tasks.classification.resemblance import hint_for_gold
+from nlpeval.tasks.classification.rows import Rows, with_partners
+from nlpeval.tasks.classification.systems import (
+    SYSTEM_ROLES,
+    Predictions,
+    columns_beside_the_gold,
+    in_gold_order,
+    joined_to_gold,
+    read_predictions,
+)
+from nlpeval.tasks.classification.unlabelled import unlabelled_rows, without_unlabelled
 from nlpeval.tasks.classification.variants import Variant
 
 
 def gold_ids(variant: Variant, request: Request, cache: Cache) -> list[str]:
-    return _ids(_gold(variant, request, cache))
+    return gold_rows(variant, _gold(variant, request, cache)).ids
 
 
 def evaluate(variant: Variant, request: Request, cache: Cache) -> Evaluation:
     """Without systems, the predictions are columns beside the gold labels."""
     table = _gold(variant, request, cache)
-    ids = _ids(table)
-    parts = request.each_system(PREDICTIONS, COLUMNS)
-    files = {part.systems[0].name: cache.call(_read_system, variant, part) for part in parts}
-    gold = GoldRows(table=table, id_role=ID, answers=table.find_all(variant.label), unit="example")
+    parts = request.each_system(PREDICTIONS, COLUMNS, STRIP_MARKUP)
+    files = {part.systems[0].name: cache.call(read_predictions, variant, part) for part in parts}
+    beside: Mapping[str, Table] = {}
+    if files:
+        table = _without_outputs(table)
+    elif variant.kind != "text" or table.find(PREDICTION):
+        table, beside = columns_beside_the_gold(table, strip=request.get(STRIP_MARKUP))
+    lender = _lender_of_ids(variant, table, files)
+    if lender:
+        table = with_column(table, "idx", files[lender].columns["idx"])
+    gold = gold_rows(variant, table)
     if variant.kind == "text":
-        return evaluate_texts(variant, gold, files)
+        return evaluate_texts(variant, gold, files, beside)
 
-    files = {name: in_gold_order(gold, file) for name, file in files.items()}
+    named = [name for owner in (request, *request.systems) for name in owner.get(LABELS)]
+    unlabelled = unlabelled_rows(variant, table, list((files or beside).values()), named)
+    unlabelled = with_partners(variant.row, gold.ids, unlabelled)
+    kept = [row for row in range(len(table)) if row not in unlabelled]
+    joins = {name: joined_to_gold(variant, gold, file, unlabelled) for name, file in files.items()}
+    if lender:
+        by_position = replace(joins[lender].table, paired=BY_POSITION)
+        joins[lender] = replace(joins[lender], table=by_position, is_unproven=True)
     predictions = [
-        Predictions(
-            system=system.name,
-            table=files[system.name],
-            column=prediction_column(files[system.name]),
-            has_own_file=True,
-            order=system.get(LABELS),
-        )
+        in_gold_order(system.name, joins[system.name], system.get(LABELS))
         for system in request.systems
-    ] or _beside_the_gold(table)
-    rows = Rows.of(variant.row, ids)
+    ] or [
+        Predictions(system=name, table=view.take(kept), as_given=view, paired_by="one table")
+        for name, view in beside.items()
+    ]
+    table = without_unlabelled(variant, table, unlabelled)
+    rows = Rows.of(variant.row, [gold.ids[row] for row in kept])
     if variant.kind == "number":
         scored = _score_numbers(variant, table, predictions)
     else:
@@ -64,8 +94,9 @@ def evaluate(variant: Variant, request: Request, cache: Cache) -> Evaluation:
         if (cells := table.optional_texts(role))
     }
     inputs = [" ".join(cells[row] for cells in texts.values()) for row in range(len(rows.ids))]
-    extras = extra_columns(variant, table, rows)
-    of_files = (notice for file in (table, *files.values()) for notice in file.notices)
+    extras = extra_columns(variant, table, rows, computed_columns(table))
+    tables = (table, *(joined.table for joined in joins.values()))
+    gold_roles = variant.roles if beside else [ID, variant.label, *variant.text_roles]
     return Evaluation(
         task=variant.name,
         unit=rows.unit,
@@ -81,7 +112,11 @@ def evaluate(variant: Variant, request: Request, cache: Cache) -> Evaluation:
             extras=extras,
         ),
         systems=scored.systems,
-        notices=[*of_files, *scored.notices],
+        notices=[*(notice for each in tables for notice in each.notices), *scored.notices],
+        readings=[
+            table.using(ID, *(() if lender else gold.id_columns)).reading(gold_roles),
+            *(joined.reading(SYSTEM_ROLES) for joined in joins.values()),
+        ],
     )
 
 
@@ -93,36 +128,43 @@ def _read_gold(variant: Variant, request: Request) -> Table:
     return read_gold(variant, request.file(GOLD), request.get(COLUMNS))
 
 
-def _read_system(variant: Variant, request: Request) -> Table:
-    [system] = request.systems
-    return read_predictions(variant, system.name, system.file(PREDICTIONS), request.get(COLUMNS))
+def _without_outputs(gold: Table) -> Table:
+    """Where systems have files, a chosen column of predictions is one of theirs."""
+    theirs = (PREDICTION.name, PROBABILITIES.name)
+    return replace(gold, chosen={k: names for k, names in gold.chosen.items() if k not in theirs})
 
 
-def _ids(table: Table) -> list[str]:
-    column = table.find(ID)
-    return table.keys(column) if column else [str(row) for row in range(len(table))]
-
-
-def _beside_the_gold(table: Table) -> list[Predictions]:
-    if table.find(PREDICTION) is None and table.find(PROBABILITIES) is not None:
-        return [Predictions(system="predictions", table=table, column=None, has_own_file=False)]
-    return [
-        Predictions(system=column, table=table, column=column, has_own_file=False)
-        for column in table.require_all(PREDICTION)
-    ]
+def _lender_of_ids(variant: Variant, gold: Table, files: Mapping[str, Table]) -> str | None:
+    """Hugging Face's MultiRC metric takes bare labels, in the order of predictions with ids."""
+    if variant.row != "question" or gold.id_columns(ID):
+        return None
+    fitting = (name for name, file in files.items() if "idx" in file.columns)
+    name = next(fitting, None)
+    if name is not None and len(files[name]) != len(gold):
+        raise files[name].error(
+            f"it has {len(files[name]):,} predictions but the gold data has {len(gold):,} labels. "
+            "Give one for each answer, in order."
+        )
+    return name
 
 
 def _score_numbers(variant: Variant, table: Table, predictions: Sequence[Predictions]) -> Scored:
-    gold = table.numbers(table.require(variant.label))
-    systems = []
+    try:
+        labels = table.numbers(table.require(variant.label))
+    except InputError as error:
+        raise InputError(error.message + hint_for_gold(variant, table)) from None
+    gold, systems, notices = np.array(labels), [], list[Notice]()
     for each in predictions:
-        values = each.table.numbers(each.column or each.table.require(PREDICTION))
-        measures = number_measures(np.array(gold), np.array(values))
-        system = System(
-            name=each.system,
-            measures=measures,
-            outputs={PREDICTED_LABEL: values},
-            row_measure=measures[variant.row_metric],
+        predicted = read_numbers(variant, each, gold)
+        values = predicted.values.astype(float)
+        measures = number_measures(gold, values)
+        outputs: dict[str, Sequence[Cell]] = {PREDICTED_LABEL: values.tolist()}
+        if predicted.written is not None:
+            outputs[WRITTEN] = predicted.written
+        row_measure = measures[variant.row_metric]
+        systems.append(
+            System(name=each.system, measures=measures, outputs=outputs, row_measure=row_measure)
         )
-        systems.append(system)
-    return Scored(gold, systems)
+        doubts = list(classes_as_numbers(variant, each, gold, values))
+        notices += [*predicted.notices, *(doubts or pairing_notices(variant, each, gold, values))]
+    return Scored(labels, systems, notices)

@@ -20,6 +20,7 @@ from nlpeval.reporting.sections import Link, Order, Section, Tab
 from nlpeval.reporting.tabs.each_system import for_each_system
 from nlpeval.reporting.tabs.slices import cell_links
 from nlpeval.tasks.classification.features import CONFIDENCE, GOLD_LABEL, PREDICTED_LABEL
+from nlpeval.tasks.classification.labels import NO_LABEL
 from nlpeval.tasks.classification.measures import MAJORITY_BASELINE
 from nlpeval.tasks.classification.variants import Variant
 
@@ -45,7 +46,9 @@ def _confusion(focus: Focus[Evaluation]) -> list[Section]:
         answer += f" Always predicting the commonest label would score {figure(baseline)}."
     rows = crossed(focus.evaluation, GOLD_LABEL, PREDICTED_LABEL, name)
     counts = {cell: len(members) for cell, members in rows.items()}
-    is_small = all(len(set(side)) <= _MATRIX_UP_TO for side in zip(*counts, strict=True))
+    is_small = all(
+        len(set(side) - {NO_LABEL}) <= _MATRIX_UP_TO for side in zip(*counts, strict=True)
+    )
     draw = _matrix if is_small else _commonest_confusions
     return [replace(draw(focus, title, counts), answer=answer)]
 

@@ -5,7 +5,7 @@ from functools import partial
 
 from nlpeval.core.bundle import bundled
 from nlpeval.core.evaluation import Evaluation
-from nlpeval.core.options import COLUMNS
+from nlpeval.core.options import COLUMNS, STRIP_MARKUP
 from nlpeval.core.task import Page, Sample
 from nlpeval.formats.columns import role_names
 from nlpeval.reporting.examples import plain_cards
@@ -13,6 +13,7 @@ from nlpeval.reporting.tabs.systems import SYSTEMS
 from nlpeval.tasks.classification.all_files import group_by_system
 from nlpeval.tasks.classification.arguments import (
     ALL_GOLD,
+    ALL_LABELS,
     ALL_PREDICTIONS,
     GOLD,
     LABELS,
@@ -58,7 +59,7 @@ def _task(variant: Variant) -> ScoringTask[Evaluation]:
         spellings=variant.spellings,
         slots=[GOLD],
         system_slots=[PREDICTIONS],
-        options=[labels] if variant.kind == "classes" else [],
+        options=[labels, STRIP_MARKUP] if variant.kind == "classes" else [STRIP_MARKUP],
         roles=role_names(variant.roles),
         samples=_samples(variant),
         gold_ids=partial(gold_ids, variant),
@@ -87,11 +88,10 @@ _ALL = ScoringTask(
             },
         )
     ],
-    refuses=dict.fromkeys(
-        (LABELS.name, COLUMNS.name),
-        "Labels and columns differ by task, so they cannot be set for all. Score that task alone, "
-        "or write its labels as names.",
-    ),
+    options=[ALL_LABELS, STRIP_MARKUP],
+    refuses={
+        COLUMNS.name: "Columns differ by task, and cannot be set for all. Score that task alone."
+    },
     opens_on=SYSTEMS.name,
     group_files=group_by_system,
     evaluate=evaluate_all,

@@ -32,6 +32,9 @@ class Variant:
     overlap: bool = True
     spellings: Sequence[str] = ()
     headerless: Sequence[str] = ()
+    header: str = ""
+    values: Mapping[str, str] = field(default_factory=dict)
+    rows: Mapping[str, int] = field(default_factory=dict)
     benchmarks: Sequence[str] = ()
     averaged_as: str = ""
     family: str = ""

@@ -1,0 +1,70 @@
+"""Gold rows that have no label, as where annotators did not agree."""
+
+from collections.abc import Collection, Sequence
+
+from nlpeval.core.notices import Severity
+from nlpeval.core.wording import listed, quoted
+from nlpeval.formats.table import Table, as_number
+from nlpeval.tasks.classification.labels import PREDICTION, spelling
+from nlpeval.tasks.classification.probabilities import classes_scored
+from nlpeval.tasks.classification.variants import Variant
+
+_PLACEHOLDERS = frozenset(
+    {"", "-", "--", "–", "—", "?", "-1", "-100", "na", "n/a", "#n/a", "nan", "null"}
+)
+
+
+def unlabelled_rows(
+    variant: Variant, gold: Table, predictions: Sequence[Table], named: Collection[str]
+) -> set[int]:
+    """`named` are the labels in any order that the user gave."""
+    cells = gold.texts(gold.require(variant.label))
+    spellings = {cell: spelling(cell) for cell in set(cells)}
+    found = set(spellings.values())
+    marks = found & _PLACEHOLDERS
+    if any((as_number(name) or 0) < 0 for name in found - marks) and not variant.labels:
+        marks -= {"-1"}  # It is a point on a scale that goes below 0.
+    if marks and variant.kind == "classes" and not variant.labels:
+        marks -= _real_classes(marks - {""}, found - marks, predictions, named)
+    if marks == found:
+        raise gold.error("this split has no labels: they are all -1 or blank. Use the dev set.")
+    return {row for row, cell in enumerate(cells) if spellings[cell] in marks}
+
+
+def _real_classes(
+    marks: set[str], others: set[str], predictions: Sequence[Table], named: Collection[str]
+) -> set[str]:
+    """Among a user's own labels, -1 or “-” may be a class like any other."""
+    if len(others) == 1:  # Nobody classifies into one class.
+        return marks
+    used = set(map(spelling, named))
+    for table in predictions:
+        if classes_scored(table) == len(others) + len(marks):
+            return marks
+        for column in table.find_all(PREDICTION):
+            texts = {cell for cell in table.columns[column] if isinstance(cell, str)}
+            used.update(map(spelling, texts))
+    return marks & used
+
+
+def without_unlabelled(variant: Variant, gold: Table, rows: Collection[int]) -> Table:
+    """`rows` may include some whose partner has no label."""
+    if not rows:
+        return gold
+    cells = gold.texts(gold.require(variant.label))
+    marks = sorted({cells[row] for row in rows if spelling(cells[row]) in _PLACEHOLDERS})
+    shown = listed(quoted(mark) if mark.strip() else "a blank" for mark in marks)
+    statement = "rows with no gold label were left out."
+    if variant.row == "pair":
+        statement = "rows with no gold label were left out, each with its partner."
+    elif variant.kind == "classes" and not variant.labels and any(map(str.strip, marks)):
+        statement += " If that mark is a class, name all classes in the label order."
+    kept = gold.take([row for row in range(len(gold)) if row not in rows])
+    if not len(kept):
+        raise gold.error("no pair has both its labels. Use the dev set.")
+    return kept.leaving_out(len(rows), "no gold label").noting(
+        "unlabelled-rows",
+        statement,
+        evidence=f"{len(rows):,} of {len(gold):,}: {shown}",
+        severity=Severity.WARNING,
+    )
