@@ -78,7 +78,7 @@ def _doubts(
         yield warning_about(
             system,
             "shifted-rows",
-            "its predictions fit the gold labels of neighbouring rows far better than their own. "
+            "the predictions fit the gold labels of neighbouring rows far better than their own. "
             "Look for a line too many or too few, such as a header.",
             evidence=f"{metric} {now:.1f}; moved {move}, {shifted[shift]:.1f}",
         )
@@ -86,7 +86,7 @@ def _doubts(
         yield warning_about(
             system,
             "chance-agreement",
-            "its predictions agree with the gold labels no better than shuffled ones could. "
+            "the predictions agree with the gold labels no better than shuffled ones could. "
             "Either the model cannot be told from chance here, or they are in another order or "
             f"for other examples.{hint}",
             evidence=f"{metric} {now:.1f}; shuffled, {chance:z.1f} ± {_ABOVE_CHANCE * spread:.1f}",
@@ -95,7 +95,7 @@ def _doubts(
 
 def _accuracy(gold: Ints, predicted: Ints) -> _Agreement:
     """The exact mean and variance over all permutations. No label is a class that no row has."""
-    size, classes = len(gold), max(gold.max(), predicted.max()) + 2
+    size, classes = len(gold), int(max(gold.max(), predicted.max())) + 2
     in_gold, in_predicted = (
         np.bincount(x + 1, minlength=classes) / size for x in (gold, predicted)
     )

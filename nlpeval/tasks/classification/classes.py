@@ -120,7 +120,10 @@ def _own_classes(
         raise table.error(f"it has {len(by_spelling):,} different labels. Check the label column.")
     if are_integers(by_spelling):
         return tuple(sorted(by_spelling, key=lambda digits: (len(digits), digits)))
-    names = tuple(by_spelling[name] for name in sorted(by_spelling))
+    in_order = sorted(by_spelling)
+    if None not in map(as_number, in_order):
+        in_order.sort(key=lambda name: as_number(name) or 0)
+    names = tuple(by_spelling[name] for name in in_order)
     for each in predictions:
         if not each.order:
             _refuse_bare_integers(each, names)

@@ -48,7 +48,7 @@ def label_notices(
             yield warning_about(
                 each.system,
                 "label-order",
-                f"its integers were read as {assumed}, but another order scores far better. Is "
+                f"the integers were read as {assumed}, but another order scores far better. Is "
                 "that the model's order?",
                 SetOption(LABELS.name, order, system=each.owner),
                 evidence=f"accuracy {now:.1f}; in the order {','.join(order)}, {then:.1f}",
@@ -87,7 +87,7 @@ def classes_as_numbers(
         yield warning_about(
             each.system,
             "another-task",
-            f"its predictions look like the classes of a task such as {usual}, not like "
+            f"the predictions look like the classes of a task such as {usual}, not like "
             f"{variant.title}'s scores. Check the file."
             + hint_for_predictions(variant, each.as_given),
             evidence=f"only {listed(sorted(map(int, values)))}",

@@ -53,8 +53,8 @@ def as_gold(variant: Variant, table: Table) -> Table:
     table = replace(table, columns=columns)
     if variant.row != "example":
         table = _with_a_row_for_each_example(variant, table, ours)
-    usual = ((PREDICTION, [*ours, *added]), (PROBABILITIES, []), (variant.label, [GOLD_LABEL]))
-    for role, names in usual:
+    usual = {PREDICTION: [*ours, *added], PROBABILITIES: [], variant.label: [GOLD_LABEL]}
+    for role, names in usual.items():
         if role.name not in table.chosen and set(names) <= table.columns.keys():
             table = table.using(role, *names)
     return table.using(STATED_CONFIDENCE)

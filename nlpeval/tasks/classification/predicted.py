@@ -155,6 +155,9 @@ def _own_label_advice(
     if "0" in strays and {spelling(cell) for cell in set(cells)} <= labels.coded.keys():
         advice = " If they count the classes from 0, give the label order."
         return advice, SetOption(LABELS.name, labels.names, each.owner)
+    if len(rows) >= _NEARLY_ALL * len(cells) and are_integers(labels.names):
+        advice = " If the gold's integers stand for these names, give them as the label order."
+        return advice, SetOption(LABELS.name)
     new = sorted(cell for cell in strays.values() if cell.replace("_", "").isalnum())
     if not 0 < len(new) <= _MOST_NEW_CLASSES or len(rows) >= _NEARLY_ALL * len(cells):
         return "", None

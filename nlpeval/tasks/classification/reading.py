@@ -34,6 +34,7 @@ def read_gold(variant: Variant, data: Data, chosen: ColumnChoices | None) -> Tab
                 f"{listed(table.columns, 12)}. Use the dev set, or choose the label column.",
                 remedy=table.choosing(variant.label),
             )
+        table.require(variant.label)
     return noting_another_task(variant, table)
 
 

@@ -74,7 +74,7 @@ def evaluate(variant: Variant, request: Request, cache: Cache) -> Evaluation:
         by_position = replace(joins[lender].table, paired=BY_POSITION)
         joins[lender] = replace(joins[lender], table=by_position, is_unproven=True)
     predictions = [
-        in_gold_order(system.name, joins[system.name], system.get(LABELS))
+        in_gold_order(system.name, gold, joins[system.name], system.get(LABELS))
         for system in request.systems
     ] or [
         Predictions(system=name, table=view.take(kept), as_given=view, paired_by="one table")
@@ -96,6 +96,9 @@ def evaluate(variant: Variant, request: Request, cache: Cache) -> Evaluation:
     inputs = [" ".join(cells[row] for cells in texts.values()) for row in range(len(rows.ids))]
     extras = extra_columns(variant, table, rows, computed_columns(table))
     tables = (table, *(joined.table for joined in joins.values()))
+    as_read = table.using(ID, *(() if lender else gold.id_columns))
+    if len(beside) > 1:
+        as_read = as_read.using(PROBABILITIES)
     gold_roles = variant.roles if beside else [ID, variant.label, *variant.text_roles]
     return Evaluation(
         task=variant.name,
@@ -114,7 +117,7 @@ def evaluate(variant: Variant, request: Request, cache: Cache) -> Evaluation:
         systems=scored.systems,
         notices=[*(notice for each in tables for notice in each.notices), *scored.notices],
         readings=[
-            table.using(ID, *(() if lender else gold.id_columns)).reading(gold_roles),
+            as_read.reading(gold_roles),
             *(joined.reading(SYSTEM_ROLES) for joined in joins.values()),
         ],
     )

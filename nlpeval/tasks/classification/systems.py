@@ -30,6 +30,7 @@ from nlpeval.tasks.classification.pipelines import with_top_labels
 from nlpeval.tasks.classification.resemblance import hint_for_predictions, noting_another_name
 from nlpeval.tasks.classification.variants import Variant
 
+_PIPELINE_FIELDS = ("score", "scores", "sequence")
 SYSTEM_ROLES = (ID, PREDICTION, PROBABILITIES)
 # Under a name of its own, since a label column that the user chose is the gold file's.
 _LABEL_AS_PREDICTION = Role("label as prediction", LABEL.usual)
@@ -56,7 +57,7 @@ def read_predictions(variant: Variant, request: Request) -> Table:
     table = system_table(request, PREDICTIONS, (*SYSTEM_ROLES, _LABEL_AS_PREDICTION))
     if own_label := request.systems[0].get(COLUMNS).get(LABEL.name):
         table = replace(table, chosen={PREDICTION.name: own_label, **table.chosen})
-    table = _with_roles(_with_plain_columns(flattened(variant, table)))
+    table = _with_roles(variant, _with_plain_columns(flattened(variant, table)))
     if column := table.find(PREDICTION):
         table = with_top_labels(table, column)
         table = checked_for_markup(table, [column], strip=request.get(STRIP_MARKUP))
@@ -75,17 +76,17 @@ def _with_plain_columns(table: Table) -> Table:
     return table
 
 
-def _with_roles(table: Table) -> Table:
+def _with_roles(variant: Variant, table: Table) -> Table:
     named, scores = table.find_all(PREDICTION), table.find_all(PROBABILITIES)
     if len(named) > 1:  # Then nothing says whose the probabilities are.
         message = f"it has several columns of predictions, and {quoted(named[0])} was read."
-        table = table.noting("first-of-several", message, table.choosing(PREDICTION))
+        remedy = table.choosing(PREDICTION)
+        table = table.noting("several-predictions", message, remedy, severity=Severity.WARNING)
         return table.using(PREDICTION, named[0]).using(PROBABILITIES).using(STATED_CONFIDENCE)
     if named or table.has_chosen(PROBABILITIES):
         return table.using(PREDICTION, *named)
-    rest = _without_keys(table)
     if label := table.find(_LABEL_AS_PREDICTION):
-        if set(rest) - {label, "score", "scores", "sequence"}:  # It may be a copy of the gold's.
+        if table.others([label, *table.id_columns(ID), *_PIPELINE_FIELDS]):  # It may be the gold's.
             message = (
                 f"{quoted(label)} was read as the predictions. If they are elsewhere, choose "
                 "their column."
@@ -96,16 +97,23 @@ def _with_roles(table: Table) -> Table:
         return table.using(PREDICTION, VALUE)
     if scores:
         return table
+    rest = _possible_outputs(table)
+    if len(rest) == 2 and table.has_header and variant.kind == "classes":
+        # Two classes' scores are fractions in both columns or in neither.
+        fractional = fractional_columns(table)
+        rest = [column for column in rest if column not in fractional] or rest
     return table.using(PREDICTION if len(rest) == 1 else PROBABILITIES, *rest)
 
 
-def _without_keys(table: Table) -> list[str]:
-    """The columns that could hold predictions, where no name says which do."""
+def _possible_outputs(table: Table) -> list[str]:
+    """Where no name says which columns are predictions, a key or a constant is not."""
     rest = list(table.others(table.id_columns(ID)))
     if not table.has_header:
         return rest
     keys = {side.columns[0] for side in identifying(table, fractional_columns(table))}
-    return [column for column in rest if column not in keys] or rest
+    rest = [column for column in rest if column not in keys] or rest
+    varied = [column for column in rest if len(set(map(str, table.columns[column]))) > 1]
+    return varied if len(varied) == 1 else rest
 
 
 def fractional_columns(table: Table) -> list[str]:
@@ -161,19 +169,19 @@ def joined_to_gold(
         )
     table = joined.table
     if hint and joined.is_unproven and len(table) > len(gold.ids):
-        table = table.noting(
-            "another-task", hint.strip().replace("It ", "it ", 1), severity=Severity.WARNING
-        )
+        statement = "it may be for another task or split." + hint
+        table = table.noting("another-task", statement, severity=Severity.WARNING)
     if unused := sum(joined.rows[row] is not None for row in unlabelled):
         table = table.leaving_out(unused, "no gold label")
     rows = [None if row in unlabelled else own for row, own in enumerate(joined.rows)]
     return replace(joined, rows=rows, table=table)
 
 
-def in_gold_order(name: str, joined: Joined, order: Sequence[str]) -> Predictions:
+def in_gold_order(name: str, gold: GoldRows, joined: Joined, order: Sequence[str]) -> Predictions:
     paired_by: Literal["ids", "row numbers", "position"] = "ids"
     if joined.is_unproven:
-        paired_by = "position" if joined.table.paired == BY_POSITION else "row numbers"
+        have_numbers = gold.id_columns and joined.table.paired != BY_POSITION
+        paired_by = "row numbers" if have_numbers else "position"
     return Predictions(
         system=name,
         table=joined.table.take([row for row in joined.rows if row is not None]),

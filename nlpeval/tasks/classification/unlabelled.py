@@ -35,9 +35,11 @@ def _real_classes(
     marks: set[str], others: set[str], predictions: Sequence[Table], named: Collection[str]
 ) -> set[str]:
     """Among a user's own labels, -1 or “-” may be a class like any other."""
+    used = set(map(spelling, named))
+    if all(as_number(name) is None for name in others):  # A number is no class among names.
+        marks = {mark for mark in marks if as_number(mark) is None or mark in used}
     if len(others) == 1:  # Nobody classifies into one class.
         return marks
-    used = set(map(spelling, named))
     for table in predictions:
         if classes_scored(table) == len(others) + len(marks):
             return marks
