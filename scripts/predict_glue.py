@@ -29,11 +29,8 @@ class Prompt(NamedTuple):
 PROMPTS = {
     "cola": {
         T5: Prompt("cola sentence: {sentence}", "unacceptable|acceptable"),
-        FLAN: Prompt(
-            'Sentence: "{sentence}"\nWould a linguist rate this sentence to be acceptable '
-            "linguistically?\nOPTIONS:\n- unacceptable\n- acceptable",
-            "unacceptable|acceptable",
-        ),
+        # Asked in plain words, it gives nearly every sentence the same answer.
+        FLAN: Prompt("cola sentence: {sentence}", "unacceptable|acceptable"),
     },
     "sst2": {
         T5: Prompt("sst2 sentence: {sentence}", "negative|positive"),

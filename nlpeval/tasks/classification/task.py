@@ -37,10 +37,10 @@ _ORIGIN = "Examples are model-written and model-labelled; the predictions come f
 
 
 def _samples(variant: Variant) -> list[Sample]:
-    """Its sample, if it has one. t5-small, which every sample has, is the baseline."""
+    """Its sample, if it has one. t5-small comes first, as the baseline."""
     folder = f"glue/{variant.name}"
-    files = sorted((path.name for path in bundled("data", folder).glob("*.jsonl")), reverse=True)
-    models = [f"{folder}/{name}" for name in files if name != "gold.jsonl"]
+    files = sorted((path.stem for path in bundled("data", folder).glob("*.jsonl")), reverse=True)
+    models = [f"{folder}/{name}.jsonl" for name in variant.sample or files if name != "gold"]
     sample = Sample(
         description=_ORIGIN, files={GOLD.name: [f"{folder}/gold.jsonl"], PREDICTIONS.name: models}
     )
@@ -79,10 +79,10 @@ _ALL = ScoringTask(
     system_slots=[ALL_PREDICTIONS],
     samples=[
         Sample(
-            description=f"flan-t5-base on samples of five GLUE tasks. {_ORIGIN}",
+            description=f"flan-t5-base on samples of four GLUE tasks. {_ORIGIN}",
             files={
                 slot.name: [
-                    f"glue/{task}/{file}.jsonl" for task in ("cola", "sst2", "mrpc", "stsb", "mnli")
+                    f"glue/{task}/{file}.jsonl" for task in ("cola", "sst2", "mrpc", "stsb")
                 ]
                 for slot, file in ((GOLD, "gold"), (PREDICTIONS, "flan-t5-base"))
             },

@@ -35,6 +35,7 @@ class Variant:
     header: str = ""
     values: Mapping[str, str] = field(default_factory=dict)
     rows: Mapping[str, int] = field(default_factory=dict)
+    sample: Sequence[str] = ()
     benchmarks: Sequence[str] = ()
     averaged_as: str = ""
     family: str = ""
