@@ -85,7 +85,8 @@ def score_classes(
         # A better order explains a poor fit, so the pairing is doubted only without one.
         doubts = list(label_notices(each, gold, predicted, labels, spelled=spelled))
         notices += [*predicted.notices, *(doubts or pairing_notices(variant, each, gold, classes))]
-        if predicted.as_integers and are_named and not labels.is_given:
+        is_told = any(notice.code == "label-order" for notice in doubts)
+        if predicted.as_integers and are_named and not labels.is_given and not is_told:
             notices.append(assumed_order(each.owner or table.name, standard))
     shown = rows.joined([names[number] for number in gold], distinct=rows.unit == "pair")
     return Scored(shown, systems, notices)
