@@ -379,3 +379,44 @@ def test_the_sample_for_gaps_has_its_label_order():
     result = CLASSIFY.run(sample_request(CLASSIFY, CLASSIFY.samples[0]), Cache())
     scores = [measure.value() for measure in result.evaluation.measures()]
     assert scores == approx([60.67, 79.33, 90.67], abs=0.005)
+
+
+@pytest.mark.parametrize(
+    ("gold", "guesses"),
+    [([0, 2, 2, 0], [0, 1, 2, 0]), ([1] * 5, [0, 0, 0, 0, 1]), ([*range(10)], [*range(9), 10])],
+)
+def test_an_integer_that_the_numbering_implies_is_a_class(gold, guesses):
+    result = nlpeval.classify(gold=gold, predictions=guesses)
+    assert result.score("macro_f1").value == approx(100 * f1_score(gold, guesses, average="macro"))
+    assert "absent-class" in warned(result)
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"a": [0, 0, 0], "b": [-1.5, 2.5, -0.3]},
+        {"b": [0, 4, 1], "a": [5, 1, 2], "noise": [0.5, 0.25, 0.75]},
+        {"bert": list("aba"), "noise": [0.5, 0.25, 0.75]},
+        {"bert": list("aba"), "seed": [1, 1, 1]},
+    ],
+)
+def test_columns_whose_names_tell_no_role(columns):
+    result = nlpeval.classify(gold=list("abb"), predictions=pd.DataFrame(columns))
+    assert result.score().value == approx(200 / 3)
+
+
+@pytest.mark.parametrize("models", [["t5-small"], ["t5-small", "flan-t5-base"]])
+def test_the_examples_of_all_tasks_given_back(models, write):
+    tasks = ("sst2", "stsb", "mrpc")
+    first = nlpeval.glue(
+        "all",
+        gold=[sample(task, "gold") for task in tasks],
+        predictions={model: [sample(task, model) for task in tasks] for model in models},
+    )
+    table = first.examples().assign(checked=[0, 1] * 225).sample(frac=1, random_state=0)
+    result = nlpeval.glue("all", gold=write("examples.csv", table.to_csv(index=False)))
+    assert values(result, -1) == approx(values(first, -1))
+    assert "checked" in result.evaluation.features
+    assert not warned(result)
+    with pytest.raises(InputError, match="Add the predictions"):
+        nlpeval.glue("all", gold=sample("sst2", "gold"))

@@ -101,7 +101,7 @@ def _accuracy(gold: Ints, predicted: Ints) -> _Agreement:
     )
     chance = float(in_gold @ in_predicted)
     variance = chance + chance**2 - (in_gold * in_predicted) @ (in_gold + in_predicted)
-    spread = math.sqrt(max(variance, 0) / (size - 1))
+    spread = math.sqrt(max(float(variance), 0) / (size - 1))
     return 100 * float(np.mean(gold == predicted)), 100 * chance, 100 * spread
 
 

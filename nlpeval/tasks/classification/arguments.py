@@ -54,7 +54,7 @@ LABELS = _LabelOrder(
 
 _FOR_ALL_TASKS = "Zips, or files named after their tasks, such as CoLA.tsv."
 ALL_GOLD = replace(GOLD, help=_FOR_ALL_TASKS, several=True)
-ALL_PREDICTIONS = replace(PREDICTIONS, help=_FOR_ALL_TASKS, several=True, required=True)
+ALL_PREDICTIONS = replace(PREDICTIONS, help=_FOR_ALL_TASKS, several=True)
 ALL_LABELS = replace(
     LABELS,
     help=(

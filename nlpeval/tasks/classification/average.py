@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -9,19 +10,30 @@ from nlpeval.core.arrays import Floats
 from nlpeval.core.evaluation import Evaluation, System
 from nlpeval.core.measure import Measure, mean_of
 from nlpeval.core.notices import InputError, Notice, warning
+from nlpeval.core.reading import FileReading
 from nlpeval.core.request import Cache, Request
 from nlpeval.core.wording import listed
-from nlpeval.reporting.export import cell_text
+from nlpeval.tasks.classification.all_examples import given_back
 from nlpeval.tasks.classification.all_files import FilesByVariant, gold_files, prediction_files
 from nlpeval.tasks.classification.arguments import GOLD, PREDICTIONS
 from nlpeval.tasks.classification.features import GOLD_LABEL, PREDICTED_LABEL
 from nlpeval.tasks.classification.parts import Parts, evaluate_part, given_orders, part_notices
 from nlpeval.tasks.classification.variants import Variant, variants
+from nlpeval.tasks.features import with_columns
 
 _LARGEST_ERROR = 5  # Of a predicted number: STS-B's scores run from 0 to 5.
 
 
 def evaluate_all(request: Request, cache: Cache) -> Evaluation:
+    """Without systems, the gold data is our own table of examples."""
+    if request.systems:
+        return _of_files(request, cache)
+    back = given_back(request, cache)
+    evaluation = _together(back.parts, list(part_notices(back.parts, {})), [back.reading])
+    return replace(evaluation, describe=partial(with_columns, {}, back.added))
+
+
+def _of_files(request: Request, cache: Cache) -> Evaluation:
     gold, notices = gold_files(request.files_in(GOLD))
     predicted = {}
     for system in request.systems:
@@ -43,15 +55,23 @@ def evaluate_all(request: Request, cache: Cache) -> Evaluation:
         )
         for variant in shared
     }
+    if unpaired := _unpaired(gold, predicted, shared):
+        message = f"Not scored, for lack of gold data or of predictions: {'; '.join(unpaired)}."
+        notices.append(warning("unpaired-tasks", message))
+    readings = [reading for part in parts.values() for reading in part.readings]
+    readings.sort(key=lambda each: [None, *predicted].index(each.system))
+    return _together(parts, [*part_notices(parts, orders), *notices], readings)
+
+
+def _together(
+    parts: Parts, notices: Sequence[Notice], readings: Sequence[FileReading]
+) -> Evaluation:
+    shared = list(parts)
     benchmark = max(
         ("GLUE", "SuperGLUE"), key=lambda name: sum(name in each.benchmarks for each in shared)
     )
     weights = _weights(shared, benchmark)
     title, average_notice = _extent(shared, benchmark)
-    if unpaired := _unpaired(gold, predicted, shared):
-        message = f"Not scored, for lack of gold data or of predictions: {'; '.join(unpaired)}."
-        notices.append(warning("unpaired-tasks", message))
-    readings = [reading for part in parts.values() for reading in part.readings]
     inputs = [text for part in parts.values() for text in part.inputs]
     labels = [
         cell
@@ -64,9 +84,9 @@ def evaluate_all(request: Request, cache: Cache) -> Evaluation:
         ids=[f"{variant.name}/{name}" for variant, part in parts.items() for name in part.ids],
         inputs=inputs,
         texts={"text": inputs, GOLD_LABEL: labels},
-        systems=[_system(name, parts, weights, title) for name in predicted],
-        notices=[average_notice, *part_notices(parts, orders), *notices],
-        readings=sorted(readings, key=lambda each: [None, *predicted].index(each.system)),
+        systems=[_system(name, parts, weights, title) for name in parts[shared[0]].system_names],
+        notices=[average_notice, *notices],
+        readings=readings,
     )
 
 
@@ -137,9 +157,7 @@ def _system(name: str, parts: Parts, weights: Mapping[str, float], title: str) -
         averaged = [measures[key] for key in weights]
         measures = {"average": _average(title, averaged, list(weights.values())), **measures}
     systems = {variant: part.system(name) for variant, part in parts.items()}
-    shown = [
-        cell_text(cell) for system in systems.values() for cell in system.outputs[PREDICTED_LABEL]
-    ]
+    shown = [cell for system in systems.values() for cell in system.outputs[PREDICTED_LABEL]]
     rightness = [
         _rightness(system.measures[variant.row_metric]) for variant, system in systems.items()
     ]

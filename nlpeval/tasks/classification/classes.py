@@ -1,6 +1,6 @@
 """Predicted classes: which classes there are, and what each system's integers stand for."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -117,6 +117,8 @@ def _own_classes(
         named = {spelling(name): key(name) for name in order}
         if named.keys() >= by_spelling.keys():
             by_spelling = named | by_spelling
+    if are_integers(by_spelling) and not shared_order:
+        by_spelling = _implied_classes(by_spelling, predictions) | by_spelling
     if len(by_spelling) > MAX_CLASSES or len(by_spelling) * len(table) > _MAX_CELLS:
         raise table.error(f"it has {len(by_spelling):,} different labels. Check the label column.")
     if are_integers(by_spelling):
@@ -131,11 +133,36 @@ def _own_classes(
     return names
 
 
-def _refuse_bare_integers(each: Predictions, names: Sequence[str]) -> None:
-    """Only their owner knows the order of a user's own classes."""
+def _implied_classes(known: Collection[str], predictions: Sequence[Predictions]) -> dict[str, str]:
+    """Predicted integers that the gold's numbering implies, though this subset lacks them."""
+    numbers = [int(name) for name in known if _is_small_integer(name)]
+    if len(numbers) < len(known):
+        return {}
+    low, high = min(numbers), max(numbers)
+    if len(numbers) == 1:  # Nobody classifies into one class.
+        low, high = 0, max(high, 1)
+    spare = len(numbers) // 10  # Of many classes, the first or the last may be among the absent.
+    found = {name for each in predictions if not each.order for name in _spellings(each)}
+    return {
+        name: name
+        for name in filter(_is_small_integer, found)
+        if low - spare <= int(name) <= high + spare
+    }
+
+
+def _is_small_integer(name: str) -> bool:
+    return name.isascii() and name.isdigit() and len(name) < 10
+
+
+def _spellings(each: Predictions) -> set[str]:
     column = each.table.find(PREDICTION)
     cells = each.table.columns[column] if column else []
-    found = {spelling(cell) for cell in cells if isinstance(cell, str)}
+    return set(map(spelling, {cell for cell in cells if isinstance(cell, str)}))
+
+
+def _refuse_bare_integers(each: Predictions, names: Sequence[str]) -> None:
+    """Only their owner knows the order of a user's own classes."""
+    found = _spellings(each)
     has_integers = any(map(str.isdigit, found))
     if has_integers and found.isdisjoint(map(spelling, names)):
         raise each.table.error(

@@ -7,7 +7,6 @@ from nlpeval.formats.table import Table
 from nlpeval.tasks.classification.features import (
     CATEGORY,
     CONFIDENCE,
-    GOLD_LABEL,
     PREDICTED_LABEL,
     WRITTEN,
     category_columns,
@@ -53,9 +52,9 @@ def as_gold(variant: Variant, table: Table) -> Table:
     table = replace(table, columns=columns)
     if variant.row != "example":
         table = _with_a_row_for_each_example(variant, table, ours)
-    usual = {PREDICTION: [*ours, *added], PROBABILITIES: [], variant.label: [GOLD_LABEL]}
+    usual = {PREDICTION: [*ours, *added], PROBABILITIES: []}
     for role, names in usual.items():
-        if role.name not in table.chosen and set(names) <= table.columns.keys():
+        if role.name not in table.chosen:
             table = table.using(role, *names)
     return table.using(STATED_CONFIDENCE)
 

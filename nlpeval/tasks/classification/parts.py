@@ -50,12 +50,15 @@ def evaluate_part(
 
 def part_notices(parts: Parts, orders: Mapping[str, Orders]) -> Iterator[Notice]:
     """A system has one setting for all tasks, so each remedy mends all its orders at once."""
-    mended = {system: dict(given) for system, given in orders.items()}
+    mended = {
+        system: {variant: order for variant, order in given.items() if variant in parts}
+        for system, given in orders.items()
+    }
     for variant, part in parts.items():
         for notice in part.notices:
             for setting in _suggested_orders(notice.remedy):
                 if isinstance(setting.value, tuple):
-                    mended[str(setting.system)][variant] = setting.value
+                    mended.setdefault(str(setting.system), {})[variant] = setting.value
     for variant, part in parts.items():
         for notice in part.all_notices():
             message, remedy = _in_all(variant, notice.message, notice.remedy)

@@ -28,7 +28,7 @@ from nlpeval.tasks.classification.systems import Predictions
 from nlpeval.tasks.classification.variants import Variant
 
 _NEARLY_ALL = 0.8
-_MOST_NEW_CLASSES = 10  # That a remedy names.
+_MOST_NEW_CLASSES = 30  # That a remedy names.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -155,7 +155,8 @@ def _own_label_advice(
     if "0" in strays and {spelling(cell) for cell in set(cells)} <= labels.coded.keys():
         advice = " If they count the classes from 0, give the label order."
         return advice, SetOption(LABELS.name, labels.names, each.owner)
-    if len(rows) >= _NEARLY_ALL * len(cells) and are_integers(labels.names):
+    are_names = all(name and as_number(name) is None for name in strays)
+    if len(rows) >= _NEARLY_ALL * len(cells) and are_names and are_integers(labels.names):
         advice = " If the gold's integers stand for these names, give them as the label order."
         return advice, SetOption(LABELS.name)
     new = sorted(cell for cell in strays.values() if cell.replace("_", "").isalnum())

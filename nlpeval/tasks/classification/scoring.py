@@ -23,7 +23,7 @@ from nlpeval.tasks.classification.features import (
     example_features,
     extra_columns,
 )
-from nlpeval.tasks.classification.labels import ID, PREDICTION, PROBABILITIES
+from nlpeval.tasks.classification.labels import ID, PREDICTION, PROBABILITIES, spelling
 from nlpeval.tasks.classification.measures import number_measures
 from nlpeval.tasks.classification.notices import classes_as_numbers
 from nlpeval.tasks.classification.own_examples import computed_columns
@@ -52,7 +52,10 @@ def evaluate(variant: Variant, request: Request, cache: Cache) -> Evaluation:
     """Without systems, the predictions are columns beside the gold labels."""
     table = _gold(variant, request, cache)
     parts = request.each_system(PREDICTIONS, COLUMNS, STRIP_MARKUP)
-    files = {part.systems[0].name: cache.call(read_predictions, variant, part) for part in parts}
+    classes = _class_names(variant, table, request.get(LABELS))
+    files = {
+        part.systems[0].name: cache.call(read_predictions, variant, part, classes) for part in parts
+    }
     beside: Mapping[str, Table] = {}
     if files:
         table = _without_outputs(table)
@@ -129,6 +132,14 @@ def _gold(variant: Variant, request: Request, cache: Cache) -> Table:
 
 def _read_gold(variant: Variant, request: Request) -> Table:
     return read_gold(variant, request.file(GOLD), request.get(COLUMNS))
+
+
+def _class_names(variant: Variant, gold: Table, order: Sequence[str]) -> frozenset[str]:
+    """As far as they are known before the predictions are."""
+    if variant.kind != "classes":
+        return frozenset()
+    names = variant.labels or order or set(gold.texts(gold.require(variant.label)))
+    return frozenset(map(spelling, names))
 
 
 def _without_outputs(gold: Table) -> Table:

@@ -23,6 +23,7 @@ from nlpeval.tasks.classification.labels import (
     PREDICTION,
     PROBABILITIES,
     STATED_CONFIDENCE,
+    spelling,
 )
 from nlpeval.tasks.classification.nesting import flattened
 from nlpeval.tasks.classification.own_examples import own_systems
@@ -52,12 +53,12 @@ class Predictions:
         return None if self.paired_by == "one table" else self.system
 
 
-def read_predictions(variant: Variant, request: Request) -> Table:
-    """The file of the request's only system, with its roles settled."""
+def read_predictions(variant: Variant, request: Request, classes: frozenset[str]) -> Table:
+    """The file of the request's only system, with its roles settled. Columns may name `classes`."""
     table = system_table(request, PREDICTIONS, (*SYSTEM_ROLES, _LABEL_AS_PREDICTION))
     if own_label := request.systems[0].get(COLUMNS).get(LABEL.name):
         table = replace(table, chosen={PREDICTION.name: own_label, **table.chosen})
-    table = _with_roles(variant, _with_plain_columns(flattened(variant, table)))
+    table = _with_roles(variant, _with_plain_columns(flattened(variant, table)), classes)
     if column := table.find(PREDICTION):
         table = with_top_labels(table, column)
         table = checked_for_markup(table, [column], strip=request.get(STRIP_MARKUP))
@@ -76,7 +77,7 @@ def _with_plain_columns(table: Table) -> Table:
     return table
 
 
-def _with_roles(variant: Variant, table: Table) -> Table:
+def _with_roles(variant: Variant, table: Table, classes: frozenset[str]) -> Table:
     named, scores = table.find_all(PREDICTION), table.find_all(PROBABILITIES)
     if len(named) > 1:  # Then nothing says whose the probabilities are.
         message = f"it has several columns of predictions, and {quoted(named[0])} was read."
@@ -97,6 +98,9 @@ def _with_roles(variant: Variant, table: Table) -> Table:
         return table.using(PREDICTION, VALUE)
     if scores:
         return table
+    by_class = [column for column in table.columns if spelling(column) in classes]
+    if table.has_header and len(by_class) == len(classes) > 1:
+        return table.using(PROBABILITIES, *by_class)
     rest = _possible_outputs(table)
     if len(rest) == 2 and table.has_header and variant.kind == "classes":
         # Two classes' scores are fractions in both columns or in neither.

@@ -2,9 +2,10 @@
 
 from collections.abc import Collection, Sequence
 
-from nlpeval.core.notices import Severity
+from nlpeval.core.notices import SetOption, Severity
 from nlpeval.core.wording import listed, quoted
 from nlpeval.formats.table import Table, as_number
+from nlpeval.tasks.classification.arguments import LABELS
 from nlpeval.tasks.classification.labels import PREDICTION, spelling
 from nlpeval.tasks.classification.probabilities import classes_scored
 from nlpeval.tasks.classification.variants import Variant
@@ -56,17 +57,19 @@ def without_unlabelled(variant: Variant, gold: Table, rows: Collection[int]) -> 
     cells = gold.texts(gold.require(variant.label))
     marks = sorted({cells[row] for row in rows if spelling(cells[row]) in _PLACEHOLDERS})
     shown = listed(quoted(mark) if mark.strip() else "a blank" for mark in marks)
-    statement = "rows with no gold label were left out."
+    statement, remedy = "rows with no gold label were left out.", None
     if variant.row == "pair":
         statement = "rows with no gold label were left out, each with its partner."
     elif variant.kind == "classes" and not variant.labels and any(map(str.strip, marks)):
         statement += " If that mark is a class, name all classes in the label order."
+        remedy = SetOption(LABELS.name)
     kept = gold.take([row for row in range(len(gold)) if row not in rows])
     if not len(kept):
         raise gold.error("no pair has both its labels. Use the dev set.")
     return kept.leaving_out(len(rows), "no gold label").noting(
         "unlabelled-rows",
         statement,
+        remedy,
         evidence=f"{len(rows):,} of {len(gold):,}: {shown}",
         severity=Severity.WARNING,
     )
