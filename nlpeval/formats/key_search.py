@@ -91,6 +91,8 @@ class KeySearch:
         keys = keys_between(gold_sides, sides)
         if any(key.names_agree and key.overlap == 1 for key in keys):
             keys = [key for key in keys if key.names_agree or key.is_telling]
+        if len(self.table) == len(self.gold):  # Counters from 0 and from 1 would be a row apart.
+            keys = [key for key in keys if key.overlap == 1 or not _are_unnamed_counters(key)]
         has_no_ids = not self.gold.id_columns(self.role) and not self.gold_may_repeat
         if sides[0].is_named and (has_no_ids or len(self.table) == len(self.gold)):
             keys += filter(None, [row_number_key(self.gold, sides[0])])
@@ -142,6 +144,11 @@ class KeySearch:
                     severity=Severity.WARNING,
                 )
         return self.table
+
+
+def _are_unnamed_counters(key: Key) -> bool:
+    are_named = key.gold.is_named and key.other.is_named
+    return key.gold.only_counts and key.other.only_counts and not are_named
 
 
 def _is_far_above(count: int, other: int) -> bool:
