@@ -18,6 +18,9 @@ Row = dict[str, Any]  # A JSON object, or a line of a table.
 
 T5, FLAN = "t5-small", "flan-t5-base"
 MODELS = {T5: "google-t5/t5-small", FLAN: "google/flan-t5-base"}
+# t5-small accepts every sentence of CoLA's sample, so that has another baseline.
+FLAN_SMALL = "flan-t5-small"
+CHECKPOINTS = {**MODELS, FLAN_SMALL: "google/flan-t5-small"}
 FLAN_MAX_ROWS = 1000  # Larger dev sets take it too long on a CPU.
 
 
@@ -29,7 +32,8 @@ class Prompt(NamedTuple):
 PROMPTS = {
     "cola": {
         T5: Prompt("cola sentence: {sentence}", "unacceptable|acceptable"),
-        # Asked in plain words, it gives nearly every sentence the same answer.
+        # Asked in plain words, these give nearly every sentence the same answer.
+        FLAN_SMALL: Prompt("cola sentence: {sentence}", "unacceptable|acceptable"),
         FLAN: Prompt("cola sentence: {sentence}", "unacceptable|acceptable"),
     },
     "sst2": {
@@ -206,15 +210,16 @@ def predict(task: str, model: str, rows: list[Row]) -> torch.Tensor:
     template, words = PROMPTS[task][model]
     prompts = [template.format_map(row) for row in rows]
     if words:
-        scores = likelihoods(MODELS[model], prompts, words.split("|"))
+        scores = likelihoods(CHECKPOINTS[model], prompts, words.split("|"))
         # The expected rating keeps the order that whole numbers would tie.
         return scores @ torch.arange(6.0) if task == "stsb" else scores
-    return torch.tensor([float(answer) for answer in generate(MODELS[model], prompts)])
+    return torch.tensor([float(answer) for answer in generate(CHECKPOINTS[model], prompts)])
 
 
 def predict_samples() -> None:
     tasks = sorted(path.parent.name for path in DATA.glob("glue/*/gold.jsonl"))
-    for task, model in [*((task, model) for model in MODELS for task in tasks), *CLASSIFIERS]:
+    prompted = [(task, model) for model in CHECKPOINTS for task in tasks if model in PROMPTS[task]]
+    for task, model in [*prompted, *CLASSIFIERS]:
         path = DATA / "glue" / task / f"{model}.jsonl"
         if path.exists():
             continue

@@ -18,7 +18,7 @@ def test_the_lab_warns_of_the_tokenizer_that_is_set(visit):
 def test_cola_has_wins_and_losses_under_mcc(visit):
     gold, old, new = (
         list(map(json.loads, bundled("data", "glue", "cola", name).read_bytes().splitlines()))
-        for name in ("gold.jsonl", "t5-small.jsonl", "flan-t5-base.jsonl")
+        for name in ("gold.jsonl", "flan-t5-small.jsonl", "flan-t5-base.jsonl")
     )
 
     def is_right(row, output):
