@@ -1,5 +1,6 @@
 """The table of examples that all tasks at once gave, given back and parted by task."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from nlpeval.core.evaluation import Evaluation
@@ -63,14 +64,14 @@ def _lack_of_predictions() -> InputError:
 
 def _part(variant: Variant, table: Table, cache: Cache) -> Evaluation:
     """Its rows are laid out as the task's own table of examples has them."""
-    columns = {
+    columns: dict[str, Sequence[object]] = {
         _ID.name: [name.partition("/")[2] for name in table.keys(table.require(_ID))],
         "answers" if variant.kind == "text" else GOLD_LABEL: table.texts(table.require(_LABEL)),
     }
     if (texts := table.optional_texts(_TEXT)) and all(texts):
         columns[variant.text_roles[0].name] = texts
     for column in table.find_all(_PREDICTION):
-        columns[column] = table.texts(column)
         columns[column.removesuffix(PREDICTED_LABEL) + variant.row_metric] = [""] * len(table)
+        columns[column] = table.columns[column]
     records = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
     return evaluate(variant, Request(task=variant.name).with_files(GOLD, records), cache)

@@ -1,12 +1,16 @@
 """Our own table of examples, given back as the gold data with its predictions beside it."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from nlpeval.formats.columns import Role
+from nlpeval.formats.given_back import ExamplesLayout
 from nlpeval.formats.table import Table
 from nlpeval.tasks.classification.features import (
     CATEGORY,
     CONFIDENCE,
+    GOLD_LABEL,
     PREDICTED_LABEL,
     WRITTEN,
     category_columns,
@@ -14,8 +18,14 @@ from nlpeval.tasks.classification.features import (
 from nlpeval.tasks.classification.labels import ID, PREDICTION, PROBABILITIES, STATED_CONFIDENCE
 from nlpeval.tasks.classification.variants import Variant
 
-_ROW_SCORES = ("accuracy", "mae", "exact", "f1", "parity")
 _JOINT = " | "  # Between the parts of one cell.
+_LABELS = ExamplesLayout(
+    gold=GOLD_LABEL,
+    output=PREDICTED_LABEL,
+    is_computed=re.compile("accuracy|mae|exact|f1|parity").fullmatch,
+)
+_ANSWERS = replace(_LABELS, gold="answers", lists=["answers"])
+_OURS = Role("our predictions", "")  # No name tells these; `as_gold` settles them.
 
 
 def own_systems(table: Table) -> dict[str, tuple[str, str | None]]:
@@ -28,48 +38,36 @@ def own_systems(table: Table) -> dict[str, tuple[str, str | None]]:
 
 
 def computed_columns(table: Table) -> list[str]:
-    """Those that follow from the predictions, and so are no features of the examples."""
-    kinds = (*_ROW_SCORES, CONFIDENCE, WRITTEN)
+    """Those that belong to the predictions, and so are no features of the examples."""
+    kinds = (PREDICTED_LABEL, CONFIDENCE, WRITTEN)
     return [prefix + kind for prefix in _prefixes(table) for kind in kinds]
 
 
 def as_gold(variant: Variant, table: Table) -> Table:
     """The table as it is, unless we wrote it."""
-    if not (prefixes := _prefixes(table)):
+    layout = _ANSWERS if variant.kind == "text" else _LABELS
+    if not (ours := list(layout.output_columns(table).values())):
         return table
-    ours = [prefix + PREDICTED_LABEL for prefix in prefixes]
-    added = PREDICTION.among(list(table.others([*ours, *computed_columns(table)])))
-    columns = {name: list(map(_unescaped, cells)) for name, cells in table.columns.items()}
-    for prefix in prefixes:
+    table = layout.restored(table).using(_OURS, *ours).using(STATED_CONFIDENCE)
+    columns = dict(table.columns)
+    for prefix in _prefixes(table):
         if prefix + WRITTEN in columns:
             columns[prefix + PREDICTED_LABEL] = columns[prefix + WRITTEN]
     if categories := category_columns(columns):
         columns.pop(CATEGORY, None)
         for name in categories:
             columns[name] = [str(cell).replace(_JOINT, ";") for cell in columns[name]]
-    if variant.kind == "text" and "answers" in columns:
-        columns["answers"] = [str(cell).split(_JOINT) for cell in columns["answers"]]
     table = replace(table, columns=columns)
     if variant.row != "example":
         table = _with_a_row_for_each_example(variant, table, ours)
-    usual = {PREDICTION: [*ours, *added], PROBABILITIES: []}
-    for role, names in usual.items():
-        if role.name not in table.chosen:
-            table = table.using(role, *names)
-    return table.using(STATED_CONFIDENCE)
+    if PREDICTION.name not in table.chosen:
+        added = PREDICTION.among(list(table.others(computed_columns(table))))
+        table = table.using(PREDICTION, *ours, *added)
+    return table if PROBABILITIES.name in table.chosen else table.using(PROBABILITIES)
 
 
 def _prefixes(table: Table) -> list[str]:
-    """We write each system's score on the row beside its prediction, under the same prefix."""
-    names = (name for name in table.columns if name.split(" ")[-1] == PREDICTED_LABEL)
-    prefixes = (name.removesuffix(PREDICTED_LABEL) for name in names)
-    return [each for each in prefixes if any(each + kind in table.columns for kind in _ROW_SCORES)]
-
-
-def _unescaped(cell: object) -> object:
-    """In a CSV, an apostrophe keeps a spreadsheet from taking a cell for a formula."""
-    is_escaped = isinstance(cell, str) and cell.startswith(("'-", "'+", "'=", "'@"))
-    return str(cell)[1:] if is_escaped else cell
+    return [column.removesuffix(PREDICTED_LABEL) for column in table.find_all(_OURS)]
 
 
 def _with_a_row_for_each_example(variant: Variant, table: Table, ours: Sequence[str]) -> Table:
