@@ -30,6 +30,7 @@ from nlpeval.tasks.classification.systems import Predictions
 from nlpeval.tasks.classification.variants import Variant
 
 MAX_CLASSES = 1000
+_GOLD = "Gold data"  # As the subject of a notice, beside systems.
 _MAX_CELLS = 30_000_000  # Each row keeps statistics for each class.
 _CONFIDENCE_BANDS = [f"{low} to {low + 10}%" for low in range(0, 100, 10)]
 
@@ -72,10 +73,10 @@ def score_classes(
     read = [read_classes(variant, *pair) for pair in zip(predictions, orders, strict=True)]
     any_no_label = any((predicted.values == NO_CLASS).any() for predicted in read)
     averages = "macro_f1" in (variant.computed_as.get(name, name) for name in variant.metrics)
-    systems, notices = [], absent_classes(table.name, names, gold, averages=averages)
+    systems, notices = [], absent_classes(_GOLD, names, gold, averages=averages)
     are_named = not all(as_number(name) is not None for name in names)
     if has_codes and are_named and not any(labels.is_given for labels in orders):
-        notices.append(assumed_order(table.name, standard))
+        notices.append(assumed_order(_GOLD, standard))
     for each, labels, predicted in zip(predictions, orders, read, strict=True):
         classes = predicted.values.astype(int)
         examples = Classified(
@@ -87,7 +88,7 @@ def score_classes(
         notices += [*predicted.notices, *(doubts or pairing_notices(variant, each, gold, classes))]
         is_told = any(notice.code == "label-order" for notice in doubts)
         if predicted.as_integers and are_named and not labels.is_given and not is_told:
-            notices.append(assumed_order(each.owner or table.name, standard))
+            notices.append(assumed_order(each.owner or _GOLD, standard))
     shown = rows.joined([names[number] for number in gold], distinct=rows.unit == "pair")
     return Scored(shown, systems, notices)
 
