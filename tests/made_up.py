@@ -61,3 +61,10 @@ def read_segments(candidates, references):
     )
     files = {"references": tuple(references)}
     return reading.read_segments(Request(task="score", files=files, systems=tuple(systems)))
+
+
+def without_folders(record):
+    """A result's JSON, less the folders of its files, which depend on how they were given."""
+    for file in record["reading"]["files"]:
+        file["name"] = file["name"].rpartition("/")[2]
+    return record

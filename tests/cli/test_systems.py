@@ -12,6 +12,7 @@ from nlpeval.core.bundle import bundled
 from nlpeval.core.request import Cache
 from nlpeval.tasks import command_line, registry
 from nlpeval.tasks.arguments import sample_request
+from tests.made_up import without_folders
 
 A, Z = "the ferry leaves the harbour at noon", "snow fell on quiet roofs all night"
 QUESTIONS = [
@@ -150,7 +151,7 @@ def test_the_flag_in_a_warning_mends_it(cli, line):
 
 
 def test_the_json_gives_a_remedy_as_data_and_no_flag(cli):
-    [notice] = cli.json("glue", "mnli", "nli.txt", "usual.txt", "bert.txt")["notices"]
+    notice, _ = cli.json("glue", "mnli", "nli.txt", "usual.txt", "bert.txt")["notices"]
     assert notice["remedy"] == {"setting": "labels", "value": BERT.split(","), "system": "bert"}
     assert "--" not in notice["message"]
 
@@ -191,7 +192,8 @@ def test_the_printed_command_reproduces_a_sample(cli, write, task, sample):
     for line in copying:  # Several gold files are first gathered in a folder.
         subprocess.run(line, shell=True, check=True)
     expected = json.dumps(task.run(request, Cache()).to_dict())
-    assert cli.json(*shlex.split(command)[1:]) == json.loads(expected)
+    printed = cli.json(*shlex.split(command)[1:])
+    assert without_folders(printed) == without_folders(json.loads(expected))
 
 
 @pytest.mark.parametrize(

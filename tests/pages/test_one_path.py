@@ -12,7 +12,7 @@ from nlpeval.core.bundle import bundled
 from nlpeval.reporting.export import cell_text
 from nlpeval.tasks.classification.variants import variants
 from nlpeval.tasks.registry import TASKS
-from tests.made_up import glue_rows
+from tests.made_up import glue_rows, without_folders
 
 
 def public_function(task):
@@ -96,7 +96,8 @@ def test_page_command_and_function_agree(task, visit, cli, write, tmp_path, monk
 
     result = public_function(task)(**keywords, seed=7)
     shown = dict.fromkeys(section["tab"] for section in printed.get("sections", ()))
-    assert printed == json.loads(json.dumps(result.show(*shown).to_dict()))
+    returned = json.loads(json.dumps(result.show(*shown).to_dict()))
+    assert without_folders(printed) == without_folders(returned)
     assert result.summary in page.text
     if task.name in STUDIES:
         STUDIES[task.name](page, printed)
