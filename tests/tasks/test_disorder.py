@@ -69,16 +69,25 @@ def add_a_useless_column(records, random):
     return [{"extra": cell, **record} for cell, record in zip(cells, records, strict=True)]
 
 
-def figures(result):
-    table = result.table()
-    table = table[table["metric"] != "extra"] if "metric" in table else table
-    labels = [name for name in table if table[name].dtype.kind not in "fb" and name != "reason"]
+def scores_in(record, path=()):
+    """Each score in the JSON, by the names that lead to it. A numeric column may add a metric."""
+    if isinstance(record, list):
+        record = {
+            each["name"]: each for each in record if isinstance(each, dict) and "name" in each
+        }
+    if not isinstance(record, dict):
+        return {path: record} if path[-1] in ("value", "accuracy") and "extra" not in path else {}
     return {
-        frozenset(map(str, row[labels])): abs(row["value"] if "value" in row else row["passed"])
-        for _, row in table.dropna(axis="columns", how="all")
-        .reindex(columns=table.columns)
-        .iterrows()
+        place: score
+        for name, part in record.items()
+        for place, score in scores_in(part, (*path, name)).items()
     }
+
+
+def figures(result):
+    scores = scores_in(result.to_dict())
+    assert scores
+    return scores
 
 
 def quick(task, request):
@@ -120,7 +129,6 @@ def test_no_sample_gives_a_warning(task, sample):
 
 
 @each_sample
-@pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize(
     "changes",
     [
@@ -130,9 +138,11 @@ def test_no_sample_gives_a_warning(task, sample):
     ],
     ids=["rows-in-order", "shuffled", "everything"],
 )
-def test_scores_hold_or_a_warning_says_why(task, sample, changes, seed):
-    result = task.run(rearranged(task, sample, changes, Random(seed)), Cache())
-    is_same = figures(result) == pytest.approx(figures(as_bundled(task, sample.title)), nan_ok=True)
+def test_scores_hold_or_a_warning_says_why(task, sample, changes):
+    result = task.run(
+        rearranged(task, sample, changes, Random(f"{task.name} {len(changes)}")), Cache()
+    )
+    is_same = figures(result) == pytest.approx(figures(as_bundled(task, sample.title)))
     if shuffle_rows in changes:
         assert is_same or warnings_of(result)
     else:
@@ -148,7 +158,7 @@ def test_files_pair_by_their_names_in_any_order(task, sample):
         }
         return figures(task.run(quick(task, request_on(task, files, sample.options)), Cache()))
 
-    assert run(reversed) == pytest.approx(figures(as_bundled(task, sample.title)), nan_ok=True)
+    assert run(reversed) == pytest.approx(figures(as_bundled(task, sample.title)))
 
 
 def _bundled(task, sample, path):

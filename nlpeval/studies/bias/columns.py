@@ -8,8 +8,8 @@ from nlpeval.formats.keys import identifying
 from nlpeval.formats.one_column import with_one_column_each
 from nlpeval.formats.table import Table
 
-PAIR = Role("pair", "pair(_id)? template(_id)? item id")
-GROUP = Role("group", "group gender nationality race age")
+PAIR = Role("pair", "pair(_id)? template(_id)? item id", several=True)
+GROUP = Role("group", "group gender nationality race age", several=True)
 OUTPUT = Role(
     "output", "outputs? predictions? response translation candidate score label generated_text"
 )

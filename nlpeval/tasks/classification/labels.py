@@ -18,10 +18,12 @@ LABEL = Role(
 PREDICTION = Role(
     "prediction",
     rf"(predictions?|preds?|predicted|y_pred){SUFFIX} \w+_(predictions?|preds?|predicted) y_?hat",
+    several=True,
 )
 PROBABILITIES = Role(
     "probabilities",
     r"probabilit(y|ies)|probs?|logits? (p|prob|proba|probability|logit|score)_\w+ scores",
+    several=True,
 )
 STATED_CONFIDENCE = Role("confidence", "confidence score probability prob")
 
