@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
+from nlpeval.core.files import Data, File
 from nlpeval.core.notices import InputError
 from nlpeval.core.wording import quoted
 
@@ -37,6 +38,11 @@ class Slot(Argument):
     when_optional: str = "optional"  # After its label on a page, if it is not required.
     positional: bool = True  # On the command line; else it follows its flag.
     takes_text: bool = False  # Whether its lines may be given in place of a file.
+    is_only_shown: bool = False  # No score depends on it, so it need not be saved.
+    # If it takes folders: whether one of their files is read. Only those are saved.
+    reads_member: Callable[[File], bool] | None = None
+    # If one value in Python can stand for several files: those, by name.
+    named_parts: Callable[[Data], Mapping[str, Data]] | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,6 +1,6 @@
 """What was asked. Python, the command line and the dashboard each build one, and run it alike."""
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import ParamSpec, Self, TypeVar, cast
 
@@ -86,6 +86,16 @@ class Request(Inputs):
     def with_system(self, name: str, new: SystemInputs) -> Self:
         systems = (new if system.name == name else system for system in self.systems)
         return replace(self, systems=tuple(systems))
+
+    def with_each_slot(self, change: Callable[[str, Sequence[Data]], Iterable[Data]]) -> Self:
+        """The files of each slot, the systems' too, as `change` gives them for its name."""
+
+        def files_of(owner: Inputs) -> dict[str, tuple[Data, ...]]:
+            changed = {name: tuple(change(name, files)) for name, files in owner.files.items()}
+            return {name: files for name, files in changed.items() if files}
+
+        systems = tuple(replace(system, files=files_of(system)) for system in self.systems)
+        return replace(self, files=files_of(self), systems=systems)
 
     def gold(self, *arguments: Argument) -> Self:
         """These files and options alone, with no system."""

@@ -55,7 +55,7 @@ def read_table(
     if (source := as_source(data)) is not None:
         table = _from_file(source, known)
     else:
-        table = _from_value(name, as_text(_plain_value(data, name)), known)
+        table = _from_value(name, as_text(plain_value(data, name)), known)
     if not len(table) or not table.columns:
         raise table.error(
             "it holds no rows. Check that this is the right file, and that its export finished."
@@ -71,7 +71,7 @@ def _known(roles: Sequence[Role], chosen: ColumnChoices, names: Sequence[str]) -
     return sum(bool(role.among(plain)) for role in roles) + len(chosen_names(chosen) & set(plain))
 
 
-def _plain_value(data: object, name: str) -> object:
+def plain_value(data: object, name: str) -> object:
     """What a caller passed, as lists and dicts."""
     if isinstance(data, pd.DataFrame):
         frame = data.set_axis(distinct([str(column) for column in data.columns]), axis="columns")

@@ -22,6 +22,7 @@ TEXTS = Slot(
     ),
     several=True,
     takes_text=True,
+    named_parts=named_sets,
 )
 
 

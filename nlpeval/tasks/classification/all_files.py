@@ -33,7 +33,7 @@ def gold_files(given: Sequence[Data]) -> tuple[FilesByVariant, list[Notice]]:
     named, files, notices = _by_variant(sources), FilesByVariant(), []
     loose = [source.name for data in given if (source := as_source(data))]
     for source in sources:
-        is_offered = source.name in loose or source.path.name.lower().startswith(("dev", "val"))
+        is_offered = source.name in loose or _is_named_as_dev(source)
         if variant_of_path(source.path) or not is_offered:
             continue
         if (variant := _variant_by_content(source)) is None:
@@ -64,6 +64,18 @@ def _unplaced(source: Source) -> Notice:
     return warning_about(source.name, "unknown-task", statement)
 
 
+def is_gold_file(file: File) -> bool:
+    return _may_be_dev(file) and (is_prediction_file(file) or _is_named_as_dev(file))
+
+
+def is_prediction_file(file: File) -> bool:
+    return variant_of_path(file.path) is not None
+
+
+def _is_named_as_dev(file: File) -> bool:
+    return file.path.name.lower().startswith(("dev", "val"))
+
+
 def only_file(variant: Variant, files: FilesByVariant) -> Source:
     first, *others = files[variant]
     if others:
@@ -82,7 +94,7 @@ def _members(given: Sequence[Data]) -> list[Source]:
     return [member for source in sources for member in source.members()]
 
 
-def _may_be_dev(source: Source) -> bool:
+def _may_be_dev(source: File) -> bool:
     name = source.path.name.lower()
     # GLUE's download has the diagnostics twice: diagnostic-full.tsv is the one with labels.
     bare_diagnostics = name == "diagnostic.tsv" and source.path.parent.name == "diagnostic"

@@ -10,7 +10,7 @@ from nlpeval.core.task import Page, Sample
 from nlpeval.formats.columns import role_names
 from nlpeval.reporting.examples import plain_cards
 from nlpeval.reporting.tabs.systems import SYSTEMS
-from nlpeval.tasks.classification.all_files import group_by_system
+from nlpeval.tasks.classification.all_files import group_by_system, is_gold_file, is_prediction_file
 from nlpeval.tasks.classification.arguments import (
     ALL_GOLD,
     ALL_LABELS,
@@ -75,8 +75,8 @@ _ALL = ScoringTask(
     help=_HELP,
     page=_PAGE,
     family=GLUE,
-    slots=[ALL_GOLD],
-    system_slots=[ALL_PREDICTIONS],
+    slots=[replace(ALL_GOLD, reads_member=is_gold_file)],
+    system_slots=[replace(ALL_PREDICTIONS, reads_member=is_prediction_file)],
     samples=[
         Sample(
             description=f"flan-t5-base on samples of four GLUE tasks. {_ORIGIN}",

@@ -30,6 +30,7 @@ COLLECTION = Slot(
     ),
     required=False,
     positional=False,
+    is_only_shown=True,
 )
 RANKING_MEASURES = ManyOf(
     name="metrics",
