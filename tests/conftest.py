@@ -3,6 +3,8 @@
 import json
 import os
 import sys
+import tempfile
+import uuid
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -23,6 +25,10 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 os.environ["NLPEVAL_NO_PIPELINE"] = "1"  # The tests of the trained pipeline take this away.
+# For servers that outlive one test. Python removes the folder on leaving.
+_SESSION_HOME = tempfile.TemporaryDirectory(prefix="nlpeval-home-", ignore_cleanup_errors=True)
+os.environ["NLPEVAL_HOME"] = _SESSION_HOME.name
+os.environ.pop("NLPEVAL_MAX_STORED_MB", None)
 
 
 def pytest_sessionfinish(session):
@@ -30,6 +36,12 @@ def pytest_sessionfinish(session):
     if os.environ.get("NLPEVAL_NO_SKIPS") and reporter and reporter.stats.get("skipped"):
         reporter.write_line("\nA test was skipped, which in CI is a failure.")
         session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+
+@pytest.fixture(autouse=True)
+def _own_home(monkeypatch):
+    """No test, and no process that it starts, sees the analyses of the user or of another test."""
+    monkeypatch.setenv("NLPEVAL_HOME", str(Path(_SESSION_HOME.name, uuid.uuid4().hex)))
 
 
 @pytest.fixture(scope="session")

@@ -10,6 +10,7 @@ import click
 
 from nlpeval.cli import outputs, terminal
 from nlpeval.cli.dashboard import serve
+from nlpeval.core.analysis import Analysis
 from nlpeval.core.notices import InputError, Remedy
 from nlpeval.core.options import ColumnsByRole, CommaList, ManyOf, OneOf, Option, Slot, Switch
 from nlpeval.core.request import Cache, Request
@@ -20,7 +21,6 @@ from nlpeval.reporting.scores import Scores
 from nlpeval.reporting.tabs.findings import WEAK_SLICES
 from nlpeval.reporting.tabs.gaps import GROUP_GAPS, GROUPS
 from nlpeval.reporting.tabs.slices import SLICES
-from nlpeval.store.opened import Opened
 from nlpeval.tasks import command_line, registry
 from nlpeval.tasks.registry import AnyTask
 from nlpeval.tasks.scoring_task import ScoringTask
@@ -156,7 +156,7 @@ def _run(
         raise InputError(terminal.with_flag(error.message, spelled(error.remedy))) from None
     print(text, flush=True)
     if open_app:
-        serve(opened=Opened(request, result.view))
+        serve(opened=Analysis(request, result.view))
 
 
 def _words(value: str | bool | tuple[str, ...] | None) -> Sequence[str]:

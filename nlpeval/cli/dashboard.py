@@ -7,8 +7,9 @@ from runpy import run_module
 
 import click
 
+from nlpeval.core.analysis import Analysis
 from nlpeval.core.bundle import bundled
-from nlpeval.store.opened import Opened, hand_over
+from nlpeval.store.opened import hand_over
 
 LOCAL = "127.0.0.1"
 
@@ -21,7 +22,7 @@ def app(port: int | None, host: str) -> None:
     serve(port=port, host=host)
 
 
-def serve(*, port: int | None = None, host: str = LOCAL, opened: Opened | None = None) -> None:
+def serve(*, port: int | None = None, host: str = LOCAL, opened: Analysis | None = None) -> None:
     """Run Streamlit in this process. Its other settings are in `.streamlit` beside `app.py`."""
     hand_over(opened)
     sys.argv = ["streamlit", "run", str(bundled("app.py")), f"--server.address={host}"]

@@ -1,1 +1,1 @@
-"""What outlasts a command: the cache of public data, and what `--open` hands over."""
+"""What outlasts a command: analyses, the cache of public data, and what `--open` hands over."""

@@ -1,24 +1,15 @@
-"""What `--open` hands to the dashboard, which runs in the command's own process."""
+"""What `--open` and `nlpeval open` hand to the dashboard, which runs in their process."""
 
-from typing import NamedTuple
+from nlpeval.core.analysis import Analysis
 
-from nlpeval.core.request import Request
-from nlpeval.core.view import View
-
-
-class Opened(NamedTuple):
-    request: Request
-    view: View
+_opened: Analysis | None = None
 
 
-_opened: Opened | None = None
-
-
-def hand_over(opened: Opened | None) -> None:
+def hand_over(opened: Analysis | None) -> None:
     global _opened
     _opened = opened
 
 
-def opened() -> Opened | None:
+def opened() -> Analysis | None:
     """What the dashboard was started on, if anything."""
     return _opened

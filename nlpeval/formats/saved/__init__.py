@@ -1,0 +1,1 @@
+"""Saved analyses. Every later release must read what these modules write: see `docs/saving.md`."""

@@ -1,0 +1,252 @@
+"""Requests, views and annotations as JSON.
+
+The records are spelt out here, apart from the classes that they hold, so that a change to one of
+those cannot change the format unnoticed.
+"""
+
+import json
+import math
+from collections.abc import Callable, Mapping, Sequence
+from numbers import Integral, Real
+from typing import Annotated, Any, Literal, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
+
+from nlpeval.core.annotations import MAX_NOTE, MAX_TAG, Annotation, Annotations
+from nlpeval.core.files import Data, File
+from nlpeval.core.notices import InputError
+from nlpeval.core.options import (
+    ColumnsByRole,
+    CommaList,
+    Integer,
+    ManyOf,
+    Number,
+    Option,
+    Slot,
+    Switch,
+    several,
+)
+from nlpeval.core.request import Inputs, Request, SystemInputs
+from nlpeval.core.task import Task
+from nlpeval.core.view import Condition, Relation, Selection, View
+from nlpeval.core.wording import quoted, shortened
+
+Tasks = Mapping[str, Task[object]]  # By name.
+Model = TypeVar("Model", bound=BaseModel)
+MAX_PAGE = 10**9
+
+_TEXT: TypeAdapter[Any] = TypeAdapter(str | None)
+_VALUES: Mapping[type, TypeAdapter[Any]] = {  # By the option's kind. Any other kind is text.
+    Switch: TypeAdapter(bool),
+    Integer: TypeAdapter(int),
+    Number: TypeAdapter(float | Literal["inf", "-inf", "nan"] | None),  # JSON lacks these three.
+    CommaList: TypeAdapter(list[str]),
+    ManyOf: TypeAdapter(list[str]),
+    ColumnsByRole: TypeAdapter(dict[str, list[str]]),
+}
+
+
+class RecordError(InputError):
+    """Its message is a clause, which the reader of a file or of the store puts in a sentence."""
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(strict=True, extra="forbid", frozen=True, defer_build=True)
+
+
+class FileRecord(Record):
+    name: str
+    sha256: Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")] | None = None
+    path: str | None = None  # In place of a copy. Only the store follows it.
+    may_be_text: bool = False
+
+
+class _InputsRecord(Record):
+    files: dict[str, Annotated[list[FileRecord], Field(min_length=1)]] = {}
+    options: dict[str, Any] = {}
+
+
+class SystemRecord(_InputsRecord):
+    name: str
+
+
+class RequestRecord(_InputsRecord):
+    task: str
+    systems: list[SystemRecord] = []
+
+
+class ConditionRecord(Record):
+    feature: str
+    relation: Annotated[Relation, Field(strict=False)]  # From its value.
+    value: str
+    system: str | None = None
+
+
+class ViewRecord(Record):
+    model_config = ConfigDict(extra="ignore")  # A view changes no score, so it may gain fields.
+
+    metric: str | None = None
+    system: str | None = None
+    baseline: str | None = None
+    tabs: list[str] = []
+    choices: dict[str, str] = {}
+    selection: list[ConditionRecord] = []
+    picked: list[ConditionRecord] = []
+    order: str | None = None
+    page: Annotated[int, Field(ge=1, le=MAX_PAGE)] = 1
+
+
+class AnnotationRecord(Record):
+    tags: list[Annotated[str, Field(min_length=1, max_length=MAX_TAG)]] = []
+    note: Annotated[str, Field(max_length=MAX_NOTE)] = ""
+
+
+def to_json(record: Record) -> str:
+    """Defaults are left out. Python's own writer can escape a lone surrogate in a name."""
+    return json.dumps(record.model_dump(exclude_defaults=True), allow_nan=False)
+
+
+def from_json(kind: type[Model], text: str | bytes) -> Model:
+    try:
+        return kind.model_validate(json.loads(text))
+    except ValidationError as error:
+        place = ".".join(map(str, error.errors()[0]["loc"])) or "its content"
+        raise RecordError(f"{shortened(place)} is not as it should be") from None
+    except (ValueError, RecursionError):
+        raise RecordError("its description is not JSON") from None
+
+
+def slot_named(task: Task[object], name: str) -> Slot:
+    if (slot := task.slot(name)) is None:
+        raise RecordError(f"{task.title} takes no files called {quoted(name)}")
+    return slot
+
+
+def encode_request(
+    request: Request, task: Task[object], keep: Callable[[Slot, Sequence[Data]], list[FileRecord]]
+) -> RequestRecord:
+    """`keep` puts a slot's files somewhere, and says how to find them."""
+
+    def fields(owner: Inputs) -> dict[str, Any]:
+        files = {name: keep(slot_named(task, name), held) for name, held in owner.files.items()}
+        options = {name: _plain(value) for name, value in owner.options.items()}
+        return {"files": {name: kept for name, kept in files.items() if kept}, "options": options}
+
+    systems = [SystemRecord(name=system.name, **fields(system)) for system in request.systems]
+    record = RequestRecord(task=request.task, systems=systems, **fields(request))
+    try:  # Nothing is written that could not be read.
+        decode_request(record, {task.name: task}, lambda file: File(file.name, b""))
+    except RecordError as error:
+        raise InputError(f"This analysis cannot be saved: {error.message}.") from None
+    return record
+
+
+def _plain(value: object) -> object:
+    """An option's value in JSON's types. Python's callers may have given NumPy's."""
+    match value:
+        case None | bool() | str():
+            return value
+        case Integral():
+            return int(value)
+        case Real():
+            return float(value) if math.isfinite(value) else str(float(value))
+        case Mapping():
+            return {role: list(several(names)) for role, names in value.items()}
+        case Sequence():
+            return list(value)
+    return value
+
+
+def decode_request(
+    record: RequestRecord, tasks: Tasks, find: Callable[[FileRecord], File]
+) -> Request:
+    """The request, once its names and types are known to be its task's."""
+    if (task := tasks.get(record.task)) is None:
+        raise RecordError(f"there is no task {quoted(record.task)}")
+
+    def fields(owner: _InputsRecord, slots: Sequence[Slot]) -> dict[str, Any]:
+        for name, files in owner.files.items():
+            slot = slot_named(task, name)
+            if slot not in slots or (len(files) > 1 and not slot.several):
+                raise RecordError(f"the files called {quoted(name)} are out of place")
+        return {
+            "files": {name: tuple(map(find, files)) for name, files in owner.files.items()},
+            "options": {name: _value(task, name, value) for name, value in owner.options.items()},
+        }
+
+    if len({system.name for system in record.systems}) < len(record.systems):
+        raise RecordError("two systems have one name")
+    for system in record.systems:
+        if not task.system_slots or task.system_slots[0].name not in system.files:
+            raise RecordError(f"the system {quoted(system.name)} has no outputs")
+    systems = tuple(
+        SystemInputs(name=system.name, **fields(system, task.system_slots))
+        for system in record.systems
+    )
+    return Request(task=task.name, systems=systems, **fields(record, task.slots))
+
+
+def _value(task: Task[object], name: str, plain: object) -> object:
+    if (option := task.option(name)) is None:
+        raise RecordError(f"{task.title} has no setting {quoted(name)}")
+    try:
+        value = _type_of(option).validate_python(plain, strict=True)
+    except ValidationError:
+        raise RecordError(f"the setting {quoted(name)} has the wrong type") from None
+    if isinstance(option, Number) and value is not None:
+        return float(value)
+    if isinstance(value, dict):
+        return {role: tuple(names) for role, names in value.items()}
+    return tuple(value) if isinstance(value, list) else value
+
+
+def _type_of(option: Option[Any]) -> TypeAdapter[Any]:
+    return next((values for kind, values in _VALUES.items() if isinstance(option, kind)), _TEXT)
+
+
+def encode_view(view: View) -> ViewRecord:
+    def conditions(selection: Selection) -> list[ConditionRecord]:
+        return [ConditionRecord.model_validate(each, from_attributes=True) for each in selection]
+
+    return ViewRecord(
+        metric=view.metric,
+        system=view.system,
+        baseline=view.baseline,
+        tabs=list(view.tabs),
+        choices=dict(view.choices),
+        selection=conditions(view.selection),
+        picked=conditions(view.picked),
+        order=view.order,
+        page=min(max(int(view.page), 1), MAX_PAGE),
+    )
+
+
+def decode_view(record: ViewRecord) -> View:
+    def conditions(records: Sequence[ConditionRecord]) -> Selection:
+        return tuple(Condition(**dict(each)) for each in records)
+
+    return View(
+        metric=record.metric,
+        system=record.system,
+        baseline=record.baseline,
+        tabs=tuple(record.tabs),
+        choices=record.choices,
+        selection=conditions(record.selection),
+        picked=conditions(record.picked),
+        order=record.order,
+        page=record.page,
+    )
+
+
+def encode_annotations(annotations: Annotations) -> dict[str, AnnotationRecord]:
+    return {
+        example: AnnotationRecord(tags=list(annotation.tags), note=annotation.note)
+        for example, annotation in annotations.items()
+    }
+
+
+def decode_annotations(records: Mapping[str, AnnotationRecord]) -> Annotations:
+    return {
+        example: Annotation(tuple(dict.fromkeys(record.tags)), record.note)
+        for example, record in records.items()
+    }

@@ -1,0 +1,331 @@
+"""The analyses that the dashboard keeps as its users work."""
+
+import hashlib
+import os
+import re
+import secrets
+import time
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from sqlite3 import Connection
+from typing import TypeVar
+
+from platformdirs import user_data_dir
+
+from nlpeval.core.analysis import Analysis
+from nlpeval.core.annotations import MAX_NOTE, MAX_TAG, Annotation, Annotations
+from nlpeval.core.files import Data, File
+from nlpeval.core.notices import InputError
+from nlpeval.core.options import Slot
+from nlpeval.core.request import Request
+from nlpeval.core.view import View
+from nlpeval.core.wording import listed, shortened
+from nlpeval.formats.binary import as_text
+from nlpeval.formats.saved import copies, records
+from nlpeval.formats.saved.records import FileRecord, RecordError, RequestRecord, ViewRecord
+from nlpeval.store import space
+from nlpeval.store.contents import Contents
+from nlpeval.store.database import Database, StoreError, StoreFull
+from nlpeval.store.space import Cap, Usage
+from nlpeval.tasks.registry import TASKS
+
+__all__ = ["Entry", "Store", "StoreError", "StoreFull", "UnknownAnalysis"]
+
+T = TypeVar("T")
+_ID = re.compile(r"[0-9a-f]{32}")
+
+
+class UnknownAnalysis(StoreError):
+    """A change to an analysis that is not there, as when another tab has deleted it."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Entry:
+    """An analysis in a list."""
+
+    id: str
+    task: str
+    title: str
+    changed: datetime
+    bytes: int  # With the files that it shares with others.
+    annotated: int  # Examples with a tag or a note.
+
+
+class Store:
+    """Safe to use from any thread or process. What a call has returned from is on disk.
+
+    A call that fails raises a `StoreError`, and changes nothing. Making a store touches no file.
+    """
+
+    def __init__(self, folder: Path | None = None, *, is_shared: bool = False) -> None:
+        """`is_shared` says that the visitors are not all one person."""
+        home = folder or os.environ.get("NLPEVAL_HOME") or user_data_dir("nlpeval", False)
+        self.folder = Path(home).expanduser().absolute()
+        self.is_shared = is_shared
+        self.cap = Cap.from_environment() if is_shared else None
+        self._database = Database(self.folder, is_shared=is_shared)
+        self._contents = Contents(self.folder / "files")
+
+    # Reading.
+
+    def load(self, analysis_id: str) -> Analysis | None:
+        """Its files are paths in the store, under the names that they had."""
+
+        def query(connection: Connection) -> Analysis | None:
+            sql = "SELECT request, view FROM analyses WHERE id = ?"
+            if (row := connection.execute(sql, [analysis_id]).fetchone()) is None:
+                return None
+            view = records.decode_view(records.from_json(ViewRecord, row[1]))
+            return Analysis(self._request(row[0]), view, _annotations(connection, analysis_id))
+
+        try:
+            return self._database.read(query, None) if _ID.fullmatch(analysis_id) else None
+        except RecordError as error:
+            raise StoreError(
+                f"This analysis cannot be opened: {error.message}. Open it with the version of "
+                "nlpeval that saved it."
+            ) from None
+
+    def recent(self, limit: int = 20) -> list[Entry]:
+        """The last to be changed comes first."""
+        self._check_private()
+
+        def query(connection: Connection) -> list[Entry]:
+            rows = connection.execute(
+                "SELECT id, task, title, changed FROM analyses ORDER BY changed DESC LIMIT ?",
+                [limit],
+            )
+            return [
+                Entry(
+                    id=analysis_id,
+                    task=task,
+                    title=title,
+                    changed=datetime.fromtimestamp(changed, UTC),
+                    bytes=space.bytes_of(connection, analysis_id),
+                    annotated=len(_annotations(connection, analysis_id)),
+                )
+                for analysis_id, task, title, changed in rows.fetchall()
+            ]
+
+        return self._database.read(query, [])
+
+    def bytes_used(self, analysis_id: str | None = None) -> int:
+        """By one analysis, or by all."""
+        if analysis_id is None:
+            return self._database.read(space.bytes_in_all, 0)
+        return self._database.read(lambda connection: space.bytes_of(connection, analysis_id), 0)
+
+    # Changing.
+
+    def create(self, analysis: Analysis) -> str:
+        """Copy an analysis in, and give its id, which cannot be guessed."""
+        analysis_id = secrets.token_hex(16)
+
+        def insert(connection: Connection) -> None:
+            connection.execute(
+                "INSERT INTO analyses VALUES (?, '', '', ?, '', ?)",
+                [analysis_id, time.time(), records.to_json(records.encode_view(analysis.view))],
+            )
+            self._put_request(connection, analysis_id, analysis.request)
+            for example, annotation in analysis.annotations.items():
+                for tag in annotation.tags:
+                    _add_tag(connection, analysis_id, example, tag)
+                _set_note(connection, analysis_id, example, annotation.note)
+
+        self._upload(analysis_id, insert, is_new=True)
+        return analysis_id
+
+    def edit_request(self, analysis_id: str, change: Callable[[Request], Request]) -> Request:
+        """Apply `change` to the latest request, and give the new one as `load` would.
+
+        Other writers wait for `change`, so it must be quick, and must not itself write here.
+        """
+
+        def edit(connection: Connection) -> Request:
+            sql = "SELECT request FROM analyses WHERE id = ?"
+            request = self._request(connection.execute(sql, [analysis_id]).fetchone()[0])
+            return self._put_request(connection, analysis_id, change(request))
+
+        return self._upload(analysis_id, edit)
+
+    def keep(self, analysis_id: str, file: File) -> File:
+        """Copy an upload in. What comes back equals the same file in a loaded request."""
+        return self._upload(
+            analysis_id, lambda connection: self._file(self._copy(connection, analysis_id, file))
+        )
+
+    def set_view(self, analysis_id: str, view: View) -> None:
+        row = [records.to_json(records.encode_view(view)), analysis_id]
+        sql = "UPDATE analyses SET view = ? WHERE id = ?"
+        self._change(analysis_id, lambda connection: connection.execute(sql, row))
+
+    def add_tag(self, analysis_id: str, example: str, tag: str) -> None:
+        self._change(
+            analysis_id, lambda connection: _add_tag(connection, analysis_id, example, tag)
+        )
+
+    def remove_tag(self, analysis_id: str, example: str, tag: str) -> None:
+        row = [analysis_id, as_text(example), _tidy(tag)]
+        sql = "DELETE FROM tags WHERE analysis = ? AND example = ? AND tag = ?"
+        self._change(analysis_id, lambda connection: connection.execute(sql, row))
+
+    def set_note(self, analysis_id: str, example: str, note: str) -> None:
+        """A blank note removes the one that is there."""
+        self._change(
+            analysis_id, lambda connection: _set_note(connection, analysis_id, example, note)
+        )
+
+    def delete(self, analysis_id: str) -> None:
+        """Remove an analysis, if it is there, and the files that no other uses."""
+        if _ID.fullmatch(analysis_id):
+            self._delete("DELETE FROM analyses WHERE id = ?", [analysis_id])
+
+    def delete_all(self) -> None:
+        self._check_private()
+        self._delete("DELETE FROM analyses", [])
+
+    # Transactions.
+
+    def _change(
+        self,
+        analysis_id: str,
+        change: Callable[[Connection], T],
+        *,
+        is_new: bool = False,
+        is_upload: bool = False,
+    ) -> T:
+        def within_cap(connection: Connection) -> T:
+            sql = "UPDATE analyses SET changed = ? WHERE id = ?"
+            if not is_new and not connection.execute(sql, [time.time(), analysis_id]).rowcount:
+                raise UnknownAnalysis("This was not saved: the analysis has been deleted.")
+            if self.cap is None:
+                return change(connection)
+            before = Usage.measured(connection, analysis_id)
+            outcome = change(connection)
+            self.cap.check(before, Usage.measured(connection, analysis_id), is_upload=is_new)
+            return outcome
+
+        return self._database.write(within_cap, may_use_reserve=not is_upload)
+
+    def _upload(
+        self, analysis_id: str, change: Callable[[Connection], T], *, is_new: bool = False
+    ) -> T:
+        """A change that may copy files. If it fails, they do not stay."""
+        try:
+            outcome = self._change(analysis_id, change, is_new=is_new, is_upload=True)
+        except InputError:
+            with suppress(StoreError):
+                self._database.write(self._remove_unused_files, may_use_reserve=False)
+            raise
+        self._database.hold_reserve()
+        return outcome
+
+    def _delete(self, sql: str, values: Sequence[str]) -> None:
+        # Files go only once the rows are gone for good, so no kill leaves an analysis without them.
+        self._database.write(lambda each: each.execute(sql, values), may_use_reserve=True)
+        self._database.write(self._remove_unused_files, may_use_reserve=True)
+
+    def _remove_unused_files(self, connection: Connection) -> None:
+        self._contents.keep_only({row[0] for row in connection.execute("SELECT sha256 FROM files")})
+
+    def _check_private(self) -> None:
+        if self.is_shared:
+            raise StoreError("On a shared server, an analysis is reached only by its own address.")
+
+    # Requests and their files.
+
+    def _put_request(self, connection: Connection, analysis_id: str, request: Request) -> Request:
+        def record(slot: Slot, file: File) -> FileRecord:
+            stays = copies.is_too_large_to_copy(slot, file) and not self._contents.holds(file)
+            if stays and isinstance(file.content, Path):
+                return FileRecord(name=file.name, path=str(file.content.absolute()))
+            return self._copy(connection, analysis_id, file)
+
+        def keep(slot: Slot, held: Sequence[Data]) -> list[FileRecord]:
+            return [record(slot, file) for file in copies.as_files(slot, held)]
+
+        text = records.to_json(records.encode_request(request, TASKS[request.task], keep))
+        stored = self._request(text)
+        connection.execute(
+            "UPDATE analyses SET task = ?, title = ?, request = ? WHERE id = ?",
+            [request.task, _title(stored), text, analysis_id],
+        )
+        return stored
+
+    def _copy(self, connection: Connection, analysis_id: str, file: File) -> FileRecord:
+        if isinstance(file.content, Path) and self._contents.holds(file):
+            digest, content = file.content.name, None
+        else:
+            content = copies.stored_bytes(file)
+            digest = hashlib.sha256(content).hexdigest()
+        before = Usage.measured(connection, analysis_id) if self.cap else None
+        row = [analysis_id, digest, copies.stored_size(file)]
+        connection.execute("INSERT OR IGNORE INTO files VALUES (?, ?, ?)", row)
+        if self.cap and before:  # Before any byte is written.
+            self.cap.check(before, Usage.measured(connection, analysis_id), is_upload=True)
+        if content is not None:
+            self._contents.add(digest, content)
+        return FileRecord(name=file.name, sha256=digest, may_be_text=file.may_be_text)
+
+    def _file(self, record: FileRecord) -> File:
+        path = Path(record.path) if record.path else self._contents.path(str(record.sha256))
+        return File(record.name, path, may_be_text=record.may_be_text)
+
+    def _request(self, text: str) -> Request:
+        """A file that was too large to copy is left out once it is gone. No score needs it."""
+        request = records.decode_request(records.from_json(RequestRecord, text), TASKS, self._file)
+        for slot in TASKS[request.task].slots:
+            file = request.optional_file(slot) if slot.is_only_shown else None
+            if isinstance(file, File) and not copies.stored_size(file):
+                request = request.with_files(slot)
+        return request
+
+
+def _title(request: Request) -> str:
+    """
+    >>> _title(Request(task="bias", files={"table": (File("data/pairs.csv", b""),)}))
+    'pairs.csv'
+    """
+    gold = (file for files in request.files.values() for file in files if isinstance(file, File))
+    systems = listed((system.name for system in request.systems), 3)
+    first_file = next((file.path.name for file in gold), "")
+    title = " on ".join(filter(None, [systems, first_file])) or "No files yet"
+    return shortened(as_text(title), 120)
+
+
+def _annotations(connection: Connection, analysis_id: str) -> Annotations:
+    """Tags come in the order in which they were given."""
+    tags = defaultdict(list)
+    sql = "SELECT example, tag FROM tags WHERE analysis = ? ORDER BY rowid"
+    for example, tag in connection.execute(sql, [analysis_id]):
+        tags[example].append(tag)
+    sql = "SELECT example, note FROM notes WHERE analysis = ?"
+    notes = dict(connection.execute(sql, [analysis_id]))
+    return {
+        example: Annotation(tuple(tags.get(example, ())), notes.get(example, ""))
+        for example in {**tags, **notes}
+    }
+
+
+def _tidy(tag: str) -> str:
+    return " ".join(as_text(tag).split())
+
+
+def _add_tag(connection: Connection, analysis_id: str, example: str, tag: str) -> None:
+    if not 0 < len(tag := _tidy(tag)) <= MAX_TAG:
+        raise InputError(f"A tag has 1 to {MAX_TAG} characters. Put more in a note.")
+    row = [analysis_id, as_text(example), tag]
+    connection.execute("INSERT OR IGNORE INTO tags VALUES (?, ?, ?)", row)
+
+
+def _set_note(connection: Connection, analysis_id: str, example: str, note: str) -> None:
+    if len(note) > MAX_NOTE:
+        raise InputError(f"A note has at most {MAX_NOTE:,} characters. Shorten it.")
+    key = [analysis_id, as_text(example)]
+    connection.execute("DELETE FROM notes WHERE analysis = ? AND example = ?", key)
+    if note.strip():
+        connection.execute("INSERT INTO notes VALUES (?, ?, ?)", [*key, as_text(note)])
