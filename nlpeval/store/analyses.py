@@ -18,7 +18,7 @@ from platformdirs import user_data_dir
 
 from nlpeval.core.analysis import Analysis
 from nlpeval.core.annotations import MAX_NOTE, MAX_TAG, Annotation, Annotations
-from nlpeval.core.files import Data, File
+from nlpeval.core.files import File
 from nlpeval.core.notices import InputError
 from nlpeval.core.options import Slot
 from nlpeval.core.request import Request
@@ -239,14 +239,11 @@ class Store:
     # Requests and their files.
 
     def _put_request(self, connection: Connection, analysis_id: str, request: Request) -> Request:
-        def record(slot: Slot, file: File) -> FileRecord:
+        def keep(slot: Slot, file: File) -> FileRecord:
             stays = copies.is_too_large_to_copy(slot, file) and not self._contents.holds(file)
             if stays and isinstance(file.content, Path):
                 return FileRecord(name=file.name, path=str(file.content.absolute()))
             return self._copy(connection, analysis_id, file)
-
-        def keep(slot: Slot, held: Sequence[Data]) -> list[FileRecord]:
-            return [record(slot, file) for file in copies.as_files(slot, held)]
 
         text = records.to_json(records.encode_request(request, TASKS[request.task], keep))
         stored = self._request(text)

@@ -135,10 +135,11 @@ class Database:
             raise self._meaning(error) from None
 
     def _meaning(self, error: sqlite3.DatabaseError) -> StoreError:
+        code = getattr(error, "sqlite_errorcode", None)  # Python's own errors have none.
         # SQLite reports a user's quota, or a limit on a file's size, as a failed write.
-        if error.sqlite_errorcode in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_WRITE):
+        if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_WRITE):
             return self.disk_full()
-        if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
+        if code == sqlite3.SQLITE_BUSY:
             return StoreError(f"Another program has locked {self._place}. Close it, and try again.")
         if isinstance(error, sqlite3.OperationalError):
             return self._unwritable(str(error))

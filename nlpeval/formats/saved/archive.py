@@ -9,7 +9,7 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from nlpeval.core.analysis import Analysis
-from nlpeval.core.files import Data, File
+from nlpeval.core.files import File
 from nlpeval.core.notices import InputError
 from nlpeval.core.options import ManyOf, Slot
 from nlpeval.core.request import Request
@@ -47,7 +47,9 @@ def pack(analysis: Analysis, task: Task[object]) -> bytes:
     members: dict[str, bytes] = {}
     sizes: list[int] = []
 
-    def keep_one(slot: Slot, file: File) -> FileRecord:
+    def keep(slot: Slot, file: File) -> FileRecord | None:
+        if copies.is_too_large_to_copy(slot, file):
+            return None
         sizes.append(copies.stored_size(file))
         if not _is_within_limits(sizes):
             raise InputError(f"This analysis is too large for one file: {_TOO_LARGE}.")
@@ -56,10 +58,6 @@ def pack(analysis: Analysis, task: Task[object]) -> bytes:
         members[_FILES + digest] = content
         name = _discreet_name(slot, file, names)
         return FileRecord(name=name, sha256=digest, may_be_text=file.may_be_text)
-
-    def keep(slot: Slot, held: Sequence[Data]) -> list[FileRecord]:
-        files = copies.as_files(slot, held)
-        return [keep_one(slot, f) for f in files if not copies.is_too_large_to_copy(slot, f)]
 
     manifest = _Manifest(
         format="nlpeval",

@@ -14,6 +14,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from nlpeval.core.files import Data, File
+from nlpeval.core.notices import InputError
 from nlpeval.core.options import Slot
 from nlpeval.formats.binary import as_text
 from nlpeval.formats.load import as_source, plain_value
@@ -22,21 +23,22 @@ from nlpeval.formats.source import MAX_BYTES, MAX_EXPANSION, Source
 MAX_ONLY_SHOWN = 50 * 10**6  # Bytes. No score needs such a file, so a larger one is not copied.
 
 
-def as_files(slot: Slot, held: Sequence[Data]) -> Iterator[File]:
+def as_files(slot: Slot, held: Sequence[Data], name: str) -> Iterator[File]:
+    """`name` is for data that has none of its own."""
     for data in held:
         if isinstance(data, File):
             yield _zipped(slot, data) if _is_folder(slot, data) else data
         elif slot.named_parts:
-            yield from (_named(name, part) for name, part in slot.named_parts(data).items())
-        elif source := as_source(data):
-            yield from as_files(slot, [source])
+            yield from (_named(*part) for part in slot.named_parts(data).items())
         else:
-            yield _named(slot.name, data)
+            yield _named(name, data)
 
 
 def _named(name: str, data: Data) -> File:
     if source := as_source(data):
         return replace(source, name=name + (source.suffix or ".txt"))
+    if isinstance(data, Iterator):
+        raise InputError(f"{name} can be read only once, so it cannot be saved. Give a list.")
     value = as_text(plain_value(data, name))
     return File.from_text(f"{name}.json", json.dumps(value, ensure_ascii=False))
 
@@ -53,8 +55,8 @@ def _zipped(slot: Slot, folder: File) -> File:
     for member in filter(slot.reads_member, source.members()):
         assert isinstance(member.content, Path)
         # The folder's own name may say what its files are.
-        name = Path(folder.content.name, member.content.relative_to(folder.content))
-        members[as_text(name.as_posix().removeprefix("../"))] = stored_bytes(member)
+        inner = Path(folder.content.name, member.content.relative_to(folder.content))
+        members[as_text(inner.as_posix().removeprefix("../"))] = stored_bytes(member)
         if sum(map(len, members.values())) > MAX_BYTES:
             raise source.error("it is too large to save: the limit is 1 GB. Keep less in it.")
     name = folder.name.rstrip("/\\") if folder.path.name not in ("", "..") else slot.name

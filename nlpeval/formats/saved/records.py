@@ -13,7 +13,7 @@ from typing import Annotated, Any, Literal, TypeVar
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
 from nlpeval.core.annotations import MAX_NOTE, MAX_TAG, Annotation, Annotations
-from nlpeval.core.files import Data, File
+from nlpeval.core.files import File
 from nlpeval.core.notices import InputError
 from nlpeval.core.options import (
     ColumnsByRole,
@@ -30,6 +30,7 @@ from nlpeval.core.request import Inputs, Request, SystemInputs
 from nlpeval.core.task import Task
 from nlpeval.core.view import Condition, Relation, Selection, View
 from nlpeval.core.wording import quoted, shortened
+from nlpeval.formats.saved.copies import as_files
 
 Tasks = Mapping[str, Task[object]]  # By name.
 Model = TypeVar("Model", bound=BaseModel)
@@ -116,21 +117,28 @@ def from_json(kind: type[Model], text: str | bytes) -> Model:
         raise RecordError("its description is not JSON") from None
 
 
-def slot_named(task: Task[object], name: str) -> Slot:
+def _slot(task: Task[object], name: str) -> Slot:
     if (slot := task.slot(name)) is None:
         raise RecordError(f"{task.title} takes no files called {quoted(name)}")
     return slot
 
 
 def encode_request(
-    request: Request, task: Task[object], keep: Callable[[Slot, Sequence[Data]], list[FileRecord]]
+    request: Request, task: Task[object], keep: Callable[[Slot, File], FileRecord | None]
 ) -> RequestRecord:
-    """`keep` puts a slot's files somewhere, and says how to find them."""
+    """`keep` puts a file somewhere and says how to find it, or else leaves it out."""
+
+    def kept(owner: Inputs, slot: Slot) -> list[FileRecord]:
+        name = slot.name
+        if isinstance(owner, SystemInputs):
+            name = owner.name if slot in task.system_slots[:1] else f"{owner.name}.{name}"
+        files = as_files(slot, owner.files_in(slot), name)
+        return [record for file in files if (record := keep(slot, file))]
 
     def fields(owner: Inputs) -> dict[str, Any]:
-        files = {name: keep(slot_named(task, name), held) for name, held in owner.files.items()}
+        files = {name: kept(owner, _slot(task, name)) for name in owner.files}
         options = {name: _plain(value) for name, value in owner.options.items()}
-        return {"files": {name: kept for name, kept in files.items() if kept}, "options": options}
+        return {"files": {name: held for name, held in files.items() if held}, "options": options}
 
     systems = [SystemRecord(name=system.name, **fields(system)) for system in request.systems]
     record = RequestRecord(task=request.task, systems=systems, **fields(request))
@@ -166,7 +174,7 @@ def decode_request(
 
     def fields(owner: _InputsRecord, slots: Sequence[Slot]) -> dict[str, Any]:
         for name, files in owner.files.items():
-            slot = slot_named(task, name)
+            slot = _slot(task, name)
             if slot not in slots or (len(files) > 1 and not slot.several):
                 raise RecordError(f"the files called {quoted(name)} are out of place")
         return {
