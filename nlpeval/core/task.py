@@ -2,10 +2,11 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any, Generic, TypeVar
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, Generic, NamedTuple, TypeVar, cast
 
-from nlpeval.core.files import File
+from nlpeval.core.files import Data, File
 from nlpeval.core.notices import InputError, SetOption
 from nlpeval.core.options import COLUMNS, Option, Slot
 from nlpeval.core.request import Cache, Request
@@ -88,7 +89,33 @@ class Task(ABC, Generic[Outcome]):
         if unknown := [role for role in chosen if role not in self.roles]:
             advice = f"Use {listed(self.roles, 12)}." if self.roles else "Leave it out."
             raise InputError(f"No column plays the role {quoted(unknown[0])} here. {advice}")
-        return cache.call(self._run, request, cache)
+        return cache.call(self._run_with_origin, request, cache)
+
+    def _run_with_origin(self, request: Request, cache: Cache) -> Outcome:
+        outcome = self._run(request, cache)
+        if not isinstance(outcome, HasOrigin):
+            return outcome
+        anchored = request.with_each_slot(lambda _, files: map(_anchored, files))
+        return cast(Outcome, replace(outcome, origin=Origin(self, anchored)))
 
     @abstractmethod
     def _run(self, request: Request, cache: Cache) -> Outcome: ...
+
+
+class Origin(NamedTuple):
+    task: Task[object]
+    request: Request
+
+
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
+class HasOrigin:
+    """An outcome that knows what it came from, so that it can be saved. `Task.run` tells it."""
+
+    origin: Origin | None = None
+
+
+def _anchored(data: Data) -> Data:
+    """The same file under the same name, even after the working folder has changed."""
+    if isinstance(data, File) and isinstance(data.content, Path):
+        return replace(data, content=data.content.absolute())
+    return data

@@ -1,7 +1,7 @@
 """From arguments, as Python takes them, to a request."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence, Sized
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Sized
 from dataclasses import replace
 from typing import Any, TypeVar
 
@@ -175,5 +175,7 @@ def _files(slot: Slot, data: Data) -> tuple[Data, ...]:
 
 
 def _held(data: Data) -> Data:
-    """A path as a `File`, and any other data as it is."""
+    """A path as a `File`, and any other data in a form that can be read again, to be saved."""
+    if isinstance(data, Iterator):
+        return list(data)
     return File.from_path(data) if isinstance(data, str | os.PathLike) else data
