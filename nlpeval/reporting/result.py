@@ -1,6 +1,7 @@
 """What every result can do. `docs/api.md` says which members are public."""
 
 import io
+import logging
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
@@ -15,11 +16,14 @@ import plotly.graph_objects as go
 
 from nlpeval.analysis.selection import select
 from nlpeval.analysis.where import parse_where
+from nlpeval.core.analysis import Analysis
 from nlpeval.core.annotations import TAG, Annotations
 from nlpeval.core.arrays import Ints
 from nlpeval.core.evaluation import Examples
 from nlpeval.core.notices import InputError, Notice
+from nlpeval.core.overwriting import check_not_an_input
 from nlpeval.core.score import Record
+from nlpeval.core.task import HasOrigin
 from nlpeval.core.view import Selection, View, spelled
 from nlpeval.core.wording import distinct, listed, plural, quoted, squeezed
 from nlpeval.core.writing import replace_file
@@ -35,7 +39,7 @@ _SAMPLING_SEED = 0  # Not the request's, since a sample that was tagged must sta
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
-class Result(ABC, Generic[Subject]):
+class Result(HasOrigin, ABC, Generic[Subject]):
     """What a request gives, under a view. It shows as tables in a notebook."""
 
     view: View = field(default_factory=View)
@@ -120,8 +124,11 @@ class Result(ABC, Generic[Subject]):
             The HTML.
 
         Raises:
+            InputError: If `path` is one of the result's own inputs.
             OSError: If `path` cannot be written. What was there is unchanged.
         """
+        if path is not None and self.origin:
+            check_not_an_input(Path(path), *self.origin, broadly=False)
         tabs = [tab for tab in self.tabs() if tab.reported or tab.name in self.view.tabs]
         sections = [
             *self._around(tabs),
@@ -133,6 +140,27 @@ class Result(ABC, Generic[Subject]):
         if path is not None:
             replace_file(Path(path), io.BytesIO(page.encode()))
         return page
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the data, settings, view and annotations as one file, for `nlpeval.load`.
+
+        Args:
+            path: Where; `.nlpeval` is the usual ending. A file there is replaced in one step.
+
+        Raises:
+            InputError: If `path` is one of the inputs, or an input is gone or too large.
+            OSError: If `path` cannot be written. What was there is unchanged.
+        """
+        from nlpeval.formats.saved import archive  # Slow to import.
+
+        if self.origin is None:
+            raise InputError("This result came from no task, so it has no data to save.")
+        task, request = self.origin
+        check_not_an_input(Path(path), task, request, broadly=False)
+        content = archive.pack(Analysis(request, self.view, self.annotations), task)
+        replace_file(Path(path), io.BytesIO(content))
+        for sentence in archive.left_out(request, task):
+            logging.getLogger(__name__).warning(sentence)
 
     def _repr_html_(self) -> str:
         more = f"More with .show(): {listed(self.tabs_not_shown(), 20)}."
