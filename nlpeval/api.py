@@ -8,11 +8,12 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import cast
 
-from nlpeval.core.files import Data
+from nlpeval.core.files import Data, File
 from nlpeval.core.options import ColumnChoices, several
 from nlpeval.metrics.bleu_explained import BleuExplanation, explain
 from nlpeval.metrics.options import TEXT_METRICS, sentence_corpus
 from nlpeval.metrics.registry import parse_spec, spell
+from nlpeval.reporting.result import AnyResult
 from nlpeval.reporting.scores import Scores
 from nlpeval.studies.bias.result import BiasTest
 from nlpeval.studies.bias.task import BIAS
@@ -472,3 +473,17 @@ def bias(
         strip_markup=strip_markup,
         seed=seed,
     )
+
+
+def load(path: str | os.PathLike[str]) -> AnyResult:
+    """Score a saved analysis again. It holds its data, so the original files need not be there.
+
+    Args:
+        path: A `.nlpeval` file, from a result's `save`, the command line or the dashboard.
+
+    Returns:
+        The result that its task's function gives, with the saved `view` and `annotations`.
+    """
+    from nlpeval.store import portable  # Slow to import.
+
+    return portable.result_of(portable.from_file(File.from_path(path)))

@@ -11,10 +11,13 @@ import click
 from nlpeval.cli import outputs, terminal
 from nlpeval.cli.dashboard import serve
 from nlpeval.core.analysis import Analysis
+from nlpeval.core.files import Data, File
 from nlpeval.core.notices import InputError, Remedy
 from nlpeval.core.options import ColumnsByRole, CommaList, ManyOf, OneOf, Option, Slot, Switch
 from nlpeval.core.request import Cache, Request
 from nlpeval.core.view import View
+from nlpeval.formats.load import as_source
+from nlpeval.formats.saved.copies import is_pipe
 from nlpeval.reporting.export import FORMATS
 from nlpeval.reporting.result import AnyResult
 from nlpeval.reporting.scores import Scores
@@ -47,6 +50,12 @@ _OUTPUTS = [
     ),
     click.Option(
         ["--report"], type=_FILE, metavar="FILE", help="Write an HTML report that opens offline."
+    ),
+    click.Option(
+        ["--save"],
+        type=_FILE,
+        metavar="FILE",
+        help="Save the data and settings as one .nlpeval file.",
     ),
     click.Option(["--open", "open_app"], is_flag=True, help="Open the dashboard on these files."),
 ]
@@ -127,6 +136,7 @@ def _run(
     as_json: bool,
     examples: Path | None,
     report: Path | None,
+    save: Path | None,
     open_app: bool,
     member: str = "",
     slices: bool = False,
@@ -137,7 +147,9 @@ def _run(
     if task.family:
         task = registry.in_family(task.family, member)
     request = command_line.parse(task, {name: _words(value) for name, value in given.items()})
-    outputs.check(request, examples=examples, report=report)
+    outputs.check(task, request, examples=examples, report=report, save=save)
+    if save or open_app:  # Both read the files again.
+        request = request.with_each_slot(lambda _, files: map(_rereadable, files))
 
     def spelled(remedy: Remedy | None) -> str:
         return command_line.spell_remedy(task, request, remedy) if remedy else ""
@@ -151,12 +163,17 @@ def _run(
             text = json.dumps(result.to_dict(), indent=2, allow_nan=False)
         else:
             text = terminal.rendered(result, spelled)
-        outputs.write(result, examples=examples, report=report)
+        outputs.write(result, examples=examples, report=report, save=save)
     except InputError as error:
         raise InputError(terminal.with_flag(error.message, spelled(error.remedy))) from None
     print(text, flush=True)
     if open_app:
         serve(opened=Analysis(request, result.view))
+
+
+def _rereadable(data: Data) -> Data:
+    source = as_source(data)
+    return File(source.name, source.read()) if source and is_pipe(source) else data
 
 
 def _words(value: str | bool | tuple[str, ...] | None) -> Sequence[str]:

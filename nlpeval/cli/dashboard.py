@@ -12,11 +12,17 @@ from nlpeval.core.bundle import bundled
 from nlpeval.store.opened import hand_over
 
 LOCAL = "127.0.0.1"
+port_option = click.option(
+    "--port", type=click.IntRange(1, 65535), help="Default: 8501, or the next free one."
+)
+host_option = click.option(
+    "--host", default=LOCAL, show_default=True, help="0.0.0.0 lets other machines in."
+)
 
 
 @click.command()
-@click.option("--port", type=click.IntRange(1, 65535), help="Default: 8501, or the next free one.")
-@click.option("--host", default=LOCAL, show_default=True, help="0.0.0.0 lets other machines in.")
+@port_option
+@host_option
 def app(port: int | None, host: str) -> None:
     """Open the dashboard."""
     serve(port=port, host=host)

@@ -1,0 +1,24 @@
+"""`nlpeval open`: a saved analysis in the dashboard, or its scores."""
+
+import json
+
+import click
+
+from nlpeval.cli.dashboard import host_option, port_option, serve
+from nlpeval.core.files import File
+
+
+@click.command("open", short_help="Open a saved analysis.")
+@click.argument("file")
+@port_option
+@host_option
+@click.option("--json", "as_json", is_flag=True, help="Print the scores as JSON instead.")
+def open_saved(file: str, port: int | None, host: str, as_json: bool) -> None:
+    """Open the dashboard on FILE, which --save or the dashboard wrote."""
+    from nlpeval.store import portable  # Slow to import.
+
+    analysis = portable.from_file(File.from_path(file))
+    if as_json:
+        print(json.dumps(portable.result_of(analysis).to_dict(), indent=2, allow_nan=False))
+    else:
+        serve(port=port, host=host, opened=analysis)
