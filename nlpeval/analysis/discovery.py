@@ -20,6 +20,7 @@ from nlpeval.core.arrays import Floats, Ints, Mask, defined, ratio
 from nlpeval.core.evaluation import Evaluation, System, remembered, remembered_for_all_rows
 from nlpeval.core.measure import Measure
 from nlpeval.core.score import Score
+from nlpeval.core.stopping import stoppable
 from nlpeval.core.view import Condition, Relation
 from nlpeval.core.wording import SIGNIFICANCE, counted, figure
 
@@ -144,7 +145,7 @@ def discover(
     def confirmed(leads: Iterable[_Lead]) -> Iterator[Finding]:
         """The leads that repeat no clearer one, and whose real score is the worse."""
         kept = {paired: _Kept(len(scored)) for paired in (False, True)}
-        for lead in leads:
+        for lead in stoppable(leads):
             places = sorted({lead.first, lead.second}, key=lambda place: (sizes[place], place))
             met = tuple(names[place] for place in places)
             mask = masks[lead.first] & masks[lead.second]
@@ -193,7 +194,7 @@ def _leads(
         tried = distinct & (sums.size >= MIN_ROWS)
         total += int(tried.sum())
         shares = _shares(names, tried) / len(searches)
-        for first, second in np.argwhere(tried & (z > _LEAD_Z)).tolist():
+        for first, second in stoppable(np.argwhere(tried & (z > _LEAD_Z)).tolist()):
             pair = first, second
             upper_tail = math.erfc(z[pair] / math.sqrt(2)) / 2
             lead = _Lead(
@@ -246,7 +247,7 @@ def _z_scores(masks: Mask, influence: Floats, paired: bool) -> tuple[Floats, _Su
 def _pair_sums(masks: Mask, values: Floats) -> Floats:
     """The sum of each vector of `values` over the rows that meet both conditions of each pair."""
     sums = np.zeros((len(values), len(masks), len(masks)))
-    for start in range(0, masks.shape[1], _BLOCK):
+    for start in stoppable(range(0, masks.shape[1], _BLOCK)):
         block = masks[:, start : start + _BLOCK].astype(float)
         for total, vector in zip(sums, values[:, start : start + _BLOCK], strict=True):
             total += (block * vector) @ block.T

@@ -7,6 +7,7 @@ import numpy as np
 
 from nlpeval.core.arrays import Floats, defined
 from nlpeval.core.measure import Measure
+from nlpeval.core.stopping import stoppable
 
 RESAMPLES = 1000
 TRIALS = 10_000
@@ -18,7 +19,7 @@ _UNSEEN_WEIGHT = 2.0
 
 def chunks(count: int, rows: int) -> Iterator[int]:
     size = max(1, _CHUNK // max(rows, 1))
-    return (min(size, count - done) for done in range(0, count, size))
+    return (min(size, count - done) for done in stoppable(range(0, count, size)))
 
 
 def resamples_for(tests: int) -> int:

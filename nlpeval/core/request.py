@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import ParamSpec, Self, TypeVar, cast
 
 from nlpeval.core.files import Data, File
-from nlpeval.core.memo import Memo
+from nlpeval.core.memo import Memo, Pool
 from nlpeval.core.options import Argument, Option, Slot
 
 P = ParamSpec("P")
@@ -137,13 +137,21 @@ class Cache:
     """The results of steps, by their arguments.
 
     A step is given only the part of the request that it needs. So it cannot depend on more than
-    its key holds, and a change to any other part leaves its result in place.
+    its key holds, and a change to any other part leaves its result in place. Caches with
+    one `pool` share their steps.
     """
 
-    def __init__(self, size: int = 64) -> None:
-        self._memo = Memo(size)
+    def __init__(self, size: int = 64, *, pool: Pool | None = None) -> None:
+        self._memo = Memo(size, pool=pool)
 
     def call(self, step: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
         values = [*args, *kwargs.values()]
-        keys = tuple(value.key if isinstance(value, Request) else value for value in values)
-        return self._memo((step, keys, tuple(kwargs)), lambda: step(*args, **kwargs))
+        key = step, tuple(map(self._key_of, values)), tuple(kwargs)
+        # A step keeps its arguments. Among them may be the cache that holds its inner steps.
+        result, _ = self._memo(key, lambda: (step(*args, **kwargs), values))
+        return result
+
+    def _key_of(self, argument: object) -> object:
+        if argument is self:  # Whichever cache a step is given, its result is the same.
+            return Cache
+        return argument.key if isinstance(argument, Request) else argument

@@ -15,6 +15,7 @@ import numpy as np
 from nlpeval.core.arrays import Floats, f_score
 from nlpeval.core.measure import Measure, mean_of
 from nlpeval.core.notices import InputError, Notice, TuneMetric, warning
+from nlpeval.core.stopping import stoppable
 from nlpeval.core.wording import listed
 from nlpeval.metrics.bertscore_models import choose_model, hub_name, known_model
 from nlpeval.metrics.corpus import Corpus
@@ -167,7 +168,7 @@ def _embed(texts: set[_Ids], encoder: _Encoder, layer: int) -> dict[_Ids, Floats
 
     tokenizer, network = encoder
     ordered, vectors = sorted(texts, key=lambda text: (len(text), text)), {}
-    for start in range(0, len(ordered), _BATCH):
+    for start in stoppable(range(0, len(ordered), _BATCH)):
         batch = ordered[start : start + _BATCH]
         inputs = tokenizer.pad({"input_ids": [list(text) for text in batch]}, return_tensors="pt")
         with torch.inference_mode():

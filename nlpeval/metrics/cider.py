@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from nlpeval.core.measure import Measure, mean_of
+from nlpeval.core.stopping import stoppable
 from nlpeval.metrics.corpus import Corpus, TokenizerSetting
 from nlpeval.metrics.ngrams import ngrams
 
@@ -35,7 +36,9 @@ def cider(
         tokens = tokens.split_each(lambda word: [word] if any(map(str.isalnum, word)) else [])
     texts, size = tokens.lists(), len(corpus.references)
     references = [texts[low:high] for low, high in pairwise(corpus.first.tolist())]
-    frequency = Counter(gram for of_segment in references for gram in _distinct_ngrams(of_segment))
+    frequency = Counter(
+        gram for of_segment in stoppable(references) for gram in _distinct_ngrams(of_segment)
+    )
     rarity = {gram: math.log(size / count) for gram, count in frequency.items()}
     unseen = math.log(size)
 
@@ -48,7 +51,7 @@ def cider(
         return _Weighted(max(len(text) - 1, 0), vectors)
 
     scores = np.zeros((len(corpus.candidates), size))
-    for segment, of_segment in enumerate(references):
+    for segment, of_segment in enumerate(stoppable(references)):
         weighted_references = list(map(weighted, of_segment))
         candidates = map(weighted, texts[corpus.first[-1] + segment :: size])
         for system, candidate in enumerate(candidates):

@@ -12,6 +12,7 @@ import numpy as np
 
 from nlpeval.core.arrays import Floats, Ints
 from nlpeval.core.memo import Memo
+from nlpeval.core.stopping import stoppable
 from nlpeval.text.language import guess_language
 from nlpeval.text.tokens import Tokenizer, tokenizer, tokenizer_for_script
 
@@ -60,7 +61,7 @@ def encode(texts: Iterable[Sequence[str]]) -> Tokens:
     numbers: dict[str, int] = defaultdict(count().__next__)
     ids: list[int] = []
     starts = [0]
-    for text in texts:
+    for text in stoppable(texts):
         ids += map(numbers.__getitem__, text)
         starts.append(len(ids))
     return Tokens(np.array(ids, np.int32), np.array(starts, np.int64), list(numbers))

@@ -221,11 +221,11 @@ def _edits(original: Ints, reference: Ints) -> int:
 
 
 @compiled
-def count_edits(ids: Ints, starts: Ints, owner: Ints, edits: Ints) -> None:
-    """TER's edits for each system and reference."""
-    systems, references = edits.shape
-    for system in range(systems):
-        for r in range(references):
-            text = references + system * (owner[-1] + 1) + owner[r]
-            words, reference = ids[starts[text] : starts[text + 1]], ids[starts[r] : starts[r + 1]]
-            edits[system, r] = _edits(words, reference)
+def count_edits(ids: Ints, starts: Ints, owner: Ints, pairs: Ints, edits: Ints) -> None:
+    """TER's edits for some `pairs` of a system and a reference, numbered along `edits`' rows."""
+    references = edits.shape[1]
+    for pair in pairs:
+        system, r = divmod(pair, references)
+        text = references + system * (owner[-1] + 1) + owner[r]
+        words, reference = ids[starts[text] : starts[text + 1]], ids[starts[r] : starts[r + 1]]
+        edits[system, r] = _edits(words, reference)

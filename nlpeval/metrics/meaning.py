@@ -21,6 +21,7 @@ from numpy.typing import ArrayLike
 from nlpeval.core.arrays import Floats
 from nlpeval.core.measure import Measure, mean_of
 from nlpeval.core.notices import InputError
+from nlpeval.core.stopping import stoppable
 from nlpeval.metrics.corpus import Corpus
 from nlpeval.text.closed_classes import closed_classes, function_words, negated_verb
 from nlpeval.text.language import lemmatised_languages
@@ -121,7 +122,7 @@ def meaning(corpus: Corpus) -> list[Measure]:
         alignment = align(candidate, reference, lang)
         return alignment.score, alignment.precision, alignment.recall
 
-    rows = corpus.by_reference([parts(texts[c], texts[r]) for c, r in corpus.pairs()])
+    rows = corpus.by_reference([parts(texts[c], texts[r]) for c, r in stoppable(corpus.pairs())])
     by_segment = np.hsplit(rows[..., 0], corpus.first[1:-1])
     scores = np.column_stack([combine(by_reference) for by_reference in by_segment])
     closest = rows[corpus.best(rows[..., 0])]

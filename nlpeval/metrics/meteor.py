@@ -6,6 +6,7 @@ from types import SimpleNamespace
 
 from nlpeval.core.measure import Measure, mean_of
 from nlpeval.core.notices import Notice
+from nlpeval.core.stopping import stoppable
 from nlpeval.metrics.corpus import Corpus, TokenizerSetting
 from nlpeval.text import wordnet
 from nlpeval.text.language import porter_stemmer
@@ -24,7 +25,9 @@ def meteor(corpus: Corpus, *, tokenize: TokenizerSetting = "auto") -> list[Measu
     name: str = corpus.tokenizer(tokenize)
     if tokenize == "auto" and corpus.tokenize is None and name == "13a":
         name, split = "treebank", NLTKWordTokenizer().tokenize  # What `word_tokenize` does.
-        texts = [[word for part in sentences(t) for word in split(part)] for t in corpus.texts]
+        texts = [
+            [word for part in sentences(t) for word in split(part)] for t in stoppable(corpus.texts)
+        ]
     else:
         texts = corpus.tokens(corpus.tokenizer(tokenize)).strings()
     tools = {
@@ -32,7 +35,7 @@ def meteor(corpus: Corpus, *, tokenize: TokenizerSetting = "auto") -> list[Measu
         "wordnet": SimpleNamespace(synsets=_synsets),
     }
     scores = corpus.by_reference(
-        [single_meteor_score(texts[r], texts[c], **tools) for c, r in corpus.pairs()]
+        [single_meteor_score(texts[r], texts[c], **tools) for c, r in stoppable(corpus.pairs())]
     )
     signature = f"{corpus.nrefs}|ref:best|variant:nltk|case:lc|tok:{name}|wordnet:3.0|corpus:mean"
     notices = () if corpus.language() == "en" else (_NOT_ENGLISH,)

@@ -9,6 +9,7 @@ from statistics import fmean
 import numpy as np
 
 from nlpeval.core.notices import Notice, warning_about
+from nlpeval.core.stopping import stoppable
 from nlpeval.core.wording import plural
 
 _WORD = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff]|[^\W_]+")  # In unspaced scripts, a letter.
@@ -36,7 +37,7 @@ class GoldTexts:
     def check(self, name: str, outputs: Sequence[str]) -> Iterator[Notice]:
         """A warning, if the outputs with this name seem to belong to other rows."""
         words = list(map(_words, outputs))
-        own = [self._likeness(text, row) for row, text in enumerate(words)]
+        own = [self._likeness(text, row) for row, text in enumerate(stoppable(words))]
         if evidence := self._shift(words, own) or self._shuffle(words, own):
             yield warning_about(
                 name,
@@ -56,7 +57,7 @@ class GoldTexts:
 
     @cached_property
     def _words(self) -> list[list[_Words]]:
-        return [list(map(_words, dict.fromkeys(texts))) for texts in self._texts]
+        return [list(map(_words, dict.fromkeys(texts))) for texts in stoppable(self._texts)]
 
     @cached_property
     def _rows_by_word(self) -> dict[str, list[int]]:
@@ -78,7 +79,7 @@ class GoldTexts:
     def _shift(self, words: Sequence[_Words], own: Sequence[float]) -> str:
         """A stretch of rows that belong a line or two away, as after a line that was lost."""
         doubtful = [row for row, text in enumerate(words) if text and own[row] < 1 / _FAR_BETTER]
-        for shift in _SHIFTS:
+        for shift in stoppable(_SHIFTS):
             shifted = {row: self._likeness(words[row], row + shift) for row in doubtful}
             gains = [shifted.get(row, 0) - fit - _LEAST_GAIN for row, fit in enumerate(own)]
             stretch = _richest_stretch(gains)

@@ -13,6 +13,7 @@ from rapidfuzz.distance import LCSseq
 from nlpeval.core.arrays import Floats, Ints, f_score, ratio
 from nlpeval.core.measure import Measure, mean_of
 from nlpeval.core.notices import Notice, TuneMetric
+from nlpeval.core.stopping import stoppable
 from nlpeval.metrics.corpus import Corpus, Tokens
 from nlpeval.metrics.ngrams import count_matches
 from nlpeval.text.language import porter_stemmer
@@ -71,8 +72,13 @@ def rouge_lsum(
     guessed = split == "auto" and not any("\n" in text for text in corpus.texts)
     split = "punctuation" if guessed or split == "punctuation" else "newline"
     words = _word_splitter(splitting, stem)
-    texts = [[words(part.lower()) for part in _sentences(text, split)] for text in corpus.texts]
-    hits = corpus.by_reference([_union_hits(texts[c], texts[r]) for c, r in corpus.pairs()])
+    texts = [
+        [words(part.lower()) for part in _sentences(text, split)]
+        for text in stoppable(corpus.texts)
+    ]
+    hits = corpus.by_reference(
+        [_union_hits(texts[c], texts[r]) for c, r in stoppable(corpus.pairs())]
+    )
     lengths = corpus.sides(np.array([sum(map(len, text)) for text in texts]))
     notices = [_SPLIT_AT_PUNCTUATION] if guessed and any(len(text) > 1 for text in texts) else []
     variant = f"lcs:union|split:{split}"

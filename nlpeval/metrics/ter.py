@@ -8,12 +8,14 @@ from rapidfuzz.distance import Levenshtein
 from nlpeval.core.arrays import Floats, Ints, Mask, ratio
 from nlpeval.core.measure import Measure
 from nlpeval.core.notices import Notice, warning
+from nlpeval.core.stopping import stoppable
 from nlpeval.core.wording import counted, figure, numbered
 from nlpeval.metrics.bleu import SACREBLEU
 from nlpeval.metrics.corpus import Corpus, Tokens
 
 # Below this sum of squared lengths, sacrebleu is done before the kernel could compile.
 COMPILE_FROM = 600_000
+_PAIRS_AT_ONCE = 200  # Compiled code passes no checkpoint, so it is given a little at a time.
 # An alignment needs about 25 edits to leave the search's beam, so a count below this is sound.
 _SUSPECT_FROM = 20
 _NOTABLE_EXCESS = 0.5  # In points of the whole set's TER.
@@ -58,12 +60,15 @@ def _edits(corpus: Corpus, tokens: Tokens) -> Ints:
         from sacrebleu.metrics.lib_ter import translation_edit_rate
 
         texts = tokens.strings()
-        by_pair = [translation_edit_rate(texts[c], texts[r])[0] for c, r in corpus.pairs()]
+        by_pair = [
+            translation_edit_rate(texts[c], texts[r])[0] for c, r in stoppable(corpus.pairs())
+        ]
         return corpus.by_reference(by_pair).astype(int)
     from nlpeval.metrics import kernels
 
     edits = np.zeros((len(corpus.candidates), corpus.first[-1]), np.int64)
-    kernels.run(kernels.count_edits, tokens.ids, tokens.starts, corpus.owner, edits)
+    for pairs in stoppable(np.array_split(np.arange(edits.size), edits.size // _PAIRS_AT_ONCE + 1)):
+        kernels.run(kernels.count_edits, tokens.ids, tokens.starts, corpus.owner, pairs, edits)
     return edits
 
 
@@ -75,7 +80,7 @@ def _excess(corpus: Corpus, tokens: Tokens, edits: Ints) -> Ints:
 
     candidates, _ = corpus.sides(np.arange(len(corpus.texts)))
     excess = np.zeros_like(edits)
-    for system, segment in np.argwhere(edits >= _SUSPECT_FROM).tolist():
+    for system, segment in stoppable(np.argwhere(edits >= _SUSPECT_FROM).tolist()):
         candidate = words(candidates[system, segment]).tolist()
         references = range(corpus.first[segment], corpus.first[segment + 1])
         plain = min(Levenshtein.distance(candidate, words(r).tolist()) for r in references)

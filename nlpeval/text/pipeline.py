@@ -10,6 +10,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from nlpeval.core.stopping import stoppable
+
 if TYPE_CHECKING:
     from spacy.language import Language
     from spacy.tokens import Doc, Token
@@ -17,6 +19,7 @@ if TYPE_CHECKING:
 # spaCy splits these only with more packages. Its Chinese goes by characters, and xx by spaces.
 _STAND_INS = {"ja": "zh", "th": "zh", "ko": "xx", "vi": "xx"}
 _LATIN_RUN = re.compile(r"([A-Za-z\d]+(?:[.,][0-9]+)*)")
+_TEXTS_AT_ONCE = 32  # A batch cannot be stopped, and a larger one only takes more memory.
 
 
 class Entity(NamedTuple):
@@ -116,4 +119,4 @@ def _run(pipeline: str, texts: Iterable[str], wanted: set[str]) -> Iterator["Doc
         for name, component in nlp.pipeline
         if wanted.isdisjoint([name, *getattr(component, "listening_components", ())])
     ]
-    yield from nlp.pipe(texts, disable=unwanted, batch_size=256)
+    yield from nlp.pipe(stoppable(texts), disable=unwanted, batch_size=_TEXTS_AT_ONCE)

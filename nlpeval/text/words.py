@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
+from nlpeval.core.stopping import checkpoint
 from nlpeval.text.closed_classes import closed_classes
 from nlpeval.text.pipeline import blank, spelling, tokens
 
@@ -23,11 +24,13 @@ def words(text: str, lang: str) -> Words:
     >>> words("Warsaw’s trams can't run 3.5 km.", "en")
     ['warsaw', "'s", 'trams', 'can', 'not', 'run', '3.5', 'km']
     """
+    checkpoint()
     return [word for piece in text.split() for word in _read(piece, lang).words]
 
 
 def has_number(text: str, lang: str) -> bool:
     """Whether the text has a digit, or a number written out."""
+    checkpoint()
     return any(_read(piece, lang).has_number for piece in text.split())
 
 
@@ -37,6 +40,7 @@ def has_negation(text_words: Iterable[str], lang: str) -> bool:
 
 def sentence_ends(text: str, lang: str) -> list[int]:
     """The offset after each sentence. The last is the text's length."""
+    checkpoint()
     nlp = blank(lang)
     doc = nlp.get_pipe("sentencizer")(nlp.tokenizer(text))
     return [*(sentence.start_char for sentence in doc.sents if sentence.start), len(text)]
