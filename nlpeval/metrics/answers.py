@@ -4,13 +4,14 @@ import re
 import string
 from collections import Counter
 from collections.abc import Sequence
-from functools import lru_cache
+
+from nlpeval.text.word_caches import word_cache
 
 _NO_PUNCTUATION = str.maketrans("", "", string.punctuation)
 _ARTICLES = re.compile(r"\b(?:a|an|the)\b")
 
 
-@lru_cache(maxsize=2**16)
+@word_cache(2**16)
 def normalised(text: str) -> tuple[str, ...]:
     """
     >>> normalised("The six-time Champion!")

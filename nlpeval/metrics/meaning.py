@@ -11,7 +11,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import cache, lru_cache
+from functools import cache
 from itertools import pairwise
 from math import fsum, prod, sqrt
 
@@ -27,6 +27,7 @@ from nlpeval.text.closed_classes import closed_classes, function_words, negated_
 from nlpeval.text.language import lemmatised_languages
 from nlpeval.text.relations import Relation, relation
 from nlpeval.text.tokens import NUMBER_WORDS, SCALES, words
+from nlpeval.text.word_caches import word_cache
 
 CREDIT = {
     Relation.SAME: 1.0,
@@ -188,7 +189,7 @@ def align(candidate: str, reference: str, lang: str) -> Alignment:
     )
 
 
-@lru_cache(maxsize=2**16)
+@word_cache(2**16)
 def weight(word: str, lang: str) -> float:
     """Longer words are rarer and say more. A number weighs what a word of six letters does."""
     if word[0].isdigit():
@@ -205,7 +206,7 @@ def _words(text: str, lang: str) -> list[str]:
     return _in_digits(pieces) if lang == "en" else pieces
 
 
-@lru_cache(maxsize=2**16)
+@word_cache(2**16)
 def _plain(word: str, lang: str) -> list[str]:
     """Contractions spelt out and digits ungrouped, so that how they are written costs nothing."""
     if word[0].isdigit():

@@ -1,7 +1,6 @@
 """NLTK's METEOR, run on the bundled WordNet so that it needs no download."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 from types import SimpleNamespace
 
 from nlpeval.core.measure import Measure, mean_of
@@ -11,6 +10,7 @@ from nlpeval.metrics.corpus import Corpus, TokenizerSetting
 from nlpeval.text import wordnet
 from nlpeval.text.language import porter_stemmer
 from nlpeval.text.tokens import sentences
+from nlpeval.text.word_caches import word_cache
 
 _NOT_ENGLISH = Notice(
     "meteor-english",
@@ -59,7 +59,7 @@ class _Synset:
         return self.members
 
 
-@lru_cache(maxsize=2**15)
+@word_cache(2**15)
 def _synsets(word: str) -> list[_Synset]:
     """All of a word's synonyms as one synset, in the shape that NLTK asks for."""
     names = {name for number in wordnet.senses(word) for name in wordnet.synset(number).words}

@@ -1,7 +1,7 @@
 """Which language a text is in, and its lemmas and stems."""
 
 from collections.abc import Callable, Sequence
-from functools import cache, lru_cache
+from functools import cache
 
 import regex
 
@@ -9,6 +9,7 @@ from nlpeval.core.notices import InputError
 from nlpeval.text.closed_classes import closed_classes
 from nlpeval.text.pipeline import spacy_languages
 from nlpeval.text.tokens import spread_sample, tokenizer_for_script, words
+from nlpeval.text.word_caches import word_cache
 
 _GUESSABLE = "en de fr es it pt nl cs pl ru uk sv da fi hu ro tr el bg id hi ar"
 # With this share of English function words, a text is English and no model is loaded.
@@ -65,7 +66,7 @@ def _identifier() -> Callable[[str], list[tuple[str, float]]]:
     return rank
 
 
-@lru_cache(maxsize=2**17)
+@word_cache(2**17)
 def lemma(word: str, lang: str) -> str:
     """The lower-case dictionary form, or the word itself in a language without lemmas."""
     import simplemma
@@ -80,4 +81,5 @@ def porter_stemmer() -> Callable[[str], str]:
     """NLTK's Porter stemmer, the one behind both rouge-score and NLTK's METEOR."""
     from nltk.stem.porter import PorterStemmer
 
-    return lru_cache(maxsize=2**17)(PorterStemmer().stem)
+    stem: Callable[[str], str] = PorterStemmer().stem
+    return word_cache(2**17)(stem)

@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 _STAND_INS = {"ja": "zh", "th": "zh", "ko": "xx", "vi": "xx"}
 _LATIN_RUN = re.compile(r"([A-Za-z\d]+(?:[.,][0-9]+)*)")
 _TEXTS_AT_ONCE = 32  # A batch cannot be stopped, and a larger one only takes more memory.
+_MOST_WORDS = 100_000  # SQuAD has a quarter of that.
+_loaded: list["Language"] = []
 
 
 class Entity(NamedTuple):
@@ -53,7 +55,16 @@ def blank(lang: str) -> "Language":
     nlp = spacy.blank(_STAND_INS.get(lang, lang) if lang in spacy_languages() else "xx")
     nlp.tokenizer.max_cache_size = 2**17  # SQuAD has more distinct words than the default holds.
     nlp.add_pipe("sentencizer")
+    _loaded.append(nlp)
     return nlp
+
+
+def forget_large_vocabularies() -> None:
+    """spaCy keeps every word that it meets. Only a new pipeline is rid of them."""
+    if sum(len(nlp.vocab) for nlp in _loaded) > _MOST_WORDS:
+        _loaded.clear()
+        blank.cache_clear()
+        _trained.cache_clear()
 
 
 def tokens(text: str, lang: str) -> list["Token"]:
@@ -108,7 +119,8 @@ def tagged(pipeline: str, texts: Iterable[str]) -> list[list[tuple[str, str]]]:
 def _trained(pipeline: str) -> "Language":
     import spacy
 
-    return spacy.load(pipeline)
+    _loaded.append(nlp := spacy.load(pipeline))
+    return nlp
 
 
 def _run(pipeline: str, texts: Iterable[str], wanted: set[str]) -> Iterator["Doc"]:

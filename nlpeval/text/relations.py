@@ -3,13 +3,13 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
-from functools import lru_cache
 
 from rapidfuzz.distance import Indel
 
 from nlpeval.text import wordnet
 from nlpeval.text.closed_classes import closed_classes, function_words
 from nlpeval.text.language import lemma
+from nlpeval.text.word_caches import word_cache
 
 _SENSES = 3  # Rarer senses link nearly everything to everything, so they count as distant.
 _SPELLING = 0.8  # The share of their letters that two spellings have in common, in order.
@@ -50,7 +50,7 @@ def _above(senses: Iterable[int]) -> set[int]:
     return {parent for sense in senses for parent in wordnet.synset(sense).hypernyms}
 
 
-@lru_cache(maxsize=2**14)
+@word_cache(2**14)
 def _entry(word: str, lang: str) -> _Entry:
     classes = closed_classes(lang)
     function = word in function_words(lang)
@@ -81,7 +81,7 @@ def _entry(word: str, lang: str) -> _Entry:
     )
 
 
-@lru_cache(maxsize=2**18)
+@word_cache(2**18)
 def relation(word: str, other: str, lang: str) -> Relation | None:
     """What `word` is to `other`, both in lower case: the closest relation that holds.
 

@@ -2,9 +2,10 @@
 
 import lzma
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache
 
 from nlpeval.core.bundle import bundled
+from nlpeval.text.word_caches import word_cache
 
 # WordNet's own rules for taking a regular inflection off, as `ending>replacement`.
 _ENDINGS = {
@@ -50,7 +51,7 @@ def synset(number: int) -> Synset:
     )
 
 
-@lru_cache(maxsize=2**16)
+@word_cache(2**16)
 def entries(word: str) -> dict[tuple[str, str], list[int]]:
     """The synsets, commonest first, of each part of speech and base form that fits the word."""
     _, lemmas, irregular = _index()

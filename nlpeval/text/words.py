@@ -1,12 +1,12 @@
 """The words, sentences and numbers behind features and filters, as spaCy finds them."""
 
 from collections.abc import Iterable
-from functools import lru_cache
 from typing import NamedTuple
 
 from nlpeval.core.stopping import checkpoint
 from nlpeval.text.closed_classes import closed_classes
 from nlpeval.text.pipeline import blank, spelling, tokens
+from nlpeval.text.word_caches import word_cache
 
 Words = list[str]
 
@@ -46,7 +46,7 @@ def sentence_ends(text: str, lang: str) -> list[int]:
     return [*(sentence.start_char for sentence in doc.sents if sentence.start), len(text)]
 
 
-@lru_cache(maxsize=2**17)
+@word_cache(2**17)
 def _read(piece: str, lang: str) -> _Piece:
     """spaCy splits at spaces first, so each distinct piece needs to be tokenised only once."""
     worded = [token for token in tokens(piece, lang) if any(map(str.isalnum, token.text))]

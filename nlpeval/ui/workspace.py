@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import Self, TypeVar
 
 import streamlit as st
@@ -11,18 +10,16 @@ from nlpeval.core.files import File
 from nlpeval.core.notices import InputError
 from nlpeval.core.options import COLUMNS, Option, Slot
 from nlpeval.core.reading import FileReading
-from nlpeval.core.request import Cache, Inputs, Request
+from nlpeval.core.request import Inputs, Request
 from nlpeval.core.view import Condition, Relation, Selection, View
 from nlpeval.reporting.result import AnyResult
 from nlpeval.reporting.sections import Link
 from nlpeval.tasks import editing
 from nlpeval.tasks.arguments import with_system_option
 from nlpeval.tasks.registry import AnyTask
+from nlpeval.ui import results
 
 T = TypeVar("T")
-# Work on the server's own files is shared by all visitors; on a visitor's files, by nobody.
-_shared_cache = Cache(160)
-_VISITOR_CACHE_SIZE = 24
 
 
 @dataclass
@@ -96,19 +93,12 @@ class Workspace:
 
     def result(self) -> AnyResult:
         """The request's result under the view, less any conditions that no longer apply."""
-        result = self.task.run(self.request, self._cache())
+        result = results.run(self.task, self.request)
         self._state.readings = result.rows.readings
         selection = tuple(each for each in self.view.selection if _applies(each, result))
         if selection != self.view.selection:
             self.select(selection)
         return result.under(self.view)
-
-    def _cache(self) -> Cache:
-        files = self.request.all_files()
-        if all(isinstance(file, File) and isinstance(file.content, Path) for file in files):
-            return _shared_cache
-        cache: Cache = st.session_state.setdefault("cache", Cache(_VISITOR_CACHE_SIZE))
-        return cache
 
     # Changes to the request.
 

@@ -11,6 +11,7 @@ from nlpeval.core.options import Slot
 from nlpeval.core.request import SystemInputs
 from nlpeval.core.wording import listed
 from nlpeval.tasks.registry import AnyTask
+from nlpeval.ui.memory import free_uploads
 from nlpeval.ui.widgets.binding import bound_box
 from nlpeval.ui.widgets.prose import note, plain
 from nlpeval.ui.workspace import Workspace
@@ -49,6 +50,7 @@ def uploader(workspace: Workspace, slot: Slot, *, key: str, system: str | None =
                 slot, [File(each.name, each.getvalue()) for each in uploads], system
             )
             st.session_state[f"{key}:uploads"] = uploads_so_far + 1
+            free_uploads(uploads)
 
     st.file_uploader(
         slot.label if slot.required else f"{slot.label} ({slot.when_optional})",
