@@ -12,6 +12,9 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from nlpeval.text.word_caches import forget_words
 
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # From glibc's malloc.h.
+_SLACK_BYTES = 12 * 2**20  # Room for the arrays that resampling makes again and again.
+
 
 def free_uploads(uploads: Iterable[UploadedFile]) -> None:
     """Streamlit keeps its copy of an upload for as long as the session lasts."""
@@ -22,7 +25,7 @@ def free_uploads(uploads: Iterable[UploadedFile]) -> None:
 
 
 def free_downloads(session_id: str) -> None:
-    """A closed tab's download buttons hold its result. A tab that comes back draws them anew."""
+    """A closed tab's download buttons hold its result for as long as its session is kept."""
     downloads = runtime.get_instance().media_file_mgr
     downloads.clear_session_refs(session_id)
     downloads.remove_orphaned_files()
@@ -34,6 +37,20 @@ def give_back() -> None:
     gc.collect()  # Results refer to themselves, so nothing else frees them.
     if pyarrow := sys.modules.get("pyarrow"):
         pyarrow.default_memory_pool().release_unused()
-    # glibc keeps freed memory in an arena for each thread, and every run of a page is a thread.
-    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
-        trim(0)
+    if glibc := _glibc():
+        glibc.malloc_trim(0)
+
+
+def limit_slack() -> None:
+    """glibc keeps up to 64 MB free for each thread, and every run of a page is a new thread.
+
+    `malloc_trim` does not reach that part.
+    """
+    if glibc := _glibc():
+        glibc.mallopt(_M_TRIM_THRESHOLD, _SLACK_BYTES)
+        glibc.mallopt(_M_MMAP_THRESHOLD, _SLACK_BYTES // 2)  # As glibc itself pairs the two.
+
+
+def _glibc() -> ctypes.CDLL | None:
+    library = ctypes.CDLL(None) if sys.platform == "linux" else None
+    return library if hasattr(library, "malloc_trim") else None

@@ -26,6 +26,7 @@ def run(task: AnyTask, request: Request) -> AnyResult:
 
 @st.cache_resource(show_spinner=False)
 def _shelf() -> Shelf:
+    memory.limit_slack()
     shelf = Shelf(_SPARE_BYTES)
     threading.Thread(target=_keep_tidy, args=[shelf], name="nlpeval-tidy", daemon=True).start()
     return shelf
@@ -36,14 +37,14 @@ def _keep_tidy(shelf: Shelf) -> None:
     dropped = 0
     while True:
         time.sleep(_SECONDS_BETWEEN_ROUNDS)
-        for visitor in filter(_has_left, shelf.visitors()):
-            shelf.leave(visitor)
+        trimmed = shelf.trim(_is_present)
+        for visitor in trimmed.visitors:
             memory.free_downloads(visitor)
-        dropped += shelf.trim()
+        dropped += trimmed.size
         if dropped >= _BYTES_WORTH_A_PAUSE:
             memory.give_back()
             dropped = 0
 
 
-def _has_left(visitor: str) -> bool:
-    return runtime.exists() and not runtime.get_instance().is_active_session(visitor)
+def _is_present(visitor: str) -> bool:
+    return not runtime.exists() or runtime.get_instance().is_active_session(visitor)
