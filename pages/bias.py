@@ -1,20 +1,19 @@
-from functools import partial
+from dataclasses import replace
 
 from nlpeval.reporting.tabs.gaps import GROUP_GAPS
 from nlpeval.tasks.classification.task import CLASSIFY
 from nlpeval.ui.views.probes import probes
 from nlpeval.ui.views.task_page import Mode, task_page
-from nlpeval.ui.views.workbench import workbench
 
 task_page(
     "bias",
     more=[
         Mode(name="probes", title="Make probes", draw=probes),
-        Mode(
+        replace(
+            Mode.of(CLASSIFY, GROUP_GAPS.name),
             name="gaps",
             title="Gaps in an evaluation",
             about="Whether a classifier does as well for every group.",
-            draw=partial(workbench, CLASSIFY, tab=GROUP_GAPS.name),
         ),
     ],
 )

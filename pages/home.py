@@ -3,6 +3,7 @@ import streamlit as st
 from nlpeval.metrics.bleu_explained import explain_each
 from nlpeval.reporting import marks
 from nlpeval.ui.frame import page_names, script
+from nlpeval.ui.views.saving import stored_analyses
 from nlpeval.ui.widgets.prose import lead, note
 
 REFERENCE = "I have a maroon car."
@@ -59,3 +60,4 @@ for heading, links in PATHS.items():
                     icon=":material/arrow_forward:",
                 )
                 note(about)
+stored_analyses()

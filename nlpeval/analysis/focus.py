@@ -80,8 +80,15 @@ class Focus(Generic[E]):
         return Method(seed=self.seed, test=self.test, baseline=self.place(self.baseline))
 
     def place(self, system: System) -> int:
-        """A system's place in the evaluation, which also fixes its colour."""
         return self.evaluation.systems.index(system)
+
+    @property
+    def palette(self) -> list[str]:
+        return self.view.palette(self.evaluation.system_names)
+
+    def shade(self, system: System) -> int:
+        """The number of a system's colour."""
+        return self.palette.index(system.name)
 
     def on(self, system: System) -> Self:
         """The same, with another system in focus."""

@@ -36,6 +36,12 @@ _ANALYSES = [
 ]
 _OUTPUTS = [
     click.Option(
+        ["--where"],
+        metavar="CONDITION",
+        multiple=True,
+        help="Keep the rows that meet it, as in 'length > 40' or 'has Warsaw'. Repeat for more.",
+    ),
+    click.Option(
         ["--show"],
         metavar="TAB",
         multiple=True,
@@ -132,6 +138,7 @@ def _option_parameter(option: Option[Any]) -> click.Option:
 def _run(
     task: AnyTask,
     *,
+    where: tuple[str, ...],
     show: tuple[str, ...],
     as_json: bool,
     examples: Path | None,
@@ -157,7 +164,7 @@ def _run(
     wanted = {WEAK_SLICES.name: discover, SLICES.name: slices, GROUP_GAPS.name: gaps}
     tabs = [*(name for name, asked in wanted.items() if asked), *show]
     try:
-        result = _result(task, request, tabs, gaps)
+        result = _result(task, request, tabs, gaps).where(*where)
         # Everything that can fail comes before anything is printed.
         if as_json:
             text = json.dumps(result.to_dict(), indent=2, allow_nan=False)

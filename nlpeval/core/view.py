@@ -1,6 +1,6 @@
 """What is looked at. It never changes a score."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
@@ -80,11 +80,24 @@ class View:
     picked: Selection = ()
     order: str | None = None  # Of the examples.
     page: int = 1
+    colours: tuple[str, ...] = ()  # As `palette` gave them, once a system has been removed.
 
     @property
     def obeyed(self) -> Selection:
         """The conditions that charts and scores obey."""
         return tuple(test for test in self.selection if test not in self.picked)
+
+    def palette(self, systems: Sequence[str]) -> list[str]:
+        """Systems by the number of their colour. A new one takes the first that is free.
+
+        >>> View(colours=("a", "b", "c")).palette(["c", "d"])
+        ['d', '', 'c']
+        """
+        places = [name if name in systems else "" for name in self.colours]
+        for name in (name for name in systems if name not in places):
+            place = places.index("") if "" in places else len(places)
+            places[place : place + 1] = [name]
+        return places
 
     def selecting(self, selection: Iterable[Condition], picked: Selection | None = None) -> "View":
         """Conditions that were picked stay so, unless `picked` says which are."""
@@ -116,4 +129,5 @@ class View:
             baseline=new(self.baseline),
             selection=conditions(self.selection),
             picked=conditions(self.picked),
+            colours=tuple(names.get(name, name) for name in self.colours),
         )

@@ -68,7 +68,7 @@ def output_line(
     measure = focus.row_measure(system).take(np.array([row]))
     value = defined(measure.each()[0])
     score = "" if value is None else f"{measure.title} {figure(value, measure.digits)}"
-    return Line(system.name, text, aside=verdict or score, shade=focus.place(system))
+    return Line(system.name, text, aside=verdict or score, shade=focus.shade(system))
 
 
 def text_lines(columns: Columns, row: int) -> list[Line]:

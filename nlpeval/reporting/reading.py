@@ -7,6 +7,7 @@ import pandas as pd
 from nlpeval.core.evaluation import Cell, Evaluation, Examples
 from nlpeval.core.reading import FileReading
 from nlpeval.core.score import Record
+from nlpeval.core.view import View
 from nlpeval.core.wording import counted, joined, listed, quoted
 from nlpeval.reporting.cards import Card, Line
 from nlpeval.reporting.export import cell_text
@@ -87,19 +88,20 @@ def reading_lines(examples: Examples) -> list[str]:
     return [f"Read {'; '.join(files)}.", f"First {examples.unit}: {pair}"]
 
 
-def first_cards(examples: Examples) -> list[Card]:
+def first_cards(examples: Examples, view: View) -> list[Card]:
     """With no marks and no scores: the texts just as they met."""
 
     def card(row: int) -> Card:
         gold = (Line(name, _text(cell)) for name, cell in _gold(examples, row).items())
-        outputs = enumerate(_outputs(examples, row).items())
-        own = (Line(name, _text(cell), shade=place) for place, (name, cell) in outputs)
+        outputs = _outputs(examples, row)
+        shade = view.palette(list(outputs)).index
+        own = (Line(name, _text(cell), shade=shade(name)) for name, cell in outputs.items())
         return Card(lines=[Line("id", examples.ids[row]), *gold, *own])
 
     return list(map(card, _first_rows(examples)))
 
 
-def reading_sections(examples: Examples) -> Sequence[Section]:
+def reading_sections(examples: Examples, view: View) -> Sequence[Section]:
     if not examples.readings:
         return []
     table = pd.DataFrame(
@@ -115,7 +117,7 @@ def reading_sections(examples: Examples) -> Sequence[Section]:
     )
     return [
         Section(title="How the files were read", table=table),
-        Section(title="The first pairs, as they were scored", cards=first_cards(examples)),
+        Section(title="The first pairs, as they were scored", cards=first_cards(examples, view)),
     ]
 
 

@@ -95,7 +95,7 @@ class Result(HasOrigin, ABC, Generic[Subject]):
         rows, system = self.annotated_rows, self.view.system
         tests = (test for text in conditions for test in parse_where(text, rows, system=system))
         narrower = self.under(self.view.selecting((*self.view.selection, *tests), picked=()))
-        if not len(narrower.meeting(narrower.view.selection)):
+        if conditions and not len(narrower.meeting(narrower.view.selection)):
             problem = f"No {rows.unit} meets {quoted(spelled(narrower.view.selection))}."
             raise InputError(f"{problem} Loosen or drop a condition.")
         return narrower
@@ -134,7 +134,7 @@ class Result(HasOrigin, ABC, Generic[Subject]):
             *self._around(tabs),
             self._examples_section(),
             *self._notes_section(),
-            *reading_sections(self.rows),
+            *reading_sections(self.rows, self.view),
         ]
         page = html_report("nlpeval report", self.summary, self.notices, sections)
         if path is not None:

@@ -133,7 +133,7 @@ class Scores(Result[TaskFocus]):
         if feature is None:
             return systems.scores_chart(focus)
         measure, scores = focus.measure, self._slices(feature, metric)
-        return slices.slices_chart(self.evaluation, scores, measure.title, measure.digits)
+        return slices.slices_chart(focus.palette, scores, measure.title, measure.digits)
 
     @cached_property
     def focus(self) -> Focus[Evaluation]:
@@ -150,13 +150,13 @@ class Scores(Result[TaskFocus]):
     def order(self) -> Order:
         focus = self.focus
         whose = f" for {focus.system.name}" if focus.has_several_systems else ""
-        return Order(f"worst{whose} first", focus.row_merits(focus.system))
+        return Order(f"worst{whose} first", focus.row_merits(focus.system), "worst first")
 
     def orders(self) -> dict[str, Order]:
         focus, worst = self.focus, self.order()
         orders = {
             "worst": worst,
-            "best": Order(worst.title.replace("worst", "best", 1), -worst.keys),
+            "best": Order("best first", -worst.keys),
         }
         if focus.has_several_systems:
             orders["most changed"] = Order("most changed first", -abs(focus.gains(focus.rival)))

@@ -56,6 +56,7 @@ class Order:
 
     title: str
     keys: Floats
+    short_title: str = ""  # For a list to choose from, if not its title.
 
 
 @dataclass(frozen=True, kw_only=True)

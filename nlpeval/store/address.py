@@ -14,7 +14,18 @@ from collections.abc import Mapping, Sequence
 
 from nlpeval.core.view import Condition, Relation, Selection, View
 
-KEYS = ("metric", "system", "baseline", "tab", "choice", "where", "picked", "order", "page")
+KEYS = (
+    "metric",
+    "system",
+    "baseline",
+    "tab",
+    "choice",
+    "where",
+    "picked",
+    "order",
+    "page",
+    "colour",
+)
 
 
 def view_to_query(view: View) -> dict[str, list[str]]:
@@ -34,6 +45,7 @@ def view_to_query(view: View) -> dict[str, list[str]]:
         "picked": list(map(spelled, view.picked)),
         "order": optional(view.order),
         "page": [] if view.page == 1 else [str(view.page)],
+        "colour": list(view.colours),
     }
     return {key: values for key, values in query.items() if values}
 
@@ -66,6 +78,7 @@ def view_from_query(query: Mapping[str, Sequence[str]]) -> View:
         picked=conditions("picked"),
         order=last("order"),
         page=int(page) if re.fullmatch(r"[1-9][0-9]{0,8}", page) else 1,
+        colours=tuple(every("colour")),
     )
 
 

@@ -98,7 +98,7 @@ def _with_option(request: Request, option: Option[Any], words: Sequence[str]) ->
 
 
 def spell(task: Task[object], request: Request, view: View | None = None) -> str:
-    """The command that gives this request's result, with the view's baseline and tabs."""
+    """The command for this request's result, with the view's baseline, selection and tabs."""
     view = view or View()
     systems = sorted(request.systems, key=lambda system: system.name != view.baseline)
     request = replace(request, systems=tuple(systems))
@@ -115,6 +115,7 @@ def spell(task: Task[object], request: Request, view: View | None = None) -> str
         words += (word for file in request.files_in(slot) for word in (slot.flag, _path(file)))
     for option in task.all_options:
         words += _option_words(request, option)
+    words += (word for test in view.selection for word in ("--where", str(test)))
     words += (word for tab in view.tabs for word in ("--show", tab))
     return "\n".join([*preparation, shlex.join(words)])
 

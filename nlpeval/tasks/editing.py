@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import TypeVar
 
 from nlpeval.core.files import Data, File
@@ -84,11 +84,19 @@ def renamed(request: Request, names: Mapping[str, str]) -> Request:
 
 
 def with_full_paths(request: Request) -> Request:
-    """Each file on this machine named by its whole path, so that a command finds it anywhere."""
+    """Each file on this machine named by its whole path, so that a command finds it anywhere.
+
+    A copy that is stored under another name is left as it is.
+    """
 
     def in_full(data: Data) -> Data:
-        if isinstance(data, File) and isinstance(data.content, Path):
-            return File.from_path(data.content.absolute())
+        path = data.content if isinstance(data, File) else None
+        if (
+            isinstance(data, File)
+            and isinstance(path, Path)
+            and path.name == PurePath(data.name).name
+        ):
+            return File.from_path(path.absolute())
         return data
 
     def of(owner: Owner) -> Owner:

@@ -11,13 +11,16 @@ from nlpeval.core.notices import InputError
 from nlpeval.reporting import marks
 from nlpeval.store.opened import opened
 from nlpeval.tasks import registry
+from nlpeval.ui import address, opening
 from nlpeval.ui.views.task_page import task_page
 from nlpeval.ui.widgets import figures
 from nlpeval.ui.widgets.prose import plain
 
 HOME = "home"
 _LESSONS = {HOME: "Home", "bleu": "BLEU lab", "failures": "Failure cases"}
-_STYLES = marks.STYLES + Path(__file__).with_name("layout.css").read_text("utf-8")
+_STYLES = marks.STYLES + "".join(
+    Path(__file__).with_name(name).read_text("utf-8") for name in ("layout.css", "cards.css")
+)
 _SIDEBAR_WIDTH = 270
 
 
@@ -48,6 +51,10 @@ def run() -> None:
     st.session_state["visited"] = True
     if is_home and is_first_visit and (handed := opened()):
         st.switch_page(pages[registry.TASKS[handed.request.task].page.path])
+    if destination := opening.take_destination():
+        page = pages[registry.TASKS[destination.task].page.path]
+        st.switch_page(page, query_params={address.ANALYSIS: destination.analysis_id})
+    address.enter(current.url_path)
     try:
         current.run()
     except InputError as error:

@@ -2,52 +2,48 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Self, TypeVar
 
 import streamlit as st
 
+from nlpeval.core.analysis import Analysis
 from nlpeval.core.files import File
 from nlpeval.core.notices import InputError
 from nlpeval.core.options import COLUMNS, Option, Slot
 from nlpeval.core.reading import FileReading
 from nlpeval.core.request import Inputs, Request
-from nlpeval.core.view import Condition, Relation, Selection, View
+from nlpeval.core.view import Condition, Selection, View
 from nlpeval.reporting.result import AnyResult
 from nlpeval.reporting.sections import Link
+from nlpeval.store.address import view_to_query
 from nlpeval.tasks import editing
 from nlpeval.tasks.arguments import with_system_option
 from nlpeval.tasks.registry import AnyTask
-from nlpeval.ui import results
+from nlpeval.ui import address, results
+from nlpeval.ui.work import Work
 
 T = TypeVar("T")
 
 
-@dataclass
-class _State:
-    request: Request
-    view: View
-    earlier: list[tuple[Request, View]] = field(default_factory=list)  # Before each edit.
-    readings: Sequence[FileReading] = ()  # Of the last request that could be scored.
-    shows_reading: bool = False  # In place of the open tab.
-    chart_version: int = 0  # Rises when the marks that charts have lit are out of date.
-
-
 @dataclass(frozen=True, kw_only=True)
 class Workspace:
-    """A handle on a request and a view, which live in the visitor's session under `name`."""
+    """A handle on a piece of work, which lives in the visitor's session under `name`."""
 
     name: str
     task: AnyTask
-    first_request: Request
-    first_view: View = field(default_factory=View)
+    first: Analysis
+    origin: address.Query = field(default_factory=dict)  # Says in the address which one it is.
+    is_default: bool = False  # Whether the bare address leads to it.
     fixed: Inputs = field(default_factory=Inputs)  # What the page itself sets.
     is_pasted: bool = False
 
     @property
-    def _state(self) -> _State:
-        fresh = _State(self.first_request, self.first_view)
-        state: _State = st.session_state.setdefault(self.key("state"), fresh)
-        return state
+    def work(self) -> Work:
+        if (key := self.key("work")) not in st.session_state:
+            st.session_state[key] = Work(self.first, is_kept=self.is_kept)
+        work: Work = st.session_state[key]
+        return work
 
     def key(self, *parts: object) -> str:
         """A key for one of its widgets."""
@@ -55,7 +51,7 @@ class Workspace:
 
     @property
     def request(self) -> Request:
-        request = self._state.request
+        request = self.work.request
         return replace(
             request,
             files={**request.files, **self.fixed.files},
@@ -64,25 +60,18 @@ class Workspace:
 
     @property
     def view(self) -> View:
-        return self._state.view
-
-    @property
-    def chart_version(self) -> int:
-        return self._state.chart_version
+        return self.work.view
 
     @property
     def readings(self) -> list[FileReading]:
         """Of the files that are still there. They outlast a choice of columns that fails."""
         names = {file.name for file in self.request.all_files() if isinstance(file, File)}
-        return [each for each in self._state.readings if each.name.startswith(tuple(names))]
+        return [each for each in self.work.readings if each.name.startswith(tuple(names))]
 
     @property
-    def shows_reading(self) -> bool:
-        return self._state.shows_reading
-
-    @property
-    def can_undo(self) -> bool:
-        return bool(self._state.earlier)
+    def is_kept(self) -> bool:
+        """Data that the page makes itself is not stored."""
+        return not self.fixed.files
 
     @property
     def takes_uploads(self) -> bool:
@@ -93,28 +82,52 @@ class Workspace:
 
     def result(self) -> AnyResult:
         """The request's result under the view, less any conditions that no longer apply."""
-        result = results.run(self.task, self.request)
-        self._state.readings = result.rows.readings
+        result = replace(results.run(self.task, self.request), annotations=self.work.annotations)
+        self.work.readings = tuple(result.rows.readings)
         selection = tuple(each for each in self.view.selection if _applies(each, result))
         if selection != self.view.selection:
-            self.select(selection)
+            self.work.view = self.view.selecting(selection)
         return result.under(self.view)
+
+    def query(self) -> address.Query:
+        """Its address. With an id but no view, that would mean the view that was stored."""
+        if (analysis_id := self.work.analysis_id) is None:
+            origin = {} if self.is_default else self.origin
+            return {**origin, **({} if self.view == self.first.view else view_to_query(self.view))}
+        view = view_to_query(self.view) or {"page": ["1"]}
+        return {address.ANALYSIS: [analysis_id], **self.origin, **view}
+
+    # Changes to what is stored.
+
+    def stored_id(self) -> str:
+        address.note_change()
+        return self.work.stored_id()
+
+    def start_afresh(self) -> None:
+        address.note_change()
+        self.work.start_afresh()
+
+    def delete(self) -> None:
+        address.note_change()
+        self.work.delete()
 
     # Changes to the request.
 
     def edit(self, change: Callable[[Request], Request]) -> None:
-        state = self._state
-        if (changed := change(state.request)) != state.request:
-            state.earlier.append((state.request, state.view))
-            state.request = changed
+        address.note_change()
+        self.work.edit(change)
 
     def undo(self) -> None:
-        """Take back the last edit, and what it did to the view. The open tab stays."""
-        state = self._state
-        if state.earlier:
-            state.request, view = state.earlier.pop()
-            self.look(replace(view, tabs=self.view.tabs, choices=self.view.choices))
-            state.chart_version += 1
+        address.note_change()
+        self.work.undo()
+
+    def remove_system(self, name: str) -> None:
+        self._edit_keeping_colours(partial(editing.without_system, name=name))
+
+    def _edit_keeping_colours(self, change: Callable[[Request], Request]) -> None:
+        colours = self.view.palette([system.name for system in self.request.systems])
+        self.edit(change)
+        self.look(replace(self.view, colours=tuple(colours)))
 
     def set_option(self, option: Option[T], value: T, system: str | None = None) -> None:
         """For one system, if it has files of its own; else for all."""
@@ -148,29 +161,31 @@ class Workspace:
         return [file for file in owner.files_in(slot) if isinstance(file, File)]
 
     def add_files(self, slot: Slot, files: Sequence[File], system: str | None = None) -> None:
-        if self.is_outputs(slot):
-            grown = editing.with_outputs(self.task, self._state.request, files)
-            names = editing.shorter_names(self.task, self._state.request, grown)
-            self.edit(lambda _: editing.renamed(grown, names))
-            self.look(self.view.renamed(names))
-        else:
+        files = list(map(self.work.keep, files))
+        if not self.is_outputs(slot):
             kept = self.files(slot, system) if slot.several else []
             self.set_files(slot, list(dict.fromkeys([*kept, *files])), system)
+            return
+        grow = partial(editing.with_outputs, self.task, files=files)
+        names = editing.shorter_names(self.task, self.work.request, grow(self.work.request))
+        self.edit(lambda request: editing.renamed(grow(request), names))
+        self.look(self.view.renamed(names))
 
     def remove_file(self, slot: Slot, file: File, system: str | None = None) -> None:
         if self.is_outputs(slot):
-            self.edit(lambda request: editing.without_output(self.task, request, file))
+            self._edit_keeping_colours(partial(editing.without_output, self.task, file=file))
         else:
             self.set_files(
                 slot, [each for each in self.files(slot, system) if each != file], system
             )
 
     def set_files(self, slot: Slot, files: Sequence[File], system: str | None = None) -> None:
-        if owner := self.request.system(system):
-            changed = owner.with_files(slot, *files)
-            self.edit(lambda request: request.with_system(changed.name, changed))
-        else:
-            self.edit(lambda request: request.with_files(slot, *files))
+        def change(request: Request) -> Request:
+            if owner := request.system(system):
+                return request.with_system(owner.name, owner.with_files(slot, *files))
+            return request.with_files(slot, *files)
+
+        self.edit(change)
 
     def rename(self, names: Mapping[str, str]) -> None:
         self.edit(lambda request: editing.renamed(request, names))
@@ -179,30 +194,36 @@ class Workspace:
     # Changes to the view.
 
     def look(self, view: View) -> None:
-        self._state.view = view
+        address.note_change()
+        self.work.view = view
 
     def show_reading(self, is_shown: bool) -> None:
-        self._state.shows_reading = is_shown
+        self.work.shows_reading = is_shown
 
     def open_tab(self, name: str) -> None:
+        """What was picked in the last chart now narrows this one."""
         self.show_reading(False)
-        self.look(replace(self.view, tabs=(name,)))
+        self.look(replace(self.view, tabs=(name,), picked=(), order=None, page=1))
 
     def select(self, selection: Selection) -> None:
-        self.look(replace(self.view, selection=tuple(dict.fromkeys(selection))))
-        self._state.chart_version += 1
+        self.look(self.view.selecting(selection))
 
     def follow(self, link: Link) -> None:
-        """A click's conditions take the place of all but the search."""
-        search = (each for each in self.view.selection if each.relation is Relation.MENTIONS)
-        selection, metric = (*link.selection, *search), link.metric or self.view.metric
-        self.look(replace(self.view, selection=selection, metric=metric))
+        view = self.view.picking(link.selection)
+        self.look(
+            replace(
+                view,
+                metric=link.metric or view.metric,
+                system=link.system or view.system,
+                baseline=link.baseline or view.baseline,
+            )
+        )
 
 
 def _applies(condition: Condition, result: AnyResult) -> bool:
     """False once its system or its feature is gone."""
     try:
-        result.under(View(selection=(condition,))).selected()
+        result.meeting((condition,))
     except InputError:
         return False
     return True

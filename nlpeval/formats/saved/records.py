@@ -95,6 +95,7 @@ class ViewRecord(Record):
     picked: list[ConditionRecord] = []
     order: str | None = None
     page: Annotated[int, Field(ge=1, le=MAX_PAGE)] = 1
+    colours: list[str] = []
 
 
 class AnnotationRecord(Record):
@@ -226,6 +227,7 @@ def encode_view(view: View) -> ViewRecord:
         picked=conditions(view.picked),
         order=view.order,
         page=min(max(int(view.page), 1), MAX_PAGE),
+        colours=list(view.colours),
     )
 
 
@@ -243,6 +245,7 @@ def decode_view(record: ViewRecord) -> View:
         picked=conditions(record.picked),
         order=record.order,
         page=record.page,
+        colours=tuple(record.colours),
     )
 
 

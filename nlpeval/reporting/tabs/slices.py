@@ -21,10 +21,10 @@ _MAX_BARS = 30  # With more, only the baseline and its rival are drawn.
 
 
 def slices_chart(
-    evaluation: Evaluation, scores: Sequence[SliceScore], axis: str, digits: int
+    palette: Sequence[str], scores: Sequence[SliceScore], axis: str, digits: int
 ) -> go.Figure:
     items = [Bar(each.condition.value, each.system, each.score, len(each.rows)) for each in scores]
-    return bars(items, axis, evaluation.system_names, digits)
+    return bars(items, axis, palette, digits)
 
 
 def slice_bars(
@@ -44,7 +44,7 @@ def slice_bars(
         caption=left_out,
         note="Whiskers are 95% intervals.",
         table=tables.slices_table(scores).drop(columns=unwanted, errors="ignore"),
-        chart=partial(slices_chart, focus.evaluation, drawn, axis, digits),
+        chart=partial(slices_chart, focus.palette, drawn, axis, digits),
         links=[Link((scored.condition,)) for scored in drawn],
     )
 

@@ -14,7 +14,16 @@ from nlpeval.analysis.slices import overall
 from nlpeval.core.evaluation import Evaluation, remembered
 from nlpeval.core.score import Score
 from nlpeval.core.view import Relation
-from nlpeval.core.wording import against_chance, counted, distinct, figure, p_value, plural, span
+from nlpeval.core.wording import (
+    against_chance,
+    counted,
+    distinct,
+    figure,
+    p_value,
+    plural,
+    shortened,
+    span,
+)
 from nlpeval.reporting import tables
 from nlpeval.reporting.bars import Bar, bars
 from nlpeval.reporting.examples import carded_systems
@@ -80,7 +89,7 @@ def scores_by_system(focus: Focus[Evaluation]) -> dict[str, Score]:
 def scores_chart(focus: Focus[Evaluation]) -> go.Figure:
     measure, scores = focus.measure, scores_by_system(focus)
     items = [Bar(name, name, scores[name]) for name in _best_first(focus)]
-    return bars(items, measure.title, list(scores), measure.digits)
+    return bars(items, measure.title, focus.palette, measure.digits)
 
 
 def _best_first(focus: Focus[Evaluation]) -> list[str]:
@@ -141,12 +150,11 @@ def change_links(focus: Focus[Evaluation]) -> list[Link]:
     others = (test for test in focus.view.selection if test.relation is not Relation.CHANGED)
     rows, rival = focus.meeting(tuple(others)), focus.rival
     words = ("fixed", "broken") if focus.rows_are_right_or_wrong else (BETTER, WORSE)
+    whose = f"{shortened(rival.name, 24)}: " if len(focus.evaluation.systems) > 2 else ""
+    won, lost = (np.isin(focus.changed_rows(way, rival), rows).sum() for way in (BETTER, WORSE))
     return [
-        Link(
-            (changed(direction, rival.name),),
-            f"{np.isin(focus.changed_rows(direction, rival), rows).sum():,} {word}",
-        )
-        for direction, word in zip((BETTER, WORSE), words, strict=True)
+        Link((changed(BETTER, rival.name),), f"{whose}{won:,} {words[0]}"),
+        Link((changed(WORSE, rival.name),), f"{lost:,} {words[1]}"),
     ]
 
 
@@ -203,7 +211,7 @@ def _wins_and_losses(focus: Focus[Evaluation]) -> list[Section]:
         ),
         note=f"Each {evaluation.unit} is judged by its {focus.row_measure(rival).title}.",
         table=pd.DataFrame({"change": [BETTER, WORSE, "same"], "examples": [won, lost, same]}),
-        chart=partial(bars, counts, plural(evaluation.unit), evaluation.system_names, digits=0),
+        chart=partial(bars, counts, plural(evaluation.unit), focus.palette, digits=0),
         links=[Link((changed(direction, rival.name),)) for direction in (BETTER, WORSE)],
         order=Order("most changed first", -abs(focus.gains(rival))),
     )

@@ -38,7 +38,7 @@ def tags_section(examples: Examples, population: Ints, *, what: str, seed: int) 
     in_order = population[np.argsort(places[population])].tolist()
     keys = np.full(len(examples), np.nan)
     keys[population] = places[population]
-    order = Order(f"{what} first, in random order", keys)
+    order = Order(f"{what} first, in random order", keys, "random sample")
     kept = examples.kept_mask()
     tags = {row: names for row, names in examples.tags if kept[row]}
     how = (

@@ -26,9 +26,8 @@ def case_grid(gallery: Sequence[Case], specs: Sequence[Spec]) -> None:
         for title, verdicts in by_metric.items()
     ]
 
-    def open_case(place: int | None) -> None:
-        if place is not None:
-            cases.open_case(cells[place].row)
+    def open_case(place: int) -> None:
+        cases.open_case(cells[place].row)
 
     figures.clickable(heat_map(cells, middle=0), "cases:grid", open_case)
     note(

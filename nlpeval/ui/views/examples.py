@@ -1,48 +1,90 @@
 """The selection and its examples: chips, a search, filters, cards and a download."""
 
-import math
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import filterfalse
 
 import streamlit as st
 
+from nlpeval.analysis.focus import wrong
 from nlpeval.analysis.slices import exact, numbers_of, slice_rows
-from nlpeval.core.arrays import Ints
 from nlpeval.core.view import Condition, Relation
 from nlpeval.core.wording import counted, shortened
-from nlpeval.reporting.cards import card_html
+from nlpeval.reporting import marks
 from nlpeval.reporting.result import AnyResult
-from nlpeval.reporting.sections import Order
+from nlpeval.reporting.scores import Scores
+from nlpeval.reporting.sections import Link, Order
 from nlpeval.ui.widgets import figures
 from nlpeval.ui.widgets.binding import bound_box, bound_list
-from nlpeval.ui.widgets.prose import heading, note, plain
+from nlpeval.ui.widgets.cards import card_list
+from nlpeval.ui.widgets.prose import note, plain
 from nlpeval.ui.workspace import Workspace
 
-_CARDS_A_PAGE = 20
+_USUAL = ""  # The order that the open tab has of itself.
 
 
-def examples(workspace: Workspace, result: AnyResult, order: Order) -> None:
-    rows, everything = result.listed(order), result.rows
-    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+def examples(workspace: Workspace, result: AnyResult, tab_order: Order | None) -> None:
+    usual = tab_order or result.order()
+    others = {name: each for name, each in result.orders().items() if each.title != usual.title}
+    orders = {_USUAL: usual, **others}
+    chosen = next((name for name in others if name == workspace.view.order), _USUAL)
+    rows = result.listed(orders[chosen])
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False):
         _search(workspace)
-        with st.popover("Filter", icon=":material/filter_list:"):
-            _filters(workspace, result)
-        figures.download(lambda: result.examples_table(rows), workspace.key("examples"))
-    with st.container(gap="xxsmall"):
-        total = counted(len(everything), everything.unit)
-        if workspace.view.selection:
-            _chips(workspace)
-            heading(f"{len(rows):,} of {total}", order.title)
-            if len(rows) > 1 and (together := result.selection_summary()):
-                note(together)
-        elif len(rows) < len(everything):
-            heading(f"The {len(rows):,} scored of {total}", order.title)
-        else:
-            heading(total, order.title)
-    _cards(
-        workspace, result, rows, key=workspace.key("page", workspace.view.selection, order.title)
+        _order_list(workspace, orders, chosen)
+        _filter_menu(workspace, result)
+        figures.download(
+            lambda: result.examples_table(rows), workspace.key("examples"), in_words=False
+        )
+    with st.container(horizontal=True, vertical_alignment="center", gap="xxsmall", key="selection"):
+        _chips(workspace)
+        st.html(_count(result, len(rows)), width="content")
+        _changes(workspace, result.changes())
+        if not len(rows):
+            note("No example meets the selection. Remove one of its conditions.")
+        elif workspace.view.selection and (together := result.selection_summary()):
+            st.html(marks.note(together), width="content")
+    card_list(workspace, result, rows)
+
+
+def _count(result: AnyResult, listed: int) -> str:
+    everything = result.rows
+    total = counted(len(everything), everything.unit)
+    if result.view.selection:
+        return marks.heading(f"{listed:,} of {len(everything):,}", "")
+    return marks.heading(
+        total if listed == len(everything) else f"The {listed:,} scored of {total}", ""
     )
+
+
+def _order_list(workspace: Workspace, orders: Mapping[str, Order], chosen: str) -> None:
+    # A list keeps showing a value's old label, so the labels are the values.
+    labels = {name: order.short_title or order.title for name, order in orders.items()}
+    names = {label: name for name, label in labels.items()}
+
+    def sort(label: str) -> None:
+        workspace.look(replace(workspace.view, order=names[label] or None, page=1))
+
+    st.selectbox(
+        "Order of the examples",
+        label_visibility="collapsed",
+        **bound_list(workspace.key("order"), list(names), labels[chosen], sort),
+    )
+
+
+def _changes(workspace: Workspace, links: Sequence[Link]) -> None:
+    """A click keeps only the fixed rows or the broken ones, and a second lets them go."""
+    selection = workspace.view.selection
+    others = tuple(test for test in selection if test.relation is not Relation.CHANGED)
+    for place, link in enumerate(links):
+        is_on = set(link.selection) <= set(selection)
+        st.button(
+            plain(link.label),
+            key=workspace.key("change", place),
+            size="small",
+            on_click=partial(workspace.select, others if is_on else (*others, *link.selection)),
+        )
 
 
 def _without(workspace: Workspace, condition: Condition) -> None:
@@ -59,17 +101,16 @@ def _narrow(workspace: Workspace, condition: Condition) -> None:
 
 
 def _chips(workspace: Workspace) -> None:
-    with st.container(horizontal=True, gap="xsmall"):
-        for place, condition in enumerate(workspace.view.selection):
-            st.button(
-                plain(shortened(str(condition), 70)),
-                key=workspace.key("chip", place),
-                icon=":material/close:",
-                icon_position="right",
-                type="primary",
-                size="small",
-                on_click=partial(_without, workspace, condition),
-            )
+    for place, condition in enumerate(workspace.view.selection):
+        st.button(
+            plain(shortened(str(condition), 70)),
+            key=workspace.key("chip", place),
+            icon=":material/close:",
+            icon_position="right",
+            type="primary",
+            size="small",
+            on_click=partial(_without, workspace, condition),
+        )
 
 
 def _search(workspace: Workspace) -> None:
@@ -91,6 +132,14 @@ def _search(workspace: Workspace) -> None:
     )
 
 
+def _filter_menu(workspace: Workspace, result: AnyResult) -> None:
+    key = "icon-" + workspace.key("filter")
+    menu = st.popover("Filter", icon=":material/filter_list:", key=key, on_change="rerun")
+    if menu.open:
+        with menu, st.container(width=280):
+            _filters(workspace, result)
+
+
 def _filters(workspace: Workspace, result: AnyResult) -> None:
     """Each entry becomes a chip, and its box is empty again for the next."""
 
@@ -103,7 +152,11 @@ def _filters(workspace: Workspace, result: AnyResult) -> None:
         help="Whole words of what the system was given. Search looks in the outputs too.",
         **bound_box(workspace.key("has"), "", having),
     )
-    if names := result.rows.feature_names():
+    if isinstance(result, Scores):
+        errors = wrong(result.focus.system.name)
+        label = plain(f"Only the errors of {errors.system}")
+        st.button(label, on_click=partial(_narrow, workspace, errors))
+    if names := result.annotated_rows.feature_names():
         _feature_filter(workspace, result, st.selectbox("Feature", names, key=workspace.key("by")))
 
 
@@ -115,24 +168,12 @@ def _feature_filter(workspace: Workspace, result: AnyResult, feature: str) -> No
             text = value if isinstance(value, str) else exact(value)
             _narrow(workspace, Condition(feature, relation, text, system))
 
-    slices = list(slice_rows(result.rows, feature, system))
+    slices = list(slice_rows(result.annotated_rows, feature, system))
     st.selectbox(
         "is",
         **bound_list(workspace.key("is"), slices, None, partial(narrow, Relation.EQUALS)),
     )
-    if numbers_of(result.rows.feature(feature, system)) is not None:
+    if numbers_of(result.annotated_rows.feature(feature, system)) is not None:
         for label, relation in (("is above", Relation.ABOVE), ("is at most", Relation.AT_MOST)):
             entered = bound_box(workspace.key(label), None, partial(narrow, relation))
             st.number_input(label, step=1.0, format="%g", **entered)
-
-
-def _cards(workspace: Workspace, result: AnyResult, rows: Ints, *, key: str) -> None:
-    if not len(rows):
-        note("No example meets the selection. Remove one of its conditions.")
-        return
-    pages, place = math.ceil(len(rows) / _CARDS_A_PAGE), st.container()
-    page = st.pagination(pages, key=f"{key}:{pages}") if pages > 1 else 1
-    shown = rows[(page - 1) * _CARDS_A_PAGE : page * _CARDS_A_PAGE].tolist()
-    cards = zip(result.cards(shown), shown, strict=True)
-    html = "".join(card_html(card, result.rows.ids[row]) for card, row in cards)
-    place.html(f'<div class="nl-cards" tabindex="0">{html}</div>')

@@ -19,6 +19,7 @@ from nlpeval.reporting.scores import Scores
 from nlpeval.reporting.tables import flat
 from nlpeval.tasks.generation.scoring import GenerationEvaluation
 from nlpeval.tasks.generation.task import GENERATION
+from nlpeval.ui import address
 from nlpeval.ui.views import lab, lab_state
 from nlpeval.ui.views.origins import choose_data
 from nlpeval.ui.views.workbench import load
@@ -30,6 +31,7 @@ from nlpeval.ui.widgets.prose import heading, lead
 def corpus(bar: DeltaGenerator) -> None:
     with bar:
         spec = lab_state.settings(lab_state.CORPUS)
+    address.ignore_arrival()
     if (workspace := choose_data(GENERATION)) is None:
         return
     workspace = workspace.fixing(Inputs(options={TEXT_METRICS.name: (spec.key,)}))

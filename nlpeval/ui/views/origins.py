@@ -1,21 +1,27 @@
 """Where a task's data comes from. Each origin keeps a workspace of its own."""
 
 from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 
+from nlpeval.core.analysis import Analysis
 from nlpeval.core.files import File
 from nlpeval.core.notices import InputError
 from nlpeval.core.request import Request
 from nlpeval.core.view import View
 from nlpeval.reporting import marks
 from nlpeval.store import downloads
+from nlpeval.store.address import KEYS as VIEW_KEYS
+from nlpeval.store.address import view_from_query
 from nlpeval.store.opened import opened
 from nlpeval.tasks.arguments import request_on, sample_request
 from nlpeval.tasks.registry import AnyTask
+from nlpeval.ui import address, opening
 from nlpeval.ui.widgets import files
-from nlpeval.ui.widgets.controls import KEPT
+from nlpeval.ui.widgets.binding import bound_list
 from nlpeval.ui.widgets.prose import heading, note
+from nlpeval.ui.work import store
 from nlpeval.ui.workspace import Workspace
 
 OPENED, UPLOAD, PASTE, PUBLIC = "Command line", "Your files", "Paste", "Public data"
@@ -38,48 +44,99 @@ def choose_data(task: AnyTask, *, tab: str | None = None) -> Workspace | None:
         PUBLIC: public,
     }
     origins = [origin for origin, is_offered in offered.items() if is_offered]
-    origin = st.sidebar.selectbox("Data", origins, key=f"{place}:origin", **KEPT)
-    opening = tab or task.opens_on
-    empty = Workspace(
+    origin = _choose_origin(f"{place}:origin", origins)
+    opening_tab = tab or task.opens_on
+    first_view = View(tabs=(opening_tab,) if opening_tab else ())
+    workspace = Workspace(
         name=f"{place}:{origin}",
         task=task,
-        first_request=Request(task=task.name),
-        first_view=View(tabs=(opening,) if opening else ()),
+        first=Analysis(Request(task=task.name), first_view),
+        origin={address.DATA: [origin]},
+        is_default=origin == origins[0],
         is_pasted=origin == PASTE,
     )
     if origin in samples:
-        workspace = replace(empty, first_request=sample_request(task, samples[origin]))
-        _describe(workspace, samples[origin].description)
-        return workspace
+        first = Analysis(sample_request(task, samples[origin]), first_view)
+        return _described(_caught_up(replace(workspace, first=first)), samples[origin].description)
     if origin == OPENED and handed:
-        view = replace(handed.view, tabs=handed.view.tabs or empty.first_view.tabs)
-        return replace(empty, first_request=handed.request, first_view=view)
+        return _caught_up(_handed_over(workspace, handed))
     if origin == PUBLIC:
-        return _public_set(empty, public)
-    return empty
+        return _public_set(workspace, public)
+    return _caught_up(workspace)
 
 
-def _describe(workspace: Workspace, description: str) -> None:
+def _choose_origin(key: str, origins: list[str]) -> str:
+    """An analysis that is linked to without its origin is the visitor's own."""
+    origin = address.remembered_choice(key, address.DATA, origins, origins[0])
+    if address.arrived_with(address.ANALYSIS) and address.arrived_with(address.DATA) != origin:
+        origin = st.session_state[key] = UPLOAD
+    choose = partial(address.choose, key)
+    st.sidebar.selectbox("Data", **bound_list(f"{key}:list", origins, origin, choose))
+    return origin
+
+
+def _handed_over(empty: Workspace, handed: Analysis) -> Workspace:
+    view = replace(handed.view, tabs=handed.view.tabs or empty.first.view.tabs)
+    workspace = replace(empty, first=replace(handed, view=view))
+    is_new = workspace.key("work") not in st.session_state
+    analysis_id = opening.stored_once(workspace.first, id(handed)) if is_new else None
+    if analysis_id and (stored := store().load(analysis_id)):
+        workspace.work.open(analysis_id, stored)
+    return workspace
+
+
+def _caught_up(workspace: Workspace) -> Workspace:
+    """With what the address says on arrival, and with what another tab has changed."""
+    work, query, is_there = workspace.work, address.arrival(), True
+    if query is not None:
+        view = workspace.first.view
+        linked = opening.linked()
+        if linked and linked[1].request.task == workspace.task.name:
+            work.open(*linked)
+            view = linked[1].view
+        elif address.ANALYSIS in query:
+            is_there = False
+        work.view = view_from_query(query) if query.keys() & set(VIEW_KEYS) else view
+        work.shows_reading = False
+    if not work.refresh() or not is_there:
+        st.warning("That analysis is not stored here. It was deleted, or is on another server.")
+    return workspace
+
+
+def _described(workspace: Workspace, description: str) -> Workspace:
+    def names(request: Request) -> list[str]:
+        return [file.name for file in request.all_files() if isinstance(file, File)]
+
+    has_other_files = names(workspace.request) != names(workspace.first.request)
     with st.sidebar:
-        has_other_files = workspace.request.all_files() != workspace.first_request.all_files()
         note(f"Changed by you. It began as: {description}" if has_other_files else description)
+    return workspace
 
 
 def _public_set(empty: Workspace, sets: list[downloads.PublicSet]) -> Workspace | None:
-    by_title = {each.title: each for each in sets}
-    chosen = by_title[st.sidebar.selectbox("Public set", by_title, key=empty.key("set"), **KEPT)]
-    if not chosen.ready:
+    by_name, key = {each.name: each for each in sets}, empty.key("set")
+    name = address.remembered_choice(key, address.PUBLIC_SET, list(by_name), sets[0].name)
+    st.sidebar.selectbox(
+        "Public set",
+        format_func=lambda name: by_name[name].title,
+        **bound_list(f"{key}:list", list(by_name), name, partial(address.choose, key)),
+    )
+    chosen = by_name[name]
+    origin = {**empty.origin, address.PUBLIC_SET: [name]}
+    workspace = replace(empty, name=empty.key(name), origin=origin)
+    if chosen.ready:
+        # Named by folder and file, since a visitor has no business with the server's paths.
+        by_slot = {
+            slot: [File(f"{path.parent.name}/{path.name}", path) for path in paths]
+            for slot, paths in chosen.paths().items()
+        }
+        request = request_on(empty.task, by_slot, chosen.settings)
+        workspace = replace(workspace, first=replace(empty.first, request=request))
+    elif not opening.linked() and workspace.key("work") not in st.session_state:
+        address.write(origin)
         _offer_download(chosen)
         return None
-    # Named by folder and file, since a visitor has no business with the server's paths.
-    by_slot = {
-        slot: [File(f"{path.parent.name}/{path.name}", path) for path in paths]
-        for slot, paths in chosen.paths().items()
-    }
-    request = request_on(empty.task, by_slot, chosen.settings)
-    workspace = replace(empty, name=empty.key(chosen.name), first_request=request)
-    _describe(workspace, f"Credit: {chosen.credit} Terms: {chosen.terms}")
-    return workspace
+    return _described(_caught_up(workspace), f"Credit: {chosen.credit} Terms: {chosen.terms}")
 
 
 def _offer_download(public: downloads.PublicSet) -> None:

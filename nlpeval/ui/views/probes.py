@@ -4,6 +4,7 @@ import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from nlpeval.core.analysis import Analysis
 from nlpeval.core.files import File
 from nlpeval.core.notices import InputError
 from nlpeval.core.request import Inputs, Request
@@ -110,7 +111,7 @@ def _analyse(inputs: pd.DataFrame, outputs: list[str]) -> None:
     workspace = Workspace(
         name="probes",
         task=BIAS,
-        first_request=Request(task=BIAS.name),
+        first=Analysis(Request(task=BIAS.name)),
         fixed=Inputs().with_files(TABLE, File.from_text("outputs.jsonl", rows)),
     )
     if result := load(workspace):

@@ -27,7 +27,7 @@ def reading_button(workspace: Workspace, examples: Examples | None) -> None:
         icon=":material/fact_check:",
         type="tertiary",
         key=workspace.key("reading"),
-        on_click=partial(workspace.show_reading, not workspace.shows_reading),
+        on_click=partial(workspace.show_reading, not workspace.work.shows_reading),
     )
     if examples:
         note(in_brief(examples))
@@ -44,7 +44,7 @@ def reading_view(workspace: Workspace, examples: Examples | None) -> None:
     if examples:
         with pairs, st.container(key="examples", gap="xsmall"):
             st.markdown("**The first pairs, as they were scored**")
-            cards = "".join(map(card_html, first_cards(examples)))
+            cards = "".join(map(card_html, first_cards(examples, workspace.view)))
             st.html(f'<div class="nl-cards">{cards}</div>')
 
 

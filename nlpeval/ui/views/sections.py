@@ -12,18 +12,29 @@ from nlpeval.reporting.sections import Choice, Link, Section
 from nlpeval.ui.widgets import figures, notices
 from nlpeval.ui.widgets.binding import bound_list
 from nlpeval.ui.widgets.controls import toolbar
-from nlpeval.ui.widgets.prose import heading, note, plain
+from nlpeval.ui.widgets.prose import note, plain
 from nlpeval.ui.workspace import Workspace
 
 
-def section(workspace: Workspace, shown: Section, *, key: str, is_first: bool) -> None:
-    """The first section of a tab needs no heading."""
+def show_sections(workspace: Workspace, sections: Sequence[Section], *, key: str) -> None:
+    """The first is open. The others are drawn only once they are unfolded."""
+    first, *others = sections
+    _section(workspace, first, key=f"{key}:0")
+    for place, each in enumerate(others, 1):
+        own_key = f"{key}:{place}"
+        fold = st.expander(
+            plain(each.title), type="compact", key=workspace.key(own_key), on_change="rerun"
+        )
+        if fold.open:
+            with fold:
+                _section(workspace, each, key=own_key)
+
+
+def _section(workspace: Workspace, shown: Section, *, key: str) -> None:
     with st.container(gap="xsmall"):
-        if not is_first:
-            heading(shown.title)
+        _controls(workspace, shown, key)
         if shown.answer:
             st.html(marks.sentence(shown.answer))
-        _controls(workspace, shown, key)
         _body(workspace, shown, key)
 
 
@@ -40,8 +51,9 @@ def _controls(workspace: Workspace, shown: Section, key: str) -> None:
 def _choice_list(workspace: Workspace, choice: Choice) -> None:
     st.selectbox(
         choice.label,
-        format_func=choice.options.__getitem__,
-        width=220,
+        format_func=lambda value: f"{choice.label}: {choice.options[value]}",
+        label_visibility="collapsed",
+        width=235,
         **bound_list(
             workspace.key("choice", choice.label),
             list(choice.options),
@@ -55,9 +67,9 @@ def _body(workspace: Workspace, shown: Section, key: str) -> None:
     if shown.caption:
         note(shown.caption)
     if shown.chart and shown.links:
-        # Plotly keeps a clicked mark lit, so another chart or selection needs another widget.
-        chart_key = workspace.key(key, shown.title, workspace.chart_version)
-        figures.clickable(shown.chart(), chart_key, partial(_follow, workspace, shown.links))
+        lit = [place for place, link in enumerate(shown.links) if _is_followed(workspace, link)]
+        follow = partial(_follow, workspace, shown.links)
+        figures.clickable(shown.chart(), workspace.key(key, "marks"), follow, lit=lit)
     elif shown.chart:
         figures.chart(shown.chart(), workspace.key(key, "chart"))
     elif shown.links:
@@ -68,28 +80,37 @@ def _body(workspace: Workspace, shown: Section, key: str) -> None:
         note(shown.note)
     if shown.table is None or shown.table.empty or shown.cards:
         return
-    if shown.links:  # The examples are beside it, and there is little room.
-        with st.expander("Figures", type="compact"):
-            _table(shown, workspace.key(key, "table"))
-    else:
+    if not any(link.selection for link in shown.links):
         _table(shown, workspace.key(key, "table"))
+        return
+    fold = st.expander("Figures", type="compact", key=workspace.key(key, "fold"), on_change="rerun")
+    if fold.open:
+        with fold:
+            _table(shown, workspace.key(key, "table"))
 
 
-def _follow(workspace: Workspace, links: Sequence[Link], place: int | None) -> None:
-    workspace.follow(Link(()) if place is None else links[place])
+def _is_followed(workspace: Workspace, link: Link) -> bool:
+    view = workspace.view
+    new = {test for test in link.selection if test not in view.obeyed}
+    return bool(new) and new == set(view.picked) and link.metric in (None, view.metric)
+
+
+def _follow(workspace: Workspace, links: Sequence[Link], place: int) -> None:
+    """A second click on a mark lets it go."""
+    if place < len(links):
+        workspace.follow(Link(()) if _is_followed(workspace, links[place]) else links[place])
 
 
 def _link_list(workspace: Workspace, links: Sequence[Link], key: str) -> None:
     with st.container(key=f"links-{key}", gap="xxsmall"):
         for place, link in enumerate(links):
-            is_followed = set(link.selection) == set(workspace.view.selection)
             st.button(
                 plain(link.label),
                 key=workspace.key(key, "link", place),
-                type="primary" if is_followed else "secondary",
+                type="primary" if _is_followed(workspace, link) else "secondary",
                 width="stretch",
                 wrap=True,
-                on_click=partial(_follow, workspace, links, None if is_followed else place),
+                on_click=partial(_follow, workspace, links, place),
             )
 
 

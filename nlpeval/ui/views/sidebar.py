@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import streamlit as st
 
+from nlpeval.core.annotations import TAG
 from nlpeval.core.files import File
 from nlpeval.core.options import COLUMNS
 from nlpeval.core.request import Request
@@ -13,26 +14,28 @@ from nlpeval.reporting.result import AnyResult
 from nlpeval.reporting.scores import Scores
 from nlpeval.tasks import command_line, editing
 from nlpeval.ui.views.reading import reading_button
+from nlpeval.ui.views.saving import save_menu
 from nlpeval.ui.views.systems import system_list
 from nlpeval.ui.widgets import files, options
 from nlpeval.ui.widgets.binding import bound_list
 from nlpeval.ui.widgets.prose import note
+from nlpeval.ui.work import is_own_machine
 from nlpeval.ui.workspace import Workspace
-
-_LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
 
 def sidebar(workspace: Workspace, result: AnyResult | None) -> None:
     """Every part has a place of its own, so that an open one stays open when another comes."""
-    scores = result if isinstance(result, Scores) else None
+    scores = result.under(result.view.selecting(())) if isinstance(result, Scores) else None
     with st.container(gap="xsmall"):
         system_list(workspace, scores)
-    with st.container(horizontal=True, gap="xsmall"):
+    with st.container(horizontal=True, gap="xxsmall"):
         if result and workspace.takes_uploads:
-            with st.popover("Files", icon=":material/add:"), st.container(width=420):
+            with st.popover("Files", size="small"), st.container(width=420):
                 files.all_uploaders(workspace, columns=1)
+        if workspace.is_kept and workspace.request.all_files():
+            save_menu(workspace)
         if result:
-            _report(result)
+            _report(workspace, result)
     with st.container(gap=None):
         reading_button(workspace, result.rows if result else None)
     with st.container():
@@ -40,10 +43,10 @@ def sidebar(workspace: Workspace, result: AnyResult | None) -> None:
             _focus(workspace, scores)
     with st.expander("Settings", type="compact", expanded=not workspace.task.system_slots):
         _settings(workspace)
-    with st.container(horizontal=True):
+    with st.container(horizontal=True, gap="xsmall"):
         if result:
             _command(workspace, result)
-        if workspace.can_undo:
+        if workspace.work.earlier:
             st.button("Undo", type="tertiary", icon=":material/undo:", on_click=workspace.undo)
 
 
@@ -83,14 +86,21 @@ def _settings(workspace: Workspace) -> None:
         note("These hold for every system. The menu beside a system's name gives it its own.")
 
 
-def _report(result: AnyResult) -> None:
+def _report(workspace: Workspace, result: AnyResult) -> None:
+    work = workspace.work
+
+    def report() -> str:
+        """Of the selection and the tags as they are at the click."""
+        view = replace(work.view, picked=())
+        return replace(result, view=view, annotations=work.annotations).report()
+
     st.download_button(
         "Report",
-        lambda: result.report(),
+        report,
         file_name="nlpeval-report.html",
         mime="text/html",
         on_click="ignore",
-        icon=":material/description:",
+        size="small",
         help="One HTML file with the charts, findings and examples. It opens offline.",
     )
 
@@ -102,12 +112,18 @@ def _repeated_names(request: Request) -> list[str]:
 
 
 def _command(workspace: Workspace, result: AnyResult) -> None:
-    request = workspace.request
-    if st.get_option("server.address") in _LOOPBACK:  # The server's paths are the visitor's own.
-        request = editing.with_full_paths(request)
+    key = workspace.key("command")
+    menu = st.popover(
+        "Command", icon=":material/terminal:", type="tertiary", key=key, on_change="rerun"
+    )
+    if not menu.open:
+        return
+    request = editing.with_full_paths(workspace.request) if is_own_machine() else workspace.request
     open_tabs = tuple(tab.name for tab in result.tabs() if tab.name in workspace.view.tabs)
-    view = replace(workspace.view, tabs=open_tabs)
-    with st.popover("Command", icon=":material/terminal:", type="tertiary"):
+    # A command has no tags.
+    selection = (test for test in workspace.view.selection if test.feature != TAG)
+    view = replace(workspace.view, tabs=open_tabs).selecting(selection)
+    with menu:
         note("This gives the same scores in a terminal, in the folder that has your files.")
         if workspace.is_pasted or workspace.fixed.files:
             note("First save each text as a file, under the name that the command has for it.")

@@ -11,7 +11,6 @@ from nlpeval.core.request import SystemInputs
 from nlpeval.core.wording import figure, span
 from nlpeval.reporting.scores import Scores
 from nlpeval.reporting.style import colour
-from nlpeval.tasks import editing
 from nlpeval.ui.widgets import files, options
 from nlpeval.ui.widgets.binding import bound_box
 from nlpeval.ui.widgets.prose import note, plain
@@ -26,7 +25,7 @@ def system_list(workspace: Workspace, scores: Scores | None) -> None:
     names = scores.evaluation.system_names if scores else [each.name for each in request.systems]
     for place, name in enumerate(names):
         with st.container(horizontal=True, vertical_alignment="center", wrap=False, gap="xxsmall"):
-            st.html(_entry(name, place, scores))
+            st.html(_entry(name, workspace.view.palette(names).index(name), scores))
             # The menu stays open when its system is renamed, and closes when one is removed.
             key = "menu-" + workspace.key(place, len(names))
             menu = st.popover(
@@ -36,7 +35,7 @@ def system_list(workspace: Workspace, scores: Scores | None) -> None:
                 _menu(workspace, name, scores)
 
 
-def _entry(name: str, place: int, scores: Scores | None) -> str:
+def _entry(name: str, shade: int, scores: Scores | None) -> str:
     lines = [f'<span dir="auto">{escape(name)}</span>']
     if scores:
         focus = scores.focus
@@ -48,7 +47,7 @@ def _entry(name: str, place: int, scores: Scores | None) -> str:
         elif name == focus.baseline.name:
             lines[0] += " <small>baseline</small>"
         lines += (_score_line(scores, name, metric) for metric in metrics)
-    return f'<div class="nl-system" style="--shade:{colour(place)}">{"<br>".join(lines)}</div>'
+    return f'<div class="nl-system" style="--shade:{colour(shade)}">{"<br>".join(lines)}</div>'
 
 
 def _score_line(scores: Scores, name: str, metric: str) -> str:
@@ -73,7 +72,7 @@ def _menu(workspace: Workspace, name: str, scores: Scores | None) -> None:
                 "Remove system",
                 key=workspace.key("remove", name),
                 icon=":material/delete:",
-                on_click=partial(workspace.edit, partial(editing.without_system, name=name)),
+                on_click=partial(workspace.remove_system, name),
             )
     if system:
         _settings(workspace, system)

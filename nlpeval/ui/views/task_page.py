@@ -8,8 +8,10 @@ import streamlit as st
 
 from nlpeval.store.opened import opened
 from nlpeval.tasks import registry
+from nlpeval.tasks.registry import AnyTask
+from nlpeval.ui import address, opening
 from nlpeval.ui.views.workbench import workbench
-from nlpeval.ui.widgets.controls import KEPT
+from nlpeval.ui.widgets.binding import bound_buttons, bound_list
 from nlpeval.ui.widgets.prose import note, plain
 
 _BUTTONS_UP_TO = 5  # More modes go in a list.
@@ -23,6 +25,15 @@ class Mode:
     title: str
     draw: Callable[[], None]
     about: str = ""
+    has_workspace: bool = False  # Which then writes the page's address.
+
+    @classmethod
+    def of(cls, task: AnyTask, tab: str | None = None) -> "Mode":
+        """A mode with a question of its own names the `tab` that answers it."""
+        draw = partial(workbench, task, tab=tab)
+        return cls(
+            name=task.name, title=task.title, draw=draw, about=task.about, has_workspace=True
+        )
 
 
 def task_page(path: str, *, more: Sequence[Mode] = (), opens_on: str | None = None) -> None:
@@ -30,44 +41,42 @@ def task_page(path: str, *, more: Sequence[Mode] = (), opens_on: str | None = No
     [(page, tasks)] = [
         (page, tasks) for page, tasks in registry.pages().items() if page.path == path
     ]
-    of_tasks = (
-        Mode(name=task.name, title=task.title, draw=partial(workbench, task), about=task.about)
-        for task in tasks
-    )
-    modes = {mode.name: mode for mode in (*of_tasks, *more)}
+    modes = {mode.name: mode for mode in (*map(Mode.of, tasks), *more)}
     handed = opened()
     wanted = (handed and handed.request.task, opens_on, *modes)
     first = next(name for name in wanted if name and name in modes)
+    key = f"{path}:mode"
+    name = address.remembered_choice(key, address.MODE, list(modes), first)
+    if (linked := opening.linked()) and not address.arrived_with(address.MODE):
+        name = st.session_state[key] = next(
+            each for each in (linked[1].request.task, name) if each in modes
+        )
+    address.set_for_page({} if name == first else {address.MODE: [name]})
     with st.container(horizontal=True, vertical_alignment="center", key="header"):
         st.title(plain(page.name), anchor=False, width="content")
-        mode = modes[_choose(modes, first, key=f"{path}:mode")]
-        note(mode.about or page.tagline)
-    mode.draw()
+        _mode_control(modes, name, key=key)
+        note(modes[name].about or page.tagline)
+    if not modes[name].has_workspace:
+        address.write({})
+    modes[name].draw()
 
 
-def _choose(modes: dict[str, Mode], first: str, *, key: str) -> str:
-    if len(modes) == 1:
-        return first
-    names = list(modes)
+def _mode_control(modes: dict[str, Mode], name: str, *, key: str) -> None:
+    choose = partial(address.choose, key)
     if len(modes) > _BUTTONS_UP_TO:
-        return st.selectbox(
+        st.selectbox(
             "Task",
-            names,
-            index=names.index(first),
             format_func=lambda name: modes[name].title,
-            key=key,
             label_visibility="collapsed",
             width=260,
-            **KEPT,
+            **bound_list(f"{key}:list", list(modes), name, choose),
         )
-    chosen = st.segmented_control(
-        "Task",
-        names,
-        default=first,
-        required=True,
-        format_func=lambda name: plain(modes[name].title),
-        key=key,
-        label_visibility="collapsed",
-        **KEPT,
-    )
-    return chosen or first
+    elif len(modes) > 1:
+        st.segmented_control(
+            "Task",
+            list(modes),
+            required=True,
+            format_func=lambda name: plain(modes[name].title),
+            label_visibility="collapsed",
+            **bound_buttons(f"{key}:buttons", name, choose),
+        )

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import streamlit as st
 
@@ -9,11 +10,14 @@ from nlpeval.core.notices import InputError, SetOption
 from nlpeval.core.options import Slot
 from nlpeval.core.wording import listed
 from nlpeval.reporting.result import AnyResult
+from nlpeval.reporting.sections import Section, Tab
 from nlpeval.tasks.registry import AnyTask
+from nlpeval.ui import address
 from nlpeval.ui.views.examples import examples
 from nlpeval.ui.views.origins import choose_data
 from nlpeval.ui.views.reading import reading_view
-from nlpeval.ui.views.sections import section
+from nlpeval.ui.views.saving import unsaved_warning
+from nlpeval.ui.views.sections import show_sections
 from nlpeval.ui.views.sidebar import sidebar
 from nlpeval.ui.widgets import files, notices
 from nlpeval.ui.widgets.binding import bound_buttons
@@ -24,9 +28,31 @@ from nlpeval.ui.workspace import Workspace
 
 def workbench(task: AnyTask, *, tab: str | None = None) -> None:
     """A page with a question of its own names the `tab` that answers it."""
-    workspace = choose_data(task, tab=tab)
-    if workspace and (result := load(workspace)):
-        analysis(workspace, result, answering_tab=tab)
+    if (workspace := choose_data(task, tab=tab)) is None:
+        return
+    address.write(workspace.query())
+    with st.container():
+        unsaved_warning(workspace)
+    if load(workspace):
+        _main_area(workspace, tab, _shown_in_the_sidebar(workspace))
+
+
+@st.fragment
+def _main_area(workspace: Workspace, tab: str | None, in_the_sidebar: object) -> None:
+    """A click here redraws only this, unless it changes what the sidebar shows."""
+    if not workspace.work.refresh() or _shown_in_the_sidebar(workspace) != in_the_sidebar:
+        st.rerun()
+    address.write(workspace.query())
+    try:
+        analysis(workspace, workspace.result(), answering_tab=tab)
+    except InputError as error:
+        st.error(plain(error.message))
+    workspace.work.save_view()
+
+
+def _shown_in_the_sidebar(workspace: Workspace) -> object:
+    view, work = workspace.view, workspace.work
+    return workspace.request, view.metric, view.system, view.baseline, work.problem
 
 
 def load(workspace: Workspace) -> AnyResult | None:
@@ -37,7 +63,8 @@ def load(workspace: Workspace) -> AnyResult | None:
     try:
         with working("Scoring"):
             result = workspace.result()
-            _ = result.summary, result.notices  # The slow part, while the spinner is there.
+            whole = result.under(result.view.selecting(()))
+            _ = whole.summary, whole.notices  # The slow part, while the spinner is there.
     except InputError as error:
         result, problem = None, error
     with st.sidebar:
@@ -45,7 +72,7 @@ def load(workspace: Workspace) -> AnyResult | None:
     if problem:
         with st.container():
             _explain(workspace, problem)
-        if workspace.shows_reading:
+        if workspace.work.shows_reading:
             reading_view(workspace, None)
         if workspace.takes_uploads:
             files.all_uploaders(workspace, columns=3)
@@ -78,44 +105,63 @@ def analysis(workspace: Workspace, result: AnyResult, *, answering_tab: str | No
     """While `answering_tab` is open, its answer takes the place of the result's summary."""
     answer = st.container()
     notices.warnings(result.notices, workspace)
+    tabs = {tab.name: tab for tab in result.tabs()}
+    tab = next(tabs[name] for name in (*workspace.view.tabs, *tabs) if name in tabs)
     with st.container(horizontal=True, vertical_alignment="center"):
-        tab = _choose_tab(workspace, result)
+        _tab_buttons(workspace, list(tabs.values()), tab)
         notices.information(result.notices, workspace)
-    if workspace.shows_reading:
-        with answer:
-            lead(result.summary)
+    with working("Working"):
+        summary, sections = _findings(result, tab)
+    if tab.name == answering_tab and sections[0].answer and not workspace.work.shows_reading:
+        summary, sections = sections[0].answer, [replace(sections[0], answer=""), *sections[1:]]
+    with answer:
+        lead(summary)
+    if workspace.work.shows_reading:
         reading_view(workspace, result.rows)
         return
-    with working("Working"):
-        first, *others = sections = result.sections(tab)
-    with answer:
-        if tab == answering_tab and first.answer:
-            lead(first.answer)
-            sections = [replace(first, answer=""), *others]
-        else:
-            lead(result.summary)
-    has_examples = any(each.links or each.order for each in sections)
-    left, *right = st.columns([11, 10] if has_examples else 1, gap="medium")
-    with left:
-        for place, each in enumerate(sections):
-            section(workspace, each, key=f"{tab}:{place}", is_first=place == 0)
-    if has_examples:
-        order = next((each.order for each in sections if each.order), None) or result.order()
-        with right[0], st.container(key="examples", gap="xsmall"):
-            examples(workspace, result, order)
+    left, right = st.columns([11, 10], gap="medium")
+    with left, st.container(gap="xsmall"):
+        _part_buttons(workspace, list(tabs.values()), tab)
+        show_sections(workspace, sections, key=tab.name)
+    with right, st.container(key="examples", gap="xsmall"):
+        examples(workspace, result, next((each.order for each in sections if each.order), None))
 
 
-def _choose_tab(workspace: Workspace, result: AnyResult) -> str:
-    titles = {tab.name: tab.title for tab in result.tabs()}
-    current = next(name for name in (*workspace.view.tabs, *titles) if name in titles)
+def _findings(result: AnyResult, tab: Tab[Any]) -> tuple[str, Sequence[Section]]:
+    if len(result.under(result.view.picking(())).selected()):
+        return result.summary, result.sections(tab.name)
+    return "No example meets the selection.", [Section(title=tab.title)]
+
+
+def _parent(tab: Tab[Any], tabs: Sequence[Tab[Any]]) -> str:
+    return next((each.name for each in tabs if each.name == tab.part_of), tab.name)
+
+
+def _tab_buttons(workspace: Workspace, tabs: Sequence[Tab[Any]], current: Tab[Any]) -> None:
+    titles = {tab.name: tab.title for tab in tabs if _parent(tab, tabs) == tab.name}
+    lit = None if workspace.work.shows_reading else _parent(current, tabs)
     st.segmented_control(
         "View",
         list(titles),
         required=True,
         format_func=titles.__getitem__,
         label_visibility="collapsed",
-        **bound_buttons(
-            workspace.key("tab"), None if workspace.shows_reading else current, workspace.open_tab
-        ),
+        **bound_buttons(workspace.key("tab"), lit, workspace.open_tab),
     )
-    return current
+
+
+def _part_buttons(workspace: Workspace, tabs: Sequence[Tab[Any]], current: Tab[Any]) -> None:
+    parent = _parent(current, tabs)
+    titles = {
+        tab.name: tab.short_title or tab.title for tab in tabs if _parent(tab, tabs) == parent
+    }
+    with st.container():
+        if len(titles) > 1:
+            st.pills(
+                "Part",
+                list(titles),
+                required=True,
+                format_func=titles.__getitem__,
+                label_visibility="collapsed",
+                **bound_buttons(workspace.key("part", parent), current.name, workspace.open_tab),
+            )

@@ -1,7 +1,9 @@
 """Charts, tables and their downloads."""
 
-from collections.abc import Callable
+import zlib
+from collections.abc import Callable, Sequence
 from functools import partial
+from pathlib import Path
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -13,6 +15,7 @@ from nlpeval.ui.widgets.controls import choice
 
 _PICTURE_FORMAT = "picture-format"
 _DOWNLOADS = {".csv": "CSV", ".xlsx": "Excel", ".md": "Markdown", ".tex": "LaTeX"}
+_CLICKS = Path(__file__).with_name("clicks.js").read_text("utf-8")
 _LONG_TEXT = 40
 _UNSCROLLED_ROWS = 15
 
@@ -35,18 +38,27 @@ def chart(figure: go.Figure, key: str) -> None:
     st.plotly_chart(figure, key=key, config=_chart_config())
 
 
-def clickable(figure: go.Figure, key: str, on_click: Callable[[int | None], None]) -> None:
-    """`on_click` gets the mark's place in the chart's data, or `None` when a mark is let go."""
+def clickable(
+    figure: go.Figure, key: str, on_click: Callable[[int], None], *, lit: Sequence[int] = ()
+) -> None:
+    """`on_click` gets the mark's place in the chart's data. Marks that are not `lit` fade.
 
-    def on_select() -> None:
-        points = st.session_state[key]["selection"]["points"]
-        on_click(
-            next((point["customdata"][0] for point in points if point.get("customdata")), None)
-        )
+    Plotly's own selection would go stale whenever ours changes by other means, so `clicks.js`
+    only reports the clicks.
+    """
+    container_key = f"marks-{zlib.crc32(key.encode())}"
+    for trace in figure.data:
+        if lit and getattr(trace, "customdata", None) is not None:
+            trace.selectedpoints = [n for n, data in enumerate(trace.customdata) if data[0] in lit]
+    with st.container(key=container_key, gap=None):
+        chart(figure, key)
+        clicks = st.components.v2.component("nlpeval_clicks", js=_CLICKS, isolate_styles=False)
 
-    st.plotly_chart(
-        figure, key=key, config=_chart_config(), on_select=on_select, selection_mode="points"
-    )
+        def on_mark() -> None:
+            if isinstance(place := st.session_state[f"{key}:clicks"].get("mark"), int):
+                on_click(place)
+
+        clicks(key=f"{key}:clicks", data={"container": container_key}, on_mark_change=on_mark)
 
 
 def _column_formats(frame: pd.DataFrame) -> dict[str, ColumnConfig]:
@@ -92,13 +104,17 @@ def selectable(frame: pd.DataFrame, key: str) -> int:
     return next((row for row in event["selection"]["rows"] if row < len(frame)), 0)
 
 
-def download(frame: Callable[[], pd.DataFrame], key: str) -> None:
+def download(frame: Callable[[], pd.DataFrame], key: str, *, in_words: bool = True) -> None:
     """The table is made only when a format is clicked."""
 
     def content(suffix: str) -> bytes:
         return FORMATS[suffix](frame())
 
-    with st.popover("Download", icon=":material/download:"):
+    menu_key = key if in_words else f"icon-{key}"
+    menu = st.popover("Download", icon=":material/download:", key=menu_key, on_change="rerun")
+    if not menu.open:
+        return
+    with menu:
         for suffix, name in _DOWNLOADS.items():
             st.download_button(
                 name,

@@ -10,7 +10,9 @@ from nlpeval.core.files import File
 from nlpeval.core.options import Slot
 from nlpeval.core.request import SystemInputs
 from nlpeval.core.wording import listed
+from nlpeval.store import portable
 from nlpeval.tasks.registry import AnyTask
+from nlpeval.ui import opening
 from nlpeval.ui.memory import free_uploads
 from nlpeval.ui.widgets.binding import bound_box
 from nlpeval.ui.widgets.prose import note, plain
@@ -46,9 +48,11 @@ def uploader(workspace: Workspace, slot: Slot, *, key: str, system: str | None =
     def take() -> None:
         if uploaded := st.session_state[widget_key]:
             uploads = uploaded if takes_several else [uploaded]
-            workspace.add_files(
-                slot, [File(each.name, each.getvalue()) for each in uploads], system
-            )
+            files = [File(each.name, each.getvalue()) for each in uploads]
+            if files[0].suffix == portable.SUFFIX:
+                opening.open_saved_file(files[0])
+            else:
+                workspace.add_files(slot, files, system)
             st.session_state[f"{key}:uploads"] = uploads_so_far + 1
             free_uploads(uploads)
 
@@ -102,7 +106,8 @@ def _box_names(workspace: Workspace, slot: Slot) -> list[str]:
 
 
 def _pasted_text(file: File) -> str:
-    return file.content.decode().removesuffix("\n") if isinstance(file.content, bytes) else ""
+    content = file.content if isinstance(file.content, bytes) else file.content.read_bytes()
+    return content.decode(errors="replace").removesuffix("\n")
 
 
 def _paste(workspace: Workspace, slot: Slot, place: int, text: str) -> None:

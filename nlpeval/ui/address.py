@@ -1,0 +1,81 @@
+"""The page's address, which holds what is shown. A reload, Back and a link all arrive by it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+import streamlit as st
+
+Query = Mapping[str, Sequence[str]]
+MODE, DATA, PUBLIC_SET, ANALYSIS = "mode", "data", "set", "analysis"  # Links are kept.
+
+
+@dataclass
+class _Address:
+    page: str | None = None
+    written: Query = field(default_factory=dict)
+    arrival: Query | None = None
+    has_changes: bool = False
+    of_page: Query = field(default_factory=dict)  # What the page adds to any address on it.
+
+
+def _address() -> _Address:
+    address: _Address = st.session_state.setdefault("address", _Address())
+    return address
+
+
+def _current() -> dict[str, list[str]]:
+    return {key: st.query_params.get_all(key) for key in st.query_params}
+
+
+def enter(page: str) -> None:
+    """Call before a page is drawn. The navigation leads to a bare address, and to what was left."""
+    address, current = _address(), _current()
+    is_news = bool(current) if page != address.page else current != address.written
+    # After a quick second click, the browser may not have the first one's address yet.
+    address.arrival = current if is_news and not address.has_changes else None
+    address.page, address.written, address.has_changes, address.of_page = page, current, False, {}
+
+
+def arrival() -> Query | None:
+    """The address, if it was not this page that wrote it."""
+    return _address().arrival
+
+
+def arrived_with(key: str) -> str | None:
+    return next(iter((arrival() or {}).get(key, ())), None)
+
+
+def ignore_arrival() -> None:
+    """For a page whose address means something else."""
+    _address().arrival = None
+
+
+def note_change() -> None:
+    """Call when a widget has changed what the address should hold."""
+    _address().has_changes = True
+
+
+def remembered_choice(key: str, name: str, options: Sequence[str], default: str) -> str:
+    """What the address says under `name` on arrival; else what was chosen last."""
+    if arrival() is not None:
+        st.session_state[key] = arrived_with(name)
+    chosen: str = st.session_state.get(key) or default
+    return chosen if chosen in options else default
+
+
+def choose(key: str, value: str) -> None:
+    st.session_state[key] = value
+    note_change()
+
+
+def set_for_page(query: Query) -> None:
+    _address().of_page = query
+
+
+def write(query: Query) -> None:
+    """Each new address is a step for Back, so a run writes only one."""
+    address = _address()
+    address.written = {key: list(each) for key, each in {**address.of_page, **query}.items()}
+    address.has_changes = False
+    if address.written != _current():
+        st.query_params.from_dict(address.written)

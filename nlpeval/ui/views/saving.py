@@ -1,0 +1,122 @@
+"""What is stored and where: saving an analysis as a file, opening one, and deleting."""
+
+from collections.abc import Callable
+from functools import partial
+
+import streamlit as st
+
+from nlpeval.core.notices import InputError
+from nlpeval.core.wording import counted
+from nlpeval.reporting import marks
+from nlpeval.store import portable
+from nlpeval.store.analyses import Entry
+from nlpeval.tasks import registry
+from nlpeval.ui import opening
+from nlpeval.ui.widgets.prose import heading, note, plain
+from nlpeval.ui.work import is_own_machine, store
+from nlpeval.ui.workspace import Workspace
+
+_RECENT = 8
+_ALL = 1000
+
+
+def _megabytes(size: int) -> str:
+    return f"{max(size / 1e6, 0.1):,.1f} MB"
+
+
+def _where() -> str:
+    if is_own_machine():
+        return f"on this computer, in {store().folder}"
+    return "on this server, where anyone with the page's address can see and change them"
+
+
+def unsaved_warning(workspace: Workspace) -> None:
+    if problem := workspace.work.problem:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.html(marks.warning(f"The last change would not survive a reload. {problem}"))
+            st.button("Try again", on_click=workspace.work.retry)
+
+
+def save_menu(workspace: Workspace) -> None:
+    menu = st.popover("Save", size="small", key=workspace.key("save"), on_change="rerun")
+    if not menu.open:
+        return
+    work = workspace.work
+    with menu, st.container(width=360):
+        st.download_button(
+            "Save as a file",
+            lambda: portable.to_bytes(work.analysis),
+            file_name=f"{workspace.task.name}{portable.SUFFIX}",
+            mime="application/zip",
+            type="primary",
+            on_click="ignore",
+        )
+        note("One file with the data, the settings, the selection, and your tags and notes.")
+        for sentence in portable.left_out(work.request):
+            note(sentence)
+        if work.analysis_id is None:
+            note(
+                f"Nothing is stored yet. Your files, settings, tags and notes will be, {_where()}."
+            )
+            return
+        size = _megabytes(store().bytes_used(work.analysis_id))
+        note(f"Your files, settings, tags and notes ({size}) are stored as you go, {_where()}.")
+        note("This page's address leads back to them.")
+        with st.container(horizontal=True):
+            st.button("Start a new analysis", on_click=workspace.start_afresh)
+            _confirmed("Delete", "Delete for good", workspace.delete, key=workspace.key("delete"))
+
+
+def _confirmed(label: str, confirmation: str, act: Callable[[], None], *, key: str) -> None:
+    """For what cannot be undone: the second of two clicks does it."""
+
+    def attempt() -> None:
+        try:
+            act()
+        except InputError as error:
+            st.toast(plain(error.message), duration="long")
+
+    if st.session_state.get(f"{key}:asked"):
+        st.button(confirmation, key=f"{key}:confirm", type="primary", on_click=attempt)
+    else:
+        st.button(label, key=f"{key}:asked", type="tertiary", icon=":material/delete:")
+
+
+def stored_analyses() -> None:
+    """For the home page. A shared server lists nobody's work."""
+    entries = store().recent(_ALL) if is_own_machine() else []
+    if entries:
+        heading("Recent analyses")
+        for entry in entries[:_RECENT]:
+            _entry(entry)
+    if len(entries) > _RECENT:
+        with st.expander(f"{len(entries) - _RECENT:,} older", type="compact"):
+            for entry in entries[_RECENT:]:
+                _entry(entry)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        with st.popover("Open a saved analysis", icon=":material/folder_open:"):
+            opening.saved_file_uploader()
+        if entries:
+            note(f"{_megabytes(store().bytes_used())} of files, tags and notes are {_where()}.")
+            _confirmed("Delete all", "Delete all for good", store().delete_all, key="delete-all")
+
+
+def _entry(entry: Entry) -> None:
+    task = registry.TASKS.get(entry.task)
+    facts = [
+        task.title if task else entry.task,
+        f"{entry.changed.astimezone():%d %b %Y, %H:%M}".lstrip("0"),
+        _megabytes(entry.bytes),
+    ]
+    if entry.annotated:
+        facts.append(f"{counted(entry.annotated, 'example')} tagged or noted")
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        st.button(
+            plain(entry.title),
+            key=f"open:{entry.id}",
+            disabled=task is None,
+            on_click=partial(opening.go_to, entry.id, entry.task),
+        )
+        note(" · ".join(facts))
+        delete = partial(store().delete, entry.id)
+        _confirmed("Delete", "Delete for good", delete, key=f"delete:{entry.id}")

@@ -1,0 +1,289 @@
+// The list of examples: their tags and notes, the pager, and the keys for all three.
+// The cards' HTML comes escaped from the server. Tags and notes are only ever set as text.
+
+const RESEND_MS = 3000;
+const TYPING_MS = 700;
+const KEYED_TAGS = 9;
+const lists = new WeakMap();
+
+function element(tag, properties = {}, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children);
+  return made;
+}
+
+function button(label, className, onclick, title = "") {
+  return element("button", { type: "button", className, onclick, title }, label);
+}
+
+// Changes that the server has not confirmed yet. Each may be sent twice without harm.
+class Outbox {
+  changes = [];
+  last = Date.now();
+
+  add(change) {
+    const isOutdated = (old) => old.example === change.example && old.tag === change.tag;
+    this.changes = [...this.changes.filter((old) => !isOutdated(old)), { ...change, number: ++this.last }];
+  }
+
+  // What an example has once these are stored.
+  applied(example, { tags, note }) {
+    for (const change of this.changes.filter((each) => each.example === example)) {
+      if ("note" in change) note = change.note;
+      else if (!change.isOn) tags = tags.filter((tag) => tag !== change.tag);
+      else if (!tags.includes(change.tag)) tags = [...tags, change.tag];
+    }
+    return { tags, note };
+  }
+}
+
+class Card {
+  constructor(list, article, example) {
+    Object.assign(this, { list, article, example });
+    this.status = element("small", { className: "nl-status", role: "status" });
+    this.tagButtons = element("span", { className: "nl-tag-buttons" });
+    this.newTag = element("input", {
+      className: "nl-new-tag", hidden: true, dir: "auto", maxLength: list.data.maxTag,
+      placeholder: "New tag", ariaLabel: "New tag",
+      onkeydown: (event) => this.onTagKey(event), onblur: () => this.closeNewTag(),
+    });
+    this.note = element("textarea", {
+      className: "nl-own-note", hidden: true, dir: "auto", rows: 1, maxLength: list.data.maxNote,
+      placeholder: "Note", ariaLabel: "Note",
+      oninput: () => this.onTyping(), onblur: () => this.sendNote(),
+      onkeydown: (event) => this.onNoteKey(event),
+    });
+    article.tabIndex = -1;
+    article.addEventListener("focusin", () => list.setCurrent(this));
+    if (list.data.canAnnotate) {
+      article.prepend(element("span", { className: "nl-actions" },
+        button("+ tag", "", () => this.openNewTag(), "Add a tag (T)"),
+        button("note", "", () => this.openNote(), "Write a note (N)"),
+      ));
+    }
+    article.append(element("div", { className: "nl-annotation" }, this.tagButtons, this.newTag, this.status, this.note));
+  }
+
+  get annotation() {
+    return this.list.outbox.applied(this.example, this.list.stored.get(this.example) ?? { tags: [], note: "" });
+  }
+
+  draw() {
+    const { tags, note } = this.annotation;
+    const keyed = this.list.tags().slice(0, KEYED_TAGS);
+    const buttons = [...new Set([...keyed, ...tags])].map((tag) => {
+      const made = button(tag, "nl-tag-button", () => this.toggle(tag));
+      made.ariaPressed = String(tags.includes(tag));
+      made.dir = "auto";
+      if (keyed.includes(tag)) made.dataset.key = keyed.indexOf(tag) + 1;
+      return made;
+    });
+    const drawn = buttons.map((each) => each.outerHTML).join();
+    if (drawn !== this.drawn) {
+      const hadFocus = this.tagButtons.contains(document.activeElement);
+      this.tagButtons.replaceChildren(...buttons);
+      if (hadFocus) this.article.focus({ preventScroll: true });
+      this.drawn = drawn;
+    }
+    if (document.activeElement !== this.note && !this.typing) {
+      Object.assign(this.note, { value: note, hidden: !note });
+    }
+    const isWaiting = this.list.outbox.changes.some((change) => change.example === this.example);
+    const problem = isWaiting && this.list.data.problem;
+    const state = isWaiting || this.typing ? "Saving" : this.list.touched.has(this.example) ? "Saved" : "";
+    this.status.textContent = problem ? `Not saved. ${problem}` : state;
+    this.status.classList.toggle("nl-failed", Boolean(problem));
+  }
+
+  toggle(tag) {
+    this.list.change({ example: this.example, tag, isOn: !this.annotation.tags.includes(tag) });
+  }
+
+  openNewTag() {
+    this.newTag.hidden = false;
+    this.newTag.focus();
+  }
+
+  onTagKey(event) {
+    if (event.key === "Escape") this.newTag.value = "";
+    if (["Enter", "Escape"].includes(event.key) && !event.isComposing) this.article.focus();
+  }
+
+  // A semicolon separates tags, as it does in an export.
+  closeNewTag() {
+    const typed = this.newTag.value.split(";").map((tag) => tag.trim().replace(/\s+/g, " "));
+    Object.assign(this.newTag, { value: "", hidden: true });
+    for (const name of typed.filter(Boolean)) {
+      const known = this.list.tags().find((tag) => tag.toLowerCase() === name.toLowerCase());
+      this.list.change({ example: this.example, tag: known ?? name, isOn: true });
+    }
+  }
+
+  openNote() {
+    this.note.hidden = false;
+    this.note.focus();
+    this.note.scrollIntoView({ block: "nearest" });
+  }
+
+  onNoteKey(event) {
+    if (event.key === "Escape") this.article.focus();
+  }
+
+  onTyping() {
+    clearTimeout(this.typing);
+    this.typing = setTimeout(() => this.sendNote(), TYPING_MS);
+    this.draw();
+  }
+
+  sendNote() {
+    const wasTyped = this.typing;
+    this.typing = clearTimeout(this.typing);
+    if (wasTyped) this.list.change({ example: this.example, note: this.note.value });
+    else this.draw();
+  }
+}
+
+class List {
+  outbox = new Outbox();
+  touched = new Set();
+  cards = [];
+
+  constructor(parent) {
+    this.scroller = element("div", { className: "nl-cards", tabIndex: 0, ariaLabel: "Examples" });
+    this.previous = button("Previous", "", () => this.turn(-1), "Previous page (←)");
+    this.next = button("Next", "", () => this.turn(1), "Next page (→)");
+    this.range = element("span");
+    this.hint = element("small", { className: "nl-keys" });
+    parent.append(this.scroller, element("div", { className: "nl-pager" }, this.previous, this.range, this.next, this.hint));
+    this.listeners = new AbortController();
+    const { signal } = this.listeners;
+    document.addEventListener("keydown", (event) => this.onKey(event), { signal });
+    window.addEventListener("beforeunload", (event) => this.hasUnsaved() && event.preventDefault(), { signal });
+    for (const type of ["resize", "scroll"]) {
+      window.addEventListener(type, () => this.fit(), { signal, capture: true });
+    }
+    this.layout = new ResizeObserver(() => this.fit());
+    this.layout.observe(parent.closest(".st-key-examples") ?? parent);
+    this.resending = setInterval(() => this.data.problem || this.send(), RESEND_MS);
+  }
+
+  close() {
+    this.listeners.abort();
+    this.layout.disconnect();
+    clearInterval(this.resending);
+  }
+
+  // The list ends where the window does, so that the pager is always in view.
+  fit() {
+    const top = Math.max(0, this.scroller.getBoundingClientRect().top);
+    requestAnimationFrame(() => this.scroller.style.setProperty("--top", `${Math.round(top)}px`));
+  }
+
+  hasUnsaved() {
+    return this.outbox.changes.length > 0 || this.cards.some((card) => card.typing);
+  }
+
+  update({ data, setTriggerValue }) {
+    const old = this.data;
+    Object.assign(this, { data, trigger: setTriggerValue, stored: new Map(data.annotations) });
+    this.outbox.changes = this.outbox.changes.filter((change) => !data.stored.includes(change.number));
+    if (data.html !== old?.html) this.fill(data.list === old?.list, data.page !== old?.page);
+    this.range.textContent = data.range;
+    this.previous.disabled = data.page <= 1;
+    this.next.disabled = data.page >= data.pages;
+    this.draw();
+  }
+
+  // After a tag has moved a card out of the same list, the reader keeps their place.
+  fill(isSameList, isNewPage) {
+    for (const card of this.cards) card.typing && card.sendNote();
+    const place = this.cards.indexOf(this.current);
+    const hadFocus = this.scroller.contains(document.activeElement);
+    const top = isSameList && !isNewPage ? this.scroller.scrollTop : 0;
+    this.scroller.innerHTML = this.data.html;
+    this.cards = [...this.scroller.children].map((article, n) => new Card(this, article, this.data.examples[n]));
+    this.scroller.scrollTop = top;
+    this.current = undefined;
+    const follower = isNewPage ? this.cards.at(this.landing ?? 0) : this.cards[place];
+    if (isSameList && (hadFocus || this.landing !== undefined)) follower?.article.focus();
+    this.landing = undefined;
+  }
+
+  draw() {
+    for (const card of this.cards) card.draw();
+    const numbers = this.tags().length ? " · 1–9 tag" : "";
+    this.hint.textContent = this.data.canAnnotate ? `J K move${numbers} · T new tag · N note` : "J K move";
+  }
+
+  tags() {
+    const added = this.outbox.changes.filter((change) => change.isOn).map((change) => change.tag);
+    // A tag keeps its key while the list is open, even after it is taken off every example.
+    this.known = [...new Set([...(this.known ?? []), ...this.data.tags, ...added])];
+    return this.known;
+  }
+
+  change(change) {
+    this.outbox.add(change);
+    this.touched.add(change.example);
+    this.draw();
+    this.send();
+  }
+
+  send() {
+    if (this.outbox.changes.length) this.trigger("changes", this.outbox.changes);
+  }
+
+  turn(step, landing) {
+    const page = this.data.page + step;
+    if (page < 1 || page > this.data.pages) return;
+    this.landing = landing;
+    this.trigger("page", page);
+  }
+
+  setCurrent(card) {
+    this.current?.article.classList.remove("nl-current");
+    this.current = card;
+    card.article.classList.add("nl-current");
+  }
+
+  move(step) {
+    const card = this.current ? this.cards[this.cards.indexOf(this.current) + step] : this.cards[0];
+    if (!card) return this.turn(step, step > 0 ? 0 : -1);
+    card.article.focus({ preventScroll: true });
+    card.article.scrollIntoView({ block: "nearest" });
+  }
+
+  // The arrows belong to any other control that has the focus.
+  onKey(event) {
+    const { target, key } = event;
+    if (event.ctrlKey || event.metaKey || event.altKey) return;
+    if (target.closest("input:not([type=radio]), textarea, select, [role=dialog], [role=listbox]")) return;
+    const isInList = this.scroller.parentElement.contains(target);
+    const arrows = { ArrowLeft: () => this.turn(-1), ArrowRight: () => this.turn(1) };
+    const actions = {
+      j: () => this.move(1),
+      k: () => this.move(-1),
+      ...(isInList || !target.closest("button, a, [role]") ? arrows : {}),
+      ...(isInList ? { ArrowDown: () => this.move(1), ArrowUp: () => this.move(-1) } : {}),
+    };
+    if (this.current && this.data.canAnnotate) {
+      Object.assign(actions, { t: () => this.current.openNewTag(), n: () => this.current.openNote() });
+      this.tags().slice(0, KEYED_TAGS).forEach((tag, n) => (actions[n + 1] = () => this.current.toggle(tag)));
+    }
+    const action = actions[key.length === 1 ? key.toLowerCase() : key];
+    if (action) {
+      event.preventDefault();
+      action();
+    }
+  }
+}
+
+export default function (component) {
+  const parent = component.parentElement;
+  if (!lists.has(parent)) lists.set(parent, new List(parent));
+  lists.get(parent).update(component);
+  return () => {
+    lists.get(parent)?.close();
+    lists.delete(parent);
+  };
+}

@@ -1,0 +1,144 @@
+"""One piece of a visitor's work, which is written to the store as it changes."""
+
+import os
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache
+
+import streamlit as st
+
+from nlpeval.core.analysis import Analysis
+from nlpeval.core.annotations import Annotations
+from nlpeval.core.files import File
+from nlpeval.core.reading import FileReading
+from nlpeval.core.request import Request
+from nlpeval.core.view import View
+from nlpeval.store.analyses import Store, StoreError
+
+_LOOPBACK = ("127.0.0.1", "localhost", "::1")
+_UNDO_STEPS = 50
+
+
+def is_own_machine() -> bool:
+    """Then all visitors are one person, and the server's paths are theirs."""
+    return st.get_option("server.address") in _LOOPBACK
+
+
+def store() -> Store:
+    return _store(os.environ.get("NLPEVAL_HOME"), is_own_machine())
+
+
+@cache
+def _store(_home: str | None, is_private: bool) -> Store:
+    return Store(is_shared=not is_private)
+
+
+class Work:
+    """It enters the store at its first edit or tag. Until then, its address says all.
+
+    Another tab may change it there, so each run starts with `refresh`.
+    """
+
+    def __init__(self, first: Analysis, *, is_kept: bool) -> None:
+        self._first, self._is_kept = first, is_kept
+        self.start_afresh()
+
+    def start_afresh(self) -> None:
+        """What was stored stays there."""
+        self._take(None, self._first)
+
+    def _take(self, analysis_id: str | None, analysis: Analysis) -> None:
+        self.analysis_id = analysis_id
+        self.request, self.view = analysis.request, analysis.view
+        self.annotations: Annotations = analysis.annotations
+        self.problem = ""  # Why the request, as it is here, is not in the store.
+        self.earlier: list[tuple[Request, View]] = []  # Before each edit.
+        self.readings: tuple[FileReading, ...] = ()  # Of the last request that could be scored.
+        self.shows_reading = False  # In place of the open tab.
+        # The store has its own copies of the files. Ours stay in use while they stand for the
+        # same, since all that was worked out from them is cached.
+        self._stored_request, self._stored_view = analysis.request, analysis.view
+
+    @property
+    def analysis(self) -> Analysis:
+        return Analysis(self.request, self.view, self.annotations)
+
+    def open(self, analysis_id: str, stored: Analysis) -> None:
+        if analysis_id != self.analysis_id:
+            self._take(analysis_id, stored)
+
+    def refresh(self) -> bool:
+        """Whether it is still there."""
+        if self.analysis_id is None:
+            return True
+        if (stored := store().load(self.analysis_id)) is None:
+            self.start_afresh()
+            return False
+        self.annotations = stored.annotations
+        if stored.request != self._stored_request and not self.problem:
+            self.request = self._stored_request = stored.request
+        return True
+
+    def stored_id(self) -> str:
+        if self.analysis_id is None:
+            analysis_id = store().create(self.analysis)
+            self._stored_request = (store().load(analysis_id) or self.analysis).request
+            self.analysis_id, self._stored_view, self.problem = analysis_id, self.view, ""
+        return self.analysis_id
+
+    def keep(self, file: File) -> File:
+        """An upload, moved out of memory if the store can take it. If not, `edit` says why."""
+        try:
+            return store().keep(self.stored_id(), file)
+        except StoreError:
+            return file
+
+    def edit(self, change: Callable[[Request], Request]) -> None:
+        before = self.request
+        if change(before) != before:
+            self._apply(change)
+            self.earlier = [*self.earlier[-_UNDO_STEPS:], (before, self.view)]
+
+    def undo(self) -> None:
+        """Take back the last edit, and what it did to the view. The open tab stays."""
+        if self.earlier:
+            request, view = self.earlier.pop()
+            self._apply(lambda _: request)
+            self.view = replace(view, tabs=self.view.tabs, choices=self.view.choices)
+
+    def retry(self) -> None:
+        self._apply(lambda request: request)
+
+    def _apply(self, change: Callable[[Request], Request]) -> None:
+        """An edit that cannot be stored still holds here, so that nothing entered is lost."""
+        changed = change(self.request)
+        if not self._is_kept:
+            self.request = changed
+            return
+
+        def of_the_latest(stored: Request) -> Request:
+            nonlocal changed
+            if stored != self._stored_request and not self.problem:
+                changed = change(stored)
+            return changed
+
+        try:
+            self._stored_request = store().edit_request(self.stored_id(), of_the_latest)
+            self.problem = ""
+        except StoreError as error:
+            self.problem = error.message
+        self.request = changed
+
+    def save_view(self) -> None:
+        """The address has it too, so a failure here loses nothing."""
+        if self.analysis_id is not None and self.view != self._stored_view:
+            try:
+                store().set_view(self.analysis_id, self.view)
+            except StoreError:
+                return
+            self._stored_view = self.view
+
+    def delete(self) -> None:
+        if self.analysis_id is not None:
+            store().delete(self.analysis_id)
+        self.start_afresh()
