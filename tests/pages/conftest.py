@@ -1,4 +1,5 @@
 import html
+import json
 import re
 
 import pandas as pd
@@ -17,6 +18,7 @@ WIDGETS = (
     "select_slider",
     "toggle",
     "segmented_control",
+    "pills",
     "button",
     "file_uploader",
 )
@@ -35,6 +37,7 @@ class Visit:
 
     def __init__(self, path, **query):
         source = "from nlpeval.ui import frame\nframe.run()"
+        self.folds = set()
         self.app = AppTest.from_string(source, default_timeout=180).run()
         self.go(path, **query)
 
@@ -44,9 +47,18 @@ class Visit:
         return self.run()
 
     def run(self):
+        for key in self.folds:
+            self.app.session_state[key] = True
         self.app.run()
         assert not self.app.exception, self.app.exception[0].stack_trace
         return self
+
+    def unfold(self):
+        """The runner cannot click menus and folds, so from now on they are held open."""
+        blocks = (*self.app.get("popover"), *self.app.get("expander"))
+        new = {block.key for block in blocks if getattr(block, "key", None)} - self.folds
+        self.folds |= new
+        return self.run().unfold() if new else self
 
     def widgets(self, label):
         """Those with this label: first in the main area, then in the sidebar."""
@@ -63,7 +75,7 @@ class Visit:
         ]
 
     def widget(self, label, number=0):
-        return self.widgets(label)[number]
+        return (self.widgets(label) or self.unfold().widgets(label))[number]
 
     def set(self, label, value, number=0):
         self.widget(label, number).set_value(value)
@@ -80,9 +92,25 @@ class Visit:
         return self.set("Task", name) if self.widgets("Task") else self
 
     def view(self, title):
-        """Open a tab of the workbench, by its title."""
-        self.widget("View").set_value(title)
-        return self.run()
+        """Open a tab of the workbench, or a part of the open one, by its title or its name."""
+        is_part = any(title in part.options for part in self.widgets("Part"))
+        return self.set("Part" if is_part else "View", title)
+
+    def every_view(self):
+        """Opens each tab and each of its parts in turn."""
+        for title in self.widget("View").options:
+            self.set("View", title)
+            yield title
+            for part in [each for parts in self.widgets("Part") for each in parts.options[1:]]:
+                self.set("Part", part)
+                yield part
+
+    @property
+    def cards(self):
+        """What the list of examples is given."""
+        lists = (each.proto for each in self.app.get("bidi_component"))
+        found = (json.loads(each.json) for each in lists if each.component_name == "nlpeval_cards")
+        return next(found, {"html": ""})
 
     def tab(self, name):
         """The runner cannot click a lesson's tab, but the page restores the one it remembers."""
@@ -94,7 +122,7 @@ class Visit:
     @property
     def markup(self):
         bodies = (element.proto.body for element in self.app.get("html"))
-        return " ".join(body for body in bodies if "<style>" not in body)
+        return " ".join(body for body in bodies if "<style>" not in body) + self.cards["html"]
 
     @property
     def text(self):
@@ -131,7 +159,7 @@ class Visit:
 
     @property
     def command(self):
-        return self.app.sidebar.code[0].value
+        return self.unfold().app.sidebar.code[0].value
 
     def table(self, column):
         """The sortable table that has this column."""
@@ -139,7 +167,7 @@ class Visit:
 
     def figures(self, column):
         """The section's table that has this column, as text."""
-        for table in re.findall(r"<table>.*?</table>", self.markup, re.DOTALL):
+        for table in re.findall(r"<table>.*?</table>", self.unfold().markup, re.DOTALL):
             head, *rows = (
                 [untagged(cell) for cell in re.findall(r"<t[hd] [^>]*>(.*?)</t[hd]>", row)]
                 for row in re.findall(r"<tr>.*?</tr>", table, re.DOTALL)

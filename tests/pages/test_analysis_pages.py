@@ -25,12 +25,12 @@ VIEWS = [
 @pytest.mark.parametrize(("path", "mode", "sample"), VIEWS)
 def test_every_tab_of_every_sample_shows_something_of_its_own(visit, path, mode, sample):
     page = visit(path).task(mode).set("Data", sample)
-    tabs, shown = page.widget("View").options, set()
-    for title in tabs:
-        assert page.view(title).errors == []
+    shown = []
+    for _ in page.every_view():
+        assert page.errors == []
         assert re.findall(r"(?<![\w-])--?[a-z][\w-]*|\w+=\S+", page.advice) == []
-        shown.add(page.text)
-    assert len(shown) == len(tabs) > 0
+        shown.append(page.text)
+    assert len(set(shown)) == len(shown) > 1
 
 
 def test_the_sample_systems_get_sacrebleus_scores(visit):
@@ -61,12 +61,12 @@ def test_a_slice_of_ones_own_is_the_rows_with_the_words(visit):
     questions = [qa["question"] for part in paragraphs for qa in part["qas"]]
     count = sum("why" in text.lower().split() for text in questions)
     page = visit("squad").set("The input has the words", "Why")
-    assert f"{count} of 252 questions" in page.text
+    assert f"{count} of 252" in page.text
     assert "of 252" not in page.click("has “Why”").text
 
 
 def test_the_teaching_example_shows_one_model_answering_anyway(visit):
-    text = visit("squad").view("Why 2.0?").text
+    text = visit("squad").view("Kinds of error").view("Why 2.0?").text
     assert "distilbert-squad1 · answered the unanswerable" in text
     assert re.search(r"tinyroberta-squad2 · correct +\(no answer\)", text)
 
@@ -160,7 +160,7 @@ def test_a_correlation_has_wins_and_losses_by_each_pairs_error(visit):
     wins = sum(abs(b - g) < abs(a - g) - 1e-9 for g, a, b in zip(gold, old, new, strict=True))
     assert (
         f"does better on {wins} examples"
-        in visit("glue").set("Task", "stsb").view("Wins and losses").text
+        in visit("glue").set("Task", "stsb").view("Systems").view("Wins and losses").text
     )
 
 

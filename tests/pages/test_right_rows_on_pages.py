@@ -26,7 +26,7 @@ def test_cola_has_wins_and_losses_under_mcc(visit):
         return (yes > no) == (row["label"] in (1, "acceptable"))
 
     gains = [is_right(g, b) - is_right(g, a) for g, a, b in zip(gold, old, new, strict=True)]
-    page = visit("glue").set("Task", "cola").view("Wins and losses")
+    page = visit("glue").set("Task", "cola").view("Systems").view("Wins and losses")
     assert f"better on {gains.count(1)} examples, worse on {gains.count(-1)}," in page.text
     page.click(f"{gains.count(-1)} worse with flan-t5-base")
     assert f"{gains.count(-1)} of {len(gold)} examples" in page.text
@@ -41,7 +41,7 @@ def test_a_slice_of_ones_own_has_possessives_and_says_where_it_looks(visit):
     page = visit("squad").set("Data", "Your files").upload("Gold data", "g.json", json.dumps(gold))
     page.upload("Predictions", "reader.json", json.dumps(dict.fromkeys(questions, "Warsaw")))
     assert "what the system was given" in page.widget("The input has the words").help
-    assert "2 of 3 questions" in page.set("The input has the words", "Warsaw").text
+    assert "2 of 3" in page.set("The input has the words", "Warsaw").text
 
 
 def test_the_best_threshold_is_set_for_one_system_alone(visit):
@@ -64,7 +64,7 @@ def test_the_bleu_gap_follows_the_metric_in_view(visit):
     outputs = ["the ferry leaves the port", "at noon the ferry leaves the harbour"]
     page = visit("compare-systems").set("Data", "Paste").set("References", reference)
     page.set("Candidates", outputs[0]).set("Candidates 2", outputs[1])
-    page.set("Metrics", ["bleu", "bleu1"]).set("Metric in view", "bleu1").view("BLEU gap")
+    page.set("Metrics", ["bleu", "bleu1"]).set("Metric in view", "bleu1").view("Words").view("BLEU gap")
     oracle = sacrebleu.BLEU(max_ngram_order=1, references=[[reference]])
     old, new = (oracle.corpus_score([text], None).score for text in outputs)
     assert f"by {new - old:+.2f} BLEU-1" in page.text
