@@ -15,8 +15,13 @@ def browser():
 
 
 @pytest.fixture(scope="module")
-def server(browser):
-    with harness.serving(harness.NLPEVAL, "app") as running:
+def home(tmp_path_factory):
+    return tmp_path_factory.mktemp("home")
+
+
+@pytest.fixture(scope="module")
+def server(browser, home):
+    with harness.serving(harness.NLPEVAL, "app", NLPEVAL_HOME=str(home)) as running:
         yield running
 
 

@@ -2,6 +2,9 @@
 
 import re
 
+import pandas as pd
+from playwright.sync_api import expect
+
 from benchmarks.browser import IDLE
 
 
@@ -26,11 +29,17 @@ def upload(page, label, *files):
 
 def click_at(page, mark, x, y):
     page.wait_for_selector(IDLE)
-    for offset in (-2, 0):  # Plotly takes a click only on what it has seen hovered.
-        mark.hover(position={"x": x + offset, "y": y}, force=True)
-        page.wait_for_timeout(300)
     mark.click(position={"x": x, "y": y}, force=True)
 
 
 def click_bar(page, number):
     click_at(page, page.locator(".barlayer .point path").nth(number), x=20, y=8)
+
+
+def download_examples(page):
+    page.locator(".st-key-examples").get_by_role("button", name="Download").click()
+    with page.expect_download() as saved:
+        page.get_by_role("button", name="CSV").click()
+    page.keyboard.press("Escape")
+    expect(page.get_by_role("button", name="CSV")).to_have_count(0)
+    return pd.read_csv(saved.value.path(), dtype=str, keep_default_na=False)

@@ -2,7 +2,6 @@
 
 import re
 
-import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
@@ -83,23 +82,11 @@ def test_a_squad_bar_opens_its_examples(page, server, shared):
     upload(page, "Gold data", shared / "squad/dev-v2.0.rebuilt.json")
     upload(page, "Predictions", shared / "squad/predictions/v2.0/bert-single.json")
     expect(page.locator(".nl-system b").first).to_have_text("78.74")
-    pick(page, "Slice by", "answerable")
+    pick(page, "Slice by", "Slice by: answerable")
     expect(page.locator(".barlayer .point path")).to_have_count(2)
     click_bar(page, 1)
-    assert_selected(page, "answerable = no", "5,945 of 11,873 questions")
+    assert_selected(page, "answerable = no", "5,945 of 11,873")
     expect(page.locator(".nl-example").first).to_contain_text("answered the unanswerable")
-
-
-def test_a_bar_opens_its_examples_with_several_systems(page, server):
-    page.goto(f"{server.url}/squad")
-    pick(page, "Slice by", "answerable")
-    expect(page.locator(".ytick")).to_have_count(2)
-    click_bar(page, 3)
-    assert_selected(page, "answerable = no", "84 of 252 questions")
-    with page.expect_download() as saved:
-        page.locator(".st-key-examples").get_by_role("button", name="Download").click()
-        page.get_by_role("button", name="CSV").click()
-    assert list(pd.read_csv(saved.value.path())["answerable"]) == ["no"] * 84
 
 
 def test_a_closed_menu_brings_back_no_old_value(page, server):
@@ -130,7 +117,7 @@ def test_a_cell_takes_a_click_off_its_centre(page, server):
     page.goto(f"{server.url}/glue")
     choose(page, "Confusion")
     click_at(page, page.locator(".heatmaplayer image"), x=8, y=8)
-    assert_selected(page, "prediction = entailment for t5-small", "of 150 examples")
+    assert_selected(page, "prediction = entailment for t5-small", "of 150")
     expect(page.get_by_role("button", name="label = entailment")).to_be_visible()
 
 
@@ -141,10 +128,10 @@ def test_an_mnli_bar_opens_its_examples_once_the_label_order_is_given(page, serv
     upload(page, "Gold data", shared / "glue/MNLI/dev_matched.5col.tsv")
     page.get_by_role("button", name="to contradiction,entailment,neutral").click()
     expect(page.locator(".nl-system b").first).to_have_text("84.85")
-    pick(page, "Slice by", "label")
+    pick(page, "Slice by", "Slice by: label")
     expect(page.locator(".barlayer .point path")).to_have_count(3)
     click_bar(page, 0)
-    assert_selected(page, "label = entailment", "3,479 of 9,815 examples")
+    assert_selected(page, "label = entailment", "3,479 of 9,815")
 
 
 def test_a_users_text_stays_text_in_an_error(page, server):

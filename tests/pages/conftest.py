@@ -158,6 +158,13 @@ class Visit:
         return {html.unescape(name): score for name, score in entries}
 
     @property
+    def colours(self):
+        entries = re.findall(
+            r'nl-system" style="--shade:(.*?)"><span dir="auto">(.*?)<', self.markup
+        )
+        return {html.unescape(name): colour for colour, name in entries}
+
+    @property
     def command(self):
         return self.unfold().app.sidebar.code[0].value
 

@@ -27,24 +27,24 @@ def page(visit):
 def test_the_reading_and_the_first_pairs(page):
     assert "CSV, 4 rows, paired by “bild”" in page.text
     assert [text in page.text for text in (H[0], R[0], H[1], H[2])] == [True, True, True, False]
-    assert page.widget("candidate").options == ["bild", "output", "copy"]
+    assert page.widget("candidate").options == ["bild", "output", "copy", "(no column)"]
     assert page.scores == {"a": "57.97"}
 
 
 def test_picking_columns(page):
-    assert page.set("reference", ["reference", "second"]).scores == {"a": "79.53"}
-    assert page.set("candidate", ["copy"]).scores == {"a": "100.00"}
+    assert page.set("another reference", "second").scores == {"a": "79.53"}
+    assert page.set("candidate", "copy").scores == {"a": "100.00"}
     assert "--column a=candidate=copy" in page.command
 
 
 def test_a_choice_is_one_systems_own(page):
     page.upload("Candidates", "b.csv", table(bild="wxyz", output=H, copy=R))
-    assert page.set("candidate", ["copy"], number=1).scores == {"a": "57.97", "b": "100.00"}
+    assert page.set("candidate", "copy", number=1).scores == {"a": "57.97", "b": "100.00"}
 
 
 def test_the_lists_outlast_a_choice_that_fails(page):
-    assert "no candidate column" in page.set("candidate", []).errors[0]
-    assert page.set("candidate", ["output"]).scores == {"a": "57.97"}
+    assert "no candidate column" in page.set("candidate", "").errors[0]
+    assert page.set("candidate", "output").scores == {"a": "57.97"}
 
 
 def test_a_tab_takes_the_readings_place(page):

@@ -64,7 +64,9 @@ def test_the_bleu_gap_follows_the_metric_in_view(visit):
     outputs = ["the ferry leaves the port", "at noon the ferry leaves the harbour"]
     page = visit("compare-systems").set("Data", "Paste").set("References", reference)
     page.set("Candidates", outputs[0]).set("Candidates 2", outputs[1])
-    page.set("Metrics", ["bleu", "bleu1"]).set("Metric in view", "bleu1").view("Words").view("BLEU gap")
+    page.set("Metrics", ["bleu", "bleu1"]).set("Metric in view", "bleu1").view("Words").view(
+        "BLEU gap"
+    )
     oracle = sacrebleu.BLEU(max_ngram_order=1, references=[[reference]])
     old, new = (oracle.corpus_score([text], None).score for text in outputs)
     assert f"by {new - old:+.2f} BLEU-1" in page.text

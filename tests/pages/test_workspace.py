@@ -75,7 +75,12 @@ def test_the_baseline_and_the_selection_follow_a_renamed_system(visit):
 
 
 def test_a_condition_goes_with_its_system_and_changes_can_be_undone(visit):
-    page = visit("squad").view("Systems").view("Wins and losses").click("86 better with tinyroberta-squad2")
+    page = (
+        visit("squad")
+        .view("Systems")
+        .view("Wins and losses")
+        .click("86 better with tinyroberta-squad2")
+    )
     assert list(page.click("Remove system", 1).scores) == ["distilbert-squad1"]
     assert "of 252" not in page.text
     assert len(page.click("Undo").scores) == 2

@@ -20,7 +20,7 @@ from nlpeval.tasks.registry import AnyTask
 from nlpeval.ui import address, opening
 from nlpeval.ui.widgets import files
 from nlpeval.ui.widgets.binding import bound_list
-from nlpeval.ui.widgets.prose import heading, note
+from nlpeval.ui.widgets.prose import heading, note, plain
 from nlpeval.ui.work import store
 from nlpeval.ui.workspace import Workspace
 
@@ -44,7 +44,7 @@ def choose_data(task: AnyTask, *, tab: str | None = None) -> Workspace | None:
         PUBLIC: public,
     }
     origins = [origin for origin, is_offered in offered.items() if is_offered]
-    origin = _choose_origin(f"{place}:origin", origins)
+    origin = _choose_origin(f"{task.page.path}:{tab}:origin", origins)
     opening_tab = tab or task.opens_on
     first_view = View(tabs=(opening_tab,) if opening_tab else ())
     workspace = Workspace(
@@ -62,7 +62,10 @@ def choose_data(task: AnyTask, *, tab: str | None = None) -> Workspace | None:
         return _caught_up(_handed_over(workspace, handed))
     if origin == PUBLIC:
         return _public_set(workspace, public)
-    return _caught_up(workspace)
+    _caught_up(workspace)
+    if origin == UPLOAD:
+        _offer_earlier_files(workspace)
+    return workspace
 
 
 def _choose_origin(key: str, origins: list[str]) -> str:
@@ -73,6 +76,23 @@ def _choose_origin(key: str, origins: list[str]) -> str:
     choose = partial(address.choose, key)
     st.sidebar.selectbox("Data", **bound_list(f"{key}:list", origins, origin, choose))
     return origin
+
+
+def _offer_earlier_files(workspace: Workspace) -> None:
+    """Files that were given under the wrong one of a page's like tasks need no second upload."""
+    task = workspace.task
+    slots = (*task.slots, *task.system_slots)
+    key = f"{task.page.path}:uploads:{[(slot.name, slot.several) for slot in slots]}"
+    if workspace.request.all_files():
+        st.session_state[key] = task, workspace.work
+        return
+    other, work = st.session_state.get(key, (task, None))
+    if other is not task and work.request.all_files():
+        files = replace(work.request.only(*slots), task=task.name)
+        st.button(
+            plain(f"Use the files that you gave for {other.title}"),
+            on_click=partial(workspace.edit, lambda _: files),
+        )
 
 
 def _handed_over(empty: Workspace, handed: Analysis) -> Workspace:

@@ -1,6 +1,6 @@
 """How the files were read, with a list of each file's own columns for each role."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import streamlit as st
@@ -14,7 +14,7 @@ from nlpeval.ui.widgets.binding import bound_buttons, bound_list
 from nlpeval.ui.widgets.prose import note, plain
 from nlpeval.ui.workspace import Workspace
 
-_LIST_WIDTH, _WIDE_LIST = 128, 200
+_LIST_WIDTH = 150
 _NO_COLUMN = "(no column)"
 
 
@@ -71,22 +71,26 @@ def _role(workspace: Workspace, reading: FileReading, role: str, *, key: str) ->
     label = plain(role.replace("_", " "))
 
     def choose(columns: Sequence[str]) -> None:
-        workspace.choose_columns(role, columns or [""], reading.system)
+        workspace.choose_columns(role, list(dict.fromkeys(columns)) or [""], reading.system)
 
-    if role in reading.roles_for_several or len(used) > 1:
-        st.multiselect(
-            label,
-            reading.columns,
-            placeholder=_NO_COLUMN,
-            select_all=False,
-            wrap=True,
-            width=_WIDE_LIST,
-            **bound_buttons(f"{key}:several", used, choose),
-        )
-    else:
+    def one_column(label: str, key: str, value: str, change: Callable[[str], None]) -> None:
         st.selectbox(
             label,
             format_func=lambda name: name or _NO_COLUMN,
             width=_LIST_WIDTH,
-            **bound_list(key, [*reading.columns, ""], "".join(used), lambda name: choose([name])),
+            **bound_list(key, [*reading.columns, ""], value, change),
         )
+
+    if len(used) > 1:
+        st.multiselect(
+            label,
+            reading.columns,
+            select_all=False,
+            wrap=True,
+            width=2 * _LIST_WIDTH,
+            **bound_buttons(f"{key}:several", used, choose),
+        )
+        return
+    one_column(label, key, "".join(used), lambda name: choose([name]))
+    if used and role in reading.roles_for_several:
+        one_column(f"another {label}", f"{key}:another", "", lambda name: choose([*used, name]))

@@ -77,7 +77,10 @@ def _menu(workspace: Workspace, name: str, scores: Scores | None) -> None:
     if system:
         _settings(workspace, system)
     else:
-        note("This system is a column of a table, which gives it its name and its settings.")
+        note(
+            "This system is a column of a table, which gives it its name. To take it out, see how "
+            "the files were read."
+        )
 
 
 def _settings(workspace: Workspace, system: SystemInputs) -> None:

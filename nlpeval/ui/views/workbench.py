@@ -73,6 +73,7 @@ def load(workspace: Workspace) -> AnyResult | None:
         with st.container():
             _explain(workspace, problem)
         if workspace.work.shows_reading:
+            st.toast(plain(problem.message))  # The list that caused it may be far down the page.
             reading_view(workspace, None)
         if workspace.takes_uploads:
             files.all_uploaders(workspace, columns=3)

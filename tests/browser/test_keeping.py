@@ -1,0 +1,100 @@
+"""Work is kept: through a kill, in another browser, in two tabs, and in a file."""
+
+import re
+from urllib.parse import urlsplit
+
+from playwright.sync_api import expect
+
+import nlpeval
+from benchmarks.browser import IDLE, NLPEVAL, serving
+from tests.browser.steps import choose, click_bar, download_examples, pick, upload
+
+NOTE = "<img src=x onerror=alert(1)> **as typed**"
+
+
+def card(page, number):
+    return page.locator(".nl-example").nth(number)
+
+
+def tag(page, number, name):
+    card(page, number).get_by_role("button", name="+ tag").click()
+    page.keyboard.type(name)
+    page.keyboard.press("Enter")
+    expect(card(page, number).get_by_role("status")).to_have_text("Saved")
+
+
+def tags_of(page, number):
+    return card(page, number).locator("[aria-pressed=true]")
+
+
+def test_everything_outlives_a_kill(new_page, shared):
+    folder, page = shared / "squad", new_page()
+    with serving(NLPEVAL, "app") as server:
+        page.goto(f"{server.url}/squad")
+        pick(page, "Data", "Your files")
+        upload(page, "Predictions", *(folder / "predictions/xquad").glob("es.*"))
+        upload(page, "Gold data", folder / "xquad/xquad.es.json")
+        expect(page.locator(".nl-system b").first).to_have_text("55.71")
+        pick(page, "Metric in view", "F1")
+        click_bar(page, 0)
+        expect(page).to_have_url(re.compile("picked="))
+        page.wait_for_selector(IDLE)
+        tag(page, 0, "too long")
+        page.keyboard.press("j")
+        page.keyboard.press("1")
+        page.keyboard.press("n")
+        page.keyboard.type(NOTE)
+        expect(card(page, 1).get_by_role("status")).to_have_text("Saved")
+        shown = page.locator(".st-key-selection").inner_text(), card(page, 0).text_content()
+    address = urlsplit(page.url)  # Leaving `serving` was a SIGKILL.
+    page.close()
+    with serving(NLPEVAL, "app") as server:
+        page = new_page()
+        page.goto(f"{server.url}{address.path}?{address.query}")
+        expect(page.locator(".nl-system b").first).to_have_text("55.71")
+        expect(page.locator(".st-key-selection")).to_have_text(shown[0], use_inner_text=True)
+        expect(card(page, 0)).to_have_text(shown[1].replace("Saved", ""))
+        expect(tags_of(page, 1)).to_have_text(["too long"])
+        expect(card(page, 1).get_by_role("textbox", name="Note")).to_have_value(NOTE)
+        page.wait_for_selector(IDLE)
+        assert download_examples(page)[["tag", "note"]][:3].to_numpy().tolist() == [
+            ["too long", ""],
+            ["too long", NOTE],
+            ["", ""],
+        ]
+
+
+def test_two_tabs_lose_neithers_tags_and_a_file_holds_them_all(new_page, server, tmp_path):
+    first, second = new_page(), new_page()
+    first.goto(f"{server.url}/squad")
+    choose(first, "Tags")
+    expect(first.locator(".nl-sentence")).to_contain_text("No question has a tag yet")
+    first.wait_for_selector(IDLE)
+    tag(first, 0, "one")
+    expect(first).to_have_url(re.compile("analysis="))
+    second.goto(first.url)
+    tag(second, 0, "two")
+    tag(first, 1, "one")
+    expect(tags_of(first, 0)).to_have_text(["one", "two"])
+    expect(first.locator(".nl-sentence")).to_contain_text("random sample of 2 of the 118 errors")
+
+    first.get_by_role("button", name="Save", exact=True).click()
+    with first.expect_download() as saved:
+        first.get_by_role("button", name="Save as a file").click()
+    saved.value.save_as(path := tmp_path / "work.nlpeval")
+    assert sorted(filter(None, nlpeval.load(path).examples()["tag"])) == ["one", "one; two"]
+
+    link = first.url
+    first.get_by_role("button", name="Delete").click()
+    first.get_by_role("button", name="Delete for good").click()
+    expect(first).not_to_have_url(re.compile("analysis="))
+    second.goto(link)
+    expect(second.get_by_text("That analysis is not stored here")).to_be_visible()
+
+    second.goto(server.url)
+    second.get_by_role("button", name="Open a saved analysis").click()
+    second.locator("input[type=file]").set_input_files(path)
+    expect(tags_of(second, 0)).to_have_text(["one", "two"])
+    second.get_by_role("link", name="Home").click()
+    second.get_by_role("button", name="tinyroberta-squad2 on gold.json").first.click()
+    expect(tags_of(second, 0)).to_have_text(["one", "two"])

@@ -1,0 +1,87 @@
+"""A new visit to a page's address finds what the last one left."""
+
+from streamlit import config
+
+from nlpeval.store.analyses import Store
+from tests.made_up import H, R
+
+
+def served_at(monkeypatch, host):
+    real = config.get_option
+    monkeypatch.setattr(
+        "streamlit.get_option", lambda name: host if name == "server.address" else real(name)
+    )
+
+
+def with_uploads(visit, *names):
+    page = visit("compare-systems").set("Data", "Your files")
+    page.upload("References", "r.txt", "\n".join(R))
+    for name in names:
+        page.upload("Candidates", f"{name}.txt", "\n".join(H))
+    return page
+
+
+def again(visit, page, path="compare-systems"):
+    return visit(path, **page.app.query_params)
+
+
+def test_files_settings_and_the_view_come_back(visit):
+    page = with_uploads(visit, "a", "b").set("Name", "mine").set("Metrics", ["bleu", "ter"])
+    page.view("Slices").set("Search", "ferry").set("Order of the examples", "as given")
+    other = again(visit, page)
+    assert other.scores == {"mine": "57.97", "b": "57.97"}
+    assert (other.text, other.widget("Metrics").value) == (page.text, ["bleu", "ter"])
+
+
+def test_pasted_text_and_a_pages_mode_come_back(visit):
+    page = visit("compare-metrics").task("unrated").set("Data", "Paste")
+    page.set("References", "\n".join(R)).set("Candidates", "\n".join(H))
+    assert again(visit, page, "compare-metrics").widget("Candidates").value == "\n".join(H)
+
+
+def test_looking_at_a_sample_stores_nothing(visit):
+    page = visit("squad").view("Kinds of error").set("Search", "bee")
+    assert again(visit, page, "squad").text == page.text
+    assert Store().recent() == []
+
+
+def test_an_edit_in_one_tab_reaches_the_other(visit):
+    first = with_uploads(visit, "a")
+    second = again(visit, first).upload("Candidates", "b.txt", "\n".join(R))
+    first.upload("Candidates", "c.txt", "\n".join(H))
+    assert list(first.scores) == list(second.run().scores) == ["a", "b", "c"]
+
+
+def test_a_system_keeps_its_colour_when_another_goes(visit):
+    page = with_uploads(visit, "a", "b")
+    before = page.colours["b"]
+    assert page.click("Remove system").colours == {"b": before}
+
+
+def test_only_this_machines_home_lists_analyses(visit, monkeypatch):
+    served_at(monkeypatch, "127.0.0.1")
+    with_uploads(visit, "a")
+    assert visit("home").click("a on r.txt").scores == {"a": "57.97"}
+    served_at(monkeypatch, "0.0.0.0")
+    assert not visit("home").widgets("a on r.txt")
+    served_at(monkeypatch, "127.0.0.1")
+    assert not visit("home").click("Delete all").click("Delete all for good").widgets("a on r.txt")
+    assert list((Store().folder / "files").iterdir()) == []
+
+
+def test_a_full_store_is_said_at_once_and_the_upload_is_still_scored(visit, monkeypatch):
+    served_at(monkeypatch, "0.0.0.0")
+    monkeypatch.setenv("NLPEVAL_MAX_STORED_MB", "1")
+    page = with_uploads(visit, "a")
+    assert page.warnings == []
+    page.upload("Candidates", "big.txt", "\n".join(text + " " * 50_000 for text in H))
+    assert "would not survive a reload" in page.warnings[0]
+    assert page.scores == {"a": "57.97", "big": "57.97"}
+    assert again(visit, page).scores == {"a": "57.97"}
+
+
+def test_files_follow_to_a_like_task_on_request(visit):
+    page = visit("glue").set("Data", "Your files")
+    page.upload("Gold data", "g.txt", "positive\nnegative\n")
+    page.upload("Predictions", "p.txt", "positive\npositive\n").task("sst2")
+    assert page.click("Use the files that you gave for MNLI matched").scores == {"p": "50.00"}
