@@ -19,7 +19,7 @@ class Line:
 @dataclass(frozen=True, kw_only=True)
 class Card:
     title: str = ""
-    lines: Sequence[Line]
+    lines: Sequence[Line]  # One without a label is a quotation, or a table.
     folded: Sequence[Line] = ()  # Long texts, each opened by a click.
 
 
@@ -31,17 +31,20 @@ def card_html(card: Card, name: str = "") -> Markup:
     )
     lines = "".join(map(_line, card.lines))
     folded = "".join(
-        f'<details><summary>{escape(line.label)}</summary><div dir="auto">{safe(line.text)}</div>'
-        "</details>"
+        f"<details><summary>{escape(line.label)}</summary>"
+        f'<div dir="auto">{safe(line.text)}</div></details>'
         for line in card.folded
     )
     return Markup(f'<article class="nl-example">{corner}{head}{lines}{folded}</article>')
 
 
 def _line(line: Line) -> str:
-    label = escape(line.label) + (f" · {escape(line.aside)}" if line.aside else "")
+    """The text alone sets the line's direction, since `dir="auto"` passes over `bdi`."""
+    if not line.label:
+        return f'<div class="nl-quote" dir="auto">{safe(line.text)}</div>'
+    aside = f' <bdi class="nl-aside">{escape(line.aside)}</bdi>' if line.aside else ""
     style = "" if line.shade is None else f' style="--shade:{colour(line.shade)}"'
     return (
-        f'<div class="nl-line"{style}><small>{label}</small> '
-        f'<span dir="auto">{safe(line.text)}</span></div>'
+        f'<div class="nl-line" dir="auto"{style}><bdi class="nl-label">{escape(line.label)}</bdi> '
+        f"<span>{safe(line.text)}</span>{aside}</div>"
     )

@@ -1,11 +1,12 @@
 """An evaluation's examples, as a table and as cards."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
-from nlpeval.analysis.focus import Focus
+from nlpeval.analysis.focus import BETTER, WORSE, Focus
 from nlpeval.core.arrays import defined
 from nlpeval.core.evaluation import Cell, Columns, Evaluation, System, remembered_for_all_rows
 from nlpeval.core.wording import figure
@@ -65,10 +66,27 @@ def output_line(
     focus: Focus[Evaluation], system: System, row: int, text: str, verdict: str = ""
 ) -> Line:
     """A system's output in its colour, with a verdict or else its score on the row."""
-    measure = focus.row_measure(system).take(np.array([row]))
-    value = defined(measure.each()[0])
-    score = "" if value is None else f"{measure.title} {figure(value, measure.digits)}"
+    score = "" if verdict else row_score(focus, system, row)
     return Line(system.name, text, aside=verdict or score, shade=focus.shade(system))
+
+
+def row_score(focus: Focus[Evaluation], system: System, row: int) -> str:
+    """A system's score on one row, and whether that beats the baseline's."""
+
+    def value_of(scored: System) -> float | None:
+        return defined(focus.row_measure(scored).take(np.array([row])).each()[0])
+
+    measure, value, base = focus.row_measure(system), value_of(system), value_of(focus.baseline)
+    if value is None:
+        return ""
+    score = f"{measure.title} {figure(value, measure.digits)}"
+    if base is None or math.isclose(value, base, abs_tol=1e-9):
+        return score
+    return f"{score} · {BETTER if measure.sign * (value - base) > 0 else WORSE}"
+
+
+def with_score(verdict: str, focus: Focus[Evaluation], system: System, row: int) -> str:
+    return " · ".join(filter(None, [verdict, row_score(focus, system, row)]))
 
 
 def text_lines(columns: Columns, row: int) -> list[Line]:

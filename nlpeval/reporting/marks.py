@@ -1,6 +1,6 @@
 """Users' text as HTML. All of it passes through `escape`, and comes out as `Markup`."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from html import escape
 from itertools import pairwise
@@ -93,6 +93,24 @@ def differences(text: str, other: str) -> Markup:
 
 def styled(kind: str, text: str) -> Markup:
     return highlighted(text, {kind: [(0, len(text))]})
+
+
+def chips(items: Iterable[tuple[str, str]]) -> Markup:
+    """Short texts side by side, each after its kind of mark."""
+    return Markup(
+        " ".join(f'<span class="nl-chip nl-{kind}">{escape(text)}</span>' for kind, text in items)
+    )
+
+
+def grid(header: Sequence[str], body: Iterable[Sequence[str]]) -> Markup:
+    """A small table within a card."""
+
+    def row(element: str, cells: Sequence[str]) -> str:
+        inner = "".join(f'<{element} dir="auto">{safe(cell)}</{element}>' for cell in cells)
+        return f"<tr>{inner}</tr>"
+
+    inner = row("th", header) + "".join(row("td", cells) for cells in body)
+    return Markup(f'<table class="nl-grid">{inner}</table>')
 
 
 def heading(title: str, aside: str = "") -> Markup:

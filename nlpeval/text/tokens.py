@@ -31,6 +31,10 @@ NUMBER_WORDS = dict(zip(_NUMBER_NAMES.split(), [*range(20), *range(20, 100, 10)]
 SCALES = {"hundred": 100, "thousand": 1000, "million": 10**6, "billion": 10**9}
 
 
+def sentence_starts(text: str) -> list[int]:
+    return [0, *(end.end() for end in _SENTENCE_END.finditer(text))]
+
+
 def words(text: str) -> list[str]:
     """Lower-case words; in scripts without spaces, characters.
 

@@ -16,9 +16,9 @@ import nlpeval
 from nlpeval.reporting import export, marks
 from nlpeval.reporting.cards import Card, Line, card_html
 from nlpeval.reporting.html import html_table
+from nlpeval.reporting.passages import marked_passage
 from nlpeval.reporting.style import label
 from nlpeval.tasks.ranking.sections import ranked_list
-from nlpeval.tasks.squad.passage import marked_passage
 
 TEXTS = [
     "=1+1",

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from nlpeval.core.evaluation import Evaluation
 from nlpeval.core.notices import InputError, SetOption
 from nlpeval.core.reading import FileReading
 from nlpeval.core.request import Cache, Request
@@ -11,6 +10,7 @@ from nlpeval.formats.columns import Role
 from nlpeval.formats.load import as_source, read_table
 from nlpeval.formats.table import Table
 from nlpeval.tasks.classification.arguments import GOLD, PREDICTIONS
+from nlpeval.tasks.classification.evaluation import VariantEvaluation
 from nlpeval.tasks.classification.features import GOLD_LABEL, PREDICTED_LABEL, ExtraColumns
 from nlpeval.tasks.classification.parts import Parts
 from nlpeval.tasks.classification.scoring import evaluate
@@ -62,7 +62,7 @@ def _lack_of_predictions() -> InputError:
     return InputError("Add the predictions.", SetOption(PREDICTIONS.name))
 
 
-def _part(variant: Variant, table: Table, cache: Cache) -> Evaluation:
+def _part(variant: Variant, table: Table, cache: Cache) -> VariantEvaluation:
     """Its rows are laid out as the task's own table of examples has them."""
     columns: dict[str, Sequence[object]] = {
         _ID.name: [name.partition("/")[2] for name in table.keys(table.require(_ID))],

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from nlpeval.core.arrays import Floats
-from nlpeval.core.evaluation import Evaluation, System
+from nlpeval.core.evaluation import System
 from nlpeval.core.measure import Measure, mean_of
 from nlpeval.core.notices import InputError, Notice, warning
 from nlpeval.core.reading import FileReading
@@ -16,6 +16,7 @@ from nlpeval.core.wording import listed
 from nlpeval.tasks.classification.all_examples import given_back
 from nlpeval.tasks.classification.all_files import FilesByVariant, gold_files, prediction_files
 from nlpeval.tasks.classification.arguments import GOLD, PREDICTIONS
+from nlpeval.tasks.classification.evaluation import BenchmarkEvaluation
 from nlpeval.tasks.classification.features import GOLD_LABEL, PREDICTED_LABEL
 from nlpeval.tasks.classification.parts import Parts, evaluate_part, given_orders, part_notices
 from nlpeval.tasks.classification.variants import Variant, variants
@@ -24,7 +25,7 @@ from nlpeval.tasks.features import with_columns
 _LARGEST_ERROR = 5  # Of a predicted number: STS-B's scores run from 0 to 5.
 
 
-def evaluate_all(request: Request, cache: Cache) -> Evaluation:
+def evaluate_all(request: Request, cache: Cache) -> BenchmarkEvaluation:
     """Without systems, the gold data is our own table of examples."""
     if request.systems:
         return _of_files(request, cache)
@@ -33,7 +34,7 @@ def evaluate_all(request: Request, cache: Cache) -> Evaluation:
     return replace(evaluation, describe=partial(with_columns, {}, back.added))
 
 
-def _of_files(request: Request, cache: Cache) -> Evaluation:
+def _of_files(request: Request, cache: Cache) -> BenchmarkEvaluation:
     gold, notices = gold_files(request.files_in(GOLD))
     predicted = {}
     for system in request.systems:
@@ -65,7 +66,7 @@ def _of_files(request: Request, cache: Cache) -> Evaluation:
 
 def _together(
     parts: Parts, notices: Sequence[Notice], readings: Sequence[FileReading]
-) -> Evaluation:
+) -> BenchmarkEvaluation:
     shared = list(parts)
     benchmark = max(
         ("GLUE", "SuperGLUE"), key=lambda name: sum(name in each.benchmarks for each in shared)
@@ -78,7 +79,8 @@ def _together(
         for part in parts.values()
         for cell in part.texts.get(GOLD_LABEL) or part.texts["answers"]
     ]
-    return Evaluation(
+    return BenchmarkEvaluation(
+        parts=parts,
         task=benchmark.lower(),
         unit="example",
         ids=[f"{variant.name}/{name}" for variant, part in parts.items() for name in part.ids],

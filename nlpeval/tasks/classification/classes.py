@@ -193,5 +193,6 @@ def _system(variant: Variant, name: str, predicted: Predicted, examples: Classif
         measures=measures,
         outputs=outputs,
         describe=features.copy,
+        confidence=predicted.confidence if rows.unit == "example" else None,
         row_measure=measures[variant.row_metric],
     )

@@ -3,17 +3,17 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from nlpeval.core.evaluation import Evaluation
 from nlpeval.core.notices import ChooseColumn, InputError, Notice, Remedy, SetForEach, SetOption
 from nlpeval.core.options import STRIP_MARKUP
 from nlpeval.core.request import Cache, Request, SystemInputs
 from nlpeval.tasks.classification.all_files import FilesByVariant, only_file
 from nlpeval.tasks.classification.arguments import GOLD, LABELS, PREDICTIONS
+from nlpeval.tasks.classification.evaluation import VariantEvaluation
 from nlpeval.tasks.classification.orders import Orders, as_words, orders_by_variant
 from nlpeval.tasks.classification.scoring import evaluate
 from nlpeval.tasks.classification.variants import Variant
 
-Parts = Mapping[Variant, Evaluation]
+Parts = Mapping[Variant, VariantEvaluation]
 _ALONE = " To choose a column, score this task alone."
 
 
@@ -34,7 +34,7 @@ def evaluate_part(
     gold: FilesByVariant,
     predicted: Mapping[str, FilesByVariant],
     orders: Mapping[str, Orders],
-) -> Evaluation:
+) -> VariantEvaluation:
     systems = tuple(
         SystemInputs(name=name)
         .with_files(PREDICTIONS, only_file(variant, files))

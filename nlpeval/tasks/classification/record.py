@@ -5,13 +5,14 @@ from functools import partial
 
 import numpy as np
 
-from nlpeval.core.evaluation import Evaluation, Features, System
+from nlpeval.core.evaluation import Features, System
 from nlpeval.core.measure import mean_of
 from nlpeval.formats.columns import Role
 from nlpeval.formats.pairing import GoldRows
 from nlpeval.formats.table import Table
 from nlpeval.metrics.answers import score_answer
 from nlpeval.tasks.classification.agreement import answer_pairing_notices
+from nlpeval.tasks.classification.evaluation import VariantEvaluation
 from nlpeval.tasks.classification.features import PREDICTED_LABEL
 from nlpeval.tasks.classification.labels import ID, PREDICTION
 from nlpeval.tasks.classification.own_examples import computed_columns
@@ -24,7 +25,7 @@ _BOOKKEEPING = ("idx", "text", "passage", "query", "answers", "entities", "entit
 
 def evaluate_texts(
     variant: Variant, gold_rows: GoldRows, files: Mapping[str, Table], beside: Mapping[str, Table]
-) -> Evaluation:
+) -> VariantEvaluation:
     """The systems have either `files`, or columns `beside` the gold answers."""
     gold, ids = gold_rows.with_id, gold_rows.ids
     # Hugging Face's metric takes only ids and answers.
@@ -68,7 +69,7 @@ def evaluate_texts(
         ]
         return with_columns(features, gold.others(used))
 
-    return Evaluation(
+    return VariantEvaluation(
         task=variant.name,
         unit="query",
         ids=ids,

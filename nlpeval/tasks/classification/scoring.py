@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from nlpeval.core.evaluation import Cell, Evaluation, System
+from nlpeval.core.evaluation import Cell, System
 from nlpeval.core.notices import InputError, Notice
 from nlpeval.core.options import COLUMNS, STRIP_MARKUP
 from nlpeval.core.request import Cache, Request
@@ -16,6 +16,7 @@ from nlpeval.formats.table import Table
 from nlpeval.tasks.classification.agreement import pairing_notices
 from nlpeval.tasks.classification.arguments import GOLD, LABELS, PREDICTIONS
 from nlpeval.tasks.classification.classes import Scored, score_classes
+from nlpeval.tasks.classification.evaluation import VariantEvaluation
 from nlpeval.tasks.classification.features import (
     GOLD_LABEL,
     PREDICTED_LABEL,
@@ -48,7 +49,7 @@ def gold_ids(variant: Variant, request: Request, cache: Cache) -> list[str]:
     return gold_rows(variant, _gold(variant, request, cache)).ids
 
 
-def evaluate(variant: Variant, request: Request, cache: Cache) -> Evaluation:
+def evaluate(variant: Variant, request: Request, cache: Cache) -> VariantEvaluation:
     """Without systems, the predictions are columns beside the gold labels."""
     table = _gold(variant, request, cache)
     parts = request.each_system(PREDICTIONS, COLUMNS, STRIP_MARKUP)
@@ -91,11 +92,10 @@ def evaluate(variant: Variant, request: Request, cache: Cache) -> Evaluation:
         order = request.get(LABELS)
         scored = score_classes(variant, table, predictions, rows=rows, shared_order=order)
 
-    texts = {
-        role.name: rows.joined(cells, distinct=True)
-        for role in variant.text_roles
-        if (cells := table.optional_texts(role))
+    by_role = {
+        role.name: cells for role in variant.text_roles if (cells := table.optional_texts(role))
     }
+    texts = {name: rows.joined(cells, distinct=True) for name, cells in by_role.items()}
     inputs = [" ".join(cells[row] for cells in texts.values()) for row in range(len(rows.ids))]
     extras = extra_columns(variant, table, rows, computed_columns(table))
     tables = (table, *(joined.table for joined in joins.values()))
@@ -103,7 +103,7 @@ def evaluate(variant: Variant, request: Request, cache: Cache) -> Evaluation:
     if len(beside) > 1:
         as_read = as_read.using(PROBABILITIES)
     gold_roles = variant.roles if beside else [ID, variant.label, *variant.text_roles]
-    return Evaluation(
+    return VariantEvaluation(
         task=variant.name,
         unit=rows.unit,
         ids=rows.ids,
@@ -117,6 +117,8 @@ def evaluate(variant: Variant, request: Request, cache: Cache) -> Evaluation:
             labels=scored.labels,
             extras=extras,
         ),
+        members=rows.members,
+        columns={**table.columns, **by_role},
         systems=scored.systems,
         notices=[*(notice for each in tables for notice in each.notices), *scored.notices],
         readings=[

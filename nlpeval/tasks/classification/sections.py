@@ -26,6 +26,7 @@ from nlpeval.tasks.classification.variants import Variant
 
 _MATRIX_UP_TO = 10  # Classes; with more, the commonest confusions are listed.
 _LISTED_CONFUSIONS = 20
+_NO_EXAMPLE = "No example belongs here."
 _Counts = Mapping[tuple[str, str], int]  # By gold and predicted label.
 
 
@@ -38,9 +39,11 @@ def tabs_for(variant: Variant) -> Sequence[Tab[Focus[Evaluation]]]:
 
 
 def _confusion(focus: Focus[Evaluation]) -> list[Section]:
-    name, measure = focus.system.name, focus.measure
-    baseline = measure.details(measure.totals())[MAJORITY_BASELINE]
+    name, measure = focus.system.name, focus.evaluation.kept_part(focus.measure)
     title = f"Confusion of {name}"
+    if not len(measure):
+        return [Section(title=title, note=_NO_EXAMPLE)]
+    baseline = measure.details(measure.totals())[MAJORITY_BASELINE]
     answer = f"{name} scores {figure(measure.value())} {measure.title}."
     if isinstance(baseline, float):
         answer += f" Always predicting the commonest label would score {figure(baseline)}."
@@ -94,9 +97,11 @@ def _commonest_confusions(focus: Focus[Evaluation], title: str, counts: _Counts)
 def _calibration(focus: Focus[Evaluation]) -> list[Section]:
     system = focus.system
     title = f"Calibration of {system.name}"
-    if CONFIDENCE not in system.outputs:
+    if system.confidence is None:
         return [Section(title=title, answer=f"{system.name} came without probabilities.")]
-    confidence, accuracy = 100 * np.array(system.outputs[CONFIDENCE]), system.measures["accuracy"]
+    if not len(rows := focus.rows):
+        return [Section(title=title, note=_NO_EXAMPLE)]
+    confidence, accuracy = 100 * system.confidence, system.measures["accuracy"]
     scores = score_slices(focus.evaluation, CONFIDENCE, "accuracy", focus.method)
     bands = [band for band in scores if band.system == system.name]
     stated = [float(confidence[band.rows].mean()) for band in bands]
@@ -106,9 +111,9 @@ def _calibration(focus: Focus[Evaluation]) -> list[Section]:
     section = Section(
         title=title,
         answer=(
-            f"{system.name} is {confidence.mean():.1f}% sure on average, and right "
-            f"{accuracy.value():.1f}% of the time. Its expected calibration error is {error:.1f} "
-            "points."
+            f"{system.name} is {confidence[rows].mean():.1f}% sure on average, and right "
+            f"{accuracy.take(rows).value():.1f}% of the time. Its expected calibration error is "
+            f"{error:.1f} points."
         ),
         table=pd.DataFrame(
             {CONFIDENCE: band.condition.value, "examples": len(band.rows), "mean confidence": mean}
@@ -127,19 +132,22 @@ def _calibration(focus: Focus[Evaluation]) -> list[Section]:
 
 def _scatter(focus: Focus[Evaluation]) -> list[Section]:
     evaluation, system = focus.evaluation, focus.system
-    gold = np.array(evaluation.texts[GOLD_LABEL], float).tolist()
-    predicted = np.array(system.outputs[PREDICTED_LABEL], float).tolist()
-    errors = np.subtract(predicted, gold)
+    title = f"{system.name} against the gold scores"
+    if not len(rows := focus.rows):
+        return [Section(title=title, note=_NO_EXAMPLE)]
+    gold = np.array(evaluation.texts[GOLD_LABEL], float)
+    predicted = np.array(system.outputs[PREDICTED_LABEL], float)
+    errors = predicted - gold
+    bias, texts = errors[rows].mean(), [evaluation.inputs[row] for row in rows]
+    x, y = gold[rows].tolist(), predicted[rows].tolist()
     section = Section(
-        title=f"{system.name} against the gold scores",
+        title=title,
         answer=(
-            f"{system.name} is off by {abs(errors).mean():.2f} on average, and its mean is "
-            f"{abs(errors.mean()):.2f} too {'high' if errors.mean() > 0 else 'low'}."
+            f"{system.name} is off by {abs(errors[rows]).mean():.2f} on average, and its mean is "
+            f"{abs(bias):.2f} too {'high' if bias > 0 else 'low'}."
         ),
-        chart=partial(
-            scatter, gold, predicted, "gold", system.name, evaluation.inputs, focus.place(system)
-        ),
-        links=[Link((Condition.row(row),)) for row in range(len(evaluation))],
+        chart=partial(scatter, x, y, "gold", system.name, texts, focus.place(system)),
+        links=[Link((Condition.row(row),)) for row in rows.tolist()],
         order=Order("the furthest off first", -abs(errors)),
     )
     return [section]
@@ -157,7 +165,7 @@ _CALIBRATION: Tab[Focus[Evaluation]] = Tab(
     title="Calibration",
     sections=_calibration,
     in_full=for_each_system(_calibration),
-    applies=lambda focus: any(CONFIDENCE in each.outputs for each in focus.evaluation.systems),
+    applies=lambda focus: any(each.confidence is not None for each in focus.evaluation.systems),
 )
 _SCATTER = Tab(
     name="scatter", title="Scatter", sections=_scatter, in_full=for_each_system(_scatter)

@@ -4,11 +4,10 @@ from dataclasses import replace
 from functools import partial
 
 from nlpeval.core.bundle import bundled
-from nlpeval.core.evaluation import Evaluation
 from nlpeval.core.options import COLUMNS, STRIP_MARKUP
-from nlpeval.core.task import Page, Sample
+from nlpeval.core.task import Page, Sample, Task
 from nlpeval.formats.columns import role_names
-from nlpeval.reporting.examples import plain_cards
+from nlpeval.reporting.scores import Scores
 from nlpeval.reporting.tabs.systems import SYSTEMS
 from nlpeval.tasks.classification.all_files import group_by_system, is_gold_file, is_prediction_file
 from nlpeval.tasks.classification.arguments import (
@@ -20,7 +19,8 @@ from nlpeval.tasks.classification.arguments import (
     PREDICTIONS,
 )
 from nlpeval.tasks.classification.average import evaluate_all
-from nlpeval.tasks.classification.cards import label_cards
+from nlpeval.tasks.classification.cards import benchmark_cards, variant_cards
+from nlpeval.tasks.classification.evaluation import VariantEvaluation
 from nlpeval.tasks.classification.scoring import evaluate, gold_ids
 from nlpeval.tasks.classification.sections import tabs_for
 from nlpeval.tasks.classification.variants import OWN_LABELS, Variant, variants
@@ -47,7 +47,7 @@ def _samples(variant: Variant) -> list[Sample]:
     return [sample] if models else []
 
 
-def _task(variant: Variant) -> ScoringTask[Evaluation]:
+def _task(variant: Variant) -> ScoringTask[VariantEvaluation]:
     labels = replace(LABELS, unset=",".join(variant.labels))
     return ScoringTask(
         name=variant.name,
@@ -65,7 +65,7 @@ def _task(variant: Variant) -> ScoringTask[Evaluation]:
         gold_ids=partial(gold_ids, variant),
         evaluate=partial(evaluate, variant),
         tabs=tabs_for(variant),
-        cards=label_cards if variant.has_one_label_a_row else plain_cards,
+        cards=partial(variant_cards, variant),
     )
 
 
@@ -95,8 +95,9 @@ _ALL = ScoringTask(
     opens_on=SYSTEMS.name,
     group_files=group_by_system,
     evaluate=evaluate_all,
+    cards=benchmark_cards,
 )
-GLUE_TASKS = [*map(_task, variants().values()), _ALL]
+GLUE_TASKS: list[Task[Scores]] = [*map(_task, variants().values()), _ALL]
 
 _INFERENCE = variants()["mnli"]
 CLASSIFY = replace(

@@ -14,6 +14,7 @@ from nlpeval.core.task import Sample
 from nlpeval.formats.columns import role_names
 from nlpeval.formats.outputs import system_table
 from nlpeval.tasks.features import lengths, with_columns
+from nlpeval.tasks.keyphrases.cards import cards
 from nlpeval.tasks.keyphrases.reading import (
     GOLD_ROLES,
     SYSTEM_ROLES,
@@ -118,4 +119,5 @@ KEYPHRASES = ScoringTask(
     samples=[_SAMPLE],
     gold_ids=lambda request, cache: _gold(request, cache).rows.ids,
     evaluate=_evaluate,
+    cards=cards,
 )

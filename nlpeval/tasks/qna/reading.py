@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from nlpeval.core.evaluation import Evaluation
 from nlpeval.core.files import Data
 from nlpeval.core.notices import Notice, Severity
 from nlpeval.core.options import ColumnChoices
@@ -41,7 +42,13 @@ class Queries:
     rows: GoldRows
     texts: Sequence[str]
     answers: Sequence[Sequence[str]]
+    passages: Sequence[object]  # As the file has them: only a card reads them.
     extras: Mapping[str, Sequence[object]]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class QnaEvaluation(Evaluation):
+    gold: Queries
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -76,6 +83,7 @@ def read_queries(data: Data, chosen: ColumnChoices, *, well_formed: bool) -> Que
         rows=rows,
         texts=table.optional_texts(QUERY) or [""] * len(table),
         answers=answers,
+        passages=table.columns.get("passages") or [None] * len(table),
         extras=table.others([*map(rows.with_id.find, GOLD_ROLES), "passages"]),
     )
 

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from nlpeval.core.evaluation import Columns, Evaluation, Feature, Features
+from nlpeval.core.evaluation import Columns, Feature, Features
 from nlpeval.core.options import COLUMNS, STRIP_MARKUP, Slot, Switch
 from nlpeval.core.request import Cache, Request
 from nlpeval.core.task import Sample
@@ -10,9 +10,11 @@ from nlpeval.formats.columns import role_names
 from nlpeval.formats.outputs import system_table
 from nlpeval.tasks.features import flags, lengths, question_words, with_columns
 from nlpeval.tasks.pages import MS_MARCO
+from nlpeval.tasks.qna.cards import cards
 from nlpeval.tasks.qna.reading import (
     GOLD_ROLES,
     SYSTEM_ROLES,
+    QnaEvaluation,
     Queries,
     has_answer,
     read_candidates,
@@ -48,7 +50,7 @@ def _gold(request: Request, cache: Cache) -> Queries:
     return cache.call(_read_gold, request.gold(REFERENCES, COLUMNS, WELL_FORMED))
 
 
-def _evaluate(request: Request, cache: Cache) -> Evaluation:
+def _evaluate(request: Request, cache: Cache) -> QnaEvaluation:
     gold = _gold(request, cache)
     table, strip = gold.rows.with_id, request.get(STRIP_MARKUP)
     candidates = {
@@ -58,7 +60,8 @@ def _evaluate(request: Request, cache: Cache) -> Evaluation:
         for part in request.each_system(CANDIDATES, COLUMNS)
     }
     queries: Columns = {"query": gold.texts} if any(gold.texts) else {}
-    return Evaluation(
+    return QnaEvaluation(
+        gold=gold,
         task="qna",
         unit="query",
         ids=gold.rows.ids,
@@ -107,4 +110,5 @@ QNA = ScoringTask(
     samples=[_SAMPLE],
     gold_ids=lambda request, cache: _gold(request, cache).rows.ids,
     evaluate=_evaluate,
+    cards=cards,
 )

@@ -8,14 +8,15 @@ from nlpeval.analysis.focus import Focus
 from nlpeval.core.evaluation import System
 from nlpeval.core.wording import counted
 from nlpeval.reporting.cards import Card, Line
-from nlpeval.reporting.examples import carded_systems, output_line
-from nlpeval.reporting.marks import Markup
+from nlpeval.reporting.examples import carded_systems, output_line, with_score
+from nlpeval.reporting.marks import Markup, chips
 from nlpeval.reporting.sections import Section, Tab
 from nlpeval.reporting.tabs.slices import share_bars
 from nlpeval.tasks.ranking.collection import read_texts
 from nlpeval.tasks.ranking.scoring import FIRST_RELEVANT, RankingEvaluation
 
 RankingFocus = Focus[RankingEvaluation]
+_IN_VIEW = 3  # Results of the system in focus. The rest are folded.
 
 
 def cards(focus: RankingFocus, rows: Sequence[int]) -> list[Card]:
@@ -32,36 +33,48 @@ def _card(focus: RankingFocus, row: int, passages: Mapping[str, str]) -> Card:
     evaluation, systems = focus.evaluation, carded_systems(focus)
     grades = evaluation.qrels.grades[evaluation.ids[row]]
 
-    def first_relevant(system: System) -> str:
+    def top(system: System) -> list[tuple[str, int | None]]:
+        documents = evaluation.runs[system.name].queries[row].top
+        return [(passages.get(name, name), grades.get(name)) for name in documents]
+
+    def grades_in_order(system: System) -> Line:
         rank = system.outputs[FIRST_RELEVANT][row]
-        return "finds nothing relevant" if rank is None else f"first relevant at rank {rank}"
+        verdict = "finds nothing relevant" if rank is None else f"first relevant at rank {rank}"
+        strip = chips(
+            (_kind(grade), "?" if grade is None else str(grade)) for _, grade in top(system)
+        )
+        return output_line(focus, system, row, strip, with_score(verdict, focus, system, row))
 
-    def top_results(system: System) -> Line:
-        top = evaluation.runs[system.name].queries[row].top
-        results = [(passages.get(document, document), grades.get(document)) for document in top]
-        return Line(f"top results of {system.name}", ranked_list(results))
-
+    lines = list(map(grades_in_order, systems))
+    if first := top(focus.system)[:_IN_VIEW]:
+        lines.append(Line(f"first results of {focus.system.name}", ranked_list(first)))
     return Card(
         title=evaluation.inputs[row] or f"Query {evaluation.ids[row]}",
-        lines=[output_line(focus, system, row, first_relevant(system)) for system in systems],
-        folded=list(map(top_results, systems)),
+        lines=lines,
+        folded=[Line(f"top results of {each.name}", ranked_list(top(each))) for each in systems],
     )
 
 
 def ranked_list(results: Sequence[tuple[str, int | None]]) -> Markup:
     """Each result's text, with its grade unless it is unjudged."""
-    items = "".join(f"<li>{_badge(grade)}{escape(text)}</li>" for text, grade in results)
+    items = "".join(
+        f"<li>{_badge(grade)} <bdi>{escape(text)}</bdi></li>" for text, grade in results
+    )
     return Markup(f'<ol class="nl-ranking">{items}</ol>')
 
 
 def _badge(grade: int | None) -> str:
+    return chips([(_kind(grade), "unjudged" if grade is None else f"grade {grade}")])
+
+
+def _kind(grade: int | None) -> str:
     if grade is None:
-        return '<span class="nl-chip nl-unjudged">unjudged</span>'
-    return f'<span class="nl-chip nl-{"matched" if grade > 0 else "zero"}">grade {grade}</span>'
+        return "unjudged"
+    return "matched" if grade > 0 else "zero"
 
 
 def _first_relevant(focus: RankingFocus) -> list[Section]:
-    ranks = focus.system.outputs[FIRST_RELEVANT]
+    ranks = [focus.system.outputs[FIRST_RELEVANT][row] for row in focus.rows]
     answer = (
         f"{focus.system.name} puts a relevant passage first for {ranks.count(1):,} of "
         f"{counted(len(ranks), 'query')}, and finds none for {ranks.count(None):,}."

@@ -18,13 +18,13 @@ from nlpeval.core.wording import figure
 from nlpeval.reporting import marks
 from nlpeval.reporting.cards import Card, Line
 from nlpeval.reporting.examples import brief_examples, carded_systems, output_line
+from nlpeval.reporting.passages import answer_sentences, marked_passage, passage_label
 from nlpeval.reporting.plots import lines
 from nlpeval.reporting.sections import Section, Tab
 from nlpeval.reporting.tabs.each_system import for_each_system
 from nlpeval.reporting.tabs.slices import share_bars
 from nlpeval.tasks.squad.arguments import GOLD, PREDICTIONS, THRESHOLD
 from nlpeval.tasks.squad.outcomes import CORRECT, OUTCOME
-from nlpeval.tasks.squad.passage import marked_passage
 from nlpeval.tasks.squad.scoring import TITLES, SquadEvaluation, evaluate
 
 SquadFocus = Focus[SquadEvaluation]
@@ -37,6 +37,10 @@ def cards(focus: SquadFocus, rows: Sequence[int]) -> list[Card]:
     return [_card(focus, row) for row in rows]
 
 
+def _verdict(outcome: str) -> str:
+    return "right" if outcome == CORRECT else f"wrong: {outcome}"
+
+
 def _card(focus: SquadFocus, row: int) -> Card:
     gold = focus.evaluation.gold
     wanted = list(dict.fromkeys(gold.answers[row]))
@@ -46,20 +50,19 @@ def _card(focus: SquadFocus, row: int) -> Card:
             system,
             row,
             text=str(system.outputs["answer"][row]) or _NO_ANSWER,
-            verdict=str(system.outputs[OUTCOME][row]),
+            verdict=_verdict(str(system.outputs[OUTCOME][row])),
         )
         for system in carded_systems(focus)
     ]
     in_focus = str(focus.system.outputs["answer"][row])
-    passage = marked_passage(
-        gold.contexts[row], gold=wanted, gold_start=gold.starts[row], answer=in_focus
-    )
+    context, start = gold.contexts[row], gold.starts[row]
+    passage = marked_passage(context, gold=wanted, gold_start=start, answer=in_focus)
+    sentences = answer_sentences(context, gold=wanted, gold_start=start, answer=in_focus)
     gold_text = marks.styled("gold", " | ".join(wanted)) if wanted else _NO_ANSWER
-    label = f"passage, with the answer of {focus.system.name} underlined" if in_focus else "passage"
     return Card(
         title=gold.questions[row],
-        lines=[Line("gold", gold_text), *answers],
-        folded=[Line(label, passage)] if passage else [],
+        lines=[Line("gold", gold_text), *answers, *sentences],
+        folded=[Line(passage_label(focus.system.name, in_focus), passage)] if passage else [],
     )
 
 
@@ -122,7 +125,6 @@ def _lesson() -> Section:
     )
     request = Request(task="squad", systems=systems).with_files(GOLD, file("teaching.json"))
     focus = Focus(evaluate(request, Cache()), View())
-    folded = cards(focus, range(len(focus.evaluation)))
     return Section(
         title="Why SQuAD 2.0?",
         answer=(
@@ -131,7 +133,7 @@ def _lesson() -> Section:
         ),
         note="A model-written passage, answered by a real model trained on each version.",
         table=brief_examples(focus),
-        cards=[replace(card, lines=[*card.lines, *card.folded], folded=()) for card in folded],
+        cards=cards(focus, range(len(focus.evaluation))),
     )
 
 
