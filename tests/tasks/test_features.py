@@ -1,6 +1,7 @@
 import pytest
 
-from nlpeval.tasks.features import overlap, question_words, with_columns
+from nlpeval.analysis.user_columns import with_columns
+from nlpeval.tasks.features import overlap, question_words
 
 
 @pytest.mark.parametrize(

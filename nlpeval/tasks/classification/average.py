@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from nlpeval.analysis.user_columns import with_columns
 from nlpeval.core.arrays import Floats
 from nlpeval.core.evaluation import System
 from nlpeval.core.measure import Measure, mean_of
@@ -20,7 +21,6 @@ from nlpeval.tasks.classification.evaluation import BenchmarkEvaluation
 from nlpeval.tasks.classification.features import GOLD_LABEL, PREDICTED_LABEL
 from nlpeval.tasks.classification.parts import Parts, evaluate_part, given_orders, part_notices
 from nlpeval.tasks.classification.variants import Variant, variants
-from nlpeval.tasks.features import with_columns
 
 _LARGEST_ERROR = 5  # Of a predicted number: STS-B's scores run from 0 to 5.
 

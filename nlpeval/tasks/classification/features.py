@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
+from nlpeval.analysis.user_columns import with_columns
 from nlpeval.core.evaluation import Feature, Features
 from nlpeval.formats.columns import plain_name
 from nlpeval.formats.table import Table
 from nlpeval.tasks.classification.labels import ID
 from nlpeval.tasks.classification.rows import Rows
 from nlpeval.tasks.classification.variants import Variant
-from nlpeval.tasks.features import lengths, negation, numbers, overlap, with_columns
+from nlpeval.tasks.features import lengths, negation, numbers, overlap
 from nlpeval.text.language import guess_language
 
 GOLD_LABEL, PREDICTED_LABEL, CONFIDENCE = "label", "prediction", "confidence"

@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from nlpeval.analysis.user_columns import with_columns
 from nlpeval.core.evaluation import Features, System
 from nlpeval.core.measure import mean_of
 from nlpeval.formats.columns import Role
@@ -17,7 +18,7 @@ from nlpeval.tasks.classification.features import PREDICTED_LABEL
 from nlpeval.tasks.classification.labels import ID, PREDICTION
 from nlpeval.tasks.classification.own_examples import computed_columns
 from nlpeval.tasks.classification.variants import Variant
-from nlpeval.tasks.features import lengths, negation, numbers, with_columns
+from nlpeval.tasks.features import lengths, negation, numbers
 
 _ANSWERS = Role("answers", "answers")
 _BOOKKEEPING = ("idx", "text", "passage", "query", "answers", "entities", "entity_spans")

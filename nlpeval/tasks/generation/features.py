@@ -3,10 +3,11 @@
 from collections.abc import Mapping, Sequence
 from math import inf
 
+from nlpeval.analysis.user_columns import with_columns
 from nlpeval.core.evaluation import Feature, Features
 from nlpeval.metrics.corpus import Corpus
 from nlpeval.metrics.ngrams import ngrams
-from nlpeval.tasks.features import flags, lengths, negation, numbers, with_columns
+from nlpeval.tasks.features import flags, lengths, negation, numbers
 from nlpeval.text.words import Words, words
 
 _RATIO_BANDS = {  # Each with its upper bound.

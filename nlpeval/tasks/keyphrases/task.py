@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from nlpeval.analysis.user_columns import with_columns
 from nlpeval.core.arrays import f_score, ratio
 from nlpeval.core.evaluation import Evaluation, Feature, Features, System
 from nlpeval.core.measure import Measure, mean_of
@@ -13,7 +14,7 @@ from nlpeval.core.request import Cache, Request
 from nlpeval.core.task import Sample
 from nlpeval.formats.columns import role_names
 from nlpeval.formats.outputs import system_table
-from nlpeval.tasks.features import lengths, with_columns
+from nlpeval.tasks.features import lengths
 from nlpeval.tasks.keyphrases.cards import cards
 from nlpeval.tasks.keyphrases.reading import (
     GOLD_ROLES,

@@ -2,13 +2,14 @@
 
 from functools import partial
 
+from nlpeval.analysis.user_columns import with_columns
 from nlpeval.core.evaluation import Columns, Feature, Features
 from nlpeval.core.options import COLUMNS, STRIP_MARKUP, Slot, Switch
 from nlpeval.core.request import Cache, Request
 from nlpeval.core.task import Sample
 from nlpeval.formats.columns import role_names
 from nlpeval.formats.outputs import system_table
-from nlpeval.tasks.features import flags, lengths, question_words, with_columns
+from nlpeval.tasks.features import flags, lengths, question_words
 from nlpeval.tasks.pages import MS_MARCO
 from nlpeval.tasks.qna.cards import cards
 from nlpeval.tasks.qna.reading import (

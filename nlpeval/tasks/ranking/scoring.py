@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
+from nlpeval.analysis.user_columns import with_columns
 from nlpeval.core.evaluation import Columns, Evaluation, Feature, Features, System
 from nlpeval.core.files import Data
 from nlpeval.core.measure import mean_of
@@ -16,7 +17,7 @@ from nlpeval.core.wording import counted, listed, quoted
 from nlpeval.formats.columns import plain_name
 from nlpeval.formats.load import as_source
 from nlpeval.formats.source import Source
-from nlpeval.tasks.features import lengths, question_words, with_columns
+from nlpeval.tasks.features import lengths, question_words
 from nlpeval.tasks.ranking.arguments import (
     COLLECTION,
     QRELS,

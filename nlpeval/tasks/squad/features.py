@@ -5,8 +5,9 @@ import re
 from bisect import bisect_right
 from functools import cache
 
+from nlpeval.analysis.user_columns import with_columns
 from nlpeval.core.evaluation import Feature, Features
-from nlpeval.tasks.features import flags, lengths, negation, overlap, question_words, with_columns
+from nlpeval.tasks.features import flags, lengths, negation, overlap, question_words
 from nlpeval.tasks.squad.outcomes import OUTCOME
 from nlpeval.tasks.squad.reading import Questions
 from nlpeval.text import pipeline
