@@ -1,7 +1,7 @@
 """Sections: all that is shown of a result, in a form that every interface can draw."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
 import pandas as pd
@@ -26,6 +26,7 @@ class Link:
     metric: str | None = None
     system: str | None = None
     baseline: str | None = None
+    choices: Mapping[str, str] = field(default_factory=dict)  # Added to the view's, by label.
 
 
 @dataclass(frozen=True)
