@@ -14,7 +14,7 @@ from nlpeval.tasks.arguments import run_with, sample_request
 from nlpeval.tasks.registry import TASKS
 
 PIECES = ["<i onx=1>", "</span>", "'><i>", '" onx="1', "&lt;", "<!--", "$x$", "مرحبا", "你好", "a"]
-OURS = "article small p div span bdi details summary ol li table tr th td"
+OURS = "article small p div span bdi details summary ol li table tr th td dl dt dd"
 
 
 class Parsed(HTMLParser):

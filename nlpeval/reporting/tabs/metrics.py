@@ -1,6 +1,7 @@
 """Metrics against each other: where they agree, and how each ranks the same things."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import product
 from typing import NamedTuple
@@ -17,6 +18,7 @@ from nlpeval.reporting import tables
 from nlpeval.reporting.plots import Cell, heat_map, scatter
 from nlpeval.reporting.sections import Choice, Link, Order, Section
 
+_ACROSS, _UP = "Across", "Up"  # The labels of the choices.
 _DECIMALS = 9  # Scores that differ by less are tied.
 
 
@@ -48,12 +50,14 @@ def metric_against_metric(
     whose: str = "",
 ) -> list[Section]:
     """Two metrics' scores on each of these rows, and the correlation of every two."""
+    if not len(rows):
+        return [Section(title=f"Agreement by segment{whose}", note="No example belongs here.")]
     measures = {key: measure.take(rows) for key, measure in measures.items()}
     shares = rank_shares(measures)
     agreement = shares.corr()
     titles = {key: measure.title for key, measure in measures.items()}
-    across = Choice.of(view, "Across", titles)
-    up = Choice.of(view, "Up", titles, default=list(titles)[-1])
+    across = Choice.of(view, _ACROSS, titles)
+    up = Choice.of(view, _UP, titles, default=list(titles)[-1])
     x, y = measures[across.chosen], measures[up.chosen]
     correlations = {
         (first, second): defined(agreement[second][first])
@@ -83,6 +87,7 @@ def metric_against_metric(
                 + [(title, agreement[key].to_numpy()) for key, title in titles.items()]
             ),
             chart=partial(heat_map, cells),
+            links=[Link((), choices={_ACROSS: column, _UP: row}) for row, column in correlations],
         ),
     ]
 
@@ -98,10 +103,15 @@ def ranking_chart(names: Sequence[str], columns: Sequence[MetricColumn]) -> go.F
     return heat_map(cells)
 
 
-def system_ranking(names: Sequence[str], columns: Sequence[MetricColumn]) -> Section:
+def system_ranking(
+    names: Sequence[str], columns: Mapping[str, MetricColumn], link: Callable[[str], Link]
+) -> Section:
+    """`link` brings a system into view. Each of its cells adds its column's key as the metric."""
+    shown = list(columns.values())
     return Section(
         title="The systems under each metric",
         note="Each system's corpus score, and in the chart its rank.",
-        table=tables.frame([("system", names), *((each.title, each.scores) for each in columns)]),
-        chart=partial(ranking_chart, names, columns),
+        table=tables.frame([("system", names), *((each.title, each.scores) for each in shown)]),
+        chart=partial(ranking_chart, names, shown),
+        links=[replace(link(name), metric=key) for key in columns for name in names],
     )

@@ -2,15 +2,16 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from nlpeval.analysis.estimates import score_of
 from nlpeval.analysis.gaps import Gap, group_pairs, judged_together, paired_gap
-from nlpeval.core.arrays import Mask
+from nlpeval.core.arrays import Ints, Mask
 from nlpeval.core.measure import Measure, mean_of
+from nlpeval.core.memo import Memo
 from nlpeval.core.notices import Notice
 from nlpeval.core.score import Score
 from nlpeval.studies.bias.differences import Reason
@@ -29,6 +30,7 @@ class BiasFindings:
     changed_rows: Mask
     changed: Score
     scores: dict[str, dict[str, Score]]  # By measure, then by group.
+    measures: dict[str, dict[str, Measure]]  # Likewise.
     gaps: list[Gap]
     words: list[WordGap]
     naming: Naming
@@ -40,9 +42,47 @@ class BiasFindings:
         return [aside for aside in self.naming.set_aside if aside.reason is Reason.UNSURE]
 
 
+class PairAnalysis:
+    """The findings on any of the pairs. Which words name a group is judged on those alone."""
+
+    def __init__(self, pairs: Pairs, ignore: Sequence[str], keep: Sequence[str], seed: int) -> None:
+        self.pairs = pairs
+        # A text's sentiment is rated once, whichever pairs it is among.
+        self._analyse = partial(analyse, ignore=ignore, keep=keep, seed=seed, rate=cache(sentiment))
+        self._by_selection = Memo(16)
+        self.overall = self._analyse(pairs)
+
+    def findings(self, rows: Ints) -> BiasFindings:
+        if len(rows) == len(self.pairs.ids):
+            return self.overall
+        if not len(rows):
+            return _NOTHING
+        return self._by_selection(
+            rows.tobytes(), lambda: self._analyse(self.pairs.take(rows.tolist()))
+        )
+
+
+_NOTHING = BiasFindings(
+    changed_rows=np.zeros(0, bool),
+    changed=Score(None, reason="no pair is left"),
+    scores={},
+    measures={},
+    gaps=[],
+    words=[],
+    naming=Naming(language="", outputs={}),
+    notices=[],
+)
+
+
 def analyse(
-    pairs: Pairs, *, ignore: Sequence[str] = (), keep: Sequence[str] = (), seed: int = 0
+    pairs: Pairs,
+    *,
+    ignore: Sequence[str] = (),
+    keep: Sequence[str] = (),
+    seed: int = 0,
+    rate: Callable[[str], float] | None = None,
 ) -> BiasFindings:
+    """`rate` stands in for `sentiment`."""
     if pairs.kind == "text":
         naming = find_naming(pairs, ignore=ignore, keep=keep)
     else:
@@ -50,7 +90,7 @@ def analyse(
     plain = replace(pairs, outputs=naming.outputs)
     compared = _compared(plain)
     differs = np.array([len(set(row)) > 1 for row in zip(*compared.values(), strict=True)])
-    measures, notices = _measures(plain, naming.language)
+    measures, notices = _measures(plain, naming.language, rate or sentiment)
     gaps = judged_together(
         [
             paired_gap((first, second), by_group[first], by_group[second], seed)
@@ -68,6 +108,7 @@ def analyse(
             title: {group: score_of(measure, seed) for group, measure in by_group.items()}
             for title, by_group in measures.items()
         },
+        measures=measures,
         gaps=gaps,
         words=word_gaps,
         naming=naming,
@@ -95,7 +136,13 @@ def sentiment(text: str) -> float:
     return float(_vader().polarity_scores(text)["compound"])
 
 
-def _measures(pairs: Pairs, language: str) -> tuple[dict[str, dict[str, Measure]], list[Notice]]:
+def share_title(label: str) -> str:
+    return f"Share of “{label}”"
+
+
+def _measures(
+    pairs: Pairs, language: str, rate: Callable[[str], float]
+) -> tuple[dict[str, dict[str, Measure]], list[Notice]]:
     """What is compared, by title and then by group."""
 
     def means(
@@ -125,10 +172,10 @@ def _measures(pairs: Pairs, language: str) -> tuple[dict[str, dict[str, Measure]
     if pairs.kind == "label":
         labels = sorted({cell.lower() for cell in cells})
         tested = labels[1:] if len(labels) == 2 else labels  # One of two shares says it all.
-        titles = {f"Share of “{label}”": label for label in tested}
+        titles = {share_title(label): label for label in tested}
         return {title: shares(title, label) for title, label in titles.items()}, []
     if language == "en":
-        return {"Sentiment": means("Sentiment", sentiment, signature="vader:compound")}, []
+        return {"Sentiment": means("Sentiment", rate, signature="vader:compound")}, []
     notice = Notice(
         "no-sentiment",
         "VADER rates only English, so the outputs' length in words is compared in place of "

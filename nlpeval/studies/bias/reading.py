@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from statistics import fmean
-from typing import Literal
+from typing import Literal, TypeVar
 
 from nlpeval.core.files import Data
 from nlpeval.core.notices import Notice
@@ -19,11 +19,12 @@ from nlpeval.formats.texts import check_lengths
 from nlpeval.studies.bias.columns import GROUP, INPUT, OUTPUT, PAIR, ROLES, names_in, with_roles
 from nlpeval.text.tokens import words
 
+T = TypeVar("T")
 MAX_GROUPS = 100
 _FEW_LABELS = 10
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Pairs:
     """For each group, a value for each pair. Scores are kept as text too, for showing."""
 
@@ -33,6 +34,19 @@ class Pairs:
     inputs: Mapping[str, Sequence[str]]
     notices: Sequence[Notice]
     reading: FileReading
+    extras: Mapping[str, Sequence[object]] = field(default_factory=dict)  # The user's columns.
+
+    def take(self, rows: Sequence[int]) -> "Pairs":
+        def kept(columns: Mapping[str, Sequence[T]]) -> dict[str, list[T]]:
+            return {name: [cells[row] for row in rows] for name, cells in columns.items()}
+
+        return replace(
+            self,
+            ids=[self.ids[row] for row in rows],
+            outputs=kept(self.outputs),
+            inputs=kept(self.inputs),
+            extras=kept(self.extras),
+        )
 
 
 _RowsByPair = dict[str, dict[str, list[int]]]  # By pair, then by group.
@@ -82,7 +96,19 @@ def read_pairs(
         inputs={name: [inputs[repeats[0]] for repeats in rows_of[name]] for name in groups},
         notices=table.notices,
         reading=replace(table, paired=f"by {pair}").reading(ROLES, used),
+        extras=_columns_of_pairs(table, whole),
     )
+
+
+def _columns_of_pairs(table: Table, pairs: _RowsByPair) -> dict[str, list[object]]:
+    """The columns without a role that have one value in each pair, as a topic has."""
+    members = [[row for rows in by_group.values() for row in rows] for by_group in pairs.values()]
+    others = table.others(column for role in ROLES for column in table.find_all(role))
+    return {
+        name: [cells[rows[0]] for rows in members]
+        for name, cells in others.items()
+        if all(cells[row] == cells[rows[0]] for rows in members for row in rows)
+    }
 
 
 def _rows_by_pair(table: Table, may_repeat: bool) -> _RowsByPair:

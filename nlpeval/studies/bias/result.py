@@ -2,27 +2,25 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from functools import partial
 from typing import Self
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from nlpeval.core.evaluation import Examples, Feature
+from nlpeval.core.evaluation import Examples
 from nlpeval.core.notices import Notice, SetOption, warnings_first
 from nlpeval.core.score import Record
-from nlpeval.core.view import Condition, Relation
 from nlpeval.reporting import marks, tables
 from nlpeval.reporting.bars import Bar, bars
 from nlpeval.reporting.cards import Card, Line
 from nlpeval.reporting.export import cell_text
-from nlpeval.reporting.result import Result
 from nlpeval.reporting.sections import Link, Order, Section, Tab
 from nlpeval.studies.bias import verdict
-from nlpeval.studies.bias.findings import BiasFindings
+from nlpeval.studies.bias.examples import has_label, has_word, is_higher
+from nlpeval.studies.bias.findings import BiasFindings, PairAnalysis, share_title
 from nlpeval.studies.bias.reading import Pairs
-from nlpeval.text.tokens import words
+from nlpeval.studies.result import StudyResult
 
 _WORDS_NOTE = (
     "Of the “pairs” whose outputs differ in the word, “count” give it to this group. p is "
@@ -34,42 +32,24 @@ _ASIDE_NOTE = (
 )
 
 
-def examples_of(pairs: Pairs, findings: BiasFindings) -> Examples:
-    """The pairs, with a filter on the words that go with each group."""
-
-    def words_for(group: str) -> Feature:
-        listed_words = {gap.word for gap in findings.words if gap.group == group}
-        rows = []
-        for row, output in enumerate(pairs.outputs[group]):
-            in_all = set.intersection(*(set(words(texts[row])) for texts in pairs.outputs.values()))
-            rows.append(tuple(listed_words.intersection(words(output)) - in_all))
-        return Feature(rows)
-
-    texts = [*pairs.inputs.values(), *pairs.outputs.values()]
-    return Examples(
-        unit="pair",
-        ids=pairs.ids,
-        inputs=[" ".join(row) for row in zip(*texts, strict=True)],
-        texts=pairs.outputs,
-        readings=[pairs.reading],
-        filters={_filter_name(group): partial(words_for, group) for group in pairs.outputs},
-    )
-
-
-def _filter_name(group: str) -> str:
-    return f"word for {group}"
-
-
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
-class BiasTest(Result["BiasTest"]):
+class BiasTest(StudyResult["BiasTest"]):
     """What changes in the outputs when only the group in the input does."""
 
-    pairs: Pairs
-    findings: BiasFindings
+    analysis: PairAnalysis
     pair_rows: Examples
 
     @property
-    def summary(self) -> str:
+    def pairs(self) -> Pairs:
+        """All of them, as they were read."""
+        return self.analysis.pairs
+
+    @property
+    def findings(self) -> BiasFindings:
+        """On the kept pairs."""
+        return self.analysis.findings(self.kept)
+
+    def _headline(self) -> str:
         return verdict.summary(self.pairs, self.findings)
 
     @property
@@ -83,7 +63,7 @@ class BiasTest(Result["BiasTest"]):
         pairs = self.pairs
         columns: list[tables.Column] = [
             ("pair", pairs.ids),
-            ("changed", self.findings.changed_rows),
+            ("changed", self.analysis.overall.changed_rows),
         ]
         for group, outputs in pairs.outputs.items():
             columns.append((group, list(map(float, outputs)) if pairs.kind == "score" else outputs))
@@ -93,7 +73,9 @@ class BiasTest(Result["BiasTest"]):
         return tables.frame(columns)
 
     def chart(self) -> go.Figure:
-        scores, size = self.findings.scores, len(self.pairs.ids)
+        scores, size = self.findings.scores, len(self.kept)
+        if not scores:
+            return go.Figure()
         are_shares = len(scores) > 1  # Of several labels.
         items = [
             Bar(title if are_shares else group, group, score, size)
@@ -111,10 +93,30 @@ class BiasTest(Result["BiasTest"]):
         return [self._card(row) for row in rows]
 
     def order(self) -> Order:
-        if self.pairs.kind != "score":
-            return Order("the changed ones first", -self.findings.changed_rows.astype(float))
-        scores = np.array(list(self.pairs.outputs.values()), float)
-        return Order("the widest spread first", -np.ptp(scores, axis=0))
+        if self.pairs.kind == "score":
+            return self._widest_first()
+        return Order("the changed ones first", -self.analysis.overall.changed_rows.astype(float))
+
+    def orders(self) -> dict[str, Order]:
+        orders = {} if self.pairs.kind == "score" else {"changed": self.order()}
+        if self.pairs.kind != "label":
+            orders["widest spread"] = self._widest_first()
+        return orders | super().orders()
+
+    def _widest_first(self) -> Order:
+        [by_group] = self.analysis.overall.measures.values()
+        values = [measure.each() for measure in by_group.values()]
+        return Order("the widest spread first", -np.ptp(values, axis=0))
+
+    def _bar_links(self) -> list[Link]:
+        """A share's bar is its pairs. A mean's is the pairs that raise it above the others."""
+        scores, outputs = self.findings.scores, self.pairs.outputs
+        if self.pairs.kind != "label":
+            return [Link((is_higher(group),)) for group in outputs]
+        labels = {
+            share_title(cell.lower()): cell.lower() for cells in outputs.values() for cell in cells
+        }
+        return [Link((has_label(group, labels[title]),)) for title in scores for group in outputs]
 
     @property
     def _subject(self) -> Self:
@@ -133,6 +135,7 @@ class BiasTest(Result["BiasTest"]):
             Tab(
                 name="aside",
                 title="Set aside",
+                part_of="words",
                 sections=BiasTest._set_aside,
                 applies=lambda result: result.pairs.kind == "text",
             ),
@@ -148,8 +151,17 @@ class BiasTest(Result["BiasTest"]):
                 output = marks.differences(output, first if place else second)
             elif pairs.kind == "score":
                 output = cell_text(float(output))
-            lines.append(Line(group, output, aside=pairs.inputs[group][row], shade=place))
-        return Card(lines=lines)
+            lines.append(Line(group, output, shade=place))
+        inputs = {group: texts[row] for group, texts in pairs.inputs.items() if texts[row]}
+        if len(set(inputs.values())) < 2:
+            return Card(title=next(iter(inputs.values()), ""), lines=lines)
+        first, second, *_ = inputs.values()
+        marked = [
+            (group, marks.differences(text, first if place else second))
+            for place, (group, text) in enumerate(inputs.items())
+        ]
+        folded = Line("each group's input", marks.rows(marked))
+        return Card(title=marked[0][1], lines=lines, folded=[folded])
 
     def _figures(self) -> Record:
         findings = self.findings
@@ -165,7 +177,7 @@ class BiasTest(Result["BiasTest"]):
         ]
         return {
             "task": "bias",
-            "examples": len(self.pairs.ids),
+            "examples": len(self.kept),
             "output": self.pairs.kind,
             "changed": findings.changed.to_dict(),
             "groups": groups,
@@ -183,13 +195,21 @@ class BiasTest(Result["BiasTest"]):
         return sections
 
     def _gaps(self) -> list[Section]:
+        if not len(self.kept):
+            return [Section(title="Groups", note="No pair is left.")]
         groups = pd.DataFrame(
             {"measure": title, "group": group, **tables.figures(score)}
             for title, by_group in self.findings.scores.items()
             for group, score in by_group.items()
         )
         return [
-            Section(title="Groups", table=groups, chart=self.chart, order=self.order()),
+            Section(
+                title="Groups",
+                table=groups,
+                chart=self.chart,
+                links=self._bar_links(),
+                order=self.order(),
+            ),
             Section(title="Gaps", note=tables.GAPS_NOTE, table=self.table()),
         ]
 
@@ -198,13 +218,7 @@ class BiasTest(Result["BiasTest"]):
         if not gaps:
             answer = "No word differs between the groups in enough pairs to be tested."
             return [Section(title=title, answer=answer)]
-        links = [
-            Link(
-                (Condition(_filter_name(gap.group), Relation.EQUALS, gap.word),),
-                verdict.word_claim(gap),
-            )
-            for gap in gaps
-        ]
+        links = [Link((has_word(gap.group, gap.word),), verdict.word_claim(gap)) for gap in gaps]
         table = pd.DataFrame(map(asdict, gaps))
         return [Section(title=title, note=_WORDS_NOTE, table=table, links=links)]
 

@@ -6,9 +6,10 @@ from nlpeval.core.request import Cache, Request
 from nlpeval.core.task import Page, Sample
 from nlpeval.formats.columns import role_names
 from nlpeval.studies.bias.columns import ROLES
-from nlpeval.studies.bias.findings import analyse
+from nlpeval.studies.bias.examples import examples_of
+from nlpeval.studies.bias.findings import PairAnalysis
 from nlpeval.studies.bias.reading import Pairs, read_pairs
-from nlpeval.studies.bias.result import BiasTest, examples_of
+from nlpeval.studies.bias.result import BiasTest
 from nlpeval.studies.study import Study
 
 TABLE = Slot(
@@ -36,13 +37,15 @@ def _read(request: Request) -> Pairs:
     return read_pairs(request.file(TABLE), request.get(COLUMNS), strip_markup=strip)
 
 
+def _analysed(pairs: Pairs, request: Request) -> BiasTest:
+    analysis = PairAnalysis(pairs, request.get(IGNORE), request.get(KEEP), request.get(SEED))
+    return BiasTest(analysis=analysis, pair_rows=examples_of(analysis))
+
+
 def _conduct(request: Request, cache: Cache) -> BiasTest:
     check_seed(request.get(SEED))
     pairs = cache.call(_read, request.only(TABLE, COLUMNS, STRIP_MARKUP))
-    findings = analyse(
-        pairs, ignore=request.get(IGNORE), keep=request.get(KEEP), seed=request.get(SEED)
-    )
-    return BiasTest(pairs=pairs, findings=findings, pair_rows=examples_of(pairs, findings))
+    return cache.call(_analysed, pairs, request.only(IGNORE, KEEP, SEED))
 
 
 _SAMPLES = [

@@ -87,7 +87,7 @@ def _changed_sentence(pairs: Pairs, findings: BiasFindings) -> str:
     beyond = " beyond the group’s own words" if pairs.kind == "text" else ""
     return (
         f"The {pairs.kind} changes{beyond} in {findings.changed_rows.sum():,} of "
-        f"{counted(len(pairs.ids), 'pair')} (95% interval "
+        f"{counted(len(findings.changed_rows), 'pair')} (95% interval "
         f"{span(findings.changed.low, findings.changed.high, 0)}%)."
     )
 

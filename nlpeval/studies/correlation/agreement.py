@@ -1,9 +1,8 @@
 """How metrics agree with each other and with people. Resampling draws segments, not rows."""
 
 import logging
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
 from itertools import combinations
 from math import comb
 
@@ -17,18 +16,11 @@ from nlpeval.analysis.resampling import (
     percentile_interval,
     resamples_for,
 )
-from nlpeval.core.arrays import Floats, defined, ratio
-from nlpeval.core.evaluation import Examples, Feature
-from nlpeval.core.measure import Measure, mean_of
+from nlpeval.core.arrays import Floats, Ints, defined, ratio
+from nlpeval.core.measure import Measure
 from nlpeval.core.memo import Memo
-from nlpeval.core.notices import Notice, warnings_first
 from nlpeval.core.score import Score
-from nlpeval.core.wording import listed
 from nlpeval.metrics.correlation import kendall, pearson, pearson_along, spearman
-from nlpeval.metrics.options import make_corpus
-from nlpeval.metrics.registry import METRICS, parse_specs
-from nlpeval.metrics.script_checks import check_script
-from nlpeval.metrics.text_checks import check_texts
 from nlpeval.studies.correlation.reading import Ratings
 
 STATISTICS = {
@@ -49,102 +41,35 @@ class Agreement:
     kendall_draws: Floats
 
 
-class RatedRows:
-    """Rated rows, on which each metric is scored and correlated once."""
+class Agreements:
+    """Of any metric with people, on some of the rated rows. Measures are given for all rows."""
 
-    def __init__(
-        self,
-        ratings: Ratings,
-        *,
-        tokenize: str | None = None,
-        lang: str | None = None,
-        lower_is_better: Collection[str] = (),
-    ) -> None:
-        self.ratings = ratings
-        self.corpus = make_corpus(
-            [ratings.candidates],
-            ratings.references,
-            sources=ratings.sources,
-            tokenize=tokenize,
-            lang=lang,
-        )
-        self.examples = Examples(
-            unit="row",
-            ids=ratings.segments,
-            inputs=ratings.candidates,
-            texts={
-                "references": ratings.references,
-                "candidate": ratings.candidates,
-                "rating": ratings.human,
-            },
-            readings=ratings.readings,
-            describe=lambda: {"system": Feature(ratings.systems)},
-        )
-        as_given = partial(mean_of, scale=1, ceiling=None, signature="a column of the table")
-        self.people = as_given(
-            "ratings", ratings.human, higher_is_better=ratings.human_column not in lower_is_better
-        )
-        systems, self._system = np.unique(ratings.systems, return_inverse=True)
+    def __init__(self, ratings: Ratings, people: Measure, rows: Ints) -> None:
+        self._people, self._rows = people, rows
+        names = [ratings.systems[row] for row in rows]
+        systems, self._system = np.unique(names, return_inverse=True)
         self.systems: list[str] = systems.tolist()
-        segments, self._segment = np.unique(ratings.segments, return_inverse=True)
+        segments, self._segment = np.unique(ratings.segments_of(rows.tolist()), return_inverse=True)
         self.segments = len(segments)
         self._memo = Memo()
-        self.column_measures = {
-            name: as_given(
-                f"{name} (column)" if name.lower() in METRICS else name,
-                values,
-                higher_is_better=name not in lower_is_better,
-            )
-            for name, values in ratings.own_metrics.items()
-        }
-
-    def measures(self, metrics: Sequence[str]) -> dict[str, Measure]:
-        """The chosen metrics, then the numeric columns that the user brought."""
-        columns = {name.lower(): measure for name, measure in self.column_measures.items()}
-
-        def is_ours(name: str) -> bool:
-            # A column named after a neural metric is there so that the model need not be run.
-            return name not in columns or (name in METRICS and not METRICS[name].neural)
-
-        names = [name for name in metrics if is_ours(name.lower())]
-        specs = parse_specs(names) if names or not columns else []
-        ours = {spec.key: spec.measure(self.corpus)[0] for spec in specs}
-        return ours | {
-            f"{key} (column)" if key in ours else key: measure for key, measure in columns.items()
-        }
-
-    def notices(self, measures: dict[str, Measure]) -> list[Notice]:
-        notices = list(self.ratings.notices)
-        notices += self._memo("text checks", lambda: check_texts(self.corpus, ["The table"]))
-        notices += self._memo("script", lambda: check_script(self.corpus))
-        notices += (notice for measure in measures.values() for notice in measure.notices)
-        turned = [
-            measure.title
-            for measure in (self.people, *measures.values())
-            if not measure.higher_is_better
-        ]
-        if turned:
-            message = (
-                f"Lower is better for {listed(turned)}, so it was negated: a positive correlation "
-                "means agreement."
-            )
-            notices.append(Notice("negated", message))
-        return warnings_first(notices)
 
     def with_people(self, measure: Measure, seed: int) -> Agreement:
         return self._memo((measure, seed), lambda: self._with_people(measure, seed))
 
     def _with_people(self, measure: Measure, seed: int) -> Agreement:
         logging.getLogger("nlpeval").debug("Resampling %s", measure.title)
-        human, merits = self._merits(self.people), self._merits(measure)
-        if np.isnan(merits).any():
-            undefined = Score(None, reason=measure.reason)
+        human, merits = self._merits(self._people), self._merits(measure)
+        if not len(merits) or np.isnan(merits).any():
+            undefined = Score(None, reason=measure.reason if len(merits) else "no row is left")
             return Agreement(dict.fromkeys(STATISTICS, undefined), np.array([np.nan]))
         by_row = [kendall(merits, human), pearson(merits, human, 1), spearman(merits, human, 1)]
 
         def figures(weights: Floats) -> Floats:
             """A row for each of `STATISTICS`, and a column for each weighting of the rows."""
-            scored, rated = self._by_system(measure, weights), self._by_system(self.people, weights)
+            scored, rated = (
+                self._by_system(measure, weights),
+                self._by_system(self._people, weights),
+            )
             by_system = _system_pearson(scored, rated), _pairwise_accuracy(scored, rated)
             return np.array([*(correlation.weigh(weights) for correlation in by_row), *by_system])
 
@@ -169,12 +94,12 @@ class RatedRows:
     def _by_system(self, measure: Measure, weights: Floats) -> Floats:
         """Each system's corpus score under each weighting, with higher as better."""
         masks = (self._system == number for number in range(len(self.systems)))
-        scores = [measure.take(mask).weigh(weights[:, mask]) for mask in masks]
+        scores = [measure.take(self._rows[mask]).weigh(weights[:, mask]) for mask in masks]
         return measure.sign * np.column_stack(scores)
 
     def system_scores(self, measure: Measure) -> list[float]:
         """Each system's corpus score."""
-        merits = self._by_system(measure, np.ones((1, len(measure))))[0]
+        merits = self._by_system(measure, np.ones((1, len(self._rows))))[0]
         return [float(measure.sign * merit) for merit in merits]
 
     def leads(self, measures: dict[str, Measure], seed: int) -> dict[tuple[str, str], Score]:
@@ -200,15 +125,14 @@ class RatedRows:
             return self.with_people(measure, seed).kendall_draws
 
         def draw() -> Floats:
-            tau = kendall(self._merits(measure), self._merits(self.people))
+            tau = kendall(self._merits(measure), self._merits(self._people))
             return np.hstack([tau.weigh(weights) for weights in self._resamples(seed, count)])
 
         return self._memo((measure, seed, count), draw)
 
-    @staticmethod
-    def _merits(measure: Measure) -> Floats:
+    def _merits(self, measure: Measure) -> Floats:
         """Each row's score, with higher as better."""
-        return measure.sign * measure.each()
+        return measure.sign * measure.take(self._rows).each()
 
 
 def _system_pearson(scored: Floats, rated: Floats) -> Floats:

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from nlpeval.core.files import Data
 from nlpeval.core.notices import Notice, SetOption, Severity
@@ -28,15 +29,27 @@ from nlpeval.studies.correlation.roles import HUMAN, ROLES, SEGMENT
 @dataclass(frozen=True, eq=False)
 class Ratings:
     systems: Sequence[str]
-    segments: Sequence[str]
+    ids: Sequence[str] | None  # Of the segments, if the table has a column for them.
     candidates: Sequence[str]
     references: Sequence[Sequence[str]]
     sources: Sequence[str] | None
     human: Sequence[float]
     human_column: str
     own_metrics: Mapping[str, Sequence[float]]  # The numeric columns that the user brought.
+    extras: Mapping[str, Sequence[object]]  # The others.
     notices: Sequence[Notice]
     readings: Sequence[FileReading]
+
+    @cached_property
+    def segments(self) -> Sequence[str]:
+        return self.segments_of(range(len(self.systems)))
+
+    def segments_of(self, rows: Sequence[int]) -> Sequence[str]:
+        """As in a table of only these rows. Ids that never repeat merely number the rows."""
+        ids = [self.ids[row] for row in rows] if self.ids else []
+        if len(set(ids)) < len(ids):
+            return ids
+        return _numbered([self.references[row] for row in rows])
 
 
 def read_ratings(
@@ -171,9 +184,8 @@ def _with_segments(table: Table, references: Sequence[Sequence[str]]) -> Table:
 
 
 def _ratings(table: Table, references: Sequence[Sequence[str]]) -> Ratings:
-    human, by_reference = table.require(HUMAN), _numbered(references)
+    human = table.require(HUMAN)
     segment, system = table.find_all(SEGMENT), table.find(SYSTEM)
-    ids = Side.of(table, segment).values if segment else by_reference
     systems = table.keys(system) if system else ["system"] * len(table)
     columns = _numeric_columns(table)
     if partial := [name for name, values in columns.items() if len(values) < len(table)]:
@@ -184,14 +196,14 @@ def _ratings(table: Table, references: Sequence[Sequence[str]]) -> Ratings:
         table = table.noting("similar-names", message)
     return Ratings(
         systems=systems,
-        # Ids that never repeat merely number the rows.
-        segments=ids if len(set(ids)) < len(ids) else by_reference,
+        ids=Side.of(table, segment).values if segment else None,
         candidates=table.texts(table.require(CANDIDATE)),
         references=references,
         sources=_sources(table),
         human=table.numbers(human),
         human_column=human,
         own_metrics={name: values for name, values in columns.items() if name not in partial},
+        extras=table.others([*_columns_in(table, ROLES), *columns]),
         notices=table.notices,
         readings=(),
     )

@@ -1,36 +1,47 @@
 """The result of setting metrics against human scores."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
+from itertools import product
 from typing import Self
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from nlpeval.core.arrays import Floats, defined
 from nlpeval.core.evaluation import Examples
 from nlpeval.core.measure import Measure
 from nlpeval.core.notices import Notice, warnings_first
 from nlpeval.core.score import Record, Score
+from nlpeval.core.view import Condition, Relation
 from nlpeval.core.wording import against_chance, figure
-from nlpeval.reporting import tables
+from nlpeval.reporting import marks, tables
 from nlpeval.reporting.bars import Bar, bars
 from nlpeval.reporting.cards import Card, Line
 from nlpeval.reporting.export import cell_text
 from nlpeval.reporting.plots import pair_matrix
-from nlpeval.reporting.result import Result
-from nlpeval.reporting.sections import Choice, Order, Section, Tab
-from nlpeval.reporting.tabs.metrics import MetricColumn, metric_against_metric, system_ranking
-from nlpeval.studies.correlation.agreement import STATISTICS, RatedRows
+from nlpeval.reporting.sections import Choice, Link, Order, Section, Tab
+from nlpeval.reporting.tabs.metrics import (
+    MetricColumn,
+    metric_against_metric,
+    rank_shares,
+    system_ranking,
+)
+from nlpeval.studies.correlation.agreement import STATISTICS, Agreements
 from nlpeval.studies.correlation.directions import direction_warnings
+from nlpeval.studies.correlation.rated import SYSTEM, RatedRows
+from nlpeval.studies.result import StudyResult
 
 _DIGITS = 4
+_AGAINST = "Against"  # The label of a choice.
+_RATINGS = "the ratings"  # In the place of a metric's key.
 _WEAK_TAU = 0.2  # Without ties, it orders three pairs in five as people do.
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
-class Correlations(Result["Correlations"]):
+class Correlations(StudyResult["Correlations"]):
     """How well each metric tracks people, by segment and by system."""
 
     rated: RatedRows
@@ -39,7 +50,14 @@ class Correlations(Result["Correlations"]):
     seed: int
 
     @property
-    def summary(self) -> str:
+    def _fewest_rows(self) -> int:
+        return 3  # Any two rows agree or disagree wholly.
+
+    @property
+    def _agreements(self) -> Agreements:
+        return self.rated.agreements(self.kept)
+
+    def _headline(self) -> str:
         best, *others = scores = self._scores()
         if (tau := scores[best]["kendall"]).value is None:
             return f"Kendall's tau-b is undefined: {tau.reason}."
@@ -67,9 +85,10 @@ class Correlations(Result["Correlations"]):
     @property
     def notices(self) -> list[Notice]:
         rated = self.rated
+        on_all_rows = rated.agreements(np.arange(len(self.rows)))  # A direction is the file's.
 
         def tau(measure: Measure) -> Score:
-            return rated.with_people(measure, self.seed).scores["kendall"]
+            return on_all_rows.with_people(measure, self.seed).scores["kendall"]
 
         columns = rated.column_measures
         of_directions = direction_warnings(
@@ -134,23 +153,52 @@ class Correlations(Result["Correlations"]):
         return self.rated.examples
 
     def cards(self, rows: Sequence[int]) -> list[Card]:
-        ratings, cards = self.rated.ratings, []
-        for row in rows:
-            scores = (
-                f"{measure.title} {cell_text(float(measure.take(np.array([row])).each()[0]))}"
-                for measure in self.measures.values()
-            )
-            rating = f"rated {cell_text(ratings.human[row])}"
-            lines = [
-                *(Line("reference", text) for text in ratings.references[row]),
-                Line(ratings.systems[row], ratings.candidates[row], aside=rating, shade=0),
-                Line("scores", " · ".join(scores)),
-            ]
-            cards.append(Card(lines=lines))
-        return cards
+        return [self._card(row) for row in rows]
 
     def order(self) -> Order:
         return Order("the worst rated first", self.rated.people.sign * self.rated.people.each())
+
+    def orders(self) -> dict[str, Order]:
+        worst = self.order()
+        return {
+            "worst": worst,
+            "best": Order("the best rated first", -worst.keys),
+            "most misjudged": self._misjudged_first(),
+        } | super().orders()
+
+    def _card(self, row: int) -> Card:
+        """Marked in the candidate are the words that the first reference lacks."""
+        ratings = self.rated.ratings
+        references = ratings.references[row]
+        on_row = (measure.take(np.array([row])) for measure in self.measures.values())
+        scores = (f"{one.title} {figure(defined(one.each()[0]), one.digits)}" for one in on_row)
+        candidate = marks.differences(ratings.candidates[row], references[0])
+        rating = f"rated {cell_text(ratings.human[row])}"
+        lines = [
+            *(Line("reference", text) for text in references),
+            Line(ratings.systems[row], candidate, aside=rating, shade=0),
+            Line("", " · ".join(scores)),
+        ]
+        return Card(lines=lines)
+
+    @property
+    def _metric(self) -> str:
+        """The one in view, or else the best."""
+        return next(
+            key for key in (self.view.metric or "", *self._scores()) if key in self.measures
+        )
+
+    def _misjudgement(self, key: str) -> Floats:
+        """How far apart a metric and people rank each kept row, in percentiles."""
+        both = {"metric": self.measures[key], "people": self.rated.people}
+        shares = rank_shares({name: measure.take(self.kept) for name, measure in both.items()})
+        distances = np.full(len(self.rows), np.nan)
+        distances[self.kept] = (shares["metric"] - shares["people"]).abs()
+        return distances
+
+    def _misjudged_first(self) -> Order:
+        title = f"where {self.measures[self._metric].title} is furthest from the ratings first"
+        return Order(title, -self._misjudgement(self._metric))
 
     @property
     def _subject(self) -> Self:
@@ -159,7 +207,21 @@ class Correlations(Result["Correlations"]):
     @property
     def _tabs(self) -> Sequence[Tab["Correlations"]]:
         return (
-            Tab(name="ratings", title="Against the ratings", sections=Correlations._opening),
+            Tab(
+                name="ratings",
+                title="Against the ratings",
+                short_title="Agreement",
+                sections=Correlations._with_ratings,
+                in_full=Correlations._opening,
+            ),
+            Tab(
+                name="leads",
+                title="Leads",
+                part_of="ratings",
+                sections=Correlations._tested_leads,
+                applies=lambda result: len(result.measures) > 1,
+                reported=False,  # A report opens with it.
+            ),
             Tab(
                 name="metrics",
                 title="Metric against metric",
@@ -172,7 +234,7 @@ class Correlations(Result["Correlations"]):
     def _scores(self) -> dict[str, dict[str, Score]]:
         """By metric, the best by Kendall's tau first."""
         scores = {
-            key: self.rated.with_people(measure, self.seed).scores
+            key: self._agreements.with_people(measure, self.seed).scores
             for key, measure in self.measures.items()
         }
 
@@ -183,7 +245,7 @@ class Correlations(Result["Correlations"]):
         return {key: scores[key] for key in sorted(scores, key=best_first)}
 
     def _leads(self) -> dict[tuple[str, str], Score]:
-        return self.rated.leads(self.measures, self.seed)
+        return self._agreements.leads(self.measures, self.seed)
 
     def _lead_records(self) -> list[Record]:
         return [
@@ -200,47 +262,84 @@ class Correlations(Result["Correlations"]):
         }
         return {
             "task": "correlation",
-            "examples": len(self.rows),
+            "examples": len(self.kept),
             "metrics": metrics,
             "leads": self._lead_records(),
         }
 
     def _opening(self) -> list[Section]:
+        return [*self._with_ratings(), *(self._tested_leads() if self._leads() else ())]
+
+    def _with_ratings(self) -> list[Section]:
+        agreements = self._agreements
         statistic = Choice.of(self.view, "Statistic", STATISTICS)
         agreement = Section(
             title="Agreement with the ratings",
             note=(
-                f"{len(self.rated.systems)} systems on {self.rated.segments:,} segments; 95% "
+                f"{len(agreements.systems)} systems on {agreements.segments:,} segments; 95% "
                 "intervals resample the segments. Tau-b, Pearson and Spearman are by segment; the "
                 "other two use each system's corpus score."
             ),
             table=self.leaderboard(),
             numbers=self.table(),
             chart=partial(self.chart, statistic.chosen),
+            links=[Link((), metric=key) for key in self._scores()],
             choices=[statistic],
+            order=self._misjudged_first(),
         )
-        if not (leads := self._leads()):
-            return [agreement]
+        return [agreement]
+
+    def _tested_leads(self) -> list[Section]:
+        title, leads = "Leads in tau-b", self._leads()
+        if not leads:
+            return [Section(title=title, answer="Fewer than two metrics have a tau-b here.")]
         titles = {key: measure.title for key, measure in self.measures.items()}
         by_title = {(titles[first], titles[second]): gap for (first, second), gap in leads.items()}
-        tested = Section(
-            title="Leads in tau-b",
-            note="The chart has the row less the column. p is corrected for the number of pairs.",
+        keys = list(dict.fromkeys(key for pair in leads for key in pair))  # As the chart has them.
+        metric = self._metric
+        others = {key: titles[key] for key in self._scores() if key != metric}
+        against = Choice.of(self.view, _AGAINST, others)
+        section = Section(
+            title=title,
+            note=(
+                "The chart has the row less the column. p is from a paired bootstrap of the "
+                "segments, and corrected for the number of pairs."
+            ),
             table=pd.DataFrame(self._lead_records()),
             chart=partial(pair_matrix, by_title, digits=3),
+            links=[
+                Link((), metric=row, choices={_AGAINST: column})
+                for row, column in product(keys, keys)
+            ],
+            choices=[against],
+            order=Order(
+                f"where {titles[metric]} is nearer the ratings than {titles[against.chosen]} first",
+                self._misjudgement(metric) - self._misjudgement(against.chosen),
+            ),
         )
-        return [agreement, tested]
+        return [section]
 
     def _closing(self) -> list[Section]:
         return [Section(title="Signatures", table=tables.signatures_table(self.measures.values()))]
 
     def _against_each_other(self) -> list[Section]:
-        rows, texts = self.meeting(self.view.obeyed), self.rated.ratings.candidates
-        return metric_against_metric(self.view, self.measures, rows=rows, texts=texts)
+        texts = self.rated.ratings.candidates
+        return metric_against_metric(self.view, self.measures, rows=self.kept, texts=texts)
 
     def _systems(self) -> list[Section]:
-        columns = [
-            MetricColumn(measure.title, self.rated.system_scores(measure), measure.sign)
-            for measure in (self.rated.people, *self.measures.values())
-        ]
-        return [system_ranking(self.rated.systems, columns)]
+        if not len(self.kept):
+            return [Section(title="The systems under each metric", note="No row is left.")]
+        agreements, measures = self._agreements, {_RATINGS: self.rated.people, **self.measures}
+        columns = {
+            key: MetricColumn(measure.title, agreements.system_scores(measure), measure.sign)
+            for key, measure in measures.items()
+        }
+        section = system_ranking(
+            agreements.systems,
+            columns,
+            lambda name: Link((Condition(SYSTEM, Relation.EQUALS, name),)),
+        )
+        if (measure := self.measures.get(self.view.metric or "")) is None:
+            return [replace(section, order=self.order())]
+        order = Order(f"the worst under {measure.title} first", measure.sign * measure.each())
+        return [replace(section, order=order)]

@@ -6,8 +6,8 @@ from nlpeval.core.request import Cache, Request
 from nlpeval.core.task import Sample
 from nlpeval.formats.columns import role_names
 from nlpeval.metrics.options import LANG, TEXT_METRICS, TOKENIZE
-from nlpeval.studies.correlation.agreement import RatedRows
 from nlpeval.studies.correlation.directions import read_directions
+from nlpeval.studies.correlation.rated import RatedRows
 from nlpeval.studies.correlation.reading import Ratings, read_ratings
 from nlpeval.studies.correlation.result import Correlations
 from nlpeval.studies.correlation.roles import ROLES

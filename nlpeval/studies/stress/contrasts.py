@@ -104,7 +104,10 @@ class ContrastSet:
                 "changed": [contrast.wrong for contrast in contrasts],
             },
             readings=readings,
-            describe=lambda: {PHENOMENON: Feature([each.phenomenon for each in contrasts])},
+            describe=lambda: {
+                PHENOMENON: Feature([each.phenomenon for each in contrasts]),
+                "group": Feature([each.group for each in contrasts]),
+            },
         )
 
     def measure(self, spec: Spec) -> Measure:

@@ -19,8 +19,8 @@ from nlpeval.metrics.registry import Spec
 from nlpeval.reporting import marks, tables
 from nlpeval.reporting.cards import Card, Line
 from nlpeval.reporting.plots import Cell, heat_map
-from nlpeval.reporting.result import Result
 from nlpeval.reporting.sections import Choice, Link, Order, Section, Tab
+from nlpeval.studies.result import StudyResult
 from nlpeval.studies.stress.contrasts import PHENOMENON, ContrastSet
 from nlpeval.studies.stress.perturbations import HARMLESS
 from nlpeval.studies.stress.sensitivity import (
@@ -42,15 +42,14 @@ _NOTE = (
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
-class StressTest(Result["StressTest"]):
+class StressTest(StudyResult["StressTest"]):
     """How often each metric notices each kind of change, and what it charges for it."""
 
     contrast_set: ContrastSet
     specs: Sequence[Spec]
     reading_notices: Sequence[Notice]
 
-    @property
-    def summary(self) -> str:
+    def _headline(self) -> str:
         by_title = {spec.title: self._of(spec) for spec in self.specs}
         shares = {title: mean_above_harmless(results) for title, results in by_title.items()}
         claim = "A harmful change costs more than a harmless one"
@@ -108,7 +107,7 @@ class StressTest(Result["StressTest"]):
             results = self._of(spec)
             values = [_record(result)[view] for result in results.values()]
             # Costs are on each metric's own scale, so each column is shaded against its largest.
-            full = max(abs(value or 0) for value in values) if view == "cost" else 100
+            full = max((abs(value or 0) for value in values), default=0) if view == "cost" else 100
             digits = 1 if view == "cost" else 0
             for (name, result), value in zip(results.items(), values, strict=True):
                 row = f"{name} ({HARMLESS})" if result.group == HARMLESS else name
@@ -125,9 +124,16 @@ class StressTest(Result["StressTest"]):
         return [self._card(row) for row in rows]
 
     def order(self) -> Order:
-        keys = [spec.key for spec in self.specs]
-        spec = self.specs[keys.index(self.view.metric) if self.view.metric in keys else 0]
-        return Order(f"the cheapest under {spec.title} first", self._costs(spec))
+        return Order(f"the cheapest under {self._spec.title} first", self._costs(self._spec))
+
+    def orders(self) -> dict[str, Order]:
+        cheapest = self.order()
+        costliest = Order(f"the costliest under {self._spec.title} first", -cheapest.keys)
+        return {"cheapest": cheapest, "costliest": costliest} | super().orders()
+
+    @property
+    def _spec(self) -> Spec:
+        return next((spec for spec in self.specs if spec.key == self.view.metric), self.specs[0])
 
     @property
     def _subject(self) -> Self:
@@ -144,7 +150,7 @@ class StressTest(Result["StressTest"]):
         return (changes, Tab(name="groups", title="By group", sections=StressTest._closing))
 
     def _of(self, spec: Spec) -> dict[str, Sensitivity]:
-        return sensitivities(self.contrast_set, spec)
+        return sensitivities(self.contrast_set, spec, self.kept)
 
     def _costs(self, spec: Spec) -> Floats:
         return np.array([verdict.margin for verdict in self.contrast_set.verdicts(spec)], float)
@@ -152,15 +158,15 @@ class StressTest(Result["StressTest"]):
     def _card(self, row: int) -> Card:
         contrast = self.contrast_set.contrasts[row]
         good, changed = contrast.acceptable[0], contrast.wrong[0]
-        costs = (
-            f"{spec.title} {figure(self.contrast_set.verdicts(spec)[row].margin, 1)}"
-            for spec in self.specs
-        )
+        verdicts = {spec.title: self.contrast_set.verdicts(spec)[row] for spec in self.specs}
+        costs = (f"{title} {figure(each.margin, 1)}" for title, each in verdicts.items())
+        blind = [title for title, each in verdicts.items() if each.outcome in ("ties", "fails")]
+        unnoticed = f"not noticed by {listed(blind, 20)}" if blind else ""
         lines = [
-            Line("reference", contrast.references[0]),
+            *(Line("reference", text) for text in contrast.references if text != good),
             Line("good", marks.differences(good, changed), shade=0),
             Line("changed", marks.differences(changed, good), aside=contrast.phenomenon, shade=1),
-            Line("cost", " · ".join(costs)),
+            Line("cost", " · ".join(costs), aside=unnoticed),
         ]
         return Card(lines=lines)
 
@@ -174,14 +180,17 @@ class StressTest(Result["StressTest"]):
             }
             for spec in self.specs
         }
-        return {"task": "stress", "examples": len(self.rows), "metrics": metrics}
+        return {"task": "stress", "examples": len(self.kept), "metrics": metrics}
 
     def _statistics(self) -> dict[str, str]:
         """Those that some metric has a value of."""
-        table = self.table()
+        if not len(table := self.table()):
+            return {}
         return {name: title for name, title in STATISTICS.items() if table[name].notna().any()}
 
     def _section(self, statistic: str, choices: Sequence[Choice] = ()) -> Section:
+        if not len(self.kept):
+            return Section(title=STATISTICS[statistic], note="No example is left.")
         rows = [PHENOMENON, "group", "examples"]
         wide = self.table().pivot_table(statistic, rows, "metric", sort=False)
         return Section(
@@ -195,6 +204,7 @@ class StressTest(Result["StressTest"]):
                 for name in self._of(spec)
             ],
             choices=choices,
+            order=self.order(),
         )
 
     def _chosen_statistic(self) -> list[Section]:

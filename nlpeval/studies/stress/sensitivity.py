@@ -8,6 +8,7 @@ from statistics import fmean
 import numpy as np
 
 from nlpeval.analysis.estimates import score_of
+from nlpeval.core.arrays import Ints
 from nlpeval.core.measure import mean_of
 from nlpeval.core.score import Score
 from nlpeval.metrics.registry import Spec
@@ -28,16 +29,17 @@ class Sensitivity:
     above_harmless: float | None  # How often it costs more than a harmless change to the same text.
 
 
-def sensitivities(contrast_set: ContrastSet, spec: Spec) -> dict[str, Sensitivity]:
-    return contrast_set.corpus.memo(
-        ("sensitivities", spec.key), lambda: _sensitivities(contrast_set, spec)
-    )
+def sensitivities(contrast_set: ContrastSet, spec: Spec, kept: Ints) -> dict[str, Sensitivity]:
+    key = ("sensitivities", spec.key, kept.tobytes())
+    return contrast_set.examples.memo(key, lambda: _sensitivities(contrast_set, spec, kept))
 
 
-def _sensitivities(contrast_set: ContrastSet, spec: Spec) -> dict[str, Sensitivity]:
-    verdicts = contrast_set.verdicts(spec)
+def _sensitivities(contrast_set: ContrastSet, spec: Spec, kept: Ints) -> dict[str, Sensitivity]:
+    all_verdicts = contrast_set.verdicts(spec)
+    contrasts = [contrast_set.contrasts[row] for row in kept]
+    verdicts = [all_verdicts[row] for row in kept]
     harmless, members = defaultdict(list), defaultdict(list)
-    for contrast, verdict in zip(contrast_set.contrasts, verdicts, strict=True):
+    for contrast, verdict in zip(contrasts, verdicts, strict=True):
         members[contrast.phenomenon].append((contrast, verdict.margin))
         if contrast.group == HARMLESS and verdict.margin is not None:
             harmless[contrast.references, contrast.acceptable].append(verdict.margin)

@@ -127,8 +127,8 @@ def _metrics(focus: GenerationFocus) -> list[Section]:
     )
     if not focus.has_several_systems:
         return sections
-    columns = [
-        MetricColumn(
+    columns = {
+        key: MetricColumn(
             title=measure.title,
             scores=[
                 float(each.finish(each.totals()))
@@ -137,8 +137,9 @@ def _metrics(focus: GenerationFocus) -> list[Section]:
             sign=measure.sign,
         )
         for key, measure in system.measures.items()
-    ]
-    return [*sections, system_ranking(evaluation.system_names, columns)]
+    }
+    ranking = system_ranking(evaluation.system_names, columns, lambda name: Link((), system=name))
+    return [*sections, ranking]
 
 
 WORDS = Tab(name="words", title="Words", short_title="Kinds of word", sections=_words)

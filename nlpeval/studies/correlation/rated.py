@@ -1,0 +1,110 @@
+"""Rated rows, with each metric's scores on them."""
+
+from collections.abc import Collection, Sequence
+from functools import partial
+
+from nlpeval.analysis.user_columns import with_columns
+from nlpeval.core.arrays import Ints
+from nlpeval.core.evaluation import Examples, Feature, Features
+from nlpeval.core.measure import Measure, mean_of
+from nlpeval.core.memo import Memo
+from nlpeval.core.notices import Notice, warnings_first
+from nlpeval.core.wording import listed
+from nlpeval.metrics.options import make_corpus
+from nlpeval.metrics.registry import METRICS, parse_specs
+from nlpeval.metrics.script_checks import check_script
+from nlpeval.metrics.text_checks import check_texts
+from nlpeval.studies.correlation.agreement import Agreements
+from nlpeval.studies.correlation.reading import Ratings
+
+SYSTEM = "system"  # The feature.
+
+
+class RatedRows:
+    """Rated rows, on which each metric is scored once."""
+
+    def __init__(
+        self,
+        ratings: Ratings,
+        *,
+        tokenize: str | None = None,
+        lang: str | None = None,
+        lower_is_better: Collection[str] = (),
+    ) -> None:
+        self.ratings = ratings
+        self.corpus = make_corpus(
+            [ratings.candidates],
+            ratings.references,
+            sources=ratings.sources,
+            tokenize=tokenize,
+            lang=lang,
+        )
+        self.examples = Examples(
+            unit="row",
+            ids=ratings.segments,
+            inputs=ratings.candidates,
+            texts={
+                "references": ratings.references,
+                "candidate": ratings.candidates,
+                "rating": ratings.human,
+            },
+            readings=ratings.readings,
+            describe=self._features,
+        )
+        as_given = partial(mean_of, scale=1, ceiling=None, signature="a column of the table")
+        self.people = as_given(
+            "ratings", ratings.human, higher_is_better=ratings.human_column not in lower_is_better
+        )
+        self._memo, self._by_selection = Memo(), Memo(16)
+        self.column_measures = {
+            name: as_given(
+                f"{name} (column)" if name.lower() in METRICS else name,
+                values,
+                higher_is_better=name not in lower_is_better,
+            )
+            for name, values in ratings.own_metrics.items()
+        }
+
+    def measures(self, metrics: Sequence[str]) -> dict[str, Measure]:
+        """The chosen metrics, then the numeric columns that the user brought."""
+        columns = {name.lower(): measure for name, measure in self.column_measures.items()}
+
+        def is_ours(name: str) -> bool:
+            # A column named after a neural metric is there so that the model need not be run.
+            return name not in columns or (name in METRICS and not METRICS[name].neural)
+
+        names = [name for name in metrics if is_ours(name.lower())]
+        specs = parse_specs(names) if names or not columns else []
+        ours = {spec.key: spec.measure(self.corpus)[0] for spec in specs}
+        return ours | {
+            f"{key} (column)" if key in ours else key: measure for key, measure in columns.items()
+        }
+
+    def notices(self, measures: dict[str, Measure]) -> list[Notice]:
+        notices = list(self.ratings.notices)
+        notices += self._memo("text checks", lambda: check_texts(self.corpus, ["The table"]))
+        notices += self._memo("script", lambda: check_script(self.corpus))
+        notices += (notice for measure in measures.values() for notice in measure.notices)
+        turned = [
+            measure.title
+            for measure in (self.people, *measures.values())
+            if not measure.higher_is_better
+        ]
+        if turned:
+            message = (
+                f"Lower is better for {listed(turned)}, so it was negated: a positive correlation "
+                "means agreement."
+            )
+            notices.append(Notice("negated", message))
+        return warnings_first(notices)
+
+    def agreements(self, rows: Ints) -> Agreements:
+        return self._by_selection(
+            rows.tobytes(), lambda: Agreements(self.ratings, self.people, rows)
+        )
+
+    def _features(self) -> Features:
+        ratings = self.ratings
+        rating = {"rating": Feature(ratings.human, searchable=False)}
+        others = with_columns(rating, ratings.extras, reserved=[SYSTEM])
+        return {SYSTEM: Feature(ratings.systems), **others}

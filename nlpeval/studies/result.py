@@ -1,0 +1,38 @@
+"""What the studies' results share: their figures are about the rows that the view keeps."""
+
+from abc import abstractmethod
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from nlpeval.core.arrays import Ints
+from nlpeval.core.view import spelled
+from nlpeval.core.wording import counted
+from nlpeval.reporting.result import Result, Subject
+
+
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
+class StudyResult(Result[Subject]):
+    @property
+    def summary(self) -> str:
+        if not self.view.obeyed:
+            return self._headline()
+        where = f"Where {spelled(self.view.obeyed)}:"
+        if len(self.kept) < self._fewest_rows:
+            left = counted(len(self.kept), self.rows.unit)
+            return f"{where} {left} left, which is too few. Loosen or drop a condition."
+        return f"{where} {self._headline()}"
+
+    @cached_property
+    def kept(self) -> Ints:
+        """The rows that meet the conditions that the view obeys."""
+        return self.meeting(self.view.obeyed) if self.view.obeyed else np.arange(len(self.rows))
+
+    @property
+    def _fewest_rows(self) -> int:
+        return 1
+
+    @abstractmethod
+    def _headline(self) -> str:
+        """The summary of the kept rows."""
