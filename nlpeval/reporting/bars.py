@@ -20,8 +20,11 @@ from nlpeval.reporting.style import (
     titled,
     translucent,
     whiskers,
+    without_middle,
+    wrapped,
 )
 
+_TICK_WIDTH = 20  # In characters.
 _GAP = 0.45  # Between categories, in bars.
 
 
@@ -64,7 +67,9 @@ def bars(
         "width": 0.92,
         "error_x": whiskers(scores, GREY),
         "marker": {"color": [shades[bar.series] for bar in items]},
-        "text": [f" {label(bar.series, 28)}" if are_grouped else "" for bar in items],
+        "text": [
+            f" {label(without_middle(bar.series, 22))}" if are_grouped else "" for bar in items
+        ],
         "textposition": "inside",
         "insidetextanchor": "start",
         "textangle": 0,
@@ -88,7 +93,7 @@ def bars(
         **marks,
     }
     start = min(0, *(min(score.low or 0, score.value or 0) for score in scores))
-    room_for_figures = 130 if any(rows.counts) else 60  # In pixels, so that any width will do.
+    room_for_figures = 120 if any(rows.counts) else 60  # In pixels, so that any width will do.
     return chart(
         [boxes, figures, *_legend(items, shades)],
         height=int(100 + 25 * rows.end),
@@ -98,7 +103,7 @@ def bars(
         ),
         margin={**MARGIN, "r": room_for_figures},
         barmode="overlay",
-        uniformtext={"mode": "hide", "minsize": 12},
+        uniformtext={"mode": "hide", "minsize": 11},
     )
 
 
@@ -109,9 +114,11 @@ def _rows(items: Sequence[Bar]) -> _Rows:
     of_bars, counts = [0.0] * len(items), [_count(bar) for bar in items]
     ticks, top = {}, 0.0
     for category, places in by_category.items():
-        tick = label(category, 36)
-        if len({counts[place] for place in places}) == 1:
-            tick += counts[places[0]]
+        tick = wrapped(category, _TICK_WIDTH)
+        # The count goes under the name, where that leaves a line for it.
+        has_room = len(places) > 1 or "<br>" not in tick
+        if has_room and len({counts[place] for place in places}) == 1 and counts[places[0]]:
+            tick += f"<br>{counts[places[0]].lstrip()}"
             for place in places:
                 counts[place] = ""
         ticks[top + (len(places) - 1) / 2] = tick
@@ -134,7 +141,13 @@ def _legend(items: Sequence[Bar], shades: dict[str, str]) -> list[Properties]:
     """An empty trace for each series that the axis does not name already."""
     unnamed = {bar.series for bar in items if bar.series != bar.category}
     return [
-        {"type": "bar", "x": [None], "y": [None], "name": label(name), "marker": {"color": shade}}
+        {
+            "type": "bar",
+            "x": [None],
+            "y": [None],
+            "name": label(without_middle(name, 28)),
+            "marker": {"color": shade},
+        }
         for name, shade in shades.items()
         if name in unnamed and len(shades) > 1
     ]

@@ -1,6 +1,5 @@
 """The general charts. A mark's `customdata` is its place in the list that the chart was given."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
@@ -14,19 +13,27 @@ from nlpeval.reporting.style import (
     CLEAR,
     DIVERGING,
     GREY,
+    NARROWEST,
     RED,
     SELECTABLE,
     SEQUENTIAL,
     SYMBOLS,
+    Properties,
     chart,
     colour,
     label,
     named_ticks,
     titled,
     whiskers,
+    without_middle,
+    wrapped,
 )
 
 Numbers = Sequence[float | None]
+_CHARACTER = 0.54  # A character's usual width, in units of its font's size.
+_TICK_SIZE = 12
+_CELL_SIZES = (13, 12, 11, 10, 9)
+_ROW_NAME = 16  # Characters on a line.
 
 
 @dataclass(frozen=True)
@@ -37,10 +44,36 @@ class Cell:
     text: str
 
 
-def _folded(name: str, columns: int) -> str:
-    """A column's name on several lines, where the columns are narrow."""
-    text = label(name, 24)
-    return re.sub(r"(?<=\w{4}) ", "<br>", text) if columns > 8 else text
+def _fitting(pixels: float, size: int) -> int:
+    """How many characters of a font fit, with a little room around them."""
+    return int((pixels - 4) / (_CHARACTER * size))
+
+
+def _column_names(names: Sequence[str], pixels: float) -> tuple[Properties, int]:
+    """The ticks above columns this wide, and their height. They slant where words would not fit."""
+    width = _fitting(pixels, _TICK_SIZE)
+    longest = max((len(word) for name in names for word in name.split()), default=0)
+    if width >= max(min(longest, 12), 2):
+        ticks = [wrapped(name, width, lines=3) for name in names]
+        lines = 1 + max((tick.count("<br>") for tick in ticks), default=0)
+        return named_ticks(ticks, tickangle=0), 16 * lines
+    cut = [without_middle(name, _ROW_NAME + 1) for name in names]
+    return named_ticks(list(map(label, cut)), tickangle=-60), 6 * max(map(len, cut), default=0)
+
+
+def _cell_texts(cells: Sequence[Cell], pixels: float) -> tuple[list[str], int]:
+    """What fits in cells this wide, and at what size. Later lines may be left to the hover."""
+    texts = [cell.text.split("\n") for cell in cells]
+
+    def longest() -> int:
+        return max((len(line) for lines in texts for line in lines), default=0)
+
+    if longest() > _fitting(pixels, 11):
+        texts = [lines[:1] for lines in texts]
+    size = next(
+        (size for size in _CELL_SIZES if longest() <= _fitting(pixels, size)), _CELL_SIZES[-1]
+    )
+    return ["<br>".join(map(label, lines)) for lines in texts], size
 
 
 def heat_map(
@@ -70,7 +103,10 @@ def heat_map(
         "reversescale": reverse,
         **shades,
     }
-    texts = ["<br>".join(map(label, cell.text.split("\n"))) for cell in cells]
+    names_width = _CHARACTER * _TICK_SIZE * min(max(map(len, rows), default=0), _ROW_NAME)
+    cell_width = (NARROWEST - names_width - (55 if down else 25)) / max(len(columns), 1)
+    texts, text_size = _cell_texts(cells, cell_width)
+    column_ticks, ticks_height = _column_names(columns, cell_width)
     # A heat map's cells cannot be selected, so unseen markers over them take the clicks.
     targets = {
         "type": "scatter",
@@ -78,27 +114,22 @@ def heat_map(
         "x": x,
         "y": y,
         "text": texts,
-        "textfont": {"size": 13 if len(columns) < 9 else 12},
+        "textfont": {"size": text_size},
         "marker": {"symbol": "square", "size": 34, "color": CLEAR},
         "customdata": [[place] for place in range(len(cells))],
         "hovertext": [
-            f"{label(cell.row)} · {label(cell.column)}<br>{text}"
-            for cell, text in zip(cells, texts, strict=True)
+            f"{label(cell.row)} · {label(cell.column)}<br>{label(cell.text)}".replace("\n", "<br>")
+            for cell in cells
         ],
         "hoverinfo": "text",
     }
-    row_height = 46 if any("\n" in cell.text for cell in cells) else 34
+    row_height = 44 if any("<br>" in text for text in texts) else 32
     return chart(
         [colours, targets | SELECTABLE],
-        height=(100 if across else 70) + row_height * len(rows),
-        x=named_ticks(
-            [_folded(name, len(columns)) for name in columns],
-            side="top",
-            range=[-0.5, len(columns) - 0.5],
-            **titled(across),
-        ),
+        height=(80 if across else 50) + ticks_height + row_height * len(rows),
+        x={**column_ticks, **titled(across), "side": "top", "range": [-0.5, len(columns) - 0.5]},
         y=named_ticks(
-            [label(row, 36) for row in rows], range=[len(rows) - 0.5, -0.5], **titled(down)
+            [wrapped(row, _ROW_NAME) for row in rows], range=[len(rows) - 0.5, -0.5], **titled(down)
         ),
         showlegend=False,
         hoverdistance=-1,  # The nearest marker takes the click, so the whole cell does.
@@ -167,7 +198,7 @@ def waterfall(
 ) -> go.Figure:
     """From one score to another by named steps."""
     total = start[1] + sum(steps.values())
-    names = [label(name, 20) for name in (start[0], *steps, end)]
+    names = [wrapped(name, 9, lines=3) for name in (start[0], *steps, end)]
     trace = {
         "type": "waterfall",
         "x": list(range(len(names))),
@@ -192,7 +223,7 @@ def waterfall(
         if from_zero
         else {"range": [max(0, min(start[1], total) - reach), max(start[1], total) + reach / 2]}
     )
-    return chart([trace], x=named_ticks(names), y=titled("BLEU", **window))
+    return chart([trace], x=named_ticks(names, tickangle=0), y=titled("BLEU", **window))
 
 
 def pair_matrix(gaps: Mapping[tuple[str, str], Score], digits: int, sign: int = 1) -> go.Figure:
@@ -205,10 +236,12 @@ def pair_matrix(gaps: Mapping[tuple[str, str], Score], digits: int, sign: int = 
             cells.append(Cell(row, column, None, ""))
         else:
             value = gap.value if (column, row) in gaps else -gap.value
-            shade = sign * value if gap.p < SIGNIFICANCE else 0
-            cells.append(
-                Cell(row, column, shade, f"{value:+z.{digits}f}\n{p_value(gap.p, gap.p_is_bound)}")
+            is_clear = gap.p < SIGNIFICANCE
+            # The star says so where the colour cannot be seen, and p has no room.
+            text = (
+                f"{value:+z.{digits}f}{'*' if is_clear else ''}\n{p_value(gap.p, gap.p_is_bound)}"
             )
+            cells.append(Cell(row, column, sign * value if is_clear else 0, text))
     return heat_map(cells, middle=0)
 
 
@@ -229,12 +262,12 @@ def calibration_chart(
     bands = {
         "type": "scatter",
         "mode": "markers+text",
-        "name": "measured",
+        "name": "measured, with the count",
         "x": list(stated),
         "y": [score.value for score in actual],
         "error_y": whiskers(actual, colour(shade)),
         "marker": {"color": colour(shade), "size": 13},
-        "text": [f"n = {count:,} " for count in counts],
+        "text": [f"{count:,} " for count in counts],
         "textposition": "top left",
         "cliponaxis": False,
         "customdata": [[place] for place in range(len(counts))],

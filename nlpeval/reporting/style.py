@@ -1,6 +1,7 @@
 """One look for every chart, in light and dark."""
 
 import html
+import textwrap
 from collections.abc import Mapping, Sequence
 
 import plotly.graph_objects as go
@@ -32,6 +33,7 @@ DIVERGING = [
     [0.5, "rgba(138,143,152,0.08)"],
     [1, "rgba(47,131,197,0.55)"],
 ]
+NARROWEST = 490  # Pixels: a chart beside the examples. Labels are laid out to fit it.
 MARGIN = {"l": 10, "r": 10, "t": 30, "b": 10}
 SYMBOLS = ("circle", "square", "diamond", "triangle-up", "x", "star", "cross", "triangle-down")
 # When one mark is clicked, Plotly would fade the others almost away. With several traces it
@@ -54,19 +56,26 @@ def translucent(shade: str, opacity: float) -> str:
 
 def label(text: object, limit: int = 48) -> str:
     """Text that Plotly shows as it is, with no tags, TeX or templates taken from it."""
-    return (
-        html.escape(_cut(str(text), limit), quote=False)
-        .replace("$", "&#36;")
-        .replace("%{", "&#37;{")
-    )
+    text = str(text)
+    return _literal(shortened(text, limit) if " " in text else without_middle(text, limit))
 
 
-def _cut(text: str, limit: int) -> str:
-    """A name without spaces loses its middle, since files' names tend to differ at the end."""
-    if len(text) <= limit or " " in text:
-        return shortened(text, limit)
-    kept = (limit - 1) // 2
-    return f"{text[:kept]}…{text[-kept:]}"
+def wrapped(name: str, width: int, lines: int = 2) -> str:
+    """As `label`, for a name on an axis that has room for so many characters and lines."""
+    limit = width * lines
+    while len(parts := textwrap.wrap(without_middle(name, limit), width)) > lines:
+        limit -= 1
+    return "<br>".join(map(_literal, parts))
+
+
+def without_middle(name: str, limit: int) -> str:
+    """Names tend to differ at the end, as those of files and checkpoints do."""
+    kept = max((limit - 1) // 2, 1)
+    return name if len(name) <= limit else f"{name[:kept]}…{name[-kept:]}"
+
+
+def _literal(text: str) -> str:
+    return html.escape(text, quote=False).replace("$", "&#36;").replace("%{", "&#37;{")
 
 
 def chart(
@@ -79,13 +88,13 @@ def chart(
     shared = {
         "height": height,
         "margin": MARGIN,
-        "font": {"size": 14},
+        "font": {"size": 13},
         "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "title": {"text": ""}},
         "showlegend": len(traces) > 1,
         "dragmode": False,
         "barcornerradius": 3,
-        "xaxis": {"automargin": True, "tickfont": {"size": 13}, **(x or {})},
-        "yaxis": {"automargin": True, "tickfont": {"size": 13}, **(y or {})},
+        "xaxis": {"automargin": True, "tickfont": {"size": 12}, **(x or {})},
+        "yaxis": {"automargin": True, "tickfont": {"size": 12}, **(y or {})},
     }
     return go.Figure(list(traces), shared | layout)
 
@@ -104,7 +113,7 @@ def whiskers(scores: Sequence[Score], shade: str) -> Properties:
 
 
 def titled(text: str, **axis: object) -> Properties:
-    return {"title": {"text": label(text, 80)}, **axis}
+    return {"title": {"text": label(without_middle(text, 55), 55)}, **axis}
 
 
 def named_ticks(names: Sequence[str], **axis: object) -> Properties:

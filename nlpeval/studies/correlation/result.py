@@ -303,7 +303,7 @@ class Correlations(StudyResult["Correlations"]):
             title=title,
             note=(
                 "The chart has the row less the column. p is from a paired bootstrap of the "
-                "segments, and corrected for the number of pairs."
+                "segments, and corrected for the number of pairs. * marks p < 0.05."
             ),
             table=pd.DataFrame(self._lead_records()),
             chart=partial(pair_matrix, by_title, digits=3),
