@@ -12,6 +12,7 @@ from nlpeval.reporting import marks
 from nlpeval.reporting.cards import card_html
 from nlpeval.reporting.export import cell_text
 from nlpeval.reporting.sections import Section
+from nlpeval.reporting.tables import with_even_decimals
 
 _PACKAGES = ("nlpeval", "sacrebleu", "nltk", "simplemma", "spacy", "numpy", "pandas", "plotly")
 _STYLES = """
@@ -29,7 +30,7 @@ def html_table(table: pd.DataFrame) -> marks.Markup:
         texts = (escape(cell_text(cell)).replace("$", "<span>$</span>") for cell in cells)
         return "<tr>" + "".join(f'<{tag} dir="auto">{text}</{tag}>' for text in texts) + "</tr>"
 
-    body = "".join(row("td", cells) for cells in table.itertuples(index=False))
+    body = "".join(row("td", cells) for cells in zip(*with_even_decimals(table), strict=True))
     head = row("th", table.columns)
     return marks.Markup(
         f'<div class="nl-table"><table><thead>{head}</thead><tbody>{body}</tbody></table></div>'

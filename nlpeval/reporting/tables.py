@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
@@ -14,6 +15,17 @@ from nlpeval.core.score import Record, Score
 from nlpeval.core.wording import distinct, figure, span
 
 Column = tuple[str, ArrayLike | Sequence[object]]
+# A score, its interval and what it is compared with are on one scale.
+_OF_A_SCORE = (
+    "value",
+    "low",
+    "high",
+    "other",
+    "detectable",
+    "difference",
+    "difference_low",
+    "difference_high",
+)
 GAPS_NOTE = (
     "p is corrected for the number of gaps. “detectable” is the smallest gap that would be found "
     "four times in five."
@@ -29,6 +41,39 @@ def frame(columns: Sequence[Column]) -> pd.DataFrame:
     """A table whose columns may come with equal names."""
     names = distinct([name for name, _ in columns])
     return pd.DataFrame({name: cells for name, (_, cells) in zip(names, columns, strict=True)})
+
+
+def with_even_decimals(table: pd.DataFrame) -> list[Sequence[object]]:
+    """The columns, with each one's fractions as text that has one number of decimals."""
+    columns = list(table.items())
+    fractions = {
+        place: cells.to_numpy(float, na_value=np.nan)
+        for place, (_, cells) in enumerate(columns)
+        if pd.api.types.infer_dtype(cells) == "floating"
+    }
+    of_scores = [place for place in fractions if columns[place][0] in _OF_A_SCORE]
+
+    def as_text(place: int) -> list[str]:
+        name, numbers = columns[place][0], fractions[place]
+        if name == "p":
+            return ["<0.0001" if p < 1e-4 else _fixed(p, 4) for p in numbers]
+        alike = np.concatenate(
+            [fractions[each] for each in (of_scores if place in of_scores else [place])]
+        )
+        known = np.abs(alike[np.isfinite(alike)])
+        digits = 4 if known.max(initial=0) <= 1 else 2
+        if place not in of_scores and (known == known.round()).all():
+            digits = 0  # Ranks or counts, held as fractions because some are missing.
+        return [_fixed(number, digits) for number in numbers]
+
+    return [
+        as_text(place) if place in fractions else cells.tolist()
+        for place, (_, cells) in enumerate(columns)
+    ]
+
+
+def _fixed(number: float, digits: int) -> str:
+    return "" if np.isnan(number) else f"{number:z.{digits}f}"
 
 
 def figures(score: Score) -> Record:
