@@ -12,12 +12,14 @@ from nlpeval.reporting.style import (
     GREY,
     MARGIN,
     SELECTABLE,
+    TALLEST,
     Properties,
     chart,
     colour,
     label,
     named_ticks,
     titled,
+    told_apart,
     translucent,
     whiskers,
     without_middle,
@@ -53,6 +55,7 @@ def bars(
     series = series or list(dict.fromkeys(bar.series for bar in items))
     shades = {name: translucent(colour(place), 0.55) for place, name in enumerate(series)}
     rows, scores = _rows(items), [bar.score for bar in items]
+    short_names = dict(zip(series, told_apart(series, _TICK_WIDTH), strict=True))
     are_grouped = len(items) > len(rows.ticks)
     ends = [max(score.high or 0, score.value or 0, 0) for score in scores]
     marks = {
@@ -68,7 +71,8 @@ def bars(
         "error_x": whiskers(scores, GREY),
         "marker": {"color": [shades[bar.series] for bar in items]},
         "text": [
-            f" {label(without_middle(bar.series, 22))}" if are_grouped else "" for bar in items
+            f" {label(without_middle(short_names[bar.series], 22))}" if are_grouped else ""
+            for bar in items
         ],
         "textposition": "inside",
         "insidetextanchor": "start",
@@ -96,7 +100,7 @@ def bars(
     room_for_figures = 120 if any(rows.counts) else 60  # In pixels, so that any width will do.
     return chart(
         [boxes, figures, *_legend(items, shades)],
-        height=int(100 + 25 * rows.end),
+        height=int(100 + min(max((TALLEST - 100) / (rows.end or 1), 19), 25) * rows.end),
         x=titled(title, showgrid=True, range=[start, 1.03 * max(ends) or 1]),
         y=named_ticks(
             list(rows.ticks.values()), tickvals=list(rows.ticks), range=[rows.end - 0.7, -0.7]
@@ -113,8 +117,9 @@ def _rows(items: Sequence[Bar]) -> _Rows:
         by_category.setdefault(bar.category, []).append(place)
     of_bars, counts = [0.0] * len(items), [_count(bar) for bar in items]
     ticks, top = {}, 0.0
-    for category, places in by_category.items():
-        tick = wrapped(category, _TICK_WIDTH)
+    names = told_apart(list(by_category), _TICK_WIDTH)
+    for name, places in zip(names, by_category.values(), strict=True):
+        tick = wrapped(name, _TICK_WIDTH)
         # The count goes under the name, where that leaves a line for it.
         has_room = len(places) > 1 or "<br>" not in tick
         if has_room and len({counts[place] for place in places}) == 1 and counts[places[0]]:

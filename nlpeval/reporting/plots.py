@@ -18,19 +18,21 @@ from nlpeval.reporting.style import (
     SELECTABLE,
     SEQUENTIAL,
     SYMBOLS,
+    TALLEST,
     Properties,
     chart,
     colour,
     label,
     named_ticks,
     titled,
+    told_apart,
     whiskers,
     without_middle,
     wrapped,
 )
 
 Numbers = Sequence[float | None]
-_CHARACTER = 0.54  # A character's usual width, in units of its font's size.
+_CHARACTER = 0.6  # A character's width in a wide typeface, in units of its font's size.
 _TICK_SIZE = 12
 _CELL_SIZES = (13, 12, 11, 10, 9)
 _ROW_NAME = 16  # Characters on a line.
@@ -58,7 +60,7 @@ def _column_names(names: Sequence[str], pixels: float) -> tuple[Properties, int]
         lines = 1 + max((tick.count("<br>") for tick in ticks), default=0)
         return named_ticks(ticks, tickangle=0), 16 * lines
     cut = [without_middle(name, _ROW_NAME + 1) for name in names]
-    return named_ticks(list(map(label, cut)), tickangle=-60), 6 * max(map(len, cut), default=0)
+    return named_ticks(list(map(label, cut)), tickangle=60), 6 * max(map(len, cut), default=0)
 
 
 def _cell_texts(cells: Sequence[Cell], pixels: float) -> tuple[list[str], int]:
@@ -103,10 +105,11 @@ def heat_map(
         "reversescale": reverse,
         **shades,
     }
-    names_width = _CHARACTER * _TICK_SIZE * min(max(map(len, rows), default=0), _ROW_NAME)
+    row_names = told_apart(rows, _ROW_NAME)
+    names_width = _CHARACTER * _TICK_SIZE * min(max(map(len, row_names), default=0), _ROW_NAME)
     cell_width = (NARROWEST - names_width - (55 if down else 25)) / max(len(columns), 1)
     texts, text_size = _cell_texts(cells, cell_width)
-    column_ticks, ticks_height = _column_names(columns, cell_width)
+    column_ticks, ticks_height = _column_names(told_apart(columns, _ROW_NAME), cell_width)
     # A heat map's cells cannot be selected, so unseen markers over them take the clicks.
     targets = {
         "type": "scatter",
@@ -123,13 +126,17 @@ def heat_map(
         ],
         "hoverinfo": "text",
     }
-    row_height = 44 if any("<br>" in text for text in texts) else 32
+    above = (80 if across else 50) + ticks_height
+    least, most = (34, 46) if any("<br>" in text for text in texts) else (28, 34)
+    row_height = min(max((TALLEST - above) // max(len(rows), 1), least), most)
     return chart(
         [colours, targets | SELECTABLE],
-        height=(80 if across else 50) + ticks_height + row_height * len(rows),
+        height=above + row_height * len(rows),
         x={**column_ticks, **titled(across), "side": "top", "range": [-0.5, len(columns) - 0.5]},
         y=named_ticks(
-            [wrapped(row, _ROW_NAME) for row in rows], range=[len(rows) - 0.5, -0.5], **titled(down)
+            [wrapped(row, _ROW_NAME) for row in row_names],
+            range=[len(rows) - 0.5, -0.5],
+            **titled(down),
         ),
         showlegend=False,
         hoverdistance=-1,  # The nearest marker takes the click, so the whole cell does.
@@ -198,7 +205,8 @@ def waterfall(
 ) -> go.Figure:
     """From one score to another by named steps."""
     total = start[1] + sum(steps.values())
-    names = [wrapped(name, 9, lines=3) for name in (start[0], *steps, end)]
+    first, last = told_apart([start[0], end], 16)
+    names = [wrapped(name, 8, lines=3) for name in (first, *steps, last)]
     trace = {
         "type": "waterfall",
         "x": list(range(len(names))),
@@ -238,9 +246,8 @@ def pair_matrix(gaps: Mapping[tuple[str, str], Score], digits: int, sign: int = 
             value = gap.value if (column, row) in gaps else -gap.value
             is_clear = gap.p < SIGNIFICANCE
             # The star says so where the colour cannot be seen, and p has no room.
-            text = (
-                f"{value:+z.{digits}f}{'*' if is_clear else ''}\n{p_value(gap.p, gap.p_is_bound)}"
-            )
+            star = "*" if is_clear else ""
+            text = f"{value:+z.{digits}f}{star}\n{p_value(gap.p, gap.p_is_bound)}"
             cells.append(Cell(row, column, sign * value if is_clear else 0, text))
     return heat_map(cells, middle=0)
 

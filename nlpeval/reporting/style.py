@@ -3,6 +3,7 @@
 import html
 import textwrap
 from collections.abc import Mapping, Sequence
+from itertools import takewhile
 
 import plotly.graph_objects as go
 
@@ -33,7 +34,7 @@ DIVERGING = [
     [0.5, "rgba(138,143,152,0.08)"],
     [1, "rgba(47,131,197,0.55)"],
 ]
-NARROWEST = 490  # Pixels: a chart beside the examples. Labels are laid out to fit it.
+NARROWEST, TALLEST = 490, 470  # Pixels: the room beside the examples, which charts try to fit.
 MARGIN = {"l": 10, "r": 10, "t": 30, "b": 10}
 SYMBOLS = ("circle", "square", "diamond", "triangle-up", "x", "star", "cross", "triangle-down")
 # When one mark is clicked, Plotly would fade the others almost away. With several traces it
@@ -66,6 +67,16 @@ def wrapped(name: str, width: int, lines: int = 2) -> str:
     while len(parts := textwrap.wrap(without_middle(name, limit), width)) > lines:
         limit -= 1
     return "<br>".join(map(_literal, parts))
+
+
+def told_apart(names: Sequence[str], limit: int) -> list[str]:
+    """If any name is over the limit, each without the first words that they all share."""
+    if len(set(names)) < 2 or max(map(len, names)) <= limit:
+        return list(names)
+    same = takewhile(lambda letters: len(set(letters)) == 1, zip(*names, strict=False))
+    shared = names[0][: min(len(list(same)), min(map(len, names)) - 1)]
+    start = 1 + max(map(shared.rfind, " _-./"))
+    return [f"…{name[start:]}" if start > 3 else name for name in names]
 
 
 def without_middle(name: str, limit: int) -> str:
