@@ -26,9 +26,9 @@ class Card:
 def card_html(card: Card, name: str = "") -> Markup:
     """`name` is the example's id."""
     head = f'<p class="nl-title" dir="auto">{safe(card.title)}</p>' if card.title else ""
-    corner = (
-        f'<small class="nl-id" title="{escape(name)}">id {escape(name)}</small>' if name else ""
-    )
+    corner = ""
+    if name and name != card.title:
+        corner = f'<small class="nl-id" title="{escape(name)}">id {escape(name)}</small>'
     lines = "".join(map(_line, card.lines))
     folded = "".join(
         f"<details><summary>{escape(line.label)}</summary>"

@@ -20,7 +20,6 @@ from nlpeval.core.wording import against_chance, figure
 from nlpeval.reporting import marks, tables
 from nlpeval.reporting.bars import Bar, bars
 from nlpeval.reporting.cards import Card, Line
-from nlpeval.reporting.export import cell_text
 from nlpeval.reporting.plots import pair_matrix
 from nlpeval.reporting.sections import Choice, Link, Order, Section, Tab
 from nlpeval.reporting.tabs.metrics import (
@@ -173,7 +172,7 @@ class Correlations(StudyResult["Correlations"]):
         on_row = (measure.take(np.array([row])) for measure in self.measures.values())
         scores = (f"{one.title} {figure(defined(one.each()[0]), one.digits)}" for one in on_row)
         candidate = marks.differences(ratings.candidates[row], references[0])
-        rating = f"rated {cell_text(ratings.human[row])}"
+        rating = f"rated {ratings.human[row]:zg}"
         lines = [
             *(Line("reference", text) for text in references),
             Line(ratings.systems[row], candidate, aside=rating, shade=0),

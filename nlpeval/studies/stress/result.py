@@ -161,12 +161,12 @@ class StressTest(StudyResult["StressTest"]):
         verdicts = {spec.title: self.contrast_set.verdicts(spec)[row] for spec in self.specs}
         costs = (f"{title} {figure(each.margin, 1)}" for title, each in verdicts.items())
         blind = [title for title, each in verdicts.items() if each.outcome in ("ties", "fails")]
-        unnoticed = f"not noticed by {listed(blind, 20)}" if blind else ""
+        unpenalised = f"not penalised by {listed(blind, 20)}" if blind else ""
         lines = [
             *(Line("reference", text) for text in contrast.references if text != good),
             Line("good", marks.differences(good, changed), shade=0),
             Line("changed", marks.differences(changed, good), aside=contrast.phenomenon, shade=1),
-            Line("cost", " · ".join(costs), aside=unnoticed),
+            Line("cost", " · ".join(costs), aside=unpenalised),
         ]
         return Card(lines=lines)
 

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from html import escape
+from itertools import accumulate
 
 from nlpeval.analysis.focus import Focus
 from nlpeval.core.evaluation import System
@@ -16,7 +17,8 @@ from nlpeval.tasks.ranking.collection import read_texts
 from nlpeval.tasks.ranking.scoring import FIRST_RELEVANT, RankingEvaluation
 
 RankingFocus = Focus[RankingEvaluation]
-_IN_VIEW = 3  # Results of the system in focus. The rest are folded.
+# The first results of the system in focus are in view: so many, until they pass this length.
+_IN_VIEW, _CHARACTERS_IN_VIEW = 3, 400
 
 
 def cards(focus: RankingFocus, rows: Sequence[int]) -> list[Card]:
@@ -46,13 +48,18 @@ def _card(focus: RankingFocus, row: int, passages: Mapping[str, str]) -> Card:
         return output_line(focus, system, row, strip, with_score(verdict, focus, system, row))
 
     lines = list(map(grades_in_order, systems))
-    if first := top(focus.system)[:_IN_VIEW]:
+    if first := _in_view(top(focus.system)):
         lines.append(Line(f"first results of {focus.system.name}", ranked_list(first)))
     return Card(
         title=evaluation.inputs[row] or f"Query {evaluation.ids[row]}",
         lines=lines,
         folded=[Line(f"top results of {each.name}", ranked_list(top(each))) for each in systems],
     )
+
+
+def _in_view(results: Sequence[tuple[str, int | None]]) -> Sequence[tuple[str, int | None]]:
+    ends = accumulate(len(text) for text, _ in results[:_IN_VIEW])
+    return results[: min(_IN_VIEW, 1 + sum(end < _CHARACTERS_IN_VIEW for end in ends))]
 
 
 def ranked_list(results: Sequence[tuple[str, int | None]]) -> Markup:
