@@ -51,6 +51,16 @@ class Method:
             raise InputError(f"There is no test “{self.test}”. Use {' or '.join(TESTS)}.")
         check_seed(self.seed)
 
+    @property
+    def described(self) -> str:
+        """The paired test, as a paper would name it."""
+        if self.test == "randomisation":
+            return "a two-sided paired randomisation test"
+        return (
+            f"a two-sided paired bootstrap, or a randomisation test if under {_FEW_DIFFERENCES} "
+            "examples differ"
+        )
+
 
 def check_seed(seed: int) -> None:
     """NumPy's generators take no negative seed."""

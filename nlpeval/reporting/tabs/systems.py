@@ -119,9 +119,10 @@ def leaderboard(focus: Focus[Evaluation]) -> Section:
     against = f"; p is against {focus.baseline.name}" if focus.has_several_systems else ""
     if len(focus.evaluation.systems) > 2:
         against += ", and corrected for all pairs of systems"
+    test = f" It is from {focus.method.described}." if focus.has_several_systems else ""
     return Section(
         title="Scores",
-        note=f"With 95% intervals{against}.",
+        note=f"With 95% intervals{against}.{test}",
         table=table.reset_index(names=distinct([*table.columns, corner])[-1]),
         numbers=pd.DataFrame(numbers).astype(dict.fromkeys(["value", "low", "high", "p"], float)),
         chart=partial(scores_chart, focus),
@@ -179,7 +180,7 @@ def _all_pairs(focus: Focus[Evaluation]) -> Section:
         title="All pairs",
         note=(
             f"One system's {measure.title} less another's: in the chart, the row's less the "
-            "column's. p is corrected for the number of pairs."
+            "column's. p is corrected for the number of pairs, and * marks p < 0.05."
         ),
         table=pd.DataFrame(
             {"system": second, "against": first, **tables.compared(gap)}
