@@ -100,14 +100,15 @@ def bars(
     room_for_figures = 120 if any(rows.counts) else 60  # In pixels, so that any width will do.
     return chart(
         [boxes, figures, *_legend(items, shades)],
-        height=int(100 + min(max((TALLEST - 100) / (rows.end or 1), 19), 25) * rows.end),
+        # Thinner bars would have no room for their systems' names.
+        height=int(100 + min(max((TALLEST - 100) / (rows.end or 1), 22), 25) * rows.end),
         x=titled(title, showgrid=True, range=[start, 1.03 * max(ends) or 1]),
         y=named_ticks(
             list(rows.ticks.values()), tickvals=list(rows.ticks), range=[rows.end - 0.7, -0.7]
         ),
         margin={**MARGIN, "r": room_for_figures},
         barmode="overlay",
-        uniformtext={"mode": "hide", "minsize": 11},
+        uniformtext={"mode": "hide", "minsize": 10},
     )
 
 

@@ -63,6 +63,8 @@ def label(text: object, limit: int = 48) -> str:
 
 def wrapped(name: str, width: int, lines: int = 2) -> str:
     """As `label`, for a name on an axis that has room for so many characters and lines."""
+    if len(name) <= width + 1:  # Better a little wide than a last letter on its own line.
+        return _literal(name)
     limit = width * lines
     while len(parts := textwrap.wrap(without_middle(name, limit), width)) > lines:
         limit -= 1

@@ -197,7 +197,7 @@ class Correlations(StudyResult["Correlations"]):
 
     def _misjudged_first(self) -> Order:
         title = f"where {self.measures[self._metric].title} is furthest from the ratings first"
-        return Order(title, -self._misjudgement(self._metric))
+        return Order(title, -self._misjudgement(self._metric), "most misjudged first")
 
     @property
     def _subject(self) -> Self:
@@ -314,6 +314,7 @@ class Correlations(StudyResult["Correlations"]):
             order=Order(
                 f"where {titles[metric]} is nearer the ratings than {titles[against.chosen]} first",
                 self._misjudgement(metric) - self._misjudgement(against.chosen),
+                "the clearest lead first",
             ),
         )
         return [section]

@@ -1,12 +1,12 @@
 """Labelled examples as cards, each laid out as its variant asks its question."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from operator import eq
 from typing import cast
 
 from nlpeval.analysis.focus import Focus
 from nlpeval.core.evaluation import System
-from nlpeval.core.view import View
 from nlpeval.core.wording import figure, quoted
 from nlpeval.reporting import marks
 from nlpeval.reporting.cards import Card, Line
@@ -30,7 +30,7 @@ def variant_cards(variant: Variant, focus: VariantFocus, rows: Sequence[int]) ->
 
 def benchmark_cards(focus: Focus[BenchmarkEvaluation], rows: Sequence[int]) -> list[Card]:
     """Each example has the card that its own task gives it."""
-    view = View(system=focus.rival.name, baseline=focus.baseline.name)
+    view = replace(focus.view, system=focus.rival.name, baseline=focus.baseline.name)
 
     def card(row: int) -> Card:
         for variant, part in focus.evaluation.parts.items():

@@ -120,7 +120,7 @@ def _calibration(focus: Focus[Evaluation]) -> list[Section]:
             | {"accuracy": band.score.value, "low": band.score.low, "high": band.score.high}
             for band, mean in zip(bands, stated, strict=True)
         ),
-        chart=partial(calibration_chart, stated, actual, sizes, focus.place(system)),
+        chart=partial(calibration_chart, stated, actual, sizes, focus.shade(system)),
         links=[Link((band.condition,)) for band in bands],
         order=Order(
             "the most confident errors first",
@@ -146,7 +146,7 @@ def _scatter(focus: Focus[Evaluation]) -> list[Section]:
             f"{system.name} is off by {abs(errors[rows]).mean():.2f} on average, and its mean is "
             f"{abs(bias):.2f} too {'high' if bias > 0 else 'low'}."
         ),
-        chart=partial(scatter, x, y, "gold", system.name, texts, focus.place(system)),
+        chart=partial(scatter, x, y, "gold", system.name, texts, focus.shade(system)),
         links=[Link((Condition.row(row),)) for row in rows.tolist()],
         order=Order("the furthest off first", -abs(errors)),
     )
