@@ -136,7 +136,7 @@ def test_the_scores_are_numbers_in_a_download_and_in_the_json():
         accuracy = table[table["metric"] == "Accuracy"].set_index("system")
         assert accuracy["value"].to_dict() == {"old": 75, "new": 100}
         assert list(accuracy["p"].isna()) == [True, False]
-    caption = r"\caption{Scores. With 95\% intervals; p is against old.}"
+    caption = r"\caption{Scores. With 95\% intervals; p is against old. It is from a two-sided"
     assert caption in export.to_latex(scores).decode()
 
 

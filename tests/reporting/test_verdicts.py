@@ -21,7 +21,7 @@ def test_the_headline_the_table_and_the_matrix_have_one_p(shared):
         metrics="bleu",
     )
     ahead, behind, p = re.match(r"(\S+) is ahead of (\S+) .*p = ([\d.]+)", result.summary).groups()
-    table, matrix, *_ = (section.table for section in result.sections("systems"))
+    table, matrix = (result.sections(tab)[0].table for tab in ("systems", "pairs"))
     [in_matrix] = matrix.loc[(matrix["system"] == ahead) & (matrix["against"] == behind), "p"]
     assert p == f"{in_matrix:.3f}"
     assert table.set_index("system").loc[ahead, "BLEU"].endswith(f"p = {p}")

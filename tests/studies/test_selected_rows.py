@@ -163,3 +163,20 @@ def test_classifiers_views_are_about_the_kept_rows():
     assert "scores 50.00" in kept.sections("confusion")[0].answer
     assert "80.0% sure on average, and right 50.0%" in kept.sections("calibration")[0].answer
     assert kept.listed(kept.orders()["most confident"]).tolist() == [0, 3, 6, 1, 4, 7]
+
+
+def test_the_first_relevant_rank_counts_only_the_kept_queries():
+    qrels = {"q1": {"a": 1}, "q2": {"a": 1, "b": 1}, "q3": {"a": 1, "b": 1}}
+    run = {"q1": {"a": 2.0}, "q2": {"a": 2.0}, "q3": {"z": 2.0}}
+    kept = nlpeval.rank(qrels=qrels, runs={"m": run}).where("judgements = 2")
+    answer = kept.sections("first-relevant")[0].answer
+    assert answer.endswith("first for 1 of 2 queries, and finds none for 1.")
+
+
+@pytest.mark.parametrize("case", ["one rated system", "one change", "texts"])
+def test_a_report_is_about_the_kept_rows(case):
+    study, rows, condition, _ = CASES[case]
+    whole = study(rows())
+    assert f"Where {condition}: " in whole.where(condition).report()
+    nothing = View(selection=(Condition.row(0), Condition.row(1)))
+    assert "left, which is too few" in whole.under(nothing).report()
