@@ -216,6 +216,7 @@ class Workspace:
                 metric=link.metric or view.metric,
                 system=link.system or view.system,
                 baseline=link.baseline or view.baseline,
+                choices={**view.choices, **link.choices},
             )
         )
 

@@ -97,7 +97,7 @@ def test_the_bleu_gap_is_of_the_chosen_bleu(metric, order):
     )
     oracle = sacrebleu.BLEU(max_ngram_order=order, references=[references])
     gap = oracle.corpus_score(new, None).score - oracle.corpus_score(old, None).score
-    section, _ = result.under(View(metric=metric)).sections("bleu-gap")
+    [section] = result.under(View(metric=metric)).sections("bleu-gap")
     assert section.table["points"].sum() == pytest.approx(gap)
     assert len(section.table) == order + 1  # With the brevity penalty.
 

@@ -116,9 +116,7 @@ def test_every_view(page, server, home, name, systems):
         for _ in open_each(page, "Part"):
             expect(page.locator("[data-testid=stException], .stAlert")).to_have_count(0)
             if page.locator(".stPlotlyChart").count():
-                page.wait_for_selector(
-                    ".js-plotly-plot .cartesianlayer .trace, .heatmaplayer image"
-                )
+                page.wait_for_selector(".js-plotly-plot .cartesianlayer .trace", state="attached")
             click_a_mark(page, kinds)
     assert kinds
 

@@ -88,7 +88,7 @@ def test_calibration(cli):
 
 def test_all_pairs(cli):
     accuracy = {model: 100 * accuracy_score(gold(), predicted(model)) for model in MODELS}
-    rows = sections(cli, MNLI, "systems")["All pairs"]["rows"]
+    rows = sections(cli, MNLI, "pairs")["All pairs"]["rows"]
     assert {(row["against"], row["system"]): row["difference"] for row in rows} == approx(
         {(a, b): accuracy[b] - accuracy[a] for a, b in combinations(MODELS, 2)}
     )
