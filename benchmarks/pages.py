@@ -3,7 +3,8 @@
 Usage: python -m benchmarks.pages
 
 A page has answered when its script has finished and its first chart is drawn (on the home page,
-its figures). It has responded to a widget when its text and charts have stopped changing.
+its figures). It has responded to a click when its text, charts and examples have stopped changing.
+With `../shared/data`, SQuAD 2.0's dev set with two systems is measured too.
 """
 
 import re
@@ -11,13 +12,20 @@ import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 from playwright.sync_api import BrowserContext, Locator, Page
 
 from benchmarks.browser import IDLE, NLPEVAL, chromium, serving
+from nlpeval.core.analysis import Analysis
+from nlpeval.core.files import File
+from nlpeval.store.analyses import Store
+from nlpeval.tasks.arguments import request_on
+from nlpeval.tasks.squad.task import SQUAD
 
-ROUNDS = 3
+ROUNDS = 5
+SHARED = Path(__file__).parents[2] / "shared" / "data"
 Widget = Callable[[Page], Locator]
 
 
@@ -34,16 +42,22 @@ def option(label: str, name: str) -> Widget:
     return opened
 
 
+def mark(page: Page) -> Locator:
+    return page.locator(".js-plotly-plot .nsewdrag").first
+
+
 PAGES: dict[str, Widget | None] = {
     "": None,
     "bleu": button("Candidate 2"),
     "failures": option("Case", "Negation"),
+    "compare-systems?tab=slices": mark,
+    "compare-metrics?mode=stress": mark,
+    "squad": mark,
+    "glue?tab=confusion": mark,
+    "msmarco": mark,
+    "bias?data=Real+text": mark,
+    "squad?tab=slices": option("Slice by", "Slice by: answerable"),
     "compare-systems": option("Metric in view", "chrF"),
-    "compare-metrics": option("Statistic", "Pearson"),
-    "squad": option("Slice by", "answerable"),
-    "glue": option("Slice by", "label"),
-    "msmarco": option("Slice by", "query length"),
-    "bias": option("Data", "Real scores"),
 }
 # From the click to the last frame in which a sentence, an example or a chart's labels changed.
 _STOPWATCH = """() => {
@@ -76,10 +90,24 @@ def visit(context: BrowserContext, url: str, widget: Widget | None) -> tuple[flo
     if widget:
         target = widget(page)
         page.evaluate(_STOPWATCH)
-        target.click()
+        target.click(position={"x": 40, "y": 12})
         response = page.wait_for_function("window.took", polling=100).json_value() / 1000
     page.close()
     return first, response
+
+
+def squad_dev(home: str) -> dict[str, Widget]:
+    """The address of the real set, once it is in the server's store."""
+    folder = SHARED / "squad"
+    if not folder.is_dir():
+        return {}
+    names = ("bidaf-selfattn-elmo", "bert-single")
+    files = {
+        "gold": [File.from_path(folder / "dev-v2.0.rebuilt.json")],
+        "predictions": [File.from_path(folder / f"predictions/v2.0/{name}.json") for name in names],
+    }
+    analysis_id = Store(Path(home)).create(Analysis(request_on(SQUAD, files, {})))
+    return {f"squad?analysis={analysis_id}": mark}
 
 
 if __name__ == "__main__":
@@ -96,13 +124,15 @@ if __name__ == "__main__":
         "--runner.postScriptGC=false",
     ]
     with (
-        serving(NLPEVAL, "app") as ours,
+        TemporaryDirectory() as home,
+        serving(NLPEVAL, "app", NLPEVAL_HOME=home) as ours,
         serving(*streamlit, *private) as bare,
         chromium() as browser,
     ):
-        context = browser.new_context(viewport={"width": 1280, "height": 900})
+        context = browser.new_context(viewport={"width": 1280, "height": 720})
+        pages = PAGES | squad_dev(home)
         visits = {"bare": (bare.url, button("5"))}
-        visits |= {f"/{path}": (f"{ours.url}/{path}", widget) for path, widget in PAGES.items()}
+        visits |= {f"/{path}": (f"{ours.url}/{path}", widget) for path, widget in pages.items()}
         cold, *warm = (
             {name: visit(context, *steps) for name, steps in visits.items()}
             for _ in range(ROUNDS + 1)
@@ -111,6 +141,6 @@ if __name__ == "__main__":
     for name, times in medians.items():
         (first, response), ratios = times, times / medians["bare"]
         print(
-            f"{name:<17} cold {cold[name][0]:.1f} s, first result {first:.2f} s ({ratios[0]:.1f}x)",
-            f"widget {response:.2f} s ({ratios[1]:.1f}x)" if response else "",
+            f"{name[:28]:<28} cold {cold[name][0]:.1f} s, first result {first:.2f} s ({ratios[0]:.1f}x)",
+            f"click {response:.2f} s ({ratios[1]:.1f}x)" if response else "",
         )

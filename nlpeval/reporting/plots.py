@@ -197,7 +197,7 @@ def scatter(
         "hovertext": [label(text, 90) for text in texts],
         "hoverinfo": "x+y+text",
     }
-    return chart([points | SELECTABLE], height=420, x=titled(across, showgrid=True), y=titled(up))
+    return chart([points | SELECTABLE], height=360, x=titled(across, showgrid=True), y=titled(up))
 
 
 def waterfall(

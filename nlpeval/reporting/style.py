@@ -112,6 +112,29 @@ def chart(
     return go.Figure(list(traces), shared | layout)
 
 
+def light(figure: go.Figure, places: Sequence[int]) -> None:
+    """Set these marks apart: the others fade, and in a heat map these get a frame."""
+    if not places:
+        return
+    for trace in (trace for trace in figure.data if trace.customdata is not None):
+        points = [point for point, data in enumerate(trace.customdata) if data[0] in places]
+        trace.selectedpoints = points
+        if figure.data[0].type == "heatmap":
+            figure.layout.shapes = [_frame(trace.x[point], trace.y[point]) for point in points]
+
+
+def _frame(x: float, y: float) -> Properties:
+    line = {"color": ORANGE, "width": 3}
+    return {
+        "type": "rect",
+        "x0": x - 0.5,
+        "x1": x + 0.5,
+        "y0": y - 0.5,
+        "y1": y + 0.5,
+        "line": line,
+    }
+
+
 def whiskers(scores: Sequence[Score], shade: str) -> Properties:
     def distance(score: Score, end: float | None) -> float | None:
         return None if end is None else abs(end - (score.value or 0))

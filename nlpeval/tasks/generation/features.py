@@ -1,6 +1,8 @@
 """What can make a segment hard, and what can be said of an output."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from itertools import pairwise
 from math import inf
 
 from nlpeval.analysis.user_columns import with_columns
@@ -52,3 +54,23 @@ def _kind_of_output(text: str, candidate: Words, source: Words) -> str:
     if not text.strip():
         return _EMPTY
     return _COPY if source and candidate == source else _OTHER
+
+
+def ngram_filter(order: int) -> str:
+    return f"reference {order}-gram"
+
+
+def ngram_filters(corpus: Corpus) -> dict[str, Callable[[], Feature]]:
+    """For selecting the segments whose references have an n-gram, as BLEU counts them."""
+
+    def present(order: int) -> Feature:
+        texts = corpus.memo("strings", corpus.tokens(corpus.tokenizer()).strings)
+        by_segment = (texts[start:end] for start, end in pairwise(corpus.first))
+        return Feature(
+            [
+                tuple(" ".join(gram) for tokens in references for gram in ngrams(tokens, order))
+                for references in by_segment
+            ]
+        )
+
+    return {ngram_filter(order): partial(present, order) for order in range(1, 5)}

@@ -16,7 +16,7 @@ from nlpeval.metrics.script_checks import check_script
 from nlpeval.metrics.text_checks import check_texts
 from nlpeval.tasks.generation import word_kinds
 from nlpeval.tasks.generation.arguments import CANDIDATES, REFERENCES, SOURCE
-from nlpeval.tasks.generation.features import output_features, segment_features
+from nlpeval.tasks.generation.features import ngram_filters, output_features, segment_features
 from nlpeval.tasks.generation.reading import Segments, read_segments
 
 
@@ -49,7 +49,7 @@ def evaluate(request: Request, cache: Cache) -> GenerationEvaluation:
         inputs=segments.sources or [references[0] for references in segments.references],
         texts={**sources, "references": segments.references},
         describe=partial(segment_features, corpus, segments.extras),
-        filters=word_kinds.filters(corpus),
+        filters={**word_kinds.filters(corpus), **ngram_filters(corpus)},
         systems=systems,
         notices=[*segments.notices, *text_notices, *check_script(corpus, list(specs.values()))],
         readings=segments.readings,

@@ -8,7 +8,7 @@ import pandas as pd
 
 from nlpeval.analysis.focus import Focus
 from nlpeval.core.evaluation import System
-from nlpeval.core.view import Condition
+from nlpeval.core.view import Condition, Relation
 from nlpeval.metrics.bleu_explained import bleu_spec_for, break_down
 from nlpeval.reporting import marks
 from nlpeval.reporting.cards import Card, Line
@@ -19,6 +19,7 @@ from nlpeval.reporting.tabs.each_system import for_each_system
 from nlpeval.reporting.tabs.metrics import MetricColumn, metric_against_metric, system_ranking
 from nlpeval.reporting.tabs.slices import slice_bars
 from nlpeval.tasks.generation.bleu_gap import matched_ngrams, split_bleu_gap
+from nlpeval.tasks.generation.features import ngram_filter
 from nlpeval.tasks.generation.scoring import GenerationEvaluation
 from nlpeval.tasks.generation.word_kinds import FREQUENCY, PART_OF_SPEECH, word_accuracy
 from nlpeval.text import pipeline
@@ -93,7 +94,10 @@ def _ngrams(focus: GenerationFocus) -> list[Section]:
         title=f"{_ORDERS[order.chosen]} that {rival.name} or {baseline.name} has right more often",
         table=pd.DataFrame(rows, columns=["n-gram", "more often in", "there", "in the other"]),
         links=[
-            Link((Condition.mentions(gram),), f"“{gram}”: {more} with {leader}, against {fewer}")
+            Link(
+                (Condition(ngram_filter(int(order.chosen)), Relation.EQUALS, gram),),
+                f"“{gram}”: {more} with {leader}, against {fewer}",
+            )
             for gram, leader, more, fewer in rows
         ],
         choices=[order],

@@ -128,6 +128,7 @@ def _search(workspace: Workspace) -> None:
         placeholder="Search",
         label_visibility="collapsed",
         icon=":material/search:",
+        width=140,
         **bound_box(workspace.key("search"), current, search),
     )
 

@@ -80,7 +80,7 @@ def _body(workspace: Workspace, shown: Section, key: str) -> None:
         note(shown.note)
     if shown.table is None or shown.table.empty or shown.cards:
         return
-    if not any(link.selection for link in shown.links):
+    if not shown.links or shown.numbers is not None:  # A leaderboard says more than its chart.
         _table(shown, workspace.key(key, "table"))
         return
     fold = st.expander("Figures", type="compact", key=workspace.key(key, "fold"), on_change="rerun")

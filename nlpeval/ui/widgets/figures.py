@@ -11,6 +11,7 @@ import streamlit as st
 from streamlit.elements.lib.column_types import ColumnConfig
 
 from nlpeval.reporting.export import FORMATS
+from nlpeval.reporting.style import light
 from nlpeval.ui.widgets.controls import choice
 
 _PICTURE_FORMAT = "picture-format"
@@ -41,15 +42,13 @@ def chart(figure: go.Figure, key: str) -> None:
 def clickable(
     figure: go.Figure, key: str, on_click: Callable[[int], None], *, lit: Sequence[int] = ()
 ) -> None:
-    """`on_click` gets the mark's place in the chart's data. Marks that are not `lit` fade.
+    """`on_click` gets the mark's place in the chart's data. The `lit` ones stand out.
 
     Plotly's own selection would go stale whenever ours changes by other means, so `clicks.js`
     only reports the clicks.
     """
     container_key = f"marks-{zlib.crc32(key.encode())}"
-    for trace in figure.data:
-        if lit and getattr(trace, "customdata", None) is not None:
-            trace.selectedpoints = [n for n, data in enumerate(trace.customdata) if data[0] in lit]
+    light(figure, lit)
     with st.container(key=container_key, gap=None):
         chart(figure, key)
         clicks = st.components.v2.component("nlpeval_clicks", js=_CLICKS, isolate_styles=False)
