@@ -141,6 +141,7 @@ if __name__ == "__main__":
     for name, times in medians.items():
         (first, response), ratios = times, times / medians["bare"]
         print(
-            f"{name[:28]:<28} cold {cold[name][0]:.1f} s, first result {first:.2f} s ({ratios[0]:.1f}x)",
+            f"{name[:28]:<28} cold {cold[name][0]:.1f} s,",
+            f"first result {first:.2f} s ({ratios[0]:.1f}x)",
             f"click {response:.2f} s ({ratios[1]:.1f}x)" if response else "",
         )

@@ -1,4 +1,4 @@
-"""What is looked at. It never changes a score."""
+"""What is looked at. It never scores text again."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace

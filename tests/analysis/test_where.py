@@ -1,9 +1,11 @@
 """Conditions keep rows, and all that is shown is then about those rows."""
 
+import json
 from dataclasses import replace
 from functools import cache
 from random import Random
 
+import pandas as pd
 import pytest
 import sacrebleu
 from scipy.stats import binomtest
@@ -162,3 +164,16 @@ def test_shares_come_from_the_random_sample_alone():
     assert (typo["examples"], typo["in the sample"]) == (6 + len(picked_by_hand), 6)
     low, high = binomtest(6, 20).proportion_ci(method="wilson")
     assert typo[["share (%)", "low", "high"]].tolist() == pytest.approx([30, 100 * low, 100 * high])
+
+
+def test_on_the_command_line(cli, write, tmp_path):
+    table, saved = write("t.json", json.dumps(rows())), tmp_path / "kept.nlpeval"
+    kept = [row["id"] for row in rows() if row["age"] > 40 and "Warsaw" in row["text"]]
+    conditions = ["--where", "age > 40", "--where", "has Warsaw"]
+    files = ["--examples", tmp_path / "kept.csv", "--save", saved]
+    printed = cli.json("classify", table, *conditions, *files)
+    assert (printed["examples"], printed["where"]) == (len(kept), ["age > 40", "has “Warsaw”"])
+    assert pd.read_csv(tmp_path / "kept.csv")["id"].tolist() == kept
+    assert cli.json("open", saved)["systems"] == printed["systems"]
+    refused = cli("classify", table, "--where", "age > 1000")
+    assert (refused.status, refused.out) == (2, "")

@@ -9,7 +9,8 @@ from nlpeval.core.annotations import TAG
 from nlpeval.core.files import File
 from nlpeval.core.options import COLUMNS
 from nlpeval.core.request import Request
-from nlpeval.core.wording import listed
+from nlpeval.core.view import Selection, View, spelled
+from nlpeval.core.wording import listed, quoted
 from nlpeval.reporting.result import AnyResult
 from nlpeval.reporting.scores import Scores
 from nlpeval.tasks import command_line, editing
@@ -111,6 +112,16 @@ def _repeated_names(request: Request) -> list[str]:
     return [name for name, count in names.items() if count > 1]
 
 
+def _beyond_a_command(view: View, result: AnyResult) -> Selection:
+    """A command has no tags, and judges rows by the first metric."""
+    is_first = isinstance(result, Scores) and result.focus.metric == result.evaluation.metrics[0]
+    return tuple(
+        test
+        for test in view.selection
+        if test.feature == TAG or (test.relation.is_about_scores and not is_first)
+    )
+
+
 def _command(workspace: Workspace, result: AnyResult) -> None:
     key = workspace.key("command")
     menu = st.popover(
@@ -120,11 +131,13 @@ def _command(workspace: Workspace, result: AnyResult) -> None:
         return
     request = editing.with_full_paths(workspace.request) if is_own_machine() else workspace.request
     open_tabs = tuple(tab.name for tab in result.tabs() if tab.name in workspace.view.tabs)
-    # A command has no tags.
-    selection = (test for test in workspace.view.selection if test.feature != TAG)
+    unsaid = _beyond_a_command(workspace.view, result)
+    selection = (test for test in workspace.view.selection if test not in unsaid)
     view = replace(workspace.view, tabs=open_tabs).selecting(selection)
     with menu:
         note("This gives the same scores in a terminal, in the folder that has your files.")
+        if unsaid:
+            note(f"It leaves out {quoted(spelled(unsaid))}. A saved file has the whole selection.")
         if workspace.is_pasted or workspace.fixed.files:
             note("First save each text as a file, under the name that the command has for it.")
         if repeated := _repeated_names(request):
