@@ -23,6 +23,7 @@ FIELDS = {
     "picked": SELECTION,
     "order": NAME,
     "page": st.integers(1, 10**6),
+    "colours": st.lists(TEXT).map(tuple),
 }
 
 

@@ -291,5 +291,7 @@ def test_the_shipped_predictions_fit_their_dev_set(shared, name):
         gold=shared / DEV_SETS[name],
         predictions=wanted.paths()["predictions"],
     )
-    assert {notice.code for notice in result.notices} <= {"decoded", "constant-predictions"}
+    # t5-small was not trained on some of these tasks, and is at chance there.
+    expected = {"decoded", "assumed-order", "constant-predictions", "chance-agreement"}
+    assert {notice.code for notice in result.notices} <= expected
     assert result.score().value is not None

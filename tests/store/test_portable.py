@@ -81,7 +81,8 @@ def test_every_sample_through_the_store_and_a_file(name):
 
 def test_a_file_of_version_1_opens_whole():
     result = nlpeval.load(VERSION_1)
-    assert [result.score("accuracy", name).value for name in ("old", "new")] == [50, 75]
+    whole = result.under(View())
+    assert [whole.score("accuracy", name).value for name in ("old", "new")] == [50, 75]
     assert result.origin.request.options == {"seed": 7, "columns": {"label": ("truth",)}}
     assert result.origin.request.systems[1].options == {"labels": ("pos", "neg")}
     assert result.annotations == {
