@@ -1,7 +1,7 @@
 """A task that scores systems. It makes an `Evaluation`, and all the analyses come with that."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
 
 from nlpeval.analysis.estimates import SEED, TEST, Method
@@ -14,6 +14,7 @@ from nlpeval.reporting.cards import Card
 from nlpeval.reporting.examples import plain_cards
 from nlpeval.reporting.scores import Scores
 from nlpeval.reporting.sections import Tab
+from nlpeval.tasks.copies import copy_warnings
 
 E = TypeVar("E", bound=Evaluation)
 
@@ -32,8 +33,11 @@ class ScoringTask(Task[Scores], Generic[E]):
         method = Method(seed=request.get(SEED), test=request.get(TEST))
         # Another seed or test resamples the same evaluation.
         unseeded = request.with_option(SEED, SEED.default).with_option(TEST, TEST.default)
+        evaluation = cache.call(self.evaluate, unseeded, cache)
+        if copies := list(copy_warnings(evaluation, request)):
+            evaluation = replace(evaluation, notices=[*copies, *evaluation.notices])
         return Scores(
-            evaluation=cache.call(self.evaluate, unseeded, cache),
+            evaluation=evaluation,
             seed=method.seed,
             test=method.test,
             task_tabs=self.tabs,
