@@ -18,6 +18,7 @@ from nlpeval.formats.keys import (
     identifying,
     keys_between,
     row_number_key,
+    with_repeats_in_order,
 )
 from nlpeval.formats.table import Table
 
@@ -41,7 +42,7 @@ class KeySearch:
             return None, self.table
         self._check_choice()
         if self._named and self._is_beyond_doubt(self._named):
-            return self._named, self.table
+            return _allowing_repeats(self._named), self.table
         keys = self._single_columns()
         if not any(key.is_telling and key.other.is_unique for key in keys):
             if compound := compound_key(self.gold, self.table, self._copied):
@@ -57,8 +58,8 @@ class KeySearch:
         return Key(gold, other) if gold and other else None
 
     @cached_property
-    def _copied(self) -> list[str]:
-        return copied_columns(self.gold, self.table, self.outputs)
+    def _copied(self) -> dict[str, str]:
+        return copied_columns(self.gold, self.table, self.outputs, self.answers)
 
     def _named_side(self, table: Table) -> Side | None:
         columns = table.id_columns(self.role)
@@ -92,7 +93,7 @@ class KeySearch:
         if any(key.names_agree and key.overlap == 1 for key in keys):
             keys = [key for key in keys if key.names_agree or key.is_telling]
         if len(self.table) == len(self.gold):  # Counters from 0 and from 1 would be a row apart.
-            keys = [key for key in keys if key.overlap == 1 or not _are_unnamed_counters(key)]
+            keys = [key for key in keys if key.overlap == 1 or not _are_counters(key)]
         has_no_ids = not self.gold.id_columns(self.role) and not self.gold_may_repeat
         if sides[0].is_named and (has_no_ids or len(self.table) == len(self.gold)):
             keys += filter(None, [row_number_key(self.gold, sides[0])])
@@ -133,8 +134,8 @@ class KeySearch:
         )
 
     def _noting_disagreement(self) -> Table:
-        for column in self._copied:
-            pairs = zip(self.gold.keys(column), self.table.keys(column), strict=True)
+        for column, gold_column in self._copied.items():
+            pairs = zip(self.gold.keys(gold_column), self.table.keys(column), strict=True)
             if differing := sum(gold != own for gold, own in pairs):
                 return self.table.noting(
                     "rows-disagree",
@@ -146,9 +147,15 @@ class KeySearch:
         return self.table
 
 
-def _are_unnamed_counters(key: Key) -> bool:
-    are_named = key.gold.is_named and key.other.is_named
-    return key.gold.only_counts and key.other.only_counts and not are_named
+def _allowing_repeats(key: Key) -> Key:
+    """A chosen column, such as the source text, may have the same few repeats in both files."""
+    if key.other.is_unique or sorted(key.gold.values) != sorted(key.other.values):
+        return key
+    return with_repeats_in_order(key) or key
+
+
+def _are_counters(key: Key) -> bool:
+    return key.gold.only_counts and key.other.only_counts
 
 
 def _is_far_above(count: int, other: int) -> bool:

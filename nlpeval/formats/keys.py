@@ -1,9 +1,9 @@
 """The key that two tables share. It is told by its values; names only settle a tie."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import islice, product
 
 from nlpeval.core.wording import listed, quoted
@@ -142,31 +142,50 @@ def row_number_key(gold: Table, side: Side) -> Key | None:
     return Key(Side((), _numbers(gold.lines, side.first_number)), side)
 
 
-def copied_columns(gold: Table, table: Table, skip: Collection[str]) -> list[str]:
-    """The columns that both have, with the same values in some order. Row numbers do not count."""
+def copied_columns(
+    gold: Table, table: Table, skip: Collection[str], answers: Collection[str]
+) -> dict[str, str]:
+    """The gold's name for each column that has its values in some order. Row numbers do not count.
 
-    def values(of: Table, column: str) -> Counter[str] | None:
-        cells = of.columns[column]
+    Under another name, values must nearly all differ: a few labels can be as many by chance.
+    """
+
+    @cache
+    def values(column: str, *, in_gold: bool) -> Counter[str] | None:
+        cells = (gold if in_gold else table).columns[column]
         return Counter(map(key, cells)) if all(isinstance(cell, str) for cell in cells) else None
 
-    shared = [column for column in table.others(skip) if column in gold.columns]
-    return [
-        column
-        for column in shared[:_MOST_COLUMNS]
-        if (counts := values(table, column))
-        and counts == values(gold, column)
-        and not Side.of(table, [column]).only_counts
-    ]
+    def twin(column: str) -> str | None:
+        if not (counts := values(column, in_gold=False)):
+            return None
+        names = [column] if column in gold.columns else []
+        if len(counts) >= _NEARLY_ALL * len(table):
+            names += islice(gold.others(answers), _MOST_COLUMNS)
+        return next((name for name in names if values(name, in_gold=True) == counts), None)
+
+    if len(table) != len(gold):
+        return {}
+    columns = sorted(table.others(skip), key=lambda column: column not in gold.columns)
+    return {
+        column: name
+        for column in columns[:_MOST_COLUMNS]
+        if (name := twin(column)) is not None and not Side.of(table, [column]).only_counts
+    }
 
 
-def compound_key(gold: Table, table: Table, columns: Sequence[str]) -> Key | None:
-    """Columns that tell nearly all rows apart together. The few repeats pair in their order."""
+def compound_key(gold: Table, table: Table, columns: Mapping[str, str]) -> Key | None:
+    """Columns that tell nearly all rows apart together, each with the gold's name for it."""
     if not columns:
         return None
-    compound = Key(Side.of(gold, columns), Side.of(table, columns))
-    if compound.overlap < 1 or len(compound.other.distinct) < _NEARLY_ALL * len(table):
+    compound = Key(Side.of(gold, list(columns.values())), Side.of(table, list(columns)))
+    return with_repeats_in_order(compound)
+
+
+def with_repeats_in_order(pair: Key) -> Key | None:
+    """If both sides have the same values and few repeat, those few pair in their order."""
+    if pair.overlap < 1 or len(pair.other.distinct) < _NEARLY_ALL * len(pair.other.values):
         return None
-    return Key(_with_repeats_numbered(compound.gold), _with_repeats_numbered(compound.other))
+    return Key(_with_repeats_numbered(pair.gold), _with_repeats_numbered(pair.other))
 
 
 def _with_repeats_numbered(side: Side) -> Side:
