@@ -63,6 +63,23 @@ def _without_reasoning(text: str) -> str:
     return re.split(f"<(?:{_THINKING})>", answer)[0]
 
 
+_SHOWN_AS = {  # Each byte past ASCII, by the letters that Latin-1 and Windows-1252 show for it.
+    letter: byte
+    for byte in range(0x80, 0x100)
+    for letter in chr(byte) + bytes([byte]).decode("cp1252", "ignore")
+}
+_TRAILING = f"[{''.join(letter for letter, byte in _SHOWN_AS.items() if byte < 0xC0)}]"
+_UTF8_LETTER = rf"[\xc2-\xdf]{_TRAILING}|[\xe0-\xef]{_TRAILING}{{2}}|[\xf0-\xf4]{_TRAILING}{{3}}"
+
+
+def _decoded_again(text: str) -> str:
+    """
+    >>> _decoded_again("FÃ¤hre â€“ ja")
+    'Fähre – ja'
+    """
+    return bytes(_SHOWN_AS.get(letter, ord(letter)) for letter in text).decode(errors="replace")
+
+
 _WRAPPED = re.compile(r"\A\s*(?:<([\w-]+)(?: [^<>]*)?>(.*)</\1>|```\w*\s(.*)```)\s*\Z", re.DOTALL)
 _KINDS = (  # In the order in which they are stripped.
     _Markup(
@@ -93,6 +110,13 @@ _KINDS = (  # In the order in which they are stripped.
         pattern=re.compile(r"[a-z]Ġ|Ġ[A-Z][a-z]|Ġ\S* Ġ\S* |\AĠ\S*\Z"),
         strip=_from_byte_pieces,
         least_share=0.2,
+    ),
+    _Markup(
+        name="UTF-8 that was once read as Latin-1, as “Ã©” for “é”",
+        hints="ÂÃÄÅÎÐÑ×ØÙàáâãäåæçèéêëìíð",
+        pattern=re.compile(rf"\A[\0-\x7f]*+(?:(?:{_UTF8_LETTER})[\0-\x7f]*+)++\Z"),
+        strip=_decoded_again,
+        least_share=0.02,
     ),
     _Markup(
         name="the subword mark ▁",

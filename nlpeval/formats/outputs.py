@@ -85,8 +85,11 @@ def text_in(cell: object) -> object:
         return cell
     if len(cell) <= 1 or _is_ranked(cell):
         return text_in(cell[0]) if cell else ""
-    is_chat = all(isinstance(turn, dict) and "role" in turn for turn in cell)
-    return text_in(cell[-1]) if is_chat and cell[-1]["role"] == "assistant" else cell
+    return text_in(cell[-1]) if is_chat(cell) and cell[-1]["role"] == "assistant" else cell
+
+
+def is_chat(items: Sequence[object]) -> bool:
+    return bool(items) and all(isinstance(turn, dict) and "role" in turn for turn in items)
 
 
 def _is_ranked(items: Sequence[object]) -> bool:

@@ -9,6 +9,7 @@ import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
+from itertools import islice
 from typing import Any
 
 from nlpeval.core.notices import ChooseColumn, InputError, Notice, Remedy, Severity, about
@@ -17,10 +18,13 @@ from nlpeval.core.reading import FileReading
 from nlpeval.core.wording import counted, listed, quoted
 from nlpeval.formats.binary import as_text
 from nlpeval.formats.columns import Role, chosen_names, plain_name
+from nlpeval.formats.paths import field_at, fields_in
 
 _WHOLE = re.compile(r"(-?\d+)\.0+")
 _EXPONENT = re.compile(r"-?\d(\.\d{1,20})?[eE]\+[01]\d")
 _LITERAL = re.compile(r"""\[\]|\[[\["'{].*\]|\{["'].*\}""", re.DOTALL)
+_NAME = re.compile(r"[^\W\d][\w-]{0,30}")
+_GLANCE, _MOST_PATHS = 20, 40
 _MAX_LITERAL = 10**6  # Python's parser takes hundreds of bytes for each character.
 _NUMPY = re.compile(
     r"""(?P<string>'(?:[^'\\]|\\.)*+'?|"(?:[^"\\]|\\.)*+"?)(?P<gap>\s+(?=['"]))?"""
@@ -55,12 +59,36 @@ class Table:
         place = "" if row is None else f", {self.line_word} {self.lines[row]}"
         return InputError(f"{self.name}{place}: {problem}", remedy)
 
+    def paths(self, column: str) -> list[str]:
+        """Of the fields in a column of records. The longest, and so the likeliest text, first."""
+        cell = next(filter(None, self.columns[column][:_GLANCE]), "")
+        fields = dict(islice(fields_in(unpacked(cell), column), _MOST_PATHS))
+        inner = [path for path in fields if path != column]
+        return sorted(inner, key=lambda path: -len(str(fields[path]).split()))
+
+    def _columns_and_paths(self) -> tuple[str, ...]:
+        paths = (path for column in self.columns for path in self.paths(column))
+        return tuple(dict.fromkeys([*self.columns, *islice(paths, _MOST_PATHS)]))
+
+    def unknown_header(self) -> tuple[str, ...]:
+        """The first row, if it has no known name but is single words above sentences."""
+        if self.has_header or len(self.columns) < 2:
+            return ()
+        tops = [list(map(str, cells[:_GLANCE])) for cells in self.columns.values()]
+        names = tuple(top[0] for top in tops if top and _NAME.fullmatch(top[0]))
+        has_sentences = any(2 * sum(" " in cell for cell in top) > len(top) for top in tops)
+        return names if has_sentences and len(set(names)) == len(tops) else ()
+
+    def choices(self) -> tuple[str, ...]:
+        """What a role can be given to. Choosing a name in the first row makes that the header."""
+        return self.unknown_header() or self._columns_and_paths()
+
     def choosing(self, role: Role) -> ChooseColumn:
         """The remedy of choosing one of these columns for the role."""
-        return ChooseColumn(role.name, tuple(self.columns), self.system)
+        return ChooseColumn(role.name, self.choices(), self.system)
 
     def no_such_column(self, role: Role, wanted: str) -> InputError:
-        problem = f"there is no column {quoted(wanted)}. Choose among {listed(self.columns, 12)}."
+        problem = f"there is no column {quoted(wanted)}. Choose among {listed(self.choices(), 12)}."
         return self.error(problem, remedy=self.choosing(role))
 
     def using(self, role: Role, *columns: str) -> "Table":
@@ -70,7 +98,18 @@ class Table:
     def under(self, chosen: ColumnChoices) -> "Table":
         """With the user's choices, which win over what its format had settled."""
         settled = {role: columns for role, columns in self.settled.items() if role not in chosen}
-        return replace(self, chosen=chosen, settled=settled)
+        names = (name for names in chosen.values() for name in several(names))
+        fields = {name: cells for name in names if (cells := self._cells_at(name))}
+        return replace(self, columns={**self.columns, **fields}, chosen=chosen, settled=settled)
+
+    def _cells_at(self, path: str) -> list[object]:
+        """A nested field as a column, blank in the rows that lack it. Empty if all do."""
+        column = next((name for name in self.columns if path.startswith(f"{name}.")), None)
+        if column is None or path in self.columns:
+            return []
+        inner = path.removeprefix(f"{column}.")
+        cells = [field_at(unpacked(cell), inner) for cell in self.columns[column]]
+        return [cell or "" for cell in cells] if any(cell is not None for cell in cells) else []
 
     def declines(self, role: Role) -> bool:
         """Whether the user said that no column plays the role."""
@@ -116,9 +155,9 @@ class Table:
     def require(self, role: Role) -> str:
         if (name := self.find(role)) is not None:
             return name
-        header = "It has no header"
-        if self.has_header:
-            header = f"Its columns are {listed(self.columns, 12)}"
+        header = "It has no header with a known name"
+        if self.has_header or self.unknown_header():
+            header = f"Its columns are {listed(self.choices(), 12)}"
         raise self.error(
             f"no {role.name} column was found. {header}. Name one “{role.name}”, or choose it.",
             remedy=self.choosing(role),
@@ -127,15 +166,21 @@ class Table:
     def require_all(self, role: Role) -> list[str]:
         return self.find_all(role) or [self.require(role)]
 
-    def texts(self, column: str) -> list[str]:
+    def _not_text(self, column: str, row: int, problem: str, role: Role | None) -> InputError:
+        if paths := self.take([row]).paths(column):
+            problem += f" Or choose one of its fields: {listed(map(quoted, paths), 4)}."
+        return self.error(problem, row, self.choosing(role) if role and paths else None)
+
+    def texts(self, column: str, role: Role | None = None) -> list[str]:
+        """With the column's role, an error can offer another column for it."""
         for row, cell in enumerate(self.columns[column]):
             if not isinstance(cell, str):
                 problem = f"{quoted(column)} holds a list or an object. Give one string."
-                raise self.error(problem, row)
+                raise self._not_text(column, row, problem, role)
         return list(self.columns[column])
 
     def optional_texts(self, role: Role) -> list[str] | None:
-        return None if (column := self.find(role)) is None else self.texts(column)
+        return None if (column := self.find(role)) is None else self.texts(column, role)
 
     def keys(self, column: str) -> list[str]:
         return [key(text) for text in self.texts(column)]
@@ -144,11 +189,12 @@ class Table:
         """Each cell as a list. In a flat file, a list may be written as JSON or as Python's."""
         return [as_list(cell) for cell in self.columns[column]]
 
-    def text_lists(self, column: str) -> list[list[str]]:
+    def text_lists(self, column: str, role: Role | None = None) -> list[list[str]]:
         cells = self.lists(column)
         for row, cell in enumerate(cells):
             if not all(isinstance(item, str) for item in cell):
-                raise self.error(f"{quoted(column)} must be a string or a list of strings.", row)
+                problem = f"{quoted(column)} must be a string or a list of strings."
+                raise self._not_text(column, row, problem, role)
         return cells
 
     def numbers(self, column: str) -> list[float]:
@@ -201,7 +247,7 @@ class Table:
             system=self.system,
             format=self.format,
             rows=len(self) if rows is None else rows,
-            columns=() if is_plain else tuple(self.columns),
+            columns=() if is_plain else self._columns_and_paths(),
             roles={} if is_plain else {role.name: tuple(self.find_all(role)) for role in roles},
             roles_for_several=tuple(role.name for role in roles if role.several),
             paired=self.paired,

@@ -12,8 +12,9 @@ from nlpeval.core.options import ColumnChoices
 from nlpeval.core.wording import quoted
 from nlpeval.formats.columns import CANDIDATE, ID, REFERENCE, SOURCE, TEXT, Role, choices_for
 from nlpeval.formats.decode import Text, decode
-from nlpeval.formats.load import PLAIN_LINES, TABLE_SUFFIXES, as_source, read_table
+from nlpeval.formats.load import JSON_SUFFIXES, PLAIN_LINES, TABLE_SUFFIXES, as_source, read_table
 from nlpeval.formats.marked_segments import read_marked_segments
+from nlpeval.formats.records import with_column
 from nlpeval.formats.table import Table, unpacked
 from nlpeval.text.tokens import words
 
@@ -46,6 +47,8 @@ def read_lines_or_table(
     else:
         choices = choices_for(roles, chosen)  # A file of references may be named like outputs.
         table = read_table(data, (*roles, CANDIDATE), choices, name, system=system)
+        if source is not None and source.suffix not in JSON_SUFFIXES and not table.has_header:
+            table = _with_literals_read(table)
     if table.find(role) is not None or table.declines(role):
         return table
     if list(table.columns) == ["1"]:
@@ -59,6 +62,19 @@ def read_lines_or_table(
         message = f"each of the {len(columns)} columns of text was read as a reference."
         return table.using(role, *columns).noting("no-header", message, table.choosing(role))
     return table
+
+
+def _with_literals_read(table: Table) -> Table:
+    """In a table, a column of spelt-out lists or records is that, with or without a header."""
+    for column, cells in table.columns.items():
+        if _are_literals(cells):
+            table = with_column(table, column, list(map(unpacked, cells)))
+    return table
+
+
+def _are_literals(cells: Sequence[object]) -> bool:
+    filled = [text for cell in cells[:_GLANCE] if (text := str(cell).strip())]
+    return 2 * sum(not isinstance(unpacked(cell), str) for cell in filled) > len(filled)
 
 
 def _columns_of_texts(table: Table, role: Role) -> list[str]:
@@ -116,8 +132,7 @@ def _sign_of_a_table(lines: Sequence[str], role: Role) -> str:
     filled = [line.strip() for line in lines[:_GLANCE] if line.strip()]
     if 2 * sum("\t" in line for line in filled) > len(filled):
         return "tabs in the lines"
-    are_literals = (not isinstance(unpacked(line), str) for line in filled)
-    if lines[0].startswith('{"') or 2 * sum(are_literals) > len(filled):
+    if lines[0].startswith('{"') or _are_literals(lines):
         return "lists or records in the lines"
     return ""
 
@@ -142,7 +157,7 @@ def _lists(table: Table, column: str) -> list[list[str]]:
     if not table.has_header:  # A line of plain text is one reference, even if it looks like a list.
         cells = [[cell] if isinstance(cell, str) else cell for cell in table.columns[column]]
         table = replace(table, columns={column: cells})
-    return table.text_lists(column)
+    return table.text_lists(column, REFERENCE)
 
 
 def check_lengths(table: Table, columns: Sequence[str]) -> None:

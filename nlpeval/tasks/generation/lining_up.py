@@ -1,6 +1,7 @@
 """Several tables of segments, each with its rows in the first one's order."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from nlpeval.core.notices import InputError, Severity
 from nlpeval.core.wording import counted, listed
@@ -13,7 +14,8 @@ from nlpeval.tasks.generation.references import segment_rows
 
 def line_up(references: Table, others: Sequence[tuple[Table, Role]]) -> list[Table]:
     """The references, then the others. Each other comes with the role of its texts."""
-    references, *tables = _without_surplus_blanks([references, *(table for table, _ in others)])
+    given = _without_unknown_headers([references, *(table for table, _ in others)])
+    references, *tables = _without_surplus_blanks(given)
     gold = segment_rows(references)
     joins = []
     for table, (_, role) in zip(tables, others, strict=True):
@@ -26,6 +28,28 @@ def line_up(references: Table, others: Sequence[tuple[Table, Role]]) -> list[Tab
     if len(kept) < len(references):
         first = _only(first, kept)
     return [first, *(_in_order(joined, kept) for joined in joins)]
+
+
+def noting_unknown_header(table: Table) -> Table:
+    if not (names := table.unknown_header()):
+        return table
+    return table.noting(
+        "no-header",
+        "the first row was scored as a segment. If it is a header, choose the columns by name.",
+        evidence=listed(names),
+        severity=Severity.WARNING,
+    )
+
+
+def _without_unknown_headers(tables: Sequence[Table]) -> list[Table]:
+    """A first row that looks like a header is one, if the table has just that row too many."""
+    size = min(map(_filled_length, tables))
+    return [
+        replace(table.take(range(1, len(table))), has_header=True).leaving_out(1, "column names")
+        if table.unknown_header() and len(table) == size + 1
+        else noting_unknown_header(table)
+        for table in tables
+    ]
 
 
 def _without_surplus_blanks(tables: Sequence[Table]) -> list[Table]:

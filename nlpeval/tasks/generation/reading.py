@@ -23,9 +23,10 @@ from nlpeval.formats.texts import (
     read_lines_or_table,
     reference_lists,
 )
+from nlpeval.formats.wrappers import checked_for_wrappers
 from nlpeval.metrics.registry import METRICS
 from nlpeval.tasks.generation import arguments
-from nlpeval.tasks.generation.lining_up import line_up
+from nlpeval.tasks.generation.lining_up import line_up, noting_unknown_header
 from nlpeval.tasks.generation.references import (
     merged,
     segment_rows,
@@ -106,6 +107,7 @@ def _as_given_back(table: Table) -> Table:
 def _with_output_texts(table: Table, request: Request) -> Table:
     for column in (columns := table.require_all(CANDIDATE)):
         table = with_plain_texts(table, column)
+        table.texts(column, CANDIDATE)  # Refuses records with no text that we know.
     check_lengths(table, columns)
     return checked_for_markup(table, columns, strip=request.get(STRIP_MARKUP))
 
@@ -113,7 +115,13 @@ def _with_output_texts(table: Table, request: Request) -> Table:
 def _with_reference_texts(table: Table, candidates: Sequence[str], request: Request) -> Table:
     table = with_reference_texts(table, candidates)
     check_lengths(table, columns := table.require_all(REFERENCE))
-    return checked_for_markup(table, columns, strip=request.get(STRIP_MARKUP))
+    table = checked_for_markup(table, columns, strip=request.get(STRIP_MARKUP))
+    return checked_for_wrappers(table, columns, strip=request.get(STRIP_MARKUP))
+
+
+def _unwrapped(table: Table, references: Sequence[Sequence[str]], request: Request) -> Table:
+    columns = table.require_all(CANDIDATE)
+    return checked_for_wrappers(table, columns, gold=references, strip=request.get(STRIP_MARKUP))
 
 
 def _from_files(request: Request) -> Segments:
@@ -132,8 +140,11 @@ def _from_files(request: Request) -> Segments:
     first, *lined_up = line_up(first, [(each, role) for tables, role in others for each in tables])
     more, outputs, sources = _split(lined_up, len(more), len(outputs))
 
+    candidates = outputs[0].texts(outputs[0].require(CANDIDATE))
+    golds = [_with_reference_texts(table, candidates, request) for table in (first, *more)]
+    references = reference_lists(golds)
+    outputs = [_unwrapped(table, references, request) for table in outputs]
     systems = [system for table in outputs for system in _systems(table, table.system or "")]
-    golds = [_with_reference_texts(table, systems[0][1], request) for table in (first, *more)]
     readings = [
         golds[0].reading((REFERENCE, SOURCE, ID)),
         *(table.reading((REFERENCE, ID)) for table in golds[1:]),
@@ -160,8 +171,9 @@ def _from_one_table(request: Request) -> Segments:
     table = table.without_rows_blank_in(
         [*table.require_all(CANDIDATE), *table.require_all(REFERENCE)]
     )
-    table = _with_output_texts(table, request)
+    table = _with_output_texts(noting_unknown_header(table), request)
     table = _with_reference_texts(table, table.texts(table.require(CANDIDATE)), request)
+    table = _unwrapped(table, reference_lists([table]), request)
     if len(set(names := table.optional_texts(SYSTEM) or [])) > 1:
         return _from_rows_by_system(table, names)
     table = segment_rows(_with_repeated_outputs_merged(table)).with_id

@@ -8,7 +8,7 @@ from nlpeval.core.notices import Severity
 from nlpeval.core.wording import quoted
 from nlpeval.formats.columns import ID, REFERENCE
 from nlpeval.formats.keys import Side
-from nlpeval.formats.outputs import are_token_ids, are_tokens, joined_tokens, text_in
+from nlpeval.formats.outputs import are_token_ids, are_tokens, is_chat, joined_tokens, text_in
 from nlpeval.formats.pairing import GoldRows
 from nlpeval.formats.records import with_column
 from nlpeval.formats.table import Table, unpacked
@@ -46,6 +46,9 @@ def _texts(cell: object) -> object:
     """A list may hold records, or a list of tokens for each reference, as NLTK takes them."""
     if not isinstance(cell, list):
         return text_in(cell)
+    if is_chat(cell):  # With no reply it stays a list of records, which is refused.
+        replies = [turn for turn in cell if turn["role"] in ("assistant", "model")]
+        return [text_in(replies[-1])] if replies else cell
     return [" ".join(item) if are_tokens(item) else text_in(item) for item in cell]
 
 

@@ -16,8 +16,10 @@ from nlpeval.formats.load import read_table
 from nlpeval.formats.markup import checked_for_markup
 from nlpeval.formats.outputs import output_column, with_foreign_choice, without_foreign_choice
 from nlpeval.formats.pairing import GoldRows
+from nlpeval.formats.records import with_column
 from nlpeval.formats.table import Table
 from nlpeval.formats.texts import check_lengths
+from nlpeval.formats.wrappers import checked_for_wrappers
 from nlpeval.metrics.pairing_check import GoldTexts
 
 NO_ANSWER = "No Answer Present."
@@ -73,7 +75,7 @@ def read_queries(data: Data, chosen: ColumnChoices, *, well_formed: bool) -> Que
             raise table.error("no query has a well-formed answer. Score the plain answers.")
         table = table.take(kept).leaving_out(len(table) - len(kept), "no well-formed answer")
     check_lengths(table, [column])
-    answers = table.text_lists(column)
+    answers = table.text_lists(column, ANSWERS)
     if empty := answers.count([]):
         message = f"{counted(empty, 'empty list')} of answers read as “{NO_ANSWER}”"
         table = table.noting("empty-answers", message)
@@ -94,7 +96,9 @@ def read_candidates(gold: Queries, table: Table, *, strip: bool) -> Candidates:
     column = output_column(table, PREDICTION)
     check_lengths(table, [column])
     table = checked_for_markup(table.using(PREDICTION, column), [column], strip=strip)
-    texts = _texts(table, column)
+    table = with_column(table, column, _texts(table, column))
+    table = checked_for_wrappers(table, [column], gold=gold.answers, strip=strip)
+    texts = table.texts(column)
     if misspelt := sum(text != NO_ANSWER and bool(_ABSTAINING.fullmatch(text)) for text in texts):
         table = table.noting(
             "abstains-in-words",
@@ -119,7 +123,7 @@ def read_candidates(gold: Queries, table: Table, *, strip: bool) -> Candidates:
 
 def _texts(table: Table, column: str) -> list[str]:
     texts = []
-    for row, answers in enumerate(table.text_lists(column)):
+    for row, answers in enumerate(table.text_lists(column, PREDICTION)):
         if has_answer(answers) and len(answers) > 1:
             problem = "a candidate has several answers. Give one, and the references first."
             raise table.error(problem, row)

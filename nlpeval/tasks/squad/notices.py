@@ -2,12 +2,14 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from statistics import mode
 
 from nlpeval.core.arrays import Floats
 from nlpeval.core.notices import Notice, SetOption, about, warning_about
 from nlpeval.core.wording import counted, listed, quoted
+from nlpeval.formats.table import as_number
 from nlpeval.metrics.answers import normalised
 from nlpeval.metrics.pairing_check import GoldTexts
 from nlpeval.tasks.squad.arguments import ABSTAIN, NO_ANSWER_SCORES
@@ -16,6 +18,7 @@ from nlpeval.text.tokens import tokenizer_for_script, words
 
 _SIGNED_NUMBER = re.compile(r"(?:(?<!\w)-)?\d+(?:\.\d+)?")
 _THOUSANDS_MARK = re.compile(r"[, ](?=\d{3})")
+_MANY_REPEATS, _MANY_SHARE, _MOST = 5, 0.05, 0.8
 _ABSTAINING = re.compile(
     r"\W*(unanswerable|no[ _]answer( present)?|n/a|none|null|empty|unknown|impossible|cls"
     r"|not answerable|cannot be answered|i don't know)\W*",
@@ -51,7 +54,9 @@ def abstention_notices(name: str, gold: Questions, answers: Answers) -> Iterator
     rows = zip(answers.texts, gold.answers, strict=True)
     to_unanswerable = [text for text, wanted in rows if not wanted]
     worded = [text for text in to_unanswerable if text and _ABSTAINING.fullmatch(text)]
-    if len(worded) > len(to_unanswerable) / 200:  # Now and then "none" is a span of the passage.
+    if len(worded) <= len(to_unanswerable) / 200:  # Now and then "none" is a span of the passage.
+        worded = []
+    if worded := worded or _stock_answers(gold, answers):
         yield warning_about(
             name,
             "abstains-in-words",
@@ -67,6 +72,32 @@ def abstention_notices(name: str, gold: Questions, answers: Answers) -> Iterator
             "every question is answered, so all that have no answer are wrong. If there are "
             "no-answer scores, add them.",
             SetOption(NO_ANSWER_SCORES.name, system=name),
+        )
+
+
+def _stock_answers(gold: Questions, answers: Answers) -> list[str]:
+    """Each use of one text that many unanswerable questions get, and their passages lack."""
+    rows = zip(answers.texts, gold.answers, gold.contexts, strict=True)
+    given = [(text, passage) for text, wanted, passage in rows if not wanted]
+    foreign = Counter(text for text, passage in given if text and text not in passage)
+    least = max(_MANY_REPEATS, _MANY_SHARE * len(given))
+    return [text for text, count in foreign.most_common(1) if count >= least for _ in range(count)]
+
+
+def number_notices(name: str, gold: Questions, answers: Answers) -> Iterator[Notice]:
+    def are_numbers(texts: Sequence[str]) -> bool:
+        return sum(as_number(text) is not None for text in texts) > _MOST * len(texts)
+
+    given = [text for text in answers.texts if text]
+    wanted = [texts[0] for texts in gold.answers if texts]
+    if len(given) >= _MANY_REPEATS and are_numbers(given) and not are_numbers(wanted):
+        yield warning_about(
+            name,
+            "numbers-as-text",
+            "the answers are numbers, and look like no-answer scores. Give the answers' texts as "
+            "the predictions, and such scores beside them.",
+            SetOption(NO_ANSWER_SCORES.name),
+            evidence=f"such as {quoted(given[0])}",
         )
 
 

@@ -9,27 +9,32 @@ from nlpeval.core.notices import Notice, Severity
 from nlpeval.core.options import STRIP_MARKUP, ColumnChoices
 from nlpeval.core.reading import FileReading
 from nlpeval.core.request import Request, SystemInputs
+from nlpeval.core.wording import counted, quoted
 from nlpeval.formats.columns import Role
 from nlpeval.formats.given_back import ExamplesLayout
 from nlpeval.formats.load import as_source, read_table
 from nlpeval.formats.markup import checked_for_markup
 from nlpeval.formats.outputs import output_column, system_table, with_plain_texts
 from nlpeval.formats.pairing import GoldRows, Joined
-from nlpeval.formats.records import unnest
+from nlpeval.formats.records import unnest, with_column
 from nlpeval.formats.systems import stem
 from nlpeval.formats.table import Table, as_list, key, unpacked
+from nlpeval.formats.wrappers import checked_for_wrappers
 from nlpeval.tasks.squad.arguments import NO_ANSWER_SCORES, PREDICTIONS
 
 ID = Role("id", "id qid question_id qas_id")
 QUESTION = Role("question", "question")
 CONTEXT = Role("context", "context passage")
-ANSWERS = Role("answers", "answers answer answer_text gold")
+ANSWERS = Role(
+    "answers", r"answers(_?\d+)? answer(_?\d+)? answer_text(_?\d+)? gold(_?\d+)?", several=True
+)
 TITLE = Role("title", "title")
 PREDICTION = Role("prediction", "prediction_text predictions? predicted_answer pred answer text")
 NO_ANSWER = Role("no_answer", "no_answer_prob(ability)? no_answer(_score)? na_prob null_odds")
 GOLD_ROLES = (ID, QUESTION, CONTEXT, ANSWERS, TITLE)
 ROLES = (*GOLD_ROLES, PREDICTION, NO_ANSWER)
 _SYSTEM_ROLES = (ID, PREDICTION, NO_ANSWER)
+_FEW_JOINED = 0.05  # Of the rows. Now and then one answer has a semicolon.
 _SAYS_WHAT_A_FILE_IS = re.compile(
     r"n(o|a|ull)?(ans(wers?)?|odds|probs?)?|ans(wers?)?|odds|prob\w*|scores?|pred\w*|outputs?"
     r"|results?|eval|dev|test|squad\d*|v\d|jsonl?|[ct]sv|txt|\w"
@@ -74,19 +79,21 @@ def read_questions(data: Data, chosen: ColumnChoices | None = None) -> Questions
     table = _EXAMPLES.as_gold(read_table(data, GOLD_ROLES, chosen, "gold"), ANSWERS)
     if "paragraphs" in table.columns:
         table = unnest(unnest(table, "paragraphs"), "qas")
-    column = table.require(ANSWERS)
-    rows = GoldRows(table=table, id_role=ID, answers=[column], unit="question")
+    for column in (columns := table.require_all(ANSWERS)):
+        table = _with_joined_answers_apart(table, column)
+    rows = GoldRows(table=table, id_role=ID, answers=columns, unit="question")
     table, ids = rows.with_id, rows.ids
     table.index(ids)  # Refuses repeated ids.
     blank = [""] * len(table)
     contexts = table.optional_texts(CONTEXT) or blank
-    answers = [_answers(table, row, cell) for row, cell in enumerate(table.columns[column])]
+    answers = [_all_answers(table, row, columns) for row in range(len(table))]
     for row, impossible in enumerate(table.columns.get("is_impossible", ())):
         if str(impossible).lower() == "false" and not answers[row][0]:
             raise table.error(f"the answerable question {ids[row]} has no answers. Add one.", row)
     if not any(texts for texts, _ in answers):
         raise table.error("no question has an answer, as in a hidden test set. Use the dev set.")
     used = [*map(table.find, GOLD_ROLES), "is_impossible", "plausible_answers", "answer_start"]
+    used += columns
     return Questions(
         rows=rows,
         questions=table.optional_texts(QUESTION) or blank,
@@ -98,6 +105,36 @@ def read_questions(data: Data, chosen: ColumnChoices | None = None) -> Questions
         ],
         extras=table.others(used),
     )
+
+
+def _with_joined_answers_apart(table: Table, column: str) -> Table:
+    """A cell with bars is several answers if the passage has each of them, and not the whole."""
+    cells = list(table.columns[column])
+    passages = table.optional_texts(CONTEXT) or [""] * len(table)
+    doubtful = []
+    for row, (cell, passage) in enumerate(zip(cells, passages, strict=True)):
+        is_joined = isinstance(cell, str) and re.search("[|;]", cell) and cell not in passage
+        if not is_joined or not isinstance(unpacked(cell), str):
+            continue
+        parts = [part.strip() for part in cell.split("|")]
+        if all(part in passage for part in parts):
+            cells[row] = parts
+        else:
+            doubtful.append(cell)
+    if len(doubtful) > _FEW_JOINED * len(table):
+        table = table.noting(
+            "joined-answers",
+            "cells that seem to join several answers were each scored as one. Give a column for "
+            "each answer, or a list in each cell.",
+            evidence=f"{counted(len(doubtful), 'cell')}, such as {quoted(doubtful[0])}",
+            severity=Severity.WARNING,
+        )
+    return with_column(table, column, cells)
+
+
+def _all_answers(table: Table, row: int, columns: Sequence[str]) -> tuple[list[str], object]:
+    found = [_answers(table, row, table.columns[column][row]) for column in columns]
+    return [text for texts, _ in found for text in texts], found[0][1]
 
 
 def _answers(table: Table, row: int, cell: object) -> tuple[list[str], object]:
@@ -129,8 +166,11 @@ def read_answers(gold: Questions, request: Request) -> Answers:
     column = output_column(table, PREDICTION)
     table = with_plain_texts(table.using(PREDICTION, column), column)
     table = checked_for_markup(table, [column], strip=request.get(STRIP_MARKUP))
+    table = checked_for_wrappers(
+        table, [column], gold=gold.answers, strip=request.get(STRIP_MARKUP)
+    )
     joined = gold.rows.join_leniently(table, [column, *table.find_all(NO_ANSWER)])
-    texts = table.texts(column)
+    texts = table.texts(column, PREDICTION)
     answers = Answers(
         texts=[None if row is None else texts[row] for row in joined.rows],
         notices=joined.table.notices,

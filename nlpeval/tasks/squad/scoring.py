@@ -62,6 +62,7 @@ class ScoredAnswers:
         self.notices = [
             *answers.notices,
             *notices.pairing_notices(name, gold, answers),
+            *notices.number_notices(name, gold, answers),
             *notices.abstention_notices(name, gold, answers),
             *notices.normaliser_notices(name, gold, answers, self._if_answering[:, 0]),
         ]
