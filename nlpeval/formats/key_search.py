@@ -48,7 +48,7 @@ class KeySearch:
             if compound := compound_key(self.gold, self.table, self._copied):
                 keys = [compound, *(key for key in keys if not key.is_telling)]
             elif all(key.other.only_counts for key in keys):
-                return next(iter(keys), self._named), self._noting_disagreement()
+                return self._between_counters(keys), self._noting_disagreement()
         return self._likeliest(keys)
 
     @cached_property
@@ -98,6 +98,14 @@ class KeySearch:
         if sides[0].is_named and (has_no_ids or len(self.table) == len(self.gold)):
             keys += filter(None, [row_number_key(self.gold, sides[0])])
         return sorted(keys, key=lambda key: key.merit, reverse=True)
+
+    def _between_counters(self, keys: Sequence[Key]) -> Key | None:
+        """Ids from 1 meet ids from 0 in order, unless the outputs fit far better as numbered."""
+        first, named = next(iter(keys), self._named), self._named
+        if first is None or named is None or first.rows == named.rows:
+            return first
+        is_as_numbered = _is_far_above(*(self._shared_words(key.rows) for key in (named, first)))
+        return named if is_as_numbered else first
 
     def _likeliest(self, keys: Sequence[Key]) -> tuple[Key | None, Table]:
         """The first, unless the outputs fit the gold answers far better under another."""

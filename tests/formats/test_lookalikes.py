@@ -207,3 +207,10 @@ def test_a_header_of_unknown_names(write):
 def test_ids_from_one_against_ids_from_zero():
     outputs = pd.DataFrame({"id": [row + 1 for row in ROWS], "prediction": OUTPUTS})
     assert_clean(bleu(outputs, pd.DataFrame({"id": ROWS, "reference": GOLD})), RIGHT)
+
+
+def test_ids_that_fit_as_numbered_are_not_shifted():
+    gold = [{"id": row, "answers": [f"Ann{row}"]} for row in ROWS]
+    result = nlpeval.squad(gold=gold, predictions={str(row + 1): f"Ann{row + 1}" for row in ROWS})
+    assert result.score().value == pytest.approx(97.5)  # The first question has no answer.
+    assert "missing-predictions" in warnings_of(result)
