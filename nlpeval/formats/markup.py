@@ -17,14 +17,20 @@ _SPEAKER = r"(?:system|user|assistant|model)\b"
 
 @dataclass(frozen=True, kw_only=True)
 class _Markup:
-    hints: Sequence[str]  # One of these is in every match. Looking for them is many times faster.
+    # One of these is in every match. Looking for them is many times faster.
+    hints: Sequence[str] | re.Pattern[str]
     pattern: re.Pattern[str]
     name: str = ""  # By default, what matched.
     strip: Callable[[str], str] | None = None  # By default, each match becomes a space.
     least_share: float = 0  # Of the texts: a mark that prose can have counts only if it is usual.
 
+    def may_be_in(self, text: str) -> bool:
+        if isinstance(self.hints, re.Pattern):
+            return bool(self.hints.search(text))
+        return any(hint in text for hint in self.hints)
+
     def names_in(self, text: str) -> list[str]:
-        if not any(hint in text for hint in self.hints):
+        if not self.may_be_in(text):
             return []
         return [self.name or match[0] for match in self.pattern.finditer(text)]
 
@@ -113,7 +119,7 @@ _KINDS = (  # In the order in which they are stripped.
     ),
     _Markup(
         name="UTF-8 that was once read as Latin-1, as “Ã©” for “é”",
-        hints="ÂÃÄÅÎÐÑ×ØÙàáâãäåæçèéêëìíð",
+        hints=re.compile(rf"[\xc2-\xf4](?<!ß){_TRAILING}"),  # Not „groß“.
         pattern=re.compile(rf"\A[\0-\x7f]*+(?:(?:{_UTF8_LETTER})[\0-\x7f]*+)++\Z"),
         strip=_decoded_again,
         least_share=0.02,
@@ -192,7 +198,7 @@ def _evidence(marks: Sequence[_Marks]) -> str:
 def _names_by_row(kind: _Markup, cells: Sequence[object]) -> _Marks:
     texts = [cell if isinstance(cell, str) else "\n".join(_texts_in(cell)) for cell in cells]
     whole = "\n".join(texts)
-    if not any(hint in whole for hint in kind.hints):
+    if not kind.may_be_in(whole):
         return {}
     return {row: names for row, text in enumerate(texts) if (names := kind.names_in(text))}
 

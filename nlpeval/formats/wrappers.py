@@ -39,6 +39,8 @@ def checked_for_wrappers(
 
     Only the gold texts can show that a usual opening or ending does not belong.
     """
+    if any(notice.code == "read-as-text" for notice in table.notices):
+        return table  # The cause is named already, and stripping would mend only a part of it.
     finders: list[Callable[[Sequence[str]], _Wrapper | None]] = [_quotes, _line_ids]
     finders += [partial(_affix, gold=gold, at_end=at_end) for at_end in (False, True) if gold]
     for column in columns:

@@ -84,11 +84,12 @@ def _gold_column(name: str, readings: Sequence[FileReading], request: Request) -
         used = {column, *of_gold, *own, *ID.among(reading.columns), *SOURCE.among(reading.columns)}
         others = [each for each in reading.columns if used.isdisjoint({each, each.split(".")[0]})]
         if others and not is_chosen and not _ONLY_AN_OUTPUT.search(plain_name(column)):
+            or_else = ", or those of its probabilities" if "probabilities" in reading.roles else ""
             yield warning_about(
                 reading.name,
                 "copies-gold",
                 "the column that was scored is the same as the gold data. Choose the column of "
-                "the system's outputs.",
+                f"the system's outputs{or_else}.",
                 ChooseColumn(role, reading.columns, name),
                 evidence=f"{quoted(column)}; there is also {listed(map(quoted, others), 3)}",
             )

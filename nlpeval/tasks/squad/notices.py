@@ -19,6 +19,7 @@ from nlpeval.text.tokens import tokenizer_for_script, words
 _SIGNED_NUMBER = re.compile(r"(?:(?<!\w)-)?\d+(?:\.\d+)?")
 _THOUSANDS_MARK = re.compile(r"[, ](?=\d{3})")
 _MANY_REPEATS, _MANY_SHARE, _MOST = 5, 0.05, 0.8
+_SAMPLE = 300
 _ABSTAINING = re.compile(
     r"\W*(unanswerable|no[ _]answer( present)?|n/a|none|null|empty|unknown|impossible|cls"
     r"|not answerable|cannot be answered|i don't know)\W*",
@@ -86,7 +87,8 @@ def _stock_answers(gold: Questions, answers: Answers) -> list[str]:
 
 def number_notices(name: str, gold: Questions, answers: Answers) -> Iterator[Notice]:
     def are_numbers(texts: Sequence[str]) -> bool:
-        return sum(as_number(text) is not None for text in texts) > _MOST * len(texts)
+        sample = texts[:: 1 + len(texts) // _SAMPLE]
+        return sum(as_number(text) is not None for text in sample) > _MOST * len(sample)
 
     given = [text for text in answers.texts if text]
     wanted = [texts[0] for texts in gold.answers if texts]
