@@ -7,6 +7,8 @@ from nlpeval.formats.delimited import HEADER_SEARCH, Rows
 from nlpeval.formats.source import check_shape
 from nlpeval.formats.table import Table
 
+_MOST_REPEATS = 0.05  # Of a single column's rows.
+
 
 def from_rows(name: str, rows: Rows, known: CountRoles, line_word: str) -> Table:
     """Find the header among the first rows. Without one, columns are numbered from 1."""
@@ -14,6 +16,8 @@ def from_rows(name: str, rows: Rows, known: CountRoles, line_word: str) -> Table
     if not filled:
         return Table(name, {}, [])
     position = _header_position(filled, known)
+    if position is None and _is_pandas_numbering(filled):
+        return from_rows(name, _without_numbering(filled), known, line_word)
     if position is None:
         header_line, header = 0, [""] * len(filled[0][1])
     else:
@@ -25,6 +29,8 @@ def from_rows(name: str, rows: Rows, known: CountRoles, line_word: str) -> Table
         body = [(line, cells or [""]) for line, cells in rows if header_line < line <= last]
     else:
         body = [(line, cells) for line, cells in filled if line > header_line]
+    repeats = set() if position is None else _repeats(header, body)
+    body = [row for row in body if row[0] not in repeats]
     check_shape(name, len(body), len(header))
     _check_widths(name, body, len(header))
     header = [cell.strip() for cell in header]
@@ -35,6 +41,12 @@ def from_rows(name: str, rows: Rows, known: CountRoles, line_word: str) -> Table
         message = f"{counted(position, 'row')} above the header left out."
         table = table.leaving_out(position, "a place above the header")
         table = table.noting("skipped-rows", message)
+    if repeats:
+        table = table.leaving_out(len(repeats), "the header's names").noting(
+            "skipped-rows",
+            "rows that repeat the header were left out.",
+            evidence=f"{line_word} {listed(sorted(repeats), 3)}",
+        )
     needed = max((number for number, cell in enumerate(header, 1) if cell), default=len(header))
     if short := [line for line, cells in body if len(cells) < needed]:
         message = f"the last fields are missing on line {listed(short)}, and were read as empty."
@@ -47,6 +59,36 @@ def _header_position(rows: Rows, known: CountRoles) -> int | None:
     if max(merits) > 1:
         return merits.index(max(merits))
     return 0 if merits[0] else None  # Further down, one known name is more likely data.
+
+
+def _is_pandas_numbering(rows: Rows) -> bool:
+    """Whether the first row is `,0,1`: pandas' header for an index and columns without names."""
+    first, *names = rows[0][1]
+    if first or not names or names != list(map(str, range(len(names)))):
+        return False
+    index = {cells[0] for _, cells in rows}
+    return len(index) == len(rows) > 1 and not any(" " in name for name in index)
+
+
+def _without_numbering(rows: Rows) -> Rows:
+    """The index goes too if it only counts the rows, as it does beside named columns."""
+    body = rows[1:]
+    only_counts = all(cells[0] == str(place) for place, (_, cells) in enumerate(body))
+    return [(line, cells[1:]) for line, cells in body] if only_counts else body
+
+
+def _repeats(header: list[str], body: Rows) -> set[int]:
+    """The lines where files were joined, each with its header and perhaps a byte-order mark."""
+
+    def plain(cell: str) -> str:
+        return cell.strip().lstrip("\ufeff")
+
+    names = list(map(plain, header))
+    alike = (row for row in body if plain(row[1][0]) == names[0])
+    lines = {line for line, cells in alike if list(map(plain, cells)) == names}
+    # A column named “0” or “target” may well have that value too.
+    is_common = len(names) == 1 and len(lines) > max(1, _MOST_REPEATS * len(body))
+    return set() if is_common or all(map(str.isdecimal, names)) else lines
 
 
 def _check_widths(name: str, body: Rows, width: int) -> None:
