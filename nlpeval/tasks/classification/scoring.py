@@ -70,7 +70,7 @@ def evaluate(variant: Variant, request: Request, cache: Cache) -> VariantEvaluat
         return evaluate_texts(variant, gold, files, beside)
 
     named = [name for owner in (request, *request.systems) for name in owner.get(LABELS)]
-    unlabelled = unlabelled_rows(variant, table, list((files or beside).values()), named)
+    unlabelled, table = unlabelled_rows(variant, table, list((files or beside).values()), named)
     unlabelled = with_partners(variant.row, gold.ids, unlabelled)
     kept = [row for row in range(len(table)) if row not in unlabelled]
     joins = {name: joined_to_gold(variant, gold, file, unlabelled) for name, file in files.items()}

@@ -1,5 +1,6 @@
 """Gold rows that have no label, as where annotators did not agree."""
 
+from collections import Counter
 from collections.abc import Collection, Sequence
 
 from nlpeval.core.notices import SetOption, Severity
@@ -13,12 +14,13 @@ from nlpeval.tasks.classification.variants import Variant
 _PLACEHOLDERS = frozenset(
     {"", "-", "--", "–", "—", "?", "-1", "-100", "na", "n/a", "#n/a", "nan", "null"}
 )
+_COMMON = 0.1  # Of the rows. Far fewer are left without a label.
 
 
 def unlabelled_rows(
     variant: Variant, gold: Table, predictions: Sequence[Table], named: Collection[str]
-) -> set[int]:
-    """`named` are the labels in any order that the user gave."""
+) -> tuple[set[int], Table]:
+    """The rows, and the gold with a warning for any doubt. `named` are the labels given."""
     cells = gold.texts(gold.require(variant.label))
     spellings = {cell: spelling(cell) for cell in set(cells)}
     found = set(spellings.values())
@@ -27,9 +29,30 @@ def unlabelled_rows(
         marks -= {"-1"}  # It is a point on a scale that goes below 0.
     if marks and variant.kind == "classes" and not variant.labels:
         marks -= _real_classes(marks - {""}, found - marks, predictions, named)
+        counts = Counter(spellings[cell] for cell in cells)
+        if "-1" in marks and not named and _is_scale(counts, found - marks, predictions):
+            marks -= {"-1"}
+            gold = gold.noting(
+                "unpredicted-class",
+                "-1 was read as a class beside 0 and 1, though it is never predicted. If it marks "
+                "rows with no label, name only the classes in the label order.",
+                SetOption(LABELS.name, ("0", "1")),
+                evidence=f"{counts['-1']:,} of {len(gold):,} rows",
+                severity=Severity.WARNING,
+            )
     if marks == found:
         raise gold.error("this split has no labels: they are all -1 or blank. Use the dev set.")
-    return {row for row, cell in enumerate(cells) if spellings[cell] in marks}
+    return {row for row, cell in enumerate(cells) if spellings[cell] in marks}, gold
+
+
+def _is_scale(counts: Counter[str], classes: set[str], predictions: Sequence[Table]) -> bool:
+    """Whether -1 is common and mirrors 1, and no system was made for the other rows alone."""
+    rows = counts.total()
+    return (
+        classes == {"0", "1"}
+        and counts["-1"] >= _COMMON * rows
+        and all(len(table) >= rows and classes_scored(table) != 2 for table in predictions)
+    )
 
 
 def _real_classes(
