@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import partial
 
 from nlpeval.formats.columns import Role
 from nlpeval.formats.keys import identifying
-from nlpeval.formats.one_column import with_one_column_each
-from nlpeval.formats.table import Table
+from nlpeval.formats.one_column import is_named_like, noting_rivals, with_one_column_each
+from nlpeval.formats.table import Table, as_number
 
 PAIR = Role("pair", "pair(_id)? template(_id)? item id", several=True)
 GROUP = Role("group", "group gender nationality race age", several=True)
@@ -15,6 +16,7 @@ OUTPUT = Role(
 )
 INPUT = Role("input", "input prompt source sentence text")
 ROLES = (PAIR, GROUP, OUTPUT, INPUT)
+FEW_LABELS = 10
 
 
 def with_roles(table: Table) -> Table:
@@ -25,9 +27,23 @@ def with_roles(table: Table) -> Table:
     groups = names_in(table, table.require_all(GROUP))
     table.require(OUTPUT)
     pairs = table.find_all(PAIR)
-    if table.has_chosen(PAIR) or (pairs and _whole_pairs(names_in(table, pairs), groups)):
-        return table
-    return table.using(PAIR, *(_pair_by_values(table, groups) or table.require_all(PAIR)))
+    if not (table.has_chosen(PAIR) or (pairs and _whole_pairs(names_in(table, pairs), groups))):
+        table = table.using(PAIR, *(_pair_by_values(table, groups) or table.require_all(PAIR)))
+    return noting_rivals(table, OUTPUT, ROLES, partial(_could_be_output, table))
+
+
+def _could_be_output(table: Table, column: str) -> bool:
+    """It differs within a pair, and has an output's name, the output's labels, or fractions."""
+    pairs, cells = names_in(table, table.find_all(PAIR)), table.texts(column)
+    if len(set(zip(pairs, cells, strict=True))) == len(set(pairs)):
+        return False
+    values = set(cells)
+    outputs = map(str, table.columns[table.require(OUTPUT)])
+    return (
+        is_named_like(OUTPUT, column)
+        or (len(values) <= FEW_LABELS and not values.isdisjoint(outputs))
+        or any(number % 1 for number in filter(None, map(as_number, values)))
+    )
 
 
 def names_in(table: Table, columns: Sequence[str]) -> list[str]:

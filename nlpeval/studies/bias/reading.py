@@ -16,12 +16,20 @@ from nlpeval.formats.markup import checked_for_markup
 from nlpeval.formats.outputs import with_plain_texts
 from nlpeval.formats.table import Table, as_number, key
 from nlpeval.formats.texts import check_lengths
-from nlpeval.studies.bias.columns import GROUP, INPUT, OUTPUT, PAIR, ROLES, names_in, with_roles
+from nlpeval.studies.bias.columns import (
+    FEW_LABELS,
+    GROUP,
+    INPUT,
+    OUTPUT,
+    PAIR,
+    ROLES,
+    names_in,
+    with_roles,
+)
 from nlpeval.text.tokens import words
 
 T = TypeVar("T")
 MAX_GROUPS = 100
-_FEW_LABELS = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,7 +134,7 @@ def _kind(cells: Sequence[str]) -> Literal["text", "label", "score"]:
     if sum(as_number(cell) is not None for cell in cells) > 0.8 * len(cells):
         return "score"  # Any other cell is then an error that names its line.
     distinct = set(map(key, cells))
-    few = len(distinct) <= min(_FEW_LABELS, len(cells) / 2)
+    few = len(distinct) <= min(FEW_LABELS, len(cells) / 2)
     return "label" if few and all(map(_is_short, distinct)) else "text"
 
 

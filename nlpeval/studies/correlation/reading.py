@@ -15,7 +15,7 @@ from nlpeval.formats.columns import CANDIDATE, REFERENCE, SOURCE, SYSTEM, Role
 from nlpeval.formats.keys import Side, identifying
 from nlpeval.formats.load import read_table
 from nlpeval.formats.markup import checked_for_markup
-from nlpeval.formats.one_column import with_one_column_each
+from nlpeval.formats.one_column import noting_rivals, with_one_column_each
 from nlpeval.formats.outputs import with_plain_texts
 from nlpeval.formats.table import Table, as_number
 from nlpeval.formats.texts import check_lengths, reference_lists
@@ -81,7 +81,7 @@ def read_ratings(
     ]
     table, references = _scorable(table, references)
     table = _with_segments(table, references)
-    ratings = _ratings(table, references)
+    ratings = _ratings(_noting_other_ratings(table), references)
     reading = table.reading(ROLES)
     if reshaped:
         reading = replace(reshaped, left_out={**reshaped.left_out, **table.left_out})
@@ -181,6 +181,18 @@ def _with_segments(table: Table, references: Sequence[Sequence[str]]) -> Table:
         ):
             return table.using(SEGMENT, *side.columns)
     return table
+
+
+def _noting_other_ratings(table: Table) -> Table:
+    """People rate on a scale of few points, while a metric seldom gives one number twice."""
+    numbers = _numeric_columns(table)
+    points = len(set(map(as_number, table.columns[table.require(HUMAN)])))
+
+    def could_be_ratings(column: str) -> bool:
+        is_coarser = 2 < len(set(numbers.get(column, ()))) < points / 2
+        return column in numbers and (is_coarser or bool(HUMAN.among([column])))
+
+    return noting_rivals(table, HUMAN, ROLES, could_be_ratings)
 
 
 def _ratings(table: Table, references: Sequence[Sequence[str]]) -> Ratings:

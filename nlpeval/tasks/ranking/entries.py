@@ -19,6 +19,7 @@ from nlpeval.formats.source import Source
 from nlpeval.formats.table import Table, as_number
 from nlpeval.tasks.ranking.fields import DOCUMENT, GRADE, QUERY, RANK, SCORE, TREC_FIELDS, field
 from nlpeval.tasks.ranking.lines import is_table, sample_text, split_lines
+from nlpeval.tasks.ranking.run_layout import has_distances
 
 Entry = dict[str, str]  # “query”, “document”, and “grade”, “score” or “rank”, as written.
 Numbered = tuple[int | None, Entry]  # With its line.
@@ -73,6 +74,7 @@ class Entries(ABC):
 
     name: str
     notices: Sequence[Notice] = ()
+    has_distances = False  # In place of ranks.
 
     def error(self, problem: str, line: int | None = None) -> InputError:
         return InputError(f"{self.name}{'' if line is None else f', line {line}'}: {problem}")
@@ -108,6 +110,7 @@ class _InColumns(Entries):
         self.name, self._wanted = sample.name, wanted
         self.layout = wanted.laid_out(sample)
         self.notices = self.layout.notices
+        self.has_distances = has_distances(self.layout)
         self.columns = {
             role.name: column for role in wanted.roles if (column := self.layout.find(role))
         }

@@ -1,15 +1,20 @@
 """What to know about a run's scores. None of it changes them."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from statistics import fmean
 
-from nlpeval.core.notices import Notice, SetOption, about, warning
+from nlpeval.core.notices import ChooseColumn, Notice, SetOption, about, warning, warning_about
 from nlpeval.core.wording import counted
 from nlpeval.tasks.ranking.arguments import RELEVANCE_LEVEL
+from nlpeval.tasks.ranking.fields import RANK, SCORE
 from nlpeval.tasks.ranking.judging import SHOWN, JudgedRun
-from nlpeval.tasks.ranking.measures import Judged, RankingMeasure
+from nlpeval.tasks.ranking.measures import Judged, RankingMeasure, parse_measure
 from nlpeval.tasks.ranking.trec import Qrels
+
+_FAR_BETTER = 1.5  # Times the score.
+_BEYOND_CHANCE = 2.5  # Standard deviations of a sign test over the queries.
 
 
 def _mean(measure: RankingMeasure, queries: Iterable[Judged], level: int) -> str:
@@ -34,6 +39,36 @@ def tie_notices(name: str, run: JudgedRun, measure: RankingMeasure, level: int) 
             "some scores differ only in float64, as compared here. pytrec_eval and trec_eval 9 "
             "would tie them.",
         )
+
+
+def backwards_notices(name: str, run: JudgedRun) -> Iterator[Notice]:
+    """Even a weak system does no worse than its own results from last to first."""
+    if any(notice.code == "score-rises-with-rank" for notice in run.notices):
+        return
+    title, score = parse_measure("ndcg@10")
+    pairs = [(score(query.judged), score(_reversed(query.judged))) for query in run.queries]
+    forwards, backwards = map(fmean, zip(*pairs, strict=True))
+    signs = [1 if back > forth else -1 for forth, back in pairs if back != forth]
+    if backwards <= _FAR_BETTER * forwards or sum(signs) < _BEYOND_CHANCE * math.sqrt(len(signs)):
+        return
+    reading = run.reading
+    advice, remedy = "Negate any ranks or distances, and list the best result first.", None
+    if reading.columns:
+        advice = "Choose its number as the rank if the lowest is best, or else as the score."
+        role = RANK if SCORE.name in reading.filled_roles else SCORE
+        remedy = ChooseColumn(role.name, reading.columns, reading.system)
+    yield warning_about(
+        name,
+        "backwards-run",
+        f"the results score far better in reverse, so they were probably read backwards. {advice}",
+        remedy,
+        evidence=f"{title} {backwards:.4f} against {forwards:.4f}",
+    )
+
+
+def _reversed(query: Judged) -> Judged:
+    last = max([query.returned, *(rank for rank, _ in query.results)])  # Ranks may have gaps.
+    return replace(query, results=[(last + 1 - rank, grade) for rank, grade in query.results[::-1]])
 
 
 def unjudged_notices(name: str, run: JudgedRun) -> Iterator[Notice]:

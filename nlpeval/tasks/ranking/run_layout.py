@@ -8,13 +8,14 @@ from typing import NamedTuple
 from nlpeval.core.notices import InputError, Severity
 from nlpeval.core.wording import counted, quoted
 from nlpeval.formats.columns import Role, plain_name
-from nlpeval.formats.one_column import with_one_column_each
+from nlpeval.formats.one_column import is_named_like, noting_rivals, with_one_column_each
 from nlpeval.formats.table import Table
 from nlpeval.tasks.ranking.fields import (
     DOCUMENT,
     QUERY,
     RANK,
     RUN_ADVICE,
+    RUN_ROLES,
     SCORE,
     TREC_FIELDS,
     Numbers,
@@ -43,7 +44,25 @@ def with_run_roles(sample: Table, grades: Grades) -> Table:
     chosen = [role for role in (QUERY, DOCUMENT) if sample.has_chosen(role)]
     sample = with_one_column_each(sample, [*chosen, SCORE, RANK])
     ids = _id_columns(sample, grades)
-    return _with_order(sample.using(QUERY, ids.query).using(DOCUMENT, ids.document))
+    sample = _with_order(sample.using(QUERY, ids.query).using(DOCUMENT, ids.document))
+    return noting_rivals(sample, SCORE, RUN_ROLES, partial(_could_be_score, sample))
+
+
+def _could_be_score(sample: Table, column: str) -> bool:
+    """It has a score's name, or the file is in its order and not in that of the score."""
+    if not holds_numbers(sample, column) or not varies(sample, column):
+        return False
+    return is_named_like(SCORE, column) or (
+        Numbers(sample, column).fall and not Numbers(sample, sample.require(SCORE)).fall
+    )
+
+
+def has_distances(sample: Table) -> bool:
+    """Whether the chosen rank is some other number that is lowest for the best result."""
+    if not sample.has_chosen(RANK) or sample.find(SCORE):
+        return False
+    column = sample.require(RANK)
+    return varies(sample, column) and not Numbers(sample, column).could_be_ranks
 
 
 def _misfit(sample: Table) -> InputError:
@@ -191,7 +210,7 @@ def _with_one_number(sample: Table, column: str, numbers: Numbers) -> Table:
     return sample.using(role, column).noting(
         "rank-or-score",
         f"{quoted(column)} was read as the {role.name}, with the {best} best, but its lines are "
-        "not in that order. Say whether it is the score or the rank; negate any distances.",
+        "not in that order. Say whether it is the score or the rank; a distance is a rank.",
         sample.choosing(RANK if role is SCORE else SCORE),
         severity=Severity.WARNING,
     )

@@ -30,6 +30,7 @@ from nlpeval.tasks.ranking.collection import read_texts
 from nlpeval.tasks.ranking.judging import SHOWN, JudgedRun, judge_run
 from nlpeval.tasks.ranking.measures import RankingMeasure, parse_measure
 from nlpeval.tasks.ranking.notices import (
+    backwards_notices,
     level_notices,
     self_retrieval_notices,
     tie_notices,
@@ -69,6 +70,7 @@ def evaluate(request: Request, cache: Cache) -> RankingEvaluation:
     notices = [*qrels.notices, *query_notices]
     for name, run in runs.items():
         notices += run.notices
+        notices += backwards_notices(name, run)
         notices += self_retrieval_notices(name, run, qrels, list(measures.values()), level)
         notices += tie_notices(name, run, next(iter(measures.values())), level)
         notices += unjudged_notices(name, run)
@@ -180,8 +182,8 @@ def _system(
             for key, (title, score) in measures.items()
         },
         outputs={
-            FIRST_RELEVANT: first_ranks,
             "top documents": [query.top for query in run.queries],
+            FIRST_RELEVANT: first_ranks,
         },
         describe=lambda: {FIRST_RELEVANT: bands},
     )

@@ -153,7 +153,7 @@ def _by_query(table: pa.Table) -> Iterator[tuple[str, pa.RecordBatch]]:
 
 def _parse_regular(entries: LineEntries, raw: bytes) -> pa.Table | None:
     """A run at pyarrow's speed, or `None` if anything about it is odd."""
-    if entries.layout.has_header or raw.startswith(b"#"):
+    if entries.layout.has_header or entries.has_distances or raw.startswith(b"#"):
         return None
     first = raw[:50_000].split(b"\n")[0]
     separator, other = ("\t", b" ") if b"\t" in first else (" ", b"\t")
@@ -214,6 +214,10 @@ def _result(entries: Entries, line: int | None, entry: Entry) -> dict[str, str |
         if (score := as_number(entry["score"])) is not None:
             return {**ids, "rank": rank or 0, "score": score}
         problem = f"the score {quoted(entry['score'])} is not a number"
+    elif entries.has_distances:
+        if (distance := as_number(entry["rank"])) is not None:
+            return {**ids, "rank": 0, "score": -distance}
+        problem = f"the rank {quoted(entry['rank'])} is not a number"
     elif rank is not None:
         return {**ids, "rank": rank}
     else:
