@@ -44,3 +44,37 @@ def test_a_page_without_a_prediction_counts_and_one_without_gold_does_not():
 def test_a_phrase_cannot_be_an_object():
     with pytest.raises(nlpeval.InputError, match="a string or a list of tokens"):
         nlpeval.keyphrases(gold=pages(["a"]), predictions=pages([{"text": "a"}]))
+
+
+def perfect(predictions, **settings):
+    """F1@3 and the warnings, for what should be the two gold phrases of each of two pages."""
+    gold = pages(*[["night ferry", "web 2.0"]] * 2)
+    result = nlpeval.keyphrases(gold=gold, predictions=predictions, **settings)
+    return result.score().value, [n.code for n in result.notices if n.severity == "warning"]
+
+
+@pytest.mark.parametrize(
+    "phrases",
+    [
+        [["night ferry", 0.7], ["web 2.0", 0.4]],
+        [[4.5, "night ferry"], [1, "web 2.0"]],
+        [["night", "ferry"], ["web", "2.0"]],
+        "1. night ferry\n2. web 2.0",
+        "- night ferry\n- web 2.0",
+        "Keywords: night ferry, web 2.0",
+        "<s> night ferry <sep> web 2.0 </s>",
+        "[CLS] night ferry, web 2.0 [SEP]",
+    ],
+)
+def test_what_stands_around_the_phrases_is_not_scored(phrases):
+    assert perfect(pages(phrases, phrases), strip_markup=True) == (approx(80), [])
+
+
+def test_chosen_columns_are_one_list():
+    table = [{"url": f"page{n}", "first": "night ferry", "second": "web 2.0"} for n in range(2)]
+    assert perfect(table, columns={"prediction": ["first", "second"]}) == (approx(80), [])
+
+
+def test_the_right_words_without_a_right_phrase_get_a_warning():
+    assert perfect(pages(*["night ferry / web 2.0"] * 2)) == (0, ["no-phrase-matches"])
+    assert perfect(pages(*["harbour; snow"] * 2)) == (0, [])

@@ -1,28 +1,28 @@
 """Pages with their gold phrases, and the phrases that a system gives them."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from nlpeval.core.files import Data
-from nlpeval.core.notices import Notice
+from nlpeval.core.notices import Notice, warning_about
 from nlpeval.core.options import ColumnChoices
 from nlpeval.core.reading import FileReading
-from nlpeval.core.wording import counted, listed
+from nlpeval.core.wording import counted, listed, quoted
 from nlpeval.formats.columns import Role
 from nlpeval.formats.given_back import ExamplesLayout
 from nlpeval.formats.load import read_table
 from nlpeval.formats.markup import checked_for_markup
 from nlpeval.formats.outputs import output_column, with_foreign_choice, without_foreign_choice
 from nlpeval.formats.pairing import GoldRows
-from nlpeval.formats.records import with_column
 from nlpeval.formats.table import Table
 from nlpeval.metrics.pairing_check import GoldTexts
+from nlpeval.tasks.keyphrases.cells import with_lists, with_tokens_as_separators
 
 ID = Role("id", "url id")
-PHRASES = Role("keyphrases", "key_?phrases keywords phrases")
+PHRASES = Role("keyphrases", "key_?phrases keywords phrases", several=True)
 TEXT = Role("text", "text document")
-PREDICTION = Role("prediction", f"predictions? {PHRASES.usual}")
+PREDICTION = Role("prediction", f"predictions? {PHRASES.usual}", several=True)
 GOLD_ROLES = (ID, PHRASES, TEXT)
 SYSTEM_ROLES = (ID, PREDICTION)
 _EXAMPLES = ExamplesLayout(
@@ -31,7 +31,6 @@ _EXAMPLES = ExamplesLayout(
     is_computed=re.compile(r"(f1|precision|recall)@\d").fullmatch,
     lists=["gold phrases", "phrases"],
 )
-_SEPARATORS = {";": "semicolons", "\n": "line breaks", "|": "bars", ",": "commas"}
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -52,55 +51,69 @@ class Predictions:
 def read_pages(data: Data, chosen: ColumnChoices) -> Pages:
     table = read_table(data, GOLD_ROLES, chosen, "gold")
     table = _EXAMPLES.as_gold(without_foreign_choice(table, PHRASES), PHRASES)
-    column = output_column(table, PHRASES)
-    table = _with_lists(table.using(PHRASES, column), column)
-    phrases = _phrases(table, column)
+    columns = _phrase_columns(table, PHRASES)
+    table = with_lists(table.using(PHRASES, *columns), columns)
+    phrases = _phrases(table, columns[0])
     if bare := [line for line, wanted in zip(table.lines, phrases, strict=True) if not wanted]:
         table = table.leaving_out(len(bare), "no gold phrase").noting(
             "no-gold-phrases",
             f"{counted(len(bare), 'page')} with no gold phrase left out.",
             evidence=f"{table.line_word} {listed(bare, 3)}",
         )
-    rows = GoldRows(table=table, id_role=ID, answers=[column], unit="page")
+    rows = GoldRows(table=table, id_role=ID, answers=columns, unit="page")
     table.index(rows.ids)  # Refuses repeated ids.
     return Pages(
         rows=rows,
         texts=table.optional_texts(TEXT) or [""] * len(table),
         phrases=phrases,
-        extras=table.others([*map(rows.with_id.find, GOLD_ROLES), "VDOM"]),
+        extras=table.others([*map(rows.with_id.find, GOLD_ROLES), *columns, "VDOM"]),
     )
 
 
 def read_predictions(gold: Pages, table: Table, *, strip: bool) -> Predictions:
     table = with_foreign_choice(table, PREDICTION, gold=gold.rows.table, gold_role=PHRASES)
     table = _EXAMPLES.as_outputs(table, PREDICTION)
-    column = output_column(table, PREDICTION)
-    table = checked_for_markup(table.using(PREDICTION, column), [column], strip=strip)
-    table = _with_lists(table, column)
-    given, joined = _phrases(table, column), gold.rows.join_leniently(table, [column])
+    columns = _phrase_columns(table, PREDICTION)
+    if strip:
+        table = with_tokens_as_separators(table, columns[0])
+    table = checked_for_markup(table.using(PREDICTION, *columns), columns, strip=strip)
+    table = with_lists(table, columns)
+    given, joined = _phrases(table, columns[0]), gold.rows.join_leniently(table, columns)
     phrases = [[] if row is None else given[row] for row in joined.rows]
-    notices = list(joined.table.notices)
+    notices = [*joined.table.notices, *_near_misses(table.name, phrases, gold.phrases)]
     if joined.is_unproven:
         wanted = GoldTexts([[" ".join(page)] for page in gold.phrases], "page")
         notices += wanted.check(table.name, list(map(" ".join, phrases)))
     return Predictions(phrases=phrases, notices=notices, reading=joined.reading(SYSTEM_ROLES))
 
 
-def _with_lists(table: Table, column: str) -> Table:
-    """A flat file has a page's phrases in one cell. One separator holds for the whole column."""
-    cells, lists = table.columns[column], table.lists(column)
-    joined = {row: cell for row, cell in enumerate(cells) if lists[row] == [cell]}
-    texts = [cell for cell in joined.values() if isinstance(cell, str)]
-    # The first wins a tie, since phrases can have commas of their own.
-    separator = max(_SEPARATORS, key=lambda mark: sum(mark in text for text in texts))
-    split = [
-        cell.split(separator) if row in joined and isinstance(cell, str) else lists[row]
-        for row, cell in enumerate(cells)
-    ]
-    table = with_column(table, column, split)
-    if separator == ";":
-        return table
-    return table.noting("split-phrases", f"the phrases were split at {_SEPARATORS[separator]}.")
+def _phrase_columns(table: Table, role: Role) -> list[str]:
+    """Several that were chosen hold one list between them."""
+    chosen = table.find_all(role) if table.has_chosen(role) else []
+    return list(dict.fromkeys(chosen)) or [output_column(table, role)]
+
+
+def _near_misses(
+    name: str, given: Sequence[list[str]], wanted: Sequence[list[str]]
+) -> Iterator[Notice]:
+    """The right words without one right phrase are the sign of a layout that was misread."""
+
+    def words(phrases: list[str]) -> set[str]:
+        return set(re.findall(r"\w+", " ".join(phrases)))
+
+    pages = [(own, gold) for own, gold in zip(given, wanted, strict=True) if own and gold]
+    if any(set(own) & set(gold) for own, gold in pages):
+        return
+    near = [(own, gold) for own, gold in pages if words(own) & words(gold)]
+    if 2 * len(near) > len(pages):
+        own, gold = near[0]
+        yield warning_about(
+            name,
+            "no-phrase-matches",
+            "no phrase matches a gold one, though their words overlap on most pages. Give the bare "
+            "phrases, as a list or with semicolons between them.",
+            evidence=f"{quoted(own[0])} where the gold has {quoted(gold[0])}",
+        )
 
 
 def _phrases(table: Table, column: str) -> list[list[str]]:
