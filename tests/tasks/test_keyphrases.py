@@ -78,3 +78,7 @@ def test_chosen_columns_are_one_list():
 def test_the_right_words_without_a_right_phrase_get_a_warning():
     assert perfect(pages(*["night ferry / web 2.0"] * 2)) == (0, ["no-phrase-matches"])
     assert perfect(pages(*["harbour; snow"] * 2)) == (0, [])
+
+
+def test_a_system_with_no_phrases_gets_a_warning():
+    assert perfect(pages("", [])) == (0, ["no-phrases"])

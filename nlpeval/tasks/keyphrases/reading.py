@@ -80,7 +80,7 @@ def read_predictions(gold: Pages, table: Table, *, strip: bool) -> Predictions:
     table = with_lists(table, columns)
     given, joined = _phrases(table, columns[0]), gold.rows.join_leniently(table, columns)
     phrases = [[] if row is None else given[row] for row in joined.rows]
-    notices = [*joined.table.notices, *_near_misses(table.name, phrases, gold.phrases)]
+    notices = [*joined.table.notices, *_without_a_match(table.name, phrases, gold.phrases)]
     if joined.is_unproven:
         wanted = GoldTexts([[" ".join(page)] for page in gold.phrases], "page")
         notices += wanted.check(table.name, list(map(" ".join, phrases)))
@@ -93,14 +93,17 @@ def _phrase_columns(table: Table, role: Role) -> list[str]:
     return list(dict.fromkeys(chosen)) or [output_column(table, role)]
 
 
-def _near_misses(
+def _without_a_match(
     name: str, given: Sequence[list[str]], wanted: Sequence[list[str]]
 ) -> Iterator[Notice]:
-    """The right words without one right phrase are the sign of a layout that was misread."""
+    """No phrases, or the right words without one right phrase, are signs of a misread file."""
 
     def words(phrases: list[str]) -> set[str]:
         return set(re.findall(r"\w+", " ".join(phrases)))
 
+    if not any(given):
+        statement = "no page has a phrase. Check that the right column was read."
+        yield warning_about(name, "no-phrases", statement)
     pages = [(own, gold) for own, gold in zip(given, wanted, strict=True) if own and gold]
     if any(set(own) & set(gold) for own, gold in pages):
         return
