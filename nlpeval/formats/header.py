@@ -16,8 +16,8 @@ def from_rows(name: str, rows: Rows, known: CountRoles, line_word: str) -> Table
     if not filled:
         return Table(name, {}, [])
     position = _header_position(filled, known)
-    if position is None and _is_pandas_numbering(filled):
-        return from_rows(name, _without_numbering(filled), known, line_word)
+    if position is None and _has_pandas_header(filled):
+        return from_rows(name, _below_pandas_header(filled), known, line_word)
     if position is None:
         header_line, header = 0, [""] * len(filled[0][1])
     else:
@@ -61,16 +61,20 @@ def _header_position(rows: Rows, known: CountRoles) -> int | None:
     return 0 if merits[0] else None  # Further down, one known name is more likely data.
 
 
-def _is_pandas_numbering(rows: Rows) -> bool:
-    """Whether the first row is `,0,1`: pandas' header for an index and columns without names."""
+def _has_pandas_header(rows: Rows) -> bool:
+    """A blank above an index, and then a Series' name or the numbers of unnamed columns."""
     first, *names = rows[0][1]
-    if first or not names or names != list(map(str, range(len(names)))):
+    if first or not names or not all(names):
         return False
-    index = {cells[0] for _, cells in rows}
-    return len(index) == len(rows) > 1 and not any(" " in name for name in index)
+    index = {cells[0] for _, cells in rows[1:]}
+    if not len(index) == len(rows) - 1 > 1:
+        return False
+    if names == list(map(str, range(len(names)))):
+        return not any(" " in name for name in index)
+    return len(names) == 1 and all(map(str.isdecimal, index))
 
 
-def _without_numbering(rows: Rows) -> Rows:
+def _below_pandas_header(rows: Rows) -> Rows:
     """The index goes too if it only counts the rows, as it does beside named columns."""
     body = rows[1:]
     only_counts = all(cells[0] == str(place) for place, (_, cells) in enumerate(body))

@@ -15,11 +15,13 @@ GUESSES = [0, 1, 0, 0, 1]
         pd.Series(GUESSES),
         pd.Series(GUESSES).iloc[::-1],
         pd.DataFrame([[0.8 - 0.6 * guess, 0.2 + 0.6 * guess] for guess in GUESSES]),
+        pd.Series(GUESSES, name="mood"),
+        pd.Series(GUESSES, name="mood").iloc[::-1],
     ],
-    ids=["series", "reordered", "probabilities"],
+    ids=["series", "reordered", "probabilities", "unusual name", "that reordered"],
 )
-def test_pandas_numbers_for_unnamed_columns_are_no_row(write, saved):
-    gold = [{"idx": row, "label": label} for row, label in enumerate(GOLD)]
+@pytest.mark.parametrize("gold", [GOLD, [{"idx": n, "label": x} for n, x in enumerate(GOLD)]])
+def test_the_header_that_pandas_writes_is_no_row(write, saved, gold):
     result = nlpeval.glue("sst2", gold=gold, predictions=write("saved.csv", saved.to_csv()))
     assert result.score().value == 80
 
