@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from nlpeval.core.files import Data
-from nlpeval.core.notices import Notice, warning_about
+from nlpeval.core.notices import Notice, Severity, warning_about
 from nlpeval.core.options import ColumnChoices
 from nlpeval.core.reading import FileReading
 from nlpeval.core.wording import counted, listed, quoted
@@ -80,10 +80,12 @@ def read_predictions(gold: Pages, table: Table, *, strip: bool) -> Predictions:
     table = with_lists(table, columns)
     given, joined = _phrases(table, columns[0]), gold.rows.join_leniently(table, columns)
     phrases = [[] if row is None else given[row] for row in joined.rows]
-    notices = [*joined.table.notices, *_without_a_match(table.name, phrases, gold.phrases)]
+    notices = list(joined.table.notices)
     if joined.is_unproven:
         wanted = GoldTexts([[" ".join(page)] for page in gold.phrases], "page")
         notices += wanted.check(table.name, list(map(" ".join, phrases)))
+    if all(notice.severity is Severity.INFO for notice in notices):  # Else the cause is named.
+        notices += _without_a_match(table.name, phrases, gold.phrases)
     return Predictions(phrases=phrases, notices=notices, reading=joined.reading(SYSTEM_ROLES))
 
 
