@@ -27,6 +27,7 @@ class Joined:
     gold_ids: Sequence[str]  # As the key spells them.
     # Positions and row numbers fit any file, so only the outputs can show that they pair well.
     is_unproven: bool
+    gold_columns: tuple[str, ...] = ()  # Those of the key.
 
     def reading(self, roles: Sequence[Role]) -> FileReading:
         return self.table.reading(roles, sum(row is not None for row in self.rows))
@@ -46,17 +47,18 @@ class GoldRows:
     answers: Sequence[str]  # The columns that outputs are scored against.
     unit: str
     first_number: int = 0  # Of the rows, where they have no ids.
-    no_ids: Sequence[str] = ()  # Columns that may pair rows, but are not to name them.
+    # Whether rows with no named id are known by their numbers, rather than by some other column.
+    may_be_numbered: bool = False
 
     @cached_property
     def id_columns(self) -> Sequence[str]:
         """Named as an id; failing that, the first column of distinct single words."""
         if named := self.table.id_columns(self.id_role):
             return named
-        if self.table.declines(self.id_role) or not self.table.has_header:
+        if self.may_be_numbered or self.table.declines(self.id_role) or not self.table.has_header:
             return ()
-        sides = identifying(self.table, [*self.answers, *self.no_ids])
-        words = (side for side in sides if all(map(_is_word, side.values)))
+        sides = identifying(self.table, self.answers)
+        words = (side for side in sides if all(map(is_word, side.values)))
         return next((side.columns for side in sorted(words, key=lambda s: s.only_counts)), ())
 
     @cached_property
@@ -91,10 +93,16 @@ class GoldRows:
                 f"({listed(key.gold.values, 2)}). Check that both files are for the same set."
             )
         table = replace(table.using(self.id_role, *key.other.columns), paired=f"by {key}")
-        if not key.gold.columns and self.id_columns:
+        if not key.gold.columns and self.table.id_columns(self.id_role):
             table = table.noting("row-numbers", "the ids were read as row numbers.")
         is_unproven = key.other.first_number is not None
-        return Joined(key.rows, self._noting_surplus(table, key), key.gold.values, is_unproven)
+        return Joined(
+            key.rows,
+            self._noting_surplus(table, key),
+            key.gold.values,
+            is_unproven,
+            key.gold.columns,
+        )
 
     def join_leniently(
         self, table: Table, outputs: Sequence[str], *, excused: Collection[int] = ()
@@ -144,5 +152,5 @@ class GoldRows:
         )
 
 
-def _is_word(value: str) -> bool:
+def is_word(value: str) -> bool:
     return len(value) <= _LONGEST_ID and value.isascii() and " " not in value

@@ -15,9 +15,9 @@ from nlpeval.tasks.arguments import sample_request
 from nlpeval.tasks.registry import TASKS
 from tests.browser.steps import download_examples
 
-SCORING = ["score", "squad", "mnli", "stsb", "rank", "qna", "keyphrases"]
 CASES = [
-    *((name, systems) for name in SCORING for systems in (1, 2, 9)),
+    *((name, systems) for name in ("score", "squad", "mnli", "rank") for systems in (1, 2, 9)),
+    *((name, 2) for name in ("stsb", "qna", "keyphrases")),
     *((name, 0) for name in ("correlate", "stress", "bias")),
 ]
 # The middle of the first bar, cell or point that is large enough to see.

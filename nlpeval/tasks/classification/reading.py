@@ -8,11 +8,10 @@ from nlpeval.core.wording import listed
 from nlpeval.formats.load import VALUE, read_table
 from nlpeval.formats.pairing import GoldRows
 from nlpeval.formats.table import Table
-from nlpeval.tasks.classification.labels import ID, PREDICTION, PROBABILITIES
+from nlpeval.tasks.classification.labels import ID
 from nlpeval.tasks.classification.nesting import flattened
 from nlpeval.tasks.classification.own_examples import as_gold
 from nlpeval.tasks.classification.resemblance import hint_for_gold, noting_another_task
-from nlpeval.tasks.classification.systems import fractional_columns
 from nlpeval.tasks.classification.variants import Variant
 
 
@@ -39,14 +38,9 @@ def read_gold(variant: Variant, data: Data, chosen: ColumnChoices | None) -> Tab
 
 
 def gold_rows(variant: Variant, table: Table) -> GoldRows:
-    """An id may have any name, but a text, a prediction or a measurement is none."""
     answers = ["answers"] if variant.kind == "text" else table.find_all(variant.label)
-    names = list(table.columns)
-    outputs = [*PREDICTION.among(names), *PROBABILITIES.among(names)]
-    texts = [column for role in variant.text_roles for column in table.find_all(role)]
-    no_ids = [*outputs, *texts, *fractional_columns(table)]
     answers = [column for column in answers if column in table.columns]
-    return GoldRows(table=table, id_role=ID, answers=answers, unit="example", no_ids=no_ids)
+    return GoldRows(table=table, id_role=ID, answers=answers, unit="example", may_be_numbered=True)
 
 
 def _named(table: Table, variant: Variant) -> Table:

@@ -20,7 +20,14 @@ _SENTENCE = 4  # Words.
 
 def segment_rows(table: Table) -> GoldRows:
     answers = table.require_all(REFERENCE)
-    return GoldRows(table=table, id_role=ID, answers=answers, unit="segment", first_number=1)
+    return GoldRows(
+        table=table,
+        id_role=ID,
+        answers=answers,
+        unit="segment",
+        first_number=1,
+        may_be_numbered=True,
+    )
 
 
 def with_reference_texts(table: Table, candidates: Sequence[str]) -> Table:
