@@ -1,6 +1,6 @@
 """A system's rows paired with the gold data's: by the key that they share, else by position."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -58,7 +58,7 @@ class GoldRows:
         if self.may_be_numbered or self.table.declines(self.id_role) or not self.table.has_header:
             return ()
         sides = identifying(self.table, self.answers)
-        words = (side for side in sides if all(map(is_word, side.values)))
+        words = (side for side in sides if all(map(_is_word, side.values)))
         return next((side.columns for side in sorted(words, key=lambda s: s.only_counts)), ())
 
     @cached_property
@@ -71,6 +71,11 @@ class GoldRows:
     def with_id(self) -> Table:
         """The table, in which the id's role is settled."""
         return self.table.using(self.id_role, *self.id_columns)
+
+    def key_columns(self, joins: Iterable[Joined]) -> Sequence[str]:
+        """Its id; failing that, a column of single words by which a system's file was paired."""
+        keys = (each.gold_columns for each in joins if all(map(_is_word, each.gold_ids)))
+        return self.id_columns or next((key for key in keys if len(key) == 1), ())
 
     def join(self, table: Table, outputs: Sequence[str]) -> Joined:
         """`outputs` are the columns that will be scored, and so are no key."""
@@ -152,5 +157,5 @@ class GoldRows:
         )
 
 
-def is_word(value: str) -> bool:
+def _is_word(value: str) -> bool:
     return len(value) <= _LONGEST_ID and value.isascii() and " " not in value

@@ -100,10 +100,10 @@ class Visit:
         """Opens each tab and each of its parts in turn."""
         for title in self.widget("View").options:
             self.set("View", title)
-            yield title
-            for part in [each for parts in self.widgets("Part") for each in parts.options[1:]]:
-                self.set("Part", part)
-                yield part
+            for part in [each for parts in self.widgets("Part") for each in parts.options] or [
+                None
+            ]:
+                yield self.set("Part", part) if part else self
 
     @property
     def cards(self):

@@ -67,8 +67,8 @@ def test_a_slice_of_ones_own_is_the_rows_with_the_words(visit):
 
 def test_the_teaching_example_shows_one_model_answering_anyway(visit):
     text = visit("squad").view("Kinds of error").view("Why 2.0?").text
-    assert "distilbert-squad1 · answered the unanswerable" in text
-    assert re.search(r"tinyroberta-squad2 · correct +\(no answer\)", text)
+    assert re.search(r"distilbert-squad1 [^:]* wrong: answered the unanswerable", text)
+    assert re.search(r"tinyroberta-squad2 +\(no answer\) +right", text)
 
 
 def test_a_card_says_whether_a_label_is_right_and_how_sure_the_system_was(visit):
@@ -79,7 +79,7 @@ def test_a_card_says_whether_a_label_is_right_and_how_sure_the_system_was(visit)
     order, shares = ["entailment", "neutral", "contradiction"], predicted["probabilities"]
     verdict = "right" if order[np.argmax(shares)] == gold["label"] else "wrong"
     page = visit("glue").set("Search", gold["hypothesis"])
-    assert f"t5-small · {verdict} · {max(shares):.0%} sure" in page.text
+    assert re.search(rf"t5-small +\w+ +{verdict} · {max(shares):.0%} sure", page.text)
 
 
 def test_a_page_with_a_question_of_its_own_leads_with_its_answer(visit):

@@ -63,10 +63,8 @@ def assert_shows_the_correlations(page, printed):
 def assert_shows_the_stress_test(page, printed):
     table = page.figures("perturbation").set_index("perturbation")
     for key, metric in printed["metrics"].items():
-        noticed = {
-            name: cell_text(each["accuracy"]) for name, each in metric["perturbations"].items()
-        }
-        assert table[key].to_dict() == noticed
+        noticed = {name: each["accuracy"] for name, each in metric["perturbations"].items()}
+        assert table[key].astype(float).to_dict() == pytest.approx(noticed, abs=0.006)
 
 
 def assert_shows_the_gaps(page, printed):

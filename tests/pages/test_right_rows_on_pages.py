@@ -28,8 +28,8 @@ def test_cola_has_wins_and_losses_under_mcc(visit):
     gains = [is_right(g, b) - is_right(g, a) for g, a, b in zip(gold, old, new, strict=True)]
     page = visit("glue").set("Task", "cola").view("Systems").view("Wins and losses")
     assert f"better on {gains.count(1)} examples, worse on {gains.count(-1)}," in page.text
-    page.click(f"{gains.count(-1)} worse with flan-t5-base")
-    assert f"{gains.count(-1)} of {len(gold)} examples" in page.text
+    page.click(f"{gains.count(-1)} broken")
+    assert f"{gains.count(-1)} of {len(gold)}" in page.text
 
 
 def test_a_slice_of_ones_own_has_possessives_and_says_where_it_looks(visit):

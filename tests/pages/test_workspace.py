@@ -46,7 +46,7 @@ def test_a_new_file_resets_nothing_and_has_its_own_settings(inference):
 def test_two_files_of_one_name_are_two_systems_across_a_change_of_page(inference):
     page = inference.go("home").go("glue").upload("Predictions", "reversed.txt", IN_USUAL_ORDER)
     assert page.scores == {"reversed": "33.33", "reversed (2)": "100.00"}
-    assert "Several files are named reversed.txt" in page.text
+    assert "Several files are named reversed.txt" in page.unfold().text
 
 
 def test_the_same_file_twice_is_one_system(inference):
@@ -68,19 +68,14 @@ def test_a_name_that_is_blank_or_taken_is_refused(visit, name, problem):
 
 def test_the_baseline_and_the_selection_follow_a_renamed_system(visit):
     page = visit("squad").click("Make baseline", 1).view("Systems").view("Wins and losses")
-    page.click("16 better with distilbert-squad1")
+    page.click("16 fixed")
     page.set("Name", "old", 0).set("Name", "new", 1)
     assert "Against new, old does better on 16" in page.text
     assert "16 of 252" in page.text
 
 
 def test_a_condition_goes_with_its_system_and_changes_can_be_undone(visit):
-    page = (
-        visit("squad")
-        .view("Systems")
-        .view("Wins and losses")
-        .click("86 better with tinyroberta-squad2")
-    )
+    page = visit("squad").click("86 fixed")
     assert list(page.click("Remove system", 1).scores) == ["distilbert-squad1"]
     assert "of 252" not in page.text
     assert len(page.click("Undo").scores) == 2

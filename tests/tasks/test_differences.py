@@ -39,9 +39,9 @@ def test_gaps_of_nothing_and_from_nothing():
 
 def test_matched_ngrams_are_clipped():
     systems = {"a": ["the the the ferry", "at noon"], "b": ["ferry leaves", "snow"]}
-    corpus = nlpeval.score(candidates=systems, references=[REFERENCE] * 2).evaluation.corpus
-    assert matched_ngrams(corpus, 0, 1) == {"the": 2, "ferry": 1, "at": 1, "noon": 1}
-    assert matched_ngrams(corpus, 1, 2) == {"ferry leaves": 1}
+    evaluation = nlpeval.score(candidates=systems, references=[REFERENCE] * 2).evaluation
+    assert matched_ngrams(evaluation, 0, 1) == {"the": 2, "ferry": 1, "at": 1, "noon": 1}
+    assert matched_ngrams(evaluation, 1, 2) == {"ferry leaves": 1}
 
 
 def accuracies(by):

@@ -99,7 +99,7 @@ def evaluate(variant: Variant, request: Request, cache: Cache) -> VariantEvaluat
     inputs = [" ".join(cells[row] for cells in texts.values()) for row in range(len(rows.ids))]
     extras = extra_columns(variant, table, rows, computed_columns(table))
     tables = (table, *(joined.table for joined in joins.values()))
-    as_read = table.using(ID, *(() if lender else gold.id_columns))
+    as_read = table.using(ID, *(() if lender else gold.key_columns(joins.values())))
     if len(beside) > 1:
         as_read = as_read.using(PROBABILITIES)
     gold_roles = variant.roles if beside else [ID, variant.label, *variant.text_roles]

@@ -7,7 +7,7 @@ from nlpeval.core.notices import InputError, Severity
 from nlpeval.core.wording import counted, listed
 from nlpeval.formats.columns import ID, Role
 from nlpeval.formats.keys import Side
-from nlpeval.formats.pairing import BY_POSITION, GoldRows, Joined, is_word
+from nlpeval.formats.pairing import BY_POSITION, Joined
 from nlpeval.formats.table import Table
 from nlpeval.tasks.generation.references import segment_rows
 
@@ -24,7 +24,7 @@ def line_up(references: Table, others: Sequence[tuple[Table, Role]]) -> list[Tab
             raise _unequal(references, table)
         joins.append(gold.join(table, texts))
     kept = _scored_rows(references, joins)
-    first = _with_id(gold, joins)
+    first = gold.with_id.using(ID, *gold.key_columns(joins))
     if len(kept) < len(references):
         first = _only(first, kept)
     return [first, *(_in_order(joined, kept) for joined in joins)]
@@ -50,15 +50,6 @@ def _without_unknown_headers(tables: Sequence[Table]) -> list[Table]:
         else noting_unknown_header(table)
         for table in tables
     ]
-
-
-def _with_id(gold: GoldRows, joins: Sequence[Joined]) -> Table:
-    """A key of any name that paired the outputs names the segments too, unless it is a text."""
-    for joined in joins:
-        is_an_id = len(joined.gold_columns) == 1 and all(map(is_word, joined.gold_ids))
-        if is_an_id and not gold.id_columns:
-            return gold.table.using(ID, *joined.gold_columns)
-    return gold.with_id
 
 
 def _without_surplus_blanks(tables: Sequence[Table]) -> list[Table]:
