@@ -32,9 +32,9 @@ class Server:
 
 
 @contextmanager
-def serving(*command: object, **environment: str) -> Iterator[Server]:
+def serving(*command: object, port: int = 0, **environment: str) -> Iterator[Server]:
     """Start a Streamlit command from an empty folder. No page is requested before the caller's."""
-    with socket.create_server(("127.0.0.1", 0)) as probe:
+    with socket.create_server(("127.0.0.1", port)) as probe:
         port = probe.getsockname()[1]
     settings = {"STREAMLIT_SERVER_PORT": str(port), "STREAMLIT_SERVER_HEADLESS": "true"}
     with TemporaryDirectory() as folder:

@@ -90,7 +90,7 @@ def visit(context: BrowserContext, url: str, widget: Widget | None) -> tuple[flo
     if widget:
         target = widget(page)
         page.evaluate(_STOPWATCH)
-        target.click(position={"x": 40, "y": 12})
+        target.click(position={"x": 30, "y": 12} if widget is mark else None)
         response = page.wait_for_function("window.took", polling=100).json_value() / 1000
     page.close()
     return first, response

@@ -16,6 +16,7 @@ from nlpeval.formats.table import as_number
 from nlpeval.text.language import guess_language
 from nlpeval.text.words import words
 
+_LONGEST_NUMBER = 18  # Digits.
 _COMPARISONS = {
     Relation.AT_MOST: np.less_equal,
     Relation.BELOW: np.less,
@@ -51,7 +52,7 @@ def _meeting(examples: Examples, condition: Condition) -> Ints:
             rows = zip(*examples.searched_columns(), strict=True)
             return np.flatnonzero([any(_mentions(cell, value) for cell in row) for row in rows])
         case Relation.IS_ROW:
-            if not value.strip().isdecimal():
+            if not value.strip().isdecimal() or len(value) > _LONGEST_NUMBER:
                 raise InputError(f"{quoted(value)} is not a row's number. Give one from 1 up.")
             return np.array([int(value) - 1])
         case Relation.CHANGED | Relation.WRONG:  # A `Focus` knows the metric and the baseline.

@@ -13,4 +13,4 @@ class Annotation:
     note: str = ""
 
 
-Annotations = Mapping[str, Annotation]  # By the example's key, which is nearly always its id.
+Annotations = Mapping[str, Annotation]  # By `Examples.keys`.

@@ -1,6 +1,7 @@
 """What was found: the one type that every task ends in."""
 
-from collections.abc import Callable, Mapping, Sequence
+import zlib
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import wraps
 from typing import Concatenate, ParamSpec, Self, TypeVar
@@ -41,6 +42,8 @@ class Examples:
     unit: str  # What a row is: a segment, a question.
     ids: Sequence[str]
     inputs: Sequence[str]  # The text whose words can define a slice.
+    # What makes each row itself, if a file that is added later can change the inputs.
+    identities: Sequence[str] = ()
     texts: Columns = field(default_factory=dict)
     long_texts: Columns = field(default_factory=dict)  # Passages: folded away, or shown last.
     # Features are found on first use, since a plain score needs none and must not wait for spaCy.
@@ -62,8 +65,13 @@ class Examples:
 
     @property
     def keys(self) -> Sequence[str]:
-        """What annotations are kept by: the ids, with a number after any repeat."""
-        return self.memo("keys", lambda: distinct(self.ids))
+        """What annotations are kept by. A checksum keeps them off other data with the same ids."""
+
+        def each_key() -> Iterator[str]:
+            for name, text in zip(distinct(self.ids), self.identities or self.inputs, strict=True):
+                yield f"{name}#{zlib.crc32(text.encode(errors='replace')):08x}"
+
+        return self.memo("keys", lambda: list(each_key()))
 
     @property
     def kept_count(self) -> int:

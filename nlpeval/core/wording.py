@@ -50,6 +50,16 @@ def shortened(text: str, limit: int = 60) -> str:
     return text if len(text) <= limit else f"{text[: limit - 1]}…"
 
 
+def without_middle(name: str, limit: int) -> str:
+    """Names tend to differ at the end, as those of files and checkpoints do.
+
+    >>> without_middle("transformer-big-run7", 11)
+    'trans…-run7'
+    """
+    kept = max((limit - 1) // 2, 1)
+    return name if len(name) <= limit else f"{name[:kept]}…{name[-kept:]}"
+
+
 def quoted(value: object) -> str:
     return f"“{shortened(str(value))}”"
 

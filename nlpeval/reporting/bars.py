@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import plotly.graph_objects as go
 
 from nlpeval.core.score import Score
-from nlpeval.core.wording import figure, span
+from nlpeval.core.wording import figure, span, without_middle
 from nlpeval.reporting.style import (
     CLEAR,
     GREY,
@@ -22,7 +22,6 @@ from nlpeval.reporting.style import (
     told_apart,
     translucent,
     whiskers,
-    without_middle,
     wrapped,
 )
 

@@ -7,7 +7,7 @@ from itertools import product
 import plotly.graph_objects as go
 
 from nlpeval.core.score import Score
-from nlpeval.core.wording import SIGNIFICANCE, figure, p_value
+from nlpeval.core.wording import SIGNIFICANCE, figure, p_value, without_middle
 from nlpeval.reporting.style import (
     BLUE,
     CLEAR,
@@ -27,7 +27,6 @@ from nlpeval.reporting.style import (
     titled,
     told_apart,
     whiskers,
-    without_middle,
     wrapped,
 )
 

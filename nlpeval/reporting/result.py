@@ -25,7 +25,7 @@ from nlpeval.core.overwriting import check_not_an_input
 from nlpeval.core.score import Record
 from nlpeval.core.task import HasOrigin
 from nlpeval.core.view import Selection, View, spelled
-from nlpeval.core.wording import distinct, listed, plural, quoted, squeezed
+from nlpeval.core.wording import counted, distinct, listed, plural, quoted, squeezed
 from nlpeval.core.writing import replace_file
 from nlpeval.reporting.cards import Card
 from nlpeval.reporting.html import html_body, html_report
@@ -286,12 +286,16 @@ class Result(HasOrigin, ABC, Generic[Subject]):
         others = tuple(test for test in self.view.obeyed if test.feature != TAG)
         population, what = self._sampled()
         kept = self.meeting(others)
-        return tags.tags_section(
+        section = tags.tags_section(
             self.annotated_rows.within(kept),
             np.intersect1d(population, kept),
             what=what,
             seed=_SAMPLING_SEED,
         )
+        if elsewhere := len(self.annotations.keys() - set(self.rows.keys)):
+            told = f"{counted(elsewhere, 'example')} with tags or notes came from other gold data."
+            return replace(section, note=f"{section.note} {told} They come back with it.".strip())
+        return section
 
     def _annotated(self, table: pd.DataFrame, rows: Ints) -> pd.DataFrame:
         part = table.iloc[rows].copy()

@@ -40,7 +40,11 @@ class Scores(Result[TaskFocus]):
 
     @property
     def summary(self) -> str:
-        headline = systems.headline(self.focus)
+        if any(test.relation.is_about_scores for test in self.view.obeyed):
+            scores = systems.selection_summary(self.focus)
+            headline = f"{scores}. These rows were chosen by their scores, so no test applies."
+        else:
+            headline = systems.headline(self.focus)
         return f"Where {spelled(self.view.obeyed)}: {headline}" if self.view.obeyed else headline
 
     @property

@@ -8,7 +8,7 @@ from itertools import takewhile
 import plotly.graph_objects as go
 
 from nlpeval.core.score import Score
-from nlpeval.core.wording import shortened
+from nlpeval.core.wording import shortened, without_middle
 
 Properties = Mapping[str, object]  # Of a trace, an axis or a layout, as Plotly takes them.
 
@@ -81,12 +81,6 @@ def told_apart(names: Sequence[str], limit: int) -> list[str]:
     return [f"…{name[start:]}" if start > 3 else name for name in names]
 
 
-def without_middle(name: str, limit: int) -> str:
-    """Names tend to differ at the end, as those of files and checkpoints do."""
-    kept = max((limit - 1) // 2, 1)
-    return name if len(name) <= limit else f"{name[:kept]}…{name[-kept:]}"
-
-
 def _literal(text: str) -> str:
     return html.escape(text, quote=False).replace("$", "&#36;").replace("%{", "&#37;{")
 
@@ -121,6 +115,8 @@ def light(figure: go.Figure, places: Sequence[int]) -> None:
         trace.selectedpoints = points
         if figure.data[0].type == "heatmap":
             figure.layout.shapes = [_frame(trace.x[point], trace.y[point]) for point in points]
+        elif figure.data[0].type == "scatter":
+            trace.selected = {"marker": {"opacity": 1, "size": 16, "color": RED}}
 
 
 def _frame(x: float, y: float) -> Properties:

@@ -113,6 +113,13 @@ class Store:
 
         return self._database.read(query, [])
 
+    def tags(self, analysis_id: str) -> list[str]:
+        """Those in use, the oldest first."""
+        sql = "SELECT tag FROM tags WHERE analysis = ? GROUP BY tag ORDER BY min(rowid)"
+        return self._database.read(
+            lambda connection: [row[0] for row in connection.execute(sql, [analysis_id])], []
+        )
+
     def bytes_used(self, analysis_id: str | None = None) -> int:
         """By one analysis, or by all."""
         if analysis_id is None:
@@ -173,11 +180,21 @@ class Store:
         sql = "DELETE FROM tags WHERE analysis = ? AND example = ? AND tag = ?"
         self._change(analysis_id, lambda connection: connection.execute(sql, row))
 
-    def set_note(self, analysis_id: str, example: str, note: str) -> None:
-        """A blank note removes the one that is there."""
-        self._change(
-            analysis_id, lambda connection: _set_note(connection, analysis_id, example, note)
-        )
+    def set_note(
+        self, analysis_id: str, example: str, note: str, *, in_place_of: Sequence[str] | None = None
+    ) -> None:
+        """A blank note removes the one that is there.
+
+        `in_place_of` has the texts that its writer has seen. Any other stays, above the new one.
+        """
+
+        def write(connection: Connection) -> None:
+            sql = "SELECT note FROM notes WHERE analysis = ? AND example = ?"
+            row = connection.execute(sql, [analysis_id, as_text(example)]).fetchone()
+            unseen = _unseen(row[0], in_place_of) if row and in_place_of is not None else ""
+            _set_note(connection, analysis_id, example, "\n\n".join(filter(None, [unseen, note])))
+
+        self._change(analysis_id, write)
 
     def delete(self, analysis_id: str) -> None:
         """Remove an analysis, if it is there, and the files that no other uses."""
@@ -317,6 +334,17 @@ def _add_tag(connection: Connection, analysis_id: str, example: str, tag: str) -
         raise InputError(f"A tag has 1 to {MAX_TAG} characters. Put more in a note.")
     row = [analysis_id, as_text(example), tag]
     connection.execute("INSERT OR IGNORE INTO tags VALUES (?, ?, ?)", row)
+
+
+def _unseen(stored: str, seen: Sequence[str]) -> str:
+    """What another writer has put there.
+
+    >>> _unseen("mine", ["", "mine"]), _unseen("theirs\\n\\nmine", ["", "mine"])
+    ('', 'theirs')
+    """
+    if stored in seen:
+        return ""
+    return min((stored.removesuffix(f"\n\n{text}") for text in seen), key=len, default=stored)
 
 
 def _set_note(connection: Connection, analysis_id: str, example: str, note: str) -> None:

@@ -2,8 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from urllib.parse import urlencode
 
 import streamlit as st
+
+from nlpeval.ui.scripts import component
 
 Query = Mapping[str, Sequence[str]]
 MODE, DATA, PUBLIC_SET, ANALYSIS = "mode", "data", "set", "analysis"  # Links are kept.
@@ -15,6 +18,8 @@ class _Address:
     written: Query = field(default_factory=dict)
     arrival: Query | None = None
     has_changes: bool = False
+    is_new_page: bool = False
+    unwritten: Query = field(default_factory=dict)
     of_page: Query = field(default_factory=dict)  # What the page adds to any address on it.
 
 
@@ -33,6 +38,7 @@ def enter(page: str) -> None:
     is_news = bool(current) if page != address.page else current != address.written
     # After a quick second click, the browser may not have the first one's address yet.
     address.arrival = current if is_news and not address.has_changes else None
+    address.is_new_page, address.unwritten = page != address.page, {}
     address.page, address.written, address.has_changes, address.of_page = page, current, False, {}
 
 
@@ -75,7 +81,20 @@ def set_for_page(query: Query) -> None:
 def write(query: Query) -> None:
     """Each new address is a step for Back, so a run writes only one."""
     address = _address()
-    address.written = {key: list(each) for key, each in {**address.of_page, **query}.items()}
+    wanted = {key: list(each) for key, each in {**address.of_page, **query}.items()}
     address.has_changes = False
-    if address.written != _current():
-        st.query_params.from_dict(address.written)
+    if address.is_new_page:  # The browser still has the last page's path, until this run ends.
+        address.unwritten = wanted if wanted != _current() else {}
+        return
+    address.written = wanted
+    if wanted != _current():
+        st.query_params.from_dict(wanted)
+
+
+def complete() -> None:
+    """Call after a page is drawn."""
+    address = _address()
+    if address.unwritten:
+        data = {"page": address.page, "query": urlencode(address.unwritten, doseq=True)}
+        component("address.js")(data=data)
+    address.is_new_page = False

@@ -12,6 +12,7 @@ from nlpeval.reporting import marks
 from nlpeval.store.opened import opened
 from nlpeval.tasks import registry
 from nlpeval.ui import address, opening
+from nlpeval.ui.outbox import outbox
 from nlpeval.ui.views.task_page import task_page
 from nlpeval.ui.widgets import figures
 from nlpeval.ui.widgets.prose import plain
@@ -61,3 +62,6 @@ def run() -> None:
         st.error(plain(error.message))
     if not is_home:
         figures.picture_format()
+    with st.container(key="unseen"):
+        outbox()
+        address.complete()

@@ -41,6 +41,7 @@ class Work:
 
     def __init__(self, first: Analysis, *, is_kept: bool) -> None:
         self._first, self._is_kept = first, is_kept
+        self.is_gone = False  # Deleted elsewhere, and the visitor has not been told yet.
         self.start_afresh()
 
     def start_afresh(self) -> None:
@@ -54,6 +55,7 @@ class Work:
         self.problem = ""  # Why the request, as it is here, is not in the store.
         self.earlier: list[tuple[Request, View]] = []  # Before each edit.
         self.readings: tuple[FileReading, ...] = ()  # Of the last request that could be scored.
+        self.new_names: dict[str, str] = {}  # Of systems, for the addresses that Back leads to.
         self.shows_reading = False  # In place of the open tab.
         # The store has its own copies of the files. Ours stay in use while they stand for the
         # same, since all that was worked out from them is cached.
@@ -67,17 +69,20 @@ class Work:
         if analysis_id != self.analysis_id:
             self._take(analysis_id, stored)
 
-    def refresh(self) -> bool:
-        """Whether it is still there."""
+    def refresh(self) -> None:
         if self.analysis_id is None:
-            return True
+            return
         if (stored := store().load(self.analysis_id)) is None:
             self.start_afresh()
-            return False
+            self.is_gone = True
+            return
         self.annotations = stored.annotations
         if stored.request != self._stored_request and not self.problem:
             self.request = self._stored_request = stored.request
-        return True
+
+    def tags(self) -> list[str]:
+        """In the order of their first use, which gives each its key."""
+        return [] if self.analysis_id is None else store().tags(self.analysis_id)
 
     def stored_id(self) -> str:
         if self.analysis_id is None:

@@ -13,7 +13,8 @@ from nlpeval.core.notices import InputError
 from nlpeval.core.options import COLUMNS, Option, Slot
 from nlpeval.core.reading import FileReading
 from nlpeval.core.request import Inputs, Request
-from nlpeval.core.view import Condition, Selection, View
+from nlpeval.core.view import Condition, Selection, View, spelled
+from nlpeval.core.wording import quoted
 from nlpeval.reporting.result import AnyResult
 from nlpeval.reporting.sections import Link
 from nlpeval.store.address import view_to_query
@@ -21,6 +22,7 @@ from nlpeval.tasks import editing
 from nlpeval.tasks.arguments import with_system_option
 from nlpeval.tasks.registry import AnyTask
 from nlpeval.ui import address, results
+from nlpeval.ui.widgets.prose import plain
 from nlpeval.ui.work import Work
 
 T = TypeVar("T")
@@ -86,6 +88,8 @@ class Workspace:
         self.work.readings = tuple(result.rows.readings)
         selection = tuple(each for each in self.view.selection if _applies(each, result))
         if selection != self.view.selection:
+            gone = spelled(tuple(each for each in self.view.selection if each not in selection))
+            st.toast(plain(f"{quoted(gone)} no longer applies, and has left the selection."))
             self.work.view = self.view.selecting(selection)
         return result.under(self.view)
 
@@ -98,10 +102,6 @@ class Workspace:
         return {address.ANALYSIS: [analysis_id], **self.origin, **view}
 
     # Changes to what is stored.
-
-    def stored_id(self) -> str:
-        address.note_change()
-        return self.work.stored_id()
 
     def start_afresh(self) -> None:
         address.note_change()
@@ -169,7 +169,7 @@ class Workspace:
         grow = partial(editing.with_outputs, self.task, files=files)
         names = editing.shorter_names(self.task, self.work.request, grow(self.work.request))
         self.edit(lambda request: editing.renamed(grow(request), names))
-        self.look(self.view.renamed(names))
+        self._follow_names(names)
 
     def remove_file(self, slot: Slot, file: File, system: str | None = None) -> None:
         if self.is_outputs(slot):
@@ -189,6 +189,11 @@ class Workspace:
 
     def rename(self, names: Mapping[str, str]) -> None:
         self.edit(lambda request: editing.renamed(request, names))
+        self._follow_names(names)
+
+    def _follow_names(self, names: Mapping[str, str]) -> None:
+        earlier = {old: names.get(new, new) for old, new in self.work.new_names.items()}
+        self.work.new_names = earlier | dict(names)
         self.look(self.view.renamed(names))
 
     # Changes to the view.

@@ -1,6 +1,7 @@
 """Conditions keep rows, and all that is shown is then about those rows."""
 
 import json
+import zlib
 from dataclasses import replace
 from functools import cache
 from random import Random
@@ -135,8 +136,13 @@ def test_every_slice_that_is_printed_can_be_pasted(name):
         assert scores.where(spelled(selection)).view.selection == selection
 
 
+def key(name):
+    text = next((row["text"] for row in rows() if row["id"] == name), "")
+    return f"{name}#{zlib.crc32(text.encode()):08x}"
+
+
 def tagged(tags_by_id):
-    annotations = {name: Annotation(tuple(tags.split())) for name, tags in tags_by_id.items()}
+    annotations = {key(name): Annotation(tuple(tags.split())) for name, tags in tags_by_id.items()}
     return replace(result(), annotations=annotations)
 
 
@@ -146,9 +152,22 @@ def test_tags_are_a_feature_and_are_exported():
     counts = scores.slices("tag").drop_duplicates("slice").set_index("slice")["examples"]
     assert counts.to_dict() == {"typo": 2, "odd": 1}
     assert tagged({"r5": "typo"}).where("tag = typo").examples()["id"].tolist() == ["r5"]
-    noted = replace(scores, annotations={"r3": Annotation(note="See <this>.")})
+    noted = replace(scores, annotations={key("r3"): Annotation(note="See <this>.")})
     assert noted.examples()["note"][3] == "See <this>."
     assert "See &lt;this&gt;." in noted.report()
+
+
+def test_tags_stay_off_other_data_with_the_same_ids():
+    other = nlpeval.classify(gold=[row | {"text": "another"} for row in rows()])
+    scores = replace(other, annotations=tagged({"r1": "typo"}).annotations)
+    assert "tag" not in scores.examples()
+    assert (
+        "1 example with tags or notes came from other gold data" in scores.sections("tags")[0].note
+    )
+
+
+def test_rows_that_were_chosen_by_their_scores_are_not_tested():
+    assert result().where("fixed").summary.endswith("so no test applies.")
 
 
 def test_shares_come_from_the_random_sample_alone():
@@ -160,6 +179,7 @@ def test_shares_come_from_the_random_sample_alone():
     sample = dict.fromkeys(listed[:6], "typo") | dict.fromkeys(listed[6:20], "other")
     picked_by_hand = dict.fromkeys(listed[21:], "typo")
     [section] = tagged(sample | picked_by_hand).sections("tags")
+    assert f"The sample ends at id {listed[20]}," in section.answer
     typo = section.table.set_index("tag").loc["typo"]
     assert (typo["examples"], typo["in the sample"]) == (6 + len(picked_by_hand), 6)
     low, high = binomtest(6, 20).proportion_ci(method="wilson")

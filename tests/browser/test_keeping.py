@@ -98,3 +98,42 @@ def test_two_tabs_lose_neithers_tags_and_a_file_holds_them_all(new_page, server,
     second.get_by_role("link", name="Home").click()
     second.get_by_role("button", name="tinyroberta-squad2 on gold.json").first.click()
     expect(tags_of(second, 0)).to_have_text(["one", "two"])
+
+
+def write_note(page, text):
+    card(page, 0).get_by_role("button", name="note", exact=True).click()
+    page.keyboard.type(text)
+
+
+def test_notes_outlast_another_tab_and_a_quick_exit(new_page, server):
+    first, second = new_page(), new_page()
+    first.goto(f"{server.url}/glue")
+    tag(first, 0, "one")
+    expect(first).to_have_url(re.compile("analysis="))
+    second.goto(link := first.url)
+    expect(tags_of(second, 0)).to_have_count(1)
+    write_note(first, "mine")
+    expect(card(first, 0).get_by_role("status")).to_have_text("Saved")
+    write_note(second, "theirs")
+    second.get_by_role("link", name="SQuAD").click()
+    expect(second).to_have_url(f"{server.url}/squad")
+    second.wait_for_function("!window.nlpevalOutbox.changes.length")
+    second.get_by_role("link", name="GLUE").click()
+    expect(card(second, 0).get_by_role("textbox", name="Note")).to_have_value("mine\n\ntheirs")
+    expect(second).to_have_url(link)
+    second.go_back()
+    expect(second).to_have_url(f"{server.url}/squad")
+
+
+def test_a_tag_made_while_the_server_is_down_is_saved_once_it_is_back(page):
+    with serving(NLPEVAL, "app") as server:
+        page.goto(f"{server.url}/glue")
+        tag(page, 0, "before")
+        expect(page).to_have_url(re.compile("analysis="))
+        page.wait_for_selector(IDLE)
+    card(page, 1).get_by_role("button", name="before").click()
+    expect(card(page, 1).get_by_role("status")).to_have_text("Saving")
+    with serving(NLPEVAL, "app", port=urlsplit(server.url).port):
+        page.wait_for_function("!window.nlpevalOutbox.changes.length")
+        page.reload()
+        expect(tags_of(page, 1)).to_have_text(["before"])

@@ -150,3 +150,15 @@ def test_the_keyboard_pages_and_back_returns(page, server):
     page.go_back()
     expect(pager).to_contain_text("1–20 of 252")
     assert page.url == f"{server.url}/squad"
+
+
+def test_a_tap_on_a_phone_selects(browser, server):
+    phone = browser.new_context(viewport={"width": 390, "height": 844}, has_touch=True)
+    page = phone.new_page()
+    page.goto(f"{server.url}/glue?tab=confusion")
+    cells = page.locator(".js-plotly-plot .nsewdrag")
+    cells.wait_for(timeout=90_000)
+    page.wait_for_selector(IDLE)
+    cells.tap(position={"x": 10, "y": 10})
+    expect(page.get_by_role("button", name="label = entailment")).to_be_visible()
+    phone.close()

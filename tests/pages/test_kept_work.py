@@ -65,7 +65,7 @@ def test_only_this_machines_home_lists_analyses(visit, monkeypatch):
     served_at(monkeypatch, "0.0.0.0")
     assert not visit("home").widgets("a on r.txt")
     served_at(monkeypatch, "127.0.0.1")
-    assert not visit("home").click("Delete all").click("Delete all for good").widgets("a on r.txt")
+    assert not visit("home").click("Delete all for good").widgets("a on r.txt")
     assert list((Store().folder / "files").iterdir()) == []
 
 

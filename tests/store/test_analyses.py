@@ -330,5 +330,5 @@ def test_a_store_of_version_1_opens_whole(store):
     loaded = store.load(entry.id)
     assert (entry.title, entry.annotated) == ("old and new on gold.csv", 2)
     assert portable.from_file(File("again", portable.to_bytes(loaded))) == expected
-    store.add_tag(entry.id, "a", "later")
-    assert store.load(entry.id).annotations["a"].tags == ("negation", "否定", "later")
+    store.add_tag(entry.id, "a#a33f836c", "later")
+    assert store.load(entry.id).annotations["a#a33f836c"].tags == ("negation", "否定", "later")

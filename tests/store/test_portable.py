@@ -8,6 +8,7 @@ import os
 import random
 import shutil
 import zipfile
+import zlib
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -86,9 +87,10 @@ def test_a_file_of_version_1_opens_whole():
     assert result.origin.request.options == {"seed": 7, "columns": {"label": ("truth",)}}
     assert result.origin.request.systems[1].options == {"labels": ("pos", "neg")}
     assert result.annotations == {
-        "a": Annotation(("negation", "否定")),
-        "c": Annotation(("sarcasm",), "Two\nlines."),
+        "a#a33f836c": Annotation(("negation", "否定")),
+        "c#2997ccdf": Annotation(("sarcasm",), "Two\nlines."),
     }
+    assert whole.examples()["tag"].tolist() == ["negation; 否定", "", "sarcasm", ""]
     tests = (Condition.mentions("film"), Condition("accuracy", Relation.CHANGED, "better", "new"))
     assert result.view == View(
         metric="accuracy",
@@ -385,3 +387,47 @@ def test_any_value_in_any_place_is_refused_or_can_be_saved_again():
             except InputError:
                 continue
             assert portable.from_file(File("a", portable.to_bytes(analysis))).view == analysis.view
+
+
+@pytest.mark.parametrize(
+    ("make", "name", "text"),
+    [
+        (
+            lambda: nlpeval.score(candidates=["b"], references=[["ref", "x"]], source=["s"]),
+            "1",
+            "ref",
+        ),
+        (
+            lambda: nlpeval.squad(
+                gold=[{"id": "q", "question": "Why?", "answers": ["a"]}], predictions=["a"]
+            ),
+            "q",
+            "Why?",
+        ),
+        (
+            lambda: nlpeval.glue(
+                "rte", gold=[{"premise": "a", "hypothesis": "b", "label": 0}], predictions=[0]
+            ),
+            "0",
+            "a b",
+        ),
+        (lambda: nlpeval.rank(qrels={"q": {"d": 1}}, runs={"q": {"d": 1}}), "q", "q"),
+        (
+            lambda: nlpeval.qna(
+                references=[{"id": "q", "query": "why", "answers": ["a"]}], candidates=["a"]
+            ),
+            "q",
+            "why",
+        ),
+        (
+            lambda: nlpeval.keyphrases(
+                gold=[{"url": "u", "text": "page", "keyphrases": ["a"]}], predictions=["a"]
+            ),
+            "u",
+            "page",
+        ),
+    ],
+    ids=["score", "squad", "glue", "rank", "qna", "keyphrases"],
+)
+def test_the_keys_of_annotations_never_change(make, name, text):
+    assert make().rows.keys == [f"{name}#{zlib.crc32(text.encode()):08x}"]

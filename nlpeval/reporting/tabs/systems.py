@@ -21,8 +21,8 @@ from nlpeval.core.wording import (
     figure,
     p_value,
     plural,
-    shortened,
     span,
+    without_middle,
 )
 from nlpeval.reporting import tables
 from nlpeval.reporting.bars import Bar, bars
@@ -151,7 +151,7 @@ def change_links(focus: Focus[Evaluation]) -> list[Link]:
     others = (test for test in focus.view.selection if test.relation is not Relation.CHANGED)
     rows, rival = focus.meeting(tuple(others)), focus.rival
     words = ("fixed", "broken") if focus.rows_are_right_or_wrong else (BETTER, WORSE)
-    whose = f"{shortened(rival.name, 24)}: " if len(focus.evaluation.systems) > 2 else ""
+    whose = f"{without_middle(rival.name, 24)}: " if len(focus.evaluation.systems) > 2 else ""
     won, lost = (np.isin(focus.changed_rows(way, rival), rows).sum() for way in (BETTER, WORSE))
     return [
         Link((changed(BETTER, rival.name),), f"{whose}{won:,} {words[0]}"),

@@ -14,7 +14,7 @@ from nlpeval.core.evaluation import Examples
 from nlpeval.core.measure import mean_of
 from nlpeval.core.score import Score
 from nlpeval.core.view import Condition, Relation
-from nlpeval.core.wording import counted, figure, plural, quoted, span
+from nlpeval.core.wording import counted, figure, plural, quoted, shortened, span
 from nlpeval.reporting.bars import Bar, bars
 from nlpeval.reporting.sections import Link, Order, Section
 
@@ -75,6 +75,11 @@ def tags_section(examples: Examples, population: Ints, *, what: str, seed: int) 
         answer = f"{counted(len(tags), examples.unit)} tagged, but not as a random sample."
         items = [Bar(name, TAG, Score(float(counts[name]))) for name in names]
         axis = f"tagged {plural(examples.unit)}"
+    if len(sample) < sum(row in tags for row in in_order):
+        gap = shortened(examples.ids[in_order[len(sample)]], 30)
+        answer += (
+            f" The sample ends at id {gap}, which has no tag: those after it do not count yet."
+        )
     return Section(
         title=TITLE,
         answer=answer,

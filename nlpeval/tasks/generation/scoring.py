@@ -42,11 +42,13 @@ def evaluate(request: Request, cache: Cache) -> GenerationEvaluation:
         for place, (name, candidates) in enumerate(segments.systems.items())
     ]
     sources: Columns = {"source": segments.sources} if segments.sources else {}
+    first_references = [references[0] for references in segments.references]
     return GenerationEvaluation(
         task="generation",
         unit="segment",
         ids=segments.ids,
-        inputs=segments.sources or [references[0] for references in segments.references],
+        inputs=segments.sources or first_references,
+        identities=first_references,
         texts={**sources, "references": segments.references},
         describe=partial(segment_features, corpus, segments.extras),
         filters={**word_kinds.filters(corpus), **ngram_filters(corpus)},

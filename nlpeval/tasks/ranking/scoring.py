@@ -78,6 +78,7 @@ def evaluate(request: Request, cache: Cache) -> RankingEvaluation:
         task="ranking",
         unit="query",
         ids=list(qrels.grades),
+        identities=list(qrels.grades),
         inputs=queries,
         texts=_texts(qrels, queries, level),
         readings=[

@@ -9,8 +9,9 @@ import streamlit as st
 
 from nlpeval.analysis.focus import wrong
 from nlpeval.analysis.slices import exact, numbers_of, slice_rows
+from nlpeval.core.evaluation import Examples
 from nlpeval.core.view import Condition, Relation
-from nlpeval.core.wording import counted, shortened
+from nlpeval.core.wording import counted, shortened, without_middle
 from nlpeval.reporting import marks
 from nlpeval.reporting.result import AnyResult
 from nlpeval.reporting.scores import Scores
@@ -38,7 +39,7 @@ def examples(workspace: Workspace, result: AnyResult, tab_order: Order | None) -
             lambda: result.examples_table(rows), workspace.key("examples"), in_words=False
         )
     with st.container(horizontal=True, vertical_alignment="center", gap="xxsmall", key="selection"):
-        _chips(workspace)
+        _chips(workspace, result)
         st.html(_count(result, len(rows)), width="content")
         _changes(workspace, result.changes())
         if not len(rows):
@@ -100,10 +101,17 @@ def _narrow(workspace: Workspace, condition: Condition) -> None:
     workspace.select((*filterfalse(is_replaced, workspace.view.selection), condition))
 
 
-def _chips(workspace: Workspace) -> None:
+def _chip_label(condition: Condition, examples: Examples) -> str:
+    if condition.relation is Relation.IS_ROW and 0 < int(condition.value) <= len(examples):
+        return f"id {without_middle(examples.ids[int(condition.value) - 1], 30)}"
+    system = condition.system and without_middle(condition.system, 24)
+    return shortened(str(replace(condition, system=system)), 70)
+
+
+def _chips(workspace: Workspace, result: AnyResult) -> None:
     for place, condition in enumerate(workspace.view.selection):
         st.button(
-            plain(shortened(str(condition), 70)),
+            plain(_chip_label(condition, result.rows)),
             key=workspace.key("chip", place),
             icon=":material/close:",
             icon_position="right",

@@ -107,7 +107,7 @@ def _handed_over(empty: Workspace, handed: Analysis) -> Workspace:
 
 def _caught_up(workspace: Workspace) -> Workspace:
     """With what the address says on arrival, and with what another tab has changed."""
-    work, query, is_there = workspace.work, address.arrival(), True
+    work, query = workspace.work, address.arrival()
     if query is not None:
         view = workspace.first.view
         linked = opening.linked()
@@ -115,10 +115,13 @@ def _caught_up(workspace: Workspace) -> Workspace:
             work.open(*linked)
             view = linked[1].view
         elif address.ANALYSIS in query:
-            is_there = False
+            work.is_gone = True
         work.view = view_from_query(query) if query.keys() & set(VIEW_KEYS) else view
-        work.shows_reading = False
-    if not work.refresh() or not is_there:
+        outdated = {old: new for old, new in work.new_names.items() if not work.request.system(old)}
+        work.view, work.shows_reading = work.view.renamed(outdated), False
+    work.refresh()
+    if work.is_gone:
+        work.is_gone = False
         st.warning("That analysis is not stored here. It was deleted, or is on another server.")
     return workspace
 

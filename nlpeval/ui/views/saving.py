@@ -68,7 +68,7 @@ def save_menu(workspace: Workspace) -> None:
 
 
 def _confirmed(label: str, confirmation: str, act: Callable[[], None], *, key: str) -> None:
-    """For what cannot be undone: the second of two clicks does it."""
+    """For what cannot be undone. The second button is never where a double click would land."""
 
     def attempt() -> None:
         try:
@@ -76,10 +76,9 @@ def _confirmed(label: str, confirmation: str, act: Callable[[], None], *, key: s
         except InputError as error:
             st.toast(plain(error.message), duration="long")
 
-    if st.session_state.get(f"{key}:asked"):
+    with st.popover(label, key=f"{key}:menu", type="tertiary", icon=":material/delete:"):
+        note("The stored files, tags and notes will be gone. Files that you saved stay.")
         st.button(confirmation, key=f"{key}:confirm", type="primary", on_click=attempt)
-    else:
-        st.button(label, key=f"{key}:asked", type="tertiary", icon=":material/delete:")
 
 
 def stored_analyses() -> None:

@@ -27,7 +27,7 @@ from nlpeval.ui.workspace import Workspace
 def sidebar(workspace: Workspace, result: AnyResult | None) -> None:
     """Every part has a place of its own, so that an open one stays open when another comes."""
     scores = result.under(result.view.selecting(())) if isinstance(result, Scores) else None
-    with st.container(gap="xsmall"):
+    with st.container(gap="xsmall", key="systems"):
         system_list(workspace, scores)
     with st.container(horizontal=True, gap="xxsmall"):
         if result and workspace.takes_uploads:
@@ -37,6 +37,14 @@ def sidebar(workspace: Workspace, result: AnyResult | None) -> None:
             save_menu(workspace)
         if result:
             _report(workspace, result)
+        if workspace.work.earlier:
+            st.button(
+                "Undo",
+                type="tertiary",
+                icon=":material/undo:",
+                size="small",
+                on_click=workspace.undo,
+            )
     with st.container(gap=None):
         reading_button(workspace, result.rows if result else None)
     with st.container():
@@ -47,8 +55,6 @@ def sidebar(workspace: Workspace, result: AnyResult | None) -> None:
     with st.container(horizontal=True, gap="xsmall"):
         if result:
             _command(workspace, result)
-        if workspace.work.earlier:
-            st.button("Undo", type="tertiary", icon=":material/undo:", on_click=workspace.undo)
 
 
 def _focus(workspace: Workspace, scores: Scores) -> None:

@@ -25,6 +25,8 @@ from nlpeval.ui.widgets.progress import working
 from nlpeval.ui.widgets.prose import lead, note, plain
 from nlpeval.ui.workspace import Workspace
 
+_NONE = "No example meets the selection."
+
 
 def workbench(task: AnyTask, *, tab: str | None = None) -> None:
     """A page with a question of its own names the `tab` that answers it."""
@@ -40,7 +42,8 @@ def workbench(task: AnyTask, *, tab: str | None = None) -> None:
 @st.fragment
 def _main_area(workspace: Workspace, tab: str | None, in_the_sidebar: object) -> None:
     """A click here redraws only this, unless it changes what the sidebar shows."""
-    if not workspace.work.refresh() or _shown_in_the_sidebar(workspace) != in_the_sidebar:
+    workspace.work.refresh()
+    if workspace.work.is_gone or _shown_in_the_sidebar(workspace) != in_the_sidebar:
         st.rerun()
     address.write(workspace.query())
     try:
@@ -130,8 +133,10 @@ def analysis(workspace: Workspace, result: AnyResult, *, answering_tab: str | No
 
 def _findings(result: AnyResult, tab: Tab[Any]) -> tuple[str, Sequence[Section]]:
     if len(result.under(result.view.picking(())).selected()):
-        return result.summary, result.sections(tab.name)
-    return "No example meets the selection.", [Section(title=tab.title)]
+        # A first click leaves the answer as it is. Once it says "where", it says all of it.
+        told = result.under(replace(result.view, picked=())) if result.view.obeyed else result
+        return told.summary if len(told.selected()) else _NONE, result.sections(tab.name)
+    return _NONE, [Section(title=tab.title)]
 
 
 def _parent(tab: Tab[Any], tabs: Sequence[Tab[Any]]) -> str:

@@ -1,7 +1,7 @@
 // The list of examples: their tags and notes, the pager, and the keys for all three.
+// Changes go to outbox.js.
 // The cards' HTML comes escaped from the server. Tags and notes are only ever set as text.
 
-const RESEND_MS = 3000;
 const TYPING_MS = 700;
 const KEYED_TAGS = 9;
 const lists = new WeakMap();
@@ -16,25 +16,14 @@ function button(label, className, onclick, title = "") {
   return element("button", { type: "button", className, onclick, title }, label);
 }
 
-// Changes that the server has not confirmed yet. Each may be sent twice without harm.
-class Outbox {
-  changes = [];
-  last = Date.now();
-
-  add(change) {
-    const isOutdated = (old) => old.example === change.example && old.tag === change.tag;
-    this.changes = [...this.changes.filter((old) => !isOutdated(old)), { ...change, number: ++this.last }];
+// What an example has once these changes are stored.
+function applied(changes, { tags, note }) {
+  for (const change of changes) {
+    if ("note" in change) note = change.note;
+    else if (!change.isOn) tags = tags.filter((tag) => tag !== change.tag);
+    else if (!tags.includes(change.tag)) tags = [...tags, change.tag];
   }
-
-  // What an example has once these are stored.
-  applied(example, { tags, note }) {
-    for (const change of this.changes.filter((each) => each.example === example)) {
-      if ("note" in change) note = change.note;
-      else if (!change.isOn) tags = tags.filter((tag) => tag !== change.tag);
-      else if (!tags.includes(change.tag)) tags = [...tags, change.tag];
-    }
-    return { tags, note };
-  }
+  return { tags, note };
 }
 
 class Card {
@@ -64,8 +53,12 @@ class Card {
     article.append(element("div", { className: "nl-annotation" }, this.tagButtons, this.newTag, this.status, this.note));
   }
 
+  get waiting() {
+    return this.list.waiting.filter((change) => change.example === this.example);
+  }
+
   get annotation() {
-    return this.list.outbox.applied(this.example, this.list.stored.get(this.example) ?? { tags: [], note: "" });
+    return applied(this.waiting, this.list.stored.get(this.example) ?? { tags: [], note: "" });
   }
 
   draw() {
@@ -85,14 +78,19 @@ class Card {
       if (hadFocus) this.article.focus({ preventScroll: true });
       this.drawn = drawn;
     }
-    if (document.activeElement !== this.note && !this.typing) {
-      Object.assign(this.note, { value: note, hidden: !note });
-    }
-    const isWaiting = this.list.outbox.changes.some((change) => change.example === this.example);
-    const problem = isWaiting && this.list.data.problem;
+    const isWaiting = this.waiting.length > 0;
+    if (!this.typing) this.showNote(note, isWaiting);
+    const problem = isWaiting && window.nlpevalOutbox.problem;
     const state = isWaiting || this.typing ? "Saving" : this.list.touched.has(this.example) ? "Saved" : "";
     this.status.textContent = problem ? `Not saved. ${problem}` : state;
     this.status.classList.toggle("nl-failed", Boolean(problem));
+  }
+
+  // `seen` is each text that this box has had, so that the server can tell another tab's from ours.
+  showNote(note, isWaiting) {
+    if (this.note.value.trim() !== note.trim()) this.note.value = note;
+    this.note.hidden = !note && document.activeElement !== this.note;
+    this.seen = isWaiting ? (this.seen ?? this.waiting.find((change) => change.seen)?.seen ?? [note]) : [note];
   }
 
   toggle(tag) {
@@ -138,13 +136,13 @@ class Card {
   sendNote() {
     const wasTyped = this.typing;
     this.typing = clearTimeout(this.typing);
-    if (wasTyped) this.list.change({ example: this.example, note: this.note.value });
-    else this.draw();
+    if (!wasTyped) return this.draw();
+    this.seen = [...this.seen, this.note.value];
+    this.list.change({ example: this.example, note: this.note.value, seen: this.seen });
   }
 }
 
 class List {
-  outbox = new Outbox();
   touched = new Set();
   cards = [];
 
@@ -158,19 +156,23 @@ class List {
     this.listeners = new AbortController();
     const { signal } = this.listeners;
     document.addEventListener("keydown", (event) => this.onKey(event), { signal });
-    window.addEventListener("beforeunload", (event) => this.hasUnsaved() && event.preventDefault(), { signal });
+    const listen = () => {
+      window.nlpevalOutbox?.addEventListener("change", () => this.draw(), { signal });
+      window.nlpevalOutbox?.addEventListener("leaving", () => this.sendTyping(), { signal });
+    };
+    window.addEventListener("nlpeval-outbox", listen, { signal });
+    listen();
     for (const type of ["resize", "scroll"]) {
       window.addEventListener(type, () => this.fit(), { signal, capture: true });
     }
     this.layout = new ResizeObserver(() => this.fit());
     this.layout.observe(parent.closest(".st-key-examples") ?? parent);
-    this.resending = setInterval(() => this.data.problem || this.send(), RESEND_MS);
   }
 
   close() {
+    this.sendTyping();
     this.listeners.abort();
     this.layout.disconnect();
-    clearInterval(this.resending);
   }
 
   // The list ends where the window does, so that the pager is always in view.
@@ -179,14 +181,18 @@ class List {
     requestAnimationFrame(() => this.scroller.style.setProperty("--top", `${Math.round(top)}px`));
   }
 
-  hasUnsaved() {
-    return this.outbox.changes.length > 0 || this.cards.some((card) => card.typing);
+  get waiting() {
+    return window.nlpevalOutbox?.changes.filter((change) => change.work === this.data.work) ?? [];
+  }
+
+  sendTyping() {
+    for (const card of this.cards) card.typing && card.sendNote();
   }
 
   update({ data, setTriggerValue }) {
     const old = this.data;
+    if (data.html !== old?.html) this.sendTyping();
     Object.assign(this, { data, trigger: setTriggerValue, stored: new Map(data.annotations) });
-    this.outbox.changes = this.outbox.changes.filter((change) => !data.stored.includes(change.number));
     if (data.html !== old?.html) this.fill(data.list === old?.list, data.page !== old?.page);
     this.range.textContent = data.range;
     this.previous.disabled = data.page <= 1;
@@ -196,7 +202,6 @@ class List {
 
   // After a tag has moved a card out of the same list, the reader keeps their place.
   fill(isSameList, isNewPage) {
-    for (const card of this.cards) card.typing && card.sendNote();
     const place = this.cards.indexOf(this.current);
     const hadFocus = this.scroller.contains(document.activeElement);
     const top = isSameList && !isNewPage ? this.scroller.scrollTop : 0;
@@ -216,21 +221,17 @@ class List {
   }
 
   tags() {
-    const added = this.outbox.changes.filter((change) => change.isOn).map((change) => change.tag);
+    const added = this.waiting.filter((change) => change.isOn).map((change) => change.tag);
     // A tag keeps its key while the list is open, even after it is taken off every example.
     this.known = [...new Set([...(this.known ?? []), ...this.data.tags, ...added])];
     return this.known;
   }
 
   change(change) {
-    this.outbox.add(change);
+    const add = () => window.nlpevalOutbox.add({ ...change, work: this.data.work, analysis: this.data.analysis });
     this.touched.add(change.example);
-    this.draw();
-    this.send();
-  }
-
-  send() {
-    if (this.outbox.changes.length) this.trigger("changes", this.outbox.changes);
+    if (window.nlpevalOutbox) add();
+    else window.addEventListener("nlpeval-outbox", add, { once: true });
   }
 
   turn(step, landing) {

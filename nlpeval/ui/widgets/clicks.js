@@ -3,12 +3,13 @@
 export default function ({ data, parentElement, setTriggerValue }) {
   const container = parentElement.closest(`.st-key-${data.container}`);
 
-  // Plotly knows the mark under the pointer only some time after it has moved, and never for a
-  // tap. So it is asked again at the click itself.
+  // Plotly knows the mark under the pointer only some time after it has moved, and the click that
+  // it makes of a tap has no place. So the place is taken from where the pointer went down.
+  container.onpointerdown = (event) => (container.pressed = event);
   container.onclick = (event) => {
     const chart = event.target.closest(".js-plotly-plot");
-    if (!chart || event.target.closest(".modebar, .legend")) return;
-    const place = markAt(chart, event.clientX, event.clientY);
+    if (!chart || !container.pressed || event.target.closest(".modebar, .legend")) return;
+    const place = markAt(chart, container.pressed.clientX, container.pressed.clientY);
     if (place !== undefined) setTriggerValue("mark", place);
   };
 }

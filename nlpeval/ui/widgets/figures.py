@@ -3,7 +3,6 @@
 import zlib
 from collections.abc import Callable, Sequence
 from functools import partial
-from pathlib import Path
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -12,11 +11,12 @@ from streamlit.elements.lib.column_types import ColumnConfig
 
 from nlpeval.reporting.export import FORMATS
 from nlpeval.reporting.style import light
+from nlpeval.ui.scripts import component
 from nlpeval.ui.widgets.controls import choice
 
 _PICTURE_FORMAT = "picture-format"
 _DOWNLOADS = {".csv": "CSV", ".xlsx": "Excel", ".md": "Markdown", ".tex": "LaTeX"}
-_CLICKS = Path(__file__).with_name("clicks.js").read_text("utf-8")
+_COLUMNS_ON_A_PHONE = 4
 _LONG_TEXT = 40
 _UNSCROLLED_ROWS = 15
 
@@ -47,17 +47,19 @@ def clickable(
     Plotly's own selection would go stale whenever ours changes by other means, so `clicks.js`
     only reports the clicks.
     """
-    container_key = f"marks-{zlib.crc32(key.encode())}"
+    is_wide = figure.data[0].type == "heatmap" and len(figure.data[0].z[0]) > _COLUMNS_ON_A_PHONE
+    container_key = f"marks-{'wide-' if is_wide else ''}{zlib.crc32(key.encode())}"
     light(figure, lit)
     with st.container(key=container_key, gap=None):
         chart(figure, key)
-        clicks = st.components.v2.component("nlpeval_clicks", js=_CLICKS, isolate_styles=False)
 
         def on_mark() -> None:
-            if isinstance(place := st.session_state[f"{key}:clicks"].get("mark"), int):
+            if isinstance(place := st.session_state.get(f"{key}:clicks", {}).get("mark"), int):
                 on_click(place)
 
-        clicks(key=f"{key}:clicks", data={"container": container_key}, on_mark_change=on_mark)
+        component("widgets/clicks.js")(
+            key=f"{key}:clicks", data={"container": container_key}, on_mark_change=on_mark
+        )
 
 
 def _column_formats(frame: pd.DataFrame) -> dict[str, ColumnConfig]:

@@ -20,15 +20,15 @@ CREATE TABLE notes (
         example TEXT NOT NULL,
         note TEXT NOT NULL,
         PRIMARY KEY (analysis, example));
-INSERT INTO "notes" VALUES('cb68520319345d8beea4b3c656fbb661','c','Two
+INSERT INTO "notes" VALUES('cb68520319345d8beea4b3c656fbb661','c#2997ccdf','Two
 lines.');
 CREATE TABLE tags (
         analysis TEXT NOT NULL REFERENCES analyses ON DELETE CASCADE,
         example TEXT NOT NULL,
         tag TEXT NOT NULL,
         PRIMARY KEY (analysis, example, tag));
-INSERT INTO "tags" VALUES('cb68520319345d8beea4b3c656fbb661','a','negation');
-INSERT INTO "tags" VALUES('cb68520319345d8beea4b3c656fbb661','a','否定');
-INSERT INTO "tags" VALUES('cb68520319345d8beea4b3c656fbb661','c','sarcasm');
+INSERT INTO "tags" VALUES('cb68520319345d8beea4b3c656fbb661','a#a33f836c','negation');
+INSERT INTO "tags" VALUES('cb68520319345d8beea4b3c656fbb661','a#a33f836c','否定');
+INSERT INTO "tags" VALUES('cb68520319345d8beea4b3c656fbb661','c#2997ccdf','sarcasm');
 COMMIT;
 PRAGMA user_version = 1;
