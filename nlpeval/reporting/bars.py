@@ -11,7 +11,6 @@ from nlpeval.reporting.style import (
     CLEAR,
     GREY,
     MARGIN,
-    SELECTABLE,
     TALLEST,
     Properties,
     chart,
@@ -60,7 +59,7 @@ def bars(
     marks = {
         "y": rows.of_bars,
         "customdata": [[place] for place in range(len(items))],
-        **SELECTABLE,
+        "showlegend": False,
     }
     boxes = {
         "type": "bar",

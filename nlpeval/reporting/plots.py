@@ -15,7 +15,6 @@ from nlpeval.reporting.style import (
     GREY,
     NARROWEST,
     RED,
-    SELECTABLE,
     SEQUENTIAL,
     SYMBOLS,
     TALLEST,
@@ -129,7 +128,7 @@ def heat_map(
     least, most = (34, 46) if any("<br>" in text for text in texts) else (28, 34)
     row_height = min(max((TALLEST - above) // max(len(rows), 1), least), most)
     return chart(
-        [colours, targets | SELECTABLE],
+        [colours, targets],
         height=above + row_height * len(rows),
         x={**column_ticks, **titled(across), "side": "top", "range": [-0.5, len(columns) - 0.5]},
         y=named_ticks(
@@ -196,7 +195,7 @@ def scatter(
         "hovertext": [label(text, 90) for text in texts],
         "hoverinfo": "x+y+text",
     }
-    return chart([points | SELECTABLE], height=360, x=titled(across, showgrid=True), y=titled(up))
+    return chart([points], height=360, x=titled(across, showgrid=True), y=titled(up))
 
 
 def waterfall(

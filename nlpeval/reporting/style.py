@@ -37,13 +37,6 @@ DIVERGING = [
 NARROWEST, TALLEST = 490, 470  # Pixels: the room beside the examples, which charts try to fit.
 MARGIN = {"l": 10, "r": 10, "t": 30, "b": 10}
 SYMBOLS = ("circle", "square", "diamond", "triangle-up", "x", "star", "cross", "triangle-down")
-# When one mark is clicked, Plotly would fade the others almost away. With several traces it
-# throws unless `selected` is there beside `unselected`.
-SELECTABLE = {
-    "showlegend": False,
-    "selected": {"marker": {"opacity": 1}},
-    "unselected": {"marker": {"opacity": 0.45}, "textfont": {"color": GREY}},
-}
 
 
 def colour(number: int) -> str:
@@ -104,31 +97,6 @@ def chart(
         "yaxis": {"automargin": True, "tickfont": {"size": 12}, **(y or {})},
     }
     return go.Figure(list(traces), shared | layout)
-
-
-def light(figure: go.Figure, places: Sequence[int]) -> None:
-    """Set these marks apart: the others fade, and in a heat map these get a frame."""
-    if not places:
-        return
-    for trace in (trace for trace in figure.data if trace.customdata is not None):
-        points = [point for point, data in enumerate(trace.customdata) if data[0] in places]
-        trace.selectedpoints = points
-        if figure.data[0].type == "heatmap":
-            figure.layout.shapes = [_frame(trace.x[point], trace.y[point]) for point in points]
-        elif figure.data[0].type == "scatter":
-            trace.selected = {"marker": {"opacity": 1, "size": 16, "color": RED}}
-
-
-def _frame(x: float, y: float) -> Properties:
-    line = {"color": ORANGE, "width": 3}
-    return {
-        "type": "rect",
-        "x0": x - 0.5,
-        "x1": x + 0.5,
-        "y0": y - 0.5,
-        "y1": y + 0.5,
-        "line": line,
-    }
 
 
 def whiskers(scores: Sequence[Score], shade: str) -> Properties:

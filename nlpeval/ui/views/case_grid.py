@@ -29,7 +29,7 @@ def case_grid(gallery: Sequence[Case], specs: Sequence[Spec]) -> None:
     def open_case(place: int) -> None:
         cases.open_case(cells[place].row)
 
-    figures.clickable(heat_map(cells, middle=0), "cases:grid", open_case)
+    figures.listen(figures.clickable_chart(heat_map(cells, middle=0), "cases:grid"), open_case)
     note(
         "The figure is the margin: the worst acceptable candidate's lead over the best wrong "
         "one. Click a cell to open its case."

@@ -15,11 +15,13 @@ from nlpeval.ui.widgets.controls import toolbar
 from nlpeval.ui.widgets.prose import note, plain
 from nlpeval.ui.workspace import Workspace
 
+ChartLinks = dict[str, Sequence[Link]]  # By the name of the chart whose marks they belong to.
 
-def show_sections(workspace: Workspace, sections: Sequence[Section], *, key: str) -> None:
-    """The first is open. The others are drawn only once they are unfolded."""
+
+def show_sections(workspace: Workspace, sections: Sequence[Section], *, key: str) -> ChartLinks:
+    """The first is open, and the others are drawn once unfolded. Call `listen_to` on the result."""
     first, *others = sections
-    _section(workspace, first, key=f"{key}:0")
+    charts = _section(workspace, first, key=f"{key}:0")
     for place, each in enumerate(others, 1):
         own_key = f"{key}:{place}"
         fold = st.expander(
@@ -27,15 +29,24 @@ def show_sections(workspace: Workspace, sections: Sequence[Section], *, key: str
         )
         if fold.open:
             with fold:
-                _section(workspace, each, key=own_key)
+                charts |= _section(workspace, each, key=own_key)
+    return charts
 
 
-def _section(workspace: Workspace, shown: Section, *, key: str) -> None:
+def listen_to(workspace: Workspace, charts: ChartLinks) -> None:
+    for name, links in charts.items():
+        lit = [place for place, link in enumerate(links) if _is_followed(workspace, link)]
+        figures.listen(name, partial(_follow, workspace, links), lit=lit)
+
+
+def _section(workspace: Workspace, shown: Section, *, key: str) -> ChartLinks:
     with st.container(gap="xsmall"):
         _controls(workspace, shown, key)
         if shown.answer:
             st.html(marks.sentence(shown.answer))
-        _body(workspace, shown, key)
+        charts = _body(workspace, shown, key)
+        _figures(workspace, shown, key)
+    return charts
 
 
 def _controls(workspace: Workspace, shown: Section, key: str) -> None:
@@ -63,13 +74,12 @@ def _choice_list(workspace: Workspace, choice: Choice) -> None:
     )
 
 
-def _body(workspace: Workspace, shown: Section, key: str) -> None:
+def _body(workspace: Workspace, shown: Section, key: str) -> ChartLinks:
+    charts = {}
     if shown.caption:
         note(shown.caption)
     if shown.chart and shown.links:
-        lit = [place for place, link in enumerate(shown.links) if _is_followed(workspace, link)]
-        follow = partial(_follow, workspace, shown.links)
-        figures.clickable(shown.chart(), workspace.key(key, "marks"), follow, lit=lit)
+        charts[figures.clickable_chart(shown.chart(), workspace.key(key, "marks"))] = shown.links
     elif shown.chart:
         figures.chart(shown.chart(), workspace.key(key, "chart"))
     elif shown.links:
@@ -78,6 +88,10 @@ def _body(workspace: Workspace, shown: Section, key: str) -> None:
         st.html("".join(map(card_html, shown.cards)))
     if shown.note:
         note(shown.note)
+    return charts
+
+
+def _figures(workspace: Workspace, shown: Section, key: str) -> None:
     if shown.table is None or shown.table.empty or shown.cards:
         return
     if not shown.links or shown.numbers is not None:  # A leaderboard says more than its chart.

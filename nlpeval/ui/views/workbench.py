@@ -10,14 +10,14 @@ from nlpeval.core.notices import InputError, SetOption
 from nlpeval.core.options import Slot
 from nlpeval.core.wording import listed
 from nlpeval.reporting.result import AnyResult
-from nlpeval.reporting.sections import Section, Tab
+from nlpeval.reporting.sections import Order, Section, Tab
 from nlpeval.tasks.registry import AnyTask
 from nlpeval.ui import address
 from nlpeval.ui.views.examples import examples
 from nlpeval.ui.views.origins import choose_data
 from nlpeval.ui.views.reading import reading_view
 from nlpeval.ui.views.saving import unsaved_warning
-from nlpeval.ui.views.sections import show_sections
+from nlpeval.ui.views.sections import ChartLinks, listen_to, show_sections
 from nlpeval.ui.views.sidebar import sidebar
 from nlpeval.ui.widgets import files, notices
 from nlpeval.ui.widgets.binding import bound_buttons
@@ -35,27 +35,8 @@ def workbench(task: AnyTask, *, tab: str | None = None) -> None:
     address.write(workspace.query())
     with st.container():
         unsaved_warning(workspace)
-    if load(workspace):
-        _main_area(workspace, tab, _shown_in_the_sidebar(workspace))
-
-
-@st.fragment
-def _main_area(workspace: Workspace, tab: str | None, in_the_sidebar: object) -> None:
-    """A click here redraws only this, unless it changes what the sidebar shows."""
-    workspace.work.refresh()
-    if workspace.work.is_gone or _shown_in_the_sidebar(workspace) != in_the_sidebar:
-        st.rerun()
-    address.write(workspace.query())
-    try:
-        analysis(workspace, workspace.result(), answering_tab=tab)
-    except InputError as error:
-        st.error(plain(error.message))
-    workspace.work.save_view()
-
-
-def _shown_in_the_sidebar(workspace: Workspace) -> object:
-    view, work = workspace.view, workspace.work
-    return workspace.request, view.metric, view.system, view.baseline, work.problem
+    if result := load(workspace):
+        analysis(workspace, result, answering_tab=tab)
 
 
 def load(workspace: Workspace) -> AnyResult | None:
@@ -126,9 +107,32 @@ def analysis(workspace: Workspace, result: AnyResult, *, answering_tab: str | No
     left, right = st.columns([11, 10], gap="medium")
     with left, st.container(gap="xsmall"):
         _part_buttons(workspace, list(tabs.values()), tab)
-        show_sections(workspace, sections, key=tab.name)
-    with right, st.container(key="examples", gap="xsmall"):
-        examples(workspace, result, next((each.order for each in sections if each.order), None))
+        charts = show_sections(workspace, sections, key=tab.name)
+    order = next((each.order for each in sections if each.order), None)
+    with right:
+        _examples_beside(workspace, charts, order, drawn_for=_seen_elsewhere(workspace, charts))
+
+
+@st.fragment
+def _examples_beside(
+    workspace: Workspace, charts: ChartLinks, order: Order | None, *, drawn_for: object
+) -> None:
+    """A click on a mark or in the list redraws only the list, if that is all that it changes."""
+    workspace.work.refresh()
+    if workspace.work.is_gone or _seen_elsewhere(workspace, charts) != drawn_for:
+        st.rerun()
+    if workspace.is_kept:
+        address.write(workspace.query())
+    with st.container(key="examples", gap="xsmall"):
+        examples(workspace, workspace.result(), order)
+    listen_to(workspace, charts)
+    workspace.work.save_view()
+
+
+def _seen_elsewhere(workspace: Workspace, charts: ChartLinks) -> object:
+    """What the rest of the page depends on. Picks show in a list of links, or after "Where"."""
+    view = replace(workspace.view, order=None, page=1)
+    return workspace.request, view.picking(()) if charts and not view.obeyed else view
 
 
 def _findings(result: AnyResult, tab: Tab[Any]) -> tuple[str, Sequence[Section]]:

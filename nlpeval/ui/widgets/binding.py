@@ -60,8 +60,11 @@ def _tie(key: str, value: object, change: Change) -> _Tie:
     widget_key = f"{key}:{version}"
 
     def on_change() -> None:
+        # Around a change of page, Streamlit may report a value that has not changed.
+        if (entered := st.session_state.get(widget_key, value)) == value:
+            return
         try:
-            change(st.session_state[widget_key])
+            change(entered)
         except InputError as error:
             st.toast(plain(error.message), duration="long")
 

@@ -1,34 +1,86 @@
-// Reports which mark of a Plotly chart was clicked: the first entry of its `customdata`.
+// Reports which mark of a Plotly chart was clicked, and frames the marks that are selected.
+// A mark is known by the first entry of its `customdata`. Plotly's own selection would go stale
+// when ours changes by other means, and a redraw takes longer than all the rest of a click.
 
-export default function ({ data, parentElement, setTriggerValue }) {
-  const container = parentElement.closest(`.st-key-${data.container}`);
+const POINT_RADIUS = 9;
 
-  // Plotly knows the mark under the pointer only some time after it has moved, and the click that
-  // it makes of a tap has no place. So the place is taken from where the pointer went down.
-  container.onpointerdown = (event) => (container.pressed = event);
-  container.onclick = (event) => {
-    const chart = event.target.closest(".js-plotly-plot");
-    if (!chart || !container.pressed || event.target.closest(".modebar, .legend")) return;
-    const place = markAt(chart, container.pressed.clientX, container.pressed.clientY);
-    if (place !== undefined) setTriggerValue("mark", place);
-  };
+function marksOf(chart) {
+  return chart._fullLayout && chart._fullData.find((trace) => trace.customdata);
 }
 
-// A row of bars takes the click over its whole width, label included. Elsewhere, the nearest
-// mark does: in a heat map however far it is, and among points only if it is near.
-function markAt(chart, clientX, clientY) {
-  const { xaxis, yaxis, hoverdistance } = chart._fullLayout;
-  const box = chart.getBoundingClientRect();
-  const x = clientX - box.left - xaxis._offset;
-  const y = clientY - box.top - yaxis._offset;
-  const trace = chart._fullData.find((each) => each.customdata);
-  const isBars = trace?.type === "bar";
-  if (!trace || y < 0 || y > yaxis._length || (!isBars && (x < -8 || x > xaxis._length + 8))) return;
-  let nearest, least = isBars || hoverdistance < 0 ? Infinity : hoverdistance;
-  trace.customdata.forEach((data, point) => {
-    const across = isBars ? 0 : xaxis.d2p(trace.x[point]) - x;
-    const distance = Math.hypot(across, yaxis.d2p(trace.y[point]) - y);
-    if (distance < least) [nearest, least] = [data[0], distance];
+// Each mark's box, in pixels from the chart's corner. A bar's is its whole row, label included.
+function boxes(chart) {
+  const { xaxis, yaxis, width } = chart._fullLayout;
+  const trace = marksOf(chart);
+  const unit = (axis) => Math.abs(axis.d2p(1) - axis.d2p(0));
+  return trace.customdata.map(([place], point) => {
+    const y = yaxis._offset + yaxis.d2p(trace.y[point]);
+    if (trace.type === "bar") return { place, x: width / 2, y, rx: width / 2, ry: unit(yaxis) / 2, kind: "row" };
+    const x = xaxis._offset + xaxis.d2p(trace.x[point]);
+    if (chart._fullData[0].type === "heatmap") return { place, x, y, rx: unit(xaxis) / 2, ry: unit(yaxis) / 2, kind: "cell" };
+    return { place, x, y, rx: POINT_RADIUS, ry: POINT_RADIUS, kind: "point" };
   });
+}
+
+// The nearest mark, if the pointer is on it or just beside it.
+function markAt(chart, { clientX, clientY }) {
+  const corner = chart.getBoundingClientRect();
+  let nearest, least = Infinity;
+  for (const box of boxes(chart)) {
+    const dx = Math.abs(clientX - corner.left - box.x);
+    const dy = Math.abs(clientY - corner.top - box.y);
+    const distance = box.kind === "row" ? dy : Math.hypot(dx, dy);
+    const isNear = dx <= box.rx + POINT_RADIUS && dy <= box.ry + POINT_RADIUS;
+    if (isNear && distance < least) [nearest, least] = [box.place, distance];
+  }
   return nearest;
+}
+
+function frame(container, lit) {
+  const chart = container.querySelector(".js-plotly-plot");
+  if (!chart || !marksOf(chart)) return;
+  const frames = boxes(chart).filter((box) => lit.includes(box.place)).map(({ x, y, rx, ry, kind }) => {
+    const made = Object.assign(document.createElement("div"), { className: `nl-lit nl-lit-${kind}` });
+    made.style.cssText = `left:${x - rx}px; top:${y - ry}px; width:${2 * rx}px; height:${2 * ry}px`;
+    return made;
+  });
+  for (const old of chart.querySelectorAll(".nl-lit")) old.remove();
+  chart.append(...frames);
+}
+
+const watchers = new WeakMap();
+
+export default function ({ data, parentElement, setTriggerValue }) {
+  watchers.get(parentElement)?.();
+  const find = () => document.querySelector(`.st-key-${data.container}`);
+  const listeners = new AbortController();
+  const options = { signal: listeners.signal, capture: true };
+  let pressed, drawn;
+
+  // The click that Plotly makes of a tap has no place, so that of the press is used.
+  document.addEventListener("pointerdown", (event) => (pressed = event), options);
+  document.addEventListener("click", (event) => {
+    const chart = event.target.closest?.(`.st-key-${data.container} .js-plotly-plot`);
+    if (!chart || !pressed || !marksOf(chart) || event.target.closest(".modebar, .legend")) return;
+    const place = markAt(chart, pressed);
+    pressed = undefined; // Plotly's click and the browser's own may both come.
+    if (place !== undefined) setTriggerValue("mark", place);
+  }, options);
+
+  // The chart is drawn, and redrawn, some time after this runs. Plotly then has new `_fullData`.
+  const keepUp = () => {
+    const chart = find()?.querySelector(".js-plotly-plot");
+    const state = chart?._fullLayout && [chart._fullData, chart._fullLayout.xaxis._offset, chart._fullLayout.width];
+    if (!state || state.every((part, n) => part === drawn?.[n])) return;
+    drawn = state;
+    frame(find(), data.lit);
+  };
+  keepUp();
+  const timer = data.lit.length && setInterval(keepUp, 100);
+  const stop = () => {
+    listeners.abort();
+    clearInterval(timer);
+  };
+  watchers.set(parentElement, stop);
+  return stop;
 }

@@ -10,7 +10,6 @@ import streamlit as st
 from streamlit.elements.lib.column_types import ColumnConfig
 
 from nlpeval.reporting.export import FORMATS
-from nlpeval.reporting.style import light
 from nlpeval.ui.scripts import component
 from nlpeval.ui.widgets.controls import choice
 
@@ -39,27 +38,26 @@ def chart(figure: go.Figure, key: str) -> None:
     st.plotly_chart(figure, key=key, config=_chart_config())
 
 
-def clickable(
-    figure: go.Figure, key: str, on_click: Callable[[int], None], *, lit: Sequence[int] = ()
-) -> None:
-    """`on_click` gets the mark's place in the chart's data. The `lit` ones stand out.
-
-    Plotly's own selection would go stale whenever ours changes by other means, so `clicks.js`
-    only reports the clicks.
-    """
+def clickable_chart(figure: go.Figure, key: str) -> str:
+    """Gives the name by which `listen` finds it."""
     is_wide = figure.data[0].type == "heatmap" and len(figure.data[0].z[0]) > _COLUMNS_ON_A_PHONE
-    container_key = f"marks-{'wide-' if is_wide else ''}{zlib.crc32(key.encode())}"
-    light(figure, lit)
-    with st.container(key=container_key, gap=None):
+    name = f"marks-{'wide-' if is_wide else ''}{zlib.crc32(key.encode())}"
+    with st.container(key=name):
         chart(figure, key)
+    return name
 
-        def on_mark() -> None:
-            if isinstance(place := st.session_state.get(f"{key}:clicks", {}).get("mark"), int):
-                on_click(place)
 
-        component("widgets/clicks.js")(
-            key=f"{key}:clicks", data={"container": container_key}, on_mark_change=on_mark
-        )
+def listen(name: str, on_click: Callable[[int], None], *, lit: Sequence[int] = ()) -> None:
+    """`on_click` gets the mark's place in the chart's data. The `lit` marks get a frame."""
+    key = f"{name}:clicks"
+
+    def on_mark() -> None:
+        if isinstance(place := st.session_state.get(key, {}).get("mark"), int):
+            on_click(place)
+
+    with st.container(key=f"unseen-{name}"):
+        data = {"container": name, "lit": lit}
+        component("widgets/clicks.js")(key=key, data=data, on_mark_change=on_mark)
 
 
 def _column_formats(frame: pd.DataFrame) -> dict[str, ColumnConfig]:
