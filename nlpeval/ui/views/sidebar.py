@@ -50,8 +50,16 @@ def sidebar(workspace: Workspace, result: AnyResult | None) -> None:
     with st.container():
         if scores:
             _focus(workspace, scores)
-    with st.expander("Settings", type="compact", expanded=not workspace.task.system_slots):
-        _settings(workspace)
+    settings = st.expander(
+        "Settings",
+        type="compact",
+        expanded=not workspace.task.system_slots,
+        key=workspace.key("settings"),
+        on_change="rerun",
+    )
+    if settings.open:  # Even folded away, each widget slows every click.
+        with settings:
+            _settings(workspace)
     with st.container(horizontal=True, gap="xsmall"):
         if result:
             _command(workspace, result)

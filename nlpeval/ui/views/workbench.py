@@ -121,11 +121,11 @@ def _examples_beside(
     workspace.work.refresh()
     if workspace.work.is_gone or _seen_elsewhere(workspace, charts) != drawn_for:
         st.rerun()
-    if workspace.is_kept:
-        address.write(workspace.query())
     with st.container(key="examples", gap="xsmall"):
         examples(workspace, workspace.result(), order)
     listen_to(workspace, charts)
+    if workspace.is_kept:  # Last, since a new address makes the browser draw the whole page again.
+        address.write(workspace.query())
     workspace.work.save_view()
 
 
