@@ -31,14 +31,19 @@ def examples(workspace: Workspace, result: AnyResult, tab_order: Order | None) -
     orders = {_USUAL: usual, **others}
     chosen = next((name for name in others if name == workspace.view.order), _USUAL)
     rows = result.listed(orders[chosen])
-    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False):
+    tools = st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False)
+    counts = st.container(
+        horizontal=True, vertical_alignment="center", gap="xxsmall", key="selection"
+    )
+    card_list(workspace, result, rows)  # First, since it is what a click waits for.
+    with tools:
         _search(workspace)
         _order_list(workspace, orders, chosen)
         _filter_menu(workspace, result)
         figures.download(
             lambda: result.examples_table(rows), workspace.key("examples"), in_words=False
         )
-    with st.container(horizontal=True, vertical_alignment="center", gap="xxsmall", key="selection"):
+    with counts:
         _chips(workspace, result)
         st.html(_count(result, len(rows)), width="content")
         _changes(workspace, result.changes())
@@ -46,7 +51,6 @@ def examples(workspace: Workspace, result: AnyResult, tab_order: Order | None) -
             note("No example meets the selection. Remove one of its conditions.")
         elif workspace.view.selection and (together := result.selection_summary()):
             st.html(marks.note(together), width="content")
-    card_list(workspace, result, rows)
 
 
 def _count(result: AnyResult, listed: int) -> str:
