@@ -24,7 +24,7 @@ from nlpeval.store.analyses import Store
 from nlpeval.tasks.arguments import request_on
 from nlpeval.tasks.squad.task import SQUAD
 
-ROUNDS = 5
+ROUNDS = 3
 SHARED = Path(__file__).parents[2] / "shared" / "data"
 Widget = Callable[[Page], Locator]
 
@@ -129,7 +129,7 @@ if __name__ == "__main__":
         serving(*streamlit, *private) as bare,
         chromium() as browser,
     ):
-        context = browser.new_context(viewport={"width": 1280, "height": 720})
+        context = browser.new_context(viewport={"width": 1280, "height": 900})
         pages = PAGES | squad_dev(home)
         visits = {"bare": (bare.url, button("5"))}
         visits |= {f"/{path}": (f"{ours.url}/{path}", widget) for path, widget in pages.items()}

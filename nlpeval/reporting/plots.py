@@ -82,8 +82,12 @@ def heat_map(
     across: str = "",
     middle: float | None = None,
     reverse: bool = False,
+    width: int = NARROWEST,
 ) -> go.Figure:
-    """Each cell shows its own figure. With `middle`, lower is orange and higher blue."""
+    """Each cell shows its own figure. With `middle`, lower is orange and higher blue.
+
+    Its texts are made to fit in `width` pixels.
+    """
     rows = list(dict.fromkeys(cell.row for cell in cells))
     columns = list(dict.fromkeys(cell.column for cell in cells))
     x, y = [columns.index(cell.column) for cell in cells], [rows.index(cell.row) for cell in cells]
@@ -105,7 +109,7 @@ def heat_map(
     }
     row_names = told_apart(rows, _ROW_NAME)
     names_width = _CHARACTER * _TICK_SIZE * min(max(map(len, row_names), default=0), _ROW_NAME)
-    cell_width = (NARROWEST - names_width - (55 if down else 25)) / max(len(columns), 1)
+    cell_width = (width - names_width - (55 if down else 25)) / max(len(columns), 1)
     texts, text_size = _cell_texts(cells, cell_width)
     column_ticks, ticks_height = _column_names(told_apart(columns, _ROW_NAME), cell_width)
     # A heat map's cells cannot be selected, so unseen markers over them take the clicks.

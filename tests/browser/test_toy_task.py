@@ -121,10 +121,12 @@ def test_it_gets_a_page_in_the_navigation(page, files, pytestconfig):
         upload(page, "Answers", *files[1:])
         expect(page.locator(".nl-system b")).to_have_text(["55.00", "100.00"])
         click_bar(page, 1)
-        expect(page.locator(".nl-heading")).to_contain_text("55 of 100 problems")
+        expect(page.locator(".nl-heading")).to_contain_text("55 of 100")
+        page.get_by_role("button", name="carry = no").click()
+        expect(page.locator(".nl-heading")).to_contain_text("100 problems")
         choose(page, "Weak slices")
         page.get_by_role("button", name="carry = yes").click()
-        expect(page.locator(".nl-heading")).to_contain_text("45 of 100 problems")
+        expect(page.locator(".nl-heading")).to_contain_text("45 of 100")
         expect(page.locator(".nl-example").first).to_contain_text("1 + 9")
 
 

@@ -76,8 +76,9 @@ def assert_all_agree(page, *, with_download):
         table = download_examples(page)
         assert len(table) == int(count)
         if "id" in table:
-            ids = examples.locator(".nl-id").evaluate_all("ids => ids.map(id => id.title)")
-            assert table["id"].tolist()[:20] == ids
+            cards = examples.locator(".nl-example").evaluate_all("all => all.map(c => c.innerHTML)")
+            for name, card in zip(table["id"], cards, strict=False):
+                assert f'title="{name}"' in card or f">{name}<" in card
 
 
 def click_a_mark(page, kinds):
@@ -160,5 +161,5 @@ def test_a_tap_on_a_phone_selects(browser, server):
     cells.wait_for(timeout=90_000)
     page.wait_for_selector(IDLE)
     cells.tap(position={"x": 10, "y": 10})
-    expect(page.get_by_role("button", name="label = entailment")).to_be_visible()
+    expect(page.get_by_role("button", name="label = entailment")).to_be_in_viewport()
     phone.close()

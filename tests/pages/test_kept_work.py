@@ -30,7 +30,10 @@ def test_files_settings_and_the_view_come_back(visit):
     page.view("Slices").set("Search", "ferry").set("Order of the examples", "as given")
     other = again(visit, page)
     assert other.scores == {"mine": "57.97", "b": "57.97"}
-    assert (other.text, other.widget("Metrics").value) == (page.text, ["bleu", "ter"])
+    assert (other.unfold().text, other.widget("Metrics").value) == (
+        page.unfold().text,
+        ["bleu", "ter"],
+    )
 
 
 def test_pasted_text_and_a_pages_mode_come_back(visit):

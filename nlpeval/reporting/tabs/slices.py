@@ -37,7 +37,7 @@ def slice_bars(
     pair = [system.name for system in focus.pair]
     if len(scores) > _MAX_BARS and len(pair) < len(focus.evaluation.systems):
         drawn = [scored for scored in scores if scored.system in pair]
-        left_out = f"The chart has room for two systems: the baseline {pair[0]}, and {pair[-1]}."
+        left_out = "There is room for two systems: the baseline and one rival."
     unwanted = ["feature", "difference_low", "difference_high", "reason"]
     return Section(
         title=title,

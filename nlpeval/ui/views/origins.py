@@ -113,7 +113,7 @@ def _caught_up(workspace: Workspace) -> Workspace:
         linked = opening.linked()
         if linked and linked[1].request.task == workspace.task.name:
             work.open(*linked)
-            view = linked[1].view
+            view = replace(linked[1].view, tabs=linked[1].view.tabs or view.tabs)
         elif address.ANALYSIS in query:
             work.is_gone = True
         work.view = view_from_query(query) if query.keys() & set(VIEW_KEYS) else view

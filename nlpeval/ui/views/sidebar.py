@@ -27,7 +27,7 @@ from nlpeval.ui.workspace import Workspace
 def sidebar(workspace: Workspace, result: AnyResult | None) -> None:
     """Every part has a place of its own, so that an open one stays open when another comes."""
     scores = result.under(result.view.selecting(())) if isinstance(result, Scores) else None
-    with st.container(gap="xsmall", key="systems"):
+    with st.container(gap="xxsmall"):
         system_list(workspace, scores)
     with st.container(horizontal=True, gap="xxsmall"):
         if result and workspace.takes_uploads:

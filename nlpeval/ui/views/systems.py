@@ -16,6 +16,7 @@ from nlpeval.ui.widgets.binding import bound_box
 from nlpeval.ui.widgets.prose import note, plain
 from nlpeval.ui.workspace import Workspace
 
+_SYSTEMS_IN_VIEW = 4
 _METRICS_OF_ONE_SYSTEM = 4  # The rest are in the table of scores.
 
 
@@ -23,8 +24,13 @@ def system_list(workspace: Workspace, scores: Scores | None) -> None:
     """Without scores the systems are still listed, since a setting of theirs may be the cure."""
     request = workspace.request
     names = scores.evaluation.system_names if scores else [each.name for each in request.systems]
+    entries = st.container(gap="xsmall", key="systems")
+    if len(names) > _SYSTEMS_IN_VIEW:
+        note(f"{len(names)} systems; the list scrolls.")
     for place, name in enumerate(names):
-        with st.container(horizontal=True, vertical_alignment="center", wrap=False, gap="xxsmall"):
+        with entries.container(
+            horizontal=True, vertical_alignment="center", wrap=False, gap="xxsmall"
+        ):
             st.html(_entry(name, workspace.view.palette(names).index(name), scores))
             # The menu stays open when its system is renamed, and closes when one is removed.
             key = "menu-" + workspace.key(place, len(names))

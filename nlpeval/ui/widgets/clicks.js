@@ -23,7 +23,10 @@ function boxes(chart) {
 }
 
 // The nearest mark, if the pointer is on it or just beside it.
-function markAt(chart, { clientX, clientY }) {
+function markAt(chart, { clientX, clientY, pointerType }) {
+  // Where points overlap, it is the one whose label Plotly shows.
+  const hovered = pointerType === "mouse" && chart._fullData[0].type === "scatter" && chart._hoverdata?.[0];
+  if (hovered?.customdata) return hovered.customdata[0];
   const corner = chart.getBoundingClientRect();
   let nearest, least = Infinity;
   for (const box of boxes(chart)) {
@@ -64,7 +67,13 @@ export default function ({ data, parentElement, setTriggerValue }) {
     if (!chart || !pressed || !marksOf(chart) || event.target.closest(".modebar, .legend")) return;
     const place = markAt(chart, pressed);
     pressed = undefined; // Plotly's click and the browser's own may both come.
-    if (place !== undefined) setTriggerValue("mark", place);
+    if (place === undefined) return;
+    setTriggerValue("mark", place);
+    // On a phone, the examples are below the chart.
+    const examples = document.querySelector(".st-key-examples");
+    if (examples?.getBoundingClientRect().top >= chart.getBoundingClientRect().bottom) {
+      examples.scrollIntoView({ behavior: "smooth" });
+    }
   }, options);
 
   // The chart is drawn, and redrawn, some time after this runs. Plotly then has new `_fullData`.
