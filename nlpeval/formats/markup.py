@@ -152,11 +152,13 @@ def checked_for_markup(table: Table, columns: Sequence[str], *, strip: bool) -> 
     marks: list[_Marks] = []
     cleaned = dict(table.columns)
     for column in columns:
+        texts = _row_texts(cleaned[column])
         for kind in _KINDS:
-            by_row = _names_by_row(kind, cleaned[column])
+            by_row = _names_by_row(kind, texts)
             if by_row and len(by_row) >= kind.least_share * len(table):
                 marks.append(by_row)
                 cleaned[column] = [_stripped(kind, cell) for cell in cleaned[column]]
+                texts = _row_texts(cleaned[column])
     table = _noting_unknown_words(table, columns, is_expected=strip)
     if not marks:
         return table
@@ -174,7 +176,7 @@ def checked_for_markup(table: Table, columns: Sequence[str], *, strip: bool) -> 
 
 def _noting_unknown_words(table: Table, columns: Sequence[str], *, is_expected: bool) -> Table:
     """These are never stripped, since that would hide the model's errors."""
-    marks = [_names_by_row(_UNKNOWN_WORD, table.columns[column]) for column in columns]
+    marks = [_names_by_row(_UNKNOWN_WORD, _row_texts(table.columns[column])) for column in columns]
     if not any(marks):
         return table
     return table.noting(
@@ -195,10 +197,12 @@ def _evidence(marks: Sequence[_Marks]) -> str:
     return f"{listed(names, 3)}, in {numbered('row', rows, limit=3)}"
 
 
-def _names_by_row(kind: _Markup, cells: Sequence[object]) -> _Marks:
-    texts = [cell if isinstance(cell, str) else "\n".join(_texts_in(cell)) for cell in cells]
-    whole = "\n".join(texts)
-    if not kind.may_be_in(whole):
+def _row_texts(cells: Sequence[object]) -> list[str]:
+    return [cell if isinstance(cell, str) else "\n".join(_texts_in(cell)) for cell in cells]
+
+
+def _names_by_row(kind: _Markup, texts: Sequence[str]) -> _Marks:
+    if not kind.may_be_in("\n".join(texts)):
         return {}
     return {row: names for row, text in enumerate(texts) if (names := kind.names_in(text))}
 

@@ -112,7 +112,7 @@ def heat_map(
     cell_width = (width - names_width - (55 if down else 25)) / max(len(columns), 1)
     texts, text_size = _cell_texts(cells, cell_width)
     column_ticks, ticks_height = _column_names(told_apart(columns, _ROW_NAME), cell_width)
-    # A heat map's cells cannot be selected, so unseen markers over them take the clicks.
+    # Unseen markers over the cells carry their texts, their labels and their places.
     targets = {
         "type": "scatter",
         "mode": "markers+text",
@@ -141,7 +141,7 @@ def heat_map(
             **titled(down),
         ),
         showlegend=False,
-        hoverdistance=-1,  # The nearest marker takes the click, so the whole cell does.
+        hoverdistance=-1,  # The nearest marker gives the label, so the whole cell does.
     )
 
 

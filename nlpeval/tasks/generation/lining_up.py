@@ -7,7 +7,7 @@ from nlpeval.core.notices import InputError, Severity
 from nlpeval.core.wording import counted, listed
 from nlpeval.formats.columns import ID, Role
 from nlpeval.formats.keys import Side
-from nlpeval.formats.pairing import BY_POSITION, Joined
+from nlpeval.formats.pairing import Joined
 from nlpeval.formats.table import Table
 from nlpeval.tasks.generation.references import segment_rows
 
@@ -20,11 +20,11 @@ def line_up(references: Table, others: Sequence[tuple[Table, Role]]) -> list[Tab
     joins = []
     for table, (_, role) in zip(tables, others, strict=True):
         texts = table.require_all(role)
-        if gold.shared_key(table, texts)[0] is None and len(table) != len(references):
+        if len(table) != len(references) and gold.shared_key(table, texts)[0] is None:
             raise _unequal(references, table)
         joins.append(gold.join(table, texts))
     kept = _scored_rows(references, joins)
-    first = gold.with_id.using(ID, *gold.key_columns(joins))
+    first = references.using(ID, *gold.key_columns(joins))
     if len(kept) < len(references):
         first = _only(first, kept)
     return [first, *(_in_order(joined, kept) for joined in joins)]
@@ -117,8 +117,5 @@ def _only(references: Table, rows: Sequence[int]) -> Table:
 
 
 def _in_order(joined: Joined, kept: Sequence[int]) -> Table:
-    table = joined.table
-    if table.paired == BY_POSITION:
-        return table if len(kept) == len(table) else table.take(kept)
     rows = [row for gold_row in kept if (row := joined.rows[gold_row]) is not None]
-    return table.take(rows)
+    return joined.table.take(rows)
