@@ -1,7 +1,7 @@
 """What was found: the one type that every task ends in."""
 
 import zlib
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import wraps
 from typing import Concatenate, ParamSpec, Self, TypeVar
@@ -30,9 +30,19 @@ class Feature:
     searchable: bool = True  # False if it follows from the outcome.
     order: Sequence[str] = ()  # Of the names, where they have a natural one.
     is_gold: bool = False  # The gold label: on one label alone, MCC and F1 mean little.
+    # How its slices are said in the field's words; `analysis/phrasing.py` has the keys.
+    phrases: Mapping[str, str] = field(default_factory=dict)
 
 
 Features = Mapping[str, Feature]
+
+
+@dataclass(frozen=True, eq=False)
+class Documents:
+    """The groups that rows come in. Rows of one group are not independent."""
+
+    unit: str  # What a group is: a passage, a document.
+    names: Sequence[Hashable]  # Of each row's group.
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
@@ -50,6 +60,9 @@ class Examples:
     describe: Callable[[], Features] | None = None
     # Features that only select rows, and are not offered for slicing.
     filters: Mapping[str, Callable[[], Feature]] = field(default_factory=dict)
+    # The user's other columns, as they were read. `describe` makes features of them.
+    extras: Mapping[str, Sequence[object]] = field(default_factory=dict)
+    documents: Documents | None = None
     readings: Sequence[FileReading] = ()  # The gold data's files first.
     # A view sets these two. Rows keep their numbers and their slices, and the memo is shared.
     kept: Ints | None = None  # The rows that analyses are about, if not all.
@@ -134,6 +147,8 @@ class System:
     # Says how right one row is, under a metric that gives a row no score.
     row_measure: Measure | None = None
     confidence: Floats | None = None  # In its output on each row, on any scale.
+    # For each output check that applies, by its code: the rows that it flags.
+    check: Callable[[], Mapping[str, Mask]] = dict
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
@@ -186,6 +201,9 @@ class Evaluation(Examples):
 
     def output_features(self, system: System) -> Features:
         return self.memo(("output features", system.name), system.describe)
+
+    def flagged(self, system: System) -> Mapping[str, Mask]:
+        return self.memo(("output checks", system.name), system.check)
 
     def feature_names(self) -> list[str]:
         of_outputs = (name for system in self.systems for name in self.output_features(system))

@@ -1,6 +1,6 @@
 """Statistics for each row, and the function that turns any weighting of rows into a score."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from enum import Enum, auto
 from typing import Any
@@ -46,6 +46,10 @@ class Measure:
             to each resample, since ten right answers do not rule out a wrong one.
         own_interval: From the rows' statistics to the interval's two ends, for a score that
             neither method covers. Differences still use the bootstrap.
+
+    What varies by chance, besides the rows:
+        clusters: The number of each row's document, if whole documents are resampled.
+        runs: The measures of several training runs. The score is then the mean of theirs.
     """
 
     # The order of the fields is public.
@@ -66,6 +70,8 @@ class Measure:
     scores_rows: bool = True
     interval: Interval = Interval.BOOTSTRAP
     own_interval: Callable[[Floats], tuple[float, float]] | None = None
+    clusters: Ints | None = field(default=None, repr=False)
+    runs: tuple["Measure", ...] = field(default=(), repr=False)
 
     def __len__(self) -> int:
         return len(self.stats)
@@ -82,6 +88,8 @@ class Measure:
 
     def weigh(self, weights: Floats) -> Floats:
         """A score for each row of `weights`."""
+        if self.runs:
+            return _mean(run.weigh(weights) for run in self.runs)
         return self.finish(self.pool(weights, self.stats))
 
     def totals(self) -> Floats:
@@ -91,10 +99,12 @@ class Measure:
 
     def value(self) -> float | None:
         """The score of all rows, or `None` if it is undefined."""
-        return defined(self.finish(self.totals())) if len(self) else None
+        return defined(self.weigh(np.ones((1, len(self))))[0]) if len(self) else None
 
     def each(self) -> Floats:
         """Each row's own score; NaN where the row does not count."""
+        if self.runs:
+            return _mean(run.each() for run in self.runs)
         return (self.finish_row or self.finish)(self.stats)
 
     def counted(self) -> Mask:
@@ -103,7 +113,26 @@ class Measure:
 
     def take(self, rows: Ints | Mask) -> "Measure":
         """The same measure on some of the rows."""
-        return replace(self, stats=self.stats[rows])
+        clusters = None if self.clusters is None else self.clusters[rows]
+        runs = tuple(run.take(rows) for run in self.runs)
+        return replace(self, stats=self.stats[rows], clusters=clusters, runs=runs)
+
+    def clustered(self, clusters: Ints) -> "Measure":
+        """The same score, with intervals and tests that resample these groups of rows."""
+        runs = tuple(run.clustered(clusters) for run in self.runs)
+        return replace(self, clusters=clusters, runs=runs)
+
+
+def _mean(arrays: Iterable[Floats]) -> Floats:
+    mean: Floats = np.mean(list(arrays), axis=0)
+    return mean
+
+
+def mean_of_runs(runs: Sequence[Measure]) -> Measure:
+    """One measure for training runs on the same rows. Its statistics are their mean."""
+    stats = _mean(run.stats for run in runs)
+    notices = tuple(dict.fromkeys(notice for run in runs for notice in run.notices))
+    return replace(runs[0], stats=stats, notices=notices, runs=tuple(runs))
 
 
 def mean_of(

@@ -117,6 +117,7 @@ def evaluate(variant: Variant, request: Request, cache: Cache) -> VariantEvaluat
             labels=scored.labels,
             extras=extras,
         ),
+        extras=extras,
         members=rows.members,
         columns={**table.columns, **by_role},
         systems=scored.systems,

@@ -51,6 +51,7 @@ def evaluate(request: Request, cache: Cache) -> GenerationEvaluation:
         identities=first_references,
         texts={**sources, "references": segments.references},
         describe=partial(segment_features, corpus, segments.extras),
+        extras=segments.extras,
         filters={**word_kinds.filters(corpus), **ngram_filters(corpus)},
         systems=systems,
         notices=[*segments.notices, *text_notices, *check_script(corpus, list(specs.values()))],

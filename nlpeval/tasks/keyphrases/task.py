@@ -65,6 +65,7 @@ def _evaluate(request: Request, cache: Cache) -> Evaluation:
         texts={"gold phrases": gold.phrases},
         long_texts={"text": gold.texts} if any(gold.texts) else {},
         describe=partial(_features, gold),
+        extras=gold.extras,
         systems=systems,
         notices=notices,
         readings=readings,

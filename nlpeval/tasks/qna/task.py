@@ -69,6 +69,7 @@ def _evaluate(request: Request, cache: Cache) -> QnaEvaluation:
         inputs=gold.texts,
         texts={**queries, "answers": gold.answers},
         describe=partial(_features, gold),
+        extras=gold.extras,
         systems=score_systems(
             {name: each.texts for name, each in candidates.items()}, gold.answers
         ),

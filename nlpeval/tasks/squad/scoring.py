@@ -6,7 +6,7 @@ from functools import cached_property, partial
 import numpy as np
 
 from nlpeval.core.arrays import Floats, Mask
-from nlpeval.core.evaluation import Evaluation, Feature, System
+from nlpeval.core.evaluation import Documents, Evaluation, Feature, System
 from nlpeval.core.measure import Measure, mean_of
 from nlpeval.core.notices import InputError, SetOption
 from nlpeval.core.options import COLUMNS, STRIP_MARKUP
@@ -173,6 +173,8 @@ def evaluate(request: Request, cache: Cache) -> SquadEvaluation:
         },
         long_texts={"context": gold.contexts},
         describe=partial(cache.call, question_features, gold),
+        extras=gold.extras,
+        documents=Documents("passage", gold.contexts),
         systems=[
             scored.system(thresholds.get(name, DEFAULT_THRESHOLD))
             for name, scored in answers.items()
