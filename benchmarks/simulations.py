@@ -20,7 +20,8 @@ from numpy.random import Generator
 
 import nlpeval
 from nlpeval.analysis.discovery import Finding, discover
-from nlpeval.analysis.estimates import TESTS, Method, estimate, score_of, unpaired
+from nlpeval.analysis.estimates import TESTS, Method, estimate, unpaired
+from nlpeval.analysis.intervals import score_of
 from nlpeval.core.arrays import Floats, Mask
 from nlpeval.core.evaluation import Evaluation, Feature, System
 from nlpeval.core.measure import Measure, mean_of

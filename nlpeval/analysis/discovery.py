@@ -1,11 +1,6 @@
-"""The search for slices where a system is weak, with a test that allows for the search.
-
-Each row's influence on the score is found once. A slice's test statistic is the sum of its rows'
-influences, so every condition and every pair of conditions is tested by three matrix products.
-"""
+"""The search for every slice where a system is weak, with a test that allows for the search."""
 
 import math
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
@@ -13,27 +8,30 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nlpeval.analysis.estimates import Method, score_of
-from nlpeval.analysis.selection import word_rows
-from nlpeval.analysis.slices import edges, exact, numbers_of, slice_rows
-from nlpeval.core.arrays import Floats, Ints, Mask, defined, ratio
-from nlpeval.core.evaluation import Evaluation, System, remembered, remembered_for_all_rows
+from nlpeval.analysis.conditions import (
+    MIN_ROWS,
+    SAME_ROWS,
+    allowances,
+    combinable,
+    conditions,
+    subject,
+)
+from nlpeval.analysis.estimates import Method
+from nlpeval.analysis.influence import gradient, z_scores
+from nlpeval.analysis.intervals import score_of
+from nlpeval.analysis.units import Units
+from nlpeval.analysis.weakness import WeaknessTest
+from nlpeval.core.arrays import Floats, Ints, Mask, defined
+from nlpeval.core.evaluation import Evaluation, System, remembered
 from nlpeval.core.measure import Measure
 from nlpeval.core.score import Score
 from nlpeval.core.stopping import stoppable
 from nlpeval.core.view import Condition, Relation
 from nlpeval.core.wording import SIGNIFICANCE, counted, figure
 
-MIN_ROWS = 10
-FREQUENT_WORDS = 200
-_MAX_CONDITIONS = 1000
 _LEAD_Z = 0.5  # A slice that is less weak is not listed even among the weakest.
-_SECOND_CONDITION_Z = 2.5  # How clearly a pair must be worse than each of its halves.
-_SAME = 0.7  # The overlap (Jaccard) from which two slices are one finding.
 _INSIDE = 0.9  # The share of a slice's rows from which it is a part of another.
 _WEAKEST = 5
-_ROUNDING = 1e-9
-_BLOCK = 8192  # Rows multiplied at a time, so that memory stays flat.
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -72,59 +70,6 @@ class _Lead(NamedTuple):
 class _Search(NamedTuple):
     influence: Floats  # Of each row on the score, or on its difference from the baseline's.
     paired: bool
-
-
-class _Sums(NamedTuple):
-    """Of the influences in each of some sets of rows."""
-
-    size: Floats
-    total: Floats
-    squares: Floats
-
-
-@remembered_for_all_rows
-def conditions(evaluation: Evaluation) -> tuple[list[Condition], Mask]:
-    """Every condition on the inputs, and a row of the matrix for each: which rows meet it."""
-    size = len(evaluation)
-    masks = _usable(_feature_conditions(evaluation), size, _MAX_CONDITIONS)
-    named = np.array(list(masks.values()), bool).reshape(-1, size)
-    masks |= _usable(_word_conditions(evaluation, named), size, _MAX_CONDITIONS - len(masks))
-    return list(masks), np.array(list(masks.values()), bool).reshape(-1, size)
-
-
-def _usable(
-    offered: Iterable[tuple[Condition, Ints]], size: int, limit: int
-) -> dict[Condition, Mask]:
-    """Those that leave enough rows on both sides, as masks."""
-    usable = ((name, rows) for name, rows in offered if MIN_ROWS <= len(rows) <= size - MIN_ROWS)
-    return {name: np.bincount(rows, minlength=size) > 0 for name, rows in islice(usable, limit)}
-
-
-def _feature_conditions(evaluation: Evaluation) -> Iterator[tuple[Condition, Ints]]:
-    for name, feature in evaluation.features.items():
-        if not feature.searchable:
-            continue
-        slices = list(slice_rows(evaluation, name).items())
-        if (numbers := numbers_of(feature)) is not None and (cuts := edges(numbers)):
-            slices = slices[1:-1]  # The two outer ranges come again as thresholds.
-            for cut in cuts:
-                bound = exact(cut)
-                yield Condition(name, Relation.AT_MOST, bound), np.flatnonzero(numbers <= cut)
-                yield Condition(name, Relation.ABOVE, bound), np.flatnonzero(numbers > cut)
-        for value, rows in slices:
-            yield Condition(name, Relation.EQUALS, value), rows
-
-
-def _word_conditions(evaluation: Evaluation, named: Mask) -> Iterator[tuple[Condition, Ints]]:
-    """Frequent words, unless a feature in `named` picks out nearly the same rows."""
-    sizes = named.sum(axis=1)
-    index = word_rows(evaluation)
-    telling = [word for word, rows in index.items() if len(rows) <= len(evaluation) / 2]
-    for word in sorted(telling, key=lambda word: -len(index[word]))[:FREQUENT_WORDS]:
-        rows = index[word]
-        shared = named[:, rows].sum(axis=1)
-        if not (shared > _SAME * (sizes + len(rows) - shared)).any():
-            yield Condition.has(word), np.array(rows)
 
 
 @remembered
@@ -173,32 +118,31 @@ def discover(
     return Discovery(findings=[], weakest=list(islice(confirmed(leads), _WEAKEST)), tried=tried)
 
 
-def _subject(condition: Condition) -> str:
-    """What a condition is about. Each word is a subject of its own."""
-    return str(condition) if condition.relation is Relation.HAS else condition.feature
-
-
 def _leads(
     names: list[Condition], masks: Mask, measure: Measure, base: Measure
 ) -> tuple[list[_Lead], int]:
     """The slices that look weak, the clearest first, and how many were tried."""
-    searches = [_Search(measure.stats @ _gradient(measure, measure.totals()), paired=False)]
+    searches = [_Search(measure.stats @ gradient(measure, measure.totals()), paired=False)]
     if measure is not base:
-        slope = _gradient(measure, (measure.totals() + base.totals()) / 2)
+        slope = gradient(measure, (measure.totals() + base.totals()) / 2)
         searches.append(_Search((measure.stats - base.stats) @ slope, paired=True))
-    subjects = np.array([_subject(condition) for condition in names])
-    distinct = np.eye(len(names), dtype=bool) | np.triu(subjects[:, None] != subjects)
+    units, distinct = Units.of(measure), combinable(names)
     leads, total = [], 0
     for influence, paired in searches:
-        z, sums = _z_scores(masks, influence, paired)
+        z, sums = z_scores(masks, influence, paired)
         tried = distinct & (sums.size >= MIN_ROWS)
         total += int(tried.sum())
-        shares = _shares(names, tried) / len(searches)
+        shares = allowances(names, tried) / len(searches)
+        test = WeaknessTest(influence - influence.mean(), np.zeros(len(measure), int), units)
         for first, second in stoppable(np.argwhere(tried & (z > _LEAD_Z)).tolist()):
             pair = first, second
             upper_tail = math.erfc(z[pair] / math.sqrt(2)) / 2
+            p = upper_tail / float(shares[pair])
+            if p < 1 and not units.are_rows:  # Documents can only weaken the evidence.
+                rows = np.flatnonzero(masks[first] & masks[second])
+                p = max(p, test.p_value(rows) / float(shares[pair]))
             lead = _Lead(
-                p=upper_tail / float(shares[pair]),
+                p=p,
                 minus_z=-float(z[pair]),
                 influence=float(sums.total[pair] / sums.size[pair]),
                 first=first,
@@ -207,65 +151,6 @@ def _leads(
             )
             leads.append(lead)
     return sorted(leads), total
-
-
-def _shares(names: list[Condition], tried: Mask) -> Floats:
-    """Each slice's share of the allowance for false findings: a weighted Bonferroni correction.
-
-    Single conditions get half, or the far more numerous pairs would drown them. Features get
-    equal parts, so that one with many cuts does not win by having had more tries.
-    """
-    counts = Counter(condition.feature for condition in names)
-    weights = np.array([1 / counts[condition.feature] for condition in names])
-    pairs = np.triu(np.outer(weights, weights) * tried, 1)
-    shares: Floats = np.diag(weights / weights.sum()) + ratio(pairs, pairs.sum(), 0)
-    return shares / 2
-
-
-def _gradient(measure: Measure, totals: Floats) -> Floats:
-    """How the score, with higher as better, moves with each pooled statistic."""
-    step = 1e-6 * np.maximum(abs(totals), 1)
-    moved = measure.finish(totals + np.diag(step)) - measure.finish(totals - np.diag(step))
-    return measure.sign * np.nan_to_num(moved) / (2 * step)
-
-
-def _z_scores(masks: Mask, influence: Floats, paired: bool) -> tuple[Floats, _Sums]:
-    """The weakness and the sums of each pair of conditions; single ones are on the diagonal."""
-    scale = abs(influence).max()
-    influence = influence / scale if scale > _ROUNDING else np.zeros_like(influence)
-    powers = np.stack([np.ones_like(influence), influence, influence**2])
-    pairs = _Sums(*_pair_sums(masks, powers))
-    z = _shortfall(pairs, _Sums(*powers.sum(axis=1)))
-    if paired:  # It must also be worse than the baseline outright: McNemar's test.
-        z = np.minimum(z, ratio(-pairs.total, np.sqrt(pairs.squares), 0))
-    halves = _Sums(*(sums.diagonal()[:, None] for sums in pairs))
-    below_half = _shortfall(pairs, halves) > _SECOND_CONDITION_Z
-    both_matter = np.eye(len(masks), dtype=bool) | (below_half & below_half.T)
-    return np.where(both_matter, z, 0), pairs
-
-
-def _pair_sums(masks: Mask, values: Floats) -> Floats:
-    """The sum of each vector of `values` over the rows that meet both conditions of each pair."""
-    sums = np.zeros((len(values), len(masks), len(masks)))
-    for start in stoppable(range(0, masks.shape[1], _BLOCK)):
-        block = masks[:, start : start + _BLOCK].astype(float)
-        for total, vector in zip(sums, values[:, start : start + _BLOCK], strict=True):
-            total += (block * vector) @ block.T
-    return sums
-
-
-def _shortfall(part: _Sums, whole: _Sums) -> Floats:
-    """How far below the mean of the whole each part lies, in standard errors.
-
-    The larger of the part's and the rest's variance is used. That keeps the test honest where
-    outcomes are skewed, and where some rows, such as long segments, weigh more than others.
-    """
-    mean = ratio(whole.total, whole.size, 0)
-    spread = part.squares - 2 * mean * part.total + part.size * mean**2
-    rest_spread = whole.squares - whole.size * mean**2 - spread
-    like_the_rest = part.size * ratio(rest_spread, whole.size - part.size, 0)
-    variance = np.maximum(spread, like_the_rest) * (1 - ratio(part.size, whole.size, 0))
-    return ratio(part.size * mean - part.total, np.sqrt(np.maximum(variance, 0).round(12)), 0)
 
 
 class _Kept:
@@ -284,13 +169,13 @@ class _Kept:
         self._bits = np.vstack([self._bits, self._packed(mask)])
         self._sizes.append(int(np.count_nonzero(mask)))
         self._influences.append(influence)
-        self._subjects.append({_subject(condition) for condition in met})
+        self._subjects.append({subject(condition) for condition in met})
 
     def covers(self, met: tuple[Condition, ...], mask: Mask, influence: float) -> bool:
         """Whether a slice adds nothing to one of the findings."""
-        size, subjects = np.count_nonzero(mask), {_subject(condition) for condition in met}
+        size, subjects = np.count_nonzero(mask), {subject(condition) for condition in met}
         shared = np.bitwise_count(self._bits & self._packed(mask)).sum(axis=1, dtype=np.int32)
-        same_rows = shared > _SAME * (size + np.array(self._sizes) - shared)
+        same_rows = shared > SAME_ROWS * (size + np.array(self._sizes) - shared)
         same_subjects = np.array([kept == subjects for kept in self._subjects], bool)
         another_cut = same_subjects & (shared > np.minimum(size, self._sizes) / 2)
         ordinary_part = (shared > _INSIDE * size) & (influence >= np.array(self._influences))

@@ -1,25 +1,30 @@
-"""Scores with intervals, and differences with p-values."""
+"""Differences between scores, with intervals and p-values."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
+from statistics import NormalDist
 
 import numpy as np
 
 from nlpeval.analysis.resampling import (
-    FEWEST_ROWS,
     RESAMPLES,
     TRIALS,
     Z,
     bootstrap,
+    bootstrap_weights,
     chunks,
     holm,
     percentile_interval,
     resamples_for,
+    run_noise,
     share_as_extreme,
 )
-from nlpeval.core.arrays import Floats
-from nlpeval.core.measure import Interval, Measure
+from nlpeval.analysis.intervals import score_of
+from nlpeval.analysis.units import Units, independent_size
+from nlpeval.core.arrays import Floats, ratio
+from nlpeval.core.wording import SIGNIFICANCE
+from nlpeval.core.measure import Measure
 from nlpeval.core.notices import InputError
 from nlpeval.core.options import Integer, OneOf
 from nlpeval.core.score import Score
@@ -35,7 +40,7 @@ TEST = OneOf(
 )
 _FEW_DIFFERENCES = 100  # With fewer, the bootstrap raises too many false alarms.
 _FEWER_TRIALS = 2 * RESAMPLES  # For a permutation test that the user did not ask for by name.
-_SPREAD_PRIOR = 0.25  # One coin flip's variance: a few alike values prove little.
+_POWER = 0.8
 
 
 @dataclass(frozen=True)
@@ -90,71 +95,49 @@ def estimate(measures: Sequence[Measure], method: Method) -> list[Estimate]:
     return estimates
 
 
-def score_of(measure: Measure, seed: int, draws: Floats | None = None) -> Score:
-    if (value := measure.value()) is None:
-        return Score(None, signature=measure.signature, reason=measure.reason)
-    low: float | None
-    high: float | None
-    if measure.interval is Interval.WILSON:
-        low, high = _wilson(measure)
-    elif measure.own_interval and len(measure) >= FEWEST_ROWS:
-        low, high = measure.own_interval(measure.stats)
-        low, high = min(low, value), max(high, value)
-    else:
-        draws = bootstrap([measure], seed)[0] if draws is None else draws
-        low, high = percentile_interval(value, draws, len(measure))
-    details = measure.details(measure.totals())
-    return Score(value, low, high, signature=measure.signature, details=details)
-
-
-def _wilson(measure: Measure) -> tuple[float, float]:
-    """Wilson's score interval, with an effective sample size.
-
-    For N values with mean m and variance v, n = N · (N·m(1 − m) + ¼) / (N·v + ¼). That is N for
-    zeros and ones, and more for values between them, which vary less.
-    """
-    ceiling = measure.ceiling or 1
-    values = measure.each()[measure.counted()] / ceiling
-    count, mean = len(values), float(values.mean())
-    n = count * (count * mean * (1 - mean) + _SPREAD_PRIOR) / (count * values.var() + _SPREAD_PRIOR)
-    centre = (mean + Z**2 / (2 * n)) / (1 + Z**2 / n)
-    half = Z * max(mean * (1 - mean) / n + Z**2 / (4 * n**2), 0) ** 0.5 / (1 + Z**2 / n)
-    low, high = min(max(centre - half, 0), mean), max(min(centre + half, 1), mean)
-    return float(ceiling * low), float(ceiling * high)
-
-
 def paired(base: Measure, other: Measure, draws: Floats, method: Method) -> Score:
     """`other` less `base`, given that difference on each resample."""
     before, after = base.value(), other.value()
     if before is None or after is None:
         return Score(None, reason=base.reason)
     gap = after - before
-    differing = (base.stats != other.stats).any(axis=1).sum()
+    differing = Units.of(base).worth((base.stats != other.stats).any(axis=1))
     if method.test == "randomisation" or differing < _FEW_DIFFERENCES:
-        trials = TRIALS if method.test == "randomisation" else _FEWER_TRIALS
-        null = _swapped(base, other, method.seed, max(trials, len(draws)))
+        trials = max(TRIALS if method.test == "randomisation" else _FEWER_TRIALS, len(draws))
+        null = _swapped(base, other, method.seed, trials)
+        null += _noise_of_runs(base, other, method.seed, trials)
     else:
         null = draws - gap
-    low, high = percentile_interval(gap, draws, len(base))
+    low, high = percentile_interval(gap, draws, independent_size(base))
     return tested(Score(gap, low, high), null=null)
 
 
+def _noise_of_runs(base: Measure, other: Measure, seed: int, count: int) -> Floats:
+    return run_noise(other, [seed, 1], count) - run_noise(base, [seed, 0], count)
+
+
 def _swapped(base: Measure, other: Measure, seed: int, trials: int) -> Floats:
-    """The difference when each row's two outputs trade places at random."""
-    random, gaps = np.random.default_rng(seed), []
-    if base.is_sum:  # Only the rows that differ can move a sum.
-        change = (other.stats - base.stats)[(other.stats != base.stats).any(axis=1)]
+    """The difference when the two outputs of each row, or document, trade places at random."""
+    random, units, gaps = np.random.default_rng(seed), Units.of(base), []
+    if base.is_sum:  # Only the units that differ can move a sum.
+        change = units.summed(other.stats - base.stats)
+        change = change[change.any(axis=1)]
         before, after = base.totals(), other.totals()
         for size in chunks(trials, len(change)):
             moved = random.integers(2, size=(size, len(change)), dtype=bool) @ change
             gaps.append(base.finish(after - moved) - base.finish(before + moved))
     else:
-        both = replace(base, stats=np.vstack([base.stats, other.stats]))
+        both = _stacked(base, other)
         for size in chunks(trials, len(both)):
-            flips = (random.random((size, len(base))) < 0.5).astype(float)
+            flips = units.for_rows((random.random((size, units.count)) < 0.5).astype(float))
             weights = np.hstack([flips, 1 - flips])
             gaps.append(both.weigh(weights) - both.weigh(1 - weights))
     return np.concatenate(gaps)
+
+
+def _stacked(first: Measure, second: Measure) -> Measure:
+    """The rows of one and then of the other, as if they were one run's, and independent."""
+    return replace(first, stats=np.vstack([first.stats, second.stats]), clusters=None, runs=())
 
 
 def unpaired(base: Measure, other: Measure, seed: int) -> Score:
@@ -163,8 +146,10 @@ def unpaired(base: Measure, other: Measure, seed: int) -> Score:
     if before is None or after is None:
         return Score(None, reason=base.reason)
     gap = after - before
+    if base.clusters is not None and other.clusters is not None:
+        return _unpaired_in_documents(base, other, gap, seed)
     draws = bootstrap([other], seed)[0] - bootstrap([base], seed + 1)[0]
-    both = replace(base, stats=np.vstack([base.stats, other.stats]))
+    both = _stacked(base, other)
     random = np.random.default_rng(seed)
     sides = np.repeat([0.0, 1.0], [len(base), len(other)])
     null = []
@@ -172,7 +157,38 @@ def unpaired(base: Measure, other: Measure, seed: int) -> Score:
         weights = random.permuted(np.tile(sides, (size, 1)), axis=1)
         null.append(both.weigh(weights) - both.weigh(1 - weights))
     low, high = percentile_interval(gap, draws, min(len(base), len(other)))
-    return tested(Score(gap, low, high), null=np.concatenate(null))
+    noise = _noise_of_runs(base, other, seed, _FEWER_TRIALS)
+    return tested(Score(gap, low, high), null=np.concatenate(null) + noise)
+
+
+def _unpaired_in_documents(base: Measure, other: Measure, gap: float, seed: int) -> Score:
+    """A document may have rows on both sides, so it cannot be dealt to one: a bootstrap t-test."""
+    from scipy.special import stdtr
+
+    both = replace(_stacked(base, other), clusters=np.r_[base.clusters, other.clusters])
+    units, sides = Units.of(both), np.repeat([0.0, 1.0], [len(base), len(other)])
+    weightings = map(units.for_rows, bootstrap_weights(units.count, seed))
+    draws = np.concatenate([both.weigh(w * sides) - both.weigh(w * (1 - sides)) for w in weightings])
+    draws += _noise_of_runs(base, other, seed, len(draws))
+    size = min(independent_size(base), independent_size(other))
+    low, high = percentile_interval(gap, draws, size)
+    if low is None:
+        return Score(gap)
+    error = np.nanstd(draws) * np.sqrt(size / (size - 1))
+    t = ratio(abs(gap), error, np.inf if gap else 0)
+    return Score(gap, low, high, p=float(2 * stdtr(size - 1, -t)))
+
+
+def detectable_errors(tests: int) -> float:
+    """In standard errors, the gap that one of so many tests finds four times in five."""
+    normal = NormalDist()
+    return normal.inv_cdf(1 - SIGNIFICANCE / 2 / tests) + normal.inv_cdf(_POWER)
+
+
+def detectable(gap: Score, tests: int = 1) -> float | None:
+    """The smallest true gap that would be found four times in five, judged by its interval."""
+    width = 0.0 if gap.low is None or gap.high is None else gap.high - gap.low
+    return detectable_errors(tests) * width / (2 * Z) if width else None
 
 
 def tested(gap: Score, *, null: Floats) -> Score:

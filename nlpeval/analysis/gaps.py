@@ -7,7 +7,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from nlpeval.analysis.estimates import Method, corrected, paired, unpaired
+from nlpeval.analysis.estimates import Method, corrected, detectable, paired, unpaired
 from nlpeval.analysis.resampling import FEWEST_ROWS, Z, bootstrap
 from nlpeval.analysis.slices import scored_slices
 from nlpeval.core.arrays import Ints
@@ -18,7 +18,6 @@ from nlpeval.core.wording import SIGNIFICANCE, counted, figure, p_value, span
 from nlpeval.formats.columns import plain_name
 
 _ALL_PAIRS_UP_TO = 8
-_POWER = 0.8
 _FEWEST_PAIRS = 6  # With five, even a unanimous gap has p = 1/16.
 _PAIR_COLUMNS = ("pair", "pair_id")  # The user's, on any task.
 
@@ -79,20 +78,12 @@ def _gap(
     )
 
 
-def detectable_errors(tests: int) -> float:
-    """In standard errors, the gap that one of so many tests finds four times in five."""
-    normal = NormalDist()
-    return normal.inv_cdf(1 - SIGNIFICANCE / 2 / tests) + normal.inv_cdf(_POWER)
-
-
 def judged_together(gaps: Sequence[Gap]) -> list[Gap]:
     """Correct the p-values, say what each test could detect, and put the clearest gap first."""
-    reach = detectable_errors(max(len(gaps), 1))  # An interval is 2·Z standard errors wide.
-    judged = []
-    for gap, score in zip(gaps, corrected([gap.score for gap in gaps]), strict=True):
-        width = 0.0 if score.low is None or score.high is None else score.high - score.low
-        detectable = reach * width / (2 * Z) if width else None
-        judged.append(replace(gap, score=score, detectable=detectable))
+    judged = [
+        replace(gap, score=score, detectable=detectable(score, len(gaps)))
+        for gap, score in zip(gaps, corrected([gap.score for gap in gaps]), strict=True)
+    ]
     return sorted(judged, key=lambda gap: (gap.score.p or 1, -abs(gap.score.value or 0)))
 
 
@@ -117,6 +108,8 @@ def gap_summary(gaps: Sequence[Gap]) -> str:
 def _could_be_missed(gaps: Sequence[Gap]) -> str:
     top = gaps[0]
     most = max(gap.examples for gap in gaps)
+    if all(gap.score.p is None for gap in gaps):
+        return ", but the groups have too few documents for a test."
     if most < (_FEWEST_PAIRS if top.paired else FEWEST_ROWS):
         return f", but {counted(most, 'example')} could miss a gap of any size."
     if reaches := [gap.detectable for gap in gaps if gap.detectable]:

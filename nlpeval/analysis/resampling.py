@@ -1,10 +1,11 @@
 """Random weightings of rows, a chunk at a time so that memory stays flat."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from statistics import NormalDist
 
 import numpy as np
 
+from nlpeval.analysis.units import Units
 from nlpeval.core.arrays import Floats, defined
 from nlpeval.core.measure import Measure
 from nlpeval.core.stopping import stoppable
@@ -36,35 +37,75 @@ def bootstrap_weights(rows: int, seed: int, count: int = RESAMPLES) -> Iterator[
 
 
 def bootstrap(measures: Sequence[Measure], seed: int, count: int = RESAMPLES) -> list[Floats]:
-    """Each measure's scores on the same resamples of the rows."""
+    """Each measure's scores on the same resamples of the rows or documents, and of its runs."""
+    units = Units.of(measures[0])
+    runs = [run for measure in measures for run in measure.runs or [measure]]
+    poolers = [_pooler(run, units) for run in runs]
     pooled = [
-        [measure.pool(weights, measure.stats) for measure in measures]
-        for weights in bootstrap_weights(len(measures[0]), seed, count)
+        [pool(weights) for pool in poolers]
+        for weights in bootstrap_weights(units.count, seed, count)
     ]
-    draws = []
-    for measure, parts in zip(measures, zip(*pooled, strict=True), strict=True):
-        totals = np.vstack(parts)
-        if (unseen := measure.unseen) is not None:
-            random = np.random.default_rng([seed, 1])
-            totals += random.poisson(_UNSEEN_WEIGHT / len(unseen), (count, len(unseen))) @ unseen
-        draws.append(measure.finish(totals))
-    return draws
+    scores = (
+        run.finish(np.vstack(parts) + _unseen_totals(run, seed, count))
+        for run, parts in zip(runs, zip(*pooled, strict=True), strict=True)
+    )
+    return [
+        np.mean([next(scores) for _ in measure.runs or [measure]], axis=0)
+        + run_noise(measure, [seed, place], count)
+        for place, measure in enumerate(measures)
+    ]
 
 
-def percentile_interval(
-    value: float, draws: Floats, rows: int
-) -> tuple[float | None, float | None]:
-    """Hesterberg's expanded percentiles, since the plain ones are too narrow on few rows.
+def _pooler(measure: Measure, units: Units) -> Callable[[Floats], Floats]:
+    """From weightings of the units to the measure's totals."""
+    if not measure.is_sum:
+        return lambda weights: measure.pool(units.for_rows(weights), measure.stats)
+    stats = units.summed(measure.stats)
+    return lambda weights: weights @ stats
 
-    Each tail is Φ(−t·√(n / (n − 1))), where t is Student's 97.5th percentile for n − 1 degrees.
+
+def _unseen_totals(measure: Measure, seed: int, count: int) -> Floats | float:
+    if (unseen := measure.unseen) is None:
+        return 0.0
+    random = np.random.default_rng([seed, 1])
+    return random.poisson(_UNSEEN_WEIGHT / len(unseen), (count, len(unseen))) @ unseen
+
+
+def run_spread(measure: Measure) -> float | None:
+    """The standard deviation of the runs' scores."""
+    scores = np.array([run.value() for run in measure.runs], float)
+    return defined(scores.std(ddof=1)) if len(scores) > 1 else None
+
+
+def run_noise(measure: Measure, seed: Sequence[int], count: int) -> Floats:
+    """How far the mean of other training runs could lie from that of these.
+
+    Drawn from Student's t, since a resample of five runs varies too little.
+    """
+    if (spread := run_spread(measure)) is None:
+        return np.zeros(count)
+    runs, random = len(measure.runs), np.random.default_rng([*seed, 2])
+    return spread / np.sqrt(runs) * random.standard_t(runs - 1, count)
+
+
+def expanded_z(size: float) -> float:
+    """What takes the place of 1.96 for a spread that was itself estimated from few units.
+
+    It is t·√(n / (n − 1)), where t is Student's 97.5th percentile for n − 1 degrees of freedom.
     """
     from scipy.special import stdtrit
 
+    return float(stdtrit(size - 1, 0.975) * np.sqrt(size / (size - 1)))
+
+
+def percentile_interval(
+    value: float, draws: Floats, size: float
+) -> tuple[float | None, float | None]:
+    """Hesterberg's expanded percentiles, since the plain ones are too narrow on few units."""
     draws = draws[np.isfinite(draws)]
-    if rows < FEWEST_ROWS or len(draws) < RESAMPLES / 2:
+    if round(size) < FEWEST_ROWS or len(draws) < RESAMPLES / 2:
         return None, None
-    t = float(stdtrit(rows - 1, 0.975))
-    tail = NormalDist().cdf(-t * (rows / (rows - 1)) ** 0.5)
+    tail = NormalDist().cdf(-expanded_z(size))
     low, high = np.quantile(draws, [tail, 1 - tail])
     return defined(min(low, value)), defined(max(high, value))
 

@@ -90,7 +90,7 @@ def _mentions(cell: Cell, text: str) -> bool:
 
 
 def _having(examples: Examples, phrase: str) -> Ints:
-    lang, index = _language(examples), word_rows(examples)
+    lang, index = language_of(examples), word_rows(examples)
     if (word := phrase.lower()) in index:  # Read afresh, the “id” of “ID” would be “I'd”.
         return np.array(index[word])
     if not (wanted := words(phrase, lang)):  # Signs alone are looked for as they are.
@@ -109,7 +109,7 @@ def _spaced(text_words: Sequence[str]) -> str:
 @remembered_for_all_rows
 def word_rows(examples: Examples) -> dict[str, list[int]]:
     """The rows whose input has each word."""
-    lang, rows = _language(examples), defaultdict(list)
+    lang, rows = language_of(examples), defaultdict(list)
     for row, text in enumerate(examples.inputs):
         for word in dict.fromkeys(words(text, lang)):
             rows[word].append(row)
@@ -117,5 +117,5 @@ def word_rows(examples: Examples) -> dict[str, list[int]]:
 
 
 @remembered_for_all_rows
-def _language(examples: Examples) -> str:
+def language_of(examples: Examples) -> str:
     return guess_language(examples.inputs)

@@ -8,7 +8,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from nlpeval.analysis.estimates import Estimate, Method, estimate, score_of
+from nlpeval.analysis.estimates import Estimate, Method, estimate
+from nlpeval.analysis.intervals import score_of
 from nlpeval.core.arrays import Floats, Ints
 from nlpeval.core.evaluation import (
     Evaluation,
@@ -22,6 +23,7 @@ from nlpeval.core.score import Score
 from nlpeval.core.view import Condition, Relation
 
 MAX_SLICES = 50
+RARER_VALUES = " rarer values)"  # Ends the name of the slice that pools the rest.
 _FEW_NUMBERS = 6
 _QUANTILES = (0.2, 0.4, 0.6, 0.8, 0.95)  # The last sets the tail apart.
 
@@ -82,7 +84,7 @@ def slices_of(feature: Feature) -> dict[str, Ints]:
     names = sorted(members, key=lambda name: (known.get(name, len(known)), -len(members[name])))
     slices = {name: np.array(members[name]) for name in names[:MAX_SLICES]}
     if rare := [row for name in names[MAX_SLICES:] for row in members[name]]:
-        slices[f"({len(names) - MAX_SLICES:,} rarer values)"] = np.unique(rare)
+        slices[f"({len(names) - MAX_SLICES:,}{RARER_VALUES}"] = np.unique(rare)
     return slices
 
 
@@ -184,7 +186,8 @@ def shares(evaluation: Evaluation, feature: str, metric: str | None) -> list[Sli
     all_rows, scores = np.flatnonzero(evaluation.counted(metric)), []
     for system in evaluation.system_names:
         for name, rows in scored_slices(evaluation, feature, metric, system).items():
-            share = score_of(mean_of("Share", np.isin(all_rows, rows)), seed=0)
+            is_in = evaluation.clustered(mean_of("Share", np.isin(all_rows, rows)), all_rows)
+            share = score_of(is_in, seed=0)
             condition = in_slice(evaluation, feature, name, system)
             scores.append(SliceScore(system, condition, rows, share))
     order = evaluation.feature(feature).order

@@ -199,6 +199,11 @@ class Evaluation(Examples):
         scored = self.memo(("counted", self.metric(metric)), by_any_system)
         return scored if self.kept is None else scored & self.kept_mask()
 
+    def clustered(self, measure: Measure, rows: Ints) -> Measure:
+        """Another measure, of these rows alone, to be resampled as the systems' own are."""
+        clusters = self.measures()[0].clusters
+        return measure if clusters is None else measure.clustered(clusters[rows])
+
     def output_features(self, system: System) -> Features:
         return self.memo(("output features", system.name), system.describe)
 

@@ -30,6 +30,8 @@ class Measure:
         scores_rows: Whether one row has a score of its own. It has none under MCC.
         finish_row: Takes the place of `finish` for a single row, as in sentence BLEU.
         higher_is_better: The score's direction.
+        if_right: Under a metric of classes, from some rows' totals to what those would be if the
+            rows were all right.
 
     Display:
         title: The metric's name, for people.
@@ -70,6 +72,7 @@ class Measure:
     scores_rows: bool = True
     interval: Interval = Interval.BOOTSTRAP
     own_interval: Callable[[Floats], tuple[float, float]] | None = None
+    if_right: Callable[[Floats], Floats] | None = None
     clusters: Ints | None = field(default=None, repr=False)
     runs: tuple["Measure", ...] = field(default=(), repr=False)
 

@@ -20,6 +20,8 @@ class Score:
         details: The metric's own parts, such as BLEU's precisions.
         reason: Why the value is undefined.
         p_is_bound: Whether `p` is only the least that the number of resamples can show.
+        se: For a mean, its standard error; with documents, the cluster-robust one.
+        sd: For a system of several training runs, the standard deviation of their scores.
     """
 
     value: float | None
@@ -30,9 +32,13 @@ class Score:
     details: Mapping[str, Any] = field(default_factory=dict)
     reason: str | None = None
     p_is_bound: bool = False
+    se: float | None = None
+    sd: float | None = None
 
     def to_dict(self) -> Record:
         """The score as it stands in the JSON output."""
         figures = {"value": self.value, "low": self.low, "high": self.high, "p": self.p}
+        spreads = {"se": self.se, "sd": self.sd}
+        figures |= {key: value for key, value in spreads.items() if value is not None}
         evidence = {"signature": self.signature, "details": self.details, "reason": self.reason}
         return figures | {key: value for key, value in evidence.items() if value}

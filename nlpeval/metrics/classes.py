@@ -36,10 +36,16 @@ def _measure(
         stats=stats,
         finish=finish,
         scores_rows=False,
+        if_right=_if_right,
         unseen=confusion(gold, predicted, classes) if classes <= _FEW_CLASSES else None,
         signature=signature,
         reason=reason,
     )
+
+
+def _if_right(totals: Floats) -> Floats:
+    _, gold, _ = np.split(totals, 3)
+    return np.tile(gold, 3)
 
 
 def _f1_by_class(stats: Floats, otherwise: float) -> Floats:

@@ -3,7 +3,8 @@ import pytest
 from scipy import stats
 
 import nlpeval
-from nlpeval.analysis.estimates import TESTS, Method, all_pairs, estimate, score_of, unpaired
+from nlpeval.analysis.estimates import TESTS, Method, all_pairs, estimate, unpaired
+from nlpeval.analysis.intervals import score_of
 from nlpeval.core.measure import mean_of
 from nlpeval.metrics.correlation import spearman
 

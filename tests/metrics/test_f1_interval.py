@@ -6,7 +6,7 @@ from scipy.stats import beta, binomtest
 from sklearn.metrics import f1_score
 
 import nlpeval
-from nlpeval.analysis.estimates import score_of
+from nlpeval.analysis.intervals import score_of
 from nlpeval.metrics import classes
 
 

@@ -7,7 +7,7 @@ from itertools import takewhile
 import numpy as np
 import pandas as pd
 
-from nlpeval.analysis.estimates import score_of
+from nlpeval.analysis.intervals import score_of
 from nlpeval.core.annotations import TAG
 from nlpeval.core.arrays import Ints
 from nlpeval.core.evaluation import Examples

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from nlpeval.analysis.estimates import score_of
+from nlpeval.analysis.intervals import score_of
 from nlpeval.analysis.gaps import Gap, group_pairs, judged_together, paired_gap
 from nlpeval.core.arrays import Ints, Mask
 from nlpeval.core.measure import Measure, mean_of

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from math import sqrt
 
-from nlpeval.analysis.gaps import Gap, detectable_errors, group_pairs
+from nlpeval.analysis.estimates import detectable_errors
+from nlpeval.analysis.gaps import Gap, group_pairs
 from nlpeval.core.wording import SIGNIFICANCE
 from nlpeval.studies.bias.differences import MIN_PAIRS
 from nlpeval.studies.bias.word_gaps import WordGap

@@ -7,7 +7,7 @@ from statistics import fmean
 
 import numpy as np
 
-from nlpeval.analysis.estimates import score_of
+from nlpeval.analysis.intervals import score_of
 from nlpeval.core.arrays import Ints
 from nlpeval.core.measure import mean_of
 from nlpeval.core.score import Score

@@ -60,6 +60,7 @@ def word_accuracy(
             Measure(title="Word accuracy", stats=np.column_stack([hits, wanted]), finish=_percent)
             for hits in hits_by_system
         ]
+        measures = [evaluation.clustered(measure, rows) for measure in measures]
         condition = Condition(by, Relation.EQUALS, kind)
         for name, result in zip(evaluation.system_names, estimate(measures, method), strict=True):
             scores.append(SliceScore(name, condition, rows, result.score, result.difference))

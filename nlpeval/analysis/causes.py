@@ -1,0 +1,162 @@
+"""Forward selection: slices are chosen one at a time, each only if it is weak given the others.
+
+The slices chosen so far cut the rows into strata, and a candidate is compared only with rows of
+its own strata. So no second view of a cause is found again, however the causes combine.
+"""
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+
+from nlpeval.analysis.candidates import Candidate, Candidates, crossed_groups
+from nlpeval.analysis.influence import z_scores
+from nlpeval.analysis.units import Units
+from nlpeval.analysis.weakness import WeaknessTest
+from nlpeval.core.arrays import Floats, Ints, Mask
+from nlpeval.core.stopping import stoppable
+from nlpeval.core.wording import SIGNIFICANCE
+
+MOST_CAUSES = 7
+_PAIRS_TESTED = 40  # In a round: those that look weakest on a quick test.
+_WORTH_TESTING_Z = 2.0  # No allowance is so large that a less weak slice could pass.
+
+
+@dataclass(frozen=True, kw_only=True)
+class Question:
+    """What a slice can be weak in."""
+
+    influences: Callable[[Ints], Floats]  # From strata to each row's influence within its own.
+    holds: Callable[[Ints], bool] = lambda _: True  # Anything more that a slice's rows must meet.
+
+
+@dataclass(frozen=True, kw_only=True)
+class Chosen:
+    candidate: Candidate
+    question: Question
+    p: float  # Corrected for the search.
+    evidence: float  # Minus the logarithm of such a p, which still ranks where p is 0.
+
+    @property
+    def is_significant(self) -> bool:
+        return self.p < SIGNIFICANCE
+
+
+def members(candidate: Candidate, size: int) -> Mask:
+    return np.bincount(candidate.rows, minlength=size) > 0
+
+
+def strata_of(candidates: Iterable[Candidate], size: int) -> Ints:
+    """Rows share a stratum if they are in the same ones of these slices."""
+    return crossed_groups([members(each, size).astype(int) for each in candidates], size)
+
+
+class CauseSearch:
+    """The questions share the allowance for false findings."""
+
+    def __init__(self, candidates: Candidates, questions: Sequence[Question], units: Units) -> None:
+        self.candidates, self.questions, self.units = candidates, questions, units
+
+    def causes(self) -> list[Chosen]:
+        """In the order of their choice. The search ends at the first round that finds none."""
+        chosen: list[Chosen] = []
+        while len(chosen) < MOST_CAUSES and (best := self._next(chosen)):
+            chosen.append(best)
+        return self._pruned(chosen)
+
+    def weakest_feature(self) -> str | None:
+        """Whose slice comes nearest to being a cause."""
+        given = _Given(self, [])
+        singles = (each for each in self.candidates.singles if self.candidates.is_feature(each))
+        tested = (given.tested(each, self.questions[0]) for each in singles)
+        best = max(tested, key=lambda each: each.evidence, default=None)
+        return best.candidate.conditions[0].feature if best else None
+
+    def _next(self, chosen: list[Chosen]) -> Chosen | None:
+        given, candidates = _Given(self, chosen), self.candidates
+        used = {name for each in chosen for name in candidates.quantities(each.candidate)}
+        passing = [
+            tested
+            for question in self.questions
+            for candidate in stoppable([*candidates.singles, *given.likely_pairs(question, used)])
+            if used.isdisjoint(candidate.features)
+            and (tested := given.tested(candidate, question)).is_significant
+        ]
+        best = max(passing, key=self._preference, default=None)
+        if best and len(best.candidate.conditions) > 1:
+            return self._weak_half(best, chosen, passing) or best
+        return best
+
+    def _preference(self, chosen: Chosen) -> tuple[bool, float, int]:
+        """A function word is the last resort. Of a slice and its complement, the smaller wins."""
+        is_telling = not self.candidates.is_function_word(chosen.candidate)
+        return is_telling, round(chosen.evidence, 6), -len(chosen.candidate.rows)
+
+    def _weak_half(self, pair: Chosen, chosen: list[Chosen], passing: list[Chosen]) -> Chosen | None:
+        """One condition is preferred to two if it is weak even outside the pair."""
+        given, halves = _Given(self, [*chosen, pair]), self.candidates.halves(pair.candidate)
+        weak = (
+            each
+            for each in passing
+            if each.candidate in halves
+            and given.tested(each.candidate, each.question).is_significant
+        )
+        return max(weak, key=self._preference, default=None)
+
+    def _pruned(self, chosen: list[Chosen]) -> list[Chosen]:
+        """An early choice may have only stood in for later ones. Each is tested given all others."""
+        while chosen:
+            again = [
+                _Given(self, [other for other in chosen if other is not each]).tested(
+                    each.candidate, each.question
+                )
+                for each in chosen
+            ]
+            if (weakest := max(again, key=lambda each: each.p)).is_significant:
+                return again
+            chosen = [each for each in again if each is not weakest]
+        return []
+
+
+class _Given:
+    """The tests of one round."""
+
+    def __init__(self, search: CauseSearch, chosen: Sequence[Chosen]) -> None:
+        self._search, self._candidates = search, search.candidates
+        self._strata = strata_of((each.candidate for each in chosen), len(self._candidates))
+        self._tests: dict[tuple[Question, frozenset[str]], WeaknessTest] = {}
+
+    def tested(self, candidate: Candidate, question: Question) -> Chosen:
+        from scipy.special import log_ndtr
+
+        test, rows = self._test(candidate, question), candidate.rows
+        allowance = candidate.allowance / len(self._search.questions)
+        z, p = test.z_of_rows(rows), 1.0
+        if z > _WORTH_TESTING_Z and question.holds(rows):
+            z, p = test.z(rows), min(test.p_value(rows) / allowance, 1)
+        evidence = math.log(allowance) - float(log_ndtr(-z))
+        return Chosen(candidate=candidate, question=question, p=p, evidence=evidence)
+
+    def _test(self, candidate: Candidate, question: Question) -> WeaknessTest:
+        key = question, self._candidates.restrictions(candidate)
+        if key not in self._tests:
+            strata = self._within(self._candidates.peers(candidate))
+            self._tests[key] = WeaknessTest(question.influences(strata), strata, self._search.units)
+        return self._tests[key]
+
+    def _within(self, peers: Ints) -> Ints:
+        return crossed_groups([self._strata, peers], len(peers))
+
+    def likely_pairs(self, question: Question, used: set[str]) -> Iterator[Candidate]:
+        """The weakest pairs that are clearly weaker than each of their halves."""
+        candidates = self._candidates
+        if not len(candidates.paired_masks):
+            return iter(())
+        influences = question.influences(self._within(candidates.peers_under_all_features))
+        z, _ = z_scores(candidates.paired_masks, influences, paired=False)
+        places = np.argwhere((z > _WORTH_TESTING_Z) & (candidates.pair_allowances > 0))
+        pairs = (candidates.pair(*places[each]) for each in np.argsort(-z[tuple(places.T)]))
+        fresh = (pair for pair in pairs if used.isdisjoint(pair.features))
+        return islice(filter(candidates.is_narrow, fresh), _PAIRS_TESTED)

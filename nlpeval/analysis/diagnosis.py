@@ -1,0 +1,185 @@
+"""Where a system fails: the faults in its outputs, the few causes, and what each costs.
+
+Rows that an output check flags are set aside first. Else commentary on a few short segments would
+be reported as a weakness on short segments.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+
+import numpy as np
+
+from nlpeval.analysis.candidates import Candidate, Candidates, crossed_groups
+from nlpeval.analysis.causes import CauseSearch, Chosen, Question, members, strata_of
+from nlpeval.analysis.costs import Mending
+from nlpeval.analysis.influence import influences
+from nlpeval.analysis.selection import select
+from nlpeval.analysis.units import Units
+from nlpeval.core.arrays import Floats, Ints, Mask, defined, ratio
+from nlpeval.core.evaluation import Evaluation, System, remembered
+from nlpeval.core.measure import Measure
+from nlpeval.core.view import Selection
+
+TYPICAL = 3
+_NO_COST = 1e-9
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Fault:
+    """The outputs that one check flags."""
+
+    code: str
+    rows: Ints = field(repr=False)
+    cost: float | None  # The points gained if they did as well as those that no check flags.
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Cause:
+    """A slice that is weak, given the other causes."""
+
+    conditions: Selection
+    rows: Ints = field(repr=False)
+    value: float | None  # The metric on those rows.
+    # On what judges a single row, which under MCC is accuracy: here, and on comparable rows.
+    here: float | None
+    elsewhere: float | None
+    cost: float  # The points gained if it did as well as comparable rows.
+    p: float  # Corrected for the search.
+    typical: Ints  # Rows that show it.
+
+
+@dataclass(frozen=True, kw_only=True)
+class Diagnosis:
+    faults: Sequence[Fault]
+    causes: Sequence[Cause]  # The costliest first.
+    weakest_feature: str | None = None  # With no cause: the one that comes nearest to having one.
+
+    @property
+    def cost(self) -> float:
+        costs = [*(fault.cost or 0 for fault in self.faults), *(each.cost for each in self.causes)]
+        return sum(costs)
+
+
+def flagged_rows(evaluation: Evaluation, system: System, rows: Ints) -> dict[str, Mask]:
+    """For each check that flags any of these rows, which of them it flags."""
+    masks = ((code, mask[rows]) for code, mask in evaluation.flagged(system).items())
+    return {code: mask for code, mask in masks if mask.any()}
+
+
+def flagged_by_any(masks: Mapping[str, Mask], size: int) -> Mask:
+    return np.asarray(np.any([np.zeros(size, bool), *masks.values()], axis=0))
+
+
+@remembered
+def faults(evaluation: Evaluation, system: System, metric: str) -> list[Fault]:
+    """The output checks alone, which need no features."""
+    return _Diagnosing(evaluation, system, metric).mended_faults()[0]
+
+
+@remembered
+def diagnose(evaluation: Evaluation, system: System, metric: str) -> Diagnosis:
+    return _Diagnosing(evaluation, system, metric).diagnosis()
+
+
+class _Diagnosing:
+    """The search, and all that rests on it, is on the sound rows: scored, and not flagged."""
+
+    def __init__(self, evaluation: Evaluation, system: System, metric: str) -> None:
+        self._evaluation, self._whole = evaluation, system.measures[metric]
+        self._scored = np.flatnonzero(evaluation.counted(metric))
+        self._flags = flagged_rows(evaluation, system, self._scored)
+        self._is_sound = ~flagged_by_any(self._flags, len(self._scored))
+        self._sound = self._scored[self._is_sound]
+        self._measure = self._whole.take(self._scored)
+        self._by_row = system.by_row(metric).take(self._scored)
+        self._sound_by_row = self._by_row.take(self._is_sound)
+
+    def mended_faults(self) -> tuple[list[Fault], Mending]:
+        mending, found = Mending.of(self._measure, self._by_row), []
+        for code, mask in self._flags.items():
+            cost = mending.mend(mask, np.where(mask | self._is_sound, 0, -1))
+            is_known = self._is_sound.any()
+            found.append(
+                Fault(code=code, rows=self._scored[mask], cost=defined(cost) if is_known else None)
+            )
+        return found, mending
+
+    def diagnosis(self) -> Diagnosis:
+        found, _ = self.mended_faults()
+        if self._measure.value() is None or not len(self._sound):
+            return Diagnosis(faults=found, causes=[])
+        candidates = Candidates(self._evaluation, self._sound)
+        question = Question(influences=partial(influences, self._sound_by_row))
+        search = CauseSearch(candidates, [question], Units.of(self._sound_by_row))
+        chosen = search.causes()
+        # A slice can be weak row by row, and yet cost a corpus score nothing.
+        while not all(cost > _NO_COST for cost in (costs := list(self._costs(chosen, candidates)))):
+            del chosen[int(np.argmin(np.nan_to_num(costs, nan=-np.inf)))]
+        causes = [
+            self._cause(each, cost, [other.candidate for other in chosen], candidates)
+            for each, cost in zip(chosen, costs, strict=True)
+        ]
+        return Diagnosis(
+            faults=found,
+            causes=sorted(causes, key=lambda cause: -cause.cost),
+            weakest_feature=None if causes else search.weakest_feature(),
+        )
+
+    def _costs(self, chosen: Sequence[Chosen], candidates: Candidates) -> Iterator[float]:
+        """A cause's rows are brought up to their peers that have the same later causes."""
+        _, mending = self.mended_faults()
+        size = len(candidates)
+        for place, each in enumerate(chosen):
+            later = strata_of((other.candidate for other in chosen[place + 1 :]), size)
+            weak, groups = np.zeros(len(self._scored), bool), np.full(len(self._scored), -1)
+            weak[self._is_sound] = members(each.candidate, size)
+            groups[self._is_sound] = crossed_groups([later, candidates.peers(each.candidate)], size)
+            yield mending.mend(weak, groups)
+
+    def _cause(
+        self, chosen: Chosen, cost: float, all_chosen: Sequence[Candidate], candidates: Candidates
+    ) -> Cause:
+        candidate, size = chosen.candidate, len(candidates)
+        others = strata_of((each for each in all_chosen if each is not candidate), size)
+        strata = crossed_groups([others, candidates.peers(candidate)], size)
+        inside = members(candidate, size)
+        here, elsewhere = self._sound_by_row.weigh(np.array([inside, _matched(inside, strata)]))
+        rows = np.intersect1d(select(self._evaluation, candidate.conditions), self._scored)
+        return Cause(
+            conditions=candidate.conditions,
+            rows=rows,
+            value=self._whole.take(rows).value(),
+            here=defined(here),
+            elsewhere=defined(elsewhere),
+            cost=cost,
+            p=chosen.p,
+            typical=self._typical(candidate.rows, shared=others[candidate.rows] > 0),
+        )
+
+    def _typical(self, rows: Ints, shared: Mask) -> Ints:
+        merits = self._sound_by_row.sign * self._sound_by_row.each()
+        shortfalls = np.nanmean(merits) - merits[rows]
+        return typical_rows(self._evaluation, self._sound[rows], shortfalls, shared)
+
+
+def _matched(inside: Mask, strata: Ints) -> Floats:
+    """Weights on the rows outside a slice, such that each stratum weighs as much as inside it."""
+    outside = ~inside & (strata >= 0)
+    wanted, present = (np.bincount(strata + 1, side) for side in (inside, outside))
+    return ratio(wanted, present, 0)[strata + 1] * outside
+
+
+def typical_rows(evaluation: Evaluation, rows: Ints, shortfalls: Floats, shared: Mask) -> Ints:
+    """Rows that fall short by a usual amount, are of a usual length, and share no other cause."""
+    if not (falls_short := shortfalls > 0).any():
+        return rows[:TYPICAL]
+    rows, shortfalls, shared = rows[falls_short], shortfalls[falls_short], shared[falls_short]
+    lengths = np.array([len(evaluation.inputs[row]) for row in rows])
+    oddness = sum(_distance_from_median(values) for values in (shortfalls, lengths))
+    return rows[np.lexsort((np.asarray(oddness), shared))[:TYPICAL]]
+
+
+def _distance_from_median(values: Floats | Ints) -> Floats:
+    distances = abs(values - np.median(values))
+    return ratio(distances, distances.mean(), 0)

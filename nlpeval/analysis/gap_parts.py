@@ -1,0 +1,151 @@
+"""Where the gap between two systems arises: in faulty outputs, in a few slices, and in the rest.
+
+The baseline's outputs are exchanged for the other system's, one part at a time. So the parts add
+up to the gap, under any metric.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import combinations
+
+import numpy as np
+
+from nlpeval.analysis.candidates import Candidates
+from nlpeval.analysis.causes import CauseSearch, Chosen, Question
+from nlpeval.analysis.costs import mixed_score
+from nlpeval.analysis.diagnosis import flagged_by_any, flagged_rows, typical_rows
+from nlpeval.analysis.influence import influences
+from nlpeval.analysis.selection import select
+from nlpeval.analysis.units import Units
+from nlpeval.core.arrays import Floats, Ints, Mask
+from nlpeval.core.evaluation import Evaluation, System, remembered
+from nlpeval.core.measure import Measure
+from nlpeval.core.view import Selection
+
+_FEWEST_MORE_FAULTS = 3  # Between two systems that are level, any one row turns the order.
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class GapPart:
+    conditions: Selection
+    rows: Ints = field(repr=False)
+    points: float  # What these rows add to the system's score less the baseline's.
+    typical: Ints
+    p: float | None = None  # For a slice: that the gap there is as it is elsewhere.
+    fault: tuple[str, str] | None = None  # Or else whose outputs were flagged, and by which check.
+
+
+@dataclass(frozen=True, kw_only=True)
+class GapSplit:
+    start: float  # The baseline's score.
+    parts: Sequence[GapPart]
+    end: float
+
+    @property
+    def rest(self) -> float:
+        return self.end - self.start - sum(part.points for part in self.parts)
+
+
+@remembered
+def split_gap(
+    evaluation: Evaluation, baseline: System, system: System, metric: str
+) -> GapSplit | None:
+    """`None` if a score is undefined."""
+    scored = np.flatnonzero(evaluation.counted(metric))
+    base, other = (each.measures[metric].take(scored) for each in (baseline, system))
+    if (start := base.value()) is None or (end := other.value()) is None:
+        return None
+    gains = _merits(system.by_row(metric))[scored] - _merits(baseline.by_row(metric))[scored]
+    exchanged, reached, parts = np.zeros(len(scored), bool), start, []
+    for conditions, mask, p, fault in _places(evaluation, (baseline, system), metric, scored):
+        shared = exchanged[mask]
+        exchanged |= mask
+        points = mixed_score(base, other, exchanged) - reached
+        reached += points
+        leaning = np.sign(points * base.sign) * gains[mask]
+        part = GapPart(
+            conditions=conditions,
+            rows=scored[mask],
+            points=points,
+            typical=typical_rows(evaluation, scored[mask], leaning, shared),
+            p=p,
+            fault=fault,
+        )
+        parts.append(part)
+    return GapSplit(start=start, parts=sorted(parts, key=lambda part: -abs(part.points)), end=end)
+
+
+def _merits(measure: Measure) -> Floats:
+    return measure.sign * np.nan_to_num(measure.each())
+
+
+def _places(
+    evaluation: Evaluation, pair: tuple[System, System], metric: str, scored: Ints
+) -> Iterator[tuple[Selection, Mask, float | None, tuple[str, str] | None]]:
+    """The faults, and then the slices: the narrowest first, or a wider would swallow it."""
+    is_sound = np.ones(len(scored), bool)
+    for system in pair:
+        for code, mask in flagged_rows(evaluation, system, scored).items():
+            is_sound &= ~mask
+            yield (evaluation.flagged_as(code, system),), mask, None, (system.name, code)
+    base, other = (system.by_row(metric).take(scored[is_sound]) for system in pair)
+    chosen = _slices(evaluation, base, other, scored[is_sound]) if is_sound.any() else []
+    for each in sorted(chosen, key=lambda each: len(each.candidate.rows)):
+        conditions = each.candidate.conditions
+        yield conditions, np.isin(scored, select(evaluation, conditions)), each.p, None
+
+
+def _slices(evaluation: Evaluation, base: Measure, other: Measure, rows: Ints) -> list[Chosen]:
+    def is_behind(first: Measure, second: Measure) -> Question:
+        """Behind outright, and further than elsewhere."""
+
+        def outright(rows: Ints) -> bool:
+            values = (each.sign * (each.take(rows).value() or 0) for each in (first, second))
+            return next(values) < next(values)
+
+        return Question(
+            influences=lambda strata: influences(first, strata) - influences(second, strata),
+            holds=outright,
+        )
+
+    questions = [is_behind(other, base), is_behind(base, other)]
+    return CauseSearch(Candidates(evaluation, rows), questions, Units.of(base)).causes()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Overtaking:
+    """A system that is behind another only for its faulty outputs."""
+
+    system: str
+    passed: str
+    flagged: int  # Rows, of either system.
+    scores: tuple[float, float]  # Of the two, on the other rows.
+
+
+@remembered
+def overtakings(evaluation: Evaluation, metric: str) -> list[Overtaking]:
+    """Each two systems are compared on the rows that no check flags for either."""
+    scored = np.flatnonzero(evaluation.counted(metric))
+    measures = {each: each.measures[metric].take(scored) for each in evaluation.systems}
+    merits = {
+        system: measure.sign * value
+        for system, measure in measures.items()
+        if (value := measure.value()) is not None
+    }
+    flags = {
+        system: flagged_by_any(flagged_rows(evaluation, system, scored), len(scored))
+        for system in merits
+    }
+    found = []
+    for ahead, behind in combinations(sorted(merits, key=lambda each: -merits[each]), 2):
+        if flags[behind].sum() - flags[ahead].sum() < _FEWEST_MORE_FAULTS:
+            continue
+        flagged = flags[ahead] | flags[behind]
+        weights = (~flagged)[None].astype(float)
+        own, rival = (float(measures[each].weigh(weights)[0]) for each in (behind, ahead))
+        if measures[behind].sign * (own - rival) > 0:
+            count = int(flagged.sum())
+            found.append(
+                Overtaking(system=behind.name, passed=ahead.name, flagged=count, scores=(own, rival))
+            )
+    return found

@@ -1,0 +1,88 @@
+"""Each row's influence on a score, by which BLEU or MCC can be tested like a mean.
+
+A slice's test statistic is the sum of its rows' influences, so every condition and every pair of
+conditions is tested by three matrix products.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from nlpeval.core.arrays import Floats, Ints, Mask, ratio
+from nlpeval.core.measure import Measure
+from nlpeval.core.stopping import stoppable
+
+_SECOND_CONDITION_Z = 2.5  # How clearly a pair must be worse than each of its halves.
+_ROUNDING = 1e-9
+_BLOCK = 8192  # Rows multiplied at a time, so that memory stays flat.
+
+
+class Sums(NamedTuple):
+    """Of the influences in each of some sets of rows."""
+
+    size: Floats
+    total: Floats
+    squares: Floats
+
+
+def gradient(measure: Measure, totals: Floats) -> Floats:
+    """How the score, with higher as better, moves with each pooled statistic."""
+    step = 1e-6 * np.maximum(abs(totals), 1)
+    moved = measure.finish(totals + np.diag(step)) - measure.finish(totals - np.diag(step))
+    return measure.sign * np.nan_to_num(moved) / (2 * step)
+
+
+def influences(measure: Measure, strata: Ints) -> Floats:
+    """How much better each row is than its stratum, in points, and weighed as the score weighs it.
+
+    For a mean, that is its value less the stratum's mean. Rows of stratum −1 get 0.
+    """
+    result = np.zeros(len(measure))
+    order = np.argsort(strata, kind="stable")
+    for rows in np.split(order, np.flatnonzero(np.diff(strata[order])) + 1):
+        if len(rows) > 1 and strata[rows[0]] >= 0:
+            stats = measure.stats[rows]
+            pulls = len(rows) * stats @ gradient(measure, stats.sum(axis=0))
+            result[rows] = pulls - pulls.mean()
+    return result
+
+
+def z_scores(masks: Mask, influence: Floats, paired: bool) -> tuple[Floats, Sums]:
+    """The weakness and the sums of each pair of conditions; single ones are on the diagonal."""
+    scale = abs(influence).max()
+    influence = influence / scale if scale > _ROUNDING else np.zeros_like(influence)
+    powers = np.stack([np.ones_like(influence), influence, influence**2])
+    pairs = Sums(*_pair_sums(masks, powers))
+    z = _shortfall(pairs, Sums(*powers.sum(axis=1)))
+    if paired:  # It must also be worse than the baseline outright: McNemar's test.
+        z = np.minimum(z, ratio(-pairs.total, np.sqrt(pairs.squares), 0))
+    halves = Sums(*(sums.diagonal()[:, None] for sums in pairs))
+    below_half = _shortfall(pairs, halves) > _SECOND_CONDITION_Z
+    both_matter = np.eye(len(masks), dtype=bool) | (below_half & below_half.T)
+    return np.where(both_matter, z, 0), pairs
+
+
+def _pair_sums(masks: Mask, values: Floats) -> Floats:
+    """The sum of each vector of `values` over the rows that meet both conditions of each pair."""
+    sums = np.zeros((len(values), len(masks), len(masks)))
+    for start in stoppable(range(0, masks.shape[1], _BLOCK)):
+        block = masks[:, start : start + _BLOCK].astype(float)
+        for total, vector in zip(sums, values[:, start : start + _BLOCK], strict=True):
+            total += (block * vector) @ block.T
+    return sums
+
+
+def _shortfall(part: Sums, whole: Sums) -> Floats:
+    """How far below the mean of the whole each part lies, in standard errors.
+
+    The larger of the part's and the rest's variance is used. That keeps the test honest where
+    outcomes are skewed, and where some rows, such as long segments, weigh more than others.
+    """
+    mean = ratio(whole.total, whole.size, 0)
+    spread = part.squares - 2 * mean * part.total + part.size * mean**2
+    rest_spread = whole.squares - whole.size * mean**2 - spread
+    like_the_rest = part.size * ratio(rest_spread, whole.size - part.size, 0)
+    variance = np.maximum(spread, like_the_rest) * (1 - ratio(part.size, whole.size, 0))
+    return ratio(part.size * mean - part.total, np.sqrt(np.maximum(variance, 0).round(12)), 0)
+
+
