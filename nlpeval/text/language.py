@@ -50,18 +50,23 @@ def guess_language(texts: Sequence[str]) -> str:
     sample_words, english = words(sample), closed_classes("en").function
     if sum(word in english for word in sample_words) >= _PLAINLY_ENGLISH * len(sample_words):
         return "en"
-    likelihoods = dict(_identifier()(sample.lower()))
+    likelihoods = dict(_identifier(_GUESSABLE)(sample.lower()))
     best = max(likelihoods, key=likelihoods.__getitem__)
     return best if likelihoods[best] > likelihoods["en"] + _CLEAR_LEAD else "en"
 
 
+def language_likelihoods(text: str) -> dict[str, float]:
+    """The log-likelihood of each of some 140 languages. The first call takes half a second."""
+    return dict(_identifier(None)(text.lower()))
+
+
 @cache
-def _identifier() -> Callable[[str], list[tuple[str, float]]]:
-    """py3langid: from a text to each language's log-likelihood."""
+def _identifier(codes: str | None) -> Callable[[str], list[tuple[str, float]]]:
+    """py3langid: from a text to the log-likelihood of each of these languages, or of all."""
     from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
     identifier = LanguageIdentifier.from_model_file(MODEL_FILE)
-    identifier.set_languages(_GUESSABLE.split())
+    identifier.set_languages(codes.split() if codes else None)
     rank: Callable[[str], list[tuple[str, float]]] = identifier.rank
     return rank
 

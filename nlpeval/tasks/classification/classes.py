@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from nlpeval.core.wording import listed, quoted
 from nlpeval.formats.table import Table, as_number, key
 from nlpeval.tasks.classification.agreement import pairing_notices
 from nlpeval.tasks.classification.arguments import LABELS
+from nlpeval.tasks.classification.checks import label_flags
 from nlpeval.tasks.classification.features import CONFIDENCE, PREDICTED_LABEL, WRITTEN
 from nlpeval.tasks.classification.labels import (
     NO_CLASS,
@@ -195,4 +197,5 @@ def _system(variant: Variant, name: str, predicted: Predicted, examples: Classif
         describe=features.copy,
         confidence=predicted.confidence if rows.unit == "example" else None,
         row_measure=measures[variant.row_metric],
+        check=partial(label_flags, predicted.values == NO_CLASS, predicted.written, rows),
     )

@@ -1,15 +1,18 @@
 """Segments scored by the text metrics."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cache as once
 from functools import partial
 
+from nlpeval.core.arrays import Mask
 from nlpeval.core.evaluation import Columns, Evaluation, System
 from nlpeval.core.notices import Notice
 from nlpeval.core.options import COLUMNS, STRIP_MARKUP
 from nlpeval.core.request import Cache, Request
 from nlpeval.metrics.corpus import Corpus
 from nlpeval.metrics.options import LANG, TEXT_METRICS, TOKENIZE, make_corpus
+from nlpeval.metrics.output_checks.suites import SegmentChecks
 from nlpeval.metrics.pairing_check import GoldTexts
 from nlpeval.metrics.registry import Spec, parse_specs
 from nlpeval.metrics.script_checks import check_script
@@ -32,12 +35,14 @@ def evaluate(request: Request, cache: Cache) -> GenerationEvaluation:
     corpus, text_notices = cache.call(_corpus, segments, request.gold(TOKENIZE, LANG))
     specs = {spec.key: spec for spec in parse_specs(request.get(TEXT_METRICS))}
     measures = {key: spec.measure(corpus) for key, spec in specs.items()}
+    checks = cache.call(_checks, segments)
     systems = [
         System(
             name=name,
             measures={key: by_system[place] for key, by_system in measures.items()},
             outputs={"candidate": candidates},
             describe=partial(output_features, corpus, candidates),
+            check=checks[name],
         )
         for place, (name, candidates) in enumerate(segments.systems.items())
     ]
@@ -71,6 +76,12 @@ def _corpus(segments: Segments, request: Request) -> tuple[Corpus, list[Notice]]
         lang=request.get(LANG),
     )
     return corpus, [*_pairing_notices(segments), *check_texts(corpus, list(segments.systems))]
+
+
+def _checks(segments: Segments) -> dict[str, Callable[[], dict[str, Mask]]]:
+    """By system. Each remembers its flags, which no metric changes."""
+    checks = SegmentChecks(segments.references, segments.sources)
+    return {name: once(partial(checks.flags, texts)) for name, texts in segments.systems.items()}
 
 
 def _pairing_notices(segments: Segments) -> Iterator[Notice]:

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from nlpeval.analysis.user_columns import with_columns
-from nlpeval.core.arrays import f_score, ratio
+from nlpeval.core.arrays import Mask, f_score, ratio
 from nlpeval.core.evaluation import Evaluation, Feature, Features, System
 from nlpeval.core.measure import Measure, mean_of
 from nlpeval.core.options import COLUMNS, STRIP_MARKUP, Slot
@@ -14,6 +14,7 @@ from nlpeval.core.request import Cache, Request
 from nlpeval.core.task import Sample
 from nlpeval.formats.columns import role_names
 from nlpeval.formats.outputs import system_table
+from nlpeval.metrics.output_checks.suites import AnswerChecks
 from nlpeval.tasks.features import lengths
 from nlpeval.tasks.keyphrases.cards import cards
 from nlpeval.tasks.keyphrases.reading import (
@@ -54,7 +55,10 @@ def _evaluate(request: Request, cache: Cache) -> Evaluation:
         predictions = read_predictions(gold, table, strip=request.get(STRIP_MARKUP))
         scored = [page[: max(_DEPTHS)] for page in predictions.phrases]
         measures = _measures(scored, gold.phrases)
-        systems.append(System(name=system.name, measures=measures, outputs={"phrases": scored}))
+        check = partial(_flags, gold, scored)
+        systems.append(
+            System(name=system.name, measures=measures, outputs={"phrases": scored}, check=check)
+        )
         notices += predictions.notices
         readings.append(predictions.reading)
     return Evaluation(
@@ -86,6 +90,14 @@ def _measures(predicted: Sequence[list[str]], wanted: Sequence[list[str]]) -> di
         for title, values in {"F1": f1, "Precision": precision, "Recall": recall}.items()
         for k in _DEPTHS
     }
+
+
+def _flags(gold: Pages, predicted: Sequence[list[str]]) -> dict[str, Mask]:
+    """Phrases were read in lower case, with single spaces."""
+    pages = [" ".join(text.lower().split()) for text in gold.texts]
+    outputs = ["\n".join(phrases) for phrases in predicted]
+    checks = AnswerChecks(gold.phrases, passages=pages)
+    return checks.flags(outputs, blank=[not text for text in outputs])
 
 
 def _features(gold: Pages) -> Features:

@@ -1,6 +1,7 @@
 """The official scorer's ROUGE-L, BLEU and answerability."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from nlpeval.core.evaluation import System
 from nlpeval.core.measure import Measure, mean_of
 from nlpeval.metrics import bleu
 from nlpeval.metrics.corpus import Corpus, encode
+from nlpeval.metrics.output_checks.suites import AnswerChecks
 from nlpeval.metrics.rouge import common_subsequences
 from nlpeval.tasks.features import flags
 from nlpeval.tasks.qna.reading import NO_ANSWER, has_answer
@@ -22,7 +24,9 @@ _REASON = "none of these queries has an answer"
 
 
 def score_systems(
-    candidates: Mapping[str, _Texts], references: Sequence[Sequence[str]]
+    candidates: Mapping[str, _Texts],
+    references: Sequence[Sequence[str]],
+    queries: Sequence[str] | None = None,
 ) -> list[System]:
     answerable = np.array([has_answer(answers) for answers in references])
     corpus = Corpus(
@@ -31,7 +35,7 @@ def score_systems(
     )
     rouges = _rouge_l(corpus)
     counts = bleu.statistics(corpus, corpus.tokens("none"), _ORDERS) * answerable[:, None]
-    systems = []
+    systems, checks = [], AnswerChecks(references, questions=queries)
     for (name, texts), rouge, stats in zip(candidates.items(), rouges, counts, strict=True):
         answered = _answered(answerable, texts)
         measures = {
@@ -50,9 +54,14 @@ def score_systems(
                 outputs=outputs,
                 describe=features.copy,
                 row_measure=mean_of("Answerability", answered == answerable),
+                check=partial(_flags, checks, outputs["answer"]),
             )
         )
     return systems
+
+
+def _flags(checks: AnswerChecks, answers: Sequence[str]) -> dict[str, Mask]:
+    return checks.flags(answers, blank=[not text.strip() for text in answers])
 
 
 def _tokenised(text: str | None) -> str:

@@ -1,5 +1,6 @@
 """Answers scored by the official rules, at any no-answer threshold."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
@@ -12,6 +13,7 @@ from nlpeval.core.notices import InputError, SetOption
 from nlpeval.core.options import COLUMNS, STRIP_MARKUP
 from nlpeval.core.request import Cache, Request
 from nlpeval.metrics.answers import score_answer
+from nlpeval.metrics.output_checks.suites import AnswerChecks
 from nlpeval.tasks.squad import notices
 from nlpeval.tasks.squad.arguments import (
     ABSTAIN,
@@ -95,7 +97,17 @@ class ScoredAnswers:
             outputs={"answer": [text or "" for text in texts], OUTCOME: outcomes},
             describe=lambda: {OUTCOME: Feature(outcomes, order=KINDS)},
             confidence=self._confidence(threshold),
+            check=partial(self._flags, texts),
         )
+
+    def _flags(self, texts: Sequence[str | None]) -> dict[str, Mask]:
+        """In version 2.0 an empty answer abstains, and only a missing one is blank."""
+        gold = self._gold
+        checks = AnswerChecks(
+            gold.answers, questions=gold.questions, passages=gold.contexts, are_spans=True
+        )
+        blank = [text is None or not (gold.version_2 or text.strip()) for text in texts]
+        return checks.flags([text or "" for text in texts], blank=blank)
 
     def _confidence(self, threshold: float) -> Floats | None:
         """A system is surer of its answer, or of having none, the further from the threshold."""

@@ -1,0 +1,95 @@
+"""Outputs that are far longer or shorter than this test set leads one to expect."""
+
+import re
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from nlpeval.core.arrays import Floats, Mask
+from nlpeval.metrics.output_checks.texts import Gold, sizes
+
+_PADDING = 15  # Letters added to both sides of a ratio, since short texts vary most.
+_ENOUGH_ROWS = 10
+_MAD_TO_SD = 1.4826
+_CLOSE_SPREAD = 0.2  # Translations follow their sources' lengths this closely; summaries do not.
+_DEVIATIONS = 4
+_FAR_LONGER, _LONGER, _SHORTER, _FAR_SHORTER = 2.2, 1.2, 0.8, 0.5
+_CLOSED = re.compile(r"""[.!?…。！？।۔؟։።][\s"'”“’»«」』)）\]]*\Z""")
+_OPEN = re.compile(r"[\w,，、]\s*\Z")
+_SOMETIMES = 0.25
+
+
+class ExpectedLengths:
+    """For each row, the range that its references span, widened to what its source implies."""
+
+    def __init__(self, gold: Gold) -> None:
+        self._gold = gold
+        shortest, longest = gold.size_range
+        self.has_reference = longest > 0
+        self.least, self.most = shortest + _PADDING, longest + _PADDING
+        self.usual = np.sqrt(self.least * self.most)
+        if any(gold.inputs) and self.has_reference.any():
+            sources = sizes(gold.inputs) + _PADDING
+            ratios = (self.usual / sources)[self.has_reference]
+            if _spread(ratios) < _CLOSE_SPREAD:  # Then a reference's own gap is no one's fault.
+                implied = sources * np.median(ratios)
+                self.least = np.minimum(self.least, implied)
+                self.most = np.maximum(self.most, implied)
+
+    @cached_property
+    def are_closed(self) -> Mask:
+        """The rows whose references all end a sentence, as does their source."""
+        pairs = zip(self._gold.references, self._gold.inputs, strict=True)
+        return np.array([all(map(is_closed, filter(None, [*refs, src]))) for refs, src in pairs])
+
+
+class Lengths:
+    """One system's lengths against the expected ones."""
+
+    def __init__(self, outputs: Sequence[str], expected: ExpectedLengths) -> None:
+        self._outputs, self._expected = outputs, expected
+        own = sizes(outputs) + _PADDING
+        is_measured = expected.has_reference & (own > _PADDING)
+        self._over = np.where(is_measured, own / expected.most, 1)
+        self._under = np.where(is_measured, own / expected.least, 1)
+        # Summaries and captions vary more than translations, and must stray further.
+        spread = _spread((own / expected.usual)[is_measured])
+        self._far = np.exp(_DEVIATIONS * spread)
+        self.are_close = spread < _CLOSE_SPREAD
+
+    @property
+    def longer(self) -> Mask:
+        return self._over > _LONGER
+
+    @property
+    def far_longer(self) -> Mask:
+        return self._over > max(_FAR_LONGER, self._far)
+
+    def cut_short(self) -> Mask:
+        """Far shorter; or shorter, and stopping in the middle of a sentence."""
+        flags: Mask = self._under < min(_FAR_SHORTER, 1 / self._far)
+        closed_rows = np.flatnonzero(self._expected.are_closed)
+        rows = closed_rows[self._under[closed_rows] < _SHORTER]
+        # A system that never writes a full stop says nothing by leaving it out.
+        sample = closed_rows[:: 1 + len(closed_rows) // 200]
+        if sum(is_closed(self._outputs[row]) for row in sample) >= _SOMETIMES * len(sample):
+            flags[rows] |= np.array([_is_open(self._outputs[row]) for row in rows], bool)
+        return flags
+
+
+def _spread(ratios: Floats) -> float:
+    """The standard deviation of their logarithms, as judged from the middle half."""
+    if len(ratios) < _ENOUGH_ROWS:
+        return 0
+    logs = np.log(ratios)
+    return _MAD_TO_SD * float(np.median(abs(logs - np.median(logs))))
+
+
+def is_closed(text: str) -> bool:
+    """Whether it ends a sentence."""
+    return bool(_CLOSED.search(text.rstrip()[-6:]))
+
+
+def _is_open(text: str) -> bool:
+    return bool(_OPEN.search(text.rstrip()[-1:]))
