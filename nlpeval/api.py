@@ -84,6 +84,9 @@ def score(
     lang: str | None = None,
     columns: ColumnChoices | Mapping[str, ColumnChoices] | None = None,
     strip_markup: bool = False,
+    metadata: Data | None = None,
+    cluster: str | None = None,
+    group_runs: bool = False,
     test: str = "bootstrap",
     seed: int = 0,
 ) -> Scores:
@@ -100,6 +103,10 @@ def score(
         columns: The column that plays a role, as in `{"candidate": "my output"}`.
             A dict by name gives each system its own.
         strip_markup: Whether to remove reasoning, special tokens and subword marks first.
+        metadata: More columns for the rows, by id or in order: a table, or a list of paths.
+        cluster: The feature or column whose groups are resampled whole; by default the data's
+            documents. `"none"` resamples each row.
+        group_runs: Whether systems whose names differ only in a seed or run number are one.
         test: The paired test, `"bootstrap"` or `"randomisation"`.
         seed: The seed of all that is random.
 
@@ -119,6 +126,9 @@ def score(
         lang=lang,
         columns=columns,
         strip_markup=strip_markup,
+        metadata=metadata,
+        cluster=cluster,
+        group_runs=group_runs,
         test=test,
         seed=seed,
     )
@@ -133,6 +143,9 @@ def squad(
     abstain: str | Mapping[str, str] | None = None,
     columns: ColumnChoices | Mapping[str, ColumnChoices] | None = None,
     strip_markup: bool = False,
+    metadata: Data | None = None,
+    cluster: str | None = None,
+    group_runs: bool = False,
     test: str = "bootstrap",
     seed: int = 0,
 ) -> Scores:
@@ -149,6 +162,10 @@ def squad(
         columns: The column that plays a role, as in `{"prediction": "output"}`.
             A dict by name gives each system its own.
         strip_markup: Whether to remove reasoning, special tokens and subword marks first.
+        metadata: More columns for the rows, by id or in order: a table, or a list of paths.
+        cluster: The feature or column whose groups are resampled whole; by default the data's
+            documents. `"none"` resamples each row.
+        group_runs: Whether systems whose names differ only in a seed or run number are one.
         test: The paired test, `"bootstrap"` or `"randomisation"`.
         seed: The seed of all that is random.
 
@@ -164,6 +181,9 @@ def squad(
         abstain=abstain,
         columns=columns,
         strip_markup=strip_markup,
+        metadata=metadata,
+        cluster=cluster,
+        group_runs=group_runs,
         test=test,
         seed=seed,
     )
@@ -177,6 +197,9 @@ def glue(
     labels: LabelOrder | None = None,
     columns: ColumnChoices | Mapping[str, ColumnChoices] | None = None,
     strip_markup: bool = False,
+    metadata: Data | None = None,
+    cluster: str | None = None,
+    group_runs: bool = False,
     test: str = "bootstrap",
     seed: int = 0,
 ) -> Scores:
@@ -193,6 +216,10 @@ def glue(
         columns: The column that plays a role, as in `{"label": "truth"}`.
             A dict by name gives each system its own.
         strip_markup: Whether to remove reasoning, special tokens and subword marks first.
+        metadata: More columns for the rows, by id or in order: a table, or a list of paths.
+        cluster: The feature or column whose groups are resampled whole; by default the data's
+            documents. `"none"` resamples each row.
+        group_runs: Whether systems whose names differ only in a seed or run number are one.
         test: The paired test, `"bootstrap"` or `"randomisation"`.
         seed: The seed of all that is random.
 
@@ -206,6 +233,9 @@ def glue(
         labels=labels,
         columns=columns,
         strip_markup=strip_markup,
+        metadata=metadata,
+        cluster=cluster,
+        group_runs=group_runs,
         test=test,
         seed=seed,
     )
@@ -219,6 +249,9 @@ def classify(
     labels: LabelOrder | None = None,
     columns: ColumnChoices | Mapping[str, ColumnChoices] | None = None,
     strip_markup: bool = False,
+    metadata: Data | None = None,
+    cluster: str | None = None,
+    group_runs: bool = False,
     test: str = "bootstrap",
     seed: int = 0,
 ) -> Scores:
@@ -233,6 +266,10 @@ def classify(
         columns: The column that plays a role, as in `{"label": "truth"}`.
             A dict by name gives each system its own.
         strip_markup: Whether to remove reasoning, special tokens and subword marks first.
+        metadata: More columns for the rows, by id or in order: a table, or a list of paths.
+        cluster: The feature or column whose groups are resampled whole; by default the data's
+            documents. `"none"` resamples each row.
+        group_runs: Whether systems whose names differ only in a seed or run number are one.
         test: The paired test, `"bootstrap"` or `"randomisation"`.
         seed: The seed of all that is random.
 
@@ -246,6 +283,9 @@ def classify(
         labels=labels,
         columns=columns,
         strip_markup=strip_markup,
+        metadata=metadata,
+        cluster=cluster,
+        group_runs=group_runs,
         test=test,
         seed=seed,
     )
@@ -259,6 +299,9 @@ def rank(
     relevance_level: int = 1,
     queries: str | os.PathLike[str] | None = None,
     columns: ColumnChoices | Mapping[str, ColumnChoices] | None = None,
+    metadata: Data | None = None,
+    cluster: str | None = None,
+    group_runs: bool = False,
     test: str = "bootstrap",
     seed: int = 0,
 ) -> Scores:
@@ -273,6 +316,10 @@ def rank(
         queries: A file of id, tab and text, to slice by the queries' words.
         columns: The column that plays a role, as in `{"document": "docno"}`.
             A dict by name gives each system its own.
+        metadata: More columns for the rows, by id or in order: a table, or a list of paths.
+        cluster: The feature or column whose groups are resampled whole; by default the data's
+            documents. `"none"` resamples each row.
+        group_runs: Whether systems whose names differ only in a seed or run number are one.
         test: The paired test, `"bootstrap"` or `"randomisation"`.
         seed: The seed of all that is random.
 
@@ -287,6 +334,9 @@ def rank(
         relevance_level=relevance_level,
         queries=queries,
         columns=columns,
+        metadata=metadata,
+        cluster=cluster,
+        group_runs=group_runs,
         test=test,
         seed=seed,
     )
@@ -299,6 +349,9 @@ def qna(
     well_formed: bool = False,
     columns: ColumnChoices | Mapping[str, ColumnChoices] | None = None,
     strip_markup: bool = False,
+    metadata: Data | None = None,
+    cluster: str | None = None,
+    group_runs: bool = False,
     test: str = "bootstrap",
     seed: int = 0,
 ) -> Scores:
@@ -311,6 +364,10 @@ def qna(
         columns: The column that plays a role, as in `{"prediction": "output"}`.
             A dict by name gives each system its own.
         strip_markup: Whether to remove reasoning, special tokens and subword marks first.
+        metadata: More columns for the rows, by id or in order: a table, or a list of paths.
+        cluster: The feature or column whose groups are resampled whole; by default the data's
+            documents. `"none"` resamples each row.
+        group_runs: Whether systems whose names differ only in a seed or run number are one.
         test: The paired test, `"bootstrap"` or `"randomisation"`.
         seed: The seed of all that is random.
 
@@ -324,6 +381,9 @@ def qna(
         well_formed=well_formed,
         columns=columns,
         strip_markup=strip_markup,
+        metadata=metadata,
+        cluster=cluster,
+        group_runs=group_runs,
         test=test,
         seed=seed,
     )
@@ -335,6 +395,9 @@ def keyphrases(
     predictions: Data,
     columns: ColumnChoices | Mapping[str, ColumnChoices] | None = None,
     strip_markup: bool = False,
+    metadata: Data | None = None,
+    cluster: str | None = None,
+    group_runs: bool = False,
     test: str = "bootstrap",
     seed: int = 0,
 ) -> Scores:
@@ -346,6 +409,10 @@ def keyphrases(
         columns: The column that plays a role, as in `{"keyphrases": "tags"}`.
             A dict by name gives each system its own.
         strip_markup: Whether to remove reasoning, special tokens and subword marks first.
+        metadata: More columns for the rows, by id or in order: a table, or a list of paths.
+        cluster: The feature or column whose groups are resampled whole; by default the data's
+            documents. `"none"` resamples each row.
+        group_runs: Whether systems whose names differ only in a seed or run number are one.
         test: The paired test, `"bootstrap"` or `"randomisation"`.
         seed: The seed of all that is random.
 
@@ -358,6 +425,9 @@ def keyphrases(
         predictions=predictions,
         columns=columns,
         strip_markup=strip_markup,
+        metadata=metadata,
+        cluster=cluster,
+        group_runs=group_runs,
         test=test,
         seed=seed,
     )

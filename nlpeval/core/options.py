@@ -38,6 +38,7 @@ class Slot(Argument):
     when_optional: str = "optional"  # After its label on a page, if it is not required.
     positional: bool = True  # On the command line; else it follows its flag.
     takes_text: bool = False  # Whether its lines may be given in place of a file.
+    takes_rows: bool = False  # With `several`: whether a list of records or values is one table.
     is_only_shown: bool = False  # No score depends on it, so it need not be saved.
     # If it takes folders: whether one of their files is read. Only those are saved.
     reads_member: Callable[[File], bool] | None = None
@@ -208,4 +209,9 @@ STRIP_MARKUP = Switch(
     name="strip_markup",
     label="Strip markup",
     help="Remove reasoning, special tokens and subword marks from the texts before scoring.",
+)
+GROUP_RUNS = Switch(
+    name="group_runs",
+    label="Group runs",
+    help="Take systems whose names differ only in a seed or a run's number as one: their mean.",
 )

@@ -49,6 +49,14 @@ class Inputs:
             options={name: value for name, value in self.options.items() if name in names},
         )
 
+    def without(self, *arguments: Argument) -> Self:
+        names = {argument.name for argument in arguments}
+        return replace(
+            self,
+            files={name: files for name, files in self.files.items() if name not in names},
+            options={name: value for name, value in self.options.items() if name not in names},
+        )
+
     @property
     def key(self) -> Hashable:
         """Equal only if the same is asked of the same data."""

@@ -1,5 +1,7 @@
 """Rows of cells as a table: which row is the header, and what lies below it."""
 
+import re
+
 from nlpeval.core.notices import InputError
 from nlpeval.core.wording import counted, distinct, listed
 from nlpeval.formats.columns import CountRoles
@@ -8,14 +10,19 @@ from nlpeval.formats.source import check_shape
 from nlpeval.formats.table import Table
 
 _MOST_REPEATS = 0.05  # Of a single column's rows.
+_DIGITS = re.compile(r"\d+")
 
 
-def from_rows(name: str, rows: Rows, known: CountRoles, line_word: str) -> Table:
+def from_rows(
+    name: str, rows: Rows, known: CountRoles, line_word: str, any_names: bool = False
+) -> Table:
     """Find the header among the first rows. Without one, columns are numbered from 1."""
     filled = [(line, cells) for line, cells in rows if any(map(str.strip, cells))]
     if not filled:
         return Table(name, {}, [])
     position = _header_position(filled, known)
+    if position is None and any_names and _starts_with_names(filled):
+        position = 0
     if position is None and _has_pandas_header(filled):
         return from_rows(name, _below_pandas_header(filled), known, line_word)
     if position is None:
@@ -59,6 +66,24 @@ def _header_position(rows: Rows, known: CountRoles) -> int | None:
     if max(merits) > 1:
         return merits.index(max(merits))
     return 0 if merits[0] else None  # Further down, one known name is more likely data.
+
+
+def _starts_with_names(rows: Rows) -> bool:
+    """The first row's cells differ, have letters, and are unlike those below them.
+
+    One is like those below if it recurs there, or if most differ from it only in digits.
+    """
+    first, *body = (cells for _, cells in rows)
+    names = {place: cell.strip() for place, cell in enumerate(first) if cell.strip()}
+
+    def is_name(place: int, name: str) -> bool:
+        below = [cells[place].strip() for cells in body if place < len(cells)]
+        shape = _DIGITS.sub("0", name)
+        alike = sum(_DIGITS.sub("0", cell) == shape for cell in below)
+        return any(map(str.isalpha, name)) and name not in below and 2 * alike <= len(below)
+
+    are_distinct = len(set(names.values())) == len(names)
+    return are_distinct and all(is_name(place, name) for place, name in names.items())
 
 
 def _has_pandas_header(rows: Rows) -> bool:

@@ -45,15 +45,17 @@ def read_table(
     name: str = "data",
     *,
     system: str | None = None,
+    any_names: bool = False,
 ) -> Table:
     """Read a table whose header is known by the names of `roles`.
 
     `name` is for data that has none of its own. `system` says whose it is, unless it is gold data.
+    With `any_names`, a header of other names is known by its looks.
     """
     choices = choices_for(roles, chosen)
     known = partial(_known, roles, choices)
     if (source := as_source(data)) is not None:
-        table = _from_file(source, known)
+        table = _from_file(source, known, any_names)
     else:
         table = _from_value(name, as_text(plain_value(data, name)), known)
     if not len(table) or not table.columns:
@@ -84,14 +86,14 @@ def plain_value(data: object, name: str) -> object:
     return data if isinstance(data, Mapping) or hasattr(data, "tolist") else list(data)
 
 
-def _from_file(source: Source, known: CountRoles) -> Table:
+def _from_file(source: Source, known: CountRoles, any_names: bool) -> Table:
     data = source.read()
     if data.startswith(b"PAR1"):
         records = as_text(parquet_records(source, data))
         return replace(from_records(source.name, records), format="Parquet")
     if data.startswith(b"PK\x03\x04"):
         rows = workbook_rows(source, data, known)
-        return replace(from_rows(source.name, rows, known, "row"), format="xlsx")
+        return replace(from_rows(source.name, rows, known, "row", any_names), format="xlsx")
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         raise source.error("this is an old or a locked Excel file. Save it as .xlsx or CSV.")
     text = decode(source, data)
@@ -101,7 +103,7 @@ def _from_file(source: Source, known: CountRoles) -> Table:
         table = _from_json(text, known)
     else:
         rows, separator = read_rows(text, known)
-        table = from_rows(source.name, rows, known, "line")
+        table = from_rows(source.name, rows, known, "line", any_names)
         is_one_column = len(table.columns) == 1 and not table.has_header
         table = replace(table, format=PLAIN_LINES if is_one_column else _DELIMITED[separator])
     return replace(table, notices=(*text.notices, *table.notices))

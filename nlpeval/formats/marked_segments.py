@@ -129,7 +129,8 @@ def _document_id(document: Mapping[str, str]) -> str:
 
 
 def _features(document: Mapping[str, str]) -> dict[str, str]:
-    return {name: document[name] for name in _DOCUMENT_FEATURES if name in document}
+    features = {name: document[name] for name in _DOCUMENT_FEATURES if name in document}
+    return {**features, "document": docid} if (docid := _document_id(document)) else features
 
 
 def _unescaped(body: str) -> str:

@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Siz
 from dataclasses import replace
 from typing import Any, TypeVar
 
+import pandas as pd
+
 from nlpeval.core.bundle import bundled
 from nlpeval.core.files import Data, File
 from nlpeval.core.notices import InputError
@@ -14,7 +16,7 @@ from nlpeval.core.task import FilesBySystem, Sample, Task
 from nlpeval.core.wording import listed, quoted
 from nlpeval.formats.load import as_source
 from nlpeval.formats.systems import are_files, by_system, owner_of, system_names
-from nlpeval.formats.texts import text_or_file
+from nlpeval.formats.texts import is_path, text_or_file
 
 Outcome = TypeVar("Outcome")
 
@@ -167,11 +169,24 @@ def _systems(
 
 
 def _files(slot: Slot, data: Data) -> tuple[Data, ...]:
-    if slot.several and isinstance(data, list | tuple) and (are_files(data) or not slot.takes_text):
+    if slot.several and isinstance(data, list | tuple) and _are_several(slot, data):
         return tuple(
             File.from_word(item) if isinstance(item, str) else _held(item) for item in data
         )
     return (_held(text_or_file(data) if slot.takes_text else data),)
+
+
+def _are_several(slot: Slot, items: Sequence[object]) -> bool:
+    """Whether each stands for a file, rather than for a line or a row."""
+    if slot.takes_rows:
+        return all(_is_a_table(item) for item in items)
+    return are_files(items) or not slot.takes_text
+
+
+def _is_a_table(item: object) -> bool:
+    if isinstance(item, str):
+        return is_path(item)
+    return isinstance(item, os.PathLike | File | pd.DataFrame)
 
 
 def _held(data: Data) -> Data:

@@ -9,7 +9,7 @@ from typing import Any
 
 from nlpeval.core.files import Data, File
 from nlpeval.core.notices import ChooseColumn, InputError, Remedy, SetForEach, SetOption, TuneMetric
-from nlpeval.core.options import COLUMNS, Option, Slot, Switch
+from nlpeval.core.options import COLUMNS, GROUP_RUNS, Option, Slot, Switch
 from nlpeval.core.request import Request, SystemInputs
 from nlpeval.core.task import Task
 from nlpeval.core.view import View
@@ -23,6 +23,7 @@ from nlpeval.tasks.arguments import (
     with_companions,
     with_system_option,
 )
+from nlpeval.tasks.runs import groups_of
 
 Words = Mapping[str, Sequence[str]]  # By the name of the slot or the option.
 
@@ -100,7 +101,8 @@ def _with_option(request: Request, option: Option[Any], words: Sequence[str]) ->
 def spell(task: Task[object], request: Request, view: View | None = None) -> str:
     """The command for this request's result, with the view's baseline, selection and tabs."""
     view = view or View()
-    systems = sorted(request.systems, key=lambda system: system.name != view.baseline)
+    first = _baseline_runs(task, request, view)
+    systems = sorted(request.systems, key=lambda system: system.name not in first)
     request = replace(request, systems=tuple(systems))
     words = ["nlpeval", task.family, task.name] if task.family else ["nlpeval", task.name]
     preparation: list[str] = []
@@ -118,6 +120,15 @@ def spell(task: Task[object], request: Request, view: View | None = None) -> str
     words += (word for test in view.selection for word in ("--where", str(test)))
     words += (word for tab in view.tabs for word in ("--show", tab))
     return "\n".join([*preparation, shlex.join(words)])
+
+
+def _baseline_runs(task: Task[object], request: Request, view: View) -> Sequence[str]:
+    if view.baseline is None:
+        return ()
+    if not request.get(GROUP_RUNS):
+        return [view.baseline]
+    names = [system.name for system in request.systems]
+    return groups_of(names, request, task.system_slots[:1]).get(view.baseline, ())
 
 
 def _copy(path: str, *, into: str) -> str:

@@ -2,44 +2,82 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic
 
 from nlpeval.analysis.estimates import SEED, TEST, Method
 from nlpeval.analysis.focus import Focus
-from nlpeval.core.evaluation import Evaluation
-from nlpeval.core.options import Option
+from nlpeval.core.options import GROUP_RUNS, Option
 from nlpeval.core.request import Cache, Request
 from nlpeval.core.task import Task
+from nlpeval.formats.columns import Role
 from nlpeval.reporting.cards import Card
 from nlpeval.reporting.examples import plain_cards
 from nlpeval.reporting.scores import Scores
 from nlpeval.reporting.sections import Tab
+from nlpeval.tasks import runs
+from nlpeval.tasks.clusters import CLUSTER, DOCUMENTS, clustered
 from nlpeval.tasks.copies import copy_warnings
-
-E = TypeVar("E", bound=Evaluation)
+from nlpeval.tasks.derived import E, afresh
+from nlpeval.tasks.metadata import METADATA, with_metadata
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class ScoringTask(Task[Scores], Generic[E]):
+    """Each step is given the request less what the later ones read, so those score nothing anew."""
+
     evaluate: Callable[[Request, Cache], E]
     tabs: Sequence[Tab[Focus[E]]] = ()  # Besides those that every evaluation has.
     cards: Callable[[Focus[E], Sequence[int]], list[Card]] = plain_cards
+    document_columns: Role = DOCUMENTS  # Those that are resampled without being asked for.
+    # Where systems can be columns of one table, and the evaluation keeps something for each by its
+    # place: the evaluation with that of these places alone.
+    keep_places: Callable[[E, Sequence[int]], E] = lambda evaluation, _: evaluation
+
+    def __post_init__(self) -> None:
+        if self.slot(METADATA.name) is None:
+            object.__setattr__(self, "slots", [*self.slots, METADATA])
 
     @property
     def all_options(self) -> Sequence[Option[Any]]:
-        return (*super().all_options, TEST, SEED)
+        return (*super().all_options, CLUSTER, GROUP_RUNS, TEST, SEED)
 
     def _run(self, request: Request, cache: Cache) -> Scores:
         method = Method(seed=request.get(SEED), test=request.get(TEST))
-        # Another seed or test resamples the same evaluation.
-        unseeded = request.with_option(SEED, SEED.default).with_option(TEST, TEST.default)
-        evaluation = cache.call(self.evaluate, unseeded, cache)
-        if copies := list(copy_warnings(evaluation, request)):
-            evaluation = replace(evaluation, notices=[*copies, *evaluation.notices])
         return Scores(
-            evaluation=evaluation,
+            evaluation=cache.call(self._clustered, request.without(SEED, TEST), cache),
             seed=method.seed,
             test=method.test,
             task_tabs=self.tabs,
             task_cards=self.cards,
         )
+
+    def _clustered(self, request: Request, cache: Cache) -> E:
+        evaluation = cache.call(self._with_metadata, request.without(CLUSTER), cache)
+        return clustered(evaluation, request.get(CLUSTER), self.document_columns)
+
+    def _with_metadata(self, request: Request, cache: Cache) -> E:
+        evaluation = cache.call(self._with_runs_grouped, request.without(METADATA), cache)
+        return with_metadata(evaluation, request.files_in(METADATA))
+
+    def _with_runs_grouped(self, request: Request, cache: Cache) -> E:
+        is_asked, request = request.get(GROUP_RUNS), request.without(GROUP_RUNS)
+        evaluation = cache.call(self.evaluate, request, cache)
+        notices = [*copy_warnings(evaluation, request), *evaluation.notices]
+        groups = runs.groups_of(evaluation.system_names, request, self.system_slots[:1])
+        if runs.has_runs(groups) and is_asked:
+            firsts = self._of_first_runs(evaluation, groups, request, cache)
+            return runs.with_means(firsts, replace(evaluation, notices=notices), groups)
+        if runs.has_runs(groups):
+            notices.append(runs.offer_notice(groups))
+        elif is_asked:
+            notices.append(runs.NOTHING_TO_GROUP)
+        return replace(evaluation, notices=notices)
+
+    def _of_first_runs(self, all_runs: E, groups: runs.Groups, request: Request, cache: Cache) -> E:
+        """A task's own evaluation may look a system up by its name or its place."""
+        if firsts := runs.first_runs(request, groups):
+            return cache.call(self.evaluate, firsts, cache)
+        all_runs = afresh(all_runs)
+        places = {name: all_runs.system_names.index(own[0]) for name, own in groups.items()}
+        systems = [replace(all_runs.systems[place], name=name) for name, place in places.items()]
+        return replace(self.keep_places(all_runs, list(places.values())), systems=systems)

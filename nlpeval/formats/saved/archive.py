@@ -4,6 +4,7 @@ import hashlib
 import re
 import zipfile
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from typing import Literal
 
 from pydantic import BaseModel, Field
@@ -11,7 +12,7 @@ from pydantic import BaseModel, Field
 from nlpeval.core.analysis import Analysis
 from nlpeval.core.files import File
 from nlpeval.core.notices import InputError
-from nlpeval.core.options import ManyOf, Slot
+from nlpeval.core.options import GROUP_RUNS, ManyOf, Slot
 from nlpeval.core.request import Request
 from nlpeval.core.task import Task
 from nlpeval.core.wording import quoted
@@ -44,6 +45,7 @@ class _Manifest(records.Record):
 def pack(analysis: Analysis, task: Task[object]) -> bytes:
     check_settings(analysis.request, task)
     names = {data.name for data in analysis.request.all_files() if isinstance(data, File)}
+    hidden_of_runs = _folders_above_runs(analysis.request, task)
     members: dict[str, bytes] = {}
     sizes: list[int] = []
 
@@ -56,7 +58,8 @@ def pack(analysis: Analysis, task: Task[object]) -> bytes:
         content = copies.stored_bytes(file)
         digest = hashlib.sha256(content).hexdigest()
         members[_FILES + digest] = content
-        name = _discreet_name(slot, file, names)
+        hidden = hidden_of_runs if slot in task.system_slots[:1] else None
+        name = _discreet_name(slot, file, names, hidden)
         return FileRecord(name=name, sha256=digest, may_be_text=file.may_be_text)
 
     manifest = _Manifest(
@@ -107,14 +110,25 @@ def _is_within_limits(sizes: Sequence[int]) -> bool:
     return len(sizes) < MAX_MEMBERS and sum(sizes) <= MAX_BYTES
 
 
-def _discreet_name(slot: Slot, file: File, names: set[str]) -> str:
+def _folders_above_runs(request: Request, task: Task[object]) -> int | None:
+    """How many lie above the one that holds all outputs. The rest name and group the runs."""
+    if not request.get(GROUP_RUNS):
+        return None
+    outputs = (data for system in request.systems for data in system.files_in(task.system_slots[0]))
+    folders = [_parts(data.name)[:-1] for data in outputs if isinstance(data, File)]
+    shared = takewhile(lambda names: len(set(names)) == 1, zip(*folders, strict=False))
+    return max(len(list(shared)) - 1, 0)
+
+
+def _discreet_name(slot: Slot, file: File, names: set[str], most_hidden: int | None) -> str:
     """Of a whole path, the shortest end that tells the file apart and is read as the same."""
     if not _OUTSIDE_THE_WORKING_FOLDER.search(file.name):
         return file.name
     parts = _parts(file.name)
     others = [_parts(name) for name in names - {file.name}]
     others = [other for other in others if other != parts]
-    for count in range(1, len(parts)):
+    fewest = 1 if most_hidden is None else len(parts) - most_hidden
+    for count in range(fewest, len(parts)):
         short = File("/".join(parts[-count:]), b"")
         is_unique = all(other[-count:] != parts[-count:] for other in others)
         reads = slot.reads_member

@@ -1,6 +1,6 @@
 """Several GLUE or SuperGLUE tasks at once, with the official average."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -8,7 +8,7 @@ import numpy as np
 
 from nlpeval.analysis.user_columns import with_columns
 from nlpeval.core.arrays import Floats
-from nlpeval.core.evaluation import System
+from nlpeval.core.evaluation import Documents, System
 from nlpeval.core.measure import Measure, mean_of
 from nlpeval.core.notices import InputError, Notice, warning
 from nlpeval.core.reading import FileReading
@@ -21,6 +21,7 @@ from nlpeval.tasks.classification.evaluation import BenchmarkEvaluation
 from nlpeval.tasks.classification.features import GOLD_LABEL, PREDICTED_LABEL
 from nlpeval.tasks.classification.parts import Parts, evaluate_part, given_orders, part_notices
 from nlpeval.tasks.classification.variants import Variant, variants
+from nlpeval.tasks.clusters import DOCUMENTS, FEWEST, count_of, own_documents
 
 _LARGEST_ERROR = 5  # Of a predicted number: STS-B's scores run from 0 to 5.
 
@@ -31,7 +32,7 @@ def evaluate_all(request: Request, cache: Cache) -> BenchmarkEvaluation:
         return _of_files(request, cache)
     back = given_back(request, cache)
     evaluation = _together(back.parts, list(part_notices(back.parts, {})), [back.reading])
-    return replace(evaluation, describe=partial(with_columns, {}, back.added))
+    return replace(evaluation, describe=partial(with_columns, {}, back.added), extras=back.added)
 
 
 def _of_files(request: Request, cache: Cache) -> BenchmarkEvaluation:
@@ -86,10 +87,25 @@ def _together(
         ids=[f"{variant.name}/{name}" for variant, part in parts.items() for name in part.ids],
         inputs=inputs,
         texts={"text": inputs, GOLD_LABEL: labels},
+        documents=_documents(parts),
         systems=[_system(name, parts, weights, title) for name in parts[shared[0]].system_names],
         notices=[average_notice, *notices],
         readings=readings,
     )
+
+
+def _documents(parts: Parts) -> Documents | None:
+    """Those that each task resamples when it is scored alone."""
+    names: list[Hashable] = []
+    units = set()
+    for variant, part in parts.items():
+        documents = own_documents(part, DOCUMENTS)
+        if documents and count_of(documents) >= FEWEST:
+            names += ((variant.name, name) for name in documents.names)
+            units.add(documents.unit)
+        else:
+            names += [None] * len(part)
+    return Documents(units.pop() if len(units) == 1 else "document", names) if units else None
 
 
 def _unpaired(

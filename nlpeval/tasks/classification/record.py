@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from nlpeval.analysis.user_columns import with_columns
-from nlpeval.core.evaluation import Features, System
+from nlpeval.core.evaluation import Documents, Features, System
 from nlpeval.core.measure import mean_of
 from nlpeval.formats.columns import Role
 from nlpeval.formats.pairing import GoldRows
@@ -55,6 +55,9 @@ def evaluate_texts(
         measures = {"f1": mean_of("F1", f1), "exact": mean_of("EM", exact)}
         systems.append(System(name=name, measures=measures, outputs={PREDICTED_LABEL: texts}))
 
+    used = [*_BOOKKEEPING, *gold.find_all(ID), *gold.find_all(PREDICTION), *computed_columns(gold)]
+    extras = gold.others(used)
+
     def describe() -> Features:
         features = {
             "length": lengths(queries, "en"),
@@ -62,13 +65,7 @@ def evaluate_texts(
             **negation(queries, "en"),
             "numbers": numbers(queries, "en"),
         }
-        used = [
-            *_BOOKKEEPING,
-            *gold.find_all(ID),
-            *gold.find_all(PREDICTION),
-            *computed_columns(gold),
-        ]
-        return with_columns(features, gold.others(used))
+        return with_columns(features, extras)
 
     return VariantEvaluation(
         task=variant.name,
@@ -78,6 +75,8 @@ def evaluate_texts(
         texts={"query": queries, "answers": answers},
         long_texts={"passage": passages},
         describe=describe,
+        extras=extras,
+        documents=Documents("passage", passages),
         systems=systems,
         notices=notices,
         readings=readings,

@@ -8,6 +8,7 @@ from typing import TypeVar
 import numpy as np
 
 from nlpeval.core.arrays import Floats, Ints
+from nlpeval.core.evaluation import Documents
 from nlpeval.core.notices import InputError
 from nlpeval.core.wording import listed
 
@@ -30,6 +31,13 @@ class Rows:
         for row, name in enumerate(_ROW_OF_EACH_ID[unit](ids)):
             groups.setdefault(name, []).append(row)
         return cls(unit, list(groups), list(groups.values()))
+
+    @property
+    def passages(self) -> Documents | None:
+        """Several questions are asked of one paragraph."""
+        if self.unit != "question":
+            return None
+        return Documents("passage", [name.partition("/")[0] for name in self.ids])
 
     def first(self, cells: Sequence[T]) -> list[T]:
         return [cells[examples[0]] for examples in self.members]

@@ -21,6 +21,7 @@ from nlpeval.tasks.classification.features import (
     GOLD_LABEL,
     PREDICTED_LABEL,
     WRITTEN,
+    ExtraColumns,
     example_features,
     extra_columns,
 )
@@ -43,6 +44,7 @@ from nlpeval.tasks.classification.systems import (
 )
 from nlpeval.tasks.classification.unlabelled import unlabelled_rows, without_unlabelled
 from nlpeval.tasks.classification.variants import Variant
+from nlpeval.tasks.clusters import DOCUMENTS
 
 
 def gold_ids(variant: Variant, request: Request, cache: Cache) -> list[str]:
@@ -117,7 +119,8 @@ def evaluate(variant: Variant, request: Request, cache: Cache) -> VariantEvaluat
             labels=scored.labels,
             extras=extras,
         ),
-        extras=extras,
+        extras={**_document_ids(table, rows), **extras},
+        documents=rows.passages,
         members=rows.members,
         columns={**table.columns, **by_role},
         systems=scored.systems,
@@ -127,6 +130,12 @@ def evaluate(variant: Variant, request: Request, cache: Cache) -> VariantEvaluat
             *(joined.reading(SYSTEM_ROLES) for joined in joins.values()),
         ],
     )
+
+
+def _document_ids(table: Table, rows: Rows) -> ExtraColumns:
+    """A benchmark's ids are no features, but these say what to resample."""
+    names = (name for name in table.columns if "id" in name.lower() and DOCUMENTS.among([name]))
+    return {name: rows.first(table.columns[name]) for name in names}
 
 
 def _gold(variant: Variant, request: Request, cache: Cache) -> Table:

@@ -1,5 +1,9 @@
 """The entry for the registry."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
+from nlpeval.core.memo import Memo
 from nlpeval.core.options import STRIP_MARKUP
 from nlpeval.core.task import Page, Sample
 from nlpeval.formats.columns import role_names
@@ -8,7 +12,7 @@ from nlpeval.reporting.tabs.systems import SYSTEMS
 from nlpeval.tasks.generation import sections
 from nlpeval.tasks.generation.arguments import CANDIDATES, REFERENCES, SOURCE
 from nlpeval.tasks.generation.reading import ROLES, reference_ids
-from nlpeval.tasks.generation.scoring import evaluate
+from nlpeval.tasks.generation.scoring import GenerationEvaluation, evaluate
 from nlpeval.tasks.scoring_task import ScoringTask
 
 _SAMPLE = Sample(
@@ -24,6 +28,13 @@ _SAMPLE = Sample(
     },
     options={TEXT_METRICS.name: ("bleu", "chrf", "ter")},
 )
+
+
+def _keep_places(evaluation: GenerationEvaluation, places: Sequence[int]) -> GenerationEvaluation:
+    corpus = evaluation.corpus
+    candidates = [corpus.candidates[place] for place in places]
+    return replace(evaluation, corpus=replace(corpus, candidates=candidates, memo=Memo()))
+
 
 GENERATION = ScoringTask(
     name="score",
@@ -44,4 +55,5 @@ GENERATION = ScoringTask(
     evaluate=evaluate,
     tabs=[sections.WORDS, sections.NGRAMS, sections.BLEU_GAP, sections.METRICS],
     cards=sections.cards,
+    keep_places=_keep_places,
 )

@@ -2,6 +2,7 @@
 
 from nlpeval.core.task import Sample
 from nlpeval.formats.columns import role_names
+from nlpeval.tasks.clusters import CONVERSATIONS
 from nlpeval.tasks.pages import MS_MARCO
 from nlpeval.tasks.ranking import sections
 from nlpeval.tasks.ranking.arguments import (
@@ -43,4 +44,5 @@ RANKING = ScoringTask(
     evaluate=evaluate,
     tabs=[sections.FIRST_RELEVANT_RANK],
     cards=sections.cards,
+    document_columns=CONVERSATIONS,  # A document is what a query retrieves.
 )
