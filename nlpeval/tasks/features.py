@@ -3,8 +3,10 @@
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
+from nlpeval.analysis.phrasing import for_names, for_numbers
 from nlpeval.core.evaluation import Feature
 from nlpeval.text.closed_classes import closed_classes
+from nlpeval.text.pipeline import goes_by_characters
 from nlpeval.text.words import has_negation, has_number, words
 
 _QUESTION_WORDS = {
@@ -13,26 +15,57 @@ _QUESTION_WORDS = {
     "whose": "who",
 }
 _YES_OR_NO_OPENERS = "is are was were do does did can could has have will should"
+_QUESTION_PHRASES = for_names(
+    "“{value}” {rows}", {"yes or no": "yes-or-no {rows}", "other": "{rows} with no question word"}
+)
 
 
-def flags(values: Iterable[object]) -> Feature:
-    return Feature(["yes" if value else "no" for value in values], order=("yes", "no"))
+def flags(values: Iterable[object], *, yes: str = "", no: str = "") -> Feature:
+    """`yes` and `no` are the wording of each side, which a feature that is searched needs."""
+    return Feature(
+        ["yes" if value else "no" for value in values],
+        order=("yes", "no"),
+        phrases=for_names(special={"yes": yes, "no": no}) if yes else {},
+    )
 
 
-def lengths(texts: Sequence[str], lang: str) -> Feature:
-    counts = {text: len(words(text, lang)) for text in set(texts)}  # Passages repeat.
-    return Feature([counts[text] for text in texts])
+def answerable(values: Iterable[object]) -> Feature:
+    return flags(values, yes="answerable {rows}", no="unanswerable {rows}")
+
+
+def counts(values: Sequence[int], noun: str) -> Feature:
+    """How many of something each row has."""
+    phrases = for_numbers("{rows} with {value}", zero=f"{{rows}} with no {noun}", unit=noun)
+    return Feature(values, phrases=phrases)
+
+
+def lengths(texts: Sequence[str | None], lang: str, of: str = "") -> Feature:
+    """`of` names the texts in the plural, unless they are the rows themselves."""
+    # Passages repeat.
+    sizes = {text: len(words(text, lang)) for text in set(texts) if text is not None}
+    short, long, any_length = (
+        f"{{rows}} with {size}{of}" if of else f"{size}{{rows}}" for size in ("short ", "long ", "")
+    )
+    phrases = for_numbers(
+        f"{any_length} of {{value}}",
+        low=f"{short} ({{value}})",
+        high=f"{long} ({{value}})",
+        unit="character" if goes_by_characters(lang) else "word",
+    )
+    return Feature([None if text is None else sizes[text] for text in texts], phrases=phrases)
 
 
 def negation(texts: Sequence[str], lang: str) -> dict[str, Feature]:
     """Nothing, in a language whose negators are not listed."""
     if not closed_classes(lang).negators:
         return {}
-    return {"negation": flags(has_negation(words(text, lang), lang) for text in texts)}
+    negated = (has_negation(words(text, lang), lang) for text in texts)
+    return {"negation": flags(negated, yes="{rows} with negation", no="{rows} without negation")}
 
 
 def numbers(texts: Sequence[str], lang: str) -> Feature:
-    return flags(has_number(text, lang) for text in texts)
+    numbered = (has_number(text, lang) for text in texts)
+    return flags(numbered, yes="{rows} with numbers", no="{rows} without numbers")
 
 
 def overlap(text: str, other: str, lang: str) -> int | None:
@@ -54,4 +87,5 @@ def question_words(questions: Sequence[str]) -> Feature:
                 return _QUESTION_WORDS[word]
         return "yes or no" if question and question[0] in openers else "other"
 
-    return Feature([first(words(question, "en")) for question in questions])
+    firsts = [first(words(question, "en")) for question in questions]
+    return Feature(firsts, phrases=_QUESTION_PHRASES)

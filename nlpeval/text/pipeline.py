@@ -67,9 +67,13 @@ def forget_large_vocabularies() -> None:
         _trained.cache_clear()
 
 
+def goes_by_characters(lang: str) -> bool:
+    return _STAND_INS.get(lang, lang) == "zh"
+
+
 def tokens(text: str, lang: str) -> list["Token"]:
     """Where spaCy goes by characters, a number or a word in Latin letters is kept whole."""
-    if _STAND_INS.get(lang, lang) != "zh":
+    if not goes_by_characters(lang):
         return list(blank(lang).tokenizer(text))
     runs = ((run, "xx" if _LATIN_RUN.fullmatch(run) else lang) for run in _LATIN_RUN.split(text))
     return [token for run, run_lang in runs for token in blank(run_lang).tokenizer(run)]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
+from nlpeval.analysis.phrasing import NOUN, PERCENT, for_names, for_numbers
 from nlpeval.analysis.user_columns import with_columns
 from nlpeval.core.evaluation import Feature, Features
 from nlpeval.formats.columns import plain_name
@@ -10,7 +11,7 @@ from nlpeval.formats.table import Table
 from nlpeval.tasks.classification.labels import ID
 from nlpeval.tasks.classification.rows import Rows
 from nlpeval.tasks.classification.variants import Variant
-from nlpeval.tasks.features import lengths, negation, numbers, overlap
+from nlpeval.tasks.features import counts, lengths, negation, numbers, overlap
 from nlpeval.text.language import guess_language
 
 GOLD_LABEL, PREDICTED_LABEL, CONFIDENCE = "label", "prediction", "confidence"
@@ -21,6 +22,14 @@ _BOOKKEEPING = re.compile(
     r"\w*id[x\d]?|old_index|\w+_parse|label\d|(start|end)\d|span\d_index|version|mark"
 )
 _CATEGORIES = ("lexical_semantics", "predicate_argument_structure", "logic", "knowledge")
+_OVERLAP_PHRASES = for_numbers(
+    "{rows} with {value} word overlap",
+    low="{rows} with low word overlap ({value})",
+    high="{rows} with high word overlap ({value})",
+    zero="{rows} with no word overlap",
+    unit=PERCENT,
+)
+_LABEL_PHRASES = for_names("{rows} labelled {value}") | for_numbers("{rows} rated {value}")
 
 
 def extra_columns(
@@ -45,24 +54,31 @@ def example_features(
     extras: ExtraColumns,
 ) -> Features:
     lang = guess_language(inputs)
-    features = _diagnostic_categories(extras) | _of_the_label(variant, labels)
+    features = _diagnostic_categories(extras) | _of_the_label(variant, labels, len(texts))
     features["length"] = lengths(inputs, lang)
     if len(texts) > 1 and variant.overlap:
         first, second, *_ = texts.values()
         pairs = (sorted(pair, key=len) for pair in zip(first, second, strict=True))
         shared = [overlap(shorter, longer, lang) for shorter, longer in pairs]
-        features["word overlap (%)"] = Feature(shared)
+        features["word overlap (%)"] = Feature(shared, phrases=_OVERLAP_PHRASES)
     features |= negation(inputs, lang)
     features["numbers"] = numbers(inputs, lang)
     return with_columns(features, extras, reserved=[CONFIDENCE])
 
 
-def _of_the_label(variant: Variant, labels: Sequence[str | float]) -> dict[str, Feature]:
+def _of_the_label(
+    variant: Variant, labels: Sequence[str | float], texts_a_row: int
+) -> dict[str, Feature]:
     if variant.row == "question":
-        return {"right options": Feature([str(options).count("true") for options in labels])}
+        right = [str(options).count("true") for options in labels]
+        return {"right options": counts(right, "right option")}
     # A narrow range of gold scores lowers any correlation, so that is no finding.
     searchable = variant.kind != "number"
-    return {GOLD_LABEL: Feature(labels, searchable=searchable, order=variant.labels, is_gold=True)}
+    phrases = _LABEL_PHRASES | ({NOUN: "pair"} if texts_a_row == 2 else {})
+    label = Feature(
+        labels, searchable=searchable, order=variant.labels, is_gold=True, phrases=phrases
+    )
+    return {GOLD_LABEL: label}
 
 
 def category_columns(columns: Iterable[str]) -> list[str]:
@@ -74,4 +90,5 @@ def _diagnostic_categories(extras: ExtraColumns) -> dict[str, Feature]:
     names = category_columns(extras)
     rows = zip(*(extras[name] for name in names), strict=True)
     tags = [tuple(name for name, cell in zip(names, row, strict=True) if cell) for row in rows]
-    return {CATEGORY: Feature(tags)} if names else {}
+    tested = {name: f"{{rows}} that test {plain_name(name).replace('_', ' ')}" for name in names}
+    return {CATEGORY: Feature(tags, phrases=for_names(special=tested))} if names else {}

@@ -3,13 +3,13 @@
 from functools import partial
 
 from nlpeval.analysis.user_columns import with_columns
-from nlpeval.core.evaluation import Columns, Feature, Features
+from nlpeval.core.evaluation import Columns, Features
 from nlpeval.core.options import COLUMNS, STRIP_MARKUP, Slot, Switch
 from nlpeval.core.request import Cache, Request
 from nlpeval.core.task import Sample
 from nlpeval.formats.columns import role_names
 from nlpeval.formats.outputs import system_table
-from nlpeval.tasks.features import flags, lengths, question_words
+from nlpeval.tasks.features import answerable, lengths, question_words
 from nlpeval.tasks.pages import MS_MARCO
 from nlpeval.tasks.qna.cards import cards
 from nlpeval.tasks.qna.reading import (
@@ -23,7 +23,6 @@ from nlpeval.tasks.qna.reading import (
 )
 from nlpeval.tasks.qna.scoring import score_systems
 from nlpeval.tasks.scoring_task import ScoringTask
-from nlpeval.text.words import words
 
 REFERENCES = Slot(
     name="references",
@@ -82,12 +81,12 @@ def _evaluate(request: Request, cache: Cache) -> QnaEvaluation:
 
 
 def _features(gold: Queries) -> Features:
-    sizes = [len(words(texts[0], "en")) if has_answer(texts) else None for texts in gold.answers]
+    answers = [texts[0] if has_answer(texts) else None for texts in gold.answers]
     features = {
         "question word": question_words(gold.texts),
         "query length": lengths(gold.texts, "en"),
-        "answer length": Feature(sizes),
-        "answerable": flags(map(has_answer, gold.answers)),
+        "answer length": lengths(answers, "en", of="answers"),
+        "answerable": answerable(map(has_answer, gold.answers)),
     }
     return with_columns(features, gold.extras)
 

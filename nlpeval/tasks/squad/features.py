@@ -5,14 +5,15 @@ import re
 from bisect import bisect_right
 from functools import cache
 
+from nlpeval.analysis.phrasing import PERCENT, for_names, for_numbers
 from nlpeval.analysis.user_columns import with_columns
 from nlpeval.core.evaluation import Feature, Features
-from nlpeval.tasks.features import flags, lengths, negation, overlap, question_words
+from nlpeval.tasks.features import answerable, lengths, negation, overlap, question_words
 from nlpeval.tasks.squad.outcomes import OUTCOME
 from nlpeval.tasks.squad.reading import Questions
 from nlpeval.text import pipeline
 from nlpeval.text.language import guess_language
-from nlpeval.text.words import has_number, sentence_ends, words
+from nlpeval.text.words import has_number, sentence_ends
 
 _DATE = re.compile(
     r"\b(?:1\d{3}s?|20\d\ds?|century|centuries|BCE?|AD|January|February|March|April|May|June|July"
@@ -20,6 +21,48 @@ _DATE = re.compile(
 )
 _LONG_PHRASE = 6  # From this many words on, an answer is a clause, whatever it holds.
 _MARGIN = 30  # Characters around an answer.
+_TYPE_PHRASES = for_names("{rows} whose answer is a {value}")
+_POSITION_PHRASES = for_numbers(
+    "{rows} whose answer is {value} of the way into the passage",
+    low="{rows} whose answer is early in the passage ({value} in)",
+    high="{rows} whose answer is late in the passage ({value} in)",
+    unit=PERCENT,
+)
+_OVERLAP_PHRASES = for_numbers(
+    "{rows} that share {value} of their words with the answer's sentence",
+    low="{rows} that share few words with the answer's sentence ({value})",
+    high="{rows} that share most words with the answer's sentence ({value})",
+    zero="{rows} that share no word with the answer's sentence",
+    unit=PERCENT,
+)
+_NO_ENTITY = "no entity"
+_ENTITY_KINDS = {  # OntoNotes' labels, and the four that most other pipelines have.
+    "CARDINAL": "a count",
+    "DATE": "a date or period",
+    "EVENT": "an event",
+    "FAC": "a building or road",
+    "GPE": "a country, state or city",
+    "LANGUAGE": "a language",
+    "LAW": "a law",
+    "LOC": "a location",
+    "MISC": "a name of another kind",
+    "MONEY": "a sum of money",
+    "NORP": "a nationality, faith or party",
+    "ORDINAL": "an ordinal",
+    "ORG": "an organisation",
+    "PER": "a person",
+    "PERCENT": "a percentage",
+    "PERSON": "a person",
+    "PRODUCT": "a product",
+    "QUANTITY": "a measurement",
+    "TIME": "a time",
+    "WORK_OF_ART": "a work's title",
+    _NO_ENTITY: "no named entity",
+}
+_ENTITY_PHRASES = for_names(
+    "{rows} whose answer is a “{value}” entity",
+    {label: f"{{rows}} whose answer is {kind}" for label, kind in _ENTITY_KINDS.items()},
+)
 
 
 def answer_type(answer: str, lang: str) -> str:
@@ -45,17 +88,19 @@ def question_features(gold: Questions) -> Features:
         None if start < 0 else 100 * start // len(context)
         for context, start in zip(gold.contexts, gold.starts, strict=True)
     ]
+    types = [answer and answer_type(answer, lang) for answer in answers]
+    articles = [title.replace("_", " ") for title in gold.titles]
     features = {
         "question word": question_words(gold.questions),
-        "answerable": flags(gold.answers),
-        "answer type": Feature([answer and answer_type(answer, lang) for answer in answers]),
-        "answer length": Feature([answer and len(words(answer, lang)) for answer in answers]),
+        "answerable": answerable(gold.answers),
+        "answer type": Feature(types, phrases=_TYPE_PHRASES),
+        "answer length": lengths(answers, lang, of="answers"),
         "question length": lengths(gold.questions, lang),
-        "context length": lengths(gold.contexts, lang),
-        "answer position (%)": Feature(positions),
+        "context length": lengths(gold.contexts, lang, of="passages"),
+        "answer position (%)": Feature(positions, phrases=_POSITION_PHRASES),
         "overlap with the answer's sentence (%)": _overlap_with_sentence(gold, lang),
         **negation(gold.questions, lang),
-        "article": Feature([title.replace("_", " ") for title in gold.titles]),
+        "article": Feature(articles, phrases=for_names("{rows} about {value}")),
     }
     if tagger := pipeline.installed_pipeline(lang):
         features["answer entity"] = _entities(gold, tagger)
@@ -73,7 +118,8 @@ def _overlap_with_sentence(gold: Questions, lang: str) -> Feature:
         after = bisect_right(cuts := bounds(context), start)
         return overlap(question, context[cuts[after - 1] : cuts[after]], lang)
 
-    return Feature(list(map(shared_words, gold.questions, gold.contexts, gold.starts)))
+    shared = list(map(shared_words, gold.questions, gold.contexts, gold.starts))
+    return Feature(shared, phrases=_OVERLAP_PHRASES)
 
 
 def _entities(gold: Questions, tagger: str) -> Feature:
@@ -96,5 +142,5 @@ def _entities(gold: Questions, tagger: str) -> Feature:
             for entity in entities
             if min(start + size, entity.end) - max(start, entity.start) >= size / 2
         )
-        kinds[row] = next(covering, "no entity")
-    return Feature(kinds)
+        kinds[row] = next(covering, _NO_ENTITY)
+    return Feature(kinds, phrases=_ENTITY_PHRASES)
