@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from nlpeval.analysis.conditions import MIN_ROWS, allowances, combinable, conditions
+from nlpeval.analysis.other_systems import columns_of_systems
 from nlpeval.analysis.selection import language_of
 from nlpeval.analysis.slices import RARER_VALUES, numbers_of
 from nlpeval.core.arrays import Floats, Ints, Mask
@@ -13,7 +14,7 @@ from nlpeval.core.evaluation import Evaluation
 from nlpeval.core.view import WORD, Condition, Relation, Selection
 from nlpeval.text.pipeline import stop_words
 
-_LARGEST_SHARE = 2 / 3  # Of its peers. A wider slice is no weak spot: the rest is a strong one.
+LARGEST_SHARE = 2 / 3  # Of its peers. A wider slice is no weak spot: the rest is a strong one.
 _LENGTH_QUANTILES = (0.2, 0.4, 0.6, 0.8)
 
 
@@ -37,7 +38,9 @@ class Candidates:
         usable = [
             (name, part)
             for name, mask in zip(names, masks, strict=True)
-            if not name.value.endswith(RARER_VALUES) and (part := mask[rows]).sum() >= MIN_ROWS
+            if name.feature not in columns_of_systems(evaluation)
+            and not name.value.endswith(RARER_VALUES)
+            and (part := mask[rows]).sum() >= MIN_ROWS
         ]
         self._masks = dict(usable)
         weights = allowances(list(self._masks), np.eye(len(usable), dtype=bool)).diagonal()
@@ -45,19 +48,19 @@ class Candidates:
             name: Candidate(conditions=(name,), rows=np.flatnonzero(mask), allowance=float(weight))
             for (name, mask), weight in zip(usable, weights, strict=True)
         }
-        # Only features are paired: a word and something else is seldom an explanation.
-        self._paired = [name for name in self._masks if name.feature != WORD]
+        # A word and something else is seldom an explanation.
+        features = (each for each in self.singles if self.is_feature(each))
+        self._paired = [each.conditions[0] for each in features if self._is_narrow(each)]
 
     def __len__(self) -> int:
         return len(self._rows)
 
-    @cached_property
+    @property
     def singles(self) -> list[Candidate]:
-        return [each for each in self._singles.values() if self.is_narrow(each)]
+        return list(self._singles.values())
 
-    def is_narrow(self, candidate: Candidate) -> bool:
-        peers = np.count_nonzero(self.peers(candidate) >= 0)
-        return MIN_ROWS <= len(candidate.rows) <= min(_LARGEST_SHARE * peers, peers - MIN_ROWS)
+    def _is_narrow(self, single: Candidate) -> bool:
+        return len(single.rows) <= LARGEST_SHARE * int(np.count_nonzero(self.peers(single) >= 0))
 
     def halves(self, pair: Candidate) -> list[Candidate]:
         return [self._singles[condition] for condition in pair.conditions]
@@ -81,7 +84,7 @@ class Candidates:
         )
 
     def peers(self, candidate: Candidate) -> Ints:
-        """Each row's group of comparable rows, or −1 if one of the features does not apply to it."""
+        """Each row's group of comparable rows, or −1 if one of the features does not apply."""
         groupings = [self._peers[name] for name in sorted(self.restrictions(candidate))]
         return crossed_groups(groupings, len(self))
 

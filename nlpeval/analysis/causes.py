@@ -11,7 +11,8 @@ from itertools import islice
 
 import numpy as np
 
-from nlpeval.analysis.candidates import Candidate, Candidates, crossed_groups
+from nlpeval.analysis.candidates import LARGEST_SHARE, Candidate, Candidates, crossed_groups
+from nlpeval.analysis.conditions import MIN_ROWS
 from nlpeval.analysis.influence import z_scores
 from nlpeval.analysis.units import Units
 from nlpeval.analysis.weakness import WeaknessTest
@@ -20,6 +21,8 @@ from nlpeval.core.stopping import stoppable
 from nlpeval.core.wording import SIGNIFICANCE
 
 MOST_CAUSES = 7
+_HALF_IS_WEAK = 0.01  # An uncorrected p, since the half has passed the corrected test already.
+_MUCH_CLEARER = 1.5  # How many times a half's evidence a pair must have.
 _PAIRS_TESTED = 40  # In a round: those that look weakest on a quick test.
 _WORTH_TESTING_Z = 2.0  # No allowance is so large that a less weak slice could pass.
 
@@ -36,6 +39,7 @@ class Question:
 class Chosen:
     candidate: Candidate
     question: Question
+    plain_p: float
     p: float  # Corrected for the search.
     evidence: float  # Minus the logarithm of such a p, which still ranks where p is 0.
 
@@ -90,23 +94,28 @@ class CauseSearch:
         return best
 
     def _preference(self, chosen: Chosen) -> tuple[bool, float, int]:
-        """A function word is the last resort. Of a slice and its complement, the smaller wins."""
+        """A function word is the last resort. A tie goes to the earlier question."""
         is_telling = not self.candidates.is_function_word(chosen.candidate)
-        return is_telling, round(chosen.evidence, 6), -len(chosen.candidate.rows)
+        return is_telling, round(chosen.evidence, 6), -self.questions.index(chosen.question)
 
-    def _weak_half(self, pair: Chosen, chosen: list[Chosen], passing: list[Chosen]) -> Chosen | None:
-        """One condition is preferred to two if it is weak even outside the pair."""
+    def _weak_half(
+        self, pair: Chosen, chosen: list[Chosen], passing: list[Chosen]
+    ) -> Chosen | None:
+        """One condition is preferred to two if it is nearly as clear, or weak outside the pair."""
         given, halves = _Given(self, [*chosen, pair]), self.candidates.halves(pair.candidate)
         weak = (
-            each
-            for each in passing
-            if each.candidate in halves
-            and given.tested(each.candidate, each.question).is_significant
+            half
+            for half in passing
+            if half.candidate in halves
+            and (
+                _MUCH_CLEARER * half.evidence > pair.evidence
+                or given.tested(half.candidate, half.question).plain_p < _HALF_IS_WEAK
+            )
         )
         return max(weak, key=self._preference, default=None)
 
     def _pruned(self, chosen: list[Chosen]) -> list[Chosen]:
-        """An early choice may have only stood in for later ones. Each is tested given all others."""
+        """An early choice may have stood in for later ones, so each is tested given the rest."""
         while chosen:
             again = [
                 _Given(self, [other for other in chosen if other is not each]).tested(
@@ -134,10 +143,15 @@ class _Given:
         test, rows = self._test(candidate, question), candidate.rows
         allowance = candidate.allowance / len(self._search.questions)
         z, p = test.z_of_rows(rows), 1.0
-        if z > _WORTH_TESTING_Z and question.holds(rows):
-            z, p = test.z(rows), min(test.p_value(rows) / allowance, 1)
-        evidence = math.log(allowance) - float(log_ndtr(-z))
-        return Chosen(candidate=candidate, question=question, p=p, evidence=evidence)
+        if z > _WORTH_TESTING_Z and test.share(rows) <= LARGEST_SHARE and question.holds(rows):
+            z, p = test.z(rows), test.p_value(rows)
+        return Chosen(
+            candidate=candidate,
+            question=question,
+            plain_p=p,
+            p=min(p / allowance, 1),
+            evidence=math.log(allowance) - float(log_ndtr(-z)),
+        )
 
     def _test(self, candidate: Candidate, question: Question) -> WeaknessTest:
         key = question, self._candidates.restrictions(candidate)
@@ -155,8 +169,9 @@ class _Given:
         if not len(candidates.paired_masks):
             return iter(())
         influences = question.influences(self._within(candidates.peers_under_all_features))
-        z, _ = z_scores(candidates.paired_masks, influences, paired=False)
-        places = np.argwhere((z > _WORTH_TESTING_Z) & (candidates.pair_allowances > 0))
+        z, sums = z_scores(candidates.paired_masks, influences, paired=False)
+        is_pair = (candidates.pair_allowances > 0) & (sums.size >= MIN_ROWS)
+        places = np.argwhere((z > _WORTH_TESTING_Z) & is_pair)
         pairs = (candidates.pair(*places[each]) for each in np.argsort(-z[tuple(places.T)]))
         fresh = (pair for pair in pairs if used.isdisjoint(pair.features))
-        return islice(filter(candidates.is_narrow, fresh), _PAIRS_TESTED)
+        return islice(fresh, _PAIRS_TESTED)

@@ -71,7 +71,8 @@ def subject(condition: Condition) -> str:
 def combinable(names: list[Condition]) -> Mask:
     """Each condition with itself, and each two on different subjects, once."""
     subjects = np.array(list(map(subject, names)))
-    return np.eye(len(names), dtype=bool) | np.triu(subjects[:, None] != subjects)
+    differ: Mask = np.triu(subjects[:, None] != subjects)
+    return np.eye(len(names), dtype=bool) | differ
 
 
 def allowances(names: list[Condition], tried: Mask) -> Floats:
@@ -85,5 +86,3 @@ def allowances(names: list[Condition], tried: Mask) -> Floats:
     pairs = np.triu(np.outer(weights, weights) * tried, 1)
     shares: Floats = np.diag(weights / weights.sum()) + ratio(pairs, pairs.sum(), 0)
     return shares / 2
-
-

@@ -15,6 +15,11 @@ from nlpeval.core.arrays import Floats, Ints, Mask
 from nlpeval.core.measure import Measure
 
 
+def is_negligible(points: float | None, measure: Measure) -> bool:
+    """Under 0.05 points on a scale of 100: not worth a step in a chart."""
+    return abs(points or 0) < 5 * 10.0**-measure.digits
+
+
 class Mending(ABC):
     """A system's score while its weak rows are mended."""
 
@@ -78,7 +83,9 @@ class _ByRightingErrors(Mending):
         self._left = np.ones(len(measure))  # The share of each row's error that remains.
 
     def score(self) -> float:
-        return float(np.mean([self._score_of(run) for run in self._measure.runs or [self._measure]]))
+        return float(
+            np.mean([self._score_of(run) for run in self._measure.runs or [self._measure]])
+        )
 
     def _score_of(self, run: Measure) -> float:
         assert run.if_right

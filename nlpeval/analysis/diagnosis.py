@@ -4,7 +4,7 @@ Rows that an output check flags are set aside first. Else commentary on a few sh
 be reported as a weakness on short segments.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -21,7 +21,7 @@ from nlpeval.core.evaluation import Evaluation, System, remembered
 from nlpeval.core.measure import Measure
 from nlpeval.core.view import Selection
 
-TYPICAL = 3
+_TYPICAL = 3
 _NO_COST = 1e-9
 
 
@@ -32,6 +32,7 @@ class Fault:
     code: str
     rows: Ints = field(repr=False)
     cost: float | None  # The points gained if they did as well as those that no check flags.
+    typical: Ints
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -41,9 +42,8 @@ class Cause:
     conditions: Selection
     rows: Ints = field(repr=False)
     value: float | None  # The metric on those rows.
-    # On what judges a single row, which under MCC is accuracy: here, and on comparable rows.
-    here: float | None
-    elsewhere: float | None
+    comparable: float | None  # On their peers outside it that have the same other causes.
+    by_row: tuple[float | None, float | None]  # The same two in accuracy, if the metric is MCC.
     cost: float  # The points gained if it did as well as comparable rows.
     p: float  # Corrected for the search.
     typical: Ints  # Rows that show it.
@@ -93,16 +93,21 @@ class _Diagnosing:
         self._sound = self._scored[self._is_sound]
         self._measure = self._whole.take(self._scored)
         self._by_row = system.by_row(metric).take(self._scored)
+        self._merits = row_merits(self._by_row)
         self._sound_by_row = self._by_row.take(self._is_sound)
 
     def mended_faults(self) -> tuple[list[Fault], Mending]:
         mending, found = Mending.of(self._measure, self._by_row), []
         for code, mask in self._flags.items():
             cost = mending.mend(mask, np.where(mask | self._is_sound, 0, -1))
-            is_known = self._is_sound.any()
-            found.append(
-                Fault(code=code, rows=self._scored[mask], cost=defined(cost) if is_known else None)
+            rows = self._scored[mask]
+            fault = Fault(
+                code=code,
+                rows=rows,
+                cost=defined(cost) if self._is_sound.any() else None,
+                typical=self._typical(mask, shared=np.zeros(len(rows), bool)),
             )
+            found.append(fault)
         return found, mending
 
     def diagnosis(self) -> Diagnosis:
@@ -112,13 +117,16 @@ class _Diagnosing:
         candidates = Candidates(self._evaluation, self._sound)
         question = Question(influences=partial(influences, self._sound_by_row))
         search = CauseSearch(candidates, [question], Units.of(self._sound_by_row))
-        chosen = search.causes()
+        # The narrowest is mended first, or a wider one around it would leave it no peers.
+        chosen = sorted(search.causes(), key=lambda each: len(each.candidate.rows))
         # A slice can be weak row by row, and yet cost a corpus score nothing.
-        while not all(cost > _NO_COST for cost in (costs := list(self._costs(chosen, candidates)))):
-            del chosen[int(np.argmin(np.nan_to_num(costs, nan=-np.inf)))]
+        costs = self._costs(chosen, candidates)
+        while chosen and costs.min() <= _NO_COST:
+            del chosen[costs.argmin()]
+            costs = self._costs(chosen, candidates)
         causes = [
             self._cause(each, cost, [other.candidate for other in chosen], candidates)
-            for each, cost in zip(chosen, costs, strict=True)
+            for each, cost in zip(chosen, costs.tolist(), strict=True)
         ]
         return Diagnosis(
             faults=found,
@@ -126,16 +134,16 @@ class _Diagnosing:
             weakest_feature=None if causes else search.weakest_feature(),
         )
 
-    def _costs(self, chosen: Sequence[Chosen], candidates: Candidates) -> Iterator[float]:
+    def _costs(self, chosen: Sequence[Chosen], candidates: Candidates) -> Floats:
         """A cause's rows are brought up to their peers that have the same later causes."""
         _, mending = self.mended_faults()
-        size = len(candidates)
+        size, costs = len(candidates), []
         for place, each in enumerate(chosen):
             later = strata_of((other.candidate for other in chosen[place + 1 :]), size)
-            weak, groups = np.zeros(len(self._scored), bool), np.full(len(self._scored), -1)
-            weak[self._is_sound] = members(each.candidate, size)
+            groups = np.full(len(self._scored), -1)
             groups[self._is_sound] = crossed_groups([later, candidates.peers(each.candidate)], size)
-            yield mending.mend(weak, groups)
+            costs.append(mending.mend(self._among_scored(each.candidate), groups))
+        return np.nan_to_num(costs, nan=-1)
 
     def _cause(
         self, chosen: Chosen, cost: float, all_chosen: Sequence[Candidate], candidates: Candidates
@@ -143,24 +151,33 @@ class _Diagnosing:
         candidate, size = chosen.candidate, len(candidates)
         others = strata_of((each for each in all_chosen if each is not candidate), size)
         strata = crossed_groups([others, candidates.peers(candidate)], size)
-        inside = members(candidate, size)
-        here, elsewhere = self._sound_by_row.weigh(np.array([inside, _matched(inside, strata)]))
+        matched = _matched(members(candidate, size), strata)[None]
         rows = np.intersect1d(select(self._evaluation, candidate.conditions), self._scored)
         return Cause(
             conditions=candidate.conditions,
             rows=rows,
             value=self._whole.take(rows).value(),
-            here=defined(here),
-            elsewhere=defined(elsewhere),
+            comparable=defined(self._whole.take(self._sound).weigh(matched)[0]),
+            by_row=(
+                self._by_row.take(np.isin(self._scored, rows)).value(),
+                defined(self._sound_by_row.weigh(matched)[0]),
+            ),
             cost=cost,
             p=chosen.p,
-            typical=self._typical(candidate.rows, shared=others[candidate.rows] > 0),
+            typical=self._typical(self._among_scored(candidate), shared=others[candidate.rows] > 0),
         )
 
-    def _typical(self, rows: Ints, shared: Mask) -> Ints:
-        merits = self._sound_by_row.sign * self._sound_by_row.each()
-        shortfalls = np.nanmean(merits) - merits[rows]
-        return typical_rows(self._evaluation, self._sound[rows], shortfalls, shared)
+    def _typical(self, mask: Mask, shared: Mask) -> Ints:
+        shortfalls = self._merits.mean() - self._merits[mask]
+        return typical_rows(self._evaluation, self._scored[mask], shortfalls, shared)
+
+    def _among_scored(self, candidate: Candidate) -> Mask:
+        return np.isin(self._scored, self._sound[candidate.rows])
+
+
+def row_merits(measure: Measure) -> Floats:
+    """Each row's score, with higher as better."""
+    return measure.sign * np.nan_to_num(measure.each())
 
 
 def _matched(inside: Mask, strata: Ints) -> Floats:
@@ -173,11 +190,11 @@ def _matched(inside: Mask, strata: Ints) -> Floats:
 def typical_rows(evaluation: Evaluation, rows: Ints, shortfalls: Floats, shared: Mask) -> Ints:
     """Rows that fall short by a usual amount, are of a usual length, and share no other cause."""
     if not (falls_short := shortfalls > 0).any():
-        return rows[:TYPICAL]
+        return rows[:_TYPICAL]
     rows, shortfalls, shared = rows[falls_short], shortfalls[falls_short], shared[falls_short]
     lengths = np.array([len(evaluation.inputs[row]) for row in rows])
     oddness = sum(_distance_from_median(values) for values in (shortfalls, lengths))
-    return rows[np.lexsort((np.asarray(oddness), shared))[:TYPICAL]]
+    return rows[np.lexsort((np.asarray(oddness), shared))[:_TYPICAL]]
 
 
 def _distance_from_median(values: Floats | Ints) -> Floats:

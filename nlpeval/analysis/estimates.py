@@ -7,6 +7,7 @@ from statistics import NormalDist
 
 import numpy as np
 
+from nlpeval.analysis.intervals import score_of
 from nlpeval.analysis.resampling import (
     RESAMPLES,
     TRIALS,
@@ -20,14 +21,13 @@ from nlpeval.analysis.resampling import (
     run_noise,
     share_as_extreme,
 )
-from nlpeval.analysis.intervals import score_of
 from nlpeval.analysis.units import Units, independent_size
 from nlpeval.core.arrays import Floats, ratio
-from nlpeval.core.wording import SIGNIFICANCE
 from nlpeval.core.measure import Measure
 from nlpeval.core.notices import InputError
 from nlpeval.core.options import Integer, OneOf
 from nlpeval.core.score import Score
+from nlpeval.core.wording import SIGNIFICANCE
 
 TESTS = ("bootstrap", "randomisation")
 SEED = Integer(name="seed", label="Seed", help="The seed of all that is random.", default=0)
@@ -168,7 +168,9 @@ def _unpaired_in_documents(base: Measure, other: Measure, gap: float, seed: int)
     both = replace(_stacked(base, other), clusters=np.r_[base.clusters, other.clusters])
     units, sides = Units.of(both), np.repeat([0.0, 1.0], [len(base), len(other)])
     weightings = map(units.for_rows, bootstrap_weights(units.count, seed))
-    draws = np.concatenate([both.weigh(w * sides) - both.weigh(w * (1 - sides)) for w in weightings])
+    draws = np.concatenate(
+        [both.weigh(w * sides) - both.weigh(w * (1 - sides)) for w in weightings]
+    )
     draws += _noise_of_runs(base, other, seed, len(draws))
     size = min(independent_size(base), independent_size(other))
     low, high = percentile_interval(gap, draws, size)

@@ -95,9 +95,7 @@ class Focus(Generic[E]):
         return replace(self, view=replace(self.view, system=system.name))
 
     def row_measure(self, system: System) -> Measure:
-        """What says how well a system did on one row: the metric, or else the task's stand-in."""
-        measure = system.measures[self.metric]
-        return measure if measure.scores_rows else system.row_measure or measure
+        return system.by_row(self.metric)
 
     def row_merits(self, system: System) -> Floats:
         """How well a system did on each row, with higher as better; NaN if it does not count."""

@@ -1,28 +1,36 @@
 """Where the gap between two systems arises: in faulty outputs, in a few slices, and in the rest.
 
 The baseline's outputs are exchanged for the other system's, one part at a time. So the parts add
-up to the gap, under any metric.
+up to the gap, under any metric, and a row in two parts counts for the first.
 """
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 
 from nlpeval.analysis.candidates import Candidates
 from nlpeval.analysis.causes import CauseSearch, Chosen, Question
-from nlpeval.analysis.costs import mixed_score
-from nlpeval.analysis.diagnosis import flagged_by_any, flagged_rows, typical_rows
+from nlpeval.analysis.costs import is_negligible, mixed_score
+from nlpeval.analysis.diagnosis import flagged_by_any, flagged_rows, row_merits, typical_rows
 from nlpeval.analysis.influence import influences
 from nlpeval.analysis.selection import select
 from nlpeval.analysis.units import Units
-from nlpeval.core.arrays import Floats, Ints, Mask
+from nlpeval.core.arrays import Ints, Mask
 from nlpeval.core.evaluation import Evaluation, System, remembered
 from nlpeval.core.measure import Measure
 from nlpeval.core.view import Selection
 
 _FEWEST_MORE_FAULTS = 3  # Between two systems that are level, any one row turns the order.
+
+
+class _Place(NamedTuple):
+    conditions: Selection
+    mask: Mask
+    p: float | None = None
+    check: str | None = None
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -31,14 +39,15 @@ class GapPart:
     rows: Ints = field(repr=False)
     points: float  # What these rows add to the system's score less the baseline's.
     typical: Ints
-    p: float | None = None  # For a slice: that the gap there is as it is elsewhere.
-    fault: tuple[str, str] | None = None  # Or else whose outputs were flagged, and by which check.
+    p: float | None  # For a slice: that the gap there is as it is elsewhere.
+    check: str | None  # Or else the code of the check that flags the rows.
 
 
 @dataclass(frozen=True, kw_only=True)
 class GapSplit:
     start: float  # The baseline's score.
-    parts: Sequence[GapPart]
+    parts: Sequence[GapPart]  # The largest first.
+    other_rows: int
     end: float
 
     @property
@@ -55,44 +64,43 @@ def split_gap(
     base, other = (each.measures[metric].take(scored) for each in (baseline, system))
     if (start := base.value()) is None or (end := other.value()) is None:
         return None
-    gains = _merits(system.by_row(metric))[scored] - _merits(baseline.by_row(metric))[scored]
+    gains = (row_merits(system.by_row(metric)) - row_merits(baseline.by_row(metric)))[scored]
     exchanged, reached, parts = np.zeros(len(scored), bool), start, []
-    for conditions, mask, p, fault in _places(evaluation, (baseline, system), metric, scored):
-        shared = exchanged[mask]
-        exchanged |= mask
-        points = mixed_score(base, other, exchanged) - reached
+    for place in _places(evaluation, (baseline, system), metric, scored):
+        rows, shared = scored[place.mask], exchanged[place.mask]
+        points = float(np.nan_to_num(mixed_score(base, other, exchanged | place.mask) - reached))
+        if is_negligible(points, base):
+            continue
+        exchanged |= place.mask
         reached += points
-        leaning = np.sign(points * base.sign) * gains[mask]
+        leaning = np.sign(points * base.sign) * gains[place.mask]
         part = GapPart(
-            conditions=conditions,
-            rows=scored[mask],
+            conditions=place.conditions,
+            rows=rows,
             points=points,
-            typical=typical_rows(evaluation, scored[mask], leaning, shared),
-            p=p,
-            fault=fault,
+            typical=typical_rows(evaluation, rows, leaning, shared),
+            p=place.p,
+            check=place.check,
         )
         parts.append(part)
-    return GapSplit(start=start, parts=sorted(parts, key=lambda part: -abs(part.points)), end=end)
-
-
-def _merits(measure: Measure) -> Floats:
-    return measure.sign * np.nan_to_num(measure.each())
+    parts.sort(key=lambda part: -abs(part.points))
+    return GapSplit(start=start, parts=parts, other_rows=int((~exchanged).sum()), end=end)
 
 
 def _places(
     evaluation: Evaluation, pair: tuple[System, System], metric: str, scored: Ints
-) -> Iterator[tuple[Selection, Mask, float | None, tuple[str, str] | None]]:
-    """The faults, and then the slices: the narrowest first, or a wider would swallow it."""
+) -> Iterator[_Place]:
+    """The faults, and then the slices: the clearest first."""
     is_sound = np.ones(len(scored), bool)
     for system in pair:
         for code, mask in flagged_rows(evaluation, system, scored).items():
             is_sound &= ~mask
-            yield (evaluation.flagged_as(code, system),), mask, None, (system.name, code)
+            yield _Place((evaluation.flagged_as(code, system),), mask, check=code)
     base, other = (system.by_row(metric).take(scored[is_sound]) for system in pair)
     chosen = _slices(evaluation, base, other, scored[is_sound]) if is_sound.any() else []
-    for each in sorted(chosen, key=lambda each: len(each.candidate.rows)):
+    for each in sorted(chosen, key=lambda each: -each.evidence):
         conditions = each.candidate.conditions
-        yield conditions, np.isin(scored, select(evaluation, conditions)), each.p, None
+        yield _Place(conditions, np.isin(scored, select(evaluation, conditions)), each.p)
 
 
 def _slices(evaluation: Evaluation, base: Measure, other: Measure, rows: Ints) -> list[Chosen]:
@@ -100,15 +108,16 @@ def _slices(evaluation: Evaluation, base: Measure, other: Measure, rows: Ints) -
         """Behind outright, and further than elsewhere."""
 
         def outright(rows: Ints) -> bool:
-            values = (each.sign * (each.take(rows).value() or 0) for each in (first, second))
-            return next(values) < next(values)
+            behind, ahead = (each.take(rows).value() or 0 for each in (first, second))
+            return first.sign * (ahead - behind) > 0
 
         return Question(
             influences=lambda strata: influences(first, strata) - influences(second, strata),
             holds=outright,
         )
 
-    questions = [is_behind(other, base), is_behind(base, other)]
+    loser, winner = sorted((base, other), key=lambda each: each.sign * (each.value() or 0))
+    questions = [is_behind(loser, winner), is_behind(winner, loser)]
     return CauseSearch(Candidates(evaluation, rows), questions, Units.of(base)).causes()
 
 
@@ -146,6 +155,8 @@ def overtakings(evaluation: Evaluation, metric: str) -> list[Overtaking]:
         if measures[behind].sign * (own - rival) > 0:
             count = int(flagged.sum())
             found.append(
-                Overtaking(system=behind.name, passed=ahead.name, flagged=count, scores=(own, rival))
+                Overtaking(
+                    system=behind.name, passed=ahead.name, flagged=count, scores=(own, rival)
+                )
             )
     return found

@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
-from statistics import NormalDist
 
 import numpy as np
 
 from nlpeval.analysis.estimates import Method, corrected, detectable, paired, unpaired
-from nlpeval.analysis.resampling import FEWEST_ROWS, Z, bootstrap
+from nlpeval.analysis.resampling import FEWEST_ROWS, bootstrap
 from nlpeval.analysis.slices import scored_slices
 from nlpeval.core.arrays import Ints
 from nlpeval.core.evaluation import Evaluation, System, remembered

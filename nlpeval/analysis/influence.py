@@ -84,5 +84,3 @@ def _shortfall(part: Sums, whole: Sums) -> Floats:
     like_the_rest = part.size * ratio(rest_spread, whole.size - part.size, 0)
     variance = np.maximum(spread, like_the_rest) * (1 - ratio(part.size, whole.size, 0))
     return ratio(part.size * mean - part.total, np.sqrt(np.maximum(variance, 0).round(12)), 0)
-
-

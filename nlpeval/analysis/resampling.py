@@ -1,5 +1,6 @@
 """Random weightings of rows, a chunk at a time so that memory stays flat."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from statistics import NormalDist
 
@@ -85,7 +86,7 @@ def run_noise(measure: Measure, seed: Sequence[int], count: int) -> Floats:
     if (spread := run_spread(measure)) is None:
         return np.zeros(count)
     runs, random = len(measure.runs), np.random.default_rng([*seed, 2])
-    return spread / np.sqrt(runs) * random.standard_t(runs - 1, count)
+    return spread / math.sqrt(runs) * random.standard_t(runs - 1, count)
 
 
 def expanded_z(size: float) -> float:

@@ -27,6 +27,11 @@ class WeaknessTest:
     def shortfall(self, rows: Ints) -> float:
         return -float(self._influences[rows].sum())
 
+    def share(self, rows: Ints) -> float:
+        """How much of its stratum the slice takes up, for its average row."""
+        sizes = np.bincount(self._strata[rows], minlength=len(self._sizes))
+        return float(sizes @ ratio(sizes, self._sizes, 0) / len(rows))
+
     def z_of_rows(self, rows: Ints) -> float:
         """In standard errors, if rows were independent.
 
@@ -51,7 +56,7 @@ class WeaknessTest:
         return z / math.sqrt(1 + self._correlation * max(together - 1, 0))
 
     def p_value(self, rows: Ints) -> float:
-        """With documents, the slice must also pass a t-test on how those differ among themselves."""
+        """With documents, the slice must also pass a t-test on how they differ."""
         from scipy.special import ndtr, stdtr
 
         p = float(ndtr(-self.z(rows)))

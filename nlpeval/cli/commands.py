@@ -21,7 +21,9 @@ from nlpeval.formats.saved.copies import is_pipe
 from nlpeval.reporting.export import FORMATS
 from nlpeval.reporting.result import AnyResult
 from nlpeval.reporting.scores import Scores
+from nlpeval.reporting.tabs.diagnosis import DIAGNOSIS
 from nlpeval.reporting.tabs.findings import WEAK_SLICES
+from nlpeval.reporting.tabs.gap_parts import GAP_PARTS
 from nlpeval.reporting.tabs.gaps import GROUP_GAPS, GROUPS
 from nlpeval.reporting.tabs.slices import SLICES
 from nlpeval.tasks import command_line, registry
@@ -30,6 +32,11 @@ from nlpeval.tasks.scoring_task import ScoringTask
 
 _FILE = click.Path(path_type=Path, readable=False)
 _ANALYSES = [
+    click.Option(
+        ["--diagnose"],
+        is_flag=True,
+        help="Find the causes of errors, and check the outputs, on the first metric.",
+    ),
     click.Option(["--slices"], is_flag=True, help="Score every slice, on the first metric."),
     click.Option(["--discover"], is_flag=True, help="Search for weak slices, on the first metric."),
     click.Option(["--gaps"], metavar="FEATURE", help="Test the gaps between a feature's groups."),
@@ -146,6 +153,7 @@ def _run(
     save: Path | None,
     open_app: bool,
     member: str = "",
+    diagnose: bool = False,
     slices: bool = False,
     discover: bool = False,
     gaps: str | None = None,
@@ -161,10 +169,17 @@ def _run(
     def spelled(remedy: Remedy | None) -> str:
         return command_line.spell_remedy(task, request, remedy) if remedy else ""
 
-    wanted = {WEAK_SLICES.name: discover, SLICES.name: slices, GROUP_GAPS.name: gaps}
-    tabs = [*(name for name, asked in wanted.items() if asked), *show]
+    wanted = {
+        DIAGNOSIS.name: diagnose,
+        GAP_PARTS.name: diagnose,
+        WEAK_SLICES.name: discover,
+        SLICES.name: slices,
+        GROUP_GAPS.name: gaps,
+    }
     try:
-        result = _result(task, request, tabs, gaps).where(*where)
+        result = _result(task, request, gaps)
+        flagged = (tab for tab in result.tabs_not_shown() if wanted.get(tab))
+        result = result.show(*flagged, *show).where(*where)
         # Everything that can fail comes before anything is printed.
         if as_json:
             text = json.dumps(result.to_dict(), indent=2, allow_nan=False)
@@ -189,9 +204,9 @@ def _words(value: str | bool | tuple[str, ...] | None) -> Sequence[str]:
     return [str(value)] if value else []
 
 
-def _result(task: AnyTask, request: Request, tabs: Sequence[str], groups: str | None) -> AnyResult:
+def _result(task: AnyTask, request: Request, groups: str | None) -> AnyResult:
     result = task.run(request, Cache())
     if groups and isinstance(result, Scores):
         result.evaluation.feature(groups)  # A view would pass over a name that is not there.
         result = result.under(View().choosing(GROUPS, groups))
-    return result.show(*tabs)
+    return result

@@ -10,16 +10,18 @@ import numpy as np
 
 from nlpeval.core.annotations import TAG, Annotations
 from nlpeval.core.arrays import Floats, Ints, Mask
+from nlpeval.core.checks import CHECKS
 from nlpeval.core.measure import Measure
 from nlpeval.core.memo import Memo
 from nlpeval.core.notices import InputError, Notice, warnings_first
 from nlpeval.core.reading import FileReading
-from nlpeval.core.view import Condition
+from nlpeval.core.view import Condition, Relation
 from nlpeval.core.wording import distinct, listed, quoted
 
 Value = str | float | tuple[str, ...] | None
 Cell = str | float | Sequence[str] | None
 Columns = Mapping[str, Sequence[Cell]]  # Of the table of examples, by name.
+OUTPUT_CHECK, _UNFLAGGED = "output check", "none"
 
 
 @dataclass(frozen=True, eq=False)
@@ -150,6 +152,11 @@ class System:
     # For each output check that applies, by its code: the rows that it flags.
     check: Callable[[], Mapping[str, Mask]] = dict
 
+    def by_row(self, metric: str) -> Measure:
+        """What says how well it did on one row: the metric, or else the task's stand-in."""
+        measure = self.measures[metric]
+        return measure if measure.scores_rows else self.row_measure or measure
+
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
 class Evaluation(Examples):
@@ -205,7 +212,24 @@ class Evaluation(Examples):
         return measure if clusters is None else measure.clustered(clusters[rows])
 
     def output_features(self, system: System) -> Features:
-        return self.memo(("output features", system.name), system.describe)
+        def with_checks() -> Features:
+            return {**system.describe(), **self._check_feature(system)}
+
+        return self.memo(("output features", system.name), with_checks)
+
+    def _check_feature(self, system: System) -> Features:
+        if not any(mask.any() for mask in self.flagged(system).values()):
+            return {}
+        values = np.full(len(self), _UNFLAGGED, object)
+        for code, mask in self.flagged(system).items():
+            values[mask] = CHECKS[code].title
+        order = [*(check.title for check in CHECKS.values()), _UNFLAGGED]
+        return {OUTPUT_CHECK: Feature(values.tolist(), order=order)}
+
+    def flagged_as(self, code: str, system: System) -> Condition:
+        """The condition that selects the outputs that one check flags."""
+        owner = system.name if len(self.systems) > 1 else None
+        return Condition(OUTPUT_CHECK, Relation.EQUALS, CHECKS[code].title, owner)
 
     def flagged(self, system: System) -> Mapping[str, Mask]:
         return self.memo(("output checks", system.name), system.check)
@@ -225,7 +249,8 @@ class Evaluation(Examples):
     def feature(self, name: str, system: str | None = None) -> Feature:
         if not self.is_about_output(name):
             return super().feature(name)
-        absent = Feature([None] * len(self))  # As when only another system has probabilities.
+        # As when only another system has probabilities, or faults.
+        absent = Feature([_UNFLAGGED if name == OUTPUT_CHECK else None] * len(self))
         return self.output_features(self.system(system)).get(name, absent)
 
     def all_notices(self) -> list[Notice]:

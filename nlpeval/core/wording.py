@@ -60,6 +60,10 @@ def without_middle(name: str, limit: int) -> str:
     return name if len(name) <= limit else f"{name[:kept]}…{name[-kept:]}"
 
 
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
 def quoted(value: object) -> str:
     return f"“{shortened(str(value))}”"
 

@@ -32,11 +32,11 @@ def all_examples(evaluation: Evaluation) -> pd.DataFrame:
     return frame([*columns, *_flat(evaluation.long_texts)])
 
 
-def brief_examples(focus: Focus[Evaluation]) -> pd.DataFrame:
-    """A row for each example, with no more than a card has."""
+def brief_examples(focus: Focus[Evaluation], systems: Sequence[System] = ()) -> pd.DataFrame:
+    """A row for each example, with no more than a card has, or with these systems alone."""
     evaluation = focus.evaluation
     columns: list[Column] = [("id", evaluation.ids), *_flat(evaluation.texts)]
-    for system in carded_systems(focus):
+    for system in systems or carded_systems(focus):
         measure = focus.row_measure(system)
         outputs = [*_flat(system.outputs), (measure.title, measure.each())]
         columns += _of_system(evaluation, system, outputs)

@@ -131,7 +131,8 @@ class Result(HasOrigin, ABC, Generic[Subject]):
             check_not_an_input(Path(path), *self.origin, broadly=False)
         tabs = [tab for tab in self.tabs() if tab.reported or tab.name in self.view.tabs]
         sections = [
-            *self._around(tabs),
+            *(section for tab in tabs if tab.leads for section in self._in_full(tab)),
+            *self._around(tab for tab in tabs if not tab.leads),
             self._examples_section(),
             *self._notes_section(),
             *reading_sections(self.rows, self.view),

@@ -15,7 +15,7 @@ from nlpeval.analysis.gaps import group_gaps
 from nlpeval.analysis.slices import SliceScore, overall, score_slices
 from nlpeval.core.arrays import Ints
 from nlpeval.core.evaluation import Evaluation, System
-from nlpeval.core.notices import Notice
+from nlpeval.core.notices import Notice, warnings_first
 from nlpeval.core.score import Record, Score
 from nlpeval.core.view import Selection, spelled
 from nlpeval.reporting import tables
@@ -23,7 +23,7 @@ from nlpeval.reporting.cards import Card
 from nlpeval.reporting.examples import all_examples, brief_examples
 from nlpeval.reporting.result import Result
 from nlpeval.reporting.sections import Link, Order, Section, Tab
-from nlpeval.reporting.tabs import findings, gaps, slices, systems
+from nlpeval.reporting.tabs import checks, diagnosis, findings, gap_parts, gaps, slices, systems
 
 TaskFocus = Focus[Any]  # On whatever kind of evaluation the task makes.
 
@@ -49,7 +49,8 @@ class Scores(Result[TaskFocus]):
 
     @property
     def notices(self) -> list[Notice]:
-        return self.evaluation.all_notices()
+        of_order = checks.order_warnings(self.evaluation, self.evaluation.metric())
+        return warnings_first([*self.evaluation.all_notices(), *of_order])
 
     def score(self, metric: str | None = None, system: str | None = None) -> Score:
         """Get one score.
@@ -91,6 +92,20 @@ class Scores(Result[TaskFocus]):
             from the baseline.
         """
         return tables.slices_table(self._slices(feature, metric))
+
+    def diagnose(self, metric: str | None = None, system: str | None = None) -> pd.DataFrame:
+        """Find the few causes of a system's errors, and the faults in its outputs.
+
+        Args:
+            metric: The metric's key.
+            system: The system's name.
+
+        Returns:
+            A row for each output check that flags something, and then for each cause. `cost` is
+            the gain if its examples did as well as comparable ones, and the costs add up. `slice`
+            can be given to `where`.
+        """
+        return diagnosis.table(self._focus_on(metric, system))
 
     def discover(self, metric: str | None = None, system: str | None = None) -> pd.DataFrame:
         """Search for the slices where a system is weaker than chance explains.
@@ -202,9 +217,12 @@ class Scores(Result[TaskFocus]):
     @property
     def _tabs(self) -> Sequence[Tab[TaskFocus]]:
         return (
+            diagnosis.DIAGNOSIS,
+            gap_parts.GAP_PARTS,
+            checks.OUTPUT_CHECKS,
+            findings.WEAK_SLICES,
             slices.SLICES,
             gaps.GROUP_GAPS,
-            findings.WEAK_SLICES,
             *self.task_tabs,
             systems.SYSTEMS,
             systems.ALL_PAIRS,
@@ -234,15 +252,19 @@ class Scores(Result[TaskFocus]):
         return {"task": evaluation.task, "examples": evaluation.kept_count, "systems": records}
 
     def _is_among_figures(self, tab: str) -> bool:
-        return tab in (slices.SLICES.name, findings.WEAK_SLICES.name, gaps.GROUP_GAPS.name)
+        own = (diagnosis.DIAGNOSIS, gap_parts.GAP_PARTS, findings.WEAK_SLICES, slices.SLICES)
+        return tab in (each.name for each in (*own, gaps.GROUP_GAPS))
 
     def _system_record(self, system: System) -> Record:
         focus, shown = self.focus.on(system), self.view.tabs
-        scores = {
-            key: estimate.score.to_dict() | tables.compared(estimate.difference)
-            for key, estimate in self._overall[system.name].items()
-        }
+        scores = {key: self._score_record(each) for key, each in self._overall[system.name].items()}
         record: Record = {"name": system.name, "scores": scores}
+        if runs := focus.measure.runs:
+            record["runs"] = len(runs)
+        if diagnosis.DIAGNOSIS.name in shown:
+            record |= diagnosis.records(focus)
+        if gap_parts.GAP_PARTS.name in shown and system is not focus.baseline:
+            record["gap"] = gap_parts.records(focus)
         if slices.SLICES.name in shown:
             scored = (each for each in self._slices(None, None) if each.system == system.name)
             record["slices"] = list(map(tables.slice_record, scored))
@@ -251,6 +273,10 @@ class Scores(Result[TaskFocus]):
         if gaps.GROUP_GAPS.name in shown:
             record["gaps"] = gaps.records(focus)
         return record
+
+    def _score_record(self, estimate: Estimate) -> Record:
+        record = estimate.score.to_dict() | tables.compared(gap := estimate.difference)
+        return record | ({"detectable": systems.detectable_gap(self.focus, gap)} if gap else {})
 
     def _opening(self) -> Sequence[Section]:
         return [systems.leaderboard(self.focus)]

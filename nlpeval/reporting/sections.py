@@ -95,4 +95,5 @@ class Tab(Generic[Subject]):
     in_full: Callable[[Subject], Sequence[Section]] | None = None
     part_of: str | None = None  # The tab under which a page offers it, if it has none of its own.
     short_title: str = ""  # Among the parts of a tab, if not its title.
+    leads: bool = False  # Whether its answer heads a page, and its sections a report.
     reported: bool = True  # Whether a report has it even if it is not open.

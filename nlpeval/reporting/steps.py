@@ -13,7 +13,6 @@ from nlpeval.reporting.style import (
     MARGIN,
     TALLEST,
     chart,
-    label,
     named_ticks,
     titled,
     translucent,
@@ -30,6 +29,7 @@ class Step:
     points: float  # For the two ends, the score itself.
     shade: str = GREY
     is_hatched: bool = False  # Another kind of step, for those who cannot tell the colours apart.
+    detail: str = ""  # Under the pointer, if not its name.
 
 
 def steps_chart(start: Step, steps: Sequence[Step], end: Step, axis: str, digits: int) -> go.Figure:
@@ -54,7 +54,7 @@ def steps_chart(start: Step, steps: Sequence[Step], end: Step, axis: str, digits
                 "solidity": 0.15,
             },
         },
-        "hovertext": [label(row.name, 120) for row in rows],
+        "hovertext": [wrapped(row.detail or row.name, 50, lines=8) for row in rows],
         "hoverinfo": "text",
         **marks,
     }

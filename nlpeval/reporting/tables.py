@@ -77,7 +77,8 @@ def _fixed(number: float, digits: int) -> str:
 
 
 def figures(score: Score) -> Record:
-    return {"value": score.value, "low": score.low, "high": score.high}
+    spread = {} if score.sd is None else {"sd": score.sd}
+    return {"value": score.value, "low": score.low, "high": score.high, **spread}
 
 
 def compared(difference: Score | None) -> Record:

@@ -9,6 +9,7 @@ from nlpeval.core.score import Record
 from nlpeval.core.wording import counted
 from nlpeval.reporting import tables
 from nlpeval.reporting.sections import Choice, Link, Section, Tab
+from nlpeval.reporting.tabs.diagnosis import DIAGNOSIS
 from nlpeval.reporting.tabs.each_system import for_each_system
 
 _PER_FEATURE = 2
@@ -76,6 +77,7 @@ def _strongest_first(focus: Focus[Evaluation]) -> list[Section]:
 WEAK_SLICES = Tab(
     name="weak-slices",
     title="Weak slices",
+    part_of=DIAGNOSIS.name,
     sections=_by_feature,
     in_full=for_each_system(_strongest_first),
 )

@@ -75,7 +75,7 @@ def telling_feature(focus: Focus[Evaluation], names: Sequence[str]) -> str:
     return next((name for name in names if not focus.evaluation.feature(name).is_gold), names[0])
 
 
-def _by_feature(focus: Focus[Evaluation], feature: str) -> Section:
+def by_feature(focus: Focus[Evaluation], feature: str) -> Section:
     measure = focus.measure
     scores = score_slices(focus.evaluation, feature, focus.metric, focus.method)
     title = f"{measure.title} by {feature}"
@@ -111,14 +111,14 @@ def _chosen_slices(focus: Focus[Evaluation]) -> list[Section]:
     others = [name for name in names if name != down.chosen]
     across = Choice.of(focus.view, "Cross with", [_NOTHING, *others])
     if across.chosen == _NOTHING:
-        section = _by_feature(focus, down.chosen)
+        section = by_feature(focus, down.chosen)
     else:
         section = _by_two_features(focus, down.chosen, across.chosen)
     return [replace(section, choices=[down, across])]
 
 
 def _all_slices(focus: Focus[Evaluation]) -> list[Section]:
-    return [_by_feature(focus, name) for name in focus.evaluation.feature_names()]
+    return [by_feature(focus, name) for name in focus.evaluation.feature_names()]
 
 
 SLICES = Tab(

@@ -1,5 +1,6 @@
 """Whole systems: their scores, every pair of them, and the rows that one wins from another."""
 
+import math
 from dataclasses import replace
 from functools import partial
 from itertools import product
@@ -8,17 +9,19 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from nlpeval.analysis.estimates import Method, all_pairs
+from nlpeval.analysis.estimates import Method, all_pairs, detectable
 from nlpeval.analysis.focus import BETTER, WORSE, Focus, changed
 from nlpeval.analysis.slices import overall
 from nlpeval.core.evaluation import Evaluation, remembered
 from nlpeval.core.score import Score
 from nlpeval.core.view import Relation
 from nlpeval.core.wording import (
+    SIGNIFICANCE,
     against_chance,
     counted,
     distinct,
     figure,
+    joined,
     p_value,
     plural,
     span,
@@ -36,20 +39,32 @@ _NO_DIFFERENCE = 1e-12
 
 def headline(focus: Focus[Evaluation]) -> str:
     """The best other system against the baseline; failing a test of that, the best score."""
-    measure, baseline = focus.measure, focus.baseline.name
     differences = _against_baseline(focus, focus.metric)
     leads = {name: gap.value for name, gap in differences.items() if gap.value is not None}
     if not leads:
         return _best_score(focus)
-    rival = max(leads, key=lambda name: measure.sign * leads[name])
-    lead, p, is_bound = leads[rival], differences[rival].p or 1, differences[rival].p_is_bound
+    return comparison(focus, max(leads, key=lambda name: focus.measure.sign * leads[name]))
+
+
+def comparison(focus: Focus[Evaluation], rival: str) -> str:
+    """A system against the baseline, and if chance could explain it, what could have been seen."""
+    measure, baseline = focus.measure, focus.baseline.name
+    gap = _against_baseline(focus, focus.metric)[rival]
+    lead, p = gap.value or 0, gap.p or 1
     if abs(lead) < _NO_DIFFERENCE:
         return f"{rival} and {baseline} have the same {measure.title} ({p_value(p)})."
     ahead, behind = (rival, baseline) if measure.sign * lead > 0 else (baseline, rival)
-    return (
+    verdict = (
         f"{ahead} is ahead of {behind} by {figure(abs(lead), measure.digits)} {measure.title}, "
-        f"{against_chance(p, is_bound)}."
+        f"{against_chance(p, gap.p_is_bound)}."
     )
+    if p < SIGNIFICANCE or (reach := detectable_gap(focus, gap)) is None:
+        return verdict
+    return f"{verdict} This test set could detect a gap of {figure(reach, measure.digits)}."
+
+
+def detectable_gap(focus: Focus[Evaluation], gap: Score) -> float | None:
+    return detectable(gap, tests=math.comb(len(focus.evaluation.systems), 2))
 
 
 def _against_baseline(focus: Focus[Evaluation], metric: str) -> dict[str, Score]:
@@ -109,7 +124,8 @@ def leaderboard(focus: Focus[Evaluation]) -> Section:
             title = measure.title + ("" if measure.higher_is_better else " (lower is better)")
             gap = gaps.get(key, {}).get(system.name, Score(None))
             tested = "" if gap.p is None else f", {p_value(gap.p, gap.p_is_bound)}"
-            text = tables.with_interval(score, measure.digits) + tested
+            spread = "" if score.sd is None else f", sd {figure(score.sd, measure.digits)}"
+            text = tables.with_interval(score, measure.digits) + spread + tested
             cells.setdefault(title, {})[system.name] = text
             numbers.append(
                 {"system": system.name, "metric": title, **tables.figures(score), "p": gap.p}
@@ -122,12 +138,21 @@ def leaderboard(focus: Focus[Evaluation]) -> Section:
     test = f" It is from {focus.method.described}." if focus.has_several_systems else ""
     return Section(
         title="Scores",
-        note=f"With 95% intervals{against}.{test}",
+        note=f"With 95% intervals{_drawn(focus)}{against}.{test}",
         table=table.reset_index(names=distinct([*table.columns, corner])[-1]),
         numbers=pd.DataFrame(numbers).astype(dict.fromkeys(["value", "low", "high", "p"], float)),
         chart=partial(scores_chart, focus),
         links=[Link((), system=name) for name in _best_first(focus)],
     )
+
+
+def _drawn(focus: Focus[Evaluation]) -> str:
+    """What the intervals and tests resample, if it is more than rows."""
+    evaluation = focus.evaluation
+    drawn = [plural(evaluation.documents.unit)] if evaluation.documents else []
+    if any(measure.runs for measure in evaluation.measures(focus.metric)):
+        drawn = [*(drawn or [plural(evaluation.unit)]), "training runs"]
+    return f" over {joined(drawn)}" if drawn else ""
 
 
 def signatures(focus: Focus[Evaluation]) -> list[Section]:

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from nlpeval.analysis.intervals import score_of
 from nlpeval.analysis.gaps import Gap, group_pairs, judged_together, paired_gap
+from nlpeval.analysis.intervals import score_of
 from nlpeval.core.arrays import Ints, Mask
 from nlpeval.core.measure import Measure, mean_of
 from nlpeval.core.memo import Memo

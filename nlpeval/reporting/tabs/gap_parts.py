@@ -1,0 +1,106 @@
+"""Where the gap between two systems arises: the diagnosis' chart, from one score to the other."""
+
+from functools import partial
+
+import pandas as pd
+
+from nlpeval.analysis.focus import Focus
+from nlpeval.analysis.gap_parts import GapPart, GapSplit, split_gap
+from nlpeval.analysis.phrasing import described
+from nlpeval.core.evaluation import Evaluation
+from nlpeval.core.score import Record
+from nlpeval.core.view import spelled
+from nlpeval.core.wording import figure, plural, without_middle
+from nlpeval.reporting.sections import Link, Section, Tab
+from nlpeval.reporting.steps import Step, steps_chart
+from nlpeval.reporting.style import BLUE, RED, colour
+from nlpeval.reporting.tabs.diagnosis import DIAGNOSIS, outputs_that, typical_first
+from nlpeval.reporting.tabs.each_system import for_each_system
+from nlpeval.reporting.tabs.systems import comparison
+
+
+def _split(focus: Focus[Evaluation]) -> GapSplit | None:
+    return split_gap(focus.evaluation, focus.baseline, focus.rival, focus.metric)
+
+
+def _name(focus: Focus[Evaluation], part: GapPart) -> str:
+    if part.check is None:
+        return described(focus.evaluation, part.conditions)
+    return f"{without_middle(part.conditions[0].system or '', 20)}'s {outputs_that(part.check)}"
+
+
+def records(focus: Focus[Evaluation]) -> list[Record]:
+    """The parts as the JSON has them. The last is the rest, so they add up to the gap."""
+    if (split := _split(focus)) is None:
+        return []
+    parts = [
+        {
+            "name": _name(focus, part),
+            "slice": spelled(part.conditions),
+            "examples": len(part.rows),
+            "points": part.points,
+            "p": part.p,
+        }
+        for part in split.parts
+    ]
+    name = f"all {'other ' if parts else ''}{plural(focus.evaluation.unit)}"
+    rest = {"name": name, "slice": None, "examples": split.other_rows, "points": split.rest}
+    return [*parts, rest | {"p": None}]
+
+
+def _where(focus: Focus[Evaluation], split: GapSplit) -> str:
+    if not split.parts:
+        return f"No kind of {focus.evaluation.unit} stands out."
+    largest, measure = split.parts[0], focus.measure
+    verb = "gains" if measure.sign * largest.points > 0 else "loses"
+    points = figure(abs(largest.points), measure.digits)
+    name = _name(focus, largest)
+    if largest.check and largest.conditions[0].system == focus.rival.name:
+        name = outputs_that(largest.check)
+    return f"{focus.rival.name} {verb} {points} on {name}."
+
+
+def _sections(focus: Focus[Evaluation]) -> list[Section]:
+    baseline, rival, measure = focus.baseline, focus.rival, focus.measure
+    title = f"From {baseline.name} to {rival.name}"
+    if (split := _split(focus)) is None:
+        return [Section(title=title, answer=f"{measure.title} is undefined: {measure.reason}.")]
+    parts = records(focus)
+    are_checks = [*(part.check is not None for part in split.parts), False]
+    steps = [
+        Step(
+            f"{part['name']} · {part['examples']:,}",
+            part["points"],
+            BLUE if measure.sign * part["points"] > 0 else RED,
+            is_hatched=is_check,
+        )
+        for part, is_check in zip(parts, are_checks, strict=True)
+    ]
+    start = Step(baseline.name, split.start, colour(focus.shade(baseline)))
+    end = Step(rival.name, split.end, colour(focus.shade(rival)))
+    typical = [part.typical for part in split.parts]
+    section = Section(
+        title=title,
+        answer=f"{comparison(focus, rival.name)} {_where(focus, split)}",
+        note=(
+            f"Each step takes {rival.name}'s outputs for some {plural(focus.evaluation.unit)}. A "
+            "slice is named if the gap there differs from the rest's beyond chance."
+        ),
+        table=pd.DataFrame(parts).astype({"p": float}),
+        chart=partial(steps_chart, start, steps, end, measure.title, measure.digits),
+        links=[Link(()), *(Link(part.conditions) for part in split.parts), Link(()), Link(())],
+        order=typical_first(typical, -abs(focus.gains(rival))),
+    )
+    return [section]
+
+
+GAP_PARTS = Tab(
+    name="gap",
+    title="The gap to the baseline",
+    short_title="The gap",
+    part_of=DIAGNOSIS.name,
+    sections=_sections,
+    in_full=for_each_system(_sections),
+    applies=lambda focus: focus.has_several_systems,
+    leads=True,
+)
