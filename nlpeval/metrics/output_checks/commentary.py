@@ -51,7 +51,7 @@ def has_stock_phrase(output: str, given: str) -> bool:
 def commentary(outputs: Sequence[str], gold: Gold, lengths: Lengths) -> Mask:
     """The less an output's length gives it away, the surer a sign it takes."""
     flags, longer, far_longer = np.zeros(len(outputs), bool), lengths.longer, lengths.far_longer
-    canned = _canned(outputs, gold) if lengths.are_close else set()
+    canned = _canned(outputs, gold) if lengths.follow_references else set()
     for row in {*np.flatnonzero(longer).tolist(), *rows_holding(outputs, _HINTS), *canned}:
         output, given = outputs[row], gold.given_texts[row]
         if _adds(output, given, _PREAMBLE, _ANNOUNCEMENT, _TEXT_AROUND_A_FENCE):

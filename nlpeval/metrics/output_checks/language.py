@@ -19,13 +19,13 @@ from nlpeval.text.language import language_likelihoods
 from nlpeval.text.tokens import spread_sample
 
 _GLANCE, _LONGEST = 120, 1000  # Characters that are looked at.
-_TELLING_WORDS = 4
-_FAMILIAR = 0.5  # Of an output's words.
+_TELLING_WORDS, _SENTENCE = 4, 6
+_FAMILIAR, _STRANGE = 0.5, 0.3  # Of an output's words.
 _LEANING = 5  # A word belongs to the side on which it is so many times as frequent.
 _FOREIGN_WORDS, _FOREIGN_SHARE, _FOREIGN_LEAD = 3, 0.3, 3
 _ENGLISH = 0.2  # The share of English function words from which references are English.
 _MAIN_SCRIPT, _TRACE, _TELLING_LETTERS = 0.3, 0.03, 12
-_MANY_ROWS, _MANY_SHARE = 3, 0.02
+_MANY_ROWS, _MANY_SHARE = 3, 0.01
 _CLEAR_LEAD = 20  # In log-likelihood.
 
 
@@ -34,7 +34,7 @@ class TargetLanguage:
         self._gold = gold
 
     def wrong_in(self, outputs: Sequence[str]) -> Mask:
-        flags, unplaced = np.zeros(len(outputs), bool), {}
+        flags, unplaced = np.zeros(len(outputs), bool), []
         for row, output in enumerate(stoppable(outputs)):
             if self._is_familiar(output):
                 continue
@@ -48,8 +48,10 @@ class TargetLanguage:
             if _lacks_script(words, reference_words) or self._is_foreign(words, shared):
                 flags[row] = True
             elif sum(word in self._native for word in words) < _FAMILIAR * len(words):
-                unplaced[row] = words, reference_words
-        if len(unplaced) >= max(_MANY_ROWS, _MANY_SHARE * len(outputs)):
+                unplaced.append(row)
+        if sum(self._is_strange(outputs[row]) for row in unplaced) >= max(
+            _MANY_ROWS, _MANY_SHARE * len(outputs)
+        ):
             for row in stoppable(unplaced):
                 flags[row] = self._is_identified(outputs[row], self._gold.reference_texts[row])
         return flags
@@ -58,6 +60,12 @@ class TargetLanguage:
         """A quick look, which settles nearly all outputs."""
         pieces = output[:_GLANCE].lower().split()
         return len(self._native.intersection(pieces)) >= _FAMILIAR * len(pieces)
+
+    def _is_strange(self, output: str) -> bool:
+        """A sentence with hardly a word that the references or the sources have."""
+        words = set(prose_words(output[:_LONGEST]))
+        known = sum(word in self._native or word in self._foreign for word in words)
+        return len(words) >= _SENTENCE and known < _STRANGE * len(words)
 
     @cached_property
     def _counts(self) -> Counter[str]:
@@ -79,9 +87,10 @@ class TargetLanguage:
         return frozenset(self._counts.keys() - self._foreign)
 
     def _is_foreign(self, words: Sequence[str], shared: set[str]) -> bool:
-        foreign = sum(word in self._foreign and word not in shared for word in words)
+        foreign = [word for word in words if word in self._foreign and word not in shared]
         native = sum(word in self._native for word in words)
-        return foreign >= max(_FOREIGN_WORDS, _FOREIGN_SHARE * len(words), _FOREIGN_LEAD * native)
+        least = max(_FOREIGN_SHARE * len(words), _FOREIGN_LEAD * native)
+        return len(set(foreign)) >= _FOREIGN_WORDS and len(foreign) >= least
 
     @cached_property
     def _code(self) -> str:

@@ -14,7 +14,9 @@ _ENOUGH_ROWS = 10
 _MAD_TO_SD = 1.4826
 _CLOSE_SPREAD = 0.2  # Translations follow their sources' lengths this closely; summaries do not.
 _DEVIATIONS = 4
-_FAR_LONGER, _LONGER, _SHORTER, _FAR_SHORTER = 2.2, 1.2, 0.8, 0.5
+_FOLLOWING = 0.5  # The spread of the ratios, over that of the references' lengths.
+_FAR_SHORTER, _SHORTER, _LONGER, _FAR_LONGER, _FAR_LONGER_IF_FREE = 0.5, 0.8, 1.2, 2.2, 3
+_FEW_WORDS = 12  # In letters.
 _CLOSED = re.compile(r"""[.!?…。！？।۔؟։።][\s"'”“’»«」』)）\]]*\Z""")
 _OPEN = re.compile(r"[\w,，、]\s*\Z")
 _SOMETIMES = 0.25
@@ -53,10 +55,11 @@ class Lengths:
         is_measured = expected.has_reference & (own > _PADDING)
         self._over = np.where(is_measured, own / expected.most, 1)
         self._under = np.where(is_measured, own / expected.least, 1)
-        # Summaries and captions vary more than translations, and must stray further.
+        self._lacking = expected.least - own
         spread = _spread((own / expected.usual)[is_measured])
         self._far = np.exp(_DEVIATIONS * spread)
-        self.are_close = spread < _CLOSE_SPREAD
+        # A translation is long where its reference is. A summary or a caption need not be.
+        self.follow_references = spread <= _FOLLOWING * _spread(expected.usual[is_measured])
 
     @property
     def longer(self) -> Mask:
@@ -64,13 +67,17 @@ class Lengths:
 
     @property
     def far_longer(self) -> Mask:
-        return self._over > max(_FAR_LONGER, self._far)
+        least = _FAR_LONGER if self.follow_references else _FAR_LONGER_IF_FREE
+        return self._over > max(least, self._far)
 
     def cut_short(self) -> Mask:
         """Far shorter; or shorter, and stopping in the middle of a sentence."""
         flags: Mask = self._under < min(_FAR_SHORTER, 1 / self._far)
+        if not self.follow_references:  # Then a finished text may be as short as it likes.
+            flags[flags] = [not is_closed(self._outputs[row]) for row in np.flatnonzero(flags)]
+        is_shorter = (self._under < _SHORTER) & (self._lacking >= _FEW_WORDS)
         closed_rows = np.flatnonzero(self._expected.are_closed)
-        rows = closed_rows[self._under[closed_rows] < _SHORTER]
+        rows = closed_rows[is_shorter[closed_rows]]
         # A system that never writes a full stop says nothing by leaving it out.
         sample = closed_rows[:: 1 + len(closed_rows) // 200]
         if sum(is_closed(self._outputs[row]) for row in sample) >= _SOMETIMES * len(sample):

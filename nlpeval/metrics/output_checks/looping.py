@@ -2,27 +2,25 @@
 
 from collections.abc import Iterator
 
-_PROBE, _STRIDE, _LONGEST_UNIT = 6, 12, 400  # Characters.
+_PROBE, _STRIDE, _LONGEST_UNIT = 6, 16, 400  # Characters.
 # A stretch loops if its unit comes so many times in a row, over so many characters.
-_LOOPS = ((8, 18), (4, 24), (3, 45), (2, 100))
+_LOOPS = ((4, 24), (3, 45), (2, 100))
 _ALLOWED = 2  # Times the longest repetition in the row's own texts.
 
 
 def is_looping(output: str, given: str) -> bool:
     """
-    >>> is_looping("The ferry is very very very very very late.", "The ferry is late.")
+    >>> is_looping("The ferry is very very very very very very very late.", "The ferry is late.")
     True
     >>> is_looping("Ha ha ha ha ha ha ha ha ha ha!", "Hi hi hi hi hi hi hi hi!")
     False
     """
-    loops = [
-        length
-        for times, length in _repetitions(output)
-        if any(times >= often and length >= long for often, long in _LOOPS)
-    ]
-    if not loops:
-        return False
-    return max(loops) > _ALLOWED * max((length for _, length in _repetitions(given)), default=0)
+    for times, length in _repetitions(output):
+        if any(times >= often and length >= long for often, long in _LOOPS) and all(
+            length > _ALLOWED * allowed for _, allowed in _repetitions(given)
+        ):
+            return True
+    return False
 
 
 def _repetitions(text: str) -> Iterator[tuple[int, int]]:

@@ -48,7 +48,7 @@ def rows_holding(texts: Sequence[str], hints: Iterable[str]) -> set[int]:
     """
     lowered = [f"{text}\n".lower() for text in texts]
     whole, ends, rows = "".join(lowered), list(accumulate(map(len, lowered))), set()
-    for hint in hints:
+    for hint in (hint for hint in hints if hint[0] in whole):  # Passes over other scripts.
         start = 0
         while (place := whole.find(hint, start)) >= 0:
             rows.add(row := bisect(ends, place))

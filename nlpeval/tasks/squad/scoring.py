@@ -102,11 +102,11 @@ class ScoredAnswers:
 
     def _flags(self, texts: Sequence[str | None]) -> dict[str, Mask]:
         """In version 2.0 an empty answer abstains, and only a missing one is blank."""
-        gold = self._gold
+        gold, version_2 = self._gold, self._gold.version_2
         checks = AnswerChecks(
             gold.answers, questions=gold.questions, passages=gold.contexts, are_spans=True
         )
-        blank = [text is None or not (gold.version_2 or text.strip()) for text in texts]
+        blank = [text is None or not (version_2 or text.strip()) for text in texts]
         return checks.flags([text or "" for text in texts], blank=blank)
 
     def _confidence(self, threshold: float) -> Floats | None:
