@@ -23,18 +23,16 @@ _SECOND_PARAGRAPH = re.compile(r"\S[ \t\r]*\n[ \t\r]*\n\s*\S")
 _ANNOUNCEMENT = re.compile(
     r"\A.{0,20}\bhere(?: is|['’]s| are) [^:.]{0,30}"
     r"(?:translation|summary|caption|answer|key ?(?:phrase|word))s?\b[^:.]{0,60}:"
-    r"|\A\W*(?:the (?:correct )?)?answer(?: is\b|:)|(?:[\n(]|  )(?:note|explanation):"
+    r"|\A\W*(?:summary|caption|answer):|(?:[\n(]|  )(?:note|explanation):"
 )
+_STATED_ANSWER = re.compile(r"\A\W*the (?:correct )?answer is\b")
 _REFUSAL = re.compile(
     r"\bas an ai\b|\bi(?: am|['’]m)? (?:cannot|can['’]?t|unable to|not able to) "
     r"(?:help|assist|provide|answer|translate|summari[sz]e|fulfil+|comply|access|determine|find)\b"
     r"|\b(?:passage|context|text) (?:does not|doesn['’]t) "
     r"(?:say|mention|provide|contain|specify|state)\b"
 )
-_HINTS = (  # Each pattern's matches hold one of these.
-    *_TRANSLATING,
-    *("```", "here", "answer", "note:", "explanation:", "as an ai", "i can", "able to", " does"),
-)
+_HINTS = (*_TRANSLATING, "```", ":", "as an ai", "i can", "able to")  # Quick to look for.
 _RELATED = 1 / 3  # Of a reference's words.
 _CANNED_ROWS, _CANNED_SIZE = 3, 30
 
@@ -45,7 +43,7 @@ def has_stock_phrase(output: str, given: str) -> bool:
     >>> has_stock_phrase("I cannot help with that.", "The ferry is late.")
     True
     """
-    return _adds(output, given, _ANNOUNCEMENT, _REFUSAL)
+    return _adds(output, given, _ANNOUNCEMENT, _STATED_ANSWER, _REFUSAL)
 
 
 def commentary(outputs: Sequence[str], gold: Gold, lengths: Lengths) -> Mask:
@@ -54,7 +52,10 @@ def commentary(outputs: Sequence[str], gold: Gold, lengths: Lengths) -> Mask:
     canned = _canned(outputs, gold) if lengths.follow_references else set()
     for row in {*np.flatnonzero(longer).tolist(), *rows_holding(outputs, _HINTS), *canned}:
         output, given = outputs[row], gold.given_texts[row]
-        if _adds(output, given, _PREAMBLE, _ANNOUNCEMENT, _TEXT_AROUND_A_FENCE):
+        if _adds(output, given, _TEXT_AROUND_A_FENCE) or (
+            _colons(output) > max(map(_colons, gold.references[row]), default=0)
+            and _adds(output, given, _PREAMBLE, _ANNOUNCEMENT)
+        ):
             flags[row] = True
         elif row in canned or _adds(output, given, _TALK_OF_TRANSLATING, _REFUSAL):
             flags[row] = longer[row] or not _is_related(output, gold.references[row])
@@ -69,6 +70,10 @@ def commentary(outputs: Sequence[str], gold: Gold, lengths: Lengths) -> Mask:
 def _adds(output: str, given: str, *patterns: re.Pattern[str]) -> bool:
     output = output.lower()
     return any(each.search(output) and not each.search(given.lower()) for each in patterns)
+
+
+def _colons(text: str) -> int:
+    return text.count(":") + text.count("：")
 
 
 def _is_related(output: str, references: Sequence[str]) -> bool:

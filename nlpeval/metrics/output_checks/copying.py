@@ -5,6 +5,7 @@ from nlpeval.metrics.output_checks.texts import prose_words
 _NEW_WORDS = 3  # Fewer may be a name, or a word that both languages have.
 _NEARLY_ALL, _HALF = 0.9, 0.5
 _PROBE = 12  # Characters.
+_PROMPT_ENDS = (":", "：", "\n")
 
 
 def is_copy(output: str, source: str, references: str) -> bool:
@@ -17,7 +18,11 @@ def is_copy(output: str, source: str, references: str) -> bool:
     """
     # Looking for a piece of the source spares nearly all outputs the split into words.
     middle = len(source) // 2
-    if not source or source[middle : middle + _PROBE] not in output:
+    if not source or (place := output.find(source[middle : middle + _PROBE])) < 0:
+        return False
+    # After an instruction it is the prompt; in the middle of a sentence, a quotation.
+    opening = output[: max(0, place - middle)]
+    if len(opening) > max(_PROBE, middle) and not opening.rstrip(" \"“'").endswith(_PROMPT_ENDS):
         return False
     source_words = set(prose_words(source))
     to_change = source_words.difference(prose_words(references))

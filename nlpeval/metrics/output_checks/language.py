@@ -1,13 +1,14 @@
 """Outputs in another language than their references.
 
 The test set is the model of its own language. py3langid takes half a second to load, so it is
-asked only about a system with many outputs that the test set cannot place.
+asked only when the test set is too small to be sure, or cannot place many of a system's outputs.
 """
 
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
+from string import ascii_letters
 
 import numpy as np
 
@@ -20,109 +21,122 @@ from nlpeval.text.tokens import spread_sample
 
 _GLANCE, _LONGEST = 120, 1000  # Characters that are looked at.
 _TELLING_WORDS, _SENTENCE = 4, 6
-_FAMILIAR, _STRANGE = 0.5, 0.3  # Of an output's words.
-_LEANING = 5  # A word belongs to the side on which it is so many times as frequent.
-_FOREIGN_WORDS, _FOREIGN_SHARE, _FOREIGN_LEAD = 3, 0.3, 3
-_ENGLISH = 0.2  # The share of English function words from which references are English.
-_MAIN_SCRIPT, _TRACE, _TELLING_LETTERS = 0.3, 0.03, 12
+# Shares of an output's words that are native: in the references, and not foreign to them.
+_HARDLY_ANY, _FEW, _FAMILIAR, _MOST = 0.25, 0.35, 0.5, 0.75
+_FAMILIAR_CHARACTERS = 0.85  # Chinese has many of the characters of Japanese.
+_LEANING = 5  # A word is the sources' if it is so many times as frequent there.
+_ENGLISH, _SELDOM = 0.2, 0.002  # Of the references' words: all English function words; one of them.
+_FOREIGN_WORDS, _FOREIGN_SHARE, _FOREIGN_LEAD = 3, 0.25, 1.5
+_ENOUGH_WORDS = 1000  # In the references, for a word's absence to mean something.
+_MAIN_SCRIPT, _NAMES, _TRACE = 0.3, 0.2, 0.03  # Of the words.
 _MANY_ROWS, _MANY_SHARE = 3, 0.01
 _CLEAR_LEAD = 20  # In log-likelihood.
 
 
 class TargetLanguage:
+    """The language of the references, as their scripts and words show it."""
+
     def __init__(self, gold: Gold) -> None:
-        self._gold = gold
+        self._references = gold.reference_texts
+        self._counts = _word_counts(self._references)
+        self._foreign = _foreign_words(self._counts, _word_counts(gold.inputs))
+        self._native = frozenset(self._counts.keys() - self._foreign)
+        self._scripts = _main_scripts(self._counts)
+        # Names and numbers, as the answers to questions are, belong to no language.
+        self._is_prose = self._counts.total() >= _TELLING_WORDS * sum(map(len, gold.references))
+        self._characters = frozenset[str]()  # Only where they stand for words.
+        if 2 * sum(n for word, n in self._counts.items() if len(word) == 1) > self._counts.total():
+            self._characters = frozenset("".join(self._references)).difference(ascii_letters)
 
     def wrong_in(self, outputs: Sequence[str]) -> Mask:
-        flags, unplaced = np.zeros(len(outputs), bool), []
+        flags, doubtful, unplaced = np.zeros(len(outputs), bool), [], []
+        strange_rows = 0
         for row, output in enumerate(stoppable(outputs)):
             if self._is_familiar(output):
                 continue
-            words, references = prose_words(output[:_LONGEST]), self._gold.reference_texts[row]
-            reference_words = prose_words(references[:_LONGEST])
+            words = prose_words(output[:_LONGEST])
+            wanted = Counter(prose_words(self._references[row]))
             # What the references have too, such as names, says nothing about the language.
-            shared = set(reference_words)
-            own = [word for word in words if word not in shared]
-            if len(own) < max(_TELLING_WORDS, len(words) / 2) or not reference_words:
+            own = [word for word in words if word not in wanted]
+            if not wanted or len(own) < max(_TELLING_WORDS, len(words) / 2):
                 continue
-            if _lacks_script(words, reference_words) or self._is_foreign(words, shared):
+            native = sum(word in self._native for word in words) / len(words)
+            if self._lacks_script(words, wanted):
                 flags[row] = True
-            elif sum(word in self._native for word in words) < _FAMILIAR * len(words):
+            elif not self._is_prose or native >= _MOST:
+                continue
+            elif native <= _FEW and self._is_foreign(own):
+                flags[row] = True
+                if self._counts.total() < _ENOUGH_WORDS:
+                    doubtful.append(row)
+            else:
                 unplaced.append(row)
-        if sum(self._is_strange(outputs[row]) for row in unplaced) >= max(
-            _MANY_ROWS, _MANY_SHARE * len(outputs)
-        ):
-            for row in stoppable(unplaced):
-                flags[row] = self._is_identified(outputs[row], self._gold.reference_texts[row])
+                strange_rows += native < _HARDLY_ANY and len(set(words)) >= _SENTENCE
+        if strange_rows >= max(_MANY_ROWS, _MANY_SHARE * len(outputs)):
+            doubtful += unplaced
+        for row in stoppable(doubtful):
+            flags[row] = self._is_identified(outputs[row], self._references[row])
         return flags
 
     def _is_familiar(self, output: str) -> bool:
         """A quick look, which settles nearly all outputs."""
-        pieces = output[:_GLANCE].lower().split()
+        glance = output[:_GLANCE].lower()
+        if self._characters:
+            return len(self._characters & set(glance)) >= _FAMILIAR_CHARACTERS * len(set(glance))
+        pieces = glance.split()
         return len(self._native.intersection(pieces)) >= _FAMILIAR * len(pieces)
 
-    def _is_strange(self, output: str) -> bool:
-        """A sentence with hardly a word that the references or the sources have."""
-        words = set(prose_words(output[:_LONGEST]))
-        known = sum(word in self._native or word in self._foreign for word in words)
-        return len(words) >= _SENTENCE and known < _STRANGE * len(words)
+    def _lacks_script(self, words: Sequence[str], wanted: Counter[str]) -> bool:
+        # A character that the references have too is no name.
+        shares = _script_shares(Counter(w for w in words if len(w) == 1 or w not in wanted))
+        main = [shares.get(script, 0) for script in self._scripts & _main_scripts(wanted)]
+        # Japanese has two main scripts, and Chinese lacks only one of them.
+        return bool(main) and (sum(main) <= _NAMES or min(main) <= _TRACE)
 
-    @cached_property
-    def _counts(self) -> Counter[str]:
-        return _word_counts(self._gold.reference_texts)
-
-    @cached_property
-    def _foreign(self) -> frozenset[str]:
-        """The words of the sources, and of English, that the references seldom have."""
-        counts, english = self._counts, closed_classes("en").function
-        sources = _word_counts(self._gold.inputs)
-        scale = _LEANING * sources.total() / max(1, counts.total())
-        foreign = {word for word, count in sources.items() if count > scale * counts[word]}
-        if sum(counts[word] for word in english) < _ENGLISH * counts.total():
-            foreign |= {word for word in english if counts[word] < 0.002 * counts.total()}
-        return frozenset(foreign)
-
-    @cached_property
-    def _native(self) -> frozenset[str]:
-        return frozenset(self._counts.keys() - self._foreign)
-
-    def _is_foreign(self, words: Sequence[str], shared: set[str]) -> bool:
-        foreign = [word for word in words if word in self._foreign and word not in shared]
-        native = sum(word in self._native for word in words)
-        least = max(_FOREIGN_SHARE * len(words), _FOREIGN_LEAD * native)
+    def _is_foreign(self, own: Sequence[str]) -> bool:
+        foreign = [word for word in own if word in self._foreign]
+        native = sum(word in self._native for word in own)
+        least = max(_FOREIGN_SHARE * len(own), _FOREIGN_LEAD * native)
         return len(set(foreign)) >= _FOREIGN_WORDS and len(foreign) >= least
 
     @cached_property
     def _code(self) -> str:
-        return _likeliest(language_likelihoods(spread_sample(self._gold.reference_texts)))
+        return _likeliest(language_likelihoods(spread_sample(self._references)))
 
     def _is_identified(self, output: str, references: str) -> bool:
-        """As clearly neither the test set's language, nor that of the row's references."""
+        """As clearly in neither the test set's language, nor that of the row's references."""
         likelihoods = language_likelihoods(output[:_LONGEST])
         of_row = _likeliest(language_likelihoods(references[:_LONGEST]))
         expected = max(likelihoods[self._code], likelihoods[of_row])
         return max(likelihoods.values()) > expected + _CLEAR_LEAD
 
 
-def _likeliest(likelihoods: dict[str, float]) -> str:
+def _likeliest(likelihoods: Mapping[str, float]) -> str:
     return max(likelihoods, key=likelihoods.__getitem__)
 
 
 def _word_counts(texts: Sequence[str]) -> Counter[str]:
-    return Counter(prose_words(" ".join(texts)))
+    return Counter(prose_words("\n".join(texts)))
 
 
-def _lacks_script(words: Sequence[str], reference_words: Sequence[str]) -> bool:
-    own, wanted = _scripts(words), _scripts(reference_words)
-    return own.total() >= _TELLING_LETTERS and any(
-        count >= _MAIN_SCRIPT * wanted.total() and own[script] <= _TRACE * own.total()
-        for script, count in wanted.items()
-    )
+def _foreign_words(references: Counter[str], sources: Counter[str]) -> frozenset[str]:
+    """Those of the sources, and of English, that the references seldom have."""
+    total, english = max(1, references.total()), closed_classes("en").function
+    scale = _LEANING * sources.total() / total
+    foreign = {word for word, count in sources.items() if count > scale * references[word]}
+    if sum(references[word] for word in english) < _ENGLISH * total:
+        foreign |= {word for word in english if references[word] < _SELDOM * total}
+    return frozenset(foreign)
 
 
-def _scripts(words: Sequence[str]) -> Counter[str]:
-    """Letters by the first word of their Unicode name, as in LATIN SMALL LETTER A."""
+def _main_scripts(words: Counter[str]) -> set[str]:
+    return {script for script, share in _script_shares(words).items() if share >= _MAIN_SCRIPT}
+
+
+def _script_shares(words: Counter[str]) -> dict[str, float]:
+    """A script is the first word of a letter's Unicode name, as in LATIN SMALL LETTER A."""
     scripts = Counter[str]()
-    for letter, count in Counter("".join(words)).items():
-        scripts[unicodedata.name(letter, "").partition(" ")[0]] += count
-    return scripts
+    for word, count in words.items():
+        name = unicodedata.name(word[0], "").removeprefix("FULLWIDTH ").partition(" ")[0]
+        scripts["KANA" if name.startswith(("HIRAGANA", "KATAKANA")) else name] += count
+    return {script: count / scripts.total() for script, count in scripts.items()}

@@ -22,7 +22,10 @@ class SegmentChecks:
 
     def __init__(self, references: Sequence[Sequence[str]], sources: Sequence[str] | None) -> None:
         self._gold = Gold(references, sources or [""] * len(references))
-        self._language = TargetLanguage(self._gold)
+
+    @cached_property
+    def _language(self) -> TargetLanguage:
+        return TargetLanguage(self._gold)
 
     @cached_property
     def _expected(self) -> ExpectedLengths:
