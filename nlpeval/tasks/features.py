@@ -7,6 +7,7 @@ from nlpeval.analysis.phrasing import for_names, for_numbers
 from nlpeval.core.evaluation import Feature
 from nlpeval.text.closed_classes import closed_classes
 from nlpeval.text.pipeline import goes_by_characters
+from nlpeval.text.syntax import CLAUSE_DEPTH, PASSIVES, RELATIVE_CLAUSES, constructions
 from nlpeval.text.words import has_negation, has_number, words
 
 _QUESTION_WORDS = {
@@ -66,6 +67,31 @@ def negation(texts: Sequence[str], lang: str) -> dict[str, Feature]:
 def numbers(texts: Sequence[str], lang: str) -> Feature:
     numbered = (has_number(text, lang) for text in texts)
     return flags(numbered, yes="{rows} with numbers", no="{rows} without numbers")
+
+
+def syntax(*columns: Sequence[str], lang: str, of: str = "") -> dict[str, Feature]:
+    """What a trained pipeline finds in any of a row's texts; nothing without one.
+
+    `of` names the text, where it is not plain which is meant.
+    """
+    found = constructions((text for texts in columns for text in texts), lang)
+    most = {
+        construction: [max(by_text[text] for text in row) for row in zip(*columns, strict=True)]
+        for construction, by_text in found.items()
+    }
+    where, features = f" in the {of}" if of else "", {}
+    for construction, name in ((PASSIVES, "passive"), (RELATIVE_CLAUSES, "relative clause")):
+        if construction in most:
+            yes, no = (f"{{rows}} {has} a {name}{where}" for has in ("with", "without"))
+            features[name + where] = flags(most[construction], yes=yes, no=no)
+    if CLAUSE_DEPTH in most:
+        phrases = for_numbers(
+            f"{{rows}} with {{value}} of subordinate clauses{where}",
+            zero=f"{{rows}} without a subordinate clause{where}",
+            unit="level",
+        )
+        features[f"clause depth{where}"] = Feature(most[CLAUSE_DEPTH], phrases=phrases)
+    return features
 
 
 def overlap(text: str, other: str, lang: str) -> int | None:

@@ -3,7 +3,7 @@
 import os
 import pkgutil
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from importlib.metadata import entry_points
 from importlib.util import find_spec
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 # spaCy splits these only with more packages. Its Chinese goes by characters, and xx by spaces.
 _STAND_INS = {"ja": "zh", "th": "zh", "ko": "xx", "vi": "xx"}
 _LATIN_RUN = re.compile(r"([A-Za-z\d]+(?:[.,][0-9]+)*)")
-_TEXTS_AT_ONCE = 32  # A batch cannot be stopped, and a larger one only takes more memory.
+_CHARACTERS_AT_ONCE = 10_000  # A batch cannot be stopped, and a larger one only takes more memory.
 _MOST_WORDS = 100_000  # SQuAD has a quarter of that.
 _loaded: list["Language"] = []
 
@@ -28,6 +28,14 @@ class Entity(NamedTuple):
     start: int
     end: int
     kind: str
+
+
+class Arc(NamedTuple):
+    """From a token to the one that it depends on. A sentence's root depends on itself."""
+
+    word: str
+    head: int
+    label: str
 
 
 @cache
@@ -105,18 +113,31 @@ def installed_pipeline(lang: str) -> str | None:
     return next(iter(small or fitting), None)
 
 
-def entities(pipeline: str, texts: Iterable[str]) -> list[list[Entity]]:
+def entities(pipeline: str, texts: Sequence[str]) -> list[list[Entity]]:
     """Each text's named entities."""
-    return [
-        [Entity(span.start_char, span.end_char, span.label_) for span in doc.ents]
-        for doc in _run(pipeline, texts, {"ner"})
-    ]
+    distinct = list(dict.fromkeys(texts))
+    by_text = {
+        text: [Entity(span.start_char, span.end_char, span.label_) for span in doc.ents]
+        for text, doc in zip(distinct, _run(pipeline, distinct, {"ner"}), strict=True)
+    }
+    return [by_text[text] for text in texts]
 
 
 def tagged(pipeline: str, texts: Iterable[str]) -> list[list[tuple[str, str]]]:
     """Each text's tokens, spelt as in `text.words`, with their parts of speech."""
     docs = _run(pipeline, texts, {"tagger", "morphologizer", "attribute_ruler"})
     return [[(spelling(token), token.pos_) for token in doc] for doc in docs]
+
+
+def parsed(pipeline: str, texts: Iterable[str]) -> list[list[Arc]]:
+    """Each text's dependency parse: an arc for each token."""
+    docs = _run(pipeline, texts, {"parser"})
+    return [[Arc(spelling(token), token.head.i, token.dep_) for token in doc] for doc in docs]
+
+
+def parser_labels(pipeline: str) -> frozenset[str]:
+    """Those of its arcs; none if it has no parser."""
+    return frozenset(_trained(pipeline).pipe_labels.get("parser", ()))
 
 
 @cache
@@ -135,4 +156,18 @@ def _run(pipeline: str, texts: Iterable[str], wanted: set[str]) -> Iterator["Doc
         for name, component in nlp.pipeline
         if wanted.isdisjoint([name, *getattr(component, "listening_components", ())])
     ]
-    yield from nlp.pipe(stoppable(texts), disable=unwanted, batch_size=_TEXTS_AT_ONCE)
+    for batch in _batches(stoppable(texts)):
+        yield from nlp.pipe(batch, disable=unwanted, batch_size=len(batch))
+
+
+def _batches(texts: Iterable[str]) -> Iterator[list[str]]:
+    """Of about equal length, so that short texts are not slowed by having many batches."""
+    batch, size = [], 0
+    for text in texts:
+        batch.append(text)
+        size += len(text)
+        if size >= _CHARACTERS_AT_ONCE:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch

@@ -142,7 +142,8 @@ def test_a_users_column(name, cells, test, phrase):
 
 
 @pytest.mark.parametrize(("task", "sample"), SAMPLES)
-def test_every_built_in_feature_that_is_searched_has_wording(task, sample):
+def test_every_built_in_feature_that_is_searched_has_wording(task, sample, monkeypatch):
+    monkeypatch.delenv("NLPEVAL_NO_PIPELINE")
     evaluation = task.run(sample_request(task, sample), Cache()).evaluation
     built_in = {
         name

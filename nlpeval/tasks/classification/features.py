@@ -11,7 +11,7 @@ from nlpeval.formats.table import Table
 from nlpeval.tasks.classification.labels import ID
 from nlpeval.tasks.classification.rows import Rows
 from nlpeval.tasks.classification.variants import Variant
-from nlpeval.tasks.features import counts, lengths, negation, numbers, overlap
+from nlpeval.tasks.features import counts, lengths, negation, numbers, overlap, syntax
 from nlpeval.text.language import guess_language
 
 GOLD_LABEL, PREDICTED_LABEL, CONFIDENCE = "label", "prediction", "confidence"
@@ -63,6 +63,7 @@ def example_features(
         features["word overlap (%)"] = Feature(shared, phrases=_OVERLAP_PHRASES)
     features |= negation(inputs, lang)
     features["numbers"] = numbers(inputs, lang)
+    features |= syntax(*texts.values(), lang=lang)
     return with_columns(features, extras, reserved=[CONFIDENCE])
 
 

@@ -9,7 +9,8 @@ from nlpeval.analysis.user_columns import with_columns
 from nlpeval.core.evaluation import Feature, Features
 from nlpeval.metrics.corpus import Corpus
 from nlpeval.metrics.ngrams import ngrams
-from nlpeval.tasks.features import flags, lengths, negation, numbers
+from nlpeval.tasks.features import flags, lengths, negation, numbers, syntax
+from nlpeval.text.language import guess_language
 from nlpeval.text.words import Words, words
 
 _RATIO_BANDS = {  # Each with its upper bound.
@@ -25,7 +26,15 @@ _KINDS_OF_OUTPUT = _EMPTY, _COPY, _OTHER = "empty", "copy of the source", "other
 def segment_features(corpus: Corpus, columns: Mapping[str, Sequence[object]]) -> Features:
     lang, texts = corpus.language(), [references[0] for references in corpus.references]
     features = {"length": lengths(texts, lang), "numbers": numbers(texts, lang)}
-    return with_columns(features | negation(texts, lang), columns)
+    features |= negation(texts, lang)
+    features |= _syntax_of_sources(corpus) or syntax(texts, lang=lang, of="reference")
+    return with_columns(features, columns)
+
+
+def _syntax_of_sources(corpus: Corpus) -> dict[str, Feature]:
+    if not corpus.sources:
+        return {}
+    return syntax(corpus.sources, lang=guess_language(corpus.sources), of="source")
 
 
 def output_features(corpus: Corpus, candidates: Sequence[str]) -> Features:

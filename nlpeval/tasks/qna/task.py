@@ -9,7 +9,7 @@ from nlpeval.core.request import Cache, Request
 from nlpeval.core.task import Sample
 from nlpeval.formats.columns import role_names
 from nlpeval.formats.outputs import system_table
-from nlpeval.tasks.features import answerable, lengths, question_words
+from nlpeval.tasks.features import answerable, lengths, question_words, syntax
 from nlpeval.tasks.pages import MS_MARCO
 from nlpeval.tasks.qna.cards import cards
 from nlpeval.tasks.qna.reading import (
@@ -23,6 +23,7 @@ from nlpeval.tasks.qna.reading import (
 )
 from nlpeval.tasks.qna.scoring import score_systems
 from nlpeval.tasks.scoring_task import ScoringTask
+from nlpeval.text.language import guess_language
 
 REFERENCES = Slot(
     name="references",
@@ -87,6 +88,7 @@ def _features(gold: Queries) -> Features:
         "query length": lengths(gold.texts, "en"),
         "answer length": lengths(answers, "en", of="answers"),
         "answerable": answerable(map(has_answer, gold.answers)),
+        **syntax(gold.texts, lang=guess_language(gold.texts)),
     }
     return with_columns(features, gold.extras)
 

@@ -8,7 +8,7 @@ from functools import cache
 from nlpeval.analysis.phrasing import PERCENT, for_names, for_numbers
 from nlpeval.analysis.user_columns import with_columns
 from nlpeval.core.evaluation import Feature, Features
-from nlpeval.tasks.features import answerable, lengths, negation, overlap, question_words
+from nlpeval.tasks.features import answerable, lengths, negation, overlap, question_words, syntax
 from nlpeval.tasks.squad.outcomes import OUTCOME
 from nlpeval.tasks.squad.reading import Questions
 from nlpeval.text import pipeline
@@ -100,6 +100,7 @@ def question_features(gold: Questions) -> Features:
         "answer position (%)": Feature(positions, phrases=_POSITION_PHRASES),
         "overlap with the answer's sentence (%)": _overlap_with_sentence(gold, lang),
         **negation(gold.questions, lang),
+        **syntax(gold.questions, lang=lang),
         "article": Feature(articles, phrases=for_names("{rows} about {value}")),
     }
     if tagger := pipeline.installed_pipeline(lang):
@@ -130,10 +131,10 @@ def _entities(gold: Questions, tagger: str) -> Feature:
     logging.getLogger("nlpeval").debug("Finding the answers' entities with %s", tagger)
     rows = [row for row, start in enumerate(gold.starts) if start >= 0]
     sizes = [len(gold.answers[row][0]) for row in rows]
-    windows = (
+    windows = [
         gold.contexts[row][max(0, gold.starts[row] - _MARGIN) : gold.starts[row] + size + _MARGIN]
         for row, size in zip(rows, sizes, strict=True)
-    )
+    ]
     kinds: list[str | None] = [None] * len(gold.ids)
     for row, size, entities in zip(rows, sizes, pipeline.entities(tagger, windows), strict=True):
         start = min(gold.starts[row], _MARGIN)  # Of the answer, in its window.

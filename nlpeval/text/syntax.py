@@ -1,0 +1,128 @@
+"""Passives and subordinate clauses, from a trained pipeline's dependency parse.
+
+The labels are those of spaCy's English pipelines and of Universal Dependencies. A parser that
+lacks a construction's labels, as the German one lacks all, gives no answer about it.
+"""
+
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass
+
+from nlpeval.text import pipeline
+from nlpeval.text.pipeline import Arc
+from nlpeval.text.words import Words, words
+
+MOST_WORDS = 50_000  # Parsed for a construction. That takes about four seconds.
+_LONG_WORD = 10  # Characters. Signs and markup take the parser's time too.
+_LEAST_STOP_WORDS = 0.15  # As a share of the words. With fewer it is no prose in the language.
+_PASSIVE = frozenset({"auxpass", "aux:pass"})
+_RELATIVE = frozenset({"relcl", "acl:relcl"})
+# Not pcomp, which the English parser gives to the main verb of “In what year did it open?”.
+_SUBORDINATE = {"advcl", "ccomp", "csubj", "csubjpass", "acl", "relcl"}
+_OPENS_A_CLAUSE = {"nsubj", "nsubjpass", "csubj", "expl", "mark"}
+_AUXILIARIES = "am is are was were be been being 's 're 'm get gets got gotten getting"
+_FRONTED = "do does did is are was were has have had can could may might must should will would"
+# English participles end in -ed, in -en, or in one of these.
+_IRREGULAR = """
+    beat become begun bent beset bet bid bled blown born borne bought bound bred broke brought built
+    burnt burst cast caught come cost crept cut dealt done drawn dreamt drunk dug fed felt flown
+    flung fought found gone got ground grown had heard held hewn hit hung hurt kept knit known laid
+    learnt led left lent let lit lost made meant met mown paid put quit read rid run rung said sent
+    set sewn shed shod shorn shot shown shrunk shut slain slid slit slung sold sought sown spelt
+    spent spilt split spoilt spread sprung spun stood strewn struck strung stuck stung sung sunk
+    swept sworn swum swung taught thought thrown thrust told torn wept wet won worn wound wrought
+    wrung
+"""
+_PARTICIPLE_ENDINGS = ("ed", "en", *_IRREGULAR.split())
+
+
+@dataclass(frozen=True)
+class Construction:
+    count: Callable[[list[Arc]], int]  # In one text's parse.
+    labels: frozenset[str]  # A parser must have one of these.
+    # Whether a text with these words, in this language, is worth parsing for it.
+    is_possible: Callable[[Words, str], bool] = lambda _words, _lang: True
+
+
+def _may_be_passive(text_words: Words, lang: str) -> bool:
+    """In English it takes an auxiliary and then a participle, which spares most texts a parse."""
+    if lang != "en":
+        return True
+    auxiliaries = _AUXILIARIES.split()
+    first = next((at for at, word in enumerate(text_words) if word in auxiliaries), len(text_words))
+    return any(word.endswith(_PARTICIPLE_ENDINGS) for word in text_words[first + 1 :])
+
+
+def _passives(arcs: list[Arc]) -> int:
+    return sum(arc.label in _PASSIVE for arc in arcs)
+
+
+def _subordinate_clauses(arcs: list[Arc]) -> set[int]:
+    """The places of their heads. Each has a subject or a conjunction of its own.
+
+    Without that rule, the “found” of “Where is the mineral found?” often passes for a clause.
+    """
+    heads = {arc.head for arc in arcs if arc.label.partition(":")[0] in _OPENS_A_CLAUSE}
+    subordinate = {head for head in heads if arcs[head].label.partition(":")[0] in _SUBORDINATE}
+    introduced = {arc.head for arc in arcs if arc.label == "mark"}
+    return subordinate - {head for head in subordinate - introduced if _is_main_verb(arcs, head)}
+
+
+def _is_main_verb(arcs: list[Arc], place: int) -> bool:
+    """In “Which roads did the storm close?”, the parser can take “did” for the main verb."""
+    verb = arcs[place]
+    follows_an_auxiliary = verb.head < place and arcs[verb.head].word in _FRONTED.split()
+    return verb.label == "ccomp" and follows_an_auxiliary
+
+
+def _relative_clauses(arcs: list[Arc]) -> int:
+    return sum(arcs[head].label in _RELATIVE for head in _subordinate_clauses(arcs))
+
+
+def _depth(arcs: list[Arc]) -> int:
+    """The most subordinate clauses that any word is inside."""
+    heads = _subordinate_clauses(arcs)
+
+    def level(place: int) -> int:
+        clauses = 0
+        while arcs[place].head != place:
+            clauses += place in heads
+            place = arcs[place].head
+        return clauses
+
+    return max(map(level, heads), default=0)
+
+
+PASSIVES = Construction(_passives, labels=_PASSIVE, is_possible=_may_be_passive)
+RELATIVE_CLAUSES = Construction(_relative_clauses, labels=_RELATIVE)
+CLAUSE_DEPTH = Construction(_depth, labels=frozenset({"advcl"}))
+
+
+def constructions(texts: Iterable[str], lang: str) -> dict[Construction, dict[str, int]]:
+    """Each construction's count in each text. One that cannot be had in good time is left out."""
+    if not (name := pipeline.installed_pipeline(lang)):
+        return {}
+    worded = {text: words(text, lang) for text in dict.fromkeys(texts)}
+    if not _is_prose(worded.values(), lang):
+        return {}
+    to_parse = {}
+    for construction in (PASSIVES, RELATIVE_CLAUSES, CLAUSE_DEPTH):
+        possible = [text for text in worded if construction.is_possible(worded[text], lang)]
+        size = sum(max(len(worded[text]), len(text) // _LONG_WORD) for text in possible)
+        if size <= MOST_WORDS and construction.labels & pipeline.parser_labels(name):
+            to_parse[construction] = possible
+    distinct = list(dict.fromkeys(text for possible in to_parse.values() for text in possible))
+    # To the parser, a line break or a second space would be a word.
+    parsed = pipeline.parsed(name, (" ".join(text.split()) for text in distinct))
+    arcs = dict(zip(distinct, parsed, strict=True))
+    return {
+        construction: dict.fromkeys(worded, 0)
+        | {text: construction.count(arcs[text]) for text in possible}
+        for construction, possible in to_parse.items()
+    }
+
+
+def _is_prose(texts: Collection[Words], lang: str) -> bool:
+    """A language that is not recognised passes for English, and its parse would be nonsense."""
+    stop_words = pipeline.stop_words(lang)
+    common = sum(word in stop_words for text in texts for word in text)
+    return common > _LEAST_STOP_WORDS * sum(map(len, texts))
