@@ -22,7 +22,7 @@ import nlpeval
 from nlpeval.analysis.discovery import Finding, discover
 from nlpeval.analysis.estimates import TESTS, Method, estimate, unpaired
 from nlpeval.analysis.intervals import score_of
-from nlpeval.core.arrays import Floats, Mask
+from nlpeval.core.arrays import Floats, Ints, Mask
 from nlpeval.core.evaluation import Evaluation, Feature, System
 from nlpeval.core.measure import Measure, mean_of
 from nlpeval.core.score import Score
@@ -56,7 +56,7 @@ def _significant(gap: Score | None) -> bool:
     return gap is not None and gap.p is not None and gap.p < SIGNIFICANCE
 
 
-def _zipf(random: Generator, prefix: str, kinds: int, size: int) -> list[str]:
+def zipf(random: Generator, prefix: str, kinds: int, size: int) -> list[str]:
     """Names of which a few are common and most are rare, as words and sources are."""
     weights = 1 / np.arange(1, kinds + 1)
     return [f"{prefix}{n}" for n in random.choice(kinds, size, p=weights / weights.sum())]
@@ -75,14 +75,14 @@ def _test_set() -> tuple[Evaluation, dict[str, Mask]]:
     numbered = slices["two conditions"] | (one >= 4100)
     lengths = 4 + random.lognormal(2.4, 0.6, EXAMPLES).astype(int)
     texts = [
-        " ".join(_zipf(random, "w", 3000, length)) + (" unless" if planted else "")
+        " ".join(zipf(random, "w", 3000, length)) + (" unless" if planted else "")
         for length, planted in zip(lengths, slices["word"], strict=True)
     ]
-    genres = np.where(slices["genre"], "letters", _zipf(random, "genre", 7, EXAMPLES))
+    genres = np.where(slices["genre"], "letters", zipf(random, "genre", 7, EXAMPLES))
     features = {
         "genre": Feature(genres.tolist()),
-        "source": Feature(_zipf(random, "source", 35, EXAMPLES)),
-        "label": Feature(_zipf(random, "label", 3, EXAMPLES)),
+        "source": Feature(zipf(random, "source", 35, EXAMPLES)),
+        "label": Feature(zipf(random, "label", 3, EXAMPLES)),
         "length": Feature(lengths.tolist()),
         "word overlap (%)": Feature((100 * random.beta(4, 3, EXAMPLES)).round().tolist()),
         "negation": flags(negated),
@@ -124,17 +124,17 @@ def noise_in_accuracy(error: float, random: Generator) -> bool:
     return bool(_findings(_accuracy(random, error)))
 
 
-def _bleu(random: Generator) -> Measure:
+def bleu_measure(random: Generator, wanted: Ints) -> Measure:
     """Long segments weigh more than short ones, but are translated no worse."""
-    wanted = np.array(_test_set()[0].features["length"].values)
     totals = wanted[:, None] - np.arange(4)
-    matches = random.binomial(totals, random.beta(5, 3, (EXAMPLES, 1)) ** np.arange(1, 5))
+    matches = random.binomial(totals, random.beta(5, 3, (len(wanted), 1)) ** np.arange(1, 5))
     stats = np.column_stack([wanted, wanted, matches, totals]).astype(float)
     return Measure("BLEU", stats, partial(bleu.score, smooth="exp", effective=False))
 
 
 def noise_in_bleu(systems: int, random: Generator) -> bool:
-    return bool(_findings(*(_bleu(random) for _ in range(systems))))
+    lengths = np.array(_test_set()[0].features["length"].values)
+    return bool(_findings(*(bleu_measure(random, lengths) for _ in range(systems))))
 
 
 def noise_against_baseline(random: Generator) -> bool:
@@ -260,7 +260,7 @@ def finds_word(share: float, random: Generator) -> bool:
     praise = random.choice(_PRAISE, (2, PAIRS))
     praise[1, random.random(PAIRS) < share] = "great"
     outputs = [
-        [f"They did a {word} job, {' '.join(_zipf(random, 'w', 300, 6))}." for word in of_group]
+        [f"They did a {word} job, {' '.join(zipf(random, 'w', 300, 6))}." for word in of_group]
         for of_group in praise
     ]
     reported = {(gap.word, gap.group) for gap in _bias(outputs, random).words if gap.found}

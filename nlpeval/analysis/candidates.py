@@ -14,7 +14,7 @@ from nlpeval.core.evaluation import Evaluation
 from nlpeval.core.view import WORD, Condition, Relation, Selection
 from nlpeval.text.pipeline import stop_words
 
-LARGEST_SHARE = 2 / 3  # Of its peers. A wider slice is no weak spot: the rest is a strong one.
+_LARGEST_SHARE = 0.55  # Of its peers. A wider slice is no weak spot: the rest is a strong one.
 _LENGTH_QUANTILES = (0.2, 0.4, 0.6, 0.8)
 
 
@@ -60,7 +60,14 @@ class Candidates:
         return list(self._singles.values())
 
     def _is_narrow(self, single: Candidate) -> bool:
-        return len(single.rows) <= LARGEST_SHARE * int(np.count_nonzero(self.peers(single) >= 0))
+        peers = int(np.count_nonzero(self.peers(single) >= 0))
+        return len(single.rows) <= self.largest_share(single) * peers
+
+    def largest_share(self, candidate: Candidate) -> float:
+        """A system can fail on the commonest gold label, however common that is."""
+        features = self._evaluation.features
+        is_a_label = all(name in features and features[name].is_gold for name in candidate.features)
+        return 1 if is_a_label else _LARGEST_SHARE
 
     def halves(self, pair: Candidate) -> list[Candidate]:
         return [self._singles[condition] for condition in pair.conditions]

@@ -11,7 +11,7 @@ from itertools import islice
 
 import numpy as np
 
-from nlpeval.analysis.candidates import LARGEST_SHARE, Candidate, Candidates, crossed_groups
+from nlpeval.analysis.candidates import Candidate, Candidates, crossed_groups
 from nlpeval.analysis.conditions import MIN_ROWS
 from nlpeval.analysis.influence import z_scores
 from nlpeval.analysis.units import Units
@@ -143,7 +143,8 @@ class _Given:
         test, rows = self._test(candidate, question), candidate.rows
         allowance = candidate.allowance / len(self._search.questions)
         z, p = test.z_of_rows(rows), 1.0
-        if z > _WORTH_TESTING_Z and test.share(rows) <= LARGEST_SHARE and question.holds(rows):
+        largest = self._candidates.largest_share(candidate)
+        if z > _WORTH_TESTING_Z and test.share(rows) <= largest and question.holds(rows):
             z, p = test.z(rows), test.p_value(rows)
         return Chosen(
             candidate=candidate,

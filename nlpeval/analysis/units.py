@@ -7,6 +7,11 @@ import numpy as np
 from nlpeval.core.arrays import Floats, Ints, Mask
 from nlpeval.core.measure import Interval, Measure
 
+# A document's variance grows as its size if its rows are unrelated, and as the square if they are
+# all alike. Satterthwaite's degrees of freedom are taken for a power between those, which
+# `benchmarks/error_bars.py` found to cover 95%.
+_VARIANCE_BY_SIZE = 1.25
+
 
 @dataclass(frozen=True, eq=False)
 class Units:
@@ -49,8 +54,11 @@ class Units:
         >>> Units(2, np.array([0, 0, 0, 1])).worth(np.ones(4))
         1.6
         """
-        sums = self.summed(sizes.astype(float))
-        return float(sums.sum() ** 2 / (sums**2).sum()) if sums.any() else 0.0
+        return _effective_number(self.summed(sizes.astype(float)))
+
+
+def _effective_number(weights: Floats) -> float:
+    return float(weights.sum() ** 2 / (weights**2).sum()) if weights.any() else 0.0
 
 
 def independent_size(measure: Measure) -> float:
@@ -60,4 +68,4 @@ def independent_size(measure: Measure) -> float:
     # Under BLEU a long segment counts for more, and its statistics are larger by as much.
     weighs_rows = measure.scores_rows and measure.interval is Interval.BOOTSTRAP
     sizes = abs(measure.stats).sum(axis=1) if weighs_rows else measure.counted().astype(float)
-    return units.worth(sizes)
+    return _effective_number(units.summed(sizes) ** _VARIANCE_BY_SIZE)
