@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 
@@ -58,7 +59,8 @@ def commentary(outputs: Sequence[str], gold: Gold, lengths: Lengths) -> Mask:
         ):
             flags[row] = True
         elif row in canned or _adds(output, given, _TALK_OF_TRANSLATING, _REFUSAL):
-            flags[row] = longer[row] or not _is_related(output, gold.references[row])
+            is_instead = is_closed(output) and not _is_related(output, gold.references[row])
+            flags[row] = longer[row] or is_instead
         elif far_longer[row]:
             # Unrelated text that breaks off is made up, and no remark or refusal.
             flags[row] = is_closed(output) or _is_related(output, gold.references[row])
@@ -84,8 +86,8 @@ def _is_related(output: str, references: Sequence[str]) -> bool:
 
 def _canned(outputs: Sequence[str], gold: Gold) -> set[int]:
     """The rows of a sentence that is given for several texts to which it is unrelated."""
-    repeated = {text for text, count in Counter(outputs).items() if count >= _CANNED_ROWS}
-    sentences = {text for text in repeated if is_closed(text) and sizes([text])[0] >= _CANNED_SIZE}
+    repeated = [text for text, count in Counter(outputs).items() if count >= _CANNED_ROWS]
+    sentences = set(filter(is_closed, compress(repeated, sizes(repeated) >= _CANNED_SIZE)))
     rows = [
         row
         for row, text in enumerate(outputs)

@@ -38,6 +38,7 @@ class TargetLanguage:
 
     def __init__(self, gold: Gold) -> None:
         self._references = gold.reference_texts
+        self._has_sources = any(gold.inputs)
         self._counts = _word_counts(self._references)
         self._foreign = _foreign_words(self._counts, _word_counts(gold.inputs))
         self._native = frozenset(self._counts.keys() - self._foreign)
@@ -55,20 +56,24 @@ class TargetLanguage:
             if self._is_familiar(output):
                 continue
             words = prose_words(output[:_LONGEST])
+            native = sum(word in self._native for word in words) / max(1, len(words))
+            if len(words) < _TELLING_WORDS or (native >= _MOST and not self._characters):
+                continue
             wanted = Counter(prose_words(self._references[row]))
             # What the references have too, such as names, says nothing about the language.
             own = [word for word in words if word not in wanted]
             if not wanted or len(own) < max(_TELLING_WORDS, len(words) / 2):
                 continue
-            native = sum(word in self._native for word in words) / len(words)
             if self._lacks_script(words, wanted):
                 flags[row] = True
-            elif not self._is_prose or native >= _MOST:
+            elif not self._is_prose:
                 continue
             elif native <= _FEW and self._is_foreign(own):
                 flags[row] = True
                 if self._counts.total() < _ENOUGH_WORDS:
                     doubtful.append(row)
+                # Function words alone give away only some of a system's English.
+                strange_rows += not self._has_sources
             else:
                 unplaced.append(row)
                 strange_rows += native < _HARDLY_ANY and len(set(words)) >= _SENTENCE
@@ -83,7 +88,7 @@ class TargetLanguage:
         glance = output[:_GLANCE].lower()
         if self._characters:
             return len(self._characters & set(glance)) >= _FAMILIAR_CHARACTERS * len(set(glance))
-        pieces = glance.split()
+        pieces = glance.rstrip(".?!").split()
         return len(self._native.intersection(pieces)) >= _FAMILIAR * len(pieces)
 
     def _lacks_script(self, words: Sequence[str], wanted: Counter[str]) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
@@ -74,7 +75,7 @@ class Lengths:
         """Far shorter; or shorter, and stopping in the middle of a sentence."""
         flags: Mask = self._under < min(_FAR_SHORTER, 1 / self._far)
         if not self.follow_references:  # Then a finished text may be as short as it likes.
-            flags[flags] = [not is_closed(self._outputs[row]) for row in np.flatnonzero(flags)]
+            flags[flags] = [not is_closed(text) for text in compress(self._outputs, flags)]
         is_shorter = (self._under < _SHORTER) & (self._lacking >= _FEW_WORDS)
         closed_rows = np.flatnonzero(self._expected.are_closed)
         rows = closed_rows[is_shorter[closed_rows]]

@@ -38,6 +38,8 @@ def _repetitions(text: str) -> Iterator[tuple[int, int]]:
             first -= 1
         while last < len(text) and text[last] == text[last - period]:
             last += 1
-        if last - first >= 2 * period and text[start:again].strip():
-            end = last
+        if last - first < 2 * period:
+            continue
+        end = last
+        if not text[start:again].isspace():
             yield (last - first) // period, last - first
