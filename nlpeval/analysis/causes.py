@@ -71,12 +71,13 @@ class CauseSearch:
         return self._pruned(chosen)
 
     def weakest_feature(self) -> str | None:
-        """Whose slice comes nearest to being a cause."""
-        given = _Given(self, [])
-        singles = (each for each in self.candidates.singles if self.candidates.is_feature(each))
-        tested = (given.tested(each, self.questions[0]) for each in singles)
-        best = max(tested, key=lambda each: each.evidence, default=None)
-        return best.candidate.conditions[0].feature if best else None
+        """The one with the weakest slice, even if that may be chance."""
+        given, singles = (
+            _Given(self, []),
+            filter(self.candidates.is_feature, self.candidates.singles),
+        )
+        best = max(singles, key=lambda each: given.z(each, self.questions[0]), default=None)
+        return best.conditions[0].feature if best else None
 
     def _next(self, chosen: list[Chosen]) -> Chosen | None:
         given, candidates = _Given(self, chosen), self.candidates
@@ -136,6 +137,9 @@ class _Given:
         self._search, self._candidates = search, search.candidates
         self._strata = strata_of((each.candidate for each in chosen), len(self._candidates))
         self._tests: dict[tuple[Question, frozenset[str]], WeaknessTest] = {}
+
+    def z(self, candidate: Candidate, question: Question) -> float:
+        return self._test(candidate, question).z(candidate.rows)
 
     def tested(self, candidate: Candidate, question: Question) -> Chosen:
         from scipy.special import log_ndtr

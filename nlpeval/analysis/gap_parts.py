@@ -30,7 +30,7 @@ class _Place(NamedTuple):
     conditions: Selection
     mask: Mask
     p: float | None = None
-    check: str | None = None
+    checks: Sequence[str] = ()
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -40,7 +40,7 @@ class GapPart:
     points: float  # What these rows add to the system's score less the baseline's.
     typical: Ints
     p: float | None  # For a slice: that the gap there is as it is elsewhere.
-    check: str | None  # Or else the code of the check that flags the rows.
+    checks: Sequence[str]  # Or else the codes of those that flag the rows, the commonest first.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -80,7 +80,7 @@ def split_gap(
             points=points,
             typical=typical_rows(evaluation, rows, leaning, shared),
             p=place.p,
-            check=place.check,
+            checks=place.checks,
         )
         parts.append(part)
     parts.sort(key=lambda part: -abs(part.points))
@@ -93,9 +93,10 @@ def _places(
     """The faults, and then the slices: the clearest first."""
     is_sound = np.ones(len(scored), bool)
     for system in pair:
-        for code, mask in flagged_rows(evaluation, system, scored).items():
-            is_sound &= ~mask
-            yield _Place((evaluation.flagged_as(code, system),), mask, check=code)
+        if flags := flagged_rows(evaluation, system, scored):
+            is_sound &= ~(mask := flagged_by_any(flags, len(scored)))
+            commonest_first = sorted(flags, key=lambda code: -flags[code].sum())
+            yield _Place((evaluation.flagged_as(None, system),), mask, checks=commonest_first)
     base, other = (system.by_row(metric).take(scored[is_sound]) for system in pair)
     chosen = _slices(evaluation, base, other, scored[is_sound]) if is_sound.any() else []
     for each in sorted(chosen, key=lambda each: -each.evidence):

@@ -23,7 +23,16 @@ from nlpeval.reporting.cards import Card
 from nlpeval.reporting.examples import all_examples, brief_examples
 from nlpeval.reporting.result import Result
 from nlpeval.reporting.sections import Link, Order, Section, Tab
-from nlpeval.reporting.tabs import checks, diagnosis, findings, gap_parts, gaps, slices, systems
+from nlpeval.reporting.tabs import (
+    checks,
+    diagnosis,
+    doubt,
+    findings,
+    gap_parts,
+    gaps,
+    slices,
+    systems,
+)
 
 TaskFocus = Focus[Any]  # On whatever kind of evaluation the task makes.
 
@@ -220,6 +229,7 @@ class Scores(Result[TaskFocus]):
             diagnosis.DIAGNOSIS,
             gap_parts.GAP_PARTS,
             checks.OUTPUT_CHECKS,
+            doubt.DOUBTFUL_LABELS,
             findings.WEAK_SLICES,
             slices.SLICES,
             gaps.GROUP_GAPS,

@@ -48,7 +48,7 @@ def _diagnosis(focus: Focus[Evaluation]) -> Diagnosis:
     return diagnose(focus.evaluation, focus.system, focus.metric)
 
 
-def outputs_that(code: str) -> str:
+def _outputs_that(code: str) -> str:
     return f"outputs that {CHECKS[code].predicate}"
 
 
@@ -57,7 +57,7 @@ def _losses(focus: Focus[Evaluation]) -> list[_Loss]:
     evaluation, diagnosis = focus.evaluation, _diagnosis(focus)
     faults = (
         _Loss(
-            name=outputs_that(fault.code),
+            name=_outputs_that(fault.code),
             selection=(evaluation.flagged_as(fault.code, focus.system),),
             rows=fault.rows,
             cost=fault.cost or 0,
@@ -153,7 +153,7 @@ def _answer(focus: Focus[Evaluation], losses: Sequence[_Loss]) -> str:
         return f"{scores} on {counted(len(rows), focus.evaluation.unit)}: too few to find a cause."
     if not costly:
         units = counted(len(rows), focus.evaluation.unit)
-        return f"{scores} on {units}, and no kind of them is weaker than chance explains."
+        return f"{scores} on {units}, and no slice is weaker than chance explains."
     worst = [
         f"{figure(loss.cost, measure.digits)} on {loss.name}"
         for loss in costly[:_NAMED_IN_THE_ANSWER]
@@ -190,7 +190,7 @@ def _chart_section(focus: Focus[Evaluation]) -> Section:
         for loss in losses
     ]
     start = Step(system.name, score, shade)
-    end = Step("without these", score + sum(step.points for step in steps))
+    end = Step("with these mended", score + sum(step.points for step in steps))
     by_cost = sorted(losses, key=lambda loss: -loss.cost)
     return replace(
         section,
@@ -205,7 +205,7 @@ def _note(focus: Focus[Evaluation]) -> str:
     diagnosis, units = _diagnosis(focus), plural(focus.evaluation.unit)
     note = f"A cost is the gain if those {units} did as well as comparable ones; costs add up."
     if not diagnosis.causes:
-        return f"{note} Among the other {units}, no kind is weaker than chance explains."
+        return f"{note} Apart from them, no slice is weaker than chance explains."
     return f"{note} Each cause is weak beyond chance, given the others."
 
 
@@ -214,7 +214,7 @@ def _without_causes(focus: Focus[Evaluation], section: Section) -> Section:
     if (feature := _diagnosis(focus).weakest_feature) is None:
         return replace(section, note="No feature or word sets ten or more examples apart.")
     nearest = slices.by_feature(focus, feature)
-    caption = f"The nearest to a cause is “{feature}”, and may be chance."
+    caption = f"{focus.measure.title} by {feature}, which has the weakest slice. It may be chance."
     return replace(section, caption=caption, chart=nearest.chart, links=nearest.links)
 
 

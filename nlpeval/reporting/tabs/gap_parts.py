@@ -7,6 +7,7 @@ import pandas as pd
 from nlpeval.analysis.focus import Focus
 from nlpeval.analysis.gap_parts import GapPart, GapSplit, split_gap
 from nlpeval.analysis.phrasing import described
+from nlpeval.core.checks import CHECKS
 from nlpeval.core.evaluation import Evaluation
 from nlpeval.core.score import Record
 from nlpeval.core.view import spelled
@@ -14,9 +15,11 @@ from nlpeval.core.wording import figure, plural, without_middle
 from nlpeval.reporting.sections import Link, Section, Tab
 from nlpeval.reporting.steps import Step, steps_chart
 from nlpeval.reporting.style import BLUE, RED, colour
-from nlpeval.reporting.tabs.diagnosis import DIAGNOSIS, outputs_that, typical_first
+from nlpeval.reporting.tabs.diagnosis import DIAGNOSIS, typical_first
 from nlpeval.reporting.tabs.each_system import for_each_system
 from nlpeval.reporting.tabs.systems import comparison
+
+_WORTH_A_MENTION = 0.25  # The largest part's size, against that of the rest.
 
 
 def _split(focus: Focus[Evaluation]) -> GapSplit | None:
@@ -24,9 +27,11 @@ def _split(focus: Focus[Evaluation]) -> GapSplit | None:
 
 
 def _name(focus: Focus[Evaluation], part: GapPart) -> str:
-    if part.check is None:
+    if not part.checks:
         return described(focus.evaluation, part.conditions)
-    return f"{without_middle(part.conditions[0].system or '', 20)}'s {outputs_that(part.check)}"
+    commonest, *others = (CHECKS[code].title for code in part.checks)
+    whose = without_middle(part.conditions[0].system or "", 20)
+    return f"faulty outputs of {whose} ({commonest}{', and more' if others else ''})"
 
 
 def records(focus: Focus[Evaluation]) -> list[Record]:
@@ -50,14 +55,15 @@ def records(focus: Focus[Evaluation]) -> list[Record]:
 
 def _where(focus: Focus[Evaluation], split: GapSplit) -> str:
     if not split.parts:
-        return f"No kind of {focus.evaluation.unit} stands out."
+        return "No slice stands out."
     largest, measure = split.parts[0], focus.measure
+    if abs(largest.points) < _WORTH_A_MENTION * abs(split.rest):
+        return f"Most of the gap is spread over all {plural(focus.evaluation.unit)}."
     verb = "gains" if measure.sign * largest.points > 0 else "loses"
-    points = figure(abs(largest.points), measure.digits)
     name = _name(focus, largest)
-    if largest.check and largest.conditions[0].system == focus.rival.name:
-        name = outputs_that(largest.check)
-    return f"{focus.rival.name} {verb} {points} on {name}."
+    if largest.checks and largest.conditions[0].system == focus.rival.name:
+        name = "its faulty outputs"
+    return f"{focus.rival.name} {verb} {figure(abs(largest.points), measure.digits)} on {name}."
 
 
 def _sections(focus: Focus[Evaluation]) -> list[Section]:
@@ -66,7 +72,7 @@ def _sections(focus: Focus[Evaluation]) -> list[Section]:
     if (split := _split(focus)) is None:
         return [Section(title=title, answer=f"{measure.title} is undefined: {measure.reason}.")]
     parts = records(focus)
-    are_checks = [*(part.check is not None for part in split.parts), False]
+    are_checks = [*(bool(part.checks) for part in split.parts), False]
     steps = [
         Step(
             f"{part['name']} · {part['examples']:,}",
