@@ -14,7 +14,8 @@ from nlpeval.text.words import Words, words
 MOST_WORDS = 50_000  # Parsed for a construction. That takes about four seconds.
 _LONG_WORD = 10  # Characters. Signs and markup take the parser's time too.
 _LEAST_STOP_WORDS = 0.15  # As a share of the words. With fewer it is no prose in the language.
-_PASSIVE = frozenset({"auxpass", "aux:pass"})
+# Not aux:pass, which the French parser also gives to the perfect “il est arrivé”.
+_PASSIVE = frozenset({"auxpass"})
 _RELATIVE = frozenset({"relcl", "acl:relcl"})
 # Not pcomp, which the English parser gives to the main verb of “In what year did it open?”.
 _SUBORDINATE = {"advcl", "ccomp", "csubj", "csubjpass", "acl", "relcl"}
@@ -62,6 +63,8 @@ def _subordinate_clauses(arcs: list[Arc]) -> set[int]:
     Without that rule, the “found” of “Where is the mineral found?” often passes for a clause.
     """
     heads = {arc.head for arc in arcs if arc.label.partition(":")[0] in _OPENS_A_CLAUSE}
+    # Where subjects are dropped, only the pronoun shows it: “la canción que escribiste”.
+    heads |= {arc.head for at, arc in enumerate(arcs) if arc.label == "obj" and at < arc.head}
     subordinate = {head for head in heads if arcs[head].label.partition(":")[0] in _SUBORDINATE}
     introduced = {arc.head for arc in arcs if arc.label == "mark"}
     return subordinate - {head for head in subordinate - introduced if _is_main_verb(arcs, head)}

@@ -60,7 +60,7 @@ def test_above_the_limit_only_what_needs_few_words_is_found(trained, monkeypatch
 @pytest.mark.parametrize(
     ("labels", "expected"),
     [
-        ("advcl acl:relcl aux:pass", {PASSIVES: 1, RELATIVE_CLAUSES: 1, CLAUSE_DEPTH: 1}),
+        ("advcl acl:relcl aux:pass", {RELATIVE_CLAUSES: 1, CLAUSE_DEPTH: 1}),
         ("advcl acl", {CLAUSE_DEPTH: 1}),
         ("sb oc rc", {}),
     ],
@@ -73,6 +73,11 @@ def test_other_schemes_give_what_they_have_labels_for(monkeypatch, labels, expec
     monkeypatch.setattr(pipeline, "parser_labels", lambda name: frozenset(labels.split()))
     monkeypatch.setattr(pipeline, "parsed", lambda name, texts: [arcs for _ in texts])
     assert {kind: found[text] for kind, found in constructions([text], "it").items()} == expected
+
+
+def test_a_clause_without_a_subject_is_known_by_its_pronoun():
+    tree = [("canción", 0, "ROOT"), ("que", 2, "obj"), ("escribiste", 0, "acl")]
+    assert CLAUSE_DEPTH.count([Arc(*arc) for arc in tree]) == 1
 
 
 @pytest.mark.parametrize(
