@@ -8,7 +8,7 @@ import numpy as np
 
 from nlpeval.core.arrays import Ints
 from nlpeval.core.evaluation import Documents, Evaluation, System
-from nlpeval.core.notices import InputError, Notice, SetOption, warning
+from nlpeval.core.notices import InputError, Notice, SetOption, Severity
 from nlpeval.core.options import Text
 from nlpeval.core.wording import counted, listed, plural, quoted
 from nlpeval.formats.columns import Role, plain_name
@@ -207,7 +207,9 @@ def _notice(unit: str, documents: Documents) -> Notice:
         message += f" That counts {counted(alone, unit)} with no {documents.unit} as one each."
     if size < FEWEST:
         message += f" With fewer than {FEWEST}, no test can reach p < 0.05."
-        return warning("clusters", message, _TO_ROWS)
-    if size < _ENOUGH:
+    elif size < _ENOUGH:
         message += " With so few, the intervals are wide and rough."
-    return Notice("clusters", message, remedy=_TO_ROWS)
+    message += f" To compare with other tools, resample single {plural(unit)}."
+    return Notice(
+        "clusters", message, Severity.WARNING if size < FEWEST else Severity.INFO, _TO_ROWS
+    )

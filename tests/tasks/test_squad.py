@@ -89,7 +89,10 @@ def test_official_figures_with_no_answer_scores(shared):
 )
 def test_abstaining(second, options, exact, notice):
     result = nlpeval.squad(
-        gold=gold("the red barn", ""), predictions=by_id("red barn", second), **options
+        gold=gold("the red barn", ""),
+        predictions=by_id("red barn", second),
+        cluster="none",
+        **options,
     )
     assert result.score("exact").value == result.score("f1").value == exact
     assert notice in codes(result) if notice else not codes(result)
