@@ -17,6 +17,7 @@ from nlpeval.core.wording import listed
 from nlpeval.tasks.classification.all_examples import given_back
 from nlpeval.tasks.classification.all_files import FilesByVariant, gold_files, prediction_files
 from nlpeval.tasks.classification.arguments import GOLD, PREDICTIONS
+from nlpeval.tasks.classification.checks import joined_flags
 from nlpeval.tasks.classification.evaluation import BenchmarkEvaluation
 from nlpeval.tasks.classification.features import GOLD_LABEL, PREDICTED_LABEL
 from nlpeval.tasks.classification.parts import Parts, evaluate_part, given_orders, part_notices
@@ -184,6 +185,7 @@ def _system(name: str, parts: Parts, weights: Mapping[str, float], title: str) -
         measures=measures,
         outputs={PREDICTED_LABEL: shown},
         row_measure=mean_of("Rightness", np.concatenate(rightness)),
+        check=partial(joined_flags, list(systems.values()), list(map(len, parts.values()))),
     )
 
 

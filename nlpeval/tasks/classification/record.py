@@ -12,6 +12,7 @@ from nlpeval.formats.columns import Role
 from nlpeval.formats.pairing import GoldRows
 from nlpeval.formats.table import Table
 from nlpeval.metrics.answers import score_answer
+from nlpeval.metrics.output_checks.suites import AnswerChecks
 from nlpeval.tasks.classification.agreement import answer_pairing_notices
 from nlpeval.tasks.classification.evaluation import VariantEvaluation
 from nlpeval.tasks.classification.features import PREDICTED_LABEL
@@ -49,11 +50,17 @@ def evaluate_texts(
         if joined.is_unproven:
             notices += answer_pairing_notices(name, outputs[name], answers)
         readings.append(joined.reading((ID, PREDICTION)))
-    systems = []
+    systems, checks = (
+        [],
+        AnswerChecks(answers, questions=queries, passages=passages, are_spans=True),
+    )
     for name, texts in outputs.items():
         exact, f1 = np.array(list(map(partial(score_answer, version_2=False), texts, answers))).T
         measures = {"f1": mean_of("F1", f1), "exact": mean_of("EM", exact)}
-        systems.append(System(name=name, measures=measures, outputs={PREDICTED_LABEL: texts}))
+        check = partial(checks.flags, texts, blank=[not text.strip() for text in texts])
+        systems.append(
+            System(name=name, measures=measures, outputs={PREDICTED_LABEL: texts}, check=check)
+        )
 
     used = [*_BOOKKEEPING, *gold.find_all(ID), *gold.find_all(PREDICTION), *computed_columns(gold)]
     extras = gold.others(used)
@@ -61,7 +68,7 @@ def evaluate_texts(
     def describe() -> Features:
         features = {
             "length": lengths(queries, "en"),
-            "passage length": lengths(passages, "en"),
+            "passage length": lengths(passages, "en", of="passages"),
             **negation(queries, "en"),
             "numbers": numbers(queries, "en"),
         }

@@ -15,6 +15,7 @@ from nlpeval.formats.records import with_column
 from nlpeval.formats.table import Table
 from nlpeval.tasks.classification.agreement import pairing_notices
 from nlpeval.tasks.classification.arguments import GOLD, LABELS, PREDICTIONS
+from nlpeval.tasks.classification.checks import number_flags
 from nlpeval.tasks.classification.classes import Scored, score_classes
 from nlpeval.tasks.classification.evaluation import VariantEvaluation
 from nlpeval.tasks.classification.features import (
@@ -189,7 +190,13 @@ def _score_numbers(variant: Variant, table: Table, predictions: Sequence[Predict
             outputs[WRITTEN] = predicted.written
         row_measure = measures[variant.row_metric]
         systems.append(
-            System(name=each.system, measures=measures, outputs=outputs, row_measure=row_measure)
+            System(
+                name=each.system,
+                measures=measures,
+                outputs=outputs,
+                row_measure=row_measure,
+                check=partial(number_flags, predicted.written, len(gold)),
+            )
         )
         doubts = list(classes_as_numbers(variant, each, gold, values))
         notices += [*predicted.notices, *(doubts or pairing_notices(variant, each, gold, values))]

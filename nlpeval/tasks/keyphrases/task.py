@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from nlpeval.analysis.phrasing import for_numbers
 from nlpeval.analysis.user_columns import with_columns
 from nlpeval.core.arrays import Mask, f_score, ratio
 from nlpeval.core.evaluation import Evaluation, Feature, Features, System
@@ -15,7 +16,7 @@ from nlpeval.core.task import Sample
 from nlpeval.formats.columns import role_names
 from nlpeval.formats.outputs import system_table
 from nlpeval.metrics.output_checks.suites import AnswerChecks
-from nlpeval.tasks.features import lengths
+from nlpeval.tasks.features import counts, lengths
 from nlpeval.tasks.keyphrases.cards import cards
 from nlpeval.tasks.keyphrases.reading import (
     GOLD_ROLES,
@@ -102,9 +103,10 @@ def _flags(gold: Pages, predicted: Sequence[list[str]]) -> dict[str, Mask]:
 
 def _features(gold: Pages) -> Features:
     longest = [max((len(phrase.split()) for phrase in page), default=0) for page in gold.phrases]
+    wording = for_numbers("{rows} whose longest gold phrase has {value}", unit="word")
     features = {
-        "gold phrases": Feature([len(page) for page in gold.phrases]),
-        "longest gold phrase": Feature(longest),
+        "gold phrases": counts([len(page) for page in gold.phrases], "gold phrase"),
+        "longest gold phrase": Feature(longest, phrases=wording),
         "length": lengths(gold.texts, guess_language(gold.texts)),
     }
     return with_columns(features, gold.extras)

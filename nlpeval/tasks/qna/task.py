@@ -71,7 +71,7 @@ def _evaluate(request: Request, cache: Cache) -> QnaEvaluation:
         describe=partial(_features, gold),
         extras=gold.extras,
         systems=score_systems(
-            {name: each.texts for name, each in candidates.items()}, gold.answers
+            {name: each.texts for name, each in candidates.items()}, gold.answers, gold.texts
         ),
         notices=[
             *table.notices,

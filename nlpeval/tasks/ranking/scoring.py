@@ -17,7 +17,7 @@ from nlpeval.core.wording import counted, listed, quoted
 from nlpeval.formats.columns import plain_name
 from nlpeval.formats.load import as_source
 from nlpeval.formats.source import Source
-from nlpeval.tasks.features import lengths, question_words
+from nlpeval.tasks.features import counts, lengths, question_words
 from nlpeval.tasks.ranking.arguments import (
     COLLECTION,
     QRELS,
@@ -164,7 +164,7 @@ def _features(qrels: Qrels, queries: Sequence[str]) -> Features:
     features = {
         "question word": question_words(queries),
         "query length": lengths(queries, guess_language(queries)),
-        "judgements": Feature([len(grades) for grades in qrels.grades.values()]),
+        "judgements": counts([len(grades) for grades in qrels.grades.values()], "judgement"),
     }
     return with_columns(features, {})
 
