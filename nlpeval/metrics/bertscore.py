@@ -163,13 +163,22 @@ def _weights(texts: list[_Ids], corpus: Corpus, encoder: _Encoder, idf: bool) ->
     return [weights / (weights.sum() or np.nan) for weights in raw]
 
 
+def _batches(texts: set[_Ids]) -> list[list[_Ids]]:
+    """A batch is padded to its longest text, so none has one of over twice its shortest."""
+    batches: list[list[_Ids]] = []
+    for text in sorted(texts, key=lambda text: (len(text), text)):
+        if not batches or len(batches[-1]) == _BATCH or len(text) > 2 * len(batches[-1][0]):
+            batches.append([])
+        batches[-1].append(text)
+    return batches
+
+
 def _embed(texts: set[_Ids], encoder: _Encoder, layer: int) -> dict[_Ids, Floats]:
     import torch
 
     tokenizer, network = encoder
-    ordered, vectors = sorted(texts, key=lambda text: (len(text), text)), {}
-    for start in stoppable(range(0, len(ordered), _BATCH)):
-        batch = ordered[start : start + _BATCH]
+    vectors = {}
+    for batch in stoppable(_batches(texts)):
         inputs = tokenizer.pad({"input_ids": [list(text) for text in batch]}, return_tensors="pt")
         with torch.inference_mode():
             states = network(**inputs, output_hidden_states=True).hidden_states[layer]

@@ -83,7 +83,13 @@ def test_equal_to_the_bert_score_package(idf, monkeypatch):
     candidates = ["Ferries leave at noon.", SNOW, " Le café ferme tôt ", f"{AUNT}, " * 70]
     references = [[FERRY, "A boat sails at 12."], [AUNT], ["The café shuts early"], [AUNT, SNOW]]
     precision, recall, f1 = bert_score.score(
-        candidates, references, model_type="FacebookAI/roberta-base", num_layers=10, idf=idf
+        candidates,
+        references,
+        model_type="FacebookAI/roberta-base",
+        num_layers=10,
+        idf=idf,
+        batch_size=1,  # Or it pads every text to the long one.
+        nthreads=0,
     )
     [measure] = parse_spec(f"bertscore:idf={idf}").measure(Corpus([candidates], references))
     details = measure.details(measure.totals())
