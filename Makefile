@@ -8,8 +8,10 @@ run: .venv/.app
 	$(BIN)/nlpeval app
 
 # The workers already fill the cores, and would only fight over more threads.
+# Sorted by their number of tests, the browser's few long ones would come last, on one worker.
 test: .venv/.dev
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile \
+		--no-loadscope-reorder
 
 install: .venv/.dev
 

@@ -1,5 +1,6 @@
 """Shared fixtures. A test that lacks what it needs is skipped with the reason; in CI it fails."""
 
+import gc
 import json
 import os
 import sys
@@ -24,6 +25,7 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+gc.set_threshold(20_000)  # Python's 700 makes collections a twentieth of the run.
 os.environ["NLPEVAL_NO_PIPELINE"] = "1"  # The tests of the trained pipeline take this away.
 # For servers that outlive one test. Python removes the folder on leaving.
 _SESSION_HOME = tempfile.TemporaryDirectory(prefix="nlpeval-home-", ignore_cleanup_errors=True)
@@ -36,6 +38,13 @@ def pytest_sessionfinish(session):
     if os.environ.get("NLPEVAL_NO_SKIPS") and reporter and reporter.stats.get("skipped"):
         reporter.write_line("\nA test was skipped, which in CI is a failure.")
         session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+
+@pytest.fixture(autouse=True, scope="module")
+def _small_heap():
+    """Earlier files leave millions of objects in libraries, which every collection would visit."""
+    gc.collect()
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)

@@ -4,6 +4,7 @@ import re
 
 import pandas as pd
 import pytest
+from streamlit.components.v2.component_manager import BidiComponentManager
 from streamlit.testing.v1 import AppTest
 
 from nlpeval.ui.frame import script
@@ -187,4 +188,8 @@ class Visit:
 @pytest.fixture
 def visit(monkeypatch, tmp_path):
     monkeypatch.setenv("NLPEVAL_CACHE", str(tmp_path))
+    # Each new runner would read every installed package's metadata, for components we do not use.
+    monkeypatch.setattr(
+        BidiComponentManager, "discover_and_register_components", lambda *_, **__: None
+    )
     return Visit
