@@ -74,7 +74,8 @@ def row_score(focus: Focus[Evaluation], system: System, row: int) -> str:
     """A system's score on one row, and whether that beats the baseline's."""
 
     def value_of(scored: System) -> float | None:
-        return defined(focus.row_measure(scored).take(np.array([row])).each()[0])
+        key = "row scores", scored.name, focus.metric
+        return defined(focus.evaluation.memo(key, focus.row_measure(scored).each)[row])
 
     measure, value, base = focus.row_measure(system), value_of(system), value_of(focus.baseline)
     if value is None:

@@ -1,6 +1,5 @@
 """A passage with the answers marked in it: whole, or only the sentences that have them."""
 
-import re
 from collections.abc import Sequence
 from itertools import groupby, pairwise
 
@@ -37,14 +36,25 @@ def passage_label(system: str, answer: str) -> str:
 
 
 def _spans(context: str, gold: Sequence[str], gold_start: int, answer: str) -> _Spans:
+    """Predictions are often tokenised or lower-cased, so spaces and case are left free."""
+    letters = _letters(context)
+    places = [place for place, letter in enumerate(context) if not letter.isspace()]
+    if len(places) != len(letters):  # As when “ß” has become “ss”.
+        places = [place for place in places for _ in context[place].casefold()]
+
     def nearest(text: str) -> list[Span]:
-        # Predictions are often tokenised or lower-cased, so spaces and case are left free.
-        if not (pattern := r"\s*".join(map(re.escape, "".join(text.split())))):
-            return []
-        spans = (match.span() for match in re.finditer(pattern, context, re.IGNORECASE))
+        wanted, spans = _letters(text), []
+        start = letters.find(wanted) if wanted else -1
+        while start >= 0:
+            spans.append((places[start], places[start + len(wanted) - 1] + 1))
+            start = letters.find(wanted, start + len(wanted))
         return sorted(spans, key=lambda span: abs(span[0] - gold_start))[:1]
 
     return {"gold": [span for text in gold for span in nearest(text)], "predicted": nearest(answer)}
+
+
+def _letters(text: str) -> str:
+    return "".join(text.casefold().split())
 
 
 def _part(context: str, spans: _Spans, low: int, high: int) -> Markup:
