@@ -159,6 +159,7 @@ def lines(
             "name": label(name),
             "x": list(x),
             "y": list(values),
+            "customdata": [[place] for place in range(len(x))],
             "line": {
                 "color": colour(number),
                 "width": 2.5,
@@ -183,6 +184,7 @@ def lines(
         y=titled(up),
         shapes=[] if mark is None else [rule],
         hovermode="x unified",
+        hoverdistance=-1,  # Wherever the pointer is, the label is that of the nearest point.
     )
 
 
@@ -205,7 +207,7 @@ def scatter(
 def waterfall(
     start: tuple[str, float], steps: Mapping[str, float], end: str, from_zero: bool = True
 ) -> go.Figure:
-    """From one score to another by named steps."""
+    """From one score to another by named steps. Only the steps are marks."""
     total = start[1] + sum(steps.values())
     first, last = told_apart([start[0], end], 16)
     names = [wrapped(name, 8, lines=3) for name in (first, *steps, last)]
@@ -225,6 +227,7 @@ def waterfall(
         "increasing": {"marker": {"color": BLUE}},
         "totals": {"marker": {"color": GREY}},
         "connector": {"line": {"color": GREY, "width": 1}},
+        "customdata": [[None], *([place] for place in range(len(steps))), [None]],
         "hoverinfo": "skip",
     }
     reach = sum(map(abs, steps.values())) or 1

@@ -8,7 +8,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from nlpeval.core.arrays import Floats
-from nlpeval.core.notices import Remedy
+from nlpeval.core.notices import Remedy, SetOption
 from nlpeval.core.view import Selection, View
 from nlpeval.reporting.cards import Card
 from nlpeval.reporting.export import captioned
@@ -26,7 +26,9 @@ class Link:
     metric: str | None = None
     system: str | None = None
     baseline: str | None = None
+    order: str | None = None  # Of the examples, by its name.
     choices: Mapping[str, str] = field(default_factory=dict)  # Added to the view's, by label.
+    setting: SetOption | None = None  # What it sets in the request.
 
 
 @dataclass(frozen=True)

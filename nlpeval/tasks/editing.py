@@ -74,13 +74,17 @@ def without_system(request: Request, name: str) -> Request:
 
 def renamed(request: Request, names: Mapping[str, str]) -> Request:
     for old, new in names.items():
-        if not new:
-            raise InputError("A system needs a name.")
-        if new != old and request.system(new):
-            raise InputError(f"There is already a system named {quoted(new)}.")
+        check_name(new, taken=[each.name for each in request.systems if each.name != old])
         if system := request.system(old):
             request = request.with_system(old, replace(system, name=new))
     return request
+
+
+def check_name(name: str, *, taken: Sequence[str]) -> None:
+    if not name:
+        raise InputError("A system needs a name.")
+    if name in taken:
+        raise InputError(f"There is already a system named {quoted(name)}.")
 
 
 def with_full_paths(request: Request) -> Request:

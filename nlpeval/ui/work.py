@@ -1,7 +1,7 @@
 """One piece of a visitor's work, which is written to the store as it changes."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache
 
@@ -55,6 +55,9 @@ class Work:
         self.problem = ""  # Why the request, as it is here, is not in the store.
         self.earlier: list[tuple[Request, View]] = []  # Before each edit.
         self.readings: tuple[FileReading, ...] = ()  # Of the last request that could be scored.
+        self.scored_systems: Sequence[
+            str
+        ] = ()  # The names in the last run's result, if it had one.
         self.new_names: dict[str, str] = {}  # Of systems, for the addresses that Back leads to.
         self.shows_reading = False  # In place of the open tab.
         # The store has its own copies of the files. Ours stay in use while they stand for the

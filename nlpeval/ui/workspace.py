@@ -8,6 +8,7 @@ from typing import Self, TypeVar
 import streamlit as st
 
 from nlpeval.core.analysis import Analysis
+from nlpeval.core.evaluation import Evaluation
 from nlpeval.core.files import File
 from nlpeval.core.notices import InputError
 from nlpeval.core.options import COLUMNS, Option, Slot
@@ -18,7 +19,7 @@ from nlpeval.core.wording import quoted
 from nlpeval.reporting.result import AnyResult
 from nlpeval.reporting.sections import Link
 from nlpeval.store.address import view_to_query
-from nlpeval.tasks import editing
+from nlpeval.tasks import editing, table_systems
 from nlpeval.tasks.arguments import with_system_option
 from nlpeval.tasks.registry import AnyTask
 from nlpeval.ui import address, results
@@ -71,6 +72,15 @@ class Workspace:
         return [each for each in self.work.readings if each.name.startswith(tuple(names))]
 
     @property
+    def system_names(self) -> Sequence[str]:
+        """The result's, where one file may hold several. Without a result, the request's."""
+        return self.work.scored_systems or [system.name for system in self.request.systems]
+
+    def shares_a_table(self, system: str) -> bool:
+        scored = self.work.scored_systems
+        return system in scored and table_systems.shares_a_table(self.request, system, scored)
+
+    @property
     def is_kept(self) -> bool:
         """Data that the page makes itself is not stored."""
         return not self.fixed.files
@@ -84,7 +94,14 @@ class Workspace:
 
     def result(self) -> AnyResult:
         """The request's result under the view, less any conditions that no longer apply."""
-        result = replace(results.run(self.task, self.request), annotations=self.work.annotations)
+        try:
+            result = results.run(self.task, self.request)
+        except InputError:
+            self.work.scored_systems = ()
+            raise
+        result = replace(result, annotations=self.work.annotations)
+        if isinstance(result.rows, Evaluation):
+            self.work.scored_systems = result.rows.system_names
         self.work.readings = tuple(result.rows.readings)
         selection = tuple(each for each in self.view.selection if _applies(each, result))
         if selection != self.view.selection:
@@ -122,10 +139,11 @@ class Workspace:
         self.work.undo()
 
     def remove_system(self, name: str) -> None:
-        self._edit_keeping_colours(partial(editing.without_system, name=name))
+        remove = table_systems.left_out if self.shares_a_table(name) else editing.without_system
+        self._edit_keeping_colours(partial(remove, name=name))
 
     def _edit_keeping_colours(self, change: Callable[[Request], Request]) -> None:
-        colours = self.view.palette([system.name for system in self.request.systems])
+        colours = self.view.palette(self.system_names)
         self.edit(change)
         self.look(replace(self.view, colours=tuple(colours)))
 
@@ -187,9 +205,13 @@ class Workspace:
 
         self.edit(change)
 
-    def rename(self, names: Mapping[str, str]) -> None:
-        self.edit(lambda request: editing.renamed(request, names))
-        self._follow_names(names)
+    def rename(self, old: str, new: str) -> None:
+        editing.check_name(new, taken=[name for name in self.system_names if name != old])
+        if self.shares_a_table(old):
+            self.edit(partial(table_systems.with_new_name, name=old, new=new))
+        else:
+            self.edit(partial(editing.renamed, names={old: new}))
+        self._follow_names({old: new})
 
     def _follow_names(self, names: Mapping[str, str]) -> None:
         earlier = {old: names.get(new, new) for old, new in self.work.new_names.items()}
@@ -214,6 +236,8 @@ class Workspace:
         self.look(self.view.selecting(selection))
 
     def follow(self, link: Link) -> None:
+        if link.setting and (option := self.task.option(link.setting.name)):
+            self.set_option(option, link.setting.value, link.setting.system)
         view = self.view.picking(link.selection)
         self.look(
             replace(
@@ -221,6 +245,7 @@ class Workspace:
                 metric=link.metric or view.metric,
                 system=link.system or view.system,
                 baseline=link.baseline or view.baseline,
+                order=link.order or view.order,
                 choices={**view.choices, **link.choices},
             )
         )

@@ -1,5 +1,7 @@
-from math import exp
+import random
+from math import exp, nan
 
+import numpy as np
 import pytest
 import sacrebleu
 
@@ -35,6 +37,31 @@ def test_a_cut_is_charged_to_the_brevity_penalty_alone():
 def test_gaps_of_nothing_and_from_nothing():
     assert set(split(REFERENCE, REFERENCE).values()) == {0}
     assert split(REFERENCE, "snow fell on quiet roofs") is None
+
+
+@pytest.mark.parametrize("order", [2, 4])
+def test_a_part_of_the_gap_links_to_the_segments_where_it_moved_the_same_way(order):
+    chance, words = random.Random(0), REFERENCE.split()
+
+    def garbled(shortest):
+        kept = words[: chance.randint(shortest, len(words))]
+        return " ".join(word if chance.random() < 0.8 else "snow" for word in kept)
+
+    def parts(text):
+        found = sacrebleu.BLEU(max_ngram_order=order).corpus_score([text], [[REFERENCE]])
+        pairs = zip(found.counts, found.totals, strict=True)
+        return [*(right / total if total else nan for right, total in pairs), found.bp]
+
+    systems = {name: [garbled(least) for _ in range(40)] for name, least in (("a", 4), ("b", 1))}
+    metric = f"bleu:order={order}"
+    result = nlpeval.score(candidates=systems, references=[REFERENCE] * 40, metrics=metric)
+    [gap] = result.sections("bleu-gap")
+    before, after = (np.array(list(map(parts, texts))) for texts in systems.values())
+    for link, points, change in zip(
+        gap.links, gap.table["points"], (after - before).T, strict=True
+    ):
+        expected = np.flatnonzero(change * points > 0).tolist()
+        assert result.where(str(*link.selection)).selected().tolist() == expected != []
 
 
 def test_matched_ngrams_are_clipped():

@@ -124,12 +124,15 @@ class StressTest(StudyResult["StressTest"]):
         return [self._card(row) for row in rows]
 
     def order(self) -> Order:
-        return Order(f"the cheapest under {self._spec.title} first", self._costs(self._spec))
+        return self.orders()[_cheapest(self._spec)]
 
     def orders(self) -> dict[str, Order]:
-        cheapest = self.order()
-        costliest = Order(f"the costliest under {self._spec.title} first", -cheapest.keys)
-        return {"cheapest": cheapest, "costliest": costliest} | super().orders()
+        by_cost = {}
+        for spec in self.specs:
+            costs, ending = self._costs(spec), f"under {spec.title} first"
+            by_cost[_cheapest(spec)] = Order(f"the cheapest {ending}", costs)
+            by_cost[f"costliest {spec.key}"] = Order(f"the costliest {ending}", -costs)
+        return by_cost | super().orders()
 
     @property
     def _spec(self) -> Spec:
@@ -153,7 +156,10 @@ class StressTest(StudyResult["StressTest"]):
         return sensitivities(self.contrast_set, spec, self.kept)
 
     def _costs(self, spec: Spec) -> Floats:
-        return np.array([verdict.margin for verdict in self.contrast_set.verdicts(spec)], float)
+        def margins() -> Floats:
+            return np.array([each.margin for each in self.contrast_set.verdicts(spec)], float)
+
+        return self.contrast_set.corpus.memo(("costs", spec.key), margins)
 
     def _card(self, row: int) -> Card:
         contrast = self.contrast_set.contrasts[row]
@@ -199,12 +205,11 @@ class StressTest(StudyResult["StressTest"]):
             table=wide.reset_index(),
             chart=partial(self.chart, statistic),
             links=[
-                Link((Condition(PHENOMENON, Relation.EQUALS, name),), metric=spec.key)
+                Link((Condition(PHENOMENON, Relation.EQUALS, name),), order=_cheapest(spec))
                 for spec in self.specs
                 for name in self._of(spec)
             ],
             choices=choices,
-            order=self.order(),
         )
 
     def _chosen_statistic(self) -> list[Section]:
@@ -222,6 +227,10 @@ class StressTest(StudyResult["StressTest"]):
         )
         note = "How often a change makes the score worse (%), as the mean over a group's kinds."
         return [Section(title="Noticed (%), by group", note=note, table=means)]
+
+
+def _cheapest(spec: Spec) -> str:
+    return f"cheapest {spec.key}"
 
 
 def _record(result: Sensitivity) -> Record:

@@ -1,7 +1,7 @@
 """The table of examples that all tasks at once gave, given back and parted by task."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from nlpeval.core.notices import InputError, SetOption
 from nlpeval.core.reading import FileReading
@@ -15,6 +15,7 @@ from nlpeval.tasks.classification.features import GOLD_LABEL, PREDICTED_LABEL, E
 from nlpeval.tasks.classification.parts import Parts
 from nlpeval.tasks.classification.scoring import evaluate
 from nlpeval.tasks.classification.variants import Variant, variants
+from nlpeval.tasks.table_systems import TABLE_SYSTEM_OPTIONS
 
 _ID, _TEXT, _LABEL = (Role(name, name) for name in ("id", "text", GOLD_LABEL))
 _PREDICTION = Role(PREDICTED_LABEL, rf"(\w+_)?{PREDICTED_LABEL}")
@@ -35,8 +36,11 @@ def given_back(request: Request, cache: Cache) -> GivenBack:
         if (variant := variants().get(name.partition("/")[0])) is None:
             raise _lack_of_predictions()
         rows[variant].append(row)
+    names = request.gold(*TABLE_SYSTEM_OPTIONS)
     parts = {
-        variant: _part(variant, table.take(own), cache) for variant, own in rows.items() if own
+        variant: _part(variant, table.take(own), names, cache)
+        for variant, own in rows.items()
+        if own
     }
     row_of = table.index(table.keys(table.require(_ID)))
     ids = (f"{variant.name}/{name}" for variant, part in parts.items() for name in part.ids)
@@ -62,7 +66,7 @@ def _lack_of_predictions() -> InputError:
     return InputError("Add the predictions.", SetOption(PREDICTIONS.name))
 
 
-def _part(variant: Variant, table: Table, cache: Cache) -> VariantEvaluation:
+def _part(variant: Variant, table: Table, names: Request, cache: Cache) -> VariantEvaluation:
     """Its rows are laid out as the task's own table of examples has them."""
     columns: dict[str, Sequence[object]] = {
         _ID.name: [name.partition("/")[2] for name in table.keys(table.require(_ID))],
@@ -74,4 +78,4 @@ def _part(variant: Variant, table: Table, cache: Cache) -> VariantEvaluation:
         columns[column.removesuffix(PREDICTED_LABEL) + variant.row_metric] = [""] * len(table)
         columns[column] = table.columns[column]
     records = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
-    return evaluate(variant, Request(task=variant.name).with_files(GOLD, records), cache)
+    return evaluate(variant, replace(names, task=variant.name).with_files(GOLD, records), cache)

@@ -12,6 +12,7 @@ from nlpeval.tasks.classification.evaluation import VariantEvaluation
 from nlpeval.tasks.classification.orders import Orders, as_words, orders_by_variant
 from nlpeval.tasks.classification.scoring import evaluate
 from nlpeval.tasks.classification.variants import Variant
+from nlpeval.tasks.table_systems import TABLE_SYSTEM_OPTIONS
 
 Parts = Mapping[Variant, VariantEvaluation]
 _ALONE = " To choose a column, score this task alone."
@@ -41,9 +42,11 @@ def evaluate_part(
         .with_option(LABELS, orders[name].get(variant, ()))
         for name, files in predicted.items()
     )
-    alone = Request(task=variant.name, systems=systems).with_files(GOLD, only_file(variant, gold))
+    settings = request.gold(STRIP_MARKUP, *TABLE_SYSTEM_OPTIONS)
+    alone = replace(settings, task=variant.name, systems=systems)
+    alone = alone.with_files(GOLD, only_file(variant, gold))
     try:
-        return evaluate(variant, alone.with_option(STRIP_MARKUP, request.get(STRIP_MARKUP)), cache)
+        return evaluate(variant, alone, cache)
     except InputError as error:
         raise InputError(*_in_all(variant, error.message, error.remedy)) from None
 

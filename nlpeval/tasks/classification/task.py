@@ -25,6 +25,7 @@ from nlpeval.tasks.classification.scoring import evaluate, gold_ids
 from nlpeval.tasks.classification.sections import tabs_for
 from nlpeval.tasks.classification.variants import OWN_LABELS, Variant, variants
 from nlpeval.tasks.scoring_task import ScoringTask
+from nlpeval.tasks.table_systems import TABLE_SYSTEM_OPTIONS
 
 GLUE = "glue"
 _PAGE = Page(
@@ -49,6 +50,7 @@ def _samples(variant: Variant) -> list[Sample]:
 
 def _task(variant: Variant) -> ScoringTask[VariantEvaluation]:
     labels = replace(LABELS, unset=",".join(variant.labels))
+    label_order = [labels] if variant.kind == "classes" else []
     return ScoringTask(
         name=variant.name,
         title=variant.title,
@@ -59,7 +61,7 @@ def _task(variant: Variant) -> ScoringTask[VariantEvaluation]:
         spellings=variant.spellings,
         slots=[GOLD],
         system_slots=[PREDICTIONS],
-        options=[labels, STRIP_MARKUP] if variant.kind == "classes" else [STRIP_MARKUP],
+        options=[*label_order, STRIP_MARKUP, *TABLE_SYSTEM_OPTIONS],
         roles=role_names(variant.roles),
         samples=_samples(variant),
         gold_ids=partial(gold_ids, variant),
@@ -88,7 +90,7 @@ _ALL = ScoringTask(
             },
         )
     ],
-    options=[ALL_LABELS, STRIP_MARKUP],
+    options=[ALL_LABELS, STRIP_MARKUP, *TABLE_SYSTEM_OPTIONS],
     refuses={
         COLUMNS.name: "Columns differ by task, and cannot be set for all. Score that task alone."
     },

@@ -33,6 +33,7 @@ from nlpeval.tasks.generation.references import (
     with_a_row_for_each_segment,
     with_reference_texts,
 )
+from nlpeval.tasks.table_systems import as_asked
 
 ROLES = (CANDIDATE, REFERENCE, SOURCE, ID, SYSTEM)
 _ADD_REFERENCES = SetOption(arguments.REFERENCES.name)
@@ -59,6 +60,11 @@ class Segments:
 
 
 def read_segments(request: Request) -> Segments:
+    segments = _with_every_system(request)
+    return replace(segments, systems=as_asked(segments.systems, request))
+
+
+def _with_every_system(request: Request) -> Segments:
     """With no references, the only system's file is a table that holds both."""
     if request.files_in(arguments.REFERENCES):
         return _from_files(request)

@@ -6,7 +6,7 @@ from functools import partial
 
 import pandas as pd
 
-from nlpeval.analysis.focus import Focus
+from nlpeval.analysis.focus import BETTER, WORSE, Focus
 from nlpeval.core.evaluation import System
 from nlpeval.core.view import Condition, Relation
 from nlpeval.metrics.bleu_explained import bleu_spec_for, break_down
@@ -19,6 +19,7 @@ from nlpeval.reporting.tabs.each_system import for_each_system
 from nlpeval.reporting.tabs.metrics import MetricColumn, metric_against_metric, system_ranking
 from nlpeval.reporting.tabs.slices import slice_bars
 from nlpeval.tasks.generation.bleu_gap import matched_ngrams, split_bleu_gap
+from nlpeval.tasks.generation.bleu_parts import part_changed
 from nlpeval.tasks.generation.features import ngram_filter
 from nlpeval.tasks.generation.scoring import GenerationEvaluation
 from nlpeval.tasks.generation.word_kinds import FREQUENCY, PART_OF_SPEECH, word_accuracy
@@ -64,6 +65,11 @@ def _bleu_gap(focus: GenerationFocus) -> list[Section]:
     title = f"{spec.title} gap of {rival.name} to {baseline.name}"
     if (parts := split_bleu_gap(before, after)) is None:
         return [Section(title=title, answer="A BLEU of 0 has no parts to compare.")]
+
+    def condition(part: str, points: float) -> Condition:
+        direction = BETTER if points > 0 else WORSE
+        return part_changed(spec, part, direction, system=rival.name, baseline=baseline.name)
+
     largest = max(parts, key=lambda part: abs(parts[part]))
     gap = Section(
         title=title,
@@ -73,6 +79,7 @@ def _bleu_gap(focus: GenerationFocus) -> list[Section]:
         ),
         table=pd.DataFrame(parts.items(), columns=["part", "points"]),
         chart=partial(waterfall, (baseline.name, before.score), parts, rival.name, from_zero=False),
+        links=[Link((condition(part, points),)) for part, points in parts.items()],
         order=Order("most changed first", -abs(focus.gains(rival))),
     )
     return [gap]

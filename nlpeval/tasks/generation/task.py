@@ -14,6 +14,7 @@ from nlpeval.tasks.generation.arguments import CANDIDATES, REFERENCES, SOURCE
 from nlpeval.tasks.generation.reading import ROLES, reference_ids
 from nlpeval.tasks.generation.scoring import GenerationEvaluation, evaluate
 from nlpeval.tasks.scoring_task import ScoringTask
+from nlpeval.tasks.table_systems import TABLE_SYSTEM_OPTIONS
 
 _SAMPLE = Sample(
     description=(
@@ -47,7 +48,7 @@ GENERATION = ScoringTask(
     ),
     slots=[REFERENCES, SOURCE],
     system_slots=[CANDIDATES],
-    options=[TEXT_METRICS, TOKENIZE, LANG, STRIP_MARKUP],
+    options=[TEXT_METRICS, TOKENIZE, LANG, STRIP_MARKUP, *TABLE_SYSTEM_OPTIONS],
     roles=role_names(ROLES),
     samples=[_SAMPLE],
     opens_on=SYSTEMS.name,

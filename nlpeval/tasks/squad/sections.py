@@ -20,7 +20,7 @@ from nlpeval.reporting.cards import Card, Line
 from nlpeval.reporting.examples import brief_examples, carded_systems, output_line
 from nlpeval.reporting.passages import answer_sentences, marked_passage, passage_label
 from nlpeval.reporting.plots import lines
-from nlpeval.reporting.sections import Section, Tab
+from nlpeval.reporting.sections import Link, Order, Section, Tab
 from nlpeval.reporting.tabs.each_system import for_each_system
 from nlpeval.reporting.tabs.slices import share_bars
 from nlpeval.tasks.squad.arguments import GOLD, PREDICTIONS, THRESHOLD
@@ -92,6 +92,7 @@ def _threshold(focus: SquadFocus) -> list[Section]:
     x = thresholds.clip(leftmost)[::step].tolist()
     measures = evaluation.system(name).measures
     now = {key: evaluation.kept_part(measures[key]).value() for key in curves}
+    sureness = evaluation.system(name).confidence
     section = Section(
         title=f"The threshold of {name}",
         answer=(
@@ -109,6 +110,9 @@ def _threshold(focus: SquadFocus) -> list[Section]:
             for key, curve in curves.items()
         ),
         chart=partial(lines, x, series, "threshold", "score", current),
+        caption="A click on the chart moves the threshold there.",
+        links=[Link((), system=name, setting=SetOption(THRESHOLD.name, at, name)) for at in x],
+        order=None if sureness is None else Order("nearest the threshold first", sureness),
         remedies=[SetOption(THRESHOLD.name, system=name), SetOption(THRESHOLD.name, best, name)],
     )
     return [section]

@@ -9,7 +9,7 @@ import streamlit as st
 
 from nlpeval.analysis.focus import wrong
 from nlpeval.analysis.slices import exact, numbers_of, slice_rows
-from nlpeval.core.evaluation import Examples
+from nlpeval.core.evaluation import Evaluation, Examples
 from nlpeval.core.view import Condition, Relation
 from nlpeval.core.wording import counted, shortened, without_middle
 from nlpeval.reporting import marks
@@ -108,8 +108,11 @@ def _narrow(workspace: Workspace, condition: Condition) -> None:
 def _chip_label(condition: Condition, examples: Examples) -> str:
     if condition.relation is Relation.IS_ROW and 0 < int(condition.value) <= len(examples):
         return f"id {without_middle(examples.ids[int(condition.value) - 1], 30)}"
-    system = condition.system and without_middle(condition.system, 24)
-    return shortened(str(replace(condition, system=system)), 70)
+    label = str(condition)
+    systems = examples.system_names if isinstance(examples, Evaluation) else []
+    for name in sorted(systems, key=len, reverse=True):
+        label = label.replace(name, without_middle(name, 18))
+    return shortened(label, 76)
 
 
 def _chips(workspace: Workspace, result: AnyResult) -> None:

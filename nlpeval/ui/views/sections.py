@@ -106,7 +106,8 @@ def _figures(workspace: Workspace, shown: Section, key: str) -> None:
 def _is_followed(workspace: Workspace, link: Link) -> bool:
     view = workspace.view
     new = {test for test in link.selection if test not in view.obeyed}
-    return bool(new) and new == set(view.picked) and link.metric in (None, view.metric)
+    is_in_view = link.metric in (None, view.metric) and link.order in (None, view.order)
+    return bool(new) and new == set(view.picked) and is_in_view
 
 
 def _follow(workspace: Workspace, links: Sequence[Link], place: int) -> None:

@@ -14,6 +14,7 @@ from nlpeval.core.wording import listed, quoted
 from nlpeval.reporting.result import AnyResult
 from nlpeval.reporting.scores import Scores
 from nlpeval.tasks import command_line, editing
+from nlpeval.tasks.table_systems import RENAME, WITHOUT
 from nlpeval.ui.views.reading import reading_button
 from nlpeval.ui.views.saving import save_menu
 from nlpeval.ui.views.systems import system_list
@@ -94,8 +95,11 @@ def _focus(workspace: Workspace, scores: Scores) -> None:
 
 def _settings(workspace: Workspace) -> None:
     task = workspace.task
+    set_elsewhere = (
+        [COLUMNS, RENAME] if workspace.request.get(WITHOUT) else [COLUMNS, RENAME, WITHOUT]
+    )
     for option in task.all_options:
-        if option is not COLUMNS and option.name not in workspace.fixed.options:
+        if option not in set_elsewhere and option.name not in workspace.fixed.options:
             options.request_option(workspace, option, key="settings")
     if any(option.per_system for option in task.options):
         note("These hold for every system. The menu beside a system's name gives it its own.")

@@ -7,7 +7,6 @@ from html import escape
 import streamlit as st
 
 from nlpeval.core.options import COLUMNS
-from nlpeval.core.request import SystemInputs
 from nlpeval.core.wording import figure, span
 from nlpeval.reporting.scores import Scores
 from nlpeval.reporting.style import colour
@@ -22,8 +21,7 @@ _METRICS_OF_ONE_SYSTEM = 4  # The rest are in the table of scores.
 
 def system_list(workspace: Workspace, scores: Scores | None) -> None:
     """Without scores the systems are still listed, since a setting of theirs may be the cure."""
-    request = workspace.request
-    names = scores.evaluation.system_names if scores else [each.name for each in request.systems]
+    names = workspace.system_names
     entries = st.container(gap="xsmall", key="systems")
     if len(names) > _SYSTEMS_IN_VIEW:
         note(f"{len(names)} systems; the list scrolls.")
@@ -64,7 +62,7 @@ def _score_line(scores: Scores, name: str, metric: str) -> str:
 
 
 def _menu(workspace: Workspace, name: str, scores: Scores | None) -> None:
-    system = workspace.request.system(name)
+    shares_a_table = workspace.shares_a_table(name)
     with st.container(horizontal=True):
         if scores and scores.focus.has_several_systems:
             st.button(
@@ -73,28 +71,24 @@ def _menu(workspace: Workspace, name: str, scores: Scores | None) -> None:
                 disabled=name == scores.focus.baseline.name,
                 on_click=lambda: workspace.look(replace(workspace.view, baseline=name)),
             )
-        if system:
-            st.button(
-                "Remove system",
-                key=workspace.key("remove", name),
-                icon=":material/delete:",
-                on_click=partial(workspace.remove_system, name),
-            )
-    if system:
-        _settings(workspace, system)
-    else:
-        note(
-            "This system is a column of a table, which gives it its name. To take it out, see how "
-            "the files were read."
+        st.button(
+            "Remove system",
+            key=workspace.key("remove", name),
+            icon=":material/delete:",
+            disabled=shares_a_table and len(workspace.system_names) == 1,
+            on_click=partial(workspace.remove_system, name),
         )
-
-
-def _settings(workspace: Workspace, system: SystemInputs) -> None:
-    name = system.name
     rename = bound_box(
-        workspace.key("name", name), name, lambda new: workspace.rename({name: new.strip()})
+        workspace.key("name", name), name, lambda new: workspace.rename(name, new.strip())
     )
     st.text_input("Name", max_chars=200, **rename)
+    if shares_a_table:
+        note("It comes from a table, whose systems share their settings.")
+    else:
+        _settings(workspace, name)
+
+
+def _settings(workspace: Workspace, name: str) -> None:
     for option in workspace.task.all_options:
         if option.per_system and option is not COLUMNS:
             options.request_option(workspace, option, key="menu", system=name)

@@ -95,15 +95,17 @@ def analysis(workspace: Workspace, result: AnyResult, *, answering_tab: str | No
     with st.container(horizontal=True, vertical_alignment="center"):
         _tab_buttons(workspace, list(tabs.values()), tab)
         notices.information(result.notices, workspace)
+    if workspace.work.shows_reading:
+        with answer:
+            lead(_summary(result))
+        reading_view(workspace, result.rows)
+        return
     with working("Working"):
-        summary, sections = _findings(result, tab)
-    if tab.name == answering_tab and sections[0].answer and not workspace.work.shows_reading:
+        summary, sections = _summary(result), _sections(result, tab)
+    if tab.name == answering_tab and sections[0].answer:
         summary, sections = sections[0].answer, [replace(sections[0], answer=""), *sections[1:]]
     with answer:
         lead(summary)
-    if workspace.work.shows_reading:
-        reading_view(workspace, result.rows)
-        return
     left, right = st.columns([11, 10], gap="medium")
     with left, st.container(gap="xsmall"):
         _part_buttons(workspace, list(tabs.values()), tab)
@@ -135,12 +137,15 @@ def _seen_elsewhere(workspace: Workspace, charts: ChartLinks) -> object:
     return workspace.request, view.picking(()) if charts and not view.obeyed else view
 
 
-def _findings(result: AnyResult, tab: Tab[Any]) -> tuple[str, Sequence[Section]]:
-    if len(result.under(result.view.picking(())).selected()):
-        # A first click leaves the answer as it is. Once it says "where", it says all of it.
-        told = result.under(replace(result.view, picked=())) if result.view.obeyed else result
-        return told.summary if len(told.selected()) else _NONE, result.sections(tab.name)
-    return _NONE, [Section(title=tab.title)]
+def _summary(result: AnyResult) -> str:
+    """A first click leaves the answer as it is. Once it says "where", it says all of it."""
+    told = result.under(replace(result.view, picked=())) if result.view.obeyed else result
+    return told.summary if len(told.selected()) else _NONE
+
+
+def _sections(result: AnyResult, tab: Tab[Any]) -> Sequence[Section]:
+    has_rows = len(result.under(result.view.picking(())).selected())
+    return result.sections(tab.name) if has_rows else [Section(title=tab.title)]
 
 
 def _parent(tab: Tab[Any], tabs: Sequence[Tab[Any]]) -> str:

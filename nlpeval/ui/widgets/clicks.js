@@ -9,14 +9,18 @@ function marksOf(chart) {
 }
 
 // Each mark's box, in pixels from the chart's corner. A bar's is its whole row, label included.
+// That of a waterfall's step is its whole column, and that of a curve's point a line from top to foot.
 function boxes(chart) {
   const { xaxis, yaxis, width } = chart._fullLayout;
   const trace = marksOf(chart);
   const unit = (axis) => Math.abs(axis.d2p(1) - axis.d2p(0));
+  const column = { y: yaxis._offset + yaxis._length / 2, ry: yaxis._length / 2 };
   return trace.customdata.map(([place], point) => {
     const y = yaxis._offset + yaxis.d2p(trace.y[point]);
     if (trace.type === "bar") return { place, x: width / 2, y, rx: width / 2, ry: unit(yaxis) / 2, kind: "row" };
     const x = xaxis._offset + xaxis.d2p(trace.x[point]);
+    if (trace.type === "waterfall") return { place, x, rx: unit(xaxis) / 2, ...column, kind: "column" };
+    if (trace.mode.includes("lines")) return { place, x, rx: xaxis._length, ...column, kind: "column" };
     if (chart._fullData[0].type === "heatmap") return { place, x, y, rx: unit(xaxis) / 2, ry: unit(yaxis) / 2, kind: "cell" };
     return { place, x, y, rx: POINT_RADIUS, ry: POINT_RADIUS, kind: "point" };
   });
@@ -32,7 +36,7 @@ function markAt(chart, { clientX, clientY, pointerType }) {
   for (const box of boxes(chart)) {
     const dx = Math.abs(clientX - corner.left - box.x);
     const dy = Math.abs(clientY - corner.top - box.y);
-    const distance = box.kind === "row" ? dy : Math.hypot(dx, dy);
+    const distance = { row: dy, column: dx }[box.kind] ?? Math.hypot(dx, dy);
     const isNear = dx <= box.rx + POINT_RADIUS && dy <= box.ry + POINT_RADIUS;
     if (isNear && distance < least) [nearest, least] = [box.place, distance];
   }
@@ -67,7 +71,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
     if (!chart || !pressed || !marksOf(chart) || event.target.closest(".modebar, .legend")) return;
     const place = markAt(chart, pressed);
     pressed = undefined; // Plotly's click and the browser's own may both come.
-    if (place === undefined) return;
+    if (!Number.isInteger(place)) return;
     setTriggerValue("mark", place);
     // On a phone, the examples are below the chart.
     const examples = document.querySelector(".st-key-examples");

@@ -101,8 +101,9 @@ def _tuning_button(workspace: Workspace, remedy: TuneMetric, key: str) -> None:
 
 def _button_text(option: Option[Any], value: Any, *, now: Any) -> str:
     if isinstance(option, ManyOf):
-        added = (name for name in option.to_words(value) if name not in now)
-        return f"Use {listed(added)}"
+        if added := [name for name in option.to_words(value) if name not in now]:
+            return f"Use {listed(added)}"
+        return f"Drop {listed(name for name in now if name not in value)}"
     if isinstance(option, Switch):
         return option.label
     shown = f"{value:.4g}" if isinstance(value, float) else option.to_words(value)[0]
