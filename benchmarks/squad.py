@@ -1,4 +1,4 @@
-"""SQuAD 2.0 dev with features, intervals and discovery, and ten times as much.
+"""SQuAD 2.0 dev with features, intervals and a diagnosis, and ten times as much.
 
 Usage: python -m benchmarks.squad GOLD PREDICTIONS   (`nlpeval fetch squad-2.0` downloads them)
 """
@@ -17,8 +17,7 @@ def analyse(gold: Path, predictions: Path) -> Process:
         "squad",
         gold,
         predictions,
-        "--slices",
-        "--discover",
+        "--diagnose",
         "--json",
         NLPEVAL_NO_PIPELINE="1",
     )

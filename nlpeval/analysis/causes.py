@@ -174,7 +174,7 @@ class _Given:
         if not len(candidates.paired_masks):
             return iter(())
         influences = question.influences(self._within(candidates.peers_under_all_features))
-        z, sums = z_scores(candidates.paired_masks, influences, paired=False)
+        z, sums = z_scores(candidates.paired_masks, influences, paired=False, is_rough=True)
         is_pair = (candidates.pair_allowances > 0) & (sums.size >= MIN_ROWS)
         places = np.argwhere((z > _WORTH_TESTING_Z) & is_pair)
         pairs = (candidates.pair(*places[each]) for each in np.argsort(-z[tuple(places.T)]))

@@ -47,12 +47,17 @@ def influences(measure: Measure, strata: Ints) -> Floats:
     return result
 
 
-def z_scores(masks: Mask, influence: Floats, paired: bool) -> tuple[Floats, Sums]:
-    """The weakness and the sums of each pair of conditions; single ones are on the diagonal."""
+def z_scores(
+    masks: Mask, influence: Floats, paired: bool, *, is_rough: bool = False
+) -> tuple[Floats, Sums]:
+    """The weakness and the sums of each pair of conditions; single ones are on the diagonal.
+
+    Rough sums, in single precision, take half the time.
+    """
     scale = abs(influence).max()
     influence = influence / scale if scale > _ROUNDING else np.zeros_like(influence)
     powers = np.stack([np.ones_like(influence), influence, influence**2])
-    pairs = Sums(*_pair_sums(masks, powers))
+    pairs = Sums(*_pair_sums(masks, powers.astype(np.float32) if is_rough else powers))
     z = _shortfall(pairs, Sums(*powers.sum(axis=1)))
     if paired:  # It must also be worse than the baseline outright: McNemar's test.
         z = np.minimum(z, ratio(-pairs.total, np.sqrt(pairs.squares), 0))
@@ -66,7 +71,7 @@ def _pair_sums(masks: Mask, values: Floats) -> Floats:
     """The sum of each vector of `values` over the rows that meet both conditions of each pair."""
     sums = np.zeros((len(values), len(masks), len(masks)))
     for start in stoppable(range(0, masks.shape[1], _BLOCK)):
-        block = masks[:, start : start + _BLOCK].astype(float)
+        block = masks[:, start : start + _BLOCK].astype(values.dtype)
         for total, vector in zip(sums, values[:, start : start + _BLOCK], strict=True):
             total += (block * vector) @ block.T
     return sums

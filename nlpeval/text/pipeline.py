@@ -59,9 +59,13 @@ def stop_words(lang: str) -> frozenset[str]:
 def blank(lang: str) -> "Language":
     """A tokenizer and a sentence splitter, which need no download."""
     import spacy
+    from spacy.attrs import IS_PUNCT, LIKE_NUM, LOWER, NORM
 
     nlp = spacy.blank(_STAND_INS.get(lang, lang) if lang in spacy_languages() else "xx")
     nlp.tokenizer.max_cache_size = 2**17  # SQuAD has more distinct words than the default holds.
+    # Each new word would get a dozen more attributes, which takes as long as splitting it off.
+    getters = nlp.vocab.lex_attr_getters
+    nlp.vocab.lex_attr_getters = {key: getters[key] for key in (IS_PUNCT, LIKE_NUM, LOWER, NORM)}
     nlp.add_pipe("sentencizer")
     _loaded.append(nlp)
     return nlp

@@ -25,7 +25,13 @@ def words(text: str, lang: str) -> Words:
     ['warsaw', "'s", 'trams', 'can', 'not', 'run', '3.5', 'km']
     """
     checkpoint()
-    return [word for piece in text.split() for word in _read(piece, lang).words]
+    return list(_words(text, lang))
+
+
+@word_cache(2**15)
+def _words(text: str, lang: str) -> tuple[str, ...]:
+    """Each feature of a text asks for its words."""
+    return tuple([word for piece in text.split() for word in _read(piece, lang).words])
 
 
 def has_number(text: str, lang: str) -> bool:
