@@ -3,7 +3,6 @@
 Nothing slow is imported here, so that Ctrl-C is in hand before the libraries load.
 """
 
-import gc
 import io
 import logging
 import os
@@ -18,9 +17,6 @@ import click
 from nlpeval.core.notices import InputError
 from nlpeval.core.writing import NO_ROOM
 
-# With Python's 700, a fifth of a large job goes on looking for cycles among rows that have none.
-_OBJECTS_BETWEEN_COLLECTIONS = 100_000
-
 
 def application() -> click.Command:
     """All the commands, with one for each task that is registered by now."""
@@ -30,7 +26,6 @@ def application() -> click.Command:
 
 
 def main() -> None:
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     with _ctrl_c_ending_at_once():
         commands = application()
     _prepare_streams()

@@ -1,5 +1,6 @@
 """A command for each task, with the flags that its slots and options call for."""
 
+import gc
 import json
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -30,6 +31,8 @@ from nlpeval.tasks import command_line, registry
 from nlpeval.tasks.registry import AnyTask
 from nlpeval.tasks.scoring_task import ScoringTask
 
+# With Python's 700, much of a large job goes on looking for cycles among rows that have none.
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 _FILE = click.Path(path_type=Path, readable=False)
 _ANALYSES = [
     click.Option(
@@ -159,6 +162,7 @@ def _run(
     gaps: str | None = None,
     **given: str | bool | tuple[str, ...] | None,
 ) -> None:
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     if task.family:
         task = registry.in_family(task.family, member)
     request = command_line.parse(task, {name: _words(value) for name, value in given.items()})
