@@ -175,7 +175,7 @@ def test_the_json_gives_a_remedy_as_data_and_no_flag(cli):
 def test_severities_with_the_warnings_first(cli, line, expected):
     notices = cli.json(*line.split(), "--cluster", "none")["notices"]
     assert [(notice["code"], notice["severity"]) for notice in notices] == expected
-    headings = re.findall(r"(?m)^(Warning|Notice): ", cli(*line.split()).out)
+    headings = re.findall(r"(?m)^(Warning|Notice): ", cli(*line.split(), "--cluster", "none").out)
     assert headings == [
         "Warning" if severity == "warning" else "Notice" for _, severity in expected
     ]

@@ -292,6 +292,6 @@ def test_the_shipped_predictions_fit_their_dev_set(shared, name):
         predictions=wanted.paths()["predictions"],
     )
     # t5-small was not trained on some of these tasks, and is at chance there.
-    expected = {"decoded", "assumed-order", "constant-predictions", "chance-agreement"}
+    expected = {"decoded", "assumed-order", "clusters", "constant-predictions", "chance-agreement"}
     assert {notice.code for notice in result.notices} <= expected
     assert result.score().value is not None
