@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import plotly.graph_objects as go
 
 from nlpeval.core.score import Score
-from nlpeval.core.wording import figure, span, without_middle
+from nlpeval.core.wording import figure, span
+from nlpeval.reporting.fitting import told_apart
 from nlpeval.reporting.style import (
     CLEAR,
     GREY,
@@ -18,13 +19,14 @@ from nlpeval.reporting.style import (
     label,
     named_ticks,
     titled,
-    told_apart,
     translucent,
     whiskers,
     wrapped,
 )
 
 _TICK_WIDTH = 20  # In characters.
+_LOST_TO_WRAPPING = 4
+_LEGEND_WIDTH = 26
 _GAP = 0.45  # Between categories, in bars.
 
 
@@ -68,10 +70,7 @@ def bars(
         "width": 0.92,
         "error_x": whiskers(scores, GREY),
         "marker": {"color": [shades[bar.series] for bar in items]},
-        "text": [
-            f" {label(without_middle(short_names[bar.series], 22))}" if are_grouped else ""
-            for bar in items
-        ],
+        "text": [f" {label(short_names[bar.series])}" if are_grouped else "" for bar in items],
         "textposition": "inside",
         "insidetextanchor": "start",
         "textangle": 0,
@@ -116,7 +115,7 @@ def _rows(items: Sequence[Bar]) -> _Rows:
         by_category.setdefault(bar.category, []).append(place)
     of_bars, counts = [0.0] * len(items), [_count(bar) for bar in items]
     ticks, top = {}, 0.0
-    names = told_apart(list(by_category), _TICK_WIDTH)
+    names = told_apart(list(by_category), 2 * _TICK_WIDTH - _LOST_TO_WRAPPING)
     for name, places in zip(names, by_category.values(), strict=True):
         tick = wrapped(name, _TICK_WIDTH)
         # The count goes under the name, where that leaves a line for it.
@@ -144,14 +143,15 @@ def _hover_text(bar: Bar, digits: int) -> str:
 def _legend(items: Sequence[Bar], shades: dict[str, str]) -> list[Properties]:
     """An empty trace for each series that the axis does not name already."""
     unnamed = {bar.series for bar in items if bar.series != bar.category}
+    short_names = told_apart(list(shades), _LEGEND_WIDTH)
     return [
         {
             "type": "bar",
             "x": [None],
             "y": [None],
-            "name": label(without_middle(name, 28)),
+            "name": label(short_name),
             "marker": {"color": shade},
         }
-        for name, shade in shades.items()
+        for (name, shade), short_name in zip(shades.items(), short_names, strict=True)
         if name in unnamed and len(shades) > 1
     ]

@@ -7,6 +7,8 @@ from html import escape
 from nlpeval.reporting.marks import Markup, safe
 from nlpeval.reporting.style import colour
 
+_REFERENCES_UP_TO = 3
+
 
 @dataclass(frozen=True)
 class Line:
@@ -21,6 +23,16 @@ class Card:
     title: str = ""
     lines: Sequence[Line]  # One without a label is a quotation, or a table.
     folded: Sequence[Line] = ()  # Long texts, each opened by a click.
+
+
+def reference_lines(references: Sequence[str]) -> tuple[list[Line], list[Line]]:
+    """Those to show and those to fold away, since many would push the outputs out of sight."""
+    if len(references) == 1:
+        return [Line("reference", references[0])], []
+    shown = references if len(references) <= _REFERENCES_UP_TO else references[:1]
+    lines = [Line(f"reference {number}", text) for number, text in enumerate(shown, 1)]
+    others = references[len(shown) :]
+    return lines, [Line(f"{len(others)} more references", "\n\n".join(others))] if others else []
 
 
 def card_html(card: Card, name: str = "") -> Markup:

@@ -13,8 +13,10 @@ from nlpeval.core.wording import figure
 from nlpeval.formats.given_back import list_cell
 from nlpeval.reporting.cards import Card, Line
 from nlpeval.reporting.export import cell_text
+from nlpeval.reporting.fitting import told_apart
 from nlpeval.reporting.tables import Column, flat, frame
 
+_NAME_WIDTH = 24
 _ALL_SYSTEMS_UP_TO = 3  # With more, a card has only the baseline and its rival.
 
 
@@ -67,7 +69,15 @@ def output_line(
 ) -> Line:
     """A system's output in its colour, with a verdict or else its score on the row."""
     score = "" if verdict else row_score(focus, system, row)
-    return Line(system.name, text, aside=verdict or score, shade=focus.shade(system))
+    name = short_names(focus.evaluation)[system.name]
+    return Line(name, text, aside=verdict or score, shade=focus.shade(system))
+
+
+def short_names(evaluation: Evaluation) -> dict[str, str]:
+    """For labels, by the systems' whole names."""
+    names = tuple(evaluation.system_names)
+    short = evaluation.memo(("short names", names), lambda: told_apart(names, _NAME_WIDTH))
+    return dict(zip(names, short, strict=True))
 
 
 def row_score(focus: Focus[Evaluation], system: System, row: int) -> str:

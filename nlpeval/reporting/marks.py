@@ -14,6 +14,9 @@ from nlpeval.text.tokens import WORD
 
 STYLES = (Path(__file__).parent / "marks.css").read_text("utf-8")
 _PIECE = regex.compile(rf"{WORD.pattern}|\S", regex.V1)
+_AFTER_RIGHT_TO_LEFT = regex.compile(
+    r"(?<=[\p{Bidi_Class=R}\p{Bidi_Class=AL}][\p{M}\d )]{0,9})(?=[”:,]| [=≠<>≤≥] | \(\d)"
+)
 Span = tuple[int, int]  # A start and an end in a text.
 
 
@@ -37,20 +40,29 @@ def safe(text: str) -> str:
     return text if isinstance(text, Markup) else escape(text)
 
 
+def left_to_right(text: str) -> str:
+    """A sentence of ours, in which a quoted Arabic or Hebrew word must not take the next figure."""
+    return _AFTER_RIGHT_TO_LEFT.sub("\N{LEFT-TO-RIGHT MARK}", text)
+
+
+def _prose(text: str) -> str:
+    return escape(left_to_right(text))
+
+
 def lead(text: str) -> Markup:
-    return Markup(f'<p class="nl-lead">{escape(text)}</p>')
+    return Markup(f'<p class="nl-lead">{_prose(text)}</p>')
 
 
 def note(text: str) -> Markup:
-    return Markup(f'<p class="nl-note">{escape(text)}</p>')
+    return Markup(f'<p class="nl-note">{_prose(text)}</p>')
 
 
 def sentence(text: str) -> Markup:
-    return Markup(f'<p class="nl-sentence">{escape(text)}</p>')
+    return Markup(f'<p class="nl-sentence">{_prose(text)}</p>')
 
 
 def warning(text: str) -> Markup:
-    return Markup(f'<p class="nl-warning" role="alert">{escape(text)}</p>')
+    return Markup(f'<p class="nl-warning" role="alert">{_prose(text)}</p>')
 
 
 def tiles(items: Iterable[Tile]) -> Markup:

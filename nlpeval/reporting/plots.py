@@ -7,7 +7,8 @@ from itertools import product
 import plotly.graph_objects as go
 
 from nlpeval.core.score import Score
-from nlpeval.core.wording import SIGNIFICANCE, figure, p_value, without_middle
+from nlpeval.core.wording import SIGNIFICANCE, figure, p_value
+from nlpeval.reporting.fitting import told_apart, width_of, words_of
 from nlpeval.reporting.style import (
     BLUE,
     CLEAR,
@@ -24,7 +25,6 @@ from nlpeval.reporting.style import (
     label,
     named_ticks,
     titled,
-    told_apart,
     whiskers,
     wrapped,
 )
@@ -52,13 +52,13 @@ def _fitting(pixels: float, size: int) -> int:
 def _column_names(names: Sequence[str], pixels: float) -> tuple[Properties, int]:
     """The ticks above columns this wide, and their height. They slant where words would not fit."""
     width = _fitting(pixels, _TICK_SIZE)
-    longest = max((len(word) for name in names for word in name.split()), default=0)
+    longest = max((width_of(word.strip()) for name in names for word in words_of(name)), default=0)
     if width >= max(min(longest, 12), 2):
-        ticks = [wrapped(name, width, lines=3) for name in names]
+        ticks = [wrapped(name, width, lines=3) for name in told_apart(names, 5 * width // 2)]
         lines = 1 + max((tick.count("<br>") for tick in ticks), default=0)
         return named_ticks(ticks, tickangle=0), 16 * lines
-    cut = [without_middle(name, _ROW_NAME + 1) for name in names]
-    return named_ticks(list(map(label, cut)), tickangle=60), 6 * max(map(len, cut), default=0)
+    cut = told_apart(names, _ROW_NAME + 1)
+    return named_ticks(list(map(label, cut)), tickangle=60), 6 * max(map(width_of, cut), default=0)
 
 
 def _cell_texts(cells: Sequence[Cell], pixels: float) -> tuple[list[str], int]:
@@ -107,11 +107,11 @@ def heat_map(
         "reversescale": reverse,
         **shades,
     }
-    row_names = told_apart(rows, _ROW_NAME)
-    names_width = _CHARACTER * _TICK_SIZE * min(max(map(len, row_names), default=0), _ROW_NAME)
+    row_names = told_apart(rows, 7 * _ROW_NAME // 4)  # Two lines, less what wrapping loses.
+    names_width = _CHARACTER * _TICK_SIZE * min(max(map(width_of, row_names), default=0), _ROW_NAME)
     cell_width = (width - names_width - (55 if down else 25)) / max(len(columns), 1)
     texts, text_size = _cell_texts(cells, cell_width)
-    column_ticks, ticks_height = _column_names(told_apart(columns, _ROW_NAME), cell_width)
+    column_ticks, ticks_height = _column_names(columns, cell_width)
     # Unseen markers over the cells carry their texts, their labels and their places.
     targets = {
         "type": "scatter",
@@ -129,14 +129,15 @@ def heat_map(
         "hoverinfo": "text",
     }
     above = (80 if across else 50) + ticks_height
-    least, most = (34, 46) if any("<br>" in text for text in texts) else (28, 34)
+    row_ticks = [wrapped(row, _ROW_NAME) for row in row_names]
+    least, most = (34, 46) if any("<br>" in text for text in (*texts, *row_ticks)) else (28, 34)
     row_height = min(max((TALLEST - above) // max(len(rows), 1), least), most)
     return chart(
         [colours, targets],
         height=above + row_height * len(rows),
         x={**column_ticks, **titled(across), "side": "top", "range": [-0.5, len(columns) - 0.5]},
         y=named_ticks(
-            [wrapped(row, _ROW_NAME) for row in row_names],
+            row_ticks,
             range=[len(rows) - 0.5, -0.5],
             **titled(down),
         ),
@@ -209,7 +210,7 @@ def waterfall(
 ) -> go.Figure:
     """From one score to another by named steps. Only the steps are marks."""
     total = start[1] + sum(steps.values())
-    first, last = told_apart([start[0], end], 16)
+    first, last = told_apart([start[0], end], 18)
     names = [wrapped(name, 8, lines=3) for name in (first, *steps, last)]
     trace = {
         "type": "waterfall",
@@ -236,7 +237,8 @@ def waterfall(
         if from_zero
         else {"range": [max(0, min(start[1], total) - reach), max(start[1], total) + reach / 2]}
     )
-    return chart([trace], x=named_ticks(names, tickangle=0), y=titled("BLEU", **window))
+    ticks = named_ticks(names, autotickangles=[0, 90])  # Upright only where they would overlap.
+    return chart([trace], x=ticks, y=titled("BLEU", **window))
 
 
 def pair_matrix(gaps: Mapping[tuple[str, str], Score], digits: int, sign: int = 1) -> go.Figure:
@@ -279,8 +281,11 @@ def calibration_chart(
         "y": [score.value for score in actual],
         "error_y": whiskers(actual, colour(shade)),
         "marker": {"color": colour(shade), "size": 13},
-        "text": [f"{count:,} " for count in counts],
-        "textposition": "top left",
+        "text": [f" {count:,} " for count in counts],
+        "textposition": [  # Away from the diagonal.
+            "top left" if (score.value or 0) > sure else "bottom right"
+            for sure, score in zip(stated, actual, strict=True)
+        ],
         "cliponaxis": False,
         "customdata": [[place] for place in range(len(counts))],
         "hovertext": [

@@ -1,14 +1,13 @@
 """One look for every chart, in light and dark."""
 
 import html
-import textwrap
 from collections.abc import Mapping, Sequence
-from itertools import takewhile
 
 import plotly.graph_objects as go
 
 from nlpeval.core.score import Score
 from nlpeval.core.wording import shortened, without_middle
+from nlpeval.reporting.fitting import in_lines, width_of
 
 Properties = Mapping[str, object]  # Of a trace, an axis or a layout, as Plotly takes them.
 
@@ -56,22 +55,9 @@ def label(text: object, limit: int = 48) -> str:
 
 def wrapped(name: str, width: int, lines: int = 2) -> str:
     """As `label`, for a name on an axis that has room for so many characters and lines."""
-    if len(name) <= width + 1:  # Better a little wide than a last letter on its own line.
+    if width_of(name) <= width + 1:  # Better a little wide than a last letter on its own line.
         return _literal(name)
-    limit = width * lines
-    while len(parts := textwrap.wrap(without_middle(name, limit), width)) > lines:
-        limit -= 1
-    return "<br>".join(map(_literal, parts))
-
-
-def told_apart(names: Sequence[str], limit: int) -> list[str]:
-    """If any name is over the limit, each without the first words that they all share."""
-    if len(set(names)) < 2 or max(map(len, names)) <= limit:
-        return list(names)
-    same = takewhile(lambda letters: len(set(letters)) == 1, zip(*names, strict=False))
-    shared = names[0][: min(len(list(same)), min(map(len, names)) - 1)]
-    start = 1 + max(map(shared.rfind, " _-./"))
-    return [f"…{name[start:]}" if start > 3 else name for name in names]
+    return "<br>".join(map(_literal, in_lines(name, width, lines)))
 
 
 def _literal(text: str) -> str:
@@ -104,6 +90,7 @@ def whiskers(scores: Sequence[Score], shade: str) -> Properties:
         return None if end is None else abs(end - (score.value or 0))
 
     return {
+        "visible": any(score.low is not None for score in scores),
         "array": [distance(score, score.high) for score in scores],
         "arrayminus": [distance(score, score.low) for score in scores],
         "color": shade,

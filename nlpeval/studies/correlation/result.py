@@ -19,7 +19,7 @@ from nlpeval.core.view import Condition, Relation
 from nlpeval.core.wording import against_chance, figure
 from nlpeval.reporting import marks, tables
 from nlpeval.reporting.bars import Bar, bars
-from nlpeval.reporting.cards import Card, Line
+from nlpeval.reporting.cards import Card, Line, reference_lines
 from nlpeval.reporting.plots import pair_matrix
 from nlpeval.reporting.sections import Choice, Link, Order, Section, Tab
 from nlpeval.reporting.tabs.metrics import (
@@ -173,12 +173,13 @@ class Correlations(StudyResult["Correlations"]):
         scores = (f"{one.title} {figure(defined(one.each()[0]), one.digits)}" for one in on_row)
         candidate = marks.differences(ratings.candidates[row], references[0])
         rating = f"rated {ratings.human[row]:zg}"
+        shown, folded = reference_lines(references)
         lines = [
-            *(Line("reference", text) for text in references),
+            *shown,
             Line(ratings.systems[row], candidate, aside=rating, shade=0),
             Line("", " · ".join(scores)),
         ]
-        return Card(lines=lines)
+        return Card(lines=lines, folded=folded)
 
     @property
     def _metric(self) -> str:

@@ -11,8 +11,8 @@ from nlpeval.core.evaluation import System
 from nlpeval.core.view import Condition, Relation
 from nlpeval.metrics.bleu_explained import bleu_spec_for, break_down
 from nlpeval.reporting import marks
-from nlpeval.reporting.cards import Card, Line
-from nlpeval.reporting.examples import carded_systems, output_line
+from nlpeval.reporting.cards import Card, Line, reference_lines
+from nlpeval.reporting.examples import carded_systems, output_line, short_names
 from nlpeval.reporting.plots import waterfall
 from nlpeval.reporting.sections import Choice, Link, Order, Section, Tab
 from nlpeval.reporting.tabs.each_system import for_each_system
@@ -47,11 +47,10 @@ def _card(focus: GenerationFocus, row: int) -> Card:
         counterpart = references[0] if other is system else candidate(other)
         return marks.differences(candidate(system), counterpart)
 
-    lines = [Line("source", corpus.sources[row])] if corpus.sources else []
-    for number, text in enumerate(references, 1):
-        lines.append(Line(f"reference {number}" if len(references) > 1 else "reference", text))
-    lines += (output_line(focus, system, row, marked(system)) for system in carded_systems(focus))
-    return Card(lines=lines)
+    source = [Line("source", corpus.sources[row])] if corpus.sources else []
+    shown, folded = reference_lines(references)
+    outputs = (output_line(focus, system, row, marked(system)) for system in carded_systems(focus))
+    return Card(lines=[*source, *shown, *outputs], folded=folded)
 
 
 def _bleu_gap(focus: GenerationFocus) -> list[Section]:
@@ -97,13 +96,14 @@ def _ngrams(focus: GenerationFocus) -> list[Section]:
         for leader, more, fewer in ((rival, after, before), (baseline, before, after))
         for gram, _ in (more - fewer).most_common(_LISTED_NGRAMS)
     ]
+    names = short_names(focus.evaluation)
     section = Section(
         title=f"{_ORDERS[order.chosen]} that {rival.name} or {baseline.name} has right more often",
         table=pd.DataFrame(rows, columns=["n-gram", "more often in", "there", "in the other"]),
         links=[
             Link(
                 (Condition(ngram_filter(int(order.chosen)), Relation.EQUALS, gram),),
-                f"“{gram}”: {more} with {leader}, against {fewer}",
+                f"“{gram}”: {more:,} with {names[leader]}, against {fewer:,}",
             )
             for gram, leader, more, fewer in rows
         ],

@@ -1,6 +1,6 @@
 """The selection and its examples: chips, a search, filters, cards and a download."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 from itertools import filterfalse
@@ -13,15 +13,17 @@ from nlpeval.core.evaluation import Evaluation, Examples
 from nlpeval.core.view import Condition, Relation
 from nlpeval.core.wording import counted, shortened, without_middle
 from nlpeval.reporting import marks
+from nlpeval.reporting.fitting import told_apart
 from nlpeval.reporting.result import AnyResult
 from nlpeval.reporting.scores import Scores
-from nlpeval.reporting.sections import Link, Order
+from nlpeval.reporting.sections import Order
 from nlpeval.ui.widgets import figures
 from nlpeval.ui.widgets.binding import bound_box, bound_list
 from nlpeval.ui.widgets.cards import card_list
 from nlpeval.ui.widgets.prose import note, plain
 from nlpeval.ui.workspace import Workspace
 
+_NAME_WIDTH = 18
 _USUAL = ""  # The order that the open tab has of itself.
 
 
@@ -46,7 +48,7 @@ def examples(workspace: Workspace, result: AnyResult, tab_order: Order | None) -
     with counts:
         _chips(workspace, result)
         st.html(_count(result, len(rows)), width="content")
-        _changes(workspace, result.changes())
+        _changes(workspace, result)
         if not len(rows):
             note("No example meets the selection. Remove one of its conditions.")
         elif workspace.view.selection and (together := result.selection_summary()):
@@ -78,14 +80,14 @@ def _order_list(workspace: Workspace, orders: Mapping[str, Order], chosen: str) 
     )
 
 
-def _changes(workspace: Workspace, links: Sequence[Link]) -> None:
+def _changes(workspace: Workspace, result: AnyResult) -> None:
     """A click keeps only the fixed rows or the broken ones, and a second lets them go."""
     selection = workspace.view.selection
     others = tuple(test for test in selection if test.relation is not Relation.CHANGED)
-    for place, link in enumerate(links):
+    for place, link in enumerate(result.changes()):
         is_on = set(link.selection) <= set(selection)
         st.button(
-            plain(link.label),
+            plain(_with_short_names(link.label, result.rows)),
             key=workspace.key("change", place),
             size="small",
             on_click=partial(workspace.select, others if is_on else (*others, *link.selection)),
@@ -108,11 +110,15 @@ def _narrow(workspace: Workspace, condition: Condition) -> None:
 def _chip_label(condition: Condition, examples: Examples) -> str:
     if condition.relation is Relation.IS_ROW and 0 < int(condition.value) <= len(examples):
         return f"id {without_middle(examples.ids[int(condition.value) - 1], 30)}"
-    label = str(condition)
-    systems = examples.system_names if isinstance(examples, Evaluation) else []
-    for name in sorted(systems, key=len, reverse=True):
-        label = label.replace(name, without_middle(name, 18))
-    return shortened(label, 76)
+    return shortened(_with_short_names(str(condition), examples), 76)
+
+
+def _with_short_names(label: str, examples: Examples) -> str:
+    names = examples.system_names if isinstance(examples, Evaluation) else []
+    short = dict(zip(names, told_apart(names, _NAME_WIDTH), strict=True))
+    for name in sorted(names, key=len, reverse=True):
+        label = label.replace(name, short[name])
+    return label
 
 
 def _chips(workspace: Workspace, result: AnyResult) -> None:

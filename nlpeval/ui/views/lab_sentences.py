@@ -78,7 +78,8 @@ def _boxes(kind: str) -> list[DeltaGenerator]:
     count, readouts = len(lab_state.texts(kind)), []
     for number in range(count):
         name = f"{_LABELS[kind]} {number + 1}"
-        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        row_key = f"text-row-{kind}-{number}"
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False, key=row_key):
             st.html(marks.tag(name, number if kind == CANDIDATE else None), width=105)
             key = lab_state.text_key(kind, number)
             st.text_input(name, key=key, live=True, label_visibility="collapsed", **KEPT)

@@ -11,6 +11,7 @@ from nlpeval.core.options import COLUMNS
 from nlpeval.core.request import Request
 from nlpeval.core.view import Selection, View, spelled
 from nlpeval.core.wording import listed, quoted
+from nlpeval.reporting.examples import short_names
 from nlpeval.reporting.result import AnyResult
 from nlpeval.reporting.scores import Scores
 from nlpeval.tasks import command_line, editing
@@ -83,6 +84,7 @@ def _focus(workspace: Workspace, scores: Scores) -> None:
     if focus.has_several_systems:
         st.selectbox(
             "System in focus",
+            format_func=short_names(evaluation).__getitem__,
             help="Whose errors are shown, and who is set against the baseline.",
             **bound_list(
                 workspace.key("system"),

@@ -166,7 +166,10 @@ class List {
       window.addEventListener(type, () => this.fit(), { signal, capture: true });
     }
     this.layout = new ResizeObserver(() => this.fit());
-    this.layout.observe(parent.closest(".st-key-examples") ?? parent);
+    // The list also moves when the answer above it gains a line.
+    for (const around of [".st-key-examples", "[data-testid=stMainBlockContainer]"]) {
+      this.layout.observe(parent.closest(around) ?? parent);
+    }
   }
 
   close() {

@@ -15,7 +15,7 @@ from nlpeval.ui.widgets.controls import choice
 
 _PICTURE_FORMAT = "picture-format"
 _DOWNLOADS = {".csv": "CSV", ".xlsx": "Excel", ".md": "Markdown", ".tex": "LaTeX"}
-_COLUMNS_ON_A_PHONE = 4
+_MOST_COLUMNS = {"narrow": 4, "wide": 9}  # On a phone, `layout.css` lets all but the first scroll.
 _LONG_TEXT = 40
 _UNSCROLLED_ROWS = 15
 
@@ -40,8 +40,9 @@ def chart(figure: go.Figure, key: str) -> None:
 
 def clickable_chart(figure: go.Figure, key: str) -> str:
     """Gives the name by which `listen` finds it."""
-    is_wide = figure.data[0].type == "heatmap" and len(figure.data[0].z[0]) > _COLUMNS_ON_A_PHONE
-    name = f"marks-{'wide-' if is_wide else ''}{zlib.crc32(key.encode())}"
+    columns = len(figure.data[0].z[0]) if figure.data[0].type == "heatmap" else 0
+    size = next((size for size, most in _MOST_COLUMNS.items() if columns <= most), "widest")
+    name = f"marks-{size}-{zlib.crc32(key.encode())}"
     with st.container(key=name):
         chart(figure, key)
     return name

@@ -13,7 +13,7 @@ _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 
 def plain(text: str) -> str:
     """Text that Streamlit's Markdown shows as it is."""
-    joined = _MADE_LATE.sub("\\g<0>\u2060", text)
+    joined = _MADE_LATE.sub("\\g<0>\u2060", marks.left_to_right(text))
     return _PUNCTUATION.sub(r"\\\g<0>", joined).replace("\n", "  \n")
 
 
