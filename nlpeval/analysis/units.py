@@ -25,7 +25,9 @@ class Units:
         if measure.clusters is None:
             return cls(len(measure))
         documents, of_row = np.unique(measure.clusters, return_inverse=True)
-        return cls(len(documents), of_row if len(documents) < len(measure) else None)
+        if np.bincount(of_row, measure.counted()).max(initial=0) <= 1:
+            return cls(len(measure))
+        return cls(len(documents), of_row)
 
     @property
     def are_rows(self) -> bool:

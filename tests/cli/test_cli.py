@@ -96,7 +96,7 @@ def test_the_json_has_the_promised_shape(cli, pair):
         (["--column", "candidate"], "ROLE=NAME"),
         (["--column", "colour=red"], "No column plays the role"),
         (["--seed", "one"], "not a whole number"),
-        (["--show", "confusion"], "Choose among slices"),
+        (["--show", "confusion"], "Choose among diagnosis"),
         (["--examples", "out.doc"], ".csv"),
         (["--report", "no/such/folder/report.html"], "cannot be written"),
         (["-r", "absent.txt"], "no such file"),
