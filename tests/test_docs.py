@@ -14,7 +14,11 @@ PAGES = [
     bundled("data", "README.md"),
     *sorted(bundled("docs").glob("*.md")),
 ]
-COMMANDS = re.findall(r"(?m)^nlpeval (.*)$", bundled("docs", "cli.md").read_text("utf-8"))
+COMMANDS = [
+    command
+    for page in ("cli.md", "guide.md")
+    for command in re.findall(r"(?m)^nlpeval (.*)$", bundled("docs", page).read_text("utf-8"))
+]
 
 
 @pytest.mark.parametrize(
