@@ -193,6 +193,12 @@ def test_gemini_loses_to_its_commentary_and_not_on_short_segments(cli, shared):
     assert mended == pytest.approx(sacrebleu.corpus_bleu(outputs, [references]).score)
 
 
+def test_where_every_output_is_faulty_that_is_the_answer():
+    result = nlpeval.score(candidates=[""] * 30, references=["the cat sat on the mat"] * 30)
+    assert result.sections("diagnosis")[0].answer.endswith("30 of 30 are blank.")
+    assert result.show("diagnosis").to_dict()["systems"][0]["checks"][0]["cost"] is None
+
+
 def test_the_report_opens_on_the_diagnosis():
     result = classified({"a": errors(np.where(GENRES == "letters", 0.5, 0.1))}, genre=GENRES)
     assert result.report().split("<h2>")[1].startswith("Diagnosis of a")

@@ -148,6 +148,12 @@ def _answer(focus: Focus[Evaluation], losses: Sequence[_Loss]) -> str:
     if (score := measure.take(rows).value()) is None:
         return f"{measure.title} is undefined: {measure.reason}."
     scores = f"{name} scores {figure(score, measure.digits)} {measure.title}"
+    if (faults := _diagnosis(focus).faults) and sum(len(each.rows) for each in faults) == len(rows):
+        commonest = max(faults, key=lambda fault: len(fault.rows))
+        return (
+            f"{scores}. A check flags every output, and {len(commonest.rows):,} of {len(rows):,} "
+            f"{CHECKS[commonest.code].predicate}."
+        )
     costly = sorted((loss for loss in losses if loss.cost > 0), key=lambda loss: -loss.cost)
     if not costly and len(rows) < 2 * MIN_ROWS:
         return f"{scores} on {counted(len(rows), focus.evaluation.unit)}: too few to find a cause."

@@ -60,6 +60,8 @@ def comparison(focus: Focus[Evaluation], rival: str) -> str:
     )
     if p < SIGNIFICANCE or (reach := detectable_gap(focus, gap)) is None:
         return verdict
+    if reach > (measure.ceiling or 100):
+        return f"{verdict} A gap of any size could have been missed."
     return f"{verdict} This test set could detect a gap of {figure(reach, measure.digits)}."
 
 
