@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 
 from nlpeval.core.score import Score
 from nlpeval.core.wording import figure, span
-from nlpeval.reporting.fitting import told_apart
+from nlpeval.reporting.fitting import told_apart, width_of
 from nlpeval.reporting.style import (
     CLEAR,
     GREY,
@@ -27,6 +27,7 @@ from nlpeval.reporting.style import (
 _TICK_WIDTH = 20  # In characters.
 _LOST_TO_WRAPPING = 4
 _LEGEND_WIDTH = 26
+_PLOT_WIDTH = 350  # In pixels, beside the examples.
 _GAP = 0.45  # Between categories, in bars.
 
 
@@ -95,10 +96,12 @@ def bars(
     }
     start = min(0, *(min(score.low or 0, score.value or 0) for score in scores))
     room_for_figures = 120 if any(rows.counts) else 60  # In pixels, so that any width will do.
+    legend = _legend(items, shades)
+    around = 100 + _further_legend_height(legend)
     return chart(
-        [boxes, figures, *_legend(items, shades)],
+        [boxes, figures, *legend],
         # Thinner bars would have no room for their systems' names.
-        height=int(100 + min(max((TALLEST - 100) / (rows.end or 1), 22), 25) * rows.end),
+        height=int(around + min(max((TALLEST - around) / (rows.end or 1), 22), 25) * rows.end),
         x=titled(title, showgrid=True, range=[start, 1.03 * max(ends) or 1]),
         y=named_ticks(
             list(rows.ticks.values()), tickvals=list(rows.ticks), range=[rows.end - 0.7, -0.7]
@@ -138,6 +141,13 @@ def _count(bar: Bar) -> str:
 def _hover_text(bar: Bar, digits: int) -> str:
     value, interval = figure(bar.score.value, digits), span(bar.score.low, bar.score.high, digits)
     return f"{label(bar.category, 90)}<br>{label(bar.series)} {value}<br>{interval}"
+
+
+def _further_legend_height(legend: Sequence[Properties]) -> int:
+    """Plotly gives every entry the longest one's width, and takes further lines from the bars."""
+    longest = max((width_of(str(entry["name"])) for entry in legend), default=0)
+    on_a_line = max(_PLOT_WIDTH // (7 * longest + 45), 1)
+    return 19 * max((len(legend) - 1) // on_a_line, 0)
 
 
 def _legend(items: Sequence[Bar], shades: dict[str, str]) -> list[Properties]:

@@ -14,6 +14,7 @@ from nlpeval.reporting.style import (
     CLEAR,
     DIVERGING,
     GREY,
+    MARGIN,
     NARROWEST,
     RED,
     SEQUENTIAL,
@@ -299,4 +300,5 @@ def calibration_chart(
         height=360,
         x=titled("confidence (%)"),
         y=titled("accuracy (%)", range=[0, 104]),
+        margin={**MARGIN, "r": 45},  # For the last band's count.
     )

@@ -35,6 +35,7 @@ STATISTICS = {
     "cost": "Mean cost",
     "above_harmless": "Costs more than a harmless change (%)",
 }
+_CHEAPEST = "cheapest"
 _NOTE = (
     "A change is noticed when it makes the score strictly worse. The synonyms and antonyms come "
     "from WordNet, which METEOR and meaning use too."
@@ -124,14 +125,17 @@ class StressTest(StudyResult["StressTest"]):
         return [self._card(row) for row in rows]
 
     def order(self) -> Order:
-        return self.orders()[_cheapest(self._spec)]
+        return self.orders()[_order_name(_CHEAPEST, self._spec)]
 
     def orders(self) -> dict[str, Order]:
         by_cost = {}
         for spec in self.specs:
-            costs, ending = self._costs(spec), f"under {spec.title} first"
-            by_cost[_cheapest(spec)] = Order(f"the cheapest {ending}", costs)
-            by_cost[f"costliest {spec.key}"] = Order(f"the costliest {ending}", -costs)
+            for end, sign in ((_CHEAPEST, 1), ("costliest", -1)):
+                by_cost[_order_name(end, spec)] = Order(
+                    f"the {end} under {spec.title} first",
+                    sign * self._costs(spec),
+                    short_title=f"{spec.title}: {end} first",
+                )
         return by_cost | super().orders()
 
     @property
@@ -205,7 +209,10 @@ class StressTest(StudyResult["StressTest"]):
             table=wide.reset_index(),
             chart=partial(self.chart, statistic),
             links=[
-                Link((Condition(PHENOMENON, Relation.EQUALS, name),), order=_cheapest(spec))
+                Link(
+                    (Condition(PHENOMENON, Relation.EQUALS, name),),
+                    order=_order_name(_CHEAPEST, spec),
+                )
                 for spec in self.specs
                 for name in self._of(spec)
             ],
@@ -229,8 +236,8 @@ class StressTest(StudyResult["StressTest"]):
         return [Section(title="Noticed (%), by group", note=note, table=means)]
 
 
-def _cheapest(spec: Spec) -> str:
-    return f"cheapest {spec.key}"
+def _order_name(end: str, spec: Spec) -> str:
+    return f"{end} {spec.key}"
 
 
 def _record(result: Sensitivity) -> Record:
