@@ -42,7 +42,7 @@ def safe(text: str) -> str:
 
 def left_to_right(text: str) -> str:
     """A sentence of ours, in which a quoted Arabic or Hebrew word must not take the next figure."""
-    return _AFTER_RIGHT_TO_LEFT.sub("\N{LEFT-TO-RIGHT MARK}", text)
+    return str(_AFTER_RIGHT_TO_LEFT.sub("\N{LEFT-TO-RIGHT MARK}", text))
 
 
 def _prose(text: str) -> str:

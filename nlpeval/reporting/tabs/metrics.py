@@ -17,6 +17,7 @@ from nlpeval.core.wording import figure
 from nlpeval.reporting import tables
 from nlpeval.reporting.plots import Cell, heat_map, scatter
 from nlpeval.reporting.sections import Choice, Link, Order, Section
+from nlpeval.reporting.style import NARROWEST
 
 _ACROSS, _UP = "Across", "Up"  # The labels of the choices.
 _DECIMALS = 9  # Scores that differ by less are tied.
@@ -92,7 +93,9 @@ def metric_against_metric(
     ]
 
 
-def ranking_chart(names: Sequence[str], columns: Sequence[MetricColumn]) -> go.Figure:
+def ranking_chart(
+    names: Sequence[str], columns: Sequence[MetricColumn], width: int = NARROWEST
+) -> go.Figure:
     """Each column's scores with their ranks, darker for better."""
     cells = []
     for column in columns:
@@ -100,7 +103,7 @@ def ranking_chart(names: Sequence[str], columns: Sequence[MetricColumn]) -> go.F
         for name, score, rank in zip(names, column.scores, column.ranks(), strict=True):
             text = "n/a" if defined(score) is None else f"{score:.{digits}f}\n#{rank:.0f}"
             cells.append(Cell(name, column.title, defined(-rank), text))
-    return heat_map(cells)
+    return heat_map(cells, width=width)
 
 
 def system_ranking(

@@ -13,7 +13,6 @@ from nlpeval.ui.widgets.progress import working
 from nlpeval.ui.widgets.prose import lead, note
 
 _SHADES = {"passes": 1.0, "ties": -0.45, "fails": -1.0, "undefined": 0.0}
-_PAGE_WIDTH = 1200
 _SHORT = {"passes": "pass", "ties": "tie", "fails": "fail", "undefined": "n/a"}
 
 
@@ -30,7 +29,7 @@ def case_grid(gallery: Sequence[Case], specs: Sequence[Spec]) -> None:
     def open_case(place: int) -> None:
         cases.open_case(cells[place].row)
 
-    grid = heat_map(cells, middle=0, width=_PAGE_WIDTH)
+    grid = heat_map(cells, middle=0, width=figures.PAGE_WIDTH)
     figures.listen(figures.clickable_chart(grid, "cases:grid"), open_case)
     note(
         "The figure is the margin: the worst acceptable candidate's lead over the best wrong "

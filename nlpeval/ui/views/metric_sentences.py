@@ -59,7 +59,7 @@ def metric_sentences() -> None:
     ]
     lead(_summary(candidates, columns))
     names = [f"{number}. {text}" for number, text in enumerate(candidates, 1)]
-    figures.chart(ranking_chart(names, columns), "sentences:ranking")
+    figures.chart(ranking_chart(names, columns, figures.PAGE_WIDTH), "sentences:ranking")
     notices.all_notices(warnings_first(n for measures in by_metric for n in measures[0].notices))
     heading("How meaning gets its score", "this project's own, experimental metric")
     alignment(candidates, references, lang=corpus.language(), key="sentences")

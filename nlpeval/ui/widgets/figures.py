@@ -13,6 +13,7 @@ from nlpeval.reporting.export import FORMATS
 from nlpeval.ui.scripts import component
 from nlpeval.ui.widgets.controls import choice
 
+PAGE_WIDTH = 1200  # In pixels, without a sidebar.
 _PICTURE_FORMAT = "picture-format"
 _DOWNLOADS = {".csv": "CSV", ".xlsx": "Excel", ".md": "Markdown", ".tex": "LaTeX"}
 _MOST_COLUMNS = {"narrow": 4, "wide": 9}  # On a phone, `layout.css` lets all but the first scroll.
@@ -35,14 +36,15 @@ def _chart_config() -> dict[str, object]:
 
 
 def chart(figure: go.Figure, key: str) -> None:
-    st.plotly_chart(figure, key=key, config=_chart_config())
+    columns = len(figure.data[0].z[0]) if figure.data[0].type == "heatmap" else 0
+    size = next((size for size, most in _MOST_COLUMNS.items() if columns <= most), "widest")
+    with st.container(key=f"chart-{size}-{zlib.crc32(key.encode())}"):
+        st.plotly_chart(figure, key=key, config=_chart_config())
 
 
 def clickable_chart(figure: go.Figure, key: str) -> str:
     """Gives the name by which `listen` finds it."""
-    columns = len(figure.data[0].z[0]) if figure.data[0].type == "heatmap" else 0
-    size = next((size for size, most in _MOST_COLUMNS.items() if columns <= most), "widest")
-    name = f"marks-{size}-{zlib.crc32(key.encode())}"
+    name = f"marks-{zlib.crc32(key.encode())}"
     with st.container(key=name):
         chart(figure, key)
     return name
