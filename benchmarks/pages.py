@@ -1,6 +1,8 @@
 """Each page against a bare Streamlit page with one chart, on warm servers.
 
-Usage: python -m benchmarks.pages
+Usage: python -m benchmarks.pages [WORD ...]
+
+With words, only the pages that have one in their address are measured.
 
 A page has answered when its script has finished and its first chart is drawn (on the home page,
 its figures). It has responded to a click when its text, charts and examples have stopped changing.
@@ -24,7 +26,7 @@ from nlpeval.store.analyses import Store
 from nlpeval.tasks.arguments import request_on
 from nlpeval.tasks.squad.task import SQUAD
 
-ROUNDS = 3
+ROUNDS = 5
 SHARED = Path(__file__).parents[2] / "shared" / "data"
 Widget = Callable[[Page], Locator]
 
@@ -52,12 +54,12 @@ PAGES: dict[str, Widget | None] = {
     "failures": option("Case", "Negation"),
     "compare-systems?tab=slices": mark,
     "compare-metrics?mode=stress": mark,
-    "squad": mark,
+    "squad?tab=slices": mark,
     "glue?tab=confusion": mark,
-    "msmarco": mark,
+    "msmarco?tab=slices": mark,
     "bias?data=Real+text": mark,
-    "squad?tab=slices": option("Slice by", "Slice by: answerable"),
-    "compare-systems": option("Metric in view", "chrF"),
+    "squad?tab=slices&page=1": option("Slice by", "Slice by: answerable"),
+    "compare-systems?tab=systems": option("Metric in view", "chrF"),
 }
 # From the click to the last frame in which a sentence, an example or a chart's labels changed.
 _STOPWATCH = """() => {
@@ -107,7 +109,7 @@ def squad_dev(home: str) -> dict[str, Widget]:
         "predictions": [File.from_path(folder / f"predictions/v2.0/{name}.json") for name in names],
     }
     analysis_id = Store(Path(home)).create(Analysis(request_on(SQUAD, files, {})))
-    return {f"squad?analysis={analysis_id}": mark}
+    return {f"squad?analysis={analysis_id}&tab=slices": mark}
 
 
 if __name__ == "__main__":
@@ -130,7 +132,11 @@ if __name__ == "__main__":
         chromium() as browser,
     ):
         context = browser.new_context(viewport={"width": 1280, "height": 900})
-        pages = PAGES | squad_dev(home)
+        pages = {
+            path: widget
+            for path, widget in (PAGES | squad_dev(home)).items()
+            if any(word in path for word in sys.argv[1:] or [""])
+        }
         visits = {"bare": (bare.url, button("5"))}
         visits |= {f"/{path}": (f"{ours.url}/{path}", widget) for path, widget in pages.items()}
         cold, *warm = (

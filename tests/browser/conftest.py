@@ -1,3 +1,5 @@
+from contextlib import ExitStack, contextmanager
+
 import pytest
 from playwright.sync_api import expect
 
@@ -25,24 +27,35 @@ def server(browser, home):
         yield running
 
 
-@pytest.fixture
-def new_page(browser):
-    """Opens a page for another visitor. A JavaScript error in any of them fails the test."""
-    contexts, errors = [], []
-
-    def open_page():
-        context = browser.new_context(viewport={"width": 1280, "height": 720})
+@contextmanager
+def visitor(browser):
+    """A tab in a browser of its own, and its JavaScript errors."""
+    with browser.new_context(viewport={"width": 1280, "height": 720}) as context:
         context.set_default_timeout(90_000)
+        errors = []
         context.on("weberror", lambda event: errors.append(event.error.stack))
-        contexts.append(context)
-        return context.new_page()
-
-    yield open_page
-    for context in contexts:
-        context.close()
+        yield context.new_page(), errors
     assert errors == []
 
 
+@pytest.fixture(scope="module")
+def usual_visitor(browser):
+    with visitor(browser) as tab_and_errors:
+        yield tab_and_errors
+
+
 @pytest.fixture
-def page(new_page):
-    return new_page()
+def page(usual_visitor):
+    """Each load is a new session. In a tab that has compiled the scripts, it costs a third."""
+    tab, errors = usual_visitor
+    yield tab
+    tab.goto("about:blank")
+    its_own, errors[:] = errors[:], []
+    assert its_own == []
+
+
+@pytest.fixture
+def new_page(browser):
+    """Opens a page for another visitor."""
+    with ExitStack() as visitors:
+        yield lambda: visitors.enter_context(visitor(browser))[0]

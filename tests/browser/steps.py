@@ -8,14 +8,27 @@ from playwright.sync_api import expect
 from benchmarks.browser import IDLE
 
 
+def wait_until_idle(page):
+    """`wait_for_selector` would soon look only twice a second."""
+    page.wait_for_function("idle => document.querySelector(idle) !== null", arg=IDLE, polling=20)
+
+
 def choose(page, name):
     page.get_by_role("radio", name=name, exact=True).click()
 
 
 def pick(page, label, name):
-    page.wait_for_selector(IDLE)
+    wait_until_idle(page)
     page.get_by_role("combobox", name=label).click()
     page.get_by_role("option", name=name, exact=True).click()
+
+
+def open_slices(page):
+    wait_until_idle(page)
+    if not page.get_by_role("radio", name="Slices", exact=True).is_checked():
+        choose(page, "Slices")
+        expect(page).to_have_url(re.compile("tab=slices"))
+        wait_until_idle(page)
 
 
 def upload(page, label, *files):
@@ -24,11 +37,11 @@ def upload(page, label, *files):
     box = region.locator("input[type=file]").element_handle()
     box.set_input_files(files)
     page.wait_for_function("box => !box.isConnected", arg=box)
-    page.wait_for_selector(IDLE)
+    wait_until_idle(page)
 
 
 def click_at(page, mark, x, y):
-    page.wait_for_selector(IDLE)
+    wait_until_idle(page)
     mark.click(position={"x": x, "y": y}, force=True)
 
 

@@ -9,7 +9,7 @@ import nlpeval
 from benchmarks import classroom
 from benchmarks.browser import IDLE, NLPEVAL, serving
 from nlpeval.ui.frame import page_names
-from tests.browser.steps import choose, click_at, click_bar, pick, upload
+from tests.browser.steps import choose, click_at, click_bar, open_slices, pick, upload
 
 HOSTILE = "<img src=x onerror=alert(1)> **b** $x$ :red[r] :smile: http://a.example"
 
@@ -36,9 +36,8 @@ def test_every_page_opens_on_a_result_and_asks_nothing_of_the_network(page, serv
     page.on("request", lambda request: requested.append(request.url))
     for path in page_names():
         page.goto(f"{server.url}/{'' if path == 'home' else path}")
-        expect(
-            page.locator(".nl-tile" if path == "home" else ".js-plotly-plot").first
-        ).to_be_visible()
+        result = ".nl-tile" if path == "home" else ".js-plotly-plot, .nl-example"
+        expect(page.locator(result).first).to_be_visible()
         page.wait_for_selector(IDLE)
         expect(page.get_by_test_id("stException")).to_have_count(0)
         expect(page.get_by_test_id("stAlertContentError")).to_have_count(0)
@@ -82,6 +81,7 @@ def test_a_squad_bar_opens_its_examples(page, server, shared):
     upload(page, "Gold data", shared / "squad/dev-v2.0.rebuilt.json")
     upload(page, "Predictions", shared / "squad/predictions/v2.0/bert-single.json")
     expect(page.locator(".nl-system b").first).to_have_text("78.74")
+    open_slices(page)
     pick(page, "Slice by", "Slice by: answerable")
     expect(page.locator(".barlayer .point path")).to_have_count(2)
     click_bar(page, 1)
@@ -128,6 +128,7 @@ def test_an_mnli_bar_opens_its_examples_once_the_label_order_is_given(page, serv
     upload(page, "Gold data", shared / "glue/MNLI/dev_matched.5col.tsv")
     page.get_by_role("button", name="to contradiction,entailment,neutral").click()
     expect(page.locator(".nl-system b").first).to_have_text("84.85")
+    open_slices(page)
     pick(page, "Slice by", "Slice by: label")
     expect(page.locator(".barlayer .point path")).to_have_count(3)
     click_bar(page, 0)
@@ -150,7 +151,8 @@ def test_a_users_text_stays_text_in_an_error(page, server):
     expect(error.locator("a, strong, .katex")).to_have_count(0)
 
 
-def test_a_report_opens_offline_with_its_charts_and_text(page, tmp_path):
+def test_a_report_opens_offline_with_its_charts_and_text(new_page, tmp_path):
+    page = new_page()
     rows = [
         {
             "text": HOSTILE,

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 import nlpeval
 from benchmarks.browser import IDLE, NLPEVAL, serving
-from tests.browser.steps import choose, click_bar, download_examples, pick, upload
+from tests.browser.steps import choose, click_bar, download_examples, open_slices, pick, upload
 
 NOTE = "<img src=x onerror=alert(1)> **as typed**"
 
@@ -36,6 +36,7 @@ def test_everything_outlives_a_kill(new_page, shared):
         upload(page, "Gold data", folder / "xquad/xquad.es.json")
         expect(page.locator(".nl-system b").first).to_have_text("55.71")
         pick(page, "Metric in view", "F1")
+        open_slices(page)
         click_bar(page, 0)
         expect(page).to_have_url(re.compile("picked="))
         page.wait_for_selector(IDLE)

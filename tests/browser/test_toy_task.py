@@ -21,7 +21,7 @@ from nlpeval.formats.load import read_table
 from nlpeval.tasks import registry
 from nlpeval.tasks.arguments import run_with
 from nlpeval.tasks.scoring_task import ScoringTask
-from tests.browser.steps import choose, click_bar, upload
+from tests.browser.steps import choose, click_bar, open_slices, upload
 
 PROBLEMS = Slot(name="problems", label="Problems", help="A table of the numbers a and b to add.")
 ANSWERS = Slot(name="answers", label="Answers", help="For each system, a table of its sums.")
@@ -120,6 +120,7 @@ def test_it_gets_a_page_in_the_navigation(page, files, pytestconfig):
         upload(page, "Problems", files[0])
         upload(page, "Answers", *files[1:])
         expect(page.locator(".nl-system b")).to_have_text(["55.00", "100.00"])
+        open_slices(page)
         click_bar(page, 1)
         expect(page.locator(".nl-heading")).to_contain_text("55 of 100")
         page.get_by_role("button", name="carry = no").click()

@@ -1,5 +1,6 @@
 """Every view of every task in Chromium: a click on a mark shows that mark's examples."""
 
+import json
 import re
 from dataclasses import replace
 from itertools import cycle
@@ -8,26 +9,37 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.browser import IDLE
 from nlpeval.core.analysis import Analysis
+from nlpeval.core.bundle import bundled
 from nlpeval.store.analyses import Store
 from nlpeval.tasks.arguments import sample_request
 from nlpeval.tasks.registry import TASKS
-from tests.browser.steps import download_examples
+from tests.browser.steps import click_at, download_examples, wait_until_idle
 
-CASES = [
-    *((name, systems) for name in ("score", "squad", "mnli", "rank") for systems in (1, 2, 9)),
-    *((name, 2) for name in ("stsb", "qna", "keyphrases")),
-    *((name, 0) for name in ("correlate", "stress", "bias")),
+# MNLI and STS-B stand for GLUE's tasks of classes and of numbers.
+NAMES = [
+    name
+    for name, task in TASKS.items()
+    if task.samples and (not task.family or name in ("mnli", "stsb")) and name != "classify"
 ]
-# The middle of the first bar, cell or point that is large enough to see.
+# The middle of the first bar, cell, point or curve that is large enough to see.
 MIDDLE = """chart => {
-    const marks = chart.querySelectorAll(".barlayer .point path, .scatterlayer .point");
-    const boxes = [...marks].map(mark => mark.getBoundingClientRect());
+    const steps = [...chart.querySelectorAll(".waterfalllayer .point path")].slice(1, -1);
+    const others = chart.querySelectorAll(".barlayer .point path, .scatterlayer .point");
+    const curves = chart.querySelectorAll(".scatterlayer .js-line");
+    const boxes = [...steps, ...others, ...curves].map(mark => mark.getBoundingClientRect());
     const box = boxes.find(box => box.width > 3 && box.bottom < innerHeight);
     return box && [box.x + box.width / 2, box.y + box.height / 2];
 }"""
 KIND = "chart => chart.data.map(trace => trace.type).join()"
+CHARTS_ARE_DRAWN = """[...document.querySelectorAll(".stPlotlyChart")]
+    .every(chart => chart.querySelector(".cartesianlayer .trace"))"""
+FORWARD = """address => {
+    history.pushState(null, "", address);
+    dispatchEvent(new PopStateEvent("popstate"));
+}"""
+NO_ANIMATION = "* { transition: none !important; animation: none !important; }"  # Each frame costs.
+CHIPS = ".st-key-selection [data-testid=stBaseButton-primary]"
 
 
 def with_systems(task, count):
@@ -49,20 +61,23 @@ def settle(page, act):
     before = page.url
     act()
     page.wait_for_function("before => location.href !== before", arg=before, polling=20)
-    page.wait_for_selector(IDLE)
+    wait_until_idle(page)
 
 
-def open_each(page, group):
-    buttons = page.get_by_role("radiogroup", name=group).get_by_role("radio")
-    for place in range(max(buttons.count(), 1)):
-        if buttons.count() and not buttons.nth(place).is_checked():
+def open_each(page, group, *, least):
+    """By selector, since a search by role takes longer than the view does."""
+    buttons = page.locator(f"[role=radiogroup][aria-label={group}] [role=radio]")
+    count = buttons.count()
+    assert count >= least
+    for place in range(max(count, 1)):
+        if count and not buttons.nth(place).is_checked():
             settle(page, buttons.nth(place).click)
         yield
 
 
 def assert_all_agree(page, *, with_download):
     examples = page.locator(".st-key-examples")
-    chips = examples.locator(".st-key-selection [data-testid=stBaseButton-primary]")
+    chips = examples.locator(CHIPS)
     expect(chips).to_have_count(len(query(page).get("where", ())))
     for chip in chips.all():
         expect(chip).to_be_in_viewport(ratio=1)
@@ -81,7 +96,20 @@ def assert_all_agree(page, *, with_download):
                 assert f'title="{name}"' in card or f">{name}<" in card
 
 
-def click_a_mark(page, kinds):
+def assert_is_drawn(page):
+    expect(page.locator("[data-testid=stException], .stAlert")).to_have_count(0)
+    page.wait_for_function(CHARTS_ARE_DRAWN, polling=20)
+
+
+def is_worth_a_click(page, task, systems):
+    """With one system and with nine, a view that all tasks share is clicked on one of them."""
+    if systems in (0, 2) or task.name == NAMES[0]:
+        return True
+    return any(tab.name in query(page).get("tab", ()) for tab in task.tabs)
+
+
+def click_a_mark(page):
+    """Gives the kind of chart, if the view has a mark."""
     chart = page.locator("[class*=st-key-marks-] .js-plotly-plot").first
     listed = page.locator("[class*=st-key-links] button").first
     if chart.count() and (middle := chart.evaluate(MIDDLE)):
@@ -89,41 +117,76 @@ def click_a_mark(page, kinds):
     elif listed.count():
         kind, click = "list", listed.click
     else:
-        return
-    before = query(page)
-    if "systems" in before.get("tab", ()) or "pairs" in before.get("tab", ()):
-        click()  # It brings a system into focus, which may be there already.
-        page.wait_for_timeout(300)
-        page.wait_for_selector(IDLE)
-    else:
+        return None
+    if {"systems", "pairs", "threshold"}.isdisjoint(query(page).get("tab", ())):
         settle(page, click)
-    assert_all_agree(page, with_download=kind not in kinds)
-    kinds.add(kind)
-    chips = page.locator(".st-key-selection [data-testid=stBaseButton-primary]")
+    else:
+        click()  # It may leave the address as it is: its system may be in focus already.
+        page.wait_for_timeout(300)
+        wait_until_idle(page)
+    return kind
+
+
+def remove_chips(page):
+    chips = page.locator(CHIPS)
     for remaining in reversed(range(chips.count())):
         settle(page, chips.first.click)
         expect(chips).to_have_count(remaining)
 
 
-@pytest.mark.parametrize(("name", "systems"), CASES)
-def test_every_view(page, server, home, name, systems):
-    task, kinds = TASKS[name], set()
-    analysis_id = Store(home).create(Analysis(with_systems(task, systems)))
-    page.goto(f"{server.url}/{task.page.path}?analysis={analysis_id}")
-    expect(page.locator(".nl-example").first).to_be_visible()
-    page.wait_for_selector(IDLE)
-    expect(page.locator(".nl-system")).to_have_count(systems)
-    for _ in open_each(page, "View"):
-        for _ in open_each(page, "Part"):
-            expect(page.locator("[data-testid=stException], .stAlert")).to_have_count(0)
-            if page.locator(".stPlotlyChart").count():
-                page.wait_for_selector(".js-plotly-plot .cartesianlayer .trace", state="attached")
-            click_a_mark(page, kinds)
-    assert kinds
+def open_analysis(page, address):
+    """After the first, as Forward would: loading the page again takes as long as five views."""
+    if page.url == "about:blank":
+        page.goto(address)
+        page.add_style_tag(content=NO_ANIMATION)
+    else:
+        page.evaluate(FORWARD, address)
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_every_view(page, server, home, name):
+    task, downloaded = TASKS[name], set()
+    for systems in (2, 1, 9) if task.system_slots else (0,):
+        analysis_id = Store(home).create(Analysis(with_systems(task, systems)))
+        open_analysis(page, f"{server.url}/{task.page.path}?analysis={analysis_id}")
+        expect(page.locator(".nl-example").first).to_be_visible()
+        expect(page.locator(".nl-system")).to_have_count(systems)
+        wait_until_idle(page)
+        clicked = set()
+        for _ in open_each(page, "View", least=2):
+            for _ in open_each(page, "Part", least=0):
+                assert_is_drawn(page)
+                is_wanted = not clicked or is_worth_a_click(page, task, systems)
+                if is_wanted and (kind := click_a_mark(page)):
+                    assert_all_agree(page, with_download=not clicked or kind not in downloaded)
+                    clicked.add(kind)
+                    downloaded.add(kind)
+                    remove_chips(page)
+        assert clicked
+
+
+def test_a_part_of_the_bleu_gap_selects_its_segments(page, server):
+    page.goto(f"{server.url}/compare-systems?tab=bleu-gap")
+    steps = page.locator(".waterfalllayer .point path")
+    expect(steps).to_have_count(7)
+    settle(page, lambda: click_at(page, steps.nth(2), x=5, y=2))
+    expect(page.locator(CHIPS)).to_contain_text("BLEU 2-grams against t5-small = worse with")
+    expect(page.locator(".nl-lit-column")).to_have_count(1)
+
+
+def test_a_click_on_the_curve_moves_the_threshold_there(page, server):
+    page.goto(f"{server.url}/squad?tab=threshold&system=tinyroberta-squad2")
+    tick = page.locator(".xtick", has_text="0.8").bounding_box()
+    wait_until_idle(page)
+    settle(page, lambda: page.mouse.click(tick["x"] + tick["width"] / 2, tick["y"] - 60))
+    box = page.get_by_test_id("stMain").get_by_role("textbox", name="Threshold")
+    odds = json.loads(bundled("data", "squad", "tinyroberta-squad2.no-answer.json").read_bytes())
+    assert float(box.input_value()) == pytest.approx(0.8, abs=0.02)
+    assert float(box.input_value()) in map(pytest.approx, odds.values())
 
 
 def test_fixed_and_broken_are_a_click_away_and_narrow_the_chart(page, server):
-    page.goto(f"{server.url}/squad")
+    page.goto(f"{server.url}/squad?tab=slices")
     broken = page.get_by_role("button", name=re.compile(r"\d+ broken"))
     count = int(broken.inner_text().split()[0])
     settle(page, broken.click)
@@ -139,7 +202,7 @@ def test_the_keyboard_pages_and_back_returns(page, server):
     page.goto(f"{server.url}/squad")
     pager = page.locator(".nl-pager")
     expect(pager).to_contain_text("1–20 of 252")
-    page.wait_for_selector(IDLE)
+    wait_until_idle(page)
     page.keyboard.press("ArrowRight")
     expect(pager).to_contain_text("21–40 of 252")
     page.keyboard.press("j")
@@ -159,7 +222,7 @@ def test_a_tap_on_a_phone_selects(browser, server):
     page.goto(f"{server.url}/glue?tab=confusion")
     cells = page.locator(".js-plotly-plot .nsewdrag")
     cells.wait_for(timeout=90_000)
-    page.wait_for_selector(IDLE)
+    wait_until_idle(page)
     cells.tap(position={"x": 10, "y": 10})
     expect(page.get_by_role("button", name="label = entailment")).to_be_in_viewport()
     phone.close()

@@ -46,7 +46,7 @@ def test_the_sample_systems_get_sacrebleus_scores(visit):
 
 
 def test_changing_a_widget_scores_no_text_again(visit, monkeypatch):
-    questions, systems = visit("squad"), visit("compare-systems").view("Slices")
+    questions, systems = (visit(path).view("Slices") for path in ("squad", "compare-systems"))
     monkeypatch.setattr(squad, "score_answer", None)
     monkeypatch.setattr(bleu, "count_matches", None)
     questions.set("Slice by", "answer length").set("Metric in view", "f1").view("Threshold")
@@ -88,7 +88,8 @@ def test_a_page_with_a_question_of_its_own_leads_with_its_answer(visit):
 
 
 def test_the_list_has_only_the_rows_that_the_metric_scores(visit):
-    page = visit("squad").set("Metric in view", "hasans_f1").set("Slice by", "answerable")
+    page = visit("squad").view("Slices").set("Metric in view", "hasans_f1")
+    page.set("Slice by", "answerable")
     assert "The 168 scored of 252 questions" in page.text
     assert set(page.figures("slice")["examples"]) == {"168"}
     assert "answered the unanswerable" not in page.view("Kinds of error").text
