@@ -66,6 +66,11 @@ def spelled(selection: Selection) -> str:
     return " and ".join(map(str, selection))
 
 
+def where(selection: Selection, answer: str) -> str:
+    """An answer about some rows says which."""
+    return f"Where {spelled(selection)}: {answer}" if selection else answer
+
+
 @dataclass(frozen=True, kw_only=True)
 class View:
     """Where a name is `None`, or is no longer there, the first is meant."""

@@ -17,7 +17,7 @@ from nlpeval.core.arrays import Ints
 from nlpeval.core.evaluation import Evaluation, System
 from nlpeval.core.notices import Notice, warnings_first
 from nlpeval.core.score import Record, Score
-from nlpeval.core.view import Selection, spelled
+from nlpeval.core.view import Selection, where
 from nlpeval.reporting import tables
 from nlpeval.reporting.cards import Card
 from nlpeval.reporting.examples import all_examples, brief_examples
@@ -54,7 +54,7 @@ class Scores(Result[TaskFocus]):
             headline = f"{scores}. These rows were chosen by their scores, so no test applies."
         else:
             headline = systems.headline(self.focus)
-        return f"Where {spelled(self.view.obeyed)}: {headline}" if self.view.obeyed else headline
+        return where(self.view.obeyed, headline)
 
     @property
     def notices(self) -> list[Notice]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
+import numpy as np
 import pandas as pd
 
 from nlpeval.analysis.focus import BETTER, WORSE, Focus
@@ -142,7 +143,7 @@ def _metrics(focus: GenerationFocus) -> list[Section]:
         key: MetricColumn(
             title=measure.title,
             scores=[
-                float(each.finish(each.totals()))
+                float(each.weigh(np.ones((1, len(each))))[0])
                 for each in map(evaluation.kept_part, evaluation.measures(key))
             ],
             sign=measure.sign,

@@ -15,6 +15,7 @@ from nlpeval.reporting.examples import short_names
 from nlpeval.reporting.result import AnyResult
 from nlpeval.reporting.scores import Scores
 from nlpeval.tasks import command_line, editing
+from nlpeval.tasks.clusters import CLUSTER, cluster_list
 from nlpeval.tasks.table_systems import RENAME, WITHOUT
 from nlpeval.ui.views.reading import reading_button
 from nlpeval.ui.views.saving import save_menu
@@ -61,7 +62,7 @@ def sidebar(workspace: Workspace, result: AnyResult | None) -> None:
     )
     if settings.open:  # Even folded away, each widget slows every click.
         with settings:
-            _settings(workspace)
+            _settings(workspace, scores)
     with st.container(horizontal=True, gap="xsmall"):
         if result:
             _command(workspace, result)
@@ -95,14 +96,15 @@ def _focus(workspace: Workspace, scores: Scores) -> None:
         )
 
 
-def _settings(workspace: Workspace) -> None:
+def _settings(workspace: Workspace, scores: Scores | None) -> None:
     task = workspace.task
     set_elsewhere = (
         [COLUMNS, RENAME] if workspace.request.get(WITHOUT) else [COLUMNS, RENAME, WITHOUT]
     )
     for option in task.all_options:
         if option not in set_elsewhere and option.name not in workspace.fixed.options:
-            options.request_option(workspace, option, key="settings")
+            offered = cluster_list(scores.evaluation) if option is CLUSTER and scores else option
+            options.request_option(workspace, offered, key="settings")
     if any(option.per_system for option in task.options):
         note("These hold for every system. The menu beside a system's name gives it its own.")
 

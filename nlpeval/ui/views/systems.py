@@ -6,7 +6,7 @@ from html import escape
 
 import streamlit as st
 
-from nlpeval.core.options import COLUMNS
+from nlpeval.core.options import COLUMNS, GROUP_RUNS
 from nlpeval.core.wording import figure, span
 from nlpeval.reporting.scores import Scores
 from nlpeval.reporting.style import colour
@@ -51,7 +51,15 @@ def _entry(name: str, shade: int, scores: Scores | None) -> str:
         elif name == focus.baseline.name:
             lines[0] += " <small>baseline</small>"
         lines += (_score_line(scores, name, metric) for metric in metrics)
+        if runs := _runs(name, scores):
+            spread = figure(scores.score(focus.metric, name).sd, focus.measure.digits)
+            lines.append(f"<small>{runs} runs, sd {spread}</small>")
     return f'<div class="nl-system" style="--shade:{colour(shade)}">{"<br>".join(lines)}</div>'
+
+
+def _runs(name: str, scores: Scores | None) -> int:
+    """How many training runs a system is the mean of; 0 if it is no group."""
+    return len(scores.evaluation.system(name).measures[scores.focus.metric].runs) if scores else 0
 
 
 def _score_line(scores: Scores, name: str, metric: str) -> str:
@@ -71,6 +79,11 @@ def _menu(workspace: Workspace, name: str, scores: Scores | None) -> None:
                 disabled=name == scores.focus.baseline.name,
                 on_click=lambda: workspace.look(replace(workspace.view, baseline=name)),
             )
+        if _runs(name, scores):
+            ungroup = partial(workspace.set_option, GROUP_RUNS, False)
+            st.button("Show each run", key=workspace.key("ungroup", name), on_click=ungroup)
+            note("To rename or remove a run, or to give it its own settings, show each run.")
+            return
         st.button(
             "Remove system",
             key=workspace.key("remove", name),

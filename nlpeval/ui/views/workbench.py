@@ -8,6 +8,7 @@ import streamlit as st
 
 from nlpeval.core.notices import InputError, SetOption
 from nlpeval.core.options import Slot
+from nlpeval.core.view import where
 from nlpeval.core.wording import listed
 from nlpeval.reporting.result import AnyResult
 from nlpeval.reporting.sections import Order, Section, Tab
@@ -87,7 +88,7 @@ def _prompt_for(slots: Sequence[Slot]) -> None:
 
 
 def analysis(workspace: Workspace, result: AnyResult, *, answering_tab: str | None = None) -> None:
-    """While `answering_tab` is open, its answer takes the place of the result's summary."""
+    """The answer of a tab that leads, or of `answering_tab`, takes the summary's place."""
     answer = st.container()
     notices.warnings(result.notices, workspace)
     tabs = {tab.name: tab for tab in result.tabs()}
@@ -102,8 +103,9 @@ def analysis(workspace: Workspace, result: AnyResult, *, answering_tab: str | No
         return
     with working("Working"):
         summary, sections = _summary(result), _sections(result, tab)
-    if tab.name == answering_tab and sections[0].answer:
-        summary, sections = sections[0].answer, [replace(sections[0], answer=""), *sections[1:]]
+    if (tab.leads or tab.name == answering_tab) and sections[0].answer:
+        summary = where(result.view.obeyed, sections[0].answer)
+        sections = [replace(sections[0], answer=""), *sections[1:]]
     with answer:
         lead(summary)
     left, right = st.columns([11, 10], gap="medium")

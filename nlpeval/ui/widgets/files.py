@@ -11,6 +11,7 @@ from nlpeval.core.options import Slot
 from nlpeval.core.request import SystemInputs
 from nlpeval.core.wording import listed
 from nlpeval.store import portable
+from nlpeval.tasks.metadata import METADATA
 from nlpeval.tasks.registry import AnyTask
 from nlpeval.ui import opening
 from nlpeval.ui.memory import free_uploads
@@ -22,7 +23,7 @@ from nlpeval.ui.workspace import Workspace
 def open_slots(task: AnyTask) -> list[Slot]:
     """The slots that belong to no one system, with the required ones first."""
     slots = [*task.slots, *task.system_slots[:1]]
-    return sorted(slots, key=lambda slot: not slot.required)
+    return sorted(slots, key=lambda slot: (not slot.required, slot is METADATA))
 
 
 def all_uploaders(workspace: Workspace, *, columns: int) -> None:
