@@ -15,6 +15,7 @@ from nlpeval.core.view import WORD, Condition, Relation, Selection
 from nlpeval.text.pipeline import stop_words
 
 _LARGEST_SHARE = 0.55  # Of its peers. A wider slice is no weak spot: the rest is a strong one.
+_NESTED = 0.9  # The share of a slice's rows from which it lies inside another.
 _LENGTH_QUANTILES = (0.2, 0.4, 0.6, 0.8)
 
 
@@ -117,9 +118,16 @@ class Candidates:
         values = self._evaluation.features[feature].values
         return np.array([-1 if values[row] is None else 0 for row in self._rows])
 
-    def quantities(self, candidate: Candidate) -> set[str]:
-        """Its features that are numbers. Another cut of one would be the same cause again."""
-        return self._numeric_features & candidate.features
+    def repeats(self, candidate: Candidate, earlier: Candidate) -> bool:
+        """Whether it is another cut of the same number, or of a feature that says the same."""
+        if candidate.features & earlier.features & self._numeric_features:
+            return True
+        if len(candidate.conditions) > 1 or len(earlier.conditions) > 1:
+            return False
+        shared = int(self._masks[earlier.conditions[0]][candidate.rows].sum())
+        is_nested = shared > _NESTED * min(len(candidate.rows), len(earlier.rows))
+        # Long answers lie inside the answerable questions, but are compared only with those.
+        return is_nested and np.array_equal(self.peers(candidate) < 0, self.peers(earlier) < 0)
 
     @cached_property
     def _numeric_features(self) -> set[str]:

@@ -80,14 +80,13 @@ class CauseSearch:
         return best.conditions[0].feature if best else None
 
     def _next(self, chosen: list[Chosen]) -> Chosen | None:
-        given, candidates = _Given(self, chosen), self.candidates
-        used = {name for each in chosen for name in candidates.quantities(each.candidate)}
+        given = _Given(self, chosen)
         passing = [
             tested
             for question in self.questions
-            for candidate in stoppable([*candidates.singles, *given.likely_pairs(question, used)])
-            if used.isdisjoint(candidate.features)
-            and (tested := given.tested(candidate, question)).is_significant
+            for candidate in stoppable([*self.candidates.singles, *given.likely_pairs(question)])
+            if (tested := given.tested(candidate, question)).is_significant
+            and given.is_new(candidate)
         ]
         best = max(passing, key=self._preference, default=None)
         if best and len(best.candidate.conditions) > 1:
@@ -135,8 +134,12 @@ class _Given:
 
     def __init__(self, search: CauseSearch, chosen: Sequence[Chosen]) -> None:
         self._search, self._candidates = search, search.candidates
-        self._strata = strata_of((each.candidate for each in chosen), len(self._candidates))
+        self._chosen = [each.candidate for each in chosen]
+        self._strata = strata_of(self._chosen, len(self._candidates))
         self._tests: dict[tuple[Question, frozenset[str]], WeaknessTest] = {}
+
+    def is_new(self, candidate: Candidate) -> bool:
+        return not any(self._candidates.repeats(candidate, each) for each in self._chosen)
 
     def z(self, candidate: Candidate, question: Question) -> float:
         return self._test(candidate, question).z(candidate.rows)
@@ -168,7 +171,7 @@ class _Given:
     def _within(self, peers: Ints) -> Ints:
         return crossed_groups([self._strata, peers], len(peers))
 
-    def likely_pairs(self, question: Question, used: set[str]) -> Iterator[Candidate]:
+    def likely_pairs(self, question: Question) -> Iterator[Candidate]:
         """The weakest pairs that are clearly weaker than each of their halves."""
         candidates = self._candidates
         if not len(candidates.paired_masks):
@@ -178,5 +181,4 @@ class _Given:
         is_pair = (candidates.pair_allowances > 0) & (sums.size >= MIN_ROWS)
         places = np.argwhere((z > _WORTH_TESTING_Z) & is_pair)
         pairs = (candidates.pair(*places[each]) for each in np.argsort(-z[tuple(places.T)]))
-        fresh = (pair for pair in pairs if used.isdisjoint(pair.features))
-        return islice(fresh, _PAIRS_TESTED)
+        return islice(filter(self.is_new, pairs), _PAIRS_TESTED)

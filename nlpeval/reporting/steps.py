@@ -19,7 +19,7 @@ from nlpeval.reporting.style import (
     wrapped,
 )
 
-_NAME_WIDTH = 32  # In characters.
+_NAME_WIDTH = 34  # In characters.
 _ROW_HEIGHT = 54
 
 
@@ -86,7 +86,7 @@ def steps_chart(start: Step, steps: Sequence[Step], end: Step, axis: str, digits
         for row, level in enumerate(levels)
     ]
     height = min(80 + _ROW_HEIGHT * len(rows), max(TALLEST - 30, 80 + 34 * len(rows)))
-    lines = 3 if (height - 80) / len(rows) >= 48 else 2
+    lines = 3 if (height - 80) / len(rows) >= 38 else 2
     return chart(
         [bars, figures],
         height=height,

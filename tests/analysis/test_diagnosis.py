@@ -72,6 +72,12 @@ def test_a_slope_is_one_cause():
     assert [text.split(" > ")[0] for text in table.slice] == ["size"]
 
 
+def test_a_slope_is_one_cause_under_two_names():
+    size = ROWS % 101
+    kind = np.where(size > 60, "large", "small")
+    assert len(classified({"a": errors((size / 110) ** 3)}, size=size, kind=kind).diagnose()) == 1
+
+
 def test_a_feature_is_compared_among_the_rows_that_have_it():
     size = np.where(GENRES == "letters", (ROWS % 97).astype(str), "")
     wrong = errors(np.where(GENRES == "letters", 0.6, 0.1))
