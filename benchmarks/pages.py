@@ -26,7 +26,7 @@ from nlpeval.store.analyses import Store
 from nlpeval.tasks.arguments import request_on
 from nlpeval.tasks.squad.task import SQUAD
 
-ROUNDS = 5
+ROUNDS = 3
 SHARED = Path(__file__).parents[2] / "shared" / "data"
 Widget = Callable[[Page], Locator]
 
