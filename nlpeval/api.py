@@ -87,6 +87,8 @@ def score(
     metadata: Data | None = None,
     cluster: str | None = None,
     group_runs: bool = False,
+    rename: Mapping[str, str] | None = None,
+    without: str | Sequence[str] = (),
     test: str = "bootstrap",
     seed: int = 0,
 ) -> Scores:
@@ -107,6 +109,8 @@ def score(
         cluster: The feature or column whose groups are resampled whole; by default the data's
             documents. `"none"` resamples each row.
         group_runs: Whether systems whose names differ only in a seed or run number are one.
+        rename: New names for systems that share a table, by the names that it gives them.
+        without: Systems of such a table to leave out.
         test: The paired test, `"bootstrap"` or `"randomisation"`.
         seed: The seed of all that is random.
 
@@ -129,6 +133,8 @@ def score(
         metadata=metadata,
         cluster=cluster,
         group_runs=group_runs,
+        rename=rename,
+        without=without,
         test=test,
         seed=seed,
     )
@@ -200,6 +206,8 @@ def glue(
     metadata: Data | None = None,
     cluster: str | None = None,
     group_runs: bool = False,
+    rename: Mapping[str, str] | None = None,
+    without: str | Sequence[str] = (),
     test: str = "bootstrap",
     seed: int = 0,
 ) -> Scores:
@@ -220,6 +228,8 @@ def glue(
         cluster: The feature or column whose groups are resampled whole; by default the data's
             documents. `"none"` resamples each row.
         group_runs: Whether systems whose names differ only in a seed or run number are one.
+        rename: New names for systems that share a table, by the names that it gives them.
+        without: Systems of such a table to leave out.
         test: The paired test, `"bootstrap"` or `"randomisation"`.
         seed: The seed of all that is random.
 
@@ -236,6 +246,8 @@ def glue(
         metadata=metadata,
         cluster=cluster,
         group_runs=group_runs,
+        rename=rename,
+        without=without,
         test=test,
         seed=seed,
     )
@@ -252,6 +264,8 @@ def classify(
     metadata: Data | None = None,
     cluster: str | None = None,
     group_runs: bool = False,
+    rename: Mapping[str, str] | None = None,
+    without: str | Sequence[str] = (),
     test: str = "bootstrap",
     seed: int = 0,
 ) -> Scores:
@@ -270,6 +284,8 @@ def classify(
         cluster: The feature or column whose groups are resampled whole; by default the data's
             documents. `"none"` resamples each row.
         group_runs: Whether systems whose names differ only in a seed or run number are one.
+        rename: New names for systems that share a table, by the names that it gives them.
+        without: Systems of such a table to leave out.
         test: The paired test, `"bootstrap"` or `"randomisation"`.
         seed: The seed of all that is random.
 
@@ -286,6 +302,8 @@ def classify(
         metadata=metadata,
         cluster=cluster,
         group_runs=group_runs,
+        rename=rename,
+        without=without,
         test=test,
         seed=seed,
     )

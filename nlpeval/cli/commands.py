@@ -131,7 +131,8 @@ def _option_parameter(option: Option[Any]) -> click.Option:
     metavar, more = "VALUE", ""
     match option:
         case ManyOf():
-            metavar, more = "NAME", f"Repeat for more: {', '.join(option.usual())}."
+            usual = ", ".join(option.usual())
+            metavar, more = "NAME", f"Repeat for more: {usual}." if usual else "Repeat for more."
         case ColumnsByRole():
             metavar, more = "ROLE=COLUMN", "Repeat for more."
         case CommaList():

@@ -72,10 +72,11 @@ def test_a_slope_is_one_cause():
     assert [text.split(" > ")[0] for text in table.slice] == ["size"]
 
 
-def test_a_slope_is_one_cause_under_two_names():
+def test_a_part_of_a_cause_under_another_name_is_not_one():
     size = ROWS % 101
     kind = np.where(size > 60, "large", "small")
-    assert len(classified({"a": errors((size / 110) ** 3)}, size=size, kind=kind).diagnose()) == 1
+    wrong = errors(np.select([size > 80, size > 60], [0.7, 0.5], 0.1))
+    assert len(classified({"a": wrong}, size=size, kind=kind).diagnose()) == 1
 
 
 def test_a_feature_is_compared_among_the_rows_that_have_it():

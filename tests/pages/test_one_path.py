@@ -32,7 +32,7 @@ def on_sample(task, visit):
 
 def on_uploads(task, visit, write):
     page, keywords = visit(task.page.path).task(task.name).set("Data", "Your files"), {}
-    slots = [*task.slots, *task.system_slots]
+    slots = [slot for slot in (*task.slots, *task.system_slots) if slot.name != "metadata"]
     for slot, rows in zip(slots, glue_rows(variants()[task.name]), strict=True):
         name, content = f"{slot.name}.jsonl", "\n".join(map(json.dumps, rows))
         keywords[slot.name] = write(name, content)

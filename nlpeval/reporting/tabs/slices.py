@@ -69,10 +69,13 @@ def cell_links(
 
 
 def telling_feature(focus: Focus[Evaluation], names: Sequence[str]) -> str:
-    """The first feature, passing over the gold label if one label alone has no useful score."""
-    if focus.measure.scores_rows:
-        return names[0]
-    return next((name for name in names if not focus.evaluation.feature(name).is_gold), names[0])
+    """The first that is no outcome, nor the gold label if one label alone has no useful score."""
+
+    def is_telling(name: str) -> bool:
+        feature = focus.evaluation.feature(name)
+        return feature.searchable and (focus.measure.scores_rows or not feature.is_gold)
+
+    return next(filter(is_telling, names), names[0])
 
 
 def by_feature(focus: Focus[Evaluation], feature: str) -> Section:

@@ -46,6 +46,7 @@ from nlpeval.tasks.classification.systems import (
 from nlpeval.tasks.classification.unlabelled import unlabelled_rows, without_unlabelled
 from nlpeval.tasks.classification.variants import Variant
 from nlpeval.tasks.clusters import DOCUMENTS
+from nlpeval.tasks.table_systems import as_asked
 
 
 def gold_ids(variant: Variant, request: Request, cache: Cache) -> list[str]:
@@ -65,12 +66,13 @@ def evaluate(variant: Variant, request: Request, cache: Cache) -> VariantEvaluat
         table = _without_outputs(table)
     elif variant.kind != "text" or table.find(PREDICTION):
         table, beside = columns_beside_the_gold(table, strip=request.get(STRIP_MARKUP))
+    kept_beside = as_asked(beside, request)
     lender = _lender_of_ids(variant, table, files)
     if lender:
         table = with_column(table, "idx", files[lender].columns["idx"])
     gold = gold_rows(variant, table)
     if variant.kind == "text":
-        return evaluate_texts(variant, gold, files, beside)
+        return evaluate_texts(variant, gold, files, kept_beside)
 
     named = [name for owner in (request, *request.systems) for name in owner.get(LABELS)]
     unlabelled, table = unlabelled_rows(variant, table, list((files or beside).values()), named)
@@ -85,7 +87,7 @@ def evaluate(variant: Variant, request: Request, cache: Cache) -> VariantEvaluat
         for system in request.systems
     ] or [
         Predictions(system=name, table=view.take(kept), as_given=view, paired_by="one table")
-        for name, view in beside.items()
+        for name, view in kept_beside.items()
     ]
     table = without_unlabelled(variant, table, unlabelled)
     rows = Rows.of(variant.row, [gold.ids[row] for row in kept])

@@ -19,8 +19,10 @@ from nlpeval.metrics.script_checks import check_script
 from nlpeval.metrics.text_checks import check_texts
 from nlpeval.tasks.generation import word_kinds
 from nlpeval.tasks.generation.arguments import CANDIDATES, REFERENCES, SOURCE
+from nlpeval.tasks.generation.bleu_parts import part_filters
 from nlpeval.tasks.generation.features import ngram_filters, output_features, segment_features
 from nlpeval.tasks.generation.reading import Segments, read_segments
+from nlpeval.tasks.table_systems import RENAME, WITHOUT
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
@@ -30,7 +32,7 @@ class GenerationEvaluation(Evaluation):
 
 
 def evaluate(request: Request, cache: Cache) -> GenerationEvaluation:
-    files = request.only(CANDIDATES, REFERENCES, SOURCE, COLUMNS, STRIP_MARKUP)
+    files = request.only(CANDIDATES, REFERENCES, SOURCE, COLUMNS, STRIP_MARKUP, RENAME, WITHOUT)
     segments = cache.call(read_segments, files)
     corpus, text_notices = cache.call(_corpus, segments, request.gold(TOKENIZE, LANG))
     specs = {spec.key: spec for spec in parse_specs(request.get(TEXT_METRICS))}
@@ -57,7 +59,11 @@ def evaluate(request: Request, cache: Cache) -> GenerationEvaluation:
         texts={**sources, "references": segments.references},
         describe=partial(segment_features, corpus, segments.extras),
         extras=segments.extras,
-        filters={**word_kinds.filters(corpus), **ngram_filters(corpus)},
+        filters={
+            **word_kinds.filters(corpus),
+            **ngram_filters(corpus),
+            **part_filters(corpus, specs.values(), list(segments.systems)),
+        },
         systems=systems,
         notices=[*segments.notices, *text_notices, *check_script(corpus, list(specs.values()))],
         readings=segments.readings,
