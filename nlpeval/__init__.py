@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from nlpeval.api import (
         bias,
         classify,
+        compare,
         correlate,
         explain_bleu,
         glue,
@@ -28,6 +29,7 @@ __all__ = [
     "Score",
     "bias",
     "classify",
+    "compare",
     "correlate",
     "explain_bleu",
     "glue",

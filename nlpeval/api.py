@@ -30,6 +30,7 @@ from nlpeval.tasks.keyphrases.task import KEYPHRASES
 from nlpeval.tasks.qna.task import QNA
 from nlpeval.tasks.ranking.arguments import RANKING_MEASURES
 from nlpeval.tasks.ranking.task import RANKING
+from nlpeval.tasks.scored.task import COMPARE
 from nlpeval.tasks.squad.task import SQUAD
 
 LabelOrder = Sequence[str] | Mapping[str, Sequence[str]]
@@ -575,3 +576,48 @@ def load(path: str | os.PathLike[str]) -> AnyResult:
     from nlpeval.store import portable  # Slow to import.
 
     return portable.result_of(portable.from_file(File.from_path(path)))
+
+
+def compare(
+    logs: Data,
+    *,
+    columns: ColumnChoices | Mapping[str, ColumnChoices] | None = None,
+    rename: Mapping[str, str] | None = None,
+    without: Sequence[str] = (),
+    metadata: Data | None = None,
+    cluster: str | None = None,
+    group_runs: bool = False,
+    test: str = "bootstrap",
+    seed: int = 0,
+) -> Scores:
+    """Compare rows that are scored already.
+
+    Args:
+        logs: Files or folders of lm-evaluation-harness or Inspect, or tables with an id and a
+            score for each row. A dict names the systems; else they are named after their models.
+        columns: The column of a table that plays a role, as in `{"score": "judge.points"}`.
+            A dict by name gives each system its own.
+        rename: New names for systems that share a folder or a table, by their old ones.
+        without: Systems of a folder or a table to leave out.
+        metadata: More columns for the rows, by id or in order: a table, or a list of paths.
+        cluster: The feature or column whose groups are resampled whole; by default the data's
+            documents. `"none"` resamples each row.
+        group_runs: Whether systems whose names differ only in a seed or run number are one.
+        test: The paired test, `"bootstrap"` or `"randomisation"`.
+        seed: The seed of all that is random.
+
+    Returns:
+        Each system's logged metrics, on the rows that all systems have.
+    """
+    return run_with(
+        COMPARE,
+        logs=logs,
+        columns=columns,
+        rename=rename,
+        without=without,
+        metadata=metadata,
+        cluster=cluster,
+        group_runs=group_runs,
+        test=test,
+        seed=seed,
+    )

@@ -25,6 +25,7 @@ PATHS = {
         "squad": "The questions that a reader gets wrong.",
         "glue": "GLUE, SuperGLUE and your own labels.",
         "msmarco": "Ranking, answers and key phrases.",
+        "logs": "Runs of lm-evaluation-harness and Inspect.",
         "bias": "Outputs that change with the group.",
     },
 }

@@ -12,6 +12,7 @@ from nlpeval.tasks.generation.task import GENERATION
 from nlpeval.tasks.keyphrases.task import KEYPHRASES
 from nlpeval.tasks.qna.task import QNA
 from nlpeval.tasks.ranking.task import RANKING
+from nlpeval.tasks.scored.task import COMPARE
 from nlpeval.tasks.squad.task import SQUAD
 
 AnyTask = Task[AnyResult]
@@ -27,6 +28,7 @@ _BUILT_IN: list[AnyTask] = [
     RANKING,
     QNA,
     KEYPHRASES,
+    COMPARE,
     BIAS,
 ]
 TASKS = {task.name: task for task in _BUILT_IN}

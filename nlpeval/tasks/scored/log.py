@@ -1,0 +1,86 @@
+"""What every reader ends in: one model's scored rows."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from nlpeval.core.notices import Notice
+from nlpeval.core.reading import FileReading
+from nlpeval.formats.binary import as_text
+from nlpeval.formats.paths import fields_in
+from nlpeval.formats.source import Source
+
+Place = tuple[str, str]  # A subtask, and an id within it.
+Logged = float | list[Any]  # A row's score, or the pair that a corpus metric pools.
+Schema = TypeVar("Schema", bound=BaseModel)
+
+
+@dataclass(kw_only=True, slots=True)
+class Row:
+    scores: dict[str, Logged] = field(default_factory=dict)  # By metric; only those that it has.
+    input: str = ""
+    target: str = ""
+    prompt: str = ""  # As the model saw it.
+    identity: str = ""  # Equal in two logs if they were asked the same.
+    fields: Mapping[str, object] = field(default_factory=dict)
+    output: str | None = None  # Generated text, if the model wrote any.
+    choices: Sequence[tuple[str, float]] = ()  # Each with its probability.
+    answers: dict[str, str] = field(default_factory=dict)  # By the filter or the scorer.
+    explanations: dict[str, str] = field(default_factory=dict)  # By the scorer.
+    epochs: Sequence[Mapping[str, float]] = ()  # Each repeat's scores, if there are several.
+
+    @property
+    def extracted(self) -> dict[str, str]:
+        """The answers that are not simply the output."""
+        output = (self.output or "").strip()
+        return {name: text for name, text in self.answers.items() if text.strip() != output}
+
+
+@dataclass(kw_only=True)
+class Log:
+    rows: dict[Place, Row] = field(default_factory=dict)
+    # The harness's own figures, by subtask and metric.
+    reported: dict[tuple[str, str], float] = field(default_factory=dict)
+    lower_is_better: set[str] = field(default_factory=set)
+    notices: list[Notice] = field(default_factory=list)
+    readings: list[FileReading] = field(default_factory=list)
+
+    @property
+    def subtasks(self) -> list[str]:
+        return list(dict.fromkeys(subtask for subtask, _ in self.rows))
+
+    def add(self, other: "Log") -> None:
+        self.rows |= other.rows
+        self.reported |= other.reported
+        self.lower_is_better |= other.lower_is_better
+        self.notices += other.notices
+        self.readings += other.readings
+
+
+def flattened(record: Mapping[str, object]) -> dict[str, object]:
+    """
+    >>> flattened({"level": 2, "translation": {"en": "Yes"}})
+    {'level': '2', 'translation.en': 'Yes'}
+    """
+    return {
+        path: cell
+        for name, value in as_text(record).items()
+        for path, cell in fields_in(value, name)
+    }
+
+
+def in_order(name: str) -> tuple[bool, int, str]:
+    """Sorts ids that are whole numbers by their value, ahead of the others."""
+    return not name.isdecimal(), len(name) if name.isdecimal() else 0, name
+
+
+def parsed(schema: type[Schema], data: bytes, source: Source, line: int | None = None) -> Schema:
+    try:
+        return schema.model_validate_json(data.removeprefix(b"\xef\xbb\xbf"))
+    except ValidationError as error:
+        first = error.errors()[0]
+        cause = ": ".join(filter(None, [".".join(map(str, first["loc"])), first["msg"]]))
+        problem = f"this is not as its harness writes it ({cause}). Give the log unedited."
+        raise source.error(problem, line) from None

@@ -1,0 +1,136 @@
+"""Logged scores as measures: means, and the corpus metrics that are logged as pairs."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nlpeval.core.arrays import Floats, Mask, ratio
+from nlpeval.core.measure import Measure, mean_of
+from nlpeval.metrics.classes import binary_f1, confusion, mcc
+from nlpeval.metrics.corpus import Corpus
+from nlpeval.metrics.registry import parse_spec
+from nlpeval.tasks.scored.log import Logged
+
+Values = Sequence[Sequence[Any]]  # For each system, what it logged on each row.
+_LOWER_IS_BETTER = {"ter", "wer", "cer", "loss", "brier_score"}
+_MOST_CLASSES = 100
+
+
+def measures_of(
+    metric: str, values: Sequence[Sequence[Logged]], *, is_lower_better: bool = False
+) -> list[Measure] | None:
+    """One for each system; `None` if it is not known how to pool what was logged."""
+    name = metric.partition(",")[0]
+    is_lower_better = is_lower_better or name in _LOWER_IS_BETTER
+    try:
+        if name == "perplexity":  # Its rows are log-likelihoods.
+            pairs = [[(value, 1) for value in own] for own in values]
+            measures = _per_unit(pairs, _perplexity)
+        elif all(isinstance(value, float) for own in values for value in own):
+            measures = _means(values)
+        else:
+            measures = _FROM_PAIRS[name](values)
+    except (LookupError, TypeError, ValueError):
+        return None
+    is_higher_better = measures[0].higher_is_better and not is_lower_better
+    return [replace(each, title=metric, higher_is_better=is_higher_better) for each in measures]
+
+
+def spread(measure: Measure, counted: Mask) -> Measure:
+    """A measure of some rows as one of all, in which the others count for nothing."""
+    if counted.all():
+        return measure
+    stats = np.zeros((len(counted), measure.stats.shape[1]))
+    stats[counted] = measure.stats
+
+    def finish(inner: Callable[[Floats], Floats], totals: Floats) -> Floats:
+        return np.where(totals.any(axis=-1), inner(totals), np.nan)
+
+    return replace(
+        measure,
+        stats=stats,
+        finish=partial(finish, measure.finish),
+        finish_row=measure.finish_row and partial(finish, measure.finish_row),
+    )
+
+
+def _means(values: Values) -> list[Measure]:
+    """Shares are given in percent, as every other task gives them."""
+    table = np.array(values, float)
+    if table.min() >= 0 and table.max() <= 1:
+        return [mean_of("", own, signature="mean:percent") for own in table]
+    return [mean_of("", own, scale=1, ceiling=None, signature="mean:as-logged") for own in table]
+
+
+def _confusions(values: Values, classes: int | None = None) -> list[Floats]:
+    labels: NDArray[Any] = np.array(values)  # Systems × rows × (gold, predicted)
+    if labels.dtype.kind not in "bi" or labels.shape[2:] != (2,):
+        raise ValueError
+    if labels.min() < 0 or labels.max() >= (classes or _MOST_CLASSES):
+        raise ValueError
+    size = classes or int(labels.max()) + 1
+    return [confusion(own[:, 0], own[:, 1], size) for own in labels.astype(int)]
+
+
+def _text_metric(name: str, values: Values) -> list[Measure]:
+    """With sacrebleu's defaults whatever the script, as the harness scores them."""
+    spec = parse_spec(f"{name}:nfc=false")
+
+    def texts(value: object) -> list[str]:
+        items: list[Any] = value if isinstance(value, list) else [value]
+        if not items or not all(isinstance(item, str) for item in items):
+            raise TypeError
+        return items
+
+    def corpus(own: Sequence[Any]) -> Corpus:
+        candidates = [texts(candidate)[0] for _, candidate in own]
+        return Corpus([candidates], [texts(references) for references, _ in own], tokenize="13a")
+
+    return [spec.measure(corpus(own))[0] for own in values]
+
+
+def _perplexity(surprisal: Floats) -> Floats:
+    return np.exp(np.minimum(surprisal, 700))  # Past that, a float overflows.
+
+
+def _per_unit(values: Values, convert: Callable[[Floats], Floats]) -> list[Measure]:
+    """From a log-likelihood and a length for each row."""
+    table = np.array(values, float)
+    if table.shape[2:] != (2,):
+        raise ValueError
+
+    def finish(totals: Floats) -> Floats:
+        return convert(-ratio(totals[..., 0], totals[..., 1]))
+
+    return [Measure("", own, finish, higher_is_better=False, digits=4) for own in table]
+
+
+def _brier(values: Values) -> list[Measure]:
+    def error(gold: int, probabilities: Sequence[float]) -> float:
+        return float(((np.array(probabilities) - np.eye(len(probabilities))[gold]) ** 2).sum())
+
+    errors = ([error(*pair) for pair in own] for own in values)
+    return [mean_of("", own, scale=1, ceiling=None) for own in errors]
+
+
+_FROM_PAIRS: Mapping[str, Callable[[Values], list[Measure]]] = {
+    "f1": lambda values: [binary_f1(stats, 1, "1") for stats in _confusions(values, 2)],
+    "mcc": lambda values: list(map(mcc, _confusions(values))),
+    **{name: partial(_text_metric, name) for name in ("bleu", "chrf", "ter")},
+    "word_perplexity": partial(_per_unit, convert=_perplexity),
+    "byte_perplexity": partial(_per_unit, convert=_perplexity),
+    "bits_per_byte": partial(_per_unit, convert=lambda nats: nats / math.log(2)),
+    "brier_score": _brier,
+}
+
+
+def as_logged(measure: Measure) -> float | None:
+    """Its value on the harness's scale, which has shares from 0 to 1."""
+    is_percent = measure.ceiling == 100 or not measure.scores_rows
+    value = measure.value()
+    return value / 100 if value is not None and is_percent else value

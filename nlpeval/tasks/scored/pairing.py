@@ -1,0 +1,86 @@
+"""The rows that every system has."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from nlpeval.core.notices import InputError, Notice, warning_about
+from nlpeval.core.wording import counted, listed, quoted
+from nlpeval.tasks.scored.log import Log, Place, Row
+
+
+@dataclass(frozen=True)
+class Paired:
+    ids: Sequence[str]
+    subtasks: Sequence[str]  # Of each row.
+    rows: Mapping[str, Sequence[Row]]  # By system.
+    notices: Sequence[Notice]
+
+    @property
+    def first(self) -> Sequence[Row]:
+        return next(iter(self.rows.values()))
+
+
+def pair(logs: Mapping[str, Log]) -> Paired:
+    by_system = _under_one_subtask(logs) or {name: log.rows for name, log in logs.items()}
+    first, *others = by_system.values()
+    shared = (place for place in first if all(place in rows for rows in others))
+    places = sorted(shared, key=lambda place: place[0])
+    if not places:
+        told = (f"{name} has {_contents(log)}" for name, log in logs.items())
+        raise InputError(
+            f"No row is in every log: {'; '.join(told)}. Give runs of the same tasks and ids."
+        )
+    subtasks = [subtask for subtask, _ in places]
+    has_several = len(set(subtasks)) > 1
+    ids = [f"{subtask}/{name}" if has_several else name for subtask, name in places]
+    rows = {name: [own[place] for place in places] for name, own in by_system.items()}
+    notices = [*_left_out(by_system, places), *_other_documents(rows, ids)]
+    return Paired(ids, subtasks, rows, notices)
+
+
+def _contents(log: Log) -> str:
+    ids = listed((quoted(name) for _, name in log.rows), 2)
+    return listed(log.subtasks, 3) + f" (ids {ids})" if any(log.subtasks) else f"the ids {ids}"
+
+
+def _under_one_subtask(logs: Mapping[str, Log]) -> dict[str, dict[Place, Row]] | None:
+    """Tasks of different names pair if they ask the same, as two prompts for one test set do."""
+    subtasks = [log.subtasks for log in logs.values()]
+    if any(len(own) > 1 for own in subtasks) or all(own == subtasks[0] for own in subtasks):
+        return None
+    named = (log for log in logs.values() if any(log.subtasks))
+    if not set.intersection(*({row.identity for row in log.rows.values()} for log in named)):
+        return None
+    return {
+        system: {(subtasks[0][0], name): row for (_, name), row in log.rows.items()}
+        for system, log in logs.items()
+    }
+
+
+def _left_out(by_system: Mapping[str, Mapping[Place, Row]], kept: list[Place]) -> Iterator[Notice]:
+    shared = set(kept)
+    for name, rows in by_system.items():
+        if left := [place for place in rows if place not in shared]:
+            where = listed(dict.fromkeys(subtask for subtask, _ in left if subtask), 3)
+            evidence = f"{len(left):,} of {len(rows):,}" + (f", in {where}" if where else "")
+            statement = (
+                "rows that another system lacks are left out. Give it alone for its score on all."
+            )
+            yield warning_about(name, "unshared-rows", statement, evidence=evidence)
+
+
+def _other_documents(rows: Mapping[str, Sequence[Row]], ids: Sequence[str]) -> Iterator[Notice]:
+    (baseline, first), *others = rows.items()
+    for name, own in others:
+        differing = [
+            row_id
+            for row_id, ours, theirs in zip(ids, own, first, strict=True)
+            if ours.identity and theirs.identity and ours.identity != theirs.identity
+        ]
+        if differing:
+            statement = (
+                f"some ids stand for other documents than in {baseline}, so the paired tests "
+                "mislead. Run both on the same data, in the same order."
+            )
+            evidence = f"{counted(len(differing), 'row')}: {listed(differing, 3)}"
+            yield warning_about(name, "other-documents", statement, evidence=evidence)

@@ -1,0 +1,42 @@
+"""The entry for the registry."""
+
+from nlpeval.core.bundle import bundled
+from nlpeval.core.task import Page, Sample
+from nlpeval.formats.columns import role_names
+from nlpeval.tasks.scored.cards import cards
+from nlpeval.tasks.scored.files import group_by_system
+from nlpeval.tasks.scored.reading import LOGS
+from nlpeval.tasks.scored.scoring import evaluate, keep_places
+from nlpeval.tasks.scored.tables import ROLES
+from nlpeval.tasks.scoring_task import ScoringTask
+from nlpeval.tasks.table_systems import TABLE_SYSTEM_OPTIONS
+
+_SAMPLE = Sample(
+    description=(
+        "What lm-evaluation-harness logged for two real models, on 246 model-written and "
+        "model-labelled examples of three tasks."
+    ),
+    files={
+        LOGS.name: [
+            f"logs/{path.parent.name}/{path.name}"
+            for model in ("google__flan-t5-small", "google__flan-t5-base")
+            for path in sorted(bundled("data", "logs", model).glob("samples_*.jsonl"))
+        ]
+    },
+)
+
+COMPARE = ScoringTask(
+    name="compare",
+    title="Logs",
+    help="Compare logs of lm-evaluation-harness or Inspect, or any rows that are scored already.",
+    page=Page("logs", "Logs", "What a harness's run got wrong, and whether another did better."),
+    slots=[],
+    system_slots=[LOGS],
+    options=TABLE_SYSTEM_OPTIONS,
+    roles=role_names(ROLES),
+    samples=[_SAMPLE],
+    group_files=group_by_system,
+    evaluate=evaluate,
+    keep_places=keep_places,
+    cards=cards,
+)
