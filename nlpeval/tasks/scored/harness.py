@@ -14,11 +14,12 @@ from nlpeval.core.stopping import stoppable
 from nlpeval.core.wording import quoted
 from nlpeval.formats.decode import decode
 from nlpeval.formats.source import Source
-from nlpeval.tasks.scored.log import Log, Logged, Row, flattened, in_order, parsed
+from nlpeval.tasks.scored.log import Identity, Log, Logged, Row, flattened, in_order, parsed
 
 _STAMP = r"\d{4}-\d\d-\d\dT[\d.-]+"
 _SAMPLES = re.compile(rf"samples_(?P<subtask>.+)_(?P<stamp>{_STAMP})\.jsonl")
 _RESULTS = re.compile(rf".+_(?P<stamp>{_STAMP})\.json")
+_FORMAT = "lm-evaluation-harness"
 _NO_FILTER = "none"
 
 
@@ -92,7 +93,7 @@ def read_samples(source: Source, results: Results | None) -> Log:
     log = Log(
         rows={(subtask, name): rows[name] for name in sorted(rows, key=in_order)},
         notices=list(text.notices),
-        readings=[FileReading(name=source.name, format="lm-evaluation-harness", rows=len(rows))],
+        readings=[FileReading(name=source.name, format=_FORMAT, rows=len(rows))],
     )
     if results:
         _add_results(log, subtask, results)
@@ -137,7 +138,7 @@ def _row(sample: _Sample) -> Row:
         input=_asked(fields, prompt),
         target=target,
         prompt=prompt,
-        identity=json.dumps(fields, sort_keys=True),
+        identity=Identity(_FORMAT, json.dumps(fields, sort_keys=True)),
         fields=fields,
         output=_first_text(sample.resps) if is_generated else None,
         choices=choices,

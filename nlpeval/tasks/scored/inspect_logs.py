@@ -14,9 +14,10 @@ from nlpeval.core.wording import counted, listed, quoted
 from nlpeval.formats.source import Source
 from nlpeval.formats.table import as_number
 from nlpeval.tasks.scored.eval_archive import EvalArchive
-from nlpeval.tasks.scored.log import Log, Row, flattened, in_order, parsed
+from nlpeval.tasks.scored.log import Identity, Log, Row, flattened, in_order, parsed
 
 SUFFIX = ".eval"
+_FORMAT = "Inspect"
 _GRADES = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0}
 _WORDS = {"yes": 1.0, "true": 1.0, "no": 0.0, "false": 0.0}
 _MEANS = ("accuracy", "mean")  # Inspect's metrics that are the mean of the samples' scores.
@@ -53,7 +54,6 @@ class _Sample(BaseModel):
     epoch: int = 1
     input: str | list[_Message]
     target: str | list[str] = ""
-    choices: list[str] | None = None
     messages: list[_Message] = Field(default_factory=list)
     output: _Output = Field(default_factory=_Output)
     scores: dict[str, _Score] | None = None
@@ -167,7 +167,7 @@ def _log(
         rows={(header.subtask, name): rows[name] for name in sorted(rows, key=in_order)},
         reported=dict(_reported(header)),
         notices=list(_notices(source.name, header, list(epochs.values()), list(unknown))),
-        readings=[FileReading(name=source.name, format="Inspect", rows=len(rows))],
+        readings=[FileReading(name=source.name, format=_FORMAT, rows=len(rows))],
     )
 
 
@@ -187,7 +187,7 @@ def _row(sample: _Sample) -> Row:
         input=asked,
         target=target,
         prompt="\n\n".join(prompt),
-        identity=f"{asked}\n{target}",
+        identity=Identity(_FORMAT, f"{asked}\n{target}"),
         fields=flattened(sample.metadata or {}),
         output=sample.text(replies[0].message.content) if replies else "",
         answers={name: sample.text(each.answer) for name, each in scores if each.answer},

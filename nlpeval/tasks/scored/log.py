@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
@@ -17,13 +17,22 @@ Logged = float | list[Any]  # A row's score, or the pair that a corpus metric po
 Schema = TypeVar("Schema", bound=BaseModel)
 
 
+class Identity(NamedTuple):
+    format: str
+    text: str
+
+    def contradicts(self, other: "Identity") -> bool:
+        return bool(self.text and other.text) and self.format == other.format and self != other
+
+
 @dataclass(kw_only=True, slots=True)
 class Row:
     scores: dict[str, Logged] = field(default_factory=dict)  # By metric; only those that it has.
     input: str = ""
     target: str = ""
     prompt: str = ""  # As the model saw it.
-    identity: str = ""  # Equal in two logs if they were asked the same.
+    # Equal in two logs if they were asked the same. Each format has its own way to say it.
+    identity: Identity
     fields: Mapping[str, object] = field(default_factory=dict)
     output: str | None = None  # Generated text, if the model wrote any.
     choices: Sequence[tuple[str, float]] = ()  # Each with its probability.

@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from nlpeval.core.notices import InputError, Notice, warning_about
+from nlpeval.core.notices import InputError, Notice, SetOption, warning_about
 from nlpeval.core.wording import counted, listed, quoted
 from nlpeval.tasks.scored.log import Log, Place, Row
+from nlpeval.tasks.table_systems import WITHOUT
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,8 @@ def pair(logs: Mapping[str, Log]) -> Paired:
     if not places:
         told = (f"{name} has {_contents(log)}" for name, log in logs.items())
         raise InputError(
-            f"No row is in every log: {'; '.join(told)}. Give runs of the same tasks and ids."
+            f"No row is in every log: {'; '.join(told)}. Give runs of the same tasks and ids.",
+            SetOption(WITHOUT.name) if len(logs) > 2 else None,
         )
     subtasks = [subtask for subtask, _ in places]
     has_several = len(set(subtasks)) > 1
@@ -75,7 +77,7 @@ def _other_documents(rows: Mapping[str, Sequence[Row]], ids: Sequence[str]) -> I
         differing = [
             row_id
             for row_id, ours, theirs in zip(ids, own, first, strict=True)
-            if ours.identity and theirs.identity and ours.identity != theirs.identity
+            if ours.identity.contradicts(theirs.identity)
         ]
         if differing:
             statement = (

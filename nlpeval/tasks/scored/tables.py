@@ -5,10 +5,11 @@ from collections.abc import Mapping, Sequence
 
 from nlpeval.core.files import Data
 from nlpeval.core.options import ColumnChoices
+from nlpeval.core.wording import quoted
 from nlpeval.formats.columns import CANDIDATE, ID, REFERENCE, SOURCE, SYSTEM, Role, plain_name
 from nlpeval.formats.load import VALUE, read_table
 from nlpeval.formats.table import Table, as_number
-from nlpeval.tasks.scored.log import Log, Row, flattened
+from nlpeval.tasks.scored.log import Identity, Log, Row, flattened
 
 _ID = Role("id", f"{ID.usual} (sample|question|item|instance|row|query|q)_?id doc_id task_id")
 _SCORE = Role(
@@ -59,7 +60,7 @@ def _log(table: Table) -> Log:
             scores={name: own[row] for name, own in scores.items() if row in own},
             input=inputs[row],
             target=targets[row],
-            identity=inputs[row],
+            identity=Identity("table", inputs[row]),
             output=outputs[row] if table.find(_OUTPUT) else None,
             explanations={"judge": explanations[row]} if explanations[row] else {},
             fields=_without(flattened({name: cells[row] for name, cells in others.items()}), table),
@@ -92,8 +93,8 @@ def _numbers(table: Table, column: str) -> dict[int, float]:
             numbers[row] = number
         elif not _MISSING.fullmatch(cell):
             problem = (
-                f"“{cell[:40]}” in “{column}” is neither a number nor true or false. Mend it, or "
-                "choose the column of scores."
+                f"{quoted(cell)} in {quoted(column)} is neither a number nor true or false. Mend "
+                "it, or choose the column of scores."
             )
             raise table.error(problem, row, table.choosing(_SCORE))
     return numbers

@@ -1,0 +1,287 @@
+"""Rows that are scored already, against the harnesses' own figures and against arithmetic."""
+
+import json
+import math
+import os
+import subprocess
+import zipfile
+from random import Random
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.metrics import f1_score, matthews_corrcoef
+
+import nlpeval
+from nlpeval import InputError
+from nlpeval.core.bundle import bundled
+from nlpeval.core.files import File
+from nlpeval.core.request import Cache, Request
+from nlpeval.tasks.editing import with_outputs
+from nlpeval.tasks.scored.task import COMPARE
+
+STAMP = "2025-01-02T03-04-05.678"
+
+
+def codes(result):
+    return {notice.code for notice in result.notices if notice.severity == "warning"}
+
+
+def value(result, metric, system=None):
+    return result.evaluation.system(system).measures[metric].value()
+
+
+def samples(folder, subtask, scores, stamp=STAMP, **fields):
+    """A samples file with a row for each dict of metrics."""
+    rows = (
+        {
+            "doc_id": place,
+            "doc": {"question": f"Is {place} even?"},
+            "target": "yes",
+            "arguments": {"gen_args_0": {"arg_0": f"Q: Is {place} even?", "arg_1": {}}},
+            "resps": [["Well, yes"]],
+            "filtered_resps": ["yes"],
+            "metrics": list(own),
+            **own,
+            **fields,
+        }
+        for place, own in enumerate(scores)
+    )
+    folder.mkdir(exist_ok=True)
+    path = folder / f"samples_{subtask}_{stamp}.jsonl"
+    path.write_text("\n".join(map(json.dumps, rows)))
+    return path
+
+
+def inspect_log(path, values, **header):
+    """`values` has, for each sample, its score in each epoch."""
+    rows = [
+        {"id": n, "epoch": epoch, "input": f"Sum {n}", "scores": {"judge": {"value": each}}}
+        for n, own in enumerate(values, 1)
+        for epoch, each in enumerate(own, 1)
+    ]
+    log = {"version": 2, "status": "success", "eval": {"task": "sums", "model": "lab/m"}}
+    path.write_text(json.dumps({**log, **header, "samples": rows}))
+    return path
+
+
+def test_the_sample_has_the_figures_that_the_harness_reported():
+    result = nlpeval.compare(bundled("data", "logs"))
+    subtasks = np.array(result.evaluation.extras["subtask"])
+    paths = list(bundled("data", "logs").glob("*/results_*.json"))
+    assert len(paths) == 2
+    for path in paths:
+        reported = json.loads(path.read_text())
+        system = result.evaluation.system(reported["model_name"].split("/")[1])
+        for subtask, figures in reported["results"].items():
+            for metric in ("acc", "acc_norm"):
+                ours = system.measures[metric].take(subtasks == subtask).value()
+                assert ours == pytest.approx(100 * figures[f"{metric},none"])
+        assert ((system.confidence >= 0.5) & (system.confidence <= 1)).all()
+    assert len(set(result.evaluation.ids)) == 246
+    assert not codes(result)
+
+
+def test_real_harness_logs(shared):
+    result = nlpeval.compare(shared / "logs" / "lm-eval")
+    subtasks = np.array(result.evaluation.extras["subtask"])
+    for subtask, metric, *expected in [
+        ("rte_dev", "acc", 52.7076, 51.9856),
+        ("rte_dev", "acc_norm", 50.9025, 49.4585),
+        ("cola_dev", "acc", 66.3333, 51.3333),
+        ("cola_dev", "f1", 79.5132, 57.5581),
+        ("cola_dev", "mcc", 9.9562, 3.4687),
+        ("sst2_free", "exact_match,whole", 0, 0),
+        ("sst2_free", "exact_match,first-label", 43.3333, 55),
+        ("wmt22_en_de", "bleu", 25.393366, 0.967252),
+        ("wmt22_en_de", "chrf", 53.292224, 17.506514),
+        ("wmt22_en_de", "ter", 62.938776, 112.489796),
+    ]:
+        for name, figure in zip(["t5-small", "SmolLM2-135M-Instruct"], expected, strict=True):
+            measure = result.evaluation.system(name).measures[metric]
+            assert measure.take(subtasks == subtask).value() == pytest.approx(figure, abs=1e-4)
+    assert result.evaluation.counted("ter").sum() == 60
+    assert not codes(result)
+
+
+def test_models_in_one_folder_are_told_apart_and_cut_logs_are_noticed(shared):
+    result = nlpeval.compare(sorted((shared / "logs" / "lm-eval-2025").glob("samples_mmlu*")))
+    assert result.evaluation.system_names == ["gemma3_12b_u2", "gemma-3-12b-it-base"]
+    assert "differs-from-reported" in codes(result)
+    assert result.evaluation.inputs[0] in result.evaluation.rows[0][0].prompt
+
+
+@pytest.mark.parametrize(
+    ("name", "scorer", "rows", "accuracy", "error"),
+    [
+        ("popularity-100.eval", "match", 100, 63, 4.85),
+        ("popularity-10.b.eval", "match", 10, 80, None),
+        ("data_arc_qwen.json", "choice", 3, 33.33, None),
+        ("data_arc_sonnet.json", "choice", 5, 100, None),
+        ("sst2-temperature-0.3.eval", "includes", 10, 63.33, 11.60),
+        ("sst2-temperature-0.3.eval", "match", 10, 40, None),
+        ("sst2-temperature-1.0.eval", "includes", 10, 56.67, 8.68),
+        ("sst2-temperature-1.0.eval", "match", 10, 13.33, None),
+    ],
+)
+def test_real_inspect_logs(shared, name, scorer, rows, accuracy, error):
+    result = nlpeval.compare(shared / "logs" / "inspect" / name)
+    score = result.to_dict()["systems"][0]["scores"][scorer]
+    assert len(result.evaluation) == rows
+    assert score["value"] == pytest.approx(accuracy, abs=0.005)
+    assert error is None or score["se"] == pytest.approx(error, abs=0.005)
+    assert not codes(result)
+
+
+def test_interrupted_unscored_and_damaged_logs(shared):
+    folder = shared / "logs" / "inspect"
+    result = nlpeval.compare(folder / "sst2-interrupted.eval")
+    assert "52 samples logged" in result.notices[0].message
+    assert len(result.evaluation) == 40
+    with pytest.raises(InputError, match="never scored"):
+        nlpeval.compare(folder / "popularity-10.a.eval")
+    whole = (folder / "sst2-temperature-0.3.eval").read_bytes()
+    for damaged in (whole[:5000], whole[:9000] + bytes(500) + whole[9500:], b""):
+        with pytest.raises(InputError, match="cannot be read"):
+            nlpeval.compare(File("a.eval", damaged))
+
+
+WRITE_WITH_INSPECT = """
+import json, sys
+from inspect_ai import Epochs, Task, eval
+from inspect_ai.dataset import Sample
+from inspect_ai.log import write_eval_log
+from inspect_ai.model import ModelOutput, ModelUsage, get_model
+from inspect_ai.scorer import Score, match, mean, scorer
+
+replies = iter("4 4 5 4 6 6 4 5 5".split())
+def reply(*_):
+    output = ModelOutput.from_content("mockllm", next(replies))
+    output.usage = ModelUsage()
+    return output
+@scorer(metrics={"size": [mean()]})
+def judge():
+    async def score(state, target):
+        return Score(value={"size": int(state.output.completion)}, explanation="It is a digit.")
+    return score
+samples = [Sample(f"2 + {n}?", target=str(2 + n), metadata={"n": n}) for n in (2, 3, 4)]
+task = Task(samples, scorer=[match(), judge()], epochs=Epochs(3, ["mean", "max"]))
+model = get_model("mockllm/model", custom_outputs=reply)
+[log] = eval(task, model=model, log_dir=sys.argv[1], display="none", max_samples=1)
+write_eval_log(log, sys.argv[1] + "/copy.json")
+print(json.dumps([[s.name, s.reducer, next(iter(s.metrics.values())).value]
+                  for s in log.results.scores]))
+"""
+
+
+def test_a_log_that_inspect_has_just_written(tmp_path):
+    if not (python := os.environ.get("INSPECT_PYTHON")):
+        pytest.skip("needs INSPECT_PYTHON, an interpreter with tests/inspect-requirements.txt")
+    command = [python, "-c", WRITE_WITH_INSPECT, tmp_path]
+    figures = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+    assert len(figures) == 4
+    for path in (next(tmp_path.glob("*.eval")), tmp_path / "copy.json"):
+        result = nlpeval.compare(path)
+        for name, reducer, figure in figures:
+            metric, scale = ("match", 100) if name == "match" else ("judge.size", 1)
+            metric += ",max" if reducer == "max" else ""
+            assert value(result, metric) == pytest.approx(scale * figure)
+        assert result.evaluation.extras["n"] == ["2", "3", "4"]
+        assert result.evaluation.rows[0][0].explanations["judge"] == "It is a digit."
+        assert not codes(result)
+
+
+def test_epochs_are_one_row_and_grades_are_numbers(tmp_path):
+    result = nlpeval.compare(inspect_log(tmp_path / "a.json", ["CI", "P", ["yes", True, "N"]]))
+    assert result.evaluation.measures()[0].each() == pytest.approx([50, 50, 200 / 3])
+    result = nlpeval.compare(inspect_log(tmp_path / "a.json", ["C", ["good"], [math.nan]]))
+    assert value(result, "judge") == 100
+    assert {"unknown-grades", "unscored"} <= codes(result)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_pairs_are_pooled_over_their_own_subtask(tmp_path, seed):
+    random = Random(seed)
+    gold, predicted = ([random.randrange(2) for _ in range(40)] for _ in range(2))
+    pairs = zip(gold, predicted, strict=True)
+    samples(tmp_path, "labels", [{"f1": pair, "mcc": pair} for pair in pairs])
+    samples(tmp_path, "text", [{"word_perplexity": [-6, 2]}, {"word_perplexity": [-4, 3]}])
+    samples(tmp_path, "cloze", [{"perplexity": -1, "brier_score": [1, [0.25, 0.75]]}])
+    result = nlpeval.compare(tmp_path)
+    assert value(result, "f1") == pytest.approx(100 * f1_score(gold, predicted))
+    assert value(result, "mcc") == pytest.approx(100 * matthews_corrcoef(gold, predicted))
+    assert value(result, "word_perplexity") == pytest.approx(math.exp(10 / 5))
+    assert value(result, "perplexity") == pytest.approx(math.e)
+    assert value(result, "brier_score") == pytest.approx(2 * 0.25**2)
+    assert result.evaluation.documents is None
+    assert not codes(result)
+
+
+def test_what_does_not_add_up_is_a_warning(tmp_path):
+    scores = [{"acc": 1, "own": {"a": 1}}, {"acc": 0, "own": {"a": 2}}]
+    first = samples(tmp_path / "a", "even", scores)
+    second = samples(tmp_path / "b", "even", [*scores, {"acc": 1}], doc={"question": "Why?"})
+    results = {"results": {"even": {"acc,none": 0.75}}, "model_name": "lab/tiny"}
+    (tmp_path / "a" / f"results_{STAMP}.json").write_text(json.dumps(results))
+    result = nlpeval.compare([first, second])
+    assert result.evaluation.system_names == ["tiny", "b"]
+    expected = {"differs-from-reported", "other-documents", "unshared-rows", "unknown-metrics"}
+    assert codes(result) == expected
+    with pytest.raises(InputError, match="none of its rows"):
+        nlpeval.compare(tmp_path / "a" / f"results_{STAMP}.json")
+    with pytest.raises(InputError, match="No row is in every log"):
+        nlpeval.compare([second, samples(tmp_path / "c", "odd", scores)])
+
+
+def test_uploads_are_sorted_into_systems_and_a_zip_is_a_folder(tmp_path):
+    paths = sorted(bundled("data", "logs").glob("*/*"))
+    uploads = [File(path.name, path.read_bytes()) for path in paths]
+    with zipfile.ZipFile(tmp_path / "runs.zip", "w") as archive:
+        for path in paths:
+            archive.write(path, f"{path.parent.name}/{path.name}")
+    nlpeval.compare(bundled("data", "logs")).save(tmp_path / "runs.nlpeval")
+    results = [nlpeval.load(tmp_path / "runs.nlpeval")]
+    for files in (uploads, [File("runs.zip", (tmp_path / "runs.zip").read_bytes())]):
+        results.append(COMPARE.run(with_outputs(COMPARE, Request(task="compare"), files), Cache()))
+    for result in results:
+        assert result.evaluation.system_names == ["SmolLM2-135M-Instruct", "t5-small"]
+        assert len(result.evaluation) == 246
+
+
+def test_tables_pair_by_id_and_outcomes_are_not_searched():
+    rows = {"id": list("abcd"), "topic": list("xxyy"), "verdict": ["ok", "no", "ok", "ok"]}
+    first = pd.DataFrame({**rows, "correct": [True, False, True, True], "mood": list("ppqq")})
+    second = pd.DataFrame({**rows, "correct": ["no", "no", "yes", "0"], "mood": list("pqpq")})
+    evaluation = nlpeval.compare({"one": first, "two": second[::-1]}).evaluation
+    assert evaluation.system("two").measures["correct"].each().tolist() == [0, 0, 100, 0]
+    assert [name for name, each in evaluation.features.items() if each.searchable] == ["topic"]
+    assert evaluation.is_about_output("mood")
+
+
+def test_a_long_table_with_nested_scores_runs_and_clusters():
+    rows = [
+        {"id": n, "model": f"m-seed{seed}", "judge": {"points": n * seed}, "topic": n // 2}
+        for seed in (1, 2)
+        for n in range(12)
+    ]
+    result = nlpeval.compare(
+        rows, columns={"score": "judge.points"}, group_runs=True, cluster="topic"
+    )
+    [measure] = result.evaluation.measures("judge.points")
+    assert measure.value() == pytest.approx((5.5 + 11) / 2)
+    assert len(set(measure.clusters)) == 6
+    assert list(result.evaluation.features) == ["topic"]
+
+
+@pytest.mark.parametrize(
+    ("text", "problem"),
+    [
+        ("id,score\n1,1\n1,0\n", "also on line 2"),
+        ("id,score\n1,1\n2,good\n", "line 3.*neither a number"),
+        ("id,points\n1,1\n2,0\n", "no score column"),
+        ("name,score\na,1\nb,0\n", "no id column"),
+    ],
+)
+def test_bad_tables_are_refused(text, problem):
+    with pytest.raises(InputError, match=problem):
+        nlpeval.compare(File.from_text("a.csv", text))
