@@ -273,6 +273,11 @@ def test_a_long_table_with_nested_scores_runs_and_clusters():
     assert list(result.evaluation.features) == ["topic"]
 
 
+def test_a_total_below_the_rows_is_no_row():
+    result = nlpeval.compare(File.from_text("a.csv", "id,score\n1,2\n2,4\nTotal,6\n"))
+    assert value(result, "score") == 3
+
+
 @pytest.mark.parametrize(
     ("text", "problem"),
     [

@@ -19,6 +19,7 @@ from nlpeval.tasks.scored.log import Log, parsed
 
 _GLANCE = 2**20
 _INSPECT = re.compile(rb'\W*"version"\s*:\s*\d+\s*,\s*"status"\s*:\s*"\w+"\s*,\s*"eval"\s*:')
+_INSPECT_KEYS = (b'"eval"', b'"task_version"', b'"model_args"')  # If a tool has reordered them.
 _SAMPLES = re.compile(rb'[^\n]*"filtered_resps"\s*:')
 _RESULTS = re.compile(rb'\W*"results"\s*:\s*\{')
 
@@ -55,7 +56,7 @@ def kind_of(file: File) -> Kind:
         return Kind.OTHER
     with source_of(file).open() as stream:
         start = stream.read(_GLANCE)
-    if _INSPECT.match(start):
+    if _INSPECT.match(start) or all(key in start for key in _INSPECT_KEYS):
         return Kind.INSPECT
     if harness.is_results(file) and _RESULTS.match(start):
         return Kind.RESULTS

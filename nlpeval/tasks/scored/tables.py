@@ -29,6 +29,7 @@ _FLAGS = {
     **dict.fromkeys(("true", "yes", "correct", "right", "pass", "passed"), 1.0),
     **dict.fromkeys(("false", "no", "incorrect", "wrong", "fail", "failed"), 0.0),
 }
+_TOTAL = re.compile(r"\s*((grand )?total|sum|mean|average|avg|overall):?\s*", re.IGNORECASE)
 _MISSING = re.compile(r"\s*(n/?a|nan|null|none)?\s*", re.IGNORECASE)
 
 
@@ -40,10 +41,20 @@ def read_scores(data: Data, chosen: ColumnChoices, system: str) -> dict[str, Log
     for role in _TEXT_ROLES:  # A column has one role, and `prediction_score` is no output.
         free = [name for name in table.find_all(role) if name not in table.find_all(_SCORE)]
         table = table.using(role, *free[:1])
+    table = _without_total(table)
     rows_of: dict[str, list[int]] = {}
     for row, name in enumerate(table.optional_texts(SYSTEM) or [""] * len(table)):
         rows_of.setdefault(name, []).append(row)
     return {name: _log(table.take(rows)) for name, rows in rows_of.items()}
+
+
+def _without_total(table: Table) -> Table:
+    """Spreadsheets keep one below the data."""
+    last = len(table) - 1
+    if not last or not _TOTAL.fullmatch(name := table.texts(table.require(_ID))[last]):
+        return table
+    kept = table.take(range(last)).leaving_out(1, "a total")
+    return kept.noting("skipped-rows", f"the last row, {quoted(name)}, is left out as a total.")
 
 
 def _log(table: Table) -> Log:
