@@ -11,20 +11,21 @@ import tempfile
 from pathlib import Path
 
 DATA = Path(__file__).resolve().parent.parent / "data"
-MODELS = ["google/flan-t5-small", "google/flan-t5-base"]
+# Not flan-t5: with transformers 5, its log-likelihoods in the harness are near -1,000.
+MODELS = ["google-t5/t5-small", "HuggingFaceTB/SmolLM2-135M-Instruct"]
 TASKS = {
     "boolq": {
-        "doc_to_text": "{{passage}}\nQuestion: {{question}}?\nAnswer yes or no.",
+        "doc_to_text": "{{passage}}\nQuestion: {{question}}?\nAnswer:",
         "doc_to_choice": ["no", "yes"],
         "doc_to_target": "{{label | int}}",
     },
     "copa": {
-        "doc_to_text": "{{premise}} What is the {{question}}?",
+        "doc_to_text": "{{premise}} The {{question}}:",
         "doc_to_choice": "{{[choice1, choice2]}}",
         "doc_to_target": "label",
     },
     "sst2": {
-        "doc_to_text": "Review: {{sentence}}\nIs this review positive or negative?",
+        "doc_to_text": "Review: {{sentence}}\nSentiment:",
         "doc_to_choice": ["negative", "positive"],
         "doc_to_target": "label",
     },
@@ -42,7 +43,6 @@ def write_tasks(folder: Path) -> None:
             "dataset_kwargs": {"data_files": {"test": f"{name}.jsonl"}},
             "test_split": "test",
             "output_type": "multiple_choice",
-            "target_delimiter": "",
             "metric_list": [{"metric": "acc"}, {"metric": "acc_norm"}],
             **prompting,
         }

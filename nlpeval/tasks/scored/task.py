@@ -19,7 +19,7 @@ _SAMPLE = Sample(
     files={
         LOGS.name: [
             f"logs/{path.parent.name}/{path.name}"
-            for model in ("google__flan-t5-small", "google__flan-t5-base")
+            for model in ("google-t5__t5-small", "HuggingFaceTB__SmolLM2-135M-Instruct")
             for path in sorted(bundled("data", "logs", model).glob("samples_*.jsonl"))
         ]
     },
