@@ -20,6 +20,7 @@ _NAMES_AN_OUTCOME = re.compile(
     r"|completions?|generat\w*|extracted|model|acc|reward|pass(ed)?|success|solved|resolved"
     r"|scores?|metrics?|results?|tokens|latency)(_|$)"
 )
+_GOLD_NAMES = ("label", "gold", "target", "answer")
 _LONGEST_NAME = 60
 _FEW_ROWS = 20
 
@@ -65,12 +66,15 @@ def row_features(paired: Paired, fields: Fields) -> Features:
     features = dict(_of_fields(fields, built_in))
     if SUBTASK in features:
         features[SUBTASK] = Feature(paired.subtasks, phrases=for_names("{rows} of {value}"))
-    return {
-        name: replace(each, searchable=False)
-        if _NAMES_AN_OUTCOME.search(plain_name(name))
-        else each
-        for name, each in features.items()
-    }
+    return {name: _marked(each, plain_name(name)) for name, each in features.items()}
+
+
+def _marked(feature: Feature, name: str) -> Feature:
+    return replace(
+        feature,
+        searchable=feature.searchable and not _NAMES_AN_OUTCOME.search(name),
+        is_gold=name in _GOLD_NAMES,
+    )
 
 
 def output_features(rows: Sequence[Row], fields: Fields) -> Features:
