@@ -75,7 +75,8 @@ def compare(python: str, folder: Path) -> None:
     check_equal(ours, list(map(float, peer_output.split())))
     print(f"nlpeval compare  {seconds:5.1f} s  {megabytes:5.0f} MB")
     print(f"read_eval_log    {peer_seconds:5.1f} s  {peer_megabytes:5.0f} MB")
-    print(f"{peer_seconds / seconds:.1f} times as fast, in {megabytes / peer_megabytes:.0%} of it")
+    speed, memory = peer_seconds / seconds, megabytes / peer_megabytes
+    print(f"{speed:.1f} times as fast, in {memory:.0%} of the memory")
 
 
 if __name__ == "__main__":

@@ -581,6 +581,7 @@ def load(path: str | os.PathLike[str]) -> AnyResult:
 def compare(
     logs: Data,
     *,
+    metrics: str | Sequence[str] = (),
     columns: ColumnChoices | Mapping[str, ColumnChoices] | None = None,
     rename: Mapping[str, str] | None = None,
     without: Sequence[str] = (),
@@ -595,6 +596,7 @@ def compare(
     Args:
         logs: Files or folders of lm-evaluation-harness or Inspect, or tables with an id and a
             score for each row. A dict names the systems; else they are named after their models.
+        metrics: The logged metrics to keep, such as `"exact_match,strict-match"`; by default all.
         columns: The column of a table that plays a role, as in `{"score": "judge.points"}`.
             A dict by name gives each system its own.
         rename: New names for systems that share a folder or a table, by their old ones.
@@ -612,6 +614,7 @@ def compare(
     return run_with(
         COMPARE,
         logs=logs,
+        metrics=metrics,
         columns=columns,
         rename=rename,
         without=without,

@@ -214,6 +214,9 @@ def test_pairs_are_pooled_over_their_own_subtask(tmp_path, seed):
     assert value(result, "perplexity") == pytest.approx(math.e)
     assert value(result, "brier_score") == pytest.approx(2 * 0.25**2)
     assert result.evaluation.documents is None
+    assert nlpeval.compare(tmp_path, metrics=["MCC", "f1"]).evaluation.metrics == ["mcc", "f1"]
+    with pytest.raises(InputError, match="No log has the score"):
+        nlpeval.compare(tmp_path, metrics="acc")
     assert not codes(result)
 
 

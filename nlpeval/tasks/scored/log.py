@@ -43,8 +43,9 @@ class Row:
     @property
     def extracted(self) -> dict[str, str]:
         """The answers that are not simply the output."""
-        output = (self.output or "").strip()
-        return {name: text for name, text in self.answers.items() if text.strip() != output}
+        output = (self.output or "").strip().lower()
+        answers = self.answers.items()
+        return {name: text for name, text in answers if text.strip().lower() != output}
 
 
 @dataclass(kw_only=True)

@@ -11,15 +11,26 @@ import numpy as np
 from nlpeval.core.arrays import Mask
 from nlpeval.core.evaluation import Columns, Evaluation, System
 from nlpeval.core.measure import Measure, mean_of
-from nlpeval.core.notices import InputError, Notice, warning, warning_about
+from nlpeval.core.notices import InputError, Notice, SetOption, warning, warning_about
+from nlpeval.core.options import ManyOf
 from nlpeval.core.request import Cache, Request
-from nlpeval.core.wording import counted, listed
+from nlpeval.core.wording import counted, listed, quoted
 from nlpeval.metrics.output_checks.suites import AnswerChecks
 from nlpeval.tasks.scored.features import Fields, output_features, row_features, sort_fields
 from nlpeval.tasks.scored.log import Log, Row
 from nlpeval.tasks.scored.measures import as_logged, measures_of, spread
 from nlpeval.tasks.scored.pairing import Paired, pair
 from nlpeval.tasks.scored.reading import read_systems
+
+LOGGED_METRICS = ManyOf(
+    name="metrics",
+    label="Metrics",
+    help="A logged metric to keep, by its name in the scores. The first is the one analysed.",
+    flags=("--metric", "-m"),
+    default=(),
+    unset="all that were logged",
+    usual=lambda: {name: name for name in ("acc", "acc_norm", "exact_match")},
+)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
@@ -30,7 +41,7 @@ class LoggedEvaluation(Evaluation):
 def evaluate(request: Request, cache: Cache) -> LoggedEvaluation:
     logs = read_systems(request, cache)
     paired = pair(logs)
-    measures, of_metrics = _measures(paired, logs)
+    measures, of_metrics = _measures(paired, logs, request.get(LOGGED_METRICS))
     fields, own_fields = sort_fields(paired)
     first = paired.first
     texts = {"input": [row.input for row in first], "target": [row.target for row in first]}
@@ -66,13 +77,13 @@ def keep_places(evaluation: LoggedEvaluation, places: Sequence[int]) -> LoggedEv
 
 
 def _measures(
-    paired: Paired, logs: Mapping[str, Log]
+    paired: Paired, logs: Mapping[str, Log], asked: Sequence[str]
 ) -> tuple[dict[str, dict[str, Measure]], list[Notice]]:
     """A metric counts the rows on which every system has it. Those with most rows come first."""
     measures: dict[str, dict[str, Measure]] = {name: {} for name in logs}
     unshared, unknown, partly = [], [], []
     uses = Counter(metric for rows in paired.rows.values() for r in rows for metric in r.scores)
-    for metric, _ in uses.most_common():
+    for metric in _chosen(asked, [name for name, _ in uses.most_common()]):
         has = np.array([[metric in row.scores for row in rows] for rows in paired.rows.values()])
         if not (in_all := np.asarray(has.all(axis=0))).any():
             unshared.append(metric)
@@ -93,6 +104,19 @@ def _measures(
             "runs that were scored alike, or give their columns of scores one name."
         )
     return measures, list(_metric_notices(unshared, unknown, partly))
+
+
+def _chosen(asked: Sequence[str], logged: Sequence[str]) -> Sequence[str]:
+    """A name without a filter stands for the metric under each of its filters."""
+    chosen = []
+    for name in map(str.lower, asked):
+        filtered = [metric for metric in logged if metric.partition(",")[0] == name]
+        if name not in logged and not filtered:
+            known = listed(map(quoted, logged), 20)
+            message = f"No log has the score {quoted(name)}. Choose among {known}."
+            raise InputError(message, SetOption(LOGGED_METRICS.name))
+        chosen += [name] if name in logged else filtered
+    return list(dict.fromkeys(chosen)) or logged
 
 
 def _lacking(has: Mask, subtasks: Sequence[str]) -> int:

@@ -6,7 +6,7 @@ from nlpeval.formats.columns import role_names
 from nlpeval.tasks.scored.cards import cards
 from nlpeval.tasks.scored.files import group_by_system
 from nlpeval.tasks.scored.reading import LOGS
-from nlpeval.tasks.scored.scoring import evaluate, keep_places
+from nlpeval.tasks.scored.scoring import LOGGED_METRICS, evaluate, keep_places
 from nlpeval.tasks.scored.tables import ROLES
 from nlpeval.tasks.scoring_task import ScoringTask
 from nlpeval.tasks.table_systems import TABLE_SYSTEM_OPTIONS
@@ -32,7 +32,7 @@ COMPARE = ScoringTask(
     page=Page("logs", "Logs", "What a harness's run got wrong, and whether another did better."),
     slots=[],
     system_slots=[LOGS],
-    options=TABLE_SYSTEM_OPTIONS,
+    options=[LOGGED_METRICS, *TABLE_SYSTEM_OPTIONS],
     roles=role_names(ROLES),
     samples=[_SAMPLE],
     group_files=group_by_system,
