@@ -26,7 +26,7 @@ _ALIKE = 0.25
 
 def is_path(text: str) -> bool:
     """A string that names a file, or is spelt like a file name, is a path; any other is text."""
-    return os.path.isfile(text) or bool(re.fullmatch(r"\S+\.(txt|[ct]sv|jsonl?|xlsx|gz)", text))
+    return os.path.isfile(text) or bool(re.fullmatch(r"\S+\.(txt|[ct]sv|jsonl?|xlsx|npy|gz)", text))
 
 
 def text_or_file(data: Data) -> Data:
