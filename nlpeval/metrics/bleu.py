@@ -12,7 +12,7 @@ from nlpeval.core.notices import Notice, TuneMetric, warning
 from nlpeval.metrics.corpus import Corpus, TokenizerSetting, Tokens
 from nlpeval.metrics.ngrams import count_matches
 from nlpeval.text.language import lemma
-from nlpeval.text.tokens import Tokenizer, tokenizer_for_script
+from nlpeval.text.tokens import WITHOUT_SPACES, Tokenizer, tokenizer_for_script, tokenizer_signature
 
 Smoothing = Literal["exp", "none", "floor", "add-k"]
 SACREBLEU = f"version:{version('sacrebleu')}"
@@ -33,7 +33,7 @@ def bleu(
     name = corpus.tokenizer(tokenize)
     signature = (
         f"{corpus.nrefs}|case:{'lc' if lowercase or lemmas else 'mixed'}"
-        f"|eff:{'yes' if effective else 'no'}|tok:{name}"
+        f"|eff:{'yes' if effective else 'no'}|tok:{tokenizer_signature(name)}"
         f"|smooth:{_SMOOTHING_LABELS.get(smooth, smooth)}|{SACREBLEU}"
     )
     if order != 4:
@@ -58,7 +58,7 @@ def _too_short(stats: Floats, corpus: Corpus, tokenizer: Tokenizer) -> tuple[Not
     _, totals = counts(stats.sum(axis=0))
     if totals[-1] or not totals[0]:
         return ()
-    if tokenizer not in ("zh", "char") and tokenizer_for_script(corpus.texts) != "13a":
+    if tokenizer not in WITHOUT_SPACES and tokenizer_for_script(corpus.texts) != "13a":
         return ()  # The tokenizer is the cause, and has a warning of its own.
     message = (
         f"BLEU is 0 for a system with no candidate of {len(totals)} tokens, however well it "

@@ -7,11 +7,13 @@ from typing import get_args
 
 import numpy as np
 
+from nlpeval.core.notices import InputError
 from nlpeval.metrics import bleu
 from nlpeval.metrics.bleu_explained import break_down, counted_tokens
 from nlpeval.metrics.corpus import Corpus
 from nlpeval.metrics.registry import Spec, parse_spec, spell
-from nlpeval.text.tokens import TOKENIZERS
+from nlpeval.metrics.script_checks import sacrebleu_tokenizers
+from nlpeval.text.tokens import MECAB, TOKENIZERS, Tokenizer, tokenizer
 
 
 @dataclass(frozen=True)
@@ -35,13 +37,23 @@ def _other_settings(corpus: Corpus, spec: Spec) -> Iterator[tuple[str, dict[str,
     settings = spec.settings
     lowercase, effective = settings["lowercase"], settings["effective"]
     for name in TOKENIZERS:
-        if name != corpus.tokenizer(settings["tokenize"]):
+        if name != corpus.tokenizer(settings["tokenize"]) and _applies(name, corpus):
             yield f"Tokenizer {name}", {"tokenize": name}
     yield "Case kept" if lowercase else "Lower-cased", {"lowercase": not lowercase}
     for smooth in get_args(bleu.Smoothing):
         if smooth != settings["smooth"]:
             yield f"Smoothing: {smooth}", {"smooth": smooth}
     yield f"Effective order {'off' if effective else 'on'}", {"effective": not effective}
+
+
+def _applies(name: Tokenizer, corpus: Corpus) -> bool:
+    """MeCab does only where it is installed, and on its own language."""
+    if name not in MECAB:
+        return True
+    try:
+        return name in sacrebleu_tokenizers(corpus.texts) and bool(tokenizer(name))
+    except InputError:
+        return False
 
 
 def _other_formulas(corpus: Corpus, spec: Spec, system: int) -> Iterator[Variant]:

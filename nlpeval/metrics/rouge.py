@@ -14,12 +14,12 @@ from nlpeval.core.arrays import Floats, Ints, f_score, ratio
 from nlpeval.core.measure import Measure, mean_of
 from nlpeval.core.notices import Notice, TuneMetric
 from nlpeval.core.stopping import stoppable
-from nlpeval.metrics.corpus import Corpus, Tokens
+from nlpeval.metrics.corpus import Corpus, Tokens, encode
 from nlpeval.metrics.ngrams import count_matches
 from nlpeval.text.language import porter_stemmer
-from nlpeval.text.tokens import sentences
+from nlpeval.text.tokens import MECAB, WITHOUT_SPACES, sentences, tokenizer
 
-Splitting = Literal["auto", "unicode", "ascii", "zh", "char"]
+Splitting = Literal["auto", "unicode", "ascii", "zh", "char", "ja-mecab", "ko-mecab"]
 _PATTERNS = {
     "ascii": "[a-z0-9]+",
     "unicode": r"[\p{L}\p{N}][\p{L}\p{M}\p{N}]*",
@@ -94,11 +94,14 @@ def common_subsequences(corpus: Corpus, tokens: Tokens) -> Floats:
 
 
 def _splitting(corpus: Corpus, setting: Splitting) -> str:
-    by_script = corpus.tokenizer() if corpus.tokenizer() in ("zh", "char") else "unicode"
+    by_script = corpus.tokenizer() if corpus.tokenizer() in WITHOUT_SPACES else "unicode"
     return by_script if setting == "auto" else setting
 
 
 def _word_splitter(splitting: str, stem: bool) -> Callable[[str], list[str]]:
+    if splitting in MECAB:  # Its tokens then lose their punctuation, as any others do.
+        split, words_in = tokenizer(splitting), _word_splitter("unicode", stem)
+        return lambda text: words_in(split(text))
     find: Callable[[str], list[str]] = regex.compile(_PATTERNS[splitting], regex.V1).findall
     if not stem:
         return find
@@ -107,6 +110,9 @@ def _word_splitter(splitting: str, stem: bool) -> Callable[[str], list[str]]:
 
 
 def _tokens(corpus: Corpus, splitting: str, stem: bool) -> Tokens:
+    if splitting in MECAB:  # It reads a word in its context, so it is given whole texts.
+        texts = map(_word_splitter(splitting, stem), map(str.lower, corpus.texts))
+        return corpus.memo(("rouge", splitting, stem), lambda: encode(texts))
     words = corpus.tokens("none", lowercase=True)
     return corpus.memo(
         ("rouge", splitting, stem), lambda: words.split_each(_word_splitter(splitting, stem))

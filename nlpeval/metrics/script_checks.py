@@ -32,7 +32,7 @@ def check_script(corpus: Corpus, specs: Sequence[Spec] = ()) -> list[Notice]:
             "Word-based scores such as BLEU then mean little: score each language on its own."
         )
         return [warning("mixed-scripts", message)]
-    return [*_fit(corpus, specs, references), *_sacrebleu_default(references)]
+    return [*_fit(corpus, specs, references), *_sacrebleu_default(corpus, specs, references)]
 
 
 def _has_mixed_scripts(references: Sequence[str]) -> bool:
@@ -67,13 +67,27 @@ def _fit(corpus: Corpus, specs: Sequence[Spec], references: Sequence[str]) -> It
         yield Notice("tokenizer-by-script", message)
 
 
-def _sacrebleu_default(references: Sequence[str]) -> Iterator[Notice]:
-    sample = spread_sample(references)
+def sacrebleu_tokenizers(texts: Sequence[str]) -> dict[str, str]:
+    """Those that sacrebleu takes when it is told the texts' language, each with that language."""
+    sample = spread_sample(texts)
     letters = sum(map(str.isalpha, sample))
-    for language, (script, tokenizer) in _SACREBLEU_DEFAULTS.items():
-        if len(regex.findall(script, sample)) > _SCRIPT_SHARE * letters:
+    return {
+        tokenizer: language
+        for language, (script, tokenizer) in _SACREBLEU_DEFAULTS.items()
+        if len(regex.findall(script, sample)) > _SCRIPT_SHARE * letters
+    }
+
+
+def _sacrebleu_default(
+    corpus: Corpus, specs: Sequence[Spec], references: Sequence[str]
+) -> Iterator[Notice]:
+    chosen = {corpus.tokenize, *(spec.settings.get("tokenize") for spec in specs)}
+    for tokenizer, language in sacrebleu_tokenizers(references).items():
+        if tokenizer not in chosen:
             message = (
                 f"Told that the target is {language}, sacrebleu uses the tokenizer {tokenizer}, "
                 "which gives another BLEU. Compare only scores with the same signature."
             )
-            yield Notice("other-default-tokenizer", message)
+            yield Notice(
+                "other-default-tokenizer", message, remedy=SetOption("tokenize", tokenizer)
+            )

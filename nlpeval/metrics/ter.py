@@ -12,6 +12,7 @@ from nlpeval.core.stopping import stoppable
 from nlpeval.core.wording import counted, figure, numbered
 from nlpeval.metrics.bleu import SACREBLEU
 from nlpeval.metrics.corpus import Corpus, Tokens
+from nlpeval.text.tokens import WITHOUT_SPACES, tokenizer_signature
 
 # Below this sum of squared lengths, sacrebleu is done before the kernel could compile.
 COMPILE_FROM = 600_000
@@ -25,10 +26,10 @@ def ter(
     corpus: Corpus,
     *,
     lowercase: bool = True,
-    tokenize: Literal["auto", "none", "13a", "zh", "char"] = "auto",
+    tokenize: Literal["auto", "none", "13a", "zh", "char", "ja-mecab", "ko-mecab"] = "auto",
 ) -> list[Measure]:
     name = corpus.tokenizer(tokenize)
-    if tokenize == "auto" and name not in ("zh", "char"):
+    if tokenize == "auto" and name not in WITHOUT_SPACES:
         name = "none"
     tokens = corpus.tokens(name, lowercase)
     edits = np.minimum.reduceat(_edits(corpus, tokens), corpus.first[:-1], axis=1)
@@ -36,7 +37,8 @@ def ter(
     mean_length = np.add.reduceat(lengths, corpus.first[:-1]) / np.diff(corpus.first)
     signature = (
         f"{corpus.nrefs}|case:{'lc' if lowercase else 'mixed'}"
-        f"|tok:{'tercom' if name == 'none' else name}|norm:no|punct:yes|asian:no|{SACREBLEU}"
+        f"|tok:{'tercom' if name == 'none' else tokenizer_signature(name)}"
+        f"|norm:no|punct:yes|asian:no|{SACREBLEU}"
     )
     excess = _excess(corpus, tokens, edits)
     is_inflated = 100 * ratio(excess.sum(axis=1), mean_length.sum(), 0) >= _NOTABLE_EXCESS
