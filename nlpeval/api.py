@@ -25,6 +25,7 @@ from nlpeval.tasks import registry
 from nlpeval.tasks.arguments import run_with
 from nlpeval.tasks.classification.task import CLASSIFY, GLUE
 from nlpeval.tasks.generation.arguments import by_segment
+from nlpeval.tasks.generation.functions import Metrics, run_with_functions
 from nlpeval.tasks.generation.task import GENERATION
 from nlpeval.tasks.keyphrases.task import KEYPHRASES
 from nlpeval.tasks.qna.task import QNA
@@ -54,7 +55,8 @@ def explain_bleu(
         order: The longest n-grams, from 1 to 9.
         smooth: What stands in for a precision of 0: `exp`, `floor`, `add-k` or `none`.
         effective: Whether to leave out the orders that the candidate is too short for.
-        tokenize: `13a`, `intl`, `zh`, `char` or `none`; `auto` chooses by script.
+        tokenize: `13a`, `intl`, `zh`, `char`, `none`, `ja-mecab` or `ko-mecab`; `auto` chooses
+            by script.
         lowercase: Whether to ignore case.
 
     Returns:
@@ -79,7 +81,8 @@ def score(
     *,
     candidates: Data,
     references: Data | None = None,
-    metrics: str | Sequence[str] = TEXT_METRICS.default,
+    metrics: Metrics = TEXT_METRICS.default,
+    scores: Mapping[str, Data] | None = None,
     source: Data | None = None,
     tokenize: str | None = None,
     lang: str | None = None,
@@ -99,9 +102,14 @@ def score(
         candidates: A text for each segment, of one system or of several. Without `references`,
             a table that holds both.
         references: For each segment, a string or a list of strings; or a file for each reference.
-        metrics: Names, each with any settings after colons, as in `"bleu:order=2"`.
+        metrics: Names, each with any settings after colons, as in `"bleu:order=2"`. One may
+            name a column of scores. It may also be a function of `candidate`, `reference` or
+            `references`, and `source`, or a dict of such by name. Saving keeps its scores alone.
+        scores: Another tool's score for each segment, by metric: numbers or a file for one
+            system, a list of files, a dict by system, or one file of `comet-score`.
         source: The source texts, to show, to slice by, and for a metric that needs them.
-        tokenize: `13a`, `intl`, `zh`, `char` or `none`; by default it is chosen by script.
+        tokenize: `13a`, `intl`, `zh`, `char`, `none`, `ja-mecab` or `ko-mecab`; by default
+            it is chosen by script.
         lang: The language's code, such as `"de"`; by default it is guessed.
         columns: The column that plays a role, as in `{"candidate": "my output"}`.
             A dict by name gives each system its own.
@@ -121,11 +129,12 @@ def score(
     >>> score(candidates=["please shut the door"], references=["stop"], metrics="ter").score().value
     400.0
     """
-    return run_with(
+    return run_with_functions(
         GENERATION,
         candidates=candidates,
         references=by_segment(references, candidates),
         metrics=metrics,
+        scores=scores,
         source=source,
         tokenize=tokenize,
         lang=lang,
@@ -470,7 +479,8 @@ def correlate(
             numeric columns count as metrics.
         references: Each segment's references with its id, if the table has none.
         metrics: Names, each with any settings after colons, as in `"bleu:order=2"`.
-        tokenize: `13a`, `intl`, `zh`, `char` or `none`; by default it is chosen by script.
+        tokenize: `13a`, `intl`, `zh`, `char`, `none`, `ja-mecab` or `ko-mecab`; by default
+            it is chosen by script.
         lang: The language's code, such as `"de"`; by default it is guessed.
         columns: The column that plays a role, as in `{"human": "adequacy"}`.
         strip_markup: Whether to remove reasoning, special tokens and subword marks first.
@@ -508,7 +518,8 @@ def stress(
         texts: Sentences to perturb, a table of reference and candidate, or a challenge set of
             reference, good and bad. A list of paths is read as one.
         metrics: Names, each with any settings after colons, as in `"bleu:order=2"`.
-        tokenize: `13a`, `intl`, `zh`, `char` or `none`; by default it is chosen by script.
+        tokenize: `13a`, `intl`, `zh`, `char`, `none`, `ja-mecab` or `ko-mecab`; by default
+            it is chosen by script.
         lang: The language's code, such as `"de"`; by default it is guessed.
         columns: The column that plays a role, as in `{"bad": "corrupted"}`.
         strip_markup: Whether to remove reasoning, special tokens and subword marks first.

@@ -37,6 +37,8 @@ class ExamplesLayout:
     gold: str  # The column of what is right.
     output: str
     is_computed: Callable[[str], object]  # Of a system's other columns, such as its scores.
+    # Of a score that was brought from elsewhere, and so is kept.
+    is_outside_score: Callable[[str], object] = lambda _: False
     lists: Sequence[str] = ()  # Of `gold` and `output`, those that hold lists.
 
     def output_columns(self, table: Table) -> dict[str, str]:
@@ -49,7 +51,7 @@ class ExamplesLayout:
         for place, name in enumerate(after_gold):
             prefix = name.removesuffix(self.output)
             is_output = name == self.output or (prefix != name and prefix.endswith(" "))
-            if is_output and any(self._is_computed(each, prefix) for each in after_gold[:place]):
+            if is_output and any(self._is_score(each, prefix) for each in after_gold[:place]):
                 outputs[prefix.removesuffix(" ")] = name
         return outputs
 
@@ -85,6 +87,12 @@ class ExamplesLayout:
             return table
         own = outputs.get(table.system or "") or outputs.get("")
         return table.using(role, *filter(None, [own]))
+
+    def _is_score(self, column: str, prefix: str) -> bool:
+        name = column.removeprefix(prefix)
+        return column.startswith(prefix) and bool(
+            self.is_computed(name) or self.is_outside_score(name)
+        )
 
     def _is_computed(self, column: str, prefix: str) -> bool:
         return column.startswith(prefix) and bool(self.is_computed(column.removeprefix(prefix)))

@@ -289,8 +289,9 @@ def counted_tokens(corpus: Corpus, spec: Spec) -> Tokens:
     return bleu.tokens_of(spec.normalised(corpus), corpus.tokenizer(tokenize), lowercase, lemmas)
 
 
-def bleu_spec_for(spec: Spec) -> Spec:
+def bleu_spec_for(spec: Spec | None) -> Spec:
     """The metric itself if it is a form of BLEU, and otherwise plain BLEU."""
+    spec = spec or parse_spec("bleu")
     function = spec.metric.measure
     is_bleu = (function.func if isinstance(function, partial) else function) is bleu.bleu
     return spec if is_bleu else parse_spec("bleu")

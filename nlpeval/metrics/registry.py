@@ -28,7 +28,7 @@ from nlpeval.metrics.ter import ter
 
 NEURAL_HINT = 'pip install ".[neural]"'
 SettingValue = bool | int | str
-_TRUTH = {"true": True, "false": False, "yes": True, "no": False, "1": True, "0": False}
+TRUTH = {"true": True, "false": False, "yes": True, "no": False, "1": True, "0": False}
 _COMPOSED = Notice(
     "composed",
     "Some accents were stored as separate characters (NFD), and were composed (NFC) before "
@@ -288,6 +288,10 @@ def parse_spec(text: str) -> Spec:
     return Spec(text.strip().lower(), metric, changed)
 
 
+def metric_name(spelling: str) -> str:
+    return spelling.partition(":")[0].strip().lower()
+
+
 def parse_specs(names: Sequence[str]) -> list[Spec]:
     """Each of the metrics once."""
     specs = [parse_spec(name) for name in names]
@@ -305,7 +309,7 @@ def _parse_setting(metric: Metric, text: str) -> tuple[str, SettingValue]:
     if setting.choices is None:
         return name, value
     spelled = {str(choice).lower(): choice for choice in setting.choices}
-    allowed: Mapping[str, SettingValue] = _TRUTH if isinstance(setting.default, bool) else spelled
+    allowed: Mapping[str, SettingValue] = TRUTH if isinstance(setting.default, bool) else spelled
     if value.lower() not in allowed:
         raise InputError(
             f"{metric.name}:{name} cannot be {quoted(value)}. Use one of: {', '.join(spelled)}."

@@ -17,6 +17,7 @@ from nlpeval.core.wording import listed, quoted
 from nlpeval.formats.load import as_source
 from nlpeval.formats.systems import are_files, by_system, owner_of, system_names
 from nlpeval.formats.texts import is_path, text_or_file
+from nlpeval.tasks.labelled_files import labelled_files, output_paths, with_labelled
 
 Outcome = TypeVar("Outcome")
 
@@ -112,10 +113,7 @@ def with_companions(
 
 def _by_file_name(request: Request, files: Mapping[str, Data], outputs: Slot) -> dict[str, str]:
     """For each system that one of the files is named after or lies beside, that file's key."""
-    paths = {
-        system.name: source.path if (source := as_source(system.file(outputs))) else None
-        for system in request.systems
-    }
+    paths = output_paths(request, outputs)
     claims: dict[str, list[str]] = {}
     for key, data in files.items():
         if (source := as_source(data)) and (owner := owner_of(source.path, paths)):
@@ -151,7 +149,10 @@ def _with_systems(
         ),
     )
     for slot in companions:
-        if slot.name in arguments:
+        if slot.name in arguments and slot.labelled_by:
+            labelled = labelled_files(slot, arguments[slot.name])
+            request = with_labelled(request, slot, labelled, outputs)
+        elif slot.name in arguments:
             files = by_system(arguments[slot.name], gold_ids)
             request = with_companions(request, slot, files, outputs)
     return request

@@ -23,6 +23,7 @@ from nlpeval.tasks.arguments import (
     with_companions,
     with_system_option,
 )
+from nlpeval.tasks.labelled_files import with_labelled
 from nlpeval.tasks.runs import groups_of
 
 Words = Mapping[str, Sequence[str]]  # By the name of the slot or the option.
@@ -53,6 +54,14 @@ def _named_file(word: str) -> tuple[str | None, File]:
     return None, File.from_path(word)
 
 
+def _labelled_file(word: str) -> File:
+    label, file = _named_file(word)
+    if label is None and not os.path.lexists(word):  # So that the error is about the path alone.
+        label, _, path = word.rpartition("=")
+        file = File.from_path(path)
+    return replace(file, label=label or "")
+
+
 def _systems(task: Task[object], slot: Slot, words: Sequence[str]) -> tuple[SystemInputs, ...]:
     given = [_named_file(word) for word in words]
     unnamed = named_after_files(task, [file for name, file in given if name is None])
@@ -69,6 +78,8 @@ def _systems(task: Task[object], slot: Slot, words: Sequence[str]) -> tuple[Syst
 
 
 def _with_companions(request: Request, slot: Slot, words: Sequence[str], outputs: Slot) -> Request:
+    if slot.labelled_by:
+        return with_labelled(request, slot, list(map(_labelled_file, words)), outputs)
     given = [_named_file(word) for word in words]
     if unnamed := [file for name, file in given if name is None]:
         request = with_companions(request, slot, by_system(unnamed), outputs)
@@ -154,7 +165,8 @@ def _system_words(task: Task[object], request: Request) -> Iterator[str]:
     for slot in companions:
         for system in request.systems:
             for file in system.files_in(slot):
-                yield from (slot.flag, f"{system.name}={_path(file)}")
+                label = file.label if isinstance(file, File) else ""
+                yield from (slot.flag, "=".join(filter(None, [system.name, label, _path(file)])))
 
 
 def _option_words(request: Request, option: Option[Any]) -> Iterator[str]:
@@ -192,4 +204,6 @@ def spell_remedy(task: Task[object], request: Request, remedy: Remedy) -> str:
                 words = ["VALUE"] if value is None else option.to_words(value)
                 return " ".join(shlex.join([option.flag, owner + word]) for word in words)
             slot = task.slot(name)
-            return shlex.join([slot.flag, f"{owner}FILE"]) if slot and not slot.positional else ""
+            if slot is None or slot.positional:
+                return ""
+            return shlex.join([slot.flag, f"{owner}{slot.labelled_by}FILE"])

@@ -7,6 +7,7 @@ those cannot change the format unnoticed.
 import json
 import math
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from numbers import Integral, Real
 from typing import Annotated, Any, Literal, TypeVar
 
@@ -60,6 +61,7 @@ class FileRecord(Record):
     sha256: Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")] | None = None
     path: str | None = None  # In place of a copy. Only the store follows it.
     may_be_text: bool = False
+    label: str = ""
 
 
 class _InputsRecord(Record):
@@ -134,7 +136,11 @@ def encode_request(
         if isinstance(owner, SystemInputs):
             name = owner.name if slot in task.system_slots[:1] else f"{owner.name}.{name}"
         files = as_files(slot, owner.files_in(slot), name)
-        return [record for file in files if (record := keep(slot, file))]
+        return [
+            record.model_copy(update={"label": file.label})
+            for file in files
+            if (record := keep(slot, file))
+        ]
 
     def fields(owner: Inputs) -> dict[str, Any]:
         files = {name: kept(owner, _slot(task, name)) for name in owner.files}
@@ -173,13 +179,16 @@ def decode_request(
     if (task := tasks.get(record.task)) is None:
         raise RecordError(f"there is no task {quoted(record.task)}")
 
+    def labelled(file: FileRecord) -> File:
+        return replace(find(file), label=file.label)
+
     def fields(owner: _InputsRecord, slots: Sequence[Slot]) -> dict[str, Any]:
         for name, files in owner.files.items():
             slot = _slot(task, name)
             if slot not in slots or (len(files) > 1 and not slot.several):
                 raise RecordError(f"the files called {quoted(name)} are out of place")
         return {
-            "files": {name: tuple(map(find, files)) for name, files in owner.files.items()},
+            "files": {name: tuple(map(labelled, files)) for name, files in owner.files.items()},
             "options": {name: _value(task, name, value) for name, value in owner.options.items()},
         }
 

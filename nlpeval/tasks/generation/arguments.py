@@ -30,6 +30,15 @@ SOURCE = Slot(
     positional=False,
     takes_text=True,
 )
+SCORES = Slot(
+    name="scores",
+    label="Outside scores",
+    help="Another tool's score for each segment, as a metric: a number a line, or COMET's JSON.",
+    several=True,
+    required=False,
+    positional=False,
+    labelled_by="METRIC=",
+)
 
 
 def by_segment(references: Data | None, candidates: Data) -> Data | None:

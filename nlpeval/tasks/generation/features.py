@@ -31,6 +31,13 @@ def segment_features(corpus: Corpus, columns: Mapping[str, Sequence[object]]) ->
     return with_columns(features, columns)
 
 
+def source_features(sources: Sequence[str]) -> Features:
+    """For segments that have no references."""
+    lang = guess_language(sources)
+    features = {"length": lengths(sources, lang), "numbers": numbers(sources, lang)}
+    return features | negation(sources, lang) | syntax(sources, lang=lang, of="source")
+
+
 def _syntax_of_sources(corpus: Corpus) -> dict[str, Feature]:
     if not corpus.sources:
         return {}

@@ -7,7 +7,7 @@ from nlpeval.core.files import Data, File
 from nlpeval.core.notices import ChooseColumn, InputError, Notice, SetOption
 from nlpeval.core.options import COLUMNS, STRIP_MARKUP
 from nlpeval.core.reading import FileReading
-from nlpeval.core.request import Request
+from nlpeval.core.request import Cache, Request
 from nlpeval.core.wording import distinct, listed
 from nlpeval.formats.columns import CANDIDATE, ID, REFERENCE, SOURCE, SYSTEM
 from nlpeval.formats.given_back import ExamplesLayout
@@ -15,6 +15,7 @@ from nlpeval.formats.keys import Side
 from nlpeval.formats.load import TABLE_SUFFIXES
 from nlpeval.formats.markup import checked_for_markup
 from nlpeval.formats.outputs import system_table, with_plain_texts
+from nlpeval.formats.score_sets import SCORE
 from nlpeval.formats.table import Table
 from nlpeval.formats.texts import (
     check_lengths,
@@ -33,7 +34,14 @@ from nlpeval.tasks.generation.references import (
     with_a_row_for_each_segment,
     with_reference_texts,
 )
-from nlpeval.tasks.table_systems import as_asked
+from nlpeval.tasks.generation.score_columns import Output, with_scored_outputs
+from nlpeval.tasks.generation.unreferenced import (
+    gold_like,
+    needs_references,
+    with_blank_references,
+    without_stand_in,
+)
+from nlpeval.tasks.table_systems import TABLE_SYSTEM_OPTIONS, as_asked
 
 ROLES = (CANDIDATE, REFERENCE, SOURCE, ID, SYSTEM)
 _ADD_REFERENCES = SetOption(arguments.REFERENCES.name)
@@ -41,27 +49,52 @@ _EXAMPLES = ExamplesLayout(
     gold="references",
     output="candidate",
     is_computed=lambda name: name.partition(":")[0] in METRICS,
+    is_outside_score=lambda name: SCORE.among([name.partition(":")[0]]),
     lists=["references"],
 )
-_Systems = list[tuple[str, list[str]]]  # Each one's name and texts.
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Segments:
     ids: Sequence[str]
-    systems: Mapping[str, Sequence[str]]
+    outputs: Mapping[str, Output]  # By the names that the request gives the systems.
+    all_outputs: Sequence[Output]  # With those that it leaves out.
     references: Sequence[Sequence[str]]  # For each segment, all of its references.
     # By file, since each may be out of line on its own.
     reference_sets: Mapping[str, Sequence[Sequence[str]]]
+    has_references: bool = True  # Else each is blank.
     sources: Sequence[str] | None = None
     extras: Mapping[str, Sequence[object]] = field(default_factory=dict)
     notices: Sequence[Notice] = ()
     readings: Sequence[FileReading] = ()
 
+    @property
+    def systems(self) -> dict[str, list[str]]:
+        return {name: output.texts for name, output in self.outputs.items()}
 
-def read_segments(request: Request) -> Segments:
-    segments = _with_every_system(request)
-    return replace(segments, systems=as_asked(segments.systems, request))
+
+def segments_of(request: Request, cache: Cache) -> Segments:
+    slots = arguments.CANDIDATES, arguments.REFERENCES, arguments.SOURCE
+    files = request.only(*slots, COLUMNS, STRIP_MARKUP, *TABLE_SYSTEM_OPTIONS)
+    may_lack_references = not (request.files_in(arguments.REFERENCES) or needs_references(request))
+    return cache.call(read_segments, files, may_lack_references)
+
+
+def read_segments(request: Request, may_lack_references: bool = False) -> Segments:
+    segments = _maybe_unreferenced(request) if may_lack_references else _with_every_system(request)
+    return replace(segments, outputs=as_asked(segments.outputs, request))
+
+
+def _maybe_unreferenced(request: Request) -> Segments:
+    first, *others = request.systems
+    data, chosen = first.file(arguments.CANDIDATES), request.get(COLUMNS, first)
+    is_alone = not others and not request.files_in(arguments.SOURCE)
+    if is_alone and read_lines_or_table(data, CANDIDATE, chosen, first.name).has_header:
+        segments = _from_one_table(request, may_lack_references=True)
+    else:
+        segments = _from_files(request)
+    readings = list(without_stand_in(segments.readings))
+    return replace(segments, readings=readings, has_references=any(map(any, segments.references)))
 
 
 def _with_every_system(request: Request) -> Segments:
@@ -95,7 +128,7 @@ def _read_outputs(request: Request) -> Table:
     [system] = request.systems
     data, chosen = system.file(arguments.CANDIDATES), request.get(COLUMNS, system)
     table = read_lines_or_table(data, CANDIDATE, chosen, system.name, system=system.name)
-    return _with_output_texts(_as_given_back(table), request)
+    return _with_output_texts(with_scored_outputs(_as_given_back(table)), request)
 
 
 def _as_given_back(table: Table) -> Table:
@@ -138,6 +171,7 @@ def _from_files(request: Request) -> Segments:
         read_lines_or_table(data, SOURCE, request.get(COLUMNS), "source")
         for data in request.files_in(arguments.SOURCE)
     ]
+    given = given or [gold_like(sources or outputs)]
     first, *more = (
         with_a_row_for_each_segment(table, outputs[0], outputs[0].require_all(CANDIDATE))
         for table in given
@@ -167,9 +201,11 @@ def _split(tables: list[Table], first: int, second: int) -> tuple[list[Table], .
     return tables[:first], tables[first : first + second], tables[first + second :]
 
 
-def _from_one_table(request: Request) -> Segments:
+def _from_one_table(request: Request, *, may_lack_references: bool = False) -> Segments:
     [system] = request.systems
-    table = _as_given_back(system_table(request, arguments.CANDIDATES, ROLES))
+    table = with_scored_outputs(_as_given_back(system_table(request, arguments.CANDIDATES, ROLES)))
+    if may_lack_references and not table.find(REFERENCE):
+        table = with_blank_references(table)
     if not table.has_header and not table.has_chosen(REFERENCE):
         raise _no_references(table, system.file(arguments.CANDIDATES))
     if not table.find(REFERENCE) and len(table.others([table.find(ID)])) == 1:
@@ -184,7 +220,15 @@ def _from_one_table(request: Request) -> Segments:
         return _from_rows_by_system(table, names)
     table = segment_rows(_with_repeated_outputs_merged(table)).with_id
     columns = table.require_all(CANDIDATE)
-    systems = [(system.name if len(columns) == 1 else name, table.texts(name)) for name in columns]
+    systems = [
+        Output(
+            name=system.name if len(columns) == 1 else column,
+            owner=system.name,
+            table=table,
+            column=column,
+        )
+        for column in columns
+    ]
     return _segments([table], systems, [table], [table.reading(ROLES)])
 
 
@@ -230,7 +274,7 @@ def _from_rows_by_system(table: Table, names: list[str]) -> Segments:
             if references != shared[row]:
                 problem = "its reference differs from the first system's. Add a segment id column."
                 raise part.error(problem, row)
-    systems = [system for part in parts for system in _systems(part, part.system or "")]
+    systems = [system for part in parts for system in _systems(part, table.system or "")]
     settled = replace(table, settled=first.settled, paired=parts[-1].paired)
     segments = _segments([first], systems, [table, *parts], [settled.reading(ROLES)])
     # A column that varies between systems does not describe the segment.
@@ -242,17 +286,23 @@ def _from_rows_by_system(table: Table, names: list[str]) -> Segments:
     return replace(segments, extras=same)
 
 
-def _systems(table: Table, name: str) -> _Systems:
+def _systems(table: Table, owner: str) -> list[Output]:
     """Each candidate column is a system, named after its table."""
-    columns = table.require_all(CANDIDATE)
+    name, columns = table.system or "", table.require_all(CANDIDATE)
     return [
-        (name if len(columns) == 1 else f"{name} {each}", table.texts(each)) for each in columns
+        Output(
+            name=name if len(columns) == 1 else f"{name} {column}",
+            owner=owner,
+            table=table,
+            column=column,
+        )
+        for column in columns
     ]
 
 
 def _segments(
     golds: Sequence[Table],
-    systems: _Systems,
+    systems: Sequence[Output],
     files: Sequence[Table],
     readings: Sequence[FileReading],
 ) -> Segments:
@@ -260,11 +310,13 @@ def _segments(
     for table in golds:
         extras |= table.others(column for role in ROLES for column in table.find_all(role))
     given = given_references(golds)
-    names = distinct([name for name, _ in systems])
+    names = distinct([system.name for system in systems])
+    outputs = {name: replace(each, name=name) for name, each in zip(names, systems, strict=True)}
     file_names = distinct([table.name for table in golds])
     return Segments(
         ids=segment_rows(golds[0]).ids,
-        systems={name: texts for name, (_, texts) in zip(names, systems, strict=True)},
+        outputs=outputs,
+        all_outputs=list(outputs.values()),
         references=list(map(present, given)),
         reference_sets={
             name: reference_lists([table]) for name, table in zip(file_names, golds, strict=True)

@@ -8,35 +8,37 @@ from functools import partial
 from nlpeval.core.arrays import Mask
 from nlpeval.core.evaluation import Columns, Evaluation, System
 from nlpeval.core.notices import Notice
-from nlpeval.core.options import COLUMNS, STRIP_MARKUP
 from nlpeval.core.request import Cache, Request
 from nlpeval.metrics.corpus import Corpus
-from nlpeval.metrics.options import LANG, TEXT_METRICS, TOKENIZE, make_corpus
+from nlpeval.metrics.options import LANG, TOKENIZE, make_corpus
 from nlpeval.metrics.output_checks.suites import SegmentChecks
 from nlpeval.metrics.pairing_check import GoldTexts
-from nlpeval.metrics.registry import Spec, parse_specs
+from nlpeval.metrics.registry import Spec
 from nlpeval.metrics.script_checks import check_script
 from nlpeval.metrics.text_checks import check_texts
 from nlpeval.tasks.generation import word_kinds
-from nlpeval.tasks.generation.arguments import CANDIDATES, REFERENCES, SOURCE
 from nlpeval.tasks.generation.bleu_parts import part_filters
 from nlpeval.tasks.generation.features import ngram_filters, output_features, segment_features
-from nlpeval.tasks.generation.reading import Segments, read_segments
-from nlpeval.tasks.table_systems import RENAME, WITHOUT
+from nlpeval.tasks.generation.outside import choose_metrics
+from nlpeval.tasks.generation.reading import Segments, segments_of
+from nlpeval.tasks.generation.unreferenced import without_references
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
 class GenerationEvaluation(Evaluation):
     corpus: Corpus
-    specs: dict[str, Spec]  # By the metrics' keys.
+    specs: dict[str, Spec]  # By the metrics' keys. Outside scores have none.
+
+    @property
+    def has_references(self) -> bool:
+        return "references" in self.texts
 
 
 def evaluate(request: Request, cache: Cache) -> GenerationEvaluation:
-    files = request.only(CANDIDATES, REFERENCES, SOURCE, COLUMNS, STRIP_MARKUP, RENAME, WITHOUT)
-    segments = cache.call(read_segments, files)
+    segments = segments_of(request, cache)
     corpus, text_notices = cache.call(_corpus, segments, request.gold(TOKENIZE, LANG))
-    specs = {spec.key: spec for spec in parse_specs(request.get(TEXT_METRICS))}
-    measures = {key: spec.measure(corpus) for key, spec in specs.items()}
+    chosen = choose_metrics(segments, request, cache)
+    specs, measures = chosen.specs, chosen.measures(corpus)
     checks = cache.call(_checks, segments)
     systems = [
         System(
@@ -50,26 +52,34 @@ def evaluate(request: Request, cache: Cache) -> GenerationEvaluation:
     ]
     sources: Columns = {"source": segments.sources} if segments.sources else {}
     first_references = [references[0] for references in segments.references]
-    return GenerationEvaluation(
+    evaluation = GenerationEvaluation(
         task="generation",
         unit="segment",
         ids=segments.ids,
         inputs=segments.sources or first_references,
         identities=first_references,
         texts={**sources, "references": segments.references},
-        describe=partial(segment_features, corpus, segments.extras),
-        extras=segments.extras,
+        describe=partial(segment_features, corpus, chosen.extras),
+        extras=chosen.extras,
         filters={
             **word_kinds.filters(corpus),
             **ngram_filters(corpus),
             **part_filters(corpus, specs.values(), list(segments.systems)),
         },
         systems=systems,
-        notices=[*segments.notices, *text_notices, *check_script(corpus, list(specs.values()))],
-        readings=segments.readings,
+        notices=[
+            *segments.notices,
+            *chosen.notices,
+            *text_notices,
+            *check_script(corpus, list(specs.values())),
+        ],
+        readings=[*segments.readings, *chosen.readings],
         corpus=corpus,
         specs=specs,
     )
+    if segments.has_references:
+        return evaluation
+    return without_references(evaluation, segments.sources, [*segments.notices, *chosen.notices])
 
 
 def _corpus(segments: Segments, request: Request) -> tuple[Corpus, list[Notice]]:

@@ -10,7 +10,7 @@ from nlpeval.formats.columns import role_names
 from nlpeval.metrics.options import LANG, TEXT_METRICS, TOKENIZE
 from nlpeval.reporting.tabs.systems import SYSTEMS
 from nlpeval.tasks.generation import sections
-from nlpeval.tasks.generation.arguments import CANDIDATES, REFERENCES, SOURCE
+from nlpeval.tasks.generation.arguments import CANDIDATES, REFERENCES, SCORES, SOURCE
 from nlpeval.tasks.generation.reading import ROLES, reference_ids
 from nlpeval.tasks.generation.scoring import GenerationEvaluation, evaluate
 from nlpeval.tasks.scoring_task import ScoringTask
@@ -47,7 +47,7 @@ GENERATION = ScoringTask(
         "Which system is better, whether that is chance, and why.",
     ),
     slots=[REFERENCES, SOURCE],
-    system_slots=[CANDIDATES],
+    system_slots=[CANDIDATES, SCORES],
     options=[TEXT_METRICS, TOKENIZE, LANG, STRIP_MARKUP, *TABLE_SYSTEM_OPTIONS],
     roles=role_names(ROLES),
     samples=[_SAMPLE],

@@ -1,0 +1,57 @@
+"""Scores that another tool gave to each segment. A system's score is their mean."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from nlpeval.core.arrays import Floats
+from nlpeval.core.measure import Measure, mean_of
+from nlpeval.core.notices import InputError
+from nlpeval.core.wording import quoted
+from nlpeval.metrics.registry import TRUTH
+
+_SMALL = 10  # Scores that stay under it are shown with four decimals.
+
+
+@dataclass(frozen=True)
+class OutsideSpec:
+    key: str  # As it was typed, in lower case.
+    name: str
+    is_lower_better: bool
+
+
+def parse_outside(text: str) -> OutsideSpec:
+    """
+    >>> parse_outside("MetricX:lower=true")
+    OutsideSpec(key='metricx:lower=true', name='metricx', is_lower_better=True)
+    """
+    key = text.strip().lower()
+    name, *settings = key.split(":")
+    is_lower_better = False
+    for setting, _, value in (each.partition("=") for each in settings):
+        if setting != "lower" or value not in TRUTH:
+            raise InputError(
+                f"{quoted(text)} cannot be read. Outside scores have one setting: lower=true, if "
+                "lower is better."
+            )
+        is_lower_better = TRUTH[value]
+    return OutsideSpec(key, name.strip(), is_lower_better)
+
+
+def outside_measures(spec: OutsideSpec, scores: Floats) -> list[Measure]:
+    """From systems × segments. If all are 0 or 1, they are right or wrong, and so ×100."""
+    is_binary = bool(np.isin(scores, (0, 1)).all())
+    scale = 100 if is_binary else 1
+    better = "lower" if spec.is_lower_better else "higher"
+    return [
+        mean_of(
+            spec.name,
+            values,
+            scale=scale,
+            ceiling=scale if is_binary else None,
+            digits=4 if scale * np.abs(scores).max() < _SMALL else 2,
+            higher_is_better=not spec.is_lower_better,
+            signature=f"scores:outside|corpus:mean|scale:{scale}|better:{better}",
+        )
+        for values in scores
+    ]
