@@ -34,3 +34,14 @@ def unnest(table: Table, column: str, rename: Mapping[str, str] | None = None) -
 
 def with_column(table: Table, name: str, cells: Sequence[object]) -> Table:
     return replace(table, columns={**table.columns, name: cells})
+
+
+def nested_columns(columns: Mapping[str, Sequence[object]]) -> dict[str, Sequence[object]]:
+    """The fields of those columns that hold records, by path.
+
+    >>> nested_columns({"doc": [{"topic": "art"}, {}], "year": ["1", "2"]})
+    {'doc.topic': ['art', '']}
+    """
+    table = Table("", columns, ())
+    paths = [path for column in columns for path in table.paths(column) if path not in columns]
+    return table.under({"": paths}).others(columns)

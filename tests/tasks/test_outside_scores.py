@@ -91,6 +91,7 @@ def test_a_column_goes_to_the_longest_name_that_fits():
 
 def test_a_long_table_and_a_table_for_each_system():
     assert means(nlpeval.score(candidates=long(), metrics="comet")) == MEANS
+    assert means(nlpeval.score(candidates=long().iloc[:, ::-1], metrics="comet")) == MEANS
     tables = {name: rows[["id", "mt", "comet"]] for name, rows in long().groupby("system")}
     references = pd.DataFrame({"id": range(4), "ref": REFERENCES})
     result = nlpeval.score(candidates=tables, references=references, metrics="comet")

@@ -10,6 +10,7 @@ from nlpeval.core.notices import InputError, Notice, SetOption
 from nlpeval.core.reading import FileReading
 from nlpeval.core.request import Cache, Request
 from nlpeval.core.wording import listed, quoted
+from nlpeval.formats.records import nested_columns
 from nlpeval.formats.score_sets import SCORE, scores_in
 from nlpeval.formats.table import Table
 from nlpeval.metrics.corpus import Corpus
@@ -18,7 +19,7 @@ from nlpeval.metrics.outside import OutsideSpec, outside_measures, parse_outside
 from nlpeval.metrics.registry import METRICS, Spec, metric_name, parse_spec
 from nlpeval.tasks.generation.arguments import CANDIDATES, SCORES
 from nlpeval.tasks.generation.reading import Segments
-from nlpeval.tasks.generation.score_columns import Output, could_be_a_metric
+from nlpeval.tasks.generation.score_columns import Output
 from nlpeval.tasks.generation.score_files import GivenScores, lined_up, read_score_files, scores_for
 
 
@@ -104,10 +105,12 @@ def _table_of(
     if given and (scores := scores_for(output, given, segments.all_outputs, request)):
         return lined_up(scores, output, segments.ids), True
     if column := output.score_columns.get(metric):
-        return output.table.using(SCORE, column), False
+        return output.with_scores_in(column), False
+    is_held = any(output.owner in each.owners for each in given)
+    why = ": none of those given have its name or its texts" if is_held else ""
     raise InputError(
-        f"{output.name} has no scores for {quoted(metric)}. Give every system a file or a column "
-        "of them.",
+        f"{output.name} has no scores for {quoted(metric)}{why}. Give every system a file or a "
+        "column of them.",
         SetOption(SCORES.name, system=output.owner),
     )
 
@@ -115,12 +118,12 @@ def _table_of(
 def _offered(segments: Segments) -> list[str]:
     """What every system has. A column that describes the segments needs a metric's name."""
 
+    shared = {*segments.extras, *nested_columns(segments.extras)}
+
     def of(output: Output) -> Iterator[str]:
         for name, column in output.score_columns.items():
-            is_own = column not in segments.extras or name in output.named_columns
-            if (is_own or SCORE.among([name])) and could_be_a_metric(
-                name, output.table.columns[column]
-            ):
+            is_own = column not in shared or name in output.named_columns
+            if (is_own or SCORE.among([name])) and output.has_metric_in(name):
                 yield name
 
     first, *others = (list(of(output)) for output in segments.outputs.values())
@@ -133,8 +136,7 @@ def _score_columns(segments: Segments, used: Collection[str]) -> set[str]:
         column
         for output in segments.all_outputs
         for name, column in output.score_columns.items()
-        if name in used
-        or (name in output.named_columns and could_be_a_metric(name, output.table.columns[column]))
+        if name in used or (name in output.named_columns and output.has_metric_in(name))
     }
 
 

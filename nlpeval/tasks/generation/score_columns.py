@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from nlpeval.formats.columns import CANDIDATE, ID, REFERENCE, SOURCE, SYSTEM, plain_name
-from nlpeval.formats.score_sets import holds_scores
+from nlpeval.formats.score_sets import SCORE, holds_scores
 from nlpeval.formats.table import Table
 
 _BETWEEN = "-_ .:"
@@ -37,7 +37,16 @@ class Output:
         if len(self.table.require_all(CANDIDATE)) > 1:
             return self.named_columns
         others = self.table.others([*_in_roles(self.table), *self.named_columns.values()])
-        return {_metric_name(column): column for column in others} | self.named_columns
+        fields = (path for column in others for path in self.table.paths(column))
+        return {_metric_name(column): column for column in (*others, *fields)} | self.named_columns
+
+    def with_scores_in(self, column: str) -> Table:
+        """The column may be a nested field."""
+        return self.table.under({SCORE.name: column}).using(SCORE, column)
+
+    def has_metric_in(self, name: str) -> bool:
+        column = self.score_columns[name]
+        return could_be_a_metric(name, self.with_scores_in(column).columns.get(column, ()))
 
 
 def could_be_a_metric(name: str, cells: Sequence[object]) -> bool:
@@ -71,7 +80,7 @@ def _in_roles(table: Table) -> list[str]:
         if role.name not in table.chosen or table.has_chosen(role)  # Else it is another file's.
         for column in table.find_all(role)
     )
-    return [*in_roles, *table.id_columns(ID)]
+    return [*in_roles, *ID.among(list(table.columns))]  # Not the key, which may be any column.
 
 
 def _named_after(table: Table, outputs: Sequence[str]) -> dict[str, dict[str, str]]:

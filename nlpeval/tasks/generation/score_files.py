@@ -77,7 +77,7 @@ def scores_for(
         raise own[0].scores.table.error(
             f"it holds one system's scores, and there are {len(rivals)} systems. Give a file for "
             "each.",
-            remedy=SetOption(SCORES.name),
+            remedy=SetOption(SCORES.name, system=output.owner),
         )
     return None
 
@@ -121,7 +121,8 @@ def lined_up(scores: ScoreSet, output: Output, ids: Sequence[str]) -> Table:
     table, texts = scores.table, scores.texts
     wanted = list(map(_comparable, output.texts))
     rows, paired = _rows_by_id_or_place(table, output, ids)
-    table = replace(table.take(rows), paired=paired)
+    whose = f"{table.format} with {output.name}'s {scores.metric}"
+    table = replace(table.take(rows), paired=paired, format=whose)
     if texts is None:
         return table
     scored = [_comparable(texts[row]) for row in rows]
@@ -143,13 +144,16 @@ def _rows_by_id_or_place(table: Table, output: Output, ids: Sequence[str]) -> tu
     places = range(len(table))
     if column := table.find(ID):
         rows, wanted = table.index(table.keys(column)), list(map(key, ids))
-        if not (missing := [name for name in wanted if name not in rows]):
+        missing = [name for name in wanted if name not in rows]
+        # Our own numbers, from 1, would also fit a longer file that counts from 0.
+        are_ours = wanted == [str(number) for number in range(1, len(ids) + 1)]
+        if not missing and not (are_ours and len(rows) > len(ids)):
             return [rows[name] for name in wanted], f"by {column}"
         first = 0 if "0" in rows else 1
         numbers = [str(first + place) for place in places]
-        if rows.keys() != set(numbers):
+        if missing and rows.keys() != set(numbers):
             raise table.error(f"it lacks the ids {listed(missing)}. Give each segment a score.")
-        by_place = [rows[number] for number in numbers]
+        by_place = [rows[number] for number in numbers if number in rows]
     else:
         by_place = list(places)
     if len(table) != len(ids):
