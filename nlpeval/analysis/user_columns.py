@@ -2,16 +2,18 @@
 
 import re
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 
 from nlpeval.analysis.phrasing import Phrases, for_names
 from nlpeval.core.evaluation import Feature, Features, Value
 from nlpeval.formats.columns import plain_name
+from nlpeval.formats.records import nested_columns
 from nlpeval.formats.table import as_number, key, unpacked
 
 _NAMES_AN_OUTCOME = re.compile(
     r"(^|_)((in)?correct(ness)?|wrong|errors?|pred(s|icted|ictions?)?|loss|logits?|confidence"
     r"|prob(s|a|abilit(y|ies))?|outputs?|em|exact(_match)?|f1|accuracy|bleu\w*|chrf|rouge\w*"
-    r"|comet|bertscore|human|rating|score)\d*(_|$)"
+    r"|x?comet\w*|metricx|gemba|mqm|esa|judge|bertscore|human|rating|score)\d*(_|$)"
 )
 _DOCUMENT = r"doc|document|conv|conversation|dialog|dialogue"
 _ROW = (
@@ -50,6 +52,12 @@ def with_columns(
     brought = {
         f"{name} (column)" if name in reserved else name: _feature(name, cells, values)
         for name, cells in columns.items()
+        if (values := _column_values(cells)) is not None
+    }
+    # A record may hold the gold answer too, so its fields select rows but are not searched.
+    brought |= {
+        path: replace(_feature(path, cells, values), searchable=False)
+        for path, cells in nested_columns(columns).items()
         if (values := _column_values(cells)) is not None
     }
     built_in = {name: feature for name, feature in features.items() if name not in brought}

@@ -3,6 +3,7 @@
 import gc
 import json
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -121,7 +122,7 @@ def _file_parameters(task: AnyTask) -> Iterator[click.Parameter]:
     for slot in task.slots:
         yield parameter(slot, repeats=slot.several)
     for slot in task.system_slots:
-        yield parameter(slot, repeats=True, owner="[NAME=]")
+        yield parameter(slot, repeats=True, owner=f"[NAME=]{slot.labelled_by}")
 
 
 def _option_parameter(option: Option[Any]) -> click.Option:
@@ -200,7 +201,9 @@ def _run(
 
 def _rereadable(data: Data) -> Data:
     source = as_source(data)
-    return File(source.name, source.read()) if source and is_pipe(source) else data
+    if isinstance(data, File) and source and is_pipe(source):
+        return replace(data, content=source.read())
+    return data
 
 
 def _words(value: str | bool | tuple[str, ...] | None) -> Sequence[str]:

@@ -22,6 +22,7 @@ class File:
     content: bytes | Path = field(repr=False)
     # A word that was taken for a path only because such a file happens to be there.
     may_be_text: bool = field(default=False, repr=False, kw_only=True)
+    label: str = field(default="", kw_only=True)  # In a slot that has labels: what it holds.
 
     @classmethod
     def from_path(cls, path: str | os.PathLike[str]) -> Self:
@@ -51,9 +52,9 @@ class File:
     def fingerprint(self) -> Hashable:
         """Changes when the name or the content does."""
         if isinstance(self.content, bytes):
-            return self.name, self._digest
+            return self.name, self.label, self._digest
         changed = self.content.stat().st_mtime_ns if os.path.isfile(self.content) else None
-        return self.name, self.content, changed
+        return self.name, self.label, self.content, changed
 
     @cached_property
     def _digest(self) -> bytes:

@@ -39,6 +39,8 @@ class Slot(Argument):
     positional: bool = True  # On the command line; else it follows its flag.
     takes_text: bool = False  # Whether its lines may be given in place of a file.
     takes_rows: bool = False  # With `several`: whether a list of records or values is one table.
+    # In a system's slot: what is typed before each file to label it, such as `METRIC=`.
+    labelled_by: str = ""
     is_only_shown: bool = False  # No score depends on it, so it need not be saved.
     # If it takes folders: whether one of their files is read. Only those are saved.
     reads_member: Callable[[File], bool] | None = None

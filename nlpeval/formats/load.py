@@ -19,11 +19,12 @@ from nlpeval.formats.delimited import read_rows
 from nlpeval.formats.header import from_rows
 from nlpeval.formats.jsontext import looks_like_json, read_json
 from nlpeval.formats.marked_segments import read_marked_segments
+from nlpeval.formats.npy import NPY_MAGIC, npy_rows
 from nlpeval.formats.source import Source, check_shape
 from nlpeval.formats.table import Table
 
 JSON_SUFFIXES = {".json", ".jsonl", ".ndjson"}
-TABLE_SUFFIXES = JSON_SUFFIXES | {".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".parquet"}
+TABLE_SUFFIXES = JSON_SUFFIXES | {".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".parquet", ".npy"}
 VALUE = "value"  # The only column of a bare list; with `id`, the columns of an id-to-value map.
 PLAIN_LINES = "plain lines"
 _DELIMITED = {",": "CSV", "\t": "TSV", ";": "CSV with semicolons", "|": "CSV with bars"}
@@ -91,6 +92,8 @@ def _from_file(source: Source, known: CountRoles, any_names: bool) -> Table:
     if data.startswith(b"PAR1"):
         records = as_text(parquet_records(source, data))
         return replace(from_records(source.name, records), format="Parquet")
+    if data.startswith(NPY_MAGIC):
+        return replace(from_records(source.name, as_text(npy_rows(source, data))), format="NumPy")
     if data.startswith(b"PK\x03\x04"):
         rows = workbook_rows(source, data, known)
         return replace(from_rows(source.name, rows, known, "row", any_names), format="xlsx")

@@ -100,7 +100,7 @@ def with_full_paths(request: Request) -> Request:
             and isinstance(path, Path)
             and path.name == PurePath(data.name).name
         ):
-            return File.from_path(path.absolute())
+            return replace(File.from_path(path.absolute()), label=data.label)
         return data
 
     def of(owner: Owner) -> Owner:

@@ -6,12 +6,16 @@ These rules are part of the metrics, and do not wait for spaCy. Features use `te
 from collections.abc import Callable, Sequence
 from functools import cache
 from itertools import pairwise
-from typing import Literal, get_args
+from typing import Any, Literal, cast, get_args
 
 import regex
 
-Tokenizer = Literal["13a", "intl", "zh", "char", "none"]
+from nlpeval.core.notices import InputError
+
+Tokenizer = Literal["13a", "intl", "zh", "char", "none", "ja-mecab", "ko-mecab"]
 TOKENIZERS: tuple[Tokenizer, ...] = get_args(Tokenizer)
+MECAB: dict[str, str] = {"ja-mecab": "ja", "ko-mecab": "ko"}  # Each with the extra that it needs.
+WITHOUT_SPACES = ("zh", "char", *MECAB)  # Those that need no spaces between words.
 
 _KANA_AND_THAI = r"\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _UNSPACED = rf"[\p{{Han}}{_KANA_AND_THAI}]"
@@ -74,5 +78,16 @@ def tokenizer(name: Tokenizer) -> Callable[[str], str]:
     """One of sacrebleu's tokenizers: text in, tokens separated by spaces out."""
     from sacrebleu.metrics.bleu import BLEU
 
-    tokenize: Callable[[str], str] = BLEU(tokenize=name).tokenizer
+    try:
+        tokenize: Callable[[str], str] = BLEU(tokenize=name).tokenizer
+    except RuntimeError:  # As sacrebleu says that MeCab is missing.
+        raise InputError(
+            f"The tokenizer {name} needs the {MECAB[name]} extra. Add it from the project's "
+            f'folder: pip install ".[{MECAB[name]}]"'
+        ) from None
     return tokenize
+
+
+def tokenizer_signature(name: str) -> str:
+    """As sacrebleu signs it: MeCab with its version and its dictionary."""
+    return str(cast(Any, tokenizer(name)).signature()) if name in MECAB else name

@@ -14,6 +14,8 @@ _SACREBLEU_TOKENIZERS = {
     "tokenizer_13a": "Tokenizer13a",
     "tokenizer_char": "TokenizerChar",
     "tokenizer_intl": "TokenizerV14International",
+    "tokenizer_ja_mecab": "TokenizerJaMecab",
+    "tokenizer_ko_mecab": "TokenizerKoMecab",
     "tokenizer_re": "TokenizerRegexp",
     "tokenizer_zh": "TokenizerZh",
 }

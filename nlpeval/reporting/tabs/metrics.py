@@ -58,7 +58,8 @@ def metric_against_metric(
     agreement = shares.corr()
     titles = {key: measure.title for key, measure in measures.items()}
     across = Choice.of(view, _ACROSS, titles)
-    up = Choice.of(view, _UP, titles, default=list(titles)[-1])
+    others = [key for key in list(titles)[1:] if key == view.metric] or list(titles)
+    up = Choice.of(view, _UP, titles, default=others[-1])
     x, y = measures[across.chosen], measures[up.chosen]
     correlations = {
         (first, second): defined(agreement[second][first])

@@ -38,14 +38,14 @@ def cards(focus: GenerationFocus, rows: Sequence[int]) -> list[Card]:
 def _card(focus: GenerationFocus, row: int) -> Card:
     """Marked in each output are the words that the other system, or the reference, lacks."""
     corpus = focus.evaluation.corpus
-    references = corpus.references[row]
+    references = corpus.references[row] if focus.evaluation.has_references else ()
 
     def candidate(system: System) -> str:
         return corpus.candidates[focus.place(system)][row]
 
     def marked(system: System) -> str:
         other = focus.rival if system is focus.baseline else focus.baseline
-        counterpart = references[0] if other is system else candidate(other)
+        counterpart = references[0] if other is system and references else candidate(other)
         return marks.differences(candidate(system), counterpart)
 
     source = [Line("source", corpus.sources[row])] if corpus.sources else []
@@ -56,7 +56,7 @@ def _card(focus: GenerationFocus, row: int) -> Card:
 
 def _bleu_gap(focus: GenerationFocus) -> list[Section]:
     baseline, rival = focus.baseline, focus.rival
-    spec = bleu_spec_for(focus.evaluation.specs[focus.metric])
+    spec = bleu_spec_for(focus.evaluation.specs.get(focus.metric))
     measures = spec.measure(focus.evaluation.corpus)
     before, after = (
         break_down(focus.evaluation.kept_part(measures[focus.place(system)]), spec)
@@ -154,14 +154,20 @@ def _metrics(focus: GenerationFocus) -> list[Section]:
     return [*sections, ranking]
 
 
-WORDS = Tab(name="words", title="Words", short_title="Kinds of word", sections=_words)
+WORDS: Tab[GenerationFocus] = Tab(
+    name="words",
+    title="Words",
+    short_title="Kinds of word",
+    sections=_words,
+    applies=lambda focus: focus.evaluation.has_references,
+)
 NGRAMS: Tab[GenerationFocus] = Tab(
     name="ngrams",
     title="N-grams",
     part_of=WORDS.name,
     sections=_ngrams,
     in_full=for_each_system(_ngrams),
-    applies=lambda focus: focus.has_several_systems,
+    applies=lambda focus: focus.has_several_systems and focus.evaluation.has_references,
 )
 BLEU_GAP: Tab[GenerationFocus] = Tab(
     name="bleu-gap",
@@ -169,7 +175,7 @@ BLEU_GAP: Tab[GenerationFocus] = Tab(
     part_of=WORDS.name,
     sections=_bleu_gap,
     in_full=for_each_system(_bleu_gap),
-    applies=lambda focus: focus.has_several_systems,
+    applies=lambda focus: focus.has_several_systems and focus.evaluation.has_references,
 )
 METRICS: Tab[GenerationFocus] = Tab(
     name="metrics",

@@ -2,12 +2,14 @@
 
 from collections import Counter
 from dataclasses import replace
+from typing import Any
 
 import streamlit as st
 
 from nlpeval.core.annotations import TAG
 from nlpeval.core.files import File
-from nlpeval.core.options import COLUMNS
+from nlpeval.core.notices import SetOption
+from nlpeval.core.options import COLUMNS, ManyOf, Option
 from nlpeval.core.request import Request
 from nlpeval.core.view import Selection, View, spelled
 from nlpeval.core.wording import listed, quoted
@@ -96,6 +98,21 @@ def _focus(workspace: Workspace, scores: Scores) -> None:
         )
 
 
+def _with_offers(option: Option[Any], scores: Scores | None) -> Option[Any]:
+    """With what the data offers for it, such as its columns of scores or of documents."""
+    if scores and option is CLUSTER:
+        return cluster_list(scores.evaluation)
+    if not scores or not isinstance(option, ManyOf):
+        return option
+    remedies = (notice.remedy for notice in scores.evaluation.notices)
+    values = (
+        each.value for each in remedies if isinstance(each, SetOption) and each.name == option.name
+    )
+    offered = {name: name for value in values if isinstance(value, tuple) for name in value}
+    titles = offered | dict(option.usual())
+    return replace(option, usual=lambda: titles)
+
+
 def _settings(workspace: Workspace, scores: Scores | None) -> None:
     task = workspace.task
     set_elsewhere = (
@@ -103,8 +120,7 @@ def _settings(workspace: Workspace, scores: Scores | None) -> None:
     )
     for option in task.all_options:
         if option not in set_elsewhere and option.name not in workspace.fixed.options:
-            offered = cluster_list(scores.evaluation) if option is CLUSTER and scores else option
-            options.request_option(workspace, offered, key="settings")
+            options.request_option(workspace, _with_offers(option, scores), key="settings")
     if any(option.per_system for option in task.options):
         note("These hold for every system. The menu beside a system's name gives it its own.")
 

@@ -97,6 +97,8 @@ def _menu(workspace: Workspace, name: str, scores: Scores | None) -> None:
     st.text_input("Name", max_chars=200, **rename)
     if shares_a_table:
         note("It comes from a table, whose systems share their settings.")
+        if len(workspace.request.systems) == 1:
+            _companions(workspace, workspace.request.systems[0].name, key=f"menu:{name}")
     else:
         _settings(workspace, name)
 
@@ -105,5 +107,9 @@ def _settings(workspace: Workspace, name: str) -> None:
     for option in workspace.task.all_options:
         if option.per_system and option is not COLUMNS:
             options.request_option(workspace, option, key="menu", system=name)
+    _companions(workspace, name, key="menu")
+
+
+def _companions(workspace: Workspace, owner: str, *, key: str) -> None:
     for slot in workspace.task.system_slots[1:]:
-        files.uploader(workspace, slot, key="menu", system=name)
+        files.uploader(workspace, slot, key=key, system=owner)
