@@ -14,7 +14,7 @@ from nlpeval.core.evaluation import Evaluation
 from nlpeval.core.view import WORD, Condition, Relation, Selection
 from nlpeval.text.pipeline import stop_words
 
-_LARGEST_SHARE = 0.55  # Of its peers. A wider slice is no weak spot: the rest is a strong one.
+WIDE = 0.55  # Of its peers. Beside a wider slice, it is the rest that stands out.
 _NESTED = 0.9  # The share of a slice's rows from which it lies inside another.
 _LENGTH_QUANTILES = (0.2, 0.4, 0.6, 0.8)
 
@@ -62,13 +62,7 @@ class Candidates:
 
     def _is_narrow(self, single: Candidate) -> bool:
         peers = int(np.count_nonzero(self.peers(single) >= 0))
-        return len(single.rows) <= self.largest_share(single) * peers
-
-    def largest_share(self, candidate: Candidate) -> float:
-        """A system can fail on the commonest gold label, however common that is."""
-        features = self._evaluation.features
-        is_a_label = all(name in features and features[name].is_gold for name in candidate.features)
-        return 1 if is_a_label else _LARGEST_SHARE
+        return len(single.rows) <= WIDE * peers
 
     def halves(self, pair: Candidate) -> list[Candidate]:
         return [self._singles[condition] for condition in pair.conditions]

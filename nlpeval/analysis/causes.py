@@ -11,18 +11,19 @@ from itertools import islice
 
 import numpy as np
 
-from nlpeval.analysis.candidates import Candidate, Candidates, crossed_groups
+from nlpeval.analysis.candidates import WIDE, Candidate, Candidates, crossed_groups
 from nlpeval.analysis.conditions import MIN_ROWS
-from nlpeval.analysis.influence import z_scores
+from nlpeval.analysis.influence import Influences, z_scores
 from nlpeval.analysis.units import Units
 from nlpeval.analysis.weakness import WeaknessTest
-from nlpeval.core.arrays import Floats, Ints, Mask
+from nlpeval.core.arrays import Ints, Mask
 from nlpeval.core.stopping import stoppable
 from nlpeval.core.wording import SIGNIFICANCE
 
 MOST_CAUSES = 7
 _HALF_IS_WEAK = 0.01  # An uncorrected p, since the half has passed the corrected test already.
 _MUCH_CLEARER = 1.5  # How many times a half's evidence a pair must have.
+_FAR_WEAKER = 0.5  # In standard deviations of the rows: Cohen's medium effect.
 _PAIRS_TESTED = 40  # In a round: those that look weakest on a quick test.
 _WORTH_TESTING_Z = 2.0  # No allowance is so large that a less weak slice could pass.
 
@@ -31,7 +32,7 @@ _WORTH_TESTING_Z = 2.0  # No allowance is so large that a less weak slice could 
 class Question:
     """What a slice can be weak in."""
 
-    influences: Callable[[Ints], Floats]  # From strata to each row's influence within its own.
+    influences: Callable[[Ints], Influences]  # From strata to those within them.
     holds: Callable[[Ints], bool] = lambda _: True  # Anything more that a slice's rows must meet.
 
 
@@ -39,6 +40,7 @@ class Question:
 class Chosen:
     candidate: Candidate
     question: Question
+    is_background: bool  # It holds most of the rows, and is only a little weaker than the rest.
     plain_p: float
     p: float  # Corrected for the search.
     evidence: float  # Minus the logarithm of such a p, which still ranks where p is 0.
@@ -87,6 +89,7 @@ class CauseSearch:
             for candidate in stoppable([*self.candidates.singles, *given.likely_pairs(question)])
             if (tested := given.tested(candidate, question)).is_significant
             and given.is_new(candidate)
+            and not (chosen and tested.is_background)
         ]
         best = max(passing, key=self._preference, default=None)
         if best and len(best.candidate.conditions) > 1:
@@ -94,8 +97,10 @@ class CauseSearch:
         return best
 
     def _preference(self, chosen: Chosen) -> tuple[bool, float, int]:
-        """A function word is the last resort. A tie goes to the earlier question."""
-        is_telling = not self.candidates.is_function_word(chosen.candidate)
+        """Function words and backgrounds come last. A tie goes to the earlier question."""
+        is_telling = not chosen.is_background and not self.candidates.is_function_word(
+            chosen.candidate
+        )
         return is_telling, round(chosen.evidence, 6), -self.questions.index(chosen.question)
 
     def _weak_half(
@@ -150,12 +155,15 @@ class _Given:
         test, rows = self._test(candidate, question), candidate.rows
         allowance = candidate.allowance / len(self._search.questions)
         z, p = test.z_of_rows(rows), 1.0
-        largest = self._candidates.largest_share(candidate)
-        if z > _WORTH_TESTING_Z and test.share(rows) <= largest and question.holds(rows):
+        is_background = False
+        if z > _WORTH_TESTING_Z and question.holds(rows):
+            share = test.share(rows)
+            is_background = share > WIDE and z < _FAR_WEAKER * math.sqrt(len(rows) * (1 - share))
             z, p = test.z(rows), test.p_value(rows)
         return Chosen(
             candidate=candidate,
             question=question,
+            is_background=is_background,
             plain_p=p,
             p=min(p / allowance, 1),
             evidence=math.log(allowance) - float(log_ndtr(-z)),
@@ -177,7 +185,7 @@ class _Given:
         if not len(candidates.paired_masks):
             return iter(())
         influences = question.influences(self._within(candidates.peers_under_all_features))
-        z, sums = z_scores(candidates.paired_masks, influences, paired=False, is_rough=True)
+        z, sums = z_scores(candidates.paired_masks, influences.of_rows, paired=False, is_rough=True)
         is_pair = (candidates.pair_allowances > 0) & (sums.size >= MIN_ROWS)
         places = np.argwhere((z > _WORTH_TESTING_Z) & is_pair)
         pairs = (candidates.pair(*places[each]) for each in np.argsort(-z[tuple(places.T)]))

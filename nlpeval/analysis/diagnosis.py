@@ -40,6 +40,7 @@ class Cause:
     """A slice that is weak, given the other causes."""
 
     conditions: Selection
+    selection: Selection  # The same, and no flag, if a check flags some of the rows that meet them.
     rows: Ints = field(repr=False)
     value: float | None  # The metric on those rows.
     comparable: float | None  # On their peers outside it that have the same other causes.
@@ -93,7 +94,8 @@ class _Diagnosing:
         self._sound = self._scored[self._is_sound]
         self._measure = self._whole.take(self._scored)
         self._by_row = system.by_row(metric).take(self._scored)
-        self._merits = row_merits(self._by_row)
+        self._merits = row_merits(shown_run(self._by_row))
+        self._unflagged = evaluation.unflagged(system)
         self._sound_by_row = self._by_row.take(self._is_sound)
 
     def mended_faults(self) -> tuple[list[Fault], Mending]:
@@ -152,14 +154,17 @@ class _Diagnosing:
         others = strata_of((each for each in all_chosen if each is not candidate), size)
         strata = crossed_groups([others, candidates.peers(candidate)], size)
         matched = _matched(members(candidate, size), strata)[None]
-        rows = np.intersect1d(select(self._evaluation, candidate.conditions), self._scored)
+        rows = self._sound[candidate.rows]
+        meeting = np.isin(self._scored, select(self._evaluation, candidate.conditions))
+        has_faults = meeting.sum() > len(rows)
         return Cause(
             conditions=candidate.conditions,
+            selection=(*candidate.conditions, *([self._unflagged] if has_faults else [])),
             rows=rows,
             value=self._whole.take(rows).value(),
             comparable=defined(self._whole.take(self._sound).weigh(matched)[0]),
             by_row=(
-                self._by_row.take(np.isin(self._scored, rows)).value(),
+                self._sound_by_row.take(candidate.rows).value(),
                 defined(self._sound_by_row.weigh(matched)[0]),
             ),
             cost=cost,
@@ -173,6 +178,11 @@ class _Diagnosing:
 
     def _among_scored(self, candidate: Candidate) -> Mask:
         return np.isin(self._scored, self._sound[candidate.rows])
+
+
+def shown_run(measure: Measure) -> Measure:
+    """The one whose outputs the examples have."""
+    return measure.runs[0] if measure.runs else measure
 
 
 def row_merits(measure: Measure) -> Floats:

@@ -17,7 +17,7 @@ from nlpeval.analysis.conditions import (
     subject,
 )
 from nlpeval.analysis.estimates import Method
-from nlpeval.analysis.influence import gradient, z_scores
+from nlpeval.analysis.influence import Influences, gradient, influences, z_scores
 from nlpeval.analysis.intervals import score_of
 from nlpeval.analysis.units import Units
 from nlpeval.analysis.weakness import WeaknessTest
@@ -69,6 +69,7 @@ class _Lead(NamedTuple):
 
 class _Search(NamedTuple):
     influence: Floats  # Of each row on the score, or on its difference from the baseline's.
+    by_run: Floats
     paired: bool
 
 
@@ -122,23 +123,26 @@ def _leads(
     names: list[Condition], masks: Mask, measure: Measure, base: Measure
 ) -> tuple[list[_Lead], int]:
     """The slices that look weak, the clearest first, and how many were tried."""
-    searches = [_Search(measure.stats @ gradient(measure, measure.totals()), paired=False)]
+    slope, of_runs = gradient(measure, measure.totals()), _by_run(measure)
+    searches = [_Search(measure.stats @ slope, of_runs, paired=False)]
     if measure is not base:
         slope = gradient(measure, (measure.totals() + base.totals()) / 2)
-        searches.append(_Search((measure.stats - base.stats) @ slope, paired=True))
+        of_both = np.vstack([of_runs, _by_run(base)])
+        searches.append(_Search((measure.stats - base.stats) @ slope, of_both, paired=True))
     units, distinct = Units.of(measure), combinable(names)
     leads, total = [], 0
-    for influence, paired in searches:
+    for influence, by_run, paired in searches:
         z, sums = z_scores(masks, influence, paired)
         tried = distinct & (sums.size >= MIN_ROWS)
         total += int(tried.sum())
         shares = allowances(names, tried) / len(searches)
-        test = WeaknessTest(influence - influence.mean(), np.zeros(len(measure), int), units)
+        centred = Influences(influence - influence.mean(), by_run)
+        test = WeaknessTest(centred, np.zeros(len(measure), int), units)
         for first, second in stoppable(np.argwhere(tried & (z > _LEAD_Z)).tolist()):
             pair = first, second
             upper_tail = math.erfc(z[pair] / math.sqrt(2)) / 2
             p = upper_tail / float(shares[pair])
-            if p < 1 and not units.are_rows:  # Documents can only weaken the evidence.
+            if p < 1 and (len(by_run) or not units.are_rows):  # Both only weaken the evidence.
                 rows = np.flatnonzero(masks[first] & masks[second])
                 p = max(p, test.p_value(rows) / float(shares[pair]))
             lead = _Lead(
@@ -151,6 +155,13 @@ def _leads(
             )
             leads.append(lead)
     return sorted(leads), total
+
+
+def _by_run(measure: Measure) -> Floats:
+    """On the scale of the influences here, which are shares of the whole score."""
+    if not measure.runs:
+        return np.empty((0, len(measure)))
+    return influences(measure, np.zeros(len(measure), int)).by_run / len(measure)
 
 
 class _Kept:

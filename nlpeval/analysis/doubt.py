@@ -80,7 +80,8 @@ def doubts(evaluation: Evaluation) -> Doubts:
     votes = _votes(key.answers)
     weights = np.array([_case_of(each, witnesses, votes, key) for each in stoppable(witnesses)])
     strongest = weights.max(axis=0)
-    rows = np.flatnonzero(strongest >= _LEAST_WEIGHT)
+    # Shuffled, or rows that tie would be listed by their place in the file.
+    rows = np.random.default_rng(0).permutation(np.flatnonzero(strongest >= _LEAST_WEIGHT))
     listed = [
         _doubt(row, float(strongest[row]), witnesses[weights[:, row].argmax()], witnesses, key)
         for row in rows[np.argsort(-strongest[rows], kind="stable")].tolist()

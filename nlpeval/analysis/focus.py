@@ -118,9 +118,13 @@ class Focus(Generic[E]):
         return np.flatnonzero(self.row_merits(system) < self._perfect(system) - _ROUNDING)
 
     def _perfect(self, system: System) -> float:
-        """A score that is better when lower is an error's size. Others reach a ceiling, or 100."""
+        """A score that is better when lower is an error's size. Others reach a ceiling, or 100.
+
+        One from elsewhere may go beyond that, and is then taken to end at its best row.
+        """
         measure = self.row_measure(system)
-        return (measure.ceiling or 100) if measure.higher_is_better else 0
+        usual = (measure.ceiling or 100) if measure.higher_is_better else 0
+        return float(np.nanmax(self.row_merits(system), initial=usual))
 
     @property
     def rows_are_right_or_wrong(self) -> bool:

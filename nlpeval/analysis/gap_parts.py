@@ -5,7 +5,7 @@ up to the gap, under any metric, and a row in two parts counts for the first.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import combinations
 from typing import NamedTuple
 
@@ -14,14 +14,20 @@ import numpy as np
 from nlpeval.analysis.candidates import Candidates
 from nlpeval.analysis.causes import CauseSearch, Chosen, Question
 from nlpeval.analysis.costs import is_negligible, mixed_score
-from nlpeval.analysis.diagnosis import flagged_by_any, flagged_rows, row_merits, typical_rows
+from nlpeval.analysis.diagnosis import (
+    flagged_by_any,
+    flagged_rows,
+    row_merits,
+    shown_run,
+    typical_rows,
+)
 from nlpeval.analysis.influence import influences
 from nlpeval.analysis.selection import select
 from nlpeval.analysis.units import Units
 from nlpeval.core.arrays import Ints, Mask
 from nlpeval.core.evaluation import Evaluation, System, remembered
 from nlpeval.core.measure import Measure
-from nlpeval.core.view import Selection
+from nlpeval.core.view import Relation, Selection
 
 _FEWEST_MORE_FAULTS = 3  # Between two systems that are level, any one row turns the order.
 
@@ -64,7 +70,8 @@ def split_gap(
     base, other = (each.measures[metric].take(scored) for each in (baseline, system))
     if (start := base.value()) is None or (end := other.value()) is None:
         return None
-    gains = (row_merits(system.by_row(metric)) - row_merits(baseline.by_row(metric)))[scored]
+    before, after = (row_merits(shown_run(each.by_row(metric))) for each in (baseline, system))
+    gains = (after - before)[scored]
     exchanged, reached, parts = np.zeros(len(scored), bool), start, []
     for place in _places(evaluation, (baseline, system), metric, scored):
         rows, shared = scored[place.mask], exchanged[place.mask]
@@ -96,7 +103,11 @@ def _places(
         if flags := flagged_rows(evaluation, system, scored):
             is_sound &= ~(mask := flagged_by_any(flags, len(scored)))
             commonest_first = sorted(flags, key=lambda code: -flags[code].sum())
-            yield _Place((evaluation.flagged_as(None, system),), mask, checks=commonest_first)
+            yield _Place(
+                (replace(evaluation.unflagged(system), relation=Relation.DIFFERS),),
+                mask,
+                checks=commonest_first,
+            )
     base, other = (system.by_row(metric).take(scored[is_sound]) for system in pair)
     chosen = _slices(evaluation, base, other, scored[is_sound]) if is_sound.any() else []
     for each in sorted(chosen, key=lambda each: -each.evidence):

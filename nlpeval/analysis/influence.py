@@ -4,6 +4,7 @@ A slice's test statistic is the sum of its rows' influences, so every condition 
 conditions is tested by three matrix products.
 """
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -32,11 +33,30 @@ def gradient(measure: Measure, totals: Floats) -> Floats:
     return measure.sign * np.nan_to_num(moved) / (2 * step)
 
 
-def influences(measure: Measure, strata: Ints) -> Floats:
+@dataclass(frozen=True, eq=False)
+class Influences:
+    of_rows: Floats
+    # How each training run departs from their mean, as runs × rows. It is scaled so that the
+    # squares of a slice's sums add up to the variance that the runs give the slice's mean.
+    by_run: Floats
+
+    def __sub__(self, other: "Influences") -> "Influences":
+        return Influences(self.of_rows - other.of_rows, np.vstack([self.by_run, other.by_run]))
+
+
+def influences(measure: Measure, strata: Ints) -> Influences:
     """How much better each row is than its stratum, in points, and weighed as the score weighs it.
 
     For a mean, that is its value less the stratum's mean. Rows of stratum −1 get 0.
     """
+    by_run = np.array([_of_one_run(run, strata) for run in measure.runs or [measure]])
+    mean, runs = by_run.mean(axis=0), len(by_run)
+    if runs == 1:
+        return Influences(mean, np.empty((0, len(mean))))
+    return Influences(mean, (by_run - mean) / np.sqrt(runs * (runs - 1)))
+
+
+def _of_one_run(measure: Measure, strata: Ints) -> Floats:
     result = np.zeros(len(measure))
     order = np.argsort(strata, kind="stable")
     for rows in np.split(order, np.flatnonzero(np.diff(strata[order])) + 1):

@@ -34,7 +34,7 @@ def score_of(measure: Measure, seed: int, draws: Floats | None = None) -> Score:
         low, high = _resampled(measure, value, seed, draws)
     return Score(
         value,
-        *_within(low, high, measure.ceiling),
+        *_within(low, high, *_range(measure)),
         signature=measure.signature,
         details=measure.details(measure.totals()),
         se=standard_error(measure) if is_plain_mean else None,
@@ -42,10 +42,21 @@ def score_of(measure: Measure, seed: int, draws: Floats | None = None) -> Score:
     )
 
 
-def _within(low: float | None, high: float | None, ceiling: float | None) -> Ends:
-    if low is None or high is None or ceiling is None:
+def _range(measure: Measure) -> tuple[float, float]:
+    """What the score can be, where that is known. The noise of runs may lead outside it."""
+    if measure.ceiling is not None:
+        return 0, measure.ceiling
+    if measure.runs and measure.if_right:
+        best = float(measure.finish(measure.if_right(measure.totals())))
+        return -best, best
+    is_never_negative = measure.runs and measure.scores_rows and np.nanmin(measure.each()) >= 0
+    return 0 if is_never_negative else -np.inf, np.inf
+
+
+def _within(low: float | None, high: float | None, least: float, most: float) -> Ends:
+    if low is None or high is None:
         return low, high
-    return max(low, 0.0), min(high, float(ceiling))
+    return float(max(low, least)), float(min(high, most))
 
 
 def _resampled(measure: Measure, value: float, seed: int, draws: Floats | None = None) -> Ends:
@@ -98,7 +109,7 @@ def _own_interval(measure: Measure, value: float, seed: int, draws: Floats | Non
     if wide is None:
         return None, None
     factor = max(wide / plain, 1) if plain else 1
-    return _within(value - factor * (value - low), value + factor * (high - value), 100)
+    return _within(value - factor * (value - low), value + factor * (high - value), 0, 100)
 
 
 def _width(ends: Ends) -> float | None:

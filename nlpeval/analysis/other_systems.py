@@ -6,7 +6,9 @@ from collections import Counter
 from nlpeval.analysis.slices import numbers_of
 from nlpeval.core.evaluation import Evaluation, Feature, remembered_for_all_rows
 
-_AGREEMENT = 0.2  # Cohen's kappa with the gold label, from which a column is taken for predictions.
+# Cohen's kappa with the gold label, from which a column is taken for predictions. Any flag of
+# zeros and ones is spelt like numbered labels, and may well go with one of them.
+_AGREEMENT_OF_NAMES, _AGREEMENT_OF_NUMBERS = 0.2, 0.6
 
 
 @remembered_for_all_rows
@@ -19,8 +21,20 @@ def columns_of_systems(evaluation: Evaluation) -> set[str]:
         name
         for name in features.keys() & evaluation.extras.keys()
         if any(system in _words(name) for system in systems)
-        or (gold is not None and _kappa(features[name], gold) > _AGREEMENT)
+        or (gold is not None and _looks_predicted(features[name], gold))
     }
+
+
+def unsearched_columns(evaluation: Evaluation) -> list[str]:
+    """Those of the user's that could slice the rows, but look like ids, outputs or scores."""
+    features, of_systems = evaluation.features, columns_of_systems(evaluation)
+    brought = (name for name in evaluation.extras if name in features)
+    return [name for name in brought if name in of_systems or not features[name].searchable]
+
+
+def _looks_predicted(column: Feature, gold: Feature) -> bool:
+    least = _AGREEMENT_OF_NAMES if numbers_of(column) is None else _AGREEMENT_OF_NUMBERS
+    return _kappa(column, gold) > least
 
 
 def _words(name: str) -> str:

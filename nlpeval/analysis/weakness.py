@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from nlpeval.analysis.influence import Influences
 from nlpeval.analysis.resampling import FEWEST_ROWS
 from nlpeval.analysis.units import Units
 from nlpeval.core.arrays import Floats, Ints, ratio
@@ -18,11 +19,12 @@ class WeaknessTest:
     The influences sum to 0 in each stratum. Rows of stratum −1 take no part, and are in no slice.
     """
 
-    def __init__(self, influences: Floats, strata: Ints, units: Units) -> None:
+    def __init__(self, influences: Influences, strata: Ints, units: Units) -> None:
         self._taking_part = strata >= 0
-        self._influences, self._strata, self._units = influences, strata + 1, units
+        self._influences, self._strata, self._units = influences.of_rows, strata + 1, units
+        self._by_run = influences.by_run
         self._sizes = np.bincount(self._strata)
-        self._squares = np.bincount(self._strata, influences**2)
+        self._squares = np.bincount(self._strata, self._influences**2)
 
     def shortfall(self, rows: Ints) -> float:
         return -float(self._influences[rows].sum())
@@ -47,13 +49,20 @@ class WeaknessTest:
         return self.shortfall(rows) / math.sqrt(variance) if variance > _ROUNDING else 0.0
 
     def z(self, rows: Ints) -> float:
-        """Less by the design effect, which is large for a slice that is made of whole documents."""
-        z = self.z_of_rows(rows)
-        if self._units.are_rows or z <= 0:
+        """Less if the slice is made of whole documents, or is weak only in some training runs."""
+        if (z := self.z_of_rows(rows)) <= 0:
             return z
+        shortfall = self.shortfall(rows)
+        of_rows = (shortfall / z) ** 2 * self._design_effect(rows)
+        of_runs = (self._by_run[:, rows].sum(axis=1) ** 2).sum()
+        return shortfall / math.sqrt(of_rows + of_runs)
+
+    def _design_effect(self, rows: Ints) -> float:
+        if self._units.are_rows:
+            return 1
         contrast = self._contrast(rows)
-        together = (self._units.summed(contrast) ** 2).sum() / (contrast**2).sum()
-        return z / math.sqrt(1 + self._correlation * max(together - 1, 0))
+        together = float((self._units.summed(contrast) ** 2).sum() / (contrast**2).sum())
+        return 1 + self._correlation * max(together - 1, 0)
 
     def p_value(self, rows: Ints) -> float:
         """With documents, the slice must also pass a t-test on how they differ."""

@@ -226,12 +226,13 @@ class Evaluation(Examples):
         order = [*(check.title for check in CHECKS.values()), _UNFLAGGED]
         return {OUTPUT_CHECK: Feature(values.tolist(), order=order)}
 
-    def flagged_as(self, code: str | None, system: System) -> Condition:
-        """The condition that selects the outputs that one check flags; with `None`, any."""
+    def flagged_as(self, code: str, system: System) -> Condition:
+        """The condition that selects the outputs that one check flags."""
+        return replace(self.unflagged(system), value=CHECKS[code].title)
+
+    def unflagged(self, system: System) -> Condition:
         owner = system.name if len(self.systems) > 1 else None
-        if code is None:
-            return Condition(OUTPUT_CHECK, Relation.DIFFERS, _UNFLAGGED, owner)
-        return Condition(OUTPUT_CHECK, Relation.EQUALS, CHECKS[code].title, owner)
+        return Condition(OUTPUT_CHECK, Relation.EQUALS, _UNFLAGGED, owner)
 
     def flagged(self, system: System) -> Mapping[str, Mask]:
         return self.memo(("output checks", system.name), system.check)

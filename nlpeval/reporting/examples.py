@@ -91,6 +91,8 @@ def row_score(focus: Focus[Evaluation], system: System, row: int) -> str:
     if value is None:
         return ""
     score = f"{measure.title} {figure(value, measure.digits)}"
+    if measure.runs:
+        score += f" over {len(measure.runs)} runs"
     if base is None or math.isclose(value, base, abs_tol=1e-9):
         return score
     return f"{score} · {BETTER if measure.sign * (value - base) > 0 else WORSE}"

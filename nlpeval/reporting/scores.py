@@ -114,7 +114,10 @@ class Scores(Result[TaskFocus]):
             the gain if its examples did as well as comparable ones, and the costs add up. `slice`
             can be given to `where`.
         """
-        return diagnosis.table(self._focus_on(metric, system))
+        focus = self._focus_on(metric, system)
+        table = diagnosis.table(focus)
+        table.insert(0, "system", focus.system.name)
+        return table
 
     def discover(self, metric: str | None = None, system: str | None = None) -> pd.DataFrame:
         """Search for the slices where a system is weaker than chance explains.

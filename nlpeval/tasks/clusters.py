@@ -218,7 +218,7 @@ def _notice(unit: str, documents: Documents) -> Notice:
     if alone := sum(isinstance(name, _Alone) for name in documents.names):
         message += f" That counts {counted(alone, unit)} with no {documents.unit} as one each."
     if size < FEWEST:
-        message += f" With fewer than {FEWEST}, no test can reach p < 0.05."
+        message += f" With fewer than {FEWEST}, no test between systems can reach p < 0.05."
     elif size < _ENOUGH:
         message += " With so few, the intervals are wide and rough."
     message += f" To compare with other tools, resample single {plural(unit)}."

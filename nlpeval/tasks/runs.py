@@ -3,6 +3,10 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+import numpy as np
+
+from nlpeval.core.arrays import Mask
+from nlpeval.core.checks import most_telling
 from nlpeval.core.evaluation import Evaluation, System
 from nlpeval.core.measure import Measure, mean_of_runs
 from nlpeval.core.notices import InputError, Notice, SetOption
@@ -51,21 +55,33 @@ def with_means(firsts: E, all_runs: Evaluation, groups: Groups) -> E:
         )
     firsts = afresh(firsts)
     systems = [
-        _mean_system(system, [all_runs.system(run) for run in groups[system.name]])
+        _mean_system(system, all_runs, [all_runs.system(run) for run in groups[system.name]])
         for system in firsts.systems
     ]
     notices = [*all_runs.notices, _grouped_notice(groups)]
     return replace(firsts, systems=systems, notices=notices, readings=all_runs.readings)
 
 
-def _mean_system(first: System, runs: Sequence[System]) -> System:
+def _mean_system(first: System, all_runs: Evaluation, runs: Sequence[System]) -> System:
     measures = {
         key: _mean([run.measures[key] for run in runs])
         for key in runs[0].measures
         if all(key in run.measures for run in runs)
     }
     by_row = [run.row_measure for run in runs if run.row_measure is not None]
-    return replace(first, measures=measures, row_measure=_mean(by_row) if by_row else None)
+    return replace(
+        first,
+        measures=measures,
+        row_measure=_mean(by_row) if by_row else None,
+        check=lambda: _flagged_in_any([all_runs.flagged(run) for run in runs]),
+    )
+
+
+def _flagged_in_any(flags: Sequence[Mapping[str, Mask]]) -> Mapping[str, Mask]:
+    codes = {code for of_run in flags for code in of_run}
+    return most_telling(
+        {code: np.any([each[code] for each in flags if code in each], axis=0) for code in codes}
+    )
 
 
 def _mean(measures: Sequence[Measure]) -> Measure:
@@ -81,8 +97,8 @@ def _grouped_notice(groups: Groups) -> Notice:
     firsts = listed(runs[0] for runs in grouped.values())
     return Notice(
         "runs",
-        f"{means}. Examples' outputs, their features and checks, and the task's own tabs show the "
-        f"first run: {firsts}.",
+        f"{means}. A check flags an example if it does in any run. Examples' outputs, their "
+        f"features and the task's own tabs show the first run: {firsts}.",
     )
 
 

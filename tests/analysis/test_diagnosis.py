@@ -106,6 +106,62 @@ def test_another_systems_output_or_score_is_no_cause(column):
     assert result.diagnose().empty
 
 
+def test_a_column_that_is_left_out_is_named():
+    result = classified({"a": errors(0.2)}, ocr_score=ROWS % 7, genre=GENRES).show("diagnosis")
+    assert result.to_dict()["systems"][0]["not_searched"] == ["ocr_score"]
+    assert "“ocr_score”" in result.sections("diagnosis")[0].note
+
+
+def test_a_flag_that_goes_with_a_numbered_label_can_be_a_cause():
+    gold = ROWS // 20 % 2
+    flag = errors(np.where(gold, 0.45, 0.05), seed=1).astype(int)
+    table = classified({"a": errors(np.where(flag, 0.4, 0.05))}, flag=flag).diagnose()
+    assert list(table.slice) == ["flag = 1"]
+
+
+@pytest.mark.parametrize("chance", [0.2, 0.5])
+def test_a_slice_of_most_rows_is_a_cause_if_it_is_far_weaker_or_alone(chance):
+    wrong = errors(np.where(GENRES == "news", chance, 0.05))
+    assert list(classified({"a": wrong}, genre=GENRES).diagnose().slice) == ["genre = news"]
+
+
+def test_a_causes_figures_leave_out_the_faulty_outputs():
+    gold, refused = ROWS // 20 % 2, ROWS % 7 == 0
+    wrong = errors(np.where(GENRES == "letters", 0.5, 0.1))
+    result = nlpeval.classify(
+        gold=pd.DataFrame({"text": "a text", "label": gold, "genre": GENRES}),
+        predictions=np.where(refused, "I will not say", np.where(wrong, 1 - gold, gold)).tolist(),
+    )
+    _, cause = result.diagnose().itertuples()
+    assert cause.value == pytest.approx(100 * (1 - wrong[(GENRES == "letters") & ~refused].mean()))
+    assert result.where(cause.slice).score().value == pytest.approx(cause.value)
+
+
+def of_runs(predictions):
+    gold = pd.DataFrame({"text": "a text", "label": ROWS // 20 % 2, "genre": GENRES, "id": ROWS})
+    runs = {f"m-seed{seed}": list(run) for seed, run in enumerate(predictions)}
+    return nlpeval.classify(gold=gold, predictions=runs, group_runs=True)
+
+
+def predicted(wrong):
+    return np.where(wrong, 1 - ROWS // 20 % 2, ROWS // 20 % 2).astype(str)
+
+
+def test_a_weakness_of_one_run_is_no_cause_and_no_finding():
+    chances = [0.1, np.where(GENRES == "letters", 0.7, 0.1), 0.1]
+    result = of_runs(predicted(errors(each, seed)) for seed, each in enumerate(chances))
+    assert result.diagnose().empty
+    assert result.discover().empty
+
+
+def test_a_fault_in_any_run_is_counted_whatever_their_order():
+    sound = [predicted(errors(0.1, seed)) for seed in range(3)]
+    runs = [*sound[:2], np.where(ROWS % 7 == 0, "I will not say", sound[2])]
+    first, last = (of_runs(order).diagnose() for order in (runs, runs[::-1]))
+    assert list(first.examples) == list(last.examples) == [286]
+    assert first.cost[0] == pytest.approx(last.cost[0])
+
+
 def test_a_function_word_is_the_last_resort():
     has_word = errors(np.where(GENRES == "letters", 0.7, 0.05), seed=1)
     texts = np.where(has_word, "cats of paris", "cats in paris")
@@ -150,18 +206,12 @@ def test_the_parts_of_a_gap_add_up_to_it():
 
 def test_causes_are_found_in_the_mean_of_runs():
     chances = np.where(GENRES == "letters", 0.3, 0.1)
-    runs = {f"m-seed{seed}": errors(chances, seed) for seed in range(3)}
-    gold = ROWS // 20 % 2
-    result = nlpeval.classify(
-        gold=pd.DataFrame({"text": "a text", "label": gold, "genre": GENRES}),
-        predictions={name: np.where(rows, 1 - gold, gold).tolist() for name, rows in runs.items()},
-        group_runs=True,
-    )
-    [system] = result.show("diagnosis").to_dict()["systems"]
-    wrong = np.array(list(runs.values()))
+    wrong = np.array([errors(chances, seed) for seed in range(3)])
+    [system] = of_runs(map(predicted, wrong)).show("diagnosis").to_dict()["systems"]
     assert system["runs"] == 3
     assert system["scores"]["accuracy"]["sd"] == pytest.approx(100 * wrong.mean(1).std(ddof=1))
     [cause] = system["causes"]
+    assert all(wrong[0, int(row)] for row in cause["typical"])
     assert cause["cost"] == pytest.approx(100 * (wrong.mean() - wrong[:, GENRES == "news"].mean()))
 
 

@@ -95,6 +95,14 @@ def test_where_only_the_runs_vary_the_interval_is_students():
     assert width(score) == pytest.approx(high - low, rel=0.15)
 
 
+def test_the_noise_of_two_runs_leads_no_interval_out_of_the_scores_range():
+    gold = np.arange(200) % 2
+    stats = (classes.confusion(gold, np.where(np.arange(200) < n, 1, gold), 2) for n in (4, 90))
+    assert (
+        score_of(mean_of_runs([classes.binary_f1(each, 1, "1") for each in stats]), 0).high == 100
+    )
+
+
 def test_steady_runs_still_show_a_real_gap():
     random = np.random.default_rng(0)
     worse, better = (

@@ -14,11 +14,13 @@ from nlpeval.metrics.output_checks.texts import Gold, prose_words, rows_holding,
 # All of these are matched in lower case.
 _TRANSLATING = (
     *("translat", "übersetz", "tradu", "vertal", "översätt", "překl", "přelož", "tłumacz"),
-    *("перев", "переклад", "翻訳", "翻译", "翻譯", "번역", "अनुवाद", "ترجم"),
+    *("перев", "переклад", "翻訳", "翻译", "翻譯", "译文", "譯文", "訳文", "번역", "अनुवाद", "ترجم"),
 )
 _TALK_OF_TRANSLATING = re.compile("|".join(_TRANSLATING))
 _PREAMBLE = re.compile(rf"\A[^:：]{{0,40}}(?:{_TALK_OF_TRANSLATING.pattern})[^:：.]{{0,50}}[:：]")
 _TEXT_AROUND_A_FENCE = re.compile(r"[^\s`]\s*```+\s*[^\s`]")
+# A label of one word, in any language, that opens a last bracket.
+_CLOSING_NOTE = re.compile(r"[(（][^\W\d]{1,15}\.?[:：](?!//)[^()（）]{4,}[)）]\W*\Z")
 _SECOND_PARAGRAPH = re.compile(r"\S[ \t\r]*\n[ \t\r]*\n\s*\S")
 # Assistants fall back on these English phrases, whatever language they were asked for.
 _ANNOUNCEMENT = re.compile(
@@ -33,7 +35,7 @@ _REFUSAL = re.compile(
     r"|\b(?:passage|context|text) (?:does not|doesn['’]t) "
     r"(?:say|mention|provide|contain|specify|state)\b"
 )
-_HINTS = (*_TRANSLATING, "```", ":", "as an ai", "i can", "able to")  # Quick to look for.
+_HINTS = (*_TRANSLATING, "```", ":", "：", "as an ai", "i can", "able to")  # Quick to look for.
 _RELATED = 1 / 3  # Of a reference's words.
 _CANNED_ROWS, _CANNED_SIZE = 3, 30
 
@@ -55,7 +57,7 @@ def commentary(outputs: Sequence[str], gold: Gold, lengths: Lengths) -> Mask:
         output, given = outputs[row], gold.given_texts[row]
         if _adds(output, given, _TEXT_AROUND_A_FENCE) or (
             _colons(output) > max(map(_colons, gold.references[row]), default=0)
-            and _adds(output, given, _PREAMBLE, _ANNOUNCEMENT)
+            and _adds(output, given, _PREAMBLE, _ANNOUNCEMENT, _CLOSING_NOTE)
         ):
             flags[row] = True
         elif row in canned or _adds(output, given, _TALK_OF_TRANSLATING, _REFUSAL):

@@ -11,13 +11,24 @@ from nlpeval.analysis.conditions import MIN_ROWS
 from nlpeval.analysis.costs import is_negligible
 from nlpeval.analysis.diagnosis import Cause, Diagnosis, Fault, diagnose
 from nlpeval.analysis.focus import Focus
+from nlpeval.analysis.other_systems import unsearched_columns
 from nlpeval.analysis.phrasing import described
 from nlpeval.core.arrays import Floats, Ints
 from nlpeval.core.checks import CHECKS
 from nlpeval.core.evaluation import Evaluation
 from nlpeval.core.score import Record
 from nlpeval.core.view import Selection, spelled
-from nlpeval.core.wording import capitalised, counted, figure, joined, p_value, plural, shortened
+from nlpeval.core.wording import (
+    capitalised,
+    counted,
+    figure,
+    joined,
+    listed,
+    p_value,
+    plural,
+    quoted,
+    shortened,
+)
 from nlpeval.reporting.examples import brief_examples
 from nlpeval.reporting.sections import Link, Order, Section, Tab
 from nlpeval.reporting.steps import Step, steps_chart
@@ -27,6 +38,7 @@ from nlpeval.reporting.tabs.each_system import for_each_system
 
 _NAMED_IN_THE_ANSWER = 2
 _LONGEST_TEXT = 110  # Of a typical example, in a table.
+_NOTHING_TO_SEARCH = "No feature or word sets ten or more examples apart."
 _COLUMNS = ["kind", "name", "slice", "examples", "value", "comparable", "cost", "p"]
 
 
@@ -68,7 +80,7 @@ def _losses(focus: Focus[Evaluation]) -> list[_Loss]:
     causes = (
         _Loss(
             name=described(evaluation, cause.conditions),
-            selection=cause.conditions,
+            selection=cause.selection,
             rows=cause.rows,
             cost=cause.cost,
             typical=cause.typical,
@@ -107,7 +119,7 @@ def records(focus: Focus[Evaluation]) -> Record:
 
     def of_cause(cause: Cause) -> Record:
         return {
-            "slice": spelled(cause.conditions),
+            "slice": spelled(cause.selection),
             "examples": len(cause.rows),
             "value": cause.value,
             "cost": cause.cost,
@@ -123,6 +135,7 @@ def records(focus: Focus[Evaluation]) -> Record:
     return {
         "causes": list(map(of_cause, diagnosis.causes)),
         "checks": list(map(of_fault, diagnosis.faults)),
+        "not_searched": unsearched_columns(focus.evaluation),
     }
 
 
@@ -179,7 +192,9 @@ def typical_first(typical: Sequence[Ints], then: Floats) -> Order:
 def _chart_section(focus: Focus[Evaluation]) -> Section:
     losses, measure, system = _drawn_losses(focus), focus.measure, focus.system
     title = f"Diagnosis of {system.name}"
-    section = Section(title=title, answer=_answer(focus, losses), table=table(focus))
+    section = Section(
+        title=title, answer=_answer(focus, losses), note=_left_out(focus), table=table(focus)
+    )
     if (score := measure.take(focus.rows).value()) is None:
         return section
     if not losses:
@@ -200,7 +215,7 @@ def _chart_section(focus: Focus[Evaluation]) -> Section:
     by_cost = sorted(losses, key=lambda loss: -loss.cost)
     return replace(
         section,
-        note=_note(focus),
+        note=f"{_note(focus)} {section.note}".strip(),
         chart=partial(steps_chart, start, steps, end, measure.title, measure.digits),
         links=[Link(()), *(Link(loss.selection) for loss in losses), Link(())],
         order=typical_first([loss.typical for loss in by_cost], focus.row_merits(system)),
@@ -215,10 +230,19 @@ def _note(focus: Focus[Evaluation]) -> str:
     return f"{note} Each cause is weak beyond chance, given the others."
 
 
+def _left_out(focus: Focus[Evaluation]) -> str:
+    if not (names := unsearched_columns(focus.evaluation)):
+        return ""
+    return (
+        f"Not searched, since they look like ids, outputs or scores: {listed(map(quoted, names))}. "
+        "To search one, rename it or its values."
+    )
+
+
 def _without_causes(focus: Focus[Evaluation], section: Section) -> Section:
     """A page still has a chart to explore, which claims nothing."""
     if (feature := _diagnosis(focus).weakest_feature) is None:
-        return replace(section, note="No feature or word sets ten or more examples apart.")
+        return replace(section, note=f"{_NOTHING_TO_SEARCH} {section.note}".strip())
     nearest = slices.by_feature(focus, feature)
     caption = f"{focus.measure.title} by {feature}, which has the weakest slice. It may be chance."
     return replace(section, caption=caption, chart=nearest.chart, links=nearest.links)

@@ -21,7 +21,13 @@ _DATE = re.compile(
 )
 _LONG_PHRASE = 6  # From this many words on, an answer is a clause, whatever it holds.
 _MARGIN = 30  # Characters around an answer.
-_TYPE_PHRASES = for_names("{rows} whose answer is a {value}")
+_TYPE_PHRASES = for_names(
+    "{rows} whose answer is a {value}",
+    {
+        "short phrase": "{rows} whose short answer is no name, date or number",
+        "long phrase": f"{{rows}} with long answers ({_LONG_PHRASE} words or more)",
+    },
+)
 _POSITION_PHRASES = for_numbers(
     "{rows} whose answer is {value} of the way into the passage",
     low="{rows} whose answer is early in the passage ({value} in)",
