@@ -89,6 +89,7 @@ def score(
     columns: ColumnChoices | Mapping[str, ColumnChoices] | None = None,
     strip_markup: bool = False,
     metadata: Data | None = None,
+    by: str | None = None,
     cluster: str | None = None,
     group_runs: bool = False,
     rename: Mapping[str, str] | None = None,
@@ -115,6 +116,7 @@ def score(
             A dict by name gives each system its own.
         strip_markup: Whether to remove reasoning, special tokens and subword marks first.
         metadata: More columns for the rows, by id or in order: a table, or a list of paths.
+        by: The feature or column whose values are each a test set. A score is then their mean.
         cluster: The feature or column whose groups are resampled whole; by default the data's
             documents. `"none"` resamples each row.
         group_runs: Whether systems whose names differ only in a seed or run number are one.
@@ -141,6 +143,7 @@ def score(
         columns=columns,
         strip_markup=strip_markup,
         metadata=metadata,
+        by=by,
         cluster=cluster,
         group_runs=group_runs,
         rename=rename,
@@ -160,6 +163,7 @@ def squad(
     columns: ColumnChoices | Mapping[str, ColumnChoices] | None = None,
     strip_markup: bool = False,
     metadata: Data | None = None,
+    by: str | None = None,
     cluster: str | None = None,
     group_runs: bool = False,
     test: str = "bootstrap",
@@ -179,6 +183,7 @@ def squad(
             A dict by name gives each system its own.
         strip_markup: Whether to remove reasoning, special tokens and subword marks first.
         metadata: More columns for the rows, by id or in order: a table, or a list of paths.
+        by: The feature or column whose values are each a test set. A score is then their mean.
         cluster: The feature or column whose groups are resampled whole; by default the data's
             documents. `"none"` resamples each row.
         group_runs: Whether systems whose names differ only in a seed or run number are one.
@@ -198,6 +203,7 @@ def squad(
         columns=columns,
         strip_markup=strip_markup,
         metadata=metadata,
+        by=by,
         cluster=cluster,
         group_runs=group_runs,
         test=test,
@@ -214,6 +220,7 @@ def glue(
     columns: ColumnChoices | Mapping[str, ColumnChoices] | None = None,
     strip_markup: bool = False,
     metadata: Data | None = None,
+    by: str | None = None,
     cluster: str | None = None,
     group_runs: bool = False,
     rename: Mapping[str, str] | None = None,
@@ -235,6 +242,7 @@ def glue(
             A dict by name gives each system its own.
         strip_markup: Whether to remove reasoning, special tokens and subword marks first.
         metadata: More columns for the rows, by id or in order: a table, or a list of paths.
+        by: The feature or column whose values are each a test set. A score is then their mean.
         cluster: The feature or column whose groups are resampled whole; by default the data's
             documents. `"none"` resamples each row.
         group_runs: Whether systems whose names differ only in a seed or run number are one.
@@ -254,6 +262,7 @@ def glue(
         columns=columns,
         strip_markup=strip_markup,
         metadata=metadata,
+        by=by,
         cluster=cluster,
         group_runs=group_runs,
         rename=rename,
@@ -272,6 +281,7 @@ def classify(
     columns: ColumnChoices | Mapping[str, ColumnChoices] | None = None,
     strip_markup: bool = False,
     metadata: Data | None = None,
+    by: str | None = None,
     cluster: str | None = None,
     group_runs: bool = False,
     rename: Mapping[str, str] | None = None,
@@ -291,6 +301,7 @@ def classify(
             A dict by name gives each system its own.
         strip_markup: Whether to remove reasoning, special tokens and subword marks first.
         metadata: More columns for the rows, by id or in order: a table, or a list of paths.
+        by: The feature or column whose values are each a test set. A score is then their mean.
         cluster: The feature or column whose groups are resampled whole; by default the data's
             documents. `"none"` resamples each row.
         group_runs: Whether systems whose names differ only in a seed or run number are one.
@@ -310,6 +321,7 @@ def classify(
         columns=columns,
         strip_markup=strip_markup,
         metadata=metadata,
+        by=by,
         cluster=cluster,
         group_runs=group_runs,
         rename=rename,
@@ -328,6 +340,7 @@ def rank(
     queries: str | os.PathLike[str] | None = None,
     columns: ColumnChoices | Mapping[str, ColumnChoices] | None = None,
     metadata: Data | None = None,
+    by: str | None = None,
     cluster: str | None = None,
     group_runs: bool = False,
     test: str = "bootstrap",
@@ -345,6 +358,7 @@ def rank(
         columns: The column that plays a role, as in `{"document": "docno"}`.
             A dict by name gives each system its own.
         metadata: More columns for the rows, by id or in order: a table, or a list of paths.
+        by: The feature or column whose values are each a test set. A score is then their mean.
         cluster: The feature or column whose groups are resampled whole; by default the data's
             documents. `"none"` resamples each row.
         group_runs: Whether systems whose names differ only in a seed or run number are one.
@@ -363,6 +377,7 @@ def rank(
         queries=queries,
         columns=columns,
         metadata=metadata,
+        by=by,
         cluster=cluster,
         group_runs=group_runs,
         test=test,
@@ -378,6 +393,7 @@ def qna(
     columns: ColumnChoices | Mapping[str, ColumnChoices] | None = None,
     strip_markup: bool = False,
     metadata: Data | None = None,
+    by: str | None = None,
     cluster: str | None = None,
     group_runs: bool = False,
     test: str = "bootstrap",
@@ -393,6 +409,7 @@ def qna(
             A dict by name gives each system its own.
         strip_markup: Whether to remove reasoning, special tokens and subword marks first.
         metadata: More columns for the rows, by id or in order: a table, or a list of paths.
+        by: The feature or column whose values are each a test set. A score is then their mean.
         cluster: The feature or column whose groups are resampled whole; by default the data's
             documents. `"none"` resamples each row.
         group_runs: Whether systems whose names differ only in a seed or run number are one.
@@ -410,6 +427,7 @@ def qna(
         columns=columns,
         strip_markup=strip_markup,
         metadata=metadata,
+        by=by,
         cluster=cluster,
         group_runs=group_runs,
         test=test,
@@ -424,6 +442,7 @@ def keyphrases(
     columns: ColumnChoices | Mapping[str, ColumnChoices] | None = None,
     strip_markup: bool = False,
     metadata: Data | None = None,
+    by: str | None = None,
     cluster: str | None = None,
     group_runs: bool = False,
     test: str = "bootstrap",
@@ -438,6 +457,7 @@ def keyphrases(
             A dict by name gives each system its own.
         strip_markup: Whether to remove reasoning, special tokens and subword marks first.
         metadata: More columns for the rows, by id or in order: a table, or a list of paths.
+        by: The feature or column whose values are each a test set. A score is then their mean.
         cluster: The feature or column whose groups are resampled whole; by default the data's
             documents. `"none"` resamples each row.
         group_runs: Whether systems whose names differ only in a seed or run number are one.
@@ -454,6 +474,7 @@ def keyphrases(
         columns=columns,
         strip_markup=strip_markup,
         metadata=metadata,
+        by=by,
         cluster=cluster,
         group_runs=group_runs,
         test=test,

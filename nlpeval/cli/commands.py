@@ -27,6 +27,7 @@ from nlpeval.reporting.tabs.diagnosis import DIAGNOSIS
 from nlpeval.reporting.tabs.findings import WEAK_SLICES
 from nlpeval.reporting.tabs.gap_parts import GAP_PARTS
 from nlpeval.reporting.tabs.gaps import GROUP_GAPS, GROUPS
+from nlpeval.reporting.tabs.sets import SETS
 from nlpeval.reporting.tabs.slices import SLICES
 from nlpeval.tasks import command_line, registry
 from nlpeval.tasks.registry import AnyTask
@@ -44,6 +45,12 @@ _ANALYSES = [
     click.Option(["--slices"], is_flag=True, help="Score every slice, on the first metric."),
     click.Option(["--discover"], is_flag=True, help="Search for weak slices, on the first metric."),
     click.Option(["--gaps"], metavar="FEATURE", help="Test the gaps between a feature's groups."),
+    click.Option(
+        ["--table"],
+        type=_FILE,
+        metavar="FILE",
+        help="Write the table for a paper: .tex, .md, .csv or .xlsx.",
+    ),
 ]
 _OUTPUTS = [
     click.Option(
@@ -162,13 +169,14 @@ def _run(
     slices: bool = False,
     discover: bool = False,
     gaps: str | None = None,
+    table: Path | None = None,
     **given: str | bool | tuple[str, ...] | None,
 ) -> None:
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     if task.family:
         task = registry.in_family(task.family, member)
     request = command_line.parse(task, {name: _words(value) for name, value in given.items()})
-    outputs.check(task, request, examples=examples, report=report, save=save)
+    outputs.check(task, request, examples=examples, report=report, save=save, table=table)
     if save or open_app:  # Both read the files again.
         request = request.with_each_slot(lambda _, files: map(_rereadable, files))
 
@@ -191,11 +199,13 @@ def _run(
             text = json.dumps(result.to_dict(), indent=2, allow_nan=False)
         else:
             text = terminal.rendered(result, spelled)
-        outputs.write(result, examples=examples, report=report, save=save)
+        outputs.write(result, examples=examples, report=report, save=save, table=table)
     except InputError as error:
         raise InputError(terminal.with_flag(error.message, spelled(error.remedy))) from None
     print(text, flush=True)
     if open_app:
+        if not result.view.tabs and SETS.name in result.tabs_not_shown():
+            result = result.show(SETS.name)
         serve(opened=Analysis(request, result.view))
 
 

@@ -9,8 +9,10 @@ from nlpeval.core.overwriting import are_one_file, check_not_an_input
 from nlpeval.core.request import Request
 from nlpeval.core.wording import listed
 from nlpeval.core.writing import check_place, explaining_failure, write_whole
-from nlpeval.reporting.export import FORMATS, captioned
+from nlpeval.reporting.export import FORMATS, captioned, writer_for
+from nlpeval.reporting.paper import paper_table
 from nlpeval.reporting.result import AnyResult
+from nlpeval.reporting.scores import Scores
 from nlpeval.tasks.registry import AnyTask
 
 _STANDARD_OUTPUT = 1
@@ -23,13 +25,16 @@ def check(
     examples: Path | None,
     report: Path | None,
     save: Path | None,
+    table: Path | None = None,
 ) -> None:
     """Refuse a bad place before the work starts."""
     if examples and examples.suffix.lower() not in FORMATS:
         raise InputError(
             f"--examples cannot write {examples.name}. End the name in one of {listed(FORMATS, 9)}."
         )
-    asked = {"--examples": examples, "--report": report, "--save": save}
+    if table:
+        writer_for(table)
+    asked = {"--examples": examples, "--report": report, "--save": save, "--table": table}
     paths = {flag: path for flag, path in asked.items() if path}
     for (flag, path), (other_flag, other) in combinations(paths.items(), 2):
         if _are_one_name(path, other) or are_one_file(path, other):
@@ -48,7 +53,12 @@ def check(
 
 
 def write(
-    result: AnyResult, *, examples: Path | None, report: Path | None, save: Path | None
+    result: AnyResult,
+    *,
+    examples: Path | None,
+    report: Path | None,
+    save: Path | None,
+    table: Path | None = None,
 ) -> None:
     if save:
         with explaining_failure(save):
@@ -57,6 +67,10 @@ def write(
         with explaining_failure(examples):  # A workbook is put together in temporary files.
             content = FORMATS[examples.suffix.lower()](captioned(result.examples(), "Examples."))
         write_whole(examples, content)
+    if table and isinstance(result, Scores):
+        with explaining_failure(table):
+            content = writer_for(table)(paper_table(result.focus))
+        write_whole(table, content)
     if report:
         write_whole(report, result.report().encode())
 

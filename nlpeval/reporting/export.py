@@ -4,20 +4,21 @@ import io
 import json
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import TypeVar
 
 import pandas as pd
 
 from nlpeval.core.notices import InputError
-from nlpeval.core.wording import shortened
+from nlpeval.core.wording import listed, shortened
 from nlpeval.formats.given_back import FORMULA
-from nlpeval.reporting.latex import latex_table
+from nlpeval.reporting.latex import Figure, latex_table
 
 T = TypeVar("T")
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _EXCEL_CELL, _EXCEL_ROWS, _EXCEL_COLUMNS = 32_767, 1_048_576, 16_384
-_CAPTION = "caption"
+_CAPTION, _TYPESET = "caption", "typeset"
 
 
 def cell_text(value: object) -> str:
@@ -36,9 +37,17 @@ def _number_text(number: float) -> str:
 
 
 def captioned(table: pd.DataFrame, caption: str) -> pd.DataFrame:
-    """The same table, with a caption for the formats that have one."""
+    """The same table, with a caption for the formats that have one, unless it is typeset."""
     copy = table.copy(deep=False)
-    copy.attrs[_CAPTION] = caption
+    if _TYPESET not in copy.attrs:
+        copy.attrs[_CAPTION] = caption
+    return copy
+
+
+def typeset(table: pd.DataFrame, grid: Sequence[Sequence[str]]) -> pd.DataFrame:
+    """The same table, with the header and rows that Markdown and LaTeX show in its place."""
+    copy = table.copy(deep=False)
+    copy.attrs[_TYPESET] = [list(row) for row in grid]
     return copy
 
 
@@ -94,23 +103,42 @@ def _check_fits_a_sheet(table: pd.DataFrame) -> None:
 
 def _text_rows(table: pd.DataFrame) -> list[list[str]]:
     """The header and the rows, with each cell on one line."""
-    return [[" ".join(cell_text(value).split()) for value in row] for row in _grid(table)]
+
+    def text(value: object) -> str:
+        return value if isinstance(value, Figure) else " ".join(cell_text(value).split())
+
+    return [list(map(text, row)) for row in table.attrs.get(_TYPESET) or _grid(table)]
+
+
+def _are_numbers(table: pd.DataFrame) -> list[bool]:
+    if grid := table.attrs.get(_TYPESET):
+        return [isinstance(cell, Figure) for cell in grid[-1]]
+    return [pd.api.types.is_numeric_dtype(kind) for kind in table.dtypes]
 
 
 def escape_markdown(text: str) -> str:
     return re.sub(r"[\\`*_\[\]<>|$~&#!{}]|(?<=:)/|(?<=www)\.|@", r"\\\g<0>", text)
 
 
+def _markdown_cell(text: str) -> str:
+    if not isinstance(text, Figure):
+        return escape_markdown(text)
+    return (f"**{text}**" if text.is_best else text) + ("\\*" if text.is_marked else "")
+
+
 def to_markdown(table: pd.DataFrame) -> bytes:
-    header, *rows = (map(escape_markdown, row) for row in _text_rows(table))
-    rule = ["---:" if pd.api.types.is_numeric_dtype(kind) else "---" for kind in table.dtypes]
-    return "".join(f"| {' | '.join(row)} |\n" for row in (header, rule, *rows)).encode()
+    header, *rows = (map(_markdown_cell, row) for row in _text_rows(table))
+    rule = ["---:" if is_number else "---" for is_number in _are_numbers(table)]
+    text = "".join(f"| {' | '.join(row)} |\n" for row in (header, rule, *rows))
+    if _TYPESET in table.attrs:
+        text += f"\n{escape_markdown(' '.join(table.attrs[_CAPTION].split()))}\n"
+    return text.encode()
 
 
 def to_latex(table: pd.DataFrame) -> bytes:
     header, *rows = _text_rows(table)
-    are_numbers = [pd.api.types.is_numeric_dtype(kind) for kind in table.dtypes]
-    return latex_table(header, rows, are_numbers, table.attrs.get(_CAPTION, "Results.")).encode()
+    caption = table.attrs.get(_CAPTION, "Results.")
+    return latex_table(header, rows, _are_numbers(table), caption).encode()
 
 
 def to_jsonl(table: pd.DataFrame) -> bytes:
@@ -127,3 +155,12 @@ FORMATS: dict[str, Callable[[pd.DataFrame], bytes]] = {
     ".tex": to_latex,
     ".jsonl": to_jsonl,
 }
+
+
+def writer_for(path: Path) -> Callable[[pd.DataFrame], bytes]:
+    if path.suffix.lower() not in FORMATS:
+        raise InputError(
+            f"A table cannot be written as {path.name}. End the name in one of "
+            f"{listed(FORMATS, 9)}."
+        )
+    return FORMATS[path.suffix.lower()]

@@ -3,10 +3,28 @@
 import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from typing import Self
 
 from nlpeval.core.wording import shortened
 
 Row = Sequence[str]
+
+
+class Figure(str):
+    """A score as it is printed, which may be in bold or have a star."""
+
+    is_best: bool
+    is_marked: bool
+
+    def __new__(cls, text: str, is_best: bool = False, is_marked: bool = False) -> Self:
+        figure = super().__new__(cls, text)
+        figure.is_best, figure.is_marked = is_best, is_marked
+        return figure
+
+    @property
+    def plain(self) -> str:
+        return f"{self}*" if self.is_marked else str(self)
+
 
 # In characters, of which a line of the article class holds about 66.
 _LINE, _COLUMN_GAP = 66, 2.4
@@ -64,8 +82,13 @@ def latex_table(header: Row, rows: Sequence[Row], are_numbers: Sequence[bool], c
         names, *cells = ([row[column] for column in columns] for row in grid)
         for page in _pages(cells, width):
             title = f"{caption} (continued)" if floats else caption
-            floats.append(_float(_escaped(title), _tabular(alignment, names, page, width)))
+            floats.append(_float(_caption(title), _tabular(alignment, names, page, width)))
     return "\\clearpage\n".join(floats)  # LaTeX can hold back only a few floats.
+
+
+def _caption(text: str) -> str:
+    """A signature may break after each of its settings."""
+    return _escaped(text).replace(r"\textbar{}", r"\textbar{}\hspace{0pt plus 1em}")
 
 
 def _float(caption: str, tabular: str) -> str:
@@ -131,6 +154,9 @@ def _line(row: Row, width: int) -> str:
 
 
 def _cell(text: str, width: int) -> str:
+    if isinstance(text, Figure):
+        figure = rf"\textbf{{{_escaped(text)}}}" if text.is_best else _escaped(text)
+        return figure + (r"\rlap{$^{*}$}" if text.is_marked else "")  # Digits stay aligned.
     if len(text) <= width:
         return _escaped(text)
     words = " ".join(map(_breakable, text.split()))

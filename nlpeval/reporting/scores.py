@@ -1,8 +1,11 @@
 """The result of scoring systems on any task."""
 
+import io
+import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -16,11 +19,14 @@ from nlpeval.analysis.slices import SliceScore, overall, score_slices
 from nlpeval.core.arrays import Ints
 from nlpeval.core.evaluation import Evaluation, System
 from nlpeval.core.notices import Notice, warnings_first
+from nlpeval.core.overwriting import check_not_an_input
 from nlpeval.core.score import Record, Score
 from nlpeval.core.view import Selection, where
-from nlpeval.reporting import tables
+from nlpeval.core.writing import replace_file
+from nlpeval.reporting import paper, tables
 from nlpeval.reporting.cards import Card
 from nlpeval.reporting.examples import all_examples, brief_examples
+from nlpeval.reporting.export import writer_for
 from nlpeval.reporting.result import Result
 from nlpeval.reporting.sections import Link, Order, Section, Tab
 from nlpeval.reporting.tabs import (
@@ -30,6 +36,7 @@ from nlpeval.reporting.tabs import (
     findings,
     gap_parts,
     gaps,
+    sets,
     slices,
     systems,
 )
@@ -76,7 +83,25 @@ class Scores(Result[TaskFocus]):
             return estimates[metric.lower()].score
         return estimates[self.evaluation.metric(metric)].score
 
-    def table(self) -> pd.DataFrame:
+    def table(self, path: str | os.PathLike[str] | None = None) -> pd.DataFrame:
+        """List the scores, and perhaps write the table for a paper.
+
+        Args:
+            path: Where to write that: as `.tex`, `.md`, `.csv` or `.xlsx`, by its ending. It has
+                systems by metrics; or with test sets, by those and their mean.
+
+        Returns:
+            A row for each system and metric.
+
+        Raises:
+            InputError: If `path` has another ending, or is one of the result's own inputs.
+            OSError: If `path` cannot be written. What was there is unchanged.
+        """
+        if path is not None:
+            write = writer_for(Path(path))
+            if self.origin:
+                check_not_an_input(Path(path), *self.origin, broadly=False)
+            replace_file(Path(path), io.BytesIO(write(paper.paper_table(self.focus))))
         return pd.DataFrame(
             {
                 "system": name,
@@ -229,6 +254,7 @@ class Scores(Result[TaskFocus]):
     @property
     def _tabs(self) -> Sequence[Tab[TaskFocus]]:
         return (
+            sets.SETS,
             diagnosis.DIAGNOSIS,
             gap_parts.GAP_PARTS,
             checks.OUTPUT_CHECKS,
@@ -240,6 +266,7 @@ class Scores(Result[TaskFocus]):
             systems.SYSTEMS,
             systems.ALL_PAIRS,
             systems.WINS_AND_LOSSES,
+            paper.PAPER,
         )
 
     def _focus_on(self, metric: str | None, system: str | None) -> Focus[Evaluation]:
@@ -262,18 +289,23 @@ class Scores(Result[TaskFocus]):
     def _figures(self) -> Record:
         evaluation = self.focus.evaluation
         records = [self._system_record(system) for system in evaluation.systems]
-        return {"task": evaluation.task, "examples": evaluation.kept_count, "systems": records}
+        figures = {"task": evaluation.task, "examples": evaluation.kept_count, "systems": records}
+        if evaluation.sets:
+            by_set = paper.each_set(self.focus).items()
+            figures["sets"] = [self._set_record(name, focus) for name, focus in by_set]
+        return figures
+
+    def _set_record(self, name: str, focus: Focus[Evaluation]) -> Record:
+        records = [_scores_record(focus.on(system)) for system in focus.evaluation.systems]
+        return {"name": name, "examples": focus.evaluation.kept_count, "systems": records}
 
     def _is_among_figures(self, tab: str) -> bool:
         own = (diagnosis.DIAGNOSIS, gap_parts.GAP_PARTS, findings.WEAK_SLICES, slices.SLICES)
-        return tab in (each.name for each in (*own, gaps.GROUP_GAPS))
+        return tab in (each.name for each in (*own, gaps.GROUP_GAPS, sets.SETS))
 
     def _system_record(self, system: System) -> Record:
         focus, shown = self.focus.on(system), self.view.tabs
-        scores = {key: self._score_record(each) for key, each in self._overall[system.name].items()}
-        record: Record = {"name": system.name, "scores": scores}
-        if runs := focus.measure.runs:
-            record["runs"] = len(runs)
+        record = _scores_record(focus)
         if diagnosis.DIAGNOSIS.name in shown:
             record |= diagnosis.records(focus)
         if gap_parts.GAP_PARTS.name in shown and system is not focus.baseline:
@@ -287,15 +319,27 @@ class Scores(Result[TaskFocus]):
             record["gaps"] = gaps.records(focus)
         return record
 
-    def _score_record(self, estimate: Estimate) -> Record:
-        record = estimate.score.to_dict() | tables.compared(gap := estimate.difference)
-        return record | ({"detectable": systems.detectable_gap(self.focus, gap)} if gap else {})
-
     def _opening(self) -> Sequence[Section]:
-        return [systems.leaderboard(self.focus)]
+        by_set = sets.SETS.sections(self.focus) if paper.has_sets(self.focus) else []
+        return [systems.leaderboard(self.focus), *by_set]
 
     def _closing(self) -> Sequence[Section]:
         return systems.signatures(self.focus)
 
     def _reported_examples(self) -> pd.DataFrame:
         return brief_examples(self.focus)
+
+
+def _scores_record(focus: Focus[Evaluation]) -> Record:
+    """Of the system in focus."""
+
+    def of_score(estimate: Estimate) -> Record:
+        record = estimate.score.to_dict() | tables.compared(gap := estimate.difference)
+        return record | ({"detectable": systems.detectable_gap(focus, gap)} if gap else {})
+
+    estimates = overall(focus.evaluation, focus.method)[focus.system.name]
+    scores = {key: of_score(estimate) for key, estimate in estimates.items()}
+    record: Record = {"name": focus.system.name, "scores": scores}
+    if runs := focus.measure.runs:
+        record["runs"] = len(runs)
+    return record

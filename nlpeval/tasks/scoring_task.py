@@ -6,6 +6,8 @@ from typing import Any, Generic
 
 from nlpeval.analysis.estimates import SEED, TEST, Method
 from nlpeval.analysis.focus import Focus
+from nlpeval.core.evaluation import Sets
+from nlpeval.core.notices import Notice
 from nlpeval.core.options import GROUP_RUNS, Option
 from nlpeval.core.request import Cache, Request
 from nlpeval.core.task import Task
@@ -19,6 +21,7 @@ from nlpeval.tasks.clusters import CLUSTER, DOCUMENTS, clustered
 from nlpeval.tasks.copies import copy_warnings
 from nlpeval.tasks.derived import E, afresh
 from nlpeval.tasks.metadata import METADATA, with_metadata
+from nlpeval.tasks.sets import BY, EvaluateRows, find_sets, in_sets, with_set_feature
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -32,6 +35,10 @@ class ScoringTask(Task[Scores], Generic[E]):
     # Where systems can be columns of one table, and the evaluation keeps something for each by its
     # place: the evaluation with that of these places alone.
     keep_places: Callable[[E, Sequence[int]], E] = lambda evaluation, _: evaluation
+    default_by: str | None = None  # The column whose values are test sets without being asked for.
+    # Where a row's statistics or features depend on the other rows, as they do through a tokenizer.
+    evaluate_rows: EvaluateRows[E] | None = None
+    offer_sets: Callable[[E], Sequence[Notice]] = lambda _: ()  # If the rows look like several.
 
     def __post_init__(self) -> None:
         if self.slot(METADATA.name) is None:
@@ -39,7 +46,7 @@ class ScoringTask(Task[Scores], Generic[E]):
 
     @property
     def all_options(self) -> Sequence[Option[Any]]:
-        return (*super().all_options, CLUSTER, GROUP_RUNS, TEST, SEED)
+        return (*super().all_options, BY, CLUSTER, GROUP_RUNS, TEST, SEED)
 
     def _run(self, request: Request, cache: Cache) -> Scores:
         method = Method(seed=request.get(SEED), test=request.get(TEST))
@@ -52,20 +59,33 @@ class ScoringTask(Task[Scores], Generic[E]):
         )
 
     def _clustered(self, request: Request, cache: Cache) -> E:
-        evaluation = cache.call(self._with_metadata, request.without(CLUSTER), cache)
+        evaluation = cache.call(self._in_sets, request.without(CLUSTER), cache)
         return clustered(evaluation, request.get(CLUSTER), self.document_columns)
 
-    def _with_metadata(self, request: Request, cache: Cache) -> E:
-        evaluation = cache.call(self._with_runs_grouped, request.without(METADATA), cache)
+    def _in_sets(self, request: Request, cache: Cache) -> E:
+        """Metadata can name the sets, yet each run is scored by set. So those steps come twice."""
+        by, request = request.get(BY), request.without(BY)
+        pooled = cache.call(self._with_metadata, request, cache, None)
+        if sets := find_sets(pooled, by, self.default_by):
+            return with_set_feature(self._with_metadata(request, cache, sets))
+        offers = () if by else self.offer_sets(pooled)
+        return replace(pooled, notices=[*pooled.notices, *offers])
+
+    def _with_metadata(self, request: Request, cache: Cache, sets: Sets | None) -> E:
+        evaluation = cache.call(self._with_runs_grouped, request.without(METADATA), cache, sets)
         return with_metadata(evaluation, request.files_in(METADATA))
 
-    def _with_runs_grouped(self, request: Request, cache: Cache) -> E:
+    def _with_runs_grouped(self, request: Request, cache: Cache, sets: Sets | None) -> E:
+        def by_set(whole: E) -> E:
+            return in_sets(whole, sets, self.evaluate_rows) if sets else whole
+
         is_asked, request = request.get(GROUP_RUNS), request.without(GROUP_RUNS)
-        evaluation = cache.call(self.evaluate, request, cache)
-        notices = [*copy_warnings(evaluation, request), *evaluation.notices]
+        whole = cache.call(self.evaluate, request, cache)
+        evaluation = by_set(whole)
+        notices = [*copy_warnings(whole, request), *evaluation.notices]
         groups = runs.groups_of(evaluation.system_names, request, self.system_slots[:1])
         if runs.has_runs(groups) and is_asked:
-            firsts = self._of_first_runs(evaluation, groups, request, cache)
+            firsts = by_set(self._of_first_runs(whole, groups, request, cache))
             return runs.with_means(firsts, replace(evaluation, notices=notices), groups)
         if runs.has_runs(groups):
             notices.append(runs.offer_notice(groups))

@@ -39,7 +39,7 @@ _NO_DIFFERENCE = 1e-12
 
 def headline(focus: Focus[Evaluation]) -> str:
     """The best other system against the baseline; failing a test of that, the best score."""
-    differences = _against_baseline(focus, focus.metric)
+    differences = against_baseline(focus, focus.metric)
     leads = {name: gap.value for name, gap in differences.items() if gap.value is not None}
     if not leads:
         return _best_score(focus)
@@ -49,7 +49,7 @@ def headline(focus: Focus[Evaluation]) -> str:
 def comparison(focus: Focus[Evaluation], rival: str) -> str:
     """A system against the baseline, and if chance could explain it, what could have been seen."""
     measure, baseline = focus.measure, focus.baseline.name
-    gap = _against_baseline(focus, focus.metric)[rival]
+    gap = against_baseline(focus, focus.metric)[rival]
     lead, p = gap.value or 0, gap.p or 1
     if abs(lead) < _NO_DIFFERENCE:
         return f"{rival} and {baseline} have the same {measure.title} ({p_value(p)})."
@@ -69,7 +69,7 @@ def detectable_gap(focus: Focus[Evaluation], gap: Score) -> float | None:
     return detectable(gap, tests=math.comb(len(focus.evaluation.systems), 2))
 
 
-def _against_baseline(focus: Focus[Evaluation], metric: str) -> dict[str, Score]:
+def against_baseline(focus: Focus[Evaluation], metric: str) -> dict[str, Score]:
     """Each other system less the baseline, with p corrected as in the matrix of all pairs."""
     evaluation, baseline = focus.evaluation, focus.baseline.name
     estimates = overall(evaluation, focus.method)
@@ -119,7 +119,7 @@ def leaderboard(focus: Focus[Evaluation]) -> Section:
     estimates = overall(focus.evaluation, focus.method)
     cells: dict[str, dict[str, str]] = {}
     numbers = []
-    gaps = {key: _against_baseline(focus, key) for key in focus.evaluation.metrics}
+    gaps = {key: against_baseline(focus, key) for key in focus.evaluation.metrics}
     for system in focus.evaluation.systems:
         for key, measure in system.measures.items():
             score = estimates[system.name][key].score
@@ -158,8 +158,9 @@ def _drawn(focus: Focus[Evaluation]) -> str:
 
 
 def signatures(focus: Focus[Evaluation]) -> list[Section]:
-    systems = focus.evaluation.systems
-    table = tables.signatures_table(m for system in systems for m in system.measures.values())
+    evaluation = focus.evaluation
+    measures = (measure for system in evaluation.systems for measure in system.measures.values())
+    table = tables.signatures_table(map(evaluation.kept_part, measures))
     return [Section(title="Signatures", table=table)] if len(table) else []
 
 

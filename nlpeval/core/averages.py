@@ -1,0 +1,137 @@
+"""Means of scores that are each about other rows.
+
+Their statistics stand side by side, and are zero on the others' rows. So such a mean is sliced,
+resampled and tested like any score.
+"""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from nlpeval.core.arrays import Floats, Ints, Mask, ratio
+from nlpeval.core.measure import Interval, Measure
+
+
+class SideBySide:
+    """The arithmetic of several measures, each on its own columns of the statistics."""
+
+    def __init__(self, measures: Sequence[Measure]) -> None:
+        self.parts = [measure.take(np.arange(0)) for measure in measures]
+        ends = np.cumsum([part.stats.shape[1] for part in self.parts]).tolist()
+        self.columns = list(map(slice, [0, *ends], ends))
+        self.width: int = ends[-1]
+
+    def split(self, stats: Floats) -> Iterator[tuple[Measure, Floats]]:
+        return zip(self.parts, (stats[..., columns] for columns in self.columns), strict=True)
+
+    @property
+    def pool(self) -> Callable[[Floats, Floats], Floats]:
+        """A plain sum if every part's is, since that is resampled much faster."""
+        return np.matmul if all(part.is_sum for part in self.parts) else self._pool_each
+
+    def _pool_each(self, weights: Floats, stats: Floats) -> Floats:
+        return np.hstack([part.pool(weights, block) for part, block in self.split(stats)])
+
+
+def weighted_mean(title: str, measures: Sequence[Measure], weights: Sequence[float]) -> Measure:
+    """Of measures that have the same rows. It is undefined unless all of them are defined."""
+    blocks = SideBySide(measures)
+
+    def finish(totals: Floats) -> Floats:
+        scores = [part.finish(block) for part, block in blocks.split(totals)]
+        return np.asarray(np.average(scores, axis=0, weights=weights))
+
+    stats = np.hstack([measure.stats for measure in measures])
+    return Measure(title=title, stats=stats, pool=blocks.pool, finish=finish, scores_rows=False)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class _MeanOfSets(Measure):
+    blocks: SideBySide
+
+    def take(self, rows: Ints | Mask) -> Measure:
+        """Rows of one set have its signature, details and kind of interval.
+
+        The columns stay as they are, so that any two selections can be set against each other.
+        """
+        taken = super().take(rows)
+        is_used = taken.stats.any(axis=0)
+        present = [at for at, columns in enumerate(self.blocks.columns) if is_used[columns].any()]
+        if len(present) != 1:
+            return taken
+        part, columns = self.blocks.parts[present[0]], self.blocks.columns[present[0]]
+        own, margins = part.own_interval, (columns.start, self.blocks.width - columns.stop)
+        return replace(
+            taken,
+            signature=part.signature,
+            details=lambda totals: part.details(totals[columns]),
+            interval=part.interval,
+            own_interval=(lambda stats: own(stats[:, columns])) if own else None,
+            unseen=None if part.unseen is None else np.pad(part.unseen, ((0, 0), margins)),
+        )
+
+
+def mean_of_sets(parts: Mapping[str, Measure], set_of_row: Ints, averaged: Mask) -> Measure:
+    """The unweighted mean of the `averaged` sets that have a score on the rows at hand.
+
+    Where none of those has one, as inside another set, it is the mean of those that do.
+    """
+    blocks, first = SideBySide(list(parts.values())), next(iter(parts.values()))
+    stats = np.zeros((len(set_of_row), blocks.width))
+    for place, part in enumerate(parts.values()):
+        stats[set_of_row == place, blocks.columns[place]] = part.stats
+    mean = _MeanOfSets(**vars(first), blocks=blocks)
+    return replace(
+        mean,
+        stats=stats,
+        pool=blocks.pool,
+        finish=partial(_finish, blocks, averaged, of_rows=False),
+        finish_row=partial(_finish, blocks, averaged, of_rows=True),
+        signature=_signature(parts),
+        details=partial(_details, blocks, averaged),
+        notices=tuple(dict.fromkeys(notice for part in parts.values() for notice in part.notices)),
+        interval=Interval.BOOTSTRAP,
+        own_interval=None,
+        unseen=None,
+        if_right=partial(_if_right, blocks) if first.if_right else None,
+    )
+
+
+def _finish(blocks: SideBySide, averaged: Mask, totals: Floats, *, of_rows: bool) -> Floats:
+    flat = totals.reshape(-1, blocks.width)
+    scores = np.full((len(flat), len(blocks.parts)), np.nan)
+    for place, (part, block) in enumerate(blocks.split(flat)):
+        if (has_rows := block.any(axis=1)).any():
+            finish = part.finish_row if of_rows and part.finish_row else part.finish
+            scores[has_rows, place] = finish(block[has_rows])
+    counts = np.isfinite(scores)
+    counts &= averaged | ~(counts & averaged).any(axis=1, keepdims=True)
+    means = ratio(np.where(counts, scores, 0).sum(axis=1), counts.sum(axis=1))
+    return means.reshape(totals.shape[:-1])
+
+
+def _if_right(blocks: SideBySide, totals: Floats) -> Floats:
+    return np.hstack([part.if_right(own) for part, own in blocks.split(totals) if part.if_right])
+
+
+def _details(blocks: SideBySide, averaged: Mask, totals: Floats) -> dict[str, float | None]:
+    """Those that are one figure, as their mean. Counts and lists are left to each set."""
+    figures: dict[str, list[float]] = {}
+    for (part, block), is_averaged in zip(blocks.split(totals), averaged, strict=True):
+        for name, value in part.details(block).items() if is_averaged and block.any() else ():
+            if isinstance(value, float):
+                figures.setdefault(name, []).append(value)
+            elif value is None:
+                figures.setdefault(name, [])
+    return {name: float(np.mean(values)) if values else None for name, values in figures.items()}
+
+
+def _signature(parts: Mapping[str, Measure]) -> str:
+    sets: dict[str, list[str]] = {}
+    for name, part in parts.items():
+        sets.setdefault(part.signature, []).append(name)
+    if len(sets) == 1:
+        return next(iter(sets))
+    return "; ".join(f"{', '.join(names)}: {signature}" for signature, names in sets.items())

@@ -1,0 +1,175 @@
+import json
+import random
+
+import numpy as np
+import pandas as pd
+import pytest
+import sacrebleu
+from scipy.stats import spearmanr
+from sklearn.metrics import accuracy_score, matthews_corrcoef
+
+import nlpeval
+from nlpeval.core.averages import mean_of_sets
+from nlpeval.core.measure import mean_of
+from nlpeval.core.notices import InputError
+from nlpeval.metrics.correlation import spearman
+
+TOKENIZERS = {"en-de": "13a", "en-zh": "zh"}
+
+
+def codes(result):
+    return [notice.code for notice in result.notices]
+
+
+@pytest.fixture(scope="module")
+def stacked():
+    """Two scripts, in sets of unequal size whose rows alternate."""
+    chance, rows = random.Random(0), []
+    for number in range(60):
+        pair = "en-de" if number % 3 else "en-zh"
+        words = ["der", "die", "Hund", "Katze", "sieht", "läuft", "heute", "gern"]
+        words, space = (words, " ") if pair == "en-de" else (list("我你他看书走路今天"), "")
+        reference = chance.choices(words, k=12)
+        row = {"pair": pair, "doc": f"d{number // 6}", "reference": space.join(reference)}
+        for name, noise in (("m-seed1", 0.1), ("m-seed2", 0.3), ("other", 0.5)):
+            output = (chance.choice(words) if chance.random() < noise else w for w in reference)
+            row[name] = space.join(output)
+        rows.append(row)
+    return pd.DataFrame(rows)
+
+
+def translations(table, **options):
+    return nlpeval.score(
+        candidates={name: list(table[name]) for name in ("m-seed1", "m-seed2", "other")},
+        references=list(table.reference),
+        metadata=table[["pair", "doc"]],
+        metrics="bleu",
+        **options,
+    )
+
+
+def bleu(table, system, pair):
+    rows = table[table.pair == pair]
+    texts = list(rows[system]), [list(rows.reference)]
+    return sacrebleu.corpus_bleu(*texts, tokenize=TOKENIZERS[pair]).score
+
+
+def test_each_set_has_its_own_tokenizer_and_the_score_is_their_mean(stacked):
+    result = translations(stacked, by="pair")
+    record = json.loads(json.dumps(result.to_dict(), allow_nan=False))
+    assert {each["name"]: each["examples"] for each in record["sets"]} == {"en-de": 40, "en-zh": 20}
+    for each in record["sets"]:
+        score = each["systems"][2]["scores"]["bleu"]
+        assert score["value"] == pytest.approx(bleu(stacked, "other", each["name"]))
+        assert score["signature"].count("tok:") == 1
+        assert f"tok:{TOKENIZERS[each['name']]}" in score["signature"]
+    mean = result.score("bleu", "other")
+    assert mean.value == pytest.approx(np.mean([bleu(stacked, "other", p) for p in TOKENIZERS]))
+    assert mean.low < mean.value < mean.high
+    assert mean.p < 0.05
+    assert "mixed-scripts" not in codes(result)
+
+
+def test_stacked_scripts_are_offered_their_column(stacked):
+    [offer] = [notice for notice in translations(stacked).notices if notice.code == "sets"]
+    assert offer.remedy == nlpeval.core.notices.SetOption("by", "pair")
+    assert "sets" not in codes(translations(stacked, by="none"))
+
+
+def test_runs_and_documents_hold_within_sets(stacked):
+    result = translations(stacked, by="pair", group_runs=True)
+    runs = [bleu(stacked, run, "en-zh") for run in ("m-seed1", "m-seed2")]
+    score = result.where("pair = en-zh").score()
+    assert (score.value, score.sd) == pytest.approx((np.mean(runs), np.std(runs, ddof=1)))
+    assert result.evaluation.documents.unit == "document"
+
+
+@pytest.mark.parametrize("where", [(), ("pair = en-zh",)])
+def test_every_tab_has_a_section(stacked, where):
+    result = translations(stacked, by="pair").where(*where)
+    for tab in result.tabs():
+        assert result.sections(tab.name)[0].title, tab.name
+
+
+def test_a_cell_selects_its_set_and_system(stacked):
+    [section] = translations(stacked, by="pair").sections("sets")
+    targets = section.chart().data[1]
+    link = section.links[5]
+    assert (str(link.selection[0]), link.system) == ("pair = en-de", "other")
+    assert targets.text[5].rstrip("*") == f"{bleu(stacked, 'other', 'en-de'):.2f}"
+
+
+@pytest.fixture(scope="module")
+def labelled():
+    chance = np.random.default_rng(0)
+    gold = chance.choice(["cat", "dog"], 200)
+    return pd.DataFrame(
+        {
+            "label": gold,
+            "prediction": np.where(chance.random(200) < 0.3, "cat", gold),
+            "part": chance.choice(["a", "b; c", "7"], 200, p=[0.6, 0.3, 0.1]),
+        }
+    )
+
+
+def classes(table, **options):
+    gold = table.drop(columns="prediction")
+    return nlpeval.classify(gold=gold, predictions=list(table.prediction), **options)
+
+
+@pytest.mark.parametrize(
+    ("metric", "oracle"), [("accuracy", accuracy_score), ("mcc", matthews_corrcoef)]
+)
+def test_a_set_is_scored_as_if_it_were_alone(labelled, metric, oracle):
+    result, expected = classes(labelled, by="part"), []
+    for name, rows in labelled.groupby("part"):
+        expected.append(100 * oracle(rows.label, rows.prediction))
+        inside, alone = result.where(f"part = {name}").score(metric), classes(rows).score(metric)
+        assert inside.value == pytest.approx(expected[-1])
+        assert (inside.low, inside.high) == pytest.approx((alone.low, alone.high), abs=3)
+    assert result.score(metric).value == pytest.approx(np.mean(expected))
+    two = result.where("part != 7").score(metric).value
+    assert two == pytest.approx(np.mean(expected[1:]))
+    for tab in result.tabs():
+        assert result.sections(tab.name)[0].title, tab.name
+
+
+def test_a_set_without_a_score_is_left_out_with_a_warning(labelled):
+    table = labelled.assign(label=labelled.label.where(labelled.part != "7", "cat"))
+    result, others = classes(table, by="part"), table[table.part != "7"].groupby("part")
+    expected = np.mean([matthews_corrcoef(rows.label, rows.prediction) for _, rows in others])
+    assert result.score("mcc").value == pytest.approx(100 * expected)
+    assert "incomplete-sets" in codes(result)
+
+
+def test_an_unknown_column_is_refused_with_the_choices(labelled):
+    with pytest.raises(InputError, match="Choose among part"):
+        classes(labelled, by="subject")
+
+
+def test_a_mean_is_a_sum_only_if_its_parts_are():
+    gold, predicted = np.random.default_rng(1).random((2, 40))
+    set_of_row, both = np.arange(40) % 2, np.ones(2, bool)
+    halves = {"even": slice(0, None, 2), "odd": slice(1, None, 2)}
+    ranks = {name: spearman(gold[rows], predicted[rows]) for name, rows in halves.items()}
+    means = {name: mean_of("Mean", gold[rows]) for name, rows in halves.items()}
+    expected = np.mean([spearmanr(gold[rows], predicted[rows])[0] for rows in halves.values()])
+    assert mean_of_sets(ranks, set_of_row, both).value() == pytest.approx(100 * expected)
+    assert mean_of_sets(means, set_of_row, both).is_sum
+
+
+def test_wmt24_stacked_keeps_each_pairs_bleu(shared):
+    def lines(name):
+        [folder] = shared.glob("**/generation/wmt24")
+        files = (folder / name.format(pair) for pair in ("en-de", "en-ja"))
+        return [line for file in files for line in file.read_text().split("\n")[:-1]]
+
+    result = nlpeval.score(
+        candidates=lines("system-outputs/{}/GPT-4.txt"),
+        references=lines("references/{}.refA.txt"),
+        metadata=pd.DataFrame({"pair": ["en-de"] * 998 + ["en-ja"] * 998}),
+        metrics="bleu",
+        by="pair",
+    )
+    values = [each["systems"][0]["scores"]["bleu"]["value"] for each in result.to_dict()["sets"]]
+    assert values == pytest.approx([33.1461, 40.7628], abs=5e-5)
