@@ -26,6 +26,11 @@ class SideBySide:
     def split(self, stats: Floats) -> Iterator[tuple[Measure, Floats]]:
         return zip(self.parts, (stats[..., columns] for columns in self.columns), strict=True)
 
+    def in_use(self, stats: Floats) -> list[int]:
+        """The places of the parts that have any statistics in these rows."""
+        starts = [columns.start for columns in self.columns]
+        return np.flatnonzero(np.logical_or.reduceat(stats.any(axis=0), starts)).tolist()
+
     @property
     def pool(self) -> Callable[[Floats, Floats], Floats]:
         """A plain sum if every part's is, since that is resampled much faster."""
@@ -57,8 +62,7 @@ class _MeanOfSets(Measure):
         The columns stay as they are, so that any two selections can be set against each other.
         """
         taken = super().take(rows)
-        is_used = taken.stats.any(axis=0)
-        present = [at for at, columns in enumerate(self.blocks.columns) if is_used[columns].any()]
+        present = self.blocks.in_use(taken.stats)
         if len(present) != 1:
             return taken
         part, columns = self.blocks.parts[present[0]], self.blocks.columns[present[0]]
@@ -99,13 +103,30 @@ def mean_of_sets(parts: Mapping[str, Measure], set_of_row: Ints, averaged: Mask)
     )
 
 
+def narrowed(measures: Sequence[Measure]) -> list[Measure]:
+    """Means whose rows are all of one set, without the others' columns, which slow resampling."""
+    means = [measure for measure in measures if isinstance(measure, _MeanOfSets)]
+    present = {place for mean in means for place in mean.blocks.in_use(mean.stats)}
+    if len(means) < len(measures) or len(present) != 1:
+        return list(measures)
+    [place] = present
+
+    def own(blocks: SideBySide, mean: Measure) -> Measure:
+        stats = mean.stats[:, blocks.columns[place]].copy()
+        runs = tuple(own(blocks, run) for run in mean.runs)
+        return replace(blocks.parts[place], stats=stats, clusters=mean.clusters, runs=runs)
+
+    return [own(mean.blocks, mean) for mean in means]
+
+
 def _finish(blocks: SideBySide, averaged: Mask, totals: Floats, *, of_rows: bool) -> Floats:
     flat = totals.reshape(-1, blocks.width)
     scores = np.full((len(flat), len(blocks.parts)), np.nan)
-    for place, (part, block) in enumerate(blocks.split(flat)):
-        if (has_rows := block.any(axis=1)).any():
-            finish = part.finish_row if of_rows and part.finish_row else part.finish
-            scores[has_rows, place] = finish(block[has_rows])
+    for place in blocks.in_use(flat):
+        part, block = blocks.parts[place], flat[:, blocks.columns[place]]
+        finish = part.finish_row if of_rows and part.finish_row else part.finish
+        has_rows = block.any(axis=1)
+        scores[has_rows, place] = finish(block[has_rows])
     counts = np.isfinite(scores)
     counts &= averaged | ~(counts & averaged).any(axis=1, keepdims=True)
     means = ratio(np.where(counts, scores, 0).sum(axis=1), counts.sum(axis=1))

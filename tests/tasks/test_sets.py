@@ -126,7 +126,7 @@ def test_a_set_is_scored_as_if_it_were_alone(labelled, metric, oracle):
         expected.append(100 * oracle(rows.label, rows.prediction))
         inside, alone = result.where(f"part = {name}").score(metric), classes(rows).score(metric)
         assert inside.value == pytest.approx(expected[-1])
-        assert (inside.low, inside.high) == pytest.approx((alone.low, alone.high), abs=3)
+        assert (inside.low, inside.high) == pytest.approx((alone.low, alone.high))
     assert result.score(metric).value == pytest.approx(np.mean(expected))
     two = result.where("part != 7").score(metric).value
     assert two == pytest.approx(np.mean(expected[1:]))
@@ -160,8 +160,7 @@ def test_a_mean_is_a_sum_only_if_its_parts_are():
 
 def test_wmt24_stacked_keeps_each_pairs_bleu(shared):
     def lines(name):
-        [folder] = shared.glob("**/generation/wmt24")
-        files = (folder / name.format(pair) for pair in ("en-de", "en-ja"))
+        files = (shared / "generation/wmt24" / name.format(pair) for pair in ("en-de", "en-ja"))
         return [line for file in files for line in file.read_text().split("\n")[:-1]]
 
     result = nlpeval.score(
