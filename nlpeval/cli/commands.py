@@ -46,7 +46,7 @@ _ANALYSES = [
     click.Option(["--discover"], is_flag=True, help="Search for weak slices, on the first metric."),
     click.Option(["--gaps"], metavar="FEATURE", help="Test the gaps between a feature's groups."),
     click.Option(
-        ["--table"],
+        ["--table", "paper_table"],  # A study has a slot named “table”.
         type=_FILE,
         metavar="FILE",
         help="Write the table for a paper: .tex, .md, .csv or .xlsx.",
@@ -169,14 +169,14 @@ def _run(
     slices: bool = False,
     discover: bool = False,
     gaps: str | None = None,
-    table: Path | None = None,
+    paper_table: Path | None = None,
     **given: str | bool | tuple[str, ...] | None,
 ) -> None:
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     if task.family:
         task = registry.in_family(task.family, member)
     request = command_line.parse(task, {name: _words(value) for name, value in given.items()})
-    outputs.check(task, request, examples=examples, report=report, save=save, table=table)
+    outputs.check(task, request, examples=examples, report=report, save=save, table=paper_table)
     if save or open_app:  # Both read the files again.
         request = request.with_each_slot(lambda _, files: map(_rereadable, files))
 
@@ -199,7 +199,7 @@ def _run(
             text = json.dumps(result.to_dict(), indent=2, allow_nan=False)
         else:
             text = terminal.rendered(result, spelled)
-        outputs.write(result, examples=examples, report=report, save=save, table=table)
+        outputs.write(result, examples=examples, report=report, save=save, table=paper_table)
     except InputError as error:
         raise InputError(terminal.with_flag(error.message, spelled(error.remedy))) from None
     print(text, flush=True)
