@@ -23,6 +23,7 @@ from nlpeval.analysis.resampling import (
 )
 from nlpeval.analysis.units import Units, independent_size
 from nlpeval.core.arrays import Floats, ratio
+from nlpeval.core.averages import narrowed
 from nlpeval.core.measure import Measure
 from nlpeval.core.notices import InputError
 from nlpeval.core.options import Integer, OneOf
@@ -81,6 +82,7 @@ class Estimate:
 
 def estimate(measures: Sequence[Measure], method: Method) -> list[Estimate]:
     """Each system's score on the same rows, and its paired difference from the baseline."""
+    measures = narrowed(measures)
     if len(measures) == 1 or not len(measures[0]):
         return [Estimate(score_of(measure, method.seed)) for measure in measures]
     draws = bootstrap(measures, method.seed)
@@ -210,6 +212,7 @@ def corrected(gaps: Sequence[Score]) -> list[Score]:
 
 def all_pairs(measures: Sequence[Measure], method: Method) -> dict[tuple[int, int], Score]:
     """The second's score less the first's for each pair of systems, corrected for their number."""
+    measures = narrowed(measures)
     pairs = list(combinations(range(len(measures)), 2))
     draws = bootstrap(measures, method.seed, resamples_for(len(pairs)))
     gaps = [

@@ -47,6 +47,21 @@ class Documents:
     names: Sequence[Hashable]  # Of each row's group.
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Sets:
+    """The test sets that the rows belong to. A score is the mean of theirs."""
+
+    feature: str  # Whose values they are.
+    names: Sequence[str]
+    of_row: Ints  # Each row's set, as a place in `names`.
+
+    def rows(self) -> dict[str, Ints]:
+        return {name: np.flatnonzero(self.of_row == at) for at, name in enumerate(self.names)}
+
+    def condition(self, name: str) -> Condition:
+        return Condition(self.feature, Relation.EQUALS, name)
+
+
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
 class Examples:
     """Rows with their texts and features. The row is what is counted, sliced and resampled."""
@@ -65,6 +80,7 @@ class Examples:
     # The user's other columns, as they were read. `describe` makes features of them.
     extras: Mapping[str, Sequence[object]] = field(default_factory=dict)
     documents: Documents | None = None
+    sets: Sets | None = None
     readings: Sequence[FileReading] = ()  # The gold data's files first.
     # A view sets these two. Rows keep their numbers and their slices, and the memo is shared.
     kept: Ints | None = None  # The rows that analyses are about, if not all.

@@ -140,22 +140,22 @@ def _columns(evaluation: Evaluation) -> Mapping[str, Sequence[object]]:
 def _chosen(evaluation: Evaluation, name: str, document_columns: Role) -> Documents:
     """Features come last, since they wait for spaCy."""
     columns = _columns(evaluation)
-    if column := _spelt_like(name, list(columns)):
+    if column := spelt_like(name, list(columns)):
         return _documents(_unit(column), columns[column])
     for documents in _named_documents(evaluation, document_columns):
-        if _spelt_like(name, [documents.unit, plural(documents.unit)]):
+        if spelt_like(name, [documents.unit, plural(documents.unit)]):
             return documents
-    if feature := _spelt_like(name, list(evaluation.features)):
+    if feature := spelt_like(name, list(evaluation.features)):
         return _documents(_unit(feature), evaluation.features[feature].values)
     problem = f"There is no feature or column {quoted(name)} to group the rows by."
     outputs = (column for system in evaluation.systems for column in system.outputs)
-    if _spelt_like(name, [*evaluation.feature_names(), *outputs]):
+    if spelt_like(name, [*evaluation.feature_names(), *outputs]):
         problem = f"{quoted(name)} describes the output, and all systems need the same groups."
     choices = listed(cluster_choices(evaluation), 20)
     raise InputError(f"{problem} Choose among {choices}.", SetOption(CLUSTER.name))
 
 
-def _spelt_like(wanted: str, names: Sequence[str]) -> str | None:
+def spelt_like(wanted: str, names: Sequence[str]) -> str | None:
     alike = (name for name in names if plain_name(name) == plain_name(wanted))
     return wanted if wanted in names else next(alike, None)
 

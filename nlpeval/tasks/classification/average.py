@@ -8,6 +8,7 @@ import numpy as np
 
 from nlpeval.analysis.user_columns import with_columns
 from nlpeval.core.arrays import Floats
+from nlpeval.core.averages import weighted_mean
 from nlpeval.core.evaluation import Documents, System
 from nlpeval.core.measure import Measure, mean_of
 from nlpeval.core.notices import InputError, Notice, warning
@@ -174,7 +175,8 @@ def _system(name: str, parts: Parts, weights: Mapping[str, float], title: str) -
         start += len(part)
     if weights:
         averaged = [measures[key] for key in weights]
-        measures = {"average": _average(title, averaged, list(weights.values())), **measures}
+        average = weighted_mean(title, averaged, list(weights.values()))
+        measures = {"average": replace(average, reason="a task's score is undefined"), **measures}
     systems = {variant: part.system(name) for variant, part in parts.items()}
     shown = [cell for system in systems.values() for cell in system.outputs[PREDICTED_LABEL]]
     rightness = [
@@ -194,26 +196,3 @@ def _rightness(row_measure: Measure) -> Floats:
     if row_measure.higher_is_better:
         return row_measure.each() / 100
     return 1 - row_measure.each() / _LARGEST_ERROR
-
-
-def _average(title: str, measures: Sequence[Measure], weights: Sequence[float]) -> Measure:
-    """The tasks' statistics side by side, so that the average is resampled like any score."""
-    cuts = np.cumsum([measure.stats.shape[1] for measure in measures])[:-1]
-
-    def pool(rows: Floats, stats: Floats) -> Floats:
-        blocks = zip(measures, np.split(stats, cuts, axis=1), strict=True)
-        return np.hstack([measure.pool(rows, block) for measure, block in blocks])
-
-    def finish(totals: Floats) -> Floats:
-        blocks = zip(measures, np.split(totals, cuts, axis=-1), strict=True)
-        scores = [measure.finish(block) for measure, block in blocks]
-        return np.asarray(np.average(scores, axis=0, weights=weights))
-
-    return Measure(
-        title=title,
-        stats=np.hstack([measure.stats for measure in measures]),
-        pool=pool,
-        finish=finish,
-        scores_rows=False,
-        reason="a task's score is undefined",
-    )

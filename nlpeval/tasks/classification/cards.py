@@ -5,6 +5,8 @@ from dataclasses import replace
 from operator import eq
 from typing import cast
 
+import numpy as np
+
 from nlpeval.analysis.focus import Focus
 from nlpeval.core.evaluation import System
 from nlpeval.core.wording import figure, quoted
@@ -143,7 +145,7 @@ def _blank_to_fill(focus: VariantFocus, row: int) -> Card:
     wanted = cast(Sequence[str], evaluation.texts["answers"][row])
 
     def line(system: System) -> Line:
-        is_exact = system.measures["exact"].stats[row, 0] > 0
+        is_exact = system.measures["exact"].take(np.array([row])).each()[0] > 0
         verdict = "right" if is_exact else with_score("wrong", focus, system, row)
         return output_line(focus, system, row, str(system.outputs[PREDICTED_LABEL][row]), verdict)
 

@@ -13,6 +13,7 @@ from nlpeval.tasks.generation import sections
 from nlpeval.tasks.generation.arguments import CANDIDATES, REFERENCES, SCORES, SOURCE
 from nlpeval.tasks.generation.reading import ROLES, reference_ids
 from nlpeval.tasks.generation.scoring import GenerationEvaluation, evaluate
+from nlpeval.tasks.generation.sets import evaluate_rows, in_one_set, offer_sets
 from nlpeval.tasks.scoring_task import ScoringTask
 from nlpeval.tasks.table_systems import TABLE_SYSTEM_OPTIONS
 
@@ -54,7 +55,9 @@ GENERATION = ScoringTask(
     opens_on=SYSTEMS.name,
     gold_ids=lambda request, _: reference_ids(request),
     evaluate=evaluate,
-    tabs=[sections.WORDS, sections.NGRAMS, sections.BLEU_GAP, sections.METRICS],
+    tabs=[*map(in_one_set, [sections.WORDS, sections.NGRAMS, sections.BLEU_GAP]), sections.METRICS],
     cards=sections.cards,
     keep_places=_keep_places,
+    evaluate_rows=evaluate_rows,
+    offer_sets=offer_sets,
 )
