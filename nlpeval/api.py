@@ -618,6 +618,7 @@ def compare(
     rename: Mapping[str, str] | None = None,
     without: Sequence[str] = (),
     metadata: Data | None = None,
+    by: str | None = None,
     cluster: str | None = None,
     group_runs: bool = False,
     test: str = "bootstrap",
@@ -634,6 +635,8 @@ def compare(
         rename: New names for systems that share a folder or a table, by their old ones.
         without: Systems of a folder or a table to leave out.
         metadata: More columns for the rows, by id or in order: a table, or a list of paths.
+        by: The feature or column whose values are each a test set; by default the subtask. A
+            score is then their mean. `"none"` pools the rows.
         cluster: The feature or column whose groups are resampled whole; by default the data's
             documents. `"none"` resamples each row.
         group_runs: Whether systems whose names differ only in a seed or run number are one.
@@ -651,6 +654,7 @@ def compare(
         rename=rename,
         without=without,
         metadata=metadata,
+        by=by,
         cluster=cluster,
         group_runs=group_runs,
         test=test,

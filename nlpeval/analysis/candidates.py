@@ -35,6 +35,7 @@ class Candidates:
 
     def __init__(self, evaluation: Evaluation, rows: Ints) -> None:
         self._evaluation, self._rows = evaluation, rows
+        self._sets = set_of_each(evaluation, rows)
         names, masks = conditions(evaluation)
         usable = [
             (name, part)
@@ -88,7 +89,7 @@ class Candidates:
     def peers(self, candidate: Candidate) -> Ints:
         """Each row's group of comparable rows, or −1 if one of the features does not apply."""
         groupings = [self._peers[name] for name in sorted(self.restrictions(candidate))]
-        return crossed_groups(groupings, len(self))
+        return crossed_groups([self._sets, *groupings], len(self))
 
     def restrictions(self, candidate: Candidate) -> frozenset[str]:
         """Its features under which not all rows are comparable."""
@@ -98,7 +99,7 @@ class Candidates:
     def peers_under_all_features(self) -> Ints:
         """Rows are alike if the same features apply to them."""
         groupings = [peers + 1 for name, peers in self._peers.items() if name != WORD]
-        return crossed_groups(groupings, len(self))
+        return crossed_groups([self._sets, *groupings], len(self))
 
     @cached_property
     def _peers(self) -> dict[str, Ints]:
@@ -139,6 +140,11 @@ class Candidates:
         listed = stop_words(language_of(self._evaluation))
         words = (name for name in self._masks if name.relation is Relation.HAS)
         return {name for name in words if name.value in listed}
+
+
+def set_of_each(evaluation: Evaluation, rows: Ints) -> Ints:
+    """Rows are comparable only within their test set."""
+    return np.zeros(len(rows), int) if evaluation.sets is None else evaluation.sets.of_row[rows]
 
 
 def crossed_groups(groupings: list[Ints], size: int) -> Ints:

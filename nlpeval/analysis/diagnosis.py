@@ -10,7 +10,7 @@ from functools import partial
 
 import numpy as np
 
-from nlpeval.analysis.candidates import Candidate, Candidates, crossed_groups
+from nlpeval.analysis.candidates import Candidate, Candidates, crossed_groups, set_of_each
 from nlpeval.analysis.causes import CauseSearch, Chosen, Question, members, strata_of
 from nlpeval.analysis.costs import Mending
 from nlpeval.analysis.influence import influences
@@ -100,8 +100,9 @@ class _Diagnosing:
 
     def mended_faults(self) -> tuple[list[Fault], Mending]:
         mending, found = Mending.of(self._measure, self._by_row), []
+        sets = set_of_each(self._evaluation, self._scored)
         for code, mask in self._flags.items():
-            cost = mending.mend(mask, np.where(mask | self._is_sound, 0, -1))
+            cost = mending.mend(mask, np.where(mask | self._is_sound, sets, -1))
             rows = self._scored[mask]
             fault = Fault(
                 code=code,

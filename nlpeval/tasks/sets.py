@@ -11,7 +11,7 @@ from nlpeval.analysis.user_columns import with_columns
 from nlpeval.core.arrays import Ints, Mask
 from nlpeval.core.averages import mean_of_sets
 from nlpeval.core.evaluation import Evaluation, Feature, Features, Sets, System, Value
-from nlpeval.core.notices import InputError, Notice, SetOption, warning
+from nlpeval.core.notices import InputError, Notice, SetOption, Severity
 from nlpeval.core.options import Text
 from nlpeval.core.wording import counted, listed, plural, quoted
 from nlpeval.formats.table import key
@@ -106,7 +106,7 @@ def in_sets(whole: E, sets: Sets, evaluate_rows: EvaluateRows[E] | None) -> E:
         whole,
         sets=sets,
         systems=[with_means(place, system) for place, system in enumerate(whole.systems)],
-        notices=[*whole.notices, _notice(whole.unit, sets), *_gap_warnings(whole, sets, lacking)],
+        notices=[*whole.notices, _notice(whole.unit, sets), *_gap_notices(whole, sets, lacking)],
     )
 
 
@@ -205,7 +205,7 @@ def _notice(unit: str, sets: Sets) -> Notice:
     return Notice("sets", f"{message} The {plural(unit)} can also be pooled.", remedy=_TO_POOL)
 
 
-def _gap_warnings(
+def _gap_notices(
     whole: Evaluation, sets: Sets, lacking: Mapping[str, Sequence[Sequence[str]]]
 ) -> Iterator[Notice]:
     for metric, by_set in lacking.items():
@@ -219,5 +219,8 @@ def _gap_warnings(
         outcome = f"Every system's mean is over the other {counted(len(by_set) - len(gaps), 'set')}"
         if len(gaps) == len(by_set):
             outcome = "No set has it for every system, so the means cannot be compared"
-        title = whole.system().measures[metric].title
-        yield warning("incomplete-sets", f"There is no {title} on {listed(gaps)}. {outcome}.")
+        # A metric that is only meant for some of the sets is no surprise.
+        is_lacking = np.array(list(map(bool, by_set)))[sets.of_row]
+        is_meant = (whole.counted(metric) & is_lacking).any()
+        message = f"There is no {whole.measures(metric)[0].title} on {listed(gaps)}. {outcome}."
+        yield Notice("incomplete-sets", message, Severity.WARNING if is_meant else Severity.INFO)

@@ -137,6 +137,20 @@ def test_a_causes_figures_leave_out_the_faulty_outputs():
     assert result.where(cause.slice).score().value == pytest.approx(cause.value)
 
 
+def test_rows_are_compared_within_their_test_set():
+    formal = np.where((GENRES == "letters") ^ errors(0.1, seed=1), "yes", "no")
+    wrong = errors(np.where(GENRES == "letters", 0.5, 0.1) + 0.3 * (SPOKEN == "yes"))
+    gold = pd.DataFrame({"text": "a text", "label": ROWS // 20 % 2, "genre": GENRES})
+    gold = gold.assign(formal=formal, spoken=SPOKEN)
+    result = nlpeval.classify(gold=gold, predictions=list(predicted(wrong)), by="genre")
+    [cause] = result.diagnose().itertuples()
+    gains = [
+        wrong[genre == GENRES].mean() - wrong[(genre == GENRES) & (SPOKEN == "no")].mean()
+        for genre in ("letters", "news")
+    ]
+    assert (cause.slice, cause.cost) == ("spoken = yes", pytest.approx(100 * np.mean(gains)))
+
+
 def of_runs(predictions):
     gold = pd.DataFrame({"text": "a text", "label": ROWS // 20 % 2, "genre": GENRES, "id": ROWS})
     runs = {f"m-seed{seed}": list(run) for seed, run in enumerate(predictions)}

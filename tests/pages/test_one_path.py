@@ -96,8 +96,7 @@ def test_page_command_and_function_agree(task, visit, cli, write, tmp_path, monk
     shown = dict.fromkeys(section["tab"] for section in printed.get("sections", ()))
     returned = json.loads(json.dumps(result.show(*shown).to_dict()))
     assert without_folders(printed) == without_folders(returned)
+    if task.name not in STUDIES:
+        page.view("Systems")
     assert result.summary in page.text
-    if task.name in STUDIES:
-        STUDIES[task.name](page, printed)
-    else:
-        assert_shows_the_scores(page.view("Systems"), printed)
+    STUDIES.get(task.name, assert_shows_the_scores)(page, printed)

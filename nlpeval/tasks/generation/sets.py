@@ -10,7 +10,7 @@ import numpy as np
 
 from nlpeval.analysis.focus import Focus
 from nlpeval.core.arrays import Ints, Mask
-from nlpeval.core.evaluation import Evaluation, System
+from nlpeval.core.evaluation import Evaluation, Features, System
 from nlpeval.core.measure import Measure
 from nlpeval.core.memo import Memo
 from nlpeval.core.notices import Notice, SetOption
@@ -46,6 +46,8 @@ def _corpus_of(corpus: Corpus, rows: Ints) -> Corpus:
 
 def evaluate_rows(whole: GenerationEvaluation, rows: Ints) -> Evaluation:
     """A score that was not computed from the texts is the same as in the whole."""
+    if not whole.has_references:
+        return _without_texts(whole, rows)
     corpus = _corpus_of(whole.corpus, rows)
     scored = {key: spec.measure(corpus) for key, spec in whole.specs.items()}
     checks = once(lambda: SegmentChecks(corpus.references, corpus.sources))
@@ -78,6 +80,29 @@ def evaluate_rows(whole: GenerationEvaluation, rows: Ints) -> Evaluation:
         filters={**word_kinds.filters(corpus), **ngram_filters(corpus)},
         systems=systems,
         notices=check_script(corpus, list(whole.specs.values())),
+    )
+
+
+def _without_texts(whole: GenerationEvaluation, rows: Ints) -> Evaluation:
+    """Outside scores alone: nothing about a row depends on the others."""
+
+    def features() -> Features:
+        return {
+            name: replace(feature, values=[feature.values[row] for row in rows])
+            for name, feature in whole.features.items()
+        }
+
+    def on_rows(system: System) -> System:
+        measures = {key: measure.take(rows) for key, measure in system.measures.items()}
+        return System(name=system.name, measures=measures, outputs={})
+
+    return Evaluation(
+        task=whole.task,
+        unit=whole.unit,
+        ids=[whole.ids[row] for row in rows],
+        inputs=[whole.inputs[row] for row in rows],
+        describe=features,
+        systems=list(map(on_rows, whole.systems)),
     )
 
 

@@ -39,4 +39,5 @@ COMPARE = ScoringTask(
     evaluate=evaluate,
     keep_places=keep_places,
     cards=cards,
+    default_by="subtask",
 )
