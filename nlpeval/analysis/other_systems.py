@@ -8,7 +8,7 @@ from nlpeval.core.evaluation import Evaluation, Feature, remembered_for_all_rows
 
 # Cohen's kappa with the gold label, from which a column is taken for predictions. Any flag of
 # zeros and ones is spelt like numbered labels, and may well go with one of them.
-_AGREEMENT_OF_NAMES, _AGREEMENT_OF_NUMBERS = 0.2, 0.6
+_AGREEMENT_OF_NAMES, _AGREEMENT_OF_NUMBERS = 0.2, 0.5
 
 
 @remembered_for_all_rows

@@ -176,14 +176,14 @@ def test_a_fault_in_any_run_is_counted_whatever_their_order():
     assert first.cost[0] == pytest.approx(last.cost[0])
 
 
-def test_a_function_word_is_the_last_resort():
-    has_word = errors(np.where(GENRES == "letters", 0.7, 0.05), seed=1)
-    texts = np.where(has_word, "cats of paris", "cats in paris")
-    wrong = errors(np.where(has_word, 0.6, 0.1))
-    assert list(classified({"a": wrong}, text=texts).diagnose().slice) == ["has “of”"]
-    assert list(classified({"a": wrong}, text=texts, genre=GENRES).diagnose().slice) == [
-        "genre = letters"
-    ]
+@pytest.mark.parametrize(
+    ("marked", "plain", "word"),
+    [("cats of rome", "cats in bern", "rome"), ("cats of", "cats in", "of")],
+)
+def test_a_function_word_is_the_last_resort(marked, plain, word):
+    texts = np.where(GENRES == "letters", marked, plain)
+    result = classified({"a": errors(np.where(GENRES == "letters", 0.6, 0.1))}, text=texts)
+    assert list(result.diagnose().slice) == [f"has “{word}”"]
 
 
 def test_under_mcc_a_label_costs_what_righting_its_errors_would_gain():

@@ -10,6 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import nlpeval
 from nlpeval.core.checks import CHECKS
 from nlpeval.metrics.output_checks.looping import is_looping
 from nlpeval.metrics.output_checks.suites import SegmentChecks
@@ -127,6 +128,19 @@ def test_a_source_excuses_a_reference_that_leaves_things_out():
     references[LONG] = references[LONG].split(",")[0] + "."
     assert codes(outputs, references) == {LONG: "commentary"}
     assert codes(outputs, references, sources) == {}
+
+
+@pytest.mark.parametrize(
+    ("reference", "output"),
+    [
+        ("渡轮只在夏天运行。", "以下是译文：渡轮只在夏天运行。"),
+        ("渡轮只在夏天运行，冬天停航。", "渡轮只在夏天运行，冬天停航。（注：此处为意译。）"),
+        ("Trajekt jezdí jen v létě.", "Trajekt jezdí jen v létě. (Poznámka: volně.)"),
+    ],
+)
+def test_a_preamble_or_a_closing_note_in_any_language(reference, output):
+    result = nlpeval.score(candidates=[output, reference], references=[reference] * 2)
+    assert list(result.evaluation.flagged(result.evaluation.system())["commentary"]) == [1, 0]
 
 
 def test_commentary_may_quote_the_source():
