@@ -51,6 +51,7 @@ class Method:
     seed: int = 0
     test: str = "bootstrap"
     baseline: int = 0
+    is_tested: bool = True  # Not on rows that were chosen by how the systems did.
 
     def __post_init__(self) -> None:
         if self.test not in TESTS:
@@ -103,6 +104,8 @@ def paired(base: Measure, other: Measure, draws: Floats, method: Method) -> Scor
     if before is None or after is None:
         return Score(None, reason=base.reason)
     gap = after - before
+    if not method.is_tested:
+        return Score(gap)
     differing = Units.of(base).worth((base.stats != other.stats).any(axis=1))
     if method.test == "randomisation" or differing < _FEW_DIFFERENCES:
         trials = max(TRIALS if method.test == "randomisation" else _FEWER_TRIALS, len(draws))

@@ -77,7 +77,20 @@ class Focus(Generic[E]):
 
     @property
     def method(self) -> Method:
-        return Method(seed=self.seed, test=self.test, baseline=self.place(self.baseline))
+        return Method(
+            seed=self.seed,
+            test=self.test,
+            baseline=self.place(self.baseline),
+            is_tested=not any(map(self._is_about_outcome, self.view.obeyed)),
+        )
+
+    def _is_about_outcome(self, test: Condition) -> bool:
+        """Leaving out faulty outputs is a fair way to compare the rest."""
+        if replace(test, system=None) == replace(
+            self.evaluation.unflagged(self.system), system=None
+        ):
+            return False
+        return test.system is not None or self.evaluation.is_about_output(test.feature)
 
     def place(self, system: System) -> int:
         return self.evaluation.systems.index(system)

@@ -56,11 +56,10 @@ class Scores(Result[TaskFocus]):
 
     @property
     def summary(self) -> str:
-        if any(test.relation.is_about_scores for test in self.view.obeyed):
-            scores = systems.selection_summary(self.focus)
-            headline = f"{scores}. These rows were chosen by their scores, so no test applies."
-        else:
+        if self.focus.method.is_tested:
             headline = systems.headline(self.focus)
+        else:
+            headline = f"{systems.selection_summary(self.focus)}. {systems.UNTESTED}"
         return where(self.view.obeyed, headline)
 
     @property

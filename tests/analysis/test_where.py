@@ -136,6 +136,16 @@ def test_every_slice_that_is_printed_can_be_pasted(name):
         assert scores.where(spelled(selection)).view.selection == selection
 
 
+@pytest.mark.parametrize("condition", ["broken", "outcome = answered the unanswerable"])
+def test_rows_that_were_chosen_by_their_outcome_get_no_test(condition):
+    task = TASKS["squad"]
+    scores = task.run(sample_request(task, task.samples[0]), Cache()).where(condition)
+    assert scores.summary.endswith("no test applies.")
+    assert scores.table()["p"].isna().all()
+    assert scores.slices("question word")["p"].isna().all()
+    assert "more than chance explains" not in scores.report().split("</head>")[1]
+
+
 def key(name):
     text = next((row["text"] for row in rows() if row["id"] == name), "")
     return f"{name}#{zlib.crc32(text.encode()):08x}"

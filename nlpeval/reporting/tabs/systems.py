@@ -35,6 +35,7 @@ from nlpeval.reporting.sections import Link, Order, Section, Tab
 from nlpeval.reporting.tabs.each_system import for_each_system
 
 _NO_DIFFERENCE = 1e-12
+UNTESTED = "These rows were chosen by their scores or outputs, so no test applies."
 
 
 def headline(focus: Focus[Evaluation]) -> str:
@@ -51,6 +52,8 @@ def comparison(focus: Focus[Evaluation], rival: str) -> str:
     measure, baseline = focus.measure, focus.baseline.name
     gap = against_baseline(focus, focus.metric)[rival]
     lead, p = gap.value or 0, gap.p or 1
+    if not focus.method.is_tested:
+        return f"{selection_summary(focus)}. {UNTESTED}"
     if abs(lead) < _NO_DIFFERENCE:
         return f"{rival} and {baseline} have the same {measure.title} ({p_value(p)})."
     ahead, behind = (rival, baseline) if measure.sign * lead > 0 else (baseline, rival)
@@ -138,9 +141,10 @@ def leaderboard(focus: Focus[Evaluation]) -> Section:
     if len(focus.evaluation.systems) > 2:
         against += ", and corrected for all pairs of systems"
     test = f" It is from {focus.method.described}." if focus.has_several_systems else ""
+    note = f"With 95% intervals{_drawn(focus)}{against}.{test}"
     return Section(
         title="Scores",
-        note=f"With 95% intervals{_drawn(focus)}{against}.{test}",
+        note=note if focus.method.is_tested else UNTESTED,
         table=table.reset_index(names=distinct([*table.columns, corner])[-1]),
         numbers=pd.DataFrame(numbers).astype(dict.fromkeys(["value", "low", "high", "p"], float)),
         chart=partial(scores_chart, focus),
@@ -188,7 +192,7 @@ def change_links(focus: Focus[Evaluation]) -> list[Link]:
 
 
 def _pairs(focus: Focus[Evaluation], metric: str) -> dict[tuple[str, str], Score]:
-    method = Method(seed=focus.seed, test=focus.test)  # Another baseline changes no pair.
+    method = replace(focus.method, baseline=0)  # Another baseline changes no pair.
     return _tested_pairs(focus.evaluation, metric, method)
 
 
@@ -202,6 +206,8 @@ def _tested_pairs(
 
 
 def _all_pairs(focus: Focus[Evaluation]) -> Section:
+    if not focus.method.is_tested:
+        return Section(title="All pairs", answer=UNTESTED)
     measure, gaps = focus.measure, _pairs(focus, focus.metric)
     names = focus.evaluation.system_names
     return Section(

@@ -56,6 +56,10 @@ def _words_for(pairs: Pairs, group: str) -> Feature:
     return Feature(rows)
 
 
+def is_outcome(feature: str) -> bool:
+    return feature in (_CHANGED, _HIGHER)
+
+
 def _labels(pairs: Pairs, group: str) -> Feature:
     return Feature([label.lower() for label in pairs.outputs[group]])
 

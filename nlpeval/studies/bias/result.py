@@ -17,7 +17,7 @@ from nlpeval.reporting.cards import Card, Line
 from nlpeval.reporting.export import cell_text
 from nlpeval.reporting.sections import Link, Order, Section, Tab
 from nlpeval.studies.bias import verdict
-from nlpeval.studies.bias.examples import has_label, has_word, is_higher
+from nlpeval.studies.bias.examples import has_label, has_word, is_higher, is_outcome
 from nlpeval.studies.bias.findings import BiasFindings, PairAnalysis, share_title
 from nlpeval.studies.bias.reading import Pairs
 from nlpeval.studies.result import StudyResult
@@ -50,6 +50,10 @@ class BiasTest(StudyResult["BiasTest"]):
         return self.analysis.findings(self.kept)
 
     def _headline(self) -> str:
+        if any(is_outcome(test.feature) for test in self.view.obeyed):
+            return (
+                f"{len(self.kept):,} pairs. They were chosen by their outputs, so no test applies."
+            )
         return verdict.summary(self.pairs, self.findings)
 
     @property
