@@ -4,6 +4,7 @@ import re
 from collections import Counter
 
 from nlpeval.analysis.slices import numbers_of
+from nlpeval.analysis.user_columns import names_a_place
 from nlpeval.core.evaluation import Evaluation, Feature, remembered_for_all_rows
 
 # Cohen's kappa with the gold label, from which a column is taken for predictions. Any flag of
@@ -26,9 +27,11 @@ def columns_of_systems(evaluation: Evaluation) -> set[str]:
 
 
 def unsearched_columns(evaluation: Evaluation) -> list[str]:
-    """Those of the user's that could slice the rows, but look like ids, outputs or scores."""
+    """Those of the user's that could slice the rows, but look like outputs or scores."""
     features, of_systems = evaluation.features, columns_of_systems(evaluation)
-    brought = (name for name in evaluation.extras if name in features)
+    sets = evaluation.sets.feature if evaluation.sets else None
+    offered = (name for name in evaluation.extras if name in features and name != sets)
+    brought = (name for name in offered if not names_a_place(name))
     return [name for name in brought if name in of_systems or not features[name].searchable]
 
 

@@ -65,9 +65,14 @@ def with_columns(
     return {name: feature for name, feature in offered.items() if len(set(feature.values)) > 1}
 
 
+def names_a_place(column: str) -> bool:
+    """Whether it says where a row is, and so not why it is hard."""
+    return bool(_NAMES_A_ROW_OR_DOCUMENT.fullmatch(plain_name(column)))
+
+
 def _feature(name: str, cells: Sequence[object], values: Sequence[Value]) -> Feature:
     plain = plain_name(name)
-    is_place = _NAMES_A_ROW_OR_DOCUMENT.fullmatch(plain)  # It says where a row is, not why.
+    is_place = names_a_place(name)
     if (is_place or _NAMES_AN_ID.fullmatch(name)) and _are_numbers_of_groups(values):
         # As they were written, since a long id does not fit a float.
         pairs = zip(cells, values, strict=True)

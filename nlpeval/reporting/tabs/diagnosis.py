@@ -234,7 +234,7 @@ def _left_out(focus: Focus[Evaluation]) -> str:
     if not (names := unsearched_columns(focus.evaluation)):
         return ""
     return (
-        f"Not searched, since they look like ids, outputs or scores: {listed(map(quoted, names))}. "
+        f"Not searched, since they look like outputs or scores: {listed(map(quoted, names))}. "
         "To search one, rename it or its values."
     )
 
