@@ -37,15 +37,16 @@ class WeaknessTest:
     def z_of_rows(self, rows: Ints) -> float:
         """In standard errors, if rows were independent.
 
-        The larger of two variances is used: the one seen, and the one that the slice would have if
-        it were like the other rows. That keeps the test honest where outcomes are skewed.
+        The largest of three variances is used: the one seen, that of all rows, and that of the
+        other rows. Where errors are rare, a few rows that are all right show none.
         """
         strata, count = self._strata[rows], len(self._sizes)
         sizes = np.bincount(strata, minlength=count)
         inside = np.bincount(strata, self._influences[rows] ** 2, minlength=count)
         outside, share = self._squares - inside, ratio(sizes, self._sizes, 0)
         seen = ((1 - share) ** 2 * inside + share**2 * outside).sum()
-        variance = max(seen, (share * outside).sum())
+        pooled = (share * (1 - share) * self._squares).sum()
+        variance = max(seen, pooled, (share * outside).sum())
         return self.shortfall(rows) / math.sqrt(variance) if variance > _ROUNDING else 0.0
 
     def z(self, rows: Ints) -> float:

@@ -287,11 +287,15 @@ def test_three_overlapping_causes_are_each_found_once_at_their_cost():
 
 @pytest.mark.parametrize(
     "trial",
-    [partial(sim.noise, 500, 0.8), partial(sim.noise_in_documents, 500)],
-    ids=["rows", "documents"],
+    [
+        partial(sim.noise, 500, 0.98),
+        partial(sim.noise, 500, 0.5),
+        partial(sim.noise_in_documents, 500),
+    ],
+    ids=["rare errors", "rows", "documents"],
 )
 def test_noise_seldom_gives_a_cause(trial):
-    assert rate(trial, 150) <= 7
+    assert rate(trial, 100) <= 7
 
 
 def test_documents_that_are_taken_for_rows_give_false_causes():

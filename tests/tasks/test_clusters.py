@@ -83,7 +83,7 @@ def test_a_row_with_no_value_is_its_own_cluster():
     [
         (1, None, False, "info", "this document only"),
         (5, None, False, "info", "these documents only"),
-        (5, "doc_id", True, "warning", "no test can reach"),
+        (5, "doc_id", True, "warning", "no test between systems can reach"),
         (6, None, True, "info", "wide and rough"),
         (SIZE, "doc_id", False, "info", "on its own"),
     ],
