@@ -284,9 +284,12 @@ class List {
 
 export default function (component) {
   const parent = component.parentElement;
+  if (!parent.isConnected) return;
   if (!lists.has(parent)) lists.set(parent, new List(parent));
   lists.get(parent).update(component);
+  // Streamlit also calls this when newer data overtakes a draw, and the list is then still in use.
   return () => {
+    if (parent.isConnected) return;
     lists.get(parent)?.close();
     lists.delete(parent);
   };
