@@ -1,11 +1,23 @@
 // Carries changes to tags and notes until the server says that they are on disk. It stands on
-// every page, so a change outlasts its card, a change of page and a restart of the server.
+// every page, so a change outlasts its card, a change of page, a reload and a restart of the server.
 // Each change may be sent twice without harm.
 
 const RESEND_MS = 3000;
+const LEFT_OVER = "nlpeval-outbox";
+
+// A change to a sample that is not stored yet has only the address to say where it belongs.
+function takeLeftOver() {
+  try {
+    const { address, changes = [] } = JSON.parse(sessionStorage.getItem(LEFT_OVER)) ?? {};
+    sessionStorage.removeItem(LEFT_OVER);
+    return changes.filter((change) => change.analysis || address === location.href);
+  } catch {
+    return []; // The browser allows no storage.
+  }
+}
 
 class Outbox extends EventTarget {
-  changes = [];
+  changes = takeLeftOver();
   problem = "";
   last = Date.now();
 
@@ -16,6 +28,13 @@ class Outbox extends EventTarget {
       this.dispatchEvent(new Event("leaving"));
       if (this.changes.length) event.preventDefault();
     });
+    window.addEventListener("pagehide", () => this.leaveOver());
+  }
+
+  leaveOver() {
+    this.dispatchEvent(new Event("leaving")); // A phone's browser may skip "beforeunload".
+    if (!this.changes.length) return;
+    sessionStorage.setItem(LEFT_OVER, JSON.stringify({ address: location.href, changes: this.changes }));
   }
 
   add(change) {
@@ -39,5 +58,7 @@ class Outbox extends EventTarget {
 export default function (component) {
   const isNew = !window.nlpevalOutbox;
   (window.nlpevalOutbox ??= new Outbox()).receive(component);
-  if (isNew) window.dispatchEvent(new Event("nlpeval-outbox"));
+  if (!isNew) return;
+  window.dispatchEvent(new Event("nlpeval-outbox"));
+  window.nlpevalOutbox.send();
 }

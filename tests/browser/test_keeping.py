@@ -1,13 +1,23 @@
 """Work is kept: through a kill, in another browser, in two tabs, and in a file."""
 
 import re
+from pathlib import Path
 from urllib.parse import urlsplit
 
 from playwright.sync_api import expect
 
 import nlpeval
 from benchmarks.browser import IDLE, NLPEVAL, serving
-from tests.browser.steps import choose, click_bar, download_examples, open_slices, pick, upload
+from nlpeval.ui.widgets import cards
+from tests.browser.steps import (
+    choose,
+    click_bar,
+    download_examples,
+    open_slices,
+    pick,
+    upload,
+    wait_until_idle,
+)
 
 NOTE = "<img src=x onerror=alert(1)> **as typed**"
 
@@ -138,3 +148,37 @@ def test_a_tag_made_while_the_server_is_down_is_saved_once_it_is_back(page):
         page.wait_for_function("!window.nlpevalOutbox.changes.length")
         page.reload()
         expect(tags_of(page, 1)).to_have_text(["before"])
+
+
+def test_a_note_that_is_still_being_typed_outlasts_a_reload(page, server):
+    page.goto(f"{server.url}/glue")
+    page.once("dialog", lambda dialog: dialog.accept())
+    wait_until_idle(page)
+    page.evaluate("window.WebSocket.prototype.send = () => {}")  # The reload wins the race.
+    write_note(page, "half a thought")
+    page.reload()
+    expect(page).to_have_url(re.compile("analysis="))
+    expect(card(page, 0).get_by_role("textbox", name="Note")).to_have_value("half a thought")
+    page.wait_for_function("!window.nlpevalOutbox.changes.length")
+
+
+# Streamlit calls a draw's clean-up at once if newer data has overtaken it, as in quick tagging.
+OVERTAKEN_DRAWS = """async ([source, data]) => {
+  const { default: draw } = await import(`data:text/javascript,${encodeURIComponent(source)}`);
+  const parentElement = document.body.appendChild(document.createElement("div"));
+  const key = { key: "j", bubbles: true };
+  const press = () => document.body.dispatchEvent(new KeyboardEvent("keydown", key));
+  draw({ parentElement, data })();
+  press();
+  draw({ parentElement, data })();
+  press();
+}"""
+
+
+def test_a_draw_that_is_overtaken_leaves_one_list_and_the_readers_place(page):
+    source = (Path(cards.__file__).parent / "cards.js").read_text("utf-8")
+    html = "<article>first</article><article>second</article>"
+    data = {"html": html, "examples": ["a", "b"], "tags": [], "annotations": []}
+    page.evaluate(OVERTAKEN_DRAWS, [source, data])
+    assert page.locator(".nl-cards").count() == 1
+    assert page.locator(".nl-current").all_inner_texts() == ["second"]
