@@ -10,8 +10,8 @@ from nlpeval.core.notices import InputError
 from nlpeval.store import portable
 from nlpeval.store.analyses import StoreError
 from nlpeval.ui import address
-from nlpeval.ui.memory import free_uploads
 from nlpeval.ui.widgets.prose import plain
+from nlpeval.ui.widgets.uploads import upload_box
 from nlpeval.ui.work import store
 
 _DESTINATION = "destination"
@@ -42,15 +42,8 @@ def open_saved_file(file: File) -> None:
 
 
 def saved_file_uploader() -> None:
-    key = f"saved-file:{st.session_state.get('saved-files', 0)}"
-
-    def take() -> None:
-        if upload := st.session_state[key]:
-            open_saved_file(File(upload.name, upload.getvalue()))
-            st.session_state["saved-files"] = st.session_state.get("saved-files", 0) + 1
-            free_uploads([upload])
-
-    st.file_uploader(f"A {portable.SUFFIX} file", key=key, on_change=take)
+    label = f"A {portable.SUFFIX} file"
+    upload_box(label, lambda files: open_saved_file(files[0]), key="saved-file")
 
 
 def linked() -> tuple[str, Analysis] | None:

@@ -14,9 +14,9 @@ from nlpeval.store import portable
 from nlpeval.tasks.metadata import METADATA
 from nlpeval.tasks.registry import AnyTask
 from nlpeval.ui import opening
-from nlpeval.ui.memory import free_uploads
 from nlpeval.ui.widgets.binding import bound_box
 from nlpeval.ui.widgets.prose import note, plain
+from nlpeval.ui.widgets.uploads import upload_box
 from nlpeval.ui.workspace import Workspace
 
 
@@ -37,32 +37,21 @@ def all_uploaders(workspace: Workspace, *, columns: int) -> None:
 
 
 def uploader(workspace: Workspace, slot: Slot, *, key: str, system: str | None = None) -> None:
-    """A place to drop files, and under it those that are there.
-
-    An upload moves into the request at once, since Streamlit forgets it when its page is left.
-    """
+    """A place to drop files, and under it those that are there."""
     key = workspace.key(key, slot.name, system)
-    uploads_so_far = st.session_state.get(f"{key}:uploads", 0)
-    widget_key = f"{key}:{uploads_so_far}"  # A new key is the only way to empty the widget.
-    takes_several = slot.several or workspace.is_outputs(slot)
 
-    def take() -> None:
-        if uploaded := st.session_state[widget_key]:
-            uploads = uploaded if takes_several else [uploaded]
-            files = [File(each.name, each.getvalue()) for each in uploads]
-            if files[0].suffix == portable.SUFFIX:
-                opening.open_saved_file(files[0])
-            else:
-                workspace.add_files(slot, files, system)
-            st.session_state[f"{key}:uploads"] = uploads_so_far + 1
-            free_uploads(uploads)
+    def take(files: list[File]) -> None:
+        if files[0].suffix == portable.SUFFIX:
+            opening.open_saved_file(files[0])
+        else:
+            workspace.add_files(slot, files, system)
 
-    st.file_uploader(
+    upload_box(
         slot.label if slot.required else f"{slot.label} ({slot.when_optional})",
-        accept_multiple_files=takes_several,
-        key=widget_key,
-        help=plain(slot.help),
-        on_change=take,
+        take,
+        key=key,
+        takes_several=slot.several or workspace.is_outputs(slot),
+        hint=plain(slot.help),
     )
     for place, file in enumerate(workspace.files(slot, system)):
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
