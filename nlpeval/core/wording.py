@@ -26,7 +26,7 @@ def listed(items: Iterable[object], limit: int = 5) -> str:
     >>> listed("abc"), listed(range(9), limit=2)
     ('a, b and c', '0, 1 and 7 more')
     """
-    names = [shortened(str(item)) for item in items]
+    names = [shortened_name(str(item)) for item in items]
     if len(names) > limit:
         names[limit:] = [f"{len(names) - limit:,} more"]
     return joined(names)
@@ -60,12 +60,21 @@ def without_middle(name: str, limit: int) -> str:
     return name if len(name) <= limit else f"{name[:kept]}…{name[-kept:]}"
 
 
+def shortened_name(text: str, limit: int = 60) -> str:
+    """For what may be a name or a phrase. Without spaces, it keeps its end.
+
+    >>> shortened_name("transformer-big-run7", 11), shortened_name("a phrase of five words", 11)
+    ('trans…-run7', 'a phrase o…')
+    """
+    return shortened(text, limit) if " " in text else without_middle(text, limit)
+
+
 def capitalised(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
 def quoted(value: object) -> str:
-    return f"“{shortened(str(value))}”"
+    return f"“{shortened_name(str(value))}”"
 
 
 def figure(value: float | None, digits: int = 2) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 import plotly.graph_objects as go
 
 from nlpeval.core.score import Score
-from nlpeval.core.wording import shortened, without_middle
+from nlpeval.core.wording import shortened_name, without_middle
 from nlpeval.reporting.fitting import in_lines, width_of
 
 Properties = Mapping[str, object]  # Of a trace, an axis or a layout, as Plotly takes them.
@@ -50,7 +50,7 @@ def translucent(shade: str, opacity: float) -> str:
 def label(text: object, limit: int = 48) -> str:
     """Text that Plotly shows as it is, with no tags, TeX or templates taken from it."""
     text = str(text)
-    return _literal(shortened(text, limit) if " " in text else without_middle(text, limit))
+    return _literal(shortened_name(text, limit))
 
 
 def wrapped(name: str, width: int, lines: int = 2) -> str:
