@@ -62,6 +62,7 @@ class ChooseColumn:
     role: str
     columns: tuple[str, ...]
     system: str | None = None  # Whose file it is.
+    takes_several: bool = field(default=False, compare=False)
 
     def as_keyword(self) -> str:
         return f"columns={{{self.role!r}: ...}}"

@@ -85,7 +85,7 @@ class Table:
 
     def choosing(self, role: Role) -> ChooseColumn:
         """The remedy of choosing one of these columns for the role."""
-        return ChooseColumn(role.name, self.choices(), self.system)
+        return ChooseColumn(role.name, self.choices(), self.system, role.several)
 
     def no_such_column(self, role: Role, wanted: str) -> InputError:
         problem = f"there is no column {quoted(wanted)}. Choose among {listed(self.choices(), 12)}."

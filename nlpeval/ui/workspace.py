@@ -11,13 +11,15 @@ from nlpeval.core.analysis import Analysis
 from nlpeval.core.evaluation import Evaluation
 from nlpeval.core.files import File
 from nlpeval.core.notices import InputError
-from nlpeval.core.options import COLUMNS, Option, Slot
+from nlpeval.core.options import COLUMNS, Option, Slot, several
 from nlpeval.core.reading import FileReading
 from nlpeval.core.request import Inputs, Request
-from nlpeval.core.view import Condition, Selection, View, spelled
+from nlpeval.core.view import Condition, Relation, Selection, View, spelled
 from nlpeval.core.wording import quoted
 from nlpeval.reporting.result import AnyResult
+from nlpeval.reporting.scores import Scores
 from nlpeval.reporting.sections import Link
+from nlpeval.reporting.tabs.sets import SETS
 from nlpeval.store.address import view_to_query
 from nlpeval.tasks import editing, table_systems
 from nlpeval.tasks.arguments import with_system_option
@@ -161,6 +163,12 @@ class Workspace:
             return request
 
         self.edit(change)
+        if option.name == BY.name and names_sets(self.request.get(BY)):
+            self.open_tab(SETS.name)
+
+    def chosen_columns(self, role: str, system: str | None = None) -> Sequence[str]:
+        request = self.request
+        return several(request.get(COLUMNS, request.system(system)).get(role, ()))
 
     def choose_columns(self, role: str, names: Sequence[str], system: str | None = None) -> None:
         """With no names, the role goes back to the usual ones."""

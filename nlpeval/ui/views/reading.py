@@ -6,15 +6,14 @@ from functools import partial
 import streamlit as st
 
 from nlpeval.core.evaluation import Examples
-from nlpeval.core.options import COLUMNS, several
 from nlpeval.core.reading import FileReading
 from nlpeval.reporting.cards import card_html
 from nlpeval.reporting.reading import description, first_cards, in_brief
 from nlpeval.ui.widgets.binding import bound_buttons, bound_list
-from nlpeval.ui.widgets.prose import note, plain
+from nlpeval.ui.widgets.prose import column_labels, note, plain
 from nlpeval.ui.workspace import Workspace
 
-_LIST_WIDTH = 150
+_LIST_WIDTH, _LIST_CHARACTERS = 160, 17
 _NO_COLUMN = "(no column)"
 
 
@@ -63,8 +62,7 @@ def _file(workspace: Workspace, reading: FileReading, *, key: str) -> None:
 
 
 def _role(workspace: Workspace, reading: FileReading, role: str, *, key: str) -> None:
-    request = workspace.request
-    chosen = several(request.get(COLUMNS, request.system(reading.system)).get(role, ()))
+    chosen = workspace.chosen_columns(role, reading.system)
     is_here = all(name in ("", *reading.columns) for name in chosen)
     names = chosen if chosen and is_here else reading.roles[role]
     used = [name for name in names if name in reading.columns]
@@ -74,9 +72,10 @@ def _role(workspace: Workspace, reading: FileReading, role: str, *, key: str) ->
         workspace.choose_columns(role, list(dict.fromkeys(columns)) or [""], reading.system)
 
     def one_column(label: str, key: str, value: str, change: Callable[[str], None]) -> None:
+        labels = {**column_labels(reading.columns, _LIST_CHARACTERS), "": _NO_COLUMN}
         st.selectbox(
             label,
-            format_func=lambda name: name or _NO_COLUMN,
+            format_func=labels.__getitem__,
             width=_LIST_WIDTH,
             **bound_list(key, [*reading.columns, ""], value, change),
         )
@@ -85,6 +84,7 @@ def _role(workspace: Workspace, reading: FileReading, role: str, *, key: str) ->
         st.multiselect(
             label,
             reading.columns,
+            format_func=column_labels(reading.columns).__getitem__,
             select_all=False,
             wrap=True,
             width=2 * _LIST_WIDTH,

@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from nlpeval.core.notices import InputError, SetOption
+from nlpeval.core.notices import ChooseColumn, InputError, SetOption
 from nlpeval.core.options import Slot
 from nlpeval.core.view import where
 from nlpeval.core.wording import listed
@@ -77,10 +77,22 @@ def _explain(workspace: Workspace, error: InputError) -> None:
     if task.system_slots and not request.systems:
         _prompt_for(task.system_slots[:1])
         note(f"Without them: {error.message}")
+    elif _awaits_a_column(workspace, error):
+        st.info(plain(error.message))
     else:
         st.error(plain(error.message))
     if remedy:
         notices.remedy_control(workspace, remedy, key="error")
+
+
+def _awaits_a_column(workspace: Workspace, error: InputError) -> bool:
+    """Whether a first choice of columns would mend it. One that has failed is an error."""
+    remedy = error.remedy
+    return (
+        isinstance(remedy, ChooseColumn)
+        and remedy.role in workspace.task.roles
+        and not workspace.chosen_columns(remedy.role, remedy.system)
+    )
 
 
 def _prompt_for(slots: Sequence[Slot]) -> None:

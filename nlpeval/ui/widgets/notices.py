@@ -1,5 +1,6 @@
 """Notices, each with the control that mends it."""
 
+import zlib
 from collections.abc import Sequence
 from functools import partial
 from typing import Any
@@ -15,17 +16,17 @@ from nlpeval.core.notices import (
     Severity,
     TuneMetric,
 )
-from nlpeval.core.options import COLUMNS, ManyOf, Option, Switch, several
+from nlpeval.core.options import ManyOf, Option, Switch
 from nlpeval.core.wording import counted, listed
 from nlpeval.metrics.options import TEXT_METRICS
 from nlpeval.metrics.registry import tuned
 from nlpeval.reporting import marks
 from nlpeval.ui.widgets import files, options
 from nlpeval.ui.widgets.binding import bound_list
-from nlpeval.ui.widgets.prose import note, plain
+from nlpeval.ui.widgets.prose import column_labels, note, plain
 from nlpeval.ui.workspace import Workspace
 
-_CONTROL_WIDTH = 280
+_CONTROL_WIDTH, _SEVERAL_WIDTH = 280, 560
 
 
 def all_notices(notices: Sequence[Notice], workspace: Workspace | None = None) -> None:
@@ -71,20 +72,42 @@ def remedy_control(workspace: Workspace, remedy: Remedy, *, key: str) -> None:
 def _column_list(workspace: Workspace, remedy: ChooseColumn, key: str) -> None:
     if remedy.role not in workspace.task.roles:
         return
-    request = workspace.request
-    chosen = several(request.get(COLUMNS, request.system(remedy.system)).get(remedy.role, ()))
-    st.selectbox(
-        plain(f"The {remedy.role} column"),
-        width=_CONTROL_WIDTH,
-        **bound_list(
-            workspace.key(key, "column", remedy.role),
-            remedy.columns,
-            next((name for name in chosen if name in remedy.columns), None),
-            lambda name: workspace.choose_columns(
-                remedy.role, [name] if name else [], remedy.system
+    key = workspace.key(key, "column", remedy.role)
+    chosen = workspace.chosen_columns(remedy.role, remedy.system)
+    used = [name for name in chosen if name in remedy.columns]
+    choose = partial(workspace.choose_columns, remedy.role, system=remedy.system)
+    if not remedy.takes_several:
+        st.selectbox(
+            plain(f"The {remedy.role} column"),
+            format_func=column_labels(remedy.columns).__getitem__,
+            width=_CONTROL_WIDTH,
+            **bound_list(
+                key,
+                remedy.columns,
+                next(iter(used), None),
+                lambda name: choose([name] if name else []),
             ),
-        ),
-    )
+        )
+        return
+    # The first column would already end the error, and take the list away. So a button confirms.
+    key = f"{key}:{zlib.crc32(repr((used, remedy.columns)).encode())}"
+    with st.container(horizontal=True, vertical_alignment="bottom", width=_SEVERAL_WIDTH):
+        picked = st.multiselect(
+            plain(f"The {remedy.role} columns"),
+            remedy.columns,
+            default=used,
+            format_func=column_labels(remedy.columns).__getitem__,
+            placeholder="Choose one or several",
+            select_all=False,
+            wrap=True,
+            key=key,
+        )
+        st.button(
+            "Use these columns",
+            key=f"{key}:use",
+            disabled=picked == used,
+            on_click=lambda: choose(st.session_state.get(key, picked)),
+        )
 
 
 def _tuning_button(workspace: Workspace, remedy: TuneMetric, key: str) -> None:

@@ -1,20 +1,28 @@
 """Sentences on a page. Users' text stays text in each."""
 
 import re
+from collections.abc import Sequence
 
 import streamlit as st
 
 from nlpeval.reporting import marks
+from nlpeval.reporting.fitting import told_apart
 
 # Links, emoji and arrows are made after escapes are read, so a word joiner must break them up.
 _MADE_LATE = re.compile(r"(?i):(?=//|[\w+/-]+:)|ww(?=w\.)|@(?=\w+\.)|-(?=>)|<(?=[-=])|[>~](?==)")
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
+_COLUMN_WIDTH = 28
 
 
 def plain(text: str) -> str:
     """Text that Streamlit's Markdown shows as it is."""
     joined = _MADE_LATE.sub("\\g<0>\u2060", marks.left_to_right(text))
     return _PUNCTUATION.sub(r"\\\g<0>", joined).replace("\n", "  \n")
+
+
+def column_labels(columns: Sequence[str], width: int = _COLUMN_WIDTH) -> dict[str, str]:
+    """A list would cut a long name's end, which is where names tend to differ."""
+    return dict(zip(columns, told_apart(columns, width), strict=True))
 
 
 def header(title: str, tagline: str) -> None:
