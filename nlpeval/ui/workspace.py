@@ -105,7 +105,8 @@ class Workspace:
         if isinstance(result.rows, Evaluation):
             self.work.scored_systems = result.rows.system_names
         self.work.readings = tuple(result.rows.readings)
-        selection = tuple(each for each in self.view.selection if _applies(each, result))
+        whole = result.under(self.view.selecting(()))
+        selection = tuple(each for each in self.view.selection if _applies(each, whole))
         if selection != self.view.selection:
             gone = spelled(tuple(each for each in self.view.selection if each not in selection))
             st.toast(plain(f"{quoted(gone)} no longer applies, and has left the selection."))
@@ -260,7 +261,10 @@ class Workspace:
 
 
 def _applies(condition: Condition, result: AnyResult) -> bool:
-    """False once its system or its feature is gone."""
+    """False once its system or its feature is gone, or it sets the baseline against itself."""
+    baseline = result.focus.baseline.name if isinstance(result, Scores) else None
+    if condition.relation is Relation.CHANGED and condition.system == baseline:
+        return False
     try:
         result.meeting((condition,))
     except InputError:

@@ -3,9 +3,11 @@
 import json
 
 import pytest
+from streamlit.runtime.uploaded_file_manager import DeletedFile
 
 from nlpeval.cli import commands
 from nlpeval.store.opened import hand_over
+from nlpeval.ui.widgets import uploads
 
 GOLD = "entailment\nneutral\ncontradiction\n" * 20
 IN_USUAL_ORDER, REVERSED = "0\n1\n2\n" * 20, "2\n1\n0\n" * 20
@@ -91,9 +93,10 @@ def test_a_features_new_value_takes_the_place_of_its_old_one(visit):
 def test_an_unknown_column_is_chosen_from_the_files_own(visit):
     page = visit("compare-systems").set("Data", "Your files")
     page.upload("Candidates", "run.csv", "theirs,mine\nwe sail at noon,we sail at noon\n")
-    assert page.widget("The reference column").options == ["theirs", "mine"]
-    page.set("The reference column", "theirs")
-    assert page.set("The candidate column", "mine").scores == {"run": "100.00"}
+    assert page.widget("The reference columns").options == ["theirs", "mine"]
+    page.set("The reference columns", ["theirs"]).click("Use these columns")
+    page.set("The candidate columns", ["mine"]).click("Use these columns")
+    assert page.scores == {"run": "100.00"}
 
 
 def test_a_setting_that_is_wrong_keeps_the_files_and_can_be_put_right(inference):
@@ -129,3 +132,21 @@ def test_open_hands_over_the_request_and_the_view(visit, cli, write, monkeypatch
     cli("glue", "mnli", gold, f"best={mine}", "--labels", order, "--show", "confusion", "--open")
     page = visit("glue")
     assert (page.scores, page.widget("View").value) == ({"best": "100.00"}, "confusion")
+
+
+@pytest.mark.parametrize(("action", "system"), [("Remove system", 0), ("Make baseline", 1)])
+def test_a_change_from_the_baseline_goes_once_its_system_is_the_baseline(visit, action, system):
+    page = visit("glue").set("Data", "Your files").upload("Gold data", "gold.txt", GOLD)
+    page.upload("Predictions", "right.txt", GOLD)
+    page.upload("Predictions", "lazy.txt", "neutral\n" * 60)
+    assert "40 of 60" in page.click("40 broken").text
+    assert page.click(action, system).cards["range"] == "1–20 of 60"
+
+
+def test_an_upload_that_is_reported_again_after_it_was_freed_is_left_alone(monkeypatch):
+    boxes, taken = [], []
+    monkeypatch.setattr(uploads.st, "session_state", {"box:0": DeletedFile("freed")})
+    monkeypatch.setattr(uploads.st, "file_uploader", lambda _, **box: boxes.append(box))
+    uploads.upload_box("Scores", taken.append, key="box")
+    boxes[0]["on_change"]()
+    assert (boxes[0]["key"], taken) == ("box:0", [])
