@@ -9,7 +9,7 @@ import numpy as np
 from nlpeval.core.arrays import Ints
 from nlpeval.core.evaluation import Documents, Evaluation, System
 from nlpeval.core.notices import InputError, Notice, SetOption, Severity
-from nlpeval.core.options import OneOf, Text
+from nlpeval.core.options import Text
 from nlpeval.core.wording import counted, listed, plural, quoted
 from nlpeval.formats.columns import Role, plain_name
 from nlpeval.formats.metadata import DOCUMENT
@@ -98,18 +98,6 @@ def own_documents(evaluation: Evaluation, document_columns: Role) -> Documents |
 
 def count_of(documents: Documents) -> int:
     return len(set(documents.names))
-
-
-def cluster_list(evaluation: Evaluation) -> OneOf[str | None]:
-    """The option as a list to choose from, once the data is known."""
-    return OneOf(
-        name=CLUSTER.name,
-        label=CLUSTER.label,
-        help=CLUSTER.help,
-        default=CLUSTER.default,
-        unset=CLUSTER.unset,
-        choices=lambda: evaluation.memo("cluster choices", lambda: cluster_choices(evaluation)),
-    )
 
 
 def cluster_choices(evaluation: Evaluation) -> list[str]:

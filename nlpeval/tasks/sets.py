@@ -26,6 +26,7 @@ BY = Text(
         "The feature or column whose values are each scored as a test set of their own. The score "
         f"is then their mean. “{POOLED}” pools all rows."
     ),
+    unset="the data's own, if any",
 )
 MOST_SETS = 300
 _UNNAMED = "(no value)"
@@ -40,7 +41,7 @@ def find_sets(evaluation: Evaluation, asked: str | None, default: str | None) ->
     if not name and default in evaluation.extras:
         sets = sets_of(default or "", evaluation.extras[default or ""])
         return sets if 1 < len(sets.names) <= MOST_SETS else None
-    if not name or name.lower() == POOLED:
+    if not names_sets(name):
         return None
     sets = sets_of(*_column(evaluation, name))
     if len(sets.names) > MOST_SETS or 1 < len(sets.names) == len(evaluation):
@@ -51,6 +52,19 @@ def find_sets(evaluation: Evaluation, asked: str | None, default: str | None) ->
             _TO_POOL,
         )
     return sets
+
+
+def names_sets(asked: str | None) -> bool:
+    return (asked or "").strip().lower() not in ("", POOLED)
+
+
+def set_choices(evaluation: Evaluation) -> list[str]:
+    """What can tell test sets apart. This finds the features."""
+    features = {name: each.values for name, each in evaluation.features.items()}
+    most = min(MOST_SETS, len(evaluation) - 1)
+    columns = {**evaluation.extras, **features, **evaluation.extras}  # Its own first, and they win.
+    fitting = (name for name in columns if 1 < len(sets_of(name, columns[name]).names) <= most)
+    return [*fitting, POOLED]
 
 
 def _column(evaluation: Evaluation, name: str) -> tuple[str, Sequence[object]]:

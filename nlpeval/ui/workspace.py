@@ -24,6 +24,7 @@ from nlpeval.store.address import view_to_query
 from nlpeval.tasks import editing, table_systems
 from nlpeval.tasks.arguments import with_system_option
 from nlpeval.tasks.registry import AnyTask
+from nlpeval.tasks.sets import BY, names_sets
 from nlpeval.ui import address, results
 from nlpeval.ui.widgets.prose import plain
 from nlpeval.ui.work import Work

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -9,7 +10,7 @@ import streamlit as st
 from nlpeval.core.annotations import TAG
 from nlpeval.core.files import File
 from nlpeval.core.notices import SetOption
-from nlpeval.core.options import COLUMNS, ManyOf, Option
+from nlpeval.core.options import COLUMNS, ManyOf, OneOf, Option
 from nlpeval.core.request import Request
 from nlpeval.core.view import Selection, View, spelled
 from nlpeval.core.wording import listed, quoted
@@ -17,7 +18,8 @@ from nlpeval.reporting.examples import short_names
 from nlpeval.reporting.result import AnyResult
 from nlpeval.reporting.scores import Scores
 from nlpeval.tasks import command_line, editing
-from nlpeval.tasks.clusters import CLUSTER, cluster_list
+from nlpeval.tasks.clusters import CLUSTER, cluster_choices
+from nlpeval.tasks.sets import BY, set_choices
 from nlpeval.tasks.table_systems import RENAME, WITHOUT
 from nlpeval.ui.views.reading import reading_button
 from nlpeval.ui.views.saving import save_menu
@@ -27,6 +29,8 @@ from nlpeval.ui.widgets.binding import bound_list
 from nlpeval.ui.widgets.prose import note
 from nlpeval.ui.work import is_own_machine
 from nlpeval.ui.workspace import Workspace
+
+_COLUMN_CHOICES = {CLUSTER.name: cluster_choices, BY.name: set_choices}
 
 
 def sidebar(workspace: Workspace, result: AnyResult | None) -> None:
@@ -100,8 +104,16 @@ def _focus(workspace: Workspace, scores: Scores) -> None:
 
 def _with_offers(option: Option[Any], scores: Scores | None) -> Option[Any]:
     """With what the data offers for it, such as its columns of scores or of documents."""
-    if scores and option is CLUSTER:
-        return cluster_list(scores.evaluation)
+    if scores and (find := _COLUMN_CHOICES.get(option.name)):
+        evaluation = scores.evaluation
+        return OneOf(
+            name=option.name,
+            label=option.label,
+            help=option.help,
+            default=option.default,
+            unset=option.unset,
+            choices=partial(evaluation.memo, f"{option.name} choices", partial(find, evaluation)),
+        )
     if not scores or not isinstance(option, ManyOf):
         return option
     remedies = (notice.remedy for notice in scores.evaluation.notices)
