@@ -3,7 +3,7 @@ import streamlit as st
 from nlpeval.metrics.bleu_explained import explain_each
 from nlpeval.reporting import marks
 from nlpeval.ui.frame import page_names, script
-from nlpeval.ui.views.saving import stored_analyses
+from nlpeval.ui.views.saving import recent_entries, stored_analyses, ways_back
 from nlpeval.ui.widgets.prose import lead, note
 
 REFERENCE = "I have a maroon car."
@@ -30,7 +30,10 @@ PATHS = {
     },
 }
 
-st.title("nlpeval", anchor=False)
+entries = recent_entries()
+with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+    st.title("nlpeval", anchor=False)
+    ways_back(entries)
 lead("See why an NLP system got its score.")
 st.markdown(
     "Generated text is hard to score because many answers are right, and a wrong one can differ "
@@ -61,4 +64,4 @@ for heading, links in PATHS.items():
                     icon=":material/arrow_forward:",
                 )
                 note(about)
-stored_analyses()
+stored_analyses(entries)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from html import unescape
 from itertools import product
 
 import plotly.graph_objects as go
@@ -145,6 +146,15 @@ def heat_map(
         showlegend=False,
         hoverdistance=-1,  # The nearest marker gives the label, so the whole cell does.
     )
+
+
+def cells_width(heat_map: go.Figure) -> float:
+    """The pixels that a row of a heat map's cells needs, if their texts are not to touch."""
+    colours, targets = heat_map.data
+    longest = max(
+        (len(unescape(line)) for text in targets.text for line in text.split("<br>")), default=0
+    )
+    return float(len(colours.z[0]) * longest * _CHARACTER * targets.textfont.size)
 
 
 def lines(

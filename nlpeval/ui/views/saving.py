@@ -1,6 +1,6 @@
 """What is stored and where: saving an analysis as a file, opening one, and deleting."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import streamlit as st
@@ -12,12 +12,13 @@ from nlpeval.store import portable
 from nlpeval.store.analyses import Entry
 from nlpeval.tasks import registry
 from nlpeval.ui import opening
-from nlpeval.ui.widgets.prose import heading, note, plain
+from nlpeval.ui.widgets.prose import note, plain
 from nlpeval.ui.work import is_own_machine, store
 from nlpeval.ui.workspace import Workspace
 
 _RECENT = 8
 _ALL = 1000
+_ANCHOR = "recent-analyses"
 
 
 def _megabytes(size: int) -> str:
@@ -81,23 +82,32 @@ def _confirmed(label: str, confirmation: str, act: Callable[[], None], *, key: s
         st.button(confirmation, key=f"{key}:confirm", type="primary", on_click=attempt)
 
 
-def stored_analyses() -> None:
-    """For the home page. A shared server lists nobody's work."""
-    entries = store().recent(_ALL) if is_own_machine() else []
+def recent_entries() -> Sequence[Entry]:
+    """A shared server lists nobody's work."""
+    return store().recent(_ALL) if is_own_machine() else []
+
+
+def ways_back(entries: Sequence[Entry]) -> None:
+    """For the top of the home page, since its list is below the window."""
     if entries:
-        heading("Recent analyses")
-        for entry in entries[:_RECENT]:
-            _entry(entry)
+        st.markdown(f"[Recent analyses ({len(entries):,}) ↓](#{_ANCHOR})", width="content")
+    with st.popover("Open a saved analysis", icon=":material/folder_open:"):
+        opening.saved_file_uploader()
+
+
+def stored_analyses(entries: Sequence[Entry]) -> None:
+    if not entries:
+        return
+    st.subheader("Recent analyses", anchor=_ANCHOR)
+    for entry in entries[:_RECENT]:
+        _entry(entry)
     if len(entries) > _RECENT:
         with st.expander(f"{len(entries) - _RECENT:,} older", type="compact"):
             for entry in entries[_RECENT:]:
                 _entry(entry)
     with st.container(horizontal=True, vertical_alignment="center"):
-        with st.popover("Open a saved analysis", icon=":material/folder_open:"):
-            opening.saved_file_uploader()
-        if entries:
-            note(f"{_megabytes(store().bytes_used())} of files, tags and notes are {_where()}.")
-            _confirmed("Delete all", "Delete all for good", store().delete_all, key="delete-all")
+        note(f"{_megabytes(store().bytes_used())} of files, tags and notes are {_where()}.")
+        _confirmed("Delete all", "Delete all for good", store().delete_all, key="delete-all")
 
 
 def _entry(entry: Entry) -> None:

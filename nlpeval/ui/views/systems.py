@@ -8,6 +8,7 @@ import streamlit as st
 
 from nlpeval.core.options import COLUMNS, GROUP_RUNS
 from nlpeval.core.wording import figure, span
+from nlpeval.reporting.fitting import told_apart
 from nlpeval.reporting.scores import Scores
 from nlpeval.reporting.style import colour
 from nlpeval.ui.widgets import files, options
@@ -15,21 +16,25 @@ from nlpeval.ui.widgets.binding import bound_box
 from nlpeval.ui.widgets.prose import note, plain
 from nlpeval.ui.workspace import Workspace
 
-_SYSTEMS_IN_VIEW = 4
+_SYSTEMS_IN_VIEW, _LIST_HEIGHT = 4, 227
+_NAME_WIDTH = 40  # Two lines.
 _METRICS_OF_ONE_SYSTEM = 4  # The rest are in the table of scores.
 
 
 def system_list(workspace: Workspace, scores: Scores | None) -> None:
     """Without scores the systems are still listed, since a setting of theirs may be the cure."""
     names = workspace.system_names
-    entries = st.container(gap="xsmall", key="systems")
-    if len(names) > _SYSTEMS_IN_VIEW:
+    scrolls, labels = len(names) > _SYSTEMS_IN_VIEW, told_apart(names, _NAME_WIDTH)
+    entries = st.container(
+        gap="xsmall", key="systems", height=_LIST_HEIGHT if scrolls else "content", border=False
+    )
+    if scrolls:
         note(f"{len(names)} systems; the list scrolls.")
     for place, name in enumerate(names):
         with entries.container(
             horizontal=True, vertical_alignment="center", wrap=False, gap="xxsmall"
         ):
-            st.html(_entry(name, workspace.view.palette(names).index(name), scores))
+            st.html(_entry(name, labels[place], workspace.view.palette(names).index(name), scores))
             # The menu stays open when its system is renamed, and closes when one is removed.
             key = "menu-" + workspace.key(place, len(names))
             menu = st.popover(
@@ -39,8 +44,8 @@ def system_list(workspace: Workspace, scores: Scores | None) -> None:
                 _menu(workspace, name, scores)
 
 
-def _entry(name: str, shade: int, scores: Scores | None) -> str:
-    lines = [f'<span dir="auto">{escape(name)}</span>']
+def _entry(name: str, label: str, shade: int, scores: Scores | None) -> str:
+    lines = [f'<span dir="auto">{escape(label)}</span>']
     if scores:
         focus = scores.focus
         metrics = [focus.metric]
@@ -54,7 +59,8 @@ def _entry(name: str, shade: int, scores: Scores | None) -> str:
         if runs := _runs(name, scores):
             spread = figure(scores.score(focus.metric, name).sd, focus.measure.digits)
             lines.append(f"<small>{runs} runs, sd {spread}</small>")
-    return f'<div class="nl-system" style="--shade:{colour(shade)}">{"<br>".join(lines)}</div>'
+    attributes = f'title="{escape(name)}" class="nl-system" style="--shade:{colour(shade)}"'
+    return f"<div {attributes}>{'<br>'.join(lines)}</div>"
 
 
 def _runs(name: str, scores: Scores | None) -> int:

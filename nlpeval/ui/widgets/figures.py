@@ -10,13 +10,15 @@ import streamlit as st
 from streamlit.elements.lib.column_types import ColumnConfig
 
 from nlpeval.reporting.export import FORMATS
+from nlpeval.reporting.plots import cells_width
 from nlpeval.ui.scripts import component
 from nlpeval.ui.widgets.controls import choice
 
 PAGE_WIDTH = 1200  # In pixels, without a sidebar.
 _PICTURE_FORMAT = "picture-format"
 _DOWNLOADS = {".csv": "CSV", ".xlsx": "Excel", ".md": "Markdown", ".tex": "LaTeX"}
-_MOST_COLUMNS = {"narrow": 4, "wide": 9}  # On a phone, `layout.css` lets all but the first scroll.
+_NARROW_COLUMNS, _WIDE_COLUMNS = 4, 9
+_NARROW_PIXELS = 220  # What a phone has left beside the rows' names.
 _LONG_TEXT = 40
 _UNSCROLLED_ROWS = 15
 
@@ -35,10 +37,18 @@ def _chart_config() -> dict[str, object]:
     return {"displaylogo": False, "modeBarButtons": [["toImage"]], "toImageButtonOptions": saving}
 
 
+def _size(figure: go.Figure) -> str:
+    """On a phone, `layout.css` lets all but the narrow ones scroll."""
+    if figure.data[0].type != "heatmap":
+        return "narrow"
+    columns = len(figure.data[0].z[0])
+    if columns <= _NARROW_COLUMNS and cells_width(figure) <= _NARROW_PIXELS:
+        return "narrow"
+    return "wide" if columns <= _WIDE_COLUMNS else "widest"
+
+
 def chart(figure: go.Figure, key: str) -> None:
-    columns = len(figure.data[0].z[0]) if figure.data[0].type == "heatmap" else 0
-    size = next((size for size, most in _MOST_COLUMNS.items() if columns <= most), "widest")
-    with st.container(key=f"chart-{size}-{zlib.crc32(key.encode())}"):
+    with st.container(key=f"chart-{_size(figure)}-{zlib.crc32(key.encode())}"):
         st.plotly_chart(figure, key=key, config=_chart_config())
 
 
