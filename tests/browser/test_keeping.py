@@ -182,3 +182,17 @@ def test_a_draw_that_is_overtaken_leaves_one_list_and_the_readers_place(page):
     page.evaluate(OVERTAKEN_DRAWS, [source, data])
     assert page.locator(".nl-cards").count() == 1
     assert page.locator(".nl-current").all_inner_texts() == ["second"]
+
+
+def test_keys_pressed_while_the_next_page_is_on_its_way_go_to_its_cards(page, server):
+    page.goto(f"{server.url}/glue")
+    wait_until_idle(page)
+    tag(page, 19, "odd")
+    page.keyboard.type("j1jtlate\nj1")
+    expect(page.locator(".nl-pager")).to_contain_text("21–40")
+    for number, name in enumerate(["odd", "late", "odd"]):
+        expect(tags_of(page, number)).to_have_text([name])
+    page.wait_for_function("!window.nlpevalOutbox.changes.length")
+    page.keyboard.press("ArrowLeft")
+    expect(page.locator(".nl-pager")).to_contain_text("1–20")
+    expect(tags_of(page, 19)).to_have_text(["odd"])

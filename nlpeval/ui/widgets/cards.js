@@ -26,6 +26,18 @@ function applied(changes, { tags, note }) {
   return { tags, note };
 }
 
+// A key that was held back, as if it were pressed now.
+function press(key) {
+  const target = document.activeElement;
+  if (!target.matches("input, textarea")) {
+    return target.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
+  }
+  if (key === "Backspace") document.execCommand("delete");
+  else if (key === "Enter" && target.matches("textarea")) document.execCommand("insertLineBreak");
+  else if ([...key].length === 1) document.execCommand("insertText", false, key);
+  else target.dispatchEvent(new KeyboardEvent("keydown", { key }));
+}
+
 class Card {
   constructor(list, article, example) {
     Object.assign(this, { list, article, example });
@@ -145,6 +157,7 @@ class Card {
 class List {
   touched = new Set();
   cards = [];
+  held = []; // Keys that are meant for a page which is still on its way.
 
   constructor(parent) {
     this.scroller = element("div", { className: "nl-cards", tabIndex: 0, ariaLabel: "Examples" });
@@ -156,6 +169,7 @@ class List {
     this.listeners = new AbortController();
     const { signal } = this.listeners;
     document.addEventListener("keydown", (event) => this.onKey(event), { signal });
+    document.addEventListener("pointerdown", () => this.stopHolding(), { signal });
     const listen = () => {
       window.nlpevalOutbox?.addEventListener("change", () => this.draw(), { signal });
       window.nlpevalOutbox?.addEventListener("leaving", () => this.sendTyping(), { signal });
@@ -201,6 +215,13 @@ class List {
     this.previous.disabled = data.page <= 1;
     this.next.disabled = data.page >= data.pages;
     this.draw();
+    if (data.list !== old?.list || this.awaited > data.pages) this.stopHolding();
+    else if (data.page === this.awaited) this.stopHolding().forEach(press);
+  }
+
+  stopHolding() {
+    this.awaited = this.landing = undefined;
+    return this.held.splice(0);
   }
 
   // After a tag has moved a card out of the same list, the reader keeps their place.
@@ -214,7 +235,6 @@ class List {
     this.current = undefined;
     const follower = isNewPage ? this.cards.at(this.landing ?? 0) : this.cards[place];
     if (isSameList && (hadFocus || this.landing !== undefined)) follower?.article.focus();
-    this.landing = undefined;
   }
 
   draw() {
@@ -240,7 +260,7 @@ class List {
   turn(step, landing) {
     const page = this.data.page + step;
     if (page < 1 || page > this.data.pages) return;
-    this.landing = landing;
+    Object.assign(this, { landing, awaited: landing === undefined ? undefined : page });
     this.trigger("page", page);
   }
 
@@ -262,6 +282,10 @@ class List {
     const { target, key } = event;
     if (event.ctrlKey || event.metaKey || event.altKey) return;
     if (target.closest("input:not([type=radio]), textarea, select, [role=dialog], [role=listbox]")) return;
+    if (this.awaited && /^(.|Enter|Escape|Backspace|Arrow\w+)$/u.test(key)) {
+      event.preventDefault();
+      return this.held.push(key);
+    }
     const isInList = this.scroller.parentElement.contains(target);
     const arrows = { ArrowLeft: () => this.turn(-1), ArrowRight: () => this.turn(1) };
     const actions = {
