@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from itertools import product
 
 from nlpeval.core.evaluation import Cell, Evaluation
 from nlpeval.core.notices import ChooseColumn, Notice, warning_about
@@ -12,6 +13,7 @@ from nlpeval.core.wording import listed, quoted
 from nlpeval.formats.columns import ID, REFERENCE, SOURCE, chosen_names, plain_name
 
 _OUTPUT_ROLES = ("candidate", "prediction")
+_GOLD_ROLES = (REFERENCE.name, "label")
 _ONLY_AN_OUTPUT = re.compile(r"pred|hyp|cand")  # Such a name is as good as a choice.
 _ENOUGH, _SAMPLE = 20, 500  # Rows with an output.
 _ALL_BUT_SLIPS, _NEARLY_ALL, _FEW = 0.995, 0.95, 0.5
@@ -19,6 +21,8 @@ _ALL_BUT_SLIPS, _NEARLY_ALL, _FEW = 0.995, 0.95, 0.5
 
 def copy_warnings(evaluation: Evaluation, request: Request) -> Iterator[Notice]:
     """The last of an evaluation's texts is its gold data, and a system's first output is scored."""
+    for reading in evaluation.readings:
+        yield from _own_gold(reading)
     if not evaluation.texts:
         return
     *inputs, (_, gold) = evaluation.texts.items()
@@ -43,6 +47,22 @@ def copy_warnings(evaluation: Evaluation, request: Request) -> Iterator[Notice]:
                 message = f"the outputs {problem} the {name}. {advice}"
                 evidence = f"{share:.0%} of them"
                 yield warning_about(system.name, "copies-input", message, evidence=evidence)
+
+
+def _own_gold(reading: FileReading) -> Iterator[Notice]:
+    for role, gold_role in product(_OUTPUT_ROLES, _GOLD_ROLES):
+        gold = reading.roles.get(gold_role, ())
+        if both := [column for column in reading.roles.get(role, ()) if column in gold]:
+            yield warning_about(
+                reading.name,
+                "copies-gold",
+                f"a column is both a {role} and a {gold_role}, so it is scored against itself. "
+                "Choose another for one of the two.",
+                ChooseColumn(
+                    role, reading.columns, reading.system, role in reading.roles_for_several
+                ),
+                evidence=listed(map(quoted, both)),
+            )
 
 
 def _share(

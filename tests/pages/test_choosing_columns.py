@@ -32,7 +32,17 @@ def test_a_column_that_is_its_own_reference_gets_a_warning(page):
     assert page.warnings == []
     [warning] = page.set("another reference", FIRST).warnings
     assert "both a candidate and a reference" in warning
-    assert page.set("The reference columns", ["reference"]).click(USE).warnings == []
+    page.set("The candidate columns", [SECOND]).click(USE)
+    assert "both a candidate" not in " ".join(page.warnings)
+
+
+def test_so_does_a_column_of_labels(visit):
+    table = "label,prediction\nneutral,neutral\nentailment,neutral\n"
+    page = visit("glue").set("Data", "Your files").upload("Gold data", "a.csv", table)
+    page.click("How the files were read").set("prediction", "label").set(
+        "The label column", "label"
+    )
+    assert "both a prediction and a label" in " ".join(page.warnings)
 
 
 def test_test_sets_are_chosen_from_a_list_which_opens_their_tab(visit):

@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from nlpeval.core.files import Data, File
-from nlpeval.core.notices import ChooseColumn, InputError, Notice, SetOption, Severity
+from nlpeval.core.notices import ChooseColumn, InputError, Notice, SetOption
 from nlpeval.core.options import COLUMNS, STRIP_MARKUP
 from nlpeval.core.reading import FileReading
 from nlpeval.core.request import Cache, Request
-from nlpeval.core.wording import distinct, listed, quoted
+from nlpeval.core.wording import distinct, listed
 from nlpeval.formats.columns import CANDIDATE, ID, REFERENCE, SOURCE, SYSTEM
 from nlpeval.formats.given_back import ExamplesLayout
 from nlpeval.formats.keys import Side
@@ -213,7 +213,7 @@ def _from_one_table(request: Request, *, may_lack_references: bool = False) -> S
     table = table.without_rows_blank_in(
         [*table.require_all(CANDIDATE), *table.require_all(REFERENCE)]
     )
-    table = _with_output_texts(_noting_own_references(noting_unknown_header(table)), request)
+    table = _with_output_texts(noting_unknown_header(table), request)
     table = _with_reference_texts(table, table.texts(table.require(CANDIDATE)), request)
     table = _unwrapped(table, reference_lists([table]), request)
     if len(set(names := table.optional_texts(SYSTEM) or [])) > 1:
@@ -230,20 +230,6 @@ def _from_one_table(request: Request, *, may_lack_references: bool = False) -> S
         for column in columns
     ]
     return _segments([table], systems, [table], [table.reading(ROLES)])
-
-
-def _noting_own_references(table: Table) -> Table:
-    references = table.require_all(REFERENCE)
-    if not (both := [column for column in table.require_all(CANDIDATE) if column in references]):
-        return table
-    return table.noting(
-        "copies-gold",
-        "a column is both a candidate and a reference, so it is scored against itself. Choose "
-        "other columns for one of the two.",
-        table.choosing(REFERENCE),
-        evidence=listed(map(quoted, both)),
-        severity=Severity.WARNING,
-    )
 
 
 def _no_references(table: Table, data: Data) -> InputError:
