@@ -121,7 +121,7 @@ def test_the_same_content_is_scored_once_for_the_whole_server():
     def uploaded(content):
         task = TASKS["score"]
         request = sample_request(task, task.samples[0])
-        [slot], system = task.system_slots, request.systems[0]
+        slot, system = task.system_slots[0], request.systems[0]
         file = File("own.csv", content)
         request = Request(task=task.name, systems=(system.with_files(slot, file),))
         return results.run(task, request)

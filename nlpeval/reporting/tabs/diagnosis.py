@@ -10,7 +10,7 @@ import pandas as pd
 from nlpeval.analysis.conditions import MIN_ROWS
 from nlpeval.analysis.costs import is_negligible
 from nlpeval.analysis.diagnosis import Cause, Diagnosis, Fault, diagnose
-from nlpeval.analysis.focus import Focus
+from nlpeval.analysis.focus import Focus, wrong
 from nlpeval.analysis.other_systems import unsearched_columns
 from nlpeval.analysis.phrasing import described
 from nlpeval.core.arrays import Floats, Ints
@@ -217,7 +217,7 @@ def _chart_section(focus: Focus[Evaluation]) -> Section:
         section,
         note=f"{_note(focus)} {section.note}".strip(),
         chart=partial(steps_chart, start, steps, end, measure.title, measure.digits),
-        links=[Link(()), *(Link(loss.selection) for loss in losses), Link(())],
+        links=[Link((wrong(system.name),)), *(Link(loss.selection) for loss in losses), Link(())],
         order=typical_first([loss.typical for loss in by_cost], focus.row_merits(system)),
     )
 

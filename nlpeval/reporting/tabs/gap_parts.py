@@ -4,7 +4,7 @@ from functools import partial
 
 import pandas as pd
 
-from nlpeval.analysis.focus import Focus
+from nlpeval.analysis.focus import BETTER, WORSE, Focus, changed, wrong
 from nlpeval.analysis.gap_parts import GapPart, GapSplit, split_gap
 from nlpeval.analysis.phrasing import described
 from nlpeval.core.checks import CHECKS
@@ -94,7 +94,12 @@ def _sections(focus: Focus[Evaluation]) -> list[Section]:
         ),
         table=pd.DataFrame(parts).astype({"p": float}),
         chart=partial(steps_chart, start, steps, end, measure.title, measure.digits),
-        links=[Link(()), *(Link(part.conditions) for part in split.parts), Link(()), Link(())],
+        links=[
+            Link((wrong(baseline.name),)),
+            *(Link(part.conditions) for part in split.parts),
+            Link((changed(BETTER if measure.sign * split.rest > 0 else WORSE, rival.name),)),
+            Link((wrong(rival.name),)),
+        ],
         order=typical_first(typical, -abs(focus.gains(rival))),
     )
     return [section]
