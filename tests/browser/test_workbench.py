@@ -176,8 +176,9 @@ def test_a_part_of_the_bleu_gap_selects_its_segments(page, server):
 
 def test_a_click_on_the_curve_moves_the_threshold_there(page, server):
     page.goto(f"{server.url}/squad?tab=threshold&system=tinyroberta-squad2")
-    tick = page.locator(".xtick", has_text="0.8").bounding_box()
-    wait_until_idle(page)
+    (mark := page.locator(".xtick", has_text="0.8")).wait_for()
+    wait_until_idle(page)  # A redraw replaces the ticks.
+    tick = mark.bounding_box()
     settle(page, lambda: page.mouse.click(tick["x"] + tick["width"] / 2, tick["y"] - 60))
     box = page.get_by_test_id("stMain").get_by_role("textbox", name="Threshold")
     odds = json.loads(bundled("data", "squad", "tinyroberta-squad2.no-answer.json").read_bytes())
