@@ -3,6 +3,8 @@
 Nothing slow is imported here, so that Ctrl-C is in hand before the libraries load.
 """
 
+import atexit
+import gc
 import io
 import logging
 import os
@@ -30,6 +32,7 @@ def main() -> None:
         commands = application()
     _prepare_streams()
     try:
+        atexit.register(gc.freeze)  # Else Python searches all the data for cycles, on leaving.
         commands.main(prog_name="nlpeval")
     except InputError as error:
         _fail(error.message)

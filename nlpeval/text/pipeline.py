@@ -91,6 +91,16 @@ def tokens(text: str, lang: str) -> list["Token"]:
     return [token for run, run_lang in runs for token in blank(run_lang).tokenizer(run)]
 
 
+def is_plain_word(piece: str, lang: str) -> bool:
+    """English splits ASCII letters only by its exceptions, so others need no tokenizer."""
+    is_letters = lang == "en" and piece.isascii() and piece.isalpha()
+    return is_letters and piece not in blank(lang).tokenizer.rules
+
+
+def is_like_a_number(word: str, lang: str) -> bool:
+    return bool(blank(lang).vocab[word].like_num)
+
+
 def spelling(token: "Token") -> str:
     """The token in lower case, and spelt out if it is part of a contraction: “n't” is “not”.
 

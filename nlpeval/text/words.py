@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from nlpeval.core.stopping import checkpoint
 from nlpeval.text.closed_classes import closed_classes
-from nlpeval.text.pipeline import blank, spelling, tokens
+from nlpeval.text.pipeline import blank, is_like_a_number, is_plain_word, spelling, tokens
 from nlpeval.text.word_caches import word_cache
 
 Words = list[str]
@@ -55,8 +55,11 @@ def sentence_ends(text: str, lang: str) -> list[int]:
 @word_cache(2**17)
 def _read(piece: str, lang: str) -> _Piece:
     """spaCy splits at spaces first, so each distinct piece needs to be tokenised only once."""
-    worded = [token for token in tokens(piece, lang) if any(map(str.isalnum, token.text))]
     seldom_numbers = closed_classes(lang).seldom_numbers
+    if is_plain_word(piece, lang):
+        word = piece.lower()
+        return _Piece((word,), is_like_a_number(piece, lang) and word not in seldom_numbers)
+    worded = [token for token in tokens(piece, lang) if any(map(str.isalnum, token.text))]
     written_out = any(token.like_num and token.lower_ not in seldom_numbers for token in worded)
     return _Piece(
         words=tuple(map(spelling, worded)),

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from nlpeval.text import pipeline
 from nlpeval.text.language import languages
 from nlpeval.text.words import has_negation, has_number, sentence_ends, words
 
@@ -64,3 +65,10 @@ def test_sentence_ends():
 def test_sentences_cover_the_text(text):
     spans = pairwise([0, *sentence_ends(text, "en")])
     assert "".join(text[start:end] for start, end in spans) == text
+
+
+@given(st.from_regex(r"[A-Za-z]{1,12}", fullmatch=True) | st.sampled_from(["cannot", "Ten", "km"]))
+def test_a_plain_word_is_one_token_to_spacy_too(piece):
+    if pipeline.is_plain_word(piece, "en"):
+        assert pipeline.english_tokens(piece) == [piece]
+    assert words(piece, "en") == list(map(pipeline.spelling, pipeline.tokens(piece, "en")))
