@@ -12,7 +12,7 @@ from nlpeval.analysis.slices import RARER_VALUES, numbers_of
 from nlpeval.core.arrays import Floats, Ints, Mask
 from nlpeval.core.evaluation import Evaluation
 from nlpeval.core.view import WORD, Condition, Relation, Selection
-from nlpeval.text.pipeline import stop_words
+from nlpeval.text.pipeline import goes_by_characters, stop_words
 
 WIDE = 0.55  # Of its peers. Beside a wider slice, it is the rest that stands out.
 _NESTED = 0.9  # The share of a slice's rows from which it lies inside another.
@@ -40,9 +40,7 @@ class Candidates:
         usable = [
             (name, part)
             for name, mask in zip(names, masks, strict=True)
-            if name.feature not in columns_of_systems(evaluation)
-            and not name.value.endswith(RARER_VALUES)
-            and (part := mask[rows]).sum() >= MIN_ROWS
+            if _could_explain(name, evaluation) and (part := mask[rows]).sum() >= MIN_ROWS
         ]
         self._masks = dict(usable)
         weights = allowances(list(self._masks), np.eye(len(usable), dtype=bool)).diagonal()
@@ -140,6 +138,13 @@ class Candidates:
         listed = stop_words(language_of(self._evaluation))
         words = (name for name in self._masks if name.relation is Relation.HAS)
         return {name for name in words if name.value in listed}
+
+
+def _could_explain(condition: Condition, evaluation: Evaluation) -> bool:
+    if condition.relation is Relation.HAS:  # One character of Chinese or Japanese is no word.
+        return len(condition.value) > 1 or not goes_by_characters(language_of(evaluation))
+    is_of_a_system = condition.feature in columns_of_systems(evaluation)
+    return not is_of_a_system and not condition.value.endswith(RARER_VALUES)
 
 
 def set_of_each(evaluation: Evaluation, rows: Ints) -> Ints:

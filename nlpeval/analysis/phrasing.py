@@ -140,7 +140,7 @@ def _for_amount(phrases: Mapping[str, str], inside: Floats, known: Floats) -> st
 def _end_of_the_scale(inside: Floats, known: Floats, *, is_percentage: bool) -> str:
     """Whether the numbers are low or high among all. A percentage must also be so outright."""
     usual = np.median(known)
-    if len(inside) > _TAIL * len(known):
+    if len(inside) > _TAIL * len(known) or np.isin(known, (0, 1)).all():  # A flag has no scale.
         return _PLAIN
     if abs(np.median(inside) - usual) < _CLEARLY_APART * abs(usual):
         return _PLAIN

@@ -116,7 +116,7 @@ def test_a_flag_that_goes_with_a_numbered_label_can_be_a_cause():
     gold = ROWS // 20 % 2
     flag = errors(np.where(gold, 0.45, 0.05), seed=1).astype(int)
     table = classified({"a": errors(np.where(flag, 0.4, 0.05))}, flag=flag).diagnose()
-    assert list(table.slice) == ["flag = 1"]
+    assert list(table.name) == ["examples with flag 1"]
 
 
 @pytest.mark.parametrize("chance", [0.2, 0.5])
@@ -184,6 +184,12 @@ def test_a_function_word_is_the_last_resort(marked, plain, word):
     texts = np.where(GENRES == "letters", marked, plain)
     result = classified({"a": errors(np.where(GENRES == "letters", 0.6, 0.1))}, text=texts)
     assert list(result.diagnose().slice) == [f"has “{word}”"]
+
+
+def test_one_character_of_japanese_is_no_cause():
+    texts = np.where(GENRES == "letters", "ねこがみずをのんだ", "ねこがみずをのみます")
+    result = classified({"a": errors(np.where(GENRES == "letters", 0.6, 0.1))}, text=texts)
+    assert not any("has" in text for text in result.diagnose().slice)
 
 
 def test_under_mcc_a_label_costs_what_righting_its_errors_would_gain():
