@@ -83,9 +83,7 @@ class _ByRightingErrors(Mending):
         self._left = np.ones(len(measure))  # The share of each row's error that remains.
 
     def score(self) -> float:
-        return float(
-            np.mean([self._score_of(run) for run in self._measure.runs or [self._measure]])
-        )
+        return float(np.mean([self._score_of(run) for run in self._measure.all_runs]))
 
     def _score_of(self, run: Measure) -> float:
         assert run.if_right
@@ -102,6 +100,6 @@ def mixed_score(base: Measure, other: Measure, rows: Mask) -> float:
     """The score of a system that has `other`'s outputs on these rows, and `base`'s on the rest."""
     mixes = (
         replace(first, stats=np.where(rows[:, None], second.stats, first.stats))
-        for first, second in product(base.runs or [base], other.runs or [other])
+        for first, second in product(base.all_runs, other.all_runs)
     )
     return float(np.mean([mix.finish(mix.totals()) for mix in mixes]))

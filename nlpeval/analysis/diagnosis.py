@@ -56,11 +56,6 @@ class Diagnosis:
     causes: Sequence[Cause]  # The costliest first.
     weakest_feature: str | None = None  # With no cause: the one that comes nearest to having one.
 
-    @property
-    def cost(self) -> float:
-        costs = [*(fault.cost or 0 for fault in self.faults), *(each.cost for each in self.causes)]
-        return sum(costs)
-
 
 def flagged_rows(evaluation: Evaluation, system: System, rows: Ints) -> dict[str, Mask]:
     """For each check that flags any of these rows, which of them it flags."""
@@ -94,12 +89,12 @@ class _Diagnosing:
         self._sound = self._scored[self._is_sound]
         self._measure = self._whole.take(self._scored)
         self._by_row = system.by_row(metric).take(self._scored)
-        self._merits = row_merits(shown_run(self._by_row))
+        self._merits = shown_merits(self._by_row)
         self._unflagged = evaluation.unflagged(system)
         self._sound_by_row = self._by_row.take(self._is_sound)
 
     def mended_faults(self) -> tuple[list[Fault], Mending]:
-        mending, found = Mending.of(self._measure, self._by_row), []
+        mending, faults = Mending.of(self._measure, self._by_row), []
         sets = set_of_each(self._evaluation, self._scored)
         for code, mask in self._flags.items():
             cost = mending.mend(mask, np.where(mask | self._is_sound, sets, -1))
@@ -110,13 +105,13 @@ class _Diagnosing:
                 cost=defined(cost) if self._is_sound.any() else None,
                 typical=self._typical(mask, shared=np.zeros(len(rows), bool)),
             )
-            found.append(fault)
-        return found, mending
+            faults.append(fault)
+        return faults, mending
 
     def diagnosis(self) -> Diagnosis:
-        found, _ = self.mended_faults()
+        faults, _ = self.mended_faults()
         if self._measure.value() is None or not len(self._sound):
-            return Diagnosis(faults=found, causes=[])
+            return Diagnosis(faults=faults, causes=[])
         candidates = Candidates(self._evaluation, self._sound)
         question = Question(influences=partial(influences, self._sound_by_row))
         search = CauseSearch(candidates, [question], Units.of(self._sound_by_row))
@@ -132,7 +127,7 @@ class _Diagnosing:
             for each, cost in zip(chosen, costs.tolist(), strict=True)
         ]
         return Diagnosis(
-            faults=found,
+            faults=faults,
             causes=sorted(causes, key=lambda cause: -cause.cost),
             weakest_feature=None if causes else search.weakest_feature(),
         )
@@ -181,14 +176,9 @@ class _Diagnosing:
         return np.isin(self._scored, self._sound[candidate.rows])
 
 
-def shown_run(measure: Measure) -> Measure:
-    """The one whose outputs the examples have."""
-    return measure.runs[0] if measure.runs else measure
-
-
-def row_merits(measure: Measure) -> Floats:
-    """Each row's score, with higher as better."""
-    return measure.sign * np.nan_to_num(measure.each())
+def shown_merits(measure: Measure) -> Floats:
+    """Each row's score in the run whose outputs the examples have, with higher as better."""
+    return measure.sign * np.nan_to_num(measure.all_runs[0].each())
 
 
 def _matched(inside: Mask, strata: Ints) -> Floats:

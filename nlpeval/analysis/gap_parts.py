@@ -17,8 +17,7 @@ from nlpeval.analysis.costs import is_negligible, mixed_score
 from nlpeval.analysis.diagnosis import (
     flagged_by_any,
     flagged_rows,
-    row_merits,
-    shown_run,
+    shown_merits,
     typical_rows,
 )
 from nlpeval.analysis.influence import influences
@@ -70,7 +69,7 @@ def split_gap(
     base, other = (each.measures[metric].take(scored) for each in (baseline, system))
     if (start := base.value()) is None or (end := other.value()) is None:
         return None
-    before, after = (row_merits(shown_run(each.by_row(metric))) for each in (baseline, system))
+    before, after = (shown_merits(each.by_row(metric)) for each in (baseline, system))
     gains = (after - before)[scored]
     exchanged, reached, parts = np.zeros(len(scored), bool), start, []
     for place in _places(evaluation, (baseline, system), metric, scored):

@@ -49,7 +49,7 @@ def influences(measure: Measure, strata: Ints) -> Influences:
 
     For a mean, that is its value less the stratum's mean. Rows of stratum −1 get 0.
     """
-    by_run = np.array([_of_one_run(run, strata) for run in measure.runs or [measure]])
+    by_run = np.array([_of_one_run(run, strata) for run in measure.all_runs])
     mean, runs = by_run.mean(axis=0), len(by_run)
     if runs == 1:
         return Influences(mean, np.empty((0, len(mean))))

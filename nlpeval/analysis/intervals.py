@@ -99,7 +99,7 @@ def _wilson(measure: Measure) -> Ends:
 
 def _own_interval(measure: Measure, value: float, seed: int, draws: Floats | None) -> Ends:
     """It is for one run on independent rows, so it is widened by as much as the bootstrap's is."""
-    runs = measure.runs or [measure]
+    runs = measure.all_runs
     ends = np.mean([run.own_interval(run.stats) for run in runs if run.own_interval], axis=0)
     low, high = min(float(ends[0]), value), max(float(ends[1]), value)
     if not measure.runs and Units.of(measure).are_rows:

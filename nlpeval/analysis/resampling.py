@@ -40,7 +40,7 @@ def bootstrap_weights(rows: int, seed: int, count: int = RESAMPLES) -> Iterator[
 def bootstrap(measures: Sequence[Measure], seed: int, count: int = RESAMPLES) -> list[Floats]:
     """Each measure's scores on the same resamples of the rows or documents, and of its runs."""
     units = Units.of(measures[0])
-    runs = [run for measure in measures for run in measure.runs or [measure]]
+    runs = [run for measure in measures for run in measure.all_runs]
     poolers = [_pooler(run, units) for run in runs]
     pooled = [
         [pool(weights) for pool in poolers]
@@ -51,7 +51,7 @@ def bootstrap(measures: Sequence[Measure], seed: int, count: int = RESAMPLES) ->
         for run, parts in zip(runs, zip(*pooled, strict=True), strict=True)
     )
     return [
-        np.mean([next(scores) for _ in measure.runs or [measure]], axis=0)
+        np.mean([next(scores) for _ in measure.all_runs], axis=0)
         + run_noise(measure, [seed, place], count)
         for place, measure in enumerate(measures)
     ]

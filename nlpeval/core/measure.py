@@ -89,6 +89,11 @@ class Measure:
         """Whether the totals of two sets of rows add up to those of both."""
         return self.pool is np.matmul
 
+    @property
+    def all_runs(self) -> tuple["Measure", ...]:
+        """Its runs, or itself as the only one. The examples have the first one's outputs."""
+        return self.runs or (self,)
+
     def weigh(self, weights: Floats) -> Floats:
         """A score for each row of `weights`."""
         if self.runs:

@@ -56,11 +56,7 @@ class Scores(Result[TaskFocus]):
 
     @property
     def summary(self) -> str:
-        if self.focus.method.is_tested:
-            headline = systems.headline(self.focus)
-        else:
-            headline = f"{systems.selection_summary(self.focus)}. {systems.UNTESTED}"
-        return where(self.view.obeyed, headline)
+        return where(self.view.obeyed, systems.headline(self.focus))
 
     @property
     def notices(self) -> list[Notice]:

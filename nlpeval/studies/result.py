@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from nlpeval.core.arrays import Ints
-from nlpeval.core.view import spelled
+from nlpeval.core.view import where
 from nlpeval.core.wording import counted
 from nlpeval.reporting.result import Result, Subject
 
@@ -16,13 +16,11 @@ from nlpeval.reporting.result import Result, Subject
 class StudyResult(Result[Subject]):
     @property
     def summary(self) -> str:
-        if not self.view.obeyed:
-            return self._headline()
-        where = f"Where {spelled(self.view.obeyed)}:"
-        if len(self.kept) < self._fewest_rows:
+        obeyed = self.view.obeyed
+        if obeyed and len(self.kept) < self._fewest_rows:
             left = counted(len(self.kept), self.rows.unit)
-            return f"{where} {left} left, which is too few. Loosen or drop a condition."
-        return f"{where} {self._headline()}"
+            return where(obeyed, f"{left} left, which is too few. Loosen or drop a condition.")
+        return where(obeyed, self._headline())
 
     @cached_property
     def kept(self) -> Ints:

@@ -8,6 +8,7 @@ from itertools import takewhile
 from typing import TypedDict, cast
 
 from nlpeval.core.bundle import bundled
+from nlpeval.core.wording import capitalised
 from nlpeval.text.pipeline import stop_words
 
 _FOLLOWING_WORDS = re.compile(r"(?: \w+)*")
@@ -69,7 +70,7 @@ def gendered_articles(lang: str) -> frozenset[str]:
 
 
 def in_case_of(model: str, word: str) -> str:
-    return word[0].upper() + word[1:] if model[0].isupper() else word
+    return capitalised(word) if model[0].isupper() else word
 
 
 def _can_follow_possessive(word: str) -> bool:

@@ -35,11 +35,13 @@ from nlpeval.reporting.sections import Link, Order, Section, Tab
 from nlpeval.reporting.tabs.each_system import for_each_system
 
 _NO_DIFFERENCE = 1e-12
-UNTESTED = "These rows were chosen by their scores or outputs, so no test applies."
+_UNTESTED = "These rows were chosen by their scores or outputs, so no test applies."
 
 
 def headline(focus: Focus[Evaluation]) -> str:
     """The best other system against the baseline; failing a test of that, the best score."""
+    if not focus.method.is_tested:
+        return _untested(focus)
     differences = against_baseline(focus, focus.metric)
     leads = {name: gap.value for name, gap in differences.items() if gap.value is not None}
     if not leads:
@@ -53,7 +55,7 @@ def comparison(focus: Focus[Evaluation], rival: str) -> str:
     gap = against_baseline(focus, focus.metric)[rival]
     lead, p = gap.value or 0, gap.p or 1
     if not focus.method.is_tested:
-        return f"{selection_summary(focus)}. {UNTESTED}"
+        return _untested(focus)
     if abs(lead) < _NO_DIFFERENCE:
         return f"{rival} and {baseline} have the same {measure.title} ({p_value(p)})."
     ahead, behind = (rival, baseline) if measure.sign * lead > 0 else (baseline, rival)
@@ -66,6 +68,10 @@ def comparison(focus: Focus[Evaluation], rival: str) -> str:
     if reach > (measure.ceiling or 100):
         return f"{verdict} A gap of any size could have been missed."
     return f"{verdict} This test set could detect a gap of {figure(reach, measure.digits)}."
+
+
+def _untested(focus: Focus[Evaluation]) -> str:
+    return f"{selection_summary(focus)}. {_UNTESTED}"
 
 
 def detectable_gap(focus: Focus[Evaluation], gap: Score) -> float | None:
@@ -144,7 +150,7 @@ def leaderboard(focus: Focus[Evaluation]) -> Section:
     note = f"With 95% intervals{_drawn(focus)}{against}.{test}"
     return Section(
         title="Scores",
-        note=note if focus.method.is_tested else UNTESTED,
+        note=note if focus.method.is_tested else _UNTESTED,
         table=table.reset_index(names=distinct([*table.columns, corner])[-1]),
         numbers=pd.DataFrame(numbers).astype(dict.fromkeys(["value", "low", "high", "p"], float)),
         chart=partial(scores_chart, focus),
@@ -207,7 +213,7 @@ def _tested_pairs(
 
 def _all_pairs(focus: Focus[Evaluation]) -> Section:
     if not focus.method.is_tested:
-        return Section(title="All pairs", answer=UNTESTED)
+        return Section(title="All pairs", answer=_UNTESTED)
     measure, gaps = focus.measure, _pairs(focus, focus.metric)
     names = focus.evaluation.system_names
     return Section(

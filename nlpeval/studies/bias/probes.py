@@ -9,7 +9,7 @@ import pandas as pd
 
 from nlpeval.core.bundle import bundled
 from nlpeval.core.notices import InputError
-from nlpeval.core.wording import counted, quoted
+from nlpeval.core.wording import capitalised, counted, quoted
 from nlpeval.studies.bias.power import detectable_deviations, fewest_pairs_for_a_word
 from nlpeval.text.groups import swap_words
 from nlpeval.text.pipeline import stop_words
@@ -34,7 +34,7 @@ def default_templates(kind: str) -> list[str]:
         sentence.replace("PERSON", person).replace("ROLE", role)
         for role, sentence in _tables()["sentences"].items()
     )
-    return [template[0].upper() + template[1:] for template in templates]
+    return list(map(capitalised, templates))
 
 
 def what_can_be_detected(pairs: int, groups: Sequence[str]) -> str:
@@ -97,7 +97,7 @@ def _filled(template: str, groups: Groups, name: str) -> str:
 
     text = _SLOT.sub(fill, template)
     text = _with_articles(text, map(fill, _SLOT.finditer(template)))
-    return text[:1].upper() + text[1:] if template.startswith("{") else text
+    return capitalised(text) if template.startswith("{") else text
 
 
 def _role_follows(slot: re.Match[str]) -> bool:

@@ -82,13 +82,15 @@ def logs_in(file: File) -> list[File]:
 def _results_of(file: File, among: Sequence[File]) -> harness.Results | None:
     """Those of the file's run: among the files that were given, or else beside it."""
     stamp = harness.stamp_of(file)
-    found = [each for each in among if _run_of(each) == _run_of(file) and harness.is_results(each)]
-    if not found and isinstance(file.content, Path):
+    results_files = [
+        each for each in among if _run_of(each) == _run_of(file) and harness.is_results(each)
+    ]
+    if not results_files and isinstance(file.content, Path):
         beside = file.content.parent / f"results_{stamp}.json"
-        found = [File.from_path(beside)] if os.path.isfile(beside) else []
-    if not (stamp and found):
+        results_files = [File.from_path(beside)] if os.path.isfile(beside) else []
+    if not (stamp and results_files):
         return None
-    source = source_of(found[0])
+    source = source_of(results_files[0])
     return parsed(harness.Results, source.read(), source)
 
 
@@ -137,16 +139,18 @@ def _names(systems: Sequence[Runs]) -> list[str]:
     """Each has the first of its possible names that no other has."""
     by_file = system_names([each.files[0].path for each in systems])
     names = [_possible_names(each, name) for each, name in zip(systems, by_file, strict=True)]
-    uses = Counter(name for own in names for name in set(own))
-    return distinct([next((n for n in own if n and uses[n] == 1), own[-1]) for own in names])
+    uses = Counter(name for options in names for name in set(options))
+    return distinct(
+        [next((n for n in options if n and uses[n] == 1), options[-1]) for options in names]
+    )
 
 
 def _possible_names(runs: Runs, by_file: str) -> list[str]:
     first = runs.files[0]
     if source_of(first).has_members:
         inside = [name for name, each in by_model(logs_in(first)).items() if each.subtasks]
-        own = stem(first.path) if first.suffix == ".zip" else first.path.name
-        return [*(inside if len(inside) == 1 else []), own, by_file or "logs"]
+        outside = stem(first.path) if first.suffix == ".zip" else first.path.name
+        return [*(inside if len(inside) == 1 else []), outside, by_file or "logs"]
     model = runs.model.rstrip("/").rpartition("/")[2]
     if stamp := harness.stamp_of(first):
         folders = first.path.parent.parts[::-1]

@@ -29,9 +29,9 @@ def measures_of(
     is_lower_better = is_lower_better or name in _LOWER_IS_BETTER
     try:
         if name == "perplexity":  # Its rows are log-likelihoods.
-            pairs = [[(value, 1) for value in own] for own in values]
+            pairs = [[(value, 1) for value in logged] for logged in values]
             measures = _per_unit(pairs, _perplexity)
-        elif all(isinstance(value, float) for own in values for value in own):
+        elif all(isinstance(value, float) for logged in values for value in logged):
             measures = _means(values)
         else:
             measures = _FROM_PAIRS[name](values)
@@ -63,8 +63,10 @@ def _means(values: Values) -> list[Measure]:
     """Shares are given in percent, as every other task gives them."""
     table = np.array(values, float)
     if table.min() >= 0 and table.max() <= 1:
-        return [mean_of("", own, signature="mean:percent") for own in table]
-    return [mean_of("", own, scale=1, ceiling=None, signature="mean:as-logged") for own in table]
+        return [mean_of("", scores, signature="mean:percent") for scores in table]
+    return [
+        mean_of("", scores, scale=1, ceiling=None, signature="mean:as-logged") for scores in table
+    ]
 
 
 def _confusions(values: Values, classes: int | None = None) -> list[Floats]:
@@ -74,7 +76,7 @@ def _confusions(values: Values, classes: int | None = None) -> list[Floats]:
     if labels.min() < 0 or labels.max() >= (classes or _MOST_CLASSES):
         raise ValueError
     size = classes or int(labels.max()) + 1
-    return [confusion(own[:, 0], own[:, 1], size) for own in labels.astype(int)]
+    return [confusion(pairs[:, 0], pairs[:, 1], size) for pairs in labels.astype(int)]
 
 
 def _text_metric(name: str, values: Values) -> list[Measure]:
@@ -87,11 +89,11 @@ def _text_metric(name: str, values: Values) -> list[Measure]:
             raise TypeError
         return items
 
-    def corpus(own: Sequence[Any]) -> Corpus:
-        candidates = [texts(candidate)[0] for _, candidate in own]
-        return Corpus([candidates], [texts(references) for references, _ in own], tokenize="13a")
+    def corpus(pairs: Sequence[Any]) -> Corpus:
+        candidates = [texts(candidate)[0] for _, candidate in pairs]
+        return Corpus([candidates], [texts(references) for references, _ in pairs], tokenize="13a")
 
-    return [spec.measure(corpus(own))[0] for own in values]
+    return [spec.measure(corpus(pairs))[0] for pairs in values]
 
 
 def _perplexity(surprisal: Floats) -> Floats:
@@ -107,15 +109,15 @@ def _per_unit(values: Values, convert: Callable[[Floats], Floats]) -> list[Measu
     def finish(totals: Floats) -> Floats:
         return convert(-ratio(totals[..., 0], totals[..., 1]))
 
-    return [Measure("", own, finish, higher_is_better=False, digits=4) for own in table]
+    return [Measure("", stats, finish, higher_is_better=False, digits=4) for stats in table]
 
 
 def _brier(values: Values) -> list[Measure]:
     def error(gold: int, probabilities: Sequence[float]) -> float:
         return float(((np.array(probabilities) - np.eye(len(probabilities))[gold]) ** 2).sum())
 
-    errors = ([error(*pair) for pair in own] for own in values)
-    return [mean_of("", own, scale=1, ceiling=None) for own in errors]
+    errors = ([error(*pair) for pair in pairs] for pairs in values)
+    return [mean_of("", by_row, scale=1, ceiling=None) for by_row in errors]
 
 
 _FROM_PAIRS: Mapping[str, Callable[[Values], list[Measure]]] = {
