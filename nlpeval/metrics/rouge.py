@@ -1,7 +1,7 @@
 """ROUGE-N, -L and -Lsum: rouge-score's on ASCII text, and right in every script."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from itertools import chain
 from typing import Annotated, Literal
@@ -76,9 +76,8 @@ def rouge_lsum(
         [words(part.lower()) for part in _sentences(text, split)]
         for text in stoppable(corpus.texts)
     ]
-    hits = corpus.by_reference(
-        [_union_hits(texts[c], texts[r]) for c, r in stoppable(corpus.pairs())]
-    )
+    unions = (union_subsequence(texts[c], texts[r]) for c, r in stoppable(corpus.pairs()))
+    hits = corpus.by_reference([sum(map(len, union)) for union in unions])
     lengths = corpus.sides(np.array([sum(map(len, text)) for text in texts]))
     notices = [_SPLIT_AT_PUNCTUATION] if guessed and any(len(text) > 1 for text in texts) else []
     variant = f"lcs:union|split:{split}"
@@ -123,36 +122,66 @@ def _sentences(text: str, split: str) -> list[str]:
     return text.split("\n") if split == "newline" else sentences(re.sub(r"<n>|\\n", "\n", text))
 
 
-def _union_hits(candidate: list[list[str]], reference: list[list[str]]) -> int:
-    """Reference words in a common subsequence with any candidate sentence, clipped."""
-    covered = Counter(
-        sentence[i]
-        for sentence in reference
-        for i in {i for other in candidate for i in _subsequence(sentence, other)}
-    )
-    return (covered & Counter(chain(*candidate))).total()
+def union_subsequence(candidate: list[list[str]], reference: list[list[str]]) -> list[set[int]]:
+    """In each reference sentence, the words in a common subsequence with any candidate sentence.
+
+    A word counts only as often as the candidate has it. Trying every pair of sentences would take
+    a document's length squared, so a pair is tried only for a word that it might still add.
+    """
+    left = Counter(chain(*candidate))
+    holders = defaultdict(list)
+    for number, sentence in enumerate(candidate):
+        for word in set(sentence):
+            holders[word].append(number)
+    union = []
+    for sentence in reference:
+        masks = _masks(sentence)
+        covered: set[int] = set()
+        tried, hits = set(), set()
+        # A sentence that shares a rare word is likely to share the common ones too.
+        for _, place in sorted((left[word], i) for i, word in enumerate(sentence) if left[word]):
+            word = sentence[place]
+            for number in holders[word]:
+                if place in covered or not left[word]:
+                    break
+                if number not in tried:
+                    tried.add(number)
+                    covered.update(_subsequence(masks, len(sentence), candidate[number]))
+            if place in covered and left[word]:
+                left[word] -= 1
+                hits.add(place)
+        union.append(hits)
+    return union
 
 
-def _subsequence(reference: list[str], candidate: list[str]) -> list[int]:
-    """Places in `reference` of one longest common subsequence: the one rouge-score picks."""
-    places: dict[str, int] = {}
-    for i, word in enumerate(reference):
-        places[word] = places.get(word, 0) | 1 << i
+def _masks(reference: list[str]) -> dict[str, int]:
+    """For each word, a bit at each of its places."""
+    masks: dict[str, int] = {}
+    for place, word in enumerate(reference):
+        masks[word] = masks.get(word, 0) | 1 << place
+    return masks
+
+
+def _subsequence(masks: dict[str, int], length: int, candidate: list[str]) -> list[int]:
+    """Places in a reference of one longest common subsequence: the one rouge-score picks."""
     # Hyyrö's bit vectors: bit i of a column is 0 where the table's value rises at row i + 1.
-    full = (1 << len(reference)) - 1
-    columns = [full]
+    column = rows_left = (1 << length) - 1
+    steps, is_after_match = [], False
     for word in candidate:
-        matching = columns[-1] & places.get(word, 0)
-        columns.append(((columns[-1] + matching) | (columns[-1] - matching)) & full)
-    taken, i, j = [], len(reference), len(candidate)
-    while i and j:
-        if reference[i - 1] == candidate[j - 1]:
-            i, j = i - 1, j - 1
-            taken.append(i)
-        elif (columns[j] >> (i - 1)) & 1:
-            i -= 1
-        else:
-            j -= 1
+        if mask := masks.get(word, 0):
+            matching = column & mask
+            column = (column + matching) | (column - matching)
+        if mask or is_after_match:  # A run of words that the reference lacks acts as one.
+            steps.append((mask, mask | ~column))
+            is_after_match = mask != 0
+    taken = []
+    for mask, stops in reversed(steps):  # The way back climbs a column to a match or a rise.
+        if not (row := (stops & rows_left).bit_length()):
+            break
+        if mask >> (row - 1) & 1:
+            row -= 1
+            taken.append(row)
+        rows_left = (1 << row) - 1
     return taken
 
 

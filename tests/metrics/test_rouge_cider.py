@@ -55,6 +55,18 @@ def test_rouge_on_ascii(rows, stem, compile_from, monkeypatch):
     assert_rouge_equal(rows, stem)
 
 
+@pytest.mark.parametrize("seed", range(20))
+def test_rouge_lsum_on_many_sentences(seed):
+    """Most pairs of sentences are never tried, and a word's count runs out along the way."""
+    random = np.random.default_rng(seed)
+
+    def document():
+        lengths = random.integers(0, 14, random.integers(5, 30))
+        return "\n".join(" ".join(f"w{n % 60}" for n in random.zipf(1.4, size)) for size in lengths)
+
+    assert_rouge_equal([(document(), [document()])], stem=False)
+
+
 @given(segments(st.text("aéßİK我 \n\u0301", max_size=12) | st.text(max_size=12)), st.booleans())
 def test_rouge_with_the_ascii_tokenizer_on_any_text(rows, stem):
     assert_rouge_equal(rows, stem, ":tokenize=ascii:nfc=false")
