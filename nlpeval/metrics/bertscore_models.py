@@ -2,12 +2,10 @@
 
 from typing import NamedTuple
 
-import regex
-
 from nlpeval.core.notices import Notice, SetOption, TuneMetric, warning
 from nlpeval.core.wording import quoted
 from nlpeval.metrics.corpus import Corpus
-from nlpeval.text.tokens import spread_sample
+from nlpeval.metrics.neural import base_name, language_to_read
 
 
 class KnownModel(NamedTuple):
@@ -42,17 +40,12 @@ _HUB_OWNERS = {
     "bert": "google-bert",
     "distilbert": "distilbert",
 }
-_FOREIGN_SHARE = 0.2  # Of the letters; English may quote a few of another script.
 
 
 def known_model(model: str) -> KnownModel:
     """By its name, with or without its owner or folder."""
-    by_last_part = {_last_part(name): known for name, known in TUNED.items()}
-    return by_last_part.get(_last_part(model), KnownModel(layer=0))
-
-
-def _last_part(model: str) -> str:
-    return model.rstrip("/").rpartition("/")[2]
+    by_base_name = {base_name(name): known for name, known in TUNED.items()}
+    return by_base_name.get(base_name(model), KnownModel(layer=0))
 
 
 def hub_name(model: str) -> str:
@@ -62,9 +55,7 @@ def hub_name(model: str) -> str:
 
 def choose_model(setting: str, corpus: Corpus) -> tuple[str, tuple[Notice, ...]]:
     """The model that the user named, or for `auto` the language's, and what to know about it."""
-    language = corpus.language()
-    if language in ("en", "tr") and _is_in_another_script(corpus):
-        language = ""  # The guess knows few languages, and a few words are taken for English.
+    language = language_to_read(corpus)
     fitting = _BY_LANGUAGE.get(corpus.lang or language, _MULTILINGUAL)
     model = fitting if setting == "auto" else setting
     if (trained_on := known_model(model).language) and trained_on != language:
@@ -82,9 +73,3 @@ def choose_model(setting: str, corpus: Corpus) -> tuple[str, tuple[Notice, ...]]
         )
         return model, (Notice("model-by-language", message, remedy=SetOption("lang")),)
     return model, ()
-
-
-def _is_in_another_script(corpus: Corpus) -> bool:
-    sample = spread_sample([texts[0] for texts in corpus.references])
-    other = regex.findall(r"[^\P{Letter}\p{Latin}]", sample)
-    return len(other) > _FOREIGN_SHARE * sum(map(str.isalpha, sample))
