@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from urllib.parse import urlencode
+from urllib.parse import urlencode, urljoin
 
 import streamlit as st
 
@@ -10,6 +10,8 @@ from nlpeval.ui.scripts import component
 
 Query = Mapping[str, Sequence[str]]
 MODE, DATA, PUBLIC_SET, ANALYSIS = "mode", "data", "set", "analysis"  # Links are kept.
+_MAX_LENGTH = 8000  # Longer addresses are refused by common servers.
+_MOST_BEHIND = 50
 
 
 @dataclass
@@ -19,7 +21,9 @@ class _Address:
     arrival: Query | None = None
     has_changes: bool = False
     is_new_page: bool = False
-    unwritten: Query = field(default_factory=dict)
+    pages_seen: int = 0
+    unwritten: Query | None = None
+    rewritten: list[Query] = field(default_factory=list)  # The browser may still have any of these.
     of_page: Query = field(default_factory=dict)  # What the page adds to any address on it.
 
 
@@ -35,10 +39,14 @@ def _current() -> dict[str, list[str]]:
 def enter(page: str) -> None:
     """Call before a page is drawn. The navigation leads to a bare address, and to what was left."""
     address, current = _address(), _current()
-    is_news = bool(current) if page != address.page else current != address.written
+    if page != address.page:
+        is_news, address.rewritten = bool(current), []
+        address.pages_seen += 1
+    else:
+        is_news = current != address.written and current not in address.rewritten
     # After a quick second click, the browser may not have the first one's address yet.
     address.arrival = current if is_news and not address.has_changes else None
-    address.is_new_page, address.unwritten = page != address.page, {}
+    address.is_new_page, address.unwritten = page != address.page, None
     address.page, address.written, address.has_changes, address.of_page = page, current, False, {}
 
 
@@ -49,6 +57,11 @@ def arrival() -> Query | None:
 
 def arrived_with(key: str) -> str | None:
     return next(iter((arrival() or {}).get(key, ())), None)
+
+
+def is_first_page() -> bool:
+    """Then a link or a reload has started this session."""
+    return _address().pages_seen == 1 and _address().is_new_page
 
 
 def ignore_arrival() -> None:
@@ -82,19 +95,37 @@ def write(query: Query) -> None:
     """Each new address is a step for Back, so a run writes only one."""
     address = _address()
     wanted = {key: list(each) for key, each in {**address.of_page, **query}.items()}
-    address.has_changes = False
+    address.has_changes, address.rewritten = False, []
     if address.is_new_page:  # The browser still has the last page's path, until this run ends.
-        address.unwritten = wanted if wanted != _current() else {}
+        address.unwritten = wanted if wanted and wanted != _current() else None
         return
     address.written = wanted
     if wanted != _current():
         st.query_params.from_dict(wanted)
 
 
+def rewrite(query: Query) -> bool:
+    """For what changes with each key press: no step for Back. Gives whether it fits."""
+    address, fits = _address(), _fits(query)
+    address.unwritten = {key: list(each) for key, each in query.items()} if fits else {}
+    address.rewritten = [*address.rewritten[-_MOST_BEHIND:], address.written, address.unwritten]
+    return fits
+
+
+def link(page: str, query: Query) -> str | None:
+    """A page's whole address, if it is not too long."""
+    relative = f"{page}?{urlencode(query, doseq=True)}"
+    return urljoin(st.context.url or "/", relative) if _fits(query) else None
+
+
+def _fits(query: Query) -> bool:
+    return len(urlencode(query, doseq=True)) <= _MAX_LENGTH
+
+
 def complete() -> None:
     """Call after a page is drawn."""
     address = _address()
-    if address.unwritten:
+    if address.unwritten is not None:
         data = {"page": address.page, "query": urlencode(address.unwritten, doseq=True)}
         component("address.js")(data=data)
     address.is_new_page = False

@@ -18,7 +18,7 @@ from nlpeval.ui.widgets import figures
 from nlpeval.ui.widgets.prose import plain
 
 HOME = "home"
-_LESSONS = {HOME: "Home", "bleu": "BLEU lab", "failures": "Failure cases"}
+_LESSONS = {HOME: "Home", "bleu": "BLEU lab", "metrics": "Metric lab", "failures": "Failure cases"}
 _STYLES = marks.STYLES + "".join(
     Path(__file__).with_name(name).read_text("utf-8") for name in ("layout.css", "cards.css")
 )
@@ -27,7 +27,8 @@ _SIDEBAR_WIDTH = 270
 
 def page_names() -> dict[str, str]:
     """By address, in the order of the navigation."""
-    return _LESSONS | {page.path: page.name for page in registry.pages()}
+    lessons = {path: name for path, name in _LESSONS.items() if script(path).exists()}
+    return lessons | {page.path: page.name for page in registry.pages()}
 
 
 def script(path: str) -> Path:
