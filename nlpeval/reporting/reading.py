@@ -37,7 +37,11 @@ def _gold(examples: Examples, row: int) -> dict[str, Cell]:
 def _outputs(examples: Examples, row: int) -> dict[str, Cell]:
     """By system. A system's first column is what it gave; the others are about that."""
     systems = examples.systems if isinstance(examples, Evaluation) else ()
-    return {system.name: next(iter(system.outputs.values()))[row] for system in systems}
+    return {
+        system.name: next(iter(system.outputs.values()))[row]
+        for system in systems
+        if system.outputs
+    }
 
 
 def description(reading: FileReading, *, with_roles: bool = True) -> str:
@@ -84,7 +88,8 @@ def reading_lines(examples: Examples) -> list[str]:
     files = (f"{listed(alike, _NAMED_FILES)} ({how})" for how, alike in names.items())
     first_output = list(_outputs(examples, 0).items())[:1]
     cells = [*_gold(examples, 0).items(), *first_output]
-    pair = "; ".join(f"{name} {quoted(_text(cell))}" for name, cell in cells)
+    pair = "; ".join(f"{name} {quoted(' '.join(_text(cell).split()))}" for name, cell in cells)
+    pair = pair or f"id {quoted(examples.ids[0])}"  # Rows that are scored already need no texts.
     return [f"Read {'; '.join(files)}.", f"First {examples.unit}: {pair}"]
 
 

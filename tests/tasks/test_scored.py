@@ -4,6 +4,7 @@ import json
 import math
 import os
 import subprocess
+import sys
 import zipfile
 from random import Random
 
@@ -293,3 +294,14 @@ def test_a_total_below_the_rows_is_no_row():
 def test_bad_tables_are_refused(text, problem):
     with pytest.raises(InputError, match=problem):
         nlpeval.compare(File.from_text("a.csv", text))
+
+
+def test_the_readers_of_logs_are_not_imported_at_start_up():
+    script = "import sys, nlpeval.cli.commands, nlpeval.api; sys.exit('pydantic' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
+
+
+def test_a_table_needs_no_texts():
+    result = nlpeval.compare([{"id": "q1", "correct": 1}, {"id": "q2", "correct": 0}])
+    assert result.to_dict()["reading"]["first_pairs"][0] == {"id": "q1", "gold": {}, "outputs": {}}
+    assert "First example: id “q1”" in result._repr_html_()

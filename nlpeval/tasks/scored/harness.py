@@ -2,23 +2,19 @@
 
 import json
 import math
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
-from nlpeval.core.files import File
 from nlpeval.core.reading import FileReading
 from nlpeval.core.stopping import stoppable
 from nlpeval.core.wording import quoted
 from nlpeval.formats.decode import decode
-from nlpeval.formats.source import Source
-from nlpeval.tasks.scored.log import Identity, Log, Logged, Row, flattened, in_order, parsed
+from nlpeval.tasks.scored.kinds import LogFile
+from nlpeval.tasks.scored.log import Identity, Log, Logged, Row, flattened, in_order
+from nlpeval.tasks.scored.schemas import parsed
 
-_STAMP = r"\d{4}-\d\d-\d\dT[\d.-]+"
-_SAMPLES = re.compile(rf"samples_(?P<subtask>.+)_(?P<stamp>{_STAMP})\.jsonl")
-_RESULTS = re.compile(rf".+_(?P<stamp>{_STAMP})\.json")
 _FORMAT = "lm-evaluation-harness"
 _NO_FILTER = "none"
 
@@ -49,27 +45,8 @@ class _Sample(BaseModel):
         return [[each[name] for name in sorted(each)] for each in self.arguments.values() if each]
 
 
-def is_samples(file: File) -> bool:
-    return bool(_SAMPLES.fullmatch(file.path.name))
-
-
-def is_results(file: File) -> bool:
-    return bool(_RESULTS.fullmatch(file.path.name))
-
-
-def stamp_of(file: File) -> str:
-    """When the run ended, which all of its files have in their names. Blank if it is renamed."""
-    match = _SAMPLES.fullmatch(file.path.name) or _RESULTS.fullmatch(file.path.name)
-    return match["stamp"] if match else ""
-
-
-def subtask_of(file: File) -> str:
-    match = _SAMPLES.fullmatch(file.path.name)
-    return match["subtask"] if match else ""
-
-
-def read_samples(source: Source, results: Results | None) -> Log:
-    subtask, text = subtask_of(source), decode(source)
+def read_samples(source: LogFile, results: Results | None) -> Log:
+    subtask, text = source.subtask, decode(source)
     rows: dict[str, Row] = {}
     seen: set[tuple[str, str]] = set()
     for number, line in stoppable(list(enumerate(text.content.split("\n"), 1))):

@@ -14,9 +14,10 @@ from nlpeval.core.wording import counted, listed, quoted
 from nlpeval.formats.source import Source
 from nlpeval.formats.table import as_number
 from nlpeval.tasks.scored.eval_archive import EvalArchive
-from nlpeval.tasks.scored.log import Identity, Log, Row, flattened, in_order, parsed
+from nlpeval.tasks.scored.kinds import EVAL_SUFFIX
+from nlpeval.tasks.scored.log import Identity, Log, Row, flattened, in_order
+from nlpeval.tasks.scored.schemas import parsed
 
-SUFFIX = ".eval"
 _FORMAT = "Inspect"
 _GRADES = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0}
 _WORDS = {"yes": 1.0, "true": 1.0, "no": 0.0, "false": 0.0}
@@ -111,7 +112,7 @@ class _Whole(Header):
 
 
 def read_header(source: Source) -> Header:
-    if source.suffix != SUFFIX:
+    if source.suffix != EVAL_SUFFIX:
         return parsed(Header, source.read(), source)
     with closing(EvalArchive(source)) as archive:
         return _header(archive, source)
@@ -125,7 +126,7 @@ def _header(archive: EvalArchive, source: Source) -> Header:
 
 
 def read_log(source: Source) -> Log:
-    if source.suffix != SUFFIX:
+    if source.suffix != EVAL_SUFFIX:
         whole = parsed(_Whole, source.read(), source)
         return _log(source, whole, whole.samples or [], whole.reductions or [])
     with closing(EvalArchive(source)) as archive:

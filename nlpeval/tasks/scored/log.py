@@ -2,19 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, TypeVar
-
-from pydantic import BaseModel, ValidationError
+from typing import Any, NamedTuple
 
 from nlpeval.core.notices import Notice
 from nlpeval.core.reading import FileReading
 from nlpeval.formats.binary import as_text
 from nlpeval.formats.paths import fields_in
-from nlpeval.formats.source import Source
 
 Place = tuple[str, str]  # A subtask, and an id within it.
 Logged = float | list[Any]  # A row's score, or the pair that a corpus metric pools.
-Schema = TypeVar("Schema", bound=BaseModel)
 
 
 class Identity(NamedTuple):
@@ -84,13 +80,3 @@ def flattened(record: Mapping[str, object]) -> dict[str, object]:
 def in_order(name: str) -> tuple[bool, int, str]:
     """Sorts ids that are whole numbers by their value, ahead of the others."""
     return not name.isdecimal(), len(name) if name.isdecimal() else 0, name
-
-
-def parsed(schema: type[Schema], data: bytes, source: Source, line: int | None = None) -> Schema:
-    try:
-        return schema.model_validate_json(data.removeprefix(b"\xef\xbb\xbf"))
-    except ValidationError as error:
-        first = error.errors()[0]
-        cause = ": ".join(filter(None, [".".join(map(str, first["loc"])), first["msg"]]))
-        problem = f"this is not as its harness writes it ({cause}). Give the log unedited."
-        raise source.error(problem, line) from None

@@ -8,7 +8,7 @@ from nlpeval.core.notices import InputError
 from nlpeval.core.options import COLUMNS, Slot
 from nlpeval.core.request import Cache, Request
 from nlpeval.core.wording import distinct, quoted
-from nlpeval.tasks.scored.files import by_model, is_log, logs_in, read_logs, source_of
+from nlpeval.tasks.scored.kinds import LogFile
 from nlpeval.tasks.scored.log import Log
 from nlpeval.tasks.scored.tables import read_scores
 from nlpeval.tasks.table_systems import as_asked
@@ -22,28 +22,30 @@ LOGS = Slot(
     ),
     several=True,
     takes_rows=True,
-    reads_member=is_log,
+    reads_member=lambda file: LogFile.of(file).is_log,
 )
 
 
 def read_systems(request: Request, cache: Cache) -> dict[str, Log]:
     """A folder or a table may hold several systems."""
     parts = request.each_system(LOGS, COLUMNS)
-    found = [pair for part in parts for pair in cache.call(_read_system, part).items()]
-    names = distinct([name for name, _ in found])
-    return as_asked(dict(zip(names, (log for _, log in found), strict=True)), request)
+    logs = [pair for part in parts for pair in cache.call(_read_system, part).items()]
+    names = distinct([name for name, _ in logs])
+    return as_asked(dict(zip(names, (log for _, log in logs), strict=True)), request)
 
 
 def _read_system(request: Request) -> dict[str, Log]:
+    from nlpeval.tasks.scored.files import by_model, read_logs  # Slow to import.
+
     [system] = request.systems
     given = system.files_in(LOGS)
-    files = [data for data in given if isinstance(data, File)]
-    members = [member for file in files for member in logs_in(file)]
-    logs = [member for member in members if is_log(member)]
+    files = [LogFile.of(data) for data in given if isinstance(data, File)]
+    members = [member for file in files for member in file.logs()]
+    logs = [member for member in members if member.is_log]
     tables: list[Data] = [data for data in given if not isinstance(data, File)]
-    tables += [member for member in members if member not in logs]
+    tables += [member for member in members if not member.is_log]
     inside: dict[str, list[Log]] = {}
-    if len(files) == 1 and source_of(files[0]).has_members:
+    if len(files) == 1 and files[0].has_members:
         models = by_model(logs).items()
         inside = {name: list(read_logs(runs.files)) for name, runs in models if runs.subtasks}
     elif read := list(read_logs(logs)):
@@ -52,13 +54,15 @@ def _read_system(request: Request) -> dict[str, Log]:
         for name, log in read_scores(data, request.get(COLUMNS, system), system.name).items():
             inside.setdefault(name, []).append(log)
     if not inside:
-        raise source_of(files[0]).error(
+        raise files[0].error(
             "this has a run's totals but none of its rows. Add its samples files, which the "
             "harness writes only if it is asked to log samples."
         )
     if len(inside) == 1:
         return {system.name: _joined(system.name, *inside.values())}
-    return {name or system.name: _joined(name or system.name, own) for name, own in inside.items()}
+    return {
+        name or system.name: _joined(name or system.name, logs) for name, logs in inside.items()
+    }
 
 
 def _joined(name: str, logs: Iterable[Log]) -> Log:

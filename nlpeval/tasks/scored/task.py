@@ -1,10 +1,12 @@
 """The entry for the registry."""
 
+from collections.abc import Sequence
+
 from nlpeval.core.bundle import bundled
-from nlpeval.core.task import Page, Sample
+from nlpeval.core.files import File
+from nlpeval.core.task import FilesBySystem, Page, Sample
 from nlpeval.formats.columns import role_names
 from nlpeval.tasks.scored.cards import cards
-from nlpeval.tasks.scored.files import group_by_system
 from nlpeval.tasks.scored.reading import LOGS
 from nlpeval.tasks.scored.scoring import LOGGED_METRICS, evaluate, keep_places
 from nlpeval.tasks.scored.tables import ROLES
@@ -25,6 +27,13 @@ _SAMPLE = Sample(
     },
 )
 
+
+def _group_files(files: Sequence[File]) -> FilesBySystem:
+    from nlpeval.tasks.scored.files import group_by_system  # Slow to import.
+
+    return group_by_system(files)
+
+
 COMPARE = ScoringTask(
     name="compare",
     title="Logs",
@@ -35,7 +44,7 @@ COMPARE = ScoringTask(
     options=[LOGGED_METRICS, *TABLE_SYSTEM_OPTIONS],
     roles=role_names(ROLES),
     samples=[_SAMPLE],
-    group_files=group_by_system,
+    group_files=_group_files,
     evaluate=evaluate,
     keep_places=keep_places,
     cards=cards,
