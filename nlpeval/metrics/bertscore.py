@@ -5,35 +5,26 @@ import math
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import partial
 from importlib.metadata import version
 from operator import itemgetter
-from typing import TYPE_CHECKING, Annotated, NamedTuple
+from typing import Annotated
 
 import numpy as np
 
 from nlpeval.core.arrays import Floats, f_score
 from nlpeval.core.measure import Measure, mean_of
-from nlpeval.core.notices import InputError, Notice, TuneMetric, warning
+from nlpeval.core.notices import InputError, Notice, TuneMetric
 from nlpeval.core.stopping import stoppable
-from nlpeval.core.wording import listed
 from nlpeval.metrics.bertscore_models import choose_model, hub_name, known_model
 from nlpeval.metrics.corpus import Corpus
-
-if TYPE_CHECKING:
-    from transformers import PreTrainedModel, PreTrainedTokenizerBase
+from nlpeval.metrics.neural import Model, batches, load, on_truncation
 
 _UNDEFINED = (
     "under idf weights, words that stand in every reference weigh nothing; add more segments"
 )
-_MAX_TOKENS, _BATCH = 512, 32
 _PAIRS_AT_ONCE = 256  # Keeps memory flat.
 _Ids = tuple[int, ...]
-
-
-class _Encoder(NamedTuple):
-    tokenizer: "PreTrainedTokenizerBase"
-    network: "PreTrainedModel"
 
 
 def bertscore(
@@ -50,7 +41,7 @@ def bertscore(
     if not layer:
         message = f"bertscore: no tuned layer is known for “{model}”. Choose a layer."
         raise InputError(message, TuneMetric("layer=N"))
-    encoder = _load(model)
+    encoder = load(hub_name(model), "bertscore")
     if layer > (depth := encoder.network.config.num_hidden_layers):
         raise InputError(f"bertscore: “{model}” has {depth} layers. Choose one of them.")
     texts, on_cuts = _token_ids(corpus, encoder)
@@ -108,47 +99,23 @@ def _match(
     return list(by_pair.values())
 
 
-@lru_cache(maxsize=1)
-def _load(model: str) -> _Encoder:
-    import transformers as hub
-
-    name = hub_name(model)
-    hub.logging.set_verbosity_error()
-    try:
-        return _Encoder(
-            tokenizer=hub.AutoTokenizer.from_pretrained(name),
-            network=hub.AutoModel.from_pretrained(name).eval(),
-        )
-    except (OSError, ValueError) as error:
-        raise InputError(
-            f"bertscore: the model “{model}” could not be loaded ({type(error).__name__}). Check "
-            "the name and the connection, or give the folder of a saved model."
-        ) from error
-
-
-def _token_ids(corpus: Corpus, encoder: _Encoder) -> tuple[list[_Ids], tuple[Notice, ...]]:
+def _token_ids(corpus: Corpus, encoder: Model) -> tuple[list[_Ids], tuple[Notice, ...]]:
     tokenizer, network = encoder
     # RoBERTa's first word needs its leading space, which newer transformers no longer add.
     space = " " if network.config.model_type in ("roberta", "gpt2", "bart") else ""
     texts = [space + text.strip() if text.strip() else "" for text in corpus.texts]
     whole = tokenizer(texts, verbose=False)["input_ids"]
-    limit = min(_MAX_TOKENS, tokenizer.model_max_length)
+    limit = encoder.limit
     segment_of_text = [
         *corpus.owner,
         *(i for system in corpus.candidates for i in range(len(system))),
     ]
-    cuts = [
-        f"segment {at + 1} by {len(ids) - limit} tokens"
-        for at, ids in zip(segment_of_text, whole, strict=True)
-        if len(ids) > limit
-    ]
-    message = f"BERTScore reads {limit} tokens at most, and cut {listed(dict.fromkeys(cuts))}."
     kept = [(*ids[: min(len(ids), limit) - 1], ids[-1]) for ids in whole]  # With the end marker.
-    notices = (warning("truncated", message),) if cuts else ()
-    return kept, notices
+    lengths = zip(segment_of_text, map(len, whole), strict=True)
+    return kept, on_truncation("BERTScore", limit, lengths)
 
 
-def _weights(texts: list[_Ids], corpus: Corpus, encoder: _Encoder, idf: bool) -> list[Floats]:
+def _weights(texts: list[_Ids], corpus: Corpus, encoder: Model, idf: bool) -> list[Floats]:
     """Each token's share of its text; NaN when no token has any weight."""
     references = texts[: corpus.first[-1]]
     frequency = Counter(token for text in references for token in set(text))
@@ -163,22 +130,12 @@ def _weights(texts: list[_Ids], corpus: Corpus, encoder: _Encoder, idf: bool) ->
     return [weights / (weights.sum() or np.nan) for weights in raw]
 
 
-def _batches(texts: set[_Ids]) -> list[list[_Ids]]:
-    """A batch is padded to its longest text, so none has one of over twice its shortest."""
-    batches: list[list[_Ids]] = []
-    for text in sorted(texts, key=lambda text: (len(text), text)):
-        if not batches or len(batches[-1]) == _BATCH or len(text) > 2 * len(batches[-1][0]):
-            batches.append([])
-        batches[-1].append(text)
-    return batches
-
-
-def _embed(texts: set[_Ids], encoder: _Encoder, layer: int) -> dict[_Ids, Floats]:
+def _embed(texts: set[_Ids], encoder: Model, layer: int) -> dict[_Ids, Floats]:
     import torch
 
     tokenizer, network = encoder
     vectors = {}
-    for batch in stoppable(_batches(texts)):
+    for batch in stoppable(batches(sorted(texts), len)):
         inputs = tokenizer.pad({"input_ids": [list(text) for text in batch]}, return_tensors="pt")
         with torch.inference_mode():
             states = network(**inputs, output_hidden_states=True).hidden_states[layer]

@@ -21,6 +21,7 @@ from nlpeval.metrics.bleu import bleu
 from nlpeval.metrics.chrf import chrf
 from nlpeval.metrics.cider import cider
 from nlpeval.metrics.corpus import Corpus
+from nlpeval.metrics.entailment import MODELS, entailment
 from nlpeval.metrics.meaning import meaning
 from nlpeval.metrics.meteor import meteor
 from nlpeval.metrics.rouge import rouge_l, rouge_lsum, rouge_n
@@ -196,6 +197,15 @@ METRICS = {
             range=(-100, 100),
             neural=True,
             offered={"model": ("auto", *TUNED)},
+        ),
+        Metric(
+            name="entailment",
+            title="Entailment",
+            measure=entailment,
+            summary="How sure an inference model is that each text implies the other.",
+            citation="Chen and Eger (2023)",
+            neural=True,
+            offered={"model": MODELS},
         ),
         Metric(
             name="meaning",
