@@ -18,14 +18,15 @@ from math import fsum, prod, sqrt
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nlpeval.core.arrays import Floats
+from nlpeval.core.arrays import Floats, Ints
 from nlpeval.core.measure import Measure, mean_of
 from nlpeval.core.notices import InputError
 from nlpeval.core.stopping import stoppable
 from nlpeval.metrics.corpus import Corpus
+from nlpeval.metrics.matching import match
 from nlpeval.text.closed_classes import closed_classes, function_words, negated_verb
 from nlpeval.text.language import lemmatised_languages
-from nlpeval.text.relations import Relation, relation
+from nlpeval.text.relations import Relation, related_pairs
 from nlpeval.text.tokens import NUMBER_WORDS, SCALES, words
 from nlpeval.text.word_caches import word_cache
 
@@ -47,10 +48,11 @@ CROSSING_CHARGE = 0.5
 JUMP_CHARGE = 0.2
 REPEAT_CHARGE = 0.5
 FACT_CHARGE = 0.25
-MAX_WORDS = 3000
+MAX_WORDS = 20_000
 # An antonym earns nothing, but must claim its opposite before a loose relation does.
-_PRIORITY = CREDIT | {Relation.ANTONYM: 0.5}
+_MERIT = {related: round(10 * credit) for related, credit in CREDIT.items()} | {Relation.ANTONYM: 5}
 _NEGATION_REACH = 3  # How many words before an antonym a negator may stand.
+_BLOCK = 128  # Links compared pair by pair. A document has too many for one table.
 _CLITICS = {"'re": "are", "'m": "am", "'ve": "have", "'ll": "will", "'d": "would"}
 _NUMBER = re.compile(r"\d+(?:[.:]\d+)*")
 
@@ -163,7 +165,7 @@ def align(candidate: str, reference: str, lang: str) -> Alignment:
         The links between their words, the charges, and the score from 0 to 1.
 
     Raises:
-        InputError: If a text has more than `MAX_WORDS` words.
+        InputError: If a text has more than `MAX_WORDS` words, or repeats one thousands of times.
     """
     candidate_words, reference_words = _words(candidate, lang), _words(reference, lang)
     candidate_weights = [weight(word, lang) for word in candidate_words]
@@ -242,33 +244,17 @@ def _link(candidate: list[str], reference: list[str], lang: str) -> list[Link]:
     """One-to-one links, the closest first; among equals, those that keep neighbours together."""
     if candidate == reference:
         return [Link(i, i, Relation.SAME) for i in range(len(candidate))]
-    numbers = {word: number for number, word in enumerate([*candidate, *reference])}
-    merit = np.equal.outer([numbers[w] for w in candidate], [numbers[w] for w in reference]).astype(
-        float
-    )
-    relations: dict[tuple[int, int], Relation] = {}
     surplus = Counter(candidate)
     surplus.subtract(reference)
-    spare = [(j, word) for j, word in enumerate(reference) if surplus[word] < 0]
-    for i, word in enumerate(candidate):
-        if surplus[word] > 0:
-            for j, other in spare:
-                if related := relation(word, other, lang):
-                    relations[i, j], merit[i, j] = related, _PRIORITY[related]
-    context = np.zeros_like(merit)
-    for step in (1, 2):
-        context[step:, step:] += merit[:-step, :-step] / step
-        context[:-step, :-step] += merit[step:, step:] / step
-    rows, columns = merit.nonzero()
-    distance = abs((rows + 0.5) / len(candidate) - (columns + 0.5) / len(reference))
-    ranked = np.lexsort((distance - context[rows, columns], -merit[rows, columns]))
-    links: dict[int, Link] = {}
-    taken = set()
-    for i, j in zip(rows[ranked].data, columns[ranked].data, strict=True):
-        if i not in links and j not in taken:
-            links[i] = Link(i, j, relations.get((i, j), Relation.SAME))
-            taken.add(j)
-    return [links[i] for i in sorted(links)]
+    relations = {(word, word): Relation.SAME for word in set(candidate) & set(reference)}
+    extra = [word for word, count in surplus.items() if count > 0]
+    missing = [word for word, count in surplus.items() if count < 0]
+    relations |= related_pairs(extra, missing, lang)
+    merits = {pair: _MERIT[related] for pair, related in relations.items()}
+    return [
+        Link(i, j, relations[candidate[i], reference[j]])
+        for i, j in match(candidate, reference, merits)
+    ]
 
 
 def _order(links: list[Link], weights: list[float]) -> list[Charge]:
@@ -280,7 +266,7 @@ def _order(links: list[Link], weights: list[float]) -> list[Charge]:
         return []
     linked = np.array([weights[link.candidate] for link in firm])
     all_pairs = (linked.sum() ** 2 - linked @ linked) / 2
-    crossed = float(linked @ np.triu(np.greater.outer(places, places)) @ linked / all_pairs)
+    crossed = float(_reversed_weight(np.array(places), linked) / all_pairs)
     follows = dict(pairwise([-1, *sorted(places), None]))
     jumps = sum(follows[a] != b for a, b in pairwise([-1, *places, None]))
     steps = len(places) + 1
@@ -288,6 +274,17 @@ def _order(links: list[Link], weights: list[float]) -> list[Charge]:
         Charge(f"order: {crossed:.0%} of word pairs are reversed", CROSSING_CHARGE * crossed),
         Charge(f"order: {jumps} of {steps} steps between words jump", JUMP_CHARGE * jumps / steps),
     ]
+
+
+def _reversed_weight(places: Ints, weights: Floats) -> float:
+    """The sum of both weights' product, over the pairs whose places are in falling order."""
+    total, earlier = 0.0, np.zeros(places.max() + 1)  # The earlier blocks' weight at each place.
+    for start in range(0, len(places), _BLOCK):
+        block, weighed = places[start : start + _BLOCK], weights[start : start + _BLOCK]
+        within = weighed @ np.triu(np.greater.outer(block, block))
+        total += (within + earlier[::-1].cumsum()[::-1][block]) @ weighed
+        earlier[block] = weighed
+    return total
 
 
 def _repeats(candidate: list[str], links: list[Link], lang: str) -> list[Charge]:

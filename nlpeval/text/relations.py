@@ -1,10 +1,12 @@
 """How two words are related: the evidence behind each link of the `meaning` metric."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
 from rapidfuzz.distance import Indel
+from rapidfuzz.process import cdist
 
 from nlpeval.text import wordnet
 from nlpeval.text.closed_classes import closed_classes, function_words
@@ -44,10 +46,17 @@ class _Entry:
     ancestors: set[int]  # One or two steps above.
     all_senses: set[int]
     distant: set[int]  # Up to four steps above a common sense, or one step from any sense.
+    # Unless they are only spelt alike, of two related words one `reaches` a key of the other.
+    keys: set[int | str]
+    reaches: set[int | str]
 
 
 def _above(senses: Iterable[int]) -> set[int]:
     return {parent for sense in senses for parent in wordnet.synset(sense).hypernyms}
+
+
+def _runs(word: str, letters: int) -> set[str]:
+    return {word[start : start + letters] for start in range(len(word) - letters + 1)}
 
 
 @word_cache(2**14)
@@ -66,19 +75,52 @@ def _entry(word: str, lang: str) -> _Entry:
     parents = _above(senses)
     ancestors = parents | _above(parents)
     beside = (synset.similar + synset.derived for synset in map(wordnet.synset, all_senses))
+    distant = all_senses.union(_above(all_senses | ancestors | _above(ancestors)), *beside)
+    parts = _runs(word, _PART)
     return _Entry(
         function=function,
         bases=bases,
         opposites=opposites,
-        parts={word[start : start + _PART] for start in range(len(word) - _PART + 1)},
+        parts=parts,
         senses=senses,
         similar={other for sense in senses for other in wordnet.synset(sense).similar},
         derived={other for sense in senses for other in wordnet.synset(sense).derived},
         parents=parents,
         ancestors=ancestors,
         all_senses=all_senses,
-        distant=all_senses.union(_above(all_senses | ancestors | _above(ancestors)), *beside),
+        distant=distant,
+        keys={*bases, *parts, *all_senses},
+        reaches={*bases, *parts, *distant, *opposites, *_runs(word, _PART - 1)},
     )
+
+
+def related_pairs(
+    words: Sequence[str], others: Sequence[str], lang: str
+) -> dict[tuple[str, str], Relation]:
+    """Each of `words` with each of `others` to which it has a `relation`.
+
+    An index finds the few pairs that are worth a look, since long texts have millions.
+    """
+    if not (words and others):
+        return {}
+    alike = cdist(words, others, scorer=Indel.normalized_similarity, score_cutoff=_SPELLING - 0.01)
+    pairs = {
+        *((words[i], others[j]) for i, j in zip(*alike.nonzero(), strict=True)),
+        *_reached(words, others, lang),
+        *((word, other) for other, word in _reached(others, words, lang)),
+    }
+    return {pair: related for pair in pairs if (related := relation(*pair, lang))}
+
+
+def _reached(words: Sequence[str], others: Sequence[str], lang: str) -> Iterator[tuple[str, str]]:
+    by_key = defaultdict(list)
+    for other in others:
+        for key in _entry(other, lang).keys:
+            by_key[key].append(other)
+    for word in words:
+        for key in by_key.keys() & _entry(word, lang).reaches:
+            for other in by_key[key]:
+                yield word, other
 
 
 @word_cache(2**18)

@@ -1,7 +1,9 @@
 """The `meaning` metric. The sentences and their verdicts are model-written."""
 
 import unicodedata
+from itertools import combinations, product
 from math import sqrt
+from random import Random
 
 import pytest
 from hypothesis import given
@@ -11,7 +13,7 @@ from nlpeval.core.notices import InputError
 from nlpeval.metrics.corpus import Corpus
 from nlpeval.metrics.meaning import MAX_WORDS, align, combine, meaning, weight
 from nlpeval.studies.stress.contrasts import gallery
-from nlpeval.text.relations import Relation, relation
+from nlpeval.text.relations import Relation, related_pairs, relation
 
 
 def scores(candidates, references, lang="en"):
@@ -226,6 +228,19 @@ def test_relations(word, other, lang, expected):
     assert relation(word, other, lang) is expected
 
 
+@pytest.mark.parametrize("lang", ["en", "de"])
+def test_the_index_finds_every_related_pair(lang):
+    texts = [*(fillers for *_, fillers in WORDS), *(" ".join(row) for row in SENTENCES.values())]
+    more = "mice mouse decision decide animal up down rain rainy colour color abcde abxde"
+    vocabulary = sorted(set(" ".join([*texts, more]).lower().split()))
+    left, right = vocabulary[::2], vocabulary[1::2] + more.split()
+    expected = {
+        pair: related for pair in product(left, right) if (related := relation(*pair, lang))
+    }
+    assert lang != "en" or set(expected.values()) == set(Relation)
+    assert related_pairs(left, right, lang) == expected
+
+
 def test_weights():
     weights = [weight(word, "en") for word in ("maroon", "car", "the", "7", "x" * 40)]
     assert weights == pytest.approx([1, sqrt(1 / 2), sqrt(1 / 2) / 2, 1, sqrt(2)])
@@ -244,6 +259,13 @@ def test_the_overlap_leans_on_recall():
 def test_swapped_halves_pay_for_four_of_six_pairs_and_three_of_five_steps():
     alignment = align("3 4 1 2", "1 2 3 4", "en")
     assert alignment.score == pytest.approx((1 - 0.5 * 4 / 6) * (1 - 0.2 * 3 / 5))
+
+
+def test_a_long_text_pays_for_the_share_of_its_pairs_that_are_reversed():
+    numbers = Random(0).sample(range(300), 300)
+    alignment = align(" ".join(map(str, numbers)), " ".join(map(str, range(300))), "en")
+    reversed_pairs = sum(first > second for first, second in combinations(numbers, 2))
+    assert alignment.charges[0].share == pytest.approx(0.5 * reversed_pairs / (300 * 299 / 2))
 
 
 def test_a_text_said_twice_pays_in_precision_and_for_repetition():
