@@ -1,6 +1,7 @@
 """Rows of cells as a table: which row is the header, and what lies below it."""
 
 import re
+from collections.abc import Iterable
 
 from nlpeval.core.notices import InputError
 from nlpeval.core.wording import counted, distinct, listed
@@ -42,7 +43,7 @@ def from_rows(
     _check_widths(name, body, len(header))
     header = [cell.strip() for cell in header]
     lines = [line for line, _ in body]
-    columns = _columns(header, body)
+    columns = _named(header, (_column(body, place) for place in range(len(header))))
     table = Table(name, columns, lines, has_header=position is not None, line_word=line_word)
     if position:
         message = f"{counted(position, 'row')} above the header left out."
@@ -59,6 +60,23 @@ def from_rows(
         message = f"the last fields are missing on line {listed(short)}, and were read as empty."
         table = table.noting("short-rows", message)
     return table
+
+
+def from_columns(name: str, columns: list[list[str]], known: CountRoles) -> Table | None:
+    """What `from_rows` would give, many times faster, if no row needs leaving out or judging."""
+    top = zip(*(cells[:HEADER_SEARCH] for cells in columns), strict=True)
+    first_rows = list(enumerate(map(list, top), 1))
+    if (position := _header_position(first_rows, known)) not in (0, None):
+        return None
+    has_header = position == 0
+    header = [cell.strip() if has_header else "" for cell in first_rows[0][1]]
+    body = [list(map(str.strip, cells[has_header:])) for cells in columns]
+    firsts = set(body[0])
+    if "" in firsts or any(_plain(cell) == _plain(header[0]) for cell in firsts):
+        return None  # A blank row, or a repeated header.
+    check_shape(name, len(body[0]), len(header))
+    lines = range(1 + has_header, 1 + len(columns[0]))
+    return Table(name, _named(header, body), lines, has_header=has_header)
 
 
 def _header_position(rows: Rows, known: CountRoles) -> int | None:
@@ -108,16 +126,16 @@ def _below_pandas_header(rows: Rows) -> Rows:
 
 def _repeats(header: list[str], body: Rows) -> set[int]:
     """The lines where files were joined, each with its header and perhaps a byte-order mark."""
-
-    def plain(cell: str) -> str:
-        return cell.strip().lstrip("\ufeff")
-
-    names = list(map(plain, header))
-    alike = (row for row in body if plain(row[1][0]) == names[0])
-    lines = {line for line, cells in alike if list(map(plain, cells)) == names}
+    names = list(map(_plain, header))
+    alike = (row for row in body if _plain(row[1][0]) == names[0])
+    lines = {line for line, cells in alike if list(map(_plain, cells)) == names}
     # A column named “0” or “target” may well have that value too.
     is_common = len(names) == 1 and len(lines) > max(1, _MOST_REPEATS * len(body))
     return set() if is_common or all(map(str.isdecimal, names)) else lines
+
+
+def _plain(cell: str) -> str:
+    return cell.strip().lstrip("\ufeff")
 
 
 def _check_widths(name: str, body: Rows, width: int) -> None:
@@ -129,13 +147,19 @@ def _check_widths(name: str, body: Rows, width: int) -> None:
             )
 
 
-def _columns(header: list[str], body: Rows) -> dict[str, list[str]]:
+def _column(body: Rows, place: int) -> list[str]:
+    return [cells[place].strip() if place < len(cells) else "" for _, cells in body]
+
+
+def _named(header: list[str], columns: Iterable[list[str]]) -> dict[str, list[str]]:
     """Each column by its name or number. One with no name and no values is left out."""
     names = distinct([cell or str(number) for number, cell in enumerate(header, 1)])
-    columns = {}
-    for place, name in enumerate(names):
-        values = [cells[place].strip() if place < len(cells) else "" for _, cells in body]
-        is_pandas_index = place == 0 and any(header) and values == list(map(str, range(len(body))))
-        if header[place] or (any(values) and not is_pandas_index):
-            columns[name] = values
-    return columns
+
+    def is_pandas_index(place: int, values: list[str]) -> bool:
+        return place == 0 and any(header) and values == list(map(str, range(len(values))))
+
+    return {
+        names[place]: values
+        for place, values in enumerate(columns)
+        if header[place] or (any(values) and not is_pandas_index(place, values))
+    }

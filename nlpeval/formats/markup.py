@@ -1,14 +1,17 @@
 """What a model or its tokenizer leaves in a text that is not words: found, named and stripped."""
 
 import re
+from bisect import bisect
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property
+from itertools import accumulate
+from typing import Any
 
 from nlpeval.core.notices import SetOption, Severity
 from nlpeval.core.options import STRIP_MARKUP
 from nlpeval.core.wording import listed, numbered
-from nlpeval.formats.table import Table
+from nlpeval.formats.table import Table, are_texts
 
 _Marks = dict[int, list[str]]  # By row, the names of its markup.
 _THINKING = "think|thinking|thought|reasoning"
@@ -28,6 +31,11 @@ class _Markup:
         if isinstance(self.hints, re.Pattern):
             return bool(self.hints.search(text))
         return any(hint in text for hint in self.hints)
+
+    def places_of_hints(self, text: str) -> Iterator[int]:
+        hints = self.hints
+        pattern = hints if isinstance(hints, re.Pattern) else "|".join(map(re.escape, hints))
+        return (match.start() for match in re.finditer(pattern, text))
 
     def names_in(self, text: str) -> list[str]:
         if not self.may_be_in(text):
@@ -152,13 +160,13 @@ def checked_for_markup(table: Table, columns: Sequence[str], *, strip: bool) -> 
     marks: list[_Marks] = []
     cleaned = dict(table.columns)
     for column in columns:
-        texts = _row_texts(cleaned[column])
+        texts = _Texts(cleaned[column])
         for kind in _KINDS:
-            by_row = _names_by_row(kind, texts)
+            by_row = texts.marks(kind)
             if by_row and len(by_row) >= kind.least_share * len(table):
                 marks.append(by_row)
                 cleaned[column] = [_stripped(kind, cell) for cell in cleaned[column]]
-                texts = _row_texts(cleaned[column])
+                texts = _Texts(cleaned[column])
     table = _noting_unknown_words(table, columns, is_expected=strip)
     if not marks:
         return table
@@ -176,7 +184,7 @@ def checked_for_markup(table: Table, columns: Sequence[str], *, strip: bool) -> 
 
 def _noting_unknown_words(table: Table, columns: Sequence[str], *, is_expected: bool) -> Table:
     """These are never stripped, since that would hide the model's errors."""
-    marks = [_names_by_row(_UNKNOWN_WORD, _row_texts(table.columns[column])) for column in columns]
+    marks = [_Texts(table.columns[column]).marks(_UNKNOWN_WORD) for column in columns]
     if not any(marks):
         return table
     return table.noting(
@@ -197,14 +205,22 @@ def _evidence(marks: Sequence[_Marks]) -> str:
     return f"{listed(names, 3)}, in {numbered('row', rows, limit=3)}"
 
 
-def _row_texts(cells: Sequence[object]) -> list[str]:
-    return [cell if isinstance(cell, str) else "\n".join(_texts_in(cell)) for cell in cells]
+class _Texts:
+    """A column's texts, searched as one before any is searched alone."""
 
+    def __init__(self, cells: Sequence[Any]) -> None:
+        self._texts = cells if are_texts(cells) else ["\n".join(_texts_in(cell)) for cell in cells]
+        self._whole = "\n".join(self._texts)
 
-def _names_by_row(kind: _Markup, texts: Sequence[str]) -> _Marks:
-    if not kind.may_be_in("\n".join(texts)):
-        return {}
-    return {row: names for row, text in enumerate(texts) if (names := kind.names_in(text))}
+    @cached_property
+    def _ends(self) -> list[int]:
+        return list(accumulate(len(text) + 1 for text in self._texts))
+
+    def marks(self, kind: _Markup) -> _Marks:
+        if not kind.may_be_in(self._whole):
+            return {}
+        hinted = {bisect(self._ends, place) for place in kind.places_of_hints(self._whole)}
+        return {row: names for row in sorted(hinted) if (names := kind.names_in(self._texts[row]))}
 
 
 def _texts_in(cell: object) -> Iterator[str]:

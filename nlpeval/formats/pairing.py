@@ -65,7 +65,7 @@ class GoldRows:
     def ids(self) -> list[str]:
         if self.id_columns:
             return list(Side.of(self.table, self.id_columns).values)
-        return [str(self.first_number + row) for row in range(len(self.table))]
+        return list(map(str, range(self.first_number, self.first_number + len(self.table))))
 
     @cached_property
     def with_id(self) -> Table:

@@ -21,7 +21,7 @@ from nlpeval.core.notices import InputError
 MAX_BYTES = 2**30
 MAX_EXPANSION = 200  # Text packs 3 to 30 times smaller; only a bomb packs more.
 MAX_MEMBERS = 1000
-MAX_ROWS = 2_000_000
+MAX_ROWS = 5_000_000
 MAX_COLUMNS = 20_000
 MAX_CELLS = 50_000_000
 _ALWAYS_ALLOWED = 2**25

@@ -6,11 +6,11 @@ import math
 import re
 import unicodedata
 import warnings
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from itertools import islice
-from typing import Any
+from typing import Any, TypeVar
 
 from nlpeval.core.notices import ChooseColumn, InputError, Notice, Remedy, Severity, about
 from nlpeval.core.options import ColumnChoices, several
@@ -20,6 +20,7 @@ from nlpeval.formats.binary import as_text
 from nlpeval.formats.columns import Role, chosen_names, plain_name
 from nlpeval.formats.paths import field_at, fields_in
 
+T = TypeVar("T")
 _WHOLE = re.compile(r"(-?\d+)\.0+")
 _EXPONENT = re.compile(r"-?\d(\.\d{1,20})?[eE]\+[01]\d")
 _LITERAL = re.compile(r"""\[\]|\[[\["'{].*\]|\{["'].*\}""", re.DOTALL)
@@ -173,11 +174,12 @@ class Table:
 
     def texts(self, column: str, role: Role | None = None) -> list[str]:
         """With the column's role, an error can offer another column for it."""
-        for row, cell in enumerate(self.columns[column]):
-            if not isinstance(cell, str):
-                problem = f"{quoted(column)} holds a list or an object. Give one string."
-                raise self._not_text(column, row, problem, role)
-        return list(self.columns[column])
+        cells = self.columns[column]
+        if not are_texts(cells):
+            row = next(row for row, cell in enumerate(cells) if not isinstance(cell, str))
+            problem = f"{quoted(column)} holds a list or an object. Give one string."
+            raise self._not_text(column, row, problem, role)
+        return list(cells)
 
     def optional_texts(self, role: Role) -> list[str] | None:
         return None if (column := self.find(role)) is None else self.texts(column, role)
@@ -218,8 +220,14 @@ class Table:
         return {name: cells for name, cells in self.columns.items() if name not in skip}
 
     def take(self, rows: Sequence[int]) -> "Table":
-        columns = {name: [cells[row] for row in rows] for name, cells in self.columns.items()}
-        return replace(self, columns=columns, lines=[self.lines[row] for row in rows])
+        if rows == range(len(self)):
+            return self
+        columns = {name: taken(cells, rows) for name, cells in self.columns.items()}
+        return replace(self, columns=columns, lines=taken(self.lines, rows))
+
+    def rows_but(self, left_out: Collection[int]) -> Sequence[int]:
+        rows = range(len(self))
+        return [row for row in rows if row not in left_out] if left_out else rows
 
     def noting(
         self,
@@ -256,7 +264,7 @@ class Table:
 
     def without_rows_blank_in(self, columns: Sequence[str]) -> "Table":
         """Leave out the totals and remarks that spreadsheets keep below the data."""
-        filled = [any(self.columns[name][row] for name in columns) for row in range(len(self))]
+        filled = list(map(any, zip(*(self.columns[name] for name in columns), strict=True)))
         if all(filled) or not any(filled):
             return self
         blank = [line for line, keep in zip(self.lines, filled, strict=True) if not keep]
@@ -275,6 +283,18 @@ class Table:
                 also = f"also on {self.line_word} {self.lines[first]}"
                 raise self.error(f"the id {quoted(name)} is {also}. Keep one of the two.", row)
         return rows
+
+
+def taken(cells: Sequence[T], rows: Sequence[int]) -> list[T]:
+    return list(cells) if rows == range(len(cells)) else [cells[row] for row in rows]
+
+
+def are_texts(cells: Sequence[object]) -> bool:
+    try:
+        "".join(cells)  # type: ignore[arg-type]  # Five times as fast as `isinstance` on each.
+    except TypeError:
+        return False
+    return True
 
 
 def key(text: str) -> str:

@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import product
 
+import numpy as np
+
 from nlpeval.core.evaluation import Cell, Evaluation
 from nlpeval.core.notices import ChooseColumn, Notice, warning_about
 from nlpeval.core.options import COLUMNS
@@ -28,10 +30,10 @@ def copy_warnings(evaluation: Evaluation, request: Request) -> Iterator[Notice]:
     *inputs, (_, gold) = evaluation.texts.items()
     for system in evaluation.systems:
         outputs = next(iter(system.outputs.values()), ())
-        filled = [row for row, output in enumerate(outputs) if output]
+        filled = np.flatnonzero(np.fromiter(map(bool, outputs), bool, len(outputs)))
         if len(filled) < _ENOUGH:
             continue
-        rows = filled[:: 1 + len(filled) // _SAMPLE]
+        rows = filled[:: 1 + len(filled) // _SAMPLE].tolist()
         if _share(_is_among, outputs, gold, rows) >= _ALL_BUT_SLIPS:
             yield from _gold_column(system.name, evaluation.readings, request)
         for name, texts in inputs:

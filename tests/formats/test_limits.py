@@ -47,8 +47,8 @@ CASES = {
     "far-cell.xlsx": (lambda: workbook(b'<row r="9999"><c r="XFD9999"/></row>'), "000 cells"),
     "members.xlsx": (lambda: zipped(dict.fromkeys(map(str, range(1001)), "")), "1,000 files"),
     "repeats.parquet": (lambda: parquet(["a" * 50_000] * 1000), "200 times its size"),
-    "rows.parquet": (lambda: parquet(pa.nulls(2_000_001, pa.int8())), "2,000,000 rows"),
-    "rows.csv": (lambda: HEADER + b"\n" * 2_000_001, "2,000,000 rows"),
+    "rows.parquet": (lambda: parquet(pa.nulls(5_000_001, pa.int8())), "5,000,000 rows"),
+    "rows.csv": (lambda: HEADER + b"\n" * 5_000_001, "5,000,000 rows"),
     "columns.csv": (lambda: b"a," * 20_000 + HEADER, "20,000 columns"),
     "line.csv": (lambda: HEADER + b"a," + b"b" * 100_001, "line 2: .* 100,000 characters"),
     "references.json": (

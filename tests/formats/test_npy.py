@@ -59,7 +59,7 @@ def test_glue_takes_logits(cli, write):
         (saved(np.zeros(0)), "no rows"),
         (saved(GOLD)[:-9], "damaged"),
         (saved(GOLD)[:20], "damaged"),
-        (saved(GOLD).replace(b"(60,), }        ", b"(6000000000,), }"), "over 2,000,000 rows"),
+        (saved(GOLD).replace(b"(60,), }        ", b"(6000000000,), }"), "over 5,000,000 rows"),
     ],
     ids=range(8),
 )

@@ -1,14 +1,17 @@
 """One table, however it was written, gives the same cells."""
 
 import json
+from dataclasses import replace
+from random import Random
 
 import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
 
+from nlpeval.core.files import File
 from nlpeval.core.notices import ChooseColumn, InputError
-from nlpeval.formats.columns import CANDIDATE, ID, REFERENCE
+from nlpeval.formats.columns import CANDIDATE, ID, REFERENCE, Role
 from nlpeval.formats.load import read_table
 from nlpeval.formats.table import as_number, unpacked
 
@@ -138,3 +141,27 @@ def test_a_list_as_python_or_numpy_prints_it(value):
 )
 def test_numbers_are_read_unless_ambiguous(cell, number):
     assert as_number(cell) == number
+
+
+def test_an_even_file_reads_by_columns_as_it_does_by_rows(monkeypatch):
+    random = Random(0)
+    cells = ["", " ", "0", "1", "2", " a b ", "label", "Label", "prediction", "\ufefflabel", "x,y"]
+
+    def made_up():
+        width, separator = random.randint(1, 3), random.choice(",\t;")
+        rows = [random.choices(cells, k=width) for _ in range(random.randint(1, 4))]
+        header = random.sample(["label", "prediction", "", "other"], width)
+        lines = map(separator.join, [header, *rows] if random.random() < 0.7 else rows)
+        return File(random.choice(["a.csv", "a.tsv", "a.txt"]), "\n".join(lines).encode())
+
+    def read(file):
+        try:
+            table = read_table(file, [Role("label", "label"), Role("prediction", "prediction")])
+        except InputError as error:
+            return error.message
+        return replace(table, lines=list(table.lines))
+
+    files = [made_up() for _ in range(2000)]
+    by_columns = list(map(read, files))
+    monkeypatch.setattr("nlpeval.formats.load.even_columns", lambda *_: None)
+    assert by_columns == list(map(read, files))
