@@ -13,6 +13,7 @@ import numpy as np
 from nlpeval.analysis.resampling import FEWEST_ROWS
 from nlpeval.core.arrays import Floats, Ints, Mask
 from nlpeval.core.measure import Measure
+from nlpeval.core.stats import stacked
 
 
 def is_negligible(points: float | None, measure: Measure) -> bool:
@@ -98,8 +99,9 @@ class _ByRightingErrors(Mending):
 
 def mixed_score(base: Measure, other: Measure, rows: Mask) -> float:
     """The score of a system that has `other`'s outputs on these rows, and `base`'s on the rest."""
+    taken = rows[None].astype(float)
     mixes = (
-        replace(first, stats=np.where(rows[:, None], second.stats, first.stats))
+        replace(first, stats=stacked(first.stats, second.stats))
         for first, second in product(base.all_runs, other.all_runs)
     )
-    return float(np.mean([mix.finish(mix.totals()) for mix in mixes]))
+    return float(np.mean([mix.weigh(np.hstack([1 - taken, taken]))[0] for mix in mixes]))

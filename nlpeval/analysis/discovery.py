@@ -17,7 +17,7 @@ from nlpeval.analysis.conditions import (
     subject,
 )
 from nlpeval.analysis.estimates import Method
-from nlpeval.analysis.influence import Influences, gradient, influences, z_scores
+from nlpeval.analysis.influence import Influences, influences, pulls, z_scores
 from nlpeval.analysis.intervals import score_of
 from nlpeval.analysis.units import Units
 from nlpeval.analysis.weakness import WeaknessTest
@@ -123,12 +123,12 @@ def _leads(
     names: list[Condition], masks: Mask, measure: Measure, base: Measure
 ) -> tuple[list[_Lead], int]:
     """The slices that look weak, the clearest first, and how many were tried."""
-    slope, of_runs = gradient(measure, measure.totals()), _by_run(measure)
-    searches = [_Search(measure.stats @ slope, of_runs, paired=False)]
+    of_runs = _by_run(measure)
+    searches = [_Search(pulls(measure, measure.stats, measure.totals()), of_runs, paired=False)]
     if measure is not base:
-        slope = gradient(measure, (measure.totals() + base.totals()) / 2)
-        of_both = np.vstack([of_runs, _by_run(base)])
-        searches.append(_Search((measure.stats - base.stats) @ slope, of_both, paired=True))
+        midway = (measure.totals() + base.totals()) / 2
+        on_the_gap = pulls(measure, measure.stats - base.stats, midway)
+        searches.append(_Search(on_the_gap, np.vstack([of_runs, _by_run(base)]), paired=True))
     units, distinct = Units.of(measure), combinable(names)
     leads, total = [], 0
     for influence, by_run, paired in searches:

@@ -13,8 +13,6 @@ from nlpeval.analysis.resampling import (
     TRIALS,
     Z,
     bootstrap,
-    bootstrap_weights,
-    chunks,
     holm,
     percentile_interval,
     resamples_for,
@@ -22,12 +20,14 @@ from nlpeval.analysis.resampling import (
     share_as_extreme,
 )
 from nlpeval.analysis.units import Units, independent_size
+from nlpeval.analysis.urn import Urn, chunks
 from nlpeval.core.arrays import Floats, ratio
 from nlpeval.core.averages import narrowed
 from nlpeval.core.measure import Measure
 from nlpeval.core.notices import InputError
 from nlpeval.core.options import Integer, OneOf
 from nlpeval.core.score import Score
+from nlpeval.core.stats import filled_rows, stacked
 from nlpeval.core.wording import SIGNIFICANCE
 
 TESTS = ("bootstrap", "randomisation")
@@ -106,7 +106,7 @@ def paired(base: Measure, other: Measure, draws: Floats, method: Method) -> Scor
     gap = after - before
     if not method.is_tested:
         return Score(gap)
-    differing = Units.of(base).worth((base.stats != other.stats).any(axis=1))
+    differing = Units.of(base).worth(filled_rows(other.stats - base.stats))
     if method.test == "randomisation" or differing < _FEW_DIFFERENCES:
         trials = max(TRIALS if method.test == "randomisation" else _FEWER_TRIALS, len(draws))
         null = _swapped(base, other, method.seed, trials)
@@ -123,16 +123,17 @@ def _noise_of_runs(base: Measure, other: Measure, seed: int, count: int) -> Floa
 
 def _swapped(base: Measure, other: Measure, seed: int, trials: int) -> Floats:
     """The difference when the two outputs of each row, or document, trade places at random."""
-    random, units, gaps = np.random.default_rng(seed), Units.of(base), []
+    units, gaps = Units.of(base), []
     if base.is_sum:  # Only the units that differ can move a sum.
         change = units.summed(other.stats - base.stats)
-        change = change[change.any(axis=1)]
-        before, after = base.totals(), other.totals()
-        for size in chunks(trials, len(change)):
-            moved = random.integers(2, size=(size, len(change)), dtype=bool) @ change
+        change = change[filled_rows(change)]
+        urn = Urn.of([change])
+        before, after, change = base.totals(), other.totals(), urn.for_columns(change)
+        for flips in urn.coin_flips(seed, trials):
+            moved = flips @ change
             gaps.append(base.finish(after - moved) - base.finish(before + moved))
     else:
-        both = _stacked(base, other)
+        both, random = _stacked(base, other), np.random.default_rng(seed)
         for size in chunks(trials, len(both)):
             flips = units.for_rows((random.random((size, units.count)) < 0.5).astype(float))
             weights = np.hstack([flips, 1 - flips])
@@ -142,7 +143,7 @@ def _swapped(base: Measure, other: Measure, seed: int, trials: int) -> Floats:
 
 def _stacked(first: Measure, second: Measure) -> Measure:
     """The rows of one and then of the other, as if they were one run's, and independent."""
-    return replace(first, stats=np.vstack([first.stats, second.stats]), clusters=None, runs=())
+    return replace(first, stats=stacked(first.stats, second.stats), clusters=None, runs=())
 
 
 def unpaired(base: Measure, other: Measure, seed: int) -> Score:
@@ -155,12 +156,10 @@ def unpaired(base: Measure, other: Measure, seed: int) -> Score:
         return _unpaired_in_documents(base, other, gap, seed)
     draws = bootstrap([other], seed)[0] - bootstrap([base], seed + 1)[0]
     both = _stacked(base, other)
-    random = np.random.default_rng(seed)
-    sides = np.repeat([0.0, 1.0], [len(base), len(other)])
-    null = []
-    for size in chunks(_FEWER_TRIALS, len(both)):
-        weights = random.permuted(np.tile(sides, (size, 1)), axis=1)
-        null.append(both.weigh(weights) - both.weigh(1 - weights))
+    urn = Urn.of([both.stats]) if both.is_sum else Urn(len(both))
+    both = replace(both, stats=urn.for_columns(both.stats))
+    deals = urn.deals(len(other), seed, _FEWER_TRIALS)
+    null = [both.weigh(dealt) - both.weigh(rest) for dealt, rest in deals]
     low, high = percentile_interval(gap, draws, min(len(base), len(other)))
     noise = _noise_of_runs(base, other, seed, _FEWER_TRIALS)
     return tested(Score(gap, low, high), null=np.concatenate(null) + noise)
@@ -172,7 +171,7 @@ def _unpaired_in_documents(base: Measure, other: Measure, gap: float, seed: int)
 
     both = replace(_stacked(base, other), clusters=np.r_[base.clusters, other.clusters])
     units, sides = Units.of(both), np.repeat([0.0, 1.0], [len(base), len(other)])
-    weightings = map(units.for_rows, bootstrap_weights(units.count, seed))
+    weightings = map(units.for_rows, Urn(units.count).resamples(seed, RESAMPLES))
     draws = np.concatenate(
         [both.weigh(w * sides) - both.weigh(w * (1 - sides)) for w in weightings]
     )

@@ -11,10 +11,12 @@ import numpy as np
 
 from nlpeval.core.arrays import Floats, Ints, Mask, ratio
 from nlpeval.core.measure import Measure
+from nlpeval.core.stats import Stats, filled_columns
 from nlpeval.core.stopping import stoppable
 
 _SECOND_CONDITION_Z = 2.5  # How clearly a pair must be worse than each of its halves.
 _ROUNDING = 1e-9
+_STEPS = 64  # Statistics moved at a time.
 _BLOCK = 8192  # Rows multiplied at a time, so that memory stays flat.
 
 
@@ -26,11 +28,17 @@ class Sums(NamedTuple):
     squares: Floats
 
 
-def gradient(measure: Measure, totals: Floats) -> Floats:
-    """How the score, with higher as better, moves with each pooled statistic."""
-    step = 1e-6 * np.maximum(abs(totals), 1)
-    moved = measure.finish(totals + np.diag(step)) - measure.finish(totals - np.diag(step))
-    return measure.sign * np.nan_to_num(moved) / (2 * step)
+def pulls(measure: Measure, stats: Stats, totals: Floats) -> Floats:
+    """How each row of `stats` moves the score from these totals, with higher as better."""
+    gradient, used = np.zeros(len(totals)), np.flatnonzero(filled_columns(stats))
+    for start in stoppable(range(0, len(used), _STEPS)):
+        columns = used[start : start + _STEPS]
+        step = 1e-6 * np.maximum(abs(totals[columns]), 1)
+        steps = np.zeros((len(columns), len(totals)))
+        steps[np.arange(len(columns)), columns] = step
+        moved = measure.finish(totals + steps) - measure.finish(totals - steps)
+        gradient[columns] = np.nan_to_num(moved) / (2 * step)
+    return measure.sign * (stats @ gradient)
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,8 +70,8 @@ def _of_one_run(measure: Measure, strata: Ints) -> Floats:
     for rows in np.split(order, np.flatnonzero(np.diff(strata[order])) + 1):
         if len(rows) > 1 and strata[rows[0]] >= 0:
             stats = measure.stats[rows]
-            pulls = len(rows) * stats @ gradient(measure, stats.sum(axis=0))
-            result[rows] = pulls - pulls.mean()
+            of_rows = len(rows) * pulls(measure, stats, stats.sum(axis=0))
+            result[rows] = of_rows - of_rows.mean()
     return result
 
 

@@ -1,27 +1,21 @@
-"""Random weightings of rows, a chunk at a time so that memory stays flat."""
+"""The bootstrap, and the intervals and p-values that come from draws."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from statistics import NormalDist
 
 import numpy as np
 
 from nlpeval.analysis.units import Units
+from nlpeval.analysis.urn import Urn
 from nlpeval.core.arrays import Floats, defined
 from nlpeval.core.measure import Measure
-from nlpeval.core.stopping import stoppable
 
 RESAMPLES = 1000
 TRIALS = 10_000
 FEWEST_ROWS = 3  # For an interval that rests on how the rows vary.
 Z = NormalDist().inv_cdf(0.975)
-_CHUNK = 500_000
 _UNSEEN_WEIGHT = 2.0
-
-
-def chunks(count: int, rows: int) -> Iterator[int]:
-    size = max(1, _CHUNK // max(rows, 1))
-    return (min(size, count - done) for done in stoppable(range(0, count, size)))
 
 
 def resamples_for(tests: int) -> int:
@@ -29,26 +23,12 @@ def resamples_for(tests: int) -> int:
     return max(RESAMPLES, 50 * tests)
 
 
-def bootstrap_weights(rows: int, seed: int, count: int = RESAMPLES) -> Iterator[Floats]:
-    """How often each row is drawn. The draws depend on nothing but the arguments."""
-    random = np.random.default_rng(seed)
-    for size in chunks(count, rows):
-        drawn = random.integers(rows, size=(size, rows)) + rows * np.arange(size)[:, None]
-        yield np.bincount(drawn.ravel(), minlength=size * rows).reshape(size, rows).astype(float)
-
-
 def bootstrap(measures: Sequence[Measure], seed: int, count: int = RESAMPLES) -> list[Floats]:
     """Each measure's scores on the same resamples of the rows or documents, and of its runs."""
-    units = Units.of(measures[0])
     runs = [run for measure in measures for run in measure.all_runs]
-    poolers = [_pooler(run, units) for run in runs]
-    pooled = [
-        [pool(weights) for pool in poolers]
-        for weights in bootstrap_weights(units.count, seed, count)
-    ]
     scores = (
         run.finish(np.vstack(parts) + _unseen_totals(run, seed, count))
-        for run, parts in zip(runs, zip(*pooled, strict=True), strict=True)
+        for run, parts in zip(runs, zip(*_pooled(runs, seed, count), strict=True), strict=True)
     )
     return [
         np.mean([next(scores) for _ in measure.all_runs], axis=0)
@@ -57,12 +37,16 @@ def bootstrap(measures: Sequence[Measure], seed: int, count: int = RESAMPLES) ->
     ]
 
 
-def _pooler(measure: Measure, units: Units) -> Callable[[Floats], Floats]:
-    """From weightings of the units to the measure's totals."""
-    if not measure.is_sum:
-        return lambda weights: measure.pool(units.for_rows(weights), measure.stats)
-    stats = units.summed(measure.stats)
-    return lambda weights: weights @ stats
+def _pooled(runs: Sequence[Measure], seed: int, count: int) -> Iterator[list[Floats]]:
+    """For a chunk of the resamples at a time, each run's totals."""
+    units = Units.of(runs[0])
+    if all(run.is_sum for run in runs):
+        by_unit = [units.summed(run.stats) for run in runs]
+        urn = Urn.of(by_unit)
+        by_column = [urn.for_columns(stats) for stats in by_unit]
+        return ([weights @ stats for stats in by_column] for weights in urn.resamples(seed, count))
+    weightings = map(units.for_rows, Urn(units.count).resamples(seed, count))
+    return ([run.pooled(weights) for run in runs] for weights in weightings)
 
 
 def _unseen_totals(measure: Measure, seed: int, count: int) -> Floats | float:

@@ -6,6 +6,7 @@ import numpy as np
 
 from nlpeval.core.arrays import Floats, Ints, Mask
 from nlpeval.core.measure import Interval, Measure
+from nlpeval.core.stats import Stats, summed_by
 
 # A document's variance grows as its size if its rows are unrelated, and as the square if they are
 # all alike. Satterthwaite's degrees of freedom are taken for a power between those, which
@@ -33,15 +34,13 @@ class Units:
     def are_rows(self) -> bool:
         return self.of_row is None
 
-    def summed(self, values: Floats) -> Floats:
+    def summed(self, values: Stats) -> Stats:
         """From something for each row, on the first axis, to its sum in each unit."""
         if self.of_row is None:
             return values
         if values.ndim == 1:
             return np.asarray(np.bincount(self.of_row, values, self.count), float)
-        sums = np.zeros((self.count, *values.shape[1:]))
-        np.add.at(sums, self.of_row, values)
-        return sums
+        return summed_by(self.of_row, values, self.count)
 
     def for_rows(self, weights: Floats) -> Floats:
         """From weightings of the units to those of their rows."""

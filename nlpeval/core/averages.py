@@ -12,6 +12,7 @@ import numpy as np
 
 from nlpeval.core.arrays import Floats, Ints, Mask, ratio
 from nlpeval.core.measure import Interval, Measure
+from nlpeval.core.stats import Stats, dense, filled_columns, placed
 
 
 class SideBySide:
@@ -23,21 +24,21 @@ class SideBySide:
         self.columns = list(map(slice, [0, *ends], ends))
         self.width: int = ends[-1]
 
-    def split(self, stats: Floats) -> Iterator[tuple[Measure, Floats]]:
+    def split(self, stats: Stats) -> Iterator[tuple[Measure, Stats]]:
         return zip(self.parts, (stats[..., columns] for columns in self.columns), strict=True)
 
-    def in_use(self, stats: Floats) -> list[int]:
+    def in_use(self, stats: Stats) -> list[int]:
         """The places of the parts that have any statistics in these rows."""
         starts = [columns.start for columns in self.columns]
-        return np.flatnonzero(np.logical_or.reduceat(stats.any(axis=0), starts)).tolist()
+        return np.flatnonzero(np.logical_or.reduceat(filled_columns(stats), starts)).tolist()
 
     @property
     def pool(self) -> Callable[[Floats, Floats], Floats]:
         """A plain sum if every part's is, since that is resampled much faster."""
         return np.matmul if all(part.is_sum for part in self.parts) else self._pool_each
 
-    def _pool_each(self, weights: Floats, stats: Floats) -> Floats:
-        return np.hstack([part.pool(weights, block) for part, block in self.split(stats)])
+    def _pool_each(self, weights: Floats, stats: Stats) -> Floats:
+        return np.hstack([part.pool(weights, dense(block)) for part, block in self.split(stats)])
 
 
 def weighted_mean(title: str, measures: Sequence[Measure], weights: Sequence[float]) -> Measure:
@@ -83,9 +84,8 @@ def mean_of_sets(parts: Mapping[str, Measure], set_of_row: Ints, averaged: Mask)
     Where none of those has one, as inside another set, it is the mean of those that do.
     """
     blocks, first = SideBySide(list(parts.values())), next(iter(parts.values()))
-    stats = np.zeros((len(set_of_row), blocks.width))
-    for place, part in enumerate(parts.values()):
-        stats[set_of_row == place, blocks.columns[place]] = part.stats
+    rows = [np.flatnonzero(set_of_row == place) for place in range(len(parts))]
+    stats = placed([part.stats for part in parts.values()], rows, len(set_of_row))
     mean = _MeanOfSets(**vars(first), blocks=blocks)
     return replace(
         mean,
@@ -113,6 +113,8 @@ def narrowed(measures: Sequence[Measure]) -> list[Measure]:
 
     def own(blocks: SideBySide, mean: Measure) -> Measure:
         stats = mean.stats[:, blocks.columns[place]].copy()
+        if isinstance(blocks.parts[place].stats, np.ndarray):
+            stats = dense(stats)
         runs = tuple(own(blocks, run) for run in mean.runs)
         return replace(blocks.parts[place], stats=stats, clusters=mean.clusters, runs=runs)
 

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from nlpeval.core.arrays import Floats, Ints, Mask, defined, ratio
 from nlpeval.core.notices import Notice
+from nlpeval.core.stats import Stats, dense_blocks, filled_rows
 
 
 class Interval(Enum):
@@ -56,7 +57,7 @@ class Measure:
 
     # The order of the fields is public.
     title: str
-    stats: Floats = field(repr=False)
+    stats: Stats = field(repr=False)
     finish: Callable[[Floats], Floats]
     signature: str = ""
     details: Callable[[Floats], Mapping[str, object]] = lambda _: {}
@@ -71,13 +72,13 @@ class Measure:
     _: KW_ONLY
     scores_rows: bool = True
     interval: Interval = Interval.BOOTSTRAP
-    own_interval: Callable[[Floats], tuple[float, float]] | None = None
+    own_interval: Callable[[Stats], tuple[float, float]] | None = None
     if_right: Callable[[Floats], Floats] | None = None
     clusters: Ints | None = field(default=None, repr=False)
     runs: tuple["Measure", ...] = field(default=(), repr=False)
 
     def __len__(self) -> int:
-        return len(self.stats)
+        return int(self.stats.shape[0])
 
     @property
     def sign(self) -> int:
@@ -98,11 +99,15 @@ class Measure:
         """A score for each row of `weights`."""
         if self.runs:
             return _mean(run.weigh(weights) for run in self.runs)
-        return self.finish(self.pool(weights, self.stats))
+        return self.finish(self.pooled(weights))
+
+    def pooled(self, weights: Floats) -> Floats:
+        """Totals for each row of `weights`."""
+        return weights @ self.stats if self.is_sum else self.pool(weights, self.stats)
 
     def totals(self) -> Floats:
         """The statistics of all rows, pooled."""
-        totals: Floats = self.pool(np.ones((1, len(self))), self.stats)[0]
+        totals: Floats = self.pooled(np.ones((1, len(self))))[0]
         return totals
 
     def value(self) -> float | None:
@@ -113,11 +118,12 @@ class Measure:
         """Each row's own score; NaN where the row does not count."""
         if self.runs:
             return _mean(run.each() for run in self.runs)
-        return (self.finish_row or self.finish)(self.stats)
+        finish = self.finish_row or self.finish
+        return np.concatenate([finish(block) for block in dense_blocks(self.stats)])
 
     def counted(self) -> Mask:
         """The rows that count towards the score."""
-        return np.asarray(self.stats.any(axis=1))
+        return filled_rows(self.stats)
 
     def take(self, rows: Ints | Mask) -> "Measure":
         """The same measure on some of the rows."""
@@ -138,7 +144,7 @@ def _mean(arrays: Iterable[Floats]) -> Floats:
 
 def mean_of_runs(runs: Sequence[Measure]) -> Measure:
     """One measure for training runs on the same rows. Its statistics are their mean."""
-    stats = _mean(run.stats for run in runs)
+    stats = sum((run.stats for run in runs[1:]), runs[0].stats) / len(runs)
     notices = tuple(dict.fromkeys(notice for run in runs for notice in run.notices))
     return replace(runs[0], stats=stats, notices=notices, runs=tuple(runs))
 
@@ -179,7 +185,7 @@ def mean_of(
     ceiling = fields.pop("ceiling", scale)
     mean = Measure(
         title=title,
-        stats=np.column_stack(columns).astype(float),
+        stats=np.stack(columns, axis=1, dtype=float),
         finish=finish,
         details=details,
         digits=4 if scale == 1 else 2,

@@ -7,40 +7,45 @@ import numpy as np
 
 from nlpeval.core.arrays import Floats, Ints, ratio
 from nlpeval.core.measure import Measure
+from nlpeval.core.stats import Stats, marked
 from nlpeval.metrics.f1_interval import macro_f1_interval
 
 _FEW_CLASSES = 5
 
 
-def confusion(gold: Ints, predicted: Ints, classes: int) -> Floats:
-    stats = np.zeros((len(gold), 3, classes))
-    rows = np.arange(len(gold))
-    stats[rows, 0, gold] = gold == predicted
-    stats[rows, 1, gold] = 1
-    stats[rows, 2, predicted] = 1
-    return stats.reshape(len(gold), -1)
+def confusion(gold: Ints, predicted: Ints, classes: int) -> Stats:
+    """A prediction outside the classes misses its class, and is predicted as none."""
+    is_a_class = (predicted >= 0) & (predicted < classes)
+    hits, golds = (gold, gold == predicted), (classes + gold, True)
+    predictions = (2 * classes + predicted.clip(0, classes - 1), is_a_class)
+    return marked([hits, golds, predictions], 3 * classes)
 
 
 def _measure(
     title: str,
-    stats: Floats,
+    stats: Stats,
     finish: Callable[[Floats], Floats],
     *,
     signature: str = "",
     reason: str = Measure.reason,
 ) -> Measure:
-    classes = stats.shape[1] // 3
-    gold, predicted = np.divmod(np.arange(classes**2), classes)
     return Measure(
         title=title,
         stats=stats,
         finish=finish,
         scores_rows=False,
         if_right=_if_right,
-        unseen=confusion(gold, predicted, classes) if classes <= _FEW_CLASSES else None,
+        unseen=_every_row(classes=stats.shape[1] // 3),
         signature=signature,
         reason=reason,
     )
+
+
+def _every_row(classes: int) -> Floats | None:
+    if classes > _FEW_CLASSES:
+        return None
+    gold, predicted = np.divmod(np.arange(classes**2), classes)
+    return confusion(gold, predicted, classes)
 
 
 def _if_right(totals: Floats) -> Floats:
@@ -53,7 +58,7 @@ def _f1_by_class(stats: Floats, otherwise: float) -> Floats:
     return 100 * ratio(2 * hits, gold + predicted, otherwise)
 
 
-def binary_f1(stats: Floats, positive: int, label: str, title: str = "F1") -> Measure:
+def binary_f1(stats: Stats, positive: int, label: str, title: str = "F1") -> Measure:
     return _measure(
         title,
         stats,
@@ -63,7 +68,7 @@ def binary_f1(stats: Floats, positive: int, label: str, title: str = "F1") -> Me
     )
 
 
-def macro_f1(stats: Floats) -> Measure:
+def macro_f1(stats: Stats) -> Measure:
     """Divides by all the classes, even on a slice that lacks one, as SuperGLUE's CB does."""
     measure = _measure(
         "Macro F1",
@@ -74,7 +79,7 @@ def macro_f1(stats: Floats) -> Measure:
     return replace(measure, own_interval=macro_f1_interval)
 
 
-def mcc(stats: Floats) -> Measure:
+def mcc(stats: Stats) -> Measure:
     """Matthews' correlation; with three classes, GLUE's R3."""
 
     def finish(totals: Floats) -> Floats:

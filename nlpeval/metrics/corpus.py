@@ -172,11 +172,13 @@ class Corpus:
         return self.memo(("tokens", name, lowercase), lambda: self._tokenize(name, lowercase))
 
     def _tokenize(self, name: Tokenizer, lowercase: bool) -> Tokens:
-        texts = [text.lower() for text in self.texts] if lowercase else self.texts
+        if name == "none" and lowercase:
+            return self.tokens("none").split_each(lambda word: [word.lower()])
         if name == "none":
-            return encode(map(str.split, texts))
-        if name == "13a" and not any("\n" in text for text in texts):  # It joins "a-\nb".
+            return encode(map(str.split, self.texts))
+        if name == "13a" and not any("\n" in text for text in self.texts):  # It joins "a-\nb".
             return self.tokens("none", lowercase).split_each(_split_13a)
+        texts = map(str.lower, self.texts) if lowercase else self.texts
         return encode(tokenizer(name)(text.rstrip()).split() for text in texts)
 
     def sides(self, values: Ints) -> tuple[Ints, Ints]:

@@ -7,15 +7,16 @@ noise cancels. Resamples only repeat the bias, so the bootstrap's interval lies 
 import numpy as np
 
 from nlpeval.core.arrays import Floats, ratio
+from nlpeval.core.stats import Stats
 
 _TAIL = 0.025
 # A class with one row that is a hit with chance j scores j on average, and has F1 2j / (1 + j).
 _MOST_BIAS_OF_ONE_ROW = 3 - 2 * 2**0.5  # The largest difference, at j = √2 − 1.
 
 
-def macro_f1_interval(stats: Floats) -> tuple[float, float]:
+def macro_f1_interval(stats: Stats) -> tuple[float, float]:
     """Korn and Graubard's interval around the jackknife's estimate, from rows of `confusion`."""
-    hits, gold, predicted = np.split(stats.sum(axis=0), 3)
+    hits, gold, predicted = np.split(np.ones(stats.shape[0]) @ stats, 3)
     rows = gold + predicted - hits  # Those that have the class on either side.
     seen = np.count_nonzero(rows)
     if not seen:

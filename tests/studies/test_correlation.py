@@ -7,7 +7,7 @@ import pytest
 from scipy import stats
 
 import nlpeval
-from nlpeval.analysis.resampling import bootstrap_weights
+from nlpeval.analysis.urn import Urn
 from nlpeval.studies.correlation import agreement as correlation
 
 BY_ROW = ("kendall", "pearson", "spearman")
@@ -24,9 +24,8 @@ BY_ROW = ("kendall", "pearson", "spearman")
 )
 def test_figures_on_real_ratings(cli, shared, monkeypatch, table, bleu, chrf):
     """The figures are in ten-thousandths. They need no intervals, so few resamples are drawn."""
-    monkeypatch.setattr(
-        correlation, "bootstrap_weights", lambda rows, seed, _: bootstrap_weights(rows, seed, 2)
-    )
+    resamples = Urn.resamples
+    monkeypatch.setattr(Urn, "resamples", lambda urn, seed, _: resamples(urn, seed, 2))
     by_metric = cli.json("correlate", shared / "generation" / table)["metrics"]
     for metric, expected in {"bleu": bleu, "chrf": chrf}.items():
         values = [1e4 * by_metric[metric][name]["value"] for name in (*BY_ROW, "system_pearson")]

@@ -11,11 +11,10 @@ import numpy as np
 from nlpeval.analysis.estimates import corrected, tested
 from nlpeval.analysis.resampling import (
     RESAMPLES,
-    bootstrap_weights,
-    chunks,
     percentile_interval,
     resamples_for,
 )
+from nlpeval.analysis.urn import Urn, chunks
 from nlpeval.core.arrays import Floats, Ints, defined, ratio
 from nlpeval.core.measure import Measure
 from nlpeval.core.memo import Memo
@@ -81,7 +80,7 @@ class Agreements:
 
     def _resamples(self, seed: int, count: int = RESAMPLES) -> Iterator[Floats]:
         """Weights on rows that draw whole segments, since their rows share a difficulty."""
-        for weights in bootstrap_weights(self.segments, seed, count):
+        for weights in Urn(self.segments).resamples(seed, count):
             sizes = list(chunks(len(weights), len(self._segment)))
             for part in np.split(weights, np.cumsum(sizes)[:-1]):
                 yield part[:, self._segment]

@@ -17,7 +17,7 @@ def label_flags(lacks_label: Mask, written: Sequence[str] | None, rows: Rows) ->
     is_blank = [not cell.strip() for cell in written] if written else np.zeros_like(lacks_label)
     by_example = {"blank": lacks_label & is_blank, "no-valid-label": lacks_label}
     return most_telling(
-        {code: rows.summed(flags.astype(int)) > 0 for code, flags in by_example.items()}
+        {code: rows.summed(flags.astype(float)) > 0 for code, flags in by_example.items()}
     )
 
 

@@ -10,7 +10,7 @@ from nlpeval.core.arrays import Ints
 from nlpeval.core.evaluation import Cell, Feature, System
 from nlpeval.core.notices import Notice, SetOption
 from nlpeval.core.wording import listed, quoted
-from nlpeval.formats.table import Table, as_number, key
+from nlpeval.formats.table import Table, are_texts, as_number, key
 from nlpeval.tasks.classification.agreement import pairing_notices
 from nlpeval.tasks.classification.arguments import LABELS
 from nlpeval.tasks.classification.checks import label_flags
@@ -21,6 +21,8 @@ from nlpeval.tasks.classification.labels import (
     PREDICTION,
     Labels,
     are_integers,
+    classes_of,
+    names_of,
     spelling,
 )
 from nlpeval.tasks.classification.measures import Classified, class_measures
@@ -31,9 +33,8 @@ from nlpeval.tasks.classification.rows import Rows
 from nlpeval.tasks.classification.systems import Predictions
 from nlpeval.tasks.classification.variants import Variant
 
-MAX_CLASSES = 1000
+_MANY_CLASSES, _MOST_CLASSES = 1000, 5000
 _GOLD = "Gold data"  # As the subject of a notice, beside systems.
-_MAX_CELLS = 30_000_000  # Each row keeps statistics for each class.
 _CONFIDENCE_BANDS = [f"{low} to {low + 10}%" for low in range(0, 100, 10)]
 
 
@@ -91,7 +92,7 @@ def score_classes(
         is_told = any(notice.code == "label-order" for notice in doubts)
         if predicted.as_integers and are_named and not labels.is_given and not is_told:
             notices.append(assumed_order(each.owner or _GOLD, standard))
-    shown = rows.joined([names[number] for number in gold], distinct=rows.unit == "pair")
+    shown = rows.joined(names_of(gold, names), distinct=rows.unit == "pair")
     return Scored(shown, systems, notices)
 
 
@@ -99,30 +100,32 @@ def _gold_classes(variant: Variant, table: Table, labels: Labels) -> Ints:
     column = table.require(variant.label)
     cells = table.texts(column)
     places = labels.places(cells)
-    for row, cell in enumerate(cells):
-        if cell not in places:
-            raise table.error(
-                f"{quoted(cell)} in {quoted(column)} is not a label. Use "
-                f"{listed(labels.names, 12)}, or their integers from 0."
-                + hint_for_gold(variant, table),
-                row,
-            )
-    return np.array([places[cell] for cell in cells])
+    classes = classes_of(cells, places)
+    if len(strays := np.flatnonzero(classes == NO_CLASS)):
+        raise table.error(
+            f"{quoted(cells[strays[0]])} in {quoted(column)} is not a label. Use "
+            f"{listed(labels.names, 12)}, or their integers from 0."
+            + hint_for_gold(variant, table),
+            strays[0],
+        )
+    return classes
 
 
 def _own_classes(
     table: Table, column: str, predictions: Sequence[Predictions], shared_order: Sequence[str]
 ) -> tuple[str, ...]:
     """The classes of a user's table: those of the gold data, and any more that an order names."""
+    cells = dict.fromkeys(table.texts(column))
     # Of several spellings, the first is shown.
-    by_spelling = {spelling(cell): cell for cell in reversed(table.keys(column))}
+    by_spelling = {spelling(key(cell)): key(cell) for cell in reversed(cells)}
     for order in (shared_order, *(each.order for each in predictions)):
         named = {spelling(name): key(name) for name in order}
         if named.keys() >= by_spelling.keys():
             by_spelling = named | by_spelling
     if are_integers(by_spelling) and not shared_order:
         by_spelling = _implied_classes(by_spelling, predictions) | by_spelling
-    if len(by_spelling) > MAX_CLASSES or len(by_spelling) * len(table) > _MAX_CELLS:
+    # Many labels that hardly repeat are ids or texts.
+    if len(by_spelling) > np.clip(len(table) // 2, _MANY_CLASSES, _MOST_CLASSES):
         raise table.error(f"it has {len(by_spelling):,} different labels. Check the label column.")
     if are_integers(by_spelling):
         return tuple(sorted(by_spelling, key=lambda digits: (len(digits), digits)))
@@ -160,7 +163,8 @@ def _is_small_integer(name: str) -> bool:
 def _spellings(each: Predictions) -> set[str]:
     column = each.table.find(PREDICTION)
     cells = each.table.columns[column] if column else []
-    return set(map(spelling, {cell for cell in cells if isinstance(cell, str)}))
+    texts = cells if are_texts(cells) else [cell for cell in cells if isinstance(cell, str)]
+    return set(map(spelling, set(texts)))
 
 
 def _refuse_bare_integers(each: Predictions, names: Sequence[str]) -> None:
@@ -178,17 +182,17 @@ def _refuse_bare_integers(each: Predictions, names: Sequence[str]) -> None:
 def _system(variant: Variant, name: str, predicted: Predicted, examples: Classified) -> System:
     rows, names = examples.rows, examples.names
     measures = class_measures(variant, examples)
-    shown = rows.joined([NO_LABEL if n == NO_CLASS else names[n] for n in examples.predicted])
+    shown = rows.joined(names_of(examples.predicted, names))
     outputs: dict[str, Sequence[Cell]] = {PREDICTED_LABEL: shown}
     if predicted.written is not None:
         outputs[WRITTEN] = rows.joined(predicted.written)
     features = {}
     if rows.unit == "example":  # A row of several predictions has no one label or confidence.
-        order = [*names, NO_LABEL] if NO_LABEL in shown else names
+        order = [*names, NO_LABEL] if not examples.is_label.all() else names
         features[PREDICTED_LABEL] = Feature(shown, order=order)
         if predicted.confidence is not None:
             outputs[CONFIDENCE] = predicted.confidence.tolist()
-            bands = [_CONFIDENCE_BANDS[min(9, int(10 * value))] for value in predicted.confidence]
+            bands = names_of((10 * predicted.confidence).astype(int).clip(0, 9), _CONFIDENCE_BANDS)
             features[CONFIDENCE] = Feature(bands, order=_CONFIDENCE_BANDS)
     return System(
         name=name,

@@ -11,14 +11,15 @@ from nlpeval.tasks.classification.variants import Variant
 class VariantEvaluation(Evaluation):
     """A row may be several examples, as a question is its options."""
 
-    members: Sequence[Sequence[int]] = ()  # Each row's examples.
+    groups: Sequence[Sequence[int]] | None = None  # Each row's examples, if it may be several.
     # For each example: the gold file's columns, and its texts under their roles' names.
     columns: Mapping[str, Sequence[object]] = field(default_factory=dict)
 
     def given(self, column: str, row: int) -> list[str]:
         """What the row's examples have in a column; blanks if there is none."""
         cells = self.columns.get(column)
-        return [str(cells[example]) if cells else "" for example in self.members[row]]
+        examples = [row] if self.groups is None else self.groups[row]
+        return [str(cells[example]) if cells else "" for example in examples]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)

@@ -3,7 +3,11 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import repeat
 
+import numpy as np
+
+from nlpeval.core.arrays import Ints
 from nlpeval.core.notices import InputError, SetOption
 from nlpeval.core.wording import listed
 from nlpeval.formats.columns import SUFFIX, Role
@@ -42,6 +46,16 @@ def spelling(label: str) -> str:
 
 def are_integers(labels: Iterable[str]) -> bool:
     return all(spelling(label).isdigit() for label in labels)
+
+
+def classes_of(cells: Sequence[str], places: Mapping[str, int]) -> Ints:
+    """`NO_CLASS` for a cell that has no place."""
+    return np.fromiter(map(places.get, cells, repeat(NO_CLASS)), int, len(cells))
+
+
+def names_of(classes: Ints, names: Sequence[str]) -> list[str]:
+    shown: list[str] = np.array([*names, NO_LABEL], object)[classes].tolist()  # −1 is the last.
+    return shown
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ import numpy as np
 from nlpeval.core.arrays import Floats, Ints, Mask
 from nlpeval.core.measure import Measure, mean_of
 from nlpeval.core.notices import warning
+from nlpeval.core.stats import Stats
 from nlpeval.metrics import classes
 from nlpeval.metrics.correlation import pearson, spearman
 from nlpeval.tasks.classification.labels import NO_CLASS
@@ -31,35 +32,34 @@ class Classified:
     any_no_label: bool = False
 
     @cached_property
-    def confusion(self) -> Floats:
-        """What is no label misses its class, and is predicted as none."""
-        if not self.any_no_label:
-            return self.with_no_label
-        by_class = self.with_no_label.reshape(len(self.rows.ids), -1, len(self.names) + 1)
-        return by_class[..., :-1].reshape(len(by_class), -1)
+    def confusion(self) -> Stats:
+        return self._confusion(self.predicted, len(self.names))
 
     @cached_property
-    def with_no_label(self) -> Floats:
+    def with_no_label(self) -> Stats:
         """For MCC, whose totals must add up: such predictions get a place that is never right."""
+        if not self.any_no_label:
+            return self.confusion
         size = len(self.names)
-        predicted = np.where(self.is_label, self.predicted, size)
-        return self._confusion(predicted, size + self.any_no_label)
+        return self._confusion(np.where(self.is_label, self.predicted, size), size + 1)
 
     @cached_property
     def is_label(self) -> Mask:
         return np.asarray(self.predicted != NO_CLASS)
 
-    def _confusion(self, predicted: Ints, size: int) -> Floats:
+    def _confusion(self, predicted: Ints, size: int) -> Stats:
         return self.rows.summed(classes.confusion(self.gold, predicted, size))
 
     @cached_property
     def share_right(self) -> Floats:
-        right = self.rows.summed((self.gold == self.predicted).astype(int))
+        right = self.rows.summed((self.gold == self.predicted).astype(float))
         return right / self.rows.summed(np.ones(len(self.gold)))
 
     def f1(self, positive: int, title: str = "F1") -> Measure:
         """No label counts as the wrong one, or it would cost nothing on a negative example."""
-        stats = self._confusion(np.where(self.is_label, self.predicted, 1 - self.gold), 2)
+        stats = self.confusion
+        if self.any_no_label:
+            stats = self._confusion(np.where(self.is_label, self.predicted, 1 - self.gold), 2)
         return classes.binary_f1(stats, positive, self.names[positive], title)
 
 
@@ -72,8 +72,8 @@ def _f1_of_the_positive_name(examples: Classified) -> Measure | None:
 def _parity(examples: Classified) -> Measure:
     """Two predictions of 0 or 1 agree unless their sum is 1. No label agrees with nothing."""
     summed = examples.rows.summed
-    are_labels = summed(examples.is_label.astype(int)) == 2
-    return mean_of("Gender parity", are_labels & (summed(examples.predicted) != 1))
+    are_labels = summed(examples.is_label.astype(float)) == 2
+    return mean_of("Gender parity", are_labels & (summed(examples.predicted.astype(float)) != 1))
 
 
 _MEASURES: dict[str, Callable[[Classified], Measure | None]] = {

@@ -65,7 +65,7 @@ def absent_classes(
     subject: str, names: Sequence[str], gold: Ints, *, averages: bool
 ) -> list[Notice]:
     """`averages` says whether a score is a mean over all the classes."""
-    present = set(gold.tolist())
+    present = set(np.flatnonzero(np.bincount(gold)).tolist())
     if not (absent := [quoted(name) for place, name in enumerate(names) if place not in present]):
         return []
     statement = f"no example is labelled {listed(absent).replace(' and ', ' or ')}."

@@ -19,6 +19,7 @@ from nlpeval.tasks.classification.labels import (
     STATED_CONFIDENCE,
     Labels,
     are_integers,
+    classes_of,
     spelling,
 )
 from nlpeval.tasks.classification.mentions import classes_named, number_named
@@ -56,10 +57,11 @@ def read_classes(variant: Variant, each: Predictions, labels: Labels) -> Predict
         )
     column = table.require(PREDICTION)
     cells = table.texts(column)
-    plain = labels.places(cells)
-    named = classes_named(set(cells) - plain.keys(), labels)
+    spellings = set(cells)
+    plain = labels.places(spellings)
+    named = classes_named(spellings - plain.keys(), labels)
     places = plain | named
-    values = np.array([places.get(cell, NO_CLASS) for cell in cells])
+    values = classes_of(cells, places)
     lacking = np.flatnonzero(values == NO_CLASS)
     return Predicted(
         values=values,
@@ -69,7 +71,7 @@ def read_classes(variant: Variant, each: Predictions, labels: Labels) -> Predict
         written=cells if named or len(lacking) else None,
         notices=[
             *_no_labels(variant, each, column, cells, lacking, labels),
-            *_read_from_text(each, [cell for cell in cells if cell in named], "label"),
+            *_read_from_text(each, list(filter(named.__contains__, cells)), "label"),
         ],
     )
 

@@ -7,9 +7,9 @@ from typing import TypeVar
 
 import numpy as np
 
-from nlpeval.core.arrays import Floats, Ints
 from nlpeval.core.evaluation import Documents
 from nlpeval.core.notices import InputError
+from nlpeval.core.stats import Stats, summed_by
 from nlpeval.core.wording import listed
 
 T = TypeVar("T")
@@ -21,12 +21,12 @@ class Rows:
 
     unit: str
     ids: list[str]
-    members: list[list[int]]  # Each row's examples.
+    groups: list[list[int]] | None = None  # Each row's examples; `None` if it is one example.
 
     @classmethod
     def of(cls, unit: str, ids: list[str]) -> "Rows":
         if unit not in _ROW_OF_EACH_ID:
-            return cls(unit, ids, [[example] for example in range(len(ids))])
+            return cls(unit, ids)
         groups: dict[str, list[int]] = {}
         for row, name in enumerate(_ROW_OF_EACH_ID[unit](ids)):
             groups.setdefault(name, []).append(row)
@@ -39,17 +39,22 @@ class Rows:
             return None
         return Documents("passage", [name.partition("/")[0] for name in self.ids])
 
-    def first(self, cells: Sequence[T]) -> list[T]:
-        return [cells[examples[0]] for examples in self.members]
+    def first(self, cells: Sequence[T]) -> Sequence[T]:
+        return cells if self.groups is None else [cells[examples[0]] for examples in self.groups]
 
-    def joined(self, cells: Sequence[str], distinct: bool = False) -> list[str]:
-        parts = ([cells[row] for row in examples] for examples in self.members)
+    def joined(self, cells: Sequence[str], distinct: bool = False) -> Sequence[str]:
+        if self.groups is None:
+            return cells
+        parts = ([cells[row] for row in examples] for examples in self.groups)
         return [" | ".join(dict.fromkeys(part) if distinct else part) for part in parts]
 
-    def summed(self, values: Floats | Ints) -> Floats:
-        sizes = np.array([len(examples) for examples in self.members])
-        order = [row for examples in self.members for row in examples]
-        return np.add.reduceat(values[order].astype(float), sizes.cumsum() - sizes)
+    def summed(self, values: Stats) -> Stats:
+        if self.groups is None:
+            return values
+        row_of_example = np.empty(values.shape[0], int)
+        for row, examples in enumerate(self.groups):
+            row_of_example[examples] = row
+        return summed_by(row_of_example, values, len(self.groups))
 
 
 def with_partners(unit: str, ids: Sequence[str], examples: set[int]) -> set[int]:

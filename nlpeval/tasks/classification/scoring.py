@@ -12,7 +12,7 @@ from nlpeval.core.options import COLUMNS, STRIP_MARKUP
 from nlpeval.core.request import Cache, Request
 from nlpeval.formats.pairing import BY_POSITION
 from nlpeval.formats.records import with_column
-from nlpeval.formats.table import Table
+from nlpeval.formats.table import Table, taken
 from nlpeval.tasks.classification.agreement import pairing_notices
 from nlpeval.tasks.classification.arguments import GOLD, LABELS, PREDICTIONS
 from nlpeval.tasks.classification.checks import number_flags
@@ -77,7 +77,7 @@ def evaluate(variant: Variant, request: Request, cache: Cache) -> VariantEvaluat
     named = [name for owner in (request, *request.systems) for name in owner.get(LABELS)]
     unlabelled, table = unlabelled_rows(variant, table, list((files or beside).values()), named)
     unlabelled = with_partners(variant.row, gold.ids, unlabelled)
-    kept = [row for row in range(len(table)) if row not in unlabelled]
+    kept = table.rows_but(unlabelled)
     joins = {name: joined_to_gold(variant, gold, file, unlabelled) for name, file in files.items()}
     if lender:
         by_position = replace(joins[lender].table, paired=BY_POSITION)
@@ -90,7 +90,7 @@ def evaluate(variant: Variant, request: Request, cache: Cache) -> VariantEvaluat
         for name, view in kept_beside.items()
     ]
     table = without_unlabelled(variant, table, unlabelled)
-    rows = Rows.of(variant.row, [gold.ids[row] for row in kept])
+    rows = Rows.of(variant.row, taken(gold.ids, kept))
     if variant.kind == "number":
         scored = _score_numbers(variant, table, predictions)
     else:
@@ -101,7 +101,7 @@ def evaluate(variant: Variant, request: Request, cache: Cache) -> VariantEvaluat
         role.name: cells for role in variant.text_roles if (cells := table.optional_texts(role))
     }
     texts = {name: rows.joined(cells, distinct=True) for name, cells in by_role.items()}
-    inputs = [" ".join(cells[row] for cells in texts.values()) for row in range(len(rows.ids))]
+    inputs = list(map(" ".join, zip(*texts.values(), strict=True))) or [""] * len(rows.ids)
     extras = extra_columns(variant, table, rows, computed_columns(table))
     tables = (table, *(joined.table for joined in joins.values()))
     as_read = table.using(ID, *(() if lender else gold.key_columns(joins.values())))
@@ -124,7 +124,7 @@ def evaluate(variant: Variant, request: Request, cache: Cache) -> VariantEvaluat
         ),
         extras={**_document_ids(table, rows), **extras},
         documents=rows.passages,
-        members=rows.members,
+        groups=rows.groups,
         columns={**table.columns, **by_role},
         systems=scored.systems,
         notices=[*(notice for each in tables for notice in each.notices), *scored.notices],

@@ -42,6 +42,8 @@ def unlabelled_rows(
             )
     if marks == found:
         raise gold.error("this split has no labels: they are all -1 or blank. Use the dev set.")
+    if not marks:
+        return set(), gold
     return {row for row, cell in enumerate(cells) if spellings[cell] in marks}, gold
 
 

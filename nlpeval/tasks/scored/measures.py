@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from nlpeval.core.arrays import Floats, Mask, ratio
 from nlpeval.core.measure import Measure, mean_of
+from nlpeval.core.stats import placed
 from nlpeval.metrics.classes import binary_f1, confusion, mcc
 from nlpeval.metrics.corpus import Corpus
 from nlpeval.metrics.registry import parse_spec
@@ -45,8 +46,7 @@ def spread(measure: Measure, counted: Mask) -> Measure:
     """A measure of some rows as one of all, in which the others count for nothing."""
     if counted.all():
         return measure
-    stats = np.zeros((len(counted), measure.stats.shape[1]))
-    stats[counted] = measure.stats
+    stats = placed([measure.stats], [np.flatnonzero(counted)], len(counted))
 
     def finish(inner: Callable[[Floats], Floats], totals: Floats) -> Floats:
         return np.where(totals.any(axis=-1), inner(totals), np.nan)
