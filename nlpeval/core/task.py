@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from enum import StrEnum
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar, cast
 
@@ -16,6 +17,14 @@ Outcome = TypeVar("Outcome", covariant=True)
 FilesBySystem = Mapping[str, tuple[File, ...]]
 
 
+class Purpose(StrEnum):
+    """What a visitor has come for. Home and the navigation group the pages by it."""
+
+    TEACH = "Teach"
+    CHOOSE = "Choose a metric"
+    ANALYSE = "Analyse a model"
+
+
 @dataclass(frozen=True)
 class Page:
     """A page of the dashboard. Tasks that share one are chosen from a list on it."""
@@ -23,6 +32,7 @@ class Page:
     path: str  # Its address, which stays the same in every release.
     name: str  # In the navigation.
     tagline: str
+    purposes: tuple[Purpose, ...] = (Purpose.ANALYSE,)  # The navigation has it under the first.
 
 
 @dataclass(frozen=True, kw_only=True)
