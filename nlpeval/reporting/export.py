@@ -13,7 +13,7 @@ import pandas as pd
 from nlpeval.core.notices import InputError
 from nlpeval.core.wording import listed, shortened
 from nlpeval.formats.given_back import FORMULA
-from nlpeval.reporting.latex import Figure, latex_table
+from nlpeval.reporting.latex import Figure, Heading, latex_table
 
 T = TypeVar("T")
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -105,7 +105,7 @@ def _text_rows(table: pd.DataFrame) -> list[list[str]]:
     """The header and the rows, with each cell on one line."""
 
     def text(value: object) -> str:
-        return value if isinstance(value, Figure) else " ".join(cell_text(value).split())
+        return value if isinstance(value, Figure | Heading) else " ".join(cell_text(value).split())
 
     return [list(map(text, row)) for row in table.attrs.get(_TYPESET) or _grid(table)]
 

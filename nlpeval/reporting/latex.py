@@ -3,6 +3,8 @@
 import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
 from typing import Self
 
 from nlpeval.core.wording import shortened
@@ -26,14 +28,51 @@ class Figure(str):
         return f"{self}*" if self.is_marked else str(self)
 
 
-# In characters, of which a line of the article class holds about 66.
-_LINE, _COLUMN_GAP = 66, 2.4
+class Heading(str):
+    """Of a column that stands with its neighbours under a common title."""
+
+    group: str
+    name: str
+
+    def __new__(cls, group: str, name: str) -> Self:
+        heading = super().__new__(cls, f"{group} {name}")
+        heading.group, heading.name = group, name
+        return heading
+
+    def __getnewargs__(self) -> tuple[str, str]:  # type: ignore[override]
+        return self.group, self.name  # pandas copies a table's attributes.
+
+
+@dataclass(frozen=True)
+class _Type:
+    """A size of type. Widths are in its characters, for a line of the article class."""
+
+    commands: str
+    line: int
+    column_gap: float
+
+    def width(self, lengths: Iterable[int]) -> float:
+        return sum(length + self.column_gap for length in lengths)
+
+    def fits(self, lengths: Iterable[int], wrap: int) -> bool:
+        """Whether columns fit on a line if their cells wrap at this width."""
+        return self.width(min(length, wrap) for length in lengths) <= self.line
+
+    def wrap_width(self, lengths: Sequence[int]) -> int:
+        widths = range(self.line, _NARROWEST_WRAP, -1)
+        return next((width for width in widths if self.fits(lengths, width)), _NARROWEST_WRAP)
+
+
+_NORMAL = _Type("", line=66, column_gap=2.4)
+_SMALL = _Type(r"\footnotesize\setlength{\tabcolsep}{4pt}", line=80, column_gap=1.9)
+_HELD_FLOATS = 12  # LaTeX can hold back only so many.
 _NARROWEST_WRAP, _ROOMY_WRAP = 14, 30
 _EMS_PER_CHARACTER = 0.5
 _PAGE_LINES = 40
 _LONGEST_CELL = 1000  # A cell cannot go on to the next page.
 # What stays on one line: a dozen letters of an alphabet, or one Chinese character or the like.
 _UNBROKEN = re.compile(r"[\0-\u2e7f]{1,12}|.")
+_IDEOGRAPH = re.compile(r"[^\0-\u2e7f]")
 
 _SPELLINGS = {
     **{character: "\\" + character for character in "&%$#_{}"},
@@ -73,17 +112,55 @@ _CHARACTER_MACRO = r"""\providecommand{\nlpevalchar}[2]{\ifdefined\Umathcode#1\e
 
 def latex_table(header: Row, rows: Sequence[Row], are_numbers: Sequence[bool], caption: str) -> str:
     """Long texts wrap. Columns or rows that still do not fit go on in further floats."""
-    grid = [[shortened(cell, _LONGEST_CELL) for cell in row] for row in (header, *rows)]
-    lengths = [max(map(len, column)) for column in zip(*grid, strict=True)]
+    grid = [[_within_a_page(cell) for cell in row] for row in (header, *rows)]
+    lengths, first_figure = _lengths(grid), _first_figure(grid[-1])
+    size = _SMALL if first_figure and _NORMAL.width(lengths) > _NORMAL.line else _NORMAL
     floats: list[str] = []
-    for columns in _column_groups(lengths):
-        width = _wrap_width([lengths[column] for column in columns])
+    for columns in _column_groups(grid[0], lengths, size, labels=first_figure or 1):
+        width = size.wrap_width([lengths[column] for column in columns])
         alignment = "".join("r" if are_numbers[column] else "l" for column in columns)
         names, *cells = ([row[column] for column in columns] for row in grid)
         for page in _pages(cells, width):
             title = f"{caption} (continued)" if floats else caption
-            floats.append(_float(_caption(title), _tabular(alignment, names, page, width)))
-    return "\\clearpage\n".join(floats)  # LaTeX can hold back only a few floats.
+            floats.append(_float(_caption(title), size, _tabular(alignment, names, page, width)))
+    starts = range(0, len(floats), _HELD_FLOATS)
+    return "\\clearpage\n".join("".join(floats[at : at + _HELD_FLOATS]) for at in starts)
+
+
+def excess_width(grid: Sequence[Row]) -> float:
+    """By how many characters a table of scores is too wide for a line, even in small type."""
+    return max(0, _SMALL.width(_lengths(grid)) - _SMALL.line)
+
+
+def _within_a_page(cell: str) -> str:
+    return cell if len(cell) <= _LONGEST_CELL else shortened(cell, _LONGEST_CELL)
+
+
+def _lengths(grid: Sequence[Row]) -> list[int]:
+    lengths = [max(map(_printed_length, column)) for column in zip(*grid, strict=True)]
+    for group, columns in _spans(grid[0]):
+        spanned = _NORMAL.width(lengths[column] for column in columns) - _NORMAL.column_gap
+        lengths[columns[-1]] += max(0, math.ceil(len(group) - spanned))
+    return lengths
+
+
+def _printed_length(cell: str) -> int:
+    """pdfLaTeX prints a Chinese character or the like as its code point."""
+    return len(_IDEOGRAPH.sub("[U+0000]", _name(cell)))
+
+
+def _name(cell: str) -> str:
+    return cell.name if isinstance(cell, Heading) else cell
+
+
+def _spans(header: Row) -> list[tuple[str, list[int]]]:
+    """Each common title with its columns. The other columns are under blank ones."""
+    groups = [cell.group if isinstance(cell, Heading) else "" for cell in header]
+    return [(group, list(run)) for group, run in groupby(range(len(header)), groups.__getitem__)]
+
+
+def _first_figure(row: Row) -> int | None:
+    return next((place for place, cell in enumerate(row) if isinstance(cell, Figure)), None)
 
 
 def _caption(text: str) -> str:
@@ -91,19 +168,20 @@ def _caption(text: str) -> str:
     return _escaped(text).replace(r"\textbar{}", r"\textbar{}\hspace{0pt plus 1em}")
 
 
-def _float(caption: str, tabular: str) -> str:
+def _float(caption: str, size: _Type, tabular: str) -> str:
     lines = [r"\begin{table}[htbp]", r"\centering", _WITHOUT_GRAPHICX]
     if r"\nlpevalchar" in caption + tabular:
         lines.append(_CHARACTER_MACRO)
-    lines += [rf"\caption{{{caption}}}", f"{_SHRINK_TO_FIT}{{%\n{tabular}}}", r"\end{table}", ""]
-    return "\n".join(lines)
+    lines += [rf"\caption{{{caption}}}", rf"\smallskip{size.commands}"]
+    return "\n".join([*lines, f"{_SHRINK_TO_FIT}{{%\n{tabular}}}", r"\end{table}", ""])
 
 
 def _tabular(alignment: str, header: Row, rows: Sequence[Row], width: int) -> str:
     lines = [
         rf"\begin{{tabular}}{{{alignment}}}",
         r"\toprule",
-        _line(header, width),
+        *_common_titles(header),
+        _line(list(map(_name, header)), width),
         r"\midrule",
         *(_line(row, width) for row in rows),
         r"\bottomrule",
@@ -112,26 +190,37 @@ def _tabular(alignment: str, header: Row, rows: Sequence[Row], width: int) -> st
     return "\n".join(lines)
 
 
-def _fits(lengths: Iterable[int], width: int) -> bool:
-    """Whether columns fit on a line if their cells wrap at `width`."""
-    return sum(min(length, width) + _COLUMN_GAP for length in lengths) <= _LINE
+def _common_titles(header: Row) -> list[str]:
+    spans = _spans(header)
+    if not any(group for group, _ in spans):
+        return []
+    titles = (rf"\multicolumn{{{len(at)}}}{{c}}{{{_escaped(group)}}}" for group, at in spans)
+    rules = (rf"\cmidrule(lr){{{at[0] + 1}-{at[-1] + 1}}}" for group, at in spans if group)
+    return [" & ".join(titles) + r" \\", "".join(rules)]
 
 
-def _wrap_width(lengths: Sequence[int]) -> int:
-    widths = range(_LINE, _NARROWEST_WRAP, -1)
-    return next((width for width in widths if _fits(lengths, width)), _NARROWEST_WRAP)
-
-
-def _column_groups(lengths: Sequence[int]) -> list[list[int]]:
-    """The columns of each float. The first says which row is which, so every float has it."""
-    if _fits(lengths, _NARROWEST_WRAP):
+def _column_groups(
+    header: Row, lengths: Sequence[int], size: _Type, labels: int
+) -> list[list[int]]:
+    """The columns of each float. Every one has the labels, which say which row is which."""
+    if size.fits(lengths, _NARROWEST_WRAP):
         return [list(range(len(lengths)))]
-    groups = [[0, 1]]
-    for column in range(2, len(lengths)):
-        if _fits((lengths[each] for each in [*groups[-1], column]), _ROOMY_WRAP):
-            groups[-1].append(column)
+
+    def fit(columns: Iterable[int]) -> bool:
+        return size.fits((lengths[column] for column in columns), _ROOMY_WRAP)
+
+    blocks: list[list[int]] = []  # Columns under one title stay together if they can.
+    for group, columns in _spans(header):
+        if group and fit([*range(labels), *columns]):
+            blocks.append(columns)
         else:
-            groups.append([0, column])
+            blocks += [[column] for column in columns if column >= labels]
+    groups: list[list[int]] = []
+    for block in blocks:
+        if groups and fit([*groups[-1], *block]):
+            groups[-1] += block
+        else:
+            groups.append([*range(labels), *block])
     return groups
 
 

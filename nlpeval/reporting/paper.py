@@ -1,151 +1,130 @@
-"""The table for a paper: systems by metrics, or by test sets with their mean."""
+"""The table for a paper: systems by metrics, each on every test set and as their mean."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 
-import numpy as np
 import pandas as pd
 
 from nlpeval.analysis.focus import Focus
-from nlpeval.analysis.slices import overall
 from nlpeval.core.evaluation import Evaluation
-from nlpeval.core.measure import Measure
-from nlpeval.core.score import Score
 from nlpeval.core.view import spelled
-from nlpeval.core.wording import SIGNIFICANCE, counted, figure, joined, plural
+from nlpeval.core.wording import SIGNIFICANCE, counted, joined, plural
 from nlpeval.reporting import tables
 from nlpeval.reporting.export import captioned, typeset
-from nlpeval.reporting.latex import Figure
+from nlpeval.reporting.latex import Figure, Heading, Row, excess_width
+from nlpeval.reporting.score_columns import (
+    ScoreColumn,
+    each_set,
+    has_sets,
+    score_column,
+    set_columns,
+)
 from nlpeval.reporting.sections import Section, Tab
-from nlpeval.reporting.tabs.systems import SYSTEMS, against_baseline
-
-MEAN = "Mean"
-
-
-@dataclass(frozen=True)
-class ScoreColumn:
-    """One metric on some rows, for each system."""
-
-    title: str
-    measure: Measure
-    scores: Sequence[Score]  # With p against the baseline, corrected for all pairs of systems.
-
-    def figures(self) -> list[Figure]:
-        """Scores that print alike are tied."""
-        digits, sign = self.measure.digits, self.measure.sign
-        merits = [sign * round(s.value, digits) for s in self.scores if s.value is not None]
-        best = max(merits) if len(merits) > 1 else None
-
-        def shown(score: Score) -> Figure:
-            if score.value is None:
-                return Figure("–")
-            spread = "" if score.sd is None else f" ± {figure(score.sd, digits)}"
-            return Figure(
-                figure(score.value, digits).replace("-", "−") + spread,
-                is_best=sign * round(score.value, digits) == best,
-                is_marked=score.p is not None and score.p < SIGNIFICANCE,
-            )
-
-        return list(map(shown, self.scores))
-
-    def numbers(self) -> Iterator[tables.Column]:
-        yield self.title, np.array([score.value for score in self.scores], float)
-        for name, values in (
-            ("sd", [score.sd for score in self.scores]),
-            ("p", [score.p for score in self.scores]),
-        ):
-            if any(value is not None for value in values):
-                yield f"{self.title} {name}", np.array(values, float)
-
-
-def each_set(focus: Focus[Evaluation]) -> dict[str, Focus[Evaluation]]:
-    """The same focus on each test set that has kept rows."""
-    evaluation, is_kept = focus.evaluation, focus.evaluation.kept_mask()
-    all_rows = evaluation.sets.rows() if evaluation.sets else {}
-    return {
-        name: replace(focus, evaluation=evaluation.within(rows[is_kept[rows]]))
-        for name, rows in all_rows.items()
-        if is_kept[rows].any()
-    }
-
-
-def has_sets(focus: Focus[Evaluation]) -> bool:
-    """Whether the kept rows are of several test sets."""
-    return len(each_set(focus)) > 1
-
-
-def set_columns(focus: Focus[Evaluation]) -> list[ScoreColumn]:
-    """The metric in focus on each set, and then their mean."""
-    columns = [_column(name, own, focus.metric) for name, own in each_set(focus).items()]
-    return [*columns, _column(MEAN, focus, focus.metric)]
-
-
-def _column(title: str, focus: Focus[Evaluation], metric: str) -> ScoreColumn:
-    evaluation = focus.evaluation
-    gaps = against_baseline(focus, metric) if metric in evaluation.metrics else {}
-    if any(test.relation.is_about_scores for test in focus.view.obeyed):
-        gaps = {}  # No test applies to rows that were chosen by their scores.
-    scores = [
-        replace(own[metric].score, p=gaps[name].p if name in gaps else None)
-        if metric in own
-        else Score(None)
-        for name, own in overall(evaluation, focus.method).items()
-    ]
-    measure = next(each.measures[metric] for each in evaluation.systems if metric in each.measures)
-    return ScoreColumn(title or measure.title, measure, scores)
+from nlpeval.reporting.tabs.systems import SYSTEMS, scored_metrics
 
 
 def paper_table(focus: Focus[Evaluation]) -> pd.DataFrame:
-    """Numbers. Markdown and LaTeX show them rounded and marked, under a caption."""
-    names = focus.evaluation.system_names
+    return table_of(focus, _all_columns(focus))
+
+
+def _all_columns(focus: Focus[Evaluation]) -> list[ScoreColumn]:
+    metrics = scored_metrics(focus.evaluation)
     if has_sets(focus):
-        columns = set_columns(focus)
-    else:
-        metrics = (metric for system in focus.evaluation.systems for metric in system.measures)
-        columns = [_column("", focus, metric) for metric in dict.fromkeys(metrics)]
-    numbers = tables.frame([("System", names), *(n for each in columns for n in each.numbers())])
-    header = ["System", *(column.title for column in columns)]
-    rows = zip(names, *(column.figures() for column in columns), strict=True)
-    return typeset(captioned(numbers, " ".join(_caption(focus, columns))), [header, *rows])
+        return [column for metric in metrics for column in set_columns(focus, metric)]
+    return [score_column(focus, metric) for metric in metrics]
 
 
-def _caption(focus: Focus[Evaluation], columns: Sequence[ScoreColumn]) -> Iterator[str]:
+def table_of(focus: Focus[Evaluation], columns: Sequence[ScoreColumn]) -> pd.DataFrame:
+    """Numbers, with a row for each system. Markdown and LaTeX show them rounded and marked."""
+    names = focus.evaluation.system_names
+    titled = zip(columns, map(str, _headings(columns)), strict=True)
+    numbers = (part for column, title in titled for part in column.numbers(title))
+    grid, line = _grid(names, columns)
+    caption = " ".join(_caption(focus, columns, line))
+    return typeset(captioned(tables.frame([("System", names), *numbers]), caption), grid)
+
+
+def _grid(systems: Sequence[str], columns: Sequence[ScoreColumn]) -> tuple[list[Row], str]:
+    """The way round that fits better, and whether a row or a column holds rival scores."""
+    rows = zip(systems, *(column.figures() for column in columns), strict=True)
+    upright: list[Row] = [["System", *_headings(columns)], *rows]
+    turned = _turned(systems, columns)
+    return (turned, "row") if excess_width(turned) < excess_width(upright) else (upright, "column")
+
+
+def _headings(columns: Sequence[ScoreColumn]) -> list[str]:
+    if columns[0].name and _has_several_metrics(columns):
+        return [Heading(each.measure.title, " ".join(each.name.split())) for each in columns]
+    return [column.name or column.measure.title for column in columns]
+
+
+def _has_several_metrics(columns: Sequence[ScoreColumn]) -> bool:
+    return any(column.metric != columns[0].metric for column in columns)
+
+
+def _turned(systems: Sequence[str], columns: Sequence[ScoreColumn]) -> list[Row]:
+    """With a column for each system, as suits many sets or metrics."""
+    labels = {}
+    if _has_several_metrics(columns) or not columns[0].name:
+        labels["Metric"] = [column.measure.title for column in columns]
+    if columns[0].name:
+        labels["Test set"] = [column.name for column in columns]
+    rows = zip(zip(*labels.values(), strict=True), columns, strict=True)
+    return [[*labels, *systems], *([*names, *column.figures()] for names, column in rows)]
+
+
+def _caption(focus: Focus[Evaluation], columns: Sequence[ScoreColumn], line: str) -> Iterator[str]:
     evaluation = focus.evaluation
-    size = counted(evaluation.kept_count, evaluation.unit)
+    last_of_metric = list({column.metric: column for column in columns}.values())
+    names = {column.name for column in columns}
+    sizes = [each.evaluation.kept_count for name, each in each_set(focus).items() if name in names]
+    size = counted(sum(sizes) or evaluation.kept_count, evaluation.unit)
     if focus.view.obeyed:
         size += f" where {spelled(focus.view.obeyed)}"
-    if has_sets(focus):
-        sets = counted(len(columns) - 1, "test set")
-        yield f"{focus.measure.title} on {sets} ({size}), and their unweighted mean."
-    else:
-        yield f"Scores on {size}."
-    if lower := dict.fromkeys(c.measure.title for c in columns if not c.measure.higher_is_better):
-        yield f"For {joined(list(lower))}, lower is better."
-    if any(score.value is None for column in columns for score in column.scores):
+    if sizes:
+        size = f"{counted(len(sizes), 'test set')} ({size})"
+    yield f"{columns[0].measure.title if len(last_of_metric) == 1 else 'Scores'} on {size}."
+    if has_mean := len(columns) > len(last_of_metric):
+        yield "A mean counts each set equally."
+    if lower := [c.measure.title for c in last_of_metric if not c.measure.higher_is_better]:
+        yield f"For {joined(lower)}, lower is better."
+    if not all(column.is_complete for column in columns):
         yield "A dash stands for no score."
-        if has_sets(focus):
+        if has_mean:
             yield "The mean is over the sets on which every system has one."
     runs = {len(measure.runs) for measure in evaluation.measures(focus.metric)} - {0}
     if runs:
         counts = " or ".join(map(str, sorted(runs)))
         yield f"± is the standard deviation of {counts} training runs, after their mean."
     if focus.has_several_systems:
-        yield "The best in each column is in bold."
+        yield f"The best in each {line} is in bold."
     if any(score.p is not None for column in columns for score in column.scores):
         drawn = plural(evaluation.documents.unit if evaluation.documents else evaluation.unit)
         yield f"* marks a difference from {focus.baseline.name} at p < {SIGNIFICANCE},"
         yield f"by {focus.method.described}, over {drawn}{' and training runs' if runs else ''}."
         if len(evaluation.systems) > 2:
-            yield "Within a column, p is corrected for all pairs of systems by Holm's method."
-    for column in columns[-1:] if has_sets(focus) else columns:
+            yield f"Within a {line}, p is corrected for all pairs of systems by Holm's method."
+    yield from _signatures(last_of_metric)
+
+
+def _signatures(columns: Sequence[ScoreColumn]) -> Iterator[str]:
+    titles: dict[str, list[str]] = {}
+    for column in columns:
         for signature in dict.fromkeys(s.signature for s in column.scores if s.signature):
-            yield f"{column.measure.title} signature: {signature}."
+            titles.setdefault(signature, []).append(column.measure.title)
+    return (f"{joined(alike)} signature: {signature}." for signature, alike in titles.items())
 
 
 def _section(focus: Focus[Evaluation]) -> list[Section]:
-    table = paper_table(focus)
-    note = "As LaTeX or Markdown, it has the best in bold, marks for significance and a caption."
-    return [Section(title="Table for a paper", note=note, table=table)]
+    columns = _all_columns(focus)
+    (header, *rows), _ = _grid(focus.evaluation.system_names, columns)
+    texts = ([cell.plain if isinstance(cell, Figure) else cell for cell in row] for row in rows)
+    section = Section(
+        title="Table for a paper",
+        note="As LaTeX or Markdown, it has the best in bold, marks for significance and a caption.",
+        table=tables.frame(list(zip(map(str, header), zip(*texts, strict=True), strict=True))),
+        numbers=table_of(focus, columns),
+    )
+    return [section]
 
 
 PAPER = Tab(

@@ -4,11 +4,12 @@ import io
 import logging
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Generic, Self, TypeVar, cast
+from typing import Any, Generic, Self, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -25,8 +26,9 @@ from nlpeval.core.overwriting import check_not_an_input
 from nlpeval.core.score import Record
 from nlpeval.core.task import HasOrigin
 from nlpeval.core.view import Selection, View, spelled
-from nlpeval.core.wording import counted, distinct, listed, plural, quoted, squeezed
+from nlpeval.core.wording import listed, plural, quoted, squeezed
 from nlpeval.core.writing import replace_file
+from nlpeval.reporting.annotated import SAMPLING_SEED, AnnotatedExamples
 from nlpeval.reporting.cards import Card
 from nlpeval.reporting.html import html_body, html_report
 from nlpeval.reporting.reading import reading_lines, reading_record, reading_sections
@@ -34,8 +36,6 @@ from nlpeval.reporting.sections import Link, Order, Section, Tab
 from nlpeval.reporting.tabs import tags
 
 Subject = TypeVar("Subject")  # What a result's tabs are made from.
-REPORTED_EXAMPLES = 30
-_SAMPLING_SEED = 0  # Not the request's, since a sample that was tagged must stay the sample.
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
@@ -127,19 +127,10 @@ class Result(HasOrigin, ABC, Generic[Subject]):
             InputError: If `path` is one of the result's own inputs.
             OSError: If `path` cannot be written. What was there is unchanged.
         """
-        if path is not None and self.origin:
-            check_not_an_input(Path(path), *self.origin, broadly=False)
-        tabs = [tab for tab in self.tabs() if tab.reported or tab.name in self.view.tabs]
-        sections = [
-            *(section for tab in tabs if tab.leads for section in self._in_full(tab)),
-            *self._around(tab for tab in tabs if not tab.leads),
-            self._examples_section(),
-            *self._notes_section(),
-            *reading_sections(self.rows, self.view),
-        ]
-        page = html_report("nlpeval report", self.summary, self.notices, sections)
-        if path is not None:
-            replace_file(Path(path), io.BytesIO(page.encode()))
+        if path is None:
+            return self._report_page()
+        with self._replacing(path) as content:
+            content.write((page := self._report_page()).encode())
         return page
 
     def save(self, path: str | os.PathLike[str]) -> None:
@@ -157,9 +148,8 @@ class Result(HasOrigin, ABC, Generic[Subject]):
         if self.origin is None:
             raise InputError("This result came from no task, so it has no data to save.")
         task, request = self.origin
-        check_not_an_input(Path(path), task, request, broadly=False)
-        content = archive.pack(Analysis(request, self.view, self.annotations), task)
-        replace_file(Path(path), io.BytesIO(content))
+        with self._replacing(path) as content:
+            content.write(archive.pack(Analysis(request, self.view, self.annotations), task))
         for sentence in archive.left_out(request, task):
             logging.getLogger(__name__).warning(sentence)
 
@@ -201,12 +191,12 @@ class Result(HasOrigin, ABC, Generic[Subject]):
         return self.meeting(self.view.selection)
 
     def examples_table(self, rows: Ints) -> pd.DataFrame:
-        return self._annotated(self._examples(), rows)
+        return self._annotated.table(self._examples(), rows)
 
     def orders(self) -> dict[str, Order]:
         """The ways to list the examples, by the names that a view has for them."""
         return {
-            "random": tags.random_order(len(self.rows), _SAMPLING_SEED),
+            "random": tags.random_order(len(self.rows), SAMPLING_SEED),
             "as given": Order("as given", np.arange(len(self.rows), dtype=float)),
         }
 
@@ -282,35 +272,6 @@ class Result(HasOrigin, ABC, Generic[Subject]):
         """The rows of which a random sample is worth reading, and what they are called."""
         return np.arange(len(self.rows)), plural(self.rows.unit)
 
-    def _tags_section(self) -> Section:
-        """Rows that were selected by a tag are no random sample, so those conditions wait."""
-        others = tuple(test for test in self.view.obeyed if test.feature != TAG)
-        population, what = self._sampled()
-        kept = self.meeting(others)
-        section = tags.tags_section(
-            self.annotated_rows.within(kept),
-            np.intersect1d(population, kept),
-            what=what,
-            seed=_SAMPLING_SEED,
-        )
-        if elsewhere := len(self.annotations.keys() - set(self.rows.keys)):
-            told = f"{counted(elsewhere, 'example')} with tags or notes came from other gold data."
-            return replace(section, note=f"{section.note} {told} They come back with it.".strip())
-        return section
-
-    def _annotated(self, table: pd.DataFrame, rows: Ints) -> pd.DataFrame:
-        part = table.iloc[rows].copy()
-        notes = (
-            [self.annotations.get(self.rows.keys[row]) for row in rows] if self.annotations else []
-        )
-        if self.annotated_rows.tags:
-            values = self.annotated_rows.feature(TAG).values
-            part[TAG] = ["; ".join(cast(tuple[str, ...], values[row])) for row in rows]
-        if any(each and each.note for each in notes):
-            name = distinct([*map(str, part.columns), "note"])[-1]
-            part[name] = [each.note if each else "" for each in notes]
-        return part
-
     def _tab(self, name: str) -> Tab[Subject]:
         tabs = self.tabs()
         for tab in tabs:
@@ -331,23 +292,36 @@ class Result(HasOrigin, ABC, Generic[Subject]):
         ]
         return list({section.title: section for section in sections}.values())
 
-    def _notes_section(self) -> list[Section]:
-        if not self.annotations:
-            return []
-        keys = self.rows.keys
-        rows = np.array([row for row in self.selected() if keys[row] in self.annotations], int)
-        table = self._annotated(self._reported_examples(), rows)
-        return [Section(title="Examples with tags or notes", table=table)] if len(rows) else []
+    @contextmanager
+    def _replacing(self, path: str | os.PathLike[str]) -> Iterator[io.BytesIO]:
+        """Refuses an input before the work; then what was written takes the file's place."""
+        if self.origin:
+            check_not_an_input(Path(path), *self.origin, broadly=False)
+        content = io.BytesIO()
+        yield content
+        content.seek(0)
+        replace_file(Path(path), content)
 
-    def _examples_section(self) -> Section:
-        order = self.order()
-        rows = self.listed(order)
-        where = spelled(self.view.selection)
-        return Section(
-            title=f"Examples, {order.title}",
-            note=f"The first of {len(rows):,}{f' where {where}' if where else ''}.",
-            table=self._annotated(self._reported_examples(), rows[:REPORTED_EXAMPLES]),
-        )
+    def _report_page(self) -> str:
+        tabs = [tab for tab in self.tabs() if tab.reported or tab.name in self.view.tabs]
+        order, annotated, table = self.order(), self._annotated, self._reported_examples()
+        sections = [
+            *(section for tab in tabs if tab.leads for section in self._in_full(tab)),
+            *self._around(tab for tab in tabs if not tab.leads),
+            annotated.first_section(table, self.listed(order), order.title, self.view.selection),
+            *annotated.notes_sections(table, self.selected()),
+            *reading_sections(self.rows, self.view),
+        ]
+        return html_report("nlpeval report", self.summary, self.notices, sections)
+
+    @property
+    def _annotated(self) -> AnnotatedExamples:
+        return AnnotatedExamples(self.annotated_rows, self.annotations)
+
+    def _tags_section(self) -> Section:
+        """Rows that were selected by a tag are no random sample, so those conditions wait."""
+        kept = self.meeting(tuple(test for test in self.view.obeyed if test.feature != TAG))
+        return self._annotated.tags_section(kept, *self._sampled())
 
 
 AnyResult = Result[Any]

@@ -1,6 +1,5 @@
 """The result of scoring systems on any task."""
 
-import io
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -15,19 +14,19 @@ from nlpeval.analysis.discovery import discover
 from nlpeval.analysis.estimates import Estimate
 from nlpeval.analysis.focus import Focus
 from nlpeval.analysis.gaps import group_gaps
-from nlpeval.analysis.slices import SliceScore, overall, score_slices
+from nlpeval.analysis.slices import overall
 from nlpeval.core.arrays import Ints
-from nlpeval.core.evaluation import Evaluation, System
+from nlpeval.core.evaluation import Evaluation
 from nlpeval.core.notices import Notice, warnings_first
-from nlpeval.core.overwriting import check_not_an_input
 from nlpeval.core.score import Record, Score
 from nlpeval.core.view import Selection, where
-from nlpeval.core.writing import replace_file
-from nlpeval.reporting import paper, tables
+from nlpeval.reporting import paper, scores_json, tables
 from nlpeval.reporting.cards import Card
 from nlpeval.reporting.examples import all_examples, brief_examples
 from nlpeval.reporting.export import writer_for
 from nlpeval.reporting.result import Result
+from nlpeval.reporting.score_columns import has_sets, with_a_scored_metric
+from nlpeval.reporting.scores_json import all_slices
 from nlpeval.reporting.sections import Link, Order, Section, Tab
 from nlpeval.reporting.tabs import (
     checks,
@@ -83,7 +82,7 @@ class Scores(Result[TaskFocus]):
 
         Args:
             path: Where to write that: as `.tex`, `.md`, `.csv` or `.xlsx`, by its ending. It has
-                systems by metrics; or with test sets, by those and their mean.
+                systems by metrics; with test sets, each metric on every set and as their mean.
 
         Returns:
             A row for each system and metric.
@@ -94,9 +93,8 @@ class Scores(Result[TaskFocus]):
         """
         if path is not None:
             write = writer_for(Path(path))
-            if self.origin:
-                check_not_an_input(Path(path), *self.origin, broadly=False)
-            replace_file(Path(path), io.BytesIO(write(paper.paper_table(self.focus))))
+            with self._replacing(path) as content:
+                content.write(write(paper.paper_table(self.focus)))
         return pd.DataFrame(
             {
                 "system": name,
@@ -120,7 +118,7 @@ class Scores(Result[TaskFocus]):
             A row for each slice and system: the score, its interval, and its paired difference
             from the baseline.
         """
-        return tables.slices_table(self._slices(feature, metric))
+        return tables.slices_table(all_slices(self._focus_on(metric, None), feature))
 
     def diagnose(self, metric: str | None = None, system: str | None = None) -> pd.DataFrame:
         """Find the few causes of a system's errors, and the faults in its outputs.
@@ -183,13 +181,14 @@ class Scores(Result[TaskFocus]):
         focus = self._focus_on(metric, None)
         if feature is None:
             return systems.scores_chart(focus)
-        measure, scores = focus.measure, self._slices(feature, metric)
+        measure, scores = focus.measure, all_slices(focus, feature)
         return slices.slices_chart(focus.palette, scores, measure.title, measure.digits)
 
     @cached_property
     def focus(self) -> Focus[Evaluation]:
         evaluation = self.evaluation.annotated(self.annotations)
-        return Focus(evaluation, self.view, seed=self.seed, test=self.test).narrowed()
+        focus = Focus(evaluation, self.view, seed=self.seed, test=self.test)
+        return with_a_scored_metric(focus.narrowed())
 
     @property
     def rows(self) -> Evaluation:
@@ -273,49 +272,14 @@ class Scores(Result[TaskFocus]):
         )
         return replace(self.focus, view=view)
 
-    def _slices(self, feature: str | None, metric: str | None) -> list[SliceScore]:
-        focus = self._focus_on(metric, None)
-        return [
-            scored
-            for name in ([feature] if feature else focus.evaluation.feature_names())
-            for scored in score_slices(focus.evaluation, name, focus.metric, focus.method)
-        ]
-
     def _figures(self) -> Record:
-        evaluation = self.focus.evaluation
-        records = [self._system_record(system) for system in evaluation.systems]
-        figures = {"task": evaluation.task, "examples": evaluation.kept_count, "systems": records}
-        if evaluation.sets:
-            by_set = paper.each_set(self.focus).items()
-            figures["sets"] = [self._set_record(name, focus) for name, focus in by_set]
-        return figures
-
-    def _set_record(self, name: str, focus: Focus[Evaluation]) -> Record:
-        records = [_scores_record(focus.on(system)) for system in focus.evaluation.systems]
-        return {"name": name, "examples": focus.evaluation.kept_count, "systems": records}
+        return scores_json.figures(self.focus)
 
     def _is_among_figures(self, tab: str) -> bool:
-        own = (diagnosis.DIAGNOSIS, gap_parts.GAP_PARTS, findings.WEAK_SLICES, slices.SLICES)
-        return tab in (each.name for each in (*own, gaps.GROUP_GAPS, sets.SETS))
-
-    def _system_record(self, system: System) -> Record:
-        focus, shown = self.focus.on(system), self.view.tabs
-        record = _scores_record(focus)
-        if diagnosis.DIAGNOSIS.name in shown:
-            record |= diagnosis.records(focus)
-        if gap_parts.GAP_PARTS.name in shown and system is not focus.baseline:
-            record["gap"] = gap_parts.records(focus)
-        if slices.SLICES.name in shown:
-            scored = (each for each in self._slices(None, None) if each.system == system.name)
-            record["slices"] = list(map(tables.slice_record, scored))
-        if findings.WEAK_SLICES.name in shown:
-            record["findings"] = findings.records(focus)
-        if gaps.GROUP_GAPS.name in shown:
-            record["gaps"] = gaps.records(focus)
-        return record
+        return tab in scores_json.TABS_WITH_KEYS
 
     def _opening(self) -> Sequence[Section]:
-        by_set = sets.SETS.sections(self.focus) if paper.has_sets(self.focus) else []
+        by_set = sets.SETS.sections(self.focus) if has_sets(self.focus) else []
         return [systems.leaderboard(self.focus), *by_set]
 
     def _closing(self) -> Sequence[Section]:
@@ -323,18 +287,3 @@ class Scores(Result[TaskFocus]):
 
     def _reported_examples(self) -> pd.DataFrame:
         return brief_examples(self.focus)
-
-
-def _scores_record(focus: Focus[Evaluation]) -> Record:
-    """Of the system in focus."""
-
-    def of_score(estimate: Estimate) -> Record:
-        record = estimate.score.to_dict() | tables.compared(gap := estimate.difference)
-        return record | ({"detectable": systems.detectable_gap(focus, gap)} if gap else {})
-
-    estimates = overall(focus.evaluation, focus.method)[focus.system.name]
-    scores = {key: of_score(estimate) for key, estimate in estimates.items()}
-    record: Record = {"name": focus.system.name, "scores": scores}
-    if runs := focus.measure.runs:
-        record["runs"] = len(runs)
-    return record

@@ -1,3 +1,4 @@
+import shutil
 import subprocess
 import sys
 
@@ -51,3 +52,70 @@ def test_an_input_is_not_overwritten(tmp_path):
     command = [sys.executable, "-m", "nlpeval", "score", path, "--table", path]
     assert subprocess.run(command, capture_output=True, check=False).returncode == 2
     assert path.read_text() == content
+
+
+def scored_rows(systems, sets, metrics=("acc",)):
+    """System `s` is right on the first `s + 1` of each set's 20 rows."""
+    rows = [
+        {"model": system, "subtask": name, "id": row, **dict.fromkeys(metrics, int(row <= place))}
+        for place, system in enumerate(systems)
+        for name in sets
+        for row in range(20)
+    ]
+    return nlpeval.compare(rows)
+
+
+def test_every_metric_is_given_on_every_set(tmp_path):
+    result = scored_rows(["a", "b"], ["de", "ja"], ["acc", "em"])
+    result.table(tmp_path / "t.csv")
+    table = pd.read_csv(tmp_path / "t.csv", index_col="System")
+    titles = [f"{metric} {name}" for metric in ("acc", "em") for name in ("de", "ja", "Mean")]
+    assert table[titles].to_numpy().tolist() == [[5] * 6, [10] * 6]
+    result.table(tmp_path / "t.tex")
+    latex = (tmp_path / "t.tex").read_text()
+    assert r"\multicolumn{3}{c}{acc} & \multicolumn{3}{c}{em}" in latex
+    assert "System & de & ja & Mean & de & ja & Mean" in latex
+
+
+def test_many_sets_are_rows_of_one_table(tmp_path):
+    scored_rows(["a", "b"], [f"subject {n}" for n in range(12, 0, -1)]).table(tmp_path / "t.md")
+    header, _, *rows, _, caption = (tmp_path / "t.md").read_text().splitlines()
+    assert header == "| Test set | a | b |"
+    names = [*(f"subject {n}" for n in range(1, 13)), "Mean"]
+    assert [row.removesuffix(" |").removesuffix(r"\*") for row in rows] == [
+        f"| {name} | 5.00 | **10.00**" for name in names
+    ]
+    assert "best in each row" in caption
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex, with booktabs")
+def test_tables_compile_and_fit_the_text_width(tmp_path):
+    """Without graphicx, so that nothing is shrunk to fit."""
+    odd = ["50% & $x_1$ #2 {~^}", "[模型] „Grüße“", "a\\b <c>|*"]
+    shapes = [
+        (odd, ["de", "ja"], ["acc", "em"], 1),
+        (
+            ["base", "an-instruction-tuned-model-70B"],
+            [f"a_long_subject_{n}" for n in range(12)],
+            ["acc"],
+            1,
+        ),
+        ([f"system-{n}" for n in range(8)], ["manuals", "news", "reviews"], ["acc", "em"], 1),
+        (
+            [f"long-system-{n}" for n in range(6)],
+            ["en-de", "en-ja", "en-zh"],
+            ["acc", "em", "f1"],
+            2,
+        ),
+    ]
+    body = ""
+    for systems, sets, metrics, floats in shapes:
+        scored_rows(systems, sets, metrics).table(tmp_path / "t.tex")
+        body += (latex := (tmp_path / "t.tex").read_text())
+        assert latex.count(r"\begin{table}") == floats
+    preamble = r"\documentclass{article}\usepackage{booktabs}\begin{document}"
+    (tmp_path / "paper.tex").write_text(f"{preamble}\n{body}\\end{{document}}\n")
+    command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "paper.tex"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, check=False)
+    assert done.returncode == 0, done.stdout
+    assert b"Overfull" not in done.stdout

@@ -8,10 +8,18 @@ import plotly.graph_objects as go
 
 from nlpeval.analysis.focus import Focus
 from nlpeval.core.evaluation import Evaluation
+from nlpeval.core.view import Selection
 from nlpeval.core.wording import SIGNIFICANCE, counted, distinct
 from nlpeval.reporting import tables
-from nlpeval.reporting.paper import ScoreColumn, each_set, paper_table, set_columns
+from nlpeval.reporting.paper import table_of
 from nlpeval.reporting.plots import Cell, heat_map
+from nlpeval.reporting.score_columns import (
+    MEAN,
+    ScoreColumn,
+    each_set,
+    score_column,
+    with_a_scored_metric,
+)
 from nlpeval.reporting.sections import Link, Section, Tab
 
 
@@ -19,29 +27,49 @@ def _sections(focus: Focus[Evaluation]) -> list[Section]:
     """Sets run downwards, since there may be dozens."""
     evaluation, sets = focus.evaluation, focus.evaluation.sets
     assert sets
-    names, by_set, columns = evaluation.system_names, each_set(focus), set_columns(focus)
-    selections = [*((sets.condition(name),) for name in by_set), ()]
-    texts = [[figure.plain for figure in column.figures()] for column in columns]
-    sizes = [each.evaluation.kept_count for each in (*by_set.values(), focus)]
-    note = f"{focus.measure.title}. Each set counts equally in the mean."
+    names, by_set = evaluation.system_names, each_set(focus)
+    of_sets = [
+        score_column(on_set, with_a_scored_metric(on_set).metric, name)
+        for name, on_set in by_set.items()
+    ]
+    lines: list[tuple[ScoreColumn, Selection]] = [
+        (column, (sets.condition(column.name),)) for column in of_sets
+    ]
+    are_alike = all(column.metric == focus.metric for column in of_sets)
+    note = focus.measure.title + ("." if are_alike else ", where no other metric is named.")
+    if sum(column.metric == focus.metric for column in of_sets) > 1:
+        lines.append((score_column(focus, focus.metric, MEAN), ()))
+        note += f" Each set{'' if are_alike else ' that has it'} counts equally in the mean."
     if focus.has_several_systems:
         note += f" * marks a difference from {focus.baseline.name} at p < {SIGNIFICANCE}."
+    columns = [column for column, _ in lines]
+    texts = [[figure.plain for figure in column.figures()] for column in columns]
     section = Section(
         title="Test sets",
-        answer=_leaders(names, columns[:-1]) if focus.has_several_systems else "",
+        answer=_leaders(names, of_sets) if focus.has_several_systems else "",
         note=note,
         table=tables.frame(
             [
-                (sets.feature, [column.title for column in columns]),
-                ("examples", sizes),
+                (sets.feature, _titles(focus, columns)),
+                ("examples", [column.size for column in columns]),
                 *zip(names, zip(*texts, strict=True), strict=True),
             ]
         ),
-        numbers=paper_table(focus),
+        numbers=table_of(focus, columns),
         chart=partial(_chart, focus, columns),
-        links=[Link(selection, system=name) for selection in selections for name in names],
+        links=[
+            Link(selection, system=name, metric=column.metric)
+            for column, selection in lines
+            for name in names
+        ],
     )
     return [section]
+
+
+def _titles(focus: Focus[Evaluation], columns: Sequence[ScoreColumn]) -> list[str]:
+    return distinct(
+        [c.name if c.metric == focus.metric else f"{c.name} ({c.measure.title})" for c in columns]
+    )
 
 
 def _leaders(names: Sequence[str], columns: Sequence[ScoreColumn]) -> str:
@@ -55,7 +83,7 @@ def _leaders(names: Sequence[str], columns: Sequence[ScoreColumn]) -> str:
 def _chart(focus: Focus[Evaluation], columns: Sequence[ScoreColumn]) -> go.Figure:
     """Sets differ more than systems do, so a colour is the lead over the baseline in its set."""
     cells, names = [], focus.evaluation.system_names
-    for title, column in zip(distinct([each.title for each in columns]), columns, strict=True):
+    for title, column in zip(_titles(focus, columns), columns, strict=True):
         base = column.scores[focus.method.baseline].value if focus.has_several_systems else 0
         for name, score, figure in zip(names, column.scores, column.figures(), strict=True):
             lead = None

@@ -123,14 +123,25 @@ def _best_first(focus: Focus[Evaluation]) -> list[str]:
     return sorted(scores, key=lambda name: -focus.measure.sign * (scores[name].value or 0))
 
 
+def scored_metrics(evaluation: Evaluation) -> list[str]:
+    """Those of any system, less those that only other test sets than the kept ones have."""
+    keys = dict.fromkeys(key for system in evaluation.systems for key in system.measures)
+    idle = [key for key in evaluation.metrics if not evaluation.counted(key).any()]
+    if evaluation.sets is None or idle == evaluation.metrics:
+        return list(keys)
+    return [key for key in keys if key not in idle]
+
+
 def leaderboard(focus: Focus[Evaluation]) -> Section:
     """Every score with its interval and its p-value, in the narrower of two layouts."""
     estimates = overall(focus.evaluation, focus.method)
     cells: dict[str, dict[str, str]] = {}
     numbers = []
     gaps = {key: against_baseline(focus, key) for key in focus.evaluation.metrics}
+    shown = scored_metrics(focus.evaluation)
     for system in focus.evaluation.systems:
-        for key, measure in system.measures.items():
+        for key in (key for key in system.measures if key in shown):
+            measure = system.measures[key]
             score = estimates[system.name][key].score
             title = measure.title + ("" if measure.higher_is_better else " (lower is better)")
             gap = gaps.get(key, {}).get(system.name, Score(None))
@@ -169,7 +180,8 @@ def _drawn(focus: Focus[Evaluation]) -> str:
 
 def signatures(focus: Focus[Evaluation]) -> list[Section]:
     evaluation = focus.evaluation
-    measures = (measure for system in evaluation.systems for measure in system.measures.values())
+    shown = scored_metrics(evaluation)
+    measures = (s.measures[key] for s in evaluation.systems for key in shown if key in s.measures)
     table = tables.signatures_table(map(evaluation.kept_part, measures))
     return [Section(title="Signatures", table=table)] if len(table) else []
 

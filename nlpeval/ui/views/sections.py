@@ -94,7 +94,8 @@ def _body(workspace: Workspace, shown: Section, key: str) -> ChartLinks:
 def _figures(workspace: Workspace, shown: Section, key: str) -> None:
     if shown.table is None or shown.table.empty or shown.cards:
         return
-    if not shown.links or shown.numbers is not None:  # A leaderboard says more than its chart.
+    is_leaderboard = shown.numbers is not None and not any(link.selection for link in shown.links)
+    if not shown.links or is_leaderboard:  # That says more than its chart.
         _table(shown, workspace.key(key, "table"))
         return
     fold = st.expander("Figures", type="compact", key=workspace.key(key, "fold"), on_change="rerun")
@@ -132,4 +133,4 @@ def _link_list(workspace: Workspace, links: Sequence[Link], key: str) -> None:
 def _table(shown: Section, key: str) -> None:
     if shown.table is not None:
         st.html(html_table(shown.table))
-        figures.download(shown.exported, key)
+        figures.download(shown.exported, key, title=shown.title)

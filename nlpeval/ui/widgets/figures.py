@@ -1,5 +1,6 @@
 """Charts, tables and their downloads."""
 
+import re
 import zlib
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -116,7 +117,9 @@ def selectable(frame: pd.DataFrame, key: str) -> int:
     return next((row for row in event["selection"]["rows"] if row < len(frame)), 0)
 
 
-def download(frame: Callable[[], pd.DataFrame], key: str, *, in_words: bool = True) -> None:
+def download(
+    frame: Callable[[], pd.DataFrame], key: str, *, in_words: bool = True, title: str = ""
+) -> None:
     """The table is made only when a format is clicked."""
 
     def content(suffix: str) -> bytes:
@@ -131,7 +134,7 @@ def download(frame: Callable[[], pd.DataFrame], key: str, *, in_words: bool = Tr
             st.download_button(
                 name,
                 partial(content, suffix),
-                file_name=f"nlpeval{suffix}",
+                file_name="-".join(["nlpeval", *re.findall(r"\w+", title.lower())]) + suffix,
                 key=f"{key}{suffix}",
                 on_click="ignore",
                 type="tertiary",
