@@ -22,6 +22,7 @@ class SetOption:
     name: str
     value: str | float | tuple[str, ...] | None = None
     system: str | None = None
+    label: str = ""  # In a slot whose files have labels: what the file is to hold.
 
     @property
     def plain_value(self) -> str | float | list[str] | None:
@@ -44,7 +45,10 @@ class SetForEach:
 
     def as_keyword(self) -> str:
         entries = (f"{each.system!r}: {_spelled(each.plain_value)}" for each in self.settings)
-        return f"{self.settings[0].name}={{{', '.join(entries)}}}"
+        first, by_system = self.settings[0], f"{{{', '.join(entries)}}}"
+        if first.label:
+            return f"{first.name}={{{first.label!r}: {by_system}}}"
+        return f"{first.name}={by_system}"
 
     def to_dict(self) -> Record:
         by_system = {each.system: each.plain_value for each in self.settings}

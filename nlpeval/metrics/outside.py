@@ -1,16 +1,22 @@
 """Scores that another tool gave to each segment. A system's score is their mean."""
 
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from nlpeval.core.arrays import Floats
 from nlpeval.core.measure import Measure, mean_of
-from nlpeval.core.notices import InputError
+from nlpeval.core.notices import InputError, Notice, SetOption, warning
 from nlpeval.core.wording import quoted
+from nlpeval.metrics.options import TEXT_METRICS
 from nlpeval.metrics.registry import TRUTH
 
 _SMALL = 10  # Scores that stay under it are shown with four decimals.
+_NAMES_AN_ERROR = re.compile(
+    r"(^|[\W_])(metricx\w*|mqm|h?ter|wer|cer|loss|perplexity|ppl|nll|errors?|latency)($|[\W_])"
+)
 
 
 @dataclass(frozen=True)
@@ -55,3 +61,16 @@ def outside_measures(spec: OutsideSpec, scores: Floats) -> list[Measure]:
         )
         for values in scores
     ]
+
+
+def direction_warnings(name: str, lowest: float, asked: Sequence[str]) -> Iterator[Notice]:
+    """For a score taken as better when higher. WMT negates such errors, so only the user knows."""
+    is_told = any(word.lower().startswith(f"{name}:") for word in asked)
+    if _NAMES_AN_ERROR.search(name) and lowest >= 0 and not is_told:
+        words = asked if name in map(str.lower, asked) else [*asked, name]
+        mended = tuple(f"{name}:lower=true" if word.lower() == name else word for word in words)
+        message = (
+            f"A higher {name} was taken as better, though such a score usually counts errors. If "
+            "lower is better, say so."
+        )
+        yield warning("score-direction", message, SetOption(TEXT_METRICS.name, mended))

@@ -194,7 +194,7 @@ def spell_remedy(task: Task[object], request: Request, remedy: Remedy) -> str:
             if (mended := tuned(asked, setting)) == asked:  # The setting's value is left open.
                 return f"{TEXT_METRICS.flag} NAME:{setting}"
             return spell_remedy(task, request, SetOption(TEXT_METRICS.name, mended))
-        case SetOption(name, value, system):
+        case SetOption(name, value, system, label):
             # A lone system needs no name, unless the flag must win over one that was given.
             is_given = any(name in inputs.options for inputs in (request, *request.systems))
             owner = f"{system}=" if system and (is_given or len(request.systems) > 1) else ""
@@ -206,4 +206,5 @@ def spell_remedy(task: Task[object], request: Request, remedy: Remedy) -> str:
             slot = task.slot(name)
             if slot is None or slot.positional:
                 return ""
-            return shlex.join([slot.flag, f"{owner}{slot.labelled_by}FILE"])
+            holds = f"{label}=" if label else slot.labelled_by
+            return shlex.join([slot.flag, f"{owner}{holds}FILE"])

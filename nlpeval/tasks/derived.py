@@ -1,10 +1,12 @@
 """An evaluation that is made from another."""
 
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from typing import TypeVar
 
 from nlpeval.core.evaluation import Evaluation
+from nlpeval.core.measure import Measure
 from nlpeval.core.memo import Memo
 
 E = TypeVar("E", bound=Evaluation)
@@ -30,3 +32,30 @@ def afresh(evaluation: E) -> E:
         filters={name: partial(evaluation.feature, name) for name in evaluation.filters},
         memo=Memo(256),
     )
+
+
+class LazyMeasures(Mapping[str, Measure]):
+    """Each is made on first use. Rows that turn out to be test sets are never scored as one."""
+
+    def __init__(self, keys: Sequence[str], make: Callable[[str], Measure]) -> None:
+        self._keys, self._make = keys, cache(make)
+
+    def __getitem__(self, key: str) -> Measure:
+        if key not in self:
+            raise KeyError(key)
+        return self._make(key)
+
+    def __contains__(self, key: object) -> bool:
+        return key in self._keys
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._keys)
+
+    def __len__(self) -> int:
+        return len(self._keys)
+
+
+def scored_now(evaluation: E) -> E:
+    """With every measure made, so that the work and its errors belong to the run."""
+    systems = [replace(system, measures=dict(system.measures)) for system in evaluation.systems]
+    return replace(evaluation, systems=systems)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import compress
 
 import numpy as np
 
@@ -11,9 +12,9 @@ from nlpeval.analysis.user_columns import with_columns
 from nlpeval.core.arrays import Ints, Mask
 from nlpeval.core.averages import mean_of_sets
 from nlpeval.core.evaluation import Evaluation, Feature, Features, Sets, System, Value
-from nlpeval.core.notices import InputError, Notice, SetOption, Severity
+from nlpeval.core.notices import InputError, Notice, SetOption, warning
 from nlpeval.core.options import Text
-from nlpeval.core.wording import counted, listed, plural, quoted
+from nlpeval.core.wording import counted, joined, listed, plural, quoted
 from nlpeval.formats.table import key
 from nlpeval.tasks.clusters import spelt_like
 from nlpeval.tasks.derived import E, afresh
@@ -110,9 +111,9 @@ def in_sets(whole: E, sets: Sets, evaluate_rows: EvaluateRows[E] | None) -> E:
     def with_means(place: int, system: System) -> System:
         measures = {}
         for metric in system.measures:
-            own = (systems[place].measures[metric] for systems in by_set)
+            of_sets = (systems[place].measures[metric] for systems in by_set)
             averaged = np.array([not names for names in lacking.get(metric, [[]] * len(by_set))])
-            named = dict(zip(sets.names, own, strict=True))
+            named = dict(zip(sets.names, of_sets, strict=True))
             measures[metric] = mean_of_sets(named, sets.of_row, averaged)
         return replace(system, measures=measures)
 
@@ -211,8 +212,8 @@ def _notices_by_set(parts: Sequence[Evaluation], sets: Sets) -> Iterator[Notice]
 
 def _notice(unit: str, sets: Sets) -> Notice:
     message = (
-        f"Each value of {quoted(sets.feature)} is a test set. A score is the unweighted mean of "
-        f"{counted(len(sets.names), 'set')}, whatever their sizes."
+        f"Each of the {len(sets.names)} values of {quoted(sets.feature)} is a test set. A score is "
+        "the unweighted mean of the sets', whatever their sizes."
     )
     if (unnamed := sets.rows().get(_UNNAMED)) is not None:
         message += f" One of them is the {counted(len(unnamed), unit)} with no value."
@@ -222,19 +223,29 @@ def _notice(unit: str, sets: Sets) -> Notice:
 def _gap_notices(
     whole: Evaluation, sets: Sets, lacking: Mapping[str, Sequence[Sequence[str]]]
 ) -> Iterator[Notice]:
+    is_meant_for: dict[str, list[str]] = {}  # The titles of metrics, by the sets that have them.
     for metric, by_set in lacking.items():
-        gaps = [
-            name if len(systems) == len(whole.systems) else f"{name} (for {listed(systems, 3)})"
-            for name, systems in zip(sets.names, by_set, strict=True)
-            if systems
-        ]
-        if not gaps:
-            continue
-        outcome = f"Every system's mean is over the other {counted(len(by_set) - len(gaps), 'set')}"
-        if len(gaps) == len(by_set):
-            outcome = "No set has it for every system, so the means cannot be compared"
-        # A metric that is only meant for some of the sets is no surprise.
-        is_lacking = np.array(list(map(bool, by_set)))[sets.of_row]
-        is_meant = (whole.counted(metric) & is_lacking).any()
-        message = f"There is no {whole.measures(metric)[0].title} on {listed(gaps)}. {outcome}."
-        yield Notice("incomplete-sets", message, Severity.WARNING if is_meant else Severity.INFO)
+        is_lacking, title = np.array(list(map(bool, by_set))), whole.measures(metric)[0].title
+        if (whole.counted(metric) & is_lacking[sets.of_row]).any():
+            yield _undefined_notice(title, sets, by_set, len(whole.systems))
+        elif is_lacking.any():  # A metric that is only meant for some of the sets is no surprise.
+            having = listed(compress(sets.names, ~is_lacking), 3)
+            is_meant_for.setdefault(having, []).append(title)
+    if is_meant_for:
+        told = (f"{joined(titles)} on {having}" for having, titles in is_meant_for.items())
+        message = f"A score is over the sets that have its metric: {'; '.join(told)}."
+        yield Notice("incomplete-sets", message)
+
+
+def _undefined_notice(
+    title: str, sets: Sets, lacking: Sequence[Sequence[str]], systems: int
+) -> Notice:
+    gaps = [
+        name if len(without) == systems else f"{name} (for {listed(without, 3)})"
+        for name, without in zip(sets.names, lacking, strict=True)
+        if without
+    ]
+    outcome = f"Every system's mean is over the other {counted(len(lacking) - len(gaps), 'set')}"
+    if len(gaps) == len(lacking):
+        outcome = "No set has it for every system, so the means cannot be compared"
+    return warning("incomplete-sets", f"There is no {title} on {listed(gaps)}. {outcome}.")

@@ -16,7 +16,7 @@ from nlpeval.formats.load import read_table
 from nlpeval.formats.source import Source
 from nlpeval.studies.bias.reading import read_pairs
 from nlpeval.studies.correlation.reading import read_ratings
-from nlpeval.tasks.generation.reading import ROLES
+from nlpeval.tasks.generation.segments import ROLES
 from nlpeval.tasks.ranking.collection import read_texts
 from nlpeval.tasks.ranking.trec import read_qrels, read_run
 from nlpeval.tasks.squad.reading import read_questions

@@ -319,3 +319,27 @@ def test_the_chat_task(cli, shared):
     published = {"baseline": 0.898069, "unbabel+it": 0.928532, "HW-TSC": 0.934419}
     assert len(found) == 7
     assert {n: found[f"submission_{n}"] for n in published} == pytest.approx(published, abs=1e-6)
+
+
+def test_the_remedy_for_missing_scores_names_the_metric():
+    with pytest.raises(InputError) as refusal:
+        nlpeval.score(
+            candidates={"a": ["x"], "b": ["y"]}, references=["x"], scores={"comet": {"a": [0.5]}}
+        )
+    assert str(refusal.value).endswith("scores={'comet': {'b': ...}}")
+
+
+@pytest.mark.parametrize(
+    ("scores", "metric", "is_doubted"),
+    [
+        ([2, 3], "metricx", True),
+        ([-2, -3], "metricx", False),
+        ([2, 3], "metricx:lower=false", False),
+    ],
+)
+def test_errors_taken_as_better_when_higher_are_doubted(scores, metric, is_doubted):
+    result = nlpeval.score(
+        candidates=["x", "y"], references=["x", "z"], scores={"metricx": scores}, metrics=[metric]
+    )
+    remedies = [each.remedy.value for each in result.notices if each.code == "score-direction"]
+    assert remedies == ([("metricx:lower=true",)] if is_doubted else [])

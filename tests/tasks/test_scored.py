@@ -305,3 +305,92 @@ def test_a_table_needs_no_texts():
     result = nlpeval.compare([{"id": "q1", "correct": 1}, {"id": "q2", "correct": 0}])
     assert result.to_dict()["reading"]["first_pairs"][0] == {"id": "q1", "gold": {}, "outputs": {}}
     assert "First example: id “q1”" in result._repr_html_()
+
+
+def test_only_the_harness_logs_perplexity_as_a_log_likelihood(tmp_path):
+    table = nlpeval.compare([{"id": 1, "perplexity": 10}, {"id": 2, "perplexity": 20}])
+    assert table.score().value == 15
+    assert not table.focus.measure.higher_is_better
+    logged = nlpeval.compare(samples(tmp_path, "lm", [{"perplexity": -1.0}, {"perplexity": -3.0}]))
+    assert logged.score().value == pytest.approx(math.exp(2))
+
+
+def test_a_score_can_be_better_when_lower_and_one_that_looks_so_is_doubted():
+    rows = pd.DataFrame({"model": list("aabb"), "id": [1, 2, 1, 2], "errors": [2, 3, 5, 6]})
+    doubted = nlpeval.compare(rows, columns={"score": "errors"})
+    [remedy] = [notice.remedy for notice in doubted.notices if notice.code == "score-direction"]
+    told = nlpeval.compare(rows, columns={"score": "errors"}, metrics=list(remedy.value))
+    assert (doubted.summary[:10], told.summary[:10]) == ("b is ahead", "a is ahead")
+    assert not codes(told)
+
+
+@pytest.mark.parametrize(("ending", "metric"), [("", "score"), ("_correct", "correct")])
+def test_columns_can_be_systems(ending, metric):
+    columns = {f"big{ending}": [1, 1, 1, 0], f"small{ending}": [1, 0, 0, 0]}
+    rows = pd.DataFrame({"id": list("abcd"), **columns})
+    try:
+        told = " ".join(map(str, nlpeval.compare(rows).notices))
+    except InputError as error:
+        told = str(error)
+    assert "columns={'system_score': ...}" in told
+    result = nlpeval.compare(rows, columns={"system_score": list(columns)})
+    assert [value(result, metric, name) for name in ("big", "small")] == [75, 25]
+    assert not result.evaluation.extras
+
+
+def test_bare_scores_pair_by_position():
+    result = nlpeval.compare({"a": [1, 0, 1, 1], "b": [True, False, False, False]})
+    assert result.table()["value"].tolist() == [75, 25]
+    assert {each["paired"] for each in result.to_dict()["reading"]["files"]} == {"by position"}
+
+
+def test_a_column_that_tells_repeated_ids_apart_is_the_subtask():
+    rows = pd.DataFrame({"task": list("aaab"), "id": [1, 2, 3, 1], "correct": [1, 1, 1, 0]})
+    assert nlpeval.compare(rows).score().value == 50
+    assert nlpeval.compare(rows.assign(id=range(4))).score().value == 75
+
+
+def test_an_unscored_log_is_left_out_of_its_folder_and_refused_alone(tmp_path):
+    inspect_log(tmp_path / "done.json", [["C"], ["I"]])
+    unscored = inspect_log(tmp_path / "cancelled.json", [[None]])
+    result = nlpeval.compare(tmp_path)
+    assert (result.score().value, codes(result)) == (50, {"unscored-log"})
+    with pytest.raises(InputError, match="never scored"):
+        nlpeval.compare([tmp_path / "done.json", unscored])
+
+
+def test_systems_with_no_common_row_are_offered_the_most_that_have_one():
+    rows = pd.DataFrame({"model": list("abc"), "id": [1, 2, 2], "correct": 1})
+    with pytest.raises(InputError, match="b and c have the ids “2”") as refusal:
+        nlpeval.compare(rows)
+    assert refusal.value.remedy.value == ("a",)
+
+
+def test_a_subtask_is_shown_on_a_metric_that_it_has(tmp_path):
+    samples(tmp_path, "quiz", [{"acc": 1.0}, {"acc": 0.0}, {"acc": 0.0}, {"acc": 0.0}])
+    samples(tmp_path, "sums", [{"em": 1.0}, {"em": 0.0}])
+    result = nlpeval.compare(tmp_path)
+    [section] = result.sections("sets")
+    assert section.table.to_numpy().tolist() == [["quiz", 4, "25.00"], ["sums (em)", 2, "50.00"]]
+    assert [link.metric for link in section.links] == ["acc", "em"]
+    assert "scores 50.00 em on 2 examples" in result.where("subtask = sums").summary
+    [notice] = [notice for notice in result.notices if notice.code == "incomplete-sets"]
+    assert "acc on quiz; em on sums" in notice.message
+    result.table(tmp_path / "t.csv")
+    assert list(pd.read_csv(tmp_path / "t.csv")) == ["System", "acc quiz", "em sums"]
+
+
+@pytest.mark.parametrize(
+    ("targets", "slices"),
+    [(["no", "yes"], {"0", "1"}), (["yes", "no"], {"0 (a)", "1 (a)", "0 (b)", "1 (b)"})],
+)
+def test_a_label_is_one_slice_only_where_it_stands_for_one_target(targets, slices):
+    rows = [
+        {"subtask": name, "id": n, "row": n, "label": n % 2, "target": words[n % 2], "acc": n % 2}
+        for name, words in (("a", ["no", "yes"]), ("b", targets))
+        for n in range(4)
+    ]
+    result = nlpeval.compare(rows)
+    assert set(result.slices("label")["slice"]) == slices
+    assert result.where(f"label = {max(slices)}").score().value == 100
+    assert "row" not in result.evaluation.features

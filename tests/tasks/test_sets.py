@@ -172,3 +172,23 @@ def test_wmt24_stacked_keeps_each_pairs_bleu(shared):
     )
     values = [each["systems"][0]["scores"]["bleu"]["value"] for each in result.to_dict()["sets"]]
     assert values == pytest.approx([33.1461, 40.7628], abs=5e-5)
+
+
+def test_mecab_is_used_only_on_the_sets_of_its_language():
+    pytest.importorskip("MeCab")
+    references = ["Der Hund sieht heute die Katze im Garten.", "今日は犬が庭で猫を見ています。"]
+    outputs = ["Der Hund sieht heute eine Katze im Garten.", "今日は犬が庭で鳥を見ています。"]
+    result = nlpeval.score(
+        candidates=outputs * 2,
+        references=references * 2,
+        metadata={"pair": ["de", "ja"] * 2},
+        by="pair",
+        tokenize="ja-mecab",
+    )
+    for place, (name, tokenizer) in enumerate({"de": "13a", "ja": "ja-mecab"}.items()):
+        expected = sacrebleu.corpus_bleu(
+            [outputs[place]], [[references[place]]], tokenize=tokenizer
+        )
+        score = result.where(f"pair = {name}").score("bleu")
+        assert score.value == pytest.approx(expected.score)
+        assert f"tok:{tokenizer}" in score.signature

@@ -18,7 +18,8 @@ from nlpeval.core.wording import counted, quoted
 from nlpeval.metrics.options import TEXT_METRICS
 from nlpeval.tasks.arguments import request_for
 from nlpeval.tasks.generation.arguments import CANDIDATES, SCORES
-from nlpeval.tasks.generation.reading import Segments, segments_of
+from nlpeval.tasks.generation.reading import segments_of
+from nlpeval.tasks.generation.segments import Segments
 from nlpeval.tasks.labelled_files import with_labelled
 
 Outcome = TypeVar("Outcome")

@@ -15,12 +15,12 @@ from nlpeval.formats.score_sets import SCORE, scores_in
 from nlpeval.formats.table import Table
 from nlpeval.metrics.corpus import Corpus
 from nlpeval.metrics.options import TEXT_METRICS
-from nlpeval.metrics.outside import OutsideSpec, outside_measures, parse_outside
+from nlpeval.metrics.outside import OutsideSpec, direction_warnings, outside_measures, parse_outside
 from nlpeval.metrics.registry import METRICS, Spec, metric_name, parse_spec
 from nlpeval.tasks.generation.arguments import CANDIDATES, SCORES
-from nlpeval.tasks.generation.reading import Segments
 from nlpeval.tasks.generation.score_columns import Output
 from nlpeval.tasks.generation.score_files import GivenScores, lined_up, read_score_files, scores_for
+from nlpeval.tasks.generation.segments import Segments
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -53,7 +53,7 @@ def choose_metrics(segments: Segments, request: Request, cache: Cache) -> Metric
     if not asked:
         raise InputError("No metric was chosen. Choose at least one.")
     outside = [spec for spec in asked if isinstance(spec, OutsideSpec)]
-    measures, from_files = {}, []
+    measures, from_files, doubts = {}, [], list[Notice]()
     for spec in outside:
         given = files.get(spec.name, [])
         tables = [
@@ -62,6 +62,7 @@ def choose_metrics(segments: Segments, request: Request, cache: Cache) -> Metric
         ]
         values = np.array([scores_in(table, table.require(SCORE)) for table, _ in tables])
         measures[spec.key] = outside_measures(spec, values)
+        doubts += direction_warnings(spec.name, values.min(), words)
         from_files += [table for table, is_file in tables if is_file]
     used = {spec.name for spec in outside}
     of_scores = _score_columns(segments, used)
@@ -73,6 +74,7 @@ def choose_metrics(segments: Segments, request: Request, cache: Cache) -> Metric
         extras={name: cells for name, cells in segments.extras.items() if name not in of_scores},
         notices=[
             *(each for table in from_files for each in table.notices),
+            *doubts,
             *_offer(unused, words),
         ],
         readings=[table.reading(()) for table in from_files],
@@ -111,7 +113,7 @@ def _table_of(
     raise InputError(
         f"{output.name} has no scores for {quoted(metric)}{why}. Give every system a file or a "
         "column of them.",
-        SetOption(SCORES.name, system=output.owner),
+        SetOption(SCORES.name, system=output.owner, label=metric),
     )
 
 

@@ -77,7 +77,7 @@ def scores_for(
         raise own[0].scores.table.error(
             f"it holds one system's scores, and there are {len(rivals)} systems. Give a file for "
             "each.",
-            remedy=SetOption(SCORES.name, system=output.owner),
+            remedy=SetOption(SCORES.name, system=output.owner, label=own[0].scores.metric),
         )
     return None
 

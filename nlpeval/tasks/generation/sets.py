@@ -20,11 +20,13 @@ from nlpeval.metrics.corpus import Corpus
 from nlpeval.metrics.output_checks.suites import SegmentChecks
 from nlpeval.metrics.script_checks import check_script
 from nlpeval.reporting.sections import Link, Section, Tab
+from nlpeval.tasks.derived import LazyMeasures
 from nlpeval.tasks.generation import word_kinds
 from nlpeval.tasks.generation.features import ngram_filters, output_features, segment_features
 from nlpeval.tasks.generation.scoring import GenerationEvaluation
 from nlpeval.tasks.sets import BY, MOST_SETS, sets_of
 
+_ONE_LANGUAGE = {"ja-mecab": "ja", "ko-mecab": "ko"}
 _LANGUAGES = Role("language", r"lp (lang(uage)?_?)?pair (tgt|target)_?lang(uage)?")
 
 
@@ -41,7 +43,23 @@ def _corpus_of(corpus: Corpus, rows: Ints) -> Corpus:
             memo=Memo(),
         )
 
-    return corpus if len(rows) == len(corpus.references) else part()
+    if len(rows) == len(corpus.references):
+        return corpus
+    return _without_foreign_tokenizer(part())
+
+
+def _without_foreign_tokenizer(part: Corpus) -> Corpus:
+    """MeCab is chosen for the sets of its language, and the others keep their own tokenizer."""
+    if (meant_for := _ONE_LANGUAGE.get(part.tokenize or "")) is None:
+        return part
+    by_script = replace(part, tokenize=None, memo=Memo())
+    is_foreign = by_script.tokenizer() == "13a" and by_script.language() != meant_for
+    return by_script if is_foreign else part
+
+
+def _tokenizer_notices(whole: Corpus, part: Corpus) -> list[Notice]:
+    message = f"The text is in another language than {whole.tokenize} is for, so 13a was used."
+    return [] if part.tokenize == whole.tokenize else [Notice("tokenizer", message)]
 
 
 def evaluate_rows(whole: GenerationEvaluation, rows: Ints) -> Evaluation:
@@ -49,22 +67,20 @@ def evaluate_rows(whole: GenerationEvaluation, rows: Ints) -> Evaluation:
     if not whole.has_references:
         return _without_texts(whole, rows)
     corpus = _corpus_of(whole.corpus, rows)
-    scored = {key: spec.measure(corpus) for key, spec in whole.specs.items()}
     checks = once(lambda: SegmentChecks(corpus.references, corpus.sources))
 
     def flags(candidates: Sequence[str]) -> dict[str, Mask]:
         return checks().flags(candidates)
 
-    def measures(place: int, system: System) -> dict[str, Measure]:
-        return {
-            key: scored[key][place] if key in scored else measure.take(rows)
-            for key, measure in system.measures.items()
-        }
+    def measure(place: int, key: str) -> Measure:
+        if key in whole.specs:
+            return whole.specs[key].measure(corpus)[place]
+        return whole.systems[place].measures[key].take(rows)
 
     systems = [
         System(
             name=system.name,
-            measures=measures(place, system),
+            measures=LazyMeasures(list(system.measures), partial(measure, place)),
             outputs={},
             describe=partial(output_features, corpus, corpus.candidates[place]),
             check=partial(flags, corpus.candidates[place]),
@@ -79,7 +95,10 @@ def evaluate_rows(whole: GenerationEvaluation, rows: Ints) -> Evaluation:
         describe=partial(segment_features, corpus, {}),
         filters={**word_kinds.filters(corpus), **ngram_filters(corpus)},
         systems=systems,
-        notices=check_script(corpus, list(whole.specs.values())),
+        notices=[
+            *check_script(corpus, list(whole.specs.values())),
+            *_tokenizer_notices(whole.corpus, corpus),
+        ],
     )
 
 

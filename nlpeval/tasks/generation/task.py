@@ -11,8 +11,9 @@ from nlpeval.metrics.options import LANG, TEXT_METRICS, TOKENIZE
 from nlpeval.reporting.tabs.systems import SYSTEMS
 from nlpeval.tasks.generation import sections
 from nlpeval.tasks.generation.arguments import CANDIDATES, REFERENCES, SCORES, SOURCE
-from nlpeval.tasks.generation.reading import ROLES, reference_ids
+from nlpeval.tasks.generation.reading import reference_ids
 from nlpeval.tasks.generation.scoring import GenerationEvaluation, evaluate
+from nlpeval.tasks.generation.segments import ROLES
 from nlpeval.tasks.generation.sets import evaluate_rows, in_one_set, offer_sets
 from nlpeval.tasks.scoring_task import ScoringTask
 from nlpeval.tasks.table_systems import TABLE_SYSTEM_OPTIONS

@@ -1,11 +1,11 @@
 """The documents' fields as features. What a model or a judge wrote is never searched."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from nlpeval.analysis.phrasing import for_names
-from nlpeval.analysis.user_columns import with_columns
+from nlpeval.analysis.user_columns import names_a_place, with_columns
 from nlpeval.core.evaluation import Feature, Features
 from nlpeval.formats.columns import plain_name
 from nlpeval.tasks.features import lengths, negation, numbers
@@ -21,6 +21,7 @@ _NAMES_AN_OUTCOME = re.compile(
     r"|scores?|metrics?|results?|tokens|latency)(_|$)"
 )
 _GOLD_NAMES = ("label", "gold", "target", "answer")
+_CODE = re.compile(r"-?\d+(\.0)?|\w|true|false", re.IGNORECASE)
 _LONGEST_NAME = 60
 _FEW_ROWS = 20
 
@@ -63,10 +64,38 @@ def row_features(paired: Paired, fields: Fields) -> Features:
         lang = guess_language(inputs)
         built_in = {"length": lengths(inputs, lang), **negation(inputs, lang)}
         built_in["numbers"] = numbers(inputs, lang)
+    if len(set(paired.subtasks)) > 1:
+        fields = dict(_across_subtasks(paired, fields))
     features = dict(_of_fields(fields, built_in))
     if SUBTASK in features:
         features[SUBTASK] = Feature(paired.subtasks, phrases=for_names("{rows} of {value}"))
     return {name: _marked(each, plain_name(name)) for name, each in features.items()}
+
+
+def _across_subtasks(paired: Paired, fields: Fields) -> Iterator[tuple[str, Sequence[object]]]:
+    """Each subtask numbers its own rows, and has its own codes for labels."""
+    targets = [row.target for row in paired.first]
+    for name, cells in fields.items():
+        filled = [row for row in zip(paired.subtasks, cells, targets, strict=True) if row[1]]
+        if not all(isinstance(cell, str) for _, cell, _ in filled):
+            yield name, cells
+        elif plain_name(name) in _GOLD_NAMES and not _means_one_thing(filled):
+            pairs = zip(paired.subtasks, cells, strict=True)
+            yield name, [f"{cell} ({subtask})" if cell else "" for subtask, cell in pairs]
+        elif not (names_a_place(name) and len({row[:2] for row in filled}) == len(filled)):
+            yield name, cells
+
+
+def _means_one_thing(labels: Sequence[tuple[str, object, str]]) -> bool:
+    """From each row's subtask, label and target: whether a code is the same target in them all."""
+    subtasks: dict[str, set[str]] = {}
+    targets: dict[str, set[str]] = {}
+    for subtask, label, target in labels:
+        if _CODE.fullmatch(code := str(label)):
+            subtasks.setdefault(code, set()).add(subtask)
+            targets.setdefault(code, set()).add(target.strip().lower())
+    shared = (code for code, users in subtasks.items() if len(users) > 1)
+    return all(len(targets[code]) == 1 and targets[code] != {""} for code in shared)
 
 
 def _marked(feature: Feature, name: str) -> Feature:

@@ -13,7 +13,7 @@ from nlpeval.core.wording import distinct
 from nlpeval.formats.systems import stem, system_names
 from nlpeval.tasks.scored import harness, inspect_logs
 from nlpeval.tasks.scored.kinds import Kind, LogFile
-from nlpeval.tasks.scored.log import Log
+from nlpeval.tasks.scored.log import Log, UnscoredLogError
 from nlpeval.tasks.scored.schemas import parsed
 
 
@@ -108,12 +108,15 @@ def group_by_system(files: Sequence[File]) -> FilesBySystem:
         return {name: (file,) for name, file in zip(names, files, strict=True)}
 
 
-def read_logs(files: Sequence[LogFile]) -> Iterable[Log]:
-    """One for each file of samples."""
+def read_logs(files: Sequence[LogFile], unscored: list[UnscoredLogError]) -> Iterable[Log]:
+    """One for each file of samples. Why a log has no scores goes to `unscored`."""
     results: dict[tuple[str, str], harness.Results | None] = {}
     for file in files:
         if file.kind is Kind.INSPECT:
-            yield inspect_logs.read_log(file)
+            try:
+                yield inspect_logs.read_log(file)
+            except UnscoredLogError as error:
+                unscored.append(error)
         elif file.kind is Kind.SAMPLES:
             if file.run not in results:
                 results[file.run] = _results_of(file, files)

@@ -98,7 +98,8 @@ def _scores(sample: _Sample) -> Iterator[tuple[str, Logged]]:
         value, metric = logged.get(name), _metric(name, sample.filter)
         if isinstance(value, int | float):
             if math.isfinite(value):
-                yield metric, float(value)
+                # Under this name the harness logs a log-likelihood, to be pooled with a count of 1.
+                yield metric, [value, 1] if name == "perplexity" else float(value)
         elif value is not None:
             yield metric, value if isinstance(value, list) else [value]
 

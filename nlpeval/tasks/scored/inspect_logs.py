@@ -15,7 +15,7 @@ from nlpeval.formats.source import Source
 from nlpeval.formats.table import as_number
 from nlpeval.tasks.scored.eval_archive import EvalArchive
 from nlpeval.tasks.scored.kinds import EVAL_SUFFIX
-from nlpeval.tasks.scored.log import Identity, Log, Row, flattened, in_order
+from nlpeval.tasks.scored.log import Identity, Log, Row, UnscoredLogError, flattened, in_order
 from nlpeval.tasks.scored.schemas import parsed
 
 _FORMAT = "Inspect"
@@ -155,14 +155,14 @@ def _log(
         for scorer, score in (sample.scores or {}).items():
             own[sample.epoch].update(_numbers(scorer, score.value, unknown))
     if not rows:
-        raise source.error("it holds no samples. Run it again, with its samples logged.")
+        raise UnscoredLogError(f"{source.name}: it holds no samples. Run it again, and log them.")
     _add_reductions(rows, reductions)
     for name, row in rows.items():
         _add_means(row, [scores for _, scores in sorted(epochs[name].items())])
     if not any(row.scores for row in rows.values()):
-        raise source.error(
-            "none of its samples has a score that is a number or a grade. If it was never "
-            "scored, run “inspect score” on it first."
+        raise UnscoredLogError(
+            f"{source.name}: none of its samples has a score that is a number or a grade. If it "
+            "was never scored, run “inspect score” on it first."
         )
     return Log(
         rows={(header.subtask, name): rows[name] for name in sorted(rows, key=in_order)},

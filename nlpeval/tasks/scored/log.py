@@ -1,16 +1,21 @@
 """What every reader ends in: one model's scored rows."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from nlpeval.core.notices import Notice
+from nlpeval.core.notices import InputError, Notice
 from nlpeval.core.reading import FileReading
 from nlpeval.formats.binary import as_text
 from nlpeval.formats.paths import fields_in
 
 Place = tuple[str, str]  # A subtask, and an id within it.
 Logged = float | list[Any]  # A row's score, or the pair that a corpus metric pools.
+
+
+class UnscoredLogError(InputError):
+    """A run that was cancelled or never scored, as a folder of logs often has."""
 
 
 class Identity(NamedTuple):
@@ -77,6 +82,11 @@ def flattened(record: Mapping[str, object]) -> dict[str, object]:
     }
 
 
-def in_order(name: str) -> tuple[bool, int, str]:
-    """Sorts ids that are whole numbers by their value, ahead of the others."""
-    return not name.isdecimal(), len(name) if name.isdecimal() else 0, name
+def in_order(name: str) -> list[tuple[int, str]]:
+    """Sorts names with the numbers in them by their value.
+
+    >>> sorted(["set10", "set2", "10", "9"], key=in_order)
+    ['9', '10', 'set2', 'set10']
+    """
+    parts = enumerate(re.split(r"(\d+)", name))
+    return [(len(part) if place % 2 else 0, part) for place, part in parts]

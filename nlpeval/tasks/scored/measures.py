@@ -18,21 +18,19 @@ from nlpeval.metrics.registry import parse_spec
 from nlpeval.tasks.scored.log import Logged
 
 Values = Sequence[Sequence[Any]]  # For each system, what it logged on each row.
-_LOWER_IS_BETTER = {"ter", "wer", "cer", "loss", "brier_score"}
+_LOWER_IS_BETTER = {"ter", "wer", "cer", "loss", "brier_score", "perplexity"}
 _MOST_CLASSES = 100
 
 
 def measures_of(
-    metric: str, values: Sequence[Sequence[Logged]], *, is_lower_better: bool = False
+    metric: str, values: Sequence[Sequence[Logged]], *, is_lower_better: bool | None = None
 ) -> list[Measure] | None:
     """One for each system; `None` if it is not known how to pool what was logged."""
     name = metric.partition(",")[0]
-    is_lower_better = is_lower_better or name in _LOWER_IS_BETTER
+    if is_lower_better is None:
+        is_lower_better = name in _LOWER_IS_BETTER
     try:
-        if name == "perplexity":  # Its rows are log-likelihoods.
-            pairs = [[(value, 1) for value in logged] for logged in values]
-            measures = _per_unit(pairs, _perplexity)
-        elif all(isinstance(value, float) for logged in values for value in logged):
+        if all(isinstance(value, float) for logged in values for value in logged):
             measures = _means(values)
         else:
             measures = _FROM_PAIRS[name](values)
@@ -71,7 +69,7 @@ def _means(values: Values) -> list[Measure]:
 
 def _confusions(values: Values, classes: int | None = None) -> list[Floats]:
     labels: NDArray[Any] = np.array(values)  # Systems × rows × (gold, predicted)
-    if labels.dtype.kind not in "bi" or labels.shape[2:] != (2,):
+    if labels.dtype.kind not in "bif" or labels.shape[2:] != (2,) or (labels % 1).any():
         raise ValueError
     if labels.min() < 0 or labels.max() >= (classes or _MOST_CLASSES):
         raise ValueError
@@ -124,6 +122,7 @@ _FROM_PAIRS: Mapping[str, Callable[[Values], list[Measure]]] = {
     "f1": lambda values: [binary_f1(stats, 1, "1") for stats in _confusions(values, 2)],
     "mcc": lambda values: list(map(mcc, _confusions(values))),
     **{name: partial(_text_metric, name) for name in ("bleu", "chrf", "ter")},
+    "perplexity": partial(_per_unit, convert=_perplexity),
     "word_perplexity": partial(_per_unit, convert=_perplexity),
     "byte_perplexity": partial(_per_unit, convert=_perplexity),
     "bits_per_byte": partial(_per_unit, convert=lambda nats: nats / math.log(2)),

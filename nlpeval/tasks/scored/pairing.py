@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from nlpeval.core.notices import InputError, Notice, SetOption, warning_about
-from nlpeval.core.wording import counted, listed, quoted
-from nlpeval.tasks.scored.log import Log, Place, Row
+from nlpeval.core.wording import counted, joined, listed, quoted
+from nlpeval.tasks.scored.log import Log, Place, Row, in_order
 from nlpeval.tasks.table_systems import WITHOUT
 
 
@@ -21,23 +21,39 @@ class Paired:
         return next(iter(self.rows.values()))
 
 
-def pair(logs: Mapping[str, Log]) -> Paired:
+def pair(logs: Mapping[str, Log], already_without: Sequence[str]) -> Paired:
     by_system = _under_one_subtask(logs) or {name: log.rows for name, log in logs.items()}
     first, *others = by_system.values()
     shared = (place for place in first if all(place in rows for rows in others))
-    places = sorted(shared, key=lambda place: place[0])
+    places = sorted(shared, key=lambda place: in_order(place[0]))
     if not places:
-        told = (f"{name} has {_contents(log)}" for name, log in logs.items())
-        raise InputError(
-            f"No row is in every log: {'; '.join(told)}. Give runs of the same tasks and ids.",
-            SetOption(WITHOUT.name) if len(logs) > 2 else None,
-        )
+        raise _nothing_shared(logs, already_without)
     subtasks = [subtask for subtask, _ in places]
     has_several = len(set(subtasks)) > 1
     ids = [f"{subtask}/{name}" if has_several else name for subtask, name in places]
     rows = {name: [own[place] for place in places] for name, own in by_system.items()}
     notices = [*_left_out(by_system, places), *_other_documents(rows, ids)]
     return Paired(ids, subtasks, rows, notices)
+
+
+def _nothing_shared(logs: Mapping[str, Log], already_without: Sequence[str]) -> InputError:
+    """The remedy keeps the most systems that have one row in common."""
+    holders: dict[Place, list[str]] = {}
+    by_contents: dict[str, list[str]] = {}
+    for name, log in logs.items():
+        by_contents.setdefault(_contents(log), []).append(name)
+        for place in log.rows:
+            holders.setdefault(place, []).append(name)
+    told = (
+        f"{joined(names)} {'have' if names[1:] else 'has'} {contents}"
+        for contents, names in by_contents.items()
+    )
+    kept = max(holders.values(), key=len)
+    others = (*already_without, *(name for name in logs if name not in kept))
+    return InputError(
+        f"No row is in every log: {'; '.join(told)}. Give runs of the same tasks and ids.",
+        SetOption(WITHOUT.name, others if kept[1:] else None) if len(logs) > 2 else None,
+    )
 
 
 def _contents(log: Log) -> str:

@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from nlpeval.core.files import Data, File
-from nlpeval.core.notices import InputError
+from nlpeval.core.notices import InputError, warning
 from nlpeval.core.options import COLUMNS, Slot
 from nlpeval.core.request import Cache, Request
 from nlpeval.core.wording import distinct, quoted
 from nlpeval.tasks.scored.kinds import LogFile
-from nlpeval.tasks.scored.log import Log
+from nlpeval.tasks.scored.log import Log, UnscoredLogError
 from nlpeval.tasks.scored.tables import read_scores
 from nlpeval.tasks.table_systems import as_asked
 
@@ -45,11 +45,18 @@ def _read_system(request: Request) -> dict[str, Log]:
     tables: list[Data] = [data for data in given if not isinstance(data, File)]
     tables += [member for member in members if not member.is_log]
     inside: dict[str, list[Log]] = {}
-    if len(files) == 1 and files[0].has_members:
-        models = by_model(logs).items()
-        inside = {name: list(read_logs(runs.files)) for name, runs in models if runs.subtasks}
-    elif read := list(read_logs(logs)):
-        inside[""] = read
+    unscored: list[UnscoredLogError] = []
+    is_folder = len(files) == 1 and files[0].has_members
+    by_name = (
+        {name: runs.files for name, runs in by_model(logs).items()} if is_folder else {"": logs}
+    )
+    for name, of_system in by_name.items():
+        if read := list(read_logs(of_system, unscored)):
+            inside[name] = read
+    if unscored and not (is_folder and inside):
+        raise unscored[0]
+    for first, *_ in inside.values():
+        first.notices += (warning("unscored-log", f"Left out {error}") for error in unscored)
     for data in tables:
         for name, log in read_scores(data, request.get(COLUMNS, system), system.name).items():
             inside.setdefault(name, []).append(log)

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -11,21 +11,26 @@ import numpy as np
 from nlpeval.core.arrays import Mask
 from nlpeval.core.evaluation import Columns, Evaluation, System
 from nlpeval.core.measure import Measure, mean_of
-from nlpeval.core.notices import InputError, Notice, SetOption, warning, warning_about
+from nlpeval.core.notices import ChooseColumn, InputError, Notice, SetOption, warning, warning_about
 from nlpeval.core.options import ManyOf
 from nlpeval.core.request import Cache, Request
 from nlpeval.core.wording import counted, listed, quoted
 from nlpeval.metrics.output_checks.suites import AnswerChecks
+from nlpeval.metrics.outside import direction_warnings, parse_outside
 from nlpeval.tasks.scored.features import Fields, output_features, row_features, sort_fields
 from nlpeval.tasks.scored.log import Log, Row
 from nlpeval.tasks.scored.measures import as_logged, measures_of, spread
 from nlpeval.tasks.scored.pairing import Paired, pair
 from nlpeval.tasks.scored.reading import read_systems
+from nlpeval.tasks.table_systems import WITHOUT
 
 LOGGED_METRICS = ManyOf(
     name="metrics",
     label="Metrics",
-    help="A logged metric to keep, by its name in the scores. The first is the one analysed.",
+    help=(
+        "A logged metric to keep, by its name in the scores; NAME:lower=true if lower is better. "
+        "The first is the one analysed."
+    ),
     flags=("--metric", "-m"),
     default=(),
     unset="all that were logged",
@@ -40,7 +45,7 @@ class LoggedEvaluation(Evaluation):
 
 def evaluate(request: Request, cache: Cache) -> LoggedEvaluation:
     logs = read_systems(request, cache)
-    paired = pair(logs)
+    paired = pair(logs, already_without=request.get(WITHOUT))
     measures, of_metrics = _measures(paired, logs, request.get(LOGGED_METRICS))
     fields, own_fields = sort_fields(paired)
     first = paired.first
@@ -65,7 +70,7 @@ def evaluate(request: Request, cache: Cache) -> LoggedEvaluation:
             *(notice for name, log in logs.items() for notice in _against_reported(name, log)),
         ],
         readings=[
-            replace(reading, paired="by id") if len(logs) > 1 else reading
+            replace(reading, paired=reading.paired or "by id") if len(logs) > 1 else reading
             for log in logs.values()
             for reading in log.readings
         ],
@@ -83,40 +88,61 @@ def _measures(
     measures: dict[str, dict[str, Measure]] = {name: {} for name in logs}
     unshared, unknown, partly = [], [], []
     uses = Counter(metric for rows in paired.rows.values() for r in rows for metric in r.scores)
-    for metric in _chosen(asked, [name for name, _ in uses.most_common()]):
+    doubts: list[Notice] = []
+    chosen = _chosen(asked, [name for name, _ in uses.most_common()], paired.first[0].fields)
+    for metric, is_lower_better in chosen.items():
         has = np.array([[metric in row.scores for row in rows] for rows in paired.rows.values()])
         if not (in_all := np.asarray(has.all(axis=0))).any():
             unshared.append(metric)
             continue
         places = np.flatnonzero(in_all).tolist()
         values = [[rows[place].scores[metric] for place in places] for rows in paired.rows.values()]
-        is_lower_better = any(metric in log.lower_is_better for log in logs.values())
-        if (found := measures_of(metric, values, is_lower_better=is_lower_better)) is None:
+        if is_lower_better is None and any(metric in log.lower_is_better for log in logs.values()):
+            is_lower_better = True
+        if (of_systems := measures_of(metric, values, is_lower_better=is_lower_better)) is None:
             unknown.append(metric)
             continue
+        if of_systems[0].higher_is_better:
+            lowest = min(each.value() or 0 for each in of_systems)
+            doubts += direction_warnings(metric, lowest, asked or list(chosen))
         if lacking := _lacking(has, paired.subtasks):
             partly.append(f"{metric}: {counted(lacking, 'row')}")
-        for name, measure in zip(logs, found, strict=True):
+        for name, measure in zip(logs, of_systems, strict=True):
             measures[name][metric] = spread(measure, in_all)
     if not any(measures.values()):
         raise InputError(
             f"No score is in every log as a number (they have {listed(uses) or 'none'}). Give "
             "runs that were scored alike, or give their columns of scores one name."
         )
-    return measures, list(_metric_notices(unshared, unknown, partly))
+    return measures, [*_metric_notices(unshared, unknown, partly), *doubts]
 
 
-def _chosen(asked: Sequence[str], logged: Sequence[str]) -> Sequence[str]:
-    """A name without a filter stands for the metric under each of its filters."""
-    chosen = []
+def _chosen(
+    asked: Sequence[str], logged: Sequence[str], fields: Collection[str]
+) -> dict[str, bool | None]:
+    """Each with whether lower is better, if that was said.
+
+    A name without a filter stands for the metric under each of its filters.
+    """
+    chosen: dict[str, bool | None] = {}
     for name in map(str.lower, asked):
+        is_lower_better = None
+        if name not in logged and ":" in name:
+            spec = parse_outside(name)
+            name, is_lower_better = spec.name, spec.is_lower_better
         filtered = [metric for metric in logged if metric.partition(",")[0] == name]
         if name not in logged and not filtered:
-            known = listed(map(quoted, logged), 20)
-            message = f"No log has the score {quoted(name)}. Choose among {known}."
-            raise InputError(message, SetOption(LOGGED_METRICS.name))
-        chosen += [name] if name in logged else filtered
-    return list(dict.fromkeys(chosen)) or logged
+            raise _no_such_score(name, logged, fields)
+        chosen |= dict.fromkeys([name] if name in logged else filtered, is_lower_better)
+    return chosen or dict.fromkeys(logged)
+
+
+def _no_such_score(name: str, logged: Sequence[str], fields: Collection[str]) -> InputError:
+    message = f"No log has the score {quoted(name)}. Choose among {listed(map(quoted, logged), 20)}"
+    if name in map(str.lower, fields):
+        remedy = ChooseColumn("score", tuple(fields), takes_several=True)
+        return InputError(f"{message}, or in a table choose that column for the scores.", remedy)
+    return InputError(f"{message}.", SetOption(LOGGED_METRICS.name))
 
 
 def _lacking(has: Mask, subtasks: Sequence[str]) -> int:
@@ -148,8 +174,8 @@ def _against_reported(name: str, log: Log) -> Iterator[Notice]:
     differing = []
     for (subtask, metric), theirs in log.reported.items():
         values = [row.scores[metric] for row in by_subtask[subtask] if metric in row.scores]
-        found = measures_of(metric, [values]) if values else None
-        ours = as_logged(found[0]) if found else None
+        measures = measures_of(metric, [values]) if values else None
+        ours = as_logged(measures[0]) if measures else None
         if ours is not None and not math.isclose(ours, theirs, rel_tol=1e-6, abs_tol=1e-6):
             differing.append(f"{metric} on {subtask} is {ours:.4f}, not {theirs:.4f}")
     if differing:
@@ -157,7 +183,8 @@ def _against_reported(name: str, log: Log) -> Iterator[Notice]:
             "the rows do not give the figure that the harness reported. Check that the log is "
             "whole, and that the task does not pool its rows in a way of its own."
         )
-        yield warning_about(name, "differs-from-reported", statement, evidence=listed(differing, 2))
+        evidence = differing[0] + (f", and {len(differing) - 1} more" if differing[1:] else "")
+        yield warning_about(name, "differs-from-reported", statement, evidence=evidence)
 
 
 def _system(name: str, rows: Sequence[Row], measures: dict[str, Measure], own: Fields) -> System:
