@@ -10,9 +10,12 @@ from typing import cast
 
 from nlpeval.core.files import Data, File
 from nlpeval.core.options import ColumnChoices, several
-from nlpeval.metrics.bleu_explained import BleuExplanation, explain
+from nlpeval.metrics import bleu_explained
+from nlpeval.metrics.bleu_explained import BleuExplanation
+from nlpeval.metrics.explaining import explain_text
 from nlpeval.metrics.options import TEXT_METRICS, sentence_corpus
 from nlpeval.metrics.registry import parse_spec, spell
+from nlpeval.reporting.explanation import WorkedScore
 from nlpeval.reporting.result import AnyResult
 from nlpeval.reporting.scores import Scores
 from nlpeval.studies.bias.result import BiasTest
@@ -35,6 +38,49 @@ from nlpeval.tasks.scored.task import COMPARE
 from nlpeval.tasks.squad.task import SQUAD
 
 LabelOrder = Sequence[str] | Mapping[str, Sequence[str]]
+
+
+def explain(
+    candidate: str,
+    references: str | Sequence[str],
+    metric: str = "bleu",
+    *,
+    source: str | None = None,
+    others: str | Sequence[str] | None = None,
+    tokenize: str | None = None,
+    lang: str | None = None,
+) -> WorkedScore:
+    """Work out one text's score.
+
+    Args:
+        candidate: The text to score.
+        references: One reference, or several.
+        metric: A text metric, with any settings after colons, as in `"chrf:beta=1"`. Or SQuAD's
+            `"exact"` or `"f1"`, for which a blank reference means that there is no answer.
+        source: The source text, for a metric that needs it.
+        others: The references of other segments, among which CIDEr-D weighs an n-gram's rarity;
+            by default seven English sentences, which the result lists.
+        tokenize: `13a`, `intl`, `zh`, `char`, `none`, `ja-mecab` or `ko-mecab`; by default
+            it is chosen by script.
+        lang: The language's code, such as `"de"`; by default it is guessed.
+
+    Returns:
+        The `value`, a `summary`, the `steps` of the arithmetic, and marked texts and tables as
+        `evidence`. A notebook draws it, and `print` gives it as text.
+
+    >>> explain("the road is wet", "the wet road", "ter").summary
+    'TER is 66.67. It takes 1 shift and 1 deletion.'
+    """
+    explanation = explain_text(
+        candidate,
+        several(references),
+        metric,
+        source=source,
+        others=None if others is None else several(others),
+        tokenize=tokenize,
+        lang=lang,
+    )
+    return WorkedScore(**vars(explanation))
 
 
 def explain_bleu(
@@ -74,7 +120,7 @@ def explain_bleu(
         "lowercase": lowercase,
     }
     corpus = sentence_corpus([candidate], several(references))
-    return explain(corpus, parse_spec(spell("bleu", settings)))[0]
+    return bleu_explained.explain(corpus, parse_spec(spell("bleu", settings)))[0]
 
 
 def score(

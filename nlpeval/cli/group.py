@@ -4,6 +4,7 @@ import click
 
 from nlpeval.cli import dashboard, fetch, saved
 from nlpeval.cli.commands import command_for
+from nlpeval.cli.explain import explain_command
 from nlpeval.tasks import registry
 
 
@@ -17,7 +18,7 @@ def all_commands() -> click.Command:
     scoring = [command_for(name, tasks) for name, tasks in registry.commands().items()]
     group = _Commands(
         "nlpeval",
-        commands=[dashboard.app, saved.open_saved, *scoring, fetch.fetch],
+        commands=[dashboard.app, saved.open_saved, *scoring, explain_command(), fetch.fetch],
         help="See why an NLP system got its score.",
         context_settings={"max_content_width": 100},
     )

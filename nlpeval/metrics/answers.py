@@ -20,18 +20,20 @@ def normalised(text: str) -> tuple[str, ...]:
     return tuple(_ARTICLES.sub(" ", text.lower().translate(_NO_PUNCTUATION)).split())
 
 
+def gold_answers(gold: Sequence[str], version_2: bool) -> list[tuple[str, ...]]:
+    """Each once, normalised. In version 2, an empty one counts only if there is no other."""
+    answers = list(dict.fromkeys(map(normalised, gold)))
+    return (list(filter(None, answers)) or [()]) if version_2 else answers
+
+
 def score_answer(answer: str, gold: Sequence[str], version_2: bool) -> tuple[float, float]:
     """Exact match and F1 from 0 to 1, each against its own best gold answer."""
-    words, gold_answers = normalised(answer), {normalised(text) for text in gold}
-    if version_2 and any(gold_answers):  # An empty gold answer counts only if there is no other.
-        gold_answers.discard(())
-    elif version_2:
-        gold_answers = {()}
-    if words in gold_answers:
+    words, accepted = normalised(answer), gold_answers(gold, version_2)
+    if words in accepted:
         return 1.0, 1.0 if words or version_2 else 0.0  # 1.1 gives two empty answers an F1 of 0.
     counts = Counter(words)
     f1_scores = (
         2 * (counts & Counter(gold_words)).total() / (len(words) + len(gold_words))
-        for gold_words in gold_answers
+        for gold_words in accepted
     )
     return 0.0, max(f1_scores, default=0.0)

@@ -3,8 +3,8 @@
 import logging
 import math
 from collections import Counter
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from importlib.metadata import version
 from operator import itemgetter
@@ -27,6 +27,26 @@ _PAIRS_AT_ONCE = 256  # Keeps memory flat.
 _Ids = tuple[int, ...]
 
 
+@dataclass(frozen=True, kw_only=True)
+class Similarities:
+    """Two texts' tokens, with the markers at their ends, and the cosine of each two."""
+
+    candidate: list[str]
+    reference: list[str]
+    cosines: Floats
+    candidate_weights: Floats
+    reference_weights: Floats
+
+    @property
+    def is_blank(self) -> bool:
+        return min(len(self.candidate), len(self.reference)) <= 2
+
+    @property
+    def f1(self) -> float:
+        sides = _greedy(self.cosines, self.candidate_weights, self.reference_weights)
+        return 0.0 if self.is_blank else float(f_score(*sides))
+
+
 def bertscore(
     corpus: Corpus,
     *,
@@ -36,14 +56,7 @@ def bertscore(
 ) -> list[Measure]:
     """The model `auto` is the one for the language, and layer 0 is the model's tuned layer."""
     model, on_model = choose_model(model, corpus)
-    known = known_model(model)
-    layer = layer or known.layer
-    if not layer:
-        message = f"bertscore: no tuned layer is known for “{model}”. Choose a layer."
-        raise InputError(message, TuneMetric("layer=N"))
-    encoder = load(hub_name(model), "bertscore")
-    if layer > (depth := encoder.network.config.num_hidden_layers):
-        raise InputError(f"bertscore: “{model}” has {depth} layers. Choose one of them.")
+    encoder, layer = _encoder(model, layer)
     texts, on_cuts = _token_ids(corpus, encoder)
     weights = _weights(texts, corpus, encoder, idf)
     embed = partial(_embed, encoder=encoder, layer=layer)
@@ -58,11 +71,48 @@ def bertscore(
         f"{corpus.nrefs}|model:{model}|layer:{layer}|idf:{'yes' if idf else 'no'}"
         f"|transformers:{version('transformers')}"
     )
+    known = known_model(model)
     baseline = known.baseline if layer == known.layer else None
     return [
         replace(_mean(*of_system, baseline), signature=signature, notices=on_model + on_cuts)
         for of_system in zip(f1, precision, recall, strict=True)
     ]
+
+
+def similarities(
+    corpus: Corpus, places: Sequence[int], *, model: str, layer: int, idf: bool
+) -> list[Similarities]:
+    """The text at the first of these places in `corpus.texts`, against each of the others."""
+    encoder, layer = _encoder(choose_model(model, corpus)[0], layer)
+    texts, _ = _token_ids(corpus, encoder)
+    weights = _weights(texts, corpus, encoder, idf)
+    vectors = _embed({texts[place] for place in places}, encoder, layer)
+
+    def tokens(place: int) -> list[str]:
+        return [str(encoder.tokenizer.decode([number])).strip() for number in texts[place]]
+
+    candidate, *references = places
+    return [
+        Similarities(
+            candidate=tokens(candidate),
+            reference=tokens(reference),
+            cosines=vectors[texts[candidate]] @ vectors[texts[reference]].T,
+            candidate_weights=weights[candidate],
+            reference_weights=weights[reference],
+        )
+        for reference in references
+    ]
+
+
+def _encoder(model: str, layer: int) -> tuple[Model, int]:
+    layer = layer or known_model(model).layer
+    if not layer:
+        message = f"bertscore: no tuned layer is known for “{model}”. Choose a layer."
+        raise InputError(message, TuneMetric("layer=N"))
+    encoder = load(hub_name(model), "bertscore")
+    if layer > (depth := encoder.network.config.num_hidden_layers):
+        raise InputError(f"bertscore: “{model}” has {depth} layers. Choose one of them.")
+    return encoder, layer
 
 
 def _mean(f1: Floats, precision: Floats, recall: Floats, baseline: float | None) -> Measure:
@@ -94,9 +144,15 @@ def _match(
         part = filled[start : start + _PAIRS_AT_ONCE]
         vectors = embed({texts[place] for pair in part for place in pair})
         for c, r in part:
-            similarity = vectors[texts[c]] @ vectors[texts[r]].T
-            by_pair[c, r] = similarity.max(1) @ weights[c], similarity.max(0) @ weights[r]
+            by_pair[c, r] = _greedy(vectors[texts[c]] @ vectors[texts[r]].T, weights[c], weights[r])
     return list(by_pair.values())
+
+
+def _greedy(
+    cosines: Floats, candidate_weights: Floats, reference_weights: Floats
+) -> tuple[float, float]:
+    """Precision and recall: each token takes its best match."""
+    return cosines.max(1) @ candidate_weights, cosines.max(0) @ reference_weights
 
 
 def _token_ids(corpus: Corpus, encoder: Model) -> tuple[list[_Ids], tuple[Notice, ...]]:

@@ -10,10 +10,10 @@ import numpy as np
 
 from nlpeval.core.measure import Measure, mean_of
 from nlpeval.core.stopping import stoppable
-from nlpeval.metrics.corpus import Corpus, TokenizerSetting
+from nlpeval.metrics.corpus import Corpus, TokenizerSetting, Tokens
 from nlpeval.metrics.ngrams import ngrams
 
-_ORDERS, _SIGMA = (1, 2, 3, 4), 6.0
+ORDERS, SIGMA = (1, 2, 3, 4), 6.0
 _Vector = dict[tuple[int, ...], float]
 _UNDEFINED = (
     "CIDEr-D weighs an n-gram by its rarity across the segments' references, so it needs at "
@@ -21,39 +21,44 @@ _UNDEFINED = (
 )
 
 
-class _Weighted(NamedTuple):
+class Weighted(NamedTuple):
     length: int  # In bigrams, as pycocoevalcap measures it.
     vectors: list[_Vector]  # For each order, its n-grams' counts times their rarity.
+
+
+class Rarity:
+    """An n-gram weighs more, the fewer segments have it in a reference."""
+
+    def __init__(self, corpus: Corpus, texts: list[list[int]]) -> None:
+        size, bounds = len(corpus.references), list(pairwise(corpus.first.tolist()))
+        self.segments = Counter(
+            gram for low, high in stoppable(bounds) for gram in _distinct_ngrams(texts[low:high])
+        )
+        self._weights = {gram: math.log(size / count) for gram, count in self.segments.items()}
+        self._unseen = math.log(size)
+        self.is_informative = any(self._weights.values())
+
+    def of(self, gram: tuple[int, ...]) -> float:
+        return self._weights.get(gram, self._unseen)
+
+    def weighted(self, text: list[int]) -> Weighted:
+        by_order = (Counter(ngrams(text, order)) for order in ORDERS)
+        vectors = [{gram: n * self.of(gram) for gram, n in counts.items()} for counts in by_order]
+        return Weighted(max(len(text) - 1, 0), vectors)
 
 
 def cider(
     corpus: Corpus, *, tokenize: TokenizerSetting = "auto", punctuation: bool = False
 ) -> list[Measure]:
     name = corpus.tokenizer(tokenize)
-    tokens = corpus.tokens(name, lowercase=True)
     punctuation = punctuation or name == "none"
-    if not punctuation:  # The captioning toolkit drops it.
-        tokens = tokens.split_each(lambda word: [word] if any(map(str.isalnum, word)) else [])
-    texts, size = tokens.lists(), len(corpus.references)
+    texts, size = tokens_of(corpus, name, punctuation).lists(), len(corpus.references)
     references = [texts[low:high] for low, high in pairwise(corpus.first.tolist())]
-    frequency = Counter(
-        gram for of_segment in stoppable(references) for gram in _distinct_ngrams(of_segment)
-    )
-    rarity = {gram: math.log(size / count) for gram, count in frequency.items()}
-    unseen = math.log(size)
-
-    def weighted(text: list[int]) -> _Weighted:
-        by_order = (Counter(ngrams(text, order)) for order in _ORDERS)
-        vectors = [
-            {gram: count * rarity.get(gram, unseen) for gram, count in counts.items()}
-            for counts in by_order
-        ]
-        return _Weighted(max(len(text) - 1, 0), vectors)
-
+    rarity = Rarity(corpus, texts)
     scores = np.zeros((len(corpus.candidates), size))
     for segment, of_segment in enumerate(stoppable(references)):
-        weighted_references = list(map(weighted, of_segment))
-        candidates = map(weighted, texts[corpus.first[-1] + segment :: size])
+        weighted_references = list(map(rarity.weighted, of_segment))
+        candidates = map(rarity.weighted, texts[corpus.first[-1] + segment :: size])
         for system, candidate in enumerate(candidates):
             scores[system, segment] = fmean(
                 _similarity(candidate, reference) for reference in weighted_references
@@ -62,13 +67,12 @@ def cider(
         f"{corpus.nrefs}|variant:D|case:lc|tok:{name}|punct:{'yes' if punctuation else 'no'}"
         f"|idf:these-{size}-segments"
     )
-    informative = any(rarity.values())
     return [
         mean_of(
             "CIDEr-D",
             values,
             scale=1000,
-            counts=informative,
+            counts=rarity.is_informative,
             signature=signature,
             reason=_UNDEFINED,
         )
@@ -76,16 +80,29 @@ def cider(
     ]
 
 
+def tokens_of(corpus: Corpus, tokenize: TokenizerSetting, punctuation: bool) -> Tokens:
+    """Without punctuation, as in the captioning toolkit, unless the text is tokenised already."""
+    name = corpus.tokenizer(tokenize)
+    tokens = corpus.tokens(name, lowercase=True)
+    if punctuation or name == "none":
+        return tokens
+    return tokens.split_each(lambda word: [word] if any(map(str.isalnum, word)) else [])
+
+
 def _distinct_ngrams(texts: list[list[int]]) -> set[tuple[int, ...]]:
-    return {gram for text in texts for order in _ORDERS for gram in ngrams(text, order)}
+    return {gram for text in texts for order in ORDERS for gram in ngrams(text, order)}
 
 
-def _similarity(candidate: _Weighted, reference: _Weighted) -> float:
-    penalty = math.exp(-((candidate.length - reference.length) ** 2) / (2 * _SIGMA**2))
-    return penalty * sum(map(_clipped_cosine, candidate.vectors, reference.vectors)) / len(_ORDERS)
+def _similarity(candidate: Weighted, reference: Weighted) -> float:
+    cosines = map(clipped_cosine, candidate.vectors, reference.vectors)
+    return length_penalty(candidate, reference) * sum(cosines) / len(ORDERS)
 
 
-def _clipped_cosine(candidate: _Vector, reference: _Vector) -> float:
+def length_penalty(candidate: Weighted, reference: Weighted) -> float:
+    return math.exp(-((candidate.length - reference.length) ** 2) / (2 * SIGMA**2))
+
+
+def clipped_cosine(candidate: _Vector, reference: _Vector) -> float:
     shared = sum(
         min(candidate[gram], reference[gram]) * reference[gram]
         for gram in candidate.keys() & reference

@@ -1,6 +1,8 @@
 """NLTK's METEOR, run on the bundled WordNet so that it needs no download."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from types import SimpleNamespace
 
 from nlpeval.core.measure import Measure, mean_of
@@ -9,7 +11,7 @@ from nlpeval.core.stopping import stoppable
 from nlpeval.metrics.corpus import Corpus, TokenizerSetting
 from nlpeval.text import wordnet
 from nlpeval.text.language import porter_stemmer
-from nlpeval.text.tokens import sentences
+from nlpeval.text.tokens import sentences, tokenizer
 from nlpeval.text.word_caches import word_cache
 
 _NOT_ENGLISH = Notice(
@@ -19,28 +21,38 @@ _NOT_ENGLISH = Notice(
 
 
 def meteor(corpus: Corpus, *, tokenize: TokenizerSetting = "auto") -> list[Measure]:
-    from nltk.tokenize import NLTKWordTokenizer
     from nltk.translate.meteor_score import single_meteor_score
 
-    name: str = corpus.tokenizer(tokenize)
-    if tokenize == "auto" and corpus.tokenize is None and name == "13a":
-        name, split = "treebank", NLTKWordTokenizer().tokenize  # What `word_tokenize` does.
-        texts = [
-            [word for part in sentences(t) for word in split(part)] for t in stoppable(corpus.texts)
-        ]
-    else:
-        texts = corpus.tokens(corpus.tokenizer(tokenize)).strings()
-    tools = {
-        "stemmer": SimpleNamespace(stem=porter_stemmer()),
-        "wordnet": SimpleNamespace(synsets=_synsets),
-    }
-    scores = corpus.by_reference(
-        [single_meteor_score(texts[r], texts[c], **tools) for c, r in stoppable(corpus.pairs())]
-    )
+    name = "treebank" if _is_treebank(corpus, tokenize) else corpus.tokenizer(tokenize)
+    texts = list(map(splitter(corpus, tokenize), stoppable(corpus.texts)))
+    score = partial(single_meteor_score, **tools())
+    scores = corpus.by_reference([score(texts[r], texts[c]) for c, r in stoppable(corpus.pairs())])
     signature = f"{corpus.nrefs}|ref:best|variant:nltk|case:lc|tok:{name}|wordnet:3.0|corpus:mean"
     notices = () if corpus.language() == "en" else (_NOT_ENGLISH,)
     best = scores[corpus.best(scores)]
     return [mean_of("METEOR", values, signature=signature, notices=notices) for values in best]
+
+
+def _is_treebank(corpus: Corpus, tokenize: TokenizerSetting) -> bool:
+    return tokenize == "auto" and corpus.tokenize is None and corpus.tokenizer() == "13a"
+
+
+def splitter(corpus: Corpus, tokenize: TokenizerSetting) -> Callable[[str], list[str]]:
+    from nltk.tokenize import NLTKWordTokenizer
+
+    if _is_treebank(corpus, tokenize):
+        split = NLTKWordTokenizer().tokenize  # What `word_tokenize` does.
+        return lambda text: [word for part in sentences(text) for word in split(part)]
+    spaced = tokenizer(corpus.tokenizer(tokenize))
+    return lambda text: spaced(text.rstrip()).split()
+
+
+def tools() -> dict[str, SimpleNamespace]:
+    """The stemmer and the WordNet, as NLTK's functions take them."""
+    return {
+        "stemmer": SimpleNamespace(stem=porter_stemmer()),
+        "wordnet": SimpleNamespace(synsets=_synsets),
+    }
 
 
 @dataclass(frozen=True)

@@ -87,14 +87,17 @@ def sentence_corpus(
     lang: str | None = None,
 ) -> Corpus:
     """Several candidates for one segment. Blank references are absent."""
-    texts = [*candidates, *references]
+    check_sentences([*candidates, *references])
+    if not (filled := [as_text(text) for text in references if text.strip()]):
+        raise InputError("There is no reference. Give at least one that is not blank.")
+    systems = [[as_text(text)] for text in candidates]
+    return make_corpus(systems, [filled], tokenize=tokenize, lang=lang)
+
+
+def check_sentences(texts: Sequence[str]) -> None:
     if not all(isinstance(text, str) for text in texts):
         raise InputError(
             "Give the candidate and each reference as a string, not as a list of tokens."
         )
     if any(len(text) > MAX_SEGMENT for text in texts):
         raise InputError(f"A text is over {MAX_SEGMENT:,} characters long. Score it as a corpus.")
-    if not (filled := [as_text(text) for text in references if text.strip()]):
-        raise InputError("There is no reference. Give at least one that is not blank.")
-    systems = [[as_text(text)] for text in candidates]
-    return make_corpus(systems, [filled], tokenize=tokenize, lang=lang)

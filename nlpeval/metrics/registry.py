@@ -12,20 +12,31 @@ from functools import cached_property, partial
 from importlib.util import find_spec
 from typing import Any, Literal, get_args, get_origin
 
+from nlpeval.core.explanation import Explanation
 from nlpeval.core.measure import Measure
 from nlpeval.core.notices import InputError, Notice, SetOption, TuneMetric
 from nlpeval.core.wording import quoted
 from nlpeval.metrics.bertscore import bertscore
+from nlpeval.metrics.bertscore_explained import explain_bertscore
 from nlpeval.metrics.bertscore_models import TUNED
 from nlpeval.metrics.bleu import bleu
+from nlpeval.metrics.bleu_evidence import explain_bleu
 from nlpeval.metrics.chrf import chrf
+from nlpeval.metrics.chrf_explained import explain_chrf
 from nlpeval.metrics.cider import cider
+from nlpeval.metrics.cider_explained import OTHER_REFERENCES, explain_cider
 from nlpeval.metrics.corpus import Corpus
 from nlpeval.metrics.entailment import MODELS, entailment
+from nlpeval.metrics.entailment_explained import explain_entailment
 from nlpeval.metrics.meaning import meaning
+from nlpeval.metrics.meaning_explained import explain_meaning
 from nlpeval.metrics.meteor import meteor
+from nlpeval.metrics.meteor_explained import explain_meteor
 from nlpeval.metrics.rouge import rouge_l, rouge_lsum, rouge_n
+from nlpeval.metrics.rouge_explained import explain_rouge_l, explain_rouge_lsum, explain_rouge_n
+from nlpeval.metrics.segment import Segment
 from nlpeval.metrics.ter import ter
+from nlpeval.metrics.ter_explained import explain_ter
 
 NEURAL_HINT = 'pip install ".[neural]"'
 SettingValue = bool | int | str
@@ -60,6 +71,9 @@ class Metric:
         needs_source: Whether it reads `corpus.sources`, which is then never `None`.
         offered: For a setting of free text, which may be a path, the values that the dashboard
             accepts.
+        explain: From one candidate to its score, worked out.
+        for_one_text: The settings whose defaults differ when one text is scored alone.
+        other_references: If it weighs words by their rarity, the corpus that a lone text joins.
     """
 
     name: str
@@ -73,6 +87,9 @@ class Metric:
     _: KW_ONLY
     needs_source: bool = False
     offered: Mapping[str, Collection[str]] = field(default_factory=dict)
+    explain: Callable[[Segment], Explanation] | None = None
+    for_one_text: Mapping[str, SettingValue] = field(default_factory=dict)
+    other_references: Sequence[str] = ()
 
     @property
     def available(self) -> bool:
@@ -96,6 +113,7 @@ def _choices(annotation: object) -> Sequence[SettingValue] | None:
 
 
 _BLEU, _ROUGE = "Papineni et al. (2002); Post (2018)", "Lin (2004)"
+_SENTENCE_BLEU = {"effective": True}  # As in sacrebleu.
 METRICS = {
     metric.name: metric
     for metric in (
@@ -103,6 +121,8 @@ METRICS = {
             name="bleu1",
             title="BLEU-1",
             measure=partial(bleu, order=1),
+            explain=explain_bleu,
+            for_one_text=_SENTENCE_BLEU,
             summary="Clipped word precision, with a penalty for being short.",
             citation=_BLEU,
         ),
@@ -110,6 +130,8 @@ METRICS = {
             name="bleu",
             title="BLEU",
             measure=bleu,
+            explain=explain_bleu,
+            for_one_text=_SENTENCE_BLEU,
             summary="Precision of 1- to 4-grams, with a penalty for being short.",
             citation=_BLEU,
         ),
@@ -117,6 +139,8 @@ METRICS = {
             name="bleu-lemmas",
             title="BLEU on lemmas",
             measure=partial(bleu, lemmas=True),
+            explain=explain_bleu,
+            for_one_text=_SENTENCE_BLEU,
             summary="BLEU after each word is reduced to its dictionary form.",
             citation=_BLEU,
         ),
@@ -124,6 +148,7 @@ METRICS = {
             name="chrf",
             title="chrF",
             measure=chrf,
+            explain=explain_chrf,
             summary="F-score of character n-grams, favouring recall.",
             citation="Popović (2015)",
         ),
@@ -131,6 +156,7 @@ METRICS = {
             name="chrf++",
             title="chrF++",
             measure=partial(chrf, word_order=2),
+            explain=explain_chrf,
             summary="chrF with words and word pairs added.",
             citation="Popović (2017)",
         ),
@@ -138,6 +164,7 @@ METRICS = {
             name="ter",
             title="TER",
             measure=ter,
+            explain=explain_ter,
             summary="Edits and block moves per 100 reference words. Lower is better; "
             "it can pass 100.",
             citation="Snover et al. (2006)",
@@ -148,6 +175,7 @@ METRICS = {
             name="rouge1",
             title="ROUGE-1",
             measure=rouge_n,
+            explain=explain_rouge_n,
             summary="F1 of shared words, averaged over segments.",
             citation=_ROUGE,
         ),
@@ -155,6 +183,7 @@ METRICS = {
             name="rouge2",
             title="ROUGE-2",
             measure=partial(rouge_n, order=2),
+            explain=explain_rouge_n,
             summary="F1 of shared word pairs, averaged over segments.",
             citation=_ROUGE,
         ),
@@ -162,6 +191,7 @@ METRICS = {
             name="rougel",
             title="ROUGE-L",
             measure=rouge_l,
+            explain=explain_rouge_l,
             summary="F1 of the longest common subsequence.",
             citation=_ROUGE,
         ),
@@ -169,6 +199,7 @@ METRICS = {
             name="rougelsum",
             title="ROUGE-Lsum",
             measure=rouge_lsum,
+            explain=explain_rouge_lsum,
             summary="ROUGE-L sentence by sentence, so that their order is free.",
             citation=_ROUGE,
         ),
@@ -176,6 +207,7 @@ METRICS = {
             name="meteor",
             title="METEOR",
             measure=meteor,
+            explain=explain_meteor,
             summary="NLTK's variant: matches of words, stems and synonyms, less a charge for "
             "each chunk, so that even identical text stays under 100.",
             citation="Lavie and Agarwal (2007)",
@@ -184,6 +216,8 @@ METRICS = {
             name="cider",
             title="CIDEr-D",
             measure=cider,
+            explain=explain_cider,
+            other_references=OTHER_REFERENCES,
             summary="Cosine of n-grams, weighted by their rarity in these references.",
             citation="Vedantam et al. (2015)",
             range=(0, 1000),
@@ -192,6 +226,7 @@ METRICS = {
             name="bertscore",
             title="BERTScore",
             measure=bertscore,
+            explain=explain_bertscore,
             summary="F1 of tokens matched by a language model's embeddings.",
             citation="Zhang et al. (2020)",
             range=(-100, 100),
@@ -202,6 +237,7 @@ METRICS = {
             name="entailment",
             title="Entailment",
             measure=entailment,
+            explain=explain_entailment,
             summary="How sure an inference model is that each text implies the other.",
             citation="Chen and Eger (2023)",
             neural=True,
@@ -211,6 +247,7 @@ METRICS = {
             name="meaning",
             title="meaning",
             measure=meaning,
+            explain=explain_meaning,
             summary="Words aligned by form, lemma and sense, with charges for order, negation "
             "and numbers.",
             citation="nlpeval's own; experimental",
@@ -244,6 +281,15 @@ class Spec:
         return {**defaults, **self.changed}
 
     @property
+    def keywords(self) -> dict[str, Any]:
+        """The settings that the metric's function takes."""
+        return {name: value for name, value in self.settings.items() if name != "nfc"}
+
+    @property
+    def for_one_text(self) -> "Spec":
+        return replace(self, changed={**self.metric.for_one_text, **self.changed})
+
+    @property
     def title(self) -> str:
         changes = ", ".join(self.key.split(":")[1:])
         return f"{self.metric.title} ({changes})" if changes else self.metric.title
@@ -267,9 +313,8 @@ class Spec:
                 SetOption("source"),
             )
         logging.getLogger("nlpeval").debug("Scoring %s", self.title)
-        settings = {name: value for name, value in self.settings.items() if name != "nfc"}
         scored = self.normalised(corpus)
-        measures = self.metric.measure(scored, **settings)
+        measures = self.metric.measure(scored, **self.keywords)
         if scored is not corpus:
             measures = [_marked_as_composed(measure) for measure in measures]
         return [replace(measure, title=self.title) for measure in measures]

@@ -46,16 +46,16 @@ def rouge_n(
     stem: bool = False,
     tokenize: Splitting = "auto",
 ) -> list[Measure]:
-    splitting = _splitting(corpus, tokenize)
-    matches = count_matches(corpus, _tokens(corpus, splitting, stem), order)
+    splitting = splitting_of(corpus, tokenize)
+    matches = count_matches(corpus, tokens_of(corpus, splitting, stem), order)
     totals = matches.candidate_totals[..., -1], matches.reference_totals[..., -1]
     hits = matches.each[..., -1]
     return _measures(corpus, hits, totals, splitting=splitting, stem=stem, variant=f"order:{order}")
 
 
 def rouge_l(corpus: Corpus, *, stem: bool = False, tokenize: Splitting = "auto") -> list[Measure]:
-    splitting = _splitting(corpus, tokenize)
-    tokens = _tokens(corpus, splitting, stem)
+    splitting = splitting_of(corpus, tokenize)
+    tokens = tokens_of(corpus, splitting, stem)
     hits = common_subsequences(corpus, tokens)
     lengths = corpus.sides(tokens.lengths)
     return _measures(corpus, hits, lengths, splitting=splitting, stem=stem, variant="lcs:segment")
@@ -68,19 +68,15 @@ def rouge_lsum(
     tokenize: Splitting = "auto",
     split: Literal["auto", "newline", "punctuation"] = "auto",
 ) -> list[Measure]:
-    splitting = _splitting(corpus, tokenize)
-    guessed = split == "auto" and not any("\n" in text for text in corpus.texts)
-    split = "punctuation" if guessed or split == "punctuation" else "newline"
-    words = _word_splitter(splitting, stem)
-    texts = [
-        [words(part.lower()) for part in _sentences(text, split)]
-        for text in stoppable(corpus.texts)
-    ]
+    splitting = splitting_of(corpus, tokenize)
+    texts = list(map(sentence_splitter(corpus, tokenize, stem, split), stoppable(corpus.texts)))
     unions = (union_subsequence(texts[c], texts[r]) for c, r in stoppable(corpus.pairs()))
     hits = corpus.by_reference([sum(map(len, union)) for union in unions])
     lengths = corpus.sides(np.array([sum(map(len, text)) for text in texts]))
+    boundary = _boundary(corpus, split)
+    guessed = split == "auto" and boundary == "punctuation"
     notices = [_SPLIT_AT_PUNCTUATION] if guessed and any(len(text) > 1 for text in texts) else []
-    variant = f"lcs:union|split:{split}"
+    variant = f"lcs:union|split:{boundary}"
     return _measures(
         corpus, hits, lengths, splitting=splitting, stem=stem, variant=variant, notices=notices
     )
@@ -92,7 +88,14 @@ def common_subsequences(corpus: Corpus, tokens: Tokens) -> Floats:
     return corpus.by_reference([LCSseq.similarity(texts[c], texts[r]) for c, r in corpus.pairs()])
 
 
-def _splitting(corpus: Corpus, setting: Splitting) -> str:
+def aligned(candidate: list[str], reference: list[str]) -> list[tuple[int, int]]:
+    """The places in both texts of one longest common subsequence."""
+    ids = encode([candidate, reference]).lists()
+    blocks = LCSseq.opcodes(*ids).as_matching_blocks()
+    return [(block.a + step, block.b + step) for block in blocks for step in range(block.size)]
+
+
+def splitting_of(corpus: Corpus, setting: Splitting) -> str:
     by_script = corpus.tokenizer() if corpus.tokenizer() in WITHOUT_SPACES else "unicode"
     return by_script if setting == "auto" else setting
 
@@ -108,7 +111,7 @@ def _word_splitter(splitting: str, stem: bool) -> Callable[[str], list[str]]:
     return lambda text: [stem_of(word) if len(word) > 3 else word for word in find(text)]
 
 
-def _tokens(corpus: Corpus, splitting: str, stem: bool) -> Tokens:
+def tokens_of(corpus: Corpus, splitting: str, stem: bool) -> Tokens:
     if splitting in MECAB:  # It reads a word in its context, so it is given whole texts.
         texts = map(_word_splitter(splitting, stem), map(str.lower, corpus.texts))
         return corpus.memo(("rouge", splitting, stem), lambda: encode(texts))
@@ -118,8 +121,24 @@ def _tokens(corpus: Corpus, splitting: str, stem: bool) -> Tokens:
     )
 
 
-def _sentences(text: str, split: str) -> list[str]:
-    return text.split("\n") if split == "newline" else sentences(re.sub(r"<n>|\\n", "\n", text))
+def _boundary(corpus: Corpus, split: str) -> str:
+    if split != "auto":
+        return split
+    return "newline" if any("\n" in text for text in corpus.texts) else "punctuation"
+
+
+def sentence_splitter(
+    corpus: Corpus, tokenize: Splitting, stem: bool, split: str
+) -> Callable[[str], list[list[str]]]:
+    """From a text to each sentence's words."""
+    words = _word_splitter(splitting_of(corpus, tokenize), stem)
+    is_by_line = _boundary(corpus, split) == "newline"
+
+    def by_sentence(text: str) -> list[list[str]]:
+        parts = text.split("\n") if is_by_line else sentences(re.sub(r"<n>|\\n", "\n", text))
+        return [words(part.lower()) for part in parts]
+
+    return by_sentence
 
 
 def union_subsequence(candidate: list[list[str]], reference: list[list[str]]) -> list[set[int]]:
@@ -204,7 +223,7 @@ def _measures(
         f"{corpus.nrefs}|ref:best|{variant}|case:lc|tok:{splitting}|stem:{'yes' if stem else 'no'}"
     )
     if splitting != "ascii" and not all(
-        map(str.isascii, _tokens(corpus, splitting, stem).vocabulary)
+        map(str.isascii, tokens_of(corpus, splitting, stem).vocabulary)
     ):
         notices = [*notices, _OUTSIDE_ASCII]
     return [

@@ -1,0 +1,130 @@
+"""chrF worked out: the characters that match, each order's counts, and what β does."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+import regex
+
+from nlpeval.core.arrays import f_score
+from nlpeval.core.explanation import Evidence, Explanation, Mark, Marking, Table, Token
+from nlpeval.core.formula import Working, sum_of
+from nlpeval.metrics.chrf import chrf
+from nlpeval.metrics.corpus import Corpus
+from nlpeval.metrics.overlap import SHARED_KEY, grams, marked_pair, shared_places
+from nlpeval.metrics.segment import Segment, first_best
+
+_F_SCORE = "100 * ((1 + β**2) * precision * recall / (β**2 * precision + recall))"
+
+
+def explain_chrf(segment: Segment) -> Explanation:
+    settings, details = segment.settings, segment.details
+    orders = [str(n + 1) for n in range(settings["char_order"])]
+    orders += [f"word {n + 1}" for n in range(settings["word_order"])]
+    matches, given, wanted = details["matches"], details["totals"], details["reference_totals"]
+    used = [at for at in range(len(orders)) if given[at] and wanted[at]]
+
+    def shares(totals: Sequence[int]) -> list[str]:
+        return [f"{matches[at]} / {totals[at]}" for at in used]
+
+    working = Working(β=settings["beta"])
+    precision = working.add("precision", f"{sum_of(shares(given))} / {len(used)}")
+    recall = working.add("recall", f"{sum_of(shares(wanted))} / {len(used)}")
+    working.add("chrF", _F_SCORE)
+    by_order = Table(
+        "By order",
+        ["order", "matched", "in the candidate", "in the reference", "precision", "recall"],
+        [
+            [orders[at], hits, given[at], wanted[at], hits / given[at], hits / wanted[at]]
+            for at in used
+            for hits in [matches[at]]
+        ],
+    )
+    closest = _closest(segment)
+    characters, *by_length = _markings(segment, closest)
+    evidence: Evidence = [
+        characters,
+        by_order,
+        _betas(precision, recall, settings["beta"]),
+        *by_length,
+    ]
+    cause = _cause(segment, precision, recall) + segment.counting(closest)
+    return Explanation.of(segment.measure, cause, working.steps, evidence)
+
+
+def _closest(segment: Segment) -> int:
+    """Each reference is scored as a segment of its own."""
+    references = [[text] for text in segment.references]
+    corpus = Corpus([[segment.candidate] * len(references)], references)
+    [measure] = chrf(corpus, **segment.spec.keywords)
+    return first_best(measure.each().tolist())
+
+
+def _markings(segment: Segment, closest: int) -> Iterator[Marking]:
+    texts = [segment.candidate, segment.references[closest]]
+    if segment.settings["lowercase"]:
+        texts = [text.lower() for text in texts]
+    candidate, reference = texts
+    highest = segment.settings["char_order"]
+    longest = max(1, min(highest, *(len(_unspaced(text)) for text in texts)))
+    key = {
+        Mark.MATCHED: f"in a shared {longest}-gram",
+        Mark.PARTIAL: "only in shorter ones",
+        Mark.UNMATCHED: "extra",
+        Mark.MISSED: "missing",
+    }
+    pair = segment.pair(
+        _runs(candidate, reference, longest, Mark.UNMATCHED),
+        _runs(reference, candidate, longest, Mark.MISSED),
+        closest,
+    )
+    yield Marking("Characters", pair, key, is_running=True)
+    for order in range(2, longest + 1):
+        given, wanted = (grams(_unspaced(text), order, "") for text in texts)
+        pair = segment.pair(*marked_pair(given, wanted), closest)
+        yield Marking(f"{order}-grams", pair, SHARED_KEY)
+
+
+def _unspaced(text: str) -> str:
+    return "".join(text.split())
+
+
+def _runs(text: str, other: str, longest: int, otherwise: Mark) -> list[Token]:
+    """The text in runs of one mark. A letter is never parted from its accents."""
+    characters, others = _unspaced(text), _unspaced(other)
+    marks = [otherwise] * len(characters)
+    for order in range(1, longest + 1):
+        for start in shared_places(grams(characters, order, ""), grams(others, order, "")):
+            marks[start : start + order] = [
+                Mark.MATCHED if order == longest else Mark.PARTIAL
+            ] * order
+    pieces, start = [], 0
+    for letter in regex.findall(r"\X", " ".join(text.split())):
+        end = start + len(_unspaced(letter))
+        mark = max(marks[start:end], key=list(Mark).index, default=Mark.PLAIN)
+        pieces.append((letter, mark))
+        start = end
+    runs = groupby(pieces, key=lambda piece: piece[1])
+    return [Token("".join(letter for letter, _ in run), mark) for mark, run in runs]
+
+
+def _betas(precision: float, recall: float, chosen: int) -> Table:
+    rows: list[list[str | float]] = [
+        [beta, f"{beta**2 / (1 + beta**2):.0%}", 100 * float(f_score(precision, recall, beta))]
+        for beta in sorted({1, 2, 3, chosen})
+    ]
+    return Table("What β does", ["β", "recall's share of the mean", "chrF"], rows)
+
+
+def _cause(segment: Segment, precision: float, recall: float) -> str:
+    """In a harmonic mean, a side costs its weight times what its reciprocal has above 1."""
+    if not segment.candidate.strip():
+        return "The candidate is empty."
+    if not precision:
+        return "No character is shared."
+    if precision == recall == 1:
+        return "Every n-gram matches."
+    beta = segment.settings["beta"]
+    if 1 / precision - 1 > beta**2 * (1 / recall - 1):
+        return f"Precision costs most: {1 - precision:.0%} of the candidate's n-grams are extra."
+    weight = f", and β = {beta} weighs that more than what is extra" if beta > 1 else ""
+    return f"Recall costs most: {1 - recall:.0%} of the reference's n-grams are missing{weight}."

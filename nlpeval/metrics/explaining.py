@@ -1,0 +1,99 @@
+"""One candidate's score worked out, by whichever explanation its metric has in the registry."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from nlpeval.core.explanation import Explanation, Table
+from nlpeval.core.measure import Measure
+from nlpeval.core.memo import Memo
+from nlpeval.core.notices import warnings_first
+from nlpeval.metrics.answers_explained import ANSWER_METRICS, explain_answer
+from nlpeval.metrics.corpus import Corpus
+from nlpeval.metrics.options import check_sentences, sentence_corpus
+from nlpeval.metrics.registry import METRICS, Spec, parse_spec
+from nlpeval.metrics.script_checks import check_script
+from nlpeval.metrics.segment import Segment
+
+
+def explained_metrics() -> list[str]:
+    return [*METRICS, *ANSWER_METRICS]
+
+
+def explain_text(
+    candidate: str,
+    references: Sequence[str],
+    metric: str,
+    *,
+    source: str | None = None,
+    others: Sequence[str] | None = None,
+    tokenize: str | None = None,
+    lang: str | None = None,
+) -> Explanation:
+    """A candidate on its own. For an answer, a blank reference means that there is none."""
+    if (key := metric.strip().lower()) in ANSWER_METRICS and references:
+        check_sentences([candidate, *references])
+        return explain_answer(candidate, references, version_2=True)[key]
+    corpus = sentence_corpus([candidate], references, tokenize=tokenize, lang=lang)
+    spec = parse_spec(metric)
+    if source is not None:
+        corpus = replace(corpus, sources=[source])
+    numbers = [number for number, text in enumerate(references, 1) if text.strip()]
+    explanation = explain_segment(spec, among_others(spec, corpus, others), 0, 0, numbers)
+    notices = warnings_first([*explanation.notices, *check_script(corpus, [spec])])
+    return replace(explanation, notices=notices)
+
+
+def explain_segment(
+    spec: Spec, corpus: Corpus, system: int, row: int, reference_numbers: Sequence[int] = ()
+) -> Explanation:
+    """A candidate as it was scored in its corpus."""
+    measure = row_measure(spec, corpus, system, row)
+    if spec.metric.explain is None:
+        return unexplained(measure, f"The metric does not explain itself. {spec.metric.summary}")
+    segment = Segment(
+        spec=spec.for_one_text,
+        corpus=spec.normalised(corpus),
+        system=system,
+        row=row,
+        measure=measure,
+        reference_numbers=reference_numbers or range(1, len(corpus.references[row]) + 1),
+    )
+    return spec.metric.explain(segment)
+
+
+def row_measure(spec: Spec, corpus: Corpus, system: int, row: int = 0) -> Measure:
+    """A measure whose value is that one candidate's score."""
+    measure = spec.for_one_text.measure(corpus)[system].take(np.array([row]))
+    if measure.finish_row and not spec.metric.for_one_text:
+        measure = replace(measure, finish=measure.finish_row)
+    return replace(measure, title=spec.title)
+
+
+def unexplained(measure: Measure, cause: str) -> Explanation:
+    """The score, with whatever parts its measure names."""
+    parts = measure.details(measure.totals()).items()
+    rows = [[name, part if isinstance(part, float) else str(part)] for name, part in parts]
+    return Explanation.of(
+        measure, cause, (), [Table("Parts", ["part", "value"], rows)] if rows else []
+    )
+
+
+def among_others(spec: Spec, sentence: Corpus, others: Sequence[str] | None = None) -> Corpus:
+    """A corpus of one segment, with more of them if the metric weighs words by their rarity."""
+    if not spec.metric.other_references:
+        return sentence
+    texts = tuple(spec.metric.other_references if others is None else filter(str.strip, others))
+
+    def widened() -> Corpus:
+        return replace(
+            sentence,
+            candidates=[[*candidates, *[""] * len(texts)] for candidates in sentence.candidates],
+            references=[*sentence.references, *([text] for text in texts)],
+            sources=sentence.sources and [*sentence.sources, *[""] * len(texts)],
+            tokenize=sentence.tokenizer(),  # The others may be in another script.
+            memo=Memo(),
+        )
+
+    return sentence.memo(("among others", texts), widened)

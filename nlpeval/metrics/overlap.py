@@ -1,0 +1,74 @@
+"""What the explanations of all metrics of overlap share: marks, and precision against recall."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+
+from nlpeval.core.explanation import Mark, Token
+from nlpeval.core.formula import Working
+from nlpeval.core.wording import counted, plural
+from nlpeval.metrics.ngrams import ngrams
+
+SHARED_KEY = {Mark.MATCHED: "shared", Mark.UNMATCHED: "extra", Mark.MISSED: "missing"}
+F1 = "100 * (2 * precision * recall / (precision + recall))"
+
+
+def grams(tokens: Sequence[str], order: int, between: str = " ") -> list[str]:
+    return [between.join(gram) for gram in ngrams(tokens, order)]
+
+
+def shared_places(items: Sequence[str], others: Sequence[str]) -> set[int]:
+    """An item counts only as often as the others have it, and its first places are taken."""
+    left, places = Counter(others), set()
+    for place, item in enumerate(items):
+        if left[item]:
+            left[item] -= 1
+            places.add(place)
+    return places
+
+
+def marked(items: Sequence[str], shared: Collection[int], otherwise: Mark) -> list[Token]:
+    return [
+        Token(item, Mark.MATCHED if at in shared else otherwise) for at, item in enumerate(items)
+    ]
+
+
+def marked_pair(given: Sequence[str], wanted: Sequence[str]) -> tuple[list[Token], list[Token]]:
+    return (
+        marked(given, shared_places(given, wanted), Mark.UNMATCHED),
+        marked(wanted, shared_places(wanted, given), Mark.MISSED),
+    )
+
+
+def precision_and_recall(shared: int, given: int, wanted: int) -> Working:
+    working = Working(shared=shared, candidate_total=given, reference_total=wanted)
+    working.add("precision", "shared / candidate_total")
+    working.add("recall", "shared / reference_total")
+    return working
+
+
+def weaker_side(
+    shared: int,
+    given: int,
+    wanted: int,
+    unit: str,
+    sides: tuple[str, str] = ("the candidate", "the reference"),
+) -> str:
+    """Whether precision or recall costs more, as a sentence.
+
+    >>> weaker_side(4, 4, 6, "word")
+    'Recall costs most: the candidate lacks 2 of the 6 words of the reference.'
+    """
+    output, gold = sides
+    if not (given and wanted):
+        return f"There are no {plural(unit)} in {gold if given else output}."
+    if not shared:
+        return f"No {unit} is shared."
+    if shared == given == wanted:
+        return f"Every {unit} is shared."
+    if given > wanted:
+        lacking = f"{given - shared:,} of the {counted(given, unit)} of {output}"
+        return f"Precision costs most: {gold} lacks {lacking}."
+    verdict = "Recall costs most" if wanted > given else "Precision and recall cost the same"
+    return (
+        f"{verdict}: {output} lacks {wanted - shared:,} of the {counted(wanted, unit)} of {gold}."
+    )

@@ -1,0 +1,151 @@
+"""TER worked out: each shift, and then each word that is replaced, deleted or inserted."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from nlpeval.core.explanation import Explanation, Mark, MarkedText, Marking, Table, Token
+from nlpeval.core.formula import Working
+from nlpeval.core.wording import capitalised, counted, joined, plural, quoted
+from nlpeval.metrics.segment import CANDIDATE, Segment, first_best
+from nlpeval.text.tokens import WITHOUT_SPACES
+
+_LONGEST = 300  # Words. The search that keeps its steps is plain Python.
+_KINDS = _SHIFT, _SUBSTITUTION, _DELETION, _INSERTION = (
+    "shift",
+    "substitution",
+    "deletion",
+    "insertion",
+)
+_KEY = {
+    Mark.MATCHED: "kept",
+    Mark.PARTIAL: "shifted",
+    Mark.UNMATCHED: "taken out",
+    Mark.MISSED: "put in",
+}
+
+
+class _Word(str):
+    """A word that stays itself through the shifts, however often the text has it."""
+
+    __slots__ = ()
+
+
+class _Edit(NamedTuple):
+    kind: str
+    change: str
+
+
+class _Script(NamedTuple):
+    edits: list[_Edit]
+    candidate: list[Token]
+    reference: list[Token]
+
+
+def explain_ter(segment: Segment) -> Explanation:
+    corpus, setting = segment.corpus, segment.settings["tokenize"]
+    name = corpus.tokenizer(setting)
+    if setting == "auto" and name not in WITHOUT_SPACES:
+        name = "none"
+    candidate, *references = segment.words(corpus.tokens(name, segment.settings["lowercase"]))
+    working = Working(edits=segment.details["edits"], length=segment.details["reference_length"])
+    if max(map(len, [candidate, *references])) > _LONGEST:
+        _add_rate(working, segment)
+        cause = f"Edits are listed only for texts of up to {_LONGEST} words."
+        return Explanation.of(segment.measure, cause, working.steps)
+    scripts = [_script(candidate, reference) for reference in references]
+    closest = first_best([-len(script.edits) for script in scripts])
+    edits, given, wanted = scripts[closest]
+    counts = Counter(edit.kind for edit in edits)
+    kinds = {plural(kind): counts[kind] for kind in _KINDS}
+    working.add("edits", " + ".join(kinds), "", **kinds)
+    _add_rate(working, segment)
+    texts = [MarkedText(CANDIDATE, given), MarkedText(segment.label(closest), wanted)]
+    evidence: list[Marking | Table] = [Marking("Words", texts, _KEY)]
+    if edits:
+        rows: list[Sequence[str | float]] = [(n, *edit) for n, edit in enumerate(edits, 1)]
+        evidence.append(Table("The edits in order", ["", "edit", "change"], rows))
+    cause = _cause(counts)
+    if len(references) > 1:
+        cause += f" {segment.label(closest)} needs the fewest."
+    return Explanation.of(segment.measure, cause, working.steps, evidence, in_view=2)
+
+
+def _add_rate(working: Working, segment: Segment) -> None:
+    if segment.details["reference_length"]:
+        whose = "the references' mean" if len(segment.references) > 1 else "the reference's"
+        working.add("TER", "100 * (edits / length)", f"{whose} length; lower is better")
+    else:
+        working.add("TER", "100" if segment.details["edits"] else "0", "the reference is empty")
+
+
+def _cause(counts: Counter[str]) -> str:
+    if not counts:
+        return "No edit is needed."
+    (commonest, most), *others = counts.most_common()
+    edits = joined([counted(counts[kind], kind) for kind in _KINDS if counts[kind]])
+    if not others or others[0][1] == most:
+        return f"It takes {edits}."
+    return f"{capitalised(plural(commonest))} cost most: it takes {edits}."
+
+
+def _script(candidate: list[str], reference: list[str]) -> _Script:
+    """sacrebleu's search, with its steps kept."""
+    from sacrebleu.metrics import lib_ter
+
+    original: list[str] = [_Word(word) for word in candidate]
+    words, edits, tried = original, [], 0
+    notes: dict[int, list[int]] = {id(word): [] for word in original}  # The numbers of its edits.
+    marks = dict.fromkeys(notes, Mark.MATCHED)
+    distance = lib_ter.BeamEditDistance(reference)
+    while reference:
+        gain, shifted, tried = lib_ter._shift(words, reference, distance, tried)
+        if gain <= 0 or tried >= lib_ter._MAX_SHIFT_CANDIDATES:
+            break
+        block, change = _shift_between(words, shifted)
+        edits.append(_Edit(_SHIFT, change))
+        for word in block:
+            marks[id(word)] = Mark.PARTIAL
+            notes[id(word)].append(len(edits))
+        words = shifted
+    wanted = []
+    for old, new in _pairs(words, reference, distance(words)[1] if reference else "d" * len(words)):
+        if old != new:
+            edits.append(_word_edit(old, new))
+        if old is not None and old != new:
+            marks[id(old)] = Mark.UNMATCHED
+            notes[id(old)].append(len(edits))
+        if new is not None:
+            is_kept = old == new
+            wanted.append(
+                Token(new, Mark.MATCHED) if is_kept else Token(new, Mark.MISSED, str(len(edits)))
+            )
+    given = [Token(str(w), marks[id(w)], ",".join(map(str, notes[id(w)]))) for w in original]
+    return _Script(edits, given, wanted)
+
+
+def _shift_between(before: list[str], after: list[str]) -> tuple[list[str], str]:
+    """A shift swaps two neighbouring blocks. The shorter is said to have moved."""
+    moved = [at for at, word in enumerate(before) if word is not after[at]]
+    start, end = moved[0], moved[-1] + 1
+    middle = next(at for at in moved if before[at] is after[start])
+    left, right = before[start:middle], before[middle:end]
+    if len(left) < len(right):
+        return left, f"{quoted(' '.join(left))} to after {quoted(right[-1])}"
+    return right, f"{quoted(' '.join(right))} to before {quoted(left[0])}"
+
+
+def _pairs(
+    words: list[str], reference: list[str], trace: str
+) -> Iterator[tuple[str | None, str | None]]:
+    given, wanted = iter(words), iter(reference)
+    for operation in trace:
+        yield None if operation == "i" else next(given), None if operation == "d" else next(wanted)
+
+
+def _word_edit(old: str | None, new: str | None) -> _Edit:
+    if old is None:
+        return _Edit(_INSERTION, quoted(new))
+    if new is None:
+        return _Edit(_DELETION, quoted(old))
+    return _Edit(_SUBSTITUTION, f"{quoted(old)} becomes {quoted(new)}")
