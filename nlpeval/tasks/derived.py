@@ -35,7 +35,7 @@ def afresh(evaluation: E) -> E:
 
 
 class LazyMeasures(Mapping[str, Measure]):
-    """Each is made on first use. Rows that turn out to be test sets are never scored as one."""
+    """Each is made on first use, so that stacked test sets need never be scored as one."""
 
     def __init__(self, keys: Sequence[str], make: Callable[[str], Measure]) -> None:
         self._keys, self._make = keys, cache(make)
@@ -53,9 +53,3 @@ class LazyMeasures(Mapping[str, Measure]):
 
     def __len__(self) -> int:
         return len(self._keys)
-
-
-def scored_now(evaluation: E) -> E:
-    """With every measure made, so that the work and its errors belong to the run."""
-    systems = [replace(system, measures=dict(system.measures)) for system in evaluation.systems]
-    return replace(evaluation, systems=systems)

@@ -19,7 +19,7 @@ from nlpeval.reporting.sections import Tab
 from nlpeval.tasks import runs
 from nlpeval.tasks.clusters import CLUSTER, DOCUMENTS, clustered
 from nlpeval.tasks.copies import copy_warnings
-from nlpeval.tasks.derived import E, afresh, scored_now
+from nlpeval.tasks.derived import E, afresh
 from nlpeval.tasks.metadata import METADATA, with_metadata
 from nlpeval.tasks.sets import BY, EvaluateRows, find_sets, in_sets, with_set_feature
 
@@ -64,12 +64,14 @@ class ScoringTask(Task[Scores], Generic[E]):
 
     def _in_sets(self, request: Request, cache: Cache) -> E:
         """Metadata can name the sets, yet each run is scored by set. So those steps come twice."""
-        by, request = request.get(BY), request.without(BY)
+        by = request.get(BY)
+        if self.evaluate_rows is None:  # Else the task may put off scoring the whole.
+            request = request.without(BY)
         pooled = cache.call(self._with_metadata, request, cache, None)
         if sets := find_sets(pooled, by, self.default_by):
             return with_set_feature(self._with_metadata(request, cache, sets))
         offers = () if by else self.offer_sets(pooled)
-        return replace(scored_now(pooled), notices=[*pooled.notices, *offers])
+        return replace(pooled, notices=[*pooled.notices, *offers])
 
     def _with_metadata(self, request: Request, cache: Cache, sets: Sets | None) -> E:
         evaluation = cache.call(self._with_runs_grouped, request.without(METADATA), cache, sets)
