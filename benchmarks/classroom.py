@@ -31,8 +31,7 @@ def homework(visitor: int, attempt: int) -> tuple[bytes, float]:
 
 def enter(page: Page, server: Server) -> Page:
     page.set_default_timeout(180_000)
-    page.goto(f"{server.url}/bleu")
-    page.get_by_role("radio", name="Corpus").click()
+    page.goto(f"{server.url}/bleu?mode=corpus")
     page.locator(".nl-tile").first.wait_for()
     page.get_by_role("combobox", name="Data").click()
     page.get_by_role("option", name="Your files").click()

@@ -4,9 +4,10 @@ Usage: python -m benchmarks.pages [WORD ...]
 
 With words, only the pages that have one in their address are measured.
 
-A page has answered when its script has finished and its first chart is drawn (on the home page,
-its figures). It has responded to a click when its text, charts and examples have stopped changing.
-With `../shared/data`, SQuAD 2.0's dev set with two systems is measured too.
+A page has answered when its script has finished and its first chart is drawn (on the home page
+and the failure cases, its sentences). It has responded to a click when its text, charts and
+examples have stopped changing. With `../shared/data`, SQuAD 2.0's dev set with two systems
+is measured too.
 """
 
 import re
@@ -50,8 +51,8 @@ def mark(page: Page) -> Locator:
 
 PAGES: dict[str, Widget | None] = {
     "": None,
-    "bleu": button("Candidate 2"),
-    "failures": option("Case", "Negation"),
+    "bleu": lambda page: page.get_by_role("textbox", name="Candidate 2"),
+    "failures": button("Negation"),
     "compare-systems?tab=slices": mark,
     "compare-metrics?mode=stress": mark,
     "squad?tab=slices": mark,
@@ -79,7 +80,7 @@ _STOPWATCH = """() => {
 def visit(context: BrowserContext, url: str, widget: Widget | None) -> tuple[float, float]:
     page, start = context.new_page(), time.perf_counter()
     page.goto(url, wait_until="commit")
-    drawn = ".js-plotly-plot .cartesianlayer .trace" if widget else ".nl-tile"
+    drawn = ".js-plotly-plot .cartesianlayer .trace, .nl-judged" if widget else ".nl-lead"
     page.wait_for_function(
         "both => both.every(selector => document.querySelector(selector))",
         arg=[drawn, IDLE],

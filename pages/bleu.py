@@ -1,23 +1,25 @@
+from functools import partial
+
 import streamlit as st
 
-from nlpeval.ui.views import lab_state
+from nlpeval.ui import address
+from nlpeval.ui.views.lab import MODE_KEY, SENTENCES
 from nlpeval.ui.views.lab_corpus import corpus
 from nlpeval.ui.views.lab_sentences import sentences
-from nlpeval.ui.widgets.controls import KEPT, toolbar
-from nlpeval.ui.widgets.prose import header
+from nlpeval.ui.widgets.binding import bound_buttons
 
-MODES = {lab_state.SENTENCES: sentences, lab_state.CORPUS: corpus}
+MODES = {SENTENCES: sentences, "corpus": corpus}
 
-header("BLEU lab", "BLEU taken apart: by n-gram order, by brevity penalty, and word by word.")
-lab_state.start()
-bar = toolbar()
+mode = address.remembered_choice(MODE_KEY, address.MODE, list(MODES), SENTENCES)
+address.set_for_page({address.MODE: [mode]})
+bar = st.container(horizontal=True, vertical_alignment="center", key="header")
+bar.title("BLEU lab", anchor=False, width="content")
 bar.segmented_control(
     "Mode",
     list(MODES),
     required=True,
-    key=lab_state.MODE,
+    format_func=str.capitalize,
     label_visibility="collapsed",
-    size="large",
-    **KEPT,
+    **bound_buttons(f"{MODE_KEY}:buttons", mode, partial(address.choose, MODE_KEY)),
 )
-MODES[st.session_state[lab_state.MODE]](bar)
+MODES[mode](bar)

@@ -1,41 +1,52 @@
 from functools import partial
+from operator import setitem
 
 import streamlit as st
 
+from nlpeval.core.wording import listed
 from nlpeval.metrics.options import TEXT_METRICS
-from nlpeval.metrics.registry import LIGHT, parse_specs
-from nlpeval.ui.frame import script
-from nlpeval.ui.views import cases, lab_state
-from nlpeval.ui.views.alignment import alignment
-from nlpeval.ui.views.case_grid import case_grid
-from nlpeval.ui.views.experiments import experiment
-from nlpeval.ui.views.metric_sentences import glossary
-from nlpeval.ui.views.verdicts import verdicts
-from nlpeval.ui.widgets.controls import tabs, toolbar
-from nlpeval.ui.widgets.options import kept_option
-from nlpeval.ui.widgets.prose import header, note
+from nlpeval.metrics.registry import LIGHT, METRICS, parse_specs
+from nlpeval.ui import casework
+from nlpeval.ui.owner import remember_owner
+from nlpeval.ui.views import cases
+from nlpeval.ui.views.case_grid import case_grid, show_opened_case
+from nlpeval.ui.views.case_story import story
+from nlpeval.ui.widgets.binding import bound_box
+from nlpeval.ui.widgets.options import option_widget
+from nlpeval.ui.widgets.prose import note
 
-header(
-    "Failure cases",
-    "A metric passes a case when every acceptable candidate beats every wrong one. A tie fails.",
-)
-grid = st.container()
-with st.expander("Metrics", type="compact"):
-    metrics = kept_option(TEXT_METRICS, LIGHT, key="cases:metrics")
-    glossary()
-specs = parse_specs(metrics)
-with grid:
-    case_grid(cases.gallery(), specs)
+# No link holds the metrics, so none can make the server load a model.
+CHOSEN = "cases:metrics"
+USUAL = [name for name in LIGHT if name != "cider"]  # It needs a corpus, and a case stands alone.
 
-with toolbar():
-    case = cases.choose()
-    references, candidates = case.contrast.references, case.contrast.candidates
-    if st.button("Open in the lab", icon=":material/science:"):
-        lab_state.open_in_lab(references, candidates)
-        st.switch_page(script("bleu"))
-note(case.lesson)
-views = {"Verdicts": partial(verdicts, case, specs)}
-if case.control:
-    views["Experiment"] = partial(experiment, case, specs)
-views["Word alignment"] = partial(alignment, candidates, references, lang=case.lang, key="cases")
-tabs("cases:tabs", views)
+
+def metrics_menu() -> list[str]:
+    chosen = list(st.session_state.get(CHOSEN, USUAL))
+    choose = partial(setitem, st.session_state, CHOSEN)
+    with st.popover("Metrics", icon=":material/tune:", type="tertiary"), st.container(width=480):
+        option_widget(TEXT_METRICS, chosen, choose, key=f"{CHOSEN}:list")
+        neural = {
+            name: metric.title
+            for name, metric in METRICS.items()
+            if metric.neural and metric.available and not metric.needs_source and name not in chosen
+        }
+        if neural:
+            st.button(f"Add {listed(neural.values())}", on_click=choose, args=([*chosen, *neural],))
+            note("Each loads a language model, which is downloaded the first time.")
+    return chosen
+
+
+work = casework.enter()
+with st.container(horizontal=True, vertical_alignment="center", key="header"):
+    st.title("Failure cases", anchor=False, width="content")
+    st.toggle("Guess first", **bound_box("cases:guess", work.guess_first, work.set_guess_first))
+    metrics = metrics_menu()
+    cases.add_menu(work)
+    note("Sentences that any reader can rank, and that a metric may not.")
+cases.choose(work)
+if work.key == casework.SUMMARY:
+    case_grid(work, parse_specs(metrics))
+else:
+    story(work, parse_specs(metrics))
+show_opened_case()
+remember_owner()

@@ -1,67 +1,73 @@
 import streamlit as st
 
+from nlpeval.core.task import Purpose
 from nlpeval.metrics.bleu_explained import explain_each
 from nlpeval.reporting import marks
-from nlpeval.ui.frame import page_names, script
+from nlpeval.ui.frame import declared_pages, page
 from nlpeval.ui.views.saving import recent_entries, stored_analyses, ways_back
-from nlpeval.ui.widgets.prose import lead, note
+from nlpeval.ui.widgets import guess
+from nlpeval.ui.widgets.prose import heading, lead, note, plain
 
 REFERENCE = "I have a maroon car."
 CANDIDATES = {
-    "I have a red car.": "right",
     "I have a blue car.": "wrong colour",
+    "I have a red car.": "right",
     "I have a maroon boat.": "wrong object",
 }
-PATHS = {
-    "Teach BLEU": {
-        "bleu": "Type a sentence and watch each n-gram earn or lose its points.",
-        "failures": "Shuffled, repeated and negated sentences that fool the metrics.",
-    },
-    "Choose a metric": {
-        "compare-metrics": "What each rewards, what it misses, and how well it tracks people.",
-        "compare-systems": "Which is better, whether that is chance, and why.",
-    },
-    "Analyse your errors": {
-        "squad": "The questions that a reader gets wrong.",
-        "glue": "GLUE, SuperGLUE and your own labels.",
-        "msmarco": "Ranking, answers and key phrases.",
-        "logs": "Runs of lm-evaluation-harness and Inspect.",
-        "bias": "Outputs that change with the group.",
-    },
+AUDIENCES = {
+    Purpose.TEACH: "for a class",
+    Purpose.CHOOSE: "before you report one",
+    Purpose.ANALYSE: "for research, on your own outputs",
 }
+GUESS = "home:guess"
+LINKS_IN_A_COLUMN = 3
+
+
+def opening_question() -> None:
+    if GUESS not in st.session_state:
+        lead(f"The reference is “{REFERENCE}” {guess.QUESTION}")
+        guess.ballot(
+            list(CANDIDATES), lambda place: st.session_state.update({GUESS: place}), "home"
+        )
+        return
+    scores = dict(zip(CANDIDATES, explain_each(list(CANDIDATES), [REFERENCE]), strict=True))
+    favourite = max(scores, key=lambda text: scores[text].score)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        lead(f"Against “{REFERENCE}” BLEU prefers “{favourite}” It counts words, not meaning.")
+        st.button(
+            "Hide the scores", type="tertiary", on_click=st.session_state.pop, args=(GUESS, 0)
+        )
+    tiles = []
+    for place, (text, verdict) in enumerate(CANDIDATES.items()):
+        picked = ", your pick" if place == st.session_state[GUESS] else ""
+        tiles.append(marks.Tile(text, f"{scores[text].score:.2f}", verdict + picked, place))
+    st.html(marks.tiles(tiles))
+
+
+def purposes() -> None:
+    pages = {each: [one for one in declared_pages() if each in one.purposes] for each in Purpose}
+    widths = [1 if len(listed) <= LINKS_IN_A_COLUMN else 2 for listed in pages.values()]
+    for column, width, purpose in zip(
+        st.columns(widths, border=True), widths, Purpose, strict=True
+    ):
+        with column:
+            heading(purpose, AUDIENCES[purpose])
+            grid = st.grid(width, min_column_width=200, gap="small")
+            for each in pages[purpose]:
+                with grid.container(gap=None):
+                    label = f":primary[**{plain(each.name)}**]"
+                    st.page_link(page(each.path), label=label, icon=":material/arrow_forward:")
+                    note(each.tagline)
+
 
 entries = recent_entries()
-with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
-    st.title("nlpeval", anchor=False)
-    ways_back(entries)
-lead("See why an NLP system got its score.")
-st.markdown(
-    "Generated text is hard to score because many answers are right, and a wrong one can differ "
-    f"from the reference by a single word. BLEU against “{REFERENCE}” prefers the boat:"
-)
-scores = explain_each(list(CANDIDATES), [REFERENCE])
-st.html(
-    marks.tiles(
-        marks.Tile(f"“{text}”", f"{bleu.score:.2f}", verdict, number)
-        for number, ((text, verdict), bleu) in enumerate(
-            zip(CANDIDATES.items(), scores, strict=True)
-        )
-    )
-)
-st.markdown(
-    "One number hides such things. Here, every score opens into its parts, its uncertainty and "
-    "the examples behind it."
-)
-grid = st.grid(3, min_column_width=220)
-for heading, links in PATHS.items():
-    with grid.container(border=True, height="stretch"):
-        st.subheader(heading, anchor=False)
-        for path, about in links.items():
-            with st.container(gap="xxsmall"):
-                st.page_link(
-                    script(path),
-                    label=f":primary[**{page_names()[path]}**]",
-                    icon=":material/arrow_forward:",
-                )
-                note(about)
+with st.container(horizontal=True, vertical_alignment="center", key="header"):
+    st.title("nlpeval", anchor=False, width="content")
+    note("See why an NLP system got its score: its parts, its uncertainty and its examples.")
+    with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="right"):
+        ways_back(entries)
+with st.container(key="opening-question", gap="xsmall"):
+    opening_question()
+with st.container(key="purposes"):
+    purposes()
 stored_analyses(entries)

@@ -17,6 +17,7 @@ from nlpeval.metrics.corpus import Corpus, Tokens
 from nlpeval.metrics.ngrams import ngrams
 from nlpeval.metrics.registry import Spec, parse_spec
 
+SENTENCE_BLEU = "bleu:effective=true"  # As sacrebleu scores one sentence.
 STEPS = {
     "Word precision": (
         "The share of the candidate's words that the reference has. "
@@ -314,4 +315,4 @@ def explain(corpus: Corpus, spec: Spec) -> list[BleuExplanation]:
 def explain_each(candidates: Sequence[str], references: Sequence[str]) -> list[BleuExplanation]:
     """Sentence BLEU with sacrebleu's defaults."""
     corpus = Corpus([[text] for text in candidates], [references])
-    return explain(corpus, parse_spec("bleu:effective=true"))
+    return explain(corpus, parse_spec(SENTENCE_BLEU))

@@ -21,6 +21,8 @@ from nlpeval.reporting.style import (
     titled,
 )
 
+_UNDER_THE_BOXES = 260  # Pixels that a projector has left under five texts.
+
 
 def orders_table(parts: BleuBreakdown) -> pd.DataFrame:
     rows = [
@@ -77,7 +79,8 @@ def orders_chart(parts: BleuBreakdown) -> go.Figure:
 
 
 def costs_chart(parts: BleuBreakdown) -> go.Figure:
-    return waterfall(("perfect", 100), {name: -cost for name, cost in parts.costs.items()}, "BLEU")
+    costs = {name: -cost for name, cost in parts.costs.items()}
+    return waterfall(("perfect", 100), costs, "BLEU").update_layout(height=_UNDER_THE_BOXES)
 
 
 def penalty_chart(parts: BleuBreakdown) -> go.Figure:
@@ -154,7 +157,7 @@ def steps_chart(candidates: Sequence[BleuExplanation], upto: int) -> go.Figure:
     ]
     return chart(
         traces,
-        height=340,
+        height=_UNDER_THE_BOXES + 30,
         x=named_ticks(list(STEPS), range=[-0.3, len(STEPS) - 0.7]),
         y={"range": [0, 104], "hoverformat": ".2f"},
     )

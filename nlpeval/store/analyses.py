@@ -28,6 +28,7 @@ from nlpeval.formats.binary import as_text
 from nlpeval.formats.saved import copies, records
 from nlpeval.formats.saved.records import FileRecord, RecordError, RequestRecord, ViewRecord
 from nlpeval.store import space
+from nlpeval.store.cases import Casebook
 from nlpeval.store.contents import Contents
 from nlpeval.store.database import Database, StoreError, StoreFull
 from nlpeval.store.space import Cap, Usage
@@ -69,6 +70,9 @@ class Store:
         self.cap = Cap.from_environment() if is_shared else None
         self._database = Database(self.folder, is_shared=is_shared)
         self._contents = Contents(self.folder / "files")
+
+    def casebook(self, owner: str) -> Casebook:
+        return Casebook(self._database, self.cap, owner)
 
     # Reading.
 

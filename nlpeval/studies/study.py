@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from nlpeval.analysis.estimates import SEED
 from nlpeval.core.options import Option
 from nlpeval.core.request import Cache, Request
-from nlpeval.core.task import Page, Task
+from nlpeval.core.task import Page, Purpose, Task
 
 Outcome = TypeVar("Outcome", covariant=True)
 
@@ -15,6 +15,7 @@ COMPARE_METRICS = Page(
     "compare-metrics",
     "Compare metrics",
     "What each metric rewards, what it is blind to, and how well it tracks people.",
+    (Purpose.CHOOSE,),
 )
 COMPARED_METRICS = ("bleu", "chrf", "ter", "rougel", "meteor", "meaning")  # On the samples.
 

@@ -64,11 +64,6 @@ def is_first_page() -> bool:
     return _address().pages_seen == 1 and _address().is_new_page
 
 
-def ignore_arrival() -> None:
-    """For a page whose address means something else."""
-    _address().arrival = None
-
-
 def note_change() -> None:
     """Call when a widget has changed what the address should hold."""
     _address().has_changes = True

@@ -8,6 +8,7 @@ from streamlit.navigation.page import StreamlitPage
 
 from nlpeval.core.bundle import bundled
 from nlpeval.core.notices import InputError
+from nlpeval.core.task import Page, Purpose
 from nlpeval.reporting import marks
 from nlpeval.store.opened import opened
 from nlpeval.tasks import registry
@@ -18,44 +19,73 @@ from nlpeval.ui.widgets import figures
 from nlpeval.ui.widgets.prose import plain
 
 HOME = "home"
-_LESSONS = {HOME: "Home", "bleu": "BLEU lab", "metrics": "Metric lab", "failures": "Failure cases"}
+_LABS = (
+    Page(
+        "bleu",
+        "BLEU lab",
+        "Type a sentence, and watch each n-gram earn or lose its points.",
+        (Purpose.TEACH,),
+    ),
+    Page(
+        "failures",
+        "Failure cases",
+        "Shuffled, repeated and negated sentences. Guess first, then see who is fooled.",
+        (Purpose.TEACH,),
+    ),
+    Page(
+        "metrics",
+        "Metric lab",
+        "Any metric worked out on your sentences, or two side by side.",
+        (Purpose.CHOOSE, Purpose.TEACH),
+    ),
+)
 _STYLES = marks.STYLES + "".join(
-    Path(__file__).with_name(name).read_text("utf-8") for name in ("layout.css", "cards.css")
+    Path(__file__).with_name(name).read_text("utf-8")
+    for name in ("layout.css", "cards.css", "labs.css")
 )
 _SIDEBAR_WIDTH = 270
 
 
+def declared_pages() -> list[Page]:
+    return [*(each for each in _LABS if script(each.path).exists()), *registry.pages()]
+
+
 def page_names() -> dict[str, str]:
-    """By address, in the order of the navigation."""
-    lessons = {path: name for path, name in _LESSONS.items() if script(path).exists()}
-    return lessons | {page.path: page.name for page in registry.pages()}
+    """By address."""
+    return {HOME: "Home"} | {each.path: each.name for each in declared_pages()}
 
 
 def script(path: str) -> Path:
     return bundled("pages", f"{path.replace('-', '_')}.py")
 
 
-def _page(path: str, name: str) -> StreamlitPage:
+def page(path: str) -> StreamlitPage:
     """A task's page needs a script only to show more than its tasks."""
     content = script(path) if script(path).exists() else partial(task_page, path)
-    return st.Page(content, title=name, url_path=path, default=path == HOME)
+    return st.Page(content, title=page_names()[path], url_path=path, default=path == HOME)
+
+
+def _navigation() -> StreamlitPage:
+    groups = {"": [page(HOME)], **{str(purpose): [] for purpose in Purpose}}
+    for each in declared_pages():
+        groups[each.purposes[0]].append(page(each.path))
+    return st.navigation(groups, position="top")
 
 
 def run() -> None:
     """Run the page that is asked for. Bad input ends it with the message, below the inputs."""
     icon = str(bundled("data", "icon.svg"))
     st.set_page_config(page_icon=icon, layout="wide", initial_sidebar_state=_SIDEBAR_WIDTH)
-    pages = {path: _page(path, name) for path, name in page_names().items()}
-    current = st.navigation(list(pages.values()), position="top")
+    current = _navigation()
     st.logo(icon)
     st.html(f"<style>{_STYLES}</style>")
     is_home, is_first_visit = not current.url_path, "visited" not in st.session_state
     st.session_state["visited"] = True
     if is_home and is_first_visit and (handed := opened()):
-        st.switch_page(pages[registry.TASKS[handed.request.task].page.path])
+        st.switch_page(page(registry.TASKS[handed.request.task].page.path))
     if destination := opening.take_destination():
-        page = pages[registry.TASKS[destination.task].page.path]
-        st.switch_page(page, query_params={address.ANALYSIS: destination.analysis_id})
+        of_task = page(registry.TASKS[destination.task].page.path)
+        st.switch_page(of_task, query_params={address.ANALYSIS: destination.analysis_id})
     address.enter(current.url_path)
     try:
         current.run()

@@ -17,6 +17,11 @@ def choose(page, name):
     page.get_by_role("radio", name=name, exact=True).click()
 
 
+def navigate(page, group, name):
+    page.get_by_role("button", name=group).click()
+    page.get_by_role("menuitem", name=name).click()
+
+
 def pick(page, label, name):
     wait_until_idle(page)
     page.get_by_role("combobox", name=label).click()

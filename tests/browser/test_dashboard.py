@@ -1,7 +1,5 @@
 """The dashboard in Chromium, as its users meet it."""
 
-import re
-
 import pytest
 from playwright.sync_api import expect
 
@@ -9,8 +7,17 @@ import nlpeval
 from benchmarks import classroom
 from benchmarks.browser import IDLE, NLPEVAL, serving
 from nlpeval.ui.frame import page_names
-from tests.browser.steps import choose, click_at, click_bar, open_slices, pick, upload
+from tests.browser.steps import (
+    choose,
+    click_at,
+    click_bar,
+    open_slices,
+    pick,
+    upload,
+    wait_until_idle,
+)
 
+SCROLLED = "document.querySelector('[data-testid=stMain]').scrollTop"
 HOSTILE = "<img src=x onerror=alert(1)> **b** $x$ :red[r] :smile: http://a.example"
 
 
@@ -28,7 +35,7 @@ def test_a_shared_link_works_as_the_first_request(page, server):
         "&cand=I+have+a+maroon+boat.&metric=bleu%3Aeffective%3Dtrue"
     )
     expect(page.locator(".nl-readout b")).to_have_text(["37.99", "53.73"])
-    expect(page.get_by_role("link", name="Failure cases")).to_be_visible()
+    expect(page.get_by_role("link", name="Home")).to_be_visible()
 
 
 def test_every_page_opens_on_a_result_and_asks_nothing_of_the_network(page, server):
@@ -36,29 +43,12 @@ def test_every_page_opens_on_a_result_and_asks_nothing_of_the_network(page, serv
     page.on("request", lambda request: requested.append(request.url))
     for path in page_names():
         page.goto(f"{server.url}/{'' if path == 'home' else path}")
-        result = ".nl-tile" if path == "home" else ".js-plotly-plot, .nl-example"
+        result = ".nl-lead" if path == "home" else ".js-plotly-plot, .nl-example, .nl-rows"
         expect(page.locator(result).first).to_be_visible()
         page.wait_for_selector(IDLE)
         expect(page.get_by_test_id("stException")).to_have_count(0)
         expect(page.get_by_test_id("stAlertContentError")).to_have_count(0)
     assert [url for url in requested if not url.startswith((server.url, "data:", "blob:"))] == []
-
-
-def test_typing_updates_the_score_and_the_link_and_survives_a_change_of_page(page, server):
-    page.goto(f"{server.url}/bleu")
-    expect(page.locator(".nl-readout b")).to_have_text(["57.89", "23.46", "12.14", "8.12"])
-    box = page.get_by_role("textbox", name="Candidate 1")
-    box.fill("")
-    box.press_sequentially("A gray car on the road", delay=20)
-    expect(page.locator(".nl-readout b").first).to_have_text("100.00")
-    expect(page).to_have_url(re.compile(r"cand=A\+gray\+car\+on\+the\+road&"))
-    link = page.url
-    page.get_by_role("link", name="Home").click()
-    expect(page.locator(".nl-tile")).to_have_count(3)
-    page.get_by_role("link", name="BLEU lab").first.click()
-    expect(page.locator(".nl-readout b").first).to_have_text("100.00")
-    page.goto(link)
-    expect(page.locator(".nl-readout b")).to_have_text(["100.00", "23.46", "12.14", "8.12"])
 
 
 def test_uploaded_wmt_files_give_the_published_bleu_and_are_kept(page, server, shared):
@@ -70,9 +60,18 @@ def test_uploaded_wmt_files_give_the_published_bleu_and_are_kept(page, server, s
     upload(page, "Candidates", folder / "generaltest2022.en-de.hyp.Online-B.de")
     expect(page.locator(".nl-tile b").first).to_have_text("38.37")
     page.get_by_role("link", name="Home").click()
-    expect(page.locator(".nl-tile")).to_have_count(3)
-    page.get_by_role("link", name="BLEU lab").first.click()
+    page.get_by_role("link", name="BLEU lab").click()
     expect(page.locator(".nl-tile b").first).to_have_text("38.37")
+    wait_until_idle(page)
+    page.reload()
+    expect(page.locator(".nl-tile b").first).to_have_text("38.37")
+
+    page.mouse.move(700, 500)
+    page.mouse.wheel(0, 150)
+    page.wait_for_function(f"{SCROLLED} === 150")
+    page.get_by_role("tab", name="Segments").click()
+    expect(page.get_by_role("button", name="Open in the sentence view")).to_be_visible()
+    assert page.evaluate(SCROLLED) == 150
 
 
 def test_a_squad_bar_opens_its_examples(page, server, shared):

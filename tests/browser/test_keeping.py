@@ -13,6 +13,7 @@ from tests.browser.steps import (
     choose,
     click_bar,
     download_examples,
+    navigate,
     open_slices,
     pick,
     upload,
@@ -126,10 +127,10 @@ def test_notes_outlast_another_tab_and_a_quick_exit(new_page, server):
     write_note(first, "mine")
     expect(card(first, 0).get_by_role("status")).to_have_text("Saved")
     write_note(second, "theirs")
-    second.get_by_role("link", name="SQuAD").click()
+    navigate(second, "Analyse a model", "SQuAD")
     expect(second).to_have_url(f"{server.url}/squad")
     second.wait_for_function("!window.nlpevalOutbox.changes.length")
-    second.get_by_role("link", name="GLUE").click()
+    navigate(second, "Analyse a model", "GLUE")
     expect(card(second, 0).get_by_role("textbox", name="Note")).to_have_value("mine\n\ntheirs")
     expect(second).to_have_url(link)
     second.go_back()

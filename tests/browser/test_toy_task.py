@@ -21,7 +21,7 @@ from nlpeval.formats.load import read_table
 from nlpeval.tasks import registry
 from nlpeval.tasks.arguments import run_with
 from nlpeval.tasks.scoring_task import ScoringTask
-from tests.browser.steps import choose, click_bar, open_slices, upload
+from tests.browser.steps import choose, click_bar, navigate, open_slices, upload
 
 PROBLEMS = Slot(name="problems", label="Problems", help="A table of the numbers a and b to add.")
 ANSWERS = Slot(name="answers", label="Answers", help="For each system, a table of its sums.")
@@ -116,7 +116,8 @@ def test_it_gets_a_page_in_the_navigation(page, files, pytestconfig):
     root = str(pytestconfig.rootpath)
     with serving(sys.executable, __file__, "app", PYTHONPATH=root) as server:
         page.goto(server.url)
-        page.get_by_role("link", name="Sums").click()
+        expect(page.get_by_test_id("stMain").get_by_role("link", name="Sums")).to_be_visible()
+        navigate(page, "Analyse a model", "Sums")
         upload(page, "Problems", files[0])
         upload(page, "Answers", *files[1:])
         expect(page.locator(".nl-system b")).to_have_text(["55.00", "100.00"])

@@ -1,6 +1,7 @@
 import html
 import json
 import re
+from urllib.parse import parse_qs
 
 import pandas as pd
 import pytest
@@ -112,6 +113,13 @@ class Visit:
         lists = (each.proto for each in self.app.get("bidi_component"))
         found = (json.loads(each.json) for each in lists if each.component_name == "nlpeval_cards")
         return next(found, {"html": ""})
+
+    @property
+    def address(self):
+        """What a lab has the browser put in its address."""
+        scripts = (each.proto for each in self.app.get("bidi_component"))
+        [data] = (each.json for each in scripts if each.component_name == "nlpeval_address")
+        return parse_qs(json.loads(data)["query"], keep_blank_values=True)
 
     def tab(self, name):
         """The runner cannot click a lesson's tab, but the page restores the one it remembers."""

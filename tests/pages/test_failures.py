@@ -1,48 +1,147 @@
+import re
+from dataclasses import replace
+
 import pytest
 
-from nlpeval.metrics.registry import LIGHT, METRICS
+from nlpeval.metrics.registry import METRICS
+from nlpeval.store.analyses import Store
+from nlpeval.studies.stress.cases import gallery
+from tests.pages.test_kept_work import served_at
+
+MINE = {"name": "Mine", "ref": "yes we can", "good": "yes we can", "bad": "no"}
+ADDING, EDITING = 0, 1  # The two forms.
 
 
-def test_a_case_shows_every_registered_metric_with_a_computed_verdict(visit):
-    verdicts = visit("failures").set("Case", "Meaning").table("verdict").set_index("metric")
-    assert list(verdicts.index) == [METRICS[name].title for name in LIGHT]
-    assert list(verdicts.loc["BLEU"])[:3] == pytest.approx([37.99, 37.99, 53.73], abs=0.005)
-    assert list(verdicts.loc[["BLEU-1", "BLEU", "meaning"], "verdict"]) == [
-        "ties",
-        "fails",
-        "passes",
-    ]
+def add(page, name="Mine"):
+    page.widget("Name", ADDING).set_value(name)
+    page.widget("References, one a line", ADDING).set_value("yes we can")
+    page.widget("Acceptable candidates, one a line", ADDING).set_value("yes we can")
+    page.widget("Wrong candidates, one a line", ADDING).set_value("no")
+    return page.click("Add")
+
+
+def edit(page, label, text):
+    page.widget(label, EDITING).set_value(text)
+    return page.click("Save")
+
+
+def names(page):
+    return page.widget("Case").options
+
+
+def test_a_case_is_a_story_beside_the_other_metrics(visit):
+    page = visit("failures", case="meaning")
+    assert "Maroon is a kind of red" in page.text
+    assert "BLEU fails: a wrong candidate gets 53.73, and an acceptable one 37.99" in page.text
+    assert re.search(r"BLEU-1 +83.33 +83.33 +ties", page.text)
+    assert "“meaning” was developed on this case" in page.text
 
 
 @pytest.mark.parametrize(
-    ("case", "owed"),
+    ("case", "said"),
     [
-        ("Word shuffling", "longer n-grams"),
-        ("Repeated words", "clipping"),
-        ("Too short", "the brevity penalty"),
+        ("shuffling", "thanks to longer n-grams (else it fails, 81.87 to 83.33)"),
+        # Unclipped, its precisions are 1, 1/10, 1/16 and 1/24, whose geometric mean is 0.1270.
+        ("repetition", "Without clipping it would still pass, 75.98 to 12.70"),
+        ("short", "thanks to the brevity penalty"),
     ],
 )
-def test_a_pass_names_the_part_of_bleu_that_it_is_owed_to(visit, case, owed):
-    page = visit("failures").set("Case", case)
-    assert f"thanks to {owed}" in page.text
-    assert page.tab("Experiment").app.get("plotly_chart")[1]
+def test_a_pass_is_owed_only_to_a_part_that_decides_it(visit, case, said):
+    page = visit("failures", case=case, tab="experiment")
+    assert said in page.text
+    assert page.app.get("plotly_chart")
 
 
 def test_references_mend_many_right_answers(visit):
-    page = visit("failures").set("Case", "Many right answers").tab("Experiment")
+    page = visit("failures", case="references", tab="experiment")
     assert "BLEU passes" in page.text
-    assert "BLEU fails" in page.set("References added", 0).text
+    assert "BLEU passes" not in page.set("References added", 0).text
 
 
-def test_a_case_can_be_added_and_opened_in_the_lab(visit):
-    page = visit("failures")
-    page.set("Add", True)
+def test_the_summary_has_no_empty_column_and_crowns_no_metric_that_knew_the_cases(visit):
+    page = visit("failures", case="all")
+    assert "n/a" not in page.app.get("plotly_chart")[0].proto.spec
+    best = re.search(r"BLEU passes 3 of 8 cases. Best, with \d: (.*?)\.", page.text)
+    assert "meaning" not in best[1]
+    assert "but was developed on these cases" in page.text
+    page.set("Metrics", ["bleu", "cider"])
+    assert "CIDEr-D is left out" in page.text
+    assert "CIDEr-D" not in page.app.get("plotly_chart")[0].proto.spec
+
+
+def test_a_neural_metric_is_offered_and_runs_only_when_asked_for(visit, monkeypatch):
+    loads = []
+
+    def measure(corpus):
+        loads.append(corpus)
+        return METRICS["rouge1"].measure(corpus)
+
+    for name in [name for name, metric in METRICS.items() if metric.neural]:
+        monkeypatch.delitem(METRICS, name)
+    model = replace(METRICS["rouge1"], name="model", title="Model", measure=measure, neural=True)
+    monkeypatch.setitem(METRICS, "model", model)
+    monkeypatch.setattr("nlpeval.metrics.registry.find_spec", lambda _: True)
+    page = visit("failures", case="meaning", metric="model")
+    assert loads == []
+    assert re.search(r"Model +80.00 +80.00 +ties", page.click("Add Model").text)
+
+
+def test_guess_first_hides_each_case_until_a_pick(visit):
+    page = visit("failures", case="morphology", guess="1")
+    assert "55.03" not in page.text
+    assert re.search("You picked +Je suis grande.*55.03", page.click("Je suis grande").text)
+    assert "BLEU says" not in page.set("Case", "negation").text
+    assert page.address == {"case": ["negation"], "guess": ["1"]}
+
+
+def test_ones_own_case_is_kept_renamed_deleted_and_brought_back(visit):
+    page = visit("failures").click("Add")
     assert "needs a reference" in page.errors[0]
-    for field, text in {
-        "references": "yes we can",
-        "acceptable": "yes we can",
-        "wrong": "no",
-    }.items():
-        page.app.text_area(f"cases:8:True:{field}").set_value(text)
-    assert "BLEU passes by 100.00" in page.set("Add", True).text
-    assert page.set("Open in the lab", True).widget("Candidate 2").value == "no"
+    assert "BLEU passes, 100.00 to 0.00" in add(page).text
+    page = visit("failures", **page.address)
+    assert names(edit(page, "Name", "Ours"))[8:-1] == ["Ours"]
+    assert "Ours" in names(visit("failures"))
+    assert "Ours" not in names(page.click("Delete"))
+    assert "Ours" not in names(visit("failures"))
+    assert page.click("Undo").click("Open in the BLEU lab").widget("Candidate 2").value == "no"
+
+
+def test_an_edit_drops_what_was_said_of_the_old_sentences_and_can_be_reset(visit):
+    original = gallery()["references"]
+    page = edit(visit("failures", case="references"), "Name", "Captions")
+    assert original.lesson in page.text
+    edit(page, "References, one a line", "A dog on a beach")
+    page = visit("failures", case="references", tab="experiment")
+    assert "A dog on a beach" in page.text
+    for old in (original.lesson, original.person, *original.more_references):
+        assert old not in page.text
+    assert original.lesson in page.click("Reset").text
+    assert Store().casebook("").load() == {}
+
+
+def test_on_a_shared_server_a_link_gives_a_copy(visit, monkeypatch):
+    served_at(monkeypatch, "0.0.0.0")
+    teacher = add(visit("failures"))
+    assert "Mine" not in names(visit("failures"))
+    student = visit("failures", **teacher.address)
+    assert "BLEU passes, 100.00 to 0.00" in student.text
+    assert names(edit(student, "Name", "Theirs"))[8:-1] == ["Theirs"]
+    student.click("Delete")
+    assert names(teacher.run())[8:-1] == ["Mine"]
+
+
+def test_a_linked_case_is_stored_only_once_it_is_kept(visit):
+    page = visit("failures", **MINE)
+    assert Store().casebook("").load() == {}
+    assert names(page.click("Keep"))[8:-1] == ["Mine"]
+    assert [case.name for case in Store().casebook("").load().values()] == ["Mine"]
+
+
+@pytest.mark.parametrize(
+    "link",
+    [{"case": "gone"}, {"ref": "only this"}, MINE | {"lang": "?"}, MINE | {"bad": "a" * 1001}],
+)
+def test_a_bad_link_says_so_and_opens_the_first_case(visit, link):
+    page = visit("failures", **link)
+    assert "The link was not used" in page.app.warning[0].value
+    assert page.address == {"case": ["shuffling"]}

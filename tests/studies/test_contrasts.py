@@ -7,9 +7,10 @@ import pytest
 
 from nlpeval import InputError
 from nlpeval.metrics.registry import LIGHT, parse_spec
-from nlpeval.studies.stress.contrasts import Contrast, ContrastSet, gallery, verdict
+from nlpeval.studies.stress.cases import gallery
+from nlpeval.studies.stress.contrasts import Contrast, ContrastSet, verdict
 
-CASES = {case.contrast.phenomenon: case for case in gallery()}
+CASES = {case.contrast.phenomenon: case for case in gallery().values()}
 
 
 def judge(name, key, **changes):

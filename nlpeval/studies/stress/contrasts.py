@@ -1,14 +1,11 @@
 """Contrasts: the tests that metrics themselves are put to."""
 
-import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 
 from nlpeval.core.arrays import Floats, defined
-from nlpeval.core.bundle import bundled
 from nlpeval.core.evaluation import Examples, Feature
 from nlpeval.core.measure import Measure
 from nlpeval.core.notices import InputError
@@ -48,6 +45,7 @@ class Verdict:
     scores: tuple[float | None, ...]  # In the order of `Contrast.candidates`.
     margin: float | None  # The worst acceptable candidate's lead over the best wrong one.
     reason: str | None = None
+    rivals: tuple[float | None, ...] = ()  # The scores of those two.
 
     @property
     def outcome(self) -> str:
@@ -63,7 +61,12 @@ def verdict(
 ) -> Verdict:
     good, bad = np.split(sign * scores, [len(contrast.acceptable)])
     margin = defined(good.min() - bad.max())
-    return Verdict(tuple(map(defined, scores)), margin, reason if margin is None else None)
+    return Verdict(
+        scores=tuple(map(defined, scores)),
+        margin=margin,
+        reason=reason if margin is None else None,
+        rivals=(defined(sign * good.min()), defined(sign * bad.max())),
+    )
 
 
 class ContrastSet:
@@ -123,34 +126,3 @@ class ContrastSet:
             verdict(contrast, scores[segments], measure.sign, measure.reason)
             for contrast, segments in zip(self.contrasts, self._segments, strict=True)
         ]
-
-
-@dataclass(frozen=True)
-class Case:
-    """An entry of the gallery in `data/failures.toml`, which explains the fields."""
-
-    contrast: Contrast
-    lesson: str = ""
-    lang: str = "en"
-    control: str = ""
-    more_references: tuple[str, ...] = ()
-
-
-@cache
-def gallery() -> tuple[Case, ...]:
-    rows = tomllib.loads(bundled("data", "failures.toml").read_text("utf-8"))["case"]
-    return tuple(
-        Case(
-            contrast=Contrast(
-                phenomenon=row["name"],
-                references=tuple(row["references"]),
-                acceptable=tuple(row["acceptable"]),
-                wrong=tuple(row["wrong"]),
-            ),
-            lesson=row["lesson"],
-            lang=row.get("lang", "en"),
-            control=row.get("control", ""),
-            more_references=tuple(row.get("more_references", ())),
-        )
-        for row in rows
-    )

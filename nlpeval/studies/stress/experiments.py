@@ -1,13 +1,59 @@
-"""The experiments under the failure cases: a family of candidates, each with its BLEU explained."""
+"""What BLEU makes of a failure case, and of the families of candidates in its experiment."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from random import Random
 
-from nlpeval.metrics.bleu_explained import BleuExplanation, explain_each
+import numpy as np
+
+from nlpeval.core.wording import figure, joined
+from nlpeval.metrics import bleu as corpus_bleu
+from nlpeval.metrics.bleu_explained import BleuExplanation, Status, explain_each
+from nlpeval.studies.stress.contrasts import Contrast, Verdict, verdict
 from nlpeval.studies.stress.perturbations import shuffled
 
 SHUFFLE_STEPS = range(0, 101, 10)
 _SHUFFLES = 20
+
+
+def unclipped(bleu: BleuExplanation) -> float:
+    """Sentence BLEU if an n-gram counted however often it is repeated."""
+    matches = [
+        sum(gram.status is not Status.UNMATCHED for gram in bleu.ngrams(order.n))
+        for order in bleu.orders
+    ]
+    totals = [order.total for order in bleu.orders]
+    stats = np.array([bleu.candidate_length, bleu.reference_length, *matches, *totals], float)
+    return float(corpus_bleu.score(stats, "exp", bleu.effective))
+
+
+def bleu_verdict(contrast: Contrast, scores: Sequence[BleuExplanation]) -> str:
+    """A pass is owed to a part of BLEU only if BLEU without that part would not pass."""
+
+    def judged_by(score: Callable[[BleuExplanation], float]) -> Verdict:
+        return verdict(contrast, np.array(list(map(score, scores))))
+
+    final = judged_by(lambda bleu: bleu.score)
+    acceptable, wrong = map(figure, final.rivals)
+    if final.outcome == "ties":
+        return f"BLEU ties: a wrong candidate and an acceptable one both get {wrong}."
+    if final.outcome != "passes":
+        return f"BLEU fails: a wrong candidate gets {wrong}, and an acceptable one {acceptable}."
+    without = {
+        "longer n-grams": judged_by(lambda bleu: bleu.orders[0].cumulative),
+        "the brevity penalty": judged_by(lambda bleu: bleu.geometric_mean),
+        "clipping": judged_by(unclipped),
+    }
+    passes = f"BLEU passes, {acceptable} to {wrong}"
+    if owed := {part: each for part, each in without.items() if each.outcome != "passes"}:
+        parts = [f"{part} (else it {each.outcome}, {_tally(each)})" for part, each in owed.items()]
+        return f"{passes}, thanks to {joined(parts)}."
+    if (tally := _tally(without["clipping"])) != _tally(final):
+        return f"{passes}. Without clipping it would still pass, {tally}."
+    return f"{passes}."
+
+
+def _tally(judged: Verdict) -> str:
+    return " to ".join(map(figure, judged.rivals))
 
 
 def shuffles(sentence: str) -> dict[int, list[BleuExplanation]]:

@@ -1,50 +1,74 @@
 """Every failure case against every metric."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-from nlpeval.core.wording import listed
+import streamlit as st
+
+from nlpeval.core.wording import counted, listed
 from nlpeval.metrics.registry import Spec
 from nlpeval.reporting.plots import Cell, heat_map
-from nlpeval.studies.stress.contrasts import Case, Verdict
-from nlpeval.ui.views import cases
-from nlpeval.ui.views.verdicts import judge
+from nlpeval.studies.stress.contrasts import Verdict
+from nlpeval.ui.casework import Casework
+from nlpeval.ui.scripts import component
+from nlpeval.ui.views.verdicts import developed_here, judge, note_left_out, with_any_verdict
 from nlpeval.ui.widgets import figures
-from nlpeval.ui.widgets.progress import working
 from nlpeval.ui.widgets.prose import lead, note
 
 _SHADES = {"passes": 1.0, "ties": -0.45, "fails": -1.0, "undefined": 0.0}
 _SHORT = {"passes": "pass", "ties": "tie", "fails": "fail", "undefined": "n/a"}
+_WAS_CLICKED = "cases:grid:clicked"
 
 
-def case_grid(gallery: Sequence[Case], specs: Sequence[Spec]) -> None:
-    with working("Scoring"):
-        by_metric = {spec.title: [judge(case, spec.key) for case in gallery] for spec in specs}
-    lead(_summary(by_metric, len(gallery)))
-    cells = [
-        _cell(case.contrast.phenomenon, title, verdicts[number])
-        for number, case in enumerate(gallery)
-        for title, verdicts in by_metric.items()
-    ]
+def case_grid(work: Casework, specs: Sequence[Spec]) -> None:
+    names, judged = work.names, judge(list(work.cases.values()), specs)
+    if by_metric := with_any_verdict(judged):
+        lead(_summary(by_metric, len(names), developed_here(specs)))
+        cells = [
+            _cell(name, title, verdicts[row])
+            for row, name in enumerate(names.values())
+            for title, verdicts in by_metric.items()
+        ]
 
-    def open_case(place: int) -> None:
-        cases.open_case(cells[place].row)
+        def open_case(place: int) -> None:
+            work.open(list(names)[place // len(by_metric)])
+            st.session_state[_WAS_CLICKED] = True
 
-    grid = heat_map(cells, middle=0, width=figures.PAGE_WIDTH)
-    figures.listen(figures.clickable_chart(grid, "cases:grid"), open_case)
-    note(
-        "The figure is the margin: the worst acceptable candidate's lead over the best wrong "
-        "one. Click a cell to open its case."
-    )
+        grid = heat_map(cells, middle=0, width=figures.PAGE_WIDTH)
+        figures.listen(figures.clickable_chart(grid, "cases:grid"), open_case)
+        note(
+            "A metric passes when every acceptable candidate beats every wrong one. The figure is "
+            "the worst acceptable one's lead. Click a cell to open its case."
+        )
+    note_left_out(judged)
 
 
-def _summary(by_metric: dict[str, list[Verdict]], count: int) -> str:
+def show_opened_case() -> None:
+    """The cell that was clicked may have been far down the page."""
+    if st.session_state.pop(_WAS_CLICKED, False):
+        with st.container(key="unseen-top"):
+            component("widgets/top.js")()
+
+
+def _summary(by_metric: Mapping[str, list[Verdict]], count: int, developed: Sequence[str]) -> str:
+    """A metric that was developed on the cases is not in the running."""
     passes = {
         title: sum(verdict.outcome == "passes" for verdict in verdicts)
         for title, verdicts in by_metric.items()
     }
-    most = max(passes.values())
-    best = f"Best is {listed(title for title in passes if passes[title] == most)}, with {most}."
-    return f"BLEU passes {passes['BLEU']} of {count} cases. {best}" if "BLEU" in passes else best
+    tested = {title: passed for title, passed in passes.items() if title not in developed}
+    sentences = []
+    if "BLEU" in tested:
+        sentences.append(f"BLEU passes {tested['BLEU']} of {counted(count, 'case')}.")
+    if tested.keys() - {"BLEU"}:
+        most = max(tested.values())
+        best = listed((title for title, passed in tested.items() if passed == most), limit=3)
+        sentences.append(f"Best, with {most}: {best}.")
+    sentences += [
+        f"“{title}” passes {passes[title]}, but was developed on these cases."
+        for title in developed
+        if title in passes
+    ]
+    return " ".join(sentences)
 
 
 def _cell(case: str, metric: str, verdict: Verdict) -> Cell:

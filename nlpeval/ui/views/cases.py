@@ -1,84 +1,125 @@
-"""A visitor's own copy of the failure cases: choosing, editing and adding."""
+"""Choosing a failure case, and editing, adding, sharing and removing one."""
 
-from dataclasses import replace
+from collections.abc import Callable
+from functools import partial
 
 import streamlit as st
 
 from nlpeval.core.notices import InputError
-from nlpeval.core.wording import distinct
-from nlpeval.studies.stress import contrasts
-from nlpeval.studies.stress.contrasts import Case, Contrast
+from nlpeval.studies.stress import cases
+from nlpeval.studies.stress.cases import Case
 from nlpeval.text.language import languages
-from nlpeval.ui.widgets.controls import KEPT, filled_lines, pick
+from nlpeval.ui import address
+from nlpeval.ui.casework import LINKED, PATH, SUMMARY, Casework
+from nlpeval.ui.widgets.binding import bound_buttons
+from nlpeval.ui.widgets.prose import note, plain
+from nlpeval.ui.work import is_own_machine
 
-_CHOSEN = "cases:chosen"
-_FIELDS = {
-    "references": "References",
-    "acceptable": "Acceptable candidates",
-    "wrong": "Wrong candidates",
+_SIDES = {
+    cases.REFERENCE: "References",
+    cases.ACCEPTABLE: "Acceptable candidates",
+    cases.WRONG: "Wrong candidates",
 }
-_MAX_CHARACTERS = 5000
+_REMARKS = {"person": "What a person would say", "why": "Why"}
+_SAVES = "cases:saves"  # Each gives the forms new keys, which closes and empties them.
 
 
-def gallery() -> list[Case]:
-    cases: list[Case] = st.session_state.setdefault("cases", list(contrasts.gallery()))
-    return cases
+def choose(work: Casework) -> None:
+    labels = {key: plain(name) for key, name in work.names.items()}
+    labels[SUMMARY] = ":material/grid_on: All cases"
+    st.pills(
+        "Case",
+        list(labels),
+        required=True,
+        format_func=labels.__getitem__,
+        label_visibility="collapsed",
+        wrap=True,
+        **bound_buttons("cases:chosen", work.key, work.open),
+    )
 
 
-def open_case(name: str) -> None:
-    st.session_state[_CHOSEN] = name
+def add_menu(work: Casework) -> None:
+    _form_menu("Add a case", "add", work, None)
+    if work.removed:
+        st.button("Undo", icon=":material/undo:", on_click=partial(_attempt, work.undo_removal))
 
 
-def choose() -> Case:
-    names = [case.contrast.phenomenon for case in gallery()]
-    number = names.index(st.selectbox("Case", names, key=_CHOSEN, width=260, **KEPT))
-    with st.popover("Edit", icon=":material/edit:"):
-        _form(number, gallery()[number])
-    with st.popover("Add a case", icon=":material/add:"):
-        _form(len(names), None)
-    return gallery()[number]
+def actions(work: Casework) -> None:
+    """On the case that is open."""
+    key = work.key
+    with st.popover("Share", icon=":material/link:", type="tertiary"), st.container(width=420):
+        if link := address.link(PATH, work.query()):
+            st.code(link, language=None)
+            note("Whoever opens it can change only their own copy.")
+        else:
+            note("This case is too long to go in a link.")
+    _form_menu("Edit", "edit", work, key)
+    if key == LINKED:
+        _action("Keep", "bookmark_add", key, partial(work.save, key, work.cases[key].fields()))
+    elif key in work.stored:
+        label, icon = ("Reset", "restart_alt") if key in cases.gallery() else ("Delete", "delete")
+        _action(label, icon, key, partial(work.remove, key))
 
 
-def _form(number: int, case: Case | None) -> None:
-    key = f"cases:{number}:{case is None}"
-    with st.container(width=560):
-        if case is None:
-            st.text_input("Name", "My case", key=f"{key}:name", max_chars=30, **KEPT)
-        for field, label in _FIELDS.items():
-            text = "\n".join(getattr(case.contrast, field)) if case else ""
-            st.text_area(
-                f"{label}, one a line",
-                text,
-                key=f"{key}:{field}",
-                height=90,
-                max_chars=_MAX_CHARACTERS,
-                **KEPT,
-            )
-        pick("Language", languages(), f"{key}:lang", default=case.lang if case else "en")
-        st.button(
-            "Apply" if case else "Add",
-            f"{key}:save",
-            type="primary",
-            on_click=_save,
-            args=(number, case, key),
-        )
-        if problem := st.session_state.pop(f"{key}:problem", None):
-            st.error(problem)
+def _action(label: str, icon: str, key: str, act: Callable[[], None]) -> None:
+    st.button(
+        label,
+        key=f"cases:{label}:{key}",
+        icon=f":material/{icon}:",
+        type="tertiary",
+        on_click=partial(_attempt, act),
+    )
 
 
-def _save(number: int, case: Case | None, key: str) -> None:
-    state = st.session_state
-    if case is None:
-        taken = [each.contrast.phenomenon for each in gallery()]
-        name = distinct([*taken, state[f"{key}:name"].strip() or "My case"])[-1]
-    else:
-        name = case.contrast.phenomenon
-    references, acceptable, wrong = (filled_lines(state[f"{key}:{field}"]) for field in _FIELDS)
+def _attempt(act: Callable[[], None]) -> None:
     try:
-        contrast = Contrast(name, references, acceptable, wrong)
+        act()
     except InputError as error:
-        state[f"{key}:problem"] = error.message
+        st.toast(plain(error.message), duration="long")
+
+
+def _form_menu(label: str, icon: str, work: Casework, key: str | None) -> None:
+    case = work.cases[key] if key else None
+    # A case that has changed elsewhere gets a new form too.
+    form = f"cases:{key}:{st.session_state.get(_SAVES, 0)}:{hash(case)}"
+    menu = st.popover(
+        label, icon=f":material/{icon}:", type="tertiary", key=f"{form}:menu", on_change="rerun"
+    )
+    with menu, st.form(form, border=False, width=660):
+        _fields(case, form)
+        if problem := st.session_state.pop(f"{form}:problem", None):
+            st.error(plain(problem))
+        with st.container(horizontal=True, vertical_alignment="center"):
+            save = partial(_save, work, key, form)
+            st.form_submit_button("Save" if key else "Add", type="primary", on_click=save)
+            where = "on this computer" if is_own_machine() else "on this server, for this browser"
+            note(f"Your cases are kept {where}.")
+
+
+def _fields(case: Case | None, form: str) -> None:
+    fields = case.fields() if case else {"name": ["My case"], "lang": ["en"]}
+
+    def text(name: str) -> str:
+        return "\n".join(fields.get(name, ()))
+
+    left, right = st.columns([3, 2])
+    for name, label in _SIDES.items():
+        left.text_area(f"{label}, one a line", text(name), key=f"{form}:{name}", height=96)
+    with right:
+        st.text_input("Name", text("name"), key=f"{form}:name", max_chars=cases.MAX_NAME)
+        offered = list(dict.fromkeys([text("lang"), *languages()]))
+        st.selectbox("Language", offered, key=f"{form}:lang")
+        for name, label in _REMARKS.items():
+            st.text_input(label, text(name), key=f"{form}:{name}", max_chars=cases.MAX_REMARK)
+
+
+def _save(work: Casework, key: str | None, form: str) -> None:
+    state, names = st.session_state, ("name", "lang", *_REMARKS, *_SIDES)
+    if f"{form}:name" not in state:  # The second half of a double click.
         return
-    saved = replace(case or Case(contrast), contrast=contrast, lang=state[f"{key}:lang"])
-    gallery()[number : number + 1] = [saved]  # Past the end, this adds it.
-    open_case(name)
+    try:
+        work.save(key, {name: state[f"{form}:{name}"].split("\n") for name in names})
+    except InputError as error:
+        state[f"{form}:problem"] = error.message
+    else:
+        state[_SAVES] = state.get(_SAVES, 0) + 1

@@ -69,7 +69,7 @@ def _boxes(desk: Desk, kind: Kind, score_width: int) -> list[DeltaGenerator]:
                 places.append(st.container(width=score_width))
             st.button(
                 f"Remove {name.lower()}",
-                key=f"icon-remove-{kind}-{place}-{desk.layout}",
+                key=f"remove-text-{kind}-{place}-{desk.layout}",
                 icon=":material/close:",
                 type="tertiary",
                 disabled=len(texts) == 1,

@@ -1,28 +1,27 @@
-"""The experiment under a failure case: a control to move, and what BLEU makes of it."""
+"""The experiment beside a failure case: a control to move, and what BLEU makes of it."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 from statistics import fmean
 
+import plotly.graph_objects as go
 import streamlit as st
 
-from nlpeval.metrics.bleu_explained import BleuExplanation
-from nlpeval.metrics.registry import Spec
-from nlpeval.reporting import marks
+from nlpeval.metrics.bleu_explained import BleuExplanation, explain_each
+from nlpeval.reporting import bleu_marks, marks
 from nlpeval.reporting.plots import lines
 from nlpeval.studies.stress import experiments
-from nlpeval.studies.stress.contrasts import Case
-from nlpeval.ui.views.verdicts import verdicts
+from nlpeval.studies.stress.cases import Case
 from nlpeval.ui.widgets import figures
 from nlpeval.ui.widgets.controls import KEPT, pick, toolbar
-from nlpeval.ui.widgets.prose import note
+from nlpeval.ui.widgets.prose import lead, note
 
 _MAX_WORDS, _MAX_REPEATS = 200, 12
+_CHART_HEIGHT = 290  # What a projector has left.
 _shuffles = lru_cache(maxsize=32)(experiments.shuffles)
 
 
-def experiment(case: Case, specs: Sequence[Spec]) -> None:
+def experiment(case: Case) -> None:
     match case.control:
         case "shuffle":
             _shuffle()
@@ -31,15 +30,19 @@ def experiment(case: Case, specs: Sequence[Spec]) -> None:
         case "shorten":
             _shorten(case)
         case "references":
-            _add_references(case, specs)
+            _add_references(case)
 
 
 def _show(bleu: BleuExplanation) -> None:
     st.html(marks.rows([("candidate", " ".join(bleu.candidate)), ("BLEU", bleu.summary)]))
 
 
+def _plot(curves: go.Figure, key: str) -> None:
+    figures.chart(curves.update_layout(height=_CHART_HEIGHT), key)
+
+
 def _shuffle() -> None:
-    left, right = st.columns([3, 2])
+    left, right = st.columns([3, 2], gap="small")
     sentence = left.text_input(
         "Your sentence",
         "The old lighthouse keeper rowed across the bay to fetch fresh bread for his guests",
@@ -62,8 +65,8 @@ def _shuffle() -> None:
         ]
         for order in range(4)
     }
-    up = "precision, mean of 20 shuffles"
-    figures.chart(lines(list(by_share), curves, "words moved (%)", up, mark=share), "shuffle")
+    up = "mean precision"
+    _plot(lines(list(by_share), curves, "words moved (%)", up, mark=share), "shuffle")
 
 
 def _repeat(case: Case) -> None:
@@ -80,7 +83,7 @@ def _repeat(case: Case) -> None:
         "BLEU": [bleu.score for bleu in by_count],
     }
     counts = range(1, _MAX_REPEATS + 1)
-    figures.chart(lines(counts, curves, "repeats", "score", mark=count), "repeat")
+    _plot(lines(counts, curves, "repeats", "score", mark=count), "repeat")
 
 
 def _shorten(case: Case) -> None:
@@ -95,13 +98,16 @@ def _shorten(case: Case) -> None:
         "BLEU": [bleu.score for bleu in by_length],
     }
     across = "words of the reference kept"
-    figures.chart(lines(range(1, longest + 1), curves, across, "score", mark=length), "shorten")
+    _plot(lines(range(1, longest + 1), curves, across, "score", mark=length), "shorten")
 
 
-def _add_references(case: Case, specs: Sequence[Spec]) -> None:
+def _add_references(case: Case) -> None:
     more = case.more_references
     added = st.select_slider(
         "References added", range(len(more) + 1), len(more), key="references:added", **KEPT
     )
-    wider = replace(case.contrast, references=case.contrast.references + more[:added])
-    verdicts(replace(case, contrast=wider), specs)
+    contrast = replace(case.contrast, references=case.contrast.references + more[:added])
+    scores = explain_each(contrast.candidates, contrast.references)
+    st.html(marks.rows(("added", text) for text in more[:added]))
+    lead(experiments.bleu_verdict(contrast, scores))
+    st.html(bleu_marks.ranking(contrast.candidates, [bleu.score for bleu in scores]))

@@ -1,5 +1,6 @@
 """The BLEU lab's views of one score, which its sentences and its corpus share."""
 
+from collections.abc import Sequence
 from dataclasses import asdict
 
 import pandas as pd
@@ -11,40 +12,34 @@ from nlpeval.metrics.bleu_variants import sacrebleu_call, variants
 from nlpeval.metrics.corpus import Corpus
 from nlpeval.metrics.registry import Spec
 from nlpeval.reporting import bleu as charts
-from nlpeval.reporting.bleu_marks import marked_ngrams
 from nlpeval.ui.widgets import figures
-from nlpeval.ui.widgets.controls import choice
 from nlpeval.ui.widgets.prose import heading, lead
 
+PATH, MODE_KEY, SENTENCES = "bleu", "lab:mode", "sentences"
 WHY, OTHER_NUMBERS = "Why this score", "Why does my number differ?"
 
 
-def marked_text(bleu: BleuExplanation, key: str) -> None:
-    with st.container(border=True):
-        orders = [order.n for order in bleu.orders]
-        chosen = choice("Order", orders, f"{key}:order", shown="{}-grams".format)
-        st.html(marked_ngrams(bleu, chosen))
+def precisions(bleu: BleuBreakdown, key: str) -> None:
+    heading("Precision by order", "matched / total")
+    figures.chart(charts.orders_chart(bleu), f"{key}:orders")
+    figures.table(charts.orders_table(bleu), download_key=f"{key}:table")
 
 
-def breakdown(bleu: BleuBreakdown, key: str) -> None:
-    st.latex(charts.formula(bleu))
-    grid = st.grid(2, min_column_width=400, gap="medium")
-    with grid.container():
-        heading("Precision by order", "matched / total")
-        figures.chart(charts.orders_chart(bleu), f"{key}:orders")
-        figures.table(charts.orders_table(bleu), download_key=f"{key}:table")
-    with grid.container():
-        heading("From 100 to the score", "what each part costs")
-        figures.chart(charts.costs_chart(bleu), f"{key}:costs")
-        heading("Brevity penalty", _lengths(bleu))
-        figures.chart(charts.penalty_chart(bleu), f"{key}:penalty")
+def costs(bleu: BleuBreakdown, key: str) -> None:
+    heading("From 100 to the score", "what each part costs")
+    figures.chart(charts.costs_chart(bleu), f"{key}:costs")
 
 
-def _lengths(bleu: BleuBreakdown) -> str:
+def penalty(bleu: BleuBreakdown, key: str, reference_numbers: Sequence[int] = ()) -> None:
+    heading("Brevity penalty", _lengths(bleu, reference_numbers))
+    figures.chart(charts.penalty_chart(bleu), f"{key}:penalty")
+
+
+def _lengths(bleu: BleuBreakdown, reference_numbers: Sequence[int]) -> str:
     if not isinstance(bleu, BleuExplanation):
         closest = "the closest references"
-    elif len(bleu.references) > 1:
-        closest = f"reference {bleu.closest_reference + 1}, the closest"
+    elif len(reference_numbers) > 1:
+        closest = f"reference {reference_numbers[bleu.closest_reference]}, the closest"
     else:
         closest = "the reference"
     tokens = counted(bleu.candidate_length, "token")

@@ -1,6 +1,7 @@
 """The BLEU lab on a corpus. Its files are those of the page that compares systems."""
 
 from functools import partial
+from operator import setitem
 from typing import cast
 
 import pandas as pd
@@ -13,27 +14,35 @@ from nlpeval.metrics.bleu_explained import BleuBreakdown, break_down, explain
 from nlpeval.metrics.corpus import Corpus
 from nlpeval.metrics.options import TEXT_METRICS, make_corpus
 from nlpeval.metrics.registry import Spec, parse_spec, spell
-from nlpeval.reporting import marks
+from nlpeval.reporting import bleu as charts
+from nlpeval.reporting import bleu_marks, marks
 from nlpeval.reporting.marks import Tile
 from nlpeval.reporting.scores import Scores
 from nlpeval.reporting.tables import flat
 from nlpeval.tasks.generation.scoring import GenerationEvaluation
 from nlpeval.tasks.generation.task import GENERATION
-from nlpeval.ui import address
-from nlpeval.ui.views import lab, lab_state
+from nlpeval.ui import address, exercise
+from nlpeval.ui.exercise import Exercise
+from nlpeval.ui.views import lab
+from nlpeval.ui.views.lab_settings import settings_menu
 from nlpeval.ui.views.origins import choose_data
 from nlpeval.ui.views.workbench import load
 from nlpeval.ui.widgets import figures, notices
-from nlpeval.ui.widgets.controls import tabs
-from nlpeval.ui.widgets.prose import heading, lead
+from nlpeval.ui.widgets.controls import choice, tabs
+from nlpeval.ui.widgets.prose import heading, lead, note
+
+_SETTINGS = "lab:corpus:settings"
 
 
 def corpus(bar: DeltaGenerator) -> None:
+    usual = parse_spec("bleu")
+    spec = parse_spec(st.session_state.get(_SETTINGS, usual.key))
     with bar:
-        spec = lab_state.settings(lab_state.CORPUS)
-    address.ignore_arrival()
+        settings_menu(spec, usual, partial(setitem, st.session_state, _SETTINGS), key=_SETTINGS)
+        note("A corpus's BLEU, taken apart.")
     if (workspace := choose_data(GENERATION)) is None:
         return
+    address.write(workspace.query())
     workspace = workspace.fixing(Inputs(options={TEXT_METRICS.name: (spec.key,)}))
     if (result := load(workspace)) is None:
         return
@@ -41,24 +50,25 @@ def corpus(bar: DeltaGenerator) -> None:
     texts, system = cast(GenerationEvaluation, focus.evaluation).corpus, focus.place(focus.system)
     bleu = break_down(focus.measure, spec)
     lead(bleu.summary)
-    st.html(marks.tiles(_tiles(bleu, focus.system.name, system)))
+    score = Tile("BLEU", f"{bleu.score:.2f}", focus.system.name, shade=system)
+    st.html(marks.tiles([score, *bleu_marks.part_tiles(bleu)]))
     notices.all_notices(result.notices, workspace)
     views = {
-        lab.WHY: partial(lab.breakdown, bleu, "lab:corpus"),
+        lab.WHY: partial(_breakdown, bleu),
         "Segments": partial(_segments, texts, spec, system, workspace.key("segments")),
         lab.OTHER_NUMBERS: partial(lab.other_numbers, texts, spec, system, bleu),
     }
     tabs("lab:corpus:tabs", views)
 
 
-def _tiles(bleu: BleuBreakdown, name: str, system: int) -> list[Tile]:
-    precisions = (
-        Tile(f"{each.n}-grams", f"{each.precision or 0:.1f}%", f"{each.matches:,} / {each.total:,}")
-        for each in bleu.orders
-    )
-    lengths = f"{bleu.candidate_length:,} / {bleu.reference_length:,}"
-    penalty = Tile("Brevity penalty", f"{bleu.brevity_penalty:.4f}", lengths)
-    return [Tile("BLEU", f"{bleu.score:.2f}", name, shade=system), *precisions, penalty]
+def _breakdown(bleu: BleuBreakdown) -> None:
+    st.latex(charts.formula(bleu))
+    grid = st.grid(2, min_column_width=400, gap="medium")
+    with grid.container():
+        lab.precisions(bleu, "lab:corpus")
+    with grid.container():
+        lab.costs(bleu, "lab:corpus")
+        lab.penalty(bleu, "lab:corpus")
 
 
 def _segments(texts: Corpus, spec: Spec, system: int, key: str) -> None:
@@ -77,13 +87,24 @@ def _segments(texts: Corpus, spec: Spec, system: int, key: str) -> None:
     tokenizer = texts.tokenizer(spec.settings["tokenize"])
     settings = {**spec.settings, "effective": True, "tokenize": tokenizer}
     segment = make_corpus([[candidates[row]]], [texts.references[row]])
-    [bleu] = explain(segment, parse_spec(spell("bleu", settings)))
+    spelling = spell("bleu", settings)
+    [bleu] = explain(segment, parse_spec(spelling))
     lead(bleu.summary)
-    lab.marked_text(bleu, key)
-    st.button(
-        "Open in the sentence view",
-        on_click=partial(lab_state.open_in_lab, texts.references[row], [candidates[row]], settings),
+    with st.container(border=True):
+        orders = [order.n for order in bleu.orders]
+        order = choice("Order", orders, f"{key}:order", shown="{}-grams".format)
+        st.html(bleu_marks.marked_ngrams(bleu, order))
+    example = Exercise(
+        references=tuple(texts.references[row]),
+        candidates=(candidates[row],),
+        choices={lab.PATH: {"metric": [spelling]}},
     )
+    st.button("Open in the sentence view", on_click=partial(_open, example))
+
+
+def _open(example: Exercise) -> None:
+    exercise.desk().open(example)
+    address.choose(lab.MODE_KEY, lab.SENTENCES)
 
 
 def _chosen_row(table: pd.DataFrame, key: str) -> int | None:

@@ -1,67 +1,82 @@
-"""How each metric does on one failure case."""
+"""How each metric does on the failure cases."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
-import numpy as np
 import pandas as pd
 import streamlit as st
 
 from nlpeval.core.wording import figure, listed
-from nlpeval.metrics.bleu_explained import BleuExplanation, explain_each
 from nlpeval.metrics.registry import Spec, parse_spec
 from nlpeval.reporting import marks
-from nlpeval.studies.stress.contrasts import Case, Contrast, ContrastSet, Verdict, verdict
+from nlpeval.studies.stress.cases import Case, developed_on_gallery, gallery
+from nlpeval.studies.stress.contrasts import ContrastSet, Verdict
 from nlpeval.ui.widgets import figures
-from nlpeval.ui.widgets.prose import lead, note
+from nlpeval.ui.widgets.progress import working
+from nlpeval.ui.widgets.prose import note
+
+_MARKS = {"passes": "matched", "ties": "clipped", "fails": "missed", "undefined": "zero"}
 
 
 @lru_cache(maxsize=1024)
-def judge(case: Case, metric: str) -> Verdict:
+def _verdict(case: Case, metric: str) -> Verdict:
     [only] = ContrastSet([case.contrast], lang=case.lang).verdicts(parse_spec(metric))
     return only
 
 
+def judge(cases: Sequence[Case], specs: Sequence[Spec]) -> dict[str, list[Verdict]]:
+    """By the metric's title."""
+    with working("Scoring"):
+        return {spec.title: [_verdict(case, spec.key) for case in cases] for spec in specs}
+
+
+def with_any_verdict(by_metric: Mapping[str, list[Verdict]]) -> dict[str, list[Verdict]]:
+    return {
+        title: judged
+        for title, judged in by_metric.items()
+        if any(each.margin is not None for each in judged)
+    }
+
+
+def note_left_out(by_metric: Mapping[str, list[Verdict]]) -> None:
+    shown = with_any_verdict(by_metric)
+    for title, judged in by_metric.items():
+        if title not in shown:
+            note(f"{title} is left out: {judged[0].reason or 'it is undefined here'}.")
+
+
+def developed_here(specs: Sequence[Spec]) -> list[str]:
+    """The titles of those for which the bundled cases are no test."""
+    return [spec.title for spec in specs if spec.metric.name in developed_on_gallery()]
+
+
 def verdicts(case: Case, specs: Sequence[Spec]) -> None:
+    """Each metric's worst acceptable candidate against its best wrong one."""
+    by_metric = judge([case], specs)
+    shown = {title: only for title, [only] in with_any_verdict(by_metric).items()}
+    falling = {
+        spec.title: " (lower is better)" for spec in specs if not spec.metric.higher_is_better
+    }
+    rows = [
+        (
+            title + falling.get(title, ""),
+            *map(figure, each.rivals),
+            marks.chips([(_MARKS[each.outcome], each.outcome)]),
+        )
+        for title, each in shown.items()
+    ]
     contrast = case.contrast
-    lead(_bleu_story(contrast))
+    acceptable = "acceptable" if len(contrast.acceptable) == 1 else "worst acceptable"
+    wrong = "wrong" if len(contrast.wrong) == 1 else "best wrong"
+    st.html(marks.grid(["metric", acceptable, wrong, "verdict"], rows))
+    if (ours := developed_here(specs)) and any(map(case.has_sentences_of, gallery().values())):
+        note(f"“{listed(ours)}” was developed on this case, which is therefore no test of it.")
+    note_left_out(by_metric)
     names = [*_numbered("acceptable", contrast.acceptable), *_numbered("wrong", contrast.wrong)]
-    references = (("reference", text) for text in contrast.references)
-    st.html(marks.rows([*references, *zip(names, contrast.candidates, strict=True)]))
-    by_metric = {spec.title: judge(case, spec.key) for spec in specs}
-    table = pd.DataFrame(
-        [(title, *each.scores, each.outcome, each.margin) for title, each in by_metric.items()],
-        columns=["metric", *names, "verdict", "margin"],
-    )
-    figures.table(table, download_key="cases:verdicts")
-    for reason in dict.fromkeys(each.reason for each in by_metric.values() if each.reason):
-        note(f"Undefined: {reason}.")
+    table = [(title, *each.scores, each.outcome, each.margin) for title, each in shown.items()]
+    columns = ["metric", *names, "verdict", "margin"]
+    figures.download(lambda: pd.DataFrame(table, columns=columns), "cases:verdicts")
 
 
 def _numbered(side: str, texts: Sequence[str]) -> list[str]:
     return [side] if len(texts) == 1 else [f"{side} {n}" for n in range(1, len(texts) + 1)]
-
-
-def _bleu_story(contrast: Contrast) -> str:
-    """BLEU's verdict and, for a pass, the parts of BLEU that it is owed to."""
-    explanations = explain_each(contrast.candidates, contrast.references)
-
-    def outcome_by(score: Callable[[BleuExplanation], float]) -> Verdict:
-        return verdict(contrast, np.array(list(map(score, explanations))))
-
-    final = outcome_by(lambda bleu: bleu.score)
-    if final.outcome == "ties":
-        return "BLEU ties: it scores a wrong candidate the same as an acceptable one."
-    if final.outcome != "passes":
-        margin = figure(-(final.margin or 0))
-        return f"BLEU fails: a wrong candidate beats an acceptable one by {margin}."
-    without = {
-        "longer n-grams (BLEU-1 {})": outcome_by(lambda bleu: bleu.orders[0].cumulative),
-        "the brevity penalty (without it, BLEU {})": outcome_by(lambda bleu: bleu.geometric_mean),
-    }
-    if outcome_by(lambda bleu: bleu.steps["Clipping"]).outcome == "passes":
-        unclipped = outcome_by(lambda bleu: bleu.steps["Word precision"])
-        without["clipping (unclipped word precision {})"] = unclipped
-    owed = [part.format(each.outcome) for part, each in without.items() if each.outcome != "passes"]
-    thanks = f", thanks to {listed(owed)}" if owed else ""
-    return f"BLEU passes by {figure(final.margin)}{thanks}."

@@ -10,7 +10,7 @@ export default function ({ data, setTriggerValue }) {
   };
   // The second half of a double click would land on the row that has moved up.
   const ignoreSecondClick = (event) => {
-    if (event.detail > 1 && event.target.closest('[class*="st-key-icon-remove-"]')) event.stopPropagation();
+    if (event.detail > 1 && event.target.closest('[class*="st-key-remove-text-"]')) event.stopPropagation();
   };
   const listening = new AbortController();
   const options = { capture: true, signal: listening.signal };

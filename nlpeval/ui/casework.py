@@ -1,0 +1,126 @@
+"""A visitor's failure cases: the bundled ones with their edits, their own, and the one in view."""
+
+import secrets
+from dataclasses import dataclass, field
+
+import streamlit as st
+
+from nlpeval.core.notices import InputError
+from nlpeval.core.wording import distinct
+from nlpeval.store.cases import Casebook
+from nlpeval.studies.stress.cases import REFERENCE, Case, Fields, from_fields, gallery
+from nlpeval.ui import address
+from nlpeval.ui.address import Query
+from nlpeval.ui.owner import owner
+from nlpeval.ui.widgets.prose import plain
+from nlpeval.ui.work import store
+
+PATH = "failures"
+SUMMARY, LINKED = "all", "linked"  # Keys that no stored case has.
+METRICS_TAB, EXPERIMENT_TAB = "metrics", "experiment"
+
+
+@dataclass
+class Casework:
+    """Another tab may change what is stored, so each run reads it again."""
+
+    key: str = field(default_factory=lambda: next(iter(gallery())))
+    tab: str = METRICS_TAB
+    guess_first: bool = False
+    guesses: dict[str, str | None] = field(default_factory=dict)  # By case, once it is revealed.
+    stored: dict[str, Case] = field(default_factory=dict)
+    linked: Case | None = None  # Someone else's, which is not stored until it is kept.
+    removed: tuple[str, Case] | None = None
+
+    @property
+    def cases(self) -> dict[str, Case]:
+        return {**gallery(), **self.stored, **({LINKED: self.linked} if self.linked else {})}
+
+    @property
+    def names(self) -> dict[str, str]:
+        """Told apart, where two cases have the same."""
+        cases = self.cases
+        return dict(zip(cases, distinct([case.name for case in cases.values()]), strict=True))
+
+    @property
+    def hides_scores(self) -> bool:
+        return self.guess_first and self.key not in self.guesses
+
+    def open(self, key: str) -> None:
+        self.key, self.tab = key, METRICS_TAB
+
+    def open_tab(self, tab: str) -> None:
+        self.tab = tab
+
+    def set_guess_first(self, is_on: bool) -> None:
+        self.guess_first, self.guesses = is_on, {}
+
+    def save(self, key: str | None, fields: Fields) -> None:
+        """Without a key, it is a new case. So is one from a link."""
+        if key is None or key == LINKED:
+            new_key = secrets.token_hex(4)
+            _book().put(new_key, from_fields(fields))
+            self.key, self.linked = new_key, None if key else self.linked
+        elif (case := from_fields(fields, gallery().get(key))) == gallery().get(key):
+            _book().remove(key)
+        else:
+            _book().put(key, case)
+
+    def remove(self, key: str) -> None:
+        """A bundled case is then as it was."""
+        if case := self.stored.get(key):
+            _book().remove(key)
+            self.removed = key, case
+
+    def undo_removal(self) -> None:
+        if self.removed:
+            _book().put(*self.removed)
+            self.key, self.removed = self.removed[0], None
+
+    def query(self) -> Query:
+        """A visitor's own case is in its link whole, so that nobody else needs their store."""
+        is_bundled = self.key not in self.stored and self.key != LINKED
+        return {
+            **({"case": [self.key]} if is_bundled else self.cases[self.key].fields()),
+            **({"tab": [self.tab]} if self.tab != METRICS_TAB else {}),
+            **({"guess": ["1"]} if self.guess_first else {}),
+        }
+
+    def take_link(self) -> None:
+        query = address.arrival() or {}
+        self.tab = address.arrived_with("tab") or METRICS_TAB
+        if (guess_first := address.arrived_with("guess") == "1") != self.guess_first:
+            self.set_guess_first(guess_first)
+        if REFERENCE in query:
+            linked = from_fields(query)
+            same = (key for key, case in self.cases.items() if case.fields() == linked.fields())
+            self.key = next(same, LINKED)
+            if self.key == LINKED:
+                self.linked = linked
+        elif (key := address.arrived_with("case")) in (*self.cases, SUMMARY):
+            self.key = str(key)
+        elif key:
+            raise InputError("It names a case that is not here.")
+
+
+def _book() -> Casebook:
+    return store().casebook(owner())
+
+
+def enter() -> Casework:
+    """Call at the top of the page. It reads the address, and writes it."""
+    work: Casework = st.session_state.setdefault("casework", Casework())
+    try:
+        work.stored = _book().load()
+    except InputError as error:
+        st.warning(plain(f"Your own cases cannot be read. {error.message}"))
+    try:
+        if address.arrival():
+            work.take_link()
+    except InputError as error:
+        st.warning(plain(f"The link was not used. {error.message}"))
+    if work.key not in (*work.cases, SUMMARY):
+        work.open(next(iter(gallery())))
+    if not address.rewrite(work.query()):
+        address.rewrite({"case": [work.key]})
+    return work

@@ -1,0 +1,102 @@
+"""The BLEU lab and the failure cases, as a class meets them."""
+
+import re
+
+from playwright.sync_api import expect
+
+from benchmarks.browser import NLPEVAL, serving
+from tests.browser.steps import choose, click_at, navigate, wait_until_idle
+
+
+def box(page, number):
+    return page.get_by_role("textbox", name=f"Candidate {number}", exact=True)
+
+
+def test_the_marks_follow_the_typing_and_back_leaves_in_one_press(page, server):
+    page.goto(server.url)
+    expect(page.get_by_role("link", name="Bias")).to_be_in_viewport(ratio=1)
+    navigate(page, "Teach", "BLEU lab")
+    scores, marks = page.locator(".nl-readout b"), page.locator(".st-key-lab-panel .nl-rows")
+    expect(scores).to_have_text(["57.89", "23.46", "12.14", "8.12"])
+    wait_until_idle(page)
+    box(page, 4).click()
+    expect(marks).to_contain_text("Candidate 4")
+    box(page, 4).fill("")
+    for word in ("A", " gray", " car"):
+        box(page, 4).press_sequentially(word, delay=20)
+        expect(page).to_have_url(re.compile(rf"{word.strip()}&focus=4"))
+    expect(scores.last).to_have_text("36.79")  # Every n-gram matches, and the penalty is 1/e.
+    for part in (box(page, 4), marks, page.locator(".nl-parts")):
+        expect(part).to_be_in_viewport(ratio=1)
+    page.go_back()
+    expect(page.get_by_text("Which candidate is best?")).to_be_visible()
+    navigate(page, "Teach", "BLEU lab")
+    expect(page).to_have_url(re.compile(r"cand=A\+gray\+car&"))
+    page.reload()
+    expect(scores).to_have_text(["57.89", "23.46", "12.14", "36.79"])
+
+    wait_until_idle(page)
+    page.get_by_role("button", name="Remove candidate 2").hover()
+    for count, left in ((1, 3), (2, 3)):  # A slow double click: the next row has moved up.
+        page.mouse.down(click_count=count)
+        page.mouse.up(click_count=count)
+        expect(scores).to_have_count(left)
+        wait_until_idle(page)
+    page.get_by_role("button", name="Undo").click()
+    expect(scores).to_have_text(["57.89", "23.46", "12.14", "36.79"])
+
+
+def test_the_last_of_twenty_candidates_has_its_marks_in_view_on_a_phone_too(page, server):
+    page.goto(f"{server.url}/bleu?ref=a+b+c" + "&cand=a+b" * 19 + "&cand=zebra")
+    expect(page.locator(".nl-parts")).to_be_visible()
+    wait_until_idle(page)
+    box(page, 20).click()
+    expect(page.locator(".st-key-lab-panel .nl-unmatched").first).to_have_text("zebra")
+    for part in (box(page, 20), page.locator(".nl-rows"), page.locator(".nl-parts")):
+        expect(part).to_be_in_viewport(ratio=1)
+    page.set_viewport_size({"width": 390, "height": 720})
+    try:
+        box(page, 20).evaluate("box => box.scrollIntoView({block: 'center'})")
+        expect(page.locator(".nl-words")).to_be_in_viewport(ratio=1)
+        expect(page.get_by_text("0/1 · 0/0 · 0/0 · 0/0 · BP 0.14")).to_be_in_viewport(ratio=1)
+        assert 300 < box(page, 20).bounding_box()["width"] < 390
+    finally:
+        page.set_viewport_size({"width": 1280, "height": 720})
+
+
+def test_a_cell_opens_its_case_in_view_each_time(page, server):
+    page.goto(f"{server.url}/failures?case=all")
+    for _ in range(2):
+        cells = page.locator(".heatmaplayer image")
+        cells.wait_for()
+        page.locator(".st-key-pictures").scroll_into_view_if_needed()
+        click_at(page, cells, x=8, y=cells.bounding_box()["height"] - 8)
+        expect(page.get_by_role("radio", name="Too short")).to_be_checked()
+        expect(page.get_by_role("radio", name="Too short")).to_be_in_viewport(ratio=1)
+        expect(page.locator(".nl-judged")).to_be_in_viewport(ratio=1)
+        choose(page, "Negation")
+        expect(page.locator(".nl-judged")).to_contain_text("automobile")
+        page.get_by_role("radio", name="All cases").click()
+
+
+def test_a_shared_server_keeps_each_browsers_own_cases(new_page, tmp_path):
+    page = new_page()
+    # Any address but the usual ones makes a server shared. This one is still on loopback.
+    with serving(NLPEVAL, "app", "--host", "127.1", NLPEVAL_HOME=str(tmp_path)) as server:
+        page.goto(f"{server.url}/failures")
+        expect(page.locator(".nl-grid")).to_be_visible()
+        wait_until_idle(page)
+        page.get_by_role("button", name="Add a case").click()
+        expect(page.get_by_text("on this server, for this browser")).to_be_visible()
+        wait_until_idle(page)
+        for label, text in (("References", "yes"), ("Acceptable", "yes"), ("Wrong", "no")):
+            page.get_by_role("textbox", name=label).fill(text)
+        page.get_by_role("button", name="Add", exact=True).click()
+        expect(page.get_by_role("radio", name="My case")).to_be_checked()
+        expect(page.get_by_role("textbox")).to_have_count(0)
+        page.goto(f"{server.url}/failures")
+        expect(page.get_by_role("radio", name="My case")).to_be_visible()
+        page.context.clear_cookies()
+        page.reload()
+        expect(page.get_by_role("radio", name="Negation")).to_be_visible()
+        expect(page.get_by_role("radio", name="My case")).to_have_count(0)

@@ -1,0 +1,42 @@
+import pytest
+
+from nlpeval.store.analyses import Store, StoreFull
+from nlpeval.store.cases import MAX_CASES
+from nlpeval.studies.stress.cases import from_fields, gallery
+
+CASE = gallery()["morphology"]
+
+
+@pytest.mark.parametrize("key", gallery())
+def test_a_case_comes_back_from_its_fields(key):
+    assert from_fields(gallery()[key].fields(), gallery()[key]) == gallery()[key]
+
+
+def test_each_owner_has_their_own_cases_which_outlast_the_analyses(tmp_path):
+    assert Store(tmp_path).casebook("one").load() == {}
+    assert list(tmp_path.iterdir()) == []
+    Store(tmp_path).delete_all()  # Now there is a database, without any case.
+    assert Store(tmp_path).casebook("one").load() == {}
+    Store(tmp_path).casebook("one").put("key", CASE)
+    Store(tmp_path).casebook("other").remove("key")
+    Store(tmp_path).delete_all()
+    assert Store(tmp_path).casebook("one").load() == {"key": CASE}
+    assert Store(tmp_path).casebook("other").load() == {}
+
+
+def test_one_case_too_many_is_refused_and_the_others_can_still_be_edited(tmp_path):
+    book = Store(tmp_path).casebook("")
+    for number in range(MAX_CASES):
+        book.put(str(number), CASE)
+    with pytest.raises(StoreFull, match="Delete one"):
+        book.put("more", CASE)
+    book.put("0", gallery()["negation"])
+    assert [case.name for case in book.load().values()] == ["Negation", *["Morphology"] * 49]
+
+
+def test_cases_count_against_a_shared_servers_cap(tmp_path, monkeypatch):
+    monkeypatch.setenv("NLPEVAL_MAX_STORED_MB", "0.01")
+    book = Store(tmp_path, is_shared=True).casebook("one")
+    with pytest.raises(StoreFull, match="not saved"):
+        book.put("key", CASE)
+    assert book.load() == {}
