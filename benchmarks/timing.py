@@ -15,6 +15,7 @@ T = TypeVar("T")
 @dataclass(frozen=True)
 class Process:
     seconds: float
+    processor_seconds: float
     megabytes: float
     output: str
 
@@ -47,7 +48,12 @@ def run(command: str, *arguments: object, **environment: str) -> Process:
     _, status, usage = os.wait4(child.pid, 0)
     if status:
         raise RuntimeError(f"{command} failed")
-    return Process(time.perf_counter() - start, usage.ru_maxrss / 1024, output)
+    return Process(
+        seconds=time.perf_counter() - start,
+        processor_seconds=usage.ru_utime + usage.ru_stime,
+        megabytes=usage.ru_maxrss / 1024,
+        output=output,
+    )
 
 
 def best_run(command: str, *arguments: object, **environment: str) -> Process:
