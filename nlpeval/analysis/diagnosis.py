@@ -19,6 +19,7 @@ from nlpeval.analysis.units import Units
 from nlpeval.core.arrays import Floats, Ints, Mask, defined, ratio
 from nlpeval.core.evaluation import Evaluation, System, remembered
 from nlpeval.core.measure import Measure
+from nlpeval.core.steps import starting
 from nlpeval.core.view import Selection
 
 _TYPICAL = 3
@@ -75,6 +76,7 @@ def faults(evaluation: Evaluation, system: System, metric: str) -> list[Fault]:
 
 @remembered
 def diagnose(evaluation: Evaluation, system: System, metric: str) -> Diagnosis:
+    starting(f"Diagnosing {system.name}")
     return _Diagnosing(evaluation, system, metric).diagnosis()
 
 

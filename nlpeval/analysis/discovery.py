@@ -25,6 +25,7 @@ from nlpeval.core.arrays import Floats, Ints, Mask, defined
 from nlpeval.core.evaluation import Evaluation, System, remembered
 from nlpeval.core.measure import Measure
 from nlpeval.core.score import Score
+from nlpeval.core.steps import starting
 from nlpeval.core.stopping import stoppable
 from nlpeval.core.view import Condition, Relation
 from nlpeval.core.wording import SIGNIFICANCE, counted, figure
@@ -85,6 +86,7 @@ def discover(
         masks = masks[:, scored]
     if not names or measure.value() is None:
         return Discovery(findings=[], weakest=[], tried=0)
+    starting(f"Searching for weak slices of {system.name}")
     leads, tried = _leads(names, masks, measure, base)
     sizes = masks.sum(axis=1)
 

@@ -27,7 +27,7 @@ def score_of(measure: Measure, seed: int, draws: Floats | None = None) -> Score:
         return Score(None, signature=measure.signature, reason=measure.reason)
     is_plain_mean = measure.interval is Interval.WILSON and not measure.runs
     if is_plain_mean:
-        low, high = _wilson(measure.take(measure.counted()))
+        low, high = _wilson(_counted_part(measure))
     elif measure.own_interval and len(measure) >= FEWEST_ROWS:
         low, high = _own_interval(measure, value, seed, draws)
     else:
@@ -40,6 +40,11 @@ def score_of(measure: Measure, seed: int, draws: Floats | None = None) -> Score:
         se=standard_error(measure) if is_plain_mean else None,
         sd=run_spread(measure),
     )
+
+
+def _counted_part(measure: Measure) -> Measure:
+    counted = measure.counted()
+    return measure if counted.all() else measure.take(counted)
 
 
 def _range(measure: Measure) -> tuple[float, float]:
@@ -66,7 +71,7 @@ def _resampled(measure: Measure, value: float, seed: int, draws: Floats | None =
 
 def standard_error(mean: Measure) -> float | None:
     """Of a mean. With documents it is Liang and Zeger's cluster-robust one."""
-    mean = mean.take(mean.counted())
+    mean = _counted_part(mean)
     units, values = Units.of(mean), mean.each()
     if units.count < 2:
         return None

@@ -20,6 +20,7 @@ from nlpeval.core.evaluation import (
 )
 from nlpeval.core.measure import Measure, mean_of
 from nlpeval.core.score import Score
+from nlpeval.core.steps import starting
 from nlpeval.core.view import Condition, Relation
 
 MAX_SLICES = 50
@@ -140,6 +141,7 @@ def overall(evaluation: Evaluation, method: Method) -> dict[str, dict[str, Estim
     def on_kept_rows(measures: Sequence[Measure]) -> list[Estimate]:
         return estimate(list(map(evaluation.kept_part, measures)), method)
 
+    starting("Finding the intervals")
     shared = {key: on_kept_rows(evaluation.measures(key)) for key in evaluation.metrics}
     return {
         system.name: {

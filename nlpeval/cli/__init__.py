@@ -19,6 +19,10 @@ import click
 from nlpeval.core.notices import InputError
 from nlpeval.core.writing import NO_ROOM
 
+# With Python's 700, much of the start and of a large job goes on looking for cycles among objects
+# that have none.
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
+
 
 def application() -> click.Command:
     """All the commands, with one for each task that is registered by now."""
@@ -28,6 +32,9 @@ def application() -> click.Command:
 
 
 def main() -> None:
+    # Our matrices are small. More threads only wait for each other, for long on a busy machine.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     with _ctrl_c_ending_at_once():
         commands = application()
     _prepare_streams()

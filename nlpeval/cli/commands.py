@@ -1,6 +1,5 @@
 """A command for each task, with the flags that its slots and options call for."""
 
-import gc
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -12,10 +11,12 @@ import click
 
 from nlpeval.cli import outputs, terminal
 from nlpeval.cli.dashboard import serve
+from nlpeval.cli.progress import showing_progress
 from nlpeval.core.analysis import Analysis
 from nlpeval.core.files import Data, File
 from nlpeval.core.notices import InputError, Remedy
 from nlpeval.core.options import ColumnsByRole, CommaList, ManyOf, OneOf, Option, Slot, Switch
+from nlpeval.core.parallel import forking
 from nlpeval.core.request import Cache, Request
 from nlpeval.core.view import View
 from nlpeval.formats.load import as_source
@@ -33,8 +34,6 @@ from nlpeval.tasks import command_line, registry
 from nlpeval.tasks.registry import AnyTask
 from nlpeval.tasks.scoring_task import ScoringTask
 
-# With Python's 700, much of a large job goes on looking for cycles among rows that have none.
-_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 _FILE = click.Path(path_type=Path, readable=False)
 _ANALYSES = [
     click.Option(
@@ -172,7 +171,6 @@ def _run(
     paper_table: Path | None = None,
     **given: str | bool | tuple[str, ...] | None,
 ) -> None:
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     if task.family:
         task = registry.in_family(task.family, member)
     request = command_line.parse(task, {name: _words(value) for name, value in given.items()})
@@ -191,15 +189,16 @@ def _run(
         GROUP_GAPS.name: gaps,
     }
     try:
-        result = _result(task, request, gaps)
-        flagged = (tab for tab in result.tabs_not_shown() if wanted.get(tab))
-        result = result.show(*flagged, *show).where(*where)
-        # Everything that can fail comes before anything is printed.
-        if as_json:
-            text = json.dumps(result.to_dict(), indent=2, allow_nan=False)
-        else:
-            text = terminal.rendered(result, spelled)
-        outputs.write(result, examples=examples, report=report, save=save, table=paper_table)
+        with forking(), showing_progress():
+            result = _result(task, request, gaps)
+            flagged = (tab for tab in result.tabs_not_shown() if wanted.get(tab))
+            result = result.show(*flagged, *show).where(*where)
+            # Everything that can fail comes before anything is printed.
+            if as_json:
+                text = json.dumps(result.to_dict(), indent=2, allow_nan=False)
+            else:
+                text = terminal.rendered(result, spelled)
+            outputs.write(result, examples=examples, report=report, save=save, table=paper_table)
     except InputError as error:
         raise InputError(terminal.with_flag(error.message, spelled(error.remedy))) from None
     print(text, flush=True)

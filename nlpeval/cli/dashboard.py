@@ -1,5 +1,6 @@
 """Starting the dashboard."""
 
+import gc
 import os
 import sys
 from contextlib import redirect_stdout
@@ -31,6 +32,7 @@ def app(port: int | None, host: str) -> None:
 def serve(*, port: int | None = None, host: str = LOCAL, opened: Analysis | None = None) -> None:
     """Run Streamlit in this process. Its other settings are in `.streamlit` beside `app.py`."""
     hand_over(opened)
+    gc.set_threshold(700)  # Python's own: unlike a command, a server must free its garbage.
     sys.argv = ["streamlit", "run", str(bundled("app.py")), f"--server.address={host}"]
     if port is not None:
         sys.argv.append(f"--server.port={port}")

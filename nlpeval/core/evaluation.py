@@ -15,6 +15,7 @@ from nlpeval.core.measure import Measure
 from nlpeval.core.memo import Memo
 from nlpeval.core.notices import InputError, Notice, warnings_first
 from nlpeval.core.reading import FileReading
+from nlpeval.core.steps import starting
 from nlpeval.core.view import Condition, Relation
 from nlpeval.core.wording import distinct, listed, quoted
 
@@ -92,7 +93,11 @@ class Examples:
 
     @property
     def features(self) -> Features:
-        return self.memo("features", self.describe or dict)
+        def described() -> Features:
+            starting("Finding the examples' features")
+            return self.describe() if self.describe else {}
+
+        return self.memo("features", described)
 
     @property
     def keys(self) -> Sequence[str]:

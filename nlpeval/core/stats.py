@@ -23,10 +23,10 @@ def marked(marks: Sequence[tuple[Ints, Mask | bool]], width: int) -> Stats:
     """Zeros, with a 1 for each mark: its column in each row, and whether the row has it."""
     rows = np.arange(len(marks[0][0]))
     if width <= _WIDEST_DENSE:
-        stats = np.zeros((len(rows), width))
+        cells, starts = np.zeros(len(rows) * width), rows * width
         for columns, is_set in marks:
-            stats[rows, columns] = is_set
-        return stats
+            cells[starts + columns] = is_set
+        return cells.reshape(len(rows), width)
     from scipy.sparse import csr_array
 
     ones = (np.broadcast_to(is_set, len(rows)).astype(float) for _, is_set in marks)

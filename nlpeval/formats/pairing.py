@@ -14,6 +14,7 @@ from nlpeval.formats.keys import (
     Side,
     identifying,
 )
+from nlpeval.formats.row_numbers import RowNumbers
 from nlpeval.formats.table import Table
 
 BY_POSITION = "by position"
@@ -62,10 +63,10 @@ class GoldRows:
         return next((side.columns for side in sorted(words, key=lambda s: s.only_counts)), ())
 
     @cached_property
-    def ids(self) -> list[str]:
+    def ids(self) -> Sequence[str]:
         if self.id_columns:
             return list(Side.of(self.table, self.id_columns).values)
-        return list(map(str, range(self.first_number, self.first_number + len(self.table))))
+        return RowNumbers(range(self.first_number, self.first_number + len(self.table)))
 
     @cached_property
     def with_id(self) -> Table:

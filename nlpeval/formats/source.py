@@ -17,6 +17,7 @@ from typing import IO, Any
 
 from nlpeval.core.files import File
 from nlpeval.core.notices import InputError
+from nlpeval.core.steps import starting
 
 MAX_BYTES = 2**30
 MAX_EXPANSION = 200  # Text packs 3 to 30 times smaller; only a bomb packs more.
@@ -61,13 +62,14 @@ class Source(File):
             raise FileNotFoundError from None
 
     def read(self) -> bytes:
+        starting(f"Reading {self.name}")
         with self.open() as stream:
             self.check_size(self._stored_size)
-            buffer = io.BytesIO()
-            while chunk := stream.read(2**22):
-                buffer.write(chunk)
-                self.check_size(buffer.tell())
-        return buffer.getvalue()
+            chunks, size = [], 0
+            while chunk := stream.read(max(self._stored_size, 2**22)):  # A plain file is one.
+                chunks.append(chunk)
+                self.check_size(size := size + len(chunk))
+        return b"".join(chunks)
 
     def rereadable(self) -> "Source":
         """This source, held in memory if it is a pipe, which can be read only once."""

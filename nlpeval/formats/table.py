@@ -285,8 +285,8 @@ class Table:
         return rows
 
 
-def taken(cells: Sequence[T], rows: Sequence[int]) -> list[T]:
-    return list(cells) if rows == range(len(cells)) else [cells[row] for row in rows]
+def taken(cells: Sequence[T], rows: Sequence[int]) -> Sequence[T]:
+    return cells if rows == range(len(cells)) else [cells[row] for row in rows]
 
 
 def are_texts(cells: Sequence[object]) -> bool:

@@ -5,7 +5,8 @@ Both take texts laid out as in `Corpus.texts`, and fill the arrays that they are
 
 import logging
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, SupportsInt, TypeVar, cast
 
 import numba
@@ -47,10 +48,11 @@ class _FirstRun(event.Listener):  # type: ignore[misc]  # Numba has no types her
         """Nothing to say."""
 
 
-def run(kernel: Callable[..., None], *arrays: Ints) -> None:
-    is_cached = numba.config.DISABLE_JIT or cast(Any, kernel).stats.cache_path is not None
+@contextmanager
+def telling_of_compiling() -> Iterator[None]:
+    is_cached = numba.config.DISABLE_JIT or cast(Any, count_ngrams).stats.cache_path is not None
     with event.install_listener("numba:compile", _FirstRun(is_cached=is_cached)):
-        kernel(*arrays)
+        yield
 
 
 @compiled

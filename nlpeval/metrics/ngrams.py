@@ -39,7 +39,8 @@ def count_matches(corpus: Corpus, tokens: Tokens, order: int) -> Matches:
     else:
         from nlpeval.metrics import kernels
 
-        kernels.run(kernels.count_ngrams, tokens.ids, tokens.starts, corpus.first, each, pooled)
+        with kernels.telling_of_compiling():
+            kernels.count_ngrams(tokens.ids, tokens.starts, corpus.first, each, pooled)
     candidate_totals, reference_totals = (
         np.maximum(lengths[..., None] - np.arange(order), 0)
         for lengths in corpus.sides(tokens.lengths)

@@ -8,6 +8,7 @@ from rapidfuzz.distance import Levenshtein
 from nlpeval.core.arrays import Floats, Ints, Mask, ratio
 from nlpeval.core.measure import Measure
 from nlpeval.core.notices import Notice, warning
+from nlpeval.core.parallel import in_threads
 from nlpeval.core.stopping import stoppable
 from nlpeval.core.wording import counted, figure, numbered
 from nlpeval.metrics.bleu import SACREBLEU
@@ -69,8 +70,14 @@ def _edits(corpus: Corpus, tokens: Tokens) -> Ints:
     from nlpeval.metrics import kernels
 
     edits = np.zeros((len(corpus.candidates), corpus.first[-1]), np.int64)
-    for pairs in stoppable(np.array_split(np.arange(edits.size), edits.size // _PAIRS_AT_ONCE + 1)):
-        kernels.run(kernels.count_edits, tokens.ids, tokens.starts, corpus.owner, pairs, edits)
+
+    def count(pairs: Ints) -> None:
+        kernels.count_edits(tokens.ids, tokens.starts, corpus.owner, pairs, edits)
+
+    first, *others = np.array_split(np.arange(edits.size), edits.size // _PAIRS_AT_ONCE + 1)
+    with kernels.telling_of_compiling():
+        count(first)
+    in_threads(count, others)
     return edits
 
 

@@ -9,7 +9,8 @@ from importlib.util import find_spec
 SCRIPT = """
 import logging, numpy, kernels
 logging.basicConfig(level="INFO")
-kernels.run(kernels._slot, numpy.zeros(8, dtype="int64"), 1)
+with kernels.telling_of_compiling():
+    kernels._slot(numpy.zeros(8, dtype="int64"), 1)
 """
 
 

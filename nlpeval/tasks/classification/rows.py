@@ -20,11 +20,11 @@ class Rows:
     """What is resampled: an example, a MultiRC question, or an AX-g pair."""
 
     unit: str
-    ids: list[str]
+    ids: Sequence[str]
     groups: list[list[int]] | None = None  # Each row's examples; `None` if it is one example.
 
     @classmethod
-    def of(cls, unit: str, ids: list[str]) -> "Rows":
+    def of(cls, unit: str, ids: Sequence[str]) -> "Rows":
         if unit not in _ROW_OF_EACH_ID:
             return cls(unit, ids)
         groups: dict[str, list[int]] = {}

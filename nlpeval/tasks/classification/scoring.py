@@ -50,7 +50,7 @@ from nlpeval.tasks.table_systems import as_asked
 
 
 def gold_ids(variant: Variant, request: Request, cache: Cache) -> list[str]:
-    return gold_rows(variant, _gold(variant, request, cache)).ids
+    return list(gold_rows(variant, _gold(variant, request, cache)).ids)
 
 
 def evaluate(variant: Variant, request: Request, cache: Cache) -> VariantEvaluation:

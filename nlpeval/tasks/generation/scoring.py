@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cache as once
 from functools import partial
 
 from nlpeval.core.arrays import Mask
 from nlpeval.core.evaluation import Columns, Evaluation, System
 from nlpeval.core.notices import Notice
+from nlpeval.core.parallel import meanwhile
 from nlpeval.core.request import Cache, Request
+from nlpeval.core.steps import starting
 from nlpeval.metrics.corpus import Corpus
 from nlpeval.metrics.options import LANG, TOKENIZE, make_corpus
 from nlpeval.metrics.output_checks.suites import SegmentChecks
@@ -23,6 +24,9 @@ from nlpeval.tasks.generation.outside import choose_metrics
 from nlpeval.tasks.generation.reading import Segments, segments_of
 from nlpeval.tasks.generation.unreferenced import without_references
 
+_Flags = dict[str, dict[str, Mask]]  # By system and check.
+_MANY_OUTPUTS = 3000
+
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
 class GenerationEvaluation(Evaluation):
@@ -36,17 +40,17 @@ class GenerationEvaluation(Evaluation):
 
 def evaluate(request: Request, cache: Cache) -> GenerationEvaluation:
     segments = segments_of(request, cache)
+    pairing_notices, flags = cache.call(_checks, segments)
     corpus, text_notices = cache.call(_corpus, segments, request.gold(TOKENIZE, LANG))
     chosen = choose_metrics(segments, request, cache)
     specs, measures = chosen.specs, chosen.measures(corpus)
-    checks = cache.call(_checks, segments)
     systems = [
         System(
             name=name,
             measures={key: by_system[place] for key, by_system in measures.items()},
             outputs={"candidate": candidates},
             describe=partial(output_features, corpus, candidates),
-            check=checks[name],
+            check=partial(_flags_of, name, flags),
         )
         for place, (name, candidates) in enumerate(segments.systems.items())
     ]
@@ -70,6 +74,7 @@ def evaluate(request: Request, cache: Cache) -> GenerationEvaluation:
         notices=[
             *segments.notices,
             *chosen.notices,
+            *pairing_notices(),
             *text_notices,
             *check_script(corpus, list(specs.values())),
         ],
@@ -91,13 +96,26 @@ def _corpus(segments: Segments, request: Request) -> tuple[Corpus, list[Notice]]
         tokenize=request.get(TOKENIZE),
         lang=request.get(LANG),
     )
-    return corpus, [*_pairing_notices(segments), *check_texts(corpus, list(segments.systems))]
+    return corpus, list(check_texts(corpus, list(segments.systems)))
 
 
-def _checks(segments: Segments) -> dict[str, Callable[[], dict[str, Mask]]]:
-    """By system. Each remembers its flags, which no metric changes."""
+def _checks(segments: Segments) -> tuple[Callable[[], list[Notice]], Callable[[], _Flags]]:
+    """Of the pairing and of the outputs. No metric changes them, so they can run beside those."""
+    is_long = len(segments.ids) * len(segments.systems) >= _MANY_OUTPUTS
+    return (
+        meanwhile(lambda: list(_pairing_notices(segments)), is_long=is_long),
+        meanwhile(partial(_flags, segments), is_long=is_long),
+    )
+
+
+def _flags(segments: Segments) -> _Flags:
+    starting("Checking the outputs")
     checks = SegmentChecks(segments.references, segments.sources)
-    return {name: once(partial(checks.flags, texts)) for name, texts in segments.systems.items()}
+    return {name: checks.flags(texts) for name, texts in segments.systems.items()}
+
+
+def _flags_of(system: str, flags: Callable[[], _Flags]) -> dict[str, Mask]:
+    return flags()[system]
 
 
 def _pairing_notices(segments: Segments) -> Iterator[Notice]:

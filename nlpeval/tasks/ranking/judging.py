@@ -140,7 +140,7 @@ def _judge(query: str, ranking: Ranking | None, grades: Mapping[str, int]) -> Qu
 def _equals(falling: Floats, places: Ints) -> Ints:
     """How many results have the same score as the one at each of these places."""
     rising, scores = falling[::-1], falling[places]
-    return np.searchsorted(rising, scores, "right") - np.searchsorted(rising, scores, "left")
+    return rising.searchsorted(scores, "right") - rising.searchsorted(scores, "left")
 
 
 def _worst_and_best(query: Judged, scores: Floats) -> tuple[Judged, Judged]:

@@ -16,6 +16,7 @@ from nlpeval.core.arrays import Floats, Ints
 from nlpeval.core.files import Data
 from nlpeval.core.notices import InputError, Notice, about, warning_about
 from nlpeval.core.options import ColumnChoices
+from nlpeval.core.parallel import in_threads
 from nlpeval.core.reading import FileReading
 from nlpeval.core.wording import listed, quoted
 from nlpeval.formats.table import as_number
@@ -32,6 +33,7 @@ from nlpeval.tasks.ranking.qrels_layout import with_qrels_roles
 from nlpeval.tasks.ranking.run_layout import Grades, with_run_roles
 
 _MAX_RANK = 10**9
+_QUERIES_AT_ONCE = 200
 _TYPES = {"query": pa.string(), "document": pa.string(), "rank": pa.int32(), "score": pa.float64()}
 
 
@@ -98,13 +100,13 @@ def read_run(
     by_score = "score" in table.column_names
     from_zero = not by_score and pc.min(table["rank"]).as_py() == 0
     rankings, rising = {}, 0
-    for query, results in _by_query(table):
+    by_query = dict(_by_query(table))
+    _refuse_repeated_documents(entries, by_query)
+    for query, results in by_query.items():
         documents, ranks = results["document"], results["rank"].to_numpy()
-        if len(documents.unique()) < len(documents):
-            raise _repeated(entries, query, "document", documents.to_pylist())
         if by_score:
             scores = results["score"].to_numpy()
-            if scores[0] != scores[-1] and (np.diff(ranks) < 0).all():
+            if scores[0] != scores[-1] and (ranks[1:] < ranks[:-1]).all():
                 rising += 1
             rankings[query] = Ranking(documents, ranks=None, scores=scores)
         elif not np.diff(ranks).all():
@@ -126,6 +128,18 @@ def read_run(
     return Run(rankings, notices, entries.reading(len(table)))
 
 
+def _refuse_repeated_documents(entries: Entries, by_query: Mapping[str, pa.RecordBatch]) -> None:
+    def check(queries: Sequence[str]) -> None:
+        for query in queries:
+            documents = by_query[query]["document"]
+            if len(documents.unique()) < len(documents):
+                raise _repeated(entries, query, "document", documents.to_pylist())
+
+    queries = list(by_query)
+    starts = range(0, len(queries), _QUERIES_AT_ONCE)
+    in_threads(check, (queries[start : start + _QUERIES_AT_ONCE] for start in starts))
+
+
 def _parse(data: Data, wanted: Wanted) -> tuple[Entries, pa.Table]:
     entries, raw = open_entries(data, wanted)
     table = _parse_regular(entries, raw) if isinstance(entries, LineEntries) else None
@@ -138,12 +152,14 @@ def _by_query(table: pa.Table) -> Iterator[tuple[str, pa.RecordBatch]]:
     order = [("rank", "ascending")]
     if by_score := "score" in table.column_names:
         order = [("score", "descending"), ("document", "descending")]
-    codes = table["query"].combine_chunks().dictionary_encode()
+    # A query's lines mostly follow each other, so it is looked up once for each stretch of them.
+    stretches = pc.run_end_encode(table["query"].combine_chunks())
+    codes, lengths = stretches.values.dictionary_encode(), np.diff(stretches.run_ends, prepend=0)
     queries, places = codes.dictionary.to_pylist(), codes.indices.to_numpy()
     table = table.drop_columns("query")
-    if (np.diff(places) < 0).any():
-        table = table.take(np.argsort(places, kind="stable"))
-    ends = np.r_[0, np.bincount(places).cumsum()].tolist()
+    if len(places) > len(queries):
+        table = table.take(np.argsort(places.repeat(lengths), kind="stable"))
+    ends = np.r_[0, np.bincount(places, lengths).cumsum()].astype(int).tolist()
     for query, (start, end) in zip(queries, pairwise(ends), strict=True):
         [rows] = table.slice(start, end - start).combine_chunks().to_batches()
         keys = -rows["score"].to_numpy() if by_score else rows["rank"].to_numpy()

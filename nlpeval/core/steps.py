@@ -1,0 +1,7 @@
+"""What long work says that it is doing. A terminal and a page each show the latest step."""
+
+import logging
+
+
+def starting(step: str) -> None:
+    logging.getLogger("nlpeval").debug(step)
