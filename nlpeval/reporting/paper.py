@@ -28,9 +28,10 @@ def paper_table(focus: Focus[Evaluation]) -> pd.DataFrame:
 
 def _all_columns(focus: Focus[Evaluation]) -> list[ScoreColumn]:
     metrics = scored_metrics(focus.evaluation)
-    if has_sets(focus):
-        return [column for metric in metrics for column in set_columns(focus, metric)]
-    return [score_column(focus, metric) for metric in metrics]
+    by_set = (
+        [each for key in metrics for each in set_columns(focus, key)] if has_sets(focus) else []
+    )
+    return by_set or [score_column(focus, metric) for metric in metrics]
 
 
 def table_of(focus: Focus[Evaluation], columns: Sequence[ScoreColumn]) -> pd.DataFrame:

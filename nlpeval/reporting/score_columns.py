@@ -103,9 +103,6 @@ def score_column(focus: Focus[Evaluation], metric: str, name: str = "") -> Score
 
 def set_columns(focus: Focus[Evaluation], metric: str) -> list[ScoreColumn]:
     """A metric on each set that has it, and then the mean if those are several."""
-    columns = [
-        score_column(on_set, metric, name)
-        for name, on_set in each_set(focus).items()
-        if metric in scored_metrics(on_set.evaluation)
-    ]
+    of_sets = (score_column(on_set, metric, name) for name, on_set in each_set(focus).items())
+    columns = [column for column in of_sets if column.size]
     return [*columns, score_column(focus, metric, MEAN)] if len(columns) > 1 else columns

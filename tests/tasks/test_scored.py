@@ -378,6 +378,8 @@ def test_a_subtask_is_shown_on_a_metric_that_it_has(tmp_path):
     assert "acc on quiz; em on sums" in notice.message
     result.table(tmp_path / "t.csv")
     assert list(pd.read_csv(tmp_path / "t.csv")) == ["System", "acc quiz", "em sums"]
+    nlpeval.compare(tmp_path, metrics="acc").table(tmp_path / "t.md")
+    assert "acc on 1 test set (4 examples)." in (tmp_path / "t.md").read_text()
 
 
 @pytest.mark.parametrize(
@@ -394,3 +396,12 @@ def test_a_label_is_one_slice_only_where_it_stands_for_one_target(targets, slice
     assert set(result.slices("label")["slice"]) == slices
     assert result.where(f"label = {max(slices)}").score().value == 100
     assert "row" not in result.evaluation.features
+
+
+def test_a_zip_has_the_baseline_of_its_folder(tmp_path):
+    paths = [samples(tmp_path / f"lab__{name}", "quiz", [{"acc": 1.0}]) for name in "ba"]
+    with zipfile.ZipFile(tmp_path / "runs.zip", "w") as archive:
+        for path in paths:
+            archive.write(path, path.relative_to(tmp_path))
+    for given in (tmp_path, tmp_path / "runs.zip"):
+        assert nlpeval.compare(given).evaluation.system_names == ["a", "b"]

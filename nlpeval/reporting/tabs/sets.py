@@ -32,6 +32,7 @@ def _sections(focus: Focus[Evaluation]) -> list[Section]:
         score_column(on_set, with_a_scored_metric(on_set).metric, name)
         for name, on_set in by_set.items()
     ]
+    of_sets = [column for column in of_sets if column.size] or of_sets
     lines: list[tuple[ScoreColumn, Selection]] = [
         (column, (sets.condition(column.name),)) for column in of_sets
     ]

@@ -78,7 +78,7 @@ class LogFile(Source):
         if not self.has_members:
             return [self]
         if logs := [member for member in map(self.of, self.members()) if member.is_log]:
-            return logs
+            return sorted(logs, key=lambda log: log.path)  # A zip has its folder's baseline.
         raise self.error(
             "it holds no log of lm-evaluation-harness or Inspect. Give tables of scores one by one."
         )
