@@ -209,9 +209,10 @@ def _linked(query: Query, lab: str) -> Exercise:
 
     references, candidates = (tuple(query.get(kind) or [""]) for kind in (REFERENCE, CANDIDATE))
     if max(len(references), len(candidates)) > MAX_TEXTS:
-        st.warning(
+        st.toast(
             f"The link has over {MAX_TEXTS} references or candidates. The first {MAX_TEXTS} are "
-            "shown."
+            "shown.",
+            duration="infinite",
         )
     places = {str(place + 1): place for place in range(len(candidates[:MAX_TEXTS]))}
     return Exercise(

@@ -22,8 +22,9 @@ def question(desk: Desk) -> bool:
     """The exercise's title and question, and the guess. Gives whether scores may be shown."""
     exercise = desk.exercise
     if not desk.hides_scores:
-        if exercise.title or exercise.question:
-            heading(exercise.title, exercise.question)
+        with st.container():  # Always there, or typing a title would close its own menu.
+            if exercise.title or exercise.question:
+                heading(exercise.title, exercise.question)
         return True
     with st.container(border=True, key="guess"):
         if exercise.title:
