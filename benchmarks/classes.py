@@ -43,7 +43,7 @@ def many_classes(folder: Path) -> None:
     for classes in (3, 1000):
         path = folder / f"{classes}-classes.csv"
         with_texts(labelled_rows(50_000, classes)).to_csv(path, index=False)
-        runs[classes] = best_run("nlpeval", "classify", path, "--slice", "genre", "--diagnose")
+        runs[classes] = best_run("nlpeval", "classify", path, "--slices", "--diagnose")
     few, many = runs.values()
     print(
         f"1,000 classes: {many.seconds:.1f} s and {many.megabytes:.0f} MB; three classes: "

@@ -1,13 +1,14 @@
 """The rows that meet a selection."""
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
 
 from nlpeval.analysis.slices import numbers_of, slice_rows
-from nlpeval.core.arrays import Ints
+from nlpeval.core.arrays import Floats, Ints, Mask
 from nlpeval.core.evaluation import Cell, Examples, remembered_for_all_rows
 from nlpeval.core.notices import InputError
 from nlpeval.core.view import Condition, Relation, Selection
@@ -17,6 +18,10 @@ from nlpeval.text.language import guess_language
 from nlpeval.text.words import words
 
 _LONGEST_NUMBER = 18  # Digits.
+_NUMBER = r"-?\d+(?:\.\d+)?(?:e[-+]?\d+)?"
+_RANGE = re.compile(
+    rf"over (?P<over>{_NUMBER})|(?:up to |(?P<low>{_NUMBER})(?P<dash>-| to ))(?P<high>{_NUMBER})"
+)
 _COMPARISONS = {
     Relation.AT_MOST: np.less_equal,
     Relation.BELOW: np.less,
@@ -65,9 +70,20 @@ def rows_equal_to(examples: Examples, feature: str, value: str, system: str | No
         return rows
     described = examples.feature(feature, system)
     if (numbers := numbers_of(described)) is not None:
-        return np.flatnonzero(numbers == as_number(value))
+        return np.flatnonzero(_in_range(numbers, value))
     cells = (cell if isinstance(cell, tuple) else (cell,) for cell in described.values)
     return np.flatnonzero([value in names for names in cells])
+
+
+def _in_range(numbers: Floats, name: str) -> Mask:
+    """A slice's name says its bounds, so a test set's own slices can be selected in the whole."""
+    if match := _RANGE.fullmatch(name):
+        low, high = float(match["low"] or match["over"] or "-inf"), float(match["high"] or "inf")
+        # A range of whole numbers starts at its first one.
+        are_whole = match["dash"] == "-" or not np.nan_to_num(numbers % 1).any()
+        above = numbers >= low if match["low"] and are_whole else numbers > low
+        return above & (numbers <= high)
+    return np.asarray(numbers == as_number(name))
 
 
 def _bound(condition: Condition) -> float:

@@ -116,10 +116,33 @@ def _range_name(low: float, high: float, least_integer: float | None) -> str:
     return f"{exact(start)}{between}{exact(high)}"
 
 
-@remembered_for_all_rows
 def slice_rows(examples: Examples, feature: str, system: str | None = None) -> dict[str, Ints]:
     """The rows of each of a feature's slices. `system` says whose, if it describes an output."""
-    return slices_of(examples.feature(feature, system))
+    return _slices_in_set(examples, feature, system, only_set(examples))
+
+
+@remembered_for_all_rows
+def _slices_in_set(
+    examples: Examples, name: str, system: str | None, place: int | None
+) -> dict[str, Ints]:
+    feature = examples.feature(name, system)
+    numbers = numbers_in_set(examples, feature, place)
+    return slices_of(feature) if numbers is None else _ranges(numbers)
+
+
+def only_set(examples: Examples) -> int | None:
+    """The place of the test set that has all the kept rows, if one does."""
+    if examples.sets is None or examples.kept is None:
+        return None
+    places = np.unique(examples.sets.of_row[examples.kept])
+    return int(places[0]) if len(places) == 1 else None
+
+
+def numbers_in_set(examples: Examples, feature: Feature, place: int | None) -> Floats | None:
+    """NaN in the other sets, so that a set has the ranges that it would have alone."""
+    if (numbers := numbers_of(feature)) is None or examples.sets is None or place is None:
+        return numbers
+    return np.where(examples.sets.of_row == place, numbers, np.nan)
 
 
 def in_slice(evaluation: Evaluation, feature: str, name: str, system: str) -> Condition:

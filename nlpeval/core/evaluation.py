@@ -172,6 +172,8 @@ class System:
     confidence: Floats | None = None  # In its output on each row, on any scale.
     # For each output check that applies, by its code: the rows that it flags.
     check: Callable[[], Mapping[str, Mask]] = dict
+    # Its measures on some rows as a test set, if those differ from a slice's, as classes do.
+    measures_alone: Callable[[Ints], Mapping[str, Measure]] = lambda _: {}
 
     def by_row(self, metric: str) -> Measure:
         """What says how well it did on one row: the metric, or else the task's stand-in."""

@@ -117,12 +117,10 @@ def in_sets(whole: E, sets: Sets, evaluate_rows: EvaluateRows[E] | None) -> E:
             measures[metric] = mean_of_sets(named, sets.of_row, averaged)
         return replace(system, measures=measures)
 
-    return replace(
-        whole,
-        sets=sets,
-        systems=[with_means(place, system) for place, system in enumerate(whole.systems)],
-        notices=[*whole.notices, _notice(whole.unit, sets), *_gap_notices(whole, sets, lacking)],
-    )
+    systems = [with_means(place, system) for place, system in enumerate(whole.systems)]
+    means = replace(whole, sets=sets, systems=systems)
+    notices = [*whole.notices, _notice(whole.unit, sets), *_gap_notices(means, sets, lacking)]
+    return replace(means, notices=notices)
 
 
 def with_set_feature(evaluation: E) -> E:
@@ -143,7 +141,9 @@ def with_set_feature(evaluation: E) -> E:
 
 
 def _on_rows(system: System, rows: Ints) -> System:
-    return replace(system, measures={name: m.take(rows) for name, m in system.measures.items()})
+    alone = system.measures_alone(rows)
+    measures = {key: alone.get(key) or each.take(rows) for key, each in system.measures.items()}
+    return replace(system, measures=measures)
 
 
 def _lacking(by_set: Sequence[Sequence[System]], metric: str) -> list[list[str]]:

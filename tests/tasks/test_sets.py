@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 import sacrebleu
 from scipy.stats import spearmanr
-from sklearn.metrics import accuracy_score, matthews_corrcoef
+from sklearn.metrics import accuracy_score, f1_score, matthews_corrcoef
 
 import nlpeval
 from nlpeval.core.averages import mean_of_sets
@@ -192,3 +192,41 @@ def test_mecab_is_used_only_on_the_sets_of_its_language():
         score = result.where(f"pair = {name}").score("bleu")
         assert score.value == pytest.approx(expected.score)
         assert f"tok:{tokenizer}" in score.signature
+
+
+def test_stacked_sets_are_not_also_scored_as_one(stacked, caplog):
+    with caplog.at_level("DEBUG", "nlpeval"):
+        translations(stacked, by="pair")
+    assert caplog.messages.count("Scoring BLEU") == len(TOKENIZERS)
+
+
+@pytest.mark.parametrize("step", [1, 0.37])
+def test_a_set_has_the_ranges_that_it_would_have_alone(labelled, step):
+    sizes = np.random.default_rng(0).integers(40, size=200) * np.where(labelled.part == "a", 1, 9)
+    table = labelled.assign(size=sizes * step)
+    result, alone = classes(table, by="part"), classes(table[table.part == "a"]).slices("size")
+    inside = result.where("part = a").slices("size")
+    assert inside[["slice", "examples"]].equals(alone[["slice", "examples"]])
+    for name, count in zip(inside["slice"], inside["examples"], strict=True):
+        assert len(result.where("part = a", f"size = {name}").examples()) == count
+
+
+@pytest.mark.parametrize("names", [list("abcdef"), list("012345")])
+def test_a_set_has_the_classes_that_it_would_have_alone(names):
+    chance = np.random.default_rng(0)
+    classes_of = {"low": names[:2], "gap": [names[1], names[3], names[4]], "all": names}
+    gold = np.concatenate([chance.choice(each, 40) for each in classes_of.values()])
+    guesses = np.where(chance.random(120) < 0.3, chance.choice(names, 120), gold)
+    table = pd.DataFrame(
+        {"label": gold, "prediction": guesses, "part": np.repeat([*classes_of], 40)}
+    )
+    result = classes(table, by="part")
+    for name, rows in table.groupby("part"):
+        inside, alone = result.where(f"part = {name}"), classes(rows.reset_index(drop=True))
+        for metric in ("accuracy", "macro_f1", "mcc"):
+            ours, theirs = inside.score(metric), alone.score(metric)
+            assert (ours.value, ours.low) == pytest.approx((theirs.value, theirs.low))
+            assert ours.details == pytest.approx(theirs.details)
+    low = table[table.part == "low"]
+    expected = f1_score(low.label, low.prediction, labels=names[:2], average="macro")
+    assert result.where("part = low").score("macro_f1").value == pytest.approx(100 * expected)

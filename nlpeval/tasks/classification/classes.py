@@ -1,13 +1,14 @@
 """Predicted classes: which classes there are, and what each system's integers stand for."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
 from nlpeval.core.arrays import Ints
 from nlpeval.core.evaluation import Cell, Feature, System
+from nlpeval.core.measure import Measure
 from nlpeval.core.notices import Notice, SetOption
 from nlpeval.core.wording import listed, quoted
 from nlpeval.formats.table import Table, are_texts, as_number, key
@@ -80,11 +81,13 @@ def score_classes(
     are_named = not all(as_number(name) is not None for name in names)
     if has_codes and are_named and not any(labels.is_given for labels in orders):
         notices.append(assumed_order(_GOLD, standard))
+    by_system: list[Classified] = []
     for each, labels, predicted in zip(predictions, orders, read, strict=True):
         classes = predicted.values.astype(int)
         examples = Classified(
             rows=rows, names=names, gold=gold, predicted=classes, any_no_label=any_no_label
         )
+        by_system.append(examples)
         systems.append(_system(variant, each.system, predicted, examples))
         # A better order explains a poor fit, so the pairing is doubted only without one.
         doubts = list(label_notices(each, gold, predicted, labels, spelled=spelled))
@@ -92,8 +95,36 @@ def score_classes(
         is_told = any(notice.code == "label-order" for notice in doubts)
         if predicted.as_integers and are_named and not labels.is_given and not is_told:
             notices.append(assumed_order(each.owner or _GOLD, standard))
+    if rows.groups is None:
+        are_fixed = bool(variant.labels or shared_order or any(e.order for e in predictions))
+        systems = [
+            replace(system, measures_alone=partial(_alone, variant, by_system, place, are_fixed))
+            for place, system in enumerate(systems)
+        ]
     shown = rows.joined(names_of(gold, names), distinct=rows.unit == "pair")
     return Scored(shown, systems, notices)
+
+
+def _alone(
+    variant: Variant, by_system: Sequence[Classified], system: int, are_fixed: bool, rows: Ints
+) -> dict[str, Measure]:
+    """With the classes that these rows would have in a file of their own."""
+    names, gold = by_system[system].names, by_system[system].gold[rows]
+    predicted = np.array([each.predicted[rows] for each in by_system])
+    kept = set(names if are_fixed else names_of(np.unique(gold), names))
+    kept |= _implied_classes(kept, names_of(np.unique(predicted), names)).keys()
+    places = [place for place, name in enumerate(names) if name in kept]
+    new_place = np.full(len(names), NO_CLASS)
+    new_place[places] = range(len(places))
+    predicted = np.where(predicted == NO_CLASS, NO_CLASS, new_place[predicted])
+    examples = Classified(
+        rows=Rows(by_system[system].rows.unit, list(map(str, rows))),
+        names=[names[place] for place in places],
+        gold=new_place[gold],
+        predicted=predicted[system],
+        any_no_label=bool((predicted == NO_CLASS).any()),
+    )
+    return class_measures(variant, examples)
 
 
 def _gold_classes(variant: Variant, table: Table, labels: Labels) -> Ints:
@@ -123,7 +154,8 @@ def _own_classes(
         if named.keys() >= by_spelling.keys():
             by_spelling = named | by_spelling
     if are_integers(by_spelling) and not shared_order:
-        by_spelling = _implied_classes(by_spelling, predictions) | by_spelling
+        predicted = (name for each in predictions if not each.order for name in _spellings(each))
+        by_spelling = _implied_classes(by_spelling, predicted) | by_spelling
     # Many labels that hardly repeat are ids or texts.
     if len(by_spelling) > np.clip(len(table) // 2, _MANY_CLASSES, _MOST_CLASSES):
         raise table.error(f"it has {len(by_spelling):,} different labels. Check the label column.")
@@ -139,7 +171,7 @@ def _own_classes(
     return names
 
 
-def _implied_classes(known: Collection[str], predictions: Sequence[Predictions]) -> dict[str, str]:
+def _implied_classes(known: Collection[str], predicted: Iterable[str]) -> dict[str, str]:
     """Predicted integers that the gold's numbering implies, though this subset lacks them."""
     numbers = [int(name) for name in known if _is_small_integer(name)]
     if len(numbers) < len(known):
@@ -148,10 +180,9 @@ def _implied_classes(known: Collection[str], predictions: Sequence[Predictions])
     if len(numbers) == 1:  # Nobody classifies into one class.
         low, high = 0, max(high, 1)
     spare = len(numbers) // 10  # Of many classes, the first or the last may be among the absent.
-    found = {name for each in predictions if not each.order for name in _spellings(each)}
     return {
         name: name
-        for name in filter(_is_small_integer, found)
+        for name in filter(_is_small_integer, predicted)
         if low - spare <= int(name) <= high + spare
     }
 

@@ -17,10 +17,12 @@ from nlpeval.metrics.corpus import Corpus
 from nlpeval.metrics.options import TEXT_METRICS
 from nlpeval.metrics.outside import OutsideSpec, direction_warnings, outside_measures, parse_outside
 from nlpeval.metrics.registry import METRICS, Spec, metric_name, parse_spec
+from nlpeval.tasks.derived import LazyMeasures
 from nlpeval.tasks.generation.arguments import CANDIDATES, SCORES
 from nlpeval.tasks.generation.score_columns import Output
 from nlpeval.tasks.generation.score_files import GivenScores, lined_up, read_score_files, scores_for
 from nlpeval.tasks.generation.segments import Segments
+from nlpeval.tasks.sets import BY, names_sets
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -33,9 +35,14 @@ class MetricChoice:
     extras: Mapping[str, Sequence[object]]  # The user's columns, less those of scores.
     notices: Sequence[Notice]
     readings: Sequence[FileReading]
+    is_by_set: bool  # Then each test set is scored, and not the whole.
 
-    def measures(self, corpus: Corpus) -> dict[str, list[Measure]]:
-        return {key: self.outside.get(key) or self.specs[key].measure(corpus) for key in self.keys}
+    def measures(self, corpus: Corpus, system: int) -> Mapping[str, Measure]:
+        def measure(key: str) -> Measure:
+            return (self.outside.get(key) or self.specs[key].measure(corpus))[system]
+
+        measures = LazyMeasures(self.keys, measure)
+        return measures if self.is_by_set else dict(measures)
 
 
 def choose_metrics(segments: Segments, request: Request, cache: Cache) -> MetricChoice:
@@ -78,6 +85,7 @@ def choose_metrics(segments: Segments, request: Request, cache: Cache) -> Metric
             *_offer(unused, words),
         ],
         readings=[table.reading(()) for table in from_files],
+        is_by_set=names_sets(request.get(BY)),
     )
 
 

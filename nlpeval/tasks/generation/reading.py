@@ -17,8 +17,7 @@ from nlpeval.tasks.generation.one_table import ADD_REFERENCES, from_one_table
 from nlpeval.tasks.generation.references import (
     with_a_row_for_each_segment,
 )
-from nlpeval.tasks.generation.segments import Segments as Segments
-from nlpeval.tasks.generation.segments import gathered, outputs_in
+from nlpeval.tasks.generation.segments import Segments, gathered, outputs_in
 from nlpeval.tasks.generation.text_tables import (
     read_outputs,
     read_references,

@@ -21,7 +21,8 @@ from nlpeval.tasks.generation import word_kinds
 from nlpeval.tasks.generation.bleu_parts import part_filters
 from nlpeval.tasks.generation.features import ngram_filters, output_features, segment_features
 from nlpeval.tasks.generation.outside import choose_metrics
-from nlpeval.tasks.generation.reading import Segments, segments_of
+from nlpeval.tasks.generation.reading import segments_of
+from nlpeval.tasks.generation.segments import Segments
 from nlpeval.tasks.generation.unreferenced import without_references
 
 _Flags = dict[str, dict[str, Mask]]  # By system and check.
@@ -43,11 +44,11 @@ def evaluate(request: Request, cache: Cache) -> GenerationEvaluation:
     pairing_notices, flags = cache.call(_checks, segments)
     corpus, text_notices = cache.call(_corpus, segments, request.gold(TOKENIZE, LANG))
     chosen = choose_metrics(segments, request, cache)
-    specs, measures = chosen.specs, chosen.measures(corpus)
+    specs = chosen.specs
     systems = [
         System(
             name=name,
-            measures={key: by_system[place] for key, by_system in measures.items()},
+            measures=chosen.measures(corpus, place),
             outputs={"candidate": candidates},
             describe=partial(output_features, corpus, candidates),
             check=partial(_flags_of, name, flags),
