@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from nlpeval.analysis.conditions import MIN_ROWS, allowances, combinable, conditions
+from nlpeval.analysis.conditions import MIN_ROWS, NESTED, allowances, combinable, conditions
 from nlpeval.analysis.other_systems import columns_of_systems
 from nlpeval.analysis.selection import language_of
 from nlpeval.analysis.slices import RARER_VALUES, numbers_of
@@ -15,7 +15,7 @@ from nlpeval.core.view import WORD, Condition, Relation, Selection
 from nlpeval.text.pipeline import goes_by_characters, stop_words
 
 WIDE = 0.55  # Of its peers. Beside a wider slice, it is the rest that stands out.
-_NESTED = 0.9  # The share of a slice's rows from which it lies inside another.
+
 _LENGTH_QUANTILES = (0.2, 0.4, 0.6, 0.8)
 
 
@@ -118,7 +118,7 @@ class Candidates:
         if len(candidate.conditions) > 1 or len(earlier.conditions) > 1:
             return False
         shared = int(self._masks[earlier.conditions[0]][candidate.rows].sum())
-        is_nested = shared > _NESTED * min(len(candidate.rows), len(earlier.rows))
+        is_nested = shared > NESTED * min(len(candidate.rows), len(earlier.rows))
         # Long answers lie inside the answerable questions, but are compared only with those.
         return is_nested and np.array_equal(self.peers(candidate) < 0, self.peers(earlier) < 0)
 

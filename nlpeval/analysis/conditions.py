@@ -15,6 +15,7 @@ from nlpeval.core.view import Condition, Relation
 MIN_ROWS = 10
 FREQUENT_WORDS = 200
 SAME_ROWS = 0.7  # The overlap (Jaccard) from which two slices are one.
+NESTED = 0.9  # The share of a slice's rows from which it lies inside another.
 _MAX_CONDITIONS = 1000
 
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from nlpeval.analysis.conditions import (
     MIN_ROWS,
+    NESTED,
     SAME_ROWS,
     allowances,
     combinable,
@@ -31,7 +32,6 @@ from nlpeval.core.view import Condition, Relation
 from nlpeval.core.wording import SIGNIFICANCE, counted, figure
 
 _LEAD_Z = 0.5  # A slice that is less weak is not listed even among the weakest.
-_INSIDE = 0.9  # The share of a slice's rows from which it is a part of another.
 _WEAKEST = 5
 
 
@@ -191,7 +191,7 @@ class _Kept:
         same_rows = shared > SAME_ROWS * (size + np.array(self._sizes) - shared)
         same_subjects = np.array([kept == subjects for kept in self._subjects], bool)
         another_cut = same_subjects & (shared > np.minimum(size, self._sizes) / 2)
-        ordinary_part = (shared > _INSIDE * size) & (influence >= np.array(self._influences))
+        ordinary_part = (shared > NESTED * size) & (influence >= np.array(self._influences))
         return bool((same_rows | another_cut | ordinary_part).any())
 
 

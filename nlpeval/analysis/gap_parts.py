@@ -6,7 +6,6 @@ up to the gap, under any metric, and a row in two parts counts for the first.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -27,8 +26,6 @@ from nlpeval.core.arrays import Ints, Mask
 from nlpeval.core.evaluation import Evaluation, System, remembered
 from nlpeval.core.measure import Measure
 from nlpeval.core.view import Relation, Selection
-
-_FEWEST_MORE_FAULTS = 3  # Between two systems that are level, any one row turns the order.
 
 
 class _Place(NamedTuple):
@@ -130,44 +127,3 @@ def _slices(evaluation: Evaluation, base: Measure, other: Measure, rows: Ints) -
     loser, winner = sorted((base, other), key=lambda each: each.sign * (each.value() or 0))
     questions = [is_behind(loser, winner), is_behind(winner, loser)]
     return CauseSearch(Candidates(evaluation, rows), questions, Units.of(base)).causes()
-
-
-@dataclass(frozen=True, kw_only=True)
-class Overtaking:
-    """A system that is behind another only for its faulty outputs."""
-
-    system: str
-    passed: str
-    flagged: int  # Rows, of either system.
-    scores: tuple[float, float]  # Of the two, on the other rows.
-
-
-@remembered
-def overtakings(evaluation: Evaluation, metric: str) -> list[Overtaking]:
-    """Each two systems are compared on the rows that no check flags for either."""
-    scored = np.flatnonzero(evaluation.counted(metric))
-    measures = {each: each.measures[metric].take(scored) for each in evaluation.systems}
-    merits = {
-        system: measure.sign * value
-        for system, measure in measures.items()
-        if (value := measure.value()) is not None
-    }
-    flags = {
-        system: flagged_by_any(flagged_rows(evaluation, system, scored), len(scored))
-        for system in merits
-    }
-    found = []
-    for ahead, behind in combinations(sorted(merits, key=lambda each: -merits[each]), 2):
-        if flags[behind].sum() - flags[ahead].sum() < _FEWEST_MORE_FAULTS:
-            continue
-        flagged = flags[ahead] | flags[behind]
-        weights = (~flagged)[None].astype(float)
-        own, rival = (float(measures[each].weigh(weights)[0]) for each in (behind, ahead))
-        if measures[behind].sign * (own - rival) > 0:
-            count = int(flagged.sum())
-            found.append(
-                Overtaking(
-                    system=behind.name, passed=ahead.name, flagged=count, scores=(own, rival)
-                )
-            )
-    return found

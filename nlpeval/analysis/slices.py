@@ -118,7 +118,7 @@ def _range_name(low: float, high: float, least_integer: float | None) -> str:
 
 def slice_rows(examples: Examples, feature: str, system: str | None = None) -> dict[str, Ints]:
     """The rows of each of a feature's slices. `system` says whose, if it describes an output."""
-    return _slices_in_set(examples, feature, system, only_set(examples))
+    return _slices_in_set(examples, feature, system, _only_set(examples))
 
 
 @remembered_for_all_rows
@@ -126,11 +126,11 @@ def _slices_in_set(
     examples: Examples, name: str, system: str | None, place: int | None
 ) -> dict[str, Ints]:
     feature = examples.feature(name, system)
-    numbers = numbers_in_set(examples, feature, place)
+    numbers = _numbers_in_set(examples, feature, place)
     return slices_of(feature) if numbers is None else _ranges(numbers)
 
 
-def only_set(examples: Examples) -> int | None:
+def _only_set(examples: Examples) -> int | None:
     """The place of the test set that has all the kept rows, if one does."""
     if examples.sets is None or examples.kept is None:
         return None
@@ -138,7 +138,7 @@ def only_set(examples: Examples) -> int | None:
     return int(places[0]) if len(places) == 1 else None
 
 
-def numbers_in_set(examples: Examples, feature: Feature, place: int | None) -> Floats | None:
+def _numbers_in_set(examples: Examples, feature: Feature, place: int | None) -> Floats | None:
     """NaN in the other sets, so that a set has the ranges that it would have alone."""
     if (numbers := numbers_of(feature)) is None or examples.sets is None or place is None:
         return numbers

@@ -6,7 +6,7 @@ import pandas as pd
 
 from nlpeval.analysis.diagnosis import faults
 from nlpeval.analysis.focus import Focus
-from nlpeval.analysis.gap_parts import overtakings
+from nlpeval.analysis.overtaking import overtakings
 from nlpeval.core.checks import CHECKS
 from nlpeval.core.evaluation import Evaluation
 from nlpeval.core.notices import Notice, warning
