@@ -11,7 +11,7 @@ from nlpeval.metrics.segment import first_best
 
 ANSWER_METRICS = {"exact": "EM", "f1": "F1"}
 _SIDES = "the answer", "the gold answer"
-_NO_ANSWER = "(no answer)"
+NO_ANSWER = "(no answer)"
 
 
 def explain_answer(answer: str, gold: Sequence[str], version_2: bool) -> dict[str, Explanation]:
@@ -23,8 +23,8 @@ def explain_answer(answer: str, gold: Sequence[str], version_2: bool) -> dict[st
     given, wanted = overlap.marked_pair(words, closest)
     shared = sum(token.mark is Mark.MATCHED for token in given)
     texts = [
-        MarkedText("Answer", given or [Token(_NO_ANSWER)]),
-        MarkedText("Closest gold" if len(accepted) > 1 else "Gold", wanted or [Token(_NO_ANSWER)]),
+        MarkedText("Answer", given or [Token(NO_ANSWER)]),
+        MarkedText("Closest gold" if len(accepted) > 1 else "Gold", wanted or [Token(NO_ANSWER)]),
     ]
     evidence: Evidence = [Marking("Tokens", texts, overlap.SHARED_KEY), _normalising(answer, gold)]
 

@@ -10,10 +10,8 @@ from nlpeval.core.explanation import Evidence, Explanation, Mark, Marking, Table
 from nlpeval.core.formula import Working, sum_of
 from nlpeval.metrics.chrf import chrf
 from nlpeval.metrics.corpus import Corpus
-from nlpeval.metrics.overlap import SHARED_KEY, grams, marked_pair, shared_places
+from nlpeval.metrics.overlap import F_BETA, SHARED_KEY, grams, marked_pair, shared_places
 from nlpeval.metrics.segment import Segment, first_best
-
-_F_SCORE = "100 * ((1 + β**2) * precision * recall / (β**2 * precision + recall))"
 
 
 def explain_chrf(segment: Segment) -> Explanation:
@@ -29,7 +27,7 @@ def explain_chrf(segment: Segment) -> Explanation:
     working = Working(β=settings["beta"])
     precision = working.add("precision", f"{sum_of(shares(given))} / {len(used)}")
     recall = working.add("recall", f"{sum_of(shares(wanted))} / {len(used)}")
-    working.add("chrF", _F_SCORE)
+    working.add("chrF", F_BETA)
     by_order = Table(
         "By order",
         ["order", "matched", "in the candidate", "in the reference", "precision", "recall"],
@@ -126,5 +124,4 @@ def _cause(segment: Segment, precision: float, recall: float) -> str:
     beta = segment.settings["beta"]
     if 1 / precision - 1 > beta**2 * (1 / recall - 1):
         return f"Precision costs most: {1 - precision:.0%} of the candidate's n-grams are extra."
-    weight = f", and β = {beta} weighs that more than what is extra" if beta > 1 else ""
-    return f"Recall costs most: {1 - recall:.0%} of the reference's n-grams are missing{weight}."
+    return f"Recall costs most: {1 - recall:.0%} of the reference's n-grams are missing."

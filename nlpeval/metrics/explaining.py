@@ -40,7 +40,19 @@ def explain_text(
     if source is not None:
         corpus = replace(corpus, sources=[source])
     numbers = [number for number, text in enumerate(references, 1) if text.strip()]
-    explanation = explain_segment(spec, among_others(spec, corpus, others), 0, 0, numbers)
+    return explain_sentence(spec, corpus, 0, numbers, others)
+
+
+def explain_sentence(
+    spec: Spec,
+    corpus: Corpus,
+    system: int,
+    reference_numbers: Sequence[int] = (),
+    others: Sequence[str] | None = None,
+) -> Explanation:
+    """A candidate in a corpus of one segment."""
+    widened = among_others(spec, corpus, others)
+    explanation = explain_segment(spec, widened, system, 0, reference_numbers)
     notices = warnings_first([*explanation.notices, *check_script(corpus, [spec])])
     return replace(explanation, notices=notices)
 

@@ -8,7 +8,7 @@ from nlpeval.core.wording import listed, quoted
 from nlpeval.formats.binary import as_text
 from nlpeval.formats.texts import MAX_SEGMENT
 from nlpeval.metrics.corpus import Corpus
-from nlpeval.metrics.registry import METRICS, NEURAL_HINT
+from nlpeval.metrics.registry import METRICS, NEURAL_HINT, Spec, parse_spec
 from nlpeval.text.language import language_code, languages
 from nlpeval.text.tokens import TOKENIZERS
 
@@ -32,6 +32,12 @@ def _check_typed(spelling: str) -> None:
                 f"For {metric.title}'s {key}, the dashboard takes only {listed(offered, 20)}. For "
                 "another, start the dashboard from the command line on your files."
             )
+
+
+def offered_spec(spelling: str) -> Spec:
+    """A metric that a visitor of the dashboard asks for."""
+    _check_typed(spelling)
+    return parse_spec(spelling)
 
 
 TEXT_METRICS = ManyOf(

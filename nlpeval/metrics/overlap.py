@@ -10,6 +10,7 @@ from nlpeval.metrics.ngrams import ngrams
 
 SHARED_KEY = {Mark.MATCHED: "shared", Mark.UNMATCHED: "extra", Mark.MISSED: "missing"}
 F1 = "100 * (2 * precision * recall / (precision + recall))"
+F_BETA = "100 * ((1 + β**2) * precision * recall / (β**2 * precision + recall))"
 
 
 def grams(tokens: Sequence[str], order: int, between: str = " ") -> list[str]:

@@ -1,9 +1,11 @@
 """An example as a card that can be read whole."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from html import escape
 
+from nlpeval.core.evaluation import System
+from nlpeval.core.explanation import Explanation
 from nlpeval.reporting.marks import Markup, safe
 from nlpeval.reporting.style import colour
 
@@ -23,6 +25,9 @@ class Card:
     title: str = ""
     lines: Sequence[Line]  # One without a label is a quotation, or a table.
     folded: Sequence[Line] = ()  # Long texts, each opened by a click.
+    # A system's score on the metric in focus, worked out only when it is asked for.
+    work_out: Callable[[System], Explanation | None] | None = field(default=None, compare=False)
+    explains_whole: bool = False  # That score is of all rows, as a confusion matrix's is.
 
 
 def reference_lines(references: Sequence[str]) -> tuple[list[Line], list[Line]]:

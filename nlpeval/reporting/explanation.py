@@ -6,17 +6,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from html import escape
 from itertools import accumulate
-from pathlib import Path
 
 from rich.cells import cell_len
 
 from nlpeval.core.explanation import Evidence, Explanation, Link, Mark, Marking, Table, Token
 from nlpeval.core.formula import Step
+from nlpeval.core.notices import Notice, Severity
 from nlpeval.core.wording import figure
 from nlpeval.reporting import formulas, marks
 from nlpeval.reporting.marks import Markup
 
-STYLES = Path(__file__).with_suffix(".css").read_text("utf-8")
 _MOST_SHOWN = 300  # Tokens of a text, or rows of a table. The JSON has them all.
 _SMALL_TABLE = 12
 _WIDEST_LINKED = 110  # In ems. Longer texts wrap, and lose their lines.
@@ -30,10 +29,9 @@ class WorkedScore(Explanation):
     """An explanation that a notebook draws, and that prints as the command does."""
 
     def _repr_html_(self) -> str:
-        told = "".join(marks.note(str(notice)) for notice in self.notices)
         # A dollar in its own element cannot start a notebook's TeX.
-        body = (explanation_html(self) + told).replace("$", "<span>$</span>")
-        return f"<style>{marks.STYLES}{STYLES}</style>{body}"
+        body = explanation_html(self).replace("$", "<span>$</span>")
+        return f"<style>{marks.STYLES}</style>{body}"
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: {self.summary}>"
@@ -43,20 +41,30 @@ class WorkedScore(Explanation):
 
 
 def explanation_html(explanation: Explanation) -> Markup:
-    """The answer, the marks and the arithmetic; then the other evidence, each behind a click."""
+    """The answer, the marks and the arithmetic. Other evidence opens between the last two."""
     shown, folded = _parted(explanation)
-    folds = [_fold(each.title, _evidence_html(each)) for each in folded]
-    if explanation.signature:
-        folds.append(_fold("Signature", marks.note(explanation.signature)))
+    folds = [(each.title, _evidence_html(each) + _key_html(each)) for each in folded]
+    # Of the folds with one name, one is open at a time.
+    group = escape(explanation.summary)
+    bar = "".join(
+        f'<details name="{group}"><summary>{escape(title)}</summary>{body}</details>'
+        for title, body in folds
+    )
     steps = "".join(_step_html(step, result) for step, result in _results(explanation))
     parts = [
         marks.lead(explanation.summary),
         *map(_evidence_html, shown[:1]),
+        f'<div class="nl-folds">{bar}{"".join(map(_key_html, shown))}</div>',
         f'<div class="nl-steps">{steps}</div>',
         *map(_evidence_html, shown[1:]),
-        f'<div class="nl-folds">{"".join(folds)}</div>',
+        *map(_notice_html, explanation.notices),
+        f'<small class="nl-signature">{escape(explanation.signature)}</small>',
     ]
     return Markup(f'<section class="nl-explanation">{"".join(parts)}</section>')
+
+
+def _notice_html(notice: Notice) -> str:
+    return (marks.warning if notice.severity is Severity.WARNING else marks.note)(notice.message)
 
 
 def _parted(
@@ -75,10 +83,6 @@ def _results(explanation: Explanation) -> Iterator[tuple[Step, str]]:
         )
 
 
-def _fold(title: str, body: str) -> str:
-    return f"<details><summary>{escape(title)}</summary>{body}</details>"
-
-
 def _step_html(step: Step, result: str) -> str:
     sides = [side for side in formulas.sides(step, as_html=True) if side != result]
     equations = "".join(f" <span>= {side}</span>" for side in [*sides, f"<b>{result}</b>"])
@@ -89,19 +93,23 @@ def _step_html(step: Step, result: str) -> str:
 def _evidence_html(evidence: Marking | Table) -> str:
     if isinstance(evidence, Table):
         return f'<div class="nl-table">{marks.grid(evidence.header, _cells(evidence))}</div>'
+    widths = [list(map(_width, text.tokens)) for text in evidence.texts]
+    if evidence.links and max(map(sum, widths)) <= _WIDEST_LINKED:
+        return _linked(evidence, widths)
+    draw = _run if evidence.is_running else _chip
+    return marks.rows(
+        (text.label, Markup("".join(map(draw, _first(text.tokens))))) for text in evidence.texts
+    )
+
+
+def _key_html(evidence: Marking | Table) -> str:
+    if isinstance(evidence, Table):
+        return ""
     key = "".join(
         f"<span>{escape(meaning)}</span>" if mark is Mark.PLAIN else _chip(Token(meaning, mark))
         for mark, meaning in _key(evidence)
     )
-    widths = [list(map(_width, text.tokens)) for text in evidence.texts]
-    if evidence.links and max(map(sum, widths)) <= _WIDEST_LINKED:
-        texts = _linked(evidence, widths)
-    else:
-        draw = _run if evidence.is_running else _chip
-        texts = marks.rows(
-            (text.label, Markup("".join(map(draw, _first(text.tokens))))) for text in evidence.texts
-        )
-    return f'<div class="nl-marking">{texts}<p class="nl-key">{key}</p></div>'
+    return f'<p class="nl-key">{key}</p>'
 
 
 def _key(marking: Marking) -> list[tuple[Mark, str]]:

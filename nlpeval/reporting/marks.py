@@ -12,7 +12,9 @@ from rapidfuzz.distance import LCSseq
 from nlpeval.reporting.style import GREY, colour
 from nlpeval.text.tokens import WORD
 
-STYLES = (Path(__file__).parent / "marks.css").read_text("utf-8")
+STYLES = "".join(
+    Path(__file__).with_name(name).read_text("utf-8") for name in ("marks.css", "explanation.css")
+)
 _PIECE = regex.compile(rf"{WORD.pattern}|\S", regex.V1)
 _AFTER_RIGHT_TO_LEFT = regex.compile(
     r"(?<=[\p{Bidi_Class=R}\p{Bidi_Class=AL}][\p{M}\d )]{0,9})(?=[”:,]| [=≠<>≤≥] | \(\d)"

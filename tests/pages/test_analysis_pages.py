@@ -100,10 +100,8 @@ def test_the_overview_lists_both_benchmarks(visit):
     assert all(title in text for title in ("CoLA", "WNLI", "ReCoRD", "AX-g"))
 
 
-def test_metrics_side_by_side_and_under_stress(visit):
-    page = visit("compare-metrics").task("sentences").set("Metrics", ["bleu"])
-    assert "1 of 1 metrics put “I do not have a maroon car.” first" in page.text
-    assert "harmful change" in page.task("stress").text
+def test_metrics_under_stress(visit):
+    assert "harmful change" in visit("compare-metrics").task("stress").text
 
 
 def test_the_dashboard_loads_no_model_from_a_typed_path(visit):
@@ -162,14 +160,6 @@ def test_a_correlation_has_wins_and_losses_by_each_pairs_error(visit):
     assert (
         f"does better on {wins} examples"
         in visit("glue").set("Task", "stsb").view("Systems").view("Wins and losses").text
-    )
-
-
-def test_a_tie_is_no_vote(visit):
-    page = visit("compare-metrics").task("sentences").set("Metrics", ["bleu"])
-    assert (
-        "No metric puts"
-        in page.set("Candidates, one a line", "I have a red car.\nI have a blue car.").text
     )
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from operator import eq
 from typing import cast
 
@@ -9,12 +10,15 @@ import numpy as np
 
 from nlpeval.analysis.focus import Focus
 from nlpeval.core.evaluation import System
+from nlpeval.core.explanation import Explanation
 from nlpeval.core.wording import figure, quoted
+from nlpeval.metrics.answers_explained import explain_answer
 from nlpeval.reporting import marks
 from nlpeval.reporting.cards import Card, Line
 from nlpeval.reporting.examples import carded_systems, output_line, text_lines, with_score
 from nlpeval.reporting.passages import answer_sentences, marked_passage, passage_label
 from nlpeval.tasks.classification.evaluation import BenchmarkEvaluation, VariantEvaluation
+from nlpeval.tasks.classification.explained import explain_label
 from nlpeval.tasks.classification.features import GOLD_LABEL, PREDICTED_LABEL, WRITTEN
 from nlpeval.tasks.classification.labels import spelling
 from nlpeval.tasks.classification.spans import phrase_span, word_span
@@ -27,7 +31,12 @@ _PLACEHOLDER = "@placeholder"
 
 def variant_cards(variant: Variant, focus: VariantFocus, rows: Sequence[int]) -> list[Card]:
     card = _LAYOUTS.get(variant.name, _labelled)
-    return [card(focus, row) for row in rows]
+    if not variant.has_one_label_a_row:
+        return [card(focus, row) for row in rows]
+    return [
+        replace(card(focus, row), work_out=partial(explain_label, focus, row), explains_whole=True)
+        for row in rows
+    ]
 
 
 def benchmark_cards(focus: Focus[BenchmarkEvaluation], rows: Sequence[int]) -> list[Card]:
@@ -37,7 +46,8 @@ def benchmark_cards(focus: Focus[BenchmarkEvaluation], rows: Sequence[int]) -> l
     def card(row: int) -> Card:
         for variant, part in focus.evaluation.parts.items():
             if row < len(part):
-                return variant_cards(variant, Focus(part, view), [row])[0]
+                # Without its task's explanation, since the score here is the average.
+                return _LAYOUTS.get(variant.name, _labelled)(Focus(part, view), row)
             row -= len(part)
         raise IndexError(row)
 
@@ -149,6 +159,10 @@ def _blank_to_fill(focus: VariantFocus, row: int) -> Card:
         verdict = "right" if is_exact else with_score("wrong", focus, system, row)
         return output_line(focus, system, row, str(system.outputs[PREDICTED_LABEL][row]), verdict)
 
+    def work_out(system: System) -> Explanation | None:
+        given = str(system.outputs[PREDICTED_LABEL][row])
+        return explain_answer(given, wanted, version_2=False).get(focus.metric)
+
     start = query.find(_PLACEHOLDER)
     blank = [(start, start + len(_PLACEHOLDER))] if start >= 0 else []
     context = str(evaluation.long_texts["passage"][row]).replace("@highlight\n", "• ")
@@ -162,6 +176,7 @@ def _blank_to_fill(focus: VariantFocus, row: int) -> Card:
             *answer_sentences(context, gold=wanted, gold_start=0, answer=answer),
         ],
         folded=[Line(passage_label(focus.system.name, answer), passage)] if passage else [],
+        work_out=work_out,
     )
 
 

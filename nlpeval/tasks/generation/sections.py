@@ -9,8 +9,10 @@ import pandas as pd
 
 from nlpeval.analysis.focus import BETTER, WORSE, Focus
 from nlpeval.core.evaluation import System
+from nlpeval.core.explanation import Explanation
 from nlpeval.core.view import Condition, Relation
 from nlpeval.metrics.bleu_explained import bleu_spec_for, break_down
+from nlpeval.metrics.explaining import explain_segment
 from nlpeval.reporting import marks
 from nlpeval.reporting.cards import Card, Line, reference_lines
 from nlpeval.reporting.examples import carded_systems, output_line, short_names
@@ -23,6 +25,7 @@ from nlpeval.tasks.generation.bleu_gap import matched_ngrams, split_bleu_gap
 from nlpeval.tasks.generation.bleu_parts import part_changed
 from nlpeval.tasks.generation.features import ngram_filter
 from nlpeval.tasks.generation.scoring import GenerationEvaluation
+from nlpeval.tasks.generation.sets import _corpus_of
 from nlpeval.tasks.generation.word_kinds import FREQUENCY, PART_OF_SPEECH, word_accuracy
 from nlpeval.text import pipeline
 
@@ -51,7 +54,23 @@ def _card(focus: GenerationFocus, row: int) -> Card:
     source = [Line("source", corpus.sources[row])] if corpus.sources else []
     shown, folded = reference_lines(references)
     outputs = (output_line(focus, system, row, marked(system)) for system in carded_systems(focus))
-    return Card(lines=[*source, *shown, *outputs], folded=folded)
+    return Card(
+        lines=[*source, *shown, *outputs], folded=folded, work_out=partial(_work_out, focus, row)
+    )
+
+
+def _work_out(focus: GenerationFocus, row: int, system: System) -> Explanation | None:
+    """In its own test set, which has its own tokenizer. An outside score has no spec."""
+    evaluation = focus.evaluation
+    if (spec := evaluation.specs.get(focus.metric)) is None:
+        return None
+    corpus = evaluation.corpus
+    if (sets := evaluation.sets) is not None:
+        number = int(sets.of_row[row])
+        rows = np.flatnonzero(sets.of_row == number)
+        corpus = evaluation.memo(("rows of a set", number), partial(_corpus_of, corpus, rows))
+        row = int(np.searchsorted(rows, row))
+    return explain_segment(spec, corpus, focus.place(system), row)
 
 
 def _bleu_gap(focus: GenerationFocus) -> list[Section]:

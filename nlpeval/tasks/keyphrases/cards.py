@@ -3,8 +3,14 @@
 from collections.abc import Sequence
 from typing import cast
 
+import numpy as np
+
 from nlpeval.analysis.focus import Focus
 from nlpeval.core.evaluation import Evaluation, System
+from nlpeval.core.explanation import Explanation, Mark, MarkedText, Marking
+from nlpeval.core.formula import Working
+from nlpeval.core.wording import counted
+from nlpeval.metrics.overlap import F1, SHARED_KEY, marked_pair
 from nlpeval.reporting.cards import Card, Line
 from nlpeval.reporting.examples import carded_systems, output_line, text_lines, with_score
 from nlpeval.reporting.marks import chips
@@ -35,4 +41,29 @@ def _card(focus: Focus[Evaluation], row: int) -> Card:
         title=f"Page {address}" if address.isdecimal() else address,
         lines=[Line("gold", gold), *map(line, systems)],
         folded=text_lines(evaluation.long_texts, row),
+        work_out=lambda system: _work_out(focus, system, row, phrases(system), wanted),
     )
+
+
+def _work_out(
+    focus: Focus[Evaluation],
+    system: System,
+    row: int,
+    phrases: Sequence[str],
+    wanted: Sequence[str],
+) -> Explanation:
+    name, _, depth = focus.metric.partition("@")
+    given, gold = marked_pair(phrases[: int(depth)], wanted)
+    hits = sum(token.mark is Mark.MATCHED for token in given)
+    working = Working(hits=hits, k=int(depth), gold=len(wanted))
+    if name != "recall":
+        working.add("precision", "hits / k", "by k, even with fewer phrases")
+    if name != "precision":
+        working.add("recall", "hits / gold")
+    working.add("score", F1 if name == "f1" else f"100 * {name}")
+    marking = Marking(
+        "Phrases", [MarkedText(f"First {depth}", given), MarkedText("Gold", gold)], SHARED_KEY
+    )
+    cause = f"It finds {hits} of {counted(len(wanted), 'gold phrase')}. Only an exact match counts."
+    measure = system.measures[focus.metric].all_runs[0].take(np.array([row]))
+    return Explanation.of(measure, cause, working.steps, [marking])

@@ -1,15 +1,18 @@
 """A query as a card, with its passages if the gold data has them."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 from nlpeval.analysis.focus import Focus
 from nlpeval.core.evaluation import System
+from nlpeval.core.explanation import Explanation
 from nlpeval.formats.table import unpacked
 from nlpeval.reporting import marks
 from nlpeval.reporting.cards import Card, Line
 from nlpeval.reporting.examples import carded_systems, output_line, row_score
 from nlpeval.reporting.passages import answer_sentences, marked_passage
+from nlpeval.tasks.qna.explained import explain_answer
 from nlpeval.tasks.qna.reading import NO_ANSWER, QnaEvaluation, has_answer
 
 QnaFocus = Focus[QnaEvaluation]
@@ -42,7 +45,15 @@ def _card(focus: QnaFocus, row: int) -> Card:
         title=gold.texts[row] or f"Query {gold.rows.ids[row]}",
         lines=lines,
         folded=[Line(f"passages ({len(passages)})", marks.Markup(listed))] if passages else [],
+        work_out=partial(_work_out, focus, row),
     )
+
+
+def _work_out(focus: QnaFocus, row: int, system: System) -> Explanation | None:
+    if not has_answer(wanted := focus.evaluation.gold.answers[row]):
+        return None
+    measure, answer = system.measures[focus.metric].all_runs[0], str(system.outputs["answer"][row])
+    return explain_answer(focus.metric, measure, row, answer, wanted)
 
 
 def _answer(focus: QnaFocus, system: System, row: int) -> Line:

@@ -19,7 +19,7 @@ from nlpeval.text.pipeline import english_tokens
 _Texts = Sequence[str | None]  # `None` where one is missing.
 _ORDERS = 4
 _SIGNATURE = "scorer:msmarco|tok:spacy|case:lc"
-_ROUGE_BETA = 1.2
+ROUGE_BETA = 1.2
 _REASON = "none of these queries has an answer"
 
 
@@ -30,8 +30,8 @@ def score_systems(
 ) -> list[System]:
     answerable = np.array([has_answer(answers) for answers in references])
     corpus = Corpus(
-        [[_tokenised(text) for text in texts] for texts in candidates.values()],
-        [[_tokenised(text) for text in answers or [""]] for answers in references],
+        [[tokenised(text) for text in texts] for texts in candidates.values()],
+        [[tokenised(text) for text in answers or [""]] for answers in references],
     )
     rouges = _rouge_l(corpus)
     counts = bleu.statistics(corpus, corpus.tokens("none"), _ORDERS) * answerable[:, None]
@@ -64,7 +64,7 @@ def _flags(checks: AnswerChecks, answers: Sequence[str]) -> dict[str, Mask]:
     return checks.flags(answers, blank=[not text.strip() for text in answers])
 
 
-def _tokenised(text: str | None) -> str:
+def tokenised(text: str | None) -> str:
     if text is None or text == NO_ANSWER:
         return ""
     return " ".join(token.strip().lower() for token in english_tokens(text))
@@ -80,7 +80,7 @@ def _rouge_l(corpus: Corpus) -> Floats:
         common / candidate_lengths[:, corpus.owner], corpus.first[:-1], axis=1
     )
     recall = np.maximum.reduceat(common / reference_lengths, corpus.first[:-1], axis=1)
-    return f_score(precision, recall, _ROUGE_BETA)
+    return f_score(precision, recall, ROUGE_BETA)
 
 
 def _bleu(stats: Floats, order: int) -> Measure:

@@ -2,11 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from html import escape
 from itertools import accumulate
 
 from nlpeval.analysis.focus import Focus
 from nlpeval.core.evaluation import System
+from nlpeval.core.explanation import Explanation
 from nlpeval.core.wording import counted
 from nlpeval.reporting.cards import Card, Line
 from nlpeval.reporting.examples import carded_systems, output_line, with_score
@@ -14,6 +16,7 @@ from nlpeval.reporting.marks import Markup, chips
 from nlpeval.reporting.sections import Section, Tab
 from nlpeval.reporting.tabs.slices import share_bars
 from nlpeval.tasks.ranking.collection import read_texts
+from nlpeval.tasks.ranking.explained import explain_ranking
 from nlpeval.tasks.ranking.scoring import FIRST_RELEVANT, RankingEvaluation
 
 RankingFocus = Focus[RankingEvaluation]
@@ -54,7 +57,14 @@ def _card(focus: RankingFocus, row: int, passages: Mapping[str, str]) -> Card:
         title=evaluation.inputs[row] or f"Query {evaluation.ids[row]}",
         lines=lines,
         folded=[Line(f"top results of {each.name}", ranked_list(top(each))) for each in systems],
+        work_out=partial(_work_out, focus, row),
     )
+
+
+def _work_out(focus: RankingFocus, row: int, system: System) -> Explanation:
+    judged = focus.evaluation.runs[system.name].queries[row].judged
+    level = system.measures[focus.metric].signature.removeprefix("relevance-level:")
+    return explain_ranking(focus.metric, replace(judged, level=int(level)))
 
 
 def _in_view(results: Sequence[tuple[str, int | None]]) -> Sequence[tuple[str, int | None]]:

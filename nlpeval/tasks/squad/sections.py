@@ -10,11 +10,14 @@ import pandas as pd
 
 from nlpeval.analysis.focus import Focus
 from nlpeval.core.bundle import bundled
+from nlpeval.core.evaluation import System
+from nlpeval.core.explanation import Explanation
 from nlpeval.core.files import File
 from nlpeval.core.notices import SetOption
 from nlpeval.core.request import Cache, Request, SystemInputs
 from nlpeval.core.view import View
 from nlpeval.core.wording import figure
+from nlpeval.metrics.answers_explained import explain_answer
 from nlpeval.reporting import marks
 from nlpeval.reporting.cards import Card, Line
 from nlpeval.reporting.examples import brief_examples, carded_systems, output_line
@@ -63,7 +66,14 @@ def _card(focus: SquadFocus, row: int) -> Card:
         title=gold.questions[row],
         lines=[Line("gold", gold_text), *answers, *sentences],
         folded=[Line(passage_label(focus.system.name, in_focus), passage)] if passage else [],
+        work_out=partial(_work_out, focus, row),
     )
+
+
+def _work_out(focus: SquadFocus, row: int, system: System) -> Explanation | None:
+    gold, answer = focus.evaluation.gold, str(system.outputs["answer"][row])
+    plain_metric = focus.metric.rpartition("_")[2]  # HasAns F1 is F1 on fewer questions.
+    return explain_answer(answer, gold.answers[row], gold.version_2).get(plain_metric)
 
 
 def _kinds_of_error(focus: SquadFocus) -> list[Section]:

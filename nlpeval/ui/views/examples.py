@@ -17,6 +17,7 @@ from nlpeval.reporting.fitting import told_apart
 from nlpeval.reporting.result import AnyResult
 from nlpeval.reporting.scores import Scores
 from nlpeval.reporting.sections import Order
+from nlpeval.ui.views.why import why
 from nlpeval.ui.widgets import figures
 from nlpeval.ui.widgets.binding import bound_box, bound_list
 from nlpeval.ui.widgets.cards import card_list
@@ -37,7 +38,7 @@ def examples(workspace: Workspace, result: AnyResult, tab_order: Order | None) -
     counts = st.container(
         horizontal=True, vertical_alignment="center", gap="xxsmall", key="selection"
     )
-    card_list(workspace, result, rows)  # First, since it is what a click waits for.
+    asked = card_list(workspace, result, rows)  # First, since it is what a click waits for.
     with tools:
         _search(workspace)
         _order_list(workspace, orders, chosen)
@@ -53,6 +54,8 @@ def examples(workspace: Workspace, result: AnyResult, tab_order: Order | None) -
             note("No example meets the selection. Remove one of its conditions.")
         elif workspace.view.selection and (together := result.selection_summary()):
             st.html(marks.note(together), width="content")
+    if asked is not None:
+        why(workspace, asked)
 
 
 def _count(result: AnyResult, listed: int) -> str:

@@ -56,12 +56,15 @@ class Card {
     });
     article.tabIndex = -1;
     article.addEventListener("focusin", () => list.setCurrent(this));
+    const actions = element("span", { className: "nl-actions" });
+    if (list.data.canExplain) actions.append(button("why", "", () => this.explain(), "Work out its score (W)"));
     if (list.data.canAnnotate) {
-      article.prepend(element("span", { className: "nl-actions" },
+      actions.append(
         button("+ tag", "", () => this.openNewTag(), "Add a tag (T)"),
         button("note", "", () => this.openNote(), "Write a note (N)"),
-      ));
+      );
     }
+    if (actions.hasChildNodes()) article.prepend(actions);
     article.append(element("div", { className: "nl-annotation" }, this.tagButtons, this.newTag, this.status, this.note));
   }
 
@@ -103,6 +106,10 @@ class Card {
     if (this.note.value.trim() !== note.trim()) this.note.value = note;
     this.note.hidden = !note && document.activeElement !== this.note;
     this.seen = isWaiting ? (this.seen ?? this.waiting.find((change) => change.seen)?.seen ?? [note]) : [note];
+  }
+
+  explain() {
+    this.list.trigger("why", this.example);
   }
 
   toggle(tag) {
@@ -240,7 +247,8 @@ class List {
   draw() {
     for (const card of this.cards) card.draw();
     const numbers = this.tags().length ? " · 1–9 tag" : "";
-    this.hint.textContent = this.data.canAnnotate ? `J K move${numbers} · T new tag · N note` : "J K move";
+    const annotating = this.data.canAnnotate ? `${numbers} · T new tag · N note` : "";
+    this.hint.textContent = `J K move${this.data.canExplain ? " · W why" : ""}${annotating}`;
   }
 
   tags() {
@@ -294,6 +302,7 @@ class List {
       ...(isInList || !target.closest("button, a, [role]") ? arrows : {}),
       ...(isInList ? { ArrowDown: () => this.move(1), ArrowUp: () => this.move(-1) } : {}),
     };
+    if (this.current && this.data.canExplain) actions.w = () => this.current.explain();
     if (this.current && this.data.canAnnotate) {
       Object.assign(actions, { t: () => this.current.openNewTag(), n: () => this.current.openNote() });
       this.tags().slice(0, KEYED_TAGS).forEach((tag, n) => (actions[n + 1] = () => this.current.toggle(tag)));

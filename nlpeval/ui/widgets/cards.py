@@ -9,13 +9,15 @@ from nlpeval.core.annotations import MAX_NOTE, MAX_TAG
 from nlpeval.core.arrays import Ints
 from nlpeval.reporting.cards import card_html
 from nlpeval.reporting.result import AnyResult
+from nlpeval.reporting.scores import Scores
 from nlpeval.ui.scripts import component
 from nlpeval.ui.workspace import Workspace
 
 _CARDS_A_PAGE = 20
 
 
-def card_list(workspace: Workspace, result: AnyResult, rows: Ints) -> None:
+def card_list(workspace: Workspace, result: AnyResult, rows: Ints) -> int | None:
+    """Gives the row whose explanation has just been asked for."""
     view, key = workspace.view, workspace.key("cards")
     pages = max(1, math.ceil(len(rows) / _CARDS_A_PAGE))
     page = min(view.page, pages)
@@ -35,6 +37,7 @@ def card_list(workspace: Workspace, result: AnyResult, rows: Ints) -> None:
         ],
         "tags": workspace.work.tags(),
         "canAnnotate": workspace.is_kept,
+        "canExplain": isinstance(result, Scores),
         "maxTag": MAX_TAG,
         "maxNote": MAX_NOTE,
         "work": workspace.key("work"),
@@ -45,4 +48,6 @@ def card_list(workspace: Workspace, result: AnyResult, rows: Ints) -> None:
         if isinstance(wanted := st.session_state.get(key, {}).get("page"), int) and wanted > 0:
             workspace.look(replace(workspace.view, page=wanted))
 
-    component("widgets/cards.js")(key=key, data=data, on_page_change=turn)
+    cards_js = component("widgets/cards.js")
+    asked = cards_js(key=key, data=data, on_page_change=turn, on_why_change=lambda: None).get("why")
+    return next((row for row, name in zip(shown, examples, strict=True) if name == asked), None)

@@ -1,0 +1,57 @@
+"""An example's place in the confusion matrix, and what it does to the score."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from nlpeval.analysis.focus import Focus
+from nlpeval.core.arrays import Ints
+from nlpeval.core.evaluation import Evaluation, System
+from nlpeval.core.explanation import Explanation, Table
+from nlpeval.core.wording import figure, quoted
+from nlpeval.metrics.classes_explained import CLASS_METRICS, Confusion
+from nlpeval.tasks.classification.features import GOLD_LABEL, PREDICTED_LABEL
+
+_MOST_CLASSES = 10
+
+
+def explain_label(focus: Focus[Evaluation], row: int, system: System) -> Explanation | None:
+    if (explain := CLASS_METRICS.get(focus.metric)) is None:
+        return None
+    sides = focus.evaluation.texts[GOLD_LABEL], system.outputs[PREDICTED_LABEL]
+    names = sorted({str(label) for side in sides for label in set(side)})
+    if not 1 < len(names) <= _MOST_CLASSES:
+        return None
+    place = {name: at for at, name in enumerate(names)}
+    gold, predicted = (np.array([place[str(label)] for label in side]) for side in sides)
+    positive = system.measures[focus.metric].signature.removeprefix("positive:")
+
+    def confusion_of(labels: Ints) -> Confusion:
+        counts = np.bincount(gold * len(names) + labels, minlength=len(names) ** 2)
+        return Confusion(names, counts.reshape(len(names), -1), place.get(positive, 0))
+
+    confusion = confusion_of(predicted)
+    explanation = explain(confusion)
+    cell = int(gold[row]), int(predicted[row])
+    wanted, given = (quoted(names[at]) for at in cell)
+    cause = f"This example is rightly called {given}."
+    if cell[0] != cell[1]:
+        mended = explain(confusion_of(np.where(np.arange(len(gold)) == row, gold, predicted)))
+        cause = (
+            f"This example is {wanted}, taken for {given}. Were it right: {figure(mended.value)}."
+        )
+    return replace(
+        explanation,
+        summary=f"{explanation.title} is {figure(explanation.value)} on all examples. {cause}",
+        evidence=[_matrix(confusion, cell), *explanation.evidence],
+    )
+
+
+def _matrix(confusion: Confusion, cell: tuple[int, int]) -> Table:
+    rows = [
+        [name, *(f"{n:,}{' ◀ this one' if (i, j) == cell else ''}" for j, n in enumerate(counts))]
+        for i, (name, counts) in enumerate(
+            zip(confusion.names, confusion.counts.tolist(), strict=True)
+        )
+    ]
+    return Table("Confusion", ["gold", *(f"called {name}" for name in confusion.names)], rows)
