@@ -1,0 +1,80 @@
+"""A card's explanation arrives at the score that its task's scorer gave the row."""
+
+from dataclasses import replace
+
+import pytest
+
+import nlpeval
+from nlpeval.core.request import Cache
+from nlpeval.reporting.row_explained import explain_row
+from nlpeval.tasks.arguments import sample_request
+from nlpeval.tasks.registry import TASKS
+from tests.metrics.test_explanations import assert_adds_up
+
+
+def explained(result, row, metric=None):
+    result = result.under(replace(result.view, metric=metric))
+    return explain_row(result.focus, result.focus.system, row, result.cards([row])[0])
+
+
+@pytest.mark.parametrize(
+    ("name", "metrics"),
+    [
+        ("score", ["bleu", "chrf", "ter"]),
+        ("squad", ["exact", "f1", "hasans_f1"]),
+        ("rank", None),
+        ("qna", ["rougel", "bleu1", "bleu4"]),
+        ("keyphrases", ["f1@3", "precision@5", "recall@1"]),
+        ("cola", ["mcc"]),
+        ("mrpc", None),
+        ("classify", None),
+    ],
+)
+def test_every_row_of_a_sample_is_worked_out(name, metrics):
+    task = TASKS[name]
+    result = task.run(sample_request(task, task.samples[0]), Cache())
+    for metric in metrics or result.evaluation.metrics:
+        measure = result.focus.system.measures[metric]
+        for row in measure.counted().nonzero()[0][::7].tolist():
+            explanation = explained(result, row, metric)
+            assert_adds_up(explanation, tolerance=1e-6)
+            is_whole = "on all examples" in explanation.summary
+            expected = measure.value() if is_whole else measure.each()[row]
+            assert explanation.value == pytest.approx(expected)
+
+
+def test_a_segment_is_read_with_the_tokenizer_of_its_own_test_set():
+    result = nlpeval.score(
+        candidates=["a red kite flies over the hill", "我有一辆红色的车"] * 10,
+        references=["a red kite flies over the sea", "我有一辆蓝色的车"] * 10,
+        metadata=[{"pair": pair} for pair in ["en", "zh"] * 10],
+        by="pair",
+        metrics="ter",
+    )
+    assert explained(result, 1).summary == "TER is 12.50. It takes 1 substitution."
+
+
+def test_a_label_says_what_mending_it_would_give():
+    result = nlpeval.classify(gold=list("aabb"), predictions=list("abbb"))
+    assert explained(result, 1, "accuracy").summary == (
+        "Accuracy is 75.00 on all examples. This example is “a”, taken for “b”. "
+        "Were it right: 100.00."
+    )
+
+
+def test_a_score_from_elsewhere_shows_its_part_in_the_whole():
+    texts = ["a", "b", "c"]
+    result = nlpeval.score(
+        candidates=texts, references=texts, metrics="judge", scores={"judge": [2, 4, 9]}
+    )
+    assert "9.00" in explained(result, 2).summary
+    assert "with it, and 3.00" in explained(result, 2).summary
+
+
+def test_a_missing_answer_is_not_explained_as_abstaining():
+    gold = [
+        {"id": name, "question": "Who?", "context": "Nobody.", "answers": {"text": texts}}
+        for name, texts in {"a": [], "b": ["Nobody"], "c": []}.items()
+    ]
+    result = nlpeval.squad(gold=gold, predictions={"a": "", "b": ""})
+    assert [explained(result, row).value for row in (0, 2)] == [100, 0]
