@@ -63,8 +63,8 @@ def _on_equality(words: Sequence[str], closest: Sequence[str], shared: int) -> s
         return "Once normalised, it equals a gold answer."
     if shared == len(words) == len(closest):
         return "It has the right tokens, in another order."
-    nearly = f", and the {shared:,} that it shares earn nothing" if shared > 1 else ""
-    return f"It equals no gold answer token for token{nearly}."
+    nearly = ", and sharing some earns nothing" if shared else ""
+    return f"It equals no gold answer{nearly}."
 
 
 def _on_abstaining(answer: str, closest: Sequence[str], version_2: bool) -> str:

@@ -86,7 +86,7 @@ def explain_cider(segment: Segment) -> Explanation:
     words, *longer = _markings(segment, weights)
     evidence: Evidence = [words, _corpus(segment), _table(segment, weights), by_reference, *longer]
     cause = _cause(weights, fmean(map(fmean, cosines)), fmean(penalties))
-    return Explanation.of(segment.measure, cause, working.steps, evidence)
+    return Explanation.of(segment.measure, cause, working.steps, evidence, in_view=2)
 
 
 def _markings(segment: Segment, weights: _Weights) -> Iterator[Marking]:

@@ -61,9 +61,12 @@ def _marking(alignment: Alignment, segment: Segment, closest: int) -> Marking:
     links = []
     for link in alignment.links:
         i, j, is_same = link.candidate, link.reference, link.relation is Relation.SAME
-        mark, note = (Mark.MATCHED, "") if is_same else (Mark.PARTIAL, str(link.relation))
+        credit = CREDIT[link.relation]
+        mark, note = (
+            (Mark.MATCHED, "") if is_same else (Mark.PARTIAL, f"{link.relation} {credit:g}")
+        )
         given[i], wanted[j] = Token(given[i].text, mark, note), Token(wanted[j].text, mark)
-        links.append(Link(i, j, mark, CREDIT[link.relation]))
+        links.append(Link(i, j, mark, credit))
     return Marking("Links", segment.pair(given, wanted, closest), _KEY, links)
 
 

@@ -10,7 +10,7 @@ from nlpeval.core.measure import Measure
 from nlpeval.core.wording import figure
 from nlpeval.reporting.cards import Card
 
-_ROUNDING = 1e-6
+_ROUNDING = 1e-3  # A model's figures vary a little with its batches.
 
 
 def explain_row(focus: Focus[Evaluation], system: System, row: int, card: Card) -> Explanation:

@@ -70,6 +70,8 @@ def _work_out(focus: GenerationFocus, row: int, system: System) -> Explanation |
         rows = np.flatnonzero(sets.of_row == number)
         corpus = evaluation.memo(("rows of a set", number), partial(_corpus_of, corpus, rows))
         row = int(np.searchsorted(rows, row))
+        if spec.metric.neural:  # Scoring the whole set again would take minutes.
+            corpus, row = replace(_corpus_of(corpus, np.array([row])), lang=corpus.language()), 0
     return explain_segment(spec, corpus, focus.place(system), row)
 
 

@@ -9,7 +9,7 @@ from nlpeval.core.measure import mean_of
 from nlpeval.core.wording import counted
 from nlpeval.tasks.ranking.measures import MEASURES, Judged, parse_measure
 
-_SHOWN = 20  # Results.
+_SHOWN = 10  # Results.
 _KEY = {
     Mark.MATCHED: "counts",
     Mark.PARTIAL: "relevant, but adds nothing",

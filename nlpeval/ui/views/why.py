@@ -34,13 +34,13 @@ def why(workspace: Workspace, row: int) -> None:
     result = result.under(replace(result.view, metric=metric))
     focus, [card] = result.focus, result.cards([row])
     about.html(card_html(replace(card, folded=()), result.rows.ids[row]))
-    # The system in focus and the one that it is set against, in the card's order.
-    systems = [system for system in carded_systems(focus) if system in focus.pair]
+    systems = carded_systems(focus)
     for system, column in zip(systems, st.columns(len(systems), gap="medium"), strict=True):
         with column:
             try:
                 with working("Working it out"):
                     explanation = explain_row(focus, system, row, card)
-                st.html(marks.tag(system.name, focus.shade(system)) + explanation_html(explanation))
+                name = marks.tag(system.name, focus.shade(system))
+                st.html(f'<div class="nl-of-system">{name}{explanation_html(explanation)}</div>')
             except InputError as error:
                 st.error(plain(error.message))
