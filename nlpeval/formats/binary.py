@@ -55,6 +55,8 @@ def workbook_rows(source: Source, data: bytes, known_names: CountRoles) -> Rows:
         return max((known_names(as_text(row)) for row in top), default=-1)
 
     with source.archive(data) as archive:
+        if any(name.endswith(".npy") for name in archive.namelist()):
+            raise source.error("this is a zip of NumPy arrays. Save each one alone, with np.save.")
         if "xl/workbook.xml" not in archive.namelist():
             raise source.error("this is a zip, not a workbook. Unzip it and give a file inside.")
     try:

@@ -10,7 +10,7 @@ from typing import Any
 
 from nlpeval.core.notices import SetOption, Severity
 from nlpeval.core.options import STRIP_MARKUP
-from nlpeval.core.wording import listed, numbered
+from nlpeval.core.wording import listed, numbered, quoted
 from nlpeval.formats.table import Table, are_texts
 
 _Marks = dict[int, list[str]]  # By row, the names of its markup.
@@ -158,13 +158,14 @@ _RARE = 0.002  # Of the rows: too few to move a score.
 def checked_for_markup(table: Table, columns: Sequence[str], *, strip: bool) -> Table:
     """With a warning that names any markup in these columns; or, with `strip`, without it."""
     marks: list[_Marks] = []
-    cleaned = dict(table.columns)
+    cleaned, marked_columns = dict(table.columns), []
     for column in columns:
         texts = _Texts(cleaned[column])
         for kind in _KINDS:
             by_row = texts.marks(kind)
             if by_row and len(by_row) >= kind.least_share * len(table):
                 marks.append(by_row)
+                marked_columns.append(quoted(column))
                 cleaned[column] = [_stripped(kind, cell) for cell in cleaned[column]]
                 texts = _Texts(cleaned[column])
     table = _noting_unknown_words(table, columns, is_expected=strip)
@@ -173,11 +174,12 @@ def checked_for_markup(table: Table, columns: Sequence[str], *, strip: bool) -> 
     if strip:
         stripped = replace(table, columns=cleaned)
         return stripped.noting("markup-stripped", "markup was stripped.", evidence=_evidence(marks))
+    where = f" of {listed(dict.fromkeys(marked_columns), 3)}" if len(table.columns) > 1 else ""
     return table.noting(
         "special-tokens",
         "markup was scored as text.",
         SetOption(STRIP_MARKUP.name, True),
-        evidence=_evidence(marks),
+        evidence=_evidence(marks) + where,
         severity=_severity(marks, len(table)),
     )
 

@@ -42,6 +42,21 @@ def test_labels_logits_and_probabilities(write, array):
     assert result.score("mcc").value == pytest.approx(100 * matthews_corrcoef(GOLD, PREDICTED))
 
 
+def test_one_hot_gold_labels_are_classes_and_several_labels_are_not(write):
+    one_hot = np.eye(3)[GOLD]
+    result = nlpeval.classify(gold=write("gold.npy", saved(one_hot)), predictions=PREDICTED)
+    assert result.score("mcc").value == pytest.approx(100 * matthews_corrcoef(GOLD, PREDICTED))
+    one_hot[7] = 1, 1, 0
+    with pytest.raises(InputError, match="holds a list"):
+        nlpeval.classify(gold=write("gold.npy", saved(one_hot)), predictions=PREDICTED)
+
+
+def test_a_zip_of_arrays_says_how_to_save_them(tmp_path):
+    np.savez(tmp_path / "both.npz", gold=GOLD, predicted=PREDICTED)
+    with pytest.raises(InputError, match=r"np\.save"):
+        nlpeval.classify(gold=tmp_path / "both.npz")
+
+
 def test_glue_takes_logits(cli, write):
     rows = "".join(f"{n}\tp {n}\th {n}\t{label}\n" for n, label in enumerate(GOLD))
     gold = write("dev.tsv", f"idx\tpremise\thypothesis\tlabel\n{rows}")

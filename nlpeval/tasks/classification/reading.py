@@ -7,7 +7,8 @@ from nlpeval.core.options import ColumnChoices
 from nlpeval.core.wording import listed
 from nlpeval.formats.load import VALUE, read_table
 from nlpeval.formats.pairing import GoldRows
-from nlpeval.formats.table import Table
+from nlpeval.formats.records import with_column
+from nlpeval.formats.table import Table, as_number
 from nlpeval.tasks.classification.labels import ID
 from nlpeval.tasks.classification.nesting import flattened
 from nlpeval.tasks.classification.own_examples import as_gold
@@ -34,7 +35,24 @@ def read_gold(variant: Variant, data: Data, chosen: ColumnChoices | None) -> Tab
                 remedy=table.choosing(variant.label),
             )
         table.require(variant.label)
+    if variant.kind == "classes":
+        table = _without_one_hot_labels(table, table.require(variant.label))
     return noting_another_task(variant, table)
+
+
+def _without_one_hot_labels(table: Table, column: str) -> Table:
+    """Lists of zeros with a single one, as Keras has its labels, become the place of the one."""
+    places, widths = [], set()
+    for cell in table.columns[column]:
+        numbers = list(map(as_number, cell)) if isinstance(cell, list) else []
+        if set(numbers) != {0, 1} or numbers.count(1) != 1:
+            return table
+        places.append(str(numbers.index(1)))
+        widths.add(len(numbers))
+    if len(widths) != 1:
+        return table
+    message = "one-hot labels were read as the place of the 1, from 0."
+    return with_column(table, column, places).noting("one-hot-labels", message)
 
 
 def gold_rows(variant: Variant, table: Table) -> GoldRows:

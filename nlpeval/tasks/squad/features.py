@@ -1,6 +1,5 @@
 """What can make a SQuAD question hard."""
 
-import logging
 import re
 from bisect import bisect_right
 from functools import cache
@@ -8,6 +7,7 @@ from functools import cache
 from nlpeval.analysis.phrasing import PERCENT, for_names, for_numbers
 from nlpeval.analysis.user_columns import with_columns
 from nlpeval.core.evaluation import Feature, Features
+from nlpeval.core.steps import starting
 from nlpeval.tasks.features import answerable, lengths, negation, overlap, question_words, syntax
 from nlpeval.tasks.squad.outcomes import OUTCOME
 from nlpeval.tasks.squad.reading import Questions
@@ -134,7 +134,7 @@ def _entities(gold: Questions, tagger: str) -> Feature:
 
     The tagger reads only a few words on each side, and whole passages take several times as long.
     """
-    logging.getLogger("nlpeval").debug("Finding the answers' entities with %s", tagger)
+    starting(f"Finding the answers' entities with {tagger}")
     rows = [row for row, start in enumerate(gold.starts) if start >= 0]
     sizes = [len(gold.answers[row][0]) for row in rows]
     windows = [
