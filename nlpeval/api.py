@@ -41,10 +41,10 @@ LabelOrder = Sequence[str] | Mapping[str, Sequence[str]]
 
 
 def explain(
+    *,
     candidate: str,
     references: str | Sequence[str],
     metric: str = "bleu",
-    *,
     source: str | None = None,
     others: str | Sequence[str] | None = None,
     tokenize: str | None = None,
@@ -68,7 +68,7 @@ def explain(
         The `value`, a `summary`, the `steps` of the arithmetic, and marked texts and tables as
         `evidence`. A notebook draws it, and `print` gives it as text.
 
-    >>> explain("the road is wet", "the wet road", "ter").summary
+    >>> explain(candidate="the road is wet", references="the wet road", metric="ter").summary
     'TER is 66.67. It takes 1 shift and 1 deletion.'
     """
     explanation = explain_text(

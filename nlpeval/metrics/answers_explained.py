@@ -10,7 +10,7 @@ from nlpeval.metrics.answers import gold_answers, normalised, score_answer
 from nlpeval.metrics.segment import first_best
 
 ANSWER_METRICS = {"exact": "EM", "f1": "F1"}
-_SIDES = "the answer", "the gold answer"
+SIDES = "the answer", "the gold answer"
 NO_ANSWER = "(no answer)"
 
 
@@ -35,7 +35,7 @@ def explain_answer(answer: str, gold: Sequence[str], version_2: bool) -> dict[st
     if words and closest:
         counting = overlap.precision_and_recall(shared, len(words), len(closest))
         counting.add("F1", overlap.F1)
-        on_f1 = overlap.weaker_side(shared, len(words), len(closest), "token", _SIDES)
+        on_f1 = overlap.weaker_side(shared, len(words), len(closest), "token", SIDES)
         on_exact = _on_equality(words, closest, shared)
     else:
         counting = Working()
@@ -63,7 +63,7 @@ def _on_equality(words: Sequence[str], closest: Sequence[str], shared: int) -> s
         return "Once normalised, it equals a gold answer."
     if shared == len(words) == len(closest):
         return "It has the right tokens, in another order."
-    nearly = ", and sharing some earns nothing" if shared else ""
+    nearly = ", and sharing some tokens earns nothing" if shared else ""
     return f"It equals no gold answer{nearly}."
 
 

@@ -28,15 +28,22 @@ def explain_meaning(segment: Segment) -> Explanation:
     cause = _cause(alignment, lang)
     if len(alignments) > 1:
         cause += f" Every reference counts; {segment.label(closest)} is the closest."
-    steps = _working(alignments, closest).steps
+    steps = _working(alignments, closest, lang).steps
     return Explanation.of(segment.measure, cause, steps, evidence)
 
 
-def _working(alignments: list[Alignment], closest: int) -> Working:
+def _working(alignments: list[Alignment], closest: int, lang: str) -> Working:
     alignment = alignments[closest]
-    working = Working(precision=alignment.precision, recall=alignment.recall)
+    working, credits = Working(), [CREDIT[link.relation] for link in alignment.links]
+    for name, words, places in (
+        ("precision", alignment.candidate, [link.candidate for link in alignment.links]),
+        ("recall", alignment.reference, [link.reference for link in alignment.links]),
+    ):
+        weights = [weight(word, lang) for word in words]
+        credit = sum(weights[at] * share for at, share in zip(places, credits, strict=True))
+        working.add(name, "credit / weight", credit=credit, weight=sum(weights))
     mixed = f"{RECALL_SHARE:g} * precision + {1 - RECALL_SHARE:g} * recall"
-    working.add("overlap", f"precision * recall / ({mixed})", "of the words' credit")
+    working.add("overlap", f"precision * recall / ({mixed})")
     shares = [charge.share for charge in alignment.charges]
     factors = [f"(1 - {share!r})" for share in shares]
     if len(factors) > _CHARGES_SHOWN:

@@ -36,7 +36,9 @@ def explain_meteor(segment: Segment) -> Explanation:
         cause = f"The penalty costs most: {words} in {counted(len(chunks), 'chunk')}"
         cause += ", and even one is charged." if len(chunks) == 1 else "."
     else:
-        cause = _weaker_side(len(pairs), len(candidate), len(reference))
+        cause = overlap.weaker_side(
+            len(pairs), len(candidate), len(reference), "word", recall_weight=9
+        )
 
     given, wanted = (
         overlap.marked(candidate, (), Mark.UNMATCHED),
@@ -54,16 +56,6 @@ def explain_meteor(segment: Segment) -> Explanation:
     ]
     cause += segment.counting(closest)
     return Explanation.of(segment.measure, cause, working.steps, evidence)
-
-
-def _weaker_side(shared: int, given: int, wanted: int) -> str:
-    """Recall weighs nine times what precision does."""
-    if shared and wanted < given and 9 * (wanted - shared) >= given - shared:
-        lacking = f"{wanted - shared:,} of the {counted(wanted, 'word')} of the reference"
-        return (
-            f"Recall costs most, since it weighs nine times as much: the candidate lacks {lacking}."
-        )
-    return overlap.weaker_side(shared, given, wanted, "word")
 
 
 def _stage(word: str, partner: str) -> str:

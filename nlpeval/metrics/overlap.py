@@ -53,6 +53,7 @@ def weaker_side(
     wanted: int,
     unit: str,
     sides: tuple[str, str] = ("the candidate", "the reference"),
+    recall_weight: float = 1,
 ) -> str:
     """Whether precision or recall costs more, as a sentence.
 
@@ -66,10 +67,12 @@ def weaker_side(
         return f"No {unit} is shared."
     if shared == given == wanted:
         return f"Every {unit} is shared."
-    if given > wanted:
+    # In a harmonic mean, each side costs its weight times its unshared items.
+    extra, missing = given - shared, recall_weight * (wanted - shared)
+    if extra > missing:
         lacking = f"{given - shared:,} of the {counted(given, unit)} of {output}"
         return f"Precision costs most: {gold} lacks {lacking}."
-    verdict = "Recall costs most" if wanted > given else "Precision and recall cost the same"
+    verdict = "Recall costs most" if missing > extra else "Precision and recall cost the same"
     return (
         f"{verdict}: {output} lacks {wanted - shared:,} of the {counted(wanted, unit)} of {gold}."
     )

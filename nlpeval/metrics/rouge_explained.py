@@ -112,7 +112,7 @@ def _explained(segment: Segment, matches: Sequence[_Match], unit: str) -> Explan
     displaced = sum(token.mark is Mark.PARTIAL for token in match.wanted)
     in_both = shared + displaced
     if displaced and displaced >= max(given, wanted) - in_both:
-        cause = f"Order costs most: of {in_both:,} shared words, only {shared:,} keep their order."
+        cause = f"Order costs most: of {in_both:,} shared words, the subsequence has {shared:,}."
     else:
         cause = overlap.weaker_side(in_both, given, wanted, unit)
     marking = Marking(

@@ -218,7 +218,7 @@ def _evidence_lines(evidence: Marking | Table) -> list[str]:
 
 def _signed(token: Token) -> str:
     return _SIGNS.get(token.mark, "{}").format(token.text) + (
-        f"({token.note})" if token.note else ""
+        f"{{{token.note}}}" if token.note else ""
     )
 
 

@@ -41,7 +41,7 @@ WORDS = [
     "not",
     "on",
 ]
-OTHER_SCRIPTS = [*"我有一辆车 。", "سيارة", "गाड़ी", "cafe\u0301", "<b>$x$</b>", "!", "\n", "😀"]
+OTHER_SCRIPTS = [*"我有一辆车 。", "سيارة", "गाड़ी", "cafe\u0301", "<img>", "!", "\n", "😀"]
 WITH_SETTINGS = [
     "bleu:order=2:smooth=none:lowercase=true",
     "bleu:smooth=add-k:effective=false",
@@ -50,6 +50,10 @@ WITH_SETTINGS = [
     "rouge1:order=3:stem=true",
     "rougelsum:split=newline",
 ]
+
+
+def explain(candidate, references, metric, **options):
+    return nlpeval.explain(candidate=candidate, references=references, metric=metric, **options)
 
 
 def oracle(key, candidate, references):
@@ -123,14 +127,14 @@ def test_the_parts_give_the_score_and_the_score_is_the_oracles(key):
         pytest.skip("needs a model: NLPEVAL_TEST_MODELS=1")
     count, tolerance = (2, 1e-3) if is_neural else (40, 1e-9)
     for candidate, references in cases(WORDS, count):
-        explanation = nlpeval.explain(candidate, references, key, lang="en")
+        explanation = explain(candidate, references, key, lang="en")
         assert_adds_up(explanation, tolerance)
         if (expected := oracle(key, candidate, references)) is not None:
             assert explanation.value == pytest.approx(expected)
     for candidate, references in cases([*OTHER_SCRIPTS, "car"], count // 2):
-        explanation = nlpeval.explain(candidate, references, key, lang="en")
+        explanation = explain(candidate, references, key, lang="en")
         assert_adds_up(explanation, tolerance)
-        assert "<b>$" not in explanation._repr_html_()
+        assert "<img" not in explanation._repr_html_()
         assert str(explanation).startswith(explanation.summary)
 
 
@@ -149,14 +153,14 @@ def test_ter_lists_each_edit_in_order():
         "today we saw a big ship near port",
         "we saw a ship in port at noon today",
     )
-    explanation = nlpeval.explain(f"{candidate} at", reference, "ter")
+    explanation = explain(f"{candidate} at", reference, "ter")
     assert sorted(row[1] for row in rows_of(explanation, "The edits in order")) == [
         "deletion",
         "insertion",
         "shift",
         "substitution",
     ]
-    explanation = nlpeval.explain("today we saw a boat leave", "we saw a ship leave today", "ter")
+    explanation = explain("today we saw a boat leave", "we saw a ship leave today", "ter")
     assert rows_of(explanation, "The edits in order") == [
         [1, "shift", "“today” to after “leave”"],
         [2, "substitution", "“boat” becomes “ship”"],
@@ -165,27 +169,37 @@ def test_ter_lists_each_edit_in_order():
 
 def test_ter_on_a_long_text_keeps_its_arithmetic():
     words = [f"w{number}" for number in range(400)]
-    explanation = nlpeval.explain(" ".join(words[:-4]), " ".join(words), "ter")
+    explanation = explain(" ".join(words[:-4]), " ".join(words), "ter")
     assert_adds_up(explanation)
     assert explanation.value == pytest.approx(1)
 
 
 def test_chrf_marks_the_stem_of_another_form():
-    explanation = nlpeval.explain("maisons", "maison", "chrf")
+    explanation = explain("maisons", "maison", "chrf")
     assert marks_of(explanation) == [("maison", Mark.MATCHED), ("s", Mark.UNMATCHED)]
     precision = np.mean([(7 - n) / (8 - n) for n in range(1, 7)])
     by_beta = [100 * (1 + b**2) * precision / (b**2 * precision + 1) for b in (1, 2, 3)]
     assert [row[2] for row in rows_of(explanation, "What β does")] == pytest.approx(by_beta)
 
 
+@pytest.mark.parametrize("key", ["bleu", "chrf"])
+def test_the_marked_ngrams_are_those_that_are_counted(key):
+    for candidate, references in cases(WORDS, 20):
+        result = nlpeval.score(candidates=[candidate], references=[references], metrics=key)
+        for marking in explain(candidate, references, key).to_dict()["markings"]:
+            if (order := marking["title"].removesuffix("-grams")).isdecimal():
+                marked = sum(token["mark"] == "matched" for token in marking["texts"][0]["tokens"])
+                assert marked == result.score().details["matches"][int(order) - 1]
+
+
 def test_rouge_l_tells_words_out_of_order_from_missing_ones():
-    explanation = nlpeval.explain("slowly we rowed home", "we rowed home slowly", "rougel")
+    explanation = explain("slowly we rowed home", "we rowed home slowly", "rougel")
     assert marks_of(explanation)[0] == ("slowly", Mark.PARTIAL)
-    assert "Order costs most: of 4 shared words, only 3" in explanation.summary
+    assert "Order costs most: of 4 shared words, the subsequence has 3" in explanation.summary
 
 
 def test_meteor_names_each_stage_and_chunk():
-    explanation = nlpeval.explain("auto roads , we saw", "we saw car road", "meteor")
+    explanation = explain("auto roads , we saw", "we saw car road", "meteor")
     assert rows_of(explanation, "Stages") == [
         ["exact", 2, "we, saw"],
         ["stem", 1, "roads – road"],
@@ -195,14 +209,14 @@ def test_meteor_names_each_stage_and_chunk():
 
 
 def test_cider_weighs_against_the_others_that_are_given():
-    explanation = nlpeval.explain("a kite", "a kite", "cider", others=["a boat", "a pond", " "])
+    explanation = explain("a kite", "a kite", "cider", others=["a boat", "a pond", " "])
     weights = {gram: weight for gram, _, weight in rows_of(explanation, "Weights")}
     assert weights == pytest.approx({"a": 0, "kite": math.log(3), "a kite": math.log(3)})
-    assert nlpeval.explain("a kite", "a kite", "cider", others=[]).value is None
+    assert explain("a kite", "a kite", "cider", others=[]).value is None
 
 
 def test_a_reference_keeps_its_number_after_a_blank_one():
-    explanation = nlpeval.explain("a kite", ["", "a boat", "a kite"], "rouge1")
+    explanation = explain("a kite", ["", "a boat", "a kite"], "rouge1")
     assert "Reference 3 is the closest" in explanation.summary
 
 
@@ -213,7 +227,7 @@ def test_a_metric_from_outside_says_that_it_has_no_explanation(monkeypatch):
 
     metric = Metric("copied", "Copied", copied, "Copies.", "", needs_source=True)
     monkeypatch.setitem(registry.METRICS, "copied", metric)
-    explanation = nlpeval.explain("ja", "yes", "copied", source="ja")
+    explanation = explain("ja", "yes", "copied", source="ja")
     assert explanation.summary == "Copied is 100.00. The metric does not explain itself. Copies."
     assert rows_of(explanation, "Parts") == [["share", 50]]
 

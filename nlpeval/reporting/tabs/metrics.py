@@ -17,7 +17,6 @@ from nlpeval.core.wording import figure
 from nlpeval.reporting import tables
 from nlpeval.reporting.plots import Cell, heat_map, scatter
 from nlpeval.reporting.sections import Choice, Link, Order, Section
-from nlpeval.reporting.style import NARROWEST
 
 _ACROSS, _UP = "Across", "Up"  # The labels of the choices.
 _DECIMALS = 9  # Scores that differ by less are tied.
@@ -94,9 +93,7 @@ def metric_against_metric(
     ]
 
 
-def ranking_chart(
-    names: Sequence[str], columns: Sequence[MetricColumn], width: int = NARROWEST
-) -> go.Figure:
+def ranking_chart(names: Sequence[str], columns: Sequence[MetricColumn]) -> go.Figure:
     """Each column's scores with their ranks, darker for better."""
     cells = []
     for column in columns:
@@ -104,7 +101,7 @@ def ranking_chart(
         for name, score, rank in zip(names, column.scores, column.ranks(), strict=True):
             text = "n/a" if defined(score) is None else f"{score:.{digits}f}\n#{rank:.0f}"
             cells.append(Cell(name, column.title, defined(-rank), text))
-    return heat_map(cells, width=width)
+    return heat_map(cells)
 
 
 def system_ranking(

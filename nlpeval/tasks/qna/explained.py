@@ -8,6 +8,7 @@ from nlpeval.core.explanation import Explanation, Link, Mark, MarkedText, Markin
 from nlpeval.core.formula import Working
 from nlpeval.core.measure import Measure
 from nlpeval.metrics import bleu, overlap
+from nlpeval.metrics.answers_explained import SIDES
 from nlpeval.metrics.corpus import Corpus
 from nlpeval.metrics.explaining import explain_segment
 from nlpeval.metrics.registry import parse_spec
@@ -43,8 +44,9 @@ def _rouge_l(measure: Measure, candidate: list[str], references: list[list[str]]
         MarkedText("Gold", overlap.marked(reference, {j for _, j in pairs}, Mark.MISSED)),
     ]
     marking = Marking("Tokens", texts, _KEY, [Link(*pair) for pair in pairs])
-    sides = "the answer", "the gold answer"
-    cause = overlap.weaker_side(len(pairs), len(candidate), len(reference), "token", sides)
+    cause = overlap.weaker_side(
+        len(pairs), len(candidate), len(reference), "token", SIDES, ROUGE_BETA**2
+    )
     if candidate == [""]:
         cause = "The query has an answer, but none was given."
     return Explanation.of(measure, cause, working.steps, [marking])

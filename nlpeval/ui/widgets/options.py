@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
-from operator import setitem
-from typing import Any, TypeVar
+from typing import Any
 
 import streamlit as st
 
@@ -18,8 +17,6 @@ from nlpeval.core.options import (
 from nlpeval.ui.widgets.binding import Change, bound_box, bound_buttons, bound_list
 from nlpeval.ui.widgets.prose import plain
 from nlpeval.ui.workspace import Workspace
-
-T = TypeVar("T")
 
 
 def request_option(
@@ -36,13 +33,6 @@ def request_option(
         key=workspace.key(key, option.name, system),
         unset=option.unset if inherited == option.default else option.to_words(inherited)[0],
     )
-
-
-def kept_option(option: Option[T], opening: T, *, key: str) -> T:
-    """An option of a page that has no request."""
-    value: T = st.session_state.setdefault(f"{key}:value", opening)
-    option_widget(option, value, partial(setitem, st.session_state, f"{key}:value"), key=key)
-    return value
 
 
 def option_widget(

@@ -2,12 +2,20 @@
 
 const drawn = new WeakMap();
 
+// Scrolls the list alone, and never the page.
+function reveal(list, row) {
+  if (!row) return;
+  const [outer, inner] = [list, row].map((each) => each.getBoundingClientRect());
+  list.scrollTop += Math.max(0, inner.bottom - outer.bottom) - Math.max(0, outer.top + inner.height - inner.top);
+}
+
 // The keyboard's focus and the scrolling stay where they were.
 function draw(box, html) {
   const place = [...box.querySelectorAll("button")].indexOf(document.activeElement);
   const { scrollTop = 0, scrollLeft = 0 } = box.firstElementChild ?? {};
   box.innerHTML = html;
   box.firstElementChild.scrollTo(scrollLeft, scrollTop);
+  reveal(box.firstElementChild, box.querySelector('tbody [aria-pressed="true"]'));
   box.querySelectorAll("button")[place]?.focus({ preventScroll: true });
 }
 
