@@ -1,6 +1,6 @@
-"""The figures in docs/meaning.md: `meaning` beside chrF on human scores, and its CPU time.
+"""The figures in docs/meaning.md: `meaning` beside other metrics on human scores, and its CPU time.
 
-Usage: python benchmarks/meaning.py FOLDER [--tuning]
+Usage: python benchmarks/meaning.py FOLDER [--tuning | --neural]
 
 docs/meaning.md says what the folder holds. While changing the metric, pass `--tuning`, which reads
 only the half of the segments that its weights were chosen on.
@@ -9,6 +9,7 @@ only the half of the segments that its weights were chosen on.
 import argparse
 import csv
 import json
+import re
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
@@ -18,22 +19,33 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from sacrebleu.metrics import CHRF, TER
+from sacrebleu.metrics import TER
 from scipy.stats import kendalltau
 
 from nlpeval.core.arrays import Floats, Ints
 from nlpeval.metrics.corpus import Corpus
 from nlpeval.metrics.meaning import meaning
+from nlpeval.metrics.registry import parse_spec
 from nlpeval.studies.stress.contrasts import TIE
 
 RATED = {"mqm-ted-zh-en": "en", "mqm-ted-en-de": "de", "thumb-mscoco": "en", "thumb-cnndm": "en"}
+SEVERITIES = ("critical", "major", "minor")
 RESAMPLES = 1000
+OURS_AND_CHRF = ("meaning", "chrf")
+WITH_NEURAL = ("bleu", "chrf", "meaning", "bertscore", "entailment")
+GERMAN_SEGMENTS = 80  # For the neural metrics. Entailment's model knows no German.
+FRONTED = re.compile(r"((?:In|On|At|For|When|If|After|Before|As|With|Because|By) [^,]+), ([^,]+)\.")
+AUXILIARY = re.compile(r"\b(is|are|was|were|will|would|can|could)\b")
 
-Statistic = Callable[[Ints], Floats]  # From row numbers to meaning's figure and chrF's.
+Statistic = Callable[[Ints], Floats]  # From row numbers to each metric's figure.
+
+
+def digest(segment: object) -> bytes:
+    return sha256(str(segment).encode()).digest()
 
 
 def is_tuning(segment: object) -> bool:
-    return sha256(str(segment).encode()).digest()[0] % 2 == 0
+    return digest(segment)[0] % 2 == 0
 
 
 def read_rated(folder: Path) -> pd.DataFrame:
@@ -56,24 +68,23 @@ def read_lines(path: Path) -> list[str]:
     return path.read_text("utf-8").removesuffix("\n").split("\n")
 
 
-def score(rows: pd.DataFrame, column: str, lang: str) -> Floats:
-    """Each row's score by meaning, and below it by chrF."""
-    texts, references, chrf = list(rows[column]), list(rows["references"]), CHRF()
-    [measure] = meaning(Corpus([texts], references, lang=lang))
-    by_chrf = [chrf.sentence_score(*pair).score for pair in zip(texts, references, strict=True)]
-    return np.array([measure.each(), by_chrf])
+def score(rows: pd.DataFrame, columns: Sequence[str], lang: str, metrics: Sequence[str]) -> Floats:
+    """An array of metrics × columns × rows."""
+    corpus = Corpus([list(rows[name]) for name in columns], list(rows["references"]), lang=lang)
+    return np.array([[each.each() for each in parse_spec(key).measure(corpus)] for key in metrics])
 
 
-def tau(rows: pd.DataFrame, lang: str) -> Statistic:
-    scores, human = score(rows, "candidate", lang), rows["human"].to_numpy(float)
+def tau(rows: pd.DataFrame, lang: str, metrics: Sequence[str]) -> Statistic:
+    scores, human = score(rows, ["candidate"], lang, metrics)[:, 0], rows["human"].to_numpy(float)
     return lambda drawn: np.array(
         [kendalltau(by_metric[drawn], human[drawn])[0] for by_metric in scores]
     )
 
 
-def accuracy(rows: pd.DataFrame) -> Statistic:
+def accuracy(rows: pd.DataFrame, metrics: Sequence[str]) -> Statistic:
     """The mean over perturbations of how often the correct translation scores higher."""
-    right = score(rows, "mt_sent", "en") - score(rows, "pert_sent", "en") > TIE
+    scores = score(rows, ["mt_sent", "pert_sent"], "en", metrics)
+    right = scores[:, 0] - scores[:, 1] > TIE
     kinds, _ = pd.factorize(rows["pert_name"])
 
     def statistic(drawn: Ints) -> Floats:
@@ -85,21 +96,98 @@ def accuracy(rows: pd.DataFrame) -> Statistic:
     return statistic
 
 
-def report(name: str, rows: pd.DataFrame, statistic: Statistic, digits: int) -> None:
-    """Table rows with 95% percentile intervals. A resample draws segments with all their rows."""
+def moved_and_negated(ted: pd.DataFrame) -> pd.DataFrame:
+    """In DEMETR's form: translations with their opening phrase moved to the end, and negated."""
+    rows = ted.drop_duplicates("candidate")
+    rows = rows[[is_movable_and_affirmative(text) for text in rows["candidate"]]]
+    return rows.assign(
+        mt_sent=[FRONTED.sub(r"\2 \1", text) for text in rows["candidate"]],
+        pert_sent=[AUXILIARY.sub(r"\1 not", text, count=1) for text in rows["candidate"]],
+        pert_name="negation",
+    )
+
+
+def is_movable_and_affirmative(text: str) -> bool:
+    is_negated = re.search(r"n't|\bno", text)
+    return bool(FRONTED.fullmatch(text) and AUXILIARY.search(text) and not is_negated)
+
+
+def resampled(segments: Sequence[Ints], statistic: Statistic) -> Floats:
+    """The figures on all the segments, then on each resample of segments with all their rows."""
+    picks = np.random.default_rng(0).integers(len(segments), size=(RESAMPLES, len(segments)))
+    samples = [range(len(segments)), *picks]
+    return np.array([statistic(np.concatenate([segments[i] for i in s])) for s in samples])
+
+
+def cell(draws: Floats, digits: int, sign: str = "") -> str:
+    """A figure with its 95% percentile interval."""
+    shown = draws[0], *np.quantile(draws[1:], [0.025, 0.975])
+    return "{} [{}, {}]".format(*(f"{x:{sign}.{digits}f}" for x in shown))
+
+
+def print_row(*cells: object) -> None:
+    print(f"| {' | '.join(map(str, cells))} |", flush=True)
+
+
+def print_header(*titles: str) -> None:
+    print(f"\n| {' | '.join(titles)} |\n{'|---' * len(titles)}|")
+
+
+def print_lead(name: str, part: str, segments: object, draws: Floats, digits: int) -> None:
+    lead = cell(draws @ [1, -1], digits, "+")
+    print_row(name, part, segments, *(cell(column, digits) for column in draws.T), lead)
+
+
+def report(name: str, rows: pd.DataFrame, statistic: Statistic, digits: int) -> Floats:
+    """Prints a row for each part of the data, and returns the first part's draws."""
     places = rows.groupby("seg_id").indices
     held_out = [row_numbers for segment, row_numbers in places.items() if not is_tuning(segment)]
     everything = list(places.values())
     parts = {"held out": held_out, "all": everything} if held_out else {"tuning": everything}
-    for part, segments in parts.items():
-        picks = np.random.default_rng(0).integers(len(segments), size=(RESAMPLES, len(segments)))
-        samples = [range(len(segments)), *picks]
-        draws = np.array([statistic(np.concatenate([segments[i] for i in s])) for s in samples])
-        cells = []
-        for figures, sign in ((draws[:, 0], ""), (draws[:, 1], ""), (draws @ [1, -1], "+")):
-            shown = figures[0], *np.quantile(figures[1:], [0.025, 0.975])
-            cells.append("{} [{}, {}]".format(*(f"{x:{sign}.{digits}f}" for x in shown)))
-        print(f"| {name} | {part} | {len(segments)} | {' | '.join(cells)} |", flush=True)
+    draws = [resampled(segments, statistic) for segments in parts.values()]
+    for (part, segments), of_part in zip(parts.items(), draws, strict=True):
+        print_lead(name, part, len(segments), of_part, digits)
+    return draws[0]
+
+
+def report_agreement(folder: Path, tuning: bool) -> None:
+    def chosen(rows: pd.DataFrame) -> pd.DataFrame:
+        return rows[rows["seg_id"].map(is_tuning)] if tuning else rows
+
+    print_header("Data", "Part", "Segments", "meaning", "chrF", "Lead")
+    draws = []
+    for name, lang in RATED.items():
+        rows = chosen(read_rated(folder / name))
+        draws.append(report(name, rows, tau(rows, lang, OURS_AND_CHRF), 4))
+    print_lead("mean of the four", "tuning" if tuning else "held out", "", np.mean(draws, 0), 4)
+    contrasts = {f"DEMETR {name}": read_demetr(folder / "demetr", name) for name in SEVERITIES}
+    contrasts["moved or negated"] = moved_and_negated(read_rated(folder / "mqm-ted-zh-en"))
+    for name, every_row in contrasts.items():
+        rows = chosen(every_row)
+        report(name, rows, accuracy(rows, OURS_AND_CHRF), 2)
+
+
+def report_neural(folder: Path) -> None:
+    """Only held-out segments, so that `meaning` has no advantage."""
+
+    def held_out(rows: pd.DataFrame, most: int | None = None) -> pd.DataFrame:
+        segments = [segment for segment in set(rows["seg_id"]) if not is_tuning(segment)]
+        return rows[rows["seg_id"].isin(sorted(segments, key=digest)[:most])]
+
+    def print_figures(name: str, rows: pd.DataFrame, statistic: Statistic, digits: int) -> None:
+        segments = list(rows.groupby("seg_id").indices.values())
+        draws = resampled(segments, statistic)
+        lead = draws[:, WITH_NEURAL.index("entailment")] - draws[:, WITH_NEURAL.index("chrf")]
+        figures = (cell(column, digits) for column in draws.T)
+        print_row(name, len(segments), *figures, cell(lead, digits, "+"))
+
+    print_header("Data", "Segments", *WITH_NEURAL, "entailment − chrf")
+    for name, most in (("mqm-ted-zh-en", None), ("mqm-ted-en-de", GERMAN_SEGMENTS)):
+        rows = held_out(read_rated(folder / name), most)
+        print_figures(name, rows, tau(rows, RATED[name], WITH_NEURAL), 3)
+    for name in SEVERITIES:
+        rows = held_out(read_demetr(folder / "demetr", name))
+        print_figures(f"DEMETR {name}", rows, accuracy(rows, WITH_NEURAL), 1)
 
 
 def cpu_seconds(metric: str, texts: Sequence[str], references: Sequence[str]) -> float:
@@ -118,23 +206,11 @@ def report_speed(name: str, texts: Sequence[str], references: Sequence[str]) -> 
         with ProcessPoolExecutor(1, get_context("spawn")) as pool:
             seconds.append(pool.submit(cpu_seconds, metric, texts, references).result())
     ours, theirs = seconds
-    print(f"| {name} | {len(texts)} | {ours:.1f} | {theirs:.1f} | {ours / theirs:.2f} |")
+    print_row(name, len(texts), f"{ours:.1f}", f"{theirs:.1f}", f"{ours / theirs:.2f}")
 
 
-def main(folder: Path, tuning: bool) -> None:
-    def chosen(rows: pd.DataFrame) -> pd.DataFrame:
-        return rows[rows["seg_id"].map(is_tuning)] if tuning else rows
-
-    print("| Data | Part | Segments | meaning | chrF | Lead |\n|---|---|---|---|---|---|")
-    for name, lang in RATED.items():
-        rows = chosen(read_rated(folder / name))
-        report(name, rows, tau(rows, lang), 4)
-    for severity in ("critical", "major", "minor"):
-        rows = chosen(read_demetr(folder / "demetr", severity))
-        report(f"DEMETR {severity}", rows, accuracy(rows), 2)
-    if tuning:
-        return
-    print("\n| Text | Segments | meaning (s) | TER (s) | Ratio |\n|---|---|---|---|---|")
+def report_speeds(folder: Path) -> None:
+    print_header("Text", "Segments", "meaning (s)", "TER (s)", "Ratio")
     files = ("hyp.Online-B.de", "ref.A.de")
     wmt = (read_lines(folder / "wmt22-en-de" / f"generaltest2022.en-de.{end}") for end in files)
     report_speed("WMT22 en-de, one system", *wmt)
@@ -146,6 +222,13 @@ def main(folder: Path, tuning: bool) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description="Measure the meaning metric.")
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--tuning", action="store_true", help="leave the held-out half unread")
+    mode = parser.add_mutually_exclusive_group()
+    mode.add_argument("--tuning", action="store_true", help="leave the held-out half unread")
+    mode.add_argument("--neural", action="store_true", help="compare with the neural metrics")
     arguments = parser.parse_args()
-    main(arguments.folder, arguments.tuning)
+    if arguments.neural:
+        report_neural(arguments.folder)
+    else:
+        report_agreement(arguments.folder, arguments.tuning)
+        if not arguments.tuning:
+            report_speeds(arguments.folder)

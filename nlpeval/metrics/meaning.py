@@ -26,7 +26,7 @@ from nlpeval.metrics.corpus import Corpus
 from nlpeval.metrics.matching import match
 from nlpeval.text.closed_classes import closed_classes, function_words, negated_verb
 from nlpeval.text.language import lemmatised_languages
-from nlpeval.text.relations import Relation, related_pairs
+from nlpeval.text.relations import Relation, differ_by_negating_prefix, related_pairs
 from nlpeval.text.tokens import NUMBER_WORDS, SCALES, words
 from nlpeval.text.word_caches import word_cache
 
@@ -48,10 +48,13 @@ CROSSING_CHARGE = 0.5
 JUMP_CHARGE = 0.2
 REPEAT_CHARGE = 0.5
 FACT_CHARGE = 0.25
+# For a negation of what is otherwise the same text. No order of its words costs more.
+REVERSAL_CHARGE = 1 - (1 - CROSSING_CHARGE) * (1 - JUMP_CHARGE)
 MAX_WORDS = 20_000
 # An antonym earns nothing, but must claim its opposite before a loose relation does.
 _MERIT = {related: round(10 * credit) for related, credit in CREDIT.items()} | {Relation.ANTONYM: 5}
 _NEGATION_REACH = 3  # How many words before an antonym a negator may stand.
+_COMPANIONS = 2  # How many words may come with a negator: "not really", "gar nicht mehr".
 _BLOCK = 128  # Links compared pair by pair. A document has too many for one table.
 _CLITICS = {"'re": "are", "'m": "am", "'ve": "have", "'ll": "will", "'d": "would"}
 _NUMBER = re.compile(r"\d+(?:[.:]\d+)*")
@@ -131,7 +134,7 @@ def meaning(corpus: Corpus) -> list[Measure]:
     closest = rows[corpus.best(rows[..., 0])]
     lemmas = "lemmas+" if lang in lemmatised_languages() else ""
     links = "wordnet" if lang == "en" else f"{lemmas}spelling"
-    signature = f"{corpus.nrefs}|ref:geometric|lang:{lang}|links:{links}|version:1"
+    signature = f"{corpus.nrefs}|ref:geometric|lang:{lang}|links:{links}|version:2"
     return [
         mean_of(
             "meaning", score, beside={"precision": precision, "recall": recall}, signature=signature
@@ -186,7 +189,8 @@ def align(candidate: str, reference: str, lang: str) -> Alignment:
         charges=[
             *_order(links, candidate_weights),
             *_repeats(candidate_words, links, lang),
-            *_facts(candidate_words, reference_words, links, lang),
+            *_opposites(candidate_words, reference_words, links, lang),
+            *_changed_numbers(candidate_words, reference_words),
         ],
     )
 
@@ -257,10 +261,14 @@ def _link(candidate: list[str], reference: list[str], lang: str) -> list[Link]:
     ]
 
 
+def _firm(links: list[Link]) -> list[Link]:
+    """A loose link is as likely to be chance as to be the same thing said."""
+    return [link for link in links if CREDIT[link.relation] > 0.5]
+
+
 def _order(links: list[Link], weights: list[float]) -> list[Charge]:
     """Two charges: crossing links for a block that moved far, and jumps for local scrambling."""
-    # A loose link is as likely to be chance as to be a word that moved.
-    firm = [link for link in links if CREDIT[link.relation] > 0.5]
+    firm = _firm(links)
     places = [link.reference for link in firm]
     if places == sorted(places):
         return []
@@ -297,9 +305,10 @@ def _repeats(candidate: list[str], links: list[Link], lang: str) -> list[Charge]
     return [Charge(reason, REPEAT_CHARGE * extra / len(content))]
 
 
-def _facts(
+def _opposites(
     candidate: list[str], reference: list[str], links: list[Link], lang: str
 ) -> list[Charge]:
+    """Antonyms, and an added or lost negation."""
     negators = closed_classes(lang).negators
 
     def count_negators(text_words: list[str]) -> int:
@@ -308,22 +317,43 @@ def _facts(
     def is_negated(text_words: list[str], place: int) -> bool:
         return not negators.isdisjoint(text_words[:place][-_NEGATION_REACH:])
 
+    def charge(reason: str, *, is_sure: bool) -> Charge:
+        return Charge(reason, REVERSAL_CHARGE if is_sure else FACT_CHARGE)
+
+    # A word left over may undo a negation: "fails to pass" for "does not pass".
+    antonyms = [link for link in links if link.relation is Relation.ANTONYM]
+    paired = [*_firm(links), *antonyms]
+    extra = _left_over(candidate, {link.candidate for link in paired}, lang)
+    missing = _left_over(reference, {link.reference for link in paired}, lang)
     added = count_negators(candidate) - count_negators(reference)
-    reasons = []
-    for link in links:
-        if link.relation is not Relation.ANTONYM:
-            continue
+    charges = []
+    for link in antonyms:
         i, j = link.candidate, link.reference
         if is_negated(candidate, i) == is_negated(reference, j):
-            reasons.append(f"an antonym: “{candidate[i]}” for “{reference[j]}”")
+            reason = f"an antonym: “{candidate[i]}” for “{reference[j]}”"
+            is_negation = differ_by_negating_prefix(candidate[i], reference[j], lang)
+            charges.append(charge(reason, is_sure=is_negation and not (extra or missing)))
         else:  # "Not small" stands for "large", so its negator is neither added nor lost.
             added += -1 if is_negated(candidate, i) else 1
-    if added:
-        reasons.append("an added negation" if added > 0 else "a lost negation")
+    if added > 0:
+        charges.append(charge("an added negation", is_sure=not missing and extra <= _COMPANIONS))
+    elif added < 0:
+        charges.append(charge("a lost negation", is_sure=not extra and missing <= _COMPANIONS))
+    return charges
+
+
+def _left_over(text_words: list[str], paired: set[int], lang: str) -> int:
+    """How many content words have no partner. Negators are not counted."""
+    unpaired = {word for place, word in enumerate(text_words) if place not in paired}
+    return len(unpaired - function_words(lang) - closed_classes(lang).negators)
+
+
+def _changed_numbers(candidate: list[str], reference: list[str]) -> list[Charge]:
     new, old = _numbers(candidate), _numbers(reference)
-    changed = zip(new - old, old - new, strict=False)
-    reasons += [f"a changed number: {written} for {right}" for written, right in changed]
-    return [Charge(reason, FACT_CHARGE) for reason in reasons]
+    return [
+        Charge(f"a changed number: {written} for {right}", FACT_CHARGE)
+        for written, right in zip(new - old, old - new, strict=False)
+    ]
 
 
 def _numbers(text_words: list[str]) -> Counter[str]:

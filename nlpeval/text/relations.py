@@ -94,6 +94,17 @@ def _entry(word: str, lang: str) -> _Entry:
     )
 
 
+def differ_by_negating_prefix(word: str, other: str, lang: str) -> bool:
+    """
+    >>> [differ_by_negating_prefix("happy", other, "en") for other in ("unhappy", "sad")]
+    [True, False]
+    """
+    shorter, longer = (_entry(each, lang).bases for each in sorted((word, other), key=len))
+    return any(
+        prefix + base in longer for prefix in closed_classes(lang).prefixes for base in shorter
+    )
+
+
 def related_pairs(
     words: Sequence[str], others: Sequence[str], lang: str
 ) -> dict[tuple[str, str], Relation]:

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from nlpeval.core.notices import InputError
 from nlpeval.metrics.corpus import Corpus
 from nlpeval.metrics.meaning import MAX_WORDS, align, combine, meaning, weight
-from nlpeval.studies.stress.contrasts import gallery
+from nlpeval.studies.stress.cases import gallery
 from nlpeval.text.relations import Relation, related_pairs, relation
 
 
@@ -25,7 +25,7 @@ def reasons(candidate, reference, lang="en"):
     return [charge.reason for charge in align(candidate, reference, lang).charges]
 
 
-@pytest.mark.parametrize("case", gallery(), ids=lambda case: case.contrast.phenomenon)
+@pytest.mark.parametrize("case", gallery().values(), ids=lambda case: case.contrast.phenomenon)
 def test_every_failure_case_passes(case):
     references = case.contrast.references + case.more_references
     acceptable = scores(case.contrast.acceptable, references, case.lang)
@@ -186,11 +186,11 @@ KNOWN_FAILURES = {
         "Der Mediziner kommt morgen.",
         "Der Koch kommt morgen.",
     ),
-    "free word order in a short sentence": (
+    "word order, against a negation among other changes": (
         "de",
-        "Der Zug hält heute in Bonn.",
-        "Heute hält der Zug in Bonn.",
-        "Der Zug hält heute nicht in Bonn.",
+        "Der Zug hält heute am kleinen Bahnhof hinter der alten Brücke.",
+        "Hinter der alten Brücke stoppt heute am kleinen Bahnhof der Zug.",
+        "Der Zug stoppt heute nicht am kleinen Bahnhof hinter der alten Brücke.",
     ),
 }
 
@@ -200,6 +200,55 @@ def test_an_acceptable_sentence_beats_a_wrong_one_but_where_the_docs_say_it_fail
     lang, reference, acceptable, wrong = (SENTENCES | KNOWN_FAILURES)[name]
     good, bad = scores([acceptable, wrong], [reference], lang)
     assert (good > bad) == (name in SENTENCES)
+
+
+# The language, then a sentence as it stands, in another order, and negated.
+REORDERED = [
+    ("en", "She went home on Friday", "On Friday she went home", "She never went home on Friday"),
+    ("en", "A dog bit Tom", "Tom was bitten by a dog", "A dog didn't really bite Tom"),
+    ("en", "Ben is not in today", "Today Ben is not in", "Ben is in today"),
+    ("en", "Ben is happy at school", "At school Ben is happy", "Ben is unhappy at school"),
+    ("de", "Der Zug hält heute hier", "Heute hält der Zug hier", "Der Zug hält heute nicht hier"),
+    ("de", "Wir haben im Mai ein Auto", "Im Mai haben wir ein Auto", "Wir haben im Mai kein Auto"),
+    ("fr", "Il aime le thé en hiver", "En hiver il aime le thé", "Il n'aime pas le thé en hiver"),
+    ("cs", "Vlak dnes zastaví v Brně", "V Brně dnes zastaví vlak", "Vlak dnes nezastaví v Brně"),
+    ("ru", "Я читаю книгу", "Книгу читаю я", "Я не читаю книгу"),
+]
+
+
+@pytest.mark.parametrize(("lang", "reference", "reordered", "negated"), REORDERED)
+def test_another_order_beats_the_same_sentence_negated(lang, reference, reordered, negated):
+    good, bad = scores([reordered, negated], [reference], lang)
+    assert good > bad
+
+
+@pytest.mark.parametrize("length", [2, 3, 5, 12, 60])
+def test_no_order_of_the_words_costs_as_much_as_negating_them(length):
+    random = Random(length)
+    vocabulary = ["the", "of", "is", "storm", "harbour", "closed", "7", "extraordinarily"]
+    for _ in range(20):
+        text = random.choices(vocabulary, k=length)
+        place = random.randint(0, length)
+        negated = [*text[:place], "not", *text[place:]]
+        candidates = map(" ".join, [text[::-1], random.sample(text, length), negated])
+        *reordered, wrong = scores(candidates, [" ".join(text)])
+        assert min(reordered) > wrong
+
+
+@pytest.mark.parametrize(
+    ("affirmative", "negative", "share"),
+    [
+        ("he passes", "he does not pass", 0.6),
+        ("he fails to pass", "he does not pass", 0.25),
+        ("he passes", "he passes although the strict judges do not smile", 0.25),
+        ("he is kind", "he is unkind", 0.6),
+        ("he is hardly kind", "he is unkind", 0.25),
+        ("it is hot", "it is cold", 0.25),
+    ],
+)
+def test_a_negation_costs_less_if_other_words_may_undo_it(affirmative, negative, share):
+    for pair in [(affirmative, negative), (negative, affirmative)]:
+        assert [charge.share for charge in align(*pair, "en").charges] == pytest.approx([share])
 
 
 @pytest.mark.parametrize(
@@ -350,7 +399,7 @@ def test_the_corpus_score_is_the_mean_of_the_combined_alignments():
 )
 def test_the_signature_says_what_links_rest_on(lang, links):
     [measure] = meaning(Corpus([["a"]], [["a"]], lang=lang))
-    assert f"|lang:{lang}|links:{links}|" in measure.signature
+    assert measure.signature.endswith(f"|lang:{lang}|links:{links}|version:2")
 
 
 VOCABULARY = "the a not isn't big large small dog dogs poodle ran twenty two million 3.5 red 猫"
