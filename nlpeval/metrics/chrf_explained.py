@@ -13,6 +13,8 @@ from nlpeval.metrics.corpus import Corpus
 from nlpeval.metrics.overlap import F_BETA, SHARED_KEY, grams, marked_pair, shared_places
 from nlpeval.metrics.segment import Segment, first_best
 
+_FROM_BEST = list(Mark)
+
 
 def explain_chrf(segment: Segment) -> Explanation:
     settings, details = segment.settings, segment.details
@@ -52,6 +54,8 @@ def explain_chrf(segment: Segment) -> Explanation:
 def _closest(segment: Segment) -> int:
     """Each reference is scored as a segment of its own."""
     references = [[text] for text in segment.references]
+    if len(references) == 1:
+        return 0
     corpus = Corpus([[segment.candidate] * len(references)], references)
     [measure] = chrf(corpus, **segment.spec.keywords)
     return first_best(measure.each().tolist())
@@ -98,7 +102,7 @@ def _runs(text: str, other: str, longest: int, otherwise: Mark) -> list[Token]:
     pieces, start = [], 0
     for letter in regex.findall(r"\X", " ".join(text.split())):
         end = start + len(_unspaced(letter))
-        mark = max(marks[start:end], key=list(Mark).index, default=Mark.PLAIN)
+        mark = max(marks[start:end], key=_FROM_BEST.index, default=Mark.PLAIN)
         pieces.append((letter, mark))
         start = end
     runs = groupby(pieces, key=lambda piece: piece[1])

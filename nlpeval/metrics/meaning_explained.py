@@ -1,6 +1,8 @@
 """`meaning` worked out: the links between words, what each earns, and the charges."""
 
 import math
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from nlpeval.core.explanation import Explanation, Link, Mark, Marking, Table, Token
 from nlpeval.core.formula import Working
@@ -14,6 +16,28 @@ _KEY = {**SHARED_KEY, Mark.MATCHED: "same", Mark.PARTIAL: "related"}
 _CHARGES_SHOWN = 6
 
 
+class _Shortfall(NamedTuple):
+    """A word that does not earn its whole weight."""
+
+    candidate: str
+    reference: str
+    link: str
+    credit: float
+    weight: float
+
+    @property
+    def lost(self) -> float:
+        """An extra word costs only precision, and a missing one only recall."""
+        sides = (1 - RECALL_SHARE) * bool(self.candidate) + RECALL_SHARE * bool(self.reference)
+        return sides * self.weight * (1 - self.credit)
+
+    def __str__(self) -> str:
+        if not (self.candidate and self.reference):
+            return f"the {self.link} word {quoted(self.candidate or self.reference)}"
+        words = f"{quoted(self.candidate)} for {quoted(self.reference)}"
+        return f"{words} ({self.link}), which earns {self.credit:.0%}"
+
+
 def explain_meaning(segment: Segment) -> Explanation:
     lang = segment.corpus.language()
     alignments = [align(segment.candidate, reference, lang) for reference in segment.references]
@@ -23,9 +47,9 @@ def explain_meaning(segment: Segment) -> Explanation:
     if alignment.charges:
         rows: list[list[str | float]] = [[each.reason, each.share] for each in alignment.charges]
         evidence.append(Table("Charges", ["charge", "share that it takes"], rows))
-    if (words := _words(alignment, lang)).rows:
-        evidence.append(words)
-    cause = _cause(alignment, lang)
+    if shortfalls := list(_shortfalls(alignment, lang)):
+        evidence.append(Table("Credit", _Shortfall._fields, shortfalls))
+    cause = _cause(alignment, shortfalls)
     if len(alignments) > 1:
         cause += f" Every reference counts; {segment.label(closest)} is the closest."
     steps = _working(alignments, closest, lang).steps
@@ -56,9 +80,7 @@ def _working(alignments: list[Alignment], closest: int, lang: str) -> Working:
     working.add("closest", score, note)
     others = math.prod(1 - each.score for at, each in enumerate(alignments) if at != closest)
     formula = f"100 * (1 - ((1 - closest) * others) ** (1 / {len(alignments)}))"
-    working.add(
-        "meaning", formula, "“others” is what it lacks on each other, multiplied", others=others
-    )
+    working.add("meaning", formula, "others: the product of 1 − each other score", others=others)
     return working
 
 
@@ -77,44 +99,25 @@ def _marking(alignment: Alignment, segment: Segment, closest: int) -> Marking:
     return Marking("Links", segment.pair(given, wanted, closest), _KEY, links)
 
 
-def _words(alignment: Alignment, lang: str) -> Table:
-    """Every word that does not earn its whole weight."""
+def _shortfalls(alignment: Alignment, lang: str) -> Iterator[_Shortfall]:
     candidate, reference, links = alignment.candidate, alignment.reference, alignment.links
+    for link in links:
+        if link.relation is not Relation.SAME:
+            word, partner = candidate[link.candidate], reference[link.reference]
+            credit = CREDIT[link.relation]
+            yield _Shortfall(word, partner, str(link.relation), credit, weight(partner, lang))
     given, wanted = {link.candidate for link in links}, {link.reference for link in links}
-    rows: list[list[str | float]] = [
-        [
-            candidate[link.candidate],
-            word,
-            str(link.relation),
-            CREDIT[link.relation],
-            weight(word, lang),
-        ]
-        for link in links
-        if link.relation is not Relation.SAME
-        for word in [reference[link.reference]]
-    ]
-    rows += [
-        [w, "", "extra", 0, weight(w, lang)] for at, w in enumerate(candidate) if at not in given
-    ]
-    rows += [
-        ["", w, "missing", 0, weight(w, lang)] for at, w in enumerate(reference) if at not in wanted
-    ]
-    return Table("Credit", ["candidate", "reference", "link", "credit", "weight"], rows)
+    for word in (word for place, word in enumerate(candidate) if place not in given):
+        yield _Shortfall(word, "", "extra", 0, weight(word, lang))
+    for word in (word for place, word in enumerate(reference) if place not in wanted):
+        yield _Shortfall("", word, "missing", 0, weight(word, lang))
 
 
-def _cause(alignment: Alignment, lang: str) -> str:
+def _cause(alignment: Alignment, shortfalls: Sequence[_Shortfall]) -> str:
+    """The words share what the overlap lacks, and each is then set against the charges."""
     if not alignment.links:
         return "No words are linked." if alignment.candidate else "The candidate is empty."
-    charges = sorted(alignment.charges, key=lambda charge: -charge.share)
-    if charges and charges[0].share > 1 - alignment.overlap:
-        return f"The largest cost is {charges[0].share:.0%}, for {charges[0].reason}."
-    losses: list[tuple[float, str]] = []
-    for given, wanted, relation, credit, heft in _words(alignment, lang).rows:
-        lost = float(heft) * (1 - float(credit))
-        if given and wanted:
-            text = f"{quoted(given)} for {quoted(wanted)} ({relation}), which earns {credit:.0%}"
-            losses.append((lost, text))
-        else:
-            share = RECALL_SHARE if wanted else 1 - RECALL_SHARE
-            losses.append((share * lost, f"the {relation} word {quoted(given or wanted)}"))
-    return f"The largest cost is {max(losses)[1]}." if losses else "Every word has its equal."
+    costs = [(each.share, f"{each.share:.0%}, for {each.reason}") for each in alignment.charges]
+    lost = sum(each.lost for each in shortfalls)
+    costs += [((1 - alignment.overlap) * each.lost / lost, str(each)) for each in shortfalls]
+    return f"The largest cost is {max(costs)[1]}." if costs else "Every word has its equal."

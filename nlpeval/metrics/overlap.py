@@ -14,7 +14,7 @@ F_BETA = "100 * ((1 + β**2) * precision * recall / (β**2 * precision + recall)
 
 
 def grams(tokens: Sequence[str], order: int, between: str = " ") -> list[str]:
-    return [between.join(gram) for gram in ngrams(tokens, order)]
+    return list(map(between.join, ngrams(tokens, order)))
 
 
 def shared_places(items: Sequence[str], others: Sequence[str]) -> set[int]:

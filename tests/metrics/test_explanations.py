@@ -208,6 +208,17 @@ def test_meteor_names_each_stage_and_chunk():
     assert [row[1] for row in rows_of(explanation, "Chunks")] == ["auto roads", "we saw"]
 
 
+@pytest.mark.parametrize(
+    ("candidate", "cause"),
+    [
+        ("we did not paint the fence", "an added negation"),
+        ("we painted the", "the missing word “fence”"),
+    ],
+)
+def test_meaning_names_its_largest_cost(candidate, cause):
+    assert cause in explain(candidate, "we painted the fence", "meaning", lang="en").summary
+
+
 def test_cider_weighs_against_the_others_that_are_given():
     explanation = explain("a kite", "a kite", "cider", others=["a boat", "a pond", " "])
     weights = {gram: weight for gram, _, weight in rows_of(explanation, "Weights")}

@@ -57,9 +57,10 @@ def test_blank_references_ask_for_one(visit):
 
 
 def test_answers(visit):
-    page = visit("metrics", mode="answers")
+    page, switch = visit("metrics", mode="answers"), "The question has no answer"
     assert "F1 is 66.67" in page.text  # 2 tokens shared, of 4 and of 2.
-    assert "has no answer, so any answer is wrong" in page.click("An unanswerable question").text
+    assert "has no answer, so any answer is wrong" in page.set(switch, True).text
+    assert "F1 is 66.67" in page.set(switch, False).text
     assert "EM is 100.00" in page.set("Gold 2", "ferry").set("Answer 3", "A Ferry!").text
 
 

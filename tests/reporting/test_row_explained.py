@@ -58,7 +58,7 @@ def test_a_label_says_what_mending_it_would_give():
     result = nlpeval.classify(gold=list("aabb"), predictions=list("abbb"))
     assert explained(result, 1, "accuracy").summary == (
         "Accuracy is 75.00 on all examples. This example is “a”, taken for “b”. "
-        "Were it right: 100.00."
+        "Were it right, the score would be 100.00."
     )
 
 

@@ -38,7 +38,8 @@ def explain_label(focus: Focus[Evaluation], row: int, system: System) -> Explana
     if cell[0] != cell[1]:
         mended = explain(confusion_of(np.where(np.arange(len(gold)) == row, gold, predicted)))
         cause = (
-            f"This example is {wanted}, taken for {given}. Were it right: {figure(mended.value)}."
+            f"This example is {wanted}, taken for {given}. "
+            f"Were it right, the score would be {figure(mended.value)}."
         )
     return replace(
         explanation,

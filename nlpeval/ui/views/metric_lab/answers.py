@@ -13,20 +13,15 @@ from nlpeval.ui.views.metric_lab import board
 from nlpeval.ui.widgets.binding import Change, bound_box
 from nlpeval.ui.widgets.prose import note
 
-_GOLD, _ANSWER, _PICK = "gold", "answer", "pick"
-_ANSWERS = ("in the old water mill", "The Mill.", "")
-_WITH_ANSWERS = {_GOLD: ("the old mill", "a mill"), _ANSWER: _ANSWERS}
-_EXAMPLES = {
-    "A question with answers": _WITH_ANSWERS,
-    "An unanswerable question": {_GOLD: ("", ""), _ANSWER: _ANSWERS},
-}
+_GOLD, _ANSWER, _PICK, _UNANSWERABLE = "gold", "answer", "pick", "unanswerable"
+_OPENING = {_GOLD: ("the old mill", "a mill"), _ANSWER: ("in the old water mill", "The Mill.", "")}
 
 
 def answers(desk: Desk, header: DeltaGenerator) -> None:
-    is_given = any(map(desk.chosen, _WITH_ANSWERS))
+    is_given = any(map(desk.chosen, _OPENING))
     texts = {
         name: _padded(desk.chosen(name), len(opening)) if is_given else opening
-        for name, opening in _WITH_ANSWERS.items()
+        for name, opening in _OPENING.items()
     }
     numbers = [str(number + 1) for number in range(len(texts[_ANSWER]))]
     focus = numbers.index(desk.chosen_from(_PICK, numbers))
@@ -42,13 +37,19 @@ def answers(desk: Desk, header: DeltaGenerator) -> None:
         if name == _ANSWER:
             focus_on(place)
 
+    def set_unanswerable(is_on: bool) -> None:
+        desk.choose(_UNANSWERABLE, *(["1"] if is_on else []))
+
+    is_unanswerable = "1" in desk.chosen(_UNANSWERABLE)  # The gold answers wait for their return.
     left, right = board.halves()
     with left, st.container(gap="xxsmall"):
-        for name, boxes in texts.items():
-            for place, text in enumerate(boxes):
+        switch = bound_box("metric-lab:unanswerable", is_unanswerable, set_unanswerable)
+        st.toggle("The question has no answer", **switch)
+        for name in [_ANSWER] if is_unanswerable else texts:
+            for place, text in enumerate(texts[name]):
                 _box(name, place, text, partial(write, name, place), is_in_focus=place == focus)
-        board.examples(desk, _EXAMPLES)
-    by_answer = [explain_answer(answer, texts[_GOLD], version_2=True) for answer in texts[_ANSWER]]
+    gold = () if is_unanswerable else texts[_GOLD]
+    by_answer = [explain_answer(answer, gold, version_2=True) for answer in texts[_ANSWER]]
     columns = board.columns_of(by_answer)
     with header:
         note("SQuAD 2.0's rules. A blank answer abstains; with no gold answer, that is right.")

@@ -133,15 +133,15 @@ def _open(desk: Desk, board: Board, side: int, key: str) -> None:
     desk.choose(OPEN, *opened)
 
 
-def verdict(columns: Mapping[str, MetricColumn], noun: str) -> None:
-    """Which output wins. A metric with a tie for first place has no vote."""
+def verdict(columns: Mapping[str, MetricColumn]) -> None:
+    """Which candidate wins. A metric with a tie for first place has no vote."""
     ranks = (column.ranks() for column in columns.values())
     votes = Counter(int(each.argmin()) for each in ranks if (each == 1).sum() == 1)
     if not votes:
-        lead(f"No metric puts one {noun} ahead of the others.")
+        lead("No metric puts one candidate ahead of the others.")
         return
     [(place, count)] = votes.most_common(1)
-    lead(f"{count} of {counted(len(columns), 'metric')} put {noun} {place + 1} first.")
+    lead(f"{count} of {counted(len(columns), 'metric')} put candidate {place + 1} first.")
 
 
 def examples(desk: Desk, choices: Mapping[str, Mapping[str, Sequence[str]]]) -> None:

@@ -26,6 +26,7 @@ from nlpeval.ui.widgets.progress import working
 from nlpeval.ui.widgets.prose import plain
 
 _METRIC, _OTHER = "metric", "other"
+_QUICK_UP_TO = 2000  # Characters. A spinner would move the page at each key press.
 _RANKED = ("bleu", "chrf", "ter", "rougel", "meteor", "cider", "meaning")
 
 
@@ -60,7 +61,7 @@ def text(desk: Desk, header: DeltaGenerator) -> None:
 
     if len(desk.exercise.candidates) > 1:
         with header:
-            board.verdict(columns, "candidate")
+            board.verdict(columns)
     usable = {name: metric.title for name, metric in METRICS.items() if metric.available}
     scored = board.Board(
         outputs=desk.exercise.candidates,
@@ -99,8 +100,9 @@ def _columns(
             if key not in opened:
                 _offer_model(spec)
             continue
+        is_slow = spec.metric.neural or sum(map(len, corpus.texts)) > _QUICK_UP_TO
         try:
-            with working(f"Scoring {plain(spec.title)}") if spec.metric.neural else nullcontext():
+            with working(f"Scoring {plain(spec.title)}") if is_slow else nullcontext():
                 scored = among_others(spec, corpus, others)
                 measures = [
                     row_measure(spec, scored, system) for system in range(len(corpus.candidates))
