@@ -73,6 +73,7 @@ class Metric:
             accepts.
         explain: From one candidate to its score, worked out.
         for_one_text: The settings whose defaults differ when one text is scored alone.
+        developed_on: The tests that it was fitted to, which a headline in its favour must name.
         other_references: If it weighs words by their rarity, the corpus that a lone text joins.
     """
 
@@ -89,6 +90,7 @@ class Metric:
     offered: Mapping[str, Collection[str]] = field(default_factory=dict)
     explain: Callable[[Segment], Explanation] | None = None
     for_one_text: Mapping[str, SettingValue] = field(default_factory=dict)
+    developed_on: str = ""
     other_references: Sequence[str] = ()
 
     @property
@@ -251,6 +253,7 @@ METRICS = {
             summary="Words aligned by form, lemma and sense, with charges for order, negation "
             "and numbers.",
             citation="nlpeval's own; experimental",
+            developed_on="half of the TED, THumB and DEMETR sets",
         ),
     )
 }
