@@ -59,8 +59,8 @@ def arrived_with(key: str) -> str | None:
     return next(iter((arrival() or {}).get(key, ())), None)
 
 
-def is_first_page() -> bool:
-    """Then a link or a reload has started this session."""
+def is_new_session() -> bool:
+    """Whether this is its first run."""
     return _address().pages_seen == 1 and _address().is_new_page
 
 
@@ -90,12 +90,13 @@ def write(query: Query) -> None:
     """Each new address is a step for Back, so a run writes only one."""
     address = _address()
     wanted = {key: list(each) for key, each in {**address.of_page, **query}.items()}
+    was_rewritten = bool(address.rewritten)  # Then `_current` is not what the browser shows.
     address.has_changes, address.rewritten = False, []
     if address.is_new_page:  # The browser still has the last page's path, until this run ends.
         address.unwritten = wanted if wanted and wanted != _current() else None
         return
     address.written = wanted
-    if wanted != _current():
+    if wanted != _current() or was_rewritten:
         st.query_params.from_dict(wanted)
 
 
@@ -121,6 +122,7 @@ def complete() -> None:
     """Call after a page is drawn."""
     address = _address()
     if address.unwritten is not None:
-        data = {"page": address.page, "query": urlencode(address.unwritten, doseq=True)}
+        query = urlencode(address.unwritten, doseq=True)
+        data = {"page": address.page, "query": query, "isNewSession": is_new_session()}
         component("address.js")(data=data)
     address.is_new_page = False

@@ -196,7 +196,7 @@ def enter(lab: str) -> Desk:
     current.lab = lab
     if REFERENCE in query or CANDIDATE in query:
         # A session's first address may be a reload of what the visitor typed.
-        current.open(_linked(query, lab), is_theirs=address.is_first_page())
+        current.open(_linked(query, lab), is_theirs=address.is_new_session())
     else:
         for name in query.keys() - _SHARED_NAMES:
             current.choose(name, *query[name])

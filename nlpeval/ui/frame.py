@@ -47,7 +47,7 @@ _SIDEBAR_WIDTH = 270
 
 
 def declared_pages() -> list[Page]:
-    return [*(each for each in _LABS if script(each.path).exists()), *registry.pages()]
+    return [*_LABS, *registry.pages()]
 
 
 def page_names() -> dict[str, str]:

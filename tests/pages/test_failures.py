@@ -106,6 +106,15 @@ def test_ones_own_case_is_kept_renamed_deleted_and_brought_back(visit):
     assert page.click("Undo").click("Open in the BLEU lab").widget("Candidate 2").value == "no"
 
 
+def test_a_case_opens_in_the_metric_lab_in_its_language(visit):
+    lab = visit("failures", case="morphology").click("Open in the metric lab")
+    assert (lab.address["cand"], lab.address["lang"]) == (
+        ["Je suis grande", "Je suis petit"],
+        ["fr"],
+    )
+    assert "chrF is 97.61" in lab.text
+
+
 def test_an_edit_drops_what_was_said_of_the_old_sentences_and_can_be_reset(visit):
     original = gallery()["references"]
     page = edit(visit("failures", case="references"), "Name", "Captions")

@@ -29,7 +29,7 @@ def test_the_lab_opens_on_the_worked_example(visit):
     ):
         assert readout in lab.text
     assert lab.app.latex[0].value.endswith("= 57.89\n$$")
-    assert list(lab.table("matched")["matched"]) == ["5 / 5", "3 / 4", "2 / 3", "1 / 2"]
+    assert list(lab.unfold().table("matched")["matched"]) == ["5 / 5", "3 / 4", "2 / 3", "1 / 2"]
     assert lab.warnings == []
 
 
@@ -64,7 +64,7 @@ def test_a_reference_keeps_its_number_after_a_blank_one(visit):
     lab = visit("bleu", ref=["", "the cat sat", "a dog"], cand="the cat sat")
     assert set(re.findall("<sup>(.*?)</sup>", lab.markup)) == {"ref 2"}
     assert re.findall(r"<dt>Reference (\d)", lab.markup) == ["2", "3"]
-    assert "in reference 2, the closest" in lab.text
+    assert "in reference 2, the closest" in lab.unfold().text
 
 
 def test_changed_settings_are_shown_and_can_be_reset(visit):

@@ -119,9 +119,12 @@ def _why(desk: Desk, bleu: BleuExplanation) -> None:
         name = f"Candidate {desk.exercise.focus + 1}"
         st.html(bleu_marks.marked_ngrams(bleu, order, name=name, reference_numbers=numbers))
     st.latex(charts.formula(bleu))
-    with st.expander("Smoothing, BLEU-n and the penalty's curve", type="compact"):
-        lab.precisions(bleu, "lab")
-        lab.penalty(bleu, "lab", numbers)
+    title = "Smoothing, BLEU-n and the penalty's curve"
+    fold = st.expander(title, type="compact", key="lab:curves", on_change="rerun")
+    if fold.open:  # Each key press would draw them.
+        with fold:
+            lab.precisions(bleu, "lab")
+            lab.penalty(bleu, "lab", numbers)
 
 
 def _build_up(desk: Desk, scores: Sequence[BleuExplanation]) -> None:

@@ -1,0 +1,39 @@
+"""Each step of `docs/lesson.md` opens by its link, with what it points at in the window."""
+
+import re
+
+import pytest
+from playwright.sync_api import TimeoutError as NotInTime
+
+from nlpeval.core.bundle import bundled
+
+LESSON = bundled("docs", "lesson.md").read_text("utf-8")
+STEPS = re.findall(r"(?m)^\| \[(.*?)\]\(http://localhost:8501(.*?)\) \| (.*?) \|", LESSON)
+# A text is in view if nothing covers either end of it, which also rules out a scrolled list.
+OUT_OF_VIEW = """wanted => wanted.filter(text => {
+    const texts = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
+    for (let node; (node = texts.nextNode()); ) {
+        const start = node.data.indexOf(text), range = new Range();
+        if (start < 0) continue;
+        range.setStart(node, start);
+        range.setEnd(node, start + text.length);
+        const lines = [...range.getClientRects()];
+        const isOnTop = (x, y) => node.parentElement.contains(document.elementFromPoint(x, y));
+        const isSeen = box =>
+            isOnTop(box.left + 3, box.top + 3) && isOnTop(box.right - 3, box.bottom - 3);
+        if (lines.length && lines.every(isSeen)) return false;
+    }
+    return true;
+})"""
+
+
+def test_every_step_has_its_point_in_the_window(page, server):
+    assert len(STEPS) == LESSON.count("(http://localhost") > 0
+    for name, address, cell in STEPS:
+        points = re.findall("“(.*?)”", cell)
+        assert points, name
+        page.goto(server.url + address)
+        try:
+            page.wait_for_function(f"all => !({OUT_OF_VIEW})(all).length", arg=points, polling=50)
+        except NotInTime:
+            pytest.fail(f"{name}: {page.evaluate(OUT_OF_VIEW, points)} is not in the window")
