@@ -52,6 +52,7 @@ def predict_english(segments: list[Row]) -> None:
             "reference": row["source"],
             "candidate": text,
             "score": scores.get((system, n, text)),
+            "rater": "model",
         }
         for system, (model, settings) in TO_ENGLISH.items()
         for (n, row), text in zip(chosen.items(), generate(model, prompts, **settings), strict=True)

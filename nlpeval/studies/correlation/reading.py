@@ -40,6 +40,11 @@ class Ratings:
     notices: Sequence[Notice]
     readings: Sequence[FileReading]
 
+    @property
+    def are_model_labelled(self) -> bool:
+        """Whether a column `rater` says so of every row."""
+        return {str(cell).lower() for cell in self.extras.get("rater", ())} == {"model"}
+
     @cached_property
     def segments(self) -> Sequence[str]:
         return self.segments_of(range(len(self.systems)))

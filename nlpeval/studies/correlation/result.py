@@ -17,6 +17,7 @@ from nlpeval.core.notices import Notice, warnings_first
 from nlpeval.core.score import Record, Score
 from nlpeval.core.view import Condition, Relation
 from nlpeval.core.wording import against_chance, figure
+from nlpeval.metrics.registry import METRICS, metric_name
 from nlpeval.reporting import marks, tables
 from nlpeval.reporting.bars import Bar, bars
 from nlpeval.reporting.cards import Card, Line, reference_lines
@@ -57,21 +58,31 @@ class Correlations(StudyResult["Correlations"]):
         return self.rated.agreements(self.kept)
 
     def _headline(self) -> str:
+        best = next(iter(self._scores()))
+        metric = METRICS.get(metric_name(best))
+        if metric is None or not metric.developed_on:
+            return self._verdict()
+        return f"{self._verdict()} “{metric.title}” was developed on {metric.developed_on}."
+
+    def _verdict(self) -> str:
+        ratings = (
+            "the model-labelled ratings" if self.rated.ratings.are_model_labelled else _RATINGS
+        )
         best, *others = scores = self._scores()
         if (tau := scores[best]["kendall"]).value is None:
             return f"Kendall's tau-b is undefined: {tau.reason}."
         value = figure(tau.value, _DIGITS)
         if tau.value <= 0:
             return (
-                f"No metric tracks the ratings: the highest tau-b is {value}. Are they lower for "
+                f"No metric tracks {ratings}: the highest tau-b is {value}. Are they lower for "
                 "better?"
             )
         strength = (
             f"a tau-b of {value}, which is weak" if tau.value < _WEAK_TAU else f"a tau-b of {value}"
         )
         if not others:
-            return f"{self.measures[best].title} tracks the ratings, with {strength}."
-        start = f"{self.measures[best].title} tracks the ratings best, with {strength}."
+            return f"{self.measures[best].title} tracks {ratings}, with {strength}."
+        start = f"{self.measures[best].title} tracks {ratings} best, with {strength}."
         leads, second = self._leads(), others[0]
         lead = leads.get((best, second)) or leads.get((second, best))
         if lead is None or lead.value is None or lead.p is None:
