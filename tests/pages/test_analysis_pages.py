@@ -101,7 +101,7 @@ def test_the_overview_lists_both_benchmarks(visit):
 
 
 def test_metrics_under_stress(visit):
-    assert "harmful change" in visit("compare-metrics").task("stress").text
+    assert "BLEU misses" in visit("compare-metrics").task("stress").text
 
 
 def test_the_dashboard_loads_no_model_from_a_typed_path(visit):

@@ -63,8 +63,9 @@ def assert_shows_the_correlations(page, printed):
 def assert_shows_the_stress_test(page, printed):
     table = page.figures("perturbation").set_index("perturbation")
     for key, metric in printed["metrics"].items():
-        noticed = {name: each["accuracy"] for name, each in metric["perturbations"].items()}
-        assert table[key].astype(float).to_dict() == pytest.approx(noticed, abs=0.006)
+        kinds = metric["perturbations"].items()
+        caught = {name: each["above_harmless"] for name, each in kinds if each["compared"]}
+        assert table[key].astype(float).to_dict() == pytest.approx(caught, abs=0.006)
 
 
 def assert_shows_the_gaps(page, printed):

@@ -5,10 +5,11 @@ from random import Random
 import pytest
 
 import nlpeval
+from nlpeval.core.bundle import bundled
 from nlpeval.core.measure import mean_of
 from nlpeval.metrics.registry import METRICS, Metric
 from nlpeval.studies.stress import experiments
-from nlpeval.studies.stress.perturbations import PERTURBATIONS, perturb, shuffled
+from nlpeval.studies.stress.perturbations import perturb, shuffled
 
 SENTENCE = "The ferry leaves at noon"
 DEMETR_CRITICAL = {  # By the file's number: items, BLEU, chrF.
@@ -56,10 +57,12 @@ def changed(name, text, lang="en"):
         ("name", "Then Emily left", "Then (?!Emily)[A-Z][a-z]+ left"),
         ("gender", "He lost his aunt", "She lost her aunt"),
         ("gender", "Her dog saw her.", r"His dog saw him\."),
-        ("synonym", "It is a sofa", "It is a (couch|lounge)"),
+        ("synonym", "It is a sofa", "It is a couch"),
+        ("synonym", "Maybe it left", "Perhaps it left"),
+        ("synonym", "Two children", "Two kids"),
         ("contraction", "It is late", "It's late"),
         ("contraction", "We don't know", "We do not know"),
-        ("case", SENTENCE, SENTENCE.lower()),
+        ("case", "The US won", "the US won"),
         ("punctuation", "It left.", "It left"),
         ("punctuation", "It left", r"It left\."),
     ],
@@ -87,17 +90,97 @@ def test_a_partial_shuffle_moves_that_share(share):
 def test_what_does_not_apply_is_left_out():
     assert perturb(" ", ["a"], "en", 0) == []
     assert not any(changed(name, "Boats") for name in ("shuffle", "number", "name", "negation"))
-    english = {change.name for change in PERTURBATIONS if change.english_only}
-    result = nlpeval.stress(["Er will, dass die Fähre um 12 Uhr ablegt."], lang="de")
-    assert english.isdisjoint(result.table()["perturbation"])
-    assert [notice.code for notice in result.notices] == ["not-english"]
     assert changed("swapped halves", "我去图书馆", "zh") == {"图书馆我去"}
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("synonym", "It left because of snow"),
+        ("synonym", "It is a car"),  # Not “a automobile”.
+        ("synonym", "We saw Big Ben"),
+        ("synonym", "Some large-eyed owls"),
+        ("contraction", "It's been late"),
+        ("contraction", "Why isn't the ferry here"),
+        ("contraction", "But isn't it late"),
+        ("contraction", "See how late it is now"),
+        ("case", "Polish ships left"),
+        ("case", "US ships left"),
+        ("punctuation", "It left?"),
+    ],
+)
+def test_a_harmless_change_is_not_made_where_it_would_do_harm(name, text):
+    assert changed(name, text) == set()
+
+
+def test_a_change_is_caught_only_if_it_costs_more_than_a_rewording():
+    # Under ROUGE-1, another word for “sofa” or for “7” costs one word in five. A “not” adds one.
+    result = nlpeval.stress(["The sofa is 7 feet", "Ferries will leave"], metrics="rouge1")
+    rouge = result.to_dict()["metrics"]["rouge1"]
+    figures = {
+        name: (each["accuracy"], each["above_harmless"], each["compared"], each["examples"])
+        for name, each in rouge["perturbations"].items()
+    }
+    assert figures["negation"] == (100, 0, 1, 2)
+    assert figures["number"] == (100, 0, 1, 1)
+    assert figures["truncation"] == (100, 100, 1, 2)
+    assert rouge["missed"] == ["shuffle", "swapped halves", "dropped word", "negation", "number"]
+    assert result.summary.startswith(
+        "ROUGE-1 misses shuffle, swapped halves, dropped word, negation and number: "
+    )
+    assert result.where("perturbation = truncation").summary.count("catches every") == 1
+
+
+def test_a_change_that_costs_nothing_is_missed_even_if_the_rewording_gains():
+    row = {"reference": "the couch stood there", "candidate": "the sofa stood there"}
+    kinds = nlpeval.stress([row], metrics="rouge1").to_dict()["metrics"]["rouge1"]["perturbations"]
+    assert kinds["synonym"]["cost"] == pytest.approx(-25)
+    assert (kinds["shuffle"]["cost"], kinds["shuffle"]["above_harmless"]) == (0, 0)
+
+
+def test_kinds_that_the_language_rules_out_are_named_and_not_scored():
+    result = nlpeval.stress(["Er will, dass die Fähre bereits um 12 Uhr ablegt."], lang="de")
+    untried = ["negation", "antonym", "name", "gender"]
+    assert result.to_dict()["untried"] == untried
+    assert set(untried).isdisjoint(result.table()["perturbation"])
+    assert result.summary.endswith("Not tested on this text: negation, antonym, name and gender.")
+    assert [notice.code for notice in result.notices] == ["not-english"]
+
+
+def test_without_a_rewording_nothing_counts_as_caught():
+    result = nlpeval.stress(["Le bateau part du port à 9 heures."], lang="fr", metrics="rougel")
+    assert result.to_dict()["metrics"]["rougel"]["above_harmless"] is None
+    assert "No harmless rewording was tried" in result.summary
+
+
+def test_a_cell_lists_what_its_metric_misses_first():
+    texts = ["The sofa is here", "Ferries will leave", "The big ferry is late"]
+    result = nlpeval.stress(texts, metrics=["bleu", "rouge1"])
+    [section] = result.sections("changes")
+    cells = section.chart().data[1].hovertext
+    [link] = (
+        link
+        for link, cell in zip(section.links, cells, strict=True)
+        if cell.startswith("negation (n = 2) · ROUGE-1")
+    )
+    assert (link.metric, str(*link.selection)) == ("rouge1", "perturbation = negation")
+    keys = result.orders()[link.order].keys[result.meeting(link.selection)]
+    # The cost of an added word, less that of a changed one.
+    assert keys == pytest.approx([100 / 9 - 25, float("nan"), 100 / 11 - 20], nan_ok=True)
+
+
+def test_our_own_metric_is_never_praised_without_its_history():
+    assert "It was developed on" in nlpeval.stress([SENTENCE], metrics="meaning").summary
+    ratings = bundled("data", "ratings", "ratings.jsonl")
+    summary = nlpeval.correlate(table=ratings, metrics="meaning").summary
+    assert "tracks the model-labelled ratings" in summary
+    assert "“meaning” was developed on" in summary
 
 
 def test_rouge_1_is_blind_to_order_and_charges_for_a_cut():
     rouge = nlpeval.stress([SENTENCE], metrics="rouge1").to_dict()["metrics"]["rouge1"]
     shuffle, cut = (rouge["perturbations"][name] for name in ("shuffle", "truncation"))
-    assert (shuffle["accuracy"], shuffle["cost"], shuffle["above_harmless"]) == (0, 0, 0)
+    assert (shuffle["accuracy"], shuffle["cost"]) == (0, 0)
     assert (cut["accuracy"], cut["cost"]) == pytest.approx((100, 100 - 100 * 2 * 2 / (2 + 5)))
 
 

@@ -1,10 +1,13 @@
 """Seeded changes to a text: harmful ones that a metric should notice, harmless ones it need not."""
 
 import re
-from collections.abc import Callable, Sequence
+import tomllib
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from random import Random
 
+from nlpeval.core.bundle import bundled
 from nlpeval.studies.stress.contrasts import Contrast
 from nlpeval.text import wordnet
 from nlpeval.text.closed_classes import negated_verb
@@ -13,6 +16,7 @@ from nlpeval.text.pipeline import stop_words
 from nlpeval.text.tokens import NUMBER_WORDS, SCALES, WORD
 
 HARMFUL, HARMLESS = "harmful", "harmless"
+SURFACE = ("case", "punctuation")  # Harmless, but no rewording: many metrics never see them.
 _AUXILIARY = re.compile(r"\b(?:am|is|are|was|were|will|would|can|could|should|must|does|did)\b")
 # Taking out any other negator leaves no sentence, and “ain't” holds no verb of its own.
 _AFFIRMED = {"not": "", "never": "", "ain't": "is"}
@@ -26,9 +30,17 @@ _CONTRACTIONS = {
 }  # fmt: skip
 _OTHER_FORM = {
     **{full.lower(): short for full, short in _CONTRACTIONS.items()},
-    **{short.lower(): full for full, short in _CONTRACTIONS.items()},
+    # “It's” is as often “it has”, or a slip for “its”.
+    **{short.lower(): full for full, short in _CONTRACTIONS.items() if not short.endswith("'s")},
 }
-_EITHER_FORM = re.compile(rf"\b(?:{'|'.join(_OTHER_FORM)})\b(?= \w)", re.IGNORECASE | re.ASCII)
+_NEGATIVE = "|".join(form for form in _OTHER_FORM if form.endswith(("not", "n't")))
+_WITH_SUBJECT = "|".join(form for form in _OTHER_FORM if not form.endswith(("not", "n't")))
+# Only where both forms fit: not in “why isn't it late”, nor in “how late it is now”.
+_EITHER_FORM = re.compile(
+    rf"(?:(?<=\w )(?<!why )(?:{_NEGATIVE})(?! (?:i|you|s?he|it|we|they|there)\b)"
+    rf"|(?:^|(?<=[,.;:] ))(?:{_WITH_SUBJECT}))(?= \w)",
+    re.IGNORECASE | re.ASCII,
+)
 
 
 @dataclass(frozen=True)
@@ -125,15 +137,34 @@ def _antonym(subject: Subject) -> str:
     return subject.replaced(options)
 
 
-def _synonym(subject: Subject) -> str:
-    def options(match: re.Match[str]) -> list[str]:
-        if not _base_form(subject, word := match[0]) or len(main := wordnet.senses(word, 1)) > 1:
-            return []  # With two parts of speech, the sense would be a guess.
-        synonyms = wordnet.synset(main[0]).words
-        plain = (other for other in synonyms if other.isalpha() and other.islower())
-        return [other for other in plain if other != word and main[0] in wordnet.senses(other, 1)]
+@cache
+def _synonyms(lang: str) -> tuple[Mapping[str, str], re.Pattern[str]]:
+    """Each phrase's replacement, and a pattern that finds them and the fixed phrases."""
+    entry = tomllib.loads(bundled("data", "synonyms.toml").read_text("utf-8"))[lang]
+    replacements = {}
+    for pair in entry["synonyms"].split(","):
+        left, sign, right = map(str.strip, re.split("([=>])", pair))
+        replacements[left] = right
+        if sign == "=":
+            replacements[right] = left
+    fixed = map(str.strip, entry["fixed"].split(","))
+    phrases = "|".join(sorted([*replacements, *fixed], key=len, reverse=True))
+    return replacements, re.compile(rf"(?<![\w-])(?:{phrases})(?![\w'’-])", re.IGNORECASE)
 
-    return subject.replaced(options)
+
+def _synonym(subject: Subject) -> str:
+    replacements, pattern = _synonyms(subject.lang)
+
+    def options(match: re.Match[str]) -> list[str]:
+        written, before = match[0], subject.text[: match.start()]
+        # Inside a sentence, a capital marks a name.
+        new = replacements.get(written if before else written[0].lower() + written[1:])
+        if new is None:
+            return []
+        follows_article = re.search(r"\ban? $", before[-4:], re.IGNORECASE)
+        return [] if follows_article and (new[0] in "aeiou") != (written[0] in "aeiou") else [new]
+
+    return subject.replaced(options, pattern)
 
 
 def _number(subject: Subject) -> str:
@@ -162,8 +193,20 @@ def _contraction(subject: Subject) -> str:
     return subject.replaced(lambda match: [_OTHER_FORM[match[0].lower()]], _EITHER_FORM)
 
 
+def _case(subject: Subject) -> str:
+    """Only the capital that opens the text: others tell “US” from “us”, and names from words."""
+    first = subject.text.split()[0]
+    is_plain = (
+        first.istitle() and first != "I" and not subject.is_content(first) and first.isalpha()
+    )
+    return subject.text[0].lower() + subject.text[1:] if is_plain else subject.text
+
+
 def _punctuation(subject: Subject) -> str:
-    return subject.text[:-1] if subject.text[-1] in ".!?。" else f"{subject.text}."
+    """Only the full stop: a question mark says something."""
+    if subject.text[-1].isalnum():
+        return subject.text + ("。" if subject.lang in ("zh", "ja") else ".")
+    return re.sub(r"(?<=\w)[.。]$", "", subject.text)
 
 
 @dataclass(frozen=True)
@@ -171,7 +214,10 @@ class Perturbation:
     name: str
     group: str
     change: Callable[[Subject], str]
-    english_only: bool = False
+    languages: tuple[str, ...] | None = None  # None for all.
+
+    def is_made_in(self, lang: str) -> bool:
+        return self.languages is None or lang in self.languages
 
 
 PERTURBATIONS = (
@@ -180,16 +226,22 @@ PERTURBATIONS = (
     Perturbation("repetition", HARMFUL, _repetition),
     Perturbation("truncation", HARMFUL, _truncation),
     Perturbation("dropped word", HARMFUL, _dropped_word),
-    Perturbation("negation", HARMFUL, _negation, english_only=True),
-    Perturbation("antonym", HARMFUL, _antonym, english_only=True),
+    Perturbation("negation", HARMFUL, _negation, languages=("en",)),
+    Perturbation("antonym", HARMFUL, _antonym, languages=("en",)),
     Perturbation("number", HARMFUL, _number),
-    Perturbation("name", HARMFUL, _name, english_only=True),
-    Perturbation("gender", HARMFUL, _gender, english_only=True),
-    Perturbation("synonym", HARMLESS, _synonym, english_only=True),
-    Perturbation("contraction", HARMLESS, _contraction, english_only=True),
-    Perturbation("case", HARMLESS, lambda subject: subject.text.lower()),
+    Perturbation("name", HARMFUL, _name, languages=("en",)),
+    Perturbation("gender", HARMFUL, _gender, languages=("en",)),
+    Perturbation("synonym", HARMLESS, _synonym, languages=("en", "de")),
+    Perturbation("contraction", HARMLESS, _contraction, languages=("en",)),
+    Perturbation("case", HARMLESS, _case),
     Perturbation("punctuation", HARMLESS, _punctuation),
 )
+
+
+def untried(contrasts: Sequence[Contrast]) -> list[str]:
+    """The harmful kinds that are not among the contrasts: the language or words ruled them out."""
+    tried = {contrast.phenomenon for contrast in contrasts}
+    return [each.name for each in PERTURBATIONS if each.group == HARMFUL and each.name not in tried]
 
 
 def perturb(text: str, references: Sequence[str], lang: str, seed: int) -> list[Contrast]:
@@ -198,7 +250,7 @@ def perturb(text: str, references: Sequence[str], lang: str, seed: int) -> list[
         return []
     contrasts = []
     for perturbation in PERTURBATIONS:
-        if perturbation.english_only and lang != "en":
+        if not perturbation.is_made_in(lang):
             continue
         # Seeded by the text, so that its changes do not depend on the other texts.
         random = Random(f"{seed}:{perturbation.name}:{text}")

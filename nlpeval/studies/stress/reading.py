@@ -8,7 +8,7 @@ from nlpeval.core.files import Data
 from nlpeval.core.notices import InputError, Notice
 from nlpeval.core.options import ColumnChoices
 from nlpeval.core.reading import FileReading
-from nlpeval.core.wording import quoted
+from nlpeval.core.wording import listed, quoted
 from nlpeval.formats.columns import CANDIDATE, REFERENCE, SOURCE, TEXT, Role
 from nlpeval.formats.load import PLAIN_LINES, TABLE_SUFFIXES, as_source, read_table
 from nlpeval.formats.markup import checked_for_markup
@@ -18,7 +18,7 @@ from nlpeval.formats.systems import ONLY_SYSTEM, by_system
 from nlpeval.formats.table import Table, key
 from nlpeval.formats.texts import check_lengths, read_lines_or_table, reference_lists
 from nlpeval.studies.stress.contrasts import Contrast
-from nlpeval.studies.stress.perturbations import HARMFUL, PERTURBATIONS, perturb
+from nlpeval.studies.stress.perturbations import HARMFUL, PERTURBATIONS, perturb, untried
 from nlpeval.text.language import guess_language, language_code
 
 GOOD = Role("good", "good(_translation)? acceptable correct mt_sent")
@@ -38,6 +38,7 @@ class Contrasts(NamedTuple):
     contrasts: list[Contrast]
     notices: list[Notice]
     readings: list[FileReading]
+    untried: list[str]  # Harmful kinds of change. A challenge set has only its own kinds.
 
 
 def named_sets(data: Data) -> dict[str, Data]:
@@ -60,7 +61,8 @@ def read_contrasts(
     Unless a metric reads them, sources are left alone: they would set equal texts apart.
     """
     roles = ROLES if with_sources else _ALWAYS_READ
-    read = Contrasts([], [], [])
+    read = Contrasts([], [], [], [])
+    is_perturbed = False
     for name, data in files:
         table = _with_texts(_with_roles(_read(name, data, roles, chosen), roles), strip_markup)
         if table.find(BAD):
@@ -71,8 +73,9 @@ def read_contrasts(
             firsts = [row.references[0] for row in rows]
             code = language_code(lang) if lang else guess_language(firsts)
             read.contrasts.extend(_perturbed(rows, code, seed))
-            if code != "en":
-                message = "the text is not English, so some perturbations were left out."
+            is_perturbed = True
+            if left_out := [each.name for each in PERTURBATIONS if not each.is_made_in(code)]:
+                message = f"the text is not English, so {listed(left_out, 9)} were not tried."
                 table = table.noting("not-english", message, evidence=code)
         read.notices.extend(table.notices)
         read.readings.append(table.reading(roles))
@@ -80,7 +83,7 @@ def read_contrasts(
         raise InputError(
             "There is no text to test on. Give one sentence a line, or a challenge set."
         )
-    return read
+    return read._replace(untried=untried(read.contrasts)) if is_perturbed else read
 
 
 def _read(name: str, data: Data, roles: Sequence[Role], chosen: ColumnChoices | None) -> Table:

@@ -5,11 +5,9 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Self
 
-import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from nlpeval.core.arrays import Floats
 from nlpeval.core.evaluation import Examples
 from nlpeval.core.notices import Notice, warnings_first
 from nlpeval.core.score import Record
@@ -21,53 +19,44 @@ from nlpeval.reporting.cards import Card, Line
 from nlpeval.reporting.plots import Cell, heat_map
 from nlpeval.reporting.sections import Choice, Link, Order, Section, Tab
 from nlpeval.studies.result import StudyResult
-from nlpeval.studies.stress.contrasts import PHENOMENON, ContrastSet
+from nlpeval.studies.stress.contrasts import PHENOMENON, TIE, ContrastSet
+from nlpeval.studies.stress.misses import Misses
 from nlpeval.studies.stress.perturbations import HARMLESS
-from nlpeval.studies.stress.sensitivity import (
-    Sensitivity,
-    group_means,
-    mean_above_harmless,
-    sensitivities,
-)
+from nlpeval.studies.stress.sensitivity import Costs, Sensitivity, costs, group_means, sensitivities
 
-STATISTICS = {
-    "accuracy": "Noticed (%)",
-    "cost": "Mean cost",
-    "above_harmless": "Costs more than a harmless change (%)",
+_CAUGHT = "above_harmless"
+STATISTICS = {_CAUGHT: "Caught (%)", "accuracy": "Noticed (%)", "cost": "Mean cost"}
+_NOTES = {
+    _CAUGHT: (
+        "A harmful change is caught if it costs more than every harmless rewording of the same "
+        "text. Only texts that have one count. The antonyms come from "
+        "WordNet, which METEOR and meaning use too."
+    ),
+    "accuracy": (
+        "A change is noticed if it makes the score worse at all. Where a text is its own "
+        "reference, almost any change does."
+    ),
+    "cost": "In each metric's own points.",
 }
-_CHEAPEST = "cheapest"
-_NOTE = (
-    "A change is noticed when it makes the score strictly worse. The synonyms and antonyms come "
-    "from WordNet, which METEOR and meaning use too."
-)
+_FEW = 10  # With fewer examples, the chart says how many a row has.
+_CHEAPEST, _MISSED = "cheapest", "missed"
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class StressTest(StudyResult["StressTest"]):
-    """How often each metric notices each kind of change, and what it charges for it."""
+    """Which kinds of change each metric misses, and what it charges for them."""
 
     contrast_set: ContrastSet
     specs: Sequence[Spec]
     reading_notices: Sequence[Notice]
+    untried: Sequence[str]
 
     def _headline(self) -> str:
-        by_title = {spec.title: self._of(spec) for spec in self.specs}
-        shares = {title: mean_above_harmless(results) for title, results in by_title.items()}
-        claim = "A harmful change costs more than a harmless one"
-        if all(share is None for share in shares.values()):
-            means = {title: group_means(results) for title, results in by_title.items()}
-            group = min(set().union(*means.values()) - {HARMLESS}, default="")
-            shares = {title: by_group.get(group) for title, by_group in means.items()}
-            claim = f"A {group} change is noticed"
-        if not (known := {title: share for title, share in shares.items() if share is not None}):
-            return "No metric has a score for a harmful change here."
-
-        def metrics_with(wanted: float) -> str:
-            return listed(title for title, share in known.items() if share == wanted)
-
-        most, least = max(known.values()), min(known.values())
-        worst = f", and {least:.1f}% under {metrics_with(least)}" if least < most else ""
-        return f"{claim} {most:.1f}% of the time under {metrics_with(most)}{worst}."
+        spec = self._spec
+        sentences = self._misses(spec).sentences(spec.title)
+        if spec.metric.developed_on:
+            sentences.append(f"It was developed on such changes, and {spec.metric.developed_on}.")
+        return " ".join(sentences)
 
     @property
     def notices(self) -> list[Notice]:
@@ -90,7 +79,7 @@ class StressTest(StudyResult["StressTest"]):
                 ("reference", [tables.flat(contrast.references) for contrast in contrasts]),
                 ("good", [contrast.acceptable[0] for contrast in contrasts]),
                 ("changed", [contrast.wrong[0] for contrast in contrasts]),
-                *((f"{spec.key} cost", self._costs(spec)) for spec in self.specs),
+                *((f"{spec.key} cost", self._costs(spec).of_change) for spec in self.specs),
             ]
         )
 
@@ -98,24 +87,27 @@ class StressTest(StudyResult["StressTest"]):
         """Draw the perturbations against the metrics, as a heat map.
 
         Args:
-            view: `"accuracy"`, `"cost"` or `"above_harmless"`.
+            view: `"above_harmless"` for how often a change is caught, `"accuracy"` for how often
+                it is noticed, or `"cost"`.
 
         Returns:
             A Plotly figure.
         """
         cells = []
         for spec in self.specs:
-            results = self._of(spec)
+            results = self._shown(spec, view)
             values = [_record(result)[view] for result in results.values()]
             # Costs are on each metric's own scale, so each column is shaded against its largest.
             full = max((abs(value or 0) for value in values), default=0) if view == "cost" else 100
             digits = 1 if view == "cost" else 0
             for (name, result), value in zip(results.items(), values, strict=True):
                 row = f"{name} ({HARMLESS})" if result.group == HARMLESS else name
+                if view == _CAUGHT and result.compared < _FEW:
+                    row = f"{name} (n = {result.compared})"
                 text = "–" if value is None else figure(value, digits)
                 shade = value / full if value else value
                 cells.append(Cell(row, spec.title, shade, text))
-        return heat_map(cells)
+        return heat_map(cells, middle=0.5 if view == _CAUGHT else None)
 
     @property
     def rows(self) -> Examples:
@@ -125,15 +117,21 @@ class StressTest(StudyResult["StressTest"]):
         return [self._card(row) for row in rows]
 
     def order(self) -> Order:
-        return self.orders()[_order_name(_CHEAPEST, self._spec)]
+        return self.orders()[_order_name(_first_of(self._statistic.chosen), self._spec)]
 
     def orders(self) -> dict[str, Order]:
         by_cost = {}
         for spec in self.specs:
+            if self._costs(spec).rewording:
+                by_cost[_order_name(_MISSED, spec)] = Order(
+                    f"those that {spec.title} misses first",
+                    self._costs(spec).excess,
+                    short_title=f"{spec.title}: missed first",
+                )
             for end, sign in ((_CHEAPEST, 1), ("costliest", -1)):
                 by_cost[_order_name(end, spec)] = Order(
                     f"the {end} under {spec.title} first",
-                    sign * self._costs(spec),
+                    sign * self._costs(spec).of_change,
                     short_title=f"{spec.title}: {end} first",
                 )
         return by_cost | super().orders()
@@ -152,45 +150,73 @@ class StressTest(StudyResult["StressTest"]):
             name="changes",
             title="Changes",
             sections=StressTest._chosen_statistic,
-            in_full=StressTest._opening,
+            in_full=StressTest._every_statistic,
         )
-        return (changes, Tab(name="groups", title="By group", sections=StressTest._closing))
+        return (changes, Tab(name="groups", title="By metric", sections=StressTest._by_metric))
 
     def _of(self, spec: Spec) -> dict[str, Sensitivity]:
         return sensitivities(self.contrast_set, spec, self.kept)
 
-    def _costs(self, spec: Spec) -> Floats:
-        def margins() -> Floats:
-            return np.array([each.margin for each in self.contrast_set.verdicts(spec)], float)
+    def _shown(self, spec: Spec, statistic: str) -> dict[str, Sensitivity]:
+        """A harmless change cannot be caught."""
+        results = self._of(spec)
+        return {
+            name: each
+            for name, each in results.items()
+            if statistic != _CAUGHT or each.group != HARMLESS
+        }
 
-        return self.contrast_set.corpus.memo(("costs", spec.key), margins)
+    def _misses(self, spec: Spec) -> Misses:
+        return Misses.of(self._of(spec), self.untried)
+
+    def _costs(self, spec: Spec) -> Costs:
+        return costs(self.contrast_set, spec)
 
     def _card(self, row: int) -> Card:
         contrast = self.contrast_set.contrasts[row]
         good, changed = contrast.acceptable[0], contrast.wrong[0]
-        verdicts = {spec.title: self.contrast_set.verdicts(spec)[row] for spec in self.specs}
-        costs = (f"{title} {figure(each.margin, 1)}" for title, each in verdicts.items())
-        blind = [title for title, each in verdicts.items() if each.outcome in ("ties", "fails")]
-        unpenalised = f"not penalised by {listed(blind, 20)}" if blind else ""
+        rewording = self._costs(self._spec).rewording.get(row)
+        by_title = {spec.title: self._costs(spec) for spec in self.specs}
+        blind = [
+            title
+            for title, each in by_title.items()
+            if (each.of_change if rewording is None else each.excess)[row] <= TIE
+        ]
+        verdict = "not penalised" if rewording is None else "missed"
         lines = [
             *(Line("reference", text) for text in contrast.references if text != good),
             Line("good", marks.differences(good, changed), shade=0),
             Line("changed", marks.differences(changed, good), aside=contrast.phenomenon, shade=1),
-            Line("cost", " · ".join(costs), aside=unpenalised),
+            self._cost_line(row, aside=f"{verdict} by {listed(blind, 20)}" if blind else ""),
         ]
+        if rewording is not None:
+            reworded = self.contrast_set.contrasts[rewording].wrong[0]
+            marked = marks.differences(reworded, good)
+            lines += [Line("reworded", marked, aside=HARMLESS, shade=2), self._cost_line(rewording)]
         return Card(lines=lines)
+
+    def _cost_line(self, row: int, aside: str = "") -> Line:
+        margins = {spec.title: self.contrast_set.verdicts(spec)[row].margin for spec in self.specs}
+        figures = (f"{title} {figure(margin, 1)}" for title, margin in margins.items())
+        return Line("cost", " · ".join(figures), aside=aside)
 
     def _figures(self) -> Record:
         metrics = {
             spec.key: {
                 "perturbations": {name: _record(each) for name, each in self._of(spec).items()},
                 "groups": group_means(self._of(spec)),
-                "above_harmless": mean_above_harmless(self._of(spec)),
+                _CAUGHT: self._misses(spec).mean_caught,
+                "missed": self._misses(spec).missed,
                 "signature": self.contrast_set.measure(spec).signature,
             }
             for spec in self.specs
         }
-        return {"task": "stress", "examples": len(self.kept), "metrics": metrics}
+        return {
+            "task": "stress",
+            "examples": len(self.kept),
+            "metrics": metrics,
+            "untried": list(self.untried),
+        }
 
     def _statistics(self) -> dict[str, str]:
         """Those that some metric has a value of."""
@@ -201,30 +227,51 @@ class StressTest(StudyResult["StressTest"]):
     def _section(self, statistic: str, choices: Sequence[Choice] = ()) -> Section:
         if not len(self.kept):
             return Section(title=STATISTICS[statistic], note="No example is left.")
-        rows = [PHENOMENON, "group", "examples"]
+        rows = [PHENOMENON, "group", "compared" if statistic == _CAUGHT else "examples"]
         wide = self.table().pivot_table(statistic, rows, "metric", sort=False)
         return Section(
             title=STATISTICS[statistic],
-            note=_NOTE if statistic == "accuracy" else "",
+            note=_NOTES[statistic],
             table=wide.reset_index(),
             chart=partial(self.chart, statistic),
             links=[
                 Link(
                     (Condition(PHENOMENON, Relation.EQUALS, name),),
-                    order=_order_name(_CHEAPEST, spec),
+                    metric=spec.key,
+                    order=_order_name(_first_of(statistic), spec),
                 )
                 for spec in self.specs
-                for name in self._of(spec)
+                for name in self._shown(spec, statistic)
             ],
             choices=choices,
         )
 
+    @property
+    def _statistic(self) -> Choice:
+        return Choice.of(self.view, "Statistic", self._statistics() or {"cost": STATISTICS["cost"]})
+
     def _chosen_statistic(self) -> list[Section]:
-        statistic = Choice.of(self.view, "Statistic", self._statistics() or STATISTICS)
+        statistic = self._statistic
         return [self._section(statistic.chosen, [statistic])]
 
-    def _opening(self) -> list[Section]:
+    def _every_statistic(self) -> list[Section]:
         return [self._section(statistic) for statistic in self._statistics()]
+
+    def _opening(self) -> list[Section]:
+        return [self._misses_by_metric(), *self._every_statistic()]
+
+    def _by_metric(self) -> list[Section]:
+        return [self._misses_by_metric(), *self._closing()]
+
+    def _misses_by_metric(self) -> Section:
+        missed = {spec.title: self._misses(spec).missed for spec in self.specs}
+        table = pd.DataFrame(
+            {"metric": title, "misses": ", ".join(names) or "none of those tested"}
+            for title, names in missed.items()
+        )
+        verb = "caught" if _CAUGHT in self._statistics() else "noticed"
+        note = f"The harmful kinds that are {verb} at most half of the time, the worst first."
+        return Section(title="What each metric misses", note=note, table=table)
 
     def _closing(self) -> list[Section]:
         means = pd.DataFrame(
@@ -236,6 +283,10 @@ class StressTest(StudyResult["StressTest"]):
         return [Section(title="Noticed (%), by group", note=note, table=means)]
 
 
+def _first_of(statistic: str) -> str:
+    return _MISSED if statistic == _CAUGHT else _CHEAPEST
+
+
 def _order_name(end: str, spec: Spec) -> str:
     return f"{end} {spec.key}"
 
@@ -244,12 +295,15 @@ def _record(result: Sensitivity) -> Record:
     record: Record = {
         "group": result.group,
         "examples": result.examples,
-        "accuracy": result.accuracy.value,
-        "low": result.accuracy.low,
-        "high": result.accuracy.high,
+        "accuracy": result.noticed.value,
+        "low": result.noticed.low,
+        "high": result.noticed.high,
         "cost": result.cost,
-        "above_harmless": result.above_harmless,
+        _CAUGHT: result.caught.value,
+        "compared": result.compared,
+        f"{_CAUGHT}_low": result.caught.low,
+        f"{_CAUGHT}_high": result.caught.high,
     }
-    if result.accuracy.reason:
-        record["reason"] = result.accuracy.reason
+    if result.noticed.reason:
+        record["reason"] = result.noticed.reason
     return record

@@ -1,7 +1,6 @@
 """The entry for the registry."""
 
 from nlpeval.analysis.estimates import SEED
-from nlpeval.core.notices import Notice
 from nlpeval.core.options import COLUMNS, STRIP_MARKUP, Slot
 from nlpeval.core.request import Cache, Request
 from nlpeval.core.task import Sample
@@ -9,7 +8,7 @@ from nlpeval.formats.columns import role_names
 from nlpeval.metrics.options import LANG, TEXT_METRICS, TOKENIZE
 from nlpeval.metrics.registry import parse_specs
 from nlpeval.studies.stress.contrasts import ContrastSet
-from nlpeval.studies.stress.reading import ROLES, named_sets, read_contrasts
+from nlpeval.studies.stress.reading import ROLES, Contrasts, named_sets, read_contrasts
 from nlpeval.studies.stress.result import StressTest
 from nlpeval.studies.study import COMPARE_METRICS, COMPARED_METRICS, Study
 
@@ -26,10 +25,10 @@ TEXTS = Slot(
 )
 
 
-def _read(request: Request, *, with_sources: bool) -> tuple[ContrastSet, list[Notice]]:
+def _read(request: Request, *, with_sources: bool) -> tuple[ContrastSet, Contrasts]:
     files = [named for data in request.files_in(TEXTS) for named in named_sets(data).items()]
     lang = request.get(LANG)
-    contrasts, notices, readings = read_contrasts(
+    read = read_contrasts(
         files,
         lang=lang,
         seed=request.get(SEED),
@@ -38,17 +37,19 @@ def _read(request: Request, *, with_sources: bool) -> tuple[ContrastSet, list[No
         strip_markup=request.get(STRIP_MARKUP),
     )
     tokenize = request.get(TOKENIZE)
-    return ContrastSet(contrasts, tokenize=tokenize, lang=lang, readings=readings), notices
+    return ContrastSet(read.contrasts, tokenize=tokenize, lang=lang, readings=read.readings), read
 
 
 def _conduct(request: Request, cache: Cache) -> StressTest:
     specs = parse_specs(request.get(TEXT_METRICS))
-    contrasts, notices = cache.call(
+    contrasts, read = cache.call(
         _read,
         request.only(TEXTS, COLUMNS, TOKENIZE, LANG, SEED, STRIP_MARKUP),
         with_sources=any(spec.metric.needs_source for spec in specs),
     )
-    return StressTest(contrast_set=contrasts, specs=specs, reading_notices=notices)
+    return StressTest(
+        contrast_set=contrasts, specs=specs, reading_notices=read.notices, untried=read.untried
+    )
 
 
 _SAMPLE = Sample(
@@ -63,7 +64,7 @@ _SAMPLE = Sample(
 STRESS = Study(
     name="stress",
     title="Stress test",
-    help="See which changes to a text each metric notices.",
+    help="See which changes to a text each metric misses.",
     page=COMPARE_METRICS,
     slots=[TEXTS],
     options=[TEXT_METRICS, TOKENIZE, LANG, STRIP_MARKUP],
