@@ -23,7 +23,7 @@ from nlpeval.core.measure import Measure, mean_of
 from nlpeval.core.notices import InputError
 from nlpeval.core.stopping import stoppable
 from nlpeval.metrics.corpus import Corpus
-from nlpeval.metrics.matching import match
+from nlpeval.metrics.matching import MAX_PAIRS, match
 from nlpeval.text.closed_classes import closed_classes, function_words, negated_verb
 from nlpeval.text.language import lemmatised_languages
 from nlpeval.text.relations import Relation, differ_by_negating_prefix, related_pairs
@@ -168,7 +168,7 @@ def align(candidate: str, reference: str, lang: str) -> Alignment:
         The links between their words, the charges, and the score from 0 to 1.
 
     Raises:
-        InputError: If a text has more than `MAX_WORDS` words, or repeats one thousands of times.
+        InputError: If a text has more than `MAX_WORDS` words, or they could link in too many ways.
     """
     candidate_words, reference_words = _words(candidate, lang), _words(reference, lang)
     candidate_weights = [weight(word, lang) for word in candidate_words]
@@ -253,6 +253,8 @@ def _link(candidate: list[str], reference: list[str], lang: str) -> list[Link]:
     relations = {(word, word): Relation.SAME for word in set(candidate) & set(reference)}
     extra = [word for word, count in surplus.items() if count > 0]
     missing = [word for word, count in surplus.items() if count < 0]
+    if len(extra) * len(missing) > MAX_PAIRS:
+        raise InputError("A segment has too many different words to be aligned. Split the text.")
     relations |= related_pairs(extra, missing, lang)
     merits = {pair: _MERIT[related] for pair, related in relations.items()}
     return [

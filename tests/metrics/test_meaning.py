@@ -380,6 +380,8 @@ def test_an_empty_side_scores_zero(candidate, reference):
 def test_a_segment_that_is_too_long_is_refused():
     with pytest.raises(InputError, match="Split the text"):
         align("word " * (MAX_WORDS + 1), "word", "en")
+    with pytest.raises(InputError, match="too many different words"):
+        align(*(" ".join(f"{stem}{n}" for n in range(4000)) for stem in ("item", "part")), "de")
 
 
 def test_the_corpus_score_is_the_mean_of_the_combined_alignments():

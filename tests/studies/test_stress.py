@@ -153,6 +153,12 @@ def test_without_a_rewording_nothing_counts_as_caught():
     assert "No harmless rewording was tried" in result.summary
 
 
+def test_a_metric_without_a_score_is_not_said_to_miss_nothing():
+    result = nlpeval.stress(["The sofa is here"], metrics="cider")  # It needs two references.
+    assert result.summary == "CIDEr-D has no score for a harmful change here."
+    assert list(result.sections("groups")[0].table["misses"]) == ["undefined"]
+
+
 def test_a_cell_lists_what_its_metric_misses_first():
     texts = ["The sofa is here", "Ferries will leave", "The big ferry is late"]
     result = nlpeval.stress(texts, metrics=["bleu", "rouge1"])
@@ -170,7 +176,7 @@ def test_a_cell_lists_what_its_metric_misses_first():
 
 
 def test_our_own_metric_is_never_praised_without_its_history():
-    assert "It was developed on" in nlpeval.stress([SENTENCE], metrics="meaning").summary
+    assert "“meaning” was developed on" in nlpeval.stress([SENTENCE], metrics="meaning").summary
     ratings = bundled("data", "ratings", "ratings.jsonl")
     summary = nlpeval.correlate(table=ratings, metrics="meaning").summary
     assert "tracks the model-labelled ratings" in summary

@@ -50,6 +50,12 @@ class Misses:
     def mean_caught(self) -> float | None:
         return fmean(self.shares.values()) if self.is_against_rewordings and self.shares else None
 
+    @property
+    def in_brief(self) -> str:
+        if not self.shares:
+            return "undefined"
+        return ", ".join(self.missed) or "none of those tested"
+
     def sentences(self, title: str) -> list[str]:
         """The answer, then what it does not cover."""
         if not self.shares:

@@ -29,8 +29,8 @@ STATISTICS = {_CAUGHT: "Caught (%)", "accuracy": "Noticed (%)", "cost": "Mean co
 _NOTES = {
     _CAUGHT: (
         "A harmful change is caught if it costs more than every harmless rewording of the same "
-        "text. Only texts that have one count. The antonyms come from "
-        "WordNet, which METEOR and meaning use too."
+        "text. Only texts that have one count. The antonyms come from WordNet, which METEOR and "
+        "meaning use too."
     ),
     "accuracy": (
         "A change is noticed if it makes the score worse at all. Where a text is its own "
@@ -55,7 +55,8 @@ class StressTest(StudyResult["StressTest"]):
         spec = self._spec
         sentences = self._misses(spec).sentences(spec.title)
         if spec.metric.developed_on:
-            sentences.append(f"It was developed on such changes, and {spec.metric.developed_on}.")
+            data = spec.metric.developed_on
+            sentences.append(f"“{spec.title}” was developed on such changes, and on {data}.")
         return " ".join(sentences)
 
     @property
@@ -264,10 +265,8 @@ class StressTest(StudyResult["StressTest"]):
         return [self._misses_by_metric(), *self._closing()]
 
     def _misses_by_metric(self) -> Section:
-        missed = {spec.title: self._misses(spec).missed for spec in self.specs}
         table = pd.DataFrame(
-            {"metric": title, "misses": ", ".join(names) or "none of those tested"}
-            for title, names in missed.items()
+            {"metric": spec.title, "misses": self._misses(spec).in_brief} for spec in self.specs
         )
         verb = "caught" if _CAUGHT in self._statistics() else "noticed"
         note = f"The harmful kinds that are {verb} at most half of the time, the worst first."
