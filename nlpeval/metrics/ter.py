@@ -12,8 +12,8 @@ from nlpeval.core.parallel import in_threads
 from nlpeval.core.stopping import stoppable
 from nlpeval.core.wording import counted, figure, numbered
 from nlpeval.metrics.bleu import SACREBLEU
-from nlpeval.metrics.corpus import Corpus, Tokens
-from nlpeval.text.tokens import WITHOUT_SPACES, tokenizer_signature
+from nlpeval.metrics.corpus import Corpus, TokenizerSetting, Tokens
+from nlpeval.text.tokens import WITHOUT_SPACES, Tokenizer, tokenizer_signature
 
 # Below this sum of squared lengths, sacrebleu is done before the kernel could compile.
 COMPILE_FROM = 600_000
@@ -29,9 +29,7 @@ def ter(
     lowercase: bool = True,
     tokenize: Literal["auto", "none", "13a", "zh", "char", "ja-mecab", "ko-mecab"] = "auto",
 ) -> list[Measure]:
-    name = corpus.tokenizer(tokenize)
-    if tokenize == "auto" and name not in WITHOUT_SPACES:
-        name = "none"
+    name = tokenizer_of(corpus, tokenize)
     tokens = corpus.tokens(name, lowercase)
     edits = np.minimum.reduceat(_edits(corpus, tokens), corpus.first[:-1], axis=1)
     _, lengths = corpus.sides(tokens.lengths)
@@ -56,6 +54,12 @@ def ter(
         )
         for system, system_edits in enumerate(edits)
     ]
+
+
+def tokenizer_of(corpus: Corpus, setting: TokenizerSetting) -> Tokenizer:
+    """Unless told otherwise, Tercom splits at spaces alone."""
+    name = corpus.tokenizer(setting)
+    return "none" if setting == "auto" and name not in WITHOUT_SPACES else name
 
 
 def _edits(corpus: Corpus, tokens: Tokens) -> Ints:

@@ -8,7 +8,7 @@ from nlpeval.core.explanation import Explanation, Mark, MarkedText, Marking, Tab
 from nlpeval.core.formula import Working
 from nlpeval.core.wording import capitalised, counted, joined, plural, quoted
 from nlpeval.metrics.segment import CANDIDATE, Segment, first_best
-from nlpeval.text.tokens import WITHOUT_SPACES
+from nlpeval.metrics.ter import tokenizer_of
 
 _LONGEST = 300  # Words. The search that keeps its steps is plain Python.
 _KINDS = _SHIFT, _SUBSTITUTION, _DELETION, _INSERTION = (
@@ -43,10 +43,8 @@ class _Script(NamedTuple):
 
 
 def explain_ter(segment: Segment) -> Explanation:
-    corpus, setting = segment.corpus, segment.settings["tokenize"]
-    name = corpus.tokenizer(setting)
-    if setting == "auto" and name not in WITHOUT_SPACES:
-        name = "none"
+    corpus = segment.corpus
+    name = tokenizer_of(corpus, segment.settings["tokenize"])
     candidate, *references = segment.words(corpus.tokens(name, segment.settings["lowercase"]))
     working = Working(edits=segment.details["edits"], length=segment.details["reference_length"])
     if max(map(len, [candidate, *references])) > _LONGEST:

@@ -25,7 +25,7 @@ from nlpeval.tasks.generation.bleu_gap import matched_ngrams, split_bleu_gap
 from nlpeval.tasks.generation.bleu_parts import part_changed
 from nlpeval.tasks.generation.features import ngram_filter
 from nlpeval.tasks.generation.scoring import GenerationEvaluation
-from nlpeval.tasks.generation.sets import _corpus_of
+from nlpeval.tasks.generation.sets import corpus_of
 from nlpeval.tasks.generation.word_kinds import FREQUENCY, PART_OF_SPEECH, word_accuracy
 from nlpeval.text import pipeline
 
@@ -68,10 +68,10 @@ def _work_out(focus: GenerationFocus, row: int, system: System) -> Explanation |
     if (sets := evaluation.sets) is not None:
         number = int(sets.of_row[row])
         rows = np.flatnonzero(sets.of_row == number)
-        corpus = evaluation.memo(("rows of a set", number), partial(_corpus_of, corpus, rows))
+        corpus = evaluation.memo(("rows of a set", number), partial(corpus_of, corpus, rows))
         row = int(np.searchsorted(rows, row))
         if spec.metric.neural:  # Scoring the whole set again would take minutes.
-            corpus, row = replace(_corpus_of(corpus, np.array([row])), lang=corpus.language()), 0
+            corpus, row = replace(corpus_of(corpus, np.array([row])), lang=corpus.language()), 0
     return explain_segment(spec, corpus, focus.place(system), row)
 
 

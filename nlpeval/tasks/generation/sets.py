@@ -30,7 +30,7 @@ _ONE_LANGUAGE = {"ja-mecab": "ja", "ko-mecab": "ko"}
 _LANGUAGES = Role("language", r"lp (lang(uage)?_?)?pair (tgt|target)_?lang(uage)?")
 
 
-def _corpus_of(corpus: Corpus, rows: Ints) -> Corpus:
+def corpus_of(corpus: Corpus, rows: Ints) -> Corpus:
     def take(texts: Sequence[Any]) -> list[Any]:
         return [texts[row] for row in rows]
 
@@ -66,7 +66,7 @@ def evaluate_rows(whole: GenerationEvaluation, rows: Ints) -> Evaluation:
     """A score that was not computed from the texts is the same as in the whole."""
     if not whole.has_references:
         return _without_texts(whole, rows)
-    corpus = _corpus_of(whole.corpus, rows)
+    corpus = corpus_of(whole.corpus, rows)
     checks = once(lambda: SegmentChecks(corpus.references, corpus.sources))
 
     def flags(candidates: Sequence[str]) -> dict[str, Mask]:
@@ -136,7 +136,7 @@ def offer_sets(evaluation: GenerationEvaluation) -> list[Notice]:
     candidates = (sets_of(column, evaluation.extras[column]) for column in columns)
     most = min(MOST_SETS, len(evaluation) // 10)  # Smaller sets are too small to show a mixture.
     for sets in sorted(candidates, key=lambda sets: (sets.feature not in named, len(sets.names))):
-        corpora = (_corpus_of(evaluation.corpus, rows) for rows in sets.rows().values())
+        corpora = (corpus_of(evaluation.corpus, rows) for rows in sets.rows().values())
         if 1 < len(sets.names) <= most and not any(is_mixed(check_script(c)) for c in corpora):
             message = (
                 f"The values of {quoted(sets.feature)} ({listed(sets.names, 3)}) look like "
@@ -160,7 +160,7 @@ def in_one_set(tab: Tab[Focus[GenerationEvaluation]]) -> Tab[Focus[GenerationEva
             return [Section(title=tab.title, answer=answer, links=links)]
 
         def read_as_the_set() -> Corpus:
-            own = _corpus_of(whole.corpus, np.flatnonzero(sets.of_row == present[0]))
+            own = corpus_of(whole.corpus, np.flatnonzero(sets.of_row == present[0]))
             return replace(whole.corpus, tokenize=own.tokenizer(), lang=own.language(), memo=Memo())
 
         corpus = whole.memo(("corpus of a set", int(present[0])), read_as_the_set)
