@@ -17,7 +17,8 @@ OUT_OF_VIEW = """wanted => wanted.filter(text => {
         if (start < 0) continue;
         range.setStart(node, start);
         range.setEnd(node, start + text.length);
-        const lines = [...range.getClientRects()];
+        // The space at which a line wraps has a narrow box of its own.
+        const lines = [...range.getClientRects()].filter(box => box.width > 6);
         const isOnTop = (x, y) => node.parentElement.contains(document.elementFromPoint(x, y));
         const isSeen = box =>
             isOnTop(box.left + 3, box.top + 3) && isOnTop(box.right - 3, box.bottom - 3);
