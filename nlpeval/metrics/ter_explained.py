@@ -7,6 +7,7 @@ from typing import NamedTuple
 from nlpeval.core.explanation import Explanation, Mark, MarkedText, Marking, Table, Token
 from nlpeval.core.formula import Working
 from nlpeval.core.wording import capitalised, counted, joined, plural, quoted
+from nlpeval.metrics.ngrams import ngrams
 from nlpeval.metrics.segment import CANDIDATE, Segment, first_best
 from nlpeval.metrics.ter import tokenizer_of
 
@@ -100,7 +101,7 @@ def _script(candidate: list[str], reference: list[str]) -> _Script:
         gain, shifted, tried = lib_ter._shift(words, reference, distance, tried)
         if gain <= 0 or tried >= lib_ter._MAX_SHIFT_CANDIDATES:
             break
-        block, change = _shift_between(words, shifted)
+        block, change = _shift_between(words, shifted, reference)
         edits.append(_Edit(_SHIFT, change))
         for word in block:
             marks[id(word)] = Mark.PARTIAL
@@ -122,13 +123,19 @@ def _script(candidate: list[str], reference: list[str]) -> _Script:
     return _Script(edits, given, wanted)
 
 
-def _shift_between(before: list[str], after: list[str]) -> tuple[list[str], str]:
-    """A shift swaps two neighbouring blocks. The shorter is said to have moved."""
+def _shift_between(
+    before: list[str], after: list[str], reference: list[str]
+) -> tuple[list[str], str]:
+    """A shift swaps two neighbouring blocks. Only one that the reference has can have moved."""
     moved = [at for at, word in enumerate(before) if word is not after[at]]
     start, end = moved[0], moved[-1] + 1
     middle = next(at for at in moved if before[at] is after[start])
     left, right = before[start:middle], before[middle:end]
-    if len(left) < len(right):
+
+    def cost(block: list[str]) -> tuple[bool, int]:
+        return tuple(block) not in ngrams(reference, len(block)), len(block)
+
+    if cost(left) < cost(right):
         return left, f"{quoted(' '.join(left))} to after {quoted(right[-1])}"
     return right, f"{quoted(' '.join(right))} to before {quoted(left[0])}"
 
