@@ -579,7 +579,7 @@ def stress(
     strip_markup: bool = False,
     seed: int = 0,
 ) -> StressTest:
-    """See which changes to a text each metric notices.
+    """See which changes to a text each metric misses.
 
     Args:
         texts: Sentences to perturb, a table of reference and candidate, or a challenge set of
@@ -593,7 +593,7 @@ def stress(
         seed: The seed of the perturbations.
 
     Returns:
-        For each metric and kind of change, how often it is noticed and what it costs.
+        For each metric and kind of change, how often it is caught and what it costs.
     """
     return run_with(
         STRESS,
