@@ -6,7 +6,7 @@ from nlpeval.ui import address
 from nlpeval.ui.views.lab import MODE_KEY, SENTENCES
 from nlpeval.ui.views.lab_corpus import corpus
 from nlpeval.ui.views.lab_sentences import sentences
-from nlpeval.ui.widgets.binding import bound_buttons
+from nlpeval.ui.widgets.controls import bound_choice
 
 MODES = {SENTENCES: sentences, "corpus": corpus}
 
@@ -14,12 +14,7 @@ mode = address.remembered_choice(MODE_KEY, address.MODE, list(MODES), SENTENCES)
 address.set_for_page({address.MODE: [mode]})
 bar = st.container(horizontal=True, vertical_alignment="center", key="header")
 bar.title("BLEU lab", anchor=False, width="content")
-bar.segmented_control(
-    "Mode",
-    list(MODES),
-    required=True,
-    format_func=str.capitalize,
-    label_visibility="collapsed",
-    **bound_buttons(f"{MODE_KEY}:buttons", mode, partial(address.choose, MODE_KEY)),
-)
+with bar:
+    titles = {name: name.capitalize() for name in MODES}
+    bound_choice("Mode", titles, mode, partial(address.choose, MODE_KEY), key=f"{MODE_KEY}:buttons")
 MODES[mode](bar)

@@ -18,7 +18,7 @@ from nlpeval.ui.views import cases, lab
 from nlpeval.ui.views.experiments import experiment
 from nlpeval.ui.views.verdicts import verdicts
 from nlpeval.ui.widgets import guess
-from nlpeval.ui.widgets.binding import bound_buttons
+from nlpeval.ui.widgets.controls import bound_choice
 from nlpeval.ui.widgets.prose import lead
 
 _TABS = {METRICS_TAB: "Other metrics", EXPERIMENT_TAB: "Experiment"}
@@ -46,16 +46,9 @@ def story(work: Casework, specs: Sequence[Spec]) -> None:
             _lab_buttons(case)
             cases.actions(work)
     with right, st.container(gap="xsmall", key="beside-story"):
-        tabs = list(_TABS) if case.control else [METRICS_TAB]
+        tabs = _TABS if case.control else {METRICS_TAB: _TABS[METRICS_TAB]}
         tab = work.tab if work.tab in tabs else METRICS_TAB
-        st.segmented_control(
-            "View",
-            tabs,
-            required=True,
-            format_func=_TABS.__getitem__,
-            label_visibility="collapsed",
-            **bound_buttons("cases:tab", tab, work.open_tab),
-        )
+        bound_choice("View", tabs, tab, work.open_tab, key="cases:tab")
         if tab == EXPERIMENT_TAB:
             experiment(case)
         else:

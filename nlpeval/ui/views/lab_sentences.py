@@ -22,7 +22,7 @@ from nlpeval.ui.exercise import Desk
 from nlpeval.ui.views import exercise_editor, lab
 from nlpeval.ui.views.lab_settings import lab_spec, settings_menu
 from nlpeval.ui.widgets import figures, notices
-from nlpeval.ui.widgets.binding import bound_buttons
+from nlpeval.ui.widgets.controls import bound_choice
 from nlpeval.ui.widgets.prose import lead, note, plain
 
 _TABS = {"why": lab.WHY, "steps": "Build it up", "variants": lab.OTHER_NUMBERS}
@@ -90,14 +90,7 @@ def _scored(
 def _choice(desk: Desk, label: str, name: str, titles: Mapping[str, str]) -> str:
     """One that the address keeps under `name`."""
     chosen = desk.chosen_from(name, list(titles))
-    st.segmented_control(
-        label,
-        list(titles),
-        required=True,
-        format_func=titles.__getitem__,
-        label_visibility="collapsed",
-        **bound_buttons(f"lab-{name}", chosen, partial(desk.choose, name)),
-    )
+    bound_choice(label, titles, chosen, partial(desk.choose, name), key=f"lab-{name}")
     return chosen
 
 

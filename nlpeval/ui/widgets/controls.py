@@ -1,10 +1,12 @@
-"""Plain controls, which hold their own values."""
+"""Plain controls. All but `bound_choice` hold their own values."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Literal, TypedDict, TypeVar
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
+
+from nlpeval.ui.widgets.binding import Change, bound_buttons
 
 T = TypeVar("T")
 
@@ -34,6 +36,20 @@ def choice(label: str, options: Sequence[T], key: str, shown: Callable[[T], str]
         **KEPT,
     )
     return options[0] if chosen is None else chosen
+
+
+def bound_choice(
+    label: str, titles: Mapping[str, str], chosen: str, change: Change, *, key: str
+) -> None:
+    """One of a few options of ours, by name. The choice lives elsewhere."""
+    st.segmented_control(
+        label,
+        list(titles),
+        required=True,
+        format_func=titles.__getitem__,
+        label_visibility="collapsed",
+        **bound_buttons(key, chosen, change),
+    )
 
 
 def pick(
