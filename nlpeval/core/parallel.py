@@ -65,6 +65,7 @@ def meanwhile(work: Callable[[], T], *, is_long: bool) -> Callable[[], T]:
 
 
 def _send_result(work: Callable[[], object], receiver: Connection, sender: Connection) -> None:
+    os.nice(10)  # The parent has the longer job, and should keep its core.
     receiver.close()  # Else it would wait for ever on a parent that was killed.
     with suppress(BaseException):  # The parent meets the same error, and reports it.
         sender.send(work())

@@ -3,11 +3,10 @@
 import csv
 import io
 import re
-from itertools import repeat
 
 from nlpeval.formats.columns import CountRoles
 from nlpeval.formats.decode import Text
-from nlpeval.formats.source import MAX_CELLS
+from nlpeval.formats.source import MAX_CELLS, check_shape
 
 Rows = list[tuple[int, list[str]]]  # Each row with the line that it starts on.
 HEADER_SEARCH = 20
@@ -19,8 +18,26 @@ class _QuotingError(Exception):
     """Its argument is the line on which the row starts."""
 
 
-def separated_lines(text: Text, known_names: CountRoles) -> tuple[list[str], str]:
-    """The lines and their separator: the one under which most of a header's names are known."""
+def even_columns(text: Text, known_names: CountRoles) -> tuple[list[list[str]], str] | None:
+    """The cells by column and their separator, if nothing is quoted and all lines have as many."""
+    content = text.content.removesuffix("\n")
+    if not content or content.startswith(("```", "sep=")) or '"' in content or "\r" in content:
+        return None
+    top = content.split("\n", HEADER_SEARCH)[:HEADER_SEARCH]
+    separator = _separator(top, known_names, text.source.suffix)
+    height, width = content.count("\n") + 1, top[0].count(separator) + 1
+    # With all else deleted, an even file is its first line over and over.
+    all_else = bytes(set(range(256)) - {ord(separator), ord("\n")})
+    skeleton = f"{content}\n".encode(errors="replace").translate(None, all_else).decode()
+    if len(skeleton) != height * width or skeleton != skeleton[:width] * height:
+        return None
+    check_shape(text.source.name, height, width)
+    cells = content.replace("\n", separator).split(separator)
+    return [cells[place::width] for place in range(width)], separator
+
+
+def read_rows(text: Text, known_names: CountRoles) -> tuple[Rows, str]:
+    """The rows and their separator: the one under which most of a header's names are known."""
     lines = text.lines()
     if lines and lines[0].startswith("```"):
         lines = ["" if line.startswith("```") else line for line in lines]
@@ -30,30 +47,15 @@ def separated_lines(text: Text, known_names: CountRoles) -> tuple[list[str], str
         separator = _separator(lines[:HEADER_SEARCH], known_names, text.source.suffix)
     if text.content.count(separator) > MAX_CELLS:
         raise text.source.error(f"it has over {MAX_CELLS:,} cells. Keep only what is needed.")
-    return lines, separator
-
-
-def even_columns(lines: list[str], separator: str) -> list[list[str]] | None:
-    """The cells by column, if nothing is quoted and all lines have as many. It makes no rows."""
-    joined = separator.join(lines)
-    if '"' in joined or "\r" in joined:
-        return None
-    counts = set(map(str.count, lines, repeat(separator)))
-    if len(counts) != 1:
-        return None
-    cells, width = joined.split(separator), counts.pop() + 1
-    return [cells[place::width] for place in range(width)]
-
-
-def read_rows(text: Text, lines: list[str], separator: str) -> Rows:
     try:
-        return _tab_separated(lines) if separator == "\t" else _quoted(lines, separator)
+        rows = _tab_separated(lines) if separator == "\t" else _quoted(lines, separator)
     except _QuotingError as error:
         raise text.source.error(
             "a quoted field is not closed, or text follows its closing quote. Put the whole "
             'field in quotes and double those inside it ("").',
             *error.args,
         ) from None
+    return rows, separator
 
 
 def _separator(top: list[str], known_names: CountRoles, suffix: str) -> str:

@@ -74,7 +74,6 @@ def from_columns(name: str, columns: list[list[str]], known: CountRoles) -> Tabl
     firsts = set(body[0])
     if "" in firsts or any(_plain(cell) == _plain(header[0]) for cell in firsts):
         return None  # A blank row, or a repeated header.
-    check_shape(name, len(body[0]), len(header))
     lines = range(1 + has_header, 1 + len(columns[0]))
     return Table(name, _named(header, body), lines, has_header=has_header)
 

@@ -15,7 +15,7 @@ from nlpeval.core.wording import distinct, listed
 from nlpeval.formats.binary import as_text, parquet_records, workbook_rows
 from nlpeval.formats.columns import CountRoles, Role, choices_for, chosen_names, plain_name
 from nlpeval.formats.decode import Text, decode
-from nlpeval.formats.delimited import even_columns, read_rows, separated_lines
+from nlpeval.formats.delimited import even_columns, read_rows
 from nlpeval.formats.header import from_columns, from_rows
 from nlpeval.formats.jsontext import looks_like_json, read_json
 from nlpeval.formats.marked_segments import read_marked_segments
@@ -110,11 +110,13 @@ def _from_file(source: Source, known: CountRoles, any_names: bool) -> Table:
 
 
 def _from_delimited(text: Text, known: CountRoles, any_names: bool) -> Table:
-    name, (lines, separator) = text.source.name, separated_lines(text, known)
-    columns = None if any_names else even_columns(lines, separator)
-    table = from_columns(name, columns, known) if columns else None
+    name, table = text.source.name, None
+    if not any_names and (even := even_columns(text, known)):
+        columns, separator = even
+        table = from_columns(name, columns, known)
     if table is None:
-        table = from_rows(name, read_rows(text, lines, separator), known, "line", any_names)
+        rows, separator = read_rows(text, known)
+        table = from_rows(name, rows, known, "line", any_names)
     is_one_column = len(table.columns) == 1 and not table.has_header
     return replace(table, format=PLAIN_LINES if is_one_column else _DELIMITED[separator])
 

@@ -4,8 +4,6 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import product
 
-import numpy as np
-
 from nlpeval.core.evaluation import Cell, Evaluation
 from nlpeval.core.notices import ChooseColumn, Notice, warning_about
 from nlpeval.core.options import COLUMNS
@@ -30,10 +28,12 @@ def copy_warnings(evaluation: Evaluation, request: Request) -> Iterator[Notice]:
     *inputs, (_, gold) = evaluation.texts.items()
     for system in evaluation.systems:
         outputs = next(iter(system.outputs.values()), ())
-        filled = np.flatnonzero(np.fromiter(map(bool, outputs), bool, len(outputs)))
+        filled: Sequence[int] = range(len(outputs))
+        if not all(outputs):
+            filled = [row for row in filled if outputs[row]]
         if len(filled) < _ENOUGH:
             continue
-        rows = filled[:: 1 + len(filled) // _SAMPLE].tolist()
+        rows = filled[:: 1 + len(filled) // _SAMPLE]
         if _share(_is_among, outputs, gold, rows) >= _ALL_BUT_SLIPS:
             yield from _gold_column(system.name, evaluation.readings, request)
         for name, texts in inputs:

@@ -145,7 +145,20 @@ def test_numbers_are_read_unless_ambiguous(cell, number):
 
 def test_an_even_file_reads_by_columns_as_it_does_by_rows(monkeypatch):
     random = Random(0)
-    cells = ["", " ", "0", "1", "2", " a b ", "label", "Label", "prediction", "\ufefflabel", "x,y"]
+    cells = [
+        "",
+        " ",
+        "0",
+        "1",
+        "2",
+        " a b ",
+        "label",
+        "Label",
+        "prediction",
+        "\ufefflabel",
+        "x,y",
+        "é",
+    ]
 
     def made_up():
         width, separator = random.randint(1, 3), random.choice(",\t;")

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from nlpeval.core.arrays import Floats, Ints, Mask
+from nlpeval.core.arrays import Floats, Ints, Mask, defined
 from nlpeval.core.measure import Measure, mean_of
 from nlpeval.core.notices import warning
 from nlpeval.core.stats import Stats
@@ -90,15 +90,25 @@ _MEASURES: dict[str, Callable[[Classified], Measure | None]] = {
 
 def class_measures(variant: Variant, examples: Classified) -> dict[str, Measure]:
     """The variant's measures, each with what always predicting the commonest class would score."""
-    commonest = np.bincount(examples.gold).argmax()
-    majority = replace(examples, predicted=np.full_like(examples.gold, commonest))
+    majority, weights = _always_commonest(examples)
     measures = {}
     for key in (*variant.metrics, *variant.also_scored):
         compute = _MEASURES[variant.computed_as.get(key, key)]
         measure, baseline = compute(examples), compute(majority)
         if measure is not None and baseline is not None:
-            measures[key] = _with_baseline(measure, baseline.value())
+            measures[key] = _with_baseline(measure, defined(baseline.weigh(weights[None])[0]))
     return measures
+
+
+def _always_commonest(examples: Classified) -> tuple[Classified, Floats]:
+    """With its rows' weights. Where a row is one example, one row stands for its whole class."""
+    sizes = np.bincount(examples.gold)
+    rows, gold, weights = examples.rows, examples.gold, np.ones(len(examples.rows.ids))
+    if rows.groups is None:
+        gold, weights = np.arange(len(sizes)), sizes.astype(float)
+        rows = Rows(rows.unit, examples.names[: len(sizes)])
+    predicted = np.full_like(gold, sizes.argmax())
+    return replace(examples, rows=rows, gold=gold, predicted=predicted), weights
 
 
 def _with_baseline(measure: Measure, baseline: float | None) -> Measure:

@@ -118,16 +118,17 @@ def _judge(query: str, ranking: Ranking | None, grades: Mapping[str, int]) -> Qu
     wanted = pa.array([*grades, query], pa.string())
     places = np.flatnonzero(pc.is_in(documents, value_set=wanted).to_numpy(zero_copy_only=False))
     ranks = places + 1 if ranking.ranks is None else ranking.ranks[places]
-    found = [documents[place].as_py() for place in places.tolist()]
-    rank_of = dict(zip(found, ranks.tolist(), strict=True))
+    names = [documents[place].as_py() for place in places.tolist()]
+    rank_of = dict(zip(names, ranks.tolist(), strict=True))
     results = [(rank, grades[name]) for name, rank in rank_of.items() if name in grades]
     judged = Judged(results=results, grades=ideal, returned=len(documents))
     top, own_rank = documents[:SHOWN].to_pylist(), rank_of.get(query)
     if scores is None or not results:
         return QueryResults(judged, top, own_rank=own_rank)
-    places = places[[name in grades for name in found]]
+    places = places[[name in grades for name in names]]
     tied = _equals(scores, places)
-    nearly_tied = _equals(scores.clip(-1e38, 1e38).astype(np.float32), places)
+    with np.errstate(over="ignore"):
+        nearly_tied = _equals(scores.astype(np.float32), places)
     return QueryResults(
         judged,
         top,
@@ -139,7 +140,7 @@ def _judge(query: str, ranking: Ranking | None, grades: Mapping[str, int]) -> Qu
 
 def _equals(falling: Floats, places: Ints) -> Ints:
     """How many results have the same score as the one at each of these places."""
-    rising, scores = falling[::-1], falling[places]
+    rising, scores = -falling, -falling[places]
     return rising.searchsorted(scores, "right") - rising.searchsorted(scores, "left")
 
 

@@ -153,11 +153,13 @@ def _by_query(table: pa.Table) -> Iterator[tuple[str, pa.RecordBatch]]:
     if by_score := "score" in table.column_names:
         order = [("score", "descending"), ("document", "descending")]
     # A query's lines mostly follow each other, so it is looked up once for each stretch of them.
-    stretches = pc.run_end_encode(table["query"].combine_chunks())
-    codes, lengths = stretches.values.dictionary_encode(), np.diff(stretches.run_ends, prepend=0)
+    names = table["query"]
+    starts = np.flatnonzero(np.r_[True, pc.not_equal(names[1:], names[:-1]).to_numpy()])
+    codes = names.take(starts).combine_chunks().dictionary_encode()
+    lengths = np.diff(starts, append=len(table))
     queries, places = codes.dictionary.to_pylist(), codes.indices.to_numpy()
     table = table.drop_columns("query")
-    if len(places) > len(queries):
+    if (np.diff(places) < 0).any():
         table = table.take(np.argsort(places.repeat(lengths), kind="stable"))
     ends = np.r_[0, np.bincount(places, lengths).cumsum()].astype(int).tolist()
     for query, (start, end) in zip(queries, pairwise(ends), strict=True):
