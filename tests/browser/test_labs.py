@@ -1,4 +1,4 @@
-"""The BLEU lab and the failure cases, as a class meets them."""
+"""The labs and the failure cases, as a class meets them."""
 
 import re
 
@@ -62,6 +62,26 @@ def test_the_last_of_twenty_candidates_has_its_marks_in_view_on_a_phone_too(page
         assert 300 < box(page, 20).bounding_box()["width"] < 390
     finally:
         page.set_viewport_size({"width": 1280, "height": 720})
+
+
+def test_a_click_in_the_metric_lab_is_answered_in_the_window_and_in_the_address(page, server):
+    page.goto(f"{server.url}/metrics")
+    summaries, results = (
+        page.locator(".nl-explanation .nl-lead"),
+        page.locator(".nl-steps > :last-child"),
+    )
+    page.locator('[data-pick="3 ter"]').click()  # “car” six times: five substitutions in six words.
+    expect(summaries.nth(1)).to_contain_text("TER is 83.33")
+    for side in range(2):
+        expect(results.nth(side)).to_be_in_viewport(ratio=1)
+    expect(page).to_have_url(re.compile("open=bleu&open=ter.*focus=4"))
+    choose(page, "Ranking")
+    expect(summaries.first).to_contain_text("MRR is 0.5000")
+    ranks = page.locator(".nl-results li > span")
+    ranks.nth(3).drag_to(ranks.first)
+    expect(summaries.first).to_contain_text("MRR is 1.0000")
+    page.get_by_role("button", name="Move rank 1 down").click()
+    expect(page).to_have_url(re.compile("grades=0%2C3%2C1%2C0%2C2"))
 
 
 def test_a_cell_opens_its_case_in_view_each_time(page, server):

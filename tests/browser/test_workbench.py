@@ -199,6 +199,24 @@ def test_fixed_and_broken_are_a_click_away_and_narrow_the_chart(page, server):
     assert sum(map(int, sizes)) == count
 
 
+def test_a_card_opens_its_explanation_and_keeps_its_place(page, server):
+    page.goto(f"{server.url}/squad")
+    card = page.locator(".nl-cards .nl-example").nth(6)
+    card.get_by_role("button", name="why", exact=True).click()
+    question = card.locator(".nl-title").inner_text()
+    dialog = page.get_by_role("dialog")
+    expect(dialog.locator(".nl-title")).to_have_text(question)
+    expect(dialog.locator(".nl-steps").last).to_be_in_viewport()
+    wait_until_idle(page)
+    page.keyboard.press("Escape")
+    expect(dialog).to_have_count(0)
+    expect(card).to_be_in_viewport()
+    page.keyboard.press("j")
+    page.keyboard.press("w")
+    following = page.locator(".nl-cards .nl-title").nth(7).inner_text()
+    expect(dialog.locator(".nl-title")).to_have_text(following)
+
+
 def test_the_keyboard_pages_and_back_returns(page, server):
     page.goto(f"{server.url}/squad")
     pager = page.locator(".nl-pager")
