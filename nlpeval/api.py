@@ -9,11 +9,11 @@ from collections.abc import Mapping, Sequence
 from typing import cast
 
 from nlpeval.core.files import Data, File
-from nlpeval.core.options import ColumnChoices, several
+from nlpeval.core.options import ColumnChoices
 from nlpeval.metrics import bleu_explained
 from nlpeval.metrics.bleu_explained import BleuExplanation
 from nlpeval.metrics.explaining import explain_text
-from nlpeval.metrics.options import TEXT_METRICS, sentence_corpus
+from nlpeval.metrics.options import TEXT_METRICS, sentence_corpus, sentences
 from nlpeval.metrics.registry import parse_spec, spell
 from nlpeval.reporting.explanation import WorkedScore
 from nlpeval.reporting.result import AnyResult
@@ -73,10 +73,10 @@ def explain(
     """
     explanation = explain_text(
         candidate,
-        several(references),
+        sentences(references),
         metric,
         source=source,
-        others=None if others is None else several(others),
+        others=None if others is None else sentences(others),
         tokenize=tokenize,
         lang=lang,
     )
@@ -119,7 +119,7 @@ def explain_bleu(
         "tokenize": tokenize,
         "lowercase": lowercase,
     }
-    corpus = sentence_corpus([candidate], several(references))
+    corpus = sentence_corpus([candidate], sentences(references))
     return bleu_explained.explain(corpus, parse_spec(spell("bleu", settings)))[0]
 
 

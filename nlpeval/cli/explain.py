@@ -11,7 +11,7 @@ from nlpeval.core.notices import InputError, Remedy, SetOption, TuneMetric, warn
 from nlpeval.core.wording import quoted
 from nlpeval.metrics.explaining import explain_text, explained_metrics
 from nlpeval.metrics.options import LANG, TOKENIZE
-from nlpeval.reporting.explanation import explanation_text
+from nlpeval.reporting.explanation_text import explanation_text
 
 
 def explain_command() -> click.Command:

@@ -124,22 +124,36 @@ class Explanation:
         *,
         in_view: int = 1,
     ) -> Self:
-        """The value is the scorer's own, so a fault in the steps can never change it."""
+        """The value is the scorer's own, so a fault in the steps can never change it.
+
+        A table without rows is left out.
+        """
         value = measure.value()
-        summary = f"{measure.title} is {figure(value, measure.digits)}. {cause}"
+        if value is None:
+            summary, steps = f"{measure.title} is undefined: {measure.reason}.", ()
+        else:
+            summary = f"{measure.title} is {figure(value, measure.digits)}. {cause}"
         return cls(
             title=measure.title,
             value=value,
-            summary=f"{measure.title} is undefined: {measure.reason}."
-            if value is None
-            else summary,
-            steps=() if value is None else tuple(steps),
-            evidence=tuple(evidence),
+            summary=summary,
+            steps=tuple(steps),
+            evidence=tuple(each for each in evidence if isinstance(each, Marking) or each.rows),
             in_view=in_view,
             signature=measure.signature,
             notices=measure.notices,
             digits=measure.digits,
         )
+
+    @property
+    def shown(self) -> Evidence:
+        """The evidence that a page shows without a click."""
+        return self.evidence[: self.in_view]
+
+    @property
+    def folded(self) -> Evidence:
+        """The rest of it."""
+        return self.evidence[self.in_view :]
 
     def to_dict(self) -> Record:
         """The explanation as it stands in the JSON output."""

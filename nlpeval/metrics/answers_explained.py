@@ -40,7 +40,7 @@ def explain_answer(answer: str, gold: Sequence[str], version_2: bool) -> dict[st
     else:
         counting = Working()
         counting.add("F1", f"{100 * f1:g}", "with no tokens on a side, it is all or nothing")
-        on_exact = on_f1 = _on_abstaining(answer, closest, version_2)
+        on_exact = on_f1 = _on_abstaining(answer, gold, closest, version_2)
     signature = f"squad:{'2.0' if version_2 else '1.1'}"
     em_measure, f1_measure = (
         mean_of(title, [value], signature=signature)
@@ -55,7 +55,7 @@ def explain_answer(answer: str, gold: Sequence[str], version_2: bool) -> dict[st
 def _normalising(answer: str, gold: Sequence[str]) -> Table:
     texts = [("answer", answer), *(("gold", text) for text in dict.fromkeys(gold))]
     rows = [[side, text, " ".join(normalised(text))] for side, text in texts if text.strip()]
-    return Table("Normalised", ["", "as written", "less case, punctuation and articles"], rows)
+    return Table("Normalised", ["", "as written", "without case, punctuation or articles"], rows)
 
 
 def _on_equality(words: Sequence[str], closest: Sequence[str], shared: int) -> str:
@@ -67,13 +67,17 @@ def _on_equality(words: Sequence[str], closest: Sequence[str], shared: int) -> s
     return f"It equals no gold answer{nearly}."
 
 
-def _on_abstaining(answer: str, closest: Sequence[str], version_2: bool) -> str:
+def _on_abstaining(
+    answer: str, gold: Sequence[str], closest: Sequence[str], version_2: bool
+) -> str:
+    unanswerable = "The question has no answer"
+    if any(map(str.strip, gold)) or not version_2:
+        unanswerable = "No gold answer has a token once normalised"
     if normalised(answer):
-        wanted = "The question has no answer" if version_2 else "The gold answer has no tokens"
-        return f"{wanted}, so any answer is wrong."
+        return f"{unanswerable}, so any answer is wrong."
     given = "nothing is left of the answer once normalised" if answer.strip() else "none was given"
     if closest:
         return f"The question has an answer, but {given}."
     if version_2:
-        return f"The question has no answer, and {given}."
+        return f"{unanswerable}, and {given}."
     return "Neither answer has a token, which SQuAD 1.1 takes as a match that shares nothing."

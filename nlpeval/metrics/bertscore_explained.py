@@ -52,7 +52,7 @@ def explain_bertscore(segment: Segment) -> Explanation:
         cause = "Every token has its equal."
     elif (rescaled := segment.details.get("rescaled")) is not None:
         cause += f" Rescaled, so that unrelated text gets 0, it is {figure(rescaled)}."
-    cause += segment.counting(closest)
+    cause += segment.on_closest(closest)
     return Explanation.of(segment.measure, cause, working.steps, evidence)
 
 

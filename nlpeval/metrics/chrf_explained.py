@@ -1,7 +1,8 @@
 """chrF worked out: the characters that match, each order's counts, and what β does."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import groupby
+from typing import NamedTuple
 
 import regex
 
@@ -16,39 +17,42 @@ from nlpeval.metrics.segment import Segment, first_best
 _FROM_BEST = list(Mark)
 
 
+class _Order(NamedTuple):
+    """The n-grams of one length, counted."""
+
+    name: str
+    matched: int
+    given: int
+    wanted: int
+
+
 def explain_chrf(segment: Segment) -> Explanation:
-    settings, details = segment.settings, segment.details
-    orders = [str(n + 1) for n in range(settings["char_order"])]
-    orders += [f"word {n + 1}" for n in range(settings["word_order"])]
-    matches, given, wanted = details["matches"], details["totals"], details["reference_totals"]
-    used = [at for at in range(len(orders)) if given[at] and wanted[at]]
-
-    def shares(totals: Sequence[int]) -> list[str]:
-        return [f"{matches[at]} / {totals[at]}" for at in used]
-
-    working = Working(β=settings["beta"])
-    precision = working.add("precision", f"{sum_of(shares(given))} / {len(used)}")
-    recall = working.add("recall", f"{sum_of(shares(wanted))} / {len(used)}")
+    beta, orders = segment.settings["beta"], _orders(segment)
+    precisions = sum_of([f"{each.matched} / {each.given}" for each in orders])
+    recalls = sum_of([f"{each.matched} / {each.wanted}" for each in orders])
+    working = Working(β=beta)
+    precision = working.add("precision", f"{precisions} / {len(orders)}")
+    recall = working.add("recall", f"{recalls} / {len(orders)}")
     working.add("chrF", F_BETA)
     by_order = Table(
         "By order",
         ["order", "matched", "in the candidate", "in the reference", "precision", "recall"],
-        [
-            [orders[at], hits, given[at], wanted[at], hits / given[at], hits / wanted[at]]
-            for at in used
-            for hits in [matches[at]]
-        ],
+        [(*each, each.matched / each.given, each.matched / each.wanted) for each in orders],
     )
     closest = _closest(segment)
     characters, *by_length = _markings(segment, closest)
-    evidence: Evidence = [
-        characters,
-        by_order,
-        _betas(precision, recall, settings["beta"]),
-        *by_length,
-    ]
-    cause = _cause(segment, precision, recall) + segment.counting(closest)
+    evidence: Evidence = [characters, by_order, _betas(precision, recall, beta), *by_length]
+    cause = _cause(segment, precision, recall) + segment.on_closest(closest)
     return Explanation.of(segment.measure, cause, working.steps, evidence)
+
+
+def _orders(segment: Segment) -> list[_Order]:
+    """Those that both texts are long enough for."""
+    settings, details = segment.settings, segment.details
+    names = [str(n + 1) for n in range(settings["char_order"])]
+    names += [f"word {n + 1}" for n in range(settings["word_order"])]
+    orders = map(_Order, names, details["matches"], details["totals"], details["reference_totals"])
+    return [each for each in orders if each.given and each.wanted]
 
 
 def _closest(segment: Segment) -> int:
@@ -95,10 +99,9 @@ def _runs(text: str, other: str, longest: int, otherwise: Mark) -> list[Token]:
     characters, others = _unspaced(text), _unspaced(other)
     marks = [otherwise] * len(characters)
     for order in range(1, longest + 1):
+        earned = Mark.MATCHED if order == longest else Mark.PARTIAL
         for start in shared_places(grams(characters, order, ""), grams(others, order, "")):
-            marks[start : start + order] = [
-                Mark.MATCHED if order == longest else Mark.PARTIAL
-            ] * order
+            marks[start : start + order] = [earned] * order
     pieces, start = [], 0
     for letter in regex.findall(r"\X", " ".join(text.split())):
         end = start + len(_unspaced(letter))
@@ -110,8 +113,8 @@ def _runs(text: str, other: str, longest: int, otherwise: Mark) -> list[Token]:
 
 
 def _betas(precision: float, recall: float, chosen: int) -> Table:
-    rows: list[list[str | float]] = [
-        [beta, f"{beta**2 / (1 + beta**2):.0%}", 100 * float(f_score(precision, recall, beta))]
+    rows = [
+        (beta, f"{beta**2 / (1 + beta**2):.0%}", 100 * float(f_score(precision, recall, beta)))
         for beta in sorted({1, 2, 3, chosen})
     ]
     return Table("What β does", ["β", "recall's share of the mean", "chrF"], rows)

@@ -69,13 +69,13 @@ def explain_cider(segment: Segment) -> Explanation:
     ]
     penalties = [cider.length_penalty(candidate, reference) for reference in references]
     working = Working(gap=abs(candidate.length - references[0].length), σ=cider.SIGMA)
-    means = [f"{sum_of(list(map(repr, each)))} / {len(each)}" for each in cosines]
     if len(references) == 1:
-        working.add("cosine", means[0], "of the weights, by order")
+        terms = list(map(repr, cosines[0]))
+        working.add("cosine", f"{sum_of(terms)} / {len(terms)}", "of the weights, by order")
         working.add("length", "exp(-(gap**2 / (2 * σ**2)))", "the gap is in words")
         working.add("CIDEr-D", "1000 * length * cosine")
     else:
-        terms = [f"{p!r} * {fmean(each)!r}" for p, each in zip(penalties, cosines, strict=True)]
+        terms = [f"{penalties[at]!r} * {fmean(each)!r}" for at, each in enumerate(cosines)]
         note = "for each reference, the length penalty times the mean cosine"
         working.add("CIDEr-D", f"1000 * ({sum_of(terms)} / {len(terms)})", note)
     by_reference = Table(
@@ -84,7 +84,13 @@ def explain_cider(segment: Segment) -> Explanation:
         [[segment.label(at), *each, penalties[at]] for at, each in enumerate(cosines)],
     )
     words, *longer = _markings(segment, weights)
-    evidence: Evidence = [words, _corpus(segment), _table(segment, weights), by_reference, *longer]
+    evidence: Evidence = [
+        words,
+        _corpus(segment),
+        _weights_table(segment, weights),
+        by_reference,
+        *longer,
+    ]
     cause = _cause(weights, fmean(map(fmean, cosines)), fmean(penalties))
     return Explanation.of(segment.measure, cause, working.steps, evidence, in_view=2)
 
@@ -104,19 +110,17 @@ def _markings(segment: Segment, weights: _Weights) -> Iterator[Marking]:
 
 def _corpus(segment: Segment) -> Table:
     references = segment.corpus.references
-    rows: list[list[str | float]] = [
-        [number, " | ".join(texts)] for number, texts in enumerate(references[:_LISTED_SEGMENTS], 1)
-    ]
+    rows = list(enumerate(map(" | ".join, references[:_LISTED_SEGMENTS]), 1))
     is_whole = len(rows) == len(references)
     title = "The corpus" if is_whole else f"The corpus: {len(rows)} of {len(references):,} segments"
     return Table(title, ["segment", "references"], rows)
 
 
-def _table(segment: Segment, weights: _Weights) -> Table:
+def _weights_table(segment: Segment, weights: _Weights) -> Table:
     size, texts = len(segment.corpus.references), [weights.candidate, *weights.references]
     grams = dict.fromkeys(gram for n in cider.ORDERS for text in texts for gram in ngrams(text, n))
-    rows: list[list[str | float]] = [
-        [weights.text(gram), weights.rarity.segments[gram], weights.rarity.of(gram)]
+    rows = [
+        (weights.text(gram), weights.rarity.segments[gram], weights.rarity.of(gram))
         for gram in grams
     ]
     header = ["n-gram", "segments that have it", f"weight: ln({size:,} / that, or 1)"]
@@ -131,6 +135,9 @@ def _cause(weights: _Weights, cosine: float, penalty: float) -> str:
     if penalty < cosine:
         lengths = ", ".join(str(len(text)) for text in weights.references)
         return f"Length costs most: {len(weights.candidate):,} words against {lengths}."
+    same_words = [text for text in weights.references if sorted(text) == sorted(weights.candidate)]
+    if same_words and weights.candidate not in same_words:
+        return "It has the words of a reference in another order, which breaks the longer n-grams."
     given = Counter(ngrams(weights.candidate, 1))
     missing: Counter[_Gram] = Counter()
     extra = given.copy()
@@ -142,4 +149,6 @@ def _cause(weights: _Weights, cosine: float, penalty: float) -> str:
             worst = max(words, key=lambda gram: words[gram] * weights.rarity.of(gram))
             weight = figure(weights.rarity.of(worst), 1)
             return f"The weightiest {kind} word is {quoted(weights.text(worst))}, at {weight}."
-    return "The words match, but the longer n-grams do not all match, or have no weight."
+    if (lacking := len(weights.candidate) + 1) in cider.ORDERS:
+        return f"It is too short for {lacking}-grams, and an order without n-grams counts as 0."
+    return "The words match, but some n-grams are not in every reference, or have no weight."

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,13 +10,27 @@ from nlpeval.core.arrays import Ints
 from nlpeval.core.explanation import Explanation, Table
 from nlpeval.core.formula import Working, sum_of
 from nlpeval.core.measure import Measure, mean_of
-from nlpeval.core.wording import counted, quoted
+from nlpeval.core.wording import counted, figure, quoted
 from nlpeval.metrics import classes
+
+
+class ClassCounts(NamedTuple):
+    name: str
+    right: int
+    gold: int
+    predicted: int
+
+    @property
+    def f1(self) -> float:
+        return 2 * self.right / max(self.gold + self.predicted, 1)
 
 
 @dataclass(frozen=True, eq=False)
 class Confusion:
-    """Examples counted by their gold class (a row) and their predicted one (a column)."""
+    """Examples counted by their gold class (a row) and their predicted one (a column).
+
+    There is at least one.
+    """
 
     names: Sequence[str]
     counts: Ints
@@ -26,10 +41,9 @@ class Confusion:
         return int(self.counts.sum())
 
     @property
-    def by_class(self) -> list[tuple[str, int, int, int]]:
-        """Each class's name, hits, gold count and predicted count."""
+    def by_class(self) -> list[ClassCounts]:
         sums = self.counts.diagonal(), self.counts.sum(1), self.counts.sum(0)
-        return list(zip(self.names, *(each.tolist() for each in sums), strict=True))
+        return list(map(ClassCounts, self.names, *(each.tolist() for each in sums)))
 
     def measure(self, make: Callable[..., Measure], *arguments: object) -> Measure:
         """The scorer's own figure, from a row for each cell that is weighted by its count."""
@@ -52,42 +66,44 @@ def explain_accuracy(confusion: Confusion) -> Explanation:
     right, size = int(confusion.counts.trace()), confusion.size
     working = Working(right=right, examples=size)
     working.add("accuracy", "100 * (right / examples)")
-    name, _, commonest, _ = max(confusion.by_class, key=lambda each: each[2])
-    baseline = f"Always saying {quoted(name)} would score {100 * commonest / max(size, 1):.2f}."
-    cause = f"{_worst_cell(confusion)} {baseline}"
-    measure = mean_of("Accuracy", [right / max(size, 1)], counts=size > 0)
+    commonest = max(confusion.by_class, key=lambda each: each.gold)
+    baseline = figure(100 * commonest.gold / size)
+    cause = (
+        f"{_worst_cell(confusion)} Always saying {quoted(commonest.name)} would score {baseline}."
+    )
+    measure = mean_of("Accuracy", [right / size])
     return Explanation.of(measure, cause, working.steps, [confusion.table()])
 
 
 def explain_f1(confusion: Confusion) -> Explanation:
-    name, hits, gold, predicted = confusion.by_class[confusion.positive]
-    working = Working(TP=hits, FP=predicted - hits, FN=gold - hits)
+    name, right, gold, predicted = confusion.by_class[confusion.positive]
+    working = Working(TP=right, FP=predicted - right, FN=gold - right)
     working.add("precision", "TP / (TP + FP)", f"of those called {quoted(name)}")
     working.add("recall", "TP / (TP + FN)", f"of those that are {quoted(name)}")
     working.add(
         "F1", "100 * (2 * TP / (2 * TP + FP + FN))", "their harmonic mean; TN plays no part"
     )
-    if hits == gold == predicted:
+    if right == gold == predicted:
         cause = f"Every {quoted(name)} is found, and nothing else is called so."
     elif predicted > gold:
-        wrong = f"{predicted - hits:,} of {predicted:,}"
+        wrong = f"{predicted - right:,} of {predicted:,}"
         cause = f"Precision costs most: {wrong} called {quoted(name)} are not."
     else:
         verdict = "Recall costs most" if gold > predicted else "Precision and recall cost the same"
-        cause = f"{verdict}: it misses {gold - hits:,} of {gold:,} that are {quoted(name)}."
+        cause = f"{verdict}: it misses {gold - right:,} of {gold:,} that are {quoted(name)}."
     measure = confusion.measure(classes.binary_f1, confusion.positive, name)
     return Explanation.of(measure, cause, working.steps, [confusion.table()])
 
 
 def explain_macro_f1(confusion: Confusion) -> Explanation:
-    by_class = confusion.by_class
-    terms = [f"2 * {hits} / ({gold} + {predicted})" for _, hits, gold, predicted in by_class]
+    terms = [f"2 * {each.right} / ({each.gold} + {each.predicted})" for each in confusion.by_class]
     working = Working()
     note = "for each class, twice the right ones over the gold and the predicted"
     working.add("macro F1", f"100 * ({sum_of(terms)} / {len(terms)})", note)
-    f1, name = min((2 * hits / max(gold + said, 1), name) for name, hits, gold, said in by_class)
-    cause = f"The weakest class is {quoted(name)}, at {100 * f1:.0f}, and it counts as much as any."
-    if f1 == 1:
+    weakest = min(confusion.by_class, key=lambda each: each.f1)
+    name, f1 = quoted(weakest.name), figure(100 * weakest.f1, 0)
+    cause = f"The weakest class is {name}, at {f1}, and it counts as much as any."
+    if weakest.f1 == 1:
         cause = _worst_cell(confusion)
     measure = confusion.measure(classes.macro_f1)
     return Explanation.of(measure, cause, working.steps, [confusion.table()])
@@ -96,22 +112,21 @@ def explain_macro_f1(confusion: Confusion) -> Explanation:
 def explain_mcc(confusion: Confusion) -> Explanation:
     by_class, size = confusion.by_class, confusion.size
     if len(by_class) == 2:
-        _, hits, gold, predicted = by_class[confusion.positive]
+        _, right, gold, predicted = by_class[confusion.positive]
         working = Working(
-            TP=hits, FP=predicted - hits, FN=gold - hits, TN=size - gold - predicted + hits
+            TP=right, FP=predicted - right, FN=gold - right, TN=size - gold - predicted + right
         )
         working.add("agreement", "TP * TN - FP * FN")
         working.add("spread", "(TP + FP) * (TP + FN) * (TN + FP) * (TN + FN)")
     else:
         working = Working(right=int(confusion.counts.trace()), n=size)
-        chance = sum_of([f"{gold} * {predicted}" for _, _, gold, predicted in by_class])
-        of_gold, of_predictions = (
-            sum_of([f"{each[at]} ** 2" for each in by_class]) for at in (2, 3)
-        )
+        chance = sum_of([f"{each.gold} * {each.predicted}" for each in by_class])
+        of_gold = sum_of([f"{each.gold} ** 2" for each in by_class])
+        of_predictions = sum_of([f"{each.predicted} ** 2" for each in by_class])
         working.add("agreement", f"right * n - {chance}", "less each class's gold times predicted")
         working.add("spread", f"(n**2 - {of_gold}) * (n**2 - {of_predictions})")
     working.add("MCC", "100 * (agreement / sqrt(spread))", "taken as 0 without any spread")
-    said = [name for name, _, _, predicted in by_class if predicted]
+    said = [each.name for each in by_class if each.predicted]
     cause = _worst_cell(confusion)
     if len(said) == 1:
         cause = f"It always says {quoted(said[0])}, so it tells nothing about the gold label."

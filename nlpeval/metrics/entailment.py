@@ -4,7 +4,6 @@ The score is the mean of an inference model's two probabilities of entailment. T
 default (Chen and Eger, 2023), with a smaller model.
 """
 
-import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
@@ -13,6 +12,7 @@ import numpy as np
 
 from nlpeval.core.measure import Measure, mean_of
 from nlpeval.core.notices import InputError, Notice, TuneMetric, warning
+from nlpeval.core.steps import starting
 from nlpeval.core.stopping import stoppable
 from nlpeval.core.wording import listed, quoted
 from nlpeval.metrics import neural
@@ -99,7 +99,7 @@ def _classify(
     lengths = {pair: len(loaded.tokenizer([pair], **as_text)["input_ids"][0]) for pair in pairs}
     verdicts: dict[_Pair, dict[str, float]] = {}
     for batch in stoppable(neural.batches(pairs, lengths.__getitem__)):
-        logging.getLogger("nlpeval").info("Entailment: %d of %d done.", len(verdicts), len(pairs))
+        starting(f"Entailment: {len(verdicts):,} of {len(pairs):,} done")
         inputs = loaded.tokenizer(
             batch,
             padding=True,

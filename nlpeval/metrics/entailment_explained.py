@@ -31,15 +31,13 @@ def explain_entailment(segment: Segment) -> Explanation:
     )
     words = marked_pair(*(text.split() for text in pairs[closest]))
     evidence: Evidence = [Marking("Words that differ", segment.pair(*words, closest), _KEY), table]
-    cause = _cause(inference) + segment.counting(closest)
+    cause = _cause(inference) + segment.on_closest(closest)
     return Explanation.of(segment.measure, cause, working.steps, evidence, in_view=2)
 
 
 def _cause(inference: Inference) -> str:
-    forward, backward = inference.entailed
-    claim, weaker = (_FORWARD, inference.forward)
-    if backward < forward:
-        claim, weaker = _BACKWARD, inference.backward
+    directions = {_FORWARD: inference.forward, _BACKWARD: inference.backward}
+    claim, weaker = min(directions.items(), key=lambda direction: direction[1][ENTAILMENT])
     likeliest = max(weaker, key=weaker.__getitem__)
     if likeliest == ENTAILMENT:
         return "The model finds that each text implies the other."

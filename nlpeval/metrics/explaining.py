@@ -8,11 +8,12 @@ import numpy as np
 from nlpeval.core.explanation import Explanation, Table
 from nlpeval.core.measure import Measure
 from nlpeval.core.memo import Memo
-from nlpeval.core.notices import warnings_first
+from nlpeval.core.notices import InputError, warnings_first
+from nlpeval.core.wording import quoted
 from nlpeval.metrics.answers_explained import ANSWER_METRICS, explain_answer
 from nlpeval.metrics.corpus import Corpus
 from nlpeval.metrics.options import check_sentences, sentence_corpus
-from nlpeval.metrics.registry import METRICS, Spec, parse_spec
+from nlpeval.metrics.registry import METRICS, Spec, metric_name, parse_spec
 from nlpeval.metrics.script_checks import check_script
 from nlpeval.metrics.segment import Segment
 
@@ -32,15 +33,26 @@ def explain_text(
     lang: str | None = None,
 ) -> Explanation:
     """A candidate on its own. For an answer, a blank reference means that there is none."""
-    if (key := metric.strip().lower()) in ANSWER_METRICS and references:
-        check_sentences([candidate, *references])
-        return explain_answer(candidate, references, version_2=True)[key]
+    check_sentences([candidate, *references, *(others or ()), "" if source is None else source])
+    _check_name(metric)
+    if (name := metric_name(metric)) in ANSWER_METRICS and references:
+        return explain_answer(candidate, references, version_2=True)[name]
     corpus = sentence_corpus([candidate], references, tokenize=tokenize, lang=lang)
     spec = parse_spec(metric)
     if source is not None:
         corpus = replace(corpus, sources=[source])
     numbers = [number for number, text in enumerate(references, 1) if text.strip()]
     return explain_sentence(spec, corpus, 0, numbers, others)
+
+
+def _check_name(metric: object) -> None:
+    names = ", ".join(explained_metrics())
+    if not isinstance(metric, str):
+        raise InputError(f"Give one metric, by its name. Use one of: {names}.")
+    if (name := metric_name(metric)) not in explained_metrics():
+        raise InputError(f"There is no metric {quoted(name)} for one text. Use one of: {names}.")
+    if name in ANSWER_METRICS and ":" in metric:
+        raise InputError(f"{name} has no settings. Give its name alone.")
 
 
 def explain_sentence(
@@ -63,7 +75,7 @@ def explain_segment(
     """A candidate as it was scored in its corpus."""
     measure = row_measure(spec, corpus, system, row)
     if spec.metric.explain is None:
-        return unexplained(measure, f"The metric does not explain itself. {spec.metric.summary}")
+        return _unexplained(measure, f"The metric does not explain itself. {spec.metric.summary}")
     segment = Segment(
         spec=spec.for_one_text,
         corpus=spec.normalised(corpus),
@@ -83,13 +95,11 @@ def row_measure(spec: Spec, corpus: Corpus, system: int, row: int = 0) -> Measur
     return replace(measure, title=spec.title)
 
 
-def unexplained(measure: Measure, cause: str) -> Explanation:
+def _unexplained(measure: Measure, cause: str) -> Explanation:
     """The score, with whatever parts its measure names."""
     parts = measure.details(measure.totals()).items()
-    rows = [[name, part if isinstance(part, float) else str(part)] for name, part in parts]
-    return Explanation.of(
-        measure, cause, (), [Table("Parts", ["part", "value"], rows)] if rows else []
-    )
+    rows = [(name, part if isinstance(part, float) else str(part)) for name, part in parts]
+    return Explanation.of(measure, cause, evidence=[Table("Parts", ["part", "value"], rows)])
 
 
 def among_others(spec: Spec, sentence: Corpus, others: Sequence[str] | None = None) -> Corpus:

@@ -4,11 +4,11 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from nlpeval.core.explanation import Explanation, Link, Mark, Marking, Table, Token
+from nlpeval.core.explanation import Evidence, Explanation, Link, Mark, Marking, Table
 from nlpeval.core.formula import Working
 from nlpeval.core.wording import quoted
 from nlpeval.metrics.meaning import CREDIT, RECALL_SHARE, Alignment, align, weight
-from nlpeval.metrics.overlap import SHARED_KEY, marked
+from nlpeval.metrics.overlap import SHARED_KEY, marked_links
 from nlpeval.metrics.segment import Segment, first_best
 from nlpeval.text.relations import Relation
 
@@ -43,12 +43,13 @@ def explain_meaning(segment: Segment) -> Explanation:
     alignments = [align(segment.candidate, reference, lang) for reference in segment.references]
     closest = first_best([each.score for each in alignments])
     alignment = alignments[closest]
-    evidence: list[Marking | Table] = [_marking(alignment, segment, closest)]
-    if alignment.charges:
-        rows: list[list[str | float]] = [[each.reason, each.share] for each in alignment.charges]
-        evidence.append(Table("Charges", ["charge", "share that it takes"], rows))
-    if shortfalls := list(_shortfalls(alignment, lang)):
-        evidence.append(Table("Credit", _Shortfall._fields, shortfalls))
+    shortfalls = list(_shortfalls(alignment, lang))
+    charges = [(each.reason, each.share) for each in alignment.charges]
+    evidence: Evidence = [
+        _marking(alignment, segment, closest),
+        Table("Charges", ["charge", "share that it takes"], charges),
+        Table("Credit", _Shortfall._fields, shortfalls),
+    ]
     cause = _cause(alignment, shortfalls)
     if len(alignments) > 1:
         cause += f" Every reference counts; {segment.label(closest)} is the closest."
@@ -85,18 +86,15 @@ def _working(alignments: list[Alignment], closest: int, lang: str) -> Working:
 
 
 def _marking(alignment: Alignment, segment: Segment, closest: int) -> Marking:
-    given = marked(alignment.candidate, (), Mark.UNMATCHED)
-    wanted = marked(alignment.reference, (), Mark.MISSED)
-    links = []
+    notes = {}
     for link in alignment.links:
-        i, j, is_same = link.candidate, link.reference, link.relation is Relation.SAME
-        credit = CREDIT[link.relation]
-        mark, note = (
-            (Mark.MATCHED, "") if is_same else (Mark.PARTIAL, f"{link.relation} {credit:g}")
+        credit, is_same = CREDIT[link.relation], link.relation is Relation.SAME
+        drawn = Link(
+            link.candidate, link.reference, Mark.MATCHED if is_same else Mark.PARTIAL, credit
         )
-        given[i], wanted[j] = Token(given[i].text, mark, note), Token(wanted[j].text, mark)
-        links.append(Link(i, j, mark, credit))
-    return Marking("Links", segment.pair(given, wanted, closest), _KEY, links)
+        notes[drawn] = "" if is_same else f"{link.relation} {credit:g}"
+    marked = marked_links(alignment.candidate, alignment.reference, notes)
+    return Marking("Links", segment.pair(*marked, closest), _KEY, list(notes))
 
 
 def _shortfalls(alignment: Alignment, lang: str) -> Iterator[_Shortfall]:
@@ -107,10 +105,12 @@ def _shortfalls(alignment: Alignment, lang: str) -> Iterator[_Shortfall]:
             credit = CREDIT[link.relation]
             yield _Shortfall(word, partner, str(link.relation), credit, weight(partner, lang))
     given, wanted = {link.candidate for link in links}, {link.reference for link in links}
-    for word in (word for place, word in enumerate(candidate) if place not in given):
-        yield _Shortfall(word, "", "extra", 0, weight(word, lang))
-    for word in (word for place, word in enumerate(reference) if place not in wanted):
-        yield _Shortfall("", word, "missing", 0, weight(word, lang))
+    for place, word in enumerate(candidate):
+        if place not in given:
+            yield _Shortfall(word, "", "extra", 0, weight(word, lang))
+    for place, word in enumerate(reference):
+        if place not in wanted:
+            yield _Shortfall("", word, "missing", 0, weight(word, lang))
 
 
 def _cause(alignment: Alignment, shortfalls: Sequence[_Shortfall]) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from nlpeval.core.explanation import Evidence, Explanation, Link, Mark, Marking, Table, Token
+from nlpeval.core.explanation import Evidence, Explanation, Link, Mark, Marking, Table
 from nlpeval.core.wording import counted
 from nlpeval.metrics import meteor, overlap
 from nlpeval.metrics.segment import Segment, first_best
@@ -10,6 +10,7 @@ from nlpeval.text.language import porter_stemmer
 
 _EXACT, _STEM, _SYNONYM = _STAGES = "exact", "stem", "synonym"
 _KEY = {**overlap.SHARED_KEY, Mark.MATCHED: "exact", Mark.PARTIAL: "stem or synonym"}
+_RECALL_WEIGHT = 9  # Times that of precision.
 _Pair = tuple[int, int]
 
 
@@ -28,34 +29,32 @@ def explain_meteor(segment: Segment) -> Explanation:
     chunks = _chunks(pairs)
 
     working = overlap.precision_and_recall(len(pairs), len(candidate), len(reference))
-    mean = working.add("mean", "precision * recall / (0.9 * precision + 0.1 * recall)")
+    working.add("mean", "precision * recall / (0.9 * precision + 0.1 * recall)")
     penalty = working.add("penalty", "0.5 * (chunks / shared) ** 3", chunks=len(chunks))
     working.add("METEOR", "100 * mean * (1 - penalty)")
-    if penalty > 1 - mean:
-        words = counted(len(pairs), "aligned word")
-        cause = f"The penalty costs most: {words} in {counted(len(chunks), 'chunk')}"
-        cause += ", and even one is charged." if len(chunks) == 1 else "."
-    else:
-        cause = overlap.weaker_side(
-            len(pairs), len(candidate), len(reference), "word", recall_weight=9
-        )
-
-    given, wanted = (
-        overlap.marked(candidate, (), Mark.UNMATCHED),
-        overlap.marked(reference, (), Mark.MISSED),
-    )
-    links = []
-    for (i, j), stage in stages.items():
-        mark, note = (Mark.MATCHED, "") if stage == _EXACT else (Mark.PARTIAL, stage)
-        given[i], wanted[j] = Token(candidate[i], mark, note), Token(reference[j], mark)
-        links.append(Link(i, j, mark))
+    notes = dict(_noted_link(pair, stage) for pair, stage in stages.items())
+    marked = overlap.marked_links(candidate, reference, notes)
     evidence: Evidence = [
-        Marking("Alignment", segment.pair(given, wanted, closest), _KEY, links),
+        Marking("Alignment", segment.pair(*marked, closest), _KEY, list(notes)),
         _chunks_table(chunks, candidate, reference),
         _stages_table(stages, candidate, reference),
     ]
-    cause += segment.counting(closest)
+    cause = _cause(len(pairs), len(candidate), len(reference), len(chunks), penalty)
+    cause += segment.on_closest(closest)
     return Explanation.of(segment.measure, cause, working.steps, evidence)
+
+
+def _cause(shared: int, given: int, wanted: int, chunks: int, penalty: float) -> str:
+    """Each of the three takes a share of what the score would be without it."""
+    extra, missing = given - shared, _RECALL_WEIGHT * (wanted - shared)
+    if penalty * (given + _RECALL_WEIGHT * wanted) <= max(extra, missing):
+        return overlap.weaker_side(shared, given, wanted, "word", recall_weight=_RECALL_WEIGHT)
+    counts = f"{counted(shared, 'aligned word')} in {counted(chunks, 'chunk')}"
+    return f"The penalty costs most: {counts}{', and even one is charged' if chunks == 1 else ''}."
+
+
+def _noted_link(pair: _Pair, stage: str) -> tuple[Link, str]:
+    return (Link(*pair), "") if stage == _EXACT else (Link(*pair, Mark.PARTIAL), stage)
 
 
 def _stage(word: str, partner: str) -> str:
@@ -77,8 +76,8 @@ def _chunks(pairs: Sequence[_Pair]) -> list[list[_Pair]]:
 
 
 def _chunks_table(chunks: list[list[_Pair]], candidate: list[str], reference: list[str]) -> Table:
-    rows: list[list[str | float]] = [
-        [number, " ".join(candidate[i] for i, _ in run), " ".join(reference[j] for _, j in run)]
+    rows = [
+        (number, " ".join(candidate[i] for i, _ in run), " ".join(reference[j] for _, j in run))
         for number, run in enumerate(chunks, 1)
     ]
     return Table("Chunks", ["", "candidate", "reference"], rows)

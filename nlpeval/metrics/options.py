@@ -1,6 +1,7 @@
 """The options of everything that scores text, and a corpus made with them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import cast
 
 from nlpeval.core.notices import InputError
 from nlpeval.core.options import ManyOf, OneOf
@@ -100,10 +101,18 @@ def sentence_corpus(
     return make_corpus(systems, [filled], tokenize=tokenize, lang=lang)
 
 
+def sentences(given: str | Iterable[str]) -> list[str]:
+    """One text, or a collection of them."""
+    is_one = isinstance(given, str | bytes | Mapping) or not isinstance(given, Iterable)
+    texts = [cast(str, given)] if is_one else list(given)
+    check_sentences(texts)
+    return texts
+
+
 def check_sentences(texts: Sequence[str]) -> None:
-    if not all(isinstance(text, str) for text in texts):
-        raise InputError(
-            "Give the candidate and each reference as a string, not as a list of tokens."
-        )
+    for text in texts:
+        if not isinstance(text, str):
+            kind = "a list of tokens" if isinstance(text, list | tuple) else type(text).__name__
+            raise InputError(f"Give each text as a string, not as {kind}.")
     if any(len(text) > MAX_SEGMENT for text in texts):
         raise InputError(f"A text is over {MAX_SEGMENT:,} characters long. Score it as a corpus.")

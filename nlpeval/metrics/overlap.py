@@ -1,9 +1,9 @@
 """What the explanations of all metrics of overlap share: marks, and precision against recall."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
-from nlpeval.core.explanation import Mark, Token
+from nlpeval.core.explanation import Link, Mark, Token
 from nlpeval.core.formula import Working
 from nlpeval.core.wording import counted, plural
 from nlpeval.metrics.ngrams import ngrams
@@ -38,6 +38,17 @@ def marked_pair(given: Sequence[str], wanted: Sequence[str]) -> tuple[list[Token
         marked(given, shared_places(given, wanted), Mark.UNMATCHED),
         marked(wanted, shared_places(wanted, given), Mark.MISSED),
     )
+
+
+def marked_links(
+    given: Sequence[str], wanted: Sequence[str], notes: Mapping[Link, str]
+) -> tuple[list[Token], list[Token]]:
+    """Two linked words have their link's mark, and the first of them has its note."""
+    first, second = marked(given, (), Mark.UNMATCHED), marked(wanted, (), Mark.MISSED)
+    for link, note in notes.items():
+        first[link.first] = Token(given[link.first], link.mark, note)
+        second[link.second] = Token(wanted[link.second], link.mark)
+    return first, second
 
 
 def precision_and_recall(shared: int, given: int, wanted: int) -> Working:

@@ -5,7 +5,6 @@ arguments are its settings: their annotations give the values that are allowed.
 """
 
 import inspect
-import logging
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property, partial
@@ -15,6 +14,7 @@ from typing import Any, Literal, get_args, get_origin
 from nlpeval.core.explanation import Explanation
 from nlpeval.core.measure import Measure
 from nlpeval.core.notices import InputError, Notice, SetOption, TuneMetric
+from nlpeval.core.steps import starting
 from nlpeval.core.wording import quoted
 from nlpeval.metrics.bertscore import bertscore
 from nlpeval.metrics.bertscore_explained import explain_bertscore
@@ -315,7 +315,7 @@ class Spec:
                 "named “source”.",
                 SetOption("source"),
             )
-        logging.getLogger("nlpeval").debug("Scoring %s", self.title)
+        starting(f"Scoring {self.title}")
         scored = self.normalised(corpus)
         measures = self.metric.measure(scored, **self.keywords)
         if scored is not corpus:

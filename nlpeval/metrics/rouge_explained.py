@@ -121,5 +121,5 @@ def _explained(segment: Segment, matches: Sequence[_Match], unit: str) -> Explan
         _IN_ORDER_KEY if displaced else overlap.SHARED_KEY,
         match.links,
     )
-    cause += segment.counting(closest)
+    cause += segment.on_closest(closest)
     return Explanation.of(segment.measure, cause, working.steps, [marking])

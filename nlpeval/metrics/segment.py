@@ -72,7 +72,7 @@ class Segment:
         """The candidate, and the reference at this place."""
         return [MarkedText(CANDIDATE, candidate), MarkedText(self.label(place), reference)]
 
-    def counting(self, reference: int) -> str:
+    def on_closest(self, reference: int) -> str:
         """A sentence to add where only the best of several references counts."""
         is_only = len(self.references) == 1
         return "" if is_only else f" {self.label(reference)} is the closest, and alone counts."

@@ -1,23 +1,19 @@
 """TER worked out: each shift, and then each word that is replaced, deleted or inserted."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from nlpeval.core.explanation import Explanation, Mark, MarkedText, Marking, Table, Token
+from nlpeval.core.explanation import Evidence, Explanation, Mark, Marking, Table, Token
 from nlpeval.core.formula import Working
 from nlpeval.core.wording import capitalised, counted, joined, plural, quoted
 from nlpeval.metrics.ngrams import ngrams
-from nlpeval.metrics.segment import CANDIDATE, Segment, first_best
+from nlpeval.metrics.segment import Segment, first_best
 from nlpeval.metrics.ter import tokenizer_of
 
 _LONGEST = 300  # Words. The search that keeps its steps is plain Python.
-_KINDS = _SHIFT, _SUBSTITUTION, _DELETION, _INSERTION = (
-    "shift",
-    "substitution",
-    "deletion",
-    "insertion",
-)
+_SHIFT, _SUBSTITUTION, _DELETION, _INSERTION = "shift", "substitution", "deletion", "insertion"
+_KINDS = _SHIFT, _SUBSTITUTION, _DELETION, _INSERTION
 _KEY = {
     Mark.MATCHED: "kept",
     Mark.PARTIAL: "shifted",
@@ -27,9 +23,18 @@ _KEY = {
 
 
 class _Word(str):
-    """A word that stays itself through the shifts, however often the text has it."""
+    """A candidate's word. It keeps its history through the shifts, apart from its twins."""
 
-    __slots__ = ()
+    def __init__(self, _: str) -> None:
+        self.mark = Mark.MATCHED
+        self.edits: list[int] = []
+
+    def record(self, edit: int, mark: Mark) -> None:
+        self.edits.append(edit)
+        self.mark = mark
+
+    def token(self) -> Token:
+        return Token(str(self), self.mark, ",".join(map(str, self.edits)))
 
 
 class _Edit(NamedTuple):
@@ -57,13 +62,13 @@ def explain_ter(segment: Segment) -> Explanation:
     edits, given, wanted = scripts[closest]
     counts = Counter(edit.kind for edit in edits)
     kinds = {plural(kind): counts[kind] for kind in _KINDS}
-    working.add("edits", " + ".join(kinds), "", **kinds)
+    working.add("edits", " + ".join(kinds), note="", **kinds)
     _add_rate(working, segment)
-    texts = [MarkedText(CANDIDATE, given), MarkedText(segment.label(closest), wanted)]
-    evidence: list[Marking | Table] = [Marking("Words", texts, _KEY)]
-    if edits:
-        rows: list[Sequence[str | float]] = [(n, *edit) for n, edit in enumerate(edits, 1)]
-        evidence.append(Table("The edits in order", ["", "edit", "change"], rows))
+    numbered = [(number, *edit) for number, edit in enumerate(edits, 1)]
+    evidence: Evidence = [
+        Marking("Words", segment.pair(given, wanted, closest), _KEY),
+        Table("The edits in order", ["", "edit", "change"], numbered),
+    ]
     cause = _cause(counts)
     if len(references) > 1:
         cause += f" {segment.label(closest)} needs the fewest."
@@ -92,10 +97,8 @@ def _script(candidate: list[str], reference: list[str]) -> _Script:
     """sacrebleu's search, with its steps kept."""
     from sacrebleu.metrics import lib_ter
 
-    original: list[str] = [_Word(word) for word in candidate]
+    original = list(map(_Word, candidate))
     words, edits, tried = original, [], 0
-    notes: dict[int, list[int]] = {id(word): [] for word in original}  # The numbers of its edits.
-    marks = dict.fromkeys(notes, Mark.MATCHED)
     distance = lib_ter.BeamEditDistance(reference)
     while reference:
         gain, shifted, tried = lib_ter._shift(words, reference, distance, tried)
@@ -104,35 +107,32 @@ def _script(candidate: list[str], reference: list[str]) -> _Script:
         block, change = _shift_between(words, shifted, reference)
         edits.append(_Edit(_SHIFT, change))
         for word in block:
-            marks[id(word)] = Mark.PARTIAL
-            notes[id(word)].append(len(edits))
+            word.record(len(edits), Mark.PARTIAL)
         words = shifted
+    trace = distance(words)[1] if reference else "d" * len(words)
     wanted = []
-    for old, new in _pairs(words, reference, distance(words)[1] if reference else "d" * len(words)):
-        if old != new:
-            edits.append(_word_edit(old, new))
-        if old is not None and old != new:
-            marks[id(old)] = Mark.UNMATCHED
-            notes[id(old)].append(len(edits))
+    for old, new in _pairs(words, reference, trace):
+        if new is not None and old == new:
+            wanted.append(Token(new, Mark.MATCHED))
+            continue
+        edits.append(_word_edit(old, new))
+        if old is not None:
+            old.record(len(edits), Mark.UNMATCHED)
         if new is not None:
-            is_kept = old == new
-            wanted.append(
-                Token(new, Mark.MATCHED) if is_kept else Token(new, Mark.MISSED, str(len(edits)))
-            )
-    given = [Token(str(w), marks[id(w)], ",".join(map(str, notes[id(w)]))) for w in original]
-    return _Script(edits, given, wanted)
+            wanted.append(Token(new, Mark.MISSED, str(len(edits))))
+    return _Script(edits, [word.token() for word in original], wanted)
 
 
 def _shift_between(
-    before: list[str], after: list[str], reference: list[str]
-) -> tuple[list[str], str]:
+    before: list[_Word], after: list[_Word], reference: list[str]
+) -> tuple[list[_Word], str]:
     """A shift swaps two neighbouring blocks. Only one that the reference has can have moved."""
     moved = [at for at, word in enumerate(before) if word is not after[at]]
     start, end = moved[0], moved[-1] + 1
     middle = next(at for at in moved if before[at] is after[start])
     left, right = before[start:middle], before[middle:end]
 
-    def cost(block: list[str]) -> tuple[bool, int]:
+    def cost(block: list[_Word]) -> tuple[bool, int]:
         return tuple(block) not in ngrams(reference, len(block)), len(block)
 
     if cost(left) < cost(right):
@@ -141,8 +141,8 @@ def _shift_between(
 
 
 def _pairs(
-    words: list[str], reference: list[str], trace: str
-) -> Iterator[tuple[str | None, str | None]]:
+    words: list[_Word], reference: list[str], trace: str
+) -> Iterator[tuple[_Word | None, str | None]]:
     given, wanted = iter(words), iter(reference)
     for operation in trace:
         yield None if operation == "i" else next(given), None if operation == "d" else next(wanted)

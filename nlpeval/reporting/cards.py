@@ -30,6 +30,15 @@ class Card:
     explains_whole: bool = False  # That score is of all rows, as a confusion matrix's is.
 
 
+@dataclass(frozen=True)
+class Output:
+    """One of a card's outputs, whose score is worked out only when that is asked for."""
+
+    label: str
+    shade: int
+    explain: Callable[[], Explanation]
+
+
 def reference_lines(references: Sequence[str]) -> tuple[list[Line], list[Line]]:
     """Those to show and those to fold away, since many would push the outputs out of sight."""
     if len(references) == 1:

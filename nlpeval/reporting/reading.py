@@ -4,11 +4,12 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from nlpeval.core.arrays import defined
 from nlpeval.core.evaluation import Cell, Evaluation, Examples
 from nlpeval.core.reading import FileReading
 from nlpeval.core.score import Record
 from nlpeval.core.view import View
-from nlpeval.core.wording import counted, joined, listed, quoted
+from nlpeval.core.wording import counted, figure, joined, listed, quoted
 from nlpeval.reporting.cards import Card, Line
 from nlpeval.reporting.export import cell_text
 from nlpeval.reporting.sections import Section
@@ -41,6 +42,17 @@ def _outputs(examples: Examples, row: int) -> dict[str, Cell]:
         system.name: next(iter(system.outputs.values()))[row]
         for system in systems
         if system.outputs
+    }
+
+
+def _scores(examples: Examples, row: int) -> dict[str, Cell]:
+    """By system, under the first metric."""
+    if not isinstance(examples, Evaluation):
+        return {}
+    measures = {system.name: system.measures[examples.metric()] for system in examples.systems}
+    return {
+        name: f"{measure.title} {figure(defined(measure.each()[row]), measure.digits)}"
+        for name, measure in measures.items()
     }
 
 
@@ -94,14 +106,14 @@ def reading_lines(examples: Examples) -> list[str]:
 
 
 def first_cards(examples: Examples, view: View) -> list[Card]:
-    """With no marks and no scores: the texts just as they met."""
+    """With no marks: the texts just as they met, or the scores of rows that came without any."""
 
     def card(row: int) -> Card:
         gold = (Line(name, _text(cell)) for name, cell in _gold(examples, row).items())
-        outputs = _outputs(examples, row)
+        outputs = _outputs(examples, row) or _scores(examples, row)
         shade = view.palette(list(outputs)).index
-        own = (Line(name, _text(cell), shade=shade(name)) for name, cell in outputs.items())
-        return Card(lines=[Line("id", examples.ids[row]), *gold, *own])
+        given = (Line(name, _text(cell), shade=shade(name)) for name, cell in outputs.items())
+        return Card(lines=[Line("id", examples.ids[row]), *gold, *given])
 
     return list(map(card, _first_rows(examples)))
 

@@ -29,7 +29,7 @@ from nlpeval.core.view import Selection, View, spelled
 from nlpeval.core.wording import listed, plural, quoted, squeezed
 from nlpeval.core.writing import replace_file
 from nlpeval.reporting.annotated import SAMPLING_SEED, AnnotatedExamples
-from nlpeval.reporting.cards import Card
+from nlpeval.reporting.cards import Card, Output
 from nlpeval.reporting.html import html_body, html_report
 from nlpeval.reporting.reading import reading_lines, reading_record, reading_sections
 from nlpeval.reporting.sections import Link, Order, Section, Tab
@@ -175,6 +175,19 @@ class Result(HasOrigin, ABC, Generic[Subject]):
     @abstractmethod
     def order(self) -> Order:
         """How examples are listed where no section says otherwise."""
+
+    def explained_metrics(self) -> dict[str, str]:
+        """The titles of the metrics that a card can be worked out under, by their keys."""
+        return {}
+
+    def explained_metric(self) -> str:
+        """The one of them that is in view."""
+        keys = list(self.explained_metrics())
+        return self.view.metric if self.view.metric in keys else keys[0]
+
+    def outputs(self, row: int) -> Sequence[Output]:
+        """Those on this row's card, under that metric."""
+        return ()
 
     def under(self, view: View) -> Self:
         return replace(self, view=view)

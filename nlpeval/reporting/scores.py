@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -21,10 +21,11 @@ from nlpeval.core.notices import Notice, warnings_first
 from nlpeval.core.score import Record, Score
 from nlpeval.core.view import Selection, where
 from nlpeval.reporting import paper, scores_json, tables
-from nlpeval.reporting.cards import Card
-from nlpeval.reporting.examples import all_examples, brief_examples
+from nlpeval.reporting.cards import Card, Output
+from nlpeval.reporting.examples import all_examples, brief_examples, carded_systems
 from nlpeval.reporting.export import writer_for
 from nlpeval.reporting.result import Result
+from nlpeval.reporting.row_explained import explain_row
 from nlpeval.reporting.score_columns import has_sets, with_a_scored_metric
 from nlpeval.reporting.scores_json import all_slices
 from nlpeval.reporting.sections import Link, Order, Section, Tab
@@ -196,6 +197,19 @@ class Scores(Result[TaskFocus]):
 
     def cards(self, rows: Sequence[int]) -> list[Card]:
         return self.task_cards(self.focus, rows)
+
+    def explained_metrics(self) -> dict[str, str]:
+        return {key: self.focus.system.measures[key].title for key in self.evaluation.metrics}
+
+    def explained_metric(self) -> str:
+        return self.focus.metric
+
+    def outputs(self, row: int) -> Sequence[Output]:
+        focus, [card] = self.focus, self.cards([row])
+        return [
+            Output(each.name, focus.shade(each), partial(explain_row, focus, each, row, card))
+            for each in carded_systems(focus)
+        ]
 
     def order(self) -> Order:
         focus = self.focus

@@ -9,6 +9,7 @@ import nlpeval
 from nlpeval.metrics.bertscore_models import TUNED, choose_model
 from nlpeval.metrics.corpus import Corpus
 from nlpeval.metrics.registry import parse_spec
+from tests.metrics.model_oracles import english_bert_score
 
 pytestmark = pytest.mark.skipif(
     os.environ.get("NLPEVAL_TEST_MODELS") != "1", reason="needs a model: NLPEVAL_TEST_MODELS=1"
@@ -73,24 +74,10 @@ def test_a_layer_that_cannot_be_used_is_refused(key, message):
 
 
 @pytest.mark.parametrize("idf", [False, True])
-def test_equal_to_the_bert_score_package(idf, monkeypatch):
-    import bert_score
-
-    def with_leading_space(tokenizer, text):  # Lost since transformers 5.
-        return tokenizer.encode(f" {text.strip()}", max_length=512, truncation=True)
-
-    monkeypatch.setattr(bert_score.utils, "sent_encode", with_leading_space)
+def test_equal_to_the_bert_score_package(idf):
     candidates = ["Ferries leave at noon.", SNOW, " Le café ferme tôt ", f"{AUNT}, " * 70]
     references = [[FERRY, "A boat sails at 12."], [AUNT], ["The café shuts early"], [AUNT, SNOW]]
-    precision, recall, f1 = bert_score.score(
-        candidates,
-        references,
-        model_type="FacebookAI/roberta-base",
-        num_layers=10,
-        idf=idf,
-        batch_size=1,  # Or it pads every text to the long one.
-        nthreads=0,
-    )
+    precision, recall, f1 = english_bert_score(candidates, references, idf)
     [measure] = parse_spec(f"bertscore:idf={idf}").measure(Corpus([candidates], references))
     details = measure.details(measure.totals())
     assert measure.each() == pytest.approx(100 * f1.numpy(), abs=1e-3)

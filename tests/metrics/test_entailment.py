@@ -10,6 +10,7 @@ from nlpeval.metrics import neural
 from nlpeval.metrics.corpus import Corpus
 from nlpeval.metrics.entailment import MODELS, infer
 from nlpeval.metrics.registry import parse_spec
+from tests.metrics.model_oracles import entails
 
 pytestmark = pytest.mark.skipif(
     os.environ.get("NLPEVAL_TEST_MODELS") != "1", reason="needs a model: NLPEVAL_TEST_MODELS=1"
@@ -24,27 +25,13 @@ def score(candidates, references, key="entailment"):
     return nlpeval.score(candidates=candidates, references=references, metrics=key)
 
 
-@pytest.fixture(scope="module")
-def entails():
-    """The probability that a premise entails a hypothesis, by transformers' own pipeline."""
-    from transformers import pipeline
-
-    classify = pipeline("text-classification", MODELS[0], top_k=None, truncation=True)
-
-    def probability(premise, hypothesis, **settings):
-        verdicts = classify({"text": premise, "text_pair": hypothesis}, **settings)
-        return next(each["score"] for each in verdicts if each["label"] == "entailment")
-
-    return probability
-
-
 @pytest.fixture
 def relabel(monkeypatch):
     config = neural.load(MODELS[0], "entailment", classifier=True).network.config
     return lambda *labels: monkeypatch.setattr(config, "id2label", dict(enumerate(labels)))
 
 
-def test_equal_to_the_pipeline_with_the_best_reference(entails):
+def test_equal_to_the_pipeline_with_the_best_reference():
     systems = [[BOAT, "Beans grow."], ["The ferry does not leave at noon.", " Le café ferme "]]
     references = [[AUNT, FERRY], [AUNT]]
     measures = parse_spec("entailment").measure(Corpus(systems, references))
@@ -84,7 +71,7 @@ def test_a_model_for_another_job_is_refused(relabel):
         score([BOAT], [FERRY])
 
 
-def test_a_long_pair_is_cut_as_the_pipeline_cuts_it_and_reported(entails, monkeypatch):
+def test_a_long_pair_is_cut_as_the_pipeline_cuts_it_and_reported(monkeypatch):
     tokenizer = neural.load(MODELS[0], "entailment", classifier=True).tokenizer
     monkeypatch.setattr(tokenizer, "model_max_length", 16)
     long = f"{FERRY} {FERRY}"  # 16 tokens; with the four of the other and three markers, 23.

@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 import pytrec_eval
 import sacrebleu
+import simplemma
 from nltk.translate.meteor_score import meteor_score
 from pycocoevalcap.cider.cider import Cider
 from rouge_score.rouge_scorer import RougeScorer
@@ -22,9 +23,11 @@ from nlpeval.metrics import meteor, registry
 from nlpeval.metrics.answers_explained import explain_answer
 from nlpeval.metrics.cider_explained import OTHER_REFERENCES
 from nlpeval.metrics.classes_explained import CLASS_METRICS, Confusion
+from nlpeval.metrics.meaning import align
 from nlpeval.metrics.registry import METRICS, Metric
 from nlpeval.tasks.ranking.explained import explain_ranking
 from nlpeval.tasks.ranking.measures import MEASURES, Judged
+from tests.metrics.model_oracles import english_bert_score, entails
 
 WORDS = [
     "the",
@@ -42,6 +45,7 @@ WORDS = [
     "on",
 ]
 OTHER_SCRIPTS = [*"我有一辆车 。", "سيارة", "गाड़ी", "cafe\u0301", "<img>", "!", "\n", "😀"]
+PERFECT = {"precision": 1, "recall": 1, "penalty": 0}
 WITH_SETTINGS = [
     "bleu:order=2:smooth=none:lowercase=true",
     "bleu:smooth=add-k:effective=false",
@@ -56,9 +60,15 @@ def explain(candidate, references, metric, **options):
     return nlpeval.explain(candidate=candidate, references=references, metric=metric, **options)
 
 
+def in_lemmas(text):
+    return " ".join(simplemma.lemmatize(word, lang="en").lower() for word in text.split())
+
+
 def oracle(key, candidate, references):
-    """`None` for the metrics that have none here. Their own tests hold them to theirs."""
+    """A metric that is added to the registry needs one here."""
     name, *changes = key.split(":")
+    if name == "bleu-lemmas":
+        return oracle("bleu", in_lemmas(candidate), list(map(in_lemmas, references)))
     if name in ("bleu", "bleu1"):
         options = {
             "bleu1": {"max_ngram_order": 1},
@@ -83,8 +93,15 @@ def oracle(key, candidate, references):
         gold = [references, *([text] for text in OTHER_REFERENCES)]
         gold = {row: [text.lower() for text in texts] for row, texts in enumerate(gold)}
         return 100 * Cider().compute_score(gold, {row: [candidate.lower()] for row in gold})[1][0]
+    elif name == "bertscore":
+        return 100 * english_bert_score([candidate], [references])[2].item()
+    elif name == "entailment":
+        both_ways = (entails(candidate, text) + entails(text, candidate) for text in references)
+        return 50 * max(both_ways) if candidate else 0
     else:
-        return None
+        assert name == "meaning", f"{name} has no oracle."  # It is ours: its docs define it.
+        lacks = [1 - align(candidate, text, "en").score for text in references]
+        return 100 * (1 - math.prod(lacks) ** (1 / len(lacks)))
     return scorer.corpus_score([candidate], [[text] for text in references]).score
 
 
@@ -129,8 +146,7 @@ def test_the_parts_give_the_score_and_the_score_is_the_oracles(key):
     for candidate, references in cases(WORDS, count):
         explanation = explain(candidate, references, key, lang="en")
         assert_adds_up(explanation, tolerance)
-        if (expected := oracle(key, candidate, references)) is not None:
-            assert explanation.value == pytest.approx(expected)
+        assert explanation.value == pytest.approx(oracle(key, candidate, references), abs=tolerance)
     for candidate, references in cases([*OTHER_SCRIPTS, "car"], count // 2):
         explanation = explain(candidate, references, key, lang="en")
         assert_adds_up(explanation, tolerance)
@@ -217,6 +233,54 @@ def test_meteor_names_each_stage_and_chunk():
 )
 def test_meaning_names_its_largest_cost(candidate, cause):
     assert cause in explain(candidate, "we painted the fence", "meaning", lang="en").summary
+
+
+def test_meteor_names_the_part_whose_mending_gains_most():
+    def score(precision, recall, penalty):
+        return precision * recall / (0.9 * precision + 0.1 * recall) * (1 - penalty)
+
+    for candidate, references in cases(WORDS, 60):
+        explanation = explain(candidate, references[0], "meteor", lang="en")
+        if not explanation.value:
+            continue
+        parts = {step.name: step.value for step in explanation.steps if step.name in PERFECT}
+        mended = {name: score(**parts | {name: best}) for name, best in PERFECT.items()}
+        named = [name for name in PERFECT if name in explanation.summary.lower()]
+        assert mended[named[0]] == pytest.approx(max(mended.values()))
+
+
+@pytest.mark.parametrize(
+    ("candidate", "references", "metric", "cause"),
+    [
+        ("sank the boat", ["the boat sank", "the ship sank"], "cider", "in another order"),
+        ("boats sank", "boats sank", "cider", "too short for 3-grams"),
+        ("boat", "The!", "exact", "No gold answer has a token"),
+        ("boat", "", "exact", "The question has no answer"),
+    ],
+)
+def test_the_cause_is_the_true_one(candidate, references, metric, cause):
+    assert cause in explain(candidate, references, metric).summary
+
+
+def test_no_table_is_a_bare_header():
+    assert explain("", "", "exact").to_dict()["tables"] == []
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"references": None}, "as a string, not as NoneType"),
+        ({"references": {"a": "kite"}}, "not as dict"),
+        ({"others": [3]}, "not as int"),
+        ({"source": 3}, "not as int"),
+        ({"metric": ["bleu"]}, "one metric, by its name"),
+        ({"metric": "em"}, "exact, f1"),
+        ({"metric": "f1:stem=true"}, "f1 has no settings"),
+    ],
+)
+def test_the_function_refuses_bad_input(arguments, message):
+    with pytest.raises(nlpeval.InputError, match=message):
+        nlpeval.explain(**{"candidate": "a kite", "references": "a kite", **arguments})
 
 
 def test_cider_weighs_against_the_others_that_are_given():

@@ -56,6 +56,14 @@ def test_blank_references_ask_for_one(visit):
     assert "There is no reference" in visit("metrics", ref="", cand="a ferry").prompts[0]
 
 
+def test_a_blank_candidate_is_named_in_the_grid(visit):
+    assert "(empty)" in str(grid(visit("metrics", ref="a ferry", cand=["a boat", " "])))
+
+
+def test_an_empty_matrix_has_no_scores(visit):
+    assert "The matrix is empty" in visit("metrics", mode="classes", counts="0,0,0,0").prompts[0]
+
+
 def test_answers(visit):
     page, switch = visit("metrics", mode="answers"), "The question has no answer"
     assert "F1 is 66.67" in page.text  # 2 tokens shared, of 4 and of 2.

@@ -1,6 +1,5 @@
 """How metrics agree with each other and with people. Resampling draws segments, not rows."""
 
-import logging
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import combinations
@@ -19,6 +18,7 @@ from nlpeval.core.arrays import Floats, Ints, defined, ratio
 from nlpeval.core.measure import Measure
 from nlpeval.core.memo import Memo
 from nlpeval.core.score import Score
+from nlpeval.core.steps import starting
 from nlpeval.metrics.correlation import kendall, pearson, pearson_along, spearman
 from nlpeval.studies.correlation.reading import Ratings
 
@@ -56,7 +56,7 @@ class Agreements:
         return self._memo((measure, seed), lambda: self._with_people(measure, seed))
 
     def _with_people(self, measure: Measure, seed: int) -> Agreement:
-        logging.getLogger("nlpeval").debug("Resampling %s", measure.title)
+        starting(f"Resampling {measure.title}")
         human, merits = self._merits(self._people), self._merits(measure)
         if not len(merits) or np.isnan(merits).any():
             undefined = Score(None, reason=measure.reason if len(merits) else "no row is left")

@@ -11,7 +11,7 @@ from nlpeval.core.memo import Memo
 from nlpeval.core.notices import Notice, warnings_first
 from nlpeval.core.wording import listed
 from nlpeval.metrics.options import make_corpus
-from nlpeval.metrics.registry import METRICS, parse_specs
+from nlpeval.metrics.registry import METRICS, Spec, parse_specs
 from nlpeval.metrics.script_checks import check_script
 from nlpeval.metrics.text_checks import check_texts
 from nlpeval.studies.correlation.agreement import Agreements
@@ -65,17 +65,21 @@ class RatedRows:
             for name, values in ratings.own_metrics.items()
         }
 
-    def measures(self, metrics: Sequence[str]) -> dict[str, Measure]:
-        """The chosen metrics, then the numeric columns that the user brought."""
-        columns = {name.lower(): measure for name, measure in self.column_measures.items()}
+    def specs(self, metrics: Sequence[str]) -> list[Spec]:
+        """Those of the chosen metrics that are scored here, and not read from a column."""
+        columns = set(map(str.lower, self.column_measures))
 
         def is_ours(name: str) -> bool:
             # A column named after a neural metric is there so that the model need not be run.
             return name not in columns or (name in METRICS and not METRICS[name].neural)
 
         names = [name for name in metrics if is_ours(name.lower())]
-        specs = parse_specs(names) if names or not columns else []
+        return parse_specs(names) if names or not columns else []
+
+    def measures(self, specs: Sequence[Spec]) -> dict[str, Measure]:
+        """These metrics, then the numeric columns that the user brought."""
         ours = {spec.key: spec.measure(self.corpus)[0] for spec in specs}
+        columns = {name.lower(): measure for name, measure in self.column_measures.items()}
         return ours | {
             f"{key} (column)" if key in ours else key: measure for key, measure in columns.items()
         }

@@ -17,10 +17,11 @@ from nlpeval.core.notices import Notice, warnings_first
 from nlpeval.core.score import Record, Score
 from nlpeval.core.view import Condition, Relation
 from nlpeval.core.wording import against_chance, figure
-from nlpeval.metrics.registry import METRICS, metric_name
+from nlpeval.metrics.explaining import explain_segment
+from nlpeval.metrics.registry import METRICS, Spec, metric_name
 from nlpeval.reporting import marks, tables
 from nlpeval.reporting.bars import Bar, bars
-from nlpeval.reporting.cards import Card, Line, reference_lines
+from nlpeval.reporting.cards import Card, Line, Output, reference_lines
 from nlpeval.reporting.plots import pair_matrix
 from nlpeval.reporting.sections import Choice, Link, Order, Section, Tab
 from nlpeval.reporting.tabs.metrics import (
@@ -45,7 +46,8 @@ class Correlations(StudyResult["Correlations"]):
     """How well each metric tracks people, by segment and by system."""
 
     rated: RatedRows
-    measures: dict[str, Measure]
+    specs: Sequence[Spec]
+    measures: dict[str, Measure]  # Those of the specs, and the table's own columns.
     asked: Sequence[str]  # The metrics, as the request has them.
     seed: int
 
@@ -164,6 +166,18 @@ class Correlations(StudyResult["Correlations"]):
 
     def cards(self, rows: Sequence[int]) -> list[Card]:
         return [self._card(row) for row in rows]
+
+    def explained_metrics(self) -> dict[str, str]:
+        return {spec.key: spec.title for spec in self.specs}
+
+    def explained_metric(self) -> str:
+        keys = self.explained_metrics()
+        return next(key for key in (self._metric, *keys) if key in keys)
+
+    def outputs(self, row: int) -> Sequence[Output]:
+        [spec] = (each for each in self.specs if each.key == self.explained_metric())
+        explain = partial(explain_segment, spec, self.rated.corpus, 0, row)
+        return [Output(self.rated.ratings.systems[row], 0, explain)]
 
     def order(self) -> Order:
         return Order("the worst rated first", self.rated.people.sign * self.rated.people.each())

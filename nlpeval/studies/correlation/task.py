@@ -54,8 +54,14 @@ def _conduct(request: Request, cache: Cache) -> Correlations:
     asked = request.get(TEXT_METRICS)
     metrics, lower_is_better = read_directions(asked, ratings)
     rated = cache.call(_rated, ratings, request.only(TOKENIZE, LANG), lower_is_better)
-    measures = rated.measures(metrics)
-    return Correlations(rated=rated, measures=measures, asked=asked, seed=request.get(SEED))
+    specs = rated.specs(metrics)
+    return Correlations(
+        rated=rated,
+        specs=specs,
+        measures=rated.measures(specs),
+        asked=asked,
+        seed=request.get(SEED),
+    )
 
 
 _SAMPLE = Sample(

@@ -49,10 +49,8 @@ def explain_label(focus: Focus[Evaluation], row: int, system: System) -> Explana
 
 
 def _matrix(confusion: Confusion, cell: tuple[int, int]) -> Table:
-    rows = [
-        [name, *(f"{n:,}{' ◀ this one' if (i, j) == cell else ''}" for j, n in enumerate(counts))]
-        for i, (name, counts) in enumerate(
-            zip(confusion.names, confusion.counts.tolist(), strict=True)
-        )
-    ]
-    return Table("Confusion", ["gold", *(f"called {name}" for name in confusion.names)], rows)
+    names, (gold, predicted) = confusion.names, cell
+    counts = [[f"{count:,}" for count in row] for row in confusion.counts.tolist()]
+    counts[gold][predicted] += " ◀ this one"
+    rows = [[name, *row] for name, row in zip(names, counts, strict=True)]
+    return Table("Confusion", ["gold", *(f"called {name}" for name in names)], rows)

@@ -34,8 +34,8 @@ def _card(focus: Focus[Evaluation], row: int) -> Card:
         verdict = f"finds {len(set(given) & set(wanted))} of {len(wanted)}"
         return output_line(focus, system, row, marked, with_score(verdict, focus, system, row))
 
-    found = {phrase for system in systems for phrase in phrases(system)}
-    gold = chips(("matched" if phrase in found else "missed", phrase) for phrase in wanted)
+    predicted = {phrase for system in systems for phrase in phrases(system)}
+    gold = chips(("matched" if phrase in predicted else "missed", phrase) for phrase in wanted)
     address = evaluation.ids[row]
     return Card(
         title=f"Page {address}" if address.isdecimal() else address,

@@ -12,7 +12,7 @@ from nlpeval.reporting import marks
 from nlpeval.reporting.cards import Card, Line
 from nlpeval.reporting.examples import carded_systems, output_line, row_score
 from nlpeval.reporting.passages import answer_sentences, marked_passage
-from nlpeval.tasks.qna.explained import explain_answer
+from nlpeval.tasks.qna.explained import explain_qna_answer
 from nlpeval.tasks.qna.reading import NO_ANSWER, QnaEvaluation, has_answer
 
 QnaFocus = Focus[QnaEvaluation]
@@ -53,7 +53,7 @@ def _work_out(focus: QnaFocus, row: int, system: System) -> Explanation | None:
     if not has_answer(wanted := focus.evaluation.gold.answers[row]):
         return None
     measure, answer = system.measures[focus.metric].all_runs[0], str(system.outputs["answer"][row])
-    return explain_answer(focus.metric, measure, row, answer, wanted)
+    return explain_qna_answer(focus.metric, measure, row, answer, wanted)
 
 
 def _answer(focus: QnaFocus, system: System, row: int) -> Line:

@@ -18,7 +18,7 @@ from nlpeval.tasks.qna.scoring import ROUGE_BETA, tokenised
 _KEY = {**overlap.SHARED_KEY, Mark.MATCHED: "in the common subsequence"}
 
 
-def explain_answer(
+def explain_qna_answer(
     metric: str, measure: Measure, row: int, answer: str, references: Sequence[str]
 ) -> Explanation | None:
     """`measure` is the system's, on the metric of this key."""

@@ -20,6 +20,7 @@ def cards(focus: Focus[LoggedEvaluation], rows: Sequence[int]) -> list[Card]:
 def _card(focus: Focus[LoggedEvaluation], place: int) -> Card:
     evaluation = focus.evaluation
     lines = [line for line in text_lines(evaluation.texts, place) if line.text]
+    title = "" if lines else evaluation.ids[place]  # Then nothing else tells the rows apart.
     folded: list[Line] = []
     prompts: dict[str, str] = {}
     for system in carded_systems(focus):
@@ -32,7 +33,7 @@ def _card(focus: Focus[LoggedEvaluation], place: int) -> Card:
             prompts.setdefault(row.prompt, system.name)
     for prompt, name in prompts.items():
         folded.append(Line("prompt" if len(prompts) == 1 else f"prompt of {name}", prompt))
-    return Card(lines=lines, folded=folded)
+    return Card(title=title, lines=lines, folded=folded)
 
 
 def _choices(row: Row) -> str:

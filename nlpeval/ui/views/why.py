@@ -7,10 +7,7 @@ import streamlit as st
 from nlpeval.core.notices import InputError
 from nlpeval.reporting import marks
 from nlpeval.reporting.cards import card_html
-from nlpeval.reporting.examples import carded_systems
-from nlpeval.reporting.explanation import explanation_html
-from nlpeval.reporting.row_explained import explain_row
-from nlpeval.reporting.scores import Scores
+from nlpeval.reporting.explanation_html import explanation_html
 from nlpeval.ui.widgets.progress import working
 from nlpeval.ui.widgets.prose import plain
 from nlpeval.ui.workspace import Workspace
@@ -19,28 +16,25 @@ from nlpeval.ui.workspace import Workspace
 @st.dialog("Why this score", width="large")
 def why(workspace: Workspace, row: int) -> None:
     """It is given no result, since a dialog's arguments would keep that in memory."""
-    if not isinstance(result := workspace.result(), Scores):
+    if (result := workspace.result()) is None or not (titles := result.explained_metrics()):
         return
-    focus = result.focus
-    titles = {key: focus.system.measures[key].title for key in focus.evaluation.metrics}
     about, controls = st.columns([5, 1])
     metric = controls.selectbox(
         "Metric",
         list(titles),
-        list(titles).index(focus.metric),
+        list(titles).index(result.explained_metric()),
         format_func=titles.__getitem__,
         label_visibility="collapsed",
     )
     result = result.under(replace(result.view, metric=metric))
-    focus, [card] = result.focus, result.cards([row])
+    [card], outputs = result.cards([row]), result.outputs(row)
     about.html(card_html(replace(card, folded=()), result.rows.ids[row]))
-    systems = carded_systems(focus)
-    for system, column in zip(systems, st.columns(len(systems), gap="medium"), strict=True):
+    for output, column in zip(outputs, st.columns(len(outputs), gap="medium"), strict=True):
         with column:
             try:
                 with working("Working it out"):
-                    explanation = explain_row(focus, system, row, card)
-                name = marks.tag(system.name, focus.shade(system))
+                    explanation = output.explain()
+                name = marks.tag(output.label, output.shade)
                 st.html(f'<div class="nl-of-system">{name}{explanation_html(explanation)}</div>')
             except InputError as error:
                 st.error(plain(error.message))

@@ -9,7 +9,6 @@ from nlpeval.core.annotations import MAX_NOTE, MAX_TAG
 from nlpeval.core.arrays import Ints
 from nlpeval.reporting.cards import card_html
 from nlpeval.reporting.result import AnyResult
-from nlpeval.reporting.scores import Scores
 from nlpeval.ui.scripts import component
 from nlpeval.ui.workspace import Workspace
 
@@ -37,7 +36,7 @@ def card_list(workspace: Workspace, result: AnyResult, rows: Ints) -> int | None
         ],
         "tags": workspace.work.tags(),
         "canAnnotate": workspace.is_kept,
-        "canExplain": isinstance(result, Scores),
+        "canExplain": bool(result.explained_metrics()),
         "maxTag": MAX_TAG,
         "maxNote": MAX_NOTE,
         "work": workspace.key("work"),

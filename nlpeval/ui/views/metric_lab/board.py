@@ -13,7 +13,7 @@ from streamlit.delta_generator import DeltaGenerator
 from nlpeval.core.explanation import Explanation
 from nlpeval.core.notices import InputError
 from nlpeval.core.wording import counted
-from nlpeval.reporting.explanation import explanation_html
+from nlpeval.reporting.explanation_html import explanation_html
 from nlpeval.reporting.score_grid import score_grid
 from nlpeval.reporting.tabs.metrics import MetricColumn
 from nlpeval.ui.exercise import Desk

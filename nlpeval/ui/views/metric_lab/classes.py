@@ -8,6 +8,7 @@ import numpy as np
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from nlpeval.core.wording import counted
 from nlpeval.metrics.classes_explained import CLASS_METRICS, Confusion
 from nlpeval.ui.exercise import Desk
 from nlpeval.ui.views.metric_lab import board
@@ -37,13 +38,15 @@ def classes(desk: Desk, header: DeltaGenerator) -> None:
         _matrix(desk, names, counts)
         examples = {label: {_COUNTS: [board.spelled(each)]} for label, each in _EXAMPLES.items()}
         board.examples(desk, examples)
+    if not any(counts):
+        right.info("The matrix is empty. Enter a count, or choose an example.")
+        return
     confusion = Confusion(names, np.reshape(counts, (len(names), -1)))
     explanations = {key: explain(confusion) for key, explain in CLASS_METRICS.items()}
     asked = [key for key in desk.chosen(board.OPEN) if key in explanations]
     opened = board.two_open(asked, ["accuracy", "mcc"])
-    board.show(
-        desk, board.Board.of_one(f"{confusion.size:,} examples", explanations, opened), right
-    )
+    scored = board.Board.of_one(counted(confusion.size, "example"), explanations, opened)
+    board.show(desk, scored, right)
 
 
 def _matrix(desk: Desk, names: Sequence[str], counts: Sequence[int]) -> None:

@@ -1,6 +1,7 @@
 """The ranking measures, on a short list of results that the visitor reorders."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from streamlit.delta_generator import DeltaGenerator
 
@@ -20,10 +21,8 @@ _MEASURES = ("mrr", "ndcg", "map", "precision@3", "recall@3")
 
 
 def ranking(desk: Desk, header: DeltaGenerator) -> None:
-    grades = (
-        board.numbers(desk, _GRADES, below=len(_NAMES), lengths=range(1, _MOST + 1)) or _OPENING
-    )
-    missed = board.numbers(desk, _MISSED, below=len(_NAMES), lengths=range(1, _MOST + 1))
+    read = partial(board.numbers, desk, below=len(_NAMES), lengths=range(1, _MOST + 1))
+    grades, missed = read(_GRADES) or _OPENING, read(_MISSED)
     asked = board.checked(desk.chosen(board.OPEN), parse_measure)
     with header:
         note("One query's results. Drag them or use the arrows; a click changes a grade.")
@@ -31,13 +30,15 @@ def ranking(desk: Desk, header: DeltaGenerator) -> None:
     with left:
         pickable(_results(grades), lambda picked: desk.choose(_GRADES, picked), key="board-results")
         best = sorted(grades, reverse=True)
-        lost = {"Find every relevant one": []} if missed else {"Miss a relevant one": ["2"]}
-        orders = {"Best order": best, "Worst order": best[::-1]}
-        board.examples(
-            desk,
-            {label: {_GRADES: [board.spelled(order)]} for label, order in orders.items()}
-            | {label: {_MISSED: values} for label, values in lost.items()},
-        )
+        examples = {
+            "Best order": {_GRADES: [board.spelled(best)]},
+            "Worst order": {_GRADES: [board.spelled(best[::-1])]},
+        }
+        if missed:
+            examples["Find every relevant one"] = {_MISSED: []}
+        else:
+            examples["Miss a relevant one"] = {_MISSED: ["2"]}
+        board.examples(desk, examples)
     query = Judged(
         results=list(enumerate(grades, 1)),
         grades=sorted([*grades, *missed], reverse=True),

@@ -64,7 +64,7 @@ def text(desk: Desk, header: DeltaGenerator) -> None:
             board.verdict(columns)
     usable = {name: metric.title for name, metric in METRICS.items() if metric.available}
     scored = board.Board(
-        outputs=desk.exercise.candidates,
+        outputs=[text.strip() or "(empty)" for text in desk.exercise.candidates],
         columns=columns,
         offered=usable | {key: spec.title for key, spec in specs.items()},
         opened=opened,
@@ -147,7 +147,9 @@ def _settings(desk: Desk, ranked: Sequence[str]) -> None:
         for option in (TOKENIZE, LANG):
             value, change = _setting(desk, option.name), partial(choose, option.name)
             option_widget(option, value, change, key=f"metric-lab:{option.name}")
-        for metric in (metric for metric in METRICS.values() if metric.other_references):
+        for metric in METRICS.values():
+            if not metric.other_references:
+                continue
             others = "\n".join(desk.chosen(_OTHER) or metric.other_references)
             st.text_area(
                 f"The other references in the corpus of {metric.title}, one a line",
