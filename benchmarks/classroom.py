@@ -49,8 +49,8 @@ def lesson(pages: list[Page], attempt: int) -> None:
         file = {"name": "work.csv", "mimeType": "text/csv", "buffer": content}
         page.get_by_test_id("stMain").locator("input[type=file]").first.set_input_files(file)
     for visitor, (page, (_, score)) in enumerate(zip(pages, work, strict=True)):
-        expect(page.locator(".nl-tile b").first).to_have_text(f"{score:.2f}", timeout=180_000)
-        page.get_by_role("tab", name="Segments").click()
+        expect(page.locator(".nl-system b")).to_have_text(f"{score:.2f}", timeout=180_000)
+        page.get_by_role("radio", name="Segments").click()
         expect(page.locator(".nl-chip").first).to_contain_text("pupil", timeout=180_000)
         if (seen := set(re.findall(r"pupil(\d+)x", page.content()))) != {str(visitor)}:
             raise RuntimeError(f"Visitor {visitor} saw the data of {seen}.")

@@ -6,6 +6,7 @@ from nlpeval.reporting import marks
 from nlpeval.ui.frame import declared_pages, page
 from nlpeval.ui.views.saving import recent_entries, stored_analyses, ways_back
 from nlpeval.ui.widgets import guess
+from nlpeval.ui.widgets.controls import action
 from nlpeval.ui.widgets.prose import heading, lead, note, plain
 
 REFERENCE = "I have a maroon car."
@@ -23,20 +24,24 @@ GUESS = "home:guess"
 LINKS_IN_A_COLUMN = 3
 
 
+def reveal(place: int | None) -> None:
+    st.session_state[GUESS] = place
+
+
+def hide_scores() -> None:
+    st.session_state.pop(GUESS, None)
+
+
 def opening_question() -> None:
     if GUESS not in st.session_state:
         lead(f"The reference is “{REFERENCE}” {guess.QUESTION}")
-        guess.ballot(
-            list(CANDIDATES), lambda place: st.session_state.update({GUESS: place}), "home"
-        )
+        guess.ballot(list(CANDIDATES), reveal, "home")
         return
     scores = dict(zip(CANDIDATES, explain_each(list(CANDIDATES), [REFERENCE]), strict=True))
     favourite = max(scores, key=lambda text: scores[text].score)
     with st.container(horizontal=True, vertical_alignment="center"):
         lead(f"Against “{REFERENCE}” BLEU prefers “{favourite}” It counts words, not meaning.")
-        st.button(
-            "Hide the scores", type="tertiary", on_click=st.session_state.pop, args=(GUESS, 0)
-        )
+        action("Hide the scores", "visibility_off", hide_scores, key="home:hide")
     tiles = []
     for place, (text, verdict) in enumerate(CANDIDATES.items()):
         picked = ", your pick" if place == st.session_state[GUESS] else ""

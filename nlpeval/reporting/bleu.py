@@ -80,7 +80,9 @@ def orders_chart(parts: BleuBreakdown) -> go.Figure:
 
 def costs_chart(parts: BleuBreakdown) -> go.Figure:
     costs = {name: -cost for name, cost in parts.costs.items()}
-    return waterfall(("perfect", 100), costs, "BLEU").update_layout(height=_UNDER_THE_BOXES)
+    figure = waterfall(("perfect", 100), costs, "BLEU")
+    # A bar that reaches 0 has its figure under it.
+    return figure.update_layout(height=_UNDER_THE_BOXES, yaxis_range=[-12, 104])
 
 
 def penalty_chart(parts: BleuBreakdown) -> go.Figure:
@@ -146,7 +148,7 @@ def steps_chart(candidates: Sequence[BleuExplanation], upto: int) -> go.Figure:
         {
             "type": "scatter",
             "mode": "lines+markers",
-            "name": label(f"{number + 1}. {' '.join(explanation.candidate)}", 34),
+            "name": label(" ".join(explanation.candidate) or "(empty)", 34),
             "x": list(range(upto + 1)),
             "y": list(explanation.steps.values())[: upto + 1],
             "line": {"color": colour(number), "width": 2.5},

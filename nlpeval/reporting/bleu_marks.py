@@ -31,7 +31,7 @@ def marked_ngrams(
     return rows([(name, candidate), *references, ("Key", key)])
 
 
-def marked_words(bleu: BleuExplanation) -> Markup:
+def _marked_words(bleu: BleuExplanation) -> Markup:
     return _chips(bleu.ngrams(1)) if bleu.candidate else Markup()
 
 
@@ -65,11 +65,11 @@ def bar(score: float, shade: int, aside: str = "") -> Markup:
 
 def readout(bleu: BleuExplanation, shade: int, *, with_words: bool) -> Markup:
     """For beside a text box. The counts and the words are for a phone, which shows nothing else."""
-    words = f'<div class="nl-words" dir="auto">{marked_words(bleu)}</div>' if with_words else ""
+    words = f'<div class="nl-words" dir="auto">{_marked_words(bleu)}</div>' if with_words else ""
     return Markup(bar(bleu.score, shade, counts(bleu)) + words)
 
 
-def part_tiles(bleu: BleuBreakdown) -> list[Tile]:
+def parts(bleu: BleuBreakdown) -> Markup:
     """The precision of each order, and the brevity penalty."""
     precisions = (
         Tile(
@@ -80,11 +80,8 @@ def part_tiles(bleu: BleuBreakdown) -> list[Tile]:
         for order in bleu.orders
     )
     lengths = f"{bleu.candidate_length:,} / {bleu.reference_length:,} tokens"
-    return [*precisions, Tile("Brevity penalty", f"{bleu.brevity_penalty:.4f}", lengths)]
-
-
-def parts(bleu: BleuBreakdown) -> Markup:
-    return Markup(f'<div class="nl-parts">{tiles(part_tiles(bleu))}</div>')
+    penalty = Tile("Brevity penalty", f"{bleu.brevity_penalty:.4f}", lengths)
+    return Markup(f'<div class="nl-parts">{tiles([*precisions, penalty])}</div>')
 
 
 def ranking(candidates: Sequence[str], scores: Sequence[float]) -> Markup:
@@ -106,7 +103,7 @@ def judged(references: Sequence[str], scores: Sequence[BleuExplanation], accepta
     ]
     for place, bleu in enumerate(scores):
         side, shade = ("Acceptable", 0) if place < acceptable else ("Wrong", 1)
-        words = f'<span dir="auto">{marked_words(bleu)}</span>'
+        words = f'<span dir="auto">{_marked_words(bleu)}</span>'
         lines.append(f"<small>{side}</small>{words}{bar(bleu.score, shade, counts(bleu))}")
     size = " nl-dense" if sum(bleu.candidate_length for bleu in scores) > _MANY_WORDS else ""
     return Markup(f'<div class="nl-standings nl-judged{size}">{"".join(lines)}</div>')

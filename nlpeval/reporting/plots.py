@@ -230,7 +230,7 @@ def waterfall(
         "measure": ["absolute", *["relative"] * len(steps), "total"],
         "text": [
             f"{start[1]:.2f}",
-            *(f"{step:+z.2f}" for step in steps.values()),
+            *(f"{step:+.2f}" if round(step, 2) else "0" for step in steps.values()),
             f"<b>{total:.2f}</b>",
         ],
         "textposition": "outside",

@@ -1,6 +1,6 @@
 // Writes the page's address without another step for Back.
 
-export default function ({ data }) {
+export default function ({ data, setTriggerValue }) {
   // Streamlit does not hear of these addresses. So after a restart, or once a phone has slept, it
   // starts the new session on an older one. A reload starts it on the right one.
   if (data.isNewSession && (window.nlpevalQuery ?? data.query) !== data.query) {
@@ -14,5 +14,14 @@ export default function ({ data }) {
     window.nlpevalQuery = data.query;
     clearInterval(waiting);
   }, 20);
-  return () => clearInterval(waiting);
+  // Streamlit would start that session at the next key press, and the reload would lose it.
+  const app = document.querySelector('[data-testid="stApp"]');
+  const connection = new MutationObserver(() => {
+    if (app.dataset.testConnectionState === "CONNECTED") setTriggerValue("reconnected", true);
+  });
+  connection.observe(app, { attributeFilter: ["data-test-connection-state"] });
+  return () => {
+    clearInterval(waiting);
+    connection.disconnect();
+  };
 }

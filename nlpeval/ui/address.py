@@ -59,11 +59,6 @@ def arrived_with(key: str) -> str | None:
     return next(iter((arrival() or {}).get(key, ())), None)
 
 
-def is_new_session() -> bool:
-    """Whether this is its first run."""
-    return _address().pages_seen == 1 and _address().is_new_page
-
-
 def note_change() -> None:
     """Call when a widget has changed what the address should hold."""
     _address().has_changes = True
@@ -123,6 +118,7 @@ def complete() -> None:
     address = _address()
     if address.unwritten is not None:
         query = urlencode(address.unwritten, doseq=True)
-        data = {"page": address.page, "query": query, "isNewSession": is_new_session()}
-        component("address.js")(data=data)
+        is_new_session = address.pages_seen == 1 and address.is_new_page
+        data = {"page": address.page, "query": query, "isNewSession": is_new_session}
+        component("address.js")(data=data, on_reconnected_change=lambda: None)
     address.is_new_page = False

@@ -55,6 +55,9 @@ class Casework:
     def set_guess_first(self, is_on: bool) -> None:
         self.guess_first, self.guesses = is_on, {}
 
+    def reveal(self, guess: str | None = None) -> None:
+        self.guesses[self.key] = guess
+
     def save(self, key: str | None, fields: Fields) -> None:
         """Without a key, it is a new case. So is one from a link."""
         if key is None or key == LINKED:

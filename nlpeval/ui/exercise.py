@@ -85,8 +85,8 @@ class Desk:
 
     lab: str = ""  # The one that is open.
     exercise: Exercise = OPENING
-    is_theirs: bool = False  # Not an example of ours, so it must not be lost.
-    set_aside: list[Exercise] = field(default_factory=list)  # Theirs, the latest last.
+    is_typed: bool = False  # Not an example or a link, so it must not be lost.
+    set_aside: list[Exercise] = field(default_factory=list)  # Typed ones, the latest last.
     removals: list[Removal] = field(default_factory=list)
     is_revealed: bool = False
     guess: int | None = None
@@ -96,30 +96,37 @@ class Desk:
     def hides_scores(self) -> bool:
         return self.exercise.guess_first and not self.is_revealed
 
-    def open(self, exercise: Exercise, *, is_theirs: bool = False) -> None:
+    @property
+    def typed(self) -> list[Exercise]:
+        return [*self.set_aside, self.exercise] if self.is_typed else self.set_aside
+
+    def keep(self, typed: Sequence[Exercise]) -> None:
+        """Set these aside, but for any that is open."""
+        others = [each for each in typed if _wording(each) != _wording(self.exercise)]
+        self.is_typed, self.set_aside = len(others) < len(typed), others[-_MOST_SET_ASIDE:]
+
+    def open(self, exercise: Exercise) -> None:
         """Show another exercise. One that the visitor typed is set aside."""
-        exercise = _on_single_lines(exercise)
-        kept = [*self.set_aside, self.exercise] if self.is_theirs else self.set_aside
-        others = [each for each in kept if _wording(each) != _wording(exercise)]
-        self.exercise, self.is_theirs = exercise, is_theirs or len(others) < len(kept)
-        self.set_aside, self.removals = others[-_MOST_SET_ASIDE:], []
+        typed = self.typed
+        self.exercise, self.removals = _on_single_lines(exercise), []
+        self.keep(typed)
         self.layout += 1
         self.hide_scores()
 
     def go_back(self) -> None:
         """To the exercise that was set aside last. Going back again reaches each of the others."""
         if self.set_aside:
-            was_theirs = self.is_theirs
+            was_typed = self.is_typed
             self.open(self.set_aside[-1])
             self.is_revealed = True
-            if was_theirs:
+            if was_typed:
                 self.set_aside.insert(0, self.set_aside.pop())
 
     def edit(self, **changes: Any) -> None:
         self._take(replace(self.exercise, **changes))
 
     def _take(self, exercise: Exercise) -> None:
-        self.exercise, self.is_theirs, self.is_revealed = exercise, True, True
+        self.exercise, self.is_typed, self.is_revealed = exercise, True, True
 
     def focus_on(self, place: int) -> None:
         if place in range(len(self.exercise.candidates)):
@@ -195,8 +202,7 @@ def enter(lab: str) -> Desk:
     current, query = desk(), address.arrival() or {}
     current.lab = lab
     if REFERENCE in query or CANDIDATE in query:
-        # A session's first address may be a reload of what the visitor typed.
-        current.open(_linked(query, lab), is_theirs=address.is_new_session())
+        current.open(_linked(query, lab))
     else:
         for name in query.keys() - _SHARED_NAMES:
             current.choose(name, *query[name])

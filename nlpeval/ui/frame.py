@@ -13,6 +13,7 @@ from nlpeval.reporting import marks
 from nlpeval.store.opened import opened
 from nlpeval.tasks import registry
 from nlpeval.ui import address, opening
+from nlpeval.ui.backup import back_up_exercises
 from nlpeval.ui.outbox import outbox
 from nlpeval.ui.views.task_page import task_page
 from nlpeval.ui.widgets import figures
@@ -36,7 +37,7 @@ _LABS = (
         "metrics",
         "Metric lab",
         "Any metric worked out on your sentences, or two side by side.",
-        (Purpose.CHOOSE, Purpose.TEACH),
+        (Purpose.CHOOSE,),
     ),
 )
 _STYLES = marks.STYLES + "".join(
@@ -96,3 +97,5 @@ def run() -> None:
     with st.container(key="unseen"):
         outbox()
         address.complete()
+        if current.url_path in (lab.path for lab in _LABS):
+            back_up_exercises()

@@ -17,7 +17,6 @@ from tests.browser.steps import (
     wait_until_idle,
 )
 
-SCROLLED = "document.querySelector('[data-testid=stMain]').scrollTop"
 HOSTILE = "<img src=x onerror=alert(1)> **b** $x$ :red[r] :smile: http://a.example"
 
 
@@ -58,20 +57,16 @@ def test_uploaded_wmt_files_give_the_published_bleu_and_are_kept(page, server, s
     pick(page, "Data", "Your files")
     upload(page, "References", folder / "generaltest2022.en-de.ref.A.de")
     upload(page, "Candidates", folder / "generaltest2022.en-de.hyp.Online-B.de")
-    expect(page.locator(".nl-tile b").first).to_have_text("38.37")
+    expect(page.locator(".nl-lead").first).to_contain_text("BLEU is 38.37")
     page.get_by_role("link", name="Home").click()
     page.get_by_role("link", name="BLEU lab").click()
-    expect(page.locator(".nl-tile b").first).to_have_text("38.37")
+    expect(page.locator(".nl-lead").first).to_contain_text("BLEU is 38.37")
     wait_until_idle(page)
     page.reload()
-    expect(page.locator(".nl-tile b").first).to_have_text("38.37")
+    expect(page.locator(".nl-lead").first).to_contain_text("BLEU is 38.37")
 
-    page.mouse.move(700, 500)
-    page.mouse.wheel(0, 150)
-    page.wait_for_function(f"{SCROLLED} === 150")
-    page.get_by_role("tab", name="Segments").click()
-    expect(page.get_by_role("button", name="Open in the sentence view")).to_be_visible()
-    assert page.evaluate(SCROLLED) == 150
+    choose(page, "Segments")
+    expect(page.get_by_role("button", name="Open in the sentence view")).to_be_in_viewport(ratio=1)
 
 
 def test_a_squad_bar_opens_its_examples(page, server, shared):
@@ -184,7 +179,7 @@ def test_a_chart_saves_as_a_picture(page, server, kind, start):
 def test_visitors_see_only_their_own_files(new_page, server):
     pages = [classroom.enter(new_page(), server) for _ in range(2)]
     classroom.lesson(pages, 0)
-    assert len({page.locator(".nl-tile b").first.inner_text() for page in pages}) == 2
+    assert len({page.locator(".nl-system b").first.inner_text() for page in pages}) == 2
 
 
 def test_open_starts_on_the_commands_files_and_settings(page, write):

@@ -44,6 +44,12 @@ def test_the_marks_follow_the_typing_and_back_leaves_in_one_press(page, server):
         wait_until_idle(page)
     page.get_by_role("button", name="Undo").click()
     expect(scores).to_have_text(["57.89", "23.46", "12.14", "36.79"])
+    page.get_by_role("button", name="Candidate", exact=True).click()
+    expect(box(page, 5)).to_be_focused()
+
+    page.goto(f"{server.url}/bleu?ref=another&cand=session")
+    page.get_by_role("button", name="Back to your sentences").click()
+    expect(box(page, 4)).to_have_value("A gray car")
 
 
 def test_the_last_of_twenty_candidates_has_its_marks_in_view_on_a_phone_too(page, server):

@@ -121,13 +121,6 @@ class Visit:
         [data] = (each.json for each in scripts if each.component_name == "nlpeval_address")
         return parse_qs(json.loads(data)["query"], keep_blank_values=True)
 
-    def tab(self, name):
-        """The runner cannot click a lesson's tab, but the page restores the one it remembers."""
-        state = self.app.session_state
-        keys = (key.removesuffix(":open") for key in state if key.endswith(":open"))
-        state[next(key for key in keys if key in state)] = name
-        return self.run()
-
     @property
     def markup(self):
         bodies = (element.proto.body for element in self.app.get("html"))

@@ -35,6 +35,7 @@ def test_a_case_is_a_story_beside_the_other_metrics(visit):
     assert "BLEU fails: a wrong candidate gets 53.73, and an acceptable one 37.99" in page.text
     assert re.search(r"BLEU-1 +83.33 +83.33 +ties", page.text)
     assert "“meaning” was developed on this case" in page.text
+    assert "Passed by 1 of 2 metrics" in page.set("Metrics", ["bleu", "meaning"]).text
 
 
 @pytest.mark.parametrize(
@@ -60,7 +61,7 @@ def test_references_mend_many_right_answers(visit):
 
 def test_the_summary_has_no_empty_column_and_crowns_no_metric_that_knew_the_cases(visit):
     page = visit("failures", case="all")
-    assert "n/a" not in page.app.get("plotly_chart")[0].proto.spec
+    assert "undefined" not in page.app.get("plotly_chart")[0].proto.spec
     best = re.search(r"BLEU passes 3 of 8 cases. Best, with \d: (.*?)\.", page.text)
     assert "meaning" not in best[1]
     assert "but was developed on these cases" in page.text
@@ -92,6 +93,9 @@ def test_guess_first_hides_each_case_until_a_pick(visit):
     assert re.search("You picked +Je suis grande.*55.03", page.click("Je suis grande").text)
     assert "BLEU says" not in page.set("Case", "negation").text
     assert page.address == {"case": ["negation"], "guess": ["1"]}
+    assert "Which candidate is worst?" in page.set("Case", "references").text
+    assert not page.set("Case", "all").app.get("plotly_chart")
+    assert "BLEU passes 3 of 8" in page.click("Show the scores").text
 
 
 def test_ones_own_case_is_kept_renamed_deleted_and_brought_back(visit):
@@ -118,13 +122,13 @@ def test_a_case_opens_in_the_metric_lab_in_its_language(visit):
 def test_an_edit_drops_what_was_said_of_the_old_sentences_and_can_be_reset(visit):
     original = gallery()["references"]
     page = edit(visit("failures", case="references"), "Name", "Captions")
-    assert original.lesson in page.text
+    assert original.why in page.text
     edit(page, "References, one a line", "A dog on a beach")
     page = visit("failures", case="references", tab="experiment")
     assert "A dog on a beach" in page.text
-    for old in (original.lesson, original.person, *original.more_references):
+    for old in (original.why, original.person, *original.more_references):
         assert old not in page.text
-    assert original.lesson in page.click("Reset").text
+    assert original.why in page.click("Reset").text
     assert Store().casebook("").load() == {}
 
 

@@ -2,6 +2,8 @@ import re
 
 import pytest
 
+from tests.pages.test_kept_work import served_at
+
 CANDIDATES = [
     "A car on the road",
     "A gray car in front of a house on the road",
@@ -42,8 +44,8 @@ def test_each_step_ranks_the_candidates_again(visit):
 
 
 def test_the_misprinted_penalty_is_among_the_other_numbers(visit):
-    notes = visit("bleu", tab="variants").table("difference")["setting or cause"]
-    assert any("0.846 for 0.819" in note for note in notes)
+    text = visit("bleu", tab="variants").text
+    assert re.search("0.846 for 0.819.*No difference here: Tokenizer intl.*signature nrefs:1", text)
 
 
 def test_the_marks_follow_the_candidate_that_is_edited(visit):
@@ -51,6 +53,25 @@ def test_the_marks_follow_the_candidate_that_is_edited(visit):
     assert "Being short costs most: 2 tokens against 6" in lab.text
     assert "<dt>Candidate 4</dt>" in lab.markup
     assert "<dt>Candidate 3</dt>" in lab.click("Remove candidate 1").markup
+
+
+def test_a_new_box_brings_no_warning(visit):
+    lab = visit("bleu").click("Candidate")
+    assert "the candidate is empty" in lab.text
+    assert lab.warnings == []
+
+
+def test_a_link_that_a_class_cannot_open_says_so(visit, monkeypatch):
+    served_at(monkeypatch, "127.0.0.1")
+    assert "Only this computer" in visit("bleu").text
+    served_at(monkeypatch, "0.0.0.0")
+    assert "Only this computer" not in visit("bleu").text
+
+
+def test_a_corpus_shows_how_its_files_were_read(visit):
+    lab = visit("bleu", mode="corpus").click("How the files were read")
+    assert "nl-cards" in lab.markup
+    assert "nl-cards" not in lab.click("Back to the score").markup
 
 
 def test_removals_are_undone_without_losing_what_was_typed_since(visit):
@@ -120,7 +141,7 @@ def test_pasted_lines_of_unequal_count_are_refused_with_both_counts(visit):
 def test_examples_set_a_typed_exercise_aside_with_its_settings(visit):
     lab = visit("bleu").set("Candidate 1", "my own words").set("Tokenizer", "char")
     typed = lab.address
-    first = lab.set("Mode", "corpus").tab("Segments").table("candidate").iloc[0]
+    first = lab.set("Mode", "corpus").set("View", "Segments").table("candidate").iloc[0]
     assert candidates(lab.click("Open in the sentence view")) == [first["candidate"]]
     assert f"BLEU is {first['BLEU']:.2f}" in lab.text
     lab.go("failures", case="morphology").click("Open in the BLEU lab")

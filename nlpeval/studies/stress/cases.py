@@ -23,7 +23,7 @@ class Case:
 
     contrast: Contrast
     person: str = ""
-    lesson: str = ""
+    why: str = ""
     lang: str = "en"
     control: str = ""
     more_references: tuple[str, ...] = ()
@@ -37,7 +37,7 @@ class Case:
 
     def fields(self) -> dict[str, list[str]]:
         """What a link holds of it, and what is stored."""
-        single = {"name": self.name, "lang": self.lang, "person": self.person, "why": self.lesson}
+        single = {"name": self.name, "lang": self.lang, "person": self.person, "why": self.why}
         return {
             **{name: [text] for name, text in single.items() if text},
             REFERENCE: list(self.contrast.references),
@@ -66,7 +66,7 @@ def from_fields(fields: Fields, original: Case | None = None) -> Case:
     case = Case(
         contrast=Contrast(first("name", MAX_NAME) or "My case", references, acceptable, wrong),
         person=first("person", MAX_REMARK),
-        lesson=first("why", MAX_REMARK),
+        why=first("why", MAX_REMARK),
         lang=language_code(first("lang", MAX_NAME) or "en"),
     )
     if original is None:
@@ -76,7 +76,7 @@ def from_fields(fields: Fields, original: Case | None = None) -> Case:
     return replace(
         case,
         person="" if case.person == original.person else case.person,
-        lesson="" if case.lesson == original.lesson else case.lesson,
+        why="" if case.why == original.why else case.why,
         control="" if original.more_references else original.control,
     )
 
@@ -98,7 +98,7 @@ def gallery() -> Mapping[str, Case]:
                 wrong=tuple(row["wrong"]),
             ),
             person=row["person"],
-            lesson=row["lesson"],
+            why=row["why"],
             lang=row.get("lang", "en"),
             control=row.get("control", ""),
             more_references=tuple(row.get("more_references", ())),

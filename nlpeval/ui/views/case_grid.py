@@ -11,15 +11,18 @@ from nlpeval.studies.stress.contrasts import Verdict
 from nlpeval.ui.casework import Casework
 from nlpeval.ui.scripts import component
 from nlpeval.ui.views.verdicts import developed_here, judge, note_left_out, with_any_verdict
-from nlpeval.ui.widgets import figures
+from nlpeval.ui.widgets import figures, guess
 from nlpeval.ui.widgets.prose import lead, note
 
 _SHADES = {"passes": 1.0, "ties": -0.45, "fails": -1.0, "undefined": 0.0}
-_SHORT = {"passes": "pass", "ties": "tie", "fails": "fail", "undefined": "n/a"}
 _WAS_CLICKED = "cases:grid:clicked"
 
 
 def case_grid(work: Casework, specs: Sequence[Spec]) -> None:
+    if work.hides_scores:
+        lead("This grid gives away every case. How many will BLEU pass?")
+        guess.reveal_button(work.reveal, "cases:grid")
+        return
     names, judged = work.names, judge(list(work.cases.values()), specs)
     if by_metric := with_any_verdict(judged):
         lead(_summary(by_metric, len(names), developed_here(specs)))
@@ -72,7 +75,7 @@ def _summary(by_metric: Mapping[str, list[Verdict]], count: int, developed: Sequ
 
 
 def _cell(case: str, metric: str, verdict: Verdict) -> Cell:
-    text = _SHORT[verdict.outcome]
+    text = verdict.outcome
     if verdict.outcome in ("passes", "fails"):
         text += f"\n{verdict.margin:+.1f}"
     return Cell(case, metric, _SHADES[verdict.outcome], text)

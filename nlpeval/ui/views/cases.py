@@ -1,6 +1,5 @@
 """Choosing a failure case, and editing, adding, sharing and removing one."""
 
-from collections.abc import Callable
 from functools import partial
 
 import streamlit as st
@@ -9,10 +8,11 @@ from nlpeval.core.notices import InputError
 from nlpeval.studies.stress import cases
 from nlpeval.studies.stress.cases import Case
 from nlpeval.text.language import languages
-from nlpeval.ui import address
 from nlpeval.ui.casework import LINKED, PATH, SUMMARY, Casework
 from nlpeval.ui.widgets.binding import bound_buttons
+from nlpeval.ui.widgets.controls import action
 from nlpeval.ui.widgets.prose import note, plain
+from nlpeval.ui.widgets.sharing import share_menu
 from nlpeval.ui.work import is_own_machine
 
 _SIDES = {
@@ -41,41 +41,21 @@ def choose(work: Casework) -> None:
 def add_menu(work: Casework) -> None:
     _form_menu("Add a case", "add", work, None)
     if work.removed:
-        st.button("Undo", icon=":material/undo:", on_click=partial(_attempt, work.undo_removal))
+        action("Undo", "undo", work.undo_removal, key="cases:undo")
 
 
 def actions(work: Casework) -> None:
     """On the case that is open."""
     key = work.key
-    with st.popover("Share", icon=":material/link:", type="tertiary"), st.container(width=420):
-        if link := address.link(PATH, work.query()):
-            st.code(link, language=None)
-            note("Whoever opens it can change only their own copy.")
-        else:
-            note("This case is too long to go in a link.")
+    with share_menu(PATH, work.query()):
+        note("Whoever opens this link can change only their own copy.")
     _form_menu("Edit", "edit", work, key)
     if key == LINKED:
-        _action("Keep", "bookmark_add", key, partial(work.save, key, work.cases[key].fields()))
+        keep = partial(work.save, key, work.cases[key].fields())
+        action("Keep", "bookmark_add", keep, key="cases:keep")
     elif key in work.stored:
         label, icon = ("Reset", "restart_alt") if key in cases.gallery() else ("Delete", "delete")
-        _action(label, icon, key, partial(work.remove, key))
-
-
-def _action(label: str, icon: str, key: str, act: Callable[[], None]) -> None:
-    st.button(
-        label,
-        key=f"cases:{label}:{key}",
-        icon=f":material/{icon}:",
-        type="tertiary",
-        on_click=partial(_attempt, act),
-    )
-
-
-def _attempt(act: Callable[[], None]) -> None:
-    try:
-        act()
-    except InputError as error:
-        st.toast(plain(error.message), duration="long")
+        action(label, icon, partial(work.remove, key), key=f"cases:remove:{key}")
 
 
 def _form_menu(label: str, icon: str, work: Casework, key: str | None) -> None:

@@ -1,18 +1,18 @@
 """The labs' shared parts: an exercise's question, its boxes, and its link."""
 
-from collections.abc import Callable
 from functools import partial
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from nlpeval.reporting import marks
-from nlpeval.ui import address
 from nlpeval.ui.exercise import CANDIDATE, MAX_QUESTION, MAX_TITLE, REFERENCE, Desk, Kind
 from nlpeval.ui.scripts import component
 from nlpeval.ui.widgets import guess
 from nlpeval.ui.widgets.binding import bound_box
-from nlpeval.ui.widgets.prose import heading, lead, note
+from nlpeval.ui.widgets.controls import action
+from nlpeval.ui.widgets.prose import heading
+from nlpeval.ui.widgets.sharing import share_menu
 
 _LABELS = {REFERENCE: "Reference", CANDIDATE: "Candidate"}
 _FOCUS = "editor:focus"
@@ -26,12 +26,10 @@ def question(desk: Desk) -> bool:
             if exercise.title or exercise.question:
                 heading(exercise.title, exercise.question)
         return True
-    with st.container(border=True, key="guess"):
-        if exercise.title:
-            heading(exercise.title)
-        st.html(marks.rows(("Reference", text) for text in exercise.references if text.strip()))
-        lead(exercise.question or guess.QUESTION)
-        guess.ballot(exercise.candidates, desk.reveal, "exercise")
+    asked, title = exercise.question or guess.QUESTION, exercise.title
+    guess.card(
+        exercise.references, exercise.candidates, asked, desk.reveal, key="exercise", title=title
+    )
     _way_back(desk)
     return False
 
@@ -41,7 +39,7 @@ def editor(desk: Desk, *, score_width: int = 0) -> list[DeltaGenerator]:
     with st.container(gap="xxsmall", key="editor"):
         _boxes(desk, REFERENCE, 0)
         places = _boxes(desk, CANDIDATE, score_width)
-        with st.container(horizontal=True, vertical_alignment="center", key="editor-actions"):
+        with st.container(horizontal=True, vertical_alignment="center", key="actions"):
             _actions(desk)
     with st.container(key="unseen-editor"):
         component("widgets/editor.js")(
@@ -81,34 +79,25 @@ def _boxes(desk: Desk, kind: Kind, score_width: int) -> list[DeltaGenerator]:
 
 def _actions(desk: Desk) -> None:
     for kind, label in _LABELS.items():
-        _action(label, "add", partial(desk.add, kind), disabled=not desk.has_room(kind))
-    with st.popover("Share", icon=":material/link:", type="tertiary"), st.container(width=420):
-        _share(desk)
+        is_full = not desk.has_room(kind)
+        action(label, "add", partial(desk.add, kind), key=f"add-text-{kind}", disabled=is_full)
+    with share_menu(desk.lab, desk.exercise.query(desk.lab)):
+        _framing(desk)
     if desk.removals:
-        has_room = desk.has_room(desk.removals[-1].kind)
-        _action("Undo", "undo", desk.undo_removal, disabled=not has_room)
+        is_full = not desk.has_room(desk.removals[-1].kind)
+        action("Undo", "undo", desk.undo_removal, key="editor:undo", disabled=is_full)
     if desk.exercise.guess_first:
-        _action("Hide the scores", "visibility_off", desk.hide_scores)
+        action("Hide the scores", "visibility_off", desk.hide_scores, key="editor:hide")
     _way_back(desk)
 
 
 def _way_back(desk: Desk) -> None:
     if desk.set_aside:
-        _action("Back to your sentences", "history", desk.go_back)
+        action("Back to your sentences", "history", desk.go_back, key="editor:back")
 
 
-def _action(label: str, icon: str, act: Callable[[], None], *, disabled: bool = False) -> None:
-    st.button(
-        label,
-        key=f"editor:{label}",
-        icon=f":material/{icon}:",
-        type="tertiary",
-        disabled=disabled,
-        on_click=act,
-    )
-
-
-def _share(desk: Desk) -> None:
+def _framing(desk: Desk) -> None:
+    """How the link puts the exercise to a class."""
     exercise = desk.exercise
     title = bound_box("editor:title", exercise.title, lambda text: desk.edit(title=text))
     st.text_input("Title", max_chars=MAX_TITLE, live=True, **title)
@@ -116,7 +105,3 @@ def _share(desk: Desk) -> None:
     st.text_input("Question", max_chars=MAX_QUESTION, live=True, **asked)
     hidden = bound_box("editor:guess", exercise.guess_first, lambda on: desk.edit(guess_first=on))
     st.toggle("Guess first", help="The link opens with its scores hidden.", **hidden)
-    if link := address.link(desk.lab, exercise.query(desk.lab)):
-        st.code(link, language=None)
-    else:
-        note("These sentences are too long to go in a link.")

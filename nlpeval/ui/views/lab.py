@@ -6,17 +6,25 @@ from dataclasses import asdict
 import pandas as pd
 import streamlit as st
 
-from nlpeval.core.wording import counted
+from nlpeval.core.wording import counted, figure
 from nlpeval.metrics.bleu_explained import BleuBreakdown, BleuExplanation
 from nlpeval.metrics.bleu_variants import sacrebleu_call, variants
 from nlpeval.metrics.corpus import Corpus
 from nlpeval.metrics.registry import Spec
 from nlpeval.reporting import bleu as charts
+from nlpeval.reporting import marks
+from nlpeval.ui import address
+from nlpeval.ui.exercise import Exercise, desk
 from nlpeval.ui.widgets import figures
-from nlpeval.ui.widgets.prose import heading, lead
+from nlpeval.ui.widgets.prose import heading, lead, note
 
 PATH, MODE_KEY, SENTENCES = "bleu", "lab:mode", "sentences"
 WHY, OTHER_NUMBERS = "Why this score", "Why does my number differ?"
+
+
+def open_example(example: Exercise) -> None:
+    desk().open(example)
+    address.choose(MODE_KEY, SENTENCES)
 
 
 def precisions(bleu: BleuBreakdown, key: str) -> None:
@@ -53,10 +61,15 @@ def other_numbers(corpus: Corpus, spec: Spec, system: int, score: BleuBreakdown)
         f"The same text scores from {min(scores):.2f} to {max(scores):.2f}, depending on how BLEU "
         f"is computed. Here it is {score.score:.2f}."
     )
-    table = pd.DataFrame(map(asdict, others))
-    table = table.rename(columns={"score": "BLEU", "note": "setting or cause"})
-    differences = (table["BLEU"] - score.score).round(9) + 0.0  # Adding 0 turns -0 into 0.
-    table.insert(2, "difference", differences)
-    figures.table(table, download_key="lab:variants")
+    differing = [each for each in others if figure(each.score) != figure(score.score)]
+    rows = [
+        (each.change, figure(each.score), f"{each.score - score.score:+z.2f}", each.note)
+        for each in differing
+    ]
+    if rows:
+        st.html(marks.grid(["change", "BLEU", "difference", "setting or cause"], rows))
+    if same := [each.change for each in others if each not in differing]:
+        note(f"No difference here: {'; '.join(same)}.")
     heading("Reproduce it", f"signature {score.signature}")
     st.code(sacrebleu_call(corpus, spec, system), wrap_lines=True)
+    figures.download(lambda: pd.DataFrame(map(asdict, others)), "lab:variants")

@@ -15,21 +15,21 @@ from nlpeval.metrics.corpus import Corpus
 from nlpeval.metrics.options import TEXT_METRICS, make_corpus
 from nlpeval.metrics.registry import Spec, parse_spec, spell
 from nlpeval.reporting import bleu as charts
-from nlpeval.reporting import bleu_marks, marks
-from nlpeval.reporting.marks import Tile
+from nlpeval.reporting import bleu_marks
 from nlpeval.reporting.scores import Scores
 from nlpeval.reporting.tables import flat
 from nlpeval.tasks.generation.scoring import GenerationEvaluation
 from nlpeval.tasks.generation.task import GENERATION
-from nlpeval.ui import address, exercise
+from nlpeval.ui import address
 from nlpeval.ui.exercise import Exercise
 from nlpeval.ui.views import lab
 from nlpeval.ui.views.lab_settings import settings_menu
 from nlpeval.ui.views.origins import choose_data
+from nlpeval.ui.views.reading import reading_view
 from nlpeval.ui.views.workbench import load
 from nlpeval.ui.widgets import figures, notices
-from nlpeval.ui.widgets.controls import choice, tabs
-from nlpeval.ui.widgets.prose import heading, lead, note
+from nlpeval.ui.widgets.controls import action, choice
+from nlpeval.ui.widgets.prose import lead, note
 
 _SETTINGS = "lab:corpus:settings"
 
@@ -49,26 +49,34 @@ def corpus(bar: DeltaGenerator) -> None:
     focus = cast(Scores, result).focus
     texts, system = cast(GenerationEvaluation, focus.evaluation).corpus, focus.place(focus.system)
     bleu = break_down(focus.measure, spec)
-    lead(bleu.summary)
-    score = Tile("BLEU", f"{bleu.score:.2f}", focus.system.name, shade=system)
-    st.html(marks.tiles([score, *bleu_marks.part_tiles(bleu)]))
-    notices.all_notices(result.notices, workspace)
+    lead(f"{focus.system.name}: {bleu.summary}")
+    notices.warnings(result.notices, workspace)
+    if workspace.work.shows_reading:
+        leave = partial(workspace.show_reading, False)
+        action("Back to the score", "arrow_back", leave, key="lab:corpus:back")
+        reading_view(workspace, result.rows)
+        return
     views = {
         lab.WHY: partial(_breakdown, bleu),
         "Segments": partial(_segments, texts, spec, system, workspace.key("segments")),
         lab.OTHER_NUMBERS: partial(lab.other_numbers, texts, spec, system, bleu),
     }
-    tabs("lab:corpus:tabs", views)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        view = choice("View", list(views), "lab:corpus:view")
+        notices.information(result.notices, workspace)
+    with st.spinner("Working"), st.container(gap="xsmall", key="lab-corpus"):
+        views[view]()
 
 
 def _breakdown(bleu: BleuBreakdown) -> None:
+    st.html(bleu_marks.parts(bleu))
     st.latex(charts.formula(bleu))
     grid = st.grid(2, min_column_width=400, gap="medium")
     with grid.container():
-        lab.precisions(bleu, "lab:corpus")
-    with grid.container():
         lab.costs(bleu, "lab:corpus")
+    with grid.container():
         lab.penalty(bleu, "lab:corpus")
+    lab.precisions(bleu, "lab:corpus")
 
 
 def _segments(texts: Corpus, spec: Spec, system: int, key: str) -> None:
@@ -81,50 +89,49 @@ def _segments(texts: Corpus, spec: Spec, system: int, key: str) -> None:
             "references": list(map(flat, texts.references)),
         }
     )
-    if (row := _chosen_row(table, key)) is None:
-        return
+    left, right = st.columns([2, 3], gap="medium")
+    with left:
+        row = _chosen_row(table, key)
+    if row is not None:
+        with right, st.container(gap="xsmall", key="lab-panel"):
+            _segment(texts, spec, system, row)
+
+
+def _segment(texts: Corpus, spec: Spec, system: int, row: int) -> None:
+    candidate, references = texts.candidates[system][row], texts.references[row]
     # The corpus's tokenizer holds for the segment too, whatever its own script.
     tokenizer = texts.tokenizer(spec.settings["tokenize"])
     settings = {**spec.settings, "effective": True, "tokenize": tokenizer}
-    segment = make_corpus([[candidates[row]]], [texts.references[row]])
+    segment = make_corpus([[candidate]], [references])
     spelling = spell("bleu", settings)
     [bleu] = explain(segment, parse_spec(spelling))
     lead(bleu.summary)
-    with st.container(border=True):
+    with st.container(border=True, gap="xsmall"):
         orders = [order.n for order in bleu.orders]
-        order = choice("Order", orders, f"{key}:order", shown="{}-grams".format)
+        order = choice("Order", orders, "lab:corpus:order", shown="{}-grams".format)
         st.html(bleu_marks.marked_ngrams(bleu, order))
     example = Exercise(
-        references=tuple(texts.references[row]),
-        candidates=(candidates[row],),
+        references=tuple(references),
+        candidates=(candidate,),
         choices={lab.PATH: {"metric": [spelling]}},
     )
-    st.button("Open in the sentence view", on_click=partial(_open, example))
-
-
-def _open(example: Exercise) -> None:
-    exercise.desk().open(example)
-    address.choose(lab.MODE_KEY, lab.SENTENCES)
+    st.button("Open in the sentence view", on_click=partial(lab.open_example, example))
 
 
 def _chosen_row(table: pd.DataFrame, key: str) -> int | None:
     """From a list that can be searched, sorted and downloaded."""
     with st.container(horizontal=True, vertical_alignment="center"):
-        title = st.container()
         search = st.text_input(
             "Search",
             key=f"{key}:search",
             placeholder="Search",
             label_visibility="collapsed",
-            width=200,
             icon=":material/search:",
         )
         searched = table["candidate"] + "\n" + table["references"]
         matching = table[searched.str.contains(search, case=False, regex=False)]
-        figures.download(lambda: matching, key)
-    with title:
-        aside = f"{counted(len(matching), 'segment')}; click a heading to sort"
-        heading("Sentence BLEU, with effective order", aside)
+        figures.download(lambda: matching, key, in_words=False)
+    note(f"{counted(len(matching), 'segment')}. Each BLEU uses effective order.")
     if matching.empty:
         return None
     return int(matching.index[figures.selectable(matching, f"{key}:{search}")])

@@ -8,9 +8,10 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from nlpeval.core.memo import Memo
-from nlpeval.core.notices import InputError, warnings_first
+from nlpeval.core.notices import InputError, Notice, warnings_first
 from nlpeval.core.wording import listed
 from nlpeval.metrics.bleu_explained import SENTENCE_BLEU, STEPS, BleuExplanation, explain
+from nlpeval.metrics.corpus import Corpus
 from nlpeval.metrics.options import sentence_corpus
 from nlpeval.metrics.registry import Spec, parse_spec
 from nlpeval.metrics.script_checks import check_script
@@ -18,7 +19,7 @@ from nlpeval.metrics.text_checks import check_texts
 from nlpeval.reporting import bleu as charts
 from nlpeval.reporting import bleu_marks
 from nlpeval.ui import exercise
-from nlpeval.ui.exercise import Desk
+from nlpeval.ui.exercise import Desk, Exercise
 from nlpeval.ui.views import exercise_editor, lab
 from nlpeval.ui.views.lab_settings import lab_spec, settings_menu
 from nlpeval.ui.widgets import figures, notices
@@ -38,14 +39,37 @@ def sentences(bar: DeltaGenerator) -> None:
         note("BLEU taken apart, word by word.")
     if not exercise_editor.question(desk):
         return
+    above = st.container()
     left, right = st.columns(2, gap="medium")
     with left:
         readouts = exercise_editor.editor(desk, score_width=70)
-    with right:  # A mistake is reported beside the boxes, however many they are.
-        try:
-            _scored(desk, spec, readouts, left)
-        except InputError as error:
-            st.error(plain(error.message))
+    try:
+        corpus = _corpus(desk.exercise)
+        scores = explain(corpus, spec)
+    except InputError as error:
+        right.error(plain(error.message))  # Beside the boxes, however many they are.
+        return
+    if desk.guess is not None:
+        with above:
+            lead(_guess_and_answer(desk.guess, scores))
+    focus = desk.exercise.focus
+    for place, (readout, bleu) in enumerate(zip(readouts, scores, strict=True)):
+        readout.html(bleu_marks.readout(bleu, place, with_words=place == focus))
+    with right, st.container(gap="xsmall", key="lab-panel"):
+        tab = _choice(desk, "View", "tab", _TABS)
+        if tab == "why":
+            _why(desk, scores[focus])
+        elif tab == "steps":
+            _build_up(desk, scores)
+        else:
+            lab.other_numbers(corpus, spec, focus, scores[focus])
+    with left:
+        notices.all_notices(_notices(corpus, spec))
+        if tab == "steps":
+            steps = charts.steps_chart(scores, int(desk.chosen_from("step", list(_STEPS))) - 1)
+            figures.chart(steps, "lab:steps")
+        else:
+            lab.costs(scores[focus], "lab")
 
 
 def _linked_spec(desk: Desk) -> Spec:
@@ -56,35 +80,19 @@ def _linked_spec(desk: Desk) -> Spec:
         return parse_spec(SENTENCE_BLEU)
 
 
-def _scored(
-    desk: Desk, spec: Spec, readouts: Sequence[DeltaGenerator], under_editor: DeltaGenerator
-) -> None:
-    references, candidates = desk.exercise.references, desk.exercise.candidates
-    latest: Memo = st.session_state.setdefault("lab:corpus", Memo(1))
-    corpus = latest((references, candidates), lambda: sentence_corpus(candidates, references))
-    scores, focus = explain(corpus, spec), desk.exercise.focus
-    for place, (readout, bleu) in enumerate(zip(readouts, scores, strict=True)):
-        readout.html(bleu_marks.readout(bleu, place, with_words=place == focus))
-    with st.container(key="lab-panel", gap="xsmall"):
-        if desk.guess is not None:
-            note(_guess_and_answer(desk.guess, scores))
-        tab = _choice(desk, "View", "tab", _TABS)
-        if tab == "why":
-            _why(desk, scores[focus])
-        elif tab == "steps":
-            _build_up(desk, scores)
-        else:
-            lab.other_numbers(corpus, spec, focus, scores[focus])
-    with under_editor:
-        names = [f"Candidate {place + 1}" for place in range(len(scores))]
-        of_scores = (notice for measure in spec.measure(corpus) for notice in measure.notices)
-        of_texts = [*check_texts(corpus, names), *check_script(corpus, [spec])]
-        notices.all_notices(warnings_first([*of_texts, *of_scores]))
-        if tab == "steps":
-            steps = charts.steps_chart(scores, int(desk.chosen_from("step", list(_STEPS))) - 1)
-            figures.chart(steps, "lab:steps")
-        else:
-            lab.costs(scores[focus], "lab")
+def _corpus(typed: Exercise) -> Corpus:
+    """It keeps its scores, so a click scores nothing twice."""
+    texts = typed.candidates, typed.references
+    latest: Memo = st.session_state.setdefault("lab:sentences", Memo(1))
+    return latest(texts, lambda: sentence_corpus(*texts))
+
+
+def _notices(corpus: Corpus, spec: Spec) -> list[Notice]:
+    names = [f"Candidate {place + 1}" for place in range(len(corpus.candidates))]
+    of_texts = [*check_texts(corpus, names), *check_script(corpus, [spec])]
+    of_scores = [notice for measure in spec.measure(corpus) for notice in measure.notices]
+    # An empty box is plain to see, and is about to be typed in.
+    return warnings_first(each for each in of_texts + of_scores if each.code != "blank-candidates")
 
 
 def _choice(desk: Desk, label: str, name: str, titles: Mapping[str, str]) -> str:

@@ -6,14 +6,14 @@ from functools import lru_cache
 import pandas as pd
 import streamlit as st
 
-from nlpeval.core.wording import figure, listed
+from nlpeval.core.wording import counted, figure, listed
 from nlpeval.metrics.registry import Spec, parse_spec
 from nlpeval.reporting import marks
 from nlpeval.studies.stress.cases import Case, developed_on_gallery, gallery
 from nlpeval.studies.stress.contrasts import ContrastSet, Verdict
 from nlpeval.ui.widgets import figures
 from nlpeval.ui.widgets.progress import working
-from nlpeval.ui.widgets.prose import note
+from nlpeval.ui.widgets.prose import lead, note
 
 _MARKS = {"passes": "matched", "ties": "clipped", "fails": "missed", "undefined": "zero"}
 
@@ -68,6 +68,9 @@ def verdicts(case: Case, specs: Sequence[Spec]) -> None:
     contrast = case.contrast
     acceptable = "acceptable" if len(contrast.acceptable) == 1 else "worst acceptable"
     wrong = "wrong" if len(contrast.wrong) == 1 else "best wrong"
+    if shown:
+        passed = sum(each.outcome == "passes" for each in shown.values())
+        lead(f"Passed by {passed} of {counted(len(shown), 'metric')}.")
     st.html(marks.grid(["metric", acceptable, wrong, "verdict"], rows))
     if (ours := developed_here(specs)) and any(map(case.has_sentences_of, gallery().values())):
         note(f"“{listed(ours)}” was developed on this case, which is therefore no test of it.")

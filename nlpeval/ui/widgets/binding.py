@@ -5,6 +5,7 @@ own, so it can come and go without anything being lost.
 """
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, Generic, TypedDict, TypeVar
 
 import streamlit as st
@@ -61,11 +62,15 @@ def _tie(key: str, value: object, change: Change) -> _Tie:
 
     def on_change() -> None:
         # Around a change of page, Streamlit may report a value that has not changed.
-        if (entered := st.session_state.get(widget_key, value)) == value:
-            return
-        try:
-            change(entered)
-        except InputError as error:
-            st.toast(plain(error.message), duration="long")
+        if (entered := st.session_state.get(widget_key, value)) != value:
+            attempt(partial(change, entered))
 
     return {"key": widget_key, "on_change": on_change}
+
+
+def attempt(change: Callable[[], object]) -> None:
+    """For a callback, which runs before there is a page to show an error on."""
+    try:
+        change()
+    except InputError as error:
+        st.toast(plain(error.message), duration="long")

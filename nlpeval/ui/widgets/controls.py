@@ -1,12 +1,13 @@
 """Plain controls. All but `bound_choice` hold their own values."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Literal, TypedDict, TypeVar
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from nlpeval.ui.widgets.binding import Change, bound_buttons
+from nlpeval.ui.widgets.binding import Change, attempt, bound_buttons
 
 T = TypeVar("T")
 
@@ -62,16 +63,18 @@ def pick(
     return st.selectbox(label, options, index, key=key, width=width, **KEPT)
 
 
-def tabs(key: str, views: Mapping[str, Callable[[], None]]) -> None:
-    """Only the open tab is computed."""
-    names, remembered = list(views), st.session_state.get(f"{key}:open")
-    if key not in st.session_state and remembered in names:
-        st.session_state[key] = remembered
-    for name, tab in zip(names, st.tabs(names, key=key, on_change="rerun"), strict=True):
-        if tab.open:
-            st.session_state[f"{key}:open"] = name
-            with tab, st.spinner("Working"):
-                views[name]()
+def action(
+    label: str, icon: str, act: Callable[[], object], *, key: str, disabled: bool = False
+) -> None:
+    """A button without a frame."""
+    st.button(
+        label,
+        key=key,
+        icon=f":material/{icon}:",
+        type="tertiary",
+        disabled=disabled,
+        on_click=partial(attempt, act),
+    )
 
 
 def filled_lines(text: str) -> tuple[str, ...]:

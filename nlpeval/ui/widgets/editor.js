@@ -1,6 +1,23 @@
-// Tells the server which candidate's box the visitor is in.
+// Tells the server which candidate's box the visitor is in, and puts the cursor in a new box.
 
 const ROW = /st-key-text-row-(ref|cand)-(\d+)/;
+const ADD = '[class*="st-key-add-text-"]';
+
+// Left on the button, the cursor would lose what is typed, and add a box at each space.
+function moveToNewBox({ target }) {
+  const button = target.closest(`${ADD} button:enabled`);
+  if (!button) return;
+  const [, kind] = /add-text-(\w+)/.exec(button.closest(ADD).className);
+  const boxes = () => document.querySelectorAll(`[class*="st-key-text-row-${kind}-"] input`);
+  const place = boxes().length;
+  const waiting = new MutationObserver(() => {
+    if (!boxes()[place]) return;
+    boxes()[place].focus();
+    waiting.disconnect();
+  });
+  waiting.observe(document.body, { childList: true, subtree: true });
+  button.blur();
+}
 
 export default function ({ data, setTriggerValue }) {
   const follow = ({ target }) => {
@@ -17,5 +34,6 @@ export default function ({ data, setTriggerValue }) {
   document.addEventListener("focusin", follow, options);
   document.addEventListener("click", follow, options);
   document.addEventListener("click", ignoreSecondClick, options);
+  document.addEventListener("click", moveToNewBox, options);
   return () => listening.abort();
 }

@@ -5,7 +5,9 @@ from functools import partial
 
 import streamlit as st
 
-from nlpeval.ui.widgets.prose import plain
+from nlpeval.reporting import marks
+from nlpeval.ui.widgets.controls import action
+from nlpeval.ui.widgets.prose import heading, lead, plain
 
 QUESTION = "Which candidate is best?"
 
@@ -16,10 +18,26 @@ def ballot(candidates: Sequence[str], reveal: Callable[[int | None], None], key:
         for place, text in enumerate(candidates):
             label = plain(text.strip()) or "(empty)"
             st.button(label, key=f"{key}:pick:{place}", on_click=partial(reveal, place), wrap=True)
-    st.button(
-        "Show the scores",
-        key=f"{key}:reveal",
-        icon=":material/visibility:",
-        type="tertiary",
-        on_click=partial(reveal, None),
-    )
+    reveal_button(partial(reveal, None), key)
+
+
+def reveal_button(reveal: Callable[[], None], key: str) -> None:
+    action("Show the scores", "visibility", reveal, key=f"{key}:reveal")
+
+
+def card(
+    references: Sequence[str],
+    candidates: Sequence[str],
+    question: str,
+    reveal: Callable[[int | None], None],
+    *,
+    key: str,
+    title: str = "",
+) -> None:
+    """All that a class needs to pick."""
+    with st.container(border=True, key="guess"):
+        if title:
+            heading(title)
+        st.html(marks.rows(("Reference", text) for text in references if text.strip()))
+        lead(question)
+        ballot(candidates, reveal, key)
