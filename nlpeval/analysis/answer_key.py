@@ -52,7 +52,7 @@ def has_answer_key(evaluation: Evaluation) -> bool:
     systems = evaluation.systems
     if not evaluation.texts or not all(system.outputs for system in systems):
         return False
-    gold, found = _gold_cells(evaluation), False
+    gold, has_evidence = _gold_cells(evaluation), False
     for system in systems:
         cells = _answer_cells(system)
         if not all(isinstance(cell, str) for cell in cells):
@@ -60,8 +60,8 @@ def has_answer_key(evaluation: Evaluation) -> bool:
         if (measure := right_or_wrong(system)) is None:
             return False
         right = np.flatnonzero(measure.each())[:_LOOKED_AT].tolist()
-        found = found or any(cells[row] in _accepted(gold[row]) for row in right)
-    return found
+        has_evidence = has_evidence or any(cells[row] in _accepted(gold[row]) for row in right)
+    return has_evidence
 
 
 def answer_key(evaluation: Evaluation) -> AnswerKey:

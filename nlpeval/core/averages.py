@@ -67,13 +67,13 @@ class _MeanOfSets(Measure):
         if len(present) != 1:
             return taken
         part, columns = self.blocks.parts[present[0]], self.blocks.columns[present[0]]
-        own, margins = part.own_interval, (columns.start, self.blocks.width - columns.stop)
+        interval_of, margins = part.own_interval, (columns.start, self.blocks.width - columns.stop)
         return replace(
             taken,
             signature=part.signature,
             details=lambda totals: part.details(totals[columns]),
             interval=part.interval,
-            own_interval=(lambda stats: own(stats[:, columns])) if own else None,
+            own_interval=(lambda stats: interval_of(stats[:, columns])) if interval_of else None,
             unseen=None if part.unseen is None else np.pad(part.unseen, ((0, 0), margins)),
         )
 
@@ -111,14 +111,14 @@ def narrowed(measures: Sequence[Measure]) -> list[Measure]:
         return list(measures)
     [place] = present
 
-    def own(blocks: SideBySide, mean: Measure) -> Measure:
+    def of_the_set(blocks: SideBySide, mean: Measure) -> Measure:
         stats = mean.stats[:, blocks.columns[place]].copy()
         if isinstance(blocks.parts[place].stats, np.ndarray):
             stats = dense(stats)
-        runs = tuple(own(blocks, run) for run in mean.runs)
+        runs = tuple(of_the_set(blocks, run) for run in mean.runs)
         return replace(blocks.parts[place], stats=stats, clusters=mean.clusters, runs=runs)
 
-    return [own(mean.blocks, mean) for mean in means]
+    return [of_the_set(mean.blocks, mean) for mean in means]
 
 
 def _finish(blocks: SideBySide, averaged: Mask, totals: Floats, *, of_rows: bool) -> Floats:
@@ -136,7 +136,9 @@ def _finish(blocks: SideBySide, averaged: Mask, totals: Floats, *, of_rows: bool
 
 
 def _if_right(blocks: SideBySide, totals: Floats) -> Floats:
-    return np.hstack([part.if_right(own) for part, own in blocks.split(totals) if part.if_right])
+    return np.hstack(
+        [part.if_right(block) for part, block in blocks.split(totals) if part.if_right]
+    )
 
 
 def _details(blocks: SideBySide, averaged: Mask, totals: Floats) -> dict[str, float | None]:

@@ -214,7 +214,9 @@ def _merged(notices: Sequence[Notice]) -> Notice:
     facts: dict[str, list[str]] = {}
     for subject, fact in (pair for claim in claims for pair in claim.evidence):
         facts.setdefault(subject, []).append(fact)
-    evidence = tuple((subject, "; ".join(filter(None, own))) for subject, own in facts.items())
+    evidence = tuple(
+        (subject, "; ".join(filter(None, details))) for subject, details in facts.items()
+    )
     claim = _Claim(claims[0].statement, evidence)
     settings = dict.fromkeys(each.remedy for each in notices if isinstance(each.remedy, SetOption))
     remedy = SetForEach(tuple(settings)) if len(settings) > 1 else first.remedy

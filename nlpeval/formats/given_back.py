@@ -85,8 +85,8 @@ class ExamplesLayout:
         table = self.restored(table)
         if role.name in table.chosen:
             return table
-        own = outputs.get(table.system or "") or outputs.get("")
-        return table.using(role, *filter(None, [own]))
+        output_column = outputs.get(table.system or "") or outputs.get("")
+        return table.using(role, *filter(None, [output_column]))
 
     def _is_score(self, column: str, prefix: str) -> bool:
         name = column.removeprefix(prefix)

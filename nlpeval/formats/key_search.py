@@ -144,7 +144,7 @@ class KeySearch:
     def _noting_disagreement(self) -> Table:
         for column, gold_column in self._copied.items():
             pairs = zip(self.gold.keys(gold_column), self.table.keys(column), strict=True)
-            if differing := sum(gold != own for gold, own in pairs):
+            if differing := sum(gold != other for gold, other in pairs):
                 return self.table.noting(
                     "rows-disagree",
                     f"the rows seem to be in another order than those of {self.gold.name}. Give "

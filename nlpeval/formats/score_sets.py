@@ -101,17 +101,17 @@ def _from_json(text: Text) -> dict[str, Table]:
 
 def _from_printout(text: Text) -> dict[str, Table]:
     """What `comet-score` prints: the systems take turns, and their means follow."""
-    found: dict[str, dict[int, dict[str, str]]] = {}
+    by_system: dict[str, dict[int, dict[str, str]]] = {}
     for line, content in enumerate(text.lines(), 1):
         if match := _PRINTED_BY_COMET.match(content):
-            found.setdefault(match[1] or "", {})[line] = {"comet": match[3]}
+            by_system.setdefault(match[1] or "", {})[line] = {"comet": match[3]}
     name = text.source.name
     return {
         system: replace(
             from_records(f"{name} ({system})" if system else name, [*rows.values()], [*rows]),
             format="comet-score's output",
         )
-        for system, rows in found.items()
+        for system, rows in by_system.items()
     }
 
 
@@ -139,8 +139,8 @@ def _by_system(table: Table) -> dict[str, Table]:
     for row, system in enumerate(table.optional_texts(SYSTEM) or ()):
         rows.setdefault(system, []).append(row)
     return {
-        system: replace(table.take(own), name=f"{table.name} ({system})")
-        for system, own in rows.items()
+        system: replace(table.take(its_rows), name=f"{table.name} ({system})")
+        for system, its_rows in rows.items()
     } or {"": table}
 
 

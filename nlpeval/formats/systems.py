@@ -94,11 +94,15 @@ def owner_of(path: PurePosixPath, systems: Mapping[str, PurePosixPath | None]) -
     """
 
     def longest_name_in_it(system: str) -> int:
-        names = [system, stem(own)] if (own := systems[system]) else [system]
+        names = [system, stem(its_file)] if (its_file := systems[system]) else [system]
         whole = (name for name in names if f"_{plain_name(name)}_" in f"_{plain_name(path.name)}_")
         return max(map(len, whole), default=0)
 
     lengths = {system: longest_name_in_it(system) for system in systems}
     named = [system for system, length in lengths.items() if 0 < length == max(lengths.values())]
-    beside = [system for system, own in systems.items() if own and own.parent == path.parent]
+    beside = [
+        system
+        for system, its_file in systems.items()
+        if its_file and its_file.parent == path.parent
+    ]
     return next((owners[0] for owners in (named, beside) if len(owners) == 1), None)

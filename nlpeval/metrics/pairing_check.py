@@ -37,8 +37,8 @@ class GoldTexts:
     def check(self, name: str, outputs: Sequence[str]) -> Iterator[Notice]:
         """A warning, if the outputs with this name seem to belong to other rows."""
         words = list(map(_words, outputs))
-        own = [self._likeness(text, row) for row, text in enumerate(stoppable(words))]
-        if evidence := self._shift(words, own) or self._shuffle(words, own):
+        fits = [self._likeness(text, row) for row, text in enumerate(stoppable(words))]
+        if evidence := self._shift(words, fits) or self._shuffle(words, fits):
             yield warning_about(
                 name,
                 "misaligned",
@@ -46,7 +46,7 @@ class GoldTexts:
                 "line too many or too few, or for another order.",
                 evidence=evidence,
             )
-        elif evidence := self._chance(words, own):
+        elif evidence := self._chance(words, fits):
             yield warning_about(
                 name,
                 "misaligned",
@@ -76,14 +76,14 @@ class GoldTexts:
             default=0,
         )
 
-    def _shift(self, words: Sequence[_Words], own: Sequence[float]) -> str:
+    def _shift(self, words: Sequence[_Words], fits: Sequence[float]) -> str:
         """A stretch of rows that belong a line or two away, as after a line that was lost."""
-        doubtful = [row for row, text in enumerate(words) if text and own[row] < 1 / _FAR_BETTER]
+        doubtful = [row for row, text in enumerate(words) if text and fits[row] < 1 / _FAR_BETTER]
         for shift in stoppable(_SHIFTS):
             shifted = {row: self._likeness(words[row], row + shift) for row in doubtful}
-            gains = [shifted.get(row, 0) - fit - _LEAST_GAIN for row, fit in enumerate(own)]
+            gains = [shifted.get(row, 0) - fit - _LEAST_GAIN for row, fit in enumerate(fits)]
             stretch = _richest_stretch(gains)
-            moved = [row for row in stretch if _is_far_better(shifted.get(row, 0), own[row])]
+            moved = [row for row in stretch if _is_far_better(shifted.get(row, 0), fits[row])]
             sentences = sum(len(words[row]) >= _SENTENCE for row in moved)
             if sentences >= _SHIFTED_ROWS and len(moved) >= _STRAY_SHARE * len(stretch):
                 first = moved[0] + 1
@@ -93,10 +93,10 @@ class GoldTexts:
                 )
         return ""
 
-    def _shuffle(self, words: Sequence[_Words], own: Sequence[float]) -> str:
+    def _shuffle(self, words: Sequence[_Words], fits: Sequence[float]) -> str:
         filled = [row for row, text in enumerate(words) if text]
         sample = filled[:: 1 + len(filled) // _SAMPLE]
-        doubtful = [row for row in sample if own[row] < 1 / _FAR_BETTER]
+        doubtful = [row for row in sample if fits[row] < 1 / _FAR_BETTER]
         are_sentences = 2 * sum(len(words[row]) >= _SENTENCE for row in sample) > len(sample)
         least = max(
             2, len(sample) * (_STRAY_SHARE if are_sentences else _STRAY_SHARE_OF_SHORT_TEXTS)
@@ -107,7 +107,7 @@ class GoldTexts:
             row: home
             for row in doubtful
             if (home := self._closest(words[row])) is not None
-            and _is_far_better(self._likeness(words[row], home), own[row])
+            and _is_far_better(self._likeness(words[row], home), fits[row])
         }
         if len(set(homes.values())) < least:  # One output that is repeated has one home.
             return ""
@@ -115,14 +115,14 @@ class GoldTexts:
         tried = "" if len(sample) == len(filled) else " that were tried"
         return f"{len(homes)} of {len(sample)}{tried}; row {row + 1:,} fits row {home + 1:,}"
 
-    def _chance(self, words: Sequence[_Words], own: Sequence[float]) -> str:
+    def _chance(self, words: Sequence[_Words], fits: Sequence[float]) -> str:
         rows = [row for row, text in enumerate(words) if len(text) >= _SENTENCE]
         if len(rows) < max(_ENOUGH_ROWS, len(words) / 2):
             return ""
         sample = rows[:: 1 + len(rows) // _SAMPLE]
         far_away = ((row, (row + len(words) // 2) % len(words)) for row in sample)
         shuffled = fmean(self._likeness(words[row], other) for row, other in far_away)
-        paired = fmean(own[row] for row in sample)
+        paired = fmean(fits[row] for row in sample)
         if paired > _FITS or paired > _ABOVE_CHANCE * shuffled:
             return ""
         return f"they share {paired:.0%} of their words, and {shuffled:.0%} with other rows"
@@ -140,8 +140,8 @@ def _words(text: str) -> _Words:
     return frozenset(_WORD.findall(text.lower()))
 
 
-def _is_far_better(other: float, own: float) -> bool:
-    return other >= max(_FITS, _FAR_BETTER * own)
+def _is_far_better(other: float, paired: float) -> bool:
+    return other >= max(_FITS, _FAR_BETTER * paired)
 
 
 def _richest_stretch(gains: Sequence[float]) -> range:

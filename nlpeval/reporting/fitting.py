@@ -49,7 +49,7 @@ def told_apart(names: Sequence[str], width: int) -> list[str]:
     if all(width_of(name) <= width for name in names):
         return list(names)
     words = {name: words_of(name) for name in names}
-    short = [_abridged(own, words.values(), width) for own in words.values()]
+    short = [_abridged(name_words, words.values(), width) for name_words in words.values()]
     by_name = dict(zip(words, distinct(short), strict=True))
     return [by_name[name] for name in names]
 

@@ -58,8 +58,8 @@ def clustered(evaluation: E, name: str | None, document_columns: Role) -> E:
         return _by_row(evaluation)
     if name:
         documents = _chosen(evaluation, name, document_columns)
-    elif (found := own_documents(evaluation, document_columns)) is not None:
-        documents = found
+    elif (named_documents := own_documents(evaluation, document_columns)) is not None:
+        documents = named_documents
     else:
         return _by_row(evaluation)
     size = count_of(documents)
@@ -105,8 +105,8 @@ def cluster_choices(evaluation: Evaluation) -> list[str]:
     columns = _columns(evaluation)
     names = [name for name, cells in columns.items() if _groups_rows(cells)]
     names += (name for name, each in evaluation.features.items() if _groups_rows(each.values))
-    own = [evaluation.documents.unit] if evaluation.documents else []
-    return list(dict.fromkeys([*own, *names, BY_ROW]))
+    task_units = [evaluation.documents.unit] if evaluation.documents else []
+    return list(dict.fromkeys([*task_units, *names, BY_ROW]))
 
 
 def _groups_rows(cells: Sequence[object]) -> bool:

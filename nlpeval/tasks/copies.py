@@ -102,8 +102,16 @@ def _gold_column(name: str, readings: Sequence[FileReading], request: Request) -
         # A name that was chosen for a role of the gold data may be meant for the gold's file.
         choices = {role: chosen.get(role, ())} if column in of_gold else chosen
         is_chosen = plain_name(column) in chosen_names(choices)
-        own = (each for other in (ID, REFERENCE) for each in reading.roles.get(other.name, ()))
-        used = {column, *of_gold, *own, *ID.among(reading.columns), *SOURCE.among(reading.columns)}
+        in_gold_roles = (
+            each for other in (ID, REFERENCE) for each in reading.roles.get(other.name, ())
+        )
+        used = {
+            column,
+            *of_gold,
+            *in_gold_roles,
+            *ID.among(reading.columns),
+            *SOURCE.among(reading.columns),
+        }
         others = [each for each in reading.columns if used.isdisjoint({each, each.split(".")[0]})]
         if others and not is_chosen and not _ONLY_AN_OUTPUT.search(plain_name(column)):
             or_else = ", or those of its probabilities" if "probabilities" in reading.roles else ""

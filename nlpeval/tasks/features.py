@@ -74,10 +74,10 @@ def syntax(*columns: Sequence[str], lang: str, of: str = "") -> dict[str, Featur
 
     `of` names the text, where it is not plain which is meant.
     """
-    found = constructions((text for texts in columns for text in texts), lang)
+    by_construction = constructions((text for texts in columns for text in texts), lang)
     most = {
         construction: [max(by_text[text] for text in row) for row in zip(*columns, strict=True)]
-        for construction, by_text in found.items()
+        for construction, by_text in by_construction.items()
     }
     where, features = f" in the {of}" if of else "", {}
     for construction, name in ((PASSIVES, "passive"), (RELATIVE_CLAUSES, "relative clause")):

@@ -100,6 +100,8 @@ class ScoringTask(Task[Scores], Generic[E]):
         if firsts := runs.first_runs(request, groups):
             return cache.call(self.evaluate, firsts, cache)
         all_runs = afresh(all_runs)
-        places = {name: all_runs.system_names.index(own[0]) for name, own in groups.items()}
+        places = {
+            name: all_runs.system_names.index(run_names[0]) for name, run_names in groups.items()
+        }
         systems = [replace(all_runs.systems[place], name=name) for name, place in places.items()]
         return replace(self.keep_places(all_runs, list(places.values())), systems=systems)

@@ -61,14 +61,14 @@ class TargetLanguage:
                 continue
             wanted = Counter(prose_words(self._references[row]))
             # What the references have too, such as names, says nothing about the language.
-            own = [word for word in words if word not in wanted]
-            if not wanted or len(own) < max(_TELLING_WORDS, len(words) / 2):
+            unshared = [word for word in words if word not in wanted]
+            if not wanted or len(unshared) < max(_TELLING_WORDS, len(words) / 2):
                 continue
             if self._lacks_script(words, wanted):
                 flags[row] = True
             elif not self._is_prose:
                 continue
-            elif native <= _FEW and self._is_foreign(own):
+            elif native <= _FEW and self._is_foreign(unshared):
                 flags[row] = True
                 if self._counts.total() < _ENOUGH_WORDS:
                     doubtful.append(row)
@@ -98,10 +98,10 @@ class TargetLanguage:
         # Japanese has two main scripts, and Chinese lacks only one of them.
         return bool(main) and (sum(main) <= _NAMES or min(main) <= _TRACE)
 
-    def _is_foreign(self, own: Sequence[str]) -> bool:
-        foreign = [word for word in own if word in self._foreign]
-        native = sum(word in self._native for word in own)
-        least = max(_FOREIGN_SHARE * len(own), _FOREIGN_LEAD * native)
+    def _is_foreign(self, unshared: Sequence[str]) -> bool:
+        foreign = [word for word in unshared if word in self._foreign]
+        native = sum(word in self._native for word in unshared)
+        least = max(_FOREIGN_SHARE * len(unshared), _FOREIGN_LEAD * native)
         return len(set(foreign)) >= _FOREIGN_WORDS and len(foreign) >= least
 
     @cached_property

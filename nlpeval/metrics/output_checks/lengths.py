@@ -52,12 +52,12 @@ class Lengths:
 
     def __init__(self, outputs: Sequence[str], expected: ExpectedLengths) -> None:
         self._outputs, self._expected = outputs, expected
-        own = sizes(outputs) + _PADDING
-        is_measured = expected.has_reference & (own > _PADDING)
-        self._over = np.where(is_measured, own / expected.most, 1)
-        self._under = np.where(is_measured, own / expected.least, 1)
-        self._lacking = expected.least - own
-        spread = _spread((own / expected.usual)[is_measured])
+        padded = sizes(outputs) + _PADDING
+        is_measured = expected.has_reference & (padded > _PADDING)
+        self._over = np.where(is_measured, padded / expected.most, 1)
+        self._under = np.where(is_measured, padded / expected.least, 1)
+        self._lacking = expected.least - padded
+        spread = _spread((padded / expected.usual)[is_measured])
         self._far = np.exp(_DEVIATIONS * spread)
         # A translation is long where its reference is. A summary or a caption need not be.
         self.follow_references = spread <= _FOLLOWING * _spread(expected.usual[is_measured])

@@ -69,14 +69,14 @@ class AnswerChecks:
         """Only the task can tell a blank from an abstention."""
         rows, given = range(len(outputs)), self._gold.given_texts
         # Whatever is quoted from the passage is the passage's own.
-        own = ["" if text in self._passages[row] else text for row, text in enumerate(outputs)]
+        unquoted = ["" if text in self._passages[row] else text for row, text in enumerate(outputs)]
         return most_telling(
             {
                 "blank": np.array(blank, bool),
                 "copy": list(map(self._is_copy, outputs, rows)),
-                "looping": list(map(is_looping, stoppable(own), given)),
-                "commentary": list(map(self._is_commentary, own, rows)),
-                "markup": leftover_markup(own, given),
+                "looping": list(map(is_looping, stoppable(unquoted), given)),
+                "commentary": list(map(self._is_commentary, unquoted, rows)),
+                "markup": leftover_markup(unquoted, given),
             }
         )
 

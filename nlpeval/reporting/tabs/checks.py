@@ -21,7 +21,7 @@ def order_warnings(evaluation: Evaluation, metric: str) -> list[Notice]:
     if len(evaluation.systems) < 2 or not (changes := overtakings(evaluation, metric)):
         return []
     first, measure = changes[0], evaluation.measures(metric)[0]
-    own, rival = (figure(score, measure.digits) for score in first.scores)
+    score_behind, rival = (figure(score, measure.digits) for score in first.scores)
     worst = max(
         faults(evaluation, evaluation.system(first.system), metric), key=lambda each: len(each.rows)
     )
@@ -29,7 +29,7 @@ def order_warnings(evaluation: Evaluation, metric: str) -> list[Notice]:
     message = (
         f"The order rests on faults: {len(worst.rows):,} of {first.system}'s outputs "
         f"{CHECKS[worst.code].predicate}. Without the {counted(first.flagged, evaluation.unit)} "
-        f"that a check flags, it passes {first.passed} ({own} to {rival} {measure.title})."
+        f"that a check flags, it passes {first.passed} ({score_behind} to {rival} {measure.title})."
     )
     more = f" {listed(others, 3)} would move up too." if others else ""
     return [warning("order-changes", message + more)]
@@ -37,8 +37,8 @@ def order_warnings(evaluation: Evaluation, metric: str) -> list[Notice]:
 
 def _sections(focus: Focus[Evaluation]) -> list[Section]:
     evaluation, measure, title = focus.evaluation, focus.measure, "Output checks"
-    found = {system: faults(evaluation, system, focus.metric) for system in evaluation.systems}
-    flagged = [(system, fault) for system, own in found.items() for fault in own]
+    faults_of = {system: faults(evaluation, system, focus.metric) for system in evaluation.systems}
+    flagged = [(system, fault) for system, its_faults in faults_of.items() for fault in its_faults]
     tried = [CHECKS[code].title for code in CHECKS if code in evaluation.flagged(focus.system)]
     note = f"The checks: {joined(tried)}." if tried else "No check applies to these outputs."
     if not flagged:
@@ -54,7 +54,7 @@ def _sections(focus: Focus[Evaluation]) -> list[Section]:
         )
         for system, fault in flagged
     ]
-    clean = [system.name for system, own in found.items() if not own]
+    clean = [system.name for system, its_faults in faults_of.items() if not its_faults]
     section = Section(
         title=title,
         answer=(

@@ -26,8 +26,8 @@ _NOTE = (
 
 def _sections(focus: Focus[Evaluation]) -> list[Section]:
     evaluation = focus.evaluation
-    found, is_counted = doubts(evaluation), evaluation.counted(focus.metric)
-    suspects = [doubt for doubt in found.rows if is_counted[doubt.row]]
+    doubted, is_counted = doubts(evaluation), evaluation.counted(focus.metric)
+    suspects = [doubt for doubt in doubted.rows if is_counted[doubt.row]]
     if not suspects:
         answer = "No gold label stands out as doubtful. That does not show that all are right."
         return [Section(title=_TITLE, answer=answer)]
@@ -49,7 +49,7 @@ def _sections(focus: Focus[Evaluation]) -> list[Section]:
     ]
     section = Section(
         title=_TITLE,
-        answer=_answer(evaluation, len(suspects), found.votes),
+        answer=_answer(evaluation, len(suspects), doubted.votes),
         note=_NOTE,
         table=table,
         links=links,

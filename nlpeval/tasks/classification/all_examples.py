@@ -38,9 +38,9 @@ def given_back(request: Request, cache: Cache) -> GivenBack:
         rows[variant].append(row)
     names = request.gold(*TABLE_SYSTEM_OPTIONS)
     parts = {
-        variant: _part(variant, table.take(own), names, cache)
-        for variant, own in rows.items()
-        if own
+        variant: _part(variant, table.take(task_rows), names, cache)
+        for variant, task_rows in rows.items()
+        if task_rows
     }
     row_of = table.index(table.keys(table.require(_ID)))
     ids = (f"{variant.name}/{name}" for variant, part in parts.items() for name in part.ids)

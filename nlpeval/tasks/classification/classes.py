@@ -200,9 +200,9 @@ def _spellings(each: Predictions) -> set[str]:
 
 def _refuse_bare_integers(each: Predictions, names: Sequence[str]) -> None:
     """Only their owner knows the order of a user's own classes."""
-    found = _spellings(each)
-    has_integers = any(map(str.isdigit, found))
-    if has_integers and found.isdisjoint(map(spelling, names)):
+    spellings = _spellings(each)
+    has_integers = any(map(str.isdigit, spellings))
+    if has_integers and spellings.isdisjoint(map(spelling, names)):
         raise each.table.error(
             "its labels are integers and the gold labels are names. Give the label order, which "
             f"says what 0, 1, … stand for, as in {','.join(names[:8])}.",

@@ -95,10 +95,10 @@ class Labels:
     def places(self, cells: Iterable[str]) -> dict[str, int]:
         """The class of each of these cells that is a label."""
         spellings = {cell: spelling(cell) for cell in set(cells)}
-        known, found = self.spelled, set(spellings.values())
+        known, present = self.spelled, set(spellings.values())
         # Classes that are called 1, 2 and 3 keep these names, unless an order says otherwise.
         is_recoded = self.order != tuple(range(len(self.names))) or (
-            self.is_given and "0" in found and "0" not in known
+            self.is_given and "0" in present and "0" not in known
         )
         if is_recoded or not any(map(str.isdigit, known)):
             known |= self.coded

@@ -59,7 +59,9 @@ def _phrases(labels: Labels) -> dict[Phrase, int]:
     places: dict[Phrase, set[int]] = {}
     for name, place in labels.spelled.items():
         places.setdefault(_tokens(name), set()).add(place)
-    return {phrase: min(found) for phrase, found in places.items() if phrase and len(found) == 1}
+    return {
+        phrase: min(classes) for phrase, classes in places.items() if phrase and len(classes) == 1
+    }
 
 
 def _class_named(

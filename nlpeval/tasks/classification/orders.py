@@ -27,12 +27,12 @@ def orders_by_variant(
         name, _, first = rest[0].rpartition(":")
         rest = (first.strip(), *rest[1:])
         if task := variant_named(name):
-            found = {task: rest[: len(task.labels)]} if task.labels else {}
-            specific |= found
+            by_task = {task: rest[: len(task.labels)]} if task.labels else {}
+            specific |= by_task
         else:
-            found = {} if name else _named_by_the_start(rest)
-            general |= found
-        if not found:
+            by_task = {} if name else _named_by_the_start(rest)
+            general |= by_task
+        if not by_task:
             titles = listed((each.title for each in scored if each.labels), 12)
             raise InputError(
                 f"Labels differ by task, and {listed(rest, 6)} do not name the classes of one. "
@@ -40,7 +40,7 @@ def orders_by_variant(
                 "with the task, as in rte:1,0.",
                 SetOption(LABELS.name, system=system),
             )
-        rest = rest[max(map(len, found.values())) :]
+        rest = rest[max(map(len, by_task.values())) :]
     return general | specific
 
 

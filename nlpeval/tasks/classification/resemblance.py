@@ -26,7 +26,7 @@ def variant_of_gold(table: Table) -> Variant | None:
     """The one task whose dev set has this length and these texts, or else these columns."""
     sized = [each for each in _of_length(len(table), "dev") if _has_texts(each, table)]
     laid_out = [each for each in variants().values() if _has_layout(each, table)]
-    return next((found[0] for found in (sized, laid_out) if len(found) == 1), None)
+    return next((fitting[0] for fitting in (sized, laid_out) if len(fitting) == 1), None)
 
 
 def noting_another_task(variant: Variant, gold: Table) -> Table:
@@ -73,9 +73,9 @@ def hint_for_predictions(variant: Variant, table: Table) -> str:
                 return f" It has the length of {sized[0].title}'s {split} set."
     column = table.find(PREDICTION)
     cells = {cell for cell in table.columns[column] if isinstance(cell, str)} if column else set()
-    found = set(map(spelling, cells))
-    if found and not found <= {*variant.labels, *variant.aliases}:
-        titles = [each.title for each in variants().values() if found == set(each.labels)]
+    spellings = set(map(spelling, cells))
+    if spellings and not spellings <= {*variant.labels, *variant.aliases}:
+        titles = [each.title for each in variants().values() if spellings == set(each.labels)]
         if titles:
             return f" It has the labels of {listed(titles, 4)}."
     named = variant_of_path(_path(table))

@@ -142,9 +142,9 @@ def columns_beside_the_gold(table: Table, *, strip: bool) -> tuple[Table, Mappin
         table = table.using(STATED_CONFIDENCE)
     table = checked_for_markup(table, columns, strip=strip)
     shared = table.using(PROBABILITIES) if len(columns) > 1 else table
-    own, systems = own_systems(table), {}
+    exported, systems = own_systems(table), {}
     for column in columns:
-        name, confidence = own.get(column, (column, None))
+        name, confidence = exported.get(column, (column, None))
         view = shared.using(STATED_CONFIDENCE, confidence) if confidence else shared
         systems[name] = with_top_labels(view.using(PREDICTION, column), column)
     return table, systems
@@ -177,7 +177,7 @@ def joined_to_gold(
         table = table.noting("another-task", statement, severity=Severity.WARNING)
     if unused := sum(joined.rows[row] is not None for row in unlabelled):
         table = table.leaving_out(unused, "no gold label")
-    rows = [None if row in unlabelled else own for row, own in enumerate(joined.rows)]
+    rows = [None if row in unlabelled else place for row, place in enumerate(joined.rows)]
     return replace(joined, rows=rows, table=table)
 
 

@@ -23,14 +23,14 @@ def unlabelled_rows(
     """The rows, and the gold with a warning for any doubt. `named` are the labels given."""
     cells = gold.texts(gold.require(variant.label))
     spellings = {cell: spelling(cell) for cell in set(cells)}
-    found = set(spellings.values())
-    marks = found & _PLACEHOLDERS
-    if any((as_number(name) or 0) < 0 for name in found - marks) and not variant.labels:
+    present = set(spellings.values())
+    marks = present & _PLACEHOLDERS
+    if any((as_number(name) or 0) < 0 for name in present - marks) and not variant.labels:
         marks -= {"-1"}  # It is a point on a scale that goes below 0.
     if marks and variant.kind == "classes" and not variant.labels:
-        marks -= _real_classes(marks - {""}, found - marks, predictions, named)
+        marks -= _real_classes(marks - {""}, present - marks, predictions, named)
         counts = Counter(spellings[cell] for cell in cells)
-        if "-1" in marks and not named and _is_scale(counts, found - marks, predictions):
+        if "-1" in marks and not named and _is_scale(counts, present - marks, predictions):
             marks -= {"-1"}
             gold = gold.noting(
                 "unpredicted-class",
@@ -40,7 +40,7 @@ def unlabelled_rows(
                 evidence=f"{counts['-1']:,} of {len(gold):,} rows",
                 severity=Severity.WARNING,
             )
-    if marks == found:
+    if marks == present:
         raise gold.error("this split has no labels: they are all -1 or blank. Use the dev set.")
     if not marks:
         return set(), gold

@@ -37,6 +37,6 @@ def matched_ngrams(evaluation: GenerationEvaluation, system: int, order: int) ->
         caps: Counter[tuple[str, ...]] = Counter()
         for reference in texts[corpus.first[segment] : corpus.first[segment + 1]]:
             caps |= Counter(ngrams(reference, order))
-        own = Counter(ngrams(texts[candidate_places[system][segment]], order))
-        matches.update(map(" ".join, (own & caps).elements()))
+        in_candidate = Counter(ngrams(texts[candidate_places[system][segment]], order))
+        matches.update(map(" ".join, (in_candidate & caps).elements()))
     return matches

@@ -62,11 +62,13 @@ def with_scored_outputs(table: Table) -> Table:
     texts = [column for column in columns if not holds_scores(table.columns[column])]
     scored = {
         text: [
-            column for name, column in own.items() if could_be_a_metric(name, table.columns[column])
+            column
+            for name, column in by_metric.items()
+            if could_be_a_metric(name, table.columns[column])
         ]
-        for text, own in _named_after(table, texts).items()
+        for text, by_metric in _named_after(table, texts).items()
     }
-    if not (scores := {column for own in scored.values() for column in own}):
+    if not (scores := {column for by_metric in scored.values() for column in by_metric}):
         return table
     outputs = [column for column in usual if column not in scores]
     return table.using(CANDIDATE, *(outputs or (text for text in texts if scored[text])))
@@ -87,13 +89,13 @@ def _named_after(table: Table, outputs: Sequence[str]) -> dict[str, dict[str, st
     """For each of the outputs, its columns by metric. The longest name that fits has a column."""
     names = [(name.lower(), output) for output in outputs for name in _system_names(output)]
     names.sort(key=lambda pair: -len(pair[0]))
-    found: dict[str, dict[str, str]] = {output: {} for output in outputs}
+    by_output: dict[str, dict[str, str]] = {output: {} for output in outputs}
     for column in table.others(outputs):
         for name, output in names:
             if metric := _without(name, column.lower()):
-                found[output].setdefault(_metric_name(metric), column)
+                by_output[output].setdefault(_metric_name(metric), column)
                 break
-    return found
+    return by_output
 
 
 def _system_names(output: str) -> list[str]:

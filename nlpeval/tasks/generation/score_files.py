@@ -60,9 +60,9 @@ def scores_for(
 ) -> ScoreSet | None:
     """Those of its very texts; else those that are named after it, or stand in its place."""
     texts = sorted(map(_comparable, output.texts))
-    own = [each for each in given if output.owner in each.owners]
-    rivals = [other for other in outputs if any(other.owner in each.owners for each in own)]
-    placed = _by_name_or_order(output, own, rivals, output_paths(request, CANDIDATES))
+    owned = [each for each in given if output.owner in each.owners]
+    rivals = [other for other in outputs if any(other.owner in each.owners for each in owned)]
+    placed = _by_name_or_order(output, owned, rivals, output_paths(request, CANDIDATES))
     if len(placed) > 1:
         raise InputError(
             f"{output.name} has several sets of scores named {quoted(given[0].scores.metric)} "
@@ -70,32 +70,37 @@ def scores_for(
         )
     if placed and placed[0].sorted_texts in (None, texts):
         return placed[0].scores
-    same = [each for each in (*own, *given) if each.sorted_texts == texts]
+    same = [each for each in (*owned, *given) if each.sorted_texts == texts]
     if same or placed:
         return (same or placed)[0].scores
-    if len(own) == 1 and len(rivals) > 1 and own[0].sorted_texts is None and not own[0].system:
-        raise own[0].scores.table.error(
+    if (
+        len(owned) == 1
+        and len(rivals) > 1
+        and owned[0].sorted_texts is None
+        and not owned[0].system
+    ):
+        raise owned[0].scores.table.error(
             f"it holds one system's scores, and there are {len(rivals)} systems. Give a file for "
             "each.",
-            remedy=SetOption(SCORES.name, system=output.owner, label=own[0].scores.metric),
+            remedy=SetOption(SCORES.name, system=output.owner, label=owned[0].scores.metric),
         )
     return None
 
 
 def _by_name_or_order(
     output: Output,
-    own: Sequence[GivenScores],
+    owned: Sequence[GivenScores],
     rivals: Sequence[Output],
     paths: Mapping[str, PurePosixPath | None],
 ) -> list[GivenScores]:
-    if len(rivals) == 1 and all(each.is_alone and not each.system for each in own):
-        return list(own)
+    if len(rivals) == 1 and all(each.is_alone and not each.system for each in owned):
+        return list(owned)
     files = {each.name: paths[each.owner] if each.name == each.owner else None for each in rivals}
-    names = [_whose(each, files) for each in own]
+    names = [_whose(each, files) for each in owned]
     if output.name in names:
-        return [each for each, name in zip(own, names, strict=True) if name == output.name]
+        return [each for each, name in zip(owned, names, strict=True) if name == output.name]
     unnamed = [
-        each for each, name in zip(own, names, strict=True) if name is None and each.is_alone
+        each for each, name in zip(owned, names, strict=True) if name is None and each.is_alone
     ]
     free = [each for each in rivals if each.name not in names]
     return [unnamed[free.index(output)]] if unnamed and len(unnamed) == len(free) else []
@@ -109,8 +114,8 @@ def _whose(given: GivenScores, files: Mapping[str, PurePosixPath | None]) -> str
     path = PurePosixPath(name.replace("\\", "/")) if name else given.file.path
     same = [
         system
-        for system, own in files.items()
-        if own and own.parts[-len(path.parts) :] == path.parts
+        for system, its_file in files.items()
+        if its_file and its_file.parts[-len(path.parts) :] == path.parts
     ]
     # Under a folder of its own, only its name can tell.
     return same[0] if len(same) == 1 else owner_of(PurePosixPath("\0", path.name), files)

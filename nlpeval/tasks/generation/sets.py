@@ -160,8 +160,10 @@ def in_one_set(tab: Tab[Focus[GenerationEvaluation]]) -> Tab[Focus[GenerationEva
             return [Section(title=tab.title, answer=answer, links=links)]
 
         def read_as_the_set() -> Corpus:
-            own = corpus_of(whole.corpus, np.flatnonzero(sets.of_row == present[0]))
-            return replace(whole.corpus, tokenize=own.tokenizer(), lang=own.language(), memo=Memo())
+            of_set = corpus_of(whole.corpus, np.flatnonzero(sets.of_row == present[0]))
+            return replace(
+                whole.corpus, tokenize=of_set.tokenizer(), lang=of_set.language(), memo=Memo()
+            )
 
         corpus = whole.memo(("corpus of a set", int(present[0])), read_as_the_set)
         return make(replace(focus, evaluation=replace(whole, corpus=corpus)))

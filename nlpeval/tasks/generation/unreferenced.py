@@ -54,7 +54,10 @@ def gold_like(tables: Sequence[Table]) -> Table:
 def without_stand_in(readings: Sequence[FileReading]) -> Iterator[FileReading]:
     for reading in readings:
         if reading.format != STAND_IN:
-            roles = {role: () if STAND_IN in own else own for role, own in reading.roles.items()}
+            roles = {
+                role: () if STAND_IN in columns else columns
+                for role, columns in reading.roles.items()
+            }
             columns = tuple(column for column in reading.columns if column != STAND_IN)
             yield replace(reading, roles=roles, columns=columns)
 

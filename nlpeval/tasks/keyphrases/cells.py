@@ -50,7 +50,10 @@ def _split(table: Table, column: str) -> Table:
     }
     # The first wins a tie, since phrases can have commas of their own.
     separator = max(_SEPARATORS, key=lambda mark: sum(mark in text for text in texts.values()))
-    split = [texts[row].split(separator) if row in texts else own for row, own in enumerate(lists)]
+    split = [
+        texts[row].split(separator) if row in texts else as_listed
+        for row, as_listed in enumerate(lists)
+    ]
     table = with_column(table, column, split)
     if separator == ";":
         return table

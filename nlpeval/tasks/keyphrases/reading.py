@@ -106,10 +106,12 @@ def _without_a_match(
     if not any(given):
         statement = "no page has a phrase. Check that the right column was read."
         yield warning_about(name, "no-phrases", statement)
-    pages = [(own, gold) for own, gold in zip(given, wanted, strict=True) if own and gold]
-    if any(set(own) & set(gold) for own, gold in pages):
+    pages = [
+        (phrases, gold) for phrases, gold in zip(given, wanted, strict=True) if phrases and gold
+    ]
+    if any(set(phrases) & set(gold) for phrases, gold in pages):
         return
-    near = [(own, gold) for own, gold in pages if words(own) & words(gold)]
+    near = [(phrases, gold) for phrases, gold in pages if words(phrases) & words(gold)]
     if 2 * len(near) > len(pages):
         own, gold = near[0]
         yield warning_about(

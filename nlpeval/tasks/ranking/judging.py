@@ -30,10 +30,10 @@ class QueryResults:
 
     @property
     def without_itself(self) -> Judged:
-        if (own := self.own_rank) is None:
+        if (dropped := self.own_rank) is None:
             return self.judged
-        others = [(rank, grade) for rank, grade in self.judged.results if rank != own]
-        results = [(rank - (rank > own), grade) for rank, grade in others]
+        others = [(rank, grade) for rank, grade in self.judged.results if rank != dropped]
+        results = [(rank - (rank > dropped), grade) for rank, grade in others]
         return replace(self.judged, results=results, returned=self.judged.returned - 1)
 
 

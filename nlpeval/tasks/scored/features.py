@@ -28,12 +28,13 @@ _FEW_ROWS = 20
 
 def sort_fields(paired: Paired) -> tuple[Fields, dict[str, Fields]]:
     """The fields of the rows, and those of each system: the ones on which the systems differ."""
-    names = dict.fromkeys(name for own in paired.rows.values() for r in own for name in r.fields)
+    names = dict.fromkeys(name for rows in paired.rows.values() for r in rows for name in r.fields)
     shared: dict[str, Sequence[object]] = {SUBTASK: paired.subtasks} if any(paired.subtasks) else {}
     by_system: dict[str, dict[str, Sequence[object]]] = {system: {} for system in paired.rows}
     for name in names:
         columns = {
-            system: [row.fields.get(name, "") for row in own] for system, own in paired.rows.items()
+            system: [row.fields.get(name, "") for row in rows]
+            for system, rows in paired.rows.items()
         }
         first, *others = [cells for cells in columns.values() if any(cells)] or [[]]
         if any(cells != first for cells in others):
@@ -54,7 +55,9 @@ def _can_group(cells: Sequence[object]) -> bool:
 
 
 def _of_fields(fields: Fields, built_in: Features) -> Features:
-    return with_columns(built_in, {name: own for name, own in fields.items() if _can_group(own)})
+    return with_columns(
+        built_in, {name: cells for name, cells in fields.items() if _can_group(cells)}
+    )
 
 
 def row_features(paired: Paired, fields: Fields) -> Features:

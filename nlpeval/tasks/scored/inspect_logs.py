@@ -148,12 +148,12 @@ def _log(
     unknown: dict[str, None] = {}
     for sample in samples:
         name = str(sample.id)
-        own = epochs.setdefault(name, {})
-        if not own or sample.epoch < min(own):
+        by_epoch = epochs.setdefault(name, {})
+        if not by_epoch or sample.epoch < min(by_epoch):
             rows[name] = _row(sample)
-        own[sample.epoch] = {}
+        by_epoch[sample.epoch] = {}
         for scorer, score in (sample.scores or {}).items():
-            own[sample.epoch].update(_numbers(scorer, score.value, unknown))
+            by_epoch[sample.epoch].update(_numbers(scorer, score.value, unknown))
     if not rows:
         raise UnscoredLogError(f"{source.name}: it holds no samples. Run it again, and log them.")
     _add_reductions(rows, reductions)
@@ -248,7 +248,7 @@ def _notices(
     epochs: Sequence[Mapping[int, Mapping[str, float]]],
     unknown: Sequence[str],
 ) -> Iterator[Notice]:
-    runs = [scores for own in epochs for scores in own.values()]
+    runs = [scores for by_epoch in epochs for scores in by_epoch.values()]
     if header.status != "success":
         evidence = f"status {quoted(header.status)}, {counted(len(runs), 'sample')} logged"
         statement = (

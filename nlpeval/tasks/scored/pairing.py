@@ -31,7 +31,7 @@ def pair(logs: Mapping[str, Log], already_without: Sequence[str]) -> Paired:
     subtasks = [subtask for subtask, _ in places]
     has_several = len(set(subtasks)) > 1
     ids = [f"{subtask}/{name}" if has_several else name for subtask, name in places]
-    rows = {name: [own[place] for place in places] for name, own in by_system.items()}
+    rows = {name: [by_place[place] for place in places] for name, by_place in by_system.items()}
     notices = [*_left_out(by_system, places), *_other_documents(rows, ids)]
     return Paired(ids, subtasks, rows, notices)
 
@@ -64,7 +64,7 @@ def _contents(log: Log) -> str:
 def _under_one_subtask(logs: Mapping[str, Log]) -> dict[str, dict[Place, Row]] | None:
     """Tasks of different names pair if they ask the same, as two prompts for one test set do."""
     subtasks = [log.subtasks for log in logs.values()]
-    if any(len(own) > 1 for own in subtasks) or all(own == subtasks[0] for own in subtasks):
+    if any(len(names) > 1 for names in subtasks) or all(names == subtasks[0] for names in subtasks):
         return None
     named = (log for log in logs.values() if any(log.subtasks))
     if not set.intersection(*({row.identity for row in log.rows.values()} for log in named)):
@@ -89,10 +89,10 @@ def _left_out(by_system: Mapping[str, Mapping[Place, Row]], kept: list[Place]) -
 
 def _other_documents(rows: Mapping[str, Sequence[Row]], ids: Sequence[str]) -> Iterator[Notice]:
     (baseline, first), *others = rows.items()
-    for name, own in others:
+    for name, its_rows in others:
         differing = [
             row_id
-            for row_id, ours, theirs in zip(ids, own, first, strict=True)
+            for row_id, ours, theirs in zip(ids, its_rows, first, strict=True)
             if ours.identity.contradicts(theirs.identity)
         ]
         if differing:

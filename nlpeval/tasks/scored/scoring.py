@@ -187,7 +187,9 @@ def _against_reported(name: str, log: Log) -> Iterator[Notice]:
         yield warning_about(name, "differs-from-reported", statement, evidence=evidence)
 
 
-def _system(name: str, rows: Sequence[Row], measures: dict[str, Measure], own: Fields) -> System:
+def _system(
+    name: str, rows: Sequence[Row], measures: dict[str, Measure], output_fields: Fields
+) -> System:
     confidence = np.array([max((p for _, p in row.choices), default=np.nan) for row in rows])
     has_confidence = np.isfinite(confidence)
     is_counted = next(iter(measures.values())).counted()
@@ -195,7 +197,7 @@ def _system(name: str, rows: Sequence[Row], measures: dict[str, Measure], own: F
         name=name,
         measures=measures,
         outputs=_outputs(rows),
-        describe=partial(output_features, rows, own),
+        describe=partial(output_features, rows, output_fields),
         row_measure=_right_labels(rows),
         confidence=confidence if has_confidence[is_counted].all() else None,
         check=partial(_flags, rows),

@@ -145,7 +145,7 @@ def _log(table: Table) -> Log:
     others = table.others(name for role in ROLES for name in table.find_all(role))
     rows = {
         place: Row(
-            scores={name: own[row] for name, own in scores.items() if row in own},
+            scores={name: by_row[row] for name, by_row in scores.items() if row in by_row},
             input=inputs[row],
             target=targets[row],
             identity=Identity("table", inputs[row]),

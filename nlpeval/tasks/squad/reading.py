@@ -133,8 +133,8 @@ def _with_joined_answers_apart(table: Table, column: str) -> Table:
 
 
 def _all_answers(table: Table, row: int, columns: Sequence[str]) -> tuple[list[str], object]:
-    found = [_answers(table, row, table.columns[column][row]) for column in columns]
-    return [text for texts, _ in found for text in texts], found[0][1]
+    by_column = [_answers(table, row, table.columns[column][row]) for column in columns]
+    return [text for texts, _ in by_column for text in texts], by_column[0][1]
 
 
 def _answers(table: Table, row: int, cell: object) -> tuple[list[str], object]:
