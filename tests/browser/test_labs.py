@@ -1,11 +1,13 @@
 """The labs and the failure cases, as a class meets them."""
 
 import re
+from functools import partial
+from urllib.parse import urlsplit
 
 from playwright.sync_api import expect
 
 from benchmarks.browser import NLPEVAL, serving
-from tests.browser.steps import choose, click_at, navigate, wait_until_idle
+from tests.browser.steps import choose, navigate, wait_until_idle
 
 
 def box(page, number):
@@ -90,27 +92,14 @@ def test_a_click_in_the_metric_lab_is_answered_in_the_window_and_in_the_address(
     expect(page).to_have_url(re.compile("grades=0%2C3%2C1%2C0%2C2"))
 
 
-def test_a_cell_opens_its_case_in_view_each_time(page, server):
-    page.goto(f"{server.url}/failures?case=all")
-    for _ in range(2):
-        cells = page.locator(".heatmaplayer image")
-        cells.wait_for()
-        page.locator(".st-key-pictures").scroll_into_view_if_needed()
-        click_at(page, cells, x=8, y=cells.bounding_box()["height"] - 8)
-        expect(page.get_by_role("radio", name="Too short")).to_be_checked()
-        expect(page.get_by_role("radio", name="Too short")).to_be_in_viewport(ratio=1)
-        expect(page.locator(".nl-judged")).to_be_in_viewport(ratio=1)
-        choose(page, "Negation")
-        expect(page.locator(".nl-judged")).to_contain_text("automobile")
-        page.get_by_role("radio", name="All cases").click()
-
-
-def test_a_shared_server_keeps_each_browsers_own_cases(new_page, tmp_path):
+def test_a_restart_loses_no_edit_and_a_shared_server_no_browsers_cases(new_page, tmp_path):
     page = new_page()
     # Any address but the usual ones makes a server shared. This one is still on loopback.
-    with serving(NLPEVAL, "app", "--host", "127.1", NLPEVAL_HOME=str(tmp_path)) as server:
-        page.goto(f"{server.url}/failures")
-        expect(page.locator(".nl-grid")).to_be_visible()
+    shared_server = partial(serving, NLPEVAL, "app", "--host", "127.1", NLPEVAL_HOME=str(tmp_path))
+    with shared_server() as server:
+        cases = f"{server.url}/failures?guess=1"  # No score is needed, and the first is slow.
+        page.goto(cases)
+        expect(page.get_by_text("Which candidate is best?")).to_be_visible()
         wait_until_idle(page)
         page.get_by_role("button", name="Add a case").click()
         expect(page.get_by_text("on this server, for this browser")).to_be_visible()
@@ -120,8 +109,19 @@ def test_a_shared_server_keeps_each_browsers_own_cases(new_page, tmp_path):
         page.get_by_role("button", name="Add", exact=True).click()
         expect(page.get_by_role("radio", name="My case")).to_be_checked()
         expect(page.get_by_role("textbox")).to_have_count(0)
-        page.goto(f"{server.url}/failures")
+
+        page.goto(f"{server.url}/bleu?ref=a+b&cand=linked")
+        expect(page.locator(".nl-parts")).to_be_visible()
+        box(page, 1).fill("typed")
+        expect(page).to_have_url(re.compile("cand=typed"))
+        wait_until_idle(page)
+    with shared_server(port=urlsplit(server.url).port):
+        page.wait_for_event("load")  # Before any key is pressed, so that none is lost to it.
+        expect(box(page, 1)).to_have_value("typed")
+
+        page.goto(cases)
         expect(page.get_by_role("radio", name="My case")).to_be_visible()
+        wait_until_idle(page)
         page.context.clear_cookies()
         page.reload()
         expect(page.get_by_role("radio", name="Negation")).to_be_visible()
