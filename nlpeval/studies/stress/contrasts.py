@@ -82,7 +82,7 @@ class ContrastSet:
     ) -> None:
         self.contrasts = contrasts
         segments: dict[tuple[str, tuple[str, ...], str | None], int] = {}
-        self._segments = [
+        self.segments = [  # For each contrast, the rows of its candidates in the corpus.
             [
                 segments.setdefault((text, contrast.references, contrast.source), len(segments))
                 for text in contrast.candidates
@@ -124,5 +124,5 @@ class ContrastSet:
         scores = measure.each()
         return [
             verdict(contrast, scores[segments], measure.sign, measure.reason)
-            for contrast, segments in zip(self.contrasts, self._segments, strict=True)
+            for contrast, segments in zip(self.contrasts, self.segments, strict=True)
         ]
