@@ -6,7 +6,7 @@ import pytest
 
 import nlpeval
 from nlpeval.core.request import Cache
-from nlpeval.reporting.row_explained import explain_row
+from nlpeval.reporting.reading import first_cards
 from nlpeval.tasks.arguments import sample_request
 from nlpeval.tasks.registry import TASKS
 from tests.metrics.test_explanations import assert_adds_up
@@ -14,7 +14,8 @@ from tests.metrics.test_explanations import assert_adds_up
 
 def explained(result, row, metric=None):
     result = result.under(replace(result.view, metric=metric))
-    return explain_row(result.focus, result.focus.system, row, result.cards([row])[0])
+    [output] = (each for each in result.outputs(row) if each.label == result.focus.system.name)
+    return output.explain()
 
 
 @pytest.mark.parametrize(
@@ -41,6 +42,35 @@ def test_every_row_of_a_sample_is_worked_out(name, metrics):
             is_whole = "on all examples" in explanation.summary
             expected = measure.value() if is_whole else measure.each()[row]
             assert explanation.value == pytest.approx(expected)
+
+
+def test_a_change_is_worked_out_beside_the_good_text_and_its_rewording():
+    result = nlpeval.stress(["The sofa is here"], metrics=["bleu", "rouge1"])
+    result = result.under(replace(result.view, metric="rouge1"))
+    row = list(result.examples()["perturbation"]).index("negation")
+    scores = {each.label: each.explain().value for each in result.outputs(row)}
+    assert scores == pytest.approx({"good": 100, "changed": 100 * 8 / 9, "reworded": 75})
+
+
+def test_a_rated_row_is_worked_out_under_our_metrics_alone():
+    rows = [
+        {"system": "a", "segment": at, "reference": "a b c d", "candidate": text}
+        | {"human": at, "comet": at / 10}
+        for at, text in enumerate(["a x", "a b x y", "a b c d"])
+    ]
+    result = nlpeval.correlate(table=rows, metrics="ter")  # The column tracks the ratings too.
+    result = result.under(replace(result.view, metric="comet"))
+    assert result.explained_metrics() == {"ter": "TER"}
+    assert [each.explain().value for each in result.outputs(1)] == [50]
+
+
+def test_rows_of_ids_and_scores_show_both():
+    name = "history/the_long_nineteenth_century/"
+    result = nlpeval.compare({"old": [{"id": f"{name}{n}", "score": n + 2} for n in range(3)]})
+    assert result.cards([1])[0].title == f"{name}1"
+    first, _ = first_cards(result.rows, result.view)
+    assert first.lines[1].label == "old"
+    assert float(first.lines[1].text.removeprefix("score ")) == 2
 
 
 def test_a_segment_is_read_with_the_tokenizer_of_its_own_test_set():

@@ -99,6 +99,7 @@ def test_what_does_not_apply_is_left_out():
         ("synonym", "It left because of snow"),
         ("synonym", "It is a car"),  # Not “a automobile”.
         ("synonym", "We saw Big Ben"),
+        ("synonym", "No form required to get child care"),
         ("synonym", "Some large-eyed owls"),
         ("contraction", "It's been late"),
         ("contraction", "Why isn't the ferry here"),
@@ -150,6 +151,14 @@ def test_kinds_that_the_language_rules_out_are_named_and_not_scored():
 def test_without_a_rewording_nothing_counts_as_caught():
     result = nlpeval.stress(["Le bateau part du port à 9 heures."], lang="fr", metrics="rougel")
     assert result.to_dict()["metrics"]["rougel"]["above_harmless"] is None
+    assert result.summary.startswith("These texts cannot show what ROUGE-L misses")
+    assert list(result.sections("groups")[0].table["misses"]) == ["cannot be told"]
+    assert result.sections("changes")[0].title == "Mean cost"
+
+
+def test_what_is_not_even_noticed_is_missed_without_a_rewording():
+    result = nlpeval.stress(["Le bateau part du port"], lang="fr", metrics="rouge1")
+    assert result.summary.startswith("ROUGE-1 misses shuffle and swapped halves")
     assert "No harmless rewording was tried" in result.summary
 
 
@@ -177,6 +186,9 @@ def test_a_cell_lists_what_its_metric_misses_first():
 
 def test_our_own_metric_is_never_praised_without_its_history():
     assert "“meaning” was developed on" in nlpeval.stress([SENTENCE], metrics="meaning").summary
+    beside_bleu = nlpeval.stress(["The sofa is here"], metrics=["bleu", "meaning"])
+    for tab in ("changes", "groups"):
+        assert "“meaning” was developed on" in beside_bleu.sections(tab)[0].note
     ratings = bundled("data", "ratings", "ratings.jsonl")
     summary = nlpeval.correlate(table=ratings, metrics="meaning").summary
     assert "tracks the model-labelled ratings" in summary
@@ -196,6 +208,14 @@ def test_a_tie_fails_a_challenge():
         for bad in ("x y", "a d", "a b", "c d")
     ]
     assert list(nlpeval.stress(rows, metrics="rouge1").table()["accuracy"]) == [50]
+
+
+def test_a_single_kind_is_not_called_the_weakest():
+    rows = [
+        {"reference": "a b", "good": "a c", "bad": bad, "phenomenon": "mine"}
+        for bad in ("x y", "y x", "c d", "a d")
+    ]
+    assert nlpeval.stress(rows, metrics="rouge1").summary.startswith("ROUGE-1 misses mine 25% of")
 
 
 def test_a_challenge_set_may_be_a_dict_of_columns():

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import Self
 
 import pandas as pd
@@ -12,14 +12,15 @@ from nlpeval.core.evaluation import Examples
 from nlpeval.core.notices import Notice, warnings_first
 from nlpeval.core.score import Record
 from nlpeval.core.view import Condition, Relation
-from nlpeval.core.wording import figure, listed
+from nlpeval.core.wording import figure
 from nlpeval.metrics.registry import Spec
-from nlpeval.reporting import marks, tables
-from nlpeval.reporting.cards import Card, Line
+from nlpeval.reporting import tables
+from nlpeval.reporting.cards import Card, Output
 from nlpeval.reporting.plots import Cell, heat_map
 from nlpeval.reporting.sections import Choice, Link, Order, Section, Tab
 from nlpeval.studies.result import StudyResult
-from nlpeval.studies.stress.contrasts import PHENOMENON, TIE, ContrastSet
+from nlpeval.studies.stress.cards import contrast_card, contrast_outputs
+from nlpeval.studies.stress.contrasts import PHENOMENON, ContrastSet
 from nlpeval.studies.stress.misses import Misses
 from nlpeval.studies.stress.perturbations import HARMLESS
 from nlpeval.studies.stress.sensitivity import Costs, Sensitivity, costs, group_means, sensitivities
@@ -29,8 +30,7 @@ STATISTICS = {_CAUGHT: "Caught (%)", "accuracy": "Noticed (%)", "cost": "Mean co
 _NOTES = {
     _CAUGHT: (
         "A harmful change is caught if it costs more than every harmless rewording of the same "
-        "text. Only texts that have one count. The antonyms come from WordNet, which METEOR and "
-        "meaning use too."
+        "text. Only texts that have one count."
     ),
     "accuracy": (
         "A change is noticed if it makes the score worse at all. Where a text is its own "
@@ -38,6 +38,7 @@ _NOTES = {
     ),
     "cost": "In each metric's own points.",
 }
+_ON_ANTONYMS = "The antonyms come from WordNet, which METEOR and meaning use too."
 _FEW = 10  # With fewer examples, the chart says how many a row has.
 _CHEAPEST, _MISSED = "cheapest", "missed"
 
@@ -53,11 +54,7 @@ class StressTest(StudyResult["StressTest"]):
 
     def _headline(self) -> str:
         spec = self._spec
-        sentences = self._misses(spec).sentences(spec.title)
-        if spec.metric.developed_on:
-            data = spec.metric.developed_on
-            sentences.append(f"“{spec.title}” was developed on such changes, and on {data}.")
-        return " ".join(sentences)
+        return " ".join([*self._misses(spec).sentences(spec.title), *_caveats([spec])])
 
     @property
     def notices(self) -> list[Notice]:
@@ -115,7 +112,13 @@ class StressTest(StudyResult["StressTest"]):
         return self.contrast_set.examples
 
     def cards(self, rows: Sequence[int]) -> list[Card]:
-        return [self._card(row) for row in rows]
+        return [contrast_card(self.contrast_set, row, self.specs, self._spec) for row in rows]
+
+    def explained_metrics(self) -> dict[str, str]:
+        return {spec.key: spec.title for spec in self.specs}
+
+    def outputs(self, row: int) -> Sequence[Output]:
+        return contrast_outputs(self.contrast_set, row, self._spec)
 
     def order(self) -> Order:
         return self.orders()[_order_name(_first_of(self._statistic.chosen), self._spec)]
@@ -168,38 +171,10 @@ class StressTest(StudyResult["StressTest"]):
         }
 
     def _misses(self, spec: Spec) -> Misses:
-        return Misses.of(self._of(spec), self.untried)
+        return Misses.of(self._of(spec), self.untried, is_against_itself=self._is_against_itself)
 
     def _costs(self, spec: Spec) -> Costs:
         return costs(self.contrast_set, spec)
-
-    def _card(self, row: int) -> Card:
-        contrast = self.contrast_set.contrasts[row]
-        good, changed = contrast.acceptable[0], contrast.wrong[0]
-        rewording = self._costs(self._spec).rewording.get(row)
-        by_title = {spec.title: self._costs(spec) for spec in self.specs}
-        blind = [
-            title
-            for title, each in by_title.items()
-            if (each.of_change if rewording is None else each.excess)[row] <= TIE
-        ]
-        verdict = "not penalised" if rewording is None else "missed"
-        lines = [
-            *(Line("reference", text) for text in contrast.references if text != good),
-            Line("good", marks.differences(good, changed), shade=0),
-            Line("changed", marks.differences(changed, good), aside=contrast.phenomenon, shade=1),
-            self._cost_line(row, aside=f"{verdict} by {listed(blind, 20)}" if blind else ""),
-        ]
-        if rewording is not None:
-            reworded = self.contrast_set.contrasts[rewording].wrong[0]
-            marked = marks.differences(reworded, good)
-            lines += [Line("reworded", marked, aside=HARMLESS, shade=2), self._cost_line(rewording)]
-        return Card(lines=lines)
-
-    def _cost_line(self, row: int, aside: str = "") -> Line:
-        margins = {spec.title: self.contrast_set.verdicts(spec)[row].margin for spec in self.specs}
-        figures = (f"{title} {figure(margin, 1)}" for title, margin in margins.items())
-        return Line("cost", " · ".join(figures), aside=aside)
 
     def _figures(self) -> Record:
         metrics = {
@@ -230,9 +205,14 @@ class StressTest(StudyResult["StressTest"]):
             return Section(title=STATISTICS[statistic], note="No example is left.")
         rows = [PHENOMENON, "group", "compared" if statistic == _CAUGHT else "examples"]
         wide = self.table().pivot_table(statistic, rows, "metric", sort=False)
+        caveats = []
+        if statistic == self._main_statistic:
+            caveats = _caveats(self.specs)
+            if "antonym" in self._of(self._spec):
+                caveats.append(_ON_ANTONYMS)
         return Section(
             title=STATISTICS[statistic],
-            note=_NOTES[statistic],
+            note=" ".join([_NOTES[statistic], *caveats]),
             table=wide.reset_index(),
             chart=partial(self.chart, statistic),
             links=[
@@ -249,7 +229,20 @@ class StressTest(StudyResult["StressTest"]):
 
     @property
     def _statistic(self) -> Choice:
-        return Choice.of(self.view, "Statistic", self._statistics() or {"cost": STATISTICS["cost"]})
+        statistics = self._statistics() or {"cost": STATISTICS["cost"]}
+        return Choice.of(self.view, "Statistic", statistics, self._main_statistic)
+
+    @property
+    def _main_statistic(self) -> str:
+        """The one that tells most. A grid of what is noticed may be 100 throughout."""
+        if _CAUGHT in self._statistics():
+            return _CAUGHT
+        return "cost" if self._is_against_itself else "accuracy"
+
+    @cached_property
+    def _is_against_itself(self) -> bool:
+        """Whether every good text is among its references, and so has a perfect score."""
+        return all(each.acceptable[0] in each.references for each in self.contrast_set.contrasts)
 
     def _chosen_statistic(self) -> list[Section]:
         statistic = self._statistic
@@ -270,6 +263,7 @@ class StressTest(StudyResult["StressTest"]):
         )
         verb = "caught" if _CAUGHT in self._statistics() else "noticed"
         note = f"The harmful kinds that are {verb} at most half of the time, the worst first."
+        note = " ".join([note, *_caveats(self.specs)])
         return Section(title="What each metric misses", note=note, table=table)
 
     def _closing(self) -> list[Section]:
@@ -280,6 +274,14 @@ class StressTest(StudyResult["StressTest"]):
         )
         note = "How often a change makes the score worse (%), as the mean over a group's kinds."
         return [Section(title="Noticed (%), by group", note=note, table=means)]
+
+
+def _caveats(specs: Sequence[Spec]) -> list[str]:
+    return [
+        f"“{spec.title}” was developed on such changes, and on {spec.metric.developed_on}."
+        for spec in specs
+        if spec.metric.developed_on
+    ]
 
 
 def _first_of(statistic: str) -> str:
