@@ -81,6 +81,16 @@ def figure(value: float | None, digits: int = 2) -> str:
     return "undefined" if value is None else f"{value:z,.{digits}f}"
 
 
+def in_metric(value: float | None, digits: int, metric: str) -> str:
+    """A figure with its unit, if the metric's name says more than that it is a score.
+
+    >>> in_metric(2.5, 2, "BLEU"), in_metric(2.5, 2, "score")
+    ('2.50 BLEU', '2.50')
+    """
+    is_unnamed = metric.lower() in ("score", "value")
+    return figure(value, digits) if is_unnamed else f"{figure(value, digits)} {metric}"
+
+
 def span(low: float | None, high: float | None, digits: int = 2) -> str:
     return "" if low is None or high is None else f"{low:z,.{digits}f} to {high:z,.{digits}f}"
 

@@ -33,7 +33,7 @@ def _number_text(number: float) -> str:
         return ""
     if 0 < number < 5e-5:
         return "<0.0001"
-    return f"{number:z.4f}" if abs(number) < 1 else f"{number:.2f}".removesuffix(".00")
+    return f"{number:z.4f}" if 0 < abs(number) < 1 else f"{number:z.2f}".removesuffix(".00")
 
 
 def captioned(table: pd.DataFrame, caption: str) -> pd.DataFrame:

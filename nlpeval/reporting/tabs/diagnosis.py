@@ -22,6 +22,7 @@ from nlpeval.core.wording import (
     capitalised,
     counted,
     figure,
+    in_metric,
     joined,
     listed,
     p_value,
@@ -109,7 +110,7 @@ def _sentence(focus: Focus[Evaluation], cause: Cause) -> str:
     return (
         f"{name}: {by_row.title} is {here} on "
         f"these {len(cause.rows):,}, against {elsewhere} on comparable ones ({p_value(cause.p)}). "
-        f"That costs {figure(cause.cost, measure.digits)} {measure.title}."
+        f"That costs {in_metric(cause.cost, measure.digits, measure.title)}."
     )
 
 
@@ -160,7 +161,7 @@ def _answer(focus: Focus[Evaluation], losses: Sequence[_Loss]) -> str:
     name, measure, rows = focus.system.name, focus.measure, focus.rows
     if (score := measure.take(rows).value()) is None:
         return f"{measure.title} is undefined: {measure.reason}."
-    scores = f"{name} scores {figure(score, measure.digits)} {measure.title}"
+    scores = f"{name} scores {in_metric(score, measure.digits, measure.title)}"
     if (faults := _diagnosis(focus).faults) and sum(len(each.rows) for each in faults) == len(rows):
         commonest = max(faults, key=lambda fault: len(fault.rows))
         return (

@@ -21,6 +21,7 @@ from nlpeval.core.wording import (
     counted,
     distinct,
     figure,
+    in_metric,
     joined,
     p_value,
     plural,
@@ -60,7 +61,7 @@ def comparison(focus: Focus[Evaluation], rival: str) -> str:
         return f"{rival} and {baseline} have the same {measure.title} ({p_value(p)})."
     ahead, behind = (rival, baseline) if measure.sign * lead > 0 else (baseline, rival)
     verdict = (
-        f"{ahead} is ahead of {behind} by {figure(abs(lead), measure.digits)} {measure.title}, "
+        f"{ahead} is ahead of {behind} by {in_metric(abs(lead), measure.digits, measure.title)}, "
         f"{against_chance(p, gap.p_is_bound)}."
     )
     if p < SIGNIFICANCE or (reach := detectable_gap(focus, gap)) is None:
@@ -102,7 +103,7 @@ def _best_score(focus: Focus[Evaluation]) -> str:
     interval = span(score.low, score.high, measure.digits)
     aside = f" (95% interval {interval})" if interval else ""
     return (
-        f"{best} scores {figure(score.value, measure.digits)} {measure.title} on "
+        f"{best} scores {in_metric(score.value, measure.digits, measure.title)} on "
         f"{counted(evaluation.kept_count, evaluation.unit)}{aside}."
     )
 

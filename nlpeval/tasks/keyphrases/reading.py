@@ -113,13 +113,13 @@ def _without_a_match(
         return
     near = [(phrases, gold) for phrases, gold in pages if words(phrases) & words(gold)]
     if 2 * len(near) > len(pages):
-        own, gold = near[0]
+        predicted, gold = near[0]
         yield warning_about(
             name,
             "no-phrase-matches",
             "no phrase matches a gold one, though their words overlap on most pages. Give the bare "
             "phrases, as a list or with semicolons between them.",
-            evidence=f"{quoted(own[0])} where the gold has {quoted(gold[0])}",
+            evidence=f"{quoted(predicted[0])} where the gold has {quoted(gold[0])}",
         )
 
 
