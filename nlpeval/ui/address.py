@@ -120,5 +120,6 @@ def complete() -> None:
         query = urlencode(address.unwritten, doseq=True)
         is_new_session = address.pages_seen == 1 and address.is_new_page
         data = {"page": address.page, "query": query, "isNewSession": is_new_session}
+        # A reconnection only has to start a run.
         component("address.js")(data=data, on_reconnected_change=lambda: None)
     address.is_new_page = False

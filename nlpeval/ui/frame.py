@@ -96,6 +96,6 @@ def run() -> None:
         figures.picture_format()
     with st.container(key="unseen"):
         outbox()
-        address.complete()
-        if current.url_path in (lab.path for lab in _LABS):
+        if current.url_path in {lab.path for lab in _LABS}:
             back_up_exercises()
+        address.complete()

@@ -1,5 +1,7 @@
 """The dashboard in Chromium, as its users meet it."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -14,7 +16,6 @@ from tests.browser.steps import (
     open_slices,
     pick,
     upload,
-    wait_until_idle,
 )
 
 HOSTILE = "<img src=x onerror=alert(1)> **b** $x$ :red[r] :smile: http://a.example"
@@ -61,12 +62,14 @@ def test_uploaded_wmt_files_give_the_published_bleu_and_are_kept(page, server, s
     page.get_by_role("link", name="Home").click()
     page.get_by_role("link", name="BLEU lab").click()
     expect(page.locator(".nl-lead").first).to_contain_text("BLEU is 38.37")
-    wait_until_idle(page)
+    expect(page).to_have_url(re.compile("analysis="))
     page.reload()
     expect(page.locator(".nl-lead").first).to_contain_text("BLEU is 38.37")
 
     choose(page, "Segments")
-    expect(page.get_by_role("button", name="Open in the sentence view")).to_be_in_viewport(ratio=1)
+    expect(page.get_by_role("button", name="Open in the sentence view")).to_be_visible()
+    click_at(page, page.get_by_test_id("stDataFrame"), x=250, y=90)  # The second row's text.
+    expect(page.get_by_text("Segment 2: BLEU is")).to_be_in_viewport(ratio=1)
 
 
 def test_a_squad_bar_opens_its_examples(page, server, shared):

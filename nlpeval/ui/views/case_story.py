@@ -46,10 +46,10 @@ def story(work: Casework, specs: Sequence[Spec]) -> None:
             _lab_buttons(case)
             cases.actions(work)
     with right, st.container(gap="xsmall", key="beside-story"):
+        tab = work.tab if case.control and work.tab in _TABS else METRICS_TAB
         if case.control:
-            tab = work.tab if work.tab in _TABS else METRICS_TAB
             bound_choice("View", _TABS, tab, work.open_tab, key="cases:tab")
-        if case.control and work.tab == EXPERIMENT_TAB:
+        if tab == EXPERIMENT_TAB:
             experiment(case)
         else:
             verdicts(case, specs)

@@ -26,9 +26,13 @@ def question(desk: Desk) -> bool:
             if exercise.title or exercise.question:
                 heading(exercise.title, exercise.question)
         return True
-    asked, title = exercise.question or guess.QUESTION, exercise.title
     guess.card(
-        exercise.references, exercise.candidates, asked, desk.reveal, key="exercise", title=title
+        exercise.references,
+        exercise.candidates,
+        exercise.question or guess.QUESTION,
+        desk.reveal,
+        key="exercise",
+        title=exercise.title,
     )
     _way_back(desk)
     return False

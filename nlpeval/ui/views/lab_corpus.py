@@ -105,7 +105,7 @@ def _segment(texts: Corpus, spec: Spec, system: int, row: int) -> None:
     segment = make_corpus([[candidate]], [references])
     spelling = spell("bleu", settings)
     [bleu] = explain(segment, parse_spec(spelling))
-    lead(bleu.summary)
+    lead(f"Segment {row + 1}: {bleu.summary}")
     with st.container(border=True, gap="xsmall"):
         orders = [order.n for order in bleu.orders]
         order = choice("Order", orders, "lab:corpus:order", shown="{}-grams".format)
@@ -131,7 +131,7 @@ def _chosen_row(table: pd.DataFrame, key: str) -> int | None:
         searched = table["candidate"] + "\n" + table["references"]
         matching = table[searched.str.contains(search, case=False, regex=False)]
         figures.download(lambda: matching, key, in_words=False)
-    note(f"{counted(len(matching), 'segment')}. Each BLEU uses effective order.")
+    note(f"{counted(len(matching), 'segment')}, scored with effective order. Click one.")
     if matching.empty:
         return None
     return int(matching.index[figures.selectable(matching, f"{key}:{search}")])

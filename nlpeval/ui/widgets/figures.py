@@ -103,7 +103,7 @@ def table(frame: pd.DataFrame, *, download_key: str | None = None) -> None:
 
 
 def selectable(frame: pd.DataFrame, key: str) -> int:
-    """A table with one row selected, at first the top one; gives its position."""
+    """Gives the position of the row that was clicked in, at first the top one."""
     event = st.dataframe(
         frame,
         hide_index=True,
@@ -111,10 +111,10 @@ def selectable(frame: pd.DataFrame, key: str) -> int:
         height=min(38 + 35 * len(frame), 283),
         key=key,
         on_select="rerun",
-        selection_mode="single-row-required",
+        selection_mode="single-cell",  # A row could be selected only by its little button.
         placeholder="",
     )
-    return next((row for row in event["selection"]["rows"] if row < len(frame)), 0)
+    return next((row for row, _ in event["selection"]["cells"] if row < len(frame)), 0)
 
 
 def download(
