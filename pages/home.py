@@ -50,7 +50,7 @@ def opening_question() -> None:
 
 
 def purposes() -> None:
-    pages = {each: [one for one in declared_pages() if each in one.purposes] for each in Purpose}
+    pages = {each: [one for one in declared_pages() if one.purpose is each] for each in Purpose}
     widths = [1 if len(listed) <= LINKS_IN_A_COLUMN else 2 for listed in pages.values()]
     for column, width, purpose in zip(
         st.columns(widths, border=True), widths, Purpose, strict=True

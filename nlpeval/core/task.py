@@ -32,7 +32,7 @@ class Page:
     path: str  # Its address, which stays the same in every release.
     name: str  # In the navigation.
     tagline: str
-    purposes: tuple[Purpose, ...] = (Purpose.ANALYSE,)  # The navigation has it under the first.
+    purpose: Purpose = Purpose.ANALYSE  # Its group, on Home and in the navigation.
 
 
 @dataclass(frozen=True, kw_only=True)

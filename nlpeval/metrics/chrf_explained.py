@@ -75,8 +75,8 @@ def _markings(segment: Segment, closest: int) -> Iterator[Marking]:
     key = {
         Mark.MATCHED: f"in a shared {longest}-gram",
         Mark.PARTIAL: "only in shorter ones",
-        Mark.UNMATCHED: "extra",
-        Mark.MISSED: "missing",
+        Mark.UNMATCHED: "unmatched",
+        Mark.MISSED: "missed",
     }
     pair = segment.pair(
         _runs(candidate, reference, longest, Mark.UNMATCHED),

@@ -7,7 +7,7 @@ from nlpeval.metrics.overlap import marked_pair
 from nlpeval.metrics.segment import Segment, first_best
 
 _FORWARD, _BACKWARD = "the reference implies the candidate", "the candidate implies the reference"
-_KEY = {Mark.UNMATCHED: "extra", Mark.MISSED: "missing", Mark.PLAIN: "the model reads whole texts"}
+_KEY = {Mark.UNMATCHED: "extra", Mark.MISSED: "missed", Mark.PLAIN: "the model reads whole texts"}
 
 
 def explain_entailment(segment: Segment) -> Explanation:

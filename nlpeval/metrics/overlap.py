@@ -8,7 +8,7 @@ from nlpeval.core.formula import Working
 from nlpeval.core.wording import counted, plural
 from nlpeval.metrics.ngrams import ngrams
 
-SHARED_KEY = {Mark.MATCHED: "shared", Mark.UNMATCHED: "extra", Mark.MISSED: "missing"}
+SHARED_KEY = {Mark.MATCHED: "matched", Mark.UNMATCHED: "unmatched", Mark.MISSED: "missed"}
 F1 = "100 * (2 * precision * recall / (precision + recall))"
 F_BETA = "100 * ((1 + β**2) * precision * recall / (β**2 * precision + recall))"
 

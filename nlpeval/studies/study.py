@@ -15,7 +15,7 @@ COMPARE_METRICS = Page(
     "compare-metrics",
     "Compare metrics",
     "What each metric rewards, what it is blind to, and how well it tracks people.",
-    (Purpose.CHOOSE,),
+    Purpose.CHOOSE,
 )
 COMPARED_METRICS = ("bleu", "chrf", "ter", "rougel", "meteor", "meaning")  # On the samples.
 

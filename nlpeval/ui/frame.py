@@ -25,19 +25,19 @@ _LABS = (
         "bleu",
         "BLEU lab",
         "Type a sentence, and watch each n-gram earn or lose its points.",
-        (Purpose.TEACH,),
+        Purpose.TEACH,
     ),
     Page(
         "failures",
         "Failure cases",
         "Shuffled, repeated and negated sentences. Guess first, then see who is fooled.",
-        (Purpose.TEACH,),
+        Purpose.TEACH,
     ),
     Page(
         "metrics",
         "Metric lab",
         "Any metric worked out on your sentences, or two side by side.",
-        (Purpose.CHOOSE,),
+        Purpose.CHOOSE,
     ),
 )
 _STYLES = marks.STYLES + "".join(
@@ -69,7 +69,7 @@ def page(path: str) -> StreamlitPage:
 def _navigation() -> StreamlitPage:
     groups = {"": [page(HOME)], **{str(purpose): [] for purpose in Purpose}}
     for each in declared_pages():
-        groups[each.purposes[0]].append(page(each.path))
+        groups[each.purpose].append(page(each.path))
     return st.navigation(groups, position="top")
 
 

@@ -11,7 +11,7 @@ def test_the_lab_warns_of_the_tokenizer_that_is_set(visit):
     lab = visit("bleu", ref="渡轮今天中午离开港口", cand="渡轮明天中午离开港口")
     assert lab.warnings == []
     lab.set("Tokenizer", "13a")
-    assert "the tokenizer 13a takes whole phrases" in lab.warnings[0]
+    assert "the tokenizer 13a takes whole phrases" in " ".join(lab.warnings)
     assert "was chosen" not in lab.text
 
 

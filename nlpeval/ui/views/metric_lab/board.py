@@ -135,13 +135,17 @@ def _open(desk: Desk, board: Board, side: int, key: str) -> None:
 
 def verdict(columns: Mapping[str, MetricColumn]) -> None:
     """Which candidate wins. A metric with a tie for first place has no vote."""
-    ranks = (column.ranks() for column in columns.values())
+    ranks = [column.ranks() for column in columns.values()]
     votes = Counter(int(each.argmin()) for each in ranks if (each == 1).sum() == 1)
     if not votes:
         lead("No metric puts one candidate ahead of the others.")
         return
     [(place, count)] = votes.most_common(1)
-    lead(f"{count} of {counted(len(columns), 'metric')} put candidate {place + 1} first.")
+    verb = "puts" if count == 1 else "put"
+    answer = f"{count} of {counted(len(columns), 'metric')} {verb} candidate {place + 1} first."
+    if tied := sum(int((each == 1).sum() > 1) for each in ranks):
+        answer += f" {tied} {'has' if tied == 1 else 'have'} a tie for first place."
+    lead(answer)
 
 
 def examples(desk: Desk, choices: Mapping[str, Mapping[str, Sequence[str]]]) -> None:
