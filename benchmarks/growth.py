@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 from benchmarks.timing import run
 from nlpeval.core.bundle import bundled
 
-ROWS = 3000
+ROWS = 5000
 SYSTEMS = {"a": 0.8, "b": 0.7}  # The share of its words, or its labels, that each gets right.
 WORDS = bundled("data", "ranking", "collection.tsv").read_text("utf-8").split()
 random = Random(0)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import chain, combinations, islice
 from math import comb
 
 import numpy as np
@@ -13,12 +13,13 @@ from nlpeval.analysis.resampling import (
     percentile_interval,
     resamples_for,
 )
-from nlpeval.analysis.urn import Urn, chunks
+from nlpeval.analysis.urn import Urn
 from nlpeval.core.arrays import Floats, Ints, defined, ratio
 from nlpeval.core.measure import Measure
 from nlpeval.core.memo import Memo
 from nlpeval.core.score import Score
 from nlpeval.core.steps import starting
+from nlpeval.core.stopping import checkpoint
 from nlpeval.metrics.correlation import kendall, pearson, pearson_along, spearman
 from nlpeval.studies.correlation.reading import Ratings
 
@@ -29,6 +30,7 @@ STATISTICS = {
     "system_pearson": "System Pearson",
     "pairwise_accuracy": "Pairwise accuracy",
 }
+_RESAMPLES_AT_ONCE = 50  # Each batch sorts the rows again, so large data must not shrink it.
 _FEW_SYSTEMS = (
     "it takes at least two systems for pairwise accuracy, and three that differ for Pearson"
 )
@@ -80,10 +82,10 @@ class Agreements:
 
     def _resamples(self, seed: int, count: int = RESAMPLES) -> Iterator[Floats]:
         """Weights on rows that draw whole segments, since their rows share a difficulty."""
-        for weights in Urn(self.segments).resamples(seed, count):
-            sizes = list(chunks(len(weights), len(self._segment)))
-            for part in np.split(weights, np.cumsum(sizes)[:-1]):
-                yield part[:, self._segment]
+        draws = chain.from_iterable(Urn(self.segments).resamples(seed, count))
+        while batch := list(islice(draws, _RESAMPLES_AT_ONCE)):
+            checkpoint()
+            yield np.array(batch)[:, self._segment]
 
     def _score(self, value: float, draws: Floats, reason: str) -> Score:
         if defined(value) is None:
