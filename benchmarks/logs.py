@@ -2,17 +2,16 @@
 
     python -m benchmarks.logs PYTHON [FOLDER]
 
-PYTHON is an interpreter that has inspect-ai. The logs are kept in FOLDER, if one is given.
+PYTHON is the full path of an interpreter that has inspect-ai. The logs are kept in FOLDER, if one
+is given.
 """
 
 import json
-import os
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks.timing import check_equal
+from benchmarks.timing import check_equal, run
 
 SAMPLES = 10_000
 # Inspect runs a few samples with its mock model, and writes them over and over under new ids.
@@ -53,30 +52,20 @@ for log in [read_eval_log(path) for path in sys.argv[1:]]:
 """
 
 
-def measured(*command: object) -> tuple[float, float, str]:
-    """A whole process's CPU seconds, which other work disturbs least, its megabytes and output."""
-    child = subprocess.Popen(list(map(str, command)), stdout=subprocess.PIPE, text=True)
-    output = child.stdout.read() if child.stdout else ""
-    _, status, usage = os.wait4(child.pid, 0)
-    if status:
-        raise RuntimeError(f"{command[0]} failed")
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, output
-
-
 def compare(python: str, folder: Path) -> None:
+    """In processor time, which other work disturbs least."""
     paths = [folder / "a.eval", folder / "b.eval"]
     if not all(path.exists() for path in paths):
-        measured(python, "-c", WRITE, folder, SAMPLES)
-    seconds, megabytes, output = measured(
-        sys.executable, "-m", "nlpeval", "compare", *paths, "--json"
+        run(python, "-c", WRITE, folder, SAMPLES)
+    ours, theirs = run("nlpeval", "compare", *paths, "--json"), run(python, "-c", READ, *paths)
+    check_equal(
+        [system["scores"]["match"]["value"] for system in json.loads(ours.output)["systems"]],
+        list(map(float, theirs.output.split())),
     )
-    peer_seconds, peer_megabytes, peer_output = measured(python, "-c", READ, *paths)
-    ours = [system["scores"]["match"]["value"] for system in json.loads(output)["systems"]]
-    check_equal(ours, list(map(float, peer_output.split())))
-    print(f"nlpeval compare  {seconds:5.1f} s  {megabytes:5.0f} MB")
-    print(f"read_eval_log    {peer_seconds:5.1f} s  {peer_megabytes:5.0f} MB")
-    speed, memory = peer_seconds / seconds, megabytes / peer_megabytes
-    print(f"{speed:.1f} times as fast, in {memory:.0%} of the memory")
+    for name, process in {"nlpeval compare": ours, "read_eval_log": theirs}.items():
+        print(f"{name:<16} {process.processor_seconds:5.1f} s  {process.megabytes:5.0f} MB")
+    speed = theirs.processor_seconds / ours.processor_seconds
+    print(f"{speed:.1f} times as fast, in {ours.megabytes / theirs.megabytes:.0%} of the memory")
 
 
 if __name__ == "__main__":

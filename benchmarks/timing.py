@@ -35,10 +35,10 @@ def timed(
 
 
 def run(command: str, *arguments: object, **environment: str) -> Process:
-    """Run a command of this virtual environment, and take its time and peak memory."""
+    """Take a command's time and peak memory. A bare name is one of this virtual environment."""
     start = time.perf_counter()
     child = subprocess.Popen(
-        [Path(sys.executable).with_name(command), *map(str, arguments)],
+        [Path(sys.executable).parent / command, *map(str, arguments)],
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
         text=True,
