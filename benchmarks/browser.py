@@ -14,7 +14,9 @@ from tempfile import TemporaryDirectory
 
 from playwright.sync_api import Browser, sync_playwright
 
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+# The headless shell is the same engine without a browser's interface, for a fifth less work.
+_COMMANDS = ("chromium-headless-shell", "chromium", "chromium-browser")
+CHROMIUM = next(filter(None, map(shutil.which, _COMMANDS)), None)
 NLPEVAL = os.environ.get("NLPEVAL_COMMAND") or Path(sys.executable).with_name("nlpeval")
 IDLE = '[data-test-script-state="notRunning"]'
 _QUIET = [

@@ -6,6 +6,12 @@ from playwright.sync_api import expect
 from benchmarks import browser as harness
 
 expect.set_options(timeout=90_000)
+# Without a graphics card, each frame of an animation takes a core from the server.
+NO_ANIMATION = """{
+    const sheet = new CSSStyleSheet();
+    sheet.replaceSync("* { transition: none !important; animation: none !important; }");
+    document.adoptedStyleSheets.push(sheet);
+}"""
 
 
 @pytest.fixture(scope="module")
@@ -32,6 +38,7 @@ def visitor(browser):
     """A tab in a browser of its own, and its JavaScript errors."""
     with browser.new_context(viewport={"width": 1280, "height": 720}) as context:
         context.set_default_timeout(90_000)
+        context.add_init_script(NO_ANIMATION)
         errors = []
         context.on("weberror", lambda event: errors.append(event.error.stack))
         yield context.new_page(), errors

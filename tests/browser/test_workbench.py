@@ -38,7 +38,6 @@ FORWARD = """address => {
     history.pushState(null, "", address);
     dispatchEvent(new PopStateEvent("popstate"));
 }"""
-NO_ANIMATION = "* { transition: none !important; animation: none !important; }"  # Each frame costs.
 CHIPS = ".st-key-selection [data-testid=stBaseButton-primary]"
 
 
@@ -138,7 +137,6 @@ def open_analysis(page, address):
     """After the first, as Forward would: loading the page again takes as long as five views."""
     if page.url == "about:blank":
         page.goto(address)
-        page.add_style_tag(content=NO_ANIMATION)
     else:
         page.evaluate(FORWARD, address)
 
