@@ -100,9 +100,16 @@ def assert_is_drawn(page):
     page.wait_for_function(CHARTS_ARE_DRAWN, polling=20)
 
 
+def system_counts(task):
+    """QnA and key phrases have no view but those that ranking has on the same page."""
+    if not task.system_slots:
+        return (0,)
+    return (2,) if task.name in ("qna", "keyphrases") else (2, 1, 9)
+
+
 def is_worth_a_click(page, task, systems):
-    """With one system and with nine, a view that all tasks share is clicked on one of them."""
-    if systems in (0, 2) or task.name == NAMES[0]:
+    """The views that all tasks share are clicked on a corpus metric, and on right or wrong rows."""
+    if systems == 0 or task.name == "score" or (task.name, systems) == ("squad", 2):
         return True
     return any(tab.name in query(page).get("tab", ()) for tab in task.tabs)
 
@@ -144,7 +151,7 @@ def open_analysis(page, address):
 @pytest.mark.parametrize("name", NAMES)
 def test_every_view(page, server, home, name):
     task, downloaded = TASKS[name], set()
-    for systems in (2, 1, 9) if task.system_slots else (0,):
+    for systems in system_counts(task):
         analysis_id = Store(home).create(Analysis(with_systems(task, systems)))
         open_analysis(page, f"{server.url}/{task.page.path}?analysis={analysis_id}")
         expect(page.locator(".nl-example").first).to_be_visible()
