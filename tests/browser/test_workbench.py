@@ -247,6 +247,6 @@ def test_a_tap_on_a_phone_selects(browser, server):
     cells = page.locator(".js-plotly-plot .nsewdrag")
     cells.wait_for(timeout=90_000)
     wait_until_idle(page)
-    cells.tap(position={"x": 10, "y": 10})
+    settle(page, lambda: cells.tap(position={"x": 10, "y": 10}))
     expect(page.get_by_role("button", name="label = entailment")).to_be_in_viewport()
     phone.close()
