@@ -13,6 +13,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from nlpeval.cli import main
+from nlpeval.metrics import ter
 
 SHARED = Path(__file__).parents[2] / "shared" / "data"
 
@@ -26,6 +27,8 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 gc.set_threshold(20_000)  # Python's 700 makes collections a twentieth of the run.
+# Compiling pays off sooner where the samples are scored many times. Each path has its own tests.
+ter.COMPILE_FROM = 10_000
 os.environ["NLPEVAL_NO_PIPELINE"] = "1"  # The tests of the trained pipeline take this away.
 # For servers that outlive one test. Python removes the folder on leaving.
 _SESSION_HOME = tempfile.TemporaryDirectory(prefix="nlpeval-home-", ignore_cleanup_errors=True)

@@ -101,10 +101,11 @@ def assert_is_drawn(page):
 
 
 def system_counts(task):
-    """QnA and key phrases have no view but those that ranking has on the same page."""
+    """Every page gets one, two and nine. Its further tasks need not repeat them all."""
     if not task.system_slots:
         return (0,)
-    return (2,) if task.name in ("qna", "keyphrases") else (2, 1, 9)
+    further_tasks = {"stsb": (2, 9), "qna": (2,), "keyphrases": (2,)}
+    return further_tasks.get(task.name, (2, 1, 9))
 
 
 def is_worth_a_click(page, task, systems):
