@@ -45,8 +45,8 @@ def as_text(value: object, depth: int = 0) -> Any:
     return "" if missing else str(value)
 
 
-def workbook_rows(source: Source, data: bytes, known_names: CountRoles) -> Rows:
-    """The rows of the first sheet with the most known column names."""
+def workbook_rows(source: Source, data: bytes, known_names: CountRoles) -> tuple[Rows, list[str]]:
+    """The rows of the first sheet with the most known column names, and all such sheets' titles."""
     import openpyxl
 
     def merit(sheet: "Worksheet") -> int:
@@ -62,7 +62,9 @@ def workbook_rows(source: Source, data: bytes, known_names: CountRoles) -> Rows:
     try:
         with warnings.catch_warnings(action="ignore"):
             book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
-            return _sheet_rows(source, max(book.worksheets, key=merit))
+            merits = {sheet.title: merit(sheet) for sheet in book.worksheets}
+            best = [title for title in merits if merits[title] == max(merits.values())]
+            return _sheet_rows(source, book[best[0]]), best
     except InputError:
         raise
     except Exception as error:  # openpyxl passes on whatever its XML parsing raises.

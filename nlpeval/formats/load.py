@@ -9,9 +9,9 @@ from typing import Any
 import pandas as pd
 
 from nlpeval.core.files import Data, File
-from nlpeval.core.notices import InputError
+from nlpeval.core.notices import InputError, Severity
 from nlpeval.core.options import ColumnChoices
-from nlpeval.core.wording import distinct, listed
+from nlpeval.core.wording import distinct, listed, quoted
 from nlpeval.formats.binary import as_text, parquet_records, workbook_rows
 from nlpeval.formats.columns import CountRoles, Role, choices_for, chosen_names, plain_name
 from nlpeval.formats.decode import Text, decode
@@ -28,7 +28,7 @@ TABLE_SUFFIXES = JSON_SUFFIXES | {".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".pa
 VALUE = "value"  # The only column of a bare list; with `id`, the columns of an id-to-value map.
 PLAIN_LINES = "plain lines"
 _DELIMITED = {",": "CSV", "\t": "TSV", ";": "CSV with semicolons", "|": "CSV with bars"}
-_PANDAS_INDEX = ("Unnamed: 0", "__index_level_0__")
+PANDAS_INDEX = ("Unnamed: 0", "__index_level_0__")
 
 
 def as_source(data: Data) -> Source | None:
@@ -63,7 +63,7 @@ def read_table(
         raise table.error(
             "it holds no rows. Check that this is the right file, and that its export finished."
         )
-    unused = [name for name in _PANDAS_INDEX if plain_name(name) not in chosen_names(choices)]
+    unused = [name for name in PANDAS_INDEX if not known([name])]
     columns = table.others(unused) or table.columns
     return replace(table, columns=columns, system=system).under(choices)
 
@@ -95,8 +95,7 @@ def _from_file(source: Source, known: CountRoles, any_names: bool) -> Table:
     if data.startswith(NPY_MAGIC):
         return replace(from_records(source.name, as_text(npy_rows(source, data))), format="NumPy")
     if data.startswith(b"PK\x03\x04"):
-        rows = workbook_rows(source, data, known)
-        return replace(from_rows(source.name, rows, known, "row", any_names), format="xlsx")
+        return _from_workbook(source, data, known, any_names)
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         raise source.error("this is an old or a locked Excel file. Save it as .xlsx or CSV.")
     text = decode(source, data)
@@ -107,6 +106,19 @@ def _from_file(source: Source, known: CountRoles, any_names: bool) -> Table:
     else:
         table = _from_delimited(text, known, any_names)
     return replace(table, notices=(*text.notices, *table.notices))
+
+
+def _from_workbook(source: Source, data: bytes, known: CountRoles, any_names: bool) -> Table:
+    rows, (sheet, *rivals) = workbook_rows(source, data, known)
+    table = replace(from_rows(source.name, rows, known, "row", any_names), format="xlsx")
+    if not rivals:
+        return table
+    return table.noting(
+        "other-sheets",
+        "one sheet was read, though others fit as well. Save each as a file of its own.",
+        evidence=f"{quoted(sheet)}, not {listed(map(quoted, rivals), 3)}",
+        severity=Severity.WARNING,
+    )
 
 
 def _from_delimited(text: Text, known: CountRoles, any_names: bool) -> Table:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from nlpeval.core.files import File
+from nlpeval.core.notices import Severity
 from nlpeval.core.wording import listed, quoted
 from nlpeval.formats.binary import as_text
 from nlpeval.formats.columns import CANDIDATE, ID, SYSTEM, Role, plain_name
@@ -12,6 +13,7 @@ from nlpeval.formats.decode import Text, decode
 from nlpeval.formats.jsontext import looks_like_json, read_json
 from nlpeval.formats.load import (
     JSON_SUFFIXES,
+    PANDAS_INDEX,
     PLAIN_LINES,
     TABLE_SUFFIXES,
     VALUE,
@@ -24,6 +26,8 @@ from nlpeval.formats.table import Table, as_number
 USUAL_METRICS = r"x?comet(?:_?kiwi|_qe)?\d*|bleurt|metricx|gemba|mqm|esa|human|judge|rating|correct"
 SCORE = Role("score", f"{USUAL_METRICS} scores? {VALUE}")
 SCORE_FILE_ROLES = (SCORE, ID, SYSTEM, CANDIDATE)
+_INDEX = Role("index", " ".join(map(plain_name, PANDAS_INDEX)))
+_UNNAMED_FIRST = "1"
 _VERDICTS = {
     **dict.fromkeys(("true", "yes", "right", "correct", "pass"), "1"),
     **dict.fromkeys(("false", "no", "wrong", "incorrect", "fail"), "0"),
@@ -73,7 +77,8 @@ def read_score_sets(file: File, metric: str) -> list[ScoreSet]:
     tables = text and (_from_json(text) or _from_printout(text) or _from_lines(text))
     if not tables:
         named = Role(SCORE.name, re.escape(plain_name(metric)))
-        tables = _by_system(read_table(file, (*SCORE_FILE_ROLES, named), any_names=True))
+        table = read_table(file, (*SCORE_FILE_ROLES, named, _INDEX), any_names=True)
+        tables = _by_system(_with_index_as_id(table))
     return [
         replace(each, metric=metric or _name_of(each.table, file))
         for system, table in tables.items()
@@ -128,6 +133,24 @@ def _from_lines(text: Text) -> dict[str, Table]:
             text.source.name, [{lines[0]: line} for line in lines[1:]], table.lines[1:]
         )
     return {"": replace(table, format=PLAIN_LINES, notices=text.notices)}
+
+
+def _with_index_as_id(table: Table) -> Table:
+    """A sorted DataFrame keeps its rows' old places in its index. Any other index says nothing."""
+    is_unnamed = table.has_header and next(iter(table.columns)) == _UNNAMED_FIRST
+    if (index := _UNNAMED_FIRST if is_unnamed else table.find(_INDEX)) is None:
+        return table
+    others, numbers = table.others([index]), table.keys(index)
+    places = list(map(str, range(len(table))))
+    is_shuffled = numbers != places and set(numbers) == set(places)
+    if not is_shuffled or any(map(table.find, (ID, SYSTEM, CANDIDATE))):
+        return table if is_unnamed else replace(table, columns=others)
+    return replace(table, columns={_INDEX.name: numbers, **others}).noting(
+        "shuffled-index",
+        "its rows were put back in the order of its index. If the outputs were sorted in the same "
+        "way, save it without the index.",
+        severity=Severity.WARNING,
+    )
 
 
 def _by_system(table: Table) -> dict[str, Table]:

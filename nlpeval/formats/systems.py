@@ -87,22 +87,39 @@ def _parts(path: PurePosixPath) -> list[str]:
 
 
 def owner_of(path: PurePosixPath, systems: Mapping[str, PurePosixPath | None]) -> str | None:
-    """The one system whose name or file's name is in this file's, or else that shares its folder.
+    """The one system that a file is named after, lies beside, or has a folder named after.
 
     >>> owner_of(PurePosixPath("odds_bert-large.json"), {"bert": None, "bert-large": None})
     'bert-large'
+    >>> owner_of(PurePosixPath("comet/GPT-4/scores.txt"), {"claude": None, "gpt4": None})
+    'gpt4'
     """
-
-    def longest_name_in_it(system: str) -> int:
-        names = [system, stem(its_file)] if (its_file := systems[system]) else [system]
-        whole = (name for name in names if f"_{plain_name(name)}_" in f"_{plain_name(path.name)}_")
-        return max(map(len, whole), default=0)
-
-    lengths = {system: longest_name_in_it(system) for system in systems}
+    names = {
+        system: {system, stem(its_file)} if its_file else {system}
+        for system, its_file in systems.items()
+    }
+    lengths = {
+        system: max(_length_in(path.name, name) for name in names[system]) for system in systems
+    }
     named = [system for system, length in lengths.items() if 0 < length == max(lengths.values())]
     beside = [
         system
         for system, its_file in systems.items()
         if its_file and its_file.parent == path.parent
     ]
-    return next((owners[0] for owners in (named, beside) if len(owners) == 1), None)
+    by_folder = (
+        [system for system in systems if _letters(folder) in map(_letters, names[system])]
+        for folder in reversed(path.parent.parts)
+    )
+    return next((owners[0] for owners in (named, beside, *by_folder) if len(owners) == 1), None)
+
+
+def _length_in(text: str, name: str) -> int:
+    """How much of the text is the name, as whole words however they are joined."""
+    spelling = "_?".join(_letters(name))
+    match = re.search(f"_({spelling})_", f"_{plain_name(text)}_")
+    return len(match[1]) if match else 0
+
+
+def _letters(name: str) -> str:
+    return plain_name(name).replace("_", "")

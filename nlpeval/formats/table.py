@@ -275,13 +275,13 @@ class Table:
             f"({self.line_word} {listed(blank)}).",
         )
 
-    def index(self, ids: Sequence[str]) -> dict[str, int]:
+    def index(self, ids: Sequence[str], advice: str = "Keep one of the two.") -> dict[str, int]:
         """The row of each id. A repeated id is an error."""
         rows: dict[str, int] = {}
         for row, name in enumerate(ids):
             if (first := rows.setdefault(name, row)) != row:
                 also = f"also on {self.line_word} {self.lines[first]}"
-                raise self.error(f"the id {quoted(name)} is {also}. Keep one of the two.", row)
+                raise self.error(f"the id {quoted(name)} is {also}. {advice}", row)
         return rows
 
 

@@ -1,7 +1,7 @@
 """Scores that another tool gave to each segment. A system's score is their mean."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,11 +9,12 @@ import numpy as np
 from nlpeval.core.arrays import Floats
 from nlpeval.core.measure import Measure, mean_of
 from nlpeval.core.notices import InputError, Notice, SetOption, warning
-from nlpeval.core.wording import quoted
+from nlpeval.core.wording import listed, quoted
 from nlpeval.metrics.options import TEXT_METRICS
 from nlpeval.metrics.registry import TRUTH
 
 _SMALL = 10  # Scores that stay under it are shown with four decimals.
+_FAR_ABOVE_SHARES = 2
 _NAMES_AN_ERROR = re.compile(
     r"(^|[\W_])(metricx\w*|mqm|h?ter|wer|cer|loss|perplexity|ppl|nll|errors?|latency)($|[\W_])"
 )
@@ -74,3 +75,16 @@ def direction_warnings(name: str, lowest: float, asked: Sequence[str]) -> Iterat
             "lower is better, say so."
         )
         yield warning("score-direction", message, SetOption(TEXT_METRICS.name, mended))
+
+
+def scale_warnings(name: str, scores: Mapping[str, Floats]) -> Iterator[Notice]:
+    """One tool writes a share as 0.83, and another as 83. The scores are by system."""
+    shares = [system for system, each in scores.items() if each.min() >= 0 and 0 < each.max() <= 1]
+    larger = [system for system, each in scores.items() if each.mean() > _FAR_ABOVE_SHARES]
+    if shares and larger:
+        highest = max(scores[system].max() for system in larger)
+        message = (
+            f"{quoted(name)} lies from 0 to 1 for {listed(shares, 3)}, and reaches {highest:g} for "
+            f"{listed(larger, 3)}. If the scales differ, the gap means nothing: put all on one."
+        )
+        yield warning("mixed-scales", message)

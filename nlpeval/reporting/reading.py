@@ -1,5 +1,6 @@
 """How a result's files were read, and the first rows as they were scored."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 import pandas as pd
@@ -95,8 +96,12 @@ def reading_lines(examples: Examples) -> list[str]:
     if not examples.readings:
         return []
     names: dict[str, list[str]] = {}
+    paths = {reading.name for reading in examples.readings}
+    uses = Counter(path.rpartition("/")[2] for path in paths)
     for reading in examples.readings:
-        names.setdefault(description(reading), []).append(reading.name.rpartition("/")[2])
+        *folders, name = reading.name.split("/")
+        shown = "/".join([*folders[-1:], name]) if uses[name] > 1 else name
+        names.setdefault(description(reading), []).append(shown)
     files = (f"{listed(alike, _NAMED_FILES)} ({how})" for how, alike in names.items())
     first_output = list(_outputs(examples, 0).items())[:1]
     cells = [*_gold(examples, 0).items(), *first_output]

@@ -343,3 +343,33 @@ def test_errors_taken_as_better_when_higher_are_doubted(scores, metric, is_doubt
     )
     remedies = [each.remedy.value for each in result.notices if each.code == "score-direction"]
     assert remedies == ([("metricx:lower=true",)] if is_doubted else [])
+
+
+@pytest.mark.parametrize("path", ["comet/{}/scores.txt", "{}/en-de/scores.txt", "{}.comet"])
+def test_a_folder_or_another_spelling_names_the_system(files, write, tmp_path, path):
+    given = []
+    for system, spelling in (("small", "Sm-all"), ("big", "BIG")):
+        (tmp_path / path.format(spelling)).parent.mkdir(parents=True, exist_ok=True)
+        given.append(write(path.format(spelling), lines(COMET[system])))
+    result = nlpeval.score(candidates=["big.txt", "small.txt"], scores={"comet": given})
+    assert means(result) == MEANS
+
+
+@pytest.mark.parametrize(
+    ("name", "index"), [("a.csv", None), ("a.csv", "Unnamed: 0"), ("a.parquet", None)]
+)
+@pytest.mark.parametrize("is_sorted", [True, False])
+def test_a_sorted_frame_follows_its_index(files, name, index, is_sorted):
+    table = pd.DataFrame({"comet": COMET["big"]}).rename_axis(index)
+    table = table.sort_values("comet") if is_sorted else table
+    (table.to_csv if name.endswith("csv") else table.to_parquet)(name)
+    result = nlpeval.score(candidates="big.txt", scores={"comet": name})
+    assert result.evaluation.measures("comet")[0].each().tolist() == COMET["big"]
+    assert ("shuffled-index" in [notice.code for notice in result.notices]) == is_sorted
+
+
+@pytest.mark.parametrize(("factor", "is_doubted"), [(1, False), (100, True)])
+def test_scores_on_two_scales_are_doubted(factor, is_doubted):
+    scores = {"big": COMET["big"], "small": [factor * abs(each) for each in COMET["small"]]}
+    result = nlpeval.score(candidates=TEXTS, scores={"comet": scores})
+    assert ("mixed-scales" in [notice.code for notice in result.notices]) == is_doubted

@@ -405,3 +405,28 @@ def test_a_zip_has_the_baseline_of_its_folder(tmp_path):
             archive.write(path, path.relative_to(tmp_path))
     for given in (tmp_path, tmp_path / "runs.zip"):
         assert nlpeval.compare(given).evaluation.system_names == ["a", "b"]
+
+
+@pytest.mark.parametrize(("right", "expected"), [("1", set()), ("100", {"mixed-scales"})])
+def test_shares_beside_percentages_are_doubted(right, expected):
+    flags = File.from_text("a.csv", "id,correct\n1,true\n2,false\n")
+    numbers = File.from_text("b.csv", f"id,correct\n1,0\n2,{right}\n")
+    assert codes(nlpeval.compare([flags, numbers])) == expected
+
+
+def test_without_ids_each_systems_rows_pair_by_position():
+    table = File.from_text("a.csv", "model,score\na,2\nb,3\na,4\nb,9\n")
+    result = nlpeval.compare(table, columns={"id": ""})
+    assert [each.each().tolist() for each in result.evaluation.measures()] == [[2, 4], [3, 9]]
+
+
+@pytest.mark.parametrize(
+    ("second", "is_doubted"), [({"id": [1, 2], "score": [5, 7]}, True), ({"about": ["x"]}, False)]
+)
+def test_a_sheet_that_fits_as_well_is_named(tmp_path, second, is_doubted):
+    with pd.ExcelWriter(tmp_path / "a.xlsx") as book:
+        pd.DataFrame({"id": [1, 2], "score": [2, 4]}).to_excel(book, sheet_name="big", index=False)
+        pd.DataFrame(second).to_excel(book, sheet_name="small", index=False)
+    result = nlpeval.compare(tmp_path / "a.xlsx")
+    assert value(result, "score") == 3
+    assert any("“big”, not “small”" in each.message for each in result.notices) == is_doubted

@@ -15,7 +15,13 @@ from nlpeval.formats.score_sets import SCORE, scores_in
 from nlpeval.formats.table import Table
 from nlpeval.metrics.corpus import Corpus
 from nlpeval.metrics.options import TEXT_METRICS
-from nlpeval.metrics.outside import OutsideSpec, direction_warnings, outside_measures, parse_outside
+from nlpeval.metrics.outside import (
+    OutsideSpec,
+    direction_warnings,
+    outside_measures,
+    parse_outside,
+    scale_warnings,
+)
 from nlpeval.metrics.registry import METRICS, Spec, metric_name, parse_spec
 from nlpeval.tasks.derived import LazyMeasures
 from nlpeval.tasks.generation.arguments import CANDIDATES, SCORES
@@ -70,6 +76,7 @@ def choose_metrics(segments: Segments, request: Request, cache: Cache) -> Metric
         values = np.array([scores_in(table, table.require(SCORE)) for table, _ in tables])
         measures[spec.key] = outside_measures(spec, values)
         doubts += direction_warnings(spec.name, values.min(), words)
+        doubts += scale_warnings(spec.name, dict(zip(segments.outputs, values, strict=True)))
         from_files += [table for table, is_file in tables if is_file]
     used = {spec.name for spec in outside}
     of_scores = _score_columns(segments, used)

@@ -117,8 +117,9 @@ def _whose(given: GivenScores, files: Mapping[str, PurePosixPath | None]) -> str
         for system, its_file in files.items()
         if its_file and its_file.parts[-len(path.parts) :] == path.parts
     ]
-    # Under a folder of its own, only its name can tell.
-    return same[0] if len(same) == 1 else owner_of(PurePosixPath("\0", path.name), files)
+    # Moved to a folder of its own, it lies beside no system, and only names can tell.
+    apart = PurePosixPath("\0", *path.parts[bool(path.anchor) :])
+    return same[0] if len(same) == 1 else owner_of(apart, files)
 
 
 def lined_up(scores: ScoreSet, output: Output, ids: Sequence[str]) -> Table:
@@ -161,13 +162,14 @@ def _rows_by_id_or_place(table: Table, output: Output, ids: Sequence[str]) -> tu
         by_place = [rows[number] for number in numbers if number in rows]
     else:
         by_place = list(places)
+    paired = BY_POSITION if by_place == list(places) else f"by {column}, as row numbers"
     if len(table) != len(ids):
         raise table.error(
             f"it has {counted(len(table), 'score')} but {output.name} has "
             f"{counted(len(ids), 'segment')}. Give one for each, in order, and no mean."
         )
     in_own_file = np.argsort(np.argsort(output.table.lines, kind="stable"))
-    return [by_place[place] for place in in_own_file], BY_POSITION
+    return [by_place[place] for place in in_own_file], paired
 
 
 def _rows_by_text(scored: Sequence[str], wanted: Sequence[str]) -> list[int]:

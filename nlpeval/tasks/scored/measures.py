@@ -30,14 +30,15 @@ def measures_of(
     if is_lower_better is None:
         is_lower_better = name in _LOWER_IS_BETTER
     try:
-        if all(isinstance(value, float) for logged in values for value in logged):
-            measures = _means(values)
-        else:
-            measures = _FROM_PAIRS[name](values)
+        measures = _means(values) if are_numbers(values) else _FROM_PAIRS[name](values)
     except (LookupError, TypeError, ValueError):
         return None
     is_higher_better = measures[0].higher_is_better and not is_lower_better
     return [replace(each, title=metric, higher_is_better=is_higher_better) for each in measures]
+
+
+def are_numbers(values: Values) -> bool:
+    return all(isinstance(value, float) for logged in values for value in logged)
 
 
 def spread(measure: Measure, counted: Mask) -> Measure:

@@ -16,10 +16,10 @@ from nlpeval.core.options import ManyOf
 from nlpeval.core.request import Cache, Request
 from nlpeval.core.wording import counted, listed, quoted
 from nlpeval.metrics.output_checks.suites import AnswerChecks
-from nlpeval.metrics.outside import direction_warnings, parse_outside
+from nlpeval.metrics.outside import direction_warnings, parse_outside, scale_warnings
 from nlpeval.tasks.scored.features import Fields, output_features, row_features, sort_fields
 from nlpeval.tasks.scored.log import Log, Row
-from nlpeval.tasks.scored.measures import as_logged, measures_of, spread
+from nlpeval.tasks.scored.measures import are_numbers, as_logged, measures_of, spread
 from nlpeval.tasks.scored.pairing import Paired, pair
 from nlpeval.tasks.scored.reading import read_systems
 from nlpeval.tasks.table_systems import WITHOUT
@@ -105,6 +105,8 @@ def _measures(
         if of_systems[0].higher_is_better:
             lowest = min(each.value() or 0 for each in of_systems)
             doubts += direction_warnings(metric, lowest, asked or list(chosen))
+        if are_numbers(values):
+            doubts += scale_warnings(metric, dict(zip(logs, np.array(values), strict=True)))
         if lacking := _lacking(has, paired.subtasks):
             partly.append(f"{metric}: {counted(lacking, 'row')}")
         for name, measure in zip(logs, of_systems, strict=True):

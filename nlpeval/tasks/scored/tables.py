@@ -1,9 +1,10 @@
 """Any table with an id and a number or a right-or-wrong flag for each row."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import count, islice
 
 from nlpeval.core.files import Data
 from nlpeval.core.notices import Notice
@@ -32,6 +33,11 @@ _OUTPUT = Role("output", CANDIDATE.usual)
 _EXPLANATION = Role("explanation", r"(judge_)?(explanation|rationale|reason(ing)?)")
 _TEXT_ROLES = (_INPUT, _TARGET, _OUTPUT, _EXPLANATION)
 ROLES = (_ID, _SCORE, SYSTEM, _SYSTEM_SCORE, _SUBTASK, *_TEXT_ROLES)
+_POSITION = "row number"
+_ON_REPEATS = (
+    "If the rows are of several systems, choose the column that names them. Give each training "
+    "run a file of its own, and the samples of one run as their mean."
+)
 _FLAGS = {
     **dict.fromkeys(("true", "yes", "correct", "right", "pass", "passed"), 1.0),
     **dict.fromkeys(("false", "no", "incorrect", "wrong", "fail", "failed"), 0.0),
@@ -61,11 +67,13 @@ def read_scores(data: Data, chosen: ColumnChoices, system: str) -> dict[str, Log
 
 
 def _with_ids(table: Table) -> Table:
-    """Bare scores can only go by their order."""
-    if not table.has_header and len(table.columns) == 1:
-        numbers = [str(row) for row in range(1, len(table) + 1)]
-        table = replace(table, columns={**table.columns, _ID.name: numbers}, paired=BY_POSITION)
-        return table.using(_ID, _ID.name)
+    """Bare scores can only go by their order, in which each system's rows count from 1."""
+    if table.declines(_ID) or (not table.has_header and len(table.columns) == 1):
+        counters: dict[str, Iterator[int]] = defaultdict(lambda: count(1))
+        systems = table.optional_texts(SYSTEM) or [""] * len(table)
+        numbers = [str(next(counters[system])) for system in systems]
+        table = replace(table, columns={**table.columns, _POSITION: numbers}, paired=BY_POSITION)
+        return table.using(_ID, _POSITION)
     return table.using(_ID, *(table.id_columns(_ID) or [table.require(_ID)]))
 
 
@@ -139,7 +147,7 @@ def _log(table: Table) -> Log:
     if "" in ids:
         raise table.error("this row has no id. Give it one, or drop it.", ids.index(""))
     places = list(zip(table.optional_texts(_SUBTASK) or [""] * len(table), ids, strict=True))
-    table.index(["/".join(filter(None, place)) for place in places])
+    table.index(["/".join(filter(None, place)) for place in places], _ON_REPEATS)
     scores = {name.lower(): _numbers(table, name) for name in table.find_all(_SCORE)}
     inputs, targets, outputs, explanations = (_texts(table, role) for role in _TEXT_ROLES)
     others = table.others(name for role in ROLES for name in table.find_all(role))
