@@ -14,6 +14,7 @@ from nlpeval.analysis.discovery import discover
 from nlpeval.analysis.estimates import Estimate
 from nlpeval.analysis.focus import Focus
 from nlpeval.analysis.gaps import group_gaps
+from nlpeval.analysis.set_sizes import tiny_set_warnings
 from nlpeval.analysis.slices import overall
 from nlpeval.core.arrays import Ints
 from nlpeval.core.evaluation import Evaluation
@@ -61,7 +62,11 @@ class Scores(Result[TaskFocus]):
     @property
     def notices(self) -> list[Notice]:
         of_order = checks.order_warnings(self.evaluation, self.evaluation.metric())
-        return warnings_first([*self.evaluation.all_notices(), *of_order])
+        notices = [*self.evaluation.all_notices(), *of_order]
+        if sets := self.evaluation.sets:
+            selected = self.meeting(self.view.selection)
+            notices += tiny_set_warnings(sets, selected, self.evaluation.unit)
+        return warnings_first(notices)
 
     def score(self, metric: str | None = None, system: str | None = None) -> Score:
         """Get one score.

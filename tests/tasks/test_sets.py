@@ -230,3 +230,13 @@ def test_a_set_has_the_classes_that_it_would_have_alone(names):
     low = table[table.part == "low"]
     expected = f1_score(low.label, low.prediction, labels=names[:2], average="macro")
     assert result.where("part = low").score("macro_f1").value == pytest.approx(100 * expected)
+
+
+def test_a_tiny_set_is_doubted_until_it_is_left_out():
+    domains = ["canary"] + ["news", "speech"] * 20
+    table = pd.DataFrame({"id": range(41), "domain": domains, "correct": [1] + [0, 0, 1, 1] * 10})
+    [notice] = (n for n in nlpeval.compare(table, by="domain").notices if n.code == "tiny-sets")
+    assert "“domain ≠ canary”" in notice.message
+    mended = nlpeval.compare(table, by="domain").where("domain ≠ canary")
+    assert mended.score().value == 50
+    assert "tiny-sets" not in codes(mended)
