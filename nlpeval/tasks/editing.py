@@ -108,3 +108,22 @@ def with_full_paths(request: Request) -> Request:
         return replace(owner, files=files)
 
     return replace(of(request), systems=tuple(map(of, request.systems)))
+
+
+def without_sample(task: Task[object], request: Request, sample: Request) -> Request:
+    """Its settings go with its files, since they describe those."""
+    names = file_names(sample)
+
+    def own(_slot: str, files: Sequence[Data]) -> list[Data]:
+        return [file for file in files if not (isinstance(file, File) and file.name in names)]
+
+    rest = request.with_each_slot(own)
+    options = {
+        name: value for name, value in rest.options.items() if sample.options.get(name) != value
+    }
+    systems = tuple(system for system in rest.systems if system.files_in(task.system_slots[0]))
+    return replace(rest, options=options, systems=systems)
+
+
+def file_names(request: Request) -> list[str]:
+    return [file.name for file in request.all_files() if isinstance(file, File)]

@@ -150,3 +150,15 @@ def test_an_upload_that_is_reported_again_after_it_was_freed_is_left_alone(monke
     uploads.upload_box("Scores", taken.append, key="box")
     boxes[0]["on_change"]()
     assert (boxes[0]["key"], taken) == ("box:0", [])
+
+
+def test_a_file_that_is_added_to_a_sample_can_take_its_place(visit):
+    page = visit("compare-metrics", mode="stress")
+    assert not page.widgets("Remove the sample")
+    page.upload("Text or challenge sets", "mine.txt", "The old ferry leaves the harbour at noon.")
+    assert "Your files are read together with the sample's." in page.warnings
+    page.click("Remove the sample")
+    assert not page.widgets("Remove the sample")
+    assert "mine.txt" in page.command
+    assert "data/" not in page.command
+    assert "data/" in page.click("Undo").command

@@ -16,6 +16,7 @@ from nlpeval.store.address import KEYS as VIEW_KEYS
 from nlpeval.store.address import view_from_query
 from nlpeval.store.opened import opened
 from nlpeval.tasks.arguments import request_on, sample_request
+from nlpeval.tasks.editing import file_names, without_sample
 from nlpeval.tasks.registry import AnyTask
 from nlpeval.ui import address, opening
 from nlpeval.ui.widgets import files
@@ -57,7 +58,9 @@ def choose_data(task: AnyTask, *, tab: str | None = None) -> Workspace | None:
     )
     if origin in samples:
         first = Analysis(sample_request(task, samples[origin]), first_view)
-        return _described(_caught_up(replace(workspace, first=first)), samples[origin].description)
+        workspace = _caught_up(replace(workspace, first=first))
+        _warn_of_mixing(workspace)
+        return _described(workspace, samples[origin].description)
     if origin == OPENED and handed:
         return _caught_up(_handed_over(workspace, handed))
     if origin == PUBLIC:
@@ -126,11 +129,19 @@ def _caught_up(workspace: Workspace) -> Workspace:
     return workspace
 
 
-def _described(workspace: Workspace, description: str) -> Workspace:
-    def names(request: Request) -> list[str]:
-        return [file.name for file in request.all_files() if isinstance(file, File)]
+def _warn_of_mixing(workspace: Workspace) -> None:
+    """A file that is added to a sample may have been meant to take its place."""
+    sample = workspace.first.request
+    names, of_sample = set(file_names(workspace.request)), set(file_names(sample))
+    if names & of_sample and names - of_sample:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.html(marks.warning("Your files are read together with the sample's."))
+            remove = partial(without_sample, workspace.task, sample=sample)
+            st.button("Remove the sample", on_click=partial(workspace.edit, remove))
 
-    has_other_files = names(workspace.request) != names(workspace.first.request)
+
+def _described(workspace: Workspace, description: str) -> Workspace:
+    has_other_files = file_names(workspace.request) != file_names(workspace.first.request)
     with st.sidebar:
         note(f"Changed by you. It began as: {description}" if has_other_files else description)
     return workspace
