@@ -1,6 +1,7 @@
 """Sections as HTML: for a notebook, and as one file that opens offline."""
 
 import platform
+import re
 from collections.abc import Iterable, Sequence
 from html import escape
 from importlib.metadata import version
@@ -15,6 +16,7 @@ from nlpeval.reporting.sections import Section
 from nlpeval.reporting.tables import with_even_decimals
 
 _PACKAGES = ("nlpeval", "sacrebleu", "nltk", "simplemma", "spacy", "numpy", "pandas", "plotly")
+_BEFORE_P = re.compile(r"(?<=, )(?=p (=|&lt;) )")
 _STYLES = """
 body {
   font: 16px/1.5 system-ui, sans-serif; color: #1d2330; background: #fff;
@@ -28,6 +30,8 @@ def html_table(table: pd.DataFrame) -> marks.Markup:
     def row(tag: str, cells: Iterable[object]) -> str:
         # A dollar in its own element cannot start a notebook's TeX.
         texts = (escape(cell_text(cell)).replace("$", "<span>$</span>") for cell in cells)
+        # In a narrow column, a p-value goes below its score, and not out of sight.
+        texts = (_BEFORE_P.sub("<wbr>", text) for text in texts)
         return "<tr>" + "".join(f'<{tag} dir="auto">{text}</{tag}>' for text in texts) + "</tr>"
 
     body = "".join(row("td", cells) for cells in zip(*with_even_decimals(table), strict=True))
