@@ -17,7 +17,7 @@ CANDIDATES = {
 }
 AUDIENCES = {
     Purpose.TEACH: "for a class",
-    Purpose.CHOOSE: "before you report one",
+    Purpose.CHOOSE: "for your report",
     Purpose.ANALYSE: "for research, on your own outputs",
 }
 GUESS = "home:guess"

@@ -103,7 +103,9 @@ def explain_macro_f1(confusion: Confusion) -> Explanation:
     weakest = min(confusion.by_class, key=lambda each: each.f1)
     name, f1 = quoted(weakest.name), figure(100 * weakest.f1, 0)
     cause = f"The weakest class is {name}, at {f1}, and it counts as much as any."
-    if weakest.f1 == 1:
+    if not (weakest.gold or weakest.predicted):
+        cause = f"No example is labelled or predicted {name}, so its F1 is 0/0. That counts as 0."
+    elif weakest.f1 == 1:
         cause = _worst_cell(confusion)
     measure = confusion.measure(classes.macro_f1)
     return Explanation.of(measure, cause, working.steps, [confusion.table()])

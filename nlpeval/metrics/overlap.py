@@ -69,7 +69,7 @@ def weaker_side(
     """Whether precision or recall costs more, as a sentence.
 
     >>> weaker_side(4, 4, 6, "word")
-    'Recall costs most: the candidate lacks 2 of the 6 words of the reference.'
+    'Recall costs most: the candidate matches only 4 of the 6 words of the reference.'
     """
     output, gold = sides
     if not (given and wanted):
@@ -81,9 +81,7 @@ def weaker_side(
     # In a harmonic mean, each side costs its weight times its unshared items.
     extra, missing = given - shared, recall_weight * (wanted - shared)
     if extra > missing:
-        lacking = f"{given - shared:,} of the {counted(given, unit)} of {output}"
-        return f"Precision costs most: {gold} lacks {lacking}."
+        matched = f"{shared:,} of the {counted(given, unit)} of {output}"
+        return f"Precision costs most: {gold} matches only {matched}."
     verdict = "Recall costs most" if missing > extra else "Precision and recall cost the same"
-    return (
-        f"{verdict}: {output} lacks {wanted - shared:,} of the {counted(wanted, unit)} of {gold}."
-    )
+    return f"{verdict}: {output} matches only {shared:,} of the {counted(wanted, unit)} of {gold}."

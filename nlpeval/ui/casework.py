@@ -1,6 +1,7 @@
 """A visitor's failure cases: the bundled ones with their edits, their own, and the one in view."""
 
 import secrets
+from collections import Counter
 from dataclasses import dataclass, field
 
 import streamlit as st
@@ -38,9 +39,15 @@ class Casework:
 
     @property
     def names(self) -> dict[str, str]:
-        """Told apart, where two cases have the same."""
-        cases = self.cases
-        return dict(zip(cases, distinct([case.name for case in cases.values()]), strict=True))
+        """An edit does not pass for the bundled case, nor one case for another of its name."""
+        names, uses = {}, Counter[str]()
+        for key, case in self.cases.items():
+            original = gallery().get(key)
+            is_edited = original is not None and original != case and original.name == case.name
+            name = f"{case.name} (edited)" if is_edited else case.name
+            uses[name] += 1
+            names[key] = f"{name} ({uses[name]})" if uses[name] > 1 else name
+        return dict(zip(names, distinct(list(names.values())), strict=True))
 
     @property
     def hides_scores(self) -> bool:

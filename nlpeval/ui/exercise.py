@@ -15,6 +15,7 @@ from nlpeval.ui.address import Query
 Kind = Literal["ref", "cand"]
 REFERENCE: Kind = "ref"
 CANDIDATE: Kind = "cand"
+GOLD, ANSWER = "gold", "answer"  # Among a lab's choices, these are typed texts too.
 MAX_TEXTS = 20
 MAX_TITLE, MAX_QUESTION = 80, 300
 _MOST_SET_ASIDE = 20
@@ -187,6 +188,10 @@ class Desk:
         of_lab = {**choices.get(self.lab, {}), name: values}
         self.exercise = replace(self.exercise, choices={**choices, self.lab: of_lab})
 
+    def write_choice(self, name: str, *texts: str) -> None:
+        self.choose(name, *texts)
+        self.is_typed = True
+
     def write_address(self) -> bool:
         """Whether the exercise fits in the address."""
         return address.rewrite(self.exercise.query(self.lab))
@@ -232,8 +237,15 @@ def _linked(query: Query, lab: str) -> Exercise:
     )
 
 
-def _wording(exercise: Exercise) -> Exercise:
-    return replace(exercise, focus=0, choices={})
+def _wording(exercise: Exercise) -> tuple[Exercise, Query]:
+    """What was typed, apart from how it is looked at."""
+    answers = {
+        name: tuple(of_lab[name])
+        for of_lab in exercise.choices.values()
+        for name in (GOLD, ANSWER)
+        if name in of_lab
+    }
+    return replace(exercise, focus=0, choices={}), answers
 
 
 def _on_single_lines(exercise: Exercise) -> Exercise:

@@ -6,6 +6,7 @@ import pytest
 from nlpeval.metrics.registry import METRICS
 from nlpeval.store.analyses import Store
 from nlpeval.studies.stress.cases import gallery
+from tests.pages.conftest import unescaped
 from tests.pages.test_kept_work import served_at
 
 MINE = {"name": "Mine", "ref": "yes we can", "good": "yes we can", "bad": "no"}
@@ -26,7 +27,7 @@ def edit(page, label, text):
 
 
 def names(page):
-    return page.widget("Case").options
+    return list(map(unescaped, page.widget("Case").options))
 
 
 def test_a_case_is_a_story_beside_the_other_metrics(visit):
@@ -158,3 +159,10 @@ def test_a_bad_link_says_so_and_opens_the_first_case(visit, link):
     page = visit("failures", **link)
     assert "The link was not used" in page.app.warning[0].value
     assert page.address == {"case": ["shuffling"]}
+
+
+def test_names_tell_an_edit_and_a_second_case_apart(visit):
+    page = edit(visit("failures", case="negation"), "Wrong candidates, one a line", "No car.")
+    assert "Negation (edited)" in names(page)
+    assert names(add(add(page)))[8:-1] == ["Mine", "Mine (2)"]
+    assert "was developed on 7 of these cases" in page.set("Case", "all").text

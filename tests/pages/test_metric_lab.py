@@ -95,3 +95,20 @@ def test_numbers_that_cannot_be_read_are_named(visit, query):
 
 def test_the_old_address_of_sentences_leads_here(visit):
     assert visit("compare-metrics", mode="sentences").app.title[0].value == "Metric lab"
+
+
+def test_typed_answers_are_set_aside_by_a_link(visit):
+    page = visit("metrics", mode="answers").set("Gold 1", "Denver Broncos")
+    page.go("metrics", mode="answers", ref=REFERENCE, cand=CANDIDATES)
+    assert page.widget("Gold 1").value == "the old mill"
+    assert page.click("Back to your sentences").widget("Gold 1").value == "Denver Broncos"
+
+
+def test_macro_f1_says_what_an_absent_class_counts(visit):
+    page = visit("metrics", mode="classes", counts="0,0,0,50", open="macro_f1")
+    assert "its F1 is 0/0. That counts as 0." in page.text
+
+
+def test_recall_at_a_depth_does_not_call_later_results_missing(visit):
+    page = visit("metrics", mode="ranking", grades="3,2,1,1,1", open="recall@3")
+    assert "down to rank 3 hold only 3 of 5 relevant documents" in page.text

@@ -35,6 +35,11 @@ class Case:
     def has_sentences_of(self, other: "Case") -> bool:
         return self.contrast == replace(other.contrast, phenomenon=self.name)
 
+    @property
+    def is_bundled(self) -> bool:
+        """Under any name."""
+        return any(map(self.has_sentences_of, gallery().values()))
+
     def fields(self) -> dict[str, list[str]]:
         """What a link holds of it, and what is stored."""
         single = {"name": self.name, "lang": self.lang, "person": self.person, "why": self.why}

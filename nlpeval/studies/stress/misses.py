@@ -91,11 +91,11 @@ class Misses:
 
     def _answer(self, title: str) -> str:
         if self.missed:
-            bar = "no more than a harmless rewording" if self.is_against_rewordings else "nothing"
+            bar = ", or no more than a harmless rewording" if self.is_against_rewordings else ""
             subject = "it" if len(self.missed) == 1 else "each"
             return (
                 f"{title} misses {listed(self.missed, _MOST_NAMED)}: at least half the time, "
-                f"{subject} costs {bar}."
+                f"{subject} costs nothing{bar}."
             )
         weakest, share = next(iter(self.shares.items()))
         verb = "catches" if self.is_against_rewordings else "notices"

@@ -29,8 +29,8 @@ _CAUGHT = "above_harmless"
 STATISTICS = {_CAUGHT: "Caught (%)", "accuracy": "Noticed (%)", "cost": "Mean cost"}
 _NOTES = {
     _CAUGHT: (
-        "A harmful change is caught if it costs more than every harmless rewording of the same "
-        "text. Only texts that have one count."
+        "A harmful change is caught if it costs something, and more than every harmless rewording "
+        "of the same text. Only texts that have one count."
     ),
     "accuracy": (
         "A change is noticed if it makes the score worse at all. Where a text is its own "

@@ -104,7 +104,7 @@ def _average_precision(query: Judged, k: float) -> _Worked:
     working.add("precisions", sum_of(terms), "at the rank of each relevant result")
     working.add("AP", "precisions / relevant", "MAP is its mean over the queries")
     if not ranks or len(ranks) < relevant:
-        return _Worked(working, _on_recall(len(ranks), relevant), ranks)
+        return _Worked(working, _on_recall(len(ranks), relevant, k), ranks)
     worst = min(precisions, key=precisions.__getitem__)
     if precisions[worst] == 1:
         return _Worked(working, "Every relevant result comes first.", ranks)
@@ -112,19 +112,20 @@ def _average_precision(query: Judged, k: float) -> _Worked:
     return _Worked(working, cause, ranks)
 
 
-def _on_recall(hits: int, relevant: int) -> str:
+def _on_recall(hits: int, relevant: int, k: float) -> str:
     if not hits:
         return _NOTHING
     if hits == relevant:
         return "Every relevant document is in reach."
-    return f"It lacks {relevant - hits:,} of {counted(relevant, 'relevant document')}."
+    reach = "The results" if math.isinf(k) else f"The results down to rank {k:,}"
+    return f"{reach} hold only {hits:,} of {counted(relevant, 'relevant document')}."
 
 
 def _recall(query: Judged, k: float) -> _Worked:
     ranks = query.relevant_ranks(k)
     working = Working(hits=len(ranks), relevant=_relevant(query))
     working.add("recall", "hits / relevant")
-    return _Worked(working, _on_recall(len(ranks), _relevant(query)), ranks)
+    return _Worked(working, _on_recall(len(ranks), _relevant(query), k), ranks)
 
 
 def _precision(query: Judged, k: float) -> _Worked:

@@ -7,6 +7,7 @@ import streamlit as st
 from nlpeval.core.wording import counted, listed
 from nlpeval.metrics.registry import Spec
 from nlpeval.reporting.plots import Cell, heat_map
+from nlpeval.studies.stress.cases import Case
 from nlpeval.studies.stress.contrasts import Verdict
 from nlpeval.ui.casework import Casework
 from nlpeval.ui.scripts import component
@@ -25,7 +26,7 @@ def case_grid(work: Casework, specs: Sequence[Spec]) -> None:
         return
     names, judged = work.names, judge(list(work.cases.values()), specs)
     if by_metric := with_any_verdict(judged):
-        lead(_summary(by_metric, len(names), developed_here(specs)))
+        lead(_summary(by_metric, list(work.cases.values()), developed_here(specs)))
         cells = [
             _cell(name, title, verdicts[row])
             for row, name in enumerate(names.values())
@@ -52,7 +53,9 @@ def show_opened_case() -> None:
             component("widgets/top.js")()
 
 
-def _summary(by_metric: Mapping[str, list[Verdict]], count: int, developed: Sequence[str]) -> str:
+def _summary(
+    by_metric: Mapping[str, list[Verdict]], cases: Sequence[Case], developed: Sequence[str]
+) -> str:
     """A metric that was developed on the cases is not in the running."""
     passes = {
         title: sum(verdict.outcome == "passes" for verdict in verdicts)
@@ -61,15 +64,16 @@ def _summary(by_metric: Mapping[str, list[Verdict]], count: int, developed: Sequ
     tested = {title: passed for title, passed in passes.items() if title not in developed}
     sentences = []
     if "BLEU" in tested:
-        sentences.append(f"BLEU passes {tested['BLEU']} of {counted(count, 'case')}.")
+        sentences.append(f"BLEU passes {tested['BLEU']} of {counted(len(cases), 'case')}.")
     if tested.keys() - {"BLEU"}:
         most = max(tested.values())
         best = listed((title for title, passed in tested.items() if passed == most), limit=3)
         sentences.append(f"Best, with {most}: {best}.")
+    bundled = sum(case.is_bundled for case in cases)
+    known = "these cases" if bundled == len(cases) else f"{bundled} of these cases"
+    caveat = f", but was developed on {known}" if bundled else ""
     sentences += [
-        f"“{title}” passes {passes[title]}, but was developed on these cases."
-        for title in developed
-        if title in passes
+        f"“{title}” passes {passes[title]}{caveat}." for title in developed if title in passes
     ]
     return " ".join(sentences)
 

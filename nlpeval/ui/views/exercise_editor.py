@@ -34,7 +34,7 @@ def question(desk: Desk) -> bool:
         key="exercise",
         title=exercise.title,
     )
-    _way_back(desk)
+    way_back(desk)
     return False
 
 
@@ -92,10 +92,10 @@ def _actions(desk: Desk) -> None:
         action("Undo", "undo", desk.undo_removal, key="editor:undo", disabled=is_full)
     if desk.exercise.guess_first:
         action("Hide the scores", "visibility_off", desk.hide_scores, key="editor:hide")
-    _way_back(desk)
+    way_back(desk)
 
 
-def _way_back(desk: Desk) -> None:
+def way_back(desk: Desk) -> None:
     if desk.set_aside:
         action("Back to your sentences", "history", desk.go_back, key="editor:back")
 

@@ -9,7 +9,7 @@ import streamlit as st
 from nlpeval.core.wording import counted, figure, listed
 from nlpeval.metrics.registry import Spec, parse_spec
 from nlpeval.reporting import marks
-from nlpeval.studies.stress.cases import Case, developed_on_gallery, gallery
+from nlpeval.studies.stress.cases import Case, developed_on_gallery
 from nlpeval.studies.stress.contrasts import ContrastSet, Verdict
 from nlpeval.ui.widgets import figures
 from nlpeval.ui.widgets.progress import working
@@ -72,7 +72,7 @@ def verdicts(case: Case, specs: Sequence[Spec]) -> None:
         passed = sum(each.outcome == "passes" for each in shown.values())
         lead(f"Passed by {passed} of {counted(len(shown), 'metric')}.")
     st.html(marks.grid(["metric", acceptable, wrong, "verdict"], rows))
-    if (ours := developed_here(specs)) and any(map(case.has_sentences_of, gallery().values())):
+    if (ours := developed_here(specs)) and case.is_bundled:
         note(f"“{listed(ours)}” was developed on this case, which is therefore no test of it.")
     note_left_out(by_metric)
     names = [*_numbered("acceptable", contrast.acceptable), *_numbered("wrong", contrast.wrong)]

@@ -8,13 +8,14 @@ from streamlit.delta_generator import DeltaGenerator
 
 from nlpeval.metrics.answers_explained import ANSWER_METRICS, NO_ANSWER, explain_answer
 from nlpeval.reporting import marks
-from nlpeval.ui.exercise import MAX_TEXTS, Desk
+from nlpeval.ui.exercise import ANSWER, GOLD, MAX_TEXTS, Desk
+from nlpeval.ui.views.exercise_editor import way_back
 from nlpeval.ui.views.metric_lab import board
 from nlpeval.ui.widgets.binding import Change, bound_box
 from nlpeval.ui.widgets.prose import note
 
-_GOLD, _ANSWER, _PICK, _UNANSWERABLE = "gold", "answer", "pick", "unanswerable"
-_OPENING = {_GOLD: ("the old mill", "a mill"), _ANSWER: ("in the old water mill", "The Mill.", "")}
+_PICK, _UNANSWERABLE = "pick", "unanswerable"
+_OPENING = {GOLD: ("the old mill", "a mill"), ANSWER: ("in the old water mill", "The Mill.", "")}
 
 
 def answers(desk: Desk, header: DeltaGenerator) -> None:
@@ -23,7 +24,7 @@ def answers(desk: Desk, header: DeltaGenerator) -> None:
         name: _padded(desk.chosen(name), len(opening)) if is_given else opening
         for name, opening in _OPENING.items()
     }
-    numbers = [str(number + 1) for number in range(len(texts[_ANSWER]))]
+    numbers = [str(number + 1) for number in range(len(texts[ANSWER]))]
     focus = numbers.index(desk.chosen_from(_PICK, numbers))
 
     def focus_on(place: int) -> None:
@@ -33,8 +34,8 @@ def answers(desk: Desk, header: DeltaGenerator) -> None:
         for each, boxes in texts.items():
             desk.choose(each, *(desk.chosen(each) or boxes))
         boxes = _padded(desk.chosen(name), len(texts[name]))
-        desk.choose(name, *boxes[:place], text, *boxes[place + 1 :])
-        if name == _ANSWER:
+        desk.write_choice(name, *boxes[:place], text, *boxes[place + 1 :])
+        if name == ANSWER:
             focus_on(place)
 
     def set_unanswerable(is_on: bool) -> None:
@@ -45,17 +46,18 @@ def answers(desk: Desk, header: DeltaGenerator) -> None:
     with left, st.container(gap="xxsmall"):
         switch = bound_box("metric-lab:unanswerable", is_unanswerable, set_unanswerable)
         st.toggle("The question has no answer", **switch)
-        for name in [_ANSWER] if is_unanswerable else texts:
+        for name in [ANSWER] if is_unanswerable else texts:
             for place, text in enumerate(texts[name]):
                 _box(name, place, text, partial(write, name, place), is_in_focus=place == focus)
-    gold = () if is_unanswerable else texts[_GOLD]
-    by_answer = [explain_answer(answer, gold, version_2=True) for answer in texts[_ANSWER]]
+        way_back(desk)
+    gold = () if is_unanswerable else texts[GOLD]
+    by_answer = [explain_answer(answer, gold, version_2=True) for answer in texts[ANSWER]]
     columns = board.columns_of(by_answer)
     with header:
         note("SQuAD 2.0's rules. A blank answer abstains; with no gold answer, that is right.")
     asked = [key for key in desk.chosen(board.OPEN) if key in ANSWER_METRICS]
     scored = board.Board(
-        outputs=[answer.strip() or NO_ANSWER for answer in texts[_ANSWER]],
+        outputs=[answer.strip() or NO_ANSWER for answer in texts[ANSWER]],
         columns=columns,
         offered=ANSWER_METRICS,
         opened=board.two_open(asked, list(ANSWER_METRICS)),
@@ -71,7 +73,7 @@ def _padded(texts: Sequence[str], least: int) -> tuple[str, ...]:
 
 
 def _box(name: str, place: int, text: str, change: Change, *, is_in_focus: bool) -> None:
-    label, is_answer = f"{name.capitalize()} {place + 1}", name == _ANSWER
+    label, is_answer = f"{name.capitalize()} {place + 1}", name == ANSWER
     key = f"text-row-{name}-{place}"
     with st.container(horizontal=True, vertical_alignment="center", wrap=False, key=key):
         tag = marks.tag(label, place if is_answer else None)
