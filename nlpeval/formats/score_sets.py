@@ -27,7 +27,6 @@ USUAL_METRICS = r"x?comet(?:_?kiwi|_qe)?\d*|bleurt|metricx|gemba|mqm|esa|human|j
 SCORE = Role("score", f"{USUAL_METRICS} scores? {VALUE}")
 SCORE_FILE_ROLES = (SCORE, ID, SYSTEM, CANDIDATE)
 _INDEX = Role("index", " ".join(map(plain_name, PANDAS_INDEX)))
-_UNNAMED_FIRST = "1"
 _VERDICTS = {
     **dict.fromkeys(("true", "yes", "right", "correct", "pass"), "1"),
     **dict.fromkeys(("false", "no", "wrong", "incorrect", "fail"), "0"),
@@ -137,14 +136,14 @@ def _from_lines(text: Text) -> dict[str, Table]:
 
 def _with_index_as_id(table: Table) -> Table:
     """A sorted DataFrame keeps its rows' old places in its index. Any other index says nothing."""
-    is_unnamed = table.has_header and next(iter(table.columns)) == _UNNAMED_FIRST
-    if (index := _UNNAMED_FIRST if is_unnamed else table.find(_INDEX)) is None:
+    unnamed = (name for number, name in enumerate(table.columns, 1) if name == str(number))
+    if not table.has_header or (index := table.find(_INDEX) or next(unnamed, None)) is None:
         return table
     others, numbers = table.others([index]), table.keys(index)
     places = list(map(str, range(len(table))))
     is_shuffled = numbers != places and set(numbers) == set(places)
     if not is_shuffled or any(map(table.find, (ID, SYSTEM, CANDIDATE))):
-        return table if is_unnamed else replace(table, columns=others)
+        return replace(table, columns=others) if table.find(_INDEX) else table
     return replace(table, columns={_INDEX.name: numbers, **others}).noting(
         "shuffled-index",
         "its rows were put back in the order of its index. If the outputs were sorted in the same "

@@ -373,3 +373,9 @@ def test_scores_on_two_scales_are_doubted(factor, is_doubted):
     scores = {"big": COMET["big"], "small": [factor * abs(each) for each in COMET["small"]]}
     result = nlpeval.score(candidates=TEXTS, scores={"comet": scores})
     assert ("mixed-scales" in [notice.code for notice in result.notices]) == is_doubted
+
+
+def test_an_unnamed_index_may_stand_in_any_column(files, write):
+    scores = write("a.csv", "comet,\n0.7,2\n0.85,3\n0.9,0\n0.95,1\n")
+    result = nlpeval.score(candidates="big.txt", scores={"comet": scores})
+    assert result.evaluation.measures("comet")[0].each().tolist() == COMET["big"]
