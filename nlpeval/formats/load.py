@@ -20,6 +20,7 @@ from nlpeval.formats.header import from_columns, from_rows
 from nlpeval.formats.jsontext import looks_like_json, read_json
 from nlpeval.formats.marked_segments import read_marked_segments
 from nlpeval.formats.npy import NPY_MAGIC, npy_rows
+from nlpeval.formats.pandas_index import INDEX_NAMES, UNNAMED, with_index_aside
 from nlpeval.formats.source import Source, check_shape
 from nlpeval.formats.table import Table
 
@@ -28,7 +29,6 @@ TABLE_SUFFIXES = JSON_SUFFIXES | {".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".pa
 VALUE = "value"  # The only column of a bare list; with `id`, the columns of an id-to-value map.
 PLAIN_LINES = "plain lines"
 _DELIMITED = {",": "CSV", "\t": "TSV", ";": "CSV with semicolons", "|": "CSV with bars"}
-PANDAS_INDEX = ("Unnamed: 0", "__index_level_0__")
 
 
 def as_source(data: Data) -> Source | None:
@@ -63,9 +63,8 @@ def read_table(
         raise table.error(
             "it holds no rows. Check that this is the right file, and that its export finished."
         )
-    unused = [name for name in PANDAS_INDEX if not known([name])]
-    columns = table.others(unused) or table.columns
-    return replace(table, columns=columns, system=system).under(choices)
+    table = with_index_aside(table, wanted=[name for name in INDEX_NAMES if known([name])])
+    return replace(table, system=system).under(choices)
 
 
 def _known(roles: Sequence[Role], chosen: ColumnChoices, names: Sequence[str]) -> int:
@@ -173,7 +172,9 @@ def _records(name: str, value: dict[str, Any], known: CountRoles) -> Sequence[ob
     lists = [cell for cell in cells if isinstance(cell, list)]
     if known_keys and _are_alike_objects(cells):
         # {"candidate": {"0": "a", "1": "b"}, ...}, as pandas and MS MARCO write columns
-        return [{column: value[column][row] for column in value} for row in cells[0]]
+        return [
+            {**{column: value[column][row] for column in value}, UNNAMED: row} for row in cells[0]
+        ]
     if known_keys and len(lists) == len(cells) > 1:  # {"candidate": ["a", "b"], ...}
         return _transposed(name, value)
     if known_keys > 1:  # {"candidate": "a", "reference": "b"}

@@ -88,7 +88,7 @@ class GoldRows:
                     f"{counted(len(self.table), self.unit)}. Give one for each, in order, or add "
                     "their ids to both."
                 )
-            paired = replace(table.using(self.id_role), paired=BY_POSITION)
+            paired = replace(self._noting_order(table).using(self.id_role), paired=BY_POSITION)
             return Joined(range(len(table)), paired, self.ids, is_unproven=True)
         if key.gold.values != key.other.values:  # Then a repeated id is ambiguous, and refused.
             self.table.index(key.gold.values)
@@ -137,6 +137,16 @@ class GoldRows:
             outputs=outputs,
             gold_may_repeat=gold_may_repeat,
         ).run()
+
+    def _noting_order(self, table: Table) -> Table:
+        if not table.shuffled_index or table.shuffled_index == self.table.shuffled_index:
+            return table
+        return table.noting(
+            "shuffled-index",
+            "its rows were paired by position, but its index shows that they were sorted or "
+            f"shuffled. Unless {self.table.name} is in that order too, sort it by its index.",
+            severity=Severity.WARNING,
+        )
 
     def _noting_surplus(self, table: Table, key: Key) -> Table:
         unknown = [name for name in key.other.values if name not in key.gold.distinct]

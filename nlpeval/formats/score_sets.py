@@ -13,20 +13,19 @@ from nlpeval.formats.decode import Text, decode
 from nlpeval.formats.jsontext import looks_like_json, read_json
 from nlpeval.formats.load import (
     JSON_SUFFIXES,
-    PANDAS_INDEX,
     PLAIN_LINES,
     TABLE_SUFFIXES,
     VALUE,
     from_records,
     read_table,
 )
+from nlpeval.formats.pandas_index import unnamed_index
 from nlpeval.formats.source import Source
 from nlpeval.formats.table import Table, as_number
 
 USUAL_METRICS = r"x?comet(?:_?kiwi|_qe)?\d*|bleurt|metricx|gemba|mqm|esa|human|judge|rating|correct"
 SCORE = Role("score", f"{USUAL_METRICS} scores? {VALUE}")
 SCORE_FILE_ROLES = (SCORE, ID, SYSTEM, CANDIDATE)
-_INDEX = Role("index", " ".join(map(plain_name, PANDAS_INDEX)))
 _VERDICTS = {
     **dict.fromkeys(("true", "yes", "right", "correct", "pass"), "1"),
     **dict.fromkeys(("false", "no", "wrong", "incorrect", "fail"), "0"),
@@ -76,7 +75,7 @@ def read_score_sets(file: File, metric: str) -> list[ScoreSet]:
     tables = text and (_from_json(text) or _from_printout(text) or _from_lines(text))
     if not tables:
         named = Role(SCORE.name, re.escape(plain_name(metric)))
-        table = read_table(file, (*SCORE_FILE_ROLES, named, _INDEX), any_names=True)
+        table = read_table(file, (*SCORE_FILE_ROLES, named), any_names=True)
         tables = _by_system(_with_index_as_id(table))
     return [
         replace(each, metric=metric or _name_of(each.table, file))
@@ -135,16 +134,11 @@ def _from_lines(text: Text) -> dict[str, Table]:
 
 
 def _with_index_as_id(table: Table) -> Table:
-    """A sorted DataFrame keeps its rows' old places in its index. Any other index says nothing."""
-    unnamed = (name for number, name in enumerate(table.columns, 1) if name == str(number))
-    if not table.has_header or (index := table.find(_INDEX) or next(unnamed, None)) is None:
+    """Scores are sorted to be looked at, long after the outputs were written."""
+    if not table.shuffled_index or any(map(table.find, (ID, SYSTEM, CANDIDATE))):
         return table
-    others, numbers = table.others([index]), table.keys(index)
-    places = list(map(str, range(len(table))))
-    is_shuffled = numbers != places and set(numbers) == set(places)
-    if not is_shuffled or any(map(table.find, (ID, SYSTEM, CANDIDATE))):
-        return replace(table, columns=others) if table.find(_INDEX) else table
-    return replace(table, columns={_INDEX.name: numbers, **others}).noting(
+    columns = {"index": table.shuffled_index, **table.others([unnamed_index(table)])}
+    return replace(table, columns=columns).noting(
         "shuffled-index",
         "its rows were put back in the order of its index. If the outputs were sorted in the same "
         "way, save it without the index.",

@@ -48,6 +48,7 @@ class Table:
     format: str = "Python data"
     # Roles that a reader has settled by the columns' values, whatever their names.
     settled: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    shuffled_index: Sequence[str] = ()  # The rows' old places, if pandas saved them in a new order.
     paired: str = ""
     left_out: Mapping[str, int] = field(default_factory=dict)
 
@@ -223,7 +224,8 @@ class Table:
         if rows == range(len(self)):
             return self
         columns = {name: taken(cells, rows) for name, cells in self.columns.items()}
-        return replace(self, columns=columns, lines=taken(self.lines, rows))
+        index = self.shuffled_index and taken(self.shuffled_index, rows)
+        return replace(self, columns=columns, lines=taken(self.lines, rows), shuffled_index=index)
 
     def rows_but(self, left_out: Collection[int]) -> Sequence[int]:
         rows = range(len(self))

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from nlpeval.formats.columns import CANDIDATE, ID, REFERENCE, SOURCE, SYSTEM, plain_name
+from nlpeval.formats.pandas_index import unnamed_index
 from nlpeval.formats.score_sets import SCORE, holds_scores
 from nlpeval.formats.table import Table
 
@@ -36,7 +37,8 @@ class Output:
         """By metric. Where the table has no other system, any other column may be one."""
         if len(self.table.require_all(CANDIDATE)) > 1:
             return self.named_columns
-        others = self.table.others([*_in_roles(self.table), *self.named_columns.values()])
+        used = [*_in_roles(self.table), *self.named_columns.values(), unnamed_index(self.table)]
+        others = self.table.others(used)
         fields = (path for column in others for path in self.table.paths(column))
         return {_metric_name(column): column for column in (*others, *fields)} | self.named_columns
 
