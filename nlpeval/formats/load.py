@@ -173,7 +173,7 @@ def _records(name: str, value: dict[str, Any], known: CountRoles) -> Sequence[ob
     if known_keys and _are_alike_objects(cells):
         # {"candidate": {"0": "a", "1": "b"}, ...}, as pandas and MS MARCO write columns
         return [
-            {**{column: value[column][row] for column in value}, UNNAMED: row} for row in cells[0]
+            {UNNAMED: row, **{column: value[column][row] for column in value}} for row in cells[0]
         ]
     if known_keys and len(lists) == len(cells) > 1:  # {"candidate": ["a", "b"], ...}
         return _transposed(name, value)

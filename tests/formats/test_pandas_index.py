@@ -54,3 +54,14 @@ def test_an_index_is_not_offered_as_a_metric(save):
     result = nlpeval.score(candidates=candidates, references=R)
     assert "shuffled-index" in codes(result)
     assert "outside-scores" not in codes(result)
+
+
+def test_an_earlier_index_can_be_chosen_as_the_id(save):
+    ids = {"Unnamed: 0": [10, 11, 12, 13]}
+    shuffled = pd.DataFrame({**ids, "prediction": LABELS}).iloc[NEW_ORDER]
+    result = nlpeval.classify(
+        gold=GOLD.assign(**ids),
+        predictions=save(shuffled.reset_index(drop=True), "model"),
+        columns={"id": "Unnamed: 0"},
+    )
+    assert result.score().value == 100
