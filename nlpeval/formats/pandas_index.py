@@ -1,6 +1,6 @@
 """A saved DataFrame's index. It is no data, but it shows that the rows were sorted or shuffled."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from nlpeval.formats.keys import Side
@@ -15,26 +15,24 @@ def with_index_aside(table: Table, wanted: Collection[str]) -> Table:
     if not table.has_header:
         return table
     named = [name for name in INDEX_NAMES if name in table.columns and name not in wanted]
-    shuffled = (name for name in (*named, *_unnamed(table)) if _is_shuffled(table, name))
-    index = next(shuffled, None)
-    return replace(
-        table,
-        columns=table.others(named) or table.columns,
-        shuffled_index=table.keys(index) if index else (),
+    shuffled = (
+        side.values
+        for side in _sides(table, [*named, *_unnamed(table)])
+        if side.first_number == 0 and not side.only_counts
     )
+    columns = table.others(named) or table.columns
+    return replace(table, columns=columns, shuffled_index=next(shuffled, ()))
 
 
 def unnamed_index(table: Table) -> str | None:
     """The column that holds its shuffled index, if that stayed among the others."""
-    return next((name for name in _unnamed(table) if _is_shuffled(table, name)), None)
+    sides = _sides(table, _unnamed(table) if table.shuffled_index else [])
+    return next((side.columns[0] for side in sides if side.values == table.shuffled_index), None)
 
 
 def _unnamed(table: Table) -> list[str]:
     return [name for number, name in enumerate(table.columns, 1) if name == str(number)]
 
 
-def _is_shuffled(table: Table, column: str) -> bool:
-    if not are_texts(table.columns[column]):
-        return False
-    numbers = Side.of(table, [column])
-    return numbers.first_number == 0 and not numbers.only_counts
+def _sides(table: Table, columns: Sequence[str]) -> Iterator[Side]:
+    return (Side.of(table, [name]) for name in columns if are_texts(table.columns[name]))
