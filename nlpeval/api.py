@@ -133,6 +133,7 @@ def score(
     tokenize: str | None = None,
     lang: str | None = None,
     columns: ColumnChoices | Mapping[str, ColumnChoices] | None = None,
+    keep_markup: bool = False,
     strip_markup: bool = False,
     metadata: Data | None = None,
     by: str | None = None,
@@ -141,6 +142,7 @@ def score(
     rename: Mapping[str, str] | None = None,
     without: str | Sequence[str] = (),
     test: str = "bootstrap",
+    accept: str | Sequence[str] = (),
     seed: int = 0,
 ) -> Scores:
     """Score generated text against references.
@@ -160,7 +162,8 @@ def score(
         lang: The language's code, such as `"de"`; by default it is guessed.
         columns: The column that plays a role, as in `{"candidate": "my output"}`.
             A dict by name gives each system its own.
-        strip_markup: Whether to remove reasoning, special tokens and subword marks first.
+        keep_markup: Whether to score reasoning blocks, special tokens and subword marks as text.
+        strip_markup: Whether to also remove quotes, ids, tags or openings like "Answer:".
         metadata: More columns for the rows, by id or in order: a table, or a list of paths.
         by: The feature or column whose values are each a test set. A score is then their mean.
         cluster: The feature or column whose groups are resampled whole; by default the data's
@@ -169,6 +172,7 @@ def score(
         rename: New names for systems that share a table, by the names that it gives them.
         without: Systems of such a table to leave out.
         test: The paired test, `"bootstrap"` or `"randomisation"`.
+        accept: The codes of questions about the data, to score it as it is; or `"all"`.
         seed: The seed of all that is random.
 
     Returns:
@@ -187,6 +191,7 @@ def score(
         tokenize=tokenize,
         lang=lang,
         columns=columns,
+        keep_markup=keep_markup,
         strip_markup=strip_markup,
         metadata=metadata,
         by=by,
@@ -195,6 +200,7 @@ def score(
         rename=rename,
         without=without,
         test=test,
+        accept=accept,
         seed=seed,
     )
 
@@ -207,12 +213,14 @@ def squad(
     threshold: float | Mapping[str, float] | None = None,
     abstain: str | Mapping[str, str] | None = None,
     columns: ColumnChoices | Mapping[str, ColumnChoices] | None = None,
+    keep_markup: bool = False,
     strip_markup: bool = False,
     metadata: Data | None = None,
     by: str | None = None,
     cluster: str | None = None,
     group_runs: bool = False,
     test: str = "bootstrap",
+    accept: str | Sequence[str] = (),
     seed: int = 0,
 ) -> Scores:
     """Score answers on SQuAD 1.1 or 2.0, by the official rules.
@@ -227,13 +235,15 @@ def squad(
         abstain: A prediction that means no answer, such as `"unanswerable"`; or a dict by name.
         columns: The column that plays a role, as in `{"prediction": "output"}`.
             A dict by name gives each system its own.
-        strip_markup: Whether to remove reasoning, special tokens and subword marks first.
+        keep_markup: Whether to score reasoning blocks, special tokens and subword marks as text.
+        strip_markup: Whether to also remove quotes, ids, tags or openings like "Answer:".
         metadata: More columns for the rows, by id or in order: a table, or a list of paths.
         by: The feature or column whose values are each a test set. A score is then their mean.
         cluster: The feature or column whose groups are resampled whole; by default the data's
             documents. `"none"` resamples each row.
         group_runs: Whether systems whose names differ only in a seed or run number are one.
         test: The paired test, `"bootstrap"` or `"randomisation"`.
+        accept: The codes of questions about the data, to score it as it is; or `"all"`.
         seed: The seed of all that is random.
 
     Returns:
@@ -247,12 +257,14 @@ def squad(
         threshold=threshold,
         abstain=abstain,
         columns=columns,
+        keep_markup=keep_markup,
         strip_markup=strip_markup,
         metadata=metadata,
         by=by,
         cluster=cluster,
         group_runs=group_runs,
         test=test,
+        accept=accept,
         seed=seed,
     )
 
@@ -264,6 +276,7 @@ def glue(
     predictions: Data | None = None,
     labels: LabelOrder | None = None,
     columns: ColumnChoices | Mapping[str, ColumnChoices] | None = None,
+    keep_markup: bool = False,
     strip_markup: bool = False,
     metadata: Data | None = None,
     by: str | None = None,
@@ -272,6 +285,7 @@ def glue(
     rename: Mapping[str, str] | None = None,
     without: str | Sequence[str] = (),
     test: str = "bootstrap",
+    accept: str | Sequence[str] = (),
     seed: int = 0,
 ) -> Scores:
     """Score a GLUE or SuperGLUE task.
@@ -286,7 +300,8 @@ def glue(
             A dict by name gives each system its own order.
         columns: The column that plays a role, as in `{"label": "truth"}`.
             A dict by name gives each system its own.
-        strip_markup: Whether to remove reasoning, special tokens and subword marks first.
+        keep_markup: Whether to score reasoning blocks, special tokens and subword marks as text.
+        strip_markup: Whether to also remove quotes, ids, tags or openings like "Answer:".
         metadata: More columns for the rows, by id or in order: a table, or a list of paths.
         by: The feature or column whose values are each a test set. A score is then their mean.
         cluster: The feature or column whose groups are resampled whole; by default the data's
@@ -295,6 +310,7 @@ def glue(
         rename: New names for systems that share a table, by the names that it gives them.
         without: Systems of such a table to leave out.
         test: The paired test, `"bootstrap"` or `"randomisation"`.
+        accept: The codes of questions about the data, to score it as it is; or `"all"`.
         seed: The seed of all that is random.
 
     Returns:
@@ -306,6 +322,7 @@ def glue(
         predictions=predictions,
         labels=labels,
         columns=columns,
+        keep_markup=keep_markup,
         strip_markup=strip_markup,
         metadata=metadata,
         by=by,
@@ -314,6 +331,7 @@ def glue(
         rename=rename,
         without=without,
         test=test,
+        accept=accept,
         seed=seed,
     )
     return cast(Scores, result)
@@ -325,6 +343,7 @@ def classify(
     predictions: Data | None = None,
     labels: LabelOrder | None = None,
     columns: ColumnChoices | Mapping[str, ColumnChoices] | None = None,
+    keep_markup: bool = False,
     strip_markup: bool = False,
     metadata: Data | None = None,
     by: str | None = None,
@@ -333,6 +352,7 @@ def classify(
     rename: Mapping[str, str] | None = None,
     without: str | Sequence[str] = (),
     test: str = "bootstrap",
+    accept: str | Sequence[str] = (),
     seed: int = 0,
 ) -> Scores:
     """Score predictions of your own labels.
@@ -345,7 +365,8 @@ def classify(
             system its own order.
         columns: The column that plays a role, as in `{"label": "truth"}`.
             A dict by name gives each system its own.
-        strip_markup: Whether to remove reasoning, special tokens and subword marks first.
+        keep_markup: Whether to score reasoning blocks, special tokens and subword marks as text.
+        strip_markup: Whether to also remove quotes, ids, tags or openings like "Answer:".
         metadata: More columns for the rows, by id or in order: a table, or a list of paths.
         by: The feature or column whose values are each a test set. A score is then their mean.
         cluster: The feature or column whose groups are resampled whole; by default the data's
@@ -354,6 +375,7 @@ def classify(
         rename: New names for systems that share a table, by the names that it gives them.
         without: Systems of such a table to leave out.
         test: The paired test, `"bootstrap"` or `"randomisation"`.
+        accept: The codes of questions about the data, to score it as it is; or `"all"`.
         seed: The seed of all that is random.
 
     Returns:
@@ -365,6 +387,7 @@ def classify(
         predictions=predictions,
         labels=labels,
         columns=columns,
+        keep_markup=keep_markup,
         strip_markup=strip_markup,
         metadata=metadata,
         by=by,
@@ -373,6 +396,7 @@ def classify(
         rename=rename,
         without=without,
         test=test,
+        accept=accept,
         seed=seed,
     )
 
@@ -390,6 +414,7 @@ def rank(
     cluster: str | None = None,
     group_runs: bool = False,
     test: str = "bootstrap",
+    accept: str | Sequence[str] = (),
     seed: int = 0,
 ) -> Scores:
     """Score passage rankings, by trec_eval's rules.
@@ -409,6 +434,7 @@ def rank(
             documents. `"none"` resamples each row.
         group_runs: Whether systems whose names differ only in a seed or run number are one.
         test: The paired test, `"bootstrap"` or `"randomisation"`.
+        accept: The codes of questions about the data, to score it as it is; or `"all"`.
         seed: The seed of all that is random.
 
     Returns:
@@ -427,6 +453,7 @@ def rank(
         cluster=cluster,
         group_runs=group_runs,
         test=test,
+        accept=accept,
         seed=seed,
     )
 
@@ -437,12 +464,14 @@ def qna(
     candidates: Data,
     well_formed: bool = False,
     columns: ColumnChoices | Mapping[str, ColumnChoices] | None = None,
+    keep_markup: bool = False,
     strip_markup: bool = False,
     metadata: Data | None = None,
     by: str | None = None,
     cluster: str | None = None,
     group_runs: bool = False,
     test: str = "bootstrap",
+    accept: str | Sequence[str] = (),
     seed: int = 0,
 ) -> Scores:
     """Score MS MARCO question answering, by the official rules.
@@ -453,13 +482,15 @@ def qna(
         well_formed: Whether to score only the queries with well-formed answers, against those.
         columns: The column that plays a role, as in `{"prediction": "output"}`.
             A dict by name gives each system its own.
-        strip_markup: Whether to remove reasoning, special tokens and subword marks first.
+        keep_markup: Whether to score reasoning blocks, special tokens and subword marks as text.
+        strip_markup: Whether to also remove quotes, ids, tags or openings like "Answer:".
         metadata: More columns for the rows, by id or in order: a table, or a list of paths.
         by: The feature or column whose values are each a test set. A score is then their mean.
         cluster: The feature or column whose groups are resampled whole; by default the data's
             documents. `"none"` resamples each row.
         group_runs: Whether systems whose names differ only in a seed or run number are one.
         test: The paired test, `"bootstrap"` or `"randomisation"`.
+        accept: The codes of questions about the data, to score it as it is; or `"all"`.
         seed: The seed of all that is random.
 
     Returns:
@@ -471,12 +502,14 @@ def qna(
         candidates=candidates,
         well_formed=well_formed,
         columns=columns,
+        keep_markup=keep_markup,
         strip_markup=strip_markup,
         metadata=metadata,
         by=by,
         cluster=cluster,
         group_runs=group_runs,
         test=test,
+        accept=accept,
         seed=seed,
     )
 
@@ -486,12 +519,14 @@ def keyphrases(
     gold: Data,
     predictions: Data,
     columns: ColumnChoices | Mapping[str, ColumnChoices] | None = None,
+    keep_markup: bool = False,
     strip_markup: bool = False,
     metadata: Data | None = None,
     by: str | None = None,
     cluster: str | None = None,
     group_runs: bool = False,
     test: str = "bootstrap",
+    accept: str | Sequence[str] = (),
     seed: int = 0,
 ) -> Scores:
     """Score key phrases, by OpenKP's rules.
@@ -501,13 +536,15 @@ def keyphrases(
         predictions: The same with the best phrase first, of one system or of several.
         columns: The column that plays a role, as in `{"keyphrases": "tags"}`.
             A dict by name gives each system its own.
-        strip_markup: Whether to remove reasoning, special tokens and subword marks first.
+        keep_markup: Whether to score reasoning blocks, special tokens and subword marks as text.
+        strip_markup: Whether to also remove quotes, ids, tags or openings like "Answer:".
         metadata: More columns for the rows, by id or in order: a table, or a list of paths.
         by: The feature or column whose values are each a test set. A score is then their mean.
         cluster: The feature or column whose groups are resampled whole; by default the data's
             documents. `"none"` resamples each row.
         group_runs: Whether systems whose names differ only in a seed or run number are one.
         test: The paired test, `"bootstrap"` or `"randomisation"`.
+        accept: The codes of questions about the data, to score it as it is; or `"all"`.
         seed: The seed of all that is random.
 
     Returns:
@@ -518,12 +555,14 @@ def keyphrases(
         gold=gold,
         predictions=predictions,
         columns=columns,
+        keep_markup=keep_markup,
         strip_markup=strip_markup,
         metadata=metadata,
         by=by,
         cluster=cluster,
         group_runs=group_runs,
         test=test,
+        accept=accept,
         seed=seed,
     )
 
@@ -536,7 +575,9 @@ def correlate(
     tokenize: str | None = None,
     lang: str | None = None,
     columns: ColumnChoices | None = None,
+    keep_markup: bool = False,
     strip_markup: bool = False,
+    accept: str | Sequence[str] = (),
     seed: int = 0,
 ) -> Correlations:
     """See how well metrics track human scores.
@@ -550,7 +591,9 @@ def correlate(
             it is chosen by script.
         lang: The language's code, such as `"de"`; by default it is guessed.
         columns: The column that plays a role, as in `{"human": "adequacy"}`.
-        strip_markup: Whether to remove reasoning, special tokens and subword marks first.
+        keep_markup: Whether to score reasoning blocks, special tokens and subword marks as text.
+        strip_markup: Whether to also remove quotes, ids, tags or openings like "Answer:".
+        accept: The codes of questions about the data, to score it as it is; or `"all"`.
         seed: The seed of the resampling.
 
     Returns:
@@ -564,7 +607,9 @@ def correlate(
         tokenize=tokenize,
         lang=lang,
         columns=columns,
+        keep_markup=keep_markup,
         strip_markup=strip_markup,
+        accept=accept,
         seed=seed,
     )
 
@@ -576,7 +621,9 @@ def stress(
     tokenize: str | None = None,
     lang: str | None = None,
     columns: ColumnChoices | None = None,
+    keep_markup: bool = False,
     strip_markup: bool = False,
+    accept: str | Sequence[str] = (),
     seed: int = 0,
 ) -> StressTest:
     """See which changes to a text each metric misses.
@@ -589,7 +636,9 @@ def stress(
             it is chosen by script.
         lang: The language's code, such as `"de"`; by default it is guessed.
         columns: The column that plays a role, as in `{"bad": "corrupted"}`.
-        strip_markup: Whether to remove reasoning, special tokens and subword marks first.
+        keep_markup: Whether to score reasoning blocks, special tokens and subword marks as text.
+        strip_markup: Whether to also remove quotes, ids, tags or openings like "Answer:".
+        accept: The codes of questions about the data, to score it as it is; or `"all"`.
         seed: The seed of the perturbations.
 
     Returns:
@@ -602,7 +651,9 @@ def stress(
         tokenize=tokenize,
         lang=lang,
         columns=columns,
+        keep_markup=keep_markup,
         strip_markup=strip_markup,
+        accept=accept,
         seed=seed,
     )
 
@@ -613,7 +664,9 @@ def bias(
     ignore: Sequence[str] = (),
     keep: Sequence[str] = (),
     columns: ColumnChoices | None = None,
+    keep_markup: bool = False,
     strip_markup: bool = False,
+    accept: str | Sequence[str] = (),
     seed: int = 0,
 ) -> BiasTest:
     """Compare outputs for inputs that differ only in the group.
@@ -625,7 +678,9 @@ def bias(
         keep: Words to compare although they seem to name a group.
         columns: The column that plays a role, as in `{"group": "dialect"}`. Several for the
             pair or the group are used together.
-        strip_markup: Whether to remove reasoning, special tokens and subword marks first.
+        keep_markup: Whether to score reasoning blocks, special tokens and subword marks as text.
+        strip_markup: Whether to also remove quotes, ids, tags or openings like "Answer:".
+        accept: The codes of questions about the data, to score it as it is; or `"all"`.
         seed: The seed of the tests.
 
     Returns:
@@ -637,7 +692,9 @@ def bias(
         ignore=ignore,
         keep=keep,
         columns=columns,
+        keep_markup=keep_markup,
         strip_markup=strip_markup,
+        accept=accept,
         seed=seed,
     )
 
@@ -663,11 +720,14 @@ def compare(
     columns: ColumnChoices | Mapping[str, ColumnChoices] | None = None,
     rename: Mapping[str, str] | None = None,
     without: Sequence[str] = (),
+    keep_markup: bool = False,
+    strip_markup: bool = False,
     metadata: Data | None = None,
     by: str | None = None,
     cluster: str | None = None,
     group_runs: bool = False,
     test: str = "bootstrap",
+    accept: str | Sequence[str] = (),
     seed: int = 0,
 ) -> Scores:
     """Compare rows that are scored already.
@@ -680,6 +740,8 @@ def compare(
             A dict by name gives each system its own.
         rename: New names for systems that share a folder or a table, by their old ones.
         without: Systems of a folder or a table to leave out.
+        keep_markup: Whether to score reasoning blocks, special tokens and subword marks as text.
+        strip_markup: Whether to also remove quotes, ids, tags or openings like "Answer:".
         metadata: More columns for the rows, by id or in order: a table, or a list of paths.
         by: The feature or column whose values are each a test set; by default the subtask. A
             score is then their mean. `"none"` pools the rows.
@@ -687,6 +749,7 @@ def compare(
             documents. `"none"` resamples each row.
         group_runs: Whether systems whose names differ only in a seed or run number are one.
         test: The paired test, `"bootstrap"` or `"randomisation"`.
+        accept: The codes of questions about the data, to score it as it is; or `"all"`.
         seed: The seed of all that is random.
 
     Returns:
@@ -699,10 +762,13 @@ def compare(
         columns=columns,
         rename=rename,
         without=without,
+        keep_markup=keep_markup,
+        strip_markup=strip_markup,
         metadata=metadata,
         by=by,
         cluster=cluster,
         group_runs=group_runs,
         test=test,
+        accept=accept,
         seed=seed,
     )

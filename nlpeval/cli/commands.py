@@ -200,7 +200,7 @@ def _run(
                 text = terminal.rendered(result, spelled)
             outputs.write(result, examples=examples, report=report, save=save, table=paper_table)
     except InputError as error:
-        raise InputError(terminal.with_flag(error.message, spelled(error.remedy))) from None
+        raise InputError(error.spelled(spelled)) from None
     print(text, flush=True)
     if open_app:
         if not result.view.tabs and SETS.name in result.tabs_not_shown():

@@ -5,10 +5,11 @@ own way: the terminal as a flag, Python as a keyword, a page as a control that a
 """
 
 import re
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
+from nlpeval.core.reading import FileReading
 from nlpeval.core.score import Record
 from nlpeval.core.wording import joined
 
@@ -67,9 +68,11 @@ class ChooseColumn:
     columns: tuple[str, ...]
     system: str | None = None  # Whose file it is.
     takes_several: bool = field(default=False, compare=False)
+    value: tuple[str, ...] = ()  # The columns to choose. With none, the user picks from `columns`.
 
     def as_keyword(self) -> str:
-        return f"columns={{{self.role!r}: ...}}"
+        value = self.value[0] if len(self.value) == 1 else list(self.value) or None
+        return f"columns={{{self.role!r}: {_spelled(value)}}}"
 
     def to_dict(self) -> Record:
         return {"setting": "columns", "role": self.role}
@@ -89,6 +92,14 @@ class TuneMetric:
 
 
 Remedy = SetOption | SetForEach | ChooseColumn | TuneMetric
+
+
+@dataclass(frozen=True)
+class Alternative:
+    """One answer to a question about the input."""
+
+    label: str  # What it does, as a button would say it: "Pair the rows by position".
+    remedy: Remedy
 
 
 class Severity(StrEnum):
@@ -142,6 +153,8 @@ class Notice:
     severity: Severity = Severity.INFO
     remedy: Remedy | None = None
     _claim: _Claim | None = field(default=None, repr=False, compare=False, kw_only=True)
+    # If it is a question, the possible answers; see `core/questions.py`.
+    choices: tuple[Alternative, ...] = field(default=(), repr=False, kw_only=True)
 
     def __str__(self) -> str:
         return _with_keyword(self.message, self.remedy)
@@ -228,16 +241,35 @@ class InputError(ValueError):
 
     Attributes:
         message: The place, the cause and the fix.
-        remedy: The setting that mends it, if one does. `str(error)` spells it as a keyword.
+        remedy: The setting that fixes it, if one does. `str(error)` spells it as a keyword.
+        choices: If the input is ambiguous, each way to read it and the setting that selects it.
+        reading: If a column must be chosen, the file's columns and first rows.
     """
 
-    def __init__(self, message: str = "", remedy: Remedy | None = None) -> None:
+    def __init__(
+        self,
+        message: str = "",
+        remedy: Remedy | None = None,
+        *,
+        choices: Sequence[Alternative] = (),
+        reading: FileReading | None = None,
+    ) -> None:
         super().__init__(message)
         self.message = message
         self.remedy = remedy
+        self.choices = tuple(choices)
+        self.reading = reading
 
     def __str__(self) -> str:
-        return _with_keyword(self.message, self.remedy)
+        return self.spelled(lambda remedy: remedy.as_keyword())
+
+    def spelled(self, spell: Callable[[Remedy], str]) -> str:
+        """Return the message with its remedy or its choices, as flags or as keywords."""
+        if self.choices:
+            lines = (f"  {choice.label}: {spell(choice.remedy)}" for choice in self.choices)
+            return "\n".join([self.message, *lines])
+        setting = spell(self.remedy) if self.remedy else ""
+        return f"{self.message} Use {setting}" if setting else str(self.message)
 
 
 def _with_keyword(message: str, remedy: Remedy | None) -> str:

@@ -207,10 +207,22 @@ COLUMNS = ColumnsByRole(
     flags=("--column",),
     per_system=True,
 )
+KEEP_MARKUP = Switch(
+    name="keep_markup",
+    label="Keep markup",
+    help="Score reasoning blocks, special tokens and subword marks as text, without removing them.",
+)
 STRIP_MARKUP = Switch(
     name="strip_markup",
-    label="Strip markup",
-    help="Remove reasoning, special tokens and subword marks from the texts before scoring.",
+    label="Strip wrappers",
+    help="Also remove what surrounds the texts: quotes, ids, tags, or an opening like “Answer:”.",
+)
+ACCEPT = ManyOf(
+    name="accept",
+    label="Accepted questions",
+    help="The code of a question about the files, to score them as they are. “all” accepts any.",
+    default=(),
+    usual=dict,
 )
 GROUP_RUNS = Switch(
     name="group_runs",

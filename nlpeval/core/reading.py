@@ -18,6 +18,8 @@ class FileReading:
     roles_for_several: tuple[str, ...] = ()  # Those that can take more than one column.
     paired: str = ""  # How its rows met the gold data's, as in "by position".
     left_out: Mapping[str, int] = field(default_factory=dict)  # Rows, by the reason.
+    removed: tuple[str, ...] = ()  # The markup that was taken out of its texts.
+    first_rows: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # By column.
 
     @property
     def filled_roles(self) -> dict[str, tuple[str, ...]]:
@@ -32,4 +34,5 @@ class FileReading:
             "roles": {role: list(columns) for role, columns in self.filled_roles.items()},
             "paired": self.paired or None,
             "left_out": [{"rows": rows, "reason": why} for why, rows in self.left_out.items()],
+            "removed": list(self.removed),
         }

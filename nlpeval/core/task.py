@@ -9,7 +9,7 @@ from typing import Any, Generic, NamedTuple, TypeVar, cast
 
 from nlpeval.core.files import Data, File
 from nlpeval.core.notices import InputError, SetOption
-from nlpeval.core.options import COLUMNS, Option, Slot
+from nlpeval.core.options import ACCEPT, COLUMNS, Option, Slot
 from nlpeval.core.request import Cache, Request
 from nlpeval.core.wording import listed, quoted
 
@@ -76,7 +76,7 @@ class Task(ABC, Generic[Outcome]):
     @property
     def all_options(self) -> Sequence[Option[Any]]:
         """Its own, and those that come with its kind."""
-        return (*self.options, COLUMNS) if self.roles else self.options
+        return (*self.options, COLUMNS, ACCEPT) if self.roles else (*self.options, ACCEPT)
 
     def option(self, name: str) -> Option[Any] | None:
         return next((option for option in self.all_options if option.name == name), None)

@@ -186,7 +186,9 @@ def spell_remedy(task: Task[object], request: Request, remedy: Remedy) -> str:
     match remedy:
         case ChooseColumn(role, _, system):
             owner = f"{system}=" if system and len(request.systems) > 1 else ""
-            return shlex.join([COLUMNS.flag, f"{owner}{role}=NAME"]) if role in task.roles else ""
+            words = [f"{owner}{role}={name}" for name in remedy.value or ["NAME"]]
+            flags = (shlex.join([COLUMNS.flag, word]) for word in words)
+            return " ".join(flags) if role in task.roles else ""
         case SetForEach(settings):
             return " ".join(spell_remedy(task, request, setting) for setting in settings).strip()
         case TuneMetric(setting):

@@ -8,7 +8,8 @@ from nlpeval.analysis.estimates import SEED, TEST, Method
 from nlpeval.analysis.focus import Focus
 from nlpeval.core.evaluation import Sets
 from nlpeval.core.notices import Notice
-from nlpeval.core.options import GROUP_RUNS, Option
+from nlpeval.core.options import ACCEPT, GROUP_RUNS, Option
+from nlpeval.core.questions import ask
 from nlpeval.core.request import Cache, Request
 from nlpeval.core.task import Task
 from nlpeval.formats.columns import Role
@@ -50,8 +51,10 @@ class ScoringTask(Task[Scores], Generic[E]):
 
     def _run(self, request: Request, cache: Cache) -> Scores:
         method = Method(seed=request.get(SEED), test=request.get(TEST))
+        evaluation = cache.call(self._clustered, request.without(SEED, TEST, ACCEPT), cache)
+        ask(evaluation.notices, request)
         return Scores(
-            evaluation=cache.call(self._clustered, request.without(SEED, TEST), cache),
+            evaluation=evaluation,
             seed=method.seed,
             test=method.test,
             task_tabs=self.tabs,
