@@ -1,0 +1,115 @@
+"""The saved analyses and `--examples` files of release 9d1e377 still open, with nothing lost."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+import nlpeval
+
+FOLDER = Path(__file__).parent / "versions" / "9d1e377"
+EXPECTED = json.loads((FOLDER / "expected.json").read_text(encoding="utf-8"))
+SAVED = EXPECTED["saved"]
+
+
+def scores_of(result):
+    """Return the scores by system or group and then by metric; in the other studies, by metric."""
+    found = result.to_dict()
+    if found["task"] == "correlation":
+        return {
+            metric: {name: scores[name]["value"] for name in ("kendall", "pearson")}
+            for metric, scores in found["metrics"].items()
+        }
+    if found["task"] == "stress":
+        return {
+            metric: {name: change["cost"] for name, change in scores["perturbations"].items()}
+            for metric, scores in found["metrics"].items()
+        }
+    return {
+        each["name"]: {metric: score["value"] for metric, score in each["scores"].items()}
+        for each in found["groups" if found["task"] == "bias" else "systems"]
+    }
+
+
+def assert_has_scores(found, expected):
+    """Check each expected score. A later release may add others."""
+    assert found.keys() >= expected.keys()
+    for name, scores in expected.items():
+        kept = {metric: value for metric, value in found[name].items() if metric in scores}
+        assert kept == pytest.approx(scores, abs=1e-5), name
+
+
+def assert_annotated(result, expected):
+    """Check each tag and note against its example's id, and against a word of its text."""
+    rows = [row for row in result.examples().to_dict("records") if row["tag"] or row["note"]]
+    assert len(rows) == len(expected)
+    by_marks = {(row["tag"], row["note"]): row for row in rows}
+    for example in expected:
+        row = by_marks[example["tag"], example["note"]]
+        assert {column: row[column] for column in example["id"]} == example["id"]
+        for column, word in example["contains"].items():
+            assert word in row[column]
+
+
+def test_every_file_has_expected_results():
+    assert {path.name for path in FOLDER.glob("*.nlpeval")} == SAVED.keys()
+    listed = {export["file"] for export in EXPECTED["examples"]}
+    assert {path.name for path in (FOLDER / "examples").iterdir()} == listed
+
+
+@pytest.mark.parametrize("name", SAVED)
+def test_a_saved_analysis_keeps_its_scores(name):
+    assert_has_scores(scores_of(nlpeval.load(FOLDER / name)), SAVED[name]["scores"])
+
+
+@pytest.mark.parametrize("name", SAVED)
+def test_tags_and_notes_stay_on_their_examples(name):
+    assert_annotated(nlpeval.load(FOLDER / name), SAVED[name]["annotated"])
+
+
+@pytest.mark.parametrize("name", SAVED)
+def test_saving_again_keeps_scores_tags_and_notes(name, tmp_path):
+    opened = nlpeval.load(FOLDER / name)
+    opened.save(tmp_path / name)
+    reopened = nlpeval.load(tmp_path / name)
+    assert scores_of(reopened) == scores_of(opened)
+    assert_annotated(reopened, SAVED[name]["annotated"])
+
+
+def exports(outcome, *marks):
+    """Return as test parameters the `--examples` files that have this outcome when read back."""
+    return [
+        pytest.param(export, id=export["file"], marks=marks)
+        for export in EXPECTED["examples"]
+        if export["read_back"] == outcome
+    ]
+
+
+def read_back(export):
+    call, path = export["call"], FOLDER / "examples" / export["file"]
+    files = dict.fromkeys(call["given_as"], path)
+    return getattr(nlpeval, call["function"])(**files, **call["options"])
+
+
+def assert_same_scores(result, export):
+    found, expected = scores_of(result), export["scores"]
+    if len(found) == len(expected) == 1:  # The file of a single system does not hold its name.
+        found = dict(zip(expected, found.values(), strict=True))
+    assert_has_scores(found, expected)
+
+
+MISREAD = pytest.mark.xfail(strict=True, raises=AssertionError, reason="it is read back wrongly")
+
+
+@pytest.mark.parametrize("export", exports("same") + exports("different", MISREAD))
+def test_an_examples_file_gives_the_scores_that_it_was_written_with(export):
+    assert_same_scores(read_back(export), export)
+
+
+@pytest.mark.parametrize("export", exports("refused"))
+def test_an_examples_file_that_was_refused_never_gives_other_scores(export):
+    try:
+        result = read_back(export)
+    except nlpeval.InputError:
+        return
+    assert_same_scores(result, export)
