@@ -1,6 +1,7 @@
 """A server on loopback and a Chromium to visit it, for the page benchmark and the browser tests."""
 
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -31,6 +32,16 @@ _QUIET = [
 class Server:
     url: str
     pid: int
+    output: Path  # What the server prints.
+
+    @property
+    def owner_link(self) -> str:
+        """The link with the owner's token, once the server has printed it."""
+        for _ in range(900):
+            if link := re.search(r"http\S+token=\w+", self.output.read_text("utf-8")):
+                return link[0]
+            time.sleep(0.1)
+        raise RuntimeError("The server printed no link.")
 
 
 @contextmanager
@@ -39,19 +50,21 @@ def serving(*command: object, port: int = 0, **environment: str) -> Iterator[Ser
     with socket.create_server(("127.0.0.1", port)) as probe:
         port = probe.getsockname()[1]
     settings = {"STREAMLIT_SERVER_PORT": str(port), "STREAMLIT_SERVER_HEADLESS": "true"}
-    with TemporaryDirectory() as folder:
+    with TemporaryDirectory() as folder, (output := Path(folder, "output.txt")).open("wb") as log:
         child = subprocess.Popen(
             list(map(str, command)),
             cwd=folder,
             env=os.environ | {"NLPEVAL_CACHE": folder} | settings | environment,
-            stdout=subprocess.DEVNULL,
+            stdout=log,
+            stderr=subprocess.STDOUT,
         )
         try:
             _wait_for(port, child)
-            yield Server(f"http://127.0.0.1:{port}", child.pid)
+            yield Server(f"http://127.0.0.1:{port}", child.pid, output)
         finally:
             child.kill()
             child.wait()
+            sys.stderr.write(output.read_text("utf-8"))
 
 
 def _wait_for(port: int, child: subprocess.Popen[bytes]) -> None:

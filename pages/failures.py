@@ -7,7 +7,6 @@ from nlpeval.core.wording import listed
 from nlpeval.metrics.options import TEXT_METRICS
 from nlpeval.metrics.registry import LIGHT, METRICS, parse_specs
 from nlpeval.ui import casework
-from nlpeval.ui.owner import remember_owner
 from nlpeval.ui.views import cases
 from nlpeval.ui.views.case_grid import case_grid, show_opened_case
 from nlpeval.ui.views.case_story import story
@@ -49,4 +48,3 @@ if work.key == casework.SUMMARY:
 else:
     story(work, parse_specs(metrics))
 show_opened_case()
-remember_owner()

@@ -1,7 +1,6 @@
 """The analyses that the dashboard keeps as its users work."""
 
 import hashlib
-import os
 import re
 import secrets
 import time
@@ -13,8 +12,6 @@ from datetime import UTC, datetime
 from pathlib import Path
 from sqlite3 import Connection
 from typing import TypeVar
-
-from platformdirs import user_data_dir
 
 from nlpeval.core.analysis import Analysis
 from nlpeval.core.annotations import MAX_NOTE, MAX_TAG, Annotation, Annotations
@@ -31,6 +28,7 @@ from nlpeval.store import space
 from nlpeval.store.cases import Casebook
 from nlpeval.store.contents import Contents
 from nlpeval.store.database import Database, StoreError, StoreFull
+from nlpeval.store.home import home_folder
 from nlpeval.store.space import Cap, Usage
 from nlpeval.tasks.registry import TASKS
 
@@ -62,17 +60,20 @@ class Store:
     A call that fails raises a `StoreError`, and changes nothing. Making a store touches no file.
     """
 
-    def __init__(self, folder: Path | None = None, *, is_shared: bool = False) -> None:
-        """`is_shared` says that the visitors are not all one person."""
-        home = folder or os.environ.get("NLPEVAL_HOME") or user_data_dir("nlpeval", False)
-        self.folder = Path(home).expanduser().absolute()
-        self.is_shared = is_shared
-        self.cap = Cap.from_environment() if is_shared else None
-        self._database = Database(self.folder, is_shared=is_shared)
+    def __init__(self, folder: Path | None = None, *, visitor: str = "") -> None:
+        """Open the store as its owner, or as the visitor with this id.
+
+        Everyone lists and deletes only the analyses that they created. Anyone who has an
+        analysis's id can load and change it.
+        """
+        self.folder = (folder or home_folder()).expanduser().absolute()
+        self.visitor = visitor
+        self.cap = Cap.from_environment() if visitor else None
+        self._database = Database(self.folder, hide_path=bool(visitor))
         self._contents = Contents(self.folder / "files")
 
-    def casebook(self, owner: str) -> Casebook:
-        return Casebook(self._database, self.cap, owner)
+    def casebook(self) -> Casebook:
+        return Casebook(self._database, self.cap, self.visitor)
 
     # Reading.
 
@@ -95,13 +96,13 @@ class Store:
             ) from None
 
     def recent(self, limit: int = 20) -> list[Entry]:
-        """The last to be changed comes first."""
-        self._check_private()
+        """List this user's analyses, the most recently changed first."""
 
         def query(connection: Connection) -> list[Entry]:
             rows = connection.execute(
-                "SELECT id, task, title, changed FROM analyses ORDER BY changed DESC LIMIT ?",
-                [limit],
+                "SELECT id, task, title, changed FROM analyses WHERE owner = ? "
+                "ORDER BY changed DESC LIMIT ?",
+                [self.visitor, limit],
             )
             return [
                 Entry(
@@ -116,6 +117,18 @@ class Store:
             ]
 
         return self._database.read(query, [])
+
+    def owns(self, analysis_id: str) -> bool:
+        """Return whether this user created the analysis."""
+        return self._count("id = ? AND owner = ?", [analysis_id, self.visitor]) > 0
+
+    def visitors_analyses(self) -> int:
+        """Count the analyses that visitors have stored. Only the owner is told."""
+        return 0 if self.visitor else self._count("owner != ''", [])
+
+    def _count(self, where: str, values: Sequence[str]) -> int:
+        sql = f"SELECT count(*) FROM analyses WHERE {where}"
+        return self._database.read(lambda each: int(each.execute(sql, values).fetchone()[0]), 0)
 
     def tags(self, analysis_id: str) -> list[str]:
         """Those in use, the oldest first."""
@@ -135,11 +148,12 @@ class Store:
     def create(self, analysis: Analysis) -> str:
         """Copy an analysis in, and give its id, which cannot be guessed."""
         analysis_id = secrets.token_hex(16)
+        view = records.to_json(records.encode_view(analysis.view))
 
         def insert(connection: Connection) -> None:
             connection.execute(
-                "INSERT INTO analyses VALUES (?, '', '', ?, '', ?)",
-                [analysis_id, time.time(), records.to_json(records.encode_view(analysis.view))],
+                "INSERT INTO analyses VALUES (?, '', '', ?, '', ?, ?)",
+                [analysis_id, time.time(), view, self.visitor],
             )
             self._put_request(connection, analysis_id, analysis.request)
             for example, annotation in analysis.annotations.items():
@@ -201,13 +215,32 @@ class Store:
         self._change(analysis_id, write)
 
     def delete(self, analysis_id: str) -> None:
-        """Remove an analysis, if it is there, and the files that no other uses."""
+        """Remove an analysis if it is this user's, with the files that no other analysis uses."""
         if _ID.fullmatch(analysis_id):
-            self._delete("DELETE FROM analyses WHERE id = ?", [analysis_id])
+            self._delete("id = ? AND owner = ?", [analysis_id, self.visitor])
 
     def delete_all(self) -> None:
-        self._check_private()
-        self._delete("DELETE FROM analyses", [])
+        """Remove all of this user's analyses."""
+        self._delete("owner = ?", [self.visitor])
+
+    def delete_visitors_analyses(self) -> None:
+        """Remove the analyses of all visitors. Only the owner can."""
+        if not self.visitor:
+            self._delete("owner != ''", [])
+
+    def adopt(self, visitor: str) -> None:
+        """Take over a visitor's analyses and failure cases, when their browser signs in."""
+
+        def move(connection: Connection) -> None:
+            for sql in (
+                "UPDATE analyses SET owner = ? WHERE owner = ?",
+                "UPDATE OR IGNORE cases SET owner = ? WHERE owner = ?",
+                # If both have edited the same bundled case, the visitor's becomes a separate case.
+                "UPDATE cases SET owner = ?, key = hex(randomblob(4)) WHERE owner = ?",
+            ):
+                connection.execute(sql, [self.visitor, visitor])
+
+        self._database.write(move, may_use_reserve=True)
 
     # Transactions.
 
@@ -245,17 +278,14 @@ class Store:
         self._database.hold_reserve()
         return outcome
 
-    def _delete(self, sql: str, values: Sequence[str]) -> None:
+    def _delete(self, where: str, values: Sequence[str]) -> None:
+        sql = f"DELETE FROM analyses WHERE {where}"
         # Files go only once the rows are gone for good, so no kill leaves an analysis without them.
         self._database.write(lambda each: each.execute(sql, values), may_use_reserve=True)
         self._database.write(self._remove_unused_files, may_use_reserve=True)
 
     def _remove_unused_files(self, connection: Connection) -> None:
         self._contents.keep_only({row[0] for row in connection.execute("SELECT sha256 FROM files")})
-
-    def _check_private(self) -> None:
-        if self.is_shared:
-            raise StoreError("On a shared server, an analysis is reached only by its own address.")
 
     # Requests and their files.
 

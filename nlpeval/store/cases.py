@@ -10,12 +10,6 @@ from nlpeval.store.space import Cap, Usage
 from nlpeval.studies.stress.cases import Case, from_fields, gallery
 
 MAX_CASES = 50
-# Made at the first need, so that a store stays readable by the releases before it.
-_TABLE = """CREATE TABLE IF NOT EXISTS cases (
-    owner TEXT NOT NULL,
-    key TEXT NOT NULL,
-    fields TEXT NOT NULL,
-    PRIMARY KEY (owner, key))"""
 
 
 @dataclass(frozen=True)
@@ -30,10 +24,6 @@ class Casebook:
         """By key, the oldest first."""
 
         def query(connection: Connection) -> list[tuple[str, str]]:
-            if not connection.execute(
-                "SELECT 1 FROM sqlite_master WHERE name = 'cases'"
-            ).fetchone():
-                return []
             sql = "SELECT key, fields FROM cases WHERE owner = ? ORDER BY rowid"
             return connection.execute(sql, [self.owner]).fetchall()
 
@@ -42,7 +32,6 @@ class Casebook:
 
     def put(self, key: str, case: Case) -> None:
         def change(connection: Connection) -> None:
-            connection.execute(_TABLE)
             before = self._usage(connection)
             connection.execute(
                 "INSERT INTO cases VALUES (?, ?, ?) "
@@ -58,11 +47,8 @@ class Casebook:
         self.database.write(change, may_use_reserve=True)
 
     def remove(self, key: str) -> None:
-        def change(connection: Connection) -> None:
-            connection.execute(_TABLE)
-            connection.execute("DELETE FROM cases WHERE owner = ? AND key = ?", [self.owner, key])
-
-        self.database.write(change, may_use_reserve=True)
+        sql, row = "DELETE FROM cases WHERE owner = ? AND key = ?", [self.owner, key]
+        self.database.write(lambda connection: connection.execute(sql, row), may_use_reserve=True)
 
     def _usage(self, connection: Connection) -> Usage:
         sql = "SELECT ifnull(sum(length(fields)), 0) FROM cases WHERE owner = ?"

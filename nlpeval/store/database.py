@@ -16,8 +16,7 @@ from nlpeval.core.writing import NO_ROOM
 
 T = TypeVar("T")
 
-VERSION = 1  # Of the tables, and of the JSON in them.
-_TABLES = (
+_VERSION_1 = (
     """CREATE TABLE analyses (
         id TEXT PRIMARY KEY,
         task TEXT NOT NULL,
@@ -42,6 +41,18 @@ _TABLES = (
         note TEXT NOT NULL,
         PRIMARY KEY (analysis, example))""",
 )
+_VERSION_2 = (
+    # A visitor's id, or the empty string for the owner.
+    "ALTER TABLE analyses ADD COLUMN owner TEXT NOT NULL DEFAULT ''",
+    # Version 1 created this table when the first case was saved.
+    """CREATE TABLE IF NOT EXISTS cases (
+        owner TEXT NOT NULL,
+        key TEXT NOT NULL,
+        fields TEXT NOT NULL,
+        PRIMARY KEY (owner, key))""",
+)
+_MIGRATIONS = (_VERSION_1, _VERSION_2)  # Each upgrades a database from the version before it.
+VERSION = len(_MIGRATIONS)
 _PATIENCE = 60  # Seconds to wait for another writer, which may be copying a large file.
 _RESERVE = 2**20  # Bytes held back, and given up when the disk is full.
 _ELSEWHERE = "set NLPEVAL_HOME to another folder"
@@ -52,15 +63,15 @@ class StoreError(InputError):
 
 
 class StoreFull(StoreError):
-    """There is no room, on the disk or within a shared server's cap."""
+    """There is no room, on the disk or within the visitors' cap."""
 
 
 class Database:
-    def __init__(self, folder: Path, *, is_shared: bool) -> None:
+    def __init__(self, folder: Path, *, hide_path: bool) -> None:
         self._folder = folder
         self._path = folder / "analyses.sqlite"
         self._reserve = folder / "reserve"
-        self._place = "the server's data folder" if is_shared else str(folder)
+        self._place = "the server's data folder" if hide_path else str(folder)
 
     def read(self, query: Callable[[sqlite3.Connection], T], if_empty: T) -> T:
         """What `query` finds at one moment. Reading makes no file."""
@@ -68,7 +79,9 @@ class Database:
             return if_empty
         with self._explaining_failure(), self._connection() as connection:
             connection.execute("BEGIN")
-            return query(connection) if self._version(connection) else if_empty
+            if self._version(connection) == VERSION:
+                return query(connection)
+        return self.write(query, may_use_reserve=True)  # This upgrades the database first.
 
     def write(self, change: Callable[[sqlite3.Connection], T], *, may_use_reserve: bool) -> T:
         """All of `change` or none of it, with no other writer at work, and on disk on return."""
@@ -90,13 +103,16 @@ class Database:
                 connection.execute("PRAGMA foreign_keys = ON")
                 connection.execute("PRAGMA secure_delete = ON")  # A deleted note is overwritten.
                 connection.execute("BEGIN IMMEDIATE")
-                if not self._version(connection):
-                    for table in _TABLES:
-                        connection.execute(table)
-                    connection.execute(f"PRAGMA user_version = {VERSION}")
+                self._upgrade(connection)
                 outcome = change(connection)
                 connection.execute("COMMIT")
                 return outcome
+
+    def _upgrade(self, connection: sqlite3.Connection) -> None:
+        for version in range(self._version(connection), VERSION):
+            for statement in _MIGRATIONS[version]:
+                connection.execute(statement)
+            connection.execute(f"PRAGMA user_version = {version + 1}")
 
     def hold_reserve(self) -> None:
         """Keep room for notes, and for deleting: that too needs room, for its journal."""

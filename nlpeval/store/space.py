@@ -1,4 +1,4 @@
-"""How much the store holds, and how much a shared server lets it hold."""
+"""How much the store holds, and how much visitors may add."""
 
 import math
 import os

@@ -8,13 +8,11 @@ import streamlit as st
 
 from nlpeval.core.notices import InputError
 from nlpeval.core.wording import distinct
-from nlpeval.store.cases import Casebook
 from nlpeval.studies.stress.cases import REFERENCE, Case, Fields, from_fields, gallery
 from nlpeval.ui import address
 from nlpeval.ui.address import Query
-from nlpeval.ui.owner import owner
+from nlpeval.ui.owner import store
 from nlpeval.ui.widgets.prose import plain
-from nlpeval.ui.work import store
 
 PATH = "failures"
 SUMMARY, LINKED = "all", "linked"  # Keys that no stored case has.
@@ -69,22 +67,22 @@ class Casework:
         """Without a key, it is a new case. So is one from a link."""
         if key is None or key == LINKED:
             new_key = secrets.token_hex(4)
-            _book().put(new_key, from_fields(fields))
+            store().casebook().put(new_key, from_fields(fields))
             self.key, self.linked = new_key, None if key else self.linked
         elif (case := from_fields(fields, gallery().get(key))) == gallery().get(key):
-            _book().remove(key)
+            store().casebook().remove(key)
         else:
-            _book().put(key, case)
+            store().casebook().put(key, case)
 
     def remove(self, key: str) -> None:
         """A bundled case is then as it was."""
         if case := self.stored.get(key):
-            _book().remove(key)
+            store().casebook().remove(key)
             self.removed = key, case
 
     def undo_removal(self) -> None:
         if self.removed:
-            _book().put(*self.removed)
+            store().casebook().put(*self.removed)
             self.key, self.removed = self.removed[0], None
 
     def query(self) -> Query:
@@ -113,15 +111,11 @@ class Casework:
             raise InputError("It names a case that is not here.")
 
 
-def _book() -> Casebook:
-    return store().casebook(owner())
-
-
 def enter() -> Casework:
     """Call at the top of the page. It reads the address, and writes it."""
     work: Casework = st.session_state.setdefault("casework", Casework())
     try:
-        work.stored = _book().load()
+        work.stored = store().casebook().load()
     except InputError as error:
         st.warning(plain(f"Your own cases cannot be read. {error.message}"))
     try:

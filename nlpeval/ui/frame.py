@@ -10,11 +10,11 @@ from nlpeval.core.bundle import bundled
 from nlpeval.core.notices import InputError
 from nlpeval.core.task import Page, Purpose
 from nlpeval.reporting import marks
-from nlpeval.store.opened import opened
 from nlpeval.tasks import registry
 from nlpeval.ui import address, opening
 from nlpeval.ui.backup import back_up_exercises
 from nlpeval.ui.outbox import outbox
+from nlpeval.ui.owner import command_line_analysis
 from nlpeval.ui.views.task_page import task_page
 from nlpeval.ui.widgets import figures
 from nlpeval.ui.widgets.prose import plain
@@ -82,7 +82,7 @@ def run() -> None:
     st.html(f"<style>{_STYLES}</style>")
     is_home, is_first_visit = not current.url_path, "visited" not in st.session_state
     st.session_state["visited"] = True
-    if is_home and is_first_visit and (handed := opened()):
+    if is_home and is_first_visit and (handed := command_line_analysis()):
         st.switch_page(page(registry.TASKS[handed.request.task].page.path))
     if destination := opening.take_destination():
         of_task = page(registry.TASKS[destination.task].page.path)

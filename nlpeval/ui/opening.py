@@ -10,9 +10,9 @@ from nlpeval.core.notices import InputError
 from nlpeval.store import portable
 from nlpeval.store.analyses import StoreError
 from nlpeval.ui import address
+from nlpeval.ui.owner import store
 from nlpeval.ui.widgets.prose import plain
 from nlpeval.ui.widgets.uploads import upload_box
-from nlpeval.ui.work import store
 
 _DESTINATION = "destination"
 

@@ -8,8 +8,9 @@ import streamlit as st
 from nlpeval.core.notices import InputError
 from nlpeval.store.analyses import UnknownAnalysis
 from nlpeval.ui import address
+from nlpeval.ui.owner import store
 from nlpeval.ui.scripts import component
-from nlpeval.ui.work import Work, store
+from nlpeval.ui.work import Work
 
 _KEY, _RECEIPT = "outbox", "outbox:receipt"
 

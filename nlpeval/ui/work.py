@@ -1,11 +1,7 @@
 """One piece of a visitor's work, which is written to the store as it changes."""
 
-import os
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cache
-
-import streamlit as st
 
 from nlpeval.core.analysis import Analysis
 from nlpeval.core.annotations import Annotations
@@ -13,24 +9,10 @@ from nlpeval.core.files import File
 from nlpeval.core.reading import FileReading
 from nlpeval.core.request import Request
 from nlpeval.core.view import View
-from nlpeval.store.analyses import Store, StoreError
+from nlpeval.store.analyses import StoreError
+from nlpeval.ui.owner import store
 
-_LOOPBACK = ("127.0.0.1", "localhost", "::1")
 _UNDO_STEPS = 50
-
-
-def is_own_machine() -> bool:
-    """Then all visitors are one person, and the server's paths are theirs."""
-    return st.get_option("server.address") in _LOOPBACK
-
-
-def store() -> Store:
-    return _store(os.environ.get("NLPEVAL_HOME"), is_own_machine())
-
-
-@cache
-def _store(_home: str | None, is_private: bool) -> Store:
-    return Store(is_shared=not is_private)
 
 
 class Work:

@@ -193,7 +193,7 @@ def test_open_starts_on_the_commands_files_and_settings(page, write):
     with serving(
         NLPEVAL, "score", candidates, "-r", references, "-m", "rouge1", "--open"
     ) as server:
-        page.goto(server.url)
+        page.goto(server.owner_link)
         expect(page.locator(".nl-system")).to_contain_text("60.00 ROUGE-1")
         with page.expect_download() as saved:
             page.get_by_role("button", name="Report").click()

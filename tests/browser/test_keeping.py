@@ -112,6 +112,30 @@ def test_two_tabs_lose_neithers_tags_and_a_file_holds_them_all(new_page, server,
     expect(tags_of(second, 0)).to_have_text(["one", "two"])
 
 
+def test_a_visitor_can_neither_list_nor_delete_the_owners_analyses(new_page, server):
+    owner, visitor = new_page(), new_page()
+    owner.goto(server.owner_link.replace("/?", "/glue?"))
+    tag(owner, 0, "private")
+    expect(owner).to_have_url(re.compile("analysis="))
+    link = owner.url
+    assert "token" not in link + owner.evaluate("document.cookie")
+
+    visitor.goto(f"{server.url}/?token=wrong")
+    expect(visitor.get_by_text("Only analyses created in this browser")).to_be_visible()
+    expect(visitor.get_by_text("Recent analyses")).to_have_count(0)
+    expect(visitor.get_by_role("button", name="Delete")).to_have_count(0)
+    visitor.goto(link)  # A link that the owner shares opens that analysis, and gives no more.
+    expect(tags_of(visitor, 0)).to_have_text(["private"])
+    visitor.get_by_role("button", name="Save", exact=True).click()
+    expect(visitor.get_by_role("button", name="Start a new analysis")).to_be_visible()
+    wait_until_idle(visitor)
+    expect(visitor.get_by_role("button", name="Delete")).to_have_count(0)
+
+    new_tab = owner.context.new_page()
+    new_tab.goto(server.url)
+    expect(new_tab.get_by_text("1 example tagged")).to_be_visible()
+
+
 def write_note(page, text):
     card(page, 0).get_by_role("button", name="note", exact=True).click()
     page.keyboard.type(text)

@@ -94,8 +94,7 @@ def test_a_click_in_the_metric_lab_is_answered_in_the_window_and_in_the_address(
 
 def test_a_restart_loses_no_edit_and_a_shared_server_no_browsers_cases(new_page, tmp_path):
     page = new_page()
-    # Any address but the usual ones makes a server shared. This one is still on loopback.
-    shared_server = partial(serving, NLPEVAL, "app", "--host", "127.1", NLPEVAL_HOME=str(tmp_path))
+    shared_server = partial(serving, NLPEVAL, "app", NLPEVAL_HOME=str(tmp_path))
     with shared_server() as server:
         cases = f"{server.url}/failures?guess=1"  # No score is needed, and the first is slow.
         page.goto(cases)

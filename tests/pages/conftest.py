@@ -5,10 +5,13 @@ from urllib.parse import parse_qs
 
 import pandas as pd
 import pytest
+import streamlit as st
 from streamlit.components.v2.component_manager import BidiComponentManager
 from streamlit.testing.v1 import AppTest
 
+from nlpeval.store.home import home_folder, owner_token
 from nlpeval.ui.frame import script
+from nlpeval.ui.owner import owner_cookie
 
 WIDGETS = (
     "selectbox",
@@ -187,7 +190,23 @@ class Visit:
 
 
 @pytest.fixture
-def visit(monkeypatch, tmp_path):
+def become(monkeypatch):
+    """Give the browser a visitor's cookie, by one hexadecimal digit, or by default the owner's."""
+
+    def set_cookies(visitor=None):
+        def cookies(_context):
+            if visitor:
+                return {"nlpeval_owner": visitor * 32}
+            return {owner_cookie(): owner_token(home_folder())}
+
+        monkeypatch.setattr(type(st.context), "cookies", property(cookies))
+
+    return set_cookies
+
+
+@pytest.fixture
+def visit(monkeypatch, tmp_path, become):
+    become()
     monkeypatch.setenv("NLPEVAL_CACHE", str(tmp_path))
     # Each new runner would read every installed package's metadata, for components we do not use.
     monkeypatch.setattr(

@@ -7,7 +7,6 @@ from nlpeval.metrics.registry import METRICS
 from nlpeval.store.analyses import Store
 from nlpeval.studies.stress.cases import gallery
 from tests.pages.conftest import unescaped
-from tests.pages.test_kept_work import served_at
 
 MINE = {"name": "Mine", "ref": "yes we can", "good": "yes we can", "bad": "no"}
 ADDING, EDITING = 0, 1  # The two forms.
@@ -130,25 +129,26 @@ def test_an_edit_drops_what_was_said_of_the_old_sentences_and_can_be_reset(visit
     for old in (original.why, original.person, *original.more_references):
         assert old not in page.text
     assert original.why in page.click("Reset").text
-    assert Store().casebook("").load() == {}
+    assert Store().casebook().load() == {}
 
 
-def test_on_a_shared_server_a_link_gives_a_copy(visit, monkeypatch):
-    served_at(monkeypatch, "0.0.0.0")
+def test_a_link_gives_a_visitor_a_copy(visit, become):
     teacher = add(visit("failures"))
+    become("1")
     assert "Mine" not in names(visit("failures"))
     student = visit("failures", **teacher.address)
     assert "BLEU passes, 100.00 to 0.00" in student.text
     assert names(edit(student, "Name", "Theirs"))[8:-1] == ["Theirs"]
     student.click("Delete")
+    become()
     assert names(teacher.run())[8:-1] == ["Mine"]
 
 
 def test_a_linked_case_is_stored_only_once_it_is_kept(visit):
     page = visit("failures", **MINE)
-    assert Store().casebook("").load() == {}
+    assert Store().casebook().load() == {}
     assert names(page.click("Keep"))[8:-1] == ["Mine"]
-    assert [case.name for case in Store().casebook("").load().values()] == ["Mine"]
+    assert [case.name for case in Store().casebook().load().values()] == ["Mine"]
 
 
 @pytest.mark.parametrize(

@@ -2,8 +2,10 @@
 
 from streamlit import config
 
+from nlpeval.store import opened
 from nlpeval.store.analyses import Store
 from tests.made_up import H, R
+from tests.store.test_analyses import ANALYSIS
 
 
 def served_at(monkeypatch, host):
@@ -61,19 +63,35 @@ def test_a_system_keeps_its_colour_when_another_goes(visit):
     assert page.click("Remove system").colours == {"b": before}
 
 
-def test_only_this_machines_home_lists_analyses(visit, monkeypatch):
-    served_at(monkeypatch, "127.0.0.1")
+def test_everyone_lists_and_deletes_only_their_own_analyses(visit, become):
     with_uploads(visit, "a")
-    assert visit("home").click("a on r.txt").scores == {"a": "57.97"}
-    served_at(monkeypatch, "0.0.0.0")
-    assert not visit("home").widgets("a on r.txt")
-    served_at(monkeypatch, "127.0.0.1")
+    become("1")
+    assert not visit("home").widgets("Delete all for good")
+    with_uploads(visit, "b")
+    become("2")
+    with_uploads(visit, "c")
+    home = visit("home")
+    assert [bool(home.widgets(f"{name} on r.txt")) for name in "abc"] == [False, False, True]
+    assert str(Store().folder) not in home.text
+    home.click("Delete all for good")
+    become()
+    assert (len(Store().recent()), Store().visitors_analyses()) == (1, 1)
+    assert visit("home").click("Delete them for good").click("a on r.txt").scores == {"a": "57.97"}
     assert not visit("home").click("Delete all for good").widgets("a on r.txt")
     assert list((Store().folder / "files").iterdir()) == []
 
 
-def test_a_full_store_is_said_at_once_and_the_upload_is_still_scored(visit, monkeypatch):
-    served_at(monkeypatch, "0.0.0.0")
+def test_only_the_owner_sees_what_the_command_line_opened(visit, become, monkeypatch):
+    monkeypatch.setattr(opened, "_opened", ANALYSIS)
+    owners = visit("compare-systems")
+    assert list(owners.scores) == ["x"]
+    become("1")
+    assert "x" not in visit("compare-systems", data="Command line").scores
+    assert again(visit, owners).scores == owners.scores
+
+
+def test_a_full_store_is_said_at_once_and_the_upload_is_still_scored(visit, become, monkeypatch):
+    become("1")
     monkeypatch.setenv("NLPEVAL_MAX_STORED_MB", "1")
     page = with_uploads(visit, "a")
     assert page.warnings == []

@@ -24,6 +24,7 @@ from nlpeval.core.view import View
 from nlpeval.formats.saved import copies
 from nlpeval.store import portable
 from nlpeval.store.analyses import Store, StoreError, StoreFull, UnknownAnalysis
+from nlpeval.store.database import VERSION
 from nlpeval.tasks.arguments import request_on
 from nlpeval.tasks.generation.arguments import SOURCE
 from nlpeval.tasks.ranking.arguments import COLLECTION
@@ -31,6 +32,7 @@ from nlpeval.tasks.registry import TASKS
 
 FILES = {"references": [File("ref.txt", b"a b\nc d\n")], "candidates": [File("x.txt", b"a b\nc\n")]}
 ANALYSIS = Analysis(request_on(TASKS["score"], FILES, {"metrics": "chrf"}))
+KEPT = Path(__file__).with_name("versions")
 posix = pytest.mark.skipif(os.name != "posix", reason="needs signals, modes and limits")
 
 
@@ -206,18 +208,21 @@ for number in range(10**6):
     assert contents(store) == set()
 
 
-def test_a_shared_store_lists_nothing():
-    store = Store(is_shared=True)
-    key = store.create(ANALYSIS)
-    for call in (store.recent, store.delete_all):
-        with pytest.raises(StoreError, match="shared server"):
-            call()
-    assert store.load(key)
+def test_a_visitor_can_neither_list_nor_delete_the_analyses_of_others(store):
+    visitor, other = Store(visitor="one"), Store(visitor="other")
+    keys = [each.create(ANALYSIS) for each in (store, other, visitor)]
+    assert [entry.id for entry in visitor.recent()] == keys[2:]
+    visitor.delete(keys[0])
+    visitor.delete_visitors_analyses()
+    visitor.delete_all()
+    assert [bool(store.load(key)) for key in keys] == [True, True, False]
+    store.delete_all()
+    assert [bool(store.load(key)) for key in keys] == [False, True, False]
 
 
 def test_notes_fit_when_uploads_no_longer_do(monkeypatch):
     monkeypatch.setenv("NLPEVAL_MAX_STORED_MB", "1")  # So 100,000 bytes for each.
-    store = Store(is_shared=True)
+    store = Store(visitor="one")
     keys = [store.create(ANALYSIS) for _ in range(11)]
     with pytest.raises(StoreFull, match=r"an analysis may take 0\.1 MB"):
         upload(store, keys[0], b"x" * 95_000)
@@ -234,14 +239,14 @@ def test_notes_fit_when_uploads_no_longer_do(monkeypatch):
     assert store.bytes_used() <= 10**6
     store.delete(keys[1])
     upload(store, keys[9], b"y" * 88_000)
-    upload(Store(), keys[10], b"z" * 2 * 10**6)  # One's own machine has no cap.
+    upload(Store(), keys[10], b"z" * 2 * 10**6)  # The owner has no cap.
 
 
 @pytest.mark.parametrize("value", ["lots", "-1", "inf", "nan"])
 def test_a_cap_that_is_no_size(monkeypatch, value):
     monkeypatch.setenv("NLPEVAL_MAX_STORED_MB", value)
     with pytest.raises(StoreError, match="number of megabytes"):
-        Store(is_shared=True)
+        Store(visitor="one")
 
 
 def test_uploads_leave_the_last_of_a_disk_to_notes(store, monkeypatch):
@@ -291,7 +296,7 @@ def test_a_folder_that_cannot_be_made(write):
     with pytest.raises(StoreError, match=r"cannot be saved in .*home .*NLPEVAL_HOME"):
         Store(folder).create(ANALYSIS)
     with pytest.raises(StoreError, match="the server's data folder"):
-        Store(folder, is_shared=True).create(ANALYSIS)
+        Store(folder, visitor="one").create(ANALYSIS)
 
 
 def test_a_folder_that_was_removed_is_made_again(store):
@@ -310,7 +315,7 @@ def test_only_its_owner_can_read_it(store):
 def test_a_damaged_or_newer_store_is_left_alone(store):
     key, path = store.create(ANALYSIS), store.folder / "analyses.sqlite"
     with closing(sqlite3.connect(path)) as connection:
-        connection.execute("PRAGMA user_version = 2")
+        connection.execute(f"PRAGMA user_version = {VERSION + 1}")
     for content, cause in ((path.read_bytes(), "newer"), (b"not a database" * 99, "damaged")):
         path.write_bytes(content)
         for call in (lambda: store.load(key), store.delete_all):
@@ -319,13 +324,35 @@ def test_a_damaged_or_newer_store_is_left_alone(store):
         assert (path.read_bytes(), len(contents(store))) == (content, 2)
 
 
-def test_a_store_of_version_1_opens_whole(store):
+def restore_version_1(store, *dumps):
     """Never make these files again: they stand for what users have."""
-    kept = Path(__file__).with_name("versions")
-    expected = portable.from_file(File.from_path(kept / "1.nlpeval"))
-    shutil.unpack_archive(kept / "1.nlpeval", store.folder, "zip")  # Its `files` are the same.
+    shutil.unpack_archive(KEPT / "1.nlpeval", store.folder, "zip")  # Its `files` are the same.
     with closing(sqlite3.connect(store.folder / "analyses.sqlite")) as connection:
-        connection.executescript((kept / "1.sql").read_text("utf-8"))
+        for name in dumps:
+            connection.executescript((KEPT / name).read_text("utf-8"))
+
+
+def test_the_failure_cases_of_version_1_open_and_follow_a_browser_that_signs_in(store):
+    restore_version_1(store, "1.sql", "1-cases.sql")
+    visitor = Store(visitor="0123456789abcdef" * 2)
+
+    def names(user):
+        return [case.name for case in user.casebook().load().values()]
+
+    assert (names(store), names(visitor), visitor.recent()) == (
+        ["Dates", "Not"],
+        ["A visitor's"],
+        [],
+    )
+    key = visitor.create(ANALYSIS)
+    store.adopt(visitor.visitor)
+    assert (names(store), names(visitor)) == (["Dates", "Not", "A visitor's"], [])
+    assert store.owns(key)
+
+
+def test_a_store_of_version_1_opens_whole(store):
+    expected = portable.from_file(File.from_path(KEPT / "1.nlpeval"))
+    restore_version_1(store, "1.sql")
     [entry] = store.recent()
     loaded = store.load(entry.id)
     assert (entry.title, entry.annotated) == ("old and new on gold.csv", 2)

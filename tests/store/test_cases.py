@@ -13,19 +13,19 @@ def test_a_case_comes_back_from_its_fields(key):
 
 
 def test_each_owner_has_their_own_cases_which_outlast_the_analyses(tmp_path):
-    assert Store(tmp_path).casebook("one").load() == {}
+    assert Store(tmp_path, visitor="one").casebook().load() == {}
     assert list(tmp_path.iterdir()) == []
     Store(tmp_path).delete_all()  # Now there is a database, without any case.
-    assert Store(tmp_path).casebook("one").load() == {}
-    Store(tmp_path).casebook("one").put("key", CASE)
-    Store(tmp_path).casebook("other").remove("key")
+    assert Store(tmp_path, visitor="one").casebook().load() == {}
+    Store(tmp_path, visitor="one").casebook().put("key", CASE)
+    Store(tmp_path, visitor="other").casebook().remove("key")
     Store(tmp_path).delete_all()
-    assert Store(tmp_path).casebook("one").load() == {"key": CASE}
-    assert Store(tmp_path).casebook("other").load() == {}
+    assert Store(tmp_path, visitor="one").casebook().load() == {"key": CASE}
+    assert Store(tmp_path, visitor="other").casebook().load() == {}
 
 
 def test_one_case_too_many_is_refused_and_the_others_can_still_be_edited(tmp_path):
-    book = Store(tmp_path).casebook("")
+    book = Store(tmp_path).casebook()
     for number in range(MAX_CASES):
         book.put(str(number), CASE)
     with pytest.raises(StoreFull, match="Delete one"):
@@ -36,7 +36,7 @@ def test_one_case_too_many_is_refused_and_the_others_can_still_be_edited(tmp_pat
 
 def test_cases_count_against_a_shared_servers_cap(tmp_path, monkeypatch):
     monkeypatch.setenv("NLPEVAL_MAX_STORED_MB", "0.01")
-    book = Store(tmp_path, is_shared=True).casebook("one")
+    book = Store(tmp_path, visitor="one").casebook()
     with pytest.raises(StoreFull, match="not saved"):
         book.put("key", CASE)
     assert book.load() == {}

@@ -9,11 +9,11 @@ from nlpeval.studies.stress import cases
 from nlpeval.studies.stress.cases import Case
 from nlpeval.text.language import languages
 from nlpeval.ui.casework import LINKED, PATH, SUMMARY, Casework
+from nlpeval.ui.owner import is_owner
 from nlpeval.ui.widgets.binding import bound_buttons
 from nlpeval.ui.widgets.controls import action
 from nlpeval.ui.widgets.prose import note, plain
 from nlpeval.ui.widgets.sharing import share_menu
-from nlpeval.ui.work import is_own_machine
 
 _SIDES = {
     cases.REFERENCE: "References",
@@ -72,7 +72,7 @@ def _form_menu(label: str, icon: str, work: Casework, key: str | None) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             save = partial(_save, work, key, form)
             st.form_submit_button("Save" if key else "Add", type="primary", on_click=save)
-            where = "on this computer" if is_own_machine() else "on this server, for this browser"
+            where = "on this computer" if is_owner() else "on this server, for this browser"
             note(f"Your cases are kept {where}.")
 
 

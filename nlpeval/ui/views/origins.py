@@ -14,15 +14,14 @@ from nlpeval.reporting import marks
 from nlpeval.store import downloads
 from nlpeval.store.address import KEYS as VIEW_KEYS
 from nlpeval.store.address import view_from_query
-from nlpeval.store.opened import opened
 from nlpeval.tasks.arguments import request_on, sample_request
 from nlpeval.tasks.editing import file_names, without_sample
 from nlpeval.tasks.registry import AnyTask
 from nlpeval.ui import address, opening
+from nlpeval.ui.owner import command_line_analysis, store
 from nlpeval.ui.widgets import files
 from nlpeval.ui.widgets.binding import bound_list
 from nlpeval.ui.widgets.prose import heading, note, plain
-from nlpeval.ui.work import store
 from nlpeval.ui.workspace import Workspace
 
 OPENED, UPLOAD, PASTE, PUBLIC = "Command line", "Your files", "Paste", "Public data"
@@ -36,7 +35,7 @@ def choose_data(task: AnyTask, *, tab: str | None = None) -> Workspace | None:
     place = f"{task.name}:{tab}"
     samples = {sample.title: sample for sample in task.samples}
     public = [each for each in downloads.catalogue().values() if each.task == task.name]
-    handed = opened()
+    handed = command_line_analysis()
     offered = {
         OPENED: handed and handed.request.task == task.name,
         **samples,

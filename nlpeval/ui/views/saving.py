@@ -12,8 +12,8 @@ from nlpeval.store import portable
 from nlpeval.store.analyses import Entry
 from nlpeval.tasks import registry
 from nlpeval.ui import opening
+from nlpeval.ui.owner import is_owner, store
 from nlpeval.ui.widgets.prose import note, plain
-from nlpeval.ui.work import is_own_machine, store
 from nlpeval.ui.workspace import Workspace
 
 _RECENT = 8
@@ -26,9 +26,9 @@ def _megabytes(size: int) -> str:
 
 
 def _where() -> str:
-    if is_own_machine():
+    if is_owner():
         return f"on this computer, in {store().folder}"
-    return "on this server, where anyone with the page's address can see and change them"
+    return "on this server"
 
 
 def unsaved_warning(workspace: Workspace) -> None:
@@ -62,10 +62,12 @@ def save_menu(workspace: Workspace) -> None:
             return
         size = _megabytes(store().bytes_used(work.analysis_id))
         note(f"Your files, settings, tags and notes ({size}) are stored as you go, {_where()}.")
-        note("This page's address leads back to them.")
+        note("This page's address leads back to them. Anyone you give it to can change them.")
         with st.container(horizontal=True):
             st.button("Start a new analysis", on_click=workspace.start_afresh)
-            _confirmed("Delete", "Delete for good", workspace.delete, key=workspace.key("delete"))
+            if store().owns(work.analysis_id):
+                key = workspace.key("delete")
+                _confirmed("Delete", "Delete for good", workspace.delete, key=key)
 
 
 def _confirmed(label: str, confirmation: str, act: Callable[[], None], *, key: str) -> None:
@@ -83,8 +85,7 @@ def _confirmed(label: str, confirmation: str, act: Callable[[], None], *, key: s
 
 
 def recent_entries() -> Sequence[Entry]:
-    """A shared server lists nobody's work."""
-    return store().recent(_ALL) if is_own_machine() else []
+    return store().recent(_ALL)
 
 
 def ways_back(entries: Sequence[Entry]) -> None:
@@ -96,8 +97,22 @@ def ways_back(entries: Sequence[Entry]) -> None:
 
 
 def stored_analyses(entries: Sequence[Entry]) -> None:
-    if not entries:
-        return
+    """List this user's analyses, and say what is not listed."""
+    if entries:
+        _recent_analyses(entries)
+    if not is_owner():
+        note(
+            "Only analyses created in this browser are listed. If you started this server, open "
+            "the link that it printed in the terminal to see all of yours."
+        )
+    elif count := store().visitors_analyses():
+        with st.container(horizontal=True, vertical_alignment="center"):
+            note(f"Analyses stored by visitors: {count:,}.")
+            delete = store().delete_visitors_analyses
+            _confirmed("Delete visitors' analyses", "Delete them for good", delete, key="visitors")
+
+
+def _recent_analyses(entries: Sequence[Entry]) -> None:
     st.subheader("Recent analyses", anchor=_ANCHOR)
     for entry in entries[:_RECENT]:
         _entry(entry)
@@ -106,7 +121,8 @@ def stored_analyses(entries: Sequence[Entry]) -> None:
             for entry in entries[_RECENT:]:
                 _entry(entry)
     with st.container(horizontal=True, vertical_alignment="center"):
-        note(f"{_megabytes(store().bytes_used())} of files, tags and notes are {_where()}.")
+        size = store().bytes_used() if is_owner() else sum(entry.bytes for entry in entries)
+        note(f"{_megabytes(size)} of files, tags and notes are {_where()}.")
         _confirmed("Delete all", "Delete all for good", store().delete_all, key="delete-all")
 
 

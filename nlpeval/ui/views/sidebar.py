@@ -21,13 +21,13 @@ from nlpeval.tasks import command_line, editing
 from nlpeval.tasks.clusters import CLUSTER, cluster_choices
 from nlpeval.tasks.sets import BY, set_choices
 from nlpeval.tasks.table_systems import RENAME, WITHOUT
+from nlpeval.ui.owner import is_owner
 from nlpeval.ui.views.reading import reading_button
 from nlpeval.ui.views.saving import save_menu
 from nlpeval.ui.views.systems import system_list
 from nlpeval.ui.widgets import files, options
 from nlpeval.ui.widgets.binding import bound_list
 from nlpeval.ui.widgets.prose import note
-from nlpeval.ui.work import is_own_machine
 from nlpeval.ui.workspace import Workspace
 
 _COLUMN_CHOICES = {CLUSTER.name: cluster_choices, BY.name: set_choices}
@@ -179,7 +179,7 @@ def _command(workspace: Workspace, result: AnyResult) -> None:
     )
     if not menu.open:
         return
-    request = editing.with_full_paths(workspace.request) if is_own_machine() else workspace.request
+    request = editing.with_full_paths(workspace.request) if is_owner() else workspace.request
     open_tabs = tuple(tab.name for tab in result.tabs() if tab.name in workspace.view.tabs)
     unsaid = _beyond_a_command(workspace.view, result)
     selection = (test for test in workspace.view.selection if test not in unsaid)

@@ -6,10 +6,10 @@ from functools import partial
 
 import streamlit as st
 
-from nlpeval.store.opened import opened
 from nlpeval.tasks import registry
 from nlpeval.tasks.registry import AnyTask
 from nlpeval.ui import address, opening
+from nlpeval.ui.owner import command_line_analysis
 from nlpeval.ui.views.workbench import workbench
 from nlpeval.ui.widgets.binding import bound_buttons, bound_list
 from nlpeval.ui.widgets.prose import note, plain
@@ -42,7 +42,7 @@ def task_page(path: str, *, more: Sequence[Mode] = (), opens_on: str | None = No
         (page, tasks) for page, tasks in registry.pages().items() if page.path == path
     ]
     modes = {mode.name: mode for mode in (*map(Mode.of, tasks), *more)}
-    handed = opened()
+    handed = command_line_analysis()
     wanted = (handed and handed.request.task, opens_on, *modes)
     first = next(name for name in wanted if name and name in modes)
     key = f"{path}:mode"

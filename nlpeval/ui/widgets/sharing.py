@@ -9,9 +9,8 @@ import streamlit as st
 from nlpeval.ui import address
 from nlpeval.ui.address import Query
 from nlpeval.ui.widgets.prose import note
-from nlpeval.ui.work import is_own_machine
 
-_NAMES_FOR_ONESELF = ("localhost", "127.0.0.1", "::1", "0.0.0.0")
+_LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
 @contextmanager
@@ -23,7 +22,7 @@ def share_menu(page: str, query: Query) -> Iterator[None]:
             note("These sentences are too long to go in a link.")
             return
         st.code(link, language=None)
-        if is_own_machine():
+        if st.get_option("server.address") in _LOOPBACK:
             note("Only this computer can open it. To let a class in, see docs/lesson.md.")
-        elif (host := urlsplit(link).hostname) in _NAMES_FOR_ONESELF:
+        elif (host := urlsplit(link).hostname) in (*_LOOPBACK, "0.0.0.0"):
             note(f"For other machines, put this computer's address in place of {host}.")
