@@ -70,7 +70,7 @@ class Store:
         self.visitor = visitor
         self.cap = Cap.from_environment() if visitor else None
         self._database = Database(self.folder, hide_path=bool(visitor))
-        self._contents = Contents(self.folder / "files")
+        self._contents = Contents(self.folder)
 
     def casebook(self) -> Casebook:
         return Casebook(self._database, self.cap, self.visitor)
@@ -328,7 +328,9 @@ class Store:
         request = records.decode_request(records.from_json(RequestRecord, text), TASKS, self._file)
         for slot in TASKS[request.task].slots:
             file = request.optional_file(slot) if slot.is_only_shown else None
-            if isinstance(file, File) and not copies.stored_size(file):
+            if isinstance(file, File) and not (
+                self._contents.holds(file) or copies.stored_size(file)
+            ):
                 request = request.with_files(slot)
         return request
 

@@ -7,12 +7,14 @@ from nlpeval.core.files import File
 from nlpeval.core.request import Cache, Request
 from nlpeval.formats.saved import archive
 from nlpeval.reporting.result import AnyResult
+from nlpeval.store.contents import check_copies
 from nlpeval.tasks.registry import TASKS
 
 SUFFIX = ".nlpeval"
 
 
 def to_bytes(analysis: Analysis) -> bytes:
+    check_copies(analysis.request)
     return archive.pack(analysis, TASKS[analysis.request.task])
 
 
@@ -28,6 +30,7 @@ def from_file(file: File) -> Analysis:
 
 def result_of(analysis: Analysis) -> AnyResult:
     """Score it again. Of its tabs, only those stay open that a result can print."""
+    check_copies(analysis.request)
     result = TASKS[analysis.request.task].run(analysis.request, Cache())
     result = replace(result, view=analysis.view, annotations=analysis.annotations)
     known = {tab.name for tab in result.tabs()}

@@ -21,6 +21,7 @@ from nlpeval.reporting.scores import Scores
 from nlpeval.reporting.sections import Link
 from nlpeval.reporting.tabs.sets import SETS
 from nlpeval.store.address import view_to_query
+from nlpeval.store.contents import check_copies
 from nlpeval.tasks import editing, table_systems
 from nlpeval.tasks.arguments import with_system_option
 from nlpeval.tasks.registry import AnyTask
@@ -98,6 +99,7 @@ class Workspace:
     def result(self) -> AnyResult:
         """The request's result under the view, less any conditions that no longer apply."""
         try:
+            check_copies(self.request)
             result = results.run(self.task, self.request)
         except InputError:
             self.work.scored_systems = ()

@@ -1,5 +1,10 @@
 """A new visit to a page's address finds what the last one left."""
 
+import hashlib
+import os
+from pathlib import Path
+
+import pytest
 from streamlit import config
 
 from nlpeval.store import opened
@@ -106,3 +111,12 @@ def test_files_follow_to_a_like_task_on_request(visit):
     page.upload("Gold data", "g.txt", "positive\nnegative\n")
     page.upload("Predictions", "p.txt", "positive\npositive\n").task("sst2")
     assert page.click("Use the files that you gave for MNLI matched").scores == {"p": "50.00"}
+
+
+@pytest.mark.parametrize("damage", [lambda path: os.truncate(path, 20), Path.unlink])
+def test_a_damaged_copy_is_not_scored_and_an_upload_repairs_it(visit, damage):
+    page = with_uploads(visit, "a")
+    damage(Store().folder / "files" / hashlib.sha256("\n".join(H).encode()).hexdigest())
+    page = again(visit, page)
+    assert (page.scores, "“a.txt” is damaged" in page.errors[0]) == ({}, True)
+    assert page.upload("Candidates", "a.txt", "\n".join(H)).scores == {"a": "57.97"}

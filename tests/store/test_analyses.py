@@ -84,6 +84,17 @@ def test_loads_hit_the_same_caches_whatever_is_saved_between_them(store):
     assert all(file.content.parent.parent == store.folder for file in first.all_files())
 
 
+def test_a_changed_copy_is_refused_until_any_upload_of_the_file_repairs_it(store):
+    loaded = store.load(store.create(ANALYSIS))
+    expected = portable.result_of(loaded).to_dict()
+    loaded.request.all_files()[0].content.write_bytes(b"a b\nx y\n")  # Of the same size.
+    for use in (portable.result_of, portable.to_bytes):
+        with pytest.raises(StoreError, match=r"ref\.txt"):
+            use(loaded)
+    store.create(ANALYSIS)
+    assert portable.result_of(loaded).to_dict() == expected
+
+
 def test_unknown_ids(store):
     assert (store.load("0" * 32), store.recent(), store.bytes_used()) == (None, [], 0)
     assert not store.folder.exists()

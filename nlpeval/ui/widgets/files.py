@@ -10,6 +10,7 @@ from nlpeval.core.files import File
 from nlpeval.core.options import Slot
 from nlpeval.core.request import SystemInputs
 from nlpeval.core.wording import listed
+from nlpeval.formats.saved.copies import stored_bytes
 from nlpeval.store import portable
 from nlpeval.tasks.metadata import METADATA
 from nlpeval.tasks.registry import AnyTask
@@ -96,8 +97,7 @@ def _box_names(workspace: Workspace, slot: Slot) -> list[str]:
 
 
 def _pasted_text(file: File) -> str:
-    content = file.content if isinstance(file.content, bytes) else file.content.read_bytes()
-    return content.decode(errors="replace").removesuffix("\n")
+    return stored_bytes(file).decode(errors="replace").removesuffix("\n")
 
 
 def _paste(workspace: Workspace, slot: Slot, place: int, text: str) -> None:
