@@ -269,23 +269,33 @@ class Store:
         self, analysis_id: str, change: Callable[[Connection], T], *, is_new: bool = False
     ) -> T:
         """A change that may copy files. If it fails, they do not stay."""
+        earlier = self._contents.digests()
         try:
             outcome = self._change(analysis_id, change, is_new=is_new, is_upload=True)
         except InputError:
             with suppress(StoreError):
-                self._database.write(self._remove_unused_files, may_use_reserve=False)
+                self._remove_if_unused(self._contents.digests() - earlier, may_use_reserve=False)
             raise
         self._database.hold_reserve()
         return outcome
 
     def _delete(self, where: str, values: Sequence[str]) -> None:
-        sql = f"DELETE FROM analyses WHERE {where}"
-        # Files go only once the rows are gone for good, so no kill leaves an analysis without them.
-        self._database.write(lambda each: each.execute(sql, values), may_use_reserve=True)
-        self._database.write(self._remove_unused_files, may_use_reserve=True)
+        def delete_rows(connection: Connection) -> set[str]:
+            sql = f"SELECT sha256 FROM files JOIN analyses ON analysis = id WHERE {where}"
+            digests = {row[0] for row in connection.execute(sql, values)}
+            connection.execute(f"DELETE FROM analyses WHERE {where}", values)
+            return digests
 
-    def _remove_unused_files(self, connection: Connection) -> None:
-        self._contents.keep_only({row[0] for row in connection.execute("SELECT sha256 FROM files")})
+        # Files go only once the rows are gone for good, so no kill leaves an analysis without them.
+        digests = self._database.write(delete_rows, may_use_reserve=True)
+        self._remove_if_unused(digests, may_use_reserve=True)
+
+    def _remove_if_unused(self, digests: set[str], *, may_use_reserve: bool) -> None:
+        def remove(connection: Connection) -> None:
+            sql = "SELECT sha256 FROM files UNION SELECT sha256 FROM foreign_files"
+            self._contents.remove(digests - {row[0] for row in connection.execute(sql)})
+
+        self._database.write(remove, may_use_reserve=may_use_reserve)
 
     # Requests and their files.
 
@@ -310,6 +320,9 @@ class Store:
         else:
             content = copies.stored_bytes(file)
             digest = hashlib.sha256(content).hexdigest()
+        is_known = connection.execute("SELECT 1 FROM files WHERE sha256 = ?", [digest]).fetchone()
+        if not is_known and self._contents.path(digest).exists():
+            connection.execute("INSERT OR IGNORE INTO foreign_files VALUES (?)", [digest])
         before = Usage.measured(connection, analysis_id) if self.cap else None
         row = [analysis_id, digest, copies.stored_size(file)]
         connection.execute("INSERT OR IGNORE INTO files VALUES (?, ?, ?)", row)

@@ -23,7 +23,6 @@ from nlpeval.store.database import StoreError
 _LEFT_FOR_NOTES = 20 * 10**6  # Bytes of the disk that no copy takes.
 _FOLDER = "files"
 _DIGEST = re.compile(r"[0-9a-f]{64}")
-_OURS = re.compile(r"[0-9a-f]{64}|\.nlpeval-\w+\.partial")
 
 
 class Contents:
@@ -46,11 +45,13 @@ class Contents:
         replace_file(path, io.BytesIO(content))
         path.chmod(0o600)
 
-    def keep_only(self, digests: Collection[str]) -> None:
-        """This also removes what a killed process left. Files that are not ours stay."""
-        for path in self._folder.glob("*"):
-            if path.name not in digests and _OURS.fullmatch(path.name):
-                path.unlink(missing_ok=True)
+    def digests(self) -> set[str]:
+        return {path.name for path in self._folder.glob("*") if _DIGEST.fullmatch(path.name)}
+
+    def remove(self, digests: Collection[str]) -> None:
+        """Remove these copies, and any half-written one that a killed process left."""
+        for path in [*map(self.path, digests), *self._folder.glob(".nlpeval-*.partial")]:
+            path.unlink(missing_ok=True)
 
 
 def check_copies(request: Request) -> None:

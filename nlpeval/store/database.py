@@ -6,6 +6,7 @@ a write-ahead log would not work in a home folder on a network, nor be readable 
 
 import os
 import sqlite3
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
@@ -51,10 +52,17 @@ _VERSION_2 = (
         fields TEXT NOT NULL,
         PRIMARY KEY (owner, key))""",
 )
-_MIGRATIONS = (_VERSION_1, _VERSION_2)  # Each upgrades a database from the version before it.
+_VERSION_3 = (
+    # Copies that were in the folder before this database used them. They are never removed, since
+    # a database that was moved away may need them.
+    "CREATE TABLE foreign_files (sha256 TEXT PRIMARY KEY)",
+)
+# Each upgrades a database from the version before it.
+_MIGRATIONS = (_VERSION_1, _VERSION_2, _VERSION_3)
 VERSION = len(_MIGRATIONS)
 _PATIENCE = 60  # Seconds to wait for another writer, which may be copying a large file.
 _RESERVE = 2**20  # Bytes held back, and given up when the disk is full.
+_CREATING = threading.Lock()  # A new database is empty until its tables are committed.
 _ELSEWHERE = "set NLPEVAL_HOME to another folder"
 
 
@@ -75,8 +83,9 @@ class Database:
 
     def read(self, query: Callable[[sqlite3.Connection], T], if_empty: T) -> T:
         """What `query` finds at one moment. Reading makes no file."""
-        if not os.path.isfile(self._path):
-            return if_empty
+        with _CREATING:
+            if not self._exists():
+                return if_empty
         with self._explaining_failure(), self._connection() as connection:
             connection.execute("BEGIN")
             if self._version(connection) == VERSION:
@@ -96,17 +105,37 @@ class Database:
 
     def _write(self, change: Callable[[sqlite3.Connection], T]) -> T:
         with self._explaining_failure():
-            if not self._path.exists():
-                self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-                self._path.touch(mode=0o600)
-            with self._connection() as connection:
-                connection.execute("PRAGMA foreign_keys = ON")
-                connection.execute("PRAGMA secure_delete = ON")  # A deleted note is overwritten.
-                connection.execute("BEGIN IMMEDIATE")
-                self._upgrade(connection)
-                outcome = change(connection)
-                connection.execute("COMMIT")
-                return outcome
+            with _CREATING:
+                if not self._exists():
+                    self._create()
+            return self._transaction(change)
+
+    def _exists(self) -> bool:
+        """Return whether there is a database. SQLite would take an empty file for a new one."""
+        if not os.path.isfile(self._path):
+            return False
+        if self._path.stat().st_size == 0:
+            raise self._damaged("the file is empty")
+        return True
+
+    def _create(self) -> None:
+        self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self._path.touch(mode=0o600)
+        try:
+            self._transaction(lambda _: None)
+        finally:
+            if self._path.stat().st_size == 0:  # As on a full disk.
+                self._path.unlink()
+
+    def _transaction(self, change: Callable[[sqlite3.Connection], T]) -> T:
+        with self._connection() as connection:
+            connection.execute("PRAGMA foreign_keys = ON")
+            connection.execute("PRAGMA secure_delete = ON")  # A deleted note is overwritten.
+            connection.execute("BEGIN IMMEDIATE")
+            self._upgrade(connection)
+            outcome = change(connection)
+            connection.execute("COMMIT")
+            return outcome
 
     def _upgrade(self, connection: sqlite3.Connection) -> None:
         for version in range(self._version(connection), VERSION):
@@ -159,8 +188,11 @@ class Database:
             return StoreError(f"Another program has locked {self._place}. Close it, and try again.")
         if isinstance(error, sqlite3.OperationalError):
             return self._unwritable(str(error))
+        return self._damaged(str(error))
+
+    def _damaged(self, cause: str) -> StoreError:
         return StoreError(
-            f"{self._path.name} in {self._place} is damaged ({error}). Put a backup in its "
+            f"{self._path.name} in {self._place} is damaged ({cause}). Put a backup in its "
             f"place, move it away, or {_ELSEWHERE}."
         )
 

@@ -216,7 +216,7 @@ for number in range(10**6):
     source = loaded.request.file(SOURCE)
     assert source.content.read_bytes() == source.name.encode() * 9999
     store.delete(key)
-    assert contents(store) == set()
+    assert not contents(store) & {name.encode() * 9999 for name in saved}
 
 
 def test_a_visitor_can_neither_list_nor_delete_the_analyses_of_others(store):
@@ -327,12 +327,38 @@ def test_a_damaged_or_newer_store_is_left_alone(store):
     key, path = store.create(ANALYSIS), store.folder / "analyses.sqlite"
     with closing(sqlite3.connect(path)) as connection:
         connection.execute(f"PRAGMA user_version = {VERSION + 1}")
-    for content, cause in ((path.read_bytes(), "newer"), (b"not a database" * 99, "damaged")):
+    causes = {path.read_bytes(): "newer", b"not a database" * 99: "damaged", b"": "is empty"}
+    for content, cause in causes.items():
         path.write_bytes(content)
         for call in (lambda: store.load(key), store.delete_all):
             with pytest.raises(StoreError, match=cause):
                 call()
         assert (path.read_bytes(), len(contents(store))) == (content, 2)
+
+
+def test_a_database_that_was_moved_away_finds_its_files_when_it_is_put_back(store, tmp_path):
+    key, path = store.create(ANALYSIS), store.folder / "analyses.sqlite"
+    upload(store, key, b"only\nearlier\n")
+    before = store.load(key), contents(store)
+    shutil.move(path, tmp_path / "away")
+    later = store.create(ANALYSIS)  # On two of the same files.
+    upload(store, later, b"only\nlater\n")
+    with pytest.raises(InputError):
+        store.keep(later, File.from_path("gone.txt"))
+    store.delete(later)
+    shutil.move(tmp_path / "away", path)
+    assert (store.load(key), contents(store)) == before
+
+
+def test_a_first_write_that_fails_leaves_no_empty_database(store, monkeypatch):
+    def full(*_, **__):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(sqlite3, "connect", full)
+        with pytest.raises(StoreFull):
+            store.create(ANALYSIS)
+    assert store.load(store.create(ANALYSIS))
 
 
 def restore_version_1(store, *dumps):
