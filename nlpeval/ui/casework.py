@@ -29,7 +29,7 @@ class Casework:
     guesses: dict[str, str | None] = field(default_factory=dict)  # By case, once it is revealed.
     stored: dict[str, Case] = field(default_factory=dict)
     linked: Case | None = None  # Someone else's, which is not stored until it is kept.
-    removed: tuple[str, Case] | None = None
+    removed: list[tuple[str, Case]] = field(default_factory=list)  # For Undo, the latest last.
 
     @property
     def cases(self) -> dict[str, Case]:
@@ -64,26 +64,34 @@ class Casework:
         self.guesses[self.key] = guess
 
     def save(self, key: str | None, fields: Fields) -> None:
-        """Without a key, it is a new case. So is one from a link."""
+        """Store an edit of the case under `key`. Without a key, or from a link, add a case."""
         if key is None or key == LINKED:
-            new_key = secrets.token_hex(4)
-            store().casebook().put(new_key, from_fields(fields))
-            self.key, self.linked = new_key, None if key else self.linked
+            self._put(None, from_fields(fields))
+            self.linked = None if key else self.linked
         elif (case := from_fields(fields, gallery().get(key))) == gallery().get(key):
-            store().casebook().remove(key)
+            self.remove(key)
         else:
-            store().casebook().put(key, case)
+            self._put(key, case, replacing=self.stored.get(key))
 
     def remove(self, key: str) -> None:
-        """A bundled case is then as it was."""
-        if case := self.stored.get(key):
-            store().casebook().remove(key)
-            self.removed = key, case
+        """Delete the user's own case, or reset a bundled one."""
+        book = store().casebook()
+        if case := book.load().get(key):
+            book.remove(key)
+            self.removed.append((key, case))
 
     def undo_removal(self) -> None:
         if self.removed:
-            store().casebook().put(*self.removed)
-            self.key, self.removed = self.removed[0], None
+            self._put(*self.removed[-1])
+            self.removed.pop()
+
+    def _put(self, key: str | None, case: Case, replacing: Case | None = None) -> None:
+        """Store and open a case. If its key holds an edit other than `replacing`, keep both."""
+        book = store().casebook()
+        if key is None or book.load().get(key) not in (None, replacing, case):
+            key = secrets.token_hex(4)
+        book.put(key, case)
+        self.key = key
 
     def query(self) -> Query:
         """A visitor's own case is in its link whole, so that nobody else needs their store."""

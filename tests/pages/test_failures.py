@@ -107,7 +107,27 @@ def test_ones_own_case_is_kept_renamed_deleted_and_brought_back(visit):
     assert "Ours" in names(visit("failures"))
     assert "Ours" not in names(page.click("Delete"))
     assert "Ours" not in names(visit("failures"))
-    assert page.click("Undo").click("Open in the BLEU lab").widget("Candidate 2").value == "no"
+    page.click("Undo deleting “Ours”")
+    assert page.click("Open in the BLEU lab").widget("Candidate 2").value == "no"
+
+
+def stored_names():
+    return sorted(case.name for case in Store().casebook().load().values())
+
+
+def test_undoing_resets_overwrites_no_later_edit(visit):
+    page = visit("failures", case="negation")
+    edit(page, "Name", "First").click("Reset")
+    edit(page, "Name", "Second").click("Reset")
+    edit(page, "Name", "Third").click("Undo resetting “Second”").click("Undo resetting “First”")
+    assert stored_names() == ["First", "Second", "Third"]
+
+
+def test_two_tabs_that_edit_one_case_keep_both_edits(visit):
+    first, second = (visit("failures", case="negation") for _ in range(2))
+    edit(edit(first, "Name", "Draft"), "Name", "First")
+    edit(second, "Name", "Second")
+    assert stored_names() == ["First", "Second"]
 
 
 def test_a_case_opens_in_the_metric_lab_in_its_language(visit):

@@ -5,6 +5,7 @@ from functools import partial
 import streamlit as st
 
 from nlpeval.core.notices import InputError
+from nlpeval.core.wording import quoted
 from nlpeval.studies.stress import cases
 from nlpeval.studies.stress.cases import Case
 from nlpeval.text.language import languages
@@ -41,7 +42,11 @@ def choose(work: Casework) -> None:
 def add_menu(work: Casework) -> None:
     _form_menu("Add a case", "add", work, None)
     if work.removed:
-        action("Undo", "undo", work.undo_removal, key="cases:undo")
+        key, case = work.removed[-1]
+        verb = "resetting" if key in cases.gallery() else "deleting"
+        action(
+            plain(f"Undo {verb} {quoted(case.name)}"), "undo", work.undo_removal, key="cases:undo"
+        )
 
 
 def actions(work: Casework) -> None:
