@@ -19,7 +19,7 @@ def tiny_set_warnings(sets: Sets, selected: Ints, unit: str) -> Iterator[Notice]
     in_view = np.unique(sets.of_row[selected])
     is_tiny = (sizes < _FEW) & (_FEW * sizes <= np.median(sizes))
     tiny = {sets.names[place]: int(sizes[place]) for place in in_view if is_tiny[place]}
-    if tiny and len(in_view) > 1:
+    if tiny and sets.weights is None and len(in_view) > 1:
         named = (f"{quoted(name)} ({counted(size, unit)})" for name, size in tiny.items())
         without = Condition(sets.feature, Relation.DIFFERS, next(iter(tiny)))
         message = (

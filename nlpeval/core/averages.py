@@ -4,13 +4,14 @@ Their statistics stand side by side, and are zero on the others' rows. So such a
 resampled and tested like any score.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, fields, replace
 from functools import partial
 
 import numpy as np
 
 from nlpeval.core.arrays import Floats, Ints, Mask, ratio
+from nlpeval.core.evaluation import Sets
 from nlpeval.core.measure import Interval, Measure
 from nlpeval.core.stats import Stats, dense, filled_columns, placed
 
@@ -78,23 +79,40 @@ class _MeanOfSets(Measure):
         )
 
 
-def mean_of_sets(parts: Mapping[str, Measure], set_of_row: Ints, averaged: Mask) -> Measure:
-    """The unweighted mean of the `averaged` sets that have a score on the rows at hand.
+def mean_of_sets(
+    parts: Mapping[str, Measure], sets: Sets, left_out: Collection[str] = ()
+) -> Measure:
+    """Return the weighted mean of the test sets' scores, as one measure over all rows.
 
-    Where none of those has one, as inside another set, it is the mean of those that do.
+    On a selection of rows, the mean is over the sets that have a score there, with unchanged
+    weights. If all of those are left out or have a weight of 0, they count equally.
+
+    Args:
+        parts: Each set's measure on its own rows, by name. A set that lacks the metric is absent.
+        sets: The sets of the rows, with their weights.
+        left_out: The names of sets that do not count towards the mean.
     """
     blocks, first = SideBySide(list(parts.values())), next(iter(parts.values()))
-    rows = [np.flatnonzero(set_of_row == place) for place in range(len(parts))]
-    stats = placed([part.stats for part in parts.values()], rows, len(set_of_row))
-    mean = _MeanOfSets(**vars(first), blocks=blocks)
+    rows = sets.rows()
+    stats = placed(
+        [each.stats for each in parts.values()], [rows[n] for n in parts], len(sets.of_row)
+    )
+    if len(parts) == 1:
+        return replace(first, stats=stats)
+    declared = dict(zip(sets.names, sets.weights or [1] * len(sets.names), strict=True))
+    weights = np.array([0 if name in left_out else declared[name] for name in parts], float)
+    needs_all = sets.weights is not None
+    finish = partial(_finish, blocks, weights, needs_all=needs_all)
+    inherited = {each.name: getattr(first, each.name) for each in fields(Measure)}
     return replace(
-        mean,
+        _MeanOfSets(**inherited, blocks=blocks),
         stats=stats,
         pool=blocks.pool,
-        finish=partial(_finish, blocks, averaged, of_rows=False),
-        finish_row=partial(_finish, blocks, averaged, of_rows=True),
+        finish=partial(finish, of_rows=False),
+        finish_row=partial(finish, of_rows=True),
         signature=_signature(parts),
-        details=partial(_details, blocks, averaged),
+        details=partial(_details, blocks, weights),
+        reason="the score of a test set is undefined" if needs_all else first.reason,
         notices=tuple(dict.fromkeys(notice for part in parts.values() for notice in part.notices)),
         interval=Interval.BOOTSTRAP,
         own_interval=None,
@@ -121,18 +139,27 @@ def narrowed(measures: Sequence[Measure]) -> list[Measure]:
     return [of_the_set(mean.blocks, mean) for mean in means]
 
 
-def _finish(blocks: SideBySide, averaged: Mask, totals: Floats, *, of_rows: bool) -> Floats:
+def _finish(
+    blocks: SideBySide, weights: Floats, totals: Floats, *, needs_all: bool, of_rows: bool
+) -> Floats:
+    """Average the sets' scores. An undefined score is skipped, unless the mean `needs_all`."""
     flat = totals.reshape(-1, blocks.width)
     scores = np.full((len(flat), len(blocks.parts)), np.nan)
+    has_rows = np.zeros(scores.shape, bool)
     for place in blocks.in_use(flat):
         part, block = blocks.parts[place], flat[:, blocks.columns[place]]
         finish = part.finish_row if of_rows and part.finish_row else part.finish
-        has_rows = block.any(axis=1)
-        scores[has_rows, place] = finish(block[has_rows])
-    counts = np.isfinite(scores)
-    counts &= averaged | ~(counts & averaged).any(axis=1, keepdims=True)
-    means = ratio(np.where(counts, scores, 0).sum(axis=1), counts.sum(axis=1))
+        has_rows[:, place] = block.any(axis=1)
+        scores[has_rows[:, place], place] = finish(block[has_rows[:, place]])
+    shares = _shares(weights, has_rows if needs_all else np.isfinite(scores))
+    means = ratio((np.where(shares > 0, scores, 0) * shares).sum(axis=1), shares.sum(axis=1))
     return means.reshape(totals.shape[:-1])
+
+
+def _shares(weights: Floats, is_present: Mask) -> Floats:
+    """Return the weights of the sets that are present, or equal weights if those are all 0."""
+    shares = weights * is_present
+    return np.where(shares.any(axis=-1, keepdims=True), shares, is_present)
 
 
 def _if_right(blocks: SideBySide, totals: Floats) -> Floats:
@@ -141,16 +168,21 @@ def _if_right(blocks: SideBySide, totals: Floats) -> Floats:
     )
 
 
-def _details(blocks: SideBySide, averaged: Mask, totals: Floats) -> dict[str, float | None]:
-    """Those that are one figure, as their mean. Counts and lists are left to each set."""
-    figures: dict[str, list[float]] = {}
-    for (part, block), is_averaged in zip(blocks.split(totals), averaged, strict=True):
-        for name, value in part.details(block).items() if is_averaged and block.any() else ():
+def _details(blocks: SideBySide, weights: Floats, totals: Floats) -> dict[str, float | None]:
+    """Average the details that are single figures. Counts and lists are left to each set."""
+    figures: dict[str, list[tuple[float, float]]] = {}
+    for (part, block), weight in zip(blocks.split(totals), weights, strict=True):
+        for name, value in part.details(block).items() if weight and block.any() else ():
             if isinstance(value, float):
-                figures.setdefault(name, []).append(value)
+                figures.setdefault(name, []).append((value, weight))
             elif value is None:
                 figures.setdefault(name, [])
-    return {name: float(np.mean(values)) if values else None for name, values in figures.items()}
+
+    def mean(pairs: Sequence[tuple[float, float]]) -> float:
+        values, their_weights = zip(*pairs, strict=True)
+        return float(np.average(values, weights=their_weights))
+
+    return {name: mean(pairs) if pairs else None for name, pairs in figures.items()}
 
 
 def _signature(parts: Mapping[str, Measure]) -> str:

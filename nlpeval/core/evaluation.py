@@ -50,14 +50,30 @@ class Documents:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Sets:
-    """The test sets that the rows belong to. A score is the mean of theirs."""
+    """The test sets that the rows belong to. A score is the mean of the sets' scores.
 
-    feature: str  # Whose values they are.
+    Attributes:
+        feature: The column or feature whose values name the sets.
+        names: The name of each set.
+        of_row: Each row's set, as an index into `names`.
+        weights: Each set's weight, if a benchmark defines the mean. Such a mean is computed as
+            defined: it keeps tiny sets, and it is undefined if a set's score is.
+        weighting: A sentence that describes the weights, for notes and captions.
+    """
+
+    feature: str
     names: Sequence[str]
-    of_row: Ints  # Each row's set, as a place in `names`.
+    of_row: Ints
+    weights: Sequence[float] | None = None
+    weighting: str = "Each set counts equally in the mean."
 
     def rows(self) -> dict[str, Ints]:
         return {name: np.flatnonzero(self.of_row == at) for at, name in enumerate(self.names)}
+
+    def weighted_by_size(self) -> Self:
+        """Return the same sets, each weighted by its number of rows."""
+        sizes = np.bincount(self.of_row).tolist()
+        return replace(self, weights=sizes, weighting="The mean weights each set by its size.")
 
     def condition(self, name: str) -> Condition:
         return Condition(self.feature, Relation.EQUALS, name)
@@ -81,7 +97,7 @@ class Examples:
     # The user's other columns, as they were read. `describe` makes features of them.
     extras: Mapping[str, Sequence[object]] = field(default_factory=dict)
     documents: Documents | None = None
-    sets: Sets | None = None
+    sets: Sets | None = None  # A task may declare default sets here. The user can choose others.
     readings: Sequence[FileReading] = ()  # The gold data's files first.
     # A view sets these two. Rows keep their numbers and their slices, and the memo is shared.
     kept: Ints | None = None  # The rows that analyses are about, if not all.

@@ -84,8 +84,9 @@ def _caption(focus: Focus[Evaluation], columns: Sequence[ScoreColumn], line: str
     if sizes:
         size = f"{counted(len(sizes), 'test set')} ({size})"
     yield f"{columns[0].measure.title if len(last_of_metric) == 1 else 'Scores'} on {size}."
-    if has_mean := len(columns) > len(last_of_metric):
-        yield "A mean counts each set equally."
+    has_mean = len(columns) > len(last_of_metric)
+    if has_mean and evaluation.sets:
+        yield evaluation.sets.weighting
     if lower := [c.measure.title for c in last_of_metric if not c.measure.higher_is_better]:
         yield f"For {joined(lower)}, lower is better."
     if not all(column.is_complete for column in columns):

@@ -36,7 +36,6 @@ class ScoringTask(Task[Scores], Generic[E]):
     # Where systems can be columns of one table, and the evaluation keeps something for each by its
     # place: the evaluation with that of these places alone.
     keep_places: Callable[[E, Sequence[int]], E] = lambda evaluation, _: evaluation
-    default_by: str | None = None  # The column whose values are test sets without being asked for.
     # Where a row's statistics or features depend on the other rows, as they do through a tokenizer.
     evaluate_rows: EvaluateRows[E] | None = None
     offer_sets: Callable[[E], Sequence[Notice]] = lambda _: ()  # If the rows look like several.
@@ -71,10 +70,10 @@ class ScoringTask(Task[Scores], Generic[E]):
         if self.evaluate_rows is None:  # Else the task may put off scoring the whole.
             request = request.without(BY)
         pooled = cache.call(self._with_metadata, request, cache, None)
-        if sets := find_sets(pooled, by, self.default_by):
+        if sets := find_sets(pooled, by):
             return with_set_feature(self._with_metadata(request, cache, sets))
         offers = () if by else self.offer_sets(pooled)
-        return replace(pooled, notices=[*pooled.notices, *offers])
+        return replace(pooled, sets=None, notices=[*pooled.notices, *offers])
 
     def _with_metadata(self, request: Request, cache: Cache, sets: Sets | None) -> E:
         evaluation = cache.call(self._with_runs_grouped, request.without(METADATA), cache, sets)

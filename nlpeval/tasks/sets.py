@@ -36,14 +36,21 @@ _TO_POOL = SetOption(BY.name, POOLED)
 EvaluateRows = Callable[[E, Ints], Evaluation]
 
 
-def find_sets(evaluation: Evaluation, asked: str | None, default: str | None) -> Sets | None:
-    """A default holds only if its column is there and has several values."""
-    name = (asked or "").strip()
-    if not name and default in evaluation.extras:
-        sets = sets_of(default or "", evaluation.extras[default or ""])
-        return sets if 1 < len(sets.names) <= MOST_SETS else None
-    if not names_sets(name):
+def default_sets(column: str, columns: Mapping[str, Sequence[object]]) -> Sets | None:
+    """Return the sets that a column names, if it exists and has a usable number of values."""
+    if column not in columns:
         return None
+    sets = sets_of(column, columns[column])
+    return sets if 1 < len(sets.names) <= MOST_SETS else None
+
+
+def find_sets(evaluation: Evaluation, asked: str | None) -> Sets | None:
+    """Return the sets that the user asked for, or else the evaluation's default sets."""
+    name, default = (asked or "").strip(), evaluation.sets
+    if name.lower() == POOLED:
+        return None
+    if not name or (default and spelt_like(name, [default.feature])):
+        return default
     sets = sets_of(*_column(evaluation, name))
     if len(sets.names) > MOST_SETS or 1 < len(sets.names) == len(evaluation):
         raise InputError(
@@ -112,9 +119,9 @@ def in_sets(whole: E, sets: Sets, evaluate_rows: EvaluateRows[E] | None) -> E:
         measures = {}
         for metric in system.measures:
             of_sets = (systems[place].measures[metric] for systems in by_set)
-            averaged = np.array([not names for names in lacking.get(metric, [[]] * len(by_set))])
+            gaps = lacking.get(metric, ()) if sets.weights is None else ()
             named = dict(zip(sets.names, of_sets, strict=True))
-            measures[metric] = mean_of_sets(named, sets.of_row, averaged)
+            measures[metric] = mean_of_sets(named, sets, list(compress(sets.names, gaps)))
         return replace(system, measures=measures)
 
     systems = [with_means(place, system) for place, system in enumerate(whole.systems)]
@@ -212,11 +219,11 @@ def _notices_by_set(parts: Sequence[Evaluation], sets: Sets) -> Iterator[Notice]
 
 def _notice(unit: str, sets: Sets) -> Notice:
     message = (
-        f"Each of the {len(sets.names)} values of {quoted(sets.feature)} is a test set. A score is "
-        "the unweighted mean of the sets', whatever their sizes."
+        f"Each of the {len(sets.names)} values of {quoted(sets.feature)} is a test set, and a "
+        f"score is the mean over the sets. {sets.weighting}"
     )
     if (unnamed := sets.rows().get(_UNNAMED)) is not None:
-        message += f" One of them is the {counted(len(unnamed), unit)} with no value."
+        message += f" One set is the {counted(len(unnamed), unit)} with no value."
     return Notice("sets", f"{message} The {plural(unit)} can also be pooled.", remedy=_TO_POOL)
 
 
@@ -227,7 +234,8 @@ def _gap_notices(
     for metric, by_set in lacking.items():
         is_lacking, title = np.array(list(map(bool, by_set))), whole.measures(metric)[0].title
         if (whole.counted(metric) & is_lacking[sets.of_row]).any():
-            yield _undefined_notice(title, sets, by_set, len(whole.systems))
+            if sets.weights is None:  # Otherwise the mean is undefined, and its reason says why.
+                yield _undefined_notice(title, sets, by_set, len(whole.systems))
         elif is_lacking.any():  # A metric that is only meant for some of the sets is no surprise.
             having = listed(compress(sets.names, ~is_lacking), 3)
             is_meant_for.setdefault(having, []).append(title)

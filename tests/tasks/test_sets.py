@@ -1,5 +1,7 @@
 import json
 import random
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -10,9 +12,13 @@ from sklearn.metrics import accuracy_score, f1_score, matthews_corrcoef
 
 import nlpeval
 from nlpeval.core.averages import mean_of_sets
+from nlpeval.core.evaluation import Sets
 from nlpeval.core.measure import mean_of
 from nlpeval.core.notices import InputError
 from nlpeval.metrics.correlation import spearman
+from nlpeval.tasks.arguments import run_with
+from nlpeval.tasks.classification.task import CLASSIFY
+from nlpeval.tasks.sets import default_sets, sets_of
 
 TOKENIZERS = {"en-de": "13a", "en-zh": "zh"}
 
@@ -149,13 +155,52 @@ def test_an_unknown_column_is_refused_with_the_choices(labelled):
 
 def test_a_mean_is_a_sum_only_if_its_parts_are():
     gold, predicted = np.random.default_rng(1).random((2, 40))
-    set_of_row, both = np.arange(40) % 2, np.ones(2, bool)
+    sets = sets_of("half", ["even", "odd"] * 20)
     halves = {"even": slice(0, None, 2), "odd": slice(1, None, 2)}
     ranks = {name: spearman(gold[rows], predicted[rows]) for name, rows in halves.items()}
     means = {name: mean_of("Mean", gold[rows]) for name, rows in halves.items()}
     expected = np.mean([spearmanr(gold[rows], predicted[rows])[0] for rows in halves.values()])
-    assert mean_of_sets(ranks, set_of_row, both).value() == pytest.approx(100 * expected)
-    assert mean_of_sets(means, set_of_row, both).is_sum
+    assert mean_of_sets(ranks, sets).value() == pytest.approx(100 * expected)
+    assert mean_of_sets(means, sets).is_sum
+
+
+def with_default_sets(labelled, declare):
+    """Return `classify` with the column "part" as its default sets, as `declare` weights them."""
+
+    def evaluate(request, cache):
+        evaluation = CLASSIFY.evaluate(request, cache)
+        return replace(evaluation, sets=declare(default_sets("part", evaluation.extras)))
+
+    gold = labelled.drop(columns="prediction")
+    task = replace(CLASSIFY, evaluate=evaluate)
+    return partial(run_with, task, gold=gold, predictions=list(labelled.prediction))
+
+
+def test_default_sets_can_be_weighted_by_size(labelled):
+    run = with_default_sets(labelled, Sets.weighted_by_size)
+    parts = [rows for _, rows in labelled.groupby("part")]
+    each = [100 * matthews_corrcoef(rows.label, rows.prediction) for rows in parts]
+    expected = np.average(each, weights=list(map(len, parts)))
+    assert run().score("mcc").value == pytest.approx(expected)
+    assert run(by="part").score("mcc").value == pytest.approx(expected)
+    pooled = 100 * matthews_corrcoef(labelled.label, labelled.prediction)
+    assert run(by="none").score("mcc").value == pytest.approx(pooled)
+    assert "sets" not in run(by="none").to_dict()
+
+
+def test_default_sets_can_have_given_weights(labelled):
+    weights = {"7": 3, "a": 1, "b; c": 0}
+    result = with_default_sets(
+        labelled, lambda sets: replace(sets, weights=[weights[name] for name in sets.names])
+    )()
+    right = 100 * (labelled.label == labelled.prediction).groupby(labelled.part).mean()
+    assert result.score("accuracy").value == pytest.approx((3 * right["7"] + right["a"]) / 4)
+    assert result.where("part = b; c").score("accuracy").value == pytest.approx(right["b; c"])
+
+
+def test_a_weighted_mean_is_undefined_if_a_set_is(labelled):
+    table = labelled.assign(label=labelled.label.where(labelled.part != "7", "cat"))
+    assert with_default_sets(table, Sets.weighted_by_size)().score("mcc").value is None
 
 
 def test_wmt24_stacked_keeps_each_pairs_bleu(shared):

@@ -40,7 +40,9 @@ def _sections(focus: Focus[Evaluation]) -> list[Section]:
     note = focus.measure.title + ("." if are_alike else ", where no other metric is named.")
     if sum(column.metric == focus.metric for column in of_sets) > 1:
         lines.append((score_column(focus, focus.metric, MEAN), ()))
-        note += f" Each set{'' if are_alike else ' that has it'} counts equally in the mean."
+        note += f" {sets.weighting}" + (
+            "" if are_alike else " Sets with another metric are left out."
+        )
     if focus.has_several_systems:
         note += f" * marks a difference from {focus.baseline.name} at p < {SIGNIFICANCE}."
     columns = [column for column, _ in lines]

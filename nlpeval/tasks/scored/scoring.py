@@ -22,6 +22,7 @@ from nlpeval.tasks.scored.log import Log, Row
 from nlpeval.tasks.scored.measures import are_numbers, as_logged, measures_of, spread
 from nlpeval.tasks.scored.pairing import Paired, pair
 from nlpeval.tasks.scored.reading import read_systems
+from nlpeval.tasks.sets import default_sets
 from nlpeval.tasks.table_systems import WITHOUT
 
 LOGGED_METRICS = ManyOf(
@@ -58,6 +59,7 @@ def evaluate(request: Request, cache: Cache) -> LoggedEvaluation:
         texts={name: cells for name, cells in texts.items() if any(cells)},
         describe=partial(row_features, paired, fields),
         extras=fields,
+        sets=default_sets("subtask", fields),
         systems=[
             _system(name, rows, measures[name], own_fields[name])
             for name, rows in paired.rows.items()

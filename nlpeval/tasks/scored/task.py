@@ -48,5 +48,4 @@ COMPARE = ScoringTask(
     evaluate=evaluate,
     keep_places=keep_places,
     cards=cards,
-    default_by="subtask",
 )
