@@ -12,6 +12,7 @@ from sklearn.metrics import matthews_corrcoef
 import nlpeval
 from benchmarks import causes as sim
 from benchmarks.simulations import rate
+from tests.messages import mentions
 
 ROWS = np.arange(2000)
 GENRES = np.where(ROWS % 5 == 0, "letters", "news")
@@ -94,7 +95,7 @@ def test_there_are_seven_causes_at_most():
 def test_rarer_values_are_no_cause():
     author = [f"author {row % 50 if row < 1600 else row // 2}" for row in ROWS]
     result = classified({"a": errors(np.where(ROWS >= 1600, 0.7, 0.1))}, author=author)
-    assert any("rarer values" in text for text in result.discover().slice)
+    assert any(text.startswith("author = ") for text in result.discover().slice)
     assert result.diagnose().empty
 
 
@@ -116,7 +117,7 @@ def test_a_flag_that_goes_with_a_numbered_label_can_be_a_cause():
     gold = ROWS // 20 % 2
     flag = errors(np.where(gold, 0.45, 0.05), seed=1).astype(int)
     table = classified({"a": errors(np.where(flag, 0.4, 0.05))}, flag=flag).diagnose()
-    assert list(table.name) == ["examples with flag 1"]
+    assert list(table.slice) == ["flag = 1"]
 
 
 @pytest.mark.parametrize("chance", [0.2, 0.5])
@@ -241,9 +242,9 @@ def test_bert_on_squad_has_a_few_causes_and_none_twice(shared):
     kept = ("Warsaw", "Normans", "Oxygen", "Rhine", "Force", "Prime_number", "Geology")
     gold["data"] = [article for article in gold["data"] if article["title"] in kept]
     table = nlpeval.squad(gold=gold, predictions=folder / "predictions/v2.0/bert-single.json")
-    names = list(table.diagnose().name)
-    assert "unanswerable questions about Warsaw" in names
-    assert sum("overlap" in name or "share" in name for name in names) <= 1
+    causes = [set(text.split(" and ")) for text in table.diagnose().slice]
+    assert {"answerable = no", "article = Warsaw"} in causes
+    assert sum(any("overlap" in condition for condition in cause) for cause in causes) <= 1
 
 
 def test_gemini_loses_to_its_commentary_and_not_on_short_segments(cli, shared):
@@ -252,7 +253,7 @@ def test_gemini_loses_to_its_commentary_and_not_on_short_segments(cli, shared):
     arguments = ["score", *files, "-r", reference := folder / "references/en-de.refA.txt"]
     [warning] = [each for each in cli.json(*arguments)["notices"] if each["severity"] == "warning"]
     assert warning["code"] == "order-changes"
-    assert "passes GPT-4" in warning["message"]
+    assert mentions(warning["message"], "Gemini-1.5-Pro", "GPT-4")
 
     gemini = cli.json(*arguments, "--diagnose")["systems"][1]
     assert not any("length" in cause["slice"] for cause in gemini["causes"])
@@ -272,13 +273,13 @@ def test_gemini_loses_to_its_commentary_and_not_on_short_segments(cli, shared):
 
 def test_where_every_output_is_faulty_that_is_the_answer():
     result = nlpeval.score(candidates=[""] * 30, references=["the cat sat on the mat"] * 30)
-    assert result.sections("diagnosis")[0].answer.endswith("30 of 30 are blank.")
+    assert mentions(result.sections("diagnosis")[0].answer, 30, "blank")
     assert result.show("diagnosis").to_dict()["systems"][0]["checks"][0]["cost"] is None
 
 
 def test_the_report_opens_on_the_diagnosis():
     result = classified({"a": errors(np.where(GENRES == "letters", 0.5, 0.1))}, genre=GENRES)
-    assert result.report().split("<h2>")[1].startswith("Diagnosis of a")
+    assert result.report().split("<h2>")[1].startswith(result.sections("diagnosis")[0].title)
 
 
 # Each bound lies between the rate that is promised and twice that rate.

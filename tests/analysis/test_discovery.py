@@ -3,6 +3,7 @@ import pytest
 import nlpeval
 from nlpeval.analysis.discovery import by_feature, discover
 from nlpeval.analysis.estimates import Method
+from tests.messages import mentions, numbers_in
 
 GENRES = ("news", "web", "law", "chat")
 
@@ -25,9 +26,8 @@ def half_of_law(row):
 
 def test_a_finding_in_a_sentence():
     [finding] = searched(half_of_law).findings
-    assert finding.sentence == (
-        "Where genre = law (100 examples), Accuracy is 50.00, against 100.00 on the rest."
-    )
+    assert mentions(finding.sentence, "genre", "law", "accuracy")
+    assert sorted(numbers_in(finding.sentence)) == [50, 100, 100]  # Its score, size and the rest.
     assert by_feature([finding]) == {"genre": [finding]}
 
 

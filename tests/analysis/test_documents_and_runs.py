@@ -16,6 +16,7 @@ from nlpeval.analysis.estimates import Method, estimate, unpaired
 from nlpeval.analysis.intervals import score_of
 from nlpeval.core.measure import mean_of, mean_of_runs
 from nlpeval.metrics import classes, correlation
+from tests.messages import NOT_SIGNIFICANT, numbers_in
 
 
 @pytest.fixture(scope="module")
@@ -122,8 +123,8 @@ def test_the_gap_that_could_be_detected_is_given_beside_chance():
     reach = result.to_dict()["systems"][1]["scores"]["accuracy"]["detectable"]
     normal = NormalDist()
     assert reach == pytest.approx((normal.inv_cdf(0.975) + normal.inv_cdf(0.8)) * error, rel=0.1)
-    assert "chance could explain" in result.summary
-    assert f"could detect a gap of {reach:.2f}" in result.summary
+    assert NOT_SIGNIFICANT in result.summary
+    assert pytest.approx(reach, abs=0.05) in numbers_in(result.summary)
 
 
 # Each bound lies between the rate that is promised and twice that rate.

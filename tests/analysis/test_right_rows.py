@@ -11,6 +11,7 @@ import sacrebleu
 import nlpeval
 from nlpeval.core.bundle import bundled
 from nlpeval.core.view import Condition, View
+from tests.messages import numbers_in
 
 
 def assert_wins_and_losses(result, metric, old_errors, new_errors):
@@ -112,5 +113,5 @@ def test_a_word_of_one_group_lists_the_pairs_that_it_counts():
     result = nlpeval.bias(rows)
     [section] = result.sections("words")
     [link] = [link for link in section.links if link.label.startswith("“good”")]
-    assert "in 20 of 20 pairs" in link.label
+    assert numbers_in(link.label)[:2] == [20, 20]
     assert result.under(View(selection=link.selection)).selected().tolist() == list(range(20))

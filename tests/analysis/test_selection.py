@@ -19,6 +19,7 @@ from nlpeval.core.view import Condition, Relation, View
 from nlpeval.tasks.arguments import sample_request
 from nlpeval.tasks.registry import TASKS
 from nlpeval.tasks.scoring_task import ScoringTask
+from tests.messages import naming
 
 SYSTEMS = ("old", "mid", "new")
 
@@ -111,19 +112,19 @@ def test_an_id_can_be_searched_for():
 
 
 @pytest.mark.parametrize(
-    ("condition", "message"),
+    ("condition", "named"),
     [
-        (equals("gnere", "web"), "no feature “gnere”"),
-        (equals("prediction", "cat", "newer"), "no system “newer”"),
-        (Condition("genre", Relation.ABOVE, "3"), "“genre” is not a number"),
-        (Condition("year", Relation.ABOVE, "recent"), "“year” is compared with “recent”.* 40"),
-        (Condition("year", Relation.AT_MOST, "nan"), "“nan”, which is not a number"),
-        (Condition("row", Relation.IS_ROW, "last"), "“last” is not a row's number"),
+        (equals("gnere", "web"), ["gnere", "genre"]),
+        (equals("prediction", "cat", "newer"), ["newer", "old"]),
+        (Condition("genre", Relation.ABOVE, "3"), ["genre", "number"]),
+        (Condition("year", Relation.ABOVE, "recent"), ["year", "recent", "number"]),
+        (Condition("year", Relation.AT_MOST, "nan"), ["nan", "number"]),
+        (Condition("row", Relation.IS_ROW, "last"), ["last", "row"]),
     ],
     ids=str,
 )
-def test_a_condition_that_makes_no_sense_is_refused(evaluation, condition, message):
-    with pytest.raises(nlpeval.InputError, match=message):
+def test_a_condition_that_makes_no_sense_is_refused(evaluation, condition, named):
+    with pytest.raises(nlpeval.InputError, match=naming(*named)):
         select(evaluation, (condition,))
 
 

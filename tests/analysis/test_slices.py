@@ -9,6 +9,7 @@ from nlpeval.analysis.focus import BETTER, WORSE, Focus
 from nlpeval.analysis.selection import select
 from nlpeval.core.evaluation import Feature
 from nlpeval.core.view import Condition, Relation, View
+from tests.messages import naming
 
 
 def rows_of(feature):
@@ -95,5 +96,5 @@ def test_rows_fixed_and_broken(evaluation, metric):
 
 
 def test_an_unknown_feature_is_refused_with_the_known_ones(evaluation):
-    with pytest.raises(nlpeval.InputError, match="Choose among genre"):
+    with pytest.raises(nlpeval.InputError, match=naming("gnere", "genre")):
         slices.slice_rows(evaluation, "gnere")

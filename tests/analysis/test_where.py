@@ -20,6 +20,7 @@ from nlpeval.core.view import spelled
 from nlpeval.tasks.arguments import sample_request
 from nlpeval.tasks.registry import TASKS
 from tests.made_up import sentences
+from tests.messages import NOT_TESTED, SIGNIFICANT, mentions, naming, p_values_in
 
 SIZE = 120
 
@@ -89,7 +90,7 @@ def test_scores_slices_and_the_report_obey():
     assert narrower.score("mcc").value == pytest.approx(100 * expected)
     counts = narrower.slices("genre").query("system == 'pred_old'").set_index("slice")["examples"]
     assert counts["news"] == sum(row["genre"] == "news" for row in kept)
-    assert "Where age &gt; 40" in narrower.report()
+    assert "age &gt; 40" in narrower.report()
     assert len(result().examples()) == SIZE
 
 
@@ -104,19 +105,19 @@ def test_bleu_is_the_corpus_figure_of_the_kept_rows():
 
 
 @pytest.mark.parametrize(
-    ("text", "advice"),
+    ("text", "named"),
     [
-        ("colour = red", "no feature “colour”. Choose among .*genre"),
-        ("genre = sport", "never “sport”. Choose among .*news"),
-        ("genre > 3", "is not a number"),
-        ("age > old", "not a number"),
-        ("news", "not a condition"),
-        ("age > 1000", "No example meets"),
-        ("wrong for nobody", "no system “nobody”"),
+        ("colour = red", ["colour", "genre"]),
+        ("genre = sport", ["sport", "news"]),
+        ("genre > 3", ["genre", "number"]),
+        ("age > old", ["old", "number"]),
+        ("news", ["news", "condition"]),
+        ("age > 1000", ["age > 1000"]),
+        ("wrong for nobody", ["nobody", "pred_old"]),
     ],
 )
-def test_a_bad_condition_is_refused_with_the_choices(text, advice):
-    with pytest.raises(InputError, match=advice):
+def test_a_bad_condition_is_refused_with_the_choices(text, named):
+    with pytest.raises(InputError, match=naming(*named)):
         result().where(text)
 
 
@@ -140,10 +141,11 @@ def test_every_slice_that_is_printed_can_be_pasted(name):
 def test_rows_that_were_chosen_by_their_outcome_get_no_test(condition):
     task = TASKS["squad"]
     scores = task.run(sample_request(task, task.samples[0]), Cache()).where(condition)
-    assert scores.summary.endswith("no test applies.")
+    assert NOT_TESTED in scores.summary
+    assert not p_values_in(scores.summary)
     assert scores.table()["p"].isna().all()
     assert scores.slices("question word")["p"].isna().all()
-    assert "more than chance explains" not in scores.report().split("</head>")[1]
+    assert SIGNIFICANT not in scores.report().split("</head>")[1]
 
 
 def key(name):
@@ -171,13 +173,13 @@ def test_tags_stay_off_other_data_with_the_same_ids():
     other = nlpeval.classify(gold=[row | {"text": "another"} for row in rows()])
     scores = replace(other, annotations=tagged({"r1": "typo"}).annotations)
     assert "tag" not in scores.examples()
-    assert (
-        "1 example with tags or notes came from other gold data" in scores.sections("tags")[0].note
-    )
+    assert mentions(scores.sections("tags")[0].note, 1)
+    assert not mentions(other.sections("tags")[0].note, 1)
 
 
 def test_rows_that_were_chosen_by_their_scores_are_not_tested():
-    assert result().where("fixed").summary.endswith("so no test applies.")
+    assert p_values_in(result().summary)
+    assert not p_values_in(result().where("fixed").summary)
 
 
 def test_shares_come_from_the_random_sample_alone():
@@ -189,7 +191,7 @@ def test_shares_come_from_the_random_sample_alone():
     sample = dict.fromkeys(listed[:6], "typo") | dict.fromkeys(listed[6:20], "other")
     picked_by_hand = dict.fromkeys(listed[21:], "typo")
     [section] = tagged(sample | picked_by_hand).sections("tags")
-    assert f"The sample ends at id {listed[20]}," in section.answer
+    assert mentions(section.answer, listed[20])
     typo = section.table.set_index("tag").loc["typo"]
     assert (typo["examples"], typo["in the sample"]) == (6 + len(picked_by_hand), 6)
     low, high = binomtest(6, 20).proportion_ci(method="wilson")

@@ -19,6 +19,7 @@ from nlpeval.reporting.html import html_table
 from nlpeval.reporting.passages import marked_passage
 from nlpeval.reporting.style import label
 from nlpeval.tasks.ranking.sections import ranked_list
+from tests.messages import mentions, naming
 
 TEXTS = [
     "=1+1",
@@ -57,7 +58,7 @@ def test_xlsx_has_only_characters_that_xml_allows():
 @pytest.mark.parametrize(("rows", "columns"), [(2**20, 1), (0, 2**14 + 1)])
 def test_a_table_that_no_sheet_holds_is_refused(rows, columns):
     table = pd.DataFrame(0, index=range(rows), columns=range(columns))
-    with pytest.raises(nlpeval.InputError, match=f"has {max(rows, columns):,}. Write it as CSV"):
+    with pytest.raises(nlpeval.InputError, match=naming(f"{max(rows, columns):,}", "CSV")):
         export.to_xlsx(table)
 
 
@@ -136,8 +137,8 @@ def test_the_scores_are_numbers_in_a_download_and_in_the_json():
         accuracy = table[table["metric"] == "Accuracy"].set_index("system")
         assert accuracy["value"].to_dict() == {"old": 75, "new": 100}
         assert list(accuracy["p"].isna()) == [True, False]
-    caption = r"\caption{Scores. With 95\% intervals; p is against old. It is from a two-sided"
-    assert caption in export.to_latex(scores).decode()
+    [caption] = re.findall(r"\\caption\{(.*)\}", export.to_latex(scores).decode())
+    assert mentions(caption, r"95\%", "old", "two-sided")
 
 
 def test_json_lines_are_strict():

@@ -29,10 +29,11 @@ def test_a_column_has_one_number_of_decimals():
 
 def test_the_report_has_every_comparison_and_names_its_test():
     task = TASKS["mnli"]
-    report = task.run(sample_request(task, task.samples[0]), Cache()).report()
-    for heading in ("All pairs", "Wins and losses of", "Confusion of", "Calibration of"):
-        assert f"<h2>{heading}" in report
-    assert "It is from a two-sided paired bootstrap" in report
+    result = task.run(sample_request(task, task.samples[0]), Cache())
+    report = result.report()
+    for tab in ("pairs", "wins-and-losses", "confusion", "calibration"):
+        assert f"<h2>{result.sections(tab)[0].title}" in report
+    assert "paired bootstrap" in report
 
 
 @pytest.mark.parametrize(

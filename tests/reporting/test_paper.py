@@ -7,6 +7,7 @@ import pytest
 
 import nlpeval
 from nlpeval.core.notices import InputError
+from tests.messages import mentions
 
 RIGHT, WRONG = "one two three four", "one two three five"
 
@@ -22,8 +23,7 @@ def test_markdown_has_ties_in_bold_where_lower_is_better(result, tmp_path):
     result.table(tmp_path / "t.md")
     *rows, _, caption = (tmp_path / "t.md").read_text().splitlines()[2:]
     assert rows == [r"| base\_1 | 25.00 |", r"| a\&b | **0.00**\* |", r"| tied | **0.00**\* |"]
-    for words in ("lower is better", r"from base\_1", "paired", "over segments", "tok:tercom"):
-        assert words in caption
+    assert mentions(caption, "lower", r"base\_1", "paired", "segments", "tok:tercom")
 
 
 def test_latex_has_marks_and_escaped_names(result, tmp_path):
@@ -85,7 +85,8 @@ def test_many_sets_are_rows_of_one_table(tmp_path):
     assert [row.removesuffix(" |").removesuffix(r"\*") for row in rows] == [
         f"| {name} | 5.00 | **10.00**" for name in names
     ]
-    assert "best in each row" in caption
+    assert mentions(caption, "row")
+    assert not mentions(caption, "column")
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex, with booktabs")

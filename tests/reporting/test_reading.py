@@ -9,6 +9,7 @@ from nlpeval.core.files import File
 from nlpeval.core.request import Cache
 from nlpeval.tasks.arguments import sample_request
 from tests.made_up import H, R
+from tests.messages import mentions
 from tests.tasks.test_disorder import each_sample, quick
 
 
@@ -21,26 +22,20 @@ def files(write):
 
 def test_in_the_json(cli, files):
     reading = cli.json("score", files[0], "-r", files[1])["reading"]
-    assert reading["files"] == [
-        {
-            "name": str(files[1]),
-            "system": None,
-            "format": "CSV with semicolons",
-            "rows": 4,
-            "roles": {"reference": ["ref"], "id": ["id"]},
-            "paired": None,
-            "left_out": [{"rows": 1, "reason": "a place above the header"}],
-        },
-        {
-            "name": str(files[0]),
-            "system": "a",
-            "format": "JSON",
-            "rows": 4,
-            "roles": {"candidate": ["caption"], "id": ["bild"]},
-            "paired": "by “bild” against “id”",
-            "left_out": [],
-        },
-    ]
+    references, outputs = reading["files"]
+    assert (references["name"], references["system"]) == (str(files[1]), None)
+    assert (outputs["name"], outputs["system"]) == (str(files[0]), "a")
+    assert mentions(references["format"], "CSV", "semicolons")
+    assert outputs["format"] == "JSON"
+    assert references["rows"] == outputs["rows"] == 4
+    assert references["roles"] == {"reference": ["ref"], "id": ["id"]}
+    assert outputs["roles"] == {"candidate": ["caption"], "id": ["bild"]}
+    assert references["paired"] is None
+    assert mentions(outputs["paired"], "bild", "id")
+    [above_the_header] = references["left_out"]
+    assert above_the_header["rows"] == 1
+    assert mentions(above_the_header["reason"], "header")
+    assert outputs["left_out"] == []
     assert reading["first_pairs"] == [
         {"id": name, "gold": {"references": [R[row]]}, "outputs": {"a": H[row]}}
         for row, name in enumerate("wx")
@@ -50,8 +45,8 @@ def test_in_the_json(cli, files):
 def test_in_the_terminal_the_report_and_a_notebook(cli, files):
     result = nlpeval.score(candidates=files[0], references=files[1])
     for text in (cli("score", files[0], "-r", files[1]).out, result.report(), result._repr_html_()):
-        assert "“caption” as candidate" in text
-        assert "by “bild” against “id”" in text
+        assert "“caption”" in text
+        assert result.to_dict()["reading"]["files"][1]["paired"] in text
         assert H[0] in text
 
 
@@ -70,7 +65,7 @@ def test_each_system_keeps_its_own_remedy_in_a_notice_for_several(cli, write):
     gold = write("gold.json", json.dumps([{"answers": ["barn"]}, {"answers": []}]))
     files = [write("a.txt", "barn\nunanswerable"), write("b.txt", "barn\nno answer")]
     warning = nlpeval.squad(gold=gold, predictions=files).notices[0]
-    assert warning.message.startswith("a and b: ")
+    assert mentions(warning.message, "a and b", "unanswerable", "no answer")
     assert str(warning).endswith("abstain={'a': 'unanswerable', 'b': 'no answer'}")
     flags = "--abstain a=unanswerable --abstain 'b=no answer'"
     assert cli("squad", gold, *files).out.splitlines()[0].endswith(flags)

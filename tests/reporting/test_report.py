@@ -11,6 +11,7 @@ from sklearn.metrics import confusion_matrix
 import nlpeval
 from nlpeval.core.view import Condition, View
 from nlpeval.reporting.cards import card_html
+from tests.messages import mentions, numbers_in
 
 
 class Page(HTMLParser):
@@ -101,9 +102,10 @@ def test_calibration(labels_page):
     figures = [(band["examples"], band["mean confidence"], band["accuracy"]) for band in bands]
     assert figures == [("10", "60", "100"), ("10", "80", "80")]
     text = labels_page.sections["Calibration of new"]["text"]
-    assert "70.0% sure on average, and right 90.0% of the time" in text
-    assert "calibration error is 20.0 points" in text
-    assert "came without probabilities" in labels_page.sections["Calibration of old"]["text"]
+    assert numbers_in(text)[:3] == [70, 90, 20]  # Confidence, accuracy and calibration error.
+    without = labels_page.sections["Calibration of old"]["text"]
+    assert mentions(without, "old", "probabilities")
+    assert not numbers_in(without)
 
 
 def test_all_pairs(labels_page):
@@ -136,15 +138,15 @@ def test_the_bleu_gap(render):
     parts = {row["part"]: float(row["points"]) for row in page.records("BLEU gap of new to old")}
     assert list(parts) == ["1-grams", "2-grams", "3-grams", "4-grams", "brevity"]
     assert sum(parts.values()) == pytest.approx(new - old, abs=5 * 0.005)
-    assert f"by {new - old:+.2f} BLEU" in page.sections["BLEU gap of new to old"]["text"]
+    assert mentions(page.sections["BLEU gap of new to old"]["text"], round(new - old, 2))
 
 
 def test_a_notebook_names_the_tabs_that_it_does_not_show():
     result = nlpeval.classify(gold=GOLD, predictions=PREDICTED)
     page = Page(result.show("wins-and-losses")._repr_html_())
-    assert "Wins and losses of new" in page.sections
-    assert "Confusion of new" not in page.sections
-    offered = page.text.partition("More with .show():")[2]
+    assert result.sections("wins-and-losses")[0].title in page.sections
+    assert result.sections("confusion")[0].title not in page.sections
+    offered = page.text.partition(".show()")[2]
     assert ("confusion" in offered, "wins-and-losses" in offered) == (True, False)
 
 

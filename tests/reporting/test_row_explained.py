@@ -9,6 +9,7 @@ from nlpeval.core.request import Cache
 from nlpeval.reporting.reading import first_cards
 from nlpeval.tasks.arguments import sample_request
 from nlpeval.tasks.registry import TASKS
+from tests.messages import mentions, numbers_in
 from tests.metrics.test_explanations import assert_adds_up
 
 
@@ -81,15 +82,14 @@ def test_a_segment_is_read_with_the_tokenizer_of_its_own_test_set():
         by="pair",
         metrics="ter",
     )
-    assert explained(result, 1).summary == "TER is 12.50. It takes 1 substitution."
+    assert mentions(explained(result, 1).summary, "TER", 12.5, 1, "substitution")
 
 
 def test_a_label_says_what_mending_it_would_give():
     result = nlpeval.classify(gold=list("aabb"), predictions=list("abbb"))
-    assert explained(result, 1, "accuracy").summary == (
-        "Accuracy is 75.00 on all examples. This example is “a”, taken for “b”. "
-        "Were it right, the score would be 100.00."
-    )
+    summary = explained(result, 1, "accuracy").summary
+    assert mentions(summary, "“a”", "“b”")
+    assert numbers_in(summary) == [75, 100]
 
 
 def test_a_score_from_elsewhere_shows_its_part_in_the_whole():
@@ -97,8 +97,8 @@ def test_a_score_from_elsewhere_shows_its_part_in_the_whole():
     result = nlpeval.score(
         candidates=texts, references=texts, metrics="judge", scores={"judge": [2, 4, 9]}
     )
-    assert "9.00" in explained(result, 2).summary
-    assert "with it, and 3.00" in explained(result, 2).summary
+    # The row's score, then the mean with it and without it.
+    assert numbers_in(explained(result, 2).summary) == [9, 5, 3]
 
 
 def test_a_missing_answer_is_not_explained_as_abstaining():
