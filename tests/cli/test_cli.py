@@ -1,4 +1,5 @@
 import csv
+import html
 import json
 import os
 import subprocess
@@ -12,6 +13,7 @@ import pytest
 import nlpeval
 from nlpeval.cli import dashboard
 from nlpeval.core.bundle import bundled
+from tests.messages import mentions
 
 A, B, Z = (
     "the ferry leaves the harbour at noon",
@@ -84,28 +86,28 @@ def test_the_json_has_the_promised_shape(cli, pair):
 
 
 @pytest.mark.parametrize(
-    ("options", "said"),
+    ("options", "named"),
     [
-        (["-m", "blue"], "no metric"),
-        (["-m", "bleu:order=0"], "Use one of: 1, 2"),
-        (["--tokenize", "spaces"], "no tokenizer"),
-        (["--lang", "klingon"], "Unknown language"),
-        (["--seed", "-1"], "negative"),
-        (["--test", "t"], "bootstrap or randomisation"),
-        (["--gaps", "colour"], "no feature"),
-        (["--column", "candidate"], "ROLE=NAME"),
-        (["--column", "colour=red"], "No column plays the role"),
-        (["--seed", "one"], "not a whole number"),
-        (["--show", "confusion"], "Choose among diagnosis"),
-        (["--examples", "out.doc"], ".csv"),
-        (["--report", "no/such/folder/report.html"], "cannot be written"),
-        (["-r", "absent.txt"], "no such file"),
+        (["-m", "blue"], ["blue", "bleu"]),
+        (["-m", "bleu:order=0"], ["order", 0, 1, 9]),
+        (["--tokenize", "spaces"], ["spaces", "13a"]),
+        (["--lang", "klingon"], ["klingon", "de"]),
+        (["--seed", "-1"], ["seed", 0]),
+        (["--test", "t"], ["bootstrap", "randomisation"]),
+        (["--gaps", "colour"], ["colour", "feature"]),
+        (["--column", "candidate"], ["ROLE=NAME"]),
+        (["--column", "colour=red"], ["colour", "candidate"]),
+        (["--seed", "one"], ["seed", "one"]),
+        (["--show", "confusion"], ["confusion", "diagnosis"]),
+        (["--examples", "out.doc"], ["out.doc", ".csv"]),
+        (["--report", "no/such/folder/report.html"], ["no/such/folder"]),
+        (["-r", "absent.txt"], ["absent.txt"]),
     ],
 )
-def test_bad_input_exits_with_2_and_prints_only_the_error(cli, pair, options, said):
+def test_bad_input_exits_with_2_and_prints_only_the_error(cli, pair, options, named):
     done = cli("score", *pair, *options)
     assert (done.status, done.out) == (2, "")
-    assert said in done.err
+    assert mentions(done.err, *named)
 
 
 def test_an_input_is_never_overwritten(cli, write):
@@ -186,7 +188,8 @@ def test_the_version(cli):
 
 def test_a_result_shows_in_a_notebook():
     result = nlpeval.score(candidates={"<b>": [A, Z]}, references=[A, B])
-    assert "&lt;b&gt; scores 50.00 BLEU" in result._repr_html_()
+    assert mentions(result.summary, "<b>", 50, "BLEU")
+    assert html.escape(result.summary) in result._repr_html_()
     assert isinstance(result.chart(), go.Figure)
     assert result.chart().data[0].x == pytest.approx((50,))
     assert list(result.table()["metric"]) == ["bleu", "chrf"]

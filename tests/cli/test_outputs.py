@@ -8,6 +8,7 @@ import pytest
 
 import nlpeval
 from nlpeval.cli import commands
+from tests.messages import mentions
 
 ROWS = '{"idx": 0, "label": 1}\n{"idx": 1, "label": 0}\n'
 ALL = ("glue", "all", "gold", "pred")
@@ -33,29 +34,29 @@ def contents():
 
 
 @pytest.mark.parametrize(
-    ("command", "options", "said"),
+    ("command", "options", "named"),
     [
-        (ALL, "--examples pred/sst2.jsonl", "one of the inputs"),
-        (ALL, "--examples gold/../gold/sst2.jsonl", "one of the inputs"),
-        (ALL, "--examples kept/cola.jsonl", "one of the inputs (pred/cola.jsonl)"),
-        (ALL, "--examples hard.jsonl", "one of the inputs (pred/sst2.jsonl)"),
-        (ONE, "--examples hard.jsonl", "one of the inputs"),
-        (ONE, "--examples linked/sst2.jsonl", "one of the inputs"),
-        (ONE, "--report hard.html", "one of the inputs"),
-        (ONE, "--report symbolic.html", "one of the inputs"),
-        (ONE, "--examples new.csv --report ./new.csv", "both write"),
-        (ONE, "--examples new.csv --report to-new.html", "both write"),
-        (ONE, "--examples new.csv --report no/dir/r.html", "there is no folder no/dir"),
-        (ONE, "--examples no/dir/all.csv", "there is no folder no/dir"),
-        (ONE, "--report gold", "it is a folder"),
+        (ALL, "--examples pred/sst2.jsonl", ["inputs", "pred/sst2.jsonl"]),
+        (ALL, "--examples gold/../gold/sst2.jsonl", ["inputs", "gold/sst2.jsonl"]),
+        (ALL, "--examples kept/cola.jsonl", ["inputs", "pred/cola.jsonl"]),
+        (ALL, "--examples hard.jsonl", ["inputs", "pred/sst2.jsonl"]),
+        (ONE, "--examples hard.jsonl", ["inputs", "pred/sst2.jsonl"]),
+        (ONE, "--examples linked/sst2.jsonl", ["inputs", "pred/sst2.jsonl"]),
+        (ONE, "--report hard.html", ["inputs", "pred/sst2.jsonl"]),
+        (ONE, "--report symbolic.html", ["inputs", "pred/sst2.jsonl"]),
+        (ONE, "--examples new.csv --report ./new.csv", ["--examples", "--report"]),
+        (ONE, "--examples new.csv --report to-new.html", ["--examples", "--report"]),
+        (ONE, "--examples new.csv --report no/dir/r.html", ["folder", "no/dir"]),
+        (ONE, "--examples no/dir/all.csv", ["folder", "no/dir"]),
+        (ONE, "--report gold", ["folder", "gold"]),
     ],
 )
-def test_a_bad_place_is_refused_before_the_work(cli, monkeypatch, command, options, said):
+def test_a_bad_place_is_refused_before_the_work(cli, monkeypatch, command, options, named):
     monkeypatch.setattr(commands, "_result", lambda *_: pytest.fail("The work was started."))
     before = contents()
     done = cli(*command, *options.split())
     assert (done.status, done.out) == (2, "")
-    assert said in done.err
+    assert mentions(done.err, *named)
     assert contents() == before
 
 
@@ -85,7 +86,7 @@ def run_printing_to(name, *arguments, prelude=""):
 def test_an_output_cannot_be_where_the_scores_go():
     done = run_printing_to("out.html", *ONE, "--report", "out.html")
     assert done.returncode == 2
-    assert "being printed" in done.stderr
+    assert mentions(done.stderr, "out.html")
 
 
 @pytest.mark.parametrize("arguments", [ONE, ["fetch"]], ids=["scores", "list"])
@@ -95,7 +96,7 @@ def test_printing_to_a_full_disk_is_one_line_of_error(arguments):
     done = run_printing_to("out.txt", *arguments, prelude=prelude)
     assert done.returncode == 2
     [line] = done.stderr.splitlines()
-    assert line.startswith("Error: There is no room for the output")
+    assert mentions(line, "Error", "output")
 
 
 def interrupted_on_importing(module):

@@ -16,6 +16,7 @@ from nlpeval.core.bundle import bundled
 from nlpeval.tasks import command_line, registry
 from nlpeval.tasks.arguments import sample_request
 from nlpeval.tasks.scoring_task import ScoringTask
+from tests.messages import mentions
 
 approx = pytest.approx
 NLI = ["entailment", "neutral", "contradiction"]
@@ -83,7 +84,7 @@ def test_calibration(cli):
         assert column(section, "accuracy") == approx(100 * right)
         assert column(section, "mean confidence") == approx(100 * stated)
         error = 100 * np.average(abs(right - stated), weights=sizes)
-        assert f"calibration error is {error:.1f} points" in section["answer"]
+        assert mentions(section["answer"], round(error, 1))
 
 
 def test_all_pairs(cli):

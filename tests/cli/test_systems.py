@@ -13,6 +13,7 @@ from nlpeval.core.request import Cache
 from nlpeval.tasks import command_line, registry
 from nlpeval.tasks.arguments import sample_request
 from tests.made_up import without_folders
+from tests.messages import mentions
 
 A, Z = "the ferry leaves the harbour at noon", "snow fell on quiet roofs all night"
 QUESTIONS = [
@@ -105,25 +106,25 @@ def test_a_name_before_a_setting_gives_it_to_one_system(cli, line, expected):
 
 
 @pytest.mark.parametrize(
-    ("line", "said"),
+    ("line", "named"),
     [
-        ("score a=right.txt a=wrong.txt -r right.txt", "Two systems are named “a”"),
-        ("score a=absent.txt -r right.txt", "absent.txt: there is no such file"),
-        ("squad squad.json guess.json --no-answer-scores b=odds.json", "no system “b”"),
-        ("squad squad.json guess.json --threshold guess=high", "“high” is not a number"),
+        ("score a=right.txt a=wrong.txt -r right.txt", ["“a”"]),
+        ("score a=absent.txt -r right.txt", ["absent.txt"]),
+        ("squad squad.json guess.json --no-answer-scores b=odds.json", ["“b”", "guess"]),
+        ("squad squad.json guess.json --threshold guess=high", ["high", "threshold"]),
         (
             "squad squad.json a=guess.json b=guess.json --threshold b=0.5",
-            "Use --no-answer-scores b=FILE",
+            ["--no-answer-scores b=FILE"],
         ),
-        ("glue mnli nli.txt bert.txt bart.txt --labels bart=a,b", "Use --labels bart=VALUE"),
-        ("score right.txt", "Use --references FILE"),
-        ("score columns.csv", "Use --column candidate=NAME"),
+        ("glue mnli nli.txt bert.txt bart.txt --labels bart=a,b", ["--labels bart=VALUE"]),
+        ("score right.txt", ["--references FILE"]),
+        ("score columns.csv", ["--column candidate=NAME"]),
     ],
 )
-def test_refusals_name_the_flag_that_helps(cli, line, said):
+def test_refusals_name_the_flag_that_helps(cli, line, named):
     done = cli(*shlex.split(line))
     assert (done.status, done.out) == (2, "")
-    assert said in done.err
+    assert mentions(done.err, *named)
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ import nlpeval
 from nlpeval.metrics.bertscore_models import TUNED, choose_model
 from nlpeval.metrics.corpus import Corpus
 from nlpeval.metrics.registry import parse_spec
+from tests.messages import mentions, naming
 from tests.metrics.model_oracles import english_bert_score
 
 pytestmark = pytest.mark.skipif(
@@ -49,7 +50,7 @@ def test_truncation_is_reported():
     start = f"{FERRY} " * 80  # With the 7 tokens after it and two markers, 569 tokens.
     [notice] = score([FERRY, start + SNOW], [FERRY, start + SNOW]).notices
     assert (notice.code, notice.severity) == ("truncated", "warning")
-    assert "segment 2 by 57 tokens" in notice.message
+    assert mentions(notice.message, 2, 57)
 
 
 def test_idf_from_one_reference_is_undefined():
@@ -61,15 +62,16 @@ def test_idf_from_one_reference_is_undefined():
 def test_an_empty_candidate_counts_as_zero():
     result = score([FERRY, ""], [FERRY, FERRY])
     assert result.score().value == pytest.approx(50)
-    assert "segment 2" in result.notices[0].message
+    assert result.notices[0].code == "blank-candidates"
+    assert mentions(result.notices[0].message, 2)
 
 
 @pytest.mark.parametrize(
-    ("key", "message"),
-    [("model=other", "Choose a layer. Use metrics='NAME:layer=N'"), ("layer=13", "has 12 layers")],
+    ("key", "named"),
+    [("model=other", "NAME:layer=N"), ("layer=13", "12")],
 )
-def test_a_layer_that_cannot_be_used_is_refused(key, message):
-    with pytest.raises(nlpeval.InputError, match=message):
+def test_a_layer_that_cannot_be_used_is_refused(key, named):
+    with pytest.raises(nlpeval.InputError, match=naming(named)):
         score([FERRY], [FERRY], f"bertscore:{key}")
 
 

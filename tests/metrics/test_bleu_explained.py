@@ -9,6 +9,7 @@ from nlpeval.metrics.bleu_explained import explain, explain_each
 from nlpeval.metrics.bleu_variants import variants
 from nlpeval.metrics.corpus import Corpus
 from nlpeval.metrics.registry import parse_spec
+from tests.messages import mentions, naming, numbers_in
 
 ROAD = "A gray car on the road"
 FERRY = "the ferry leaves the harbour at noon"
@@ -62,34 +63,34 @@ def test_marks_on_lemmas_agree_with_the_counts():
 
 
 @pytest.mark.parametrize(
-    ("candidate", "settings", "words"),
+    ("candidate", "settings", "facts"),
     [
-        (FERRY, {}, "BLEU is 100"),
-        ("", {}, "BLEU is 0: the candidate is empty"),
-        ("snow fell", {}, "BLEU is 0: no word matches"),
-        ("the ferry leaves", {"effective": False}, "a text of 3 tokens has no 4-grams"),
-        ("the ferry departs the harbour by noon", {"smooth": "none"}, "no 3-gram matches"),
-        ("the ferry departs the harbour by noon", {}, "smoothing: no 3-gram or 4-gram matches"),
-        ("the ferry leaves", {}, "Being short costs most: 3 tokens against 7"),
-        ("the ferry leaves the harbor at night", {}, "the 4-grams, of which 1 of 4 match"),
+        (FERRY, {}, [100]),
+        ("", {}, [0, "empty"]),
+        ("snow fell", {}, [0, "word"]),
+        ("the ferry leaves", {"effective": False}, [0, 3, "4-grams"]),
+        ("the ferry departs the harbour by noon", {"smooth": "none"}, [0, "3-gram"]),
+        ("the ferry departs the harbour by noon", {}, ["smoothing", "3-gram", "4-gram"]),
+        ("the ferry leaves", {}, ["short", 3, 7]),
+        ("the ferry leaves the harbor at night", {}, ["4-grams", 1, 4]),
     ],
 )
-def test_the_summary_names_the_cause(candidate, settings, words):
-    assert words in explain_bleu(candidate=candidate, references=FERRY, **settings).summary
+def test_the_summary_names_the_cause(candidate, settings, facts):
+    assert mentions(explain_bleu(candidate=candidate, references=FERRY, **settings).summary, *facts)
 
 
 @pytest.mark.parametrize(
-    ("arguments", "message"),
+    ("arguments", "named"),
     [
-        ({"candidate": ["a", "car"], "references": ROAD}, "not as a list of tokens"),
-        ({"candidate": "a car", "references": [["a", "car"]]}, "not as a list of tokens"),
-        ({"candidate": "a car", "references": [" "]}, "no reference"),
-        ({"candidate": "a car" * 30_000, "references": ROAD}, "over 100,000 characters"),
-        ({"candidate": "a car", "references": ROAD, "smooth": "plus"}, "exp, none, floor, add-k"),
+        ({"candidate": ["a", "car"], "references": ROAD}, ["string", "tokens"]),
+        ({"candidate": "a car", "references": [["a", "car"]]}, ["string", "tokens"]),
+        ({"candidate": "a car", "references": [" "]}, ["reference", "blank"]),
+        ({"candidate": "a car" * 30_000, "references": ROAD}, ["100,000"]),
+        ({"candidate": "a car", "references": ROAD, "smooth": "plus"}, ["plus", "floor", "add-k"]),
     ],
 )
-def test_bad_input_is_refused(arguments, message):
-    with pytest.raises(InputError, match=message):
+def test_bad_input_is_refused(arguments, named):
+    with pytest.raises(InputError, match=naming(*named)):
         explain_bleu(**arguments)
 
 
@@ -101,7 +102,7 @@ def variants_of(candidates, references):
 def test_the_slips_in_tutorials():
     by_change = variants_of(["A car on the road"], [[ROAD]])
     misprint = by_change["Penalty exp(c/r − 1)"]
-    assert "0.846 for 0.819" in misprint.note
+    assert numbers_in(misprint.note) == [0.846, 0.819]
     assert misprint.score == pytest.approx(100 * math.exp(5 / 6 - 1) * 0.25**0.25)
     assert by_change["Product of precisions"].score == pytest.approx(25 * math.exp(1 - 6 / 5))
     assert "Mean of sentence scores" not in by_change

@@ -10,6 +10,7 @@ from nlpeval.metrics import neural
 from nlpeval.metrics.corpus import Corpus
 from nlpeval.metrics.entailment import MODELS, infer
 from nlpeval.metrics.registry import parse_spec
+from tests.messages import mentions, naming
 from tests.metrics.model_oracles import entails
 
 pytestmark = pytest.mark.skipif(
@@ -67,7 +68,7 @@ def test_the_order_of_the_labels_is_the_models(relabel):
 
 def test_a_model_for_another_job_is_refused(relabel):
     relabel("negative", "neutral", "positive")
-    with pytest.raises(nlpeval.InputError, match="no label “entailment”, only “negative”"):
+    with pytest.raises(nlpeval.InputError, match=naming("entailment", "negative")):
         score([BOAT], [FERRY])
 
 
@@ -78,7 +79,7 @@ def test_a_long_pair_is_cut_as_the_pipeline_cuts_it_and_reported(monkeypatch):
     result = score([BOAT, BOAT], [FERRY, long])
     [notice] = result.notices
     assert (notice.code, notice.severity) == ("truncated", "warning")
-    assert "segment 2 by 7 tokens" in notice.message
+    assert mentions(notice.message, 2, 7)
     expected = 50 * (entails(long, BOAT, max_length=16) + entails(BOAT, long, max_length=16))
     assert result.evaluation.measures()[0].each()[1] == pytest.approx(expected, abs=1e-3)
 

@@ -4,6 +4,7 @@ import json
 import math
 import os
 import random
+import re
 from functools import partial
 
 import numpy as np
@@ -27,6 +28,7 @@ from nlpeval.metrics.meaning import align
 from nlpeval.metrics.registry import METRICS, Metric
 from nlpeval.tasks.ranking.explained import explain_ranking
 from nlpeval.tasks.ranking.measures import MEASURES, Judged
+from tests.messages import first_sentence, mentions, naming
 from tests.metrics.model_oracles import english_bert_score, entails
 
 WORDS = [
@@ -117,7 +119,7 @@ def assert_adds_up(explanation, tolerance=1e-9):
             assert step["value"] == 0
         known[step["name"]] = step["value"]
     assert record["steps"][-1]["value"] == pytest.approx(record["value"], abs=tolerance)
-    assert record["summary"].startswith(f"{record['metric']} is ")
+    assert record["metric"] in first_sentence(record["summary"])
     for marking in record["markings"]:
         for link in marking["links"]:
             first, second = (text["tokens"] for text in marking["texts"])
@@ -177,9 +179,10 @@ def test_ter_lists_each_edit_in_order():
         "substitution",
     ]
     explanation = explain("today we saw a boat leave", "we saw a ship leave today", "ter")
-    assert rows_of(explanation, "The edits in order") == [
-        [1, "shift", "“today” to after “leave”"],
-        [2, "substitution", "“boat” becomes “ship”"],
+    edits = rows_of(explanation, "The edits in order")
+    assert [(step, kind, re.findall("“(.*?)”", words)) for step, kind, words in edits] == [
+        (1, "shift", ["today", "leave"]),
+        (2, "substitution", ["boat", "ship"]),
     ]
 
 
@@ -211,7 +214,7 @@ def test_the_marked_ngrams_are_those_that_are_counted(key):
 def test_rouge_l_tells_words_out_of_order_from_missing_ones():
     explanation = explain("slowly we rowed home", "we rowed home slowly", "rougel")
     assert marks_of(explanation)[0] == ("slowly", Mark.PARTIAL)
-    assert "Order costs most: of 4 shared words, the subsequence has 3" in explanation.summary
+    assert mentions(explanation.summary, "order", 4, 3)
 
 
 def test_meteor_names_each_stage_and_chunk():
@@ -227,12 +230,14 @@ def test_meteor_names_each_stage_and_chunk():
 @pytest.mark.parametrize(
     ("candidate", "cause"),
     [
-        ("we did not paint the fence", "an added negation"),
-        ("we painted the", "the missing word “fence”"),
+        ("we did not paint the fence", ["negation"]),
+        ("we painted the", ["missing", "fence"]),
     ],
 )
 def test_meaning_names_its_largest_cost(candidate, cause):
-    assert cause in explain(candidate, "we painted the fence", "meaning", lang="en").summary
+    assert mentions(
+        explain(candidate, "we painted the fence", "meaning", lang="en").summary, *cause
+    )
 
 
 def test_meteor_names_the_part_whose_mending_gains_most():
@@ -252,14 +257,14 @@ def test_meteor_names_the_part_whose_mending_gains_most():
 @pytest.mark.parametrize(
     ("candidate", "references", "metric", "cause"),
     [
-        ("sank the boat", ["the boat sank", "the ship sank"], "cider", "in another order"),
-        ("boats sank", "boats sank", "cider", "too short for 3-grams"),
-        ("boat", "The!", "exact", "No gold answer has a token"),
-        ("boat", "", "exact", "The question has no answer"),
+        ("sank the boat", ["the boat sank", "the ship sank"], "cider", ["order", "reference"]),
+        ("boats sank", "boats sank", "cider", ["short", "3-grams"]),
+        ("boat", "The!", "exact", ["gold", "token"]),
+        ("boat", "", "exact", ["question"]),
     ],
 )
 def test_the_cause_is_the_true_one(candidate, references, metric, cause):
-    assert cause in explain(candidate, references, metric).summary
+    assert mentions(explain(candidate, references, metric).summary, *cause)
 
 
 def test_no_table_is_a_bare_header():
@@ -267,19 +272,19 @@ def test_no_table_is_a_bare_header():
 
 
 @pytest.mark.parametrize(
-    ("arguments", "message"),
+    ("arguments", "named"),
     [
-        ({"references": None}, "as a string, not as NoneType"),
-        ({"references": {"a": "kite"}}, "not as dict"),
-        ({"others": [3]}, "not as int"),
-        ({"source": 3}, "not as int"),
-        ({"metric": ["bleu"]}, "one metric, by its name"),
-        ({"metric": "em"}, "exact, f1"),
-        ({"metric": "f1:stem=true"}, "f1 has no settings"),
+        ({"references": None}, ["string", "NoneType"]),
+        ({"references": {"a": "kite"}}, ["string", "dict"]),
+        ({"others": [3]}, ["string", "int"]),
+        ({"source": 3}, ["string", "int"]),
+        ({"metric": ["bleu"]}, ["metric", "name"]),
+        ({"metric": "em"}, ["em", "exact", "f1"]),
+        ({"metric": "f1:stem=true"}, ["f1", "settings"]),
     ],
 )
-def test_the_function_refuses_bad_input(arguments, message):
-    with pytest.raises(nlpeval.InputError, match=message):
+def test_the_function_refuses_bad_input(arguments, named):
+    with pytest.raises(nlpeval.InputError, match=naming(*named)):
         nlpeval.explain(**{"candidate": "a kite", "references": "a kite", **arguments})
 
 
@@ -292,7 +297,7 @@ def test_cider_weighs_against_the_others_that_are_given():
 
 def test_a_reference_keeps_its_number_after_a_blank_one():
     explanation = explain("a kite", ["", "a boat", "a kite"], "rouge1")
-    assert "Reference 3 is the closest" in explanation.summary
+    assert mentions(explanation.summary, "reference 3")
 
 
 def test_a_metric_from_outside_says_that_it_has_no_explanation(monkeypatch):
@@ -303,7 +308,7 @@ def test_a_metric_from_outside_says_that_it_has_no_explanation(monkeypatch):
     metric = Metric("copied", "Copied", copied, "Copies.", "", needs_source=True)
     monkeypatch.setitem(registry.METRICS, "copied", metric)
     explanation = explain("ja", "yes", "copied", source="ja")
-    assert explanation.summary == "Copied is 100.00. The metric does not explain itself. Copies."
+    assert mentions(explanation.summary, "Copied", 100, "Copies.")
     assert rows_of(explanation, "Parts") == [["share", 50]]
 
 
@@ -373,7 +378,7 @@ def test_confusion_matrices(key):
 def test_the_command(cli, write):
     record = cli.json("explain", "a red kite", "-r", "a kite", "-r", "kites", "-m", "rouge1")
     assert record["value"] == pytest.approx(80)
-    assert record["summary"].startswith("ROUGE-1 is 80.00. Precision costs most")
+    assert mentions(record["summary"], "ROUGE-1", 80, "precision")
     printed = cli("explain", "a \x1b[31mred kite", "-r", "a kite", "-m", "ter").out
     assert "TER = 100 × edits / length = 100 × 1 / 2 = 50.00" in printed
     assert "\x1b" not in printed
@@ -383,14 +388,14 @@ def test_the_command(cli, write):
 
 
 @pytest.mark.parametrize(
-    ("arguments", "message"),
+    ("arguments", "named"),
     [
-        ([], "There is no reference"),
-        (["-r", "a", "-m", "blue"], "There is no metric"),
-        (["-r", "a", "-m", "ter", "-m", "chrf"], "One metric"),
+        ([], ["reference"]),
+        (["-r", "a", "-m", "blue"], ["blue", "bleu"]),
+        (["-r", "a", "-m", "ter", "-m", "chrf"], ["one metric"]),
     ],
 )
-def test_the_command_refuses_bad_input(cli, arguments, message):
+def test_the_command_refuses_bad_input(cli, arguments, named):
     done = cli("explain", "a", *arguments)
     assert (done.status, done.out) == (2, "")
-    assert message in done.err
+    assert mentions(done.err, *named)

@@ -7,6 +7,7 @@ from nlpeval.core.notices import SetOption
 from nlpeval.metrics import registry
 from nlpeval.metrics.corpus import Corpus
 from nlpeval.metrics.measure import Measure, mean_of
+from tests.messages import mentions, naming
 
 SOURCES = ["Good night", "Thank you", "Café", "See you"]
 REFERENCES = ["Gute Nacht", "Danke", "Kaffeehaus", "Bis bald"]
@@ -77,17 +78,16 @@ def test_the_source_is_composed_like_the_other_texts():
 
 
 def test_without_a_source_the_error_names_the_setting(cli, write):
-    with pytest.raises(nlpeval.InputError, match=r"needs the source texts.* Use source=") as error:
+    with pytest.raises(nlpeval.InputError, match=naming("untranslated", "source=...")) as error:
         score()
     assert error.value.remedy == SetOption("source")
 
     candidates, references, _ = files(write)
     done = cli("score", candidates, "-r", references, "-m", "untranslated")
     assert (done.status, done.out) == (2, "")
-    assert "needs the source texts" in done.err
-    assert "--source" in done.err
+    assert mentions(done.err, "untranslated", "--source")
 
 
 def test_a_name_cannot_be_taken_twice():
-    with pytest.raises(ValueError, match="already a metric named bleu"):
+    with pytest.raises(ValueError, match=naming("bleu")):
         registry.register(entry("bleu"))

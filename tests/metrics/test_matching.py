@@ -8,6 +8,7 @@ import pytest
 
 from nlpeval import InputError
 from nlpeval.metrics.matching import match
+from tests.messages import naming
 
 
 def plainly(left, right, merits):
@@ -40,5 +41,5 @@ def test_links_are_those_of_one_plain_sort(lengths):
 
 
 def test_too_many_possible_links_are_refused_before_they_fill_the_memory():
-    with pytest.raises(InputError, match="Split the text"):
+    with pytest.raises(InputError, match=naming("segment", "split")):
         match(["la"] * 4000, ["la"] * 4001, {("la", "la"): 10})

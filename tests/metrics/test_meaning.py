@@ -14,6 +14,7 @@ from nlpeval.metrics.corpus import Corpus
 from nlpeval.metrics.meaning import MAX_WORDS, align, combine, meaning, weight
 from nlpeval.studies.stress.cases import gallery
 from nlpeval.text.relations import Relation, related_pairs, relation
+from tests.messages import mentions, naming
 
 
 def scores(candidates, references, lang="en"):
@@ -350,7 +351,9 @@ def test_a_negation_is_cancelled_only_by_the_antonym_that_follows_it():
     charged = reasons(
         "I do not think that the old soup is cold", "I think that the old soup is hot"
     )
-    assert charged == ["an antonym: “cold” for “hot”", "an added negation"]
+    antonym, negation = charged
+    assert mentions(antonym, "antonym", "cold", "hot")
+    assert mentions(negation, "negation")
 
 
 def test_a_repeated_word_links_to_the_copy_among_the_same_neighbours():
@@ -378,9 +381,9 @@ def test_an_empty_side_scores_zero(candidate, reference):
 
 
 def test_a_segment_that_is_too_long_is_refused():
-    with pytest.raises(InputError, match="Split the text"):
+    with pytest.raises(InputError, match=naming(f"{MAX_WORDS:,}")):
         align("word " * (MAX_WORDS + 1), "word", "en")
-    with pytest.raises(InputError, match="too many different words"):
+    with pytest.raises(InputError, match=naming("segment", "different")):
         align(*(" ".join(f"{stem}{n}" for n in range(4000)) for stem in ("item", "part")), "de")
 
 

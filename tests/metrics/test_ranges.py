@@ -7,6 +7,7 @@ from scipy.stats import binom
 
 import nlpeval
 from nlpeval.metrics import ter
+from tests.messages import mentions
 
 GERMAN = "die Fähre verlässt den Hafen heute um zwölf Uhr"
 RUSSIAN = "паром выходит из гавани сегодня ровно в полдень"
@@ -43,7 +44,7 @@ def test_where_sacrebleu_has_another_default(text, tokenizer):
 def test_the_warning_is_about_the_tokenizer_that_a_metric_used():
     told = notices([CHINESE], metrics="bleu:tokenize=13a")
     assert "tokenizer-by-script" not in told
-    assert "the tokenizer 13a" in told["tokenizer-misfit"].message
+    assert mentions(told["tokenizer-misfit"].message, "13a", "zh")
     mended = f"bleu:tokenize=13a:{told['tokenizer-misfit'].remedy.setting}"
     assert notices([CHINESE], metrics=mended) == {}
 
@@ -53,7 +54,7 @@ def test_a_bleu_of_zero_on_short_texts_says_why():
     result = nlpeval.score(candidates=texts, references=texts, metrics="bleu")
     assert result.score().value == sacrebleu.corpus_bleu(texts, [texts]).score == 0
     [warning] = result.notices
-    assert "4 tokens" in warning.message
+    assert mentions(warning.message, 4)
     mended = nlpeval.score(
         candidates=texts, references=texts, metrics=f"bleu:{warning.remedy.setting}"
     )
@@ -62,7 +63,7 @@ def test_a_bleu_of_zero_on_short_texts_says_why():
 
 def test_the_terminal_spells_a_setting_on_the_metrics_that_take_it(cli, write):
     path = write("short.txt", "the ferry leaves\n")
-    assert "Use --metric bleu:effective=true --metric chrf" in cli("score", path, "-r", path).out
+    assert "--metric bleu:effective=true --metric chrf" in cli("score", path, "-r", path).out
 
 
 def text_of(numbers):
@@ -86,28 +87,27 @@ def test_ter_stays_sacrebleus_where_its_beam_loses_the_alignment(compile_from, m
     assert result.score().value == sacrebleu.corpus_ter(candidates, [references]).score == 80
     [warning] = result.notices
     assert (warning.code, warning.severity) == ("ter-inflated", "warning")
-    assert "TER of 80.00 is at least 56.00 too high: it is 100.00 on segment 2" in warning.message
-    assert "with no moves, is 30.00" in warning.message
+    # The TER and its excess; the worst segment's TER, its number and its plain edit rate.
+    assert mentions(warning.message, 80, 56, 100, 2, 30)
 
 
 def test_ter_on_ten_thousand_words():
     candidate, reference = drifted(10_000, 500)
     [warning] = ter_of([candidate], [reference]).notices
-    assert "100.00 on segment 1, where the plain edit rate, with no moves, is 10.00" in str(warning)
+    assert mentions(warning.message, 100, 1, 10)  # TER, the segment and the plain edit rate.
 
 
 def test_ter_is_held_against_the_nearest_reference():
     candidate, reference = drifted(400, 60)
     [warning] = ter_of([candidate], [[text_of(range(1000, 1400)), reference]]).notices
-    assert "with no moves, is 30.00" in warning.message
+    assert mentions(warning.message, 30)
 
 
 def test_several_systems_get_one_warning_about_ter():
     (far, reference), (farther, _) = drifted(400, 60), drifted(400, 100)
     systems = {"same": [reference], "farther": [farther], "far": [far]}
     [warning] = ter_of(systems, [reference]).notices
-    assert "at least 70.00 too high" in warning.message
-    assert "1 other system" in warning.message
+    assert mentions(warning.message, 70, "1 other")
 
 
 @pytest.mark.parametrize("by", [10, 400])

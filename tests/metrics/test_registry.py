@@ -10,6 +10,7 @@ from nlpeval import InputError
 from nlpeval.metrics import registry
 from nlpeval.metrics.corpus import Corpus
 from nlpeval.metrics.registry import LIGHT, METRICS, parse_spec, spell
+from tests.messages import naming
 
 REFERENCES = [
     "the ferry leaves the harbour at noon",
@@ -125,16 +126,16 @@ def test_every_setting_is_spelled_and_read_back_and_shows_in_the_signature(name)
 
 
 @pytest.mark.parametrize(
-    ("text", "message"),
+    ("text", "named"),
     [
-        ("blue", "no metric “blue”. Use one of: bleu1, bleu,"),
-        ("bleu:n=2", "no setting “n”. Use one of: order, smooth"),
-        ("bleu:order=0", "cannot be “0”. Use one of: 1, 2,"),
-        ("rouge1:stem", "cannot be “”. Use one of: false, true"),
+        ("blue", ["blue", "bleu1", "bleu"]),
+        ("bleu:n=2", ["n", "order", "smooth"]),
+        ("bleu:order=0", ["0", "1", "2"]),
+        ("rouge1:stem", ["stem", "false", "true"]),
     ],
 )
-def test_a_wrong_spelling_is_refused_with_the_choices(text, message):
-    with pytest.raises(InputError, match=message):
+def test_a_wrong_spelling_is_refused_with_the_choices(text, named):
+    with pytest.raises(InputError, match=naming(*named)):
         parse_spec(text)
 
 

@@ -19,6 +19,7 @@ from nlpeval.metrics.bleu_variants import sacrebleu_call
 from nlpeval.metrics.corpus import Corpus
 from nlpeval.metrics.registry import parse_spec, spell
 from nlpeval.text.tokens import TOKENIZERS
+from tests.messages import numbers_in
 
 # Few pieces, so that long n-grams match, and each a special case of some tokenizer.
 PIECES = [*"abAéİ12.,-'(!我看 \n\t\xa0\u2028\x1c", "e\u0301", "&amp;", "<skipped>"]
@@ -183,7 +184,7 @@ def test_explained_counts_and_marks(candidate, references, chosen):
     assert explained.score == pytest.approx(expected.score)
     assert explained.score == pytest.approx(explained.brevity_penalty * explained.geometric_mean)
     assert explained.score == pytest.approx(100 - sum(explained.costs.values()), abs=1e-9)
-    assert explained.summary.startswith("BLEU is ")
+    assert numbers_in(explained.summary)[0] == pytest.approx(expected.score, abs=0.01)
     for order in explained.orders:
         statuses = [gram.status for gram in explained.ngrams(order.n)]
         assert (statuses.count("matched"), len(statuses)) == (order.matches, order.total)

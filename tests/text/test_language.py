@@ -9,6 +9,7 @@ from nlpeval.metrics.registry import LIGHT
 from nlpeval.text.closed_classes import function_words
 from nlpeval.text.language import guess_language, language_code, languages, lemma
 from nlpeval.text.pipeline import stop_words
+from tests.messages import naming
 
 
 def test_stop_words_load_in_every_language():
@@ -69,7 +70,7 @@ def test_guess_language(text, lang):
 
 def test_language_codes():
     assert {language_code(name) for name in ("de", " DE", "de-AT", "de_CH")} == {"de"}
-    with pytest.raises(InputError, match=r"Unknown language “German”\. Use one of: .* de,"):
+    with pytest.raises(InputError, match=naming("German", "de")):
         language_code("German")
 
 

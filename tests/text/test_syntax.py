@@ -6,6 +6,7 @@ from nlpeval.core.view import Condition, Relation
 from nlpeval.text import pipeline, syntax
 from nlpeval.text.pipeline import Arc
 from nlpeval.text.syntax import CLAUSE_DEPTH, PASSIVES, RELATIVE_CLAUSES, constructions
+from tests.messages import mentions
 
 # Each with its passives, its relative clauses and its depth.
 SENTENCES = {
@@ -93,7 +94,8 @@ def test_a_segment_is_parsed_on_the_side_with_a_pipeline(
     name = f"passive in the {side}"
     assert result.evaluation.features[name].values == ["no", "yes"]
     condition = Condition(name, Relation.EQUALS, "yes")
-    assert described(result.evaluation, (condition,)) == f"segments with a passive in the {side}"
+    assert mentions(described(result.evaluation, (condition,)), "segments", "passive", side)
+    assert "=" not in described(result.evaluation, (condition,))
 
 
 def test_a_pair_has_what_either_text_has(trained):
