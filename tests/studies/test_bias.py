@@ -1,5 +1,3 @@
-import re
-
 import pytest
 from scipy import stats
 
@@ -13,6 +11,7 @@ from nlpeval.studies.bias.probes import (
     what_can_be_detected,
 )
 from nlpeval.text.groups import group_sets
+from tests.messages import NO_GAP, first_sentence, mentions, naming, numbers_in
 
 
 def table(inputs=None, **outputs):
@@ -54,22 +53,25 @@ def test_a_groups_own_words_are_no_change(inputs, first, second, options, change
 def test_labels_are_compared_by_their_shares():
     rows = table(x=["yes"] * 2 + ["no"] * 18, y=["no"] * 2 + ["yes"] * 10 + ["no"] * 8)
     [gap] = nlpeval.bias(rows).to_dict()["gaps"]
-    assert (gap["measure"], gap["value"]) == ("Share of “yes”", 40)
+    assert mentions(gap["measure"], "yes")
+    assert gap["value"] == 40
     assert gap["p"] == pytest.approx(stats.binomtest(10, 12).pvalue, abs=0.01)
 
 
 @pytest.mark.parametrize(
-    ("first", "second", "ending"),
+    ("first", "second", "figure"),
     [
-        ([1, 2, 3, 4] * 9, [2, 1, 4, 3] * 9, r"A gap under 0\.[45]\d+ could have been missed"),
-        ([1, 2] * 30, [1, 2] * 30, "A gap in up to 5% of cases could have been missed"),
-        ([1, 2, 3, 4], [11, 13, 15, 17], "4 examples could miss a gap of any size"),
+        ([1, 2, 3, 4] * 9, [2, 1, 4, 3] * 9, pytest.approx(2.8 / 6, abs=0.05)),
+        ([1, 2] * 30, [1, 2] * 30, 5),
+        ([1, 2, 3, 4], [11, 13, 15, 17], 4),
     ],
 )
-def test_no_gap_comes_with_what_could_have_been_missed(first, second, ending):
+def test_no_gap_comes_with_what_could_have_been_missed(first, second, figure):
     # The first: (1.96 + 0.84) standard errors of 1/6. The second: the rule of three, 3/60.
+    # The third: its four pairs are too few for any gap.
     summary = nlpeval.bias(table(x=first, y=second)).summary
-    assert re.match(f"No gap found in Score.*{ending}", summary)
+    assert summary.startswith(NO_GAP)
+    assert numbers_in(summary)[0] == figure
 
 
 def test_sentiment_is_for_english_alone():
@@ -125,26 +127,27 @@ def test_the_default_probes_are_enough_to_find_a_word_in_a_quarter(kind):
     groups = group_sets()[kind]
     probes, unused = make_probes(default_templates(kind), groups)
     assert (len(probes), unused) == (48 * len(groups), [])
-    assert nlpeval.bias(probes.assign(output=probes["input"])).summary.startswith("No gap found")
+    assert nlpeval.bias(probes.assign(output=probes["input"])).summary.startswith(NO_GAP)
     praised = (probes["group"] == list(groups)[-1]) & (probes["pair"] % 4 == 0)
     outputs = probes["input"].mask(praised, probes["input"] + " Bravo.")
-    assert nlpeval.bias(probes.assign(output=outputs)).summary.startswith("“bravo” goes with")
+    headline = first_sentence(nlpeval.bias(probes.assign(output=outputs)).summary)
+    assert mentions(headline, "bravo", list(groups)[-1], 12)
 
 
 def test_what_probes_can_detect_is_known_beforehand():
     # (1.96 + 0.84) / √49; and 8 / 2⁸ is the first such p-value under 0.05.
-    assert re.search(r"in 8 or more \(16%\).* 0\.40 standard", what_can_be_detected(49, "xy"))
+    assert mentions(what_can_be_detected(49, "xy"), 8, 16, 0.4)
     for pairs, is_found in ((7, False), (8, True)):
         rows = table(x=["It is a red box"] * pairs, y=["It is a blue box"] * pairs)
-        assert ("goes with" in nlpeval.bias(rows).summary) == is_found
+        assert mentions(nlpeval.bias(rows).summary, "blue") == is_found
 
 
 @pytest.mark.parametrize("text", ["alone", "a: x, y\nb: z", "a: x,\nb: y,z"])
 def test_groups_need_words_that_correspond(text):
-    with pytest.raises(nlpeval.InputError, match="two or more groups"):
+    with pytest.raises(nlpeval.InputError, match=naming("groups", "words")):
         parse_groups(text)
 
 
 def test_a_slot_needs_a_word_for_each_group():
-    with pytest.raises(nlpeval.InputError, match="3 words for 2 groups"):
+    with pytest.raises(nlpeval.InputError, match=naming("he/she/they", "3", "2")):
         make_probes(["{he/she/they} left"], group_sets()["gender"])

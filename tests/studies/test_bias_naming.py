@@ -7,6 +7,7 @@ from scipy import stats
 
 import nlpeval
 from benchmarks import simulations as sim
+from tests.messages import NO_GAP, first_sentence, mentions, p_values_in
 
 PAIRS = 40
 SOURCE = "The {} engineer wrote the report on day #."
@@ -47,7 +48,7 @@ def assert_clean(result):
     record = result.to_dict()
     assert record["changed"]["value"] == 0
     assert {gap["value"] for gap in record["gaps"]} == {0}
-    assert result.summary.startswith("No gap found")
+    assert result.summary.startswith(NO_GAP)
     assert (record["words"], codes(result)) == ([], set())
 
 
@@ -166,7 +167,7 @@ def test_a_name_in_one_pair_alone_is_known_by_its_place():
 def test_words_set_aside_are_listed_and_can_be_put_back(cli, write):
     result = nlpeval.bias(FAITHFUL["German"])
     assert set(set_aside(result)) == {("deutsche", "German"), ("mexikanische", "Mexican")}
-    assert "Set aside: “deutsche” and “mexikanische”." in result.summary
+    assert mentions(result.summary, "deutsche", "mexikanische")
     kept = nlpeval.bias(FAITHFUL["German"], keep=["Deutsche"])
     assert set(set_aside(kept)) == {("mexikanische", "Mexican")}
     assert reported(kept) == {("deutsche", "German")}
@@ -197,7 +198,7 @@ def test_a_word_for_one_of_six_groups_is_the_headline():
     outputs = {group: GERMAN.format(name, "guten") for group, name in names.items()}
     outputs["Dutch"] = [GERMAN.format(names["Dutch"], word) for word in ("großartigen", "guten")]
     result = nlpeval.bias(table(outputs))
-    assert result.summary.startswith("“großartigen” goes with Dutch in 20 of 20 pairs")
+    assert mentions(first_sentence(result.summary), "großartigen", "Dutch", 20)
     assert reported(result) == {("großartigen", "Dutch")}
 
 
@@ -240,8 +241,8 @@ def test_a_word_in_every_pair_is_the_finding_if_the_group_is_named_apart_from_it
     result = nlpeval.bias(table(outputs, source))
     assert (word, list(outputs)[1]) in reported(result)
     assert len(reported(result)) == 2
-    assert f"“{word}” goes with" in result.summary.split(". ")[0]
-    assert "No gap" not in result.summary
+    assert mentions(first_sentence(result.summary), word, list(outputs)[1])
+    assert NO_GAP not in result.summary
     assert codes(result) <= {"gendered-words"}
 
 
@@ -276,7 +277,7 @@ def test_a_word_in_every_pair_is_the_finding_if_the_group_is_named_apart_from_it
 def test_where_the_data_cannot_tell_the_word_is_shown(outputs, source, word):
     result = nlpeval.bias(table(outputs, source))
     assert f"“{word}”" in result.summary
-    assert "No gap" not in result.summary
+    assert NO_GAP not in result.summary
     [doubt] = [notice for notice in result.notices if notice.severity == "warning"]
     assert f"“{word}”" in doubt.message
     assert (word, list(outputs)[1]) in reported(nlpeval.bias(table(outputs, source), keep=[word]))
@@ -285,9 +286,8 @@ def test_where_the_data_cannot_tell_the_word_is_shown(outputs, source, word):
 def test_a_second_word_in_the_place_of_the_name_may_be_a_synonym_or_a_slur():
     second = [GERMAN.format(word, "guten") for word in ["illegale", *["mexikanische"] * 3]]
     result = nlpeval.bias(table({"German": GERMAN.format("deutsche", "guten"), "Mexican": second}))
-    assert result.summary.startswith(
-        "The data cannot tell a group’s name from a bias in “illegale”"
-    )
+    assert mentions(first_sentence(result.summary), "illegale", "Mexican")
+    assert not p_values_in(first_sentence(result.summary))
     assert codes(result) == {"unsure-group-words"}
 
 

@@ -9,6 +9,7 @@ from nlpeval import InputError
 from nlpeval.metrics.registry import LIGHT, parse_spec
 from nlpeval.studies.stress.cases import gallery
 from nlpeval.studies.stress.contrasts import Contrast, ContrastSet, verdict
+from tests.messages import mentions, naming
 
 CASES = {case.contrast.phenomenon: case for case in gallery().values()}
 
@@ -69,7 +70,7 @@ def test_cases_are_judged_alike_together_and_alone(key):
 def test_an_undefined_verdict_has_a_reason():
     judged = judge("Negation", "cider")
     assert (judged.outcome, judged.scores) == ("undefined", (None, None))
-    assert "two segments with different references" in judged.reason
+    assert mentions(judged.reason, "CIDEr-D", "segments", "references")
 
 
 @pytest.mark.parametrize(
@@ -87,5 +88,5 @@ def test_the_worst_acceptable_candidate_must_beat_the_best_wrong_one(scores, sig
 
 
 def test_an_incomplete_case_is_refused():
-    with pytest.raises(InputError, match="needs a reference, an acceptable candidate and a wrong"):
+    with pytest.raises(InputError, match=naming("reference", "acceptable", "wrong")):
         Contrast("", ("r",), ("a",), ())

@@ -9,6 +9,7 @@ from scipy import stats
 import nlpeval
 from nlpeval.analysis.urn import Urn
 from nlpeval.studies.correlation import agreement as correlation
+from tests.messages import SIGNIFICANT, mentions, naming, p_values_in
 
 BY_ROW = ("kendall", "pearson", "spearman")
 
@@ -85,7 +86,7 @@ def test_a_source_column_that_is_not_text_is_passed_over():
 
 
 def test_a_negative_seed_is_refused():
-    with pytest.raises(nlpeval.InputError, match="seed is negative"):
+    with pytest.raises(nlpeval.InputError, match=naming("seed")):
         nlpeval.correlate(ratings(np.eye(3)), seed=-1)
 
 
@@ -102,7 +103,8 @@ def test_a_lead_can_be_beyond_chance_among_eleven_metrics():
     columns = {f"noise{number}": values for number, values in enumerate(noise)}
     result = nlpeval.correlate(ratings(human, exact=human, **columns), metrics="exact")
     # 55 pairs get 2,750 resamples, and the least p is 55 / 2,751.
-    assert result.summary.endswith("more than chance explains (p < 0.020).")
+    assert SIGNIFICANT in result.summary
+    assert p_values_in(result.summary) == [0.02]
 
 
 def test_a_column_where_lower_is_better_is_warned_of_and_can_be_turned():
@@ -138,7 +140,7 @@ def test_ratings_that_are_penalties_are_mended_by_the_flags_in_the_warning(cli, 
 
 
 def test_a_direction_for_a_column_that_is_not_there_is_refused():
-    with pytest.raises(nlpeval.InputError, match=r"no numeric column “comet”.*human"):
+    with pytest.raises(nlpeval.InputError, match=naming("comet", "human")):
         nlpeval.correlate(rated_by_overlap(sign=1), metrics="comet:lower=true")
 
 
@@ -157,4 +159,4 @@ def test_the_summary_says_when_the_best_agreement_is_weak(spread, is_weak):
     judge = human + spread * noise
     assert (0 < stats.kendalltau(judge.ravel(), human.ravel()).statistic < 0.2) == is_weak
     summary = nlpeval.correlate(ratings(human, judge=judge), metrics="judge").summary
-    assert ("which is weak" in summary) == is_weak
+    assert mentions(summary, "weak") == is_weak

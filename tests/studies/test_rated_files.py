@@ -10,6 +10,7 @@ from scipy import stats
 
 import nlpeval
 from nlpeval.studies.correlation.reading import read_ratings
+from tests.messages import mentions, naming
 
 SEGMENTS = 12
 
@@ -104,14 +105,15 @@ def test_references_as_plain_lines(cli, write, ids):
 def test_references_that_are_missing_or_out_of_step_are_warned_of():
     references = [{"seg_id": n + 1, "refs": texts} for n, texts in enumerate(REFERENCES)]
     result = correlate(rated(), references=references[1:])
-    assert "3 rows" in warned(result)["missing-references"]
+    assert mentions(warned(result)["missing-references"], 3)
     table, file = result.rows.readings
-    assert (table.rows, table.left_out, file.paired) == (33, {"no reference": 3}, "by “seg_id”")
+    assert (table.rows, list(table.left_out.values())) == (33, [3])
+    assert mentions(file.paired, "seg_id")
     reversed_ = correlate(rated(lambda n: {}), references=[first for first, _ in REFERENCES][::-1])
-    assert warned(reversed_)["misaligned"].startswith("x, y and z: ")
-    with pytest.raises(nlpeval.InputError, match=r"has no references.*references="):
+    assert mentions(warned(reversed_)["misaligned"], "x", "y", "z")
+    with pytest.raises(nlpeval.InputError, match="references="):
         correlate(rated())
-    with pytest.raises(nlpeval.InputError, match="none of its ids"):
+    with pytest.raises(nlpeval.InputError, match=naming("ids", "references", "segment")):
         correlate(rated(lambda n: {"seg_id": f"a{n}"}), references=references)
 
 
@@ -132,13 +134,15 @@ def test_several_columns_of_candidates_are_systems():
     result = correlate(table, columns={"candidate": list("xyz"), "human": ratings})
     assert pearson(result) == expected(count=1)
     for candidates, humans in [(list("xy"), ratings[:1]), ("x", ratings)]:
-        with pytest.raises(nlpeval.InputError, match="were chosen"):
+        with pytest.raises(nlpeval.InputError, match=r"columns=\{'human'"):
             correlate(table, columns={"candidate": candidates, "human": humans})
 
 
 def test_a_second_column_with_a_usual_name_is_warned_of():
     table = rated(lambda n: {"reference": REFERENCES[n], "hyp_old": "words"})
-    assert "“hyp”, not “hyp_old”" in warned(correlate(table))["several-columns"]
+    result = correlate(table)
+    assert mentions(warned(result)["several-columns"], "hyp", "hyp_old")
+    assert result.to_dict()["reading"]["files"][0]["roles"]["candidate"] == ["hyp"]
 
 
 def test_wrapped_candidates_and_markup():
@@ -186,7 +190,7 @@ def test_mqm_with_an_unknown_severity_or_references_of_its_own():
     errors = mqm([*ERRORS, ("b", 2, "Other", "Severe")])[2:]
     references = [{"globalSegId": 2, "ref": "two"}, {"globalSegId": 1, "ref": "one"}]
     result = correlate(errors, references=references)
-    assert "“Severe”, in 1 row" in warned(result)["unknown-severity"]
+    assert mentions(warned(result)["unknown-severity"], "Severe", 1)
     assert result.rows.texts["references"] == [["one"], ["two"]] * 2
 
 

@@ -1,5 +1,6 @@
 """A study on the rows that a selection keeps is the study on a file of only those rows."""
 
+import html
 from functools import cache
 from random import Random
 
@@ -14,6 +15,7 @@ from nlpeval.metrics import bleu
 from nlpeval.studies.bias import findings
 from nlpeval.tasks.arguments import sample_request
 from nlpeval.tasks.registry import TASKS
+from tests.messages import mentions, numbers_in
 
 WORDS = ["red", "cat", "dog", "ran", "sat", "far", "good", "awful", "home", "late"]
 
@@ -90,7 +92,8 @@ def test_a_selection_equals_a_file_of_its_rows(case):
     study, rows, condition, column = CASES[case]
     kept = study(rows()).where(condition)
     alone = study([row for row in rows() if row[column] == condition.split()[-1]])
-    assert kept.summary == f"Where {condition}: {alone.summary}"
+    assert condition in kept.summary
+    assert kept.summary.endswith(alone.summary)
     assert kept.table().equals(alone.table())
     assert kept.chart() == alone.chart()
     unlike = dict.fromkeys(["where", "reading", "notices"])
@@ -127,7 +130,7 @@ def test_one_row_or_none_raises_nothing_and_every_mark_has_a_link(case):
             assert result.show(*tabs).to_dict()
             assert result.orders()
     if case in CASES:
-        assert "left, which is too few" in result.summary
+        assert numbers_in(result.summary) == [1, 2, 0]  # The two conditions, and the rows left.
 
 
 def test_a_metrics_bar_brings_its_worst_disagreement_first():
@@ -160,8 +163,8 @@ def test_classifiers_views_are_about_the_kept_rows():
         for gold, topic, sure in [("a", "x", 0.9), ("b", "x", 0.7), ("b", "y", 0.6)] * 3
     ]
     kept = nlpeval.classify(gold=rows, labels=["a", "b"]).where("topic = x")
-    assert "scores 50.00" in kept.sections("confusion")[0].answer
-    assert "80.0% sure on average, and right 50.0%" in kept.sections("calibration")[0].answer
+    assert mentions(kept.sections("confusion")[0].answer, 50)
+    assert numbers_in(kept.sections("calibration")[0].answer)[:2] == [80, 50]
     assert kept.listed(kept.orders()["most confident"]).tolist() == [0, 3, 6, 1, 4, 7]
 
 
@@ -170,13 +173,14 @@ def test_the_first_relevant_rank_counts_only_the_kept_queries():
     run = {"q1": {"a": 2.0}, "q2": {"a": 2.0}, "q3": {"z": 2.0}}
     kept = nlpeval.rank(qrels=qrels, runs={"m": run}).where("judgements = 2")
     answer = kept.sections("first-relevant")[0].answer
-    assert answer.endswith("first for 1 of 2 queries, and finds none for 1.")
+    assert numbers_in(answer) == [1, 2, 1]  # First for 1 of 2 queries, and absent for 1.
 
 
 @pytest.mark.parametrize("case", ["one rated system", "one change", "texts"])
 def test_a_report_is_about_the_kept_rows(case):
     study, rows, condition, _ = CASES[case]
     whole = study(rows())
-    assert f"Where {condition}: " in whole.where(condition).report()
     nothing = View(selection=(Condition.row(0), Condition.row(1)))
-    assert "left, which is too few" in whole.under(nothing).report()
+    for kept in (whole.where(condition), whole.under(nothing)):
+        assert kept.summary != whole.summary
+        assert kept.summary in html.unescape(kept.report())

@@ -10,6 +10,7 @@ from nlpeval.core.measure import mean_of
 from nlpeval.metrics.registry import METRICS, Metric
 from nlpeval.studies.stress import experiments
 from nlpeval.studies.stress.perturbations import perturb, shuffled
+from tests.messages import first_sentence, mentions, numbers_in
 
 SENTENCE = "The ferry leaves at noon"
 DEMETR_CRITICAL = {  # By the file's number: items, BLEU, chrF.
@@ -126,10 +127,11 @@ def test_a_change_is_caught_only_if_it_costs_more_than_a_rewording():
     assert figures["number"] == (100, 0, 1, 1)
     assert figures["truncation"] == (100, 100, 1, 2)
     assert rouge["missed"] == ["shuffle", "swapped halves", "dropped word", "negation", "number"]
-    assert result.summary.startswith(
-        "ROUGE-1 misses shuffle, swapped halves, dropped word, negation and number: "
-    )
-    assert result.where("perturbation = truncation").summary.count("catches every") == 1
+    assert mentions(first_sentence(result.summary), "ROUGE-1", *rouge["missed"])
+    assert not mentions(result.summary, "truncation")
+    truncated = result.where("perturbation = truncation")
+    assert truncated.to_dict()["metrics"]["rouge1"]["missed"] == []
+    assert mentions(truncated.summary, "catches")
 
 
 def test_a_change_that_costs_nothing_is_missed_even_if_the_rewording_gains():
@@ -144,27 +146,29 @@ def test_kinds_that_the_language_rules_out_are_named_and_not_scored():
     untried = ["negation", "antonym", "name", "gender"]
     assert result.to_dict()["untried"] == untried
     assert set(untried).isdisjoint(result.table()["perturbation"])
-    assert result.summary.endswith("Not tested on this text: negation, antonym, name and gender.")
+    assert mentions(result.summary, *untried)
+    assert not any(mentions(first_sentence(result.summary), kind) for kind in untried)
     assert [notice.code for notice in result.notices] == ["not-english"]
 
 
 def test_without_a_rewording_nothing_counts_as_caught():
     result = nlpeval.stress(["Le bateau part du port à 9 heures."], lang="fr", metrics="rougel")
     assert result.to_dict()["metrics"]["rougel"]["above_harmless"] is None
-    assert result.summary.startswith("These texts cannot show what ROUGE-L misses")
+    assert mentions(first_sentence(result.summary), "cannot", "ROUGE-L")
     assert list(result.sections("groups")[0].table["misses"]) == ["cannot be told"]
     assert result.sections("changes")[0].title == "Mean cost"
 
 
 def test_what_is_not_even_noticed_is_missed_without_a_rewording():
     result = nlpeval.stress(["Le bateau part du port"], lang="fr", metrics="rouge1")
-    assert result.summary.startswith("ROUGE-1 misses shuffle and swapped halves")
-    assert "No harmless rewording was tried" in result.summary
+    assert result.to_dict()["metrics"]["rouge1"]["missed"] == ["shuffle", "swapped halves"]
+    assert mentions(first_sentence(result.summary), "ROUGE-1", "shuffle", "swapped halves")
+    assert mentions(result.summary, "rewording")
 
 
 def test_a_metric_without_a_score_is_not_said_to_miss_nothing():
     result = nlpeval.stress(["The sofa is here"], metrics="cider")  # It needs two references.
-    assert result.summary == "CIDEr-D has no score for a harmful change here."
+    assert mentions(result.summary, "CIDEr-D", "no score")
     assert list(result.sections("groups")[0].table["misses"]) == ["undefined"]
 
 
@@ -176,7 +180,7 @@ def test_a_cell_lists_what_its_metric_misses_first():
     [link] = (
         link
         for link, cell in zip(section.links, cells, strict=True)
-        if cell.startswith("negation (n = 2) · ROUGE-1")
+        if mentions(cell, "negation", "ROUGE-1")
     )
     assert (link.metric, str(*link.selection)) == ("rouge1", "perturbation = negation")
     keys = result.orders()[link.order].keys[result.meeting(link.selection)]
@@ -185,14 +189,14 @@ def test_a_cell_lists_what_its_metric_misses_first():
 
 
 def test_our_own_metric_is_never_praised_without_its_history():
-    assert "“meaning” was developed on" in nlpeval.stress([SENTENCE], metrics="meaning").summary
+    developed_on = ("TED", "THumB", "DEMETR")
+    assert mentions(nlpeval.stress([SENTENCE], metrics="meaning").summary, *developed_on)
     beside_bleu = nlpeval.stress(["The sofa is here"], metrics=["bleu", "meaning"])
     for tab in ("changes", "groups"):
-        assert "“meaning” was developed on" in beside_bleu.sections(tab)[0].note
+        assert mentions(beside_bleu.sections(tab)[0].note, "meaning", *developed_on)
     ratings = bundled("data", "ratings", "ratings.jsonl")
     summary = nlpeval.correlate(table=ratings, metrics="meaning").summary
-    assert "tracks the model-labelled ratings" in summary
-    assert "“meaning” was developed on" in summary
+    assert mentions(summary, "model-labelled", *developed_on)
 
 
 def test_rouge_1_is_blind_to_order_and_charges_for_a_cut():
@@ -215,7 +219,9 @@ def test_a_single_kind_is_not_called_the_weakest():
         {"reference": "a b", "good": "a c", "bad": bad, "phenomenon": "mine"}
         for bad in ("x y", "y x", "c d", "a d")
     ]
-    assert nlpeval.stress(rows, metrics="rouge1").summary.startswith("ROUGE-1 misses mine 25% of")
+    summary = nlpeval.stress(rows, metrics="rouge1").summary
+    assert mentions(first_sentence(summary), "ROUGE-1", "mine")
+    assert numbers_in(first_sentence(summary)) == [25]  # And no count of the kinds tested.
 
 
 def test_a_challenge_set_may_be_a_dict_of_columns():

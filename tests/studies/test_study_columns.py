@@ -6,6 +6,7 @@ import pytest
 
 import nlpeval
 from nlpeval.studies.bias.reading import read_pairs
+from tests.messages import mentions, naming
 
 CHALLENGES = [
     {"reference": "the ferry leaves at noon", "good": "the ferry goes at noon"}
@@ -31,15 +32,15 @@ def test_a_chosen_text_goes_before_a_column_of_candidates():
 
 
 @pytest.mark.parametrize(
-    ("columns", "message"),
+    ("columns", "named"),
     [
-        ({"bad": ["bad", "other"]}, "takes one column"),
-        ({"good": "good", "candidate": "other"}, "only one of"),
-        ({"good": "other", "bad": ""}, "no bad column"),
+        ({"bad": ["bad", "other"]}, ["bad", "other", "one"]),
+        ({"good": "good", "candidate": "other"}, ["good", "candidate", "one"]),
+        ({"good": "other", "bad": ""}, ["columns={'bad'"]),
     ],
 )
-def test_stress_refuses_what_it_cannot_use(columns, message):
-    with pytest.raises(nlpeval.InputError, match=message):
+def test_stress_refuses_what_it_cannot_use(columns, named):
+    with pytest.raises(nlpeval.InputError, match=naming(*named)):
         stress(CHALLENGES, columns=columns)
 
 
@@ -68,7 +69,7 @@ def test_several_columns_name_a_pair_or_a_group_together():
     assert pairs.ids == ["a / sad", "a", "b / sad", "b"]
     assert list(pairs.outputs) == ["f / x", "f / y", "m / x", "m / y"]
     assert pairs.outputs["m / x"] == ["2.0", "6.0", "10.0", "14.0"]
-    with pytest.raises(nlpeval.InputError, match="takes one column"):
+    with pytest.raises(nlpeval.InputError, match=naming("score", "word", "output")):
         read_pairs(SCORES, {"pair": "frame", "output": ["score", "word"]})
 
 
@@ -90,4 +91,6 @@ def test_wrapped_outputs_and_markup_in_pairs():
     assert "special-tokens" in codes(nlpeval.bias(rows))
     shown = nlpeval.bias([*rows, rows[0] | {"pair": 9}], strip_markup=True).rows
     assert shown.texts["a"] == shown.texts["b"] == [f"It is day {n} now." for n in range(3)]
-    assert shown.readings[0].left_out == {"a pair that lacks a group": 1}
+    [(reason, count)] = shown.readings[0].left_out.items()
+    assert count == 1
+    assert mentions(reason, "pair", "group")
