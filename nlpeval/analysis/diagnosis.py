@@ -85,7 +85,7 @@ class _Diagnosing:
 
     def __init__(self, evaluation: Evaluation, system: System, metric: str) -> None:
         self._evaluation, self._whole = evaluation, system.measures[metric]
-        self._scored = np.flatnonzero(evaluation.counted(metric))
+        self._scored = evaluation.scored_rows(metric, system)
         self._flags = flagged_rows(evaluation, system, self._scored)
         self._is_sound = ~flagged_by_any(self._flags, len(self._scored))
         self._sound = self._scored[self._is_sound]

@@ -78,7 +78,7 @@ class _Search(NamedTuple):
 def discover(
     evaluation: Evaluation, system: System, metric: str | None, method: Method
 ) -> Discovery:
-    scored = np.flatnonzero(evaluation.counted(metric))
+    scored = evaluation.scored_rows(metric, system, evaluation.systems[method.baseline])
     measures = [measure.take(scored) for measure in evaluation.measures(metric)]
     measure, base = measures[evaluation.systems.index(system)], measures[method.baseline]
     names, masks = conditions(evaluation)

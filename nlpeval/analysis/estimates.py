@@ -23,7 +23,7 @@ from nlpeval.analysis.units import Units, independent_size
 from nlpeval.analysis.urn import Urn, chunks
 from nlpeval.core.arrays import Floats, ratio
 from nlpeval.core.averages import narrowed
-from nlpeval.core.measure import Measure
+from nlpeval.core.measure import Measure, shared_rows
 from nlpeval.core.notices import InputError
 from nlpeval.core.options import Integer, OneOf
 from nlpeval.core.score import Score
@@ -99,7 +99,15 @@ def estimate(measures: Sequence[Measure], method: Method) -> list[Estimate]:
 
 
 def paired(base: Measure, other: Measure, draws: Floats, method: Method) -> Score:
-    """`other` less `base`, given that difference on each resample."""
+    """Return `other` minus `base`, given that difference on each resample.
+
+    If either system is missing rows, the difference is on the rows that both have.
+    """
+    if not (shared := shared_rows([base, other])).all():
+        if not shared.any():
+            return Score(None, reason="the two systems have no scored example in common")
+        base, other = narrowed([base.take(shared), other.take(shared)])
+        draws = np.diff(bootstrap([base, other], method.seed, len(draws)), axis=0)[0]
     before, after = base.value(), other.value()
     if before is None or after is None:
         return Score(None, reason=base.reason)

@@ -62,7 +62,7 @@ def split_gap(
     evaluation: Evaluation, baseline: System, system: System, metric: str
 ) -> GapSplit | None:
     """`None` if a score is undefined."""
-    scored = np.flatnonzero(evaluation.counted(metric))
+    scored = evaluation.scored_rows(metric, baseline, system)
     base, other = (each.measures[metric].take(scored) for each in (baseline, system))
     if (start := base.value()) is None or (end := other.value()) is None:
         return None

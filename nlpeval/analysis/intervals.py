@@ -39,6 +39,7 @@ def score_of(measure: Measure, seed: int, draws: Floats | None = None) -> Score:
         details=measure.details(measure.totals()),
         se=standard_error(measure) if is_plain_mean else None,
         sd=run_spread(measure),
+        lower_is_better=not measure.higher_is_better,
     )
 
 

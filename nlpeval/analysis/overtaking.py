@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 from itertools import combinations
 
-import numpy as np
-
 from nlpeval.analysis.diagnosis import flagged_by_any, flagged_rows
 from nlpeval.core.evaluation import Evaluation, remembered
 
@@ -22,7 +20,7 @@ class Overtaking:
 @remembered
 def overtakings(evaluation: Evaluation, metric: str) -> list[Overtaking]:
     """Each two systems are compared on the rows that no check flags for either."""
-    scored = np.flatnonzero(evaluation.counted(metric))
+    scored = evaluation.scored_rows(metric, *evaluation.systems)
     measures = {each: each.measures[metric].take(scored) for each in evaluation.systems}
     merits = {
         system: measure.sign * value

@@ -11,7 +11,7 @@ import numpy as np
 from nlpeval.core.annotations import TAG, Annotations
 from nlpeval.core.arrays import Floats, Ints, Mask
 from nlpeval.core.checks import CHECKS
-from nlpeval.core.measure import Measure
+from nlpeval.core.measure import Measure, shared_rows
 from nlpeval.core.memo import Memo
 from nlpeval.core.notices import InputError, Notice, warnings_first
 from nlpeval.core.reading import FileReading
@@ -46,6 +46,7 @@ class Documents:
 
     unit: str  # What a group is: a passage, a document.
     names: Sequence[Hashable]  # Of each row's group.
+    is_declared: bool = False  # The files ask for them to be resampled, however few they are.
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -244,6 +245,11 @@ class Evaluation(Examples):
 
         scored = self.memo(("counted", self.metric(metric)), by_any_system)
         return scored if self.kept is None else scored & self.kept_mask()
+
+    def scored_rows(self, metric: str | None, *systems: System) -> Ints:
+        """Return the kept rows that a metric scores and that none of these systems is missing."""
+        measures = [system.measures[self.metric(metric)] for system in systems]
+        return np.flatnonzero(self.counted(metric) & shared_rows(measures))
 
     def clustered(self, measure: Measure, rows: Ints) -> Measure:
         """Another measure, of these rows alone, to be resampled as the systems' own are."""

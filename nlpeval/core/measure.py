@@ -33,6 +33,8 @@ class Measure:
         higher_is_better: The score's direction.
         if_right: Under a metric of classes, from some rows' totals to what those would be if the
             rows were all right.
+        has_missing_rows: Whether a row without statistics is one that the system has no result
+            for. Two systems are then compared on the rows that both have.
 
     Display:
         title: The metric's name, for people.
@@ -74,6 +76,7 @@ class Measure:
     interval: Interval = Interval.BOOTSTRAP
     own_interval: Callable[[Stats], tuple[float, float]] | None = None
     if_right: Callable[[Floats], Floats] | None = None
+    has_missing_rows: bool = False
     clusters: Ints | None = field(default=None, repr=False)
     runs: tuple["Measure", ...] = field(default=(), repr=False)
 
@@ -140,6 +143,12 @@ class Measure:
 def _mean(arrays: Iterable[Floats]) -> Floats:
     mean: Floats = np.mean(list(arrays), axis=0)
     return mean
+
+
+def shared_rows(measures: Sequence[Measure]) -> Mask:
+    """Return the rows that none of these systems is missing."""
+    present = [each.counted() for each in measures if each.has_missing_rows]
+    return np.asarray(np.all([np.ones(len(measures[0]), bool), *present], axis=0))
 
 
 def mean_of_runs(runs: Sequence[Measure]) -> Measure:

@@ -22,6 +22,7 @@ class Score:
         p_is_bound: Whether `p` is only the least that the number of resamples can show.
         se: For a mean, its standard error; with documents, the cluster-robust one.
         sd: For a system of several training runs, the standard deviation of their scores.
+        lower_is_better: Whether a lower score is the better one, as for TER.
     """
 
     value: float | None
@@ -34,6 +35,7 @@ class Score:
     p_is_bound: bool = False
     se: float | None = None
     sd: float | None = None
+    lower_is_better: bool = False
 
     def to_dict(self) -> Record:
         """The score as it stands in the JSON output."""
@@ -41,4 +43,5 @@ class Score:
         spreads = {"se": self.se, "sd": self.sd}
         figures |= {key: value for key, value in spreads.items() if value is not None}
         evidence = {"signature": self.signature, "details": self.details, "reason": self.reason}
-        return figures | {key: value for key, value in evidence.items() if value}
+        direction = {"lower_is_better": True} if self.lower_is_better else {}
+        return figures | direction | {key: value for key, value in evidence.items() if value}

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from nlpeval.core.arrays import Floats
 from nlpeval.core.measure import Measure, mean_of
@@ -16,25 +17,29 @@ from nlpeval.metrics.registry import TRUTH
 _SMALL = 10  # Scores that stay under it are shown with four decimals.
 _FAR_ABOVE_SHARES = 2
 _NAMES_AN_ERROR = re.compile(
-    r"(^|[\W_])(metricx\w*|mqm|h?ter|wer|cer|loss|perplexity|ppl|nll|errors?|latency)($|[\W_])"
+    r"(^|_)(metricx[a-z\d]*|mqm|h?ter|wer|cer|loss|perplexity|ppl|nll|errors?|mae|r?mse|brier"
+    r"|bits_per_byte|bpb|latency)(_|$)"
 )
+# As in "error_free" and "error_detection_f1", which are better when higher.
+_NAMES_A_SUCCESS = re.compile(r"(^|_)(no|free|without|acc|accuracy|f1|precision|recall)(_|$)")
 
 
 @dataclass(frozen=True)
 class OutsideSpec:
     key: str  # As it was typed, in lower case.
     name: str
-    is_lower_better: bool
+    is_lower_better: bool | None  # `None` if the user did not say.
 
 
 def parse_outside(text: str) -> OutsideSpec:
-    """
+    """Parse a score's name and its optional `lower` setting.
+
     >>> parse_outside("MetricX:lower=true")
     OutsideSpec(key='metricx:lower=true', name='metricx', is_lower_better=True)
     """
     key = text.strip().lower()
     name, *settings = key.split(":")
-    is_lower_better = False
+    is_lower_better = None
     for setting, _, value in (each.partition("=") for each in settings):
         if setting != "lower" or value not in TRUTH:
             raise InputError(
@@ -49,7 +54,10 @@ def outside_measures(spec: OutsideSpec, scores: Floats) -> list[Measure]:
     """From systems × segments. If all are 0 or 1, they are right or wrong, and so ×100."""
     is_binary = bool(np.isin(scores, (0, 1)).all())
     scale = 100 if is_binary else 1
-    better = "lower" if spec.is_lower_better else "higher"
+    is_lower_better = spec.is_lower_better
+    if is_lower_better is None:
+        is_lower_better = is_error_score(spec.name, scores)
+    better = "lower" if is_lower_better else "higher"
     return [
         mean_of(
             spec.name,
@@ -57,24 +65,37 @@ def outside_measures(spec: OutsideSpec, scores: Floats) -> list[Measure]:
             scale=scale,
             ceiling=scale if is_binary else None,
             digits=4 if scale * np.abs(scores).max() < _SMALL else 2,
-            higher_is_better=not spec.is_lower_better,
+            higher_is_better=not is_lower_better,
             signature=f"scores:outside|corpus:mean|scale:{scale}|better:{better}",
         )
         for values in scores
     ]
 
 
-def direction_warnings(name: str, lowest: float, asked: Sequence[str]) -> Iterator[Notice]:
-    """For a score taken as better when higher. WMT negates such errors, so only the user knows."""
-    is_told = any(word.lower().startswith(f"{name}:") for word in asked)
-    if _NAMES_AN_ERROR.search(name) and lowest >= 0 and not is_told:
-        words = asked if name in map(str.lower, asked) else [*asked, name]
-        mended = tuple(f"{name}:lower=true" if word.lower() == name else word for word in words)
-        message = (
-            f"A higher {name} was taken as better, though such a score usually counts errors. If "
-            "lower is better, say so."
-        )
-        yield warning("score-direction", message, SetOption(TEXT_METRICS.name, mended))
+def is_error_score(name: str, values: ArrayLike) -> bool:
+    """Return whether lower is better by default: the score is named like an error.
+
+    An error whose mean is negative has been negated, as WMT does with MQM, so higher is better.
+
+    >>> is_error_score("MetricX-24", [2, 5]), is_error_score("mqm", [0, -5])
+    (True, False)
+    """
+    words = re.sub(r"\W+", "_", name.lower())
+    is_named = _NAMES_AN_ERROR.search(words) and not _NAMES_A_SUCCESS.search(words)
+    return bool(is_named and np.mean(np.asarray(values)) >= 0)
+
+
+def direction_notice(name: str, asked: Sequence[str]) -> Notice:
+    """Return the notice that a score's name made it lower-is-better, with the way to reverse that.
+
+    Args:
+        name: The score's name.
+        asked: The metrics of the request, which the remedy keeps.
+    """
+    words = asked if name in map(str.lower, asked) else [*asked, name]
+    metrics = tuple(f"{name}:lower=false" if word.lower() == name else word for word in words)
+    message = f"Lower is better for {quoted(name)}, because it is named like an error."
+    return Notice("score-direction", message, remedy=SetOption(TEXT_METRICS.name, metrics))
 
 
 def scale_warnings(name: str, scores: Mapping[str, Floats]) -> Iterator[Notice]:

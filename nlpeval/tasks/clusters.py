@@ -69,7 +69,7 @@ def clustered(evaluation: E, name: str | None, document_columns: Role) -> E:
             "resampled on its own."
         )
         return _by_row(evaluation, Notice("clusters", message))
-    if size < FEWEST and not name:
+    if size < (2 if documents.is_declared else FEWEST) and not name:
         return _by_row(evaluation, _too_few_notice(evaluation.unit, documents))
     if size == 1:
         raise InputError(
@@ -114,8 +114,8 @@ def _groups_rows(cells: Sequence[object]) -> bool:
 
 
 def _named_documents(evaluation: Evaluation, document_columns: Role) -> Iterator[Documents]:
-    if evaluation.documents:
-        yield _documents(evaluation.documents.unit, evaluation.documents.names)
+    if own := evaluation.documents:
+        yield replace(own, names=_documents(own.unit, own.names).names)
     for pattern in document_columns.usual.split():
         for column in replace(document_columns, usual=pattern).among(list(evaluation.extras)):
             yield _documents(_unit(column), evaluation.extras[column])

@@ -330,19 +330,21 @@ def test_the_remedy_for_missing_scores_names_the_metric():
 
 
 @pytest.mark.parametrize(
-    ("scores", "metric", "is_doubted"),
+    ("scores", "metric", "is_lower_better"),
     [
         ([2, 3], "metricx", True),
         ([-2, -3], "metricx", False),
         ([2, 3], "metricx:lower=false", False),
     ],
 )
-def test_errors_taken_as_better_when_higher_are_doubted(scores, metric, is_doubted):
+def test_a_score_named_like_an_error_is_better_when_lower(scores, metric, is_lower_better):
     result = nlpeval.score(
         candidates=["x", "y"], references=["x", "z"], scores={"metricx": scores}, metrics=[metric]
     )
     remedies = [each.remedy.value for each in result.notices if each.code == "score-direction"]
-    assert remedies == ([("metricx:lower=true",)] if is_doubted else [])
+    assert remedies == ([("metricx:lower=false",)] if is_lower_better else [])
+    [score] = result.to_dict()["systems"][0]["scores"].values()
+    assert score.get("lower_is_better", False) == result.score().lower_is_better == is_lower_better
 
 
 @pytest.mark.parametrize("path", ["comet/{}/scores.txt", "{}/en-de/scores.txt", "{}.comet"])

@@ -11,6 +11,7 @@ from random import Random
 import numpy as np
 import pandas as pd
 import pytest
+import sacrebleu
 from sklearn.metrics import f1_score, matthews_corrcoef
 
 import nlpeval
@@ -54,10 +55,20 @@ def samples(folder, subtask, scores, stamp=STAMP, **fields):
     return path
 
 
+def results_file(folder, figures, stamp=STAMP, prefix="results", **fields):
+    results = {"results": figures, "model_name": "lab/tiny", **fields}
+    (folder / f"{prefix}_{stamp}.json").write_text(json.dumps(results))
+
+
+def scores_of(result, metric):
+    return {system["name"]: system["scores"][metric] for system in result.to_dict()["systems"]}
+
+
 def inspect_log(path, values, **header):
     """`values` has, for each sample, its score in each epoch."""
     rows = [
         {"id": n, "epoch": epoch, "input": f"Sum {n}", "scores": {"judge": {"value": each}}}
+        | {"metadata": {"topic": (n - 1) // 5}}
         for n, own in enumerate(values, 1)
         for epoch, each in enumerate(own, 1)
     ]
@@ -175,11 +186,15 @@ print(json.dumps([[s.name, s.reducer, next(iter(s.metrics.values())).value]
 """
 
 
-def test_a_log_that_inspect_has_just_written(tmp_path):
+def run_inspect(script, folder):
     if not (python := os.environ.get("INSPECT_PYTHON")):
         pytest.skip("needs INSPECT_PYTHON, an interpreter with tests/inspect-requirements.txt")
-    command = [python, "-c", WRITE_WITH_INSPECT, tmp_path]
-    figures = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+    done = subprocess.run([python, "-c", script, folder], capture_output=True, check=True)
+    return json.loads(done.stdout.splitlines()[-1])
+
+
+def test_a_log_that_inspect_has_just_written(tmp_path):
+    figures = run_inspect(WRITE_WITH_INSPECT, tmp_path)
     assert len(figures) == 4
     for path in (next(tmp_path.glob("*.eval")), tmp_path / "copy.json"):
         result = nlpeval.compare(path)
@@ -192,11 +207,36 @@ def test_a_log_that_inspect_has_just_written(tmp_path):
         assert not codes(result)
 
 
+CLUSTER_WITH_INSPECT = """
+import json, sys
+from inspect_ai import Task, eval
+from inspect_ai.dataset import Sample
+from inspect_ai.scorer import Score, accuracy, scorer, stderr
+
+@scorer(metrics=[accuracy(), stderr(cluster="story")])
+def judge():
+    async def score(state, target):
+        return Score(value=target.text)
+    return score
+grades = ["C", "C", "C", "I", "unsure", "P", "C", "I", "I", "C", "C", "unsure"]
+samples = [Sample("Why?", target=each, metadata={"story": n // 3}) for n, each in enumerate(grades)]
+task = Task(samples, solver=[], scorer=judge())
+[log] = eval(task, model="mockllm/model", log_dir=sys.argv[1], display="none")
+print(json.dumps([metric.value for metric in log.results.scores[0].metrics.values()]))
+"""
+
+
+def test_clusters_and_unknown_grades_against_inspect(tmp_path):
+    accuracy, error = run_inspect(CLUSTER_WITH_INSPECT, tmp_path)
+    score = nlpeval.compare(tmp_path).score()
+    assert (score.value, score.se) == pytest.approx((100 * accuracy, 100 * error))
+
+
 def test_epochs_are_one_row_and_grades_are_numbers(tmp_path):
     result = nlpeval.compare(inspect_log(tmp_path / "a.json", ["CI", "P", ["yes", True, "N"]]))
     assert result.evaluation.measures()[0].each() == pytest.approx([50, 50, 200 / 3])
     result = nlpeval.compare(inspect_log(tmp_path / "a.json", ["C", ["good"], [math.nan]]))
-    assert value(result, "judge") == 100
+    assert value(result, "judge") == 50  # Inspect counts an unknown grade as 0, and skips NaN.
     assert {"unknown-grades", "unscored"} <= codes(result)
 
 
@@ -219,6 +259,164 @@ def test_pairs_are_pooled_over_their_own_subtask(tmp_path, seed):
     with pytest.raises(InputError, match="No log has the score"):
         nlpeval.compare(tmp_path, metrics="acc")
     assert not codes(result)
+
+
+@pytest.mark.parametrize("average", ["weighted", "macro", "micro"])
+@pytest.mark.parametrize("labels", [[0, 1], ["yes", "no", "maybe"]])
+def test_f1_is_averaged_as_the_task_configuration_says(tmp_path, average, labels):
+    random, expected = Random(0), {}
+    for subtask, classes in {"all": labels, "two": labels[:2]}.items():
+        gold, predicted = (random.choices(classes, k=40) for _ in range(2))
+        samples(tmp_path, subtask, [{"f1": pair} for pair in zip(gold, predicted, strict=True)])
+        expected[subtask] = f1_score(gold, predicted, average=average)
+    source = f"def aggregate(items):\n    return f1_score(*zip(*items), average='{average}')"
+    config = {"metric_list": [{"metric": "f1", "aggregation": source}]}
+    figures = {subtask: {"f1,none": score} for subtask, score in expected.items()}
+    results_file(tmp_path, figures, configs=dict.fromkeys(expected, config))
+    result = nlpeval.compare(tmp_path)
+    score = result.score()
+    assert score.value == pytest.approx(100 * np.mean(list(expected.values())))
+    assert score.low < score.value < score.high
+    assert not codes(result)
+
+
+def test_subtasks_that_average_f1_differently_are_not_mixed(tmp_path):
+    gold, predicted = [1, 0, 0, 0], [1, 1, 0, 0]
+    for subtask in ("binary", "other"):
+        samples(tmp_path, subtask, [{"f1": pair} for pair in zip(gold, predicted, strict=True)])
+    config = {"metric_list": [{"metric": "f1", "aggregation": "weighted_f1_score"}]}
+    results_file(tmp_path, {}, configs={"other": config})
+    result = nlpeval.compare(tmp_path, metrics="f1")
+    assert value(result, "f1") == pytest.approx(100 * f1_score(gold, predicted))
+    weighted = f1_score(gold, predicted, average="weighted")
+    assert value(result, "f1,weighted_f1") == pytest.approx(100 * weighted)
+
+
+def test_chrf_plus_plus_and_lists_of_flags(tmp_path):
+    references, outputs = ["the ferry is late", "it rains"], ["the boat is late", "it rains a lot"]
+    flags = [[True, False, True], [False]]
+    rows = zip(references, outputs, flags, strict=True)
+    samples(tmp_path, "notes", [{"chrf++": pair, "inst_level_acc": own} for *pair, own in rows])
+    result = nlpeval.compare(tmp_path)
+    expected = sacrebleu.corpus_chrf(outputs, [references], word_order=2).score
+    assert value(result, "chrf++") == pytest.approx(expected)
+    assert value(result, "inst_level_acc") == 100 * 2 / 4
+
+
+def test_a_figure_that_is_not_reproduced_is_named_and_not_shown(tmp_path):
+    samples(tmp_path, "quiz", [{"acc": 1, "time": seconds} for seconds in (1, 2, 9)])
+    figures = {"quiz": {"acc,none": 1, "time,none": 2}, "essay": {"acc,none": 0.5}}
+    config = {"metric_list": [{"metric": "time", "aggregation": "median"}]}
+    results_file(tmp_path, figures, configs={"quiz": config})
+    result = nlpeval.compare(tmp_path)
+    messages = {notice.code: notice.message for notice in result.notices}
+    assert result.evaluation.metrics == ["acc"]
+    assert "time on quiz" in messages["unknown-metrics"]
+    assert "acc on essay" in messages["not-reproduced"]
+
+
+@pytest.mark.parametrize("has_config", [True, False])
+def test_rows_that_do_not_name_their_filter_follow_the_results_file(tmp_path, has_config):
+    path = samples(tmp_path, "sums", [{"em": 0}, {"em": 1}])
+    strict = path.read_text()
+    path.write_text(strict + "\n" + strict.replace('"em": 0', '"em": 1'))
+    with pytest.raises(InputError, match="results file"):
+        nlpeval.compare(path)
+    configs = {"sums": {"filter_list": [{"name": "strict"}, {"name": "loose"}]}}
+    figures = {"sums": {"em,strict": 0.5, "em,loose": 1}}
+    results_file(tmp_path, figures, configs=configs if has_config else {})
+    result = nlpeval.compare(path)
+    assert (value(result, "em,strict"), value(result, "em,loose")) == (50, 100)
+    assert not codes(result)
+
+
+def test_a_results_file_is_found_under_any_name_and_gives_the_direction(tmp_path):
+    path = samples(tmp_path, "chat", [{"toxic": 0.25, "errors": 2}])
+    directions = {"chat": {"toxic": False, "errors": True}}
+    results_file(tmp_path, {}, prefix="a", higher_is_better=directions)
+    result = nlpeval.compare(path)
+    assert result.score("toxic").lower_is_better
+    assert not result.score("errors").lower_is_better
+    totals = File.from_text("tiny.json", json.dumps({"results": {"chat": {}}, "n-shot": {}}))
+    with pytest.raises(InputError, match="log_samples"):
+        nlpeval.compare(totals)
+
+
+@pytest.mark.parametrize(
+    ("fields", "setting"),
+    [
+        (lambda n, task: {"config": {"model_args": f"revision={n},device={task}"}}, "revision"),
+        (lambda n, task: {"config": {"model_args": {"step": n, "api_key": task}}}, "step"),
+        (lambda n, _: {"config": {"gen_kwargs": f"top_k={n}"}}, "top_k"),
+        (lambda n, task: {"configs": {task: {"num_fewshot": n}}}, "shots"),
+    ],
+)
+def test_harness_runs_are_grouped_and_named_by_their_settings(tmp_path, fields, setting):
+    for second, (number, task) in enumerate([(1, "a"), (2, "b"), (2, "a"), (1, "b")]):
+        stamp = f"2025-01-02T03-04-0{second}.1"
+        samples(tmp_path, task, [{"acc": number / 4}], stamp)
+        results_file(tmp_path, {}, stamp, **fields(number, task))
+    for given in (tmp_path, sorted(tmp_path.glob("samples_*"), key=lambda path: path.name[-12:])):
+        scores = scores_of(nlpeval.compare(given), "acc")
+        values = {name: score["value"] for name, score in scores.items()}
+        assert values == {f"tiny {setting} 1": 25, f"tiny {setting} 2": 50}
+
+
+def test_a_setting_that_belongs_to_the_task_does_not_split_a_system(tmp_path):
+    for shots, task in enumerate("ab"):
+        stamp = f"2025-01-02T03-04-0{shots}.1"
+        samples(tmp_path, task, [{"acc": shots}], stamp)
+        results_file(tmp_path, {}, stamp, configs={task: {"num_fewshot": shots}})
+    assert nlpeval.compare(tmp_path).evaluation.system_names == ["tiny"]
+
+
+def test_inspect_logs_are_grouped_and_named_by_their_settings(tmp_path):
+    for place, (temperature, task) in enumerate([(0, "a"), (1, "b"), (1, "a"), (0, "b")]):
+        config = {"temperature": temperature, "max_connections": place}
+        header = {"eval": {"task": task, "model": "lab/m"}, "plan": {"config": config}}
+        inspect_log(tmp_path / f"{place}.json", ["CI"[temperature]], **header)
+    scores = scores_of(nlpeval.compare(tmp_path), "judge")
+    values = {name: score["value"] for name, score in scores.items()}
+    assert values == {"m temperature 0": 100, "m temperature 1": 0}
+
+
+@pytest.mark.parametrize("topics", [4, 8])
+def test_inspects_clustered_standard_error(tmp_path, topics):
+    metrics = {"stderr": {"value": 0, "params": {"cluster": "topic"}}}
+    results = {"scores": [{"name": "judge", "metrics": metrics}]}
+    log = inspect_log(tmp_path / "a.json", "CCCCCIIIII" * (topics // 2), results=results)
+    assert nlpeval.compare(log).score().se == pytest.approx(50 / math.sqrt(topics - 1))
+    by_row = nlpeval.compare(log, cluster="none")
+    assert by_row.score().se == pytest.approx(50 / math.sqrt(5 * topics - 1))
+
+
+def test_a_scorer_that_only_names_categories_is_no_metric(tmp_path):
+    values = [[{"right": grade, "tone": tone}] for grade, tone in [("C", "calm"), ("I", "rude")]]
+    result = nlpeval.compare(inspect_log(tmp_path / "a.json", values))
+    assert result.evaluation.metrics == ["judge.right"]
+
+
+@pytest.mark.parametrize("are_blank", [True, False])
+def test_rows_that_one_system_lacks_change_only_the_difference(are_blank):
+    random = np.random.default_rng(0)
+    rows = pd.DataFrame({"id": range(90), "topic": list("xyz") * 30})
+    tables = {name: rows.assign(score=random.integers(2, size=90).astype(float)) for name in "abc"}
+    tables["a"].loc[:9, "score"] = tables["b"].loc[60:, "score"] = np.nan
+    given = {name: table if are_blank else table.dropna() for name, table in tables.items()}
+    result = nlpeval.compare(given)
+    scores = scores_of(result, "score")
+    for name, table in tables.items():
+        alone = nlpeval.compare(table.dropna()).score()
+        assert scores[name]["value"] == pytest.approx(100 * table["score"].mean())
+        assert (scores[name]["low"], scores[name]["se"]) == pytest.approx((alone.low, alone.se))
+    for name in "bc":
+        shared = tables["a"]["score"].notna() & tables[name]["score"].notna()
+        pair = nlpeval.compare({each: tables[each][shared] for each in ("a", name)})
+        expected = scores_of(pair, "score")[name]
+        for key in ("difference", "p"):
+            assert scores[name][key] == pytest.approx(expected[key])
+    assert codes(result) == {"missing-scores" if are_blank else "unshared-rows"}
+    assert "that both have" in result.summary
 
 
 def test_what_does_not_add_up_is_a_warning(tmp_path):
@@ -315,13 +513,24 @@ def test_only_the_harness_logs_perplexity_as_a_log_likelihood(tmp_path):
     assert logged.score().value == pytest.approx(math.exp(2))
 
 
-def test_a_score_can_be_better_when_lower_and_one_that_looks_so_is_doubted():
-    rows = pd.DataFrame({"model": list("aabb"), "id": [1, 2, 1, 2], "errors": [2, 3, 5, 6]})
-    doubted = nlpeval.compare(rows, columns={"score": "errors"})
-    [remedy] = [notice.remedy for notice in doubted.notices if notice.code == "score-direction"]
-    told = nlpeval.compare(rows, columns={"score": "errors"}, metrics=list(remedy.value))
-    assert (doubted.summary[:10], told.summary[:10]) == ("b is ahead", "a is ahead")
-    assert not codes(told)
+@pytest.mark.parametrize(
+    ("name", "sign", "setting", "is_lower_better"),
+    [
+        ("errors", 1, "", True),
+        ("MetricX-24", 1, "", True),
+        ("mqm", -1, "", False),
+        ("error_free", 1, "", False),
+        ("errors", 1, ":lower=false", False),
+        ("points", 1, ":lower=true", True),
+    ],
+)
+def test_a_score_named_like_an_error_is_better_when_lower(name, sign, setting, is_lower_better):
+    scores = sorted(sign * score for score in (2, 3, 5, 6))
+    rows = pd.DataFrame({"model": list("aabb"), "id": [1, 2, 1, 2], name: scores})
+    result = nlpeval.compare(rows, columns={"score": name}, metrics=[name + setting])
+    assert result.summary.startswith("a is ahead" if is_lower_better else "b is ahead")
+    assert ("lower_is_better" in scores_of(result, name.lower())["a"]) == is_lower_better
+    assert not codes(result)
 
 
 @pytest.mark.parametrize(("ending", "metric"), [("", "score"), ("_correct", "correct")])

@@ -57,18 +57,28 @@ def comparison(focus: Focus[Evaluation], rival: str) -> str:
     lead, p = gap.value or 0, gap.p or 1
     if not focus.method.is_tested:
         return _untested(focus)
+    scope = _shared_scope(focus, rival)
     if abs(lead) < _NO_DIFFERENCE:
-        return f"{rival} and {baseline} have the same {measure.title} ({p_value(p)})."
+        return f"{rival} and {baseline} have the same {measure.title}{scope} ({p_value(p)})."
     ahead, behind = (rival, baseline) if measure.sign * lead > 0 else (baseline, rival)
     verdict = (
-        f"{ahead} is ahead of {behind} by {in_metric(abs(lead), measure.digits, measure.title)}, "
-        f"{against_chance(p, gap.p_is_bound)}."
+        f"{ahead} is ahead of {behind} by {in_metric(abs(lead), measure.digits, measure.title)}"
+        f"{scope}, {against_chance(p, gap.p_is_bound)}."
     )
     if p < SIGNIFICANCE or (reach := detectable_gap(focus, gap)) is None:
         return verdict
     if reach > (measure.ceiling or 100):
         return f"{verdict} A gap of any size could have been missed."
     return f"{verdict} This test set could detect a gap of {figure(reach, measure.digits)}."
+
+
+def _shared_scope(focus: Focus[Evaluation], rival: str) -> str:
+    """Return the words that say which rows a difference is on, if it is not on all of them."""
+    evaluation = focus.evaluation
+    shared = len(evaluation.scored_rows(focus.metric, focus.baseline, evaluation.system(rival)))
+    if shared == len(focus.rows):
+        return ""
+    return f" on the {counted(shared, evaluation.unit)} that both have"
 
 
 def _untested(focus: Focus[Evaluation]) -> str:
@@ -251,7 +261,7 @@ def _systems(focus: Focus[Evaluation]) -> list[Section]:
 
 def _wins_and_losses(focus: Focus[Evaluation]) -> list[Section]:
     evaluation, rival, baseline = focus.evaluation, focus.rival, focus.baseline
-    rows = focus.rows
+    rows = evaluation.scored_rows(focus.metric, baseline, rival)
     won, lost = (
         int(np.isin(focus.changed_rows(way, rival), rows).sum()) for way in (BETTER, WORSE)
     )

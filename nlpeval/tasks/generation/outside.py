@@ -17,7 +17,7 @@ from nlpeval.metrics.corpus import Corpus
 from nlpeval.metrics.options import TEXT_METRICS
 from nlpeval.metrics.outside import (
     OutsideSpec,
-    direction_warnings,
+    direction_notice,
     outside_measures,
     parse_outside,
     scale_warnings,
@@ -75,7 +75,8 @@ def choose_metrics(segments: Segments, request: Request, cache: Cache) -> Metric
         ]
         values = np.array([scores_in(table, table.require(SCORE)) for table, _ in tables])
         measures[spec.key] = outside_measures(spec, values)
-        doubts += direction_warnings(spec.name, values.min(), words)
+        if spec.is_lower_better is None and not measures[spec.key][0].higher_is_better:
+            doubts.append(direction_notice(spec.name, words))
         doubts += scale_warnings(spec.name, dict(zip(segments.outputs, values, strict=True)))
         from_files += [table for table, is_file in tables if is_file]
     used = {spec.name for spec in outside}

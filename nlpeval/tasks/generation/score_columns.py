@@ -126,4 +126,4 @@ def _without(system: str, column: str) -> str:
 
 def _metric_name(text: str) -> str:
     """Less its setting, as we export it. Any other colon would start one."""
-    return text.strip().lower().removesuffix(":lower=true").replace(":", "-")
+    return text.strip().lower().partition(":lower=")[0].replace(":", "-")

@@ -11,18 +11,12 @@ from nlpeval.core.reading import FileReading
 from nlpeval.core.stopping import stoppable
 from nlpeval.core.wording import quoted
 from nlpeval.formats.decode import decode
+from nlpeval.tasks.scored.harness_results import NO_FILTER, Results, metric_key
 from nlpeval.tasks.scored.kinds import LogFile
 from nlpeval.tasks.scored.log import Identity, Log, Logged, Row, flattened, in_order
 from nlpeval.tasks.scored.schemas import parsed
 
 _FORMAT = "lm-evaluation-harness"
-_NO_FILTER = "none"
-
-
-class Results(BaseModel):
-    results: dict[str, dict[str, Any]]
-    model_name: str | None = None
-    higher_is_better: dict[str, dict[str, bool | None]] = {}
 
 
 class _Sample(BaseModel):
@@ -34,7 +28,7 @@ class _Sample(BaseModel):
     arguments: dict[str, dict[str, Any]] | list[list[Any]] = []
     resps: list[Any] = []
     filtered_resps: list[Any]
-    filter: str = _NO_FILTER
+    filter: str | None = None
     metrics: list[str] | None = None
 
     @property
@@ -45,61 +39,50 @@ class _Sample(BaseModel):
         return [[each[name] for name in sorted(each)] for each in self.arguments.values() if each]
 
 
-def read_samples(source: LogFile, results: Results | None) -> Log:
+def read_samples(source: LogFile, results: Results) -> Log:
     subtask, text = source.subtask, decode(source)
     rows: dict[str, Row] = {}
     seen: set[tuple[str, str]] = set()
+    filters = results.filters(subtask) or [NO_FILTER]
     for number, line in stoppable(list(enumerate(text.content.split("\n"), 1))):
         if not line.strip():
             continue
         sample = parsed(_Sample, line.encode(), source, number)
         name = str(sample.doc_id)
-        if (name, sample.filter) in seen:
+        # Before version 0.4.7, a row does not name its filter. Each document comes once for each.
+        possible = [sample.filter] if sample.filter else filters
+        filter_name = next((each for each in possible if (name, each) not in seen), None)
+        if filter_name is None:
             problem = (
-                f"the document {quoted(name)} is logged twice under one filter. Give each run and "
-                "each subtask its own file."
+                f"the document {quoted(name)} is logged twice under one filter. If the task has "
+                "several filters, add the run's results file, which names them."
             )
             raise source.error(problem, number)
-        seen.add((name, sample.filter))
+        seen.add((name, filter_name))
         row = rows[name] = rows.get(name) or _row(sample)
-        row.scores |= _scores(sample)
+        row.scores |= _scores(sample, filter_name)
         if row.output is not None:
-            row.answers[sample.filter] = _first_text(sample.filtered_resps)
+            row.answers[filter_name] = _first_text(sample.filtered_resps)
     if not rows:
         raise source.error("it holds no rows. Check that the run finished.")
-    log = Log(
+    report = results.report()
+    report.aggregations.setdefault((subtask, "perplexity"), "perplexity")  # Of log-likelihoods.
+    return Log(
+        report=report,
         rows={(subtask, name): rows[name] for name in sorted(rows, key=in_order)},
         notices=list(text.notices),
         readings=[FileReading(name=source.name, format=_FORMAT, rows=len(rows))],
     )
-    if results:
-        _add_results(log, subtask, results)
-    return log
 
 
-def _metric(name: str, filter_name: str) -> str:
-    return (name if filter_name == _NO_FILTER else f"{name},{filter_name}").lower()
-
-
-def _add_results(log: Log, subtask: str, results: Results) -> None:
-    directions = results.higher_is_better.get(subtask, {})
-    for title, value in results.results.get(subtask, {}).items():
-        name, _, filter_name = title.partition(",")
-        if filter_name and isinstance(value, int | float):
-            log.reported[subtask, _metric(name, filter_name)] = value
-        if directions.get(name) is False:
-            log.lower_is_better.add(_metric(name, filter_name))
-
-
-def _scores(sample: _Sample) -> Iterator[tuple[str, Logged]]:
+def _scores(sample: _Sample, filter_name: str) -> Iterator[tuple[str, Logged]]:
     logged = sample.model_extra or {}
     unlisted = (name for name in logged if not name.endswith("_hash"))  # As in older logs.
     for name in unlisted if sample.metrics is None else sample.metrics:
-        value, metric = logged.get(name), _metric(name, sample.filter)
+        value, metric = logged.get(name), metric_key(name, filter_name)
         if isinstance(value, int | float):
             if math.isfinite(value):
-                # Under this name the harness logs a log-likelihood, to be pooled with a count of 1.
-                yield metric, [value, 1] if name == "perplexity" else float(value)
+                yield metric, float(value)
         elif value is not None:
             yield metric, value if isinstance(value, list) else [value]
 

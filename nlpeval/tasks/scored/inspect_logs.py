@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from typing import Any
 
-from pydantic import BaseModel, Field, RootModel
+from pydantic import AliasChoices, BaseModel, Field, RootModel
 
 from nlpeval.core.notices import Notice, about, warning_about
 from nlpeval.core.reading import FileReading
@@ -15,7 +15,15 @@ from nlpeval.formats.source import Source
 from nlpeval.formats.table import as_number
 from nlpeval.tasks.scored.eval_archive import EvalArchive
 from nlpeval.tasks.scored.kinds import EVAL_SUFFIX
-from nlpeval.tasks.scored.log import Identity, Log, Row, UnscoredLogError, flattened, in_order
+from nlpeval.tasks.scored.log import (
+    Identity,
+    Log,
+    Report,
+    Row,
+    UnscoredLogError,
+    flattened,
+    in_order,
+)
 from nlpeval.tasks.scored.schemas import parsed
 
 _FORMAT = "Inspect"
@@ -50,6 +58,11 @@ class _Score(BaseModel):
     sample_id: int | str | None = None
 
 
+class _Metric(BaseModel):
+    value: Any = None
+    params: dict[str, Any] = Field({}, validation_alias=AliasChoices("params", "options"))
+
+
 class _Sample(BaseModel):
     id: int | str
     epoch: int = 1
@@ -76,14 +89,21 @@ class _Config(BaseModel):
 class _Eval(BaseModel):
     task: str
     model: str
+    model_args: dict[str, Any] = {}
+    model_generate_config: dict[str, Any] = {}
+    task_args: dict[str, Any] = {}
     config: _Config = _Config()
+
+
+class _Plan(BaseModel):
+    config: dict[str, Any] = {}
 
 
 class _Figure(BaseModel):
     name: str
     scorer: str | None = None
     reducer: str | None = None
-    metrics: dict[str, _Score] = {}
+    metrics: dict[str, _Metric] = {}
 
 
 class _Results(BaseModel):
@@ -98,12 +118,18 @@ class _Reduction(BaseModel):
 
 class Header(BaseModel):
     eval: _Eval
+    plan: _Plan = _Plan()
     status: str = "started"
     results: _Results | None = None
 
     @property
     def subtask(self) -> str:
         return self.eval.task.rpartition("/")[2]
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """How the model was prompted and sampled."""
+        return self.eval.task_args | self.eval.model_generate_config | self.plan.config
 
 
 class _Whole(Header):
@@ -146,6 +172,8 @@ def _log(
     epochs: dict[str, dict[int, dict[str, float]]] = {}
     rows: dict[str, Row] = {}
     unknown: dict[str, None] = {}
+    report = _report(header)
+    graded = {metric for _, metric in report.figures}  # Other scorers may only name categories.
     for sample in samples:
         name = str(sample.id)
         by_epoch = epochs.setdefault(name, {})
@@ -153,12 +181,17 @@ def _log(
             rows[name] = _row(sample)
         by_epoch[sample.epoch] = {}
         for scorer, score in (sample.scores or {}).items():
-            by_epoch[sample.epoch].update(_numbers(scorer, score.value, unknown))
+            for metric, value in _numbers(scorer, score.value):
+                by_epoch[sample.epoch][metric] = 0.0 if isinstance(value, str) else value
+                if isinstance(value, str):
+                    unknown[value] = None
+                else:
+                    graded.add(metric)
     if not rows:
         raise UnscoredLogError(f"{source.name}: it holds no samples. Run it again, and log them.")
     _add_reductions(rows, reductions)
     for name, row in rows.items():
-        _add_means(row, [scores for _, scores in sorted(epochs[name].items())])
+        _add_means(row, [scores for _, scores in sorted(epochs[name].items())], graded)
     if not any(row.scores for row in rows.values()):
         raise UnscoredLogError(
             f"{source.name}: none of its samples has a score that is a number or a grade. If it "
@@ -166,7 +199,7 @@ def _log(
         )
     return Log(
         rows={(header.subtask, name): rows[name] for name in sorted(rows, key=in_order)},
-        reported=dict(_reported(header)),
+        report=report,
         notices=list(_notices(source.name, header, list(epochs.values()), list(unknown))),
         readings=[FileReading(name=source.name, format=_FORMAT, rows=len(rows))],
     )
@@ -196,21 +229,19 @@ def _row(sample: _Sample) -> Row:
     )
 
 
-def _numbers(scorer: str, value: object, unknown: dict[str, None]) -> Iterator[tuple[str, float]]:
-    """A value as Inspect's metrics take it. What is no grade and no number goes to `unknown`."""
+def _numbers(scorer: str, value: object) -> Iterator[tuple[str, float | str]]:
+    """Yield each metric with its number, or with a grade that Inspect does not know."""
     if isinstance(value, dict):
         for part, inner in value.items():
-            yield from _numbers(f"{scorer}.{part}", inner, unknown)
+            yield from _numbers(f"{scorer}.{part}", inner)
     elif isinstance(value, int | float):
         if math.isfinite(value):  # NaN marks a sample that could not be scored.
             yield scorer.lower(), float(value)
     elif value is not None:
         text = str(value)
         number = _GRADES.get(text, _WORDS.get(text.lower()))
-        if number is None and (number := as_number(text)) is None:
-            unknown[text] = None
-        else:
-            yield scorer.lower(), number
+        number = as_number(text) if number is None else number
+        yield scorer.lower(), text if number is None else number
 
 
 def _reduced(metric: str, reducer: str | None) -> str:
@@ -222,24 +253,29 @@ def _add_reductions(rows: Mapping[str, Row], reductions: Sequence[_Reduction]) -
     for reduction in (each for each in reductions if each.reducer not in _BY_MEAN):
         for score in reduction.samples:
             if row := rows.get(str(score.sample_id)):
-                for metric, value in _numbers(reduction.scorer, score.value, {}):
-                    row.scores[_reduced(metric, reduction.reducer)] = value
+                for metric, value in _numbers(reduction.scorer, score.value):
+                    number = 0.0 if isinstance(value, str) else value
+                    row.scores[_reduced(metric, reduction.reducer)] = number
 
 
-def _add_means(row: Row, epochs: Sequence[Mapping[str, float]]) -> None:
-    for metric in dict.fromkeys(metric for scores in epochs for metric in scores):
+def _add_means(row: Row, epochs: Sequence[Mapping[str, float]], graded: set[str]) -> None:
+    for metric in dict.fromkeys(name for scores in epochs for name in scores if name in graded):
         values = [scores[metric] for scores in epochs if metric in scores]
         row.scores[metric] = sum(values) / len(values)
     row.epochs = epochs if len(epochs) > 1 else ()
 
 
-def _reported(header: Header) -> Iterator[tuple[tuple[str, str], float]]:
+def _report(header: Header) -> Report:
+    report = Report()
     for figure in header.results.scores if header.results else ():
         is_part = figure.scorer not in (None, figure.name)
-        metric = f"{figure.scorer}.{figure.name}" if is_part else figure.name
-        for name in _MEANS:
-            if name in figure.metrics and isinstance(value := figure.metrics[name].value, float):
-                yield (header.subtask, _reduced(metric, figure.reducer)), value
+        key = _reduced(f"{figure.scorer}.{figure.name}" if is_part else figure.name, figure.reducer)
+        for name, metric in figure.metrics.items():
+            if name in _MEANS and isinstance(metric.value, int | float):
+                report.figures[header.subtask, key] = metric.value
+            if isinstance(cluster := metric.params.get("cluster"), str):
+                report.clusters[header.subtask] = cluster
+    return report
 
 
 def _notices(
@@ -259,7 +295,7 @@ def _notices(
         statement = "some samples have no score, as after an error, and do not count. Retry them."
         yield warning_about(name, "unscored", statement, evidence=f"{unscored} of {len(runs)}")
     if unknown:
-        statement = "scores that are neither numbers nor grades do not count. Score with numbers."
+        statement = "grades that Inspect does not know count as 0, as they do in Inspect."
         yield warning_about(
             name, "unknown-grades", statement, evidence=listed(map(quoted, unknown))
         )

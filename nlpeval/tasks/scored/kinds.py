@@ -18,6 +18,7 @@ _INSPECT = re.compile(rb'\W*"version"\s*:\s*\d+\s*,\s*"status"\s*:\s*"\w+"\s*,\s
 _INSPECT_KEYS = (b'"eval"', b'"task_version"', b'"model_args"')  # If a tool has reordered them.
 _SAMPLES = re.compile(rb'[^\n]*"filtered_resps"\s*:')
 _RESULTS = re.compile(rb'\W*"results"\s*:\s*\{')
+_RESULTS_KEYS = re.compile(rb'"(configs|n-shot|n-samples|model_args)"\s*:')
 
 
 class Kind(Enum):
@@ -48,7 +49,7 @@ class LogFile(Source):
             start = stream.read(_GLANCE)
         if _INSPECT.match(start) or all(key in start for key in _INSPECT_KEYS):
             return Kind.INSPECT
-        if self.stamp and _RESULTS.match(start):
+        if _RESULTS.match(start) and (self.stamp or _RESULTS_KEYS.search(start)):
             return Kind.RESULTS
         return Kind.SAMPLES if _SAMPLES.match(start) else Kind.OTHER
 

@@ -50,11 +50,31 @@ class Row:
 
 
 @dataclass(kw_only=True)
+class Report:
+    """What a harness says about its own run.
+
+    Attributes:
+        figures: Its scores, by the subtask or group and the metric.
+        aggregations: How it pools the rows, by the subtask and the metric without its filter.
+        groups: The subtasks and groups that are in each group.
+        lower_is_better: Each metric's direction, where it is stated.
+        clusters: For each subtask, the field by which its standard error is clustered.
+    """
+
+    figures: dict[tuple[str, str], float] = field(default_factory=dict)
+    aggregations: dict[tuple[str, str], str] = field(default_factory=dict)
+    groups: dict[str, list[str]] = field(default_factory=dict)
+    lower_is_better: dict[str, bool] = field(default_factory=dict)
+    clusters: dict[str, str] = field(default_factory=dict)
+
+    def __or__(self, other: "Report") -> "Report":
+        return Report(**{name: own | getattr(other, name) for name, own in vars(self).items()})
+
+
+@dataclass(kw_only=True)
 class Log:
     rows: dict[Place, Row] = field(default_factory=dict)
-    # The harness's own figures, by subtask and metric.
-    reported: dict[tuple[str, str], float] = field(default_factory=dict)
-    lower_is_better: set[str] = field(default_factory=set)
+    report: Report = field(default_factory=Report)
     notices: list[Notice] = field(default_factory=list)
     readings: list[FileReading] = field(default_factory=list)
 
@@ -64,8 +84,7 @@ class Log:
 
     def add(self, other: "Log") -> None:
         self.rows |= other.rows
-        self.reported |= other.reported
-        self.lower_is_better |= other.lower_is_better
+        self.report |= other.report
         self.notices += other.notices
         self.readings += other.readings
 

@@ -1,44 +1,67 @@
 """Logged scores as measures: means, and the corpus metrics that are logged as pairs."""
 
 import math
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from nlpeval.core.arrays import Floats, Mask, ratio
 from nlpeval.core.measure import Measure, mean_of
-from nlpeval.core.stats import placed
-from nlpeval.metrics.classes import binary_f1, confusion, mcc
+from nlpeval.core.stats import Stats, filled_columns, placed
+from nlpeval.metrics.classes import binary_f1, confusion, macro_f1, mcc
 from nlpeval.metrics.corpus import Corpus
+from nlpeval.metrics.f1_interval import macro_f1_interval
 from nlpeval.metrics.registry import parse_spec
 from nlpeval.tasks.scored.log import Logged
 
-Values = Sequence[Sequence[Any]]  # For each system, what it logged on each row.
-_LOWER_IS_BETTER = {"ter", "wer", "cer", "loss", "brier_score", "perplexity"}
+Values = Sequence[Sequence[Any]]  # For each system, what it logged on each row that it has.
+_SYNONYMS = {
+    "nanmean": "mean",
+    "matthews_corrcoef": "mcc",
+    "word_perplexity": "weighted_perplexity",
+    "byte_perplexity": "weighted_perplexity",
+}
 _MOST_CLASSES = 100
 
 
-def measures_of(
-    metric: str, values: Sequence[Sequence[Logged]], *, is_lower_better: bool | None = None
-) -> list[Measure] | None:
-    """One for each system; `None` if it is not known how to pool what was logged."""
-    name = metric.partition(",")[0]
-    if is_lower_better is None:
-        is_lower_better = name in _LOWER_IS_BETTER
+def aggregation_of(name: str, value: Logged, configured: str) -> str:
+    """Return the name of the way in which a metric's rows are pooled.
+
+    Args:
+        name: The metric's name, without its filter.
+        value: What one row logged.
+        configured: The aggregation in the task's configuration, if any: a registered name, or
+            the source code of a function.
+
+    >>> aggregation_of("f1", [0, 2], 'def own(items): f1_score(*zip(*items), average="macro")')
+    'macro_f1'
+    """
+    if is_registered(configured):
+        return _SYNONYMS.get(configured, configured)
+    if isinstance(value, float):
+        return "mean"
+    if "f1" in configured and (average := re.search("weighted|macro|micro", configured)):
+        return f"{average[0]}_f1"
+    if not is_registered(name) and all(isinstance(item, bool) for item in value):
+        return "flags"
+    return _SYNONYMS.get(name, name)
+
+
+def is_registered(aggregation: str) -> bool:
+    """Return whether the harness itself defines an aggregation that we can compute."""
+    return _SYNONYMS.get(aggregation, aggregation) in _AGGREGATIONS
+
+
+def measures_of(aggregation: str, values: Values) -> list[Measure] | None:
+    """Return a measure for each system, or `None` if the values cannot be pooled in this way."""
     try:
-        measures = _means(values) if are_numbers(values) else _FROM_PAIRS[name](values)
+        return _AGGREGATIONS[aggregation](values)
     except (LookupError, TypeError, ValueError):
         return None
-    is_higher_better = measures[0].higher_is_better and not is_lower_better
-    return [replace(each, title=metric, higher_is_better=is_higher_better) for each in measures]
-
-
-def are_numbers(values: Values) -> bool:
-    return all(isinstance(value, float) for logged in values for value in logged)
 
 
 def spread(measure: Measure, counted: Mask) -> Measure:
@@ -59,23 +82,58 @@ def spread(measure: Measure, counted: Mask) -> Measure:
 
 
 def _means(values: Values) -> list[Measure]:
-    """Shares are given in percent, as every other task gives them."""
-    table = np.array(values, float)
-    if table.min() >= 0 and table.max() <= 1:
-        return [mean_of("", scores, signature="mean:percent") for scores in table]
+    """Return means, in percent if all values lie from 0 to 1."""
+    by_system = [np.fromiter(logged, float) for logged in values]
+    if all(scores.min() >= 0 and scores.max() <= 1 for scores in by_system):
+        return [mean_of("", scores, signature="mean:percent") for scores in by_system]
     return [
-        mean_of("", scores, scale=1, ceiling=None, signature="mean:as-logged") for scores in table
+        mean_of("", scores, scale=1, ceiling=None, signature="mean:as-logged")
+        for scores in by_system
     ]
 
 
-def _confusions(values: Values, classes: int | None = None) -> list[Floats]:
-    labels: NDArray[Any] = np.array(values)  # Systems × rows × (gold, predicted)
-    if labels.dtype.kind not in "bif" or labels.shape[2:] != (2,) or (labels % 1).any():
+def _flags(values: Values) -> list[Measure]:
+    """Return the share of true flags among those of all rows, as IFEval scores its instructions."""
+
+    def finish(totals: Floats) -> Floats:
+        return 100 * ratio(totals[..., 0], totals[..., 1])
+
+    counts = (np.array([(sum(row), len(row)) for row in logged], float) for logged in values)
+    return [Measure("", stats, finish, signature="mean:flags", ceiling=100) for stats in counts]
+
+
+def _confusions(values: Values, *, is_binary: bool = False) -> list[Floats]:
+    """Return the statistics of (gold, predicted) pairs, with the same classes for all systems."""
+    labels = {0, 1} if is_binary else {each for pairs in values for pair in pairs for each in pair}
+    codes = {label: code for code, label in enumerate(sorted(labels, key=str))}
+    if len(codes) > _MOST_CLASSES:
         raise ValueError
-    if labels.min() < 0 or labels.max() >= (classes or _MOST_CLASSES):
-        raise ValueError
-    size = classes or int(labels.max()) + 1
-    return [confusion(pairs[:, 0], pairs[:, 1], size) for pairs in labels.astype(int)]
+    coded = (np.array([(codes[gold], codes[guess]) for gold, guess in pairs]) for pairs in values)
+    return [confusion(pairs[:, 0], pairs[:, 1], len(codes)) for pairs in coded]
+
+
+def _averaged_f1(average: str, values: Values) -> list[Measure]:
+    """Return F1 as scikit-learn averages it: over the classes that are gold or predicted."""
+
+    def finish(totals: Floats) -> Floats:
+        hits, gold, predicted = np.split(totals, 3, axis=-1)
+        sizes = gold + predicted
+        weights = {"weighted": gold, "macro": np.sign(sizes), "micro": sizes}[average]
+        return 100 * ratio((weights * ratio(2 * hits, sizes, 0)).sum(-1), weights.sum(-1))
+
+    def interval(stats: Stats) -> tuple[float, float]:
+        is_present = filled_columns(stats).reshape(3, -1).any(axis=0)
+        return macro_f1_interval(stats[:, np.tile(is_present, 3)])
+
+    return [
+        replace(
+            macro_f1(stats),
+            finish=finish,
+            signature=f"average:{average}",
+            own_interval=interval if average == "macro" else None,
+        )
+        for stats in _confusions(values)
+    ]
 
 
 def _text_metric(name: str, values: Values) -> list[Measure]:
@@ -101,14 +159,17 @@ def _perplexity(surprisal: Floats) -> Floats:
 
 def _per_unit(values: Values, convert: Callable[[Floats], Floats]) -> list[Measure]:
     """From a log-likelihood and a length for each row."""
-    table = np.array(values, float)
-    if table.shape[2:] != (2,):
-        raise ValueError
+    tables = [np.array([(total, size) for total, size in pairs], float) for pairs in values]
 
     def finish(totals: Floats) -> Floats:
         return convert(-ratio(totals[..., 0], totals[..., 1]))
 
-    return [Measure("", stats, finish, higher_is_better=False, digits=4) for stats in table]
+    return [Measure("", stats, finish, higher_is_better=False, digits=4) for stats in tables]
+
+
+def _row_perplexity(values: Values) -> list[Measure]:
+    """Return the perplexity of a log-likelihood for each row."""
+    return _per_unit([[(value, 1) for value in logged] for logged in values], _perplexity)
 
 
 def _brier(values: Values) -> list[Measure]:
@@ -116,16 +177,18 @@ def _brier(values: Values) -> list[Measure]:
         return float(((np.array(probabilities) - np.eye(len(probabilities))[gold]) ** 2).sum())
 
     errors = ([error(*pair) for pair in pairs] for pairs in values)
-    return [mean_of("", by_row, scale=1, ceiling=None) for by_row in errors]
+    return [mean_of("", by_row, scale=1, ceiling=None, higher_is_better=False) for by_row in errors]
 
 
-_FROM_PAIRS: Mapping[str, Callable[[Values], list[Measure]]] = {
-    "f1": lambda values: [binary_f1(stats, 1, "1") for stats in _confusions(values, 2)],
+_AGGREGATIONS: Mapping[str, Callable[[Values], list[Measure]]] = {
+    "mean": _means,
+    "flags": _flags,
+    "f1": lambda values: [binary_f1(each, 1, "1") for each in _confusions(values, is_binary=True)],
+    **{f"{name}_f1": partial(_averaged_f1, name) for name in ("weighted", "macro", "micro")},
     "mcc": lambda values: list(map(mcc, _confusions(values))),
-    **{name: partial(_text_metric, name) for name in ("bleu", "chrf", "ter")},
-    "perplexity": partial(_per_unit, convert=_perplexity),
-    "word_perplexity": partial(_per_unit, convert=_perplexity),
-    "byte_perplexity": partial(_per_unit, convert=_perplexity),
+    **{name: partial(_text_metric, name) for name in ("bleu", "chrf", "chrf++", "ter")},
+    "perplexity": _row_perplexity,
+    "weighted_perplexity": partial(_per_unit, convert=_perplexity),
     "bits_per_byte": partial(_per_unit, convert=lambda nats: nats / math.log(2)),
     "brier_score": _brier,
 }

@@ -1,8 +1,11 @@
-"""The rows that every system has."""
+"""Line up the systems' rows. A row that a system lacks has no scores in it."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
+from nlpeval.core.arrays import Mask
 from nlpeval.core.notices import InputError, Notice, SetOption, warning_about
 from nlpeval.core.wording import counted, joined, listed, quoted
 from nlpeval.tasks.scored.log import Log, Place, Row, in_order
@@ -14,6 +17,7 @@ class Paired:
     ids: Sequence[str]
     subtasks: Sequence[str]  # Of each row.
     rows: Mapping[str, Sequence[Row]]  # By system.
+    present: Mask  # Whether each system logged each row, as systems × rows.
     notices: Sequence[Notice]
 
     @property
@@ -24,16 +28,27 @@ class Paired:
 def pair(logs: Mapping[str, Log], already_without: Sequence[str]) -> Paired:
     by_system = _under_one_subtask(logs) or {name: log.rows for name, log in logs.items()}
     first, *others = by_system.values()
-    shared = (place for place in first if all(place in rows for rows in others))
-    places = sorted(shared, key=lambda place: in_order(place[0]))
-    if not places:
+    shared = [place for place in first if all(place in rows for rows in others)]
+    if not shared:
         raise _nothing_shared(logs, already_without)
+    documents: dict[Place, Row] = {}
+    for by_place in by_system.values():
+        documents |= {place: row for place, row in by_place.items() if place not in documents}
+    places = sorted(documents, key=lambda place: in_order(place[0]))
     subtasks = [subtask for subtask, _ in places]
     has_several = len(set(subtasks)) > 1
     ids = [f"{subtask}/{name}" if has_several else name for subtask, name in places]
-    rows = {name: [by_place[place] for place in places] for name, by_place in by_system.items()}
-    notices = [*_left_out(by_system, places), *_other_documents(rows, ids)]
-    return Paired(ids, subtasks, rows, notices)
+    rows = {
+        name: [by_place.get(place) or _unanswered(documents[place]) for place in places]
+        for name, by_place in by_system.items()
+    }
+    notices = [*_missing(by_system, places), *_other_documents(rows, ids)]
+    present = np.array([[place in own for place in places] for own in by_system.values()])
+    return Paired(ids, subtasks, rows, present, notices)
+
+
+def _unanswered(row: Row) -> Row:
+    return Row(input=row.input, target=row.target, identity=row.identity, fields=row.fields)
 
 
 def _nothing_shared(logs: Mapping[str, Log], already_without: Sequence[str]) -> InputError:
@@ -75,14 +90,14 @@ def _under_one_subtask(logs: Mapping[str, Log]) -> dict[str, dict[Place, Row]] |
     }
 
 
-def _left_out(by_system: Mapping[str, Mapping[Place, Row]], kept: list[Place]) -> Iterator[Notice]:
-    shared = set(kept)
+def _missing(by_system: Mapping[str, Mapping[Place, Row]], places: list[Place]) -> Iterator[Notice]:
     for name, rows in by_system.items():
-        if left := [place for place in rows if place not in shared]:
-            where = listed(dict.fromkeys(subtask for subtask, _ in left if subtask), 3)
-            evidence = f"{len(left):,} of {len(rows):,}" + (f", in {where}" if where else "")
+        if missing := [place for place in places if place not in rows]:
+            where = listed(dict.fromkeys(subtask for subtask, _ in missing if subtask), 3)
+            evidence = f"{len(missing):,} of {len(places):,}" + (f", in {where}" if where else "")
             statement = (
-                "rows that another system lacks are left out. Give it alone for its score on all."
+                "rows that another system has are missing. Each score is on the system's own rows, "
+                "and each difference is on the rows that both systems have."
             )
             yield warning_about(name, "unshared-rows", statement, evidence=evidence)
 

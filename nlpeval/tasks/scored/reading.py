@@ -62,8 +62,8 @@ def _read_system(request: Request) -> dict[str, Log]:
             inside.setdefault(name, []).append(log)
     if not inside:
         raise files[0].error(
-            "this has a run's totals but none of its rows. Add its samples files, which the "
-            "harness writes only if it is asked to log samples."
+            "this has a run's totals but none of its rows. Add its samples files, or run the "
+            "harness again with --log_samples."
         )
     if len(inside) == 1:
         return {system.name: _joined(system.name, *inside.values())}

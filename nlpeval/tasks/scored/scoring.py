@@ -1,42 +1,26 @@
 """Each system's log as an evaluation."""
 
-import math
-from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import partial, reduce
+from operator import or_
 
 import numpy as np
 
 from nlpeval.core.arrays import Mask
-from nlpeval.core.evaluation import Columns, Evaluation, System
+from nlpeval.core.evaluation import Columns, Documents, Evaluation, System
 from nlpeval.core.measure import Measure, mean_of
-from nlpeval.core.notices import ChooseColumn, InputError, Notice, SetOption, warning, warning_about
-from nlpeval.core.options import ManyOf
 from nlpeval.core.request import Cache, Request
-from nlpeval.core.wording import counted, listed, quoted
+from nlpeval.core.wording import quoted
 from nlpeval.metrics.output_checks.suites import AnswerChecks
-from nlpeval.metrics.outside import direction_warnings, parse_outside, scale_warnings
 from nlpeval.tasks.scored.features import Fields, output_features, row_features, sort_fields
-from nlpeval.tasks.scored.log import Log, Row
-from nlpeval.tasks.scored.measures import are_numbers, as_logged, measures_of, spread
+from nlpeval.tasks.scored.log import Report, Row
+from nlpeval.tasks.scored.metrics import LOGGED_METRICS, logged_measures
 from nlpeval.tasks.scored.pairing import Paired, pair
 from nlpeval.tasks.scored.reading import read_systems
+from nlpeval.tasks.scored.reported import reproduce, reproduction_notices
 from nlpeval.tasks.sets import default_sets
 from nlpeval.tasks.table_systems import WITHOUT
-
-LOGGED_METRICS = ManyOf(
-    name="metrics",
-    label="Metrics",
-    help=(
-        "A logged metric to keep, by its name in the scores; NAME:lower=true if lower is better. "
-        "The first is the one analysed."
-    ),
-    flags=("--metric", "-m"),
-    default=(),
-    unset="all that were logged",
-    usual=lambda: {name: name for name in ("acc", "acc_norm", "exact_match")},
-)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
@@ -47,7 +31,10 @@ class LoggedEvaluation(Evaluation):
 def evaluate(request: Request, cache: Cache) -> LoggedEvaluation:
     logs = read_systems(request, cache)
     paired = pair(logs, already_without=request.get(WITHOUT))
-    measures, of_metrics = _measures(paired, logs, request.get(LOGGED_METRICS))
+    report = reduce(or_, (log.report for log in logs.values()))
+    reproduced = {name: reproduce(log) for name, log in logs.items()}
+    custom = dict.fromkeys(figure for each in reproduced.values() for figure in each.custom)
+    measures, of_metrics = logged_measures(paired, report, custom, request.get(LOGGED_METRICS))
     fields, own_fields = sort_fields(paired)
     first = paired.first
     texts = {"input": [row.input for row in first], "target": [row.target for row in first]}
@@ -61,15 +48,20 @@ def evaluate(request: Request, cache: Cache) -> LoggedEvaluation:
         extras=fields,
         sets=default_sets("subtask", fields),
         systems=[
-            _system(name, rows, measures[name], own_fields[name])
-            for name, rows in paired.rows.items()
+            _system(name, rows, {key: measures[key][place] for key in measures}, own_fields[name])
+            for place, (name, rows) in enumerate(paired.rows.items())
         ],
+        documents=_documents(paired, report),
         rows=list(paired.rows.values()),
         notices=[
             *(notice for log in logs.values() for notice in log.notices),
             *paired.notices,
             *of_metrics,
-            *(notice for name, log in logs.items() for notice in _against_reported(name, log)),
+            *(
+                notice
+                for name, log in logs.items()
+                for notice in reproduction_notices(name, reproduced[name], log.report.figures)
+            ),
         ],
         readings=[
             replace(reading, paired=reading.paired or "by id") if len(logs) > 1 else reading
@@ -83,112 +75,16 @@ def keep_places(evaluation: LoggedEvaluation, places: Sequence[int]) -> LoggedEv
     return replace(evaluation, rows=[evaluation.rows[place] for place in places])
 
 
-def _measures(
-    paired: Paired, logs: Mapping[str, Log], asked: Sequence[str]
-) -> tuple[dict[str, dict[str, Measure]], list[Notice]]:
-    """A metric counts the rows on which every system has it. Those with most rows come first."""
-    measures: dict[str, dict[str, Measure]] = {name: {} for name in logs}
-    unshared, unknown, partly = [], [], []
-    uses = Counter(metric for rows in paired.rows.values() for r in rows for metric in r.scores)
-    doubts: list[Notice] = []
-    chosen = _chosen(asked, [name for name, _ in uses.most_common()], paired.first[0].fields)
-    for metric, is_lower_better in chosen.items():
-        has = np.array([[metric in row.scores for row in rows] for rows in paired.rows.values()])
-        if not (in_all := np.asarray(has.all(axis=0))).any():
-            unshared.append(metric)
-            continue
-        places = np.flatnonzero(in_all).tolist()
-        values = [[rows[place].scores[metric] for place in places] for rows in paired.rows.values()]
-        if is_lower_better is None and any(metric in log.lower_is_better for log in logs.values()):
-            is_lower_better = True
-        if (of_systems := measures_of(metric, values, is_lower_better=is_lower_better)) is None:
-            unknown.append(metric)
-            continue
-        if of_systems[0].higher_is_better:
-            lowest = min(each.value() or 0 for each in of_systems)
-            doubts += direction_warnings(metric, lowest, asked or list(chosen))
-        if are_numbers(values):
-            doubts += scale_warnings(metric, dict(zip(logs, np.array(values), strict=True)))
-        if lacking := _lacking(has, paired.subtasks):
-            partly.append(f"{metric}: {counted(lacking, 'row')}")
-        for name, measure in zip(logs, of_systems, strict=True):
-            measures[name][metric] = spread(measure, in_all)
-    if not any(measures.values()):
-        raise InputError(
-            f"No score is in every log as a number (they have {listed(uses) or 'none'}). Give "
-            "runs that were scored alike, or give their columns of scores one name."
-        )
-    return measures, [*_metric_notices(unshared, unknown, partly), *doubts]
-
-
-def _chosen(
-    asked: Sequence[str], logged: Sequence[str], fields: Collection[str]
-) -> dict[str, bool | None]:
-    """Each with whether lower is better, if that was said.
-
-    A name without a filter stands for the metric under each of its filters.
-    """
-    chosen: dict[str, bool | None] = {}
-    for name in map(str.lower, asked):
-        is_lower_better = None
-        if name not in logged and ":" in name:
-            spec = parse_outside(name)
-            name, is_lower_better = spec.name, spec.is_lower_better
-        filtered = [metric for metric in logged if metric.partition(",")[0] == name]
-        if name not in logged and not filtered:
-            raise _no_such_score(name, logged, fields)
-        chosen |= dict.fromkeys([name] if name in logged else filtered, is_lower_better)
-    return chosen or dict.fromkeys(logged)
-
-
-def _no_such_score(name: str, logged: Sequence[str], fields: Collection[str]) -> InputError:
-    message = f"No log has the score {quoted(name)}. Choose among {listed(map(quoted, logged), 20)}"
-    if name in map(str.lower, fields):
-        remedy = ChooseColumn("score", tuple(fields), takes_several=True)
-        return InputError(f"{message}, or in a table choose that column for the scores.", remedy)
-    return InputError(f"{message}.", SetOption(LOGGED_METRICS.name))
-
-
-def _lacking(has: Mask, subtasks: Sequence[str]) -> int:
-    """How many rows lack a score that others of their subtask have."""
-    scored = {subtasks[row] for row in np.flatnonzero(has.any(axis=0)).tolist()}
-    return sum(subtasks[row] in scored for row in np.flatnonzero(~has.all(axis=0)).tolist())
-
-
-def _metric_notices(unshared: list[str], unknown: list[str], partly: list[str]) -> Iterator[Notice]:
-    if unshared:
-        message = f"Scores that only some systems have are left out: {listed(unshared)}."
-        yield Notice("unshared-metrics", message)
-    if unknown:
-        message = f"Scores that only the task's own code can pool are left out: {listed(unknown)}."
-        yield warning("unknown-metrics", message)
-    if partly:
-        message = (
-            f"A row that lacks a score in one system counts for none ({listed(partly, 3)}). "
-            "If those rows failed, give them a score."
-        )
-        yield warning("missing-scores", message)
-
-
-def _against_reported(name: str, log: Log) -> Iterator[Notice]:
-    """On all of the log's own rows, whichever of them the other systems have."""
-    by_subtask: dict[str, list[Row]] = {}
-    for (subtask, _), row in log.rows.items():
-        by_subtask.setdefault(subtask, []).append(row)
-    differing = []
-    for (subtask, metric), theirs in log.reported.items():
-        values = [row.scores[metric] for row in by_subtask[subtask] if metric in row.scores]
-        measures = measures_of(metric, [values]) if values else None
-        ours = as_logged(measures[0]) if measures else None
-        if ours is not None and not math.isclose(ours, theirs, rel_tol=1e-6, abs_tol=1e-6):
-            differing.append(f"{metric} on {subtask} is {ours:.4f}, not {theirs:.4f}")
-    if differing:
-        statement = (
-            "the rows do not give the figure that the harness reported. Check that the log is "
-            "whole, and that the task does not pool its rows in a way of its own."
-        )
-        evidence = differing[0] + (f", and {len(differing) - 1} more" if differing[1:] else "")
-        yield warning_about(name, "differs-from-reported", statement, evidence=evidence)
+def _documents(paired: Paired, report: Report) -> Documents | None:
+    """Return the clusters that the logs name for their standard errors."""
+    if not report.clusters:
+        return None
+    names = [
+        (subtask, row.fields.get(report.clusters[subtask])) if subtask in report.clusters else None
+        for subtask, row in zip(paired.subtasks, paired.first, strict=True)
+    ]
+    unit = f"{quoted(next(iter(report.clusters.values())))} group"
+    return Documents(unit, names, is_declared=True)
 
 
 def _system(

@@ -21,7 +21,8 @@ _ID = Role("id", f"{ID.usual} (sample|question|item|instance|row|query|q)_?id do
 _SCORE = Role(
     "score",
     r"(\w+_)?(score|correct|acc|accuracy|em|exact_match|f1|reward)|acc_norm|(is_)?right"
-    rf"|pass(ed)?|success|solved|resolved|grade|bleu|chrf|ter|comet|loss|perplexity {VALUE}",
+    rf"|pass(ed)?|success|solved|resolved|grade|bleu|chrf|ter|comet|loss|perplexity|metricx\w*|mqm|[wc]er"
+    f" {VALUE}",
     several=True,
 )
 _SYSTEM_SCORE = Role("system_score", "", several=True)  # A column for each system, if chosen.

@@ -7,8 +7,9 @@ from nlpeval.core.files import File
 from nlpeval.core.task import FilesBySystem, Page, Sample
 from nlpeval.formats.columns import role_names
 from nlpeval.tasks.scored.cards import cards
+from nlpeval.tasks.scored.metrics import LOGGED_METRICS
 from nlpeval.tasks.scored.reading import LOGS
-from nlpeval.tasks.scored.scoring import LOGGED_METRICS, evaluate, keep_places
+from nlpeval.tasks.scored.scoring import evaluate, keep_places
 from nlpeval.tasks.scored.tables import ROLES
 from nlpeval.tasks.scoring_task import ScoringTask
 from nlpeval.tasks.table_systems import TABLE_SYSTEM_OPTIONS
