@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 TAG = "tag"  # The name of the feature that tags become.
-MAX_TAG, MAX_NOTE = 60, 10_000  # Characters.
+MAX_TAG = 60  # Characters.
 
 
 @dataclass(frozen=True)

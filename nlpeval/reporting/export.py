@@ -11,7 +11,7 @@ from typing import TypeVar
 import pandas as pd
 
 from nlpeval.core.notices import InputError
-from nlpeval.core.wording import listed, shortened
+from nlpeval.core.wording import listed, quoted
 from nlpeval.formats.given_back import FORMULA
 from nlpeval.reporting.latex import Figure, Heading, latex_table
 
@@ -71,14 +71,14 @@ def to_xlsx(table: pd.DataFrame) -> bytes:
     from openpyxl import Workbook
     from openpyxl.cell.cell import WriteOnlyCell
 
-    _check_fits_a_sheet(table)
+    check_fits_a_sheet(table)
     book = Workbook(write_only=True)
     sheet = book.create_sheet("nlpeval")
 
     def cell(value: object) -> object:
         if not isinstance(value, str):
             return value
-        text = WriteOnlyCell(sheet, shortened(_NOT_XML.sub("\ufffd", value), _EXCEL_CELL))
+        text = WriteOnlyCell(sheet, _NOT_XML.sub("\ufffd", value))
         text.data_type = "s"  # Else "=1+1" would be a formula.
         return text
 
@@ -89,7 +89,8 @@ def to_xlsx(table: pd.DataFrame) -> bytes:
     return saved.getvalue()
 
 
-def _check_fits_a_sheet(table: pd.DataFrame) -> None:
+def check_fits_a_sheet(table: pd.DataFrame) -> None:
+    """Raise an `InputError` if an Excel sheet would lose part of the table."""
     for count, limit, unit in (
         (len(table), _EXCEL_ROWS - 1, "rows below its header"),
         (len(table.columns), _EXCEL_COLUMNS, "columns"),
@@ -98,6 +99,13 @@ def _check_fits_a_sheet(table: pd.DataFrame) -> None:
             raise InputError(
                 f"An Excel sheet holds {limit:,} {unit}, and this table has {count:,}. Write it "
                 "as CSV or JSON Lines."
+            )
+    for name, cells in table.select_dtypes(exclude="number").items():
+        longest = max((len(cell) for cell in cells.tolist() if isinstance(cell, str)), default=0)
+        if longest > _EXCEL_CELL:
+            raise InputError(
+                f"An Excel cell holds {_EXCEL_CELL:,} characters, and a text in the column "
+                f"{quoted(str(name))} has {longest:,}. Write the table as CSV or JSON Lines."
             )
 
 

@@ -14,7 +14,7 @@ from sqlite3 import Connection
 from typing import TypeVar
 
 from nlpeval.core.analysis import Analysis
-from nlpeval.core.annotations import MAX_NOTE, MAX_TAG, Annotation, Annotations
+from nlpeval.core.annotations import MAX_TAG, Annotation, Annotations
 from nlpeval.core.files import File
 from nlpeval.core.notices import InputError
 from nlpeval.core.options import Slot
@@ -397,8 +397,6 @@ def _unseen(stored: str, seen: Sequence[str]) -> str:
 
 
 def _set_note(connection: Connection, analysis_id: str, example: str, note: str) -> None:
-    if len(note) > MAX_NOTE:
-        raise InputError(f"A note has at most {MAX_NOTE:,} characters. Shorten it.")
     key = [analysis_id, as_text(example)]
     connection.execute("DELETE FROM notes WHERE analysis = ? AND example = ?", key)
     if note.strip():

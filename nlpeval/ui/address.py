@@ -78,7 +78,8 @@ def choose(key: str, value: str) -> None:
 
 
 def set_for_page(query: Query) -> None:
-    _address().of_page = query
+    """Add parameters to every address that this run writes."""
+    _address().of_page = {**_address().of_page, **query}
 
 
 def write(query: Query) -> None:

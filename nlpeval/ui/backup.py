@@ -1,6 +1,7 @@
-"""The browser's tab keeps a copy of what was typed in the labs, for the session after this one."""
+"""The browser's tab keeps a copy of what was typed, so that it outlasts a reload."""
 
 import secrets
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -9,18 +10,24 @@ import streamlit as st
 from nlpeval.ui.exercise import Exercise, desk
 from nlpeval.ui.scripts import component
 
-_KEY = "backup"
+
+def back_up(name: str, items: Sequence[object], restore: Callable[[list[Any]], None]) -> None:
+    """Keep JSON values in the tab. A new session's `restore` is called with the earlier ones."""
+    key = f"backup:{name}"
+    session = st.session_state.setdefault("backup:session", secrets.token_hex(4))
+    component("backup.js")(
+        key=key,
+        data={"name": name, "session": session, "items": items},
+        on_earlier_change=lambda: restore(st.session_state.get(key, {}).get("earlier") or []),
+    )
 
 
 def back_up_exercises() -> None:
-    """Call after a page is drawn."""
-    session = st.session_state.setdefault(f"{_KEY}:session", secrets.token_hex(4))
-    data = {"session": session, "exercises": list(map(asdict, desk().typed))}
-    component("backup.js")(key=_KEY, data=data, on_earlier_change=_restore)
+    """Keep the labs' typed exercises. Call after a page is drawn."""
+    back_up("exercises", list(map(asdict, desk().typed)), _restore_exercises)
 
 
-def _restore() -> None:
-    earlier = st.session_state.get(_KEY, {}).get("earlier") or ()
+def _restore_exercises(earlier: list[Any]) -> None:
     desk().keep([*map(_exercise, earlier), *desk().typed])
 
 

@@ -181,10 +181,29 @@ def test_a_note_that_is_still_being_typed_outlasts_a_reload(page, server):
     wait_until_idle(page)
     page.evaluate("window.WebSocket.prototype.send = () => {}")  # The reload wins the race.
     write_note(page, "half a thought")
+    page.keyboard.insert_text(pasted := " and more" * 1200)
     page.reload()
     expect(page).to_have_url(re.compile("analysis="))
-    expect(card(page, 0).get_by_role("textbox", name="Note")).to_have_value("half a thought")
+    expect(card(page, 0).get_by_role("textbox", name="Note")).to_have_value(
+        f"half a thought{pasted}"
+    )
     page.wait_for_function("!window.nlpevalOutbox.changes.length")
+
+
+def test_probes_and_their_outputs_outlast_a_reload(page, server):
+    page.goto(f"{server.url}/bias?mode=probes")
+    pick(page, "Groups", "gender")
+    expect(page.get_by_role("textbox", name="Each group")).to_have_value(re.compile("she"))
+    typed = {"Templates": "{he/she} is here", "Your system's outputs": "er ist hier\nsie ist hier"}
+    for label, text in typed.items():
+        wait_until_idle(page)
+        page.get_by_role("textbox", name=label).fill(text)
+        page.keyboard.press("Control+Enter")
+    expect(page.locator(".nl-example").first).to_contain_text("ist hier")
+    page.reload()
+    expect(page.locator(".nl-example").first).to_contain_text("ist hier")
+    for label, text in typed.items():
+        expect(page.get_by_role("textbox", name=label)).to_have_value(text)
 
 
 # Streamlit calls a draw's clean-up at once if newer data has overtaken it, as in quick tagging.

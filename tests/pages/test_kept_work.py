@@ -106,6 +106,13 @@ def test_a_full_store_is_said_at_once_and_the_upload_is_still_scored(visit, beco
     assert again(visit, page).scores == {"a": "57.97"}
 
 
+def test_excel_is_not_offered_for_a_text_that_it_would_cut(visit):
+    page = with_uploads(visit).upload("Candidates", "a.txt", "x" * 33_000 + "\n".join(H)).unfold()
+    refused = [each.proto.label for each in page.app.get("download_button") if each.proto.disabled]
+    assert set(refused) == {"Excel"}
+    assert "32,767" in page.text
+
+
 def test_files_follow_to_a_like_task_on_request(visit):
     page = visit("glue").set("Data", "Your files")
     page.upload("Gold data", "g.txt", "positive\nnegative\n")

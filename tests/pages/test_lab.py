@@ -68,6 +68,14 @@ def test_a_link_that_a_class_cannot_open_says_so(visit, monkeypatch):
     assert "Only this computer" not in visit("bleu").text
 
 
+def test_a_corpus_keeps_its_settings_in_the_address(visit):
+    lab = visit("bleu", mode="corpus")
+    usual = lab.text
+    changed = lab.set("Highest order", 2).set("Ignore case", True).text
+    assert visit("bleu", **lab.app.query_params).text == changed != usual
+    assert visit("bleu", **lab.click("Reset").app.query_params).text == usual
+
+
 def test_a_corpus_shows_how_its_files_were_read(visit):
     lab = visit("bleu", mode="corpus").click("How the files were read")
     assert "nl-cards" in lab.markup

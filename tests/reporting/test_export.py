@@ -62,6 +62,14 @@ def test_a_table_that_no_sheet_holds_is_refused(rows, columns):
         export.to_xlsx(table)
 
 
+def test_xlsx_keeps_the_longest_cell_whole_and_refuses_a_longer_one():
+    table = pd.DataFrame({"id": [1, 2], "output": [None, "x" * 32_767]})
+    sheet = openpyxl.load_workbook(io.BytesIO(export.to_xlsx(table))).active
+    assert sheet["B3"].value == "x" * 32_767
+    with pytest.raises(nlpeval.InputError, match="“output” has 32,768"):
+        export.to_xlsx(table.assign(output=table["output"] + "x"))
+
+
 def test_markdown_renders_back_to_the_same_text():
     tokens = MarkdownIt().enable("table").parse(export.to_markdown(TABLE).decode())
     cells = [token.children for token in tokens if token.type == "inline"][2::2]

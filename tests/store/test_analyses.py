@@ -17,7 +17,7 @@ import pytest
 
 from nlpeval import InputError
 from nlpeval.core.analysis import Analysis
-from nlpeval.core.annotations import MAX_NOTE, MAX_TAG, Annotation
+from nlpeval.core.annotations import MAX_TAG, Annotation
 from nlpeval.core.files import File
 from nlpeval.core.request import Request, SystemInputs
 from nlpeval.core.view import View
@@ -105,16 +105,15 @@ def test_unknown_ids(store):
         store.add_tag(key, "1", "late")
 
 
-def test_limits_of_tags_and_notes(store):
+def test_a_long_tag_is_refused_and_a_long_note_is_kept(store):
     key = store.create(ANALYSIS)
     store.add_tag(key, "1", "t" * MAX_TAG)
-    store.set_note(key, "1", "n" * MAX_NOTE)
+    store.set_note(key, "1", "n" * 50_000)
     for tag in (" ", "t" * (MAX_TAG + 1)):
         with pytest.raises(InputError, match="A tag has"):
             store.add_tag(key, "1", tag)
-    with pytest.raises(InputError, match="A note has"):
-        store.set_note(key, "1", "n" * (MAX_NOTE + 1))
-    assert store.load(key).annotations == {"1": Annotation(("t" * MAX_TAG,), "n" * MAX_NOTE)}
+    loaded = portable.from_file(File("a", portable.to_bytes(store.load(key))))
+    assert loaded.annotations == {"1": Annotation(("t" * MAX_TAG,), "n" * 50_000)}
 
 
 def test_recent(store):
@@ -243,10 +242,10 @@ def test_notes_fit_when_uploads_no_longer_do(monkeypatch):
     with pytest.raises(StoreFull, match="NLPEVAL_MAX_STORED_MB"):
         upload(store, keys[9], b"y" * 88_000)
     assert contents(store) == held
-    store.set_note(keys[0], "1", "n" * MAX_NOTE)
+    store.set_note(keys[0], "1", "n" * 10_000)
     with pytest.raises(StoreFull):
-        store.set_note(keys[0], "2", "n" * MAX_NOTE)
-    assert store.load(keys[0]).annotations == {"1": Annotation(note="n" * MAX_NOTE)}
+        store.set_note(keys[0], "2", "n" * 10_000)
+    assert store.load(keys[0]).annotations == {"1": Annotation(note="n" * 10_000)}
     assert store.bytes_used() <= 10**6
     store.delete(keys[1])
     upload(store, keys[9], b"y" * 88_000)
@@ -296,7 +295,7 @@ def test_writes_that_the_system_cuts_short_cost_no_earlier_note(store):
         with pytest.raises(StoreFull, match="is full"):
             upload(store, key, b"x" * 2 * size)
         with pytest.raises(StoreFull, match="is full"):
-            store.set_note(key, "1", "n" * MAX_NOTE)
+            store.set_note(key, "1", "n" * 10_000)
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert (store.load(key), contents(store)) == before

@@ -13,7 +13,7 @@ from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
-from nlpeval.core.annotations import MAX_NOTE, MAX_TAG, Annotation, Annotations
+from nlpeval.core.annotations import MAX_TAG, Annotation, Annotations
 from nlpeval.core.files import File
 from nlpeval.core.notices import InputError
 from nlpeval.core.options import (
@@ -102,7 +102,7 @@ class ViewRecord(Record):
 
 class AnnotationRecord(Record):
     tags: list[Annotated[str, Field(min_length=1, max_length=MAX_TAG)]] = []
-    note: Annotated[str, Field(max_length=MAX_NOTE)] = ""
+    note: str = ""
 
 
 def to_json(record: Record) -> str:

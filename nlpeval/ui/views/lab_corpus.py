@@ -1,7 +1,6 @@
 """The BLEU lab on a corpus. Its files are those of the page that compares systems."""
 
 from functools import partial
-from operator import setitem
 from typing import cast
 
 import pandas as pd
@@ -23,7 +22,7 @@ from nlpeval.tasks.generation.task import GENERATION
 from nlpeval.ui import address
 from nlpeval.ui.exercise import Exercise
 from nlpeval.ui.views import lab
-from nlpeval.ui.views.lab_settings import settings_menu
+from nlpeval.ui.views.lab_settings import lab_spec, settings_menu
 from nlpeval.ui.views.origins import choose_data
 from nlpeval.ui.views.reading import reading_view
 from nlpeval.ui.views.workbench import load
@@ -32,13 +31,18 @@ from nlpeval.ui.widgets.controls import action, choice
 from nlpeval.ui.widgets.prose import lead, note
 
 _SETTINGS = "lab:corpus:settings"
+_IN_ADDRESS = "bleu"  # `metric` is taken by the view of the files.
 
 
 def corpus(bar: DeltaGenerator) -> None:
     usual = parse_spec("bleu")
+    if address.arrival() is not None:
+        st.session_state[_SETTINGS] = lab_spec(address.arrived_with(_IN_ADDRESS) or usual.key).key
     spec = parse_spec(st.session_state.get(_SETTINGS, usual.key))
+    if spec.key != usual.key:
+        address.set_for_page({_IN_ADDRESS: [spec.key]})
     with bar:
-        settings_menu(spec, usual, partial(setitem, st.session_state, _SETTINGS), key=_SETTINGS)
+        settings_menu(spec, usual, partial(address.choose, _SETTINGS), key=_SETTINGS)
         note("A corpus's BLEU, taken apart.")
     if (workspace := choose_data(GENERATION)) is None:
         return

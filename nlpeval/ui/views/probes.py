@@ -1,5 +1,7 @@
 """Making inputs that differ only in the group, and taking a system's outputs for them."""
 
+from typing import Any
+
 import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -18,6 +20,7 @@ from nlpeval.studies.bias.probes import (
 )
 from nlpeval.studies.bias.task import BIAS, TABLE
 from nlpeval.text.groups import group_sets
+from nlpeval.ui.backup import back_up
 from nlpeval.ui.views.workbench import analysis, load
 from nlpeval.ui.widgets import figures
 from nlpeval.ui.widgets.controls import KEPT, pick, toolbar
@@ -25,11 +28,13 @@ from nlpeval.ui.widgets.prose import lead, note, plain
 from nlpeval.ui.workspace import Workspace
 
 _OWN_GROUPS = {"your own": {"north": ["northerner"], "south": ["southerner"]}}
-_LINES = "probes:lines"
-_OFFERED_LINES = "probes:offered lines"
+_FORM = "probes-form:"  # Starts the key of each entry that is backed up.
+_LINES = f"{_FORM}lines"
+_OFFERED_LINES = f"{_FORM}offered lines"
 
 
 def probes() -> None:
+    _back_up_form()
     lead(
         "Make inputs that differ only in the group, run them through your system, and bring the "
         "outputs back."
@@ -37,9 +42,9 @@ def probes() -> None:
     left, right = st.columns([3, 2])
     with right:
         offered = {**group_sets(), **_OWN_GROUPS}
-        kind = pick("Groups", list(offered), "probes:kind", default="nationality")
+        kind = pick("Groups", list(offered), f"{_FORM}kind", default="nationality")
         usual = "\n".join(f"{group}: {', '.join(words)}" for group, words in offered[kind].items())
-        typed = st.text_area("Each group's words", usual, key=f"probes:{kind}", height=105, **KEPT)
+        typed = st.text_area("Each group's words", usual, key=f"{_FORM}{kind}", height=105, **KEPT)
     with left:
         templates = _templates(kind)
     groups = parse_groups(typed)
@@ -54,8 +59,18 @@ def probes() -> None:
     bar = toolbar()
     with bar:
         figures.download(lambda: inputs, "probes")
-    if outputs := _outputs(list(inputs["input"]), bar, key=f"probes:outputs:{kind}"):
+    if outputs := _outputs(list(inputs["input"]), bar, key=f"{_FORM}outputs:{kind}"):
         _analyse(inputs, outputs)
+
+
+def _back_up_form() -> None:
+    def restore(earlier: list[Any]) -> None:
+        # After two quick reloads, what was typed is followed by the empty form in between.
+        st.session_state.update(dict(reversed(earlier)))
+
+    entries = [item for item in st.session_state.items() if str(item[0]).startswith(_FORM)]
+    with st.container(key="unseen-probes"):
+        back_up("probes", entries, restore)
 
 
 def _templates(kind: str) -> list[str]:

@@ -44,12 +44,12 @@ class Card {
     this.status = element("small", { className: "nl-status", role: "status" });
     this.tagButtons = element("span", { className: "nl-tag-buttons" });
     this.newTag = element("input", {
-      className: "nl-new-tag", hidden: true, dir: "auto", maxLength: list.data.maxTag,
+      className: "nl-new-tag", hidden: true, dir: "auto",
       placeholder: "New tag", ariaLabel: "New tag",
       onkeydown: (event) => this.onTagKey(event), onblur: () => this.closeNewTag(),
     });
     this.note = element("textarea", {
-      className: "nl-own-note", hidden: true, dir: "auto", rows: 1, maxLength: list.data.maxNote,
+      className: "nl-own-note", hidden: true, dir: "auto", rows: 1,
       placeholder: "Note", ariaLabel: "Note",
       oninput: () => this.onTyping(), onblur: () => this.sendNote(),
       onkeydown: (event) => this.onNoteKey(event),

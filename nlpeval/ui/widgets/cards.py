@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import streamlit as st
 
-from nlpeval.core.annotations import MAX_NOTE, MAX_TAG
 from nlpeval.core.arrays import Ints
 from nlpeval.reporting.cards import card_html
 from nlpeval.reporting.result import AnyResult
@@ -37,8 +36,6 @@ def card_list(workspace: Workspace, result: AnyResult, rows: Ints) -> int | None
         "tags": workspace.work.tags(),
         "canAnnotate": workspace.is_kept,
         "canExplain": bool(result.explained_metrics()),
-        "maxTag": MAX_TAG,
-        "maxNote": MAX_NOTE,
         "work": workspace.key("work"),
         "analysis": workspace.work.analysis_id,
     }

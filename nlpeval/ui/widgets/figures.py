@@ -10,10 +10,12 @@ import plotly.graph_objects as go
 import streamlit as st
 from streamlit.elements.lib.column_types import ColumnConfig
 
-from nlpeval.reporting.export import FORMATS
+from nlpeval.core.notices import InputError
+from nlpeval.reporting.export import FORMATS, check_fits_a_sheet
 from nlpeval.reporting.plots import cells_width
 from nlpeval.ui.scripts import component
 from nlpeval.ui.widgets.controls import choice
+from nlpeval.ui.widgets.prose import note
 
 PAGE_WIDTH = 1200  # In pixels, without a sidebar.
 _PICTURE_FORMAT = "picture-format"
@@ -120,22 +122,27 @@ def selectable(frame: pd.DataFrame, key: str) -> int:
 def download(
     frame: Callable[[], pd.DataFrame], key: str, *, in_words: bool = True, title: str = ""
 ) -> None:
-    """The table is made only when a format is clicked."""
-
-    def content(suffix: str) -> bytes:
-        return FORMATS[suffix](frame())
-
+    """Draw a menu of formats. The table is made only when the menu is opened."""
     menu_key = key if in_words else f"icon-{key}"
     menu = st.popover("Download", icon=":material/download:", key=menu_key, on_change="rerun")
     if not menu.open:
         return
+    table, excel_problem = frame(), ""
+    try:
+        check_fits_a_sheet(table)
+    except InputError as error:
+        excel_problem = error.message
     with menu:
         for suffix, name in _DOWNLOADS.items():
             st.download_button(
                 name,
-                partial(content, suffix),
+                partial(FORMATS[suffix], table),
                 file_name="-".join(["nlpeval", *re.findall(r"\w+", title.lower())]) + suffix,
                 key=f"{key}{suffix}",
                 on_click="ignore",
                 type="tertiary",
+                disabled=suffix == ".xlsx" and bool(excel_problem),
             )
+        if excel_problem:
+            with st.container(width=260):
+                note(excel_problem)
