@@ -315,6 +315,26 @@ def test_a_figure_that_is_not_reproduced_is_named_and_not_shown(tmp_path):
     assert "acc on essay" in messages["not-reproduced"]
 
 
+@pytest.mark.parametrize(
+    ("small", "whole"), [(4 / 6, 6 / 16), ((1 + 0.5) / 2, (1 + 0.5 + 0.2) / 3)]
+)
+def test_a_group_is_weighted_as_its_reported_figure_shows(tmp_path, small, whole):
+    rows = {"a": [1, 1], "b": [1, 1, 0, 0], "c": [1, 1] + [0] * 8, "other": [1, 0, 0, 0]}
+    figures = {"small": small, "whole": whole} | {name: np.mean(rows[name]) for name in rows}
+    for name, scores in rows.items():
+        samples(tmp_path, name, [{"acc": score} for score in scores])
+    groups = {"small": ["a", "b"], "whole": ["small", "c"], "other": []}
+    reported = {name: {"acc,none": figure} for name, figure in figures.items()}
+    results_file(tmp_path, reported, group_subtasks=groups)
+    result = nlpeval.compare(tmp_path)
+    assert result.score().value == pytest.approx(100 * (whole + 0.25) / 2)
+    for group in ("small", "whole"):
+        assert result.where(f"group = {group}").score().value == pytest.approx(100 * figures[group])
+    assert not codes(result)
+    results_file(tmp_path, reported | {"whole": {"acc,none": 0.9}}, group_subtasks=groups)
+    assert codes(nlpeval.compare(tmp_path)) == {"differs-from-reported"}
+
+
 @pytest.mark.parametrize("has_config", [True, False])
 def test_rows_that_do_not_name_their_filter_follow_the_results_file(tmp_path, has_config):
     path = samples(tmp_path, "sums", [{"em": 0}, {"em": 1}])

@@ -1,13 +1,13 @@
-"""Check the scores against the figures that a harness reported, and weight its groups as it did."""
+"""Check the scores against the figures that a harness reported."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-
-import numpy as np
+from statistics import fmean
 
 from nlpeval.core.notices import Notice, about, warning_about
 from nlpeval.core.wording import listed
+from nlpeval.tasks.scored.groups import leaves
 from nlpeval.tasks.scored.log import Log, Logged, Report
 from nlpeval.tasks.scored.measures import aggregation_of, as_logged, is_registered, measures_of
 
@@ -22,26 +22,18 @@ class Reproduction:
         differing: The figures for which the rows give another value, with that value.
         custom: The figures that the task's own code pools in a way that we cannot reproduce.
         absent: The figures whose rows are not all in the logs.
-        by_size: For each group's figure, whether its subtasks are weighted by their sizes.
+        by_size: For each group that has a score, whether its subtasks are weighted by their sizes.
     """
 
     differing: dict[Figure, float] = field(default_factory=dict)
     custom: list[Figure] = field(default_factory=list)
     absent: list[Figure] = field(default_factory=list)
-    by_size: dict[Figure, bool] = field(default_factory=dict)
+    by_size: dict[str, bool] = field(default_factory=dict)
 
 
 def configured(report: Report, subtask: str, metric: str) -> str:
     """Return the aggregation that a subtask's configuration gives a metric; blank if none."""
     return report.aggregations.get((subtask, metric.partition(",")[0]), "")
-
-
-def leaves(report: Report, name: str) -> list[str]:
-    """Return the subtasks of a group and of the groups in it. A subtask is its own only leaf."""
-    names = [name]
-    for each in names:
-        names += [member for member in report.groups.get(each, ()) if member not in names]
-    return [each for each in names if each not in report.groups]
 
 
 def reproduce(log: Log) -> Reproduction:
@@ -51,35 +43,48 @@ def reproduce(log: Log) -> Reproduction:
     for (subtask, _), row in log.rows.items():
         for metric, value in row.scores.items():
             values.setdefault((subtask, metric), []).append(value)
+    of_groups: dict[str, dict[Figure, tuple[float, float]]] = {}
     for figure, theirs in report.figures.items():
         name, metric = figure
-        parts = [
-            (leaf, metric) for leaf in leaves(report, name) if (leaf, metric) in report.figures
-        ]
+        members = ((leaf, metric) for leaf in leaves(report, name))
+        parts = [part for part in members if part in report.figures]
         if not parts or not all(part in values for part in parts):
             result.absent.append(figure)
         elif name in report.groups:
-            # The results file does not record `weight_by_size`, but the group's figure shows it.
             scores = [report.figures[part] for part in parts]
-            weighted = float(np.average(scores, weights=[len(values[part]) for part in parts]))
-            result.by_size[figure] = _agree(weighted, theirs) or not _agree(np.mean(scores), theirs)
-            if result.by_size[figure] and not _agree(weighted, theirs):
-                result.differing[figure] = weighted
-        else:
+            sizes = [len(values[part]) for part in parts]
+            of_groups.setdefault(name, {})[figure] = fmean(scores), fmean(scores, sizes)
+        elif (ours := _score(values[figure], report, figure)) is not None:
             setting = configured(report, *figure)
-            aggregation = aggregation_of(metric.partition(",")[0], values[figure][0], setting)
-            measures = measures_of(aggregation, [values[figure]])
-            ours = as_logged(measures[0]) if measures else None
-            if ours is None or _agree(ours, theirs) or _agree(100 * ours, theirs):
+            if _agree(ours, theirs) or _agree(100 * ours, theirs):
                 continue
             if setting and not is_registered(setting):
                 result.custom.append(figure)
             else:
                 result.differing[figure] = ours
+    for name, means in of_groups.items():
+        # The results file does not record `weight_by_size`, but the group's figures show it.
+        plain, weighted = (
+            {
+                key: own[way]
+                for key, own in means.items()
+                if not _agree(own[way], report.figures[key])
+            }
+            for way in (0, 1)
+        )
+        result.by_size[name] = len(weighted) <= len(plain)
+        result.differing |= weighted if result.by_size[name] else plain
     return result
 
 
-def _agree(ours: float | np.floating, theirs: float) -> bool:
+def _score(values: Sequence[Logged], report: Report, figure: Figure) -> float | None:
+    """Return a subtask's score on the harness's scale, if its rows can be pooled."""
+    name = figure[1].partition(",")[0]
+    measures = measures_of(aggregation_of(name, values[0], configured(report, *figure)), [values])
+    return as_logged(measures[0]) if measures else None
+
+
+def _agree(ours: float, theirs: float) -> bool:
     return math.isclose(ours, theirs, rel_tol=1e-6, abs_tol=1e-6)
 
 

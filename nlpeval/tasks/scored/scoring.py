@@ -14,6 +14,7 @@ from nlpeval.core.request import Cache, Request
 from nlpeval.core.wording import quoted
 from nlpeval.metrics.output_checks.suites import AnswerChecks
 from nlpeval.tasks.scored.features import Fields, output_features, row_features, sort_fields
+from nlpeval.tasks.scored.groups import leaves, weighted_as_groups
 from nlpeval.tasks.scored.log import Report, Row
 from nlpeval.tasks.scored.metrics import LOGGED_METRICS, logged_measures
 from nlpeval.tasks.scored.pairing import Paired, pair
@@ -36,6 +37,16 @@ def evaluate(request: Request, cache: Cache) -> LoggedEvaluation:
     custom = dict.fromkeys(figure for each in reproduced.values() for figure in each.custom)
     measures, of_metrics = logged_measures(paired, report, custom, request.get(LOGGED_METRICS))
     fields, own_fields = sort_fields(paired)
+    by_size = {
+        group: all(each.by_size.get(group, True) for each in reproduced.values())
+        for own in reproduced.values()
+        for group in own.by_size
+    }
+    if by_size:
+        members = {group: set(leaves(report, group)) for group in by_size}
+        groups = [[name for name in members if each in members[name]] for each in paired.subtasks]
+        fields = {"group": groups, **fields}
+    sets = default_sets("subtask", fields)
     first = paired.first
     texts = {"input": [row.input for row in first], "target": [row.target for row in first]}
     return LoggedEvaluation(
@@ -46,7 +57,7 @@ def evaluate(request: Request, cache: Cache) -> LoggedEvaluation:
         texts={name: cells for name, cells in texts.items() if any(cells)},
         describe=partial(row_features, paired, fields),
         extras=fields,
-        sets=default_sets("subtask", fields),
+        sets=sets and weighted_as_groups(sets, report, by_size),
         systems=[
             _system(name, rows, {key: measures[key][place] for key in measures}, own_fields[name])
             for place, (name, rows) in enumerate(paired.rows.items())
