@@ -8,8 +8,8 @@ from nlpeval.core.annotations import Annotations
 from nlpeval.core.files import File
 from nlpeval.core.reading import FileReading
 from nlpeval.core.request import Request
-from nlpeval.core.view import View
 from nlpeval.store.analyses import StoreError
+from nlpeval.ui.history import RequestEdit
 from nlpeval.ui.owner import store
 
 _UNDO_STEPS = 50
@@ -35,7 +35,7 @@ class Work:
         self.request, self.view = analysis.request, analysis.view
         self.annotations: Annotations = analysis.annotations
         self.problem = ""  # Why the request, as it is here, is not in the store.
-        self.earlier: list[tuple[Request, View]] = []  # Before each edit.
+        self.earlier: list[RequestEdit] = []
         self.readings: tuple[FileReading, ...] = ()  # Of the last request that could be scored.
         self.scored_systems: Sequence[
             str
@@ -84,40 +84,46 @@ class Work:
             return file
 
     def edit(self, change: Callable[[Request], Request]) -> None:
-        before = self.request
-        if change(before) != before:
-            self._apply(change)
-            self.earlier = [*self.earlier[-_UNDO_STEPS:], (before, self.view)]
+        if change(self.request) != self.request:
+            self.earlier = [*self.earlier[-_UNDO_STEPS:], self._apply(change)]
 
     def undo(self) -> None:
-        """Take back the last edit, and what it did to the view. The open tab stays."""
+        """Take back this tab's last edit, and what it did to the view. The open tab stays."""
         if self.earlier:
-            request, view = self.earlier.pop()
-            self._apply(lambda _: request)
-            self.view = replace(view, tabs=self.view.tabs, choices=self.view.choices)
+            edit = self.earlier.pop()
+            self._apply(edit.revert)
+            self.view = replace(edit.view, tabs=self.view.tabs, choices=self.view.choices)
 
     def retry(self) -> None:
         self._apply(lambda request: request)
 
-    def _apply(self, change: Callable[[Request], Request]) -> None:
-        """An edit that cannot be stored still holds here, so that nothing entered is lost."""
-        changed = change(self.request)
-        if not self._is_kept:
-            self.request = changed
-            return
+    def _apply(self, change: Callable[[Request], Request]) -> RequestEdit:
+        """Change the latest request. If it cannot be stored, the change still holds in this tab."""
+        before, after = self.request, change(self.request)
+        stored_before, stored_after = before, after
 
         def of_the_latest(stored: Request) -> Request:
-            nonlocal changed
-            if stored != self._stored_request and not self.problem:
-                changed = change(stored)
-            return changed
+            nonlocal before, after, stored_before
+            if not self.problem:
+                stored_before = stored
+                if stored != self._stored_request:  # Another tab has changed it.
+                    before, after = stored, change(stored)
+            return after
 
-        try:
-            self._stored_request = store().edit_request(self.stored_id(), of_the_latest)
-            self.problem = ""
-        except StoreError as error:
-            self.problem = error.message
-        self.request = changed
+        if self._is_kept:
+            try:
+                stored_after = store().edit_request(self.stored_id(), of_the_latest)
+                self._stored_request, self.problem = stored_after, ""
+            except StoreError as error:
+                stored_before, stored_after, self.problem = before, after, error.message
+        self.request = after
+        return RequestEdit(
+            before=before,
+            after=after,
+            stored_before=stored_before,
+            stored_after=stored_after,
+            view=self.view,
+        )
 
     def save_view(self) -> None:
         """The address has it too, so a failure here loses nothing."""

@@ -191,6 +191,7 @@ class Workspace:
         return [file for file in owner.files_in(slot) if isinstance(file, File)]
 
     def add_files(self, slot: Slot, files: Sequence[File], system: str | None = None) -> None:
+        self.work.refresh()  # Else a file that another tab has just added would be dropped.
         files = list(map(self.work.keep, files))
         if not self.is_outputs(slot):
             kept = self.files(slot, system) if slot.several else []

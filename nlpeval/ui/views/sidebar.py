@@ -26,7 +26,7 @@ from nlpeval.ui.views.reading import reading_button
 from nlpeval.ui.views.saving import save_menu
 from nlpeval.ui.views.systems import system_list
 from nlpeval.ui.widgets import files, options
-from nlpeval.ui.widgets.binding import bound_list
+from nlpeval.ui.widgets.binding import attempt, bound_list
 from nlpeval.ui.widgets.prose import note
 from nlpeval.ui.workspace import Workspace
 
@@ -52,7 +52,7 @@ def sidebar(workspace: Workspace, result: AnyResult | None) -> None:
                 type="tertiary",
                 icon=":material/undo:",
                 size="small",
-                on_click=workspace.undo,
+                on_click=partial(attempt, workspace.undo),
             )
     with st.container(gap=None):
         reading_button(workspace, result.rows if result else None)
