@@ -32,7 +32,7 @@ from nlpeval.tasks.generation.functions import Metrics, run_with_functions
 from nlpeval.tasks.generation.task import GENERATION
 from nlpeval.tasks.keyphrases.task import KEYPHRASES
 from nlpeval.tasks.qna.task import QNA
-from nlpeval.tasks.ranking.arguments import RANKING_MEASURES
+from nlpeval.tasks.ranking.arguments import DEFAULT_METRICS
 from nlpeval.tasks.ranking.task import RANKING
 from nlpeval.tasks.scored.task import COMPARE
 from nlpeval.tasks.squad.task import SQUAD
@@ -401,12 +401,19 @@ def classify(
     )
 
 
+class _Default(int):
+    """A keyword's usual value, which can be told from the same number given by the caller."""
+
+
+_USUAL_LEVEL = _Default(1)
+
+
 def rank(
     *,
     qrels: Data,
     runs: Data,
-    metrics: str | Sequence[str] = RANKING_MEASURES.default,
-    relevance_level: int = 1,
+    metrics: str | Sequence[str] = DEFAULT_METRICS,
+    relevance_level: int = _USUAL_LEVEL,
     queries: str | os.PathLike[str] | None = None,
     columns: ColumnChoices | Mapping[str, ColumnChoices] | None = None,
     metadata: Data | None = None,
@@ -424,7 +431,9 @@ def rank(
         runs: A file, a table, `{query: {document: score}}` or `{query: [documents in order]}`,
             of one system or of several.
         metrics: `mrr`, `ndcg`, `map`, `recall`, `precision`, `success` or `judged`, with `@k`.
-        relevance_level: The lowest grade that counts as relevant.
+            If the runs differ in depth, the default metrics stop at the shallowest run's depth.
+        relevance_level: The lowest grade that counts as relevant. If you leave it out, it is 2
+            for the passage qrels of TREC Deep Learning, and otherwise 1.
         queries: A file of id, tab and text, to slice by the queries' words.
         columns: The column that plays a role, as in `{"document": "docno"}`.
             A dict by name gives each system its own.
@@ -444,8 +453,8 @@ def rank(
         RANKING,
         qrels=qrels,
         runs=runs,
-        metrics=metrics,
-        relevance_level=relevance_level,
+        metrics=None if metrics is DEFAULT_METRICS else metrics,
+        relevance_level=None if relevance_level is _USUAL_LEVEL else relevance_level,
         queries=queries,
         columns=columns,
         metadata=metadata,

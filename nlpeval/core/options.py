@@ -12,6 +12,7 @@ from nlpeval.core.notices import InputError
 from nlpeval.core.wording import quoted
 
 T = TypeVar("T")
+Whole = TypeVar("Whole", int, int | None)
 ColumnChoices = Mapping[str, str | Sequence[str]]  # From a role to the columns that fill it.
 
 
@@ -102,10 +103,10 @@ class Switch(Option[bool]):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Integer(Option[int]):
+class Integer(Option[Whole]):
     least: int = 0
 
-    def from_words(self, words: Sequence[str]) -> int:
+    def from_words(self, words: Sequence[str]) -> Whole:
         return _number(self, words[-1], int, "a whole number")
 
 

@@ -66,10 +66,11 @@ def test_trec_deep_learning_figures(shared, run, expected):
     folder = shared / "msmarco/trec-dl-2019"
     data = {"qrels": folder / "qrels.dl19-passage.txt", "runs": folder / f"run.{run}.txt"}
     metrics = ["ndcg@10", "map", "mrr@10", "precision@10", "recall@100", "recall@1000"]
-    strict = nlpeval.rank(**data, metrics=metrics, relevance_level=2)
-    lenient = nlpeval.rank(**data, metrics="map", queries=folder / "queries.dl19-passage.tsv")
+    strict = nlpeval.rank(**data, metrics=metrics)
+    queries = folder / "queries.dl19-passage.tsv"
+    lenient = nlpeval.rank(**data, metrics="map", relevance_level=1, queries=queries)
     assert [*strict.table()["value"], lenient.score().value] == approx(expected, abs=5e-5)
-    assert "relevance-level" in told(lenient).keys() - told(strict).keys()
+    assert "relevance-level" in told(strict).keys() - told(lenient).keys()
     for feature in ("question word", "query length", "judgements", "first relevant rank"):
         assert lenient.slices(feature)["examples"].sum() == 43
 

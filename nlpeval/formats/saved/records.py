@@ -46,6 +46,10 @@ _VALUES: Mapping[type, TypeAdapter[Any]] = {  # By the option's kind. Any other 
     ManyOf: TypeAdapter(list[str]),
     ColumnsByRole: TypeAdapter(dict[str, list[str]]),
 }
+# A record leaves out the options that have their default. These defaults have changed since.
+_VERSION_1_DEFAULTS: Mapping[str, Mapping[str, Any]] = {
+    "rank": {"metrics": ["mrr@10", "ndcg@10", "map", "recall@1000"], "relevance_level": 1},
+}
 
 
 class RecordError(InputError):
@@ -74,6 +78,7 @@ class SystemRecord(_InputsRecord):
 
 
 class RequestRecord(_InputsRecord):
+    version: Literal[1, 2] = 1
     task: str
     systems: list[SystemRecord] = []
 
@@ -148,7 +153,7 @@ def encode_request(
         return {"files": {name: held for name, held in files.items() if held}, "options": options}
 
     systems = [SystemRecord(name=system.name, **fields(system)) for system in request.systems]
-    record = RequestRecord(task=request.task, systems=systems, **fields(request))
+    record = RequestRecord(version=2, task=request.task, systems=systems, **fields(request))
     try:  # Nothing is written that could not be read.
         decode_request(record, {task.name: task}, lambda file: File(file.name, b""))
     except RecordError as error:
@@ -178,6 +183,9 @@ def decode_request(
     """The request, once its names and types are known to be its task's."""
     if (task := tasks.get(record.task)) is None:
         raise RecordError(f"there is no task {quoted(record.task)}")
+    if record.version == 1:
+        options = {**_VERSION_1_DEFAULTS.get(task.name, {}), **record.options}
+        record = record.model_copy(update={"options": options})
 
     def labelled(file: FileRecord) -> File:
         return replace(find(file), label=file.label)

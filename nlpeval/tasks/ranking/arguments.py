@@ -1,9 +1,9 @@
-"""What the task takes."""
+"""The task's files and options."""
 
 from nlpeval.core.options import Integer, ManyOf, Slot
 from nlpeval.tasks.ranking.measures import parse_measure
 
-_DEFAULT_MEASURES = ("mrr@10", "ndcg@10", "map", "recall@1000")
+DEFAULT_METRICS = ("mrr@10", "ndcg@10", "map", "recall@1000")
 _MORE_MEASURES = ("precision@10", "success@1", "success@10", "recall@100", "judged@10")
 
 QRELS = Slot(
@@ -37,13 +37,15 @@ RANKING_MEASURES = ManyOf(
     label="Metrics",
     help="Any cut-off may follow a name, as in ndcg@20.",
     flags=("--metric", "-m"),
-    default=_DEFAULT_MEASURES,
-    usual=lambda: {key: parse_measure(key).title for key in (*_DEFAULT_MEASURES, *_MORE_MEASURES)},
+    default=(),
+    unset=f"{', '.join(DEFAULT_METRICS)}, to the depth of the shallowest run",
+    usual=lambda: {key: parse_measure(key).title for key in (*DEFAULT_METRICS, *_MORE_MEASURES)},
 )
-RELEVANCE_LEVEL = Integer(
+RELEVANCE_LEVEL = Integer[int | None](
     name="relevance_level",
     label="Relevant from grade",
     help="The lowest grade that counts as relevant.",
-    default=1,
+    default=None,
+    unset="1, or 2 for TREC DL passages",
     least=1,
 )

@@ -54,6 +54,7 @@ MEASURES: dict[str, tuple[str, Callable[[Judged, float], float]]] = {
     "success": ("Success", lambda query, k: float(bool(query.relevant_ranks(k)))),
     "judged": ("Judged", _judged),
 }
+_WITHOUT_LEVEL = ("ndcg", "judged")  # The relevance level does not change these.
 _OTHER_NAMES = {"rr": "mrr", "ap": "map", "r": "recall", "p": "precision"}
 
 
@@ -62,8 +63,8 @@ class RankingMeasure(NamedTuple):
     score: Callable[[Judged], float]
 
 
-def parse_measure(text: str) -> RankingMeasure:
-    """A measure such as `ndcg@10`."""
+def parse_measure(text: str, level: int | None = None) -> RankingMeasure:
+    """Return a measure such as `map@10`. Its title shows any `level` that it depends on."""
     parts = re.fullmatch(r"([a-z]+)(?:@([1-9][0-9]{0,8}))?", text.strip().lower())
     name = _OTHER_NAMES.get(parts[1], parts[1]) if parts else ""
     if not parts or name not in MEASURES or (name == "precision" and not parts[2]):
@@ -71,4 +72,8 @@ def parse_measure(text: str) -> RankingMeasure:
         raise InputError(f"There is no measure {quoted(text)}. Use {known}, as in ndcg@10, or map.")
     title, measure = MEASURES[name]
     k = int(parts[2]) if parts[2] else math.inf
-    return RankingMeasure(f"{title}@{k}" if parts[2] else title, lambda query: measure(query, k))
+    if parts[2]:
+        title += f"@{k}"
+    if level is not None and name not in _WITHOUT_LEVEL:
+        title += f" (grade {level}+)"
+    return RankingMeasure(title, lambda query: measure(query, k))

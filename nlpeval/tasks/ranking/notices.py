@@ -5,9 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from statistics import fmean
 
-from nlpeval.core.notices import ChooseColumn, Notice, SetOption, about, warning, warning_about
+from nlpeval.core.notices import ChooseColumn, Notice, about, warning_about
 from nlpeval.core.wording import counted
-from nlpeval.tasks.ranking.arguments import RELEVANCE_LEVEL
 from nlpeval.tasks.ranking.fields import RANK, SCORE
 from nlpeval.tasks.ranking.judging import SHOWN, JudgedRun
 from nlpeval.tasks.ranking.measures import Judged, RankingMeasure, parse_measure
@@ -107,17 +106,3 @@ def self_retrieval_notices(
         evidence=f"{len(own_ranks):,} of {len(run.queries):,}; without them, {measure.title} is "
         f"{without}",
     )
-
-
-def level_notices(qrels: Qrels, level: int) -> Iterator[Notice]:
-    highest_grade = max(max(grades.values()) for grades in qrels.grades.values())
-    if level == 1 and highest_grade == 3:
-        yield Notice(
-            "relevance-level",
-            "Grade 1 counts as relevant. For TREC Deep Learning passages, use relevance level 2; "
-            "nDCG is the same either way.",
-            remedy=SetOption(RELEVANCE_LEVEL.name, 2),
-        )
-    elif level > highest_grade:
-        message = f"No document has grade {level} or more, so nothing counts as relevant."
-        yield warning("relevance-level", message, SetOption(RELEVANCE_LEVEL.name))

@@ -27,11 +27,11 @@ from nlpeval.tasks.ranking.arguments import (
     RUNS,
 )
 from nlpeval.tasks.ranking.collection import read_texts
+from nlpeval.tasks.ranking.defaults import default_metrics, relevance_level
 from nlpeval.tasks.ranking.judging import SHOWN, JudgedRun, judge_run
 from nlpeval.tasks.ranking.measures import RankingMeasure, parse_measure
 from nlpeval.tasks.ranking.notices import (
     backwards_notices,
-    level_notices,
     self_retrieval_notices,
     tie_notices,
     unjudged_notices,
@@ -46,6 +46,7 @@ _NOT_FOUND = "not found"
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
 class RankingEvaluation(Evaluation):
+    level: int  # The lowest grade that counts as relevant.
     qrels: Qrels
     runs: Mapping[str, JudgedRun]  # By system.
     collection: Source | None
@@ -56,18 +57,18 @@ def read_gold(request: Request, cache: Cache) -> Qrels:
 
 
 def evaluate(request: Request, cache: Cache) -> RankingEvaluation:
-    level = request.get(RELEVANCE_LEVEL)
-    measures = {key.strip().lower(): parse_measure(key) for key in request.get(RANKING_MEASURES)}
-    if not measures or level < 1:
-        raise InputError("Choose at least one measure, and a relevance level of 1 or more.")
+    if (chosen_level := request.get(RELEVANCE_LEVEL)) is not None and chosen_level < 1:
+        raise InputError("The relevance level must be 1 or higher.")
     qrels = read_gold(request, cache)
+    level, level_notices = relevance_level(qrels, chosen_level)
     queries, query_notices = cache.call(_read_queries, qrels, request.gold(QUERIES))
     parts = request.each_system(RUNS, COLUMNS)
     runs = {part.systems[0].name: cache.call(_read_run, qrels, part) for part in parts}
     _check_used(request.get(COLUMNS), [qrels.reading, *(run.reading for run in runs.values())])
     for system in request.systems:
         _check_used(system.get(COLUMNS), [runs[system.name].reading], system.name)
-    notices = [*qrels.notices, *query_notices]
+    measures, depth_notices = _measures(request, qrels, runs, level)
+    notices = [*qrels.notices, *query_notices, *depth_notices]
     for name, run in runs.items():
         notices += run.notices
         notices += backwards_notices(name, run)
@@ -88,11 +89,24 @@ def evaluate(request: Request, cache: Cache) -> RankingEvaluation:
         ],
         describe=partial(_features, qrels, queries),
         systems=[_system(name, run, measures, level) for name, run in runs.items()],
-        notices=[*notices, *level_notices(qrels, level)],
+        notices=[*notices, *level_notices],
+        level=level,
         qrels=qrels,
         runs=runs,
         collection=_texts_file(request.optional_file(COLLECTION)),
     )
+
+
+def _measures(
+    request: Request, qrels: Qrels, runs: Mapping[str, JudgedRun], level: int
+) -> tuple[dict[str, RankingMeasure], list[Notice]]:
+    """Return the measures by key. Their titles show the level, unless the qrels are binary."""
+    depths = {name: max(each.judged.returned for each in run.queries) for name, run in runs.items()}
+    chosen = request.get(RANKING_MEASURES)
+    keys, notices = (chosen, []) if chosen else default_metrics(depths)
+    is_graded = level > 1 or any(max(grades.values()) > 1 for grades in qrels.grades.values())
+    shown_level = level if is_graded else None
+    return {key.strip().lower(): parse_measure(key, shown_level) for key in keys}, notices
 
 
 def _read_qrels(request: Request) -> Qrels:

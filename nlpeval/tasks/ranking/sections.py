@@ -36,7 +36,7 @@ def cards(focus: RankingFocus, rows: Sequence[int]) -> list[Card]:
 
 def _card(focus: RankingFocus, row: int, passages: Mapping[str, str]) -> Card:
     evaluation, systems = focus.evaluation, carded_systems(focus)
-    grades = evaluation.qrels.grades[evaluation.ids[row]]
+    grades, level = evaluation.qrels.grades[evaluation.ids[row]], evaluation.level
 
     def top(system: System) -> list[tuple[str, int | None]]:
         documents = evaluation.runs[system.name].queries[row].top
@@ -46,25 +46,26 @@ def _card(focus: RankingFocus, row: int, passages: Mapping[str, str]) -> Card:
         rank = system.outputs[FIRST_RELEVANT][row]
         verdict = "finds nothing relevant" if rank is None else f"first relevant at rank {rank}"
         strip = chips(
-            (_kind(grade), "?" if grade is None else str(grade)) for _, grade in top(system)
+            (_kind(grade, level), "?" if grade is None else str(grade)) for _, grade in top(system)
         )
         return output_line(focus, system, row, strip, with_score(verdict, focus, system, row))
 
     lines = list(map(grades_in_order, systems))
     if first := _in_view(top(focus.system)):
-        lines.append(Line(f"first results of {focus.system.name}", ranked_list(first)))
+        lines.append(Line(f"first results of {focus.system.name}", ranked_list(first, level)))
     return Card(
         title=evaluation.inputs[row] or f"Query {evaluation.ids[row]}",
         lines=lines,
-        folded=[Line(f"top results of {each.name}", ranked_list(top(each))) for each in systems],
+        folded=[
+            Line(f"top results of {each.name}", ranked_list(top(each), level)) for each in systems
+        ],
         work_out=partial(_work_out, focus, row),
     )
 
 
 def _work_out(focus: RankingFocus, row: int, system: System) -> Explanation:
     judged = focus.evaluation.runs[system.name].queries[row].judged
-    level = system.measures[focus.metric].signature.removeprefix("relevance-level:")
-    return explain_ranking(focus.metric, replace(judged, level=int(level)))
+    return explain_ranking(focus.metric, replace(judged, level=focus.evaluation.level))
 
 
 def _in_view(results: Sequence[tuple[str, int | None]]) -> Sequence[tuple[str, int | None]]:
@@ -72,22 +73,22 @@ def _in_view(results: Sequence[tuple[str, int | None]]) -> Sequence[tuple[str, i
     return results[: min(_IN_VIEW, 1 + sum(end < _CHARACTERS_IN_VIEW for end in ends))]
 
 
-def ranked_list(results: Sequence[tuple[str, int | None]]) -> Markup:
+def ranked_list(results: Sequence[tuple[str, int | None]], level: int = 1) -> Markup:
     """Each result's text, with its grade unless it is unjudged."""
     items = "".join(
-        f"<li>{_badge(grade)} <bdi>{escape(text)}</bdi></li>" for text, grade in results
+        f"<li>{_badge(grade, level)} <bdi>{escape(text)}</bdi></li>" for text, grade in results
     )
     return Markup(f'<ol class="nl-ranking">{items}</ol>')
 
 
-def _badge(grade: int | None) -> str:
-    return chips([(_kind(grade), "unjudged" if grade is None else f"grade {grade}")])
+def _badge(grade: int | None, level: int) -> str:
+    return chips([(_kind(grade, level), "unjudged" if grade is None else f"grade {grade}")])
 
 
-def _kind(grade: int | None) -> str:
+def _kind(grade: int | None, level: int) -> str:
     if grade is None:
         return "unjudged"
-    return "matched" if grade > 0 else "zero"
+    return "matched" if grade >= level else "zero"
 
 
 def _first_relevant(focus: RankingFocus) -> list[Section]:

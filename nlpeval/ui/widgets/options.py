@@ -44,7 +44,7 @@ def option_widget(
     match option:
         case Switch():
             st.toggle(label, help=hint, **bound_box(key, value, change))
-        case Integer():
+        case Integer(default=int()):  # One that can be left blank is typed as text.
             st.number_input(label, option.least, step=1, help=hint, **bound_box(key, value, change))
         case OneOf():
             _one_of(option, value, change, key)
@@ -91,6 +91,7 @@ def _many_of(option: ManyOf, value: Sequence[str], change: Change, key: str) -> 
         list(dict.fromkeys([*titles, *value])),
         format_func=lambda name: titles.get(name, name),
         help=plain(f"Choose from the list, or type one. {option.help}"),
+        placeholder=option.unset or None,
         accept_new_options=True,
         select_all=False,
         wrap=True,

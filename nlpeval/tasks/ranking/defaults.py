@@ -1,0 +1,63 @@
+"""The relevance level and the metrics that are used unless the user chooses them."""
+
+import math
+from collections import Counter
+from collections.abc import Mapping
+
+from nlpeval.core.notices import Notice, SetOption, warning
+from nlpeval.core.wording import counted
+from nlpeval.tasks.ranking.arguments import DEFAULT_METRICS, RANKING_MEASURES, RELEVANCE_LEVEL
+from nlpeval.tasks.ranking.trec import Qrels
+
+# In these qrels, grade 1 means "related, but does not answer the query". They are recognised by
+# their numbers of judgements with grades 0, 1, 2 and 3, which ir_datasets publishes.
+_LEVEL_2_QRELS = {
+    (5_158, 1_601, 1_804, 697): "TREC Deep Learning 2019",
+    (7_780, 1_940, 1_020, 646): "TREC Deep Learning 2020",
+    (4_338, 3_063, 2_341, 1_086): "TREC Deep Learning 2021",
+    (286_459, 52_218, 46_080, 1_659): "TREC Deep Learning 2022",
+    (13_866, 4_372, 2_259, 1_830): "TREC Deep Learning 2023",
+    (2_462, 810, 634, 350): "DL-HARD",
+}
+
+
+def relevance_level(qrels: Qrels, chosen: int | None) -> tuple[int, list[Notice]]:
+    """Return the lowest grade that counts as relevant, and any notice about it."""
+    counts = Counter(grade for grades in qrels.grades.values() for grade in grades.values())
+    if (chosen or 1) > max(counts):
+        message = f"No document has grade {chosen or 1} or higher, so nothing counts as relevant."
+        return chosen or 1, [warning("relevance-level", message, SetOption(RELEVANCE_LEVEL.name))]
+    if chosen is not None:
+        return chosen, []
+    if track := _LEVEL_2_QRELS.get((counts[0], counts[1], counts[2], counts[3])):
+        message = (
+            f"These are the passage qrels of {track}, so only grades 2 and 3 count as relevant, "
+            "as in its official results. nDCG uses all grades."
+        )
+        return 2, [Notice("relevance-level", message)]
+    if max(counts) != 3:
+        return 1, []
+    message = (
+        "Grade 1 counts as relevant. If these qrels use the scale of TREC Deep Learning passages, "
+        "use relevance level 2. nDCG is the same either way."
+    )
+    return 1, [Notice("relevance-level", message, remedy=SetOption(RELEVANCE_LEVEL.name, 2))]
+
+
+def default_metrics(depths: Mapping[str, int]) -> tuple[tuple[str, ...], list[Notice]]:
+    """Return the default metrics, cut off so that no run gains from having more results.
+
+    Args:
+        depths: For each run, the most results that it has for a query.
+    """
+    shallowest = min(depths, key=depths.__getitem__)
+    if (depth := depths[shallowest]) == max(depths.values()):
+        return DEFAULT_METRICS, []
+    parts = (metric.partition("@") for metric in DEFAULT_METRICS)
+    metrics = tuple(f"{name}@{min(depth, int(k) if k else math.inf)}" for name, _, k in parts)
+    message = (
+        f"{shallowest} has at most {counted(depth, 'result')} for a query, and another run has "
+        f"{max(depths.values()):,}. To compare them fairly, the default metrics stop at rank "
+        f"{depth:,}. Metrics that you choose are not cut off."
+    )
+    return metrics, [Notice("run-depth", message, remedy=SetOption(RANKING_MEASURES.name))]
