@@ -13,7 +13,7 @@ from nlpeval.core.notices import InputError
 from nlpeval.formats.columns import CountRoles
 from nlpeval.formats.delimited import HEADER_SEARCH, Rows
 from nlpeval.formats.jsontext import MAX_DEPTH
-from nlpeval.formats.source import MAX_BYTES, Source, check_shape
+from nlpeval.inputs.files.source import MAX_BYTES, Source, check_shape
 
 if TYPE_CHECKING:
     from openpyxl.worksheet.worksheet import Worksheet

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from nlpeval.core.notices import Notice, about, warning_about
 from nlpeval.core.wording import numbered
 from nlpeval.formats.encodings import encoding_of, looks_binary
-from nlpeval.formats.source import Source, check_shape
+from nlpeval.inputs.files.source import Source, check_shape
 
 _ODD_BREAKS = "\r\x0b\x0c\x85\u2028\u2029"
 

@@ -6,7 +6,7 @@ import re
 
 from nlpeval.formats.columns import CountRoles
 from nlpeval.formats.decode import Text
-from nlpeval.formats.source import MAX_CELLS, check_shape
+from nlpeval.inputs.files.source import MAX_CELLS, check_shape
 
 Rows = list[tuple[int, list[str]]]  # Each row with the line that it starts on.
 HEADER_SEARCH = 20

@@ -7,8 +7,8 @@ from nlpeval.core.notices import InputError
 from nlpeval.core.wording import counted, distinct, listed
 from nlpeval.formats.columns import CountRoles
 from nlpeval.formats.delimited import HEADER_SEARCH, Rows
-from nlpeval.formats.source import check_shape
 from nlpeval.formats.table import Table
+from nlpeval.inputs.files.source import check_shape
 
 _MOST_REPEATS = 0.05  # Of a single column's rows.
 _DIGITS = re.compile(r"\d+")

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from nlpeval.core.wording import quoted
 from nlpeval.formats.decode import Text
-from nlpeval.formats.source import check_shape
+from nlpeval.inputs.files.source import check_shape
 
 MAX_DEPTH = 50
 _SPACE = re.compile(r"\s*")

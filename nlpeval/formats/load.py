@@ -21,8 +21,8 @@ from nlpeval.formats.jsontext import looks_like_json, read_json
 from nlpeval.formats.marked_segments import read_marked_segments
 from nlpeval.formats.npy import NPY_MAGIC, npy_rows
 from nlpeval.formats.pandas_index import INDEX_NAMES, UNNAMED, with_index_aside
-from nlpeval.formats.source import Source, check_shape
 from nlpeval.formats.table import Table
+from nlpeval.inputs.files.source import Source, check_shape
 
 JSON_SUFFIXES = {".json", ".jsonl", ".ndjson"}
 TABLE_SUFFIXES = JSON_SUFFIXES | {".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".parquet", ".npy"}

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from nlpeval.core.wording import quoted
 from nlpeval.formats.columns import CANDIDATE, ID, REFERENCE, SOURCE, Role
 from nlpeval.formats.decode import Text
-from nlpeval.formats.source import check_shape
 from nlpeval.formats.table import Table
+from nlpeval.inputs.files.source import check_shape
 
 _TAG = re.compile(r"<(doc|src|ref|hyp|srcset|refset|tstset|seg)\b([^<>]*)>", re.IGNORECASE)
 _SEGMENT_END = re.compile(r"</seg\s*>", re.IGNORECASE)

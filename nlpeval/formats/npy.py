@@ -9,7 +9,7 @@ import numpy as np
 from numpy.lib import format as npy_format
 
 from nlpeval.core.notices import InputError
-from nlpeval.formats.source import Source, check_shape
+from nlpeval.inputs.files.source import Source, check_shape
 
 NPY_MAGIC = b"\x93NUMPY"
 

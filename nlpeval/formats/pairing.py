@@ -14,8 +14,8 @@ from nlpeval.formats.keys import (
     Side,
     identifying,
 )
-from nlpeval.formats.row_numbers import RowNumbers
 from nlpeval.formats.table import Table
+from nlpeval.inputs.row_numbers import RowNumbers
 
 BY_POSITION = "by position"
 _LONGEST_ID = 200

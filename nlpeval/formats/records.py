@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from nlpeval.core.wording import quoted
 from nlpeval.formats.load import from_records
-from nlpeval.formats.source import check_shape
 from nlpeval.formats.table import Table
+from nlpeval.inputs.files.source import check_shape
 
 
 def unnest(table: Table, column: str, rename: Mapping[str, str] | None = None) -> Table:

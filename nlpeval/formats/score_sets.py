@@ -20,8 +20,8 @@ from nlpeval.formats.load import (
     read_table,
 )
 from nlpeval.formats.pandas_index import unnamed_index
-from nlpeval.formats.source import Source
 from nlpeval.formats.table import Table, as_number
+from nlpeval.inputs.files.source import Source
 
 USUAL_METRICS = r"x?comet(?:_?kiwi|_qe)?\d*|bleurt|metricx|gemba|mqm|esa|human|judge|rating|correct"
 SCORE = Role("score", f"{USUAL_METRICS} scores? {VALUE}")

@@ -14,7 +14,7 @@ from nlpeval.core.options import GROUP_RUNS, Slot
 from nlpeval.core.request import Request
 from nlpeval.core.wording import counted, listed
 from nlpeval.formats.load import as_source
-from nlpeval.formats.run_names import run_groups
+from nlpeval.inputs.run_names import run_groups
 from nlpeval.tasks.derived import E, afresh
 
 Groups = Mapping[str, Sequence[str]]  # The names of each system's runs.

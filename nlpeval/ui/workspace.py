@@ -16,13 +16,14 @@ from nlpeval.core.reading import FileReading
 from nlpeval.core.request import Inputs, Request
 from nlpeval.core.view import Condition, Relation, Selection, View, spelled
 from nlpeval.core.wording import quoted
+from nlpeval.inputs import table_systems
 from nlpeval.reporting.result import AnyResult
 from nlpeval.reporting.scores import Scores
 from nlpeval.reporting.sections import Link
 from nlpeval.reporting.tabs.sets import SETS
 from nlpeval.store.address import view_to_query
 from nlpeval.store.contents import check_copies
-from nlpeval.tasks import editing, table_systems
+from nlpeval.tasks import editing
 from nlpeval.tasks.arguments import with_system_option
 from nlpeval.tasks.registry import AnyTask
 from nlpeval.tasks.sets import BY, names_sets

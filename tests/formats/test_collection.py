@@ -6,7 +6,7 @@ import random
 import pytest
 
 from nlpeval.core.notices import InputError
-from nlpeval.formats.source import Source
+from nlpeval.inputs.files.source import Source
 from nlpeval.tasks.ranking.collection import MAX_READ_WHOLE, read_texts
 
 SIZE = 20_000

@@ -9,7 +9,7 @@ import pytest
 
 from nlpeval.core.notices import InputError
 from nlpeval.formats.decode import decode
-from nlpeval.formats.source import Source
+from nlpeval.inputs.files.source import Source
 
 TEXT = "le café ferme tôt\nпаром уходит\n我去图书馆\n"
 

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 import nlpeval
 from nlpeval.core.notices import InputError
 from nlpeval.formats.load import read_table
-from nlpeval.formats.source import Source
+from nlpeval.inputs.files.source import Source
 from nlpeval.studies.bias.reading import read_pairs
 from nlpeval.studies.correlation.reading import read_ratings
 from nlpeval.tasks.generation.segments import ROLES

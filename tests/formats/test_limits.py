@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from nlpeval.core.notices import InputError
-from nlpeval.formats.source import Source
+from nlpeval.inputs.files.source import Source
 from nlpeval.tasks.ranking.collection import read_texts
 from tests.made_up import read_segments
 

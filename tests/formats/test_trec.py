@@ -6,7 +6,7 @@ from collections import namedtuple
 import pytest
 
 from nlpeval.core.notices import InputError
-from nlpeval.formats.source import Source
+from nlpeval.inputs.files.source import Source
 from nlpeval.tasks.ranking.trec import read_qrels, read_run
 
 QRELS = "1 0 a 2\n1 0 b 0\n2 0 a 1\n"

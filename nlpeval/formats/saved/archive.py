@@ -18,7 +18,7 @@ from nlpeval.core.task import Task
 from nlpeval.core.wording import quoted
 from nlpeval.formats.saved import copies, records
 from nlpeval.formats.saved.records import FileRecord, RecordError
-from nlpeval.formats.source import MAX_BYTES, MAX_MEMBERS, Source
+from nlpeval.inputs.files.source import MAX_BYTES, MAX_MEMBERS, Source
 
 VERSION = 1
 _MANIFEST, _FILES = "analysis.json", "files/"

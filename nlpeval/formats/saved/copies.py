@@ -18,7 +18,7 @@ from nlpeval.core.notices import InputError
 from nlpeval.core.options import Slot
 from nlpeval.formats.binary import as_text
 from nlpeval.formats.load import as_source, plain_value
-from nlpeval.formats.source import MAX_BYTES, MAX_EXPANSION, Source
+from nlpeval.inputs.files.source import MAX_BYTES, MAX_EXPANSION, Source
 
 MAX_ONLY_SHOWN = 50 * 10**6  # Bytes. No score needs such a file, so a larger one is not copied.
 

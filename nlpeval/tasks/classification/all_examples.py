@@ -9,13 +9,13 @@ from nlpeval.core.request import Cache, Request
 from nlpeval.formats.columns import Role
 from nlpeval.formats.load import as_source, read_table
 from nlpeval.formats.table import Table
+from nlpeval.inputs.table_systems import TABLE_SYSTEM_OPTIONS
 from nlpeval.tasks.classification.arguments import GOLD, PREDICTIONS
 from nlpeval.tasks.classification.evaluation import VariantEvaluation
 from nlpeval.tasks.classification.features import GOLD_LABEL, PREDICTED_LABEL, ExtraColumns
 from nlpeval.tasks.classification.parts import Parts
 from nlpeval.tasks.classification.scoring import evaluate
 from nlpeval.tasks.classification.variants import Variant, variants
-from nlpeval.tasks.table_systems import TABLE_SYSTEM_OPTIONS
 
 _ID, _TEXT, _LABEL = (Role(name, name) for name in ("id", "text", GOLD_LABEL))
 _PREDICTION = Role(PREDICTED_LABEL, rf"(\w+_)?{PREDICTED_LABEL}")

@@ -6,8 +6,8 @@ from nlpeval.core.files import Data, File
 from nlpeval.core.notices import InputError, Notice, warning_about
 from nlpeval.core.task import FilesBySystem
 from nlpeval.formats.load import as_source, read_table
-from nlpeval.formats.source import Source
 from nlpeval.formats.systems import system_names
+from nlpeval.inputs.files.source import Source
 from nlpeval.tasks.classification.resemblance import variant_of_gold, variant_of_path
 from nlpeval.tasks.classification.variants import Variant, variants
 

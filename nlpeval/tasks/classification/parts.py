@@ -6,13 +6,13 @@ from dataclasses import replace
 from nlpeval.core.notices import ChooseColumn, InputError, Notice, Remedy, SetForEach, SetOption
 from nlpeval.core.options import STRIP_MARKUP
 from nlpeval.core.request import Cache, Request, SystemInputs
+from nlpeval.inputs.table_systems import TABLE_SYSTEM_OPTIONS
 from nlpeval.tasks.classification.all_files import FilesByVariant, only_file
 from nlpeval.tasks.classification.arguments import GOLD, LABELS, PREDICTIONS
 from nlpeval.tasks.classification.evaluation import VariantEvaluation
 from nlpeval.tasks.classification.orders import Orders, as_words, orders_by_variant
 from nlpeval.tasks.classification.scoring import evaluate
 from nlpeval.tasks.classification.variants import Variant
-from nlpeval.tasks.table_systems import TABLE_SYSTEM_OPTIONS
 
 Parts = Mapping[Variant, VariantEvaluation]
 _ALONE = " To choose a column, score this task alone."

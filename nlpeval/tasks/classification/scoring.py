@@ -13,6 +13,7 @@ from nlpeval.core.request import Cache, Request
 from nlpeval.formats.pairing import BY_POSITION
 from nlpeval.formats.records import with_column
 from nlpeval.formats.table import Table, taken
+from nlpeval.inputs.table_systems import as_asked
 from nlpeval.tasks.classification.agreement import pairing_notices
 from nlpeval.tasks.classification.arguments import GOLD, LABELS, PREDICTIONS
 from nlpeval.tasks.classification.checks import number_flags
@@ -46,7 +47,6 @@ from nlpeval.tasks.classification.systems import (
 from nlpeval.tasks.classification.unlabelled import unlabelled_rows, without_unlabelled
 from nlpeval.tasks.classification.variants import Variant
 from nlpeval.tasks.clusters import DOCUMENTS
-from nlpeval.tasks.table_systems import as_asked
 
 
 def gold_ids(variant: Variant, request: Request, cache: Cache) -> list[str]:

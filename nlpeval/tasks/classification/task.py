@@ -7,6 +7,7 @@ from nlpeval.core.bundle import bundled
 from nlpeval.core.options import COLUMNS, STRIP_MARKUP
 from nlpeval.core.task import Page, Sample, Task
 from nlpeval.formats.columns import role_names
+from nlpeval.inputs.table_systems import TABLE_SYSTEM_OPTIONS
 from nlpeval.reporting.scores import Scores
 from nlpeval.reporting.tabs.systems import SYSTEMS
 from nlpeval.tasks.classification.all_files import group_by_system, is_gold_file, is_prediction_file
@@ -25,7 +26,6 @@ from nlpeval.tasks.classification.scoring import evaluate, gold_ids
 from nlpeval.tasks.classification.sections import tabs_for
 from nlpeval.tasks.classification.variants import OWN_LABELS, Variant, variants
 from nlpeval.tasks.scoring_task import ScoringTask
-from nlpeval.tasks.table_systems import TABLE_SYSTEM_OPTIONS
 
 GLUE = "glue"
 _PAGE = Page(

@@ -11,6 +11,7 @@ from nlpeval.formats.texts import (
     read_lines_or_table,
     reference_lists,
 )
+from nlpeval.inputs.table_systems import TABLE_SYSTEM_OPTIONS, as_asked
 from nlpeval.tasks.generation import arguments
 from nlpeval.tasks.generation.lining_up import line_up
 from nlpeval.tasks.generation.one_table import ADD_REFERENCES, from_one_table
@@ -29,7 +30,6 @@ from nlpeval.tasks.generation.unreferenced import (
     needs_references,
     without_stand_in,
 )
-from nlpeval.tasks.table_systems import TABLE_SYSTEM_OPTIONS, as_asked
 
 
 def segments_of(request: Request, cache: Cache) -> Segments:

@@ -7,6 +7,7 @@ from nlpeval.core.memo import Memo
 from nlpeval.core.options import STRIP_MARKUP
 from nlpeval.core.task import Page, Sample
 from nlpeval.formats.columns import role_names
+from nlpeval.inputs.table_systems import TABLE_SYSTEM_OPTIONS
 from nlpeval.metrics.options import LANG, TEXT_METRICS, TOKENIZE
 from nlpeval.reporting.tabs.systems import SYSTEMS
 from nlpeval.tasks.generation import sections
@@ -16,7 +17,6 @@ from nlpeval.tasks.generation.scoring import GenerationEvaluation, evaluate
 from nlpeval.tasks.generation.segments import ROLES
 from nlpeval.tasks.generation.sets import evaluate_rows, in_one_set, offer_sets
 from nlpeval.tasks.scoring_task import ScoringTask
-from nlpeval.tasks.table_systems import TABLE_SYSTEM_OPTIONS
 
 _SAMPLE = Sample(
     description=(

@@ -10,70 +10,60 @@ from nlpeval.analysis.user_columns import with_columns
 from nlpeval.core.arrays import Mask, f_score, ratio
 from nlpeval.core.evaluation import Evaluation, Feature, Features, System
 from nlpeval.core.measure import Measure, mean_of
-from nlpeval.core.options import COLUMNS, STRIP_MARKUP, Slot
+from nlpeval.core.notices import warning_about
 from nlpeval.core.request import Cache, Request
 from nlpeval.core.task import Sample
-from nlpeval.formats.columns import role_names
-from nlpeval.formats.outputs import system_table
+from nlpeval.inputs.dataset import Dataset
+from nlpeval.inputs.gold import gold_ids
+from nlpeval.inputs.pipeline import read_dataset
+from nlpeval.inputs.schema import MARKUP_OPTIONS
 from nlpeval.metrics.output_checks.suites import AnswerChecks
 from nlpeval.tasks.features import counts, lengths
 from nlpeval.tasks.keyphrases.cards import cards
 from nlpeval.tasks.keyphrases.reading import (
-    GOLD_ROLES,
-    SYSTEM_ROLES,
-    Pages,
-    read_pages,
-    read_predictions,
+    GOLD,
+    PHRASES,
+    PREDICTION,
+    PREDICTIONS,
+    SCHEMA,
+    phrases_in,
 )
 from nlpeval.tasks.pages import MS_MARCO
 from nlpeval.tasks.scoring_task import ScoringTask
 from nlpeval.text.language import guess_language
 
-GOLD = Slot(name="gold", label="Gold phrases", help="JSON Lines of url and KeyPhrases.")
-PREDICTIONS = Slot(
-    name="predictions",
-    label="Predictions",
-    help="For each system, the same layout with the best phrase first.",
-)
 _DEPTHS = (3, 1, 5)  # The leaderboard ranks by F1@3.
 
 
-def _read_gold(request: Request) -> Pages:
-    return read_pages(request.file(GOLD), request.get(COLUMNS))
-
-
-def _gold(request: Request, cache: Cache) -> Pages:
-    return cache.call(_read_gold, request.gold(GOLD, COLUMNS))
-
-
 def _evaluate(request: Request, cache: Cache) -> Evaluation:
-    gold = _gold(request, cache)
-    systems, notices = [], list(gold.rows.table.notices)
-    readings = [gold.rows.with_id.reading(GOLD_ROLES, sum(map(bool, gold.phrases)))]
-    for part in request.each_system(PREDICTIONS, COLUMNS):
-        [system] = part.systems
-        table = system_table(part, PREDICTIONS, SYSTEM_ROLES)
-        predictions = read_predictions(gold, table, strip=request.get(STRIP_MARKUP))
-        scored = [page[: max(_DEPTHS)] for page in predictions.phrases]
-        measures = _measures(scored, gold.phrases)
-        check = partial(_flags, gold, scored)
+    dataset = read_dataset(SCHEMA, request, cache)
+    gold, texts, systems = phrases_in(dataset.table, PHRASES), dataset.texts("text"), []
+    notices = list(dataset.notices)
+    for system in dataset.systems:
+        scored = [page[: max(_DEPTHS)] for page in phrases_in(system.table, PREDICTION)]
+        if not any(set(page) & set(wanted) for page, wanted in zip(scored, gold, strict=True)):
+            statement = (
+                "no phrase matches a gold phrase. Give a list, or phrases with semicolons between "
+                "them."
+            )
+            notices.append(warning_about(system.name, "no-phrase-matches", statement))
+        check = partial(_flags, gold, texts, scored)
+        measures = _measures(scored, gold)
         systems.append(
             System(name=system.name, measures=measures, outputs={"phrases": scored}, check=check)
         )
-        notices += predictions.notices
-        readings.append(predictions.reading)
     return Evaluation(
         task="keyphrases",
-        unit="page",
-        ids=gold.rows.ids,
-        inputs=gold.texts,
-        texts={"gold phrases": gold.phrases},
-        long_texts={"text": gold.texts} if any(gold.texts) else {},
-        describe=partial(_features, gold),
-        extras=gold.extras,
+        unit=SCHEMA.unit,
+        ids=dataset.ids,
+        inputs=texts,
+        texts={"gold phrases": gold},
+        long_texts={"text": texts} if any(texts) else {},
+        describe=partial(_features, gold, dataset),
+        extras=dataset.extras,
         systems=systems,
         notices=notices,
-        readings=readings,
+        readings=dataset.readings,
     )
 
 
@@ -93,23 +83,26 @@ def _measures(predicted: Sequence[list[str]], wanted: Sequence[list[str]]) -> di
     }
 
 
-def _flags(gold: Pages, predicted: Sequence[list[str]]) -> dict[str, Mask]:
+def _flags(
+    gold: Sequence[list[str]], texts: Sequence[str], predicted: Sequence[list[str]]
+) -> dict[str, Mask]:
     """Phrases were read in lower case, with single spaces."""
-    pages = [" ".join(text.lower().split()) for text in gold.texts]
+    pages = [" ".join(text.lower().split()) for text in texts]
     outputs = ["\n".join(phrases) for phrases in predicted]
-    checks = AnswerChecks(gold.phrases, passages=pages)
+    checks = AnswerChecks(gold, passages=pages)
     return checks.flags(outputs, blank=[not text for text in outputs])
 
 
-def _features(gold: Pages) -> Features:
-    longest = [max((len(phrase.split()) for phrase in page), default=0) for page in gold.phrases]
+def _features(gold: Sequence[list[str]], dataset: Dataset) -> Features:
+    texts = dataset.texts("text")
+    longest = [max((len(phrase.split()) for phrase in page), default=0) for page in gold]
     wording = for_numbers("{rows} whose longest gold phrase has {value}", unit="word")
     features = {
-        "gold phrases": counts([len(page) for page in gold.phrases], "gold phrase"),
+        "gold phrases": counts([len(page) for page in gold], "gold phrase"),
         "longest gold phrase": Feature(longest, phrases=wording),
-        "length": lengths(gold.texts, guess_language(gold.texts)),
+        "length": lengths(texts, guess_language(texts)),
     }
-    return with_columns(features, gold.extras)
+    return with_columns(features, dataset.extras)
 
 
 _SAMPLE = Sample(
@@ -130,10 +123,10 @@ KEYPHRASES = ScoringTask(
     page=MS_MARCO,
     slots=[GOLD],
     system_slots=[PREDICTIONS],
-    options=[STRIP_MARKUP],
-    roles=role_names([*GOLD_ROLES, *SYSTEM_ROLES]),
+    options=MARKUP_OPTIONS,
+    roles=SCHEMA.role_names,
     samples=[_SAMPLE],
-    gold_ids=lambda request, cache: _gold(request, cache).rows.ids,
+    gold_ids=partial(gold_ids, SCHEMA),
     evaluate=_evaluate,
     cards=cards,
 )

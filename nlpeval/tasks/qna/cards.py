@@ -7,7 +7,7 @@ from typing import NamedTuple
 from nlpeval.analysis.focus import Focus
 from nlpeval.core.evaluation import System
 from nlpeval.core.explanation import Explanation
-from nlpeval.formats.table import unpacked
+from nlpeval.inputs.cells import unpacked
 from nlpeval.reporting import marks
 from nlpeval.reporting.cards import Card, Line
 from nlpeval.reporting.examples import carded_systems, output_line, row_score
@@ -28,11 +28,14 @@ def cards(focus: QnaFocus, rows: Sequence[int]) -> list[Card]:
 
 
 def _card(focus: QnaFocus, row: int) -> Card:
-    gold = focus.evaluation.gold
-    wanted = gold.answers[row] if has_answer(gold.answers[row]) else []
+    dataset = focus.evaluation.dataset
+    wanted = dataset.gold[row] if has_answer(dataset.gold[row]) else []
     lines = [Line("gold", marks.styled("gold", " | ".join(wanted)) if wanted else NO_ANSWER)]
     lines += (_answer(focus, system, row) for system in carded_systems(focus))
-    passages, answer = _passages(gold.passages[row]), str(focus.system.outputs["answer"][row])
+    passages, answer = (
+        _passages(dataset.texts("passages")[row]),
+        str(focus.system.outputs["answer"][row]),
+    )
     if source := next((each.text for each in passages if each.is_selected), None):
         sentences = answer_sentences(source, gold=wanted, gold_start=0, answer=answer)
         lines += sentences or [Line("", source)]
@@ -42,7 +45,7 @@ def _card(focus: QnaFocus, row: int) -> Card:
         for each in passages
     )
     return Card(
-        title=gold.texts[row] or f"Query {gold.rows.ids[row]}",
+        title=dataset.texts("query")[row] or f"Query {dataset.ids[row]}",
         lines=lines,
         folded=[Line(f"passages ({len(passages)})", marks.Markup(listed))] if passages else [],
         work_out=partial(_work_out, focus, row),
@@ -50,7 +53,7 @@ def _card(focus: QnaFocus, row: int) -> Card:
 
 
 def _work_out(focus: QnaFocus, row: int, system: System) -> Explanation | None:
-    if not has_answer(wanted := focus.evaluation.gold.answers[row]):
+    if not has_answer(wanted := focus.evaluation.dataset.gold[row]):
         return None
     measure, answer = system.measures[focus.metric].all_runs[0], str(system.outputs["answer"][row])
     return explain_qna_answer(focus.metric, measure, row, answer, wanted)
@@ -60,7 +63,7 @@ def _answer(focus: QnaFocus, system: System, row: int) -> Line:
     text = str(system.outputs["answer"][row])
     if not text:
         verdict = "wrong: no text"
-    elif not has_answer(focus.evaluation.gold.answers[row]):
+    elif not has_answer(focus.evaluation.dataset.gold[row]):
         verdict = "right" if text == NO_ANSWER else "wrong: answered the unanswerable"
     elif text == NO_ANSWER:
         verdict = "wrong: abstained"

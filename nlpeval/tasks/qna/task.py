@@ -4,37 +4,30 @@ from functools import partial
 
 from nlpeval.analysis.user_columns import with_columns
 from nlpeval.core.evaluation import Columns, Features
-from nlpeval.core.options import COLUMNS, STRIP_MARKUP, Slot, Switch
+from nlpeval.core.options import Switch
 from nlpeval.core.request import Cache, Request
 from nlpeval.core.task import Sample
-from nlpeval.formats.columns import role_names
-from nlpeval.formats.outputs import system_table
+from nlpeval.inputs.dataset import Dataset
+from nlpeval.inputs.gold import gold_ids
+from nlpeval.inputs.pipeline import read_dataset
+from nlpeval.inputs.schema import MARKUP_OPTIONS
 from nlpeval.tasks.features import answerable, lengths, question_words, syntax
 from nlpeval.tasks.pages import MS_MARCO
 from nlpeval.tasks.qna.cards import cards
 from nlpeval.tasks.qna.reading import (
-    GOLD_ROLES,
-    SYSTEM_ROLES,
+    CANDIDATES,
+    REFERENCES,
+    SCHEMA,
+    WELL_FORMED_SCHEMA,
     QnaEvaluation,
-    Queries,
+    abstention_notices,
+    candidate_texts,
     has_answer,
-    read_candidates,
-    read_queries,
 )
 from nlpeval.tasks.qna.scoring import score_systems
 from nlpeval.tasks.scoring_task import ScoringTask
 from nlpeval.text.language import guess_language
 
-REFERENCES = Slot(
-    name="references",
-    label="References",
-    help="The references layout, or a v1.1 or v2.1 data file.",
-)
-CANDIDATES = Slot(
-    name="candidates",
-    label="Candidates",
-    help="For each system, JSON Lines of query_id and answers.",
-)
 WELL_FORMED = Switch(
     name="well_formed",
     label="Well-formed answers only",
@@ -42,55 +35,43 @@ WELL_FORMED = Switch(
 )
 
 
-def _read_gold(request: Request) -> Queries:
-    well_formed = request.get(WELL_FORMED)
-    return read_queries(request.file(REFERENCES), request.get(COLUMNS), well_formed=well_formed)
-
-
-def _gold(request: Request, cache: Cache) -> Queries:
-    return cache.call(_read_gold, request.gold(REFERENCES, COLUMNS, WELL_FORMED))
-
-
 def _evaluate(request: Request, cache: Cache) -> QnaEvaluation:
-    gold = _gold(request, cache)
-    table, strip = gold.rows.with_id, request.get(STRIP_MARKUP)
-    candidates = {
-        part.systems[0].name: read_candidates(
-            gold, system_table(part, CANDIDATES, SYSTEM_ROLES), strip=strip
-        )
-        for part in request.each_system(CANDIDATES, COLUMNS)
-    }
-    queries: Columns = {"query": gold.texts} if any(gold.texts) else {}
+    dataset = read_dataset(
+        WELL_FORMED_SCHEMA if request.get(WELL_FORMED) else SCHEMA, request, cache
+    )
+    candidates = {each.name: list(candidate_texts(dataset, each)) for each in dataset.systems}
+    queries = dataset.texts("query")
+    shown: Columns = {"query": queries} if any(queries) else {}
     return QnaEvaluation(
-        gold=gold,
+        dataset=dataset,
         task="qna",
-        unit="query",
-        ids=gold.rows.ids,
-        inputs=gold.texts,
-        texts={**queries, "answers": gold.answers},
-        describe=partial(_features, gold),
-        extras=gold.extras,
-        systems=score_systems(
-            {name: each.texts for name, each in candidates.items()}, gold.answers, gold.texts
-        ),
+        unit=SCHEMA.unit,
+        ids=dataset.ids,
+        inputs=queries,
+        texts={**shown, "answers": dataset.gold},
+        describe=partial(_features, dataset),
+        extras=dataset.extras,
+        systems=score_systems(candidates, dataset.gold, queries),
         notices=[
-            *table.notices,
-            *(notice for each in candidates.values() for notice in each.notices),
+            # With well-formed answers only, the user asked for the other queries to be left out.
+            *(notice for notice in dataset.notices if notice.code != "unlabelled-rows"),
+            *(notice for pair in candidates.items() for notice in abstention_notices(*pair)),
         ],
-        readings=[table.reading(GOLD_ROLES), *(each.reading for each in candidates.values())],
+        readings=dataset.readings,
     )
 
 
-def _features(gold: Queries) -> Features:
-    answers = [texts[0] if has_answer(texts) else None for texts in gold.answers]
+def _features(dataset: Dataset) -> Features:
+    queries = dataset.texts("query")
+    answers = [texts[0] if has_answer(texts) else None for texts in dataset.gold]
     features = {
-        "question word": question_words(gold.texts),
-        "query length": lengths(gold.texts, "en"),
+        "question word": question_words(queries),
+        "query length": lengths(queries, "en"),
         "answer length": lengths(answers, "en", of="answers"),
-        "answerable": answerable(map(has_answer, gold.answers)),
-        **syntax(gold.texts, lang=guess_language(gold.texts)),
+        "answerable": answerable(map(has_answer, dataset.gold)),
+        **syntax(queries, lang=guess_language(queries)),
     }
-    return with_columns(features, gold.extras)
+    return with_columns(features, dataset.extras)
 
 
 _SAMPLE = Sample(
@@ -108,10 +89,10 @@ QNA = ScoringTask(
     page=MS_MARCO,
     slots=[REFERENCES],
     system_slots=[CANDIDATES],
-    options=[WELL_FORMED, STRIP_MARKUP],
-    roles=role_names([*GOLD_ROLES, *SYSTEM_ROLES]),
+    options=[WELL_FORMED, *MARKUP_OPTIONS],
+    roles=SCHEMA.role_names,
     samples=[_SAMPLE],
-    gold_ids=lambda request, cache: _gold(request, cache).rows.ids,
+    gold_ids=partial(gold_ids, SCHEMA),
     evaluate=_evaluate,
     cards=cards,
 )

@@ -8,8 +8,8 @@ from typing import IO
 from nlpeval.formats.columns import Role
 from nlpeval.formats.decode import decode
 from nlpeval.formats.load import TABLE_SUFFIXES, read_table
-from nlpeval.formats.source import Source
 from nlpeval.formats.table import key
+from nlpeval.inputs.files.source import Source
 
 _ID = Role("id", "qid query_id pid doc_?id id")
 _TEXT = Role("text", "query question text passage contents value")

@@ -15,8 +15,8 @@ from nlpeval.formats.columns import Role, chosen_names, plain_name
 from nlpeval.formats.decode import decode
 from nlpeval.formats.jsontext import looks_like_json, read_json
 from nlpeval.formats.load import TABLE_SUFFIXES, VALUE, as_source, read_table
-from nlpeval.formats.source import Source
 from nlpeval.formats.table import Table, as_number
+from nlpeval.inputs.files.source import Source
 from nlpeval.tasks.ranking.fields import DOCUMENT, GRADE, QUERY, RANK, SCORE, TREC_FIELDS, field
 from nlpeval.tasks.ranking.lines import is_table, sample_text, split_lines
 from nlpeval.tasks.ranking.run_layout import has_distances

@@ -8,7 +8,7 @@ from itertools import islice
 from nlpeval.formats.decode import decode
 from nlpeval.formats.delimited import HEADER_SEARCH
 from nlpeval.formats.jsontext import looks_like_json
-from nlpeval.formats.source import Source
+from nlpeval.inputs.files.source import Source
 from nlpeval.tasks.ranking.fields import DOCUMENT, QUERY
 
 Row = tuple[int, list[str]]  # A line's number, and its fields.

@@ -16,7 +16,7 @@ from nlpeval.core.request import Cache, Request
 from nlpeval.core.wording import counted, listed, quoted
 from nlpeval.formats.columns import plain_name
 from nlpeval.formats.load import as_source
-from nlpeval.formats.source import Source
+from nlpeval.inputs.files.source import Source
 from nlpeval.tasks.features import counts, lengths, question_words
 from nlpeval.tasks.ranking.arguments import (
     COLLECTION,

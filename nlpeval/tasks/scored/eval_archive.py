@@ -6,7 +6,7 @@ import zipfile
 import zlib
 from pathlib import Path
 
-from nlpeval.formats.source import Source
+from nlpeval.inputs.files.source import Source
 
 _ZSTANDARD = 93  # `zipfile` reads this method only from Python 3.14.
 _LOCAL_HEADER = struct.Struct("<26xHH")  # It ends in the lengths of the name and the extra field.

@@ -11,8 +11,8 @@ from nlpeval.core.notices import Notice, about, warning_about
 from nlpeval.core.reading import FileReading
 from nlpeval.core.stopping import stoppable
 from nlpeval.core.wording import counted, listed, quoted
-from nlpeval.formats.source import Source
 from nlpeval.formats.table import as_number
+from nlpeval.inputs.files.source import Source
 from nlpeval.tasks.scored.eval_archive import EvalArchive
 from nlpeval.tasks.scored.kinds import EVAL_SUFFIX
 from nlpeval.tasks.scored.log import (

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Self
 
 from nlpeval.core.files import File
-from nlpeval.formats.source import Source
+from nlpeval.inputs.files.source import Source
 
 EVAL_SUFFIX = ".eval"
 _GLANCE = 2**20

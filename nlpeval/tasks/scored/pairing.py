@@ -8,8 +8,8 @@ import numpy as np
 from nlpeval.core.arrays import Mask
 from nlpeval.core.notices import InputError, Notice, SetOption, warning_about
 from nlpeval.core.wording import counted, joined, listed, quoted
+from nlpeval.inputs.table_systems import WITHOUT
 from nlpeval.tasks.scored.log import Log, Place, Row, in_order
-from nlpeval.tasks.table_systems import WITHOUT
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,10 @@ from nlpeval.core.notices import InputError, warning
 from nlpeval.core.options import COLUMNS, Slot
 from nlpeval.core.request import Cache, Request
 from nlpeval.core.wording import distinct, quoted
+from nlpeval.inputs.table_systems import as_asked
 from nlpeval.tasks.scored.kinds import LogFile
 from nlpeval.tasks.scored.log import Log, UnscoredLogError
 from nlpeval.tasks.scored.tables import read_scores
-from nlpeval.tasks.table_systems import as_asked
 
 LOGS = Slot(
     name="logs",

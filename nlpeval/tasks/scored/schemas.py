@@ -4,7 +4,7 @@ from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from nlpeval.formats.source import Source
+from nlpeval.inputs.files.source import Source
 
 Schema = TypeVar("Schema", bound=BaseModel)
 

@@ -12,6 +12,7 @@ from nlpeval.core.evaluation import Columns, Documents, Evaluation, System
 from nlpeval.core.measure import Measure, mean_of
 from nlpeval.core.request import Cache, Request
 from nlpeval.core.wording import quoted
+from nlpeval.inputs.table_systems import WITHOUT
 from nlpeval.metrics.output_checks.suites import AnswerChecks
 from nlpeval.tasks.scored.features import Fields, output_features, row_features, sort_fields
 from nlpeval.tasks.scored.groups import leaves, weighted_as_groups
@@ -21,7 +22,6 @@ from nlpeval.tasks.scored.pairing import Paired, pair
 from nlpeval.tasks.scored.reading import read_systems
 from nlpeval.tasks.scored.reported import reproduce, reproduction_notices
 from nlpeval.tasks.sets import default_sets
-from nlpeval.tasks.table_systems import WITHOUT
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)

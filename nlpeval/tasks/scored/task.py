@@ -6,13 +6,13 @@ from nlpeval.core.bundle import bundled
 from nlpeval.core.files import File
 from nlpeval.core.task import FilesBySystem, Page, Sample
 from nlpeval.formats.columns import role_names
+from nlpeval.inputs.table_systems import TABLE_SYSTEM_OPTIONS
 from nlpeval.tasks.scored.cards import cards
 from nlpeval.tasks.scored.metrics import LOGGED_METRICS
 from nlpeval.tasks.scored.reading import LOGS
 from nlpeval.tasks.scored.scoring import evaluate, keep_places
 from nlpeval.tasks.scored.tables import ROLES
 from nlpeval.tasks.scoring_task import ScoringTask
-from nlpeval.tasks.table_systems import TABLE_SYSTEM_OPTIONS
 
 _SAMPLE = Sample(
     description=(

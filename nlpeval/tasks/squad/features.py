@@ -5,11 +5,9 @@ from bisect import bisect_right
 from functools import cache
 
 from nlpeval.analysis.phrasing import PERCENT, for_names, for_numbers
-from nlpeval.analysis.user_columns import with_columns
 from nlpeval.core.evaluation import Feature, Features
 from nlpeval.core.steps import starting
 from nlpeval.tasks.features import answerable, lengths, negation, overlap, question_words, syntax
-from nlpeval.tasks.squad.outcomes import OUTCOME
 from nlpeval.tasks.squad.reading import Questions
 from nlpeval.text import pipeline
 from nlpeval.text.language import guess_language
@@ -111,7 +109,7 @@ def question_features(gold: Questions) -> Features:
     }
     if tagger := pipeline.installed_pipeline(lang):
         features["answer entity"] = _entities(gold, tagger)
-    return with_columns(features, gold.extras, reserved=[OUTCOME])
+    return features
 
 
 def _overlap_with_sentence(gold: Questions, lang: str) -> Feature:

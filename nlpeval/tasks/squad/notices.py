@@ -9,17 +9,14 @@ from statistics import mode
 from nlpeval.core.arrays import Floats
 from nlpeval.core.notices import Notice, SetOption, about, warning_about
 from nlpeval.core.wording import counted, listed, quoted
-from nlpeval.formats.table import as_number
 from nlpeval.metrics.answers import normalised
-from nlpeval.metrics.pairing_check import GoldTexts
 from nlpeval.tasks.squad.arguments import ABSTAIN, NO_ANSWER_SCORES
 from nlpeval.tasks.squad.reading import Answers, Questions
 from nlpeval.text.tokens import tokenizer_for_script, words
 
 _SIGNED_NUMBER = re.compile(r"(?:(?<!\w)-)?\d+(?:\.\d+)?")
 _THOUSANDS_MARK = re.compile(r"[, ](?=\d{3})")
-_MANY_REPEATS, _MANY_SHARE, _MOST = 5, 0.05, 0.8
-_SAMPLE = 300
+_MANY_REPEATS, _MANY_SHARE = 5, 0.05
 _ABSTAINING = re.compile(
     r"\W*(unanswerable|no[ _]answer( present)?|n/a|none|null|empty|unknown|impossible|cls"
     r"|not answerable|cannot be answered|i don't know)\W*",
@@ -43,12 +40,6 @@ def threshold_notice(name: str, threshold: float) -> Notice:
         "questions, so new data will score a little lower.",
         evidence=f"{threshold:g}",
     )
-
-
-def pairing_notices(name: str, gold: Questions, answers: Answers) -> Iterator[Notice]:
-    if answers.is_unproven:
-        texts = [text or "" for text in answers.texts]
-        yield from GoldTexts(gold.answers, "question").check(name, texts)
 
 
 def abstention_notices(name: str, gold: Questions, answers: Answers) -> Iterator[Notice]:
@@ -83,24 +74,6 @@ def _stock_answers(gold: Questions, answers: Answers) -> list[str]:
     foreign = Counter(text for text, passage in given if text and text not in passage)
     least = max(_MANY_REPEATS, _MANY_SHARE * len(given))
     return [text for text, count in foreign.most_common(1) if count >= least for _ in range(count)]
-
-
-def number_notices(name: str, gold: Questions, answers: Answers) -> Iterator[Notice]:
-    def are_numbers(texts: Sequence[str]) -> bool:
-        sample = texts[:: 1 + len(texts) // _SAMPLE]
-        return sum(as_number(text) is not None for text in sample) > _MOST * len(sample)
-
-    given = [text for text in answers.texts if text]
-    wanted = [texts[0] for texts in gold.answers if texts]
-    if len(given) >= _MANY_REPEATS and are_numbers(given) and not are_numbers(wanted):
-        yield warning_about(
-            name,
-            "numbers-as-text",
-            "the answers are numbers, and look like no-answer scores. Give the answers' texts as "
-            "the predictions, and such scores beside them.",
-            SetOption(NO_ANSWER_SCORES.name),
-            evidence=f"such as {quoted(given[0])}",
-        )
 
 
 def normaliser_notices(

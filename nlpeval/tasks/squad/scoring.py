@@ -1,31 +1,31 @@
 """Answers scored by the official rules, at any no-answer threshold."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property, partial
 
 import numpy as np
 
+from nlpeval.analysis.user_columns import with_columns
 from nlpeval.core.arrays import Floats, Mask
 from nlpeval.core.evaluation import Documents, Evaluation, Feature, System
 from nlpeval.core.measure import Measure, mean_of
 from nlpeval.core.notices import InputError, SetOption
-from nlpeval.core.options import COLUMNS, STRIP_MARKUP
-from nlpeval.core.request import Cache, Request
+from nlpeval.core.request import Cache, Request, SystemInputs
+from nlpeval.inputs.dataset import SystemOutputs
+from nlpeval.inputs.pipeline import read_dataset
 from nlpeval.metrics.answers import score_answer
 from nlpeval.metrics.output_checks.suites import AnswerChecks
 from nlpeval.tasks.squad import notices
 from nlpeval.tasks.squad.arguments import (
     ABSTAIN,
     DEFAULT_THRESHOLD,
-    GOLD,
     NO_ANSWER_SCORES,
-    PREDICTIONS,
     THRESHOLD,
 )
 from nlpeval.tasks.squad.features import question_features
 from nlpeval.tasks.squad.outcomes import KINDS, OUTCOME, outcome
-from nlpeval.tasks.squad.reading import GOLD_ROLES, Answers, Questions, read_answers, read_questions
+from nlpeval.tasks.squad.reading import NO_ANSWER, SCHEMA, Answers, Questions, questions_in
 
 TITLES = {"exact": "EM", "f1": "F1"}  # In the order of a row of scores.
 
@@ -60,11 +60,7 @@ class ScoredAnswers:
         )
         is_present = np.array([text is not None for text in answers.texts])
         self._if_abstaining = np.where(is_present & ~self._answerable, 1.0, 0.0)
-        self.readings = answers.readings
         self.notices = [
-            *answers.notices,
-            *notices.pairing_notices(name, gold, answers),
-            *notices.number_notices(name, gold, answers),
             *notices.abstention_notices(name, gold, answers),
             *notices.normaliser_notices(name, gold, answers, self._if_answering[:, 0]),
         ]
@@ -165,15 +161,15 @@ class SquadEvaluation(Evaluation):
     thresholds: dict[str, float]  # Of the systems that have no-answer scores.
 
 
-def read_gold(request: Request, cache: Cache) -> Questions:
-    return cache.call(_read_gold, request.gold(GOLD, COLUMNS))
-
-
 def evaluate(request: Request, cache: Cache) -> SquadEvaluation:
-    gold = read_gold(request, cache)
-    parts = request.each_system(PREDICTIONS, NO_ANSWER_SCORES, ABSTAIN, COLUMNS, STRIP_MARKUP)
-    answers = {part.systems[0].name: cache.call(_score, gold, part) for part in parts}
-    thresholds = _thresholds(request, answers)
+    dataset = read_dataset(SCHEMA, request, cache)
+    gold = cache.call(questions_in, dataset.table)
+    owners = {system.name: request.system(system.owner) for system in dataset.systems}
+    answers = {
+        system.name: cache.call(_score, gold, system, request.get(ABSTAIN, owners[system.name]))
+        for system in dataset.systems
+    }
+    thresholds = _thresholds(request, owners, answers)
     return SquadEvaluation(
         task="squad",
         unit="question",
@@ -184,51 +180,55 @@ def evaluate(request: Request, cache: Cache) -> SquadEvaluation:
             "answers": [list(dict.fromkeys(wanted)) for wanted in gold.answers],
         },
         long_texts={"context": gold.contexts},
-        describe=partial(cache.call, question_features, gold),
-        extras=gold.extras,
+        describe=lambda: with_columns(
+            cache.call(question_features, gold), dataset.extras, [OUTCOME]
+        ),
+        extras=dataset.extras,
         documents=Documents("passage", gold.contexts),
         systems=[
             scored.system(thresholds.get(name, DEFAULT_THRESHOLD))
             for name, scored in answers.items()
         ],
         notices=[
-            *gold.rows.table.notices,
+            *dataset.notices,
+            *gold.notices,
             *notices.script_notices(gold),
             *(notice for scored in answers.values() for notice in scored.notices),
             *(notices.threshold_notice(name, value) for name, value in thresholds.items()),
         ],
-        readings=[
-            gold.rows.with_id.reading(GOLD_ROLES),
-            *(reading for scored in answers.values() for reading in scored.readings),
-        ],
+        readings=dataset.readings,
         gold=gold,
         answers=answers,
         thresholds=thresholds,
     )
 
 
-def _read_gold(request: Request) -> Questions:
-    return read_questions(request.file(GOLD), request.get(COLUMNS))
+def _score(gold: Questions, system: SystemOutputs, abstain: str | None) -> ScoredAnswers:
+    no_answer = (abstain or "").strip().lower()
+    texts = ["" if text and text.strip().lower() == no_answer else text for text in system.outputs]
+    scores = system.details.get(NO_ANSWER.name, ())
+    # Hugging Face's metric demands the field, so it is often all 0.
+    if any(scores):
+        lowest = min(score for score in scores if score is not None)
+        scores = [lowest if score is None else score for score in scores]
+    answers = Answers(texts=texts, no_answer_scores=scores if any(scores) else None)
+    return ScoredAnswers(system.name, gold, answers)
 
 
-def _score(gold: Questions, request: Request) -> ScoredAnswers:
-    [system] = request.systems
-    answers = read_answers(gold, request)
-    no_answer = (request.get(ABSTAIN, system) or "").strip().lower()
-    texts = ["" if text and text.strip().lower() == no_answer else text for text in answers.texts]
-    return ScoredAnswers(system.name, gold, replace(answers, texts=texts))
-
-
-def _thresholds(request: Request, answers: dict[str, ScoredAnswers]) -> dict[str, float]:
+def _thresholds(
+    request: Request,
+    owners: Mapping[str, SystemInputs | None],
+    answers: Mapping[str, ScoredAnswers],
+) -> dict[str, float]:
     thresholds = {}
-    for system in request.systems:
-        threshold = request.get(THRESHOLD, system)
+    for name, owner in owners.items():
+        threshold = request.get(THRESHOLD, owner)
         if threshold is not None and not np.isfinite(threshold):
             raise InputError(f"The threshold is {threshold}. Give a finite number.")
-        if answers[system.name].has_no_answer_scores:
-            thresholds[system.name] = DEFAULT_THRESHOLD if threshold is None else threshold
-        elif THRESHOLD.name in system.options:
-            raise _needs_scores(system.name)
+        if answers[name].has_no_answer_scores:
+            thresholds[name] = DEFAULT_THRESHOLD if threshold is None else threshold
+        elif owner and THRESHOLD.name in owner.options:
+            raise _needs_scores(owner.name)
     if not thresholds and request.get(THRESHOLD) is not None:
         raise _needs_scores(request.systems[0].name)
     return thresholds

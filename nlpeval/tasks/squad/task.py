@@ -1,13 +1,15 @@
 """The entry for the registry."""
 
-from nlpeval.core.options import STRIP_MARKUP
+from functools import partial
+
 from nlpeval.core.task import Page, Sample
-from nlpeval.formats.columns import role_names
+from nlpeval.inputs.gold import gold_ids
+from nlpeval.inputs.schema import MARKUP_OPTIONS
 from nlpeval.tasks.scoring_task import ScoringTask
 from nlpeval.tasks.squad import sections
 from nlpeval.tasks.squad.arguments import ABSTAIN, GOLD, NO_ANSWER_SCORES, PREDICTIONS, THRESHOLD
-from nlpeval.tasks.squad.reading import ROLES
-from nlpeval.tasks.squad.scoring import evaluate, read_gold
+from nlpeval.tasks.squad.reading import SCHEMA
+from nlpeval.tasks.squad.scoring import evaluate
 
 _SAMPLE = Sample(
     description=(
@@ -33,10 +35,10 @@ SQUAD = ScoringTask(
     ),
     slots=[GOLD],
     system_slots=[PREDICTIONS, NO_ANSWER_SCORES],
-    options=[THRESHOLD, ABSTAIN, STRIP_MARKUP],
-    roles=role_names(ROLES),
+    options=[THRESHOLD, ABSTAIN, *MARKUP_OPTIONS],
+    roles=SCHEMA.role_names,
     samples=[_SAMPLE],
-    gold_ids=lambda request, cache: read_gold(request, cache).ids,
+    gold_ids=partial(gold_ids, SCHEMA),
     evaluate=evaluate,
     tabs=sections.TABS,
     cards=sections.cards,

@@ -14,13 +14,13 @@ from nlpeval.core.options import COLUMNS, ManyOf, OneOf, Option
 from nlpeval.core.request import Request
 from nlpeval.core.view import Selection, View, spelled
 from nlpeval.core.wording import listed, quoted
+from nlpeval.inputs.table_systems import RENAME, WITHOUT
 from nlpeval.reporting.examples import short_names
 from nlpeval.reporting.result import AnyResult
 from nlpeval.reporting.scores import Scores
 from nlpeval.tasks import command_line, editing
 from nlpeval.tasks.clusters import CLUSTER, cluster_choices
 from nlpeval.tasks.sets import BY, set_choices
-from nlpeval.tasks.table_systems import RENAME, WITHOUT
 from nlpeval.ui.owner import is_owner
 from nlpeval.ui.views.reading import reading_button
 from nlpeval.ui.views.saving import save_menu

@@ -7,13 +7,13 @@ from typing import overload
 
 @dataclass(frozen=True)
 class RowNumbers(Sequence[str]):
-    """Each is written out when it is read: a million would take longer than scoring their rows.
+    """Numbers as text, made only when read, since a million would take longer than scoring.
 
     >>> list(RowNumbers(range(1, 9))[2:4])
     ['3', '4']
     """
 
-    numbers: range
+    numbers: Sequence[int]
 
     def __len__(self) -> int:
         return len(self.numbers)

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
 from pathlib import PurePosixPath
 
-from nlpeval.formats.systems import ONLY_SYSTEM, stem
+from nlpeval.inputs.systems import ONLY_SYSTEM, stem
 
 _NUMBER = r"\d+(?![^\W_]|\.\d)"  # Whole, and no size such as 3b.
 _SEED_OR_RUN = re.compile(

@@ -1,0 +1,27 @@
+"""What `comet-score` prints, and the JSON file that it writes."""
+
+import re
+from dataclasses import replace
+
+from nlpeval.inputs.cells import as_text
+from nlpeval.inputs.files.decode import DecodedText
+from nlpeval.inputs.files.jsontext import looks_like_json, read_json
+from nlpeval.inputs.files.records import table_from_records
+from nlpeval.inputs.table import Table
+
+_PRINTED = re.compile(r"(?m)^(?:(.*)\t)?Segment \d+\tscore: (\S+)")
+
+
+def read_comet(text: DecodedText) -> Table | None:
+    """Return a row for each system and segment."""
+    rows = [{"system": system, "comet": score} for system, score in _PRINTED.findall(text.content)]
+    if not rows and looks_like_json(text.content):
+        lists, *others = as_text(list(read_json(text).values()))
+        if not others and isinstance(lists, dict) and all(map(_are_records, lists.values())):
+            rows = [{**row, "system": system} for system in lists for row in lists[system]]
+    table = table_from_records(text.source.name, rows)
+    return replace(table, format="comet-score's output") if rows else None
+
+
+def _are_records(value: object) -> bool:
+    return isinstance(value, list) and all(isinstance(row, dict) for row in value)

@@ -1,0 +1,194 @@
+"""The last step: checks that the joined files belong together."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from operator import contains
+from typing import Any
+
+from nlpeval.core.notices import Alternative, Notice, about, warning_about
+from nlpeval.core.questions import question
+from nlpeval.core.wording import counted, listed, plural, quoted
+from nlpeval.inputs.dataset import PairedBy, SystemOutputs
+from nlpeval.inputs.join import Joined
+from nlpeval.inputs.kinds import TEXT, text_in
+from nlpeval.inputs.pairing import SAME_TEXT, PairingTest
+from nlpeval.inputs.roles import choosing, fits
+from nlpeval.inputs.schema import Schema
+from nlpeval.inputs.table import SAMPLE_ROWS, Table, taken
+from nlpeval.text.language import guess_language
+
+# With fewer rows, a weak model cannot be told from chance. Matching numbers speak for a pairing.
+_ROWS_TO_DOUBT = {"position": 50, "row numbers": 200}
+_ROWS_TO_JUDGE_A_COLUMN = 5
+
+
+def pairing_notices(
+    name: str,
+    test: PairingTest,
+    ids: Sequence[str],
+    paired_by: PairedBy,
+    codes: tuple[str, str] = ("misaligned", "misaligned"),
+) -> Iterator[Notice]:
+    """Ask if another pairing fits significantly better, and warn if this one fits only by chance.
+
+    Args:
+        name: The system or the file that was paired with the gold rows.
+        test: The test of that pairing.
+        ids: The gold rows' ids.
+        paired_by: A key proves the pairing, so a shift is then an error within the data itself.
+        codes: Those of the question and of the warning.
+    """
+    if shift := test.shift():
+        first, last, home = shift.rows[0], shift.rows[-1], shift.rows[0] + shift.by
+        evidence = f"ids {ids[first]} to {ids[last]}; {ids[first]} matches {ids[home]}"
+        statement = (
+            "some rows match a neighbouring gold row, and not their own. Look for a missing or an "
+            "extra line."
+        )
+        report = warning_about if paired_by == "key" else question
+        yield report(name, codes[0], statement, evidence=evidence)
+    elif paired_by == "key":
+        return
+    elif strays := test.strays():
+        row, home = next(iter(strays.items()))
+        statement = (
+            "the rows are in another order than the gold data. Give both the same order, or ids."
+        )
+        yield question(name, codes[0], statement, evidence=f"id {ids[row]} matches {ids[home]}")
+    elif len(ids) >= _ROWS_TO_DOUBT[paired_by] and test.is_at_chance:
+        statement = (
+            "its rows match the gold data no better than shuffled rows would. Unless the system is "
+            "that weak, check that both files are for the same test set and in the same order."
+        )
+        yield warning_about(name, codes[1], statement)
+
+
+def coverage_notices(
+    schema: Schema, joined: Joined, missing: Sequence[str], size: int
+) -> Iterator[Notice]:
+    """Report the `missing` ids among `size` gold rows, and the rows that the gold data lacks."""
+    table, other = joined.table, joined.match.other
+    if missing and schema.missing != "unscored":
+        evidence = f"{len(missing):,} of {size:,}: {listed(missing, 3)}"
+        if schema.missing == "ask":
+            statement = (
+                f"some {plural(schema.unit)} have no prediction. Check that both files are for the "
+                "same split."
+            )
+            yield question(
+                table.name,
+                "missing-predictions",
+                statement,
+                as_given="Score them as wrong",
+                evidence=evidence,
+            )
+        else:
+            statement = f"{plural(schema.unit)} without a prediction were scored as wrong."
+            yield warning_about(table.name, "missing-predictions", statement, evidence=evidence)
+    if not (unknown := [other.values[row] for row in joined.unknown_rows]):
+        return
+    if other.row_numbers and not joined.match.is_informative:
+        statement = (
+            "it has more numbered rows than the gold data. Check that both are for the same split."
+        )
+        evidence = f"{len(table):,} for {counted(size, schema.unit)}"
+        yield question(
+            table.name,
+            "unknown-ids",
+            statement,
+            as_given="Ignore the extra rows",
+            evidence=evidence,
+        )
+    else:
+        statement = "ids that are not in the gold data were ignored."
+        yield about(
+            table.name, "unknown-ids", statement, evidence=f"{len(unknown):,}: {listed(unknown, 3)}"
+        )
+
+
+def column_notices(schema: Schema, gold: Table, system: SystemOutputs) -> Iterator[Notice]:
+    """Report outputs that seem to be from the wrong column: the gold data, the input or numbers."""
+    table, role = system.table, schema.output
+    columns, answers = table.roles[role.name], gold.values.get(schema.gold.name)
+    if not columns or not answers:
+        return
+    if schema.gold.name in table.values and columns[0] in table.roles[schema.gold.name]:
+        statement = f"{quoted(columns[0])} is both the {role.name} and the {schema.gold.name}."
+        yield question(table.name, "copies-gold", f"{statement} Choose another column for one.")
+    outputs = {row: output for row, output in enumerate(system.outputs[:SAMPLE_ROWS]) if output}
+    if len(outputs) < _ROWS_TO_JUDGE_A_COLUMN or not role.kind.is_text:
+        return
+    if all(_is_among(output, answers[row]) for row, output in outputs.items()):
+        yield from _gold_copy(schema, gold, table)
+    elif role.kind.is_likely(answers[:SAMPLE_ROWS]) and all(map(_is_number, outputs.values())):
+        statement = "its outputs are numbers, not text. Choose another column, or decode token ids."
+        yield question(table.name, "numbers-as-text", statement, as_given="Score them as text")
+    for name in gold.values.keys() & {each.name for each in schema.inputs if each.kind is TEXT}:
+        inputs = taken(gold.values[name], outputs, "")
+        in_gold = sum(map(contains, (str(answers[row]) for row in outputs), inputs))
+        if all(map(contains, map(str, outputs.values()), inputs)) and 2 * in_gold < len(inputs):
+            statement = f"every output repeats the {name}. Check the column, or remove the prompt."
+            yield warning_about(system.name, "copies-input", statement)
+
+
+def _gold_copy(schema: Schema, gold: Table, table: Table) -> Iterator[Notice]:
+    """A perfect system is believed, unless its column is named like gold data and has a rival."""
+    role, column = schema.output, table.roles[schema.output.name][0]
+    free = (name for name in table.free_columns() if name not in gold.columns)
+    choices = [
+        Alternative(f"Score {quoted(name)}", replace(choosing(table, role), value=(name,)))
+        for name in free
+        if fits(table, name, role.kind)
+    ]
+    if choices and schema.gold.among([column]) and role.name not in table.chosen:
+        statement = f"{quoted(column)} is a copy of the gold data. Which column has the outputs?"
+        as_given = f"Score {quoted(column)}"
+        yield question(table.name, "copies-gold", statement, *choices, as_given=as_given)
+
+
+def _is_number(value: Any) -> bool:
+    return bool(re.fullmatch(r"[-\[(\s]*+\d[-+\d.,e\s\])\[(]*", str(text_in(value))))
+
+
+def _is_among(output: Any, gold: Any) -> bool:
+    return bool(output == gold or (isinstance(gold, list) and output in gold))
+
+
+def language_notices(first: Table, other: Table, role: str, test: PairingTest) -> Iterator[Notice]:
+    """Ask about a further file of references that is in another language, as a source is."""
+    if test.agreement > SAME_TEXT / 2:  # Guessing a language is slow.
+        return
+    expected, found = (
+        guess_language([texts[0] for texts in table.values[role] if texts])
+        for table in (first, other)
+    )
+    if found != expected:
+        statement = (
+            f"it is in another language than {first.name}. If it is the source, give it as that."
+        )
+        yield question(
+            other.name,
+            "other-language",
+            statement,
+            as_given="Use it as a reference",
+            evidence=f"{found}, not {expected}",
+        )
+
+
+def conflict_notices(
+    schema: Schema, gold: Table, table: Table, ids: Sequence[str]
+) -> Iterator[Notice]:
+    """Ask if two systems' tables, in the same order, have different gold data for one row."""
+    for role in (schema.gold, *schema.inputs):
+        pairs = zip(
+            ids, gold.values.get(role.name, ()), table.values.get(role.name, ()), strict=False
+        )
+        if differing := [name for name, first, own in pairs if first and own and first != own]:
+            statement = (
+                f"its {role.name} differs from that of {gold.name} in some rows. Run both on the "
+                "same data."
+            )
+            evidence = f"{counted(len(differing), 'row')}: {listed(differing, 3)}"
+            yield question(table.name, "other-documents", statement, evidence=evidence)
+            return

@@ -1,0 +1,44 @@
+"""Bytes to text."""
+
+from dataclasses import dataclass
+
+import chardet
+
+from nlpeval.core.notices import Notice, about, warning_about
+from nlpeval.inputs.files.source import Source, check_shape
+
+
+@dataclass(frozen=True)
+class DecodedText:
+    """A file's text, with LF line ends."""
+
+    source: Source
+    content: str
+    notices: tuple[Notice, ...]
+
+    def lines(self) -> list[str]:
+        """Split at LF alone. Other line breaks, such as U+2028, would shift every later segment."""
+        check_shape(self.source.name, self.content.count("\n"))
+        return self.content.removesuffix("\n").split("\n") if self.content else []
+
+
+def decode(source: Source, data: bytes) -> DecodedText:
+    """Decode a file's bytes. A notice names any encoding other than UTF-8."""
+    detected = chardet.detect(data, max_bytes=len(data) or 1, prefer_superset=True)
+    encoding = detected["encoding"] or "utf-8"
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError:
+        raise source.error("this is not a text file. Save it as UTF-8, or as xlsx.") from None
+    notices = []
+    if not data.isascii() and not encoding.lower().startswith("utf"):
+        statement = f"the text was read as {encoding}. If accents look wrong, save it as UTF-8."
+        notices.append(about(source.name, "decoded", statement))
+    if source.may_be_text:
+        statement = "this word was read as a file's name. To score it as text, put it in a table."
+        notices.append(warning_about(source.name, "word-as-file", statement))
+    # A lone CR ends a line only in a file that has no LF. CRLF that is converted twice is CRCRLF.
+    for line_end in ("\r\r\n", "\r\n") if "\n" in text else ("\r",):
+        text = text.replace(line_end, "\n")
+    # Files joined with `cat` have a byte-order mark at the start of each part.
+    return DecodedText(source, text.replace("\n\ufeff", "\n").lstrip("\ufeff"), tuple(notices))

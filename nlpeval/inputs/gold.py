@@ -1,0 +1,128 @@
+"""The gold rows: from the gold files, or from the systems' own tables if there are none."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from nlpeval.core.options import COLUMNS
+from nlpeval.core.request import Cache, Request
+from nlpeval.inputs.checks import language_notices, pairing_notices
+from nlpeval.inputs.join import filled_length, join, without_repeats
+from nlpeval.inputs.keys import Key, id_key, possible_matches
+from nlpeval.inputs.pairing import PairingTest, vectors
+from nlpeval.inputs.prepare import prepare_gold
+from nlpeval.inputs.roles import ID
+from nlpeval.inputs.row_numbers import RowNumbers
+from nlpeval.inputs.schema import MARKUP_OPTIONS, Schema
+from nlpeval.inputs.table import INDEX, Table
+
+
+def gold_tables(schema: Schema, request: Request, cache: Cache) -> list[Table]:
+    """Return each gold file as a table."""
+    if not schema.gold_slot:
+        return []
+    return cache.call(_read_files, schema, request.gold(schema.gold_slot, COLUMNS, *MARKUP_OPTIONS))
+
+
+def _read_files(schema: Schema, request: Request) -> list[Table]:
+    assert schema.gold_slot
+    return [
+        with_ids(schema, prepare_gold(schema, data, request))
+        for data in request.files_in(schema.gold_slot)
+    ]
+
+
+def gold_ids(schema: Schema, request: Request, cache: Cache) -> Sequence[str]:
+    """Return all that a dict of outputs could be keyed by, to tell it from a dict of systems."""
+    tables = gold_tables(schema, request, cache)
+    if not tables or (len(tables[0]) == 1 and not tables[0].has_header):
+        return []
+    keys = (tables[0].keys([name]) for name in tables[0].free_columns())
+    ids = tables[0].values[ID.name]
+    return (
+        ids
+        if tables[0].roles[ID.name]
+        else list(dict.fromkeys([*ids, *(key for each in keys for key in each)]))
+    )
+
+
+def with_ids(schema: Schema, table: Table) -> Table:
+    """Return the table with each row's id as a value: from its id columns, or else its number."""
+    numbers = RowNumbers(range(schema.first_row_number, schema.first_row_number + len(table)))
+    return table.with_values(ID.name, key.values if (key := id_key(table)) else numbers)
+
+
+def fitted_to(schema: Schema, gold: Table, outputs: Sequence[Table]) -> Table:
+    """Return the gold table with one row for each example.
+
+    Blank lines at its end are examples only as far as some system has text. If it has more rows
+    than the first system, those with the same key are one example's several references.
+    """
+    gold = gold.take(range(min(len(gold), max(map(filled_length, [gold, *outputs])))))
+    first = outputs[0]
+    if len(gold) <= len(first) or not schema.gold.kind.is_list:
+        return gold
+    matches = possible_matches(gold, first, first.roles[schema.output.name], gold_may_repeat=True)
+    keyed = gold.with_role(ID.name, *matches[0].gold.columns) if matches else gold
+    merged = without_repeats(keyed, schema.gold.name)
+    return gold if merged is keyed else with_ids(schema, merged)
+
+
+def with_further_gold(schema: Schema, gold: Table, further: Table) -> tuple[Table, Table]:
+    """Add another file's values to each row's list. Return both tables, the second as joined."""
+    role = schema.gold.name
+    joined = join(gold, further, further.roles[role])
+    aligned = joined.table.take(joined.rows)
+    test = PairingTest(vectors(gold.values[role]), aligned.values[role])
+    notices = [*language_notices(gold, further, role, test)] or pairing_notices(
+        further.name, test, gold.values[ID.name], joined.paired_by
+    )
+    lists = [
+        [*first, *(more or ())]
+        for first, more in zip(gold.values[role], aligned.values[role], strict=True)
+    ]
+    gold = replace(gold, columns={**aligned.free_columns(), **gold.columns})
+    return gold.with_values(role, lists), joined.table.with_notices(*notices)
+
+
+def rows_of_all(schema: Schema, tables: Sequence[Table]) -> Table:
+    """Return the rows of the first table, followed by those that only later ones have."""
+    gold, *others = tables
+    for table in others:
+        if is_beside(gold, table):
+            continue
+        joined = join(gold, table, table.roles[schema.output.name])
+        if joined.unknown_rows:
+            names = dict(zip(joined.match.gold.columns, joined.match.other.columns, strict=False))
+            gold = _extended(gold, table.take(joined.unknown_rows), names)
+    return with_ids(schema, gold)
+
+
+def is_beside(gold: Table, table: Table) -> bool:
+    """Return whether both are columns of the same rows of one file."""
+    is_same_file = (gold.name, gold.system) == (table.name, table.system)
+    return is_same_file and gold.lines == table.lines
+
+
+def with_key_as_id(schema: Schema, gold: Table, keys: Sequence[Key]) -> Table:
+    """Gold rows with no id take the first of these keys that is a column of single words."""
+    for key in keys if schema.key_is_id and not gold.roles[ID.name] else ():
+        whole = "".join(key.values) if len(key.columns) == 1 and key.columns != (INDEX,) else " "
+        if whole.isascii() and " " not in whole:
+            return with_ids(schema, gold.with_role(ID.name, *key.columns))
+    return gold
+
+
+def _extended(table: Table, more: Table, names: dict[str, str]) -> Table:
+    """`names` has the second table's name for each key column of the first."""
+    return replace(
+        table,
+        columns={
+            n: [*cells, *(more.column(names.get(n, n)) or [""] * len(more))]
+            for n, cells in table.columns.items()
+        },
+        values={
+            r: [*values, *more.values.get(r, [None] * len(more))]
+            for r, values in table.values.items()
+        },
+        lines=[*table.lines, *more.lines],
+    )

@@ -1,0 +1,175 @@
+"""The one join: rows pair on a key that both tables have, and otherwise by position."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
+
+from nlpeval.core.notices import Alternative
+from nlpeval.core.questions import question
+from nlpeval.core.wording import counted, listed, quoted
+from nlpeval.inputs.dataset import PairedBy
+from nlpeval.inputs.keys import Key, Match, copied_columns, id_key, possible_matches
+from nlpeval.inputs.pairing import PairingTest
+from nlpeval.inputs.roles import ID, choosing
+from nlpeval.inputs.row_numbers import RowNumbers
+from nlpeval.inputs.table import INDEX, Table, rows_by_value, taken
+
+Rows = Sequence[int | None]
+
+
+@dataclass(frozen=True)
+class Joined:
+    """A table's rows, paired with the gold rows."""
+
+    table: Table  # In its own order, with a record of how it was paired.
+    match: Match
+    rows: Rows  # For each gold row, the table's row, or `None`.
+    paired_by: PairedBy
+
+    @property
+    def unknown_rows(self) -> list[int]:
+        """The table's rows that pair with no gold row."""
+        rows = range(len(self.table))
+        return [] if self.rows == rows else sorted(set(rows).difference(self.rows))
+
+
+def join(
+    gold: Table,
+    table: Table,
+    outputs: Collection[str] = (),
+    test: Callable[[Rows], PairingTest] | None = None,
+) -> Joined:
+    """Pair the rows of a table with those of the gold table.
+
+    Args:
+        gold: The rows to pair with. Its `id` role is assigned.
+        table: The rows to pair.
+        outputs: Its columns that are scored, and so cannot be keys.
+        test: Tests a pairing. It decides between keys that pair the rows differently.
+    """
+    table = table.take(range(max(min(len(gold), len(table)), filled_length(table))))
+    matches = possible_matches(gold, table, outputs)
+    if not matches or not matches[0].other.columns:
+        _refuse_other_ids(gold, table, has_same_length=bool(matches))
+    match, table = _best_match(matches, table, test)
+    if match.gold.values != match.other.values:
+        gold.row_of_id(match.gold.values)
+        table.row_of_id(match.other.values)
+    if not match.is_informative and len(gold) == len(table):
+        table = _doubting_the_order(gold, table, match.rows, outputs)
+    table = replace(table.with_role(ID.name, *match.other.columns), paired=str(match))
+    return Joined(table, match, match.rows, _paired_by(match))
+
+
+def side_by_side(table: Table) -> Joined:
+    """Return the join of columns that are in the gold table already."""
+    positions = Key((), RowNumbers(range(len(table))))
+    return Joined(table, Match(positions, positions), range(len(table)), "key")
+
+
+def _paired_by(match: Match) -> PairedBy:
+    if not (match.gold.columns and match.other.columns) or match.other.columns == (INDEX,):
+        return "position"
+    return "row numbers" if match.other.row_numbers else "key"
+
+
+def filled_length(table: Table) -> int:
+    """Return the number of rows, not counting blank ones at the end."""
+    columns, ends = table.columns.values(), range(len(table), 0, -1)
+    return next((end for end in ends if any(str(cells[end - 1]).strip() for cells in columns)), 0)
+
+
+def _refuse_other_ids(gold: Table, table: Table, *, has_same_length: bool) -> None:
+    if (gold_id := id_key(gold)) and (own_id := id_key(table)):
+        raise table.error(
+            f"none of its ids ({listed(own_id.values, 2)}) is in {gold.name} "
+            f"({listed(gold_id.values, 2)}). Check that both files are for the same test set."
+        )
+    if not has_same_length:
+        raise table.error(
+            f"it has {counted(len(table), 'row')} but {gold.name} has {len(gold):,}. Give one row "
+            "for each, in the same order, or add ids to both."
+        )
+
+
+def _best_match(
+    matches: Sequence[Match], table: Table, test: Callable[[Rows], PairingTest] | None
+) -> tuple[Match, Table]:
+    """Take the likeliest match, unless the outputs fit significantly better under another."""
+    first = matches[0]
+    rivals = [
+        match
+        for match in matches
+        if (match.is_informative or not first.is_informative)
+        and match.rows != first.rows
+        and list(match.rows) != list(first.rows)
+    ]
+    if test is None or not rivals:
+        return first, table
+    tests = {match: test(match.rows) for match in rivals}
+    best, agreement = (
+        max(tests, key=lambda match: tests[match].agreement),
+        test(first.rows).agreement,
+    )
+    if tests[best].is_far_above(agreement):
+        return best, table
+    if first.is_informative or tests[best].agreement <= agreement:
+        return first, table
+    choice = replace(choosing(table, ID), value=best.other.columns or best.gold.columns or ("",))
+    doubt = question(
+        table.name,
+        "doubtful-key",
+        "its rows can be paired with the gold rows in two ways, which give different scores.",
+        Alternative(f"Pair them {best}", choice),
+        as_given=f"Pair them {first}",
+    )
+    return first, table.with_notices(doubt)
+
+
+def _doubting_the_order(gold: Table, table: Table, rows: Rows, outputs: Collection[str]) -> Table:
+    """A column that both tables have must agree row by row."""
+    for column in copied_columns(gold, table, outputs):
+        pairs = zip(gold.keys([column]), taken(table.keys([column]), rows, ""), strict=True)
+        if column != INDEX and (differing := sum(a != b for a, b in pairs)):
+            statement = f"its rows are in another order than {gold.name}. Give both files ids."
+            evidence = f"{quoted(column)} differs in {counted(differing, 'row')}"
+            return table.with_notices(
+                question(table.name, "rows-disagree", statement, evidence=evidence)
+            )
+    return table
+
+
+def without_repeats(table: Table, list_role: str = "") -> Table:
+    """Return one row for each id, if the rows that share one are the same example.
+
+    They are if they are identical, or if they differ only in `list_role`, whose values are then
+    joined. That is how several references can each have a row.
+    """
+    if (ids := id_key(table)) is None or len(ids.distinct) == len(table):
+        return table
+    groups = list(rows_by_value(ids.values).values())
+    is_constant = {
+        name: all(cells[row] == cells[rows[0]] for rows in groups for row in rows[1:])
+        for name, cells in table.columns.items()
+    }
+    if all(is_constant[name] for name in table.columns if name != INDEX):
+        return table.without((row for rows in groups for row in rows[1:]), "a repeated id")
+    others = [values for role, values in table.values.items() if role != list_role]
+    are_alike = all(
+        each[row] == each[rows[0]] for each in others for rows in groups for row in rows
+    )
+    if list_role not in table.values or not are_alike:
+        return table
+    lists, merged = table.values[list_role], table.take([rows[0] for rows in groups])
+    merged = replace(
+        merged,
+        columns={
+            n: c
+            for n, c in merged.columns.items()
+            if is_constant[n] or n not in table.free_columns()
+        },
+    )
+    merged = merged.with_values(
+        list_role, [[t for row in rows for t in lists[row]] for rows in groups]
+    )
+    statement = f"rows that share an id were read as one example with several {list_role}s."
+    return merged.noting("references-by-row", statement, evidence=f"{len(table):,} rows")

@@ -1,0 +1,153 @@
+"""The first step: a file of any format, a DataFrame, a list or a dict as a table."""
+
+import os
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+
+from nlpeval.core.files import Data, File
+from nlpeval.core.notices import warning_about
+from nlpeval.core.options import ColumnChoices, several
+from nlpeval.core.questions import question
+from nlpeval.core.wording import listed, quoted
+from nlpeval.inputs.adapters.fairseq import read_fairseq
+from nlpeval.inputs.adapters.wmt import read_wmt
+from nlpeval.inputs.cells import as_text, plain_name, unpacked
+from nlpeval.inputs.files.binary import read_npy, read_parquet, read_workbook
+from nlpeval.inputs.files.decode import DecodedText, decode
+from nlpeval.inputs.files.delimited import read_delimited
+from nlpeval.inputs.files.header import CountNames, table_from_grid
+from nlpeval.inputs.files.jsontext import looks_like_json, read_json
+from nlpeval.inputs.files.records import plain_value, table_from_records, table_from_value
+from nlpeval.inputs.files.source import Source
+from nlpeval.inputs.roles import Role
+from nlpeval.inputs.table import INDEX, SAMPLE_ROWS, VALUE, Table
+
+TextAdapter = Callable[[DecodedText], Table | None]  # `None` for any other tool's file.
+
+JSON_SUFFIXES = {".json", ".jsonl", ".ndjson"}
+TABLE_SUFFIXES = JSON_SUFFIXES | {".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".parquet", ".npy"}
+PLAIN_LINES = "plain lines"
+_INDEX_NAMES = ("Unnamed: 0", "__index_level_0__")
+_UNREADABLE = {
+    b"\xd0\xcf\x11\xe0": "this is an old or a locked Excel file. Save it as .xlsx or CSV.",
+    b"version https://git-lfs": "this is a Git LFS pointer, not the data. Run git lfs pull.",
+}
+
+
+def as_source(data: Data) -> Source | None:
+    """Return the file that the data names, or `None` for data that is in Python already."""
+    if isinstance(data, str | os.PathLike):
+        return Source.from_path(data)
+    if isinstance(data, File):
+        return Source(data.name, data.content, may_be_text=data.may_be_text)
+    return None
+
+
+def load_table(
+    data: Data,
+    roles: Sequence[Role],
+    chosen: ColumnChoices | None = None,
+    *,
+    name: str = "data",
+    system: str | None = None,
+    may_be_lines: bool = False,
+    adapters: Sequence[TextAdapter] = (),
+) -> Table:
+    """Load a table. No role is assigned yet, unless an adapter knows it.
+
+    Args:
+        data: A file, or Python data.
+        roles: Their usual names, and the `chosen` ones, show which row is the header.
+        chosen: The columns that the user chose, by role.
+        name: For messages about Python data, which has no name of its own.
+        system: The system that it was given for.
+        may_be_lines: Whether a file has one text on each line, unless it is named like a table.
+        adapters: For files that only this task reads. They are tried before the general formats.
+    """
+    chosen_names = {
+        plain_name(name) for names in (chosen or {}).values() for name in several(names)
+    }
+    count_names = partial(_count_names, roles, chosen_names - {""})
+    if (source := as_source(data)) is None:
+        table = table_from_value(name, as_text(plain_value(data, name)), count_names)
+    else:
+        table = _from_file(source, count_names, may_be_lines, [*adapters, read_wmt, read_fairseq])
+    index = next((column for column in _INDEX_NAMES if column in table.columns), None)
+    if index and INDEX not in table.columns and plain_name(index) not in chosen_names:
+        columns = {INDEX if name == index else name: cells for name, cells in table.columns.items()}
+        table = replace(table, columns=columns)
+    if not len(table) or not table.columns:
+        raise table.error(
+            "it has no rows. Check that this is the right file, and that it is whole."
+        )
+    return replace(table, system=system, chosen=chosen or {})
+
+
+def _count_names(roles: Sequence[Role], chosen: set[str], names: Sequence[str]) -> int:
+    plain = [plain_name(name) for name in names[:500]]
+    return sum(bool(role.among(plain)) for role in roles) + len(chosen.intersection(plain))
+
+
+def _from_file(
+    source: Source, count_names: CountNames, may_be_lines: bool, adapters: Sequence[TextAdapter]
+) -> Table:
+    name, data, is_table = source.name, source.read(), source.suffix in TABLE_SUFFIXES
+    for start, problem in _UNREADABLE.items():
+        if data.startswith(start):
+            raise source.error(problem)
+    if (data.startswith(b"PAR1") and data.endswith(b"PAR1")) or source.suffix == ".parquet":
+        return replace(
+            table_from_records(name, as_text(read_parquet(source, data))), format="Parquet"
+        )
+    if data.startswith(b"\x93NUMPY"):
+        return replace(table_from_records(name, as_text(read_npy(source, data))), format="NumPy")
+    if data.startswith(b"PK\x03\x04"):
+        return _from_workbook(source, data, count_names)
+    text = decode(source, data)
+    table = next((table for adapter in adapters if (table := adapter(text)) is not None), None)
+    if table is not None:
+        return table.with_notices(*text.notices)
+    if may_be_lines and not is_table:
+        table = _from_lines(text, count_names)
+    elif source.suffix in JSON_SUFFIXES or looks_like_json(text.content):
+        table = _from_json(text, count_names)
+    else:
+        table = table_from_grid(
+            name, read_delimited(text, count_names), count_names, is_table=is_table
+        )
+        if len(table.columns) == 1 and not table.has_header:
+            table = replace(table, format=PLAIN_LINES)
+    return table.with_notices(*text.notices)
+
+
+def _from_workbook(source: Source, data: bytes, count_names: CountNames) -> Table:
+    grid, (sheet, *others) = read_workbook(source, data, count_names)
+    table = table_from_grid(source.name, grid, count_names, is_table=True)
+    statement = "only one sheet was read. Save each of the others as a file of its own."
+    evidence = f"{quoted(sheet)}, not {listed(map(quoted, others), 3)}"
+    notice = warning_about(source.name, "other-sheets", statement, evidence=evidence)
+    return table.with_notices(notice) if others else table
+
+
+def _from_json(text: DecodedText, count_names: CountNames) -> Table:
+    by_line = read_json(text)
+    values = as_text(list(by_line.values()))
+    if len(values) == 1:
+        return replace(table_from_value(text.source.name, values[0], count_names), format="JSON")
+    return replace(table_from_records(text.source.name, values, list(by_line)), format="JSON Lines")
+
+
+def _from_lines(text: DecodedText, count_names: CountNames) -> Table:
+    name, lines = text.source.name, text.lines()
+    table = Table(name, {VALUE: lines}, range(1, len(lines) + 1), "line", PLAIN_LINES, False)
+    filled = [line.strip() for line in lines[:SAMPLE_ROWS] if line.strip()]
+    structured = sum("\t" in line or not isinstance(unpacked(line), str) for line in filled)
+    names = re.split("[,;\t]", filled[0][:1000]) if filled and " " not in filled[0] else []
+    if 2 * structured <= len(filled) and not (names[1:] and count_names(names)):
+        return table
+    statement = "this looks like a table. If it is one, end its name in .csv, .tsv or .jsonl."
+    return table.with_notices(
+        question(name, "read-as-text", statement, as_given="Score each line as one text")
+    )

@@ -1,0 +1,150 @@
+"""The steps that each file goes through alone: load, assign roles, split, convert and clean."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from nlpeval.core.files import Data
+from nlpeval.core.notices import InputError, SetOption
+from nlpeval.core.options import COLUMNS, KEEP_MARKUP, STRIP_MARKUP, Slot
+from nlpeval.core.request import Request
+from nlpeval.inputs.cleaning import clean
+from nlpeval.inputs.join import without_repeats
+from nlpeval.inputs.kinds import texts_in
+from nlpeval.inputs.load import load_table
+from nlpeval.inputs.roles import Role, assign_roles, convert_cells
+from nlpeval.inputs.schema import Schema
+from nlpeval.inputs.systems import split_by_columns, split_by_rows
+from nlpeval.inputs.table import INDEX, SAMPLE_ROWS, Table
+from nlpeval.inputs.wrappers import unwrap
+
+AS_WRITTEN = "gold as written"  # The key in `Table.values` of gold values before they are cleaned.
+
+
+@dataclass(frozen=True, eq=False)
+class OutputFile:
+    """A file of outputs, and the table of each system in it. A lone system's name is blank."""
+
+    whole: Table
+    systems: dict[str, Table]
+
+
+def prepare_gold(schema: Schema, data: Data, request: Request) -> Table:
+    """Read a file of gold data."""
+    assert schema.gold_slot
+    table = _load(schema, schema.gold_slot, data, request)
+    table = assign_roles(table, schema.gold_roles, other_roles=[schema.output])
+    return without_repeats(_with_gold_values(schema, table, request))
+
+
+def prepare_side(schema: Schema, slot: Slot, role: Role, request: Request) -> Table:
+    """Read a file that holds one role, for the request's only system or for all."""
+    owner = request.systems[0] if request.systems else request
+    roles = schema.id, replace(role, required=True)
+    table = assign_roles(_load(schema, slot, owner.file(slot), request), roles)
+    return without_repeats(convert_cells(table, roles[1:]))
+
+
+def prepare_outputs(
+    schema: Schema, slot: Slot, request: Request, gold: Table | None
+) -> list[OutputFile]:
+    """Read the request's files of outputs. With no `gold` table, they hold the gold data too."""
+    owner = request.systems[0] if request.systems else request
+    return [
+        _prepare_outputs(schema, slot, _load(schema, slot, data, request), request, gold)
+        for data in owner.files_in(slot)
+    ]
+
+
+def _prepare_outputs(
+    schema: Schema, slot: Slot, table: Table, request: Request, gold: Table | None
+) -> OutputFile:
+    if gold is None:
+        _require_two_columns(schema, slot, table)
+        table = _with_gold_values(schema, assign_roles(table, schema.roles), request)
+    else:
+        cells = gold.values[schema.gold.name]
+        table = assign_roles(
+            table, schema.output_roles, other_roles=schema.gold_roles, counterpart=cells
+        )
+    gold_values = (table if gold is None else gold).values.get(schema.gold.name, ())
+    list_role = schema.gold.name if gold is None and schema.gold.kind.is_list else ""
+    systems = {}
+    for name, part in _split(schema, table, has_gold=gold is None).items():
+        part = convert_cells(part, [schema.output, *schema.details])
+        part = cleaned(part, schema.output, request, gold_values)
+        systems[name] = without_repeats(part, list_role)
+    return OutputFile(table, systems)
+
+
+def cleaned(table: Table, role: Role, request: Request, gold: Sequence[Any] = ()) -> Table:
+    """Remove markup from a role's texts as the request asks. Outputs are compared with `gold`."""
+    if not role.kind.is_text or role.name not in table.values or request.get(KEEP_MARKUP):
+        return table
+    strips = request.get(STRIP_MARKUP)
+    gold_texts = [str(text) for value in gold[:SAMPLE_ROWS] for text in texts_in(value)[:1]]
+    return unwrap(clean(table, role.name, rare_too=strips), role.name, gold_texts, remove=strips)
+
+
+def _load(schema: Schema, slot: Slot, data: Data, request: Request) -> Table:
+    system = request.systems[0] if request.systems else None
+    table = load_table(
+        data,
+        schema.roles,
+        request.get(COLUMNS, system),
+        name=system.name if system else slot.name,
+        system=system.name if system else None,
+        may_be_lines=slot.takes_text,
+        adapters=schema.text_adapters,
+    )
+    for adapter in schema.adapters:
+        table = adapter(table)
+    return table
+
+
+def _require_two_columns(schema: Schema, slot: Slot, table: Table) -> None:
+    columns = table.columns.keys() - {INDEX, *schema.id.among(list(table.columns))[:1]}
+    other = schema.gold_slot if slot is schema.output_slot else schema.output_slot
+    if len(columns) < 2 and schema.gold.required and other:
+        raise InputError(
+            f"There are no {other.label.lower()}. Add them, or give one table that has both.",
+            SetOption(other.name),
+        )
+
+
+def _with_gold_values(schema: Schema, table: Table, request: Request) -> Table:
+    table = convert_cells(table, [schema.gold, *schema.inputs])
+    as_written, table = table.values.get(schema.gold.name), cleaned(table, schema.gold, request)
+    if as_written and table.removed and not request.get(STRIP_MARKUP):
+        return table.with_values(AS_WRITTEN, as_written)
+    return table
+
+
+def _split(schema: Schema, table: Table, *, has_gold: bool) -> dict[str, Table]:
+    """Return each system's table, by the name that a `system` column or its own column gives it."""
+    columns = table.roles[schema.output.name]
+    are_one_list = schema.output.kind.is_list and schema.output.name in table.chosen
+    systems: dict[str, Table] = {}
+    for name, rows in (split_by_rows(table) or {"": table}).items():
+        parts = _by_columns(schema, rows) if len(columns) > 1 and not are_one_list else {"": rows}
+        systems |= {f"{name} {column}".strip(): part for column, part in parts.items()}
+    if table.system is None and "" in systems:  # It has no file of its own to be named after.
+        return {columns[0] if columns else schema.output_slot.name: table}
+    # A file that was given for one of its systems, as in `big=examples.csv`, stands for that one.
+    return {"": systems[table.system]} if table.system in systems and not has_gold else systems
+
+
+def _by_columns(schema: Schema, table: Table) -> dict[str, Table]:
+    """A detail such as the probabilities belongs to a system only if it is named after it."""
+    names = {role.name for role in schema.details}
+    unowned = {column for name in names for column in table.roles[name]}
+    table = replace(table, roles={role: c for role, c in table.roles.items() if role not in names})
+    parts = {}
+    for name, part in split_by_columns(table, schema.output.name).items():
+        columns = {
+            n: c
+            for n, c in part.columns.items()
+            if c is not table.columns.get(n) or n not in unowned
+        }
+        parts[name] = assign_roles(replace(part, columns=columns, chosen={}), schema.details)
+    return parts

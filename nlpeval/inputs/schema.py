@@ -1,0 +1,90 @@
+"""What a task's input looks like. A task declares this, and the pipeline does the reading."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from nlpeval.core.options import COLUMNS, KEEP_MARKUP, STRIP_MARKUP, Argument, Slot
+from nlpeval.inputs.load import TextAdapter
+from nlpeval.inputs.roles import ID, SYSTEM, Role, role_names
+from nlpeval.inputs.table import Table
+
+TableAdapter = Callable[[Table], Table]  # Returns any other tool's table as it is.
+
+MARKUP_OPTIONS = (KEEP_MARKUP, STRIP_MARKUP)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Schema:
+    """The files of a task, and the roles of their columns.
+
+    If only one of the two slots has files, these hold the gold data and the outputs together.
+
+    Attributes:
+        unit: What a row is, such as "question".
+        gold_slot: Holds the gold data. Further files in it add to each row's list of gold values.
+        output_slot: Holds each system's outputs.
+        gold: What is right.
+        output: What a system gave. Each of several columns is a system, unless they are lists
+            that the user chose.
+        id: Identifies a row in any of the files.
+        inputs: Other columns of the gold data, such as the question.
+        details: Other columns of a system's file, such as its probabilities.
+        input_files: Slots for files that hold one of the `inputs`.
+        detail_files: A system's slots for files that hold one of the `details`.
+        text_adapters: Read a known tool's text format.
+        adapters: Reshape a known tool's table, before roles are assigned.
+        has_system_column: Whether a `system` column can split a table's rows into systems.
+        not_features: A pattern for the names of other columns that describe nothing.
+        first_row_number: The id of the first row, where the data has no ids.
+        key_is_id: Whether a column of single words that paired the rows becomes their id.
+        missing: What happens to a row that a system lacks. With "blank" it has the output `None`,
+            and a warning says so; "ask" asks first; "subset" is "blank", except that rows are
+            left out if every system lacks most of them; "unscored" has no warning.
+        unscored_rows: From the gold table and the systems' tables to the rows with no gold value.
+        needs_output: From a row's gold value to whether a missing output is worth a notice.
+        tests_pairing: False if the task calls `pairing_notices` itself, once outputs are labels.
+    """
+
+    unit: str
+    gold_slot: Slot | None
+    output_slot: Slot
+    gold: Role
+    output: Role
+    id: Role = ID
+    inputs: Sequence[Role] = ()
+    details: Sequence[Role] = ()
+    input_files: Mapping[Slot, Role] = field(default_factory=dict)
+    detail_files: Mapping[Slot, Role] = field(default_factory=dict)
+    text_adapters: Sequence[TextAdapter] = ()
+    adapters: Sequence[TableAdapter] = ()
+    has_system_column: bool = False
+    not_features: str = ""
+    first_row_number: int = 0
+    key_is_id: bool = True
+    missing: Literal["blank", "ask", "subset", "unscored"] = "blank"
+    unscored_rows: Callable[[Table, Sequence[Table]], Collection[int]] = lambda gold, outputs: ()
+    needs_output: Callable[[Any], bool] = lambda gold: True
+    tests_pairing: bool = True
+
+    @property
+    def gold_roles(self) -> tuple[Role, ...]:
+        return self.id, self.gold, *self.inputs
+
+    @property
+    def output_roles(self) -> tuple[Role, ...]:
+        return self.id, self.output, *self.details, *([SYSTEM] if self.has_system_column else [])
+
+    @property
+    def roles(self) -> tuple[Role, ...]:
+        return *self.gold_roles, *self.output_roles[1:]
+
+    @property
+    def role_names(self) -> tuple[str, ...]:
+        return role_names(self.roles)
+
+    @property
+    def arguments(self) -> tuple[Argument, ...]:
+        """The slots and options that the reading depends on."""
+        slots = self.gold_slot, self.output_slot, *self.input_files, *self.detail_files
+        return *filter(None, slots), COLUMNS, *MARKUP_OPTIONS
