@@ -18,6 +18,7 @@ class SystemOutputs:
 
     Attributes:
         name: The system's name.
+        given_name: Its name before the user renamed it.
         owner: The request's system whose file it is in, or `None` if it is in the gold file.
         outputs: Its output for each row, or `None` where it has none.
         details: The values of those of the schema's `details` that it has, by role.
@@ -28,6 +29,7 @@ class SystemOutputs:
     """
 
     name: str
+    given_name: str
     owner: str | None
     outputs: Sequence[Any]
     details: Mapping[str, Sequence[Any]]

@@ -61,7 +61,7 @@ def fitted_to(schema: Schema, gold: Table, outputs: Sequence[Table]) -> Table:
     first = outputs[0]
     if len(gold) <= len(first) or not schema.gold.kind.is_list:
         return gold
-    matches = possible_matches(gold, first, first.roles[schema.output.name], gold_may_repeat=True)
+    matches = possible_matches(gold, first, schema.output_columns(first), gold_may_repeat=True)
     keyed = gold.with_role(ID.name, *matches[0].gold.columns) if matches else gold
     merged = without_repeats(keyed, schema.gold.name)
     return gold if merged is keyed else with_ids(schema, merged)
@@ -90,7 +90,7 @@ def rows_of_all(schema: Schema, tables: Sequence[Table]) -> Table:
     for table in others:
         if is_beside(gold, table):
             continue
-        joined = join(gold, table, table.roles[schema.output.name])
+        joined = join(gold, table, schema.output_columns(table))
         if joined.unknown_rows:
             names = dict(zip(joined.match.gold.columns, joined.match.other.columns, strict=False))
             gold = _extended(gold, table.take(joined.unknown_rows), names)

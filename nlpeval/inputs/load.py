@@ -46,7 +46,7 @@ def as_source(data: Data) -> Source | None:
 
 
 def load_table(
-    data: Data,
+    data: Data | Table,
     roles: Sequence[Role],
     chosen: ColumnChoices | None = None,
     *,
@@ -66,6 +66,8 @@ def load_table(
         may_be_lines: Whether a file has one text on each line, unless it is named like a table.
         adapters: For files that only this task reads. They are tried before the general formats.
     """
+    if isinstance(data, Table):  # An adapter has read it from several files.
+        return replace(data, system=system)
     chosen_names = {
         plain_name(name) for names in (chosen or {}).values() for name in several(names)
     }

@@ -45,7 +45,8 @@ def _read(schema: Schema, request: Request, cache: Cache) -> Dataset:
     golds = gold_tables(schema, request, cache) if request.systems else []
     files = _output_files(schema, request, cache, golds[0] if golds else None)
     named = _named_systems(files, are_prefixed=bool(golds) or len(request.systems) > 1)
-    tables = as_asked(named, request)
+    given_names = as_asked({name: name for name in named}, request)
+    tables = {name: named[given] for name, given in given_names.items()}
     outputs = list(tables.values())
     gold = fitted_to(schema, golds[0], outputs) if golds else rows_of_all(schema, outputs)
     gold, sides = _with_further_files(schema, gold, golds[1:], request)
@@ -54,7 +55,7 @@ def _read(schema: Schema, request: Request, cache: Cache) -> Dataset:
     joins = {name: _join(schema, gold, table, unscored) for name, table in tables.items()}
     gold = with_key_as_id(schema, gold, [joined.match.gold for joined in joins.values()])
     gold, kept = _scored_rows(schema, gold, list(joins.values()), unscored)
-    systems = [_system(schema, name, joined, kept) for name, joined in joins.items()]
+    systems = [_system(schema, name, given_names[name], joins[name], kept) for name in joins]
     for place, system in enumerate(systems):
         systems[place], own_sides = _with_detail_files(schema, gold, system, request)
         sides += own_sides
@@ -129,18 +130,17 @@ def _join(schema: Schema, gold: Table, table: Table, unscored: set[int]) -> Join
         return side_by_side(table)
     if unscored and len(table) == len(gold) - len(unscored):
         joined = _join(schema, gold.without(unscored, ""), table, set())
-        own_rows = iter(joined.rows)
-        return replace(
-            joined, rows=[None if row in unscored else next(own_rows) for row in range(len(gold))]
-        )
+        if joined.paired_by != "key":
+            own_rows = iter(joined.rows)
+            rows = [None if row in unscored else next(own_rows) for row in range(len(gold))]
+            return replace(joined, rows=rows)
 
     def test(rows: Rows) -> PairingTest:
         outputs = taken(table.values[schema.output.name], rows, None)
         return PairingTest(vectors(gold.values[schema.gold.name]), outputs)
 
-    outputs = [column for role in schema.output_roles[1:] for column in table.roles[role.name]]
     is_testable = schema.gold.name in gold.values and schema.output.name in table.values
-    return join(gold, table, outputs, test if is_testable else None)
+    return join(gold, table, schema.output_columns(table), test if is_testable else None)
 
 
 def _scored_rows(
@@ -165,11 +165,14 @@ def _scored_rows(
     return gold, rows
 
 
-def _system(schema: Schema, name: str, joined: Joined, kept: Sequence[int]) -> SystemOutputs:
+def _system(
+    schema: Schema, name: str, given_name: str, joined: Joined, kept: Sequence[int]
+) -> SystemOutputs:
     rows = joined.rows if len(kept) == len(joined.rows) else [joined.rows[row] for row in kept]
     table = joined.table.take(rows)
     return SystemOutputs(
         name=name,
+        given_name=given_name,
         owner=table.system,
         outputs=table.values.get(schema.output.name) or [None] * len(table),
         details={

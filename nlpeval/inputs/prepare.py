@@ -124,9 +124,12 @@ def _split(schema: Schema, table: Table, *, has_gold: bool) -> dict[str, Table]:
     """Return each system's table, by the name that a `system` column or its own column gives it."""
     columns = table.roles[schema.output.name]
     are_one_list = schema.output.kind.is_list and schema.output.name in table.chosen
+    are_systems = len(columns) > 1 and not are_one_list
     systems: dict[str, Table] = {}
     for name, rows in (split_by_rows(table) or {"": table}).items():
-        parts = _by_columns(schema, rows) if len(columns) > 1 and not are_one_list else {"": rows}
+        parts = schema.split_columns(rows) or (
+            _by_columns(schema, rows) if are_systems else {"": rows}
+        )
         systems |= {f"{name} {column}".strip(): part for column, part in parts.items()}
     if table.system is None and "" in systems:  # It has no file of its own to be named after.
         return {columns[0] if columns else schema.output_slot.name: table}

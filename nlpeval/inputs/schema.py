@@ -35,6 +35,7 @@ class Schema:
         text_adapters: Read a known tool's text format.
         adapters: Reshape a known tool's table, before roles are assigned.
         has_system_column: Whether a `system` column can split a table's rows into systems.
+        split_columns: Splits a table into systems by columns other than the outputs, if it can.
         not_features: A pattern for the names of other columns that describe nothing.
         first_row_number: The id of the first row, where the data has no ids.
         key_is_id: Whether a column of single words that paired the rows becomes their id.
@@ -59,6 +60,7 @@ class Schema:
     text_adapters: Sequence[TextAdapter] = ()
     adapters: Sequence[TableAdapter] = ()
     has_system_column: bool = False
+    split_columns: Callable[[Table], dict[str, Table]] = lambda table: {}
     not_features: str = ""
     first_row_number: int = 0
     key_is_id: bool = True
@@ -82,6 +84,10 @@ class Schema:
     @property
     def role_names(self) -> tuple[str, ...]:
         return role_names(self.roles)
+
+    def output_columns(self, table: Table) -> list[str]:
+        """Return the columns that hold what a system gave. None of them can be a key."""
+        return [column for role in self.output_roles[1:] for column in table.roles[role.name]]
 
     @property
     def arguments(self) -> tuple[Argument, ...]:

@@ -96,7 +96,9 @@ def _parts(path: PurePosixPath) -> list[str]:
     return re.split(r"(?<!\d)\.|\.(?!\d)", path.name)
 
 
-def owners_of(paths: Sequence[PurePosixPath], systems: SystemPaths) -> list[str | None]:
+def owners_of(
+    paths: Sequence[PurePosixPath], systems: SystemPaths, *, in_order: bool = True
+) -> list[str | None]:
     """Give each file to the system that it is named after. The rest go in order, if as many.
 
     >>> files = [PurePosixPath("odds_bert-large.json"), PurePosixPath("x.json")]
@@ -105,7 +107,7 @@ def owners_of(paths: Sequence[PurePosixPath], systems: SystemPaths) -> list[str 
     """
     owners = [_named_owner(path, systems) for path in paths]
     free = [name for name in systems if name not in owners]
-    if owners.count(None) != len(free):
+    if owners.count(None) != len(free) or not in_order:
         return owners
     return [owner or free.pop(0) for owner in owners]
 
@@ -151,17 +153,13 @@ def split_by_columns(table: Table, role: str) -> dict[str, Table]:
     A column that is named after a system, as `big-comet` is after `big` or `pred_big`, belongs to
     that system alone, and loses the system's name.
     """
-    outputs = table.roles[role]
-    names = sorted(
-        ((name, output) for output in outputs for name in _short_names(output)),
-        key=lambda pair: -len(pair[0]),
-    )
+    outputs, free = table.roles[role], table.free_columns()
     shared, own = {}, {output: {output: table.column(output)} for output in outputs}
     for column, cells in table.columns.items():
-        found = ((output, _without_name(column, name)) for name, output in names)
-        output, rest = next((pair for pair in found if pair[1]), ("", ""))
-        if output and column in table.free_columns():
-            own[output][rest] = cells
+        # The longest system's name that fits leaves the shortest rest.
+        rests = {rest: output for output in outputs if (rest := without_system(column, output))}
+        if rests and column in free:
+            own[rests[min(rests, key=len)]][min(rests, key=len)] = cells
         elif column not in outputs:
             shared[column] = cells
     return {
@@ -170,16 +168,15 @@ def split_by_columns(table: Table, role: str) -> dict[str, Table]:
     }
 
 
-def _short_names(output: str) -> list[str]:
-    first, _, rest = output.partition("_")
-    return [output, rest] if rest and CANDIDATE.among([first]) else [output]
+def without_system(column: str, output: str) -> str:
+    """Return the rest of a column's name if it is named after this column of outputs, or else "".
 
-
-def _without_name(column: str, system: str) -> str:
-    """
-    >>> [_without_name(column, "big") for column in ("big-comet", "comet_big", "bigger")]
+    >>> [without_system(column, "pred_big") for column in ("big-comet", "comet_big", "bigger")]
     ['comet', 'comet', '']
     """
-    name = re.escape(system)
-    found = re.fullmatch(f"{name}[-_ .:]+(.+)|(.+?)[-_ .:]+{name}", column, re.IGNORECASE)
+    first, _, rest = output.partition("_")
+    names = "|".join(
+        map(re.escape, [output, rest] if rest and CANDIDATE.among([first]) else [output])
+    )
+    found = re.fullmatch(f"(?:{names})[-_ .:]+(.+)|(.+?)[-_ .:]+(?:{names})", column, re.IGNORECASE)
     return found[1] or found[2] if found else ""

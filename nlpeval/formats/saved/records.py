@@ -184,7 +184,8 @@ def decode_request(
     if (task := tasks.get(record.task)) is None:
         raise RecordError(f"there is no task {quoted(record.task)}")
     if record.version == 1:
-        options = {**_VERSION_1_DEFAULTS.get(task.name, {}), **record.options}
+        # Version 1 asked no questions, so what it stored opens with them as warnings.
+        options = {"accept": ["all"], **_VERSION_1_DEFAULTS.get(task.name, {}), **record.options}
         record = record.model_copy(update={"options": options})
 
     def labelled(file: FileRecord) -> File:
