@@ -81,7 +81,7 @@ def _is_two_conditions(words: str) -> bool:
 
 
 def _feature_names(examples: Examples) -> Iterator[str]:
-    return iter([*examples.feature_names(), *examples.filters, TAG])
+    return iter([*examples.feature_names(), *examples.all_filters(), TAG])
 
 
 def _named(text: str, names: Iterable[str]) -> str | None:

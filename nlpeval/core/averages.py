@@ -42,21 +42,29 @@ class SideBySide:
         return np.hstack([part.pool(weights, dense(block)) for part, block in self.split(stats)])
 
 
-def weighted_mean(title: str, measures: Sequence[Measure], weights: Sequence[float]) -> Measure:
-    """Of measures that have the same rows. It is undefined unless all of them are defined."""
+def mean_of_metrics(title: str, measures: Sequence[Measure]) -> Measure:
+    """Return the mean of several metrics on the same rows. It is undefined if any of them is."""
     blocks = SideBySide(measures)
 
     def finish(totals: Floats) -> Floats:
         scores = [part.finish(block) for part, block in blocks.split(totals)]
-        return np.asarray(np.average(scores, axis=0, weights=weights))
+        return np.asarray(np.mean(scores, axis=0))
 
     stats = np.hstack([measure.stats for measure in measures])
-    return Measure(title=title, stats=stats, pool=blocks.pool, finish=finish, scores_rows=False)
+    mean = Measure(title=title, stats=stats, pool=blocks.pool, finish=finish, scores_rows=False)
+    return replace(mean, reason=measures[0].reason)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class _MeanOfSets(Measure):
     blocks: SideBySide
+    weights: Floats
+
+    def in_score(self) -> Mask:
+        is_present = np.isin(np.arange(len(self.weights)), self.blocks.in_use(self.stats))
+        widths = [part.stats.shape[1] for part in self.blocks.parts]
+        by_column = np.repeat(_shares(self.weights, is_present), widths)
+        return np.asarray(abs(self.stats) @ by_column > 0)
 
     def take(self, rows: Ints | Mask) -> Measure:
         """Rows of one set have its signature, details and kind of interval.
@@ -99,13 +107,12 @@ def mean_of_sets(
     )
     if len(parts) == 1:
         return replace(first, stats=stats)
-    declared = dict(zip(sets.names, sets.weights or [1] * len(sets.names), strict=True))
-    weights = np.array([0 if name in left_out else declared[name] for name in parts], float)
+    weights = np.array([0 if name in left_out else sets.weight(name) for name in parts], float)
     needs_all = sets.weights is not None
     finish = partial(_finish, blocks, weights, needs_all=needs_all)
     inherited = {each.name: getattr(first, each.name) for each in fields(Measure)}
     return replace(
-        _MeanOfSets(**inherited, blocks=blocks),
+        _MeanOfSets(**inherited, blocks=blocks, weights=weights),
         stats=stats,
         pool=blocks.pool,
         finish=partial(finish, of_rows=False),

@@ -60,6 +60,8 @@ class Sets:
         weights: Each set's weight, if a benchmark defines the mean. Such a mean is computed as
             defined: it keeps tiny sets, and it is undefined if a set's score is.
         weighting: A sentence that describes the weights, for notes and captions.
+        have_own_metrics: Whether each set's scores are also metrics of the evaluation, such as
+            `cola/mcc`. A table of metrics then lists the sets already.
     """
 
     feature: str
@@ -67,9 +69,23 @@ class Sets:
     of_row: Ints
     weights: Sequence[float] | None = None
     weighting: str = "Each set counts equally in the mean."
+    have_own_metrics: bool = False
 
     def rows(self) -> dict[str, Ints]:
         return {name: np.flatnonzero(self.of_row == at) for at, name in enumerate(self.names)}
+
+    def weight(self, name: str) -> float:
+        return 1 if self.weights is None else self.weights[self.names.index(name)]
+
+    def take(self, rows: Ints) -> Self:
+        """Return the sets of these rows alone."""
+        names, of_row = self.names_of(rows), np.unique(self.of_row[rows], return_inverse=True)[1]
+        weights = None if self.weights is None else list(map(self.weight, names))
+        return replace(self, names=names, of_row=of_row, weights=weights)
+
+    def names_of(self, rows: Ints) -> list[str]:
+        """Return the names of the sets that have any of these rows."""
+        return [self.names[place] for place in np.unique(self.of_row[rows])]
 
     def weighted_by_size(self) -> Self:
         """Return the same sets, each weighted by its number of rows."""
@@ -152,6 +168,10 @@ class Examples:
     def feature_names(self) -> list[str]:
         return list(dict.fromkeys([*self.features, *([TAG] if self.tags else [])]))
 
+    def all_filters(self) -> Mapping[str, Callable[[], Feature]]:
+        """Return the `filters`. A task's own evaluation may add some that depend on its systems."""
+        return self.filters
+
     def _tag_feature(self) -> Feature:
         """A column of that name, as in an export that was given back, adds to them."""
         brought = self.features[TAG].values if TAG in self.features else [None] * len(self)
@@ -165,8 +185,8 @@ class Examples:
 
     def feature(self, name: str, system: str | None = None) -> Feature:
         """A feature or a filter. `system` says whose, if it describes an output."""
-        if name in self.filters:
-            return self.memo(("filter", name), self.filters[name])
+        if make_filter := self.all_filters().get(name):
+            return self.memo(("filter", name), make_filter)
         if name == TAG and (self.tags or TAG not in self.features):
             return self._tag_feature()
         if name not in self.features:
@@ -178,10 +198,16 @@ class Examples:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class System:
-    """What one system did on the rows."""
+    """What one system did on the rows.
+
+    A task gives it either `measures`, if a row's statistics do not depend on the other rows, or
+    `score`. In a result, it always has its `measures`.
+    """
 
     name: str
-    measures: Mapping[str, Measure]
+    measures: Mapping[str, Measure] = field(default_factory=dict)
+    # Scores the given rows as a test set of their own, with its own classes or tokenizer.
+    score: Callable[[Ints], Mapping[str, Measure]] | None = None
     outputs: Columns
     describe: Callable[[], Features] = dict  # Features of its output; never searched.
     # Says how right one row is, under a metric that gives a row no score.
@@ -189,8 +215,18 @@ class System:
     confidence: Floats | None = None  # In its output on each row, on any scale.
     # For each output check that applies, by its code: the rows that it flags.
     check: Callable[[], Mapping[str, Mask]] = dict
-    # Its measures on some rows as a test set, if those differ from a slice's, as classes do.
-    measures_alone: Callable[[Ints], Mapping[str, Measure]] = lambda _: {}
+    first_run: str | None = None  # In a group of runs, the name of the one whose outputs it shows.
+
+    @property
+    def read_as(self) -> str:
+        """The name under which the task read its outputs, and keeps its own data about them."""
+        return self.first_run or self.name
+
+    def measures_on(self, rows: Ints) -> Mapping[str, Measure]:
+        """Return its measures on these rows as a test set."""
+        if self.score:
+            return self.score(rows)
+        return {metric: measure.take(rows) for metric, measure in self.measures.items()}
 
     def by_row(self, metric: str) -> Measure:
         """What says how well it did on one row: the metric, or else the task's stand-in."""
@@ -250,6 +286,10 @@ class Evaluation(Examples):
         """Return the kept rows that a metric scores and that none of these systems is missing."""
         measures = [system.measures[self.metric(metric)] for system in systems]
         return np.flatnonzero(self.counted(metric) & shared_rows(measures))
+
+    def rows_in_score(self, measure: Measure) -> Ints:
+        """Return the kept rows that a measure's score is computed from."""
+        return np.flatnonzero(self.kept_mask())[self.kept_part(measure).in_score()]
 
     def clustered(self, measure: Measure, rows: Ints) -> Measure:
         """Another measure, of these rows alone, to be resampled as the systems' own are."""

@@ -128,6 +128,10 @@ class Measure:
         """The rows that count towards the score."""
         return filled_rows(self.stats)
 
+    def in_score(self) -> Mask:
+        """Return the counted rows, except those of test sets that are left out of a mean."""
+        return self.counted()
+
     def take(self, rows: Ints | Mask) -> "Measure":
         """The same measure on some of the rows."""
         clusters = None if self.clusters is None else self.clusters[rows]

@@ -14,7 +14,7 @@ from nlpeval.reporting.latex import Figure, Heading, Row, excess_width
 from nlpeval.reporting.score_columns import (
     ScoreColumn,
     each_set,
-    has_sets,
+    is_split_by_set,
     score_column,
     set_columns,
 )
@@ -29,7 +29,9 @@ def paper_table(focus: Focus[Evaluation]) -> pd.DataFrame:
 def _all_columns(focus: Focus[Evaluation]) -> list[ScoreColumn]:
     metrics = scored_metrics(focus.evaluation)
     by_set = (
-        [each for key in metrics for each in set_columns(focus, key)] if has_sets(focus) else []
+        [each for key in metrics for each in set_columns(focus, key)]
+        if is_split_by_set(focus)
+        else []
     )
     return by_set or [score_column(focus, metric) for metric in metrics]
 

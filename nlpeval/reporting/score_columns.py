@@ -71,9 +71,10 @@ def each_set(focus: Focus[Evaluation]) -> dict[str, Focus[Evaluation]]:
     }
 
 
-def has_sets(focus: Focus[Evaluation]) -> bool:
-    """Whether the kept rows are of several test sets."""
-    return len(each_set(focus)) > 1
+def is_split_by_set(focus: Focus[Evaluation]) -> bool:
+    """Return whether tables of scores list each test set, besides the metrics."""
+    sets = focus.evaluation.sets
+    return sets is not None and not sets.have_own_metrics and len(each_set(focus)) > 1
 
 
 def with_a_scored_metric(focus: Focus[Evaluation]) -> Focus[Evaluation]:
@@ -97,7 +98,7 @@ def score_column(focus: Focus[Evaluation], metric: str, name: str = "") -> Score
         for system, estimates in overall(evaluation, focus.method).items()
     ]
     measure = next(each.measures[metric] for each in evaluation.systems if metric in each.measures)
-    size = int(evaluation.counted(metric).sum()) if is_shared else evaluation.kept_count
+    size = len(evaluation.rows_in_score(measure))
     return ScoreColumn(name, metric, measure, size, scores)
 
 

@@ -14,7 +14,6 @@ from nlpeval.analysis.discovery import discover
 from nlpeval.analysis.estimates import Estimate
 from nlpeval.analysis.focus import Focus
 from nlpeval.analysis.gaps import group_gaps
-from nlpeval.analysis.set_sizes import tiny_set_warnings
 from nlpeval.analysis.slices import overall
 from nlpeval.core.arrays import Ints
 from nlpeval.core.evaluation import Evaluation
@@ -27,7 +26,7 @@ from nlpeval.reporting.examples import all_examples, brief_examples, carded_syst
 from nlpeval.reporting.export import writer_for
 from nlpeval.reporting.result import Result
 from nlpeval.reporting.row_explained import explain_row
-from nlpeval.reporting.score_columns import has_sets, with_a_scored_metric
+from nlpeval.reporting.score_columns import is_split_by_set, with_a_scored_metric
 from nlpeval.reporting.scores_json import all_slices
 from nlpeval.reporting.sections import Link, Order, Section, Tab
 from nlpeval.reporting.tabs import (
@@ -62,11 +61,7 @@ class Scores(Result[TaskFocus]):
     @property
     def notices(self) -> list[Notice]:
         of_order = checks.order_warnings(self.evaluation, self.evaluation.metric())
-        notices = [*self.evaluation.all_notices(), *of_order]
-        if sets := self.evaluation.sets:
-            selected = self.meeting(self.view.selection)
-            notices += tiny_set_warnings(sets, selected, self.evaluation.unit)
-        return warnings_first(notices)
+        return warnings_first([*self.evaluation.all_notices(), *of_order])
 
     def score(self, metric: str | None = None, system: str | None = None) -> Score:
         """Get one score.
@@ -298,7 +293,7 @@ class Scores(Result[TaskFocus]):
         return tab in scores_json.TABS_WITH_KEYS
 
     def _opening(self) -> Sequence[Section]:
-        by_set = sets.SETS.sections(self.focus) if has_sets(self.focus) else []
+        by_set = sets.SETS.sections(self.focus) if is_split_by_set(self.focus) else []
         return [systems.leaderboard(self.focus), *by_set]
 
     def _closing(self) -> Sequence[Section]:

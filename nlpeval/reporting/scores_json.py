@@ -38,8 +38,12 @@ def all_slices(focus: Focus[Evaluation], feature: str | None = None) -> list[Sli
 
 
 def _set_record(name: str, focus: Focus[Evaluation]) -> Record:
-    records = [_scores_record(focus.on(system)) for system in focus.evaluation.systems]
-    return {"name": name, "examples": focus.evaluation.kept_count, "systems": records}
+    evaluation = focus.evaluation
+    records = [_scores_record(focus.on(system)) for system in evaluation.systems]
+    if evaluation.sets and evaluation.sets.have_own_metrics:  # Leave out the other sets' metrics.
+        for record in records:
+            record["scores"] = {k: each for k, each in record["scores"].items() if each["examples"]}
+    return {"name": name, "examples": evaluation.kept_count, "systems": records}
 
 
 def _system_record(focus: Focus[Evaluation]) -> Record:
@@ -63,12 +67,20 @@ def _system_record(focus: Focus[Evaluation]) -> Record:
 def _scores_record(focus: Focus[Evaluation]) -> Record:
     """Of the system in focus."""
 
-    def of_score(estimate: Estimate) -> Record:
-        record = estimate.score.to_dict() | tables.compared(gap := estimate.difference)
-        return record | ({"detectable": systems.detectable_gap(focus, gap)} if gap else {})
+    evaluation = focus.evaluation
 
-    estimates = overall(focus.evaluation, focus.method)[focus.system.name]
-    scores = {key: of_score(estimate) for key, estimate in estimates.items()}
+    def of_score(metric: str, estimate: Estimate) -> Record:
+        record = estimate.score.to_dict() | tables.compared(gap := estimate.difference)
+        if gap:
+            record["detectable"] = systems.detectable_gap(focus, gap)
+        rows = evaluation.rows_in_score(focus.system.measures[metric])
+        record["examples"] = len(rows)
+        if evaluation.sets:
+            record["sets"] = evaluation.sets.names_of(rows)
+        return record
+
+    estimates = overall(evaluation, focus.method)[focus.system.name]
+    scores = {key: of_score(key, estimate) for key, estimate in estimates.items()}
     record: Record = {"name": focus.system.name, "scores": scores}
     if runs := focus.measure.runs:
         record["runs"] = len(runs)

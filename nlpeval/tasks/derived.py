@@ -1,12 +1,10 @@
 """An evaluation that is made from another."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 from typing import TypeVar
 
 from nlpeval.core.evaluation import Evaluation
-from nlpeval.core.measure import Measure
 from nlpeval.core.memo import Memo
 
 E = TypeVar("E", bound=Evaluation)
@@ -32,24 +30,3 @@ def afresh(evaluation: E) -> E:
         filters={name: partial(evaluation.feature, name) for name in evaluation.filters},
         memo=Memo(256),
     )
-
-
-class LazyMeasures(Mapping[str, Measure]):
-    """Each is made on first use, so that stacked test sets need never be scored as one."""
-
-    def __init__(self, keys: Sequence[str], make: Callable[[str], Measure]) -> None:
-        self._keys, self._make = keys, cache(make)
-
-    def __getitem__(self, key: str) -> Measure:
-        if key not in self:
-            raise KeyError(key)
-        return self._make(key)
-
-    def __contains__(self, key: object) -> bool:
-        return key in self._keys
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._keys)
-
-    def __len__(self) -> int:
-        return len(self._keys)

@@ -7,9 +7,9 @@ import numpy as np
 
 from nlpeval.core.arrays import Mask
 from nlpeval.core.checks import most_telling
-from nlpeval.core.evaluation import Evaluation, System
+from nlpeval.core.evaluation import System
 from nlpeval.core.measure import Measure, mean_of_runs
-from nlpeval.core.notices import InputError, Notice, SetOption
+from nlpeval.core.notices import Notice, SetOption
 from nlpeval.core.options import GROUP_RUNS, Slot
 from nlpeval.core.request import Request
 from nlpeval.core.wording import counted, listed
@@ -30,39 +30,23 @@ def groups_of(names: Sequence[str], request: Request, outputs: Sequence[Slot]) -
     return run_groups(paths)
 
 
-def has_runs(groups: Groups) -> bool:
-    return any(len(runs) > 1 for runs in groups.values())
+def grouped(evaluation: E, groups: Groups, *, is_asked: bool) -> E:
+    """Replace each group of scored runs by their mean if that was asked for, or else offer to."""
+    if all(len(runs) == 1 for runs in groups.values()):
+        notices = [_NOTHING_TO_GROUP] if is_asked else []
+    elif not is_asked:
+        notices = [_offer_notice(groups)]
+    else:
+        notices, all_runs = [_grouped_notice(groups)], afresh(evaluation)
+        systems = [
+            _mean_system(name, list(map(all_runs.system, runs))) for name, runs in groups.items()
+        ]
+        evaluation = replace(all_runs, systems=systems)
+    return replace(evaluation, notices=[*evaluation.notices, *notices])
 
 
-def first_runs(request: Request, groups: Groups) -> Request | None:
-    """With each system's first run under the system's name; `None` if some runs are columns."""
-    by_name = {system.name: system for system in request.systems}
-    if not all(run in by_name for runs in groups.values() for run in runs):
-        return None
-    systems = tuple(replace(by_name[runs[0]], name=name) for name, runs in groups.items())
-    return replace(request, systems=systems)
-
-
-def with_means(firsts: E, all_runs: Evaluation, groups: Groups) -> E:
-    """The evaluation of the first runs, with the measures of all.
-
-    These all come from one evaluation, in which the statistics have one layout.
-    """
-    if list(firsts.ids) != list(all_runs.ids):
-        raise InputError(
-            "The runs do not have outputs for the same examples, so they cannot be grouped. Give "
-            "each run the same ones."
-        )
-    firsts = afresh(firsts)
-    systems = [
-        _mean_system(system, all_runs, [all_runs.system(run) for run in groups[system.name]])
-        for system in firsts.systems
-    ]
-    notices = [*all_runs.notices, _grouped_notice(groups)]
-    return replace(firsts, systems=systems, notices=notices, readings=all_runs.readings)
-
-
-def _mean_system(first: System, all_runs: Evaluation, runs: Sequence[System]) -> System:
+def _mean_system(name: str, runs: Sequence[System]) -> System:
+    """Return a system with the first run's outputs and the mean of all runs' measures."""
     measures = {
         key: _mean([run.measures[key] for run in runs])
         for key in runs[0].measures
@@ -70,10 +54,12 @@ def _mean_system(first: System, all_runs: Evaluation, runs: Sequence[System]) ->
     }
     by_row = [run.row_measure for run in runs if run.row_measure is not None]
     return replace(
-        first,
+        runs[0],
+        name=name,
+        first_run=runs[0].name,
         measures=measures,
         row_measure=_mean(by_row) if by_row else None,
-        check=lambda: _flagged_in_any([all_runs.flagged(run) for run in runs]),
+        check=lambda: _flagged_in_any([run.check() for run in runs]),
     )
 
 
@@ -102,7 +88,7 @@ def _grouped_notice(groups: Groups) -> Notice:
     )
 
 
-def offer_notice(groups: Groups) -> Notice:
+def _offer_notice(groups: Groups) -> Notice:
     runs = [run for runs in groups.values() if len(runs) > 1 for run in runs]
     return Notice(
         "runs",
@@ -112,7 +98,7 @@ def offer_notice(groups: Groups) -> Notice:
     )
 
 
-NOTHING_TO_GROUP = Notice(
+_NOTHING_TO_GROUP = Notice(
     "runs",
     "No runs were grouped. Their names must differ only in a seed or a run's number, as "
     "bert-seed1 and bert-seed2, run_1 and run_2, or s1 and s2 do.",

@@ -1,17 +1,16 @@
 """Each value of a column as a test set of its own, and their mean as the score."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 from itertools import compress
 
 import numpy as np
 
 from nlpeval.analysis.slices import exact, numbers_of
-from nlpeval.analysis.user_columns import with_columns
-from nlpeval.core.arrays import Ints, Mask
+from nlpeval.core.arrays import Ints
 from nlpeval.core.averages import mean_of_sets
-from nlpeval.core.evaluation import Evaluation, Feature, Features, Sets, System, Value
+from nlpeval.core.evaluation import Evaluation, Feature, Features, Sets, System
+from nlpeval.core.measure import Measure
 from nlpeval.core.notices import InputError, Notice, SetOption, warning
 from nlpeval.core.options import Text
 from nlpeval.core.wording import counted, joined, listed, plural, quoted
@@ -32,8 +31,9 @@ BY = Text(
 MOST_SETS = 300
 _UNNAMED = "(no value)"
 _TO_POOL = SetOption(BY.name, POOLED)
-# From an evaluation to that of some of its rows, as if no others had been given.
-EvaluateRows = Callable[[E, Ints], Evaluation]
+_TINY = 10  # A tiny set has fewer rows than this, and the median set this many times as many.
+Measures = Mapping[str, Measure]  # By metric, or by test set.
+_Undefined = dict[str, dict[str, list[str]]]  # By metric and set: the systems without a score.
 
 
 def default_sets(column: str, columns: Mapping[str, Sequence[object]]) -> Sets | None:
@@ -102,38 +102,70 @@ def _set_name(cell: object) -> str:
     return "" if cell is None else key(str(cell))
 
 
-def in_sets(whole: E, sets: Sets, evaluate_rows: EvaluateRows[E] | None) -> E:
-    """The same rows, with each measure as the mean of the sets' own."""
-    all_rows = list(sets.rows().values())
-    if evaluate_rows is None:
-        whole = afresh(whole)
-        by_set = [[_on_rows(system, rows) for system in whole.systems] for rows in all_rows]
-    else:
-        parts = [evaluate_rows(whole, rows) for rows in all_rows]
-        alone = evaluate_rows(whole, np.arange(len(whole)))
-        whole = _with_findings_of(parts, afresh(whole), sets, outdated=alone.notices)
-        by_set = [list(part.systems) for part in parts]
-    lacking = {metric: _lacking(by_set, metric) for metric in whole.metrics}
-
-    def with_means(place: int, system: System) -> System:
-        measures = {}
-        for metric in system.measures:
-            of_sets = (systems[place].measures[metric] for systems in by_set)
-            gaps = lacking.get(metric, ()) if sets.weights is None else ()
-            named = dict(zip(sets.names, of_sets, strict=True))
-            measures[metric] = mean_of_sets(named, sets, list(compress(sets.names, gaps)))
-        return replace(system, measures=measures)
-
-    systems = [with_means(place, system) for place, system in enumerate(whole.systems)]
-    means = replace(whole, sets=sets, systems=systems)
-    notices = [*whole.notices, _notice(whole.unit, sets), *_gap_notices(means, sets, lacking)]
-    return replace(means, notices=notices)
-
-
-def with_set_feature(evaluation: E) -> E:
-    """Each set can be selected by its name, whatever its column looked like."""
+def scored(evaluation: E) -> E:
+    """Give each system its measures: on all rows, or on each test set and as their mean."""
+    evaluation = afresh(evaluation)
     if (sets := evaluation.sets) is None:
-        return evaluation
+        rows = np.arange(len(evaluation))
+        systems = [
+            replace(system, measures=system.score(rows), score=None) if system.score else system
+            for system in evaluation.systems
+        ]
+        return replace(evaluation, systems=systems)
+    by_system = {system.name: score_sets(system.measures_on, sets) for system in evaluation.systems}
+    tiny, undefined = _tiny_sets(sets), _undefined_sets(by_system, sets)
+
+    def with_means(system: System) -> System:
+        means = {
+            metric: mean_of_sets(parts, sets, left_out=[*tiny, *undefined.get(metric, ())])
+            for metric, parts in by_system[system.name].items()
+        }
+        return replace(system, measures=means, score=None)
+
+    evaluation = replace(evaluation, systems=list(map(with_means, evaluation.systems)))
+    notices = [
+        *_mean_notices(evaluation.unit, sets, tiny),
+        *_gap_notices(evaluation, sets, tiny, undefined),
+    ]
+    return _with_set_feature(replace(evaluation, notices=[*evaluation.notices, *notices]), sets)
+
+
+def score_sets(score: Callable[[Ints], Measures], sets: Sets) -> Mapping[str, Measures]:
+    """Score each set once, and return the measures by metric and then by set.
+
+    Metrics that only sets of weight 0 have come last, so that they are not the default.
+    """
+    by_metric: dict[str, dict[str, Measure]] = {}
+    for name, rows in sorted(sets.rows().items(), key=lambda each: not sets.weight(each[0])):
+        for metric, measure in score(rows).items():
+            by_metric.setdefault(metric, {})[name] = measure
+    return by_metric
+
+
+def _tiny_sets(sets: Sets) -> dict[str, int]:
+    """Return the sizes of the sets that are too small to average, such as WMT24's canary."""
+    if sets.weights is not None:
+        return {}
+    sizes = np.bincount(sets.of_row)
+    is_tiny = (sizes < _TINY) & (_TINY * sizes <= np.median(sizes))
+    return dict(compress(zip(sets.names, sizes.tolist(), strict=True), is_tiny))
+
+
+def _undefined_sets(by_system: Mapping[str, Mapping[str, Measures]], sets: Sets) -> _Undefined:
+    """Find the sets that a mean leaves out because some system has no score on them."""
+    undefined: _Undefined = {}
+    if sets.weights is not None:
+        return undefined
+    for system, by_metric in by_system.items():
+        for metric, parts in by_metric.items():
+            for name, part in parts.items():
+                if part.value() is None:
+                    undefined.setdefault(metric, {}).setdefault(name, []).append(system)
+    return undefined
+
+
+def _with_set_feature(evaluation: E, sets: Sets) -> E:
+    """Add a feature that selects each set by its name, whatever its column looked like."""
 
     def describe() -> Features:
         given = evaluation.features.get(sets.feature)
@@ -147,113 +179,52 @@ def with_set_feature(evaluation: E) -> E:
     return replace(afresh(evaluation), describe=describe)
 
 
-def _on_rows(system: System, rows: Ints) -> System:
-    alone = system.measures_alone(rows)
-    measures = {key: alone.get(key) or each.take(rows) for key, each in system.measures.items()}
-    return replace(system, measures=measures)
-
-
-def _lacking(by_set: Sequence[Sequence[System]], metric: str) -> list[list[str]]:
-    """For each set, the systems that have no score on it."""
-    return [
-        [system.name for system in systems if system.measures[metric].value() is None]
-        for systems in by_set
-    ]
-
-
-def _with_findings_of(
-    parts: Sequence[Evaluation], whole: E, sets: Sets, outdated: Sequence[Notice]
-) -> E:
-    """With the features, output checks and notices that each set has on its own."""
-
-    def output_features(name: str) -> Features:
-        return _joined_features([part.system(name).describe() for part in parts], sets)
-
-    def flags(name: str) -> Mapping[str, Mask]:
-        joined: dict[str, Mask] = {}
-        for part, rows in zip(parts, sets.rows().values(), strict=True):
-            for code, mask in part.flagged(part.system(name)).items():
-                joined.setdefault(code, np.zeros(len(whole), bool))[rows] = mask
-        return joined
-
-    def features() -> Features:
-        return with_columns(_joined_features([part.features for part in parts], sets), whole.extras)
-
-    def one_filter(name: str) -> Feature:
-        return _joined_features([{name: part.feature(name)} for part in parts], sets)[name]
-
-    systems = [
-        replace(each, describe=partial(output_features, each.name), check=partial(flags, each.name))
-        for each in whole.systems
-    ]
-    kept = (notice for notice in whole.notices if notice not in outdated)
-    return replace(
-        whole,
-        systems=systems,
-        describe=features,
-        filters={**whole.filters, **{name: partial(one_filter, name) for name in parts[0].filters}},
-        notices=[*kept, *_notices_by_set(parts, sets)],
-    )
-
-
-def _joined_features(by_set: Iterable[Features], sets: Sets) -> Features:
-    values: dict[str, list[Value]] = {}
-    described: dict[str, Feature] = {}
-    for features, rows in zip(by_set, sets.rows().values(), strict=True):
-        for name, feature in features.items():
-            described.setdefault(name, feature)
-            column = values.setdefault(name, [None] * len(sets.of_row))
-            for row, value in zip(rows.tolist(), feature.values, strict=True):
-                column[row] = value
-    return {name: replace(feature, values=values[name]) for name, feature in described.items()}
-
-
-def _notices_by_set(parts: Sequence[Evaluation], sets: Sets) -> Iterator[Notice]:
-    places: dict[Notice, list[str]] = {}
-    for name, part in zip(sets.names, parts, strict=True):
-        for notice in part.notices:
-            places.setdefault(notice, []).append(name)
-    for notice, names in places.items():
-        yield replace(notice, message=f"In {listed(names)}: {notice.message}")
-
-
-def _notice(unit: str, sets: Sets) -> Notice:
+def _mean_notices(unit: str, sets: Sets, tiny: Mapping[str, int]) -> Iterator[Notice]:
+    if sets.have_own_metrics:  # The task describes its own average.
+        return
     message = (
         f"Each of the {len(sets.names)} values of {quoted(sets.feature)} is a test set, and a "
         f"score is the mean over the sets. {sets.weighting}"
     )
     if (unnamed := sets.rows().get(_UNNAMED)) is not None:
         message += f" One set is the {counted(len(unnamed), unit)} with no value."
-    return Notice("sets", f"{message} The {plural(unit)} can also be pooled.", remedy=_TO_POOL)
+    yield Notice("sets", f"{message} The {plural(unit)} can also be pooled.", remedy=_TO_POOL)
+    if tiny:
+        named = listed(
+            (f"{quoted(name)} ({counted(size, unit)})" for name, size in tiny.items()), 3
+        )
+        yield Notice("tiny-sets", f"The mean leaves out test sets that are too small: {named}.")
 
 
 def _gap_notices(
-    whole: Evaluation, sets: Sets, lacking: Mapping[str, Sequence[Sequence[str]]]
+    evaluation: Evaluation, sets: Sets, tiny: Collection[str], undefined: _Undefined
 ) -> Iterator[Notice]:
-    is_meant_for: dict[str, list[str]] = {}  # The titles of metrics, by the sets that have them.
-    for metric, by_set in lacking.items():
-        is_lacking, title = np.array(list(map(bool, by_set))), whole.measures(metric)[0].title
-        if (whole.counted(metric) & is_lacking[sets.of_row]).any():
-            if sets.weights is None:  # Otherwise the mean is undefined, and its reason says why.
-                yield _undefined_notice(title, sets, by_set, len(whole.systems))
-        elif is_lacking.any():  # A metric that is only meant for some of the sets is no surprise.
-            having = listed(compress(sets.names, ~is_lacking), 3)
-            is_meant_for.setdefault(having, []).append(title)
-    if is_meant_for:
-        told = (f"{joined(titles)} on {having}" for having, titles in is_meant_for.items())
+    """Say which metrics are averaged over only some of the sets."""
+    partial: dict[str, list[str]] = {}  # The titles of metrics, by the sets that have them.
+    for metric in () if sets.have_own_metrics else evaluation.metrics:
+        title = evaluation.measures(metric)[0].title
+        having = sets.names_of(np.flatnonzero(evaluation.counted(metric)))
+        averaged = [name for name in having if name not in tiny]
+        lacking = undefined.get(metric, {})
+        if gaps := {name: lacking[name] for name in averaged if name in lacking}:
+            others = len(averaged) - len(gaps)
+            yield _undefined_notice(title, gaps, others, len(evaluation.systems))
+        elif 0 < len(having) < len(sets.names):
+            partial.setdefault(listed(having, 3), []).append(title)
+    if partial:
+        told = (f"{joined(titles)} on {names}" for names, titles in partial.items())
         message = f"A score is over the sets that have its metric: {'; '.join(told)}."
         yield Notice("incomplete-sets", message)
 
 
 def _undefined_notice(
-    title: str, sets: Sets, lacking: Sequence[Sequence[str]], systems: int
+    title: str, gaps: Mapping[str, Sequence[str]], others: int, systems: int
 ) -> Notice:
-    gaps = [
+    named = (
         name if len(without) == systems else f"{name} (for {listed(without, 3)})"
-        for name, without in zip(sets.names, lacking, strict=True)
-        if without
-    ]
-    outcome = f"Every system's mean is over the other {counted(len(lacking) - len(gaps), 'set')}"
-    if len(gaps) == len(lacking):
+        for name, without in gaps.items()
+    )
+    outcome = f"Every system's mean is over the other {counted(others, 'set')}"
+    if not others:
         outcome = "No set has it for every system, so the means cannot be compared"
-    return warning("incomplete-sets", f"There is no {title} on {listed(gaps)}. {outcome}.")
+    return warning("incomplete-sets", f"There is no {title} on {listed(named)}. {outcome}.")

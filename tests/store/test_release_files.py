@@ -10,6 +10,13 @@ import nlpeval
 FOLDER = Path(__file__).parent / "versions" / "9d1e377"
 EXPECTED = json.loads((FOLDER / "expected.json").read_text(encoding="utf-8"))
 SAVED = EXPECTED["saved"]
+# The release's scores that were wrong, with the right ones.
+CORRECTED = {
+    # One of its three sets is a single row that scores 100. The mean is over the other two.
+    "score-by-domain-with-one-row.nlpeval": {
+        "big24": {"bleu": (3 * 61.506458 - 100) / 2, "chrf": (3 * 77.442757 - 100) / 2}
+    },
+}
 
 
 def scores_of(result):
@@ -59,7 +66,8 @@ def test_every_file_has_expected_results():
 
 @pytest.mark.parametrize("name", SAVED)
 def test_a_saved_analysis_keeps_its_scores(name):
-    assert_has_scores(scores_of(nlpeval.load(FOLDER / name)), SAVED[name]["scores"])
+    expected = CORRECTED.get(name, SAVED[name]["scores"])
+    assert_has_scores(scores_of(nlpeval.load(FOLDER / name)), expected)
 
 
 @pytest.mark.parametrize("name", SAVED)

@@ -98,7 +98,20 @@ def test_runs_that_are_columns_of_one_table():
     result = nlpeval.score(candidates=table, metrics="bleu", group_runs=True)
     each = [sacrebleu.corpus_bleu(run, [R]).score for run in (H, R2)]
     assert result.score(system="hyp_a").value == pytest.approx(fmean(each))
-    assert list(map(list, result.evaluation.corpus.candidates)) == [H, R[::-1]]
+    evaluation = result.evaluation
+    shown = [evaluation.corpus.candidates[evaluation.place(each)] for each in evaluation.systems]
+    assert list(map(list, shown)) == [H, R[::-1]]
+
+
+@pytest.mark.parametrize("tab", ["words", "ngrams", "bleu-gap"])
+def test_the_tabs_about_words_show_each_groups_first_run(tab):
+    runs = {"a-seed1": H, "a-seed2": R, "b": R2}
+    grouped = nlpeval.score(candidates=runs, references=R, metrics="bleu", group_runs=True)
+    firsts = nlpeval.score(candidates={"a": H, "b": R2}, references=R, metrics="bleu")
+    [ours], [expected] = grouped.sections(tab), firsts.sections(tab)
+    assert ours.table.equals(expected.table)
+    for link in expected.links:
+        assert list(grouped.meeting(link.selection)) == list(firsts.meeting(link.selection))
 
 
 def test_notices_offer_it_and_say_when_there_is_nothing_to_group():

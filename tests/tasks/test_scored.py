@@ -120,7 +120,7 @@ def test_models_in_one_folder_are_told_apart_and_cut_logs_are_noticed(shared):
     result = nlpeval.compare(sorted((shared / "logs" / "lm-eval-2025").glob("samples_mmlu*")))
     assert result.evaluation.system_names == ["gemma3_12b_u2", "gemma-3-12b-it-base"]
     assert "differs-from-reported" in codes(result)
-    assert result.evaluation.inputs[0] in result.evaluation.rows[0][0].prompt
+    assert result.evaluation.inputs[0] in next(iter(result.evaluation.rows.values()))[0].prompt
 
 
 @pytest.mark.parametrize(

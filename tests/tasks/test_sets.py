@@ -1,5 +1,6 @@
 import json
 import random
+from collections import Counter
 from dataclasses import replace
 from functools import partial
 
@@ -11,14 +12,21 @@ from scipy.stats import spearmanr
 from sklearn.metrics import accuracy_score, f1_score, matthews_corrcoef
 
 import nlpeval
+from nlpeval.analysis.estimates import SEED
 from nlpeval.core.averages import mean_of_sets
 from nlpeval.core.evaluation import Sets
 from nlpeval.core.measure import mean_of
 from nlpeval.core.notices import InputError
+from nlpeval.core.options import ACCEPT, GROUP_RUNS
+from nlpeval.core.questions import question
+from nlpeval.core.request import Cache
 from nlpeval.metrics.correlation import spearman
+from nlpeval.metrics.options import TEXT_METRICS
+from nlpeval.metrics.registry import METRICS, Metric
 from nlpeval.tasks.arguments import run_with
 from nlpeval.tasks.classification.task import CLASSIFY
-from nlpeval.tasks.sets import default_sets, sets_of
+from nlpeval.tasks.generation.task import GENERATION
+from nlpeval.tasks.sets import BY, default_sets, sets_of
 
 TOKENIZERS = {"en-de": "13a", "en-zh": "zh"}
 
@@ -239,10 +247,77 @@ def test_mecab_is_used_only_on_the_sets_of_its_language():
         assert f"tok:{tokenizer}" in score.signature
 
 
-def test_stacked_sets_are_not_also_scored_as_one(stacked, caplog):
-    with caplog.at_level("DEBUG", "nlpeval"):
-        translations(stacked, by="pair")
-    assert caplog.messages.count("Scoring BLEU") == len(TOKENIZERS)
+@pytest.fixture
+def seen(monkeypatch):
+    """Register the metric "counting", and return how often it has scored each output."""
+    counts = Counter()
+
+    def measure(corpus):
+        counts.update(text for texts in corpus.candidates for text in texts)
+        return [mean_of("Short", [len(t) < 12 for t in texts]) for texts in corpus.candidates]
+
+    monkeypatch.setitem(METRICS, "counting", Metric("counting", "Counting", measure, "", ""))
+    return counts
+
+
+RUNS = {name: [f"{name} {row}" for row in range(30)] for name in ("m-seed1", "m-seed2", "other")}
+ONCE_EACH = Counter(text for texts in RUNS.values() for text in texts)
+
+
+@pytest.fixture
+def counting_request(seen):
+    result = nlpeval.score(
+        candidates=RUNS,
+        references=[f"row {row}" for row in range(30)],
+        metadata={"part": ["a", "b", "c"] * 10},
+        metrics="counting",
+    )
+    seen.clear()
+    return result.origin[1]
+
+
+@pytest.mark.parametrize("by", [None, "part"])
+@pytest.mark.parametrize("group_runs", [False, True])
+def test_nothing_is_scored_twice(seen, counting_request, by, group_runs):
+    request = counting_request.with_option(BY, by).with_option(GROUP_RUNS, group_runs)
+    record = GENERATION.run(request, Cache()).to_dict()
+    assert len(record.get("sets", ())) == (3 if by else 0)
+    assert len(record["systems"]) == (2 if group_runs else 3)
+    assert seen == ONCE_EACH
+
+
+@pytest.mark.parametrize("by", [None, "part"])
+def test_other_settings_reuse_the_cached_scores(seen, counting_request, by):
+    request, cache = counting_request.with_option(BY, by), Cache()
+    GENERATION.run(request, cache)
+    for option, value in ((TEXT_METRICS, ("bleu", "counting")), (GROUP_RUNS, True), (SEED, 1)):
+        request = request.with_option(option, value)
+        GENERATION.run(request, cache)
+    assert seen == ONCE_EACH
+
+
+def test_a_question_is_asked_before_anything_is_scored(seen, counting_request):
+    def evaluate(request, cache):
+        doubt = question("other", "doubt", "it may be the wrong file.")
+        return replace(GENERATION.evaluate(request, cache), notices=[doubt])
+
+    task = replace(GENERATION, evaluate=evaluate)
+    with pytest.raises(InputError, match="wrong file"):
+        task.run(counting_request, Cache())
+    assert not seen
+    task.run(counting_request.with_option(ACCEPT, ("doubt",)), Cache())
+    assert seen == ONCE_EACH
+
+
+@pytest.mark.parametrize(("other", "has_f1"), [("0", True), ("2", False)])
+def test_the_whole_data_decides_whether_there_is_a_positive_class(other, has_f1):
+    gold, guesses = list("0110" + "1111" + "1" + other * 3), list("0100" + "1111" + "1111")
+    table = pd.DataFrame({"label": gold, "prediction": guesses, "part": list("aaaabbbbcccc")})
+    result = classes(table, by="part")
+    assert ("f1" in result.evaluation.metrics) == has_f1
+    if has_f1:
+        each = [f1_score(r.label, r.prediction, pos_label="1") for _, r in table.groupby("part")]
+        assert result.score("f1").value == pytest.approx(100 * np.mean(each))
 
 
 @pytest.mark.parametrize("step", [1, 0.37])
@@ -277,11 +352,106 @@ def test_a_set_has_the_classes_that_it_would_have_alone(names):
     assert result.where("part = low").score("macro_f1").value == pytest.approx(100 * expected)
 
 
-def test_a_tiny_set_is_doubted_until_it_is_left_out():
+def first_score(result):
+    return next(iter(result.to_dict()["systems"][0]["scores"].values()))
+
+
+def test_a_tiny_set_is_shown_and_left_out_of_the_mean():
     domains = ["canary"] + ["news", "speech"] * 20
     table = pd.DataFrame({"id": range(41), "domain": domains, "correct": [1] + [0, 0, 1, 1] * 10})
-    [notice] = (n for n in nlpeval.compare(table, by="domain").notices if n.code == "tiny-sets")
-    assert "“domain ≠ canary”" in notice.message
-    mended = nlpeval.compare(table, by="domain").where("domain ≠ canary")
-    assert mended.score().value == 50
-    assert "tiny-sets" not in codes(mended)
+    result = nlpeval.compare(table, by="domain")
+    score = first_score(result)
+    assert (score["value"], score["examples"], score["sets"]) == (50, 40, ["news", "speech"])
+    assert "tiny-sets" in codes(result)
+    rows = result.sections("sets")[0].table.to_numpy().tolist()
+    assert (rows[0], rows[-1]) == (["canary", 1, "100.00"], ["Mean", 40, "50.00"])
+    alone = first_score(result.where("domain = canary"))
+    assert (alone["value"], alone["examples"], alone["sets"]) == (100, 1, ["canary"])
+
+
+def test_a_weighted_mean_keeps_a_tiny_set(labelled):
+    table = labelled.assign(part=["tiny"] + ["a", "b"] * 99 + ["a"])
+    result = with_default_sets(table, Sets.weighted_by_size)()
+    expected = 100 * accuracy_score(table.label, table.prediction)
+    assert result.score("accuracy").value == pytest.approx(expected)
+    assert first_score(result)["examples"] == 200
+
+
+def test_wmt24_by_domain_leaves_out_the_canary(shared):
+    folder = shared / "generation/wmt24"
+    files = folder / "system-outputs/en-de/GPT-4.txt", folder / "references/en-de.refA.txt"
+    metadata = folder / "metadata/en-de.jsonl"
+    result = nlpeval.score(
+        candidates=files[0], references=files[1], metadata=metadata, metrics="bleu", by="domain"
+    )
+    table = pd.read_json(metadata, lines=True)
+    table["output"], table["gold"] = (file.read_text().split("\n")[:-1] for file in files)
+    domains = table[table.domain != "canary"].groupby("domain")
+    each = [sacrebleu.corpus_bleu(list(r.output), [list(r.gold)]).score for _, r in domains]
+    assert result.score().value == pytest.approx(np.mean(each))
+    assert "33.10 BLEU on 997 segments" in result.summary
+
+
+def test_logs_count_the_rows_of_the_subtasks_that_have_the_metric(shared):
+    result = nlpeval.compare(shared / "logs/lm-eval/google-t5__t5-small")
+    record, score = result.to_dict(), first_score(result)
+    sizes = {each["name"]: each["examples"] for each in record["sets"]}
+    assert (record["examples"], score["examples"]) == (757, 577)
+    assert sum(sizes[name] for name in score["sets"]) == 577
+    assert "on 577 examples" in result.summary
+    assert all((name in result.summary) == (name in score["sets"]) for name in sizes)
+
+
+def test_qna_counts_the_queries_that_have_an_answer():
+    answers = [["It is red."], ["No Answer Present."], ["Two."]]
+    rows = [{"query_id": row, "answers": each} for row, each in enumerate(answers)]
+    result = nlpeval.qna(references=rows, candidates=rows)
+    scores = result.to_dict()["systems"][0]["scores"]
+    assert (scores["rougel"]["examples"], scores["f1"]["examples"]) == (2, 3)
+    assert "on 2 queries" in result.summary
+
+
+@pytest.fixture(scope="module")
+def benchmark():
+    """GLUE tasks with 50%, 75% and 100% right, and a diagnostic set."""
+    labels = ["entailment", "neutral", "contradiction", "neutral"] * 5
+
+    def wrong(labels, other, every):
+        return [other if row % every == 0 else label for row, label in enumerate(labels)]
+
+    return {
+        "MNLI-m": (labels, wrong(labels, "neutral", 2)),
+        "MNLI-mm": (labels, wrong(labels, "neutral", 4)),
+        "SST-2": (["0", "1"] * 4, ["0", "1"] * 4),
+        "AX": (labels, labels[::-1]),
+    }
+
+
+def glue_all(benchmark, write, **options):
+    def file(folder, task, column, labels):
+        lines = [f"index\t{column}", *(f"{row}\t{label}" for row, label in enumerate(labels))]
+        return write(f"{folder}/{task}.tsv", "\n".join(lines))
+
+    gold = [file("gold", task, "label", pair[0]) for task, pair in benchmark.items()]
+    predicted = [file("model", task, "prediction", pair[1]) for task, pair in benchmark.items()]
+    return nlpeval.glue(task="all", gold=gold, predictions={"model": predicted}, **options)
+
+
+@pytest.mark.parametrize("by", [None, "task", "none"])
+def test_the_glue_average_is_a_weighted_mean_over_its_tasks(benchmark, write, by):
+    result = glue_all(benchmark, write, by=by)
+    assert result.score("average").value == pytest.approx(((50 + 75) / 2 + 100) / 2)
+    assert result.score("mnli-mm/accuracy").value == pytest.approx(75)
+    assert first_score(result)["examples"] == 20 + 20 + 8
+    assert "on 48 examples" in result.summary
+
+
+def test_a_glue_task_is_selected_as_a_test_set(benchmark, write):
+    result = glue_all(benchmark, write)
+    assert first_score(result)["sets"] == ["sst2", "mnli", "mnli-mm"]
+    assert result.where("task != sst2").score("average").value == pytest.approx(62.5)
+    keys = [list(each["systems"][0]["scores"]) for each in result.to_dict()["sets"]]
+    assert (keys[0], keys[-1]) == (["average", "sst2/accuracy"], ["ax/mcc"])
+    assert result.where("task = ax").focus.metric == "ax/mcc"
+    for tab in result.tabs():
+        assert result.sections(tab.name)[0].title, tab.name

@@ -13,6 +13,7 @@ from nlpeval.analysis.estimates import Method, all_pairs, detectable
 from nlpeval.analysis.focus import BETTER, WORSE, Focus, changed
 from nlpeval.analysis.slices import overall
 from nlpeval.core.evaluation import Evaluation, remembered
+from nlpeval.core.measure import Measure
 from nlpeval.core.score import Score
 from nlpeval.core.view import Relation
 from nlpeval.core.wording import (
@@ -23,6 +24,7 @@ from nlpeval.core.wording import (
     figure,
     in_metric,
     joined,
+    listed,
     p_value,
     plural,
     span,
@@ -36,6 +38,7 @@ from nlpeval.reporting.sections import Link, Order, Section, Tab
 from nlpeval.reporting.tabs.each_system import for_each_system
 
 _NO_DIFFERENCE = 1e-12
+_NAMED_SETS = 5  # A headline counts the test sets if there are more.
 _UNTESTED = "These rows were chosen by their scores or outputs, so no test applies."
 
 
@@ -114,8 +117,21 @@ def _best_score(focus: Focus[Evaluation]) -> str:
     aside = f" (95% interval {interval})" if interval else ""
     return (
         f"{best} scores {in_metric(score.value, measure.digits, measure.title)} on "
-        f"{counted(evaluation.kept_count, evaluation.unit)}{aside}."
+        f"{_scored_rows(evaluation, evaluation.system(best).measures[focus.metric])}{aside}."
     )
+
+
+def _scored_rows(evaluation: Evaluation, measure: Measure) -> str:
+    """Say how many rows a score is computed from, and which test sets they are from."""
+    rows = evaluation.rows_in_score(measure)
+    count = counted(len(rows), evaluation.unit)
+    if evaluation.sets is None:
+        return count
+    names = evaluation.sets.names_of(rows)
+    if len(names) > _NAMED_SETS:
+        total = len(evaluation.sets.names)
+        return f"{count} from {len(names)}{'' if len(names) == total else f' of {total}'} test sets"
+    return f"{count} from {listed(names)}"
 
 
 def scores_by_system(focus: Focus[Evaluation]) -> dict[str, Score]:

@@ -7,9 +7,9 @@ from functools import partial
 import numpy as np
 
 from nlpeval.analysis.user_columns import with_columns
-from nlpeval.core.arrays import Floats
-from nlpeval.core.averages import weighted_mean
-from nlpeval.core.evaluation import Documents, System
+from nlpeval.core.arrays import Floats, Ints
+from nlpeval.core.averages import mean_of_metrics, mean_of_sets
+from nlpeval.core.evaluation import Documents, Sets, System
 from nlpeval.core.measure import Measure, mean_of
 from nlpeval.core.notices import InputError, Notice, warning
 from nlpeval.core.reading import FileReading
@@ -24,6 +24,7 @@ from nlpeval.tasks.classification.features import GOLD_LABEL, PREDICTED_LABEL
 from nlpeval.tasks.classification.parts import Parts, evaluate_part, given_orders, part_notices
 from nlpeval.tasks.classification.variants import Variant, variants
 from nlpeval.tasks.clusters import DOCUMENTS, FEWEST, count_of, own_documents
+from nlpeval.tasks.sets import score_sets, scored
 
 _LARGEST_ERROR = 5  # Of a predicted number: STS-B's scores run from 0 to 5.
 
@@ -70,11 +71,12 @@ def _of_files(request: Request, cache: Cache) -> BenchmarkEvaluation:
 def _together(
     parts: Parts, notices: Sequence[Notice], readings: Sequence[FileReading]
 ) -> BenchmarkEvaluation:
+    parts = {variant: scored(part) for variant, part in parts.items()}
     shared = list(parts)
     benchmark = max(
         ("GLUE", "SuperGLUE"), key=lambda name: sum(name in each.benchmarks for each in shared)
     )
-    weights = _weights(shared, benchmark)
+    tasks = _tasks(parts, benchmark)
     title, average_notice = _extent(shared, benchmark)
     inputs = [text for part in parts.values() for text in part.inputs]
     labels = [
@@ -90,7 +92,8 @@ def _together(
         inputs=inputs,
         texts={"text": inputs, GOLD_LABEL: labels},
         documents=_documents(parts),
-        systems=[_system(name, parts, weights, title) for name in parts[shared[0]].system_names],
+        sets=tasks if len(parts) > 1 else None,
+        systems=[_system(name, parts, tasks, title) for name in parts[shared[0]].system_names],
         notices=[average_notice, *notices],
         readings=readings,
     )
@@ -134,49 +137,37 @@ def _averaged(candidates: Iterable[Variant], benchmark: str) -> dict[str, list[V
     return by_task
 
 
-def _weights(shared: Sequence[Variant], benchmark: str) -> dict[str, float]:
-    """Metrics are averaged within a task, then tasks are."""
-    keys_by_task = [
-        [f"{variant.name}/{metric}" for variant in sets for metric in variant.metrics]
-        for sets in _averaged(shared, benchmark).values()
-    ]
-    return {key: 1 / len(keys_by_task) / len(keys) for keys in keys_by_task for key in keys}
+def _tasks(parts: Parts, benchmark: str) -> Sets:
+    """Return the tasks as test sets, with their weights in the official average."""
+    averaged = _averaged(parts, benchmark).values()
+    weights = {variant: 1 / len(sets) for sets in averaged for variant in sets}
+    return Sets(
+        feature="task",
+        names=[variant.name for variant in parts],
+        of_row=np.repeat(np.arange(len(parts)), list(map(len, parts.values()))),
+        weights=[weights.get(variant, 0) for variant in parts],
+        weighting="Each task counts equally in the mean. MNLI's two sets are one task.",
+        have_own_metrics=True,
+    )
 
 
 def _extent(shared: Sequence[Variant], benchmark: str) -> tuple[str, Notice]:
     """The average's title, and what it is over. Fewer tasks are a choice; half of one is a slip."""
-    scored, official = _averaged(shared, benchmark), _averaged(variants().values(), benchmark)
-    absent = [task for task in official if task not in scored]
-    halves = [each.title for task in scored for each in official[task] if each not in shared]
+    given, official = _averaged(shared, benchmark), _averaged(variants().values(), benchmark)
+    absent = [task for task in official if task not in given]
+    halves = [each.title for task in given for each in official[task] if each not in shared]
     title = f"{benchmark} average"
-    message = f"The {title} is over {listed(scored, 20) or 'no task'}."
+    message = f"The {title} is over {listed(given, 20) or 'no task'}."
     if absent or halves:
         message += f" The official one also has {listed([*absent, *halves], 20)}."
     if absent:
-        title += f" of {len(scored)} of {len(official)} tasks"
+        title += f" of {len(given)} of {len(official)} tasks"
     elif halves:
         title += f" without {listed(halves)}"
     return title, warning("average", message) if halves else Notice("average", message)
 
 
-def _system(name: str, parts: Parts, weights: Mapping[str, float], title: str) -> System:
-    """Each task's statistics are zero on the other tasks' rows."""
-    size, start = sum(map(len, parts.values())), 0
-    measures: dict[str, Measure] = {}
-    for variant, part in parts.items():
-        for key in variant.metrics:
-            measure = part.system(name).measures[key]
-            measures[f"{variant.name}/{key}"] = replace(
-                measure,
-                title=f"{variant.title} {measure.title}",
-                stats=np.pad(measure.stats, ((start, size - start - len(part)), (0, 0))),
-                notices=(),
-            )
-        start += len(part)
-    if weights:
-        averaged = [measures[key] for key in weights]
-        average = weighted_mean(title, averaged, list(weights.values()))
-        measures = {"average": replace(average, reason="a task's score is undefined"), **measures}
+def _system(name: str, parts: Parts, tasks: Sets, title: str) -> System:
     systems = {variant: part.system(name) for variant, part in parts.items()}
     shown = [cell for system in systems.values() for cell in system.outputs[PREDICTED_LABEL]]
     rightness = [
@@ -184,11 +175,34 @@ def _system(name: str, parts: Parts, weights: Mapping[str, float], title: str) -
     ]
     return System(
         name=name,
-        measures=measures,
+        score=partial(_score, systems, tasks, title),
         outputs={PREDICTED_LABEL: shown},
         row_measure=mean_of("Rightness", np.concatenate(rightness)),
         check=partial(joined_flags, list(systems.values()), list(map(len, parts.values()))),
     )
+
+
+def _score(
+    systems: Mapping[Variant, System], tasks: Sets, title: str, rows: Ints
+) -> dict[str, Measure]:
+    """Score any rows: each task's metrics, and the average of the tasks that are among them."""
+
+    def score_task(of_task: Ints) -> dict[str, Measure]:
+        place = tasks.of_row[rows[of_task[0]]]
+        variant, start = list(systems)[place], np.searchsorted(tasks.of_row, place)
+        measures = systems[variant].measures_on(rows[of_task] - start)
+        official = {
+            f"{variant.name}/{key}": replace(
+                measures[key], title=f"{variant.title} {measures[key].title}", notices=()
+            )
+            for key in variant.metrics
+        }
+        if not tasks.weight(variant.name):
+            return official
+        return {"average": mean_of_metrics(title, list(official.values())), **official}
+
+    among = tasks.take(rows)
+    return {key: mean_of_sets(each, among) for key, each in score_sets(score_task, among).items()}
 
 
 def _rightness(row_measure: Measure) -> Floats:

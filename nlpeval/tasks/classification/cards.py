@@ -46,8 +46,13 @@ def benchmark_cards(focus: Focus[BenchmarkEvaluation], rows: Sequence[int]) -> l
     def card(row: int) -> Card:
         for variant, part in focus.evaluation.parts.items():
             if row < len(part):
+                systems = [
+                    replace(part.system(each.read_as), name=each.name)
+                    for each in focus.evaluation.systems
+                ]
                 # Without its task's explanation, since the score here is the average.
-                return _LAYOUTS.get(variant.name, _labelled)(Focus(part, view), row)
+                in_task = Focus(replace(part, systems=systems), view)
+                return _LAYOUTS.get(variant.name, _labelled)(in_task, row)
             row -= len(part)
         raise IndexError(row)
 

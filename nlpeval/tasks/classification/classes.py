@@ -26,7 +26,7 @@ from nlpeval.tasks.classification.labels import (
     names_of,
     spelling,
 )
-from nlpeval.tasks.classification.measures import Classified, class_measures
+from nlpeval.tasks.classification.measures import Classified, class_measures, row_measure
 from nlpeval.tasks.classification.notices import absent_classes, assumed_order, label_notices
 from nlpeval.tasks.classification.predicted import Predicted, read_classes
 from nlpeval.tasks.classification.resemblance import hint_for_gold
@@ -98,33 +98,42 @@ def score_classes(
     if rows.groups is None:
         are_fixed = bool(variant.labels or shared_order or any(e.order for e in predictions))
         systems = [
-            replace(system, measures_alone=partial(_alone, variant, by_system, place, are_fixed))
+            replace(system, score=partial(_score_set, variant, by_system, place, are_fixed))
             for place, system in enumerate(systems)
         ]
     shown = rows.joined(names_of(gold, names), distinct=rows.unit == "pair")
     return Scored(shown, systems, notices)
 
 
-def _alone(
+def _score_set(
     variant: Variant, by_system: Sequence[Classified], system: int, are_fixed: bool, rows: Ints
 ) -> dict[str, Measure]:
-    """With the classes that these rows would have in a file of their own."""
-    names, gold = by_system[system].names, by_system[system].gold[rows]
+    """Score one system's rows, with the classes that they would have in a file of their own."""
+    whole = by_system[system]
+    if len(rows) == len(whole.gold):
+        return class_measures(variant, whole)
+    names, gold = whole.names, whole.gold[rows]
     predicted = np.array([each.predicted[rows] for each in by_system])
+    in_all_classes = replace(
+        whole,
+        rows=Rows(whole.rows.unit, list(map(str, rows))),
+        gold=gold,
+        predicted=predicted[system],
+    )
     kept = set(names if are_fixed else names_of(np.unique(gold), names))
     kept |= _implied_classes(kept, names_of(np.unique(predicted), names)).keys()
     places = [place for place, name in enumerate(names) if name in kept]
     new_place = np.full(len(names), NO_CLASS)
     new_place[places] = range(len(places))
     predicted = np.where(predicted == NO_CLASS, NO_CLASS, new_place[predicted])
-    examples = Classified(
-        rows=Rows(by_system[system].rows.unit, list(map(str, rows))),
+    examples = replace(
+        in_all_classes,
         names=[names[place] for place in places],
         gold=new_place[gold],
         predicted=predicted[system],
         any_no_label=bool((predicted == NO_CLASS).any()),
     )
-    return class_measures(variant, examples)
+    return class_measures(variant, examples, in_all_classes)
 
 
 def _gold_classes(variant: Variant, table: Table, labels: Labels) -> Ints:
@@ -212,7 +221,6 @@ def _refuse_bare_integers(each: Predictions, names: Sequence[str]) -> None:
 
 def _system(variant: Variant, name: str, predicted: Predicted, examples: Classified) -> System:
     rows, names = examples.rows, examples.names
-    measures = class_measures(variant, examples)
     shown = rows.joined(names_of(examples.predicted, names))
     outputs: dict[str, Sequence[Cell]] = {PREDICTED_LABEL: shown}
     if predicted.written is not None:
@@ -227,10 +235,11 @@ def _system(variant: Variant, name: str, predicted: Predicted, examples: Classif
             features[CONFIDENCE] = Feature(bands, order=_CONFIDENCE_BANDS)
     return System(
         name=name,
-        measures=measures,
+        # Rows of several examples have fixed classes. Other rows are scored by `_score_set`.
+        measures={} if rows.groups is None else class_measures(variant, examples),
         outputs=outputs,
         describe=features.copy,
         confidence=predicted.confidence if rows.unit == "example" else None,
-        row_measure=measures[variant.row_metric],
+        row_measure=row_measure(variant, examples),
         check=partial(label_flags, predicted.values == NO_CLASS, predicted.written, rows),
     )

@@ -88,16 +88,28 @@ _MEASURES: dict[str, Callable[[Classified], Measure | None]] = {
 }
 
 
-def class_measures(variant: Variant, examples: Classified) -> dict[str, Measure]:
-    """The variant's measures, each with what always predicting the commonest class would score."""
-    majority, weights = _always_commonest(examples)
+def class_measures(
+    variant: Variant, examples: Classified, in_all_classes: Classified | None = None
+) -> dict[str, Measure]:
+    """Return the variant's measures, each with the score of always predicting the commonest class.
+
+    A test set may lack some of the data's classes. `in_all_classes` then has its examples with all
+    of them, which decide whether there is a positive class.
+    """
     measures = {}
     for key in (*variant.metrics, *variant.also_scored):
         compute = _MEASURES[variant.computed_as.get(key, key)]
-        measure, baseline = compute(examples), compute(majority)
+        given = (in_all_classes or examples) if compute is _f1_of_the_positive_name else examples
+        majority, weights = _always_commonest(given)
+        measure, baseline = compute(given), compute(majority)
         if measure is not None and baseline is not None:
             measures[key] = _with_baseline(measure, defined(baseline.weigh(weights[None])[0]))
     return measures
+
+
+def row_measure(variant: Variant, examples: Classified) -> Measure | None:
+    """Return the measure that says whether a single row is right."""
+    return _MEASURES[variant.row_metric](examples)
 
 
 def _always_commonest(examples: Classified) -> tuple[Classified, Floats]:

@@ -1,6 +1,6 @@
 """The segments behind each part of a BLEU gap: those where that part is better or worse."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from itertools import compress
 
@@ -30,12 +30,16 @@ def _tag(direction: str, system: str) -> str:
 
 
 def part_filters(
-    corpus: Corpus, specs: Iterable[Spec], systems: Sequence[str]
+    corpus: Corpus, specs: Iterable[Spec], systems: Mapping[str, int]
 ) -> dict[str, Callable[[], Feature]]:
-    """One for each part of each form of BLEU in use, against each system as the baseline."""
+    """One for each part of each form of BLEU in use, against each system as the baseline.
+
+    `systems` has the index of each system's candidates in the corpus.
+    """
 
     def changes(spec: Spec, part: int, baseline: int) -> Feature:
-        values = np.array([_parts(each.stats)[:, part] for each in spec.measure(corpus)])
+        measures = spec.measure(corpus)
+        values = np.array([_parts(measures[place].stats)[:, part] for place in systems.values()])
         tags = [_tag(direction, system) for direction in (BETTER, WORSE) for system in systems]
         holds = np.r_[values > values[baseline], values < values[baseline]]
         return Feature([tuple(compress(tags, row)) for row in holds.T])

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from nlpeval.core.arrays import Ints
 from nlpeval.core.measure import Measure
 from nlpeval.core.notices import InputError, Notice, SetOption
 from nlpeval.core.reading import FileReading
@@ -23,12 +24,11 @@ from nlpeval.metrics.outside import (
     scale_warnings,
 )
 from nlpeval.metrics.registry import METRICS, Spec, metric_name, parse_spec
-from nlpeval.tasks.derived import LazyMeasures
 from nlpeval.tasks.generation.arguments import CANDIDATES, SCORES
 from nlpeval.tasks.generation.score_columns import Output
 from nlpeval.tasks.generation.score_files import GivenScores, lined_up, read_score_files, scores_for
 from nlpeval.tasks.generation.segments import Segments
-from nlpeval.tasks.sets import BY, names_sets
+from nlpeval.tasks.generation.set_corpora import corpus_of_set
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -41,14 +41,12 @@ class MetricChoice:
     extras: Mapping[str, Sequence[object]]  # The user's columns, less those of scores.
     notices: Sequence[Notice]
     readings: Sequence[FileReading]
-    is_by_set: bool  # Then each test set is scored, and not the whole.
 
-    def measures(self, corpus: Corpus, system: int) -> Mapping[str, Measure]:
-        def measure(key: str) -> Measure:
-            return (self.outside.get(key) or self.specs[key].measure(corpus))[system]
-
-        measures = LazyMeasures(self.keys, measure)
-        return measures if self.is_by_set else dict(measures)
+    def score(self, corpus: Corpus, system: int, rows: Ints) -> dict[str, Measure]:
+        """Score one system's rows as a test set."""
+        part = corpus_of_set(corpus, rows)
+        own = {key: spec.measure(part)[system] for key, spec in self.specs.items()}
+        return {key: own.get(key) or self.outside[key][system].take(rows) for key in self.keys}
 
 
 def choose_metrics(segments: Segments, request: Request, cache: Cache) -> MetricChoice:
@@ -93,7 +91,6 @@ def choose_metrics(segments: Segments, request: Request, cache: Cache) -> Metric
             *_offer(unused, words),
         ],
         readings=[table.reading(()) for table in from_files],
-        is_by_set=names_sets(request.get(BY)),
     )
 
 

@@ -1,11 +1,11 @@
 """Segments scored by the text metrics."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
 from nlpeval.core.arrays import Mask
-from nlpeval.core.evaluation import Columns, Evaluation, System
+from nlpeval.core.evaluation import Columns, Evaluation, Feature, System
 from nlpeval.core.notices import Notice
 from nlpeval.core.parallel import meanwhile
 from nlpeval.core.request import Cache, Request
@@ -15,7 +15,6 @@ from nlpeval.metrics.options import LANG, TOKENIZE, make_corpus
 from nlpeval.metrics.output_checks.suites import SegmentChecks
 from nlpeval.metrics.pairing_check import GoldTexts
 from nlpeval.metrics.registry import Spec
-from nlpeval.metrics.script_checks import check_script
 from nlpeval.metrics.text_checks import check_texts
 from nlpeval.tasks.generation import word_kinds
 from nlpeval.tasks.generation.bleu_parts import part_filters
@@ -33,10 +32,20 @@ _MANY_OUTPUTS = 3000
 class GenerationEvaluation(Evaluation):
     corpus: Corpus
     specs: dict[str, Spec]  # By the metrics' keys. Outside scores have none.
+    runs: Sequence[str]  # The names of the corpus's candidates, before any are grouped.
 
     @property
     def has_references(self) -> bool:
         return "references" in self.texts
+
+    def place(self, system: System) -> int:
+        """Return the index of a system's candidates in the corpus."""
+        return self.runs.index(system.read_as)
+
+    def all_filters(self) -> Mapping[str, Callable[[], Feature]]:
+        """Add the filters for the parts of BLEU, which name the systems as they are grouped."""
+        places = {system.name: self.place(system) for system in self.systems}
+        return {**self.filters, **part_filters(self.corpus, self.specs.values(), places)}
 
 
 def evaluate(request: Request, cache: Cache) -> GenerationEvaluation:
@@ -44,11 +53,10 @@ def evaluate(request: Request, cache: Cache) -> GenerationEvaluation:
     pairing_notices, flags = cache.call(_checks, segments)
     corpus, text_notices = cache.call(_corpus, segments, request.gold(TOKENIZE, LANG))
     chosen = choose_metrics(segments, request, cache)
-    specs = chosen.specs
     systems = [
         System(
             name=name,
-            measures=chosen.measures(corpus, place),
+            score=partial(chosen.score, corpus, place),
             outputs={"candidate": candidates},
             describe=partial(output_features, corpus, candidates),
             check=partial(_flags_of, name, flags),
@@ -66,22 +74,18 @@ def evaluate(request: Request, cache: Cache) -> GenerationEvaluation:
         texts={**sources, "references": segments.references},
         describe=partial(segment_features, corpus, chosen.extras),
         extras=chosen.extras,
-        filters={
-            **word_kinds.filters(corpus),
-            **ngram_filters(corpus),
-            **part_filters(corpus, specs.values(), list(segments.systems)),
-        },
+        filters={**word_kinds.filters(corpus), **ngram_filters(corpus)},
         systems=systems,
         notices=[
             *segments.notices,
             *chosen.notices,
             *pairing_notices(),
             *text_notices,
-            *check_script(corpus, list(specs.values())),
         ],
         readings=[*segments.readings, *chosen.readings],
         corpus=corpus,
-        specs=specs,
+        specs=chosen.specs,
+        runs=list(segments.systems),
     )
     if segments.has_references:
         return evaluation

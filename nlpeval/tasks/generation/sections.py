@@ -25,7 +25,7 @@ from nlpeval.tasks.generation.bleu_gap import matched_ngrams, split_bleu_gap
 from nlpeval.tasks.generation.bleu_parts import part_changed
 from nlpeval.tasks.generation.features import ngram_filter
 from nlpeval.tasks.generation.scoring import GenerationEvaluation
-from nlpeval.tasks.generation.sets import corpus_of
+from nlpeval.tasks.generation.set_corpora import corpus_of, corpus_of_set
 from nlpeval.tasks.generation.word_kinds import FREQUENCY, PART_OF_SPEECH, word_accuracy
 from nlpeval.text import pipeline
 
@@ -44,7 +44,7 @@ def _card(focus: GenerationFocus, row: int) -> Card:
     references = corpus.references[row] if focus.evaluation.has_references else ()
 
     def candidate(system: System) -> str:
-        return corpus.candidates[focus.place(system)][row]
+        return corpus.candidates[focus.evaluation.place(system)][row]
 
     def marked(system: System) -> str:
         other = focus.rival if system is focus.baseline else focus.baseline
@@ -66,13 +66,12 @@ def _work_out(focus: GenerationFocus, row: int, system: System) -> Explanation |
         return None
     corpus = evaluation.corpus
     if (sets := evaluation.sets) is not None:
-        number = int(sets.of_row[row])
-        rows = np.flatnonzero(sets.of_row == number)
-        corpus = evaluation.memo(("rows of a set", number), partial(corpus_of, corpus, rows))
+        rows = np.flatnonzero(sets.of_row == sets.of_row[row])
+        corpus = corpus_of_set(corpus, rows)
         row = int(np.searchsorted(rows, row))
         if spec.metric.neural:  # Scoring the whole set again would take minutes.
             corpus, row = replace(corpus_of(corpus, np.array([row])), lang=corpus.language()), 0
-    return explain_segment(spec, corpus, focus.place(system), row)
+    return explain_segment(spec, corpus, evaluation.place(system), row)
 
 
 def _bleu_gap(focus: GenerationFocus) -> list[Section]:
@@ -80,7 +79,7 @@ def _bleu_gap(focus: GenerationFocus) -> list[Section]:
     spec = bleu_spec_for(focus.evaluation.specs.get(focus.metric))
     measures = spec.measure(focus.evaluation.corpus)
     before, after = (
-        break_down(focus.evaluation.kept_part(measures[focus.place(system)]), spec)
+        break_down(focus.evaluation.kept_part(measures[focus.evaluation.place(system)]), spec)
         for system in (baseline, rival)
     )
     title = f"{spec.title} gap of {rival.name} to {baseline.name}"
@@ -110,7 +109,7 @@ def _ngrams(focus: GenerationFocus) -> list[Section]:
     order = Choice.of(focus.view, "Order", _ORDERS)
     baseline, rival = focus.baseline, focus.rival
     before, after = (
-        matched_ngrams(focus.evaluation, focus.place(system), int(order.chosen))
+        matched_ngrams(focus.evaluation, focus.evaluation.place(system), int(order.chosen))
         for system in (baseline, rival)
     )
     rows = [
@@ -139,7 +138,8 @@ def _words(focus: GenerationFocus) -> list[Section]:
     lang = evaluation.corpus.language()
     has_tagger = pipeline.installed_pipeline(lang) is not None
     by = Choice.of(focus.view, "By", [FREQUENCY, PART_OF_SPEECH] if has_tagger else [FREQUENCY])
-    scores = word_accuracy(evaluation, evaluation.corpus, by.chosen, focus.method)
+    places = tuple(map(evaluation.place, evaluation.systems))
+    scores = word_accuracy(evaluation, evaluation.corpus, places, by.chosen, focus.method)
     section = slice_bars(
         focus, scores, title=f"Word accuracy by {by.chosen}", axis="Word accuracy", digits=2
     )
@@ -155,7 +155,7 @@ def _metrics(focus: GenerationFocus) -> list[Section]:
         focus.view,
         system.measures,
         rows=focus.rows,
-        texts=evaluation.corpus.candidates[focus.place(system)],
+        texts=evaluation.corpus.candidates[evaluation.place(system)],
         whose=f" for {system.name}" if focus.has_several_systems else "",
     )
     if not focus.has_several_systems:

@@ -1,128 +1,114 @@
 """Test sets that each have their own tokenizer and language."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from functools import cache as once
 from functools import partial
-from typing import Any
 
 import numpy as np
 
 from nlpeval.analysis.focus import Focus
+from nlpeval.analysis.user_columns import with_columns
 from nlpeval.core.arrays import Ints, Mask
-from nlpeval.core.evaluation import Evaluation, Features, System
-from nlpeval.core.measure import Measure
+from nlpeval.core.evaluation import Feature, Features, Sets, System, Value
 from nlpeval.core.memo import Memo
 from nlpeval.core.notices import Notice, SetOption
 from nlpeval.core.wording import listed, quoted
 from nlpeval.formats.columns import Role
 from nlpeval.metrics.corpus import Corpus
 from nlpeval.metrics.output_checks.suites import SegmentChecks
+from nlpeval.metrics.registry import Spec
 from nlpeval.metrics.script_checks import check_script
 from nlpeval.reporting.sections import Link, Section, Tab
-from nlpeval.tasks.derived import LazyMeasures
 from nlpeval.tasks.generation import word_kinds
 from nlpeval.tasks.generation.features import ngram_filters, output_features, segment_features
 from nlpeval.tasks.generation.scoring import GenerationEvaluation
+from nlpeval.tasks.generation.set_corpora import corpus_of, corpus_of_set
 from nlpeval.tasks.sets import BY, MOST_SETS, sets_of
 
-_ONE_LANGUAGE = {"ja-mecab": "ja", "ko-mecab": "ko"}
 _LANGUAGES = Role("language", r"lp (lang(uage)?_?)?pair (tgt|target)_?lang(uage)?")
+_Parts = Sequence[tuple[Ints, Corpus]]  # Each test set's rows and corpus.
 
 
-def corpus_of(corpus: Corpus, rows: Ints) -> Corpus:
-    def take(texts: Sequence[Any]) -> list[Any]:
-        return [texts[row] for row in rows]
-
-    def part() -> Corpus:
-        return replace(
-            corpus,
-            candidates=list(map(take, corpus.candidates)),
-            references=take(corpus.references),
-            sources=take(corpus.sources) if corpus.sources else None,
-            memo=Memo(),
-        )
-
-    if len(rows) == len(corpus.references):
-        return corpus
-    return _without_foreign_tokenizer(part())
-
-
-def _without_foreign_tokenizer(part: Corpus) -> Corpus:
-    """MeCab is chosen for the sets of its language, and the others keep their own tokenizer."""
-    if (meant_for := _ONE_LANGUAGE.get(part.tokenize or "")) is None:
-        return part
-    by_script = replace(part, tokenize=None, memo=Memo())
-    is_foreign = by_script.tokenizer() == "13a" and by_script.language() != meant_for
-    return by_script if is_foreign else part
-
-
-def _tokenizer_notices(whole: Corpus, part: Corpus) -> list[Notice]:
-    message = f"The text is in another language than {whole.tokenize} is for, so 13a was used."
-    return [] if part.tokenize == whole.tokenize else [Notice("tokenizer", message)]
-
-
-def evaluate_rows(whole: GenerationEvaluation, rows: Ints) -> Evaluation:
-    """A score that was not computed from the texts is the same as in the whole."""
-    if not whole.has_references:
-        return _without_texts(whole, rows)
-    corpus = corpus_of(whole.corpus, rows)
-    checks = once(lambda: SegmentChecks(corpus.references, corpus.sources))
-
-    def flags(candidates: Sequence[str]) -> dict[str, Mask]:
-        return checks().flags(candidates)
-
-    def measure(place: int, key: str) -> Measure:
-        if key in whole.specs:
-            return whole.specs[key].measure(corpus)[place]
-        return whole.systems[place].measures[key].take(rows)
-
-    systems = [
-        System(
-            name=system.name,
-            measures=LazyMeasures(list(system.measures), partial(measure, place)),
-            outputs={},
-            describe=partial(output_features, corpus, corpus.candidates[place]),
-            check=partial(flags, corpus.candidates[place]),
-        )
-        for place, system in enumerate(whole.systems)
-    ]
-    return Evaluation(
-        task=whole.task,
-        unit=whole.unit,
-        ids=[whole.ids[row] for row in rows],
-        inputs=[whole.inputs[row] for row in rows],
-        describe=partial(segment_features, corpus, {}),
-        filters={**word_kinds.filters(corpus), **ngram_filters(corpus)},
-        systems=systems,
-        notices=[
-            *check_script(corpus, list(whole.specs.values())),
-            *_tokenizer_notices(whole.corpus, corpus),
-        ],
-    )
-
-
-def _without_texts(whole: GenerationEvaluation, rows: Ints) -> Evaluation:
-    """Outside scores alone: nothing about a row depends on the others."""
+def describe_sets(evaluation: GenerationEvaluation) -> GenerationEvaluation:
+    """Check the script, and find features and faulty outputs, in each test set's own language."""
+    if not evaluation.has_references:
+        return evaluation
+    whole, specs = evaluation.corpus, list(evaluation.specs.values())
+    if (sets := evaluation.sets) is None:
+        return replace(evaluation, notices=[*evaluation.notices, *check_script(whole, specs)])
+    parts = [(rows, corpus_of_set(whole, rows)) for rows in sets.rows().values()]
 
     def features() -> Features:
-        return {
-            name: replace(feature, values=[feature.values[row] for row in rows])
-            for name, feature in whole.features.items()
-        }
+        built_in = _joined_features(parts, lambda corpus: segment_features(corpus, {}))
+        first = described.system()
+        reserved = {*evaluation.texts, *first.outputs, *described.output_features(first)}
+        return with_columns(built_in, evaluation.extras, reserved)
 
-    def on_rows(system: System) -> System:
-        measures = {key: measure.take(rows) for key, measure in system.measures.items()}
-        return System(name=system.name, measures=measures, outputs={})
+    def one_filter(name: str) -> Feature:
+        return _joined_features(parts, lambda corpus: {name: _filters(corpus)[name]()})[name]
 
-    return Evaluation(
-        task=whole.task,
-        unit=whole.unit,
-        ids=[whole.ids[row] for row in rows],
-        inputs=[whole.inputs[row] for row in rows],
+    def by_set(system: System) -> System:
+        place = evaluation.place(system)
+
+        def describe(corpus: Corpus) -> Features:
+            return output_features(corpus, corpus.candidates[place])
+
+        return replace(
+            system,
+            describe=partial(_joined_features, parts, describe),
+            check=partial(_joined_flags, parts, place),
+        )
+
+    described = replace(
+        evaluation,
+        systems=list(map(by_set, evaluation.systems)),
         describe=features,
-        systems=list(map(on_rows, whole.systems)),
+        filters={name: partial(one_filter, name) for name in _filters(whole)},
+        notices=[*evaluation.notices, *_script_notices(whole, sets, parts, specs)],
+        memo=Memo(256),
     )
+    return described
+
+
+def _filters(corpus: Corpus) -> dict[str, Callable[[], Feature]]:
+    return {**word_kinds.filters(corpus), **ngram_filters(corpus)}
+
+
+def _joined_features(parts: _Parts, describe: Callable[[Corpus], Features]) -> Features:
+    size = sum(len(rows) for rows, _ in parts)
+    values: dict[str, list[Value]] = {}
+    described: dict[str, Feature] = {}
+    for rows, corpus in parts:
+        for name, feature in describe(corpus).items():
+            described.setdefault(name, feature)
+            column = values.setdefault(name, [None] * size)
+            for row, value in zip(rows.tolist(), feature.values, strict=True):
+                column[row] = value
+    return {name: replace(feature, values=values[name]) for name, feature in described.items()}
+
+
+def _joined_flags(parts: _Parts, system: int) -> dict[str, Mask]:
+    size = sum(len(rows) for rows, _ in parts)
+    joined: dict[str, Mask] = {}
+    for rows, corpus in parts:
+        checks = corpus.memo("checks", partial(SegmentChecks, corpus.references, corpus.sources))
+        for code, mask in checks.flags(corpus.candidates[system]).items():
+            joined.setdefault(code, np.zeros(size, bool))[rows] = mask
+    return joined
+
+
+def _script_notices(
+    whole: Corpus, sets: Sets, parts: _Parts, specs: Sequence[Spec]
+) -> Iterator[Notice]:
+    """Yield each notice about the script once, with the names of the sets that it applies to."""
+    message = f"The text is in another language than {whole.tokenize} is for, so 13a was used."
+    places: dict[Notice, list[str]] = {}
+    for name, (_, corpus) in zip(sets.names, parts, strict=True):
+        changed = [] if corpus.tokenize == whole.tokenize else [Notice("tokenizer", message)]
+        for notice in [*check_script(corpus, specs), *changed]:
+            places.setdefault(notice, []).append(name)
+    for notice, names in places.items():
+        yield replace(notice, message=f"In {listed(names)}: {notice.message}")
 
 
 def offer_sets(evaluation: GenerationEvaluation) -> list[Notice]:
@@ -160,7 +146,7 @@ def in_one_set(tab: Tab[Focus[GenerationEvaluation]]) -> Tab[Focus[GenerationEva
             return [Section(title=tab.title, answer=answer, links=links)]
 
         def read_as_the_set() -> Corpus:
-            of_set = corpus_of(whole.corpus, np.flatnonzero(sets.of_row == present[0]))
+            of_set = corpus_of_set(whole.corpus, np.flatnonzero(sets.of_row == present[0]))
             return replace(
                 whole.corpus, tokenize=of_set.tokenizer(), lang=of_set.language(), memo=Memo()
             )

@@ -1,9 +1,5 @@
 """The entry for the registry."""
 
-from collections.abc import Sequence
-from dataclasses import replace
-
-from nlpeval.core.memo import Memo
 from nlpeval.core.options import STRIP_MARKUP
 from nlpeval.core.task import Page, Sample
 from nlpeval.formats.columns import role_names
@@ -13,9 +9,9 @@ from nlpeval.reporting.tabs.systems import SYSTEMS
 from nlpeval.tasks.generation import sections
 from nlpeval.tasks.generation.arguments import CANDIDATES, REFERENCES, SCORES, SOURCE
 from nlpeval.tasks.generation.reading import reference_ids
-from nlpeval.tasks.generation.scoring import GenerationEvaluation, evaluate
+from nlpeval.tasks.generation.scoring import evaluate
 from nlpeval.tasks.generation.segments import ROLES
-from nlpeval.tasks.generation.sets import evaluate_rows, in_one_set, offer_sets
+from nlpeval.tasks.generation.sets import describe_sets, in_one_set, offer_sets
 from nlpeval.tasks.scoring_task import ScoringTask
 
 _SAMPLE = Sample(
@@ -31,12 +27,6 @@ _SAMPLE = Sample(
     },
     options={TEXT_METRICS.name: ("bleu", "chrf", "ter")},
 )
-
-
-def _keep_places(evaluation: GenerationEvaluation, places: Sequence[int]) -> GenerationEvaluation:
-    corpus = evaluation.corpus
-    candidates = [corpus.candidates[place] for place in places]
-    return replace(evaluation, corpus=replace(corpus, candidates=candidates, memo=Memo()))
 
 
 GENERATION = ScoringTask(
@@ -58,7 +48,6 @@ GENERATION = ScoringTask(
     evaluate=evaluate,
     tabs=[*map(in_one_set, [sections.WORDS, sections.NGRAMS, sections.BLEU_GAP]), sections.METRICS],
     cards=sections.cards,
-    keep_places=_keep_places,
-    evaluate_rows=evaluate_rows,
+    describe_sets=describe_sets,
     offer_sets=offer_sets,
 )

@@ -41,9 +41,12 @@ def filters(corpus: Corpus) -> Mapping[str, Callable[[], Feature]]:
 
 @remembered
 def word_accuracy(
-    evaluation: Evaluation, corpus: Corpus, by: str, method: Method
+    evaluation: Evaluation, corpus: Corpus, places: tuple[int, ...], by: str, method: Method
 ) -> list[SliceScore]:
-    """For each kind of word, the share of the first reference's that each system has."""
+    """For each kind of word, the share of the first reference's that each system has.
+
+    `places` has the index of each system's candidates in the corpus.
+    """
     kept, tallies = evaluation.kept_mask(), {}
     for kind, by_row in corpus.memo(("word tallies", by), lambda: _tally(corpus, by)).items():
         if of_kept_rows := {row: tally for row, tally in by_row.items() if kept[row]}:
@@ -58,7 +61,7 @@ def word_accuracy(
         *hits_by_system, wanted = np.array(list(tallies[kind].values())).T
         measures = [
             Measure(title="Word accuracy", stats=np.column_stack([hits, wanted]), finish=_percent)
-            for hits in hits_by_system
+            for hits in (hits_by_system[place] for place in places)
         ]
         measures = [evaluation.clustered(measure, rows) for measure in measures]
         condition = Condition(by, Relation.EQUALS, kind)

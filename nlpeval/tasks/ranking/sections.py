@@ -28,7 +28,7 @@ def cards(focus: RankingFocus, rows: Sequence[int]) -> list[Card]:
     """Only these rows' passages are read from the collection, and in one pass."""
     evaluation, passages = focus.evaluation, {}
     if (collection := evaluation.collection) is not None:
-        runs = [evaluation.runs[system.name] for system in carded_systems(focus)]
+        runs = [evaluation.runs[system.read_as] for system in carded_systems(focus)]
         wanted = frozenset(name for run in runs for row in rows for name in run.queries[row].top)
         passages = evaluation.memo(("passages", wanted), lambda: read_texts(collection, wanted))
     return [_card(focus, row, passages) for row in rows]
@@ -39,7 +39,7 @@ def _card(focus: RankingFocus, row: int, passages: Mapping[str, str]) -> Card:
     grades, level = evaluation.qrels.grades[evaluation.ids[row]], evaluation.level
 
     def top(system: System) -> list[tuple[str, int | None]]:
-        documents = evaluation.runs[system.name].queries[row].top
+        documents = evaluation.runs[system.read_as].queries[row].top
         return [(passages.get(name, name), grades.get(name)) for name in documents]
 
     def grades_in_order(system: System) -> Line:
@@ -64,7 +64,7 @@ def _card(focus: RankingFocus, row: int, passages: Mapping[str, str]) -> Card:
 
 
 def _work_out(focus: RankingFocus, row: int, system: System) -> Explanation:
-    judged = focus.evaluation.runs[system.name].queries[row].judged
+    judged = focus.evaluation.runs[system.read_as].queries[row].judged
     return explain_ranking(focus.metric, replace(judged, level=focus.evaluation.level))
 
 

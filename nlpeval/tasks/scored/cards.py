@@ -24,7 +24,7 @@ def _card(focus: Focus[LoggedEvaluation], place: int) -> Card:
     folded: list[Line] = []
     prompts: dict[str, str] = {}
     for system in carded_systems(focus):
-        row = evaluation.rows[evaluation.system_names.index(system.name)][place]
+        row = evaluation.rows[system.read_as][place]
         verdict = with_score(_epochs(row, focus.metric), focus, system, place)
         text = _choices(row) if row.choices else shortened(row.output or "", _LONGEST_SHOWN)
         lines += [output_line(focus, system, place, text, verdict), *_judgement(row)]

@@ -26,7 +26,7 @@ from nlpeval.tasks.sets import default_sets
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
 class LoggedEvaluation(Evaluation):
-    rows: Sequence[Sequence[Row]]  # For each system.
+    rows: Mapping[str, Sequence[Row]]  # By `System.read_as`.
 
 
 def evaluate(request: Request, cache: Cache) -> LoggedEvaluation:
@@ -63,7 +63,7 @@ def evaluate(request: Request, cache: Cache) -> LoggedEvaluation:
             for place, (name, rows) in enumerate(paired.rows.items())
         ],
         documents=_documents(paired, report),
-        rows=list(paired.rows.values()),
+        rows=paired.rows,
         notices=[
             *(notice for log in logs.values() for notice in log.notices),
             *paired.notices,
@@ -80,10 +80,6 @@ def evaluate(request: Request, cache: Cache) -> LoggedEvaluation:
             for reading in log.readings
         ],
     )
-
-
-def keep_places(evaluation: LoggedEvaluation, places: Sequence[int]) -> LoggedEvaluation:
-    return replace(evaluation, rows=[evaluation.rows[place] for place in places])
 
 
 def _documents(paired: Paired, report: Report) -> Documents | None:

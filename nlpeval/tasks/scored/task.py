@@ -10,7 +10,7 @@ from nlpeval.inputs.table_systems import TABLE_SYSTEM_OPTIONS
 from nlpeval.tasks.scored.cards import cards
 from nlpeval.tasks.scored.metrics import LOGGED_METRICS
 from nlpeval.tasks.scored.reading import LOGS
-from nlpeval.tasks.scored.scoring import evaluate, keep_places
+from nlpeval.tasks.scored.scoring import evaluate
 from nlpeval.tasks.scored.tables import ROLES
 from nlpeval.tasks.scoring_task import ScoringTask
 
@@ -47,6 +47,5 @@ COMPARE = ScoringTask(
     samples=[_SAMPLE],
     group_files=_group_files,
     evaluate=evaluate,
-    keep_places=keep_places,
     cards=cards,
 )

@@ -88,21 +88,27 @@ def _kinds_of_error(focus: SquadFocus) -> list[Section]:
     return [replace(section, answer=answer)]
 
 
+def _with_thresholds(focus: SquadFocus) -> list[System]:
+    evaluation = focus.evaluation
+    return [system for system in evaluation.systems if system.read_as in evaluation.thresholds]
+
+
 def _threshold(focus: SquadFocus) -> list[Section]:
     evaluation = focus.evaluation
-    has_scores = focus.system.name in evaluation.thresholds
-    name = focus.system.name if has_scores else next(iter(evaluation.thresholds))
-    curves = evaluation.answers[name].curves_on(evaluation.kept_mask())
-    current = evaluation.thresholds[name]
+    having = _with_thresholds(focus)
+    system = focus.system if focus.system in having else having[0]
+    name = system.name
+    curves = evaluation.answers[system.read_as].curves_on(evaluation.kept_mask())
+    current = evaluation.thresholds[system.read_as]
     thresholds, best = curves["f1"].thresholds, curves["f1"].best
     # The first threshold stands for "below all the others", so it is drawn just below them.
     leftmost = min(thresholds[1] - (thresholds[-1] - thresholds[1]) / 50, best, current)
     step = max(1, len(thresholds) // _CURVE_POINTS)
     series = {TITLES[key]: curve.scores[::step].tolist() for key, curve in curves.items()}
     x = thresholds.clip(leftmost)[::step].tolist()
-    measures = evaluation.system(name).measures
+    measures = system.measures
     now = {key: evaluation.kept_part(measures[key]).value() for key in curves}
-    sureness = evaluation.system(name).confidence
+    sureness = system.confidence
     section = Section(
         title=f"The threshold of {name}",
         answer=(
@@ -158,7 +164,7 @@ TABS: Sequence[Tab[SquadFocus]] = (
         title="Threshold",
         sections=_threshold,
         in_full=for_each_system(_threshold),
-        applies=lambda focus: bool(focus.evaluation.thresholds),
+        applies=lambda focus: bool(_with_thresholds(focus)),
     ),
     Tab(
         name="lesson",

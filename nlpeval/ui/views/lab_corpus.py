@@ -51,7 +51,8 @@ def corpus(bar: DeltaGenerator) -> None:
     if (result := load(workspace)) is None:
         return
     focus = cast(Scores, result).focus
-    texts, system = cast(GenerationEvaluation, focus.evaluation).corpus, focus.place(focus.system)
+    evaluation = cast(GenerationEvaluation, focus.evaluation)
+    texts, system = evaluation.corpus, evaluation.place(focus.system)
     bleu = break_down(focus.measure, spec)
     lead(f"{focus.system.name}: {bleu.summary}")
     notices.warnings(result.notices, workspace)
