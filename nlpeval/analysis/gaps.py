@@ -14,7 +14,7 @@ from nlpeval.core.evaluation import Evaluation, System, remembered
 from nlpeval.core.measure import Measure
 from nlpeval.core.score import Score
 from nlpeval.core.wording import SIGNIFICANCE, counted, figure, p_value, span
-from nlpeval.formats.columns import plain_name
+from nlpeval.inputs.cells import plain_name
 
 _ALL_PAIRS_UP_TO = 8
 _FEWEST_PAIRS = 6  # With five, even a unanimous gap has p = 1/16.

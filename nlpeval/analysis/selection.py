@@ -13,7 +13,7 @@ from nlpeval.core.evaluation import Cell, Examples, remembered_for_all_rows
 from nlpeval.core.notices import InputError
 from nlpeval.core.view import Condition, Relation, Selection
 from nlpeval.core.wording import quoted
-from nlpeval.formats.table import as_number
+from nlpeval.inputs.cells import as_number
 from nlpeval.text.language import guess_language
 from nlpeval.text.words import words
 

@@ -6,9 +6,8 @@ from dataclasses import replace
 
 from nlpeval.analysis.phrasing import Phrases, for_names
 from nlpeval.core.evaluation import Feature, Features, Value
-from nlpeval.formats.columns import plain_name
-from nlpeval.formats.records import nested_columns
-from nlpeval.formats.table import as_number, key, unpacked
+from nlpeval.inputs.cells import as_number, key, plain_name, unpacked
+from nlpeval.inputs.table import Table
 
 _NAMES_AN_OUTCOME = re.compile(
     r"(^|_)((in)?correct(ness)?|wrong|errors?|pred(s|icted|ictions?)?|loss|logits?|confidence"
@@ -63,6 +62,16 @@ def with_columns(
     built_in = {name: feature for name, feature in features.items() if name not in brought}
     offered = brought | built_in
     return {name: feature for name, feature in offered.items() if len(set(feature.values)) > 1}
+
+
+def nested_columns(columns: Mapping[str, Sequence[object]]) -> dict[str, Sequence[object]]:
+    """Return the fields of those columns that hold records, by path.
+
+    >>> nested_columns({"doc": [{"topic": "art"}, {}], "year": ["1", "2"]})
+    {'doc.topic': ['art', '']}
+    """
+    table = Table("", columns, ())
+    return {path: table.column(path) for path in table.paths(columns)}
 
 
 def names_a_place(column: str) -> bool:

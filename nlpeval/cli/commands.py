@@ -19,8 +19,8 @@ from nlpeval.core.options import ColumnsByRole, CommaList, ManyOf, OneOf, Option
 from nlpeval.core.parallel import forking
 from nlpeval.core.request import Cache, Request
 from nlpeval.core.view import View
-from nlpeval.formats.load import as_source
 from nlpeval.formats.saved.copies import is_pipe
+from nlpeval.inputs.load import as_source
 from nlpeval.reporting.export import FORMATS
 from nlpeval.reporting.result import AnyResult
 from nlpeval.reporting.scores import Scores

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 
-from nlpeval.core.notices import Alternative
+from nlpeval.core.notices import Alternative, InputError
 from nlpeval.core.questions import question
 from nlpeval.core.wording import counted, listed, quoted
 from nlpeval.inputs.dataset import PairedBy
@@ -37,6 +37,7 @@ def join(
     table: Table,
     outputs: Collection[str] = (),
     test: Callable[[Rows], PairingTest] | None = None,
+    unit: str = "row",
 ) -> Joined:
     """Pair the rows of a table with those of the gold table.
 
@@ -45,11 +46,21 @@ def join(
         table: The rows to pair.
         outputs: Its columns that are scored, and so cannot be keys.
         test: Tests a pairing. It decides between keys that pair the rows differently.
+        unit: What a row is, for messages.
     """
     table = table.take(range(max(min(len(gold), len(table)), filled_length(table))))
     matches = possible_matches(gold, table, outputs)
-    if not matches or not matches[0].other.columns:
-        _refuse_other_ids(gold, table, has_same_length=bool(matches))
+    gold_id, own_id = (each.roles.get(ID.name) for each in (gold, table))
+    if gold_id and own_id and not any(match.other.columns and match.overlap for match in matches):
+        raise table.error(
+            f"none of its ids ({listed(table.keys(own_id), 2)}) is in {gold.name} "
+            f"({listed(gold.keys(gold_id), 2)}). Check that both files are for the same test set."
+        )
+    if not matches:
+        raise InputError(
+            f"{table.name} has {counted(len(table), unit)} but {gold.name} has {len(gold):,}. "
+            "Give one line or entry for each, in the same order, or add ids to both."
+        )
     match, table = _best_match(matches, table, test)
     if match.gold.values != match.other.values:
         gold.row_of_id(match.gold.values)
@@ -76,19 +87,6 @@ def filled_length(table: Table) -> int:
     """Return the number of rows, not counting blank ones at the end."""
     columns, ends = table.columns.values(), range(len(table), 0, -1)
     return next((end for end in ends if any(str(cells[end - 1]).strip() for cells in columns)), 0)
-
-
-def _refuse_other_ids(gold: Table, table: Table, *, has_same_length: bool) -> None:
-    if (gold_id := id_key(gold)) and (own_id := id_key(table)):
-        raise table.error(
-            f"none of its ids ({listed(own_id.values, 2)}) is in {gold.name} "
-            f"({listed(gold_id.values, 2)}). Check that both files are for the same test set."
-        )
-    if not has_same_length:
-        raise table.error(
-            f"it has {counted(len(table), 'row')} but {gold.name} has {len(gold):,}. Give one row "
-            "for each, in the same order, or add ids to both."
-        )
 
 
 def _best_match(

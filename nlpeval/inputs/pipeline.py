@@ -140,7 +140,9 @@ def _join(schema: Schema, gold: Table, table: Table, unscored: set[int]) -> Join
         return PairingTest(vectors(gold.values[schema.gold.name]), outputs)
 
     is_testable = schema.gold.name in gold.values and schema.output.name in table.values
-    return join(gold, table, schema.output_columns(table), test if is_testable else None)
+    return join(
+        gold, table, schema.output_columns(table), test if is_testable else None, schema.unit
+    )
 
 
 def _scored_rows(

@@ -215,9 +215,9 @@ def _with_only_fit(
     unreserved = [name for name in candidates if not any(r.among([name]) for r in other_roles)]
     if len(candidates := unreserved or candidates) == 1:
         return table.with_role(role.name, *candidates)
-    problem = f"no column is named like a {role.name}"
+    problem = f"no column has a usual name for the role {quoted(role.name)}"
     if candidates:
-        problem += f", and {listed(map(quoted, candidates), 12)} could each be it"
+        problem += f", and {listed(map(quoted, candidates), 12)} could each play it"
     raise _which_column(table, role, roles, f"{problem}.", candidates)
 
 

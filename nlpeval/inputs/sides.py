@@ -31,10 +31,7 @@ def join_to_system(gold: Table, system: SystemOutputs, side: Table, role: str) -
     joined = join(base, side, side.roles[role])
     aligned = joined.table.take(taken(joined.rows, rows, None))
     values = zip(gold.values[ID.name], aligned.values[role], system.rows, strict=True)
-    # NaN, which is not equal to itself, stands for a blank.
-    if lacking := [
-        name for name, value, row in values if row is not None and (value is None or value != value)
-    ]:
+    if lacking := [name for name, value, row in values if row is not None and value is None]:
         raise side.error(
             f"it has no value for the ids {listed(lacking)}. Give one for each output of "
             f"{system.name}."

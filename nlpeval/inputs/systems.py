@@ -96,23 +96,21 @@ def _parts(path: PurePosixPath) -> list[str]:
     return re.split(r"(?<!\d)\.|\.(?!\d)", path.name)
 
 
-def owners_of(
-    paths: Sequence[PurePosixPath], systems: SystemPaths, *, in_order: bool = True
-) -> list[str | None]:
+def owners_of(paths: Sequence[PurePosixPath], systems: SystemPaths) -> list[str | None]:
     """Give each file to the system that it is named after. The rest go in order, if as many.
 
     >>> files = [PurePosixPath("odds_bert-large.json"), PurePosixPath("x.json")]
     >>> owners_of(files, {"bert": None, "bert-large": None})
     ['bert-large', 'bert']
     """
-    owners = [_named_owner(path, systems) for path in paths]
+    owners = [named_owner(path, systems) for path in paths]
     free = [name for name in systems if name not in owners]
-    if owners.count(None) != len(free) or not in_order:
+    if owners.count(None) != len(free):
         return owners
     return [owner or free.pop(0) for owner in owners]
 
 
-def _named_owner(path: PurePosixPath, systems: SystemPaths) -> str | None:
+def named_owner(path: PurePosixPath, systems: SystemPaths) -> str | None:
     """Find a file's system by the file's name, then by the files beside it, then by its folders."""
     names = {system: {system, stem(file) if file else system} for system, file in systems.items()}
 

@@ -1,18 +1,16 @@
 """Checks of generated text. They change no score: a notice says why it may be off."""
 
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from nlpeval.core.notices import Notice, Severity, about, warning, warning_about
+from nlpeval.core.notices import Notice, Severity, about, warning_about
 from nlpeval.core.wording import counted, numbered
 from nlpeval.metrics.corpus import Corpus
 
 _Systems = Mapping[str, Sequence[str]]
 _REFERENCES = "The references"
-_NUMBERS = re.compile(r"[-\[(\s]*+\d[-+\d.,e\s\])\[(]*")
 _HIDDEN = "\x00\x1b\u200b\ufffd"
 _SPLIT_UP = (" n't ", " @-@ ", " 's ", " &apos;")
-_TOKENISED_SHARE, _QUOTES_SHARE, _BLANK_SHARE, _MOST = 0.2, 0.02, 0.05, 0.8
+_TOKENISED_SHARE, _QUOTES_SHARE, _BLANK_SHARE = 0.2, 0.02, 0.05
 
 
 def check_texts(corpus: Corpus, names: Sequence[str]) -> list[Notice]:
@@ -26,8 +24,8 @@ def check_texts(corpus: Corpus, names: Sequence[str]) -> list[Notice]:
             for check in (_hidden_characters, _tokenised)
             for notice in check(name, texts)
         ),
-        *_numbers(systems, references),
-        *_blanks(systems, references),
+        *_absent_references(corpus.references),
+        *_blanks(systems),
         *_quotes(systems, references),
         *_identical_systems(systems),
     ]
@@ -60,27 +58,17 @@ def _tokenised(name: str, texts: Sequence[str]) -> Iterator[Notice]:
         yield warning_about(name, "pre-tokenised", message, evidence=_segments(places))
 
 
-def _numbers(systems: _Systems, references: Sequence[str]) -> Iterator[Notice]:
-    """Ids or scores on one side, and words on the other."""
-
-    def are_numbers(texts: Sequence[str]) -> bool:
-        return sum(bool(_NUMBERS.fullmatch(text)) for text in texts) > _MOST * len(texts)
-
-    message = "numbers were scored as words. Choose the column of texts, or decode token ids."
-    with_numbers = [name for name, texts in systems.items() if are_numbers(texts)]
-    if not are_numbers(references):
-        yield from (warning_about(name, "numbers-as-text", message) for name in with_numbers)
-    elif not with_numbers:
-        yield warning_about(_REFERENCES, "numbers-as-text", message)
-
-
-def _blanks(systems: _Systems, references: Sequence[str]) -> Iterator[Notice]:
-    if places := [i for i, text in enumerate(references) if not text.strip()]:
+def _absent_references(references: Sequence[Sequence[str]]) -> Iterator[Notice]:
+    most = max(map(len, references))
+    if places := [place for place, texts in enumerate(references) if len(texts) < most]:
         message = (
-            f"There is no reference for {_segments(places)}. As in sacrebleu, the "
-            "candidate's words there count against BLEU and TER, and chrF ignores them."
+            f"Some segments have fewer references than others ({_segments(places)}). sacrebleu's "
+            "command line would count each blank as a reference of length 0."
         )
-        yield warning("blank-references", message)
+        yield Notice("absent-references", message)
+
+
+def _blanks(systems: _Systems) -> Iterator[Notice]:
     for name, texts in systems.items():
         if places := [i for i, text in enumerate(texts) if not text.strip()]:
             are_many = len(places) > _BLANK_SHARE * len(texts)

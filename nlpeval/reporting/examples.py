@@ -10,7 +10,7 @@ from nlpeval.analysis.focus import BETTER, WORSE, Focus
 from nlpeval.core.arrays import defined
 from nlpeval.core.evaluation import Cell, Columns, Evaluation, System, remembered_for_all_rows
 from nlpeval.core.wording import figure
-from nlpeval.formats.given_back import list_cell
+from nlpeval.inputs.adapters.export import list_cell
 from nlpeval.reporting.cards import Card, Line
 from nlpeval.reporting.export import cell_text
 from nlpeval.reporting.fitting import told_apart

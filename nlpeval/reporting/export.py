@@ -12,7 +12,7 @@ import pandas as pd
 
 from nlpeval.core.notices import InputError
 from nlpeval.core.wording import listed, quoted
-from nlpeval.formats.given_back import FORMULA
+from nlpeval.inputs.adapters.export import FORMULA
 from nlpeval.reporting.latex import Figure, Heading, latex_table
 
 T = TypeVar("T")

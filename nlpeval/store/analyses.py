@@ -21,9 +21,9 @@ from nlpeval.core.options import Slot
 from nlpeval.core.request import Request
 from nlpeval.core.view import View
 from nlpeval.core.wording import listed, shortened
-from nlpeval.formats.binary import as_text
 from nlpeval.formats.saved import copies, records
 from nlpeval.formats.saved.records import FileRecord, RecordError, RequestRecord, ViewRecord
+from nlpeval.inputs.cells import as_text
 from nlpeval.store import space
 from nlpeval.store.cases import Casebook
 from nlpeval.store.contents import Contents

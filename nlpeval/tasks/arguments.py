@@ -14,10 +14,8 @@ from nlpeval.core.options import Option, Slot
 from nlpeval.core.request import Cache, Request, SystemInputs
 from nlpeval.core.task import FilesBySystem, Sample, Task
 from nlpeval.core.wording import listed, quoted
-from nlpeval.formats.load import as_source
-from nlpeval.formats.systems import are_files, by_system, owner_of, system_names
-from nlpeval.formats.texts import is_path, text_or_file
-from nlpeval.tasks.labelled_files import labelled_files, output_paths, with_labelled
+from nlpeval.inputs.systems import are_files, by_system, is_path, system_names
+from nlpeval.tasks.companions import labelled_files, with_companions, with_labelled
 
 Outcome = TypeVar("Outcome")
 
@@ -90,37 +88,6 @@ def with_system_option(request: Request, name: str, option: Option[Any], value: 
     return request.with_system(name, _system(request, name).with_option(option, value))
 
 
-def with_companions(
-    request: Request, slot: Slot, files: Mapping[str, Data], outputs: Slot
-) -> Request:
-    """Give each file to its system: by the system's name, by the file's, or else in order."""
-    names = [system.name for system in request.systems]
-    if not files.keys() <= set(names):
-        paired = _by_file_name(request, files, outputs)
-        others = [data for key, data in files.items() if key not in paired.values()]
-        free = [name for name in names if name not in paired]
-        if others and len(others) != len(free):
-            raise InputError(
-                f"It is not clear which of {listed(names)} the {slot.label.lower()} belong to. "
-                "Give a file for each system, or start the file's name with its system's."
-            )
-        named = {name: files[key] for name, key in paired.items()}
-        files = named | dict(zip(free, others, strict=False))
-    for name, data in files.items():
-        request = request.with_system(name, _system(request, name).with_files(slot, _held(data)))
-    return request
-
-
-def _by_file_name(request: Request, files: Mapping[str, Data], outputs: Slot) -> dict[str, str]:
-    """For each system that one of the files is named after or lies beside, that file's key."""
-    paths = output_paths(request, outputs)
-    claims: dict[str, list[str]] = {}
-    for key, data in files.items():
-        if (source := as_source(data)) and (owner := owner_of(source.path, paths)):
-            claims.setdefault(owner, []).append(key)
-    return {name: keys[0] for name, keys in claims.items() if len(keys) == 1}
-
-
 def _system(request: Request, name: str) -> SystemInputs:
     if (system := request.system(name)) is None:
         known = listed((system.name for system in request.systems), 20)
@@ -154,7 +121,9 @@ def _with_systems(
             request = with_labelled(request, slot, labelled, outputs)
         elif slot.name in arguments:
             files = by_system(arguments[slot.name], gold_ids)
-            request = with_companions(request, slot, files, outputs)
+            request = with_companions(
+                request, slot, {name: _held(data) for name, data in files.items()}, outputs
+            )
     return request
 
 
@@ -165,7 +134,7 @@ def _systems(
     files = [item for item in items if isinstance(item, File)]
     if files and len(files) == len(items):
         return named_after_files(task, files)
-    named = by_system(text_or_file(data) if slot.takes_text else data, gold_ids)
+    named = by_system(_text_or_file(data) if slot.takes_text else data, gold_ids)
     return {name: _files(slot, outputs) for name, outputs in named.items()}
 
 
@@ -174,7 +143,13 @@ def _files(slot: Slot, data: Data) -> tuple[Data, ...]:
         return tuple(
             File.from_word(item) if isinstance(item, str) else _held(item) for item in data
         )
-    return (_held(text_or_file(data) if slot.takes_text else data),)
+    return (_held(_text_or_file(data) if slot.takes_text else data),)
+
+
+def _text_or_file(data: Data) -> Data:
+    if not isinstance(data, str):
+        return data
+    return File.from_word(data) if is_path(data) else [data]
 
 
 def _are_several(slot: Slot, items: Sequence[object]) -> bool:

@@ -11,10 +11,10 @@ from nlpeval.core.evaluation import Documents, Evaluation, System
 from nlpeval.core.notices import InputError, Notice, SetOption, Severity
 from nlpeval.core.options import Text
 from nlpeval.core.wording import counted, listed, plural, quoted
-from nlpeval.formats.columns import Role, plain_name
-from nlpeval.formats.metadata import DOCUMENT
-from nlpeval.formats.table import key
+from nlpeval.inputs.cells import key, plain_name
+from nlpeval.inputs.roles import Role
 from nlpeval.tasks.derived import E, afresh
+from nlpeval.tasks.metadata import DOCUMENT
 
 BY_ROW = "none"
 CLUSTER = Text(

@@ -14,16 +14,15 @@ from nlpeval.core.request import Request, SystemInputs
 from nlpeval.core.task import Task
 from nlpeval.core.view import View
 from nlpeval.core.wording import listed, quoted
-from nlpeval.formats.systems import by_system
+from nlpeval.inputs.systems import by_system
 from nlpeval.metrics.options import TEXT_METRICS
 from nlpeval.metrics.registry import tuned
 from nlpeval.tasks.arguments import (
     check_refusals,
     named_after_files,
-    with_companions,
     with_system_option,
 )
-from nlpeval.tasks.labelled_files import with_labelled
+from nlpeval.tasks.companions import with_companions, with_labelled
 from nlpeval.tasks.runs import groups_of
 
 Words = Mapping[str, Sequence[str]]  # By the name of the slot or the option.

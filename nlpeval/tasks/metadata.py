@@ -1,21 +1,23 @@
 """More columns for any evaluation's rows, from files of their own."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
 from nlpeval.analysis.user_columns import with_columns
 from nlpeval.core.evaluation import Evaluation, Features
 from nlpeval.core.files import Data
-from nlpeval.core.notices import Notice, about
+from nlpeval.core.notices import about
 from nlpeval.core.options import Slot
-from nlpeval.core.wording import counted, listed, plural, quoted
-from nlpeval.formats.columns import ID, Role, plain_name
-from nlpeval.formats.keys import Side
-from nlpeval.formats.metadata import read_metadata
-from nlpeval.formats.pairing import GoldRows, Joined
-from nlpeval.formats.table import Table
+from nlpeval.core.wording import listed, plural, quoted
+from nlpeval.inputs.cells import are_texts, plain_name
+from nlpeval.inputs.join import join, without_repeats
+from nlpeval.inputs.keys import Key
+from nlpeval.inputs.load import TABLE_SUFFIXES, as_source, load_table
+from nlpeval.inputs.roles import ID, Role, assign_roles, reading_of
+from nlpeval.inputs.systems import stem
+from nlpeval.inputs.table import VALUE, Table
 from nlpeval.tasks.derived import E, afresh
 
 METADATA = Slot(
@@ -29,23 +31,54 @@ METADATA = Slot(
     positional=False,
     takes_rows=True,
 )
+DOCUMENT = Role("document", r"(orig_|source_|src_)?doc(ument)?_?(ids?|idx|no|name)")
 ExtraColumns = Mapping[str, Sequence[object]]
 
 
 def with_metadata(evaluation: E, files: Sequence[Data]) -> E:
-    """Their columns are features and extras. Each takes the place of an earlier one of its name."""
+    """Add the files' columns as features. Each replaces an earlier column of its name."""
     if not files:
         return evaluation
-    gold = _gold_rows(evaluation)
+    gold = _gold_table(evaluation)
     columns: dict[str, Sequence[object]] = {}
     notices, readings = list(evaluation.notices), []
     for data in files:
-        joined = _joined(gold, read_metadata(data, gold.id_role, evaluation.ids))
-        brought = _in_gold_order(joined, gold)
-        earlier = {**evaluation.extras, **columns}
-        notices += [*joined.table.notices, *_replaced(joined.table.name, brought, earlier)]
-        # Its id is no role to choose a column for: that choice is the gold data's.
-        readings.append(replace(joined.reading([]), columns=()))
+        joined = join(gold, _load(data, gold), unit=evaluation.unit)
+        table, name = joined.table.take(joined.rows), joined.table.name
+        if not (brought := table.free_columns()):
+            raise table.error("it has no column but the ids. Add those that you want to slice by.")
+        known = {**gold.columns, **columns}
+        brought = {
+            n: cells for n, cells in brought.items() if list(cells) != list(known.get(n, ()))
+        }
+        notices += table.notices
+        if missing := [evaluation.ids[row] for row, own in enumerate(joined.rows) if own is None]:
+            statement = (
+                f"some {plural(evaluation.unit)} are not in it, and have no value in its columns."
+            )
+            notices.append(
+                about(
+                    name,
+                    "missing-metadata",
+                    statement,
+                    evidence=f"{len(missing):,}: {listed(missing, 3)}",
+                )
+            )
+        if replaced := brought.keys() & {*evaluation.extras, *columns}:
+            statement = "its columns replace earlier ones of the same names."
+            notices.append(
+                about(
+                    name,
+                    "replaced-columns",
+                    statement,
+                    evidence=listed(map(quoted, sorted(replaced))),
+                )
+            )
+        # A choice of the id's column would apply to the gold data, so none is offered.
+        table = joined.table.counting_left_out(
+            len(joined.unknown_rows), "an id that the gold data lacks"
+        )
+        readings.append(replace(reading_of(table, []), rows=len(gold) - len(missing), columns=()))
         columns |= brought
     of_gold = sum(reading.system is None for reading in evaluation.readings)
     return replace(
@@ -57,69 +90,48 @@ def with_metadata(evaluation: E, files: Sequence[Data]) -> E:
     )
 
 
-def _gold_rows(evaluation: Evaluation) -> GoldRows:
-    """The rows as a table, with all that a file could be keyed by."""
+def _gold_table(evaluation: Evaluation) -> Table:
+    """Return the rows with all that a file could be keyed by."""
     reading = next(iter(evaluation.readings), None)
     id_columns = reading.roles.get(ID.name, ()) if reading else ()
-    own_names = [re.escape(name) for name in map(plain_name, id_columns) if name]
-    role = Role(ID.name, " ".join([*own_names, ID.usual, "qid (query|question)_id"]))
     shown = {**evaluation.extras, **evaluation.texts}
-    columns: dict[str, Sequence[object]] = {
-        name: cells for name, cells in shown.items() if all(isinstance(c, str) for c in cells)
-    }
-    id_column = id_columns[0] if len(id_columns) == 1 else ID.name
-    # Numbers that we gave the rows say nothing of where a file's own start.
-    has_ids = bool(id_columns) or not Side((), evaluation.ids).only_counts
+    columns = {name: cells for name, cells in shown.items() if are_texts(cells)}
     table = Table(
-        name=reading.name if reading else "the gold data",
-        columns={**columns, id_column: evaluation.ids} if has_ids else columns,
-        lines=range(1, len(evaluation) + 1),
+        reading.name if reading else "the gold data", columns, range(1, len(evaluation) + 1)
     )
-    table = table.using(role, *([id_column] if has_ids else []))
-    return GoldRows(
-        table=table, id_role=role, answers=(), unit=evaluation.unit, may_be_numbered=True
+    if not id_columns and Key((ID.name,), evaluation.ids).is_counter:  # We numbered the rows.
+        return table.with_role(ID.name)
+    name = id_columns[0] if len(id_columns) == 1 else ID.name
+    return table.with_columns({name: evaluation.ids}).with_role(ID.name, name)
+
+
+def _load(data: Data, gold: Table) -> Table:
+    """Load a file of metadata, and name the columns that have no name."""
+    own_names = (re.escape(plain_name(name)) for name in gold.roles[ID.name])
+    id_role = replace(ID, usual=" ".join([*own_names, ID.usual]))
+    table = load_table(data, [id_role, DOCUMENT], name=METADATA.name)
+    is_map = table.line_word == "record" and ID.name in table.columns
+    cells = table.columns.get(VALUE, [""])
+    has_rows_as_keys = all(map(str.isdecimal, table.columns.keys() - {ID.name})) or isinstance(
+        cells[0], list
     )
-
-
-def _joined(gold: GoldRows, table: Table) -> Joined:
-    if len(table) != len(gold.table) and gold.shared_key(table, ())[0] is None:
-        below = " below its header" if table.has_header and table.line_word != "record" else ""
-        raise table.error(
-            f"it has {counted(len(table), 'row')}{below} for "
-            f"{counted(len(gold.table), f'scored {gold.unit}')}. Give one for each, in order, or "
-            "a table with their ids."
-        )
-    joined = gold.join(table, ())
-    if not (missing := joined.missing()):
-        return joined
-    noted = joined.table.noting(
-        "missing-metadata",
-        f"some {plural(gold.unit)} are not in it, and have no value in its columns.",
-        evidence=f"{len(missing):,} of {len(gold.table):,}: {listed(missing, 3)}",
-    )
-    return replace(joined, table=noted)
-
-
-def _in_gold_order(joined: Joined, gold: GoldRows) -> ExtraColumns:
-    """Its columns, less its ids and what the gold data has already."""
-    table = joined.table
-    others = table.others(table.find_all(gold.id_role))
-    if not others:
-        raise table.error("it has no column but the ids. Add those that you want to slice by.")
-    columns = {
-        name: ["" if row is None else cells[row] for row in joined.rows]
-        for name, cells in others.items()
-    }
-    known = gold.table.columns
-    return {name: cells for name, cells in columns.items() if cells != list(known.get(name, ()))}
-
-
-def _replaced(file: str, brought: ExtraColumns, earlier: ExtraColumns) -> Iterator[Notice]:
-    if names := [
-        name for name, cells in brought.items() if cells != list(earlier.get(name, cells))
-    ]:
-        statement = "its columns take the place of earlier ones with their names and other values."
-        yield about(file, "replaced-columns", statement, evidence=listed(map(quoted, names)))
+    if (
+        is_map
+        and has_rows_as_keys
+        and set(table.keys([ID.name])).isdisjoint(gold.keys(gold.roles[ID.name] or [ID.name]))
+    ):
+        table = load_table(data, [Role("any", ".*")], name=METADATA.name)  # Its keys name columns.
+    source = as_source(data)
+    name, suffix = (stem(source.path), source.suffix) if source else (METADATA.name, "")
+    if suffix[1:].isalpha() and suffix not in {".txt", *TABLE_SUFFIXES}:  # As in `en-de.domain`.
+        name = suffix[1:]
+    names = {VALUE: name} if table.columns.keys() <= {ID.name, VALUE} else {}
+    if suffix == ".docs" and not table.has_header:
+        names = dict(zip(reversed(list(table.columns)), ("document", "domain"), strict=False))
+    elif not table.has_header:
+        names = {n: f"{name} {n}" if len(table.columns) > 1 else name for n in table.columns}
+    table = replace(table, columns={names.get(n, n): cells for n, cells in table.columns.items()})
+    return without_repeats(assign_roles(table, [id_role]))
 
 
 def _features(evaluation: Evaluation, columns: ExtraColumns) -> Features:

@@ -13,7 +13,7 @@ from nlpeval.core.notices import Notice, SetOption
 from nlpeval.core.options import GROUP_RUNS, Slot
 from nlpeval.core.request import Request
 from nlpeval.core.wording import counted, listed
-from nlpeval.formats.load import as_source
+from nlpeval.inputs.load import as_source
 from nlpeval.inputs.run_names import run_groups
 from nlpeval.tasks.derived import E, afresh
 

@@ -1,24 +1,24 @@
 """A task that scores systems. It makes an `Evaluation`, and all the analyses come with that."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Generic
 
 from nlpeval.analysis.estimates import SEED, TEST, Method
 from nlpeval.analysis.focus import Focus
-from nlpeval.core.notices import Notice
-from nlpeval.core.options import ACCEPT, GROUP_RUNS, Option
+from nlpeval.core.notices import InputError, Notice, SetOption, about
+from nlpeval.core.options import ACCEPT, GROUP_RUNS, KEEP_MARKUP, Option
 from nlpeval.core.questions import ask
 from nlpeval.core.request import Cache, Request
 from nlpeval.core.task import Task
-from nlpeval.formats.columns import Role
+from nlpeval.core.wording import figure
+from nlpeval.inputs.roles import Role
 from nlpeval.reporting.cards import Card
 from nlpeval.reporting.examples import plain_cards
 from nlpeval.reporting.scores import Scores
 from nlpeval.reporting.sections import Tab
 from nlpeval.tasks import runs
 from nlpeval.tasks.clusters import CLUSTER, DOCUMENTS, clustered
-from nlpeval.tasks.copies import copy_warnings
 from nlpeval.tasks.derived import E
 from nlpeval.tasks.metadata import METADATA, with_metadata
 from nlpeval.tasks.sets import BY, find_sets, scored
@@ -71,8 +71,7 @@ class ScoringTask(Task[Scores], Generic[E]):
 
     def _read(self, request: Request, cache: Cache) -> E:
         evaluation = cache.call(self.evaluate, request.without(METADATA), cache)
-        notices = [*copy_warnings(evaluation, request), *evaluation.notices]
-        return with_metadata(replace(evaluation, notices=notices), request.files_in(METADATA))
+        return with_metadata(evaluation, request.files_in(METADATA))
 
     def _split(self, request: Request, cache: Cache) -> E:
         by, evaluation = request.get(BY), cache.call(self._read, request.without(BY), cache)
@@ -90,4 +89,28 @@ class ScoringTask(Task[Scores], Generic[E]):
 
     def _clustered(self, request: Request, cache: Cache) -> E:
         evaluation = cache.call(self._grouped, request.without(CLUSTER), cache)
+        if any(reading.removed for reading in evaluation.readings):
+            notices = [*evaluation.notices, *self._raw_scores(evaluation, request, cache)]
+            evaluation = replace(evaluation, notices=notices)
         return clustered(evaluation, request.get(CLUSTER), self.document_columns)
+
+    def _raw_scores(self, cleaned: E, request: Request, cache: Cache) -> Iterator[Notice]:
+        """Say what the first metric would be with the markup left in, as other tools score it."""
+        request = request.without(CLUSTER).with_option(KEEP_MARKUP, True)
+        try:
+            raw = cache.call(self._grouped, request, cache)
+        except InputError:  # Labels with markup may be no labels at all.
+            return
+        for name, before, after in zip(
+            raw.system_names, raw.measures(), cleaned.measures(), strict=True
+        ):
+            if before.value() != after.value():
+                statement = f"{before.title} is different if the markup is left in."
+                evidence = figure(before.value(), before.digits)
+                yield about(
+                    name,
+                    "raw-score",
+                    statement,
+                    SetOption(KEEP_MARKUP.name, True),
+                    evidence=evidence,
+                )

@@ -14,7 +14,7 @@ from nlpeval.core.measure import Measure
 from nlpeval.core.notices import InputError, Notice, SetOption, warning
 from nlpeval.core.options import Text
 from nlpeval.core.wording import counted, joined, listed, plural, quoted
-from nlpeval.formats.table import key
+from nlpeval.inputs.cells import key
 from nlpeval.tasks.clusters import spelt_like
 from nlpeval.tasks.derived import E, afresh
 

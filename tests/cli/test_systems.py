@@ -25,7 +25,7 @@ FILES = {
     "wrong.txt": Z,
     "lr=0.1.txt": A,
     "zh.txt": "我今天下午去图书馆看书",
-    "columns.csv": f"id,mine,reference\n1,{A},{A}\n",
+    "columns.csv": f"id,mine,yours,reference\n1,{A},{A},{A}\n",
     "squad.json": json.dumps(QUESTIONS),
     "guess.json": '{"q1": "red barn", "q2": "a tractor"}',
     "worded.json": '{"q1": "red barn", "q2": "I don\'t know"}',
@@ -118,7 +118,7 @@ def test_a_name_before_a_setting_gives_it_to_one_system(cli, line, expected):
         ),
         ("glue mnli nli.txt bert.txt bart.txt --labels bart=a,b", ["--labels bart=VALUE"]),
         ("score right.txt", ["--references FILE"]),
-        ("score columns.csv", ["--column candidate=NAME"]),
+        ("score columns.csv", ["--column candidate=mine", "--column candidate=yours"]),
     ],
 )
 def test_refusals_name_the_flag_that_helps(cli, line, named):

@@ -33,7 +33,7 @@ EMPTY_TEXT = {
         {"bleu": 63.4736, "ter": 31.25},
         "absent-references",
     ),
-    "no reference": ([A, B], [A, ""], {"bleu": 50, "ter": 100, "chrf": 100}, "blank-references"),
+    "no reference": ([A, B], [A, ""], {"bleu": 100, "ter": 0, "chrf": 100}, "unlabelled-rows"),
     "a reference without long n-grams": ([A, B], [A, "no"], {"chrf": 95.9657}),
     "no candidate": ([""], [A], {"ter": 100, "bleu": 0}, "blank-candidates"),
 }
@@ -80,8 +80,8 @@ SCRIPTS = {
     "special tokens": (
         f"{Z} </s> <pad> <pad>",
         f"{B} </s> <pad> <pad>",
-        {"rouge1": 30, "bleu": 100 * (10 * 9 * 8 * 7 / (17 * 16 * 15 * 14)) ** 0.25},
-        "special-tokens",
+        {"rouge1": 0, "bleu": 0},
+        "markup-stripped raw-score",
     ),
     "a zero-width space": (f"{A}\u200b", A, {"ter": 100 / 7}, "hidden-characters"),
     "a split stop": (f"{A} .", f"{A}.", {"bleu": 100, "ter": 200 / 7}, "pre-tokenised"),
@@ -119,7 +119,7 @@ FORMULAS = {
             f"{TRAFFIC}{joint}{BRIDGE}",
             f"{BRIDGE} {TRAFFIC}",
             {"rougelsum": 100},
-            "rouge-sentences",
+            "markup-stripped" if "<" in joint else "rouge-sentences",
         )
         for joint in (" ", "<n>", "\\n")
     },
@@ -218,7 +218,6 @@ def test_a_chosen_tokenizer_is_kept_even_if_it_misfits():
     ("candidates", "message"),
     [
         ([A, "", " "], "system: blank outputs were scored as empty (segments 2 and 3)"),
-        ([A, "a < b [1]", "[CLS] snow <pad> <pad>"], "as text ([CLS] and <pad>, in row 3)"),
         ({"old": [A, B, Z], "new": [A, B, Z]}, "new and old have identical outputs"),
     ],
 )

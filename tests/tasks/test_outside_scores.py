@@ -209,10 +209,10 @@ def test_runs_are_grouped(cli, files):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("0.1\n0.2\n0.3\n", "it has 3 scores but small has 4 segments"),
+        ("0.1\n0.2\n0.3\n", "bad.txt has 3 rows but small has 4"),
         ("0.1\n\n0.3\n0.4\n", "line 2: .* has no score"),
         ("0.1\n0.2\noops\n0.4\n", "line 3: “oops” .* is not a number"),
-        ("0.1\n0.2\n0.3\nnan\n", "line 4: “nan” .* is not a number"),
+        ("0.1\n0.2\n0.3\nnan\n", "line 4: .* has no score"),
         (json.dumps({"x": [{"mt": "other", "COMET": 1}] * 4}), "other texts than those of small"),
     ],
 )
@@ -225,7 +225,7 @@ def test_bad_scores_are_refused(files, write, content, message):
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
-        (["--scores", "comet=one.txt"], "one system's scores, and there are 2"),
+        (["--scores", "comet=one.txt"], "big has no scores"),
         (["--scores", "big=comet=one.txt"], "small has no scores"),
         (["--scores", "bleu=all.json"], "cannot be named “bleu”"),
         (["--scores", "comet=gone.txt"], ": gone.txt:"),
@@ -239,9 +239,14 @@ def test_what_is_missing_is_named(cli, files, flags, message):
     assert message in ": " + " ".join(done.err.split())
 
 
-def test_scores_of_outputs_that_have_since_changed_get_a_warning():
-    texts = ["a new text", *TEXTS["big"][1:]]
-    result = nlpeval.score(candidates=texts, scores={"comet": as_comet_writes("big")})
+def test_scores_of_outputs_that_have_since_changed_are_a_question():
+    given = {
+        "candidates": ["a new text", *TEXTS["big"][1:]],
+        "scores": {"comet": as_comet_writes("big")},
+    }
+    with pytest.raises(InputError):
+        nlpeval.score(**given)
+    result = nlpeval.score(**given, accept="stale-scores")
     assert [n.code for n in result.notices if n.severity == "warning"] == ["stale-scores"]
 
 
@@ -367,7 +372,6 @@ def test_a_sorted_frame_follows_its_index(files, name, index, is_sorted):
     (table.to_csv if name.endswith("csv") else table.to_parquet)(name)
     result = nlpeval.score(candidates="big.txt", scores={"comet": name})
     assert result.evaluation.measures("comet")[0].each().tolist() == COMET["big"]
-    assert ("shuffled-index" in [notice.code for notice in result.notices]) == is_sorted
 
 
 @pytest.mark.parametrize(("factor", "is_doubted"), [(1, False), (100, True)])

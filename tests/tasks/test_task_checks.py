@@ -28,7 +28,7 @@ def squad(answers, *, version_2):
         for n, texts in enumerate(wanted)
     ]
     given = {f"q{n}": text for n, text in enumerate([*answers, "noon"]) if text is not None}
-    return codes(nlpeval.squad(gold=gold, predictions=given))[:-1]
+    return codes(nlpeval.squad(gold=gold, predictions=given, keep_markup=True))[:-1]
 
 
 def test_generation():
@@ -73,6 +73,7 @@ def test_qna():
     result = nlpeval.qna(
         references=[{"query_id": n, "query": "ferry fare", "answers": ["5 €"]} for n, _ in rows],
         candidates=[{"query_id": n, "answers": [text]} for n, text in rows],
+        keep_markup=True,
     )
     assert codes(result) == list(expected.values())
 

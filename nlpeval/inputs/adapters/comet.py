@@ -1,12 +1,15 @@
 """What `comet-score` prints, and the JSON file that it writes."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 from nlpeval.inputs.cells import as_text
 from nlpeval.inputs.files.decode import DecodedText
 from nlpeval.inputs.files.jsontext import looks_like_json, read_json
 from nlpeval.inputs.files.records import table_from_records
+from nlpeval.inputs.roles import ID
 from nlpeval.inputs.table import Table
 
 _PRINTED = re.compile(r"(?m)^(?:(.*)\t)?Segment \d+\tscore: (\S+)")
@@ -17,11 +20,18 @@ def read_comet(text: DecodedText) -> Table | None:
     rows = [{"system": system, "comet": score} for system, score in _PRINTED.findall(text.content)]
     if not rows and looks_like_json(text.content):
         lists, *others = as_text(list(read_json(text).values()))
-        if not others and isinstance(lists, dict) and all(map(_are_records, lists.values())):
-            rows = [{**row, "system": system} for system in lists for row in lists[system]]
+        if not others and isinstance(lists, dict) and not ID.among(list(lists)):
+            rows = _rows_of(lists)
     table = table_from_records(text.source.name, rows)
     return replace(table, format="comet-score's output") if rows else None
 
 
-def _are_records(value: object) -> bool:
-    return isinstance(value, list) and all(isinstance(row, dict) for row in value)
+def _rows_of(lists: Mapping[str, Any]) -> list[dict[str, Any]]:
+    """Each system has a list of records, or of bare scores."""
+    if not all(isinstance(scores, list) for scores in lists.values()) or "columns" in lists:
+        return []
+    return [
+        {**(row if isinstance(row, dict) else {"score": row}), "system": system}
+        for system in lists
+        for row in lists[system]
+    ]

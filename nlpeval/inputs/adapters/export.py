@@ -35,6 +35,13 @@ def cell_items(cell: object) -> object:
     return value.split(_BETWEEN) if value else []
 
 
+def restore_cells(table: Table, lists: Sequence[str] = ()) -> Table:
+    """Return an export with its cells as they were before writing. `lists` names columns."""
+    columns = {name: list(map(_unguarded, cells)) for name, cells in table.columns.items()}
+    columns |= {name: list(map(cell_items, columns[name])) for name in lists}
+    return replace(table, columns=columns, format=f"{table.format} of nlpeval's examples")
+
+
 @dataclass(frozen=True)
 class ExportAdapter:
     """Reads a task's export back.
@@ -59,14 +66,13 @@ class ExportAdapter:
             *([gold_column] if gold.kind.is_list else []),
             *(outputs if output.kind.is_list else []),
         ]
-        columns = {}
-        for column, cells in table.columns.items():
-            if not is_computed(column):
-                texts = map(_unguarded, cells)
-                columns[outputs.get(column, column)] = list(
-                    map(cell_items, texts) if column in lists else texts
-                )
-        table = replace(table, columns=columns, format=f"{table.format} of nlpeval's examples")
+        table = restore_cells(table, lists)
+        columns = {
+            outputs.get(name, name): cells
+            for name, cells in table.columns.items()
+            if not is_computed(name)
+        }
+        table = replace(table, columns=columns)
         return table.with_role(gold.name, gold_column).with_role(output.name, *outputs.values())
 
     def _output_columns(self, table: Table) -> dict[str, str]:

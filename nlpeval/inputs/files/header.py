@@ -100,18 +100,19 @@ def _starts_with_names(table: Table) -> bool:
     return are_names and any(stands_out(name, below) for name, below in columns)
 
 
+def _unnamed(number: str, cells: Sequence[str]) -> str:
+    """pandas leaves a blank above its index, which holds no sentences."""
+    return number if any(" " in cell for cell in cells[:SAMPLE_ROWS]) else INDEX
+
+
 def _below_header(table: Table) -> Table:
-    header = _row(table, 0)
-    names = distinct([name or (str(n) if n > 1 else INDEX) for n, name in enumerate(header, 1)])
-    named = zip(names, table.columns.values(), strict=True)
-    columns = {name: cells[1:] for name, cells in named if any(cells)}
+    filled = {number: cells for number, cells in table.columns.items() if any(cells)}
+    names = distinct([cells[0] or _unnamed(number, cells) for number, cells in filled.items()])
+    columns = {name: cells[1:] for name, cells in zip(names, filled.values(), strict=True)}
     body = replace(table, columns=columns, lines=table.lines[1:], has_header=True)
     if len(columns) < 2 or not len(body):
         return body
-    header, firsts = (
-        [cells[0] for cells in table.columns.values() if any(cells)],
-        columns[next(iter(columns))],
-    )
+    header, firsts = [cells[0] for cells in filled.values()], columns[names[0]]
     if header[0] in firsts:  # Files that were joined each have the header.
         repeats = [row for row, cell in enumerate(firsts) if cell == header[0]]
         body = body.without([row for row in repeats if _row(body, row) == header], "the header")

@@ -6,8 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from nlpeval.core.arrays import Mask
-from nlpeval.formats.markup import checked_for_markup
-from nlpeval.formats.table import Table
+from nlpeval.inputs.cleaning import without_residue
 
 # Markup has one of these characters, and few outputs do.
 _HINT = re.compile(r"[<\[`*\\@#Ġ▁Ã€\x80-\xbf]")
@@ -35,8 +34,7 @@ def leftover_markup(outputs: Sequence[str], given: Sequence[str]) -> Mask:
 
 def _kinds(texts: Sequence[str]) -> Mask:
     """For each kind of markup, the texts that have it."""
-    table = Table("texts", {"text": texts}, range(len(texts)))
-    stripped = checked_for_markup(table, ["text"], strip=True).columns["text"]
+    stripped, _ = without_residue(texts, least_share=0)
     return np.array(
         [
             [text != bare for text, bare in zip(texts, stripped, strict=True)],

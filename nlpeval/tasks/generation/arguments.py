@@ -2,8 +2,7 @@
 
 from nlpeval.core.files import Data
 from nlpeval.core.options import Slot
-from nlpeval.formats.systems import are_files
-from nlpeval.formats.texts import is_path
+from nlpeval.inputs.systems import are_files, is_path
 
 CANDIDATES = Slot(
     name="candidates",

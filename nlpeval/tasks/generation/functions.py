@@ -15,12 +15,12 @@ from nlpeval.core.notices import InputError
 from nlpeval.core.request import Cache
 from nlpeval.core.task import Task
 from nlpeval.core.wording import counted, quoted
+from nlpeval.inputs.dataset import Dataset
 from nlpeval.metrics.options import TEXT_METRICS
 from nlpeval.tasks.arguments import request_for
+from nlpeval.tasks.companions import with_labelled
 from nlpeval.tasks.generation.arguments import CANDIDATES, SCORES
-from nlpeval.tasks.generation.reading import segments_of
-from nlpeval.tasks.generation.segments import Segments
-from nlpeval.tasks.labelled_files import with_labelled
+from nlpeval.tasks.generation.reading import candidates_of, read_segments
 
 Outcome = TypeVar("Outcome")
 Function = Callable[..., Any]
@@ -38,7 +38,7 @@ def run_with_functions(
     request = request_for(task, {**arguments, "metrics": [word for word, _ in named]}, cache)
     functions = [(word.partition(":")[0], function) for word, function in named if function]
     if functions and not task.missing(request):
-        segments = segments_of(request, cache)
+        segments = read_segments(request, cache)
         files = [_file_of(name, function, segments) for name, function in functions]
         request = with_labelled(request, SCORES, files, CANDIDATES)
     return task.run(request, cache)
@@ -61,29 +61,30 @@ def _named(metrics: Metrics) -> list[tuple[str, Function | None]]:
     return named
 
 
-def _file_of(name: str, function: Function, segments: Segments) -> File:
-    """In `comet-score`'s layout, whose texts say which system each list belongs to."""
+def _file_of(name: str, function: Function, segments: Dataset) -> File:
+    """Return the scores as `comet-score` writes them, each system's in the order of its file."""
     by_system = {}
-    for output in segments.outputs.values():
-        scores = _call(name, function, output.texts, segments)
-        in_file_order = sorted(range(len(scores)), key=output.table.lines.__getitem__)
-        by_system[output.name] = [
-            {"mt": output.texts[row], "score": _number(scores[row], name, segments.ids[row])}
-            for row in in_file_order
-        ]
+    for system, texts in zip(segments.systems, candidates_of(segments), strict=True):
+        scores = zip(texts, _call(name, function, texts, segments), segments.ids, strict=True)
+        rows = [{"mt": text, "score": _number(score, name, at)} for text, score, at in scores]
+        if len(rows) == len(system.file):
+            rows = [
+                rows[row] for row in sorted(range(len(rows)), key=system.table.lines.__getitem__)
+            ]
+        by_system[system.given_name] = rows
     return File(f"{name}.json", json.dumps(by_system).encode(), label=name)
 
 
-def _call(name: str, function: Function, candidates: list[str], segments: Segments) -> list[Any]:
+def _call(name: str, function: Function, candidates: list[str], segments: Dataset) -> list[Any]:
     """Once for each segment; or once for all, if it has a parameter named `candidates`."""
-    references = list(map(list, segments.references)) if segments.has_references else None
+    references = list(map(list, segments.gold)) or None
     columns: dict[str, Sequence[object] | None] = {
         "candidate": candidates,
         "candidates": candidates,
         "reference": references and [first for first, *_ in references],
         "references": references,
-        "source": segments.sources,
-        "sources": segments.sources,
+        "source": segments.inputs.get("source"),
+        "sources": segments.inputs.get("source"),
     }
     wanted = _wanted(function, columns)
     for parameter, text in wanted.items():

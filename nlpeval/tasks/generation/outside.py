@@ -1,19 +1,24 @@
 """Scores that were computed elsewhere, as metrics beside our own."""
 
+import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from nlpeval.analysis.user_columns import nested_columns
 from nlpeval.core.arrays import Ints
 from nlpeval.core.measure import Measure
 from nlpeval.core.notices import InputError, Notice, SetOption
 from nlpeval.core.reading import FileReading
 from nlpeval.core.request import Cache, Request
 from nlpeval.core.wording import listed, quoted
-from nlpeval.formats.records import nested_columns
-from nlpeval.formats.score_sets import SCORE, scores_in
-from nlpeval.formats.table import Table
+from nlpeval.inputs import kinds
+from nlpeval.inputs.cells import plain_name
+from nlpeval.inputs.dataset import Dataset, SystemOutputs
+from nlpeval.inputs.roles import CANDIDATE, convert_cells, fits, reading_of
+from nlpeval.inputs.systems import without_system
+from nlpeval.inputs.table import Table
 from nlpeval.metrics.corpus import Corpus
 from nlpeval.metrics.options import TEXT_METRICS
 from nlpeval.metrics.outside import (
@@ -25,10 +30,10 @@ from nlpeval.metrics.outside import (
 )
 from nlpeval.metrics.registry import METRICS, Spec, metric_name, parse_spec
 from nlpeval.tasks.generation.arguments import CANDIDATES, SCORES
-from nlpeval.tasks.generation.score_columns import Output
-from nlpeval.tasks.generation.score_files import GivenScores, lined_up, read_score_files, scores_for
-from nlpeval.tasks.generation.segments import Segments
+from nlpeval.tasks.generation.score_files import SCORE, ScoreSet, read_score_files, scores_for
 from nlpeval.tasks.generation.set_corpora import corpus_of_set
+
+_DESCRIBES_A_TEXT = re.compile(r"(.*_)?(ids?|len|length|count|tokens|words|chars|index|idx)")
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -38,7 +43,7 @@ class MetricChoice:
     keys: Sequence[str]  # In the order in which they were asked for.
     specs: dict[str, Spec]  # Our own.
     outside: Mapping[str, list[Measure]]  # For each system.
-    extras: Mapping[str, Sequence[object]]  # The user's columns, less those of scores.
+    extras: Mapping[str, Sequence[object]]  # The user's columns, without those of scores.
     notices: Sequence[Notice]
     readings: Sequence[FileReading]
 
@@ -49,56 +54,98 @@ class MetricChoice:
         return {key: own.get(key) or self.outside[key][system].take(rows) for key in self.keys}
 
 
-def choose_metrics(segments: Segments, request: Request, cache: Cache) -> MetricChoice:
-    """A file of scores is a metric without being asked for. A column is offered."""
+def choose_metrics(dataset: Dataset, request: Request, cache: Cache) -> MetricChoice:
+    """A file of scores is a metric without being asked for. A column is only offered."""
     files = cache.call(read_score_files, request.only(CANDIDATES, SCORES))
-    if taken := [name for name in files if name in METRICS or ":" in name]:
-        problem = (
-            "one of our own metrics has that name" if taken[0] in METRICS else "it has a colon"
+    in_files = list(dict.fromkeys(each.metric for each in files))
+    if taken := [name for name in in_files if name in METRICS or ":" in name]:
+        raise InputError(
+            f"Scores cannot be named {quoted(taken[0])}, like one of our metrics or with a colon."
         )
-        raise InputError(f"Scores cannot be named {quoted(taken[0])}: {problem}. Choose another.")
-    offered = _offered(segments)
-    in_columns = {name for output in segments.outputs.values() for name in output.score_columns}
-    words = _words(request, files, segments)
-    asked = [_parse(word, {*files, *in_columns}, [*files, *offered]) for word in words]
-    if not asked:
+    columns = {system.name: _score_columns(system) for system in dataset.systems}
+    offered = list(_offered(dataset, columns))
+    words = (
+        list(request.get(TEXT_METRICS))
+        if dataset.gold or TEXT_METRICS.name in request.options
+        else []
+    )
+    words += (name for name in in_files if name not in map(metric_name, words))
+    known = {*in_files, *(name for own in columns.values() for name in own)}
+    if not (asked := [_parse(word, known, [*in_files, *offered]) for word in words]):
         raise InputError("No metric was chosen. Choose at least one.")
-    outside = [spec for spec in asked if isinstance(spec, OutsideSpec)]
-    measures, from_files, doubts = {}, [], list[Notice]()
-    for spec in outside:
-        given = files.get(spec.name, [])
-        tables = [
-            _table_of(spec.name, each, given, segments, request)
-            for each in segments.outputs.values()
-        ]
-        values = np.array([scores_in(table, table.require(SCORE)) for table, _ in tables])
+    measures, notices, readings = {}, list[Notice](), list[FileReading]()
+    for spec in (spec for spec in asked if isinstance(spec, OutsideSpec)):
+        given = [each for each in files if each.metric == spec.name]
+        tables = [_scores_of(each, spec.name, given, dataset, request) for each in dataset.systems]
+        values = np.array([table.values[SCORE.name] for table in tables], float)
         measures[spec.key] = outside_measures(spec, values)
         if spec.is_lower_better is None and not measures[spec.key][0].higher_is_better:
-            doubts.append(direction_notice(spec.name, words))
-        doubts += scale_warnings(spec.name, dict(zip(segments.outputs, values, strict=True)))
-        from_files += [table for table, is_file in tables if is_file]
-    used = {spec.name for spec in outside}
-    of_scores = _score_columns(segments, used)
-    unused = [name for name in offered if name not in used]
+            notices.append(direction_notice(spec.name, words))
+        notices += scale_warnings(spec.name, dict(zip(columns, values, strict=True)))
+        notices += (notice for table in tables for notice in table.notices)
+        readings += (
+            replace(reading_of(table, []), columns=())
+            for table in tables
+            if table.system is None and given
+        )
+    used = set(map(metric_name, words))
+    if unused := [name for name in offered if name not in used]:
+        message = f"The data has columns of scores that can be metrics: {listed(unused, 8)}."
+        notices.append(
+            Notice(
+                "outside-scores", message, remedy=SetOption(TEXT_METRICS.name, (*words, *unused))
+            )
+        )
+    # Scores follow from the outputs, so as features they would explain any other score.
+    of_scores = {
+        column
+        for own in columns.values()
+        for name, column in own.items()
+        if name in used - METRICS.keys() or name != _metric_name(column)
+    }
     return MetricChoice(
         keys=list(dict.fromkeys(spec.key for spec in asked)),
         specs={spec.key: spec for spec in asked if isinstance(spec, Spec)},
         outside=measures,
-        extras={name: cells for name, cells in segments.extras.items() if name not in of_scores},
-        notices=[
-            *(each for table in from_files for each in table.notices),
-            *doubts,
-            *_offer(unused, words),
-        ],
-        readings=[table.reading(()) for table in from_files],
+        extras={name: cells for name, cells in dataset.extras.items() if name not in of_scores},
+        notices=notices,
+        readings=readings,
     )
 
 
-def _words(request: Request, in_files: Collection[str], segments: Segments) -> list[str]:
-    is_chosen = TEXT_METRICS.name in request.options
-    words = request.get(TEXT_METRICS) if is_chosen or segments.has_references else ()
-    named = set(map(metric_name, words))
-    return [*words, *(name for name in in_files if name not in named)]
+def _score_columns(system: SystemOutputs) -> dict[str, str]:
+    """Return the system's columns and nested fields that could hold scores, by metric."""
+    free, [output] = list(system.table.free_columns()), system.table.roles[CANDIDATE.name]
+    columns = (*free, *system.table.paths(free))
+    return {_metric_name(without_system(column, output) or column): column for column in columns}
+
+
+def _metric_name(text: str) -> str:
+    """Drop the setting that an export adds. Any other colon would start one."""
+    return (
+        text.strip()
+        .lower()
+        .removesuffix(":lower=true")
+        .removesuffix(":lower=false")
+        .replace(":", "-")
+    )
+
+
+def _offered(dataset: Dataset, columns: Mapping[str, Mapping[str, str]]) -> Iterator[str]:
+    """Yield the scores that every system has. A column that all share needs a metric's name."""
+    shared, first = {*dataset.extras, *nested_columns(dataset.extras)}, dataset.systems[0]
+    for name, column in columns[first.name].items():
+        is_own = column not in shared or name != _metric_name(column) or SCORE.among([name])
+        is_metric = name not in METRICS and not _DESCRIBES_A_TEXT.fullmatch(plain_name(name))
+        is_everywhere = all(name in own for own in columns.values())
+        if (
+            is_own
+            and is_metric
+            and is_everywhere
+            and any(first.table.column(column))
+            and fits(first.table, column, kinds.SCORE)
+        ):
+            yield name
 
 
 def _parse(word: str, known: Collection[str], offered: Sequence[str]) -> Spec | OutsideSpec:
@@ -113,52 +160,26 @@ def _parse(word: str, known: Collection[str], offered: Sequence[str]) -> Spec | 
     )
 
 
-def _table_of(
-    metric: str, output: Output, given: Sequence[GivenScores], segments: Segments, request: Request
-) -> tuple[Table, bool]:
-    """In the segments' order, and whether it is a file of scores. That wins over a column."""
-    if given and (scores := scores_for(output, given, segments.all_outputs, request)):
-        return lined_up(scores, output, segments.ids), True
-    if column := output.score_columns.get(metric):
-        return output.with_scores_in(column), False
-    is_held = any(output.owner in each.owners for each in given)
-    why = ": none of those given have its name or its texts" if is_held else ""
-    raise InputError(
-        f"{output.name} has no scores for {quoted(metric)}{why}. Give every system a file or a "
-        "column of them.",
-        SetOption(SCORES.name, system=output.owner, label=metric),
-    )
-
-
-def _offered(segments: Segments) -> list[str]:
-    """What every system has. A column that describes the segments needs a metric's name."""
-
-    shared = {*segments.extras, *nested_columns(segments.extras)}
-
-    def of(output: Output) -> Iterator[str]:
-        for name, column in output.score_columns.items():
-            is_own = column not in shared or name in output.named_columns
-            if (is_own or SCORE.among([name])) and output.has_metric_in(name):
-                yield name
-
-    first, *others = (list(of(output)) for output in segments.outputs.values())
-    return [name for name in first if name not in METRICS and all(name in each for each in others)]
-
-
-def _score_columns(segments: Segments, used: Collection[str]) -> set[str]:
-    """They follow from the outputs, so they would explain any score by itself."""
-    return {
-        column
-        for output in segments.all_outputs
-        for name, column in output.score_columns.items()
-        if name in used or (name in output.named_columns and output.has_metric_in(name))
-    }
-
-
-def _offer(names: Sequence[str], asked: Sequence[str]) -> Iterator[Notice]:
-    if names:
-        yield Notice(
-            "outside-scores",
-            f"The data has columns of scores that can stand as metrics: {listed(names, 8)}.",
-            remedy=SetOption(TEXT_METRICS.name, (*asked, *names)),
+def _scores_of(
+    system: SystemOutputs,
+    metric: str,
+    given: Sequence[ScoreSet],
+    dataset: Dataset,
+    request: Request,
+) -> Table:
+    """Return the system's scores in the dataset's order: from a file, or else from a column."""
+    table = scores_for(system, given, dataset, request)
+    if table is None and (column := _score_columns(system).get(metric)):
+        table = convert_cells(system.table.with_role(SCORE.name, column), [SCORE])
+    if table is None:
+        raise InputError(
+            f"{system.name} has no scores for {quoted(metric)}. Give each system a file or a "
+            "column of them, named after it.",
+            SetOption(SCORES.name, system=system.owner, label=metric),
         )
+    if blanks := np.flatnonzero(np.isnan(np.array(table.values[SCORE.name], float))).tolist():
+        problem = (
+            f"{quoted(metric)} has no score here for {system.name}. Give one for each segment."
+        )
+        raise table.error(problem, blanks[0])
+    return table

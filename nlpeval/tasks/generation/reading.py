@@ -1,116 +1,97 @@
-"""A request's files as segments: from a file for each system, or from one table."""
+"""Segments with their references, sources and each system's outputs."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from statistics import fmean
 
-from nlpeval.core.notices import InputError
-from nlpeval.core.options import COLUMNS, STRIP_MARKUP
+from nlpeval.core.notices import about
 from nlpeval.core.request import Cache, Request
-from nlpeval.formats.columns import CANDIDATE, ID, REFERENCE, SOURCE
-from nlpeval.formats.table import Table
-from nlpeval.formats.texts import (
-    read_lines_or_table,
-    reference_lists,
-)
-from nlpeval.inputs.table_systems import TABLE_SYSTEM_OPTIONS, as_asked
+from nlpeval.inputs import kinds
+from nlpeval.inputs.adapters.export import ExportAdapter
+from nlpeval.inputs.dataset import Dataset
+from nlpeval.inputs.pipeline import read_dataset
+from nlpeval.inputs.roles import CANDIDATE, REFERENCE, SOURCE, fits
+from nlpeval.inputs.schema import Schema
+from nlpeval.inputs.systems import without_system
+from nlpeval.inputs.table import Table
+from nlpeval.metrics.options import TEXT_METRICS
+from nlpeval.metrics.registry import METRICS, metric_name
 from nlpeval.tasks.generation import arguments
-from nlpeval.tasks.generation.lining_up import line_up
-from nlpeval.tasks.generation.one_table import ADD_REFERENCES, from_one_table
-from nlpeval.tasks.generation.references import (
-    with_a_row_for_each_segment,
-)
-from nlpeval.tasks.generation.segments import Segments, gathered, outputs_in
-from nlpeval.tasks.generation.text_tables import (
-    read_outputs,
-    read_references,
-    unwrapped,
-    with_checked_references,
-)
-from nlpeval.tasks.generation.unreferenced import (
-    gold_like,
-    needs_references,
-    without_stand_in,
-)
+
+_TOKENS_IN_COMMON = 2  # An output seldom has two of a list of one-word references.
 
 
-def segments_of(request: Request, cache: Cache) -> Segments:
-    slots = arguments.CANDIDATES, arguments.REFERENCES, arguments.SOURCE
-    files = request.only(*slots, COLUMNS, STRIP_MARKUP, *TABLE_SYSTEM_OPTIONS)
-    may_lack_references = not (request.files_in(arguments.REFERENCES) or needs_references(request))
-    return cache.call(read_segments, files, may_lack_references)
-
-
-def read_segments(request: Request, may_lack_references: bool = False) -> Segments:
-    segments = _maybe_unreferenced(request) if may_lack_references else _with_every_system(request)
-    return replace(segments, outputs=as_asked(segments.outputs, request))
-
-
-def _maybe_unreferenced(request: Request) -> Segments:
-    first, *others = request.systems
-    data, chosen = first.file(arguments.CANDIDATES), request.get(COLUMNS, first)
-    is_alone = not others and not request.files_in(arguments.SOURCE)
-    if is_alone and read_lines_or_table(data, CANDIDATE, chosen, first.name).has_header:
-        segments = from_one_table(request, may_lack_references=True)
-    else:
-        segments = _from_files(request)
-    readings = list(without_stand_in(segments.readings))
-    return replace(segments, readings=readings, has_references=any(map(any, segments.references)))
-
-
-def _with_every_system(request: Request) -> Segments:
-    """With no references, the only system's file is a table that holds both."""
-    if request.files_in(arguments.REFERENCES):
-        return _from_files(request)
-    if request.files_in(arguments.SOURCE):
-        raise InputError("With one table, the source is a column of it. Name that “source”.")
-    if len(request.systems) != 1:
-        raise InputError(
-            "There are no references. Add them, or give one table with both.", ADD_REFERENCES
-        )
-    return from_one_table(request)
-
-
-def reference_ids(request: Request) -> list[str]:
-    """All that a dict of outputs could be keyed by."""
-    tables = [read_references(data, request) for data in request.files_in(arguments.REFERENCES)]
-    if not tables or len(tables[0]) == 1:
-        return []
-    others = tables[0].others(tables[0].find_all(REFERENCE)).values()
-    return list(dict.fromkeys(cell for cells in others for cell in cells if isinstance(cell, str)))
-
-
-def _from_files(request: Request) -> Segments:
-    given = [read_references(data, request) for data in request.files_in(arguments.REFERENCES)]
-    parts = request.each_system(arguments.CANDIDATES, COLUMNS, STRIP_MARKUP)
-    outputs = list(map(read_outputs, parts))
-    sources = [
-        read_lines_or_table(data, SOURCE, request.get(COLUMNS), "source")
-        for data in request.files_in(arguments.SOURCE)
-    ]
-    given = given or [gold_like(sources or outputs)]
-    first, *more = (
-        with_a_row_for_each_segment(table, outputs[0], outputs[0].require_all(CANDIDATE))
-        for table in given
+def _outputs_by_their_scores(table: Table) -> Table:
+    """Where no column is named like a candidate, `big` is one if there are scores `big-comet`."""
+    if CANDIDATE.name in table.roles or CANDIDATE.among(list(table.columns)):
+        return table
+    scores = [name for name in table.columns if fits(table, name, kinds.SCORE)]
+    texts = (
+        name for name in table.columns if not (SOURCE.among([name]) or REFERENCE.among([name]))
     )
-    others = [(more, REFERENCE), (outputs, CANDIDATE), (sources, SOURCE)]
-    first, *lined_up = line_up(first, [(each, role) for tables, role in others for each in tables])
-    more, outputs, sources = _split(lined_up, len(more), len(outputs))
-
-    candidates = outputs[0].texts(outputs[0].require(CANDIDATE))
-    golds = [with_checked_references(table, candidates, request) for table in (first, *more)]
-    references = reference_lists(golds)
-    outputs = [unwrapped(table, references, request) for table in outputs]
-    systems = [system for table in outputs for system in outputs_in(table, table.system or "")]
-    readings = [
-        golds[0].reading((REFERENCE, SOURCE, ID)),
-        *(table.reading((REFERENCE, ID)) for table in golds[1:]),
-        *(table.reading((SOURCE, ID)) for table in sources),
-        *(table.reading((CANDIDATE, ID)) for table in outputs),
+    outputs = [
+        name
+        for name in texts
+        if name not in scores and any(without_system(score, name) for score in scores)
     ]
-    segments = gathered(golds, systems, [*golds, *sources, *outputs], readings)
-    if sources:
-        return replace(segments, sources=sources[0].texts(sources[0].require(SOURCE)))
-    return segments
+    return table.with_role(CANDIDATE.name, *outputs) if outputs else table
 
 
-def _split(tables: list[Table], first: int, second: int) -> tuple[list[Table], ...]:
-    return tables[:first], tables[first : first + second], tables[first + second :]
+def _rows_without_reference(gold: Table, _: Sequence[Table]) -> list[int]:
+    return [row for row, texts in enumerate(gold.values.get(REFERENCE.name, ())) if not texts]
+
+
+SCHEMA = Schema(
+    unit="segment",
+    gold_slot=arguments.REFERENCES,
+    output_slot=arguments.CANDIDATES,
+    gold=REFERENCE,
+    inputs=[SOURCE],
+    input_files={arguments.SOURCE: SOURCE},
+    output=CANDIDATE,
+    adapters=[
+        ExportAdapter(
+            (REFERENCE, "references"), (CANDIDATE, "candidate"), f"({'|'.join(METRICS)})(:.*)?"
+        ),
+        _outputs_by_their_scores,
+    ],
+    has_system_column=True,
+    first_row_number=1,
+    missing="subset",
+    unscored_rows=_rows_without_reference,
+)
+_WITHOUT_REFERENCES = replace(SCHEMA, gold=replace(REFERENCE, required=False))
+
+
+def read_segments(request: Request, cache: Cache) -> Dataset:
+    """Read the request's files. References are needed unless every metric is an outside score."""
+    if TEXT_METRICS.name in request.options:
+        needs_references = any(metric_name(word) in METRICS for word in request.get(TEXT_METRICS))
+    else:
+        needs_references = not any(system.files_in(arguments.SCORES) for system in request.systems)
+    schema = (
+        SCHEMA
+        if needs_references or request.files_in(arguments.REFERENCES)
+        else _WITHOUT_REFERENCES
+    )
+    return cache.call(_with_tokens_joined, read_dataset(schema, request, cache))
+
+
+def _with_tokens_joined(dataset: Dataset) -> Dataset:
+    """A list of single words is one reference's tokens if the outputs have several of its words."""
+    if not dataset.gold or not all(map(kinds.are_tokens, dataset.gold)):
+        return dataset
+    pairs = zip(candidates_of(dataset)[0], dataset.gold, strict=True)
+    shared = (set(text.lower().split()) & set(map(str.lower, tokens)) for text, tokens in pairs)
+    if fmean(map(len, shared)) < _TOKENS_IN_COMMON:
+        return dataset
+    notice = about(
+        dataset.table.name, "token-lists", "each list of tokens was joined into one text."
+    )
+    references = [[" ".join(tokens)] for tokens in dataset.gold]
+    return replace(dataset, gold=references, notices=[*dataset.notices, notice])
+
+
+def candidates_of(dataset: Dataset) -> list[list[str]]:
+    """Return each system's texts. A missing one is blank."""
+    return [[text or "" for text in system.outputs] for system in dataset.systems]

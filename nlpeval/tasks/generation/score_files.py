@@ -1,184 +1,139 @@
-"""Files of outside scores: which system each belongs to, and its rows in the segments' order."""
+"""Files of another tool's scores: the scores in each, and the system that they belong to."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from pathlib import PurePosixPath
-from unicodedata import normalize
-
-import numpy as np
+from re import escape, search
 
 from nlpeval.core.files import File
-from nlpeval.core.notices import InputError, SetOption, Severity
+from nlpeval.core.notices import InputError
+from nlpeval.core.questions import question
 from nlpeval.core.request import Request
-from nlpeval.core.wording import counted, listed, quoted
-from nlpeval.formats.columns import ID
-from nlpeval.formats.pairing import BY_POSITION
-from nlpeval.formats.score_sets import ScoreSet, read_score_sets
-from nlpeval.formats.systems import owner_of
-from nlpeval.formats.table import Table, key
+from nlpeval.core.wording import listed, quoted
+from nlpeval.inputs import kinds
+from nlpeval.inputs.adapters.comet import read_comet
+from nlpeval.inputs.cells import key, plain_name
+from nlpeval.inputs.dataset import Dataset, SystemOutputs
+from nlpeval.inputs.load import load_table
+from nlpeval.inputs.roles import CANDIDATE, ID, SYSTEM, Role, assign_roles, convert_cells, fits
+from nlpeval.inputs.sides import join_to_system
+from nlpeval.inputs.systems import named_owner, owners_of, split_by_rows
+from nlpeval.inputs.table import VALUE, Table
+from nlpeval.tasks.companions import output_paths
 from nlpeval.tasks.generation.arguments import CANDIDATES, SCORES
-from nlpeval.tasks.generation.score_columns import Output
-from nlpeval.tasks.labelled_files import output_paths
+
+_USUAL_METRICS = (
+    r"x?comet(?:_?kiwi|_qe)?\d*|bleurt|metricx|gemba|mqm|esa|human|judge|rating|correct"
+)
+SCORE = Role("score", f"{_USUAL_METRICS} scores? {VALUE}", kinds.SCORE, several=True)
+_TEXT = replace(CANDIDATE, required=False, several=False)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class GivenScores:
-    scores: ScoreSet
-    file: File
-    owners: Sequence[str]  # The request's systems that hold the file.
-    system: str  # Of a table, if the user named it.
-    is_alone: bool  # In its file.
+class ScoreSet:
+    """One system's scores on one metric."""
 
-    @cached_property
-    def sorted_texts(self) -> list[str] | None:
-        texts = self.scores.texts
-        return None if texts is None else sorted(map(_comparable, texts))
+    metric: str
+    table: Table
+    path: PurePosixPath  # What says whose they are: a system's name, or else the file's.
+    is_named: bool  # Whether that is a system's name. Such scores never go to a system by order.
+    owners: tuple[str, ...]  # The request's systems that hold the file.
 
 
-def read_score_files(request: Request) -> dict[str, list[GivenScores]]:
-    """By metric."""
-    owners: dict[File, list[str]] = {}
+def read_score_files(request: Request) -> list[ScoreSet]:
+    owners: dict[File, tuple[str, ...]] = {}
     for system in request.systems:
         for file in system.files_in(SCORES):
             assert isinstance(file, File)
-            owners.setdefault(file, []).append(system.name)
-    by_metric: dict[str, list[GivenScores]] = {}
-    for file, names in owners.items():
-        whose, _, metric = file.label.rpartition("=")
-        sets = read_score_sets(file, metric.strip().lower())
-        for each in sets:
-            given = GivenScores(
-                scores=each, file=file, owners=names, system=whose, is_alone=len(sets) == 1
+            owners[file] = (*owners.get(file, ()), system.name)
+    return [scores for file, names in owners.items() for scores in _score_sets(file, names)]
+
+
+def _score_sets(file: File, owners: tuple[str, ...]) -> Iterator[ScoreSet]:
+    whose, _, metric = file.label.rpartition("=")
+    role = replace(SCORE, usual=f"{escape(plain_name(metric))} {SCORE.usual}")
+    roles = ID, SYSTEM, role, _TEXT
+    table = load_table(file, roles, adapters=[read_comet])
+    if not table.has_header and len(table.columns) == 2:  # `SYSTEM<TAB>score` or `ID<TAB>score`
+        first, second = table.columns
+        are_ids = len(set(table.keys([first]))) == len(table)
+        table = table.with_role(ID.name if are_ids else SYSTEM.name, first).with_role(
+            SCORE.name, second
+        )
+    table = assign_roles(table, roles)
+    # Several columns of numbers, of which none is named like a metric, are one for each system.
+    free = table.free_columns()
+    columns = table.roles[SCORE.name] or [name for name in free if fits(table, name, kinds.SCORE)]
+    by_system = split_by_rows(table)
+    if not columns or (len(columns) > 1 and by_system):
+        raise table.error(
+            f"it is not clear which column holds the scores ({listed(table.columns, 12)}). Give "
+            "the metric that column's name."
+        )
+    for system, part in (by_system or {"": table}).items():
+        for column in columns:
+            name = system or (column if len(columns) > 1 else whose)
+            usual = search(f"_({_USUAL_METRICS})_", f"_{plain_name(f'{column} {file.path.name}')}_")
+            yield ScoreSet(
+                metric=metric.strip().lower() or (usual[1] if usual else SCORE.name),
+                table=convert_cells(part.with_role(SCORE.name, column), [SCORE, _TEXT]),
+                path=PurePosixPath(name.replace("\\", "/")) if name else file.path,
+                is_named=bool(name),
+                owners=owners,
             )
-            by_metric.setdefault(each.metric, []).append(given)
-    return by_metric
 
 
 def scores_for(
-    output: Output, given: Sequence[GivenScores], outputs: Sequence[Output], request: Request
-) -> ScoreSet | None:
-    """Those of its very texts; else those that are named after it, or stand in its place."""
-    texts = sorted(map(_comparable, output.texts))
-    owned = [each for each in given if output.owner in each.owners]
-    rivals = [other for other in outputs if any(other.owner in each.owners for each in owned)]
-    placed = _by_name_or_order(output, owned, rivals, output_paths(request, CANDIDATES))
+    system: SystemOutputs, given: Sequence[ScoreSet], dataset: Dataset, request: Request
+) -> Table | None:
+    """Find a system's scores by output text, then by name, then by order; and join them."""
+    own = [each for each in given if system.owner in each.owners]
+    paths = output_paths(request, CANDIDATES)
+    rivals = {
+        name: paths.get(name)
+        for name, owner in dataset.all_systems.items()
+        if any(owner in each.owners for each in own)
+    }
+    if len(own) > 1:
+        own = [each for each in own if not each.is_named or named_owner(each.path, rivals)]
+    names = owners_of([each.path for each in own], rivals)
+    placed = [each for each, name in zip(own, names, strict=True) if name == system.given_name]
     if len(placed) > 1:
         raise InputError(
-            f"{output.name} has several sets of scores named {quoted(given[0].scores.metric)} "
-            f"({listed(each.scores.table.name for each in placed)}). Keep one, or name them apart."
+            f"{system.name} has several sets of scores named {quoted(placed[0].metric)} "
+            f"({listed(each.table.name for each in placed)}). Keep one, or name them apart."
         )
-    if placed and placed[0].sorted_texts in (None, texts):
-        return placed[0].scores
-    same = [each for each in (*owned, *given) if each.sorted_texts == texts]
-    if same or placed:
-        return (same or placed)[0].scores
-    if (
-        len(owned) == 1
-        and len(rivals) > 1
-        and owned[0].sorted_texts is None
-        and not owned[0].system
-    ):
-        raise owned[0].scores.table.error(
-            f"it holds one system's scores, and there are {len(rivals)} systems. Give a file for "
-            "each.",
-            remedy=SetOption(SCORES.name, system=output.owner, label=owned[0].scores.metric),
-        )
-    return None
+    texts = _comparable(system.file.column(system.file.roles[CANDIDATE.name][0]))
+    same_texts = (
+        each
+        for each in (*placed, *given)
+        if sorted(_comparable(each.table.values.get(_TEXT.name, ()))) == sorted(texts)
+    )
+    untold = [each for each in placed if _TEXT.name not in each.table.values]
+    scores = next(iter([*untold, *same_texts, *placed]), None)
+    if scores is None:
+        return None
+    table = replace(
+        scores.table, format=f"{scores.table.format} with {system.name}'s {scores.metric}"
+    )
+    return _doubting_texts(
+        join_to_system(dataset.table, system, table, SCORE.name), system, dataset.ids
+    )
 
 
-def _by_name_or_order(
-    output: Output,
-    owned: Sequence[GivenScores],
-    rivals: Sequence[Output],
-    paths: Mapping[str, PurePosixPath | None],
-) -> list[GivenScores]:
-    if len(rivals) == 1 and all(each.is_alone and not each.system for each in owned):
-        return list(owned)
-    files = {each.name: paths[each.owner] if each.name == each.owner else None for each in rivals}
-    names = [_whose(each, files) for each in owned]
-    if output.name in names:
-        return [each for each, name in zip(owned, names, strict=True) if name == output.name]
-    unnamed = [
-        each for each, name in zip(owned, names, strict=True) if name is None and each.is_alone
-    ]
-    free = [each for each in rivals if each.name not in names]
-    return [unnamed[free.index(output)]] if unnamed and len(unnamed) == len(free) else []
+def _comparable(texts: Sequence[object]) -> list[str]:
+    return [" ".join(key(str(text or "")).split()) for text in texts]
 
 
-def _whose(given: GivenScores, files: Mapping[str, PurePosixPath | None]) -> str | None:
-    if given.is_alone and given.system:
-        return given.system
-    if (name := given.scores.system) in files:
-        return name
-    path = PurePosixPath(name.replace("\\", "/")) if name else given.file.path
-    same = [
-        system
-        for system, its_file in files.items()
-        if its_file and its_file.parts[-len(path.parts) :] == path.parts
-    ]
-    # Moved to a folder of its own, it lies beside no system, and only names can tell.
-    apart = PurePosixPath("\0", *path.parts[bool(path.anchor) :])
-    return same[0] if len(same) == 1 else owner_of(apart, files)
-
-
-def lined_up(scores: ScoreSet, output: Output, ids: Sequence[str]) -> Table:
-    """By id, by text, or else in the order of the system's own file."""
-    table, texts = scores.table, scores.texts
-    wanted = list(map(_comparable, output.texts))
-    rows, paired = _rows_by_id_or_place(table, output, ids)
-    whose = f"{table.format} with {output.name}'s {scores.metric}"
-    table = replace(table.take(rows), paired=paired, format=whose)
-    if texts is None:
-        return table
-    scored = [_comparable(texts[row]) for row in rows]
-    differing = [row for row, text in enumerate(scored) if text != wanted[row]]
-    if differing and sorted(scored) == sorted(wanted):
-        return replace(table.take(_rows_by_text(scored, wanted)), paired="by text")
-    problem = f"it scores other texts than those of {output.name}"
-    examples = listed([ids[row] for row in differing], 3)
-    evidence = f"{len(differing):,} of {len(wanted):,}: segment {examples}"
-    if 2 * len(differing) > len(wanted):
-        raise table.error(f"{problem} ({evidence}). Give the scores of these outputs.")
-    if differing:
-        message = f"{problem}. Score these outputs again."
-        return table.noting("stale-scores", message, evidence=evidence, severity=Severity.WARNING)
-    return table
-
-
-def _rows_by_id_or_place(table: Table, output: Output, ids: Sequence[str]) -> tuple[list[int], str]:
-    places = range(len(table))
-    if column := table.find(ID):
-        rows, wanted = table.index(table.keys(column)), list(map(key, ids))
-        missing = [name for name in wanted if name not in rows]
-        # Our own numbers, from 1, would also fit a longer file that counts from 0.
-        are_ours = wanted == [str(number) for number in range(1, len(ids) + 1)]
-        if not missing and not (are_ours and len(rows) > len(ids)):
-            return [rows[name] for name in wanted], f"by {column}"
-        first = 0 if "0" in rows else 1
-        numbers = [str(first + place) for place in places]
-        if missing and rows.keys() != set(numbers):
-            raise table.error(f"it lacks the ids {listed(missing)}. Give each segment a score.")
-        by_place = [rows[number] for number in numbers if number in rows]
-    else:
-        by_place = list(places)
-    paired = BY_POSITION if by_place == list(places) else f"by {column}, as row numbers"
-    if len(table) != len(ids):
-        raise table.error(
-            f"it has {counted(len(table), 'score')} but {output.name} has "
-            f"{counted(len(ids), 'segment')}. Give one for each, in order, and no mean."
-        )
-    in_own_file = np.argsort(np.argsort(output.table.lines, kind="stable"))
-    return [by_place[place] for place in in_own_file], paired
-
-
-def _rows_by_text(scored: Sequence[str], wanted: Sequence[str]) -> list[int]:
-    """Equal texts pair in order."""
-    rows: dict[str, list[int]] = {}
-    for row in reversed(range(len(scored))):
-        rows.setdefault(scored[row], []).append(row)
-    return [rows[text].pop() for text in wanted]
-
-
-def _comparable(text: str) -> str:
-    return " ".join(normalize("NFC", text).split())
+def _doubting_texts(scores: Table, system: SystemOutputs, ids: Sequence[str]) -> Table:
+    if _TEXT.name not in scores.values:
+        return scores
+    as_written = system.table.column(system.table.roles[CANDIDATE.name][0])
+    rows = zip(
+        ids, *map(_comparable, (scores.values[_TEXT.name], system.outputs, as_written)), strict=True
+    )
+    if not (differing := [name for name, scored, *texts in rows if scored not in texts]):
+        return scores
+    statement = f"it scores other texts than those of {system.name}. Score these outputs again."
+    evidence = f"{len(differing):,} of {len(ids):,}: {listed(differing, 3)}"
+    return scores.with_notices(question(scores.name, "stale-scores", statement, evidence=evidence))

@@ -1,31 +1,43 @@
 """Segments scored by the text metrics."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 
+from nlpeval.analysis.user_columns import with_columns
 from nlpeval.core.arrays import Mask
 from nlpeval.core.evaluation import Columns, Evaluation, Feature, System
-from nlpeval.core.notices import Notice
+from nlpeval.core.notices import Notice, SetOption
 from nlpeval.core.parallel import meanwhile
 from nlpeval.core.request import Cache, Request
 from nlpeval.core.steps import starting
+from nlpeval.inputs.dataset import Dataset
+from nlpeval.inputs.prepare import AS_WRITTEN
+from nlpeval.inputs.roles import SOURCE
 from nlpeval.metrics.corpus import Corpus
 from nlpeval.metrics.options import LANG, TOKENIZE, make_corpus
 from nlpeval.metrics.output_checks.suites import SegmentChecks
-from nlpeval.metrics.pairing_check import GoldTexts
 from nlpeval.metrics.registry import Spec
 from nlpeval.metrics.text_checks import check_texts
 from nlpeval.tasks.generation import word_kinds
+from nlpeval.tasks.generation.arguments import REFERENCES
 from nlpeval.tasks.generation.bleu_parts import part_filters
-from nlpeval.tasks.generation.features import ngram_filters, output_features, segment_features
+from nlpeval.tasks.generation.features import (
+    ngram_filters,
+    output_features,
+    segment_features,
+    source_features,
+)
 from nlpeval.tasks.generation.outside import choose_metrics
-from nlpeval.tasks.generation.reading import segments_of
-from nlpeval.tasks.generation.segments import Segments
-from nlpeval.tasks.generation.unreferenced import without_references
+from nlpeval.tasks.generation.reading import candidates_of, read_segments
 
-_Flags = dict[str, dict[str, Mask]]  # By system and check.
+_Flags = list[dict[str, Mask]]  # For each system, by check.
 _MANY_OUTPUTS = 3000
+_NO_REFERENCES = Notice(
+    "no-references",
+    "There are no references, so there are only the outside scores, and no output checks.",
+    remedy=SetOption(REFERENCES.name),
+)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
@@ -49,86 +61,94 @@ class GenerationEvaluation(Evaluation):
 
 
 def evaluate(request: Request, cache: Cache) -> GenerationEvaluation:
-    segments = segments_of(request, cache)
-    pairing_notices, flags = cache.call(_checks, segments)
-    corpus, text_notices = cache.call(_corpus, segments, request.gold(TOKENIZE, LANG))
-    chosen = choose_metrics(segments, request, cache)
+    dataset = read_segments(request, cache)
+    corpus, text_notices = cache.call(_corpus, dataset, request.gold(TOKENIZE, LANG))
+    chosen = choose_metrics(dataset, request, cache)
+    sources = dataset.inputs.get(SOURCE.name)
+    shown: Columns = {"source": sources} if sources else {}
     systems = [
         System(
-            name=name,
+            name=system.name,
             score=partial(chosen.score, corpus, place),
-            outputs={"candidate": candidates},
-            describe=partial(output_features, corpus, candidates),
-            check=partial(_flags_of, name, flags),
+            outputs={"candidate": texts},
         )
-        for place, (name, candidates) in enumerate(segments.systems.items())
+        for place, (system, texts) in enumerate(
+            zip(dataset.systems, corpus.candidates, strict=True)
+        )
     ]
-    sources: Columns = {"source": segments.sources} if segments.sources else {}
-    first_references = [references[0] for references in segments.references]
     evaluation = GenerationEvaluation(
         task="generation",
         unit="segment",
-        ids=segments.ids,
-        inputs=segments.sources or first_references,
-        identities=first_references,
-        texts={**sources, "references": segments.references},
-        describe=partial(segment_features, corpus, chosen.extras),
+        ids=dataset.ids,
+        inputs=dataset.texts(SOURCE.name),
+        texts=shown,
+        describe=lambda: with_columns(source_features(sources) if sources else {}, chosen.extras),
         extras=chosen.extras,
-        filters={**word_kinds.filters(corpus), **ngram_filters(corpus)},
         systems=systems,
         notices=[
-            *segments.notices,
+            *dataset.notices,
             *chosen.notices,
-            *pairing_notices(),
-            *text_notices,
+            *(text_notices if dataset.gold else [_NO_REFERENCES]),
         ],
-        readings=[*segments.readings, *chosen.readings],
+        readings=[*dataset.readings, *chosen.readings],
         corpus=corpus,
         specs=chosen.specs,
-        runs=list(segments.systems),
+        runs=[system.name for system in systems],
     )
-    if segments.has_references:
-        return evaluation
-    return without_references(evaluation, segments.sources, [*segments.notices, *chosen.notices])
+    return _with_references(evaluation, dataset, cache) if dataset.gold else evaluation
 
 
-def _corpus(segments: Segments, request: Request) -> tuple[Corpus, list[Notice]]:
+def _with_references(
+    evaluation: GenerationEvaluation, dataset: Dataset, cache: Cache
+) -> GenerationEvaluation:
+    """Add the features, filters and output checks that need references."""
+    corpus, flags = evaluation.corpus, cache.call(_output_checks, dataset)
+    firsts = [references[0] for references in dataset.gold]
+    # Tags are kept by the first reference as it was written, so that cleaning it moves none.
+    as_written = dataset.table.values.get(AS_WRITTEN, dataset.gold)
+    systems = [
+        replace(
+            system,
+            describe=partial(output_features, corpus, corpus.candidates[place]),
+            check=partial(_flags_of, place, flags),
+        )
+        for place, system in enumerate(evaluation.systems)
+    ]
+    return replace(
+        evaluation,
+        inputs=corpus.sources or firsts,
+        identities=[
+            next(iter(texts), first) for texts, first in zip(as_written, firsts, strict=True)
+        ],
+        texts={**evaluation.texts, "references": dataset.gold},
+        describe=partial(segment_features, corpus, evaluation.extras),
+        filters={**word_kinds.filters(corpus), **ngram_filters(corpus)},
+        systems=systems,
+    )
+
+
+def _corpus(dataset: Dataset, request: Request) -> tuple[Corpus, list[Notice]]:
     """The corpus keeps each metric's scores, so choosing other metrics scores nothing twice."""
     corpus = make_corpus(
-        list(segments.systems.values()),
-        segments.references,
-        sources=segments.sources,
+        candidates_of(dataset),
+        dataset.gold or [[""]] * len(dataset.ids),
+        sources=dataset.inputs.get(SOURCE.name),
         tokenize=request.get(TOKENIZE),
         lang=request.get(LANG),
     )
-    return corpus, list(check_texts(corpus, list(segments.systems)))
+    return corpus, list(check_texts(corpus, [system.name for system in dataset.systems]))
 
 
-def _checks(segments: Segments) -> tuple[Callable[[], list[Notice]], Callable[[], _Flags]]:
-    """Of the pairing and of the outputs. No metric changes them, so they can run beside those."""
-    is_long = len(segments.ids) * len(segments.systems) >= _MANY_OUTPUTS
-    return (
-        meanwhile(lambda: list(_pairing_notices(segments)), is_long=is_long),
-        meanwhile(partial(_flags, segments), is_long=is_long),
-    )
+def _output_checks(dataset: Dataset) -> Callable[[], _Flags]:
+    """No metric changes these, so they can run while the metrics do."""
+
+    def flags() -> _Flags:
+        starting("Checking the outputs")
+        checks = SegmentChecks(dataset.gold, dataset.inputs.get(SOURCE.name))
+        return list(map(checks.flags, candidates_of(dataset)))
+
+    return meanwhile(flags, is_long=len(dataset.ids) * len(dataset.systems) >= _MANY_OUTPUTS)
 
 
-def _flags(segments: Segments) -> _Flags:
-    starting("Checking the outputs")
-    checks = SegmentChecks(segments.references, segments.sources)
-    return {name: checks.flags(texts) for name, texts in segments.systems.items()}
-
-
-def _flags_of(system: str, flags: Callable[[], _Flags]) -> dict[str, Mask]:
+def _flags_of(system: int, flags: Callable[[], _Flags]) -> dict[str, Mask]:
     return flags()[system]
-
-
-def _pairing_notices(segments: Segments) -> Iterator[Notice]:
-    """Each system against the references, and each further file of them against the first."""
-    gold = GoldTexts(segments.references, "segment")
-    for name, candidates in segments.systems.items():
-        yield from gold.check(name, candidates)
-    first, *others = segments.reference_sets.items()
-    gold = GoldTexts(first[1], "segment")
-    for name, references in others:
-        yield from gold.check(name, [texts[0] for texts in references])

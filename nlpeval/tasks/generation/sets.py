@@ -13,7 +13,7 @@ from nlpeval.core.evaluation import Feature, Features, Sets, System, Value
 from nlpeval.core.memo import Memo
 from nlpeval.core.notices import Notice, SetOption
 from nlpeval.core.wording import listed, quoted
-from nlpeval.formats.columns import Role
+from nlpeval.inputs.roles import Role
 from nlpeval.metrics.corpus import Corpus
 from nlpeval.metrics.output_checks.suites import SegmentChecks
 from nlpeval.metrics.registry import Spec

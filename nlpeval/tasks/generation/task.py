@@ -1,16 +1,17 @@
 """The entry for the registry."""
 
-from nlpeval.core.options import STRIP_MARKUP
+from functools import partial
+
 from nlpeval.core.task import Page, Sample
-from nlpeval.formats.columns import role_names
+from nlpeval.inputs.gold import gold_ids
+from nlpeval.inputs.schema import MARKUP_OPTIONS
 from nlpeval.inputs.table_systems import TABLE_SYSTEM_OPTIONS
 from nlpeval.metrics.options import LANG, TEXT_METRICS, TOKENIZE
 from nlpeval.reporting.tabs.systems import SYSTEMS
 from nlpeval.tasks.generation import sections
 from nlpeval.tasks.generation.arguments import CANDIDATES, REFERENCES, SCORES, SOURCE
-from nlpeval.tasks.generation.reading import reference_ids
+from nlpeval.tasks.generation.reading import SCHEMA
 from nlpeval.tasks.generation.scoring import evaluate
-from nlpeval.tasks.generation.segments import ROLES
 from nlpeval.tasks.generation.sets import describe_sets, in_one_set, offer_sets
 from nlpeval.tasks.scoring_task import ScoringTask
 
@@ -40,11 +41,11 @@ GENERATION = ScoringTask(
     ),
     slots=[REFERENCES, SOURCE],
     system_slots=[CANDIDATES, SCORES],
-    options=[TEXT_METRICS, TOKENIZE, LANG, STRIP_MARKUP, *TABLE_SYSTEM_OPTIONS],
-    roles=role_names(ROLES),
+    options=[TEXT_METRICS, TOKENIZE, LANG, *MARKUP_OPTIONS, *TABLE_SYSTEM_OPTIONS],
+    roles=SCHEMA.role_names,
     samples=[_SAMPLE],
     opens_on=SYSTEMS.name,
-    gold_ids=lambda request, _: reference_ids(request),
+    gold_ids=partial(gold_ids, SCHEMA),
     evaluate=evaluate,
     tabs=[*map(in_one_set, [sections.WORDS, sections.NGRAMS, sections.BLEU_GAP]), sections.METRICS],
     cards=sections.cards,
