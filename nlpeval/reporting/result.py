@@ -18,7 +18,7 @@ import plotly.graph_objects as go
 from nlpeval.analysis.selection import select
 from nlpeval.analysis.where import parse_where
 from nlpeval.core.analysis import Analysis
-from nlpeval.core.annotations import TAG, Annotations
+from nlpeval.core.annotations import TAG, Annotations, without_other_systems
 from nlpeval.core.arrays import Ints
 from nlpeval.core.evaluation import Examples
 from nlpeval.core.notices import InputError, Notice
@@ -192,9 +192,18 @@ class Result(HasOrigin, ABC, Generic[Subject]):
     def under(self, view: View) -> Self:
         return replace(self, view=view)
 
+    @property
+    def tagged_system(self) -> str:
+        """The system whose tags are shown and edited. It is empty in a study without systems."""
+        return ""
+
+    @cached_property
+    def annotations_in_view(self) -> Annotations:
+        return without_other_systems(self.annotations, self.tagged_system)
+
     @cached_property
     def annotated_rows(self) -> Examples:
-        return self.rows.annotated(self.annotations)
+        return self.rows.annotated(self.annotations_in_view)
 
     def meeting(self, selection: Selection) -> Ints:
         return select(self.annotated_rows, selection)
@@ -233,7 +242,7 @@ class Result(HasOrigin, ABC, Generic[Subject]):
         of_tags = Tab[Subject](
             name=tags.NAME,
             title=tags.TITLE,
-            sections=lambda _: [self._tags_section()],
+            sections=lambda _: self._tags_sections(),
             reported=bool(self.annotated_rows.tags),
         )
         return [*(tab for tab in self._tabs if tab.applies(self._subject)), of_tags]
@@ -329,12 +338,12 @@ class Result(HasOrigin, ABC, Generic[Subject]):
 
     @property
     def _annotated(self) -> AnnotatedExamples:
-        return AnnotatedExamples(self.annotated_rows, self.annotations)
+        return AnnotatedExamples(self.annotated_rows, self.annotations, self.tagged_system)
 
-    def _tags_section(self) -> Section:
+    def _tags_sections(self) -> list[Section]:
         """Rows that were selected by a tag are no random sample, so those conditions wait."""
         kept = self.meeting(tuple(test for test in self.view.obeyed if test.feature != TAG))
-        return self._annotated.tags_section(kept, *self._sampled())
+        return self._annotated.tags_sections(kept, *self._sampled())
 
 
 AnyResult = Result[Any]

@@ -187,13 +187,17 @@ class Scores(Result[TaskFocus]):
 
     @cached_property
     def focus(self) -> Focus[Evaluation]:
-        evaluation = self.evaluation.annotated(self.annotations)
+        evaluation = self.evaluation.annotated(self.annotations_in_view)
         focus = Focus(evaluation, self.view, seed=self.seed, test=self.test)
         return with_a_scored_metric(focus.narrowed())
 
     @property
     def rows(self) -> Evaluation:
         return self.evaluation
+
+    @property
+    def tagged_system(self) -> str:
+        return Focus(self.evaluation, self.view).system.name
 
     def cards(self, rows: Sequence[int]) -> list[Card]:
         return self.task_cards(self.focus, rows)

@@ -4,7 +4,6 @@ import hashlib
 import re
 import secrets
 import time
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -14,7 +13,6 @@ from sqlite3 import Connection
 from typing import TypeVar
 
 from nlpeval.core.analysis import Analysis
-from nlpeval.core.annotations import MAX_TAG, Annotation, Annotations
 from nlpeval.core.files import File
 from nlpeval.core.notices import InputError
 from nlpeval.core.options import Slot
@@ -24,7 +22,8 @@ from nlpeval.core.wording import listed, shortened
 from nlpeval.formats.saved import copies, records
 from nlpeval.formats.saved.records import FileRecord, RecordError, RequestRecord, ViewRecord
 from nlpeval.inputs.cells import as_text
-from nlpeval.store import space
+from nlpeval.store import annotations, space
+from nlpeval.store.annotations import TagEdit
 from nlpeval.store.cases import Casebook
 from nlpeval.store.contents import Contents
 from nlpeval.store.database import Database, StoreError, StoreFull
@@ -85,7 +84,7 @@ class Store:
             if (row := connection.execute(sql, [analysis_id]).fetchone()) is None:
                 return None
             view = records.decode_view(records.from_json(ViewRecord, row[1]))
-            return Analysis(self._request(row[0]), view, _annotations(connection, analysis_id))
+            return Analysis(self._request(row[0]), view, annotations.read(connection, analysis_id))
 
         try:
             return self._database.read(query, None) if _ID.fullmatch(analysis_id) else None
@@ -111,7 +110,7 @@ class Store:
                     title=title,
                     changed=datetime.fromtimestamp(changed, UTC),
                     bytes=space.bytes_of(connection, analysis_id),
-                    annotated=len(_annotations(connection, analysis_id)),
+                    annotated=len(annotations.read(connection, analysis_id)),
                 )
                 for analysis_id, task, title, changed in rows.fetchall()
             ]
@@ -156,24 +155,30 @@ class Store:
                 [analysis_id, time.time(), view, self.visitor],
             )
             self._put_request(connection, analysis_id, analysis.request)
-            for example, annotation in analysis.annotations.items():
-                for tag in annotation.tags:
-                    _add_tag(connection, analysis_id, example, tag)
-                _set_note(connection, analysis_id, example, annotation.note)
+            annotations.insert(connection, analysis_id, analysis.annotations)
 
         self._upload(analysis_id, insert, is_new=True)
         return analysis_id
 
-    def edit_request(self, analysis_id: str, change: Callable[[Request], Request]) -> Request:
+    def edit_request(
+        self,
+        analysis_id: str,
+        change: Callable[[Request], Request],
+        renamed: Sequence[tuple[str, str]] = (),
+    ) -> Request:
         """Apply `change` to the latest request, and give the new one as `load` would.
 
         Other writers wait for `change`, so it must be quick, and must not itself write here.
+        `renamed` has the old and new name of each system that it renames, so that tags follow.
         """
 
         def edit(connection: Connection) -> Request:
             sql = "SELECT request FROM analyses WHERE id = ?"
             request = self._request(connection.execute(sql, [analysis_id]).fetchone()[0])
-            return self._put_request(connection, analysis_id, change(request))
+            if (changed := change(request)) != request:
+                for old, new in renamed:
+                    annotations.rename_system(connection, analysis_id, old, new)
+            return self._put_request(connection, analysis_id, changed)
 
         return self._upload(analysis_id, edit)
 
@@ -188,15 +193,11 @@ class Store:
         sql = "UPDATE analyses SET view = ? WHERE id = ?"
         self._change(analysis_id, lambda connection: connection.execute(sql, row))
 
-    def add_tag(self, analysis_id: str, example: str, tag: str) -> None:
-        self._change(
-            analysis_id, lambda connection: _add_tag(connection, analysis_id, example, tag)
+    def edit_tags(self, analysis_id: str, edit: TagEdit) -> TagEdit:
+        """Add and remove tags, and return the part of the edit that changed something."""
+        return self._change(
+            analysis_id, lambda each: annotations.edit_tags(each, analysis_id, edit)
         )
-
-    def remove_tag(self, analysis_id: str, example: str, tag: str) -> None:
-        row = [analysis_id, as_text(example), _tidy(tag)]
-        sql = "DELETE FROM tags WHERE analysis = ? AND example = ? AND tag = ?"
-        self._change(analysis_id, lambda connection: connection.execute(sql, row))
 
     def set_note(
         self, analysis_id: str, example: str, note: str, *, in_place_of: Sequence[str] | None = None
@@ -210,7 +211,8 @@ class Store:
             sql = "SELECT note FROM notes WHERE analysis = ? AND example = ?"
             row = connection.execute(sql, [analysis_id, as_text(example)]).fetchone()
             unseen = _unseen(row[0], in_place_of) if row and in_place_of is not None else ""
-            _set_note(connection, analysis_id, example, "\n\n".join(filter(None, [unseen, note])))
+            text = "\n\n".join(filter(None, [unseen, note]))
+            annotations.set_note(connection, analysis_id, example, text)
 
         self._change(analysis_id, write)
 
@@ -360,31 +362,6 @@ def _title(request: Request) -> str:
     return shortened(as_text(title), 120)
 
 
-def _annotations(connection: Connection, analysis_id: str) -> Annotations:
-    """Tags come in the order in which they were given."""
-    tags = defaultdict(list)
-    sql = "SELECT example, tag FROM tags WHERE analysis = ? ORDER BY rowid"
-    for example, tag in connection.execute(sql, [analysis_id]):
-        tags[example].append(tag)
-    sql = "SELECT example, note FROM notes WHERE analysis = ?"
-    notes = dict(connection.execute(sql, [analysis_id]))
-    return {
-        example: Annotation(tuple(tags.get(example, ())), notes.get(example, ""))
-        for example in {**tags, **notes}
-    }
-
-
-def _tidy(tag: str) -> str:
-    return " ".join(as_text(tag).split())
-
-
-def _add_tag(connection: Connection, analysis_id: str, example: str, tag: str) -> None:
-    if not 0 < len(tag := _tidy(tag)) <= MAX_TAG:
-        raise InputError(f"A tag has 1 to {MAX_TAG} characters. Put more in a note.")
-    row = [analysis_id, as_text(example), tag]
-    connection.execute("INSERT OR IGNORE INTO tags VALUES (?, ?, ?)", row)
-
-
 def _unseen(stored: str, seen: Sequence[str]) -> str:
     """What another writer has put there.
 
@@ -394,10 +371,3 @@ def _unseen(stored: str, seen: Sequence[str]) -> str:
     if stored in seen:
         return ""
     return min((stored.removesuffix(f"\n\n{text}") for text in seen), key=len, default=stored)
-
-
-def _set_note(connection: Connection, analysis_id: str, example: str, note: str) -> None:
-    key = [analysis_id, as_text(example)]
-    connection.execute("DELETE FROM notes WHERE analysis = ? AND example = ?", key)
-    if note.strip():
-        connection.execute("INSERT INTO notes VALUES (?, ?, ?)", [*key, as_text(note)])

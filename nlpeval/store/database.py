@@ -57,8 +57,20 @@ _VERSION_3 = (
     # a database that was moved away may need them.
     "CREATE TABLE foreign_files (sha256 TEXT PRIMARY KEY)",
 )
+_VERSION_4 = (
+    # A tag belongs to a system's output. Earlier tags get the empty string, for no system.
+    "ALTER TABLE tags RENAME TO earlier_tags",
+    """CREATE TABLE tags (
+        analysis TEXT NOT NULL REFERENCES analyses ON DELETE CASCADE,
+        example TEXT NOT NULL,
+        tag TEXT NOT NULL,
+        system TEXT NOT NULL,
+        PRIMARY KEY (analysis, example, tag, system))""",
+    "INSERT INTO tags SELECT analysis, example, tag, '' FROM earlier_tags ORDER BY rowid",
+    "DROP TABLE earlier_tags",
+)
 # Each upgrades a database from the version before it.
-_MIGRATIONS = (_VERSION_1, _VERSION_2, _VERSION_3)
+_MIGRATIONS = (_VERSION_1, _VERSION_2, _VERSION_3, _VERSION_4)
 VERSION = len(_MIGRATIONS)
 _PATIENCE = 60  # Seconds to wait for another writer, which may be copying a large file.
 _RESERVE = 2**20  # Bytes held back, and given up when the disk is full.

@@ -30,7 +30,8 @@ def bytes_of(connection: Connection, analysis_id: str) -> int:
         """SELECT ifnull(sum(bytes + :row), 0) FROM (
             SELECT bytes FROM files WHERE analysis = :id
             UNION ALL SELECT length(request) + length(view) FROM analyses WHERE id = :id
-            UNION ALL SELECT length(CAST(example || tag AS BLOB)) FROM tags WHERE analysis = :id
+            UNION ALL SELECT length(CAST(example || tag || system AS BLOB)) FROM tags
+                WHERE analysis = :id
             UNION ALL SELECT length(CAST(example || note AS BLOB)) FROM notes WHERE analysis = :id
         )""",
         {"id": analysis_id, "row": _ROW},

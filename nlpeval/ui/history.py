@@ -1,6 +1,6 @@
 """Edits to a request that can be undone without undoing what another tab has done since."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
@@ -12,6 +12,7 @@ from nlpeval.tasks.registry import TASKS
 
 K = TypeVar("K")
 V = TypeVar("V")
+Renamed = Sequence[tuple[str, str]]  # The old and the new name of each renamed system.
 
 
 class UndoConflict(InputError):
@@ -27,6 +28,7 @@ class RequestEdit:
     stored_before: Request
     stored_after: Request
     view: View  # Before the edit.
+    renamed: Renamed
 
     def revert(self, latest: Request) -> Request:
         """Return the latest request without this edit, or raise an `UndoConflict`."""

@@ -38,7 +38,7 @@ class Outbox extends EventTarget {
   }
 
   add(change) {
-    const isOutdated = (old) => ["work", "example", "tag"].every((name) => old[name] === change[name]);
+    const isOutdated = (old) => ["work", "example", "system", "tag"].every((name) => old[name] === change[name]);
     this.changes = [...this.changes.filter((old) => !isOutdated(old)), { ...change, number: ++this.last }];
     this.dispatchEvent(new Event("change"));
     this.send();

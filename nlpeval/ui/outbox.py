@@ -7,6 +7,7 @@ import streamlit as st
 
 from nlpeval.core.notices import InputError
 from nlpeval.store.analyses import UnknownAnalysis
+from nlpeval.store.annotations import Tag, TagEdit
 from nlpeval.ui import address
 from nlpeval.ui.owner import store
 from nlpeval.ui.scripts import component
@@ -42,10 +43,11 @@ def _store(change: Mapping[str, Any]) -> None:
     if "note" in change:
         seen = list(map(str, change["seen"]))
         store().set_note(analysis_id, example, str(change["note"]), in_place_of=seen)
-    elif change["isOn"]:
-        store().add_tag(analysis_id, example, str(change["tag"]))
-    else:
-        store().remove_tag(analysis_id, example, str(change["tag"]))
+        return
+    tag = Tag(example, str(change["tag"]), str(change.get("system", "")))
+    # A card also shows the tags that belong to no system.
+    edit = TagEdit([tag]) if change["isOn"] else TagEdit(removed=[tag, tag._replace(system="")])
+    store().edit_tags(analysis_id, edit)
 
 
 def _analysis_of(change: Mapping[str, Any]) -> str:

@@ -9,7 +9,8 @@ from nlpeval.core.files import File
 from nlpeval.core.reading import FileReading
 from nlpeval.core.request import Request
 from nlpeval.store.analyses import StoreError
-from nlpeval.ui.history import RequestEdit
+from nlpeval.store.annotations import TagEdit
+from nlpeval.ui.history import Renamed, RequestEdit
 from nlpeval.ui.owner import store
 
 _UNDO_STEPS = 50
@@ -35,6 +36,7 @@ class Work:
         self.request, self.view = analysis.request, analysis.view
         self.annotations: Annotations = analysis.annotations
         self.problem = ""  # Why the request, as it is here, is not in the store.
+        self._unsaved_renames: Renamed = ()
         self.earlier: list[RequestEdit] = []
         self.readings: tuple[FileReading, ...] = ()  # Of the last request that could be scored.
         self.scored_systems: Sequence[
@@ -83,21 +85,24 @@ class Work:
         except StoreError:
             return file
 
-    def edit(self, change: Callable[[Request], Request]) -> None:
+    def edit(self, change: Callable[[Request], Request], renamed: Renamed = ()) -> None:
         if change(self.request) != self.request:
-            self.earlier = [*self.earlier[-_UNDO_STEPS:], self._apply(change)]
+            self.earlier = [*self.earlier[-_UNDO_STEPS:], self._apply(change, renamed)]
+
+    def edit_tags(self, edit: TagEdit) -> None:
+        store().edit_tags(self.stored_id(), edit)
 
     def undo(self) -> None:
         """Take back this tab's last edit, and what it did to the view. The open tab stays."""
         if self.earlier:
             edit = self.earlier.pop()
-            self._apply(edit.revert)
+            self._apply(edit.revert, [(new, old) for old, new in reversed(edit.renamed)])
             self.view = replace(edit.view, tabs=self.view.tabs, choices=self.view.choices)
 
     def retry(self) -> None:
         self._apply(lambda request: request)
 
-    def _apply(self, change: Callable[[Request], Request]) -> RequestEdit:
+    def _apply(self, change: Callable[[Request], Request], renamed: Renamed = ()) -> RequestEdit:
         """Change the latest request. If it cannot be stored, the change still holds in this tab."""
         before, after = self.request, change(self.request)
         stored_before, stored_after = before, after
@@ -111,11 +116,13 @@ class Work:
             return after
 
         if self._is_kept:
+            renames = [*self._unsaved_renames, *renamed]
             try:
-                stored_after = store().edit_request(self.stored_id(), of_the_latest)
-                self._stored_request, self.problem = stored_after, ""
+                stored_after = store().edit_request(self.stored_id(), of_the_latest, renames)
+                self._stored_request, self.problem, self._unsaved_renames = stored_after, "", ()
             except StoreError as error:
                 stored_before, stored_after, self.problem = before, after, error.message
+                self._unsaved_renames = renames
         self.request = after
         return RequestEdit(
             before=before,
@@ -123,6 +130,7 @@ class Work:
             stored_before=stored_before,
             stored_after=stored_after,
             view=self.view,
+            renamed=renamed,
         )
 
     def save_view(self) -> None:

@@ -28,6 +28,7 @@ from nlpeval.tasks.arguments import with_system_option
 from nlpeval.tasks.registry import AnyTask
 from nlpeval.tasks.sets import BY, names_sets
 from nlpeval.ui import address, results
+from nlpeval.ui.history import Renamed
 from nlpeval.ui.widgets.prose import plain
 from nlpeval.ui.work import Work
 
@@ -137,9 +138,9 @@ class Workspace:
 
     # Changes to the request.
 
-    def edit(self, change: Callable[[Request], Request]) -> None:
+    def edit(self, change: Callable[[Request], Request], renamed: Renamed = ()) -> None:
         address.note_change()
-        self.work.edit(change)
+        self.work.edit(change, renamed)
 
     def undo(self) -> None:
         address.note_change()
@@ -200,7 +201,7 @@ class Workspace:
             return
         grow = partial(editing.with_outputs, self.task, files=files)
         names = editing.shorter_names(self.task, self.work.request, grow(self.work.request))
-        self.edit(lambda request: editing.renamed(grow(request), names))
+        self.edit(lambda request: editing.renamed(grow(request), names), list(names.items()))
         self._follow_names(names)
 
     def remove_file(self, slot: Slot, file: File, system: str | None = None) -> None:
@@ -222,9 +223,9 @@ class Workspace:
     def rename(self, old: str, new: str) -> None:
         editing.check_name(new, taken=[name for name in self.system_names if name != old])
         if self.shares_a_table(old):
-            self.edit(partial(table_systems.with_new_name, name=old, new=new))
+            self.edit(partial(table_systems.with_new_name, name=old, new=new), [(old, new)])
         else:
-            self.edit(partial(editing.renamed, names={old: new}))
+            self.edit(partial(editing.renamed, names={old: new}), [(old, new)])
         self._follow_names({old: new})
 
     def _follow_names(self, names: Mapping[str, str]) -> None:

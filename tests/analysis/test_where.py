@@ -16,7 +16,7 @@ import nlpeval
 from nlpeval.core.annotations import Annotation
 from nlpeval.core.notices import InputError
 from nlpeval.core.request import Cache
-from nlpeval.core.view import spelled
+from nlpeval.core.view import Condition, Relation, spelled
 from nlpeval.tasks.arguments import sample_request
 from nlpeval.tasks.registry import TASKS
 from tests.made_up import sentences
@@ -154,7 +154,10 @@ def key(name):
 
 
 def tagged(tags_by_id):
-    annotations = {key(name): Annotation(tuple(tags.split())) for name, tags in tags_by_id.items()}
+    annotations = {
+        key(name): Annotation(system_tags={"pred_old": tuple(tags.split())})
+        for name, tags in tags_by_id.items()
+    }
     return replace(result(), annotations=annotations)
 
 
@@ -167,6 +170,18 @@ def test_tags_are_a_feature_and_are_exported():
     noted = replace(scores, annotations={key("r3"): Annotation(note="See <this>.")})
     assert noted.examples()["note"][3] == "See <this>."
     assert "See &lt;this&gt;." in noted.report()
+
+
+def test_tags_belong_to_one_systems_outputs():
+    errors = [row["id"] for row in rows() if not is_right(row, "old")]
+    scores = tagged(dict.fromkeys(errors, "typo"))
+    assert scores.sections("tags")[0].table["share (%)"].tolist() == [100]
+    other = scores.under(replace(scores.view, system="pred_new"))
+    assert [section.table for section in other.sections("tags")] == [None]
+    assert len(other.meeting((Condition("tag", Relation.EQUALS, "typo"),))) == 0
+    examples = other.examples()
+    assert examples["id"][examples["pred_old tag"] == "typo"].tolist() == errors
+    assert "tag" not in examples
 
 
 def test_tags_stay_off_other_data_with_the_same_ids():

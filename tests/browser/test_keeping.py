@@ -80,7 +80,7 @@ def test_two_tabs_lose_neithers_tags_and_a_file_holds_them_all(new_page, server,
     first, second = new_page(), new_page()
     first.goto(f"{server.url}/squad")
     choose(first, "Tags")
-    expect(first.locator(".nl-sentence")).to_contain_text("No question has a tag yet")
+    expect(first.locator(".nl-sentence")).to_contain_text("none has a tag yet")
     first.wait_for_selector(IDLE)
     tag(first, 0, "one")
     expect(first).to_have_url(re.compile("analysis="))

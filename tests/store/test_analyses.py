@@ -24,8 +24,10 @@ from nlpeval.core.view import View
 from nlpeval.formats.saved import copies
 from nlpeval.store import portable
 from nlpeval.store.analyses import Store, StoreError, StoreFull, UnknownAnalysis
+from nlpeval.store.annotations import Tag, TagEdit
 from nlpeval.store.database import VERSION
 from nlpeval.tasks.arguments import request_on
+from nlpeval.tasks.editing import renamed
 from nlpeval.tasks.generation.arguments import SOURCE
 from nlpeval.tasks.ranking.arguments import COLLECTION
 from nlpeval.tasks.registry import TASKS
@@ -45,6 +47,10 @@ def upload(store, key, content):
     return store.edit_request(key, lambda request: request.with_files(SOURCE, File("s", content)))
 
 
+def add_tag(store, key, *tag):
+    store.edit_tags(key, TagEdit([Tag(*tag)]))
+
+
 def contents(store):
     return {path.read_bytes() for path in (store.folder / "files").iterdir()}
 
@@ -62,10 +68,10 @@ def test_everything_comes_back_after_the_originals_are_gone(store, write):
     expected = portable.result_of(Analysis(request)).to_dict()
     source.unlink()
     store.set_view(key, View(metric="chrf"))
-    store.add_tag(key, "2", " a  word ")
-    store.add_tag(key, "2", "a word")
-    store.add_tag(key, "1", "gone")
-    store.remove_tag(key, "1", "gone")
+    add_tag(store, key, "2", " a  word ")
+    add_tag(store, key, "2", "a word")
+    add_tag(store, key, "1", "gone")
+    store.edit_tags(key, TagEdit(removed=[Tag("1", "gone")]))
     store.set_note(key, "1", "gone too")
     store.set_note(key, "1", " ")
     loaded = Store().load(key)
@@ -102,24 +108,37 @@ def test_unknown_ids(store):
     assert [store.load(odd) for odd in ("", "../x", "\ud800", "0" * 32)] == [None] * 4
     store.delete(key)
     with pytest.raises(UnknownAnalysis):
-        store.add_tag(key, "1", "late")
+        add_tag(store, key, "1", "late")
 
 
 def test_a_long_tag_is_refused_and_a_long_note_is_kept(store):
     key = store.create(ANALYSIS)
-    store.add_tag(key, "1", "t" * MAX_TAG)
+    add_tag(store, key, "1", "t" * MAX_TAG)
     store.set_note(key, "1", "n" * 50_000)
     for tag in (" ", "t" * (MAX_TAG + 1)):
         with pytest.raises(InputError, match="A tag has"):
-            store.add_tag(key, "1", tag)
+            add_tag(store, key, "1", tag)
     loaded = portable.from_file(File("a", portable.to_bytes(store.load(key))))
     assert loaded.annotations == {"1": Annotation(("t" * MAX_TAG,), "n" * 50_000)}
 
 
+def test_each_systems_tags_survive_a_file_and_follow_a_rename(store):
+    annotation = Annotation(("any",), "why?", {"x": ("short", "odd"), "removed": ("short",)})
+    saved = portable.to_bytes(replace(ANALYSIS, annotations={"1": annotation}))
+    key = store.create(portable.from_file(File("a", saved)))
+    assert store.load(key).annotations == {"1": annotation}
+    assert annotation.tags == ("any", "short", "odd")
+    store.edit_request(key, lambda old: renamed(old, {"x": "removed"}), [("x", "removed")])
+    assert store.load(key).annotations["1"].system_tags == {
+        "removed": ("short", "odd"),
+        "x": ("short",),
+    }
+
+
 def test_recent(store):
     first, second = store.create(ANALYSIS), store.create(Analysis(Request(task="bias")))
-    store.add_tag(first, "1", "a")
-    store.add_tag(first, "1", "b")
+    add_tag(store, first, "1", "a")
+    add_tag(store, first, "1", "b")
     store.set_note(first, "2", "c")
     listed = [(each.id, each.task, each.title, each.annotated) for each in store.recent()]
     assert listed == [(first, "score", "x on ref.txt", 2), (second, "bias", "No files yet", 0)]
@@ -177,7 +196,7 @@ def test_threads_lose_no_edit(store):
 
     def work(number):
         Store().edit_request(key, lambda old: old.with_option(seed, old.get(seed) + 1))
-        store.add_tag(key, "1", str(number))
+        add_tag(store, key, "1", str(number))
 
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(work, range(20)))
@@ -191,10 +210,11 @@ def test_two_processes_that_are_killed_lose_nothing_that_they_had_saved(store):
     code = """
 import time
 from nlpeval.core.files import File
+from nlpeval.store.annotations import Tag, TagEdit
 from nlpeval.tasks.generation.arguments import SOURCE
 for number in range(10**6):
     name = f"{sys.argv[2]}{number}"
-    store.add_tag(key, "1", name)
+    store.edit_tags(key, TagEdit([Tag("1", name)]))
     store.edit_request(key, lambda old: old.with_files(SOURCE, File(name, name.encode() * 9999)))
     print(name, flush=True)
     time.sleep(0.02)  # Else the other would seldom get its turn.
@@ -295,7 +315,7 @@ def test_writes_that_the_system_cuts_short_cost_no_earlier_note(store):
         with pytest.raises(StoreFull, match="is full"):
             upload(store, key, b"x" * 2 * size)
         with pytest.raises(StoreFull, match="is full"):
-            store.set_note(key, "1", "n" * 10_000)
+            store.set_note(key, "1", "n" * size)
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert (store.load(key), contents(store)) == before
@@ -393,5 +413,5 @@ def test_a_store_of_version_1_opens_whole(store):
     loaded = store.load(entry.id)
     assert (entry.title, entry.annotated) == ("old and new on gold.csv", 2)
     assert portable.from_file(File("again", portable.to_bytes(loaded))) == expected
-    store.add_tag(entry.id, "a#a33f836c", "later")
+    add_tag(store, entry.id, "a#a33f836c", "later")
     assert store.load(entry.id).annotations["a#a33f836c"].tags == ("negation", "否定", "later")

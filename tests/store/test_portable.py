@@ -256,8 +256,8 @@ def test_a_huge_collection_is_left_out_and_that_is_said(cli, monkeypatch):
 
 
 def test_a_newer_version_is_refused_whatever_it_holds():
-    with pytest.raises(InputError, match="a newer nlpeval saved it, in format 2"):
-        opened({"format": "nlpeval", "version": 2, "requests": []})
+    with pytest.raises(InputError, match="a newer nlpeval saved it, in format 3"):
+        opened({"format": "nlpeval", "version": 3, "requests": []})
 
 
 def test_a_view_may_lack_fields_or_have_more():

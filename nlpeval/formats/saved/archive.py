@@ -17,10 +17,9 @@ from nlpeval.core.request import Request
 from nlpeval.core.task import Task
 from nlpeval.core.wording import quoted
 from nlpeval.formats.saved import copies, records
-from nlpeval.formats.saved.records import FileRecord, RecordError
+from nlpeval.formats.saved.records import VERSION, FileRecord, RecordError
 from nlpeval.inputs.files.source import MAX_BYTES, MAX_MEMBERS, Source
 
-VERSION = 1
 _MANIFEST, _FILES = "analysis.json", "files/"
 _MAX_MANIFEST = 2**25  # Bytes.
 _TOO_LARGE = f"the limits are 1 GB, {MAX_MEMBERS - 1} files, and 32 MB of notes"
@@ -36,7 +35,7 @@ class _Header(BaseModel):
 
 class _Manifest(records.Record):
     format: Literal["nlpeval"]
-    version: Literal[1]
+    version: Literal[1, 2]
     request: records.RequestRecord
     view: records.ViewRecord = records.ViewRecord()
     annotations: dict[str, records.AnnotationRecord] = Field(default_factory=dict)
@@ -64,7 +63,7 @@ def pack(analysis: Analysis, task: Task[object]) -> bytes:
 
     manifest = _Manifest(
         format="nlpeval",
-        version=1,
+        version=VERSION,
         request=records.encode_request(analysis.request, task, keep),
         view=records.encode_view(analysis.view),
         annotations=records.encode_annotations(analysis.annotations),

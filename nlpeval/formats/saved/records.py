@@ -35,6 +35,7 @@ from nlpeval.formats.saved.copies import as_files
 
 Tasks = Mapping[str, Task[object]]  # By name.
 Model = TypeVar("Model", bound=BaseModel)
+VERSION: Literal[2] = 2
 MAX_PAGE = 10**9
 
 _TEXT: TypeAdapter[Any] = TypeAdapter(str | None)
@@ -78,9 +79,9 @@ class SystemRecord(_InputsRecord):
 
 
 class RequestRecord(_InputsRecord):
-    version: Literal[1, 2] = 1
     task: str
     systems: list[SystemRecord] = []
+    version: Literal[1, 2] = 1  # Of the format that wrote it, in a file or in the store.
 
 
 class ConditionRecord(Record):
@@ -105,9 +106,13 @@ class ViewRecord(Record):
     colours: list[str] = []
 
 
+_Tags = list[Annotated[str, Field(min_length=1, max_length=MAX_TAG)]]
+
+
 class AnnotationRecord(Record):
-    tags: list[Annotated[str, Field(min_length=1, max_length=MAX_TAG)]] = []
+    tags: _Tags = []  # Those of no system, which in format 1 is all of them.
     note: str = ""
+    system_tags: dict[str, _Tags] = {}
 
 
 def to_json(record: Record) -> str:
@@ -153,7 +158,7 @@ def encode_request(
         return {"files": {name: held for name, held in files.items() if held}, "options": options}
 
     systems = [SystemRecord(name=system.name, **fields(system)) for system in request.systems]
-    record = RequestRecord(version=2, task=request.task, systems=systems, **fields(request))
+    record = RequestRecord(version=VERSION, task=request.task, systems=systems, **fields(request))
     try:  # Nothing is written that could not be read.
         decode_request(record, {task.name: task}, lambda file: File(file.name, b""))
     except RecordError as error:
@@ -269,13 +274,21 @@ def decode_view(record: ViewRecord) -> View:
 
 def encode_annotations(annotations: Annotations) -> dict[str, AnnotationRecord]:
     return {
-        example: AnnotationRecord(tags=list(annotation.tags), note=annotation.note)
+        example: AnnotationRecord(
+            tags=list(annotation.example_tags),
+            note=annotation.note,
+            system_tags={system: list(tags) for system, tags in annotation.system_tags.items()},
+        )
         for example, annotation in annotations.items()
     }
 
 
 def decode_annotations(records: Mapping[str, AnnotationRecord]) -> Annotations:
     return {
-        example: Annotation(tuple(dict.fromkeys(record.tags)), record.note)
+        example: Annotation(
+            tuple(dict.fromkeys(record.tags)),
+            record.note,
+            {system: tuple(dict.fromkeys(tags)) for system, tags in record.system_tags.items()},
+        )
         for example, record in records.items()
     }

@@ -46,7 +46,7 @@ def tags_section(examples: Examples, population: Ints, *, what: str, seed: int) 
         "are in random order, so each tag's share of them holds for all."
     )
     if not tags:
-        answer = f"No {examples.unit} has a tag yet. There are {len(population):,} {what}."
+        answer = f"There are {len(population):,} {what}, and none has a tag yet."
         return Section(title=TITLE, answer=answer, caption=how, order=order)
     sample = list(takewhile(tags.__contains__, in_order))
     counts = pd.Series([name for names in tags.values() for name in names]).value_counts()

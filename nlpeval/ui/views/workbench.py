@@ -12,6 +12,7 @@ from nlpeval.core.view import where
 from nlpeval.core.wording import listed
 from nlpeval.reporting.result import AnyResult
 from nlpeval.reporting.sections import Order, Section, Tab
+from nlpeval.reporting.tabs import tags
 from nlpeval.tasks.registry import AnyTask
 from nlpeval.ui import address
 from nlpeval.ui.views.examples import examples
@@ -20,6 +21,7 @@ from nlpeval.ui.views.reading import reading_view
 from nlpeval.ui.views.saving import unsaved_warning
 from nlpeval.ui.views.sections import ChartLinks, listen_to, show_sections
 from nlpeval.ui.views.sidebar import sidebar
+from nlpeval.ui.views.unassigned_tags import offer_to_assign
 from nlpeval.ui.widgets import files, notices
 from nlpeval.ui.widgets.binding import bound_buttons
 from nlpeval.ui.widgets.progress import working
@@ -123,6 +125,8 @@ def analysis(workspace: Workspace, result: AnyResult, *, answering_tab: str | No
     left, right = st.columns([11, 10], gap="medium")
     with left, st.container(gap="xsmall"):
         _part_buttons(workspace, list(tabs.values()), tab)
+        if tab.name == tags.NAME:
+            offer_to_assign(workspace, result)
         charts = show_sections(workspace, sections, key=tab.name)
     order = next((each.order for each in sections if each.order), None)
     with right:

@@ -42,6 +42,7 @@ class Card {
   constructor(list, article, example) {
     Object.assign(this, { list, article, example });
     this.status = element("small", { className: "nl-status", role: "status" });
+    this.tagsLabel = element("small", { className: "nl-tags-label", dir: "auto" });
     this.tagButtons = element("span", { className: "nl-tag-buttons" });
     this.newTag = element("input", {
       className: "nl-new-tag", hidden: true, dir: "auto",
@@ -65,7 +66,7 @@ class Card {
       );
     }
     if (actions.hasChildNodes()) article.prepend(actions);
-    article.append(element("div", { className: "nl-annotation" }, this.tagButtons, this.newTag, this.status, this.note));
+    article.append(element("div", { className: "nl-annotation" }, this.tagsLabel, this.tagButtons, this.newTag, this.status, this.note));
   }
 
   get waiting() {
@@ -93,6 +94,7 @@ class Card {
       if (hadFocus) this.article.focus({ preventScroll: true });
       this.drawn = drawn;
     }
+    this.tagsLabel.textContent = buttons.length || !this.newTag.hidden ? this.list.data.tagsLabel : "";
     const isWaiting = this.waiting.length > 0;
     if (!this.typing) this.showNote(note, isWaiting);
     const problem = isWaiting && window.nlpevalOutbox.problem;
@@ -118,6 +120,7 @@ class Card {
 
   openNewTag() {
     this.newTag.hidden = false;
+    this.draw();
     this.newTag.focus();
   }
 
@@ -134,6 +137,7 @@ class Card {
       const known = this.list.tags().find((tag) => tag.toLowerCase() === name.toLowerCase());
       this.list.change({ example: this.example, tag: known ?? name, isOn: true });
     }
+    this.draw();
   }
 
   openNote() {
@@ -206,7 +210,8 @@ class List {
   }
 
   get waiting() {
-    return window.nlpevalOutbox?.changes.filter((change) => change.work === this.data.work) ?? [];
+    const isInView = (change) => change.work === this.data.work && ("note" in change || change.system === this.data.system);
+    return window.nlpevalOutbox?.changes.filter(isInView) ?? [];
   }
 
   sendTyping() {
@@ -259,6 +264,7 @@ class List {
   }
 
   change(change) {
+    if ("tag" in change) change = { ...change, system: this.data.system };
     const add = () => window.nlpevalOutbox.add({ ...change, work: this.data.work, analysis: this.data.analysis });
     this.touched.add(change.example);
     if (window.nlpevalOutbox) add();

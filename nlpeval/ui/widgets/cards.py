@@ -6,6 +6,7 @@ from dataclasses import replace
 import streamlit as st
 
 from nlpeval.core.arrays import Ints
+from nlpeval.core.wording import without_middle
 from nlpeval.reporting.cards import card_html
 from nlpeval.reporting.result import AnyResult
 from nlpeval.ui.scripts import component
@@ -22,7 +23,8 @@ def card_list(workspace: Workspace, result: AnyResult, rows: Ints) -> int | None
     start = (page - 1) * _CARDS_A_PAGE
     shown = rows[start : start + _CARDS_A_PAGE].tolist()
     cards = zip(result.cards(shown), shown, strict=True)
-    examples, annotations = [result.rows.keys[row] for row in shown], result.annotations
+    examples, annotations = [result.rows.keys[row] for row in shown], result.annotations_in_view
+    has_rivals = len(workspace.work.scored_systems) > 1
     data = {
         "html": "".join(card_html(card, result.rows.ids[row]) for card, row in cards),
         "list": repr((view.selection, view.order, view.tabs)),
@@ -31,9 +33,13 @@ def card_list(workspace: Workspace, result: AnyResult, rows: Ints) -> int | None
         "pages": pages,
         "range": f"{start + 1:,}–{start + len(shown):,} of {len(rows):,}" if shown else "",
         "annotations": [
-            (name, vars(annotations[name])) for name in examples if name in annotations
+            (name, {"tags": each.tags, "note": each.note})
+            for name in examples
+            if (each := annotations.get(name))
         ],
         "tags": workspace.work.tags(),
+        "system": result.tagged_system,
+        "tagsLabel": f"Tags for {without_middle(result.tagged_system, 30)}" if has_rivals else "",
         "canAnnotate": workspace.is_kept,
         "canExplain": bool(result.explained_metrics()),
         "work": workspace.key("work"),

@@ -1,0 +1,85 @@
+"""Reading and writing an analysis's tags and notes, within a transaction."""
+
+import secrets
+from collections import defaultdict
+from collections.abc import Sequence
+from sqlite3 import Connection
+from typing import NamedTuple
+
+from nlpeval.core.annotations import MAX_TAG, Annotation, Annotations
+from nlpeval.core.notices import InputError
+from nlpeval.inputs.cells import as_text
+
+
+class Tag(NamedTuple):
+    """One tag on one system's output. Without a system, it is on the example itself."""
+
+    example: str
+    name: str
+    system: str = ""
+
+
+class TagEdit(NamedTuple):
+    added: Sequence[Tag] = ()
+    removed: Sequence[Tag] = ()
+
+
+def read(connection: Connection, analysis_id: str) -> Annotations:
+    """Return all annotations, with tags in the order in which they were added."""
+    tags: dict[str, dict[str, tuple[str, ...]]] = defaultdict(dict)
+    sql = "SELECT example, tag, system FROM tags WHERE analysis = ? ORDER BY rowid"
+    for example, name, system in connection.execute(sql, [analysis_id]):
+        tags[example][system] = (*tags[example].get(system, ()), name)
+    sql = "SELECT example, note FROM notes WHERE analysis = ?"
+    notes = dict(connection.execute(sql, [analysis_id]))
+    return {
+        example: Annotation(tags[example].pop("", ()), notes.get(example, ""), tags[example])
+        for example in {**tags, **notes}
+    }
+
+
+def insert(connection: Connection, analysis_id: str, annotations: Annotations) -> None:
+    for example, annotation in annotations.items():
+        for system, names in [("", annotation.example_tags), *annotation.system_tags.items()]:
+            added = [Tag(example, name, system) for name in names]
+            edit_tags(connection, analysis_id, TagEdit(added))
+        set_note(connection, analysis_id, example, annotation.note)
+
+
+def edit_tags(connection: Connection, analysis_id: str, edit: TagEdit) -> TagEdit:
+    """Add and remove tags, and return the part of the edit that changed something."""
+
+    def changed(sql: str, tags: Sequence[Tag]) -> list[Tag]:
+        rows = map(_tidy, tags)
+        return [tag for tag in rows if connection.execute(sql, [analysis_id, *tag]).rowcount]
+
+    if not all(0 < len(_tidy(tag).name) <= MAX_TAG for tag in edit.added):
+        raise InputError(f"A tag has 1 to {MAX_TAG} characters. Put more in a note.")
+    delete = "DELETE FROM tags WHERE analysis = ? AND example = ? AND tag = ? AND system = ?"
+    return TagEdit(
+        removed=changed(delete, edit.removed),
+        added=changed("INSERT OR IGNORE INTO tags VALUES (?, ?, ?, ?)", edit.added),
+    )
+
+
+def _tidy(tag: Tag) -> Tag:
+    return Tag(as_text(tag.example), " ".join(as_text(tag.name).split()), as_text(tag.system))
+
+
+def rename_system(connection: Connection, analysis_id: str, old: str, new: str) -> None:
+    """Move a system's tags to its new name.
+
+    A removed system may have left tags under the new name. They move to the old name, so the two
+    sets never mix, and calling this again restores both.
+    """
+    old, new, spare = as_text(old), as_text(new), secrets.token_hex()
+    sql = "UPDATE tags SET system = ? WHERE analysis = ? AND system = ?"
+    for source, target in ((new, spare), (old, new), (spare, old)):
+        connection.execute(sql, [target, analysis_id, source])
+
+
+def set_note(connection: Connection, analysis_id: str, example: str, note: str) -> None:
+    key = [analysis_id, as_text(example)]
+    connection.execute("DELETE FROM notes WHERE analysis = ? AND example = ?", key)
+    if note.strip():
+        connection.execute("INSERT INTO notes VALUES (?, ?, ?)", [*key, as_text(note)])
