@@ -1,4 +1,4 @@
-"""Edits to a request that can be undone without undoing what another tab has done since."""
+"""The steps of Undo and Redo. Each reverts its own change, and keeps those of other tabs."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -8,6 +8,10 @@ from nlpeval.core.files import Data
 from nlpeval.core.notices import InputError
 from nlpeval.core.request import Request
 from nlpeval.core.view import View
+from nlpeval.core.wording import counted, listed, quoted
+from nlpeval.inputs.table_systems import WITHOUT
+from nlpeval.store.annotations import TagEdit
+from nlpeval.tasks.editing import file_names
 from nlpeval.tasks.registry import TASKS
 
 K = TypeVar("K")
@@ -41,6 +45,50 @@ class RequestEdit:
         options = _reverted(*(request.options for request in requests))
         systems = _reverted(*({each.name: each for each in one.systems} for one in requests))
         return replace(latest, files=files, options=options, systems=tuple(systems.values()))
+
+
+@dataclass(frozen=True)
+class Step:
+    name: str  # What follows "Undo" or "Redo" on the button.
+    edit: RequestEdit | TagEdit
+
+
+def describe_tags(edit: TagEdit) -> str:
+    """Name an edit of tags for the Undo button."""
+    if edit.added and edit.removed:
+        return f"assigning {counted(len(edit.added), 'tag')}"
+    if edit.added:
+        return f"adding the tag {quoted(edit.added[0].name)}"
+    return f"removing the tag {quoted(edit.removed[0].name)}"
+
+
+def describe_request(edit: RequestEdit) -> str:
+    """Name an edit for the Undo button, by its systems, or else its files, or else its settings."""
+    before, after = edit.before, edit.after
+    old_names = {new: old for old, new in edit.renamed}
+    for old, new in (
+        (_system_names(before), [old_names.get(name, name) for name in _system_names(after)]),
+        (file_names(before), file_names(after)),
+        (after.get(WITHOUT), before.get(WITHOUT)),
+    ):
+        if added := [name for name in new if name not in old]:
+            return f"adding {listed(added, 2)}"
+        if removed := [name for name in old if name not in new]:
+            return f"removing {listed(removed, 2)}"
+    if old_names:
+        return f"renaming {listed(old_names.values(), 2)}"
+    owners = zip((before, *before.systems), (after, *after.systems), strict=True)
+    pairs = [(old.options, new.options) for old, new in owners]
+    labels = [
+        option.label
+        for option in TASKS[after.task].all_options
+        if any(old.get(option.name) != new.get(option.name) for old, new in pairs)
+    ]
+    return f"changing {listed(labels, 2) or 'the data'}"
+
+
+def _system_names(request: Request) -> list[str]:
+    return [system.name for system in request.systems]
 
 
 def _files(request: Request) -> dict[tuple[str, Data | None], Data]:

@@ -47,7 +47,11 @@ def _store(change: Mapping[str, Any]) -> None:
     tag = Tag(example, str(change["tag"]), str(change.get("system", "")))
     # A card also shows the tags that belong to no system.
     edit = TagEdit([tag]) if change["isOn"] else TagEdit(removed=[tag, tag._replace(system="")])
-    store().edit_tags(analysis_id, edit)
+    work = st.session_state.get(str(change["work"]))
+    if isinstance(work, Work) and work.analysis_id == analysis_id:
+        work.edit_tags(edit)
+    else:  # The tab has moved on to another analysis, whose Undo must not change this one.
+        store().edit_tags(analysis_id, edit)
 
 
 def _analysis_of(change: Mapping[str, Any]) -> str:

@@ -10,7 +10,14 @@ from nlpeval.core.reading import FileReading
 from nlpeval.core.request import Request
 from nlpeval.store.analyses import StoreError
 from nlpeval.store.annotations import TagEdit
-from nlpeval.ui.history import Renamed, RequestEdit
+from nlpeval.ui.history import (
+    Renamed,
+    RequestEdit,
+    Step,
+    UndoConflict,
+    describe_request,
+    describe_tags,
+)
 from nlpeval.ui.owner import store
 
 _UNDO_STEPS = 50
@@ -37,11 +44,10 @@ class Work:
         self.annotations: Annotations = analysis.annotations
         self.problem = ""  # Why the request, as it is here, is not in the store.
         self._unsaved_renames: Renamed = ()
-        self.earlier: list[RequestEdit] = []
+        self.undo_steps: list[Step] = []  # The latest comes last, in both.
+        self.redo_steps: list[Step] = []
         self.readings: tuple[FileReading, ...] = ()  # Of the last request that could be scored.
-        self.scored_systems: Sequence[
-            str
-        ] = ()  # The names in the last run's result, if it had one.
+        self.scored_systems: Sequence[str] = ()  # Those of the last run's result, if it had one.
         self.new_names: dict[str, str] = {}  # Of systems, for the addresses that Back leads to.
         self.shows_reading = False  # In place of the open tab.
         # The store has its own copies of the files. Ours stay in use while they stand for the
@@ -87,17 +93,40 @@ class Work:
 
     def edit(self, change: Callable[[Request], Request], renamed: Renamed = ()) -> None:
         if change(self.request) != self.request:
-            self.earlier = [*self.earlier[-_UNDO_STEPS:], self._apply(change, renamed)]
+            edit = self._apply(change, renamed)
+            self._record(Step(describe_request(edit), edit))
 
     def edit_tags(self, edit: TagEdit) -> None:
-        store().edit_tags(self.stored_id(), edit)
+        made = store().edit_tags(self.stored_id(), edit)
+        if made.added or made.removed:  # The browser may send a change twice.
+            self._record(Step(describe_tags(made), made))
+
+    def _record(self, step: Step) -> None:
+        self.undo_steps, self.redo_steps = [*self.undo_steps[-_UNDO_STEPS:], step], []
 
     def undo(self) -> None:
-        """Take back this tab's last edit, and what it did to the view. The open tab stays."""
-        if self.earlier:
-            edit = self.earlier.pop()
-            self._apply(edit.revert, [(new, old) for old, new in reversed(edit.renamed)])
-            self.view = replace(edit.view, tabs=self.view.tabs, choices=self.view.choices)
+        self._revert_last(self.undo_steps, inverses=self.redo_steps)
+
+    def redo(self) -> None:
+        self._revert_last(self.redo_steps, inverses=self.undo_steps)
+
+    def _revert_last(self, steps: list[Step], *, inverses: list[Step]) -> None:
+        if not steps:  # The second half of a double click.
+            return
+        try:
+            inverses.append(Step(steps[-1].name, self._revert(steps[-1].edit)))
+        except UndoConflict:
+            steps.pop()  # Else it would block the steps before it.
+            raise
+        steps.pop()
+
+    def _revert(self, edit: RequestEdit | TagEdit) -> RequestEdit | TagEdit:
+        """Take back an edit, and what it did to the view. Return the edit that this makes."""
+        if isinstance(edit, TagEdit):
+            return store().edit_tags(self.stored_id(), TagEdit(edit.removed, edit.added))
+        inverse = self._apply(edit.revert, [(new, old) for old, new in reversed(edit.renamed)])
+        self.view = replace(edit.view, tabs=self.view.tabs, choices=self.view.choices)
+        return inverse
 
     def retry(self) -> None:
         self._apply(lambda request: request)

@@ -146,6 +146,10 @@ class Workspace:
         address.note_change()
         self.work.undo()
 
+    def redo(self) -> None:
+        address.note_change()
+        self.work.redo()
+
     def remove_system(self, name: str) -> None:
         remove = table_systems.left_out if self.shares_a_table(name) else editing.without_system
         self._edit_keeping_colours(partial(remove, name=name))

@@ -136,6 +136,22 @@ def test_a_visitor_can_neither_list_nor_delete_the_owners_analyses(new_page, ser
     expect(new_tab.get_by_text("1 example tagged")).to_be_visible()
 
 
+def test_undo_takes_back_a_tag_which_only_its_own_system_shows(page, server):
+    page.goto(f"{server.url}/squad")
+    choose(page, "Tags")
+    pick(page, "Order of the examples", "as given")
+    expect(page).to_have_url(re.compile("order="))
+    wait_until_idle(page)
+    tag(page, 0, "odd")
+    page.get_by_role("button", name="Undo adding the tag “odd”").click()
+    expect(tags_of(page, 0)).to_have_count(0)
+    page.get_by_role("button", name="Redo adding the tag “odd”").click()
+    expect(tags_of(page, 0)).to_have_text(["odd"])
+    pick(page, "System in focus", "tinyroberta-squad2")
+    expect(card(page, 0)).to_contain_text("Tags for tinyroberta-squad2")
+    expect(tags_of(page, 0)).to_have_count(0)
+
+
 def write_note(page, text):
     card(page, 0).get_by_role("button", name="note", exact=True).click()
     page.keyboard.type(text)

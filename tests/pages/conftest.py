@@ -89,6 +89,12 @@ class Visit:
     def click(self, label, number=0):
         return self.set(label, True, number)
 
+    def undo(self):
+        """Click the sidebar's Undo, whatever it names."""
+        [button] = (each for each in self.app.sidebar.button if each.label.startswith("Undo "))
+        button.click()
+        return self.run()
+
     def upload(self, label, name, content, number=0):
         self.widget(label, number).upload(name, content.encode())
         return self.run()

@@ -19,7 +19,7 @@ def test_tags_follow_their_system_through_renames_and_undo(visit):
     assert page.cards["system"] != tag.system
     assert shown_tags(page) == shown_tags(page.set("Name", "mine")) == ["typo"]
     assert shown_tags(page.set("System in focus", list(page.scores)[1])) == []
-    page.click("Undo").click("Undo")
+    page.undo().undo()
     assert (page.cards["system"], shown_tags(page)) == (tag.system, ["typo"])
 
 
@@ -36,3 +36,4 @@ def test_tags_of_version_1_count_for_no_system_until_they_are_assigned(visit):
     assert "none has a tag yet" not in page.text
     assert (shown_tags(page), shown_tags(page.set("System in focus", "new"))) == (tags, [])
     assert store.load(entry.id).annotations["c#2997ccdf"].note == "Two\nlines."
+    assert shown_tags(page.click("Undo assigning 3 tags")) == tags

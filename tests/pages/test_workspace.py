@@ -80,7 +80,7 @@ def test_a_condition_goes_with_its_system_and_changes_can_be_undone(visit):
     page = visit("squad").click("86 fixed")
     assert list(page.click("Remove system", 1).scores) == ["distilbert-squad1"]
     assert "of 252" not in page.text
-    assert len(page.click("Undo").scores) == 2
+    assert len(page.undo().scores) == 2
     assert "86 of 252" in page.text
 
 
@@ -161,4 +161,4 @@ def test_a_file_that_is_added_to_a_sample_can_take_its_place(visit):
     assert not page.widgets("Remove the sample")
     assert "mine.txt" in page.command
     assert "data/" not in page.command
-    assert "data/" in page.click("Undo").command
+    assert "data/" in page.undo().command

@@ -13,7 +13,7 @@ from nlpeval.core.notices import SetOption
 from nlpeval.core.options import COLUMNS, ManyOf, OneOf, Option
 from nlpeval.core.request import Request
 from nlpeval.core.view import Selection, View, spelled
-from nlpeval.core.wording import listed, quoted
+from nlpeval.core.wording import listed, quoted, without_middle
 from nlpeval.inputs.table_systems import RENAME, WITHOUT
 from nlpeval.reporting.examples import short_names
 from nlpeval.reporting.result import AnyResult
@@ -27,9 +27,10 @@ from nlpeval.ui.views.saving import save_menu
 from nlpeval.ui.views.systems import system_list
 from nlpeval.ui.widgets import files, options
 from nlpeval.ui.widgets.binding import attempt, bound_list
-from nlpeval.ui.widgets.prose import note
+from nlpeval.ui.widgets.prose import note, plain
 from nlpeval.ui.workspace import Workspace
 
+_STEP_NAME_WIDTH = 32
 _COLUMN_CHOICES = {CLUSTER.name: cluster_choices, BY.name: set_choices}
 
 
@@ -46,14 +47,8 @@ def sidebar(workspace: Workspace, result: AnyResult | None) -> None:
             save_menu(workspace)
         if result:
             _report(workspace, result)
-        if workspace.work.earlier:
-            st.button(
-                "Undo",
-                type="tertiary",
-                icon=":material/undo:",
-                size="small",
-                on_click=partial(attempt, workspace.undo),
-            )
+    with st.container(gap=None):
+        _undo_and_redo(workspace)
     with st.container(gap=None):
         reading_button(workspace, result.rows if result else None)
     with st.container():
@@ -72,6 +67,22 @@ def sidebar(workspace: Workspace, result: AnyResult | None) -> None:
     with st.container(horizontal=True, gap="xsmall"):
         if result:
             _command(workspace, result)
+
+
+def _undo_and_redo(workspace: Workspace) -> None:
+    for verb, steps, act in (
+        ("Undo", workspace.work.undo_steps, workspace.undo),
+        ("Redo", workspace.work.redo_steps, workspace.redo),
+    ):
+        if steps:
+            st.button(
+                plain(f"{verb} {without_middle(steps[-1].name, _STEP_NAME_WIDTH)}"),
+                key=workspace.key(verb),
+                type="tertiary",
+                icon=f":material/{verb.lower()}:",
+                size="small",
+                on_click=partial(attempt, act),
+            )
 
 
 def _focus(workspace: Workspace, scores: Scores) -> None:
