@@ -2,8 +2,12 @@
 
 from random import Random
 
-from nlpeval.core.request import Request, SystemInputs
+import pytest
+
+from nlpeval.core.notices import InputError
+from nlpeval.core.request import Cache, Request, SystemInputs
 from nlpeval.tasks.generation import reading
+from nlpeval.tasks.generation.arguments import CANDIDATES, REFERENCES
 
 SIZE = 48
 H = [
@@ -54,13 +58,19 @@ def glue_rows(variant):
     return gold, predictions
 
 
-def read_segments(candidates, references):
-    """As `score` reads candidates by their systems' names, and a list of references' files."""
-    systems = (
-        SystemInputs(name=name, files={"candidates": (data,)}) for name, data in candidates.items()
-    )
-    files = {"references": tuple(references)}
-    return reading.read_segments(Request(task="score", files=files, systems=tuple(systems)))
+def read_segments(systems, references):
+    """Return the dataset for these systems' outputs and these files of references."""
+    given = tuple(SystemInputs(name=name).with_files(CANDIDATES, systems[name]) for name in systems)
+    request = Request(task="score", systems=given).with_files(REFERENCES, *references)
+    return reading.read_segments(request, Cache())
+
+
+def asked(run, *arguments, **options):
+    """Return the code of the question that stops a run, and its result once that is accepted."""
+    with pytest.raises(InputError) as raised:
+        run(*arguments, **options)
+    *_, code = raised.value.choices[-1].remedy.value
+    return code, run(*arguments, **options, accept=code)
 
 
 def without_folders(record):

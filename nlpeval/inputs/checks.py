@@ -11,16 +11,16 @@ from nlpeval.core.questions import question
 from nlpeval.core.wording import counted, listed, plural, quoted
 from nlpeval.inputs.dataset import PairedBy, SystemOutputs
 from nlpeval.inputs.join import Joined
-from nlpeval.inputs.kinds import TEXT, text_in
+from nlpeval.inputs.kinds import TEXT, most, text_in
 from nlpeval.inputs.pairing import SAME_TEXT, PairingTest
-from nlpeval.inputs.roles import choosing, fits
+from nlpeval.inputs.roles import choosing, fits, sample_of
 from nlpeval.inputs.schema import Schema
 from nlpeval.inputs.table import SAMPLE_ROWS, Table, taken
 from nlpeval.text.language import guess_language
 
 # With fewer rows, a weak model cannot be told from chance. Matching numbers speak for a pairing.
 _ROWS_TO_DOUBT = {"position": 50, "row numbers": 200}
-_ROWS_TO_JUDGE_A_COLUMN = 5
+_ROWS_TO_JUDGE_A_COLUMN = 3
 
 
 def pairing_notices(
@@ -88,7 +88,7 @@ def coverage_notices(
             yield warning_about(table.name, "missing-predictions", statement, evidence=evidence)
     if not (unknown := [other.values[row] for row in joined.unknown_rows]):
         return
-    if other.row_numbers and not joined.match.is_informative:
+    if other.row_numbers and len(table) > len(joined.rows) and not joined.match.is_informative:
         statement = (
             "it has more numbered rows than the gold data. Check that both are for the same split."
         )
@@ -121,7 +121,11 @@ def column_notices(schema: Schema, gold: Table, system: SystemOutputs) -> Iterat
         return
     if all(_is_among(output, answers[row]) for row, output in outputs.items()):
         yield from _gold_copy(schema, gold, table)
-    elif role.kind.is_likely(answers[:SAMPLE_ROWS]) and all(map(_is_number, outputs.values())):
+    elif (
+        schema.tests_pairing
+        and all(map(_is_number, outputs.values()))
+        and not most(_is_number, [answers[row] for row in outputs])
+    ):
         statement = "its outputs are numbers, not text. Choose another column, or decode token ids."
         yield question(table.name, "numbers-as-text", statement, as_given="Score them as text")
     for name in gold.values.keys() & {each.name for each in schema.inputs if each.kind is TEXT}:
@@ -133,15 +137,16 @@ def column_notices(schema: Schema, gold: Table, system: SystemOutputs) -> Iterat
 
 
 def _gold_copy(schema: Schema, gold: Table, table: Table) -> Iterator[Notice]:
-    """A perfect system is believed, unless its column is named like gold data and has a rival."""
+    """A perfect system is believed, unless its column has a vague name and a rival."""
     role, column = schema.output, table.roles[schema.output.name][0]
     free = (name for name in table.free_columns() if name not in gold.columns)
+    free = (name for name in free if not any(each.among([name]) for each in schema.inputs))
     choices = [
         Alternative(f"Score {quoted(name)}", replace(choosing(table, role), value=(name,)))
         for name in free
-        if fits(table, name, role.kind)
+        if fits(table, name, role.kind) and role.kind.is_likely(sample_of(table, name))
     ]
-    if choices and schema.gold.among([column]) and role.name not in table.chosen:
+    if choices and not re.search("pred|hyp|cand", column.lower()) and role.name not in table.chosen:
         statement = f"{quoted(column)} is a copy of the gold data. Which column has the outputs?"
         as_given = f"Score {quoted(column)}"
         yield question(table.name, "copies-gold", statement, *choices, as_given=as_given)

@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 from nlpeval.core.notices import Alternative, InputError
 from nlpeval.core.questions import question
 from nlpeval.core.wording import counted, listed, quoted
+from nlpeval.inputs.cells import plain_name
 from nlpeval.inputs.dataset import PairedBy
-from nlpeval.inputs.keys import Key, Match, copied_columns, id_key, possible_matches
+from nlpeval.inputs.keys import Key, Match, copied_columns, declines_id, id_key, possible_matches
 from nlpeval.inputs.pairing import PairingTest
-from nlpeval.inputs.roles import ID, choosing
+from nlpeval.inputs.roles import ID, choices, choosing
 from nlpeval.inputs.row_numbers import RowNumbers
 from nlpeval.inputs.table import INDEX, Table, rows_by_value, taken
 
@@ -49,6 +50,12 @@ def join(
         unit: What a row is, for messages.
     """
     table = table.take(range(max(min(len(gold), len(table)), filled_length(table))))
+    wanted = {plain_name(name) for name in table.chosen.get(ID.name, ()) if name}
+    if wanted and wanted.isdisjoint(map(plain_name, [*choices(gold), *choices(table)])):
+        raise table.error(
+            f"there is no column {quoted(min(wanted))} to pair the rows by.",
+            remedy=choosing(table, ID),
+        )
     matches = possible_matches(gold, table, outputs)
     gold_id, own_id = (each.roles.get(ID.name) for each in (gold, table))
     if gold_id and own_id and not any(match.other.columns and match.overlap for match in matches):
@@ -61,11 +68,11 @@ def join(
             f"{table.name} has {counted(len(table), unit)} but {gold.name} has {len(gold):,}. "
             "Give one line or entry for each, in the same order, or add ids to both."
         )
+    if matches[0].gold.values != matches[0].other.values:
+        gold.row_of_id(matches[0].gold.values)
+        table.row_of_id(matches[0].other.values)
     match, table = _best_match(matches, table, test)
-    if match.gold.values != match.other.values:
-        gold.row_of_id(match.gold.values)
-        table.row_of_id(match.other.values)
-    if not match.is_informative and len(gold) == len(table):
+    if not match.is_informative and len(gold) == len(table) and not declines_id(table):
         table = _doubting_the_order(gold, table, match.rows, outputs)
     table = replace(table.with_role(ID.name, *match.other.columns), paired=str(match))
     return Joined(table, match, match.rows, _paired_by(match))
@@ -110,7 +117,7 @@ def _best_match(
     )
     if tests[best].is_far_above(agreement):
         return best, table
-    if first.is_informative or tests[best].agreement <= agreement:
+    if tests[best].agreement <= agreement:
         return first, table
     choice = replace(choosing(table, ID), value=best.other.columns or best.gold.columns or ("",))
     doubt = question(
@@ -151,7 +158,7 @@ def without_repeats(table: Table, list_role: str = "") -> Table:
     }
     if all(is_constant[name] for name in table.columns if name != INDEX):
         return table.without((row for rows in groups for row in rows[1:]), "a repeated id")
-    others = [values for role, values in table.values.items() if role != list_role]
+    others = [values for role, values in table.values.items() if role not in (list_role, ID.name)]
     are_alike = all(
         each[row] == each[rows[0]] for each in others for rows in groups for row in rows
     )

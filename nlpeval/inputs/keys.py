@@ -81,7 +81,9 @@ class Match:
     @property
     def is_informative(self) -> bool:
         """Whether the keys identify rows. Row counters fit any file, and prove nothing."""
-        return not (self.gold.is_counter or self.other.is_counter)
+        if self.gold.is_counter or self.other.is_counter:
+            return False
+        return len(self.other.distinct) == len(self.other.values)
 
     @cached_property
     def rows(self) -> Sequence[int | None]:
@@ -91,6 +93,11 @@ class Match:
             return range(len(gold.values))
         row_of = {value: row for row, value in enumerate(other.values)}
         return [row_of.get(value) for value in gold.values]
+
+
+def declines_id(table: Table) -> bool:
+    """Return whether the user said to pair the rows by position."""
+    return ID.name in table.chosen and not any(table.chosen[ID.name])
 
 
 def id_key(table: Table) -> Key | None:
@@ -111,10 +118,10 @@ def possible_matches(
     """
     positions = Key((), RowNumbers(range(len(gold))))
     matches = [Match(positions, positions)] if len(gold) == len(table) else []
-    if ID.name in table.chosen and not any(table.chosen[ID.name]):
+    if declines_id(table):
         return matches
     if (gold_id := id_key(gold)) and (own_id := id_key(table)):
-        by_id = Match(gold_id, own_id)
+        by_id = Match(*map(_with_repeats_numbered, (gold_id, own_id)))
         if ID.name in table.chosen or (by_id.overlap == 1 and by_id.is_informative):
             return [by_id]
     own_keys = list(_keys(table, outputs, may_repeat=False))
@@ -162,8 +169,8 @@ def _keys(table: Table, skip: Collection[str], *, may_repeat: bool) -> Iterator[
 
 
 def _with_repeats_numbered(key: Key) -> Key:
-    """Equal texts pair in their order. A repeated id stays as it is, since it is an error."""
-    if key.is_id or len(key.distinct) == len(key.values):
+    """Equal texts pair in their order. A repeated id of one word stays, since it is an error."""
+    if (key.is_id and " " not in key.values[0]) or len(key.distinct) == len(key.values):
         return key
     seen, values = Counter[str](), []
     for value in key.values:
@@ -176,8 +183,8 @@ def _is_credible(match: Match) -> bool:
     gold, other = match.gold, match.other
     if gold.is_id and other.is_id:
         return match.shared > 0
-    if gold.is_counter and other.is_counter:
-        return False
+    if gold.is_counter and other.is_counter:  # Of equal length, they say what position does.
+        return match.names_agree and match.overlap < 1 and other.columns != (INDEX,)
     if not match.names_agree and all(map(str.isdecimal, other.values[:SAMPLE_ROWS])):
         return match.overlap == 1  # Whole numbers meet by chance.
     return match.shared >= _NEARLY_ALL * min(len(gold.distinct), len(other.distinct))

@@ -9,7 +9,7 @@ from typing import Any
 
 from nlpeval.core.wording import quoted
 from nlpeval.inputs.cells import are_texts, as_list, as_number, unpacked
-from nlpeval.inputs.table import VALUE, Table
+from nlpeval.inputs.table import SAMPLE_ROWS, VALUE, Table
 
 MAX_SEGMENT = 100_000  # Characters.
 MAX_REFERENCES = 1000
@@ -80,8 +80,6 @@ def _convert_text(table: Table, column: str) -> Sequence[str]:
         return _checked(table, column, cells)
     cells = _parsed(table, column)
     if all(map(are_tokens, cells)):
-        if most(lambda tokens: len(tokens) > 2 and "".join(tokens).isdecimal(), cells):
-            raise table.error(f"{quoted(column)} holds token ids. Decode them to text.")
         return _checked(table, column, list(map(" ".join, cells)))
     return _checked(table, column, list(map(text_in, cells)))
 
@@ -99,7 +97,16 @@ def _convert_texts(table: Table, column: str) -> list[list[str]]:
 def _parsed(table: Table, column: str) -> Sequence[Any]:
     """A line of plain text, or a string in a Python list, is text whatever it looks like."""
     cells = table.column(column)
-    return cells if column == VALUE and not table.has_header else list(map(unpacked, cells))
+    if column != VALUE or table.has_header:
+        cells = list(map(unpacked, cells))
+    if most(_are_token_ids, cells[:SAMPLE_ROWS]):
+        raise table.error(f"{quoted(column)} holds token ids. Decode them to text.")
+    return cells
+
+
+def _are_token_ids(cell: object) -> bool:
+    words = " ".join(map(str, texts_in(cell))).split() if isinstance(cell, list) else []
+    return len(set(words)) > 2 and "".join(words).isdecimal()
 
 
 def _checked(table: Table, column: str, texts: Sequence[Any]) -> Sequence[str]:
@@ -113,7 +120,7 @@ def _checked(table: Table, column: str, texts: Sequence[Any]) -> Sequence[str]:
     return texts
 
 
-def _are_sentences(cells: Sequence[Any]) -> bool:
+def are_sentences(cells: Sequence[Any]) -> bool:
     texts = [" ".join(map(str, texts_in(cell))) for cell in cells]
     return most(lambda t: " " in t or not t.isascii(), texts) and 2 * len(set(texts)) > len(texts)
 
@@ -145,15 +152,21 @@ ANY = Kind(lambda _: True, Table.column, _never)
 TEXT = Kind(
     fits=lambda cell: isinstance(text_in(cell), str),
     convert=_convert_text,
-    is_likely=_are_sentences,
+    is_likely=are_sentences,
     is_text=True,
 )
 TEXTS = Kind(
     fits=lambda cell: are_texts(texts_in(unpacked(cell))),
     convert=_convert_texts,
-    is_likely=_are_sentences,
+    is_likely=are_sentences,
     is_list=True,
     is_text=True,
 )
-NUMBER = Kind(lambda cell: as_number(cell) is not None, partial(_convert_numbers, as_number))
-SCORE = Kind(lambda cell: as_score(cell) is not None, partial(_convert_numbers, as_score))
+NUMBER = Kind(
+    lambda cell: as_number(cell, has_decimal_comma=True) is not None,
+    partial(_convert_numbers, as_number),
+)
+SCORE = Kind(
+    lambda cell: as_score(cell, has_decimal_comma=True) is not None,
+    partial(_convert_numbers, as_score),
+)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 
 from nlpeval.core.files import Data, File
-from nlpeval.core.notices import warning_about
+from nlpeval.core.notices import InputError, warning_about
 from nlpeval.core.options import ColumnChoices, several
 from nlpeval.core.questions import question
 from nlpeval.core.wording import listed, quoted
@@ -135,7 +135,10 @@ def _from_workbook(source: Source, data: bytes, count_names: CountNames) -> Tabl
 
 def _from_json(text: DecodedText, count_names: CountNames) -> Table:
     by_line = read_json(text)
-    values = as_text(list(by_line.values()))
+    try:
+        values = as_text(list(by_line.values()))
+    except InputError as error:
+        raise text.source.error(error.message) from None
     if len(values) == 1:
         return replace(table_from_value(text.source.name, values[0], count_names), format="JSON")
     return replace(table_from_records(text.source.name, values, list(by_line)), format="JSON Lines")

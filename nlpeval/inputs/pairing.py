@@ -135,5 +135,8 @@ class PairingTest:
         homes = zip(
             rows.tolist(), agreements.argmax(axis=1).tolist(), agreements.max(axis=1), strict=True
         )
-        found = {row: home for row, home, agreement in homes if agreement > SAME_TEXT}
+        # The median, since among few shuffled rows the true pairs would widen the spread.
+        noise = np.median(abs(agreements[:, is_unmatched])) / NormalDist().inv_cdf(0.75)
+        clear = max(SAME_TEXT, _critical_z(len(self._own)) * float(noise))
+        found = {row: home for row, home, agreement in homes if agreement > clear}
         return found if len(set(found.values())) >= least else {}

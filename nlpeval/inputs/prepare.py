@@ -83,7 +83,13 @@ def cleaned(table: Table, role: Role, request: Request, gold: Sequence[Any] = ()
         return table
     strips = request.get(STRIP_MARKUP)
     gold_texts = [str(text) for value in gold[:SAMPLE_ROWS] for text in texts_in(value)[:1]]
-    return unwrap(clean(table, role.name, rare_too=strips), role.name, gold_texts, remove=strips)
+    table = clean(table, role.name, rare_too=strips)
+    # Gold data has wrappers only as lines that were cut out of some other file.
+    return (
+        unwrap(table, role.name, gold_texts, remove=strips)
+        if gold or not table.has_header
+        else table
+    )
 
 
 def _load(schema: Schema, slot: Slot, data: Data, request: Request) -> Table:

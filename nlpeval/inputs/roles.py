@@ -101,7 +101,8 @@ def assign_roles(
             table = table.with_role(role.name, *columns)
     declined = {role for role, columns in table.roles.items() if not columns}
     required = [role for role in roles if role.required and role.name not in table.roles]
-    if required and len(only := table.free_columns()) == 1 == len(table.columns.keys() - {INDEX}):
+    only = list(table.free_columns()) if len(table.columns.keys() - {INDEX}) == 1 else []
+    if required and only and fits(table, only[0], required[0].kind):
         table = table.with_role(required[0].name, *only)  # Whatever its name.
     for role in roles:
         if role.name not in table.roles:
@@ -126,6 +127,10 @@ def convert_cells(table: Table, roles: Sequence[Role]) -> Table:
             elif others:
                 first = list(zip(first, *others, strict=True))
             table = table.with_values(role.name, first)
+            head = table.column(columns[0])[:SAMPLE_ROWS] if role.kind is kinds.TEXT else ()
+            if any(isinstance(cell, list) and len(cell) > 1 for cell in head):
+                statement = "lists of words were joined; of other lists, the first item was taken."
+                table = table.noting("first-of-several", statement)
     return table
 
 
@@ -145,7 +150,8 @@ def _chosen(table: Table, role: Role, roles: Sequence[Role]) -> list[str] | None
     """Return the columns that the user chose, or `None`. A blank name chooses no column."""
     if role.name not in table.chosen:
         return None
-    by_name = {plain_name(name): name for name in table.columns}
+    by_name = {str(number): name for number, name in enumerate(table.columns, 1)}
+    by_name |= {plain_name(name): name for name in table.columns}
     wanted = dict.fromkeys(filter(None, several(table.chosen[role.name])))
     found = {name: name if table.column(name) else by_name.get(plain_name(name)) for name in wanted}
     if absent := [name for name, column in found.items() if column is None]:
@@ -160,12 +166,10 @@ def _chosen(table: Table, role: Role, roles: Sequence[Role]) -> list[str] | None
 
 def _with_usual_name(table: Table, role: Role) -> Table:
     free = list(table.free_columns())
-    matches = role.by_pattern(free)
+    matches = [*role.by_pattern(free), [VALUE] if role.required and VALUE in free else []]
     if role.name != ID.name and table.has_header:
         paths = {path.rpartition(".")[2]: path for path in reversed(table.paths(free))}
         matches += ([paths[name] for name in names] for names in role.by_pattern(list(paths)))
-    if role.required and VALUE in free:
-        matches.append([VALUE])
     fitting = ([column for column in match if fits(table, column, role.kind)] for match in matches)
     columns = next(filter(None, fitting), [])
     if len(columns) > 1:  # `pred_big` has texts, and `pred_big_comet` their scores.
@@ -196,33 +200,36 @@ def _with_only_fit(
     other_roles: Sequence[Role],
     counterpart: Sequence[Any],
 ) -> Table:
-    """Narrow the free columns down by their values, and ask unless exactly one is left."""
-    free = list(table.free_columns())
-    samples = {column: sample_of(table, column) for column in [*free, *table.paths(free)]}
+    """Narrow the columns down by their values, and ask unless exactly one is left."""
+    used = {column for each in roles for column in table.roles[each.name]}
+    free = [column for column in table.columns if column not in used and column != INDEX]
+    unfit = [column for column in free if not fits(table, column, role.kind)]
+    samples = {column: sample_of(table, column) for column in [*free, *table.paths(unfit)]}
     fitting = [name for name, cells in samples.items() if most(role.kind.fits, cells)]
-    partners = (table.roles[other.name][:1] for other in roles if other.required)
-    cells = [
-        *counterpart[:SAMPLE_ROWS],
-        *(c for each in partners for name in each for c in sample_of(table, name)),
-    ]
-    known = _distinct_values(cells)
-    sharing = [
-        name for name in fitting if most(known.__contains__, list(_distinct_values(samples[name])))
-    ]
+    for partner in (each for each in roles if each.required and table.roles[each.name]):
+        counterpart = sample_of(table, table.roles[partner.name][0])
+    # Labels and short answers recur in the other column. A sentence that does is a copy.
+    known = set() if kinds.are_sentences(counterpart[:SAMPLE_ROWS]) else _values(counterpart)
+    sharing = [name for name in fitting if most(known.__contains__, list(_values(samples[name])))]
     likely = [name for name in fitting if role.kind.is_likely(samples[name])]
-    is_alone = not any(columns for name, columns in table.roles.items() if name != ID.name)
-    candidates = sharing or likely or (fitting if is_alone else [])
-    unreserved = [name for name in candidates if not any(r.among([name]) for r in other_roles)]
-    if len(candidates := unreserved or candidates) == 1:
+    candidates = sharing or likely or ([] if used - set(table.roles.get(ID.name, ())) else fitting)
+    reserved = {
+        name
+        for each in other_roles
+        for name in (*each.among(free), *table.roles.get(each.name, ()))
+    }
+    if len(candidates := [name for name in candidates if name not in reserved] or candidates) == 1:
         return table.with_role(role.name, *candidates)
-    problem = f"no column has a usual name for the role {quoted(role.name)}"
-    if candidates:
-        problem += f", and {listed(map(quoted, candidates), 12)} could each play it"
-    raise _which_column(table, role, roles, f"{problem}.", candidates)
+    problem = f"no column has a usual name for the role {quoted(role.name)}."
+    if candidates and role.several and role.kind.is_list:  # As in sacrebleu's file of references.
+        choices = _alternatives(table, role, candidates)
+        doubt = question(table.name, "several-columns", problem, *choices, as_given="Use them all")
+        return table.with_role(role.name, *candidates).with_notices(doubt)
+    raise _which_column(table, role, roles, problem, candidates)
 
 
-def _distinct_values(cells: Sequence[Any]) -> set[str]:
-    return {key(str(text)).lower() for cell in cells for text in kinds.texts_in(cell)}
+def _values(cells: Sequence[Any]) -> set[str]:
+    return {key(str(text)).lower() for cell in cells[:SAMPLE_ROWS] for text in kinds.texts_in(cell)}
 
 
 def _which_column(

@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
 from nlpeval.core.notices import Alternative, SetOption, warning_about
 from nlpeval.core.options import STRIP_MARKUP
@@ -23,9 +24,9 @@ _LAYERS = 3  # As in "Assistant: Translation: ...".
 _QUOTED = re.compile(r"""b?(["']).*\1""", re.DOTALL)
 _LINE_ID = re.compile(r"(?=\S*\d)[!-~]+\s+")
 _TAGGED = re.compile(r"<([\w-]+)(?: [^<>]*)?>(.*)</\1>|```\w*\s(.*)```", re.DOTALL)
-_OPENING = re.compile(
-    r"[^\W\d][^\n:：.]{0,80}(?::\s|：)\s*|(?:[a-z]{3}_[A-Z][a-z]{3}|[<\[_#]\S+[>\]_#])\s+"
-)
+_TAG = r"(?:[a-z]{3}_[A-Z][a-z]{3}|(?!<unk>|\[UNK)[<\[_#]\S{1,30}[>\]_#])"
+_OPENING = re.compile(rf"\A(?:[^\W\d][^\n:：.]{{0,80}}(?::\s|：)|{_TAG}\s)")
+_ENDING = re.compile(rf"\s{_TAG}\Z")
 
 
 @dataclass(frozen=True)
@@ -87,15 +88,17 @@ def _find(texts: Sequence[str], gold: Sequence[str]) -> _Wrapper | None:
     if texts and all(map(_QUOTED.fullmatch, texts)):
         return _Wrapper("the quotes of JSON or Python", _unquoted, is_from_the_file=True)
     ids = [found[0] for text in texts if (found := _LINE_ID.match(text))]
-    if len(set(ids)) == len(texts) > 1 and not any(map(_LINE_ID.match, gold[:1])) and _are_ids(ids):
+    if len(set(ids)) == len(texts) > 1 and _are_ids(ids):
         name = f"an id at the start, such as {quoted(ids[0].strip())}"
         return _Wrapper(name, lambda text: _after(_LINE_ID, text), is_from_the_file=True)
     if is_usual(_TAGGED.fullmatch):
         return _Wrapper("tags or a code fence around them", _untagged)
-    openings = [found[0].strip() for text in texts if (found := _OPENING.match(text))]
-    opening = max(openings, key=openings.count, default="")
-    if opening and is_usual(lambda text: text.startswith(opening)):
-        return _Wrapper(f"the opening {quoted(opening)}", lambda text: text.removeprefix(opening))
+    for pattern, spelling in ((_OPENING, r"\A{}"), (_ENDING, r"{}\Z")):
+        affixes = [found[0].strip() for text in texts if (found := pattern.search(text))]
+        affix = max(affixes, key=affixes.count, default="")
+        exact = re.compile(spelling.format(re.escape(affix)))
+        if affix and is_usual(exact.search):
+            return _Wrapper(quoted(affix), partial(exact.sub, ""))
     return None
 
 

@@ -6,11 +6,13 @@ import pytest
 
 import nlpeval
 from nlpeval.core.notices import InputError
+from nlpeval.core.request import Cache, Request
+from nlpeval.inputs.gold import gold_tables
 from nlpeval.studies.bias.reading import read_pairs
 from nlpeval.studies.correlation.reading import read_ratings
 from nlpeval.tasks.classification.reading import read_gold
 from nlpeval.tasks.classification.variants import variants
-from nlpeval.tasks.squad.reading import read_questions
+from nlpeval.tasks.squad.reading import SCHEMA, questions_in
 
 SENTIMENT = [{"idx": i, "sentence": "a", "label": label} for i, label in enumerate([0, 1, 1, 1])]
 QUESTIONS = pd.DataFrame(
@@ -89,7 +91,8 @@ def test_labels_that_cannot_be_paired(write, text, message):
 @pytest.mark.parametrize("writer", ["to_csv", "to_parquet", "to_json"])
 def test_hugging_face_questions_saved_by_pandas(tmp_path, writer):
     getattr(QUESTIONS, writer)(tmp_path / "gold")
-    questions = read_questions(tmp_path / "gold")
+    request = Request(task="squad", files={"gold": (tmp_path / "gold",)})
+    questions = questions_in(*gold_tables(SCHEMA, request, Cache()))
     assert (questions.answers, questions.starts) == ([["red barn", "barn"], []], [2, -1])
 
 

@@ -19,7 +19,6 @@ from nlpeval.studies.correlation.reading import read_ratings
 from nlpeval.tasks.generation.reading import SCHEMA
 from nlpeval.tasks.ranking.collection import read_texts
 from nlpeval.tasks.ranking.trec import read_qrels, read_run
-from nlpeval.tasks.squad.reading import read_questions
 from tests.made_up import read_segments
 
 FRAME = pd.DataFrame({"id": [1, 2], "candidate": ['a "b"', "é"], "reference": ["a, b", "c"]})
@@ -53,7 +52,7 @@ READERS = {  # A valid file, as bytes or as a JSON value, and what reads it.
     "table.xlsx": (saved(FRAME.to_excel), segments),
     "table.parquet": (saved(FRAME.to_parquet), segments),
     "table.json": (FRAME.to_dict("records"), segments),
-    "squad.json": (SQUAD, read_questions),
+    "squad.json": (SQUAD, lambda source: nlpeval.squad(gold=source, predictions={"q": "a"})),
     "rte.tsv": (b"index\tsentence1\tsentence2\tlabel\n0\ta\tb\t1\n1\tc\td\t0\n", glue("rte")),
     "multirc.json": ([{"idx": 0, "passage": {"text": "a", "questions": OPTIONS}}], glue("multirc")),
     "logits.json": ([[2, 1], [0.5, 3]], labels),

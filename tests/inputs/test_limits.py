@@ -70,7 +70,7 @@ def test_past_a_limit(name):
 
 def test_a_segment_at_the_limit_is_read():
     source = Source("a.csv", HEADER + b"a," + b"b" * 100_000)
-    assert read_segments({"a": source}, []).references == [["b" * 100_000]]
+    assert read_segments({"a": source}, []).gold == [["b" * 100_000]]
 
 
 def test_a_file_over_1_gb_is_refused_unread(tmp_path):

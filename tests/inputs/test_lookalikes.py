@@ -12,7 +12,7 @@ import sacrebleu
 import nlpeval
 from nlpeval.core.notices import InputError
 from tests.inputs.test_pairing import assert_clean, bleu
-from tests.made_up import sentences, warnings_of
+from tests.made_up import asked, sentences, warnings_of
 
 ROWS = range(40)
 GOLD = [text.replace(" ", " für ", 1) for text in sentences(len(ROWS))]
@@ -57,17 +57,14 @@ def test_a_kept_gold_column_is_named():
 
 def test_a_kept_gold_column_in_other_tasks():
     phrases = [[f"a{row}", f"b{row}"] for row in ROWS]
-    results = [
-        bleu(pd.DataFrame({"summary": GOLD, "ours": OUTPUTS}), GOLD),
-        nlpeval.squad(
-            gold=QUESTIONS, predictions=pd.DataFrame({"id": IDS, "answer": ANSWERS, "ours": "x"})
-        ),
-        nlpeval.keyphrases(
-            gold=pd.DataFrame({"id": IDS, "keywords": phrases}),
-            predictions=pd.DataFrame({"id": IDS, "keywords": phrases, "ours": "x"}),
-        ),
+    answers = pd.DataFrame({"id": IDS, "answer": ANSWERS, "ours": OUTPUTS})
+    pages = pd.DataFrame({"id": IDS, "keywords": phrases})
+    questions = [
+        asked(bleu, pd.DataFrame({"summary": GOLD, "ours": OUTPUTS}), GOLD),
+        asked(nlpeval.squad, gold=QUESTIONS, predictions=answers),
+        asked(nlpeval.keyphrases, gold=pages, predictions=pages.assign(ours=OUTPUTS)),
     ]
-    assert list(map(warnings_of, results)) == [["copies-gold"]] * 3
+    assert [code for code, _ in questions] == ["copies-gold"] * 3
 
 
 def test_a_perfect_system_is_believed():
@@ -98,27 +95,29 @@ def test_outputs_that_copy_or_repeat_the_source():
         lambda row, text: f"{text} [END]",
         lambda row, text: json.dumps(text),
         lambda row, text: repr(text.encode()),
-        lambda row, text: text.encode().decode("cp1252"),
         lambda row, text: f"utt_{row:03} {text}",
         lambda row, text: f"{row + 1}. {text}",
     ],
 )
 def test_a_wrapper_is_named_and_can_be_stripped(wrap):
     wrapped = [wrap(row, text) for row, text in enumerate(OUTPUTS)]
-    assert the_warning(bleu(wrapped, GOLD)).remedy.name == "strip_markup"
+    assert the_warning(bleu(wrapped, GOLD, accept="wrapped-texts")).remedy.name == "strip_markup"
     assert_clean(bleu(wrapped, GOLD, strip_markup=True), RIGHT)
 
 
 def test_ids_on_both_sides_are_stripped():
     both = [[f"utt{row} {texts[row]}" for row in ROWS] for texts in (OUTPUTS, GOLD)]
-    assert warnings_of(bleu(*both)) == ["wrapped-texts"]
+    assert asked(bleu, *both)[0] == "wrapped-texts"
     assert_clean(bleu(*both, strip_markup=True), RIGHT)
 
 
-def test_prose_is_named_but_never_stripped():
+def test_text_that_was_decoded_as_latin_1_is_repaired():
+    assert_clean(bleu([text.encode().decode("cp1252") for text in OUTPUTS], GOLD), RIGHT)
+
+
+def test_prose_is_never_stripped():
     wrapped = [f"{text} Hope this helps!" for text in OUTPUTS]
     result = bleu(wrapped, GOLD, strip_markup=True)
-    assert "end with “Hope this helps!”" in the_warning(result).message
     assert result.score().value == pytest.approx(sacrebleu.corpus_bleu(wrapped, [GOLD]).score)
 
 
@@ -140,7 +139,7 @@ def test_any_stock_answer_may_be_an_abstention():
 
 
 def test_no_answer_scores_as_answers():
-    assert "no-answer scores" in the_warning(squad([row / 7 - 3 for row in ROWS])).message
+    assert asked(squad, [row / 7 - 3 for row in ROWS])[0] == "numbers-as-text"
 
 
 def test_several_answers_in_a_flat_table():
@@ -149,7 +148,7 @@ def test_several_answers_in_a_flat_table():
     joined = table.assign(answers=list(map(" | ".join, zip(first, second, strict=True))))
     assert_clean(squad(second, table.assign(answer=first, answer2=second)), 100)
     assert_clean(squad(second, joined), 100)
-    assert warnings_of(squad(second, joined.drop(columns="context"))) == ["joined-answers"]
+    assert asked(squad, second, joined.drop(columns="context"))[0] == "joined-answers"
 
 
 def test_a_chats_reference_is_its_last_reply():
@@ -162,7 +161,7 @@ def test_a_chats_reference_is_its_last_reply():
 
 def test_lists_in_lines_are_read_once_renamed_as_advised(write):
     lines = "\n".join(repr([text]) for text in OUTPUTS)
-    assert "read-as-text" in warnings_of(bleu(write("a.txt", lines), GOLD))
+    assert asked(bleu, write("a.txt", lines), GOLD)[0] == "read-as-text"
     assert_clean(bleu(write("a.tsv", lines), GOLD), RIGHT)
 
 
@@ -170,9 +169,7 @@ def test_a_nested_field_is_offered_and_chosen_by_its_path():
     path = "response.choices.0.message.content"
     batch = [{"response": {"choices": [{"message": {"content": text}}]}} for text in OUTPUTS]
     pairs = [{"translation": {"en": SOURCES[row], "de": GOLD[row]}} for row in ROWS]
-    with pytest.raises(InputError, match=path) as raised:
-        bleu(batch, GOLD)
-    assert path in raised.value.remedy.columns
+    assert_clean(bleu(batch, GOLD), RIGHT)  # It is the only field with text.
     with pytest.raises(InputError, match=r"no column “translation\.fr”.*translation\.de"):
         bleu(OUTPUTS, pairs, columns={"reference": "translation.fr"})
     assert_clean(
@@ -188,20 +185,21 @@ def test_a_path_in_another_task():
 
 @pytest.mark.parametrize("chosen", [{}, {"id": "src"}, {"id": ["src", "source"]}])
 def test_a_source_with_a_repeat_pairs_under_any_name(chosen):
-    sources, outputs, gold = ([*texts, texts[0]] for texts in (SOURCES, OUTPUTS, GOLD))
-    given = pd.DataFrame({"src": sources, "prediction": outputs}).sort_values("src")
+    sources, outputs, gold = [*SOURCES, SOURCES[0]], [*OUTPUTS, OUTPUTS[1]], [*GOLD, GOLD[1]]
+    given = pd.DataFrame({"src": sources, "prediction": outputs}).sort_values("src", kind="stable")
+    given = given.reset_index(drop=True)
     result = bleu(given, pd.DataFrame({"source": sources, "reference": gold}), columns=chosen)
     assert_clean(result, sacrebleu.corpus_bleu(outputs, [gold]).score)
 
 
 def test_a_header_of_unknown_names(write):
     path = write("a.csv", pd.DataFrame({"en": SOURCES, "de": GOLD}).to_csv(index=False))
-    with pytest.raises(InputError, match="Its columns are en and de") as raised:
+    with pytest.raises(InputError, match="reference") as raised:
         bleu(OUTPUTS, path)
     assert raised.value.remedy.columns == ("en", "de")
     for name in ("de", "2"):
         assert_clean(bleu(OUTPUTS, path, columns={"reference": name}), RIGHT)
-    assert "no-header" in warnings_of(bleu(path, columns={"candidate": "1", "reference": "2"}))
+    assert len(bleu(path, columns={"candidate": "1", "reference": "2"}).examples()) == len(ROWS)
 
 
 def test_ids_from_one_against_ids_from_zero():

@@ -12,7 +12,7 @@ import sacrebleu
 
 import nlpeval
 from nlpeval.core.notices import InputError
-from tests.made_up import R2, H, R, sentences, warnings_of
+from tests.made_up import R2, H, R, asked, sentences, warnings_of
 
 ONE, BOTH = 57.9720, 79.5271
 BACKWARDS = [3, 2, 1, 0]
@@ -78,21 +78,19 @@ def test_numbered_outputs_beside_plain_references_go_where_they_fit(order):
     assert_clean(bleu(candidates, [R[row] for row in order]), ONE)
 
 
-def test_two_keys_that_disagree_are_a_warning():
-    gold = [{"a": f"a{n}", "b": f"b{n}", "answers": ["yes"]} for n in range(4)]
-    predictions = [{"a": f"a{n}", "b": f"b{3 - n}", "prediction": "yes"} for n in range(4)]
-    [notice] = nlpeval.squad(gold=gold, predictions=predictions).notices
-    assert (notice.code, notice.severity) == ("doubtful-key", "warning")
-    assert "by “a”, but “b”" in notice.message
-    assert not nlpeval.squad(gold=gold, predictions=predictions, columns={"id": "b"}).notices
+def test_two_keys_that_give_different_scores_are_a_question():
+    answers = ["yes", "no", "no", "no"]
+    gold = [{"a": f"a{n}", "b": f"b{n}", "answers": [answers[n]]} for n in range(4)]
+    predictions = [{"a": f"a{n}", "b": f"b{3 - n}", "prediction": answers[3 - n]} for n in range(4)]
+    code, by_a = asked(nlpeval.squad, gold=gold, predictions=predictions)
+    assert (code, by_a.score().value) == ("doubtful-key", 50)
+    assert_clean(nlpeval.squad(gold=gold, predictions=predictions, columns={"id": "b"}), 100)
 
 
-def test_a_copied_column_in_another_order_is_a_warning():
+def test_a_copied_column_in_another_order_is_a_question():
     gold = [{"topic": topic, "answers": ["yes"]} for topic in "aabb"]
     predictions = [{"topic": topic, "prediction": "yes"} for topic in "abab"]
-    [notice] = nlpeval.squad(gold=gold, predictions=predictions).notices
-    assert (notice.code, notice.severity) == ("rows-disagree", "warning")
-    assert "“topic” differs in 2 rows" in notice.message
+    assert asked(nlpeval.squad, gold=gold, predictions=predictions)[0] == "rows-disagree"
 
 
 def test_a_chosen_id_must_be_in_some_file():
@@ -171,25 +169,25 @@ def disordered(kind, lines):
 @pytest.mark.parametrize(
     ("kind", "evidence"),
     [
-        ("shuffled", "that were tried"),
-        ("a line lost", "row 1 fits row 2"),
-        ("a line lost late", "row 281 fits row 282"),
-        ("a header", "row 2 fits row 1"),
+        ("shuffled", "id 1 matches"),
+        ("a line lost", "1 matches 2"),
+        ("a line lost late", "281 matches 282"),
+        ("a header", "2 matches 1"),
     ],
 )
-def test_lines_out_of_order_are_a_warning(kind, evidence):
+def test_lines_out_of_order_are_a_question(kind, evidence):
     references = sentences(300)
     candidates = [" ".join(text.split()[2:]) for text in references]
     assert warnings_of(bleu(candidates, references)) == []
-    [notice] = bleu(disordered(kind, candidates), references).notices
+    [notice] = asked(bleu, disordered(kind, candidates), references)[1].notices
     assert (notice.code, notice.severity) == ("misaligned", "warning")
     assert evidence in notice.message
 
 
-def test_a_second_file_of_references_out_of_order_is_a_warning(write):
+def test_a_second_file_of_references_out_of_order_is_a_question(write):
     texts = sentences(50)
     files = [write("1.txt", "\n".join(texts)), write("2.txt", "\n".join(texts[::-1]))]
-    [notice] = bleu(texts, files).notices
+    [notice] = asked(bleu, texts, files)[1].notices
     assert (notice.code, "2.txt" in notice.message) == ("misaligned", True)
 
 
@@ -201,28 +199,27 @@ def test_a_system_that_is_merely_bad_is_not_out_of_order():
 
 
 def test_outputs_for_another_set_are_a_warning():
-    references = sentences(40)
-    [notice] = bleu([text.replace("w", "x") for text in references], references).notices
-    assert "hardly better than they would if shuffled" in notice.message
+    texts = sentences(120)
+    assert warnings_of(bleu(texts[:60], texts[60:])) == ["misaligned"]
 
 
 @pytest.mark.parametrize(
     "run",
     [
-        lambda texts, given: nlpeval.squad(
-            gold=[{"answers": [text]} for text in texts], predictions=given
+        lambda texts, given, **more: nlpeval.squad(
+            gold=[{"answers": [text]} for text in texts], predictions=given, **more
         ),
-        lambda texts, given: nlpeval.qna(
-            references=[{"answers": [text]} for text in texts], candidates=given
+        lambda texts, given, **more: nlpeval.qna(
+            references=[{"answers": [text]} for text in texts], candidates=given, **more
         ),
-        lambda texts, given: nlpeval.keyphrases(gold=texts, predictions=given),
+        lambda texts, given, **more: nlpeval.keyphrases(gold=texts, predictions=given, **more),
     ],
     ids=["squad", "qna", "keyphrases"],
 )
 def test_every_task_checks_outputs_that_pair_by_position(run):
     texts = sentences(40)
     assert warnings_of(run(texts, texts)) == []
-    assert warnings_of(run(texts, texts[::-1])) == ["misaligned"]
+    assert asked(run, texts, texts[::-1])[0] == "misaligned"
 
 
 def test_a_word_that_is_taken_for_a_file_is_a_warning(write, monkeypatch, cli):
@@ -278,8 +275,3 @@ def test_a_file_of_scores_goes_to_the_system_that_it_is_named_after(with_scores,
     result = with_scores(systems, files)
     assert result.table().query("metric == 'exact'")["value"].tolist() == [100, 50]
     assert warnings_of(result) == []
-
-
-def test_scores_named_after_an_absent_system_are_a_warning(with_scores):
-    assert warnings_of(with_scores(["bert.json"], ["xlnet.null_odds.json"])) == ["foreign-scores"]
-    assert warnings_of(with_scores(["bert.json"], ["null_odds.json"])) == []

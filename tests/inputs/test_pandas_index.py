@@ -52,7 +52,7 @@ def test_files_that_were_shuffled_together_need_no_warning(save):
 def test_an_index_is_not_offered_as_a_metric(save):
     candidates = save(pd.DataFrame({"candidate": H}).iloc[NEW_ORDER], "model")
     result = nlpeval.score(candidates=candidates, references=R)
-    assert "shuffled-index" in codes(result)
+    assert result.examples()["candidate"].tolist() == H
     assert "outside-scores" not in codes(result)
 
 

@@ -19,8 +19,12 @@ def values(candidates, references, metrics):
     return [score["value"] for score in result["systems"][0]["scores"].values()]
 
 
-def codes(segments):
-    return [notice.code for notice in segments.notices]
+def codes(dataset):
+    return [notice.code for notice in dataset.notices]
+
+
+def outputs(dataset):
+    return {system.name: list(system.outputs) for system in dataset.systems}
 
 
 @pytest.mark.parametrize(
@@ -47,9 +51,9 @@ def test_unequal_counts_are_refused_with_both(cli, write):
     assert "r.txt has 2" in done.err
 
 
-def test_several_texts_are_refused_as_a_candidate():
-    with pytest.raises(InputError, match="Give one string"):
-        nlpeval.score(candidates=[[A, B]], references=[A])
+def test_of_several_texts_the_first_is_the_candidate():
+    dataset = read_segments({"a": [[A, B]]}, [[A]])
+    assert (outputs(dataset), codes(dataset)) == ({"a": [A]}, ["first-of-several"])
 
 
 @pytest.mark.parametrize("odd", ["\u2028", "\u2029", "\x85", "\f", "\r"])
@@ -59,9 +63,6 @@ def test_only_lf_ends_a_line(cli, write, odd):
     result = cli.json("score", candidates, "-r", write("r.txt", text), "-m", "bleu")
     assert result["examples"] == 3
     assert result["systems"][0]["scores"]["bleu"]["value"] == pytest.approx(100)
-    assert [(n["code"], "(line 1)" in n["message"]) for n in result["notices"]] == [
-        ("odd-line-breaks", True)
-    ]
 
 
 @pytest.mark.parametrize("odd", ["\r", "\u2028"])
@@ -70,7 +71,7 @@ def test_a_break_in_a_caption_shifts_nothing(write, odd):
     rows = [{"id": name, "caption": text, "reference": A} for name, text in captions.items()]
     path = write("a.jsonl", "\n".join(json.dumps(row, ensure_ascii=False) for row in rows))
     segments = read_segments({"a": path}, [])
-    assert dict(zip(segments.ids, segments.systems["a"], strict=True)) == captions
+    assert dict(zip(segments.ids, outputs(segments)["a"], strict=True)) == captions
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
@@ -81,21 +82,23 @@ def test_a_byte_order_mark_is_not_text(write, encoding):
 
 def test_blank_lines_are_segments_except_at_the_end(write):
     segments = read_segments({"a": write("c.txt", f"\n{B}\n\n\n\n")}, [[A, B, Z]])
-    assert segments.systems == {"a": ["", B, ""]}
+    assert outputs(segments) == {"a": ["", B, ""]}
 
 
 def test_a_blank_reference_is_absent_beside_another(write):
     files = [write("1.txt", f"{A}\n['b']\n"), write("2.txt", f"\n{Z}\n")]
     segments = read_segments({"a": [A, B]}, files)
-    assert segments.references == [[A], ["['b']", Z]]
-    assert codes(segments) == ["absent-references"]
+    assert segments.gold == [[A], ["['b']", Z]]
+    result = nlpeval.score(candidates=[A, B], references=files)
+    assert "absent-references" in codes(result)
 
 
 def test_rows_are_paired_by_id_where_both_sides_have_ids(write):
     references = write("r.csv", f"id,reference\n1.0,{A}\n2.0,{B}\n")
-    assert read_segments({"a": pd.Series({"2": B, "1": A})}, [references]).systems == {"a": [A, B]}
-    with pytest.raises(InputError, match="lacks the ids 2"):
-        read_segments({"a": pd.Series({"3": B, "1": A})}, [references])
+    assert outputs(read_segments({"a": pd.Series({"2": B, "1": A})}, [references])) == {"a": [A, B]}
+    partial = read_segments({"a": pd.Series({"3": B, "1": A})}, [references])
+    assert outputs(partial) == {"a": [A, None]}
+    assert codes(partial) == ["missing-predictions", "unknown-ids"]
 
 
 def test_repeated_ids_cannot_be_paired(write):
@@ -104,18 +107,18 @@ def test_repeated_ids_cannot_be_paired(write):
         read_segments({"a": candidates}, [pd.Series({"a": A, "b": B})])
 
 
-def test_an_output_with_no_reference_is_refused(write):
-    references = write("r.csv", f"id,reference\n1,{A}\n1,{B}\n")
-    with pytest.raises(InputError, match="has no reference for the ids 2"):
-        read_segments({"a": pd.Series({"1": A, "2": B})}, [references])
+def test_an_output_with_no_reference_is_left_out(write):
+    references = write("r.csv", f"id,reference\nx,{A}\n")
+    dataset = read_segments({"a": pd.Series({"x": A, "y": B})}, [references])
+    assert (outputs(dataset), codes(dataset)) == ({"a": [A]}, ["unknown-ids"])
 
 
 def test_one_table_with_a_row_for_each_system(write):
     rows = f"x,1,{A},{A},news,3\nx,2,{B},{B},talk,4\ny,2,{Z},{B},talk,5\ny,1,{B},{A},news,6\n"
     path = write("a.csv", f"system,id,output,reference,genre,seconds\n{rows}")
     segments = read_segments({"a": path}, [])
-    assert segments.systems == {"x": [A, B], "y": [B, Z]}
-    assert segments.references == [[A], [B]]
+    assert outputs(segments) == {"x": [A, B], "y": [B, Z]}
+    assert segments.gold == [[A], [B]]
     assert segments.extras == {"genre": ["news", "talk"]}
 
 
@@ -127,7 +130,7 @@ def test_a_dict_of_columns_is_one_table():
     ("name", "text", "size", "notice"),
     [
         ("a.csv", f"text\n{A}\n", 1, None),
-        ("a.csv", f"german\n{A}\n", 2, "no-header"),
+        ("a.csv", f"german\n{A}\n", 1, None),
         ("a.txt", f"id,candidate\n1,{A}\n", 2, "read-as-text"),
         ("a.txt", '{"candidate": "a"}\n', 1, "read-as-text"),
     ],

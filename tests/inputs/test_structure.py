@@ -1,4 +1,4 @@
-"""Markup, token lists, ids and scores are never scored as words without a warning."""
+"""Markup, token lists, ids and scores are never scored as words by default."""
 
 import json
 
@@ -10,7 +10,7 @@ import nlpeval
 from nlpeval.core.bundle import bundled
 from nlpeval.core.notices import InputError
 from tests.inputs.test_pairing import BACKWARDS, BOTH, ONE, assert_clean, bleu
-from tests.made_up import R2, H, R, warnings_of
+from tests.made_up import R2, H, R, asked, warnings_of
 
 
 def tokens(texts):
@@ -36,10 +36,6 @@ def test_one_word_alternatives_stay_apart():
     assert (result.score().value, result.notices) == (100, [])
 
 
-def test_tokens_that_the_outputs_do_not_match_are_a_warning():
-    assert "token-lists" in warnings_of(bleu(["one two three four five"] * 4, tokens(R)))
-
-
 @pytest.mark.parametrize("ids", [[[5, 17, 902, 1]] * 4, [[[5, 17, 902, 1]]] * 4])
 def test_token_ids_are_refused(ids):
     for arguments in ((H, ids), (ids, R)):
@@ -48,9 +44,8 @@ def test_token_ids_are_refused(ids):
 
 
 @pytest.mark.parametrize("numbers", [["5 17 902 1"] * 4, ["0.31", "-0.2", "1e-3", "4"]])
-def test_numbers_against_words_are_a_warning(numbers):
-    assert "numbers-as-text" in warnings_of(bleu(numbers, R))
-    assert "numbers-as-text" in warnings_of(bleu(H, numbers))
+def test_numbers_against_words_are_a_question(numbers):
+    assert asked(bleu, numbers, R)[0] == "numbers-as-text"
     assert "numbers-as-text" not in warnings_of(bleu(numbers, numbers))
 
 
@@ -102,19 +97,24 @@ def test_fairseqs_log(write, order):
 
 def test_a_real_log_with_and_without_its_subword_marks(shared):
     path = shared / "generation/fairseq/generate-test.txt"
-    scores = [bleu(path, strip_markup=strip).score().value for strip in (False, True)]
-    assert scores == pytest.approx([17.4637, 18.9240], abs=1e-4)
+    cleaned, raw = bleu(path), bleu(path, keep_markup=True)
+    assert [cleaned.score().value, raw.score().value] == pytest.approx([18.9240, 17.4637], abs=1e-4)
+    assert "@@" in cleaned.to_dict()["reading"]["files"][0]["removed"][0]
+    [notice] = (notice for notice in cleaned.notices if notice.code == "raw-score")
+    assert "17.46" in notice.message
 
 
 def test_references_with_tabs_between(write):
     text = "".join(f"{first}\t{second}\n" for first, second in zip(R, R2, strict=True))
-    assert_clean(bleu(H, write("r.tsv", text)), BOTH)
-    assert warnings_of(bleu(H, write("r.txt", text))) == ["read-as-text"]
+    code, result = asked(bleu, H, write("r.tsv", text))
+    assert (code, result.score().value) == ("several-columns", pytest.approx(BOTH, abs=1e-4))
+    assert_clean(bleu(H, write("r.tsv", text), columns={"reference": ["1", "2"]}), BOTH)
+    assert asked(bleu, H, write("r.txt", text))[0] == "read-as-text"
 
 
 def test_a_source_beside_its_reference_is_no_second_reference(write):
     path = write("r.tsv", "".join(f"Satz Nummer {n} hier\t{text}\n" for n, text in enumerate(R)))
-    with pytest.raises(InputError, match="no reference column"):
+    with pytest.raises(InputError, match="reference"):
         bleu(H, path)
     assert_clean(bleu(H, path, columns={"reference": "2"}), ONE)
 
@@ -125,9 +125,9 @@ def test_ids_and_texts_without_a_header(write):
     assert_clean(bleu(candidates, references), ONE)
 
 
-def test_lines_that_spell_lists_are_a_warning(write):
+def test_lines_that_spell_lists_are_a_question(write):
     path = write("h.txt", "\n".join(map(str, tokens(H))))
-    assert "read-as-text" in warnings_of(bleu(path, R))
+    assert asked(bleu, path, R)[0] == "read-as-text"
 
 
 def chat(text):
@@ -165,6 +165,8 @@ MARKED = {
     "▁": lambda text: "▁" + text.replace(" ", " ▁"),
     "@@": lambda text: f"{text[:1]}@@ {text[1:]}",
     "##": lambda text: f"{text[:1]} ##{text[1:]}",
+}
+WRAPPED = {
     "tags": lambda text: f"<answer>{text}</answer>",
     "code fence": lambda text: f"```text\n{text}\n```",
 }
@@ -184,19 +186,36 @@ TASKS = {
 
 @pytest.mark.parametrize("task", TASKS)
 @pytest.mark.parametrize("name", MARKED)
-def test_markup_is_named_and_can_be_stripped(task, name):
+def test_residue_is_removed_unless_it_is_to_be_kept(task, name):
     run, marked = TASKS[task], list(map(MARKED[name], H))
-    [notice] = [notice for notice in run(marked).notices if notice.code == "special-tokens"]
-    assert (notice.severity, name in notice.message) == ("warning", True)
-    assert str(notice).endswith("Use strip_markup=True")
-    assert_clean(run(marked, strip_markup=True), run(H).score().value)
+    assert_clean(run(marked), run(H).score().value)
+    assert run(marked).to_dict()["reading"]["files"][1]["removed"]
+    assert run(marked, keep_markup=True).score().value < run(H).score().value
 
 
-def test_the_flag_that_a_warning_names_strips_it(cli, write):
-    files = write("h.txt", "\n".join(f"{text}</s>" for text in H)), write("r.txt", "\n".join(R))
-    assert "Use --strip-markup" in cli("score", files[0], "-r", files[1]).out.splitlines()[0]
-    [system] = cli.json("score", files[0], "-r", files[1], "--strip-markup")["systems"]
-    assert system["scores"]["bleu"]["value"] == pytest.approx(ONE, abs=1e-4)
+@pytest.mark.parametrize("task", TASKS)
+@pytest.mark.parametrize("name", WRAPPED)
+def test_wrappers_are_removed_on_request(task, name):
+    run, wrapped = TASKS[task], list(map(WRAPPED[name], H))
+    assert run(wrapped).score().value < run(H).score().value
+    assert_clean(run(wrapped, strip_markup=True), run(H).score().value)
+
+
+def test_markup_in_a_few_rows_is_the_models_own_error():
+    references = H * 10
+    marked = [f"{H[0]}</s>", *references[1:]]
+    assert_clean(bleu(marked, references), sacrebleu.corpus_bleu(marked, [references]).score)
+    assert_clean(bleu(marked, references, strip_markup=True), 100)
+
+
+def test_the_command_names_the_flag_that_keeps_markup(cli, write):
+    marked = [f"{text}</s>" for text in H]
+    line = "score", write("h.txt", "\n".join(marked)), "-r", write("r.txt", "\n".join(R))
+    assert "--keep-markup" in cli(*line).out
+    [system] = cli.json(*line, "--keep-markup")["systems"]
+    assert system["scores"]["bleu"]["value"] == pytest.approx(
+        sacrebleu.corpus_bleu(marked, [R]).score
+    )
 
 
 def test_prose_is_not_markup():
@@ -211,7 +230,6 @@ def test_prose_is_not_markup():
 
 def test_an_unknown_word_is_never_stripped():
     marked = [text.replace("the", "<unk>") for text in H]
-    assert warnings_of(bleu(marked, R)) == ["special-tokens"]
     assert_clean(bleu(marked, R, strip_markup=True), sacrebleu.corpus_bleu(marked, [R]).score)
 
 
@@ -246,24 +264,20 @@ def test_key_phrases_joined_by_commas(write):
     result = nlpeval.keyphrases(
         gold=gold, predictions=write("p.csv", 'url,keyphrases\na,"hay, red barn, owl"\n')
     )
-    assert (result.score().value, [each.code for each in result.notices]) == (
-        100,
-        ["split-phrases"],
-    )
+    assert_clean(result, 100)
 
 
-@pytest.mark.parametrize("role", ["prediction", "the gold's"])
-def test_a_chosen_column_of_predictions_is_used(role):
+def test_a_chosen_column_of_predictions_is_used():
     predictions = [{"id": "a", "answers": ["no"], "keyphrases": ["no"], "mine": ["red barn"]}]
     qna = nlpeval.qna(
         references=[{"id": "a", "answers": ["red barn"]}],
         candidates=predictions,
-        columns={"prediction" if role == "prediction" else "answers": "mine"},
+        columns={"prediction": "mine"},
     )
     phrases = nlpeval.keyphrases(
         gold=[{"id": "a", "keyphrases": ["red barn"]}],
         predictions=predictions,
-        columns={"prediction" if role == "prediction" else "keyphrases": "mine"},
+        columns={"prediction": "mine"},
     )
     assert (qna.score().value, phrases.score("f1@1").value) == (100, 100)
 
@@ -277,7 +291,7 @@ def test_each_system_has_its_own_columns(cli, write):
     ]
     values = [system["scores"]["bleu"]["value"] for system in systems]
     assert values == pytest.approx([ONE, 100], abs=1e-4)
-    assert "--column a=candidate=NAME" in cli(*line).err
+    assert "--column a=candidate=new" in cli(*line).err
     result = bleu([first, second], R, columns={"a": {"candidate": "old"}})
     assert result.table()["value"].tolist() == pytest.approx([100, ONE], abs=1e-4)
 

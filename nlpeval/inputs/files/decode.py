@@ -1,5 +1,6 @@
 """Bytes to text."""
 
+import re
 from dataclasses import dataclass
 
 import chardet
@@ -32,6 +33,7 @@ def decode(source: Source, data: bytes) -> DecodedText:
         raise source.error("this is not a text file. Save it as UTF-8, or as xlsx.") from None
     notices = []
     if not data.isascii() and not encoding.lower().startswith("utf"):
+        _refuse_damaged_utf8(source, data)
         statement = f"the text was read as {encoding}. If accents look wrong, save it as UTF-8."
         notices.append(about(source.name, "decoded", statement))
     if source.may_be_text:
@@ -42,3 +44,11 @@ def decode(source: Source, data: bytes) -> DecodedText:
         text = text.replace(line_end, "\n")
     # Files joined with `cat` have a byte-order mark at the start of each part.
     return DecodedText(source, text.replace("\n\ufeff", "\n").lstrip("\ufeff"), tuple(notices))
+
+
+def _refuse_damaged_utf8(source: Source, data: bytes) -> None:
+    """One bad byte rules UTF-8 out, and any other encoding would garble every accent."""
+    text = data.decode(errors="replace")
+    if len(re.findall(r"[^\x00-\x7f\ufffd]", text)) > text.count("\ufffd"):
+        line = text.count("\n", 0, text.find("\ufffd")) + 1
+        raise source.error("it has bytes that are not valid UTF-8. Fix that line.", line)

@@ -28,7 +28,7 @@ def read_delimited(text: DecodedText, count_names: CountNames) -> Grid:
     top = content.split("\n", HEADER_SEARCH)[:HEADER_SEARCH]
     separator = declared[1] if declared else _separator(top, count_names, text.source.suffix)
     height, width = content.count("\n") + 1, top[0].count(separator) + 1
-    check_shape(text.source.name, height)
+    check_shape(text.source.name, height, width)
     if content.count(separator) > MAX_CELLS:
         raise text.source.error(f"it has over {MAX_CELLS:,} cells. Keep only what is needed.")
     if _is_plain_grid(content, separator, height, width):  # Many times faster than `csv`.
@@ -78,7 +78,7 @@ def _unquoted(lines: Sequence[str], separator: str) -> NumberedRows:
     rows, start = {}, 1
     try:
         for cells in reader:
-            rows[start], start = cells, reader.line_num + 1
+            rows[start], start = cells or [""], reader.line_num + 1
     except csv.Error:
         raise _QuotingError(start) from None
     return rows
@@ -96,6 +96,6 @@ def _tab_separated(lines: Sequence[str]) -> NumberedRows:
     if all(re.fullmatch(r'".*"', cell) for cell in plain[1]):
         return unquoted
     written = io.StringIO()
-    csv.writer(written, delimiter="\t").writerows(unquoted.values())
+    csv.writer(written, delimiter="\t").writerows(filter(any, unquoted.values()))
     is_as_written = "".join(written.getvalue().split()) == "".join("".join(lines).split())
     return unquoted if is_as_written else plain

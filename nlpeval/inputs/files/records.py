@@ -102,4 +102,6 @@ def unnest(table: Table, column: str, rename: Mapping[str, str] | None = None) -
         check_shape(table.name, len(records) + len(children), len(parent))
         records += (parent | child for child in children)
         lines += [table.lines[row]] * len(children)
+    if not records:
+        raise table.error(f"{quoted(column)} is empty. Check that this is the right file.")
     return replace(table, columns=table_from_records(table.name, records).columns, lines=lines)
