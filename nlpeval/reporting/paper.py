@@ -7,7 +7,7 @@ import pandas as pd
 from nlpeval.analysis.focus import Focus
 from nlpeval.core.evaluation import Evaluation
 from nlpeval.core.view import spelled
-from nlpeval.core.wording import SIGNIFICANCE, counted, joined, plural
+from nlpeval.core.wording import SIGNIFICANCE, counted, joined, listed, plural
 from nlpeval.reporting import tables
 from nlpeval.reporting.export import captioned, typeset
 from nlpeval.reporting.latex import Figure, Heading, Row, excess_width
@@ -15,6 +15,7 @@ from nlpeval.reporting.score_columns import (
     ScoreColumn,
     each_set,
     is_split_by_set,
+    left_out_sets,
     score_column,
     set_columns,
 )
@@ -80,7 +81,7 @@ def _caption(focus: Focus[Evaluation], columns: Sequence[ScoreColumn], line: str
     last_of_metric = list({column.metric: column for column in columns}.values())
     names = {column.name for column in columns}
     sizes = [each.evaluation.kept_count for name, each in each_set(focus).items() if name in names]
-    size = counted(sum(sizes) or evaluation.kept_count, evaluation.unit)
+    size = counted(sum(sizes) or max(column.size for column in columns), evaluation.unit)
     if focus.view.obeyed:
         size += f" where {spelled(focus.view.obeyed)}"
     if sizes:
@@ -89,6 +90,8 @@ def _caption(focus: Focus[Evaluation], columns: Sequence[ScoreColumn], line: str
     has_mean = len(columns) > len(last_of_metric)
     if has_mean and evaluation.sets:
         yield evaluation.sets.weighting
+        if left_out := left_out_sets(evaluation, focus.metric):
+            yield f"The mean {focus.measure.title} leaves out {listed(left_out)}."
     if lower := [c.measure.title for c in last_of_metric if not c.measure.higher_is_better]:
         yield f"For {joined(lower)}, lower is better."
     if not all(column.is_complete for column in columns):

@@ -77,6 +77,15 @@ def is_split_by_set(focus: Focus[Evaluation]) -> bool:
     return sets is not None and not sets.have_own_metrics and len(each_set(focus)) > 1
 
 
+def left_out_sets(evaluation: Evaluation, metric: str) -> list[str]:
+    """Return the test sets that have kept rows with this metric, but are not in its mean."""
+    if (sets := evaluation.sets) is None:
+        return []
+    averaged = sets.names_of(evaluation.rows_in_score(evaluation.measures(metric)[0]))
+    having = sets.names_of(evaluation.scored_rows(metric, evaluation.system()))
+    return [name for name in having if name not in averaged]
+
+
 def with_a_scored_metric(focus: Focus[Evaluation]) -> Focus[Evaluation]:
     """In a test set that lacks the metric in focus, the first that it has takes its place."""
     scored = [key for key in scored_metrics(focus.evaluation) if key in focus.evaluation.metrics]

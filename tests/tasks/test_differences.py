@@ -76,7 +76,7 @@ def accuracies(by):
         candidates=["The dog sleeps.", "A cat ate fish."],
         references=["The dog barked.", "The cat ate bread."],
     ).evaluation
-    kinds = word_accuracy(evaluation, evaluation.corpus, by, Method())
+    kinds = word_accuracy(evaluation, evaluation.corpus, (0,), by, Method())
     return {kind.condition.value: kind.score.value for kind in kinds}
 
 

@@ -296,6 +296,29 @@ def test_other_settings_reuse_the_cached_scores(seen, counting_request, by):
     assert seen == ONCE_EACH
 
 
+def test_the_bleu_gap_of_a_set_reuses_its_scores(stacked, caplog):
+    with caplog.at_level("DEBUG", "nlpeval"):
+        inside = translations(stacked, by="pair").where("pair = en-zh")
+        [ours] = inside.sections("bleu-gap")
+        selected = [inside.meeting(link.selection) for link in ours.links]
+    assert caplog.messages.count("Scoring BLEU") == len(TOKENIZERS)
+    rows = np.flatnonzero(stacked.pair == "en-zh")
+    alone = translations(stacked.iloc[rows].reset_index(drop=True))
+    [expected] = alone.sections("bleu-gap")
+    pd.testing.assert_frame_equal(ours.table, expected.table)
+    for found, link in zip(selected, expected.links, strict=True):
+        assert list(np.intersect1d(found, rows)) == list(rows[alone.meeting(link.selection)])
+
+
+def test_a_headline_names_the_few_sets_that_it_leaves_out():
+    domains = ["canary"] + list("abcdef") * 10
+    table = pd.DataFrame({"id": range(61), "domain": domains, "correct": [1, 0] * 30 + [1]})
+    assert (
+        "60 examples from all test sets except canary"
+        in nlpeval.compare(table, by="domain").summary
+    )
+
+
 def test_a_question_is_asked_before_anything_is_scored(seen, counting_request):
     def evaluate(request, cache):
         doubt = question("other", "doubt", "it may be the wrong file.")
@@ -363,7 +386,10 @@ def test_a_tiny_set_is_shown_and_left_out_of_the_mean():
     score = first_score(result)
     assert (score["value"], score["examples"], score["sets"]) == (50, 40, ["news", "speech"])
     assert "tiny-sets" in codes(result)
-    rows = result.sections("sets")[0].table.to_numpy().tolist()
+    [section] = result.sections("sets")
+    assert "canary" in section.note
+    assert "canary" in result.sections("table")[0].numbers.attrs["caption"]
+    rows = section.table.to_numpy().tolist()
     assert (rows[0], rows[-1]) == (["canary", 1, "100.00"], ["Mean", 40, "50.00"])
     alone = first_score(result.where("domain = canary"))
     assert (alone["value"], alone["examples"], alone["sets"]) == (100, 1, ["canary"])

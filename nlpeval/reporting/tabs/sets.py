@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 from nlpeval.analysis.focus import Focus
 from nlpeval.core.evaluation import Evaluation
 from nlpeval.core.view import Selection
-from nlpeval.core.wording import SIGNIFICANCE, counted, distinct
+from nlpeval.core.wording import SIGNIFICANCE, counted, distinct, listed
 from nlpeval.reporting import tables
 from nlpeval.reporting.paper import table_of
 from nlpeval.reporting.plots import Cell, heat_map
@@ -17,6 +17,7 @@ from nlpeval.reporting.score_columns import (
     MEAN,
     ScoreColumn,
     each_set,
+    left_out_sets,
     score_column,
     with_a_scored_metric,
 )
@@ -41,8 +42,10 @@ def _sections(focus: Focus[Evaluation]) -> list[Section]:
     if sum(column.metric == focus.metric for column in of_sets) > 1:
         lines.append((score_column(focus, focus.metric, MEAN), ()))
         note += f" {sets.weighting}" + (
-            "" if are_alike else " Sets with another metric are left out."
+            "" if are_alike else " Sets with another metric are not in it."
         )
+        if left_out := left_out_sets(evaluation, focus.metric):
+            note += f" The mean leaves out {listed(left_out)}."
     if focus.has_several_systems:
         note += f" * marks a difference from {focus.baseline.name} at p < {SIGNIFICANCE}."
     columns = [column for column, _ in lines]

@@ -38,7 +38,7 @@ from nlpeval.reporting.sections import Link, Order, Section, Tab
 from nlpeval.reporting.tabs.each_system import for_each_system
 
 _NO_DIFFERENCE = 1e-12
-_NAMED_SETS = 5  # A headline counts the test sets if there are more.
+_NAMED_SETS = 5  # The most test sets that a headline lists.
 _UNTESTED = "These rows were chosen by their scores or outputs, so no test applies."
 
 
@@ -128,10 +128,12 @@ def _scored_rows(evaluation: Evaluation, measure: Measure) -> str:
     if evaluation.sets is None:
         return count
     names = evaluation.sets.names_of(rows)
-    if len(names) > _NAMED_SETS:
-        total = len(evaluation.sets.names)
-        return f"{count} from {len(names)}{'' if len(names) == total else f' of {total}'} test sets"
-    return f"{count} from {listed(names)}"
+    others = [name for name in evaluation.sets.names if name not in names]
+    if len(names) <= _NAMED_SETS:
+        return f"{count} from {listed(names)}"
+    if 0 < len(others) <= _NAMED_SETS:
+        return f"{count} from all test sets except {listed(others)}"
+    return f"{count} from {len(names)} test sets"
 
 
 def scores_by_system(focus: Focus[Evaluation]) -> dict[str, Score]:

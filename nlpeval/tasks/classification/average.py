@@ -146,7 +146,7 @@ def _tasks(parts: Parts, benchmark: str) -> Sets:
         names=[variant.name for variant in parts],
         of_row=np.repeat(np.arange(len(parts)), list(map(len, parts.values()))),
         weights=[weights.get(variant, 0) for variant in parts],
-        weighting="Each task counts equally in the mean. MNLI's two sets are one task.",
+        weighting="Each task counts equally in the mean, however many test sets it has.",
         have_own_metrics=True,
     )
 

@@ -1,6 +1,6 @@
 """The segments behind each part of a BLEU gap: those where that part is better or worse."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from itertools import compress
 
@@ -12,7 +12,6 @@ from nlpeval.core.evaluation import Feature
 from nlpeval.core.view import Condition, Relation
 from nlpeval.metrics import bleu
 from nlpeval.metrics.bleu_explained import bleu_spec_for
-from nlpeval.metrics.corpus import Corpus
 from nlpeval.metrics.registry import Spec
 
 
@@ -30,16 +29,15 @@ def _tag(direction: str, system: str) -> str:
 
 
 def part_filters(
-    corpus: Corpus, specs: Iterable[Spec], systems: Mapping[str, int]
+    statistics: Callable[[Spec, str], Floats], specs: Iterable[Spec], systems: Sequence[str]
 ) -> dict[str, Callable[[], Feature]]:
     """One for each part of each form of BLEU in use, against each system as the baseline.
 
-    `systems` has the index of each system's candidates in the corpus.
+    `statistics` returns a system's statistics on each segment.
     """
 
     def changes(spec: Spec, part: int, baseline: int) -> Feature:
-        measures = spec.measure(corpus)
-        values = np.array([_parts(measures[place].stats)[:, part] for place in systems.values()])
+        values = np.array([_parts(statistics(spec, system))[:, part] for system in systems])
         tags = [_tag(direction, system) for direction in (BETTER, WORSE) for system in systems]
         holds = np.r_[values > values[baseline], values < values[baseline]]
         return Feature([tuple(compress(tags, row)) for row in holds.T])

@@ -4,8 +4,10 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
+import numpy as np
+
 from nlpeval.analysis.user_columns import with_columns
-from nlpeval.core.arrays import Mask
+from nlpeval.core.arrays import Floats, Ints, Mask
 from nlpeval.core.evaluation import Columns, Evaluation, Feature, System
 from nlpeval.core.notices import Notice, SetOption
 from nlpeval.core.parallel import meanwhile
@@ -30,6 +32,7 @@ from nlpeval.tasks.generation.features import (
 )
 from nlpeval.tasks.generation.outside import choose_metrics
 from nlpeval.tasks.generation.reading import candidates_of, read_segments
+from nlpeval.tasks.generation.set_corpora import corpus_of_set
 
 _Flags = list[dict[str, Mask]]  # For each system, by check.
 _MANY_OUTPUTS = 3000
@@ -56,8 +59,21 @@ class GenerationEvaluation(Evaluation):
 
     def all_filters(self) -> Mapping[str, Callable[[], Feature]]:
         """Add the filters for the parts of BLEU, which name the systems as they are grouped."""
-        places = {system.name: self.place(system) for system in self.systems}
-        return {**self.filters, **part_filters(self.corpus, self.specs.values(), places)}
+        parts = part_filters(self._segment_statistics, self.specs.values(), self.system_names)
+        return {**self.filters, **parts}
+
+    def set_rows(self, row: int) -> Ints:
+        """Return the rows of the test set that has this row."""
+        if self.sets is None:
+            return np.arange(len(self))
+        return np.flatnonzero(self.sets.of_row == self.sets.of_row[row])
+
+    def _segment_statistics(self, spec: Spec, system: str) -> Floats:
+        """Return a system's statistics on each segment, as scored in its own test set."""
+        by_set = list(self.sets.rows().values()) if self.sets else [np.arange(len(self))]
+        place = self.place(self.system(system))
+        stats = [spec.measure(corpus_of_set(self.corpus, rows))[place].stats for rows in by_set]
+        return np.vstack(stats)[np.argsort(np.concatenate(by_set))]
 
 
 def evaluate(request: Request, cache: Cache) -> GenerationEvaluation:

@@ -10,6 +10,7 @@ import pandas as pd
 from nlpeval.analysis.focus import BETTER, WORSE, Focus
 from nlpeval.core.evaluation import System
 from nlpeval.core.explanation import Explanation
+from nlpeval.core.memo import Memo
 from nlpeval.core.view import Condition, Relation
 from nlpeval.metrics.bleu_explained import bleu_spec_for, break_down
 from nlpeval.metrics.explaining import explain_segment
@@ -65,8 +66,8 @@ def _work_out(focus: GenerationFocus, row: int, system: System) -> Explanation |
     if (spec := evaluation.specs.get(focus.metric)) is None:
         return None
     corpus = evaluation.corpus
-    if (sets := evaluation.sets) is not None:
-        rows = np.flatnonzero(sets.of_row == sets.of_row[row])
+    if evaluation.sets is not None:
+        rows = evaluation.set_rows(row)
         corpus = corpus_of_set(corpus, rows)
         row = int(np.searchsorted(rows, row))
         if spec.metric.neural:  # Scoring the whole set again would take minutes.
@@ -75,11 +76,13 @@ def _work_out(focus: GenerationFocus, row: int, system: System) -> Explanation |
 
 
 def _bleu_gap(focus: GenerationFocus) -> list[Section]:
-    baseline, rival = focus.baseline, focus.rival
-    spec = bleu_spec_for(focus.evaluation.specs.get(focus.metric))
-    measures = spec.measure(focus.evaluation.corpus)
+    evaluation, baseline, rival = focus.evaluation, focus.baseline, focus.rival
+    spec = bleu_spec_for(evaluation.specs.get(focus.metric))
+    is_kept = evaluation.kept_mask()
+    rows = evaluation.set_rows(int(is_kept.argmax()))  # The kept rows are all of one set.
+    measures = spec.measure(corpus_of_set(evaluation.corpus, rows))
     before, after = (
-        break_down(focus.evaluation.kept_part(measures[focus.evaluation.place(system)]), spec)
+        break_down(measures[evaluation.place(system)].take(is_kept[rows]), spec)
         for system in (baseline, rival)
     )
     title = f"{spec.title} gap of {rival.name} to {baseline.name}"
@@ -105,7 +108,24 @@ def _bleu_gap(focus: GenerationFocus) -> list[Section]:
     return [gap]
 
 
+def _in_language_of_set(focus: GenerationFocus) -> GenerationFocus:
+    """Read the whole corpus with the tokenizer and language of the one test set that is kept."""
+    whole = focus.evaluation
+    if whole.sets is None:
+        return focus
+    rows = whole.set_rows(int(whole.kept_mask().argmax()))
+    of_set = corpus_of_set(whole.corpus, rows)
+    corpus = whole.memo(
+        ("corpus of a set", int(rows[0])),
+        lambda: replace(
+            whole.corpus, tokenize=of_set.tokenizer(), lang=of_set.language(), memo=Memo()
+        ),
+    )
+    return replace(focus, evaluation=replace(whole, corpus=corpus))
+
+
 def _ngrams(focus: GenerationFocus) -> list[Section]:
+    focus = _in_language_of_set(focus)
     order = Choice.of(focus.view, "Order", _ORDERS)
     baseline, rival = focus.baseline, focus.rival
     before, after = (
@@ -134,6 +154,7 @@ def _ngrams(focus: GenerationFocus) -> list[Section]:
 
 
 def _words(focus: GenerationFocus) -> list[Section]:
+    focus = _in_language_of_set(focus)
     evaluation = focus.evaluation
     lang = evaluation.corpus.language()
     has_tagger = pipeline.installed_pipeline(lang) is not None

@@ -138,21 +138,12 @@ def in_one_set(tab: Tab[Focus[GenerationEvaluation]]) -> Tab[Focus[GenerationEva
 
     def sections(focus: Focus[GenerationEvaluation], *, in_full: bool) -> Sequence[Section]:
         make, whole = (tab.in_full if in_full else None) or tab.sections, focus.evaluation
-        if (sets := whole.sets) is None:
+        sets = whole.sets
+        if sets is None or len(names := sets.names_of(np.flatnonzero(whole.kept_mask()))) == 1:
             return make(focus)
-        if len(present := np.unique(sets.of_row[whole.kept_mask()])) != 1:
-            links = [Link((sets.condition(sets.names[at]),), sets.names[at]) for at in present]
-            answer = "Each test set has its own words. Select one."
-            return [Section(title=tab.title, answer=answer, links=links)]
-
-        def read_as_the_set() -> Corpus:
-            of_set = corpus_of_set(whole.corpus, np.flatnonzero(sets.of_row == present[0]))
-            return replace(
-                whole.corpus, tokenize=of_set.tokenizer(), lang=of_set.language(), memo=Memo()
-            )
-
-        corpus = whole.memo(("corpus of a set", int(present[0])), read_as_the_set)
-        return make(replace(focus, evaluation=replace(whole, corpus=corpus)))
+        links = [Link((sets.condition(name),), name) for name in names]
+        answer = "Each test set has its own words. Select one."
+        return [Section(title=tab.title, answer=answer, links=links)]
 
     return replace(
         tab, sections=partial(sections, in_full=False), in_full=partial(sections, in_full=True)
