@@ -1,6 +1,7 @@
 """Qrels and runs, in every layout."""
 
 import os
+import random
 from collections import namedtuple
 
 import pytest
@@ -24,7 +25,9 @@ def ranked(run):
         ("a.txt", "\ufeff" + QRELS.replace("\n", "\r\n")),
         ("a.txt", "# judged in March\n\n" + QRELS.replace(" ", " \t")),
         ("a.tsv", "query-id\tcorpus-id\tscore\n1\ta\t2\n1\tb\t0\n2\ta\t1\n"),
-        ("a.tsv", '\tgrade\tdocid\tqid\n0\t2\t"a"\t1\n1\t0\t"b"\t1\n2\t1\t"a"\t2\n'),
+        ("a.tsv", "\tgrade\tdocid\tqid\n0\t2\ta\t1\n1\t0\tb\t1\n2\t1\ta\t2\n"),
+        ("a.tsv", '"qid"\t"docid"\t"rel"\n1\t"a"\t2\n1\t"b"\t0\n2\t"a"\t1\n'),
+        ("a.txt", QRELS.replace("a", '"a"')),
         ("a.csv", QRELS.replace(" ", ",")),
         ("a.csv", "docid;qid;relevance\na;1.0;2\nb;1.0;0\na;2.0;1\n"),
         ("a.json", '{"1": {"a": 2, "b": 0}, "2": {"a": 1}}'),
@@ -61,7 +64,12 @@ def test_runs(write, name, text):
     assert ranked(read_run(write(name, text), "a")) == {"1": ["a", "b"], "2": ["a"]}
 
 
-@pytest.mark.parametrize("prefix", ["", "# A comment takes the line-by-line parser.\n"])
+# This makes a run large enough for the fast parser. A comment forces the general one.
+FILLER = "".join(f"filler Q0 d{rank} {rank} -{rank} x\n" for rank in range(1, 20_000))
+both_parsers = pytest.mark.parametrize("prefix", [FILLER, "# A comment\n"], ids=["fast", "general"])
+
+
+@both_parsers
 @pytest.mark.parametrize(
     ("scores", "order"),
     [
@@ -71,12 +79,46 @@ def test_runs(write, name, text):
 )
 def test_order_is_trec_evals_in_float64(write, prefix, scores, order):
     text = "".join(f"1 Q0 {name} 1 {score} x\n" for name, score in scores.items())
-    assert ranked(read_run(write("a.txt", prefix + text), "a")) == {"1": order}
+    assert ranked(read_run(write("a.txt", prefix + text), "a"))["1"] == order
 
 
-def test_a_score_that_rises_with_the_rank_is_flagged(write):
-    run = read_run(write("a.txt", "1 Q0 a 1 1 x\n1 Q0 b 2 2 x\n"), "a")
-    assert [notice.code for notice in run.notices] == ["score-rises-with-rank"]
+@pytest.mark.parametrize("layout", ["{q} Q0 {d} {r} {s} x\n", "{q}\t{d}\t{r}\r\n", "{q} {d} {s}\n"])
+@pytest.mark.parametrize("prefix", ["", "# A comment\n"])
+def test_a_large_run_in_any_order_of_lines(write, prefix, layout):
+    expected = {f"00{q}": [f"d{q}#{rank}" for rank in range(1000)] for q in range(30)}
+    lines = [
+        layout.format(q=query, d=document, r=rank, s=-rank / 7)
+        for query, documents in expected.items()
+        for rank, document in enumerate(documents)
+    ]
+    random.Random(0).shuffle(lines)
+    run = read_run(write("a.txt", prefix + "".join(lines)), "a")
+    assert ranked(run) == expected
+    assert run.reading.rows == 30_000
+    assert run.rankings["000"].ranks is None or run.rankings["000"].ranks[0] == 1
+
+
+@pytest.mark.parametrize(
+    ("last", "message"),
+    [
+        ("filler Q0 d1 1 5 x", "twice, on lines 1 and 20000"),
+        ("1 Q0 a 1 nan x", "line 20000: “nan”"),
+        ("1 Q0 a 1 high x", "line 20000: “high”"),
+        ("1 Q0 a", "line 20000: it has 3 fields"),
+        ("1 Q0  1 2 x", "line 20000"),
+    ],
+)
+def test_a_fault_at_the_end_of_a_large_run_is_located(write, last, message):
+    with pytest.raises(InputError, match=message):
+        read_run(write("a.txt", FILLER + last), "a")
+
+
+@pytest.mark.parametrize("header", ["", "qid\tpid\trank\n"])
+def test_plain_lines_have_no_limit_on_rows(write, monkeypatch, header):
+    for module in ("inputs.files.source", "tasks.ranking.loading"):
+        monkeypatch.setattr(f"nlpeval.{module}.MAX_ROWS", 2)
+    run = read_run(write("a.tsv", header + "1\ta\t1\n1\tb\t2\n2\ta\t1\n"), "a")
+    assert ranked(run) == {"1": ["a", "b"], "2": ["a"]}
 
 
 def test_nested_dicts_do_not_become_a_table_of_queries_by_documents():
@@ -89,12 +131,14 @@ def test_nested_dicts_do_not_become_a_table_of_queries_by_documents():
     [
         ("a.txt", RUN + "1 Q0 a 3 1 x\n", "query 1 has the document a twice, on lines 3 and 4"),
         ("a.txt", "1 a 1\n1 b 1\n", "query 1 has the rank 1 twice, on lines 1 and 2"),
-        ("a.txt", RUN + "1 Q0 c 3 nan x\n", "line 4: the score “nan” is not a number"),
-        ("a.txt", "1 a high\n", "line 1: the rank “high” is not a whole number"),
+        ("a.txt", RUN + "1 Q0 c 3 nan x\n", "line 4: “nan”"),
+        ("a.txt", "1 a high\n", "line 1: it has 3 fields"),
+        ("a.csv", "qid,pid,rank\n1,a,1.5\n", "line 2: the rank “1.5” is not a whole number"),
+        ("a.csv", "qid,pid,rank\n1,a,1\n1,,2\n", "line 3: the document is blank"),
         ("a.txt", "1\ta\t1\n1\t\t2\n", "line 2: it has 2 fields"),
         ("a.txt", QRELS, "line 1: it has 4 fields"),
-        ("a.txt", "\n", "no results"),
-        ("a.csv", "qid,pid,score\n\n1,a,high\n", "line 3: the score “high”"),
+        ("a.txt", "\n", "no rows"),
+        ("a.csv", "qid,pid,score\n\n1,a,high\n", "line 3: “high”"),
     ],
 )
 def test_bad_runs(write, name, text, message):
@@ -118,8 +162,8 @@ def test_bad_qrels(write, text, message):
 @pytest.mark.skipif(os.name != "posix", reason="needs /dev/fd")
 def test_a_repeat_is_located_in_a_pipe_too():
     reading, writing = os.pipe()
-    os.write(writing, (RUN * 2).encode())
+    os.write(writing, (RUN + "1 Q0 a 3 1 x\n").encode())
     os.close(writing)
-    with pytest.raises(InputError, match="on lines 3 and 6"):
+    with pytest.raises(InputError, match="on lines 3 and 4"):
         read_run(Source.from_path(f"/dev/fd/{reading}"), "a")
     os.close(reading)

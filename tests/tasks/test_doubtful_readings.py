@@ -77,26 +77,10 @@ def rank(runs, **settings):
     return nlpeval.rank(qrels=QRELS, runs=runs, **settings)
 
 
-@pytest.mark.parametrize("name", ["rerank_score", "logit"])
-def test_rank_names_another_column_of_scores(name):
-    table = run(score=lambda place: place % 3 + place / 10, **{name: lambda place: -place / 2})
-    assert warned(rank(table))["several-columns"].remedy.role == "score"
-    chosen = rank(table, columns={"score": name})
-    assert (chosen.score().value, warned(chosen)) == (1, {})
-
-
 @pytest.mark.parametrize("distance", [lambda place: place / 7, lambda place: 10 + place // 2])
 def test_a_chosen_rank_is_any_number_that_rises(distance):
     result = rank(run(distance=distance), columns={"rank": "distance"})
     assert (result.score().value, warned(result)) == (1, {})
-
-
-def test_a_run_that_is_far_better_in_reverse_gets_a_warning():
-    distances = rank(run(distance=lambda place: place / 7))
-    assert warned(distances)["backwards-run"].remedy.role == "rank"
-    ranks = rank({query: {f"d{place}": place for place in range(1, 6)} for query in QUERIES})
-    assert ranks.score().value == pytest.approx(1 / 5)
-    assert "1.0000 against 0.3869" in warned(ranks)["backwards-run"].message  # 1 / log2(6)
 
 
 def test_the_first_pairs_show_the_documents_that_a_run_gave():

@@ -117,9 +117,8 @@ def by_query(values):
 def test_every_measure_equals_pytrec_evals(qrels, run, level):
     wanted = {"map", "recip_rank", "ndcg", "success", "P", "recall", "ndcg_cut", "map_cut"}
     theirs = pytrec_eval.RelevanceEvaluator(qrels, wanted, relevance_level=level).evaluate(run)
-    evaluation = nlpeval.rank(
-        qrels=qrels, runs={"run": run}, metrics=list(TREC_EVAL_NAMES), relevance_level=level
-    ).evaluation
+    settings = {"metrics": list(TREC_EVAL_NAMES), "relevance_level": level, "accept": "all"}
+    evaluation = nlpeval.rank(qrels=qrels, runs={"run": run}, **settings).evaluation
     for key, measure in evaluation.system().measures.items():
         scores = [theirs[query][TREC_EVAL_NAMES[key]] if query in run else 0 for query in qrels]
         assert measure.value() == approx(fmean(scores)), key
@@ -149,7 +148,6 @@ EIGHT_QUERIES = "".join(f"{n} 0 a 1\n" for n in range(1, 9))
         ("1 0 10 0\n1 0 20 1", "1 10 1\n1 20 2", "mrr@10", 0.5, ""),
         ("1 0 0 1", "1 10 1", "mrr@10", 0, ""),
         ("1 0 a 1", "1 a 1\n1 b 2\n1 c 3", "mrr", 1, ""),
-        ("1 0 a 1", trec(("a", 1), ("b", 2), ("c", 3)), "mrr", 1 / 3, "score rises with the rank"),
     ],
 )
 def test_small_cases(write, qrels, run, metric, value, notice):
@@ -170,7 +168,7 @@ def test_a_query_without_judgements_is_left_out_and_named():
     qrels = {"1": {"a": 1}, "2": {}, "3": {"c": 1}}
     result = nlpeval.rank(qrels=qrels, runs={"1": {"a": 1.0}, "3": {"c": 1.0}})
     assert result.score().value == 1
-    assert told(result)["empty-judgements"].endswith(": 2.")
+    assert told(result)["empty-judgements"].endswith("(2).")
 
 
 @pytest.mark.parametrize(

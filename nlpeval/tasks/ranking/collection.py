@@ -5,41 +5,41 @@ import io
 from collections.abc import Iterable
 from typing import IO
 
-from nlpeval.formats.columns import Role
-from nlpeval.formats.decode import decode
-from nlpeval.formats.load import TABLE_SUFFIXES, read_table
-from nlpeval.formats.table import key
+from nlpeval.inputs.cells import key
+from nlpeval.inputs.files.decode import decode
 from nlpeval.inputs.files.source import Source
+from nlpeval.inputs.kinds import TEXT
+from nlpeval.inputs.load import load_table
+from nlpeval.inputs.roles import Role, assign_roles
+from nlpeval.tasks.ranking.loading import is_table
 
-_ID = Role("id", "qid query_id pid doc_?id id")
-_TEXT = Role("text", "query question text passage contents value")
+_ID = Role("id", "qid query_id pid doc_?id id", required=True)
+_TEXT = Role("text", "query question text passage contents value", TEXT, required=True)
 _MAX_LINE = 2**20
-MAX_READ_WHOLE = 2**24  # Bytes. A larger file is searched.
+MAX_READ_WHOLE = 2**24  # Bytes. A larger file of lines is searched without being loaded.
 
 
 def read_texts(source: Source, ids: Iterable[str]) -> dict[str, str]:
-    """Only the wanted lines of `id<TAB>text`; ids that the file lacks are left out."""
-    if source.suffix in TABLE_SUFFIXES - {".tsv"}:
-        table = read_table(source, (_ID, _TEXT))
-        names, texts = table.keys(table.require(_ID)), table.texts(table.require(_TEXT))
-        return _wanted(ids, dict(zip(names, texts, strict=True)))
+    """Return the text of each id that the file has. It is a table, or `id<TAB>text` lines."""
     source = source.rereadable()
     with source.open() as stream:
         start = stream.read(MAX_READ_WHOLE)
-        if b"\t" not in start[:_MAX_LINE]:
-            raise source.error("it has no tabs. Give an id, a tab and the text on each line.")
-        if len(start) == MAX_READ_WHOLE:
+        if len(start) == MAX_READ_WHOLE and b"\t" in start and not is_table(source, b""):
             return _search(source, stream, set(ids))
-    lines = (line.partition("\t") for line in decode(source, start).lines())
-    return _wanted(ids, {key(name.strip('"')): text.strip() for name, _, text in lines})
-
-
-def _wanted(ids: Iterable[str], texts: dict[str, str]) -> dict[str, str]:
+    if is_table(source, start, (_ID, _TEXT)):
+        table = assign_roles(load_table(source, (_ID, _TEXT)), (_ID, _TEXT))
+        cells = TEXT.convert(table, *table.roles[_TEXT.name])
+        texts = dict(zip(table.keys(table.roles[_ID.name]), cells, strict=True))
+    elif b"\t" in start:
+        lines = (line.partition("\t") for line in decode(source, start).lines())
+        texts = {key(name.strip('"')): text.strip() for name, _, text in lines}
+    else:
+        raise source.error("it has no tabs. Give an id, a tab and the text on each line.")
     return {name: texts[key(name)] for name in ids if key(name) in texts}
 
 
 def _search(source: Source, stream: IO[bytes], ids: set[str]) -> dict[str, str]:
-    """Look ids up in a file too large to hold. It must be UTF-8."""
+    """Look up ids in a UTF-8 file that is too large to load."""
     missing = {name.encode() for name in ids}
     texts = {}
     if isinstance(stream, io.BufferedReader):  # Not compressed, so seeking is cheap.
@@ -57,7 +57,7 @@ def _search(source: Source, stream: IO[bytes], ids: set[str]) -> dict[str, str]:
 
 
 def _bisect(stream: IO[bytes], wanted: bytes) -> bytes | None:
-    """The text of `wanted`, if the file is in the order of its ids. Shorter numbers come first."""
+    """Return the text of an id by binary search, which works if the file is sorted by id."""
     low, high = 0, stream.seek(0, io.SEEK_END)
     while low < high:
         stream.seek(middle := (low + high) // 2)

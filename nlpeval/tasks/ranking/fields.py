@@ -1,76 +1,53 @@
-"""The roles of the fields in qrels and runs, and what a sample of a field's values shows."""
+"""The fields of qrels and runs, and their usual column names."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from itertools import pairwise
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
 
-from nlpeval.formats.columns import Role
-from nlpeval.formats.table import Table, as_number, key
+from nlpeval.inputs import kinds
+from nlpeval.inputs.cells import as_number
+from nlpeval.inputs.roles import Role
 
-QUERY = Role("query", "qid query_?id q_id query topic")
-DOCUMENT = Role("document", "pid doc_?id docno corpus_id passage_id document doc")
-GRADE = Role("grade", "grade relevance rel label score")
+_HIGHEST_USUAL_GRADE = 4
+
+
+def are_ids(cells: Sequence[Any]) -> bool:
+    """Return whether the cells could be ids: not a constant, a counter or fractions."""
+    values = set(map(str, cells))
+    is_counter = values - {"0"} == set(map(str, range(1, len(values - {"0"}) + 1)))
+    are_fractions = all("." in value and as_number(value) is not None for value in values)
+    return len(values) > 1 and not is_counter and not are_fractions
+
+
+def _have_repeats(cells: Sequence[Any]) -> bool:
+    return 1 < len(set(map(str, cells))) < len(cells)
+
+
+def _are_grades(cells: Sequence[Any]) -> bool:
+    numbers = set(map(as_number, cells))
+    return any(numbers) and numbers <= set(range(-1, _HIGHEST_USUAL_GRADE + 1))
+
+
+_ID = replace(kinds.ANY, fits=lambda cell: isinstance(cell, str))
+
+QUERY = Role("query", "qid query_?id q_id query topic", replace(_ID, is_likely=_have_repeats))
+# In PyTerrier's tables, `docno` is the id and `docid` is a position in the index.
+DOCUMENT = Role(
+    "document",
+    "docno pid doc_?id corpus_id passage_id document doc",
+    replace(_ID, is_likely=are_ids),
+)
+GRADE = Role(
+    "grade", "grade relevance rel label score", replace(kinds.NUMBER, is_likely=_are_grades)
+)
 SCORE = Role("score", "score")
-RANK = Role("rank", "rank")
+RANK = Role("rank", "rank distance")
 QRELS_ROLES = (QUERY, DOCUMENT, GRADE)
 RUN_ROLES = (QUERY, DOCUMENT, SCORE, RANK)
 
-QRELS_ADVICE = "Use “query 0 document grade” on every line, and give the qrels before the runs."
-RUN_ADVICE = (
-    "Use “query Q0 document rank score tag”, or “query document” and then a rank, a score or both."
-)
-TREC_FIELDS = 6  # The last is a tag, which may have spaces in it or be missing.
+TREC_RUN_FIELDS = 6  # The last is a tag, which may contain spaces or be missing.
 
 
 def field(number: int) -> str:
-    """The name of a column that has no header."""
+    """Return the name of a column in a file with no header."""
     return f"field {number}"
-
-
-def all_named(table: Table, role: Role) -> list[str]:
-    """The columns with any of the role's usual names, the likeliest first."""
-    names = list(table.columns)
-    patterns = (Role(role.name, pattern) for pattern in role.usual.split())
-    return [column for pattern in patterns for column in pattern.among(names)]
-
-
-def free_columns(table: Table, roles: Iterable[Role]) -> list[str]:
-    """The columns of single values that none of these roles has."""
-    others = table.others(column for role in roles for column in table.find_all(role))
-    return [name for name, cells in others.items() if all(isinstance(c, str) for c in cells)]
-
-
-def ids_in(table: Table, column: str) -> list[str]:
-    return [key(cell) if isinstance(cell, str) else "" for cell in table.columns[column]]
-
-
-def varies(table: Table, column: str) -> bool:
-    return len(set(table.columns[column])) > 1
-
-
-def holds_numbers(table: Table, column: str) -> bool:
-    """Mostly: a stray cell is then an error that names its line."""
-    cells = table.columns[column][:100]
-    return 2 * sum(as_number(cell) is not None for cell in cells) > len(cells)
-
-
-class Numbers:
-    """A field's numbers for each query, in the order of the file."""
-
-    def __init__(self, table: Table, column: str) -> None:
-        by_query: dict[str, list[float]] = defaultdict(list)
-        for query, cell in zip(table.texts(table.require(QUERY)), table.texts(column), strict=True):
-            if (number := as_number(cell)) is not None:
-                by_query[query].append(number)
-        self._lists: Sequence[Sequence[float]] = list(by_query.values())
-        every = [number for numbers in self._lists for number in numbers]
-        steps = [after - before for numbers in self._lists for before, after in pairwise(numbers)]
-        self.are_whole = all(number.is_integer() and number >= 0 for number in every)
-        self.reach_first_rank = min(every, default=0) <= 1
-        self.rise = bool(steps) and min(steps) > 0
-        self.fall = bool(steps) and min(steps) < 0 and max(steps) <= 0
-        self.have_gaps_or_ties = any(abs(step) != 1 for step in steps)
-
-    @property
-    def could_be_ranks(self) -> bool:
-        return self.are_whole and all(len(set(each)) == len(each) for each in self._lists)

@@ -1,4 +1,4 @@
-"""A run set against its judgements. Only what the measures need is kept, so one run fits."""
+"""Matching a run with the qrels. To save memory, only what the measures need is kept."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -8,16 +8,18 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from nlpeval.core.arrays import Floats, Ints
-from nlpeval.core.notices import ChooseColumn, InputError, Notice, about, warning_about
+from nlpeval.core.notices import Alternative, ChooseColumn, InputError, Notice, about, warning_about
+from nlpeval.core.questions import question
 from nlpeval.core.reading import FileReading
 from nlpeval.core.wording import counted, listed
-from nlpeval.formats.columns import Role
+from nlpeval.inputs.roles import Role
 from nlpeval.tasks.ranking.fields import DOCUMENT, QUERY
 from nlpeval.tasks.ranking.measures import Judged
 from nlpeval.tasks.ranking.trec import Qrels, Ranking, Run
 
 SHOWN = 10
-_ALMOST_NONE = 0.02  # Of the queries.
+_ALMOST_NONE = 0.02  # The share of queries with a judged result.
+_ENOUGH_RESULTS = 20  # With fewer, a weak system may well find no judged document.
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,7 @@ class JudgedRun:
     queries: Sequence[QueryResults]  # For every judged query, whether the run has it or not.
     notices: Sequence[Notice]
     reading: FileReading
+    reversal: Alternative | None  # As in `Run`.
 
 
 def judge_run(name: str, run: Run, qrels: Qrels) -> JudgedRun:
@@ -55,11 +58,11 @@ def judge_run(name: str, run: Run, qrels: Qrels) -> JudgedRun:
         _judge(query, run.rankings.get(query), grades) for query, grades in qrels.grades.items()
     ]
     notices = [*_coverage_notices(name, run, qrels), *_document_notices(name, run, qrels, queries)]
-    return JudgedRun(queries, [*run.notices, *notices], _reading(run, queries))
+    return JudgedRun(queries, [*run.notices, *notices], _reading(run, queries), run.reversal)
 
 
 def _choosing(run: Run, role: Role) -> ChooseColumn | None:
-    """The remedy of another column, where one is to spare."""
+    """Return the remedy of choosing another column, if the run has an unused one."""
     reading = run.reading
     has_spare = len(reading.columns) > len(reading.filled_roles)
     return ChooseColumn(role.name, reading.columns, reading.system) if has_spare else None
@@ -78,12 +81,17 @@ def _coverage_notices(name: str, run: Run, qrels: Qrels) -> Iterator[Notice]:
     extra = [query for query in run.rankings if query not in qrels.grades]
     if missing := [query for query in qrels.grades if query not in run.rankings]:
         evidence = f"it covers {total - len(missing):,} of {total:,}, not {listed(missing, 3)}"
-        hint = " Are these the qrels of a larger set?" if 2 * len(missing) > total else ""
-        if hint and 2 * len(extra) > len(run.rankings):
+        lacks_most = 2 * len(missing) > total
+        if lacks_most and 2 * len(extra) > len(run.rankings):
+            statement = (
+                "most of its queries differ from the qrels'. Are both for the same test set?"
+            )
             evidence += f"; it has {listed(extra, 3)} instead"
-            hint = " Check that both files are for the same set."
-        statement = f"judged queries that it lacks score 0.{hint}"
-        yield warning_about(name, "missing-queries", statement, evidence=evidence)
+            yield question(name, "missing-queries", statement, evidence=evidence)
+        else:
+            hint = " Are these the qrels of a larger set?" if lacks_most else ""
+            statement = f"judged queries that are missing from the run score 0.{hint}"
+            yield warning_about(name, "missing-queries", statement, evidence=evidence)
     if extra:
         statement = "queries without judgements were left out."
         yield about(name, "unjudged-queries", statement, evidence=counted(len(extra), "query"))
@@ -96,18 +104,21 @@ def _document_notices(
     unmet = [query for query, each in answered.items() if not each.judged.results]
     if (met := len(answered) - len(unmet)) <= _ALMOST_NONE * len(answered):
         query = unmet[0]
-        yield warning_about(
-            name,
-            "unknown-documents",
-            "it shares next to no document with the qrels. Check that both use the same ids, of "
-            "the same collection.",
-            _choosing(run, DOCUMENT),
-            evidence=(
-                f"{met:,} of {counted(len(answered), 'query')} with a judged result; query {query} "
-                f"has {listed(answered[query].top[:2])}, and the qrels "
-                f"{listed(list(qrels.grades[query])[:2])}"
-            ),
+        statement = (
+            "almost none of its documents is in the qrels. Check that both files use the same "
+            "document ids, from the same collection."
         )
+        found, judged = answered[query].top[:2], list(qrels.grades[query])[:2]
+        evidence = (
+            f"{met:,} of {counted(len(answered), 'query')} with a judged result; query {query} has "
+            f"{listed(found)}, and the qrels {listed(judged)}"
+        )
+        remedy = _choosing(run, DOCUMENT)
+        if sum(each.judged.returned for each in queries) < _ENOUGH_RESULTS:
+            yield warning_about(name, "unknown-documents", statement, remedy, evidence=evidence)
+        else:
+            answers = [Alternative("Use another column as the document", remedy)] if remedy else []
+            yield question(name, "unknown-documents", statement, *answers, evidence=evidence)
 
 
 def _judge(query: str, ranking: Ranking | None, grades: Mapping[str, int]) -> QueryResults:

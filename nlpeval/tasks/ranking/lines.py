@@ -1,71 +1,94 @@
-"""Qrels and runs as plain lines, of which there can be millions."""
+"""TREC's and MS MARCO's files: millions of lines of fields, separated by whitespace."""
 
 import codecs
-import re
-from collections.abc import Callable, Iterator, Sequence
-from itertools import islice
+from collections.abc import Mapping, Sequence
 
-from nlpeval.formats.decode import decode
-from nlpeval.formats.delimited import HEADER_SEARCH
-from nlpeval.formats.jsontext import looks_like_json
-from nlpeval.inputs.files.source import Source
-from nlpeval.tasks.ranking.fields import DOCUMENT, QUERY
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv
 
-Row = tuple[int, list[str]]  # A line's number, and its fields.
-IsHeader = Callable[[Sequence[str], Sequence[str]], bool]  # Of the first two rows.
-
-_MAX_FIELDS = 100
-_PARTS, _PART_BYTES = 16, 2**12
-
-
-def sample_text(source: Source, raw: bytes) -> str:
-    """Whole lines from all over the file, since its first queries may have no judgements."""
-    if len(raw) <= _PARTS * _PART_BYTES:
-        return decode(source, raw).content
-    start = raw[:_PART_BYTES]
-    if b"\n" not in start or b"\0" in start:  # Lines end in CR, or it is UTF-16.
-        raw = decode(source, raw).content.encode()
-    step = len(raw) // _PARTS
-    parts = [raw[place * step : place * step + _PART_BYTES] for place in range(_PARTS)]
-    whole_starts = [parts[0], *(part.partition(b"\n")[2] for part in parts[1:])]
-    lines = b"\n".join(part.rpartition(b"\n")[0] for part in whole_starts)
-    return lines.replace(codecs.BOM_UTF8, b"").decode(errors="replace")
+from nlpeval.core.wording import counted, distinct
+from nlpeval.inputs.cells import as_number
+from nlpeval.inputs.files.decode import DecodedText
+from nlpeval.inputs.files.source import MAX_COLUMNS, check_shape
+from nlpeval.inputs.table import Table
+from nlpeval.tasks.ranking.fields import DOCUMENT, QUERY, TREC_RUN_FIELDS, field
 
 
-def is_table(raw: bytes) -> bool:
-    """Whatever the file's name: JSON, or a header with commas or with a title above it."""
-    start = raw[:_PART_BYTES].decode("utf-8-sig", errors="replace")
-    for place, (_, line) in enumerate(islice(_numbered_lines(start), HEADER_SEARCH)):
-        names = re.split(r"[,;|\t]", line)
-        if QUERY.among(names) and DOCUMENT.among(names):
-            return place > 0 or "\t" not in line
-    return looks_like_json(start)
+def table_from_lines(text: DecodedText) -> Table:
+    """Return a row for each line that is not blank or a comment. The cells stay in Arrow arrays."""
+    lines = pc.split_pattern(pa.array([text.content]), "\n").flatten()
+    is_data = pc.invert(pc.match_substring_regex(lines, r"^\s*(#|```|$)"))
+    lines, numbers = lines.filter(is_data), np.flatnonzero(is_data) + 1
+    if not len(lines):
+        raise text.source.error("it has no rows. Check that this is the right file.")
+    has_header = _starts_with_header(lines[:2].to_pylist())
+    if has_header and "\t" in lines[0].as_py():  # Then a field may be blank, or contain spaces.
+        rows = pc.split_pattern(lines, "\t", max_splits=MAX_COLUMNS)
+    else:
+        rows = pc.utf8_split_whitespace(pc.utf8_trim_whitespace(lines), max_splits=MAX_COLUMNS)
+    first = [name.strip().strip('"') for name in rows[0].as_py()]
+    check_shape(text.source.name, 1, len(first))
+    names = [name if has_header and name else field(n) for n, name in enumerate(first, 1)]
+    names = distinct(names if has_header else names[:TREC_RUN_FIELDS])
+    widths = pc.list_value_length(rows).to_numpy()
+    has_tag = names[-1] in ("tag", field(TREC_RUN_FIELDS))
+    if len(wrong := np.flatnonzero(widths < len(names) - 1 if has_tag else widths != len(names))):
+        problem = f"it has {counted(widths[wrong[0]], 'field')}, but the first has {len(names)}."
+        raise text.source.error(f"{problem} Give every line the same fields.", numbers[wrong[0]])
+    rows = pc.list_slice(rows[int(has_header) :], 0, len(names), return_fixed_size_list=True)
+    return Table(
+        text.source.name,
+        {name: _cells(pc.list_element(rows, place)) for place, name in enumerate(names)},
+        numbers[int(has_header) :].tolist(),
+        format=f"lines of {len(names)} fields",
+        has_header=has_header,
+        notices=text.notices,
+    )
 
 
-def split_lines(text: str, is_header: IsHeader) -> tuple[list[str] | None, Iterator[Row]]:
-    """The header, if there is one, and the rows."""
-    lines = _numbered_lines(text)
-    (_, first), (_, second) = next(lines, (0, "")), next(lines, (0, ""))
-    # Under a header, tabs keep a blank field in its place.
-    separator = "\t" if "\t" in first else None
-    header = _fields(first, separator)
-    lines = _numbered_lines(text)
-    if not is_header(header, _fields(second, separator)):
-        return None, ((number, _fields(line, None)) for number, line in lines)
-    next(lines)
-    return header, ((number, _fields(line, separator)) for number, line in lines)
+def _starts_with_header(lines: Sequence[str]) -> bool:
+    """Return whether the first line names the ids, or lacks the numbers that the second has."""
+    first, second = lines[0].split(), lines[-1].split()
+    if QUERY.among(first) and DOCUMENT.among(first):
+        return True
+    has_number = [any(as_number(cell) is not None for cell in row) for row in (first, second)]
+    return len(first) > 2 and has_number == [False, True]
 
 
-def _numbered_lines(text: str) -> Iterator[tuple[int, str]]:
-    """The lines that are not blank or comments, without a second copy of the text."""
-    number, start = 1, 0
-    for match in re.finditer(r"(?m)^[^\S\n]*+(?!#|```)\S.*", text):
-        number, start = number + text.count("\n", start, match.start()), match.start()
-        yield number, match[0]
+def _cells(fields: pa.Array) -> Sequence[str]:
+    fields = pc.utf8_trim_whitespace(fields.fill_null(""))
+    if pc.any(pc.starts_with(fields, '"')).as_py():
+        fields = pc.replace_substring_regex(fields, r'^"(.*)"$', r"\1")
+    return pd.arrays.ArrowExtensionArray(fields)  # type: ignore[return-value]
 
 
-def _fields(line: str, separator: str | None) -> list[str]:
-    fields = line.split(separator, _MAX_FIELDS)
-    if separator is None and '"' not in line:
-        return fields
-    return [re.sub(r'^"(.*)"$', r"\1", field.strip()) for field in fields]
+def read_regular_lines(
+    data: bytes, names: Sequence[str], types: Mapping[str, pa.DataType]
+) -> pa.Table | None:
+    """Return the columns in `types`, several times faster than `table_from_lines` can.
+
+    The result is `None` unless the data is UTF-8 with one kind of separator, the same number of
+    fields on each line, and no comments or quotes.
+    """
+    separator, other = ("\t", b" ") if b"\t" in data else (" ", b"\t")
+    # Searching for one byte is many times faster than for several, so that is done first.
+    irregular = (other, b'"', b"\n#", codecs.BOM_UTF8)
+    if data.startswith(b"#") or any(mark[-1:] in data and mark in data for mark in irregular):
+        return None
+    try:
+        return csv.read_csv(
+            pa.BufferReader(data),
+            csv.ReadOptions(column_names=names, block_size=2**22),
+            csv.ParseOptions(delimiter=separator, quote_char=False),
+            csv.ConvertOptions(
+                column_types=types,
+                include_columns=types,
+                null_values=[""],
+                strings_can_be_null=True,
+            ),
+        )
+    except pa.ArrowException:
+        return None

@@ -1,13 +1,13 @@
-"""What to know about a run's scores. None of it changes them."""
+"""Notices and questions about a run's scores."""
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from statistics import fmean
 
-from nlpeval.core.notices import ChooseColumn, Notice, about, warning_about
+from nlpeval.core.notices import Notice, about, warning_about
+from nlpeval.core.questions import question
 from nlpeval.core.wording import counted
-from nlpeval.tasks.ranking.fields import RANK, SCORE
 from nlpeval.tasks.ranking.judging import SHOWN, JudgedRun
 from nlpeval.tasks.ranking.measures import Judged, RankingMeasure, parse_measure
 from nlpeval.tasks.ranking.trec import Qrels
@@ -35,34 +35,29 @@ def tie_notices(name: str, run: JudgedRun, measure: RankingMeasure, level: int) 
         yield about(
             name,
             "float32-ties",
-            "some scores differ only in float64, as compared here. pytrec_eval and trec_eval 9 "
-            "would tie them.",
+            "some scores differ only in float64, which is used here. pytrec_eval and trec_eval 9 "
+            "use float32, and would treat them as ties.",
         )
 
 
 def backwards_notices(name: str, run: JudgedRun) -> Iterator[Notice]:
-    """Even a weak system does no worse than its own results from last to first."""
-    if any(notice.code == "score-rises-with-rank" for notice in run.notices):
-        return
+    """Ask if the run scores far better in reverse order, which even a weak system does not."""
+    if any(notice.choices for notice in run.notices):
+        return  # Its order or its ids are in question already.
     title, score = parse_measure("ndcg@10")
     pairs = [(score(query.judged), score(_reversed(query.judged))) for query in run.queries]
     forwards, backwards = map(fmean, zip(*pairs, strict=True))
     signs = [1 if back > forth else -1 for forth, back in pairs if back != forth]
     if backwards <= _FAR_BETTER * forwards or sum(signs) < _BEYOND_CHANCE * math.sqrt(len(signs)):
         return
-    reading = run.reading
-    advice, remedy = "Negate any ranks or distances, and list the best result first.", None
-    if reading.columns:
-        advice = "Choose its number as the rank if the lowest is best, or else as the score."
-        role = RANK if SCORE.name in reading.filled_roles else SCORE
-        remedy = ChooseColumn(role.name, reading.columns, reading.system)
-    yield warning_about(
-        name,
-        "backwards-run",
-        f"the results score far better in reverse, so they were probably read backwards. {advice}",
-        remedy,
-        evidence=f"{title} {backwards:.4f} against {forwards:.4f}",
+    statement = (
+        "the results score far better in reverse order, as when scores are really distances."
     )
+    evidence = f"{title} {backwards:.4f} against {forwards:.4f}"
+    if run.reversal:
+        yield question(name, "backwards-run", statement, run.reversal, evidence=evidence)
+    else:
+        yield warning_about(name, "backwards-run", statement, evidence=evidence)
 
 
 def _reversed(query: Judged) -> Judged:
@@ -85,7 +80,7 @@ def unjudged_notices(name: str, run: JudgedRun) -> Iterator[Notice]:
 def self_retrieval_notices(
     name: str, run: JudgedRun, qrels: Qrels, measures: Sequence[RankingMeasure], level: int
 ) -> Iterator[Notice]:
-    """In sets such as ArguAna, the queries are documents of the collection too."""
+    """Report queries that retrieve themselves, as in ArguAna, whose queries are documents too."""
     own_ranks = {
         query: results.own_rank
         for (query, grades), results in zip(qrels.grades.items(), run.queries, strict=True)

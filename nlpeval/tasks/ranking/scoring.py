@@ -1,4 +1,4 @@
-"""Runs scored. Every judged query counts, whether the run has it or not."""
+"""Scoring runs. Every judged query counts, whether the run has it or not."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -14,9 +14,9 @@ from nlpeval.core.options import COLUMNS, ColumnChoices, several
 from nlpeval.core.reading import FileReading
 from nlpeval.core.request import Cache, Request
 from nlpeval.core.wording import counted, listed, quoted
-from nlpeval.formats.columns import plain_name
-from nlpeval.formats.load import as_source
+from nlpeval.inputs.cells import plain_name
 from nlpeval.inputs.files.source import Source
+from nlpeval.inputs.load import as_source
 from nlpeval.tasks.features import counts, lengths, question_words
 from nlpeval.tasks.ranking.arguments import (
     COLLECTION,
@@ -122,13 +122,13 @@ def _read_run(qrels: Qrels, request: Request) -> JudgedRun:
 def _check_used(
     chosen: ColumnChoices, readings: Sequence[FileReading], system: str | None = None
 ) -> None:
-    """Each file takes the chosen columns that it has, so one that no file has is a slip."""
+    """Raise an error for a chosen column that none of the files has."""
     for role, names in chosen.items():
         searched = [reading for reading in readings if role in reading.roles]
         used = {plain_name(column) for reading in searched for column in reading.roles[role]}
         if unused := [name for name in several(names) if name and plain_name(name) not in used]:
             columns = tuple(dict.fromkeys(name for each in searched for name in each.columns))
-            problem = f"There is no column {quoted(unused[0])} to be the {role}."
+            problem = f"There is no column {quoted(unused[0])} to use as the {role}."
             if not columns:
                 raise InputError(f"{problem} These files have no columns to choose; leave it out.")
             advice = f"Choose among {listed(columns, 12)}."

@@ -1,7 +1,7 @@
 """The entry for the registry."""
 
 from nlpeval.core.task import Sample
-from nlpeval.formats.columns import role_names
+from nlpeval.inputs.roles import role_names
 from nlpeval.tasks.clusters import CONVERSATIONS
 from nlpeval.tasks.pages import MS_MARCO
 from nlpeval.tasks.ranking import sections

@@ -1,46 +1,49 @@
-"""Qrels and runs, in TREC's and MS MARCO's layouts. A run can have millions of lines."""
+"""Reading qrels and runs. A run can have millions of results, so it is held in Arrow arrays."""
 
-import codecs
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
-from itertools import islice, pairwise
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from pyarrow import csv
 
 from nlpeval.core.arrays import Floats, Ints
 from nlpeval.core.files import Data
-from nlpeval.core.notices import InputError, Notice, about, warning_about
+from nlpeval.core.notices import Alternative, InputError, Notice
 from nlpeval.core.options import ColumnChoices
 from nlpeval.core.parallel import in_threads
 from nlpeval.core.reading import FileReading
-from nlpeval.core.wording import listed, quoted
-from nlpeval.formats.table import as_number
-from nlpeval.tasks.ranking.entries import (
-    Entries,
-    Entry,
-    LineEntries,
-    NestedEntries,
-    Wanted,
-    open_entries,
+from nlpeval.core.wording import listed, plural, quoted
+from nlpeval.inputs.files.source import Source
+from nlpeval.inputs.kinds import NUMBER
+from nlpeval.inputs.load import as_source
+from nlpeval.inputs.roles import Role, reading_of
+from nlpeval.inputs.table import Table
+from nlpeval.tasks.ranking.fields import DOCUMENT, GRADE, QRELS_ROLES, QUERY, RANK, RUN_ROLES, SCORE
+from nlpeval.tasks.ranking.layout import (
+    Grades,
+    assign_qrels_roles,
+    assign_run_roles,
+    is_order_chosen,
+    order_role,
+    ordering_by,
 )
-from nlpeval.tasks.ranking.fields import QRELS_ADVICE, QRELS_ROLES, RUN_ADVICE, RUN_ROLES
-from nlpeval.tasks.ranking.qrels_layout import with_qrels_roles
-from nlpeval.tasks.ranking.run_layout import Grades, with_run_roles
+from nlpeval.tasks.ranking.lines import read_regular_lines
+from nlpeval.tasks.ranking.loading import is_table, load_rows
 
-_MAX_RANK = 10**9
-_QUERIES_AT_ONCE = 200
-_TYPES = {"query": pa.string(), "document": pa.string(), "rank": pa.int32(), "score": pa.float64()}
+_LARGEST_NUMBER = 10**9  # For a grade or a rank.
+_SAMPLE_ROWS = 20_000  # Roles are assigned from the first rows,
+_SAMPLE_BYTES = 2**16  # or from the start of a large file of plain lines.
+_QUERIES_PER_THREAD = 200
 
 
 @dataclass(frozen=True, eq=False)
 class Qrels:
     grades: Grades
-    notices: list[Notice]
+    notices: Sequence[Notice]
     reading: FileReading
 
 
@@ -49,212 +52,180 @@ class Ranking:
     """One query's results, best first."""
 
     documents: pa.StringArray
-    ranks: Ints | None  # Only where the file gives the ranks; they may have gaps.
+    ranks: Ints | None  # Only if the file gives ranks and no scores. They may have gaps.
     scores: Floats | None
 
 
 @dataclass(frozen=True)
 class Run:
     rankings: Mapping[str, Ranking]
-    notices: list[Notice]
+    notices: Sequence[Notice]
     reading: FileReading
+    reversal: Alternative | None  # The setting that reverses it, unless the user chose the order.
 
 
 def read_qrels(data: Data, chosen: ColumnChoices | None = None) -> Qrels:
-    wanted = Wanted(
-        roles=QRELS_ROLES, chosen=chosen or {}, assign_roles=with_qrels_roles, advice=QRELS_ADVICE
-    )
-    entries, _ = open_entries(data, wanted)
+    """Read the grade of each judged document, by query."""
+    table = load_rows(_rereadable(data), QRELS_ROLES, chosen or {})
+    table = replace(table, roles=(sample := assign_qrels_roles(_head(table))).roles)
+    numbers = _whole_numbers(table, GRADE) if table.roles.get(GRADE.name) else np.ones(len(table))
+    queries, documents = (_ids(table, role).to_pylist() for role in (QUERY, DOCUMENT))
     grades: dict[str, dict[str, int]] = {}
-    for line, entry in entries:
-        query, document = entry["query"], entry["document"]
-        grade = as_number(entry.get("grade", "1"))
-        if grade is None or not grade.is_integer() or abs(grade) > _MAX_RANK:
-            problem = f"the grade {quoted(entry['grade'])} is not a whole number. Mend it."
-            raise entries.error(problem, line)
+    for query, document, grade in zip(queries, documents, numbers.tolist(), strict=True):
         if document in grades.setdefault(query, {}):
-            raise _repeated(entries, query, "document", [document])
+            raise _repeat_error(table, query, DOCUMENT)
         grades[query][document] = int(grade)
-    if not grades:
-        raise entries.error("it holds no judgements. Check that this is the right file.")
-    notices = list(entries.notices)
-    listed_queries = entries.by_query if isinstance(entries, NestedEntries) else ()
-    if empty := [query for query in listed_queries if query not in grades]:
-        message = f"Queries without any judgement were left out: {listed(empty)}."
-        notices.append(Notice("empty-judgements", message))
-    return Qrels(grades, notices, entries.reading(sum(map(len, grades.values()))))
+    reading = replace(reading_of(sample, QRELS_ROLES), rows=len(table))
+    # The position of each field is fixed in TREC's qrels, so there is no column to choose.
+    return Qrels(
+        grades, sample.notices, reading if table.has_header else replace(reading, columns=())
+    )
 
 
 def read_run(
     data: Data, name: str, chosen: ColumnChoices | None = None, qrels: Qrels | None = None
 ) -> Run:
-    """The qrels tell which of its columns hold the ids."""
-    wanted = Wanted(
-        system=name,
-        roles=RUN_ROLES,
-        chosen=chosen or {},
-        assign_roles=partial(with_run_roles, grades=qrels.grades if qrels else {}),
-        advice=RUN_ADVICE,
-    )
-    entries, table = _parse(data, wanted)
-    by_score = "score" in table.column_names
-    from_zero = not by_score and pc.min(table["rank"]).as_py() == 0
-    rankings, rising = {}, 0
-    by_query = dict(_by_query(table))
-    _refuse_repeated_documents(entries, by_query)
-    for query, results in by_query.items():
-        documents, ranks = results["document"], results["rank"].to_numpy()
-        if by_score:
-            scores = results["score"].to_numpy()
-            if scores[0] != scores[-1] and (ranks[1:] < ranks[:-1]).all():
-                rising += 1
-            rankings[query] = Ranking(documents, ranks=None, scores=scores)
-        elif not np.diff(ranks).all():
-            raise _repeated(entries, query, "rank", ranks.tolist())
-        else:
-            rankings[query] = Ranking(
-                documents, ranks=ranks + 1 if from_zero else ranks, scores=None
-            )
-    notices = list(entries.notices)
-    if from_zero:
-        notices.append(about(entries.name, "ranks-from-zero", "rank 0 was read as the first."))
-    if 2 * rising > len(rankings):
-        message = (
-            "the score rises with the rank. Results are ordered by falling score, as in trec_eval, "
-            "so they were read backwards. If the scores are ranks or distances, negate them, or "
-            "give the run as “query document rank”."
-        )
-        notices.append(warning_about(entries.name, "score-rises-with-rank", message))
-    return Run(rankings, notices, entries.reading(len(table)))
-
-
-def _refuse_repeated_documents(entries: Entries, by_query: Mapping[str, pa.RecordBatch]) -> None:
-    def check(queries: Sequence[str]) -> None:
-        for query in queries:
-            documents = by_query[query]["document"]
-            if len(documents.unique()) < len(documents):
-                raise _repeated(entries, query, "document", documents.to_pylist())
-
-    queries = list(by_query)
-    starts = range(0, len(queries), _QUERIES_AT_ONCE)
-    in_threads(check, (queries[start : start + _QUERIES_AT_ONCE] for start in starts))
-
-
-def _parse(data: Data, wanted: Wanted) -> tuple[Entries, pa.Table]:
-    entries, raw = open_entries(data, wanted)
-    table = _parse_regular(entries, raw) if isinstance(entries, LineEntries) else None
-    del raw  # It may be hundreds of megabytes, and the other parser reads the file again.
-    return entries, _parse_entries(entries) if table is None else table
-
-
-def _by_query(table: pa.Table) -> Iterator[tuple[str, pa.RecordBatch]]:
-    """Each query's rows, best first. Scores tie as in trec_eval: by falling id, as text."""
-    order = [("rank", "ascending")]
-    if by_score := "score" in table.column_names:
-        order = [("score", "descending"), ("document", "descending")]
-    # A query's lines mostly follow each other, so it is looked up once for each stretch of them.
-    names = table["query"]
-    starts = np.flatnonzero(np.r_[True, pc.not_equal(names[1:], names[:-1]).to_numpy()])
-    codes = names.take(starts).combine_chunks().dictionary_encode()
-    lengths = np.diff(starts, append=len(table))
-    queries, places = codes.dictionary.to_pylist(), codes.indices.to_numpy()
-    table = table.drop_columns("query")
-    if (np.diff(places) < 0).any():
-        table = table.take(np.argsort(places.repeat(lengths), kind="stable"))
-    ends = np.r_[0, np.bincount(places, lengths).cumsum()].astype(int).tolist()
-    for query, (start, end) in zip(queries, pairwise(ends), strict=True):
-        [rows] = table.slice(start, end - start).combine_chunks().to_batches()
-        keys = -rows["score"].to_numpy() if by_score else rows["rank"].to_numpy()
-        in_order = (keys[:-1] < keys[1:]).all()
-        yield query, rows if in_order else rows.take(pc.sort_indices(rows, sort_keys=order))
-
-
-def _parse_regular(entries: LineEntries, raw: bytes) -> pa.Table | None:
-    """A run at pyarrow's speed, or `None` if anything about it is odd."""
-    if entries.layout.has_header or entries.has_distances or raw.startswith(b"#"):
-        return None
-    first = raw[:50_000].split(b"\n")[0]
-    separator, other = ("\t", b" ") if b"\t" in first else (" ", b"\t")
-    # A search for one byte is many times faster than for several, so it goes first.
-    oddities = (other, b'"', b"\n#", codecs.BOM_UTF8)
-    if any(odd[-1:] in raw and odd in raw for odd in oddities):
-        return None
-    roles = {column: role for role, column in entries.columns.items()}
-    names = [roles.get(column, column) for column in entries.layout.columns]
-    wanted = list(roles.values())
-    try:
-        table = csv.read_csv(
-            pa.BufferReader(raw),
-            csv.ReadOptions(column_names=names, block_size=2**22),
-            csv.ParseOptions(delimiter=separator, quote_char=False),
-            csv.ConvertOptions(column_types=_TYPES, include_columns=wanted, null_values=[]),
-        )
-    except pa.ArrowException:
-        return None
-    if "rank" not in wanted:
-        table = table.append_column("rank", pa.array(np.zeros(len(table), np.int32)))
-    return table if _is_sound(table) else None
-
-
-def _is_sound(table: pa.Table) -> bool:
-    if any(pc.min(pc.binary_length(table[ids])).as_py() == 0 for ids in ("query", "document")):
-        return False
-    if "score" in table.column_names:
-        return bool(pc.all(pc.is_finite(table["score"])).as_py())
-    return bool(pc.min(table["rank"]).as_py() >= 0 and pc.max(table["rank"]).as_py() < _MAX_RANK)
-
-
-def _parse_entries(entries: Entries) -> pa.Table:
-    """Any run, line by line, so that an error can say where it is."""
-    results = _results(entries)
-    batches = []
-    while batch := list(islice(results, 2**16)):
-        schema = pa.schema({name: _TYPES[name] for name in batch[0]})
-        batches.append(pa.RecordBatch.from_pylist(batch, schema))
-    if not batches:
-        raise entries.error("it holds no results. Check that this is the right file.")
-    return pa.Table.from_batches(batches)
-
-
-def _results(entries: Entries) -> Iterator[dict[str, str | float]]:
-    fields = None
-    for line, entry in entries:
-        result = _result(entries, line, entry)
-        if len(result) != (fields := fields or len(result)):
-            raise entries.error("only some results have a score. Give each one, or none.", line)
-        yield result
-
-
-def _result(entries: Entries, line: int | None, entry: Entry) -> dict[str, str | float]:
-    ids = {"query": entry["query"], "document": entry["document"]}
-    rank = _rank(entry)
-    if "score" in entry:
-        if (score := as_number(entry["score"])) is not None:
-            return {**ids, "rank": rank or 0, "score": score}
-        problem = f"the score {quoted(entry['score'])} is not a number"
-    elif entries.has_distances:
-        if (distance := as_number(entry["rank"])) is not None:
-            return {**ids, "rank": 0, "score": -distance}
-        problem = f"the rank {quoted(entry['rank'])} is not a number"
-    elif rank is not None:
-        return {**ids, "rank": rank}
+    """Read each query's ranking. The qrels help to find the columns that hold the ids."""
+    data, grades, table = _rereadable(data), qrels.grades if qrels else {}, None
+    load = partial(load_rows, roles=RUN_ROLES, chosen=chosen or {}, system=name)
+    if isinstance(data, Source) and (regular := _read_regular(data, load, grades)):
+        sample, results = regular
     else:
-        problem = f"the rank {quoted(entry['rank'])} is not a whole number from 0"
-    raise entries.error(f"{problem}. {RUN_ADVICE}", line)
+        table = load(data)
+        sample = assign_run_roles(_head(table), grades)
+        results = _results(replace(table, roles=sample.roles))
+    role, [column] = order_role(sample), sample.roles[order_role(sample).name]
+    if RANK.name in results.column_names and pc.min(results[RANK.name]).as_py() == 0:
+        results = results.set_column(2, RANK.name, pc.add(results[RANK.name], 1))
+        sample = sample.noting("ranks-from-zero", "rank 0 was read as the first rank.")
+    rankings = dict(_rankings(results))
+    if repeat := _first_repeat(rankings):
+        raise _repeat_error(replace(table or load(data), roles=sample.roles), *repeat)
+    reversal = ordering_by(sample, RANK if role is SCORE else SCORE, column)
+    reading = replace(reading_of(sample, RUN_ROLES), rows=len(results))
+    return Run(rankings, sample.notices, reading, None if is_order_chosen(sample) else reversal)
 
 
-def _rank(entry: Entry) -> int | None:
-    rank = as_number(entry.get("rank"))
-    return int(rank) if rank is not None and rank.is_integer() and 0 <= rank < _MAX_RANK else None
+def _rereadable(data: Data) -> Data:
+    return source.rereadable() if (source := as_source(data)) else data
 
 
-def _repeated(entries: Entries, query: str, what: str, values: Sequence[str | int]) -> InputError:
-    """The error for the commonest of a query's documents or ranks."""
+def _head(table: Table) -> Table:
+    """Return the first rows, with the cells in lists."""
+    columns = {name: list(cells[:_SAMPLE_ROWS]) for name, cells in table.columns.items()}
+    return replace(table, columns=columns, lines=table.lines[:_SAMPLE_ROWS])
+
+
+def _read_regular(
+    source: Source, load: Callable[[Data], Table], grades: Grades
+) -> tuple[Table, pa.Table] | None:
+    """Return a sample and all results, for a large and faultless file of regular lines."""
+    data = source.read()
+    start = data[:_SAMPLE_BYTES].rpartition(b"\n")[0]
+    if len(data) <= _SAMPLE_BYTES or not start or b"\0" in start or is_table(source, data):
+        return None
+    sample = assign_run_roles(_head(load(Source(source.name, start))), grades)
+    if sample.has_header or _has_distances(sample):
+        return None
+    role = order_role(sample)
+    roles = {sample.roles[each.name][0]: each.name for each in (QUERY, DOCUMENT, role)}
+    types = {QUERY.name: pa.string(), DOCUMENT.name: pa.string()}
+    types[role.name] = pa.float64() if role is SCORE else pa.uint32()
+    results = read_regular_lines(data, [roles.get(name, name) for name in sample.columns], types)
+    if results is None or any(column.null_count for column in results.columns):
+        return None
+    return (sample, results) if pc.all(pc.is_finite(results[role.name])).as_py() else None
+
+
+def _has_distances(run: Table) -> bool:
+    """Return whether the rank column only gives an order, and not the results' positions."""
+    columns = run.roles[RANK.name] if order_role(run) is RANK else ()
+    return any(is_order_chosen(run) or "distance" in column.lower() for column in columns)
+
+
+def _results(run: Table) -> pa.Table:
+    """Return the columns `query`, `document`, and `score` or `rank`."""
+    columns = {role.name: _ids(run, role) for role in (QUERY, DOCUMENT)}
+    if order_role(run) is SCORE:
+        return pa.table({**columns, SCORE.name: _numbers(run, SCORE)})
+    if _has_distances(run):
+        return pa.table({**columns, SCORE.name: -_numbers(run, RANK)})
+    return pa.table({**columns, RANK.name: _whole_numbers(run, RANK, least=0)})
+
+
+def _ids(table: Table, role: Role) -> pa.Array:
+    """Return a column of ids. Those of plain lines are compared exactly, as in trec_eval."""
+    cells = table.column(*table.roles[role.name])
+    ids = pa.array(table.keys(table.roles[role.name]) if isinstance(cells, Sequence) else cells)
+    if (row := pc.index(ids, "").as_py()) >= 0:
+        raise table.error(f"the {role.name} is blank. Fill it in, or remove the row.", row)
+    return ids
+
+
+def _numbers(table: Table, role: Role) -> Floats:
+    return np.array(NUMBER.convert(table, *table.roles[role.name]))
+
+
+def _whole_numbers(table: Table, role: Role, least: int = -_LARGEST_NUMBER) -> Ints:
+    numbers = _numbers(table, role)
+    if len(rows := np.flatnonzero(numbers != numbers.round().clip(least, _LARGEST_NUMBER))):
+        cell = table.column(*table.roles[role.name])[rows[0]]
+        problem = f"the {role.name} {quoted(cell)} is not a whole number"
+        raise table.error(f"{problem} from {least:,} to {_LARGEST_NUMBER:,}.", rows[0])
+    return numbers.astype(np.int64)
+
+
+def _rankings(results: pa.Table) -> Iterator[tuple[str, Ranking]]:
+    """Yield each query's ranking. As in trec_eval, tied scores go by falling id, as text."""
+    by_score = SCORE.name in results.column_names
+    order = [(SCORE.name, "descending"), (DOCUMENT.name, "descending")]
+    for query, rows in _by_query(results):
+        keys = -rows[SCORE.name].to_numpy() if by_score else rows[RANK.name].to_numpy()
+        if not (keys[:-1] < keys[1:]).all():
+            rows = rows.sort_by(order if by_score else RANK.name)
+        documents, numbers = rows[DOCUMENT.name], rows.columns[-1].to_numpy()
+        ranks, scores = (None, numbers) if by_score else (numbers, None)
+        yield query, Ranking(documents, ranks, scores)
+
+
+def _by_query(results: pa.Table) -> Iterator[tuple[str, pa.RecordBatch]]:
+    # A query's rows mostly follow each other, so its id is looked up once for each block of rows.
+    ids = results[QUERY.name]
+    starts = np.flatnonzero(np.r_[True, pc.not_equal(ids[1:], ids[:-1]).to_numpy()])
+    codes = ids.take(starts).combine_chunks().dictionary_encode()
+    lengths, places = np.diff(starts, append=len(results)), codes.indices.to_numpy()
+    results = results.drop_columns(QUERY.name)
+    if (np.diff(places) < 0).any():
+        results = results.take(np.argsort(places.repeat(lengths), kind="stable"))
+    ends = np.r_[0, np.bincount(places, lengths).cumsum()].astype(int).tolist()
+    for query, (start, end) in zip(codes.dictionary.to_pylist(), pairwise(ends), strict=True):
+        yield query, results.slice(start, end - start).combine_chunks().to_batches()[0]
+
+
+def _first_repeat(rankings: Mapping[str, Ranking]) -> tuple[str, Role] | None:
+    """Return the first query that has a document or a rank twice, and which of the two."""
+
+    def search(queries: Sequence[str]) -> tuple[str, Role] | None:
+        for query in queries:
+            ranking = rankings[query]
+            if len(ranking.documents.unique()) < len(ranking.documents):
+                return query, DOCUMENT
+            if ranking.ranks is not None and not np.diff(ranking.ranks).all():
+                return query, RANK
+        return None
+
+    queries = list(rankings)
+    starts = range(0, len(queries), _QUERIES_PER_THREAD)
+    batches = (queries[start : start + _QUERIES_PER_THREAD] for start in starts)
+    return next(filter(None, in_threads(search, batches)), None)
+
+
+def _repeat_error(table: Table, query: str, role: Role) -> InputError:
+    """Return the error for a query's repeated document or rank, with the lines that have it."""
+    rows = np.flatnonzero(pc.equal(_ids(table, QUERY), query)).tolist()
+    column = _ids(table, role) if role is DOCUMENT else pa.array(_whole_numbers(table, role))
+    values = column.take(rows).to_pylist()
     [(value, _)] = Counter(values).most_common(1)
-    lines = [
-        line
-        for line, entry in entries
-        if entry["query"] == query and value == (_rank(entry) if what == "rank" else entry[what])
-    ]
-    where = "" if None in lines else f", on lines {listed(lines)}"
-    return entries.error(f"query {query} has the {what} {value} twice{where}. Keep one.")
+    lines = [table.lines[row] for row, each in zip(rows, values, strict=True) if each == value]
+    place = f"{plural(table.line_word)} {listed(lines)}"
+    return table.error(f"query {query} has the {role.name} {value} twice, on {place}. Keep one.")

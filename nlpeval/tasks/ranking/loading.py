@@ -1,0 +1,81 @@
+"""Qrels and runs of any layout as a table, with no roles yet."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from nlpeval.core.files import Data
+from nlpeval.core.options import ColumnChoices, several
+from nlpeval.inputs.cells import plain_name
+from nlpeval.inputs.files.decode import DecodedText, decode
+from nlpeval.inputs.files.header import HEADER_SEARCH
+from nlpeval.inputs.files.jsontext import looks_like_json, read_json
+from nlpeval.inputs.files.source import MAX_ROWS, Source
+from nlpeval.inputs.load import TABLE_SUFFIXES, as_source, load_table
+from nlpeval.inputs.roles import Role
+from nlpeval.inputs.table import VALUE, Table
+from nlpeval.tasks.ranking.fields import DOCUMENT, GRADE, QUERY, SCORE, field
+from nlpeval.tasks.ranking.lines import table_from_lines
+from nlpeval.tasks.ranking.nested import table_from_nested
+
+_START_BYTES = 2**14
+
+
+def is_table(source: Source, data: bytes, roles: Sequence[Role] = (QUERY, DOCUMENT)) -> bool:
+    """Return whether a file is a table or JSON rather than plain lines, by its name or its start.
+
+    A tab-separated file with more rows than a table may have is read as lines, which have no limit.
+    """
+    start = data[:_START_BYTES].replace(b"\0", b"").decode("utf-8-sig", errors="ignore")
+    if source.suffix in TABLE_SUFFIXES - {".tsv"} or looks_like_json(start):
+        return True
+    rows = (re.split(r"[,;|\t]", line) for line in start.splitlines()[:HEADER_SEARCH])
+    has_header = any(all(role.among(row) for role in roles) for row in rows)
+    return has_header and data.count(b"\n") < MAX_ROWS
+
+
+def load_rows(
+    data: Data, roles: Sequence[Role], chosen: ColumnChoices, system: str | None = None
+) -> Table:
+    """Return a table with a row for each judgement, or for each result of a system's run."""
+    name, number = system or "qrels", SCORE if system else GRADE
+    chosen_names = {
+        plain_name(column) for columns in chosen.values() for column in several(columns)
+    }
+
+    def nested_json(text: DecodedText) -> Table | None:
+        values = list(read_json(text).values()) if re.match(r"\s*\{", text.content) else []
+        value = values[0] if len(values) == 1 else None
+        return table_from_nested(text.source.name, value, number, chosen_names)
+
+    if (source := as_source(data)) and not is_table(source, content := source.read()):
+        table = table_from_lines(decode(source, content))
+    elif (nested := table_from_nested(name, data, number, chosen_names)) is not None:
+        table = nested
+    else:
+        table = _with_field_names(
+            load_table(data, roles, chosen, name=name, adapters=[nested_json])
+        )
+    if not len(table):
+        raise table.error("it has no rows. Check that this is the right file.")
+    return replace(table, system=system, chosen=_choices_in(table, chosen))
+
+
+def _with_field_names(table: Table) -> Table:
+    """Name the columns of a table with no header as those of plain lines are named."""
+    if table.has_header:
+        return table
+    columns, rows = list(table.columns.values()), table.columns.get(VALUE, ())
+    if rows and all(isinstance(row, list) and len(row) == len(rows[0]) for row in rows):
+        columns = list(zip(*rows, strict=True))  # A list of tuples
+    return replace(table, columns={field(n): cells for n, cells in enumerate(columns, 1)})
+
+
+def _choices_in(table: Table, chosen: ColumnChoices) -> ColumnChoices:
+    """Return the choices that apply to this table, since one choice is given for all files."""
+    present = {"", *map(plain_name, [*table.columns, *table.paths(table.columns)])}
+    return {
+        role: names
+        for role, names in chosen.items()
+        if not present.isdisjoint(map(plain_name, several(names)))
+    }
