@@ -84,7 +84,11 @@ def test_a_file_of_version_1_opens_whole():
     result = nlpeval.load(VERSION_1)
     whole = result.under(View())
     assert [whole.score("accuracy", name).value for name in ("old", "new")] == [50, 75]
-    assert result.origin.request.options == {"seed": 7, "columns": {"label": ("truth",)}}
+    assert result.origin.request.options == {
+        "seed": 7,
+        "columns": {"label": ("truth",)},
+        "accept": ("all",),
+    }
     assert result.origin.request.systems[1].options == {"labels": ("pos", "neg")}
     assert result.annotations == {
         "a#a33f836c": Annotation(("negation", "否定")),
