@@ -13,7 +13,7 @@ from nlpeval.core.notices import SetOption
 from nlpeval.core.options import COLUMNS, ManyOf, OneOf, Option
 from nlpeval.core.request import Request
 from nlpeval.core.view import Selection, View, spelled
-from nlpeval.core.wording import listed, quoted, without_middle
+from nlpeval.core.wording import listed, quoted, shortened
 from nlpeval.inputs.table_systems import RENAME, WITHOUT
 from nlpeval.reporting.examples import short_names
 from nlpeval.reporting.result import AnyResult
@@ -30,7 +30,7 @@ from nlpeval.ui.widgets.binding import attempt, bound_list
 from nlpeval.ui.widgets.prose import note, plain
 from nlpeval.ui.workspace import Workspace
 
-_STEP_NAME_WIDTH = 32
+_STEP_NAME_WIDTH = 48
 _COLUMN_CHOICES = {CLUSTER.name: cluster_choices, BY.name: set_choices}
 
 
@@ -47,7 +47,7 @@ def sidebar(workspace: Workspace, result: AnyResult | None) -> None:
             save_menu(workspace)
         if result:
             _report(workspace, result)
-    with st.container(gap=None):
+    with st.container(gap="xxsmall", key="history"):
         _undo_and_redo(workspace)
     with st.container(gap=None):
         reading_button(workspace, result.rows if result else None)
@@ -76,7 +76,7 @@ def _undo_and_redo(workspace: Workspace) -> None:
     ):
         if steps:
             st.button(
-                plain(f"{verb} {without_middle(steps[-1].name, _STEP_NAME_WIDTH)}"),
+                plain(f"{verb} {shortened(steps[-1].name, _STEP_NAME_WIDTH)}"),
                 key=workspace.key(verb),
                 type="tertiary",
                 icon=f":material/{verb.lower()}:",
