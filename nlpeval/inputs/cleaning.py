@@ -23,6 +23,7 @@ _BYTE_SHOWN_AS = {  # Each byte past ASCII, by the letter that Latin-1 or Window
     for byte in range(0x80, 0x100)
     for letter in chr(byte) + bytes([byte]).decode("cp1252", "ignore")
 }
+_TWO_BYTES = re.compile(r"[\xc2-\xf4][^\x00-\x7f]")  # How any character past ASCII starts in UTF-8.
 
 
 @dataclass(frozen=True)
@@ -76,6 +77,8 @@ def _decoded_again(text: str) -> str:
     >>> _decoded_again("FÃ¤hre â€“ ja"), _decoded_again("SÃO PAULO")
     ('Fähre – ja', 'SÃO PAULO')
     """
+    if not _TWO_BYTES.search(text):  # Most German texts have the hint "ä", so this saves time.
+        return text
     try:
         return bytes(_BYTE_SHOWN_AS.get(letter, ord(letter)) for letter in text).decode()
     except ValueError:
