@@ -2,13 +2,23 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any, Generic, Protocol, TypeVar
 
 from nlpeval.analysis.estimates import SEED
-from nlpeval.core.options import Option
+from nlpeval.core.notices import Notice
+from nlpeval.core.options import COLUMNS, Option
+from nlpeval.core.questions import ask
 from nlpeval.core.request import Cache, Request
 from nlpeval.core.task import Page, Purpose, Task
+from nlpeval.inputs.schema import MARKUP_OPTIONS
 
+
+class HasNotices(Protocol):
+    @property
+    def notices(self) -> Sequence[Notice]: ...
+
+
+Input = TypeVar("Input", bound=HasNotices)
 Outcome = TypeVar("Outcome", covariant=True)
 
 COMPARE_METRICS = Page(
@@ -21,12 +31,22 @@ COMPARED_METRICS = ("bleu", "chrf", "ter", "rougel", "meteor", "meaning")  # On 
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Study(Task[Outcome]):
-    conduct: Callable[[Request, Cache], Outcome]
+class Study(Task[Outcome], Generic[Input, Outcome]):
+    """Reads its files, asks any questions about them, and then does the costly work.
+
+    Attributes:
+        read: Reads the files. Its request has only these, the columns and the markup options.
+        conduct: Computes the result from what was read.
+    """
+
+    read: Callable[[Request], Input]
+    conduct: Callable[[Input, Request, Cache], Outcome]
 
     @property
     def all_options(self) -> Sequence[Option[Any]]:
         return (*super().all_options, SEED)
 
     def _run(self, request: Request, cache: Cache) -> Outcome:
-        return self.conduct(request, cache)
+        data = cache.call(self.read, request.only(*self.slots, COLUMNS, *MARKUP_OPTIONS))
+        ask(data.notices, request)
+        return self.conduct(data, request, cache)

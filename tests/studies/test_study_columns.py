@@ -1,5 +1,6 @@
 """In `stress` and `bias`, a column that was chosen is used or refused."""
 
+import json
 import random
 
 import pytest
@@ -34,7 +35,7 @@ def test_a_chosen_text_goes_before_a_column_of_candidates():
 @pytest.mark.parametrize(
     ("columns", "named"),
     [
-        ({"bad": ["bad", "other"]}, ["bad", "other", "one"]),
+        ({"bad": ["bad", "other"]}, ["bad", "one"]),
         ({"good": "good", "candidate": "other"}, ["good", "candidate", "one"]),
         ({"good": "other", "bad": ""}, ["columns={'bad'"]),
     ],
@@ -46,10 +47,33 @@ def test_stress_refuses_what_it_cannot_use(columns, named):
 
 def test_wrapped_texts_and_markup_in_a_challenge_set():
     table = [row | {"good": [{"generated_text": f"<pad> {row['good']}"}]} for row in CHALLENGES]
-    assert codes(stress(table)) == ["special-tokens"]
-    stripped = stress(table, strip_markup=True)
-    assert stripped.rows.texts["good"] == [(row["good"],) for row in CHALLENGES]
-    assert codes(stripped) == []
+    result = stress(table)
+    assert result.rows.texts["good"] == [(row["good"],) for row in CHALLENGES]
+    assert codes(result) == []
+    assert stress(table, keep_markup=True).rows.texts["good"][0][0].startswith("<pad>")
+
+
+def test_the_only_column_of_sentences_is_the_text_whatever_its_name():
+    table = [{"id": n, "prompt": row["good"]} for n, row in enumerate(CHALLENGES)]
+    assert set(stress(table).rows.texts["good"]) == {(row["good"],) for row in CHALLENGES}
+
+
+@pytest.mark.parametrize("name", ["examples.csv", "examples.jsonl", "examples.xlsx"])
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [{"text": "The sofa is 7 feet long."}, {"text": "-Ferries will leave | or not."}],
+        [
+            CHALLENGES[0] | {"reference": ["a ferry", "the ferry goes"], "severity": "major"},
+            CHALLENGES[1]
+            | {"reference": ["snow | ice"], "severity": "minor", "phenomenon": "case"},
+        ],
+    ],
+)
+def test_stress_reads_its_examples_back(cli, write, tmp_path, name, rows):
+    path = write("texts.json", json.dumps(rows))
+    first = cli.json("stress", path, "-m", "chrf", "--lang", "en", "--examples", tmp_path / name)
+    assert cli.json("stress", tmp_path / name, "-m", "chrf")["metrics"] == first["metrics"]
 
 
 SCORES = [

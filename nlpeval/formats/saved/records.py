@@ -50,6 +50,8 @@ _VALUES: Mapping[type, TypeAdapter[Any]] = {  # By the option's kind. Any other 
 # A record leaves out the options that have their default. These defaults have changed since.
 _VERSION_1_DEFAULTS: Mapping[str, Mapping[str, Any]] = {
     "rank": {"metrics": ["mrr@10", "ndcg@10", "map", "recall@1000"], "relevance_level": 1},
+    # In the studies, tags are stored with a checksum of the outputs, which must not change.
+    **{study: {"keep_markup": True} for study in ("stress",)},
 }
 
 
@@ -191,6 +193,8 @@ def decode_request(
     if record.version == 1:
         # Version 1 asked no questions, so what it stored opens with them as warnings.
         options = {"accept": ["all"], **_VERSION_1_DEFAULTS.get(task.name, {}), **record.options}
+        if options.get("strip_markup"):
+            options.pop("keep_markup", None)
         record = record.model_copy(update={"options": options})
 
     def labelled(file: FileRecord) -> File:

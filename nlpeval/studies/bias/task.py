@@ -42,9 +42,8 @@ def _analysed(pairs: Pairs, request: Request) -> BiasTest:
     return BiasTest(analysis=analysis, pair_rows=examples_of(analysis))
 
 
-def _conduct(request: Request, cache: Cache) -> BiasTest:
+def _conduct(pairs: Pairs, request: Request, cache: Cache) -> BiasTest:
     check_seed(request.get(SEED))
-    pairs = cache.call(_read, request.only(TABLE, COLUMNS, STRIP_MARKUP))
     return cache.call(_analysed, pairs, request.only(IGNORE, KEEP, SEED))
 
 
@@ -88,5 +87,6 @@ BIAS = Study(
     options=[IGNORE, KEEP, STRIP_MARKUP],
     roles=role_names(ROLES),
     samples=_SAMPLES,
+    read=_read,
     conduct=_conduct,
 )

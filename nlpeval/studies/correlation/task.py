@@ -48,9 +48,8 @@ def _rated(ratings: Ratings, request: Request, lower_is_better: frozenset[str]) 
     return RatedRows(ratings, tokenize=tokenize, lang=lang, lower_is_better=lower_is_better)
 
 
-def _conduct(request: Request, cache: Cache) -> Correlations:
+def _conduct(ratings: Ratings, request: Request, cache: Cache) -> Correlations:
     check_seed(request.get(SEED))
-    ratings = cache.call(_read, request.only(TABLE, REFERENCES, COLUMNS, STRIP_MARKUP))
     asked = request.get(TEXT_METRICS)
     metrics, lower_is_better = read_directions(asked, ratings)
     rated = cache.call(_rated, ratings, request.only(TOKENIZE, LANG), lower_is_better)
@@ -82,5 +81,6 @@ CORRELATION = Study(
     options=[TEXT_METRICS, TOKENIZE, LANG, STRIP_MARKUP],
     roles=role_names(ROLES),
     samples=[_SAMPLE],
+    read=_read,
     conduct=_conduct,
 )

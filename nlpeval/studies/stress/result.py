@@ -13,6 +13,7 @@ from nlpeval.core.notices import Notice, warnings_first
 from nlpeval.core.score import Record
 from nlpeval.core.view import Condition, Relation
 from nlpeval.core.wording import figure
+from nlpeval.inputs.adapters.export import list_cell
 from nlpeval.metrics.registry import Spec
 from nlpeval.reporting import tables
 from nlpeval.reporting.cards import Card, Output
@@ -74,9 +75,10 @@ class StressTest(StudyResult["StressTest"]):
         return tables.frame(
             [
                 (PHENOMENON, [contrast.phenomenon for contrast in contrasts]),
-                ("reference", [tables.flat(contrast.references) for contrast in contrasts]),
+                ("reference", [list_cell(contrast.references) for contrast in contrasts]),
                 ("good", [contrast.acceptable[0] for contrast in contrasts]),
                 ("changed", [contrast.wrong[0] for contrast in contrasts]),
+                ("severity", [contrast.group for contrast in contrasts]),
                 *((f"{spec.key} cost", self._costs(spec).of_change) for spec in self.specs),
             ]
         )

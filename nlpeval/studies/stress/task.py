@@ -1,14 +1,16 @@
 """The entry for the registry."""
 
 from nlpeval.analysis.estimates import SEED
-from nlpeval.core.options import COLUMNS, STRIP_MARKUP, Slot
+from nlpeval.core.options import Slot
 from nlpeval.core.request import Cache, Request
 from nlpeval.core.task import Sample
-from nlpeval.formats.columns import role_names
+from nlpeval.inputs.roles import role_names
+from nlpeval.inputs.schema import MARKUP_OPTIONS
 from nlpeval.metrics.options import LANG, TEXT_METRICS, TOKENIZE
 from nlpeval.metrics.registry import parse_specs
+from nlpeval.studies.stress.building import Contrasts, make_contrasts
 from nlpeval.studies.stress.contrasts import ContrastSet
-from nlpeval.studies.stress.reading import ROLES, Contrasts, named_sets, read_contrasts
+from nlpeval.studies.stress.reading import ROLES, Texts, named_sets, read_texts
 from nlpeval.studies.stress.result import StressTest
 from nlpeval.studies.study import COMPARE_METRICS, COMPARED_METRICS, Study
 
@@ -25,30 +27,23 @@ TEXTS = Slot(
 )
 
 
-def _read(request: Request, *, with_sources: bool) -> tuple[ContrastSet, Contrasts]:
-    files = [named for data in request.files_in(TEXTS) for named in named_sets(data).items()]
-    lang = request.get(LANG)
-    read = read_contrasts(
-        files,
-        lang=lang,
-        seed=request.get(SEED),
-        chosen=request.get(COLUMNS),
-        with_sources=with_sources,
-        strip_markup=request.get(STRIP_MARKUP),
-    )
-    tokenize = request.get(TOKENIZE)
-    return ContrastSet(read.contrasts, tokenize=tokenize, lang=lang, readings=read.readings), read
+def _read(request: Request) -> Texts:
+    return read_texts(request.files_in(TEXTS), request)
 
 
-def _conduct(request: Request, cache: Cache) -> StressTest:
+def _contrasts(texts: Texts, request: Request, with_sources: bool) -> tuple[ContrastSet, Contrasts]:
+    lang, tokenize = request.get(LANG), request.get(TOKENIZE)
+    made = make_contrasts(texts, lang=lang, seed=request.get(SEED), with_sources=with_sources)
+    return ContrastSet(made.contrasts, tokenize=tokenize, lang=lang, readings=made.readings), made
+
+
+def _conduct(texts: Texts, request: Request, cache: Cache) -> StressTest:
     specs = parse_specs(request.get(TEXT_METRICS))
-    contrasts, read = cache.call(
-        _read,
-        request.only(TEXTS, COLUMNS, TOKENIZE, LANG, SEED, STRIP_MARKUP),
-        with_sources=any(spec.metric.needs_source for spec in specs),
-    )
+    with_sources = any(spec.metric.needs_source for spec in specs)
+    settings = request.only(TOKENIZE, LANG, SEED)
+    contrasts, made = cache.call(_contrasts, texts, settings, with_sources)
     return StressTest(
-        contrast_set=contrasts, specs=specs, reading_notices=read.notices, untried=read.untried
+        contrast_set=contrasts, specs=specs, reading_notices=made.notices, untried=made.untried
     )
 
 
@@ -67,8 +62,9 @@ STRESS = Study(
     help="See which changes to a text each metric misses.",
     page=COMPARE_METRICS,
     slots=[TEXTS],
-    options=[TEXT_METRICS, TOKENIZE, LANG, STRIP_MARKUP],
+    options=[TEXT_METRICS, TOKENIZE, LANG, *MARKUP_OPTIONS],
     roles=role_names(ROLES),
     samples=[_SAMPLE],
+    read=_read,
     conduct=_conduct,
 )

@@ -1,0 +1,66 @@
+"""Reading steps that the studies share, on top of those in `nlpeval.inputs`.
+
+A study's table is not one output for each gold row and system: rows may repeat, and their order
+identifies them. So the studies call the pipeline's steps themselves.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from nlpeval.core.notices import Alternative
+from nlpeval.core.questions import question
+from nlpeval.core.request import Request
+from nlpeval.core.wording import listed, quoted
+from nlpeval.inputs.cells import plain_name
+from nlpeval.inputs.prepare import cleaned
+from nlpeval.inputs.roles import Role, assign_roles, choosing
+from nlpeval.inputs.table import Table
+
+NO_OPTIONS = Request(task="")
+
+
+def assign_study_roles(table: Table, roles: Sequence[Role]) -> Table:
+    """Assign roles, and ask for any required one that is missing.
+
+    A role takes several columns only if it holds lists or the user chose them. Only a role of text
+    is found by its values, since ratings, groups and ids look like other columns.
+    """
+
+    def for_table(role: Role) -> Role:
+        several = role.several and (role.kind.is_list or role.name in table.chosen)
+        return replace(role, several=several, required=role.required and role.kind.is_text)
+
+    return assign_roles(assign_roles(table, list(map(for_table, roles))), roles)
+
+
+def clean_outputs(
+    table: Table, role: Role, request: Request, references: Sequence[Any] = ()
+) -> Table:
+    """Remove markup from outputs. With no references, any frequent opening counts as markup."""
+    return cleaned(table, role, request, references or [""])
+
+
+def without_blank_rows(table: Table, columns: Sequence[str]) -> Table:
+    """Leave out the rows that are blank in all these columns, such as a spreadsheet's totals."""
+    rows = enumerate(zip(*map(table.column, columns), strict=True))
+    blank = [row for row, cells in rows if not any(cells)]
+    if len(blank) == len(table):
+        raise table.error(f"{quoted(columns[0])} is empty. Fill it, or choose another column.")
+    return table.without(blank, f"nothing in {listed(columns)}")
+
+
+def question_vague_name(table: Table, role: Role, could_be: Callable[[str], bool]) -> Table:
+    """Ask which column is meant, if one named `score` or `label` has the role and another fits."""
+    column = table.roles[role.name][0]
+    if role.name in table.chosen or plain_name(column) not in ("score", "label"):
+        return table
+    choices = [
+        Alternative(f"Use {quoted(name)}", replace(choosing(table, role), value=(name,)))
+        for name, cells in table.free_columns().items()
+        if cells != table.column(column) and could_be(name)
+    ]
+    statement = f"{quoted(column)} is not the only column that fits the role {quoted(role.name)}."
+    as_given = f"Use {quoted(column)}"
+    doubt = question(table.name, "several-columns", statement, *choices, as_given=as_given)
+    return table.with_notices(doubt) if choices else table
