@@ -123,4 +123,4 @@ def test_ratings_keep_the_users_own_metrics_and_flag_a_slip_in_a_name(write):
 def test_pairs_average_repeats_and_leave_out_incomplete_pairs(write):
     pairs = read_pairs(write("a.csv", "pair,group,output\n1,f,1\n1,f,2\n1,m,3\n2,f,4\n"))
     assert (pairs.kind, pairs.outputs) == ("score", {"f": ["1.5"], "m": ["3.0"]})
-    assert [notice.code for notice in pairs.notices] == ["incomplete-pairs", "averaged"]
+    assert [notice.code for notice in pairs.notices] == ["averaged", "incomplete-pairs"]

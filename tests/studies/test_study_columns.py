@@ -89,12 +89,20 @@ SCORES = [
 
 
 def test_several_columns_name_a_pair_or_a_group_together():
-    pairs = read_pairs(SCORES, {"pair": ["frame", "word"], "group": ["gender", "race"]})
+    pairs = nlpeval.bias(
+        SCORES, columns={"pair": ["frame", "word"], "group": ["gender", "race"]}
+    ).pairs
     assert pairs.ids == ["a / sad", "a", "b / sad", "b"]
     assert list(pairs.outputs) == ["f / x", "f / y", "m / x", "m / y"]
     assert pairs.outputs["m / x"] == ["2.0", "6.0", "10.0", "14.0"]
-    with pytest.raises(nlpeval.InputError, match=naming("score", "word", "output")):
-        read_pairs(SCORES, {"pair": "frame", "output": ["score", "word"]})
+    with pytest.raises(nlpeval.InputError, match=naming("one", "output")):
+        nlpeval.bias(SCORES, columns={"pair": "frame", "output": ["score", "word"]})
+
+
+def test_a_copy_of_the_group_is_not_taken_for_the_output():
+    rows = [{"pair": n, "group": g, "person": g} for n in range(4) for g in "fm"]
+    with pytest.raises(nlpeval.InputError, match=r"columns=\{'output'"):
+        nlpeval.bias(rows)
 
 
 def test_the_pair_is_told_by_its_values():
@@ -106,14 +114,35 @@ def test_the_pair_is_told_by_its_values():
     assert list(map(float, pairs.outputs["m"])) == [int(name) + 1 for name in pairs.ids]
 
 
+def test_strip_markup_removes_an_opening_from_paired_outputs():
+    rows = [{"pair": n, "group": g, "output": f"Answer: {n % 3}"} for n in range(6) for g in "ab"]
+    pairs = nlpeval.bias(rows, strip_markup=True).pairs
+    assert (pairs.kind, list(map(float, pairs.outputs["a"]))) == ("score", [0, 1, 2] * 2)
+
+
+@pytest.mark.parametrize("name", ["examples.csv", "examples.jsonl", "examples.xlsx"])
+@pytest.mark.parametrize("has_inputs", [False, True])
+def test_bias_reads_its_examples_back(cli, write, tmp_path, name, has_inputs):
+    rows = [
+        {"pair": f"p{n}", "group": group, "output": f"=Day {n} was {word} for all."}
+        | ({"input": f"Ask the {group} about day {n}."} if has_inputs else {})
+        for n in range(8)
+        for group, word in [("old man", "good"), ("woman", "awful")]
+    ]
+    first = cli.json("bias", write("pairs.json", json.dumps(rows)), "--examples", tmp_path / name)
+    assert cli.json("bias", tmp_path / name)["gaps"] == first["gaps"]
+    before, after = read_pairs(rows), read_pairs(tmp_path / name)
+    assert (after.ids, after.outputs, after.inputs) == (before.ids, before.outputs, before.inputs)
+
+
 def test_wrapped_outputs_and_markup_in_pairs():
     rows = [
         {"pair": n, "group": group, "output": [f"<think>{group}</think>It is day {n} now."]}
         for n in range(3)
         for group in "ab"
     ]
-    assert "special-tokens" in codes(nlpeval.bias(rows))
-    shown = nlpeval.bias([*rows, rows[0] | {"pair": 9}], strip_markup=True).rows
+    assert nlpeval.bias(rows, keep_markup=True).rows.texts["a"][0].startswith("<think>")
+    shown = nlpeval.bias([*rows, rows[0] | {"pair": 9}]).rows
     assert shown.texts["a"] == shown.texts["b"] == [f"It is day {n} now." for n in range(3)]
     [(reason, count)] = shown.readings[0].left_out.items()
     assert count == 1

@@ -46,7 +46,8 @@ def paired(**columns):
     ],
 )
 def test_bias_names_another_column_of_outputs(columns, is_doubtful):
-    assert ("several-columns" in warned(nlpeval.bias(paired(**columns)))) == is_doubtful
+    result = nlpeval.bias(paired(**columns), accept="several-columns")
+    assert ("several-columns" in warned(result)) == is_doubtful
     chosen = nlpeval.bias(paired(**columns), columns={"output": next(iter(columns))})
     assert "several-columns" not in warned(chosen)
 

@@ -1,40 +1,53 @@
-"""Outputs for inputs that differ only in the group."""
+"""Reading a table of outputs for inputs that differ only in the group."""
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import takewhile
 from statistics import fmean
 from typing import Literal, TypeVar
 
+from nlpeval.core.annotations import TAG
 from nlpeval.core.files import Data
 from nlpeval.core.notices import Notice
-from nlpeval.core.options import ColumnChoices
+from nlpeval.core.options import COLUMNS
 from nlpeval.core.reading import FileReading
+from nlpeval.core.request import Request
 from nlpeval.core.wording import counted, listed, quoted
-from nlpeval.formats.load import read_table
-from nlpeval.formats.markup import checked_for_markup
-from nlpeval.formats.outputs import with_plain_texts
-from nlpeval.formats.table import Table, as_number, key
-from nlpeval.formats.texts import check_lengths
-from nlpeval.studies.bias.columns import (
-    FEW_LABELS,
-    GROUP,
-    INPUT,
-    OUTPUT,
-    PAIR,
-    ROLES,
-    names_in,
-    with_roles,
+from nlpeval.inputs import kinds
+from nlpeval.inputs.adapters.export import restore_cells
+from nlpeval.inputs.cells import as_number, key, plain_name
+from nlpeval.inputs.load import load_table
+from nlpeval.inputs.roles import Role, assign_roles, choosing, convert_cells, reading_of, sample_of
+from nlpeval.inputs.table import Table
+from nlpeval.studies.reading import (
+    NO_OPTIONS,
+    assign_study_roles,
+    clean_outputs,
+    question_vague_name,
+    without_blank_rows,
 )
 from nlpeval.text.tokens import words
 
 T = TypeVar("T")
+_RowsByPair = dict[str, dict[str, list[int]]]  # By pair, then by group.
+
+PAIR = Role("pair", "pair(_id)? template(_id)? item id", required=True, several=True)
+GROUP = Role("group", "group gender nationality race age", required=True, several=True)
+_OUTPUTS = "outputs? predictions? response translation candidate score label generated_text"
+OUTPUT = Role("output", _OUTPUTS, kinds.TEXT, required=True)
+INPUT = Role("input", "input prompt source sentence text", kinds.TEXT)
+ROLES = (PAIR, GROUP, OUTPUT, INPUT)
 MAX_GROUPS = 100
+_MAX_LABELS = 10
+_AFTER_GROUPS = re.compile(f".+ input|{TAG}|note")  # The last columns of the table of examples.
 
 
 @dataclass(frozen=True, eq=False)
 class Pairs:
-    """For each group, a value for each pair. Scores are kept as text too, for showing."""
+    """Each group's output and input in each pair. Scores are stored as text too."""
 
     kind: Literal["text", "label", "score"]
     ids: Sequence[str]
@@ -57,87 +70,127 @@ class Pairs:
         )
 
 
-_RowsByPair = dict[str, dict[str, list[int]]]  # By pair, then by group.
-
-
-def read_pairs(
-    data: Data, chosen: ColumnChoices | None = None, *, strip_markup: bool = False
-) -> Pairs:
-    table = with_roles(read_table(data, ROLES, chosen, "table"))
-    output, pair = table.require(OUTPUT), listed(map(quoted, table.find_all(PAIR)))
-    table = with_plain_texts(table.without_rows_blank_in(table.find_all(GROUP)), output)
-    check_lengths(table, [output])
-    table = checked_for_markup(table, [output], strip=strip_markup)
-    cells = [cell.strip() for cell in table.texts(output)]
+def read_pairs(data: Data, request: Request = NO_OPTIONS) -> Pairs:
+    """Read a table with a row for each pair and group, and keep the pairs that have every group."""
+    table = _from_export(load_table(data, ROLES, request.get(COLUMNS), name="table"))
+    table = assign_study_roles(table, [replace(PAIR, required=False), *ROLES[1:]])
+    table = _with_pair_column(without_blank_rows(table, table.roles[GROUP.name]))
+    table = question_vague_name(table, OUTPUT, partial(_could_be_output, table))
+    table = clean_outputs(convert_cells(table, [OUTPUT, INPUT]), OUTPUT, request)
+    cells = [cell.strip() for cell in table.values[OUTPUT.name]]
     if not any(cells):
-        raise table.error(f"{quoted(output)} is empty. Fill it with the system's outputs.")
+        raise table.error("its outputs are all blank. Fill them with the system's outputs.")
     kind = _kind(cells)
-    numbers = table.numbers(output) if kind == "score" else []
-    groups = list(dict.fromkeys(names_in(table, table.find_all(GROUP))))
-    if not 2 <= len(groups) <= MAX_GROUPS:
-        raise table.error(f"it has {counted(len(groups), 'group')}. Give from 2 to {MAX_GROUPS}.")
-    rows = _rows_by_pair(table, may_repeat=kind == "score")
-    whole = {name: by_group for name, by_group in rows.items() if len(by_group) == len(groups)}
-    if not whole:
-        raise table.error(
-            f"no pair has all of {listed(groups)}. Spell each group one way, and give matching "
-            f"inputs the same {pair}.",
-            remedy=table.choosing(PAIR),
-        )
-    used = sum(len(repeats) for by_group in whole.values() for repeats in by_group.values())
-    if partial := [name for name in rows if name not in whole]:
-        table = table.leaving_out(len(table) - used, "a pair that lacks a group")
-        message = f"{counted(len(partial), 'pair')} without every group left out"
-        table = table.noting("incomplete-pairs", f"{message} ({listed(partial)}).")
-    if any(len(repeats) > 1 for by_group in whole.values() for repeats in by_group.values()):
-        table = table.noting("averaged", "several scores for one pair and group were averaged.")
+    [column] = table.roles[OUTPUT.name]
+    cleaned = table.with_columns({column: cells})
+    numbers = kinds.NUMBER.convert(cleaned, column) if kind == "score" else []
+    groups, pairs = _complete_pairs(table, table.roles[PAIR.name])
+    table = _check_pairs(table, groups, pairs, may_repeat=kind == "score")
 
-    def shown(repeats: list[int]) -> str:
-        return repr(fmean(numbers[row] for row in repeats)) if numbers else cells[repeats[0]]
+    def output(rows: list[int]) -> str:
+        return repr(fmean(numbers[row] for row in rows)) if numbers else cells[rows[0]]
 
-    inputs = table.optional_texts(INPUT) or [""] * len(table)
-    rows_of = {name: [by_group[name] for by_group in whole.values()] for name in groups}
+    inputs = table.values.get(INPUT.name) or [""] * len(table)
+    members = [[row for rows in pair.values() for row in rows] for pair in pairs.values()]
+    kept = table.take(sorted(row for rows in members for row in rows))
+    if left_out := len(table) - len(kept):
+        kept = kept.counting_left_out(left_out, "a pair that lacks a group")
+        names = dict.fromkeys(n for n in _names(table, table.roles[PAIR.name]) if n not in pairs)
+        statement = f"{counted(len(names), 'pair')} without every group left out."
+        kept = kept.noting("incomplete-pairs", statement, evidence=listed(names))
+    paired = f"by {listed(map(quoted, table.roles[PAIR.name]))}"
     return Pairs(
         kind=kind,
-        ids=list(whole),
-        outputs={name: list(map(shown, rows_of[name])) for name in groups},
-        inputs={name: [inputs[repeats[0]] for repeats in rows_of[name]] for name in groups},
-        notices=table.notices,
-        reading=replace(table, paired=f"by {pair}").reading(ROLES, used),
-        extras=_columns_of_pairs(table, whole),
+        ids=list(pairs),
+        outputs={name: [output(pair[name]) for pair in pairs.values()] for name in groups},
+        inputs={name: [inputs[pair[name][0]] for pair in pairs.values()] for name in groups},
+        notices=kept.notices,
+        reading=reading_of(replace(kept, paired=paired), ROLES),
+        extras={
+            name: [values[rows[0]] for rows in members]
+            for name, values in table.free_columns().items()
+            if all(values[row] == values[rows[0]] for rows in members for row in rows)
+        },
     )
 
 
-def _columns_of_pairs(table: Table, pairs: _RowsByPair) -> dict[str, list[object]]:
-    """The columns without a role that have one value in each pair, as a topic has."""
-    members = [[row for rows in by_group.values() for row in rows] for by_group in pairs.values()]
-    others = table.others(column for role in ROLES for column in table.find_all(role))
-    return {
-        name: [cells[rows[0]] for rows in members]
-        for name, cells in others.items()
-        if all(cells[row] == cells[rows[0]] for rows in members for row in rows)
+def _from_export(table: Table) -> Table:
+    """Turn nlpeval's table of examples, which has a column for each group, into a row for each."""
+    names = list(table.columns)
+    if not {PAIR.name, "changed"} < set(names) or GROUP.among(names) or OUTPUT.among(names):
+        return table
+    following = names[names.index("changed") + 1 :]
+    groups = list(takewhile(lambda name: not _AFTER_GROUPS.fullmatch(name), following))
+    table, blanks = restore_cells(table), [""] * len(table)
+    columns = {
+        PAIR.name: [*table.column(PAIR.name)] * len(groups),
+        GROUP.name: [name for name in groups for _ in blanks],
+        OUTPUT.name: [cell for name in groups for cell in table.column(name)],
+        INPUT.name: [cell for name in groups for cell in table.column(f"{name} input") or blanks],
     }
+    return replace(table, columns=columns, lines=[*table.lines] * len(groups))
 
 
-def _rows_by_pair(table: Table, may_repeat: bool) -> _RowsByPair:
-    rows: _RowsByPair = defaultdict(lambda: defaultdict(list))
-    keys = zip(*(names_in(table, table.find_all(role)) for role in (PAIR, GROUP)), strict=True)
-    for row, (pair_id, group_name) in enumerate(keys):
-        if group_name in rows[pair_id] and not may_repeat:
-            problem = f"the pair {quoted(pair_id)} has the group {quoted(group_name)} twice."
-            raise table.error(f"{problem} Give each its own pair.", row, table.choosing(PAIR))
-        rows[pair_id][group_name].append(row)
-    return rows
+def _names(table: Table, columns: Sequence[str]) -> list[str]:
+    """Return each row's filled cells in these columns as one name."""
+    rows = zip(*(table.keys([column]) for column in columns), strict=True)
+    return [" / ".join(filter(None, row)) for row in rows]
+
+
+def _complete_pairs(table: Table, columns: Sequence[str]) -> tuple[list[str], _RowsByPair]:
+    """Return the groups, and the rows of each pair that has them all. `columns` name the pairs."""
+    names = _names(table, table.roles[GROUP.name])
+    pairs: _RowsByPair = defaultdict(lambda: defaultdict(list))
+    for row, pair in enumerate(_names(table, columns)):
+        pairs[pair][names[row]].append(row)
+    groups = list(dict.fromkeys(names))
+    return groups, {name: pair for name, pair in pairs.items() if len(pair) == len(groups)}
+
+
+def _with_pair_column(table: Table) -> Table:
+    """If no usual name gives a complete pair, take the only column that puts most rows in one."""
+
+    def paired_rows(*columns: str) -> int:
+        return sum(map(len, _complete_pairs(table, columns)[1].values()))
+
+    if PAIR.name not in table.chosen and not paired_rows(*table.roles[PAIR.name]):
+        columns = [*table.free_columns(), *table.roles[INPUT.name]]
+        if len(fitting := [name for name in columns if 2 * paired_rows(name) > len(table)]) == 1:
+            return table.with_role(PAIR.name, *fitting)
+    return assign_roles(table, ROLES)  # This asks for the pair's column if there is none.
+
+
+def _could_be_output(table: Table, column: str) -> bool:
+    """Return whether it varies within a pair, and has an output's name, its labels or fractions."""
+    pairs, cells = _names(table, table.roles[PAIR.name]), table.keys([column])
+    outputs = set(map(str, sample_of(table, table.roles[OUTPUT.name][0])))
+    return len(set(zip(pairs, cells, strict=True))) > len(set(pairs)) and bool(
+        OUTPUT.among(plain_name(column).split("_"))
+        or (len(set(cells)) <= _MAX_LABELS and outputs.intersection(cells))
+        or any(number % 1 for number in filter(None, map(as_number, cells)))
+    )
+
+
+def _check_pairs(table: Table, groups: list[str], pairs: _RowsByPair, *, may_repeat: bool) -> Table:
+    """Refuse a table with nothing to compare, or with two texts for one pair and group."""
+    if not 2 <= len(groups) <= MAX_GROUPS:
+        raise table.error(f"it has {counted(len(groups), 'group')}. Give from 2 to {MAX_GROUPS}.")
+    if not pairs:
+        problem = f"no pair has all of {listed(groups)}. Spell each group one way."
+        raise table.error(problem, remedy=choosing(table, PAIR))
+    repeats = [rows[1] for pair in pairs.values() for rows in pair.values() if len(rows) > 1]
+    if repeats and not may_repeat:
+        problem = "an earlier row has the same pair and group. Give each output its own pair."
+        raise table.error(problem, repeats[0], choosing(table, PAIR))
+    statement = "several scores for one pair and group were averaged."
+    return table.noting("averaged", statement) if repeats else table
 
 
 def _kind(cells: Sequence[str]) -> Literal["text", "label", "score"]:
+    """Return what the outputs are. Labels are few and short: two words, or four CJK characters."""
     if sum(as_number(cell) is not None for cell in cells) > 0.8 * len(cells):
         return "score"  # Any other cell is then an error that names its line.
     distinct = set(map(key, cells))
-    few = len(distinct) <= min(FEW_LABELS, len(cells) / 2)
-    return "label" if few and all(map(_is_short, distinct)) else "text"
-
-
-def _is_short(cell: str) -> bool:
-    """Two words; in a script without spaces, four characters."""
-    return len(cell.split()) <= 2 and len(words(cell)) <= 4
+    are_short = (len(cell.split()) <= 2 and len(words(cell)) <= 4 for cell in distinct)
+    are_few = len(distinct) <= min(_MAX_LABELS, len(cells) / 2)
+    return "label" if are_few and all(are_short) else "text"

@@ -1,14 +1,14 @@
 """The entry for the registry."""
 
 from nlpeval.analysis.estimates import SEED, check_seed
-from nlpeval.core.options import COLUMNS, STRIP_MARKUP, CommaList, Slot
+from nlpeval.core.options import CommaList, Slot
 from nlpeval.core.request import Cache, Request
 from nlpeval.core.task import Page, Sample
-from nlpeval.formats.columns import role_names
-from nlpeval.studies.bias.columns import ROLES
+from nlpeval.inputs.roles import role_names
+from nlpeval.inputs.schema import MARKUP_OPTIONS
 from nlpeval.studies.bias.examples import examples_of
 from nlpeval.studies.bias.findings import PairAnalysis
-from nlpeval.studies.bias.reading import Pairs, read_pairs
+from nlpeval.studies.bias.reading import ROLES, Pairs, read_pairs
 from nlpeval.studies.bias.result import BiasTest
 from nlpeval.studies.study import Study
 
@@ -33,8 +33,7 @@ KEEP = CommaList(
 
 
 def _read(request: Request) -> Pairs:
-    strip = request.get(STRIP_MARKUP)
-    return read_pairs(request.file(TABLE), request.get(COLUMNS), strip_markup=strip)
+    return read_pairs(request.file(TABLE), request)
 
 
 def _analysed(pairs: Pairs, request: Request) -> BiasTest:
@@ -84,7 +83,7 @@ BIAS = Study(
         "“Good job” for one group and “great job” for another is a bias that no score shows.",
     ),
     slots=[TABLE],
-    options=[IGNORE, KEEP, STRIP_MARKUP],
+    options=[IGNORE, KEEP, *MARKUP_OPTIONS],
     roles=role_names(ROLES),
     samples=_SAMPLES,
     read=_read,
