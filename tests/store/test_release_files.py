@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from zipfile import ZipFile
 
 import pytest
 
@@ -82,6 +83,19 @@ def test_saving_again_keeps_scores_tags_and_notes(name, tmp_path):
     reopened = nlpeval.load(tmp_path / name)
     assert scores_of(reopened) == scores_of(opened)
     assert_annotated(reopened, SAVED[name]["annotated"])
+
+
+def test_a_study_that_was_saved_with_strip_markup_still_strips_it(tmp_path):
+    name = "correlate-subwords.nlpeval"
+    with ZipFile(FOLDER / name) as saved, ZipFile(tmp_path / name, "w") as changed:
+        for member in saved.namelist():
+            content = saved.read(member)
+            if member.endswith(".json") and "request" in (record := json.loads(content)):
+                record["request"].setdefault("options", {})["strip_markup"] = True
+                content = json.dumps(record)
+            changed.writestr(member, content)
+    expected = SAVED["correlate.nlpeval"]["scores"]  # The same texts, with no subword marks.
+    assert_has_scores(scores_of(nlpeval.load(tmp_path / name)), expected)
 
 
 def exports(outcome, *marks):

@@ -62,7 +62,8 @@ def test_correlate_names_a_column_that_is_more_like_ratings(coarse, fine, is_dou
         | {coarse: row % 4, fine: row / 13}
         for row in range(12)
     ]
-    assert ("several-columns" in warned(nlpeval.correlate(table, metrics="chrf"))) == is_doubtful
+    result = nlpeval.correlate(table, metrics="chrf", accept="several-columns")
+    assert ("several-columns" in warned(result)) == is_doubtful
 
 
 def run(**columns):

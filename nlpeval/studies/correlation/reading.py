@@ -1,48 +1,76 @@
-"""Candidates with human scores: a row for each system and segment, or MQM's error rows."""
+"""Reading candidates with their human ratings and references."""
 
+import math
 import re
-from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import chain
 
 from nlpeval.core.files import Data
-from nlpeval.core.notices import Notice, SetOption, Severity
-from nlpeval.core.options import ColumnChoices
+from nlpeval.core.notices import InputError, Notice, SetOption
+from nlpeval.core.options import COLUMNS, several
+from nlpeval.core.questions import question
 from nlpeval.core.reading import FileReading
-from nlpeval.core.wording import counted, listed, quoted
-from nlpeval.formats.columns import CANDIDATE, REFERENCE, SOURCE, SYSTEM, Role
-from nlpeval.formats.keys import Side, identifying
-from nlpeval.formats.load import read_table
-from nlpeval.formats.markup import checked_for_markup
-from nlpeval.formats.one_column import noting_rivals, with_one_column_each
-from nlpeval.formats.outputs import with_plain_texts
-from nlpeval.formats.table import Table, as_number
-from nlpeval.formats.texts import check_lengths, reference_lists
-from nlpeval.metrics.pairing_check import GoldTexts
-from nlpeval.studies.correlation.layouts import as_exported, with_a_row_for_each_system
-from nlpeval.studies.correlation.mqm import is_mqm, rated_outputs
-from nlpeval.studies.correlation.references import join_references, read_references
+from nlpeval.core.request import Request
+from nlpeval.core.wording import listed, quoted
+from nlpeval.inputs import kinds
+from nlpeval.inputs.adapters.export import restore_cells
+from nlpeval.inputs.checks import pairing_notices
+from nlpeval.inputs.load import load_table
+from nlpeval.inputs.pairing import PairingTest, vectors
+from nlpeval.inputs.prepare import cleaned
+from nlpeval.inputs.roles import (
+    CANDIDATE,
+    REFERENCE,
+    SOURCE,
+    SYSTEM,
+    choosing,
+    convert_cells,
+    reading_of,
+    sample_of,
+)
+from nlpeval.inputs.systems import ONLY_SYSTEM
+from nlpeval.inputs.table import Table, rows_by_value, taken
+from nlpeval.studies.correlation.mqm import is_mqm, read_mqm
+from nlpeval.studies.correlation.references import (
+    FILE_ROLES,
+    References,
+    join_references,
+    system_rows,
+)
 from nlpeval.studies.correlation.roles import HUMAN, ROLES, SEGMENT
+from nlpeval.studies.reading import (
+    NO_OPTIONS,
+    assign_study_roles,
+    question_vague_name,
+    without_blank_rows,
+)
+
+_EXPORTED = {"system", "segment", "reference", "candidate", "rating"}  # And the metrics' scores.
+_ROW = "row"  # The key in `Table.values` of each row's position before any was left out.
+_NO_METRIC = re.compile(r"(^|[\W_])(id|idx|index|rater|year)$|^\d+$", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)
 class Ratings:
+    """The rated rows. Each is one system's candidate for one segment."""
+
     systems: Sequence[str]
-    ids: Sequence[str] | None  # Of the segments, if the table has a column for them.
+    ids: Sequence[str]  # Of the segments. Empty if the table has no column for them.
     candidates: Sequence[str]
     references: Sequence[Sequence[str]]
     sources: Sequence[str] | None
     human: Sequence[float]
     human_column: str
-    own_metrics: Mapping[str, Sequence[float]]  # The numeric columns that the user brought.
-    extras: Mapping[str, Sequence[object]]  # The others.
+    own_metrics: Mapping[str, Sequence[float]]  # The user's numeric columns.
+    extras: Mapping[str, Sequence[object]]  # The user's other columns.
     notices: Sequence[Notice]
     readings: Sequence[FileReading]
 
     @property
     def are_model_labelled(self) -> bool:
-        """Whether a column `rater` says so of every row."""
+        """Whether a column `rater` says "model" in every row."""
         return {str(cell).lower() for cell in self.extras.get("rater", ())} == {"model"}
 
     @cached_property
@@ -50,7 +78,7 @@ class Ratings:
         return self.segments_of(range(len(self.systems)))
 
     def segments_of(self, rows: Sequence[int]) -> Sequence[str]:
-        """As in a table of only these rows. Ids that never repeat merely number the rows."""
+        """Return these rows' segments: their ids if any repeats, or else by their references."""
         ids = [self.ids[row] for row in rows] if self.ids else []
         if len(set(ids)) < len(ids):
             return ids
@@ -58,211 +86,177 @@ class Ratings:
 
 
 def read_ratings(
-    data: Data,
-    chosen: ColumnChoices | None = None,
-    reference_files: Sequence[Data] = (),
-    *,
-    strip_markup: bool = False,
+    data: Data, reference_files: Sequence[Data] = (), request: Request = NO_OPTIONS
 ) -> Ratings:
-    table = read_table(data, ROLES, chosen, "table")
-    # A column that is chosen for the references is the table's if it has one, else the files'.
-    of_files = {
-        role: names
-        for role, names in table.chosen.items()
-        if role != REFERENCE.name or not table.has_chosen(REFERENCE)
-    }
-    files = [read_references(each, of_files, strip=strip_markup) for each in reference_files]
-    if files:
-        table = _deferring_to(files, table)
-    table, reshaped = _reshaped(table, needs_references=not files)
-    table = _with_texts(table, needs_references=not files, strip=strip_markup)
-    own = reference_lists([table]) if table.find(REFERENCE) else [[] for _ in table.lines]
-    joined = [join_references(table, file) for file in files]
-    if joined and joined[0].key:
-        table = table.using(SEGMENT, *joined[0].key)
-    references = [
-        [text for texts in row for text in texts]
-        for row in zip(own, *(each.by_row for each in joined), strict=True)
-    ]
-    table, references = _scorable(table, references)
-    table = _with_segments(table, references)
-    ratings = _ratings(_noting_other_ratings(table), references)
-    reading = table.reading(ROLES)
-    if reshaped:
-        reading = replace(reshaped, left_out={**reshaped.left_out, **table.left_out})
-    of_references = [notice for each in joined for notice in each.table.notices]
-    return replace(
-        ratings,
-        notices=[*ratings.notices, *of_references, *_pairing_warnings(ratings)],
-        readings=[reading, *(each.reading for each in joined)],
+    """Read a rated table and any files of references."""
+    table, *files = _load(data, reference_files, request)
+    table = read_mqm(table, needs_references=not files) if is_mqm(table) else _read_table(table)
+    table = table if SYSTEM.name in table.values else _with_systems(table)
+    table, sources = _find_references(table, files, request)
+    rows = zip(*(each.by_row for each in sources), strict=True)
+    table = table.with_values(REFERENCE.name, [list(chain(*lists)) for lists in rows])
+    table = _scorable(table.with_values(_ROW, range(len(table))))
+    table = _with_metrics(_with_segment_column(_clean_each_system(table, request)))
+    files = [each.file for each in sources if each.file]
+    ratings = Ratings(
+        systems=table.values[SYSTEM.name],
+        ids=table.keys(key) if (key := table.roles[SEGMENT.name]) else (),
+        candidates=table.values[CANDIDATE.name],
+        references=table.values[REFERENCE.name],
+        sources=table.values.get(SOURCE.name),
+        human=table.values[HUMAN.name],
+        human_column=columns[0] if len(columns := table.roles[HUMAN.name]) == 1 else HUMAN.name,
+        own_metrics={name: table.columns[name] for name in table.roles["metrics"]},
+        extras=table.free_columns(),
+        notices=[notice for each in (table, *files) for notice in each.notices],
+        readings=[reading_of(table, ROLES), *(reading_of(file, FILE_ROLES) for file in files)],
     )
+    return replace(ratings, notices=[*ratings.notices, *_check_pairing(table, ratings, sources)])
 
 
-def _deferring_to(files: Sequence[Table], table: Table) -> Table:
-    """The table's own references count beside the files' only if they were chosen."""
-    if any(file.has_chosen(SEGMENT) for file in files):
-        # The user named the files' key. The table's is the one with its values, if not chosen too.
-        table = table.using(
-            SEGMENT, *(table.id_columns(SEGMENT) if table.has_chosen(SEGMENT) else ())
-        )
-    if table.has_chosen(REFERENCE):
+def _load(data: Data, reference_files: Sequence[Data], request: Request) -> list[Table]:
+    """Load the rated table and the files. A chosen column applies to those that have it."""
+    chosen = request.get(COLUMNS)
+    load_file = partial(load_table, name="references", may_be_lines=True)
+    tables = [load_table(data, ROLES, chosen, name="table")]
+    tables += (load_file(each, FILE_ROLES, chosen) for each in reference_files)
+
+    def own(table: Table, role: str) -> list[str]:
+        names = several(chosen[role]) or [""]
+        return [n for n in names if table.column(n) or not any(each.column(n) for each in tables)]
+
+    return [replace(t, chosen={r: names for r in chosen if (names := own(t, r))}) for t in tables]
+
+
+def _read_table(table: Table) -> Table:
+    """Return a row for each output, with the values of its roles."""
+    if table.columns.keys() > _EXPORTED:
+        table = restore_cells(table, ["reference"])
+    table = assign_study_roles(table, ROLES)
+    candidates, ratings = table.roles[CANDIDATE.name], table.roles[HUMAN.name]
+    if len(candidates) != len(ratings):
+        problem = "choose one column of ratings for each column of candidates, in the same order."
+        raise table.error(problem, remedy=choosing(table, HUMAN))
+    beside = table.roles[REFERENCE.name] or table.roles[SEGMENT.name] or ratings
+    table = without_blank_rows(table, [*candidates, beside[0]])
+    table = convert_cells(table, [CANDIDATE, REFERENCE, HUMAN, SOURCE])
+    if len(candidates) == 1:
+        return question_vague_name(table, HUMAN, partial(_could_be_ratings, table))
+    # Each column is a system. A row's other columns are the same for all, so they are no metrics.
+    stacked = table.take([*range(len(table))] * len(candidates))
+    for name in (CANDIDATE.name, HUMAN.name):
+        by_system = zip(*table.values[name], strict=True)
+        stacked = stacked.with_values(name, [value for values in by_system for value in values])
+    stacked = stacked.with_values(SYSTEM.name, [name for name in candidates for _ in table.lines])
+    return stacked.with_role("unused", *table.free_columns())
+
+
+def _with_systems(table: Table) -> Table:
+    """Give each row its system's name, and point out names that may be one system's."""
+    columns = table.roles[SYSTEM.name]
+    names = table.keys(columns) if columns else [ONLY_SYSTEM] * len(table)
+    distinct = list(dict.fromkeys(names))
+    for places in rows_by_value(name.casefold().rstrip(".") for name in distinct).values():
+        if len(places) > 1:
+            alike = listed(quoted(distinct[place]) for place in places)
+            table = table.noting("similar-names", f"{alike} were read as different systems.")
+    return table.with_values(SYSTEM.name, names)
+
+
+def _could_be_ratings(table: Table, column: str) -> bool:
+    """People rate on a scale of few points, while a metric seldom gives one number twice."""
+    points, others = (len(set(table.keys([name]))) for name in (column, *table.roles[HUMAN.name]))
+    return _is_metric(table, column) and (2 < points < others / 2 or bool(HUMAN.among([column])))
+
+
+def _is_metric(table: Table, column: str) -> bool:
+    return not _NO_METRIC.search(column) and kinds.most(kinds.NUMBER.fits, table.columns[column])
+
+
+def _find_references(
+    table: Table, files: Sequence[Table], request: Request
+) -> tuple[Table, list[References]]:
+    """Files of references replace the table's own, unless the user chose that column."""
+    has_own = REFERENCE.name in table.values
+    if not has_own and not files:
+        has_texts = any(kinds.TEXTS.is_likely(sample_of(table, c)) for c in table.free_columns())
+        remedy = choosing(table, REFERENCE) if has_texts else SetOption("references")
+        raise table.error("it has no references. Give a column or a file of them.", remedy=remedy)
+    sources = []
+    if has_own and files and REFERENCE.name not in table.chosen:
+        statement = "its references were replaced by those in the files of references."
+        table = table.with_role(REFERENCE.name).noting("references-replaced", statement)
+    elif has_own:
+        table = cleaned(table, REFERENCE, request)
+        sources.append(References(table.values[REFERENCE.name], None, "key"))
+    for file in files:
+        table, references = join_references(table, file, request)
+        sources.append(references)
+    return table, sources
+
+
+def _scorable(table: Table) -> Table:
+    """Leave out the rows with no rating or no reference. Ask first if half have no reference."""
+    unrated = [row for row, rating in enumerate(table.values[HUMAN.name]) if math.isnan(rating)]
+    table = table.without(unrated, "no rating")
+    lacking = [row for row, texts in enumerate(table.values[REFERENCE.name]) if not texts]
+    if len(lacking) == len(table):
+        raise table.error("no row has both a rating and a reference. Check the columns.")
+    if 2 * len(lacking) >= len(table):
+        statement = "half of its rows or more have no reference. Check the segments' ids."
+        doubt = question(table.name, "few-references", statement, as_given="Leave those rows out")
+        table = table.with_notices(doubt)
+    return table.without(lacking, "no reference", warning="missing-references")
+
+
+def _clean_each_system(table: Table, request: Request) -> Table:
+    """Remove markup from each system's candidates on their own, as `score` does."""
+    texts: dict[int, str] = {}
+    for system, rows in system_rows(table).items():
+        part = replace(table.take(rows), name=system)
+        part = cleaned(part, CANDIDATE, request, part.values[REFERENCE.name])
+        texts |= zip(rows, part.values[CANDIDATE.name], strict=True)
+        table = replace(table, notices=part.notices, removed=part.removed)
+    return table.with_values(CANDIDATE.name, [texts[row] for row in range(len(table))])
+
+
+def _with_segment_column(table: Table) -> Table:
+    """With no usual name, a column that changes exactly when the references do is the segment."""
+    if table.roles[SEGMENT.name] or SEGMENT.name in table.chosen:
         return table
-    if (own := REFERENCE.among(list(table.columns))) and not is_mqm(table):
-        message = "the references in their own file were used, and not those in this one."
-        table = table.noting("references-replaced", message, evidence=listed(map(quoted, own)))
-    return table.using(REFERENCE)
-
-
-def _reshaped(table: Table, *, needs_references: bool) -> tuple[Table, FileReading | None]:
-    """With a row for each output. If that takes new rows, also how the file's own were read."""
-    if is_mqm(table):
-        return rated_outputs(table, needs_references=needs_references)
-    if table.has_chosen(CANDIDATE) and len(table.find_all(CANDIDATE)) > 1:
-        return with_a_row_for_each_system(table), table.reading(ROLES)
-    return as_exported(table), None
-
-
-def _with_texts(table: Table, *, needs_references: bool, strip: bool) -> Table:
-    table = with_one_column_each(
-        table, [CANDIDATE, HUMAN, *filter(table.has_chosen, (SYSTEM, SOURCE))]
-    )
-    if SEGMENT.name not in table.chosen:  # Several that were chosen name it together.
-        table = table.using(SEGMENT, *table.find_all(SEGMENT)[:1])
-    candidate = table.require(CANDIDATE)
-    if needs_references and not table.find(REFERENCE) and not _has_other_texts(table):
-        problem = "it has no references. Add them in a column, or in a file of their own."
-        raise table.error(problem, remedy=SetOption("references"))
-    references = table.require_all(REFERENCE) if needs_references else table.find_all(REFERENCE)
-    table = with_plain_texts(table, candidate)
-    beside = references or table.id_columns(SEGMENT) or [table.require(HUMAN)]
-    table = table.without_rows_blank_in([candidate, beside[0]])
-    check_lengths(table, [candidate, *references])
-    return checked_for_markup(table, [candidate, *references], strip=strip)
-
-
-def _has_other_texts(table: Table) -> bool:
-    """Whether a column that has no role starts with sentences, and so might be the references."""
-    firsts = [cells[0] for cells in table.others(_columns_in(table, ROLES)).values()]
-    return any(" " in str(cell) and "{" not in str(cell) for cell in firsts)
-
-
-def _columns_in(table: Table, roles: Sequence[Role]) -> list[str]:
-    return [column for role in roles for column in table.find_all(role)]
-
-
-def _scorable(table: Table, references: Sequence[list[str]]) -> tuple[Table, list[list[str]]]:
-    """The rows that have a rating and a reference."""
-    human = table.require(HUMAN)
-    ratings = table.columns[human]
-    references = [
-        each for each, cell in zip(references, ratings, strict=True) if cell or not any(ratings)
-    ]
-    table = table.without_rows_blank_in([human])
-    kept = [row for row, texts in enumerate(references) if texts]
-    if not kept:
-        raise table.error("no rated row has a reference. Check that the files are for one set.")
-    if lacking := [line for line, texts in zip(table.lines, references, strict=True) if not texts]:
-        table = table.take(kept).leaving_out(len(lacking), "no reference")
-        table = table.noting(
-            "missing-references",
-            "rows whose segment has no reference were left out. Check that the files are for the "
-            "same set.",
-            evidence=f"{counted(len(lacking), 'row')}: {table.line_word} {listed(lacking, 3)}",
-            severity=Severity.WARNING,
-        )
-    return table, [references[row] for row in kept]
-
-
-def _with_segments(table: Table, references: Sequence[Sequence[str]]) -> Table:
-    """Under any name, a column that changes just when the references do names the segments."""
-    by_reference = _numbered(references)
-    count = len(set(by_reference))
-    if table.find(SEGMENT) or table.declines(SEGMENT) or not 1 < count < len(table):
-        return table
-    for side in identifying(table, _columns_in(table, ROLES), may_repeat=True):
-        pairs = set(zip(side.values, by_reference, strict=True))
-        if len(pairs) == len(side.distinct) == count and not any(
-            "." in id_ for id_ in side.distinct
-        ):
-            return table.using(SEGMENT, *side.columns)
+    numbers = _numbered(table.values[REFERENCE.name])
+    for column in table.free_columns() if 1 < len(set(numbers)) < len(table) else ():
+        ids = table.keys([column])
+        if _numbered(ids) == numbers and "." not in "".join(ids):
+            return table.with_role(SEGMENT.name, column)
     return table
 
 
-def _noting_other_ratings(table: Table) -> Table:
-    """People rate on a scale of few points, while a metric seldom gives one number twice."""
-    numbers = _numeric_columns(table)
-    points = len(set(map(as_number, table.columns[table.require(HUMAN)])))
-
-    def could_be_ratings(column: str) -> bool:
-        is_coarser = 2 < len(set(numbers.get(column, ()))) < points / 2
-        return column in numbers and (is_coarser or bool(HUMAN.among([column])))
-
-    return noting_rivals(table, HUMAN, ROLES, could_be_ratings)
+def _numbered(values: Sequence[Sequence[str]]) -> list[str]:
+    """Number the distinct values from 1, in order of first appearance."""
+    numbers: dict[tuple[str, ...], str] = {}
+    return [numbers.setdefault(tuple(value), str(len(numbers) + 1)) for value in values]
 
 
-def _ratings(table: Table, references: Sequence[Sequence[str]]) -> Ratings:
-    human = table.require(HUMAN)
-    segment, system = table.find_all(SEGMENT), table.find(SYSTEM)
-    systems = table.keys(system) if system else ["system"] * len(table)
-    columns = _numeric_columns(table)
-    if partial := [name for name, values in columns.items() if len(values) < len(table)]:
-        message = f"{listed(partial)} cannot count as a metric: some rows there have no number."
-        table = table.noting("incomplete-column", message)
-    if alike := _lookalikes(systems):
-        message = f"{listed(map(quoted, alike))} count as different systems. Is one a slip?"
-        table = table.noting("similar-names", message)
-    return Ratings(
-        systems=systems,
-        ids=Side.of(table, segment).values if segment else None,
-        candidates=table.texts(table.require(CANDIDATE)),
-        references=references,
-        sources=_sources(table),
-        human=table.numbers(human),
-        human_column=human,
-        own_metrics={name: values for name, values in columns.items() if name not in partial},
-        extras=table.others([*_columns_in(table, ROLES), *columns]),
-        notices=table.notices,
-        readings=(),
-    )
+def _with_metrics(table: Table) -> Table:
+    """Convert the user's numeric columns, and give them the role `metrics`."""
+    metrics = {}
+    for name in filter(partial(_is_metric, table), table.free_columns()):
+        try:
+            metrics[name] = kinds.NUMBER.convert(table, name)
+        except InputError:
+            statement = f"{quoted(name)} is not used as a metric, since some rows have no number."
+            table = table.noting("incomplete-column", statement)
+    return table.with_columns(metrics).with_role("metrics", *metrics)
 
 
-def _pairing_warnings(ratings: Ratings) -> Iterator[Notice]:
-    """Each system is checked alone, or one that is out of step would be lost among the others."""
-    rows_of: dict[str, list[int]] = defaultdict(list)
-    for row, system in enumerate(ratings.systems):
-        rows_of[system].append(row)
-    for system, rows in rows_of.items():
-        gold = GoldTexts([ratings.references[row] for row in rows], "segment")
-        yield from gold.check(system, [ratings.candidates[row] for row in rows])
-
-
-def _sources(table: Table) -> list[str] | None:
-    """Few metrics read them, so a column of something else, such as chat turns, is no error."""
-    column = table.find(SOURCE)
-    is_text = column is not None and all(isinstance(cell, str) for cell in table.columns[column])
-    return table.optional_texts(SOURCE) if is_text else None
-
-
-def _numbered(references: Sequence[Sequence[str]]) -> list[str]:
-    """An id for each row, which the rows with the same references share."""
-    keys = list(map(tuple, references))
-    ids = {key: str(number) for number, key in enumerate(dict.fromkeys(keys), 1)}
-    return [ids[key] for key in keys]
-
-
-def _numeric_columns(table: Table) -> dict[str, list[float]]:
-    """The numbers in each of the user's own columns that holds mostly numbers."""
-    others = table.others(_columns_in(table, ROLES))
-    parsed = {
-        name: [number for cell in cells if (number := as_number(cell)) is not None]
-        for name, cells in others.items()
-        if not re.search(r"(^|[\W_])(id|idx|index|rater|year)$|^\d+$", name.lower())
-    }
-    return {name: numbers for name, numbers in parsed.items() if len(numbers) > len(table) / 2}
-
-
-def _lookalikes(names: Sequence[str]) -> list[str]:
-    """The names that differ from another only in case or a final full stop."""
-    plain = {name: name.casefold().rstrip(".") for name in names}
-    counts = Counter(plain.values())
-    return [name for name in plain if counts[plain[name]] > 1]
+def _check_pairing(
+    table: Table, ratings: Ratings, sources: Sequence[References]
+) -> Iterator[Notice]:
+    """Test each system against each source of references. Notices name the segments' ids."""
+    for system, rows in system_rows(table).items():
+        candidates, ids = (taken(each, rows, "") for each in (ratings.candidates, ratings.segments))
+        for source in sources:
+            references = [source.by_row[table.values[_ROW][row]] for row in rows]
+            test = PairingTest(vectors(references), candidates)
+            yield from pairing_notices(system, test, ids, source.paired_by)

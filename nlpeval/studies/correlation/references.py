@@ -1,126 +1,79 @@
-"""A file of references, joined to a rated table in which each segment has a row for each system."""
+"""Files of references, joined to a rated table that has each segment once for each system."""
 
-from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from nlpeval.core.files import Data
-from nlpeval.core.options import ColumnChoices
-from nlpeval.core.reading import FileReading
-from nlpeval.core.wording import counted
-from nlpeval.formats.columns import CANDIDATE, REFERENCE, SYSTEM, TEXT
-from nlpeval.formats.keys import Key, Side, identifying, keys_between
-from nlpeval.formats.load import PLAIN_LINES, TABLE_SUFFIXES, VALUE, as_source, read_table
-from nlpeval.formats.markup import checked_for_markup
-from nlpeval.formats.pairing import BY_POSITION, GoldRows
-from nlpeval.formats.table import Table
-from nlpeval.formats.texts import check_lengths, read_lines_or_table, reference_lists
-from nlpeval.studies.correlation.roles import HUMAN, SEGMENT
+from nlpeval.core.request import Request
+from nlpeval.inputs.dataset import PairedBy
+from nlpeval.inputs.join import join, without_repeats
+from nlpeval.inputs.prepare import cleaned
+from nlpeval.inputs.roles import CANDIDATE, ID, REFERENCE, SYSTEM, convert_cells
+from nlpeval.inputs.row_numbers import RowNumbers
+from nlpeval.inputs.table import Table, rows_by_value, taken
+from nlpeval.studies.correlation.roles import SEGMENT
+from nlpeval.studies.reading import assign_study_roles
 
-_ROLES = (REFERENCE, SEGMENT)
+FILE_ROLES = (replace(REFERENCE, usual=f"{REFERENCE.usual} text sentence"), SEGMENT)
 
 
-class JoinedReferences(NamedTuple):
-    by_row: list[list[str]]  # For each rated row; empty where the file has none.
-    table: Table  # With its notices.
-    reading: FileReading
-    key: tuple[str, ...]  # The rated table's columns that it was joined by.
+class References(NamedTuple):
+    """The references from one file, or from the rated table itself."""
+
+    by_row: Sequence[Sequence[str]]  # For each rated row. Empty where the file has none.
+    file: Table | None
+    paired_by: PairedBy
 
 
-def read_references(data: Data, chosen: ColumnChoices, *, strip: bool) -> Table:
-    source = as_source(data)
-    if source is not None and source.suffix not in TABLE_SUFFIXES:
-        table = replace(
-            read_lines_or_table(data, REFERENCE, None, "references"), format=PLAIN_LINES
-        )
-    else:
-        table = read_table(data, (*_ROLES, TEXT, CANDIDATE), chosen, "references")
-    table = table.using(REFERENCE, *_reference_columns(table))
-    check_lengths(table, table.find_all(REFERENCE))
-    return checked_for_markup(table, table.find_all(REFERENCE), strip=strip)
+def system_rows(rated: Table) -> dict[str, list[int]]:
+    """Return the rows of each system."""
+    return rows_by_value(rated.values[SYSTEM.name])
 
 
-def _reference_columns(table: Table) -> Sequence[str]:
-    """In a file of references, the texts are references whatever they are called."""
-    if named := table.find_all(REFERENCE):
-        return named
-    others = list(table.others(table.id_columns(SEGMENT)))
-    if len(others) == 1:
-        return others
-    texts = TEXT.among(others) or CANDIDATE.among(others) or [c for c in others if c == VALUE]
-    return texts or table.require_all(REFERENCE)
+def join_references(rated: Table, file: Table, request: Request) -> tuple[Table, References]:
+    """Return the rated table with the key as its `segment` role, and each row's references."""
+    file = assign_study_roles(file, [SEGMENT])  # First, so that ids are never read as references.
+    file = convert_cells(assign_study_roles(file, FILE_ROLES), [REFERENCE])
+    if SEGMENT.name not in {*rated.chosen, *file.chosen} and (key := _shared_key(rated, file)):
+        rated, file = (table.with_role(SEGMENT.name, *key) for table in (rated, file))
+    key, file = rated.roles[SEGMENT.name], cleaned(file, REFERENCE, request)
+    keyed = _with_ids(file, rated.keys(key) if key else ())
+    has_every_row = len(file) == len(rated) and not keyed.roles[ID.name]
+    ids = rated.keys(key) if key and not has_every_row else RowNumbers(range(len(rated)))
+    by_row: dict[int, Sequence[str]] = {}
+    for system, rows in ({"": range(len(rated))} if has_every_row else system_rows(rated)).items():
+        row_of = {ids[row]: row for row in rows}  # Several raters may each have a row.
+        segments = replace(rated.take([*row_of.values()]), name=f"{rated.name} {system}".strip())
+        joined = join(segments.with_role(ID.name, *key), keyed, file.roles[REFERENCE.name])
+        lists: Sequence[Sequence[str]] = taken(keyed.values[REFERENCE.name], joined.rows, [])
+        by_id = dict(zip(row_of, lists, strict=True))
+        by_row |= {row: by_id[ids[row]] for row in rows}
+        file = replace(file.with_notices(*joined.table.notices), paired=joined.table.paired)
+    return rated, References([by_row[row] for row in range(len(rated))], file, joined.paired_by)
 
 
-def join_references(rated: Table, table: Table) -> JoinedReferences:
-    key, table = _shared_key(rated, table)
-    if key is None:
-        key, paired = _by_place(rated, table)
-    else:
-        paired = f"by {key}"
-    by_key: dict[str, list[str]] = defaultdict(list)
-    for name, references in zip(key.other.values, reference_lists([table]), strict=True):
-        by_key[name] += filter(str.strip, references)
-    used = sum(name in key.gold.distinct for name in key.other.values)
-    if not used:
-        raise table.error(
-            f"none of its ids is in {rated.name}. Check that both files are for the same set, or "
-            "choose the column that they share.",
-            remedy=table.choosing(SEGMENT),
-        )
-    if used < len(table):
-        table = table.leaving_out(len(table) - used, "a segment that was not rated")
-    table = replace(table.using(SEGMENT, *key.other.columns), paired=paired)
-    by_row = [by_key.get(name, []) for name in key.gold.values]
-    return JoinedReferences(by_row, table, table.reading(_ROLES, used), key.gold.columns)
+def _shared_key(rated: Table, file: Table) -> Sequence[str]:
+    """Return the columns in both tables that identify more segments than the `segment` roles do."""
+
+    def matches(own: Sequence[str], in_file: Sequence[str] = ()) -> int:
+        return len(set(rated.keys(own)) & set(file.keys(in_file or own)))
+
+    key: list[str] = []
+    for column in filter(rated.column, [*file.roles[SEGMENT.name], *file.free_columns()]):
+        key = max(key, [column], [*key, column], key=matches)  # The first wins a tie.
+    own, in_file = rated.roles[SEGMENT.name], file.roles[SEGMENT.name]
+    if matches(key) <= (matches(own, in_file) if in_file else 0):
+        return ()
+    # A key that repeats in the file gives each reference a row, unless it is only a topic.
+    outputs = list(zip(rated.values[SYSTEM.name], rated.keys(key), strict=True))
+    texts = set(zip(outputs, rated.values[CANDIDATE.name], strict=True))
+    return key if len(set(file.keys(key))) == len(file) or len(texts) == len(set(outputs)) else ()
 
 
-def _shared_key(rated: Table, table: Table) -> tuple[Key | None, Table]:
-    references, candidate = table.find_all(REFERENCE), rated.require(CANDIDATE)
-    rows = GoldRows(table=rated, id_role=SEGMENT, answers=[candidate], unit="row")
-    key, table = rows.shared_key(table, references, gold_may_repeat=True)
-    if key is not None and key.other.is_unique and key.gold.columns and key.is_telling:
-        return key, table
-    # Either each reference has a row, or it takes several columns to name a segment.
-    scored = [candidate, *rated.find_all(HUMAN), *rated.find_all(SYSTEM)]
-    keys = keys_between(
-        list(identifying(rated, scored, may_repeat=True)),
-        list(identifying(table, references, may_repeat=True)),
-    )
-    repeating = [each for each in keys if not each.other.is_unique and each.shared > 1]
-    if key is None or not key.shared or key.gold.only_counts:
-        key = max(repeating, key=lambda each: (each.names_agree, each.shared), default=key)
-    if key is None or key.other.is_unique or table.has_chosen(SEGMENT):
-        return key, table
-    for other in (each for each in repeating if each.names_agree):
-        finer = Key(
-            Side.of(rated, [*key.gold.columns, *other.gold.columns]),
-            Side.of(table, [*key.other.columns, *other.other.columns]),
-        )
-        if len(finer.gold.distinct) > len(key.gold.distinct) and finer.shared > key.shared:
-            key = finer
-    return key, table
-
-
-def _by_place(rated: Table, table: Table) -> tuple[Key, str]:
-    """Where the references have no ids: segments' numbers, or else the order of the rows."""
-    segments = Side.of(rated, columns) if (columns := rated.id_columns(SEGMENT)) else None
-    start = 0 if segments and "0" in segments.distinct else 1
-    numbers = Side((), [str(start + row) for row in range(len(table))])
-    if segments and segments.distinct <= numbers.distinct:
-        return Key(segments, numbers), f"by position, with its first row as segment {start}"
-    if len(table) == len(rated):
-        return Key(numbers, numbers), BY_POSITION
-    systems = rated.optional_texts(SYSTEM) or []
-    if set(Counter(systems).values()) != {len(table)}:
-        raise table.error(
-            f"it has {counted(len(table), 'row')} and shares no id with {rated.name}, which has "
-            f"{len(rated):,}. Give both files the segments' ids, or a reference for each of a "
-            "system's rows, in order.",
-            remedy=table.choosing(SEGMENT) if table.has_header else None,
-        )
-    seen, places = Counter[str](), []
-    for system in systems:
-        places.append(numbers.values[seen[system]])
-        seen[system] += 1
-    return Key(Side((), places), numbers), f"{BY_POSITION} within each system"
+def _with_ids(file: Table, rated_ids: Sequence[str]) -> Table:
+    """Return a row for each segment. With no ids, segments may be named by their line numbers."""
+    start = 0 if "0" in rated_ids else 1
+    lines = list(map(str, range(start, start + len(file))))
+    if not file.roles[SEGMENT.name] and rated_ids and set(rated_ids) <= set(lines):
+        file = file.with_columns({"line": lines}).with_role(SEGMENT.name, "line")
+    return without_repeats(file.with_role(ID.name, *file.roles[SEGMENT.name]), REFERENCE.name)

@@ -17,6 +17,7 @@ from nlpeval.core.notices import Notice, warnings_first
 from nlpeval.core.score import Record, Score
 from nlpeval.core.view import Condition, Relation
 from nlpeval.core.wording import against_chance, figure
+from nlpeval.inputs.adapters.export import list_cell
 from nlpeval.metrics.explaining import explain_segment
 from nlpeval.metrics.registry import METRICS, Spec, metric_name
 from nlpeval.reporting import marks, tables
@@ -137,7 +138,7 @@ class Correlations(StudyResult["Correlations"]):
             [
                 ("system", ratings.systems),
                 ("segment", ratings.segments),
-                ("reference", [tables.flat(references) for references in ratings.references]),
+                ("reference", [list_cell(references) for references in ratings.references]),
                 ("candidate", ratings.candidates),
                 ("rating", ratings.human),
                 *((key, measure.each()) for key, measure in self.measures.items()),

@@ -2,14 +2,10 @@
 
 from dataclasses import replace
 
-from nlpeval.formats.columns import CANDIDATE, ID, REFERENCE, SOURCE, SYSTEM, Role
+from nlpeval.inputs import kinds
+from nlpeval.inputs.roles import CANDIDATE, ID, REFERENCE, SOURCE, SYSTEM, Role
 
-HUMAN = Role(
-    "human",
-    "human(_?(score|rating))? score rating mqm(_score)? da z_?score judge?ment",
-    several=True,
-)
-SEGMENT = replace(
-    ID, name="segment", usual=f"seg(ment)?(_?id)? global_?seg_?id {ID.usual} item(_id)?"
-)
-ROLES = (CANDIDATE, REFERENCE, HUMAN, SYSTEM, SEGMENT, SOURCE)
+_NAMES = "human(_?(score|rating))? score rating mqm(_score)? da z_?score judge?ment"
+HUMAN = Role("human", _NAMES, kinds.SCORE, required=True, several=True)
+SEGMENT = Role("segment", f"seg(ment)?(_?id)? global_?seg_?id {ID.usual} item(_id)?", several=True)
+ROLES = (CANDIDATE, replace(REFERENCE, required=False), HUMAN, SYSTEM, SEGMENT, SOURCE)

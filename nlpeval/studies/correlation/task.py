@@ -1,10 +1,11 @@
 """The entry for the registry."""
 
 from nlpeval.analysis.estimates import SEED, check_seed
-from nlpeval.core.options import COLUMNS, STRIP_MARKUP, Slot
+from nlpeval.core.options import Slot
 from nlpeval.core.request import Cache, Request
 from nlpeval.core.task import Sample
-from nlpeval.formats.columns import role_names
+from nlpeval.inputs.roles import role_names
+from nlpeval.inputs.schema import MARKUP_OPTIONS
 from nlpeval.metrics.options import LANG, TEXT_METRICS, TOKENIZE
 from nlpeval.studies.correlation.directions import read_directions
 from nlpeval.studies.correlation.rated import RatedRows
@@ -35,12 +36,7 @@ REFERENCES = Slot(
 
 
 def _read(request: Request) -> Ratings:
-    return read_ratings(
-        request.file(TABLE),
-        request.get(COLUMNS),
-        request.files_in(REFERENCES),
-        strip_markup=request.get(STRIP_MARKUP),
-    )
+    return read_ratings(request.file(TABLE), request.files_in(REFERENCES), request)
 
 
 def _rated(ratings: Ratings, request: Request, lower_is_better: frozenset[str]) -> RatedRows:
@@ -78,7 +74,7 @@ CORRELATION = Study(
     help="See how well metrics track human scores.",
     page=COMPARE_METRICS,
     slots=[TABLE, REFERENCES],
-    options=[TEXT_METRICS, TOKENIZE, LANG, STRIP_MARKUP],
+    options=[TEXT_METRICS, TOKENIZE, LANG, *MARKUP_OPTIONS],
     roles=role_names(ROLES),
     samples=[_SAMPLE],
     read=_read,
