@@ -109,7 +109,9 @@ def _load(data: Data, gold: Table) -> Table:
     """Load a file of metadata, and name the columns that have no name."""
     own_names = (re.escape(plain_name(name)) for name in gold.roles[ID.name])
     id_role = replace(ID, usual=" ".join([*own_names, ID.usual]))
-    table = load_table(data, [id_role, DOCUMENT], name=METADATA.name)
+    table = load_table(
+        data, [id_role, DOCUMENT, Role("domain", "domain genre")], name=METADATA.name
+    )
     is_map = table.line_word == "record" and ID.name in table.columns
     cells = table.columns.get(VALUE, [""])
     has_rows_as_keys = all(map(str.isdecimal, table.columns.keys() - {ID.name})) or isinstance(

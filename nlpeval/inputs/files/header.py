@@ -52,9 +52,9 @@ def table_from_grid(name: str, grid: Grid, count_names: CountNames, *, is_table:
     if not len(table) or not columns:
         return table
     known = [count_names(_row(table, row)) for row in range(min(len(table), HEADER_SEARCH))]
-    # Further down, a single known name is more likely data.
-    first = next((row for row in range(len(known)) if any(_row(table, row))), 0)
-    top = known.index(max(known)) if max(known) > 1 or known[first] == max(known) > 0 else 0
+    top = known.index(max(known))
+    if max(known) == 1 and any(all(_row(table, row)) for row in range(top)):
+        top = 0  # Below a full row, and not just a title, a single known name is more likely data.
     table = table.without(range(top), "a place above the header")
     _check_widths(table, grid.widths)
     if known[top] or _starts_with_pandas_header(table) or (is_table and _starts_with_names(table)):

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
+from unicodedata import normalize
 
 from nlpeval.core.options import Slot
 from nlpeval.inputs import kinds
@@ -73,5 +74,7 @@ def phrases_in(table: Table, role: Role) -> list[list[str]]:
     # “1. FC Köln” is a name, unless most phrases start like that.
     if kinds.most(_LIST_MARK.match, [phrase for page in pages for phrase in page if phrase]):
         pages = [[_LIST_MARK.sub("", phrase) for phrase in page] for page in pages]
-    normalised = ((" ".join(phrase.lower().split()) for phrase in page) for page in pages)
+    normalised = (
+        (" ".join(normalize("NFC", phrase).lower().split()) for phrase in page) for page in pages
+    )
     return [list(dict.fromkeys(filter(None, page))) for page in normalised]

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import partial
+from unicodedata import normalize
 
 import numpy as np
 
@@ -67,7 +68,7 @@ def _flags(checks: AnswerChecks, answers: Sequence[str]) -> dict[str, Mask]:
 def tokenised(text: str | None) -> str:
     if text is None or text == NO_ANSWER:
         return ""
-    return " ".join(token.strip().lower() for token in english_tokens(text))
+    return " ".join(token.strip().lower() for token in english_tokens(normalize("NFC", text)))
 
 
 def _rouge_l(corpus: Corpus) -> Floats:
