@@ -1,4 +1,4 @@
-"""However a sample's files are rearranged, no score changes unless a warning says why."""
+"""However a sample's files are rearranged, each score stays the same or the input is refused."""
 
 import csv
 import io
@@ -10,10 +10,15 @@ from random import Random
 import pytest
 
 from nlpeval.core.files import File
+from nlpeval.core.notices import InputError
 from nlpeval.core.request import Cache
 from nlpeval.metrics.options import TEXT_METRICS
 from nlpeval.tasks.arguments import request_on, sample_request
+from nlpeval.tasks.generation.arguments import REFERENCES, SCORES, SOURCE
+from nlpeval.tasks.metadata import METADATA
 from nlpeval.tasks.registry import TASKS
+from nlpeval.tasks.scoring_task import ScoringTask
+from nlpeval.tasks.sets import BY
 from tests.made_up import warnings_of
 
 SAMPLES = [(task, sample) for task in TASKS.values() for sample in task.samples]
@@ -25,7 +30,8 @@ IDS = ("id", "idx", "query_id", "url", "segment", "pair")
 
 def records_in(file):
     """A sample's file as records, or as plain lines."""
-    text = file.content.read_text("utf-8")
+    content = file.content
+    text = (content if isinstance(content, bytes) else content.read_bytes()).decode()
     if file.suffix == ".jsonl":
         return list(map(json.loads, text.splitlines()))
     if file.suffix == ".csv":
@@ -43,7 +49,7 @@ def saved(file, records):
     if isinstance(records[0], str):
         return File.from_text(file.name, "\n".join(records))
     name = str(file.path.with_suffix(".jsonl"))
-    return File.from_text(name, "\n".join(map(json.dumps, records)))
+    return replace(File.from_text(name, "\n".join(map(json.dumps, records))), label=file.label)
 
 
 def shuffle_rows(records, random):
@@ -95,15 +101,48 @@ def quick(task, request):
     return request.with_option(TEXT_METRICS, ("bleu", "chrf")) if has_metrics else request
 
 
+def table(name, ids, column, cells, label=""):
+    records = [{"id": row, column: cell} for row, cell in zip(ids, cells, strict=True)]
+    return saved(File(name, b"", label=label), records)
+
+
+def with_side_tables(task, request):
+    """Fill the slots that samples leave empty, so that each side table affects a score."""
+    if not isinstance(task, ScoringTask):
+        return request
+    evaluation, random = task.run(request, Cache()).evaluation, Random(0)
+    ids = evaluation.ids
+    if task.name == "score":
+        [references], texts = request.files_in(REFERENCES), evaluation.texts
+        seconds = table(
+            "second.jsonl", ids, "reference", [each[-1][5:] for each in texts["references"]]
+        )
+        request = request.with_files(REFERENCES, references, seconds)
+        request = request.with_files(SOURCE, table("source.jsonl", ids, "source", texts["source"]))
+        for system in request.systems:
+            scores = table(
+                f"{system.name}.jsonl", ids, "comet", [random.random() for _ in ids], "comet"
+            )
+            request = request.with_system(system.name, system.with_files(SCORES, scores))
+    parts = table(
+        "parts.jsonl", ids, "part", random.choices(["a", "b", "c"], [1, 2, 3], k=len(ids))
+    )
+    return request.with_files(METADATA, parts).with_option(BY, "part")
+
+
 @cache
-def as_bundled(task, title):
+def whole_request(task, title):
     [sample] = (sample for sample in task.samples if sample.title == title)
-    return task.run(quick(task, sample_request(task, sample)), Cache())
+    return with_side_tables(task, quick(task, sample_request(task, sample)))
 
 
-def rearranged(task, sample, changes, random):
-    """Each file is changed in its own way. Systems keep their names."""
-    request = sample_request(task, sample)
+@cache
+def figures_of(task, title):
+    return figures(task.run(whole_request(task, title), Cache()))
+
+
+def rearranged(request, changes, random, slots):
+    """Each file of these slots is changed in its own way. Systems keep their names."""
 
     def changed(file):
         records = records_in(file)
@@ -112,15 +151,14 @@ def rearranged(task, sample, changes, random):
                 records = change(records, random)
         return saved(file, records)
 
-    def of(owner):
-        files = {
-            slot: tuple(map(changed, random.sample(held, len(held))))
-            for slot, held in owner.files.items()
-        }
-        return replace(owner, files=files)
+    request = request.with_each_slot(
+        lambda slot, files: map(changed, files) if slot in slots else files
+    )
+    return replace(request, systems=tuple(random.sample(request.systems, len(request.systems))))
 
-    systems = random.sample(request.systems, len(request.systems))
-    return quick(task, replace(of(request), systems=tuple(map(of, systems))))
+
+def slots_of(request):
+    return sorted({slot for owner in (request, *request.systems) for slot in owner.files})
 
 
 @each_sample
@@ -128,25 +166,49 @@ def test_no_sample_gives_a_warning(task, sample):
     assert warnings_of(task.run(sample_request(task, sample), Cache())) == []
 
 
+def test_every_slot_that_affects_a_score_is_tried():
+    tried = {
+        (task.name, slot)
+        for task, sample in SAMPLES
+        for slot in slots_of(whole_request(task, sample.title))
+    }
+    for task in {task for task, _ in SAMPLES}:
+        slots = (slot for slot in (*task.slots, *task.system_slots) if not slot.is_only_shown)
+        assert {(task.name, slot.name) for slot in slots} <= tried
+
+
 @each_sample
-@pytest.mark.parametrize(
-    "changes",
-    [
+def test_the_order_and_names_of_columns_do_not_matter(task, sample):
+    request, changes = (
+        whole_request(task, sample.title),
         [shuffle_columns, rename_the_id, add_a_useless_column],
-        [shuffle_rows, shuffle_columns],
-        [shuffle_rows, rename_the_id, add_a_useless_column, shuffle_columns],
-    ],
-    ids=["rows-in-order", "shuffled", "everything"],
-)
-def test_scores_hold_or_a_warning_says_why(task, sample, changes):
-    result = task.run(
-        rearranged(task, sample, changes, Random(f"{task.name} {len(changes)}")), Cache()
     )
-    is_same = figures(result) == pytest.approx(figures(as_bundled(task, sample.title)))
-    if shuffle_rows in changes:
-        assert is_same or warnings_of(result)
-    else:
-        assert is_same
+    result = task.run(rearranged(request, changes, Random(task.name), slots_of(request)), Cache())
+    assert figures(result) == pytest.approx(figures_of(task, sample.title))
+
+
+@each_sample
+@pytest.mark.parametrize("seed", range(3))
+def test_shuffled_rows_give_the_same_scores_or_are_refused(task, sample, seed):
+    request, random = whole_request(task, sample.title), Random(seed)
+    for slots in [*([slot] for slot in slots_of(request)), slots_of(request)]:
+        others = random.sample([shuffle_columns, rename_the_id, add_a_useless_column], seed)
+        try:
+            result = task.run(rearranged(request, [shuffle_rows, *others], random, slots), Cache())
+        except InputError:
+            continue
+        assert figures(result) == pytest.approx(figures_of(task, sample.title)), (slots, others)
+
+
+@each_sample
+def test_shuffled_rows_with_ids_are_never_refused(task, sample):
+    request = whole_request(task, sample.title)
+    # The translations are plain lines, which pair by position with the references as they are.
+    slots = set(slots_of(request)) - (
+        {"candidates", "references"} if task.name == "score" else set()
+    )
+    result = task.run(rearranged(request, [shuffle_rows], Random(0), slots), Cache())
+    assert figures(result) == pytest.approx(figures_of(task, sample.title))
 
 
 @each_sample
@@ -158,7 +220,7 @@ def test_files_pair_by_their_names_in_any_order(task, sample):
         }
         return figures(task.run(quick(task, request_on(task, files, sample.options)), Cache()))
 
-    assert run(reversed) == pytest.approx(figures(as_bundled(task, sample.title)))
+    assert run(reversed) == pytest.approx(run(list))
 
 
 def _bundled(task, sample, path):
