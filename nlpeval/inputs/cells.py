@@ -8,6 +8,7 @@ import unicodedata
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
+from functools import lru_cache
 from typing import Any
 
 import pandas as pd
@@ -33,12 +34,18 @@ def as_text(value: object, depth: int = 0) -> Any:
         return value if value.isascii() else value.encode(errors="replace").decode()
     if depth > MAX_DEPTH:
         raise InputError(f"The data is nested over {MAX_DEPTH} levels deep. Flatten it.")
-    if isinstance(value, Mapping):
-        return {str(as_text(name)): as_text(item, depth + 1) for name, item in value.items()}
     if hasattr(value, "_asdict"):  # A named tuple
         return as_text(value._asdict(), depth + 1)
+    # Most items are ASCII strings, which are passed over without a call.
     if isinstance(value, list | tuple):
-        return [as_text(item, depth + 1) for item in value]
+        return [v if type(v) is str and v.isascii() else as_text(v, depth + 1) for v in value]
+    if isinstance(value, dict | Mapping):
+        return {
+            name if type(name) is str and name.isascii() else str(as_text(name)): (
+                v if type(v) is str and v.isascii() else as_text(v, depth + 1)
+            )
+            for name, v in value.items()
+        }
     if hasattr(value, "tolist"):  # NumPy, pandas and PyTorch
         return as_text(value.tolist(), depth + 1)
     if isinstance(value, bool):
@@ -149,6 +156,7 @@ def fields_in(value: object, path: str) -> Iterator[tuple[str, object]]:
         yield path, value
 
 
+@lru_cache(4096)
 def plain_name(name: str) -> str:
     """Normalise a column's name: lower case, with no punctuation and no part in brackets.
 

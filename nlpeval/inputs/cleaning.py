@@ -18,12 +18,8 @@ _SPECIAL_TOKEN = re.compile(
     r"|</?s>|<(?:pad|eos|bos|sep|cls|mask|extra_id_\d+|(?:start|end)_of_\w+)>"
     r"|<[|｜][\w▁]+[|｜]>|\[(?:CLS|SEP|PAD|MASK|/?INST)\]"
 )
-_BYTE_SHOWN_AS = {  # Each byte past ASCII, by the letter that Latin-1 or Windows-1252 shows for it.
-    letter: byte
-    for byte in range(0x80, 0x100)
-    for letter in chr(byte) + bytes([byte]).decode("cp1252", "ignore")
-}
-_TWO_BYTES = re.compile(r"[\xc2-\xf4][^\x00-\x7f]")  # How any character past ASCII starts in UTF-8.
+# Where Windows-1252 differs from Latin-1: the code point of each letter, and its byte.
+_BYTE_OF_1252 = {ord(bytes([b]).decode("cp1252", "ignore") or chr(b)): b for b in range(0x80, 0xA0)}
 
 
 @dataclass(frozen=True)
@@ -77,10 +73,8 @@ def _decoded_again(text: str) -> str:
     >>> _decoded_again("FÃ¤hre â€“ ja"), _decoded_again("SÃO PAULO")
     ('Fähre – ja', 'SÃO PAULO')
     """
-    if not _TWO_BYTES.search(text):  # Most German texts have the hint "ä", so this saves time.
-        return text
     try:
-        return bytes(_BYTE_SHOWN_AS.get(letter, ord(letter)) for letter in text).decode()
+        return text.translate(_BYTE_OF_1252).encode("latin-1").decode()
     except ValueError:
         return text
 
@@ -89,7 +83,7 @@ RESIDUES = (  # In the order in which they are removed.
     Residue("reasoning in <think> tags", ("<th", "</th", "reasoning>"), _without_reasoning),
     Residue("special tokens such as </s>", "<[", _without_special_tokens),
     Residue("the subword mark Ġ", "Ġ", _from_byte_pieces),
-    Residue("UTF-8 that was read as Latin-1, as in “Ã©”", "ÃÂÅÄÐÑÎØÙâãäå", _decoded_again),
+    Residue("UTF-8 that was read as Latin-1, as in “Ã©”", "ÃÂÅÄÐÑÎØÙ€‚¸¼", _decoded_again),
     Residue("the subword mark ▁", "▁", _from_sentence_pieces),
     Residue("the subword mark @@", ["@@"], partial(re.compile(r"(?<=[^\s@])@@(?: |\Z)").sub, "")),
     Residue("the subword mark ##", ["##"], partial(re.compile(r"(?<=\S) ##(?=\w)").sub, "")),
@@ -99,24 +93,25 @@ RESIDUES = (  # In the order in which they are removed.
 
 def without_residue(values: Sequence[Any], least_share: float) -> tuple[Sequence[Any], list[str]]:
     """Remove each kind of markup that this share of the rows has, and return the kinds' names."""
-    names = []
-    whole = _joined(values)
+    names, whole, least = [], _joined(values), least_share * len(values)
     for residue in RESIDUES:
-        if not any(hint in whole for hint in residue.hints):
+        if sum(map(whole.count, residue.hints)) < max(least, 1):
             continue
         cleaned = [_without(residue, value) for value in values]
         changed = sum(new != old for new, old in zip(cleaned, values, strict=True))
-        if changed and changed >= least_share * len(values):
+        if changed >= max(least, 1):
             values, whole = cleaned, _joined(cleaned)
             names.append(residue.name)
     return values, names
 
 
 def _joined(values: Sequence[Any]) -> str:
-    if are_texts(values):
-        return "\n".join(values)
-    parts = (_joined(value) if isinstance(value, list) else value for value in values)
-    return "\n".join(part for part in parts if isinstance(part, str))
+    if not are_texts(values):
+        items = (
+            item for value in values for item in (value if isinstance(value, list) else [value])
+        )
+        values = [item for item in items if isinstance(item, str)]
+    return "\n".join(values)
 
 
 def _without(residue: Residue, value: Any) -> Any:

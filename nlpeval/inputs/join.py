@@ -117,7 +117,7 @@ def _best_match(
     )
     if tests[best].is_far_above(agreement):
         return best, table
-    if tests[best].agreement <= agreement:
+    if tests[best].agreement <= agreement or str(best) == str(first):
         return first, table
     choice = replace(choosing(table, ID), value=best.other.columns or best.gold.columns or ("",))
     doubt = question(
@@ -134,7 +134,9 @@ def _doubting_the_order(gold: Table, table: Table, rows: Rows, outputs: Collecti
     """A column that both tables have must agree row by row."""
     for column in copied_columns(gold, table, outputs):
         pairs = zip(gold.keys([column]), taken(table.keys([column]), rows, ""), strict=True)
-        if column != INDEX and (differing := sum(a != b for a, b in pairs)):
+        if column not in (INDEX, *table.roles[ID.name]) and (
+            differing := sum(a != b for a, b in pairs)
+        ):
             statement = f"its rows are in another order than {gold.name}. Give both files ids."
             evidence = f"{quoted(column)} differs in {counted(differing, 'row')}"
             return table.with_notices(

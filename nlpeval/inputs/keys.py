@@ -122,7 +122,7 @@ def possible_matches(
         return matches
     if (gold_id := id_key(gold)) and (own_id := id_key(table)):
         by_id = Match(*map(_with_repeats_numbered, (gold_id, own_id)))
-        if ID.name in table.chosen or (by_id.overlap == 1 and by_id.is_informative):
+        if by_id.overlap == 1 and (ID.name in table.chosen or by_id.is_informative):
             return [by_id]
     own_keys = list(_keys(table, outputs, may_repeat=False))
     gold_keys = (

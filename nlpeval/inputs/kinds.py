@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any
 
 from nlpeval.core.wording import quoted
-from nlpeval.inputs.cells import are_texts, as_list, as_number, unpacked
+from nlpeval.inputs.cells import are_texts, as_number, field_at, unpacked
 from nlpeval.inputs.table import SAMPLE_ROWS, VALUE, Table
 
 MAX_SEGMENT = 100_000  # Characters.
@@ -47,10 +47,13 @@ def most(test: Callable[[Any], object], cells: Sequence[Any]) -> bool:
 
 def text_in(cell: Any) -> Any:
     """Return a record's text, a chat's last reply or a list's first item; or else the cell."""
+    if isinstance(cell, str):
+        return cell
     if isinstance(cell, dict):
-        return next((text_in(cell[name]) for name in cell if _TEXT_FIELD.fullmatch(name)), cell)
+        name = next(filter(_TEXT_FIELD.fullmatch, cell), None)
+        return cell if name is None else text_in(cell[name])
     if _is_chat(cell):
-        replies = [turn for turn in cell if turn["role"] in ("assistant", "model")]
+        replies = [turn for turn in cell if field_at(turn, "role") in ("assistant", "model")]
         return text_in(replies[-1]) if replies else cell
     return text_in(next(iter(cell), "")) if isinstance(cell, list) else cell
 
@@ -68,9 +71,8 @@ def are_tokens(cell: object) -> bool:
     return isinstance(cell, list) and are_texts(cell) and all(" " not in t.strip() for t in cell)
 
 
-def _is_chat(cell: object) -> bool:
-    is_list = isinstance(cell, list) and bool(cell)
-    return is_list and all(isinstance(turn, dict) and "role" in turn for turn in as_list(cell))
+def _is_chat(cell: Any) -> bool:
+    return isinstance(cell, list) and bool(cell) and isinstance(cell[0], dict) and "role" in cell[0]
 
 
 def _convert_text(table: Table, column: str) -> Sequence[str]:
@@ -138,7 +140,8 @@ def _convert_numbers(parse: Callable[..., float | None], table: Table, column: s
     numbers = [parse(cell, has_decimal_comma=has_decimal_comma) for cell in cells]
     if None in numbers:
         row = numbers.index(None)
-        problem = f"{quoted(cells[row])} in {quoted(column)} is not a number. Fix or drop that row."
+        cell = quoted(cells[row]) if cells[row] else "a blank"
+        problem = f"{cell} in {quoted(column)} is not a number. Fix or drop that row."
         raise table.error(problem, row)
     return numbers
 

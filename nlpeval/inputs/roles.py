@@ -7,6 +7,7 @@ first; else, if the role is required, to the only column whose values fit. Other
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any
 
 from nlpeval.core.notices import Alternative, ChooseColumn, InputError
@@ -44,13 +45,16 @@ class Role:
 
     def by_pattern(self, columns: Sequence[str]) -> list[list[str]]:
         """Return the columns that match each of the patterns."""
-        names = {column: plain_name(column) for column in columns}
-        patterns = map(re.compile, self.usual.split())
-        return [[column for column in names if each.fullmatch(names[column])] for each in patterns]
+        return [[name for name in columns if _matches(each, name)] for each in self.usual.split()]
 
     def among(self, columns: Sequence[str]) -> list[str]:
         """Return the columns that match the first pattern that any column matches."""
         return next(filter(None, self.by_pattern(columns)), [])
+
+
+@lru_cache(2**14)
+def _matches(pattern: str, column: str) -> bool:
+    return re.fullmatch(pattern, plain_name(column)) is not None
 
 
 # A suffix names a system or numbers a reference, unless it says that the column is about the text.

@@ -90,8 +90,9 @@ def _starts_with_names(table: Table) -> bool:
         return re.sub(r"\d+", "0", cell)
 
     def stands_out(name: str, below: Sequence[str]) -> bool:
+        most_words = 2 * len(name.split())
         unlike = sum(
-            as_number(cell) is not None or (" " in cell and " " not in name) for cell in below
+            as_number(cell) is not None or len(cell.split()) >= most_words for cell in below
         )
         return 2 * unlike > len(below) or 0 < 2 * len(set(below)) <= len(below)
 
