@@ -135,6 +135,7 @@ def score(
     columns: ColumnChoices | Mapping[str, ColumnChoices] | None = None,
     keep_markup: bool = False,
     strip_markup: bool = False,
+    keep_unreferenced: bool = False,
     metadata: Data | None = None,
     by: str | None = None,
     cluster: str | None = None,
@@ -164,6 +165,7 @@ def score(
             A dict by name gives each system its own.
         keep_markup: Whether to score reasoning blocks, special tokens and subword marks as text.
         strip_markup: Whether to also remove quotes, ids, tags or openings like "Answer:".
+        keep_unreferenced: Whether to score segments whose references are all blank.
         metadata: More columns for the rows, by id or in order: a table, or a list of paths.
         by: The feature or column whose values are each a test set. A score is then their mean.
         cluster: The feature or column whose groups are resampled whole; by default the data's
@@ -193,6 +195,7 @@ def score(
         columns=columns,
         keep_markup=keep_markup,
         strip_markup=strip_markup,
+        keep_unreferenced=keep_unreferenced,
         metadata=metadata,
         by=by,
         cluster=cluster,

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from nlpeval.core.notices import Notice, Severity, about, warning_about
+from nlpeval.core.notices import Notice, Severity, about, warning, warning_about
 from nlpeval.core.wording import counted, numbered
 from nlpeval.metrics.corpus import Corpus
 
@@ -59,6 +59,9 @@ def _tokenised(name: str, texts: Sequence[str]) -> Iterator[Notice]:
 
 
 def _absent_references(references: Sequence[Sequence[str]]) -> Iterator[Notice]:
+    if places := [place for place, texts in enumerate(references) if not any(texts)]:
+        message = f"There is no reference for {_segments(places)}, so every word there is an error."
+        yield warning("blank-references", message)
     most = max(map(len, references))
     if places := [place for place, texts in enumerate(references) if len(texts) < most]:
         message = (

@@ -5,6 +5,7 @@ from pathlib import Path
 from zipfile import ZipFile
 
 import pytest
+import sacrebleu
 
 import nlpeval
 
@@ -17,7 +18,14 @@ CORRECTED = {
     "score-by-domain-with-one-row.nlpeval": {
         "big24": {"bleu": (3 * 61.506458 - 100) / 2, "chrf": (3 * 77.442757 - 100) / 2}
     },
+    # The decoder's markup is now removed, as it was only on request.
+    **{
+        f"{name}.nlpeval": SAVED[f"{name}-stripped.nlpeval"]["scores"]
+        for name in ("score-subwords", "score-reasoning", "squad-reasoning")
+    },
 }
+# A missing output and subword marks. The texts that are scored now are checked against sacrebleu.
+RESCORED = ("score-missing-output.nlpeval", "score-fairseq.nlpeval")
 
 
 def scores_of(result):
@@ -65,7 +73,17 @@ def test_every_file_has_expected_results():
     assert {path.name for path in (FOLDER / "examples").iterdir()} == listed
 
 
-@pytest.mark.parametrize("name", SAVED)
+@pytest.mark.parametrize("name", RESCORED)
+def test_a_saved_analysis_opens_with_the_corrected_reading(name):
+    result = nlpeval.load(FOLDER / name)
+    outputs, references = (result.examples()[each].tolist() for each in ("candidate", "references"))
+    assert (len(outputs), "@@" in "".join(outputs + references)) == (12, False)
+    assert result.score("bleu").value == pytest.approx(
+        sacrebleu.corpus_bleu(outputs, [references]).score
+    )
+
+
+@pytest.mark.parametrize("name", [name for name in SAVED if name not in RESCORED])
 def test_a_saved_analysis_keeps_its_scores(name):
     expected = CORRECTED.get(name, SAVED[name]["scores"])
     assert_has_scores(scores_of(nlpeval.load(FOLDER / name)), expected)
@@ -114,7 +132,9 @@ def read_back(export):
 
 
 def assert_same_scores(result, export):
-    found, expected = scores_of(result), export["scores"]
+    prefix = f"{Path(export['file']).stem} "  # A file that is given twice names its systems.
+    found = {name.removeprefix(prefix): scores for name, scores in scores_of(result).items()}
+    expected = export["scores"]
     if len(found) == len(expected) == 1:  # The file of a single system does not hold its name.
         found = dict(zip(expected, found.values(), strict=True))
     assert_has_scores(found, expected)

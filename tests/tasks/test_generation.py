@@ -265,3 +265,11 @@ def test_features_of_references_and_outputs():
         assert list(evaluation.feature(name).values) == [
             "yes" if i == row else "no" for i in range(4)
         ]
+
+
+def test_a_segment_with_no_reference_can_be_kept_as_in_sacrebleu():
+    result = nlpeval.score(
+        candidates=[A, B], references=[A, ""], metrics=["bleu", "ter"], keep_unreferenced=True
+    )
+    assert result.table()["value"].tolist() == pytest.approx([50, 100])
+    assert [notice.code for notice in result.notices] == ["blank-references"]

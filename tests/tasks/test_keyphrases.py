@@ -38,7 +38,7 @@ def test_every_spelling_of_phrases_scores_alike(phrases):
 def test_a_page_without_a_prediction_counts_and_one_without_gold_does_not():
     result = nlpeval.keyphrases(gold=pages(["a"], [], ["b"]), predictions=pages(["a"], ["c"]))
     assert result.score("f1@1").value == 50
-    assert {n.code for n in result.notices} >= {"unlabelled-rows", "missing-predictions"}
+    assert {n.code for n in result.notices} == {"no-gold-phrases", "missing-predictions"}
 
 
 def test_a_phrase_cannot_be_an_object_without_text():

@@ -49,6 +49,7 @@ _VALUES: Mapping[type, TypeAdapter[Any]] = {  # By the option's kind. Any other 
 }
 # A record leaves out the options that have their default. These defaults have changed since.
 _VERSION_1_DEFAULTS: Mapping[str, Mapping[str, Any]] = {
+    "score": {"keep_unreferenced": True},  # Such segments may have tags.
     "rank": {"metrics": ["mrr@10", "ndcg@10", "map", "recall@1000"], "relevance_level": 1},
     # In the studies, tags are stored with a checksum of the outputs, which must not change.
     **{study: {"keep_markup": True} for study in ("bias", "correlate", "stress")},

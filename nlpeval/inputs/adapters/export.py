@@ -62,18 +62,14 @@ class ExportAdapter:
         (gold, gold_column), (output, name) = self.gold, self.output
         prefixes = "|".join(re.escape(column.removesuffix(name)) for column in outputs)
         is_computed = re.compile(f"({prefixes})({self.computed})").fullmatch
-        lists = [
-            *([gold_column] if gold.kind.is_list else []),
-            *(outputs if output.kind.is_list else []),
-        ]
+        lists = [gold_column] * gold.kind.is_list + list(outputs) * output.kind.is_list
         table = restore_cells(table, lists)
+        names = {} if output.name in table.chosen else outputs  # A choice is by the old name.
         columns = {
-            outputs.get(name, name): cells
-            for name, cells in table.columns.items()
-            if not is_computed(name)
+            names.get(n, n): cells for n, cells in table.columns.items() if not is_computed(n)
         }
         table = replace(table, columns=columns)
-        return table.with_role(gold.name, gold_column).with_role(output.name, *outputs.values())
+        return table.with_role(gold.name, gold_column).with_role(output.name, *names.values())
 
     def _output_columns(self, table: Table) -> dict[str, str]:
         """Return each column of outputs with its new name: the system's, if there are several."""

@@ -1,7 +1,7 @@
 """What the task takes."""
 
 from nlpeval.core.files import Data
-from nlpeval.core.options import Slot
+from nlpeval.core.options import Slot, Switch
 from nlpeval.inputs.systems import are_files, is_path
 
 CANDIDATES = Slot(
@@ -37,6 +37,11 @@ SCORES = Slot(
     required=False,
     positional=False,
     labelled_by="METRIC=",
+)
+KEEP_UNREFERENCED = Switch(
+    name="keep_unreferenced",
+    label="Keep segments with no reference",
+    help="Score a segment whose references are all blank, as sacrebleu does. It can only lose.",
 )
 
 

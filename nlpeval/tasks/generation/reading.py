@@ -60,6 +60,7 @@ SCHEMA = Schema(
     missing="subset",
     unscored_rows=_rows_without_reference,
 )
+_WITH_UNREFERENCED = replace(SCHEMA, unscored_rows=lambda gold, outputs: ())
 _WITHOUT_REFERENCES = replace(SCHEMA, gold=replace(REFERENCE, required=False))
 
 
@@ -69,16 +70,16 @@ def read_segments(request: Request, cache: Cache) -> Dataset:
         needs_references = any(metric_name(word) in METRICS for word in request.get(TEXT_METRICS))
     else:
         needs_references = not any(system.files_in(arguments.SCORES) for system in request.systems)
-    schema = (
-        SCHEMA
-        if needs_references or request.files_in(arguments.REFERENCES)
-        else _WITHOUT_REFERENCES
-    )
+    schema = _WITH_UNREFERENCED if request.get(arguments.KEEP_UNREFERENCED) else SCHEMA
+    if not needs_references and not request.files_in(arguments.REFERENCES):
+        schema = _WITHOUT_REFERENCES
     return cache.call(_with_tokens_joined, read_dataset(schema, request, cache))
 
 
 def _with_tokens_joined(dataset: Dataset) -> Dataset:
     """A list of single words is one reference's tokens if the outputs have several of its words."""
+    if not all(dataset.gold):  # The user kept segments that have no reference.
+        dataset = replace(dataset, gold=[texts or [""] for texts in dataset.gold])
     if not dataset.gold or not all(map(kinds.are_tokens, dataset.gold)):
         return dataset
     pairs = zip(candidates_of(dataset)[0], dataset.gold, strict=True)

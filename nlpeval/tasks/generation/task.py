@@ -9,7 +9,13 @@ from nlpeval.inputs.table_systems import TABLE_SYSTEM_OPTIONS
 from nlpeval.metrics.options import LANG, TEXT_METRICS, TOKENIZE
 from nlpeval.reporting.tabs.systems import SYSTEMS
 from nlpeval.tasks.generation import sections
-from nlpeval.tasks.generation.arguments import CANDIDATES, REFERENCES, SCORES, SOURCE
+from nlpeval.tasks.generation.arguments import (
+    CANDIDATES,
+    KEEP_UNREFERENCED,
+    REFERENCES,
+    SCORES,
+    SOURCE,
+)
 from nlpeval.tasks.generation.reading import SCHEMA
 from nlpeval.tasks.generation.scoring import evaluate
 from nlpeval.tasks.generation.sets import describe_sets, in_one_set, offer_sets
@@ -41,7 +47,14 @@ GENERATION = ScoringTask(
     ),
     slots=[REFERENCES, SOURCE],
     system_slots=[CANDIDATES, SCORES],
-    options=[TEXT_METRICS, TOKENIZE, LANG, *MARKUP_OPTIONS, *TABLE_SYSTEM_OPTIONS],
+    options=[
+        TEXT_METRICS,
+        TOKENIZE,
+        LANG,
+        *MARKUP_OPTIONS,
+        KEEP_UNREFERENCED,
+        *TABLE_SYSTEM_OPTIONS,
+    ],
     roles=SCHEMA.role_names,
     samples=[_SAMPLE],
     opens_on=SYSTEMS.name,

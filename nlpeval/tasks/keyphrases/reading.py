@@ -56,9 +56,6 @@ SCHEMA = Schema(
     output=PREDICTION,
     adapters=[ExportAdapter((PHRASES, "gold phrases"), (PREDICTION, "phrases"), r"\w+@\d")],
     not_features="vdom",
-    unscored_rows=lambda gold, _: [
-        row for row, page in enumerate(gold.values[PHRASES.name]) if not page
-    ],
 )
 
 

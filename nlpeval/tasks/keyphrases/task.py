@@ -10,9 +10,10 @@ from nlpeval.analysis.user_columns import with_columns
 from nlpeval.core.arrays import Mask, f_score, ratio
 from nlpeval.core.evaluation import Evaluation, Feature, Features, System
 from nlpeval.core.measure import Measure, mean_of
-from nlpeval.core.notices import warning_about
+from nlpeval.core.notices import about, warning_about
 from nlpeval.core.request import Cache, Request
 from nlpeval.core.task import Sample
+from nlpeval.core.wording import listed
 from nlpeval.inputs.dataset import Dataset
 from nlpeval.inputs.gold import gold_ids
 from nlpeval.inputs.pipeline import read_dataset
@@ -39,6 +40,11 @@ def _evaluate(request: Request, cache: Cache) -> Evaluation:
     dataset = read_dataset(SCHEMA, request, cache)
     gold, texts, systems = phrases_in(dataset.table, PHRASES), dataset.texts("text"), []
     notices = list(dataset.notices)
+    if bare := [name for name, page in zip(dataset.ids, gold, strict=True) if not page]:
+        statement = "pages with no gold phrase do not count."
+        notices.append(
+            about(dataset.table.name, "no-gold-phrases", statement, evidence=listed(bare, 3))
+        )
     for system in dataset.systems:
         scored = [page[: max(_DEPTHS)] for page in phrases_in(system.table, PREDICTION)]
         if not any(set(page) & set(wanted) for page, wanted in zip(scored, gold, strict=True)):
