@@ -4,9 +4,11 @@ from functools import partial
 
 from nlpeval.analysis.user_columns import with_columns
 from nlpeval.core.evaluation import Columns, Features
+from nlpeval.core.notices import about
 from nlpeval.core.options import Switch
 from nlpeval.core.request import Cache, Request
 from nlpeval.core.task import Sample
+from nlpeval.core.wording import counted
 from nlpeval.inputs.dataset import Dataset
 from nlpeval.inputs.gold import gold_ids
 from nlpeval.inputs.pipeline import read_dataset
@@ -41,6 +43,14 @@ def _evaluate(request: Request, cache: Cache) -> QnaEvaluation:
     )
     candidates = {each.name: list(candidate_texts(dataset, each)) for each in dataset.systems}
     queries = dataset.texts("query")
+    # With well-formed answers only, the user asked for the other queries to be left out.
+    notices = [notice for notice in dataset.notices if notice.code != "unlabelled-rows"]
+    notices += (notice for pair in candidates.items() for notice in abstention_notices(*pair))
+    if empty := sum(not answers for answers in dataset.gold):
+        statement = "an empty list of answers means that there is no answer."
+        notices.append(
+            about(dataset.table.name, "empty-answers", statement, evidence=counted(empty, "query"))
+        )
     shown: Columns = {"query": queries} if any(queries) else {}
     return QnaEvaluation(
         dataset=dataset,
@@ -52,11 +62,7 @@ def _evaluate(request: Request, cache: Cache) -> QnaEvaluation:
         describe=partial(_features, dataset),
         extras=dataset.extras,
         systems=score_systems(candidates, dataset.gold, queries),
-        notices=[
-            # With well-formed answers only, the user asked for the other queries to be left out.
-            *(notice for notice in dataset.notices if notice.code != "unlabelled-rows"),
-            *(notice for pair in candidates.items() for notice in abstention_notices(*pair)),
-        ],
+        notices=notices,
         readings=dataset.readings,
     )
 

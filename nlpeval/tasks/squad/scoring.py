@@ -206,12 +206,13 @@ def evaluate(request: Request, cache: Cache) -> SquadEvaluation:
 def _score(gold: Questions, system: SystemOutputs, abstain: str | None) -> ScoredAnswers:
     no_answer = (abstain or "").strip().lower()
     texts = ["" if text and text.strip().lower() == no_answer else text for text in system.outputs]
-    scores = system.details.get(NO_ANSWER.name, ())
-    # Hugging Face's metric demands the field, so it is often all 0.
-    if any(scores):
+    scores = system.details.get(NO_ANSWER.name)
+    if scores and not any(scores) and system.table.roles[NO_ANSWER.name]:
+        scores = None  # Hugging Face's metric demands the field, so it is often all 0.
+    if scores:
         lowest = min(score for score in scores if score is not None)
         scores = [lowest if score is None else score for score in scores]
-    answers = Answers(texts=texts, no_answer_scores=scores if any(scores) else None)
+    answers = Answers(texts=texts, no_answer_scores=scores)
     return ScoredAnswers(system.name, gold, answers)
 
 
