@@ -48,8 +48,14 @@ def _text_of(value: object) -> str:
 
 
 def vectors(values: Sequence[Any]) -> Vectors:
-    """Return a centred vector for each value: a number's z-score, or a text's hashed trigrams."""
+    """Return a centred vector for each value.
+
+    A float becomes its z-score, an integer (a class) is one-hot, and a text has hashed trigrams.
+    """
     values = values[:MOST_ROWS]
+    if all(isinstance(value, int) for value in values):
+        one_hot = np.eye(_DIMENSIONS, dtype=np.float32)[np.mod(values, _DIMENSIONS)]
+        return np.asarray(one_hot - one_hot.mean(axis=0))
     if all(isinstance(value, float) for value in values):
         numbers = np.ma.masked_invalid(values)
         return np.asarray(((numbers - numbers.mean()) / numbers.std()).filled(0), np.float32)[
@@ -119,11 +125,15 @@ class PairingTest:
             totals = np.r_[0, gains.clip(max=_MOST_FROM_ONE_ROW).cumsum()]
             end = int(np.argmax(totals - np.minimum.accumulate(totals)))
             start = int(np.argmin(totals[: end + 1]))
-            z = (totals[end] - totals[start]) / math.sqrt(max(end - start, 1))
+            # The moved rows must also beat chance, which outputs below chance would gain by.
+            gain = min(totals[end] - totals[start], moved[start:end].sum() / self._spread)
+            z = gain / math.sqrt(max(end - start, 1))
             yield float(z), Shift(range(first + start, first + end), by)
 
     def strays(self) -> dict[int, int]:
         """Return the gold row that each stray output matches, if many match another row's."""
+        if isinstance(self._values[0], int | float):  # Any class or number matches some other row.
+            return {}
         is_unmatched = self._own < SAME_TEXT / 2
         rows = self._sample[is_unmatched[self._sample]]
         if not self.is_at_chance:

@@ -136,13 +136,14 @@ def _join(schema: Schema, gold: Table, table: Table, unscored: set[int]) -> Join
             return replace(joined, rows=rows)
 
     def test(rows: Rows) -> PairingTest:
+        if schema.test_key:
+            return schema.test_key(gold.values[schema.gold.name], table.take(rows))
         outputs = taken(table.values[schema.output.name], rows, None)
         return PairingTest(vectors(gold.values[schema.gold.name]), outputs)
 
     is_testable = schema.gold.name in gold.values and schema.output.name in table.values
-    return join(
-        gold, table, schema.output_columns(table), test if is_testable else None, schema.unit
-    )
+    key_test = test if is_testable or schema.test_key else None
+    return join(gold, table, schema.output_columns(table), key_test, schema.unit)
 
 
 def _scored_rows(
@@ -220,7 +221,7 @@ def _check(
         ]
         yield from checks.coverage_notices(schema, joins[system.name], missing, len(ids))
         yield from checks.column_notices(schema, gold, system)
-        if not has_gold_files:
+        if not has_gold_files and not is_beside(gold, system.table):
             yield from checks.conflict_notices(schema, gold, system.table, ids)
         if gold_vectors is not None:
             test = PairingTest(gold_vectors, system.outputs)

@@ -64,6 +64,7 @@ def _prepare_outputs(
         table = _with_gold_values(schema, assign_roles(table, schema.roles), request)
     else:
         cells = gold.values[schema.gold.name]
+        table = schema.find_outputs(table, cells)
         table = assign_roles(
             table, schema.output_roles, other_roles=schema.gold_roles, counterpart=cells
         )
@@ -150,10 +151,8 @@ def _by_columns(schema: Schema, table: Table) -> dict[str, Table]:
     table = replace(table, roles={role: c for role, c in table.roles.items() if role not in names})
     parts = {}
     for name, part in split_by_columns(table, schema.output.name).items():
-        columns = {
-            n: c
-            for n, c in part.columns.items()
-            if c is not table.columns.get(n) or n not in unowned
-        }
-        parts[name] = assign_roles(replace(part, columns=columns, chosen={}), schema.details)
+        own = {n: c for n, c in part.columns.items() if c is not table.columns.get(n)}
+        roles = assign_roles(replace(part, columns=own, chosen={}), schema.details).roles
+        columns = {n: c for n, c in part.columns.items() if n in own or n not in unowned}
+        parts[name] = replace(part, columns=columns, roles=roles, chosen={})
     return parts

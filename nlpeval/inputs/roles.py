@@ -176,7 +176,8 @@ def _with_usual_name(table: Table, role: Role) -> Table:
         matches += ([paths[name] for name in names] for names in role.by_pattern(list(paths)))
     fitting = ([column for column in match if fits(table, column, role.kind)] for match in matches)
     columns = next(filter(None, fitting), [])
-    if len(columns) > 1:  # `pred_big` has texts, and `pred_big_comet` their scores.
+    if len(columns) > 1 and role.kind in (kinds.TEXT, kinds.TEXTS):
+        # `pred_big` has texts, and `pred_big_comet` their scores.
         likely = [
             column for column in columns if not most(kinds.NUMBER.fits, sample_of(table, column))
         ]

@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from nlpeval.core.options import COLUMNS, KEEP_MARKUP, STRIP_MARKUP, Argument, Slot
 from nlpeval.inputs.load import TextAdapter
+from nlpeval.inputs.pairing import PairingTest
 from nlpeval.inputs.roles import ID, SYSTEM, Role, role_names
 from nlpeval.inputs.table import Table
 
@@ -34,6 +35,8 @@ class Schema:
         detail_files: A system's slots for files that hold one of the `details`.
         text_adapters: Read a known tool's text format.
         adapters: Reshape a known tool's table, before roles are assigned.
+        find_outputs: From a system's table and the gold values, to that table with any roles that
+            only the gold values can tell, such as a column of probabilities for each class.
         has_system_column: Whether a `system` column can split a table's rows into systems.
         split_columns: Splits a table into systems by columns other than the outputs, if it can.
         not_features: A pattern for the names of other columns that describe nothing.
@@ -45,6 +48,8 @@ class Schema:
         unscored_rows: From the gold table and the systems' tables to the rows with no gold value.
         needs_output: From a row's gold value to whether a missing output is worth a notice.
         tests_pairing: False if the task calls `pairing_notices` itself, once outputs are labels.
+        test_key: Tests a system's rows against the gold values, to decide between two keys. It is
+            for outputs that do not look like the gold values, as integers for names.
     """
 
     unit: str
@@ -59,6 +64,7 @@ class Schema:
     detail_files: Mapping[Slot, Role] = field(default_factory=dict)
     text_adapters: Sequence[TextAdapter] = ()
     adapters: Sequence[TableAdapter] = ()
+    find_outputs: Callable[[Table, Sequence[Any]], Table] = lambda table, gold: table
     has_system_column: bool = False
     split_columns: Callable[[Table], dict[str, Table]] = lambda table: {}
     not_features: str = ""
@@ -68,6 +74,7 @@ class Schema:
     unscored_rows: Callable[[Table, Sequence[Table]], Collection[int]] = lambda gold, outputs: ()
     needs_output: Callable[[Any], bool] = lambda gold: True
     tests_pairing: bool = True
+    test_key: Callable[[Sequence[Any], Table], PairingTest] | None = None
 
     @property
     def gold_roles(self) -> tuple[Role, ...]:
