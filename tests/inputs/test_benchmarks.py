@@ -10,7 +10,7 @@ from nlpeval.core.request import Cache, Request
 from nlpeval.inputs.gold import gold_tables
 from nlpeval.studies.bias.reading import read_pairs
 from nlpeval.studies.correlation.reading import read_ratings
-from nlpeval.tasks.classification.reading import read_gold
+from nlpeval.tasks.classification.schema import schema_of
 from nlpeval.tasks.classification.variants import variants
 from nlpeval.tasks.squad.reading import SCHEMA, questions_in
 
@@ -27,10 +27,15 @@ QUESTIONS = pd.DataFrame(
 )
 
 
+def read_gold(task, path):
+    request = Request(task=task, files={"gold": (path,)})
+    return gold_tables(schema_of(variants()[task]), request, Cache())[0]
+
+
 @pytest.mark.parametrize("last_quote", ['12" pipe', 'a pipe"'])
 def test_a_stray_quote_in_glue_swallows_no_rows(write, last_quote):
     text = f'sentence\tlabel\n"Wait here\t1\nno\t0\n{last_quote}\t0\nyes\t1\n'
-    table = read_gold(variants()["sst2"], write("dev.tsv", text), None)
+    table = read_gold("sst2", write("dev.tsv", text))
     assert table.columns["label"] == ["1", "0", "0", "1"]
     assert table.columns["sentence"][0] == '"Wait here'
 
@@ -46,7 +51,7 @@ def test_a_stray_quote_in_glue_swallows_no_rows(write, last_quote):
     ],
 )
 def test_official_files_have_their_published_sizes(shared, task, path, rows):
-    assert len(read_gold(variants()[task], shared / path, None)) == rows
+    assert len(read_gold(task, shared / path)) == rows
 
 
 LABEL_FILES = {  # Each predicts 0, 1, 1, 0.
@@ -69,17 +74,11 @@ def test_predicted_labels(write, name):
     assert scores.score().value == 75
 
 
-def test_a_label_column_beside_others_may_be_the_gold_one(write):
-    path = write("a.csv", "label,bert\n0,0\n1,1\n1,1\n1,0\n")
-    result = nlpeval.glue("sst2", gold=SENTIMENT, predictions=path).to_dict()
-    assert "label-as-prediction" in [notice["code"] for notice in result["notices"]]
-
-
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("0\n1\n1\n", "3 predictions but the gold data has 4"),
-        ("a\nb\nc\nd\n", "line 1: “a” .* is not a label"),
+        ("0\n1\n1\n", "3 examples but gold has 4"),
+        ("a\nb\nc\nd\n", "line 1: .* not among the labels"),
         ("index\tprediction\n0\t0\n1\t1\n2\t1\n2\t0\n", "line 5: the id “2” is also on line 4"),
     ],
 )

@@ -47,9 +47,9 @@ def squad(answers, gold=QUESTIONS, **options):
 def test_a_kept_gold_column_is_named():
     gold = pd.DataFrame({"text": SOURCES, "label": LABELS})
     results = gold.assign(bert=GUESSES)
-    notice = the_warning(nlpeval.classify(gold=gold, predictions=results))
-    assert (notice.code, notice.remedy.role) == ("copies-gold", "prediction")
-    assert "bert" in notice.remedy.columns
+    with pytest.raises(InputError, match="copies-gold") as raised:
+        nlpeval.classify(gold=gold, predictions=results)
+    assert raised.value.choices[0].remedy.value == ("bert",)
     assert_clean(
         nlpeval.classify(gold=gold, predictions=results, columns={"prediction": "bert"}), 87.5
     )

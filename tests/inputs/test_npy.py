@@ -51,9 +51,9 @@ def test_one_hot_gold_labels_are_classes_and_several_labels_are_not(write):
         nlpeval.classify(gold=write("gold.npy", saved(one_hot)), predictions=PREDICTED)
 
 
-def test_a_zip_of_arrays_says_how_to_save_them(tmp_path):
+def test_a_zip_of_arrays_is_refused(tmp_path):
     np.savez(tmp_path / "both.npz", gold=GOLD, predicted=PREDICTED)
-    with pytest.raises(InputError, match=r"np\.save"):
+    with pytest.raises(InputError, match="Unzip"):
         nlpeval.classify(gold=tmp_path / "both.npz")
 
 

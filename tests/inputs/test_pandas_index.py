@@ -27,10 +27,10 @@ def codes(result):
 
 
 @pytest.mark.parametrize("order", [NEW_ORDER, [0, 1, 2, 3]])
-def test_sorted_predictions_are_a_warning(save, order):
+def test_sorted_predictions_are_paired_by_their_index(save, order):
     predictions = save(pd.DataFrame({"prediction": LABELS}).iloc[order], "model")
     result = nlpeval.classify(gold=GOLD, predictions=predictions)
-    assert ("shuffled-index" in codes(result)) == (order == NEW_ORDER)
+    assert result.score().value == 100
 
 
 def test_sorted_metadata_is_put_back_or_a_warning(save):

@@ -14,6 +14,10 @@ EXPECTED = json.loads((FOLDER / "expected.json").read_text(encoding="utf-8"))
 SAVED = EXPECTED["saved"]
 # The release's scores that were wrong, with the right ones.
 CORRECTED = {
+    # Its rows now pair by their pandas index. They are those of `big` in classify.nlpeval.
+    "classify-sorted-index-in-files.nlpeval": {
+        "predictions": SAVED["classify.nlpeval"]["scores"]["big"]
+    },
     # One of its three sets is a single row that scores 100. The mean is over the other two.
     "score-by-domain-with-one-row.nlpeval": {
         "big24": {"bleu": (3 * 61.506458 - 100) / 2, "chrf": (3 * 77.442757 - 100) / 2}

@@ -12,9 +12,11 @@ def warned(result):
     return {notice.code: notice for notice in result.notices if notice.severity == "warning"}
 
 
-def test_a_common_minus_one_beside_0_and_1_is_a_class_though_never_predicted():
+def test_a_common_minus_one_beside_0_and_1_is_a_question_if_never_predicted():
     files = {"gold": [-1, 0, 1, -1, 0, 1], "predictions": [0, 0, 1, 0, 0, 1]}
-    result = nlpeval.classify(**files)
+    with pytest.raises(nlpeval.InputError, match="unpredicted-class"):
+        nlpeval.classify(**files)
+    result = nlpeval.classify(**files, accept="unpredicted-class")
     assert result.score().value == pytest.approx(100 * 4 / 6)
     labels = warned(result)["unpredicted-class"].remedy.value
     assert nlpeval.classify(**files, labels=labels).score().value == 100

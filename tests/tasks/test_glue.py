@@ -71,7 +71,13 @@ def test_mnli_figures(shared, seed, kind, accuracy, mcc):
     }
     assert nlpeval.glue("mnli", **data, labels=BERT_ORDER).score().value == approx(accuracy)
     assert nlpeval.classify(**data, labels=BERT_ORDER).score("mcc").value == approx(mcc)
-    misread = nlpeval.glue("mnli", **data)
+    with pytest.raises(InputError) as asked:
+        nlpeval.glue("mnli", **data)
+    assert [each.remedy.value for each in asked.value.choices] == [
+        tuple(BERT_ORDER),
+        ("label-order",),
+    ]
+    misread = nlpeval.glue("mnli", **data, accept="label-order")
     assert seed == 2 or misread.score().value == approx(6.36, abs=0.005)
     assert told(misread)["label-order"].remedy.value == tuple(BERT_ORDER)
 
@@ -261,7 +267,7 @@ def test_ax_g_is_scored_in_pairs():
 @pytest.mark.parametrize("names", [(0, 1, 2), NLI])
 @pytest.mark.parametrize("coding", [(2, 1, 0), (1, 2, 0)])
 def test_the_advice_on_label_order_works(task, beside, names, coding):
-    gold, predictions = labelled([*names, *names]), [*coding, *coding]
+    gold, predictions = labelled([*names] * 15), [*coding] * 15
     if beside:
         gold = [row | {"prediction": code} for row, code in zip(gold, predictions, strict=True)]
     data = {"gold": gold, "predictions": None if beside else predictions}
@@ -271,9 +277,12 @@ def test_the_advice_on_label_order_works(task, beside, names, coding):
             return nlpeval.classify(**data, labels=labels)
         return nlpeval.glue(task, **data, labels=labels)
 
-    misread = run(NLI if task == "classify" and names == NLI else None)
-    assert misread.score().value < 34
-    remedy = told(misread)["label-order"].remedy
+    if task == "classify" and names == NLI:  # These need an order, which is then obeyed.
+        remedy = told(run(NLI))["label-order"].remedy
+    else:
+        with pytest.raises(InputError) as asked:
+            run(None)
+        remedy = asked.value.choices[0].remedy
     assert remedy.system == (None if beside else "system")
     mended = run(remedy.value)
     assert (mended.score().value, told(mended)) == (100, {})
@@ -367,9 +376,9 @@ def test_the_majority_baseline():
 @pytest.mark.parametrize(
     ("gold", "predictions", "message"),
     [
-        ([-1] * 4, [0, 1, 1, 0], "no labels"),
-        ([1, 0, 1], [0.9, 0.2, 0.99], "is not a label"),
-        ([1, 0, 1], [1, 0], "2 predictions but the gold data has 3"),
+        ([-1] * 4, [0, 1, 1, 0], "no row has a label"),
+        ([1, 0, 1], [0.9, 0.2, 0.99], "probabilities"),
+        ([1, 0, 1], [1, 0], "2 examples but gold has 3"),
         (["cat", "dog"], [0, 1], r"as in cat,dog\. Use labels="),
     ],
 )

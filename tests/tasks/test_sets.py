@@ -460,6 +460,7 @@ def glue_all(benchmark, write, **options):
 
     gold = [file("gold", task, "label", pair[0]) for task, pair in benchmark.items()]
     predicted = [file("model", task, "prediction", pair[1]) for task, pair in benchmark.items()]
+    options["accept"] = "shifted-rows"  # The diagnostic labels repeat, so reversing shifts them.
     return nlpeval.glue(task="all", gold=gold, predictions={"model": predicted}, **options)
 
 

@@ -5,10 +5,11 @@ from collections.abc import Iterable, Sequence
 from nlpeval.core.files import Data, File
 from nlpeval.core.notices import InputError, Notice, warning_about
 from nlpeval.core.task import FilesBySystem
-from nlpeval.formats.load import as_source, read_table
-from nlpeval.formats.systems import system_names
 from nlpeval.inputs.files.source import Source
+from nlpeval.inputs.load import as_source, load_table
+from nlpeval.inputs.systems import system_names
 from nlpeval.tasks.classification.resemblance import variant_of_gold, variant_of_path
+from nlpeval.tasks.classification.roles import ID, LABEL
 from nlpeval.tasks.classification.variants import Variant, variants
 
 FilesByVariant = dict[Variant, list[Source]]
@@ -28,33 +29,33 @@ def group_by_system(files: Sequence[File]) -> FilesBySystem:
 
 
 def gold_files(given: Sequence[Data]) -> tuple[FilesByVariant, list[Notice]]:
-    """A dev set whose name does not tell its task is known by its columns."""
-    sources = list(filter(_may_be_dev, _members(given)))
-    named, files, notices = _by_variant(sources), FilesByVariant(), []
-    loose = [source.name for data in given if (source := as_source(data))]
-    for source in sources:
-        is_offered = source.name in loose or _is_named_as_dev(source)
-        if variant_of_path(source.path) or not is_offered:
-            continue
-        if (variant := _variant_by_content(source)) is None:
-            notices.append(_unplaced(source))
-        elif variant not in named:
-            files.setdefault(variant, []).append(source)
-            message = f"{source.name} was recognised as {variant.title} by its columns."
-            notices.append(Notice("recognised-task", message))
-    return named | files, notices
+    """Sort the gold files by task: by their names, or else by their columns."""
+    members = list(filter(_may_be_dev, _members(given)))
+    named, files, notices = _by_variant(members), FilesByVariant(), []
+    for source in members:
+        if not variant_of_path(source.path) and (_is_loose(source, given) or _is_dev(source)):
+            if variant := _variant_by_content(source):
+                files.setdefault(variant, []).append(source)
+            else:
+                notices.append(_unplaced(source))
+    return files | named, notices
 
 
 def prediction_files(given: Sequence[Data]) -> tuple[FilesByVariant, list[Notice]]:
-    loose = (source for data in given if (source := as_source(data)) and not source.has_members)
-    notices = [_unplaced(source) for source in loose if not variant_of_path(source.path)]
-    return _by_variant(_members(given)), notices
+    """Sort a system's files by the task in their names."""
+    members = _members(given)
+    unnamed = (each for each in members if not variant_of_path(each.path))
+    return _by_variant(members), [_unplaced(each) for each in unnamed if _is_loose(each, given)]
+
+
+def _is_loose(member: Source, given: Sequence[Data]) -> bool:
+    return any(source.name == member.name for source in filter(None, map(as_source, given)))
 
 
 def _variant_by_content(source: Source) -> Variant | None:
-    roles = [role for variant in variants().values() for role in variant.roles]
+    texts = dict.fromkeys(role for variant in variants().values() for role in variant.text_roles)
     try:
-        return variant_of_gold(read_table(source, list(dict.fromkeys(roles))))
+        return variant_of_gold(load_table(source, [ID, LABEL, *texts]))
     except InputError:  # It is then reported as a file of no known task.
         return None
 
@@ -65,14 +66,14 @@ def _unplaced(source: Source) -> Notice:
 
 
 def is_gold_file(file: File) -> bool:
-    return _may_be_dev(file) and (is_prediction_file(file) or _is_named_as_dev(file))
+    return _may_be_dev(file) and (is_prediction_file(file) or _is_dev(file))
 
 
 def is_prediction_file(file: File) -> bool:
     return variant_of_path(file.path) is not None
 
 
-def _is_named_as_dev(file: File) -> bool:
+def _is_dev(file: File) -> bool:
     return file.path.name.lower().startswith(("dev", "val"))
 
 
@@ -87,10 +88,7 @@ def only_file(variant: Variant, files: FilesByVariant) -> Source:
 def _members(given: Sequence[Data]) -> list[Source]:
     sources = [source for data in given if (source := as_source(data))]
     if len(sources) < len(given):
-        raise InputError(
-            "For all tasks at once, give the gold data and the predictions as folders, zips or "
-            "files."
-        )
+        raise InputError("To score all tasks at once, give folders, zips or files.")
     return [member for source in sources for member in source.members()]
 
 

@@ -15,13 +15,18 @@ from nlpeval.core.notices import InputError, Notice, warning
 from nlpeval.core.reading import FileReading
 from nlpeval.core.request import Cache, Request
 from nlpeval.core.wording import listed
-from nlpeval.tasks.classification.all_examples import given_back
-from nlpeval.tasks.classification.all_files import FilesByVariant, gold_files, prediction_files
+from nlpeval.tasks.classification.all_examples import exported_tasks
+from nlpeval.tasks.classification.all_files import (
+    FilesByVariant,
+    gold_files,
+    only_file,
+    prediction_files,
+)
 from nlpeval.tasks.classification.arguments import GOLD, PREDICTIONS
 from nlpeval.tasks.classification.checks import joined_flags
 from nlpeval.tasks.classification.evaluation import BenchmarkEvaluation
 from nlpeval.tasks.classification.features import GOLD_LABEL, PREDICTED_LABEL
-from nlpeval.tasks.classification.parts import Parts, evaluate_part, given_orders, part_notices
+from nlpeval.tasks.classification.parts import Parts, evaluate_part
 from nlpeval.tasks.classification.variants import Variant, variants
 from nlpeval.tasks.clusters import DOCUMENTS, FEWEST, count_of, own_documents
 from nlpeval.tasks.sets import score_sets, scored
@@ -33,9 +38,19 @@ def evaluate_all(request: Request, cache: Cache) -> BenchmarkEvaluation:
     """Without systems, the gold data is our own table of examples."""
     if request.systems:
         return _of_files(request, cache)
-    back = given_back(request, cache)
-    evaluation = _together(back.parts, list(part_notices(back.parts, {})), [back.reading])
-    return replace(evaluation, describe=partial(with_columns, {}, back.added), extras=back.added)
+    tables = exported_tasks(request)
+    parts = {
+        variant: evaluate_part(variant, request, cache, gold=table, predictions={}, scored=tables)
+        for variant, table in tables.items()
+    }
+    first, *_ = all_extras = [part.extras for part in parts.values()]
+    added = {
+        name: [cell for extras in all_extras for cell in extras[name]]
+        for name in first
+        if all(name in extras for extras in all_extras)
+    }
+    evaluation = _together(parts, [], [each for part in parts.values() for each in part.readings])
+    return replace(evaluation, describe=partial(with_columns, {}, added), extras=added)
 
 
 def _of_files(request: Request, cache: Cache) -> BenchmarkEvaluation:
@@ -53,10 +68,14 @@ def _of_files(request: Request, cache: Cache) -> BenchmarkEvaluation:
             "No task has both gold data and predictions. Name each file or its folder after its "
             "task, as in CoLA.tsv or CoLA/dev.tsv."
         )
-    orders = given_orders(request, shared)
     parts = {
         variant: evaluate_part(
-            variant, request, cache, gold=gold, predicted=predicted, orders=orders
+            variant,
+            request,
+            cache,
+            gold=only_file(variant, gold),
+            predictions={name: only_file(variant, files) for name, files in predicted.items()},
+            scored=shared,
         )
         for variant in shared
     }
@@ -65,7 +84,7 @@ def _of_files(request: Request, cache: Cache) -> BenchmarkEvaluation:
         notices.append(warning("unpaired-tasks", message))
     readings = [reading for part in parts.values() for reading in part.readings]
     readings.sort(key=lambda each: [None, *predicted].index(each.system))
-    return _together(parts, [*part_notices(parts, orders), *notices], readings)
+    return _together(parts, notices, readings)
 
 
 def _together(
@@ -94,7 +113,7 @@ def _together(
         documents=_documents(parts),
         sets=tasks if len(parts) > 1 else None,
         systems=[_system(name, parts, tasks, title) for name in parts[shared[0]].system_names],
-        notices=[average_notice, *notices],
+        notices=[average_notice, *(n for part in parts.values() for n in part.notices), *notices],
         readings=readings,
     )
 

@@ -7,7 +7,7 @@ import numpy as np
 from nlpeval.core.arrays import Mask
 from nlpeval.core.checks import most_telling
 from nlpeval.core.evaluation import System
-from nlpeval.formats.table import as_number
+from nlpeval.inputs.cells import as_number
 from nlpeval.tasks.classification.mentions import number_named
 from nlpeval.tasks.classification.rows import Rows
 

@@ -1,6 +1,6 @@
 """Predicted classes: which classes there are, and what each system's integers stand for."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -10,32 +10,37 @@ from nlpeval.core.arrays import Ints
 from nlpeval.core.evaluation import Cell, Feature, System
 from nlpeval.core.measure import Measure
 from nlpeval.core.notices import Notice, SetOption
+from nlpeval.core.request import Request
 from nlpeval.core.wording import listed, quoted
-from nlpeval.formats.table import Table, are_texts, as_number, key
-from nlpeval.tasks.classification.agreement import pairing_notices
+from nlpeval.inputs.cells import as_number, key
+from nlpeval.inputs.dataset import Dataset, SystemOutputs
+from nlpeval.inputs.pairing import MOST_ROWS
+from nlpeval.tasks.classification import notices
 from nlpeval.tasks.classification.arguments import LABELS
 from nlpeval.tasks.classification.checks import label_flags
 from nlpeval.tasks.classification.features import CONFIDENCE, PREDICTED_LABEL, WRITTEN
 from nlpeval.tasks.classification.labels import (
     NO_CLASS,
     NO_LABEL,
-    PREDICTION,
     Labels,
     are_integers,
     classes_of,
     names_of,
     spelling,
+    spellings_in,
 )
 from nlpeval.tasks.classification.measures import Classified, class_measures, row_measure
-from nlpeval.tasks.classification.notices import absent_classes, assumed_order, label_notices
+from nlpeval.tasks.classification.order_checks import asked_together, order_notices, pairing_notices
 from nlpeval.tasks.classification.predicted import Predicted, read_classes
-from nlpeval.tasks.classification.resemblance import hint_for_gold
+from nlpeval.tasks.classification.roles import ID, LABEL
 from nlpeval.tasks.classification.rows import Rows
-from nlpeval.tasks.classification.systems import Predictions
 from nlpeval.tasks.classification.variants import Variant
 
+Orders = Mapping[
+    SystemOutputs, tuple[str, ...]
+]  # Each system's own label order, which may be empty.
+
 _MANY_CLASSES, _MOST_CLASSES = 1000, 5000
-_GOLD = "Gold data"  # As the subject of a notice, beside systems.
 _CONFIDENCE_BANDS = [f"{low} to {low + 10}%" for low in range(0, 100, 10)]
 
 
@@ -46,63 +51,70 @@ class Scored:
     notices: Sequence[Notice] = ()
 
 
-def score_classes(
-    variant: Variant,
-    table: Table,
-    predictions: Sequence[Predictions],
-    *,
-    rows: Rows,
-    shared_order: tuple[str, ...],
-) -> Scored:
-    column = table.require(variant.label)
+def score_classes(variant: Variant, data: Dataset, request: Request, rows: Rows) -> Scored:
+    """Score each system's classes, and check that its labels and rows are in the right order."""
+    shared_order, in_one_table = request.get(LABELS), not request.systems
+    own = {e: s.get(LABELS) if (s := request.system(e.owner)) else () for e in data.systems}
     given_names = () if are_integers(shared_order) else shared_order
-    names = (
-        tuple(variant.labels)
-        or given_names
-        or _own_classes(table, column, predictions, shared_order)
-    )
+    cells = list(dict.fromkeys(data.gold))
+    names = tuple(variant.labels) or given_names or _own_classes(data, cells, shared_order, own)
     standard = Labels.of(names, variant.aliases)
     shared = standard.ordered(shared_order) if shared_order else standard
     # Within one table, named integers mean the same in every column.
-    in_one_table = not any(each.owner for each in predictions)
-    gold = _gold_classes(variant, table, shared if in_one_table and given_names else standard)
-    has_codes = are_integers(set(table.texts(column)))
-    spelled = list(names)
-    # So there, only an order of integers can set the predictions' coding apart from the gold's.
-    if in_one_table and has_codes:
-        gold_order = (shared if given_names else standard).order
-        spelled = [str(gold_order.index(number)) for number in range(len(names))]
+    gold = _gold_classes(data, cells, shared if in_one_table and given_names else standard)
+    has_integers = are_integers(cells)
+    orders = [standard.ordered(order, e.owner) if order else shared for e, order in own.items()]
+    read = [read_classes(variant, *pair) for pair in zip(data.systems, orders, strict=True)]
 
-    orders = [standard.ordered(e.order, e.system) if e.order else shared for e in predictions]
-    read = [read_classes(variant, *pair) for pair in zip(predictions, orders, strict=True)]
-    any_no_label = any((predicted.values == NO_CLASS).any() for predicted in read)
+    found: list[Notice] = []
+    has_only_integers = has_integers and all(predicted.as_integers for predicted in read)
+    is_named = any(not are_integers(order) for order in (shared_order, *own.values()))
+    if variant.integers_vary and has_only_integers and not (is_named or _is_hugging_face(data)):
+        found.append(notices.unnamed_labels(names, in_one_table=in_one_table))
+        names = tuple(standard.coded)
     averages = "macro_f1" in (variant.computed_as.get(name, name) for name in variant.metrics)
-    systems, notices = [], absent_classes(_GOLD, names, gold, averages=averages)
+    found += notices.absent_classes(names, gold, averages=averages)
     are_named = not all(as_number(name) is not None for name in names)
-    if has_codes and are_named and not any(labels.is_given for labels in orders):
-        notices.append(assumed_order(_GOLD, standard))
-    by_system: list[Classified] = []
-    for each, labels, predicted in zip(predictions, orders, read, strict=True):
-        classes = predicted.values.astype(int)
+    is_given = any(labels.is_given for labels in orders)
+    if has_integers and are_named and not is_given:
+        found.append(notices.assumed_order(notices.GOLD_DATA, names))
+    if names == ("-1", "0", "1") and not is_given and not any(0 in each.values for each in read):
+        found.append(notices.unpredicted_class())
+
+    # In one table, only an order of integers sets the predictions' coding apart from the gold's.
+    spelled = tuple(standard.coded) if in_one_table and has_integers and are_named else names
+    any_no_label = any(NO_CLASS in predicted.values for predicted in read)
+    systems, by_system, doubts = [], [], list[Notice]()
+    for each, labels, predicted in zip(data.systems, orders, read, strict=True):
+        classes = np.asarray(predicted.values, int)
         examples = Classified(
             rows=rows, names=names, gold=gold, predicted=classes, any_no_label=any_no_label
         )
         by_system.append(examples)
-        systems.append(_system(variant, each.system, predicted, examples))
-        # A better order explains a poor fit, so the pairing is doubted only without one.
-        doubts = list(label_notices(each, gold, predicted, labels, spelled=spelled))
-        notices += [*predicted.notices, *(doubts or pairing_notices(variant, each, gold, classes))]
-        is_told = any(notice.code == "label-order" for notice in doubts)
-        if predicted.as_integers and are_named and not labels.is_given and not is_told:
-            notices.append(assumed_order(each.owner or _GOLD, standard))
+        systems.append(_system(variant, each.name, predicted, examples))
+        found += predicted.notices
+        found += notices.constant_predictions(each.name, gold, classes, names)
+        # A better order explains a poor fit, so the pairing is tested only if there is none.
+        shown_labels = replace(labels, names=names, aliases={})
+        if better := list(order_notices(each, gold, predicted, shown_labels, spelled)):
+            doubts += better
+            continue
+        found += pairing_notices(data, each, *(x[:MOST_ROWS].tolist() for x in (gold, classes)))
+        if predicted.as_integers and are_named and not labels.is_given:
+            found.append(notices.assumed_order(each.owner or notices.GOLD_DATA, names))
     if rows.groups is None:
-        are_fixed = bool(variant.labels or shared_order or any(e.order for e in predictions))
+        are_fixed = bool(variant.labels) or is_given
         systems = [
             replace(system, score=partial(_score_set, variant, by_system, place, are_fixed))
             for place, system in enumerate(systems)
         ]
     shown = rows.joined(names_of(gold, names), distinct=rows.unit == "pair")
-    return Scored(shown, systems, notices)
+    return Scored(shown, systems, [*asked_together(doubts), *found])
+
+
+def _is_hugging_face(data: Dataset) -> bool:
+    """Return whether the gold data has Hugging Face's columns, and so its integers."""
+    return (data.table.roles[ID.name], data.table.roles[LABEL.name]) == (("idx",), ("label",))
 
 
 def _score_set(
@@ -136,52 +148,53 @@ def _score_set(
     return class_measures(variant, examples, in_all_classes)
 
 
-def _gold_classes(variant: Variant, table: Table, labels: Labels) -> Ints:
-    column = table.require(variant.label)
-    cells = table.texts(column)
-    places = labels.places(cells)
-    classes = classes_of(cells, places)
-    if len(strays := np.flatnonzero(classes == NO_CLASS)):
-        raise table.error(
-            f"{quoted(cells[strays[0]])} in {quoted(column)} is not a label. Use "
-            f"{listed(labels.names, 12)}, or their integers from 0."
-            + hint_for_gold(variant, table),
-            strays[0],
+def _gold_classes(data: Dataset, cells: Sequence[str], labels: Labels) -> Ints:
+    classes = classes_of(data.gold, labels.places(cells))
+    if len(rows := np.flatnonzero(classes == NO_CLASS)):
+        raise data.table.error(
+            f"{quoted(data.gold[rows[0]])} in {quoted(data.table.roles[LABEL.name][0])} is not a "
+            f"label. Check the task: its labels are {listed(labels.names, 12)}, or their integers "
+            "from 0.",
+            rows[0],
         )
     return classes
 
 
 def _own_classes(
-    table: Table, column: str, predictions: Sequence[Predictions], shared_order: Sequence[str]
+    data: Dataset, cells: Sequence[str], shared_order: Sequence[str], own: Orders
 ) -> tuple[str, ...]:
-    """The classes of a user's table: those of the gold data, and any more that an order names."""
-    cells = dict.fromkeys(table.texts(column))
+    """Return the classes of a user's table: the gold data's, and any more that an order names."""
     # Of several spellings, the first is shown.
     by_spelling = {spelling(key(cell)): key(cell) for cell in reversed(cells)}
-    for order in (shared_order, *(each.order for each in predictions)):
+    predicted = {e: spellings_in(e.outputs) for e, order in own.items() if not order}
+    for order in (shared_order, *own.values()):
         named = {spelling(name): key(name) for name in order}
         if named.keys() >= by_spelling.keys():
             by_spelling = named | by_spelling
     if are_integers(by_spelling) and not shared_order:
-        predicted = (name for each in predictions if not each.order for name in _spellings(each))
-        by_spelling = _implied_classes(by_spelling, predicted) | by_spelling
+        by_spelling = _implied_classes(by_spelling, set().union(*predicted.values())) | by_spelling
     # Many labels that hardly repeat are ids or texts.
-    if len(by_spelling) > np.clip(len(table) // 2, _MANY_CLASSES, _MOST_CLASSES):
-        raise table.error(f"it has {len(by_spelling):,} different labels. Check the label column.")
+    if len(by_spelling) > np.clip(len(data.ids) // 2, _MANY_CLASSES, _MOST_CLASSES):
+        problem = f"it has {len(by_spelling):,} different labels."
+        raise data.table.error(f"{problem} Check the label column.")
     if are_integers(by_spelling):
         return tuple(sorted(by_spelling, key=lambda digits: (len(digits), digits)))
     in_order = sorted(by_spelling)
     if None not in map(as_number, in_order):
         in_order.sort(key=lambda name: as_number(name) or 0)
     names = tuple(by_spelling[name] for name in in_order)
-    for each in predictions:
-        if not each.order:
-            _refuse_bare_integers(each, names)
+    for system, spellings in predicted.items():
+        if any(map(str.isdigit, spellings)) and spellings.isdisjoint(by_spelling):
+            raise system.table.error(
+                "its labels are integers and the gold labels are names. Give the label order, "
+                f"which says what 0, 1, … stand for, as in {','.join(names[:8])}.",
+                remedy=SetOption(LABELS.name, system=system.owner),
+            )
     return names
 
 
 def _implied_classes(known: Collection[str], predicted: Iterable[str]) -> dict[str, str]:
-    """Predicted integers that the gold's numbering implies, though this subset lacks them."""
+    """Return the predicted integers that the gold's numbering implies, though no row has them."""
     numbers = [int(name) for name in known if _is_small_integer(name)]
     if len(numbers) < len(known):
         return {}
@@ -198,25 +211,6 @@ def _implied_classes(known: Collection[str], predicted: Iterable[str]) -> dict[s
 
 def _is_small_integer(name: str) -> bool:
     return name.isascii() and name.isdigit() and len(name) < 10
-
-
-def _spellings(each: Predictions) -> set[str]:
-    column = each.table.find(PREDICTION)
-    cells = each.table.columns[column] if column else []
-    texts = cells if are_texts(cells) else [cell for cell in cells if isinstance(cell, str)]
-    return set(map(spelling, set(texts)))
-
-
-def _refuse_bare_integers(each: Predictions, names: Sequence[str]) -> None:
-    """Only their owner knows the order of a user's own classes."""
-    spellings = _spellings(each)
-    has_integers = any(map(str.isdigit, spellings))
-    if has_integers and spellings.isdisjoint(map(spelling, names)):
-        raise each.table.error(
-            "its labels are integers and the gold labels are names. Give the label order, which "
-            f"says what 0, 1, … stand for, as in {','.join(names[:8])}.",
-            remedy=SetOption(LABELS.name, system=each.owner),
-        )
 
 
 def _system(variant: Variant, name: str, predicted: Predicted, examples: Classified) -> System:

@@ -6,10 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from nlpeval.analysis.phrasing import NOUN, PERCENT, for_names, for_numbers
 from nlpeval.analysis.user_columns import with_columns
 from nlpeval.core.evaluation import Feature, Features
-from nlpeval.formats.columns import plain_name
-from nlpeval.formats.table import Table
-from nlpeval.tasks.classification.labels import ID
-from nlpeval.tasks.classification.rows import Rows
+from nlpeval.inputs.cells import plain_name
 from nlpeval.tasks.classification.variants import Variant
 from nlpeval.tasks.features import counts, lengths, negation, numbers, overlap, syntax
 from nlpeval.text.language import guess_language
@@ -32,15 +29,11 @@ _OVERLAP_PHRASES = for_numbers(
 _LABEL_PHRASES = for_names("{rows} labelled {value}") | for_numbers("{rows} rated {value}")
 
 
-def extra_columns(
-    variant: Variant, table: Table, rows: Rows, computed: Sequence[str]
-) -> ExtraColumns:
-    """The columns that play no role, less the benchmarks' ids, parses and offsets."""
-    roles = (role for role in variant.roles if role is not ID)
-    used = [*table.id_columns(ID), *(name for role in roles for name in table.find_all(role))]
+def feature_columns(variant: Variant, extras: ExtraColumns) -> ExtraColumns:
+    """Return the columns that can be features: not the benchmarks' ids, parses and offsets."""
     return {
-        name: rows.first(cells)
-        for name, cells in table.others([*used, *computed]).items()
+        name: cells
+        for name, cells in extras.items()
         if not (variant.benchmarks and _BOOKKEEPING.fullmatch(plain_name(name)))
     }
 

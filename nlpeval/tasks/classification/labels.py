@@ -1,42 +1,26 @@
-"""A task's classes, how a file may spell them, and the columns that hold them."""
+"""A task's classes, and how a file may spell them."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import repeat
+from typing import Any
 
 import numpy as np
 
 from nlpeval.core.arrays import Ints
 from nlpeval.core.notices import InputError, SetOption
 from nlpeval.core.wording import listed
-from nlpeval.formats.columns import SUFFIX, Role
-from nlpeval.formats.table import key
+from nlpeval.inputs.cells import are_texts, key
 from nlpeval.tasks.classification.arguments import LABELS
 
-ID = Role("id", "idx index id uid guid example_id")
-LABEL = Role(
-    "label",
-    "gold_label gold true_label y_true label labels is_duplicate quality target class truth actual",
-)
-PREDICTION = Role(
-    "prediction",
-    rf"(predictions?|preds?|predicted|y_pred){SUFFIX} \w+_(predictions?|preds?|predicted) y_?hat",
-    several=True,
-)
-PROBABILITIES = Role(
-    "probabilities",
-    r"probabilit(y|ies)|probs?|logits? (p|prob|proba|probability|logit|score)_\w+ scores",
-    several=True,
-)
-STATED_CONFIDENCE = Role("confidence", "confidence score probability prob")
-
-NO_CLASS = -1  # The place among the classes of a prediction that is no label.
+NO_CLASS = -1  # The class of a prediction that is not a label.
 NO_LABEL = "(no label)"  # How such a prediction is shown.
 
 
 def spelling(label: str) -> str:
-    """
+    """Normalise a label.
+
     >>> spelling(" Not Entailment."), spelling("LABEL_1"), spelling("2.0")
     ('not_entailment', '1', '2')
     """
@@ -44,12 +28,18 @@ def spelling(label: str) -> str:
     return re.sub(r"^label_(?=\d)", "", re.sub(r"(?<=\w)[\s-]+", "_", words))
 
 
+def spellings_in(cells: Sequence[Any]) -> set[str]:
+    """Return the distinct labels in a column, normalised. Lists and records are skipped."""
+    texts = cells if are_texts(cells) else [cell for cell in cells if isinstance(cell, str)]
+    return set(map(spelling, set(texts)))
+
+
 def are_integers(labels: Iterable[str]) -> bool:
     return all(spelling(label).isdigit() for label in labels)
 
 
 def classes_of(cells: Sequence[str], places: Mapping[str, int]) -> Ints:
-    """`NO_CLASS` for a cell that has no place."""
+    """Return each cell's class, or `NO_CLASS`."""
     return np.fromiter(map(places.get, cells, repeat(NO_CLASS)), int, len(cells))
 
 
@@ -81,7 +71,7 @@ class Labels:
         return {str(code): number for code, number in enumerate(self.order)}
 
     def ordered(self, given: Sequence[str], system: str | None = None) -> "Labels":
-        """The same classes, with the user's meaning for 0, 1, 2: for one system, or for all."""
+        """Return the same classes with the user's meaning for 0, 1, 2."""
         known = {str(number): number for number in range(len(self.names))} | self.spelled
         order = tuple(known.get(spelling(name), -1) for name in given)
         if sorted(order) != list(range(len(self.names))):
@@ -93,7 +83,7 @@ class Labels:
         return replace(self, order=order, is_given=True)
 
     def places(self, cells: Iterable[str]) -> dict[str, int]:
-        """The class of each of these cells that is a label."""
+        """Return the class of each of these cells that is a label."""
         spellings = {cell: spelling(cell) for cell in set(cells)}
         known, present = self.spelled, set(spellings.values())
         # Classes that are called 1, 2 and 3 keep these names, unless an order says otherwise.

@@ -1,94 +1,66 @@
-"""Signs that labels do not mean what they were taken to mean."""
+"""Notices about the classes of the gold data and of the predictions."""
 
 from collections.abc import Iterator, Sequence
-from itertools import permutations
 
 import numpy as np
 
-from nlpeval.core.arrays import Floats, Ints
-from nlpeval.core.notices import Notice, SetOption, Severity, about, warning_about
+from nlpeval.core.arrays import Ints
+from nlpeval.core.notices import Alternative, Notice, SetOption, Severity, about, warning_about
+from nlpeval.core.questions import question
 from nlpeval.core.wording import listed, quoted
 from nlpeval.tasks.classification.arguments import LABELS
-from nlpeval.tasks.classification.labels import NO_CLASS, Labels
-from nlpeval.tasks.classification.predicted import Predicted
-from nlpeval.tasks.classification.resemblance import hint_for_predictions
-from nlpeval.tasks.classification.systems import Predictions
-from nlpeval.tasks.classification.variants import Variant
+from nlpeval.tasks.classification.labels import NO_CLASS
 
-_FAR_BETTER = 20  # Points of accuracy.
-_FEW_CLASSES = 7  # Every order is tried.
-_ENOUGH_NUMBERS = 10
+GOLD_DATA = "Gold data"  # As the subject of a notice, beside systems.
 
 
-def label_notices(
-    each: Predictions, gold: Ints, predicted: Predicted, labels: Labels, *, spelled: Sequence[str]
+def constant_predictions(
+    system: str, gold: Ints, predicted: Ints, names: Sequence[str]
 ) -> Iterator[Notice]:
-    """`spelled` is how a label order must name each class to change the predictions alone."""
-    size, is_label = len(labels.names), predicted.values != NO_CLASS
-    values = predicted.values.astype(int)[is_label]
-    # Classes called 1, 2 and 3 are names, which no order of 0, 1 and 2 can change.
-    numerals = {label for label in labels.names if label.isdigit()}
-    are_codes = predicted.as_integers and numerals <= set(map(str, range(size)))
+    is_label = predicted != NO_CLASS
+    values = predicted if is_label.all() else predicted[is_label]
     if len(values) > 1 and np.ptp(values) == 0 and (is_label.all() or np.ptp(gold[is_label]) > 0):
-        yield warning_about(
-            each.system,
-            "constant-predictions",
+        statement = (
             "the same label is predicted every time. Accuracy is then no better than the majority "
-            "baseline, and MCC is 0 by convention.",
-            evidence=quoted(labels.names[values[0]]),
+            "baseline, and MCC is 0 by convention."
         )
-    elif are_codes and size <= _FEW_CLASSES:
-        counts = np.bincount(values * size + gold[is_label], minlength=size**2).reshape(size, size)
-        shares = 100 * counts / len(gold)
-        best = max(permutations(range(size)), key=lambda order: shares[:, order].trace())
-        now, then = shares.trace(), shares[:, best].trace()
-        if then >= now + _FAR_BETTER:
-            assumed = listed((labels.names[number] for number in labels.order), size)
-            order = tuple(spelled[best[number]] for number in labels.order)
-            yield warning_about(
-                each.system,
-                "label-order",
-                f"the integers were read as {assumed}, but another order scores far better. Is "
-                "that the model's order?",
-                SetOption(LABELS.name, order, system=each.owner),
-                evidence=f"accuracy {now:.1f}; in the order {','.join(order)}, {then:.1f}",
-            )
+        evidence = quoted(names[values[0]])
+        yield warning_about(system, "constant-predictions", statement, evidence=evidence)
 
 
-def assumed_order(subject: str, labels: Labels) -> Notice:
-    meanings = listed((f"{code} as {name}" for code, name in enumerate(labels.names)), 6)
-    statement = f"classes that have only a number were read in an assumed order: {meanings}."
+def assumed_order(subject: str, names: Sequence[str]) -> Notice:
+    meanings = listed((f"{code} as {name}" for code, name in enumerate(names)), 6)
+    statement = f"integer labels were read in an assumed order: {meanings}."
     return about(subject, "assumed-order", statement, SetOption(LABELS.name))
 
 
-def absent_classes(
-    subject: str, names: Sequence[str], gold: Ints, *, averages: bool
-) -> list[Notice]:
-    """`averages` says whether a score is a mean over all the classes."""
-    present = set(np.flatnonzero(np.bincount(gold)).tolist())
-    if not (absent := [quoted(name) for place, name in enumerate(names) if place not in present]):
-        return []
-    statement = f"no example is labelled {listed(absent).replace(' and ', ' or ')}."
-    if averages:
-        statement += (
-            f" Macro F1 counts an absent class as 0, so it can reach only "
-            f"{100 * len(present) / len(names):.2f}."
-        )
-    severity = Severity.WARNING if averages else Severity.INFO
-    return [about(subject, "absent-class", statement, severity=severity)]
+def unnamed_labels(names: Sequence[str], *, in_one_table: bool) -> Notice:
+    """Offer to name integer labels. With files of predictions, a label order is theirs alone."""
+    how = "give them in the integers' order" if in_one_table else "put them in the gold data"
+    statement = f"its labels are integers with no known names. To see {listed(names)}, {how}."
+    remedy = SetOption(LABELS.name) if in_one_table else None
+    return about(GOLD_DATA, "unnamed-labels", statement, remedy)
 
 
-def classes_as_numbers(
-    variant: Variant, each: Predictions, gold: Floats, predicted: Floats
-) -> Iterator[Notice]:
-    values = set(predicted.tolist())
-    if len(gold) >= _ENOUGH_NUMBERS and values in ({0, 1}, {0, 1, 2}) and gold.max() > 2:
-        usual = "SST-2, CoLA or MRPC" if len(values) == 2 else "MNLI"
-        yield warning_about(
-            each.system,
-            "another-task",
-            f"the predictions look like the classes of a task such as {usual}, not like "
-            f"{variant.title}'s scores. Check the file."
-            + hint_for_predictions(variant, each.as_given),
-            evidence=f"only {listed(sorted(map(int, values)))}",
-        )
+def unpredicted_class() -> Notice:
+    return question(
+        GOLD_DATA,
+        "unpredicted-class",
+        "no system predicts -1. Is it a class beside 0 and 1, or does it mark rows with no label?",
+        Alternative("Leave those rows out", SetOption(LABELS.name, ("0", "1"))),
+        as_given="Score -1 as a class",
+    )
+
+
+def absent_classes(names: Sequence[str], gold: Ints, *, averages: bool) -> Iterator[Notice]:
+    """Report classes that no example has. `averages` says whether a score is a mean over them."""
+    counts = np.bincount(gold, minlength=len(names))
+    if absent := [quoted(names[place]) for place in np.flatnonzero(counts == 0).tolist()]:
+        statement = f"no example is labelled {listed(absent).replace(' and ', ' or ')}."
+        if averages:
+            highest = 100 * np.mean(counts > 0)
+            statement += (
+                f" Macro F1 counts an absent class as 0, so it cannot exceed {highest:.2f}."
+            )
+        severity = Severity.WARNING if averages else Severity.INFO
+        yield about(GOLD_DATA, "absent-class", statement, severity=severity)

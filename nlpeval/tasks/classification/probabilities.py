@@ -1,102 +1,87 @@
-"""Scores for each class: probabilities or logits, in a list or in a column a class."""
+"""Scores for each class: probabilities or logits, in a list or in a column for each class."""
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
 from nlpeval.core.arrays import Floats
-from nlpeval.formats.columns import plain_name
-from nlpeval.formats.table import Table, as_number
-from nlpeval.tasks.classification.labels import PREDICTION, PROBABILITIES, Labels
+from nlpeval.core.notices import SetOption
+from nlpeval.core.wording import listed
+from nlpeval.inputs.cells import as_number, plain_name
+from nlpeval.inputs.table import Table
+from nlpeval.tasks.classification.arguments import LABELS
+from nlpeval.tasks.classification.labels import Labels
+from nlpeval.tasks.classification.roles import PREDICTION, PROBABILITIES
 
 
-@dataclass(frozen=True)
-class ClassScores:
-    probabilities: Floats  # In the order of the classes' names. NaN in a row that has none.
-    are_named: bool  # Or else only their order says which class each is for.
+def holds_scores(cells: Sequence[object]) -> bool:
+    """Return whether a column has a list of numbers in each cell."""
+    first = next(filter(None, cells), "")
+    items = _items(first)
+    is_list = isinstance(first, list) or (as_number(first) is None and "" not in items)
+    return is_list and len(items) > 1 and all(map(_is_score, items))
 
 
-def holds_lists(table: Table, column: str) -> bool:
-    cell = next(filter(None, table.columns[column]), "")
-    if isinstance(cell, list):
-        return True
-    parts = _split(cell)
-    is_one_number = as_number(cell) is not None  # With a decimal comma.
-    return len(parts) > 1 and not is_one_number and None not in map(as_number, parts)
+def score_columns(table: Table) -> Sequence[str]:
+    """Return the columns that hold a system's scores for the classes."""
+    predictions = table.roles[PREDICTION.name]
+    has_lists = predictions and holds_scores(table.column(predictions[0]))
+    return predictions if has_lists else table.roles.get(PROBABILITIES.name, ())
 
 
-def classes_scored(table: Table) -> int:
-    """How many classes the table has scores for, as far as its shape tells."""
-    columns = _score_columns(table)
-    if len(columns) == 1 and holds_lists(table, columns[0]):
-        return len(_split(next(filter(None, table.columns[columns[0]]))))
-    return len(columns)
+def class_scores(table: Table, columns: Sequence[str]) -> list[list[float | None]]:
+    """Return each row's scores. A lone number is the second class's probability or logit."""
+    if len(columns) > 1:
+        return [list(map(as_number, row)) for row in zip(*map(table.column, columns), strict=True)]
+    if holds_scores(cells := table.column(columns[0])):
+        return [list(map(as_number, _items(cell))) for cell in cells]
+    second = np.array(list(map(as_number, cells)), float)
+    is_logit = "logit" in columns[0].lower() or ((second < 0) | (second > 1)).any()
+    if is_logit:
+        second = (1 + np.tanh(second / 2)) / 2
+    return [[1 - each, each] for each in second.tolist()]
 
 
-def class_scores(table: Table, labels: Labels) -> ClassScores | None:
-    size, order = len(labels.names), list(labels.order)
-    columns, has_labels = _score_columns(table), table.find(PREDICTION) is not None
-    named = [_class_named(name, labels) if table.has_header else -1 for name in columns]
-    if len(columns) > size and sorted(place for place in named if place >= 0) == sorted(order):
-        columns = [column for column, place in zip(columns, named, strict=True) if place >= 0]
-        named = [place for place in named if place >= 0]
-    if len(columns) == 1 and holds_lists(table, columns[0]):
-        scores = _listed_scores(table, columns[0], size)
-    elif len(columns) == size and (table.has_header or not has_labels):
-        scores = np.array([_numbers(table.columns[name]) for name in columns]).T
-        if sorted(named) == sorted(order):
-            order = named
-    elif len(columns) == 1 and size == 2 and not has_labels:
-        scores = _binary_scores(table, columns[0])
-        if named == order[:1]:  # The column is named after the first class.
-            order.reverse()
-    else:
-        return None
-    known = scores[~np.isnan(scores).any(axis=1)]
-    if (known < 0).any() or not np.allclose(known.sum(axis=1), 1, atol=0.02):
+def class_probabilities(table: Table, labels: Labels) -> tuple[Floats, bool]:
+    """Return each class's probability (NaN in a blank row), and whether columns name the classes.
+
+    Scores between 0 and 1 are probabilities, and are renormalised since they may be rounded.
+    Other scores are logits.
+    """
+    size, order, columns = len(labels.names), list(labels.order), score_columns(table)
+    named = {c: place for c in columns if table.has_header and (place := _class_of(c, labels)) >= 0}
+    if sorted(named.values()) == sorted(order):
+        columns, order = list(named), list(named.values())
+    elif len(columns) == 1 and list(named.values()) == order[:1]:
+        order.reverse()  # The lone column is named after the first class.
+    scores = np.full((len(table), size), np.nan)
+    for row, numbers in enumerate(class_scores(table, columns)):
+        if len(numbers) == size:
+            scores[row] = np.array(numbers, float)
+        elif any(number is not None for number in numbers):
+            raise table.error(
+                f"it has {len(numbers)} scores for the {size} classes {listed(labels.names)}. "
+                "Give one for each class, or name all classes in the label order.",
+                row,
+                SetOption(LABELS.name),
+            )
+    if ((scores < 0) | (scores > 1)).any():
         scores = np.exp(scores - scores.max(axis=1, keepdims=True))
-    probabilities = (scores / scores.sum(axis=1, keepdims=True))[:, np.argsort(order)]
-    are_named = min(named) >= 0 and not any(name[-1].isdigit() for name in columns)
-    return ClassScores(probabilities, are_named)
+    totals = scores.sum(axis=1, keepdims=True)
+    are_named = len(named) == len(columns) and not any(name[-1].isdigit() for name in columns)
+    return (scores / np.where(totals, totals, np.nan))[:, np.argsort(order)], are_named
 
 
-def _score_columns(table: Table) -> list[str]:
-    column = table.find(PREDICTION)
-    if column is not None and holds_lists(table, column):
-        return [column]
-    return table.find_all(PROBABILITIES)
+def _is_score(item: object) -> bool:
+    return item == "" or as_number(item) is not None
 
 
-def _split(cell: object) -> Sequence[object]:
+def _items(cell: object) -> Sequence[object]:
     return cell if isinstance(cell, list) else re.split(r"[\s,;]+", str(cell).strip("[] "))
 
 
-def _numbers(cells: Sequence[object]) -> Floats:
-    return np.array([as_number(cell) for cell in cells], float)
-
-
-def _class_named(column: str, labels: Labels) -> int:
-    """The class in a name such as `neutral`, `p_neutral` or `logit_1`, or -1."""
+def _class_of(column: str, labels: Labels) -> int:
+    """Return the class in a name such as `neutral`, `p_neutral` or `logit_1`, or -1."""
     known, name = labels.coded | labels.spelled, plain_name(column)
     return known.get(name, known.get(name.partition("_")[2], -1))
-
-
-def _listed_scores(table: Table, column: str, size: int) -> Floats:
-    scores = np.full((len(table), size), np.nan)
-    for row, cells in enumerate(map(_split, table.columns[column])):
-        numbers = _numbers(cells)
-        if len(cells) == size:
-            scores[row] = numbers
-        elif not np.isnan(numbers).all():
-            problem = f"it has {len(cells)} scores for {size} classes. Give one for each class."
-            raise table.error(problem, row)
-    return scores
-
-
-def _binary_scores(table: Table, column: str) -> Floats:
-    """Both classes' scores from the second's probability or logit."""
-    second = _numbers(table.columns[column])
-    is_logit = "logit" in column.lower() or ((second < 0) | (second > 1)).any()
-    return np.column_stack([-second / 2, second / 2] if is_logit else [1 - second, second])

@@ -4,9 +4,9 @@ from dataclasses import replace
 from functools import partial
 
 from nlpeval.core.bundle import bundled
-from nlpeval.core.options import COLUMNS, STRIP_MARKUP
+from nlpeval.core.options import COLUMNS
 from nlpeval.core.task import Page, Sample, Task
-from nlpeval.formats.columns import role_names
+from nlpeval.inputs.schema import MARKUP_OPTIONS
 from nlpeval.inputs.table_systems import TABLE_SYSTEM_OPTIONS
 from nlpeval.reporting.scores import Scores
 from nlpeval.reporting.tabs.systems import SYSTEMS
@@ -22,7 +22,8 @@ from nlpeval.tasks.classification.arguments import (
 from nlpeval.tasks.classification.average import evaluate_all
 from nlpeval.tasks.classification.cards import benchmark_cards, variant_cards
 from nlpeval.tasks.classification.evaluation import VariantEvaluation
-from nlpeval.tasks.classification.scoring import evaluate, gold_ids
+from nlpeval.tasks.classification.schema import gold_ids, schema_of
+from nlpeval.tasks.classification.scoring import evaluate
 from nlpeval.tasks.classification.sections import tabs_for
 from nlpeval.tasks.classification.variants import OWN_LABELS, Variant, variants
 from nlpeval.tasks.scoring_task import ScoringTask
@@ -61,8 +62,8 @@ def _task(variant: Variant) -> ScoringTask[VariantEvaluation]:
         spellings=variant.spellings,
         slots=[GOLD],
         system_slots=[PREDICTIONS],
-        options=[*label_order, STRIP_MARKUP, *TABLE_SYSTEM_OPTIONS],
-        roles=role_names(variant.roles),
+        options=[*label_order, *MARKUP_OPTIONS, *TABLE_SYSTEM_OPTIONS],
+        roles=schema_of(variant).role_names,
         samples=_samples(variant),
         gold_ids=partial(gold_ids, variant),
         evaluate=partial(evaluate, variant),
@@ -90,7 +91,7 @@ _ALL = ScoringTask(
             },
         )
     ],
-    options=[ALL_LABELS, STRIP_MARKUP, *TABLE_SYSTEM_OPTIONS],
+    options=[ALL_LABELS, *MARKUP_OPTIONS, *TABLE_SYSTEM_OPTIONS],
     refuses={
         COLUMNS.name: "Columns differ by task, and cannot be set for all. Score that task alone."
     },

@@ -8,8 +8,9 @@ from typing import Literal
 
 from nlpeval.core.bundle import bundled
 from nlpeval.core.wording import squeezed
-from nlpeval.formats.columns import Role
-from nlpeval.tasks.classification.labels import ID, LABEL, PREDICTION, PROBABILITIES
+from nlpeval.inputs import kinds
+from nlpeval.inputs.roles import Role
+from nlpeval.tasks.classification.roles import ANSWERS, LABEL, holding_numbers
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -24,6 +25,7 @@ class Variant:
     texts: Mapping[str, str]
     labels: Sequence[str] = ()
     aliases: Mapping[str, str] = field(default_factory=dict)
+    integers_vary: bool = False
     label_names: str = ""
     metrics: Sequence[str]
     also_scored: Sequence[str] = ()
@@ -48,15 +50,13 @@ class Variant:
 
     @property
     def label(self) -> Role:
-        return replace(LABEL, usual=f"{LABEL.usual} {self.label_names}")
+        """The role of the gold values."""
+        label = replace(LABEL, usual=f"{LABEL.usual} {self.label_names}")
+        return {"classes": label, "number": holding_numbers(label), "text": ANSWERS}[self.kind]
 
     @property
     def text_roles(self) -> list[Role]:
-        return [Role(name, usual) for name, usual in self.texts.items()]
-
-    @property
-    def roles(self) -> list[Role]:
-        return [ID, self.label, PREDICTION, PROBABILITIES, *self.text_roles]
+        return [Role(name, usual, kinds.TEXT) for name, usual in self.texts.items()]
 
 
 OWN_LABELS = Variant(

@@ -17,7 +17,7 @@ from nlpeval.store.address import view_from_query
 from nlpeval.tasks.arguments import request_on, sample_request
 from nlpeval.tasks.editing import file_names, without_sample
 from nlpeval.tasks.registry import AnyTask
-from nlpeval.ui import address, opening
+from nlpeval.ui import address, opening, results
 from nlpeval.ui.owner import command_line_analysis, store
 from nlpeval.ui.widgets import files
 from nlpeval.ui.widgets.binding import bound_list
@@ -81,7 +81,7 @@ def _choose_origin(key: str, origins: list[str]) -> str:
 
 
 def _offer_earlier_files(workspace: Workspace) -> None:
-    """Files that were given under the wrong one of a page's like tasks need no second upload."""
+    """Offer files that another task of this page refused, if this task accepts them."""
     task = workspace.task
     slots = (*task.slots, *task.system_slots)
     key = f"{task.page.path}:uploads:{[(slot.name, slot.several) for slot in slots]}"
@@ -89,12 +89,22 @@ def _offer_earlier_files(workspace: Workspace) -> None:
         st.session_state[key] = task, workspace.work
         return
     other, work = st.session_state.get(key, (task, None))
-    if other is not task and work.request.all_files():
-        files = replace(work.request.only(*slots), task=task.name)
+    if other is task or not work.request.all_files() or _accepts(other, work.request):
+        return
+    files = replace(work.request.only(*slots), task=task.name)
+    if _accepts(task, files):
         st.button(
             plain(f"Use the files that you gave for {other.title}"),
             on_click=partial(workspace.edit, lambda _: files),
         )
+
+
+def _accepts(task: AnyTask, request: Request) -> bool:
+    try:
+        results.run(task, request)
+    except InputError:
+        return False
+    return True
 
 
 def _handed_over(empty: Workspace, handed: Analysis) -> Workspace:
