@@ -53,6 +53,14 @@ def test_wrapped_texts_and_markup_in_a_challenge_set():
     assert stress(table, keep_markup=True).rows.texts["good"][0][0].startswith("<pad>")
 
 
+def test_rows_with_no_reference_are_left_out_of_a_challenge_set():
+    blank = [row | {"reference": ""} for row in CHALLENGES]
+    result = stress([blank[0], CHALLENGES[1]])
+    assert (len(result.rows), codes(result)) == (1, ["missing-references"])
+    with pytest.raises(nlpeval.InputError, match=naming("references", "blank")):
+        stress(blank)
+
+
 def test_the_only_column_of_sentences_is_the_text_whatever_its_name():
     table = [{"id": n, "prompt": row["good"]} for n, row in enumerate(CHALLENGES)]
     assert set(stress(table).rows.texts["good"]) == {(row["good"],) for row in CHALLENGES}

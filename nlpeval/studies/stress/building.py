@@ -35,7 +35,7 @@ class Contrasts(NamedTuple):
 def make_contrasts(texts: Texts, *, lang: str | None, seed: int, with_sources: bool) -> Contrasts:
     """Return the contrasts of all files. Sources are used only if a metric needs them."""
     made = Contrasts([], [], [], [])
-    for table in filter(len, texts.tables):
+    for table in texts.tables:
         table = convert_cells(table, [SOURCE] if with_sources else [])
         sources = table.values.get(SOURCE.name) or [None] * len(table)
         if is_challenge_set := BAD.name in table.values:

@@ -63,6 +63,8 @@ def _prepare(table: Table, request: Request) -> Table:
     for role in outputs:
         table = clean_outputs(table, role, request, references)
     lacking = [row for row, texts in enumerate(references) if not texts]
+    if len(lacking) == len(table):
+        raise table.error("its references are all blank. Fill them, or choose another column.")
     return table.without(lacking, "no reference", warning="missing-references")
 
 
