@@ -745,8 +745,8 @@ def compare(
     """Compare rows that are scored already.
 
     Args:
-        logs: Files or folders of lm-evaluation-harness or Inspect, or tables with an id and a
-            score for each row. A dict names the systems; else they are named after their models.
+        logs: Files or folders of lm-evaluation-harness or Inspect, or tables with a score for
+            each row. A dict names the systems; else they are named after their models.
         metrics: The logged metrics to keep, such as `"exact_match,strict-match"`; by default all.
         columns: The column of a table that plays a role, as in `{"score": "judge.points"}`.
             A dict by name gives each system its own.
@@ -765,7 +765,7 @@ def compare(
         seed: The seed of all that is random.
 
     Returns:
-        Each system's logged metrics, on the rows that all systems have.
+        Each system's logged metrics on its own rows. Differences are on the rows that both have.
     """
     return run_with(
         COMPARE,

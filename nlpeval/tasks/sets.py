@@ -159,7 +159,9 @@ def _undefined_sets(by_system: Mapping[str, Mapping[str, Measures]], sets: Sets)
     for system, by_metric in by_system.items():
         for metric, parts in by_metric.items():
             for name, part in parts.items():
-                if part.value() is None:
+                # A set that one system has no rows for does not change another system's mean.
+                is_missing = part.has_missing_rows and not part.counted().any()
+                if part.value() is None and not is_missing:
                     undefined.setdefault(metric, {}).setdefault(name, []).append(system)
     return undefined
 

@@ -22,6 +22,10 @@ CORRECTED = {
     "score-by-domain-with-one-row.nlpeval": {
         "big24": {"bleu": (3 * 61.506458 - 100) / 2, "chrf": (3 * 77.442757 - 100) / 2}
     },
+    # `big` is right on 7 of its own 12 rows, two of which `small` has no score for.
+    "compare-blank-scores.nlpeval": {"big": {"correct": 100 * 7 / 12}, "small": {"correct": 40}},
+    # The results file weights the group's subtasks by size.
+    "compare-harness-logs.nlpeval": {"big": {"acc": 100 * 7 / 12}, "small": {"acc": 50}},
     # The decoder's markup is now removed, as it was only on request.
     **{
         f"{name}.nlpeval": SAVED[f"{name}-stripped.nlpeval"]["scores"]

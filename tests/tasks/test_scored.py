@@ -6,6 +6,8 @@ import os
 import subprocess
 import sys
 import zipfile
+from functools import reduce
+from operator import getitem
 from random import Random
 
 import numpy as np
@@ -203,7 +205,7 @@ def test_a_log_that_inspect_has_just_written(tmp_path):
             metric += ",max" if reducer == "max" else ""
             assert value(result, metric) == pytest.approx(scale * figure)
         assert result.evaluation.extras["n"] == ["2", "3", "4"]
-        assert result.evaluation.rows[0][0].explanations["judge"] == "It is a digit."
+        assert result.evaluation.rows["model"][0].explanations["judge"] == "It is a digit."
         assert not codes(result)
 
 
@@ -445,14 +447,27 @@ def test_what_does_not_add_up_is_a_warning(tmp_path):
     second = samples(tmp_path / "b", "even", [*scores, {"acc": 1}], doc={"question": "Why?"})
     results = {"results": {"even": {"acc,none": 0.75}}, "model_name": "lab/tiny"}
     (tmp_path / "a" / f"results_{STAMP}.json").write_text(json.dumps(results))
-    result = nlpeval.compare([first, second])
+    with pytest.raises(InputError, match="other-documents"):
+        nlpeval.compare([first, second])
+    result = nlpeval.compare([first, second], accept="other-documents")
     assert result.evaluation.system_names == ["tiny", "b"]
     expected = {"differs-from-reported", "other-documents", "unshared-rows", "unknown-metrics"}
     assert codes(result) == expected
     with pytest.raises(InputError, match="none of its rows"):
         nlpeval.compare(tmp_path / "a" / f"results_{STAMP}.json")
-    with pytest.raises(InputError, match="No row is in every log"):
-        nlpeval.compare([second, samples(tmp_path / "c", "odd", scores)])
+
+
+def test_two_tasks_pair_only_if_they_have_the_same_documents(tmp_path):
+    first = samples(tmp_path / "a", "plain", [{"acc": 1}, {"acc": 0}])
+    second = samples(tmp_path / "b", "reasoning", [{"acc": 1}, {"acc": 1}], target="Yes.")
+    result = nlpeval.compare([first, second])
+    assert (result.evaluation.ids, result.table()["value"].tolist()) == (["0", "1"], [50, 100])
+    assert not codes(result)
+    other = samples(tmp_path / "c", "odd", [{"acc": 1}], doc={"question": "Why?"})
+    with pytest.raises(InputError, match="other-documents"):
+        nlpeval.compare([first, other])
+    with pytest.raises(InputError, match="No subtask"):
+        nlpeval.compare([first, inspect_log(tmp_path / "sums.json", "CI")])
 
 
 def test_uploads_are_sorted_into_systems_and_a_zip_is_a_folder(tmp_path):
@@ -504,9 +519,10 @@ def test_a_total_below_the_rows_is_no_row():
     ("text", "problem"),
     [
         ("id,score\n1,1\n1,0\n", "also on line 2"),
-        ("id,score\n1,1\n2,good\n", "line 3.*neither a number"),
-        ("id,points\n1,1\n2,0\n", "no score column"),
-        ("name,score\na,1\nb,0\n", "no id column"),
+        ("id,score\n1,1\n2,good\n", "line 3.*good"),
+        ("id,topic,answer_index\n1,a,1\n2,b,0\n", "no column holds scores"),
+        ("id,score\n1,1\n,0\n", "line 3.*no id"),
+        ("version https://git-lfs.github.com/spec/v1\noid sha256:ab\n", "LFS"),
     ],
 )
 def test_bad_tables_are_refused(text, problem):
@@ -570,7 +586,7 @@ def test_columns_can_be_systems(ending, metric):
 def test_bare_scores_pair_by_position():
     result = nlpeval.compare({"a": [1, 0, 1, 1], "b": [True, False, False, False]})
     assert result.table()["value"].tolist() == [75, 25]
-    assert {each["paired"] for each in result.to_dict()["reading"]["files"]} == {"by position"}
+    assert result.to_dict()["reading"]["files"][1]["paired"] == "by position"
 
 
 def test_a_column_that_tells_repeated_ids_apart_is_the_subtask():
@@ -588,11 +604,148 @@ def test_an_unscored_log_is_left_out_of_its_folder_and_refused_alone(tmp_path):
         nlpeval.compare([tmp_path / "done.json", unscored])
 
 
-def test_systems_with_no_common_row_are_offered_the_most_that_have_one():
-    rows = pd.DataFrame({"model": list("abc"), "id": [1, 2, 2], "correct": 1})
-    with pytest.raises(InputError, match="b and c have the ids “2”") as refusal:
-        nlpeval.compare(rows)
+def test_systems_with_no_common_row_are_offered_the_most_that_have_one(tmp_path):
+    for name, subtasks in {"a": "pq", "b": "xy", "c": "xy"}.items():
+        for subtask in subtasks:
+            samples(tmp_path / f"lab__{name}", subtask, [{"acc": 1}])
+    with pytest.raises(InputError, match="No subtask") as refusal:
+        nlpeval.compare(tmp_path)
     assert refusal.value.remedy.value == ("a",)
+
+
+def test_a_subtask_that_one_system_lacks_stays_in_the_others_mean(tmp_path):
+    samples(tmp_path / "lab__a", "hard", [{"acc": 0}] * 4)
+    for name, wrong in {"a": 0, "b": 1}.items():
+        samples(tmp_path / f"lab__{name}", "easy", [{"acc": n >= wrong} for n in range(4)])
+    scores = scores_of(nlpeval.compare(tmp_path), "acc")
+    assert (scores["a"]["value"], scores["b"]["value"]) == (50, 75)
+    assert scores["b"]["difference"] == -25
+
+
+def test_without_a_usual_name_each_column_of_numbers_is_a_metric():
+    rows = pd.DataFrame(
+        {"user_input": list("abc"), "reference": [7, 8, 9], "year": [2020, 2021, 2022]}
+        | {"faithfulness": [1, 0.5, None], "relevancy": [0.2, 0.4, 0.9]}
+    )
+    result = nlpeval.compare(rows)
+    assert {key: value(result, key) for key in result.evaluation.metrics} == pytest.approx(
+        {"faithfulness": 75, "relevancy": 50}
+    )
+    beside_a_usual_name = nlpeval.compare(rows.assign(bleu_score=1), metrics="faithfulness")
+    assert beside_a_usual_name.score().value == 75
+
+
+def test_a_table_needs_no_ids():
+    result = nlpeval.compare([{"grade": 5, "reason": "Good."}, {"grade": 2, "reason": "Weak."}])
+    assert (list(result.evaluation.ids), result.score().value) == (["1", "2"], 3.5)
+    swapped = {"a": [{"correct": 1}, {"correct": 0}], "b": [{"correct": 0}, {"correct": 1}]}
+    assert not codes(nlpeval.compare(swapped))
+
+
+def test_systems_with_equal_totals_are_not_taken_for_reordered(tmp_path):
+    paths = [
+        samples(tmp_path / name, "quiz", [{"acc": int(each)} for each in scores])
+        for name, scores in {"a": "100", "b": "010"}.items()
+    ]
+    assert not codes(nlpeval.compare(paths))
+    tables = {
+        name: pd.DataFrame({"id": [1, 2], "correct": [right, 1 - right], "verdict": verdicts})
+        for name, right, verdicts in [("a", 1, ["good", "bad"]), ("b", 0, ["bad", "good"])]
+    }
+    assert not codes(nlpeval.compare(tables))
+
+
+def test_input_comes_before_src():
+    rows = [{"id": 1, "correct": 1, "src": "web", "input": "Why is it late?"}]
+    assert nlpeval.compare(rows).evaluation.inputs == ["Why is it late?"]
+
+
+@pytest.mark.parametrize("is_flat", [True, False])
+@pytest.mark.parametrize("is_chosen", [True, False])
+def test_nested_scores_are_systems_named_by_their_records(is_flat, is_chosen):
+    rows = [
+        {"6b_tuned": {"is_correct": n < 1}, "175b_verification": {"is_correct": n < 3}}
+        for n in range(4)
+    ]
+    paths = [f"{name}.is_correct" for name in rows[0]]
+    columns = {"system_score": paths} if is_chosen else None
+    result = nlpeval.compare(pd.json_normalize(rows) if is_flat else rows, columns=columns)
+    values = {name: score["value"] for name, score in scores_of(result, "is_correct").items()}
+    assert values == {"6b_tuned": 25, "175b_verification": 75}
+
+
+@pytest.mark.parametrize(
+    ("option", "shown"),
+    [
+        ({}, "Answer: 0"),
+        ({"keep_markup": True}, "<think>Hm.</think>Answer: 0"),
+        ({"strip_markup": True}, "0"),
+    ],
+)
+def test_markup_is_removed_from_the_outputs_as_in_other_tasks(option, shown):
+    rows = [
+        {"target": str(n), "output": f"<think>Hm.</think>Answer: {n}", "correct": n % 2}
+        for n in range(20)
+    ]
+    result = nlpeval.compare(rows, **option)
+    assert result.evaluation.system().outputs["output"][0] == shown
+    assert (result.score().value, codes(result)) == (50, set())
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".jsonl"])
+@pytest.mark.parametrize("names", [["big model"], ["big", "big model", "t5-v1.1"]])
+def test_an_examples_file_is_read_back(cli, tmp_path, names, suffix):
+    random = Random(0)
+    for name in names:
+        for subtask, size in {"quiz": 12, "sums": 8}.items():
+            rows = [{"includes": random.random(), "own": random.random() * 5} for _ in range(size)]
+            samples(tmp_path / f"lab__{name}", subtask, rows)
+    result = nlpeval.compare(tmp_path)
+    cli.json("compare", tmp_path, "--examples", tmp_path / f"examples{suffix}")
+    again = nlpeval.compare(tmp_path / f"examples{suffix}")
+    assert len(names) == 1 or again.evaluation.system_names == result.evaluation.system_names
+    assert again.evaluation.metrics == ["includes", "own"]
+    assert again.table()["value"].tolist() == pytest.approx(result.table()["value"].tolist())
+    assert list(again.evaluation.ids) == list(result.evaluation.ids)
+    assert again.evaluation.systems[-1].outputs["output"][0] == "Well, yes"
+
+
+def test_a_systems_tables_are_one_table():
+    parts = [File.from_text(f"{n}.csv", f"id,correct\nq{n},{n}\nr{n},1\n") for n in (0, 1)]
+    assert nlpeval.compare({"all": parts}).score().value == 75
+
+
+@pytest.mark.parametrize("wrong", [None, 7, "text", [1], {"a": 1}])
+def test_a_log_with_a_field_of_another_type_is_read_or_refused(tmp_path, wrong):
+    def paths_in(value, path=()):
+        items = enumerate(value) if isinstance(value, list) else ()
+        for key, inner in value.items() if isinstance(value, dict) else items:
+            yield (*path, key)
+            yield from paths_in(inner, (*path, key))
+
+    config = {"metric_list": [{"metric": "acc", "aggregation": "mean"}]}
+    samples(tmp_path / "a", "quiz", [{"acc": 1}])
+    fields = {
+        "configs": {"quiz": config},
+        "config": {"model_args": ""},
+        "group_subtasks": {"g": []},
+    }
+    results_file(tmp_path / "a", {"quiz": {"acc,none": 1}}, **fields)
+    (tmp_path / "b").mkdir()
+    inspect_log(tmp_path / "b" / "log.json", "C")
+    refused = 0
+    for file in tmp_path.glob("*/*"):
+        original = file.read_text()
+        for *outer, last in paths_in(json.loads(original)):
+            edited = json.loads(original)
+            reduce(getitem, outer, edited)[last] = wrong
+            file.write_text(json.dumps(edited))
+            try:
+                assert nlpeval.compare(file.parent).score().value is not None
+            except InputError:
+                refused += 1
+        file.write_text(original)
+    assert refused
 
 
 def test_a_subtask_is_shown_on_a_metric_that_it_has(tmp_path):

@@ -7,7 +7,7 @@ from nlpeval.core.wording import shortened
 from nlpeval.reporting.cards import Card, Line
 from nlpeval.reporting.examples import carded_systems, output_line, text_lines, with_score
 from nlpeval.reporting.marks import chips
-from nlpeval.tasks.scored.log import Row
+from nlpeval.tasks.scored.rows import Row
 from nlpeval.tasks.scored.scoring import LoggedEvaluation
 
 _LONGEST_SHOWN = 400  # Characters. A longer text is whole in a fold.

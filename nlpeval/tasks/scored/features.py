@@ -7,10 +7,9 @@ from dataclasses import replace
 from nlpeval.analysis.phrasing import for_names
 from nlpeval.analysis.user_columns import names_a_place, with_columns
 from nlpeval.core.evaluation import Feature, Features
-from nlpeval.formats.columns import plain_name
+from nlpeval.inputs.cells import plain_name
 from nlpeval.tasks.features import lengths, negation, numbers
-from nlpeval.tasks.scored.log import Row
-from nlpeval.tasks.scored.pairing import Paired
+from nlpeval.tasks.scored.rows import Paired, Row
 from nlpeval.text.language import guess_language
 
 SUBTASK = "subtask"

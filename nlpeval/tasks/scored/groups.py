@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from nlpeval.core.evaluation import Sets
 from nlpeval.core.wording import listed
-from nlpeval.tasks.scored.log import Report
+from nlpeval.tasks.scored.report import Report
 
 
 def leaves(report: Report, name: str) -> list[str]:

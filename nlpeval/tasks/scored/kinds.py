@@ -1,4 +1,4 @@
-"""What a file is, and what its name says. This needs no reader, and those are slow to import."""
+"""Recognise the files of each harness, by their names and their first bytes."""
 
 import os
 import re
@@ -7,9 +7,9 @@ from functools import cached_property
 from typing import Self
 
 from nlpeval.core.files import File
+from nlpeval.inputs.adapters.inspect_ai import EVAL_SUFFIX
 from nlpeval.inputs.files.source import Source
 
-EVAL_SUFFIX = ".eval"
 _GLANCE = 2**20
 _STAMP = r"\d{4}-\d\d-\d\dT[\d.-]+"
 _SAMPLES_NAME = re.compile(rf"samples_(?P<subtask>.+)_(?P<stamp>{_STAMP})\.jsonl")

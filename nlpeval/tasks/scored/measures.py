@@ -16,7 +16,7 @@ from nlpeval.metrics.classes import binary_f1, confusion, macro_f1, mcc
 from nlpeval.metrics.corpus import Corpus
 from nlpeval.metrics.f1_interval import macro_f1_interval
 from nlpeval.metrics.registry import parse_spec
-from nlpeval.tasks.scored.log import Logged
+from nlpeval.tasks.scored.rows import Logged
 
 Values = Sequence[Sequence[Any]]  # For each system, what it logged on each row that it has.
 _SYNONYMS = {
@@ -86,6 +86,8 @@ def _means(values: Values) -> list[Measure]:
     by_system = [np.fromiter(logged, float) for logged in values]
     if all(scores.min() >= 0 and scores.max() <= 1 for scores in by_system):
         return [mean_of("", scores, signature="mean:percent") for scores in by_system]
+    if all(np.isin(scores, (0, 100)).all() for scores in by_system):  # As in our own export.
+        return _means([list(scores / 100) for scores in by_system])
     return [
         mean_of("", scores, scale=1, ceiling=None, signature="mean:as-logged")
         for scores in by_system

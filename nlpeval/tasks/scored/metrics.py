@@ -12,10 +12,10 @@ from nlpeval.core.notices import ChooseColumn, InputError, Notice, SetOption, wa
 from nlpeval.core.options import ManyOf
 from nlpeval.core.wording import counted, listed, quoted
 from nlpeval.metrics.outside import direction_notice, is_error_score, parse_outside, scale_warnings
-from nlpeval.tasks.scored.log import Report
 from nlpeval.tasks.scored.measures import aggregation_of, measures_of, spread
-from nlpeval.tasks.scored.pairing import Paired
-from nlpeval.tasks.scored.reported import Figure, configured
+from nlpeval.tasks.scored.report import Figure, Report
+from nlpeval.tasks.scored.reported import configured
+from nlpeval.tasks.scored.rows import Paired
 
 LOGGED_METRICS = ManyOf(
     name="metrics",

@@ -8,10 +8,9 @@ from statistics import fmean
 from nlpeval.core.notices import Notice, about, warning_about
 from nlpeval.core.wording import listed
 from nlpeval.tasks.scored.groups import leaves
-from nlpeval.tasks.scored.log import Log, Logged, Report
 from nlpeval.tasks.scored.measures import aggregation_of, as_logged, is_registered, measures_of
-
-Figure = tuple[str, str]  # A subtask or a group, and a metric.
+from nlpeval.tasks.scored.report import Figure, Report
+from nlpeval.tasks.scored.rows import Logged, Row
 
 
 @dataclass
@@ -36,13 +35,13 @@ def configured(report: Report, subtask: str, metric: str) -> str:
     return report.aggregations.get((subtask, metric.partition(",")[0]), "")
 
 
-def reproduce(log: Log) -> Reproduction:
+def reproduce(rows: Sequence[Row], report: Report) -> Reproduction:
     """Compute each reported figure from the system's own rows."""
-    report, result = log.report, Reproduction()
+    result = Reproduction()
     values: dict[Figure, list[Logged]] = {}
-    for (subtask, _), row in log.rows.items():
+    for row in rows:
         for metric, value in row.scores.items():
-            values.setdefault((subtask, metric), []).append(value)
+            values.setdefault((row.subtask, metric), []).append(value)
     of_groups: dict[str, dict[Figure, tuple[float, float]]] = {}
     for figure, theirs in report.figures.items():
         name, metric = figure

@@ -1,7 +1,7 @@
 """Each system's log as an evaluation."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial, reduce
 from operator import or_
 
@@ -12,16 +12,25 @@ from nlpeval.core.evaluation import Columns, Documents, Evaluation, System
 from nlpeval.core.measure import Measure, mean_of
 from nlpeval.core.request import Cache, Request
 from nlpeval.core.wording import quoted
-from nlpeval.inputs.table_systems import WITHOUT
+from nlpeval.inputs.roles import Role
+from nlpeval.inputs.table import Table
 from nlpeval.metrics.output_checks.suites import AnswerChecks
+from nlpeval.tasks.scored.coverage import (
+    missing_row_notices,
+    refuse_repeated_ids,
+)
 from nlpeval.tasks.scored.features import Fields, output_features, row_features, sort_fields
 from nlpeval.tasks.scored.groups import leaves, weighted_as_groups
-from nlpeval.tasks.scored.log import Report, Row
 from nlpeval.tasks.scored.metrics import LOGGED_METRICS, logged_measures
-from nlpeval.tasks.scored.pairing import Paired, pair
-from nlpeval.tasks.scored.reading import read_systems
+from nlpeval.tasks.scored.reading import read_logs
+from nlpeval.tasks.scored.report import Report
 from nlpeval.tasks.scored.reported import reproduce, reproduction_notices
+from nlpeval.tasks.scored.rows import Paired, Row, paired_rows
+from nlpeval.tasks.scored.tables import INPUT
 from nlpeval.tasks.sets import default_sets
+
+# Stored tags and notes are keyed by the first of these columns, so this order must not change.
+_TAG_KEY = Role("tag key", "question source(_text)? src(_sent|_text)? input prompt text sentence")
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
@@ -30,12 +39,16 @@ class LoggedEvaluation(Evaluation):
 
 
 def evaluate(request: Request, cache: Cache) -> LoggedEvaluation:
-    logs = read_systems(request, cache)
-    paired = pair(logs, already_without=request.get(WITHOUT))
-    report = reduce(or_, (log.report for log in logs.values()))
-    reproduced = {name: reproduce(log) for name, log in logs.items()}
+    """Score the rows of a request's logs and tables."""
+    asked = request.get(LOGGED_METRICS)
+    dataset, by_owner = read_logs(request, cache)
+    refuse_repeated_ids(dataset)
+    paired = paired_rows(dataset, by_owner, asked)
+    reports = {each.name: by_owner.get(each.owner or "", Report()) for each in dataset.systems}
+    report = reduce(or_, reports.values())
+    reproduced = {name: reproduce(paired.rows[name], own) for name, own in reports.items()}
     custom = dict.fromkeys(figure for each in reproduced.values() for figure in each.custom)
-    measures, of_metrics = logged_measures(paired, report, custom, request.get(LOGGED_METRICS))
+    measures, of_metrics = logged_measures(paired, report, custom, asked)
     fields, own_fields = sort_fields(paired)
     by_size = {
         group: all(each.by_size.get(group, True) for each in reproduced.values())
@@ -54,6 +67,7 @@ def evaluate(request: Request, cache: Cache) -> LoggedEvaluation:
         unit="example",
         ids=paired.ids,
         inputs=texts["input"],
+        identities=() if dataset.table.system in by_owner else _identities(dataset.table),
         texts={name: cells for name, cells in texts.items() if any(cells)},
         describe=partial(row_features, paired, fields),
         extras=fields,
@@ -65,21 +79,25 @@ def evaluate(request: Request, cache: Cache) -> LoggedEvaluation:
         documents=_documents(paired, report),
         rows=paired.rows,
         notices=[
-            *(notice for log in logs.values() for notice in log.notices),
-            *paired.notices,
+            *dataset.notices,
+            *missing_row_notices(paired),
             *of_metrics,
             *(
                 notice
-                for name, log in logs.items()
-                for notice in reproduction_notices(name, reproduced[name], log.report.figures)
+                for name, own in reports.items()
+                for notice in reproduction_notices(name, reproduced[name], own.figures)
             ),
         ],
-        readings=[
-            replace(reading, paired=reading.paired or "by id") if len(logs) > 1 else reading
-            for log in logs.values()
-            for reading in log.readings
-        ],
+        readings=dataset.readings,
     )
+
+
+def _identities(table: Table) -> Sequence[str]:
+    """Return the texts that stored tags and notes are keyed by, if they are not the inputs."""
+    if INPUT.name in table.chosen:
+        return ()
+    columns = _TAG_KEY.among(list(table.columns))
+    return INPUT.kind.convert(table, columns[0]) if columns else [""] * len(table)
 
 
 def _documents(paired: Paired, report: Report) -> Documents | None:

@@ -1,197 +1,213 @@
-"""Any table with an id and a number or a right-or-wrong flag for each row."""
+"""The schema of scored rows, and the rules that find the scores and the systems in a table."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
-from itertools import count, islice
 
-from nlpeval.core.files import Data
 from nlpeval.core.notices import Notice
-from nlpeval.core.options import ColumnChoices
+from nlpeval.core.options import Slot
 from nlpeval.core.wording import listed, quoted
-from nlpeval.formats.columns import CANDIDATE, ID, REFERENCE, SOURCE, SYSTEM, Role, plain_name
-from nlpeval.formats.load import VALUE, read_table
-from nlpeval.formats.pairing import BY_POSITION
-from nlpeval.formats.score_sets import holds_scores
-from nlpeval.formats.table import Table, as_number
-from nlpeval.tasks.scored.log import Identity, Log, Row, flattened
+from nlpeval.inputs import kinds
+from nlpeval.inputs.adapters.export import restore_cells
+from nlpeval.inputs.adapters.logs import natural_order
+from nlpeval.inputs.cells import plain_name
+from nlpeval.inputs.roles import (
+    CANDIDATE,
+    ID,
+    REFERENCE,
+    SYSTEM,
+    Role,
+    assign_roles,
+    choices,
+    choosing,
+    sample_of,
+)
+from nlpeval.inputs.schema import Schema
+from nlpeval.inputs.systems import split_by_columns
+from nlpeval.inputs.table import VALUE, Table
+from nlpeval.tasks.scored.kinds import LogFile
 
-_ID = Role("id", f"{ID.usual} (sample|question|item|instance|row|query|q)_?id doc_id task_id")
-_SCORE = Role(
+LOGS = Slot(
+    name="logs",
+    label="Logs",
+    help=(
+        "Samples and results files of lm-evaluation-harness, Inspect logs, a folder or a zip of "
+        "either, or tables with a score for each row."
+    ),
+    several=True,
+    takes_rows=True,
+    reads_member=lambda file: LogFile.of(file).is_log,
+)
+
+
+def _as_texts(table: Table, column: str) -> list[str | None]:
+    """Return any cells as text. These are only shown, so none is too long or wrongly shaped."""
+    cells = ("; ".join(map(str, c)) if isinstance(c, list) else c for c in table.column(column))
+    return [None if cell is None else str(cell) for cell in cells]
+
+
+_SHOWN = replace(kinds.ANY, convert=_as_texts)
+_ID = replace(ID, usual=f"{ID.usual} doc_id task_id")
+SCORE = Role(
     "score",
-    r"(\w+_)?(score|correct|acc|accuracy|em|exact_match|f1|reward)|acc_norm|(is_)?right"
-    rf"|pass(ed)?|success|solved|resolved|grade|bleu|chrf|ter|comet|loss|perplexity|metricx\w*|mqm|[wc]er"
-    f" {VALUE}",
+    r"(\w+_)?(score|correct|acc|accuracy|em|exact_match|f1|reward)|acc_norm|exact_match_\w+"
+    r"|(is_)?right|pass(ed)?|success|solved|resolved|grade|bleu|chrf|ter|comet|loss|perplexity"
+    rf"|metricx\w*|mqm|[wc]er|{VALUE}",
+    kinds.SCORE,
     several=True,
 )
-_SYSTEM_SCORE = Role("system_score", "", several=True)  # A column for each system, if chosen.
-_SUBTASK = Role("subtask", "sub_?task")
-_NAMES_A_SET = Role("subtask", "task(_name)? dataset benchmark subject subset test_?set split")
-_INPUT = Role("input", f"question {SOURCE.usual} text sentence")
-_TARGET = Role("target", f"{REFERENCE.usual} (gold|correct)_answer")
-_OUTPUT = Role("output", CANDIDATE.usual)
-_EXPLANATION = Role("explanation", r"(judge_)?(explanation|rationale|reason(ing)?)")
-_TEXT_ROLES = (_INPUT, _TARGET, _OUTPUT, _EXPLANATION)
-ROLES = (_ID, _SCORE, SYSTEM, _SYSTEM_SCORE, _SUBTASK, *_TEXT_ROLES)
-_POSITION = "row number"
-_ON_REPEATS = (
-    "If the rows are of several systems, choose the column that names them. Give each training "
-    "run a file of its own, and the samples of one run as their mean."
+SYSTEM_SCORE = Role("system_score", "", several=True)  # A column for each system.
+SUBTASK = Role("subtask", "sub_?task", _SHOWN)
+INPUT = Role(
+    "input",
+    "question input source(_text)? src(_sent|_text)? prompt text sentence user_input",
+    _SHOWN,
 )
-_FLAGS = {
-    **dict.fromkeys(("true", "yes", "correct", "right", "pass", "passed"), 1.0),
-    **dict.fromkeys(("false", "no", "incorrect", "wrong", "fail", "failed"), 0.0),
-}
-_TOTAL = re.compile(r"\s*((grand )?total|sum|mean|average|avg|overall):?\s*", re.IGNORECASE)
-_ENDING = re.compile(r"(?<=.)[-_ .]([^-_ .]+)$")
-_MISSING = re.compile(r"\s*(n/?a|nan|null|none)?\s*", re.IGNORECASE)
+TARGET = Role("target", f"{REFERENCE.usual} (gold|correct)_answer", _SHOWN)
+OUTPUT = Role("output", CANDIDATE.usual, replace(_SHOWN, is_text=True))
+EXPLANATION = Role("explanation", r"(judge_)?(explanation|rationale|reason(ing)?)", _SHOWN)
+# Only the adapters of the harnesses assign these two.
+DOCUMENT = Role("document", "")  # What was asked, whatever the prompt.
+TRANSCRIPT = Role("transcript", "")  # The columns of a log. They belong to the system.
+_NAMES_A_SET = re.compile("task(_name)?|dataset|benchmark|subject|subset|test_?set|split")
+_NO_SCORE = re.compile(
+    r"(\w+_)?(id|idx|index|n[or]|num|numbers?|line|row|label|answer|len|length|count|tokens|year"
+    r"|seed|epoch|trial|fold|level)"
+)
+_TOTAL = re.compile(r"((grand )?total|sum|mean|average|avg|overall):?", re.IGNORECASE)
+_NAME_PARTS = (r"(.+)( \S+)", r"(.+)([-_.]is_\w+)", r"(.+)(\.[^\d.][^.]*)", r"(.+)([-_].+)")
 
 
-def read_scores(data: Data, chosen: ColumnChoices, system: str) -> dict[str, Log]:
-    """The rows of each system that a column names; without such a column, under a blank name."""
-    table = read_table(data, ROLES, chosen, system, system=system)
-    table = _with_ids(table)
-    of_systems = table.find_all(_SYSTEM_SCORE)
-    table = table.using(_SCORE, *(of_systems or _score_columns(table)))
-    for role in _TEXT_ROLES:  # A column has one role, and `prediction_score` is no output.
-        free = [name for name in table.find_all(role) if name not in table.find_all(_SCORE)]
-        table = table.using(role, *free[:1])
-    table = _with_subtasks(_without_total(table))
-    if of_systems:
-        return _by_column(table, of_systems)
-    rows_of: dict[str, list[int]] = {}
-    for row, name in enumerate(table.optional_texts(SYSTEM) or [""] * len(table)):
-        rows_of.setdefault(name, []).append(row)
-    table = _noting_columns_of_systems(table)
-    return {name: _log(table.take(rows)) for name, rows in rows_of.items()}
-
-
-def _with_ids(table: Table) -> Table:
-    """Bare scores can only go by their order, in which each system's rows count from 1."""
-    if table.declines(_ID) or (not table.has_header and len(table.columns) == 1):
-        counters: dict[str, Iterator[int]] = defaultdict(lambda: count(1))
-        systems = table.optional_texts(SYSTEM) or [""] * len(table)
-        numbers = [str(next(counters[system])) for system in systems]
-        table = replace(table, columns={**table.columns, _POSITION: numbers}, paired=BY_POSITION)
-        return table.using(_ID, _POSITION)
-    return table.using(_ID, *(table.id_columns(_ID) or [table.require(_ID)]))
-
-
-def _score_columns(table: Table) -> list[str]:
-    others = table.others(table.find_all(_ID))
-    numeric = [name for name, cells in others.items() if holds_scores(cells)]
-    if not table.find_all(_SCORE) and not table.find(SYSTEM) and len(numeric) > 1:
-        raise table.error(
-            f"no column is named like a score. If {listed(map(quoted, numeric), 4)} are systems, "
-            "choose each as a system's score; else name one “score”, or choose it as that.",
-            remedy=table.choosing(_SYSTEM_SCORE),
-        )
-    return table.require_all(_SCORE)
-
-
-def _with_subtasks(table: Table) -> Table:
-    """Where ids repeat, a column such as `task` may say of which set each is."""
-
-    def are_unique(columns: Sequence[str]) -> bool:
-        return len(set(zip(*map(table.texts, columns), strict=True))) == len(table)
-
-    keys = [*table.find_all(_ID), *table.find_all(SYSTEM)]
-    if table.find(_SUBTASK) or table.declines(_SUBTASK) or are_unique(keys):
+def _with_keys(table: Table) -> Table:
+    """Leave out a total below the rows, and make the subtask a part of the id."""
+    if table.roles:  # A harness's adapter has assigned them.
         return table
-    telling = (c for c in _NAMES_A_SET.among(list(table.columns)) if are_unique([*keys, c]))
-    return table.using(_SUBTASK, *islice(telling, 1))
-
-
-def _common_ending(columns: Sequence[str]) -> str:
-    """
-    >>> _common_ending(["big_correct", "small-correct"]), _common_ending(["big", "acc_norm"])
-    ('correct', '')
-    """
-    endings = {match[1] if (match := _ENDING.search(name)) else "" for name in columns}
-    return endings.pop() if len(endings) == 1 and _SCORE.among(list(endings)) else ""
-
-
-def _noting_columns_of_systems(table: Table) -> Table:
-    columns = table.find_all(_SCORE)
-    if table.find(SYSTEM) or len(columns) < 2 or not _common_ending(columns):
+    table = assign_roles(table, [_ID, SYSTEM, SUBTASK])
+    if not (id_columns := table.roles[_ID.name]):
         return table
-    message = (
-        f"{table.name}: {listed(map(quoted, columns), 4)} are read as one system's metrics. If "
-        "they are systems, choose each as a system's score."
-    )
-    notice = Notice("columns-of-systems", message, remedy=table.choosing(_SYSTEM_SCORE))
-    return replace(table, notices=(*table.notices, notice))
-
-
-def _by_column(table: Table, columns: Sequence[str]) -> dict[str, Log]:
-    ending, logs = _common_ending(columns), {}
-    for column in columns:
-        log = _log(table.using(_SCORE, column))
-        for row in log.rows.values():
-            row.scores = {ending.lower() or _SCORE.name: score for score in row.scores.values()}
-        logs[_ENDING.sub("", column) if ending else column] = log
-    return logs
-
-
-def _without_total(table: Table) -> Table:
-    """Spreadsheets keep one below the data."""
-    last = len(table) - 1
-    if not last or not _TOTAL.fullmatch(name := table.texts(table.require(_ID))[last]):
-        return table
-    kept = table.take(range(last)).leaving_out(1, "a total")
-    return kept.noting("skipped-rows", f"the last row, {quoted(name)}, is left out as a total.")
-
-
-def _log(table: Table) -> Log:
-    ids = list(map("/".join, zip(*map(table.keys, table.find_all(_ID)), strict=True)))
-    if "" in ids:
+    if len(table) > 1 and _TOTAL.fullmatch(table.keys(id_columns)[-1]):
+        table = table.without([len(table) - 1], "a total")
+    if "" in (ids := table.keys(id_columns)):
         raise table.error("this row has no id. Give it one, or drop it.", ids.index(""))
-    places = list(zip(table.optional_texts(_SUBTASK) or [""] * len(table), ids, strict=True))
-    table.index(["/".join(filter(None, place)) for place in places], _ON_REPEATS)
-    scores = {name.lower(): _numbers(table, name) for name in table.find_all(_SCORE)}
-    inputs, targets, outputs, explanations = (_texts(table, role) for role in _TEXT_ROLES)
-    others = table.others(name for role in ROLES for name in table.find_all(role))
-    rows = {
-        place: Row(
-            scores={name: by_row[row] for name, by_row in scores.items() if row in by_row},
-            input=inputs[row],
-            target=targets[row],
-            identity=Identity("table", inputs[row]),
-            output=outputs[row] if table.find(_OUTPUT) else None,
-            explanations={"judge": explanations[row]} if explanations[row] else {},
-            fields=_without(flattened({name: cells[row] for name, cells in others.items()}), table),
+
+    def are_unique(*columns: str) -> bool:
+        return len(set(table.keys([*id_columns, *table.roles[SYSTEM.name], *columns]))) == len(
+            table
         )
-        for row, place in enumerate(places)
-    }
-    return Log(rows=rows, notices=list(table.notices), readings=[table.reading(ROLES)])
+
+    if not table.roles[SUBTASK.name] and SUBTASK.name not in table.chosen and not are_unique():
+        names = (name for name in table.free_columns() if _NAMES_A_SET.fullmatch(plain_name(name)))
+        table = table.with_role(SUBTASK.name, *list(filter(are_unique, names))[:1])
+    subtask = table.roles[SUBTASK.name]
+    if not subtask or all(map(str.startswith, ids, (f"{name}/" for name in table.keys(subtask)))):
+        return table  # Our own export has such ids already.
+    order = list(map(natural_order, table.keys(subtask)))
+    table = table.take(sorted(range(len(table)), key=order.__getitem__))
+    key = tuple(dict.fromkeys([*subtask, *id_columns]))
+    return replace(table, chosen={**table.chosen, _ID.name: key})
 
 
-def _without(fields: Mapping[str, object], table: Table) -> Mapping[str, object]:
-    """Less the nested fields that were chosen for a role, which the table has as columns."""
-    if not table.chosen:
-        return fields
-    chosen = {plain_name(name) for names in table.chosen.values() for name in names}
-    return {path: cell for path, cell in fields.items() if plain_name(path) not in chosen}
+def _with_scores(table: Table) -> Table:
+    """Find the scores: the columns or fields with a usual name, or else all that hold numbers."""
+    if {SCORE.name, SYSTEM_SCORE.name} & {*table.chosen, *table.roles}:
+        return table
+    free = list(table.free_columns())
+    usual = _named_scores(table, free) or _named_scores(table, table.paths(free))
+    with_texts = assign_roles(table.with_role(SCORE.name, *usual), [INPUT, TARGET, OUTPUT])
+    numeric = numeric_columns(table, with_texts.free_columns())
+    if not (columns := usual or numeric):
+        problem = f"no column holds scores. Its columns are {listed(choices(table), 12)}."
+        raise table.error(problem, remedy=choosing(table, SCORE))
+    # Our export has "big acc" and "small acc", and nested records have "big.acc" and "small.acc".
+    scores = [name for name in dict.fromkeys([*free, *usual]) if name in (*usual, *numeric)]
+    ending = _split_name(scores[0])[1]
+    alike = [name for name in scores if _split_name(name)[1] == ending]
+    is_export = ending.startswith(" ") and next(iter(table.columns)) == "id"
+    if len(alike) > 1 and (is_export or ending.startswith(".")):
+        table = restore_cells(table) if is_export else table
+        return table.with_role(SYSTEM_SCORE.name, *alike).with_role(SCORE.name)
+    if len(columns) > 1 and not table.roles[SYSTEM.name] and (not usual or _metric_of(columns)):
+        message = (
+            f"{table.name}: {listed(map(quoted, columns), 4)} are read as one system's metrics. "
+            "If they are systems, choose each as a system's score."
+        )
+        remedy = choosing(table, SYSTEM_SCORE)
+        table = table.with_notices(Notice("columns-of-systems", message, remedy=remedy))
+    return table.with_role(SCORE.name, *columns)
 
 
-def _texts(table: Table, role: Role) -> Sequence[str]:
-    if (column := table.find(role)) is None:
-        return [""] * len(table)
-    cells = table.columns[column]
-    return ["; ".join(map(str, cell)) if isinstance(cell, list) else str(cell) for cell in cells]
+def _named_scores(table: Table, columns: Sequence[str]) -> list[str]:
+    return [
+        name for name in SCORE.among(columns) if any(map(SCORE.kind.fits, sample_of(table, name)))
+    ]
 
 
-def _numbers(table: Table, column: str) -> dict[int, float]:
-    """By row, where the cell is filled."""
-    cells, numbers = table.texts(column, _SCORE), {}
-    for row, cell in enumerate(cells):
-        if (number := _FLAGS.get(cell.strip().lower(), as_number(cell))) is not None:
-            numbers[row] = number
-        elif not _MISSING.fullmatch(cell):
-            problem = (
-                f"{quoted(cell)} in {quoted(column)} is neither a number nor true or false. Mend "
-                "it, or choose the column of scores."
-            )
-            raise table.error(problem, row, table.choosing(_SCORE))
-    return numbers
+def numeric_columns(table: Table, columns: Collection[str]) -> list[str]:
+    """Return the columns of numbers or verdicts, except those named like an id or a count."""
+    possible = (name for name in columns if not _NO_SCORE.fullmatch(plain_name(name)))
+    return [name for name in possible if kinds.most(SCORE.kind.fits, sample_of(table, name))]
+
+
+def _split_name(column: str) -> tuple[str, str]:
+    """Split a column's name into a possible system, and a metric with the separator before it.
+
+    >>> [_split_name(name) for name in ("t5-big acc_norm", "6b_tuned.is_correct", "a_b_f1", "big")]
+    [('t5-big', ' acc_norm'), ('6b_tuned', '.is_correct'), ('a_b', '_f1'), ('big', '')]
+    """
+    found = next(filter(None, (re.fullmatch(each, column) for each in _NAME_PARTS)), None)
+    return (found[1], found[2]) if found else (column, "")
+
+
+def _metric_of(columns: Sequence[str]) -> str:
+    """Return the metric that all these columns' names end in, if there is one."""
+    first, *others = (_split_name(name)[1] for name in columns)
+    is_shared = all(ending[1:] == first[1:] for ending in others)
+    is_metric = SCORE.among([first]) or (others and first.startswith((" ", ".")))
+    return first[1:] if is_shared and is_metric else ""
+
+
+def _systems_in_columns(table: Table) -> dict[str, Table]:
+    """Return a table for each system's column of scores, with the columns that are named for it."""
+    if not (columns := table.roles[SYSTEM_SCORE.name]):
+        return {}
+    metric = _metric_of(columns)
+    scores = {_split_name(name)[0] if metric else name: table.column(name) for name in columns}
+    others = {name: cells for name, cells in table.columns.items() if name not in columns}
+    own_roles = [SCORE.name, OUTPUT.name, EXPLANATION.name]
+    roles = {role: names for role, names in table.roles.items() if role not in own_roles}
+    whole = replace(table, columns=others | scores, roles=roles)
+    systems = {}
+    for name, part in split_by_columns(
+        whole.with_role(SYSTEM_SCORE.name, *scores), SYSTEM_SCORE.name
+    ).items():
+        part = assign_roles(part, [OUTPUT, EXPLANATION])
+        own = [
+            column
+            for column in part.free_columns()
+            if part.columns[column] is not others.get(column)
+        ]
+        first, more = metric or SCORE.name, numeric_columns(part, own)
+        systems[name] = part.with_columns({first: scores[name]}).with_role(SCORE.name, first, *more)
+    return systems
+
+
+SCHEMA = Schema(
+    unit="example",
+    gold_slot=None,
+    output_slot=LOGS,
+    id=_ID,
+    gold=TARGET,
+    output=OUTPUT,
+    inputs=[INPUT, DOCUMENT],
+    details=[SCORE, SYSTEM_SCORE, SUBTASK, EXPLANATION, TRANSCRIPT],
+    adapters=[_with_keys, _with_scores],
+    split_columns=_systems_in_columns,
+    has_system_column=True,
+    first_row_number=1,
+    key_is_id=False,
+    missing="unscored",
+    tests_pairing=False,
+)
+ROLE_NAMES = tuple(
+    name for name in SCHEMA.role_names if name not in (DOCUMENT.name, TRANSCRIPT.name)
+)

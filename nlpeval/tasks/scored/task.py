@@ -1,17 +1,14 @@
 """The entry for the registry."""
 
-from collections.abc import Sequence
-
 from nlpeval.core.bundle import bundled
-from nlpeval.core.files import File
-from nlpeval.core.task import FilesBySystem, Page, Sample
-from nlpeval.formats.columns import role_names
+from nlpeval.core.task import Page, Sample
+from nlpeval.inputs.schema import MARKUP_OPTIONS
 from nlpeval.inputs.table_systems import TABLE_SYSTEM_OPTIONS
 from nlpeval.tasks.scored.cards import cards
+from nlpeval.tasks.scored.files import group_by_system
 from nlpeval.tasks.scored.metrics import LOGGED_METRICS
-from nlpeval.tasks.scored.reading import LOGS
 from nlpeval.tasks.scored.scoring import evaluate
-from nlpeval.tasks.scored.tables import ROLES
+from nlpeval.tasks.scored.tables import LOGS, ROLE_NAMES
 from nlpeval.tasks.scoring_task import ScoringTask
 
 _SAMPLE = Sample(
@@ -29,12 +26,6 @@ _SAMPLE = Sample(
 )
 
 
-def _group_files(files: Sequence[File]) -> FilesBySystem:
-    from nlpeval.tasks.scored.files import group_by_system  # Slow to import.
-
-    return group_by_system(files)
-
-
 COMPARE = ScoringTask(
     name="compare",
     title="Logs",
@@ -42,10 +33,10 @@ COMPARE = ScoringTask(
     page=Page("logs", "Logs", "What a harness's run got wrong, and whether another did better."),
     slots=[],
     system_slots=[LOGS],
-    options=[LOGGED_METRICS, *TABLE_SYSTEM_OPTIONS],
-    roles=role_names(ROLES),
+    options=[LOGGED_METRICS, *MARKUP_OPTIONS, *TABLE_SYSTEM_OPTIONS],
+    roles=ROLE_NAMES,
     samples=[_SAMPLE],
-    group_files=_group_files,
+    group_files=group_by_system,
     evaluate=evaluate,
     cards=cards,
 )

@@ -1,0 +1,201 @@
+"""Inspect's `.eval` and `.json` logs. A sample's epochs are one row, with their mean score."""
+
+import io
+import math
+import sys
+from collections.abc import Callable, Container, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import takewhile
+from pathlib import Path
+from typing import Any
+
+from nlpeval.core.notices import InputError, Notice, about, warning_about
+from nlpeval.core.stopping import stoppable
+from nlpeval.core.wording import counted, listed, quoted
+from nlpeval.inputs.adapters.logs import Json, flattened, log_table, parse_json, reading_log
+from nlpeval.inputs.cells import as_number
+from nlpeval.inputs.files.source import Source
+from nlpeval.inputs.table import Table
+
+if sys.version_info >= (3, 14):
+    import zipfile
+
+    from compression.zstd import ZstdError
+else:
+    from backports.zstd import ZstdError, zipfile
+
+EVAL_SUFFIX = ".eval"
+_GRADES = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0}
+_WORDS = {"yes": 1.0, "true": 1.0, "no": 0.0, "false": 0.0}
+_BY_MEAN = (None, "mean")
+_SAMPLE_FIELDS = "id epoch input target messages output scores metadata attachments"
+Scores = dict[str, float | str]  # A text is a grade that Inspect does not know.
+
+
+class UnscoredLogError(InputError):
+    """A run that was cancelled or never scored, as a folder of logs often has."""
+
+
+@contextmanager
+def open_log(source: Source) -> Iterator[Json]:
+    """Yield a log in its JSON layout. An archive's samples are unpacked as they are used."""
+    with reading_log(source, zipfile.BadZipFile, ZstdError):
+        if source.suffix != EVAL_SUFFIX:
+            yield parse_json(source.read())
+            return
+        content = source.rereadable().content  # This also explains a missing file.
+        with zipfile.ZipFile(
+            content if isinstance(content, Path) else io.BytesIO(content)
+        ) as zipped:
+            sizes = {
+                each.filename: each.file_size for each in zipped.infolist() if not each.is_dir()
+            }
+            source.check_size(max(sizes.values()))
+            source.check_expansion(sum(sizes.values()))
+
+            def members(start: str, parse: Callable[[bytes], Any]) -> Iterator[Any]:
+                names = [name for name in sizes if name.startswith(start)]
+                return (parse(zipped.read(name)) for name in stoppable(names))
+
+            # The header is written when a run ends.
+            name = "header.json" if "header.json" in sizes else "_journal/start.json"
+            reductions = (
+                each for whole in members("reductions.json", parse_json) for each in whole
+            )
+            yield parse_json(zipped.read(name)) | {
+                "samples": members("samples/", _sample_parser()),
+                "reductions": reductions,
+            }
+
+
+def _sample_parser() -> Callable[[bytes], Any]:
+    """Return a parser that skips a sample's unused fields, such as its events: half the time."""
+    from pydantic_core import SchemaValidator, core_schema  # Slow to import.
+
+    optional = core_schema.typed_dict_field(core_schema.any_schema(), required=False)
+    schema = core_schema.typed_dict_schema(dict.fromkeys(_SAMPLE_FIELDS.split(), optional))
+    return SchemaValidator(schema).validate_json
+
+
+def reduced_metric(metric: str, reducer: str | None) -> str:
+    """Return the name of a metric under an epoch reducer, as in `match,max`."""
+    return (metric if reducer in _BY_MEAN else f"{metric},{reducer}").lower()
+
+
+def read_log(source: Source, log: Json, reported: Container[str]) -> Table:
+    """Return a row for each sample.
+
+    Args:
+        source: The log's file.
+        log: Its content, from `open_log`.
+        reported: The metrics that Inspect averaged. Any other scorer is a metric only if it gave
+            a number or a known grade, since it may only name categories.
+    """
+    rows: dict[str, Json] = {}
+    epochs: dict[str, dict[int, Scores]] = {}
+    for sample in log.get("samples") or ():
+        name, epoch = str(sample["id"]), sample.get("epoch", 1)
+        own = epochs.setdefault(name, {})
+        if epoch <= min(own, default=epoch):
+            rows[name] = _row(sample)
+        own[epoch] = {}
+        for scorer, score in (sample.get("scores") or {}).items():
+            own[epoch] |= _scores(scorer, score.get("value"))
+    runs = [scores for own in epochs.values() for scores in own.values()]
+    metrics = {key for run in runs for key in run if isinstance(run[key], float) or key in reported}
+    if not metrics:
+        raise UnscoredLogError(
+            f"{source.name}: none of its samples has a score that is a number or a grade. If it "
+            "was never scored, run “inspect score” on it first."
+        )
+    _add_reductions(rows, log)
+    for name, row in rows.items():
+        by_epoch = [_numbers(scores, metrics) for _, scores in sorted(epochs[name].items())]
+        for metric in dict.fromkeys(metric for scores in by_epoch for metric in scores):
+            values = [scores[metric] for scores in by_epoch if metric in scores]
+            row["scores"][metric] = sum(values) / len(values)
+        row["epochs"] = by_epoch if len(by_epoch) > 1 else ()
+    notices = _notices(source.name, log.get("status", "started"), runs, metrics, len(rows))
+    return log_table(source, "Inspect", rows, input="input", target="target").with_notices(*notices)
+
+
+def _row(sample: Json) -> Json:
+    attachments = sample.get("attachments") or {}
+
+    def text(content: Any) -> str:
+        """Long texts are stored as attachments, and named where they stood."""
+        if isinstance(content, str):
+            return str(attachments.get(content.removeprefix("attachment://"), content))
+        return "\n".join(text(part["text"]) for part in content if part.get("text"))
+
+    def by_scorer(field: str) -> dict[str, str]:
+        scores = (sample.get("scores") or {}).items()
+        return {name: text(score[field]) for name, score in scores if score.get(field)}
+
+    asked, target = sample["input"], sample.get("target", "")
+    turns = [{"role": "user", "content": asked}] if isinstance(asked, str) else asked
+    prompt = takewhile(lambda turn: turn["role"] != "assistant", sample.get("messages", ()))
+    replies = sample.get("output", {}).get("choices")
+    return {
+        "input": "\n".join(text(turn["content"]) for turn in turns if turn["role"] == "user"),
+        "target": target if isinstance(target, str) else "; ".join(target),
+        "prompt": "\n\n".join(text(turn["content"]) for turn in prompt),
+        "output": text(replies[0]["message"]["content"]) if replies else "",
+        "scores": {},
+        "fields": flattened(sample.get("metadata") or {}),
+        "answers": by_scorer("answer"),
+        "explanations": by_scorer("explanation"),
+    }
+
+
+def _scores(scorer: str, value: object) -> Scores:
+    """Convert a score's value as Inspect's `value_to_float` does, but keep an unknown grade."""
+    if isinstance(value, dict):
+        parts = (_scores(f"{scorer}.{part}", inner) for part, inner in value.items())
+        return {metric: score for part in parts for metric, score in part.items()}
+    if isinstance(value, int | float | None):  # NaN marks a sample that could not be scored.
+        return {scorer.lower(): float(value)} if value is not None and math.isfinite(value) else {}
+    text = str(value)
+    number = _GRADES.get(text, _WORDS.get(text.lower(), as_number(text)))
+    return {scorer.lower(): text if number is None else number}
+
+
+def _numbers(scores: Scores, metrics: Container[str]) -> dict[str, float]:
+    """Return the scores for these metrics. An unknown grade is 0, as in Inspect."""
+    kept = (key for key in scores if key in metrics)
+    return {key: score if isinstance(score := scores[key], float) else 0.0 for key in kept}
+
+
+def _add_reductions(rows: dict[str, Json], log: Json) -> None:
+    """Take the results of reducers other than the mean from the log, as they may be user code."""
+    reducers = log["eval"].get("config", {}).get("epochs_reducer") or ()
+    for reduction in (log.get("reductions") or ()) if set(reducers) - {"mean"} else ():
+        reducer = reduction.get("reducer")
+        for score in reduction["samples"] if reducer not in _BY_MEAN else ():
+            if row := rows.get(str(score.get("sample_id"))):
+                scores = _scores(reduction["scorer"], score.get("value"))
+                for metric, value in _numbers(scores, scores).items():
+                    row["scores"][reduced_metric(metric, reducer)] = value
+
+
+def _notices(
+    name: str, status: str, runs: Sequence[Scores], metrics: set[str], size: int
+) -> Iterator[Notice]:
+    if status != "success":
+        statement = (
+            "the run did not finish, and is scored as far as it goes. Retry it for the rest."
+        )
+        evidence = f"status {quoted(status)}, {counted(len(runs), 'sample')} logged"
+        yield warning_about(name, "interrupted", statement, evidence=evidence)
+    if unscored := sum(not scores for scores in runs):
+        statement = "some samples have no score, as after an error, and do not count. Retry them."
+        yield warning_about(name, "unscored", statement, evidence=f"{unscored} of {len(runs)}")
+    grades = (run[key] for run in runs for key in run if key in metrics)
+    if unknown := dict.fromkeys(quoted(grade) for grade in grades if isinstance(grade, str)):
+        statement = "grades that Inspect does not know count as 0, as they do in Inspect."
+        yield warning_about(name, "unknown-grades", statement, evidence=listed(unknown))
+    if len(runs) > size:
+        statement = (
+            "a sample's epochs are one row, with their mean score and the first one's output."
+        )
+        yield about(name, "epochs", statement, evidence=f"{len(runs):,} epochs of {size:,} samples")
