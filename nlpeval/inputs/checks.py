@@ -12,15 +12,35 @@ from nlpeval.core.wording import counted, listed, plural, quoted
 from nlpeval.inputs.dataset import PairedBy, SystemOutputs
 from nlpeval.inputs.join import Joined
 from nlpeval.inputs.kinds import TEXT, most, text_in
-from nlpeval.inputs.pairing import SAME_TEXT, PairingTest
-from nlpeval.inputs.roles import choosing, fits, sample_of
+from nlpeval.inputs.pairing import SAME_TEXT, PairingTest, vectors
+from nlpeval.inputs.roles import ID, choosing, fits, sample_of
 from nlpeval.inputs.schema import Schema
 from nlpeval.inputs.table import SAMPLE_ROWS, Table, taken
 from nlpeval.text.language import guess_language
 
 # With fewer rows, a weak model cannot be told from chance. Matching numbers speak for a pairing.
 _ROWS_TO_DOUBT = {"position": 50, "row numbers": 200}
+_CHECK_THE_SPLIT = "Check that both files are for the same split."
 _ROWS_TO_JUDGE_A_COLUMN = 3
+
+
+def dataset_notices(
+    schema: Schema, gold: Table, systems: Sequence[SystemOutputs], joins: Sequence[Joined]
+) -> Iterator[Notice]:
+    """Run every check on each system's outputs."""
+    ids, values = gold.values[ID.name], gold.values.get(schema.gold.name)
+    gold_vectors = vectors(values) if values and schema.tests_pairing else None
+    for system, joined in zip(systems, joins, strict=True):
+        yield from _missing_rows(schema, gold, system)
+        yield from _unknown_rows(joined)
+        yield from _wrong_column(schema, gold, system)
+        is_with_gold = gold.whole is not None  # Each system's file has the gold data too.
+        if is_with_gold and joined.table.paired:
+            yield from _other_gold(schema, gold, system.table, ids)
+        if gold_vectors is not None:
+            test = PairingTest(gold_vectors, system.outputs)
+            paired_by = "key" if is_with_gold else system.paired_by
+            yield from pairing_notices(system.name, test, ids, paired_by)
 
 
 def pairing_notices(
@@ -64,50 +84,33 @@ def pairing_notices(
         yield warning_about(name, codes[1], statement)
 
 
-def coverage_notices(
-    schema: Schema, joined: Joined, missing: Sequence[str], size: int
-) -> Iterator[Notice]:
-    """Report the `missing` ids among `size` gold rows, and the rows that the gold data lacks."""
-    table, other = joined.table, joined.match.other
-    if missing and schema.missing != "unscored":
-        evidence = f"{len(missing):,} of {size:,}: {listed(missing, 3)}"
-        if schema.missing == "ask":
-            statement = (
-                f"some {plural(schema.unit)} have no prediction. Check that both files are for the "
-                "same split."
-            )
-            yield question(
-                table.name,
-                "missing-predictions",
-                statement,
-                as_given="Score them as wrong",
-                evidence=evidence,
-            )
-        else:
-            statement = f"{plural(schema.unit)} without a prediction were scored as wrong."
-            yield warning_about(table.name, "missing-predictions", statement, evidence=evidence)
-    if not (unknown := [other.values[row] for row in joined.unknown_rows]):
+def _missing_rows(schema: Schema, gold: Table, system: SystemOutputs) -> Iterator[Notice]:
+    ids, values, name = gold.values[ID.name], gold.values.get(schema.gold.name), system.table.name
+    rows = (row for row in system.missing_rows if not values or schema.needs_output(values[row]))
+    if schema.missing == "unscored" or not (missing := taken(ids, rows, "")):
         return
-    if other.row_numbers and len(table) > len(joined.rows) and not joined.match.is_informative:
-        statement = (
-            "it has more numbered rows than the gold data. Check that both are for the same split."
-        )
-        evidence = f"{len(table):,} for {counted(size, schema.unit)}"
-        yield question(
-            table.name,
-            "unknown-ids",
-            statement,
-            as_given="Ignore the extra rows",
-            evidence=evidence,
-        )
+    code, count = "missing-predictions", f"{len(missing):,} of {len(ids):,}: {listed(missing, 3)}"
+    if schema.missing == "ask":
+        statement = f"some {plural(schema.unit)} have no prediction. {_CHECK_THE_SPLIT}"
+        yield question(name, code, statement, as_given="Score them as wrong", evidence=count)
     else:
-        statement = "ids that are not in the gold data were ignored."
-        yield about(
-            table.name, "unknown-ids", statement, evidence=f"{len(unknown):,}: {listed(unknown, 3)}"
-        )
+        statement = f"{plural(schema.unit)} without a prediction were scored as wrong."
+        yield warning_about(name, code, statement, evidence=count)
 
 
-def column_notices(schema: Schema, gold: Table, system: SystemOutputs) -> Iterator[Notice]:
+def _unknown_rows(joined: Joined) -> Iterator[Notice]:
+    name, code, key = joined.table.name, "unknown-ids", joined.match.other
+    if not (unknown := taken(key.values, joined.unknown_rows, "")):
+        return
+    count = f"{len(unknown):,}: {listed(unknown, 3)}"
+    if key.row_numbers and len(key.values) > len(joined.rows) and not joined.match.is_informative:
+        statement = f"it has more numbered rows than the gold data. {_CHECK_THE_SPLIT}"
+        yield question(name, code, statement, as_given="Ignore the extra rows", evidence=count)
+    else:
+        yield about(name, code, "ids that are not in the gold data were ignored.", evidence=count)
+
+
+def _wrong_column(schema: Schema, gold: Table, system: SystemOutputs) -> Iterator[Notice]:
     """Report outputs that seem to be from the wrong column: the gold data, the input or numbers."""
     table, role = system.table, schema.output
     columns, answers = table.roles[role.name], gold.values.get(schema.gold.name)
@@ -181,9 +184,7 @@ def language_notices(first: Table, other: Table, role: str, test: PairingTest) -
         )
 
 
-def conflict_notices(
-    schema: Schema, gold: Table, table: Table, ids: Sequence[str]
-) -> Iterator[Notice]:
+def _other_gold(schema: Schema, gold: Table, table: Table, ids: Sequence[str]) -> Iterator[Notice]:
     """Ask if two systems' tables, in the same order, have different gold data for one row."""
     for role in (schema.gold, *schema.inputs):
         pairs = zip(

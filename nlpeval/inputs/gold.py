@@ -5,10 +5,8 @@ from dataclasses import replace
 
 from nlpeval.core.options import COLUMNS
 from nlpeval.core.request import Cache, Request
-from nlpeval.inputs.checks import language_notices, pairing_notices
 from nlpeval.inputs.join import filled_length, join, without_repeats
 from nlpeval.inputs.keys import Key, id_key, possible_matches
-from nlpeval.inputs.pairing import PairingTest, vectors
 from nlpeval.inputs.prepare import prepare_gold
 from nlpeval.inputs.roles import ID
 from nlpeval.inputs.row_numbers import RowNumbers
@@ -65,23 +63,6 @@ def fitted_to(schema: Schema, gold: Table, outputs: Sequence[Table]) -> Table:
     keyed = gold.with_role(ID.name, *matches[0].gold.columns) if matches else gold
     merged = without_repeats(keyed, schema.gold.name)
     return gold if merged is keyed else with_ids(schema, merged)
-
-
-def with_further_gold(schema: Schema, gold: Table, further: Table) -> tuple[Table, Table]:
-    """Add another file's values to each row's list. Return both tables, the second as joined."""
-    role = schema.gold.name
-    joined = join(gold, further, further.roles[role])
-    aligned = joined.table.take(joined.rows)
-    test = PairingTest(vectors(gold.values[role]), aligned.values[role])
-    notices = [*language_notices(gold, further, role, test)] or pairing_notices(
-        further.name, test, gold.values[ID.name], joined.paired_by
-    )
-    lists = [
-        [*first, *(more or ())]
-        for first, more in zip(gold.values[role], aligned.values[role], strict=True)
-    ]
-    gold = replace(gold, columns={**aligned.free_columns(), **gold.columns})
-    return gold.with_values(role, lists), joined.table.with_notices(*notices)
 
 
 def rows_of_all(schema: Schema, tables: Sequence[Table]) -> Table:

@@ -75,7 +75,9 @@ def join(
     if not match.is_informative and len(gold) == len(table) and not declines_id(table):
         table = _doubting_the_order(gold, table, match.rows, outputs)
     table = replace(table.with_role(ID.name, *match.other.columns), paired=str(match))
-    return Joined(table, match, match.rows, _paired_by(match))
+    joined = Joined(table, match, match.rows, _paired_by(match))
+    unknown = len(joined.unknown_rows)
+    return replace(joined, table=table.counting_left_out(unknown, "an id that the gold data lacks"))
 
 
 def side_by_side(table: Table) -> Joined:

@@ -1,7 +1,7 @@
 """The steps that each file goes through alone: load, assign roles, split, convert and clean."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from nlpeval.core.files import Data
@@ -19,14 +19,6 @@ from nlpeval.inputs.table import INDEX, SAMPLE_ROWS, Table
 from nlpeval.inputs.wrappers import unwrap
 
 AS_WRITTEN = "gold as written"  # The key in `Table.values` of gold values before they are cleaned.
-
-
-@dataclass(frozen=True, eq=False)
-class OutputFile:
-    """A file of outputs, and the table of each system in it. A lone system's name is blank."""
-
-    whole: Table
-    systems: dict[str, Table]
 
 
 def prepare_gold(schema: Schema, data: Data, request: Request) -> Table:
@@ -47,35 +39,27 @@ def prepare_side(schema: Schema, slot: Slot, role: Role, request: Request) -> Ta
 
 def prepare_outputs(
     schema: Schema, slot: Slot, request: Request, gold: Table | None
-) -> list[OutputFile]:
-    """Read the request's files of outputs. With no `gold` table, they hold the gold data too."""
-    owner = request.systems[0] if request.systems else request
-    return [
-        _prepare_outputs(schema, slot, _load(schema, slot, data, request), request, gold)
-        for data in owner.files_in(slot)
-    ]
+) -> list[tuple[str, Table]]:
+    """Return each system in a slot's files, with the name that it has there, if any.
 
-
-def _prepare_outputs(
-    schema: Schema, slot: Slot, table: Table, request: Request, gold: Table | None
-) -> OutputFile:
-    if gold is None:
-        _require_two_columns(schema, slot, table)
-        table = _with_gold_values(schema, assign_roles(table, schema.roles), request)
-    else:
-        cells = gold.values[schema.gold.name]
-        table = schema.find_outputs(table, cells)
-        table = assign_roles(
-            table, schema.output_roles, other_roles=schema.gold_roles, counterpart=cells
-        )
-    gold_values = (table if gold is None else gold).values.get(schema.gold.name, ())
+    With no `gold` table, the files hold the gold data too.
+    """
     list_role = schema.gold.name if gold is None and schema.gold.kind.is_list else ""
-    systems = {}
-    for name, part in _split(schema, table, has_gold=gold is None).items():
-        part = convert_cells(part, [schema.output, *schema.details])
-        part = cleaned(part, schema.output, request, gold_values)
-        systems[name] = without_repeats(part, list_role)
-    return OutputFile(table, systems)
+    systems = []
+    for data in (request.systems[0] if request.systems else request).files_in(slot):
+        table = _load(schema, slot, data, request)
+        if gold is None:
+            _require_two_columns(schema, slot, table)
+            table = _with_gold_values(schema, assign_roles(table, schema.roles), request)
+        values = (gold or table).values.get(schema.gold.name, ())
+        if gold is not None:
+            table, others = schema.find_outputs(table, values), schema.gold_roles
+            table = assign_roles(table, schema.output_roles, other_roles=others, counterpart=values)
+        for name, part in _split(schema, replace(table, whole=table)).items():
+            part = convert_cells(part, [schema.output, *schema.details])
+            part = cleaned(part, schema.output, request, values)
+            systems.append((name, without_repeats(part, list_role)))
+    return systems
 
 
 def cleaned(table: Table, role: Role, request: Request, gold: Sequence[Any] = ()) -> Table:
@@ -85,12 +69,9 @@ def cleaned(table: Table, role: Role, request: Request, gold: Sequence[Any] = ()
     strips = request.get(STRIP_MARKUP)
     gold_texts = [str(text) for value in gold[:SAMPLE_ROWS] for text in texts_in(value)[:1]]
     table = clean(table, role.name, rare_too=strips)
-    # Gold data has wrappers only as lines that were cut out of some other file.
-    return (
-        unwrap(table, role.name, gold_texts, remove=strips)
-        if gold or not table.has_header
-        else table
-    )
+    if not gold and table.has_header:  # Gold data has wrappers only as lines cut out of a table.
+        return table
+    return unwrap(table, role.name, gold_texts, remove=strips)
 
 
 def _load(schema: Schema, slot: Slot, data: Data, request: Request) -> Table:
@@ -127,25 +108,25 @@ def _with_gold_values(schema: Schema, table: Table, request: Request) -> Table:
     return table
 
 
-def _split(schema: Schema, table: Table, *, has_gold: bool) -> dict[str, Table]:
+def _split(schema: Schema, table: Table) -> dict[str, Table]:
     """Return each system's table, by the name that a `system` column or its own column gives it."""
     columns = table.roles[schema.output.name]
-    are_one_list = schema.output.kind.is_list and schema.output.name in table.chosen
-    are_systems = len(columns) > 1 and not are_one_list
     systems: dict[str, Table] = {}
     for name, rows in (split_by_rows(table) or {"": table}).items():
-        parts = schema.split_columns(rows) or (
-            _by_columns(schema, rows) if are_systems else {"": rows}
-        )
+        parts = schema.split_columns(rows) or _by_columns(schema, rows)
         systems |= {f"{name} {column}".strip(): part for column, part in parts.items()}
     if table.system is None and "" in systems:  # It has no file of its own to be named after.
         return {columns[0] if columns else schema.output_slot.name: table}
     # A file that was given for one of its systems, as in `big=examples.csv`, stands for that one.
-    return {"": systems[table.system]} if table.system in systems and not has_gold else systems
+    is_for_one = table.system in systems and schema.gold.name not in table.values
+    return {"": systems[str(table.system)]} if is_for_one else systems
 
 
 def _by_columns(schema: Schema, table: Table) -> dict[str, Table]:
     """A detail such as the probabilities belongs to a system only if it is named after it."""
+    are_one_list = schema.output.kind.is_list and schema.output.name in table.chosen
+    if len(table.roles[schema.output.name]) < 2 or are_one_list:
+        return {"": table}
     names = {role.name for role in schema.details}
     unowned = {column for name in names for column in table.roles[name]}
     table = replace(table, roles={role: c for role, c in table.roles.items() if role not in names})

@@ -241,6 +241,7 @@ def _which_column(
     table: Table, role: Role, roles: Sequence[Role], problem: str, candidates: Collection[str] = ()
 ) -> InputError:
     advice = "Choose one." if candidates else f"Its columns are {listed(choices(table), 12)}."
+    table = replace(table, roles={**dict.fromkeys(role_names(roles), ()), **table.roles})
     return InputError(
         f"{table.name}: {problem} {advice}",
         choosing(table, role),
@@ -277,7 +278,7 @@ def reading_of(table: Table, roles: Sequence[Role]) -> FileReading:
         format=table.format,
         rows=len(table),
         columns=columns,
-        roles={role.name: table.roles.get(role.name, ()) for role in roles if columns},
+        roles={r.name: table.roles[r.name] for r in roles if columns and r.name in table.roles},
         roles_for_several=tuple(role.name for role in roles if role.several),
         paired=table.paired,
         left_out=table.left_out,

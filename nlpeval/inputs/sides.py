@@ -1,39 +1,74 @@
-"""Side tables of one system, such as its no-answer scores or another tool's scores of it."""
+"""Side tables: further references, an input's own file, and a system's further files."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
+from nlpeval.core.request import Request
 from nlpeval.core.wording import listed
+from nlpeval.inputs.checks import language_notices, pairing_notices
 from nlpeval.inputs.dataset import SystemOutputs
 from nlpeval.inputs.join import filled_length, join
+from nlpeval.inputs.keys import possible_matches
+from nlpeval.inputs.pairing import PairingTest, vectors
+from nlpeval.inputs.prepare import prepare_side
 from nlpeval.inputs.roles import ID
-from nlpeval.inputs.table import INDEX, Table, taken
+from nlpeval.inputs.schema import Schema
+from nlpeval.inputs.table import Table, taken
+
+
+def with_further_files(
+    schema: Schema, gold: Table, further: Sequence[Table], request: Request
+) -> tuple[Table, list[Table]]:
+    """Add `further` gold values and the inputs' files to the gold table. Return those files too."""
+    role, sides = schema.gold.name, []
+    for table in further:
+        joined = join(gold, table, table.roles[role])
+        aligned, ids = joined.table.take(joined.rows), gold.values[ID.name]
+        test = PairingTest(vectors(gold.values[role]), aligned.values[role])
+        notices = [*language_notices(gold, table, role, test)]
+        notices = notices or [*pairing_notices(table.name, test, ids, joined.paired_by)]
+        sides.append(joined.table.with_notices(*notices))
+        pairs = zip(gold.values[role], aligned.values[role], strict=True)
+        gold = gold.with_values(role, [[*first, *(more or ())] for first, more in pairs])
+        gold = replace(gold, columns={**aligned.free_columns(), **gold.columns})
+    for slot, each in schema.input_files.items():
+        if request.files_in(slot):
+            joined = join(gold, prepare_side(schema, slot, each, replace(request, systems=())))
+            texts = taken(joined.table.values[each.name], joined.rows, "")
+            gold = gold.with_values(each.name, texts)
+            sides.append(joined.table)
+    return gold, sides
+
+
+def with_detail_files(
+    schema: Schema, gold: Table, system: SystemOutputs, request: Request
+) -> tuple[SystemOutputs, list[Table]]:
+    """Add the details that have files of their own to a system. Return those files too."""
+    sides = []
+    for slot, role in schema.detail_files.items():
+        if (owner := request.system(system.owner)) and owner.files_in(slot):
+            side = prepare_side(schema, slot, role, replace(request, systems=(owner,)))
+            sides.append(side := join_to_system(gold, system, side, role.name))
+            system = replace(system, details={**system.details, role.name: side.values[role.name]})
+    return system, sides
 
 
 def join_to_system(gold: Table, system: SystemOutputs, side: Table, role: str) -> Table:
     """Return a side table in the dataset's order. Every output needs a value for the role.
 
-    It may be keyed like the system's file or like the gold data. With no key, it is in the order
+    It may be keyed like the gold data or like the system's file. With no key, it is in the order
     of the system's file.
     """
-    rows = system.rows if len(system.file) in (len(side), filled_length(side)) else range(len(gold))
-    own = system.file if rows is system.rows else system.table
-    gold_row_of = {own_row: row for row, own_row in enumerate(rows)}
-    gold_rows = gold.take([gold_row_of.get(own_row) for own_row in range(len(own))])
-    shared = {name: cells for name, cells in gold_rows.columns.items() if name != INDEX}
-    base = replace(own, columns={**shared, **own.columns})
-    if (not own.roles[ID.name] or system.missing_rows) and len(own) == len(gold) == len(
-        gold_row_of.keys() - {None}
-    ):
-        base = base.with_columns(
-            {name: shared[name] for name in gold.roles[ID.name] if name in shared}
-        )
-        base = base.with_role(ID.name, *(name for name in gold.roles[ID.name] if name in shared))
-    joined = join(base, side, side.roles[role])
-    aligned = joined.table.take(taken(joined.rows, rows, None))
-    values = zip(gold.values[ID.name], aligned.values[role], system.rows, strict=True)
-    if lacking := [name for name, value, row in values if row is not None and value is None]:
-        raise side.error(
-            f"it has no value for the ids {listed(lacking)}. Give one for each output of "
-            f"{system.name}."
-        )
-    return aligned
+    ids, columns = gold.roles[ID.name], side.roles[role]
+    base = system.table.with_columns(
+        gold.free_columns() | {name: gold.column(name) for name in ids}
+    )
+    base = base.with_role(ID.name, *(ids or base.roles[ID.name]))
+    has_key = any(match.is_informative for match in possible_matches(base, side, columns))
+    is_like_the_file = not has_key and len(system.file) in (len(side), filled_length(side))
+    joined = join(system.file if is_like_the_file else base, side, columns)
+    rows = taken(joined.rows, system.rows, None) if is_like_the_file else joined.rows
+    pairs = zip(gold.values[ID.name], rows, system.rows, strict=True)
+    if lacking := [name for name, row, output in pairs if row is None and output is not None]:
+        raise side.error(f"it lacks the ids {listed(lacking)}. Give each output a value.")
+    return joined.table.take(rows)

@@ -33,6 +33,7 @@ class Table:
         paired: How its rows were matched with the gold data's, such as "by position".
         left_out: The number of rows that are not scored, by reason.
         removed: The markup that was removed from its texts.
+        whole: If it is one system's part of a file, that file's table.
     """
 
     name: str
@@ -49,6 +50,7 @@ class Table:
     left_out: Mapping[str, int] = field(default_factory=dict)
     removed: tuple[str, ...] = ()
     notices: tuple[Notice, ...] = ()
+    whole: "Table | None" = None
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -86,6 +88,10 @@ class Table:
         """Return the columns that play no role."""
         used = {INDEX, *(column for columns in self.roles.values() for column in columns)}
         return {name: cells for name, cells in self.columns.items() if name not in used}
+
+    def values_of(self, roles: Iterable[str]) -> dict[str, Sequence[Any]]:
+        """Return the values of those of the roles that have any."""
+        return {role: self.values[role] for role in roles if role in self.values}
 
     def with_columns(self, columns: Mapping[str, Sequence[Any]]) -> "Table":
         return replace(self, columns={**self.columns, **columns})

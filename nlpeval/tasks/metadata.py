@@ -75,9 +75,6 @@ def with_metadata(evaluation: E, files: Sequence[Data]) -> E:
                 )
             )
         # A choice of the id's column would apply to the gold data, so none is offered.
-        table = joined.table.counting_left_out(
-            len(joined.unknown_rows), "an id that the gold data lacks"
-        )
         readings.append(replace(reading_of(table, []), rows=len(gold) - len(missing), columns=()))
         columns |= brought
     of_gold = sum(reading.system is None for reading in evaluation.readings)
