@@ -19,7 +19,6 @@ from nlpeval.core.options import ColumnsByRole, CommaList, ManyOf, OneOf, Option
 from nlpeval.core.parallel import forking
 from nlpeval.core.request import Cache, Request
 from nlpeval.core.view import View
-from nlpeval.formats.saved.copies import is_pipe
 from nlpeval.inputs.load import as_source
 from nlpeval.reporting.export import FORMATS
 from nlpeval.reporting.result import AnyResult
@@ -30,6 +29,7 @@ from nlpeval.reporting.tabs.gap_parts import GAP_PARTS
 from nlpeval.reporting.tabs.gaps import GROUP_GAPS, GROUPS
 from nlpeval.reporting.tabs.sets import SETS
 from nlpeval.reporting.tabs.slices import SLICES
+from nlpeval.saved.copies import is_pipe
 from nlpeval.tasks import command_line, registry
 from nlpeval.tasks.registry import AnyTask
 from nlpeval.tasks.scoring_task import ScoringTask

@@ -47,7 +47,7 @@ def check(
             raise InputError(f"{path} is where the scores are being printed. Choose another name.")
         check_place(path)
     if save:
-        from nlpeval.formats.saved.archive import check_settings  # Slow to import.
+        from nlpeval.saved.archive import check_settings  # Slow to import.
 
         check_settings(request, task)
 

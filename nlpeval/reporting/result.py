@@ -143,7 +143,7 @@ class Result(HasOrigin, ABC, Generic[Subject]):
             InputError: If `path` is one of the inputs, or an input is gone or too large.
             OSError: If `path` cannot be written. What was there is unchanged.
         """
-        from nlpeval.formats.saved import archive  # Slow to import.
+        from nlpeval.saved import archive  # Slow to import.
 
         if self.origin is None:
             raise InputError("This result came from no task, so it has no data to save.")

@@ -19,9 +19,9 @@ from nlpeval.core.options import Slot
 from nlpeval.core.request import Request
 from nlpeval.core.view import View
 from nlpeval.core.wording import listed, shortened
-from nlpeval.formats.saved import copies, records
-from nlpeval.formats.saved.records import FileRecord, RecordError, RequestRecord, ViewRecord
 from nlpeval.inputs.cells import as_text
+from nlpeval.saved import copies, records
+from nlpeval.saved.records import FileRecord, RecordError, RequestRecord, ViewRecord
 from nlpeval.store import annotations, space
 from nlpeval.store.annotations import TagEdit
 from nlpeval.store.cases import Casebook

@@ -13,9 +13,9 @@ from nlpeval.core.notices import InputError
 from nlpeval.core.options import Slot
 from nlpeval.core.request import Request
 from nlpeval.core.wording import listed
-from nlpeval.formats.saved.copies import as_files
 from nlpeval.inputs.load import as_source
 from nlpeval.inputs.systems import ONLY_SYSTEM, SystemPaths, are_files, by_system, owners_of
+from nlpeval.saved.copies import as_files
 
 
 def labelled_files(slot: Slot, data: Data) -> list[File]:

@@ -16,8 +16,9 @@ from nlpeval.core.evaluation import Evaluation, Feature, System
 from nlpeval.core.measure import mean_of
 from nlpeval.core.options import Integer, Slot
 from nlpeval.core.task import Page
-from nlpeval.formats.columns import Role
-from nlpeval.formats.load import read_table
+from nlpeval.inputs.kinds import NUMBER
+from nlpeval.inputs.load import load_table
+from nlpeval.inputs.roles import Role, assign_roles, convert_cells
 from nlpeval.tasks import registry
 from nlpeval.tasks.arguments import run_with
 from nlpeval.tasks.scoring_task import ScoringTask
@@ -29,9 +30,9 @@ TOLERANCE = Integer(name="tolerance", label="Tolerance", help="The error allowed
 
 
 def numbers(data, *columns):
-    roles = [Role(column, column) for column in columns]
-    table = read_table(data, roles)
-    return [table.numbers(table.require(role)) for role in roles]
+    roles = [Role(column, column, NUMBER, required=True) for column in columns]
+    table = convert_cells(assign_roles(load_table(data, roles), roles), roles)
+    return [table.values[column] for column in columns]
 
 
 def evaluate(request, cache):

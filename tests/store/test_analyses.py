@@ -21,7 +21,7 @@ from nlpeval.core.annotations import MAX_TAG, Annotation
 from nlpeval.core.files import File
 from nlpeval.core.request import Request, SystemInputs
 from nlpeval.core.view import View
-from nlpeval.formats.saved import copies
+from nlpeval.saved import copies
 from nlpeval.store import portable
 from nlpeval.store.analyses import Store, StoreError, StoreFull, UnknownAnalysis
 from nlpeval.store.annotations import Tag, TagEdit

@@ -26,7 +26,7 @@ from nlpeval.core.bundle import bundled
 from nlpeval.core.files import File
 from nlpeval.core.request import Request
 from nlpeval.core.view import Condition, Relation, View
-from nlpeval.formats.saved import archive, copies
+from nlpeval.saved import archive, copies
 from nlpeval.store import portable
 from nlpeval.store.analyses import Store
 from nlpeval.tasks.arguments import sample_request

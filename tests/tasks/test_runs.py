@@ -15,8 +15,8 @@ import nlpeval
 from nlpeval.core.options import GROUP_RUNS
 from nlpeval.core.request import Cache
 from nlpeval.core.view import View
-from nlpeval.formats.systems import system_names
 from nlpeval.inputs.run_names import run_groups
+from nlpeval.inputs.systems import system_names
 from nlpeval.tasks import command_line
 from nlpeval.tasks.arguments import sample_request
 from nlpeval.tasks.registry import TASKS

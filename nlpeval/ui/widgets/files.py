@@ -10,7 +10,7 @@ from nlpeval.core.files import File
 from nlpeval.core.options import Slot
 from nlpeval.core.request import SystemInputs
 from nlpeval.core.wording import listed
-from nlpeval.formats.saved.copies import stored_bytes
+from nlpeval.saved.copies import stored_bytes
 from nlpeval.store import portable
 from nlpeval.tasks.metadata import METADATA
 from nlpeval.tasks.registry import AnyTask

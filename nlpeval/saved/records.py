@@ -31,7 +31,7 @@ from nlpeval.core.request import Inputs, Request, SystemInputs
 from nlpeval.core.task import Task
 from nlpeval.core.view import Condition, Relation, Selection, View
 from nlpeval.core.wording import quoted, shortened
-from nlpeval.formats.saved.copies import as_files
+from nlpeval.saved.copies import as_files
 
 Tasks = Mapping[str, Task[object]]  # By name.
 Model = TypeVar("Model", bound=BaseModel)

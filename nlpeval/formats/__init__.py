@@ -1,1 +1,0 @@
-"""From bytes to tables: one decoder, one table reader, a file for each format. It knows no task."""
