@@ -1,5 +1,7 @@
 """Made-up inputs that several tests share."""
 
+import csv
+import io
 from random import Random
 
 import pytest
@@ -78,3 +80,10 @@ def without_folders(record):
     for file in record["reading"]["files"]:
         file["name"] = file["name"].rpartition("/")[2]
     return record
+
+
+def table(**columns):
+    """Return the columns as CSV."""
+    text = io.StringIO()
+    csv.writer(text).writerows([columns, *zip(*columns.values(), strict=True)])
+    return text.getvalue()

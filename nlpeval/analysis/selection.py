@@ -4,6 +4,7 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -60,8 +61,20 @@ def _meeting(examples: Examples, condition: Condition) -> Ints:
             if not value.strip().isdecimal() or len(value) > _LONGEST_NUMBER:
                 raise InputError(f"{quoted(value)} is not a row's number. Give one from 1 up.")
             return np.array([int(value) - 1])
+        case Relation.IDS:
+            return _between_ids(list(examples.ids), value)
         case Relation.CHANGED | Relation.WRONG:  # A `Focus` knows the metric and the baseline.
             raise InputError(f"{quoted(condition)} needs systems' scores. Leave it out.")
+
+
+def _between_ids(ids: Sequence[str], stretch: str) -> Ints:
+    """Return the rows from one id to another. Where ids repeat, each such stretch is included."""
+    splits = ((stretch[: to.start()], stretch[to.end() :]) for to in re.finditer(" to ", stretch))
+    if (pair := next((each for each in splits if set(each) <= set(ids)), None)) is None:
+        raise InputError(f"{quoted(stretch)} does not name two ids. Write “ids FIRST to LAST”.")
+    ends = [row for row, name in enumerate(ids) if name in pair]
+    between = (range(a, b) for a, b in pairwise(ends) if ids[a] == pair[0] != ids[b])
+    return np.array(sorted(set(ends).union(*between)))
 
 
 def rows_equal_to(examples: Examples, feature: str, value: str, system: str | None) -> Ints:

@@ -65,6 +65,9 @@ def _condition(text: str, examples: Examples, system: str | None) -> Condition:
         return (Condition.has if word == Relation.HAS else Condition.mentions)(_unquoted(rest))
     if word == "row" and rest.isdecimal() and 0 < int(rest[:20]) <= len(examples):
         return Condition.row(int(rest) - 1)
+    if word == Relation.IDS:
+        select(examples, (Condition.ids(rest),))  # Refuses unknown ids.
+        return Condition.ids(rest)
     if isinstance(examples, Evaluation) and (word in _DIRECTIONS or word == "wrong"):
         return _outcome(examples, word, re.sub(r"^(with|for|by) ", "", rest) or system)
     if first_sign := _SIGN.search(text):

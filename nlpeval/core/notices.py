@@ -5,12 +5,14 @@ own way: the terminal as a flag, Python as a keyword, a page as a control that a
 """
 
 import re
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from typing import Any
 
 from nlpeval.core.reading import FileReading
 from nlpeval.core.score import Record
+from nlpeval.core.view import Selection, spelled
 from nlpeval.core.wording import joined
 
 _SUBJECTS_IN_FULL = 3
@@ -45,11 +47,9 @@ class SetForEach:
     settings: tuple[SetOption, ...]
 
     def as_keyword(self) -> str:
-        entries = (f"{each.system!r}: {_spelled(each.plain_value)}" for each in self.settings)
-        first, by_system = self.settings[0], f"{{{', '.join(entries)}}}"
-        if first.label:
-            return f"{first.name}={{{first.label!r}: {by_system}}}"
-        return f"{first.name}={by_system}"
+        first = self.settings[0]
+        by_system = {each.system: each.plain_value for each in self.settings}
+        return f"{first.name}={_spelled({first.label: by_system} if first.label else by_system)}"
 
     def to_dict(self) -> Record:
         by_system = {each.system: each.plain_value for each in self.settings}
@@ -57,6 +57,9 @@ class SetForEach:
 
 
 def _spelled(value: object) -> str:
+    if isinstance(value, Mapping):
+        entries = (f"{key!r}: {_spelled(each)}" for key, each in value.items())
+        return f"{{{', '.join(entries)}}}"
     return "..." if value is None else repr(value)
 
 
@@ -69,10 +72,16 @@ class ChooseColumn:
     system: str | None = None  # Whose file it is.
     takes_several: bool = field(default=False, compare=False)
     value: tuple[str, ...] = ()  # The columns to choose. With none, the user picks from `columns`.
+    # The `columns` argument of the call, which the new keyword replaces and so must repeat.
+    earlier: Mapping[str, Any] = field(default_factory=dict, compare=False, kw_only=True)
 
     def as_keyword(self) -> str:
         value = self.value[0] if len(self.value) == 1 else list(self.value) or None
-        return f"columns={{{self.role!r}: {_spelled(value)}}}"
+        choice: dict[str, Any] = {self.role: value}
+        # A system may be named like a role that was chosen, and then cannot have its own entry.
+        if self.system and isinstance(own := self.earlier.get(self.system, {}), Mapping):
+            choice = {self.system: {**own, **choice}}
+        return f"columns={_spelled({**self.earlier, **choice})}"
 
     def to_dict(self) -> Record:
         return {"setting": "columns", "role": self.role}
@@ -91,7 +100,21 @@ class TuneMetric:
         return {"setting": "metrics", "suffix": f":{self.setting}"}
 
 
-Remedy = SetOption | SetForEach | ChooseColumn | TuneMetric
+@dataclass(frozen=True)
+class SelectRows:
+    """Look at the rows that a notice is about."""
+
+    selection: Selection
+    system: str | None = field(default=None, compare=False)  # The one to bring into focus.
+
+    def as_keyword(self) -> str:
+        return f".where({spelled(self.selection)!r})"
+
+    def to_dict(self) -> Record:
+        return {"setting": "where", "value": spelled(self.selection)}
+
+
+Remedy = SetOption | SetForEach | ChooseColumn | TuneMetric | SelectRows
 
 
 @dataclass(frozen=True)
@@ -231,9 +254,18 @@ def _merged(notices: Sequence[Notice]) -> Notice:
         (subject, "; ".join(filter(None, details))) for subject, details in facts.items()
     )
     claim = _Claim(claims[0].statement, evidence)
-    settings = dict.fromkeys(each.remedy for each in notices if isinstance(each.remedy, SetOption))
-    remedy = SetForEach(tuple(settings)) if len(settings) > 1 else first.remedy
-    return replace(first, message=str(claim), remedy=remedy, _claim=claim)
+    remedy = first.remedy and _for_each([each.remedy for each in notices if each.remedy])
+    by_label: dict[str, list[Remedy]] = {}
+    for choice in (choice for each in notices for choice in each.choices):
+        by_label.setdefault(choice.label, []).append(choice.remedy)
+    choices = tuple(Alternative(label, _for_each(each)) for label, each in by_label.items())
+    return replace(first, message=str(claim), remedy=remedy, choices=choices, _claim=claim)
+
+
+def _for_each(remedies: Sequence[Remedy]) -> Remedy:
+    """Combine remedies that differ at most in their system and its value."""
+    settings = dict.fromkeys(each for each in remedies if isinstance(each, SetOption))
+    return SetForEach(tuple(settings)) if len(settings) > 1 else remedies[0]
 
 
 class InputError(ValueError):

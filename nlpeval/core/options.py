@@ -61,6 +61,10 @@ class Option(Argument, Generic[T]):
         """Whether a keyword's value gives each system its own."""
         return self.per_system and isinstance(value, Mapping)
 
+    def split_by_system(self, value: Any) -> tuple[object, Mapping[Any, object]]:
+        """Return the part of a keyword's value for all systems, or `None`, and each one's own."""
+        return (None, value) if self.is_by_system(value) else (value, {})
+
     def could_be(self, word: str) -> bool:
         """Whether what follows `NAME=` could be a system's own value."""
         return True
@@ -157,9 +161,11 @@ class ColumnsByRole(Option[ColumnChoices]):
 
     default: ColumnChoices = field(default_factory=dict)
 
-    def is_by_system(self, value: object) -> bool:
-        values = list(value.values()) if isinstance(value, Mapping) else []
-        return bool(values) and all(isinstance(choices, Mapping) for choices in values)
+    def split_by_system(self, value: object) -> tuple[object, Mapping[Any, object]]:
+        if not isinstance(value, Mapping):
+            return value, {}
+        own = {system: each for system, each in value.items() if isinstance(each, Mapping)}
+        return {role: names for role, names in value.items() if role not in own}, own
 
     def could_be(self, word: str) -> bool:
         return "=" in word  # A system may be named like a role.

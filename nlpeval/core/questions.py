@@ -4,14 +4,24 @@ A check returns a question as a notice. `ask` raises the first one as an `InputE
 user has accepted its code. An accepted question stays in the result as a warning.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from nlpeval.core.notices import Alternative, InputError, Notice, SetOption, warning_about
+from nlpeval.core.notices import (
+    Alternative,
+    ChooseColumn,
+    InputError,
+    Notice,
+    SetOption,
+    warning_about,
+    warnings_first,
+)
 from nlpeval.core.options import ACCEPT
+from nlpeval.core.reading import FileReading
 from nlpeval.core.request import Request
 
 ACCEPT_ALL = "all"
+AS_GIVEN = "Score the files as they are"
 
 
 def question(
@@ -19,7 +29,7 @@ def question(
     code: str,
     statement: str,
     *choices: Alternative,
-    as_given: str = "Score the files as they are",
+    as_given: str = AS_GIVEN,
     evidence: str = "",
 ) -> Notice:
     """Return a notice that stops the run until the user picks one of its choices.
@@ -38,11 +48,48 @@ def question(
     return replace(notice, remedy=remedy, choices=(*choices, accepting))
 
 
-def ask(notices: Iterable[Notice], request: Request) -> None:
-    """Raise an `InputError` for the first question that the request has not accepted."""
+def ask(notices: Iterable[Notice], request: Request, readings: Sequence[FileReading] = ()) -> None:
+    """Raise an `InputError` for the first question that the request has not accepted.
+
+    Accepting a code settles it for every file, so all questions with that code are asked together.
+    If the question is about a column, the error has that file's entry of `readings`.
+    """
     accepted = request.get(ACCEPT)
-    for notice in notices:
-        if notice.choices and not {notice.code, ACCEPT_ALL}.intersection(accepted):
-            *others, last = notice.choices
-            accepting = replace(last, remedy=SetOption(ACCEPT.name, (*accepted, notice.code)))
-            raise InputError(notice.message, notice.remedy, choices=[*others, accepting])
+    pending = [each for each in notices if each.choices and each.code not in accepted]
+    if not pending or ACCEPT_ALL in accepted:
+        return
+    code, remedy = pending[0].code, pending[0].remedy
+    questions = warnings_first(each for each in pending if each.code == code)
+    accepting = SetOption(ACCEPT.name, (*accepted, code))
+    file = (remedy.system, remedy.columns) if isinstance(remedy, ChooseColumn) else None
+    raise InputError(
+        "\n".join(each.message for each in questions),
+        remedy,
+        choices=[*other_choices(questions), Alternative(accepting_label(questions), accepting)],
+        reading=next((each for each in readings if (each.system, each.columns) == file), None),
+    )
+
+
+def accepting_label(questions: Sequence[Notice]) -> str:
+    """Return the label of the one choice that accepts all of these questions."""
+    labels = {choice.label for each in questions for choice in each.choices if _accepts(choice)}
+    return labels.pop() if len(labels) == 1 else AS_GIVEN
+
+
+def other_choices(questions: Sequence[Notice]) -> list[Alternative]:
+    """Return the choices that change the reading. If they are for several systems, each says so."""
+    owners = {
+        choice: getattr(choice.remedy, "system", None)
+        for each in questions
+        for choice in each.choices
+        if not _accepts(choice)
+    }
+    are_several = len(set(owners.values())) > 1
+    return [
+        replace(choice, label=f"{choice.label} for {owner}") if owner and are_several else choice
+        for choice, owner in owners.items()
+    ]
+
+
+def _accepts(choice: Alternative) -> bool:
+    return isinstance(choice.remedy, SetOption) and choice.remedy.name == ACCEPT.name

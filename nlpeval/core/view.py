@@ -17,6 +17,7 @@ class Relation(StrEnum):
     HAS = "has"  # The input has these words, in this order.
     MENTIONS = "mentions"  # The id, a text or an output has these characters, in any case.
     IS_ROW = "is"  # The value is the row's number, from 1.
+    IDS = "ids"  # The value is `FIRST to LAST`: the rows with these ids, and those between them.
     CHANGED = "is changed"  # The value is `better` or `worse`, than the baseline.
     WRONG = "is wrong"  # The system's score on the row is short of perfect.
 
@@ -46,7 +47,13 @@ class Condition:
     def row(cls, index: int) -> "Condition":
         return cls("row", Relation.IS_ROW, str(index + 1))
 
+    @classmethod
+    def ids(cls, stretch: str) -> "Condition":
+        return cls("id", Relation.IDS, stretch)
+
     def __str__(self) -> str:
+        if self.relation is Relation.IDS:
+            return f"ids {self.value}"
         if self.relation in (Relation.HAS, Relation.MENTIONS):
             return f"{self.relation} “{self.value}”"
         if self.relation is Relation.IS_ROW:

@@ -6,8 +6,9 @@ from dataclasses import replace
 from operator import contains
 from typing import Any
 
-from nlpeval.core.notices import Alternative, Notice, about, warning_about
+from nlpeval.core.notices import Alternative, Notice, SelectRows, about, warning_about
 from nlpeval.core.questions import question
+from nlpeval.core.view import Condition, Selection
 from nlpeval.core.wording import counted, listed, plural, quoted
 from nlpeval.inputs.dataset import PairedBy, SystemOutputs
 from nlpeval.inputs.join import Joined
@@ -49,6 +50,7 @@ def pairing_notices(
     ids: Sequence[str],
     paired_by: PairedBy,
     codes: tuple[str, str] = ("misaligned", "misaligned"),
+    within: Selection = (),
 ) -> Iterator[Notice]:
     """Ask if another pairing fits significantly better, and warn if this one fits only by chance.
 
@@ -58,6 +60,7 @@ def pairing_notices(
         ids: The gold rows' ids.
         paired_by: A key proves the pairing, so a shift is then an error within the data itself.
         codes: Those of the question and of the warning.
+        within: Selects this system's rows, in a study where each system has rows of its own.
     """
     if shift := test.shift():
         first, last, home = shift.rows[0], shift.rows[-1], shift.rows[0] + shift.by
@@ -66,8 +69,11 @@ def pairing_notices(
             "some rows match a neighbouring gold row, and not their own. Look for a missing or an "
             "extra line."
         )
-        report = warning_about if paired_by == "key" else question
-        yield report(name, codes[0], statement, evidence=evidence)
+        if paired_by == "key":
+            rows = SelectRows((*within, Condition.ids(f"{ids[first]} to {ids[last]}")), name)
+            yield warning_about(name, codes[0], statement, rows, evidence=evidence)
+        else:
+            yield question(name, codes[0], statement, evidence=evidence)
     elif paired_by == "key":
         return
     elif strays := test.strays():

@@ -69,6 +69,8 @@ def description(reading: FileReading, *, with_roles: bool = True) -> str:
         parts.append(f"paired {reading.paired}")
     if reading.left_out:
         parts.append(f"left out {_left_out(reading)}")
+    if reading.removed:
+        parts.append(f"removed {joined(reading.removed)}")
     return ", ".join(parts)
 
 
@@ -88,6 +90,8 @@ def in_brief(examples: Examples) -> str:
         parts.append(f"paired {listed(pairings, 2)}")
     if left_out := sum(sum(each.left_out.values()) for each in readings):
         parts.append(f"{counted(left_out, 'row')} left out")
+    if any(each.removed for each in readings):
+        parts.append("markup removed")
     return ", ".join(parts)
 
 
@@ -134,6 +138,7 @@ def reading_sections(examples: Examples, view: View) -> Sequence[Section]:
             "columns": ", ".join(_roles(reading)),
             "paired": reading.paired,
             "left out": _left_out(reading),
+            "removed": joined(reading.removed),
         }
         for reading in examples.readings
     )

@@ -8,17 +8,21 @@ from nlpeval.analysis.estimates import SEED
 from nlpeval.core.notices import Notice
 from nlpeval.core.options import COLUMNS, Option
 from nlpeval.core.questions import ask
+from nlpeval.core.reading import FileReading
 from nlpeval.core.request import Cache, Request
 from nlpeval.core.task import Page, Purpose, Task
 from nlpeval.inputs.schema import MARKUP_OPTIONS
 
 
-class HasNotices(Protocol):
+class StudyInput(Protocol):
     @property
     def notices(self) -> Sequence[Notice]: ...
 
+    @property
+    def readings(self) -> Sequence[FileReading]: ...
 
-Input = TypeVar("Input", bound=HasNotices)
+
+Input = TypeVar("Input", bound=StudyInput)
 Outcome = TypeVar("Outcome", covariant=True)
 
 COMPARE_METRICS = Page(
@@ -48,5 +52,5 @@ class Study(Task[Outcome], Generic[Input, Outcome]):
 
     def _run(self, request: Request, cache: Cache) -> Outcome:
         data = cache.call(self.read, request.only(*self.slots, COLUMNS, *MARKUP_OPTIONS))
-        ask(data.notices, request)
+        ask(data.notices, request, data.readings)
         return self.conduct(data, request, cache)

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Sized
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, TypeVar
 
@@ -9,8 +10,8 @@ import pandas as pd
 
 from nlpeval.core.bundle import bundled
 from nlpeval.core.files import Data, File
-from nlpeval.core.notices import InputError
-from nlpeval.core.options import Option, Slot
+from nlpeval.core.notices import ChooseColumn, InputError, Remedy, SetForEach, SetOption
+from nlpeval.core.options import COLUMNS, Option, Slot
 from nlpeval.core.request import Cache, Request, SystemInputs
 from nlpeval.core.task import FilesBySystem, Sample, Task
 from nlpeval.core.wording import listed, quoted
@@ -23,7 +24,50 @@ Outcome = TypeVar("Outcome")
 def run_with(task: Task[Outcome], **arguments: Any) -> Outcome:
     """Run a task on Python's keywords."""
     cache = Cache()
-    return task.run(request_for(task, arguments, cache), cache)
+    request = request_for(task, arguments, cache)
+    with keywords_for_call(request, arguments):
+        return task.run(request, cache)
+
+
+@contextmanager
+def keywords_for_call(request: Request, arguments: Mapping[str, Any]) -> Iterator[None]:
+    """Make each keyword that an `InputError` prints repeat what the call already gives for it."""
+
+    def for_this_call(remedy: Remedy) -> Remedy:
+        match remedy:
+            case ChooseColumn():
+                earlier = arguments.get(COLUMNS.name) or {}
+                return replace(remedy, system=owner_to_name(request, remedy), earlier=earlier)
+            case SetOption(system=str()):
+                return _with_other_systems(request, remedy)
+            case SetForEach(settings):
+                return _with_other_systems(request, *settings)
+        return remedy
+
+    try:
+        yield
+    except InputError as error:
+        error.remedy = error.remedy and for_this_call(error.remedy)
+        error.choices = tuple(replace(c, remedy=for_this_call(c.remedy)) for c in error.choices)
+        raise
+
+
+def _with_other_systems(request: Request, *settings: SetOption) -> Remedy:
+    """Return the settings, together with the values that other systems have for their option."""
+    name = settings[0].name
+    given: dict[str, Any] = {each.name: each.options.get(name) for each in request.systems}
+    earlier = (SetOption(name, value, system) for system, value in given.items() if value)
+    by_system = {setting.system: setting for setting in (*earlier, *settings)}
+    return SetForEach(tuple(by_system.values())) if len(by_system) > 1 else settings[0]
+
+
+def owner_to_name(request: Request, choice: ChooseColumn) -> str | None:
+    """Return the system of a column choice, if without its name the choice could reach others.
+
+    A choice that names no system holds for every file, including the gold data.
+    """
+    is_needed = len(request.systems) > 1 or (choice.value and request.files)
+    return choice.system if is_needed else None
 
 
 def request_for(task: Task[object], arguments: Mapping[str, Any], cache: Cache) -> Request:
@@ -34,15 +78,15 @@ def request_for(task: Task[object], arguments: Mapping[str, Any], cache: Cache) 
     for slot in task.slots:
         if slot.name in arguments:
             request = request.with_files(slot, *_files(slot, arguments[slot.name]))
-    by_name = {}  # Options that were given for each system.
+    by_option = []  # What was given for each system.
     for option in task.all_options:
-        if option.is_by_system(arguments.get(option.name)):
-            by_name[option.name] = option
-        elif option.name in arguments:
-            request = request.with_option(option, option.from_python(arguments[option.name]))
+        shared, own = option.split_by_system(arguments.get(option.name))
+        by_option.append((option, own))
+        if shared is not None:
+            request = request.with_option(option, option.from_python(shared))
     request = _with_systems(task, request, arguments, cache)
-    for name, option in by_name.items():
-        for system, value in arguments[name].items():
+    for option, own in by_option:
+        for system, value in own.items():
             request = with_system_option(request, str(system), option, option.from_python(value))
     return request
 

@@ -8,11 +8,19 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from nlpeval.core.files import Data, File
-from nlpeval.core.notices import ChooseColumn, InputError, Remedy, SetForEach, SetOption, TuneMetric
+from nlpeval.core.notices import (
+    ChooseColumn,
+    InputError,
+    Remedy,
+    SelectRows,
+    SetForEach,
+    SetOption,
+    TuneMetric,
+)
 from nlpeval.core.options import COLUMNS, GROUP_RUNS, Option, Slot, Switch
 from nlpeval.core.request import Request, SystemInputs
 from nlpeval.core.task import Task
-from nlpeval.core.view import View
+from nlpeval.core.view import View, spelled
 from nlpeval.core.wording import listed, quoted
 from nlpeval.inputs.systems import by_system
 from nlpeval.metrics.options import TEXT_METRICS
@@ -20,6 +28,7 @@ from nlpeval.metrics.registry import tuned
 from nlpeval.tasks.arguments import (
     check_refusals,
     named_after_files,
+    owner_to_name,
     with_system_option,
 )
 from nlpeval.tasks.companions import with_companions, with_labelled
@@ -183,8 +192,10 @@ def _option_words(request: Request, option: Option[Any]) -> Iterator[str]:
 def spell_remedy(task: Task[object], request: Request, remedy: Remedy) -> str:
     """The flag that applies a remedy; empty if this command has none."""
     match remedy:
-        case ChooseColumn(role, _, system):
-            owner = f"{system}=" if system and len(request.systems) > 1 else ""
+        case SelectRows(selection):
+            return shlex.join(["--where", spelled(selection)])
+        case ChooseColumn(role):
+            owner = f"{system}=" if (system := owner_to_name(request, remedy)) else ""
             words = [f"{owner}{role}={name}" for name in remedy.value or ["NAME"]]
             flags = (shlex.join([COLUMNS.flag, word]) for word in words)
             return " ".join(flags) if role in task.roles else ""

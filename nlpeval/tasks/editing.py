@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from nlpeval.core.files import Data, File
 from nlpeval.core.notices import InputError
+from nlpeval.core.options import ACCEPT
 from nlpeval.core.request import Inputs, Request, SystemInputs
 from nlpeval.core.task import Task
 from nlpeval.core.wording import distinct, quoted
@@ -66,6 +67,12 @@ def without_output(task: Task[object], request: Request, file: File) -> Request:
         if kept := [data for data in system.files_in(slot) if data != file]:
             systems.append(system.with_files(slot, *kept))
     return replace(request, systems=tuple(systems))
+
+
+def asking_again(before: Request, after: Request) -> Request:
+    """Return the edited request, without its accepted questions if it has a new file."""
+    has_new_file = any(file not in before.all_files() for file in after.all_files())
+    return after.with_option(ACCEPT, ()) if has_new_file else after
 
 
 def without_system(request: Request, name: str) -> Request:

@@ -59,7 +59,7 @@ class ScoringTask(Task[Scores], Generic[E]):
         method = Method(seed=request.get(SEED), test=request.get(TEST))
         inputs = request.without(SEED, TEST, ACCEPT)
         unscored = cache.call(self._split, inputs.without(GROUP_RUNS, CLUSTER), cache)
-        ask(unscored.notices, request)
+        ask(unscored.notices, request, unscored.readings)
         evaluation = cache.call(self._clustered, inputs, cache)
         return Scores(
             evaluation=evaluation,

@@ -140,7 +140,7 @@ class Workspace:
 
     def edit(self, change: Callable[[Request], Request], renamed: Renamed = ()) -> None:
         address.note_change()
-        self.work.edit(change, renamed)
+        self.work.edit(lambda request: editing.asking_again(request, change(request)), renamed)
 
     def undo(self) -> None:
         address.note_change()

@@ -10,39 +10,28 @@ USE = "Use these columns"
 
 @pytest.fixture
 def page(visit):
-    table = f"id,reference,{FIRST},{SECOND}\nr1,{TEXT},{TEXT},no\n"
+    table = f"id,reference,{FIRST},{SECOND}\nr1,{TEXT},{TEXT} today,no idea in all\n"
     return visit("compare-systems").set("Data", "Your files").upload("Candidates", "a.csv", table)
 
 
 def test_a_prompt_takes_several_columns_and_tells_long_names_apart(page):
-    [prompt], chooser = page.prompts, page.widget("The candidate columns")
-    assert page.errors == []
-    assert "checkpoint-1000 and" in prompt
-    assert "checkpoint-2000." in prompt
+    chooser = page.widget("candidate")
+    assert (page.errors, len(page.prompts)) == ([], 1)
+    assert [button.label[-5:-1] for button in page.app.main.button[:2]] == ["1000", "2000"]
     assert [label[-4:] for label in chooser.options if len(label) < 30][2:] == ["1000", "2000"]
-    page.set("The candidate columns", [FIRST, SECOND]).click(USE)
+    page.set("candidate", [FIRST, SECOND]).click(USE)
+    # BLEU is (4/5 * 3/4 * 2/3 * 1/2) ** (1/4).
     assert {name[-4:]: score for name, score in page.scores.items()} == {
-        "1000": "100.00",
+        "1000": "66.87",
         "2000": "0.00",
     }
 
 
-def test_a_column_that_is_its_own_reference_gets_a_warning(page):
-    page.set("The candidate columns", [FIRST]).click(USE).click("How the files were read")
-    assert page.warnings == []
-    [warning] = page.set("another reference", FIRST).warnings
-    assert "both a candidate and a reference" in warning
-    page.set("The candidate columns", [SECOND]).click(USE)
-    assert "both a candidate" not in " ".join(page.warnings)
-
-
-def test_so_does_a_column_of_labels(visit):
-    table = "label,prediction\nneutral,neutral\nentailment,neutral\n"
-    page = visit("glue").set("Data", "Your files").upload("Gold data", "a.csv", table)
-    page.click("How the files were read").set("prediction", "label").set(
-        "The label column", "label"
-    )
-    assert "both a prediction and a label" in " ".join(page.warnings)
+def test_a_column_that_is_its_own_reference_is_asked_about(page):
+    page.set("candidate", [FIRST]).click(USE).click("How the files were read")
+    page.set("another reference", FIRST)
+    assert (page.scores, page.errors, len(page.prompts)) == ({}, [], 1)
+    assert page.set("candidate", SECOND).scores == {"a": "0.00"}
 
 
 def test_test_sets_are_chosen_from_a_list_which_opens_their_tab(visit):

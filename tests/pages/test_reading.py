@@ -1,19 +1,10 @@
 """A page says how its files were read, and a role is changed by picking a real column."""
 
-import csv
-import io
-
 import pytest
 
-from tests.made_up import R2, H, R
+from tests.made_up import R2, H, R, table
 
 READING = "How the files were read"
-
-
-def table(**columns):
-    text = io.StringIO()
-    csv.writer(text).writerows([columns, *zip(*columns.values(), strict=True)])
-    return text.getvalue()
 
 
 @pytest.fixture
@@ -43,7 +34,7 @@ def test_a_choice_is_one_systems_own(page):
 
 
 def test_the_lists_outlast_a_choice_that_fails(page):
-    assert "no candidate column" in page.set("candidate", "").errors[0]
+    assert page.set("candidate", "").scores == {}
     assert page.set("candidate", "output").scores == {"a": "57.97"}
 
 
@@ -51,12 +42,9 @@ def test_a_tab_takes_the_readings_place(page):
     assert not page.view("systems").widgets("candidate")
 
 
-def test_one_warning_and_one_button_for_all_systems(visit):
+def test_removed_markup_is_listed_for_each_file(visit):
     page = visit("compare-systems").set("Data", "Your files")
     page.upload("References", "r.txt", "\n".join(R))
-    for name in "abcde":
-        page.upload("Candidates", f"{name}.txt", "\n".join(f"{text}</s>" for text in H))
-    [warning] = page.warnings
-    assert "a.txt, b.txt, c.txt, d.txt and e.txt: markup" in warning
-    assert set(page.click("Strip markup").scores.values()) == {"57.97"}
-    assert page.warnings == []
+    page.upload("Candidates", "a.txt", "\n".join(f"{text}</s>" for text in H))
+    assert (page.scores, page.warnings) == ({"a": "57.97"}, [])
+    assert page.text.count("</s>") + 1 == page.click(READING).text.count("</s>")

@@ -11,7 +11,8 @@ from nlpeval.ui.widgets import uploads
 
 GOLD = "entailment\nneutral\ncontradiction\n" * 20
 IN_USUAL_ORDER, REVERSED = "0\n1\n2\n" * 20, "2\n1\n0\n" * 20
-MEND = "Set “Label order” to contradiction,neutral,entailment"
+MEND = "Use the order that fits better"
+KEEP = "Keep the order entailment, neutral and contradiction"
 
 
 @pytest.fixture
@@ -25,14 +26,14 @@ def test_half_given_input_gets_a_prompt_and_no_error(visit):
     page = visit("glue").set("Data", "Your files")
     assert page.prompts == ["Add the gold data to see the analysis."]
     page.upload("Gold data", "gold.txt", GOLD)
-    assert (page.prompts, page.errors) == (["Add the predictions to see the analysis."], [])
+    assert ("predictions" in page.prompts[0], page.errors) == (True, [])
     page.go("compare-systems").set("Data", "Your files").upload("Candidates", "a.txt", "a b\nc d")
     assert ("no references" in page.prompts[0], page.errors) == (True, [])
 
 
 def test_a_warning_has_a_button_that_mends_it(inference):
-    assert inference.scores == {"reversed": "33.33"}
-    assert "contradiction,neutral,entailment" in inference.warnings[0]
+    assert inference.click(KEEP).scores == {"reversed": "33.33"}
+    assert len(inference.warnings) == 1
     inference.click(MEND)
     assert (inference.scores, inference.warnings) == ({"reversed": "100.00"}, [])
 
@@ -47,18 +48,19 @@ def test_a_new_file_resets_nothing_and_has_its_own_settings(inference):
 
 def test_two_files_of_one_name_are_two_systems_across_a_change_of_page(inference):
     page = inference.go("home").go("glue").upload("Predictions", "reversed.txt", IN_USUAL_ORDER)
-    assert page.scores == {"reversed": "33.33", "reversed (2)": "100.00"}
+    assert page.click(KEEP).scores == {"reversed": "33.33", "reversed (2)": "100.00"}
     assert "Several files are named reversed.txt" in page.unfold().text
 
 
 def test_the_same_file_twice_is_one_system(inference):
-    assert list(inference.upload("Predictions", "reversed.txt", REVERSED).scores) == ["reversed"]
+    page = inference.click(KEEP).upload("Predictions", "reversed.txt", REVERSED)
+    assert list(page.scores) == ["reversed"]
 
 
 def test_a_default_name_loses_what_a_new_file_shares_with_it(visit):
     page = visit("glue").set("Data", "Your files").upload("Gold data", "gold.txt", GOLD)
-    assert list(page.upload("Predictions", "mnli.a.txt", REVERSED).scores) == ["mnli.a"]
-    assert list(page.upload("Predictions", "mnli.b.txt", REVERSED).scores) == ["a", "b"]
+    assert list(page.upload("Predictions", "mnli.a.txt", IN_USUAL_ORDER).scores) == ["mnli.a"]
+    assert list(page.upload("Predictions", "mnli.b.txt", IN_USUAL_ORDER).scores) == ["a", "b"]
 
 
 @pytest.mark.parametrize(("name", "problem"), [(" ", "needs a name"), ("flan-t5-base", "already")])
@@ -93,9 +95,8 @@ def test_a_features_new_value_takes_the_place_of_its_old_one(visit):
 def test_an_unknown_column_is_chosen_from_the_files_own(visit):
     page = visit("compare-systems").set("Data", "Your files")
     page.upload("Candidates", "run.csv", "theirs,mine\nwe sail at noon,we sail at noon\n")
-    assert page.widget("The reference columns").options == ["theirs", "mine"]
-    page.set("The reference columns", ["theirs"]).click("Use these columns")
-    page.set("The candidate columns", ["mine"]).click("Use these columns")
+    assert page.widget("candidate").options == ["theirs", "mine"]
+    page.set("candidate", ["mine"]).click("Use these columns")
     assert page.scores == {"run": "100.00"}
 
 

@@ -214,6 +214,10 @@ def test_shifted_rows_are_named_by_the_ids_on_their_cards():
     result = correlate(table)
     assert mentions(warned(result)["misaligned"], "late", 530, 549)
     assert [result.rows.ids[row] for row in (61, 99)] == ["530", "549"]
+    [remedy] = (notice.remedy for notice in result.notices if notice.code == "misaligned")
+    shifted = result.where(remedy.to_dict()["value"]).examples()
+    assert list(shifted["segment"]) == list(map(str, range(530, 550)))
+    assert set(shifted["system"]) == {"late"}
 
 
 def test_several_columns_of_candidates_are_systems():
@@ -225,7 +229,7 @@ def test_several_columns_of_candidates_are_systems():
     result = correlate(table, columns={"candidate": list("xyz"), "human": ratings})
     assert pearson(result) == expected(count=1)
     for candidates, humans in [(list("xy"), ratings[:1]), ("x", ratings)]:
-        with pytest.raises(nlpeval.InputError, match=r"columns=\{'human'"):
+        with pytest.raises(nlpeval.InputError, match=r"columns=\{.*'human'"):
             correlate(table, columns={"candidate": candidates, "human": humans})
 
 

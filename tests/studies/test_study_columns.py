@@ -37,7 +37,7 @@ def test_a_chosen_text_goes_before_a_column_of_candidates():
     [
         ({"bad": ["bad", "other"]}, ["bad", "one"]),
         ({"good": "good", "candidate": "other"}, ["good", "candidate", "one"]),
-        ({"good": "other", "bad": ""}, ["columns={'bad'"]),
+        ({"good": "other", "bad": ""}, ["'bad': ..."]),
     ],
 )
 def test_stress_refuses_what_it_cannot_use(columns, named):
@@ -118,7 +118,7 @@ def test_the_pair_is_told_by_its_values():
     random.Random(0).shuffle(rows)
     rows = [{"id": number, "model": "m", **row} for number, row in enumerate(rows)]
     pairs = read_pairs(rows)
-    assert pairs.reading.roles["pair"] == ("case",)
+    assert pairs.readings[0].roles["pair"] == ("case",)
     assert list(map(float, pairs.outputs["m"])) == [int(name) + 1 for name in pairs.ids]
 
 

@@ -577,7 +577,7 @@ def test_columns_can_be_systems(ending, metric):
         told = " ".join(map(str, nlpeval.compare(rows).notices))
     except InputError as error:
         told = str(error)
-    assert "columns={'system_score': ...}" in told
+    assert "{'system_score': ...}" in told
     result = nlpeval.compare(rows, columns={"system_score": list(columns)})
     assert [value(result, metric, name) for name in ("big", "small")] == [75, 25]
     assert not result.evaluation.extras

@@ -28,7 +28,7 @@ def examples_of(analysis: PairAnalysis) -> Examples:
         ids=pairs.ids,
         inputs=[" ".join(row) for row in zip(*texts, strict=True)],
         texts=pairs.outputs,
-        readings=[pairs.reading],
+        readings=pairs.readings,
         describe=partial(_features, analysis),
         filters=filters,
     )

@@ -54,7 +54,7 @@ class Pairs:
     outputs: Mapping[str, Sequence[str]]
     inputs: Mapping[str, Sequence[str]]
     notices: Sequence[Notice]
-    reading: FileReading
+    readings: Sequence[FileReading]
     extras: Mapping[str, Sequence[object]] = field(default_factory=dict)  # The user's columns.
 
     def take(self, rows: Sequence[int]) -> "Pairs":
@@ -105,7 +105,7 @@ def read_pairs(data: Data, request: Request = NO_OPTIONS) -> Pairs:
         outputs={name: [output(pair[name]) for pair in pairs.values()] for name in groups},
         inputs={name: [inputs[pair[name][0]] for pair in pairs.values()] for name in groups},
         notices=kept.notices,
-        reading=reading_of(replace(kept, paired=paired), ROLES),
+        readings=[reading_of(replace(kept, paired=paired), ROLES)],
         extras={
             name: [values[rows[0]] for rows in members]
             for name, values in table.free_columns().items()

@@ -13,6 +13,7 @@ from nlpeval.core.options import COLUMNS, several
 from nlpeval.core.questions import question
 from nlpeval.core.reading import FileReading
 from nlpeval.core.request import Request
+from nlpeval.core.view import Condition, Relation
 from nlpeval.core.wording import listed, quoted
 from nlpeval.inputs import kinds
 from nlpeval.inputs.adapters.export import restore_cells
@@ -256,7 +257,8 @@ def _check_pairing(
     """Test each system against each source of references. Notices name the segments' ids."""
     for system, rows in system_rows(table).items():
         candidates, ids = (taken(each, rows, "") for each in (ratings.candidates, ratings.segments))
+        own_rows = (Condition(SYSTEM.name, Relation.EQUALS, system),)
         for source in sources:
             references = [source.by_row[table.values[_ROW][row]] for row in rows]
             test = PairingTest(vectors(references), candidates)
-            yield from pairing_notices(system, test, ids, source.paired_by)
+            yield from pairing_notices(system, test, ids, source.paired_by, within=own_rows)

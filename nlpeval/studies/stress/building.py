@@ -8,19 +8,18 @@ from nlpeval.core.notices import InputError, Notice
 from nlpeval.core.reading import FileReading
 from nlpeval.core.wording import listed
 from nlpeval.inputs.cells import key
-from nlpeval.inputs.roles import REFERENCE, SOURCE, convert_cells, reading_of
+from nlpeval.inputs.roles import REFERENCE, SOURCE, convert_cells
 from nlpeval.inputs.table import Table, rows_by_value
 from nlpeval.studies.stress.contrasts import Contrast
 from nlpeval.studies.stress.perturbations import HARMFUL, PERTURBATIONS, perturb, untried
 from nlpeval.studies.stress.reading import (
     BAD,
-    CHALLENGE_ROLES,
     GOOD,
     PHENOMENON,
     SEVERITY,
     TEXT,
-    TEXT_ROLES,
     Texts,
+    file_reading,
 )
 from nlpeval.text.language import guess_language, language_code
 
@@ -38,13 +37,13 @@ def make_contrasts(texts: Texts, *, lang: str | None, seed: int, with_sources: b
     for table in texts.tables:
         table = convert_cells(table, [SOURCE] if with_sources else [])
         sources = table.values.get(SOURCE.name) or [None] * len(table)
-        if is_challenge_set := BAD.name in table.values:
+        if BAD.name in table.values:
             contrasts = list(_challenges(table, sources))
         else:
             table, contrasts = _perturbed(table, sources, lang, seed)
         made.contrasts.extend(contrasts)
         made.notices.extend(table.notices)
-        made.readings.append(reading_of(table, CHALLENGE_ROLES if is_challenge_set else TEXT_ROLES))
+        made.readings.append(file_reading(table))
     if not made.contrasts:
         raise InputError("There is no text to test. Give one sentence a line, or a challenge set.")
     is_perturbed = any(BAD.name not in table.values for table in texts.tables)

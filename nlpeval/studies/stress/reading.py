@@ -6,12 +6,21 @@ from dataclasses import dataclass, replace
 from nlpeval.core.files import Data
 from nlpeval.core.notices import Notice
 from nlpeval.core.options import COLUMNS
+from nlpeval.core.reading import FileReading
 from nlpeval.core.request import Request
 from nlpeval.inputs import kinds
 from nlpeval.inputs.adapters.export import restore_cells
 from nlpeval.inputs.load import load_table
 from nlpeval.inputs.prepare import cleaned
-from nlpeval.inputs.roles import CANDIDATE, REFERENCE, SOURCE, Role, assign_roles, convert_cells
+from nlpeval.inputs.roles import (
+    CANDIDATE,
+    REFERENCE,
+    SOURCE,
+    Role,
+    assign_roles,
+    convert_cells,
+    reading_of,
+)
 from nlpeval.inputs.systems import ONLY_SYSTEM, by_system
 from nlpeval.inputs.table import Table
 from nlpeval.studies.reading import clean_outputs, without_blank_rows
@@ -35,6 +44,15 @@ class Texts:
 
     tables: Sequence[Table]
     notices: Sequence[Notice]
+
+    @property
+    def readings(self) -> list[FileReading]:
+        return list(map(file_reading, self.tables))
+
+
+def file_reading(table: Table) -> FileReading:
+    """Return the record of how a challenge set or a file of texts was read."""
+    return reading_of(table, CHALLENGE_ROLES if BAD.name in table.values else TEXT_ROLES)
 
 
 def named_sets(data: Data) -> dict[str, Data]:

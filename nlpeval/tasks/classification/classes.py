@@ -30,7 +30,7 @@ from nlpeval.tasks.classification.labels import (
     spellings_in,
 )
 from nlpeval.tasks.classification.measures import Classified, class_measures, row_measure
-from nlpeval.tasks.classification.order_checks import asked_together, order_notices, pairing_notices
+from nlpeval.tasks.classification.order_checks import order_notices, pairing_notices
 from nlpeval.tasks.classification.predicted import Predicted, read_classes
 from nlpeval.tasks.classification.roles import ID, LABEL
 from nlpeval.tasks.classification.rows import Rows
@@ -109,7 +109,7 @@ def score_classes(variant: Variant, data: Dataset, request: Request, rows: Rows)
             for place, system in enumerate(systems)
         ]
     shown = rows.joined(names_of(gold, names), distinct=rows.unit == "pair")
-    return Scored(shown, systems, [*asked_together(doubts), *found])
+    return Scored(shown, systems, [*doubts, *found])
 
 
 def _is_hugging_face(data: Dataset) -> bool:

@@ -2,13 +2,12 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from nlpeval.core.arrays import Ints
-from nlpeval.core.notices import Alternative, Notice, SetOption, warning_about, warnings_first
+from nlpeval.core.notices import Alternative, Notice, SetOption, warning_about
 from nlpeval.core.questions import question
 from nlpeval.core.wording import listed
 from nlpeval.inputs import checks
@@ -118,13 +117,3 @@ def _perfect_order(gold: Ints, predicted: Ints, size: int) -> Ints | None:
     order = np.arange(size)
     order[predicted] = gold
     return order if len(set(order)) == size and (order[predicted] == gold).all() else None
-
-
-def asked_together(notices: Sequence[Notice]) -> Iterator[Notice]:
-    """Merge several systems' questions, so that one answer gives each its own label order."""
-    for notice in warnings_first(notices):
-        if notice.choices and notice.remedy:
-            first, *others = notice.choices
-            yield replace(notice, choices=(replace(first, remedy=notice.remedy), *others))
-        else:
-            yield notice

@@ -5,7 +5,15 @@ from dataclasses import replace
 from typing import cast
 
 from nlpeval.core.files import Data
-from nlpeval.core.notices import ChooseColumn, InputError, Notice, Remedy, SetForEach, SetOption
+from nlpeval.core.notices import (
+    Alternative,
+    ChooseColumn,
+    InputError,
+    Notice,
+    Remedy,
+    SetForEach,
+    SetOption,
+)
 from nlpeval.core.request import Cache, Request, SystemInputs
 from nlpeval.inputs.schema import MARKUP_OPTIONS
 from nlpeval.inputs.table import Table
@@ -61,6 +69,10 @@ def _in_all(variant: Variant, request: Request, notice: Notice) -> Notice:
             return SetForEach(tuple(map(setting, remedy.settings)))
         return setting(remedy) if isinstance(remedy, SetOption) else None
 
-    choices = (replace(c, remedy=new) for c in notice.choices if (new := for_all(c.remedy)))
+    choices = (
+        Alternative(f"{choice.label} ({variant.title})", new)
+        for choice in notice.choices
+        if (new := for_all(choice.remedy))
+    )
     message, remedy = f"{variant.title}: {notice.message}", for_all(notice.remedy)
     return Notice(notice.code, message, notice.severity, remedy, choices=tuple(choices))

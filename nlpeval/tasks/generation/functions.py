@@ -17,7 +17,7 @@ from nlpeval.core.task import Task
 from nlpeval.core.wording import counted, quoted
 from nlpeval.inputs.dataset import Dataset
 from nlpeval.metrics.options import TEXT_METRICS
-from nlpeval.tasks.arguments import request_for
+from nlpeval.tasks.arguments import keywords_for_call, request_for
 from nlpeval.tasks.companions import with_labelled
 from nlpeval.tasks.generation.arguments import CANDIDATES, SCORES
 from nlpeval.tasks.generation.reading import candidates_of, read_segments
@@ -37,11 +37,12 @@ def run_with_functions(
     cache = Cache()
     request = request_for(task, {**arguments, "metrics": [word for word, _ in named]}, cache)
     functions = [(word.partition(":")[0], function) for word, function in named if function]
-    if functions and not task.missing(request):
-        segments = read_segments(request, cache)
-        files = [_file_of(name, function, segments) for name, function in functions]
-        request = with_labelled(request, SCORES, files, CANDIDATES)
-    return task.run(request, cache)
+    with keywords_for_call(request, arguments):
+        if functions and not task.missing(request):
+            segments = read_segments(request, cache)
+            files = [_file_of(name, function, segments) for name, function in functions]
+            request = with_labelled(request, SCORES, files, CANDIDATES)
+        return task.run(request, cache)
 
 
 def _named(metrics: Metrics) -> list[tuple[str, Function | None]]:

@@ -12,7 +12,7 @@ from nlpeval.core.questions import question
 from nlpeval.core.wording import counted, quoted
 from nlpeval.inputs.cells import as_number, plain_name
 from nlpeval.inputs.kinds import NUMBER
-from nlpeval.inputs.roles import Role, assign_roles, choosing, fits
+from nlpeval.inputs.roles import Role, assign_roles, choosing, fits, reading_of
 from nlpeval.inputs.table import Table
 from nlpeval.tasks.ranking.fields import (
     DOCUMENT,
@@ -172,6 +172,7 @@ def _with_unnamed_order(sample: Table) -> Table:
         f"{sample.name}: it is not clear which column orders the results. Choose one.",
         choosing(sample, SCORE),
         choices=[ordering_by(sample, RANK if name in ranks else SCORE, name) for name in numbers],
+        reading=reading_of(sample, [SCORE, RANK]),
     )
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from nlpeval.core.notices import Notice
+from nlpeval.core.notices import InputError, Notice
 from nlpeval.core.options import Slot
 from nlpeval.core.wording import listed, quoted
 from nlpeval.inputs import kinds
@@ -20,6 +20,7 @@ from nlpeval.inputs.roles import (
     assign_roles,
     choices,
     choosing,
+    reading_of,
     sample_of,
 )
 from nlpeval.inputs.schema import Schema
@@ -117,7 +118,8 @@ def _with_scores(table: Table) -> Table:
     numeric = numeric_columns(table, with_texts.free_columns())
     if not (columns := usual or numeric):
         problem = f"no column holds scores. Its columns are {listed(choices(table), 12)}."
-        raise table.error(problem, remedy=choosing(table, SCORE))
+        reading = reading_of(with_texts, [SCORE, INPUT, TARGET, OUTPUT])
+        raise InputError(f"{table.name}: {problem}", choosing(table, SCORE), reading=reading)
     # Our export has "big acc" and "small acc", and nested records have "big.acc" and "small.acc".
     scores = [name for name in dict.fromkeys([*free, *usual]) if name in (*usual, *numeric)]
     ending = _split_name(scores[0])[1]

@@ -59,7 +59,7 @@ def corpus(bar: DeltaGenerator) -> None:
     if workspace.work.shows_reading:
         leave = partial(workspace.show_reading, False)
         action("Back to the score", "arrow_back", leave, key="lab:corpus:back")
-        reading_view(workspace, result.rows)
+        reading_view(workspace, result)
         return
     views = {
         lab.WHY: partial(_breakdown, bleu),

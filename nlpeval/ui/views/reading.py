@@ -1,25 +1,27 @@
-"""How the files were read, with a list of each file's own columns for each role."""
+"""How the files were read: each file's columns for each role, and the user's answers."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 import streamlit as st
 
 from nlpeval.core.evaluation import Examples
+from nlpeval.core.notices import Notice
+from nlpeval.core.options import ACCEPT, COLUMNS, STRIP_MARKUP, several
+from nlpeval.core.questions import accepting_label
 from nlpeval.core.reading import FileReading
+from nlpeval.core.wording import listed, quoted
 from nlpeval.reporting.cards import card_html
 from nlpeval.reporting.reading import description, first_cards, in_brief
-from nlpeval.ui.widgets.binding import bound_buttons, bound_list
-from nlpeval.ui.widgets.prose import column_labels, note, plain
+from nlpeval.reporting.result import AnyResult
+from nlpeval.ui.widgets.columns import role_menus
+from nlpeval.ui.widgets.prose import note, plain
 from nlpeval.ui.workspace import Workspace
-
-_LIST_WIDTH, _LIST_CHARACTERS = 160, 17
-_NO_COLUMN = "(no column)"
 
 
 def reading_button(workspace: Workspace, examples: Examples | None) -> None:
     """For the sidebar, with what most often goes wrong: the pairing, and rows left out."""
-    if not _readings(workspace, examples):
+    if not _readings(workspace, examples) and not any(_answers(workspace, ())):
         return
     st.button(
         "How the files were read",
@@ -32,14 +34,19 @@ def reading_button(workspace: Workspace, examples: Examples | None) -> None:
         note(in_brief(examples))
 
 
-def reading_view(workspace: Workspace, examples: Examples | None) -> None:
-    """For the main area. Without a result, the last lists stay, so that a choice can be mended."""
-    if not (readings := _readings(workspace, examples)):
-        return
+def reading_view(workspace: Workspace, result: AnyResult | None) -> None:
+    """For the main area. Without a result, the last menus stay, so that a choice can be fixed."""
+    examples = result.rows if result else None
     files, pairs = st.columns([11, 10], gap="medium")
     with files:
-        for place, reading in enumerate(readings):
-            _file(workspace, reading, key=workspace.key("reading", place))
+        _answer_list(workspace, result.notices if result else ())
+        for place, reading in enumerate(_readings(workspace, examples)):
+            with st.container(gap="xxsmall"):
+                has_menus = bool(reading.columns and reading.roles.keys() & workspace.task.roles)
+                st.markdown(f"**{plain(reading.name)}**")
+                note(description(reading, with_roles=not has_menus))
+                if has_menus:
+                    role_menus(workspace, reading, key=f"reading:{place}")
     if examples:
         with pairs, st.container(key="examples", gap="xsmall"):
             st.markdown("**The first pairs, as they were scored**")
@@ -51,46 +58,30 @@ def _readings(workspace: Workspace, examples: Examples | None) -> Sequence[FileR
     return examples.readings if examples else workspace.readings
 
 
-def _file(workspace: Workspace, reading: FileReading, *, key: str) -> None:
-    roles = [role for role in reading.roles if role in workspace.task.roles and reading.columns]
+def _answer_list(workspace: Workspace, notices: Sequence[Notice]) -> None:
     with st.container(gap="xxsmall"):
-        st.markdown(f"**{plain(reading.name)}**")
-        note(description(reading, with_roles=not roles))
-        with st.container(horizontal=True, gap="xsmall"):
-            for role in roles:
-                _role(workspace, reading, role, key=f"{key}:{role}")
+        for place, (answer, take_back) in enumerate(_answers(workspace, notices)):
+            if not place:
+                st.markdown("**Your answers**")
+            with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+                note(answer)
+                key = workspace.key("answer", place)
+                st.button("Take back", key=key, size="small", on_click=take_back)
 
 
-def _role(workspace: Workspace, reading: FileReading, role: str, *, key: str) -> None:
-    chosen = workspace.chosen_columns(role, reading.system)
-    is_here = all(name in ("", *reading.columns) for name in chosen)
-    names = chosen if chosen and is_here else reading.roles[role]
-    used = [name for name in names if name in reading.columns]
-    label = plain(role.replace("_", " "))
-
-    def choose(columns: Sequence[str]) -> None:
-        workspace.choose_columns(role, list(dict.fromkeys(columns)) or [""], reading.system)
-
-    def one_column(label: str, key: str, value: str, change: Callable[[str], None]) -> None:
-        labels = {**column_labels(reading.columns, _LIST_CHARACTERS), "": _NO_COLUMN}
-        st.selectbox(
-            label,
-            format_func=labels.__getitem__,
-            width=_LIST_WIDTH,
-            **bound_list(key, [*reading.columns, ""], value, change),
-        )
-
-    if len(used) > 1:
-        st.multiselect(
-            label,
-            reading.columns,
-            format_func=column_labels(reading.columns).__getitem__,
-            select_all=False,
-            wrap=True,
-            width=2 * _LIST_WIDTH,
-            **bound_buttons(f"{key}:several", used, choose),
-        )
-        return
-    one_column(label, key, "".join(used), lambda name: choose([name]))
-    if used and role in reading.roles_for_several:
-        one_column(f"another {label}", f"{key}:another", "", lambda name: choose([*used, name]))
+def _answers(
+    workspace: Workspace, notices: Sequence[Notice]
+) -> Iterator[tuple[str, Callable[[], None]]]:
+    """Yield each answer about the files, with the action that takes it back."""
+    request = workspace.request
+    for code in request.get(ACCEPT):
+        label = accepting_label([notice for notice in notices if notice.code == code])
+        others = tuple(each for each in request.get(ACCEPT) if each != code)
+        yield f"{label} ({code})", partial(workspace.set_option, ACCEPT, others)
+    if request.get(STRIP_MARKUP):
+        yield STRIP_MARKUP.label, partial(workspace.set_option, STRIP_MARKUP, False)
+    for system, owner in [(None, request), *((each.name, each) for each in request.systems)]:
+        for role, names in owner.get(COLUMNS).items():
+            used = listed(map(quoted, filter(None, several(names)))) or "no column"
+            answer = f"Use {used} as the {role}" + (f" for {system}" if system else "")
+            yield answer, partial(workspace.choose_columns, role, (), system)

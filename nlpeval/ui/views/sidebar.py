@@ -10,7 +10,7 @@ import streamlit as st
 from nlpeval.core.annotations import TAG
 from nlpeval.core.files import File
 from nlpeval.core.notices import SetOption
-from nlpeval.core.options import COLUMNS, ManyOf, OneOf, Option
+from nlpeval.core.options import ACCEPT, COLUMNS, ManyOf, OneOf, Option
 from nlpeval.core.request import Request
 from nlpeval.core.view import Selection, View, spelled
 from nlpeval.core.wording import listed, quoted, shortened
@@ -138,9 +138,9 @@ def _with_offers(option: Option[Any], scores: Scores | None) -> Option[Any]:
 
 def _settings(workspace: Workspace, scores: Scores | None) -> None:
     task = workspace.task
-    set_elsewhere = (
-        [COLUMNS, RENAME] if workspace.request.get(WITHOUT) else [COLUMNS, RENAME, WITHOUT]
-    )
+    set_elsewhere = [ACCEPT, COLUMNS, RENAME]
+    if not workspace.request.get(WITHOUT):
+        set_elsewhere.append(WITHOUT)
     for option in task.all_options:
         if option not in set_elsewhere and option.name not in workspace.fixed.options:
             options.request_option(workspace, _with_offers(option, scores), key="settings")

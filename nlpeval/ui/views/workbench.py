@@ -68,33 +68,31 @@ def load(workspace: Workspace) -> AnyResult | None:
 
 
 def _explain(workspace: Workspace, error: InputError) -> None:
-    """Input that is only half given gets a prompt, and not an error."""
+    """Show a prompt if input is missing, a question if it is ambiguous, and otherwise the error."""
     task, request, remedy = workspace.task, workspace.request, error.remedy
+    lacks_systems = task.system_slots and not request.systems
+    lacks_a_column = isinstance(remedy, ChooseColumn) and remedy.columns and not remedy.value
     if missing := task.missing(request):
         _prompt_for(missing)
-        return
-    if isinstance(remedy, SetOption) and task.slot(remedy.name) in files.open_slots(task):
-        st.info(plain(error.message))
-        return
-    if task.system_slots and not request.systems:
+    elif lacks_systems and lacks_a_column:
         _prompt_for(task.system_slots[:1])
-        note(f"Without them: {error.message}")
-    elif _awaits_a_column(workspace, error):
+        label, key = "Or choose the columns of the file that you added", workspace.key("columns")
+        fold = st.expander(label, type="compact", key=key, on_change="rerun")
+        if fold.open:
+            with fold:
+                notices.question(workspace, error)
+    elif error.choices or lacks_a_column:
+        notices.question(workspace, error)
+    elif isinstance(remedy, SetOption) and task.slot(remedy.name) in files.open_slots(task):
         st.info(plain(error.message))
     else:
-        st.error(plain(error.message))
-    if remedy:
-        notices.remedy_control(workspace, remedy, key="error")
-
-
-def _awaits_a_column(workspace: Workspace, error: InputError) -> bool:
-    """Whether a first choice of columns would mend it. One that has failed is an error."""
-    remedy = error.remedy
-    return (
-        isinstance(remedy, ChooseColumn)
-        and remedy.role in workspace.task.roles
-        and not workspace.chosen_columns(remedy.role, remedy.system)
-    )
+        if lacks_systems:
+            _prompt_for(task.system_slots[:1])
+            note(f"Without them: {error.message}")
+        else:
+            st.error(plain(error.message))
+        if remedy:
+            notices.remedy_control(workspace, remedy, key="error")
 
 
 def _prompt_for(slots: Sequence[Slot]) -> None:
@@ -113,7 +111,7 @@ def analysis(workspace: Workspace, result: AnyResult, *, answering_tab: str | No
     if workspace.work.shows_reading:
         with answer:
             lead(_summary(result))
-        reading_view(workspace, result.rows)
+        reading_view(workspace, result)
         return
     with working("Working"):
         summary, sections = _summary(result), _sections(result, tab)

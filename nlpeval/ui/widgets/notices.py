@@ -1,32 +1,35 @@
-"""Notices, each with the control that mends it."""
+"""Notices and questions, each with the controls that fix or answer it."""
 
-import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import streamlit as st
 
 from nlpeval.core.notices import (
+    Alternative,
     ChooseColumn,
+    InputError,
     Notice,
     Remedy,
+    SelectRows,
     SetForEach,
     SetOption,
     Severity,
     TuneMetric,
 )
 from nlpeval.core.options import ManyOf, Option, Switch
-from nlpeval.core.wording import counted, listed
+from nlpeval.core.questions import other_choices
+from nlpeval.core.wording import counted, listed, quoted
 from nlpeval.metrics.options import TEXT_METRICS
 from nlpeval.metrics.registry import tuned
 from nlpeval.reporting import marks
-from nlpeval.ui.widgets import files, options
-from nlpeval.ui.widgets.binding import bound_list
-from nlpeval.ui.widgets.prose import column_labels, note, plain
+from nlpeval.ui.widgets import columns, files, options
+from nlpeval.ui.widgets.prose import note, plain
 from nlpeval.ui.workspace import Workspace
 
-_CONTROL_WIDTH, _SEVERAL_WIDTH = 280, 560
+_CONTROL_WIDTH = 280
 
 
 def all_notices(notices: Sequence[Notice], workspace: Workspace | None = None) -> None:
@@ -42,7 +45,9 @@ def warnings(notices: Sequence[Notice], workspace: Workspace | None) -> None:
             if notice.severity is Severity.WARNING:
                 with st.container(horizontal=True, vertical_alignment="center"):
                     st.html(marks.warning(notice.message))
-                    if workspace and notice.remedy:
+                    if workspace and notice.choices:
+                        _choices(workspace, other_choices([notice]), key=f"notice:{place}")
+                    elif workspace and notice.remedy:
                         remedy_control(workspace, notice.remedy, key=f"notice:{place}")
 
 
@@ -57,69 +62,68 @@ def information(notices: Sequence[Notice], workspace: Workspace | None) -> None:
                 remedy_control(workspace, notice.remedy, key=f"notice:{place}")
 
 
-def remedy_control(workspace: Workspace, remedy: Remedy, *, key: str) -> None:
+def question(workspace: Workspace, error: InputError) -> None:
+    """Show a question with a button for each choice, and the file if it is about a column."""
+    remedy = error.remedy
+    st.info(plain(error.message), icon=":material/help:")
+    with st.container(horizontal=True, gap="xsmall", vertical_alignment="bottom"):
+        _choices(workspace, error.choices, key="question")
+        if remedy and not error.choices and not error.reading:
+            remedy_control(workspace, remedy, key="question")
+    if error.reading:
+        asked = remedy.role if isinstance(remedy, ChooseColumn) else ""
+        columns.role_menus(workspace, error.reading, key="question:menus", asked=asked)
+        columns.first_rows(error.reading)
+
+
+def _choices(workspace: Workspace, choices: Sequence[Alternative], *, key: str) -> None:
+    for place, choice in enumerate(choices):
+        remedy_control(workspace, choice.remedy, key=f"{key}:{place}", label=choice.label)
+
+
+def remedy_control(workspace: Workspace, remedy: Remedy, *, key: str, label: str = "") -> None:
+    """Show a button that applies a remedy, or a widget if the user has to give its value."""
+
+    def button(default_label: str, action: Callable[[], None]) -> None:
+        st.button(plain(label or default_label), key=workspace.key(key), wrap=True, on_click=action)
+
     match remedy:
-        case ChooseColumn():
-            _column_list(workspace, remedy, key)
-        case TuneMetric():
-            _tuning_button(workspace, remedy, key)
-        case SetForEach():
-            _settings_control(workspace, remedy, key)
-        case SetOption():
-            _setting_control(workspace, remedy, key)
+        case SelectRows():
+            button("Show these rows", partial(_select, workspace, remedy))
+        case ChooseColumn(role, _, system, value=()):
+            columns.column_menu(workspace, remedy, workspace.chosen_columns(role, system), key=key)
+        case ChooseColumn(role, _, system, value=names):
+            choose = partial(workspace.choose_columns, role, names, system)
+            button(f"Use {listed(map(quoted, names))} as the {role}", choose)
+        case TuneMetric(setting) if TEXT_METRICS.name not in workspace.fixed.options:
+            name, _, value = setting.partition("=")
+            metrics = tuned(workspace.request.get(TEXT_METRICS), setting)
+            button(f"Set “{name}” to {value}", partial(workspace.set_option, TEXT_METRICS, metrics))
+        case SetForEach(settings):
+            option = workspace.task.option(settings[0].name)
+            values = {setting.system: setting.value for setting in settings}
+            if option is None or None in values.values():
+                note("Each system's menu, beside its name, has a place for this.")
+            else:
+                set_all = partial(workspace.set_for_each, option, values)
+                button(f"Set “{option.label}” for each", set_all)
+        case SetOption(name, given, system):
+            option, slot = workspace.task.option(name), workspace.task.slot(name)
+            if option and given is not None:
+                text = _button_text(option, given, now=workspace.request.get(option))
+                button(text, partial(workspace.set_option, option, given, system))
+            elif option:
+                with st.container(width=_CONTROL_WIDTH):
+                    options.request_option(workspace, option, key=key, system=system)
+            elif slot:
+                with st.container(width=_CONTROL_WIDTH):
+                    files.uploader(workspace, slot, key=key, system=system)
 
 
-def _column_list(workspace: Workspace, remedy: ChooseColumn, key: str) -> None:
-    if remedy.role not in workspace.task.roles:
-        return
-    key = workspace.key(key, "column", remedy.role)
-    chosen = workspace.chosen_columns(remedy.role, remedy.system)
-    used = [name for name in chosen if name in remedy.columns]
-    choose = partial(workspace.choose_columns, remedy.role, system=remedy.system)
-    if not remedy.takes_several:
-        st.selectbox(
-            plain(f"The {remedy.role} column"),
-            format_func=column_labels(remedy.columns).__getitem__,
-            width=_CONTROL_WIDTH,
-            **bound_list(
-                key,
-                remedy.columns,
-                next(iter(used), None),
-                lambda name: choose([name] if name else []),
-            ),
-        )
-        return
-    # The first column would already end the error, and take the list away. So a button confirms.
-    key = f"{key}:{zlib.crc32(repr((used, remedy.columns)).encode())}"
-    with st.container(horizontal=True, vertical_alignment="bottom", width=_SEVERAL_WIDTH):
-        picked = st.multiselect(
-            plain(f"The {remedy.role} columns"),
-            remedy.columns,
-            default=used,
-            format_func=column_labels(remedy.columns).__getitem__,
-            placeholder="Choose one or several",
-            select_all=False,
-            wrap=True,
-            key=key,
-        )
-        st.button(
-            "Use these columns",
-            key=f"{key}:use",
-            disabled=picked == used,
-            on_click=lambda: choose(st.session_state.get(key, picked)),
-        )
-
-
-def _tuning_button(workspace: Workspace, remedy: TuneMetric, key: str) -> None:
-    if TEXT_METRICS.name in workspace.fixed.options:
-        return
-    name, _, value = remedy.setting.partition("=")
-    metrics = tuned(workspace.request.get(TEXT_METRICS), remedy.setting)
-    st.button(
-        plain(f"Set “{name}” to {value}"),
-        key=workspace.key(key),
-        on_click=partial(workspace.set_option, TEXT_METRICS, metrics),
-    )
+def _select(workspace: Workspace, remedy: SelectRows) -> None:
+    view = workspace.view.selecting(remedy.selection)
+    workspace.show_reading(False)
+    workspace.look(replace(view, system=remedy.system or view.system))
 
 
 def _button_text(option: Option[Any], value: Any, *, now: Any) -> str:
@@ -131,33 +135,3 @@ def _button_text(option: Option[Any], value: Any, *, now: Any) -> str:
         return option.label
     shown = f"{value:.4g}" if isinstance(value, float) else option.to_words(value)[0]
     return f"Set “{option.label}” to {shown}"
-
-
-def _settings_control(workspace: Workspace, remedy: SetForEach, key: str) -> None:
-    option = workspace.task.option(remedy.settings[0].name)
-    if option is None or any(setting.value is None for setting in remedy.settings):
-        note("Each system's menu, beside its name, has a place for this.")
-        return
-    values = {setting.system: setting.value for setting in remedy.settings}
-    st.button(
-        plain(f"Set “{option.label}” for each"),
-        key=workspace.key(key),
-        on_click=partial(workspace.set_for_each, option, values),
-    )
-
-
-def _setting_control(workspace: Workspace, remedy: SetOption, key: str) -> None:
-    option, slot = workspace.task.option(remedy.name), workspace.task.slot(remedy.name)
-    if option and remedy.value is not None:
-        value = remedy.value
-        st.button(
-            plain(_button_text(option, value, now=workspace.request.get(option))),
-            key=workspace.key(key),
-            on_click=partial(workspace.set_option, option, value, remedy.system),
-        )
-    elif option:
-        with st.container(width=_CONTROL_WIDTH):
-            options.request_option(workspace, option, key=key, system=remedy.system)
-    elif slot:
-        with st.container(width=_CONTROL_WIDTH):
-            files.uploader(workspace, slot, key=key, system=remedy.system)
