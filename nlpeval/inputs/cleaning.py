@@ -13,6 +13,9 @@ from nlpeval.inputs.table import Table
 # A decoder leaves its marks in many rows. In fewer, they are the model's own errors, which count.
 _LEAST_SHARE = 0.05
 _THINKING = "think|thinking|thought|reasoning"
+_REASONING_START = re.compile(rf"<(?:{_THINKING})>|\[THINK\]|<\|channel\|>analysis")
+_REASONING_END = re.compile(rf"</(?:{_THINKING})>|\[/THINK\]|<\|channel\|>final<\|message\|>")
+_SENTENCE_MARK = re.compile(r"(?: ?(?:<[qn]>|\[X_SEP\]|</?t>) ?)+")
 _SPECIAL_TOKEN = re.compile(
     r"(?:<\|im_start\|>|<start_of_turn>|<\|start_header_id\|>)(?:system|user|assistant|model)\b"
     r"|</?s>|<(?:pad|eos|bos|sep|cls|mask|extra_id_\d+|(?:start|end)_of_\w+)>"
@@ -33,8 +36,7 @@ class Residue:
 
 def _without_reasoning(text: str) -> str:
     """A chat template may hold the opening tag, and a cut-off output lacks the closing one."""
-    answer = re.split(f"</(?:{_THINKING})>", text)[-1]
-    return re.split(f"<(?:{_THINKING})>", answer)[0]
+    return _REASONING_START.split(_REASONING_END.split(text)[-1])[0]
 
 
 def _without_special_tokens(text: str) -> str:
@@ -80,14 +82,14 @@ def _decoded_again(text: str) -> str:
 
 
 RESIDUES = (  # In the order in which they are removed.
-    Residue("reasoning in <think> tags", ("<th", "</th", "reasoning>"), _without_reasoning),
+    Residue("reasoning in tags such as <think>", "<[", _without_reasoning),
     Residue("special tokens such as </s>", "<[", _without_special_tokens),
     Residue("the subword mark Ġ", "Ġ", _from_byte_pieces),
     Residue("UTF-8 that was read as Latin-1, as in “Ã©”", "ÃÂÅÄÐÑÎØÙ€‚¸¼", _decoded_again),
     Residue("the subword mark ▁", "▁", _from_sentence_pieces),
     Residue("the subword mark @@", ["@@"], partial(re.compile(r"(?<=[^\s@])@@(?: |\Z)").sub, "")),
     Residue("the subword mark ##", ["##"], partial(re.compile(r"(?<=\S) ##(?=\w)").sub, "")),
-    Residue("the sentence marks <q> and <n>", "<", partial(re.compile(" ?<[qn]> ?").sub, "\n")),
+    Residue("sentence marks such as <n>", "<[", partial(_SENTENCE_MARK.sub, "\n")),
 )
 
 

@@ -77,9 +77,13 @@ def _is_chat(cell: Any) -> bool:
 
 def _convert_text(table: Table, column: str) -> Sequence[str]:
     cells = table.column(column)
-    # In a flat file, a text may look like a list. It is one only if the whole column is.
-    if are_texts(cells) and not all(unpacked(cell) is not cell for cell in filter(None, cells)):
-        return _checked(table, column, cells)
+    if are_texts(cells):
+        # A text may look like a list. It is one if all are, or if pandas wrote it in a flat file.
+        is_all_lists = all(unpacked(cell) is not cell for cell in filter(None, cells))
+        if not is_all_lists and table.format in ("CSV", "TSV", "xlsx"):
+            cells = [text_in(unpacked(cell)) if cell.startswith("['") else cell for cell in cells]
+        if not is_all_lists:
+            return _checked(table, column, cells)
     cells = _parsed(table, column)
     if all(map(are_tokens, cells)):
         return _checked(table, column, list(map(" ".join, cells)))

@@ -29,7 +29,7 @@ TextAdapter = Callable[[DecodedText], Table | None]  # `None` for any other tool
 JSON_SUFFIXES = {".json", ".jsonl", ".ndjson"}
 TABLE_SUFFIXES = JSON_SUFFIXES | {".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".parquet", ".npy"}
 PLAIN_LINES = "plain lines"
-_INDEX_NAMES = ("Unnamed: 0", "__index_level_0__")
+_INDEX_NAMES = ("Unnamed: 0", "Unnamed: 0.1", "__index_level_0__")
 _UNREADABLE = {
     b"\xd0\xcf\x11\xe0": "this is an old or a locked Excel file. Save it as .xlsx or CSV.",
     b"version https://git-lfs": "this is a Git LFS pointer, not the data. Run git lfs pull.",
@@ -76,10 +76,11 @@ def load_table(
         table = table_from_value(name, as_text(plain_value(data, name)), count_names)
     else:
         table = _from_file(source, count_names, may_be_lines, [*adapters, read_wmt, read_fairseq])
-    index = next((column for column in _INDEX_NAMES if column in table.columns), None)
-    if index and INDEX not in table.columns and plain_name(index) not in chosen_names:
-        columns = {INDEX if name == index else name: cells for name, cells in table.columns.items()}
-        table = replace(table, columns=columns)
+    # A frame that was saved, read and saved again has two indexes. The older one comes first.
+    indexes = [n for n in _INDEX_NAMES if n in table.columns and plain_name(n) not in chosen_names]
+    if indexes:
+        columns = {n: cells for n, cells in table.columns.items() if n not in indexes}
+        table = replace(table, columns={**columns, INDEX: table.columns[indexes[0]]})
     if not len(table) or not table.columns:
         raise table.error(
             "it has no rows. Check that this is the right file, and that it is whole."

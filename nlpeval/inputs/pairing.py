@@ -24,6 +24,7 @@ _CHARACTERS, _DIMENSIONS = 128, 256
 _SHIFTS = (1, -1, 2, -2, 3, -3)
 _MOST_FROM_ONE_ROW = 3  # Standard deviations, so that a row or two cannot make a stretch.
 SAME_TEXT = 0.4  # The agreement of two texts that say the same.
+_RUNNER_UP = 0.8  # Of the best agreement, at most.
 _STRAY_SHARE = 0.2
 _SENTENCE = 25  # Characters. Shorter texts match other rows by chance.
 
@@ -142,11 +143,10 @@ class PairingTest:
         if len(rows) < least:
             return {}
         agreements = self._outputs[rows] @ self._gold.T * is_unmatched
-        homes = zip(
-            rows.tolist(), agreements.argmax(axis=1).tolist(), agreements.max(axis=1), strict=True
+        second, best = np.sort(agreements, axis=1)[:, -2:].T
+        # A stock phrase matches many rows alike. An output that was moved matches one.
+        is_clear = (best > SAME_TEXT) & (second < _RUNNER_UP * best)
+        found = dict(
+            zip(rows[is_clear].tolist(), agreements.argmax(axis=1)[is_clear].tolist(), strict=True)
         )
-        # The median, since among few shuffled rows the true pairs would widen the spread.
-        noise = np.median(abs(agreements[:, is_unmatched])) / NormalDist().inv_cdf(0.75)
-        clear = max(SAME_TEXT, _critical_z(len(self._own)) * float(noise))
-        found = {row: home for row, home, agreement in homes if agreement > clear}
         return found if len(set(found.values())) >= least else {}

@@ -5,12 +5,12 @@ first; else, if the role is required, to the only column whose values fit. Other
 """
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
-from nlpeval.core.notices import Alternative, ChooseColumn, InputError
+from nlpeval.core.notices import Alternative, ChooseColumn, InputError, Notice, about
 from nlpeval.core.options import several
 from nlpeval.core.questions import question
 from nlpeval.core.reading import FileReading
@@ -21,6 +21,7 @@ from nlpeval.inputs.kinds import Kind, most
 from nlpeval.inputs.table import INDEX, SAMPLE_ROWS, VALUE, Table
 
 _PREVIEW_ROWS = 5
+_MOST_ALTERNATIVES = 3
 
 
 @dataclass(frozen=True)
@@ -131,11 +132,24 @@ def convert_cells(table: Table, roles: Sequence[Role]) -> Table:
             elif others:
                 first = list(zip(first, *others, strict=True))
             table = table.with_values(role.name, first)
-            head = table.column(columns[0])[:SAMPLE_ROWS] if role.kind is kinds.TEXT else ()
-            if any(isinstance(cell, list) and len(cell) > 1 for cell in head):
-                statement = "lists of words were joined; of other lists, the first item was taken."
-                table = table.noting("first-of-several", statement)
+            if role.kind is kinds.TEXT:
+                table = table.with_notices(*_list_notices(table, role, columns[0]))
     return table
+
+
+def _list_notices(table: Table, role: Role, column: str) -> Iterator[Notice]:
+    """Say how lists became texts. A few single words could be tokens or alternative answers."""
+    cells = sample_of(table, column)
+    if not (lists := [cell for cell in cells if isinstance(cell, list) and len(cell) > 1]):
+        return
+    if not all(map(kinds.are_tokens, cells)):
+        yield about(table.name, "first-of-several", "the first item of each list was taken.")
+    elif not most(lambda words: len(words) > _MOST_ALTERNATIVES, lists):
+        first = Alternative(
+            "Take the first word", replace(choosing(table, role), value=(f"{column}.0",))
+        )
+        statement = f"{quoted(column)} holds lists of words. Is each list one text?"
+        yield question(table.name, "token-lists", statement, first, as_given="Join the words")
 
 
 def sample_of(table: Table, column: str) -> list[Any]:

@@ -60,10 +60,12 @@ def join_to_system(gold: Table, system: SystemOutputs, side: Table, role: str) -
     of the system's file.
     """
     ids, columns = gold.roles[ID.name], side.roles[role]
-    base = system.table.with_columns(
-        gold.free_columns() | {name: gold.column(name) for name in ids}
-    )
-    base = base.with_role(ID.name, *(ids or base.roles[ID.name]))
+    keys = {
+        name: cells
+        for name, cells in gold.columns.items()
+        if name in ids or name not in system.table.columns
+    }
+    base = system.table.with_columns(keys).with_role(ID.name, *(ids or system.table.roles[ID.name]))
     has_key = any(match.is_informative for match in possible_matches(base, side, columns))
     is_like_the_file = not has_key and len(system.file) in (len(side), filled_length(side))
     joined = join(system.file if is_like_the_file else base, side, columns)

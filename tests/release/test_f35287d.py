@@ -20,6 +20,7 @@ from playwright.sync_api import expect
 
 import nlpeval
 from benchmarks import browser
+from nlpeval.core.bundle import bundled
 
 RELEASED = json.loads(Path(__file__).with_name("f35287d.json").read_text("utf-8"))
 DATA = Path(__file__).parents[2] / "data"
@@ -147,7 +148,10 @@ def test_notice_codes_and_environment_variables():
         path.read_text("utf-8") for path in Path(nlpeval.__file__).parent.rglob("*.py")
     )
     names = [*RELEASED["notice codes"], *RELEASED["environment"]]
-    assert [name for name in names if f'"{name}"' not in source] == []
+    changes = bundled("CHANGELOG.md").read_text("utf-8")  # It lists those that no longer occur.
+    assert [
+        name for name in names if f'"{name}"' not in source and f"`{name}`" not in changes
+    ] == []
 
 
 def test_python_dash_m_and_the_exit_status_of_bad_input():

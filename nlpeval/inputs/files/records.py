@@ -60,6 +60,10 @@ def _records(name: str, value: dict[str, Any], count_names: CountNames) -> Seque
         columns = map(str, value["columns"])
         by_column = dict(zip(columns, zip(*value["data"], strict=False), strict=False))
         return _transposed(name, by_column | ({INDEX: value["index"]} if "index" in value else {}))
+    if value.keys() == {"name", "index", "data"} and len(lists) == 2:  # The same of a Series
+        return _transposed(
+            name, {INDEX: value["index"], str(value["name"] or VALUE): value["data"]}
+        )
     if known and all(isinstance(cell, dict) and cell.keys() == cells[0].keys() for cell in cells):
         # {"candidate": {"0": "a", "1": "b"}, ...}, as pandas and MS MARCO write columns
         return [

@@ -41,13 +41,15 @@ def _rows_without_reference(gold: Table, _: Sequence[Table]) -> list[int]:
     return [row for row, texts in enumerate(gold.values.get(REFERENCE.name, ())) if not texts]
 
 
+_REFERENCE = replace(REFERENCE, usual=f"{REFERENCE.usual} answers?")
+_SOURCE = replace(SOURCE, usual=f"{SOURCE.usual} question user_input")
 SCHEMA = Schema(
     unit="segment",
     gold_slot=arguments.REFERENCES,
     output_slot=arguments.CANDIDATES,
-    gold=REFERENCE,
-    inputs=[SOURCE],
-    input_files={arguments.SOURCE: SOURCE},
+    gold=_REFERENCE,
+    inputs=[_SOURCE],
+    input_files={arguments.SOURCE: _SOURCE},
     output=CANDIDATE,
     adapters=[
         ExportAdapter(
@@ -61,7 +63,7 @@ SCHEMA = Schema(
     unscored_rows=_rows_without_reference,
 )
 _WITH_UNREFERENCED = replace(SCHEMA, unscored_rows=lambda gold, outputs: ())
-_WITHOUT_REFERENCES = replace(SCHEMA, gold=replace(REFERENCE, required=False))
+_WITHOUT_REFERENCES = replace(SCHEMA, gold=replace(_REFERENCE, required=False))
 
 
 def read_segments(request: Request, cache: Cache) -> Dataset:

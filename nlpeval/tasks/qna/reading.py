@@ -70,13 +70,11 @@ def has_answer(answers: Sequence[str]) -> bool:
 def candidate_texts(dataset: Dataset, system: SystemOutputs) -> Iterator[str | None]:
     """Yield the system's answer to each query, or `None` where it owes one."""
     cells = system.table.column(system.table.roles[_PREDICTION.name][0])
+    if kinds.most(lambda answers: len(answers or ()) > 1, system.outputs):
+        raise system.table.error("most candidates have several answers. Give the references first.")
     for row, (answers, wanted) in enumerate(zip(system.outputs, dataset.gold, strict=True)):
         if answers is None:
             yield None if wanted else NO_ANSWER
-        elif has_answer(answers) and len(answers) > 1:
-            raise system.table.error(
-                "a candidate has several answers. Give one, and the references first.", row
-            )
         elif not answers and cells[row] not in ("", []):  # A blank string in a list is an answer.
             yield ""
         else:
