@@ -439,6 +439,7 @@ def test_rows_that_one_system_lacks_change_only_the_difference(are_blank):
             assert scores[name][key] == pytest.approx(expected[key])
     assert codes(result) == {"missing-scores" if are_blank else "unshared-rows"}
     assert "that both have" in result.summary
+    assert "80 examples" in result.sections("diagnosis")[0].answer
 
 
 def test_what_does_not_add_up_is_a_warning(tmp_path):

@@ -158,7 +158,8 @@ def table(focus: Focus[Evaluation]) -> pd.DataFrame:
 
 
 def _answer(focus: Focus[Evaluation], losses: Sequence[_Loss]) -> str:
-    name, measure, rows = focus.system.name, focus.measure, focus.rows
+    name, measure = focus.system.name, focus.measure
+    rows = focus.evaluation.scored_rows(focus.metric, focus.system)
     if (score := measure.take(rows).value()) is None:
         return f"{measure.title} is undefined: {measure.reason}."
     scores = f"{name} scores {in_metric(score, measure.digits, measure.title)}"
