@@ -59,7 +59,8 @@ def fitted_to(schema: Schema, gold: Table, outputs: Sequence[Table]) -> Table:
     first = outputs[0]
     if len(gold) <= len(first) or not schema.gold.kind.is_list:
         return gold
-    matches = possible_matches(gold, first, schema.output_columns(first), gold_may_repeat=True)
+    columns = schema.output_columns(first), gold.roles[schema.gold.name]
+    matches = possible_matches(gold, first, *columns, gold_may_repeat=True)
     keyed = gold.with_role(ID.name, *matches[0].gold.columns) if matches else gold
     merged = without_repeats(keyed, schema.gold.name)
     return gold if merged is keyed else with_ids(schema, merged)

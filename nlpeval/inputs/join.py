@@ -39,6 +39,7 @@ def join(
     outputs: Collection[str] = (),
     test: Callable[[Rows], PairingTest] | None = None,
     unit: str = "row",
+    answers: Collection[str] = (),
 ) -> Joined:
     """Pair the rows of a table with those of the gold table.
 
@@ -48,6 +49,7 @@ def join(
         outputs: Its columns that are scored, and so cannot be keys.
         test: Tests a pairing. It decides between keys that pair the rows differently.
         unit: What a row is, for messages.
+        answers: The gold columns that the outputs are scored against.
     """
     table = table.take(range(max(min(len(gold), len(table)), filled_length(table))))
     wanted = {plain_name(name) for name in table.chosen.get(ID.name, ()) if name}
@@ -56,7 +58,7 @@ def join(
             f"there is no column {quoted(min(wanted))} to pair the rows by.",
             remedy=choosing(table, ID),
         )
-    matches = possible_matches(gold, table, outputs)
+    matches = possible_matches(gold, table, outputs, answers)
     gold_id, own_id = (each.roles.get(ID.name) for each in (gold, table))
     if gold_id and own_id and not any(match.other.columns and match.overlap for match in matches):
         raise table.error(

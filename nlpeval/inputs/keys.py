@@ -106,7 +106,12 @@ def id_key(table: Table) -> Key | None:
 
 
 def possible_matches(
-    gold: Table, table: Table, outputs: Collection[str], *, gold_may_repeat: bool = False
+    gold: Table,
+    table: Table,
+    outputs: Collection[str],
+    answers: Collection[str] = (),
+    *,
+    gold_may_repeat: bool = False,
 ) -> list[Match]:
     """Return the ways to pair two tables, the likeliest first.
 
@@ -114,6 +119,7 @@ def possible_matches(
         gold: The rows to pair with.
         table: The rows to pair.
         outputs: Its columns that are scored, and so cannot be keys.
+        answers: The gold columns that they are scored against.
         gold_may_repeat: Whether several gold rows may have one key, as each reference has a row.
     """
     positions = Key((), RowNumbers(range(len(gold))))
@@ -125,8 +131,10 @@ def possible_matches(
         if by_id.overlap == 1 and (ID.name in table.chosen or by_id.is_informative):
             return [by_id]
     own_keys = list(_keys(table, outputs, may_repeat=False))
+    # A column that only resembles the gold answers is another system's outputs, and no key.
+    skip = [name for name in answers if name not in table.columns]
     gold_keys = (
-        list(_keys(gold, (), may_repeat=gold_may_repeat))
+        list(_keys(gold, skip, may_repeat=gold_may_repeat))
         if own_keys or INDEX in gold.columns
         else []
     )

@@ -105,7 +105,8 @@ def _join(schema: Schema, gold: Table, table: Table, unscored: set[int]) -> Join
             return schema.test_key(values, aligned)
         return PairingTest(vectors(values), aligned.values.get(schema.output.name) or values)
 
-    return join(gold, table, schema.output_columns(table), test, schema.unit)
+    answers = gold.roles[schema.gold.name]
+    return join(gold, table, schema.output_columns(table), test, schema.unit, answers)
 
 
 def _scored_rows(

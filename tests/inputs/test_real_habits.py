@@ -132,3 +132,14 @@ def test_json_lines_past_the_row_limit_are_refused_unparsed(write, monkeypatch):
     lines = ["{broken", *[json.dumps({"candidate": "a", "reference": "a"})] * 11]
     with pytest.raises(InputError, match="over 10 rows"):
         bleu(write("a.jsonl", "\n".join(lines)))
+
+
+def test_an_unchosen_column_of_outputs_is_no_key():
+    answers = sentences(40)
+    half_right = [*answers[:20], *answers[:19:-1]]
+    rows = pd.DataFrame({"first": half_right, "second": half_right})
+    gold = [{"answers": text} for text in answers]
+    result = nlpeval.squad(
+        gold=gold, predictions=rows, columns={"prediction": "first"}, accept="all"
+    )
+    assert result.score().value == 50
