@@ -70,6 +70,8 @@ def summed_by(group_of_row: Ints, stats: Stats, groups: int) -> Stats:
 
 def filled_rows(stats: Stats) -> Mask:
     """Those with any statistic that is not 0."""
+    if isinstance(stats, np.ndarray):  # This makes no copy of them.
+        return np.asarray(np.einsum("ij,ij->i", stats, stats) != 0)
     return np.asarray(abs(stats) @ np.ones(stats.shape[1]) != 0)
 
 

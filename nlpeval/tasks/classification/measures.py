@@ -53,7 +53,11 @@ class Classified:
     @cached_property
     def share_right(self) -> Floats:
         right = self.rows.summed((self.gold == self.predicted).astype(float))
-        return right / self.rows.summed(np.ones(len(self.gold)))
+        return right if self.rows.groups is None else right / list(map(len, self.rows.groups))
+
+    @cached_property
+    def accuracy(self) -> Measure:
+        return mean_of("Accuracy", self.share_right)
 
     def f1(self, positive: int, title: str = "F1") -> Measure:
         """No label counts as the wrong one, or it would cost nothing on a negative example."""
@@ -77,7 +81,7 @@ def _parity(examples: Classified) -> Measure:
 
 
 _MEASURES: dict[str, Callable[[Classified], Measure | None]] = {
-    "accuracy": lambda examples: mean_of("Accuracy", examples.share_right),
+    "accuracy": lambda examples: examples.accuracy,
     "exact": lambda examples: mean_of("EM", examples.share_right == 1),
     "mcc": lambda examples: classes.mcc(examples.with_no_label),
     "macro_f1": lambda examples: classes.macro_f1(examples.confusion),
