@@ -656,6 +656,18 @@ def test_systems_with_equal_totals_are_not_taken_for_reordered(tmp_path):
     assert not codes(nlpeval.compare(tables))
 
 
+def test_ids_that_partly_overlap_never_pair_by_position():
+    def table(ids, **columns):
+        return pd.DataFrame({"id": ids, "correct": [1, 0, 0], **columns})
+
+    result = nlpeval.compare({"a": table([3, 4, 5]), "b": table([1, 2, 3])})
+    assert scores_of(result, "correct")["b"]["difference"] == -100
+    with pytest.raises(InputError, match="none of its ids"):
+        nlpeval.compare({"a": table([4, 5, 6]), "b": table([1, 2, 3])})
+    one_subtask = {"a": table(list("xyz"), subtask="quiz"), "b": table(list("zyx"))}
+    assert nlpeval.compare(one_subtask).evaluation.measures()[1].each().tolist() == [0, 0, 100]
+
+
 def test_input_comes_before_src():
     rows = [{"id": 1, "correct": 1, "src": "web", "input": "Why is it late?"}]
     assert nlpeval.compare(rows).evaluation.inputs == ["Why is it late?"]

@@ -61,7 +61,8 @@ def read_logs(request: Request, cache: Cache) -> tuple[Dataset, dict[str, Report
         own = (replace(f, system=whole.system, removed=whole.removed, paired=paired) for f in files)
         readings += own if files else [whole]
     # With ids, a column that differs between two tables describes the systems, not the order.
-    ignored = [*_ABOUT_SCORED_TEXT, *(["rows-disagree"] if dataset.table.roles["id"] else [])]
+    have_ids = all(system.file.roles["id"] for system in dataset.systems)
+    ignored = [*_ABOUT_SCORED_TEXT, *(["rows-disagree"] if have_ids else [])]
     notices = [notice for notice in dataset.notices if notice.code not in ignored]
     reports = {name: log.report for name, log in logs.items() if log.report}
     return replace(dataset, readings=readings, notices=notices), reports

@@ -10,6 +10,7 @@ import numpy as np
 from nlpeval.core.arrays import Mask
 from nlpeval.core.evaluation import Columns, Documents, Evaluation, System
 from nlpeval.core.measure import Measure, mean_of
+from nlpeval.core.notices import InputError
 from nlpeval.core.request import Cache, Request
 from nlpeval.core.wording import quoted
 from nlpeval.inputs.roles import Role
@@ -44,6 +45,8 @@ def evaluate(request: Request, cache: Cache) -> LoggedEvaluation:
     dataset, by_owner = read_logs(request, cache)
     refuse_repeated_ids(dataset)
     paired = paired_rows(dataset, by_owner, asked)
+    if not paired.present.all(axis=0).any():
+        raise InputError("No id is in every file. Give results for the same examples.")
     reports = {each.name: by_owner.get(each.owner or "", Report()) for each in dataset.systems}
     report = reduce(or_, reports.values())
     reproduced = {name: reproduce(paired.rows[name], own) for name, own in reports.items()}

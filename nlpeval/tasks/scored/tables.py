@@ -99,12 +99,16 @@ def _with_keys(table: Table) -> Table:
     if not table.roles[SUBTASK.name] and SUBTASK.name not in table.chosen and not are_unique():
         names = (name for name in table.free_columns() if _NAMES_A_SET.fullmatch(plain_name(name)))
         table = table.with_role(SUBTASK.name, *list(filter(are_unique, names))[:1])
-    subtask = table.roles[SUBTASK.name]
-    if not subtask or all(map(str.startswith, ids, (f"{name}/" for name in table.keys(subtask)))):
-        return table  # Our own export has such ids already.
-    order = list(map(natural_order, table.keys(subtask)))
-    table = table.take(sorted(range(len(table)), key=order.__getitem__))
-    key = tuple(dict.fromkeys([*subtask, *id_columns]))
+    key = id_columns
+    if subtask := table.roles[SUBTASK.name]:
+        subtasks = table.keys(subtask)
+        # In our own export, each id starts with its subtask already.
+        if not all(map(str.startswith, ids, (f"{name}/" for name in subtasks))):
+            key = tuple(dict.fromkeys([*subtask, *id_columns]))
+        table = table.take(sorted(range(len(table)), key=lambda row: natural_order(subtasks[row])))
+        if len(set(subtasks)) == 1:  # The join may fall back on the id, if others have no subtask.
+            return table.with_role(_ID.name, *key)
+    # As a choice, the ids pair the rows even where they only count them.
     return replace(table, chosen={**table.chosen, _ID.name: key})
 
 
