@@ -105,6 +105,9 @@ def _best_match(
 ) -> tuple[Match, Table]:
     """Take the likeliest match, unless the outputs fit significantly better under another."""
     first = matches[0]
+    same_ids = [m for m in matches if m.other.is_id and m.gold.values == m.other.values]
+    if same_ids and all(own in (None, row) for row, own in enumerate(first.rows)):
+        return same_ids[0] if None in first.rows else first, table  # A few texts were edited.
     rivals = [
         match
         for match in matches

@@ -220,3 +220,11 @@ def test_gold_labels_beside_a_systems_scores_are_not_its_predictions(name):
     saved = pd.DataFrame({"label": gold, name: np.eye(3)[guesses].tolist()})
     result = nlpeval.classify(gold=gold, predictions=saved)
     assert result.score().value == approx(100 * accuracy_score(gold, guesses))
+
+
+def test_equal_repeated_ids_pair_the_rows_though_a_few_texts_were_edited():
+    gold, guesses = noisy(2, 60)
+    rows = pd.DataFrame({"id": np.arange(60) // 3, "answer": [f"text {n}" for n in range(60)]})
+    edited = rows.replace({"answer": {"text 7": "“text” 7"}})
+    result = nlpeval.classify(gold=rows.assign(label=gold), predictions=edited.assign(pred=guesses))
+    assert result.score().value == approx(100 * accuracy_score(gold, guesses))
