@@ -77,7 +77,8 @@ def read_classes(variant: Variant, system: SystemOutputs, labels: Labels) -> Pre
     in_text = classes_named(distinct - plain.keys(), labels)
     values = classes_of(cells, plain | in_text)
     others = sorted(distinct - plain.keys() - in_text.keys())
-    remedy = None if variant.labels or not others else _naming(others, labels, system.owner)
+    may_be_classes = not variant.labels and any(map(str.strip, others))
+    remedy = _naming(others, labels, system.owner) if may_be_classes else None
     are_codes = spellings_in(list(plain)) <= labels.coded.keys()  # Unlike classes named 1, 2, 3.
     expected = f"among the labels {listed(labels.names, 12)}"
     return Predicted(
