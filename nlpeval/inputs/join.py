@@ -106,8 +106,9 @@ def _best_match(
     """Take the likeliest match, unless the outputs fit significantly better under another."""
     first = matches[0]
     same_ids = [m for m in matches if m.other.is_id and m.gold.values == m.other.values]
-    if same_ids and all(own in (None, row) for row, own in enumerate(first.rows)):
-        return same_ids[0] if None in first.rows else first, table  # A few texts were edited.
+    in_order = (own in (None, row) for row, own in enumerate(first.rows))
+    if same_ids and not first.other.is_id and None in first.rows and all(in_order):
+        return same_ids[0], table  # Ids repeat, and a few of the texts were edited.
     rivals = [
         match
         for match in matches

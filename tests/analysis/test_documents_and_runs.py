@@ -114,7 +114,7 @@ def test_steady_runs_still_show_a_real_gap():
 
 
 def test_the_gap_that_could_be_detected_is_given_beside_chance():
-    gold = ["a", "b"] * 200
+    gold = np.random.default_rng(0).choice(["a", "b"], 400).tolist()
     flipped = {"a": "b", "b": "a"}
     one = [flipped[label] if row < 60 else label for row, label in enumerate(gold)]
     two = [flipped[label] if 60 <= row < 118 else label for row, label in enumerate(gold)]
