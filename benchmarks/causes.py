@@ -14,14 +14,14 @@ import numpy as np
 from numpy.random import Generator
 
 from benchmarks.simulations import Trial, bleu_measure, rate, zipf
-from nlpeval.analysis.diagnosis import Cause, diagnose
-from nlpeval.analysis.discovery import discover
-from nlpeval.analysis.estimates import Method
-from nlpeval.analysis.gap_parts import split_gap
-from nlpeval.core.arrays import Floats, Ints, Mask
+from nlpeval.analysis.errors.diagnosis import Cause, diagnose
+from nlpeval.analysis.errors.gap_parts import split_gap
+from nlpeval.analysis.slices.discovery import discover
+from nlpeval.analysis.uncertainty.differences import Method
 from nlpeval.core.evaluation import Evaluation, Feature, System
 from nlpeval.core.measure import Measure, mean_of
-from nlpeval.tasks.features import flags
+from nlpeval.tasks.common.features import flags
+from nlpeval.utils.arrays import Floats, Ints, Mask
 
 ROWS = 10_000
 _ACCURACY = 0.85  # Where no cause applies.

@@ -20,7 +20,7 @@ from typing import Any
 import numpy as np
 
 import nlpeval
-from nlpeval.analysis.doubt import doubts
+from nlpeval.analysis.errors.label_errors import doubts
 from nlpeval.core.evaluation import Evaluation
 
 TOP, SHARE, TRIALS = 50, 0.05, 5

@@ -16,13 +16,13 @@ from numpy.random import Generator
 
 import nlpeval
 from benchmarks.simulations import Trial, rate
-from nlpeval.analysis.estimates import Method, estimate, unpaired
-from nlpeval.analysis.intervals import score_of
-from nlpeval.core.arrays import Ints
+from nlpeval.analysis.uncertainty.differences import Method, estimate, unpaired
+from nlpeval.analysis.uncertainty.intervals import score_of
 from nlpeval.core.measure import Measure, mean_of, mean_of_runs
 from nlpeval.core.score import Score
-from nlpeval.core.wording import SIGNIFICANCE
-from nlpeval.metrics import classes
+from nlpeval.metrics.classes import score as classes
+from nlpeval.utils.arrays import Ints
+from nlpeval.utils.wording import SIGNIFICANCE
 
 DOCUMENT_COUNTS = (10, 30, 100, 300)
 _POPULATION = 5000  # Documents.

@@ -22,11 +22,11 @@ import pandas as pd
 from sacrebleu.metrics import TER
 from scipy.stats import kendalltau
 
-from nlpeval.core.arrays import Floats, Ints
 from nlpeval.metrics.corpus import Corpus
-from nlpeval.metrics.meaning import meaning
+from nlpeval.metrics.meaning.score import meaning
 from nlpeval.metrics.registry import parse_spec
 from nlpeval.studies.stress.contrasts import TIE
+from nlpeval.utils.arrays import Floats, Ints
 
 RATED = {"mqm-ted-zh-en": "en", "mqm-ted-en-de": "de", "thumb-mscoco": "en", "thumb-cnndm": "en"}
 SEVERITIES = ("critical", "major", "minor")

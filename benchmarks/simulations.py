@@ -19,19 +19,20 @@ import numpy as np
 from numpy.random import Generator
 
 import nlpeval
-from nlpeval.analysis.discovery import Finding, discover
-from nlpeval.analysis.estimates import TESTS, Method, estimate, unpaired
-from nlpeval.analysis.intervals import score_of
-from nlpeval.core.arrays import Floats, Ints, Mask
+from nlpeval.analysis.slices.discovery import Finding, discover
+from nlpeval.analysis.uncertainty.differences import TESTS, Method, estimate, unpaired
+from nlpeval.analysis.uncertainty.intervals import score_of
 from nlpeval.core.evaluation import Evaluation, Feature, System
 from nlpeval.core.measure import Measure, mean_of
 from nlpeval.core.score import Score
-from nlpeval.core.wording import SIGNIFICANCE
-from nlpeval.metrics import bleu, classes
+from nlpeval.metrics.bleu import score as bleu
+from nlpeval.metrics.classes import score as classes
 from nlpeval.studies.bias.findings import BiasFindings, analyse
 from nlpeval.studies.bias.reading import read_pairs
 from nlpeval.studies.bias.result import BiasTest
-from nlpeval.tasks.features import flags
+from nlpeval.tasks.common.features import flags
+from nlpeval.utils.arrays import Floats, Ints, Mask
+from nlpeval.utils.wording import SIGNIFICANCE
 
 Trial = Callable[[Generator], bool | None]
 

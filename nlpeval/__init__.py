@@ -50,7 +50,7 @@ def __getattr__(name: str) -> object:
     api = import_module("nlpeval.api")
     if name in __all__:
         return getattr(api, name)
-    if name in globals():  # A submodule that loaded with it, as in `nlpeval.metrics.meaning`.
+    if name in globals():  # A submodule that loaded with it, as in `nlpeval.metrics.meaning.score`.
         return globals()[name]
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 

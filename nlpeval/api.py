@@ -10,14 +10,14 @@ from typing import cast
 
 from nlpeval.core.files import Data, File
 from nlpeval.core.options import ColumnChoices
-from nlpeval.metrics import bleu_explained
-from nlpeval.metrics.bleu_explained import BleuExplanation
+from nlpeval.metrics.bleu import explanation as bleu_explained
+from nlpeval.metrics.bleu.explanation import BleuExplanation
 from nlpeval.metrics.explaining import explain_text
 from nlpeval.metrics.options import TEXT_METRICS, sentence_corpus, sentences
 from nlpeval.metrics.registry import parse_spec, spell
-from nlpeval.reporting.explanation import WorkedScore
-from nlpeval.reporting.result import AnyResult
-from nlpeval.reporting.scores import Scores
+from nlpeval.reporting.results.explanation import WorkedScore
+from nlpeval.reporting.results.result import AnyResult
+from nlpeval.reporting.results.scores import Scores
 from nlpeval.studies.bias.result import BiasTest
 from nlpeval.studies.bias.task import BIAS
 from nlpeval.studies.correlation.result import Correlations

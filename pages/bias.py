@@ -2,8 +2,8 @@ from dataclasses import replace
 
 from nlpeval.reporting.tabs.gaps import GROUP_GAPS
 from nlpeval.tasks.classification.task import CLASSIFY
-from nlpeval.ui.views.probes import probes
-from nlpeval.ui.views.task_page import Mode, task_page
+from nlpeval.ui.workbench.probes import probes
+from nlpeval.ui.workbench.task_page import Mode, task_page
 
 task_page(
     "bias",

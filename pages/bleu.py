@@ -2,10 +2,10 @@ from functools import partial
 
 import streamlit as st
 
-from nlpeval.ui import address
-from nlpeval.ui.views.lab import MODE_KEY, SENTENCES
-from nlpeval.ui.views.lab_corpus import corpus
-from nlpeval.ui.views.lab_sentences import sentences
+from nlpeval.ui.labs.bleu.breakdown import MODE_KEY, SENTENCES
+from nlpeval.ui.labs.bleu.corpus import corpus
+from nlpeval.ui.labs.bleu.sentences import sentences
+from nlpeval.ui.state import address
 from nlpeval.ui.widgets.controls import bound_choice
 
 MODES = {SENTENCES: sentences, "corpus": corpus}

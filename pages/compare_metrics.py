@@ -3,12 +3,12 @@ from dataclasses import replace
 import streamlit as st
 
 from nlpeval.metrics.registry import METRICS, NEURAL_HINT
-from nlpeval.reporting import marks
+from nlpeval.reporting.html import marks
 from nlpeval.tasks.generation import sections
 from nlpeval.tasks.generation.task import GENERATION
-from nlpeval.ui import address
 from nlpeval.ui.frame import script
-from nlpeval.ui.views.task_page import Mode, task_page
+from nlpeval.ui.state import address
+from nlpeval.ui.workbench.task_page import Mode, task_page
 
 
 def glossary() -> None:

@@ -3,16 +3,16 @@ from operator import setitem
 
 import streamlit as st
 
-from nlpeval.core.wording import listed
 from nlpeval.metrics.options import TEXT_METRICS
 from nlpeval.metrics.registry import LIGHT, METRICS, parse_specs
-from nlpeval.ui import casework
-from nlpeval.ui.views import cases
-from nlpeval.ui.views.case_grid import case_grid, show_opened_case
-from nlpeval.ui.views.case_story import story
+from nlpeval.ui.labs.cases import editor as cases
+from nlpeval.ui.labs.cases.grid import case_grid, show_opened_case
+from nlpeval.ui.labs.cases.story import story
+from nlpeval.ui.state import casework
 from nlpeval.ui.widgets.binding import bound_box
-from nlpeval.ui.widgets.options import option_widget
 from nlpeval.ui.widgets.prose import note
+from nlpeval.ui.workbench.controls.options import option_widget
+from nlpeval.utils.wording import listed
 
 # No link holds the metrics, so none can make the server load a model.
 CHOSEN = "cases:metrics"

@@ -1,5 +1,5 @@
-from nlpeval.ui.views.glue_overview import overview
-from nlpeval.ui.views.task_page import Mode, task_page
+from nlpeval.ui.workbench.glue_overview import overview
+from nlpeval.ui.workbench.task_page import Mode, task_page
 
 task_page(
     "glue",

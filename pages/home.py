@@ -1,13 +1,13 @@
 import streamlit as st
 
 from nlpeval.core.task import Purpose
-from nlpeval.metrics.bleu_explained import explain_each
-from nlpeval.reporting import marks
+from nlpeval.metrics.bleu.explanation import explain_each
+from nlpeval.reporting.html import marks
 from nlpeval.ui.frame import declared_pages, page
-from nlpeval.ui.views.saving import recent_entries, stored_analyses, ways_back
-from nlpeval.ui.widgets import guess
+from nlpeval.ui.labs import guess
 from nlpeval.ui.widgets.controls import action
 from nlpeval.ui.widgets.prose import heading, lead, note, plain
+from nlpeval.ui.workbench.saving import recent_entries, stored_analyses, ways_back
 
 REFERENCE = "I have a maroon car."
 CANDIDATES = {

@@ -2,8 +2,8 @@ from pathlib import Path
 
 import streamlit as st
 
-from nlpeval.ui import address, exercise
-from nlpeval.ui.views.metric_lab import answers, board, classes, ranking, text
+from nlpeval.ui.labs.metrics import answers, board, classes, ranking, text
+from nlpeval.ui.state import address, exercise
 from nlpeval.ui.widgets.binding import bound_buttons
 
 MODES = {

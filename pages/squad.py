@@ -1,3 +1,3 @@
-from nlpeval.ui.views.task_page import task_page
+from nlpeval.ui.workbench.task_page import task_page
 
 task_page("squad")

@@ -13,7 +13,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from nlpeval.cli import main
-from nlpeval.metrics import ter
+from nlpeval.metrics.ter import score as ter
 
 SHARED = Path(__file__).parents[2] / "shared" / "data"
 

@@ -5,12 +5,12 @@ from typing import Generic, Self, TypeVar
 
 import numpy as np
 
-from nlpeval.analysis.estimates import Method
-from nlpeval.analysis.selection import select
-from nlpeval.core.arrays import Floats, Ints
+from nlpeval.analysis.slices.selection import select
+from nlpeval.analysis.uncertainty.differences import Method
 from nlpeval.core.evaluation import Evaluation, System
 from nlpeval.core.measure import Measure
 from nlpeval.core.view import Condition, Relation, Selection, View
+from nlpeval.utils.arrays import Floats, Ints
 
 E = TypeVar("E", bound=Evaluation, covariant=True)
 BETTER, WORSE = "better", "worse"

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from nlpeval.analysis.focus import BETTER, WORSE, changed, wrong
-from nlpeval.analysis.selection import rows_equal_to, select
-from nlpeval.analysis.slices import numbers_of, slice_rows
+from nlpeval.analysis.slices.scoring import numbers_of, slice_rows
+from nlpeval.analysis.slices.selection import rows_equal_to, select
 from nlpeval.core.annotations import TAG
 from nlpeval.core.evaluation import Evaluation, Examples
 from nlpeval.core.notices import InputError
 from nlpeval.core.view import Condition, Relation, Selection
-from nlpeval.core.wording import listed, quoted
+from nlpeval.utils.wording import listed, quoted
 
 _AND = " and "
 _MOST_PARTS = 12  # Every way to split them may be tried.

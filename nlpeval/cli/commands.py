@@ -16,13 +16,12 @@ from nlpeval.core.analysis import Analysis
 from nlpeval.core.files import Data, File
 from nlpeval.core.notices import InputError, Remedy
 from nlpeval.core.options import ColumnsByRole, CommaList, ManyOf, OneOf, Option, Slot, Switch
-from nlpeval.core.parallel import forking
 from nlpeval.core.request import Cache, Request
 from nlpeval.core.view import View
 from nlpeval.inputs.load import as_source
-from nlpeval.reporting.export import FORMATS
-from nlpeval.reporting.result import AnyResult
-from nlpeval.reporting.scores import Scores
+from nlpeval.reporting.export.formats import FORMATS
+from nlpeval.reporting.results.result import AnyResult
+from nlpeval.reporting.results.scores import Scores
 from nlpeval.reporting.tabs.diagnosis import DIAGNOSIS
 from nlpeval.reporting.tabs.findings import WEAK_SLICES
 from nlpeval.reporting.tabs.gap_parts import GAP_PARTS
@@ -33,6 +32,7 @@ from nlpeval.saved.copies import is_pipe
 from nlpeval.tasks import command_line, registry
 from nlpeval.tasks.registry import AnyTask
 from nlpeval.tasks.scoring_task import ScoringTask
+from nlpeval.utils.parallel import forking
 
 _FILE = click.Path(path_type=Path, readable=False)
 _ANALYSES = [

@@ -8,10 +8,10 @@ import click
 
 from nlpeval.cli.terminal import with_flag
 from nlpeval.core.notices import InputError, Remedy, SetOption, TuneMetric, warning
-from nlpeval.core.wording import quoted
 from nlpeval.metrics.explaining import explain_text, explained_metrics
 from nlpeval.metrics.options import LANG, TOKENIZE
 from nlpeval.reporting.explanation_text import explanation_text
+from nlpeval.utils.wording import quoted
 
 
 def explain_command() -> click.Command:

@@ -3,7 +3,7 @@
 import click
 from rich.console import Console
 
-from nlpeval.store import downloads
+from nlpeval.store.downloads import catalogue as downloads
 
 
 @click.command(short_help="Download a public data set into your cache.")

@@ -7,13 +7,13 @@ from pathlib import Path
 from nlpeval.core.notices import InputError
 from nlpeval.core.overwriting import are_one_file, check_not_an_input
 from nlpeval.core.request import Request
-from nlpeval.core.wording import listed
 from nlpeval.core.writing import check_place, explaining_failure, write_whole
-from nlpeval.reporting.export import FORMATS, captioned, writer_for
+from nlpeval.reporting.export.formats import FORMATS, captioned, writer_for
 from nlpeval.reporting.paper import paper_table
-from nlpeval.reporting.result import AnyResult
-from nlpeval.reporting.scores import Scores
+from nlpeval.reporting.results.result import AnyResult
+from nlpeval.reporting.results.scores import Scores
 from nlpeval.tasks.registry import AnyTask
+from nlpeval.utils.wording import listed
 
 _STANDARD_OUTPUT = 1
 

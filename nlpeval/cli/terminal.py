@@ -11,9 +11,9 @@ from rich.table import Table
 from rich.text import Text
 
 from nlpeval.core.notices import Remedy, Severity
-from nlpeval.reporting.export import cell_text
+from nlpeval.reporting.export.formats import cell_text
 from nlpeval.reporting.reading import reading_lines
-from nlpeval.reporting.result import AnyResult
+from nlpeval.reporting.results.result import AnyResult
 
 _PIPED_WIDTH = 220
 

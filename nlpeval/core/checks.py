@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nlpeval.core.arrays import Mask
+from nlpeval.utils.arrays import Mask
 
 
 @dataclass(frozen=True)

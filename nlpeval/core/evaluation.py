@@ -9,15 +9,15 @@ from typing import Concatenate, ParamSpec, Self, TypeVar
 import numpy as np
 
 from nlpeval.core.annotations import TAG, Annotations
-from nlpeval.core.arrays import Floats, Ints, Mask
 from nlpeval.core.checks import CHECKS
 from nlpeval.core.measure import Measure, shared_rows
-from nlpeval.core.memo import Memo
 from nlpeval.core.notices import InputError, Notice, warnings_first
 from nlpeval.core.reading import FileReading
-from nlpeval.core.steps import starting
 from nlpeval.core.view import Condition, Relation
-from nlpeval.core.wording import distinct, listed, quoted
+from nlpeval.utils.arrays import Floats, Ints, Mask
+from nlpeval.utils.cache import Memo
+from nlpeval.utils.progress import starting
+from nlpeval.utils.wording import distinct, listed, quoted
 
 Value = str | float | tuple[str, ...] | None
 Cell = str | float | Sequence[str] | None
@@ -33,7 +33,7 @@ class Feature:
     searchable: bool = True  # False if it follows from the outcome.
     order: Sequence[str] = ()  # Of the names, where they have a natural one.
     is_gold: bool = False  # The gold label: on one label alone, MCC and F1 mean little.
-    # How its slices are said in the field's words; `analysis/phrasing.py` has the keys.
+    # How its slices are said in the field's words; `analysis/slices/phrasing.py` has the keys.
     phrases: Mapping[str, str] = field(default_factory=dict)
 
 

@@ -9,7 +9,7 @@ from nlpeval.core.formula import Step
 from nlpeval.core.measure import Measure
 from nlpeval.core.notices import Notice
 from nlpeval.core.score import Record
-from nlpeval.core.wording import figure
+from nlpeval.utils.wording import figure
 
 
 class Mark(StrEnum):

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nlpeval.core.arrays import Floats, Ints, Mask, defined, ratio
 from nlpeval.core.notices import Notice
-from nlpeval.core.stats import Stats, dense_blocks, filled_rows
+from nlpeval.utils.arrays import Floats, Ints, Mask, defined, ratio
+from nlpeval.utils.row_statistics import Stats, dense_blocks, filled_rows
 
 
 class Interval(Enum):

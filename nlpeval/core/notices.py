@@ -13,7 +13,7 @@ from typing import Any
 from nlpeval.core.reading import FileReading
 from nlpeval.core.score import Record
 from nlpeval.core.view import Selection, spelled
-from nlpeval.core.wording import joined
+from nlpeval.utils.wording import joined
 
 _SUBJECTS_IN_FULL = 3
 

@@ -9,7 +9,7 @@ from typing import Any, Generic, TypeVar
 
 from nlpeval.core.files import Data, File
 from nlpeval.core.notices import InputError
-from nlpeval.core.wording import quoted
+from nlpeval.utils.wording import quoted
 
 T = TypeVar("T")
 Whole = TypeVar("Whole", int, int | None)

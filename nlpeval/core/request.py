@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 from typing import ParamSpec, Self, TypeVar, cast
 
 from nlpeval.core.files import Data, File
-from nlpeval.core.memo import Memo, Pool
 from nlpeval.core.options import Argument, Option, Slot
+from nlpeval.utils.cache import Memo, Pool
 
 P = ParamSpec("P")
 T = TypeVar("T")

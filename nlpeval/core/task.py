@@ -11,7 +11,7 @@ from nlpeval.core.files import Data, File
 from nlpeval.core.notices import InputError, SetOption
 from nlpeval.core.options import ACCEPT, COLUMNS, Option, Slot
 from nlpeval.core.request import Cache, Request
-from nlpeval.core.wording import listed, quoted
+from nlpeval.utils.wording import listed, quoted
 
 Outcome = TypeVar("Outcome", covariant=True)
 FilesBySystem = Mapping[str, tuple[File, ...]]

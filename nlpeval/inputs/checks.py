@@ -9,15 +9,15 @@ from typing import Any
 from nlpeval.core.notices import Alternative, Notice, SelectRows, about, warning_about
 from nlpeval.core.questions import question
 from nlpeval.core.view import Condition, Selection
-from nlpeval.core.wording import counted, listed, plural, quoted
 from nlpeval.inputs.dataset import PairedBy, SystemOutputs
-from nlpeval.inputs.join import Joined
-from nlpeval.inputs.kinds import TEXT, most, text_in
-from nlpeval.inputs.pairing import SAME_TEXT, PairingTest, vectors
-from nlpeval.inputs.roles import ID, choosing, fits, sample_of
+from nlpeval.inputs.joining.join import Joined
+from nlpeval.inputs.joining.pairing import SAME_TEXT, PairingTest, vectors
 from nlpeval.inputs.schema import Schema
-from nlpeval.inputs.table import SAMPLE_ROWS, Table, taken
+from nlpeval.inputs.tables.kinds import TEXT, most, text_in
+from nlpeval.inputs.tables.roles import ID, choosing, fits, sample_of
+from nlpeval.inputs.tables.table import SAMPLE_ROWS, Table, taken
 from nlpeval.text.language import guess_language
+from nlpeval.utils.wording import counted, listed, plural, quoted
 
 # With fewer rows, a weak model cannot be told from chance. Matching numbers speak for a pairing.
 _ROWS_TO_DOUBT = {"position": 50, "row numbers": 200}

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from nlpeval.core.notices import Notice
 from nlpeval.core.reading import FileReading
-from nlpeval.inputs.table import Table
+from nlpeval.inputs.tables.table import Table
 
 # How rows were paired, from the least sure way. Rows of one table count as paired by a key.
 PairedBy = Literal["position", "row numbers", "key"]

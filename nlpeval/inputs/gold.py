@@ -5,13 +5,13 @@ from dataclasses import replace
 
 from nlpeval.core.options import COLUMNS
 from nlpeval.core.request import Cache, Request
-from nlpeval.inputs.join import filled_length, join, without_repeats
-from nlpeval.inputs.keys import Key, id_key, possible_matches
+from nlpeval.inputs.joining.join import filled_length, join, without_repeats
+from nlpeval.inputs.joining.keys import Key, id_key, possible_matches
 from nlpeval.inputs.prepare import prepare_gold
-from nlpeval.inputs.roles import ID
-from nlpeval.inputs.row_numbers import RowNumbers
 from nlpeval.inputs.schema import MARKUP_OPTIONS, Schema
-from nlpeval.inputs.table import INDEX, Table
+from nlpeval.inputs.tables.roles import ID
+from nlpeval.inputs.tables.row_numbers import RowNumbers
+from nlpeval.inputs.tables.table import INDEX, Table
 
 
 def gold_tables(schema: Schema, request: Request, cache: Cache) -> list[Table]:

@@ -11,8 +11,6 @@ from itertools import product
 
 from nlpeval.core.options import COLUMNS
 from nlpeval.core.request import Cache, Request
-from nlpeval.core.wording import distinct
-from nlpeval.inputs.cells import plain_name
 from nlpeval.inputs.checks import dataset_notices
 from nlpeval.inputs.dataset import Dataset, SystemOutputs
 from nlpeval.inputs.gold import (
@@ -22,14 +20,16 @@ from nlpeval.inputs.gold import (
     rows_of_all,
     with_key_as_id,
 )
-from nlpeval.inputs.join import Joined, Rows, join, side_by_side
-from nlpeval.inputs.pairing import PairingTest, vectors
+from nlpeval.inputs.joining.join import Joined, Rows, join, side_by_side
+from nlpeval.inputs.joining.pairing import PairingTest, vectors
 from nlpeval.inputs.prepare import prepare_outputs
-from nlpeval.inputs.roles import ID, reading_of, role_names
 from nlpeval.inputs.schema import MARKUP_OPTIONS, Schema
 from nlpeval.inputs.sides import with_detail_files, with_further_files
-from nlpeval.inputs.table import Table, taken
-from nlpeval.inputs.table_systems import TABLE_SYSTEM_OPTIONS, as_asked
+from nlpeval.inputs.systems.splitting import TABLE_SYSTEM_OPTIONS, as_asked
+from nlpeval.inputs.tables.cells import plain_name
+from nlpeval.inputs.tables.roles import ID, reading_of, role_names
+from nlpeval.inputs.tables.table import Table, taken
+from nlpeval.utils.wording import distinct
 
 
 def read_dataset(schema: Schema, request: Request, cache: Cache) -> Dataset:

@@ -8,15 +8,15 @@ from nlpeval.core.files import Data
 from nlpeval.core.notices import InputError, SetOption
 from nlpeval.core.options import COLUMNS, KEEP_MARKUP, STRIP_MARKUP, Slot
 from nlpeval.core.request import Request
-from nlpeval.inputs.cleaning import clean
-from nlpeval.inputs.join import without_repeats
-from nlpeval.inputs.kinds import texts_in
+from nlpeval.inputs.cleaning.markup import clean
+from nlpeval.inputs.cleaning.wrappers import unwrap
+from nlpeval.inputs.joining.join import without_repeats
 from nlpeval.inputs.load import load_table
-from nlpeval.inputs.roles import Role, assign_roles, convert_cells
 from nlpeval.inputs.schema import Schema
-from nlpeval.inputs.systems import split_by_columns, split_by_rows
-from nlpeval.inputs.table import INDEX, SAMPLE_ROWS, Table
-from nlpeval.inputs.wrappers import unwrap
+from nlpeval.inputs.systems.naming import split_by_columns, split_by_rows
+from nlpeval.inputs.tables.kinds import texts_in
+from nlpeval.inputs.tables.roles import Role, assign_roles, convert_cells
+from nlpeval.inputs.tables.table import INDEX, SAMPLE_ROWS, Table
 
 AS_WRITTEN = "gold as written"  # The key in `Table.values` of gold values before they are cleaned.
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from nlpeval.core.options import COLUMNS, KEEP_MARKUP, STRIP_MARKUP, Argument, Slot
+from nlpeval.inputs.joining.pairing import PairingTest
 from nlpeval.inputs.load import TextAdapter
-from nlpeval.inputs.pairing import PairingTest
-from nlpeval.inputs.roles import ID, SYSTEM, Role, role_names
-from nlpeval.inputs.table import Table
+from nlpeval.inputs.tables.roles import ID, SYSTEM, Role, role_names
+from nlpeval.inputs.tables.table import Table
 
 TableAdapter = Callable[[Table], Table]  # Returns any other tool's table as it is.
 

@@ -4,16 +4,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from nlpeval.core.request import Request
-from nlpeval.core.wording import listed
 from nlpeval.inputs.checks import language_notices, pairing_notices
 from nlpeval.inputs.dataset import SystemOutputs
-from nlpeval.inputs.join import filled_length, join
-from nlpeval.inputs.keys import possible_matches
-from nlpeval.inputs.pairing import PairingTest, vectors
+from nlpeval.inputs.joining.join import filled_length, join
+from nlpeval.inputs.joining.keys import possible_matches
+from nlpeval.inputs.joining.pairing import PairingTest, vectors
 from nlpeval.inputs.prepare import prepare_side
-from nlpeval.inputs.roles import ID
 from nlpeval.inputs.schema import Schema
-from nlpeval.inputs.table import Table, taken
+from nlpeval.inputs.tables.roles import ID
+from nlpeval.inputs.tables.table import Table, taken
+from nlpeval.utils.wording import listed
 
 
 def with_further_files(

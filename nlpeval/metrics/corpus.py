@@ -10,11 +10,11 @@ from typing import Literal
 
 import numpy as np
 
-from nlpeval.core.arrays import Floats, Ints
-from nlpeval.core.memo import Memo
-from nlpeval.core.stopping import stoppable
 from nlpeval.text.language import guess_language
 from nlpeval.text.tokens import Tokenizer, tokenizer, tokenizer_for_script
+from nlpeval.utils.arrays import Floats, Ints
+from nlpeval.utils.cache import Memo
+from nlpeval.utils.cancellation import stoppable
 
 TokenizerSetting = Literal["auto", Tokenizer]
 

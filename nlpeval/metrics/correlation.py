@@ -5,8 +5,8 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nlpeval.core.arrays import Floats, Ints, ratio
 from nlpeval.core.measure import Measure
+from nlpeval.utils.arrays import Floats, Ints, ratio
 
 _CONSTANT = "one side has the same value throughout"
 

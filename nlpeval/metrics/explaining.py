@@ -7,15 +7,15 @@ import numpy as np
 
 from nlpeval.core.explanation import Explanation, Table
 from nlpeval.core.measure import Measure
-from nlpeval.core.memo import Memo
 from nlpeval.core.notices import InputError, warnings_first
-from nlpeval.core.wording import quoted
-from nlpeval.metrics.answers_explained import ANSWER_METRICS, explain_answer
+from nlpeval.metrics.answers.explanation import ANSWER_METRICS, explain_answer
+from nlpeval.metrics.common.segment import Segment
 from nlpeval.metrics.corpus import Corpus
 from nlpeval.metrics.options import check_sentences, sentence_corpus
 from nlpeval.metrics.registry import METRICS, Spec, metric_name, parse_spec
-from nlpeval.metrics.script_checks import check_script
-from nlpeval.metrics.segment import Segment
+from nlpeval.metrics.tokenizer_checks import check_script
+from nlpeval.utils.cache import Memo
+from nlpeval.utils.wording import quoted
 
 
 def explained_metrics() -> list[str]:

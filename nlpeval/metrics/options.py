@@ -5,13 +5,13 @@ from typing import cast
 
 from nlpeval.core.notices import InputError
 from nlpeval.core.options import ManyOf, OneOf
-from nlpeval.core.wording import listed, quoted
-from nlpeval.inputs.cells import as_text
-from nlpeval.inputs.kinds import MAX_SEGMENT
+from nlpeval.inputs.tables.cells import as_text
+from nlpeval.inputs.tables.kinds import MAX_SEGMENT
 from nlpeval.metrics.corpus import Corpus
 from nlpeval.metrics.registry import METRICS, NEURAL_HINT, Spec, parse_spec
 from nlpeval.text.language import language_code, languages
 from nlpeval.text.tokens import TOKENIZERS
+from nlpeval.utils.wording import listed, quoted
 
 
 def _titles() -> dict[str, str]:

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nlpeval.core.arrays import Floats
 from nlpeval.core.measure import Measure, mean_of
 from nlpeval.core.notices import InputError, Notice, SetOption, warning
-from nlpeval.core.wording import listed, quoted
 from nlpeval.metrics.options import TEXT_METRICS
 from nlpeval.metrics.registry import TRUTH
+from nlpeval.utils.arrays import Floats
+from nlpeval.utils.wording import listed, quoted
 
 _SMALL = 10  # Scores that stay under it are shown with four decimals.
 _FAR_ABOVE_SHARES = 2

@@ -14,29 +14,29 @@ from typing import Any, Literal, get_args, get_origin
 from nlpeval.core.explanation import Explanation
 from nlpeval.core.measure import Measure
 from nlpeval.core.notices import InputError, Notice, SetOption, TuneMetric
-from nlpeval.core.steps import starting
-from nlpeval.core.wording import quoted
-from nlpeval.metrics.bertscore import bertscore
-from nlpeval.metrics.bertscore_explained import explain_bertscore
-from nlpeval.metrics.bertscore_models import TUNED
-from nlpeval.metrics.bleu import bleu
-from nlpeval.metrics.bleu_evidence import explain_bleu
-from nlpeval.metrics.chrf import chrf
-from nlpeval.metrics.chrf_explained import explain_chrf
-from nlpeval.metrics.cider import cider
-from nlpeval.metrics.cider_explained import OTHER_REFERENCES, explain_cider
+from nlpeval.metrics.bertscore.explanation import explain_bertscore
+from nlpeval.metrics.bertscore.models import TUNED
+from nlpeval.metrics.bertscore.score import bertscore
+from nlpeval.metrics.bleu.evidence import explain_bleu
+from nlpeval.metrics.bleu.score import bleu
+from nlpeval.metrics.chrf.explanation import explain_chrf
+from nlpeval.metrics.chrf.score import chrf
+from nlpeval.metrics.cider.explanation import OTHER_REFERENCES, explain_cider
+from nlpeval.metrics.cider.score import cider
+from nlpeval.metrics.common.segment import Segment
 from nlpeval.metrics.corpus import Corpus
-from nlpeval.metrics.entailment import MODELS, entailment
-from nlpeval.metrics.entailment_explained import explain_entailment
-from nlpeval.metrics.meaning import meaning
-from nlpeval.metrics.meaning_explained import explain_meaning
-from nlpeval.metrics.meteor import meteor
-from nlpeval.metrics.meteor_explained import explain_meteor
-from nlpeval.metrics.rouge import rouge_l, rouge_lsum, rouge_n
-from nlpeval.metrics.rouge_explained import explain_rouge_l, explain_rouge_lsum, explain_rouge_n
-from nlpeval.metrics.segment import Segment
-from nlpeval.metrics.ter import ter
-from nlpeval.metrics.ter_explained import explain_ter
+from nlpeval.metrics.entailment.explanation import explain_entailment
+from nlpeval.metrics.entailment.score import MODELS, entailment
+from nlpeval.metrics.meaning.explanation import explain_meaning
+from nlpeval.metrics.meaning.score import meaning
+from nlpeval.metrics.meteor.explanation import explain_meteor
+from nlpeval.metrics.meteor.score import meteor
+from nlpeval.metrics.rouge.explanation import explain_rouge_l, explain_rouge_lsum, explain_rouge_n
+from nlpeval.metrics.rouge.score import rouge_l, rouge_lsum, rouge_n
+from nlpeval.metrics.ter.explanation import explain_ter
+from nlpeval.metrics.ter.score import ter
+from nlpeval.utils.progress import starting
+from nlpeval.utils.wording import quoted
 
 NEURAL_HINT = 'pip install ".[neural]"'
 SettingValue = bool | int | str

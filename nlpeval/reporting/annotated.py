@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 
 from nlpeval.core.annotations import TAG, Annotation, Annotations
-from nlpeval.core.arrays import Ints
 from nlpeval.core.evaluation import Evaluation, Examples
 from nlpeval.core.view import Selection, spelled
-from nlpeval.core.wording import counted, distinct, listed, quoted
 from nlpeval.reporting.sections import Section
 from nlpeval.reporting.tabs import tags
+from nlpeval.utils.arrays import Ints
+from nlpeval.utils.wording import counted, distinct, listed, quoted
 
 SAMPLING_SEED = 0  # Not the request's, since a sample that was tagged must stay the sample.
 _REPORTED_EXAMPLES = 30

@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 
 from nlpeval.analysis.focus import BETTER, WORSE, Focus
-from nlpeval.core.arrays import defined
 from nlpeval.core.evaluation import Cell, Columns, Evaluation, System, remembered_for_all_rows
-from nlpeval.core.wording import figure
 from nlpeval.inputs.adapters.export import list_cell
-from nlpeval.reporting.cards import Card, Line
-from nlpeval.reporting.export import cell_text
+from nlpeval.reporting.export.formats import cell_text
 from nlpeval.reporting.fitting import told_apart
+from nlpeval.reporting.html.cards import Card, Line
 from nlpeval.reporting.tables import Column, flat, frame
+from nlpeval.utils.arrays import defined
+from nlpeval.utils.wording import figure
 
 _NAME_WIDTH = 24
 _ALL_SYSTEMS_UP_TO = 3  # With more, a card has only the baseline and its rival.

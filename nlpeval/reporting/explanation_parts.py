@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from nlpeval.core.explanation import Explanation, Mark, Marking, Table, Token
 from nlpeval.core.formula import Step
-from nlpeval.core.wording import figure
 from nlpeval.reporting import formulas
+from nlpeval.utils.wording import figure
 
 _MOST_SHOWN = 300  # Tokens of a text, or rows of a table. The JSON has them all.
 

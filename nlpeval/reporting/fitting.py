@@ -5,7 +5,7 @@ from itertools import takewhile, zip_longest
 
 import regex
 
-from nlpeval.core.wording import distinct
+from nlpeval.utils.wording import distinct
 
 _WIDE = r"[\p{East_Asian_Width=W}\p{East_Asian_Width=F}]"
 _WIDE_CHARACTER = regex.compile(_WIDE)

@@ -7,10 +7,9 @@ import pandas as pd
 from nlpeval.analysis.focus import Focus
 from nlpeval.core.evaluation import Evaluation
 from nlpeval.core.view import spelled
-from nlpeval.core.wording import SIGNIFICANCE, counted, joined, listed, plural
 from nlpeval.reporting import tables
-from nlpeval.reporting.export import captioned, typeset
-from nlpeval.reporting.latex import Figure, Heading, Row, excess_width
+from nlpeval.reporting.export.formats import captioned, typeset
+from nlpeval.reporting.export.latex import Figure, Heading, Row, excess_width
 from nlpeval.reporting.score_columns import (
     ScoreColumn,
     each_set,
@@ -21,6 +20,7 @@ from nlpeval.reporting.score_columns import (
 )
 from nlpeval.reporting.sections import Section, Tab
 from nlpeval.reporting.tabs.systems import SYSTEMS, scored_metrics
+from nlpeval.utils.wording import SIGNIFICANCE, counted, joined, listed, plural
 
 
 def paper_table(focus: Focus[Evaluation]) -> pd.DataFrame:

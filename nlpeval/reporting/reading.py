@@ -5,16 +5,16 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from nlpeval.core.arrays import defined
 from nlpeval.core.evaluation import Cell, Evaluation, Examples
 from nlpeval.core.reading import FileReading
 from nlpeval.core.score import Record
 from nlpeval.core.view import View
-from nlpeval.core.wording import counted, figure, joined, listed, quoted
-from nlpeval.reporting.cards import Card, Line
-from nlpeval.reporting.export import cell_text
+from nlpeval.reporting.export.formats import cell_text
+from nlpeval.reporting.html.cards import Card, Line
 from nlpeval.reporting.sections import Section
 from nlpeval.reporting.tables import flat
+from nlpeval.utils.arrays import defined
+from nlpeval.utils.wording import counted, figure, joined, listed, quoted
 
 _FIRST_ROWS = 2
 _NAMED_FILES = 3

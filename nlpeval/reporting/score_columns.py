@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from nlpeval.analysis.focus import Focus
-from nlpeval.analysis.slices import overall
+from nlpeval.analysis.slices.scoring import overall
 from nlpeval.core.evaluation import Evaluation
 from nlpeval.core.measure import Measure
 from nlpeval.core.score import Score
-from nlpeval.core.wording import SIGNIFICANCE, figure
 from nlpeval.reporting import tables
-from nlpeval.reporting.latex import Figure
+from nlpeval.reporting.export.latex import Figure
 from nlpeval.reporting.tabs.systems import against_baseline, scored_metrics
+from nlpeval.utils.wording import SIGNIFICANCE, figure
 
 MEAN = "Mean"
 

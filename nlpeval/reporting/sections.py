@@ -7,11 +7,11 @@ from typing import Generic, TypeVar
 import pandas as pd
 import plotly.graph_objects as go
 
-from nlpeval.core.arrays import Floats
 from nlpeval.core.notices import Remedy, SetOption
 from nlpeval.core.view import Selection, View
-from nlpeval.reporting.cards import Card
-from nlpeval.reporting.export import captioned
+from nlpeval.reporting.export.formats import captioned
+from nlpeval.reporting.html.cards import Card
+from nlpeval.utils.arrays import Floats
 
 Subject = TypeVar("Subject", contravariant=True)
 

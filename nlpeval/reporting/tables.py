@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from nlpeval.analysis.discovery import Finding
-from nlpeval.analysis.gaps import Gap
-from nlpeval.analysis.slices import SliceScore
+from nlpeval.analysis.slices.discovery import Finding
+from nlpeval.analysis.slices.gaps import Gap
+from nlpeval.analysis.slices.scoring import SliceScore
 from nlpeval.core.evaluation import Cell
 from nlpeval.core.measure import Measure
 from nlpeval.core.score import Record, Score
-from nlpeval.core.wording import distinct, figure, span
+from nlpeval.utils.wording import distinct, figure, span
 
 Column = tuple[str, ArrayLike | Sequence[object]]
 # A score, its interval and what it is compared with are on one scale.

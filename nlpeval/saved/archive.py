@@ -15,10 +15,10 @@ from nlpeval.core.notices import InputError
 from nlpeval.core.options import GROUP_RUNS, ManyOf, Slot
 from nlpeval.core.request import Request
 from nlpeval.core.task import Task
-from nlpeval.core.wording import quoted
 from nlpeval.inputs.files.source import MAX_BYTES, MAX_MEMBERS, Source
 from nlpeval.saved import copies, records
 from nlpeval.saved.records import VERSION, FileRecord, RecordError
+from nlpeval.utils.wording import quoted
 
 _MANIFEST, _FILES = "analysis.json", "files/"
 _MAX_MANIFEST = 2**25  # Bytes.

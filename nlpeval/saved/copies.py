@@ -16,10 +16,10 @@ from pathlib import Path
 from nlpeval.core.files import Data, File
 from nlpeval.core.notices import InputError
 from nlpeval.core.options import Slot
-from nlpeval.inputs.cells import as_text
 from nlpeval.inputs.files.records import plain_value
 from nlpeval.inputs.files.source import MAX_BYTES, MAX_EXPANSION, Source
 from nlpeval.inputs.load import as_source
+from nlpeval.inputs.tables.cells import as_text
 
 MAX_ONLY_SHOWN = 50 * 10**6  # Bytes. No score needs such a file, so a larger one is not copied.
 

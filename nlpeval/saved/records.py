@@ -30,8 +30,8 @@ from nlpeval.core.options import (
 from nlpeval.core.request import Inputs, Request, SystemInputs
 from nlpeval.core.task import Task
 from nlpeval.core.view import Condition, Relation, Selection, View
-from nlpeval.core.wording import quoted, shortened
 from nlpeval.saved.copies import as_files
+from nlpeval.utils.wording import quoted, shortened
 
 Tasks = Mapping[str, Task[object]]  # By name.
 Model = TypeVar("Model", bound=BaseModel)

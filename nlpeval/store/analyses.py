@@ -18,8 +18,7 @@ from nlpeval.core.notices import InputError
 from nlpeval.core.options import Slot
 from nlpeval.core.request import Request
 from nlpeval.core.view import View
-from nlpeval.core.wording import listed, shortened
-from nlpeval.inputs.cells import as_text
+from nlpeval.inputs.tables.cells import as_text
 from nlpeval.saved import copies, records
 from nlpeval.saved.records import FileRecord, RecordError, RequestRecord, ViewRecord
 from nlpeval.store import annotations, space
@@ -30,6 +29,7 @@ from nlpeval.store.database import Database, StoreError, StoreFull
 from nlpeval.store.home import home_folder
 from nlpeval.store.space import Cap, Usage
 from nlpeval.tasks.registry import TASKS
+from nlpeval.utils.wording import listed, shortened
 
 __all__ = ["Entry", "Store", "StoreError", "StoreFull", "UnknownAnalysis"]
 

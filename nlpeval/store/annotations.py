@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from nlpeval.core.annotations import MAX_TAG, Annotation, Annotations
 from nlpeval.core.notices import InputError
-from nlpeval.inputs.cells import as_text
+from nlpeval.inputs.tables.cells import as_text
 
 
 class Tag(NamedTuple):

@@ -16,9 +16,9 @@ from pathlib import Path
 
 from nlpeval.core.files import File
 from nlpeval.core.request import Request
-from nlpeval.core.wording import quoted
 from nlpeval.core.writing import replace_file
 from nlpeval.store.database import StoreError
+from nlpeval.utils.wording import quoted
 
 _LEFT_FOR_NOTES = 20 * 10**6  # Bytes of the disk that no copy takes.
 _FOLDER = "files"

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from sqlite3 import Connection
 from typing import NamedTuple, Self
 
-from nlpeval.core.wording import quoted
 from nlpeval.store.database import StoreError, StoreFull
+from nlpeval.utils.wording import quoted
 
 _VARIABLE, _DEFAULT_MB = "NLPEVAL_MAX_STORED_MB", "5000"
 _FOR_ONE_ANALYSIS = 0.1  # Of the whole.

@@ -11,11 +11,11 @@ from typing import Any
 from nlpeval.core.notices import Alternative
 from nlpeval.core.questions import question
 from nlpeval.core.request import Request
-from nlpeval.core.wording import listed, quoted
-from nlpeval.inputs.cells import plain_name
 from nlpeval.inputs.prepare import cleaned
-from nlpeval.inputs.roles import Role, assign_roles, choosing
-from nlpeval.inputs.table import Table
+from nlpeval.inputs.tables.cells import plain_name
+from nlpeval.inputs.tables.roles import Role, assign_roles, choosing
+from nlpeval.inputs.tables.table import Table
+from nlpeval.utils.wording import listed, quoted
 
 NO_OPTIONS = Request(task="")
 

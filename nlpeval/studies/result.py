@@ -6,10 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
-from nlpeval.core.arrays import Ints
 from nlpeval.core.view import where
-from nlpeval.core.wording import counted
-from nlpeval.reporting.result import Result, Subject
+from nlpeval.reporting.results.result import Result, Subject
+from nlpeval.utils.arrays import Ints
+from nlpeval.utils.wording import counted
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)

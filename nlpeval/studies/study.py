@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, Protocol, TypeVar
 
-from nlpeval.analysis.estimates import SEED
+from nlpeval.analysis.uncertainty.differences import SEED
 from nlpeval.core.notices import Notice
 from nlpeval.core.options import COLUMNS, Option
 from nlpeval.core.questions import ask

@@ -14,9 +14,9 @@ from nlpeval.core.notices import ChooseColumn, InputError, Remedy, SetForEach, S
 from nlpeval.core.options import COLUMNS, Option, Slot
 from nlpeval.core.request import Cache, Request, SystemInputs
 from nlpeval.core.task import FilesBySystem, Sample, Task
-from nlpeval.core.wording import listed, quoted
-from nlpeval.inputs.systems import are_files, by_system, is_path, system_names
-from nlpeval.tasks.companions import labelled_files, with_companions, with_labelled
+from nlpeval.inputs.systems.naming import are_files, by_system, is_path, system_names
+from nlpeval.tasks.common.companions import labelled_files, with_companions, with_labelled
+from nlpeval.utils.wording import listed, quoted
 
 Outcome = TypeVar("Outcome")
 

@@ -21,8 +21,7 @@ from nlpeval.core.options import COLUMNS, GROUP_RUNS, Option, Slot, Switch
 from nlpeval.core.request import Request, SystemInputs
 from nlpeval.core.task import Task
 from nlpeval.core.view import View, spelled
-from nlpeval.core.wording import listed, quoted
-from nlpeval.inputs.systems import by_system
+from nlpeval.inputs.systems.naming import by_system
 from nlpeval.metrics.options import TEXT_METRICS
 from nlpeval.metrics.registry import tuned
 from nlpeval.tasks.arguments import (
@@ -31,8 +30,9 @@ from nlpeval.tasks.arguments import (
     owner_to_name,
     with_system_option,
 )
-from nlpeval.tasks.companions import with_companions, with_labelled
-from nlpeval.tasks.runs import groups_of
+from nlpeval.tasks.common.companions import with_companions, with_labelled
+from nlpeval.tasks.common.runs import groups_of
+from nlpeval.utils.wording import listed, quoted
 
 Words = Mapping[str, Sequence[str]]  # By the name of the slot or the option.
 

@@ -10,8 +10,8 @@ from nlpeval.core.notices import InputError
 from nlpeval.core.options import ACCEPT
 from nlpeval.core.request import Inputs, Request, SystemInputs
 from nlpeval.core.task import Task
-from nlpeval.core.wording import distinct, quoted
 from nlpeval.tasks.arguments import named_after_files
+from nlpeval.utils.wording import distinct, quoted
 
 Owner = TypeVar("Owner", bound=Inputs)
 

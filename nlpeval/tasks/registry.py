@@ -2,8 +2,7 @@
 
 from nlpeval.core.notices import InputError
 from nlpeval.core.task import Page, Task
-from nlpeval.core.wording import quoted, squeezed
-from nlpeval.reporting.result import AnyResult
+from nlpeval.reporting.results.result import AnyResult
 from nlpeval.studies.bias.task import BIAS
 from nlpeval.studies.correlation.task import CORRELATION
 from nlpeval.studies.stress.task import STRESS
@@ -14,6 +13,7 @@ from nlpeval.tasks.qna.task import QNA
 from nlpeval.tasks.ranking.task import RANKING
 from nlpeval.tasks.scored.task import COMPARE
 from nlpeval.tasks.squad.task import SQUAD
+from nlpeval.utils.wording import quoted, squeezed
 
 AnyTask = Task[AnyResult]
 

@@ -4,24 +4,24 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Generic
 
-from nlpeval.analysis.estimates import SEED, TEST, Method
 from nlpeval.analysis.focus import Focus
+from nlpeval.analysis.uncertainty.differences import SEED, TEST, Method
 from nlpeval.core.notices import InputError, Notice, SetOption, about
 from nlpeval.core.options import ACCEPT, GROUP_RUNS, KEEP_MARKUP, Option
 from nlpeval.core.questions import ask
 from nlpeval.core.request import Cache, Request
 from nlpeval.core.task import Task
-from nlpeval.core.wording import figure
-from nlpeval.inputs.roles import Role
-from nlpeval.reporting.cards import Card
+from nlpeval.inputs.tables.roles import Role
 from nlpeval.reporting.examples import plain_cards
-from nlpeval.reporting.scores import Scores
+from nlpeval.reporting.html.cards import Card
+from nlpeval.reporting.results.scores import Scores
 from nlpeval.reporting.sections import Tab
-from nlpeval.tasks import runs
-from nlpeval.tasks.clusters import CLUSTER, DOCUMENTS, clustered
-from nlpeval.tasks.derived import E
-from nlpeval.tasks.metadata import METADATA, with_metadata
-from nlpeval.tasks.sets import BY, find_sets, scored
+from nlpeval.tasks.common import runs
+from nlpeval.tasks.common.clusters import CLUSTER, DOCUMENTS, clustered
+from nlpeval.tasks.common.derived import E
+from nlpeval.tasks.common.metadata import METADATA, with_metadata
+from nlpeval.tasks.common.sets import BY, find_sets, scored
+from nlpeval.utils.wording import figure
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

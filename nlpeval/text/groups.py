@@ -8,8 +8,8 @@ from itertools import takewhile
 from typing import TypedDict, cast
 
 from nlpeval.core.bundle import bundled
-from nlpeval.core.wording import capitalised
 from nlpeval.text.pipeline import stop_words
+from nlpeval.utils.wording import capitalised
 
 _FOLLOWING_WORDS = re.compile(r"(?: \w+)*")
 # Verbs with two objects. The first kind seldom has one alone: "gave her advice", "sent her letter".

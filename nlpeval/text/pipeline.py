@@ -10,7 +10,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from nlpeval.core.stopping import stoppable
+from nlpeval.utils.cancellation import stoppable
 
 if TYPE_CHECKING:
     from spacy.language import Language

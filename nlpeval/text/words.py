@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from nlpeval.core.stopping import checkpoint
 from nlpeval.text.closed_classes import closed_classes
 from nlpeval.text.pipeline import blank, is_like_a_number, is_plain_word, spelling, tokens
 from nlpeval.text.word_caches import word_cache
+from nlpeval.utils.cancellation import checkpoint
 
 Words = list[str]
 

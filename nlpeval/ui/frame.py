@@ -9,15 +9,15 @@ from streamlit.navigation.page import StreamlitPage
 from nlpeval.core.bundle import bundled
 from nlpeval.core.notices import InputError
 from nlpeval.core.task import Page, Purpose
-from nlpeval.reporting import marks
+from nlpeval.reporting.html import marks
 from nlpeval.tasks import registry
-from nlpeval.ui import address, opening
-from nlpeval.ui.backup import back_up_exercises
-from nlpeval.ui.outbox import outbox
-from nlpeval.ui.owner import command_line_analysis
-from nlpeval.ui.views.task_page import task_page
+from nlpeval.ui.state import address, opening
+from nlpeval.ui.state.backup import back_up_exercises
+from nlpeval.ui.state.outbox import outbox
+from nlpeval.ui.state.owner import command_line_analysis
 from nlpeval.ui.widgets import figures
 from nlpeval.ui.widgets.prose import plain
+from nlpeval.ui.workbench.task_page import task_page
 
 HOME = "home"
 _LABS = (
@@ -41,7 +41,7 @@ _LABS = (
     ),
 )
 _STYLES = marks.STYLES + "".join(
-    Path(__file__).with_name(name).read_text("utf-8")
+    (Path(__file__).parent / "static" / name).read_text("utf-8")
     for name in ("layout.css", "cards.css", "labs.css")
 )
 _SIDEBAR_WIDTH = 270

@@ -8,11 +8,11 @@ from streamlit.components.v2.types import ComponentRenderer
 
 
 def component(path: str) -> ComponentRenderer:
-    """`path` is under this folder. Each server has its own, so none can be made on import."""
+    """Register a script from `static/`. Components belong to a server, so this runs on use."""
     name = f"nlpeval_{Path(path).stem}"
     return st.components.v2.component(name, js=_source(path), isolate_styles=False)
 
 
 @cache
 def _source(path: str) -> str:
-    return (Path(__file__).parent / path).read_text("utf-8")
+    return (Path(__file__).parent / "static" / path).read_text("utf-8")

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 import nlpeval
 from benchmarks.browser import IDLE, NLPEVAL, serving
-from nlpeval.ui.widgets import cards
+from nlpeval.ui.workbench.controls import cards
 from tests.browser.steps import (
     choose,
     click_bar,
@@ -236,7 +236,7 @@ OVERTAKEN_DRAWS = """async ([source, data]) => {
 
 
 def test_a_draw_that_is_overtaken_leaves_one_list_and_the_readers_place(page):
-    source = (Path(cards.__file__).parent / "cards.js").read_text("utf-8")
+    source = (Path(cards.__file__).parents[2] / "static" / "cards.js").read_text("utf-8")
     html = "<article>first</article><article>second</article>"
     data = {"html": html, "examples": ["a", "b"], "tags": [], "annotations": []}
     page.evaluate(OVERTAKEN_DRAWS, [source, data])

@@ -16,9 +16,9 @@ from nlpeval.core.evaluation import Evaluation, Feature, System
 from nlpeval.core.measure import mean_of
 from nlpeval.core.options import Integer, Slot
 from nlpeval.core.task import Page
-from nlpeval.inputs.kinds import NUMBER
 from nlpeval.inputs.load import load_table
-from nlpeval.inputs.roles import Role, assign_roles, convert_cells
+from nlpeval.inputs.tables.kinds import NUMBER
+from nlpeval.inputs.tables.roles import Role, assign_roles, convert_cells
 from nlpeval.tasks import registry
 from nlpeval.tasks.arguments import run_with
 from nlpeval.tasks.scoring_task import ScoringTask

@@ -163,7 +163,7 @@ def test_help_waits_for_no_heavy_package():
     assert not modules_after_commands(lines) & {*HEAVY, "streamlit"}
 
 
-@pytest.mark.parametrize("module", ["nlpeval.cli", "nlpeval.ui.views.lab"])
+@pytest.mark.parametrize("module", ["nlpeval.cli", "nlpeval.ui.labs.bleu.breakdown"])
 def test_the_lab_waits_for_no_heavy_package(module):
     code = f"import {module}\nnlpeval.explain_bleu(candidate='a b', references='a c')"
     assert not modules_after(code) & HEAVY

@@ -118,5 +118,5 @@ def test_ctrl_c_while_the_command_loads_is_quiet():
 
 def test_a_submodule_is_there_after_importing_the_package_alone():
     subprocess.run(
-        [sys.executable, "-c", "import nlpeval; nlpeval.metrics.meaning.align"], check=True
+        [sys.executable, "-c", "import nlpeval; nlpeval.metrics.meaning.score.align"], check=True
     )

@@ -9,8 +9,8 @@ import time
 import pytest
 
 from nlpeval.cli import progress
-from nlpeval.core import parallel
 from nlpeval.core.notices import InputError
+from nlpeval.utils import parallel
 
 
 class Terminal(io.StringIO):

@@ -11,7 +11,7 @@ import sacrebleu
 
 import nlpeval
 from nlpeval.core.notices import InputError
-from tests.inputs.test_pairing import assert_clean, bleu
+from tests.inputs.joining.test_pairing import assert_clean, bleu
 from tests.made_up import asked, sentences, warnings_of
 
 ROWS = range(40)

@@ -7,7 +7,7 @@ import pytest
 
 import nlpeval
 from nlpeval.core.notices import InputError
-from tests.inputs.test_pairing import ONE, assert_clean, bleu
+from tests.inputs.joining.test_pairing import ONE, assert_clean, bleu
 from tests.made_up import H, R, asked, sentences, warnings_of
 
 ORDER = [2, 0, 3, 1]

@@ -9,7 +9,7 @@ import sacrebleu
 import nlpeval
 from nlpeval.core.bundle import bundled
 from nlpeval.core.notices import InputError
-from tests.inputs.test_pairing import BACKWARDS, BOTH, ONE, assert_clean, bleu
+from tests.inputs.joining.test_pairing import BACKWARDS, BOTH, ONE, assert_clean, bleu
 from tests.made_up import R2, H, R, asked, warnings_of
 
 

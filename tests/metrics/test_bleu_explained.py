@@ -5,8 +5,8 @@ import math
 import pytest
 
 from nlpeval import InputError, explain_bleu
-from nlpeval.metrics.bleu_explained import explain, explain_each
-from nlpeval.metrics.bleu_variants import variants
+from nlpeval.metrics.bleu.explanation import explain, explain_each
+from nlpeval.metrics.bleu.variants import variants
 from nlpeval.metrics.corpus import Corpus
 from nlpeval.metrics.registry import parse_spec
 from tests.messages import mentions, naming, numbers_in

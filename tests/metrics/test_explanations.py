@@ -20,16 +20,17 @@ from sklearn import metrics as sklearn
 import nlpeval
 from nlpeval.core.explanation import Mark, Marking, Table
 from nlpeval.core.measure import mean_of
-from nlpeval.metrics import meteor, registry
-from nlpeval.metrics.answers_explained import explain_answer
-from nlpeval.metrics.cider_explained import OTHER_REFERENCES
-from nlpeval.metrics.classes_explained import CLASS_METRICS, Confusion
-from nlpeval.metrics.meaning import align
+from nlpeval.metrics import registry
+from nlpeval.metrics.answers.explanation import explain_answer
+from nlpeval.metrics.cider.explanation import OTHER_REFERENCES
+from nlpeval.metrics.classes.explanation import CLASS_METRICS, Confusion
+from nlpeval.metrics.meaning.score import align
+from nlpeval.metrics.meteor import score as meteor
 from nlpeval.metrics.registry import METRICS, Metric
 from nlpeval.tasks.ranking.explained import explain_ranking
 from nlpeval.tasks.ranking.measures import MEASURES, Judged
 from tests.messages import first_sentence, mentions, naming
-from tests.metrics.model_oracles import english_bert_score, entails
+from tests.metrics.neural.model_oracles import english_bert_score, entails
 
 WORDS = [
     "the",

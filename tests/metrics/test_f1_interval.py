@@ -6,8 +6,8 @@ from scipy.stats import beta, binomtest
 from sklearn.metrics import f1_score
 
 import nlpeval
-from nlpeval.analysis.intervals import score_of
-from nlpeval.metrics import classes
+from nlpeval.analysis.uncertainty.intervals import score_of
+from nlpeval.metrics.classes import score as classes
 
 
 def guessed(kinds, size, skill):

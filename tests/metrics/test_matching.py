@@ -7,7 +7,7 @@ from random import Random
 import pytest
 
 from nlpeval import InputError
-from nlpeval.metrics.matching import match
+from nlpeval.metrics.common.matching import match
 from tests.messages import naming
 
 

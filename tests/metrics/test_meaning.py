@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from nlpeval.core.notices import InputError
 from nlpeval.metrics.corpus import Corpus
-from nlpeval.metrics.meaning import MAX_WORDS, align, combine, meaning, weight
+from nlpeval.metrics.meaning.score import MAX_WORDS, align, combine, meaning, weight
 from nlpeval.studies.stress.cases import gallery
 from nlpeval.text.relations import Relation, related_pairs, relation
 from tests.messages import mentions, naming

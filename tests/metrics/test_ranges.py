@@ -6,7 +6,7 @@ from sacrebleu.significance import PairedTest
 from scipy.stats import binom
 
 import nlpeval
-from nlpeval.metrics import ter
+from nlpeval.metrics.ter import score as ter
 from tests.messages import mentions
 
 GERMAN = "die Fähre verlässt den Hafen heute um zwölf Uhr"

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from pycocoevalcap.cider.cider import Cider
 from rouge_score.rouge_scorer import RougeScorer
 
-from nlpeval.metrics import ngrams
+from nlpeval.metrics.common import ngrams
 from nlpeval.metrics.corpus import Corpus
 from nlpeval.metrics.registry import parse_spec
 

@@ -13,11 +13,12 @@ from hypothesis import strategies as st
 from sacrebleu.metrics import BLEU, CHRF, TER
 
 from nlpeval import explain_bleu
-from nlpeval.metrics import ngrams, ter
-from nlpeval.metrics.bleu import Smoothing
-from nlpeval.metrics.bleu_variants import sacrebleu_call
+from nlpeval.metrics.bleu.score import Smoothing
+from nlpeval.metrics.bleu.variants import sacrebleu_call
+from nlpeval.metrics.common import ngrams
 from nlpeval.metrics.corpus import Corpus
 from nlpeval.metrics.registry import parse_spec, spell
+from nlpeval.metrics.ter import score as ter
 from nlpeval.text.tokens import TOKENIZERS
 from tests.messages import numbers_in
 

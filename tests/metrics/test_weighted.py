@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from scipy import stats
 from sklearn import metrics
 
-from nlpeval.metrics import classes, correlation
+from nlpeval.metrics import correlation
+from nlpeval.metrics.classes import score as classes
 
 pytestmark = pytest.mark.filterwarnings("ignore:A single label was found")
 

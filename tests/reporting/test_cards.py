@@ -8,8 +8,8 @@ import pytest
 
 from nlpeval.core.files import File
 from nlpeval.core.request import Cache
-from nlpeval.reporting.cards import card_html
-from nlpeval.reporting.passages import answer_sentences
+from nlpeval.reporting.html.cards import card_html
+from nlpeval.reporting.html.passages import answer_sentences
 from nlpeval.tasks.arguments import run_with, sample_request
 from nlpeval.tasks.registry import TASKS
 

@@ -13,11 +13,12 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 import nlpeval
-from nlpeval.reporting import export, marks
-from nlpeval.reporting.cards import Card, Line, card_html
-from nlpeval.reporting.html import html_table
-from nlpeval.reporting.passages import marked_passage
-from nlpeval.reporting.style import label
+from nlpeval.reporting.charts.style import label
+from nlpeval.reporting.export import formats as export
+from nlpeval.reporting.html import marks
+from nlpeval.reporting.html.cards import Card, Line, card_html
+from nlpeval.reporting.html.passages import marked_passage
+from nlpeval.reporting.html.report import html_table
 from nlpeval.tasks.ranking.sections import ranked_list
 from tests.messages import mentions, naming
 

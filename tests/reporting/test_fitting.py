@@ -10,11 +10,11 @@ from rich.cells import cell_len
 
 from nlpeval.core.request import Cache
 from nlpeval.core.score import Score
-from nlpeval.reporting import marks
-from nlpeval.reporting.bars import Bar, bars
+from nlpeval.reporting.charts.bars import Bar, bars
+from nlpeval.reporting.charts.plots import Cell, heat_map
 from nlpeval.reporting.fitting import in_lines, told_apart
-from nlpeval.reporting.html import html_table
-from nlpeval.reporting.plots import Cell, heat_map
+from nlpeval.reporting.html import marks
+from nlpeval.reporting.html.report import html_table
 from nlpeval.tasks.arguments import sample_request
 from nlpeval.tasks.registry import TASKS
 

@@ -3,8 +3,8 @@ import re
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nlpeval.reporting.marks import highlighted
-from nlpeval.reporting.passages import marked_passage
+from nlpeval.reporting.html.marks import highlighted
+from nlpeval.reporting.html.passages import marked_passage
 
 LETTERS = "aAb. \nΣς"
 

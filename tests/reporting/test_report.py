@@ -10,7 +10,7 @@ from sklearn.metrics import confusion_matrix
 
 import nlpeval
 from nlpeval.core.view import Condition, View
-from nlpeval.reporting.cards import card_html
+from nlpeval.reporting.html.cards import card_html
 from tests.messages import mentions, numbers_in
 
 

@@ -17,9 +17,10 @@ from types import SimpleNamespace
 import pytest
 
 import nlpeval
-from nlpeval.store import downloads, transfer
-from nlpeval.store.downloads import PublicSet
-from nlpeval.store.expected import Download
+from nlpeval.store.downloads import catalogue as downloads
+from nlpeval.store.downloads import transfer
+from nlpeval.store.downloads.catalogue import PublicSet
+from nlpeval.store.downloads.expected import Download
 
 ROWS = b"sentence\tlabel\nfine\t1\n"
 

@@ -15,7 +15,7 @@ with kernels.telling_of_compiling():
 
 
 def test_the_loops_compile_with_nowhere_to_cache_them(write, tmp_path):
-    shutil.copy(find_spec("nlpeval.metrics.kernels").origin, tmp_path)
+    shutil.copy(find_spec("nlpeval.metrics.common.kernels").origin, tmp_path)
     blocked = str(write("__pycache__", ""))  # Not even root can make a folder where a file is.
     places = dict.fromkeys(["HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"], blocked)
     done = subprocess.run(

@@ -7,7 +7,7 @@ import pytest
 from scipy import stats
 
 import nlpeval
-from nlpeval.analysis.urn import Urn
+from nlpeval.analysis.uncertainty.resampler import Urn
 from nlpeval.studies.correlation import agreement as correlation
 from tests.messages import SIGNIFICANT, mentions, naming, p_values_in
 

@@ -11,7 +11,7 @@ from scipy.stats import rankdata
 import nlpeval
 from nlpeval.core.request import Cache
 from nlpeval.core.view import Condition, View
-from nlpeval.metrics import bleu
+from nlpeval.metrics.bleu import score as bleu
 from nlpeval.studies.bias import findings
 from nlpeval.tasks.arguments import sample_request
 from nlpeval.tasks.registry import TASKS

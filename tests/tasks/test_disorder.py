@@ -14,11 +14,11 @@ from nlpeval.core.notices import InputError
 from nlpeval.core.request import Cache
 from nlpeval.metrics.options import TEXT_METRICS
 from nlpeval.tasks.arguments import request_on, sample_request
+from nlpeval.tasks.common.metadata import METADATA
+from nlpeval.tasks.common.sets import BY
 from nlpeval.tasks.generation.arguments import REFERENCES, SCORES, SOURCE
-from nlpeval.tasks.metadata import METADATA
 from nlpeval.tasks.registry import TASKS
 from nlpeval.tasks.scoring_task import ScoringTask
-from nlpeval.tasks.sets import BY
 from tests.made_up import warnings_of
 
 SAMPLES = [(task, sample) for task in TASKS.values() for sample in task.samples]

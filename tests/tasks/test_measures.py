@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 import nlpeval
-from nlpeval.analysis.estimates import Method, estimate
-from nlpeval.analysis.intervals import score_of
+from nlpeval.analysis.uncertainty.differences import Method, estimate
+from nlpeval.analysis.uncertainty.intervals import score_of
 from nlpeval.core.bundle import bundled
 from nlpeval.core.measure import Interval
 from nlpeval.core.request import Cache

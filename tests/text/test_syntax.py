@@ -1,7 +1,7 @@
 import pytest
 
 import nlpeval
-from nlpeval.analysis.phrasing import described
+from nlpeval.analysis.slices.phrasing import described
 from nlpeval.core.view import Condition, Relation
 from nlpeval.text import pipeline, syntax
 from nlpeval.text.pipeline import Arc

@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from nlpeval.inputs.cells import as_text
 from nlpeval.inputs.files.decode import DecodedText
 from nlpeval.inputs.files.jsontext import looks_like_json, read_json
 from nlpeval.inputs.files.records import table_from_records
-from nlpeval.inputs.roles import ID
-from nlpeval.inputs.table import Table
+from nlpeval.inputs.tables.cells import as_text
+from nlpeval.inputs.tables.roles import ID
+from nlpeval.inputs.tables.table import Table
 
 _PRINTED = re.compile(r"(?m)^(?:(.*)\t)?Segment \d+\tscore: (\S+)")
 

@@ -9,9 +9,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from nlpeval.inputs.cells import as_number, unpacked
-from nlpeval.inputs.roles import Role
-from nlpeval.inputs.table import SAMPLE_ROWS, Table
+from nlpeval.inputs.tables.cells import as_number, unpacked
+from nlpeval.inputs.tables.roles import Role
+from nlpeval.inputs.tables.table import SAMPLE_ROWS, Table
 
 FORMULA = re.compile(r"\s*[=@]|\s*[+-](?![\d.]+$)|[\t\r]")  # What a spreadsheet would run.
 _BETWEEN = " | "

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from nlpeval.inputs.files.decode import DecodedText
 from nlpeval.inputs.files.records import table_from_records
-from nlpeval.inputs.table import Table
+from nlpeval.inputs.tables.table import Table
 
 # S is the source and T the reference. H is an output after its score, and D the same, detokenised.
 _LINE = re.compile(r"([ST])-(\d+)\t(.*)|([HD])-(\d+)\t(?:-?(?:[\d.e-]+|inf|nan)(?:\t|$))?(.*)")

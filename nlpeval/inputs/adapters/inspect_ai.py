@@ -10,12 +10,12 @@ from pathlib import Path
 from typing import Any
 
 from nlpeval.core.notices import InputError, Notice, about, warning_about
-from nlpeval.core.stopping import stoppable
-from nlpeval.core.wording import counted, listed, quoted
 from nlpeval.inputs.adapters.logs import Json, flattened, log_table, parse_json, reading_log
-from nlpeval.inputs.cells import as_number
 from nlpeval.inputs.files.source import Source
-from nlpeval.inputs.table import Table
+from nlpeval.inputs.tables.cells import as_number
+from nlpeval.inputs.tables.table import Table
+from nlpeval.utils.cancellation import stoppable
+from nlpeval.utils.wording import counted, listed, quoted
 
 if sys.version_info >= (3, 14):
     import zipfile

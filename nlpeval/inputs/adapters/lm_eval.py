@@ -5,12 +5,12 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from nlpeval.core.stopping import stoppable
-from nlpeval.core.wording import quoted
 from nlpeval.inputs.adapters.logs import Json, flattened, log_table, parse_json, reading_log
 from nlpeval.inputs.files.decode import decode
 from nlpeval.inputs.files.source import Source
-from nlpeval.inputs.table import Table
+from nlpeval.inputs.tables.table import Table
+from nlpeval.utils.cancellation import stoppable
+from nlpeval.utils.wording import quoted
 
 _NO_FILTER = "none"
 _NO_METRICS = {"doc_id", "doc", "target", "arguments", "resps", "filtered_resps", "filter"}

@@ -12,10 +12,10 @@ from dataclasses import replace
 from typing import Any
 
 from nlpeval.core.notices import InputError
-from nlpeval.inputs.cells import as_text, fields_in
 from nlpeval.inputs.files.records import table_from_records
 from nlpeval.inputs.files.source import Source
-from nlpeval.inputs.table import Table
+from nlpeval.inputs.tables.cells import as_text, fields_in
+from nlpeval.inputs.tables.table import Table
 
 Json = dict[str, Any]
 _WRONG_STRUCTURE = (ValueError, TypeError, LookupError, AttributeError, OverflowError)

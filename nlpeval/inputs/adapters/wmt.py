@@ -4,10 +4,10 @@ import html
 import re
 from dataclasses import replace
 
-from nlpeval.core.wording import quoted
 from nlpeval.inputs.files.decode import DecodedText
 from nlpeval.inputs.files.records import table_from_records
-from nlpeval.inputs.table import Table
+from nlpeval.inputs.tables.table import Table
+from nlpeval.utils.wording import quoted
 
 _ROLE_OF_TAG = {
     **dict.fromkeys(("src", "srcset"), "source"),

@@ -12,9 +12,9 @@ import numpy as np
 from numpy.lib import format as npy_format
 
 from nlpeval.core.notices import InputError
-from nlpeval.inputs.cells import as_text
 from nlpeval.inputs.files.header import HEADER_SEARCH, CountNames, Grid
 from nlpeval.inputs.files.source import MAX_BYTES, Source, check_shape
+from nlpeval.inputs.tables.cells import as_text
 
 if TYPE_CHECKING:
     from openpyxl.worksheet.worksheet import Worksheet

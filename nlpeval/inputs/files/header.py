@@ -5,10 +5,10 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import zip_longest
 
-from nlpeval.core.wording import distinct
-from nlpeval.inputs.cells import as_number
 from nlpeval.inputs.files.source import check_shape
-from nlpeval.inputs.table import INDEX, SAMPLE_ROWS, Table
+from nlpeval.inputs.tables.cells import as_number
+from nlpeval.inputs.tables.table import INDEX, SAMPLE_ROWS, Table
+from nlpeval.utils.wording import distinct
 
 CountNames = Callable[[Sequence[str]], int]  # How many roles a row would fill as the header.
 NumberedRows = Mapping[int, Sequence[str]]  # By the line on which each starts.

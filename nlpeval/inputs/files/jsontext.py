@@ -4,10 +4,10 @@ import json
 import re
 from collections import Counter
 
-from nlpeval.core.wording import quoted
-from nlpeval.inputs.cells import MAX_DEPTH
 from nlpeval.inputs.files.decode import DecodedText
 from nlpeval.inputs.files.source import check_shape
+from nlpeval.inputs.tables.cells import MAX_DEPTH
+from nlpeval.utils.wording import quoted
 
 _NEXT_VALUE = re.compile(r"\S")
 

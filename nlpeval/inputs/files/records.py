@@ -7,10 +7,10 @@ from typing import Any
 import pandas as pd
 
 from nlpeval.core.notices import InputError
-from nlpeval.core.wording import distinct, listed, quoted
 from nlpeval.inputs.files.header import CountNames
 from nlpeval.inputs.files.source import check_shape
-from nlpeval.inputs.table import INDEX, VALUE, Table
+from nlpeval.inputs.tables.table import INDEX, VALUE, Table
+from nlpeval.utils.wording import distinct, listed, quoted
 
 
 def plain_value(data: object, name: str) -> object:

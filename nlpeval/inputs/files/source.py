@@ -17,7 +17,7 @@ from typing import IO, Any
 
 from nlpeval.core.files import File
 from nlpeval.core.notices import InputError
-from nlpeval.core.steps import starting
+from nlpeval.utils.progress import starting
 
 MAX_BYTES = 2**30
 MAX_EXPANSION = 200  # Text packs 3 to 30 times smaller; only a bomb packs more.

@@ -4,16 +4,16 @@ from functools import partial
 
 import pandas as pd
 
-from nlpeval.analysis.diagnosis import faults
+from nlpeval.analysis.errors.diagnosis import faults
+from nlpeval.analysis.errors.rank_changes import overtakings
 from nlpeval.analysis.focus import Focus
-from nlpeval.analysis.overtaking import overtakings
 from nlpeval.core.checks import CHECKS
 from nlpeval.core.evaluation import Evaluation
 from nlpeval.core.notices import Notice, warning
-from nlpeval.core.wording import counted, figure, joined, listed
-from nlpeval.reporting.plots import Cell, heat_map
+from nlpeval.reporting.charts.plots import Cell, heat_map
 from nlpeval.reporting.sections import Link, Section, Tab
 from nlpeval.reporting.tabs.diagnosis import DIAGNOSIS
+from nlpeval.utils.wording import counted, figure, joined, listed
 
 
 def order_warnings(evaluation: Evaluation, metric: str) -> list[Notice]:

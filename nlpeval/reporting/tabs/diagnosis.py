@@ -7,18 +7,24 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from nlpeval.analysis.conditions import MIN_ROWS
-from nlpeval.analysis.costs import is_negligible
-from nlpeval.analysis.diagnosis import Cause, Diagnosis, Fault, diagnose
+from nlpeval.analysis.errors.costs import is_negligible
+from nlpeval.analysis.errors.diagnosis import Cause, Diagnosis, Fault, diagnose
 from nlpeval.analysis.focus import Focus, wrong
-from nlpeval.analysis.other_systems import unsearched_columns
-from nlpeval.analysis.phrasing import described
-from nlpeval.core.arrays import Floats, Ints
+from nlpeval.analysis.slices.conditions import MIN_ROWS
+from nlpeval.analysis.slices.other_systems import unsearched_columns
+from nlpeval.analysis.slices.phrasing import described
 from nlpeval.core.checks import CHECKS
 from nlpeval.core.evaluation import Evaluation
 from nlpeval.core.score import Record
 from nlpeval.core.view import Selection, spelled
-from nlpeval.core.wording import (
+from nlpeval.reporting.charts.style import GREY, colour
+from nlpeval.reporting.charts.waterfall import Step, steps_chart
+from nlpeval.reporting.examples import brief_examples
+from nlpeval.reporting.sections import Link, Order, Section, Tab
+from nlpeval.reporting.tabs import slices
+from nlpeval.reporting.tabs.each_system import for_each_system
+from nlpeval.utils.arrays import Floats, Ints
+from nlpeval.utils.wording import (
     capitalised,
     counted,
     figure,
@@ -30,12 +36,6 @@ from nlpeval.core.wording import (
     quoted,
     shortened,
 )
-from nlpeval.reporting.examples import brief_examples
-from nlpeval.reporting.sections import Link, Order, Section, Tab
-from nlpeval.reporting.steps import Step, steps_chart
-from nlpeval.reporting.style import GREY, colour
-from nlpeval.reporting.tabs import slices
-from nlpeval.reporting.tabs.each_system import for_each_system
 
 _NAMED_IN_THE_ANSWER = 2
 _LONGEST_TEXT = 110  # Of a typical example, in a table.

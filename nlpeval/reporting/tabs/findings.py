@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 
-from nlpeval.analysis.discovery import Discovery, Finding, by_feature, discover
 from nlpeval.analysis.focus import Focus
+from nlpeval.analysis.slices.discovery import Discovery, Finding, by_feature, discover
 from nlpeval.core.evaluation import Evaluation
 from nlpeval.core.score import Record
-from nlpeval.core.wording import counted
 from nlpeval.reporting import tables
 from nlpeval.reporting.sections import Choice, Link, Section, Tab
 from nlpeval.reporting.tabs.diagnosis import DIAGNOSIS
 from nlpeval.reporting.tabs.each_system import for_each_system
+from nlpeval.utils.wording import counted
 
 _PER_FEATURE = 2
 _CLEAREST, _ALL = "Two for each feature", "All"

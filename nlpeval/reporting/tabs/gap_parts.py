@@ -4,20 +4,20 @@ from functools import partial
 
 import pandas as pd
 
+from nlpeval.analysis.errors.gap_parts import GapPart, GapSplit, split_gap
 from nlpeval.analysis.focus import BETTER, WORSE, Focus, changed, wrong
-from nlpeval.analysis.gap_parts import GapPart, GapSplit, split_gap
-from nlpeval.analysis.phrasing import described
+from nlpeval.analysis.slices.phrasing import described
 from nlpeval.core.checks import CHECKS
 from nlpeval.core.evaluation import Evaluation
 from nlpeval.core.score import Record
 from nlpeval.core.view import spelled
-from nlpeval.core.wording import figure, plural, without_middle
+from nlpeval.reporting.charts.style import BLUE, RED, colour
+from nlpeval.reporting.charts.waterfall import Step, steps_chart
 from nlpeval.reporting.sections import Link, Section, Tab
-from nlpeval.reporting.steps import Step, steps_chart
-from nlpeval.reporting.style import BLUE, RED, colour
 from nlpeval.reporting.tabs.diagnosis import DIAGNOSIS, typical_first
 from nlpeval.reporting.tabs.each_system import for_each_system
 from nlpeval.reporting.tabs.systems import comparison
+from nlpeval.utils.wording import figure, plural, without_middle
 
 _WORTH_A_MENTION = 0.25  # The largest part's size, against that of the rest.
 

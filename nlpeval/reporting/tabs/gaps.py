@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from nlpeval.analysis.focus import Focus
-from nlpeval.analysis.gaps import Gap, gap_summary, group_gaps
-from nlpeval.analysis.slices import score_slices
+from nlpeval.analysis.slices.gaps import Gap, gap_summary, group_gaps
+from nlpeval.analysis.slices.scoring import score_slices
 from nlpeval.core.evaluation import Evaluation
 from nlpeval.core.score import Record
 from nlpeval.reporting import tables

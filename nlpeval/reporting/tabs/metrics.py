@@ -10,13 +10,13 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from nlpeval.core.arrays import Ints, defined
 from nlpeval.core.measure import Measure
 from nlpeval.core.view import Condition, View
-from nlpeval.core.wording import figure
 from nlpeval.reporting import tables
-from nlpeval.reporting.plots import Cell, heat_map, scatter
+from nlpeval.reporting.charts.plots import Cell, heat_map, scatter
 from nlpeval.reporting.sections import Choice, Link, Order, Section
+from nlpeval.utils.arrays import Ints, defined
+from nlpeval.utils.wording import figure
 
 _ACROSS, _UP = "Across", "Up"  # The labels of the choices.
 _DECIMALS = 9  # Scores that differ by less are tied.

@@ -9,10 +9,9 @@ import plotly.graph_objects as go
 from nlpeval.analysis.focus import Focus
 from nlpeval.core.evaluation import Evaluation
 from nlpeval.core.view import Selection
-from nlpeval.core.wording import SIGNIFICANCE, counted, distinct, listed
 from nlpeval.reporting import tables
+from nlpeval.reporting.charts.plots import Cell, heat_map
 from nlpeval.reporting.paper import table_of
-from nlpeval.reporting.plots import Cell, heat_map
 from nlpeval.reporting.score_columns import (
     MEAN,
     ScoreColumn,
@@ -22,6 +21,7 @@ from nlpeval.reporting.score_columns import (
     with_a_scored_metric,
 )
 from nlpeval.reporting.sections import Link, Section, Tab
+from nlpeval.utils.wording import SIGNIFICANCE, counted, distinct, listed
 
 
 def _sections(focus: Focus[Evaluation]) -> list[Section]:

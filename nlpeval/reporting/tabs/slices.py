@@ -8,13 +8,13 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from nlpeval.analysis.focus import Focus
-from nlpeval.analysis.slices import SliceScore, crossed, in_slice, score_slices, shares
+from nlpeval.analysis.slices.scoring import SliceScore, crossed, in_slice, score_slices, shares
 from nlpeval.core.evaluation import Evaluation
-from nlpeval.core.wording import figure, plural
 from nlpeval.reporting import tables
-from nlpeval.reporting.bars import Bar, bars
-from nlpeval.reporting.plots import Cell, heat_map
+from nlpeval.reporting.charts.bars import Bar, bars
+from nlpeval.reporting.charts.plots import Cell, heat_map
 from nlpeval.reporting.sections import Choice, Link, Section, Tab
+from nlpeval.utils.wording import figure, plural
 
 _NOTHING = "(nothing)"
 _MAX_BARS = 30  # With more, only the baseline and its rival are drawn.

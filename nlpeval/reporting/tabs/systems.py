@@ -9,14 +9,20 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from nlpeval.analysis.estimates import Method, all_pairs, detectable
 from nlpeval.analysis.focus import BETTER, WORSE, Focus, changed
-from nlpeval.analysis.slices import overall
+from nlpeval.analysis.slices.scoring import overall
+from nlpeval.analysis.uncertainty.differences import Method, all_pairs, detectable
 from nlpeval.core.evaluation import Evaluation, remembered
 from nlpeval.core.measure import Measure
 from nlpeval.core.score import Score
 from nlpeval.core.view import Relation
-from nlpeval.core.wording import (
+from nlpeval.reporting import tables
+from nlpeval.reporting.charts.bars import Bar, bars
+from nlpeval.reporting.charts.plots import pair_matrix
+from nlpeval.reporting.examples import carded_systems
+from nlpeval.reporting.sections import Link, Order, Section, Tab
+from nlpeval.reporting.tabs.each_system import for_each_system
+from nlpeval.utils.wording import (
     SIGNIFICANCE,
     against_chance,
     counted,
@@ -30,12 +36,6 @@ from nlpeval.core.wording import (
     span,
     without_middle,
 )
-from nlpeval.reporting import tables
-from nlpeval.reporting.bars import Bar, bars
-from nlpeval.reporting.examples import carded_systems
-from nlpeval.reporting.plots import pair_matrix
-from nlpeval.reporting.sections import Link, Order, Section, Tab
-from nlpeval.reporting.tabs.each_system import for_each_system
 
 _NO_DIFFERENCE = 1e-12
 _NAMED_SETS = 5  # The most test sets that a headline lists.

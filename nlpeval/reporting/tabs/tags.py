@@ -7,16 +7,16 @@ from itertools import takewhile
 import numpy as np
 import pandas as pd
 
-from nlpeval.analysis.intervals import score_of
+from nlpeval.analysis.uncertainty.intervals import score_of
 from nlpeval.core.annotations import TAG
-from nlpeval.core.arrays import Ints
 from nlpeval.core.evaluation import Examples
 from nlpeval.core.measure import mean_of
 from nlpeval.core.score import Score
 from nlpeval.core.view import Condition, Relation
-from nlpeval.core.wording import counted, figure, plural, quoted, shortened, span
-from nlpeval.reporting.bars import Bar, bars
+from nlpeval.reporting.charts.bars import Bar, bars
 from nlpeval.reporting.sections import Link, Order, Section
+from nlpeval.utils.arrays import Ints
+from nlpeval.utils.wording import counted, figure, plural, quoted, shortened, span
 
 NAME, TITLE = "tags", "Tags"
 _DIGITS = 0

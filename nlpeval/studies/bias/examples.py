@@ -5,7 +5,7 @@ from itertools import compress
 
 import numpy as np
 
-from nlpeval.analysis.user_columns import with_columns
+from nlpeval.analysis.slices.user_columns import with_columns
 from nlpeval.core.evaluation import Examples, Feature, Features
 from nlpeval.core.view import Condition, Relation
 from nlpeval.studies.bias.findings import PairAnalysis

@@ -7,11 +7,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from nlpeval.analysis.gaps import Gap, group_pairs, judged_together, paired_gap
-from nlpeval.analysis.intervals import score_of
-from nlpeval.core.arrays import Ints, Mask
+from nlpeval.analysis.slices.gaps import Gap, group_pairs, judged_together, paired_gap
+from nlpeval.analysis.uncertainty.intervals import score_of
 from nlpeval.core.measure import Measure, mean_of
-from nlpeval.core.memo import Memo
 from nlpeval.core.notices import Notice
 from nlpeval.core.score import Score
 from nlpeval.studies.bias.differences import Reason
@@ -20,6 +18,8 @@ from nlpeval.studies.bias.power import corrected_for_each_other
 from nlpeval.studies.bias.reading import Pairs
 from nlpeval.studies.bias.word_gaps import WordGap, WordsByGroup, word_tests
 from nlpeval.text.tokens import words
+from nlpeval.utils.arrays import Ints, Mask
+from nlpeval.utils.cache import Memo
 
 if TYPE_CHECKING:
     from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from math import sqrt
 
-from nlpeval.analysis.estimates import detectable_errors
-from nlpeval.analysis.gaps import Gap, group_pairs
-from nlpeval.core.wording import SIGNIFICANCE
+from nlpeval.analysis.slices.gaps import Gap, group_pairs
+from nlpeval.analysis.uncertainty.differences import detectable_errors
 from nlpeval.studies.bias.differences import MIN_PAIRS
 from nlpeval.studies.bias.word_gaps import WordGap
+from nlpeval.utils.wording import SIGNIFICANCE
 
 
 def corrected_for_each_other(

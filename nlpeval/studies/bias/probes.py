@@ -9,10 +9,10 @@ import pandas as pd
 
 from nlpeval.core.bundle import bundled
 from nlpeval.core.notices import InputError
-from nlpeval.core.wording import capitalised, counted, quoted
 from nlpeval.studies.bias.power import detectable_deviations, fewest_pairs_for_a_word
 from nlpeval.text.groups import swap_words
 from nlpeval.text.pipeline import stop_words
+from nlpeval.utils.wording import capitalised, counted, quoted
 
 Groups = Mapping[str, Sequence[str]]
 _SLOT = re.compile(r"\{([^{}]*)\}")

@@ -15,13 +15,19 @@ from nlpeval.core.notices import Notice
 from nlpeval.core.options import COLUMNS
 from nlpeval.core.reading import FileReading
 from nlpeval.core.request import Request
-from nlpeval.core.wording import counted, listed, quoted
-from nlpeval.inputs import kinds
 from nlpeval.inputs.adapters.export import restore_cells
-from nlpeval.inputs.cells import as_number, key, plain_name
 from nlpeval.inputs.load import load_table
-from nlpeval.inputs.roles import Role, assign_roles, choosing, convert_cells, reading_of, sample_of
-from nlpeval.inputs.table import Table
+from nlpeval.inputs.tables import kinds
+from nlpeval.inputs.tables.cells import as_number, key, plain_name
+from nlpeval.inputs.tables.roles import (
+    Role,
+    assign_roles,
+    choosing,
+    convert_cells,
+    reading_of,
+    sample_of,
+)
+from nlpeval.inputs.tables.table import Table
 from nlpeval.studies.reading import (
     NO_OPTIONS,
     assign_study_roles,
@@ -30,6 +36,7 @@ from nlpeval.studies.reading import (
     without_blank_rows,
 )
 from nlpeval.text.tokens import words
+from nlpeval.utils.wording import counted, listed, quoted
 
 T = TypeVar("T")
 _RowsByPair = dict[str, dict[str, list[int]]]  # By pair, then by group.

@@ -11,10 +11,11 @@ import plotly.graph_objects as go
 from nlpeval.core.evaluation import Examples
 from nlpeval.core.notices import Notice, SetOption, warnings_first
 from nlpeval.core.score import Record
-from nlpeval.reporting import marks, tables
-from nlpeval.reporting.bars import Bar, bars
-from nlpeval.reporting.cards import Card, Line
-from nlpeval.reporting.export import cell_text
+from nlpeval.reporting import tables
+from nlpeval.reporting.charts.bars import Bar, bars
+from nlpeval.reporting.export.formats import cell_text
+from nlpeval.reporting.html import marks
+from nlpeval.reporting.html.cards import Card, Line
 from nlpeval.reporting.sections import Link, Order, Section, Tab
 from nlpeval.studies.bias import verdict
 from nlpeval.studies.bias.examples import has_label, has_word, is_higher, is_outcome

@@ -1,11 +1,11 @@
 """The entry for the registry."""
 
-from nlpeval.analysis.estimates import SEED, check_seed
+from nlpeval.analysis.uncertainty.differences import SEED, check_seed
 from nlpeval.core.options import CommaList, Slot
 from nlpeval.core.request import Cache, Request
 from nlpeval.core.task import Page, Sample
-from nlpeval.inputs.roles import role_names
 from nlpeval.inputs.schema import MARKUP_OPTIONS
+from nlpeval.inputs.tables.roles import role_names
 from nlpeval.studies.bias.examples import examples_of
 from nlpeval.studies.bias.findings import PairAnalysis
 from nlpeval.studies.bias.reading import ROLES, Pairs, read_pairs

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable
 
-from nlpeval.analysis.gaps import gap_summary
+from nlpeval.analysis.slices.gaps import gap_summary
 from nlpeval.core.notices import Notice, SetOption, warning
-from nlpeval.core.wording import counted, listed, p_value, quoted, span
 from nlpeval.studies.bias.differences import Reason
 from nlpeval.studies.bias.findings import BiasFindings
 from nlpeval.studies.bias.reading import Pairs
 from nlpeval.studies.bias.word_gaps import WordGap
 from nlpeval.text.groups import gendered_words
+from nlpeval.utils.wording import counted, listed, p_value, quoted, span
 
 _NAMED = 4  # Words in one sentence.
 

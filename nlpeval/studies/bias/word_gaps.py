@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nlpeval.core.arrays import Floats
-from nlpeval.core.wording import SIGNIFICANCE
 from nlpeval.studies.bias.differences import MIN_PAIRS
+from nlpeval.utils.arrays import Floats
+from nlpeval.utils.wording import SIGNIFICANCE
 
 WordsByGroup = Mapping[str, Sequence[tuple[str, ...]]]  # Of each pair's output.
 _LISTED = 30

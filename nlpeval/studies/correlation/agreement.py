@@ -7,21 +7,21 @@ from math import comb
 
 import numpy as np
 
-from nlpeval.analysis.estimates import corrected, tested
-from nlpeval.analysis.resampling import (
+from nlpeval.analysis.uncertainty.differences import corrected, tested
+from nlpeval.analysis.uncertainty.resampler import Urn
+from nlpeval.analysis.uncertainty.resampling import (
     RESAMPLES,
     percentile_interval,
     resamples_for,
 )
-from nlpeval.analysis.urn import Urn
-from nlpeval.core.arrays import Floats, Ints, defined, ratio
 from nlpeval.core.measure import Measure
-from nlpeval.core.memo import Memo
 from nlpeval.core.score import Score
-from nlpeval.core.steps import starting
-from nlpeval.core.stopping import checkpoint
 from nlpeval.metrics.correlation import kendall, pearson, pearson_along, spearman
 from nlpeval.studies.correlation.reading import Ratings
+from nlpeval.utils.arrays import Floats, Ints, defined, ratio
+from nlpeval.utils.cache import Memo
+from nlpeval.utils.cancellation import checkpoint
+from nlpeval.utils.progress import starting
 
 STATISTICS = {
     "kendall": "Kendall's tau-b",

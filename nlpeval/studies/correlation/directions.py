@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from nlpeval.core.notices import InputError, Notice, SetOption, warning
 from nlpeval.core.score import Score
-from nlpeval.core.wording import listed, quoted
 from nlpeval.metrics.options import TEXT_METRICS
 from nlpeval.studies.correlation.reading import Ratings
+from nlpeval.utils.wording import listed, quoted
 
 _LOWER, _HIGHER = ":lower=true", ":lower=false"
 

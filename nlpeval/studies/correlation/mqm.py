@@ -8,12 +8,12 @@ from functools import cache
 from statistics import fmean, mode
 
 from nlpeval.core.notices import warning_about
-from nlpeval.core.wording import counted, listed, quoted, squeezed
-from nlpeval.inputs import kinds
-from nlpeval.inputs.roles import CANDIDATE, REFERENCE, SOURCE, SYSTEM, Role, convert_cells
-from nlpeval.inputs.table import Table, rows_by_value, taken
+from nlpeval.inputs.tables import kinds
+from nlpeval.inputs.tables.roles import CANDIDATE, REFERENCE, SOURCE, SYSTEM, Role, convert_cells
+from nlpeval.inputs.tables.table import Table, rows_by_value, taken
 from nlpeval.studies.correlation.roles import HUMAN, SEGMENT
 from nlpeval.studies.reading import assign_study_roles
+from nlpeval.utils.wording import counted, listed, quoted, squeezed
 
 _CATEGORY, _SEVERITY, _RATER, _DOC = (Role(n, n) for n in ("category", "severity", "rater", "doc"))
 _TARGET = replace(CANDIDATE, usual=f"target {CANDIDATE.usual}")

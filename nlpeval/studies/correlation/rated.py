@@ -3,19 +3,19 @@
 from collections.abc import Collection, Sequence
 from functools import partial
 
-from nlpeval.analysis.user_columns import with_columns
-from nlpeval.core.arrays import Ints
+from nlpeval.analysis.slices.user_columns import with_columns
+from nlpeval.checks.texts import check_texts
 from nlpeval.core.evaluation import Examples, Feature, Features
 from nlpeval.core.measure import Measure, mean_of
-from nlpeval.core.memo import Memo
 from nlpeval.core.notices import Notice, warnings_first
-from nlpeval.core.wording import listed
 from nlpeval.metrics.options import make_corpus
 from nlpeval.metrics.registry import METRICS, Spec, parse_specs
-from nlpeval.metrics.script_checks import check_script
-from nlpeval.metrics.text_checks import check_texts
+from nlpeval.metrics.tokenizer_checks import check_script
 from nlpeval.studies.correlation.agreement import Agreements
 from nlpeval.studies.correlation.reading import Ratings
+from nlpeval.utils.arrays import Ints
+from nlpeval.utils.cache import Memo
+from nlpeval.utils.wording import listed
 
 SYSTEM = "system"  # The feature.
 

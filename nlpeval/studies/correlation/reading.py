@@ -14,14 +14,14 @@ from nlpeval.core.questions import question
 from nlpeval.core.reading import FileReading
 from nlpeval.core.request import Request
 from nlpeval.core.view import Condition, Relation
-from nlpeval.core.wording import listed, quoted
-from nlpeval.inputs import kinds
 from nlpeval.inputs.adapters.export import restore_cells
 from nlpeval.inputs.checks import pairing_notices
+from nlpeval.inputs.joining.pairing import PairingTest, vectors
 from nlpeval.inputs.load import load_table
-from nlpeval.inputs.pairing import PairingTest, vectors
 from nlpeval.inputs.prepare import cleaned
-from nlpeval.inputs.roles import (
+from nlpeval.inputs.systems.naming import ONLY_SYSTEM
+from nlpeval.inputs.tables import kinds
+from nlpeval.inputs.tables.roles import (
     CANDIDATE,
     REFERENCE,
     SOURCE,
@@ -31,8 +31,7 @@ from nlpeval.inputs.roles import (
     reading_of,
     sample_of,
 )
-from nlpeval.inputs.systems import ONLY_SYSTEM
-from nlpeval.inputs.table import Table, rows_by_value, taken
+from nlpeval.inputs.tables.table import Table, rows_by_value, taken
 from nlpeval.studies.correlation.mqm import is_mqm, read_mqm
 from nlpeval.studies.correlation.references import (
     FILE_ROLES,
@@ -47,6 +46,7 @@ from nlpeval.studies.reading import (
     question_vague_name,
     without_blank_rows,
 )
+from nlpeval.utils.wording import listed, quoted
 
 _EXPORTED = {"system", "segment", "reference", "candidate", "rating"}  # And the metrics' scores.
 _ROW = "row"  # The key in `Table.values` of each row's position before any was left out.

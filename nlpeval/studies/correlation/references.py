@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from nlpeval.core.request import Request
 from nlpeval.inputs.dataset import PairedBy
-from nlpeval.inputs.join import join, without_repeats
+from nlpeval.inputs.joining.join import join, without_repeats
 from nlpeval.inputs.prepare import cleaned
-from nlpeval.inputs.roles import CANDIDATE, ID, REFERENCE, SYSTEM, convert_cells
-from nlpeval.inputs.row_numbers import RowNumbers
-from nlpeval.inputs.table import Table, rows_by_value, taken
+from nlpeval.inputs.tables.roles import CANDIDATE, ID, REFERENCE, SYSTEM, convert_cells
+from nlpeval.inputs.tables.row_numbers import RowNumbers
+from nlpeval.inputs.tables.table import Table, rows_by_value, taken
 from nlpeval.studies.correlation.roles import SEGMENT
 from nlpeval.studies.reading import assign_study_roles
 

@@ -10,20 +10,19 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from nlpeval.core.arrays import Floats, defined
 from nlpeval.core.evaluation import Examples
 from nlpeval.core.measure import Measure
 from nlpeval.core.notices import Notice, warnings_first
 from nlpeval.core.score import Record, Score
 from nlpeval.core.view import Condition, Relation
-from nlpeval.core.wording import against_chance, figure
 from nlpeval.inputs.adapters.export import list_cell
 from nlpeval.metrics.explaining import explain_segment
 from nlpeval.metrics.registry import METRICS, Spec, metric_name
-from nlpeval.reporting import marks, tables
-from nlpeval.reporting.bars import Bar, bars
-from nlpeval.reporting.cards import Card, Line, Output, reference_lines
-from nlpeval.reporting.plots import pair_matrix
+from nlpeval.reporting import tables
+from nlpeval.reporting.charts.bars import Bar, bars
+from nlpeval.reporting.charts.plots import pair_matrix
+from nlpeval.reporting.html import marks
+from nlpeval.reporting.html.cards import Card, Line, Output, reference_lines
 from nlpeval.reporting.sections import Choice, Link, Order, Section, Tab
 from nlpeval.reporting.tabs.metrics import (
     MetricColumn,
@@ -35,6 +34,8 @@ from nlpeval.studies.correlation.agreement import STATISTICS, Agreements
 from nlpeval.studies.correlation.directions import direction_warnings
 from nlpeval.studies.correlation.rated import SYSTEM, RatedRows
 from nlpeval.studies.result import StudyResult
+from nlpeval.utils.arrays import Floats, defined
+from nlpeval.utils.wording import against_chance, figure
 
 _DIGITS = 4
 _AGAINST = "Against"  # The label of a choice.

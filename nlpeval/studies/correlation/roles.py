@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from nlpeval.inputs import kinds
-from nlpeval.inputs.roles import CANDIDATE, ID, REFERENCE, SOURCE, SYSTEM, Role
+from nlpeval.inputs.tables import kinds
+from nlpeval.inputs.tables.roles import CANDIDATE, ID, REFERENCE, SOURCE, SYSTEM, Role
 
 _NAMES = "human(_?(score|rating))? score rating mqm(_score)? da z_?score judge?ment"
 HUMAN = Role("human", _NAMES, kinds.SCORE, required=True, several=True)

@@ -1,11 +1,11 @@
 """The entry for the registry."""
 
-from nlpeval.analysis.estimates import SEED, check_seed
+from nlpeval.analysis.uncertainty.differences import SEED, check_seed
 from nlpeval.core.options import Slot
 from nlpeval.core.request import Cache, Request
 from nlpeval.core.task import Sample
-from nlpeval.inputs.roles import role_names
 from nlpeval.inputs.schema import MARKUP_OPTIONS
+from nlpeval.inputs.tables.roles import role_names
 from nlpeval.metrics.options import LANG, TEXT_METRICS, TOKENIZE
 from nlpeval.studies.correlation.directions import read_directions
 from nlpeval.studies.correlation.rated import RatedRows

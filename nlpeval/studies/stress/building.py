@@ -6,10 +6,9 @@ from typing import NamedTuple
 
 from nlpeval.core.notices import InputError, Notice
 from nlpeval.core.reading import FileReading
-from nlpeval.core.wording import listed
-from nlpeval.inputs.cells import key
-from nlpeval.inputs.roles import REFERENCE, SOURCE, convert_cells
-from nlpeval.inputs.table import Table, rows_by_value
+from nlpeval.inputs.tables.cells import key
+from nlpeval.inputs.tables.roles import REFERENCE, SOURCE, convert_cells
+from nlpeval.inputs.tables.table import Table, rows_by_value
 from nlpeval.studies.stress.contrasts import Contrast
 from nlpeval.studies.stress.perturbations import HARMFUL, PERTURBATIONS, perturb, untried
 from nlpeval.studies.stress.reading import (
@@ -22,6 +21,7 @@ from nlpeval.studies.stress.reading import (
     file_reading,
 )
 from nlpeval.text.language import guess_language, language_code
+from nlpeval.utils.wording import listed
 
 
 class Contrasts(NamedTuple):

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from functools import partial
 
-from nlpeval.core.wording import figure, listed
 from nlpeval.metrics.explaining import explain_segment
 from nlpeval.metrics.registry import Spec
-from nlpeval.reporting import marks
-from nlpeval.reporting.cards import Card, Line, Output
+from nlpeval.reporting.html import marks
+from nlpeval.reporting.html.cards import Card, Line, Output
 from nlpeval.studies.stress.contrasts import TIE, ContrastSet
 from nlpeval.studies.stress.perturbations import HARMLESS
 from nlpeval.studies.stress.sensitivity import costs
+from nlpeval.utils.wording import figure, listed
 
 _GOOD, _CHANGED, _REWORDED = "good", "changed", "reworded"
 

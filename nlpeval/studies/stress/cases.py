@@ -8,7 +8,7 @@ from typing import Any
 
 from nlpeval.core.bundle import bundled
 from nlpeval.core.notices import InputError
-from nlpeval.inputs.cells import as_text
+from nlpeval.inputs.tables.cells import as_text
 from nlpeval.studies.stress.contrasts import Contrast
 from nlpeval.text.language import language_code
 

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nlpeval.core.arrays import Floats, defined
 from nlpeval.core.evaluation import Examples, Feature
 from nlpeval.core.measure import Measure
 from nlpeval.core.notices import InputError
 from nlpeval.core.reading import FileReading
 from nlpeval.metrics.options import make_corpus
 from nlpeval.metrics.registry import Spec
+from nlpeval.utils.arrays import Floats, defined
 
 TIE = 1e-9  # Scores closer than this differ by rounding alone.
 PHENOMENON = "perturbation"  # The feature that says what a contrast tests.

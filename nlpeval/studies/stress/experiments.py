@@ -5,11 +5,11 @@ from random import Random
 
 import numpy as np
 
-from nlpeval.core.wording import figure, joined
-from nlpeval.metrics import bleu as corpus_bleu
-from nlpeval.metrics.bleu_explained import BleuExplanation, Status, explain_each
+from nlpeval.metrics.bleu import score as corpus_bleu
+from nlpeval.metrics.bleu.explanation import BleuExplanation, Status, explain_each
 from nlpeval.studies.stress.contrasts import Contrast, Verdict, verdict
 from nlpeval.studies.stress.perturbations import shuffled
+from nlpeval.utils.wording import figure, joined
 
 SHUFFLE_STEPS = range(0, 101, 10)
 _SHUFFLES = 20

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import Self
 
-from nlpeval.core.wording import counted, listed
 from nlpeval.studies.stress.sensitivity import Sensitivity
+from nlpeval.utils.wording import counted, listed
 
 _HALF = 50
 _MOST_NAMED = 10  # All the harmful perturbations. A challenge set may have many more.

@@ -8,11 +8,12 @@ from nlpeval.core.notices import Notice
 from nlpeval.core.options import COLUMNS
 from nlpeval.core.reading import FileReading
 from nlpeval.core.request import Request
-from nlpeval.inputs import kinds
 from nlpeval.inputs.adapters.export import restore_cells
 from nlpeval.inputs.load import load_table
 from nlpeval.inputs.prepare import cleaned
-from nlpeval.inputs.roles import (
+from nlpeval.inputs.systems.naming import ONLY_SYSTEM, by_system
+from nlpeval.inputs.tables import kinds
+from nlpeval.inputs.tables.roles import (
     CANDIDATE,
     REFERENCE,
     SOURCE,
@@ -21,8 +22,7 @@ from nlpeval.inputs.roles import (
     convert_cells,
     reading_of,
 )
-from nlpeval.inputs.systems import ONLY_SYSTEM, by_system
-from nlpeval.inputs.table import Table
+from nlpeval.inputs.tables.table import Table
 from nlpeval.studies.reading import clean_outputs, without_blank_rows
 from nlpeval.studies.stress.perturbations import PERTURBATIONS
 

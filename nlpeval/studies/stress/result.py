@@ -12,12 +12,11 @@ from nlpeval.core.evaluation import Examples
 from nlpeval.core.notices import Notice, warnings_first
 from nlpeval.core.score import Record
 from nlpeval.core.view import Condition, Relation
-from nlpeval.core.wording import figure
 from nlpeval.inputs.adapters.export import list_cell
 from nlpeval.metrics.registry import Spec
 from nlpeval.reporting import tables
-from nlpeval.reporting.cards import Card, Output
-from nlpeval.reporting.plots import Cell, heat_map
+from nlpeval.reporting.charts.plots import Cell, heat_map
+from nlpeval.reporting.html.cards import Card, Output
 from nlpeval.reporting.sections import Choice, Link, Order, Section, Tab
 from nlpeval.studies.result import StudyResult
 from nlpeval.studies.stress.cards import contrast_card, contrast_outputs
@@ -25,6 +24,7 @@ from nlpeval.studies.stress.contrasts import PHENOMENON, ContrastSet
 from nlpeval.studies.stress.misses import Misses
 from nlpeval.studies.stress.perturbations import HARMLESS
 from nlpeval.studies.stress.sensitivity import Costs, Sensitivity, costs, group_means, sensitivities
+from nlpeval.utils.wording import figure
 
 _CAUGHT = "above_harmless"
 STATISTICS = {_CAUGHT: "Caught (%)", "accuracy": "Noticed (%)", "cost": "Mean cost"}

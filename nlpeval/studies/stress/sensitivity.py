@@ -11,13 +11,13 @@ from statistics import fmean
 
 import numpy as np
 
-from nlpeval.analysis.intervals import score_of
-from nlpeval.core.arrays import Floats, Ints
+from nlpeval.analysis.uncertainty.intervals import score_of
 from nlpeval.core.measure import mean_of
 from nlpeval.core.score import Score
 from nlpeval.metrics.registry import Spec
 from nlpeval.studies.stress.contrasts import TIE, ContrastSet
 from nlpeval.studies.stress.perturbations import HARMLESS, SURFACE
+from nlpeval.utils.arrays import Floats, Ints
 
 CONTROL = "base"  # DEMETR's controls stay out of the means.
 

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from nlpeval.inputs.cells import as_number
-from nlpeval.inputs.table import INDEX, VALUE, Table
+from nlpeval.inputs.tables.cells import as_number
+from nlpeval.inputs.tables.table import INDEX, VALUE, Table
 from nlpeval.tasks.classification.labels import spelling
 from nlpeval.tasks.classification.roles import ID, LABEL, PREDICTION, PROBABILITIES
 from nlpeval.tasks.classification.variants import Variant

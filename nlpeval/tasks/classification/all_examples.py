@@ -6,7 +6,7 @@ from dataclasses import replace
 from nlpeval.core.notices import InputError, SetOption
 from nlpeval.core.request import Request
 from nlpeval.inputs.load import as_source, load_table
-from nlpeval.inputs.table import Table, rows_by_value
+from nlpeval.inputs.tables.table import Table, rows_by_value
 from nlpeval.tasks.classification.arguments import GOLD, PREDICTIONS
 from nlpeval.tasks.classification.roles import ID, LABEL, PREDICTION
 from nlpeval.tasks.classification.variants import Variant, variants

@@ -7,7 +7,7 @@ from nlpeval.core.notices import InputError, Notice, warning_about
 from nlpeval.core.task import FilesBySystem
 from nlpeval.inputs.files.source import Source
 from nlpeval.inputs.load import as_source, load_table
-from nlpeval.inputs.systems import system_names
+from nlpeval.inputs.systems.naming import system_names
 from nlpeval.tasks.classification.resemblance import variant_of_gold, variant_of_path
 from nlpeval.tasks.classification.roles import ID, LABEL
 from nlpeval.tasks.classification.variants import Variant, variants

@@ -6,15 +6,13 @@ from functools import partial
 
 import numpy as np
 
-from nlpeval.analysis.user_columns import with_columns
-from nlpeval.core.arrays import Floats, Ints
-from nlpeval.core.averages import mean_of_metrics, mean_of_sets
+from nlpeval.analysis.averages import mean_of_metrics, mean_of_sets
+from nlpeval.analysis.slices.user_columns import with_columns
 from nlpeval.core.evaluation import Documents, Sets, System
 from nlpeval.core.measure import Measure, mean_of
 from nlpeval.core.notices import InputError, Notice, warning
 from nlpeval.core.reading import FileReading
 from nlpeval.core.request import Cache, Request
-from nlpeval.core.wording import listed
 from nlpeval.tasks.classification.all_examples import exported_tasks
 from nlpeval.tasks.classification.all_files import (
     FilesByVariant,
@@ -28,8 +26,10 @@ from nlpeval.tasks.classification.evaluation import BenchmarkEvaluation
 from nlpeval.tasks.classification.features import GOLD_LABEL, PREDICTED_LABEL
 from nlpeval.tasks.classification.parts import Parts, evaluate_part
 from nlpeval.tasks.classification.variants import Variant, variants
-from nlpeval.tasks.clusters import DOCUMENTS, FEWEST, count_of, own_documents
-from nlpeval.tasks.sets import score_sets, scored
+from nlpeval.tasks.common.clusters import DOCUMENTS, FEWEST, count_of, own_documents
+from nlpeval.tasks.common.sets import score_sets, scored
+from nlpeval.utils.arrays import Floats, Ints
+from nlpeval.utils.wording import listed
 
 _LARGEST_ERROR = 5  # Of a predicted number: STS-B's scores run from 0 to 5.
 

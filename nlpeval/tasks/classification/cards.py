@@ -11,18 +11,18 @@ import numpy as np
 from nlpeval.analysis.focus import Focus
 from nlpeval.core.evaluation import System
 from nlpeval.core.explanation import Explanation
-from nlpeval.core.wording import figure, quoted
-from nlpeval.metrics.answers_explained import explain_answer
-from nlpeval.reporting import marks
-from nlpeval.reporting.cards import Card, Line
+from nlpeval.metrics.answers.explanation import explain_answer
 from nlpeval.reporting.examples import carded_systems, output_line, text_lines, with_score
-from nlpeval.reporting.passages import answer_sentences, marked_passage, passage_label
+from nlpeval.reporting.html import marks
+from nlpeval.reporting.html.cards import Card, Line
+from nlpeval.reporting.html.passages import answer_sentences, marked_passage, passage_label
 from nlpeval.tasks.classification.evaluation import BenchmarkEvaluation, VariantEvaluation
 from nlpeval.tasks.classification.explained import explain_label
 from nlpeval.tasks.classification.features import GOLD_LABEL, PREDICTED_LABEL, WRITTEN
 from nlpeval.tasks.classification.labels import spelling
 from nlpeval.tasks.classification.spans import phrase_span, word_span
 from nlpeval.tasks.classification.variants import Variant
+from nlpeval.utils.wording import figure, quoted
 
 VariantFocus = Focus[VariantEvaluation]
 _COPA_ASKS = {"cause": "What was the cause?", "effect": "What was the effect?"}

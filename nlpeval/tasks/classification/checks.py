@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from nlpeval.core.arrays import Mask
 from nlpeval.core.checks import most_telling
 from nlpeval.core.evaluation import System
-from nlpeval.inputs.cells import as_number
+from nlpeval.inputs.tables.cells import as_number
 from nlpeval.tasks.classification.mentions import number_named
 from nlpeval.tasks.classification.rows import Rows
+from nlpeval.utils.arrays import Mask
 
 
 def label_flags(lacks_label: Mask, written: Sequence[str] | None, rows: Rows) -> dict[str, Mask]:

@@ -6,15 +6,13 @@ from functools import partial
 
 import numpy as np
 
-from nlpeval.core.arrays import Ints
 from nlpeval.core.evaluation import Cell, Feature, System
 from nlpeval.core.measure import Measure
 from nlpeval.core.notices import Notice, SetOption
 from nlpeval.core.request import Request
-from nlpeval.core.wording import listed, quoted
-from nlpeval.inputs.cells import as_number, key
 from nlpeval.inputs.dataset import Dataset, SystemOutputs
-from nlpeval.inputs.pairing import MOST_ROWS
+from nlpeval.inputs.joining.pairing import MOST_ROWS
+from nlpeval.inputs.tables.cells import as_number, key
 from nlpeval.tasks.classification import notices
 from nlpeval.tasks.classification.arguments import LABELS
 from nlpeval.tasks.classification.checks import label_flags
@@ -35,6 +33,8 @@ from nlpeval.tasks.classification.predicted import Predicted, read_classes
 from nlpeval.tasks.classification.roles import ID, LABEL
 from nlpeval.tasks.classification.rows import Rows
 from nlpeval.tasks.classification.variants import Variant
+from nlpeval.utils.arrays import Ints
+from nlpeval.utils.wording import listed, quoted
 
 Orders = Mapping[
     SystemOutputs, tuple[str, ...]

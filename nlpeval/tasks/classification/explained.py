@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 
 from nlpeval.analysis.focus import Focus
-from nlpeval.core.arrays import Ints
 from nlpeval.core.evaluation import Evaluation, System
 from nlpeval.core.explanation import Explanation, Table
-from nlpeval.core.wording import figure, quoted
-from nlpeval.metrics.classes_explained import CLASS_METRICS, Confusion
+from nlpeval.metrics.classes.explanation import CLASS_METRICS, Confusion
 from nlpeval.tasks.classification.features import GOLD_LABEL, PREDICTED_LABEL
+from nlpeval.utils.arrays import Ints
+from nlpeval.utils.wording import figure, quoted
 
 _MOST_CLASSES = 10
 

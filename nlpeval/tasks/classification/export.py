@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from nlpeval.inputs.adapters.export import ExportAdapter
-from nlpeval.inputs.table import Table
+from nlpeval.inputs.tables.table import Table
 from nlpeval.tasks.classification.features import CATEGORY, WRITTEN, category_columns
 from nlpeval.tasks.classification.roles import PREDICTION, PROBABILITIES
 from nlpeval.tasks.classification.variants import Variant

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
-from nlpeval.analysis.phrasing import NOUN, PERCENT, for_names, for_numbers
-from nlpeval.analysis.user_columns import with_columns
+from nlpeval.analysis.slices.phrasing import NOUN, PERCENT, for_names, for_numbers
+from nlpeval.analysis.slices.user_columns import with_columns
 from nlpeval.core.evaluation import Feature, Features
-from nlpeval.inputs.cells import plain_name
+from nlpeval.inputs.tables.cells import plain_name
 from nlpeval.tasks.classification.variants import Variant
-from nlpeval.tasks.features import counts, lengths, negation, numbers, overlap, syntax
+from nlpeval.tasks.common.features import counts, lengths, negation, numbers, overlap, syntax
 from nlpeval.text.language import guess_language
 
 GOLD_LABEL, PREDICTED_LABEL, CONFIDENCE = "label", "prediction", "confidence"

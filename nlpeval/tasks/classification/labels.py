@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from nlpeval.core.arrays import Ints
 from nlpeval.core.notices import InputError, SetOption
-from nlpeval.core.wording import listed
-from nlpeval.inputs.cells import are_texts, key
+from nlpeval.inputs.tables.cells import are_texts, key
 from nlpeval.tasks.classification.arguments import LABELS
+from nlpeval.utils.arrays import Ints
+from nlpeval.utils.wording import listed
 
 NO_CLASS = -1  # The class of a prediction that is not a label.
 NO_LABEL = "(no label)"  # How such a prediction is shown.

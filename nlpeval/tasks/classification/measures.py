@@ -6,15 +6,15 @@ from functools import cached_property
 
 import numpy as np
 
-from nlpeval.core.arrays import Floats, Ints, Mask, defined
 from nlpeval.core.measure import Measure, mean_of
 from nlpeval.core.notices import warning
-from nlpeval.core.stats import Stats
-from nlpeval.metrics import classes
+from nlpeval.metrics.classes import score as classes
 from nlpeval.metrics.correlation import pearson, spearman
 from nlpeval.tasks.classification.labels import NO_CLASS
 from nlpeval.tasks.classification.rows import Rows
 from nlpeval.tasks.classification.variants import Variant
+from nlpeval.utils.arrays import Floats, Ints, Mask, defined
+from nlpeval.utils.row_statistics import Stats
 
 MAJORITY_BASELINE = "majority_baseline"
 _POSITIVE_NAMES = {"1", "true", "yes", "positive", "pos"}

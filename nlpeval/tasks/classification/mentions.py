@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
-from nlpeval.inputs.cells import as_number
+from nlpeval.inputs.tables.cells import as_number
 from nlpeval.tasks.classification.labels import Labels
 from nlpeval.text.closed_classes import closed_classes
 from nlpeval.text.language import guess_language

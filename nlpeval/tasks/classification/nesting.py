@@ -5,9 +5,9 @@ Gold data and submissions nest alike. Hugging Face's rows are flat, with a recor
 
 from dataclasses import replace
 
-from nlpeval.inputs.cells import unpacked
 from nlpeval.inputs.files.records import unnest
-from nlpeval.inputs.table import Table
+from nlpeval.inputs.tables.cells import unpacked
+from nlpeval.inputs.tables.table import Table
 from nlpeval.tasks.classification.variants import Variant
 
 

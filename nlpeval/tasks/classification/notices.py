@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from nlpeval.core.arrays import Ints
 from nlpeval.core.notices import Alternative, Notice, SetOption, Severity, about, warning_about
 from nlpeval.core.questions import question
-from nlpeval.core.wording import listed, quoted
 from nlpeval.tasks.classification.arguments import LABELS
 from nlpeval.tasks.classification.labels import NO_CLASS
+from nlpeval.utils.arrays import Ints
+from nlpeval.utils.wording import listed, quoted
 
 GOLD_DATA = "Gold data"  # As the subject of a notice, beside systems.
 

@@ -6,19 +6,19 @@ from typing import Any
 
 import numpy as np
 
-from nlpeval.core.arrays import Ints
 from nlpeval.core.notices import Alternative, Notice, SetOption, warning_about
 from nlpeval.core.questions import question
-from nlpeval.core.wording import listed
 from nlpeval.inputs import checks
 from nlpeval.inputs.dataset import Dataset, SystemOutputs
-from nlpeval.inputs.pairing import LEVEL, MOST_ROWS, PairingTest, vectors
-from nlpeval.inputs.table import Table
+from nlpeval.inputs.joining.pairing import LEVEL, MOST_ROWS, PairingTest, vectors
+from nlpeval.inputs.tables.table import Table
 from nlpeval.tasks.classification.arguments import LABELS
 from nlpeval.tasks.classification.labels import NO_CLASS, Labels, spelling, spellings_in
 from nlpeval.tasks.classification.predicted import Predicted, top_labels
 from nlpeval.tasks.classification.probabilities import class_scores, score_columns
 from nlpeval.tasks.classification.roles import PREDICTION
+from nlpeval.utils.arrays import Ints
+from nlpeval.utils.wording import listed
 
 _LABEL_ORDER = "label-order"
 

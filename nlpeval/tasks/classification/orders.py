@@ -3,10 +3,10 @@
 from collections.abc import Collection, Sequence
 
 from nlpeval.core.notices import InputError, SetOption
-from nlpeval.core.wording import listed
 from nlpeval.tasks.classification.arguments import LABELS
 from nlpeval.tasks.classification.labels import spellings_in
 from nlpeval.tasks.classification.variants import Variant, variant_named, variants
+from nlpeval.utils.wording import listed
 
 Orders = dict[Variant, tuple[str, ...]]
 

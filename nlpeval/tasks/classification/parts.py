@@ -16,8 +16,8 @@ from nlpeval.core.notices import (
 )
 from nlpeval.core.request import Cache, Request, SystemInputs
 from nlpeval.inputs.schema import MARKUP_OPTIONS
-from nlpeval.inputs.table import Table
-from nlpeval.inputs.table_systems import TABLE_SYSTEM_OPTIONS
+from nlpeval.inputs.systems.splitting import TABLE_SYSTEM_OPTIONS
+from nlpeval.inputs.tables.table import Table
 from nlpeval.tasks.classification.arguments import GOLD, LABELS, PREDICTIONS
 from nlpeval.tasks.classification.evaluation import VariantEvaluation
 from nlpeval.tasks.classification.orders import orders_by_variant

@@ -7,11 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from nlpeval.core.arrays import Floats, Ints, Mask
 from nlpeval.core.notices import Notice, Remedy, SetOption, about, warning_about
-from nlpeval.core.wording import listed, quoted
-from nlpeval.inputs.cells import are_texts, as_list, as_number
 from nlpeval.inputs.dataset import SystemOutputs
+from nlpeval.inputs.tables.cells import are_texts, as_list, as_number
 from nlpeval.tasks.classification.arguments import LABELS
 from nlpeval.tasks.classification.labels import (
     NO_CLASS,
@@ -28,6 +26,8 @@ from nlpeval.tasks.classification.probabilities import (
 )
 from nlpeval.tasks.classification.roles import PREDICTION, PROBABILITIES, STATED_CONFIDENCE
 from nlpeval.tasks.classification.variants import Variant
+from nlpeval.utils.arrays import Floats, Ints, Mask
+from nlpeval.utils.wording import listed, quoted
 
 _NEARLY_ALL = 0.8
 _MOST_NEW_CLASSES = 30  # That a remedy names.

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from nlpeval.core.arrays import Floats
 from nlpeval.core.notices import SetOption
-from nlpeval.core.wording import listed
-from nlpeval.inputs.cells import as_number, plain_name
-from nlpeval.inputs.table import Table
+from nlpeval.inputs.tables.cells import as_number, plain_name
+from nlpeval.inputs.tables.table import Table
 from nlpeval.tasks.classification.arguments import LABELS
 from nlpeval.tasks.classification.labels import Labels
 from nlpeval.tasks.classification.roles import PREDICTION, PROBABILITIES
+from nlpeval.utils.arrays import Floats
+from nlpeval.utils.wording import listed
 
 
 def holds_scores(cells: Sequence[object]) -> bool:

@@ -5,18 +5,18 @@ from functools import partial
 
 import numpy as np
 
-from nlpeval.analysis.user_columns import with_columns
+from nlpeval.analysis.slices.user_columns import with_columns
+from nlpeval.checks.outputs.suites import AnswerChecks
 from nlpeval.core.evaluation import Documents, Features, System
 from nlpeval.core.measure import mean_of
 from nlpeval.core.notices import Notice
 from nlpeval.inputs.dataset import Dataset
-from nlpeval.metrics.answers import score_answer
-from nlpeval.metrics.output_checks.suites import AnswerChecks
+from nlpeval.metrics.answers.score import score_answer
 from nlpeval.tasks.classification.evaluation import VariantEvaluation
 from nlpeval.tasks.classification.features import PREDICTED_LABEL
 from nlpeval.tasks.classification.order_checks import pairing_notices
 from nlpeval.tasks.classification.variants import Variant
-from nlpeval.tasks.features import lengths, negation, numbers
+from nlpeval.tasks.common.features import lengths, negation, numbers
 
 _NO_FEATURES = ("idx", "text", "entities", "entity_spans")
 

@@ -7,13 +7,13 @@ from pathlib import PurePosixPath
 
 from nlpeval.core.notices import Notice
 from nlpeval.core.questions import question
-from nlpeval.core.wording import listed, quoted, squeezed
-from nlpeval.inputs.cells import plain_name
 from nlpeval.inputs.dataset import Dataset
-from nlpeval.inputs.table import Table
+from nlpeval.inputs.tables.cells import plain_name
+from nlpeval.inputs.tables.table import Table
 from nlpeval.tasks.classification.labels import spellings_in
 from nlpeval.tasks.classification.roles import PREDICTION
 from nlpeval.tasks.classification.variants import Variant, variant_named, variants
+from nlpeval.utils.wording import listed, quoted, squeezed
 
 _ROUND = 50  # A length that this divides is as likely a sample's as an official set's.
 _ENOUGH_NUMBERS = 10

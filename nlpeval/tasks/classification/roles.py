@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from nlpeval.core.wording import quoted
-from nlpeval.inputs import kinds, roles
-from nlpeval.inputs.cells import are_texts, as_number
-from nlpeval.inputs.kinds import Kind, most
-from nlpeval.inputs.roles import SUFFIX, Role
-from nlpeval.inputs.table import SAMPLE_ROWS, Table
+from nlpeval.inputs.tables import kinds, roles
+from nlpeval.inputs.tables.cells import are_texts, as_number
+from nlpeval.inputs.tables.kinds import Kind, most
+from nlpeval.inputs.tables.roles import SUFFIX, Role
+from nlpeval.inputs.tables.table import SAMPLE_ROWS, Table
+from nlpeval.utils.wording import quoted
 
 _ENTITY_TAGS = re.compile(r"(?=.*-)((O|[BIESLU]-\S+)(\s+|$)){2,}")
 

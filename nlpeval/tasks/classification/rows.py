@@ -9,8 +9,8 @@ import numpy as np
 
 from nlpeval.core.evaluation import Documents
 from nlpeval.core.notices import InputError
-from nlpeval.core.stats import Stats, summed_by
-from nlpeval.core.wording import listed
+from nlpeval.utils.row_statistics import Stats, summed_by
+from nlpeval.utils.wording import listed
 
 T = TypeVar("T")
 

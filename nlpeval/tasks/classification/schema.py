@@ -5,8 +5,9 @@ from dataclasses import replace
 from functools import cache, partial
 
 from nlpeval.core.request import Cache, Request
-from nlpeval.inputs import gold, kinds
+from nlpeval.inputs import gold
 from nlpeval.inputs.schema import Schema
+from nlpeval.inputs.tables import kinds
 from nlpeval.tasks.classification import adapters
 from nlpeval.tasks.classification.arguments import GOLD, LABELS, PREDICTIONS
 from nlpeval.tasks.classification.export import read_export

@@ -8,9 +8,9 @@ import numpy as np
 from nlpeval.core.evaluation import Cell, System
 from nlpeval.core.notices import Notice
 from nlpeval.core.request import Cache, Request
-from nlpeval.inputs import kinds
 from nlpeval.inputs.dataset import Dataset
 from nlpeval.inputs.pipeline import read_dataset
+from nlpeval.inputs.tables import kinds
 from nlpeval.tasks.classification.checks import number_flags
 from nlpeval.tasks.classification.classes import Scored, score_classes
 from nlpeval.tasks.classification.evaluation import VariantEvaluation
@@ -30,7 +30,7 @@ from nlpeval.tasks.classification.roles import ID, LABEL
 from nlpeval.tasks.classification.rows import Rows
 from nlpeval.tasks.classification.schema import schema_for
 from nlpeval.tasks.classification.variants import Variant
-from nlpeval.tasks.clusters import DOCUMENTS
+from nlpeval.tasks.common.clusters import DOCUMENTS
 
 
 def evaluate(variant: Variant, request: Request, cache: Cache) -> VariantEvaluation:

@@ -10,12 +10,11 @@ import numpy as np
 import pandas as pd
 
 from nlpeval.analysis.focus import Focus
-from nlpeval.analysis.slices import crossed, score_slices
+from nlpeval.analysis.slices.scoring import crossed, score_slices
 from nlpeval.core.evaluation import Evaluation
 from nlpeval.core.view import Condition
-from nlpeval.core.wording import figure
 from nlpeval.reporting import tables
-from nlpeval.reporting.plots import Cell, calibration_chart, heat_map, scatter
+from nlpeval.reporting.charts.plots import Cell, calibration_chart, heat_map, scatter
 from nlpeval.reporting.sections import Link, Order, Section, Tab
 from nlpeval.reporting.tabs.each_system import for_each_system
 from nlpeval.reporting.tabs.slices import cell_links
@@ -23,6 +22,7 @@ from nlpeval.tasks.classification.features import CONFIDENCE, GOLD_LABEL, PREDIC
 from nlpeval.tasks.classification.labels import NO_LABEL
 from nlpeval.tasks.classification.measures import MAJORITY_BASELINE
 from nlpeval.tasks.classification.variants import Variant
+from nlpeval.utils.wording import figure
 
 _MATRIX_UP_TO = 10  # Classes; with more, the commonest confusions are listed.
 _LISTED_CONFUSIONS = 20

@@ -2,7 +2,7 @@
 
 import re
 
-from nlpeval.reporting.marks import Span
+from nlpeval.reporting.html.marks import Span
 
 
 def word_span(sentence: str, word: str, *, start: str, end: str) -> list[Span]:

@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from nlpeval.inputs.cells import as_number
-from nlpeval.inputs.table import Table
+from nlpeval.inputs.tables.cells import as_number
+from nlpeval.inputs.tables.table import Table
 from nlpeval.tasks.classification.labels import spelling, spellings_in
 from nlpeval.tasks.classification.roles import ID, PREDICTION
 from nlpeval.tasks.classification.rows import with_partners

@@ -7,10 +7,10 @@ from functools import cache
 from typing import Literal
 
 from nlpeval.core.bundle import bundled
-from nlpeval.core.wording import squeezed
-from nlpeval.inputs import kinds
-from nlpeval.inputs.roles import Role
+from nlpeval.inputs.tables import kinds
+from nlpeval.inputs.tables.roles import Role
 from nlpeval.tasks.classification.roles import ANSWERS, LABEL, holding_numbers
+from nlpeval.utils.wording import squeezed
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

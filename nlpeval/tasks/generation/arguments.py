@@ -2,7 +2,7 @@
 
 from nlpeval.core.files import Data
 from nlpeval.core.options import Slot, Switch
-from nlpeval.inputs.systems import are_files, is_path
+from nlpeval.inputs.systems.naming import are_files, is_path
 
 CANDIDATES = Slot(
     name="candidates",

@@ -6,8 +6,8 @@ from collections import Counter
 import numpy as np
 
 from nlpeval.core.evaluation import remembered
-from nlpeval.metrics.bleu_explained import BleuBreakdown
-from nlpeval.metrics.ngrams import ngrams
+from nlpeval.metrics.bleu.explanation import BleuBreakdown
+from nlpeval.metrics.common.ngrams import ngrams
 from nlpeval.tasks.generation.scoring import GenerationEvaluation
 
 

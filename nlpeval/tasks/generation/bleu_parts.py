@@ -7,12 +7,12 @@ from itertools import compress
 import numpy as np
 
 from nlpeval.analysis.focus import BETTER, WORSE
-from nlpeval.core.arrays import Floats
 from nlpeval.core.evaluation import Feature
 from nlpeval.core.view import Condition, Relation
-from nlpeval.metrics import bleu
-from nlpeval.metrics.bleu_explained import bleu_spec_for
+from nlpeval.metrics.bleu import score as bleu
+from nlpeval.metrics.bleu.explanation import bleu_spec_for
 from nlpeval.metrics.registry import Spec
+from nlpeval.utils.arrays import Floats
 
 
 def part_changed(spec: Spec, part: str, direction: str, *, system: str, baseline: str) -> Condition:

@@ -5,11 +5,11 @@ from functools import partial
 from itertools import pairwise
 from math import inf
 
-from nlpeval.analysis.user_columns import with_columns
+from nlpeval.analysis.slices.user_columns import with_columns
 from nlpeval.core.evaluation import Feature, Features
+from nlpeval.metrics.common.ngrams import ngrams
 from nlpeval.metrics.corpus import Corpus
-from nlpeval.metrics.ngrams import ngrams
-from nlpeval.tasks.features import flags, lengths, negation, numbers, syntax
+from nlpeval.tasks.common.features import flags, lengths, negation, numbers, syntax
 from nlpeval.text.language import guess_language
 from nlpeval.text.words import Words, words
 

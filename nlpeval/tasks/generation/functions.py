@@ -14,13 +14,13 @@ from nlpeval.core.files import File
 from nlpeval.core.notices import InputError
 from nlpeval.core.request import Cache
 from nlpeval.core.task import Task
-from nlpeval.core.wording import counted, quoted
 from nlpeval.inputs.dataset import Dataset
 from nlpeval.metrics.options import TEXT_METRICS
 from nlpeval.tasks.arguments import keywords_for_call, request_for
-from nlpeval.tasks.companions import with_labelled
+from nlpeval.tasks.common.companions import with_labelled
 from nlpeval.tasks.generation.arguments import CANDIDATES, SCORES
 from nlpeval.tasks.generation.reading import candidates_of, read_segments
+from nlpeval.utils.wording import counted, quoted
 
 Outcome = TypeVar("Outcome")
 Function = Callable[..., Any]

@@ -6,19 +6,17 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from nlpeval.analysis.user_columns import nested_columns
-from nlpeval.core.arrays import Ints
+from nlpeval.analysis.slices.user_columns import nested_columns
 from nlpeval.core.measure import Measure
 from nlpeval.core.notices import InputError, Notice, SetOption
 from nlpeval.core.reading import FileReading
 from nlpeval.core.request import Cache, Request
-from nlpeval.core.wording import listed, quoted
-from nlpeval.inputs import kinds
-from nlpeval.inputs.cells import plain_name
 from nlpeval.inputs.dataset import Dataset, SystemOutputs
-from nlpeval.inputs.roles import CANDIDATE, convert_cells, fits, reading_of
-from nlpeval.inputs.systems import without_system
-from nlpeval.inputs.table import Table
+from nlpeval.inputs.systems.naming import without_system
+from nlpeval.inputs.tables import kinds
+from nlpeval.inputs.tables.cells import plain_name
+from nlpeval.inputs.tables.roles import CANDIDATE, convert_cells, fits, reading_of
+from nlpeval.inputs.tables.table import Table
 from nlpeval.metrics.corpus import Corpus
 from nlpeval.metrics.options import TEXT_METRICS
 from nlpeval.metrics.outside import (
@@ -32,6 +30,8 @@ from nlpeval.metrics.registry import METRICS, Spec, metric_name, parse_spec
 from nlpeval.tasks.generation.arguments import CANDIDATES, SCORES
 from nlpeval.tasks.generation.score_files import SCORE, ScoreSet, read_score_files, scores_for
 from nlpeval.tasks.generation.set_corpora import corpus_of_set
+from nlpeval.utils.arrays import Ints
+from nlpeval.utils.wording import listed, quoted
 
 _DESCRIBES_A_TEXT = re.compile(r"(.*_)?(ids?|len|length|count|tokens|words|chars|index|idx)")
 

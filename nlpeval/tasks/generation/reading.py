@@ -6,14 +6,14 @@ from statistics import fmean
 
 from nlpeval.core.notices import about
 from nlpeval.core.request import Cache, Request
-from nlpeval.inputs import kinds
 from nlpeval.inputs.adapters.export import ExportAdapter
 from nlpeval.inputs.dataset import Dataset
 from nlpeval.inputs.pipeline import read_dataset
-from nlpeval.inputs.roles import CANDIDATE, REFERENCE, SOURCE, fits
 from nlpeval.inputs.schema import Schema
-from nlpeval.inputs.systems import without_system
-from nlpeval.inputs.table import Table
+from nlpeval.inputs.systems.naming import without_system
+from nlpeval.inputs.tables import kinds
+from nlpeval.inputs.tables.roles import CANDIDATE, REFERENCE, SOURCE, fits
+from nlpeval.inputs.tables.table import Table
 from nlpeval.metrics.options import TEXT_METRICS
 from nlpeval.metrics.registry import METRICS, metric_name
 from nlpeval.tasks.generation import arguments

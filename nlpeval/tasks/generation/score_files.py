@@ -9,18 +9,26 @@ from nlpeval.core.files import File
 from nlpeval.core.notices import InputError
 from nlpeval.core.questions import question
 from nlpeval.core.request import Request
-from nlpeval.core.wording import listed, quoted
-from nlpeval.inputs import kinds
 from nlpeval.inputs.adapters.comet import read_comet
-from nlpeval.inputs.cells import key, plain_name
 from nlpeval.inputs.dataset import Dataset, SystemOutputs
 from nlpeval.inputs.load import load_table
-from nlpeval.inputs.roles import CANDIDATE, ID, SYSTEM, Role, assign_roles, convert_cells, fits
 from nlpeval.inputs.sides import join_to_system
-from nlpeval.inputs.systems import named_owner, owners_of, split_by_rows
-from nlpeval.inputs.table import VALUE, Table
-from nlpeval.tasks.companions import output_paths
+from nlpeval.inputs.systems.naming import named_owner, owners_of, split_by_rows
+from nlpeval.inputs.tables import kinds
+from nlpeval.inputs.tables.cells import key, plain_name
+from nlpeval.inputs.tables.roles import (
+    CANDIDATE,
+    ID,
+    SYSTEM,
+    Role,
+    assign_roles,
+    convert_cells,
+    fits,
+)
+from nlpeval.inputs.tables.table import VALUE, Table
+from nlpeval.tasks.common.companions import output_paths
 from nlpeval.tasks.generation.arguments import CANDIDATES, SCORES
+from nlpeval.utils.wording import listed, quoted
 
 _USUAL_METRICS = (
     r"x?comet(?:_?kiwi|_qe)?\d*|bleurt|metricx|gemba|mqm|esa|human|judge|rating|correct"

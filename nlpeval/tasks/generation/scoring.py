@@ -6,21 +6,18 @@ from functools import partial
 
 import numpy as np
 
-from nlpeval.analysis.user_columns import with_columns
-from nlpeval.core.arrays import Floats, Ints, Mask
+from nlpeval.analysis.slices.user_columns import with_columns
+from nlpeval.checks.outputs.suites import SegmentChecks
+from nlpeval.checks.texts import check_texts
 from nlpeval.core.evaluation import Columns, Evaluation, Feature, System
 from nlpeval.core.notices import Notice, SetOption
-from nlpeval.core.parallel import meanwhile
 from nlpeval.core.request import Cache, Request
-from nlpeval.core.steps import starting
 from nlpeval.inputs.dataset import Dataset
 from nlpeval.inputs.prepare import AS_WRITTEN
-from nlpeval.inputs.roles import SOURCE
+from nlpeval.inputs.tables.roles import SOURCE
 from nlpeval.metrics.corpus import Corpus
 from nlpeval.metrics.options import LANG, TOKENIZE, make_corpus
-from nlpeval.metrics.output_checks.suites import SegmentChecks
 from nlpeval.metrics.registry import Spec
-from nlpeval.metrics.text_checks import check_texts
 from nlpeval.tasks.generation import word_kinds
 from nlpeval.tasks.generation.arguments import REFERENCES
 from nlpeval.tasks.generation.bleu_parts import part_filters
@@ -33,6 +30,9 @@ from nlpeval.tasks.generation.features import (
 from nlpeval.tasks.generation.outside import choose_metrics
 from nlpeval.tasks.generation.reading import candidates_of, read_segments
 from nlpeval.tasks.generation.set_corpora import corpus_of_set
+from nlpeval.utils.arrays import Floats, Ints, Mask
+from nlpeval.utils.parallel import meanwhile
+from nlpeval.utils.progress import starting
 
 _Flags = list[dict[str, Mask]]  # For each system, by check.
 _MANY_OUTPUTS = 3000

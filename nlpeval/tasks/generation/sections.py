@@ -10,14 +10,13 @@ import pandas as pd
 from nlpeval.analysis.focus import BETTER, WORSE, Focus
 from nlpeval.core.evaluation import System
 from nlpeval.core.explanation import Explanation
-from nlpeval.core.memo import Memo
 from nlpeval.core.view import Condition, Relation
-from nlpeval.metrics.bleu_explained import bleu_spec_for, break_down
+from nlpeval.metrics.bleu.explanation import bleu_spec_for, break_down
 from nlpeval.metrics.explaining import explain_segment
-from nlpeval.reporting import marks
-from nlpeval.reporting.cards import Card, Line, reference_lines
+from nlpeval.reporting.charts.plots import waterfall
 from nlpeval.reporting.examples import carded_systems, output_line, short_names
-from nlpeval.reporting.plots import waterfall
+from nlpeval.reporting.html import marks
+from nlpeval.reporting.html.cards import Card, Line, reference_lines
 from nlpeval.reporting.sections import Choice, Link, Order, Section, Tab
 from nlpeval.reporting.tabs.each_system import for_each_system
 from nlpeval.reporting.tabs.metrics import MetricColumn, metric_against_metric, system_ranking
@@ -29,6 +28,7 @@ from nlpeval.tasks.generation.scoring import GenerationEvaluation
 from nlpeval.tasks.generation.set_corpora import corpus_of, corpus_of_set
 from nlpeval.tasks.generation.word_kinds import FREQUENCY, PART_OF_SPEECH, word_accuracy
 from nlpeval.text import pipeline
+from nlpeval.utils.cache import Memo
 
 GenerationFocus = Focus[GenerationEvaluation]
 _LISTED_NGRAMS = 10  # For each of the two systems.

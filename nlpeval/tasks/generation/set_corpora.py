@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from nlpeval.core.arrays import Ints
-from nlpeval.core.memo import Memo
 from nlpeval.metrics.corpus import Corpus
-from nlpeval.tasks.sets import MOST_SETS
+from nlpeval.tasks.common.sets import MOST_SETS
+from nlpeval.utils.arrays import Ints
+from nlpeval.utils.cache import Memo
 
 _ONE_LANGUAGE = {"ja-mecab": "ja", "ko-mecab": "ko"}
 

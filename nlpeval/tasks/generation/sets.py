@@ -7,23 +7,23 @@ from functools import partial
 import numpy as np
 
 from nlpeval.analysis.focus import Focus
-from nlpeval.analysis.user_columns import with_columns
-from nlpeval.core.arrays import Ints, Mask
+from nlpeval.analysis.slices.user_columns import with_columns
+from nlpeval.checks.outputs.suites import SegmentChecks
 from nlpeval.core.evaluation import Feature, Features, Sets, System, Value
-from nlpeval.core.memo import Memo
 from nlpeval.core.notices import Notice, SetOption
-from nlpeval.core.wording import listed, quoted
-from nlpeval.inputs.roles import Role
+from nlpeval.inputs.tables.roles import Role
 from nlpeval.metrics.corpus import Corpus
-from nlpeval.metrics.output_checks.suites import SegmentChecks
 from nlpeval.metrics.registry import Spec
-from nlpeval.metrics.script_checks import check_script
+from nlpeval.metrics.tokenizer_checks import check_script
 from nlpeval.reporting.sections import Link, Section, Tab
+from nlpeval.tasks.common.sets import BY, MOST_SETS, sets_of
 from nlpeval.tasks.generation import word_kinds
 from nlpeval.tasks.generation.features import ngram_filters, output_features, segment_features
 from nlpeval.tasks.generation.scoring import GenerationEvaluation
 from nlpeval.tasks.generation.set_corpora import corpus_of, corpus_of_set
-from nlpeval.tasks.sets import BY, MOST_SETS, sets_of
+from nlpeval.utils.arrays import Ints, Mask
+from nlpeval.utils.cache import Memo
+from nlpeval.utils.wording import listed, quoted
 
 _LANGUAGES = Role("language", r"lp (lang(uage)?_?)?pair (tgt|target)_?lang(uage)?")
 _Parts = Sequence[tuple[Ints, Corpus]]  # Each test set's rows and corpus.

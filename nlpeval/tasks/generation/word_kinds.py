@@ -10,15 +10,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nlpeval.analysis.estimates import Method, estimate
-from nlpeval.analysis.slices import SliceScore
-from nlpeval.core.arrays import Floats, ratio
+from nlpeval.analysis.slices.scoring import SliceScore
+from nlpeval.analysis.uncertainty.differences import Method, estimate
 from nlpeval.core.evaluation import Evaluation, Feature, remembered
 from nlpeval.core.measure import Measure
 from nlpeval.core.view import Condition, Relation
 from nlpeval.metrics.corpus import Corpus
 from nlpeval.text import pipeline
 from nlpeval.text.words import words
+from nlpeval.utils.arrays import Floats, ratio
 
 FREQUENCY, PART_OF_SPEECH = "word frequency", "part of speech"
 _FREQUENCY_BANDS = {1: "1", 2: "2", 5: "3-5", 20: "6-20", 100: "21-100", math.inf: "over 100"}

@@ -9,11 +9,11 @@ from nlpeval.analysis.focus import Focus
 from nlpeval.core.evaluation import Evaluation, System
 from nlpeval.core.explanation import Explanation, Mark, MarkedText, Marking
 from nlpeval.core.formula import Working
-from nlpeval.core.wording import counted
-from nlpeval.metrics.overlap import F1, SHARED_KEY, marked_pair
-from nlpeval.reporting.cards import Card, Line
+from nlpeval.metrics.common.overlap import F1, SHARED_KEY, marked_pair
 from nlpeval.reporting.examples import carded_systems, output_line, text_lines, with_score
-from nlpeval.reporting.marks import chips
+from nlpeval.reporting.html.cards import Card, Line
+from nlpeval.reporting.html.marks import chips
+from nlpeval.utils.wording import counted
 
 
 def cards(focus: Focus[Evaluation], rows: Sequence[int]) -> list[Card]:

@@ -7,12 +7,12 @@ from typing import Any
 from unicodedata import normalize
 
 from nlpeval.core.options import Slot
-from nlpeval.inputs import kinds
 from nlpeval.inputs.adapters.export import ExportAdapter
-from nlpeval.inputs.cells import as_list, as_number, unpacked
-from nlpeval.inputs.roles import ID, Role
 from nlpeval.inputs.schema import Schema
-from nlpeval.inputs.table import Table
+from nlpeval.inputs.tables import kinds
+from nlpeval.inputs.tables.cells import as_list, as_number, unpacked
+from nlpeval.inputs.tables.roles import ID, Role
+from nlpeval.inputs.tables.table import Table
 
 GOLD = Slot(name="gold", label="Gold phrases", help="JSON Lines of url and KeyPhrases.")
 PREDICTIONS = Slot(

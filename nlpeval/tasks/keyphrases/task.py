@@ -5,21 +5,20 @@ from functools import partial
 
 import numpy as np
 
-from nlpeval.analysis.phrasing import for_numbers
-from nlpeval.analysis.user_columns import with_columns
-from nlpeval.core.arrays import Mask, f_score, ratio
+from nlpeval.analysis.slices.phrasing import for_numbers
+from nlpeval.analysis.slices.user_columns import with_columns
+from nlpeval.checks.outputs.suites import AnswerChecks
 from nlpeval.core.evaluation import Evaluation, Feature, Features, System
 from nlpeval.core.measure import Measure, mean_of
 from nlpeval.core.notices import about, warning_about
 from nlpeval.core.request import Cache, Request
 from nlpeval.core.task import Sample
-from nlpeval.core.wording import listed
 from nlpeval.inputs.dataset import Dataset
 from nlpeval.inputs.gold import gold_ids
 from nlpeval.inputs.pipeline import read_dataset
 from nlpeval.inputs.schema import MARKUP_OPTIONS
-from nlpeval.metrics.output_checks.suites import AnswerChecks
-from nlpeval.tasks.features import counts, lengths
+from nlpeval.tasks.common.features import counts, lengths
+from nlpeval.tasks.common.pages import MS_MARCO
 from nlpeval.tasks.keyphrases.cards import cards
 from nlpeval.tasks.keyphrases.reading import (
     GOLD,
@@ -29,9 +28,10 @@ from nlpeval.tasks.keyphrases.reading import (
     SCHEMA,
     phrases_in,
 )
-from nlpeval.tasks.pages import MS_MARCO
 from nlpeval.tasks.scoring_task import ScoringTask
 from nlpeval.text.language import guess_language
+from nlpeval.utils.arrays import Mask, f_score, ratio
+from nlpeval.utils.wording import listed
 
 _DEPTHS = (3, 1, 5)  # The leaderboard ranks by F1@3.
 

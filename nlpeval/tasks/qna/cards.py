@@ -7,11 +7,11 @@ from typing import NamedTuple
 from nlpeval.analysis.focus import Focus
 from nlpeval.core.evaluation import System
 from nlpeval.core.explanation import Explanation
-from nlpeval.inputs.cells import unpacked
-from nlpeval.reporting import marks
-from nlpeval.reporting.cards import Card, Line
+from nlpeval.inputs.tables.cells import unpacked
 from nlpeval.reporting.examples import carded_systems, output_line, row_score
-from nlpeval.reporting.passages import answer_sentences, marked_passage
+from nlpeval.reporting.html import marks
+from nlpeval.reporting.html.cards import Card, Line
+from nlpeval.reporting.html.passages import answer_sentences, marked_passage
 from nlpeval.tasks.qna.explained import explain_qna_answer
 from nlpeval.tasks.qna.reading import NO_ANSWER, QnaEvaluation, has_answer
 

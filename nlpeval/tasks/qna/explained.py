@@ -7,12 +7,13 @@ import numpy as np
 from nlpeval.core.explanation import Explanation, Link, Mark, MarkedText, Marking
 from nlpeval.core.formula import Working
 from nlpeval.core.measure import Measure
-from nlpeval.metrics import bleu, overlap
-from nlpeval.metrics.answers_explained import SIDES
+from nlpeval.metrics.answers.explanation import SIDES
+from nlpeval.metrics.bleu import score as bleu
+from nlpeval.metrics.common import overlap
 from nlpeval.metrics.corpus import Corpus
 from nlpeval.metrics.explaining import explain_segment
 from nlpeval.metrics.registry import parse_spec
-from nlpeval.metrics.rouge import aligned
+from nlpeval.metrics.rouge.score import aligned
 from nlpeval.tasks.qna.scoring import ROUGE_BETA, tokenised
 
 _KEY = {**overlap.SHARED_KEY, Mark.MATCHED: "in the common subsequence"}

@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 from nlpeval.core.evaluation import Evaluation
 from nlpeval.core.notices import Notice, warning_about
 from nlpeval.core.options import Slot
-from nlpeval.core.wording import counted
-from nlpeval.inputs import kinds
 from nlpeval.inputs.adapters.export import ExportAdapter
 from nlpeval.inputs.dataset import Dataset, SystemOutputs
-from nlpeval.inputs.roles import ID, Role
 from nlpeval.inputs.schema import Schema
+from nlpeval.inputs.tables import kinds
+from nlpeval.inputs.tables.roles import ID, Role
+from nlpeval.utils.wording import counted
 
 NO_ANSWER = "No Answer Present."
 _ABSTAINING = re.compile(r"\W*no\W+answer\W+present\W*", re.IGNORECASE)

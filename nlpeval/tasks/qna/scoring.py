@@ -6,16 +6,16 @@ from unicodedata import normalize
 
 import numpy as np
 
-from nlpeval.core.arrays import Floats, Mask, f_score, ratio
+from nlpeval.checks.outputs.suites import AnswerChecks
 from nlpeval.core.evaluation import System
 from nlpeval.core.measure import Measure, mean_of
-from nlpeval.metrics import bleu
+from nlpeval.metrics.bleu import score as bleu
 from nlpeval.metrics.corpus import Corpus, encode
-from nlpeval.metrics.output_checks.suites import AnswerChecks
-from nlpeval.metrics.rouge import common_subsequences
-from nlpeval.tasks.features import flags
+from nlpeval.metrics.rouge.score import common_subsequences
+from nlpeval.tasks.common.features import flags
 from nlpeval.tasks.qna.reading import NO_ANSWER, has_answer
 from nlpeval.text.pipeline import english_tokens
+from nlpeval.utils.arrays import Floats, Mask, f_score, ratio
 
 _Texts = Sequence[str | None]  # `None` where one is missing.
 _ORDERS = 4

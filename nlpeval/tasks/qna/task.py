@@ -2,19 +2,18 @@
 
 from functools import partial
 
-from nlpeval.analysis.user_columns import with_columns
+from nlpeval.analysis.slices.user_columns import with_columns
 from nlpeval.core.evaluation import Columns, Features
 from nlpeval.core.notices import about
 from nlpeval.core.options import Switch
 from nlpeval.core.request import Cache, Request
 from nlpeval.core.task import Sample
-from nlpeval.core.wording import counted
 from nlpeval.inputs.dataset import Dataset
 from nlpeval.inputs.gold import gold_ids
 from nlpeval.inputs.pipeline import read_dataset
 from nlpeval.inputs.schema import MARKUP_OPTIONS
-from nlpeval.tasks.features import answerable, lengths, question_words, syntax
-from nlpeval.tasks.pages import MS_MARCO
+from nlpeval.tasks.common.features import answerable, lengths, question_words, syntax
+from nlpeval.tasks.common.pages import MS_MARCO
 from nlpeval.tasks.qna.cards import cards
 from nlpeval.tasks.qna.reading import (
     CANDIDATES,
@@ -29,6 +28,7 @@ from nlpeval.tasks.qna.reading import (
 from nlpeval.tasks.qna.scoring import score_systems
 from nlpeval.tasks.scoring_task import ScoringTask
 from nlpeval.text.language import guess_language
+from nlpeval.utils.wording import counted
 
 WELL_FORMED = Switch(
     name="well_formed",

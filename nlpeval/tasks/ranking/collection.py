@@ -5,12 +5,12 @@ import io
 from collections.abc import Iterable
 from typing import IO
 
-from nlpeval.inputs.cells import key
 from nlpeval.inputs.files.decode import decode
 from nlpeval.inputs.files.source import Source
-from nlpeval.inputs.kinds import TEXT
 from nlpeval.inputs.load import load_table
-from nlpeval.inputs.roles import Role, assign_roles
+from nlpeval.inputs.tables.cells import key
+from nlpeval.inputs.tables.kinds import TEXT
+from nlpeval.inputs.tables.roles import Role, assign_roles
 from nlpeval.tasks.ranking.loading import is_table
 
 _ID = Role("id", "qid query_id pid doc_?id id", required=True)

@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Mapping
 
 from nlpeval.core.notices import Notice, SetOption, warning
-from nlpeval.core.wording import counted
 from nlpeval.tasks.ranking.arguments import DEFAULT_METRICS, RANKING_MEASURES, RELEVANCE_LEVEL
 from nlpeval.tasks.ranking.trec import Qrels
+from nlpeval.utils.wording import counted
 
 # In these qrels, grade 1 means "related, but does not answer the query". They are recognised by
 # their numbers of judgements with grades 0, 1, 2 and 3, which ir_datasets publishes.

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from nlpeval.core.explanation import Explanation, Mark, MarkedText, Marking, Token
 from nlpeval.core.formula import Working, sum_of
 from nlpeval.core.measure import mean_of
-from nlpeval.core.wording import counted
 from nlpeval.tasks.ranking.measures import Judged, parse_measure
+from nlpeval.utils.wording import counted
 
 _SHOWN = 10  # Results.
 _KEY = {

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from nlpeval.inputs import kinds
-from nlpeval.inputs.cells import as_number
-from nlpeval.inputs.roles import Role
+from nlpeval.inputs.tables import kinds
+from nlpeval.inputs.tables.cells import as_number
+from nlpeval.inputs.tables.roles import Role
 
 _HIGHEST_USUAL_GRADE = 4
 

@@ -7,15 +7,15 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from nlpeval.core.arrays import Floats, Ints
 from nlpeval.core.notices import Alternative, ChooseColumn, InputError, Notice, about, warning_about
 from nlpeval.core.questions import question
 from nlpeval.core.reading import FileReading
-from nlpeval.core.wording import counted, listed
-from nlpeval.inputs.roles import Role
+from nlpeval.inputs.tables.roles import Role
 from nlpeval.tasks.ranking.fields import DOCUMENT, QUERY
 from nlpeval.tasks.ranking.measures import Judged
 from nlpeval.tasks.ranking.trec import Qrels, Ranking, Run
+from nlpeval.utils.arrays import Floats, Ints
+from nlpeval.utils.wording import counted, listed
 
 SHOWN = 10
 _ALMOST_NONE = 0.02  # The share of queries with a judged result.

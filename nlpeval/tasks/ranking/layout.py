@@ -9,11 +9,10 @@ import pandas as pd
 
 from nlpeval.core.notices import Alternative, InputError
 from nlpeval.core.questions import question
-from nlpeval.core.wording import counted, quoted
-from nlpeval.inputs.cells import as_number, plain_name
-from nlpeval.inputs.kinds import NUMBER
-from nlpeval.inputs.roles import Role, assign_roles, choosing, fits, reading_of
-from nlpeval.inputs.table import Table
+from nlpeval.inputs.tables.cells import as_number, plain_name
+from nlpeval.inputs.tables.kinds import NUMBER
+from nlpeval.inputs.tables.roles import Role, assign_roles, choosing, fits, reading_of
+from nlpeval.inputs.tables.table import Table
 from nlpeval.tasks.ranking.fields import (
     DOCUMENT,
     GRADE,
@@ -26,6 +25,7 @@ from nlpeval.tasks.ranking.fields import (
     are_ids,
     field,
 )
+from nlpeval.utils.wording import counted, quoted
 
 Grades = Mapping[str, Mapping[str, int]]  # By query, then by document.
 

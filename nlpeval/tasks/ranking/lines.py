@@ -9,12 +9,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
-from nlpeval.core.wording import counted, distinct
-from nlpeval.inputs.cells import as_number
 from nlpeval.inputs.files.decode import DecodedText
 from nlpeval.inputs.files.source import MAX_COLUMNS, check_shape
-from nlpeval.inputs.table import Table
+from nlpeval.inputs.tables.cells import as_number
+from nlpeval.inputs.tables.table import Table
 from nlpeval.tasks.ranking.fields import DOCUMENT, QUERY, TREC_RUN_FIELDS, field
+from nlpeval.utils.wording import counted, distinct
 
 
 def table_from_lines(text: DecodedText) -> Table:

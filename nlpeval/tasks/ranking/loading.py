@@ -6,14 +6,14 @@ from dataclasses import replace
 
 from nlpeval.core.files import Data
 from nlpeval.core.options import ColumnChoices, several
-from nlpeval.inputs.cells import plain_name
 from nlpeval.inputs.files.decode import DecodedText, decode
 from nlpeval.inputs.files.header import HEADER_SEARCH
 from nlpeval.inputs.files.jsontext import looks_like_json, read_json
 from nlpeval.inputs.files.source import MAX_ROWS, Source
 from nlpeval.inputs.load import TABLE_SUFFIXES, as_source, load_table
-from nlpeval.inputs.roles import Role
-from nlpeval.inputs.table import VALUE, Table
+from nlpeval.inputs.tables.cells import plain_name
+from nlpeval.inputs.tables.roles import Role
+from nlpeval.inputs.tables.table import VALUE, Table
 from nlpeval.tasks.ranking.fields import DOCUMENT, GRADE, QUERY, SCORE, field
 from nlpeval.tasks.ranking.lines import table_from_lines
 from nlpeval.tasks.ranking.nested import table_from_nested

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from nlpeval.core.notices import InputError
-from nlpeval.core.wording import quoted
+from nlpeval.utils.wording import quoted
 
 
 @dataclass(frozen=True, kw_only=True)

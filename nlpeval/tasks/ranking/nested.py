@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from nlpeval.core.notices import InputError
-from nlpeval.core.wording import listed, quoted
-from nlpeval.inputs.cells import as_text, plain_name
-from nlpeval.inputs.roles import Role
-from nlpeval.inputs.table import Table
+from nlpeval.inputs.tables.cells import as_text, plain_name
+from nlpeval.inputs.tables.roles import Role
+from nlpeval.inputs.tables.table import Table
 from nlpeval.tasks.ranking.fields import DOCUMENT, GRADE, QUERY, RANK
+from nlpeval.utils.wording import listed, quoted
 
 
 def table_from_nested(name: str, value: object, number: Role, chosen: set[str]) -> Table | None:

@@ -7,10 +7,10 @@ from statistics import fmean
 
 from nlpeval.core.notices import Notice, about, warning_about
 from nlpeval.core.questions import question
-from nlpeval.core.wording import counted
 from nlpeval.tasks.ranking.judging import SHOWN, JudgedRun
 from nlpeval.tasks.ranking.measures import Judged, RankingMeasure, parse_measure
 from nlpeval.tasks.ranking.trec import Qrels
+from nlpeval.utils.wording import counted
 
 _FAR_BETTER = 1.5  # Times the score.
 _BEYOND_CHANCE = 2.5  # Standard deviations of a sign test over the queries.

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from nlpeval.analysis.user_columns import with_columns
+from nlpeval.analysis.slices.user_columns import with_columns
 from nlpeval.core.evaluation import Columns, Evaluation, Feature, Features, System
 from nlpeval.core.files import Data
 from nlpeval.core.measure import mean_of
@@ -13,11 +13,10 @@ from nlpeval.core.notices import ChooseColumn, InputError, Notice
 from nlpeval.core.options import COLUMNS, ColumnChoices, several
 from nlpeval.core.reading import FileReading
 from nlpeval.core.request import Cache, Request
-from nlpeval.core.wording import counted, listed, quoted
-from nlpeval.inputs.cells import plain_name
 from nlpeval.inputs.files.source import Source
 from nlpeval.inputs.load import as_source
-from nlpeval.tasks.features import counts, lengths, question_words
+from nlpeval.inputs.tables.cells import plain_name
+from nlpeval.tasks.common.features import counts, lengths, question_words
 from nlpeval.tasks.ranking.arguments import (
     COLLECTION,
     QRELS,
@@ -38,6 +37,7 @@ from nlpeval.tasks.ranking.notices import (
 )
 from nlpeval.tasks.ranking.trec import Qrels, read_qrels, read_run
 from nlpeval.text.language import guess_language
+from nlpeval.utils.wording import counted, listed, quoted
 
 FIRST_RELEVANT = "first relevant rank"
 _RANK_BANDS = {"1": 1, "2-3": 3, "4-10": 10, "11-100": 100, "over 100": math.inf}

@@ -9,15 +9,15 @@ from itertools import accumulate
 from nlpeval.analysis.focus import Focus
 from nlpeval.core.evaluation import System
 from nlpeval.core.explanation import Explanation
-from nlpeval.core.wording import counted
-from nlpeval.reporting.cards import Card, Line
 from nlpeval.reporting.examples import carded_systems, output_line, with_score
-from nlpeval.reporting.marks import Markup, chips
+from nlpeval.reporting.html.cards import Card, Line
+from nlpeval.reporting.html.marks import Markup, chips
 from nlpeval.reporting.sections import Section, Tab
 from nlpeval.reporting.tabs.slices import share_bars
 from nlpeval.tasks.ranking.collection import read_texts
 from nlpeval.tasks.ranking.explained import explain_ranking
 from nlpeval.tasks.ranking.scoring import FIRST_RELEVANT, RankingEvaluation
+from nlpeval.utils.wording import counted
 
 RankingFocus = Focus[RankingEvaluation]
 # The first results of the system in focus are in view: so many, until they pass this length.

@@ -1,9 +1,9 @@
 """The entry for the registry."""
 
 from nlpeval.core.task import Sample
-from nlpeval.inputs.roles import role_names
-from nlpeval.tasks.clusters import CONVERSATIONS
-from nlpeval.tasks.pages import MS_MARCO
+from nlpeval.inputs.tables.roles import role_names
+from nlpeval.tasks.common.clusters import CONVERSATIONS
+from nlpeval.tasks.common.pages import MS_MARCO
 from nlpeval.tasks.ranking import sections
 from nlpeval.tasks.ranking.arguments import (
     COLLECTION,

@@ -10,18 +10,15 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from nlpeval.core.arrays import Floats, Ints
 from nlpeval.core.files import Data
 from nlpeval.core.notices import Alternative, InputError, Notice
 from nlpeval.core.options import ColumnChoices
-from nlpeval.core.parallel import in_threads
 from nlpeval.core.reading import FileReading
-from nlpeval.core.wording import listed, plural, quoted
 from nlpeval.inputs.files.source import Source
-from nlpeval.inputs.kinds import NUMBER
 from nlpeval.inputs.load import as_source
-from nlpeval.inputs.roles import Role, reading_of
-from nlpeval.inputs.table import Table
+from nlpeval.inputs.tables.kinds import NUMBER
+from nlpeval.inputs.tables.roles import Role, reading_of
+from nlpeval.inputs.tables.table import Table
 from nlpeval.tasks.ranking.fields import DOCUMENT, GRADE, QRELS_ROLES, QUERY, RANK, RUN_ROLES, SCORE
 from nlpeval.tasks.ranking.layout import (
     Grades,
@@ -33,6 +30,9 @@ from nlpeval.tasks.ranking.layout import (
 )
 from nlpeval.tasks.ranking.lines import read_regular_lines
 from nlpeval.tasks.ranking.loading import is_table, load_rows
+from nlpeval.utils.arrays import Floats, Ints
+from nlpeval.utils.parallel import in_threads
+from nlpeval.utils.wording import listed, plural, quoted
 
 _LARGEST_NUMBER = 10**9  # For a grade or a rank.
 _SAMPLE_ROWS = 20_000  # Roles are assigned from the first rows,

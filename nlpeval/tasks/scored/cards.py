@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 
 from nlpeval.analysis.focus import Focus
-from nlpeval.core.wording import shortened
-from nlpeval.reporting.cards import Card, Line
 from nlpeval.reporting.examples import carded_systems, output_line, text_lines, with_score
-from nlpeval.reporting.marks import chips
+from nlpeval.reporting.html.cards import Card, Line
+from nlpeval.reporting.html.marks import chips
 from nlpeval.tasks.scored.rows import Row
 from nlpeval.tasks.scored.scoring import LoggedEvaluation
+from nlpeval.utils.wording import shortened
 
 _LONGEST_SHOWN = 400  # Characters. A longer text is whole in a fold.
 

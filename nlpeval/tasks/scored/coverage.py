@@ -5,10 +5,10 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import compress
 
 from nlpeval.core.notices import InputError, Notice, SetOption, warning_about
-from nlpeval.core.wording import listed
 from nlpeval.inputs.dataset import Dataset
-from nlpeval.inputs.table_systems import WITHOUT
+from nlpeval.inputs.systems.splitting import WITHOUT
 from nlpeval.tasks.scored.rows import Paired
+from nlpeval.utils.wording import listed
 
 
 def refuse_repeated_ids(dataset: Dataset) -> None:

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from nlpeval.analysis.phrasing import for_names
-from nlpeval.analysis.user_columns import names_a_place, with_columns
+from nlpeval.analysis.slices.phrasing import for_names
+from nlpeval.analysis.slices.user_columns import names_a_place, with_columns
 from nlpeval.core.evaluation import Feature, Features
-from nlpeval.inputs.cells import plain_name
-from nlpeval.tasks.features import lengths, negation, numbers
+from nlpeval.inputs.tables.cells import plain_name
+from nlpeval.tasks.common.features import lengths, negation, numbers
 from nlpeval.tasks.scored.rows import Paired, Row
 from nlpeval.text.language import guess_language
 

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from nlpeval.core.files import File
 from nlpeval.core.notices import InputError
 from nlpeval.core.task import FilesBySystem
-from nlpeval.core.wording import distinct
-from nlpeval.inputs.systems import stem, system_names
+from nlpeval.inputs.systems.naming import stem, system_names
 from nlpeval.tasks.scored.kinds import LogFile
 from nlpeval.tasks.scored.runs import Run, Settings, read_runs
+from nlpeval.utils.wording import distinct
 
 # Settings for hardware and connections, which do not change what a model answers.
 _OPERATIONAL = re.compile(

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from nlpeval.core.evaluation import Sets
-from nlpeval.core.wording import listed
 from nlpeval.tasks.scored.report import Report
+from nlpeval.utils.wording import listed
 
 
 def leaves(report: Report, name: str) -> list[str]:

@@ -9,14 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from nlpeval.core.arrays import Floats, Mask, ratio
 from nlpeval.core.measure import Measure, mean_of
-from nlpeval.core.stats import Stats, filled_columns, placed
-from nlpeval.metrics.classes import binary_f1, confusion, macro_f1, mcc
+from nlpeval.metrics.classes.f1_interval import macro_f1_interval
+from nlpeval.metrics.classes.score import binary_f1, confusion, macro_f1, mcc
 from nlpeval.metrics.corpus import Corpus
-from nlpeval.metrics.f1_interval import macro_f1_interval
 from nlpeval.metrics.registry import parse_spec
 from nlpeval.tasks.scored.rows import Logged
+from nlpeval.utils.arrays import Floats, Mask, ratio
+from nlpeval.utils.row_statistics import Stats, filled_columns, placed
 
 Values = Sequence[Sequence[Any]]  # For each system, what it logged on each row that it has.
 _SYNONYMS = {

@@ -6,16 +6,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from nlpeval.core.arrays import Mask
 from nlpeval.core.measure import Measure
 from nlpeval.core.notices import ChooseColumn, InputError, Notice, SetOption, warning
 from nlpeval.core.options import ManyOf
-from nlpeval.core.wording import counted, listed, quoted
 from nlpeval.metrics.outside import direction_notice, is_error_score, parse_outside, scale_warnings
 from nlpeval.tasks.scored.measures import aggregation_of, measures_of, spread
 from nlpeval.tasks.scored.report import Figure, Report
 from nlpeval.tasks.scored.reported import configured
 from nlpeval.tasks.scored.rows import Paired
+from nlpeval.utils.arrays import Mask
+from nlpeval.utils.wording import counted, listed, quoted
 
 LOGGED_METRICS = ManyOf(
     name="metrics",

@@ -15,20 +15,20 @@ from nlpeval.core.notices import warning
 from nlpeval.core.options import COLUMNS
 from nlpeval.core.reading import FileReading
 from nlpeval.core.request import Cache, Request
-from nlpeval.core.wording import distinct, listed
 from nlpeval.inputs.adapters.inspect_ai import UnscoredLogError
 from nlpeval.inputs.adapters.logs import natural_order
 from nlpeval.inputs.dataset import Dataset
 from nlpeval.inputs.load import load_table
 from nlpeval.inputs.pipeline import read_dataset
-from nlpeval.inputs.table import Table
-from nlpeval.inputs.table_systems import WITHOUT
+from nlpeval.inputs.systems.splitting import WITHOUT
+from nlpeval.inputs.tables.table import Table
 from nlpeval.tasks.scored.coverage import require_shared_subtask
 from nlpeval.tasks.scored.files import by_system
 from nlpeval.tasks.scored.kinds import LogFile
 from nlpeval.tasks.scored.report import Report
 from nlpeval.tasks.scored.runs import Run, read_runs
 from nlpeval.tasks.scored.tables import LOGS, SCHEMA, TRANSCRIPT
+from nlpeval.utils.wording import distinct, listed
 
 # The pipeline's doubts about outputs that are to be scored. Here they are only shown.
 _ABOUT_SCORED_TEXT = ("wrapped-texts", "numbers-as-text", "copies-gold")

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from statistics import fmean
 
 from nlpeval.core.notices import Notice, about, warning_about
-from nlpeval.core.wording import listed
 from nlpeval.tasks.scored.groups import leaves
 from nlpeval.tasks.scored.measures import aggregation_of, as_logged, is_registered, measures_of
 from nlpeval.tasks.scored.report import Figure, Report
 from nlpeval.tasks.scored.rows import Logged, Row
+from nlpeval.utils.wording import listed
 
 
 @dataclass

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from nlpeval.core.arrays import Mask
 from nlpeval.inputs.adapters.logs import flattened
 from nlpeval.inputs.dataset import Dataset, SystemOutputs
-from nlpeval.inputs.table import Table
+from nlpeval.inputs.tables.table import Table
 from nlpeval.tasks.scored.tables import SCORE, numeric_columns
+from nlpeval.utils.arrays import Mask
 
 Logged = float | list[Any]  # A row's score, or what a corpus metric pools.
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from nlpeval.inputs.adapters import inspect_ai, lm_eval
 from nlpeval.inputs.adapters.logs import Json, parse_json, reading_log
-from nlpeval.inputs.table import Table
+from nlpeval.inputs.tables.table import Table
 from nlpeval.tasks.scored.kinds import Kind, LogFile
 from nlpeval.tasks.scored.report import Report, harness_report, inspect_report
 

@@ -7,15 +7,14 @@ from operator import or_
 
 import numpy as np
 
-from nlpeval.core.arrays import Mask
+from nlpeval.checks.outputs.suites import AnswerChecks
 from nlpeval.core.evaluation import Columns, Documents, Evaluation, System
 from nlpeval.core.measure import Measure, mean_of
 from nlpeval.core.notices import InputError
 from nlpeval.core.request import Cache, Request
-from nlpeval.core.wording import quoted
-from nlpeval.inputs.roles import Role
-from nlpeval.inputs.table import Table
-from nlpeval.metrics.output_checks.suites import AnswerChecks
+from nlpeval.inputs.tables.roles import Role
+from nlpeval.inputs.tables.table import Table
+from nlpeval.tasks.common.sets import default_sets
 from nlpeval.tasks.scored.coverage import (
     missing_row_notices,
     refuse_repeated_ids,
@@ -28,7 +27,8 @@ from nlpeval.tasks.scored.report import Report
 from nlpeval.tasks.scored.reported import reproduce, reproduction_notices
 from nlpeval.tasks.scored.rows import Paired, Row, paired_rows
 from nlpeval.tasks.scored.tables import INPUT
-from nlpeval.tasks.sets import default_sets
+from nlpeval.utils.arrays import Mask
+from nlpeval.utils.wording import quoted
 
 # Stored tags and notes are keyed by the first of these columns, so this order must not change.
 _TAG_KEY = Role("tag key", "question source(_text)? src(_sent|_text)? input prompt text sentence")

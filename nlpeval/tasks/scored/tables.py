@@ -6,12 +6,13 @@ from dataclasses import replace
 
 from nlpeval.core.notices import InputError, Notice
 from nlpeval.core.options import Slot
-from nlpeval.core.wording import listed, quoted
-from nlpeval.inputs import kinds
 from nlpeval.inputs.adapters.export import restore_cells
 from nlpeval.inputs.adapters.logs import natural_order
-from nlpeval.inputs.cells import plain_name
-from nlpeval.inputs.roles import (
+from nlpeval.inputs.schema import Schema
+from nlpeval.inputs.systems.naming import split_by_columns
+from nlpeval.inputs.tables import kinds
+from nlpeval.inputs.tables.cells import plain_name
+from nlpeval.inputs.tables.roles import (
     CANDIDATE,
     ID,
     REFERENCE,
@@ -23,10 +24,9 @@ from nlpeval.inputs.roles import (
     reading_of,
     sample_of,
 )
-from nlpeval.inputs.schema import Schema
-from nlpeval.inputs.systems import split_by_columns
-from nlpeval.inputs.table import VALUE, Table
+from nlpeval.inputs.tables.table import VALUE, Table
 from nlpeval.tasks.scored.kinds import LogFile
+from nlpeval.utils.wording import listed, quoted
 
 LOGS = Slot(
     name="logs",

@@ -4,14 +4,21 @@ import re
 from bisect import bisect_right
 from functools import cache
 
-from nlpeval.analysis.phrasing import PERCENT, for_names, for_numbers
+from nlpeval.analysis.slices.phrasing import PERCENT, for_names, for_numbers
 from nlpeval.core.evaluation import Feature, Features
-from nlpeval.core.steps import starting
-from nlpeval.tasks.features import answerable, lengths, negation, overlap, question_words, syntax
+from nlpeval.tasks.common.features import (
+    answerable,
+    lengths,
+    negation,
+    overlap,
+    question_words,
+    syntax,
+)
 from nlpeval.tasks.squad.reading import Questions
 from nlpeval.text import pipeline
 from nlpeval.text.language import guess_language
 from nlpeval.text.words import has_number, sentence_ends
+from nlpeval.utils.progress import starting
 
 _DATE = re.compile(
     r"\b(?:1\d{3}s?|20\d\ds?|century|centuries|BCE?|AD|January|February|March|April|May|June|July"

@@ -6,13 +6,13 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from statistics import mode
 
-from nlpeval.core.arrays import Floats
 from nlpeval.core.notices import Notice, SetOption, about, warning_about
-from nlpeval.core.wording import counted, listed, quoted
-from nlpeval.metrics.answers import normalised
+from nlpeval.metrics.answers.score import normalised
 from nlpeval.tasks.squad.arguments import ABSTAIN, NO_ANSWER_SCORES
 from nlpeval.tasks.squad.reading import Answers, Questions
 from nlpeval.text.tokens import tokenizer_for_script, words
+from nlpeval.utils.arrays import Floats
+from nlpeval.utils.wording import counted, listed, quoted
 
 _SIGNED_NUMBER = re.compile(r"(?:(?<!\w)-)?\d+(?:\.\d+)?")
 _THOUSANDS_MARK = re.compile(r"[, ](?=\d{3})")

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from nlpeval.metrics.answers import normalised
+from nlpeval.metrics.answers.score import normalised
 
 OUTCOME, CORRECT = "outcome", "correct"
 KINDS = (

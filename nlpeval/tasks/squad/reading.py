@@ -5,15 +5,15 @@ from dataclasses import dataclass, replace
 
 from nlpeval.core.notices import Notice
 from nlpeval.core.questions import question
-from nlpeval.core.wording import quoted
-from nlpeval.inputs import kinds
 from nlpeval.inputs.adapters.export import ExportAdapter
-from nlpeval.inputs.cells import as_list, as_number
 from nlpeval.inputs.files.records import unnest
-from nlpeval.inputs.roles import ID, Role
 from nlpeval.inputs.schema import Schema
-from nlpeval.inputs.table import Table
+from nlpeval.inputs.tables import kinds
+from nlpeval.inputs.tables.cells import as_list, as_number
+from nlpeval.inputs.tables.roles import ID, Role
+from nlpeval.inputs.tables.table import Table
 from nlpeval.tasks.squad.arguments import GOLD, NO_ANSWER_SCORES, PREDICTIONS
+from nlpeval.utils.wording import quoted
 
 _FEW_JOINED = 0.05  # Of the rows. Now and then one answer has a semicolon.
 

@@ -6,16 +6,15 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from nlpeval.analysis.user_columns import with_columns
-from nlpeval.core.arrays import Floats, Mask
+from nlpeval.analysis.slices.user_columns import with_columns
+from nlpeval.checks.outputs.suites import AnswerChecks
 from nlpeval.core.evaluation import Documents, Evaluation, Feature, System
 from nlpeval.core.measure import Measure, mean_of
 from nlpeval.core.notices import InputError, SetOption
 from nlpeval.core.request import Cache, Request, SystemInputs
 from nlpeval.inputs.dataset import SystemOutputs
 from nlpeval.inputs.pipeline import read_dataset
-from nlpeval.metrics.answers import score_answer
-from nlpeval.metrics.output_checks.suites import AnswerChecks
+from nlpeval.metrics.answers.score import score_answer
 from nlpeval.tasks.squad import notices
 from nlpeval.tasks.squad.arguments import (
     ABSTAIN,
@@ -26,6 +25,7 @@ from nlpeval.tasks.squad.arguments import (
 from nlpeval.tasks.squad.features import question_features
 from nlpeval.tasks.squad.outcomes import KINDS, OUTCOME, outcome
 from nlpeval.tasks.squad.reading import NO_ANSWER, SCHEMA, Answers, Questions, questions_in
+from nlpeval.utils.arrays import Floats, Mask
 
 TITLES = {"exact": "EM", "f1": "F1"}  # In the order of a row of scores.
 

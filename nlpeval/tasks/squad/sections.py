@@ -16,19 +16,19 @@ from nlpeval.core.files import File
 from nlpeval.core.notices import SetOption
 from nlpeval.core.request import Cache, Request, SystemInputs
 from nlpeval.core.view import View
-from nlpeval.core.wording import figure
-from nlpeval.metrics.answers_explained import explain_answer
-from nlpeval.reporting import marks
-from nlpeval.reporting.cards import Card, Line
+from nlpeval.metrics.answers.explanation import explain_answer
+from nlpeval.reporting.charts.plots import lines
 from nlpeval.reporting.examples import brief_examples, carded_systems, output_line
-from nlpeval.reporting.passages import answer_sentences, marked_passage, passage_label
-from nlpeval.reporting.plots import lines
+from nlpeval.reporting.html import marks
+from nlpeval.reporting.html.cards import Card, Line
+from nlpeval.reporting.html.passages import answer_sentences, marked_passage, passage_label
 from nlpeval.reporting.sections import Link, Order, Section, Tab
 from nlpeval.reporting.tabs.each_system import for_each_system
 from nlpeval.reporting.tabs.slices import share_bars
 from nlpeval.tasks.squad.arguments import GOLD, PREDICTIONS, THRESHOLD
 from nlpeval.tasks.squad.outcomes import CORRECT, OUTCOME
 from nlpeval.tasks.squad.scoring import TITLES, SquadEvaluation, evaluate
+from nlpeval.utils.wording import figure
 
 SquadFocus = Focus[SquadEvaluation]
 SAMPLE_SYSTEMS = ("distilbert-squad1", "tinyroberta-squad2")

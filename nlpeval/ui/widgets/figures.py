@@ -11,8 +11,8 @@ import streamlit as st
 from streamlit.elements.lib.column_types import ColumnConfig
 
 from nlpeval.core.notices import InputError
-from nlpeval.reporting.export import FORMATS, check_fits_a_sheet
-from nlpeval.reporting.plots import cells_width
+from nlpeval.reporting.charts.plots import cells_width
+from nlpeval.reporting.export.formats import FORMATS, check_fits_a_sheet
 from nlpeval.ui.scripts import component
 from nlpeval.ui.widgets.controls import choice
 from nlpeval.ui.widgets.prose import note
@@ -73,7 +73,7 @@ def listen(name: str, on_click: Callable[[int], None], *, lit: Sequence[int] = (
 
     with st.container(key=f"unseen-{name}"):
         data = {"container": name, "lit": lit}
-        component("widgets/clicks.js")(key=key, data=data, on_mark_change=on_mark)
+        component("clicks.js")(key=key, data=data, on_mark_change=on_mark)
 
 
 def _column_formats(frame: pd.DataFrame) -> dict[str, ColumnConfig]:

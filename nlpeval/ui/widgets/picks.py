@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from nlpeval.reporting.marks import Markup
+from nlpeval.reporting.html.marks import Markup
 from nlpeval.ui.scripts import component
 
 
@@ -15,4 +15,4 @@ def pickable(html: Markup, pick: Callable[[str], None], *, key: str) -> None:
         if isinstance(picked := st.session_state.get(key, {}).get("pick"), str):
             pick(picked)
 
-    component("widgets/picks.js")(key=key, data={"html": str(html)}, on_pick_change=on_pick)
+    component("picks.js")(key=key, data={"html": str(html)}, on_pick_change=on_pick)

@@ -10,8 +10,8 @@ from contextlib import contextmanager, suppress
 import streamlit as st
 from streamlit.runtime.scriptrunner import StopException
 
-from nlpeval.core.stopping import listening
 from nlpeval.ui.widgets.prose import plain
+from nlpeval.utils.cancellation import listening
 
 _SECONDS_BETWEEN_LOOKS = 0.05
 # Any click ends the page's run. The next run may want the same work, and has this long to say so.

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from nlpeval.reporting import marks
 from nlpeval.reporting.fitting import told_apart
+from nlpeval.reporting.html import marks
 
 # Links, emoji and arrows are made after escapes are read, so a word joiner must break them up.
 _MADE_LATE = re.compile(r"(?i):(?=//|[\w+/-]+:)|ww(?=w\.)|@(?=\w+\.)|-(?=>)|<(?=[-=])|[>~](?==)")

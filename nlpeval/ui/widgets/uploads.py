@@ -6,7 +6,7 @@ import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from nlpeval.core.files import File
-from nlpeval.ui.memory import free_uploads
+from nlpeval.ui.state.memory import free_uploads
 
 
 def upload_box(

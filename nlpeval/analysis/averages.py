@@ -1,0 +1,201 @@
+"""Means of scores that are each about other rows.
+
+Their statistics stand side by side, and are zero on the others' rows. So such a mean is sliced,
+resampled and tested like any score.
+"""
+
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, fields, replace
+from functools import partial
+
+import numpy as np
+
+from nlpeval.core.evaluation import Sets
+from nlpeval.core.measure import Interval, Measure
+from nlpeval.utils.arrays import Floats, Ints, Mask, ratio
+from nlpeval.utils.row_statistics import Stats, dense, filled_columns, placed
+
+
+class SideBySide:
+    """The arithmetic of several measures, each on its own columns of the statistics."""
+
+    def __init__(self, measures: Sequence[Measure]) -> None:
+        self.parts = [measure.take(np.arange(0)) for measure in measures]
+        ends = np.cumsum([part.stats.shape[1] for part in self.parts]).tolist()
+        self.columns = list(map(slice, [0, *ends], ends))
+        self.width: int = ends[-1]
+
+    def split(self, stats: Stats) -> Iterator[tuple[Measure, Stats]]:
+        return zip(self.parts, (stats[..., columns] for columns in self.columns), strict=True)
+
+    def in_use(self, stats: Stats) -> list[int]:
+        """The places of the parts that have any statistics in these rows."""
+        starts = [columns.start for columns in self.columns]
+        return np.flatnonzero(np.logical_or.reduceat(filled_columns(stats), starts)).tolist()
+
+    @property
+    def pool(self) -> Callable[[Floats, Floats], Floats]:
+        """A plain sum if every part's is, since that is resampled much faster."""
+        return np.matmul if all(part.is_sum for part in self.parts) else self._pool_each
+
+    def _pool_each(self, weights: Floats, stats: Stats) -> Floats:
+        return np.hstack([part.pool(weights, dense(block)) for part, block in self.split(stats)])
+
+
+def mean_of_metrics(title: str, measures: Sequence[Measure]) -> Measure:
+    """Return the mean of several metrics on the same rows. It is undefined if any of them is."""
+    blocks = SideBySide(measures)
+
+    def finish(totals: Floats) -> Floats:
+        scores = [part.finish(block) for part, block in blocks.split(totals)]
+        return np.asarray(np.mean(scores, axis=0))
+
+    stats = np.hstack([measure.stats for measure in measures])
+    mean = Measure(title=title, stats=stats, pool=blocks.pool, finish=finish, scores_rows=False)
+    return replace(mean, reason=measures[0].reason)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class _MeanOfSets(Measure):
+    blocks: SideBySide
+    weights: Floats
+
+    def in_score(self) -> Mask:
+        is_present = np.isin(np.arange(len(self.weights)), self.blocks.in_use(self.stats))
+        widths = [part.stats.shape[1] for part in self.blocks.parts]
+        by_column = np.repeat(_shares(self.weights, is_present), widths)
+        return np.asarray(abs(self.stats) @ by_column > 0)
+
+    def take(self, rows: Ints | Mask) -> Measure:
+        """Rows of one set have its signature, details and kind of interval.
+
+        The columns stay as they are, so that any two selections can be set against each other.
+        """
+        taken = super().take(rows)
+        present = self.blocks.in_use(taken.stats)
+        if len(present) != 1:
+            return taken
+        part, columns = self.blocks.parts[present[0]], self.blocks.columns[present[0]]
+        interval_of, margins = part.own_interval, (columns.start, self.blocks.width - columns.stop)
+        return replace(
+            taken,
+            signature=part.signature,
+            details=lambda totals: part.details(totals[columns]),
+            interval=part.interval,
+            own_interval=(lambda stats: interval_of(stats[:, columns])) if interval_of else None,
+            unseen=None if part.unseen is None else np.pad(part.unseen, ((0, 0), margins)),
+        )
+
+
+def mean_of_sets(
+    parts: Mapping[str, Measure], sets: Sets, left_out: Collection[str] = ()
+) -> Measure:
+    """Return the weighted mean of the test sets' scores, as one measure over all rows.
+
+    On a selection of rows, the mean is over the sets that have a score there, with unchanged
+    weights. If all of those are left out or have a weight of 0, they count equally.
+
+    Args:
+        parts: Each set's measure on its own rows, by name. A set that lacks the metric is absent.
+        sets: The sets of the rows, with their weights.
+        left_out: The names of sets that do not count towards the mean.
+    """
+    blocks, first = SideBySide(list(parts.values())), next(iter(parts.values()))
+    rows = sets.rows()
+    stats = placed(
+        [each.stats for each in parts.values()], [rows[n] for n in parts], len(sets.of_row)
+    )
+    if len(parts) == 1:
+        return replace(first, stats=stats)
+    weights = np.array([0 if name in left_out else sets.weight(name) for name in parts], float)
+    needs_all = sets.weights is not None
+    finish = partial(_finish, blocks, weights, needs_all=needs_all)
+    inherited = {each.name: getattr(first, each.name) for each in fields(Measure)}
+    return replace(
+        _MeanOfSets(**inherited, blocks=blocks, weights=weights),
+        stats=stats,
+        pool=blocks.pool,
+        finish=partial(finish, of_rows=False),
+        finish_row=partial(finish, of_rows=True),
+        signature=_signature(parts),
+        details=partial(_details, blocks, weights),
+        reason="the score of a test set is undefined" if needs_all else first.reason,
+        notices=tuple(dict.fromkeys(notice for part in parts.values() for notice in part.notices)),
+        interval=Interval.BOOTSTRAP,
+        own_interval=None,
+        unseen=None,
+        if_right=partial(_if_right, blocks) if first.if_right else None,
+    )
+
+
+def narrowed(measures: Sequence[Measure]) -> list[Measure]:
+    """Means whose rows are all of one set, without the others' columns, which slow resampling."""
+    means = [measure for measure in measures if isinstance(measure, _MeanOfSets)]
+    present = {place for mean in means for place in mean.blocks.in_use(mean.stats)}
+    if len(means) < len(measures) or len(present) != 1:
+        return list(measures)
+    [place] = present
+
+    def of_the_set(blocks: SideBySide, mean: Measure) -> Measure:
+        stats = mean.stats[:, blocks.columns[place]].copy()
+        if isinstance(blocks.parts[place].stats, np.ndarray):
+            stats = dense(stats)
+        runs = tuple(of_the_set(blocks, run) for run in mean.runs)
+        return replace(blocks.parts[place], stats=stats, clusters=mean.clusters, runs=runs)
+
+    return [of_the_set(mean.blocks, mean) for mean in means]
+
+
+def _finish(
+    blocks: SideBySide, weights: Floats, totals: Floats, *, needs_all: bool, of_rows: bool
+) -> Floats:
+    """Average the sets' scores. An undefined score is skipped, unless the mean `needs_all`."""
+    flat = totals.reshape(-1, blocks.width)
+    scores = np.full((len(flat), len(blocks.parts)), np.nan)
+    has_rows = np.zeros(scores.shape, bool)
+    for place in blocks.in_use(flat):
+        part, block = blocks.parts[place], flat[:, blocks.columns[place]]
+        finish = part.finish_row if of_rows and part.finish_row else part.finish
+        has_rows[:, place] = block.any(axis=1)
+        scores[has_rows[:, place], place] = finish(block[has_rows[:, place]])
+    shares = _shares(weights, has_rows if needs_all else np.isfinite(scores))
+    means = ratio((np.where(shares > 0, scores, 0) * shares).sum(axis=1), shares.sum(axis=1))
+    return means.reshape(totals.shape[:-1])
+
+
+def _shares(weights: Floats, is_present: Mask) -> Floats:
+    """Return the weights of the sets that are present, or equal weights if those are all 0."""
+    shares = weights * is_present
+    return np.where(shares.any(axis=-1, keepdims=True), shares, is_present)
+
+
+def _if_right(blocks: SideBySide, totals: Floats) -> Floats:
+    return np.hstack(
+        [part.if_right(block) for part, block in blocks.split(totals) if part.if_right]
+    )
+
+
+def _details(blocks: SideBySide, weights: Floats, totals: Floats) -> dict[str, float | None]:
+    """Average the details that are single figures. Counts and lists are left to each set."""
+    figures: dict[str, list[tuple[float, float]]] = {}
+    for (part, block), weight in zip(blocks.split(totals), weights, strict=True):
+        for name, value in part.details(block).items() if weight and block.any() else ():
+            if isinstance(value, float):
+                figures.setdefault(name, []).append((value, weight))
+            elif value is None:
+                figures.setdefault(name, [])
+
+    def mean(pairs: Sequence[tuple[float, float]]) -> float:
+        values, their_weights = zip(*pairs, strict=True)
+        return float(np.average(values, weights=their_weights))
+
+    return {name: mean(pairs) if pairs else None for name, pairs in figures.items()}
+
+
+def _signature(parts: Mapping[str, Measure]) -> str:
+    sets: dict[str, list[str]] = {}
+    for name, part in parts.items():
+        sets.setdefault(part.signature, []).append(name)
+    if len(sets) == 1:
+        return next(iter(sets))
+    return "; ".join(f"{', '.join(names)}: {signature}" for signature, names in sets.items())

@@ -1,0 +1,1 @@
+"""The causes and costs of a system's errors."""

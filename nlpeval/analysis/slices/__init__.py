@@ -1,0 +1,1 @@
+"""Slices of the examples, and the search for weak ones."""

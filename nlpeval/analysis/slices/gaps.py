@@ -1,0 +1,151 @@
+"""Gaps between groups, and the size of gap that the data could have missed."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations
+
+import numpy as np
+
+from nlpeval.analysis.slices.scoring import scored_slices
+from nlpeval.analysis.uncertainty.differences import Method, corrected, detectable, paired, unpaired
+from nlpeval.analysis.uncertainty.resampling import FEWEST_ROWS, bootstrap
+from nlpeval.core.evaluation import Evaluation, System, remembered
+from nlpeval.core.measure import Measure
+from nlpeval.core.score import Score
+from nlpeval.inputs.tables.cells import plain_name
+from nlpeval.utils.arrays import Ints
+from nlpeval.utils.wording import SIGNIFICANCE, counted, figure, p_value, span
+
+_ALL_PAIRS_UP_TO = 8
+_FEWEST_PAIRS = 6  # With five, even a unanimous gap has p = 1/16.
+_PAIR_COLUMNS = ("pair", "pair_id")  # The user's, on any task.
+
+
+@dataclass(frozen=True, kw_only=True)
+class Gap:
+    """`second` less `first`. Its p-value is corrected for all the gaps tested with it."""
+
+    first: str
+    second: str
+    measure: str
+    digits: int
+    score: Score
+    examples: int
+    paired: bool
+    detectable: float | None = None  # The smallest gap found four times in five.
+
+    @property
+    def found(self) -> bool:
+        """Whether it is more than chance explains."""
+        return self.score.p is not None and self.score.p < SIGNIFICANCE
+
+    def to_dict(self) -> dict[str, object]:
+        names = {"first": self.first, "second": self.second, "measure": self.measure}
+        rest = {"examples": self.examples, "paired": self.paired, "detectable": self.detectable}
+        return names | self.score.to_dict() | rest
+
+
+def group_pairs(names: Sequence[str]) -> list[tuple[str, str]]:
+    """Every two groups; of many groups, each against the first."""
+    if len(names) > _ALL_PAIRS_UP_TO:
+        return [(names[0], name) for name in names[1:]]
+    return list(combinations(names, 2))
+
+
+def paired_gap(names: tuple[str, str], first: Measure, second: Measure, seed: int) -> Gap:
+    before, after = bootstrap([first, second], seed)
+    score = paired(first, second, after - before, Method(seed=seed, test="randomisation"))
+    return _gap(names, first, score, examples=len(first), is_paired=True)
+
+
+def _unpaired_gap(names: tuple[str, str], first: Measure, second: Measure, seed: int) -> Gap:
+    score = unpaired(first, second, seed)
+    return _gap(names, first, score, examples=min(len(first), len(second)), is_paired=False)
+
+
+def _gap(
+    names: tuple[str, str], measure: Measure, score: Score, *, examples: int, is_paired: bool
+) -> Gap:
+    return Gap(
+        first=names[0],
+        second=names[1],
+        measure=measure.title,
+        digits=measure.digits,
+        score=score,
+        examples=examples,
+        paired=is_paired,
+    )
+
+
+def judged_together(gaps: Sequence[Gap]) -> list[Gap]:
+    """Correct the p-values, say what each test could detect, and put the clearest gap first."""
+    judged = [
+        replace(gap, score=score, detectable=detectable(score, len(gaps)))
+        for gap, score in zip(gaps, corrected([gap.score for gap in gaps]), strict=True)
+    ]
+    return sorted(judged, key=lambda gap: (gap.score.p or 1, -abs(gap.score.value or 0)))
+
+
+def gap_summary(gaps: Sequence[Gap]) -> str:
+    if not (gaps := [gap for gap in gaps if gap.score.value is not None]):
+        return "There are no two groups whose scores can be compared."
+    top = gaps[0]
+    if not top.found:
+        return f"No gap found in {top.measure}{_could_be_missed(gaps)}"
+    score, significant = top.score, sum(gap.found for gap in gaps)
+    evidence = [p_value(score.p or 0, score.p_is_bound)]
+    if interval := span(score.low, score.high, top.digits):
+        evidence.insert(0, f"95% interval of the difference {interval}")
+    more = f" Gaps beyond chance: {significant} of {len(gaps)}." if len(gaps) > 1 else ""
+    size = score.value or 0
+    return (
+        f"{top.measure} is {figure(abs(size), top.digits)} {'higher' if size > 0 else 'lower'} for "
+        f"“{top.second}” than for “{top.first}” ({'; '.join(evidence)}).{more}"
+    )
+
+
+def _could_be_missed(gaps: Sequence[Gap]) -> str:
+    top = gaps[0]
+    most = max(gap.examples for gap in gaps)
+    if all(gap.score.p is None for gap in gaps):
+        return ", but the groups have too few documents for a test."
+    if most < (_FEWEST_PAIRS if top.paired else FEWEST_ROWS):
+        return f", but {counted(most, 'example')} could miss a gap of any size."
+    if reaches := [gap.detectable for gap in gaps if gap.detectable]:
+        return f". A gap under {figure(max(reaches), top.digits)} could have been missed."
+    share = 1 - SIGNIFICANCE ** (1 / top.examples)
+    return f": it does not vary. A gap in up to {share:.0%} of cases could have been missed."
+
+
+@remembered
+def group_gaps(
+    evaluation: Evaluation, system: System, feature: str, metric: str | None, seed: int
+) -> list[Gap]:
+    """Paired, where a `pair` column matches the groups' rows one to one; else unpaired."""
+    groups = scored_slices(evaluation, feature, metric, system.name)
+    measure = system.measures[evaluation.metric(metric)]
+    pairs = _pair_ids(evaluation)
+
+    def gap(names: tuple[str, str]) -> Gap:
+        first, second = groups[names[0]], groups[names[1]]
+        if pairs and (partners := _partners(first, second, pairs)) is not None:
+            return paired_gap(names, measure.take(first), measure.take(partners), seed)
+        return _unpaired_gap(names, measure.take(first), measure.take(second), seed)
+
+    return judged_together([gap(names) for names in group_pairs(list(groups))])
+
+
+def _pair_ids(evaluation: Evaluation) -> Sequence[object]:
+    for name, feature in evaluation.features.items():
+        if plain_name(name) in _PAIR_COLUMNS:
+            return feature.values
+    return ()
+
+
+def _partners(first: Ints, second: Ints, pairs: Sequence[object]) -> Ints | None:
+    """The rows of `second` in the order of their partners in `first`, if each has exactly one."""
+    by_pair = {pairs[row]: row for row in second}
+    wanted = [pairs[row] for row in first]
+    if not len(first) == len(second) == len(by_pair) or set(wanted) != by_pair.keys():
+        return None
+    return np.array([by_pair[pair] for pair in wanted])

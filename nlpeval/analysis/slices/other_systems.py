@@ -1,0 +1,63 @@
+"""Columns that hold a system's output or score. That two systems fail together explains nothing."""
+
+import re
+from collections import Counter
+
+from nlpeval.analysis.slices.scoring import numbers_of
+from nlpeval.analysis.slices.user_columns import names_a_place
+from nlpeval.core.evaluation import Evaluation, Feature, remembered_for_all_rows
+
+# Cohen's kappa with the gold label, from which a column is taken for predictions. Any flag of
+# zeros and ones is spelt like numbered labels, and may well go with one of them.
+_AGREEMENT_OF_NAMES, _AGREEMENT_OF_NUMBERS = 0.2, 0.5
+
+
+@remembered_for_all_rows
+def columns_of_systems(evaluation: Evaluation) -> set[str]:
+    """The user's columns that are named after a system, or that agree with the gold label."""
+    features = evaluation.features
+    gold = next((feature for feature in features.values() if feature.is_gold), None)
+    systems = [_words(name) for name in evaluation.system_names]
+    return {
+        name
+        for name in features.keys() & evaluation.extras.keys()
+        if any(system in _words(name) for system in systems)
+        or (gold is not None and _looks_predicted(features[name], gold))
+    }
+
+
+def unsearched_columns(evaluation: Evaluation) -> list[str]:
+    """Those of the user's that could slice the rows, but look like outputs or scores."""
+    features, of_systems = evaluation.features, columns_of_systems(evaluation)
+    sets = evaluation.sets.feature if evaluation.sets else None
+    offered = (name for name in evaluation.extras if name in features and name != sets)
+    brought = (name for name in offered if not names_a_place(name))
+    return [name for name in brought if name in of_systems or not features[name].searchable]
+
+
+def _looks_predicted(column: Feature, gold: Feature) -> bool:
+    least = _AGREEMENT_OF_NAMES if numbers_of(column) is None else _AGREEMENT_OF_NUMBERS
+    return _kappa(column, gold) > least
+
+
+def _words(name: str) -> str:
+    """With a space at each end, so that only whole words match."""
+    return re.sub(r"[\W_]+", " ", f" {name.casefold()} ")
+
+
+def _kappa(column: Feature, gold: Feature) -> float:
+    wanted, given = [str(label).casefold() for label in gold.values], _as_labels(column, gold)
+    seen = sum(a == b for a, b in zip(wanted, given, strict=True)) / len(wanted)
+    counts = Counter(given)
+    by_chance = sum(counts[label] for label in wanted) / len(wanted) ** 2
+    return (seen - by_chance) / (1 - by_chance) if by_chance < 1 else 0
+
+
+def _as_labels(column: Feature, gold: Feature) -> list[str]:
+    """A number is a label's name if it can be, and else its place among the labels."""
+    if (numbers := numbers_of(column)) is None:
+        cells = (cell if isinstance(cell, tuple) else (cell,) for cell in column.values)
+        return [";".join(map(str, cell)).casefold() for cell in cells]
+    names = {str(place): label for place, label in enumerate(gold.order)}
+    names |= {str(label): str(label) for label in set(gold.values)}
+    return [names.get(f"{number:g}", "").casefold() for number in numbers]

@@ -1,0 +1,238 @@
+"""Slices: subsets of rows, each scored as the corpus that it is."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+import numpy as np
+
+from nlpeval.analysis.uncertainty.differences import Estimate, Method, estimate
+from nlpeval.analysis.uncertainty.intervals import score_of
+from nlpeval.core.evaluation import (
+    Evaluation,
+    Examples,
+    Feature,
+    remembered,
+    remembered_for_all_rows,
+)
+from nlpeval.core.measure import Measure, mean_of
+from nlpeval.core.score import Score
+from nlpeval.core.view import Condition, Relation
+from nlpeval.utils.arrays import Floats, Ints
+from nlpeval.utils.progress import starting
+
+MAX_SLICES = 50
+RARER_VALUES = " rarer values)"  # Ends the name of the slice that pools the rest.
+_FEW_NUMBERS = 6
+_QUANTILES = (0.2, 0.4, 0.6, 0.8, 0.95)  # The last sets the tail apart.
+
+
+@dataclass(frozen=True, eq=False)
+class SliceScore:
+    system: str
+    condition: Condition  # That a feature equals the slice's name.
+    rows: Ints = field(repr=False)
+    score: Score
+    difference: Score | None = None
+
+
+def numbers_of(feature: Feature) -> Floats | None:
+    first = next((value for value in feature.values if value is not None), "")
+    return np.array(feature.values, float) if isinstance(first, int | float) else None
+
+
+def edges(numbers: Floats) -> list[float]:
+    """Round upper bounds that split the numbers about evenly; none if they are few."""
+    known = numbers[~np.isnan(numbers)]
+    if len(np.unique(known)) <= _FEW_NUMBERS:
+        return []
+    cuts = np.quantile(known, _QUANTILES, method="inverted_cdf")
+    spread = (cuts[-1] - cuts[0]) or np.ptp(known)
+    step = 10.0 ** math.floor(math.log10(spread / 10))
+    if (known % 1 == 0).all():
+        step = max(step, 1)
+    rounded = {float(f"{round(cut / step) * step:.12g}") for cut in cuts}
+    return sorted(cut for cut in rounded if known.min() <= cut < known.max()) or [known.min()]
+
+
+def _plain(number: float) -> str:
+    return f"{number:.10g}"
+
+
+def exact(number: float) -> str:
+    """A bound as text that reads back as the same number, and so selects the same rows.
+
+    >>> exact(40.0), exact(0.1 + 0.2), exact(1700000000010.0)
+    ('40', '0.30000000000000004', '1700000000010')
+    """
+    plain = _plain(number)
+    return plain if float(plain) == number else repr(float(number)).removesuffix(".0")
+
+
+def slices_of(feature: Feature) -> dict[str, Ints]:
+    """The rows of each slice, in reading order. Rows with several tags are in several slices."""
+    if (numbers := numbers_of(feature)) is not None:
+        return _ranges(numbers)
+    members = defaultdict(list)
+    for row, value in enumerate(feature.values):
+        tags = dict.fromkeys(value) if isinstance(value, tuple) else [value]
+        for tag in tags:
+            if tag:
+                members[str(tag)].append(row)
+    known = {name: place for place, name in enumerate(feature.order)}
+    names = sorted(members, key=lambda name: (known.get(name, len(known)), -len(members[name])))
+    slices = {name: np.array(members[name]) for name in names[:MAX_SLICES]}
+    if rare := [row for name in names[MAX_SLICES:] for row in members[name]]:
+        slices[f"({len(names) - MAX_SLICES:,}{RARER_VALUES}"] = np.unique(rare)
+    return slices
+
+
+def _ranges(numbers: Floats) -> dict[str, Ints]:
+    known = numbers[~np.isnan(numbers)]
+    if not (cuts := edges(numbers)):
+        values = np.unique(known)
+        spell = _plain if len(set(map(_plain, values))) == len(values) else exact
+        return {spell(value): np.flatnonzero(numbers == value) for value in values}
+    least_integer = known.min() if (known % 1 == 0).all() else None
+    ranges: dict[str, Ints] = {}
+    for low, high in pairwise([-math.inf, *cuts, math.inf]):
+        if len(rows := np.flatnonzero((numbers > low) & (numbers <= high))):
+            ranges[_range_name(low, high, least_integer)] = rows
+    return ranges
+
+
+def _range_name(low: float, high: float, least_integer: float | None) -> str:
+    """The numbers above `low` and up to `high`. A range of integers starts at its first one."""
+    if high == math.inf:
+        return f"over {exact(low)}"
+    if least_integer is None:
+        return f"up to {exact(high)}" if low == -math.inf else f"{exact(low)} to {exact(high)}"
+    start = max(low + 1, least_integer)
+    if start == high:
+        return exact(high)
+    between = "-" if start >= 0 else " to "
+    return f"{exact(start)}{between}{exact(high)}"
+
+
+def slice_rows(examples: Examples, feature: str, system: str | None = None) -> dict[str, Ints]:
+    """The rows of each of a feature's slices. `system` says whose, if it describes an output."""
+    return _slices_in_set(examples, feature, system, _only_set(examples))
+
+
+@remembered_for_all_rows
+def _slices_in_set(
+    examples: Examples, name: str, system: str | None, place: int | None
+) -> dict[str, Ints]:
+    feature = examples.feature(name, system)
+    numbers = _numbers_in_set(examples, feature, place)
+    return slices_of(feature) if numbers is None else _ranges(numbers)
+
+
+def _only_set(examples: Examples) -> int | None:
+    """The place of the test set that has all the kept rows, if one does."""
+    if examples.sets is None or examples.kept is None:
+        return None
+    places = np.unique(examples.sets.of_row[examples.kept])
+    return int(places[0]) if len(places) == 1 else None
+
+
+def _numbers_in_set(examples: Examples, feature: Feature, place: int | None) -> Floats | None:
+    """NaN in the other sets, so that a set has the ranges that it would have alone."""
+    if (numbers := numbers_of(feature)) is None or examples.sets is None or place is None:
+        return numbers
+    return np.where(examples.sets.of_row == place, numbers, np.nan)
+
+
+def in_slice(evaluation: Evaluation, feature: str, name: str, system: str) -> Condition:
+    """The condition that selects one slice."""
+    is_personal = evaluation.is_about_output(feature) and len(evaluation.systems) > 1
+    return Condition(feature, Relation.EQUALS, name, system if is_personal else None)
+
+
+def score_rows(
+    evaluation: Evaluation, rows: Ints, metric: str | None, method: Method
+) -> list[Estimate]:
+    return estimate([measure.take(rows) for measure in evaluation.measures(metric)], method)
+
+
+@remembered
+def overall(evaluation: Evaluation, method: Method) -> dict[str, dict[str, Estimate]]:
+    """Every score, by system and then by metric."""
+
+    def on_kept_rows(measures: Sequence[Measure]) -> list[Estimate]:
+        return estimate(list(map(evaluation.kept_part, measures)), method)
+
+    starting("Finding the intervals")
+    shared = {key: on_kept_rows(evaluation.measures(key)) for key in evaluation.metrics}
+    return {
+        system.name: {
+            key: shared[key][number] if key in shared else on_kept_rows([measure])[0]
+            for key, measure in system.measures.items()
+        }
+        for number, system in enumerate(evaluation.systems)
+    }
+
+
+@remembered
+def score_slices(
+    evaluation: Evaluation, feature: str, metric: str | None, method: Method
+) -> list[SliceScore]:
+    """Each system's score on each slice, paired with the baseline's where they share the rows."""
+    names, scores = evaluation.system_names, []
+    if evaluation.is_about_output(feature):
+        for system, measure in zip(names, evaluation.measures(metric), strict=True):
+            for name, rows in scored_slices(evaluation, feature, metric, system).items():
+                condition = in_slice(evaluation, feature, name, system)
+                score = score_of(measure.take(rows), method.seed)
+                scores.append(SliceScore(system, condition, rows, score))
+        return scores
+    for name, rows in scored_slices(evaluation, feature, metric).items():
+        condition = Condition(feature, Relation.EQUALS, name)
+        estimates = score_rows(evaluation, rows, metric, method)
+        for system, result in zip(names, estimates, strict=True):
+            scores.append(SliceScore(system, condition, rows, result.score, result.difference))
+    return scores
+
+
+def scored_slices(
+    evaluation: Evaluation, feature: str, metric: str | None, system: str | None = None
+) -> dict[str, Ints]:
+    """Each slice's rows that the metric scores. A slice with none is left out."""
+    counted, slices = evaluation.counted(metric), slice_rows(evaluation, feature, system)
+    kept = {name: rows[counted[rows]] for name, rows in slices.items()}
+    return {name: rows for name, rows in kept.items() if len(rows)}
+
+
+@remembered
+def shares(evaluation: Evaluation, feature: str, metric: str | None) -> list[SliceScore]:
+    """Each system's percentage of the scored rows in each slice of a feature of the output."""
+    all_rows, scores = np.flatnonzero(evaluation.counted(metric)), []
+    for system in evaluation.system_names:
+        for name, rows in scored_slices(evaluation, feature, metric, system).items():
+            is_in = evaluation.clustered(mean_of("Share", np.isin(all_rows, rows)), all_rows)
+            share = score_of(is_in, seed=0)
+            condition = in_slice(evaluation, feature, name, system)
+            scores.append(SliceScore(system, condition, rows, share))
+    order = evaluation.feature(feature).order
+    return sorted(scores, key=lambda share: order.index(share.condition.value))
+
+
+@remembered
+def crossed(
+    evaluation: Evaluation, down: str, across: str, system: str | None = None
+) -> dict[tuple[str, str], Ints]:
+    """The kept rows in each pair of slices of two features. A slice with none is left out."""
+    kept = evaluation.kept_mask()
+
+    def kept_slices(feature: str) -> dict[str, Ints]:
+        slices = slice_rows(evaluation, feature, system).items()
+        return {name: rows[kept[rows]] for name, rows in slices if kept[rows].any()}
+
+    columns = kept_slices(across)
+    return {
+        (row_name, column_name): np.intersect1d(rows, column_rows, assume_unique=True)
+        for row_name, rows in kept_slices(down).items()
+        for column_name, column_rows in columns.items()
+    }

@@ -1,0 +1,232 @@
+"""Differences between scores, with intervals and p-values."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations
+from statistics import NormalDist
+
+import numpy as np
+
+from nlpeval.analysis.averages import narrowed
+from nlpeval.analysis.uncertainty.intervals import score_of
+from nlpeval.analysis.uncertainty.resampler import Urn, chunks
+from nlpeval.analysis.uncertainty.resampling import (
+    RESAMPLES,
+    TRIALS,
+    Z,
+    bootstrap,
+    holm,
+    percentile_interval,
+    resamples_for,
+    run_noise,
+    share_as_extreme,
+)
+from nlpeval.analysis.uncertainty.units import Units, independent_size
+from nlpeval.core.measure import Measure, shared_rows
+from nlpeval.core.notices import InputError
+from nlpeval.core.options import Integer, OneOf
+from nlpeval.core.score import Score
+from nlpeval.utils.arrays import Floats, ratio
+from nlpeval.utils.row_statistics import filled_rows, stacked
+from nlpeval.utils.wording import SIGNIFICANCE
+
+TESTS = ("bootstrap", "randomisation")
+SEED = Integer(name="seed", label="Seed", help="The seed of all that is random.", default=0)
+TEST = OneOf(
+    name="test",
+    label="Paired test",
+    help="How a system is tested against the baseline.",
+    default="bootstrap",
+    choices=lambda: TESTS,
+)
+_FEW_DIFFERENCES = 100  # With fewer, the bootstrap raises too many false alarms.
+_FEWER_TRIALS = 2 * RESAMPLES  # For a permutation test that the user did not ask for by name.
+_POWER = 0.8
+
+
+@dataclass(frozen=True)
+class Method:
+    """How systems are compared."""
+
+    seed: int = 0
+    test: str = "bootstrap"
+    baseline: int = 0
+    is_tested: bool = True  # Not on rows that were chosen by how the systems did.
+
+    def __post_init__(self) -> None:
+        if self.test not in TESTS:
+            raise InputError(f"There is no test “{self.test}”. Use {' or '.join(TESTS)}.")
+        check_seed(self.seed)
+
+    @property
+    def described(self) -> str:
+        """The paired test, as a paper would name it."""
+        if self.test == "randomisation":
+            return "a two-sided paired randomisation test"
+        return (
+            f"a two-sided paired bootstrap, or a randomisation test if under {_FEW_DIFFERENCES} "
+            "examples differ"
+        )
+
+
+def check_seed(seed: int) -> None:
+    """NumPy's generators take no negative seed."""
+    if seed < 0:
+        raise InputError("The seed is negative. Use 0 or more.")
+
+
+@dataclass(frozen=True)
+class Estimate:
+    score: Score
+    difference: Score | None = None  # From the baseline.
+
+
+def estimate(measures: Sequence[Measure], method: Method) -> list[Estimate]:
+    """Each system's score on the same rows, and its paired difference from the baseline."""
+    measures = narrowed(measures)
+    if len(measures) == 1 or not len(measures[0]):
+        return [Estimate(score_of(measure, method.seed)) for measure in measures]
+    draws = bootstrap(measures, method.seed)
+    base, estimates = method.baseline, []
+    for number, measure in enumerate(measures):
+        score = score_of(measure, method.seed, draws[number])
+        if number == base:
+            estimates.append(Estimate(score))
+        else:
+            gap = paired(measures[base], measure, draws[number] - draws[base], method)
+            estimates.append(Estimate(replace(score, p=gap.p, p_is_bound=gap.p_is_bound), gap))
+    return estimates
+
+
+def paired(base: Measure, other: Measure, draws: Floats, method: Method) -> Score:
+    """Return `other` minus `base`, given that difference on each resample.
+
+    If either system is missing rows, the difference is on the rows that both have.
+    """
+    if not (shared := shared_rows([base, other])).all():
+        if not shared.any():
+            return Score(None, reason="the two systems have no scored example in common")
+        base, other = narrowed([base.take(shared), other.take(shared)])
+        draws = np.diff(bootstrap([base, other], method.seed, len(draws)), axis=0)[0]
+    before, after = base.value(), other.value()
+    if before is None or after is None:
+        return Score(None, reason=base.reason)
+    gap = after - before
+    if not method.is_tested:
+        return Score(gap)
+    differing = Units.of(base).worth(filled_rows(other.stats - base.stats))
+    if method.test == "randomisation" or differing < _FEW_DIFFERENCES:
+        trials = max(TRIALS if method.test == "randomisation" else _FEWER_TRIALS, len(draws))
+        null = _swapped(base, other, method.seed, trials)
+        null += _noise_of_runs(base, other, method.seed, trials)
+    else:
+        null = draws - gap
+    low, high = percentile_interval(gap, draws, independent_size(base))
+    return tested(Score(gap, low, high), null=null)
+
+
+def _noise_of_runs(base: Measure, other: Measure, seed: int, count: int) -> Floats:
+    return run_noise(other, [seed, 1], count) - run_noise(base, [seed, 0], count)
+
+
+def _swapped(base: Measure, other: Measure, seed: int, trials: int) -> Floats:
+    """The difference when the two outputs of each row, or document, trade places at random."""
+    units, gaps = Units.of(base), []
+    if base.is_sum:  # Only the units that differ can move a sum.
+        change = units.summed(other.stats - base.stats)
+        change = change[filled_rows(change)]
+        urn = Urn.of([change])
+        before, after, change = base.totals(), other.totals(), urn.for_columns(change)
+        for flips in urn.coin_flips(seed, trials):
+            moved = flips @ change
+            gaps.append(base.finish(after - moved) - base.finish(before + moved))
+    else:
+        both, random = _stacked(base, other), np.random.default_rng(seed)
+        for size in chunks(trials, len(both)):
+            flips = units.for_rows((random.random((size, units.count)) < 0.5).astype(float))
+            weights = np.hstack([flips, 1 - flips])
+            gaps.append(both.weigh(weights) - both.weigh(1 - weights))
+    return np.concatenate(gaps)
+
+
+def _stacked(first: Measure, second: Measure) -> Measure:
+    """The rows of one and then of the other, as if they were one run's, and independent."""
+    return replace(first, stats=stacked(first.stats, second.stats), clusters=None, runs=())
+
+
+def unpaired(base: Measure, other: Measure, seed: int) -> Score:
+    """`other` less `base` on different rows, tested by dealing the rows out afresh."""
+    before, after = base.value(), other.value()
+    if before is None or after is None:
+        return Score(None, reason=base.reason)
+    gap = after - before
+    if base.clusters is not None and other.clusters is not None:
+        return _unpaired_in_documents(base, other, gap, seed)
+    draws = bootstrap([other], seed)[0] - bootstrap([base], seed + 1)[0]
+    both = _stacked(base, other)
+    urn = Urn.of([both.stats]) if both.is_sum else Urn(len(both))
+    both = replace(both, stats=urn.for_columns(both.stats))
+    deals = urn.deals(len(other), seed, _FEWER_TRIALS)
+    null = [both.weigh(dealt) - both.weigh(rest) for dealt, rest in deals]
+    low, high = percentile_interval(gap, draws, min(len(base), len(other)))
+    noise = _noise_of_runs(base, other, seed, _FEWER_TRIALS)
+    return tested(Score(gap, low, high), null=np.concatenate(null) + noise)
+
+
+def _unpaired_in_documents(base: Measure, other: Measure, gap: float, seed: int) -> Score:
+    """A document may have rows on both sides, so it cannot be dealt to one: a bootstrap t-test."""
+    from scipy.special import stdtr
+
+    both = replace(_stacked(base, other), clusters=np.r_[base.clusters, other.clusters])
+    units, sides = Units.of(both), np.repeat([0.0, 1.0], [len(base), len(other)])
+    weightings = map(units.for_rows, Urn(units.count).resamples(seed, RESAMPLES))
+    draws = np.concatenate(
+        [both.weigh(w * sides) - both.weigh(w * (1 - sides)) for w in weightings]
+    )
+    draws += _noise_of_runs(base, other, seed, len(draws))
+    size = min(independent_size(base), independent_size(other))
+    low, high = percentile_interval(gap, draws, size)
+    if low is None:
+        return Score(gap)
+    error = np.nanstd(draws) * np.sqrt(size / (size - 1))
+    t = ratio(abs(gap), error, np.inf if gap else 0)
+    return Score(gap, low, high, p=float(2 * stdtr(size - 1, -t)))
+
+
+def detectable_errors(tests: int) -> float:
+    """In standard errors, the gap that one of so many tests finds four times in five."""
+    normal = NormalDist()
+    return normal.inv_cdf(1 - SIGNIFICANCE / 2 / tests) + normal.inv_cdf(_POWER)
+
+
+def detectable(gap: Score, tests: int = 1) -> float | None:
+    """The smallest true gap that would be found four times in five, judged by its interval."""
+    width = 0.0 if gap.low is None or gap.high is None else gap.high - gap.low
+    return detectable_errors(tests) * width / (2 * Z) if width else None
+
+
+def tested(gap: Score, *, null: Floats) -> Score:
+    """A difference with its p-value, from draws of what chance alone would give."""
+    p, draws = share_as_extreme(null, gap.value or 0), int(np.isfinite(null).sum())
+    return replace(gap, p=p, p_is_bound=draws > 0 and p == 1 / (1 + draws))
+
+
+def corrected(gaps: Sequence[Score]) -> list[Score]:
+    """The gaps, with p-values corrected for their number."""
+    p_values = iter(holm([gap.p for gap in gaps if gap.p is not None]))
+    gaps = [gap if gap.p is None else replace(gap, p=next(p_values)) for gap in gaps]
+    # Holm's method raises a p-value to the one before it, which may be only a bound.
+    bounds = {gap.p for gap in gaps if gap.p_is_bound}
+    return [replace(gap, p_is_bound=gap.p in bounds) for gap in gaps]
+
+
+def all_pairs(measures: Sequence[Measure], method: Method) -> dict[tuple[int, int], Score]:
+    """The second's score less the first's for each pair of systems, corrected for their number."""
+    measures = narrowed(measures)
+    pairs = list(combinations(range(len(measures)), 2))
+    draws = bootstrap(measures, method.seed, resamples_for(len(pairs)))
+    gaps = [
+        paired(measures[first], measures[second], draws[second] - draws[first], method)
+        for first, second in pairs
+    ]
+    return dict(zip(pairs, corrected(gaps), strict=True))

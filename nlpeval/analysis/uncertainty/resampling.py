@@ -1,0 +1,114 @@
+"""The bootstrap, and the intervals and p-values that come from draws."""
+
+import math
+from collections.abc import Iterator, Sequence
+from statistics import NormalDist
+
+import numpy as np
+
+from nlpeval.analysis.uncertainty.resampler import Urn
+from nlpeval.analysis.uncertainty.units import Units
+from nlpeval.core.measure import Measure
+from nlpeval.utils.arrays import Floats, defined
+
+RESAMPLES = 1000
+TRIALS = 10_000
+FEWEST_ROWS = 3  # For an interval that rests on how the rows vary.
+Z = NormalDist().inv_cdf(0.975)
+_UNSEEN_WEIGHT = 2.0
+
+
+def resamples_for(tests: int) -> int:
+    """Enough that the smallest p-value is still below 0.02 once it is corrected for these tests."""
+    return max(RESAMPLES, 50 * tests)
+
+
+def bootstrap(measures: Sequence[Measure], seed: int, count: int = RESAMPLES) -> list[Floats]:
+    """Each measure's scores on the same resamples of the rows or documents, and of its runs."""
+    runs = [run for measure in measures for run in measure.all_runs]
+    scores = (
+        run.finish(np.vstack(parts) + _unseen_totals(run, seed, count))
+        for run, parts in zip(runs, zip(*_pooled(runs, seed, count), strict=True), strict=True)
+    )
+    return [
+        np.mean([next(scores) for _ in measure.all_runs], axis=0)
+        + run_noise(measure, [seed, place], count)
+        for place, measure in enumerate(measures)
+    ]
+
+
+def _pooled(runs: Sequence[Measure], seed: int, count: int) -> Iterator[list[Floats]]:
+    """For a chunk of the resamples at a time, each run's totals."""
+    units = Units.of(runs[0])
+    if all(run.is_sum for run in runs):
+        by_unit = [units.summed(run.stats) for run in runs]
+        urn = Urn.of(by_unit)
+        by_column = [urn.for_columns(stats) for stats in by_unit]
+        return ([weights @ stats for stats in by_column] for weights in urn.resamples(seed, count))
+    weightings = map(units.for_rows, Urn(units.count).resamples(seed, count))
+    return ([run.pooled(weights) for run in runs] for weights in weightings)
+
+
+def _unseen_totals(measure: Measure, seed: int, count: int) -> Floats | float:
+    if (unseen := measure.unseen) is None:
+        return 0.0
+    random = np.random.default_rng([seed, 1])
+    return random.poisson(_UNSEEN_WEIGHT / len(unseen), (count, len(unseen))) @ unseen
+
+
+def run_spread(measure: Measure) -> float | None:
+    """The standard deviation of the runs' scores."""
+    scores = np.array([run.value() for run in measure.runs], float)
+    return defined(scores.std(ddof=1)) if len(scores) > 1 else None
+
+
+def run_noise(measure: Measure, seed: Sequence[int], count: int) -> Floats:
+    """How far the mean of other training runs could lie from that of these.
+
+    Drawn from Student's t, since a resample of five runs varies too little.
+    """
+    if (spread := run_spread(measure)) is None:
+        return np.zeros(count)
+    runs, random = len(measure.runs), np.random.default_rng([*seed, 2])
+    return spread / math.sqrt(runs) * random.standard_t(runs - 1, count)
+
+
+def expanded_z(size: float) -> float:
+    """What takes the place of 1.96 for a spread that was itself estimated from few units.
+
+    It is t·√(n / (n − 1)), where t is Student's 97.5th percentile for n − 1 degrees of freedom.
+    """
+    from scipy.special import stdtrit
+
+    return float(stdtrit(size - 1, 0.975) * np.sqrt(size / (size - 1)))
+
+
+def percentile_interval(
+    value: float, draws: Floats, size: float
+) -> tuple[float | None, float | None]:
+    """Hesterberg's expanded percentiles, since the plain ones are too narrow on few units."""
+    draws = draws[np.isfinite(draws)]
+    if round(size) < FEWEST_ROWS or len(draws) < RESAMPLES / 2:
+        return None, None
+    tail = NormalDist().cdf(-expanded_z(size))
+    low, high = np.quantile(draws, [tail, 1 - tail])
+    return defined(min(low, value)), defined(max(high, value))
+
+
+def share_as_extreme(draws: Floats, observed: float) -> float:
+    """A two-sided p-value from draws under the null hypothesis. No difference gives 1."""
+    draws = draws[np.isfinite(draws)]
+    return float((1 + (abs(draws) >= abs(observed) - 1e-12).sum()) / (1 + len(draws)))
+
+
+def holm(p_values: Sequence[float], tested: int | None = None) -> list[float]:
+    """Holm's correction. `tested` also counts tests whose p-values were too large to keep.
+
+    >>> holm([0.01, 0.04, 0.03])
+    [0.03, 0.06, 0.06]
+    """
+    order = np.argsort(p_values)
+    corrected = np.empty(len(order))
+    scaled = np.asarray(p_values)[order] * ((tested or len(order)) - np.arange(len(order)))
+    corrected[order] = np.minimum(1, np.maximum.accumulate(scaled))
+    return [float(p) for p in corrected]

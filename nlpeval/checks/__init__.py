@@ -1,0 +1,1 @@
+"""Checks for faulty outputs and for texts that make a score misleading."""

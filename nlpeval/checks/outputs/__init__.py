@@ -1,0 +1,1 @@
+"""Detectors of faulty outputs, such as commentary or repetition."""

@@ -1,0 +1,103 @@
+"""Outputs that are far longer or shorter than this test set leads one to expect."""
+
+import re
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import compress
+
+import numpy as np
+
+from nlpeval.checks.outputs.texts import Gold, sizes
+from nlpeval.utils.arrays import Floats, Mask
+
+_PADDING = 15  # Letters added to both sides of a ratio, since short texts vary most.
+_ENOUGH_ROWS = 10
+_MAD_TO_SD = 1.4826
+_CLOSE_SPREAD = 0.2  # Translations follow their sources' lengths this closely; summaries do not.
+_DEVIATIONS = 4
+_FOLLOWING = 0.5  # The spread of the ratios, over that of the references' lengths.
+_FAR_SHORTER, _SHORTER, _LONGER, _FAR_LONGER, _FAR_LONGER_IF_FREE = 0.5, 0.8, 1.2, 2.2, 3
+_FEW_WORDS = 12  # In letters.
+_CLOSED = re.compile(r"""[.!?…。！？।۔؟։።][\s"'”“’»«」』)）\]]*\Z""")
+_OPEN = re.compile(r"[\w,，、]\s*\Z")
+_SOMETIMES = 0.25
+
+
+class ExpectedLengths:
+    """For each row, the range that its references span, widened to what its source implies."""
+
+    def __init__(self, gold: Gold) -> None:
+        self._gold = gold
+        shortest, longest = gold.size_range
+        self.has_reference = longest > 0
+        self.least, self.most = shortest + _PADDING, longest + _PADDING
+        self.usual = np.sqrt(self.least * self.most)
+        if any(gold.inputs) and self.has_reference.any():
+            sources = sizes(gold.inputs) + _PADDING
+            ratios = (self.usual / sources)[self.has_reference]
+            if _spread(ratios) < _CLOSE_SPREAD:  # Then a reference's own gap is no one's fault.
+                implied = sources * np.median(ratios)
+                self.least = np.minimum(self.least, implied)
+                self.most = np.maximum(self.most, implied)
+
+    @cached_property
+    def are_closed(self) -> Mask:
+        """The rows whose references all end a sentence, as does their source."""
+        pairs = zip(self._gold.references, self._gold.inputs, strict=True)
+        return np.array([all(map(is_closed, filter(None, [*refs, src]))) for refs, src in pairs])
+
+
+class Lengths:
+    """One system's lengths against the expected ones."""
+
+    def __init__(self, outputs: Sequence[str], expected: ExpectedLengths) -> None:
+        self._outputs, self._expected = outputs, expected
+        padded = sizes(outputs) + _PADDING
+        is_measured = expected.has_reference & (padded > _PADDING)
+        self._over = np.where(is_measured, padded / expected.most, 1)
+        self._under = np.where(is_measured, padded / expected.least, 1)
+        self._lacking = expected.least - padded
+        spread = _spread((padded / expected.usual)[is_measured])
+        self._far = np.exp(_DEVIATIONS * spread)
+        # A translation is long where its reference is. A summary or a caption need not be.
+        self.follow_references = spread <= _FOLLOWING * _spread(expected.usual[is_measured])
+
+    @property
+    def longer(self) -> Mask:
+        return self._over > _LONGER
+
+    @property
+    def far_longer(self) -> Mask:
+        least = _FAR_LONGER if self.follow_references else _FAR_LONGER_IF_FREE
+        return self._over > max(least, self._far)
+
+    def cut_short(self) -> Mask:
+        """Far shorter; or shorter, and stopping in the middle of a sentence."""
+        flags: Mask = self._under < min(_FAR_SHORTER, 1 / self._far)
+        if not self.follow_references:  # Then a finished text may be as short as it likes.
+            flags[flags] = [not is_closed(text) for text in compress(self._outputs, flags)]
+        is_shorter = (self._under < _SHORTER) & (self._lacking >= _FEW_WORDS)
+        closed_rows = np.flatnonzero(self._expected.are_closed)
+        rows = closed_rows[is_shorter[closed_rows]]
+        # A system that never writes a full stop says nothing by leaving it out.
+        sample = closed_rows[:: 1 + len(closed_rows) // 200]
+        if sum(is_closed(self._outputs[row]) for row in sample) >= _SOMETIMES * len(sample):
+            flags[rows] |= np.array([_is_open(self._outputs[row]) for row in rows], bool)
+        return flags
+
+
+def _spread(ratios: Floats) -> float:
+    """The standard deviation of their logarithms, as judged from the middle half."""
+    if len(ratios) < _ENOUGH_ROWS:
+        return 0
+    logs = np.log(ratios)
+    return _MAD_TO_SD * float(np.median(abs(logs - np.median(logs))))
+
+
+def is_closed(text: str) -> bool:
+    """Whether it ends a sentence."""
+    return bool(_CLOSED.search(text.rstrip()[-6:]))
+
+
+def _is_open(text: str) -> bool:
+    return bool(_OPEN.search(text.rstrip()[-1:]))

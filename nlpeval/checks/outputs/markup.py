@@ -1,0 +1,43 @@
+"""Outputs with markup that their row's own texts do not have."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from nlpeval.inputs.cleaning.markup import without_residue
+from nlpeval.utils.arrays import Mask
+
+# Markup has one of these characters, and few outputs do.
+_HINT = re.compile(r"[<\[`*\\@#Ġ▁Ã€\x80-\xbf]")
+_NEVER_STRIPPED = [
+    re.compile("```"),
+    re.compile(r"(?<![\w*])\*\*[^\s*][^*]*\*\*"),
+    re.compile(r"</?[a-zA-Z][\w-]*(?: [\w-]+=[^<>]*| ?/)?>"),
+    re.compile(r"\[UNK\]"),
+    re.compile(r"\\n|\\u[0-9a-f]{4}"),
+]
+
+
+def leftover_markup(outputs: Sequence[str], given: Sequence[str]) -> Mask:
+    """
+    >>> leftover_markup(["fer@@ ry", "<b>ferry</b>", "**ferry**"], ["", "<b>Fähre</b>", ""])
+    array([ True, False,  True])
+    """
+    rows = [row for row, output in enumerate(outputs) if _HINT.search(output)]
+    flags = np.zeros(len(outputs), bool)
+    if rows:
+        in_outputs, in_given = (_kinds([texts[row] for row in rows]) for texts in (outputs, given))
+        flags[rows] = (in_outputs & ~in_given).any(axis=0)
+    return flags
+
+
+def _kinds(texts: Sequence[str]) -> Mask:
+    """For each kind of markup, the texts that have it."""
+    stripped, _ = without_residue(texts, least_share=0)
+    return np.array(
+        [
+            [text != bare for text, bare in zip(texts, stripped, strict=True)],
+            *([bool(pattern.search(text)) for text in texts] for pattern in _NEVER_STRIPPED),
+        ]
+    )

@@ -1,0 +1,82 @@
+"""The texts that the detectors compare, with what is worked out once about them."""
+
+import re
+from bisect import bisect
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate, chain
+
+import numpy as np
+
+from nlpeval.metrics.corpus import encode_characters
+from nlpeval.utils.arrays import Floats
+
+_NO_LANGUAGE = re.compile(r"https?://\S+|www\.\S+|[@#]\w+|<[^<>]{1,80}>")
+_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
+_MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0970-\u0dff"
+_LETTER = rf"[^\W\d_{_UNSPACED}]"
+_WORD = re.compile(rf"{_LETTER}+(?:[{_MARKS}]+{_LETTER}*)*|[{_UNSPACED}]")
+_WIDE_FROM, _WIDE_TO, _WIDE_SIZE = 0x3040, 0xD7AF, 2.5  # Kana, Han and Hangul.
+
+
+def prose_words(text: str) -> list[str]:
+    """In lower case, without numbers, addresses, handles and tags. Without spaces, characters.
+
+    >>> prose_words("@kim See www.example.org, 2 ferries: 渡船")
+    ['see', 'ferries', '渡', '船']
+    """
+    return _WORD.findall(_NO_LANGUAGE.sub(" ", text).lower())
+
+
+def sizes(texts: Sequence[str]) -> Floats:
+    """Lengths in letters, of which a Chinese, Japanese or Korean character is worth several.
+
+    >>> sizes(["ferry ", "渡船"]).tolist()
+    [5.0, 5.0]
+    """
+    characters = encode_characters([text.strip() for text in texts])
+    wide = np.flatnonzero((characters.ids >= _WIDE_FROM) & (characters.ids <= _WIDE_TO))
+    return characters.lengths + (_WIDE_SIZE - 1) * np.diff(wide.searchsorted(characters.starts))
+
+
+def rows_holding(texts: Sequence[str], hints: Iterable[str]) -> set[int]:
+    """Those with any of the hints, whatever its case. One search of all is the quickest way.
+
+    >>> rows_holding(["A ferry", "a boat", "FERRY, ferry"], ["ferry"])
+    {0, 2}
+    """
+    lowered = [f"{text}\n".lower() for text in texts]
+    whole, ends, rows = "".join(lowered), list(accumulate(map(len, lowered))), set()
+    for hint in (hint for hint in hints if hint[0] in whole):  # Passes over other scripts.
+        start = 0
+        while (place := whole.find(hint, start)) >= 0:
+            rows.add(row := bisect(ends, place))
+            start = ends[row]
+    return rows
+
+
+@dataclass(frozen=True, eq=False)
+class Gold:
+    """What the outputs of all systems are checked against."""
+
+    references: Sequence[Sequence[str]]  # For each row; it may have none.
+    inputs: Sequence[str]  # Each row's source or question, or "".
+
+    @cached_property
+    def reference_texts(self) -> list[str]:
+        """Each row's references as one text."""
+        return ["\n".join(texts) for texts in self.references]
+
+    @cached_property
+    def given_texts(self) -> list[str]:
+        """All of each row's texts. What stands in them is no fault in an output."""
+        return list(map(" ".join, zip(self.inputs, map(" ".join, self.references), strict=True)))
+
+    @cached_property
+    def size_range(self) -> tuple[Floats, Floats]:
+        """Of each row's shortest and longest reference."""
+        filled = [[text for text in texts if text.strip()] or [""] for texts in self.references]
+        firsts = np.cumsum([0, *map(len, filled)])[:-1]
+        each = sizes(list(chain(*filled)))
+        return np.minimum.reduceat(each, firsts), np.maximum.reduceat(each, firsts)

@@ -1,0 +1,110 @@
+"""Checks of generated text. They change no score: a notice says why it may be off."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from nlpeval.core.notices import Notice, Severity, about, warning, warning_about
+from nlpeval.metrics.corpus import Corpus
+from nlpeval.utils.wording import counted, numbered
+
+_Systems = Mapping[str, Sequence[str]]
+_REFERENCES = "The references"
+_HIDDEN = "\x00\x1b\u200b\ufffd"
+_SPLIT_UP = (" n't ", " @-@ ", " 's ", " &apos;")
+_TOKENISED_SHARE, _QUOTES_SHARE, _BLANK_SHARE = 0.2, 0.02, 0.05
+
+
+def check_texts(corpus: Corpus, names: Sequence[str]) -> list[Notice]:
+    """Notices about likely mistakes in the references, and in the systems with these names."""
+    references = ["\n".join(texts) for texts in corpus.references]
+    systems = dict(zip(names, corpus.candidates, strict=True))
+    return [
+        *(
+            notice
+            for name, texts in [(_REFERENCES, references), *systems.items()]
+            for check in (_hidden_characters, _tokenised)
+            for notice in check(name, texts)
+        ),
+        *_absent_references(corpus.references),
+        *_blanks(systems),
+        *_quotes(systems, references),
+        *_identical_systems(systems),
+    ]
+
+
+def _containing(texts: Sequence[str], signs: Iterable[str]) -> set[int]:
+    """The segments that hold any of the signs. Most signs are nowhere, which one look shows."""
+    whole = "\n".join(texts)
+    return {i for sign in signs if sign in whole for i, text in enumerate(texts) if sign in text}
+
+
+def _segments(places: Iterable[int]) -> str:
+    return numbered("segment", sorted(places), limit=3)
+
+
+def _hidden_characters(name: str, texts: Sequence[str]) -> Iterator[Notice]:
+    if places := _containing(texts, _HIDDEN):
+        message = "some characters are invisible or garbled."
+        yield about(name, "hidden-characters", message, evidence=_segments(places))
+
+
+def _tokenised(name: str, texts: Sequence[str]) -> Iterator[Notice]:
+    places = {i for i, text in enumerate(texts) if text.rstrip().endswith(" .")}
+    places |= _containing(texts, _SPLIT_UP)
+    if places and len(places) >= _TOKENISED_SHARE * len(texts):
+        message = (
+            "the text looks tokenised already. Scores compare with others' only on detokenised "
+            "text."
+        )
+        yield warning_about(name, "pre-tokenised", message, evidence=_segments(places))
+
+
+def _absent_references(references: Sequence[Sequence[str]]) -> Iterator[Notice]:
+    if places := [place for place, texts in enumerate(references) if not any(texts)]:
+        message = f"There is no reference for {_segments(places)}, so every word there is an error."
+        yield warning("blank-references", message)
+    most = max(map(len, references))
+    if places := [place for place, texts in enumerate(references) if len(texts) < most]:
+        message = (
+            f"Some segments have fewer references than others ({_segments(places)}). sacrebleu's "
+            "command line would count each blank as a reference of length 0."
+        )
+        yield Notice("absent-references", message)
+
+
+def _blanks(systems: _Systems) -> Iterator[Notice]:
+    for name, texts in systems.items():
+        if places := [i for i, text in enumerate(texts) if not text.strip()]:
+            are_many = len(places) > _BLANK_SHARE * len(texts)
+            yield about(
+                name,
+                "blank-candidates",
+                "blank outputs were scored as empty.",
+                evidence=_segments(places),
+                severity=Severity.WARNING if are_many else Severity.INFO,
+            )
+
+
+def _quotes(systems: _Systems, references: Sequence[str]) -> Iterator[Notice]:
+    reference_curly, reference_straight = _quote_styles(references)
+    for name, texts in systems.items():
+        curly, straight = _quote_styles(texts)
+        places = (curly & reference_straight) | (straight & reference_curly)
+        if len(places) > _QUOTES_SHARE * len(texts):
+            message = (
+                "the quotes are not the references' kind, curly against straight. They count as "
+                "different tokens."
+            )
+            yield about(name, "quote-style", message, evidence=counted(len(places), "segment"))
+
+
+def _quote_styles(texts: Sequence[str]) -> tuple[set[int], set[int]]:
+    """The segments that have only curly quotes, and those that have only straight ones."""
+    curly, straight = _containing(texts, "’“”"), _containing(texts, "\"'")
+    return curly - straight, straight - curly
+
+
+def _identical_systems(systems: _Systems) -> Iterator[Notice]:
+    first: dict[tuple[str, ...], str] = {}
+    for name, texts in systems.items():
+        if (twin := first.setdefault(tuple(texts), name)) != name:
+            yield Notice("identical-systems", f"{name} and {twin} have identical outputs.")

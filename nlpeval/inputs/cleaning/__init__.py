@@ -1,0 +1,1 @@
+"""Removing markup from texts before they are scored."""

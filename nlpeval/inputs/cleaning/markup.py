@@ -1,0 +1,140 @@
+"""The one cleaning step: what a decoder or a file format left in the texts is removed."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, partial
+from typing import Any
+
+from nlpeval.inputs.tables.cells import are_texts
+from nlpeval.inputs.tables.table import Table
+from nlpeval.utils.wording import listed
+
+# A decoder leaves its marks in many rows. In fewer, they are the model's own errors, which count.
+_LEAST_SHARE = 0.05
+_THINKING = "think|thinking|thought|reasoning"
+_REASONING_START = re.compile(rf"<(?:{_THINKING})>|\[THINK\]|<\|channel\|>analysis")
+_REASONING_END = re.compile(rf"</(?:{_THINKING})>|\[/THINK\]|<\|channel\|>final<\|message\|>")
+_SENTENCE_MARK = re.compile(r"(?: ?(?:<[qn]>|\[X_SEP\]|</?t>) ?)+")
+_SPECIAL_TOKEN = re.compile(
+    r"(?:<\|im_start\|>|<start_of_turn>|<\|start_header_id\|>)(?:system|user|assistant|model)\b"
+    r"|</?s>|<(?:pad|eos|bos|sep|cls|mask|extra_id_\d+|(?:start|end)_of_\w+)>"
+    r"|<[|｜][\w▁]+[|｜]>|\[(?:CLS|SEP|PAD|MASK|/?INST)\]"
+)
+# Where Windows-1252 differs from Latin-1: the code point of each letter, and its byte.
+_BYTE_OF_1252 = {ord(bytes([b]).decode("cp1252", "ignore") or chr(b)): b for b in range(0x80, 0xA0)}
+
+
+@dataclass(frozen=True)
+class Residue:
+    """One kind of markup."""
+
+    name: str
+    hints: Sequence[str]  # Every text that has it has one of these, which is quick to check.
+    remove: Callable[[str], str]
+
+
+def _without_reasoning(text: str) -> str:
+    """A chat template may hold the opening tag, and a cut-off output lacks the closing one."""
+    return _REASONING_START.split(_REASONING_END.split(text)[-1])[0]
+
+
+def _without_special_tokens(text: str) -> str:
+    return " ".join(filter(None, map(str.strip, _SPECIAL_TOKEN.split(text))))
+
+
+@cache
+def _byte_of_letter() -> dict[str, int]:
+    """Byte-level BPE writes a printable byte as itself, and each other as a letter from U+0100."""
+    printable = [*range(0x21, 0x7F), *range(0xA1, 0xAD), *range(0xAE, 0x100)]
+    others = [byte for byte in range(0x100) if byte not in printable]
+    moved = {chr(0x100 + place): byte for place, byte in enumerate(others)}
+    return {chr(byte): byte for byte in printable} | moved
+
+
+def _from_byte_pieces(text: str) -> str:
+    """
+    >>> _from_byte_pieces("Die Ġalte ĠF Ã¤ hre"), _from_byte_pieces("Ġanni huwa tifel")
+    ('Die alte Fähre', 'Ġanni huwa tifel')
+    """
+    if not re.search(r"[a-z]Ġ|Ġ[A-Z][a-z]|Ġ\S* Ġ|\AĠ\S*\Z", text):
+        return text  # In Maltese, Ġ is a capital letter.
+    letters = text.replace(" ", "")
+    try:
+        return bytes(_byte_of_letter()[letter] for letter in letters).decode()
+    except (KeyError, UnicodeDecodeError):  # All but its spaces were decoded already.
+        return letters.replace("Ġ", " ").replace("Ċ", "\n")
+
+
+def _from_sentence_pieces(text: str) -> str:
+    return text.replace(" ", "").replace("▁", " ") if re.search(r"▁\w", text) else text
+
+
+def _decoded_again(text: str) -> str:
+    """
+    >>> _decoded_again("FÃ¤hre â€“ ja"), _decoded_again("SÃO PAULO")
+    ('Fähre – ja', 'SÃO PAULO')
+    """
+    try:
+        return text.translate(_BYTE_OF_1252).encode("latin-1").decode()
+    except ValueError:
+        return text
+
+
+RESIDUES = (  # In the order in which they are removed.
+    Residue("reasoning in tags such as <think>", "<[", _without_reasoning),
+    Residue("special tokens such as </s>", "<[", _without_special_tokens),
+    Residue("the subword mark Ġ", "Ġ", _from_byte_pieces),
+    Residue("UTF-8 that was read as Latin-1, as in “Ã©”", "ÃÂÅÄÐÑÎØÙ€‚¸¼", _decoded_again),
+    Residue("the subword mark ▁", "▁", _from_sentence_pieces),
+    Residue("the subword mark @@", ["@@"], partial(re.compile(r"(?<=[^\s@])@@(?: |\Z)").sub, "")),
+    Residue("the subword mark ##", ["##"], partial(re.compile(r"(?<=\S) ##(?=\w)").sub, "")),
+    Residue("sentence marks such as <n>", "<[", partial(_SENTENCE_MARK.sub, "\n")),
+)
+
+
+def without_residue(values: Sequence[Any], least_share: float) -> tuple[Sequence[Any], list[str]]:
+    """Remove each kind of markup that this share of the rows has, and return the kinds' names."""
+    names, whole, least = [], _joined(values), least_share * len(values)
+    for residue in RESIDUES:
+        if sum(map(whole.count, residue.hints)) < max(least, 1):
+            continue
+        cleaned = [_without(residue, value) for value in values]
+        changed = sum(new != old for new, old in zip(cleaned, values, strict=True))
+        if changed >= max(least, 1):
+            values, whole = cleaned, _joined(cleaned)
+            names.append(residue.name)
+    return values, names
+
+
+def _joined(values: Sequence[Any]) -> str:
+    if not are_texts(values):
+        items = (
+            item for value in values for item in (value if isinstance(value, list) else [value])
+        )
+        values = [item for item in items if isinstance(item, str)]
+    return "\n".join(values)
+
+
+def _without(residue: Residue, value: Any) -> Any:
+    if isinstance(value, list):
+        return [_without(residue, item) for item in value]
+    if not isinstance(value, str) or not any(map(value.__contains__, residue.hints)):
+        return value
+    cleaned = residue.remove(value).strip()
+    return value if cleaned == value.strip() else cleaned
+
+
+def clean(table: Table, role: str, *, rare_too: bool = False) -> Table:
+    """Return the table with the decoder's markup removed from a role's values."""
+    values, names = without_residue(table.values[role], 0 if rare_too else _LEAST_SHARE)
+    return with_removed(table, role, values, names)
+
+
+def with_removed(table: Table, role: str, values: Sequence[Any], names: Sequence[str]) -> Table:
+    """Return the table with cleaned values, and a record of what was removed."""
+    if not names:
+        return table
+    table = replace(table, removed=tuple(dict.fromkeys([*table.removed, *names])))
+    table = table.with_values(role, values)
+    return table.noting("markup-stripped", "markup was removed.", evidence=listed(names))

@@ -1,0 +1,197 @@
+"""The one join: rows pair on a key that both tables have, and otherwise by position."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
+
+from nlpeval.core.notices import Alternative, InputError
+from nlpeval.core.questions import question
+from nlpeval.inputs.dataset import PairedBy
+from nlpeval.inputs.joining.keys import (
+    Key,
+    Match,
+    copied_columns,
+    declines_id,
+    id_key,
+    possible_matches,
+)
+from nlpeval.inputs.joining.pairing import PairingTest
+from nlpeval.inputs.tables.cells import plain_name
+from nlpeval.inputs.tables.roles import ID, choices, choosing
+from nlpeval.inputs.tables.row_numbers import RowNumbers
+from nlpeval.inputs.tables.table import INDEX, Table, rows_by_value, taken
+from nlpeval.utils.wording import counted, listed, quoted
+
+Rows = Sequence[int | None]
+
+
+@dataclass(frozen=True)
+class Joined:
+    """A table's rows, paired with the gold rows."""
+
+    table: Table  # In its own order, with a record of how it was paired.
+    match: Match
+    rows: Rows  # For each gold row, the table's row, or `None`.
+    paired_by: PairedBy
+
+    @property
+    def unknown_rows(self) -> list[int]:
+        """The table's rows that pair with no gold row."""
+        rows = range(len(self.table))
+        return [] if self.rows == rows else sorted(set(rows).difference(self.rows))
+
+
+def join(
+    gold: Table,
+    table: Table,
+    outputs: Collection[str] = (),
+    test: Callable[[Rows], PairingTest] | None = None,
+    unit: str = "row",
+    answers: Collection[str] = (),
+) -> Joined:
+    """Pair the rows of a table with those of the gold table.
+
+    Args:
+        gold: The rows to pair with. Its `id` role is assigned.
+        table: The rows to pair.
+        outputs: Its columns that are scored, and so cannot be keys.
+        test: Tests a pairing. It decides between keys that pair the rows differently.
+        unit: What a row is, for messages.
+        answers: The gold columns that the outputs are scored against.
+    """
+    table = table.take(range(max(min(len(gold), len(table)), filled_length(table))))
+    wanted = {plain_name(name) for name in table.chosen.get(ID.name, ()) if name}
+    if wanted and wanted.isdisjoint(map(plain_name, [*choices(gold), *choices(table)])):
+        raise table.error(
+            f"there is no column {quoted(min(wanted))} to pair the rows by.",
+            remedy=choosing(table, ID),
+        )
+    matches = possible_matches(gold, table, outputs, answers)
+    gold_id, own_id = (each.roles.get(ID.name) for each in (gold, table))
+    if gold_id and own_id and not any(match.other.columns and match.overlap for match in matches):
+        raise table.error(
+            f"none of its ids ({listed(table.keys(own_id), 2)}) is in {gold.name} "
+            f"({listed(gold.keys(gold_id), 2)}). Check that both files are for the same test set."
+        )
+    if not matches:
+        raise InputError(
+            f"{table.name} has {counted(len(table), unit)} but {gold.name} has {len(gold):,}. "
+            "Give one line or entry for each, in the same order, or add ids to both."
+        )
+    if matches[0].gold.values != matches[0].other.values:
+        gold.row_of_id(matches[0].gold.values)
+        table.row_of_id(matches[0].other.values)
+    match, table = _best_match(matches, table, test)
+    if not match.is_informative and len(gold) == len(table) and not declines_id(table):
+        table = _doubting_the_order(gold, table, match.rows, outputs)
+    table = replace(table.with_role(ID.name, *match.other.columns), paired=str(match))
+    joined = Joined(table, match, match.rows, _paired_by(match))
+    unknown = len(joined.unknown_rows)
+    return replace(joined, table=table.counting_left_out(unknown, "an id that the gold data lacks"))
+
+
+def side_by_side(table: Table) -> Joined:
+    """Return the join of columns that are in the gold table already."""
+    positions = Key((), RowNumbers(range(len(table))))
+    return Joined(table, Match(positions, positions), range(len(table)), "key")
+
+
+def _paired_by(match: Match) -> PairedBy:
+    if not (match.gold.columns and match.other.columns) or match.other.columns == (INDEX,):
+        return "position"
+    return "row numbers" if match.other.row_numbers else "key"
+
+
+def filled_length(table: Table) -> int:
+    """Return the number of rows, not counting blank ones at the end."""
+    columns, ends = table.columns.values(), range(len(table), 0, -1)
+    return next((end for end in ends if any(str(cells[end - 1]).strip() for cells in columns)), 0)
+
+
+def _best_match(
+    matches: Sequence[Match], table: Table, test: Callable[[Rows], PairingTest] | None
+) -> tuple[Match, Table]:
+    """Take the likeliest match, unless the outputs fit significantly better under another."""
+    first = matches[0]
+    same_ids = [m for m in matches if m.other.is_id and m.gold.values == m.other.values]
+    in_order = (own in (None, row) for row, own in enumerate(first.rows))
+    if same_ids and not first.other.is_id and None in first.rows and all(in_order):
+        return same_ids[0], table  # Ids repeat, and a few of the texts were edited.
+    rivals = [
+        match
+        for match in matches
+        if (match.is_informative or not first.is_informative)
+        and match.rows != first.rows
+        and list(match.rows) != list(first.rows)
+    ]
+    if test is None or not rivals:
+        return first, table
+    tests = {match: test(match.rows) for match in rivals}
+    best, agreement = (
+        max(tests, key=lambda match: tests[match].agreement),
+        test(first.rows).agreement,
+    )
+    if tests[best].is_far_above(agreement):
+        return best, table
+    if tests[best].agreement <= agreement or str(best) == str(first):
+        return first, table
+    choice = replace(choosing(table, ID), value=best.other.columns or best.gold.columns or ("",))
+    doubt = question(
+        table.name,
+        "doubtful-key",
+        "its rows can be paired with the gold rows in two ways, which give different scores.",
+        Alternative(f"Pair them {best}", choice),
+        as_given=f"Pair them {first}",
+    )
+    return first, table.with_notices(doubt)
+
+
+def _doubting_the_order(gold: Table, table: Table, rows: Rows, outputs: Collection[str]) -> Table:
+    """A column that both tables have must agree row by row."""
+    for column in copied_columns(gold, table, outputs):
+        pairs = zip(gold.keys([column]), taken(table.keys([column]), rows, ""), strict=True)
+        if column not in (INDEX, *table.roles[ID.name]) and (
+            differing := sum(a != b for a, b in pairs)
+        ):
+            statement = f"its rows are in another order than {gold.name}. Give both files ids."
+            evidence = f"{quoted(column)} differs in {counted(differing, 'row')}"
+            return table.with_notices(
+                question(table.name, "rows-disagree", statement, evidence=evidence)
+            )
+    return table
+
+
+def without_repeats(table: Table, list_role: str = "") -> Table:
+    """Return one row for each id, if the rows that share one are the same example.
+
+    They are if they are identical, or if they differ only in `list_role`, whose values are then
+    joined. That is how several references can each have a row.
+    """
+    if (ids := id_key(table)) is None or len(ids.distinct) == len(table):
+        return table
+    groups = list(rows_by_value(ids.values).values())
+    is_constant = {
+        name: all(cells[row] == cells[rows[0]] for rows in groups for row in rows[1:])
+        for name, cells in table.columns.items()
+    }
+    if all(is_constant[name] for name in table.columns if name != INDEX):
+        return table.without((row for rows in groups for row in rows[1:]), "a repeated id")
+    others = [values for role, values in table.values.items() if role not in (list_role, ID.name)]
+    are_alike = all(
+        each[row] == each[rows[0]] for each in others for rows in groups for row in rows
+    )
+    if list_role not in table.values or not are_alike:
+        return table
+    lists, merged = table.values[list_role], table.take([rows[0] for rows in groups])
+    merged = replace(
+        merged,
+        columns={
+            n: c
+            for n, c in merged.columns.items()
+            if is_constant[n] or n not in table.free_columns()
+        },
+    )
+    merged = merged.with_values(
+        list_role, [[t for row in rows for t in lists[row]] for rows in groups]
+    )
+    statement = f"rows that share an id were read as one example with several {list_role}s."
+    return merged.noting("references-by-row", statement, evidence=f"{len(table):,} rows")

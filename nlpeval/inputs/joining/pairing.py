@@ -1,0 +1,152 @@
+"""The pairing test: do the outputs fit their own gold rows better than they fit other rows?
+
+Texts, labels and numbers all become vectors, so that the agreement of two rows is a dot product.
+Its spread over random pairs of rows is that of a permutation test. Every test has the level
+`LEVEL`, corrected for the number of other pairings that it tries.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from statistics import NormalDist
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nlpeval.inputs.tables.table import SAMPLE_ROWS
+
+Vectors = NDArray[np.float32]
+
+LEVEL = 0.01
+MOST_ROWS = 10_000  # Only the first are tested.
+_CHARACTERS, _DIMENSIONS = 128, 256
+_SHIFTS = (1, -1, 2, -2, 3, -3)
+_MOST_FROM_ONE_ROW = 3  # Standard deviations, so that a row or two cannot make a stretch.
+SAME_TEXT = 0.4  # The agreement of two texts that say the same.
+_RUNNER_UP = 0.8  # Of the best agreement, at most.
+_STRAY_SHARE = 0.2
+_SENTENCE = 25  # Characters. Shorter texts match other rows by chance.
+
+
+@dataclass(frozen=True)
+class Shift:
+    """A stretch of outputs that belong a few rows away."""
+
+    rows: range
+    by: int
+
+
+def _critical_z(alternatives: float = 1) -> float:
+    return -NormalDist().inv_cdf(LEVEL / alternatives)
+
+
+def _text_of(value: object) -> str:
+    """Of several references, the first stands for all."""
+    if isinstance(value, list | tuple):
+        return _text_of(value[0]) if value else ""
+    return "" if value is None else str(value)
+
+
+def vectors(values: Sequence[Any]) -> Vectors:
+    """Return a centred vector for each value.
+
+    A float becomes its z-score, an integer (a class) is one-hot, and a text has hashed trigrams.
+    """
+    values = values[:MOST_ROWS]
+    if all(isinstance(value, int) for value in values):
+        one_hot = np.eye(_DIMENSIONS, dtype=np.float32)[np.mod(values, _DIMENSIONS)]
+        return np.asarray(one_hot - one_hot.mean(axis=0))
+    if all(isinstance(value, float) for value in values):
+        numbers = np.ma.masked_invalid(values)
+        return np.asarray(((numbers - numbers.mean()) / numbers.std()).filled(0), np.float32)[
+            :, None
+        ]
+    texts = [f" {text[:_CHARACTERS].lower()} " for text in map(_text_of, values)]
+    lengths = np.fromiter(map(len, texts), int, len(texts))
+    codes = np.frombuffer(f"{''.join(texts)}  ".encode("utf-32-le", "replace"), np.uint32)
+    hashes = (codes[:-2] * 0x9E3779B1 + codes[1:-1] * 0x85EBCA77 + codes[2:]) * np.uint32(
+        0xC2B2AE3D
+    )
+    signs = (hashes >> 31) * 2.0 - 1
+    signs[np.r_[lengths.cumsum() - 2, lengths.cumsum() - 1]] = 0  # These span two texts.
+    cells = np.repeat(np.arange(len(texts)) * _DIMENSIONS, lengths) + (hashes >> 16) % _DIMENSIONS
+    counts = np.bincount(cells, signs, len(texts) * _DIMENSIONS).astype(np.float32)
+    rows, is_filled = _unit(counts.reshape(-1, _DIMENSIONS)), lengths[:, None] > 2
+    return _unit((rows - rows.sum(axis=0) / max(int(is_filled.sum()), 1)) * is_filled)
+
+
+def _unit(rows: Vectors) -> Vectors:
+    """Scale each row to length 1. One that is zero but for rounding errors stays zero."""
+    lengths = np.sqrt(_dots(rows, rows))[:, None]
+    return np.asarray(rows / np.where(lengths > 1e-3, lengths, np.inf), np.float32)
+
+
+def _dots(first: Vectors, second: Vectors) -> Vectors:
+    return np.asarray(np.einsum("ij,ij->i", first, second))
+
+
+class PairingTest:
+    """The agreement of outputs with gold values, both in the gold rows' order."""
+
+    def __init__(self, gold: Vectors, outputs: Sequence[Any]) -> None:
+        self._gold, self._outputs, self._values = gold, vectors(outputs), outputs
+        if gold.shape != self._outputs.shape:  # Numbers against texts agree in nothing.
+            self._outputs = np.zeros_like(gold)
+        self._own = _dots(self._outputs, gold)
+        self._sample = np.arange(0, len(gold), 1 + len(gold) // SAMPLE_ROWS)
+        pairs = self._outputs[self._sample] @ gold[self._sample].T
+        others = pairs[~np.eye(len(pairs), dtype=bool)]
+        self._spread = float(others.std()) if others.size else 0.0
+
+    @property
+    def agreement(self) -> float:
+        return float(self._own.mean())
+
+    @property
+    def is_at_chance(self) -> bool:
+        """Whether shuffled rows could agree as well. Constant values show nothing either way."""
+        return self._spread > 0 and not self.is_far_above(0)
+
+    def is_far_above(self, agreement: float) -> bool:
+        """Return whether this pairing agrees significantly better than that."""
+        return self.agreement - agreement > _critical_z() * self._spread / math.sqrt(len(self._own))
+
+    def shift(self) -> Shift | None:
+        """Return the stretch that fits significantly better when moved, as after a lost line."""
+        z, shift = max(self._stretches(), key=lambda each: each[0], default=(0.0, None))
+        return shift if z > _critical_z(len(_SHIFTS) * len(self._own) ** 2 / 2) else None
+
+    def _stretches(self) -> Iterator[tuple[float, Shift]]:
+        """Yield, for each shift, the stretch that gains most by it and the z-score of the gain."""
+        for by in _SHIFTS if self._spread else ():
+            first, size = max(-by, 0), max(len(self._own) - abs(by), 0)
+            moved = _dots(self._outputs[first:][:size], self._gold[first + by :][:size])
+            gains = (moved - self._own[first:][:size]) / (self._spread * math.sqrt(2))
+            totals = np.r_[0, gains.clip(max=_MOST_FROM_ONE_ROW).cumsum()]
+            end = int(np.argmax(totals - np.minimum.accumulate(totals)))
+            start = int(np.argmin(totals[: end + 1]))
+            # The moved rows must also beat chance, which outputs below chance would gain by.
+            gain = min(totals[end] - totals[start], moved[start:end].sum() / self._spread)
+            z = gain / math.sqrt(max(end - start, 1))
+            yield float(z), Shift(range(first + start, first + end), by)
+
+    def strays(self) -> dict[int, int]:
+        """Return the gold row that each stray output matches, if many match another row's."""
+        if isinstance(self._values[0], int | float):  # Any class or number matches some other row.
+            return {}
+        is_unmatched = self._own < SAME_TEXT / 2
+        rows = self._sample[is_unmatched[self._sample]]
+        if not self.is_at_chance:
+            rows = rows[[len(_text_of(self._values[row])) >= _SENTENCE for row in rows]]
+        least = max(2, _STRAY_SHARE * len(self._sample))
+        if len(rows) < least:
+            return {}
+        agreements = self._outputs[rows] @ self._gold.T * is_unmatched
+        second, best = np.sort(agreements, axis=1)[:, -2:].T
+        # A stock phrase matches many rows alike. An output that was moved matches one.
+        is_clear = (best > SAME_TEXT) & (second < _RUNNER_UP * best)
+        found = dict(
+            zip(rows[is_clear].tolist(), agreements.argmax(axis=1)[is_clear].tolist(), strict=True)
+        )
+        return found if len(set(found.values())) >= least else {}

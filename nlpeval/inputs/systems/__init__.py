@@ -1,0 +1,1 @@
+"""Naming systems, and finding them in files and tables."""

@@ -1,0 +1,1 @@
+"""The table that every file is loaded into, and the roles of its columns."""

@@ -1,0 +1,308 @@
+"""Which column plays which role.
+
+A role goes to the column that the user chose; else to a usual name whose values fit, earlier names
+first; else, if the role is required, to the only column whose values fit. Otherwise we ask.
+"""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import Any
+
+from nlpeval.core.notices import Alternative, ChooseColumn, InputError, Notice, about
+from nlpeval.core.options import several
+from nlpeval.core.questions import question
+from nlpeval.core.reading import FileReading
+from nlpeval.inputs.tables import kinds
+from nlpeval.inputs.tables.cells import key, plain_name
+from nlpeval.inputs.tables.kinds import Kind, most
+from nlpeval.inputs.tables.table import INDEX, SAMPLE_ROWS, VALUE, Table
+from nlpeval.utils.wording import listed, quoted, shortened
+
+_PREVIEW_ROWS = 5
+_MOST_ALTERNATIVES = 3
+
+
+@dataclass(frozen=True)
+class Role:
+    """What a column is for.
+
+    Attributes:
+        name: As in `--column NAME=COLUMN`.
+        usual: Patterns for its usual column names, separated by spaces, the likeliest first.
+        kind: What its cells hold.
+        required: Whether a file must have it.
+        several: Whether several columns can play it at once.
+        unless: Another role that can take the place of this required one.
+    """
+
+    name: str
+    usual: str
+    kind: Kind = kinds.ANY
+    required: bool = False
+    several: bool = False
+    unless: str = ""
+
+    def by_pattern(self, columns: Sequence[str]) -> list[list[str]]:
+        """Return the columns that match each of the patterns."""
+        return [[name for name in columns if _matches(each, name)] for each in self.usual.split()]
+
+    def among(self, columns: Sequence[str]) -> list[str]:
+        """Return the columns that match the first pattern that any column matches."""
+        return next(filter(None, self.by_pattern(columns)), [])
+
+
+@lru_cache(2**14)
+def _matches(pattern: str, column: str) -> bool:
+    return re.fullmatch(pattern, plain_name(column)) is not None
+
+
+# A suffix names a system or numbers a reference, unless it says that the column is about the text.
+SUFFIX = r"(\d+|_(?!(.*_)?(ids?|len|length|lang|language|scores?|probs?|conf\w*|type|count)$)\w+)?"
+ID = Role(
+    "id",
+    "idx index id uid guid q(as)?_?id (example|sample|question|query|item|instance|row)_?id "
+    "seg(ment)?(_?id)?",
+)
+SYSTEM = Role("system", "system(_?(name|id))? sys model(_name)?")
+SOURCE = Role("source", "source(_text)? src(_sent|_text)? input prompt", kinds.TEXT)
+REFERENCE = Role(
+    "reference",
+    f"(references?|refs?){SUFFIX}|ref[a-z] eng_sent (targets?|tgt|gold)(_text|_?\\d+)? "
+    "ground_truth expected(_output)? labels?",
+    kinds.TEXTS,
+    required=True,
+    several=True,
+)
+CANDIDATE = Role(
+    "candidate",
+    f"(candidates?|cand|hypothes[ie]s|hyps?|predictions?|preds?|outputs?){SUFFIX} mt(_sent)? "
+    "(system|model)_output predict(ed)?(_text)? translation(_text)? generat(ed|ion)(_text)? "
+    "response completion summary(_text)? caption",
+    kinds.TEXT,
+    required=True,
+    several=True,
+)
+
+
+def assign_roles(
+    table: Table,
+    roles: Sequence[Role],
+    *,
+    other_roles: Sequence[Role] = (),
+    counterpart: Sequence[Any] = (),
+) -> Table:
+    """Return the table with its columns for each of the roles, which may be none.
+
+    Args:
+        table: Roles that it has already are kept, unless the user chose otherwise.
+        roles: Earlier ones pick first.
+        other_roles: Those of the task's other files. A column named like one is picked last.
+        counterpart: Cells that a required column should share values with, such as gold labels.
+    """
+    for role in roles:
+        if (columns := _chosen(table, role, roles)) is not None:
+            table = table.with_role(role.name, *columns)
+    declined = {role for role, columns in table.roles.items() if not columns}
+    required = [role for role in roles if role.required and role.name not in table.roles]
+    only = list(table.free_columns()) if len(table.columns.keys() - {INDEX}) == 1 else []
+    if required and only and fits(table, only[0], required[0].kind):
+        table = table.with_role(required[0].name, *only)  # Whatever its name.
+    for role in roles:
+        if role.name not in table.roles:
+            table = _with_usual_name(table, role)
+    for role in required:
+        if not table.roles[role.name] and not table.roles.get(role.unless):
+            table = _with_only_fit(table, role, roles, other_roles, counterpart)
+    for role in roles:
+        if role.required and role.name in declined and not table.roles.get(role.unless):
+            raise _which_column(table, role, roles, f"it needs a {role.name} column.")
+    return table
+
+
+def convert_cells(table: Table, roles: Sequence[Role]) -> Table:
+    """Return the table with the values of each role that has a column."""
+    for role in roles:
+        if columns := table.roles.get(role.name):
+            first, *others = (role.kind.convert(table, column) for column in columns)
+            if others and role.kind.is_list:
+                rows = zip(first, *others, strict=True)
+                first = [[item for items in row for item in items] for row in rows]
+            elif others:
+                first = list(zip(first, *others, strict=True))
+            table = table.with_values(role.name, first)
+            if role.kind is kinds.TEXT:
+                table = table.with_notices(*_list_notices(table, role, columns[0]))
+    return table
+
+
+def _list_notices(table: Table, role: Role, column: str) -> Iterator[Notice]:
+    """Say how lists became texts. A few single words could be tokens or alternative answers."""
+    cells = sample_of(table, column)
+    if not (lists := [cell for cell in cells if isinstance(cell, list) and len(cell) > 1]):
+        return
+    if not all(map(kinds.are_tokens, cells)):
+        yield about(table.name, "first-of-several", "the first item of each list was taken.")
+    elif not most(lambda words: len(words) > _MOST_ALTERNATIVES, lists):
+        first = Alternative(
+            "Take the first word", replace(choosing(table, role), value=(f"{column}.0",))
+        )
+        statement = f"{quoted(column)} holds lists of words. Is each list one text?"
+        yield question(table.name, "token-lists", statement, first, as_given="Join the words")
+
+
+def sample_of(table: Table, column: str) -> list[Any]:
+    """Return the filled cells among a column's first."""
+    head = table.take(range(min(len(table), SAMPLE_ROWS))) if column not in table.columns else table
+    return [cell for cell in head.column(column)[:SAMPLE_ROWS] if cell != ""]
+
+
+def fits(table: Table, column: str, kind: Kind) -> bool:
+    """Return whether most of a column's filled cells are of this kind. A blank column fits."""
+    cells = sample_of(table, column)
+    return not cells or most(kind.fits, cells)
+
+
+def _chosen(table: Table, role: Role, roles: Sequence[Role]) -> list[str] | None:
+    """Return the columns that the user chose, or `None`. A blank name chooses no column."""
+    if role.name not in table.chosen:
+        return None
+    by_name = {str(number): name for number, name in enumerate(table.columns, 1)}
+    by_name |= {plain_name(name): name for name in table.columns}
+    wanted = dict.fromkeys(filter(None, several(table.chosen[role.name])))
+    found = {name: name if table.column(name) else by_name.get(plain_name(name)) for name in wanted}
+    if absent := [name for name, column in found.items() if column is None]:
+        # Plain lines have no columns, and each file may have its own name for the id.
+        if _is_bare(table) or role.name == ID.name:
+            return list(filter(None, found.values())) or None
+        raise _which_column(table, role, roles, f"there is no column {quoted(absent[0])}.")
+    if len(found) > 1 and not role.several and role.name != ID.name:
+        raise _which_column(table, role, roles, f"only one column can be its {role.name}.")
+    return list(filter(None, found.values()))
+
+
+def _with_usual_name(table: Table, role: Role) -> Table:
+    free = list(table.free_columns())
+    matches = [*role.by_pattern(free), [VALUE] if role.required and VALUE in free else []]
+    if role.name != ID.name and table.has_header:
+        paths = {path.rpartition(".")[2]: path for path in reversed(table.paths(free))}
+        matches += ([paths[name] for name in names] for names in role.by_pattern(list(paths)))
+    fitting = ([column for column in match if fits(table, column, role.kind)] for match in matches)
+    columns = next(filter(None, fitting), [])
+    if len(columns) > 1 and role.kind in (kinds.TEXT, kinds.TEXTS):
+        # `pred_big` has texts, and `pred_big_comet` their scores.
+        likely = [
+            column for column in columns if not most(kinds.NUMBER.fits, sample_of(table, column))
+        ]
+        columns = likely or columns
+    if role.several or len(columns) < 2:
+        return table.with_role(role.name, *columns)
+    if role.required and any(table.column(name) != table.column(columns[0]) for name in columns):
+        statement = f"several columns could be its {role.name}."
+        doubt = question(
+            table.name,
+            "several-columns",
+            statement,
+            *_alternatives(table, role, columns[1:]),
+            as_given=f"Use {quoted(columns[0])}",
+            evidence=listed(map(quoted, columns)),
+        )
+        table = table.with_notices(doubt)
+    return table.with_role(role.name, columns[0])
+
+
+def _with_only_fit(
+    table: Table,
+    role: Role,
+    roles: Sequence[Role],
+    other_roles: Sequence[Role],
+    counterpart: Sequence[Any],
+) -> Table:
+    """Narrow the columns down by their values, and ask unless exactly one is left."""
+    used = {column for each in roles for column in table.roles[each.name]}
+    free = [column for column in table.columns if column not in used and column != INDEX]
+    unfit = [column for column in free if not fits(table, column, role.kind)]
+    samples = {column: sample_of(table, column) for column in [*free, *table.paths(unfit)]}
+    fitting = [name for name, cells in samples.items() if most(role.kind.fits, cells)]
+    for partner in (each for each in roles if each.required and table.roles[each.name]):
+        counterpart = sample_of(table, table.roles[partner.name][0])
+    # Labels and short answers recur in the other column. A sentence that does is a copy.
+    known = set() if kinds.are_sentences(counterpart[:SAMPLE_ROWS]) else _values(counterpart)
+    sharing = [name for name in fitting if most(known.__contains__, list(_values(samples[name])))]
+    likely = [name for name in fitting if role.kind.is_likely(samples[name])]
+    candidates = sharing or likely or ([] if used - set(table.roles.get(ID.name, ())) else fitting)
+    reserved = {
+        name
+        for each in other_roles
+        for name in (*each.among(free), *table.roles.get(each.name, ()))
+    }
+    if len(candidates := [name for name in candidates if name not in reserved] or candidates) == 1:
+        return table.with_role(role.name, *candidates)
+    problem = f"no column has a usual name for the role {quoted(role.name)}."
+    if candidates and role.several and role.kind.is_list:  # As in sacrebleu's file of references.
+        choices = _alternatives(table, role, candidates)
+        doubt = question(table.name, "several-columns", problem, *choices, as_given="Use them all")
+        return table.with_role(role.name, *candidates).with_notices(doubt)
+    raise _which_column(table, role, roles, problem, candidates)
+
+
+def _values(cells: Sequence[Any]) -> set[str]:
+    return {key(str(text)).lower() for cell in cells[:SAMPLE_ROWS] for text in kinds.texts_in(cell)}
+
+
+def _which_column(
+    table: Table, role: Role, roles: Sequence[Role], problem: str, candidates: Collection[str] = ()
+) -> InputError:
+    advice = "Choose one." if candidates else f"Its columns are {listed(choices(table), 12)}."
+    table = replace(table, roles={**dict.fromkeys(role_names(roles), ()), **table.roles})
+    return InputError(
+        f"{table.name}: {problem} {advice}",
+        choosing(table, role),
+        choices=_alternatives(table, role, list(candidates)[:12]),
+        reading=reading_of(table, roles),
+    )
+
+
+def _alternatives(table: Table, role: Role, columns: Sequence[str]) -> list[Alternative]:
+    choice = choosing(table, role)
+    return [Alternative(f"Use {quoted(name)}", replace(choice, value=(name,))) for name in columns]
+
+
+def _is_bare(table: Table) -> bool:
+    return not table.has_header and len(table.columns) == 1
+
+
+def choices(table: Table) -> tuple[str, ...]:
+    """Return the columns and nested fields that the user can give a role to."""
+    return () if _is_bare(table) else (*table.columns, *table.paths(table.columns))
+
+
+def choosing(table: Table, role: Role) -> ChooseColumn:
+    """Return the remedy of choosing one of the table's columns for the role."""
+    return ChooseColumn(role.name, choices(table), table.system, role.several)
+
+
+def reading_of(table: Table, roles: Sequence[Role]) -> FileReading:
+    """Return the record of how the table was read."""
+    head, columns = table.take(range(min(len(table), _PREVIEW_ROWS))), choices(table)
+    return FileReading(
+        name=table.name,
+        system=table.system,
+        format=table.format,
+        rows=len(table),
+        columns=columns,
+        roles={r.name: table.roles[r.name] for r in roles if columns and r.name in table.roles},
+        roles_for_several=tuple(role.name for role in roles if role.several),
+        paired=table.paired,
+        left_out=table.left_out,
+        removed=table.removed,
+        first_rows={
+            name: tuple(shortened(str(cell), 200) for cell in cells)
+            for name, cells in head.columns.items()
+        },
+    )
+
+
+def role_names(roles: Sequence[Role]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(role.name for role in roles))

@@ -1,0 +1,1 @@
+"""BERTScore: the score and its explanation."""

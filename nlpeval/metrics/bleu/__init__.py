@@ -1,0 +1,1 @@
+"""BLEU: the score and its explanation."""

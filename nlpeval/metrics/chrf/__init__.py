@@ -1,0 +1,1 @@
+"""chrF: the score and its explanation."""

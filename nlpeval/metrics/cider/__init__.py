@@ -1,0 +1,1 @@
+"""CIDEr-D: the score and its explanation."""

@@ -1,0 +1,1 @@
+"""Accuracy, F1 and MCC: the score and its explanation."""

@@ -1,0 +1,59 @@
+"""Macro F1's 95% interval; `docs/statistics.md` has the formulas and the simulated coverage.
+
+On few rows a class's F1 is too low on average, and a mean over classes keeps that bias while its
+noise cancels. Resamples only repeat the bias, so the bootstrap's interval lies below the truth.
+"""
+
+import numpy as np
+
+from nlpeval.utils.arrays import Floats, ratio
+from nlpeval.utils.row_statistics import Stats
+
+_TAIL = 0.025
+# A class with one row that is a hit with chance j scores j on average, and has F1 2j / (1 + j).
+_MOST_BIAS_OF_ONE_ROW = 3 - 2 * 2**0.5  # The largest difference, at j = √2 − 1.
+
+
+def macro_f1_interval(stats: Stats) -> tuple[float, float]:
+    """Korn and Graubard's interval around the jackknife's estimate, from rows of `confusion`."""
+    hits, gold, predicted = np.split(np.ones(stats.shape[0]) @ stats, 3)
+    rows = gold + predicted - hits  # Those that have the class on either side.
+    seen = np.count_nonzero(rows)
+    if not seen:
+        return 0.0, 100.0
+    f1 = _f1(hits, rows)
+    mean = f1.sum() / seen
+
+    # What a class's F1 owes to one of its hits, and to one of its misses.
+    of_hit, of_miss = f1 - _f1(hits - 1, rows - 1), f1 - _f1(hits, rows - 1)
+    bias = -(rows - 1) * ratio(hits * of_hit + (rows - hits) * of_miss, rows, 0)
+    estimate = float(np.clip((f1 - bias).sum() / seen, 0, 1))
+
+    # Without its only row, a class would leave the mean.
+    of_hit, of_miss = (np.where(rows > 1, owed, f1 - mean) for owed in (of_hit, of_miss))
+    # A hit is counted in all three blocks of a row, and a miss in the last two.
+    influences = stats @ np.concatenate([of_hit - 2 * of_miss, of_miss, of_miss]) / seen
+    variance = len(influences) * influences.var()
+
+    # Kish's size is the limit: a rare class that is all right or all wrong shows no variance.
+    size = seen**2 / (1 / rows[rows > 0]).sum()
+    if size * variance > estimate * (1 - estimate) > 0:
+        size = estimate * (1 - estimate) / variance
+    low, high = _clopper_pearson(estimate * size, size)
+
+    high = min(high + _MOST_BIAS_OF_ONE_ROW * np.count_nonzero(rows == 1) / seen, 1)
+    share_seen = seen / len(rows)  # The F1 of the other classes could be anything.
+    return 100 * low * share_seen, 100 * (high * share_seen + (1 - share_seen))
+
+
+def _f1(hits: Floats, rows: Floats) -> Floats:
+    return ratio(2 * hits, hits + rows, 0)
+
+
+def _clopper_pearson(successes: float, size: float) -> tuple[float, float]:
+    from scipy.special import betaincinv
+
+    failures = size - successes
+    low = betaincinv(successes, failures + 1, _TAIL) if successes > 0 else 0
+    high = betaincinv(successes + 1, failures, 1 - _TAIL) if failures > 0 else 1
+    return float(low), float(high)

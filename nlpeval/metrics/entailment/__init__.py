@@ -1,0 +1,1 @@
+"""The entailment metric: the score and its explanation."""

@@ -1,0 +1,1 @@
+"""METEOR: the score and its explanation."""

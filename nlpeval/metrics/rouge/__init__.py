@@ -1,0 +1,1 @@
+"""ROUGE: the score and its explanation."""

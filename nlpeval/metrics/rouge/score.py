@@ -1,0 +1,238 @@
+"""ROUGE-N, -L and -Lsum: rouge-score's on ASCII text, and right in every script."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from itertools import chain
+from typing import Annotated, Literal
+
+import numpy as np
+import regex
+from rapidfuzz.distance import LCSseq
+
+from nlpeval.core.measure import Measure, mean_of
+from nlpeval.core.notices import Notice, TuneMetric
+from nlpeval.metrics.common.ngrams import count_matches
+from nlpeval.metrics.corpus import Corpus, Tokens, encode
+from nlpeval.text.language import porter_stemmer
+from nlpeval.text.tokens import MECAB, WITHOUT_SPACES, sentences, tokenizer
+from nlpeval.utils.arrays import Floats, Ints, f_score, ratio
+from nlpeval.utils.cancellation import stoppable
+
+Splitting = Literal["auto", "unicode", "ascii", "zh", "char", "ja-mecab", "ko-mecab"]
+_PATTERNS = {
+    "ascii": "[a-z0-9]+",
+    "unicode": r"[\p{L}\p{N}][\p{L}\p{M}\p{N}]*",
+    "zh": r"\p{Han}|[[\p{L}\p{M}\p{N}]--\p{Han}]+",
+    "char": r"[\p{L}\p{M}\p{N}]",
+}
+_OUTSIDE_ASCII = Notice(
+    "rouge-outside-ascii",
+    "ROUGE kept the letters outside ASCII, which rouge-score deletes. A setting gives its number.",
+    remedy=TuneMetric("tokenize=ascii"),
+)
+_SPLIT_AT_PUNCTUATION = Notice(
+    "rouge-sentences",
+    "The text has no line breaks, so ROUGE-Lsum split sentences at punctuation and at <n>. "
+    "rouge-score would take each segment as one sentence; a setting does the same.",
+    remedy=TuneMetric("split=newline"),
+)
+
+
+def rouge_n(
+    corpus: Corpus,
+    *,
+    order: Annotated[int, range(1, 10)] = 1,
+    stem: bool = False,
+    tokenize: Splitting = "auto",
+) -> list[Measure]:
+    splitting = splitting_of(corpus, tokenize)
+    matches = count_matches(corpus, tokens_of(corpus, splitting, stem), order)
+    totals = matches.candidate_totals[..., -1], matches.reference_totals[..., -1]
+    hits = matches.each[..., -1]
+    return _measures(corpus, hits, totals, splitting=splitting, stem=stem, variant=f"order:{order}")
+
+
+def rouge_l(corpus: Corpus, *, stem: bool = False, tokenize: Splitting = "auto") -> list[Measure]:
+    splitting = splitting_of(corpus, tokenize)
+    tokens = tokens_of(corpus, splitting, stem)
+    hits = common_subsequences(corpus, tokens)
+    lengths = corpus.sides(tokens.lengths)
+    return _measures(corpus, hits, lengths, splitting=splitting, stem=stem, variant="lcs:segment")
+
+
+def rouge_lsum(
+    corpus: Corpus,
+    *,
+    stem: bool = False,
+    tokenize: Splitting = "auto",
+    split: Literal["auto", "newline", "punctuation"] = "auto",
+) -> list[Measure]:
+    splitting = splitting_of(corpus, tokenize)
+    texts = list(map(sentence_splitter(corpus, tokenize, stem, split), stoppable(corpus.texts)))
+    unions = (union_subsequence(texts[c], texts[r]) for c, r in stoppable(corpus.pairs()))
+    hits = corpus.by_reference([sum(map(len, union)) for union in unions])
+    lengths = corpus.sides(np.array([sum(map(len, text)) for text in texts]))
+    boundary = _boundary(corpus, split)
+    guessed = split == "auto" and boundary == "punctuation"
+    notices = [_SPLIT_AT_PUNCTUATION] if guessed and any(len(text) > 1 for text in texts) else []
+    variant = f"lcs:union|split:{boundary}"
+    return _measures(
+        corpus, hits, lengths, splitting=splitting, stem=stem, variant=variant, notices=notices
+    )
+
+
+def common_subsequences(corpus: Corpus, tokens: Tokens) -> Floats:
+    """The length of the longest common subsequence, for each system and reference."""
+    texts = tokens.lists()
+    return corpus.by_reference([LCSseq.similarity(texts[c], texts[r]) for c, r in corpus.pairs()])
+
+
+def aligned(candidate: list[str], reference: list[str]) -> list[tuple[int, int]]:
+    """The places in both texts of one longest common subsequence."""
+    ids = encode([candidate, reference]).lists()
+    blocks = LCSseq.opcodes(*ids).as_matching_blocks()
+    return [(block.a + step, block.b + step) for block in blocks for step in range(block.size)]
+
+
+def splitting_of(corpus: Corpus, setting: Splitting) -> str:
+    by_script = corpus.tokenizer() if corpus.tokenizer() in WITHOUT_SPACES else "unicode"
+    return by_script if setting == "auto" else setting
+
+
+def _word_splitter(splitting: str, stem: bool) -> Callable[[str], list[str]]:
+    if splitting in MECAB:  # Its tokens then lose their punctuation, as any others do.
+        split, words_in = tokenizer(splitting), _word_splitter("unicode", stem)
+        return lambda text: words_in(split(text))
+    find: Callable[[str], list[str]] = regex.compile(_PATTERNS[splitting], regex.V1).findall
+    if not stem:
+        return find
+    stem_of = porter_stemmer()
+    return lambda text: [stem_of(word) if len(word) > 3 else word for word in find(text)]
+
+
+def tokens_of(corpus: Corpus, splitting: str, stem: bool) -> Tokens:
+    if splitting in MECAB:  # It reads a word in its context, so it is given whole texts.
+        texts = map(_word_splitter(splitting, stem), map(str.lower, corpus.texts))
+        return corpus.memo(("rouge", splitting, stem), lambda: encode(texts))
+    words = corpus.tokens("none", lowercase=True)
+    return corpus.memo(
+        ("rouge", splitting, stem), lambda: words.split_each(_word_splitter(splitting, stem))
+    )
+
+
+def _boundary(corpus: Corpus, split: str) -> str:
+    if split != "auto":
+        return split
+    return "newline" if any("\n" in text for text in corpus.texts) else "punctuation"
+
+
+def sentence_splitter(
+    corpus: Corpus, tokenize: Splitting, stem: bool, split: str
+) -> Callable[[str], list[list[str]]]:
+    """From a text to each sentence's words."""
+    words = _word_splitter(splitting_of(corpus, tokenize), stem)
+    is_by_line = _boundary(corpus, split) == "newline"
+
+    def by_sentence(text: str) -> list[list[str]]:
+        parts = text.split("\n") if is_by_line else sentences(re.sub(r"<n>|\\n", "\n", text))
+        return [words(part.lower()) for part in parts]
+
+    return by_sentence
+
+
+def union_subsequence(candidate: list[list[str]], reference: list[list[str]]) -> list[set[int]]:
+    """In each reference sentence, the words in a common subsequence with any candidate sentence.
+
+    A word counts only as often as the candidate has it. Trying every pair of sentences would take
+    a document's length squared, so a pair is tried only for a word that it might still add.
+    """
+    left = Counter(chain(*candidate))
+    holders = defaultdict(list)
+    for number, sentence in enumerate(candidate):
+        for word in set(sentence):
+            holders[word].append(number)
+    union = []
+    for sentence in reference:
+        masks = _masks(sentence)
+        covered: set[int] = set()
+        tried, hits = set(), set()
+        # A sentence that shares a rare word is likely to share the common ones too.
+        for _, place in sorted((left[word], i) for i, word in enumerate(sentence) if left[word]):
+            word = sentence[place]
+            for number in holders[word]:
+                if place in covered or not left[word]:
+                    break
+                if number not in tried:
+                    tried.add(number)
+                    covered.update(_subsequence(masks, len(sentence), candidate[number]))
+            if place in covered and left[word]:
+                left[word] -= 1
+                hits.add(place)
+        union.append(hits)
+    return union
+
+
+def _masks(reference: list[str]) -> dict[str, int]:
+    """For each word, a bit at each of its places."""
+    masks: dict[str, int] = {}
+    for place, word in enumerate(reference):
+        masks[word] = masks.get(word, 0) | 1 << place
+    return masks
+
+
+def _subsequence(masks: dict[str, int], length: int, candidate: list[str]) -> list[int]:
+    """Places in a reference of one longest common subsequence: the one rouge-score picks."""
+    # Hyyrö's bit vectors: bit i of a column is 0 where the table's value rises at row i + 1.
+    column = rows_left = (1 << length) - 1
+    steps, is_after_match = [], False
+    for word in candidate:
+        if mask := masks.get(word, 0):
+            matching = column & mask
+            column = (column + matching) | (column - matching)
+        if mask or is_after_match:  # A run of words that the reference lacks acts as one.
+            steps.append((mask, mask | ~column))
+            is_after_match = mask != 0
+    taken = []
+    for mask, stops in reversed(steps):  # The way back climbs a column to a match or a rise.
+        if not (row := (stops & rows_left).bit_length()):
+            break
+        if mask >> (row - 1) & 1:
+            row -= 1
+            taken.append(row)
+        rows_left = (1 << row) - 1
+    return taken
+
+
+def _measures(
+    corpus: Corpus,
+    hits: Floats | Ints,
+    totals: tuple[Ints, Ints],
+    *,
+    splitting: str,
+    stem: bool,
+    variant: str,
+    notices: Sequence[Notice] = (),
+) -> list[Measure]:
+    candidate_totals, reference_totals = totals
+    precision = ratio(hits, candidate_totals[:, corpus.owner], 0)
+    recall = ratio(hits, reference_totals, 0)
+    f1 = f_score(precision, recall)
+    best = corpus.best(f1)
+    signature = (
+        f"{corpus.nrefs}|ref:best|{variant}|case:lc|tok:{splitting}|stem:{'yes' if stem else 'no'}"
+    )
+    if splitting != "ascii" and not all(
+        map(str.isascii, tokens_of(corpus, splitting, stem).vocabulary)
+    ):
+        notices = [*notices, _OUTSIDE_ASCII]
+    return [
+        mean_of(
+            "ROUGE",
+            f,
+            beside={"precision": p, "recall": r},
+            signature=signature,
+            notices=tuple(notices),
+        )
+        for f, p, r in zip(f1[best], precision[best], recall[best], strict=True)
+    ]

@@ -1,0 +1,1 @@
+"""TER: the score and its explanation."""

@@ -1,0 +1,314 @@
+"""The general charts. A mark's `customdata` is its place in the list that the chart was given."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from html import unescape
+from itertools import product
+
+import plotly.graph_objects as go
+
+from nlpeval.core.score import Score
+from nlpeval.reporting.charts.style import (
+    BLUE,
+    CLEAR,
+    DIVERGING,
+    GREY,
+    MARGIN,
+    NARROWEST,
+    RED,
+    SEQUENTIAL,
+    SYMBOLS,
+    TALLEST,
+    Properties,
+    chart,
+    colour,
+    label,
+    named_ticks,
+    titled,
+    whiskers,
+    wrapped,
+)
+from nlpeval.reporting.fitting import told_apart, width_of, words_of
+from nlpeval.utils.wording import SIGNIFICANCE, figure, p_value
+
+Numbers = Sequence[float | None]
+_CHARACTER = 0.6  # A character's width in a wide typeface, in units of its font's size.
+_TICK_SIZE = 12
+_CELL_SIZES = (13, 12, 11, 10, 9)
+_ROW_NAME = 16  # Characters on a line.
+
+
+@dataclass(frozen=True)
+class Cell:
+    row: str
+    column: str
+    value: float | None
+    text: str
+
+
+def _fitting(pixels: float, size: int) -> int:
+    """How many characters of a font fit, with a little room around them."""
+    return int((pixels - 4) / (_CHARACTER * size))
+
+
+def _column_names(names: Sequence[str], pixels: float) -> tuple[Properties, int]:
+    """The ticks above columns this wide, and their height. They slant where words would not fit."""
+    width = _fitting(pixels, _TICK_SIZE)
+    longest = max((width_of(word.strip()) for name in names for word in words_of(name)), default=0)
+    if width >= max(min(longest, 12), 2):
+        ticks = [wrapped(name, width, lines=3) for name in told_apart(names, 5 * width // 2)]
+        lines = 1 + max((tick.count("<br>") for tick in ticks), default=0)
+        return named_ticks(ticks, tickangle=0), 16 * lines
+    cut = told_apart(names, _ROW_NAME + 1)
+    return named_ticks(list(map(label, cut)), tickangle=60), 6 * max(map(width_of, cut), default=0)
+
+
+def _cell_texts(cells: Sequence[Cell], pixels: float) -> tuple[list[str], int]:
+    """What fits in cells this wide, and at what size. Later lines may be left to the hover."""
+    texts = [cell.text.split("\n") for cell in cells]
+
+    def longest() -> int:
+        return max((len(line) for lines in texts for line in lines), default=0)
+
+    if longest() > _fitting(pixels, 11):
+        texts = [lines[:1] for lines in texts]
+    size = next(
+        (size for size in _CELL_SIZES if longest() <= _fitting(pixels, size)), _CELL_SIZES[-1]
+    )
+    return ["<br>".join(map(label, lines)) for lines in texts], size
+
+
+def heat_map(
+    cells: Sequence[Cell],
+    down: str = "",
+    across: str = "",
+    middle: float | None = None,
+    reverse: bool = False,
+    width: int = NARROWEST,
+) -> go.Figure:
+    """Each cell shows its own figure. With `middle`, lower is orange and higher blue.
+
+    Its texts are made to fit in `width` pixels.
+    """
+    rows = list(dict.fromkeys(cell.row for cell in cells))
+    columns = list(dict.fromkeys(cell.column for cell in cells))
+    x, y = [columns.index(cell.column) for cell in cells], [rows.index(cell.row) for cell in cells]
+    grid: list[list[float | None]] = [[None] * len(columns) for _ in rows]
+    for cell, row, column in zip(cells, y, x, strict=True):
+        grid[row][column] = cell.value
+    shades = (
+        {"colorscale": SEQUENTIAL} if middle is None else {"colorscale": DIVERGING, "zmid": middle}
+    )
+    colours = {
+        "type": "heatmap",
+        "z": grid,
+        "showscale": False,
+        "hoverinfo": "skip",
+        "xgap": 3,
+        "ygap": 3,
+        "reversescale": reverse,
+        **shades,
+    }
+    row_names = told_apart(rows, 7 * _ROW_NAME // 4)  # Two lines, less what wrapping loses.
+    names_width = _CHARACTER * _TICK_SIZE * min(max(map(width_of, row_names), default=0), _ROW_NAME)
+    cell_width = (width - names_width - (55 if down else 25)) / max(len(columns), 1)
+    texts, text_size = _cell_texts(cells, cell_width)
+    column_ticks, ticks_height = _column_names(columns, cell_width)
+    # Unseen markers over the cells carry their texts, their labels and their places.
+    targets = {
+        "type": "scatter",
+        "mode": "markers+text",
+        "x": x,
+        "y": y,
+        "text": texts,
+        "textfont": {"size": text_size},
+        "marker": {"symbol": "square", "size": 34, "color": CLEAR},
+        "customdata": [[place] for place in range(len(cells))],
+        "hovertext": [
+            f"{label(cell.row)} · {label(cell.column)}<br>{label(cell.text)}".replace("\n", "<br>")
+            for cell in cells
+        ],
+        "hoverinfo": "text",
+    }
+    above = (80 if across else 50) + ticks_height
+    row_ticks = [wrapped(row, _ROW_NAME) for row in row_names]
+    least, most = (34, 46) if any("<br>" in text for text in (*texts, *row_ticks)) else (28, 34)
+    row_height = min(max((TALLEST - above) // max(len(rows), 1), least), most)
+    return chart(
+        [colours, targets],
+        height=above + row_height * len(rows),
+        x={**column_ticks, **titled(across), "side": "top", "range": [-0.5, len(columns) - 0.5]},
+        y=named_ticks(
+            row_ticks,
+            range=[len(rows) - 0.5, -0.5],
+            **titled(down),
+        ),
+        showlegend=False,
+        hoverdistance=-1,  # The nearest marker gives the label, so the whole cell does.
+    )
+
+
+def cells_width(heat_map: go.Figure) -> float:
+    """The pixels that a row of a heat map's cells needs, if their texts are not to touch."""
+    colours, targets = heat_map.data
+    longest = max(
+        (len(unescape(line)) for text in targets.text for line in text.split("<br>")), default=0
+    )
+    return float(len(colours.z[0]) * longest * _CHARACTER * targets.textfont.size)
+
+
+def lines(
+    x: Sequence[float],
+    series: Mapping[str, Numbers],
+    across: str,
+    up: str,
+    mark: float | None = None,
+) -> go.Figure:
+    traces = [
+        {
+            "type": "scatter",
+            "mode": "lines+markers" if len(x) <= 30 else "lines",
+            "name": label(name),
+            "x": list(x),
+            "y": list(values),
+            "customdata": [[place] for place in range(len(x))],
+            "line": {
+                "color": colour(number),
+                "width": 2.5,
+                "dash": "dot" if number % 2 and len(x) > 30 else "solid",
+            },
+            "marker": {"symbol": SYMBOLS[number % len(SYMBOLS)], "size": 8},
+        }
+        for number, (name, values) in enumerate(series.items())
+    ]
+    rule = {
+        "type": "line",
+        "x0": mark,
+        "x1": mark,
+        "y0": 0,
+        "y1": 1,
+        "yref": "paper",
+        "line": {"color": GREY, "dash": "dash"},
+    }
+    return chart(
+        traces,
+        x=titled(across),
+        y=titled(up),
+        shapes=[] if mark is None else [rule],
+        hovermode="x unified",
+        hoverdistance=-1,  # Wherever the pointer is, the label is that of the nearest point.
+    )
+
+
+def scatter(
+    x: Numbers, y: Numbers, across: str, up: str, texts: Sequence[str], shade: int = 0
+) -> go.Figure:
+    points = {
+        "type": "scatter",
+        "mode": "markers",
+        "x": list(x),
+        "y": list(y),
+        "marker": {"color": colour(shade), "size": 8 if len(x) < 2000 else 5, "opacity": 0.55},
+        "customdata": [[place] for place in range(len(x))],
+        "hovertext": [label(text, 90) for text in texts],
+        "hoverinfo": "x+y+text",
+    }
+    return chart([points], height=360, x=titled(across, showgrid=True), y=titled(up))
+
+
+def waterfall(
+    start: tuple[str, float], steps: Mapping[str, float], end: str, from_zero: bool = True
+) -> go.Figure:
+    """From one score to another by named steps. Only the steps are marks."""
+    total = start[1] + sum(steps.values())
+    first, last = told_apart([start[0], end], 18)
+    names = [wrapped(name, 8, lines=3) for name in (first, *steps, last)]
+    trace = {
+        "type": "waterfall",
+        "x": list(range(len(names))),
+        "y": [start[1], *steps.values(), 0],
+        "measure": ["absolute", *["relative"] * len(steps), "total"],
+        "text": [
+            f"{start[1]:.2f}",
+            *(f"{step:+.2f}" if round(step, 2) else "0" for step in steps.values()),
+            f"<b>{total:.2f}</b>",
+        ],
+        "textposition": "outside",
+        "cliponaxis": False,
+        "decreasing": {"marker": {"color": RED}},
+        "increasing": {"marker": {"color": BLUE}},
+        "totals": {"marker": {"color": GREY}},
+        "connector": {"line": {"color": GREY, "width": 1}},
+        "customdata": [[None], *([place] for place in range(len(steps))), [None]],
+        "hoverinfo": "skip",
+    }
+    reach = sum(map(abs, steps.values())) or 1
+    window = (
+        {}
+        if from_zero
+        else {"range": [max(0, min(start[1], total) - reach), max(start[1], total) + reach / 2]}
+    )
+    ticks = named_ticks(names, autotickangles=[0, 90])  # Upright only where they would overlap.
+    return chart([trace], x=ticks, y=titled("BLEU", **window))
+
+
+def pair_matrix(gaps: Mapping[tuple[str, str], Score], digits: int, sign: int = 1) -> go.Figure:
+    """The row less the column, from each pair's second less its first."""
+    names = list(dict.fromkeys(name for pair in gaps for name in pair))
+    cells = []
+    for row, column in product(names, names):
+        gap = gaps.get((column, row)) or gaps.get((row, column))
+        if gap is None or gap.value is None or gap.p is None:
+            cells.append(Cell(row, column, None, ""))
+        else:
+            value = gap.value if (column, row) in gaps else -gap.value
+            is_clear = gap.p < SIGNIFICANCE
+            # The star says so where the colour cannot be seen, and p has no room.
+            star = "*" if is_clear else ""
+            text = f"{value:+z.{digits}f}{star}\n{p_value(gap.p, gap.p_is_bound)}"
+            cells.append(Cell(row, column, sign * value if is_clear else 0, text))
+    return heat_map(cells, middle=0)
+
+
+def calibration_chart(
+    stated: Sequence[float], actual: Sequence[Score], counts: Sequence[int], shade: int
+) -> go.Figure:
+    """Accuracy against confidence; a calibrated system lies on the diagonal."""
+    ends = [min(stated) - 5, 100]
+    ideal = {
+        "type": "scatter",
+        "mode": "lines",
+        "name": "calibrated",
+        "x": ends,
+        "y": ends,
+        "line": {"color": GREY, "dash": "dash"},
+        "hoverinfo": "skip",
+    }
+    bands = {
+        "type": "scatter",
+        "mode": "markers+text",
+        "name": "measured, with the count",
+        "x": list(stated),
+        "y": [score.value for score in actual],
+        "error_y": whiskers(actual, colour(shade)),
+        "marker": {"color": colour(shade), "size": 13},
+        "text": [f" {count:,} " for count in counts],
+        "textposition": [  # Away from the diagonal.
+            "top left" if (score.value or 0) > sure else "bottom right"
+            for sure, score in zip(stated, actual, strict=True)
+        ],
+        "cliponaxis": False,
+        "customdata": [[place] for place in range(len(counts))],
+        "hovertext": [
+            f"{sure:.1f}% sure, {figure(score.value, 1)}% right"
+            for sure, score in zip(stated, actual, strict=True)
+        ],
+        "hoverinfo": "text",
+    }
+    return chart(
+        [ideal, bands],
+        height=360,
+        x=titled("confidence (%)"),
+        y=titled("accuracy (%)", range=[0, 104]),
+        margin={**MARGIN, "r": 45},  # For the last band's count.
+    )

@@ -1,0 +1,1 @@
+"""Tables as CSV, xlsx, Markdown and LaTeX files."""

@@ -1,0 +1,1 @@
+"""HTML for cards, marked texts, explanations and the report."""

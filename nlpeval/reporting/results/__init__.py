@@ -1,0 +1,1 @@
+"""The result objects that the public functions return."""

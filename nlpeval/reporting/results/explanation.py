@@ -1,0 +1,24 @@
+"""What `nlpeval.explain` returns."""
+
+from dataclasses import dataclass
+
+from nlpeval.core.explanation import Explanation
+from nlpeval.reporting.explanation_text import explanation_text
+from nlpeval.reporting.html import marks
+from nlpeval.reporting.html.explanation import explanation_html
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class WorkedScore(Explanation):
+    """An explanation that a notebook draws, and that prints as the command does."""
+
+    def _repr_html_(self) -> str:
+        # A dollar in its own element cannot start a notebook's TeX.
+        body = explanation_html(self).replace("$", "<span>$</span>")
+        return f"<style>{marks.STYLES}</style>{body}"
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}: {self.summary}>"
+
+    def __str__(self) -> str:
+        return "\n".join([explanation_text(self), *map(str, self.notices)])

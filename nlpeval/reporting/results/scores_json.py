@@ -1,0 +1,87 @@
+"""Systems' scores as the JSON has them."""
+
+from nlpeval.analysis.focus import Focus
+from nlpeval.analysis.slices.scoring import SliceScore, overall, score_slices
+from nlpeval.analysis.uncertainty.differences import Estimate
+from nlpeval.core.evaluation import Evaluation
+from nlpeval.core.score import Record
+from nlpeval.reporting import tables
+from nlpeval.reporting.score_columns import each_set
+from nlpeval.reporting.tabs import diagnosis, findings, gap_parts, gaps, sets, slices, systems
+
+TABS_WITH_KEYS = (  # Any other is given as its sections.
+    diagnosis.DIAGNOSIS.name,
+    gap_parts.GAP_PARTS.name,
+    findings.WEAK_SLICES.name,
+    slices.SLICES.name,
+    gaps.GROUP_GAPS.name,
+    sets.SETS.name,
+)
+
+
+def figures(focus: Focus[Evaluation]) -> Record:
+    evaluation = focus.evaluation
+    records = [_system_record(focus.on(system)) for system in evaluation.systems]
+    record = {"task": evaluation.task, "examples": evaluation.kept_count, "systems": records}
+    if evaluation.sets:
+        record["sets"] = [_set_record(name, on_set) for name, on_set in each_set(focus).items()]
+    return record
+
+
+def all_slices(focus: Focus[Evaluation], feature: str | None = None) -> list[SliceScore]:
+    """Of one feature, or of every one."""
+    return [
+        scored
+        for name in ([feature] if feature else focus.evaluation.feature_names())
+        for scored in score_slices(focus.evaluation, name, focus.metric, focus.method)
+    ]
+
+
+def _set_record(name: str, focus: Focus[Evaluation]) -> Record:
+    evaluation = focus.evaluation
+    records = [_scores_record(focus.on(system)) for system in evaluation.systems]
+    if evaluation.sets and evaluation.sets.have_own_metrics:  # Leave out the other sets' metrics.
+        for record in records:
+            record["scores"] = {k: each for k, each in record["scores"].items() if each["examples"]}
+    return {"name": name, "examples": evaluation.kept_count, "systems": records}
+
+
+def _system_record(focus: Focus[Evaluation]) -> Record:
+    """With the keys of the tabs that are shown."""
+    system, shown = focus.system, focus.view.tabs
+    record = _scores_record(focus)
+    if diagnosis.DIAGNOSIS.name in shown:
+        record |= diagnosis.records(focus)
+    if gap_parts.GAP_PARTS.name in shown and system is not focus.baseline:
+        record["gap"] = gap_parts.records(focus)
+    if slices.SLICES.name in shown:
+        scored = (each for each in all_slices(focus) if each.system == system.name)
+        record["slices"] = list(map(tables.slice_record, scored))
+    if findings.WEAK_SLICES.name in shown:
+        record["findings"] = findings.records(focus)
+    if gaps.GROUP_GAPS.name in shown:
+        record["gaps"] = gaps.records(focus)
+    return record
+
+
+def _scores_record(focus: Focus[Evaluation]) -> Record:
+    """Of the system in focus."""
+
+    evaluation = focus.evaluation
+
+    def of_score(metric: str, estimate: Estimate) -> Record:
+        record = estimate.score.to_dict() | tables.compared(gap := estimate.difference)
+        if gap:
+            record["detectable"] = systems.detectable_gap(focus, gap)
+        rows = evaluation.rows_in_score(focus.system.measures[metric])
+        record["examples"] = len(rows)
+        if evaluation.sets:
+            record["sets"] = evaluation.sets.names_of(rows)
+        return record
+
+    estimates = overall(evaluation, focus.method)[focus.system.name]
+    scores = {key: of_score(key, estimate) for key, estimate in estimates.items()}
+    record: Record = {"name": focus.system.name, "scores": scores}
+    if runs := focus.measure.runs:
+        record["runs"] = len(runs)
+    return record

@@ -1,0 +1,1 @@
+"""Downloading and caching public data sets."""

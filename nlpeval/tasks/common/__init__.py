@@ -1,0 +1,1 @@
+"""Steps that all scoring tasks share."""

@@ -1,0 +1,215 @@
+"""What is resampled: the rows, the data's own documents, or the groups of a column."""
+
+import re
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from nlpeval.core.evaluation import Documents, Evaluation, System
+from nlpeval.core.notices import InputError, Notice, SetOption, Severity
+from nlpeval.core.options import Text
+from nlpeval.inputs.tables.cells import key, plain_name
+from nlpeval.inputs.tables.roles import Role
+from nlpeval.tasks.common.derived import E, afresh
+from nlpeval.tasks.common.metadata import DOCUMENT
+from nlpeval.utils.arrays import Ints
+from nlpeval.utils.wording import counted, listed, plural, quoted
+
+BY_ROW = "none"
+CLUSTER = Text(
+    name="cluster",
+    label="Cluster",
+    help=(
+        "The feature or column whose groups are resampled whole, in every interval and test. "
+        f"“{BY_ROW}” resamples each row."
+    ),
+    unset="the data's documents",
+)
+# Of 5 documents' 32 swaps, 2 are as extreme as the most extreme, and 2/32 is over 0.05.
+FEWEST = 6
+_ENOUGH = 30
+CONVERSATIONS = Role("conversation", r"(conv(ersation)?|dialog(ue)?|thread|session)_?(ids?|idx)")
+DOCUMENTS = Role(
+    "document",
+    f"{DOCUMENT.usual} doc(ument)?s? {CONVERSATIONS.usual} conversation dialog(ue)? "
+    "(article|passage|paragraph|story|talk)_?(ids?|idx)",
+)
+_NOUNS = Role(
+    "noun",
+    "article|author|book|category|chapter|context|conversation|dialog|dialogue|document|domain"
+    "|genre|language|paragraph|passage|premise|question|session|source|speaker|story|talk"
+    "|template|thread|topic|user",
+)
+_TO_ROWS = SetOption(CLUSTER.name, BY_ROW)
+
+
+@dataclass(frozen=True)
+class _Alone:
+    """The group of a row that has no value."""
+
+    row: int
+
+
+def clustered(evaluation: E, name: str | None, document_columns: Role) -> E:
+    """Its `documents` are now what its measures resample, and a notice says so."""
+    name = (name or "").strip()
+    if name.lower() == BY_ROW:
+        return _by_row(evaluation)
+    if name:
+        documents = _chosen(evaluation, name, document_columns)
+    elif (named_documents := own_documents(evaluation, document_columns)) is not None:
+        documents = named_documents
+    else:
+        return _by_row(evaluation)
+    size = count_of(documents)
+    if size == len(evaluation):
+        message = (
+            f"No two {plural(evaluation.unit)} share a value of {quoted(name)}, so each is "
+            "resampled on its own."
+        )
+        return _by_row(evaluation, Notice("clusters", message))
+    if size < (2 if documents.is_declared else FEWEST) and not name:
+        return _by_row(evaluation, _too_few_notice(evaluation.unit, documents))
+    if size == 1:
+        raise InputError(
+            f"All {plural(evaluation.unit)} have the same {quoted(name)}, which leaves nothing to "
+            "resample. Choose a feature with more groups, or the rows.",
+            _TO_ROWS,
+        )
+    evaluation, numbers = afresh(evaluation), _numbers(documents)
+    return replace(
+        evaluation,
+        documents=documents,
+        systems=[_clustered_system(system, numbers) for system in evaluation.systems],
+        notices=[*evaluation.notices, _notice(evaluation.unit, documents)],
+    )
+
+
+def own_documents(evaluation: Evaluation, document_columns: Role) -> Documents | None:
+    """The task's, or else a column's that is named for them. A row's own id groups nothing."""
+    sharing = (
+        documents
+        for documents in _named_documents(evaluation, document_columns)
+        if count_of(documents) < len(evaluation)
+    )
+    return next(sharing, None)
+
+
+def count_of(documents: Documents) -> int:
+    return len(set(documents.names))
+
+
+def cluster_choices(evaluation: Evaluation) -> list[str]:
+    """What rows can be grouped by. This finds the features."""
+    columns = _columns(evaluation)
+    names = [name for name, cells in columns.items() if _groups_rows(cells)]
+    names += (name for name, each in evaluation.features.items() if _groups_rows(each.values))
+    task_units = [evaluation.documents.unit] if evaluation.documents else []
+    return list(dict.fromkeys([*task_units, *names, BY_ROW]))
+
+
+def _groups_rows(cells: Sequence[object]) -> bool:
+    return 1 < count_of(_documents("", cells)) < len(cells)
+
+
+def _named_documents(evaluation: Evaluation, document_columns: Role) -> Iterator[Documents]:
+    if own := evaluation.documents:
+        yield replace(own, names=_documents(own.unit, own.names).names)
+    for pattern in document_columns.usual.split():
+        for column in replace(document_columns, usual=pattern).among(list(evaluation.extras)):
+            yield _documents(_unit(column), evaluation.extras[column])
+
+
+def _columns(evaluation: Evaluation) -> Mapping[str, Sequence[object]]:
+    return {**evaluation.long_texts, **evaluation.texts, **evaluation.extras}
+
+
+def _chosen(evaluation: Evaluation, name: str, document_columns: Role) -> Documents:
+    """Features come last, since they wait for spaCy."""
+    columns = _columns(evaluation)
+    if column := spelt_like(name, list(columns)):
+        return _documents(_unit(column), columns[column])
+    for documents in _named_documents(evaluation, document_columns):
+        if spelt_like(name, [documents.unit, plural(documents.unit)]):
+            return documents
+    if feature := spelt_like(name, list(evaluation.features)):
+        return _documents(_unit(feature), evaluation.features[feature].values)
+    problem = f"There is no feature or column {quoted(name)} to group the rows by."
+    outputs = (column for system in evaluation.systems for column in system.outputs)
+    if spelt_like(name, [*evaluation.feature_names(), *outputs]):
+        problem = f"{quoted(name)} describes the output, and all systems need the same groups."
+    choices = listed(cluster_choices(evaluation), 20)
+    raise InputError(f"{problem} Choose among {choices}.", SetOption(CLUSTER.name))
+
+
+def spelt_like(wanted: str, names: Sequence[str]) -> str | None:
+    alike = (name for name in names if plain_name(name) == plain_name(wanted))
+    return wanted if wanted in names else next(alike, None)
+
+
+def _unit(column: str) -> str:
+    """
+    >>> [_unit(column) for column in ("docid", "conv_id", "Article", "speakers", "batch no")]
+    ['document', 'conversation', 'article', 'speaker', '“batch no” group']
+    """
+    noun = re.sub(r"_?(ids?|idx|name)$|s$", "", plain_name(column))
+    noun = {"doc": "document", "conv": "conversation"}.get(noun, noun)
+    if DOCUMENT.among([column]):
+        return DOCUMENT.name
+    return noun if _NOUNS.among([noun]) else f"{quoted(column)} group"
+
+
+def _documents(unit: str, cells: Sequence[object]) -> Documents:
+    def name(cell: object) -> Hashable:
+        if isinstance(cell, str):
+            return key(cell) or None
+        if isinstance(cell, list | tuple | dict):
+            return repr(cell) if cell else None
+        return None if isinstance(cell, _Alone) or not isinstance(cell, Hashable) else cell
+
+    names = enumerate(map(name, cells))
+    return Documents(unit, [_Alone(row) if each is None else each for row, each in names])
+
+
+def _numbers(documents: Documents) -> Ints:
+    numbers: dict[Hashable, int] = {}
+    return np.array([numbers.setdefault(name, len(numbers)) for name in documents.names])
+
+
+def _clustered_system(system: System, numbers: Ints) -> System:
+    row_measure = None if system.row_measure is None else system.row_measure.clustered(numbers)
+    measures = {name: measure.clustered(numbers) for name, measure in system.measures.items()}
+    return replace(system, measures=measures, row_measure=row_measure)
+
+
+def _by_row(evaluation: E, *notices: Notice) -> E:
+    return replace(evaluation, documents=None, notices=[*evaluation.notices, *notices])
+
+
+def _too_few_notice(unit: str, documents: Documents) -> Notice:
+    size = count_of(documents)
+    these = f"this {documents.unit}" if size == 1 else f"these {plural(documents.unit)}"
+    return Notice(
+        "clusters",
+        f"The {plural(unit)} come from only {counted(size, documents.unit)}, too few to resample. "
+        f"Intervals and tests resample {plural(unit)}, and so hold for {these} only.",
+    )
+
+
+def _notice(unit: str, documents: Documents) -> Notice:
+    size = count_of(documents)
+    message = (
+        f"Intervals and tests resample the {counted(size, documents.unit)} whole, since the "
+        f"{plural(unit)} within one are not independent."
+    )
+    if alone := sum(isinstance(name, _Alone) for name in documents.names):
+        message += f" That counts {counted(alone, unit)} with no {documents.unit} as one each."
+    if size < FEWEST:
+        message += f" With fewer than {FEWEST}, no test between systems can reach p < 0.05."
+    elif size < _ENOUGH:
+        message += " With so few, the intervals are wide and rough."
+    message += f" To compare with other tools, resample single {plural(unit)}."
+    return Notice(
+        "clusters", message, Severity.WARNING if size < FEWEST else Severity.INFO, _TO_ROWS
+    )

@@ -1,0 +1,117 @@
+"""Features that several tasks share."""
+
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+
+from nlpeval.analysis.slices.phrasing import for_names, for_numbers
+from nlpeval.core.evaluation import Feature
+from nlpeval.text.closed_classes import closed_classes
+from nlpeval.text.pipeline import goes_by_characters
+from nlpeval.text.syntax import CLAUSE_DEPTH, PASSIVES, RELATIVE_CLAUSES, constructions
+from nlpeval.text.words import has_negation, has_number, words
+
+_QUESTION_WORDS = {
+    **{word: word for word in ("what", "which", "who", "when", "where", "why", "how")},
+    "whom": "who",
+    "whose": "who",
+}
+_YES_OR_NO_OPENERS = "is are was were do does did can could has have will should"
+_QUESTION_PHRASES = for_names(
+    "“{value}” {rows}", {"yes or no": "yes-or-no {rows}", "other": "{rows} with no question word"}
+)
+
+
+def flags(values: Iterable[object], *, yes: str = "", no: str = "") -> Feature:
+    """`yes` and `no` are the wording of each side, which a feature that is searched needs."""
+    return Feature(
+        ["yes" if value else "no" for value in values],
+        order=("yes", "no"),
+        phrases=for_names(special={"yes": yes, "no": no}) if yes else {},
+    )
+
+
+def answerable(values: Iterable[object]) -> Feature:
+    return flags(values, yes="answerable {rows}", no="unanswerable {rows}")
+
+
+def counts(values: Sequence[int], noun: str) -> Feature:
+    """How many of something each row has."""
+    phrases = for_numbers("{rows} with {value}", zero=f"{{rows}} with no {noun}", unit=noun)
+    return Feature(values, phrases=phrases)
+
+
+def lengths(texts: Sequence[str | None], lang: str, of: str = "") -> Feature:
+    """`of` names the texts in the plural, unless they are the rows themselves."""
+    # Passages repeat.
+    sizes = {text: len(words(text, lang)) for text in set(texts) if text is not None}
+    short, long, any_length = (
+        f"{{rows}} with {size}{of}" if of else f"{size}{{rows}}" for size in ("short ", "long ", "")
+    )
+    phrases = for_numbers(
+        f"{any_length} of {{value}}",
+        low=f"{short} ({{value}})",
+        high=f"{long} ({{value}})",
+        unit="character" if goes_by_characters(lang) else "word",
+    )
+    return Feature([None if text is None else sizes[text] for text in texts], phrases=phrases)
+
+
+def negation(texts: Sequence[str], lang: str) -> dict[str, Feature]:
+    """Nothing, in a language whose negators are not listed."""
+    if not closed_classes(lang).negators:
+        return {}
+    negated = (has_negation(words(text, lang), lang) for text in texts)
+    return {"negation": flags(negated, yes="{rows} with negation", no="{rows} without negation")}
+
+
+def numbers(texts: Sequence[str], lang: str) -> Feature:
+    numbered = (has_number(text, lang) for text in texts)
+    return flags(numbered, yes="{rows} with numbers", no="{rows} without numbers")
+
+
+def syntax(*columns: Sequence[str], lang: str, of: str = "") -> dict[str, Feature]:
+    """What a trained pipeline finds in any of a row's texts; nothing without one.
+
+    `of` names the text, where it is not plain which is meant.
+    """
+    by_construction = constructions((text for texts in columns for text in texts), lang)
+    most = {
+        construction: [max(by_text[text] for text in row) for row in zip(*columns, strict=True)]
+        for construction, by_text in by_construction.items()
+    }
+    where, features = f" in the {of}" if of else "", {}
+    for construction, name in ((PASSIVES, "passive"), (RELATIVE_CLAUSES, "relative clause")):
+        if construction in most:
+            yes, no = (f"{{rows}} {has} a {name}{where}" for has in ("with", "without"))
+            features[name + where] = flags(most[construction], yes=yes, no=no)
+    if CLAUSE_DEPTH in most:
+        phrases = for_numbers(
+            f"{{rows}} with {{value}} of subordinate clauses{where}",
+            zero=f"{{rows}} without a subordinate clause{where}",
+            unit="level",
+        )
+        features[f"clause depth{where}"] = Feature(most[CLAUSE_DEPTH], phrases=phrases)
+    return features
+
+
+def overlap(text: str, other: str, lang: str) -> int | None:
+    """The percentage of the first text's distinct words that the other has."""
+    wanted = set(words(text, lang))
+    shared = wanted.intersection(words(other, lang))
+    return round(100 * len(shared) / len(wanted)) if wanted else None
+
+
+def question_words(questions: Sequence[str]) -> Feature:
+    """Each English question's first question word."""
+    openers = _YES_OR_NO_OPENERS.split()
+
+    def first(question: list[str]) -> str:
+        for word, following in pairwise([*question, ""]):
+            if word == "how" and following in ("many", "much"):
+                return "how many"
+            if word in _QUESTION_WORDS:
+                return _QUESTION_WORDS[word]
+        return "yes or no" if question and question[0] in openers else "other"
+
+    firsts = [first(words(question, "en")) for question in questions]
+    return Feature(firsts, phrases=_QUESTION_PHRASES)

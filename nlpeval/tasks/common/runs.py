@@ -1,0 +1,105 @@
+"""Training runs that differ only in the seed, as one system."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from nlpeval.core.checks import most_telling
+from nlpeval.core.evaluation import System
+from nlpeval.core.measure import Measure, mean_of_runs
+from nlpeval.core.notices import Notice, SetOption
+from nlpeval.core.options import GROUP_RUNS, Slot
+from nlpeval.core.request import Request
+from nlpeval.inputs.load import as_source
+from nlpeval.inputs.systems.run_names import run_groups
+from nlpeval.tasks.common.derived import E, afresh
+from nlpeval.utils.arrays import Mask
+from nlpeval.utils.wording import counted, listed
+
+Groups = Mapping[str, Sequence[str]]  # The names of each system's runs.
+
+
+def groups_of(names: Sequence[str], request: Request, outputs: Sequence[Slot]) -> Groups:
+    """`outputs` has the slot whose file names a system, if the task has one."""
+    paths = dict.fromkeys(names)
+    for system in request.systems:
+        files = [data for slot in outputs for data in system.files_in(slot)]
+        if system.name in paths and len(files) == 1 and (source := as_source(files[0])):
+            paths[system.name] = source.path
+    return run_groups(paths)
+
+
+def grouped(evaluation: E, groups: Groups, *, is_asked: bool) -> E:
+    """Replace each group of scored runs by their mean if that was asked for, or else offer to."""
+    if all(len(runs) == 1 for runs in groups.values()):
+        notices = [_NOTHING_TO_GROUP] if is_asked else []
+    elif not is_asked:
+        notices = [_offer_notice(groups)]
+    else:
+        notices, all_runs = [_grouped_notice(groups)], afresh(evaluation)
+        systems = [
+            _mean_system(name, list(map(all_runs.system, runs))) for name, runs in groups.items()
+        ]
+        evaluation = replace(all_runs, systems=systems)
+    return replace(evaluation, notices=[*evaluation.notices, *notices])
+
+
+def _mean_system(name: str, runs: Sequence[System]) -> System:
+    """Return a system with the first run's outputs and the mean of all runs' measures."""
+    measures = {
+        key: _mean([run.measures[key] for run in runs])
+        for key in runs[0].measures
+        if all(key in run.measures for run in runs)
+    }
+    by_row = [run.row_measure for run in runs if run.row_measure is not None]
+    return replace(
+        runs[0],
+        name=name,
+        first_run=runs[0].name,
+        measures=measures,
+        row_measure=_mean(by_row) if by_row else None,
+        check=lambda: _flagged_in_any([run.check() for run in runs]),
+    )
+
+
+def _flagged_in_any(flags: Sequence[Mapping[str, Mask]]) -> Mapping[str, Mask]:
+    codes = {code for of_run in flags for code in of_run}
+    return most_telling(
+        {code: np.any([each[code] for each in flags if code in each], axis=0) for code in codes}
+    )
+
+
+def _mean(measures: Sequence[Measure]) -> Measure:
+    return measures[0] if len(measures) == 1 else mean_of_runs(measures)
+
+
+def _grouped_notice(groups: Groups) -> Notice:
+    grouped = {name: runs for name, runs in groups.items() if len(runs) > 1}
+    means = "; ".join(
+        f"{name} is the mean of {counted(len(runs), 'run')} ({listed(runs, 3)})"
+        for name, runs in grouped.items()
+    )
+    firsts = listed(runs[0] for runs in grouped.values())
+    return Notice(
+        "runs",
+        f"{means}. A check flags an example if it does in any run. Examples' outputs, their "
+        f"features and the task's own tabs show the first run: {firsts}.",
+    )
+
+
+def _offer_notice(groups: Groups) -> Notice:
+    runs = [run for runs in groups.values() if len(runs) > 1 for run in runs]
+    return Notice(
+        "runs",
+        f"{listed(runs, 4)} look like runs that differ only in the seed. A test between two runs "
+        "leaves out how much runs vary. Group them, for their mean and a test that counts that.",
+        remedy=SetOption(GROUP_RUNS.name, True),
+    )
+
+
+_NOTHING_TO_GROUP = Notice(
+    "runs",
+    "No runs were grouped. Their names must differ only in a seed or a run's number, as "
+    "bert-seed1 and bert-seed2, run_1 and run_2, or s1 and s2 do.",
+)

@@ -1,0 +1,1 @@
+"""A visitor's state, and how it is stored, restored and undone."""

@@ -1,1 +1,0 @@
-"""The metric lab: a file for each kind of output that it scores, and the board that they share."""

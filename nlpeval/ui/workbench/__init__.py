@@ -1,0 +1,1 @@
+"""The analysis page that every task shares."""

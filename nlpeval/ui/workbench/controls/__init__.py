@@ -1,0 +1,1 @@
+"""Widgets that edit the request or the view of an analysis page."""

@@ -1,0 +1,71 @@
+"""Work on more than one core: threads for compiled code, and a second process for Python's."""
+
+import multiprocessing
+import os
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from functools import cache
+from multiprocessing.connection import Connection
+from typing import TypeVar, cast
+
+from nlpeval.utils.cancellation import stoppable
+
+Item = TypeVar("Item")
+T = TypeVar("T")
+_MOST_THREADS = 8
+_may_fork = ContextVar("may_fork", default=False)
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+def in_threads(work: Callable[[Item], T], items: Iterable[Item]) -> list[T]:
+    """`work` on each item. It is faster only if the work releases Python's lock."""
+    pool = ThreadPoolExecutor(min(_cores(), _MOST_THREADS))
+    try:
+        return list(stoppable(pool.map(work, items)))
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def forking() -> Iterator[None]:
+    """Let `meanwhile` fork. That is safe on Linux, in a process that serves nobody else."""
+    token = _may_fork.set(sys.platform == "linux" and _cores() > 1)
+    try:
+        yield
+    finally:
+        _may_fork.reset(token)
+
+
+def meanwhile(work: Callable[[], T], *, is_long: bool) -> Callable[[], T]:
+    """A function that gives the result of `work`, which must change nothing.
+
+    Under `forking`, long work starts now in another process. Otherwise, or if that process fails,
+    it is done here when first asked for.
+    """
+    if not (is_long and _may_fork.get()):
+        return cache(work)
+    receiver, sender = multiprocessing.Pipe(duplex=False)
+    fork = multiprocessing.get_context("fork")
+    with sender, suppress(OSError):  # There may be no room for another process.
+        fork.Process(target=_send_result, args=(work, receiver, sender), daemon=True).start()
+
+    @cache
+    def result() -> T:
+        with receiver, suppress(EOFError, OSError):
+            return cast(T, receiver.recv())
+        return work()
+
+    return result
+
+
+def _send_result(work: Callable[[], object], receiver: Connection, sender: Connection) -> None:
+    os.nice(10)  # The parent has the longer job, and should keep its core.
+    receiver.close()  # Else it would wait for ever on a parent that was killed.
+    with suppress(BaseException):  # The parent meets the same error, and reports it.
+        sender.send(work())
