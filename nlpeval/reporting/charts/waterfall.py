@@ -1,4 +1,4 @@
-"""A chart that leads from one score to another by named steps."""
+"""The waterfall chart, which leads from one score to another in named steps."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,9 +7,11 @@ from itertools import accumulate
 import plotly.graph_objects as go
 
 from nlpeval.reporting.charts.style import (
+    BLUE,
     CLEAR,
     GREY,
     MARGIN,
+    RED,
     TALLEST,
     chart,
     named_ticks,
@@ -20,26 +22,48 @@ from nlpeval.reporting.charts.style import (
 from nlpeval.utils.wording import figure
 
 _NAME_WIDTH = 34  # In characters.
-_ROW_HEIGHT = 54
+_ROW_HEIGHT, _MIN_ROW_HEIGHT, _AXIS_HEIGHT = 54, 34, 80  # In pixels.
 
 
 @dataclass(frozen=True)
-class Step:
+class WaterfallRow:
+    """One row of a waterfall chart: the first score, a step or the last score.
+
+    Attributes:
+        name: The label on the axis.
+        points: For a step, the change in the score. For either end, the score itself.
+        shade: The colour. By default the ends are grey, a rise is blue and a fall is red.
+        is_hatched: Whether the bar is striped, to mark another kind of step without colour.
+        tooltip: The text under the pointer. By default it is the name.
+    """
+
     name: str
-    points: float  # For the two ends, the score itself.
-    shade: str = GREY
-    is_hatched: bool = False  # Another kind of step, for those who cannot tell the colours apart.
-    detail: str = ""  # Under the pointer, if not its name.
+    points: float
+    shade: str = ""
+    is_hatched: bool = False
+    tooltip: str = ""
 
 
-def steps_chart(start: Step, steps: Sequence[Step], end: Step, axis: str, digits: int) -> go.Figure:
-    """A row for each. A mark's `customdata` is its row."""
+def waterfall(
+    start: WaterfallRow,
+    steps: Sequence[WaterfallRow],
+    end: WaterfallRow,
+    axis: str,
+    digits: int = 2,
+    height: int | None = None,
+) -> go.Figure:
+    """Draw the steps that lead from one score to another, one below the other.
+
+    Every row can be clicked, so a section needs a link for `start`, for each step and for `end`.
+    """
     rows = [start, *steps, end]
     levels = list(accumulate((step.points for step in steps), initial=start.points))
     low, high = min(*levels, end.points), max(*levels, end.points)
     margin = (high - low) / 12 or 1
+    step_shades = [step.shade or (BLUE if step.points > 0 else RED) for step in steps]
+    shades = [start.shade or GREY, *step_shades, end.shade or GREY]
     marks = {"y": list(range(len(rows))), "customdata": [[row] for row in range(len(rows))]}
-    # The axis does not start at 0, so the two scores are points and not bars.
+    # The axis does not start at 0, so the two scores are drawn as dots and not as bars.
     bars = {
         "type": "bar",
         "orientation": "h",
@@ -47,22 +71,22 @@ def steps_chart(start: Step, steps: Sequence[Step], end: Step, axis: str, digits
         "x": [0, *(step.points for step in steps), 0],
         "width": 0.62,
         "marker": {
-            "color": [translucent(row.shade, 0.7) for row in rows],
+            "color": [translucent(shade, 0.7) for shade in shades],
             "pattern": {
                 "shape": ["/" if row.is_hatched else "" for row in rows],
                 "fillmode": "overlay",
                 "solidity": 0.15,
             },
         },
-        "hovertext": [wrapped(row.detail or row.name, 50, lines=8) for row in rows],
+        "hovertext": [wrapped(row.tooltip or row.name, 50, lines=8) for row in rows],
         "hoverinfo": "text",
         **marks,
     }
-    figures = {
+    labels = {
         "type": "scatter",
         "mode": "markers+text",
         "x": [start.points, *map(max, levels, levels[1:]), end.points],
-        "marker": {"color": [start.shade, *[CLEAR] * len(steps), end.shade], "size": 13},
+        "marker": {"color": [shades[0], *[CLEAR] * len(steps), shades[-1]], "size": 13},
         "text": [
             f" <b>{figure(start.points, digits)}</b>",
             *(f"{step.points:+z.{digits}f}" for step in steps),
@@ -73,27 +97,21 @@ def steps_chart(start: Step, steps: Sequence[Step], end: Step, axis: str, digits
         "hoverinfo": "none",
         **marks,
     }
+    line = {"type": "line", "layer": "below", "line": {"color": GREY, "width": 1}}
     connectors = [
-        {
-            "type": "line",
-            "layer": "below",
-            "x0": level,
-            "x1": level,
-            "y0": row,
-            "y1": row + 1,
-            "line": {"color": GREY, "width": 1},
-        }
+        line | {"x0": level, "x1": level, "y0": row, "y1": row + 1}
         for row, level in enumerate(levels)
     ]
-    height = min(80 + _ROW_HEIGHT * len(rows), max(TALLEST - 30, 80 + 34 * len(rows)))
-    lines = 3 if (height - 80) / len(rows) >= 38 else 2
+    if height is None:
+        tallest = max(TALLEST - 30, _AXIS_HEIGHT + _MIN_ROW_HEIGHT * len(rows))
+        height = min(_AXIS_HEIGHT + _ROW_HEIGHT * len(rows), tallest)
+    lines = 3 if (height - _AXIS_HEIGHT) / len(rows) >= 38 else 2
+    names = [wrapped(row.name, _NAME_WIDTH, lines) for row in rows]
     return chart(
-        [bars, figures],
+        [bars, labels],
         height=height,
         x=titled(axis, showgrid=True, zeroline=False, range=[low - margin, high + margin]),
-        y=named_ticks(
-            [wrapped(row.name, _NAME_WIDTH, lines) for row in rows], range=[len(rows) - 0.5, -0.5]
-        ),
+        y=named_ticks(names, range=[len(rows) - 0.5, -0.5]),
         margin={**MARGIN, "t": 10, "r": 50},
         shapes=connectors,
         showlegend=False,

@@ -18,7 +18,7 @@ from nlpeval.core.evaluation import Evaluation
 from nlpeval.core.score import Record
 from nlpeval.core.view import Selection, spelled
 from nlpeval.reporting.charts.style import GREY, colour
-from nlpeval.reporting.charts.waterfall import Step, steps_chart
+from nlpeval.reporting.charts.waterfall import WaterfallRow, waterfall
 from nlpeval.reporting.examples import brief_examples
 from nlpeval.reporting.sections import Link, Order, Section, Tab
 from nlpeval.reporting.tabs import slices
@@ -203,22 +203,22 @@ def _chart_section(focus: Focus[Evaluation]) -> Section:
         return _without_causes(focus, section)
     shade = colour(focus.shade(system))
     steps = [
-        Step(
+        WaterfallRow(
             f"{loss.name} · {len(loss.rows):,}",
             measure.sign * loss.cost,
             GREY if loss.p is None else shade,
             is_hatched=loss.p is None,
-            detail=loss.sentence,
+            tooltip=loss.sentence,
         )
         for loss in losses
     ]
-    start = Step(system.name, score, shade)
-    end = Step("with these mended", score + sum(step.points for step in steps))
+    start = WaterfallRow(system.name, score, shade)
+    end = WaterfallRow("with these mended", score + sum(step.points for step in steps))
     by_cost = sorted(losses, key=lambda loss: -loss.cost)
     return replace(
         section,
         note=f"{_note(focus)} {section.note}".strip(),
-        chart=partial(steps_chart, start, steps, end, measure.title, measure.digits),
+        chart=partial(waterfall, start, steps, end, measure.title, measure.digits),
         links=[Link((wrong(system.name),)), *(Link(loss.selection) for loss in losses), Link(())],
         order=typical_first([loss.typical for loss in by_cost], focus.row_merits(system)),
     )

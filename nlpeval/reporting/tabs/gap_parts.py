@@ -12,7 +12,7 @@ from nlpeval.core.evaluation import Evaluation
 from nlpeval.core.score import Record
 from nlpeval.core.view import spelled
 from nlpeval.reporting.charts.style import BLUE, RED, colour
-from nlpeval.reporting.charts.waterfall import Step, steps_chart
+from nlpeval.reporting.charts.waterfall import WaterfallRow, waterfall
 from nlpeval.reporting.sections import Link, Section, Tab
 from nlpeval.reporting.tabs.diagnosis import DIAGNOSIS, typical_first
 from nlpeval.reporting.tabs.each_system import for_each_system
@@ -74,7 +74,7 @@ def _sections(focus: Focus[Evaluation]) -> list[Section]:
     parts = records(focus)
     are_checks = [*(bool(part.checks) for part in split.parts), False]
     steps = [
-        Step(
+        WaterfallRow(
             f"{part['name']} · {part['examples']:,}",
             part["points"],
             BLUE if measure.sign * part["points"] > 0 else RED,
@@ -82,8 +82,8 @@ def _sections(focus: Focus[Evaluation]) -> list[Section]:
         )
         for part, is_check in zip(parts, are_checks, strict=True)
     ]
-    start = Step(baseline.name, split.start, colour(focus.shade(baseline)))
-    end = Step(rival.name, split.end, colour(focus.shade(rival)))
+    start = WaterfallRow(baseline.name, split.start, colour(focus.shade(baseline)))
+    end = WaterfallRow(rival.name, split.end, colour(focus.shade(rival)))
     typical = [part.typical for part in split.parts]
     section = Section(
         title=title,
@@ -93,7 +93,7 @@ def _sections(focus: Focus[Evaluation]) -> list[Section]:
             "slice is named if the gap there differs from the rest's beyond chance."
         ),
         table=pd.DataFrame(parts).astype({"p": float}),
-        chart=partial(steps_chart, start, steps, end, measure.title, measure.digits),
+        chart=partial(waterfall, start, steps, end, measure.title, measure.digits),
         links=[
             Link((wrong(baseline.name),)),
             *(Link(part.conditions) for part in split.parts),
