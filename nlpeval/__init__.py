@@ -46,13 +46,10 @@ __all__ = [
 
 
 def __getattr__(name: str) -> object:
-    """The library loads on first use, so that the command can take an early Ctrl-C quietly."""
-    api = import_module("nlpeval.api")
-    if name in __all__:
-        return getattr(api, name)
-    if name in globals():  # A submodule that loaded with it, as in `nlpeval.metrics.meaning.score`.
-        return globals()[name]
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    """Import the functions on first use, so that the command can handle an early Ctrl-C."""
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module("nlpeval.api"), name)
 
 
 def __dir__() -> list[str]:

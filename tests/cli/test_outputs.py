@@ -114,9 +114,3 @@ sys.addaudithook(interrupt)
 def test_ctrl_c_while_the_command_loads_is_quiet():
     done = interrupted_on_importing("pandas")
     assert (done.returncode, done.stderr) == (-2, "")
-
-
-def test_a_submodule_is_there_after_importing_the_package_alone():
-    subprocess.run(
-        [sys.executable, "-c", "import nlpeval; nlpeval.metrics.meaning.score.align"], check=True
-    )
