@@ -74,7 +74,7 @@ def world(size: int) -> World:
 
 
 def _evaluation(*measures: Measure) -> Evaluation:
-    """The copy shares the world's memo, so the conditions are made once for all runs."""
+    """The copy shares the world's cache, so the conditions are made once for all runs."""
     systems = [
         System(name=f"system {number}", measures={"score": measure}, outputs={})
         for number, measure in enumerate(measures)

@@ -17,10 +17,10 @@ from sacrebleu.tokenizers.tokenizer_re import TokenizerRegexp
 from sacrebleu.tokenizers.tokenizer_ter import TercomTokenizer
 
 from benchmarks.timing import best_run, check_equal, run, timed
-from nlpeval.core.request import Cache
 from nlpeval.tasks.arguments import request_for
 from nlpeval.tasks.generation.arguments import by_segment
 from nlpeval.tasks.generation.task import GENERATION
+from nlpeval.utils.cache import Cache
 
 ROUGES = ["rouge1", "rouge2", "rougeL"]
 METRICS = ["-m", "bleu", "-m", "chrf", "-m", "ter"]

@@ -23,7 +23,7 @@ from nlpeval.analysis.slices.discovery import Finding, discover
 from nlpeval.analysis.uncertainty.differences import TESTS, Method, estimate, unpaired
 from nlpeval.analysis.uncertainty.intervals import score_of
 from nlpeval.core.evaluation import Evaluation, Feature, System
-from nlpeval.core.measure import Measure, mean_of
+from nlpeval.core.measure import Display, Measure, mean_of
 from nlpeval.core.score import Score
 from nlpeval.metrics.bleu import score as bleu
 from nlpeval.metrics.classes import score as classes
@@ -106,7 +106,7 @@ def _findings(*measures: Measure) -> list[Finding]:
         System(name=str(number), measures={"score": measure}, outputs={})
         for number, measure in enumerate(measures)
     ]
-    # The copy shares the test set's memo, so the conditions are made once for all runs.
+    # The copy shares the test set's cache, so the conditions are made once for all runs.
     evaluation = replace(_test_set()[0], systems=systems)
     return discover(evaluation, systems[-1], None, Method()).findings
 
@@ -130,7 +130,7 @@ def bleu_measure(random: Generator, wanted: Ints) -> Measure:
     totals = wanted[:, None] - np.arange(4)
     matches = random.binomial(totals, random.beta(5, 3, (len(wanted), 1)) ** np.arange(1, 5))
     stats = np.column_stack([wanted, wanted, matches, totals]).astype(float)
-    return Measure("BLEU", stats, partial(bleu.score, smooth="exp", effective=False))
+    return Measure(Display("BLEU"), stats, partial(bleu.score, smooth="exp", effective=False))
 
 
 def noise_in_bleu(systems: int, random: Generator) -> bool:

@@ -7,9 +7,10 @@ from random import Random
 import pytest
 
 from nlpeval.core.notices import InputError
-from nlpeval.core.request import Cache, Request, SystemInputs
+from nlpeval.core.request import Request, SystemInputs
 from nlpeval.tasks.generation import reading
 from nlpeval.tasks.generation.arguments import CANDIDATES, REFERENCES
+from nlpeval.utils.cache import Cache
 
 SIZE = 48
 H = [

@@ -11,9 +11,9 @@ from functools import partial
 import numpy as np
 
 from nlpeval.core.evaluation import Sets
-from nlpeval.core.measure import Interval, Measure
+from nlpeval.core.measure import Display, Interval, Measure
 from nlpeval.utils.arrays import Floats, Ints, Mask, ratio
-from nlpeval.utils.row_statistics import Stats, dense, filled_columns, placed
+from nlpeval.utils.row_statistics import Stats, dense, filled_columns, side_by_side
 
 
 class SideBySide:
@@ -51,8 +51,8 @@ def mean_of_metrics(title: str, measures: Sequence[Measure]) -> Measure:
         return np.asarray(np.mean(scores, axis=0))
 
     stats = np.hstack([measure.stats for measure in measures])
-    mean = Measure(title=title, stats=stats, pool=blocks.pool, finish=finish, scores_rows=False)
-    return replace(mean, reason=measures[0].reason)
+    display = Display(title, reason=measures[0].display.reason)
+    return Measure(display, stats, finish, pool=blocks.pool, scores_rows=False)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -76,14 +76,16 @@ class _MeanOfSets(Measure):
         if len(present) != 1:
             return taken
         part, columns = self.blocks.parts[present[0]], self.blocks.columns[present[0]]
-        interval_of, margins = part.own_interval, (columns.start, self.blocks.width - columns.stop)
-        return replace(
-            taken,
-            signature=part.signature,
-            details=lambda totals: part.details(totals[columns]),
-            interval=part.interval,
-            own_interval=(lambda stats: interval_of(stats[:, columns])) if interval_of else None,
-            unseen=None if part.unseen is None else np.pad(part.unseen, ((0, 0), margins)),
+        custom, unseen = part.interval.custom, part.interval.unseen
+        margins = columns.start, self.blocks.width - columns.stop
+        interval = replace(
+            part.interval,
+            custom=(lambda stats: custom(stats[:, columns])) if custom else None,
+            unseen=None if unseen is None else np.pad(unseen, ((0, 0), margins)),
+        )
+        return replace(taken, interval=interval).with_display(
+            signature=part.display.signature,
+            details=lambda totals: part.display.details(totals[columns]),
         )
 
 
@@ -102,7 +104,7 @@ def mean_of_sets(
     """
     blocks, first = SideBySide(list(parts.values())), next(iter(parts.values()))
     rows = sets.rows()
-    stats = placed(
+    stats = side_by_side(
         [each.stats for each in parts.values()], [rows[n] for n in parts], len(sets.of_row)
     )
     if len(parts) == 1:
@@ -117,14 +119,15 @@ def mean_of_sets(
         pool=blocks.pool,
         finish=partial(finish, of_rows=False),
         finish_row=partial(finish, of_rows=True),
+        interval=Interval(),
+        if_right=partial(_if_right, blocks) if first.if_right else None,
+    ).with_display(
         signature=_signature(parts),
         details=partial(_details, blocks, weights),
-        reason="the score of a test set is undefined" if needs_all else first.reason,
-        notices=tuple(dict.fromkeys(notice for part in parts.values() for notice in part.notices)),
-        interval=Interval.BOOTSTRAP,
-        own_interval=None,
-        unseen=None,
-        if_right=partial(_if_right, blocks) if first.if_right else None,
+        reason="the score of a test set is undefined" if needs_all else first.display.reason,
+        notices=tuple(
+            dict.fromkeys(notice for part in parts.values() for notice in part.display.notices)
+        ),
     )
 
 
@@ -179,7 +182,7 @@ def _details(blocks: SideBySide, weights: Floats, totals: Floats) -> dict[str, f
     """Average the details that are single figures. Counts and lists are left to each set."""
     figures: dict[str, list[tuple[float, float]]] = {}
     for (part, block), weight in zip(blocks.split(totals), weights, strict=True):
-        for name, value in part.details(block).items() if weight and block.any() else ():
+        for name, value in part.display.details(block).items() if weight and block.any() else ():
             if isinstance(value, float):
                 figures.setdefault(name, []).append((value, weight))
             elif value is None:
@@ -195,7 +198,7 @@ def _details(blocks: SideBySide, weights: Floats, totals: Floats) -> dict[str, f
 def _signature(parts: Mapping[str, Measure]) -> str:
     sets: dict[str, list[str]] = {}
     for name, part in parts.items():
-        sets.setdefault(part.signature, []).append(name)
+        sets.setdefault(part.display.signature, []).append(name)
     if len(sets) == 1:
         return next(iter(sets))
     return "; ".join(f"{', '.join(names)}: {signature}" for signature, names in sets.items())

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from nlpeval.core.notices import Notice, Severity, about, warning, warning_about
+from nlpeval.core.notices import Notice, Severity, notice_about, warning, warning_about
 from nlpeval.metrics.corpus import Corpus
 from nlpeval.utils.wording import counted, numbered
 
@@ -44,7 +44,7 @@ def _segments(places: Iterable[int]) -> str:
 def _hidden_characters(name: str, texts: Sequence[str]) -> Iterator[Notice]:
     if places := _containing(texts, _HIDDEN):
         message = "some characters are invisible or garbled."
-        yield about(name, "hidden-characters", message, evidence=_segments(places))
+        yield notice_about(name, "hidden-characters", message, evidence=_segments(places))
 
 
 def _tokenised(name: str, texts: Sequence[str]) -> Iterator[Notice]:
@@ -75,7 +75,7 @@ def _blanks(systems: _Systems) -> Iterator[Notice]:
     for name, texts in systems.items():
         if places := [i for i, text in enumerate(texts) if not text.strip()]:
             are_many = len(places) > _BLANK_SHARE * len(texts)
-            yield about(
+            yield notice_about(
                 name,
                 "blank-candidates",
                 "blank outputs were scored as empty.",
@@ -94,7 +94,9 @@ def _quotes(systems: _Systems, references: Sequence[str]) -> Iterator[Notice]:
                 "the quotes are not the references' kind, curly against straight. They count as "
                 "different tokens."
             )
-            yield about(name, "quote-style", message, evidence=counted(len(places), "segment"))
+            yield notice_about(
+                name, "quote-style", message, evidence=counted(len(places), "segment")
+            )
 
 
 def _quote_styles(texts: Sequence[str]) -> tuple[set[int], set[int]]:

@@ -16,7 +16,7 @@ from nlpeval.core.analysis import Analysis
 from nlpeval.core.files import Data, File
 from nlpeval.core.notices import InputError, Remedy
 from nlpeval.core.options import ColumnsByRole, CommaList, ManyOf, OneOf, Option, Slot, Switch
-from nlpeval.core.request import Cache, Request
+from nlpeval.core.request import Request
 from nlpeval.core.view import View
 from nlpeval.inputs.load import as_source
 from nlpeval.reporting.export.formats import FORMATS
@@ -32,6 +32,7 @@ from nlpeval.saved.copies import is_pipe
 from nlpeval.tasks import command_line, registry
 from nlpeval.tasks.registry import AnyTask
 from nlpeval.tasks.scoring_task import ScoringTask
+from nlpeval.utils.cache import Cache
 from nlpeval.utils.parallel import forking
 
 _FILE = click.Path(path_type=Path, readable=False)

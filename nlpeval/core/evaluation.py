@@ -11,13 +11,13 @@ import numpy as np
 from nlpeval.core.annotations import TAG, Annotations
 from nlpeval.core.checks import CHECKS
 from nlpeval.core.measure import Measure, shared_rows
-from nlpeval.core.notices import InputError, Notice, warnings_first
+from nlpeval.core.notices import InputError, Notice, merge_notices
 from nlpeval.core.reading import FileReading
 from nlpeval.core.view import Condition, Relation
 from nlpeval.utils.arrays import Floats, Ints, Mask
-from nlpeval.utils.cache import Memo
-from nlpeval.utils.progress import starting
-from nlpeval.utils.wording import distinct, listed, quoted
+from nlpeval.utils.cache import Cache
+from nlpeval.utils.progress import report_step
+from nlpeval.utils.wording import listed, make_unique, quoted
 
 Value = str | float | tuple[str, ...] | None
 Cell = str | float | Sequence[str] | None
@@ -116,10 +116,10 @@ class Examples:
     documents: Documents | None = None
     sets: Sets | None = None  # A task may declare default sets here. The user can choose others.
     readings: Sequence[FileReading] = ()  # The gold data's files first.
-    # A view sets these two. Rows keep their numbers and their slices, and the memo is shared.
+    # A view sets these two. Rows keep their numbers and their slices, and the cache is shared.
     kept: Ints | None = None  # The rows that analyses are about, if not all.
     tags: tuple[tuple[int, tuple[str, ...]], ...] = ()  # Each tagged row with its tags.
-    memo: Memo = field(default_factory=lambda: Memo(256))
+    cache: Cache = field(default_factory=lambda: Cache(256))
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -127,20 +127,22 @@ class Examples:
     @property
     def features(self) -> Features:
         def described() -> Features:
-            starting("Finding the examples' features")
+            report_step("Finding the examples' features")
             return self.describe() if self.describe else {}
 
-        return self.memo("features", described)
+        return self.cache.get("features", described)
 
     @property
     def keys(self) -> Sequence[str]:
         """What annotations are kept by. A checksum keeps them off other data with the same ids."""
 
         def each_key() -> Iterator[str]:
-            for name, text in zip(distinct(self.ids), self.identities or self.inputs, strict=True):
+            for name, text in zip(
+                make_unique(self.ids), self.identities or self.inputs, strict=True
+            ):
                 yield f"{name}#{zlib.crc32(text.encode(errors='replace')):08x}"
 
-        return self.memo("keys", lambda: list(each_key()))
+        return self.cache.get("keys", lambda: list(each_key()))
 
     @property
     def kept_count(self) -> int:
@@ -161,7 +163,7 @@ class Examples:
         """With the tags as a feature. Those of examples that are not here are passed over."""
         if not annotations:
             return self
-        row_of = self.memo("rows", lambda: {key: row for row, key in enumerate(self.keys)})
+        row_of = self.cache.get("rows", lambda: {key: row for row, key in enumerate(self.keys)})
         here = {row_of[key]: each.tags for key, each in annotations.items() if key in row_of}
         return replace(self, tags=tuple(sorted(pair for pair in here.items() if pair[1])))
 
@@ -186,7 +188,7 @@ class Examples:
     def feature(self, name: str, system: str | None = None) -> Feature:
         """A feature or a filter. `system` says whose, if it describes an output."""
         if make_filter := self.all_filters().get(name):
-            return self.memo(("filter", name), make_filter)
+            return self.cache.get(("filter", name), make_filter)
         if name == TAG and (self.tags or TAG not in self.features):
             return self._tag_feature()
         if name not in self.features:
@@ -279,7 +281,7 @@ class Evaluation(Examples):
         def by_any_system() -> Mask:
             return np.asarray(np.any([each.counted() for each in self.measures(metric)], axis=0))
 
-        scored = self.memo(("counted", self.metric(metric)), by_any_system)
+        scored = self.cache.get(("counted", self.metric(metric)), by_any_system)
         return scored if self.kept is None else scored & self.kept_mask()
 
     def scored_rows(self, metric: str | None, *systems: System) -> Ints:
@@ -300,7 +302,7 @@ class Evaluation(Examples):
         def with_checks() -> Features:
             return {**system.describe(), **self._check_feature(system)}
 
-        return self.memo(("output features", system.name), with_checks)
+        return self.cache.get(("output features", system.name), with_checks)
 
     def _check_feature(self, system: System) -> Features:
         if not any(mask.any() for mask in self.flagged(system).values()):
@@ -320,7 +322,7 @@ class Evaluation(Examples):
         return Condition(OUTPUT_CHECK, Relation.EQUALS, _UNFLAGGED, owner)
 
     def flagged(self, system: System) -> Mapping[str, Mask]:
-        return self.memo(("output checks", system.name), system.check)
+        return self.cache.get(("output checks", system.name), system.check)
 
     def feature_names(self) -> list[str]:
         of_outputs = (name for system in self.systems for name in self.output_features(system))
@@ -343,8 +345,8 @@ class Evaluation(Examples):
 
     def all_notices(self) -> list[Notice]:
         measures = (measure for system in self.systems for measure in system.measures.values())
-        of_measures = (notice for measure in measures for notice in measure.notices)
-        return warnings_first([*self.notices, *of_measures])
+        of_measures = (notice for measure in measures for notice in measure.display.notices)
+        return merge_notices([*self.notices, *of_measures])
 
 
 Rows = TypeVar("Rows", bound=Examples)
@@ -352,7 +354,9 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 
-def remembered(analyse: Callable[Concatenate[Rows, P], T]) -> Callable[Concatenate[Rows, P], T]:
+def cached_analysis(
+    analyse: Callable[Concatenate[Rows, P], T],
+) -> Callable[Concatenate[Rows, P], T]:
     """Keep a result with the examples that it is about, so that a page's rerun costs nothing."""
 
     @wraps(analyse)
@@ -360,16 +364,16 @@ def remembered(analyse: Callable[Concatenate[Rows, P], T]) -> Callable[Concatena
         kept = None if examples.kept is None else examples.kept.tobytes()
         tags = examples.tags if any(map(_is_about_tags, args)) else ()
         key = (analyse, kept, tags, args, tuple(kwargs.items()))
-        return examples.memo(key, lambda: analyse(examples, *args, **kwargs))
+        return examples.cache.get(key, lambda: analyse(examples, *args, **kwargs))
 
     return recall
 
 
-def remembered_for_all_rows(
+def cached_for_all_rows(
     analyse: Callable[Concatenate[Rows, P], T],
 ) -> Callable[Concatenate[Rows, P], T]:
-    """As `remembered`, for a result that is the same whichever rows are kept."""
-    recall = remembered(analyse)
+    """As `cached_analysis`, for a result that is the same whichever rows are kept."""
+    recall = cached_analysis(analyse)
 
     @wraps(analyse)
     def on_all_rows(examples: Rows, /, *args: P.args, **kwargs: P.kwargs) -> T:

@@ -130,7 +130,7 @@ class Explanation:
         """
         value = measure.value()
         if value is None:
-            summary, steps = f"{measure.title} is undefined: {measure.reason}.", ()
+            summary, steps = f"{measure.title} is undefined: {measure.display.reason}.", ()
         else:
             summary = f"{measure.title} is {figure(value, measure.digits)}. {cause}"
         return cls(
@@ -140,8 +140,8 @@ class Explanation:
             steps=tuple(steps),
             evidence=tuple(each for each in evidence if isinstance(each, Marking) or each.rows),
             in_view=in_view,
-            signature=measure.signature,
-            notices=measure.notices,
+            signature=measure.display.signature,
+            notices=measure.display.notices,
             digits=measure.digits,
         )
 

@@ -2,130 +2,158 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
-from enum import Enum, auto
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from nlpeval.core.notices import Notice
-from nlpeval.utils.arrays import Floats, Ints, Mask, defined, ratio
+from nlpeval.utils.arrays import Floats, Ints, Mask, none_if_nan, ratio
 from nlpeval.utils.row_statistics import Stats, dense_blocks, filled_rows
 
 
-class Interval(Enum):
-    """How a score's 95% interval is found; `docs/statistics.md` has the formulas."""
+@dataclass(frozen=True, eq=False)
+class Display:
+    """How a metric and its scores are shown.
 
-    WILSON = auto()  # For a mean of values from 0 to a ceiling.
-    BOOTSTRAP = auto()
+    Attributes:
+        title: The metric's name, such as "BLEU".
+        digits: The number of decimals to show.
+        signature: The settings that the score was computed with, to be quoted beside it.
+        details: A function from pooled statistics to the score's named parts.
+        reason: The explanation that is shown if the score is undefined.
+        notices: Notices that apply to this score.
+    """
+
+    title: str
+    _: KW_ONLY
+    digits: int = 2
+    signature: str = ""
+    details: Callable[[Floats], Mapping[str, object]] = lambda _: {}
+    reason: str = "no example counts towards it"
+    notices: tuple[Notice, ...] = ()
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Interval:
+    """How a score's 95% confidence interval is computed. The default is the bootstrap.
+
+    `docs/statistics.md` has the formulas.
+
+    Attributes:
+        is_wilson: Whether to use Wilson's interval, which suits a mean of bounded values.
+        unseen: Statistics of rows that could have occurred. A few are added to each bootstrap
+            resample, because ten right answers do not rule out a wrong one.
+        custom: A function from the row statistics to the interval's two ends, for a score that
+            neither method suits. Differences between scores still use the bootstrap.
+    """
+
+    is_wilson: bool = False
+    unseen: Floats | None = None
+    custom: Callable[[Stats], tuple[float, float]] | None = None
 
 
 @dataclass(frozen=True, eq=False)
 class Measure:
-    """One system on one metric: score = finish(pool(weights, stats)).
+    """One system's statistics on one metric, and the arithmetic that turns them into a score.
 
-    Arithmetic:
+    The score under any weighting of the rows is `finish(pool(weights, stats))`. A slice, a
+    bootstrap resample and a paired test are all such weightings.
+
+    Attributes:
+        display: How the score is shown.
         stats: The statistics, as rows × statistics.
-        pool: From weightings and statistics to totals. A weighted sum, except for ranks.
-        finish: From totals, on the last axis, to a score; NaN where it is undefined.
-        scores_rows: Whether one row has a score of its own. It has none under MCC.
-        finish_row: Takes the place of `finish` for a single row, as in sentence BLEU.
-        higher_is_better: The score's direction.
-        if_right: Under a metric of classes, from some rows' totals to what those would be if the
-            rows were all right.
-        has_missing_rows: Whether a row without statistics is one that the system has no result
-            for. Two systems are then compared on the rows that both have.
-
-    Display:
-        title: The metric's name, for people.
-        digits: The decimals to show.
-        signature: The settings, to quote beside the score.
-        details: From totals to the score's parts, by name.
-        reason: Why the score can be undefined.
-        notices: What to know about it.
-
-    Interval:
-        interval: The method.
-        ceiling: For Wilson's method, the score if every row were right.
-        unseen: For the bootstrap, statistics of rows that could have occurred. A few are added
-            to each resample, since ten right answers do not rule out a wrong one.
-        own_interval: From the rows' statistics to the interval's two ends, for a score that
-            neither method covers. Differences still use the bootstrap.
-
-    What varies by chance, besides the rows:
+        finish: A function from pooled statistics (the last axis) to a score, or NaN if undefined.
+        pool: A function from weights and statistics to pooled statistics. It is a weighted sum,
+            except for rank correlations.
+        finish_row: Replaces `finish` for a single row, as in sentence BLEU.
+        if_right: For classification metrics, a function from the pooled statistics of some rows
+            to what they would be if all of those rows were correct.
+        scores_rows: Whether a single row has a score. It has none under MCC, for example.
+        higher_is_better: The direction of the score.
+        ceiling: The perfect score, if the score lies between 0 and a known maximum.
+        has_missing_rows: Whether a row without statistics means that the system has no result for
+            it. Two systems are then compared on the rows that both have.
+        interval: How the confidence interval is computed.
         clusters: The number of each row's document, if whole documents are resampled.
-        runs: The measures of several training runs. The score is then the mean of theirs.
+        runs: The measures of several training runs. The score is then the mean of their scores.
     """
 
-    # The order of the fields is public.
-    title: str
+    display: Display
     stats: Stats = field(repr=False)
     finish: Callable[[Floats], Floats]
-    signature: str = ""
-    details: Callable[[Floats], Mapping[str, object]] = lambda _: {}
-    reason: str = "no example counts towards it"
-    higher_is_better: bool = True
-    digits: int = 2
-    notices: tuple[Notice, ...] = ()
+    _: KW_ONLY
     pool: Callable[[Floats, Floats], Floats] = np.matmul
     finish_row: Callable[[Floats], Floats] | None = None
-    ceiling: float | None = None
-    unseen: Floats | None = None
-    _: KW_ONLY
-    scores_rows: bool = True
-    interval: Interval = Interval.BOOTSTRAP
-    own_interval: Callable[[Stats], tuple[float, float]] | None = None
     if_right: Callable[[Floats], Floats] | None = None
+    scores_rows: bool = True
+    higher_is_better: bool = True
+    ceiling: float | None = None
     has_missing_rows: bool = False
+    interval: Interval = Interval()
     clusters: Ints | None = field(default=None, repr=False)
     runs: tuple["Measure", ...] = field(default=(), repr=False)
+
+    @property
+    def title(self) -> str:
+        """The metric's name."""
+        return self.display.title
+
+    @property
+    def digits(self) -> int:
+        """The number of decimals to show."""
+        return self.display.digits
+
+    def with_display(self, **changes: Any) -> Self:
+        """Return a copy in which these fields of `display` are changed."""
+        return replace(self, display=replace(self.display, **changes))
 
     def __len__(self) -> int:
         return int(self.stats.shape[0])
 
     @property
     def sign(self) -> int:
-        """Multiplied by this, a higher score is better."""
+        """1 if a higher score is better, and -1 if a lower one is."""
         return 1 if self.higher_is_better else -1
 
     @property
     def is_sum(self) -> bool:
-        """Whether the totals of two sets of rows add up to those of both."""
+        """Whether the statistics are pooled by summing them."""
         return self.pool is np.matmul
 
     @property
     def all_runs(self) -> tuple["Measure", ...]:
-        """Its runs, or itself as the only one. The examples have the first one's outputs."""
+        """The measures of its training runs, or just this measure if it has no runs."""
         return self.runs or (self,)
 
     def weigh(self, weights: Floats) -> Floats:
-        """A score for each row of `weights`."""
+        """Return the score under each weighting of the rows (each row of `weights`)."""
         if self.runs:
             return _mean(run.weigh(weights) for run in self.runs)
         return self.finish(self.pooled(weights))
 
     def pooled(self, weights: Floats) -> Floats:
-        """Totals for each row of `weights`."""
+        """Return the pooled statistics under each weighting of the rows."""
         return weights @ self.stats if self.is_sum else self.pool(weights, self.stats)
 
     def totals(self) -> Floats:
-        """The statistics of all rows, pooled."""
+        """Return the pooled statistics of all rows."""
         totals: Floats = self.pooled(np.ones((1, len(self))))[0]
         return totals
 
     def value(self) -> float | None:
-        """The score of all rows, or `None` if it is undefined."""
-        return defined(self.weigh(np.ones((1, len(self))))[0]) if len(self) else None
+        """Return the score of all rows, or `None` if it is undefined."""
+        return none_if_nan(self.weigh(np.ones((1, len(self))))[0]) if len(self) else None
 
     def each(self) -> Floats:
-        """Each row's own score; NaN where the row does not count."""
+        """Return each row's own score, or NaN for a row that is not scored."""
         if self.runs:
             return _mean(run.each() for run in self.runs)
         finish = self.finish_row or self.finish
         return np.concatenate([finish(block) for block in dense_blocks(self.stats)])
 
     def counted(self) -> Mask:
-        """The rows that count towards the score."""
+        """Return a mask of the rows that count towards the score."""
         return filled_rows(self.stats)
 
     def in_score(self) -> Mask:
@@ -133,13 +161,13 @@ class Measure:
         return self.counted()
 
     def take(self, rows: Ints | Mask) -> "Measure":
-        """The same measure on some of the rows."""
+        """Return this measure restricted to the given rows."""
         clusters = None if self.clusters is None else self.clusters[rows]
         runs = tuple(run.take(rows) for run in self.runs)
         return replace(self, stats=self.stats[rows], clusters=clusters, runs=runs)
 
     def clustered(self, clusters: Ints) -> "Measure":
-        """The same score, with intervals and tests that resample these groups of rows."""
+        """Return a copy whose intervals and tests resample these clusters instead of rows."""
         runs = tuple(run.clustered(clusters) for run in self.runs)
         return replace(self, clusters=clusters, runs=runs)
 
@@ -156,10 +184,10 @@ def shared_rows(measures: Sequence[Measure]) -> Mask:
 
 
 def mean_of_runs(runs: Sequence[Measure]) -> Measure:
-    """One measure for training runs on the same rows. Its statistics are their mean."""
+    """Combine training runs on the same rows into one measure that averages their scores."""
     stats = sum((run.stats for run in runs[1:]), runs[0].stats) / len(runs)
-    notices = tuple(dict.fromkeys(notice for run in runs for notice in run.notices))
-    return replace(runs[0], stats=stats, notices=notices, runs=tuple(runs))
+    notices = tuple(dict.fromkeys(notice for run in runs for notice in run.display.notices))
+    return replace(runs[0], stats=stats, runs=tuple(runs)).with_display(notices=notices)
 
 
 def mean_of(
@@ -169,20 +197,22 @@ def mean_of(
     scale: float = 100,
     counts: ArrayLike = 1,
     beside: Mapping[str, ArrayLike] | None = None,
-    **fields: Any,
+    is_bounded: bool = True,
+    higher_is_better: bool = True,
+    **display: Any,
 ) -> Measure:
-    """A measure that is the mean of a value for each row.
+    """Return a measure whose score is the mean of one value for each row.
 
     Args:
-        title: The metric's name, for people.
-        values: Each row's value, from 0 to 1. For any others, pass `ceiling=None`.
+        title: The metric's name.
+        values: Each row's value.
         scale: What the mean is multiplied by.
         counts: Whether each row counts.
         beside: More values for each row, by name. Their means are the score's details.
-        fields: Any other fields of the `Measure`.
-
-    Returns:
-        The measure: with Wilson's interval, or with the bootstrap's if it has no ceiling.
+        is_bounded: Whether the values lie between 0 and 1. If so, the mean gets Wilson's
+            interval, and otherwise a bootstrap interval.
+        higher_is_better: The direction of the score.
+        display: Further fields of its `Display`, such as `signature`.
     """
     beside = beside or {}
     values, counts, *others = np.broadcast_arrays(values, counts, *beside.values())
@@ -193,16 +223,13 @@ def mean_of(
 
     def details(totals: Floats) -> dict[str, float | None]:
         means = scale * ratio(totals[2:], totals[1])
-        return {name: defined(mean) for name, mean in zip(beside, means, strict=True)}
+        return {name: none_if_nan(mean) for name, mean in zip(beside, means, strict=True)}
 
-    ceiling = fields.pop("ceiling", scale)
-    mean = Measure(
-        title=title,
-        stats=np.stack(columns, axis=1, dtype=float),
-        finish=finish,
-        details=details,
-        digits=4 if scale == 1 else 2,
-        interval=Interval.BOOTSTRAP if ceiling is None else Interval.WILSON,
-        ceiling=ceiling,
-    )
-    return replace(mean, **fields)
+    return Measure(
+        Display(title, digits=4 if scale == 1 else 2, details=details),
+        np.stack(columns, axis=1, dtype=float),
+        finish,
+        higher_is_better=higher_is_better,
+        ceiling=scale if is_bounded else None,
+        interval=Interval(is_wilson=is_bounded),
+    ).with_display(**display)

@@ -12,7 +12,7 @@ from typing import Any
 
 from nlpeval.core.reading import FileReading
 from nlpeval.core.score import Record
-from nlpeval.core.view import Selection, spelled
+from nlpeval.core.view import Selection, selection_text
 from nlpeval.utils.wording import joined
 
 _SUBJECTS_IN_FULL = 3
@@ -108,10 +108,10 @@ class SelectRows:
     system: str | None = field(default=None, compare=False)  # The one to bring into focus.
 
     def as_keyword(self) -> str:
-        return f".where({spelled(self.selection)!r})"
+        return f".where({selection_text(self.selection)!r})"
 
     def to_dict(self) -> Record:
-        return {"setting": "where", "value": spelled(self.selection)}
+        return {"setting": "where", "value": selection_text(self.selection)}
 
 
 Remedy = SetOption | SetForEach | ChooseColumn | TuneMetric | SelectRows
@@ -198,7 +198,7 @@ def warning(code: str, message: str, remedy: Remedy | None = None) -> Notice:
     return Notice(code, message, Severity.WARNING, remedy)
 
 
-def about(
+def notice_about(
     subject: str,
     code: str,
     statement: str,
@@ -211,9 +211,9 @@ def about(
 
     So what differs between them, such as a count, belongs in the evidence.
 
-    >>> notices = [about(name, "blank", "it has blanks. Fill them.", evidence=rows)
+    >>> notices = [notice_about(name, "blank", "it has blanks. Fill them.", evidence=rows)
     ...            for name, rows in [("a", "row 1"), ("b", "row 7")]]
-    >>> print(*warnings_first(notices))
+    >>> print(*merge_notices(notices))
     a and b: it has blanks (a: row 1; b: row 7). Fill them.
     """
     claim = _Claim(statement, ((subject, evidence),))
@@ -223,10 +223,12 @@ def about(
 def warning_about(
     subject: str, code: str, statement: str, remedy: Remedy | None = None, *, evidence: str = ""
 ) -> Notice:
-    return about(subject, code, statement, remedy, evidence=evidence, severity=Severity.WARNING)
+    return notice_about(
+        subject, code, statement, remedy, evidence=evidence, severity=Severity.WARNING
+    )
 
 
-def warnings_first(notices: Iterable[Notice]) -> list[Notice]:
+def merge_notices(notices: Iterable[Notice]) -> list[Notice]:
     """Each notice once, however many systems or files it is about."""
     alike: dict[Hashable, list[Notice]] = {}
     for notice in dict.fromkeys(notices):

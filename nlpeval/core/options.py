@@ -39,7 +39,7 @@ class Slot(Argument):
     when_optional: str = "optional"  # After its label on a page, if it is not required.
     positional: bool = True  # On the command line; else it follows its flag.
     takes_text: bool = False  # Whether its lines may be given in place of a file.
-    takes_rows: bool = False  # With `several`: whether a list of records or values is one table.
+    takes_rows: bool = False  # With `as_list`: whether a list of records or values is one table.
     # In a system's slot: what is typed before each file to label it, such as `METRIC=`.
     labelled_by: str = ""
     is_only_shown: bool = False  # No score depends on it, so it need not be saved.
@@ -174,7 +174,7 @@ class ColumnsByRole(Option[ColumnChoices]):
         return {**shared, **own}
 
     def from_python(self, value: ColumnChoices) -> ColumnChoices:
-        return {role: tuple(several(names)) for role, names in value.items()}
+        return {role: tuple(as_list(names)) for role, names in value.items()}
 
     def from_words(self, words: Sequence[str]) -> ColumnChoices:
         """
@@ -193,10 +193,10 @@ class ColumnsByRole(Option[ColumnChoices]):
         return self.from_python(choices)
 
     def to_words(self, value: ColumnChoices) -> list[str]:
-        return [f"{role}={name}" for role, names in value.items() for name in several(names)]
+        return [f"{role}={name}" for role, names in value.items() for name in as_list(names)]
 
 
-def several(names: str | Sequence[str]) -> Sequence[str]:
+def as_list(names: str | Sequence[str]) -> Sequence[str]:
     return [names] if isinstance(names, str) else names
 
 

@@ -13,8 +13,8 @@ from nlpeval.core.notices import (
     InputError,
     Notice,
     SetOption,
+    merge_notices,
     warning_about,
-    warnings_first,
 )
 from nlpeval.core.options import ACCEPT
 from nlpeval.core.reading import FileReading
@@ -59,7 +59,7 @@ def ask(notices: Iterable[Notice], request: Request, readings: Sequence[FileRead
     if not pending or ACCEPT_ALL in accepted:
         return
     code, remedy = pending[0].code, pending[0].remedy
-    questions = warnings_first(each for each in pending if each.code == code)
+    questions = merge_notices(each for each in pending if each.code == code)
     accepting = SetOption(ACCEPT.name, (*accepted, code))
     file = (remedy.system, remedy.columns) if isinstance(remedy, ChooseColumn) else None
     raise InputError(

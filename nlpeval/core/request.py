@@ -2,13 +2,11 @@
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import ParamSpec, Self, TypeVar, cast
+from typing import Self, TypeVar, cast
 
 from nlpeval.core.files import Data, File
 from nlpeval.core.options import Argument, Option, Slot
-from nlpeval.utils.cache import Memo, Pool
 
-P = ParamSpec("P")
 T = TypeVar("T")
 
 
@@ -58,7 +56,7 @@ class Inputs:
         )
 
     @property
-    def key(self) -> Hashable:
+    def cache_key(self) -> Hashable:
         """Equal only if the same is asked of the same data."""
         files = {name: tuple(map(_fingerprint, files)) for name, files in self.files.items()}
         return frozenset(files.items()), repr(sorted(self.options.items()))
@@ -120,8 +118,12 @@ class Request(Inputs):
         return [replace(part, systems=(system,)) for system in part.systems]
 
     @property
-    def key(self) -> Hashable:
-        return self.task, super().key, tuple((system.name, system.key) for system in self.systems)
+    def cache_key(self) -> Hashable:
+        return (
+            self.task,
+            super().cache_key,
+            tuple((system.name, system.cache_key) for system in self.systems),
+        )
 
 
 def _fingerprint(data: Data) -> Hashable:
@@ -139,27 +141,3 @@ class _Identity:
 
     def __hash__(self) -> int:
         return id(self.data)
-
-
-class Cache:
-    """The results of steps, by their arguments.
-
-    A step is given only the part of the request that it needs. So it cannot depend on more than
-    its key holds, and a change to any other part leaves its result in place. Caches with
-    one `pool` share their steps.
-    """
-
-    def __init__(self, size: int = 64, *, pool: Pool | None = None) -> None:
-        self._memo = Memo(size, pool=pool)
-
-    def call(self, step: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
-        values = [*args, *kwargs.values()]
-        key = step, tuple(map(self._key_of, values)), tuple(kwargs)
-        # A step keeps its arguments. Among them may be the cache that holds its inner steps.
-        result, _ = self._memo(key, lambda: (step(*args, **kwargs), values))
-        return result
-
-    def _key_of(self, argument: object) -> object:
-        if argument is self:  # Whichever cache a step is given, its result is the same.
-            return Cache
-        return argument.key if isinstance(argument, Request) else argument

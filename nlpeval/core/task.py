@@ -10,7 +10,8 @@ from typing import Any, Generic, NamedTuple, TypeVar, cast
 from nlpeval.core.files import Data, File
 from nlpeval.core.notices import InputError, SetOption
 from nlpeval.core.options import ACCEPT, COLUMNS, Option, Slot
-from nlpeval.core.request import Cache, Request
+from nlpeval.core.request import Request
+from nlpeval.utils.cache import Cache
 from nlpeval.utils.wording import listed, quoted
 
 Outcome = TypeVar("Outcome", covariant=True)

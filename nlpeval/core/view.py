@@ -69,13 +69,13 @@ class Condition:
 Selection = tuple[Condition, ...]  # The rows that meet all of them.
 
 
-def spelled(selection: Selection) -> str:
+def selection_text(selection: Selection) -> str:
     return " and ".join(map(str, selection))
 
 
-def where(selection: Selection, answer: str) -> str:
+def with_selection(selection: Selection, answer: str) -> str:
     """An answer about some rows says which."""
-    return f"Where {spelled(selection)}: {answer}" if selection else answer
+    return f"Where {selection_text(selection)}: {answer}" if selection else answer
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from operator import contains
 from typing import Any
 
-from nlpeval.core.notices import Alternative, Notice, SelectRows, about, warning_about
+from nlpeval.core.notices import Alternative, Notice, SelectRows, notice_about, warning_about
 from nlpeval.core.questions import question
 from nlpeval.core.view import Condition, Selection
 from nlpeval.inputs.dataset import PairedBy, SystemOutputs
@@ -113,7 +113,9 @@ def _unknown_rows(joined: Joined) -> Iterator[Notice]:
         statement = f"it has more numbered rows than the gold data. {_CHECK_THE_SPLIT}"
         yield question(name, code, statement, as_given="Ignore the extra rows", evidence=count)
     else:
-        yield about(name, code, "ids that are not in the gold data were ignored.", evidence=count)
+        yield notice_about(
+            name, code, "ids that are not in the gold data were ignored.", evidence=count
+        )
 
 
 def _wrong_column(schema: Schema, gold: Table, system: SystemOutputs) -> Iterator[Notice]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from nlpeval.core.options import COLUMNS
-from nlpeval.core.request import Cache, Request
+from nlpeval.core.request import Request
 from nlpeval.inputs.joining.join import filled_length, join, without_repeats
 from nlpeval.inputs.joining.keys import Key, id_key, possible_matches
 from nlpeval.inputs.prepare import prepare_gold
@@ -12,6 +12,7 @@ from nlpeval.inputs.schema import MARKUP_OPTIONS, Schema
 from nlpeval.inputs.tables.roles import ID
 from nlpeval.inputs.tables.row_numbers import RowNumbers
 from nlpeval.inputs.tables.table import INDEX, Table
+from nlpeval.utils.cache import Cache
 
 
 def gold_tables(schema: Schema, request: Request, cache: Cache) -> list[Table]:

@@ -8,7 +8,7 @@ from functools import partial
 
 from nlpeval.core.files import Data, File
 from nlpeval.core.notices import InputError, warning_about
-from nlpeval.core.options import ColumnChoices, several
+from nlpeval.core.options import ColumnChoices, as_list
 from nlpeval.core.questions import question
 from nlpeval.inputs.adapters.fairseq import read_fairseq
 from nlpeval.inputs.adapters.wmt import read_wmt
@@ -69,7 +69,7 @@ def load_table(
     if isinstance(data, Table):  # An adapter has read it from several files.
         return replace(data, system=system)
     chosen_names = {
-        plain_name(name) for names in (chosen or {}).values() for name in several(names)
+        plain_name(name) for names in (chosen or {}).values() for name in as_list(names)
     }
     count_names = partial(_count_names, roles, chosen_names - {""})
     if (source := as_source(data)) is None:

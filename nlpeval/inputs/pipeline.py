@@ -10,7 +10,7 @@ from dataclasses import replace
 from itertools import product
 
 from nlpeval.core.options import COLUMNS
-from nlpeval.core.request import Cache, Request
+from nlpeval.core.request import Request
 from nlpeval.inputs.checks import dataset_notices
 from nlpeval.inputs.dataset import Dataset, SystemOutputs
 from nlpeval.inputs.gold import (
@@ -29,7 +29,8 @@ from nlpeval.inputs.systems.splitting import TABLE_SYSTEM_OPTIONS, as_asked
 from nlpeval.inputs.tables.cells import plain_name
 from nlpeval.inputs.tables.roles import ID, reading_of, role_names
 from nlpeval.inputs.tables.table import Table, taken
-from nlpeval.utils.wording import distinct
+from nlpeval.utils.cache import Cache
+from nlpeval.utils.wording import make_unique
 
 
 def read_dataset(schema: Schema, request: Request, cache: Cache) -> Dataset:
@@ -85,7 +86,7 @@ def _system_tables(
             needs_file_name = golds or len(request.systems) > 1 or not name
             names.append(f"{table.system or ''} {name}".strip() if needs_file_name else name)
             tables.append(table)
-    return dict(zip(distinct(names), tables, strict=True))
+    return dict(zip(make_unique(names), tables, strict=True))
 
 
 def _join(schema: Schema, gold: Table, table: Table, unscored: set[int]) -> Joined:

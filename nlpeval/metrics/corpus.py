@@ -13,8 +13,8 @@ import numpy as np
 from nlpeval.text.language import guess_language
 from nlpeval.text.tokens import Tokenizer, tokenizer, tokenizer_for_script
 from nlpeval.utils.arrays import Floats, Ints
-from nlpeval.utils.cache import Memo
-from nlpeval.utils.cancellation import stoppable
+from nlpeval.utils.cache import Cache
+from nlpeval.utils.cancellation import cancellable
 
 TokenizerSetting = Literal["auto", Tokenizer]
 
@@ -61,7 +61,7 @@ def encode(texts: Iterable[Sequence[str]]) -> Tokens:
     numbers: dict[str, int] = defaultdict(count().__next__)
     ids: list[int] = []
     starts = [0]
-    for text in stoppable(texts):
+    for text in cancellable(texts):
         ids += map(numbers.__getitem__, text)
         starts.append(len(ids))
     return Tokens(np.array(ids, np.int32), np.array(starts, np.int64), list(numbers))
@@ -100,7 +100,7 @@ class Corpus:
         references: For each segment, its references: at least one.
         tokenize: The user's tokenizer, or `None` to choose by script.
         lang: The language's code, or `None` to guess it.
-        memo: Work on this text that metrics share.
+        cache: Work on this text that metrics share.
         sources: Each segment's source, if there is one.
     """
 
@@ -108,7 +108,7 @@ class Corpus:
     references: Sequence[Sequence[str]]
     tokenize: Tokenizer | None = None
     lang: str | None = None
-    memo: Memo = field(default_factory=Memo, repr=False)
+    cache: Cache = field(default_factory=Cache, repr=False)
     sources: Sequence[str] | None = None
 
     @cached_property
@@ -141,7 +141,7 @@ class Corpus:
             candidates=list(map(in_nfc, self.candidates)),
             references=list(map(in_nfc, self.references)),
             sources=self.sources and in_nfc(self.sources),
-            memo=Memo(),
+            cache=Cache(),
         )
 
     @cached_property
@@ -159,17 +159,19 @@ class Corpus:
         """A metric's `setting`; for `"auto"`, the user's tokenizer or the one for the script."""
         if setting != "auto":
             return setting
-        return self.tokenize or self.memo(
+        return self.tokenize or self.cache.get(
             "script", lambda: tokenizer_for_script(self._reference_texts)
         )
 
     def language(self) -> str:
         """The language's code: the user's, or else a guess from the references."""
-        return self.lang or self.memo("language", lambda: guess_language(self._reference_texts))
+        return self.lang or self.cache.get(
+            "language", lambda: guess_language(self._reference_texts)
+        )
 
     def tokens(self, name: Tokenizer, lowercase: bool = False) -> Tokens:
         """All of `texts` as the tokenizer `name` splits them, in lower case if `lowercase`."""
-        return self.memo(("tokens", name, lowercase), lambda: self._tokenize(name, lowercase))
+        return self.cache.get(("tokens", name, lowercase), lambda: self._tokenize(name, lowercase))
 
     def _tokenize(self, name: Tokenizer, lowercase: bool) -> Tokens:
         if name == "none" and lowercase:

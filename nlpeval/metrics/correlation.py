@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nlpeval.core.measure import Measure
+from nlpeval.core.measure import Display, Measure
 from nlpeval.utils.arrays import Floats, Ints, ratio
 
 _CONSTANT = "one side has the same value throughout"
@@ -37,11 +37,9 @@ def _measure(
     pool: Callable[[Floats, Floats], Floats] = np.matmul,
 ) -> Measure:
     return Measure(
-        title=title,
-        stats=_moments(x, y),
-        finish=lambda totals: scale * finish(totals),
-        reason=_CONSTANT,
-        digits=4 if scale == 1 else 2,
+        Display(title, reason=_CONSTANT, digits=4 if scale == 1 else 2),
+        _moments(x, y),
+        lambda totals: scale * finish(totals),
         pool=pool,
         scores_rows=False,
     )

@@ -7,14 +7,14 @@ import numpy as np
 
 from nlpeval.core.explanation import Explanation, Table
 from nlpeval.core.measure import Measure
-from nlpeval.core.notices import InputError, warnings_first
+from nlpeval.core.notices import InputError, merge_notices
 from nlpeval.metrics.answers.explanation import ANSWER_METRICS, explain_answer
 from nlpeval.metrics.common.segment import Segment
 from nlpeval.metrics.corpus import Corpus
 from nlpeval.metrics.options import check_sentences, sentence_corpus
 from nlpeval.metrics.registry import METRICS, Spec, metric_name, parse_spec
 from nlpeval.metrics.tokenizer_checks import check_script
-from nlpeval.utils.cache import Memo
+from nlpeval.utils.cache import Cache
 from nlpeval.utils.wording import quoted
 
 
@@ -65,7 +65,7 @@ def explain_sentence(
     """A candidate in a corpus of one segment."""
     widened = among_others(spec, corpus, others)
     explanation = explain_segment(spec, widened, system, 0, reference_numbers)
-    notices = warnings_first([*explanation.notices, *check_script(corpus, [spec])])
+    notices = merge_notices([*explanation.notices, *check_script(corpus, [spec])])
     return replace(explanation, notices=notices)
 
 
@@ -92,12 +92,12 @@ def row_measure(spec: Spec, corpus: Corpus, system: int, row: int = 0) -> Measur
     measure = spec.for_one_text.measure(corpus)[system].take(np.array([row]))
     if measure.finish_row and not spec.metric.for_one_text:
         measure = replace(measure, finish=measure.finish_row)
-    return replace(measure, title=spec.title)
+    return measure.with_display(title=spec.title)
 
 
 def _unexplained(measure: Measure, cause: str) -> Explanation:
     """The score, with whatever parts its measure names."""
-    parts = measure.details(measure.totals()).items()
+    parts = measure.display.details(measure.totals()).items()
     rows = [(name, part if isinstance(part, float) else str(part)) for name, part in parts]
     return Explanation.of(measure, cause, evidence=[Table("Parts", ["part", "value"], rows)])
 
@@ -115,7 +115,7 @@ def among_others(spec: Spec, sentence: Corpus, others: Sequence[str] | None = No
             references=[*sentence.references, *([text] for text in texts)],
             sources=sentence.sources and [*sentence.sources, *[""] * len(texts)],
             tokenize=sentence.tokenizer(),  # The others may be in another script.
-            memo=Memo(),
+            cache=Cache(),
         )
 
-    return sentence.memo(("among others", texts), widened)
+    return sentence.cache.get(("among others", texts), widened)

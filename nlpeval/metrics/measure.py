@@ -1,6 +1,5 @@
-"""The public home of what a metric returns."""
+"""The public import path of what a custom metric returns."""
 
 from nlpeval.core.measure import Measure, mean_of
-from nlpeval.utils.arrays import f_score, ratio
 
-__all__ = ["Measure", "f_score", "mean_of", "ratio"]
+__all__ = ["Measure", "mean_of"]

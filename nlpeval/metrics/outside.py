@@ -63,7 +63,7 @@ def outside_measures(spec: OutsideSpec, scores: Floats) -> list[Measure]:
             spec.name,
             values,
             scale=scale,
-            ceiling=scale if is_binary else None,
+            is_bounded=is_binary,
             digits=4 if scale * np.abs(scores).max() < _SMALL else 2,
             higher_is_better=not is_lower_better,
             signature=f"scores:outside|corpus:mean|scale:{scale}|better:{better}",

@@ -35,7 +35,7 @@ from nlpeval.metrics.rouge.explanation import explain_rouge_l, explain_rouge_lsu
 from nlpeval.metrics.rouge.score import rouge_l, rouge_lsum, rouge_n
 from nlpeval.metrics.ter.explanation import explain_ter
 from nlpeval.metrics.ter.score import ter
-from nlpeval.utils.progress import starting
+from nlpeval.utils.progress import report_step
 from nlpeval.utils.wording import quoted
 
 NEURAL_HINT = 'pip install ".[neural]"'
@@ -304,7 +304,7 @@ class Spec:
     def measure(self, corpus: Corpus) -> list[Measure]:
         """A measure for each system. A corpus is scored once for each spec."""
         # The key alone is in lower case, and a model's folder need not be.
-        return corpus.memo(
+        return corpus.cache.get(
             ("metric", self.key, *self.changed.values()), lambda: self._measure(corpus)
         )
 
@@ -315,17 +315,17 @@ class Spec:
                 "named “source”.",
                 SetOption("source"),
             )
-        starting(f"Scoring {self.title}")
+        report_step(f"Scoring {self.title}")
         scored = self.normalised(corpus)
         measures = self.metric.measure(scored, **self.keywords)
         if scored is not corpus:
             measures = [_marked_as_composed(measure) for measure in measures]
-        return [replace(measure, title=self.title) for measure in measures]
+        return [measure.with_display(title=self.title) for measure in measures]
 
 
 def _marked_as_composed(measure: Measure) -> Measure:
-    signature = f"{measure.signature}|unicode:nfc"
-    return replace(measure, signature=signature, notices=(*measure.notices, _COMPOSED))
+    signature = f"{measure.display.signature}|unicode:nfc"
+    return measure.with_display(signature=signature, notices=(*measure.display.notices, _COMPOSED))
 
 
 def parse_spec(text: str) -> Spec:

@@ -9,11 +9,11 @@ import pandas as pd
 
 from nlpeval.core.annotations import TAG, Annotation, Annotations
 from nlpeval.core.evaluation import Evaluation, Examples
-from nlpeval.core.view import Selection, spelled
+from nlpeval.core.view import Selection, selection_text
 from nlpeval.reporting.sections import Section
 from nlpeval.reporting.tabs import tags
 from nlpeval.utils.arrays import Ints
-from nlpeval.utils.wording import counted, distinct, listed, quoted
+from nlpeval.utils.wording import counted, listed, make_unique, quoted
 
 SAMPLING_SEED = 0  # Not the request's, since a sample that was tagged must stay the sample.
 _REPORTED_EXAMPLES = 30
@@ -45,7 +45,7 @@ class AnnotatedExamples:
             return part
 
         def add_column(name: str, cells: list[str]) -> None:
-            part[distinct([*map(str, part.columns), name])[-1]] = cells
+            part[make_unique([*map(str, part.columns), name])[-1]] = cells
 
         annotations = self._on_rows(rows)
         if self.examples.tags:
@@ -62,7 +62,7 @@ class AnnotatedExamples:
     def first_section(
         self, whole: pd.DataFrame, rows: Ints, order: str, selection: Selection
     ) -> Section:
-        where = spelled(selection)
+        where = selection_text(selection)
         return Section(
             title=f"Examples, {order}",
             note=f"The first of {len(rows):,}{f' where {where}' if where else ''}.",

@@ -7,20 +7,20 @@ import numpy as np
 import pandas as pd
 
 from nlpeval.analysis.focus import BETTER, WORSE, Focus
-from nlpeval.core.evaluation import Cell, Columns, Evaluation, System, remembered_for_all_rows
+from nlpeval.core.evaluation import Cell, Columns, Evaluation, System, cached_for_all_rows
 from nlpeval.inputs.adapters.export import list_cell
 from nlpeval.reporting.export.formats import cell_text
 from nlpeval.reporting.fitting import told_apart
 from nlpeval.reporting.html.cards import Card, Line
 from nlpeval.reporting.tables import Column, flat, frame
-from nlpeval.utils.arrays import defined
+from nlpeval.utils.arrays import none_if_nan
 from nlpeval.utils.wording import figure
 
 _NAME_WIDTH = 24
 _ALL_SYSTEMS_UP_TO = 3  # With more, a card has only the baseline and its rival.
 
 
-@remembered_for_all_rows
+@cached_for_all_rows
 def all_examples(evaluation: Evaluation) -> pd.DataFrame:
     """A row for each example, with its texts, each system's scores and outputs, and features."""
     columns: list[Column] = [("id", evaluation.ids), *_flat(evaluation.texts)]
@@ -76,7 +76,7 @@ def output_line(
 def short_names(evaluation: Evaluation) -> dict[str, str]:
     """For labels, by the systems' whole names."""
     names = tuple(evaluation.system_names)
-    short = evaluation.memo(("short names", names), lambda: told_apart(names, _NAME_WIDTH))
+    short = evaluation.cache.get(("short names", names), lambda: told_apart(names, _NAME_WIDTH))
     return dict(zip(names, short, strict=True))
 
 
@@ -85,7 +85,7 @@ def row_score(focus: Focus[Evaluation], system: System, row: int) -> str:
 
     def value_of(scored: System) -> float | None:
         key = "row scores", scored.name, focus.metric
-        return defined(focus.evaluation.memo(key, focus.row_measure(scored).each)[row])
+        return none_if_nan(focus.evaluation.cache.get(key, focus.row_measure(scored).each)[row])
 
     measure, value, base = focus.row_measure(system), value_of(system), value_of(focus.baseline)
     if value is None:

@@ -5,7 +5,7 @@ from itertools import takewhile, zip_longest
 
 import regex
 
-from nlpeval.utils.wording import distinct
+from nlpeval.utils.wording import make_unique
 
 _WIDE = r"[\p{East_Asian_Width=W}\p{East_Asian_Width=F}]"
 _WIDE_CHARACTER = regex.compile(_WIDE)
@@ -50,7 +50,7 @@ def told_apart(names: Sequence[str], width: int) -> list[str]:
         return list(names)
     words = {name: words_of(name) for name in names}
     short = [_abridged(name_words, words.values(), width) for name_words in words.values()]
-    by_name = dict(zip(words, distinct(short), strict=True))
+    by_name = dict(zip(words, make_unique(short), strict=True))
     return [by_name[name] for name in names]
 
 

@@ -6,7 +6,7 @@ import pandas as pd
 
 from nlpeval.analysis.focus import Focus
 from nlpeval.core.evaluation import Evaluation
-from nlpeval.core.view import spelled
+from nlpeval.core.view import selection_text
 from nlpeval.reporting import tables
 from nlpeval.reporting.export.formats import captioned, typeset
 from nlpeval.reporting.export.latex import Figure, Heading, Row, excess_width
@@ -83,7 +83,7 @@ def _caption(focus: Focus[Evaluation], columns: Sequence[ScoreColumn], line: str
     sizes = [each.evaluation.kept_count for name, each in each_set(focus).items() if name in names]
     size = counted(sum(sizes) or max(column.size for column in columns), evaluation.unit)
     if focus.view.obeyed:
-        size += f" where {spelled(focus.view.obeyed)}"
+        size += f" where {selection_text(focus.view.obeyed)}"
     if sizes:
         size = f"{counted(len(sizes), 'test set')} ({size})"
     yield f"{columns[0].measure.title if len(last_of_metric) == 1 else 'Scores'} on {size}."

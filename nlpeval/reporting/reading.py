@@ -13,7 +13,7 @@ from nlpeval.reporting.export.formats import cell_text
 from nlpeval.reporting.html.cards import Card, Line
 from nlpeval.reporting.sections import Section
 from nlpeval.reporting.tables import flat
-from nlpeval.utils.arrays import defined
+from nlpeval.utils.arrays import none_if_nan
 from nlpeval.utils.wording import counted, figure, joined, listed, quoted
 
 _FIRST_ROWS = 2
@@ -52,7 +52,7 @@ def _scores(examples: Examples, row: int) -> dict[str, Cell]:
         return {}
     measures = {system.name: system.measures[examples.metric()] for system in examples.systems}
     return {
-        name: f"{measure.title} {figure(defined(measure.each()[row]), measure.digits)}"
+        name: f"{measure.title} {figure(none_if_nan(measure.each()[row]), measure.digits)}"
         for name, measure in measures.items()
     }
 

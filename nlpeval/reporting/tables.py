@@ -12,7 +12,7 @@ from nlpeval.analysis.slices.scoring import SliceScore
 from nlpeval.core.evaluation import Cell
 from nlpeval.core.measure import Measure
 from nlpeval.core.score import Record, Score
-from nlpeval.utils.wording import distinct, figure, span
+from nlpeval.utils.wording import figure, format_interval, make_unique
 
 Column = tuple[str, ArrayLike | Sequence[object]]
 # A score, its interval and what it is compared with are on one scale.
@@ -39,7 +39,7 @@ def flat(cell: Cell) -> str | float | None:
 
 def frame(columns: Sequence[Column]) -> pd.DataFrame:
     """A table whose columns may come with equal names."""
-    names = distinct([name for name, _ in columns])
+    names = make_unique([name for name, _ in columns])
     return pd.DataFrame({name: cells for name, (_, cells) in zip(names, columns, strict=True)})
 
 
@@ -93,12 +93,14 @@ def compared(difference: Score | None) -> Record:
 
 
 def with_interval(score: Score, digits: int) -> str:
-    value, interval = figure(score.value, digits), span(score.low, score.high, digits)
+    value, interval = figure(score.value, digits), format_interval(score.low, score.high, digits)
     return f"{value} ({interval})" if interval else value
 
 
 def signatures_table(measures: Iterable[Measure]) -> pd.DataFrame:
-    rows = dict.fromkeys((each.title, each.signature) for each in measures if each.signature)
+    rows = dict.fromkeys(
+        (each.title, each.display.signature) for each in measures if each.signature
+    )
     return pd.DataFrame(list(rows), columns=["metric", "signature"])
 
 

@@ -25,7 +25,7 @@ from nlpeval.core.options import (
     Option,
     Slot,
     Switch,
-    several,
+    as_list,
 )
 from nlpeval.core.request import Inputs, Request, SystemInputs
 from nlpeval.core.task import Task
@@ -179,7 +179,7 @@ def _plain(value: object) -> object:
         case Real():
             return float(value) if math.isfinite(value) else str(float(value))
         case Mapping():
-            return {role: list(several(names)) for role, names in value.items()}
+            return {role: list(as_list(names)) for role, names in value.items()}
         case Sequence():
             return list(value)
     return value

@@ -4,11 +4,12 @@ from dataclasses import replace
 
 from nlpeval.core.analysis import Analysis
 from nlpeval.core.files import File
-from nlpeval.core.request import Cache, Request
+from nlpeval.core.request import Request
 from nlpeval.reporting.results.result import AnyResult
 from nlpeval.saved import archive
 from nlpeval.store.contents import check_copies
 from nlpeval.tasks.registry import TASKS
+from nlpeval.utils.cache import Cache
 
 SUFFIX = ".nlpeval"
 

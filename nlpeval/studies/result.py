@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from nlpeval.core.view import where
+from nlpeval.core.view import with_selection
 from nlpeval.reporting.results.result import Result, Subject
 from nlpeval.utils.arrays import Ints
 from nlpeval.utils.wording import counted
@@ -19,8 +19,10 @@ class StudyResult(Result[Subject]):
         obeyed = self.view.obeyed
         if obeyed and len(self.kept) < self._fewest_rows:
             left = counted(len(self.kept), self.rows.unit)
-            return where(obeyed, f"{left} left, which is too few. Loosen or drop a condition.")
-        return where(obeyed, self._headline())
+            return with_selection(
+                obeyed, f"{left} left, which is too few. Loosen or drop a condition."
+            )
+        return with_selection(obeyed, self._headline())
 
     @cached_property
     def kept(self) -> Ints:

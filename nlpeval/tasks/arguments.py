@@ -12,10 +12,11 @@ from nlpeval.core.bundle import bundled
 from nlpeval.core.files import Data, File
 from nlpeval.core.notices import ChooseColumn, InputError, Remedy, SetForEach, SetOption
 from nlpeval.core.options import COLUMNS, Option, Slot
-from nlpeval.core.request import Cache, Request, SystemInputs
+from nlpeval.core.request import Request, SystemInputs
 from nlpeval.core.task import FilesBySystem, Sample, Task
 from nlpeval.inputs.systems.naming import are_files, by_system, is_path, system_names
 from nlpeval.tasks.common.companions import labelled_files, with_companions, with_labelled
+from nlpeval.utils.cache import Cache
 from nlpeval.utils.wording import listed, quoted
 
 Outcome = TypeVar("Outcome")

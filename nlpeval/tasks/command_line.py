@@ -20,7 +20,7 @@ from nlpeval.core.notices import (
 from nlpeval.core.options import COLUMNS, GROUP_RUNS, Option, Slot, Switch
 from nlpeval.core.request import Request, SystemInputs
 from nlpeval.core.task import Task
-from nlpeval.core.view import View, spelled
+from nlpeval.core.view import View, selection_text
 from nlpeval.inputs.systems.naming import by_system
 from nlpeval.metrics.options import TEXT_METRICS
 from nlpeval.metrics.registry import tuned
@@ -193,7 +193,7 @@ def spell_remedy(task: Task[object], request: Request, remedy: Remedy) -> str:
     """The flag that applies a remedy; empty if this command has none."""
     match remedy:
         case SelectRows(selection):
-            return shlex.join(["--where", spelled(selection)])
+            return shlex.join(["--where", selection_text(selection)])
         case ChooseColumn(role):
             owner = f"{system}=" if (system := owner_to_name(request, remedy)) else ""
             words = [f"{owner}{role}={name}" for name in remedy.value or ["NAME"]]

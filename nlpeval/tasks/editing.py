@@ -11,7 +11,7 @@ from nlpeval.core.options import ACCEPT
 from nlpeval.core.request import Inputs, Request, SystemInputs
 from nlpeval.core.task import Task
 from nlpeval.tasks.arguments import named_after_files
-from nlpeval.utils.wording import distinct, quoted
+from nlpeval.utils.wording import make_unique, quoted
 
 Owner = TypeVar("Owner", bound=Inputs)
 
@@ -31,7 +31,7 @@ def with_outputs(task: Task[object], request: Request, files: Sequence[File]) ->
             grown = owner.with_files(slot, *owner.files_in(slot), *added)
             request = request.with_system(owner.name, grown)
         else:
-            free_name = distinct([*(system.name for system in request.systems), name])[-1]
+            free_name = make_unique([*(system.name for system in request.systems), name])[-1]
             system = SystemInputs(name=free_name).with_files(slot, *added)
             request = replace(request, systems=(*request.systems, system))
     return request

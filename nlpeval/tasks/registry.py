@@ -13,7 +13,7 @@ from nlpeval.tasks.qna.task import QNA
 from nlpeval.tasks.ranking.task import RANKING
 from nlpeval.tasks.scored.task import COMPARE
 from nlpeval.tasks.squad.task import SQUAD
-from nlpeval.utils.wording import quoted, squeezed
+from nlpeval.utils.wording import normalised_name, quoted
 
 AnyTask = Task[AnyResult]
 
@@ -59,7 +59,7 @@ def in_family(family: str, name: str) -> AnyTask:
     """One of a command's tasks, however its name is spelt."""
     members = commands()[family]
     for task in members:
-        if squeezed(name) in (squeezed(task.name), *task.spellings):
+        if normalised_name(name) in (normalised_name(task.name), *task.spellings):
             return task
     known = ", ".join(task.name for task in members)
     raise InputError(f"There is no task {quoted(name)}. Use one of: {known}.")

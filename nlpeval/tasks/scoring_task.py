@@ -6,10 +6,10 @@ from typing import Any, Generic
 
 from nlpeval.analysis.focus import Focus
 from nlpeval.analysis.uncertainty.differences import SEED, TEST, Method
-from nlpeval.core.notices import InputError, Notice, SetOption, about
+from nlpeval.core.notices import InputError, Notice, SetOption, notice_about
 from nlpeval.core.options import ACCEPT, GROUP_RUNS, KEEP_MARKUP, Option
 from nlpeval.core.questions import ask
-from nlpeval.core.request import Cache, Request
+from nlpeval.core.request import Request
 from nlpeval.core.task import Task
 from nlpeval.inputs.tables.roles import Role
 from nlpeval.reporting.examples import plain_cards
@@ -21,6 +21,7 @@ from nlpeval.tasks.common.clusters import CLUSTER, DOCUMENTS, clustered
 from nlpeval.tasks.common.derived import E
 from nlpeval.tasks.common.metadata import METADATA, with_metadata
 from nlpeval.tasks.common.sets import BY, find_sets, scored
+from nlpeval.utils.cache import Cache
 from nlpeval.utils.wording import figure
 
 
@@ -107,7 +108,7 @@ class ScoringTask(Task[Scores], Generic[E]):
             if before.value() != after.value():
                 statement = f"{before.title} is different if the markup is left in."
                 evidence = figure(before.value(), before.digits)
-                yield about(
+                yield notice_about(
                     name,
                     "raw-score",
                     statement,

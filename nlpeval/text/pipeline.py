@@ -10,7 +10,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from nlpeval.utils.cancellation import stoppable
+from nlpeval.utils.cancellation import cancellable
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -170,7 +170,7 @@ def _run(pipeline: str, texts: Iterable[str], wanted: set[str]) -> Iterator["Doc
         for name, component in nlp.pipeline
         if wanted.isdisjoint([name, *getattr(component, "listening_components", ())])
     ]
-    for batch in _batches(stoppable(texts)):
+    for batch in _batches(cancellable(texts)):
         yield from nlp.pipe(batch, disable=unwanted, batch_size=len(batch))
 
 

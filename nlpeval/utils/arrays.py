@@ -11,7 +11,7 @@ Ints = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
 
 
-def defined(number: SupportsFloat) -> float | None:
+def none_if_nan(number: SupportsFloat) -> float | None:
     """Arrays mark the undefined with NaN; results mark it with `None`."""
     return float(number) if math.isfinite(number) else None
 

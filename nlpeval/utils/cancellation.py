@@ -20,7 +20,7 @@ def checkpoint() -> None:
         listener()
 
 
-def stoppable(items: Iterable[T]) -> Iterable[T]:
+def cancellable(items: Iterable[T]) -> Iterable[T]:
     """The items, with a checkpoint before each."""
 
     def checked() -> Iterator[T]:
@@ -41,7 +41,7 @@ def listening(listener: Listener) -> Iterator[None]:
         _listener.reset(token)
 
 
-def carrying_on_while(is_needed: Callable[[], bool]) -> AbstractContextManager[None]:
+def uncancellable_while(is_needed: Callable[[], bool]) -> AbstractContextManager[None]:
     """Keep checkpoints from the listener for as long as someone else needs the work."""
     if (listener := _listener.get()) is None:
         return nullcontext()

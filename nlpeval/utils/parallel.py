@@ -11,7 +11,7 @@ from functools import cache
 from multiprocessing.connection import Connection
 from typing import TypeVar, cast
 
-from nlpeval.utils.cancellation import stoppable
+from nlpeval.utils.cancellation import cancellable
 
 Item = TypeVar("Item")
 T = TypeVar("T")
@@ -27,7 +27,7 @@ def in_threads(work: Callable[[Item], T], items: Iterable[Item]) -> list[T]:
     """`work` on each item. It is faster only if the work releases Python's lock."""
     pool = ThreadPoolExecutor(min(_cores(), _MOST_THREADS))
     try:
-        return list(stoppable(pool.map(work, items)))
+        return list(cancellable(pool.map(work, items)))
     finally:
         pool.shutdown(cancel_futures=True)
 

@@ -3,5 +3,5 @@
 import logging
 
 
-def starting(step: str) -> None:
+def report_step(step: str) -> None:
     logging.getLogger("nlpeval").debug(step)

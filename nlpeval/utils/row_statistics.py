@@ -19,7 +19,7 @@ _WIDEST_DENSE = 60  # Up to here, SciPy is not worth its import.
 _BLOCK_CELLS = 2**20
 
 
-def marked(marks: Sequence[tuple[Ints, Mask | bool]], width: int) -> Stats:
+def one_hot(marks: Sequence[tuple[Ints, Mask | bool]], width: int) -> Stats:
     """Zeros, with a 1 for each mark: its column in each row, and whether the row has it."""
     rows = np.arange(len(marks[0][0]))
     if width <= _WIDEST_DENSE:
@@ -34,7 +34,7 @@ def marked(marks: Sequence[tuple[Ints, Mask | bool]], width: int) -> Stats:
     return sum(csr_array(mark, (len(rows), width)) for mark in zip(ones, places, strict=True))
 
 
-def placed(parts: Sequence[Stats], rows: Sequence[Ints], height: int) -> Stats:
+def side_by_side(parts: Sequence[Stats], rows: Sequence[Ints], height: int) -> Stats:
     """The parts side by side, each in its own rows and with zeros in the others."""
     widths = [part.shape[1] for part in parts]
     if sum(widths) <= _WIDEST_DENSE:

@@ -81,17 +81,17 @@ def figure(value: float | None, digits: int = 2) -> str:
     return "undefined" if value is None else f"{value:z,.{digits}f}"
 
 
-def in_metric(value: float | None, digits: int, metric: str) -> str:
+def with_unit(value: float | None, digits: int, metric: str) -> str:
     """A figure with its unit, if the metric's name says more than that it is a score.
 
-    >>> in_metric(2.5, 2, "BLEU"), in_metric(2.5, 2, "score")
+    >>> with_unit(2.5, 2, "BLEU"), with_unit(2.5, 2, "score")
     ('2.50 BLEU', '2.50')
     """
     is_unnamed = metric.lower() in ("score", "value")
     return figure(value, digits) if is_unnamed else f"{figure(value, digits)} {metric}"
 
 
-def span(low: float | None, high: float | None, digits: int = 2) -> str:
+def format_interval(low: float | None, high: float | None, digits: int = 2) -> str:
     return "" if low is None or high is None else f"{low:z,.{digits}f} to {high:z,.{digits}f}"
 
 
@@ -105,21 +105,26 @@ def p_value(p: float, is_bound: bool = False) -> str:
     return f"p = {p:.3f}"
 
 
-def against_chance(p: float, is_bound: bool = False) -> str:
-    verdict = "more than chance explains" if p < SIGNIFICANCE else "which chance could explain"
+def significance(p: float, is_bound: bool = False) -> str:
+    """Say whether a p-value is significant at the 5% level.
+
+    >>> significance(0.03), significance(0.176)
+    ('significant (p = 0.030)', 'not significant (p = 0.176)')
+    """
+    verdict = "significant" if p < SIGNIFICANCE else "not significant"
     return f"{verdict} ({p_value(p, is_bound)})"
 
 
-def squeezed(name: str) -> str:
+def normalised_name(name: str) -> str:
     """A name as it is compared, whatever its case and punctuation.
 
-    >>> squeezed("MNLI-m")
+    >>> normalised_name("MNLI-m")
     'mnlim'
     """
     return re.sub(r"[^a-z0-9]", "", name.lower())
 
 
-def distinct(names: Sequence[str]) -> list[str]:
+def make_unique(names: Sequence[str]) -> list[str]:
     """The names, with a number after each repeat."""
     taken: dict[str, None] = {}
     for position, name in enumerate(names, 1):

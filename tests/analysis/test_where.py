@@ -15,10 +15,10 @@ from sklearn.metrics import matthews_corrcoef
 import nlpeval
 from nlpeval.core.annotations import Annotation
 from nlpeval.core.notices import InputError
-from nlpeval.core.request import Cache
-from nlpeval.core.view import Condition, Relation, spelled
+from nlpeval.core.view import Condition, Relation, selection_text
 from nlpeval.tasks.arguments import sample_request
 from nlpeval.tasks.registry import TASKS
+from nlpeval.utils.cache import Cache
 from tests.made_up import sentences
 from tests.messages import NOT_TESTED, SIGNIFICANT, mentions, naming, p_values_in
 
@@ -134,7 +134,7 @@ def test_every_slice_that_is_printed_can_be_pasted(name):
     filled = [selection for selection in selections if len(scores.meeting(selection))]
     assert filled
     for selection in filled:
-        assert scores.where(spelled(selection)).view.selection == selection
+        assert scores.where(selection_text(selection)).view.selection == selection
 
 
 @pytest.mark.parametrize("condition", ["broken", "outcome = answered the unanswerable"])

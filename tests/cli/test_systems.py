@@ -9,9 +9,9 @@ from itertools import chain
 import pytest
 
 from nlpeval.core.bundle import bundled
-from nlpeval.core.request import Cache
 from nlpeval.tasks import command_line, registry
 from nlpeval.tasks.arguments import sample_request
+from nlpeval.utils.cache import Cache
 from tests.made_up import without_folders
 from tests.messages import mentions
 

@@ -6,13 +6,14 @@ import pytest
 
 import nlpeval
 from nlpeval.core.notices import InputError
-from nlpeval.core.request import Cache, Request
+from nlpeval.core.request import Request
 from nlpeval.inputs.gold import gold_tables
 from nlpeval.studies.bias.reading import read_pairs
 from nlpeval.studies.correlation.reading import read_ratings
 from nlpeval.tasks.classification.schema import schema_of
 from nlpeval.tasks.classification.variants import variants
 from nlpeval.tasks.squad.reading import SCHEMA, questions_in
+from nlpeval.utils.cache import Cache
 
 SENTIMENT = [{"idx": i, "sentence": "a", "label": label} for i, label in enumerate([0, 1, 1, 1])]
 QUESTIONS = pd.DataFrame(

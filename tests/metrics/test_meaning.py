@@ -404,7 +404,7 @@ def test_the_corpus_score_is_the_mean_of_the_combined_alignments():
 )
 def test_the_signature_says_what_links_rest_on(lang, links):
     [measure] = meaning(Corpus([["a"]], [["a"]], lang=lang))
-    assert measure.signature.endswith(f"|lang:{lang}|links:{links}|version:2")
+    assert measure.display.signature.endswith(f"|lang:{lang}|links:{links}|version:2")
 
 
 VOCABULARY = "the a not isn't big large small dog dogs poodle ran twenty two million 3.5 red 猫"

@@ -43,7 +43,7 @@ def assert_rouge_equal(rows, stem, options=""):
         assert measure.each() == pytest.approx(f1)
         assert measure.value() == pytest.approx(f1.mean())
         means = {"precision": precision.mean(), "recall": recall.mean()}
-        assert measure.details(measure.totals()) == pytest.approx(means)
+        assert measure.display.details(measure.totals()) == pytest.approx(means)
 
 
 @pytest.mark.parametrize("compile_from", [math.inf, 0], ids=["plain", "compiled"])

@@ -86,7 +86,7 @@ def assert_equal(corpus, key, oracle, *, suffix="", arrange=np.array, sentence_o
     for measure, candidates in zip(measures, corpus.candidates, strict=True):
         rows = oracle._extract_corpus_statistics(candidates, streams(corpus))
         assert measure.stats.tolist() == arrange(rows).tolist()
-        assert measure.signature == f"{oracle.get_signature()}{suffix}"
+        assert measure.display.signature == f"{oracle.get_signature()}{suffix}"
         assert measure.value() == pytest.approx(oracle._aggregate_and_compute(rows).score)
         score_row = (sentence_oracle or oracle)._compute_score_from_stats
         assert measure.each() == pytest.approx([score_row(row).score for row in rows])

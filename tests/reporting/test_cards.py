@@ -7,11 +7,11 @@ from random import Random
 import pytest
 
 from nlpeval.core.files import File
-from nlpeval.core.request import Cache
 from nlpeval.reporting.html.cards import card_html
 from nlpeval.reporting.html.passages import answer_sentences
 from nlpeval.tasks.arguments import run_with, sample_request
 from nlpeval.tasks.registry import TASKS
+from nlpeval.utils.cache import Cache
 
 PIECES = ["<i onx=1>", "</span>", "'><i>", '" onx="1', "&lt;", "<!--", "$x$", "مرحبا", "你好", "a"]
 OURS = "article small p div span bdi details summary ol li table tr th td dl dt dd"

@@ -8,7 +8,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rich.cells import cell_len
 
-from nlpeval.core.request import Cache
 from nlpeval.core.score import Score
 from nlpeval.reporting.charts.bars import Bar, bars
 from nlpeval.reporting.charts.plots import Cell, heat_map
@@ -17,6 +16,7 @@ from nlpeval.reporting.html import marks
 from nlpeval.reporting.html.report import html_table
 from nlpeval.tasks.arguments import sample_request
 from nlpeval.tasks.registry import TASKS
+from nlpeval.utils.cache import Cache
 
 
 def test_a_column_has_one_number_of_decimals():

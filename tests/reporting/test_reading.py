@@ -6,8 +6,8 @@ import pytest
 
 import nlpeval
 from nlpeval.core.files import File
-from nlpeval.core.request import Cache
 from nlpeval.tasks.arguments import sample_request
+from nlpeval.utils.cache import Cache
 from tests.made_up import H, R
 from tests.messages import mentions
 from tests.tasks.test_disorder import each_sample, quick

@@ -5,10 +5,10 @@ from dataclasses import replace
 import pytest
 
 import nlpeval
-from nlpeval.core.request import Cache
 from nlpeval.reporting.reading import first_cards
 from nlpeval.tasks.arguments import sample_request
 from nlpeval.tasks.registry import TASKS
+from nlpeval.utils.cache import Cache
 from tests.messages import mentions, numbers_in
 from tests.metrics.test_explanations import assert_adds_up
 

@@ -85,7 +85,7 @@ def test_loads_hit_the_same_caches_whatever_is_saved_between_them(store):
     first = store.load(key).request
     other = store.create(ANALYSIS)
     assert store.edit_request(key, lambda request: request) == first
-    assert first.key == store.load(key).request.key == store.load(other).request.key
+    assert first.key == store.load(key).request.cache_key == store.load(other).request.cache_key
     assert store.keep(key, *FILES["references"]) in first.all_files()
     assert all(file.content.parent.parent == store.folder for file in first.all_files())
 

@@ -9,9 +9,10 @@ import sacrebleu
 from scipy import stats
 
 import nlpeval
-from nlpeval.core.request import Cache, Request
+from nlpeval.core.request import Request
 from nlpeval.studies.correlation import task
 from nlpeval.studies.correlation.reading import read_ratings
+from nlpeval.utils.cache import Cache
 from tests.messages import mentions, naming
 
 SEGMENTS = 12

@@ -9,12 +9,12 @@ import pytest
 from scipy.stats import rankdata
 
 import nlpeval
-from nlpeval.core.request import Cache
 from nlpeval.core.view import Condition, View
 from nlpeval.metrics.bleu import score as bleu
 from nlpeval.studies.bias import findings
 from nlpeval.tasks.arguments import sample_request
 from nlpeval.tasks.registry import TASKS
+from nlpeval.utils.cache import Cache
 from tests.messages import mentions, numbers_in
 
 WORDS = ["red", "cat", "dog", "ran", "sat", "far", "good", "awful", "home", "late"]

@@ -11,7 +11,6 @@ import pytest
 
 from nlpeval.core.files import File
 from nlpeval.core.notices import InputError
-from nlpeval.core.request import Cache
 from nlpeval.metrics.options import TEXT_METRICS
 from nlpeval.tasks.arguments import request_on, sample_request
 from nlpeval.tasks.common.metadata import METADATA
@@ -19,6 +18,7 @@ from nlpeval.tasks.common.sets import BY
 from nlpeval.tasks.generation.arguments import REFERENCES, SCORES, SOURCE
 from nlpeval.tasks.registry import TASKS
 from nlpeval.tasks.scoring_task import ScoringTask
+from nlpeval.utils.cache import Cache
 from tests.made_up import warnings_of
 
 SAMPLES = [(task, sample) for task in TASKS.values() for sample in task.samples]

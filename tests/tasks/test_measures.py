@@ -11,8 +11,6 @@ import nlpeval
 from nlpeval.analysis.uncertainty.differences import Method, estimate
 from nlpeval.analysis.uncertainty.intervals import score_of
 from nlpeval.core.bundle import bundled
-from nlpeval.core.measure import Interval
-from nlpeval.core.request import Cache
 from nlpeval.metrics.options import TEXT_METRICS
 from nlpeval.metrics.registry import METRICS
 from nlpeval.tasks.arguments import run_with, sample_request
@@ -22,6 +20,7 @@ from nlpeval.tasks.ranking.arguments import RANKING_MEASURES
 from nlpeval.tasks.ranking.task import RANKING
 from nlpeval.tasks.registry import TASKS
 from nlpeval.tasks.scoring_task import ScoringTask
+from nlpeval.utils.cache import Cache
 from tests.made_up import glue_rows
 
 NEEDS_MODEL = pytest.mark.skipif(
@@ -193,7 +192,7 @@ def test_the_interval_holds_the_value(measures):
 
 def test_wilson_s_interval_is_for_a_mean_within_its_ceiling(measures):
     for measure in measures:
-        if measure.interval is not Interval.WILSON or measure.value() is None:
+        if not measure.interval.is_wilson or measure.value() is None:
             continue
         values, score = measure.each()[measure.counted()], score_of(measure, seed=0)
         assert score.value == pytest.approx(values.mean()), measure.title
@@ -204,7 +203,7 @@ def test_wilson_s_interval_is_for_a_mean_within_its_ceiling(measures):
 def test_unseen_rows_can_be_added_to_the_totals(measures):
     for measure in measures:
         if measure.unseen is not None:
-            assert measure.interval is Interval.BOOTSTRAP, measure.title
+            assert not measure.interval.is_wilson, measure.title
             assert measure.is_sum, measure.title
             assert measure.unseen.shape[1] == measure.stats.shape[1], measure.title
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nlpeval.core.evaluation import Cell, Evaluation, System, remembered_for_all_rows
+from nlpeval.core.evaluation import Cell, Evaluation, System, cached_for_all_rows
 from nlpeval.core.measure import Measure
 from nlpeval.metrics.answers.score import normalised
 from nlpeval.utils.arrays import Ints, Mask
@@ -46,7 +46,7 @@ def right_or_wrong(system: System) -> Measure | None:
     return None
 
 
-@remembered_for_all_rows
+@cached_for_all_rows
 def has_answer_key(evaluation: Evaluation) -> bool:
     """Whether outputs are of a kind that can be the gold answer, and so can agree on another."""
     systems = evaluation.systems

@@ -16,11 +16,11 @@ from nlpeval.analysis.slices.causes import CauseSearch, Chosen, Question, member
 from nlpeval.analysis.slices.selection import select
 from nlpeval.analysis.uncertainty.influence import influences
 from nlpeval.analysis.uncertainty.units import Units
-from nlpeval.core.evaluation import Evaluation, System, remembered
+from nlpeval.core.evaluation import Evaluation, System, cached_analysis
 from nlpeval.core.measure import Measure
 from nlpeval.core.view import Selection
-from nlpeval.utils.arrays import Floats, Ints, Mask, defined, ratio
-from nlpeval.utils.progress import starting
+from nlpeval.utils.arrays import Floats, Ints, Mask, none_if_nan, ratio
+from nlpeval.utils.progress import report_step
 
 _TYPICAL = 3
 _NO_COST = 1e-9
@@ -68,15 +68,15 @@ def flagged_by_any(masks: Mapping[str, Mask], size: int) -> Mask:
     return np.asarray(np.any([np.zeros(size, bool), *masks.values()], axis=0))
 
 
-@remembered
+@cached_analysis
 def faults(evaluation: Evaluation, system: System, metric: str) -> list[Fault]:
     """The output checks alone, which need no features."""
     return _Diagnosing(evaluation, system, metric).mended_faults()[0]
 
 
-@remembered
+@cached_analysis
 def diagnose(evaluation: Evaluation, system: System, metric: str) -> Diagnosis:
-    starting(f"Diagnosing {system.name}")
+    report_step(f"Diagnosing {system.name}")
     return _Diagnosing(evaluation, system, metric).diagnosis()
 
 
@@ -104,7 +104,7 @@ class _Diagnosing:
             fault = Fault(
                 code=code,
                 rows=rows,
-                cost=defined(cost) if self._is_sound.any() else None,
+                cost=none_if_nan(cost) if self._is_sound.any() else None,
                 typical=self._typical(mask, shared=np.zeros(len(rows), bool)),
             )
             faults.append(fault)
@@ -160,10 +160,10 @@ class _Diagnosing:
             selection=(*candidate.conditions, *([self._unflagged] if has_faults else [])),
             rows=rows,
             value=self._whole.take(rows).value(),
-            comparable=defined(self._whole.take(self._sound).weigh(matched)[0]),
+            comparable=none_if_nan(self._whole.take(self._sound).weigh(matched)[0]),
             by_row=(
                 self._sound_by_row.take(candidate.rows).value(),
-                defined(self._sound_by_row.weigh(matched)[0]),
+                none_if_nan(self._sound_by_row.weigh(matched)[0]),
             ),
             cost=cost,
             p=chosen.p,

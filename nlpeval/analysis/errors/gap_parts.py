@@ -22,7 +22,7 @@ from nlpeval.analysis.slices.causes import CauseSearch, Chosen, Question
 from nlpeval.analysis.slices.selection import select
 from nlpeval.analysis.uncertainty.influence import influences
 from nlpeval.analysis.uncertainty.units import Units
-from nlpeval.core.evaluation import Evaluation, System, remembered
+from nlpeval.core.evaluation import Evaluation, System, cached_analysis
 from nlpeval.core.measure import Measure
 from nlpeval.core.view import Relation, Selection
 from nlpeval.utils.arrays import Ints, Mask
@@ -57,7 +57,7 @@ class GapSplit:
         return self.end - self.start - sum(part.points for part in self.parts)
 
 
-@remembered
+@cached_analysis
 def split_gap(
     evaluation: Evaluation, baseline: System, system: System, metric: str
 ) -> GapSplit | None:

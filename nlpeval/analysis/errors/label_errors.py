@@ -20,9 +20,9 @@ from nlpeval.analysis.errors.answer_key import (
     has_answer_key,
     right_or_wrong,
 )
-from nlpeval.core.evaluation import Evaluation, System, remembered_for_all_rows
+from nlpeval.core.evaluation import Evaluation, System, cached_for_all_rows
 from nlpeval.utils.arrays import Floats, Ints, Mask, ratio
-from nlpeval.utils.cancellation import stoppable
+from nlpeval.utils.cancellation import cancellable
 
 _LEAST_WEIGHT = math.log(20)  # The answers must be this many times likelier if the label is wrong.
 _SURE = 0.5  # The rank of its confidence from which one system alone can cast doubt.
@@ -71,14 +71,14 @@ def can_doubt(evaluation: Evaluation) -> bool:
     return bool(others or has_runs or first.confidence is not None) and has_answer_key(evaluation)
 
 
-@remembered_for_all_rows
+@cached_for_all_rows
 def doubts(evaluation: Evaluation) -> Doubts:
     """Only for an evaluation of which `can_doubt` holds."""
     key = answer_key(evaluation)
     pairs = zip(evaluation.systems, key.answers, strict=True)
-    witnesses = [_witness(system, answers, key.classes) for system, answers in stoppable(pairs)]
+    witnesses = [_witness(system, answers, key.classes) for system, answers in cancellable(pairs)]
     votes = _votes(key.answers)
-    weights = np.array([_case_of(each, witnesses, votes, key) for each in stoppable(witnesses)])
+    weights = np.array([_case_of(each, witnesses, votes, key) for each in cancellable(witnesses)])
     strongest = weights.max(axis=0)
     # Shuffled, or rows that tie would be listed by their place in the file.
     rows = np.random.default_rng(0).permutation(np.flatnonzero(strongest >= _LEAST_WEIGHT))

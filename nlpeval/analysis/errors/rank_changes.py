@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from itertools import combinations
 
 from nlpeval.analysis.errors.diagnosis import flagged_by_any, flagged_rows
-from nlpeval.core.evaluation import Evaluation, remembered
+from nlpeval.core.evaluation import Evaluation, cached_analysis
 
 _FEWEST_MORE_FAULTS = 3  # Between two systems that are level, any one row turns the order.
 
@@ -17,7 +17,7 @@ class Overtaking:
     scores: tuple[float, float]  # Of the two, on the other rows.
 
 
-@remembered
+@cached_analysis
 def overtakings(evaluation: Evaluation, metric: str) -> list[Overtaking]:
     """Each two systems are compared on the rows that no check flags for either."""
     scored = evaluation.scored_rows(metric, *evaluation.systems)

@@ -17,7 +17,7 @@ from nlpeval.analysis.slices.weakness import WeaknessTest
 from nlpeval.analysis.uncertainty.influence import Influences, z_scores
 from nlpeval.analysis.uncertainty.units import Units
 from nlpeval.utils.arrays import Ints, Mask
-from nlpeval.utils.cancellation import stoppable
+from nlpeval.utils.cancellation import cancellable
 from nlpeval.utils.wording import SIGNIFICANCE
 
 MOST_CAUSES = 7
@@ -86,7 +86,7 @@ class CauseSearch:
         passing = [
             tested
             for question in self.questions
-            for candidate in stoppable([*self.candidates.singles, *given.likely_pairs(question)])
+            for candidate in cancellable([*self.candidates.singles, *given.likely_pairs(question)])
             if (tested := given.tested(candidate, question)).is_significant
             and given.is_new(candidate)
             and not (chosen and tested.is_background)

@@ -8,7 +8,7 @@ import numpy as np
 
 from nlpeval.analysis.slices.scoring import edges, exact, numbers_of, slice_rows
 from nlpeval.analysis.slices.selection import word_rows
-from nlpeval.core.evaluation import Evaluation, remembered_for_all_rows
+from nlpeval.core.evaluation import Evaluation, cached_for_all_rows
 from nlpeval.core.view import Condition, Relation
 from nlpeval.utils.arrays import Floats, Ints, Mask, ratio
 
@@ -19,7 +19,7 @@ NESTED = 0.9  # The share of a slice's rows from which it lies inside another.
 _MAX_CONDITIONS = 1000
 
 
-@remembered_for_all_rows
+@cached_for_all_rows
 def conditions(evaluation: Evaluation) -> tuple[list[Condition], Mask]:
     """Every condition on the inputs, and a row of the matrix for each: which rows meet it."""
     size = len(evaluation)

@@ -22,13 +22,13 @@ from nlpeval.analysis.uncertainty.differences import Method
 from nlpeval.analysis.uncertainty.influence import Influences, influences, pulls, z_scores
 from nlpeval.analysis.uncertainty.intervals import score_of
 from nlpeval.analysis.uncertainty.units import Units
-from nlpeval.core.evaluation import Evaluation, System, remembered
+from nlpeval.core.evaluation import Evaluation, System, cached_analysis
 from nlpeval.core.measure import Measure
 from nlpeval.core.score import Score
 from nlpeval.core.view import Condition, Relation
-from nlpeval.utils.arrays import Floats, Ints, Mask, defined
-from nlpeval.utils.cancellation import stoppable
-from nlpeval.utils.progress import starting
+from nlpeval.utils.arrays import Floats, Ints, Mask, none_if_nan
+from nlpeval.utils.cancellation import cancellable
+from nlpeval.utils.progress import report_step
 from nlpeval.utils.wording import SIGNIFICANCE, counted, figure
 
 _LEAD_Z = 0.5  # A slice that is less weak is not listed even among the weakest.
@@ -74,7 +74,7 @@ class _Search(NamedTuple):
     paired: bool
 
 
-@remembered
+@cached_analysis
 def discover(
     evaluation: Evaluation, system: System, metric: str | None, method: Method
 ) -> Discovery:
@@ -86,14 +86,14 @@ def discover(
         masks = masks[:, scored]
     if not names or measure.value() is None:
         return Discovery(findings=[], weakest=[], tried=0)
-    starting(f"Searching for weak slices of {system.name}")
+    report_step(f"Searching for weak slices of {system.name}")
     leads, tried = _leads(names, masks, measure, base)
     sizes = masks.sum(axis=1)
 
     def confirmed(leads: Iterable[_Lead]) -> Iterator[Finding]:
         """The leads that repeat no clearer one, and whose real score is the worse."""
         kept = {paired: _Kept(len(scored)) for paired in (False, True)}
-        for lead in stoppable(leads):
+        for lead in cancellable(leads):
             places = sorted({lead.first, lead.second}, key=lambda place: (sizes[place], place))
             met = tuple(names[place] for place in places)
             mask = masks[lead.first] & masks[lead.second]
@@ -101,7 +101,7 @@ def discover(
                 continue
             part = measure.take(np.flatnonzero(mask))
             rival, its_rows = (base, mask) if lead.paired else (measure, ~mask)
-            value, other = part.value(), defined(rival.weigh(its_rows[None].astype(float))[0])
+            value, other = part.value(), none_if_nan(rival.weigh(its_rows[None].astype(float))[0])
             if value is None or other is None or measure.sign * (other - value) <= 0:
                 continue  # The influences only approximate a score that is no mean.
             against = evaluation.systems[method.baseline].name if lead.paired else None
@@ -140,7 +140,7 @@ def _leads(
         shares = allowances(names, tried) / len(searches)
         centred = Influences(influence - influence.mean(), by_run)
         test = WeaknessTest(centred, np.zeros(len(measure), int), units)
-        for first, second in stoppable(np.argwhere(tried & (z > _LEAD_Z)).tolist()):
+        for first, second in cancellable(np.argwhere(tried & (z > _LEAD_Z)).tolist()):
             pair = first, second
             upper_tail = math.erfc(z[pair] / math.sqrt(2)) / 2
             p = upper_tail / float(shares[pair])

@@ -9,12 +9,12 @@ import numpy as np
 from nlpeval.analysis.slices.scoring import scored_slices
 from nlpeval.analysis.uncertainty.differences import Method, corrected, detectable, paired, unpaired
 from nlpeval.analysis.uncertainty.resampling import FEWEST_ROWS, bootstrap
-from nlpeval.core.evaluation import Evaluation, System, remembered
+from nlpeval.core.evaluation import Evaluation, System, cached_analysis
 from nlpeval.core.measure import Measure
 from nlpeval.core.score import Score
 from nlpeval.inputs.tables.cells import plain_name
 from nlpeval.utils.arrays import Ints
-from nlpeval.utils.wording import SIGNIFICANCE, counted, figure, p_value, span
+from nlpeval.utils.wording import SIGNIFICANCE, counted, figure, format_interval, p_value
 
 _ALL_PAIRS_UP_TO = 8
 _FEWEST_PAIRS = 6  # With five, even a unanimous gap has p = 1/16.
@@ -94,7 +94,7 @@ def gap_summary(gaps: Sequence[Gap]) -> str:
         return f"No gap found in {top.measure}{_could_be_missed(gaps)}"
     score, significant = top.score, sum(gap.found for gap in gaps)
     evidence = [p_value(score.p or 0, score.p_is_bound)]
-    if interval := span(score.low, score.high, top.digits):
+    if interval := format_interval(score.low, score.high, top.digits):
         evidence.insert(0, f"95% interval of the difference {interval}")
     more = f" Gaps beyond chance: {significant} of {len(gaps)}." if len(gaps) > 1 else ""
     size = score.value or 0
@@ -117,7 +117,7 @@ def _could_be_missed(gaps: Sequence[Gap]) -> str:
     return f": it does not vary. A gap in up to {share:.0%} of cases could have been missed."
 
 
-@remembered
+@cached_analysis
 def group_gaps(
     evaluation: Evaluation, system: System, feature: str, metric: str | None, seed: int
 ) -> list[Gap]:

@@ -5,14 +5,14 @@ from collections import Counter
 
 from nlpeval.analysis.slices.scoring import numbers_of
 from nlpeval.analysis.slices.user_columns import names_a_place
-from nlpeval.core.evaluation import Evaluation, Feature, remembered_for_all_rows
+from nlpeval.core.evaluation import Evaluation, Feature, cached_for_all_rows
 
 # Cohen's kappa with the gold label, from which a column is taken for predictions. Any flag of
 # zeros and ones is spelt like numbered labels, and may well go with one of them.
 _AGREEMENT_OF_NAMES, _AGREEMENT_OF_NUMBERS = 0.2, 0.5
 
 
-@remembered_for_all_rows
+@cached_for_all_rows
 def columns_of_systems(evaluation: Evaluation) -> set[str]:
     """The user's columns that are named after a system, or that agree with the gold label."""
     features = evaluation.features

@@ -14,14 +14,14 @@ from nlpeval.core.evaluation import (
     Evaluation,
     Examples,
     Feature,
-    remembered,
-    remembered_for_all_rows,
+    cached_analysis,
+    cached_for_all_rows,
 )
 from nlpeval.core.measure import Measure, mean_of
 from nlpeval.core.score import Score
 from nlpeval.core.view import Condition, Relation
 from nlpeval.utils.arrays import Floats, Ints
-from nlpeval.utils.progress import starting
+from nlpeval.utils.progress import report_step
 
 MAX_SLICES = 50
 RARER_VALUES = " rarer values)"  # Ends the name of the slice that pools the rest.
@@ -121,7 +121,7 @@ def slice_rows(examples: Examples, feature: str, system: str | None = None) -> d
     return _slices_in_set(examples, feature, system, _only_set(examples))
 
 
-@remembered_for_all_rows
+@cached_for_all_rows
 def _slices_in_set(
     examples: Examples, name: str, system: str | None, place: int | None
 ) -> dict[str, Ints]:
@@ -157,14 +157,14 @@ def score_rows(
     return estimate([measure.take(rows) for measure in evaluation.measures(metric)], method)
 
 
-@remembered
+@cached_analysis
 def overall(evaluation: Evaluation, method: Method) -> dict[str, dict[str, Estimate]]:
     """Every score, by system and then by metric."""
 
     def on_kept_rows(measures: Sequence[Measure]) -> list[Estimate]:
         return estimate(list(map(evaluation.kept_part, measures)), method)
 
-    starting("Finding the intervals")
+    report_step("Finding the intervals")
     shared = {key: on_kept_rows(evaluation.measures(key)) for key in evaluation.metrics}
     return {
         system.name: {
@@ -175,7 +175,7 @@ def overall(evaluation: Evaluation, method: Method) -> dict[str, dict[str, Estim
     }
 
 
-@remembered
+@cached_analysis
 def score_slices(
     evaluation: Evaluation, feature: str, metric: str | None, method: Method
 ) -> list[SliceScore]:
@@ -205,7 +205,7 @@ def scored_slices(
     return {name: rows for name, rows in kept.items() if len(rows)}
 
 
-@remembered
+@cached_analysis
 def shares(evaluation: Evaluation, feature: str, metric: str | None) -> list[SliceScore]:
     """Each system's percentage of the scored rows in each slice of a feature of the output."""
     all_rows, scores = np.flatnonzero(evaluation.counted(metric)), []
@@ -219,7 +219,7 @@ def shares(evaluation: Evaluation, feature: str, metric: str | None) -> list[Sli
     return sorted(scores, key=lambda share: order.index(share.condition.value))
 
 
-@remembered
+@cached_analysis
 def crossed(
     evaluation: Evaluation, down: str, across: str, system: str | None = None
 ) -> dict[tuple[str, str], Ints]:

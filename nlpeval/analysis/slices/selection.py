@@ -9,7 +9,7 @@ from itertools import pairwise
 import numpy as np
 
 from nlpeval.analysis.slices.scoring import numbers_of, slice_rows
-from nlpeval.core.evaluation import Cell, Examples, remembered_for_all_rows
+from nlpeval.core.evaluation import Cell, Examples, cached_for_all_rows
 from nlpeval.core.notices import InputError
 from nlpeval.core.view import Condition, Relation, Selection
 from nlpeval.inputs.tables.cells import as_number
@@ -31,7 +31,7 @@ _COMPARISONS = {
 }
 
 
-@remembered_for_all_rows
+@cached_for_all_rows
 def select(examples: Examples, selection: Selection) -> Ints:
     """The rows that meet every condition, in their order."""
     rows: Ints = np.arange(len(examples))
@@ -135,7 +135,7 @@ def _spaced(text_words: Sequence[str]) -> str:
     return f" {' '.join(text_words)} "
 
 
-@remembered_for_all_rows
+@cached_for_all_rows
 def word_rows(examples: Examples) -> dict[str, list[int]]:
     """The rows whose input has each word."""
     lang, rows = language_of(examples), defaultdict(list)
@@ -145,6 +145,6 @@ def word_rows(examples: Examples) -> dict[str, list[int]]:
     return dict(rows)
 
 
-@remembered_for_all_rows
+@cached_for_all_rows
 def language_of(examples: Examples) -> str:
     return guess_language(examples.inputs)

@@ -110,7 +110,7 @@ def paired(base: Measure, other: Measure, draws: Floats, method: Method) -> Scor
         draws = np.diff(bootstrap([base, other], method.seed, len(draws)), axis=0)[0]
     before, after = base.value(), other.value()
     if before is None or after is None:
-        return Score(None, reason=base.reason)
+        return Score(None, reason=base.display.reason)
     gap = after - before
     if not method.is_tested:
         return Score(gap)
@@ -158,7 +158,7 @@ def unpaired(base: Measure, other: Measure, seed: int) -> Score:
     """`other` less `base` on different rows, tested by dealing the rows out afresh."""
     before, after = base.value(), other.value()
     if before is None or after is None:
-        return Score(None, reason=base.reason)
+        return Score(None, reason=base.display.reason)
     gap = after - before
     if base.clusters is not None and other.clusters is not None:
         return _unpaired_in_documents(base, other, gap, seed)

@@ -11,7 +11,7 @@ import numpy as np
 
 from nlpeval.core.measure import Measure
 from nlpeval.utils.arrays import Floats, Ints, Mask, ratio
-from nlpeval.utils.cancellation import stoppable
+from nlpeval.utils.cancellation import cancellable
 from nlpeval.utils.row_statistics import Stats, filled_columns
 
 _SECOND_CONDITION_Z = 2.5  # How clearly a pair must be worse than each of its halves.
@@ -31,7 +31,7 @@ class Sums(NamedTuple):
 def pulls(measure: Measure, stats: Stats, totals: Floats) -> Floats:
     """How each row of `stats` moves the score from these totals, with higher as better."""
     gradient, used = np.zeros(len(totals)), np.flatnonzero(filled_columns(stats))
-    for start in stoppable(range(0, len(used), _STEPS)):
+    for start in cancellable(range(0, len(used), _STEPS)):
         columns = used[start : start + _STEPS]
         step = 1e-6 * np.maximum(abs(totals[columns]), 1)
         steps = np.zeros((len(columns), len(totals)))
@@ -98,7 +98,7 @@ def z_scores(
 def _pair_sums(masks: Mask, values: Floats) -> Floats:
     """The sum of each vector of `values` over the rows that meet both conditions of each pair."""
     sums = np.zeros((len(values), len(masks), len(masks)))
-    for start in stoppable(range(0, masks.shape[1], _BLOCK)):
+    for start in cancellable(range(0, masks.shape[1], _BLOCK)):
         block = masks[:, start : start + _BLOCK].astype(values.dtype)
         for total, vector in zip(sums, values[:, start : start + _BLOCK], strict=True):
             total += (block * vector) @ block.T

@@ -13,7 +13,7 @@ from nlpeval.analysis.uncertainty.resampling import (
     run_spread,
 )
 from nlpeval.analysis.uncertainty.units import Units, independent_size
-from nlpeval.core.measure import Interval, Measure
+from nlpeval.core.measure import Measure
 from nlpeval.core.score import Score
 from nlpeval.utils.arrays import Floats
 
@@ -24,19 +24,19 @@ _SPREAD_PRIOR = 0.25  # One coin flip's variance: a few alike values prove littl
 def score_of(measure: Measure, seed: int, draws: Floats | None = None) -> Score:
     """`draws` are its scores on the bootstrap's resamples, if those were made already."""
     if (value := measure.value()) is None:
-        return Score(None, signature=measure.signature, reason=measure.reason)
-    is_plain_mean = measure.interval is Interval.WILSON and not measure.runs
+        return Score(None, signature=measure.display.signature, reason=measure.display.reason)
+    is_plain_mean = measure.interval.is_wilson and not measure.runs
     if is_plain_mean:
         low, high = _wilson(_counted_part(measure))
-    elif measure.own_interval and len(measure) >= FEWEST_ROWS:
+    elif measure.interval.custom and len(measure) >= FEWEST_ROWS:
         low, high = _own_interval(measure, value, seed, draws)
     else:
         low, high = _resampled(measure, value, seed, draws)
     return Score(
         value,
         *_within(low, high, *_range(measure)),
-        signature=measure.signature,
-        details=measure.details(measure.totals()),
+        signature=measure.display.signature,
+        details=measure.display.details(measure.totals()),
         se=standard_error(measure) if is_plain_mean else None,
         sd=run_spread(measure),
         lower_is_better=not measure.higher_is_better,
@@ -106,7 +106,7 @@ def _wilson(measure: Measure) -> Ends:
 def _own_interval(measure: Measure, value: float, seed: int, draws: Floats | None) -> Ends:
     """It is for one run on independent rows, so it is widened by as much as the bootstrap's is."""
     runs = measure.all_runs
-    ends = np.mean([run.own_interval(run.stats) for run in runs if run.own_interval], axis=0)
+    ends = np.mean([run.interval.custom(run.stats) for run in runs if run.interval.custom], axis=0)
     low, high = min(float(ends[0]), value), max(float(ends[1]), value)
     if not measure.runs and Units.of(measure).are_rows:
         return low, high

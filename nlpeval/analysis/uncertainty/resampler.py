@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from nlpeval.utils.arrays import Floats, Ints
-from nlpeval.utils.cancellation import stoppable
+from nlpeval.utils.cancellation import cancellable
 from nlpeval.utils.row_statistics import Stats
 
 _MANY_UNITS = 20_000
@@ -90,4 +90,4 @@ class Urn:
 
 def chunks(count: int, rows: int) -> Iterator[int]:
     size = max(1, _CHUNK // max(rows, 1))
-    return (min(size, count - done) for done in stoppable(range(0, count, size)))
+    return (min(size, count - done) for done in cancellable(range(0, count, size)))

@@ -9,7 +9,7 @@ import numpy as np
 from nlpeval.analysis.uncertainty.resampler import Urn
 from nlpeval.analysis.uncertainty.units import Units
 from nlpeval.core.measure import Measure
-from nlpeval.utils.arrays import Floats, defined
+from nlpeval.utils.arrays import Floats, none_if_nan
 
 RESAMPLES = 1000
 TRIALS = 10_000
@@ -50,7 +50,7 @@ def _pooled(runs: Sequence[Measure], seed: int, count: int) -> Iterator[list[Flo
 
 
 def _unseen_totals(measure: Measure, seed: int, count: int) -> Floats | float:
-    if (unseen := measure.unseen) is None:
+    if (unseen := measure.interval.unseen) is None:
         return 0.0
     random = np.random.default_rng([seed, 1])
     return random.poisson(_UNSEEN_WEIGHT / len(unseen), (count, len(unseen))) @ unseen
@@ -59,7 +59,7 @@ def _unseen_totals(measure: Measure, seed: int, count: int) -> Floats | float:
 def run_spread(measure: Measure) -> float | None:
     """The standard deviation of the runs' scores."""
     scores = np.array([run.value() for run in measure.runs], float)
-    return defined(scores.std(ddof=1)) if len(scores) > 1 else None
+    return none_if_nan(scores.std(ddof=1)) if len(scores) > 1 else None
 
 
 def run_noise(measure: Measure, seed: Sequence[int], count: int) -> Floats:
@@ -92,7 +92,7 @@ def percentile_interval(
         return None, None
     tail = NormalDist().cdf(-expanded_z(size))
     low, high = np.quantile(draws, [tail, 1 - tail])
-    return defined(min(low, value)), defined(max(high, value))
+    return none_if_nan(min(low, value)), none_if_nan(max(high, value))
 
 
 def share_as_extreme(draws: Floats, observed: float) -> float:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nlpeval.core.measure import Interval, Measure
+from nlpeval.core.measure import Measure
 from nlpeval.utils.arrays import Floats, Ints, Mask
 from nlpeval.utils.row_statistics import Stats, summed_by
 
@@ -67,6 +67,6 @@ def independent_size(measure: Measure) -> float:
     if (units := Units.of(measure)).are_rows:
         return units.count
     # Under BLEU a long segment counts for more, and its statistics are larger by as much.
-    weighs_rows = measure.scores_rows and measure.interval is Interval.BOOTSTRAP
+    weighs_rows = measure.scores_rows and not measure.interval.is_wilson
     sizes = abs(measure.stats).sum(axis=1) if weighs_rows else measure.counted().astype(float)
     return _effective_number(units.summed(sizes) ** _VARIANCE_BY_SIZE)

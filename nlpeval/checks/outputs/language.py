@@ -17,7 +17,7 @@ from nlpeval.text.closed_classes import closed_classes
 from nlpeval.text.language import language_likelihoods
 from nlpeval.text.tokens import spread_sample
 from nlpeval.utils.arrays import Mask
-from nlpeval.utils.cancellation import stoppable
+from nlpeval.utils.cancellation import cancellable
 
 _GLANCE, _LONGEST = 120, 1000  # Characters that are looked at.
 _TELLING_WORDS, _SENTENCE = 4, 6
@@ -52,7 +52,7 @@ class TargetLanguage:
     def wrong_in(self, outputs: Sequence[str]) -> Mask:
         flags, doubtful, unplaced = np.zeros(len(outputs), bool), [], []
         strange_rows = 0
-        for row, output in enumerate(stoppable(outputs)):
+        for row, output in enumerate(cancellable(outputs)):
             if self._is_familiar(output):
                 continue
             words = prose_words(output[:_LONGEST])
@@ -79,7 +79,7 @@ class TargetLanguage:
                 strange_rows += native < _HARDLY_ANY and len(set(words)) >= _SENTENCE
         if strange_rows >= max(_MANY_ROWS, _MANY_SHARE * len(outputs)):
             doubtful += unplaced
-        for row in stoppable(doubtful):
+        for row in cancellable(doubtful):
             flags[row] = self._is_identified(outputs[row], self._references[row])
         return flags
 

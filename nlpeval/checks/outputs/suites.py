@@ -14,7 +14,7 @@ from nlpeval.checks.outputs.markup import leftover_markup
 from nlpeval.checks.outputs.texts import Gold, prose_words
 from nlpeval.core.checks import most_telling
 from nlpeval.utils.arrays import Mask
-from nlpeval.utils.cancellation import stoppable
+from nlpeval.utils.cancellation import cancellable
 
 
 class SegmentChecks:
@@ -37,7 +37,7 @@ class SegmentChecks:
             {
                 "blank": self._expected.has_reference & [not text.strip() for text in outputs],
                 "copy": list(map(is_copy, outputs, gold.inputs, gold.reference_texts)),
-                "looping": list(map(is_looping, stoppable(outputs), gold.given_texts)),
+                "looping": list(map(is_looping, cancellable(outputs), gold.given_texts)),
                 "commentary": commentary(outputs, gold, lengths),
                 "wrong-language": self._language.wrong_in(outputs),
                 "cut-short": lengths.cut_short(),
@@ -74,7 +74,7 @@ class AnswerChecks:
             {
                 "blank": np.array(blank, bool),
                 "copy": list(map(self._is_copy, outputs, rows)),
-                "looping": list(map(is_looping, stoppable(unquoted), given)),
+                "looping": list(map(is_looping, cancellable(unquoted), given)),
                 "commentary": list(map(self._is_commentary, unquoted, rows)),
                 "markup": leftover_markup(unquoted, given),
             }

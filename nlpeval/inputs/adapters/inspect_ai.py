@@ -9,12 +9,12 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
-from nlpeval.core.notices import InputError, Notice, about, warning_about
+from nlpeval.core.notices import InputError, Notice, notice_about, warning_about
 from nlpeval.inputs.adapters.logs import Json, flattened, log_table, parse_json, reading_log
 from nlpeval.inputs.files.source import Source
 from nlpeval.inputs.tables.cells import as_number
 from nlpeval.inputs.tables.table import Table
-from nlpeval.utils.cancellation import stoppable
+from nlpeval.utils.cancellation import cancellable
 from nlpeval.utils.wording import counted, listed, quoted
 
 if sys.version_info >= (3, 14):
@@ -55,7 +55,7 @@ def open_log(source: Source) -> Iterator[Json]:
 
             def members(start: str, parse: Callable[[bytes], Any]) -> Iterator[Any]:
                 names = [name for name in sizes if name.startswith(start)]
-                return (parse(zipped.read(name)) for name in stoppable(names))
+                return (parse(zipped.read(name)) for name in cancellable(names))
 
             # The header is written when a run ends.
             name = "header.json" if "header.json" in sizes else "_journal/start.json"
@@ -198,4 +198,6 @@ def _notices(
         statement = (
             "a sample's epochs are one row, with their mean score and the first one's output."
         )
-        yield about(name, "epochs", statement, evidence=f"{len(runs):,} epochs of {size:,} samples")
+        yield notice_about(
+            name, "epochs", statement, evidence=f"{len(runs):,} epochs of {size:,} samples"
+        )

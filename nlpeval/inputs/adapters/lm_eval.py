@@ -9,7 +9,7 @@ from nlpeval.inputs.adapters.logs import Json, flattened, log_table, parse_json,
 from nlpeval.inputs.files.decode import decode
 from nlpeval.inputs.files.source import Source
 from nlpeval.inputs.tables.table import Table
-from nlpeval.utils.cancellation import stoppable
+from nlpeval.utils.cancellation import cancellable
 from nlpeval.utils.wording import quoted
 
 _NO_FILTER = "none"
@@ -31,7 +31,9 @@ def read_samples(source: Source, filters: Sequence[str]) -> Table:
     """
     text = decode(source, source.read())
     rows: dict[str, Json] = {}
-    for number, line in stoppable([pair for pair in enumerate(text.lines(), 1) if pair[1].strip()]):
+    for number, line in cancellable(
+        [pair for pair in enumerate(text.lines(), 1) if pair[1].strip()]
+    ):
         with reading_log(source, line=number):
             sample = parse_json(line)
             name = str(sample["doc_id"])

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import chardet
 
-from nlpeval.core.notices import Notice, about, warning_about
+from nlpeval.core.notices import Notice, notice_about, warning_about
 from nlpeval.inputs.files.source import Source, check_shape
 
 
@@ -35,7 +35,7 @@ def decode(source: Source, data: bytes) -> DecodedText:
     if not data.isascii() and not encoding.lower().startswith("utf"):
         _refuse_damaged_utf8(source, data)
         statement = f"the text was read as {encoding}. If accents look wrong, save it as UTF-8."
-        notices.append(about(source.name, "decoded", statement))
+        notices.append(notice_about(source.name, "decoded", statement))
     if source.may_be_text:
         statement = "this word was read as a file's name. To score it as text, put it in a table."
         notices.append(warning_about(source.name, "word-as-file", statement))

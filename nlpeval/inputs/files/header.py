@@ -8,7 +8,7 @@ from itertools import zip_longest
 from nlpeval.inputs.files.source import check_shape
 from nlpeval.inputs.tables.cells import as_number
 from nlpeval.inputs.tables.table import INDEX, SAMPLE_ROWS, Table
-from nlpeval.utils.wording import distinct
+from nlpeval.utils.wording import make_unique
 
 CountNames = Callable[[Sequence[str]], int]  # How many roles a row would fill as the header.
 NumberedRows = Mapping[int, Sequence[str]]  # By the line on which each starts.
@@ -110,7 +110,7 @@ def _unnamed(number: str, cells: Sequence[str]) -> str:
 
 def _below_header(table: Table) -> Table:
     filled = {number: cells for number, cells in table.columns.items() if any(cells)}
-    names = distinct([cells[0] or _unnamed(number, cells) for number, cells in filled.items()])
+    names = make_unique([cells[0] or _unnamed(number, cells) for number, cells in filled.items()])
     columns = {name: cells[1:] for name, cells in zip(names, filled.values(), strict=True)}
     body = replace(table, columns=columns, lines=table.lines[1:], has_header=True)
     if len(columns) < 2 or not len(body):

@@ -10,7 +10,7 @@ from nlpeval.core.notices import InputError
 from nlpeval.inputs.files.header import CountNames
 from nlpeval.inputs.files.source import check_shape
 from nlpeval.inputs.tables.table import INDEX, VALUE, Table
-from nlpeval.utils.wording import distinct, listed, quoted
+from nlpeval.utils.wording import listed, make_unique, quoted
 
 
 def plain_value(data: object, name: str) -> object:
@@ -19,7 +19,7 @@ def plain_value(data: object, name: str) -> object:
         has_ids = data.index.name or data.index.inferred_type == "string"
         data = (data.rename_axis("id") if has_ids else data).to_frame(VALUE)
     if isinstance(data, pd.DataFrame):
-        frame = data.set_axis(distinct([str(column) for column in data.columns]), axis="columns")
+        frame = data.set_axis(make_unique([str(column) for column in data.columns]), axis="columns")
         has_named_index = frame.index.name is not None and str(frame.index.name) not in frame
         return (frame.reset_index() if has_named_index else frame).to_dict("split")
     if isinstance(data, bytes | Set) or not isinstance(data, Iterable):  # A set has no order.

@@ -17,7 +17,7 @@ from typing import IO, Any
 
 from nlpeval.core.files import File
 from nlpeval.core.notices import InputError
-from nlpeval.utils.progress import starting
+from nlpeval.utils.progress import report_step
 
 MAX_BYTES = 2**30
 MAX_EXPANSION = 200  # Text packs 3 to 30 times smaller; only a bomb packs more.
@@ -62,7 +62,7 @@ class Source(File):
             raise FileNotFoundError from None
 
     def read(self) -> bytes:
-        starting(f"Reading {self.name}")
+        report_step(f"Reading {self.name}")
         with self.open() as stream:
             self.check_size(self._stored_size)
             chunks, size = [], 0

@@ -12,7 +12,7 @@ from nlpeval.inputs.load import as_source
 from nlpeval.inputs.tables.cells import plain_name
 from nlpeval.inputs.tables.roles import CANDIDATE, ID, REFERENCE, SYSTEM
 from nlpeval.inputs.tables.table import Table, rows_by_value
-from nlpeval.utils.wording import distinct
+from nlpeval.utils.wording import make_unique
 
 SystemPaths = Mapping[str, PurePosixPath | None]  # Each system's outputs, if they are a file.
 
@@ -80,7 +80,7 @@ def system_names(paths: Sequence[PurePosixPath]) -> list[str]:
     parts = [list(path.parent.parts) if same_name else _parts(path) for path in paths]
     shared = set.intersection(*map(set, parts))
     own_parts = (".".join(part for part in name if part not in shared) for name in parts)
-    return distinct([name or stem(path) for name, path in zip(own_parts, paths, strict=True)])
+    return make_unique([name or stem(path) for name, path in zip(own_parts, paths, strict=True)])
 
 
 def stem(path: PurePosixPath) -> str:

@@ -10,8 +10,8 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
-from nlpeval.core.notices import Alternative, ChooseColumn, InputError, Notice, about
-from nlpeval.core.options import several
+from nlpeval.core.notices import Alternative, ChooseColumn, InputError, Notice, notice_about
+from nlpeval.core.options import as_list
 from nlpeval.core.questions import question
 from nlpeval.core.reading import FileReading
 from nlpeval.inputs.tables import kinds
@@ -143,7 +143,7 @@ def _list_notices(table: Table, role: Role, column: str) -> Iterator[Notice]:
     if not (lists := [cell for cell in cells if isinstance(cell, list) and len(cell) > 1]):
         return
     if not all(map(kinds.are_tokens, cells)):
-        yield about(table.name, "first-of-several", "the first item of each list was taken.")
+        yield notice_about(table.name, "first-of-several", "the first item of each list was taken.")
     elif not most(lambda words: len(words) > _MOST_ALTERNATIVES, lists):
         first = Alternative(
             "Take the first word", replace(choosing(table, role), value=(f"{column}.0",))
@@ -170,7 +170,7 @@ def _chosen(table: Table, role: Role, roles: Sequence[Role]) -> list[str] | None
         return None
     by_name = {str(number): name for number, name in enumerate(table.columns, 1)}
     by_name |= {plain_name(name): name for name in table.columns}
-    wanted = dict.fromkeys(filter(None, several(table.chosen[role.name])))
+    wanted = dict.fromkeys(filter(None, as_list(table.chosen[role.name])))
     found = {name: name if table.column(name) else by_name.get(plain_name(name)) for name in wanted}
     if absent := [name for name, column in found.items() if column is None]:
         # Plain lines have no columns, and each file may have its own name for the id.

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any, TypeVar
 
-from nlpeval.core.notices import InputError, Notice, Remedy, about, warning_about
+from nlpeval.core.notices import InputError, Notice, Remedy, notice_about, warning_about
 from nlpeval.core.options import ColumnChoices
 from nlpeval.inputs.tables.cells import are_texts, field_at, fields_in, key, unpacked
 from nlpeval.utils.wording import listed, quoted
@@ -107,7 +107,7 @@ class Table:
 
     def noting(self, code: str, statement: str, *, evidence: str = "") -> "Table":
         """Return the table with an informational notice about this file."""
-        return self.with_notices(about(self.name, code, statement, evidence=evidence))
+        return self.with_notices(notice_about(self.name, code, statement, evidence=evidence))
 
     def take(self, rows: Sequence[int | None]) -> "Table":
         """Return these rows. `None` gives a row with blank cells, whose values are `None`."""
@@ -129,7 +129,7 @@ class Table:
             return self
         kept = self.take(sorted(set(range(len(self))).difference(dropped)))
         lines = listed((self.lines[row] for row in dropped), 3)
-        notice = (warning_about if warning else about)(
+        notice = (warning_about if warning else notice_about)(
             self.name,
             warning or "skipped-rows",
             f"rows with {reason} were left out.",

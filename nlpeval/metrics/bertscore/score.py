@@ -4,7 +4,7 @@ import logging
 import math
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from importlib.metadata import version
 from operator import itemgetter
@@ -18,7 +18,7 @@ from nlpeval.metrics.bertscore.models import choose_model, hub_name, known_model
 from nlpeval.metrics.common.neural import Model, batches, load, on_truncation
 from nlpeval.metrics.corpus import Corpus
 from nlpeval.utils.arrays import Floats, f_score
-from nlpeval.utils.cancellation import stoppable
+from nlpeval.utils.cancellation import cancellable
 
 _UNDEFINED = (
     "under idf weights, words that stand in every reference weigh nothing; add more segments"
@@ -74,7 +74,7 @@ def bertscore(
     known = known_model(model)
     baseline = known.baseline if layer == known.layer else None
     return [
-        replace(_mean(*of_system, baseline), signature=signature, notices=on_model + on_cuts)
+        _mean(*of_system, baseline).with_display(signature=signature, notices=on_model + on_cuts)
         for of_system in zip(f1, precision, recall, strict=True)
     ]
 
@@ -125,7 +125,7 @@ def _mean(f1: Floats, precision: Floats, recall: Floats, baseline: float | None)
         counts=~np.isnan(f1),
         beside={name: np.nan_to_num(values) for name, values in beside.items()},
         reason=_UNDEFINED,
-        ceiling=None,  # Cosines can be negative.
+        is_bounded=False,  # Cosines can be negative.
     )
 
 
@@ -191,7 +191,7 @@ def _embed(texts: set[_Ids], encoder: Model, layer: int) -> dict[_Ids, Floats]:
 
     tokenizer, network = encoder
     vectors = {}
-    for batch in stoppable(batches(sorted(texts), len)):
+    for batch in cancellable(batches(sorted(texts), len)):
         inputs = tokenizer.pad({"input_ids": [list(text) for text in batch]}, return_tensors="pt")
         with torch.inference_mode():
             states = network(**inputs, output_hidden_states=True).hidden_states[layer]

@@ -14,7 +14,7 @@ from nlpeval.metrics.bleu import score as bleu
 from nlpeval.metrics.common.ngrams import ngrams
 from nlpeval.metrics.corpus import Corpus, Tokens
 from nlpeval.metrics.registry import Spec, parse_spec
-from nlpeval.utils.arrays import defined
+from nlpeval.utils.arrays import none_if_nan
 from nlpeval.utils.wording import counted, listed
 
 SENTENCE_BLEU = "bleu:effective=true"  # As sacrebleu scores one sentence.
@@ -267,8 +267,8 @@ def break_down(measure: Measure, spec: Spec) -> BleuBreakdown:
             n=i + 1,
             matches=int(matches[i]),
             total=int(totals[i]),
-            precision=defined(raw[i]),
-            smoothed=defined(smoothed[i]),
+            precision=none_if_nan(raw[i]),
+            smoothed=none_if_nan(smoothed[i]),
             cumulative=up_to(i + 1),
         )
         for i in range(len(matches))
@@ -280,7 +280,7 @@ def break_down(measure: Measure, spec: Spec) -> BleuBreakdown:
         candidate_length=int(stats[0]),
         reference_length=int(stats[1]),
         effective=effective,
-        signature=measure.signature,
+        signature=measure.display.signature,
     )
 
 

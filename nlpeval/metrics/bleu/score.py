@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 import numpy as np
 
-from nlpeval.core.measure import Measure
+from nlpeval.core.measure import Display, Measure
 from nlpeval.core.notices import Notice, TuneMetric, warning
 from nlpeval.metrics.common.ngrams import count_matches
 from nlpeval.metrics.corpus import Corpus, TokenizerSetting, Tokens
@@ -42,13 +42,15 @@ def bleu(
         signature += f"|lemmas:{corpus.language()}"
     return [
         Measure(
-            title="BLEU",
-            stats=stats,
-            finish=partial(score, smooth=smooth, effective=effective),
-            signature=signature,
-            details=partial(details, smooth=smooth),
+            Display(
+                "BLEU",
+                signature=signature,
+                details=partial(details, smooth=smooth),
+                notices=() if effective else _too_short(stats, corpus, name),
+            ),
+            stats,
+            partial(score, smooth=smooth, effective=effective),
             finish_row=partial(score, smooth=smooth, effective=True),
-            notices=() if effective else _too_short(stats, corpus, name),
         )
         for stats in statistics(corpus, tokens_of(corpus, name, lowercase, lemmas), order)
     ]

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import numpy as np
 
-from nlpeval.core.measure import Measure
+from nlpeval.core.measure import Display, Measure
 from nlpeval.metrics.bleu.score import SACREBLEU
 from nlpeval.metrics.common.ngrams import count_matches
 from nlpeval.metrics.corpus import Corpus, Tokens, encode_characters
@@ -36,7 +36,7 @@ def chrf(
         signature += f"|beta:{beta}"
     details = partial(_details, beta=beta)
     return [
-        Measure(title="chrF", stats=rows, finish=finish, signature=signature, details=details)
+        Measure(Display("chrF", signature=signature, details=details), rows, finish)
         for rows in stats[corpus.best(finish(stats))]
     ]
 

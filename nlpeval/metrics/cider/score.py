@@ -11,7 +11,7 @@ import numpy as np
 from nlpeval.core.measure import Measure, mean_of
 from nlpeval.metrics.common.ngrams import ngrams
 from nlpeval.metrics.corpus import Corpus, TokenizerSetting, Tokens
-from nlpeval.utils.cancellation import stoppable
+from nlpeval.utils.cancellation import cancellable
 
 ORDERS, SIGMA = (1, 2, 3, 4), 6.0
 _Vector = dict[tuple[int, ...], float]
@@ -32,7 +32,7 @@ class Rarity:
     def __init__(self, corpus: Corpus, texts: list[list[int]]) -> None:
         size, bounds = len(corpus.references), list(pairwise(corpus.first.tolist()))
         self.segments = Counter(
-            gram for low, high in stoppable(bounds) for gram in _distinct_ngrams(texts[low:high])
+            gram for low, high in cancellable(bounds) for gram in _distinct_ngrams(texts[low:high])
         )
         self._weights = {gram: math.log(size / count) for gram, count in self.segments.items()}
         self._unseen = math.log(size)
@@ -56,7 +56,7 @@ def cider(
     references = [texts[low:high] for low, high in pairwise(corpus.first.tolist())]
     rarity = Rarity(corpus, texts)
     scores = np.zeros((len(corpus.candidates), size))
-    for segment, of_segment in enumerate(stoppable(references)):
+    for segment, of_segment in enumerate(cancellable(references)):
         weighted_references = list(map(rarity.weighted, of_segment))
         candidates = map(rarity.weighted, texts[corpus.first[-1] + segment :: size])
         for system, candidate in enumerate(candidates):

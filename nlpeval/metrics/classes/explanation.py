@@ -8,7 +8,7 @@ import numpy as np
 
 from nlpeval.core.explanation import Explanation, Table
 from nlpeval.core.formula import Working, sum_of
-from nlpeval.core.measure import Measure, mean_of
+from nlpeval.core.measure import Display, Measure, mean_of
 from nlpeval.metrics.classes import score as classes
 from nlpeval.utils.arrays import Ints
 from nlpeval.utils.wording import counted, figure, quoted
@@ -51,11 +51,11 @@ class Confusion:
         by_cell = make(classes.confusion(gold, predicted, len(self.names)), *arguments)
         [score] = by_cell.weigh(self.counts.reshape(1, -1).astype(float))
         return Measure(
-            title=by_cell.title,
-            stats=np.array([[score]]),
-            finish=lambda totals: totals[..., 0],
-            signature=by_cell.signature,
-            reason=by_cell.reason,
+            Display(
+                by_cell.title, signature=by_cell.display.signature, reason=by_cell.display.reason
+            ),
+            np.array([[score]]),
+            lambda totals: totals[..., 0],
         )
 
     def table(self) -> Table:

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from nlpeval.core.measure import Measure
+from nlpeval.core.measure import Display, Interval, Measure
 from nlpeval.metrics.classes.f1_interval import macro_f1_interval
 from nlpeval.utils.arrays import Floats, Ints, ratio
-from nlpeval.utils.row_statistics import Stats, marked
+from nlpeval.utils.row_statistics import Stats, one_hot
 
 _FEW_CLASSES = 5
 
@@ -18,7 +18,7 @@ def confusion(gold: Ints, predicted: Ints, classes: int) -> Stats:
     is_a_class = (predicted >= 0) & (predicted < classes)
     hits, golds = (gold, gold == predicted), (classes + gold, True)
     predictions = (2 * classes + predicted.clip(0, classes - 1), is_a_class)
-    return marked([hits, golds, predictions], 3 * classes)
+    return one_hot([hits, golds, predictions], 3 * classes)
 
 
 def _measure(
@@ -27,17 +27,15 @@ def _measure(
     finish: Callable[[Floats], Floats],
     *,
     signature: str = "",
-    reason: str = Measure.reason,
+    reason: str = Measure.display.reason,
 ) -> Measure:
     return Measure(
-        title=title,
-        stats=stats,
-        finish=finish,
+        Display(title, signature=signature, reason=reason),
+        stats,
+        finish,
         scores_rows=False,
         if_right=_if_right,
-        unseen=_every_row(classes=stats.shape[1] // 3),
-        signature=signature,
-        reason=reason,
+        interval=Interval(unseen=_every_row(classes=stats.shape[1] // 3)),
     )
 
 
@@ -76,7 +74,7 @@ def macro_f1(stats: Stats) -> Measure:
         lambda totals: _f1_by_class(totals, 0).mean(-1),
         signature="average:macro",
     )
-    return replace(measure, own_interval=macro_f1_interval)
+    return replace(measure, interval=replace(measure.interval, custom=macro_f1_interval))
 
 
 def mcc(stats: Stats) -> Measure:

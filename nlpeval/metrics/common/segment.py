@@ -48,7 +48,7 @@ class Segment:
 
     @property
     def details(self) -> dict[str, Any]:
-        return dict(self.measure.details(self.measure.totals()))
+        return dict(self.measure.display.details(self.measure.totals()))
 
     @property
     def places(self) -> list[int]:

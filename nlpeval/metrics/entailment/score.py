@@ -14,8 +14,8 @@ from nlpeval.core.measure import Measure, mean_of
 from nlpeval.core.notices import InputError, Notice, TuneMetric, warning
 from nlpeval.metrics.common import neural
 from nlpeval.metrics.corpus import Corpus
-from nlpeval.utils.cancellation import stoppable
-from nlpeval.utils.progress import starting
+from nlpeval.utils.cancellation import cancellable
+from nlpeval.utils.progress import report_step
 from nlpeval.utils.wording import listed, quoted
 
 # All of them know only English. The first is the default.
@@ -98,8 +98,8 @@ def _classify(
     as_text = {"split_special_tokens": True, "verbose": False}
     lengths = {pair: len(loaded.tokenizer([pair], **as_text)["input_ids"][0]) for pair in pairs}
     verdicts: dict[_Pair, dict[str, float]] = {}
-    for batch in stoppable(neural.batches(pairs, lengths.__getitem__)):
-        starting(f"Entailment: {len(verdicts):,} of {len(pairs):,} done")
+    for batch in cancellable(neural.batches(pairs, lengths.__getitem__)):
+        report_step(f"Entailment: {len(verdicts):,} of {len(pairs):,} done")
         inputs = loaded.tokenizer(
             batch,
             padding=True,

@@ -28,7 +28,7 @@ from nlpeval.text.relations import Relation, differ_by_negating_prefix, related_
 from nlpeval.text.tokens import NUMBER_WORDS, SCALES, words
 from nlpeval.text.word_caches import word_cache
 from nlpeval.utils.arrays import Floats, Ints
-from nlpeval.utils.cancellation import stoppable
+from nlpeval.utils.cancellation import cancellable
 
 CREDIT = {
     Relation.SAME: 1.0,
@@ -128,7 +128,7 @@ def meaning(corpus: Corpus) -> list[Measure]:
         alignment = align(candidate, reference, lang)
         return alignment.score, alignment.precision, alignment.recall
 
-    rows = corpus.by_reference([parts(texts[c], texts[r]) for c, r in stoppable(corpus.pairs())])
+    rows = corpus.by_reference([parts(texts[c], texts[r]) for c, r in cancellable(corpus.pairs())])
     by_segment = np.hsplit(rows[..., 0], corpus.first[1:-1])
     scores = np.column_stack([combine(by_reference) for by_reference in by_segment])
     closest = rows[corpus.best(rows[..., 0])]

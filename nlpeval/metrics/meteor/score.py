@@ -12,7 +12,7 @@ from nlpeval.text import wordnet
 from nlpeval.text.language import porter_stemmer
 from nlpeval.text.tokens import sentences, tokenizer
 from nlpeval.text.word_caches import word_cache
-from nlpeval.utils.cancellation import stoppable
+from nlpeval.utils.cancellation import cancellable
 
 _NOT_ENGLISH = Notice(
     "meteor-english",
@@ -24,9 +24,11 @@ def meteor(corpus: Corpus, *, tokenize: TokenizerSetting = "auto") -> list[Measu
     from nltk.translate.meteor_score import single_meteor_score
 
     name = "treebank" if _is_treebank(corpus, tokenize) else corpus.tokenizer(tokenize)
-    texts = list(map(splitter(corpus, tokenize), stoppable(corpus.texts)))
+    texts = list(map(splitter(corpus, tokenize), cancellable(corpus.texts)))
     score = partial(single_meteor_score, **tools())
-    scores = corpus.by_reference([score(texts[r], texts[c]) for c, r in stoppable(corpus.pairs())])
+    scores = corpus.by_reference(
+        [score(texts[r], texts[c]) for c, r in cancellable(corpus.pairs())]
+    )
     signature = f"{corpus.nrefs}|ref:best|variant:nltk|case:lc|tok:{name}|wordnet:3.0|corpus:mean"
     notices = () if corpus.language() == "en" else (_NOT_ENGLISH,)
     best = scores[corpus.best(scores)]

@@ -17,7 +17,7 @@ from nlpeval.metrics.corpus import Corpus, Tokens, encode
 from nlpeval.text.language import porter_stemmer
 from nlpeval.text.tokens import MECAB, WITHOUT_SPACES, sentences, tokenizer
 from nlpeval.utils.arrays import Floats, Ints, f_score, ratio
-from nlpeval.utils.cancellation import stoppable
+from nlpeval.utils.cancellation import cancellable
 
 Splitting = Literal["auto", "unicode", "ascii", "zh", "char", "ja-mecab", "ko-mecab"]
 _PATTERNS = {
@@ -69,8 +69,8 @@ def rouge_lsum(
     split: Literal["auto", "newline", "punctuation"] = "auto",
 ) -> list[Measure]:
     splitting = splitting_of(corpus, tokenize)
-    texts = list(map(sentence_splitter(corpus, tokenize, stem, split), stoppable(corpus.texts)))
-    unions = (union_subsequence(texts[c], texts[r]) for c, r in stoppable(corpus.pairs()))
+    texts = list(map(sentence_splitter(corpus, tokenize, stem, split), cancellable(corpus.texts)))
+    unions = (union_subsequence(texts[c], texts[r]) for c, r in cancellable(corpus.pairs()))
     hits = corpus.by_reference([sum(map(len, union)) for union in unions])
     lengths = corpus.sides(np.array([sum(map(len, text)) for text in texts]))
     boundary = _boundary(corpus, split)
@@ -114,9 +114,9 @@ def _word_splitter(splitting: str, stem: bool) -> Callable[[str], list[str]]:
 def tokens_of(corpus: Corpus, splitting: str, stem: bool) -> Tokens:
     if splitting in MECAB:  # It reads a word in its context, so it is given whole texts.
         texts = map(_word_splitter(splitting, stem), map(str.lower, corpus.texts))
-        return corpus.memo(("rouge", splitting, stem), lambda: encode(texts))
+        return corpus.cache.get(("rouge", splitting, stem), lambda: encode(texts))
     words = corpus.tokens("none", lowercase=True)
-    return corpus.memo(
+    return corpus.cache.get(
         ("rouge", splitting, stem), lambda: words.split_each(_word_splitter(splitting, stem))
     )
 

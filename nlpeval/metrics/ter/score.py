@@ -5,13 +5,13 @@ from typing import Literal
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
-from nlpeval.core.measure import Measure
+from nlpeval.core.measure import Display, Measure
 from nlpeval.core.notices import Notice, warning
 from nlpeval.metrics.bleu.score import SACREBLEU
 from nlpeval.metrics.corpus import Corpus, TokenizerSetting, Tokens
 from nlpeval.text.tokens import WITHOUT_SPACES, Tokenizer, tokenizer_signature
 from nlpeval.utils.arrays import Floats, Ints, Mask, ratio
-from nlpeval.utils.cancellation import stoppable
+from nlpeval.utils.cancellation import cancellable
 from nlpeval.utils.parallel import in_threads
 from nlpeval.utils.wording import counted, figure, numbered
 
@@ -44,13 +44,15 @@ def ter(
     notices = (_inflated(edits, excess, mean_length, is_inflated),) if is_inflated.any() else ()
     return [
         Measure(
-            title="TER",
-            stats=np.column_stack([system_edits, mean_length]),
-            finish=_score,
-            signature=signature,
-            details=_details,
+            Display(
+                "TER",
+                signature=signature,
+                details=_details,
+                notices=notices if is_inflated[system] else (),
+            ),
+            np.column_stack([system_edits, mean_length]),
+            _score,
             higher_is_better=False,
-            notices=notices if is_inflated[system] else (),
         )
         for system, system_edits in enumerate(edits)
     ]
@@ -68,7 +70,7 @@ def _edits(corpus: Corpus, tokens: Tokens) -> Ints:
 
         texts = tokens.strings()
         by_pair = [
-            translation_edit_rate(texts[c], texts[r])[0] for c, r in stoppable(corpus.pairs())
+            translation_edit_rate(texts[c], texts[r])[0] for c, r in cancellable(corpus.pairs())
         ]
         return corpus.by_reference(by_pair).astype(int)
     from nlpeval.metrics.common import kernels
@@ -93,7 +95,7 @@ def _excess(corpus: Corpus, tokens: Tokens, edits: Ints) -> Ints:
 
     candidates, _ = corpus.sides(np.arange(len(corpus.texts)))
     excess = np.zeros_like(edits)
-    for system, segment in stoppable(np.argwhere(edits >= _SUSPECT_FROM).tolist()):
+    for system, segment in cancellable(np.argwhere(edits >= _SUSPECT_FROM).tolist()):
         candidate = words(candidates[system, segment]).tolist()
         references = range(corpus.first[segment], corpus.first[segment + 1])
         plain = min(Levenshtein.distance(candidate, words(r).tolist()) for r in references)

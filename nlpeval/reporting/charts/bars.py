@@ -22,7 +22,7 @@ from nlpeval.reporting.charts.style import (
     wrapped,
 )
 from nlpeval.reporting.fitting import told_apart, width_of
-from nlpeval.utils.wording import figure, span
+from nlpeval.utils.wording import figure, format_interval
 
 _TICK_WIDTH = 20  # In characters.
 _LOST_TO_WRAPPING = 4
@@ -139,7 +139,10 @@ def _count(bar: Bar) -> str:
 
 
 def _hover_text(bar: Bar, digits: int) -> str:
-    value, interval = figure(bar.score.value, digits), span(bar.score.low, bar.score.high, digits)
+    value, interval = (
+        figure(bar.score.value, digits),
+        format_interval(bar.score.low, bar.score.high, digits),
+    )
     return f"{label(bar.category, 90)}<br>{label(bar.series)} {value}<br>{interval}"
 
 

@@ -6,7 +6,7 @@ from html import escape
 from nlpeval.reporting.charts.style import colour
 from nlpeval.reporting.html.marks import Markup
 from nlpeval.reporting.tabs.metrics import MetricColumn
-from nlpeval.utils.arrays import defined
+from nlpeval.utils.arrays import none_if_nan
 from nlpeval.utils.wording import figure
 
 _DARKEST = 0.45
@@ -28,7 +28,7 @@ def score_grid(
         return f"<th>{_button(title, f' {key}', key in opened)}</th>"
 
     def cell(place: int, key: str) -> str:
-        score, rank = figure(defined(columns[key].scores[place]), digits), ranks[key][place]
+        score, rank = figure(none_if_nan(columns[key].scores[place]), digits), ranks[key][place]
         lead = (len(outputs) - rank) / (len(outputs) - 1) if is_ranked and rank else 0.15
         if is_ranked and rank:
             score = f"<b>{score}</b><sup>1</sup>" if rank == 1 else f"{score}<sup>{rank}</sup>"

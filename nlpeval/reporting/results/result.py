@@ -24,7 +24,7 @@ from nlpeval.core.notices import InputError, Notice
 from nlpeval.core.overwriting import check_not_an_input
 from nlpeval.core.score import Record
 from nlpeval.core.task import HasOrigin
-from nlpeval.core.view import Selection, View, spelled
+from nlpeval.core.view import Selection, View, selection_text
 from nlpeval.core.writing import replace_file
 from nlpeval.reporting.annotated import SAMPLING_SEED, AnnotatedExamples
 from nlpeval.reporting.html.cards import Card, Output
@@ -33,7 +33,7 @@ from nlpeval.reporting.reading import reading_lines, reading_record, reading_sec
 from nlpeval.reporting.sections import Link, Order, Section, Tab
 from nlpeval.reporting.tabs import tags
 from nlpeval.utils.arrays import Ints
-from nlpeval.utils.wording import listed, plural, quoted, squeezed
+from nlpeval.utils.wording import listed, normalised_name, plural, quoted
 
 Subject = TypeVar("Subject")  # What a result's tabs are made from.
 
@@ -96,7 +96,7 @@ class Result(HasOrigin, ABC, Generic[Subject]):
         tests = (test for text in conditions for test in parse_where(text, rows, system=system))
         narrower = self.under(self.view.selecting((*self.view.selection, *tests), picked=()))
         if conditions and not len(narrower.meeting(narrower.view.selection)):
-            problem = f"No {rows.unit} meets {quoted(spelled(narrower.view.selection))}."
+            problem = f"No {rows.unit} meets {quoted(selection_text(narrower.view.selection))}."
             raise InputError(f"{problem} Loosen or drop a condition.")
         return narrower
 
@@ -297,7 +297,7 @@ class Result(HasOrigin, ABC, Generic[Subject]):
     def _tab(self, name: str) -> Tab[Subject]:
         tabs = self.tabs()
         for tab in tabs:
-            if squeezed(tab.name) == squeezed(name):
+            if normalised_name(tab.name) == normalised_name(name):
                 return tab
         known = listed((tab.name for tab in tabs), 20)
         raise InputError(f"There is no {quoted(name)} to show here. Choose among {known}.")

@@ -7,7 +7,7 @@ from nlpeval.core.evaluation import Evaluation, System
 from nlpeval.core.explanation import Explanation, Table
 from nlpeval.core.measure import Measure
 from nlpeval.reporting.html.cards import Card
-from nlpeval.utils.arrays import defined
+from nlpeval.utils.arrays import none_if_nan
 from nlpeval.utils.wording import figure
 
 _ROUNDING = 1e-3  # A model's figures vary a little with its batches.
@@ -27,13 +27,13 @@ def explain_row(focus: Focus[Evaluation], system: System, row: int, card: Card) 
 
 
 def _on_row(measure: Measure, row: int) -> float | None:
-    return defined(measure.take(np.array([row])).each()[0]) if measure.scores_rows else None
+    return none_if_nan(measure.take(np.array([row])).each()[0]) if measure.scores_rows else None
 
 
 def _without(measure: Measure, row: int) -> float | None:
     weights = np.ones((1, len(measure)))
     weights[0, row] = 0
-    return defined(measure.weigh(weights)[0])
+    return none_if_nan(measure.weigh(weights)[0])
 
 
 def _part_in_the_whole(focus: Focus[Evaluation], system: System, row: int) -> Explanation:
@@ -58,6 +58,6 @@ def _part_in_the_whole(focus: Focus[Evaluation], system: System, row: int) -> Ex
         value=score,
         summary=f"{opening} The whole score is {whole} with it, and {without} without.",
         evidence=[Table("Scores", ["", f"this {unit}", "all", "all but this"], rows)],
-        signature=measure.signature,
+        signature=measure.display.signature,
         digits=measure.digits,
     )

@@ -16,9 +16,9 @@ from nlpeval.analysis.slices.gaps import group_gaps
 from nlpeval.analysis.slices.scoring import overall
 from nlpeval.analysis.uncertainty.differences import Estimate
 from nlpeval.core.evaluation import Evaluation
-from nlpeval.core.notices import Notice, warnings_first
+from nlpeval.core.notices import Notice, merge_notices
 from nlpeval.core.score import Record, Score
-from nlpeval.core.view import Selection, where
+from nlpeval.core.view import Selection, with_selection
 from nlpeval.reporting import paper, tables
 from nlpeval.reporting.examples import all_examples, brief_examples, carded_systems
 from nlpeval.reporting.export.formats import writer_for
@@ -57,12 +57,12 @@ class Scores(Result[TaskFocus]):
 
     @property
     def summary(self) -> str:
-        return where(self.view.obeyed, systems.headline(self.focus))
+        return with_selection(self.view.obeyed, systems.headline(self.focus))
 
     @property
     def notices(self) -> list[Notice]:
         of_order = checks.order_warnings(self.evaluation, self.evaluation.metric())
-        return warnings_first([*self.evaluation.all_notices(), *of_order])
+        return merge_notices([*self.evaluation.all_notices(), *of_order])
 
     def score(self, metric: str | None = None, system: str | None = None) -> Score:
         """Get one score.
@@ -132,7 +132,7 @@ class Scores(Result[TaskFocus]):
         Returns:
             A row for each output check that flags something, and then for each cause. `cost` is
             the gain if its examples did as well as comparable ones, and the costs add up. `slice`
-            can be given to `where`.
+            can be given to `with_selection`.
         """
         focus = self._focus_on(metric, system)
         table = diagnosis.table(focus)

@@ -16,7 +16,7 @@ from nlpeval.analysis.slices.phrasing import described
 from nlpeval.core.checks import CHECKS
 from nlpeval.core.evaluation import Evaluation
 from nlpeval.core.score import Record
-from nlpeval.core.view import Selection, spelled
+from nlpeval.core.view import Selection, selection_text
 from nlpeval.reporting.charts.style import GREY, colour
 from nlpeval.reporting.charts.waterfall import WaterfallRow, waterfall
 from nlpeval.reporting.examples import brief_examples
@@ -28,13 +28,13 @@ from nlpeval.utils.wording import (
     capitalised,
     counted,
     figure,
-    in_metric,
     joined,
     listed,
     p_value,
     plural,
     quoted,
     shortened,
+    with_unit,
 )
 
 _NAMED_IN_THE_ANSWER = 2
@@ -110,7 +110,7 @@ def _sentence(focus: Focus[Evaluation], cause: Cause) -> str:
     return (
         f"{name}: {by_row.title} is {here} on "
         f"these {len(cause.rows):,}, against {elsewhere} on comparable ones ({p_value(cause.p)}). "
-        f"That costs {in_metric(cause.cost, measure.digits, measure.title)}."
+        f"That costs {with_unit(cause.cost, measure.digits, measure.title)}."
     )
 
 
@@ -120,7 +120,7 @@ def records(focus: Focus[Evaluation]) -> Record:
 
     def of_cause(cause: Cause) -> Record:
         return {
-            "slice": spelled(cause.selection),
+            "slice": selection_text(cause.selection),
             "examples": len(cause.rows),
             "value": cause.value,
             "cost": cause.cost,
@@ -145,7 +145,7 @@ def table(focus: Focus[Evaluation]) -> pd.DataFrame:
         return {
             "kind": "check" if loss.p is None else "cause",
             "name": loss.name,
-            "slice": spelled(loss.selection),
+            "slice": selection_text(loss.selection),
             "examples": len(loss.rows),
             "value": focus.measure.take(loss.rows).value(),
             "comparable": loss.comparable,
@@ -161,8 +161,8 @@ def _answer(focus: Focus[Evaluation], losses: Sequence[_Loss]) -> str:
     name, measure = focus.system.name, focus.measure
     rows = focus.evaluation.scored_rows(focus.metric, focus.system)
     if (score := measure.take(rows).value()) is None:
-        return f"{measure.title} is undefined: {measure.reason}."
-    scores = f"{name} scores {in_metric(score, measure.digits, measure.title)}"
+        return f"{measure.title} is undefined: {measure.display.reason}."
+    scores = f"{name} scores {with_unit(score, measure.digits, measure.title)}"
     if (faults := _diagnosis(focus).faults) and sum(len(each.rows) for each in faults) == len(rows):
         commonest = max(faults, key=lambda fault: len(fault.rows))
         return (

@@ -10,7 +10,7 @@ from nlpeval.analysis.slices.phrasing import described
 from nlpeval.core.checks import CHECKS
 from nlpeval.core.evaluation import Evaluation
 from nlpeval.core.score import Record
-from nlpeval.core.view import spelled
+from nlpeval.core.view import selection_text
 from nlpeval.reporting.charts.style import BLUE, RED, colour
 from nlpeval.reporting.charts.waterfall import WaterfallRow, waterfall
 from nlpeval.reporting.sections import Link, Section, Tab
@@ -41,7 +41,7 @@ def records(focus: Focus[Evaluation]) -> list[Record]:
     parts = [
         {
             "name": _name(focus, part),
-            "slice": spelled(part.conditions),
+            "slice": selection_text(part.conditions),
             "examples": len(part.rows),
             "points": part.points,
             "p": part.p,
@@ -70,7 +70,9 @@ def _sections(focus: Focus[Evaluation]) -> list[Section]:
     baseline, rival, measure = focus.baseline, focus.rival, focus.measure
     title = f"From {baseline.name} to {rival.name}"
     if (split := _split(focus)) is None:
-        return [Section(title=title, answer=f"{measure.title} is undefined: {measure.reason}.")]
+        return [
+            Section(title=title, answer=f"{measure.title} is undefined: {measure.display.reason}.")
+        ]
     parts = records(focus)
     are_checks = [*(bool(part.checks) for part in split.parts), False]
     steps = [

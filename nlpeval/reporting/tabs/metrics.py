@@ -15,7 +15,7 @@ from nlpeval.core.view import Condition, View
 from nlpeval.reporting import tables
 from nlpeval.reporting.charts.plots import Cell, heat_map, scatter
 from nlpeval.reporting.sections import Choice, Link, Order, Section
-from nlpeval.utils.arrays import Ints, defined
+from nlpeval.utils.arrays import Ints, none_if_nan
 from nlpeval.utils.wording import figure
 
 _ACROSS, _UP = "Across", "Up"  # The labels of the choices.
@@ -61,7 +61,7 @@ def metric_against_metric(
     up = Choice.of(view, _UP, titles, default=others[-1])
     x, y = measures[across.chosen], measures[up.chosen]
     correlations = {
-        (first, second): defined(agreement[second][first])
+        (first, second): none_if_nan(agreement[second][first])
         for first, second in product(titles, titles)
     }
     cells = [Cell(titles[a], titles[b], r, figure(r)) for (a, b), r in correlations.items()]
@@ -99,8 +99,8 @@ def ranking_chart(names: Sequence[str], columns: Sequence[MetricColumn]) -> go.F
     for column in columns:
         digits = 1 if np.nanmax(np.abs([0, *column.scores])) > 10 else 3
         for name, score, rank in zip(names, column.scores, column.ranks(), strict=True):
-            text = "n/a" if defined(score) is None else f"{score:.{digits}f}\n#{rank:.0f}"
-            cells.append(Cell(name, column.title, defined(-rank), text))
+            text = "n/a" if none_if_nan(score) is None else f"{score:.{digits}f}\n#{rank:.0f}"
+            cells.append(Cell(name, column.title, none_if_nan(-rank), text))
     return heat_map(cells)
 
 

@@ -21,7 +21,7 @@ from nlpeval.reporting.score_columns import (
     with_a_scored_metric,
 )
 from nlpeval.reporting.sections import Link, Section, Tab
-from nlpeval.utils.wording import SIGNIFICANCE, counted, distinct, listed
+from nlpeval.utils.wording import SIGNIFICANCE, counted, listed, make_unique
 
 
 def _sections(focus: Focus[Evaluation]) -> list[Section]:
@@ -73,7 +73,7 @@ def _sections(focus: Focus[Evaluation]) -> list[Section]:
 
 
 def _titles(focus: Focus[Evaluation], columns: Sequence[ScoreColumn]) -> list[str]:
-    return distinct(
+    return make_unique(
         [c.name if c.metric == focus.metric else f"{c.name} ({c.measure.title})" for c in columns]
     )
 

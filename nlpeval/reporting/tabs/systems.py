@@ -12,7 +12,7 @@ import plotly.graph_objects as go
 from nlpeval.analysis.focus import BETTER, WORSE, Focus, changed
 from nlpeval.analysis.slices.scoring import overall
 from nlpeval.analysis.uncertainty.differences import Method, all_pairs, detectable
-from nlpeval.core.evaluation import Evaluation, remembered
+from nlpeval.core.evaluation import Evaluation, cached_analysis
 from nlpeval.core.measure import Measure
 from nlpeval.core.score import Score
 from nlpeval.core.view import Relation
@@ -24,16 +24,16 @@ from nlpeval.reporting.sections import Link, Order, Section, Tab
 from nlpeval.reporting.tabs.each_system import for_each_system
 from nlpeval.utils.wording import (
     SIGNIFICANCE,
-    against_chance,
     counted,
-    distinct,
     figure,
-    in_metric,
+    format_interval,
     joined,
     listed,
+    make_unique,
     p_value,
     plural,
-    span,
+    significance,
+    with_unit,
     without_middle,
 )
 
@@ -65,8 +65,8 @@ def comparison(focus: Focus[Evaluation], rival: str) -> str:
         return f"{rival} and {baseline} have the same {measure.title}{scope} ({p_value(p)})."
     ahead, behind = (rival, baseline) if measure.sign * lead > 0 else (baseline, rival)
     verdict = (
-        f"{ahead} is ahead of {behind} by {in_metric(abs(lead), measure.digits, measure.title)}"
-        f"{scope}, {against_chance(p, gap.p_is_bound)}."
+        f"{ahead} is ahead of {behind} by {with_unit(abs(lead), measure.digits, measure.title)}"
+        f"{scope}, {significance(p, gap.p_is_bound)}."
     )
     if p < SIGNIFICANCE or (reach := detectable_gap(focus, gap)) is None:
         return verdict
@@ -113,10 +113,10 @@ def _best_score(focus: Focus[Evaluation]) -> str:
     best = max(merits, key=merits.__getitem__, default=focus.baseline.name)
     if (score := scores[best]).value is None:
         return f"{measure.title} is undefined: {score.reason}."
-    interval = span(score.low, score.high, measure.digits)
+    interval = format_interval(score.low, score.high, measure.digits)
     aside = f" (95% interval {interval})" if interval else ""
     return (
-        f"{best} scores {in_metric(score.value, measure.digits, measure.title)} on "
+        f"{best} scores {with_unit(score.value, measure.digits, measure.title)} on "
         f"{_scored_rows(evaluation, evaluation.system(best).measures[focus.metric])}{aside}."
     )
 
@@ -191,7 +191,7 @@ def leaderboard(focus: Focus[Evaluation]) -> Section:
     return Section(
         title="Scores",
         note=note if focus.method.is_tested else _UNTESTED,
-        table=table.reset_index(names=distinct([*table.columns, corner])[-1]),
+        table=table.reset_index(names=make_unique([*table.columns, corner])[-1]),
         numbers=pd.DataFrame(numbers).astype(dict.fromkeys(["value", "low", "high", "p"], float)),
         chart=partial(scores_chart, focus),
         links=[Link((), system=name) for name in _best_first(focus)],
@@ -243,7 +243,7 @@ def _pairs(focus: Focus[Evaluation], metric: str) -> dict[tuple[str, str], Score
     return _tested_pairs(focus.evaluation, metric, method)
 
 
-@remembered
+@cached_analysis
 def _tested_pairs(
     evaluation: Evaluation, metric: str, method: Method
 ) -> dict[tuple[str, str], Score]:

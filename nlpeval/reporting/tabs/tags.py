@@ -16,7 +16,7 @@ from nlpeval.core.view import Condition, Relation
 from nlpeval.reporting.charts.bars import Bar, bars
 from nlpeval.reporting.sections import Link, Order, Section
 from nlpeval.utils.arrays import Ints
-from nlpeval.utils.wording import counted, figure, plural, quoted, shortened, span
+from nlpeval.utils.wording import counted, figure, format_interval, plural, quoted, shortened
 
 NAME, TITLE = "tags", "Tags"
 _DIGITS = 0
@@ -68,7 +68,7 @@ def tags_section(examples: Examples, population: Ints, *, what: str, seed: int) 
         answer = (
             f"In a random sample of {len(sample):,} of the {len(population):,} {what}, "
             f"{figure(top.value, _DIGITS)}% are {quoted(names[0])} (95% interval "
-            f"{span(top.low, top.high, _DIGITS)})."
+            f"{format_interval(top.low, top.high, _DIGITS)})."
         )
         items, axis = [Bar(name, TAG, shares[name]) for name in names], f"share of the {what} (%)"
     else:

@@ -19,7 +19,7 @@ from nlpeval.studies.bias.reading import Pairs
 from nlpeval.studies.bias.word_gaps import WordGap, WordsByGroup, word_tests
 from nlpeval.text.tokens import words
 from nlpeval.utils.arrays import Ints, Mask
-from nlpeval.utils.cache import Memo
+from nlpeval.utils.cache import Cache
 
 if TYPE_CHECKING:
     from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
@@ -49,7 +49,7 @@ class PairAnalysis:
         self.pairs = pairs
         # A text's sentiment is rated once, whichever pairs it is among.
         self._analyse = partial(analyse, ignore=ignore, keep=keep, seed=seed, rate=cache(sentiment))
-        self._by_selection = Memo(16)
+        self._by_selection = Cache(16)
         self.overall = self._analyse(pairs)
 
     def findings(self, rows: Ints) -> BiasFindings:
@@ -57,7 +57,7 @@ class PairAnalysis:
             return self.overall
         if not len(rows):
             return _NOTHING
-        return self._by_selection(
+        return self._by_selection.get(
             rows.tobytes(), lambda: self._analyse(self.pairs.take(rows.tolist()))
         )
 
@@ -153,7 +153,7 @@ def _measures(
                 title,
                 list(map(value, outputs)),
                 scale=1,
-                ceiling=None,
+                is_bounded=False,
                 signature=signature,
                 digits=digits,
             )

@@ -9,7 +9,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from nlpeval.core.evaluation import Examples
-from nlpeval.core.notices import Notice, SetOption, warnings_first
+from nlpeval.core.notices import Notice, SetOption, merge_notices
 from nlpeval.core.score import Record
 from nlpeval.reporting import tables
 from nlpeval.reporting.charts.bars import Bar, bars
@@ -59,7 +59,7 @@ class BiasTest(StudyResult["BiasTest"]):
 
     @property
     def notices(self) -> list[Notice]:
-        return warnings_first([*self.findings.notices, *verdict.doubts(self.findings)])
+        return merge_notices([*self.findings.notices, *verdict.doubts(self.findings)])
 
     def table(self) -> pd.DataFrame:
         return tables.gaps_table(self.findings.gaps)

@@ -2,7 +2,7 @@
 
 from nlpeval.analysis.uncertainty.differences import SEED, check_seed
 from nlpeval.core.options import CommaList, Slot
-from nlpeval.core.request import Cache, Request
+from nlpeval.core.request import Request
 from nlpeval.core.task import Page, Sample
 from nlpeval.inputs.schema import MARKUP_OPTIONS
 from nlpeval.inputs.tables.roles import role_names
@@ -11,6 +11,7 @@ from nlpeval.studies.bias.findings import PairAnalysis
 from nlpeval.studies.bias.reading import ROLES, Pairs, read_pairs
 from nlpeval.studies.bias.result import BiasTest
 from nlpeval.studies.study import Study
+from nlpeval.utils.cache import Cache
 
 TABLE = Slot(
     name="table",

@@ -9,7 +9,7 @@ from nlpeval.studies.bias.findings import BiasFindings
 from nlpeval.studies.bias.reading import Pairs
 from nlpeval.studies.bias.word_gaps import WordGap
 from nlpeval.text.groups import gendered_words
-from nlpeval.utils.wording import counted, listed, p_value, quoted, span
+from nlpeval.utils.wording import counted, format_interval, listed, p_value, quoted
 
 _NAMED = 4  # Words in one sentence.
 
@@ -88,7 +88,7 @@ def _changed_sentence(pairs: Pairs, findings: BiasFindings) -> str:
     return (
         f"The {pairs.kind} changes{beyond} in {findings.changed_rows.sum():,} of "
         f"{counted(len(findings.changed_rows), 'pair')} (95% interval "
-        f"{span(findings.changed.low, findings.changed.high, 0)}%)."
+        f"{format_interval(findings.changed.low, findings.changed.high, 0)}%)."
     )
 
 

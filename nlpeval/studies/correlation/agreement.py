@@ -18,10 +18,10 @@ from nlpeval.core.measure import Measure
 from nlpeval.core.score import Score
 from nlpeval.metrics.correlation import kendall, pearson, pearson_along, spearman
 from nlpeval.studies.correlation.reading import Ratings
-from nlpeval.utils.arrays import Floats, Ints, defined, ratio
-from nlpeval.utils.cache import Memo
+from nlpeval.utils.arrays import Floats, Ints, none_if_nan, ratio
+from nlpeval.utils.cache import Cache
 from nlpeval.utils.cancellation import checkpoint
-from nlpeval.utils.progress import starting
+from nlpeval.utils.progress import report_step
 
 STATISTICS = {
     "kendall": "Kendall's tau-b",
@@ -52,16 +52,18 @@ class Agreements:
         self.systems: list[str] = systems.tolist()
         segments, self._segment = np.unique(ratings.segments_of(rows.tolist()), return_inverse=True)
         self.segments = len(segments)
-        self._memo = Memo()
+        self._cache = Cache()
 
     def with_people(self, measure: Measure, seed: int) -> Agreement:
-        return self._memo((measure, seed), lambda: self._with_people(measure, seed))
+        return self._cache.get((measure, seed), lambda: self._with_people(measure, seed))
 
     def _with_people(self, measure: Measure, seed: int) -> Agreement:
-        starting(f"Resampling {measure.title}")
+        report_step(f"Resampling {measure.title}")
         human, merits = self._merits(self._people), self._merits(measure)
         if not len(merits) or np.isnan(merits).any():
-            undefined = Score(None, reason=measure.reason if len(merits) else "no row is left")
+            undefined = Score(
+                None, reason=measure.display.reason if len(merits) else "no row is left"
+            )
             return Agreement(dict.fromkeys(STATISTICS, undefined), np.array([np.nan]))
         by_row = [kendall(merits, human), pearson(merits, human, 1), spearman(merits, human, 1)]
 
@@ -76,7 +78,7 @@ class Agreements:
 
         values = figures(np.ones((1, len(merits))))[:, 0]
         draws = np.hstack([figures(weights) for weights in self._resamples(seed)])
-        reasons = [correlation.reason for correlation in by_row] + [_FEW_SYSTEMS] * 2
+        reasons = [correlation.display.reason for correlation in by_row] + [_FEW_SYSTEMS] * 2
         scores = map(self._score, values, draws, reasons)
         return Agreement(dict(zip(STATISTICS, scores, strict=True)), draws[0])
 
@@ -88,7 +90,7 @@ class Agreements:
             yield np.array(batch)[:, self._segment]
 
     def _score(self, value: float, draws: Floats, reason: str) -> Score:
-        if defined(value) is None:
+        if none_if_nan(value) is None:
             return Score(None, reason=reason)
         return Score(float(value), *percentile_interval(value, draws, self.segments))
 
@@ -129,7 +131,7 @@ class Agreements:
             tau = kendall(self._merits(measure), self._merits(self._people))
             return np.hstack([tau.weigh(weights) for weights in self._resamples(seed, count)])
 
-        return self._memo((measure, seed, count), draw)
+        return self._cache.get((measure, seed, count), draw)
 
     def _merits(self, measure: Measure) -> Floats:
         """Each row's score, with higher as better."""

@@ -13,7 +13,7 @@ from nlpeval.inputs.tables.roles import CANDIDATE, REFERENCE, SOURCE, SYSTEM, Ro
 from nlpeval.inputs.tables.table import Table, rows_by_value, taken
 from nlpeval.studies.correlation.roles import HUMAN, SEGMENT
 from nlpeval.studies.reading import assign_study_roles
-from nlpeval.utils.wording import counted, listed, quoted, squeezed
+from nlpeval.utils.wording import counted, listed, normalised_name, quoted
 
 _CATEGORY, _SEVERITY, _RATER, _DOC = (Role(n, n) for n in ("category", "severity", "rater", "doc"))
 _TARGET = replace(CANDIDATE, usual=f"target {CANDIDATE.usual}")
@@ -38,7 +38,9 @@ def is_mqm(table: Table) -> bool:
 def read_mqm(errors: Table, *, needs_references: bool) -> Table:
     """Return a row for each output of a system, with its texts and its MQM score as values."""
     errors = assign_study_roles(errors, _ROLES)
-    checks = rows_by_value(map(squeezed, _cells(errors, _SEVERITY))).get(_ATTENTION_CHECK, ())
+    checks = rows_by_value(map(normalised_name, _cells(errors, _SEVERITY))).get(
+        _ATTENTION_CHECK, ()
+    )
     if len(checks) == len(errors):
         raise errors.error("it holds only checks of the raters' attention. Add the rated rows.")
     errors = _with_weights(errors.without(checks, "a check of the rater's attention"))
@@ -88,7 +90,7 @@ def _with_weights(errors: Table) -> Table:
 
 
 def _weight(category: str, severity: str) -> float | None:
-    category, severity = squeezed(category), squeezed(severity)
+    category, severity = normalised_name(category), normalised_name(severity)
     if category.startswith("nontranslation"):
         return _NON_TRANSLATION
     if (severity, category) == ("minor", "fluencypunctuation"):

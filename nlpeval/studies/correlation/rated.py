@@ -7,14 +7,14 @@ from nlpeval.analysis.slices.user_columns import with_columns
 from nlpeval.checks.texts import check_texts
 from nlpeval.core.evaluation import Examples, Feature, Features
 from nlpeval.core.measure import Measure, mean_of
-from nlpeval.core.notices import Notice, warnings_first
+from nlpeval.core.notices import Notice, merge_notices
 from nlpeval.metrics.options import make_corpus
 from nlpeval.metrics.registry import METRICS, Spec, parse_specs
 from nlpeval.metrics.tokenizer_checks import check_script
 from nlpeval.studies.correlation.agreement import Agreements
 from nlpeval.studies.correlation.reading import Ratings
 from nlpeval.utils.arrays import Ints
-from nlpeval.utils.cache import Memo
+from nlpeval.utils.cache import Cache
 from nlpeval.utils.wording import listed
 
 SYSTEM = "system"  # The feature.
@@ -51,11 +51,11 @@ class RatedRows:
             readings=ratings.readings,
             describe=self._features,
         )
-        as_given = partial(mean_of, scale=1, ceiling=None, signature="a column of the table")
+        as_given = partial(mean_of, scale=1, is_bounded=False, signature="a column of the table")
         self.people = as_given(
             "ratings", ratings.human, higher_is_better=ratings.human_column not in lower_is_better
         )
-        self._memo, self._by_selection = Memo(), Memo(16)
+        self._cache, self._by_selection = Cache(), Cache(16)
         self.column_measures = {
             name: as_given(
                 f"{name} (column)" if name.lower() in METRICS else name,
@@ -86,9 +86,9 @@ class RatedRows:
 
     def notices(self, measures: dict[str, Measure]) -> list[Notice]:
         notices = list(self.ratings.notices)
-        notices += self._memo("text checks", lambda: check_texts(self.corpus, ["The table"]))
-        notices += self._memo("script", lambda: check_script(self.corpus))
-        notices += (notice for measure in measures.values() for notice in measure.notices)
+        notices += self._cache.get("text checks", lambda: check_texts(self.corpus, ["The table"]))
+        notices += self._cache.get("script", lambda: check_script(self.corpus))
+        notices += (notice for measure in measures.values() for notice in measure.display.notices)
         turned = [
             measure.title
             for measure in (self.people, *measures.values())
@@ -100,10 +100,10 @@ class RatedRows:
                 "means agreement."
             )
             notices.append(Notice("negated", message))
-        return warnings_first(notices)
+        return merge_notices(notices)
 
     def agreements(self, rows: Ints) -> Agreements:
-        return self._by_selection(
+        return self._by_selection.get(
             rows.tobytes(), lambda: Agreements(self.ratings, self.people, rows)
         )
 

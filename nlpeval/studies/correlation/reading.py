@@ -9,7 +9,7 @@ from itertools import chain
 
 from nlpeval.core.files import Data
 from nlpeval.core.notices import InputError, Notice, SetOption
-from nlpeval.core.options import COLUMNS, several
+from nlpeval.core.options import COLUMNS, as_list
 from nlpeval.core.questions import question
 from nlpeval.core.reading import FileReading
 from nlpeval.core.request import Request
@@ -123,7 +123,7 @@ def _load(data: Data, reference_files: Sequence[Data], request: Request) -> list
     tables += (load_file(each, FILE_ROLES, chosen) for each in reference_files)
 
     def own(table: Table, role: str) -> list[str]:
-        names = several(chosen[role]) or [""]
+        names = as_list(chosen[role]) or [""]
         return [n for n in names if table.column(n) or not any(each.column(n) for each in tables)]
 
     return [replace(t, chosen={r: names for r in chosen if (names := own(t, r))}) for t in tables]

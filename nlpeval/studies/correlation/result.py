@@ -12,7 +12,7 @@ import plotly.graph_objects as go
 
 from nlpeval.core.evaluation import Examples
 from nlpeval.core.measure import Measure
-from nlpeval.core.notices import Notice, warnings_first
+from nlpeval.core.notices import Notice, merge_notices
 from nlpeval.core.score import Record, Score
 from nlpeval.core.view import Condition, Relation
 from nlpeval.inputs.adapters.export import list_cell
@@ -34,8 +34,8 @@ from nlpeval.studies.correlation.agreement import STATISTICS, Agreements
 from nlpeval.studies.correlation.directions import direction_warnings
 from nlpeval.studies.correlation.rated import SYSTEM, RatedRows
 from nlpeval.studies.result import StudyResult
-from nlpeval.utils.arrays import Floats, defined
-from nlpeval.utils.wording import against_chance, figure
+from nlpeval.utils.arrays import Floats, none_if_nan
+from nlpeval.utils.wording import figure, significance
 
 _DIGITS = 4
 _AGAINST = "Against"  # The label of a choice.
@@ -93,7 +93,7 @@ class Correlations(StudyResult["Correlations"]):
             return start
         return (
             f"{start} It leads {self.measures[second].title} by "
-            f"{figure(abs(lead.value), _DIGITS)}, {against_chance(lead.p, lead.p_is_bound)}."
+            f"{figure(abs(lead.value), _DIGITS)}, {significance(lead.p, lead.p_is_bound)}."
         )
 
     @property
@@ -113,7 +113,7 @@ class Correlations(StudyResult["Correlations"]):
             ],
             of_columns={name: tau(measure) for name, measure in columns.items()},
         )
-        return warnings_first([*of_directions, *rated.notices(self.measures)])
+        return merge_notices([*of_directions, *rated.notices(self.measures)])
 
     def table(self) -> pd.DataFrame:
         return pd.DataFrame(
@@ -197,7 +197,7 @@ class Correlations(StudyResult["Correlations"]):
         ratings = self.rated.ratings
         references = ratings.references[row]
         on_row = (measure.take(np.array([row])) for measure in self.measures.values())
-        scores = (f"{one.title} {figure(defined(one.each()[0]), one.digits)}" for one in on_row)
+        scores = (f"{one.title} {figure(none_if_nan(one.each()[0]), one.digits)}" for one in on_row)
         candidate = marks.differences(ratings.candidates[row], references[0])
         rating = f"rated {ratings.human[row]:zg}"
         shown, folded = reference_lines(references)
@@ -284,7 +284,7 @@ class Correlations(StudyResult["Correlations"]):
         scores = self._scores()
         metrics = {
             key: {name: score.to_dict() for name, score in scores[key].items()}
-            | {"signature": measure.signature}
+            | {"signature": measure.display.signature}
             for key, measure in self.measures.items()
         }
         return {

@@ -2,7 +2,7 @@
 
 from nlpeval.analysis.uncertainty.differences import SEED, check_seed
 from nlpeval.core.options import Slot
-from nlpeval.core.request import Cache, Request
+from nlpeval.core.request import Request
 from nlpeval.core.task import Sample
 from nlpeval.inputs.schema import MARKUP_OPTIONS
 from nlpeval.inputs.tables.roles import role_names
@@ -13,6 +13,7 @@ from nlpeval.studies.correlation.reading import Ratings, read_ratings
 from nlpeval.studies.correlation.result import Correlations
 from nlpeval.studies.correlation.roles import ROLES
 from nlpeval.studies.study import COMPARE_METRICS, COMPARED_METRICS, Study
+from nlpeval.utils.cache import Cache
 
 TABLE = Slot(
     name="table",

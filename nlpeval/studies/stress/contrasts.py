@@ -11,7 +11,7 @@ from nlpeval.core.notices import InputError
 from nlpeval.core.reading import FileReading
 from nlpeval.metrics.options import make_corpus
 from nlpeval.metrics.registry import Spec
-from nlpeval.utils.arrays import Floats, defined
+from nlpeval.utils.arrays import Floats, none_if_nan
 
 TIE = 1e-9  # Scores closer than this differ by rounding alone.
 PHENOMENON = "perturbation"  # The feature that says what a contrast tests.
@@ -60,12 +60,12 @@ def verdict(
     contrast: Contrast, scores: Floats, sign: int = 1, reason: str | None = None
 ) -> Verdict:
     good, bad = np.split(sign * scores, [len(contrast.acceptable)])
-    margin = defined(good.min() - bad.max())
+    margin = none_if_nan(good.min() - bad.max())
     return Verdict(
-        scores=tuple(map(defined, scores)),
+        scores=tuple(map(none_if_nan, scores)),
         margin=margin,
         reason=reason if margin is None else None,
-        rivals=(defined(sign * good.min()), defined(sign * bad.max())),
+        rivals=(none_if_nan(sign * good.min()), none_if_nan(sign * bad.max())),
     )
 
 
@@ -118,11 +118,13 @@ class ContrastSet:
         return measure
 
     def verdicts(self, spec: Spec) -> list[Verdict]:
-        return self.corpus.memo(("verdicts", spec.key), lambda: self._verdicts(self.measure(spec)))
+        return self.corpus.cache.get(
+            ("verdicts", spec.key), lambda: self._verdicts(self.measure(spec))
+        )
 
     def _verdicts(self, measure: Measure) -> list[Verdict]:
         scores = measure.each()
         return [
-            verdict(contrast, scores[segments], measure.sign, measure.reason)
+            verdict(contrast, scores[segments], measure.sign, measure.display.reason)
             for contrast, segments in zip(self.contrasts, self.segments, strict=True)
         ]

@@ -9,7 +9,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from nlpeval.core.evaluation import Examples
-from nlpeval.core.notices import Notice, warnings_first
+from nlpeval.core.notices import Notice, merge_notices
 from nlpeval.core.score import Record
 from nlpeval.core.view import Condition, Relation
 from nlpeval.inputs.adapters.export import list_cell
@@ -60,8 +60,8 @@ class StressTest(StudyResult["StressTest"]):
     @property
     def notices(self) -> list[Notice]:
         measures = map(self.contrast_set.measure, self.specs)
-        of_metrics = (notice for measure in measures for notice in measure.notices)
-        return warnings_first([*self.reading_notices, *of_metrics])
+        of_metrics = (notice for measure in measures for notice in measure.display.notices)
+        return merge_notices([*self.reading_notices, *of_metrics])
 
     def table(self) -> pd.DataFrame:
         return pd.DataFrame(
@@ -185,7 +185,7 @@ class StressTest(StudyResult["StressTest"]):
                 "groups": group_means(self._of(spec)),
                 _CAUGHT: self._misses(spec).mean_caught,
                 "missed": self._misses(spec).missed,
-                "signature": self.contrast_set.measure(spec).signature,
+                "signature": self.contrast_set.measure(spec).display.signature,
             }
             for spec in self.specs
         }
@@ -271,7 +271,7 @@ class StressTest(StudyResult["StressTest"]):
     def _closing(self) -> list[Section]:
         means = pd.DataFrame(
             {"metric": spec.title, **group_means(self._of(spec))}
-            | {"signature": self.contrast_set.measure(spec).signature}
+            | {"signature": self.contrast_set.measure(spec).display.signature}
             for spec in self.specs
         )
         note = "How often a change makes the score worse (%), as the mean over a group's kinds."

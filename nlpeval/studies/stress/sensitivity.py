@@ -61,7 +61,7 @@ def rewordings(contrast_set: ContrastSet) -> dict[int, Sequence[int]]:
 
 
 def costs(contrast_set: ContrastSet, spec: Spec) -> Costs:
-    return contrast_set.corpus.memo(("costs", spec.key), lambda: _costs(contrast_set, spec))
+    return contrast_set.corpus.cache.get(("costs", spec.key), lambda: _costs(contrast_set, spec))
 
 
 def _costs(contrast_set: ContrastSet, spec: Spec) -> Costs:
@@ -78,11 +78,11 @@ def _costs(contrast_set: ContrastSet, spec: Spec) -> Costs:
 def sensitivities(contrast_set: ContrastSet, spec: Spec, kept: Ints) -> dict[str, Sensitivity]:
     """By phenomenon, on the kept rows. Their rewordings count whether or not they are kept."""
     key = ("sensitivities", spec.key, kept.tobytes())
-    return contrast_set.examples.memo(key, lambda: _sensitivities(contrast_set, spec, kept))
+    return contrast_set.examples.cache.get(key, lambda: _sensitivities(contrast_set, spec, kept))
 
 
 def _sensitivities(contrast_set: ContrastSet, spec: Spec, kept: Ints) -> dict[str, Sensitivity]:
-    of_spec, reason = costs(contrast_set, spec), contrast_set.measure(spec).reason
+    of_spec, reason = costs(contrast_set, spec), contrast_set.measure(spec).display.reason
 
     def share_positive(values: Floats) -> Score:
         share = mean_of("Share", values > TIE, counts=~np.isnan(values), reason=reason)

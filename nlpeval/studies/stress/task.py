@@ -2,7 +2,7 @@
 
 from nlpeval.analysis.uncertainty.differences import SEED
 from nlpeval.core.options import Slot
-from nlpeval.core.request import Cache, Request
+from nlpeval.core.request import Request
 from nlpeval.core.task import Sample
 from nlpeval.inputs.schema import MARKUP_OPTIONS
 from nlpeval.inputs.tables.roles import role_names
@@ -13,6 +13,7 @@ from nlpeval.studies.stress.contrasts import ContrastSet
 from nlpeval.studies.stress.reading import ROLES, Texts, named_sets, read_texts
 from nlpeval.studies.stress.result import StressTest
 from nlpeval.studies.study import COMPARE_METRICS, COMPARED_METRICS, Study
+from nlpeval.utils.cache import Cache
 
 TEXTS = Slot(
     name="texts",

@@ -12,7 +12,7 @@ from nlpeval.core.evaluation import Documents, Sets, System
 from nlpeval.core.measure import Measure, mean_of
 from nlpeval.core.notices import InputError, Notice, warning
 from nlpeval.core.reading import FileReading
-from nlpeval.core.request import Cache, Request
+from nlpeval.core.request import Request
 from nlpeval.tasks.classification.all_examples import exported_tasks
 from nlpeval.tasks.classification.all_files import (
     FilesByVariant,
@@ -29,6 +29,7 @@ from nlpeval.tasks.classification.variants import Variant, variants
 from nlpeval.tasks.common.clusters import DOCUMENTS, FEWEST, count_of, own_documents
 from nlpeval.tasks.common.sets import score_sets, scored
 from nlpeval.utils.arrays import Floats, Ints
+from nlpeval.utils.cache import Cache
 from nlpeval.utils.wording import listed
 
 _LARGEST_ERROR = 5  # Of a predicted number: STS-B's scores run from 0 to 5.
@@ -211,8 +212,8 @@ def _score(
         variant, start = list(systems)[place], np.searchsorted(tasks.of_row, place)
         measures = systems[variant].measures_on(rows[of_task] - start)
         official = {
-            f"{variant.name}/{key}": replace(
-                measures[key], title=f"{variant.title} {measures[key].title}", notices=()
+            f"{variant.name}/{key}": measures[key].with_display(
+                title=f"{variant.title} {measures[key].title}", notices=()
             )
             for key in variant.metrics
         }

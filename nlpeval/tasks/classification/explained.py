@@ -24,7 +24,7 @@ def explain_label(focus: Focus[Evaluation], row: int, system: System) -> Explana
         return None
     place = {name: at for at, name in enumerate(names)}
     gold, predicted = (np.array([place[str(label)] for label in side]) for side in sides)
-    positive = system.measures[focus.metric].signature.removeprefix("positive:")
+    positive = system.measures[focus.metric].display.signature.removeprefix("positive:")
 
     def confusion_of(labels: Ints) -> Confusion:
         counts = np.bincount(gold * len(names) + labels, minlength=len(names) ** 2)

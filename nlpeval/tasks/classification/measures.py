@@ -13,7 +13,7 @@ from nlpeval.metrics.correlation import pearson, spearman
 from nlpeval.tasks.classification.labels import NO_CLASS
 from nlpeval.tasks.classification.rows import Rows
 from nlpeval.tasks.classification.variants import Variant
-from nlpeval.utils.arrays import Floats, Ints, Mask, defined
+from nlpeval.utils.arrays import Floats, Ints, Mask, none_if_nan
 from nlpeval.utils.row_statistics import Stats
 
 MAJORITY_BASELINE = "majority_baseline"
@@ -107,7 +107,7 @@ def class_measures(
         majority, weights = _always_commonest(given)
         measure, baseline = compute(given), compute(majority)
         if measure is not None and baseline is not None:
-            measures[key] = _with_baseline(measure, defined(baseline.weigh(weights[None])[0]))
+            measures[key] = _with_baseline(measure, none_if_nan(baseline.weigh(weights[None])[0]))
     return measures
 
 
@@ -128,7 +128,7 @@ def _always_commonest(examples: Classified) -> tuple[Classified, Floats]:
 
 
 def _with_baseline(measure: Measure, baseline: float | None) -> Measure:
-    return replace(measure, details=lambda _: {MAJORITY_BASELINE: baseline})
+    return measure.with_display(details=lambda _: {MAJORITY_BASELINE: baseline})
 
 
 def number_measures(gold: Floats, predicted: Floats) -> dict[str, Measure]:
@@ -136,10 +136,10 @@ def number_measures(gold: Floats, predicted: Floats) -> dict[str, Measure]:
     notices = (warning("constant-predictions", message),) if np.ptp(predicted) == 0 else ()
     errors = abs(gold - predicted)
     return {
-        "pearson": replace(pearson(gold, predicted), notices=notices),
+        "pearson": pearson(gold, predicted).with_display(notices=notices),
         "spearman": spearman(gold, predicted),
         # Not official, but a correlation says nothing about one pair.
         "mae": mean_of(
-            "Mean absolute error", errors, scale=1, ceiling=None, higher_is_better=False
+            "Mean absolute error", errors, scale=1, is_bounded=False, higher_is_better=False
         ),
     }

@@ -4,7 +4,14 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from nlpeval.core.notices import Alternative, Notice, SetOption, Severity, about, warning_about
+from nlpeval.core.notices import (
+    Alternative,
+    Notice,
+    SetOption,
+    Severity,
+    notice_about,
+    warning_about,
+)
 from nlpeval.core.questions import question
 from nlpeval.tasks.classification.arguments import LABELS
 from nlpeval.tasks.classification.labels import NO_CLASS
@@ -31,7 +38,7 @@ def constant_predictions(
 def assumed_order(subject: str, names: Sequence[str]) -> Notice:
     meanings = listed((f"{code} as {name}" for code, name in enumerate(names)), 6)
     statement = f"integer labels were read in an assumed order: {meanings}."
-    return about(subject, "assumed-order", statement, SetOption(LABELS.name))
+    return notice_about(subject, "assumed-order", statement, SetOption(LABELS.name))
 
 
 def unnamed_labels(names: Sequence[str], *, in_one_table: bool) -> Notice:
@@ -39,7 +46,7 @@ def unnamed_labels(names: Sequence[str], *, in_one_table: bool) -> Notice:
     how = "give them in the integers' order" if in_one_table else "put them in the gold data"
     statement = f"its labels are integers with no known names. To see {listed(names)}, {how}."
     remedy = SetOption(LABELS.name) if in_one_table else None
-    return about(GOLD_DATA, "unnamed-labels", statement, remedy)
+    return notice_about(GOLD_DATA, "unnamed-labels", statement, remedy)
 
 
 def unpredicted_class() -> Notice:
@@ -63,4 +70,4 @@ def absent_classes(names: Sequence[str], gold: Ints, *, averages: bool) -> Itera
                 f" Macro F1 counts an absent class as 0, so it cannot exceed {highest:.2f}."
             )
         severity = Severity.WARNING if averages else Severity.INFO
-        yield about(GOLD_DATA, "absent-class", statement, severity=severity)
+        yield notice_about(GOLD_DATA, "absent-class", statement, severity=severity)

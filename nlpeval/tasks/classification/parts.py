@@ -14,7 +14,7 @@ from nlpeval.core.notices import (
     SetForEach,
     SetOption,
 )
-from nlpeval.core.request import Cache, Request, SystemInputs
+from nlpeval.core.request import Request, SystemInputs
 from nlpeval.inputs.schema import MARKUP_OPTIONS
 from nlpeval.inputs.systems.splitting import TABLE_SYSTEM_OPTIONS
 from nlpeval.inputs.tables.table import Table
@@ -23,6 +23,7 @@ from nlpeval.tasks.classification.evaluation import VariantEvaluation
 from nlpeval.tasks.classification.orders import orders_by_variant
 from nlpeval.tasks.classification.scoring import evaluate
 from nlpeval.tasks.classification.variants import Variant
+from nlpeval.utils.cache import Cache
 
 Parts = Mapping[Variant, VariantEvaluation]
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from nlpeval.core.notices import Notice, Remedy, SetOption, about, warning_about
+from nlpeval.core.notices import Notice, Remedy, SetOption, notice_about, warning_about
 from nlpeval.inputs.dataset import SystemOutputs
 from nlpeval.inputs.tables.cells import are_texts, as_list, as_number
 from nlpeval.tasks.classification.arguments import LABELS
@@ -137,7 +137,9 @@ def _naming(others: Sequence[str], labels: Labels, system: str | None) -> Remedy
 def _read_from_text(system: SystemOutputs, texts: Sequence[str], noun: str) -> list[Notice]:
     statement = f"text that names exactly one {noun} was read as that {noun}."
     evidence = _tally(texts, len(system.table))
-    return [about(system.name, "label-in-text", statement, evidence=evidence)] if texts else []
+    return (
+        [notice_about(system.name, "label-in-text", statement, evidence=evidence)] if texts else []
+    )
 
 
 def _unreadable(

@@ -13,7 +13,7 @@ from nlpeval.inputs.tables.table import Table
 from nlpeval.tasks.classification.labels import spellings_in
 from nlpeval.tasks.classification.roles import PREDICTION
 from nlpeval.tasks.classification.variants import Variant, variant_named, variants
-from nlpeval.utils.wording import listed, quoted, squeezed
+from nlpeval.utils.wording import listed, normalised_name, quoted
 
 _ROUND = 50  # A length that this divides is as likely a sample's as an official set's.
 _ENOUGH_NUMBERS = 10
@@ -22,7 +22,10 @@ _SPLIT = re.compile(r"(?<![a-z])(dev|val|validation|test)(?![a-z])")
 
 def variant_of_path(path: PurePosixPath) -> Variant | None:
     """Return the task in a file's or its folder's name: `cola-dev.csv`, `MNLI/dev_matched.tsv`."""
-    stem, folder = _SPLIT.sub("", path.name.split(".")[0].lower()), squeezed(path.parent.name)
+    stem, folder = (
+        _SPLIT.sub("", path.name.split(".")[0].lower()),
+        normalised_name(path.parent.name),
+    )
     names = stem, *(folder + word for word in re.findall(r"[^\W_]+", stem) if folder), folder
     return next(filter(None, map(variant_named, names)), None)
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache, partial
 
-from nlpeval.core.request import Cache, Request
+from nlpeval.core.request import Request
 from nlpeval.inputs import gold
 from nlpeval.inputs.schema import Schema
 from nlpeval.inputs.tables import kinds
@@ -23,6 +23,7 @@ from nlpeval.tasks.classification.roles import (
 )
 from nlpeval.tasks.classification.unlabelled import unlabelled_rows
 from nlpeval.tasks.classification.variants import Variant
+from nlpeval.utils.cache import Cache
 
 _OUTPUTS = {
     "classes": PREDICTION,

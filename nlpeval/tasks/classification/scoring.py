@@ -7,7 +7,7 @@ import numpy as np
 
 from nlpeval.core.evaluation import Cell, System
 from nlpeval.core.notices import Notice
-from nlpeval.core.request import Cache, Request
+from nlpeval.core.request import Request
 from nlpeval.inputs.dataset import Dataset
 from nlpeval.inputs.pipeline import read_dataset
 from nlpeval.inputs.tables import kinds
@@ -31,6 +31,7 @@ from nlpeval.tasks.classification.rows import Rows
 from nlpeval.tasks.classification.schema import schema_for
 from nlpeval.tasks.classification.variants import Variant
 from nlpeval.tasks.common.clusters import DOCUMENTS
+from nlpeval.utils.cache import Cache
 
 
 def evaluate(variant: Variant, request: Request, cache: Cache) -> VariantEvaluation:

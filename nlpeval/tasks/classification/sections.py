@@ -43,7 +43,7 @@ def _confusion(focus: Focus[Evaluation]) -> list[Section]:
     title = f"Confusion of {name}"
     if not len(measure):
         return [Section(title=title, note=_NO_EXAMPLE)]
-    baseline = measure.details(measure.totals())[MAJORITY_BASELINE]
+    baseline = measure.display.details(measure.totals())[MAJORITY_BASELINE]
     answer = f"{name} scores {figure(measure.value())} {measure.title}."
     if isinstance(baseline, float):
         answer += f" Always predicting the commonest label would score {figure(baseline)}."

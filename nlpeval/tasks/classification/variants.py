@@ -10,7 +10,7 @@ from nlpeval.core.bundle import bundled
 from nlpeval.inputs.tables import kinds
 from nlpeval.inputs.tables.roles import Role
 from nlpeval.tasks.classification.roles import ANSWERS, LABEL, holding_numbers
-from nlpeval.utils.wording import squeezed
+from nlpeval.utils.wording import normalised_name
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -81,6 +81,6 @@ def variants() -> dict[str, Variant]:
 
 def variant_named(name: str) -> Variant | None:
     for variant in variants().values():
-        if squeezed(name) in (squeezed(variant.name), *variant.spellings):
+        if normalised_name(name) in (normalised_name(variant.name), *variant.spellings):
             return variant
     return None

@@ -5,7 +5,7 @@ from functools import partial
 from typing import TypeVar
 
 from nlpeval.core.evaluation import Evaluation
-from nlpeval.utils.cache import Memo
+from nlpeval.utils.cache import Cache
 
 E = TypeVar("E", bound=Evaluation)
 
@@ -28,5 +28,5 @@ def afresh(evaluation: E) -> E:
         systems=systems,
         describe=lambda: evaluation.features,
         filters={name: partial(evaluation.feature, name) for name in evaluation.filters},
-        memo=Memo(256),
+        cache=Cache(256),
     )

@@ -8,7 +8,7 @@ from functools import partial
 from nlpeval.analysis.slices.user_columns import with_columns
 from nlpeval.core.evaluation import Evaluation, Features
 from nlpeval.core.files import Data
-from nlpeval.core.notices import about
+from nlpeval.core.notices import notice_about
 from nlpeval.core.options import Slot
 from nlpeval.inputs.joining.join import join, without_repeats
 from nlpeval.inputs.joining.keys import Key
@@ -57,7 +57,7 @@ def with_metadata(evaluation: E, files: Sequence[Data]) -> E:
                 f"some {plural(evaluation.unit)} are not in it, and have no value in its columns."
             )
             notices.append(
-                about(
+                notice_about(
                     name,
                     "missing-metadata",
                     statement,
@@ -67,7 +67,7 @@ def with_metadata(evaluation: E, files: Sequence[Data]) -> E:
         if replaced := brought.keys() & {*evaluation.extras, *columns}:
             statement = "its columns replace earlier ones of the same names."
             notices.append(
-                about(
+                notice_about(
                     name,
                     "replaced-columns",
                     statement,

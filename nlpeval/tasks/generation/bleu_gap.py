@@ -5,7 +5,7 @@ from collections import Counter
 
 import numpy as np
 
-from nlpeval.core.evaluation import remembered
+from nlpeval.core.evaluation import cached_analysis
 from nlpeval.metrics.bleu.explanation import BleuBreakdown
 from nlpeval.metrics.common.ngrams import ngrams
 from nlpeval.tasks.generation.scoring import GenerationEvaluation
@@ -26,11 +26,11 @@ def split_bleu_gap(base: BleuBreakdown, other: BleuBreakdown) -> dict[str, float
     }
 
 
-@remembered
+@cached_analysis
 def matched_ngrams(evaluation: GenerationEvaluation, system: int, order: int) -> Counter[str]:
     """How often a system has each n-gram right in the kept rows, clipped as in BLEU."""
     corpus = evaluation.corpus
-    texts = corpus.memo("strings", corpus.tokens(corpus.tokenizer()).strings)
+    texts = corpus.cache.get("strings", corpus.tokens(corpus.tokenizer()).strings)
     candidate_places, _ = corpus.sides(np.arange(len(texts)))
     matches: Counter[str] = Counter()
     for segment in np.flatnonzero(evaluation.kept_mask()):

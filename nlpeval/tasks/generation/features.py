@@ -80,7 +80,7 @@ def ngram_filters(corpus: Corpus) -> dict[str, Callable[[], Feature]]:
     """For selecting the segments whose references have an n-gram, as BLEU counts them."""
 
     def present(order: int) -> Feature:
-        texts = corpus.memo("strings", corpus.tokens(corpus.tokenizer()).strings)
+        texts = corpus.cache.get("strings", corpus.tokens(corpus.tokenizer()).strings)
         by_segment = (texts[start:end] for start, end in pairwise(corpus.first))
         return Feature(
             [

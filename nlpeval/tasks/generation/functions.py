@@ -12,7 +12,6 @@ from typing import Any, TypeVar
 
 from nlpeval.core.files import File
 from nlpeval.core.notices import InputError
-from nlpeval.core.request import Cache
 from nlpeval.core.task import Task
 from nlpeval.inputs.dataset import Dataset
 from nlpeval.metrics.options import TEXT_METRICS
@@ -20,6 +19,7 @@ from nlpeval.tasks.arguments import keywords_for_call, request_for
 from nlpeval.tasks.common.companions import with_labelled
 from nlpeval.tasks.generation.arguments import CANDIDATES, SCORES
 from nlpeval.tasks.generation.reading import candidates_of, read_segments
+from nlpeval.utils.cache import Cache
 from nlpeval.utils.wording import counted, quoted
 
 Outcome = TypeVar("Outcome")

@@ -10,7 +10,7 @@ from nlpeval.analysis.slices.user_columns import nested_columns
 from nlpeval.core.measure import Measure
 from nlpeval.core.notices import InputError, Notice, SetOption
 from nlpeval.core.reading import FileReading
-from nlpeval.core.request import Cache, Request
+from nlpeval.core.request import Request
 from nlpeval.inputs.dataset import Dataset, SystemOutputs
 from nlpeval.inputs.systems.naming import without_system
 from nlpeval.inputs.tables import kinds
@@ -31,6 +31,7 @@ from nlpeval.tasks.generation.arguments import CANDIDATES, SCORES
 from nlpeval.tasks.generation.score_files import SCORE, ScoreSet, read_score_files, scores_for
 from nlpeval.tasks.generation.set_corpora import corpus_of_set
 from nlpeval.utils.arrays import Ints
+from nlpeval.utils.cache import Cache
 from nlpeval.utils.wording import listed, quoted
 
 _DESCRIBES_A_TEXT = re.compile(r"(.*_)?(ids?|len|length|count|tokens|words|chars|index|idx)")

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from statistics import fmean
 
-from nlpeval.core.notices import about
-from nlpeval.core.request import Cache, Request
+from nlpeval.core.notices import notice_about
+from nlpeval.core.request import Request
 from nlpeval.inputs.adapters.export import ExportAdapter
 from nlpeval.inputs.dataset import Dataset
 from nlpeval.inputs.pipeline import read_dataset
@@ -17,6 +17,7 @@ from nlpeval.inputs.tables.table import Table
 from nlpeval.metrics.options import TEXT_METRICS
 from nlpeval.metrics.registry import METRICS, metric_name
 from nlpeval.tasks.generation import arguments
+from nlpeval.utils.cache import Cache
 
 _TOKENS_IN_COMMON = 2  # An output seldom has two of a list of one-word references.
 
@@ -88,7 +89,7 @@ def _with_tokens_joined(dataset: Dataset) -> Dataset:
     shared = (set(text.lower().split()) & set(map(str.lower, tokens)) for text, tokens in pairs)
     if fmean(map(len, shared)) < _TOKENS_IN_COMMON:
         return dataset
-    notice = about(
+    notice = notice_about(
         dataset.table.name, "token-lists", "each list of tokens was joined into one text."
     )
     references = [[" ".join(tokens)] for tokens in dataset.gold]

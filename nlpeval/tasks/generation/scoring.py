@@ -11,7 +11,7 @@ from nlpeval.checks.outputs.suites import SegmentChecks
 from nlpeval.checks.texts import check_texts
 from nlpeval.core.evaluation import Columns, Evaluation, Feature, System
 from nlpeval.core.notices import Notice, SetOption
-from nlpeval.core.request import Cache, Request
+from nlpeval.core.request import Request
 from nlpeval.inputs.dataset import Dataset
 from nlpeval.inputs.prepare import AS_WRITTEN
 from nlpeval.inputs.tables.roles import SOURCE
@@ -31,8 +31,9 @@ from nlpeval.tasks.generation.outside import choose_metrics
 from nlpeval.tasks.generation.reading import candidates_of, read_segments
 from nlpeval.tasks.generation.set_corpora import corpus_of_set
 from nlpeval.utils.arrays import Floats, Ints, Mask
+from nlpeval.utils.cache import Cache
 from nlpeval.utils.parallel import meanwhile
-from nlpeval.utils.progress import starting
+from nlpeval.utils.progress import report_step
 
 _Flags = list[dict[str, Mask]]  # For each system, by check.
 _MANY_OUTPUTS = 3000
@@ -159,7 +160,7 @@ def _output_checks(dataset: Dataset) -> Callable[[], _Flags]:
     """No metric changes these, so they can run while the metrics do."""
 
     def flags() -> _Flags:
-        starting("Checking the outputs")
+        report_step("Checking the outputs")
         checks = SegmentChecks(dataset.gold, dataset.inputs.get(SOURCE.name))
         return list(map(checks.flags, candidates_of(dataset)))
 

@@ -28,7 +28,7 @@ from nlpeval.tasks.generation.scoring import GenerationEvaluation
 from nlpeval.tasks.generation.set_corpora import corpus_of, corpus_of_set
 from nlpeval.tasks.generation.word_kinds import FREQUENCY, PART_OF_SPEECH, word_accuracy
 from nlpeval.text import pipeline
-from nlpeval.utils.cache import Memo
+from nlpeval.utils.cache import Cache
 
 GenerationFocus = Focus[GenerationEvaluation]
 _LISTED_NGRAMS = 10  # For each of the two systems.
@@ -115,10 +115,10 @@ def _in_language_of_set(focus: GenerationFocus) -> GenerationFocus:
         return focus
     rows = whole.set_rows(int(whole.kept_mask().argmax()))
     of_set = corpus_of_set(whole.corpus, rows)
-    corpus = whole.memo(
+    corpus = whole.cache.get(
         ("corpus of a set", int(rows[0])),
         lambda: replace(
-            whole.corpus, tokenize=of_set.tokenizer(), lang=of_set.language(), memo=Memo()
+            whole.corpus, tokenize=of_set.tokenizer(), lang=of_set.language(), cache=Cache()
         ),
     )
     return replace(focus, evaluation=replace(whole, corpus=corpus))

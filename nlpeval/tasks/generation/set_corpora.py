@@ -7,7 +7,7 @@ from typing import Any
 from nlpeval.metrics.corpus import Corpus
 from nlpeval.tasks.common.sets import MOST_SETS
 from nlpeval.utils.arrays import Ints
-from nlpeval.utils.cache import Memo
+from nlpeval.utils.cache import Cache
 
 _ONE_LANGUAGE = {"ja-mecab": "ja", "ko-mecab": "ko"}
 
@@ -16,8 +16,8 @@ def corpus_of_set(corpus: Corpus, rows: Ints) -> Corpus:
     """Return `corpus_of` these rows, cached in the whole corpus so that its scores are kept."""
     if len(rows) == len(corpus.references):
         return corpus
-    parts = corpus.memo("test sets", lambda: Memo(MOST_SETS))
-    return parts(rows.tobytes(), lambda: corpus_of(corpus, rows))
+    parts = corpus.cache.get("test sets", lambda: Cache(MOST_SETS))
+    return parts.get(rows.tobytes(), lambda: corpus_of(corpus, rows))
 
 
 def corpus_of(corpus: Corpus, rows: Ints) -> Corpus:
@@ -31,7 +31,7 @@ def corpus_of(corpus: Corpus, rows: Ints) -> Corpus:
         candidates=list(map(take, corpus.candidates)),
         references=take(corpus.references),
         sources=take(corpus.sources) if corpus.sources else None,
-        memo=Memo(),
+        cache=Cache(),
     )
     return _without_foreign_tokenizer(part)
 
@@ -40,6 +40,6 @@ def _without_foreign_tokenizer(part: Corpus) -> Corpus:
     """MeCab is chosen for the sets of its language, and the others keep their own tokenizer."""
     if (meant_for := _ONE_LANGUAGE.get(part.tokenize or "")) is None:
         return part
-    by_script = replace(part, tokenize=None, memo=Memo())
+    by_script = replace(part, tokenize=None, cache=Cache())
     is_foreign = by_script.tokenizer() == "13a" and by_script.language() != meant_for
     return by_script if is_foreign else part

@@ -22,7 +22,7 @@ from nlpeval.tasks.generation.features import ngram_filters, output_features, se
 from nlpeval.tasks.generation.scoring import GenerationEvaluation
 from nlpeval.tasks.generation.set_corpora import corpus_of, corpus_of_set
 from nlpeval.utils.arrays import Ints, Mask
-from nlpeval.utils.cache import Memo
+from nlpeval.utils.cache import Cache
 from nlpeval.utils.wording import listed, quoted
 
 _LANGUAGES = Role("language", r"lp (lang(uage)?_?)?pair (tgt|target)_?lang(uage)?")
@@ -65,7 +65,7 @@ def describe_sets(evaluation: GenerationEvaluation) -> GenerationEvaluation:
         describe=features,
         filters={name: partial(one_filter, name) for name in _filters(whole)},
         notices=[*evaluation.notices, *_script_notices(whole, sets, parts, specs)],
-        memo=Memo(256),
+        cache=Cache(256),
     )
     return described
 
@@ -91,7 +91,9 @@ def _joined_flags(parts: _Parts, system: int) -> dict[str, Mask]:
     size = sum(len(rows) for rows, _ in parts)
     joined: dict[str, Mask] = {}
     for rows, corpus in parts:
-        checks = corpus.memo("checks", partial(SegmentChecks, corpus.references, corpus.sources))
+        checks = corpus.cache.get(
+            "checks", partial(SegmentChecks, corpus.references, corpus.sources)
+        )
         for code, mask in checks.flags(corpus.candidates[system]).items():
             joined.setdefault(code, np.zeros(size, bool))[rows] = mask
     return joined

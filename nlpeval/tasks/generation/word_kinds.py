@@ -12,8 +12,8 @@ import numpy as np
 
 from nlpeval.analysis.slices.scoring import SliceScore
 from nlpeval.analysis.uncertainty.differences import Method, estimate
-from nlpeval.core.evaluation import Evaluation, Feature, remembered
-from nlpeval.core.measure import Measure
+from nlpeval.core.evaluation import Evaluation, Feature, cached_analysis
+from nlpeval.core.measure import Display, Measure
 from nlpeval.core.view import Condition, Relation
 from nlpeval.metrics.corpus import Corpus
 from nlpeval.text import pipeline
@@ -39,7 +39,7 @@ def filters(corpus: Corpus) -> Mapping[str, Callable[[], Feature]]:
     return {by: partial(kinds_present, by) for by in (FREQUENCY, PART_OF_SPEECH)}
 
 
-@remembered
+@cached_analysis
 def word_accuracy(
     evaluation: Evaluation, corpus: Corpus, places: tuple[int, ...], by: str, method: Method
 ) -> list[SliceScore]:
@@ -48,7 +48,7 @@ def word_accuracy(
     `places` has the index of each system's candidates in the corpus.
     """
     kept, tallies = evaluation.kept_mask(), {}
-    for kind, by_row in corpus.memo(("word tallies", by), lambda: _tally(corpus, by)).items():
+    for kind, by_row in corpus.cache.get(("word tallies", by), lambda: _tally(corpus, by)).items():
         if of_kept_rows := {row: tally for row, tally in by_row.items() if kept[row]}:
             tallies[kind] = of_kept_rows
     if by == FREQUENCY:
@@ -60,7 +60,7 @@ def word_accuracy(
         rows = np.array(list(tallies[kind]))
         *hits_by_system, wanted = np.array(list(tallies[kind].values())).T
         measures = [
-            Measure(title="Word accuracy", stats=np.column_stack([hits, wanted]), finish=_percent)
+            Measure(Display("Word accuracy"), np.column_stack([hits, wanted]), _percent)
             for hits in (hits_by_system[place] for place in places)
         ]
         measures = [evaluation.clustered(measure, rows) for measure in measures]
@@ -90,7 +90,7 @@ def _percent(totals: Floats) -> Floats:
 def _reference_words(corpus: Corpus, by: str) -> list[list[_Word]]:
     texts = [references[0] for references in corpus.references]
     classify = _by_frequency if by == FREQUENCY else _by_part_of_speech
-    return corpus.memo(("word kinds", by), lambda: classify(texts, corpus.language()))
+    return corpus.cache.get(("word kinds", by), lambda: classify(texts, corpus.language()))
 
 
 def _by_frequency(texts: list[str], lang: str) -> list[list[_Word]]:

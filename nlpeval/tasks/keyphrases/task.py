@@ -10,8 +10,8 @@ from nlpeval.analysis.slices.user_columns import with_columns
 from nlpeval.checks.outputs.suites import AnswerChecks
 from nlpeval.core.evaluation import Evaluation, Feature, Features, System
 from nlpeval.core.measure import Measure, mean_of
-from nlpeval.core.notices import about, warning_about
-from nlpeval.core.request import Cache, Request
+from nlpeval.core.notices import notice_about, warning_about
+from nlpeval.core.request import Request
 from nlpeval.core.task import Sample
 from nlpeval.inputs.dataset import Dataset
 from nlpeval.inputs.gold import gold_ids
@@ -31,6 +31,7 @@ from nlpeval.tasks.keyphrases.reading import (
 from nlpeval.tasks.scoring_task import ScoringTask
 from nlpeval.text.language import guess_language
 from nlpeval.utils.arrays import Mask, f_score, ratio
+from nlpeval.utils.cache import Cache
 from nlpeval.utils.wording import listed
 
 _DEPTHS = (3, 1, 5)  # The leaderboard ranks by F1@3.
@@ -43,7 +44,7 @@ def _evaluate(request: Request, cache: Cache) -> Evaluation:
     if bare := [name for name, page in zip(dataset.ids, gold, strict=True) if not page]:
         statement = "pages with no gold phrase do not count."
         notices.append(
-            about(dataset.table.name, "no-gold-phrases", statement, evidence=listed(bare, 3))
+            notice_about(dataset.table.name, "no-gold-phrases", statement, evidence=listed(bare, 3))
         )
     for system in dataset.systems:
         scored = [page[: max(_DEPTHS)] for page in phrases_in(system.table, PREDICTION)]

@@ -8,7 +8,7 @@ import numpy as np
 
 from nlpeval.checks.outputs.suites import AnswerChecks
 from nlpeval.core.evaluation import System
-from nlpeval.core.measure import Measure, mean_of
+from nlpeval.core.measure import Display, Interval, Measure, mean_of
 from nlpeval.metrics.bleu import score as bleu
 from nlpeval.metrics.corpus import Corpus, encode
 from nlpeval.metrics.rouge.score import common_subsequences
@@ -92,9 +92,7 @@ def _bleu(stats: Floats, order: int) -> Measure:
         mean = ((matches + 1e-15) / (totals + 1e-9)).prod(axis=-1) ** (1 / order)
         return np.where(pooled[..., 1] > 0, 100 * bleu.brevity_penalty(pooled) * mean, np.nan)
 
-    return Measure(
-        title=f"BLEU-{order}", stats=stats, finish=finish, signature=_SIGNATURE, reason=_REASON
-    )
+    return Measure(Display(f"BLEU-{order}", signature=_SIGNATURE, reason=_REASON), stats, finish)
 
 
 def _answered(answerable: Mask, texts: _Texts) -> Mask:
@@ -112,10 +110,11 @@ def _answerability(answerable: Mask, answered: Mask) -> Measure:
         return 100 * f_score(ratio(hits, given, 1), ratio(hits, wanted, 1))
 
     return Measure(
-        title="Answerability F1",
-        stats=np.column_stack(columns).astype(float),
-        finish=finish,
-        signature="positive:answerable",
+        Display("Answerability F1", signature="positive:answerable"),
+        np.column_stack(columns).astype(float),
+        finish,
         scores_rows=False,
-        unseen=np.array([[1, 1, 1, 0], [0, 1, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1]], float),
+        interval=Interval(
+            unseen=np.array([[1, 1, 1, 0], [0, 1, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1]], float)
+        ),
     )

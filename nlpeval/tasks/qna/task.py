@@ -4,9 +4,9 @@ from functools import partial
 
 from nlpeval.analysis.slices.user_columns import with_columns
 from nlpeval.core.evaluation import Columns, Features
-from nlpeval.core.notices import about
+from nlpeval.core.notices import notice_about
 from nlpeval.core.options import Switch
-from nlpeval.core.request import Cache, Request
+from nlpeval.core.request import Request
 from nlpeval.core.task import Sample
 from nlpeval.inputs.dataset import Dataset
 from nlpeval.inputs.gold import gold_ids
@@ -28,6 +28,7 @@ from nlpeval.tasks.qna.reading import (
 from nlpeval.tasks.qna.scoring import score_systems
 from nlpeval.tasks.scoring_task import ScoringTask
 from nlpeval.text.language import guess_language
+from nlpeval.utils.cache import Cache
 from nlpeval.utils.wording import counted
 
 WELL_FORMED = Switch(
@@ -49,7 +50,9 @@ def _evaluate(request: Request, cache: Cache) -> QnaEvaluation:
     if empty := sum(not answers for answers in dataset.gold):
         statement = "an empty list of answers means that there is no answer."
         notices.append(
-            about(dataset.table.name, "empty-answers", statement, evidence=counted(empty, "query"))
+            notice_about(
+                dataset.table.name, "empty-answers", statement, evidence=counted(empty, "query")
+            )
         )
     shown: Columns = {"query": queries} if any(queries) else {}
     return QnaEvaluation(

@@ -7,7 +7,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from nlpeval.core.notices import Alternative, ChooseColumn, InputError, Notice, about, warning_about
+from nlpeval.core.notices import (
+    Alternative,
+    ChooseColumn,
+    InputError,
+    Notice,
+    notice_about,
+    warning_about,
+)
 from nlpeval.core.questions import question
 from nlpeval.core.reading import FileReading
 from nlpeval.inputs.tables.roles import Role
@@ -94,7 +101,9 @@ def _coverage_notices(name: str, run: Run, qrels: Qrels) -> Iterator[Notice]:
             yield warning_about(name, "missing-queries", statement, evidence=evidence)
     if extra:
         statement = "queries without judgements were left out."
-        yield about(name, "unjudged-queries", statement, evidence=counted(len(extra), "query"))
+        yield notice_about(
+            name, "unjudged-queries", statement, evidence=counted(len(extra), "query")
+        )
 
 
 def _document_notices(

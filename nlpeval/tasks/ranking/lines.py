@@ -14,7 +14,7 @@ from nlpeval.inputs.files.source import MAX_COLUMNS, check_shape
 from nlpeval.inputs.tables.cells import as_number
 from nlpeval.inputs.tables.table import Table
 from nlpeval.tasks.ranking.fields import DOCUMENT, QUERY, TREC_RUN_FIELDS, field
-from nlpeval.utils.wording import counted, distinct
+from nlpeval.utils.wording import counted, make_unique
 
 
 def table_from_lines(text: DecodedText) -> Table:
@@ -32,7 +32,7 @@ def table_from_lines(text: DecodedText) -> Table:
     first = [name.strip().strip('"') for name in rows[0].as_py()]
     check_shape(text.source.name, 1, len(first))
     names = [name if has_header and name else field(n) for n, name in enumerate(first, 1)]
-    names = distinct(names if has_header else names[:TREC_RUN_FIELDS])
+    names = make_unique(names if has_header else names[:TREC_RUN_FIELDS])
     widths = pc.list_value_length(rows).to_numpy()
     has_tag = names[-1] in ("tag", field(TREC_RUN_FIELDS))
     if len(wrong := np.flatnonzero(widths < len(names) - 1 if has_tag else widths != len(names))):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from nlpeval.core.files import Data
-from nlpeval.core.options import ColumnChoices, several
+from nlpeval.core.options import ColumnChoices, as_list
 from nlpeval.inputs.files.decode import DecodedText, decode
 from nlpeval.inputs.files.header import HEADER_SEARCH
 from nlpeval.inputs.files.jsontext import looks_like_json, read_json
@@ -40,7 +40,7 @@ def load_rows(
     """Return a table with a row for each judgement, or for each result of a system's run."""
     name, number = system or "qrels", SCORE if system else GRADE
     chosen_names = {
-        plain_name(column) for columns in chosen.values() for column in several(columns)
+        plain_name(column) for columns in chosen.values() for column in as_list(columns)
     }
 
     def nested_json(text: DecodedText) -> Table | None:
@@ -77,5 +77,5 @@ def _choices_in(table: Table, chosen: ColumnChoices) -> ColumnChoices:
     return {
         role: names
         for role, names in chosen.items()
-        if not present.isdisjoint(map(plain_name, several(names)))
+        if not present.isdisjoint(map(plain_name, as_list(names)))
     }

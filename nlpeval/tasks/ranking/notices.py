@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from statistics import fmean
 
-from nlpeval.core.notices import Notice, about, warning_about
+from nlpeval.core.notices import Notice, notice_about, warning_about
 from nlpeval.core.questions import question
 from nlpeval.tasks.ranking.judging import SHOWN, JudgedRun
 from nlpeval.tasks.ranking.measures import Judged, RankingMeasure, parse_measure
@@ -25,14 +25,14 @@ def tie_notices(name: str, run: JudgedRun, measure: RankingMeasure, level: int) 
         extremes = (query.worst_and_best or (query.judged, query.judged) for query in run.queries)
         low, high = (_mean(measure, queries, level) for queries in zip(*extremes, strict=True))
         others = f"the same {measure.title}" if low == high else f"{measure.title} {low} to {high}"
-        yield about(
+        yield notice_about(
             name,
             "tied-scores",
             "judged results tie in score. As in trec_eval, the later id goes first.",
             evidence=f"in {counted(tied, 'query')}, where other orders give {others}",
         )
     if any(query.ties_in_float32 for query in run.queries):
-        yield about(
+        yield notice_about(
             name,
             "float32-ties",
             "some scores differ only in float64, which is used here. pytrec_eval and trec_eval 9 "
@@ -69,7 +69,7 @@ def unjudged_notices(name: str, run: JudgedRun) -> Iterator[Notice]:
     shown = sum(len(query.top) for query in run.queries)
     judged = sum(rank <= SHOWN for query in run.queries for rank, _ in query.judged.results)
     if judged < 0.95 * shown:
-        yield about(
+        yield notice_about(
             name,
             "unjudged-results",
             "unjudged results count as not relevant.",
@@ -93,7 +93,7 @@ def self_retrieval_notices(
         return
     measure = next((each for each in measures if each.title.startswith("nDCG")), measures[0])
     without = _mean(measure, (query.without_itself for query in run.queries), level)
-    yield about(
+    yield notice_about(
         name,
         "self-retrieval",
         "queries retrieve themselves. Such hits take up a rank here, as in trec_eval; BEIR drops "

@@ -10,9 +10,9 @@ from nlpeval.core.evaluation import Columns, Evaluation, Feature, Features, Syst
 from nlpeval.core.files import Data
 from nlpeval.core.measure import mean_of
 from nlpeval.core.notices import ChooseColumn, InputError, Notice
-from nlpeval.core.options import COLUMNS, ColumnChoices, several
+from nlpeval.core.options import COLUMNS, ColumnChoices, as_list
 from nlpeval.core.reading import FileReading
-from nlpeval.core.request import Cache, Request
+from nlpeval.core.request import Request
 from nlpeval.inputs.files.source import Source
 from nlpeval.inputs.load import as_source
 from nlpeval.inputs.tables.cells import plain_name
@@ -37,6 +37,7 @@ from nlpeval.tasks.ranking.notices import (
 )
 from nlpeval.tasks.ranking.trec import Qrels, read_qrels, read_run
 from nlpeval.text.language import guess_language
+from nlpeval.utils.cache import Cache
 from nlpeval.utils.wording import counted, listed, quoted
 
 FIRST_RELEVANT = "first relevant rank"
@@ -126,7 +127,7 @@ def _check_used(
     for role, names in chosen.items():
         searched = [reading for reading in readings if role in reading.roles]
         used = {plain_name(column) for reading in searched for column in reading.roles[role]}
-        if unused := [name for name in several(names) if name and plain_name(name) not in used]:
+        if unused := [name for name in as_list(names) if name and plain_name(name) not in used]:
             columns = tuple(dict.fromkeys(name for each in searched for name in each.columns))
             problem = f"There is no column {quoted(unused[0])} to use as the {role}."
             if not columns:

@@ -30,7 +30,9 @@ def cards(focus: RankingFocus, rows: Sequence[int]) -> list[Card]:
     if (collection := evaluation.collection) is not None:
         runs = [evaluation.runs[system.read_as] for system in carded_systems(focus)]
         wanted = frozenset(name for run in runs for row in rows for name in run.queries[row].top)
-        passages = evaluation.memo(("passages", wanted), lambda: read_texts(collection, wanted))
+        passages = evaluation.cache.get(
+            ("passages", wanted), lambda: read_texts(collection, wanted)
+        )
     return [_card(focus, row, passages) for row in rows]
 
 

@@ -11,7 +11,7 @@ from nlpeval.core.task import FilesBySystem
 from nlpeval.inputs.systems.naming import stem, system_names
 from nlpeval.tasks.scored.kinds import LogFile
 from nlpeval.tasks.scored.runs import Run, Settings, read_runs
-from nlpeval.utils.wording import distinct
+from nlpeval.utils.wording import make_unique
 
 # Settings for hardware and connections, which do not change what a model answers.
 _OPERATIONAL = re.compile(
@@ -83,7 +83,7 @@ def _names(systems: Sequence[_System]) -> list[str]:
     by_file = system_names([each.runs[0].files[0].path for each in systems])
     names = [_possible_names(*each, systems) for each in zip(systems, by_file, strict=True)]
     uses = Counter(name for options in names for name in set(options))
-    return distinct([next((n for n in own if n and uses[n] == 1), own[-1]) for own in names])
+    return make_unique([next((n for n in own if n and uses[n] == 1), own[-1]) for own in names])
 
 
 def _possible_names(system: _System, by_file: str, systems: Sequence[_System]) -> list[str]:

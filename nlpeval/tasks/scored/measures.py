@@ -9,14 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from nlpeval.core.measure import Measure, mean_of
+from nlpeval.core.measure import Display, Measure, mean_of
 from nlpeval.metrics.classes.f1_interval import macro_f1_interval
 from nlpeval.metrics.classes.score import binary_f1, confusion, macro_f1, mcc
 from nlpeval.metrics.corpus import Corpus
 from nlpeval.metrics.registry import parse_spec
 from nlpeval.tasks.scored.rows import Logged
 from nlpeval.utils.arrays import Floats, Mask, ratio
-from nlpeval.utils.row_statistics import Stats, filled_columns, placed
+from nlpeval.utils.row_statistics import Stats, filled_columns, side_by_side
 
 Values = Sequence[Sequence[Any]]  # For each system, what it logged on each row that it has.
 _SYNONYMS = {
@@ -68,7 +68,7 @@ def spread(measure: Measure, counted: Mask) -> Measure:
     """A measure of some rows as one of all, in which the others count for nothing."""
     if counted.all():
         return measure
-    stats = placed([measure.stats], [np.flatnonzero(counted)], len(counted))
+    stats = side_by_side([measure.stats], [np.flatnonzero(counted)], len(counted))
 
     def finish(inner: Callable[[Floats], Floats], totals: Floats) -> Floats:
         return np.where(totals.any(axis=-1), inner(totals), np.nan)
@@ -89,7 +89,7 @@ def _means(values: Values) -> list[Measure]:
     if all(np.isin(scores, (0, 100)).all() for scores in by_system):  # As in our own export.
         return _means([list(scores / 100) for scores in by_system])
     return [
-        mean_of("", scores, scale=1, ceiling=None, signature="mean:as-logged")
+        mean_of("", scores, scale=1, is_bounded=False, signature="mean:as-logged")
         for scores in by_system
     ]
 
@@ -101,7 +101,9 @@ def _flags(values: Values) -> list[Measure]:
         return 100 * ratio(totals[..., 0], totals[..., 1])
 
     counts = (np.array([(sum(row), len(row)) for row in logged], float) for logged in values)
-    return [Measure("", stats, finish, signature="mean:flags", ceiling=100) for stats in counts]
+    return [
+        Measure(Display("", signature="mean:flags"), stats, finish, ceiling=100) for stats in counts
+    ]
 
 
 def _confusions(values: Values, *, is_binary: bool = False) -> list[Floats]:
@@ -127,14 +129,12 @@ def _averaged_f1(average: str, values: Values) -> list[Measure]:
         is_present = filled_columns(stats).reshape(3, -1).any(axis=0)
         return macro_f1_interval(stats[:, np.tile(is_present, 3)])
 
+    custom = interval if average == "macro" else None
     return [
-        replace(
-            macro_f1(stats),
-            finish=finish,
-            signature=f"average:{average}",
-            own_interval=interval if average == "macro" else None,
+        replace(f1, finish=finish, interval=replace(f1.interval, custom=custom)).with_display(
+            signature=f"average:{average}"
         )
-        for stats in _confusions(values)
+        for f1 in map(macro_f1, _confusions(values))
     ]
 
 
@@ -166,7 +166,9 @@ def _per_unit(values: Values, convert: Callable[[Floats], Floats]) -> list[Measu
     def finish(totals: Floats) -> Floats:
         return convert(-ratio(totals[..., 0], totals[..., 1]))
 
-    return [Measure("", stats, finish, higher_is_better=False, digits=4) for stats in tables]
+    return [
+        Measure(Display("", digits=4), stats, finish, higher_is_better=False) for stats in tables
+    ]
 
 
 def _row_perplexity(values: Values) -> list[Measure]:
@@ -179,7 +181,9 @@ def _brier(values: Values) -> list[Measure]:
         return float(((np.array(probabilities) - np.eye(len(probabilities))[gold]) ** 2).sum())
 
     errors = ([error(*pair) for pair in pairs] for pairs in values)
-    return [mean_of("", by_row, scale=1, ceiling=None, higher_is_better=False) for by_row in errors]
+    return [
+        mean_of("", by_row, scale=1, is_bounded=False, higher_is_better=False) for by_row in errors
+    ]
 
 
 _AGGREGATIONS: Mapping[str, Callable[[Values], list[Measure]]] = {

@@ -72,8 +72,7 @@ def logged_measures(
                 partly.append(f"{key}: {counted(lacking, 'row')}")
             measures[key] = [
                 replace(
-                    spread(measure, own),
-                    title=key,
+                    spread(measure, own).with_display(title=key),
                     higher_is_better=not is_lower_better,
                     has_missing_rows=bool((has != has[0]).any()),
                 )

@@ -14,7 +14,7 @@ from nlpeval.core.files import Data, File
 from nlpeval.core.notices import warning
 from nlpeval.core.options import COLUMNS
 from nlpeval.core.reading import FileReading
-from nlpeval.core.request import Cache, Request
+from nlpeval.core.request import Request
 from nlpeval.inputs.adapters.inspect_ai import UnscoredLogError
 from nlpeval.inputs.adapters.logs import natural_order
 from nlpeval.inputs.dataset import Dataset
@@ -28,7 +28,8 @@ from nlpeval.tasks.scored.kinds import LogFile
 from nlpeval.tasks.scored.report import Report
 from nlpeval.tasks.scored.runs import Run, read_runs
 from nlpeval.tasks.scored.tables import LOGS, SCHEMA, TRANSCRIPT
-from nlpeval.utils.wording import distinct, listed
+from nlpeval.utils.cache import Cache
+from nlpeval.utils.wording import listed, make_unique
 
 # The pipeline's doubts about outputs that are to be scored. Here they are only shown.
 _ABOUT_SCORED_TEXT = ("wrapped-texts", "numbers-as-text", "copies-gold")
@@ -47,7 +48,7 @@ def read_logs(request: Request, cache: Cache) -> tuple[Dataset, dict[str, Report
     """Return the dataset, and the report of each system that a harness logged, by its owner."""
     parts = request.each_system(LOGS, COLUMNS)
     found = [(part, *pair) for part in parts for pair in cache.call(_read_system, part).items()]
-    names = distinct([name for _, name, _ in found])
+    names = make_unique([name for _, name, _ in found])
     logs = {name: log for name, (*_, log) in zip(names, found, strict=True)}
     by_subtask = _pair_by_subtask(logs, request.get(WITHOUT))
     systems = tuple(

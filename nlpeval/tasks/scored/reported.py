@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
 
-from nlpeval.core.notices import Notice, about, warning_about
+from nlpeval.core.notices import Notice, notice_about, warning_about
 from nlpeval.tasks.scored.groups import leaves
 from nlpeval.tasks.scored.measures import aggregation_of, as_logged, is_registered, measures_of
 from nlpeval.tasks.scored.report import Figure, Report
@@ -106,4 +106,4 @@ def reproduction_notices(
             "some reported figures are not reproduced, because their rows are not in the logs."
         )
         evidence = listed(f"{metric} on {name}" for name, metric in result.absent)
-        yield about(system, "not-reproduced", statement, evidence=evidence)
+        yield notice_about(system, "not-reproduced", statement, evidence=evidence)

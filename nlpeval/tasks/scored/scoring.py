@@ -11,7 +11,7 @@ from nlpeval.checks.outputs.suites import AnswerChecks
 from nlpeval.core.evaluation import Columns, Documents, Evaluation, System
 from nlpeval.core.measure import Measure, mean_of
 from nlpeval.core.notices import InputError
-from nlpeval.core.request import Cache, Request
+from nlpeval.core.request import Request
 from nlpeval.inputs.tables.roles import Role
 from nlpeval.inputs.tables.table import Table
 from nlpeval.tasks.common.sets import default_sets
@@ -28,6 +28,7 @@ from nlpeval.tasks.scored.reported import reproduce, reproduction_notices
 from nlpeval.tasks.scored.rows import Paired, Row, paired_rows
 from nlpeval.tasks.scored.tables import INPUT
 from nlpeval.utils.arrays import Mask
+from nlpeval.utils.cache import Cache
 from nlpeval.utils.wording import quoted
 
 # Stored tags and notes are keyed by the first of these columns, so this order must not change.

@@ -18,7 +18,7 @@ from nlpeval.tasks.squad.reading import Questions
 from nlpeval.text import pipeline
 from nlpeval.text.language import guess_language
 from nlpeval.text.words import has_number, sentence_ends
-from nlpeval.utils.progress import starting
+from nlpeval.utils.progress import report_step
 
 _DATE = re.compile(
     r"\b(?:1\d{3}s?|20\d\ds?|century|centuries|BCE?|AD|January|February|March|April|May|June|July"
@@ -139,7 +139,7 @@ def _entities(gold: Questions, tagger: str) -> Feature:
 
     The tagger reads only a few words on each side, and whole passages take several times as long.
     """
-    starting(f"Finding the answers' entities with {tagger}")
+    report_step(f"Finding the answers' entities with {tagger}")
     rows = [row for row, start in enumerate(gold.starts) if start >= 0]
     sizes = [len(gold.answers[row][0]) for row in rows]
     windows = [

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from statistics import mode
 
-from nlpeval.core.notices import Notice, SetOption, about, warning_about
+from nlpeval.core.notices import Notice, SetOption, notice_about, warning_about
 from nlpeval.metrics.answers.score import normalised
 from nlpeval.tasks.squad.arguments import ABSTAIN, NO_ANSWER_SCORES
 from nlpeval.tasks.squad.reading import Answers, Questions
@@ -33,7 +33,7 @@ def script_notices(gold: Questions) -> Iterator[Notice]:
 
 
 def threshold_notice(name: str, threshold: float) -> Notice:
-    return about(
+    return notice_about(
         name,
         "threshold",
         "a no-answer score above the threshold abstains. The best thresholds are tuned on these "
@@ -58,7 +58,7 @@ def abstention_notices(name: str, gold: Questions, answers: Answers) -> Iterator
             evidence=f"{quoted(mode(worded))} in {counted(len(worded), 'question')}",
         )
     if to_unanswerable and answers.no_answer_scores is None and "" not in answers.texts:
-        yield about(
+        yield notice_about(
             name,
             "never-abstains",
             "every question is answered, so all that have no answer are wrong. If there are "
@@ -87,7 +87,7 @@ def normaliser_notices(
         if text and wanted and is_quirk(text, wanted):
             quirks.append(question)
     if quirks:
-        yield about(
+        yield notice_about(
             name,
             "normaliser",
             "the official normaliser knows only ASCII punctuation and English articles, which "

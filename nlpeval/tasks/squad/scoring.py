@@ -11,7 +11,7 @@ from nlpeval.checks.outputs.suites import AnswerChecks
 from nlpeval.core.evaluation import Documents, Evaluation, Feature, System
 from nlpeval.core.measure import Measure, mean_of
 from nlpeval.core.notices import InputError, SetOption
-from nlpeval.core.request import Cache, Request, SystemInputs
+from nlpeval.core.request import Request, SystemInputs
 from nlpeval.inputs.dataset import SystemOutputs
 from nlpeval.inputs.pipeline import read_dataset
 from nlpeval.metrics.answers.score import score_answer
@@ -26,6 +26,7 @@ from nlpeval.tasks.squad.features import question_features
 from nlpeval.tasks.squad.outcomes import KINDS, OUTCOME, outcome
 from nlpeval.tasks.squad.reading import NO_ANSWER, SCHEMA, Answers, Questions, questions_in
 from nlpeval.utils.arrays import Floats, Mask
+from nlpeval.utils.cache import Cache
 
 TITLES = {"exact": "EM", "f1": "F1"}  # In the order of a row of scores.
 

@@ -14,7 +14,7 @@ from nlpeval.core.evaluation import System
 from nlpeval.core.explanation import Explanation
 from nlpeval.core.files import File
 from nlpeval.core.notices import SetOption
-from nlpeval.core.request import Cache, Request, SystemInputs
+from nlpeval.core.request import Request, SystemInputs
 from nlpeval.core.view import View
 from nlpeval.metrics.answers.explanation import explain_answer
 from nlpeval.reporting.charts.plots import lines
@@ -28,6 +28,7 @@ from nlpeval.reporting.tabs.slices import share_bars
 from nlpeval.tasks.squad.arguments import GOLD, PREDICTIONS, THRESHOLD
 from nlpeval.tasks.squad.outcomes import CORRECT, OUTCOME
 from nlpeval.tasks.squad.scoring import TITLES, SquadEvaluation, evaluate
+from nlpeval.utils.cache import Cache
 from nlpeval.utils.wording import figure
 
 SquadFocus = Focus[SquadEvaluation]

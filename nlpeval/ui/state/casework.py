@@ -12,7 +12,7 @@ from nlpeval.ui.state import address
 from nlpeval.ui.state.address import Query
 from nlpeval.ui.state.owner import store
 from nlpeval.ui.widgets.prose import plain
-from nlpeval.utils.wording import distinct
+from nlpeval.utils.wording import make_unique
 
 PATH = "failures"
 SUMMARY, LINKED = "all", "linked"  # Keys that no stored case has.
@@ -45,7 +45,7 @@ class Casework:
             name = f"{case.name} (edited)" if is_edited else case.name
             uses[name] += 1
             names[key] = f"{name} ({uses[name]})" if uses[name] > 1 else name
-        return dict(zip(names, distinct(list(names.values())), strict=True))
+        return dict(zip(names, make_unique(list(names.values())), strict=True))
 
     @property
     def hides_scores(self) -> bool:

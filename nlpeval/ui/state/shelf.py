@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from threading import Lock
 from typing import NamedTuple
 
-from nlpeval.core.request import Cache, Request
+from nlpeval.core.request import Request
 from nlpeval.ui.state.sizing import size_of
-from nlpeval.utils.cache import Pool
+from nlpeval.utils.cache import Cache
 
 _MOST_ABSENT = 128  # Streamlit lets no more than these come back.
 
@@ -31,21 +31,21 @@ class Shelf:
 
     def __init__(self, spare_bytes: int) -> None:
         self._spare_bytes = spare_bytes  # For the results that nobody looks at.
-        self._pool = Pool()
+        self._shared = Cache()
         self._kept: dict[Hashable, _Kept] = {}  # The most recently seen come last.
         self._last_asked: dict[str, Hashable] = {}  # By visitor.
         self._lock = Lock()
 
     def cache_for(self, request: Request, visitor: str) -> Cache:
         """It stays, however large, until the visitor leaves or asks for another."""
-        key = request.key
+        key = request.cache_key
         with self._lock:
             self._last_asked[visitor] = key
             return self._see(key)
 
     def _see(self, key: Hashable) -> Cache:
         kept = self._kept.pop(key, None)
-        cache = kept.cache if kept else Cache(sys.maxsize, pool=self._pool)
+        cache = kept.cache if kept else Cache(sys.maxsize, shared_with=self._shared)
         self._kept[key] = _Kept(cache)
         return cache
 

@@ -5,13 +5,12 @@ import sys
 import time
 from collections.abc import Iterable
 from types import FunctionType, ModuleType
+from weakref import WeakValueDictionary
 
 import numpy as np
 import pandas as pd
 
-from nlpeval.utils.cache import Pool
-
-_SHARED = (type, ModuleType, Pool)  # These lead to all that the server holds.
+_SHARED = (type, ModuleType, WeakValueDictionary)  # These lead to all that the server holds.
 _WHOLE = (str, int, float, pd.DataFrame, pd.Series)  # Their own size includes their parts.
 _OBJECTS_AT_ONCE = 500
 

@@ -11,10 +11,10 @@ from nlpeval.core.analysis import Analysis
 from nlpeval.core.evaluation import Evaluation
 from nlpeval.core.files import File
 from nlpeval.core.notices import InputError
-from nlpeval.core.options import COLUMNS, Option, Slot, several
+from nlpeval.core.options import COLUMNS, Option, Slot, as_list
 from nlpeval.core.reading import FileReading
 from nlpeval.core.request import Inputs, Request
-from nlpeval.core.view import Condition, Relation, Selection, View, spelled
+from nlpeval.core.view import Condition, Relation, Selection, View, selection_text
 from nlpeval.inputs.systems import splitting as table_systems
 from nlpeval.reporting.results.result import AnyResult
 from nlpeval.reporting.results.scores import Scores
@@ -113,7 +113,9 @@ class Workspace:
         whole = result.under(self.view.selecting(()))
         selection = tuple(each for each in self.view.selection if _applies(each, whole))
         if selection != self.view.selection:
-            gone = spelled(tuple(each for each in self.view.selection if each not in selection))
+            gone = selection_text(
+                tuple(each for each in self.view.selection if each not in selection)
+            )
             st.toast(plain(f"{quoted(gone)} no longer applies, and has left the selection."))
             self.work.view = self.view.selecting(selection)
         return result.under(self.view)
@@ -178,7 +180,7 @@ class Workspace:
 
     def chosen_columns(self, role: str, system: str | None = None) -> Sequence[str]:
         request = self.request
-        return several(request.get(COLUMNS, request.system(system)).get(role, ()))
+        return as_list(request.get(COLUMNS, request.system(system)).get(role, ()))
 
     def choose_columns(self, role: str, names: Sequence[str], system: str | None = None) -> None:
         """With no names, the role goes back to the usual ones."""

@@ -8,7 +8,7 @@ import streamlit as st
 
 from nlpeval.core.notices import ChooseColumn, InputError, SetOption
 from nlpeval.core.options import Slot
-from nlpeval.core.view import where
+from nlpeval.core.view import with_selection
 from nlpeval.reporting.results.result import AnyResult
 from nlpeval.reporting.sections import Order, Section, Tab
 from nlpeval.reporting.tabs import tags
@@ -116,7 +116,7 @@ def analysis(workspace: Workspace, result: AnyResult, *, answering_tab: str | No
     with working("Working"):
         summary, sections = _summary(result), _sections(result, tab)
     if (tab.leads or tab.name == answering_tab) and sections[0].answer:
-        summary = where(result.view.obeyed, sections[0].answer)
+        summary = with_selection(result.view.obeyed, sections[0].answer)
         sections = [replace(sections[0], answer=""), *sections[1:]]
     with answer:
         lead(summary)

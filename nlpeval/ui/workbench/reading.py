@@ -7,7 +7,7 @@ import streamlit as st
 
 from nlpeval.core.evaluation import Examples
 from nlpeval.core.notices import Notice
-from nlpeval.core.options import ACCEPT, COLUMNS, STRIP_MARKUP, several
+from nlpeval.core.options import ACCEPT, COLUMNS, STRIP_MARKUP, as_list
 from nlpeval.core.questions import accepting_label
 from nlpeval.core.reading import FileReading
 from nlpeval.reporting.html.cards import card_html
@@ -82,6 +82,6 @@ def _answers(
         yield STRIP_MARKUP.label, partial(workspace.set_option, STRIP_MARKUP, False)
     for system, owner in [(None, request), *((each.name, each) for each in request.systems)]:
         for role, names in owner.get(COLUMNS).items():
-            used = listed(map(quoted, filter(None, several(names)))) or "no column"
+            used = listed(map(quoted, filter(None, as_list(names)))) or "no column"
             answer = f"Use {used} as the {role}" + (f" for {system}" if system else "")
             yield answer, partial(workspace.choose_columns, role, (), system)

@@ -12,7 +12,7 @@ from nlpeval.core.files import File
 from nlpeval.core.notices import SetOption
 from nlpeval.core.options import ACCEPT, COLUMNS, ManyOf, OneOf, Option
 from nlpeval.core.request import Request
-from nlpeval.core.view import Selection, View, spelled
+from nlpeval.core.view import Selection, View, selection_text
 from nlpeval.inputs.systems.splitting import RENAME, WITHOUT
 from nlpeval.reporting.examples import short_names
 from nlpeval.reporting.results.result import AnyResult
@@ -123,7 +123,9 @@ def _with_offers(option: Option[Any], scores: Scores | None) -> Option[Any]:
             help=option.help,
             default=option.default,
             unset=option.unset,
-            choices=partial(evaluation.memo, f"{option.name} choices", partial(find, evaluation)),
+            choices=partial(
+                evaluation.cache.get, f"{option.name} choices", partial(find, evaluation)
+            ),
         )
     if not scores or not isinstance(option, ManyOf):
         return option
@@ -198,7 +200,10 @@ def _command(workspace: Workspace, result: AnyResult) -> None:
     with menu:
         note("This gives the same scores in a terminal, in the folder that has your files.")
         if unsaid:
-            note(f"It leaves out {quoted(spelled(unsaid))}. A saved file has the whole selection.")
+            note(
+                f"It leaves out {quoted(selection_text(unsaid))}. "
+                "A saved file has the whole selection."
+            )
         if workspace.is_pasted or workspace.fixed.files:
             note("First save each text as a file, under the name that the command has for it.")
         if repeated := _repeated_names(request):

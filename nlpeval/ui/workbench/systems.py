@@ -14,7 +14,7 @@ from nlpeval.ui.state.workspace import Workspace
 from nlpeval.ui.widgets.binding import bound_box
 from nlpeval.ui.widgets.prose import note, plain
 from nlpeval.ui.workbench.controls import files, options
-from nlpeval.utils.wording import figure, span
+from nlpeval.utils.wording import figure, format_interval
 
 _SYSTEMS_IN_VIEW, _LIST_HEIGHT = 4, 227
 _NAME_WIDTH = 40  # Two lines.
@@ -70,7 +70,7 @@ def _runs(name: str, scores: Scores | None) -> int:
 
 def _score_line(scores: Scores, name: str, metric: str) -> str:
     score, measure = scores.score(metric, name), scores.evaluation.system(name).measures[metric]
-    interval = span(score.low, score.high, measure.digits)
+    interval = format_interval(score.low, score.high, measure.digits)
     aside = interval if scores.focus.has_several_systems else measure.title
     return f"<b>{figure(score.value, measure.digits)}</b> <small>{escape(aside)}</small>"
 

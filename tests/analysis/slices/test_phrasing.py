@@ -8,12 +8,12 @@ from nlpeval.analysis.slices.phrasing import NOUN, PERCENT, described, for_names
 from nlpeval.analysis.slices.selection import select
 from nlpeval.analysis.slices.user_columns import with_columns
 from nlpeval.core.evaluation import Examples, Feature
-from nlpeval.core.request import Cache
 from nlpeval.core.view import Condition, Relation
 from nlpeval.tasks.arguments import sample_request
 from nlpeval.tasks.common.features import answerable, counts, lengths, negation, question_words
 from nlpeval.tasks.registry import TASKS
 from nlpeval.tasks.scoring_task import ScoringTask
+from nlpeval.utils.cache import Cache
 
 SIZES = range(1, 101)
 SHARED = for_numbers(

@@ -14,11 +14,11 @@ from nlpeval.analysis.slices import discovery
 from nlpeval.analysis.slices.scoring import score_slices, slice_rows
 from nlpeval.analysis.slices.selection import select
 from nlpeval.core.evaluation import Evaluation, Feature
-from nlpeval.core.request import Cache
 from nlpeval.core.view import Condition, Relation, View
 from nlpeval.tasks.arguments import sample_request
 from nlpeval.tasks.registry import TASKS
 from nlpeval.tasks.scoring_task import ScoringTask
+from nlpeval.utils.cache import Cache
 from tests.messages import naming
 
 SYSTEMS = ("old", "mid", "new")

@@ -23,7 +23,7 @@ def test_a_proportion_gets_wilsons_interval(right, wrong):
 
 def test_an_unbounded_mean_gets_about_students_interval():
     values = np.random.default_rng(0).normal(5, 2, 400)
-    score = score_of(mean_of("Mean", values, scale=1, ceiling=None), 0)
+    score = score_of(mean_of("Mean", values, scale=1, is_bounded=False), 0)
     expected = stats.ttest_1samp(values, 0).confidence_interval()
     assert (score.low, score.high) == pytest.approx(expected, abs=0.03)
 
@@ -80,5 +80,5 @@ def test_a_system_is_no_different_from_its_copy(test):
 
 
 def test_the_seed_decides_the_interval():
-    measure = mean_of("Mean", np.arange(50.0) ** 2, ceiling=None)
+    measure = mean_of("Mean", np.arange(50.0) ** 2, is_bounded=False)
     assert score_of(measure, 1) == score_of(measure, 1) != score_of(measure, 2)

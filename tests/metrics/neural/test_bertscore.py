@@ -81,7 +81,7 @@ def test_equal_to_the_bert_score_package(idf):
     references = [[FERRY, "A boat sails at 12."], [AUNT], ["The café shuts early"], [AUNT, SNOW]]
     precision, recall, f1 = english_bert_score(candidates, references, idf)
     [measure] = parse_spec(f"bertscore:idf={idf}").measure(Corpus([candidates], references))
-    details = measure.details(measure.totals())
+    details = measure.display.details(measure.totals())
     assert measure.each() == pytest.approx(100 * f1.numpy(), abs=1e-3)
     assert (details["precision"], details["recall"]) == pytest.approx(
         (100 * precision.mean().item(), 100 * recall.mean().item()), abs=1e-3

@@ -46,7 +46,7 @@ def test_equal_to_the_pipeline_with_the_best_reference():
                 for candidate, texts in zip(candidates, references, strict=True)
             ]
         )
-        details = measure.details(measure.totals())
+        details = measure.display.details(measure.totals())
         assert measure.each() == pytest.approx(expected.mean(axis=1), abs=1e-3)
         assert [details["forward"], details["backward"]] == pytest.approx(
             expected.mean(axis=0), abs=1e-3

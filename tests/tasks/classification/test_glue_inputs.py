@@ -13,9 +13,9 @@ import nlpeval
 from nlpeval import InputError
 from nlpeval.core.bundle import bundled
 from nlpeval.core.files import File
-from nlpeval.core.request import Cache
 from nlpeval.tasks.arguments import sample_request
 from nlpeval.tasks.classification.task import CLASSIFY, GLUE_TASKS
+from nlpeval.utils.cache import Cache
 
 approx = pytest.approx
 NLI = ["entailment", "neutral", "contradiction"]

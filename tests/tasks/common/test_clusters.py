@@ -6,13 +6,13 @@ from dataclasses import replace
 import pytest
 
 import nlpeval
-from nlpeval.core.request import Cache
 from nlpeval.tasks.arguments import request_for, sample_request
 from nlpeval.tasks.classification.variants import variants
 from nlpeval.tasks.common.clusters import CLUSTER
 from nlpeval.tasks.common.metadata import METADATA
 from nlpeval.tasks.registry import TASKS
 from nlpeval.tasks.squad.task import SQUAD
+from nlpeval.utils.cache import Cache
 from tests.made_up import glue_rows, sentences
 
 SIZE = 60
@@ -164,7 +164,7 @@ def test_a_change_scores_nothing_again_and_the_default_finds_no_features():
     assert all("article" in result.evaluation.features for result in results)
     assert calls == ["evaluate", "features"]
     assert len(set(clusters_of(results[-1]))) == 8
-    assert results[0].evaluation.memo is not results[1].evaluation.memo
+    assert results[0].evaluation.cache is not results[1].evaluation.cache
 
 
 def test_a_row_measure_is_clustered_too():

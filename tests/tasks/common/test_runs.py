@@ -13,13 +13,13 @@ from sklearn.metrics import matthews_corrcoef
 
 import nlpeval
 from nlpeval.core.options import GROUP_RUNS
-from nlpeval.core.request import Cache
 from nlpeval.core.view import View
 from nlpeval.inputs.systems.naming import system_names
 from nlpeval.inputs.systems.run_names import run_groups
 from nlpeval.tasks import command_line
 from nlpeval.tasks.arguments import sample_request
 from nlpeval.tasks.registry import TASKS
+from nlpeval.utils.cache import Cache
 from tests.made_up import R2, H, R
 
 GOLD = Random(0).choices("abc", k=60)

@@ -19,7 +19,6 @@ from nlpeval.core.measure import mean_of
 from nlpeval.core.notices import InputError
 from nlpeval.core.options import ACCEPT, GROUP_RUNS
 from nlpeval.core.questions import question
-from nlpeval.core.request import Cache
 from nlpeval.metrics.correlation import spearman
 from nlpeval.metrics.options import TEXT_METRICS
 from nlpeval.metrics.registry import METRICS, Metric
@@ -27,6 +26,7 @@ from nlpeval.tasks.arguments import run_with
 from nlpeval.tasks.classification.task import CLASSIFY
 from nlpeval.tasks.common.sets import BY, default_sets, sets_of
 from nlpeval.tasks.generation.task import GENERATION
+from nlpeval.utils.cache import Cache
 
 TOKENIZERS = {"en-de": "13a", "en-zh": "zh"}
 

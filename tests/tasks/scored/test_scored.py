@@ -20,9 +20,10 @@ import nlpeval
 from nlpeval import InputError
 from nlpeval.core.bundle import bundled
 from nlpeval.core.files import File
-from nlpeval.core.request import Cache, Request
+from nlpeval.core.request import Request
 from nlpeval.tasks.editing import with_outputs
 from nlpeval.tasks.scored.task import COMPARE
+from nlpeval.utils.cache import Cache
 
 STAMP = "2025-01-02T03-04-05.678"
 

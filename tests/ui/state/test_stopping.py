@@ -12,15 +12,14 @@ from nlpeval.analysis.slices.discovery import discover
 from nlpeval.analysis.uncertainty.differences import Method
 from nlpeval.analysis.uncertainty.resampling import bootstrap
 from nlpeval.core.measure import mean_of
-from nlpeval.core.request import Cache
 from nlpeval.metrics.corpus import Corpus
 from nlpeval.metrics.registry import parse_spec
 from nlpeval.metrics.ter import score as ter
 from nlpeval.tasks.arguments import sample_request
 from nlpeval.tasks.registry import TASKS
 from nlpeval.ui.widgets import progress
-from nlpeval.utils.cache import Memo
-from nlpeval.utils.cancellation import checkpoint, listening, stoppable
+from nlpeval.utils.cache import Cache
+from nlpeval.utils.cancellation import cancellable, checkpoint, listening
 
 PATIENCE = 60  # Seconds, after which a test fails instead of hanging.
 
@@ -49,7 +48,7 @@ def test_a_loop_is_left_as_it_is_when_nobody_listens():
     items = [1, 2]
     with listening(stop):
         pass
-    assert stoppable(items) is items
+    assert cancellable(items) is items
 
 
 @pytest.mark.parametrize("metric", ["ter", "meteor", "cider", "rougeLsum", "meaning"])
@@ -92,37 +91,37 @@ def test_work_that_was_stopped_again_and_again_ends_as_if_it_never_was(name, mon
 
 
 def test_a_step_carries_on_for_another_thread_that_waits_for_it():
-    memo, is_waiting, other = Memo(), Event(), []
+    cache, is_waiting, other = Cache(), Event(), []
 
     def wait():
         with listening(is_waiting.set):
-            return memo("step", lambda: "started again")
+            return cache.get("step", lambda: "started again")
 
     def step():
         other.append(threads.submit(wait))
         assert is_waiting.wait(PATIENCE)
-        return memo("inner step", lambda: checkpoint() or "carried on")
+        return cache.get("inner step", lambda: checkpoint() or "carried on")
 
     with ThreadPoolExecutor() as threads, stopping_after(1):
-        assert memo("step", step) == other[0].result(PATIENCE) == "carried on"
+        assert cache.get("step", step) == other[0].result(PATIENCE) == "carried on"
         with pytest.raises(Stopped):
             checkpoint()
 
 
 def test_a_thread_can_stop_waiting_and_then_the_step_can_stop():
-    memo = Memo()
+    cache = Cache()
 
     def wait():
         with listening(stop):
-            memo("step", str)
+            cache.get("step", str)
 
     def step():
         assert isinstance(threads.submit(wait).exception(PATIENCE), Stopped)
         checkpoint()
 
     with ThreadPoolExecutor() as threads, pytest.raises(Stopped), stopping_after(1):
-        memo("step", step)
-    assert memo("step", lambda: "afresh") == "afresh"
+        cache.get("step", step)
+    assert cache.get("step", lambda: "afresh") == "afresh"
 
 
 def test_a_page_whose_run_is_over_stops_its_work_after_a_grace(monkeypatch):

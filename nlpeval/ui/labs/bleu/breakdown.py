@@ -55,7 +55,9 @@ def _lengths(bleu: BleuBreakdown, reference_numbers: Sequence[int]) -> str:
 
 
 def other_numbers(corpus: Corpus, spec: Spec, system: int, score: BleuBreakdown) -> None:
-    others = corpus.memo(("variants", spec.key, system), lambda: variants(corpus, spec, system))
+    others = corpus.cache.get(
+        ("variants", spec.key, system), lambda: variants(corpus, spec, system)
+    )
     scores = [score.score, *(variant.score for variant in others)]
     lead(
         f"The same text scores from {min(scores):.2f} to {max(scores):.2f}, depending on how BLEU "

@@ -8,7 +8,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from nlpeval.checks.texts import check_texts
-from nlpeval.core.notices import InputError, Notice, warnings_first
+from nlpeval.core.notices import InputError, Notice, merge_notices
 from nlpeval.metrics.bleu.explanation import SENTENCE_BLEU, STEPS, BleuExplanation, explain
 from nlpeval.metrics.corpus import Corpus
 from nlpeval.metrics.options import sentence_corpus
@@ -25,7 +25,7 @@ from nlpeval.ui.widgets import figures
 from nlpeval.ui.widgets.controls import bound_choice
 from nlpeval.ui.widgets.prose import lead, note, plain
 from nlpeval.ui.workbench.controls import notices
-from nlpeval.utils.cache import Memo
+from nlpeval.utils.cache import Cache
 from nlpeval.utils.wording import listed
 
 _TABS = {"why": lab.WHY, "steps": "Build it up", "variants": lab.OTHER_NUMBERS}
@@ -85,16 +85,16 @@ def _linked_spec(desk: Desk) -> Spec:
 def _corpus(typed: Exercise) -> Corpus:
     """It keeps its scores, so a click scores nothing twice."""
     texts = typed.candidates, typed.references
-    latest: Memo = st.session_state.setdefault("lab:sentences", Memo(1))
-    return latest(texts, lambda: sentence_corpus(*texts))
+    latest: Cache = st.session_state.setdefault("lab:sentences", Cache(1))
+    return latest.get(texts, lambda: sentence_corpus(*texts))
 
 
 def _notices(corpus: Corpus, spec: Spec) -> list[Notice]:
     names = [f"Candidate {place + 1}" for place in range(len(corpus.candidates))]
     of_texts = [*check_texts(corpus, names), *check_script(corpus, [spec])]
-    of_scores = [notice for measure in spec.measure(corpus) for notice in measure.notices]
+    of_scores = [notice for measure in spec.measure(corpus) for notice in measure.display.notices]
     # An empty box is plain to see, and is about to be typed in.
-    return warnings_first(each for each in of_texts + of_scores if each.code != "blank-candidates")
+    return merge_notices(each for each in of_texts + of_scores if each.code != "blank-candidates")
 
 
 def _choice(desk: Desk, label: str, name: str, titles: Mapping[str, str]) -> str:

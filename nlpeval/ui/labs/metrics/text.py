@@ -23,7 +23,7 @@ from nlpeval.ui.widgets.controls import filled_lines
 from nlpeval.ui.widgets.progress import working
 from nlpeval.ui.widgets.prose import plain
 from nlpeval.ui.workbench.controls.options import option_widget
-from nlpeval.utils.cache import Memo
+from nlpeval.utils.cache import Cache
 
 _METRIC, _OTHER = "metric", "other"
 _QUICK_UP_TO = 2000  # Characters. A spinner would move the page at each key press.
@@ -79,8 +79,8 @@ def _corpus(desk: Desk) -> Corpus:
     """It keeps its scores, so a click scores nothing twice."""
     candidates, references = desk.exercise.candidates, desk.exercise.references
     tokenize, lang = (_setting(desk, option.name) for option in (TOKENIZE, LANG))
-    latest: Memo = st.session_state.setdefault("metric-lab:corpus", Memo(1))
-    return latest(
+    latest: Cache = st.session_state.setdefault("metric-lab:corpus", Cache(1))
+    return latest.get(
         (candidates, references, tokenize, lang),
         lambda: sentence_corpus(candidates, references, tokenize=tokenize, lang=lang),
     )
