@@ -99,7 +99,7 @@ def with_interval(score: Score, digits: int) -> str:
 
 def signatures_table(measures: Iterable[Measure]) -> pd.DataFrame:
     rows = dict.fromkeys(
-        (each.title, each.display.signature) for each in measures if each.signature
+        (each.title, each.display.display.signature) for each in measures if each.signature
     )
     return pd.DataFrame(list(rows), columns=["metric", "signature"])
 

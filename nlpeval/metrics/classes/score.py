@@ -27,7 +27,7 @@ def _measure(
     finish: Callable[[Floats], Floats],
     *,
     signature: str = "",
-    reason: str = Measure.display.reason,
+    reason: str = Display.reason,
 ) -> Measure:
     return Measure(
         Display(title, signature=signature, reason=reason),
