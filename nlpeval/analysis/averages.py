@@ -1,7 +1,7 @@
-"""Means of scores that are each about other rows.
+"""Averages of several measures, such as the mean over test sets.
 
-Their statistics stand side by side, and are zero on the others' rows. So such a mean is sliced,
-resampled and tested like any score.
+The measures' statistics are placed in adjacent columns of one matrix. The average is then an
+ordinary measure, which can be sliced, resampled and tested like any other.
 """
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
@@ -17,7 +17,7 @@ from nlpeval.utils.row_statistics import Stats, dense, filled_columns, side_by_s
 
 
 class SideBySide:
-    """The arithmetic of several measures, each on its own columns of the statistics."""
+    """Several measures whose statistics are in adjacent columns of one matrix."""
 
     def __init__(self, measures: Sequence[Measure]) -> None:
         self.parts = [measure.take(np.arange(0)) for measure in measures]
@@ -26,16 +26,17 @@ class SideBySide:
         self.width: int = ends[-1]
 
     def split(self, stats: Stats) -> Iterator[tuple[Measure, Stats]]:
+        """Yield each measure with its own columns of the statistics."""
         return zip(self.parts, (stats[..., columns] for columns in self.columns), strict=True)
 
     def in_use(self, stats: Stats) -> list[int]:
-        """The places of the parts that have any statistics in these rows."""
+        """Return the indices of the measures that have any statistics in these rows."""
         starts = [columns.start for columns in self.columns]
         return np.flatnonzero(np.logical_or.reduceat(filled_columns(stats), starts)).tolist()
 
     @property
     def pool(self) -> Callable[[Floats, Floats], Floats]:
-        """A plain sum if every part's is, since that is resampled much faster."""
+        """The pooling function: a plain sum if possible, since that resamples much faster."""
         return np.matmul if all(part.is_sum for part in self.parts) else self._pool_each
 
     def _pool_each(self, weights: Floats, stats: Stats) -> Floats:
@@ -57,6 +58,8 @@ def mean_of_metrics(title: str, measures: Sequence[Measure]) -> Measure:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class _MeanOfSets(Measure):
+    """A weighted mean of the scores on several test sets."""
+
     blocks: SideBySide
     weights: Floats
 
@@ -67,7 +70,7 @@ class _MeanOfSets(Measure):
         return np.asarray(abs(self.stats) @ by_column > 0)
 
     def take(self, rows: Ints | Mask) -> Measure:
-        """Rows of one set have its signature, details and kind of interval.
+        """Restrict the mean to some rows. Rows of one set get that set's signature and interval.
 
         The columns stay as they are, so that any two selections can be set against each other.
         """
@@ -132,7 +135,7 @@ def mean_of_sets(
 
 
 def narrowed(measures: Sequence[Measure]) -> list[Measure]:
-    """Means whose rows are all of one set, without the others' columns, which slow resampling."""
+    """If all rows are from one test set, drop the other sets' columns to speed up resampling."""
     means = [measure for measure in measures if isinstance(measure, _MeanOfSets)]
     present = {place for mean in means for place in mean.blocks.in_use(mean.stats)}
     if len(means) < len(measures) or len(present) != 1:

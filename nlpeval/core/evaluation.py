@@ -1,4 +1,4 @@
-"""What was found: the one type that every task ends in."""
+"""The `Evaluation` that every task produces: its examples, and each system's statistics."""
 
 import zlib
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
@@ -27,13 +27,13 @@ OUTPUT_CHECK, _UNFLAGGED = "output check", "none"
 
 @dataclass(frozen=True, eq=False)
 class Feature:
-    """Something about each row, by which the rows can be sliced."""
+    """One property of each row, such as its length, by which the rows can be sliced."""
 
     values: Sequence[Value]  # A number, a name or tags; `None` where it does not apply.
-    searchable: bool = True  # False if it follows from the outcome.
-    order: Sequence[str] = ()  # Of the names, where they have a natural one.
-    is_gold: bool = False  # The gold label: on one label alone, MCC and F1 mean little.
-    # How its slices are said in the field's words; `analysis/slices/phrasing.py` has the keys.
+    searchable: bool = True  # Whether the search for weak slices may use it.
+    order: Sequence[str] = ()  # The natural order of its values, if they have one.
+    is_gold: bool = False  # Whether it is the gold label. MCC and F1 mean little on one label.
+    # Templates that describe its slices. `analysis/slices/phrasing.py` lists the keys.
     phrases: Mapping[str, str] = field(default_factory=dict)
 
 
@@ -42,11 +42,11 @@ Features = Mapping[str, Feature]
 
 @dataclass(frozen=True, eq=False)
 class Documents:
-    """The groups that rows come in. Rows of one group are not independent."""
+    """Groups of related rows, such as the sentences of an article, that are resampled whole."""
 
-    unit: str  # What a group is: a passage, a document.
-    names: Sequence[Hashable]  # Of each row's group.
-    is_declared: bool = False  # The files ask for them to be resampled, however few they are.
+    unit: str  # What a group is called, such as "passage" or "document".
+    names: Sequence[Hashable]  # The name of each row's group.
+    is_declared: bool = False  # Whether the files ask to resample them, even if they are few.
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -72,13 +72,15 @@ class Sets:
     have_own_metrics: bool = False
 
     def rows(self) -> dict[str, Ints]:
+        """Return the row numbers of each test set, by name."""
         return {name: np.flatnonzero(self.of_row == at) for at, name in enumerate(self.names)}
 
     def weight(self, name: str) -> float:
+        """Return a test set's weight in the mean."""
         return 1 if self.weights is None else self.weights[self.names.index(name)]
 
     def take(self, rows: Ints) -> Self:
-        """Return the sets of these rows alone."""
+        """Return the test sets restricted to these rows."""
         names, of_row = self.names_of(rows), np.unique(self.of_row[rows], return_inverse=True)[1]
         weights = None if self.weights is None else list(map(self.weight, names))
         return replace(self, names=names, of_row=of_row, weights=weights)
@@ -93,32 +95,46 @@ class Sets:
         return replace(self, weights=sizes, weighting="The mean weights each set by its size.")
 
     def condition(self, name: str) -> Condition:
+        """Return the condition that selects one test set's rows."""
         return Condition(self.feature, Relation.EQUALS, name)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
 class Examples:
-    """Rows with their texts and features. The row is what is counted, sliced and resampled."""
+    """The rows of a data set, with their texts and features.
 
-    unit: str  # What a row is: a segment, a question.
+    Attributes:
+        unit: What a row is called, such as "segment" or "question".
+        ids: Each row's id.
+        inputs: Each row's input text. A slice can be defined by its words.
+        identities: Texts that identify the rows, if adding a file can change `inputs`.
+        texts: The columns of the table of examples.
+        long_texts: Long columns, such as passages, which are folded away or shown last.
+        describe: Computes the features. It is called on first use, since it may load spaCy.
+        filters: Features that can select rows, but are not offered for slicing.
+        extras: The user's other columns, as they were read. `describe` turns them into features.
+        documents: The groups of rows that are resampled whole, if any.
+        sets: The test sets. A task may declare default sets, and the user can choose others.
+        readings: How each file was read, the gold data first.
+        kept: The rows that the current view selects, or `None` for all. Rows keep their numbers.
+        tags: Each tagged row with its tags.
+        cache: Results of analyses, shared by all views of these examples.
+    """
+
+    unit: str
     ids: Sequence[str]
-    inputs: Sequence[str]  # The text whose words can define a slice.
-    # What makes each row itself, if a file that is added later can change the inputs.
+    inputs: Sequence[str]
     identities: Sequence[str] = ()
     texts: Columns = field(default_factory=dict)
-    long_texts: Columns = field(default_factory=dict)  # Passages: folded away, or shown last.
-    # Features are found on first use, since a plain score needs none and must not wait for spaCy.
+    long_texts: Columns = field(default_factory=dict)
     describe: Callable[[], Features] | None = None
-    # Features that only select rows, and are not offered for slicing.
     filters: Mapping[str, Callable[[], Feature]] = field(default_factory=dict)
-    # The user's other columns, as they were read. `describe` makes features of them.
     extras: Mapping[str, Sequence[object]] = field(default_factory=dict)
     documents: Documents | None = None
-    sets: Sets | None = None  # A task may declare default sets here. The user can choose others.
-    readings: Sequence[FileReading] = ()  # The gold data's files first.
-    # A view sets these two. Rows keep their numbers and their slices, and the cache is shared.
-    kept: Ints | None = None  # The rows that analyses are about, if not all.
-    tags: tuple[tuple[int, tuple[str, ...]], ...] = ()  # Each tagged row with its tags.
+    sets: Sets | None = None
+    readings: Sequence[FileReading] = ()
+    kept: Ints | None = None
+    tags: tuple[tuple[int, tuple[str, ...]], ...] = ()
     cache: Cache = field(default_factory=lambda: Cache(256))
 
     def __len__(self) -> int:
@@ -126,6 +142,8 @@ class Examples:
 
     @property
     def features(self) -> Features:
+        """The features of the inputs and the gold data, by name."""
+
         def described() -> Features:
             report_step("Finding the examples' features")
             return self.describe() if self.describe else {}
@@ -134,7 +152,10 @@ class Examples:
 
     @property
     def keys(self) -> Sequence[str]:
-        """What annotations are kept by. A checksum keeps them off other data with the same ids."""
+        """The key under which each row's tags and notes are stored.
+
+        It includes a checksum of the text, so other data with the same ids does not get them.
+        """
 
         def each_key() -> Iterator[str]:
             for name, text in zip(
@@ -146,21 +167,25 @@ class Examples:
 
     @property
     def kept_count(self) -> int:
+        """The number of selected rows."""
         return len(self if self.kept is None else self.kept)
 
     def kept_mask(self) -> Mask:
+        """Return a mask of the selected rows."""
         if self.kept is None:
             return np.ones(len(self), bool)
         return np.bincount(self.kept, minlength=len(self)) > 0
 
     def kept_part(self, measure: Measure) -> Measure:
+        """Return a measure restricted to the selected rows."""
         return measure if self.kept is None else measure.take(self.kept)
 
     def within(self, rows: Ints | None) -> Self:
+        """Return a copy in which these rows are selected. `None` selects all."""
         return replace(self, kept=rows)
 
     def annotated(self, annotations: Annotations) -> Self:
-        """With the tags as a feature. Those of examples that are not here are passed over."""
+        """Return a copy with the user's tags. Tags of unknown examples are ignored."""
         if not annotations:
             return self
         row_of = self.cache.get("rows", lambda: {key: row for row, key in enumerate(self.keys)})
@@ -168,6 +193,7 @@ class Examples:
         return replace(self, tags=tuple(sorted(pair for pair in here.items() if pair[1])))
 
     def feature_names(self) -> list[str]:
+        """Return the names of all features that the rows can be sliced by."""
         return list(dict.fromkeys([*self.features, *([TAG] if self.tags else [])]))
 
     def all_filters(self) -> Mapping[str, Callable[[], Feature]]:
@@ -175,7 +201,7 @@ class Examples:
         return self.filters
 
     def _tag_feature(self) -> Feature:
-        """A column of that name, as in an export that was given back, adds to them."""
+        """Return the user's tags, merged with any `tag` column from an exported file."""
         brought = self.features[TAG].values if TAG in self.features else [None] * len(self)
         values = [value if isinstance(value, tuple) else () for value in brought]
         for row, tags in self.tags:
@@ -183,24 +209,25 @@ class Examples:
         return Feature(values, searchable=False)
 
     def searched_columns(self) -> list[Sequence[Cell]]:
+        """Return the columns that a text search looks in."""
         return [self.ids, self.inputs, *self.texts.values()]
 
     def feature(self, name: str, system: str | None = None) -> Feature:
-        """A feature or a filter. `system` says whose, if it describes an output."""
+        """Return a feature or a filter by name. A feature of outputs is that of `system`."""
         if make_filter := self.all_filters().get(name):
             return self.cache.get(("filter", name), make_filter)
         if name == TAG and (self.tags or TAG not in self.features):
             return self._tag_feature()
         if name not in self.features:
             known = listed(self.feature_names(), 20)
-            advice = f"Choose among {known}." if known else "These examples have none."
+            advice = f"Choose among {known}." if known else "These examples have no features."
             raise InputError(f"There is no feature {quoted(name)}. {advice}")
         return self.features[name]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class System:
-    """What one system did on the rows.
+    """One system's outputs, and its statistics on each metric.
 
     A task gives it either `measures`, if a row's statistics do not depend on the other rows, or
     `score`. In a result, it always has its `measures`.
@@ -211,17 +238,17 @@ class System:
     # Scores the given rows as a test set of their own, with its own classes or tokenizer.
     score: Callable[[Ints], Mapping[str, Measure]] | None = None
     outputs: Columns
-    describe: Callable[[], Features] = dict  # Features of its output; never searched.
-    # Says how right one row is, under a metric that gives a row no score.
+    describe: Callable[[], Features] = dict  # Computes the features of its outputs.
+    # Scores single rows, for metrics such as MCC that cannot.
     row_measure: Measure | None = None
-    confidence: Floats | None = None  # In its output on each row, on any scale.
+    confidence: Floats | None = None  # Its confidence in each output, on any scale.
     # For each output check that applies, by its code: the rows that it flags.
     check: Callable[[], Mapping[str, Mask]] = dict
     first_run: str | None = None  # In a group of runs, the name of the one whose outputs it shows.
 
     @property
     def read_as(self) -> str:
-        """The name under which the task read its outputs, and keeps its own data about them."""
+        """The name under which its outputs were read. For a group of runs, the first run's name."""
         return self.first_run or self.name
 
     def measures_on(self, rows: Ints) -> Mapping[str, Measure]:
@@ -231,14 +258,14 @@ class System:
         return {metric: measure.take(rows) for metric, measure in self.measures.items()}
 
     def by_row(self, metric: str) -> Measure:
-        """What says how well it did on one row: the metric, or else the task's stand-in."""
+        """Return the metric's measure if it can score single rows, and else `row_measure`."""
         measure = self.measures[metric]
         return measure if measure.scores_rows else self.row_measure or measure
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
 class Evaluation(Examples):
-    """Examples, and each system's statistics on them. A task may extend it with what it read."""
+    """Examples with each system's statistics on them. A task may add fields in a subclass."""
 
     task: str
     systems: Sequence[System]
@@ -246,16 +273,17 @@ class Evaluation(Examples):
 
     @property
     def metrics(self) -> list[str]:
-        """The keys that every system has."""
+        """The keys of the metrics that every system has."""
         first, *others = self.systems
         return [key for key in first.measures if all(key in other.measures for other in others)]
 
     @property
     def system_names(self) -> list[str]:
+        """The systems' names, in order."""
         return [system.name for system in self.systems]
 
     def system(self, name: str | None = None) -> System:
-        """A system by name; by default the first."""
+        """Return the system with this name, or the first system."""
         for system in self.systems:
             if name in (None, system.name):
                 return system
@@ -263,7 +291,7 @@ class Evaluation(Examples):
         raise InputError(f"There is no system {quoted(name)}. Choose among {known}.")
 
     def metric(self, name: str | None = None) -> str:
-        """The key of a metric that every system has; by default the first."""
+        """Return the key of the metric with this name, or of the first metric."""
         key = self.metrics[0] if name is None else name.lower()
         if key not in self.metrics:
             known = listed(self.metrics, 20)
@@ -271,12 +299,12 @@ class Evaluation(Examples):
         return key
 
     def measures(self, metric: str | None = None) -> list[Measure]:
-        """One metric, by default the first, for each system."""
+        """Return each system's measure for a metric, by default the first."""
         key = self.metric(metric)
         return [system.measures[key] for system in self.systems]
 
     def counted(self, metric: str | None = None) -> Mask:
-        """The kept rows that a metric scores: those that are counted, searched and listed."""
+        """Return a mask of the selected rows that the metric scores for any system."""
 
         def by_any_system() -> Mask:
             return np.asarray(np.any([each.counted() for each in self.measures(metric)], axis=0))
@@ -294,11 +322,13 @@ class Evaluation(Examples):
         return np.flatnonzero(self.kept_mask())[self.kept_part(measure).in_score()]
 
     def clustered(self, measure: Measure, rows: Ints) -> Measure:
-        """Another measure, of these rows alone, to be resampled as the systems' own are."""
+        """Give a measure on these rows the same resampling clusters as the systems have."""
         clusters = self.measures()[0].clusters
         return measure if clusters is None else measure.clustered(clusters[rows])
 
     def output_features(self, system: System) -> Features:
+        """Return the features of a system's outputs, including the output checks."""
+
         def with_checks() -> Features:
             return {**system.describe(), **self._check_feature(system)}
 
@@ -314,14 +344,16 @@ class Evaluation(Examples):
         return {OUTPUT_CHECK: Feature(values.tolist(), order=order)}
 
     def flagged_as(self, code: str, system: System) -> Condition:
-        """The condition that selects the outputs that one check flags."""
+        """Return the condition that selects the outputs that one check flags."""
         return replace(self.unflagged(system), value=CHECKS[code].title)
 
     def unflagged(self, system: System) -> Condition:
+        """Return the condition that selects the outputs that no check flags."""
         owner = system.name if len(self.systems) > 1 else None
         return Condition(OUTPUT_CHECK, Relation.EQUALS, _UNFLAGGED, owner)
 
     def flagged(self, system: System) -> Mapping[str, Mask]:
+        """Return a mask of the system's faulty outputs for each output check, by its code."""
         return self.cache.get(("output checks", system.name), system.check)
 
     def feature_names(self) -> list[str]:
@@ -333,17 +365,18 @@ class Evaluation(Examples):
         return [*super().searched_columns(), *outputs]
 
     def is_about_output(self, feature: str) -> bool:
-        """Then each system has its own rows in a slice, which cannot be paired."""
+        """Return whether a feature describes outputs, so that its slices differ by system."""
         return feature != TAG and feature not in self.features and feature in self.feature_names()
 
     def feature(self, name: str, system: str | None = None) -> Feature:
         if not self.is_about_output(name):
             return super().feature(name)
-        # As when only another system has probabilities, or faults.
+        # This system may lack the feature, as when only another one has probabilities.
         absent = Feature([_UNFLAGGED if name == OUTPUT_CHECK else None] * len(self))
         return self.output_features(self.system(system)).get(name, absent)
 
     def all_notices(self) -> list[Notice]:
+        """Return the notices of the evaluation and of its measures, warnings first."""
         measures = (measure for system in self.systems for measure in system.measures.values())
         of_measures = (notice for measure in measures for notice in measure.display.notices)
         return merge_notices([*self.notices, *of_measures])
@@ -357,7 +390,7 @@ T = TypeVar("T")
 def cached_analysis(
     analyse: Callable[Concatenate[Rows, P], T],
 ) -> Callable[Concatenate[Rows, P], T]:
-    """Keep a result with the examples that it is about, so that a page's rerun costs nothing."""
+    """Cache a function's result in its examples, by its arguments and the selected rows."""
 
     @wraps(analyse)
     def recall(examples: Rows, /, *args: P.args, **kwargs: P.kwargs) -> T:
@@ -372,7 +405,7 @@ def cached_analysis(
 def cached_for_all_rows(
     analyse: Callable[Concatenate[Rows, P], T],
 ) -> Callable[Concatenate[Rows, P], T]:
-    """As `cached_analysis`, for a result that is the same whichever rows are kept."""
+    """Like `cached_analysis`, for a function that ignores which rows are selected."""
     recall = cached_analysis(analyse)
 
     @wraps(analyse)
@@ -383,7 +416,7 @@ def cached_for_all_rows(
 
 
 def _is_about_tags(argument: object) -> bool:
-    """Whether it is their feature's name or a selection on it. A new tag outdates nothing else."""
+    """Return whether an argument refers to tags, so that a new tag changes the result."""
     if isinstance(argument, tuple):
         return any(isinstance(test, Condition) and test.feature == TAG for test in argument)
     return isinstance(argument, str) and argument == TAG

@@ -1,4 +1,4 @@
-"""What a request holds as a file: a path, an upload, or data that is in Python already."""
+"""The files that a request holds: paths, uploads, or data that is already in Python."""
 
 import hashlib
 import os
@@ -16,7 +16,7 @@ _PACKED_SUFFIXES = (".gz", ".bz2", ".xz")
 
 @dataclass(frozen=True)
 class File:
-    """Bytes or a path to them, under the name that messages use."""
+    """A file's bytes or its path, with the name that messages use for it."""
 
     name: str
     content: bytes | Path = field(repr=False)
@@ -26,16 +26,18 @@ class File:
 
     @classmethod
     def from_path(cls, path: str | os.PathLike[str]) -> Self:
+        """Return the file at this path."""
         return cls(os.fsencode(path).decode(errors="replace"), Path(path))
 
     @classmethod
     def from_word(cls, word: str) -> Self:
-        """A path that was given where a text could stand too."""
+        """Return the file for a string that could be either a path or a text to score."""
         is_spelt_as_a_path = re.search(r"[/\\]|\.\w+$", word)
         return replace(cls.from_path(word), may_be_text=not is_spelt_as_a_path)
 
     @classmethod
     def from_text(cls, name: str, text: str) -> Self:
+        """Return a file that contains this text."""
         return cls(name, text.encode(errors="replace"))
 
     @property
@@ -46,11 +48,12 @@ class File:
 
     @property
     def suffix(self) -> str:
+        """The extension in lower case, ignoring a final `.gz`."""
         return self.path.suffix.lower()
 
     @property
     def fingerprint(self) -> Hashable:
-        """Changes when the name or the content does."""
+        """A key that changes whenever the file's name or content does."""
         if isinstance(self.content, bytes):
             return self.name, self.label, self._digest
         changed = self.content.stat().st_mtime_ns if os.path.isfile(self.content) else None

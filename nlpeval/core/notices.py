@@ -1,7 +1,7 @@
-"""What users are told: notices about a result, the error for bad input, and what mends either.
+"""Notices about a result, the error for bad input, and the remedies that fix either.
 
-A message never spells a flag or a keyword. It carries a remedy, which each interface spells its
-own way: the terminal as a flag, Python as a keyword, a page as a control that applies it.
+A message never names a flag or a keyword. It carries a remedy, which the terminal prints as a flag,
+Python as a keyword, and a page as a control that applies it.
 """
 
 import re
@@ -20,12 +20,12 @@ _SUBJECTS_IN_FULL = 3
 
 @dataclass(frozen=True)
 class SetOption:
-    """Give an option or a file, for one system or for all. With no value, the user chooses."""
+    """A remedy that sets an option or adds a file. With no value, the user chooses one."""
 
     name: str
     value: str | float | tuple[str, ...] | None = None
     system: str | None = None
-    label: str = ""  # In a slot whose files have labels: what the file is to hold.
+    label: str = ""  # The file's label, in a slot that labels its files.
 
     @property
     def plain_value(self) -> str | float | list[str] | None:
@@ -34,7 +34,7 @@ class SetOption:
     def as_keyword(self) -> str:
         if self.system is not None:
             return SetForEach((self,)).as_keyword()
-        return f"{self.name}={_spelled(self.plain_value)}"
+        return f"{self.name}={_as_python(self.plain_value)}"
 
     def to_dict(self) -> Record:
         return {"setting": self.name, "value": self.plain_value, "system": self.system}
@@ -42,34 +42,34 @@ class SetOption:
 
 @dataclass(frozen=True)
 class SetForEach:
-    """Give one option or file to several systems, each its own."""
+    """A remedy that gives several systems each their own value of one option."""
 
     settings: tuple[SetOption, ...]
 
     def as_keyword(self) -> str:
         first = self.settings[0]
         by_system = {each.system: each.plain_value for each in self.settings}
-        return f"{first.name}={_spelled({first.label: by_system} if first.label else by_system)}"
+        return f"{first.name}={_as_python({first.label: by_system} if first.label else by_system)}"
 
     def to_dict(self) -> Record:
         by_system = {each.system: each.plain_value for each in self.settings}
         return {"setting": self.settings[0].name, "by_system": by_system}
 
 
-def _spelled(value: object) -> str:
+def _as_python(value: object) -> str:
     if isinstance(value, Mapping):
-        entries = (f"{key!r}: {_spelled(each)}" for key, each in value.items())
+        entries = (f"{key!r}: {_as_python(each)}" for key, each in value.items())
         return f"{{{', '.join(entries)}}}"
     return "..." if value is None else repr(value)
 
 
 @dataclass(frozen=True)
 class ChooseColumn:
-    """Say which of a file's columns plays a role."""
+    """A remedy that assigns one of a file's columns to a role."""
 
     role: str
     columns: tuple[str, ...]
-    system: str | None = None  # Whose file it is.
+    system: str | None = None  # The system that the file belongs to.
     takes_several: bool = field(default=False, compare=False)
     value: tuple[str, ...] = ()  # The columns to choose. With none, the user picks from `columns`.
     # The `columns` argument of the call, which the new keyword replaces and so must repeat.
@@ -81,7 +81,7 @@ class ChooseColumn:
         # A system may be named like a role that was chosen, and then cannot have its own entry.
         if self.system and isinstance(own := self.earlier.get(self.system, {}), Mapping):
             choice = {self.system: {**own, **choice}}
-        return f"columns={_spelled({**self.earlier, **choice})}"
+        return f"columns={_as_python({**self.earlier, **choice})}"
 
     def to_dict(self) -> Record:
         return {"setting": "columns", "role": self.role}
@@ -89,7 +89,7 @@ class ChooseColumn:
 
 @dataclass(frozen=True)
 class TuneMetric:
-    """Change a setting of the metrics that have it."""
+    """A remedy that changes a setting of every metric that has that setting."""
 
     setting: str  # As it follows a metric's name: `nfc=false`.
 
@@ -102,7 +102,7 @@ class TuneMetric:
 
 @dataclass(frozen=True)
 class SelectRows:
-    """Look at the rows that a notice is about."""
+    """A remedy that selects the rows that a notice is about."""
 
     selection: Selection
     system: str | None = field(default=None, compare=False)  # The one to bring into focus.
@@ -126,6 +126,8 @@ class Alternative:
 
 
 class Severity(StrEnum):
+    """How much a notice matters."""
+
     WARNING = "warning"  # The number is probably not what the user wants.
     INFO = "info"
 
@@ -135,47 +137,47 @@ class Severity(StrEnum):
 
 
 @dataclass(frozen=True)
-class _Claim:
-    """A message in parts, so that it can be made once for several systems or files."""
+class _MessageParts:
+    """The parts of a message, kept so that notices about several files can be merged."""
 
     statement: str
     evidence: tuple[tuple[str, str], ...]  # By subject.
 
     def __str__(self) -> str:
-        """The evidence goes in brackets, at the end of the first sentence."""
+        """Return the message, with the evidence in brackets after its first sentence."""
         subjects, facts = zip(*self.evidence, strict=True)
         names = _short_names(subjects)
         if len(set(facts)) > 1:
-            told = [f"{name}: {fact}" for name, fact in zip(names, facts, strict=True)]
-            more = ["…"] if len(told) > _SUBJECTS_IN_FULL else []
-            facts = ("; ".join([*told[:_SUBJECTS_IN_FULL], *more]),)
+            entries = [f"{name}: {fact}" for name, fact in zip(names, facts, strict=True)]
+            more = ["…"] if len(entries) > _SUBJECTS_IN_FULL else []
+            facts = ("; ".join([*entries[:_SUBJECTS_IN_FULL], *more]),)
         first, *others = re.split(r"(?=[.?](?: |$))", self.statement, maxsplit=1)
         brackets = f" ({facts[0]})" if facts[0] else ""
         return f"{joined(names)}: {first}{brackets}{''.join(others)}"
 
 
 def _short_names(subjects: Sequence[str]) -> Sequence[str]:
-    """Several files are named without their folders, if that tells them apart."""
+    """Return file names without their folders, if they are still distinct."""
     names = [subject.rpartition("/")[2] for subject in subjects]
     return names if len(set(names)) == len(names) > 1 else subjects
 
 
 @dataclass(frozen=True)
 class Notice:
-    """Something to know about a result.
+    """A warning or a piece of information about a result.
 
     Attributes:
         code: A name for programs, which stays the same in every release.
-        message: The facts, for people.
+        message: The text to show.
         severity: `"warning"` if the number is probably not the one wanted, else `"info"`.
-        remedy: The setting that mends it, if one does. `str(notice)` spells it as a keyword.
+        remedy: The setting that fixes it, if one does. `str(notice)` spells it as a keyword.
     """
 
     code: str
     message: str
     severity: Severity = Severity.INFO
     remedy: Remedy | None = None
-    _claim: _Claim | None = field(default=None, repr=False, compare=False, kw_only=True)
+    _parts: _MessageParts | None = field(default=None, repr=False, compare=False, kw_only=True)
     # If it is a question, the possible answers; see `core/questions.py`.
     choices: tuple[Alternative, ...] = field(default=(), repr=False, kw_only=True)
 
@@ -183,7 +185,7 @@ class Notice:
         return _with_keyword(self.message, self.remedy)
 
     def to_dict(self) -> Record:
-        """The notice as it stands in the JSON output."""
+        """Return the notice as it appears in the JSON output."""
         record: Record = {
             "code": self.code,
             "severity": str(self.severity),
@@ -195,6 +197,7 @@ class Notice:
 
 
 def warning(code: str, message: str, remedy: Remedy | None = None) -> Notice:
+    """Return a notice with the severity `warning`."""
     return Notice(code, message, Severity.WARNING, remedy)
 
 
@@ -207,61 +210,63 @@ def notice_about(
     evidence: str = "",
     severity: Severity = Severity.INFO,
 ) -> Notice:
-    """A notice about one system or file. The same statement about several becomes one notice.
+    """Return a notice about one system or file.
 
-    So what differs between them, such as a count, belongs in the evidence.
+    Notices with the same statement are merged into one, so put anything that differs between
+    systems, such as a count, in `evidence`.
 
     >>> notices = [notice_about(name, "blank", "it has blanks. Fill them.", evidence=rows)
     ...            for name, rows in [("a", "row 1"), ("b", "row 7")]]
     >>> print(*merge_notices(notices))
     a and b: it has blanks (a: row 1; b: row 7). Fill them.
     """
-    claim = _Claim(statement, ((subject, evidence),))
-    return Notice(code, str(claim), severity, remedy, _claim=claim)
+    parts = _MessageParts(statement, ((subject, evidence),))
+    return Notice(code, str(parts), severity, remedy, _parts=parts)
 
 
 def warning_about(
     subject: str, code: str, statement: str, remedy: Remedy | None = None, *, evidence: str = ""
 ) -> Notice:
+    """Return a warning about one system or file. See `notice_about`."""
     return notice_about(
         subject, code, statement, remedy, evidence=evidence, severity=Severity.WARNING
     )
 
 
 def merge_notices(notices: Iterable[Notice]) -> list[Notice]:
-    """Each notice once, however many systems or files it is about."""
+    """Merge notices that say the same about several systems, and put the warnings first."""
     alike: dict[Hashable, list[Notice]] = {}
     for notice in dict.fromkeys(notices):
-        alike.setdefault(_kind(notice), []).append(notice)
+        alike.setdefault(_merge_key(notice), []).append(notice)
     return sorted(map(_merged, alike.values()), key=lambda each: each.severity != Severity.WARNING)
 
 
-def _kind(notice: Notice) -> Hashable:
-    if notice._claim is None:
+def _merge_key(notice: Notice) -> Hashable:
+    if notice._parts is None:
         return notice
     remedy = notice.remedy
     is_for_a_system = isinstance(remedy, SetOption) and remedy.system is not None
     setting = remedy.name if isinstance(remedy, SetOption) and is_for_a_system else remedy
-    return notice.code, notice.severity, notice._claim.statement, setting
+    return notice.code, notice.severity, notice._parts.statement, setting
 
 
 def _merged(notices: Sequence[Notice]) -> Notice:
-    first, claims = notices[0], [notice._claim for notice in notices if notice._claim]
-    if len(claims) < 2:
+    first, all_parts = notices[0], [notice._parts for notice in notices if notice._parts]
+    if len(all_parts) < 2:
         return first
     facts: dict[str, list[str]] = {}
-    for subject, fact in (pair for claim in claims for pair in claim.evidence):
+    for subject, fact in (pair for parts in all_parts for pair in parts.evidence):
         facts.setdefault(subject, []).append(fact)
     evidence = tuple(
         (subject, "; ".join(filter(None, details))) for subject, details in facts.items()
     )
-    claim = _Claim(claims[0].statement, evidence)
+    parts = _MessageParts(all_parts[0].statement, evidence)
     remedy = first.remedy and _for_each([each.remedy for each in notices if each.remedy])
     by_label: dict[str, list[Remedy]] = {}
     for choice in (choice for each in notices for choice in each.choices):
         by_label.setdefault(choice.label, []).append(choice.remedy)
     choices = tuple(Alternative(label, _for_each(each)) for label, each in by_label.items())
-    return replace(first, message=str(claim), remedy=remedy, choices=choices, _claim=claim)
+    return replace(first, message=str(parts), remedy=remedy, choices=choices, _parts=parts)
 
 
 def _for_each(remedies: Sequence[Remedy]) -> Remedy:

@@ -1,6 +1,6 @@
-"""What a task can be given: slots for files, and options.
+"""The arguments that a task accepts: slots for files, and options.
 
-A task declares each once. Its flags, its keywords and its widgets all come from that.
+A task declares each once. Its flags, keywords and widgets are generated from that.
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -18,26 +18,27 @@ ColumnChoices = Mapping[str, str | Sequence[str]]  # From a role to the columns 
 
 @dataclass(frozen=True, kw_only=True)
 class Argument:
-    """Anything that a request holds by name."""
+    """A named input of a request: a slot or an option."""
 
     name: str  # The keyword in Python.
-    label: str  # On a page.
-    help: str  # For every interface, so with no flag or keyword in it.
-    flags: tuple[str, ...] = ()  # Only if they are not `--the-name`.
+    label: str  # Its name on a page.
+    help: str  # Shown in every interface, so it names no flag or keyword.
+    flags: tuple[str, ...] = ()  # Its flags, if they are not `--the-name`.
 
     @property
     def flag(self) -> str:
+        """Its main command-line flag."""
         return self.flags[0] if self.flags else f"--{self.name.replace('_', '-')}"
 
 
 @dataclass(frozen=True, kw_only=True)
 class Slot(Argument):
-    """A place for files."""
+    """An argument that takes one or more files."""
 
     several: bool = False  # In a system's slot: whether one system may have several files.
     required: bool = True
-    when_optional: str = "optional"  # After its label on a page, if it is not required.
-    positional: bool = True  # On the command line; else it follows its flag.
+    when_optional: str = "optional"  # Shown after the label of an optional slot.
+    positional: bool = True  # Whether it needs no flag on the command line.
     takes_text: bool = False  # Whether its lines may be given in place of a file.
     takes_rows: bool = False  # With `as_list`: whether a list of records or values is one table.
     # In a system's slot: what is typed before each file to label it, such as `METRIC=`.
@@ -51,55 +52,61 @@ class Slot(Argument):
 
 @dataclass(frozen=True, kw_only=True)
 class Option(Argument, Generic[T]):
-    """A setting of the request, or of each system. Its kind is one of the classes below."""
+    """A setting of the request, or of each system. Each type of value has a subclass."""
 
     default: T
     per_system: bool = False
     unset: str = ""  # What leaving it out means, in a few words.
 
     def is_by_system(self, value: object) -> bool:
-        """Whether a keyword's value gives each system its own."""
+        """Return whether a keyword's value is a dict with a value for each system."""
         return self.per_system and isinstance(value, Mapping)
 
     def split_by_system(self, value: Any) -> tuple[object, Mapping[Any, object]]:
-        """Return the part of a keyword's value for all systems, or `None`, and each one's own."""
+        """Split a keyword's value into the value for all systems and those for each one."""
         return (None, value) if self.is_by_system(value) else (value, {})
 
     def could_be(self, word: str) -> bool:
-        """Whether what follows `NAME=` could be a system's own value."""
+        """Return whether the text after `SYSTEM=` could be a value of this option."""
         return True
 
     def combined(self, shared: T, own: T) -> T:
-        """What holds for a system that has a value of its own."""
+        """Return a system's value, given the shared value and the system's own."""
         return own
 
     def from_python(self, value: Any) -> T:
-        """The value as a request holds it."""
+        """Convert a Python keyword's value to the form that a request holds."""
         same: T = value
         return same
 
     def from_words(self, words: Sequence[str]) -> T:
-        """The value from what was typed, a word for each time that its flag was given."""
+        """Parse the command-line values, of which there is one for each use of the flag."""
         return self.from_python(words[-1])
 
     def to_words(self, value: T) -> list[str]:
-        """What `from_words` would read as this value."""
+        """Return the command-line values that `from_words` would parse as this value."""
         return [str(value)]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Text(Option[str | None]):
+    """An option whose value is free text."""
+
     default: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
 class OneOf(Option[T]):
+    """An option whose value is one of a list of choices."""
+
     choices: Callable[[], Sequence[str]]
     are_many: bool = False  # Too many to list in the help.
 
 
 @dataclass(frozen=True, kw_only=True)
 class Switch(Option[bool]):
+    """An option that is on or off."""
+
     default: bool = False
 
     def from_words(self, words: Sequence[str]) -> bool:
@@ -108,6 +115,8 @@ class Switch(Option[bool]):
 
 @dataclass(frozen=True, kw_only=True)
 class Integer(Option[Whole]):
+    """An option whose value is a whole number."""
+
     least: int = 0
 
     def from_words(self, words: Sequence[str]) -> Whole:
@@ -116,6 +125,8 @@ class Integer(Option[Whole]):
 
 @dataclass(frozen=True, kw_only=True)
 class Number(Option[float | None]):
+    """An option whose value is a real number."""
+
     default: float | None = None
 
     def from_words(self, words: Sequence[str]) -> float:
@@ -124,7 +135,7 @@ class Number(Option[float | None]):
 
 @dataclass(frozen=True, kw_only=True)
 class CommaList(Option[tuple[str, ...]]):
-    """Words that are typed in one go, with commas between them."""
+    """An option whose value is a comma-separated list of words."""
 
     default: tuple[str, ...] = ()
 
@@ -139,7 +150,7 @@ class CommaList(Option[tuple[str, ...]]):
 
 @dataclass(frozen=True, kw_only=True)
 class ManyOf(Option[tuple[str, ...]]):
-    """Several names, such as metrics: from a list of usual ones, or typed."""
+    """An option with several names as its value, such as metrics."""
 
     usual: Callable[[], Mapping[str, str]]  # From a name to its title.
     # Raises an `InputError` for a name that a visitor to the dashboard may not type.
@@ -157,7 +168,7 @@ class ManyOf(Option[tuple[str, ...]]):
 
 @dataclass(frozen=True, kw_only=True)
 class ColumnsByRole(Option[ColumnChoices]):
-    """A blank name says that no column plays the role."""
+    """An option that assigns columns to roles. An empty name leaves the role unassigned."""
 
     default: ColumnChoices = field(default_factory=dict)
 
@@ -177,7 +188,8 @@ class ColumnsByRole(Option[ColumnChoices]):
         return {role: tuple(as_list(names)) for role, names in value.items()}
 
     def from_words(self, words: Sequence[str]) -> ColumnChoices:
-        """
+        """Parse `ROLE=NAME` pairs.
+
         >>> COLUMNS.from_words(["reference=a", "reference=b"])
         {'reference': ('a', 'b')}
         """
@@ -186,7 +198,7 @@ class ColumnsByRole(Option[ColumnChoices]):
             role, equals, name = word.partition("=")
             if not equals:
                 raise InputError(
-                    f"{quoted(role)} does not choose a column. Write ROLE=NAME, as in "
+                    f"{quoted(role)} is not a valid choice of column. Write ROLE=NAME, as in "
                     "candidate=output."
                 )
             choices.setdefault(role.strip().lower(), []).append(name.strip())
@@ -197,6 +209,7 @@ class ColumnsByRole(Option[ColumnChoices]):
 
 
 def as_list(names: str | Sequence[str]) -> Sequence[str]:
+    """Return one name or several as a sequence."""
     return [names] if isinstance(names, str) else names
 
 
@@ -210,7 +223,7 @@ def _number(option: Argument, word: str, convert: Callable[[str], T], kind: str)
 COLUMNS = ColumnsByRole(
     name="columns",
     label="Columns",
-    help="The column that plays a role, where its name is not a usual one.",
+    help="Which column to use for a role, such as the candidate, if it is not recognised.",
     flags=("--column",),
     per_system=True,
 )
@@ -227,12 +240,12 @@ STRIP_MARKUP = Switch(
 ACCEPT = ManyOf(
     name="accept",
     label="Accepted questions",
-    help="The code of a question about the files, to score them as they are. “all” accepts any.",
+    help="Score the files as they are despite the question with this code. “all” accepts any.",
     default=(),
     usual=dict,
 )
 GROUP_RUNS = Switch(
     name="group_runs",
     label="Group runs",
-    help="Take systems whose names differ only in a seed or a run's number as one: their mean.",
+    help="Average the systems whose names differ only in a seed or a run number.",
 )

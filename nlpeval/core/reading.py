@@ -1,4 +1,4 @@
-"""How a file was read. Every result shows this, so that a misreading is seen at a glance."""
+"""The record of how a file was read, which every result shows."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -8,24 +8,28 @@ from nlpeval.core.score import Record
 
 @dataclass(frozen=True, kw_only=True)
 class FileReading:
+    """A file's format, the roles of its columns, its pairing, and what was left out."""
+
     name: str
-    system: str | None = None  # Whose file it is; the gold data is no system's.
+    system: str | None = None  # The system that it belongs to, or `None` for gold data.
     format: str
-    rows: int  # Those that were used.
-    columns: tuple[str, ...] = ()  # What a role can be given to. Plain lines have none.
+    rows: int  # The number of rows that were used.
+    columns: tuple[str, ...] = ()  # The columns that can be assigned. Plain text has none.
     # Every role that it was searched for, with the columns that play it.
     roles: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     roles_for_several: tuple[str, ...] = ()  # Those that can take more than one column.
-    paired: str = ""  # How its rows met the gold data's, as in "by position".
+    paired: str = ""  # How its rows were paired with the gold rows, as in "by position".
     left_out: Mapping[str, int] = field(default_factory=dict)  # Rows, by the reason.
     removed: tuple[str, ...] = ()  # The markup that was taken out of its texts.
     first_rows: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # By column.
 
     @property
     def filled_roles(self) -> dict[str, tuple[str, ...]]:
+        """The roles that have a column."""
         return {role: columns for role, columns in self.roles.items() if columns}
 
     def to_dict(self) -> Record:
+        """Return the reading as it appears in the JSON output."""
         return {
             "name": self.name,
             "system": self.system,

@@ -1,4 +1,4 @@
-"""What was asked. Python, the command line and the dashboard each build one, and run it alike."""
+"""The `Request`: a task with its files and options, as built by Python, the CLI or a page."""
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -12,34 +12,40 @@ T = TypeVar("T")
 
 @dataclass(frozen=True, kw_only=True)
 class Inputs:
-    """Files and options by name. What is left out has its default."""
+    """Files by slot name, and options by name. An option that is absent has its default."""
 
     files: Mapping[str, tuple[Data, ...]] = field(default_factory=dict)
     options: Mapping[str, object] = field(default_factory=dict)
 
     def files_in(self, slot: Slot) -> tuple[Data, ...]:
+        """Return the files in a slot."""
         return self.files.get(slot.name, ())
 
     def file(self, slot: Slot) -> Data:
-        """The file in a slot that is required."""
+        """Return the file in a required slot."""
         return self.files[slot.name][0]
 
     def optional_file(self, slot: Slot) -> Data | None:
+        """Return the first file in a slot, or `None` if it is empty."""
         return next(iter(self.files_in(slot)), None)
 
     def get(self, option: Option[T]) -> T:
+        """Return an option's value, or its default."""
         return cast(T, self.options.get(option.name, option.default))
 
     def with_files(self, slot: Slot, *files: Data) -> Self:
+        """Return a copy in which the slot holds exactly these files."""
         others = {name: kept for name, kept in self.files.items() if name != slot.name}
         return replace(self, files={**others, slot.name: files} if files else others)
 
     def with_option(self, option: Option[T], value: T) -> Self:
+        """Return a copy in which the option has this value."""
         others = {name: kept for name, kept in self.options.items() if name != option.name}
         is_default = value == option.default
         return replace(self, options=others if is_default else {**others, option.name: value})
 
     def only(self, *arguments: Argument) -> Self:
+        """Return a copy with only these slots and options."""
         names = {argument.name for argument in arguments}
         return replace(
             self,
@@ -48,6 +54,7 @@ class Inputs:
         )
 
     def without(self, *arguments: Argument) -> Self:
+        """Return a copy without these slots and options."""
         names = {argument.name for argument in arguments}
         return replace(
             self,
@@ -57,7 +64,7 @@ class Inputs:
 
     @property
     def cache_key(self) -> Hashable:
-        """Equal only if the same is asked of the same data."""
+        """A key that is equal only for the same options and the same file contents."""
         files = {name: tuple(map(_fingerprint, files)) for name, files in self.files.items()}
         return frozenset(files.items()), repr(sorted(self.options.items()))
 
@@ -71,30 +78,33 @@ class SystemInputs(Inputs):
 
 @dataclass(frozen=True, kw_only=True)
 class Request(Inputs):
-    """A task, its gold files, its options and its systems. A change makes a new request."""
+    """A task with its gold files, options and systems. It is immutable."""
 
     task: str
     systems: tuple[SystemInputs, ...] = ()
 
     def get(self, option: Option[T], system: SystemInputs | None = None) -> T:
-        """An option's value: the system's own, else the request's, else the default."""
+        """Return the system's own value of an option, else the request's, else the default."""
         if system is not None and option.name in system.options:
             return option.combined(super().get(option), system.get(option))
         return super().get(option)
 
     def system(self, name: str | None) -> SystemInputs | None:
+        """Return the system with this name, or `None`."""
         return next((system for system in self.systems if system.name == name), None)
 
     def all_files(self) -> list[Data]:
+        """Return the files of the request and of all its systems."""
         owners = (self, *self.systems)
         return [data for owner in owners for files in owner.files.values() for data in files]
 
     def with_system(self, name: str, new: SystemInputs) -> Self:
+        """Return a copy in which `new` replaces the system with this name."""
         systems = (new if system.name == name else system for system in self.systems)
         return replace(self, systems=tuple(systems))
 
     def with_each_slot(self, change: Callable[[str, Sequence[Data]], Iterable[Data]]) -> Self:
-        """The files of each slot, the systems' too, as `change` gives them for its name."""
+        """Return a copy in which every slot holds `change(slot name, its files)`."""
 
         def files_of(owner: Inputs) -> dict[str, tuple[Data, ...]]:
             changed = {name: tuple(change(name, files)) for name, files in owner.files.items()}
@@ -104,16 +114,16 @@ class Request(Inputs):
         return replace(self, files=files_of(self), systems=systems)
 
     def gold(self, *arguments: Argument) -> Self:
-        """These files and options alone, with no system."""
+        """Return a copy with only these slots and options, and no systems."""
         return replace(super().only(*arguments), systems=())
 
     def only(self, *arguments: Argument) -> Self:
-        """These files and options alone, of the request and of each system."""
+        """Return a copy in which the request and each system have only these arguments."""
         systems = tuple(system.only(*arguments) for system in self.systems)
         return replace(self.gold(*arguments), systems=systems)
 
     def each_system(self, *arguments: Argument) -> list[Self]:
-        """For each system, a request with that system and these files and options alone."""
+        """Return a request for each system alone, with only these slots and options."""
         part = self.only(*arguments)
         return [replace(part, systems=(system,)) for system in part.systems]
 
@@ -132,7 +142,7 @@ def _fingerprint(data: Data) -> Hashable:
 
 @dataclass(frozen=True, eq=False)
 class _Identity:
-    """Python data as a key. It is held, so that no other object can take its address."""
+    """A key that compares Python data by identity, and keeps it alive so its id stays unique."""
 
     data: Data
 

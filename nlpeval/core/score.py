@@ -1,4 +1,4 @@
-"""A figure with its uncertainty."""
+"""A score with its confidence interval."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -9,17 +9,17 @@ Record = dict[str, Any]  # An object of the JSON output, or a row of a table.
 
 @dataclass(frozen=True)
 class Score:
-    """A figure with its 95% interval.
+    """A score with its 95% confidence interval.
 
     Attributes:
-        value: The figure, or `None` if it is undefined.
+        value: The score, or `None` if it is undefined.
         low: The interval's lower end; `None` with too few examples.
-        high: Its upper end.
+        high: The interval's upper end.
         p: For a difference, or a system that is not the baseline: the paired test's p-value.
         signature: The settings that it was computed with, to quote beside it.
         details: The metric's own parts, such as BLEU's precisions.
         reason: Why the value is undefined.
-        p_is_bound: Whether `p` is only the least that the number of resamples can show.
+        p_is_bound: Whether `p` is an upper bound, because no resample was as extreme.
         se: For a mean, its standard error; with documents, the cluster-robust one.
         sd: For a system of several training runs, the standard deviation of their scores.
         lower_is_better: Whether a lower score is the better one, as for TER.
@@ -38,7 +38,7 @@ class Score:
     lower_is_better: bool = False
 
     def to_dict(self) -> Record:
-        """The score as it stands in the JSON output."""
+        """Return the score as it appears in the JSON output."""
         figures = {"value": self.value, "low": self.low, "high": self.high, "p": self.p}
         spreads = {"se": self.se, "sd": self.sd}
         figures |= {key: value for key, value in spreads.items() if value is not None}

@@ -1,4 +1,4 @@
-"""All that the interfaces know about a task, or about a study."""
+"""The `Task` class: what the command line, the pages and Python know about a task."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
@@ -19,7 +19,7 @@ FilesBySystem = Mapping[str, tuple[File, ...]]
 
 
 class Purpose(StrEnum):
-    """What a visitor has come for. Home and the navigation group the pages by it."""
+    """The groups of pages on Home and in the navigation."""
 
     TEACH = "Teach"
     CHOOSE = "Choose a metric"
@@ -28,7 +28,7 @@ class Purpose(StrEnum):
 
 @dataclass(frozen=True)
 class Page:
-    """A page of the dashboard. Tasks that share one are chosen from a list on it."""
+    """A page of the dashboard. If several tasks share a page, it offers a choice of task."""
 
     path: str  # Its address, which stays the same in every release.
     name: str  # In the navigation.
@@ -48,9 +48,9 @@ class Sample:
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Task(ABC, Generic[Outcome]):
-    """What a task takes, where it is offered, and how a request for it is run."""
+    """A task's arguments, its place in the interfaces, and how to run a request for it."""
 
-    name: str  # Of its command, unless it is one of a family.
+    name: str  # Also the name of its command, unless it has a `family`.
     title: str
     help: str  # A sentence on what it is for.
     about: str = ""  # What its examples ask, where its page has several tasks.
@@ -58,7 +58,7 @@ class Task(ABC, Generic[Outcome]):
     slots: Sequence[Slot]  # For the files that belong to no system.
     system_slots: Sequence[Slot] = ()  # The first holds the outputs, and names the system.
     options: Sequence[Option[Any]] = ()
-    roles: Sequence[str] = ()  # What the columns of its files can be chosen for.
+    roles: Sequence[str] = ()  # The roles that `--column` accepts.
     samples: Sequence[Sample] = ()
     opens_on: str | None = None  # The tab that its page opens on, if not the first.
     family: str | None = None  # The command that it shares with others, as `glue`.
@@ -72,34 +72,37 @@ class Task(ABC, Generic[Outcome]):
 
     @property
     def command(self) -> str:
+        """The name of the command that runs it."""
         return self.family or self.name
 
     @property
     def all_options(self) -> Sequence[Option[Any]]:
-        """Its own, and those that come with its kind."""
+        """Its own options, and those that all tasks of its class have."""
         return (*self.options, COLUMNS, ACCEPT) if self.roles else (*self.options, ACCEPT)
 
     def option(self, name: str) -> Option[Any] | None:
+        """Return the option with this name, or `None`."""
         return next((option for option in self.all_options if option.name == name), None)
 
     def slot(self, name: str) -> Slot | None:
+        """Return the slot with this name, or `None`."""
         return next((slot for slot in (*self.slots, *self.system_slots) if slot.name == name), None)
 
     def missing(self, request: Request) -> list[Slot]:
-        """The required slots that the request leaves empty."""
+        """Return the required slots that the request leaves empty."""
         empty = [slot for slot in self.slots if not request.files_in(slot)]
         if self.system_slots and not request.systems:
             empty.append(self.system_slots[0])
         return [slot for slot in empty if slot.required]
 
     def run(self, request: Request, cache: Cache) -> Outcome:
-        """The one path from a request to its result."""
+        """Validate a request and return its result. Every interface calls this."""
         if missing := self.missing(request):
             raise InputError(f"Add the {missing[0].label.lower()}.", SetOption(missing[0].name))
         chosen = (role for owner in (request, *request.systems) for role in owner.get(COLUMNS))
         if unknown := [role for role in chosen if role not in self.roles]:
             advice = f"Use {listed(self.roles, 12)}." if self.roles else "Leave it out."
-            raise InputError(f"No column plays the role {quoted(unknown[0])} here. {advice}")
+            raise InputError(f"This task has no column role {quoted(unknown[0])}. {advice}")
         return cache.call(self._run_with_origin, request, cache)
 
     def _run_with_origin(self, request: Request, cache: Cache) -> Outcome:
@@ -114,19 +117,21 @@ class Task(ABC, Generic[Outcome]):
 
 
 class Origin(NamedTuple):
+    """The task and the request that produced a result."""
+
     task: Task[object]
     request: Request
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class HasOrigin:
-    """An outcome that knows what it came from, so that it can be saved. `Task.run` tells it."""
+    """A result that records its task and request, so that it can be saved."""
 
     origin: Origin | None = None
 
 
 def _anchored(data: Data) -> Data:
-    """The same file under the same name, even after the working folder has changed."""
+    """Make a file's path absolute, so that it survives a change of working directory."""
     if isinstance(data, File) and isinstance(data.content, Path):
         return replace(data, content=data.content.absolute())
     return data

@@ -1,4 +1,4 @@
-"""What is looked at. It never scores text again."""
+"""The `View`: which metric, system, tab and rows are shown. Changing it never rescores the text."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -8,6 +8,8 @@ WORD = "word"  # The feature of a condition on the input's words.
 
 
 class Relation(StrEnum):
+    """The ways in which a condition can test a row."""
+
     EQUALS = "="  # The value names one of the feature's slices, or is one of its values.
     DIFFERS = "≠"
     AT_MOST = "≤"
@@ -23,32 +25,37 @@ class Relation(StrEnum):
 
     @property
     def is_about_scores(self) -> bool:
+        """Whether it tests a row's score, and not its text or features."""
         return self in (Relation.CHANGED, Relation.WRONG)
 
 
 @dataclass(frozen=True)
 class Condition:
-    """A test that each row passes or fails."""
+    """A test that each row passes or fails, such as `length > 20`."""
 
     feature: str
     relation: Relation
     value: str
-    system: str | None = None  # Whose output it is about.
+    system: str | None = None  # The system whose output or score it tests.
 
     @classmethod
     def has(cls, words: str) -> "Condition":
+        """Select the rows whose input contains these words, in this order."""
         return cls(WORD, Relation.HAS, words)
 
     @classmethod
     def mentions(cls, text: str) -> "Condition":
+        """Select the rows whose id, texts or outputs contain this text."""
         return cls("text", Relation.MENTIONS, text)
 
     @classmethod
     def row(cls, index: int) -> "Condition":
+        """Select one row, by its zero-based index."""
         return cls("row", Relation.IS_ROW, str(index + 1))
 
     @classmethod
     def ids(cls, stretch: str) -> "Condition":
+        """Select a range of rows by their ids, written as `FIRST to LAST`."""
         return cls("id", Relation.IDS, stretch)
 
     def __str__(self) -> str:
@@ -70,37 +77,38 @@ Selection = tuple[Condition, ...]  # The rows that meet all of them.
 
 
 def selection_text(selection: Selection) -> str:
+    """Return a selection as it is typed in `--where`."""
     return " and ".join(map(str, selection))
 
 
 def with_selection(selection: Selection, answer: str) -> str:
-    """An answer about some rows says which."""
+    """Prefix a headline with the selection that it applies to, if there is one."""
     return f"Where {selection_text(selection)}: {answer}" if selection else answer
 
 
 @dataclass(frozen=True, kw_only=True)
 class View:
-    """Where a name is `None`, or is no longer there, the first is meant."""
+    """What is shown of a result. A name that is `None` or unknown means the first one."""
 
     metric: str | None = None
-    system: str | None = None  # In focus.
+    system: str | None = None  # The system in focus.
     baseline: str | None = None
     tabs: tuple[str, ...] = ()  # The open ones: one on a page, any number in a terminal.
     choices: Mapping[str, str] = field(default_factory=dict)  # Within tabs, by their labels.
     selection: Selection = ()
-    # Those of its conditions that a click set in the open chart, which alone does not obey them.
+    # The conditions that came from a click in the open chart. They filter everything except it.
     picked: Selection = ()
-    order: str | None = None  # Of the examples.
+    order: str | None = None  # The sort order of the examples.
     page: int = 1
     colours: tuple[str, ...] = ()  # As `palette` gave them, once a system has been removed.
 
     @property
     def obeyed(self) -> Selection:
-        """The conditions that charts and scores obey."""
+        """The conditions that filter the charts and scores."""
         return tuple(test for test in self.selection if test not in self.picked)
 
     def palette(self, systems: Sequence[str]) -> list[str]:
-        """Systems by the number of their colour. A new one takes the first that is free.
+        """Return the systems' names in colour order. A new system takes the first free colour.
 
         >>> View(colours=("a", "b", "c")).palette(["c", "d"])
         ['d', '', 'c']
@@ -112,22 +120,22 @@ class View:
         return places
 
     def selecting(self, selection: Iterable[Condition], picked: Selection | None = None) -> "View":
-        """Conditions that were picked stay so, unless `picked` says which are."""
+        """Return a view with this selection. Picked conditions stay picked by default."""
         tests = tuple(dict.fromkeys(selection))
         still = tuple(test for test in (self.picked if picked is None else picked) if test in tests)
         return replace(self, selection=tests, picked=still, page=1)
 
     def picking(self, conditions: Selection) -> "View":
-        """After a click in the open chart, which takes the place of the last one there."""
+        """Return the view after a click in the open chart, which replaces the previous click."""
         new = tuple(test for test in conditions if test not in self.obeyed)
         return self.selecting((*self.obeyed, *new), picked=new)
 
     def choosing(self, label: str, value: str) -> "View":
-        """This opens another chart, so what was picked in the last now narrows it."""
+        """Return the view after a choice within a tab. Earlier clicks now filter the new chart."""
         return replace(self, choices={**self.choices, label: value}, picked=())
 
     def renamed(self, names: Mapping[str, str]) -> "View":
-        """The same view after systems were given these new names."""
+        """Return the view with the systems renamed, given a map from old names to new."""
 
         def new(name: str | None) -> str | None:
             return None if name is None else names.get(name, name)

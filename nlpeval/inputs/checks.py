@@ -1,4 +1,4 @@
-"""The last step: checks that the joined files belong together."""
+"""Checks that the joined files belong together."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -21,7 +21,7 @@ from nlpeval.utils.wording import counted, listed, plural, quoted
 
 # With fewer rows, a weak model cannot be told from chance. Matching numbers speak for a pairing.
 _ROWS_TO_DOUBT = {"position": 50, "row numbers": 200}
-_CHECK_THE_SPLIT = "Check that both files are for the same split."
+_CHECK_THE_SPLIT = "Check that both files are for the same split, such as dev or test."
 _ROWS_TO_JUDGE_A_COLUMN = 3
 
 
@@ -66,8 +66,8 @@ def pairing_notices(
         first, last, home = shift.rows[0], shift.rows[-1], shift.rows[0] + shift.by
         evidence = f"ids {ids[first]} to {ids[last]}; {ids[first]} matches {ids[home]}"
         statement = (
-            "some rows match a neighbouring gold row, and not their own. Look for a missing or an "
-            "extra line."
+            "some outputs match a neighbouring gold row better than their own. Look for a missing "
+            "or an extra line."
         )
         if paired_by == "key":
             rows = SelectRows((*within, Condition.ids(f"{ids[first]} to {ids[last]}")), name)
@@ -79,7 +79,8 @@ def pairing_notices(
     elif strays := test.strays():
         row, home = next(iter(strays.items()))
         statement = (
-            "the rows are in another order than the gold data. Give both the same order, or ids."
+            "the rows are in a different order from the gold data. Sort both files alike, or add "
+            "ids."
         )
         yield question(name, codes[0], statement, evidence=f"id {ids[row]} matches {ids[home]}")
     elif len(ids) >= _ROWS_TO_DOUBT[paired_by] and test.is_at_chance:
@@ -148,7 +149,7 @@ def _wrong_column(schema: Schema, gold: Table, system: SystemOutputs) -> Iterato
 
 
 def _gold_copy(schema: Schema, gold: Table, table: Table) -> Iterator[Notice]:
-    """A perfect system is believed, unless its column has a vague name and a rival."""
+    """Ask which column has the outputs, if one with a vague name is a copy of the gold data."""
     role, column = schema.output, table.roles[schema.output.name][0]
     free = (name for name in table.free_columns() if name not in gold.columns)
     free = (name for name in free if not any(each.among([name]) for each in schema.inputs))
@@ -181,7 +182,8 @@ def language_notices(first: Table, other: Table, role: str, test: PairingTest) -
     )
     if found != expected:
         statement = (
-            f"it is in another language than {first.name}. If it is the source, give it as that."
+            f"it is in a different language from {first.name}. If it is the source text, give it "
+            "as the source instead."
         )
         yield question(
             other.name,
@@ -200,8 +202,8 @@ def _other_gold(schema: Schema, gold: Table, table: Table, ids: Sequence[str]) -
         )
         if differing := [name for name, first, own in pairs if first and own and first != own]:
             statement = (
-                f"its {role.name} differs from that of {gold.name} in some rows. Run both on the "
-                "same data."
+                f"its {role.name} differs from that of {gold.name} in some rows. Run both systems "
+                "on the same data."
             )
             evidence = f"{counted(len(differing), 'row')}: {listed(differing, 3)}"
             yield question(table.name, "other-documents", statement, evidence=evidence)

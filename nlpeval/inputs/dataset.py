@@ -57,7 +57,7 @@ class Dataset:
         systems: Each system's outputs. The first is the baseline.
         all_systems: The owner of each system, before any was renamed or left out.
         table: The gold data's columns. It stays the same object while only systems change.
-        notices: All that the pipeline has to say, with its questions.
+        notices: The pipeline's notices, including its questions.
         readings: How each file was read, the gold data first.
     """
 

@@ -1,4 +1,4 @@
-"""The gold rows: from the gold files, or from the systems' own tables if there are none."""
+"""Building the table of gold rows, from the gold files or from the systems' own tables."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -31,7 +31,10 @@ def _read_files(schema: Schema, request: Request) -> list[Table]:
 
 
 def gold_ids(schema: Schema, request: Request, cache: Cache) -> Sequence[str]:
-    """Return all that a dict of outputs could be keyed by, to tell it from a dict of systems."""
+    """Return the values that a dict of outputs could use as keys.
+
+    They distinguish a dict of outputs by id from a dict of systems by name.
+    """
     tables = gold_tables(schema, request, cache)
     if not tables or (len(tables[0]) == 1 and not tables[0].has_header):
         return []
@@ -81,13 +84,13 @@ def rows_of_all(schema: Schema, tables: Sequence[Table]) -> Table:
 
 
 def is_beside(gold: Table, table: Table) -> bool:
-    """Return whether both are columns of the same rows of one file."""
+    """Return whether two tables hold different columns of the same rows of one file."""
     is_same_file = (gold.name, gold.system) == (table.name, table.system)
     return is_same_file and gold.lines == table.lines
 
 
 def with_key_as_id(schema: Schema, gold: Table, keys: Sequence[Key]) -> Table:
-    """Gold rows with no id take the first of these keys that is a column of single words."""
+    """If the gold rows have no id, use the first of these keys that holds single words."""
     for key in keys if schema.key_is_id and not gold.roles[ID.name] else ():
         whole = "".join(key.values) if len(key.columns) == 1 and key.columns != (INDEX,) else " "
         if whole.isascii() and " " not in whole:
@@ -96,7 +99,7 @@ def with_key_as_id(schema: Schema, gold: Table, keys: Sequence[Key]) -> Table:
 
 
 def _extended(table: Table, more: Table, names: dict[str, str]) -> Table:
-    """`names` has the second table's name for each key column of the first."""
+    """Append the rows of `more`. `names` maps the key columns of `table` to those of `more`."""
     return replace(
         table,
         columns={

@@ -1,4 +1,4 @@
-"""The first step: a file of any format, a DataFrame, a list or a dict as a table."""
+"""Loading a file of any format, a DataFrame, a list or a dict as a `Table`."""
 
 import os
 import re
@@ -31,7 +31,7 @@ TABLE_SUFFIXES = JSON_SUFFIXES | {".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".pa
 PLAIN_LINES = "plain lines"
 _INDEX_NAMES = ("Unnamed: 0", "Unnamed: 0.1", "__index_level_0__")
 _UNREADABLE = {
-    b"\xd0\xcf\x11\xe0": "this is an old or a locked Excel file. Save it as .xlsx or CSV.",
+    b"\xd0\xcf\x11\xe0": "this is an .xls or a password-protected file. Save it as .xlsx or CSV.",
     b"version https://git-lfs": "this is a Git LFS pointer, not the data. Run git lfs pull.",
 }
 
@@ -83,7 +83,7 @@ def load_table(
         table = replace(table, columns={**columns, INDEX: table.columns[indexes[0]]})
     if not len(table) or not table.columns:
         raise table.error(
-            "it has no rows. Check that this is the right file, and that it is whole."
+            "it has no rows. Check that this is the right file, and that it is complete."
         )
     return replace(table, system=system, chosen=chosen or {})
 
@@ -128,7 +128,7 @@ def _from_file(
 def _from_workbook(source: Source, data: bytes, count_names: CountNames) -> Table:
     grid, (sheet, *others) = read_workbook(source, data, count_names)
     table = table_from_grid(source.name, grid, count_names, is_table=True)
-    statement = "only one sheet was read. Save each of the others as a file of its own."
+    statement = "only one sheet was read. To use another sheet, save it as a separate file."
     evidence = f"{quoted(sheet)}, not {listed(map(quoted, others), 3)}"
     notice = warning_about(source.name, "other-sheets", statement, evidence=evidence)
     return table.with_notices(notice) if others else table
@@ -153,7 +153,7 @@ def _from_lines(text: DecodedText, count_names: CountNames) -> Table:
     names = re.split("[,;\t]", filled[0][:1000]) if filled and " " not in filled[0] else []
     if 2 * structured <= len(filled) and not (names[1:] and count_names(names)):
         return table
-    statement = "this looks like a table. If it is one, end its name in .csv, .tsv or .jsonl."
+    statement = "this looks like a table. If it is one, rename it to end in .csv, .tsv or .jsonl."
     return table.with_notices(
         question(name, "read-as-text", statement, as_given="Score each line as one text")
     )

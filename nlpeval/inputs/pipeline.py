@@ -1,7 +1,7 @@
-"""The one way from a request's files to a `Dataset`.
+"""The input pipeline, which turns a request's files into a `Dataset`.
 
 Each file is loaded, given roles, split into systems, converted and cleaned (`prepare.py`). Then the
-files are joined (`gold.py`, `join.py`, `sides.py`), and the result is checked (`checks.py`).
+files are joined (`gold.py`, `joining/`, `sides.py`), and the result is checked (`checks.py`).
 """
 
 import re
@@ -25,7 +25,7 @@ from nlpeval.inputs.joining.pairing import PairingTest, vectors
 from nlpeval.inputs.prepare import prepare_outputs
 from nlpeval.inputs.schema import MARKUP_OPTIONS, Schema
 from nlpeval.inputs.sides import with_detail_files, with_further_files
-from nlpeval.inputs.systems.splitting import TABLE_SYSTEM_OPTIONS, as_asked
+from nlpeval.inputs.systems.renaming import TABLE_SYSTEM_OPTIONS, as_asked
 from nlpeval.inputs.tables.cells import plain_name
 from nlpeval.inputs.tables.roles import ID, reading_of, role_names
 from nlpeval.inputs.tables.table import Table, taken
@@ -90,7 +90,7 @@ def _system_tables(
 
 
 def _join(schema: Schema, gold: Table, table: Table, unscored: set[int]) -> Joined:
-    """A system may have outputs for all gold rows, or only for those that have a gold value."""
+    """Pair a system's rows with all gold rows, or with only those that have a gold value."""
     if is_beside(gold, table):
         return side_by_side(table)
     if unscored and len(table) == len(gold) - len(unscored):
@@ -115,7 +115,10 @@ def _scored_rows(
 ) -> tuple[Table, Sequence[int]]:
     """Return the gold table without the rows that are left out, and the rows that remain."""
     if len(unscored) == len(gold):
-        raise gold.error(f"no row has a {schema.gold.name}, as in a test set. Use the dev set.")
+        raise gold.error(
+            f"no row has a {schema.gold.name}. If this is a test set with hidden answers, use the "
+            "dev set."
+        )
     rows = (
         [row for row in range(len(gold)) if row not in unscored] if unscored else range(len(gold))
     )
@@ -161,7 +164,7 @@ def _extras(
 
 
 def _output_files(systems: Sequence[SystemOutputs], gold: Table | None) -> list[Table]:
-    """Return each file of outputs as a whole, with a record of what happened to its last system."""
+    """Return one table for each file of outputs, for the record of how it was read."""
     files = {}
     for system in systems:
         table, whole = system.table, system.table.whole or system.table

@@ -30,7 +30,7 @@ def prepare_gold(schema: Schema, data: Data, request: Request) -> Table:
 
 
 def prepare_side(schema: Schema, slot: Slot, role: Role, request: Request) -> Table:
-    """Read a file that holds one role, for the request's only system or for all."""
+    """Read a file that holds a single role, such as the sources or the no-answer scores."""
     owner = request.systems[0] if request.systems else request
     roles = schema.id, replace(role, required=True)
     table = assign_roles(_load(schema, slot, owner.file(slot), request), roles)
@@ -95,7 +95,8 @@ def _require_two_columns(schema: Schema, slot: Slot, table: Table) -> None:
     other = schema.gold_slot if slot is schema.output_slot else schema.output_slot
     if len(columns) < 2 and schema.gold.required and other:
         raise InputError(
-            f"There are no {other.label.lower()}. Add them, or give one table that has both.",
+            f"There are no {other.label.lower()}. Add them, or give one table with both the "
+            "outputs and the gold data.",
             SetOption(other.name),
         )
 
@@ -123,7 +124,10 @@ def _split(schema: Schema, table: Table) -> dict[str, Table]:
 
 
 def _by_columns(schema: Schema, table: Table) -> dict[str, Table]:
-    """A detail such as the probabilities belongs to a system only if it is named after it."""
+    """Split a table into one system for each column of outputs.
+
+    A detail column, such as the probabilities, goes only to the system that it is named after.
+    """
     are_one_list = schema.output.kind.is_list and schema.output.name in table.chosen
     if len(table.roles[schema.output.name]) < 2 or are_one_list:
         return {"": table}

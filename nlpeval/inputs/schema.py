@@ -25,9 +25,9 @@ class Schema:
         unit: What a row is, such as "question".
         gold_slot: Holds the gold data. Further files in it add to each row's list of gold values.
         output_slot: Holds each system's outputs.
-        gold: What is right.
-        output: What a system gave. Each of several columns is a system, unless they are lists
-            that the user chose.
+        gold: The role of the ground truth.
+        output: The role of a system's output. Several such columns are several systems, unless
+            they are lists that the user chose.
         id: Identifies a row in any of the files.
         inputs: Other columns of the gold data, such as the question.
         details: Other columns of a system's file, such as its probabilities.
@@ -78,18 +78,22 @@ class Schema:
 
     @property
     def gold_roles(self) -> tuple[Role, ...]:
+        """The roles to look for in a gold file."""
         return self.id, self.gold, *self.inputs
 
     @property
     def output_roles(self) -> tuple[Role, ...]:
+        """The roles to look for in a system's file."""
         return self.id, self.output, *self.details, *([SYSTEM] if self.has_system_column else [])
 
     @property
     def roles(self) -> tuple[Role, ...]:
+        """The roles to look for in a file that holds both gold data and outputs."""
         return *self.gold_roles, *self.output_roles[1:]
 
     @property
     def role_names(self) -> tuple[str, ...]:
+        """The names that `--column` accepts."""
         return role_names(self.roles)
 
     def output_columns(self, table: Table) -> list[str]:

@@ -1,4 +1,4 @@
-"""Side tables: further references, an input's own file, and a system's further files."""
+"""Joining side tables: more references, a file of inputs, or a system's extra files."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -19,7 +19,7 @@ from nlpeval.utils.wording import listed
 def with_further_files(
     schema: Schema, gold: Table, further: Sequence[Table], request: Request
 ) -> tuple[Table, list[Table]]:
-    """Add `further` gold values and the inputs' files to the gold table. Return those files too."""
+    """Add more references and any files of inputs to the gold table. Return their tables too."""
     role, sides = schema.gold.name, []
     for table in further:
         joined = join(gold, table, table.roles[role])
@@ -43,7 +43,7 @@ def with_further_files(
 def with_detail_files(
     schema: Schema, gold: Table, system: SystemOutputs, request: Request
 ) -> tuple[SystemOutputs, list[Table]]:
-    """Add the details that have files of their own to a system. Return those files too."""
+    """Add a system's extra files, such as no-answer scores. Return their tables too."""
     sides = []
     for slot, role in schema.detail_files.items():
         if (owner := request.system(system.owner)) and owner.files_in(slot):
@@ -72,5 +72,5 @@ def join_to_system(gold: Table, system: SystemOutputs, side: Table, role: str) -
     rows = taken(joined.rows, system.rows, None) if is_like_the_file else joined.rows
     pairs = zip(gold.values[ID.name], rows, system.rows, strict=True)
     if lacking := [name for name, row, output in pairs if row is None and output is not None]:
-        raise side.error(f"it lacks the ids {listed(lacking)}. Give each output a value.")
+        raise side.error(f"it has no value for the ids {listed(lacking)}. Every output needs one.")
     return joined.table.take(rows)

@@ -1,4 +1,4 @@
-"""A task that scores systems. It makes an `Evaluation`, and all the analyses come with that."""
+"""The base of every task that scores systems. It turns an `Evaluation` into a full result."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -96,7 +96,7 @@ class ScoringTask(Task[Scores], Generic[E]):
         return clustered(evaluation, request.get(CLUSTER), self.document_columns)
 
     def _raw_scores(self, cleaned: E, request: Request, cache: Cache) -> Iterator[Notice]:
-        """Say what the first metric would be with the markup left in, as other tools score it."""
+        """Report the first metric with the markup left in, which is how other tools score it."""
         request = request.without(CLUSTER).with_option(KEEP_MARKUP, True)
         try:
             raw = cache.call(self._grouped, request, cache)

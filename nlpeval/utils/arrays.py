@@ -1,4 +1,4 @@
-"""The types of arrays, and arithmetic in which the undefined is NaN."""
+"""Array types, and arithmetic that returns NaN where a result is undefined."""
 
 import math
 from typing import Any, SupportsFloat
@@ -12,12 +12,12 @@ Mask = NDArray[np.bool_]
 
 
 def none_if_nan(number: SupportsFloat) -> float | None:
-    """Arrays mark the undefined with NaN; results mark it with `None`."""
+    """Return the number as a float, or `None` if it is NaN or infinite."""
     return float(number) if math.isfinite(number) else None
 
 
 def ratio(top: ArrayLike, bottom: ArrayLike, otherwise: float = np.nan) -> Floats:
-    """`top / bottom`, and `otherwise` where the bottom is 0."""
+    """Return `top / bottom`, or `otherwise` where `bottom` is 0."""
     top, bottom = np.broadcast_arrays(np.asarray(top, float), np.asarray(bottom, float))
     quotient: Floats = np.divide(
         top, bottom, out=np.full(top.shape, otherwise, float), where=bottom != 0
@@ -26,5 +26,6 @@ def ratio(top: ArrayLike, bottom: ArrayLike, otherwise: float = np.nan) -> Float
 
 
 def f_score(precision: ArrayLike, recall: ArrayLike, beta: float = 1) -> Floats:
+    """Return the F-score, in which recall counts `beta` times as much as precision."""
     precision, recall = np.asarray(precision, float), np.asarray(recall, float)
     return ratio((1 + beta**2) * precision * recall, beta**2 * precision + recall, 0)

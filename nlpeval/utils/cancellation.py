@@ -1,7 +1,7 @@
-"""Checkpoints, at which long work stops if nobody wants it any more.
+"""Checkpoints at which long computations can be cancelled.
 
-Long loops pass checkpoints, and an interface may listen: it stops the work by raising. Python and
-the command line do not listen, so they pay nothing.
+Long loops call `checkpoint`. The dashboard installs a listener that raises an exception there once
+nobody is waiting for the result. Python and the command line install none.
 """
 
 from collections.abc import Callable, Iterable, Iterator
@@ -16,12 +16,13 @@ _listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
 
 
 def checkpoint() -> None:
+    """Give the current listener, if any, a chance to cancel the computation."""
     if listener := _listener.get():
         listener()
 
 
 def cancellable(items: Iterable[T]) -> Iterable[T]:
-    """The items, with a checkpoint before each."""
+    """Iterate over the items, with a checkpoint before each."""
 
     def checked() -> Iterator[T]:
         for item in items:
@@ -42,7 +43,7 @@ def listening(listener: Listener) -> Iterator[None]:
 
 
 def uncancellable_while(is_needed: Callable[[], bool]) -> AbstractContextManager[None]:
-    """Keep checkpoints from the listener for as long as someone else needs the work."""
+    """Skip the checkpoints for as long as another thread needs the result."""
     if (listener := _listener.get()) is None:
         return nullcontext()
 

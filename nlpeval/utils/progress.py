@@ -1,7 +1,8 @@
-"""What long work says that it is doing. A terminal and a page each show the latest step."""
+"""Progress messages from long computations. The terminal and the pages show the latest."""
 
 import logging
 
 
 def report_step(step: str) -> None:
+    """Announce the step that is starting."""
     logging.getLogger("nlpeval").debug(step)

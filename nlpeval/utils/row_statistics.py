@@ -1,4 +1,4 @@
-"""A measure's statistics, as rows × statistics.
+"""Operations on a measure's matrix of rows × statistics, whether it is dense or sparse.
 
 A row of 1,000 classes has 3,000 statistics, of which three are not 0. Such matrices are SciPy's
 sparse arrays. Both kinds can be indexed, added, summed and multiplied; the rest is here.
@@ -20,7 +20,7 @@ _BLOCK_CELLS = 2**20
 
 
 def one_hot(marks: Sequence[tuple[Ints, Mask | bool]], width: int) -> Stats:
-    """Zeros, with a 1 for each mark: its column in each row, and whether the row has it."""
+    """Return a 0/1 matrix. Each mark gives a column for every row, and whether to set it."""
     rows = np.arange(len(marks[0][0]))
     if width <= _WIDEST_DENSE:
         cells, starts = np.zeros(len(rows) * width), rows * width
@@ -35,7 +35,7 @@ def one_hot(marks: Sequence[tuple[Ints, Mask | bool]], width: int) -> Stats:
 
 
 def side_by_side(parts: Sequence[Stats], rows: Sequence[Ints], height: int) -> Stats:
-    """The parts side by side, each in its own rows and with zeros in the others."""
+    """Put the parts in adjacent columns, each in its own rows, with zeros elsewhere."""
     widths = [part.shape[1] for part in parts]
     if sum(widths) <= _WIDEST_DENSE:
         stats = np.zeros((height, sum(widths)))
@@ -50,6 +50,7 @@ def side_by_side(parts: Sequence[Stats], rows: Sequence[Ints], height: int) -> S
 
 
 def stacked(first: Stats, second: Stats) -> Stats:
+    """Return the rows of `first` followed by the rows of `second`."""
     if isinstance(first, np.ndarray):
         return np.vstack([first, second])
     from scipy.sparse import vstack
@@ -58,6 +59,7 @@ def stacked(first: Stats, second: Stats) -> Stats:
 
 
 def summed_by(group_of_row: Ints, stats: Stats, groups: int) -> Stats:
+    """Return the sum of the rows in each group."""
     if isinstance(stats, np.ndarray):
         sums = np.zeros((groups, *stats.shape[1:]))
         np.add.at(sums, group_of_row, stats)
@@ -69,22 +71,24 @@ def summed_by(group_of_row: Ints, stats: Stats, groups: int) -> Stats:
 
 
 def filled_rows(stats: Stats) -> Mask:
-    """Those with any statistic that is not 0."""
+    """Return a mask of the rows that have any non-zero statistic."""
     if isinstance(stats, np.ndarray):  # This makes no copy of them.
         return np.asarray(np.einsum("ij,ij->i", stats, stats) != 0)
     return np.asarray(abs(stats) @ np.ones(stats.shape[1]) != 0)
 
 
 def filled_columns(stats: Stats) -> Mask:
+    """Return a mask of the columns that have any non-zero value."""
     return filled_rows(stats.T)
 
 
 def dense(stats: Stats) -> Floats:
+    """Return the statistics as a NumPy array."""
     return stats if isinstance(stats, np.ndarray) else np.asarray(stats.toarray())
 
 
 def dense_blocks(stats: Stats) -> Iterator[Floats]:
-    """All the rows in turn, so few at a time that they fit in memory."""
+    """Yield the rows as dense arrays, in blocks that are small enough to fit in memory."""
     if isinstance(stats, np.ndarray) or not stats.shape[0]:
         yield dense(stats)
         return

@@ -1,4 +1,4 @@
-"""Counts, lists and figures as they read in a sentence."""
+"""Formatting of counts, lists and numbers for use in sentences."""
 
 import math
 import re
@@ -8,7 +8,8 @@ SIGNIFICANCE = 0.05
 
 
 def counted(count: int, noun: str) -> str:
-    """
+    """Return a count with its noun, in the singular or the plural.
+
     >>> counted(1, "query"), counted(2037, "query"), counted(2, "match")
     ('1 query', '2,037 queries', '2 matches')
     """
@@ -16,13 +17,15 @@ def counted(count: int, noun: str) -> str:
 
 
 def plural(noun: str) -> str:
+    """Return the plural of a regular English noun."""
     if noun.endswith("y"):
         return f"{noun[:-1]}ies"
     return f"{noun}es" if noun.endswith(("s", "ch")) else f"{noun}s"
 
 
 def listed(items: Iterable[object], limit: int = 5) -> str:
-    """
+    """Return up to `limit` items as an English list, and say how many more there are.
+
     >>> listed("abc"), listed(range(9), limit=2)
     ('a, b and c', '0, 1 and 7 more')
     """
@@ -33,11 +36,12 @@ def listed(items: Iterable[object], limit: int = 5) -> str:
 
 
 def joined(names: Sequence[str]) -> str:
+    """Join names with commas and a final "and"."""
     return f"{', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else "".join(names)
 
 
 def numbered(noun: str, indices: Iterable[int], limit: int = 5) -> str:
-    """Zero-based positions as people count them.
+    """List zero-based positions as one-based numbers, after their noun.
 
     >>> numbered("line", [0, 4])
     'lines 1 and 5'
@@ -47,11 +51,12 @@ def numbered(noun: str, indices: Iterable[int], limit: int = 5) -> str:
 
 
 def shortened(text: str, limit: int = 60) -> str:
+    """Cut a text to `limit` characters, ending it with an ellipsis."""
     return text if len(text) <= limit else f"{text[: limit - 1]}…"
 
 
 def without_middle(name: str, limit: int) -> str:
-    """Names tend to differ at the end, as those of files and checkpoints do.
+    """Shorten a name by cutting out its middle, since file names often differ at the end.
 
     >>> without_middle("transformer-big-run7", 11)
     'trans…-run7'
@@ -61,7 +66,7 @@ def without_middle(name: str, limit: int) -> str:
 
 
 def shortened_name(text: str, limit: int = 60) -> str:
-    """For what may be a name or a phrase. Without spaces, it keeps its end.
+    """Shorten a phrase at its end, or a name without spaces in its middle.
 
     >>> shortened_name("transformer-big-run7", 11), shortened_name("a phrase of five words", 11)
     ('trans…-run7', 'a phrase o…')
@@ -70,19 +75,22 @@ def shortened_name(text: str, limit: int = 60) -> str:
 
 
 def capitalised(text: str) -> str:
+    """Return the text with its first letter in upper case."""
     return text[:1].upper() + text[1:]
 
 
 def quoted(value: object) -> str:
+    """Return the value in quotation marks, shortened if it is long."""
     return f"“{shortened_name(str(value))}”"
 
 
 def figure(value: float | None, digits: int = 2) -> str:
+    """Format a number with a fixed number of decimals, or `None` as "undefined"."""
     return "undefined" if value is None else f"{value:z,.{digits}f}"
 
 
 def with_unit(value: float | None, digits: int, metric: str) -> str:
-    """A figure with its unit, if the metric's name says more than that it is a score.
+    """Format a score followed by its metric's name, unless that name is just "score".
 
     >>> with_unit(2.5, 2, "BLEU"), with_unit(2.5, 2, "score")
     ('2.50 BLEU', '2.50')
@@ -92,11 +100,13 @@ def with_unit(value: float | None, digits: int, metric: str) -> str:
 
 
 def format_interval(low: float | None, high: float | None, digits: int = 2) -> str:
+    """Format an interval as "LOW to HIGH", or as "" if there is none."""
     return "" if low is None or high is None else f"{low:z,.{digits}f} to {high:z,.{digits}f}"
 
 
 def p_value(p: float, is_bound: bool = False) -> str:
-    """
+    """Format a p-value, as an upper bound if it is one or is below 0.001.
+
     >>> p_value(0.0304), p_value(0.0002), p_value(3 / 1001, is_bound=True)
     ('p = 0.030', 'p < 0.001', 'p < 0.003')
     """
@@ -116,7 +126,7 @@ def significance(p: float, is_bound: bool = False) -> str:
 
 
 def normalised_name(name: str) -> str:
-    """A name as it is compared, whatever its case and punctuation.
+    """Return a name in lower case without punctuation, for comparing names.
 
     >>> normalised_name("MNLI-m")
     'mnlim'
@@ -125,7 +135,7 @@ def normalised_name(name: str) -> str:
 
 
 def make_unique(names: Sequence[str]) -> list[str]:
-    """The names, with a number after each repeat."""
+    """Make names unique by adding a number to each repeat."""
     taken: dict[str, None] = {}
     for position, name in enumerate(names, 1):
         while name in taken:

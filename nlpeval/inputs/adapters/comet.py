@@ -1,4 +1,4 @@
-"""What `comet-score` prints, and the JSON file that it writes."""
+"""Reading the text that `comet-score` prints, and the JSON file that it writes."""
 
 import re
 from collections.abc import Mapping
@@ -27,7 +27,7 @@ def read_comet(text: DecodedText) -> Table | None:
 
 
 def _rows_of(lists: Mapping[str, Any]) -> list[dict[str, Any]]:
-    """Each system has a list of records, or of bare scores."""
+    """Return a row for each score, given each system's list of records or of numbers."""
     if not all(isinstance(scores, list) for scores in lists.values()) or "columns" in lists:
         return []
     return [

@@ -1,4 +1,4 @@
-"""nlpeval's own table of examples, perhaps with columns that the user added.
+"""Reading nlpeval's own table of examples, including any columns that the user added.
 
 Every task exports one layout: `id`, the inputs, the gold data, each system's scores followed by its
 output, and the features. With several systems, each system's columns start with its name.
@@ -36,7 +36,7 @@ def cell_items(cell: object) -> object:
 
 
 def restore_cells(table: Table, lists: Sequence[str] = ()) -> Table:
-    """Return an export with its cells as they were before writing. `lists` names columns."""
+    """Undo the escaping of an export's cells, and parse the columns named in `lists`."""
     columns = {name: list(map(_unguarded, cells)) for name, cells in table.columns.items()}
     columns |= {name: list(map(cell_items, columns[name])) for name in lists}
     return replace(table, columns=columns, format=f"{table.format} of nlpeval's examples")

@@ -1,4 +1,4 @@
-"""The log of `fairseq-generate`, or lines that were taken from it with grep."""
+"""Reading the log of `fairseq-generate`, or lines that were taken from it with grep."""
 
 import re
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""WMT's test sets and submissions, in XML or in the older SGML."""
+"""Reading WMT's test sets and submissions, in XML or in the older SGML."""
 
 import html
 import re
@@ -80,5 +80,5 @@ def _column(role: str, owner: str) -> str:
 
 
 def _unescaped(body: str) -> str:
-    """SGML has bare ampersands too, so only whole entities are decoded."""
+    """Decode complete entities only, since SGML may also have bare ampersands."""
     return _ENTITY.sub(lambda entity: html.unescape(entity[0]), body.replace("\n", " ").strip())

@@ -1,4 +1,4 @@
-"""The one cleaning step: what a decoder or a file format left in the texts is removed."""
+"""Removing the markup that a decoder or a file format left in the texts."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -35,7 +35,7 @@ class Residue:
 
 
 def _without_reasoning(text: str) -> str:
-    """A chat template may hold the opening tag, and a cut-off output lacks the closing one."""
+    """Remove a reasoning block, even if its opening or its closing tag is missing."""
     return _REASONING_START.split(_REASONING_END.split(text)[-1])[0]
 
 
@@ -45,7 +45,7 @@ def _without_special_tokens(text: str) -> str:
 
 @cache
 def _byte_of_letter() -> dict[str, int]:
-    """Byte-level BPE writes a printable byte as itself, and each other as a letter from U+0100."""
+    """Return the byte that each character of byte-level BPE stands for."""
     printable = [*range(0x21, 0x7F), *range(0xA1, 0xAD), *range(0xAE, 0x100)]
     others = [byte for byte in range(0x100) if byte not in printable]
     moved = {chr(0x100 + place): byte for place, byte in enumerate(others)}
@@ -53,7 +53,8 @@ def _byte_of_letter() -> dict[str, int]:
 
 
 def _from_byte_pieces(text: str) -> str:
-    """
+    """Join byte-level BPE tokens into text.
+
     >>> _from_byte_pieces("Die Ġalte ĠF Ã¤ hre"), _from_byte_pieces("Ġanni huwa tifel")
     ('Die alte Fähre', 'Ġanni huwa tifel')
     """
@@ -71,7 +72,8 @@ def _from_sentence_pieces(text: str) -> str:
 
 
 def _decoded_again(text: str) -> str:
-    """
+    """Repair UTF-8 text that was decoded as Latin-1 or Windows-1252.
+
     >>> _decoded_again("FÃ¤hre â€“ ja"), _decoded_again("SÃO PAULO")
     ('Fähre – ja', 'SÃO PAULO')
     """
@@ -137,4 +139,8 @@ def with_removed(table: Table, role: str, values: Sequence[Any], names: Sequence
         return table
     table = replace(table, removed=tuple(dict.fromkeys([*table.removed, *names])))
     table = table.with_values(role, values)
-    return table.noting("markup-stripped", "markup was removed.", evidence=listed(names))
+    return table.noting(
+        "markup-stripped",
+        "markup was removed from the texts before scoring.",
+        evidence=listed(names),
+    )

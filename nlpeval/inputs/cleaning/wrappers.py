@@ -42,7 +42,7 @@ def unwrap(table: Table, role: str, gold: Sequence[str], *, remove: bool) -> Tab
     Args:
         table: Its values for the role are strings, or lists of strings.
         role: The role to look at.
-        gold: Some gold texts. What they have too is no wrapper.
+        gold: A sample of gold texts. Anything that they also have is not a wrapper.
         remove: Whether the user asked to remove wrappers.
     """
     for _ in range(_LAYERS):
@@ -103,7 +103,7 @@ def _find(texts: Sequence[str], gold: Sequence[str]) -> _Wrapper | None:
 
 
 def _are_ids(words: Sequence[str]) -> bool:
-    """Plain numbers are ids only if they rise, since an answer may start with a quantity."""
+    """Return whether these first words are ids. Plain numbers are ids only if they increase."""
     numbers = [word.strip().zfill(20) for word in words if not re.search(r"[^\W\d]", word)]
     return numbers == sorted(numbers)
 

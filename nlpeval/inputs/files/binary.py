@@ -1,4 +1,4 @@
-"""Workbooks, Parquet files and NumPy arrays."""
+"""Reading Excel workbooks, Parquet files and NumPy arrays."""
 
 import io
 import math
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 @contextmanager
 def _reporting_damage(source: Source, kind: str) -> Iterator[None]:
-    """The libraries raise errors of many types on a damaged file."""
+    """Turn any error that a library raises on a damaged file into an `InputError`."""
     try:
         with warnings.catch_warnings(action="ignore"):
             yield

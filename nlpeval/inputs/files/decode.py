@@ -1,4 +1,4 @@
-"""Bytes to text."""
+"""Decoding a file's bytes as text."""
 
 import re
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ class DecodedText:
     notices: tuple[Notice, ...]
 
     def lines(self) -> list[str]:
-        """Split at LF alone. Other line breaks, such as U+2028, would shift every later segment."""
+        """Split the text at LF only, since other line breaks such as U+2028 may be in a segment."""
         check_shape(self.source.name, self.content.count("\n"))
         return self.content.removesuffix("\n").split("\n") if self.content else []
 
@@ -37,7 +37,7 @@ def decode(source: Source, data: bytes) -> DecodedText:
         statement = f"the text was read as {encoding}. If accents look wrong, save it as UTF-8."
         notices.append(notice_about(source.name, "decoded", statement))
     if source.may_be_text:
-        statement = "this word was read as a file's name. To score it as text, put it in a table."
+        statement = "this was read as a file name. To score the word itself, put it in a file."
         notices.append(warning_about(source.name, "word-as-file", statement))
     # A lone CR ends a line only in a file that has no LF. CRLF that is converted twice is CRCRLF.
     for line_end in ("\r\r\n", "\r\n") if "\n" in text else ("\r",):
@@ -47,7 +47,7 @@ def decode(source: Source, data: bytes) -> DecodedText:
 
 
 def _refuse_damaged_utf8(source: Source, data: bytes) -> None:
-    """One bad byte rules UTF-8 out, and any other encoding would garble every accent."""
+    """Raise an error for UTF-8 with a few bad bytes, which another encoding would garble."""
     text = data.decode(errors="replace")
     if len(re.findall(r"[^\x00-\x7f\ufffd]", text)) > text.count("\ufffd"):
         line = text.count("\n", 0, text.find("\ufffd")) + 1

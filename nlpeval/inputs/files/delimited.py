@@ -15,7 +15,7 @@ _FORMATS = {",": "CSV", "\t": "TSV", ";": "CSV with semicolons", "|": "CSV with 
 
 
 class _QuotingError(Exception):
-    """Its argument is the line on which the row starts."""
+    """A quoted field is malformed. The argument is the line on which its row starts."""
 
 
 def read_delimited(text: DecodedText, count_names: CountNames) -> Grid:
@@ -85,7 +85,7 @@ def _unquoted(lines: Sequence[str], separator: str) -> NumberedRows:
 
 
 def _tab_separated(lines: Sequence[str]) -> NumberedRows:
-    """GLUE's TSV has no quoting and a spreadsheet's has, so remove only a CSV writer's quotes."""
+    """Split TSV lines. Quotes are removed only if a CSV writer added them: GLUE's are text."""
     plain = {number: line.split("\t") for number, line in enumerate(lines, 1)}
     try:
         unquoted = _unquoted(lines, "\t")

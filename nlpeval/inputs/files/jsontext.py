@@ -1,4 +1,4 @@
-"""JSON and JSON Lines. Numbers are kept as the text that was written."""
+"""Reading JSON and JSON Lines. Numbers are kept as the text that was written."""
 
 import json
 import re
@@ -13,6 +13,7 @@ _NEXT_VALUE = re.compile(r"\S")
 
 
 def looks_like_json(text: str) -> bool:
+    """Return whether the text starts like a JSON object or array."""
     return re.match(r'\s*(\{\s*"|\[\s*[\[{"\d-])', text) is not None
 
 

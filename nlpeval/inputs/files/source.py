@@ -31,15 +31,16 @@ _DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
 
 
 class Source(File):
-    """A file that can be read."""
+    """A file with methods to read it, unpacking it if it is compressed."""
 
     def error(self, problem: str, line: int | None = None) -> InputError:
+        """Return an error that names this file, and the line if there is one."""
         place = "" if line is None else f", line {line}"
         return InputError(f"{self.name}{place}: {problem}")
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
-        """The unpacked bytes as a stream. Damage met while reading becomes an `InputError`."""
+        """Open the unpacked bytes as a stream. Read errors become an `InputError`."""
         try:
             with self._stored() as raw:
                 packer = _packer_of(raw.peek(8))  # A pipe cannot be rewound.
@@ -62,6 +63,7 @@ class Source(File):
             raise FileNotFoundError from None
 
     def read(self) -> bytes:
+        """Return the unpacked bytes, or raise an error if they are past the size limit."""
         report_step(f"Reading {self.name}")
         with self.open() as stream:
             self.check_size(self._stored_size)
@@ -72,7 +74,7 @@ class Source(File):
         return b"".join(chunks)
 
     def rereadable(self) -> "Source":
-        """This source, held in memory if it is a pipe, which can be read only once."""
+        """Return this source, first reading it into memory if it is a pipe."""
         if isinstance(self.content, bytes) or os.path.isfile(self.content):
             return self
         return Source(self.name, self.read())
@@ -82,23 +84,24 @@ class Source(File):
         return len(self.content) if isinstance(self.content, bytes) else self.content.stat().st_size
 
     def check_size(self, unpacked: int) -> None:
-        """Refuse to hold this many bytes in memory if they are past the limits."""
+        """Raise an error if this many unpacked bytes are past the limits."""
         if unpacked > MAX_BYTES:
             raise self.error("it is too large: the limit is 1 GB, unpacked. Split it.")
         self.check_expansion(unpacked)
 
     def check_expansion(self, unpacked: int) -> None:
+        """Raise an error if the file unpacks to far more than its stored size."""
         if unpacked <= _ALWAYS_ALLOWED or not self._stored_size:  # A pipe has no size.
             return
         if unpacked > MAX_EXPANSION * self._stored_size:
             raise self.error(
-                f"it is too large: it unpacks to over {MAX_EXPANSION} times its size. If that is "
-                "as it should be, give it as an uncompressed text file."
+                f"it is too large: it unpacks to over {MAX_EXPANSION} times its size. If the file "
+                "is genuine, give it as an uncompressed text file."
             )
 
     @contextmanager
     def archive(self, data: bytes) -> Iterator[zipfile.ZipFile]:
-        """The zip in `data`, once its stated sizes are known to be within the limits."""
+        """Open the zip in `data`, after checking that its contents are within the limits."""
         try:
             with zipfile.ZipFile(io.BytesIO(data)) as archive:
                 members = archive.infolist()
@@ -115,10 +118,11 @@ class Source(File):
 
     @property
     def has_members(self) -> bool:
+        """Whether it is a folder or a zip."""
         return self.suffix == ".zip" or (isinstance(self.content, Path) and self.content.is_dir())
 
     def members(self) -> list["Source"]:
-        """The files of a folder or a zip; any other file is its own only member."""
+        """Return the files in a folder or a zip, or just this file if it is neither."""
         if isinstance(self.content, Path) and self.content.is_dir():
             paths = sorted(self.content.rglob("*"))
             members = [Source.from_path(path) for path in paths if path.is_file()]

@@ -1,4 +1,4 @@
-"""The one join: rows pair on a key that both tables have, and otherwise by position."""
+"""Joining two tables: on a key that both have, or else by position."""
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
@@ -75,14 +75,14 @@ def join(
     if not matches:
         raise InputError(
             f"{table.name} has {counted(len(table), unit)} but {gold.name} has {len(gold):,}. "
-            "Give one line or entry for each, in the same order, or add ids to both."
+            "Both files need the same rows in the same order, or a column of ids."
         )
     if matches[0].gold.values != matches[0].other.values:
         gold.row_of_id(matches[0].gold.values)
         table.row_of_id(matches[0].other.values)
     match, table = _best_match(matches, table, test)
     if not match.is_informative and len(gold) == len(table) and not declines_id(table):
-        table = _doubting_the_order(gold, table, match.rows, outputs)
+        table = _check_shared_columns(gold, table, match.rows, outputs)
     table = replace(table.with_role(ID.name, *match.other.columns), paired=str(match))
     joined = Joined(table, match, match.rows, _paired_by(match))
     unknown = len(joined.unknown_rows)
@@ -145,14 +145,16 @@ def _best_match(
     return first, table.with_notices(doubt)
 
 
-def _doubting_the_order(gold: Table, table: Table, rows: Rows, outputs: Collection[str]) -> Table:
-    """A column that both tables have must agree row by row."""
+def _check_shared_columns(gold: Table, table: Table, rows: Rows, outputs: Collection[str]) -> Table:
+    """Ask about the row order if a column that both tables have differs between paired rows."""
     for column in copied_columns(gold, table, outputs):
         pairs = zip(gold.keys([column]), taken(table.keys([column]), rows, ""), strict=True)
         if column not in (INDEX, *table.roles[ID.name]) and (
             differing := sum(a != b for a, b in pairs)
         ):
-            statement = f"its rows are in another order than {gold.name}. Give both files ids."
+            statement = (
+                f"its rows are in a different order from {gold.name}. Add ids to both files."
+            )
             evidence = f"{quoted(column)} differs in {counted(differing, 'row')}"
             return table.with_notices(
                 question(table.name, "rows-disagree", statement, evidence=evidence)

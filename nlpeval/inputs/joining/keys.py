@@ -1,4 +1,4 @@
-"""The keys that two tables share. They are found by their values; names only rank them."""
+"""Finding the keys that two tables share. Values decide; column names only break ties."""
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
@@ -19,7 +19,7 @@ _NEARLY_ALL = 0.9
 
 @dataclass(frozen=True, eq=False)
 class Key:
-    """A value for each row of one table."""
+    """A value for each row of a table that may identify the row."""
 
     columns: tuple[str, ...]  # Empty if the values are the rows' positions.
     values: Sequence[str]
@@ -42,7 +42,7 @@ class Key:
 
     @cached_property
     def is_counter(self) -> bool:
-        """Whether it says no more than a row's position does."""
+        """Whether the values just count the rows in order, from 0 or from 1."""
         if not self.columns:
             return True
         start = 0 if self.values[0] == "0" else 1
@@ -51,7 +51,7 @@ class Key:
 
 @dataclass(frozen=True, eq=False)
 class Match:
-    """A way to pair the rows of another table with the gold rows."""
+    """A key of the gold table and a key of another table, by which their rows can be paired."""
 
     gold: Key
     other: Key
@@ -75,6 +75,7 @@ class Match:
 
     @property
     def names_agree(self) -> bool:
+        """Whether both keys are ids, or are columns with the same names."""
         gold, other = (list(map(plain_name, key.columns)) for key in (self.gold, self.other))
         return bool(gold and gold == other) or (self.gold.is_id and self.other.is_id)
 
@@ -101,6 +102,7 @@ def declines_id(table: Table) -> bool:
 
 
 def id_key(table: Table) -> Key | None:
+    """Return the key in the table's id columns, or `None` if it has none."""
     columns = table.roles.get(ID.name)
     return Key(columns, table.keys(columns), is_id=True) if columns else None
 
@@ -177,7 +179,7 @@ def _keys(table: Table, skip: Collection[str], *, may_repeat: bool) -> Iterator[
 
 
 def _with_repeats_numbered(key: Key) -> Key:
-    """Equal texts pair in their order. A repeated id of one word stays, since it is an error."""
+    """Number repeated texts so that they pair in order. Repeated ids remain an error."""
     if (key.is_id and " " not in key.values[0]) or len(key.distinct) == len(key.values):
         return key
     seen, values = Counter[str](), []
@@ -188,6 +190,7 @@ def _with_repeats_numbered(key: Key) -> Key:
 
 
 def _is_credible(match: Match) -> bool:
+    """Return whether two keys share enough values to be the same key."""
     gold, other = match.gold, match.other
     if gold.is_id and other.is_id:
         return match.shared > 0
@@ -199,7 +202,7 @@ def _is_credible(match: Match) -> bool:
 
 
 def _by_row_numbers(gold_keys: Sequence[Key], own_keys: Sequence[Key]) -> Iterator[Match]:
-    """An id or an index may number the rows, from 0 or from 1, whatever the other file has."""
+    """Yield the matches that use an id or an index as a row number, from 0 or from 1."""
 
     def from_zero(keys: Sequence[Key]) -> Iterator[Key]:
         for key in keys:
@@ -212,7 +215,7 @@ def _by_row_numbers(gold_keys: Sequence[Key], own_keys: Sequence[Key]) -> Iterat
 
 
 def _by_copied_columns(gold: Table, table: Table, outputs: Collection[str]) -> Iterator[Match]:
-    """Several columns may identify the rows together, as a document and a line number do."""
+    """Yield a match on all shared columns together, such as a document and a line number."""
     if len(columns := tuple(copied_columns(gold, table, outputs))) > 1:
         keys = Key(columns, gold.keys(columns)), Key(columns, table.keys(columns))
         if Match(*keys).overlap == 1 and len(keys[1].distinct) >= _NEARLY_ALL * len(table):

@@ -31,7 +31,7 @@ _SENTENCE = 25  # Characters. Shorter texts match other rows by chance.
 
 @dataclass(frozen=True)
 class Shift:
-    """A stretch of outputs that belong a few rows away."""
+    """A run of outputs that match the gold rows a few places away."""
 
     rows: range
     by: int
@@ -42,7 +42,7 @@ def _critical_z(alternatives: float = 1) -> float:
 
 
 def _text_of(value: object) -> str:
-    """Of several references, the first stands for all."""
+    """Return a value as text. For several references, return the first."""
     if isinstance(value, list | tuple):
         return _text_of(value[0]) if value else ""
     return "" if value is None else str(value)
@@ -101,15 +101,16 @@ class PairingTest:
 
     @property
     def agreement(self) -> float:
+        """The mean agreement of each output with its own gold row."""
         return float(self._own.mean())
 
     @property
     def is_at_chance(self) -> bool:
-        """Whether shuffled rows could agree as well. Constant values show nothing either way."""
+        """Whether the agreement is not significantly better than that of shuffled rows."""
         return self._spread > 0 and not self.is_far_above(0)
 
     def is_far_above(self, agreement: float) -> bool:
-        """Return whether this pairing agrees significantly better than that."""
+        """Return whether this pairing's agreement is significantly above the given one."""
         return self.agreement - agreement > _critical_z() * self._spread / math.sqrt(len(self._own))
 
     def shift(self) -> Shift | None:

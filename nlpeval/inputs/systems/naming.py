@@ -1,4 +1,4 @@
-"""Systems: their names, which file belongs to which, and several of them in one table."""
+"""Naming systems, matching files to systems, and splitting a table that holds several."""
 
 import os
 import re
@@ -128,7 +128,7 @@ def named_owner(path: PurePosixPath, systems: SystemPaths) -> str | None:
 
 
 def _length_in(text: str, name: str) -> int:
-    """Return how much of the text is the name, as whole words however they are joined."""
+    """Return the length of `name` if it occurs in the text as whole words, or else 0."""
     spelling = "_?".join(plain_name(name).replace("_", ""))
     found = re.search(f"_({spelling})_", f"_{plain_name(text)}_")
     return len(found[1]) if found else 0

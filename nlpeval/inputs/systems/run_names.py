@@ -1,4 +1,4 @@
-"""Which systems are runs of one system: their names differ only in a seed or a run's number."""
+"""Recognising training runs of one system by names that differ only in a seed or run number."""
 
 import re
 from collections import Counter
@@ -20,7 +20,8 @@ Paths = Mapping[str, PurePosixPath | None]  # Of each system's outputs, if they 
 
 
 def without_run(name: str) -> str:
-    """
+    """Return a name without its seed or run number.
+
     >>> [without_run(name) for name in ("bert-seed_42-large", "run-3", "t5.s1", "t5-3b")]
     ['bert-large', '', 't5', 't5-3b']
     """
@@ -32,7 +33,7 @@ def without_run(name: str) -> str:
 
 
 def run_groups(paths: Paths) -> dict[str, list[str]]:
-    """Each system's runs, in the order given. One that is no run of another keeps its name.
+    """Group names into runs of one system, in order. A name with no other runs is kept.
 
     >>> run_groups(dict.fromkeys(["bert-seed1", "t5-seed1", "bert-seed2"]))
     {'bert': ['bert-seed1', 'bert-seed2'], 't5-seed1': ['t5-seed1']}
@@ -53,7 +54,7 @@ def run_groups(paths: Paths) -> dict[str, list[str]]:
 
 
 def _folders(path: PurePosixPath | None, name: str) -> tuple[str, ...]:
-    """None for a name that the user gave, which says all."""
+    """Return the folders in a run's path, or none if the user named the run."""
     if path is None or not all(part in str(path) for part in name.split(".")):
         return ()
     return tuple(filter(None, map(without_run, path.parent.parts)))
@@ -74,7 +75,7 @@ def _named(groups: Sequence[list[str]], paths: Paths) -> dict[str, list[str]]:
 
 
 def _shared_name(runs: Sequence[str], paths: Paths) -> str:
-    """What is left of their names; else of the part of the path with the number, or before it."""
+    """Name a group of runs by what their names share, or else after a folder in their path."""
     if shared := without_run(_NUMBERED_REPEAT.sub("", runs[0])):
         return shared
     if (path := paths[runs[0]]) is None:

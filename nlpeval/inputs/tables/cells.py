@@ -1,4 +1,4 @@
-"""Single cells. A cell is text, or a list or dict of text."""
+"""Parsing and normalising single cells. A cell is text, or a list or dict of text."""
 
 import ast
 import json
@@ -29,7 +29,7 @@ _NUMPY = re.compile(
 
 
 def as_text(value: object, depth: int = 0) -> Any:
-    """Return the value with every number, boolean and null as text. Lists and dicts stay."""
+    """Convert every number, boolean and null in a value to text, keeping lists and dicts."""
     if isinstance(value, str):  # Half a surrogate pair could not be shown or saved.
         return value if value.isascii() else value.encode(errors="replace").decode()
     if depth > MAX_DEPTH:

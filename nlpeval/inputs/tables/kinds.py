@@ -1,4 +1,4 @@
-"""Kinds of column: which cells fit each, and how they are converted to values."""
+"""The types of column: which cells fit each type, and how they are converted to values."""
 
 import math
 import re
@@ -23,7 +23,7 @@ _VERDICTS = {
 
 @dataclass(frozen=True)
 class Kind:
-    """What the column of a role holds.
+    """A type of column, such as text, a list of texts, or numbers.
 
     Attributes:
         fits: Whether a cell can be converted. A column fits if most of its filled cells do.
@@ -101,7 +101,7 @@ def _convert_texts(table: Table, column: str) -> list[list[str]]:
 
 
 def _parsed(table: Table, column: str) -> Sequence[Any]:
-    """A line of plain text, or a string in a Python list, is text whatever it looks like."""
+    """Parse the lists and dicts in a column's cells. Lines of plain text are left as they are."""
     cells = table.column(column)
     if column != VALUE or table.has_header:
         cells = list(map(unpacked, cells))
@@ -127,6 +127,7 @@ def _checked(table: Table, column: str, texts: Sequence[Any]) -> Sequence[str]:
 
 
 def are_sentences(cells: Sequence[Any]) -> bool:
+    """Return whether most cells are varied texts of several words, and not labels."""
     texts = [" ".join(map(str, texts_in(cell))) for cell in cells]
     return most(lambda t: " " in t or not t.isascii(), texts) and 2 * len(set(texts)) > len(texts)
 

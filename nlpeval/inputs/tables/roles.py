@@ -1,4 +1,4 @@
-"""Which column plays which role.
+"""Assigning a table's columns to roles, such as the candidate or the reference.
 
 A role goes to the column that the user chose; else to a usual name whose values fit, earlier names
 first; else, if the role is required, to the only column whose values fit. Otherwise we ask.
@@ -26,7 +26,7 @@ _MOST_ALTERNATIVES = 3
 
 @dataclass(frozen=True)
 class Role:
-    """What a column is for.
+    """The purpose of a column, with the names and the values by which it is recognised.
 
     Attributes:
         name: As in `--column NAME=COLUMN`.
@@ -138,12 +138,14 @@ def convert_cells(table: Table, roles: Sequence[Role]) -> Table:
 
 
 def _list_notices(table: Table, role: Role, column: str) -> Iterator[Notice]:
-    """Say how lists became texts. A few single words could be tokens or alternative answers."""
+    """Report how lists were read as texts, or ask if they could be tokens or alternatives."""
     cells = sample_of(table, column)
     if not (lists := [cell for cell in cells if isinstance(cell, list) and len(cell) > 1]):
         return
     if not all(map(kinds.are_tokens, cells)):
-        yield notice_about(table.name, "first-of-several", "the first item of each list was taken.")
+        yield notice_about(
+            table.name, "first-of-several", "each cell holds a list, so its first item was used."
+        )
     elif not most(lambda words: len(words) > _MOST_ALTERNATIVES, lists):
         first = Alternative(
             "Take the first word", replace(choosing(table, role), value=(f"{column}.0",))
@@ -153,7 +155,7 @@ def _list_notices(table: Table, role: Role, column: str) -> Iterator[Notice]:
 
 
 def sample_of(table: Table, column: str) -> list[Any]:
-    """Return the filled cells among a column's first."""
+    """Return the non-blank cells among the first rows of a column."""
     head = table.take(range(min(len(table), SAMPLE_ROWS))) if column not in table.columns else table
     return [cell for cell in head.column(column)[:SAMPLE_ROWS] if cell != ""]
 
@@ -239,7 +241,7 @@ def _with_only_fit(
     }
     if len(candidates := [name for name in candidates if name not in reserved] or candidates) == 1:
         return table.with_role(role.name, *candidates)
-    problem = f"no column has a usual name for the role {quoted(role.name)}."
+    problem = f"it is not clear which column is the {role.name}."
     if candidates and role.several and role.kind.is_list:  # As in sacrebleu's file of references.
         choices = _alternatives(table, role, candidates)
         doubt = question(table.name, "several-columns", problem, *choices, as_given="Use them all")
@@ -305,4 +307,5 @@ def reading_of(table: Table, roles: Sequence[Role]) -> FileReading:
 
 
 def role_names(roles: Sequence[Role]) -> tuple[str, ...]:
+    """Return the roles' names, without repeats."""
     return tuple(dict.fromkeys(role.name for role in roles))

@@ -1,4 +1,4 @@
-"""The ids of rows that have none."""
+"""Row numbers, which serve as the ids of rows that have none."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from typing import overload
 
 @dataclass(frozen=True)
 class RowNumbers(Sequence[str]):
-    """Numbers as text, made only when read, since a million would take longer than scoring.
+    """A sequence of numbers as strings, converted on access because millions would be slow.
 
     >>> list(RowNumbers(range(1, 9))[2:4])
     ['3', '4']

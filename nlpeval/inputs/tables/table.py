@@ -138,6 +138,7 @@ class Table:
         return kept.with_notices(notice).counting_left_out(len(dropped), reason)
 
     def counting_left_out(self, rows: int, reason: str) -> "Table":
+        """Return the table with these rows added to its count of rows that were left out."""
         total = self.left_out.get(reason, 0) + rows
         return replace(self, left_out={**self.left_out, reason: total}) if rows else self
 
@@ -158,6 +159,7 @@ def _keys(cells: Sequence[Any]) -> Sequence[str]:
 
 
 def taken(cells: Sequence[T], rows: Iterable[int | None], blank: T) -> list[T]:
+    """Return the cells in these rows, with `blank` for each `None`."""
     return [blank if row is None else cells[row] for row in rows]
 
 

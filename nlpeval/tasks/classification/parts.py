@@ -16,7 +16,7 @@ from nlpeval.core.notices import (
 )
 from nlpeval.core.request import Request, SystemInputs
 from nlpeval.inputs.schema import MARKUP_OPTIONS
-from nlpeval.inputs.systems.splitting import TABLE_SYSTEM_OPTIONS
+from nlpeval.inputs.systems.renaming import TABLE_SYSTEM_OPTIONS
 from nlpeval.inputs.tables.table import Table
 from nlpeval.tasks.classification.arguments import GOLD, LABELS, PREDICTIONS
 from nlpeval.tasks.classification.evaluation import VariantEvaluation

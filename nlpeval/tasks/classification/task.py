@@ -7,7 +7,7 @@ from nlpeval.core.bundle import bundled
 from nlpeval.core.options import COLUMNS
 from nlpeval.core.task import Page, Sample, Task
 from nlpeval.inputs.schema import MARKUP_OPTIONS
-from nlpeval.inputs.systems.splitting import TABLE_SYSTEM_OPTIONS
+from nlpeval.inputs.systems.renaming import TABLE_SYSTEM_OPTIONS
 from nlpeval.reporting.results.scores import Scores
 from nlpeval.reporting.tabs.systems import SYSTEMS
 from nlpeval.tasks.classification.all_files import group_by_system, is_gold_file, is_prediction_file

@@ -1,4 +1,4 @@
-"""What is resampled: the rows, the data's own documents, or the groups of a column."""
+"""Choosing what intervals and tests resample: single rows, documents, or a column's groups."""
 
 import re
 from collections.abc import Hashable, Iterator, Mapping, Sequence
@@ -11,7 +11,7 @@ from nlpeval.core.notices import InputError, Notice, SetOption, Severity
 from nlpeval.core.options import Text
 from nlpeval.inputs.tables.cells import key, plain_name
 from nlpeval.inputs.tables.roles import Role
-from nlpeval.tasks.common.derived import E, afresh
+from nlpeval.tasks.common.derived import E, uncached
 from nlpeval.tasks.common.metadata import DOCUMENT
 from nlpeval.utils.arrays import Ints
 from nlpeval.utils.wording import counted, listed, plural, quoted
@@ -21,12 +21,12 @@ CLUSTER = Text(
     name="cluster",
     label="Cluster",
     help=(
-        "The feature or column whose groups are resampled whole, in every interval and test. "
-        f"“{BY_ROW}” resamples each row."
+        "The column or feature that groups related examples, such as a document id. Confidence "
+        f"intervals and tests resample whole groups. “{BY_ROW}” resamples single examples."
     ),
     unset="the data's documents",
 )
-# Of 5 documents' 32 swaps, 2 are as extreme as the most extreme, and 2/32 is over 0.05.
+# With 5 documents, the smallest p-value of a permutation test is 2/32, which is over 0.05.
 FEWEST = 6
 _ENOUGH = 30
 CONVERSATIONS = Role("conversation", r"(conv(ersation)?|dialog(ue)?|thread|session)_?(ids?|idx)")
@@ -52,7 +52,7 @@ class _Alone:
 
 
 def clustered(evaluation: E, name: str | None, document_columns: Role) -> E:
-    """Its `documents` are now what its measures resample, and a notice says so."""
+    """Return the evaluation with its measures set to resample the chosen groups of rows."""
     name = (name or "").strip()
     if name.lower() == BY_ROW:
         return _by_row(evaluation)
@@ -77,7 +77,7 @@ def clustered(evaluation: E, name: str | None, document_columns: Role) -> E:
             "resample. Choose a feature with more groups, or the rows.",
             _TO_ROWS,
         )
-    evaluation, numbers = afresh(evaluation), _numbers(documents)
+    evaluation, numbers = uncached(evaluation), _numbers(documents)
     return replace(
         evaluation,
         documents=documents,
@@ -87,7 +87,7 @@ def clustered(evaluation: E, name: str | None, document_columns: Role) -> E:
 
 
 def own_documents(evaluation: Evaluation, document_columns: Role) -> Documents | None:
-    """The task's, or else a column's that is named for them. A row's own id groups nothing."""
+    """Return the task's documents, or else those of a document column that groups any rows."""
     sharing = (
         documents
         for documents in _named_documents(evaluation, document_columns)
@@ -97,11 +97,12 @@ def own_documents(evaluation: Evaluation, document_columns: Role) -> Documents |
 
 
 def count_of(documents: Documents) -> int:
+    """Return the number of documents."""
     return len(set(documents.names))
 
 
 def cluster_choices(evaluation: Evaluation) -> list[str]:
-    """What rows can be grouped by. This finds the features."""
+    """Return the columns and features that can group rows. This computes the features."""
     columns = _columns(evaluation)
     names = [name for name, cells in columns.items() if _groups_rows(cells)]
     names += (name for name, each in evaluation.features.items() if _groups_rows(each.values))
@@ -126,7 +127,7 @@ def _columns(evaluation: Evaluation) -> Mapping[str, Sequence[object]]:
 
 
 def _chosen(evaluation: Evaluation, name: str, document_columns: Role) -> Documents:
-    """Features come last, since they wait for spaCy."""
+    """Find the groups that the user named. Features are tried last, since they may load spaCy."""
     columns = _columns(evaluation)
     if column := spelt_like(name, list(columns)):
         return _documents(_unit(column), columns[column])
@@ -138,18 +139,20 @@ def _chosen(evaluation: Evaluation, name: str, document_columns: Role) -> Docume
     problem = f"There is no feature or column {quoted(name)} to group the rows by."
     outputs = (column for system in evaluation.systems for column in system.outputs)
     if spelt_like(name, [*evaluation.feature_names(), *outputs]):
-        problem = f"{quoted(name)} describes the output, and all systems need the same groups."
+        problem = f"{quoted(name)} depends on the output, so it cannot group the examples."
     choices = listed(cluster_choices(evaluation), 20)
     raise InputError(f"{problem} Choose among {choices}.", SetOption(CLUSTER.name))
 
 
 def spelt_like(wanted: str, names: Sequence[str]) -> str | None:
+    """Return the name that matches `wanted`, ignoring case and punctuation, or `None`."""
     alike = (name for name in names if plain_name(name) == plain_name(wanted))
     return wanted if wanted in names else next(alike, None)
 
 
 def _unit(column: str) -> str:
-    """
+    """Return what to call one group of a column.
+
     >>> [_unit(column) for column in ("docid", "conv_id", "Article", "speakers", "batch no")]
     ['document', 'conversation', 'article', 'speaker', '“batch no” group']
     """
@@ -193,22 +196,22 @@ def _too_few_notice(unit: str, documents: Documents) -> Notice:
     return Notice(
         "clusters",
         f"The {plural(unit)} come from only {counted(size, documents.unit)}, too few to resample. "
-        f"Intervals and tests resample {plural(unit)}, and so hold for {these} only.",
+        f"Confidence intervals and tests resample {plural(unit)}, so they apply only to {these}.",
     )
 
 
 def _notice(unit: str, documents: Documents) -> Notice:
     size = count_of(documents)
     message = (
-        f"Intervals and tests resample the {counted(size, documents.unit)} whole, since the "
-        f"{plural(unit)} within one are not independent."
+        f"Confidence intervals and tests resample whole {plural(documents.unit)} ({size:,} of "
+        f"them), because the {plural(unit)} in one {documents.unit} are not independent."
     )
     if alone := sum(isinstance(name, _Alone) for name in documents.names):
-        message += f" That counts {counted(alone, unit)} with no {documents.unit} as one each."
+        message += f" Each {unit} with no {documents.unit} ({alone:,} of them) is a group alone."
     if size < FEWEST:
         message += f" With fewer than {FEWEST}, no test between systems can reach p < 0.05."
     elif size < _ENOUGH:
-        message += " With so few, the intervals are wide and rough."
+        message += " With so few, the intervals are wide and approximate."
     message += f" To compare with other tools, resample single {plural(unit)}."
     return Notice(
         "clusters", message, Severity.WARNING if size < FEWEST else Severity.INFO, _TO_ROWS

@@ -1,7 +1,7 @@
-"""A system's further files, such as its no-answer scores or another tool's scores of it.
+"""Assigning a system's extra files, such as no-answer scores or COMET scores, to that system.
 
-Each is given to its system when the request is made, so that it stays with it however the systems
-are then renamed, reordered or grouped.
+This happens when the request is built, so the files stay with their system when systems are
+renamed, reordered or grouped.
 """
 
 from collections.abc import Mapping, Sequence
@@ -19,7 +19,7 @@ from nlpeval.utils.wording import listed
 
 
 def labelled_files(slot: Slot, data: Data) -> list[File]:
-    """From Python's dict by label, whose values are for one system or for several."""
+    """Convert a dict from each label to its data, for one or several systems, to files."""
     if are_files(data) or as_source(data):
         data = {"": data}
     if not isinstance(data, Mapping):
@@ -37,7 +37,7 @@ def labelled_files(slot: Slot, data: Data) -> list[File]:
 
 
 def with_labelled(request: Request, slot: Slot, files: Sequence[File], outputs: Slot) -> Request:
-    """A label may start with `SYSTEM=`. Other files go by their names, and the rest in order."""
+    """Give each labelled file to a system: by a `SYSTEM=` prefix, by file name, or in order."""
     paths = output_paths(request, outputs)
     held: dict[str, list[File]] = {name: [] for name in paths}
     by_label: dict[str, list[File]] = {}
@@ -59,6 +59,7 @@ def with_labelled(request: Request, slot: Slot, files: Sequence[File], outputs: 
 
 
 def output_paths(request: Request, outputs: Slot) -> dict[str, PurePosixPath | None]:
+    """Return the path of each system's outputs, or `None` for data that is in Python."""
     return {
         system.name: source.path if (source := as_source(system.file(outputs))) else None
         for system in request.systems
@@ -66,7 +67,7 @@ def output_paths(request: Request, outputs: Slot) -> dict[str, PurePosixPath | N
 
 
 def _shared_out(files: Sequence[File], systems: SystemPaths) -> list[tuple[str, File]]:
-    """If it is not clear whose each file is, it may hold several systems, so all get them all."""
+    """Pair files with systems. If that is ambiguous, every system gets every file."""
     owners = owners_of([file.path for file in files], systems)
     if len(files) < len(systems) or None in owners:
         return [(name, file) for name in systems for file in files]
@@ -76,7 +77,7 @@ def _shared_out(files: Sequence[File], systems: SystemPaths) -> list[tuple[str, 
 def with_companions(
     request: Request, slot: Slot, files: Mapping[str, Data], outputs: Slot
 ) -> Request:
-    """Give each system its file: by the system's name as the key, or else as `owners_of` says."""
+    """Give each system its file: by the dict's keys, or else by `owners_of`."""
     paths = output_paths(request, outputs)
     owners: Sequence[str | None] = list(files)
     if not files.keys() <= paths.keys():

@@ -1,4 +1,4 @@
-"""An evaluation that is made from another."""
+"""Copying an evaluation so that its measures or columns can be changed."""
 
 from dataclasses import replace
 from functools import partial
@@ -10,10 +10,10 @@ from nlpeval.utils.cache import Cache
 E = TypeVar("E", bound=Evaluation)
 
 
-def afresh(evaluation: E) -> E:
-    """A copy whose measures or columns may be changed, since it remembers no analysis.
+def uncached(evaluation: E) -> E:
+    """Return a copy with an empty cache of analyses.
 
-    Features and output checks are still found once, for both.
+    The copy shares the original's features and output checks, so they are computed only once.
     """
     systems = [
         replace(

@@ -22,7 +22,7 @@ _QUESTION_PHRASES = for_names(
 
 
 def flags(values: Iterable[object], *, yes: str = "", no: str = "") -> Feature:
-    """`yes` and `no` are the wording of each side, which a feature that is searched needs."""
+    """Return a yes-or-no feature. `yes` and `no` are the phrases that describe its two slices."""
     return Feature(
         ["yes" if value else "no" for value in values],
         order=("yes", "no"),
@@ -31,17 +31,18 @@ def flags(values: Iterable[object], *, yes: str = "", no: str = "") -> Feature:
 
 
 def answerable(values: Iterable[object]) -> Feature:
+    """Return the feature that says whether each question has an answer."""
     return flags(values, yes="answerable {rows}", no="unanswerable {rows}")
 
 
 def counts(values: Sequence[int], noun: str) -> Feature:
-    """How many of something each row has."""
+    """Return a feature that counts something in each row, such as its references."""
     phrases = for_numbers("{rows} with {value}", zero=f"{{rows}} with no {noun}", unit=noun)
     return Feature(values, phrases=phrases)
 
 
 def lengths(texts: Sequence[str | None], lang: str, of: str = "") -> Feature:
-    """`of` names the texts in the plural, unless they are the rows themselves."""
+    """Return the texts' lengths in words. `of` names the texts, in the plural, for phrases."""
     # Passages repeat.
     sizes = {text: len(words(text, lang)) for text in set(texts) if text is not None}
     short, long, any_length = (
@@ -57,7 +58,7 @@ def lengths(texts: Sequence[str | None], lang: str, of: str = "") -> Feature:
 
 
 def negation(texts: Sequence[str], lang: str) -> dict[str, Feature]:
-    """Nothing, in a language whose negators are not listed."""
+    """Return the negation feature, or no feature if we have no negation words for the language."""
     if not closed_classes(lang).negators:
         return {}
     negated = (has_negation(words(text, lang), lang) for text in texts)
@@ -65,14 +66,15 @@ def negation(texts: Sequence[str], lang: str) -> dict[str, Feature]:
 
 
 def numbers(texts: Sequence[str], lang: str) -> Feature:
+    """Return the feature that says whether each text contains a number."""
     numbered = (has_number(text, lang) for text in texts)
     return flags(numbered, yes="{rows} with numbers", no="{rows} without numbers")
 
 
 def syntax(*columns: Sequence[str], lang: str, of: str = "") -> dict[str, Feature]:
-    """What a trained pipeline finds in any of a row's texts; nothing without one.
+    """Return features for passives and clauses in any of a row's texts.
 
-    `of` names the text, where it is not plain which is meant.
+    There are none without a trained spaCy pipeline. `of` names the text in the features' names.
     """
     by_construction = constructions((text for texts in columns for text in texts), lang)
     most = {
@@ -95,14 +97,14 @@ def syntax(*columns: Sequence[str], lang: str, of: str = "") -> dict[str, Featur
 
 
 def overlap(text: str, other: str, lang: str) -> int | None:
-    """The percentage of the first text's distinct words that the other has."""
+    """Return the percentage of the first text's distinct words that the other text has."""
     wanted = set(words(text, lang))
     shared = wanted.intersection(words(other, lang))
     return round(100 * len(shared) / len(wanted)) if wanted else None
 
 
 def question_words(questions: Sequence[str]) -> Feature:
-    """Each English question's first question word."""
+    """Return the feature that holds each English question's first question word."""
     openers = _YES_OR_NO_OPENERS.split()
 
     def first(question: list[str]) -> str:

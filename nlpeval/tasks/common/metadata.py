@@ -1,4 +1,4 @@
-"""More columns for any evaluation's rows, from files of their own."""
+"""Adding columns from metadata files to an evaluation's rows."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -17,14 +17,14 @@ from nlpeval.inputs.systems.naming import stem
 from nlpeval.inputs.tables.cells import are_texts, plain_name
 from nlpeval.inputs.tables.roles import ID, Role, assign_roles, reading_of
 from nlpeval.inputs.tables.table import VALUE, Table
-from nlpeval.tasks.common.derived import E, afresh
+from nlpeval.tasks.common.derived import E, uncached
 from nlpeval.utils.wording import listed, plural, quoted
 
 METADATA = Slot(
     name="metadata",
     label="Metadata",
     help=(
-        "More columns for the examples, by id or by line: a table, WMT's .docs, or a value a line."
+        "Extra columns to slice the examples by: a table, WMT's .docs file, or one value per line."
     ),
     several=True,
     required=False,
@@ -79,7 +79,7 @@ def with_metadata(evaluation: E, files: Sequence[Data]) -> E:
         columns |= brought
     of_gold = sum(reading.system is None for reading in evaluation.readings)
     return replace(
-        afresh(evaluation),
+        uncached(evaluation),
         describe=partial(_features, evaluation, columns),
         extras={**evaluation.extras, **columns},
         notices=notices,

@@ -1,4 +1,4 @@
-"""Training runs that differ only in the seed, as one system."""
+"""Combining training runs that differ only in the random seed into one system."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -13,7 +13,7 @@ from nlpeval.core.options import GROUP_RUNS, Slot
 from nlpeval.core.request import Request
 from nlpeval.inputs.load import as_source
 from nlpeval.inputs.systems.run_names import run_groups
-from nlpeval.tasks.common.derived import E, afresh
+from nlpeval.tasks.common.derived import E, uncached
 from nlpeval.utils.arrays import Mask
 from nlpeval.utils.wording import counted, listed
 
@@ -21,7 +21,7 @@ Groups = Mapping[str, Sequence[str]]  # The names of each system's runs.
 
 
 def groups_of(names: Sequence[str], request: Request, outputs: Sequence[Slot]) -> Groups:
-    """`outputs` has the slot whose file names a system, if the task has one."""
+    """Group the systems into runs, by their names and the paths of their files in `outputs`."""
     paths = dict.fromkeys(names)
     for system in request.systems:
         files = [data for slot in outputs for data in system.files_in(slot)]
@@ -37,7 +37,7 @@ def grouped(evaluation: E, groups: Groups, *, is_asked: bool) -> E:
     elif not is_asked:
         notices = [_offer_notice(groups)]
     else:
-        notices, all_runs = [_grouped_notice(groups)], afresh(evaluation)
+        notices, all_runs = [_grouped_notice(groups)], uncached(evaluation)
         systems = [
             _mean_system(name, list(map(all_runs.system, runs))) for name, runs in groups.items()
         ]
@@ -83,8 +83,8 @@ def _grouped_notice(groups: Groups) -> Notice:
     firsts = listed(runs[0] for runs in grouped.values())
     return Notice(
         "runs",
-        f"{means}. A check flags an example if it does in any run. Examples' outputs, their "
-        f"features and the task's own tabs show the first run: {firsts}.",
+        f"{means}. An output counts as faulty if it is faulty in any run. The examples and the "
+        f"task's own tabs show the outputs of the first run: {firsts}.",
     )
 
 
@@ -92,8 +92,8 @@ def _offer_notice(groups: Groups) -> Notice:
     runs = [run for runs in groups.values() if len(runs) > 1 for run in runs]
     return Notice(
         "runs",
-        f"{listed(runs, 4)} look like runs that differ only in the seed. A test between two runs "
-        "leaves out how much runs vary. Group them, for their mean and a test that counts that.",
+        f"{listed(runs, 4)} look like training runs that differ only in the seed. Group them to "
+        "get their mean, and significance tests that allow for the variation between runs.",
         remedy=SetOption(GROUP_RUNS.name, True),
     )
 

@@ -1,4 +1,4 @@
-"""Each value of a column as a test set of its own, and their mean as the score."""
+"""Splitting the rows into test sets by a column, and averaging the sets' scores."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -14,7 +14,7 @@ from nlpeval.core.notices import InputError, Notice, SetOption, warning
 from nlpeval.core.options import Text
 from nlpeval.inputs.tables.cells import key
 from nlpeval.tasks.common.clusters import spelt_like
-from nlpeval.tasks.common.derived import E, afresh
+from nlpeval.tasks.common.derived import E, uncached
 from nlpeval.utils.arrays import Ints
 from nlpeval.utils.wording import counted, joined, listed, plural, quoted
 
@@ -23,8 +23,8 @@ BY = Text(
     name="by",
     label="Test sets",
     help=(
-        "The feature or column whose values are each scored as a test set of their own. The score "
-        f"is then their mean. “{POOLED}” pools all rows."
+        "Split the examples into test sets by this column or feature, score each set, and report "
+        f"the mean. “{POOLED}” scores all examples together."
     ),
     unset="the data's own, if any",
 )
@@ -63,11 +63,12 @@ def find_sets(evaluation: Evaluation, asked: str | None) -> Sets | None:
 
 
 def names_sets(asked: str | None) -> bool:
+    """Return whether the value of `--by` names a column, and is not empty or "none"."""
     return (asked or "").strip().lower() not in ("", POOLED)
 
 
 def set_choices(evaluation: Evaluation) -> list[str]:
-    """What can tell test sets apart. This finds the features."""
+    """Return the columns and features that can define test sets. This computes the features."""
     features = {name: each.values for name, each in evaluation.features.items()}
     most = min(MOST_SETS, len(evaluation) - 1)
     columns = {**evaluation.extras, **features, **evaluation.extras}  # Its own first, and they win.
@@ -76,19 +77,20 @@ def set_choices(evaluation: Evaluation) -> list[str]:
 
 
 def _column(evaluation: Evaluation, name: str) -> tuple[str, Sequence[object]]:
-    """Features come last, since they wait for spaCy."""
+    """Find a column or feature by name. Features are tried last, since they may load spaCy."""
     if column := spelt_like(name, list(evaluation.extras)):
         return column, evaluation.extras[column]
     if feature := spelt_like(name, list(evaluation.features)):
         return feature, evaluation.features[feature].values
-    problem = f"There is no feature or column {quoted(name)} to tell the test sets apart."
+    problem = f"There is no feature or column {quoted(name)} to split the examples by."
     if spelt_like(name, evaluation.feature_names()):
-        problem = f"{quoted(name)} describes the output, and all systems need the same test sets."
+        problem = f"{quoted(name)} depends on the output, so it cannot define the test sets."
     choices = listed(dict.fromkeys([*evaluation.extras, *evaluation.features, POOLED]), 20)
     raise InputError(f"{problem} Choose among {choices}.", SetOption(BY.name))
 
 
 def sets_of(feature: str, cells: Sequence[object]) -> Sets:
+    """Return one test set for each distinct value in a column."""
     places: dict[str, int] = {}
     of_row = [places.setdefault(_set_name(cell) or _UNNAMED, len(places)) for cell in cells]
     return Sets(feature=feature, names=list(places), of_row=np.array(of_row))
@@ -104,7 +106,7 @@ def _set_name(cell: object) -> str:
 
 def scored(evaluation: E) -> E:
     """Give each system its measures: on all rows, or on each test set and as their mean."""
-    evaluation = afresh(evaluation)
+    evaluation = uncached(evaluation)
     if (sets := evaluation.sets) is None:
         rows = np.arange(len(evaluation))
         systems = [
@@ -178,19 +180,21 @@ def _with_set_feature(evaluation: E, sets: Sets) -> E:
             named = replace(given or Feature(()), values=values, order=sets.names)
         return {**evaluation.features, sets.feature: replace(named, searchable=False)}
 
-    return replace(afresh(evaluation), describe=describe)
+    return replace(uncached(evaluation), describe=describe)
 
 
 def _mean_notices(unit: str, sets: Sets, tiny: Mapping[str, int]) -> Iterator[Notice]:
     if sets.have_own_metrics:  # The task describes its own average.
         return
     message = (
-        f"Each of the {len(sets.names)} values of {quoted(sets.feature)} is a test set, and a "
-        f"score is the mean over the sets. {sets.weighting}"
+        f"The examples are split into {len(sets.names)} test sets by {quoted(sets.feature)}, and "
+        f"each score is the mean over the sets. {sets.weighting}"
     )
     if (unnamed := sets.rows().get(_UNNAMED)) is not None:
-        message += f" One set is the {counted(len(unnamed), unit)} with no value."
-    yield Notice("sets", f"{message} The {plural(unit)} can also be pooled.", remedy=_TO_POOL)
+        message += f" The {counted(len(unnamed), unit)} with no value form one set."
+    yield Notice(
+        "sets", f"{message} You can also score all {plural(unit)} together.", remedy=_TO_POOL
+    )
     if tiny:
         named = listed(
             (f"{quoted(name)} ({counted(size, unit)})" for name, size in tiny.items()), 3
@@ -215,7 +219,9 @@ def _gap_notices(
             partial.setdefault(listed(having, 3), []).append(title)
     if partial:
         told = (f"{joined(titles)} on {names}" for names, titles in partial.items())
-        message = f"A score is over the sets that have its metric: {'; '.join(told)}."
+        message = (
+            f"Some metrics are averaged only over the test sets that have them: {'; '.join(told)}."
+        )
         yield Notice("incomplete-sets", message)
 
 
@@ -228,5 +234,5 @@ def _undefined_notice(
     )
     outcome = f"Every system's mean is over the other {counted(others, 'set')}"
     if not others:
-        outcome = "No set has it for every system, so the means cannot be compared"
-    return warning("incomplete-sets", f"There is no {title} on {listed(named)}. {outcome}.")
+        outcome = "No test set has a score for every system, so the means cannot be compared"
+    return warning("incomplete-sets", f"{title} is undefined on {listed(named)}. {outcome}.")

@@ -5,7 +5,7 @@ from functools import partial
 from nlpeval.core.task import Page, Sample
 from nlpeval.inputs.gold import gold_ids
 from nlpeval.inputs.schema import MARKUP_OPTIONS
-from nlpeval.inputs.systems.splitting import TABLE_SYSTEM_OPTIONS
+from nlpeval.inputs.systems.renaming import TABLE_SYSTEM_OPTIONS
 from nlpeval.metrics.options import LANG, TEXT_METRICS, TOKENIZE
 from nlpeval.reporting.tabs.systems import SYSTEMS
 from nlpeval.tasks.generation import sections

@@ -6,7 +6,7 @@ from itertools import compress
 
 from nlpeval.core.notices import InputError, Notice, SetOption, warning_about
 from nlpeval.inputs.dataset import Dataset
-from nlpeval.inputs.systems.splitting import WITHOUT
+from nlpeval.inputs.systems.renaming import WITHOUT
 from nlpeval.tasks.scored.rows import Paired
 from nlpeval.utils.wording import listed
 

@@ -20,7 +20,7 @@ from nlpeval.inputs.adapters.logs import natural_order
 from nlpeval.inputs.dataset import Dataset
 from nlpeval.inputs.load import load_table
 from nlpeval.inputs.pipeline import read_dataset
-from nlpeval.inputs.systems.splitting import WITHOUT
+from nlpeval.inputs.systems.renaming import WITHOUT
 from nlpeval.inputs.tables.table import Table
 from nlpeval.tasks.scored.coverage import require_shared_subtask
 from nlpeval.tasks.scored.files import by_system

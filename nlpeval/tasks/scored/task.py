@@ -3,7 +3,7 @@
 from nlpeval.core.bundle import bundled
 from nlpeval.core.task import Page, Sample
 from nlpeval.inputs.schema import MARKUP_OPTIONS
-from nlpeval.inputs.systems.splitting import TABLE_SYSTEM_OPTIONS
+from nlpeval.inputs.systems.renaming import TABLE_SYSTEM_OPTIONS
 from nlpeval.tasks.scored.cards import cards
 from nlpeval.tasks.scored.files import group_by_system
 from nlpeval.tasks.scored.metrics import LOGGED_METRICS

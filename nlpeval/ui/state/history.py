@@ -8,7 +8,7 @@ from nlpeval.core.files import Data
 from nlpeval.core.notices import InputError
 from nlpeval.core.request import Request
 from nlpeval.core.view import View
-from nlpeval.inputs.systems.splitting import WITHOUT
+from nlpeval.inputs.systems.renaming import WITHOUT
 from nlpeval.store.annotations import TagEdit
 from nlpeval.tasks.editing import file_names
 from nlpeval.tasks.registry import TASKS

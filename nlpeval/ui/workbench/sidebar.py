@@ -13,7 +13,7 @@ from nlpeval.core.notices import SetOption
 from nlpeval.core.options import ACCEPT, COLUMNS, ManyOf, OneOf, Option
 from nlpeval.core.request import Request
 from nlpeval.core.view import Selection, View, selection_text
-from nlpeval.inputs.systems.splitting import RENAME, WITHOUT
+from nlpeval.inputs.systems.renaming import RENAME, WITHOUT
 from nlpeval.reporting.examples import short_names
 from nlpeval.reporting.results.result import AnyResult
 from nlpeval.reporting.results.scores import Scores

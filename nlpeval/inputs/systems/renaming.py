@@ -1,6 +1,6 @@
-"""Systems that share one table, as its columns or as groups of its rows.
+"""Renaming and removing systems that share one table.
 
-They have no file of their own to name or to take away, so two options of the request do that.
+Such systems have no file of their own to rename or remove, so two options do that.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
@@ -17,7 +17,7 @@ T = TypeVar("T")
 
 @dataclass(frozen=True, kw_only=True)
 class _NewNames(ManyOf):
-    """Each is held as it is typed, `OLD=NEW`. Either name may have `=` in it."""
+    """An option that holds renamings as `OLD=NEW`. Either name may itself contain `=`."""
 
     def from_python(self, value: str | Iterable[str]) -> tuple[str, ...]:
         if isinstance(value, Mapping):
@@ -28,14 +28,14 @@ class _NewNames(ManyOf):
 RENAME = _NewNames(
     name="rename",
     label="New names",
-    help="OLD=NEW names a system that shares a table with others.",
+    help="Rename a system that shares a table with other systems. Write OLD=NEW.",
     default=(),
     usual=dict,
 )
 WITHOUT = ManyOf(
     name="without",
     label="Removed systems",
-    help="A system of a table to leave out, by the name that the table gives it.",
+    help="Leave out one of the systems in a table. Use its name in the table.",
     default=(),
     usual=dict,
 )
@@ -43,7 +43,7 @@ TABLE_SYSTEM_OPTIONS = (RENAME, WITHOUT)
 
 
 def as_asked(systems: Mapping[str, T], request: Request) -> dict[str, T]:
-    """The systems that the request keeps, under the names that it gives them."""
+    """Apply the request's removals and renamings to the systems."""
     removed, renamings = request.get(WITHOUT), request.get(RENAME)
     old_names = {word: _old_name(word, systems) for word in renamings}
     for option, unknown in (
@@ -72,16 +72,16 @@ def _old_name(word: str, names: Iterable[str]) -> str | None:
 def _no_such_system(
     option: ManyOf, unknown: Sequence[str], request: Request, names: Sequence[str]
 ) -> InputError:
-    advice = f"Choose among {listed(names, 20)}." if names else "Each has a file of its own."
+    advice = f"Choose among {listed(names, 20)}." if names else "Every system has its own file."
     others = tuple(word for word in request.get(option) if word not in unknown)
     return InputError(
-        f"{option.label}: {quoted(unknown[0])} fits no system of a table. {advice}",
+        f"{option.label}: {quoted(unknown[0])} is not one of the systems in a table. {advice}",
         SetOption(option.name, others),
     )
 
 
 def shares_a_table(request: Request, name: str, names: Sequence[str]) -> bool:
-    """Whether one of a result's systems has no file of its own. It may be named like the file."""
+    """Return whether a system is one of several in a table, and so has no file of its own."""
     is_one_of_several = len(request.systems) == 1 < len(names) + len(request.get(WITHOUT))
     return is_one_of_several or request.system(name) is None
 
@@ -97,7 +97,7 @@ def _without_new_name(request: Request, name: str) -> Request:
 
 
 def with_new_name(request: Request, name: str, new: str) -> Request:
-    """`name` is the one that is shown, which may be a new one already."""
+    """Return the request with a system renamed. `name` is the name that is currently shown."""
     original, request = _name_in_table(request, name), _without_new_name(request, name)
     if new == original:
         return request
@@ -105,5 +105,6 @@ def with_new_name(request: Request, name: str, new: str) -> Request:
 
 
 def left_out(request: Request, name: str) -> Request:
+    """Return the request with one of a table's systems removed."""
     removed = dict.fromkeys((*request.get(WITHOUT), _name_in_table(request, name)))
     return _without_new_name(request, name).with_option(WITHOUT, tuple(removed))
