@@ -15,7 +15,7 @@ from nlpeval.core.options import COLUMNS, Option, Slot, as_list
 from nlpeval.core.reading import FileReading
 from nlpeval.core.request import Inputs, Request
 from nlpeval.core.view import Condition, Relation, Selection, View, selection_text
-from nlpeval.inputs.systems import splitting as table_systems
+from nlpeval.inputs.systems import renaming as table_systems
 from nlpeval.reporting.results.result import AnyResult
 from nlpeval.reporting.results.scores import Scores
 from nlpeval.reporting.sections import Link
