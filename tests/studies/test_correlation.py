@@ -7,7 +7,7 @@ import pytest
 from scipy import stats
 
 import nlpeval
-from nlpeval.analysis.uncertainty.resampler import Urn
+from nlpeval.analysis.uncertainty.resampler import Resampler
 from nlpeval.studies.correlation import agreement as correlation
 from tests.messages import SIGNIFICANT, mentions, naming, p_values_in
 
@@ -25,8 +25,8 @@ BY_ROW = ("kendall", "pearson", "spearman")
 )
 def test_figures_on_real_ratings(cli, shared, monkeypatch, table, bleu, chrf):
     """The figures are in ten-thousandths. They need no intervals, so few resamples are drawn."""
-    resamples = Urn.resamples
-    monkeypatch.setattr(Urn, "resamples", lambda urn, seed, _: resamples(urn, seed, 2))
+    resamples = Resampler.resamples
+    monkeypatch.setattr(Resampler, "resamples", lambda urn, seed, _: resamples(urn, seed, 2))
     by_metric = cli.json("correlate", shared / "generation" / table)["metrics"]
     for metric, expected in {"bleu": bleu, "chrf": chrf}.items():
         values = [1e4 * by_metric[metric][name]["value"] for name in (*BY_ROW, "system_pearson")]

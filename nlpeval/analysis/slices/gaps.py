@@ -77,7 +77,7 @@ def _gap(
     )
 
 
-def judged_together(gaps: Sequence[Gap]) -> list[Gap]:
+def correct_gaps(gaps: Sequence[Gap]) -> list[Gap]:
     """Correct the p-values, say what each test could detect, and put the clearest gap first."""
     judged = [
         replace(gap, score=score, detectable=detectable(score, len(gaps)))
@@ -132,7 +132,7 @@ def group_gaps(
             return paired_gap(names, measure.take(first), measure.take(partners), seed)
         return _unpaired_gap(names, measure.take(first), measure.take(second), seed)
 
-    return judged_together([gap(names) for names in group_pairs(list(groups))])
+    return correct_gaps([gap(names) for names in group_pairs(list(groups))])
 
 
 def _pair_ids(evaluation: Evaluation) -> Sequence[object]:

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 
 from nlpeval.analysis.slices.scoring import numbers_of
-from nlpeval.analysis.slices.user_columns import names_a_place
+from nlpeval.analysis.slices.user_columns import is_id_column
 from nlpeval.core.evaluation import Evaluation, Feature, cached_for_all_rows
 
 # Cohen's kappa with the gold label, from which a column is taken for predictions. Any flag of
@@ -31,7 +31,7 @@ def unsearched_columns(evaluation: Evaluation) -> list[str]:
     features, of_systems = evaluation.features, columns_of_systems(evaluation)
     sets = evaluation.sets.feature if evaluation.sets else None
     offered = (name for name in evaluation.extras if name in features and name != sets)
-    brought = (name for name in offered if not names_a_place(name))
+    brought = (name for name in offered if not is_id_column(name))
     return [name for name in brought if name in of_systems or not features[name].searchable]
 
 

@@ -74,14 +74,14 @@ def nested_columns(columns: Mapping[str, Sequence[object]]) -> dict[str, Sequenc
     return {path: table.column(path) for path in table.paths(columns)}
 
 
-def names_a_place(column: str) -> bool:
+def is_id_column(column: str) -> bool:
     """Whether it says where a row is, and so not why it is hard."""
     return bool(_NAMES_A_ROW_OR_DOCUMENT.fullmatch(plain_name(column)))
 
 
 def _feature(name: str, cells: Sequence[object], values: Sequence[Value]) -> Feature:
     plain = plain_name(name)
-    is_place = names_a_place(name)
+    is_place = is_id_column(name)
     if (is_place or _NAMES_AN_ID.fullmatch(name)) and _are_numbers_of_groups(values):
         # As they were written, since a long id does not fit a float.
         pairs = zip(cells, values, strict=True)

@@ -9,7 +9,7 @@ import numpy as np
 
 from nlpeval.analysis.averages import narrowed
 from nlpeval.analysis.uncertainty.intervals import score_of
-from nlpeval.analysis.uncertainty.resampler import Urn, chunks
+from nlpeval.analysis.uncertainty.resampler import Resampler, chunks
 from nlpeval.analysis.uncertainty.resampling import (
     RESAMPLES,
     TRIALS,
@@ -122,7 +122,7 @@ def paired(base: Measure, other: Measure, draws: Floats, method: Method) -> Scor
     else:
         null = draws - gap
     low, high = percentile_interval(gap, draws, independent_size(base))
-    return tested(Score(gap, low, high), null=null)
+    return with_p_value(Score(gap, low, high), null=null)
 
 
 def _noise_of_runs(base: Measure, other: Measure, seed: int, count: int) -> Floats:
@@ -135,7 +135,7 @@ def _swapped(base: Measure, other: Measure, seed: int, trials: int) -> Floats:
     if base.is_sum:  # Only the units that differ can move a sum.
         change = units.summed(other.stats - base.stats)
         change = change[filled_rows(change)]
-        urn = Urn.of([change])
+        urn = Resampler.of([change])
         before, after, change = base.totals(), other.totals(), urn.for_columns(change)
         for flips in urn.coin_flips(seed, trials):
             moved = flips @ change
@@ -164,13 +164,13 @@ def unpaired(base: Measure, other: Measure, seed: int) -> Score:
         return _unpaired_in_documents(base, other, gap, seed)
     draws = bootstrap([other], seed)[0] - bootstrap([base], seed + 1)[0]
     both = _stacked(base, other)
-    urn = Urn.of([both.stats]) if both.is_sum else Urn(len(both))
+    urn = Resampler.of([both.stats]) if both.is_sum else Resampler(len(both))
     both = replace(both, stats=urn.for_columns(both.stats))
     deals = urn.deals(len(other), seed, _FEWER_TRIALS)
     null = [both.weigh(dealt) - both.weigh(rest) for dealt, rest in deals]
     low, high = percentile_interval(gap, draws, min(len(base), len(other)))
     noise = _noise_of_runs(base, other, seed, _FEWER_TRIALS)
-    return tested(Score(gap, low, high), null=np.concatenate(null) + noise)
+    return with_p_value(Score(gap, low, high), null=np.concatenate(null) + noise)
 
 
 def _unpaired_in_documents(base: Measure, other: Measure, gap: float, seed: int) -> Score:
@@ -179,7 +179,7 @@ def _unpaired_in_documents(base: Measure, other: Measure, gap: float, seed: int)
 
     both = replace(_stacked(base, other), clusters=np.r_[base.clusters, other.clusters])
     units, sides = Units.of(both), np.repeat([0.0, 1.0], [len(base), len(other)])
-    weightings = map(units.for_rows, Urn(units.count).resamples(seed, RESAMPLES))
+    weightings = map(units.for_rows, Resampler(units.count).resamples(seed, RESAMPLES))
     draws = np.concatenate(
         [both.weigh(w * sides) - both.weigh(w * (1 - sides)) for w in weightings]
     )
@@ -205,7 +205,7 @@ def detectable(gap: Score, tests: int = 1) -> float | None:
     return detectable_errors(tests) * width / (2 * Z) if width else None
 
 
-def tested(gap: Score, *, null: Floats) -> Score:
+def with_p_value(gap: Score, *, null: Floats) -> Score:
     """A difference with its p-value, from draws of what chance alone would give."""
     p, draws = share_as_extreme(null, gap.value or 0), int(np.isfinite(null).sum())
     return replace(gap, p=p, p_is_bound=draws > 0 and p == 1 / (1 + draws))

@@ -20,7 +20,7 @@ _CHUNK = 500_000  # Weights made at a time, so that memory stays flat.
 
 
 @dataclass(frozen=True, eq=False)
-class Urn:
+class Resampler:
     """Each draw has a weight for each of the `columns`: the units, or else their kinds."""
 
     units: int
@@ -28,7 +28,7 @@ class Urn:
     sizes: Ints | None = None  # Of the kinds.
 
     @classmethod
-    def of(cls, stats: Sequence[Stats]) -> "Urn":
+    def of(cls, stats: Sequence[Stats]) -> "Resampler":
         """For sums of these statistics, which all have a row for each unit."""
         units = stats[0].shape[0]
         if units < _MANY_UNITS:

@@ -6,7 +6,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from nlpeval.analysis.uncertainty.resampler import Urn
+from nlpeval.analysis.uncertainty.resampler import Resampler
 from nlpeval.analysis.uncertainty.units import Units
 from nlpeval.core.measure import Measure
 from nlpeval.utils.arrays import Floats, none_if_nan
@@ -42,10 +42,10 @@ def _pooled(runs: Sequence[Measure], seed: int, count: int) -> Iterator[list[Flo
     units = Units.of(runs[0])
     if all(run.is_sum for run in runs):
         by_unit = [units.summed(run.stats) for run in runs]
-        urn = Urn.of(by_unit)
+        urn = Resampler.of(by_unit)
         by_column = [urn.for_columns(stats) for stats in by_unit]
         return ([weights @ stats for stats in by_column] for weights in urn.resamples(seed, count))
-    weightings = map(units.for_rows, Urn(units.count).resamples(seed, count))
+    weightings = map(units.for_rows, Resampler(units.count).resamples(seed, count))
     return ([run.pooled(weights) for run in runs] for weights in weightings)
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from nlpeval.analysis.slices.gaps import Gap, group_pairs, judged_together, paired_gap
+from nlpeval.analysis.slices.gaps import Gap, correct_gaps, group_pairs, paired_gap
 from nlpeval.analysis.uncertainty.intervals import score_of
 from nlpeval.core.measure import Measure, mean_of
 from nlpeval.core.notices import Notice
@@ -91,7 +91,7 @@ def analyse(
     compared = _compared(plain)
     differs = np.array([len(set(row)) > 1 for row in zip(*compared.values(), strict=True)])
     measures, notices = _measures(plain, naming.language, rate or sentiment)
-    gaps = judged_together(
+    gaps = correct_gaps(
         [
             paired_gap((first, second), by_group[first], by_group[second], seed)
             for by_group in measures.values()

@@ -7,8 +7,8 @@ from math import comb
 
 import numpy as np
 
-from nlpeval.analysis.uncertainty.differences import corrected, tested
-from nlpeval.analysis.uncertainty.resampler import Urn
+from nlpeval.analysis.uncertainty.differences import corrected, with_p_value
+from nlpeval.analysis.uncertainty.resampler import Resampler
 from nlpeval.analysis.uncertainty.resampling import (
     RESAMPLES,
     percentile_interval,
@@ -84,7 +84,7 @@ class Agreements:
 
     def _resamples(self, seed: int, count: int = RESAMPLES) -> Iterator[Floats]:
         """Weights on rows that draw whole segments, since their rows share a difficulty."""
-        draws = chain.from_iterable(Urn(self.segments).resamples(seed, count))
+        draws = chain.from_iterable(Resampler(self.segments).resamples(seed, count))
         while batch := list(islice(draws, _RESAMPLES_AT_ONCE)):
             checkpoint()
             yield np.array(batch)[:, self._segment]
@@ -121,7 +121,7 @@ class Agreements:
     def _lead(self, gap: float, draws: Floats) -> Score:
         low, high = percentile_interval(gap, draws, self.segments)
         lead = Score(gap, low, high)
-        return lead if low is None else tested(lead, null=draws - gap)
+        return lead if low is None else with_p_value(lead, null=draws - gap)
 
     def _kendall_draws(self, measure: Measure, seed: int, count: int) -> Floats:
         if count == RESAMPLES:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from nlpeval.analysis.slices.phrasing import for_names
-from nlpeval.analysis.slices.user_columns import names_a_place, with_columns
+from nlpeval.analysis.slices.user_columns import is_id_column, with_columns
 from nlpeval.core.evaluation import Feature, Features
 from nlpeval.inputs.tables.cells import plain_name
 from nlpeval.tasks.common.features import lengths, negation, numbers
@@ -84,7 +84,7 @@ def _across_subtasks(paired: Paired, fields: Fields) -> Iterator[tuple[str, Sequ
         elif plain_name(name) in _GOLD_NAMES and not _means_one_thing(filled):
             pairs = zip(paired.subtasks, cells, strict=True)
             yield name, [f"{cell} ({subtask})" if cell else "" for subtask, cell in pairs]
-        elif not (names_a_place(name) and len({row[:2] for row in filled}) == len(filled)):
+        elif not (is_id_column(name) and len({row[:2] for row in filled}) == len(filled)):
             yield name, cells
 
 

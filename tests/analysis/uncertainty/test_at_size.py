@@ -7,7 +7,7 @@ from scipy import stats as scipy_stats
 from sklearn.metrics import f1_score, matthews_corrcoef
 
 import nlpeval
-from nlpeval.analysis.uncertainty.resampler import Urn
+from nlpeval.analysis.uncertainty.resampler import Resampler
 from nlpeval.utils import row_statistics as stats
 
 CLASSES, ROWS = 30, 600
@@ -66,7 +66,7 @@ def test_sparse_statistics_give_what_dense_ones_do(monkeypatch, options):
 def test_kinds_come_up_as_often_as_their_rows_would():
     rows, ones, hand, draws = 30_000, 6000, 10_000, 4000
     values = (np.random.default_rng(0).permutation(rows) < ones).astype(float)[:, None]
-    urn = Urn.of([values])
+    urn = Resampler.of([values])
     assert urn.columns == 2
     for weightings, law in (
         (urn.resamples(0, draws), scipy_stats.binom(rows, ones / rows)),
