@@ -1,1 +1,1 @@
-"""Passage ranking, by trec_eval's rules."""
+"""Passage ranking, scored by the same rules as trec_eval."""

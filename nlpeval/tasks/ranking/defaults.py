@@ -1,12 +1,13 @@
-"""The relevance level and the metrics that are used unless the user chooses them."""
+"""Choosing the relevance level and the metrics, if the user has not."""
 
-import math
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
-from nlpeval.core.notices import Notice, SetOption, warning
+from nlpeval.core.notices import InputError, Notice, SetOption, warning
 from nlpeval.tasks.ranking.arguments import DEFAULT_METRICS, RANKING_MEASURES, RELEVANCE_LEVEL
-from nlpeval.tasks.ranking.trec import Qrels
+from nlpeval.tasks.ranking.measures import RankingMeasure, parse_measure
+from nlpeval.tasks.ranking.notices import ResultsByQuery
+from nlpeval.tasks.ranking.reading.trec import Qrels
 from nlpeval.utils.wording import counted
 
 # In these qrels, grade 1 means "related, but does not answer the query". They are recognised by
@@ -21,8 +22,10 @@ _LEVEL_2_QRELS = {
 }
 
 
-def relevance_level(qrels: Qrels, chosen: int | None) -> tuple[int, list[Notice]]:
+def choose_relevance_level(qrels: Qrels, chosen: int | None) -> tuple[int, list[Notice]]:
     """Return the lowest grade that counts as relevant, and any notice about it."""
+    if chosen is not None and chosen < 1:
+        raise InputError("The relevance level must be 1 or higher.")
     counts = Counter(grade for grades in qrels.grades.values() for grade in grades.values())
     if (chosen or 1) > max(counts):
         message = f"No document has grade {chosen or 1} or higher, so nothing counts as relevant."
@@ -44,20 +47,20 @@ def relevance_level(qrels: Qrels, chosen: int | None) -> tuple[int, list[Notice]
     return 1, [Notice("relevance-level", message, remedy=SetOption(RELEVANCE_LEVEL.name, 2))]
 
 
-def default_metrics(depths: Mapping[str, int]) -> tuple[tuple[str, ...], list[Notice]]:
-    """Return the default metrics, cut off so that no run gains from having more results.
-
-    Args:
-        depths: For each run, the most results that it has for a query.
-    """
+def choose_measures(
+    chosen: Sequence[str], runs: Mapping[str, ResultsByQuery]
+) -> tuple[dict[str, RankingMeasure], list[Notice]]:
+    """Return the measures by key. The defaults stop at the depth of the shallowest run."""
+    measures = {key.strip().lower(): parse_measure(key) for key in chosen or DEFAULT_METRICS}
+    depths = {name: max(q.judged.returned for q in run.values()) for name, run in runs.items()}
     shallowest = min(depths, key=depths.__getitem__)
-    if (depth := depths[shallowest]) == max(depths.values()):
-        return DEFAULT_METRICS, []
-    parts = (metric.partition("@") for metric in DEFAULT_METRICS)
-    metrics = tuple(f"{name}@{min(depth, int(k) if k else math.inf)}" for name, _, k in parts)
+    if chosen or (depth := depths[shallowest]) == max(depths.values()):
+        return measures, []
+    cut = [RankingMeasure(each.name, min(depth, each.k)) for each in measures.values()]
     message = (
         f"{shallowest} has at most {counted(depth, 'result')} for a query, and another run has "
         f"{max(depths.values()):,}. To compare them fairly, the default metrics stop at rank "
         f"{depth:,}. Metrics that you choose are not cut off."
     )
-    return metrics, [Notice("run-depth", message, remedy=SetOption(RANKING_MEASURES.name))]
+    notice = Notice("run-depth", message, remedy=SetOption(RANKING_MEASURES.name))
+    return {each.name + each.cut_off: each for each in cut}, [notice]

@@ -1,163 +1,130 @@
-"""One query's ranking measures worked out, by the measures' own steps."""
+"""Step-by-step explanations of the ranking measures for one query.
+
+Each measure has a function that adds its arithmetic to a `Working`. It returns a sentence on what
+lowered the score most, and the ranks that count towards the score.
+"""
 
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import NamedTuple
+from collections import Counter
+from collections.abc import Sequence
 
 from nlpeval.core.explanation import Explanation, Mark, MarkedText, Marking, Token
 from nlpeval.core.formula import Working, sum_of
 from nlpeval.core.measure import mean_of
-from nlpeval.tasks.ranking.measures import Judged, parse_measure
+from nlpeval.tasks.ranking.measures import Judged, gains, parse_measure
 from nlpeval.utils.wording import counted
 
-_SHOWN = 10  # Results.
-_KEY = {
-    Mark.MATCHED: "counts",
-    Mark.PARTIAL: "relevant, but adds nothing",
+_SHOWN_RESULTS = 10
+_LEGEND = {
+    Mark.MATCHED: "counts towards the score",
+    Mark.PARTIAL: "relevant, but does not count",
     Mark.MISSED: "not returned",
-    Mark.PLAIN: "a chip is a grade, with its rank",
+    Mark.PLAIN: "each box shows a result's grade and rank",
 }
-_NOTHING = "No relevant result is in reach."
-
-
-class _Worked(NamedTuple):
-    working: Working
-    cause: str  # What cost most.
-    counted_ranks: Sequence[int]
 
 
 def explain_ranking(key: str, query: Judged) -> Explanation:
-    """`key` is a measure such as `ndcg@10`."""
-    title, score = parse_measure(key)
-    name, _, depth = title.partition("@")
-    working, cause, counted_ranks = _WORKINGS[name](query, int(depth) if depth else math.inf)
-    measure = mean_of(title, [score(query)], scale=1, signature=f"relevance-level:{query.level}")
-    return Explanation.of(measure, cause, working.steps, [_marking(query, counted_ranks)])
+    """Explain one query's score under a measure such as `ndcg@10`."""
+    measure, working = parse_measure(key), Working()
+    cause, ranks = _EXPLAINERS[measure.name](query, measure.k, working)
+    signature = f"relevance-level:{query.level}"
+    score = mean_of(measure.title(), [measure.score(query)], scale=1, signature=signature)
+    return Explanation.of(score, cause, working.steps, [_marked_grades(query, ranks)])
 
 
-def _marking(query: Judged, counted_ranks: Sequence[int]) -> Marking:
-    grades, missing = dict(query.results), list(query.grades)
-    for grade in grades.values():
-        missing.remove(grade)
-
-    def token(rank: int) -> Token:
-        mark = Mark.PARTIAL if grades.get(rank, 0) >= query.level else Mark.PLAIN
-        return Token(
-            str(grades.get(rank, "?")), Mark.MATCHED if rank in counted_ranks else mark, f"#{rank}"
-        )
-
-    relevant = query.relevant_ranks(math.inf)
-    ranks = sorted({*range(1, min(query.returned, _SHOWN) + 1), *relevant[:_SHOWN]})
-    texts = [MarkedText("Results", list(map(token, ranks)))]
-    if lacking := [Token(str(grade), Mark.MISSED) for grade in missing if grade >= query.level]:
-        texts.append(MarkedText("Not returned", lacking))
-    return Marking("Grades", texts, _KEY)
+def _marked_grades(query: Judged, counted_ranks: Sequence[int]) -> Marking:
+    """Show the grades of the first results, and of the relevant documents that were missed."""
+    grades, relevant = dict(query.results), query.relevant_ranks()
+    marks = dict.fromkeys(relevant, Mark.PARTIAL) | dict.fromkeys(counted_ranks, Mark.MATCHED)
+    shown = {*range(1, min(query.returned, _SHOWN_RESULTS) + 1), *relevant[:_SHOWN_RESULTS]}
+    results = [
+        Token(str(grades.get(rank, "?")), marks.get(rank, Mark.PLAIN), f"#{rank}")
+        for rank in sorted(shown)
+    ]
+    texts = [MarkedText("Results", results)]
+    not_returned = Counter(query.grades[: query.relevant]) - Counter(grades.values())
+    if missed := [Token(str(grade), Mark.MISSED) for grade in not_returned.elements()]:
+        texts.append(MarkedText("Not returned", missed))
+    return Marking("Grades", texts, _LEGEND)
 
 
-def _relevant(query: Judged) -> int:
-    return sum(grade >= query.level for grade in query.grades)
-
-
-def _reciprocal_rank(query: Judged, k: float) -> _Worked:
-    first, working = query.relevant_ranks(k)[:1], Working()
-    if not first:
-        working.add("RR", "0")
-        return _Worked(working, _NOTHING, first)
-    working.add("RR", "1 / rank", "MRR is its mean over the queries", rank=first[0])
-    return _Worked(
-        working, f"The first relevant result is at rank {first[0]}, and no other counts.", first
+def _recall_sentence(query: Judged, k: float) -> str:
+    top, hits = (
+        "The results" if math.isinf(k) else f"The top {k:,} results",
+        len(query.relevant_ranks(k)),
     )
+    return f"{top} contain {hits:,} of {counted(query.relevant, 'relevant document')}."
 
 
-def _ndcg(query: Judged, k: float) -> _Worked:
-    def gains(results: Iterable[tuple[int, int]]) -> dict[int, int]:
-        return {rank: grade for rank, grade in results if rank <= k and grade > 0}
+def _reciprocal_rank(query: Judged, k: float, working: Working) -> tuple[str, list[int]]:
+    if not (first := query.relevant_ranks(k)[:1]):
+        working.add("RR", "0")
+        return _recall_sentence(query, k), first
+    working.add("RR", "1 / rank", "MRR is the mean of RR over all queries", rank=first[0])
+    return f"The first relevant result is at rank {first[0]}, and later ones do not count.", first
 
-    def discounted(grades: Mapping[int, int]) -> str:
+
+def _ndcg(query: Judged, k: float, working: Working) -> tuple[str, list[int]]:
+    def dcg_formula(grades: dict[int, int]) -> str:
         return sum_of([f"{grade} / log2({rank + 1})" for rank, grade in grades.items()])
 
-    actual, ideal = gains(query.results), gains(enumerate(query.grades, 1))
-    working = Working()
-    working.add("DCG", discounted(actual), "each grade over log₂(rank + 1)")
-    working.add("ideal", discounted(ideal), "the same in the best order")
+    actual, ideal = gains(query.results, k), gains(enumerate(query.grades, 1), k)
+    working.add("DCG", dcg_formula(actual), "each grade divided by log₂(rank + 1)")
+    working.add("ideal", dcg_formula(ideal), "the DCG of the best possible order")
     working.add("nDCG", "DCG / ideal")
-    losses = {
-        rank: (grade - actual.get(rank, 0)) / math.log2(rank + 1) for rank, grade in ideal.items()
-    }
     if not actual:
-        return _Worked(working, _NOTHING, [])
+        return _recall_sentence(query, k), []
     if actual == ideal:
-        return _Worked(working, "The order is ideal.", list(actual))
-    worst = max(losses, key=losses.__getitem__)
-    cause = (
-        f"Rank {worst} costs most: it holds grade {actual.get(worst, 0)}, where the best order "
-        f"has grade {ideal[worst]}."
-    )
-    return _Worked(working, cause, list(actual))
+        return "The results are in the best possible order.", list(actual)
+    worst = max(ideal, key=lambda rank: (ideal[rank] - actual.get(rank, 0)) / math.log2(rank + 1))
+    grades = f"it has grade {actual.get(worst, 0)}, where the best order has grade {ideal[worst]}"
+    return f"Rank {worst} loses the most: {grades}.", list(actual)
 
 
-def _average_precision(query: Judged, k: float) -> _Worked:
-    ranks, relevant = query.relevant_ranks(k), _relevant(query)
-    precisions = {rank: hits / rank for hits, rank in enumerate(ranks, 1)}
-    working = Working(relevant=relevant)
+def _average_precision(query: Judged, k: float, working: Working) -> tuple[str, list[int]]:
+    ranks = query.relevant_ranks(k)
     terms = [f"{hits} / {rank}" for hits, rank in enumerate(ranks, 1)]
-    working.add("precisions", sum_of(terms), "at the rank of each relevant result")
-    working.add("AP", "precisions / relevant", "MAP is its mean over the queries")
-    if not ranks or len(ranks) < relevant:
-        return _Worked(working, _on_recall(len(ranks), relevant, k), ranks)
-    worst = min(precisions, key=precisions.__getitem__)
-    if precisions[worst] == 1:
-        return _Worked(working, "Every relevant result comes first.", ranks)
-    cause = f"Rank {worst} costs most: the precision there is {precisions[worst]:.2f}."
-    return _Worked(working, cause, ranks)
+    working.add("precisions", sum_of(terms), "the precision at each relevant result, summed")
+    note = "MAP is the mean of AP over all queries"
+    working.add("AP", "precisions / relevant", note, relevant=query.relevant)
+    if not ranks or len(ranks) < query.relevant:
+        return _recall_sentence(query, k), ranks
+    precision, worst = min((hits / rank, rank) for hits, rank in enumerate(ranks, 1))
+    if precision == 1:
+        return "All relevant documents are ranked first.", ranks
+    return f"Rank {worst} loses the most: the precision there is {precision:.2f}.", ranks
 
 
-def _on_recall(hits: int, relevant: int, k: float) -> str:
-    if not hits:
-        return _NOTHING
-    if hits == relevant:
-        return "Every relevant document is in reach."
-    reach = "The results" if math.isinf(k) else f"The results down to rank {k:,}"
-    return f"{reach} hold only {hits:,} of {counted(relevant, 'relevant document')}."
-
-
-def _recall(query: Judged, k: float) -> _Worked:
+def _recall(query: Judged, k: float, working: Working) -> tuple[str, list[int]]:
     ranks = query.relevant_ranks(k)
-    working = Working(hits=len(ranks), relevant=_relevant(query))
-    working.add("recall", "hits / relevant")
-    return _Worked(working, _on_recall(len(ranks), _relevant(query), k), ranks)
+    working.add("recall", "hits / relevant", hits=len(ranks), relevant=query.relevant)
+    return _recall_sentence(query, k), ranks
 
 
-def _precision(query: Judged, k: float) -> _Worked:
+def _precision(query: Judged, k: float, working: Working) -> tuple[str, list[int]]:
     ranks = query.relevant_ranks(k)
-    working = Working(hits=len(ranks), k=k)
-    working.add("precision", "hits / k")
-    return _Worked(
-        working, f"The first {k:,} ranks hold {counted(len(ranks), 'relevant result')}.", ranks
-    )
+    working.add("precision", "hits / k", hits=len(ranks), k=k)
+    return f"The top {k:,} results contain {counted(len(ranks), 'relevant document')}.", ranks
 
 
-def _success(query: Judged, k: float) -> _Worked:
-    first, working = query.relevant_ranks(k)[:1], Working()
-    working.add("success", str(len(first)), "1 with any relevant result, else 0")
-    return _Worked(working, f"Rank {first[0]} is relevant." if first else _NOTHING, first)
+def _success(query: Judged, k: float, working: Working) -> tuple[str, list[int]]:
+    first = query.relevant_ranks(k)[:1]
+    working.add("success", str(len(first)), "1 if any result is relevant, otherwise 0")
+    return f"Rank {first[0]} is relevant." if first else _recall_sentence(query, k), first
 
 
-def _judged(query: Judged, k: float) -> _Worked:
+def _judged(query: Judged, k: float, working: Working) -> tuple[str, list[int]]:
     ranks, results = [rank for rank, _ in query.results if rank <= k], int(min(k, query.returned))
-    working = Working(judged=len(ranks), results=results)
-    working.add("share", "judged / results")
-    cause = f"Nobody judged {results - len(ranks):,} of {counted(results, 'result')}."
-    return _Worked(working, cause, ranks)
+    working.add("share", "judged / results", judged=len(ranks), results=results)
+    return f"The qrels have a grade for {len(ranks):,} of {counted(results, 'result')}.", ranks
 
 
-# By the measures' titles.
-_WORKINGS: dict[str, Callable[[Judged, float], _Worked]] = {
-    "MRR": _reciprocal_rank,
-    "nDCG": _ndcg,
-    "MAP": _average_precision,
-    "Recall": _recall,
-    "Precision": _precision,
-    "Success": _success,
-    "Judged": _judged,
+_EXPLAINERS = {
+    "mrr": _reciprocal_rank,
+    "ndcg": _ndcg,
+    "map": _average_precision,
+    "recall": _recall,
+    "precision": _precision,
+    "success": _success,
+    "judged": _judged,
 }

@@ -1,10 +1,9 @@
-"""Ranking measures of one query, by trec_eval's rules."""
+"""The ranking measures for one query, computed as trec_eval does."""
 
 import math
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from nlpeval.core.notices import InputError
 from nlpeval.utils.wording import quoted
@@ -12,32 +11,47 @@ from nlpeval.utils.wording import quoted
 
 @dataclass(frozen=True, kw_only=True)
 class Judged:
-    """What the measures need to know of a query's results."""
+    """One query's results, reduced to the ranks and relevance grades that the measures need.
 
-    results: Sequence[tuple[int, int]]  # The rank and grade of each judged result, by rank.
-    grades: Sequence[int]  # Of all judged documents, highest first.
+    Attributes:
+        results: The rank and grade of each result that is in the qrels, in order of rank.
+        grades: The grades of all of the query's documents in the qrels, highest first.
+        returned: The number of results, judged or not.
+        level: The lowest grade that counts as relevant.
+    """
+
+    results: Sequence[tuple[int, int]]
+    grades: Sequence[int]
     returned: int
-    level: int = 1  # The lowest grade that is relevant.
+    level: int = 1
 
-    def relevant_ranks(self, k: float) -> list[int]:
+    @property
+    def relevant(self) -> int:
+        """The number of relevant documents in the qrels."""
+        return sum(grade >= self.level for grade in self.grades)
+
+    def relevant_ranks(self, k: float = math.inf) -> list[int]:
+        """Return the ranks of the relevant results in the top `k`."""
         return [rank for rank, grade in self.results if rank <= k and grade >= self.level]
 
-    def share_of_relevant(self, amount: float) -> float:
-        return amount / sum(grade >= self.level for grade in self.grades) if amount else 0
+
+def gains(results: Iterable[tuple[int, int]], k: float) -> dict[int, int]:
+    """Return the positive grades in the top `k`, by rank. These are the gains of nDCG."""
+    return {rank: grade for rank, grade in results if rank <= k and grade > 0}
 
 
-def _gain(results: Iterable[tuple[int, int]], k: float) -> float:
-    return sum(grade / math.log2(rank + 1) for rank, grade in results if rank <= k and grade > 0)
+def _dcg(results: Iterable[tuple[int, int]], k: float) -> float:
+    return sum(gain / math.log2(rank + 1) for rank, gain in gains(results, k).items())
 
 
 def _ndcg(query: Judged, k: float) -> float:
-    gain = _gain(query.results, k)
-    return gain / _gain(enumerate(query.grades, 1), k) if gain else 0
+    dcg = _dcg(query.results, k)
+    return dcg / _dcg(enumerate(query.grades, 1), k) if dcg else 0
 
 
 def _average_precision(query: Judged, k: float) -> float:
-    precisions = (hits / rank for hits, rank in enumerate(query.relevant_ranks(k), 1))
-    return query.share_of_relevant(sum(precisions))
+    total = sum(hits / rank for hits, rank in enumerate(query.relevant_ranks(k), 1))
+    return total / query.relevant if total else 0
 
 
 def _judged(query: Judged, k: float) -> float:
@@ -49,31 +63,41 @@ MEASURES: dict[str, tuple[str, Callable[[Judged, float], float]]] = {
     "mrr": ("MRR", lambda query, k: 1 / min(query.relevant_ranks(k), default=math.inf)),
     "ndcg": ("nDCG", _ndcg),
     "map": ("MAP", _average_precision),
-    "recall": ("Recall", lambda query, k: query.share_of_relevant(len(query.relevant_ranks(k)))),
+    "recall": ("Recall", lambda query, k: len(query.relevant_ranks(k)) / max(query.relevant, 1)),
     "precision": ("Precision", lambda query, k: len(query.relevant_ranks(k)) / k),
     "success": ("Success", lambda query, k: float(bool(query.relevant_ranks(k)))),
     "judged": ("Judged", _judged),
 }
-_WITHOUT_LEVEL = ("ndcg", "judged")  # The relevance level does not change these.
-_OTHER_NAMES = {"rr": "mrr", "ap": "map", "r": "recall", "p": "precision"}
+_ALIASES = {"rr": "mrr", "ap": "map", "r": "recall", "p": "precision"}
 
 
-class RankingMeasure(NamedTuple):
-    title: str
-    score: Callable[[Judged], float]
+@dataclass(frozen=True)
+class RankingMeasure:
+    """A key of `MEASURES` with a rank cut-off, such as nDCG@10."""
+
+    name: str
+    k: float = math.inf
+
+    @property
+    def cut_off(self) -> str:
+        """The suffix of its key and title, such as "@10". It is empty if there is no cut-off."""
+        return "" if math.isinf(self.k) else f"@{self.k}"
+
+    def title(self, level: int | None = None) -> str:
+        """Return its display name, with the relevance level if one is given and affects it."""
+        shows_level = level is not None and self.name not in ("ndcg", "judged")
+        return MEASURES[self.name][0] + self.cut_off + (f" (grade {level}+)" if shows_level else "")
+
+    def score(self, query: Judged) -> float:
+        """Return one query's score, from 0 to 1."""
+        return MEASURES[self.name][1](query, self.k)
 
 
-def parse_measure(text: str, level: int | None = None) -> RankingMeasure:
-    """Return a measure such as `map@10`. Its title shows any `level` that it depends on."""
+def parse_measure(text: str) -> RankingMeasure:
+    """Parse a measure as users type it, such as `map@10`."""
     parts = re.fullmatch(r"([a-z]+)(?:@([1-9][0-9]{0,8}))?", text.strip().lower())
-    name = _OTHER_NAMES.get(parts[1], parts[1]) if parts else ""
+    name = _ALIASES.get(parts[1], parts[1]) if parts else ""
     if not parts or name not in MEASURES or (name == "precision" and not parts[2]):
         known = ", ".join(f"{name}@k" for name in MEASURES)
         raise InputError(f"There is no measure {quoted(text)}. Use {known}, as in ndcg@10, or map.")
-    title, measure = MEASURES[name]
-    k = int(parts[2]) if parts[2] else math.inf
-    if parts[2]:
-        title += f"@{k}"
-    if level is not None and name not in _WITHOUT_LEVEL:
-        title += f" (grade {level}+)"
-    return RankingMeasure(title, lambda query: measure(query, k))
+    return RankingMeasure(name, int(parts[2]) if parts[2] else math.inf)

@@ -1,4 +1,4 @@
-"""How rankings are shown: their cards, and where the first relevant result stands."""
+"""The example cards of the ranking task, and its tab on the rank of the first relevant result."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -14,69 +14,60 @@ from nlpeval.reporting.html.cards import Card, Line
 from nlpeval.reporting.html.marks import Markup, chips
 from nlpeval.reporting.sections import Section, Tab
 from nlpeval.reporting.tabs.slices import share_bars
-from nlpeval.tasks.ranking.collection import read_texts
 from nlpeval.tasks.ranking.explained import explain_ranking
+from nlpeval.tasks.ranking.judging import QueryResults
+from nlpeval.tasks.ranking.reading.collection import read_texts
 from nlpeval.tasks.ranking.scoring import FIRST_RELEVANT, RankingEvaluation
 from nlpeval.utils.wording import counted
 
 RankingFocus = Focus[RankingEvaluation]
-# The first results of the system in focus are in view: so many, until they pass this length.
-_IN_VIEW, _CHARACTERS_IN_VIEW = 3, 400
+# A card shows this many results unfolded, or fewer if their texts pass this length.
+_UNFOLDED_RESULTS, _UNFOLDED_CHARACTERS = 3, 400
 
 
 def cards(focus: RankingFocus, rows: Sequence[int]) -> list[Card]:
-    """Only these rows' passages are read from the collection, and in one pass."""
+    """Return a card for each of these queries. Their passages are read in one pass."""
     evaluation, passages = focus.evaluation, {}
-    if (collection := evaluation.collection) is not None:
-        runs = [evaluation.runs[system.read_as] for system in carded_systems(focus)]
-        wanted = frozenset(name for run in runs for row in rows for name in run.queries[row].top)
-        passages = evaluation.cache.get(
-            ("passages", wanted), lambda: read_texts(collection, wanted)
-        )
+    if evaluation.collection:
+        results = (_results(focus, row, system) for row in rows for system in carded_systems(focus))
+        wanted = frozenset(name for each in results for name in each.top)
+        passages = evaluation.cache.get(wanted, partial(read_texts, evaluation.collection, wanted))
     return [_card(focus, row, passages) for row in rows]
 
 
+def _results(focus: RankingFocus, row: int, system: System) -> QueryResults:
+    return focus.evaluation.runs[system.read_as][focus.evaluation.ids[row]]
+
+
 def _card(focus: RankingFocus, row: int, passages: Mapping[str, str]) -> Card:
-    evaluation, systems = focus.evaluation, carded_systems(focus)
-    grades, level = evaluation.qrels.grades[evaluation.ids[row]], evaluation.level
+    query, level = focus.evaluation.ids[row], focus.evaluation.level
+    grades, lines, folded = focus.evaluation.qrels.grades[query], [], []
 
     def top(system: System) -> list[tuple[str, int | None]]:
-        documents = evaluation.runs[system.read_as].queries[row].top
-        return [(passages.get(name, name), grades.get(name)) for name in documents]
+        return [(passages.get(d, d), grades.get(d)) for d in _results(focus, row, system).top]
 
-    def grades_in_order(system: System) -> Line:
+    def work_out(system: System) -> Explanation:
+        judged = replace(_results(focus, row, system).judged, level=level)
+        return explain_ranking(focus.metric, judged)
+
+    for system in carded_systems(focus):
         rank = system.outputs[FIRST_RELEVANT][row]
-        verdict = "finds nothing relevant" if rank is None else f"first relevant at rank {rank}"
-        strip = chips(
-            (_kind(grade, level), "?" if grade is None else str(grade)) for _, grade in top(system)
+        verdict = "no relevant result" if rank is None else f"first relevant result at rank {rank}"
+        strip = chips((_kind(g, level), "?" if g is None else str(g)) for _, g in top(system))
+        lines.append(
+            output_line(focus, system, row, strip, with_score(verdict, focus, system, row))
         )
-        return output_line(focus, system, row, strip, with_score(verdict, focus, system, row))
-
-    lines = list(map(grades_in_order, systems))
-    if first := _in_view(top(focus.system)):
+        folded.append(Line(f"top results of {system.name}", ranked_list(top(system), level)))
+    if first := top(focus.system)[:_UNFOLDED_RESULTS]:
+        ends = accumulate(len(text) for text, _ in first)
+        first = first[: 1 + sum(end < _UNFOLDED_CHARACTERS for end in ends)]
         lines.append(Line(f"first results of {focus.system.name}", ranked_list(first, level)))
-    return Card(
-        title=evaluation.inputs[row] or f"Query {evaluation.ids[row]}",
-        lines=lines,
-        folded=[
-            Line(f"top results of {each.name}", ranked_list(top(each), level)) for each in systems
-        ],
-        work_out=partial(_work_out, focus, row),
-    )
-
-
-def _work_out(focus: RankingFocus, row: int, system: System) -> Explanation:
-    judged = focus.evaluation.runs[system.read_as].queries[row].judged
-    return explain_ranking(focus.metric, replace(judged, level=focus.evaluation.level))
-
-
-def _in_view(results: Sequence[tuple[str, int | None]]) -> Sequence[tuple[str, int | None]]:
-    ends = accumulate(len(text) for text, _ in results[:_IN_VIEW])
-    return results[: min(_IN_VIEW, 1 + sum(end < _CHARACTERS_IN_VIEW for end in ends))]
+    title = focus.evaluation.inputs[row] or f"Query {query}"
+    return Card(title=title, lines=lines, folded=folded, work_out=work_out)
 
 
 def ranked_list(results: Sequence[tuple[str, int | None]], level: int = 1) -> Markup:
-    """Each result's text, with its grade unless it is unjudged."""
+    """Return an HTML list of the results' texts, each with a badge for its grade."""
     items = "".join(
         f"<li>{_badge(grade, level)} <bdi>{escape(text)}</bdi></li>" for text, grade in results
     )
@@ -96,7 +87,7 @@ def _kind(grade: int | None, level: int) -> str:
 def _first_relevant(focus: RankingFocus) -> list[Section]:
     ranks = [focus.system.outputs[FIRST_RELEVANT][row] for row in focus.rows]
     answer = (
-        f"{focus.system.name} puts a relevant passage first for {ranks.count(1):,} of "
+        f"{focus.system.name} ranks a relevant passage first for {ranks.count(1):,} of "
         f"{counted(len(ranks), 'query')}, and finds none for {ranks.count(None):,}."
     )
     return [replace(share_bars(focus, FIRST_RELEVANT, title="First relevant rank"), answer=answer)]

@@ -1,4 +1,4 @@
-"""The entry for the registry."""
+"""The declaration of the `rank` task."""
 
 from nlpeval.core.task import Sample
 from nlpeval.inputs.tables.roles import role_names
@@ -13,7 +13,7 @@ from nlpeval.tasks.ranking.arguments import (
     RELEVANCE_LEVEL,
     RUNS,
 )
-from nlpeval.tasks.ranking.fields import QRELS_ROLES, RUN_ROLES
+from nlpeval.tasks.ranking.reading.fields import QRELS_ROLES, RUN_ROLES
 from nlpeval.tasks.ranking.scoring import evaluate, read_gold
 from nlpeval.tasks.scoring_task import ScoringTask
 
@@ -44,5 +44,5 @@ RANKING = ScoringTask(
     evaluate=evaluate,
     tabs=[sections.FIRST_RELEVANT_RANK],
     cards=sections.cards,
-    document_columns=CONVERSATIONS,  # A document is what a query retrieves.
+    document_columns=CONVERSATIONS,  # Here, `doc_id` is a result and not a group of queries.
 )

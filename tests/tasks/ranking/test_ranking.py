@@ -133,7 +133,7 @@ EIGHT_QUERIES = "".join(f"{n} 0 a 1\n" for n in range(1, 9))
     [
         ("1 0 10 1", trec((10, 1), (20, 1), (9, 1)), "mrr", 1 / 3, "MRR 0.3333 to 1.0000"),
         ("1 0 10 1", "1 10 1\n1 20 2\n1 9 3", "mrr", 1, ""),
-        ("1 0 a 1", trec(("a", 0.999999992), ("b", 0.999999991)), "mrr", 1, "only in float64"),
+        ("1 0 a 1", trec(("a", 0.999999992), ("b", 0.999999991)), "mrr", 1, "float64"),
         ("1 0 a 1\n2 0 b 1", "1 a 1", "mrr", 0.5, "covers 1 of 2"),
         (EIGHT_QUERIES, "1 a 1", "mrr", 0.125, "qrels of a larger set"),
         ("1 0 a 1", "1 a 1\n2 a 1", "mrr", 1, "judgements were left out (1 query)"),

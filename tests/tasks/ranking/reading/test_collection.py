@@ -7,7 +7,7 @@ import pytest
 
 from nlpeval.core.notices import InputError
 from nlpeval.inputs.files.source import Source
-from nlpeval.tasks.ranking.collection import MAX_READ_WHOLE, read_texts
+from nlpeval.tasks.ranking.reading.collection import MAX_READ_WHOLE, read_texts
 
 SIZE = 20_000
 PADDING = "é" * 500  # 20 MB in all, past what is read whole.

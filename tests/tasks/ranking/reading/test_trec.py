@@ -8,7 +8,7 @@ import pytest
 
 from nlpeval.core.notices import InputError
 from nlpeval.inputs.files.source import Source
-from nlpeval.tasks.ranking.trec import read_qrels, read_run
+from nlpeval.tasks.ranking.reading.trec import read_qrels, read_run
 
 QRELS = "1 0 a 2\n1 0 b 0\n2 0 a 1\n"
 RUN = "1 Q0 b 2 1.5 x\n2 Q0 a 1 3 x\n1 Q0 a 1 2.5 x\n"
@@ -94,7 +94,7 @@ def test_a_large_run_in_any_order_of_lines(write, prefix, layout):
     random.Random(0).shuffle(lines)
     run = read_run(write("a.txt", prefix + "".join(lines)), "a")
     assert ranked(run) == expected
-    assert run.reading.rows == 30_000
+    assert run.rows == 30_000
     assert run.rankings["000"].ranks is None or run.rankings["000"].ranks[0] == 1
 
 
@@ -115,7 +115,7 @@ def test_a_fault_at_the_end_of_a_large_run_is_located(write, last, message):
 
 @pytest.mark.parametrize("header", ["", "qid\tpid\trank\n"])
 def test_plain_lines_have_no_limit_on_rows(write, monkeypatch, header):
-    for module in ("inputs.files.source", "tasks.ranking.loading"):
+    for module in ("inputs.files.source", "tasks.ranking.reading.loading"):
         monkeypatch.setattr(f"nlpeval.{module}.MAX_ROWS", 2)
     run = read_run(write("a.tsv", header + "1\ta\t1\n1\tb\t2\n2\ta\t1\n"), "a")
     assert ranked(run) == {"1": ["a", "b"], "2": ["a"]}
@@ -167,3 +167,8 @@ def test_a_repeat_is_located_in_a_pipe_too():
     with pytest.raises(InputError, match="on lines 3 and 4"):
         read_run(Source.from_path(f"/dev/fd/{reading}"), "a")
     os.close(reading)
+
+
+def test_a_repeat_is_located_in_an_iterator_too():
+    with pytest.raises(InputError, match="1 and 2"):
+        read_run(iter([("1", "a", 1), ("1", "a", 2)]), "a")

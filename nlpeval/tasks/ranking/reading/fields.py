@@ -1,6 +1,6 @@
-"""The fields of qrels and runs, and their usual column names."""
+"""The roles of the columns in qrels and runs, and their usual names."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -8,11 +8,13 @@ from nlpeval.inputs.tables import kinds
 from nlpeval.inputs.tables.cells import as_number
 from nlpeval.inputs.tables.roles import Role
 
-_HIGHEST_USUAL_GRADE = 4
+Grades = Mapping[str, Mapping[str, int]]  # By query, then by document.
+
+_USUAL_GRADES = {-1, 0, 1, 2, 3, 4}
 
 
 def are_ids(cells: Sequence[Any]) -> bool:
-    """Return whether the cells could be ids: not a constant, a counter or fractions."""
+    """Return whether the cells could be ids: not a constant, not 1, 2, 3…, not decimals."""
     values = set(map(str, cells))
     is_counter = values - {"0"} == set(map(str, range(1, len(values - {"0"}) + 1)))
     are_fractions = all("." in value and as_number(value) is not None for value in values)
@@ -25,21 +27,19 @@ def _have_repeats(cells: Sequence[Any]) -> bool:
 
 def _are_grades(cells: Sequence[Any]) -> bool:
     numbers = set(map(as_number, cells))
-    return any(numbers) and numbers <= set(range(-1, _HIGHEST_USUAL_GRADE + 1))
+    return any(numbers) and numbers <= _USUAL_GRADES
 
 
-_ID = replace(kinds.ANY, fits=lambda cell: isinstance(cell, str))
+def _ids(is_likely: Callable[[Sequence[Any]], bool]) -> kinds.Kind:
+    return replace(kinds.ANY, fits=lambda cell: isinstance(cell, str), is_likely=is_likely)
 
-QUERY = Role("query", "qid query_?id q_id query topic", replace(_ID, is_likely=_have_repeats))
+
+_GRADES = replace(kinds.NUMBER, is_likely=_are_grades)
+
+QUERY = Role("query", "qid query_?id q_id query topic", _ids(_have_repeats))
 # In PyTerrier's tables, `docno` is the id and `docid` is a position in the index.
-DOCUMENT = Role(
-    "document",
-    "docno pid doc_?id corpus_id passage_id document doc",
-    replace(_ID, is_likely=are_ids),
-)
-GRADE = Role(
-    "grade", "grade relevance rel label score", replace(kinds.NUMBER, is_likely=_are_grades)
-)
+DOCUMENT = Role("document", "docno pid doc_?id corpus_id passage_id document doc", _ids(are_ids))
+GRADE = Role("grade", "grade relevance rel label score", _GRADES)
 SCORE = Role("score", "score")
 RANK = Role("rank", "rank distance")
 QRELS_ROLES = (QUERY, DOCUMENT, GRADE)

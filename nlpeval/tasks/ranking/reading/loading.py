@@ -1,4 +1,4 @@
-"""Qrels and runs of any layout as a table, with no roles yet."""
+"""Loading qrels and runs of any format as a table. Roles are assigned later."""
 
 import re
 from collections.abc import Sequence
@@ -14,9 +14,9 @@ from nlpeval.inputs.load import TABLE_SUFFIXES, as_source, load_table
 from nlpeval.inputs.tables.cells import plain_name
 from nlpeval.inputs.tables.roles import Role
 from nlpeval.inputs.tables.table import VALUE, Table
-from nlpeval.tasks.ranking.fields import DOCUMENT, GRADE, QUERY, SCORE, field
-from nlpeval.tasks.ranking.lines import table_from_lines
-from nlpeval.tasks.ranking.nested import table_from_nested
+from nlpeval.tasks.ranking.reading.fields import DOCUMENT, GRADE, QUERY, SCORE, field
+from nlpeval.tasks.ranking.reading.lines import table_from_lines
+from nlpeval.tasks.ranking.reading.nested import table_from_nested
 
 _START_BYTES = 2**14
 
@@ -39,9 +39,7 @@ def load_rows(
 ) -> Table:
     """Return a table with a row for each judgement, or for each result of a system's run."""
     name, number = system or "qrels", SCORE if system else GRADE
-    chosen_names = {
-        plain_name(column) for columns in chosen.values() for column in as_list(columns)
-    }
+    chosen_names = {plain_name(column) for each in chosen.values() for column in as_list(each)}
 
     def nested_json(text: DecodedText) -> Table | None:
         values = list(read_json(text).values()) if re.match(r"\s*\{", text.content) else []
@@ -53,18 +51,15 @@ def load_rows(
     elif (nested := table_from_nested(name, data, number, chosen_names)) is not None:
         table = nested
     else:
-        table = _with_field_names(
-            load_table(data, roles, chosen, name=name, adapters=[nested_json])
-        )
+        table = load_table(data, roles, chosen, name=name, adapters=[nested_json])
+        table = table if table.has_header else _with_field_names(table)
     if not len(table):
         raise table.error("it has no rows. Check that this is the right file.")
     return replace(table, system=system, chosen=_choices_in(table, chosen))
 
 
 def _with_field_names(table: Table) -> Table:
-    """Name the columns of a table with no header as those of plain lines are named."""
-    if table.has_header:
-        return table
+    """Name the columns of a table with no header “field 1”, “field 2” and so on."""
     columns, rows = list(table.columns.values()), table.columns.get(VALUE, ())
     if rows and all(isinstance(row, list) and len(row) == len(rows[0]) for row in rows):
         columns = list(zip(*rows, strict=True))  # A list of tuples
@@ -72,7 +67,7 @@ def _with_field_names(table: Table) -> Table:
 
 
 def _choices_in(table: Table, chosen: ColumnChoices) -> ColumnChoices:
-    """Return the choices that apply to this table, since one choice is given for all files."""
+    """Return the user's column choices that name a column of this table."""
     present = {"", *map(plain_name, [*table.columns, *table.paths(table.columns)])}
     return {
         role: names

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from nlpeval.core.files import Data
-from nlpeval.core.notices import Alternative, InputError, Notice
+from nlpeval.core.notices import InputError, Notice
 from nlpeval.core.options import ColumnChoices
 from nlpeval.core.reading import FileReading
 from nlpeval.inputs.files.source import Source
@@ -19,29 +19,34 @@ from nlpeval.inputs.load import as_source
 from nlpeval.inputs.tables.kinds import NUMBER
 from nlpeval.inputs.tables.roles import Role, reading_of
 from nlpeval.inputs.tables.table import Table
-from nlpeval.tasks.ranking.fields import DOCUMENT, GRADE, QRELS_ROLES, QUERY, RANK, RUN_ROLES, SCORE
-from nlpeval.tasks.ranking.layout import (
+from nlpeval.tasks.ranking.reading.columns import assign_qrels_roles, assign_run_roles
+from nlpeval.tasks.ranking.reading.fields import (
+    DOCUMENT,
+    GRADE,
+    QRELS_ROLES,
+    QUERY,
+    RANK,
+    RUN_ROLES,
+    SCORE,
     Grades,
-    assign_qrels_roles,
-    assign_run_roles,
-    is_order_chosen,
-    order_role,
-    ordering_by,
 )
-from nlpeval.tasks.ranking.lines import read_regular_lines
-from nlpeval.tasks.ranking.loading import is_table, load_rows
+from nlpeval.tasks.ranking.reading.lines import read_regular_lines
+from nlpeval.tasks.ranking.reading.loading import is_table, load_rows
+from nlpeval.tasks.ranking.reading.order import has_distances, order_role
 from nlpeval.utils.arrays import Floats, Ints
 from nlpeval.utils.parallel import in_threads
 from nlpeval.utils.wording import listed, plural, quoted
 
 _LARGEST_NUMBER = 10**9  # For a grade or a rank.
-_SAMPLE_ROWS = 20_000  # Roles are assigned from the first rows,
-_SAMPLE_BYTES = 2**16  # or from the start of a large file of plain lines.
-_QUERIES_PER_THREAD = 200
+_SAMPLE_ROWS = 20_000  # The columns' roles are found from this many rows,
+_SAMPLE_BYTES = 2**16  # or from this many bytes of a large file of plain lines.
+_THREAD_BATCHES = 32
 
 
 @dataclass(frozen=True, eq=False)
 class Qrels:
+    """The relevance judgements, with the notices and the record of how they were read."""
+
     grades: Grades
     notices: Sequence[Notice]
     reading: FileReading
@@ -49,19 +54,26 @@ class Qrels:
 
 @dataclass(frozen=True)
 class Ranking:
-    """One query's results, best first."""
+    """One query's results, best first. It has either ranks or scores."""
 
     documents: pa.StringArray
-    ranks: Ints | None  # Only if the file gives ranks and no scores. They may have gaps.
-    scores: Floats | None
+    ranks: Ints | None = None  # They may have gaps.
+    scores: Floats | None = None
 
 
 @dataclass(frozen=True)
-class Run:
+class TrecRun:
+    """A system's ranking for each query.
+
+    Attributes:
+        rankings: By query id.
+        sample: The file's first rows, with the columns' roles and any notices.
+        rows: The number of results in the file.
+    """
+
     rankings: Mapping[str, Ranking]
-    notices: Sequence[Notice]
-    reading: FileReading
-    reversal: Alternative | None  # The setting that reverses it, unless the user chose the order.
+    sample: Table
+    rows: int
 
 
 def read_qrels(data: Data, chosen: ColumnChoices | None = None) -> Qrels:
@@ -76,38 +88,32 @@ def read_qrels(data: Data, chosen: ColumnChoices | None = None) -> Qrels:
             raise _repeat_error(table, query, DOCUMENT)
         grades[query][document] = int(grade)
     reading = replace(reading_of(sample, QRELS_ROLES), rows=len(table))
-    # The position of each field is fixed in TREC's qrels, so there is no column to choose.
-    return Qrels(
-        grades, sample.notices, reading if table.has_header else replace(reading, columns=())
-    )
+    if not table.has_header:  # TREC's qrels have fixed fields, so there is no column to choose.
+        reading = replace(reading, columns=())
+    return Qrels(grades, sample.notices, reading)
 
 
 def read_run(
     data: Data, name: str, chosen: ColumnChoices | None = None, qrels: Qrels | None = None
-) -> Run:
-    """Read each query's ranking. The qrels help to find the columns that hold the ids."""
-    data, grades, table = _rereadable(data), qrels.grades if qrels else {}, None
+) -> TrecRun:
+    """Read a system's run. The qrels help to find the columns that hold the ids."""
+    data, grades = _rereadable(data), qrels.grades if qrels else {}
     load = partial(load_rows, roles=RUN_ROLES, chosen=chosen or {}, system=name)
-    if isinstance(data, Source) and (regular := _read_regular(data, load, grades)):
-        sample, results = regular
-    else:
-        table = load(data)
-        sample = assign_run_roles(_head(table), grades)
-        results = _results(replace(table, roles=sample.roles))
-    role, [column] = order_role(sample), sample.roles[order_role(sample).name]
+    sample, results = _read_fast(data, load, grades) or _read_table(load(data), grades)
     if RANK.name in results.column_names and pc.min(results[RANK.name]).as_py() == 0:
         results = results.set_column(2, RANK.name, pc.add(results[RANK.name], 1))
         sample = sample.noting("ranks-from-zero", "rank 0 was read as the first rank.")
-    rankings = dict(_rankings(results))
-    if repeat := _first_repeat(rankings):
-        raise _repeat_error(replace(table or load(data), roles=sample.roles), *repeat)
-    reversal = ordering_by(sample, RANK if role is SCORE else SCORE, column)
-    reading = replace(reading_of(sample, RUN_ROLES), rows=len(results))
-    return Run(rankings, sample.notices, reading, None if is_order_chosen(sample) else reversal)
+    rankings = {query: _ranking(rows) for query, rows in _by_query(results)}
+    if repeat := _find_repeat(rankings):  # Line numbers are not kept, so load the file again.
+        raise _repeat_error(replace(load(data), roles=sample.roles), *repeat)
+    return TrecRun(rankings, sample, len(results))
 
 
 def _rereadable(data: Data) -> Data:
-    return source.rereadable() if (source := as_source(data)) else data
+    """Hold a pipe or an iterator in memory, so that it can be read more than once."""
+    if source := as_source(data):
+        return source.rereadable()
+    return list(data) if isinstance(data, Iterator) else data
 
 
 def _head(table: Table) -> Table:
@@ -116,16 +122,20 @@ def _head(table: Table) -> Table:
     return replace(table, columns=columns, lines=table.lines[:_SAMPLE_ROWS])
 
 
-def _read_regular(
-    source: Source, load: Callable[[Data], Table], grades: Grades
+def _read_fast(
+    source: Data, load: Callable[[Data], Table], grades: Grades
 ) -> tuple[Table, pa.Table] | None:
-    """Return a sample and all results, for a large and faultless file of regular lines."""
-    data = source.read()
+    """Do what `_read_table` does with Arrow's CSV reader, for a large file of regular lines.
+
+    Return `None` for any other data, and for a file with an error, which `_read_table` locates.
+    """
+    if not isinstance(source, Source) or len(data := source.read()) <= _SAMPLE_BYTES:
+        return None
     start = data[:_SAMPLE_BYTES].rpartition(b"\n")[0]
-    if len(data) <= _SAMPLE_BYTES or not start or b"\0" in start or is_table(source, data):
+    if not start or b"\0" in start or is_table(source, data):
         return None
     sample = assign_run_roles(_head(load(Source(source.name, start))), grades)
-    if sample.has_header or _has_distances(sample):
+    if sample.has_header or has_distances(sample):
         return None
     role = order_role(sample)
     roles = {sample.roles[each.name][0]: each.name for each in (QUERY, DOCUMENT, role)}
@@ -137,24 +147,22 @@ def _read_regular(
     return (sample, results) if pc.all(pc.is_finite(results[role.name])).as_py() else None
 
 
-def _has_distances(run: Table) -> bool:
-    """Return whether the rank column only gives an order, and not the results' positions."""
-    columns = run.roles[RANK.name] if order_role(run) is RANK else ()
-    return any(is_order_chosen(run) or "distance" in column.lower() for column in columns)
-
-
-def _results(run: Table) -> pa.Table:
-    """Return the columns `query`, `document`, and `score` or `rank`."""
-    columns = {role.name: _ids(run, role) for role in (QUERY, DOCUMENT)}
-    if order_role(run) is SCORE:
-        return pa.table({**columns, SCORE.name: _numbers(run, SCORE)})
-    if _has_distances(run):
-        return pa.table({**columns, SCORE.name: -_numbers(run, RANK)})
-    return pa.table({**columns, RANK.name: _whole_numbers(run, RANK, least=0)})
+def _read_table(table: Table, grades: Grades) -> tuple[Table, pa.Table]:
+    """Return a run's first rows, and its columns `query`, `document`, and `score` or `rank`."""
+    sample = assign_run_roles(_head(table), grades)
+    table = replace(table, roles=sample.roles)
+    columns = {role.name: _ids(table, role) for role in (QUERY, DOCUMENT)}
+    if order_role(table) is SCORE:
+        columns[SCORE.name] = _numbers(table, SCORE)
+    elif has_distances(table):
+        columns[SCORE.name] = -_numbers(table, RANK)
+    else:
+        columns[RANK.name] = _whole_numbers(table, RANK, least=0)
+    return sample, pa.table(columns)
 
 
 def _ids(table: Table, role: Role) -> pa.Array:
-    """Return a column of ids. Those of plain lines are compared exactly, as in trec_eval."""
+    """Return a column of ids. Ids from plain lines are not normalised, as in trec_eval."""
     cells = table.column(*table.roles[role.name])
     ids = pa.array(table.keys(table.roles[role.name]) if isinstance(cells, Sequence) else cells)
     if (row := pc.index(ids, "").as_py()) >= 0:
@@ -175,20 +183,23 @@ def _whole_numbers(table: Table, role: Role, least: int = -_LARGEST_NUMBER) -> I
     return numbers.astype(np.int64)
 
 
-def _rankings(results: pa.Table) -> Iterator[tuple[str, Ranking]]:
-    """Yield each query's ranking. As in trec_eval, tied scores go by falling id, as text."""
-    by_score = SCORE.name in results.column_names
-    order = [(SCORE.name, "descending"), (DOCUMENT.name, "descending")]
-    for query, rows in _by_query(results):
-        keys = -rows[SCORE.name].to_numpy() if by_score else rows[RANK.name].to_numpy()
-        if not (keys[:-1] < keys[1:]).all():
-            rows = rows.sort_by(order if by_score else RANK.name)
-        documents, numbers = rows[DOCUMENT.name], rows.columns[-1].to_numpy()
-        ranks, scores = (None, numbers) if by_score else (numbers, None)
-        yield query, Ranking(documents, ranks, scores)
+def _ranking(rows: pa.RecordBatch) -> Ranking:
+    """Sort one query's results. As in trec_eval, tied scores go by descending id, as text."""
+    if SCORE.name in rows.schema.names:
+        if not _is_increasing(-rows[SCORE.name].to_numpy()):
+            rows = rows.sort_by([(SCORE.name, "descending"), (DOCUMENT.name, "descending")])
+        return Ranking(rows[DOCUMENT.name], scores=rows[SCORE.name].to_numpy())
+    if not _is_increasing(rows[RANK.name].to_numpy()):
+        rows = rows.sort_by(RANK.name)
+    return Ranking(rows[DOCUMENT.name], ranks=rows[RANK.name].to_numpy())
+
+
+def _is_increasing(numbers: Floats) -> bool:
+    return bool((numbers[:-1] < numbers[1:]).all())
 
 
 def _by_query(results: pa.Table) -> Iterator[tuple[str, pa.RecordBatch]]:
+    """Yield each query with its rows."""
     # A query's rows mostly follow each other, so its id is looked up once for each block of rows.
     ids = results[QUERY.name]
     starts = np.flatnonzero(np.r_[True, pc.not_equal(ids[1:], ids[:-1]).to_numpy()])
@@ -202,8 +213,8 @@ def _by_query(results: pa.Table) -> Iterator[tuple[str, pa.RecordBatch]]:
         yield query, results.slice(start, end - start).combine_chunks().to_batches()[0]
 
 
-def _first_repeat(rankings: Mapping[str, Ranking]) -> tuple[str, Role] | None:
-    """Return the first query that has a document or a rank twice, and which of the two."""
+def _find_repeat(rankings: Mapping[str, Ranking]) -> tuple[str, Role] | None:
+    """Return a query that lists a document or a rank twice, and the role that repeats."""
 
     def search(queries: Sequence[str]) -> tuple[str, Role] | None:
         for query in queries:
@@ -215,8 +226,7 @@ def _first_repeat(rankings: Mapping[str, Ranking]) -> tuple[str, Role] | None:
         return None
 
     queries = list(rankings)
-    starts = range(0, len(queries), _QUERIES_PER_THREAD)
-    batches = (queries[start : start + _QUERIES_PER_THREAD] for start in starts)
+    batches = (queries[start::_THREAD_BATCHES] for start in range(_THREAD_BATCHES))
     return next(filter(None, in_threads(search, batches)), None)
 
 

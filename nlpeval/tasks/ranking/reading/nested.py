@@ -1,4 +1,4 @@
-"""`{query: {document: number}}`, as pytrec_eval and BEIR use it, and `{query: [documents]}`."""
+"""Reading `{query: {document: number}}` (pytrec_eval, BEIR) and `{query: [documents]}`."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -7,7 +7,7 @@ from nlpeval.core.notices import InputError
 from nlpeval.inputs.tables.cells import as_text, plain_name
 from nlpeval.inputs.tables.roles import Role
 from nlpeval.inputs.tables.table import Table
-from nlpeval.tasks.ranking.fields import DOCUMENT, GRADE, QUERY, RANK
+from nlpeval.tasks.ranking.reading.fields import DOCUMENT, GRADE, QUERY, RANK
 from nlpeval.utils.wording import listed, quoted
 
 
@@ -15,10 +15,10 @@ def table_from_nested(name: str, value: object, number: Role, chosen: set[str]) 
     """Return a row for each query and document, or `None` if the value has another layout.
 
     Args:
-        name: For messages.
+        name: The name of the data, for messages.
         value: Python data, or a JSON file's value.
         number: The role of the documents' numbers: the grade or the score.
-        chosen: The plain names of the columns that the user chose.
+        chosen: The normalised names of the columns that the user chose.
     """
     if not isinstance(value, Mapping) or not _is_by_query(by_query := as_text(value), chosen):
         return None
@@ -44,7 +44,7 @@ def table_from_nested(name: str, value: object, number: Role, chosen: set[str]) 
 
 
 def _is_by_query(value: Mapping[str, Any], chosen: set[str]) -> bool:
-    """Return whether the keys are queries, and not a table's columns or the key of its rows."""
+    """Return whether the dict's keys are query ids, and not the names of a table's parts."""
     cells, names = list(value.values()), list(value)[:100]
     if set(map(type, cells)) not in ({dict}, {list}):
         return False
@@ -55,7 +55,7 @@ def _is_by_query(value: Mapping[str, Any], chosen: set[str]) -> bool:
 
 
 def _pair(item: object, number: Role) -> tuple[object, object]:
-    """Return the id and the number of a list's item: an id, a pair or a record."""
+    """Return the document and its number from a list item: an id, a pair or a record."""
     if isinstance(item, dict):
         ids, numbers = DOCUMENT.among(list(item)) or ["id"], number.among(list(item))
         return item.get(ids[0]), item[numbers[0]] if numbers else ""

@@ -1,4 +1,4 @@
-"""Texts by id from a queries or collection file, which may hold 8.8 million passages."""
+"""Looking up texts by id in a file of queries or passages, which may have millions of lines."""
 
 import codecs
 import io
@@ -11,7 +11,7 @@ from nlpeval.inputs.load import load_table
 from nlpeval.inputs.tables.cells import key
 from nlpeval.inputs.tables.kinds import TEXT
 from nlpeval.inputs.tables.roles import Role, assign_roles
-from nlpeval.tasks.ranking.loading import is_table
+from nlpeval.tasks.ranking.reading.loading import is_table
 
 _ID = Role("id", "qid query_id pid doc_?id id", required=True)
 _TEXT = Role("text", "query question text passage contents value", TEXT, required=True)

@@ -1,4 +1,4 @@
-"""TREC's and MS MARCO's files: millions of lines of fields, separated by whitespace."""
+"""Parsing files of whitespace-separated fields, such as TREC runs with millions of lines."""
 
 import codecs
 from collections.abc import Mapping, Sequence
@@ -13,7 +13,7 @@ from nlpeval.inputs.files.decode import DecodedText
 from nlpeval.inputs.files.source import MAX_COLUMNS, check_shape
 from nlpeval.inputs.tables.cells import as_number
 from nlpeval.inputs.tables.table import Table
-from nlpeval.tasks.ranking.fields import DOCUMENT, QUERY, TREC_RUN_FIELDS, field
+from nlpeval.tasks.ranking.reading.fields import DOCUMENT, QUERY, TREC_RUN_FIELDS, field
 from nlpeval.utils.wording import counted, make_unique
 
 
@@ -36,7 +36,9 @@ def table_from_lines(text: DecodedText) -> Table:
     widths = pc.list_value_length(rows).to_numpy()
     has_tag = names[-1] in ("tag", field(TREC_RUN_FIELDS))
     if len(wrong := np.flatnonzero(widths < len(names) - 1 if has_tag else widths != len(names))):
-        problem = f"it has {counted(widths[wrong[0]], 'field')}, but the first has {len(names)}."
+        problem = (
+            f"it has {counted(widths[wrong[0]], 'field')}, but the first line has {len(names)}."
+        )
         raise text.source.error(f"{problem} Give every line the same fields.", numbers[wrong[0]])
     rows = pc.list_slice(rows[int(has_header) :], 0, len(names), return_fixed_size_list=True)
     return Table(
@@ -50,7 +52,7 @@ def table_from_lines(text: DecodedText) -> Table:
 
 
 def _starts_with_header(lines: Sequence[str]) -> bool:
-    """Return whether the first line names the ids, or lacks the numbers that the second has."""
+    """Return whether line 1 names the id columns, or has no number while line 2 has one."""
     first, second = lines[0].split(), lines[-1].split()
     if QUERY.among(first) and DOCUMENT.among(first):
         return True
@@ -78,17 +80,12 @@ def read_regular_lines(
     irregular = (other, b'"', b"\n#", codecs.BOM_UTF8)
     if data.startswith(b"#") or any(mark[-1:] in data and mark in data for mark in irregular):
         return None
+    reading = csv.ReadOptions(column_names=names, block_size=2**22)
+    parsing = csv.ParseOptions(delimiter=separator, quote_char=False)
+    converting = csv.ConvertOptions(
+        column_types=types, include_columns=types, null_values=[""], strings_can_be_null=True
+    )
     try:
-        return csv.read_csv(
-            pa.BufferReader(data),
-            csv.ReadOptions(column_names=names, block_size=2**22),
-            csv.ParseOptions(delimiter=separator, quote_char=False),
-            csv.ConvertOptions(
-                column_types=types,
-                include_columns=types,
-                null_values=[""],
-                strings_can_be_null=True,
-            ),
-        )
+        return csv.read_csv(pa.BufferReader(data), reading, parsing, converting)
     except pa.ArrowException:
         return None
