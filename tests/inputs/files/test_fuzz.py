@@ -9,8 +9,6 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from nlpeval.tasks.ranking.collection import read_texts
-from nlpeval.tasks.ranking.trec import read_qrels, read_run
 
 import nlpeval
 from nlpeval.core.notices import InputError
@@ -19,6 +17,8 @@ from nlpeval.inputs.load import load_table
 from nlpeval.studies.bias.reading import read_pairs
 from nlpeval.studies.correlation.reading import read_ratings
 from nlpeval.tasks.generation.reading import SCHEMA
+from nlpeval.tasks.ranking.reading.collection import read_texts
+from nlpeval.tasks.ranking.reading.trec import read_qrels, read_run
 from tests.made_up import read_segments
 
 FRAME = pd.DataFrame({"id": [1, 2], "candidate": ['a "b"', "é"], "reference": ["a, b", "c"]})

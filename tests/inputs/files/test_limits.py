@@ -10,10 +10,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from nlpeval.tasks.ranking.collection import read_texts
 
 from nlpeval.core.notices import InputError
 from nlpeval.inputs.files.source import Source
+from nlpeval.tasks.ranking.reading.collection import read_texts
 from tests.made_up import read_segments
 
 MB = 2**20
