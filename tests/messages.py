@@ -4,8 +4,8 @@ import re
 
 # Verdicts that only words express. Tests look for each one's presence as well as its absence, so
 # that a change of wording fails a test until it is made here too.
-SIGNIFICANT = "more than chance explains"
-NOT_SIGNIFICANT = "chance could explain"
+SIGNIFICANT = ", significant ("
+NOT_SIGNIFICANT = "not significant"
 NOT_TESTED = "no test applies"
 NO_GAP = "No gap found"
 

@@ -13,9 +13,9 @@ from nlpeval.inputs.dataset import PairedBy, SystemOutputs
 from nlpeval.inputs.joining.join import Joined
 from nlpeval.inputs.joining.pairing import SAME_TEXT, PairingTest, vectors
 from nlpeval.inputs.schema import Schema
-from nlpeval.inputs.tables.kinds import TEXT, most, text_in
-from nlpeval.inputs.tables.roles import ID, choosing, fits, sample_of
-from nlpeval.inputs.tables.table import SAMPLE_ROWS, Table, taken
+from nlpeval.inputs.tables.kinds import TEXT, are_sentences, most, text_in
+from nlpeval.inputs.tables.roles import ID, SYSTEM, Role, choosing, fits, sample_of
+from nlpeval.inputs.tables.table import SAMPLE_ROWS, Table, rows_by_value, taken
 from nlpeval.text.language import guess_language
 from nlpeval.utils.wording import counted, listed, plural, quoted
 
@@ -36,6 +36,8 @@ def dataset_notices(
         yield from _unknown_rows(joined)
         yield from _wrong_column(schema, gold, system)
         is_with_gold = gold.whole is not None  # Each system's file has the gold data too.
+        if is_with_gold and schema.has_system_column:
+            yield from _pooled_systems(schema, system.file)
         if is_with_gold and joined.table.paired:
             yield from _other_gold(schema, gold, system.table, ids)
         if gold_vectors is not None:
@@ -149,19 +151,58 @@ def _wrong_column(schema: Schema, gold: Table, system: SystemOutputs) -> Iterato
 
 
 def _gold_copy(schema: Schema, gold: Table, table: Table) -> Iterator[Notice]:
-    """Ask which column has the outputs, if one with a vague name is a copy of the gold data."""
-    role, column = schema.output, table.roles[schema.output.name][0]
-    free = (name for name in table.free_columns() if name not in gold.columns)
-    free = (name for name in free if not any(each.among([name]) for each in schema.inputs))
-    choices = [
-        Alternative(f"Score {quoted(name)}", replace(choosing(table, role), value=(name,)))
-        for name in free
-        if fits(table, name, role.kind) and role.kind.is_likely(sample_of(table, name))
-    ]
-    if choices and not re.search("pred|hyp|cand", column.lower()) and role.name not in table.chosen:
-        statement = f"{quoted(column)} is a copy of the gold data. Which column has the outputs?"
+    """Ask about perfect outputs, if another column could be the outputs or the gold data."""
+    column = table.roles[schema.output.name][0]
+    if re.search("pred|hyp|cand", column.lower()) or schema.output.name in table.chosen:
+        return
+    own = [name for name in table.free_columns() if name not in gold.columns]
+    choices = _other_columns(schema, table, schema.output, own)
+    if gold.roles[schema.gold.name] == (column,) and schema.gold.name not in gold.chosen:
+        choices += _other_columns(schema, gold, schema.gold, list(gold.free_columns()))
+    if choices:
+        statement = f"{quoted(column)} is a copy of the gold data. Is one of them the wrong column?"
         as_given = f"Score {quoted(column)}"
         yield question(table.name, "copies-gold", statement, *choices, as_given=as_given)
+
+
+def _other_columns(
+    schema: Schema, table: Table, role: Role, columns: Sequence[str]
+) -> list[Alternative]:
+    """Return a choice for each of these columns whose values would suit the role."""
+    choice = choosing(table, role)
+    return [
+        Alternative(f"Use {quoted(name)} as the {role.name}", replace(choice, value=(name,)))
+        for name in columns
+        if not any(each.among([name]) for each in schema.inputs)
+        and fits(table, name, role.kind)
+        and role.kind.is_likely(sample_of(table, name))
+    ]
+
+
+def _pooled_systems(schema: Schema, table: Table) -> Iterator[Notice]:
+    """Ask about a column that splits the rows into groups with the same gold data."""
+    if table.roles.get(SYSTEM.name) or SYSTEM.name in table.chosen:
+        return
+    answers = list(map(str, table.values.get(schema.gold.name, ())))
+    distinct = set(answers)
+    if not _ROWS_TO_JUDGE_A_COLUMN <= len(distinct) <= len(answers) / 2:
+        return
+    if not are_sentences(sorted(distinct)[:SAMPLE_ROWS]):  # Labels repeat in any group.
+        return
+    for name in table.free_columns():
+        groups = rows_by_value(table.keys([name])).values()
+        has_each_once = all(len(rows) < 2 * len(distinct) for rows in groups)
+        if has_each_once and all(set(taken(answers, rows, "")) == distinct for rows in groups):
+            choice = replace(choosing(table, SYSTEM), value=(name,))
+            yield question(
+                table.name,
+                "several-systems",
+                f"every value of {quoted(name)} has the same examples. Are these different "
+                "systems?",
+                Alternative("Score each as a system", choice),
+                as_given="Score all rows together",
+            )
+            return
 
 
 def _is_number(value: Any) -> bool:

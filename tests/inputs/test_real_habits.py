@@ -143,3 +143,38 @@ def test_an_unchosen_column_of_outputs_is_no_key():
         gold=gold, predictions=rows, columns={"prediction": "first"}, accept="all"
     )
     assert result.score().value == 50
+
+
+def test_a_series_saved_under_pandas_default_name(write):
+    assert_clean(bleu(write("a.csv", pd.Series(H).to_csv(index=False)), R), ONE)
+
+
+@pytest.mark.parametrize("start", [0, 1])
+def test_ids_that_number_the_rows_after_a_prefix(start):
+    rows = [{"custom_id": f"request-{row + start}", "response": H[row]} for row in ORDER]
+    assert_clean(bleu(rows, R), ONE)
+
+
+def test_an_index_with_gaps_shows_which_rows_are_missing(write):
+    predictions = write("a.csv", pd.DataFrame({"pred": list("abab")}).drop(1).to_csv())
+    code, result = asked(nlpeval.classify, gold=list("abab"), predictions=predictions)
+    assert (code, result.score("accuracy").value) == ("missing-predictions", 75)
+
+
+def test_a_column_that_repeats_the_examples_may_name_systems():
+    rows = pd.DataFrame({"engine": list("AAAABBBB"), "hyp": H + R, "ref": R + R})
+    assert asked(bleu, rows)[0] == "several-systems"
+    result = bleu(rows, columns={"system": "engine"})
+    assert result.table()["value"].tolist() == pytest.approx([ONE, 100], abs=1e-4)
+
+
+def test_one_column_as_both_gold_and_output_is_a_question():
+    rows = pd.DataFrame({"truth": R, "answer": H})
+    assert asked(nlpeval.squad, gold=rows, predictions=rows)[0] == "copies-gold"
+
+
+@pytest.mark.parametrize("strip", [False, True])
+def test_a_repeated_prompt_is_not_half_removed(strip):
+    texts = [f"the {text}" for text in sentences(24)]
+    outputs = [f"Translate: {texts[row]}\nGerman: {texts[12 + row]}" for row in range(12)]
+    assert warnings_of(bleu(outputs, texts[12:], strip_markup=strip)) == ["copies-input"]

@@ -53,6 +53,12 @@ def unwrap(table: Table, role: str, gold: Sequence[str], *, remove: bool) -> Tab
             for v in (value if isinstance(value, list) else [value])
         )
         texts = [text.strip() for text in sample if isinstance(text, str) and text.strip()]
+        if len(texts) >= _ENOUGH_ROWS and (label := _inner_label(texts, gold)):
+            statement = (
+                f"every output has a line that starts with {quoted(label)}, as if it repeats the "
+                "prompt. If so, remove the prompt from the outputs."
+            )
+            return table.with_notices(warning_about(table.name, "copies-input", statement))
         if (len(texts) < _ENOUGH_ROWS and not remove) or not (wrapper := _find(texts, gold)):
             break
         if not remove:
@@ -100,6 +106,18 @@ def _find(texts: Sequence[str], gold: Sequence[str]) -> _Wrapper | None:
         if affix and is_usual(exact.search):
             return _Wrapper(quoted(affix), partial(exact.sub, ""))
     return None
+
+
+def _inner_label(texts: Sequence[str], gold: Sequence[str]) -> str:
+    """Return a label such as "German:" that starts a later line of all texts, but of no gold text.
+
+    Removing only the opening of such texts would leave the rest of the prompt in them.
+    """
+    for line in texts[0].split("\n")[1:] if gold and _OPENING.match(texts[0]) else ():
+        label = found[0].strip() if (found := _OPENING.match(line)) else ""
+        if all(f"\n{label}" in text for text in texts) and not any(label in text for text in gold):
+            return label
+    return ""
 
 
 def _are_ids(words: Sequence[str]) -> bool:

@@ -57,7 +57,8 @@ def table_from_grid(name: str, grid: Grid, count_names: CountNames, *, is_table:
         top = 0  # Below a full row, and not just a title, a single known name is more likely data.
     table = table.without(range(top), "a place above the header")
     _check_widths(table, grid.widths)
-    if known[top] or _starts_with_pandas_header(table) or (is_table and _starts_with_names(table)):
+    has_unknown_names = is_table and (_starts_with_names(table) or _starts_with_numbers(table))
+    if known[top] or _starts_with_pandas_header(table) or has_unknown_names:
         return _below_header(table)
     return replace(table, columns={n: cells for n, cells in table.columns.items() if any(cells)})
 
@@ -81,6 +82,13 @@ def _starts_with_pandas_header(table: Table) -> bool:
     """Return whether the first row has a blank above a column of distinct labels, and no other."""
     first, *names = _row(table, 0)
     return not first and bool(names) and all(names) and len(set(table.columns["1"])) == len(table)
+
+
+def _starts_with_numbers(table: Table) -> bool:
+    """Return whether the first row is 0, 1, ... above text, as pandas names unnamed columns."""
+    below = (cell for cells in table.columns.values() for cell in cells[1:SAMPLE_ROWS])
+    is_numbered = _row(table, 0) == [str(number) for number in range(len(table.columns))]
+    return is_numbered and len(table) > 1 and all(as_number(cell) is None for cell in below)
 
 
 def _starts_with_names(table: Table) -> bool:

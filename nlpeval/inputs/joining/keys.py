@@ -1,5 +1,6 @@
 """Finding the keys that two tables share. Values decide; column names only break ties."""
 
+import string
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -142,6 +143,7 @@ def possible_matches(
     )
     if matches:
         matches += _by_row_numbers([*gold_keys, positions], [*own_keys, positions])
+    matches += _by_place_in_gold(gold, positions, own_keys)
     if not gold_may_repeat:
         gold_keys, own_keys = (list(map(_with_repeats_numbered, k)) for k in (gold_keys, own_keys))
     matches += filter(_is_credible, starmap(Match, product(gold_keys, own_keys)))
@@ -212,6 +214,23 @@ def _by_row_numbers(gold_keys: Sequence[Key], own_keys: Sequence[Key]) -> Iterat
     for gold, own in product(from_zero(gold_keys), from_zero(own_keys)):
         if own.columns or gold.columns == (INDEX,):
             yield Match(gold, own)
+
+
+def _by_place_in_gold(gold: Table, positions: Key, own_keys: Sequence[Key]) -> Iterator[Match]:
+    """Yield the matches in which a key gives each row's position in the gold table.
+
+    A pandas index does that even if rows were dropped. So do ids such as `request-7`, if the gold
+    rows have no ids of their own.
+    """
+    for key in own_keys:
+        if key.columns == (INDEX,) and INDEX not in gold.columns:
+            if not key.is_counter and key.distinct < positions.distinct:
+                yield Match(positions, key)
+        elif key.is_id and not gold.roles.get(ID.name) and len(key.values) == len(gold):
+            prefix = key.values[0].rstrip(string.digits)
+            bare = replace(key, values=[value.removeprefix(prefix) for value in key.values])
+            if prefix and bare.row_numbers:
+                yield Match(positions, replace(key, values=RowNumbers(bare.row_numbers)))
 
 
 def _by_copied_columns(gold: Table, table: Table, outputs: Collection[str]) -> Iterator[Match]:

@@ -20,7 +20,7 @@ _MAX_LITERAL = 10**6  # Python's parser takes hundreds of bytes for each charact
 _WHOLE = re.compile(r"(-?\d+)\.0+")
 _EXPONENT = re.compile(r"-?\d(\.\d{1,20})?[eE]\+[01]\d")
 _THOUSANDS = re.compile(r"\s*-?[1-9]\d{0,2},\d{3}\s*")
-_LITERAL = re.compile(r"""\[\]|\[[\["'{].*\]|\{["'].*\}""", re.DOTALL)
+_LITERAL = re.compile(r"""\[\]|\[[\["'{(].*\]|\{["'].*\}""", re.DOTALL)
 _NUMPY = re.compile(
     r"""(?P<string>'(?:[^'\\]|\\.)*+'?|"(?:[^"\\]|\\.)*+"?)(?P<gap>\s+(?=['"]))?"""
     r"|array\((?=\[)|(?<=\])(?:,\s*dtype=[\w'<]+)?\)",

@@ -62,7 +62,7 @@ def _matches(pattern: str, column: str) -> bool:
 SUFFIX = r"(\d+|_(?!(.*_)?(ids?|len|length|lang|language|scores?|probs?|conf\w*|type|count)$)\w+)?"
 ID = Role(
     "id",
-    "idx index id uid guid q(as)?_?id (example|sample|question|query|item|instance|row)_?id "
+    "idx index id uid guid q(as)?_?id (example|sample|question|query|item|instance|row|custom)_?id "
     "seg(ment)?(_?id)?",
 )
 SYSTEM = Role("system", "system(_?(name|id))? sys model(_name)?")
@@ -242,7 +242,8 @@ def _with_only_fit(
     if len(candidates := [name for name in candidates if name not in reserved] or candidates) == 1:
         return table.with_role(role.name, *candidates)
     problem = f"it is not clear which column is the {role.name}."
-    if candidates and role.several and role.kind.is_list:  # As in sacrebleu's file of references.
+    is_only_role = sum(each.required for each in roles) == 1
+    if candidates and is_only_role and role.several and role.kind.is_list:  # Several references
         choices = _alternatives(table, role, candidates)
         doubt = question(table.name, "several-columns", problem, *choices, as_given="Use them all")
         return table.with_role(role.name, *candidates).with_notices(doubt)
@@ -256,7 +257,8 @@ def _values(cells: Sequence[Any]) -> set[str]:
 def _which_column(
     table: Table, role: Role, roles: Sequence[Role], problem: str, candidates: Collection[str] = ()
 ) -> InputError:
-    advice = "Choose one." if candidates else f"Its columns are {listed(choices(table), 12)}."
+    choose = "Choose one or more." if role.several else "Choose one."
+    advice = choose if candidates else f"Its columns are {listed(choices(table), 12)}."
     table = replace(table, roles={**dict.fromkeys(role_names(roles), ()), **table.roles})
     return InputError(
         f"{table.name}: {problem} {advice}",
