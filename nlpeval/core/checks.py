@@ -29,10 +29,10 @@ CHECKS: Mapping[str, Check] = {
 }
 
 
-def most_telling(flags: Mapping[str, ArrayLike]) -> dict[str, Mask]:
+def one_check_per_row(flags: Mapping[str, ArrayLike]) -> dict[str, Mask]:
     """Leave each row under the first of the checks that flag it.
 
-    >>> most_telling({"markup": [True, True], "copy": [True, False]})
+    >>> one_check_per_row({"markup": [True, True], "copy": [True, False]})
     {'copy': array([ True, False]), 'markup': array([False,  True])}
     """
     disjoint: dict[str, Mask] = {}

@@ -76,7 +76,7 @@ class Marking:
 
 
 @dataclass(frozen=True)
-class Table:
+class EvidenceTable:
     """Evidence as `rows` under a `header`. A float is a figure, and an int a count."""
 
     title: str
@@ -84,7 +84,7 @@ class Table:
     rows: Sequence[Sequence[str | float]]
 
 
-Evidence = Sequence[Marking | Table]
+Evidence = Sequence[Marking | EvidenceTable]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -107,6 +107,7 @@ class Explanation:
     title: str
     value: float | None
     summary: str
+    cause: str = ""
     steps: Sequence[Step] = ()
     evidence: Evidence = ()
     in_view: int = 1
@@ -137,6 +138,7 @@ class Explanation:
             title=measure.title,
             value=value,
             summary=summary,
+            cause=cause,
             steps=tuple(steps),
             evidence=tuple(each for each in evidence if isinstance(each, Marking) or each.rows),
             in_view=in_view,
@@ -164,6 +166,6 @@ class Explanation:
             "signature": self.signature,
             "steps": [asdict(step) | {"value": step.value} for step in self.steps],
             "markings": [asdict(each) for each in self.evidence if isinstance(each, Marking)],
-            "tables": [asdict(each) for each in self.evidence if isinstance(each, Table)],
+            "tables": [asdict(each) for each in self.evidence if isinstance(each, EvidenceTable)],
             "notices": [notice.to_dict() for notice in self.notices],
         }

@@ -44,11 +44,11 @@ class Step:
         return _evaluate(parsed(self.formula), self.numbers)
 
 
-class Working:
+class Calculation:
     """Steps in turn. Each may use the given numbers, and the earlier steps by their names.
 
-    >>> working = Working(shared=3, words=4)
-    >>> working.add("share", "shared / words"), working.add("score", "100 * share")
+    >>> calculation = Calculation(shared=3, words=4)
+    >>> calculation.add("share", "shared / words"), calculation.add("score", "100 * share")
     (0.75, 75.0)
     """
 

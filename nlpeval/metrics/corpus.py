@@ -34,6 +34,11 @@ class Tokens:
     def lengths(self) -> Ints:
         return np.diff(self.starts)
 
+    def of(self, text: int) -> list[int]:
+        """Return the token ids of the text with this index."""
+        ids: list[int] = self.ids[self.starts[text] : self.starts[text + 1]].tolist()
+        return ids
+
     def lists(self) -> list[list[int]]:
         """Each text's ids."""
         ids = self.ids.tolist()

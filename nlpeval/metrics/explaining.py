@@ -5,10 +5,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from nlpeval.core.explanation import Explanation, Table
+from nlpeval.core.explanation import EvidenceTable, Explanation
 from nlpeval.core.measure import Measure
 from nlpeval.core.notices import InputError, merge_notices
 from nlpeval.metrics.answers.explanation import ANSWER_METRICS, explain_answer
+from nlpeval.metrics.bleu.explanation import (
+    BleuExplanation,
+    break_down_sentence,
+    counted_tokens,
+    explain_bleu,
+)
 from nlpeval.metrics.common.segment import Segment
 from nlpeval.metrics.corpus import Corpus
 from nlpeval.metrics.options import check_sentences, sentence_corpus
@@ -16,6 +22,8 @@ from nlpeval.metrics.registry import METRICS, Spec, metric_name, parse_spec
 from nlpeval.metrics.tokenizer_checks import check_script
 from nlpeval.utils.cache import Cache
 from nlpeval.utils.wording import quoted
+
+SENTENCE_BLEU = "bleu:effective=true"  # The settings that sacrebleu uses for one sentence.
 
 
 def explained_metrics() -> list[str]:
@@ -63,7 +71,7 @@ def explain_sentence(
     others: Sequence[str] | None = None,
 ) -> Explanation:
     """A candidate in a corpus of one segment."""
-    widened = among_others(spec, corpus, others)
+    widened = with_other_references(spec, corpus, others)
     explanation = explain_segment(spec, widened, system, 0, reference_numbers)
     notices = merge_notices([*explanation.notices, *check_script(corpus, [spec])])
     return replace(explanation, notices=notices)
@@ -77,7 +85,7 @@ def explain_segment(
     if spec.metric.explain is None:
         return _unexplained(measure, f"The metric does not explain itself. {spec.metric.summary}")
     segment = Segment(
-        spec=spec.for_one_text,
+        settings=spec.for_one_text.keywords,
         corpus=spec.normalised(corpus),
         system=system,
         row=row,
@@ -99,10 +107,14 @@ def _unexplained(measure: Measure, cause: str) -> Explanation:
     """The score, with whatever parts its measure names."""
     parts = measure.display.details(measure.totals()).items()
     rows = [(name, part if isinstance(part, float) else str(part)) for name, part in parts]
-    return Explanation.of(measure, cause, evidence=[Table("Parts", ["part", "value"], rows)])
+    return Explanation.of(
+        measure, cause, evidence=[EvidenceTable("Parts", ["part", "value"], rows)]
+    )
 
 
-def among_others(spec: Spec, sentence: Corpus, others: Sequence[str] | None = None) -> Corpus:
+def with_other_references(
+    spec: Spec, sentence: Corpus, others: Sequence[str] | None = None
+) -> Corpus:
     """A corpus of one segment, with more of them if the metric weighs words by their rarity."""
     if not spec.metric.other_references:
         return sentence
@@ -119,3 +131,24 @@ def among_others(spec: Spec, sentence: Corpus, others: Sequence[str] | None = No
         )
 
     return sentence.cache.get(("among others", texts), widened)
+
+
+def bleu_spec_for(spec: Spec | None) -> Spec:
+    """Return the given metric if it is a form of BLEU, and otherwise plain BLEU."""
+    return spec if spec and spec.metric.explain is explain_bleu else parse_spec("bleu")
+
+
+def explain_bleu_candidates(corpus: Corpus, spec: Spec) -> list[BleuExplanation]:
+    """Break down the BLEU score of each system's candidate, in a corpus of one segment."""
+    texts = counted_tokens(spec.normalised(corpus), spec.settings).strings()
+    references, candidates = texts[: corpus.first[-1]], texts[corpus.first[-1] :]
+    return [
+        break_down_sentence(measure, spec.settings, [candidate, *references])
+        for measure, candidate in zip(spec.measure(corpus), candidates, strict=True)
+    ]
+
+
+def sentence_bleu(candidates: Sequence[str], references: Sequence[str]) -> list[BleuExplanation]:
+    """Score each candidate against the same references, with sacrebleu's sentence BLEU."""
+    corpus = Corpus([[text] for text in candidates], [references])
+    return explain_bleu_candidates(corpus, parse_spec(SENTENCE_BLEU))

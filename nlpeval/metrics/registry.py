@@ -17,7 +17,7 @@ from nlpeval.core.notices import InputError, Notice, SetOption, TuneMetric
 from nlpeval.metrics.bertscore.explanation import explain_bertscore
 from nlpeval.metrics.bertscore.models import TUNED
 from nlpeval.metrics.bertscore.score import bertscore
-from nlpeval.metrics.bleu.evidence import explain_bleu
+from nlpeval.metrics.bleu.explanation import explain_bleu
 from nlpeval.metrics.bleu.score import bleu
 from nlpeval.metrics.chrf.explanation import explain_chrf
 from nlpeval.metrics.chrf.score import chrf
@@ -389,10 +389,10 @@ def spell(name: str, settings: Mapping[str, object]) -> str:
     return ":".join([name, *changes])
 
 
-def tuned(names: Sequence[str], setting: str) -> tuple[str, ...]:
+def add_setting(names: Sequence[str], setting: str) -> tuple[str, ...]:
     """The metrics, with this setting on each one that takes it.
 
-    >>> tuned(["bleu", "rouge1"], "tokenize=ascii")
+    >>> add_setting(["bleu", "rouge1"], "tokenize=ascii")
     ('bleu', 'rouge1:tokenize=ascii')
     """
 

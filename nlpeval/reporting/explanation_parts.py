@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from nlpeval.core.explanation import Explanation, Mark, Marking, Table, Token
+from nlpeval.core.explanation import EvidenceTable, Mark, Marking, Token
 from nlpeval.core.formula import Step
 from nlpeval.reporting import formulas
 from nlpeval.utils.wording import figure
@@ -10,14 +10,10 @@ from nlpeval.utils.wording import figure
 _MOST_SHOWN = 300  # Tokens of a text, or rows of a table. The JSON has them all.
 
 
-def step_results(explanation: Explanation) -> Iterator[tuple[Step, str]]:
+def step_results(steps: Sequence[Step], digits: int) -> Iterator[tuple[Step, str]]:
     """The last is the score, with the digits that it has everywhere."""
-    for step in explanation.steps:
-        is_last = step is explanation.steps[-1]
-        yield (
-            step,
-            figure(step.value, explanation.digits) if is_last else formulas.number(step.value),
-        )
+    for step in steps:
+        yield step, figure(step.value, digits) if step is steps[-1] else formulas.number(step.value)
 
 
 def used_key(marking: Marking) -> list[tuple[Mark, str]]:
@@ -32,7 +28,7 @@ def shown_tokens(tokens: Sequence[Token]) -> Sequence[Token]:
     return [*tokens[:_MOST_SHOWN], Token(" …")]
 
 
-def shown_cells(table: Table) -> list[list[str]]:
+def shown_cells(table: EvidenceTable) -> list[list[str]]:
     rows = [
         [cell if isinstance(cell, str) else formulas.number(cell) for cell in row]
         for row in table.rows[:_MOST_SHOWN]

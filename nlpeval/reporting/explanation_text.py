@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from rich.cells import cell_len
 
-from nlpeval.core.explanation import Explanation, Mark, Marking, Table, Token
+from nlpeval.core.explanation import EvidenceTable, Explanation, Mark, Marking, Token
 from nlpeval.reporting import formulas
 from nlpeval.reporting.explanation_parts import shown_cells, shown_tokens, step_results, used_key
 
@@ -20,7 +20,7 @@ def explanation_text(explanation: Explanation, *, in_full: bool = False) -> str:
     steps = (
         " = ".join(dict.fromkeys([step.name, *formulas.sides(step, as_html=False), result]))
         + (f"   ({step.note})" if step.note else "")
-        for step, result in step_results(explanation)
+        for step, result in step_results(explanation.steps, explanation.digits)
     )
     blocks = [
         [explanation.summary],
@@ -32,16 +32,16 @@ def explanation_text(explanation: Explanation, *, in_full: bool = False) -> str:
     return "\n\n".join("\n".join(map(_printable, lines)) for lines in blocks if lines)
 
 
-def _is_small_table(evidence: Marking | Table) -> bool:
-    return isinstance(evidence, Table) and len(evidence.rows) <= _SMALL_TABLE
+def _is_small_table(evidence: Marking | EvidenceTable) -> bool:
+    return isinstance(evidence, EvidenceTable) and len(evidence.rows) <= _SMALL_TABLE
 
 
 def _printable(line: str) -> str:
     return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", line).rstrip()
 
 
-def _evidence_lines(evidence: Marking | Table) -> list[str]:
-    if isinstance(evidence, Table):
+def _evidence_lines(evidence: Marking | EvidenceTable) -> list[str]:
+    if isinstance(evidence, EvidenceTable):
         return [evidence.title, *_columns([evidence.header, *shown_cells(evidence)])]
     key = ", ".join(_signed(Token(meaning, mark)) for mark, meaning in used_key(evidence))
     is_of_words = not any(" " in token.text for text in evidence.texts for token in text.tokens)

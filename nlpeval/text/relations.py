@@ -18,7 +18,7 @@ _SPELLING = 0.8  # The share of their letters that two spellings have in common,
 _PART = 5  # Shorter runs of letters are shared by chance, or are mere endings.
 
 
-class Relation(StrEnum):
+class WordRelation(StrEnum):
     SAME = "same form"
     LEMMA = "same lemma"
     SYNONYM = "synonym"
@@ -32,7 +32,7 @@ class Relation(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class _Entry:
+class _WordInfo:
     """What is known of a word. The numbers are WordNet's synsets, so only English has any."""
 
     function: bool  # Whether it is a function word.
@@ -60,7 +60,7 @@ def _runs(word: str, letters: int) -> set[str]:
 
 
 @word_cache(2**14)
-def _entry(word: str, lang: str) -> _Entry:
+def _word_info(word: str, lang: str) -> _WordInfo:
     classes = closed_classes(lang)
     function = word in function_words(lang)
     entries = wordnet.entries(word) if lang == "en" else {}
@@ -77,7 +77,7 @@ def _entry(word: str, lang: str) -> _Entry:
     beside = (synset.similar + synset.derived for synset in map(wordnet.synset, all_senses))
     distant = all_senses.union(_above(all_senses | ancestors | _above(ancestors)), *beside)
     parts = _runs(word, _PART)
-    return _Entry(
+    return _WordInfo(
         function=function,
         bases=bases,
         opposites=opposites,
@@ -99,7 +99,7 @@ def differ_by_negating_prefix(word: str, other: str, lang: str) -> bool:
     >>> [differ_by_negating_prefix("happy", other, "en") for other in ("unhappy", "sad")]
     [True, False]
     """
-    shorter, longer = (_entry(each, lang).bases for each in sorted((word, other), key=len))
+    shorter, longer = (_word_info(each, lang).bases for each in sorted((word, other), key=len))
     return any(
         prefix + base in longer for prefix in closed_classes(lang).prefixes for base in shorter
     )
@@ -107,7 +107,7 @@ def differ_by_negating_prefix(word: str, other: str, lang: str) -> bool:
 
 def related_pairs(
     words: Sequence[str], others: Sequence[str], lang: str
-) -> dict[tuple[str, str], Relation]:
+) -> dict[tuple[str, str], WordRelation]:
     """Each of `words` with each of `others` to which it has a `relation`.
 
     An index finds the few pairs that are worth a look, since long texts have millions.
@@ -126,51 +126,51 @@ def related_pairs(
 def _reached(words: Sequence[str], others: Sequence[str], lang: str) -> Iterator[tuple[str, str]]:
     by_key = defaultdict(list)
     for other in others:
-        for key in _entry(other, lang).keys:
+        for key in _word_info(other, lang).keys:
             by_key[key].append(other)
     for word in words:
-        for key in by_key.keys() & _entry(word, lang).reaches:
+        for key in by_key.keys() & _word_info(word, lang).reaches:
             for other in by_key[key]:
                 yield word, other
 
 
 @word_cache(2**18)
-def relation(word: str, other: str, lang: str) -> Relation | None:
+def relation(word: str, other: str, lang: str) -> WordRelation | None:
     """What `word` is to `other`, both in lower case: the closest relation that holds.
 
     >>> [str(relation(word, "maroon", "en")) for word in ("red", "blue")]
     ['broader term', 'None']
     """
     if word == other:
-        return Relation.SAME
+        return WordRelation.SAME
     if word[0].isdigit() or other[0].isdigit():  # 1990 is not nearly 1991.
         return None
-    a, b = _entry(word, lang), _entry(other, lang)
+    a, b = _word_info(word, lang), _word_info(other, lang)
     if a.opposites & b.bases or b.opposites & a.bases:
         # A negator is charged as a negation, so it must not count as an antonym too.
-        return None if {word, other} & closed_classes(lang).negators else Relation.ANTONYM
+        return None if {word, other} & closed_classes(lang).negators else WordRelation.ANTONYM
     if a.bases & b.bases:
-        return Relation.LEMMA
+        return WordRelation.LEMMA
     if a.function and b.function:
         return None
     if a.senses & b.all_senses or b.senses & a.all_senses or a.similar & b.senses:
-        return Relation.SYNONYM
+        return WordRelation.SYNONYM
     if a.function or b.function:  # "Be" and "do" are broader than most verbs.
         return None
     if a.derived & b.senses or b.derived & a.senses:
-        return Relation.DERIVED
+        return WordRelation.DERIVED
     if a.senses & b.ancestors:
-        return Relation.BROADER
+        return WordRelation.BROADER
     if b.senses & a.ancestors:
-        return Relation.NARROWER
+        return WordRelation.NARROWER
     if a.parents & b.parents:  # Siblings, such as Monday and Sunday, exclude each other.
         return None
     short, long = sorted((word, other), key=len)
     known = a.senses and b.senses  # Then looking alike is chance: "horse" and "house".
     if not known and len(short) >= _PART and Indel.normalized_similarity(word, other) >= _SPELLING:
-        return Relation.SPELLING
+        return WordRelation.SPELLING
     if (len(short) >= _PART - 1 and short in long) or a.parts & b.parts:
-        return Relation.PART
+        return WordRelation.PART
     if a.distant & b.all_senses or b.distant & a.all_senses:
-        return Relation.DISTANT
+        return WordRelation.DISTANT
     return None

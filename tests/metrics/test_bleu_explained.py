@@ -5,9 +5,9 @@ import math
 import pytest
 
 from nlpeval import InputError, explain_bleu
-from nlpeval.metrics.bleu.explanation import explain, explain_each
-from nlpeval.metrics.bleu.variants import variants
+from nlpeval.metrics.bleu_variants import variants
 from nlpeval.metrics.corpus import Corpus
+from nlpeval.metrics.explaining import explain_bleu_candidates, sentence_bleu
 from nlpeval.metrics.registry import parse_spec
 from tests.messages import mentions, naming, numbers_in
 
@@ -35,7 +35,7 @@ def test_the_opening_example(candidate, naive, matches, recalled, penalty, score
 
 
 def test_steps_and_cumulative_scores():
-    [explained], penalty = explain_each(["A car on the road"], [ROAD]), math.exp(1 - 6 / 5)
+    [explained], penalty = sentence_bleu(["A car on the road"], [ROAD]), math.exp(1 - 6 / 5)
     steps = [100, 100, 25, 25 * penalty, 100 * penalty * 0.25**0.25]
     assert list(explained.steps.values()) == pytest.approx(steps)
     means = [1, (3 / 4) ** (1 / 2), (1 / 2) ** (1 / 3), (1 / 4) ** (1 / 4)]
@@ -52,13 +52,19 @@ def test_marks_name_the_reference_and_the_cap():
         ("clipped", (), 2),
         ("unmatched", (), 0),
     ]
-    assert [gram.status for gram in explained.reference_ngrams(2, 1)] == ["matched", "missed"]
+    assert [token.note for token in explained.marking(1, [1, 3]).texts[0].tokens] == [
+        "ref 1, 3",
+        "ref 3",
+        "max 2",
+        "",
+    ]
+    assert [token.mark for token in explained.marking(2).texts[2].tokens] == ["matched", "missed"]
     assert explained.closest_reference == 1  # Both are one word away, so the shorter one.
 
 
 def test_marks_on_lemmas_agree_with_the_counts():
     corpus = Corpus([["Je suis grande"]], [["Je suis grand"]], lang="fr")
-    [explained] = explain(corpus, parse_spec("bleu-lemmas"))
+    [explained] = explain_bleu_candidates(corpus, parse_spec("bleu-lemmas"))
     assert [gram.status for gram in explained.ngrams(1)] == ["matched"] * 3
 
 
@@ -68,10 +74,10 @@ def test_marks_on_lemmas_agree_with_the_counts():
         (FERRY, {}, [100]),
         ("", {}, [0, "empty"]),
         ("snow fell", {}, [0, "word"]),
-        ("the ferry leaves", {"effective": False}, [0, 3, "4-grams"]),
+        ("the ferry leaves", {"effective": False}, [0, "4-grams"]),
         ("the ferry departs the harbour by noon", {"smooth": "none"}, [0, "3-gram"]),
         ("the ferry departs the harbour by noon", {}, ["smoothing", "3-gram", "4-gram"]),
-        ("the ferry leaves", {}, ["short", 3, 7]),
+        ("the ferry leaves", {}, ["brevity", 3, 7]),
         ("the ferry leaves the harbor at night", {}, ["4-grams", 1, 4]),
     ],
 )

@@ -18,7 +18,7 @@ from rouge_score.rouge_scorer import RougeScorer
 from sklearn import metrics as sklearn
 
 import nlpeval
-from nlpeval.core.explanation import Mark, Marking, Table
+from nlpeval.core.explanation import EvidenceTable, Mark, Marking
 from nlpeval.core.measure import mean_of
 from nlpeval.metrics import registry
 from nlpeval.metrics.answers.explanation import explain_answer
@@ -163,7 +163,7 @@ def marks_of(explanation, text=0):
 
 
 def rows_of(explanation, title):
-    [table] = [e for e in explanation.evidence if isinstance(e, Table) and e.title == title]
+    [table] = [e for e in explanation.evidence if isinstance(e, EvidenceTable) and e.title == title]
     return [list(row) for row in table.rows]
 
 

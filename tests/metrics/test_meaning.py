@@ -13,7 +13,7 @@ from nlpeval.core.notices import InputError
 from nlpeval.metrics.corpus import Corpus
 from nlpeval.metrics.meaning.score import MAX_WORDS, align, combine, meaning, weight
 from nlpeval.studies.stress.cases import gallery
-from nlpeval.text.relations import Relation, related_pairs, relation
+from nlpeval.text.relations import WordRelation, related_pairs, relation
 from tests.messages import mentions, naming
 
 
@@ -255,17 +255,17 @@ def test_a_negation_costs_less_if_other_words_may_undo_it(affirmative, negative,
 @pytest.mark.parametrize(
     ("word", "other", "lang", "expected"),
     [
-        ("mice", "mouse", "en", Relation.LEMMA),
-        ("couch", "sofa", "en", Relation.SYNONYM),
-        ("own", "have", "en", Relation.SYNONYM),
-        ("decision", "decide", "en", Relation.DERIVED),
-        ("dog", "poodle", "en", Relation.BROADER),
-        ("poodle", "dog", "en", Relation.NARROWER),
-        ("animal", "poodle", "en", Relation.DISTANT),
-        ("gorbachov", "gorbachev", "en", Relation.SPELLING),
-        ("sonnenlicht", "tageslicht", "de", Relation.PART),
-        ("down", "up", "en", Relation.ANTONYM),
-        ("unklar", "klare", "de", Relation.ANTONYM),
+        ("mice", "mouse", "en", WordRelation.LEMMA),
+        ("couch", "sofa", "en", WordRelation.SYNONYM),
+        ("own", "have", "en", WordRelation.SYNONYM),
+        ("decision", "decide", "en", WordRelation.DERIVED),
+        ("dog", "poodle", "en", WordRelation.BROADER),
+        ("poodle", "dog", "en", WordRelation.NARROWER),
+        ("animal", "poodle", "en", WordRelation.DISTANT),
+        ("gorbachov", "gorbachev", "en", WordRelation.SPELLING),
+        ("sonnenlicht", "tageslicht", "de", WordRelation.PART),
+        ("down", "up", "en", WordRelation.ANTONYM),
+        ("unklar", "klare", "de", WordRelation.ANTONYM),
         ("sunday", "monday", "en", None),
         ("house", "horse", "en", None),
         ("inch", "in", "en", None),
@@ -287,7 +287,7 @@ def test_the_index_finds_every_related_pair(lang):
     expected = {
         pair: related for pair in product(left, right) if (related := relation(*pair, lang))
     }
-    assert lang != "en" or set(expected.values()) == set(Relation)
+    assert lang != "en" or set(expected.values()) == set(WordRelation)
     assert related_pairs(left, right, lang) == expected
 
 

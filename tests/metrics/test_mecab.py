@@ -4,7 +4,7 @@ import pytest
 from sacrebleu.metrics import BLEU, TER
 
 import nlpeval
-from nlpeval.metrics.bleu.variants import variants
+from nlpeval.metrics.bleu_variants import variants
 from nlpeval.metrics.corpus import Corpus
 from nlpeval.metrics.registry import parse_spec
 from nlpeval.text.tokens import tokenizer

@@ -14,7 +14,7 @@ from sacrebleu.metrics import BLEU, CHRF, TER
 
 from nlpeval import explain_bleu
 from nlpeval.metrics.bleu.score import Smoothing
-from nlpeval.metrics.bleu.variants import sacrebleu_call
+from nlpeval.metrics.bleu_variants import sacrebleu_call
 from nlpeval.metrics.common import ngrams
 from nlpeval.metrics.corpus import Corpus
 from nlpeval.metrics.registry import parse_spec, spell
@@ -194,7 +194,8 @@ def test_explained_counts_and_marks(candidate, references, chosen):
         for n, matches in enumerate(alone.counts, 1):
             assert sum(place in gram.references for gram in explained.ngrams(n)) == matches
             assert (
-                sum(g.status == "matched" for g in explained.reference_ngrams(n, place)) == matches
+                sum(t.mark == "matched" for t in explained.marking(n).texts[1 + place].tokens)
+                == matches
             )
 
 

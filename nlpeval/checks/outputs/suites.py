@@ -12,7 +12,7 @@ from nlpeval.checks.outputs.lengths import ExpectedLengths, Lengths
 from nlpeval.checks.outputs.looping import is_looping
 from nlpeval.checks.outputs.markup import leftover_markup
 from nlpeval.checks.outputs.texts import Gold, prose_words
-from nlpeval.core.checks import most_telling
+from nlpeval.core.checks import one_check_per_row
 from nlpeval.utils.arrays import Mask
 from nlpeval.utils.cancellation import cancellable
 
@@ -33,7 +33,7 @@ class SegmentChecks:
 
     def flags(self, outputs: Sequence[str]) -> dict[str, Mask]:
         gold, lengths = self._gold, Lengths(outputs, self._expected)
-        return most_telling(
+        return one_check_per_row(
             {
                 "blank": self._expected.has_reference & [not text.strip() for text in outputs],
                 "copy": list(map(is_copy, outputs, gold.inputs, gold.reference_texts)),
@@ -70,7 +70,7 @@ class AnswerChecks:
         rows, given = range(len(outputs)), self._gold.given_texts
         # Whatever is quoted from the passage is the passage's own.
         unquoted = ["" if text in self._passages[row] else text for row, text in enumerate(outputs)]
-        return most_telling(
+        return one_check_per_row(
             {
                 "blank": np.array(blank, bool),
                 "copy": list(map(self._is_copy, outputs, rows)),

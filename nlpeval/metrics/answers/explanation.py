@@ -2,12 +2,20 @@
 
 from collections.abc import Sequence
 
-from nlpeval.core.explanation import Evidence, Explanation, Mark, MarkedText, Marking, Table, Token
-from nlpeval.core.formula import Working
+from nlpeval.core.explanation import (
+    Evidence,
+    EvidenceTable,
+    Explanation,
+    Mark,
+    MarkedText,
+    Marking,
+    Token,
+)
+from nlpeval.core.formula import Calculation
 from nlpeval.core.measure import mean_of
 from nlpeval.metrics.answers.score import gold_answers, normalised, score_answer
 from nlpeval.metrics.common import overlap
-from nlpeval.metrics.common.segment import first_best
+from nlpeval.metrics.common.segment import best_of
 
 ANSWER_METRICS = {"exact": "EM", "f1": "F1"}
 SIDES = "the answer", "the gold answer"
@@ -18,8 +26,9 @@ def explain_answer(answer: str, gold: Sequence[str], version_2: bool) -> dict[st
     """By the metrics' keys, `exact` and `f1`. No gold answer means that there is none."""
     exact, f1 = score_answer(answer, gold, version_2)
     words, accepted = normalised(answer), gold_answers(gold, version_2) or [()]
-    merits = [score_answer(answer, [" ".join(each)], version_2) for each in accepted]
-    closest = accepted[first_best([sum(merit) for merit in merits])]
+    _, closest = best_of(
+        accepted, lambda each: sum(score_answer(answer, [" ".join(each)], version_2))
+    )
     given, wanted = overlap.marked_pair(words, closest)
     shared = sum(token.mark is Mark.MATCHED for token in given)
     texts = [
@@ -28,7 +37,7 @@ def explain_answer(answer: str, gold: Sequence[str], version_2: bool) -> dict[st
     ]
     evidence: Evidence = [Marking("Tokens", texts, overlap.SHARED_KEY), _normalising(answer, gold)]
 
-    matching = Working()
+    matching = Calculation()
     matching.add(
         "EM", "100 * equal", "1 if it equals a gold answer, else 0", equal=words in accepted
     )
@@ -38,7 +47,7 @@ def explain_answer(answer: str, gold: Sequence[str], version_2: bool) -> dict[st
         on_f1 = overlap.weaker_side(shared, len(words), len(closest), "token", SIDES)
         on_exact = _on_equality(words, closest, shared)
     else:
-        counting = Working()
+        counting = Calculation()
         counting.add("F1", f"{100 * f1:g}", "with no tokens on a side, it is all or nothing")
         on_exact = on_f1 = _on_abstaining(answer, gold, closest, version_2)
     signature = f"squad:{'2.0' if version_2 else '1.1'}"
@@ -52,10 +61,12 @@ def explain_answer(answer: str, gold: Sequence[str], version_2: bool) -> dict[st
     }
 
 
-def _normalising(answer: str, gold: Sequence[str]) -> Table:
+def _normalising(answer: str, gold: Sequence[str]) -> EvidenceTable:
     texts = [("answer", answer), *(("gold", text) for text in dict.fromkeys(gold))]
     rows = [[side, text, " ".join(normalised(text))] for side, text in texts if text.strip()]
-    return Table("Normalised", ["", "as written", "without case, punctuation or articles"], rows)
+    return EvidenceTable(
+        "Normalised", ["", "as written", "without case, punctuation or articles"], rows
+    )
 
 
 def _on_equality(words: Sequence[str], closest: Sequence[str], shared: int) -> str:

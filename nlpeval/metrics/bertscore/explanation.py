@@ -2,11 +2,19 @@
 
 import numpy as np
 
-from nlpeval.core.explanation import Evidence, Explanation, Link, Mark, Marking, Table, Token
-from nlpeval.core.formula import Working
+from nlpeval.core.explanation import (
+    Evidence,
+    EvidenceTable,
+    Explanation,
+    Link,
+    Mark,
+    Marking,
+    Token,
+)
+from nlpeval.core.formula import Calculation
 from nlpeval.metrics.bertscore.score import Similarities, similarities
 from nlpeval.metrics.common.overlap import F1
-from nlpeval.metrics.common.segment import Segment, first_best
+from nlpeval.metrics.common.segment import Segment, best_of
 from nlpeval.utils.arrays import Floats
 from nlpeval.utils.wording import figure, quoted
 
@@ -19,14 +27,14 @@ _KEY = {
 
 
 def explain_bertscore(segment: Segment) -> Explanation:
-    by_reference = similarities(segment.corpus, segment.places, **segment.spec.keywords)
-    closest = first_best([float(np.nan_to_num(each.f1, nan=-1)) for each in by_reference])
-    pair, working = by_reference[closest], Working()
+    by_reference = similarities(segment.corpus, segment.text_indices, **segment.settings)
+    best, pair = best_of(by_reference, lambda each: float(np.nan_to_num(each.f1, nan=-1)))
+    calculation = Calculation()
     if pair.is_blank:
-        working.add("BERTScore", "0")
-        return Explanation.of(segment.measure, "A text is empty.", working.steps)
+        calculation.add("BERTScore", "0")
+        return segment.explanation("The candidate or the reference is empty.", calculation)
     if np.isnan(pair.f1):
-        return Explanation.of(segment.measure, "")
+        return segment.explanation("", calculation)
     given = _best(pair.candidate, pair.reference, pair.cosines)
     wanted = _best(pair.reference, pair.candidate, pair.cosines.T)
     for name, cosines, weights in (
@@ -34,17 +42,19 @@ def explain_bertscore(segment: Segment) -> Explanation:
         ("recall", pair.cosines.max(0), pair.reference_weights),
     ):
         if segment.settings["idf"]:
-            working.add(name, repr(float(cosines @ weights)), "the best cosines, weighted by idf")
+            calculation.add(
+                name, repr(float(cosines @ weights)), "the best cosines, weighted by idf"
+            )
         else:
             total, count = float(cosines[weights > 0].sum()), int((weights > 0).sum())
-            working.add(name, "cosines / tokens", cosines=total, tokens=count)
-    working.add("BERTScore", F1)
-    texts = segment.pair(_tokens(given), _tokens(wanted), closest)
+            calculation.add(name, "cosines / tokens", cosines=total, tokens=count)
+    calculation.add("BERTScore", F1)
+    texts = segment.pair(_tokens(given), _tokens(wanted), best)
     header = ["token", "best match", "cosine"]
     evidence: Evidence = [
         Marking("Links", texts, _KEY, _links(pair)),
-        Table("Precision's matches", header, given),
-        Table("Recall's matches", header, wanted),
+        EvidenceTable("Precision's matches", header, given),
+        EvidenceTable("Recall's matches", header, wanted),
     ]
     word, partner, cosine = min([*given, *wanted], key=lambda match: match[2])
     cause = f"The weakest link is from {quoted(word)} to {quoted(partner)}, at {figure(cosine)}."
@@ -52,8 +62,7 @@ def explain_bertscore(segment: Segment) -> Explanation:
         cause = "Every token has its equal."
     elif (rescaled := segment.details.get("rescaled")) is not None:
         cause += f" Rescaled, so that unrelated text gets 0, it is {figure(rescaled)}."
-    cause += segment.on_closest(closest)
-    return Explanation.of(segment.measure, cause, working.steps, evidence)
+    return segment.explanation(cause, calculation, evidence, best=best)
 
 
 def _best(tokens: list[str], others: list[str], cosines: Floats) -> list[tuple[str, str, float]]:

@@ -1,66 +1,85 @@
-"""BLEU taken apart: the evidence that the lab draws."""
+"""Explain a BLEU score: its n-gram precisions, its brevity penalty and the n-grams that match."""
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from functools import partial
+from typing import Any
 
 import numpy as np
 
+from nlpeval.core.explanation import (
+    Evidence,
+    EvidenceTable,
+    Explanation,
+    Mark,
+    MarkedText,
+    Marking,
+    Token,
+)
+from nlpeval.core.formula import Calculation
 from nlpeval.core.measure import Measure
 from nlpeval.metrics.bleu import score as bleu
 from nlpeval.metrics.common.ngrams import ngrams
+from nlpeval.metrics.common.overlap import grams, marked, shared_places
+from nlpeval.metrics.common.segment import CANDIDATE, Segment, reference_labels
 from nlpeval.metrics.corpus import Corpus, Tokens
-from nlpeval.metrics.registry import Spec, parse_spec
 from nlpeval.utils.arrays import none_if_nan
-from nlpeval.utils.wording import counted, listed
+from nlpeval.utils.wording import counted, figure, listed
 
-SENTENCE_BLEU = "bleu:effective=true"  # As sacrebleu scores one sentence.
+# The steps in which the BLEU lab builds up the metric, each with the reason for it.
 STEPS = {
     "Word precision": (
-        "The share of the candidate's words that the reference has. "
-        "Repeating one good word is enough to win."
+        "Count the share of the candidate's words that are in the reference. "
+        "The problem: repeating one correct word gets a perfect score."
     ),
     "Clipping": (
-        "A word counts only as often as a reference has it. "
-        "That stops repetition, but any order will do."
+        "Count each word at most as often as it occurs in a reference. "
+        "Repetition no longer helps, but word order is still ignored."
     ),
     "Longer n-grams": (
-        "Multiplying in the precisions of pairs, triples and so on rewards order. "
-        "A short fragment can still be perfect."
+        "Multiply by the precisions of word pairs, triples and so on, which rewards word order. "
+        "A short fragment can still get a perfect score."
     ),
     "Brevity penalty": (
-        "A candidate shorter than the reference is scaled down. "
-        "The bare product is now tiny for all but near copies."
+        "Lower the score if the candidate is shorter than the reference. "
+        "The product of the precisions is still tiny for anything but a near copy."
     ),
     "Geometric mean": (
-        "Taking the root of the product puts it back on the scale of a precision. This is BLEU."
+        "Take the root of the product, which brings it back to the scale of one precision. "
+        "The result is BLEU."
     ),
 }
 
 
 class Status(StrEnum):
-    """What became of an n-gram."""
+    """Whether one of the candidate's n-grams counts as a match."""
 
     MATCHED = "matched"
-    CLIPPED = "clipped"  # The candidate has it more often than any reference.
+    CLIPPED = "clipped"  # The candidate repeats it more often than any reference does.
     UNMATCHED = "unmatched"  # No reference has it.
-    MISSED = "missed"  # A reference has it more often than the candidate.
+
+
+_MARKS = {
+    Status.MATCHED: Mark.MATCHED,
+    Status.CLIPPED: Mark.PARTIAL,
+    Status.UNMATCHED: Mark.UNMATCHED,
+}
+_KEY = {mark: str(status) for status, mark in _MARKS.items()} | {Mark.MISSED: "missed"}
 
 
 @dataclass(frozen=True)
-class Order:
-    """The counts and precisions of one length of n-gram.
+class NgramOrder:
+    """The counts and precisions of the n-grams of one length.
 
     Attributes:
-        n: The length.
-        matches: The candidate's n-grams that a reference has, after clipping.
-        total: All of the candidate's n-grams.
-        precision: `matches` per 100 of `total`; `None` without any n-gram.
+        n: The length of the n-grams.
+        matches: How many of the candidate's n-grams match a reference, after clipping.
+        total: How many n-grams the candidate has.
+        precision: `matches` as a percentage of `total`, or `None` if there are no n-grams.
         smoothed: The precision after smoothing, which is the one that BLEU uses.
-        cumulative: BLEU-n: the score with the orders from 1 to `n`.
+        cumulative: BLEU-n, the score that uses only the orders from 1 to `n`.
     """
 
     n: int
@@ -73,39 +92,39 @@ class Order:
 
 @dataclass(frozen=True)
 class Ngram:
-    """One occurrence of an n-gram.
+    """One occurrence of an n-gram in the candidate.
 
     Attributes:
-        tokens: Its tokens.
-        status: `"matched"`, `"clipped"` or `"unmatched"`; in a reference, `"matched"` or
-            `"missed"`.
-        references: For a candidate's n-gram, the references that match it, numbered from 0.
-        cap: For a candidate's n-gram, how often it may count: its highest count in a reference.
+        tokens: The n-gram's tokens.
+        status: `"matched"`, `"clipped"` or `"unmatched"`.
+        references: The references that match it, numbered from 0.
+        cap: How many of its occurrences can match, which is its highest count in one reference.
     """
 
     tokens: tuple[str, ...]
     status: Status
-    references: tuple[int, ...] = ()
-    cap: int = 0
+    references: tuple[int, ...]
+    cap: int
 
 
 @dataclass(frozen=True)
 class BleuBreakdown:
-    """A BLEU score with its parts, for a sentence or a corpus.
+    """A BLEU score and its parts, for a sentence or a corpus.
 
     Attributes:
-        score: BLEU, from 0 to 100: `brevity_penalty` times `geometric_mean`.
+        score: BLEU, from 0 to 100. It equals `brevity_penalty` times `geometric_mean`.
         orders: The counts and precisions of 1-grams, 2-grams and so on.
-        brevity_penalty: exp(1 − r/c) if the candidate's length c is under the reference's r,
-            and otherwise 1.
-        candidate_length: In tokens.
-        reference_length: That of the reference closest in length; the shorter on a tie.
-        effective: Whether orders without any n-gram are left out.
-        signature: The settings, to quote beside the score.
+        brevity_penalty: exp(1 − r/c) if the candidate's length c is less than the reference's
+            length r, and otherwise 1.
+        candidate_length: The number of tokens in the candidate.
+        reference_length: The length of the reference that is closest in length to the candidate.
+            If two are equally close, the shorter one is used.
+        effective: Whether orders that have no n-grams are left out (effective order).
+        signature: The metric's settings, to report with the score.
     """
 
     score: float
-    orders: tuple[Order, ...]
+    orders: tuple[NgramOrder, ...]
     brevity_penalty: float
     candidate_length: int
     reference_length: int
@@ -120,95 +139,122 @@ class BleuBreakdown:
 
     @property
     def product(self) -> float:
-        """The product of `factors`, from 0 to 100."""
+        """The product of the precisions, from 0 to 100."""
         return 100 * math.prod(self.factors.values())
 
     @property
     def geometric_mean(self) -> float:
-        """The geometric mean of `factors`, from 0 to 100: BLEU before the penalty."""
+        """The geometric mean of the precisions, from 0 to 100: BLEU without the brevity penalty."""
         return float(100 * (self.product / 100) ** (1 / len(self.factors)))
 
     @property
     def shares(self) -> dict[str, float]:
-        """What each order and the penalty multiply 100 by."""
+        """One factor for each order and one for the penalty. BLEU is 100 times their product."""
         roots = {f"{n}-grams": p ** (1 / len(self.factors)) for n, p in self.factors.items()}
         return roots | {"brevity": self.brevity_penalty}
 
     @property
     def costs(self) -> dict[str, float]:
-        """The points that each of `shares` costs. They add up to 100 − `score`.
+        """The points lost to each order and to the penalty. They add up to 100 − `score`.
 
-        A part's cost is proportional to −log(share), so it depends on no order of the parts. If
-        any shares are 0, those parts divide the points equally.
+        A part's loss is proportional to −log of its factor in `shares`, so it does not depend on
+        the order in which the parts are listed. Parts whose factor is 0 split the loss equally.
         """
         shares = self.shares
         if all(shares.values()):
-            blame = {part: -math.log(share) for part, share in shares.items()}
+            weights = {part: -math.log(share) for part, share in shares.items()}
         else:
-            blame = {part: 1.0 if share == 0 else 0.0 for part, share in shares.items()}
-        total = sum(blame.values()) or 1
-        return {part: (100 - self.score) * amount / total for part, amount in blame.items()}
+            weights = {part: float(share == 0) for part, share in shares.items()}
+        total = sum(weights.values()) or 1
+        return {part: (100 - self.score) * weight / total for part, weight in weights.items()}
+
+    @property
+    def calculation(self) -> Calculation:
+        """BLEU's formula with this score's numbers."""
+        c, r = self.candidate_length, self.reference_length
+        calculation = Calculation(c=c, r=r)
+        if 0 < c < r:
+            calculation.add("brevity", "exp(1 - r / c)", "r: reference length, c: candidate length")
+        else:
+            calculation.add(
+                "brevity", "1" if c >= r else "0", "too short" if c < r else "no penalty"
+            )
+        terms, note = [], "geometric mean"
+        for order, factor in zip(self.orders, self.factors.values(), strict=False):
+            is_plain = order.total and order.smoothed == order.precision
+            terms.append(f"({order.matches} / {order.total})" if is_plain else repr(factor))
+            if factor and not is_plain:
+                note = "geometric mean, with smoothing"
+        product = " * ".join(terms)
+        mean = f"({product}) ** (1 / {len(terms)})" if len(terms) > 1 else product
+        calculation.add("precision", mean, note)
+        calculation.add("BLEU", "100 * brevity * precision")
+        return calculation
 
     @property
     def summary(self) -> str:
-        """The score and its main cause, in a sentence or two."""
+        """The score, and a sentence on what lowers it most."""
+        return f"BLEU is {figure(self.score)}. {self.cause}"
+
+    @property
+    def cause(self) -> str:
+        """A sentence on what lowers the score most."""
         if self.score == 0:
-            return f"BLEU is 0: {self._why_zero()}."
+            return self._why_zero()
         if self.score > 100 - 1e-9:
-            return "BLEU is 100: every n-gram matches, and the text is long enough."
+            return "Every n-gram matches, and the candidate is long enough."
         shares = self.shares
         worst = min(shares, key=shares.__getitem__)
         if worst == "brevity":
-            lengths = f"{counted(self.candidate_length, 'token')} against {self.reference_length:,}"
-            return f"BLEU is {self.score:.2f}. Being short costs most: {lengths}."
-        if empty := [f"{o.n}-gram" for o in self.orders if o.total and not o.matches]:
             return (
-                f"BLEU is {self.score:.2f}, and only through smoothing: no "
-                f"{listed(empty, 9).replace(' and ', ' or ')} matches, so unsmoothed it is 0."
+                "The brevity penalty lowers the score most: the candidate has "
+                f"{counted(self.candidate_length, 'token')}, and the reference has "
+                f"{self.reference_length:,}."
             )
+        if empty := [f"{o.n}-gram" for o in self.orders if o.total and not o.matches]:
+            orders = listed(empty, 9).replace(" and ", " or ")
+            return f"No {orders} matches, so the score would be 0 without smoothing."
         order = self.orders[list(shares).index(worst)]
-        return (
-            f"BLEU is {self.score:.2f}. The weakest part is the {worst}, of which "
-            f"{order.matches:,} of {order.total:,} match."
-        )
+        return f"The {worst} lower the score most: {order.matches:,} of {order.total:,} matched."
 
     def _why_zero(self) -> str:
         if not self.candidate_length:
-            return "the candidate is empty"
+            return "The candidate is empty."
         if not self.orders[0].matches:
-            return "no word matches, and smoothing does not apply without one match"
-        zero = next((n for n, precision in self.factors.items() if not precision), None)
-        if zero is None:
-            return "the candidate is so short that the brevity penalty rounds to 0"
-        if self.orders[zero - 1].total:
-            return f"no {zero}-gram matches, and without smoothing one zero makes the product zero"
-        short = self.candidate_length < zero
-        subject = f"a text of {counted(self.candidate_length, 'token')}" if short else "this text"
-        return f"{subject} has no {zero}-grams. Effective order leaves such orders out"
+            return "No word matches, and smoothing only applies if at least one does."
+        n = next((n for n, precision in self.factors.items() if not precision), None)
+        if n is None:
+            return "The candidate is so short that the brevity penalty rounds to 0."
+        if self.orders[n - 1].total:
+            return f"No {n}-gram matches. Without smoothing, one precision of 0 makes the score 0."
+        return (
+            f"The text is too short to have {n}-grams, so their precision counts as 0. "
+            "Turn on effective order to leave them out."
+        )
 
 
 @dataclass(frozen=True)
 class BleuExplanation(BleuBreakdown):
-    """One candidate's BLEU, with the tokens that it was counted on.
+    """One sentence's BLEU score, with its parts and the tokens that were counted.
 
     Attributes:
-        candidate: Its tokens.
+        candidate: The candidate's tokens.
         references: Each reference's tokens.
     """
 
-    candidate: tuple[str, ...]
-    references: tuple[tuple[str, ...], ...]
+    candidate: Sequence[str]
+    references: Sequence[Sequence[str]]
 
     @property
     def closest_reference(self) -> int:
-        """The number, from 0, of the reference that gave `reference_length`."""
+        """The index of the reference whose length is `reference_length`."""
         return [len(reference) for reference in self.references].index(self.reference_length)
 
     def ngrams(self, n: int) -> list[Ngram]:
-        """The candidate's n-grams of length `n` in order, each matched, clipped or unmatched."""
+        """Return the candidate's n-grams of length `n`, each matched, clipped or unmatched."""
         counts = [Counter(ngrams(reference, n)) for reference in self.references]
         seen: Counter[tuple[str, ...]] = Counter()
-        marked = []
+        found = []
         for gram in ngrams(self.candidate, n):
             seen[gram] += 1
             cap = max(count[gram] for count in counts)
@@ -219,17 +265,33 @@ class BleuExplanation(BleuBreakdown):
                 status = Status.CLIPPED
             else:
                 status = Status.UNMATCHED
-            marked.append(Ngram(tokens=gram, status=status, references=matching, cap=cap))
-        return marked
+            found.append(Ngram(gram, status, matching, cap))
+        return found
 
-    def reference_ngrams(self, n: int, reference: int = 0) -> list[Ngram]:
-        """The n-grams of length `n` in the reference of this number, each matched or missed."""
-        left = Counter(ngrams(self.candidate, n))
-        marked = []
-        for gram in ngrams(self.references[reference], n):
-            left[gram] -= 1
-            marked.append(Ngram(gram, Status.MATCHED if left[gram] >= 0 else Status.MISSED))
-        return marked
+    def marking(
+        self, n: int, reference_numbers: Sequence[int] = (), *, name_references: bool = True
+    ) -> Marking:
+        """Mark the n-grams of length `n` in the candidate and in each reference.
+
+        Args:
+            n: The length of the n-grams.
+            reference_numbers: The numbers to show for the references. The default is 1, 2, 3...
+            name_references: Whether to note which of several references match each n-gram.
+        """
+        numbers = reference_numbers or range(1, len(self.references) + 1)
+
+        def token(gram: Ngram) -> Token:
+            note = f"max {gram.cap}" if gram.status is Status.CLIPPED else ""
+            if name_references and gram.references and len(numbers) > 1:
+                note = "ref " + ", ".join(str(numbers[index]) for index in gram.references)
+            return Token(" ".join(gram.tokens), _MARKS[gram.status], note)
+
+        texts = [MarkedText(CANDIDATE, list(map(token, self.ngrams(n))))]
+        for label, reference in zip(reference_labels(numbers), self.references, strict=True):
+            wanted = grams(reference, n)
+            shared = shared_places(wanted, grams(self.candidate, n))
+            texts.append(MarkedText(label, marked(wanted, shared, Mark.MISSED)))
+        return Marking(f"{n}-grams", texts, _KEY)
 
     @property
     def unclipped_matches(self) -> int:
@@ -238,44 +300,34 @@ class BleuExplanation(BleuBreakdown):
 
     @property
     def recall(self) -> tuple[int, int]:
-        """The matched tokens and all tokens of the reference that is covered best."""
+        """The number of matched tokens and of all tokens, in the reference with the best recall."""
         counts = Counter(self.candidate)
         recalls = [((counts & Counter(tokens)).total(), len(tokens)) for tokens in self.references]
         return max(recalls, key=lambda pair: pair[0] / max(pair[1], 1))
 
     @property
     def steps(self) -> dict[str, float]:
-        """The score after each step that builds BLEU up."""
+        """The score after each of the `STEPS` that build up BLEU."""
         naive = 100 * self.unclipped_matches / max(self.candidate_length, 1)
         clipped = self.orders[0].precision or 0.0
         values = naive, clipped, self.product, self.product * self.brevity_penalty, self.score
         return dict(zip(STEPS, values, strict=True))
 
 
-def break_down(measure: Measure, spec: Spec) -> BleuBreakdown:
-    """The parts of a BLEU measure that was scored under `spec`."""
+def break_down(measure: Measure, settings: Mapping[str, Any]) -> BleuBreakdown:
+    """Split a BLEU score into its parts. `settings` are the ones it was computed with."""
     stats = measure.totals()
     matches, totals = bleu.counts(stats)
-    smooth, effective = spec.settings["smooth"], spec.settings["effective"]
+    smooth, effective = settings["smooth"], settings["effective"]
     raw, smoothed = 100 * bleu.precisions(stats, "none"), 100 * bleu.precisions(stats, smooth)
-
-    def up_to(n: int) -> float:
-        return float(bleu.score(np.r_[stats[:2], matches[:n], totals[:n]], smooth, effective))
-
-    orders = tuple(
-        Order(
-            n=i + 1,
-            matches=int(matches[i]),
-            total=int(totals[i]),
-            precision=none_if_nan(raw[i]),
-            smoothed=none_if_nan(smoothed[i]),
-            cumulative=up_to(i + 1),
-        )
-        for i in range(len(matches))
-    )
+    orders = []
+    for i, n in enumerate(range(1, len(matches) + 1)):
+        up_to_n = float(bleu.score(np.r_[stats[:2], matches[:n], totals[:n]], smooth, effective))
+        precisions = none_if_nan(raw[i]), none_if_nan(smoothed[i])
+        orders.append(NgramOrder(n, int(matches[i]), int(totals[i]), *precisions, up_to_n))
     return BleuBreakdown(
         score=orders[-1].cumulative,
-        orders=orders,
+        orders=tuple(orders),
         brevity_penalty=float(bleu.brevity_penalty(stats)),
         candidate_length=int(stats[0]),
         reference_length=int(stats[1]),
@@ -284,35 +336,41 @@ def break_down(measure: Measure, spec: Spec) -> BleuBreakdown:
     )
 
 
-def counted_tokens(corpus: Corpus, spec: Spec) -> Tokens:
-    """The tokens that BLEU counts under these settings."""
-    tokenize, lowercase, lemmas = (spec.settings[s] for s in ("tokenize", "lowercase", "lemmas"))
-    return bleu.tokens_of(spec.normalised(corpus), corpus.tokenizer(tokenize), lowercase, lemmas)
+def break_down_sentence(
+    measure: Measure, settings: Mapping[str, Any], texts: Sequence[Sequence[str]]
+) -> BleuExplanation:
+    """Split one sentence's BLEU into its parts. `texts` are the candidate, then its references."""
+    candidate, *references = map(tuple, texts)
+    parts = vars(break_down(measure, settings))
+    return BleuExplanation(**parts, candidate=candidate, references=tuple(references))
 
 
-def bleu_spec_for(spec: Spec | None) -> Spec:
-    """The metric itself if it is a form of BLEU, and otherwise plain BLEU."""
-    spec = spec or parse_spec("bleu")
-    function = spec.metric.measure
-    is_bleu = (function.func if isinstance(function, partial) else function) is bleu.bleu
-    return spec if is_bleu else parse_spec("bleu")
+def counted_tokens(corpus: Corpus, settings: Mapping[str, Any]) -> Tokens:
+    """Return the tokens that BLEU counts under these settings."""
+    tokenizer = corpus.tokenizer(settings["tokenize"])
+    return bleu.tokens_of(corpus, tokenizer, settings["lowercase"], settings["lemmas"])
 
 
-def explain(corpus: Corpus, spec: Spec) -> list[BleuExplanation]:
-    """Each system's candidate in a corpus of one segment."""
-    texts = counted_tokens(corpus, spec).strings()
-    references = tuple(map(tuple, texts[: corpus.first[-1]]))
-    return [
-        BleuExplanation(
-            **vars(break_down(measure, spec)),
-            candidate=tuple(tokens),
-            references=references,
-        )
-        for measure, tokens in zip(spec.measure(corpus), texts[len(references) :], strict=True)
-    ]
+def explain_bleu(segment: Segment) -> Explanation:
+    """Explain one candidate's BLEU score."""
+    texts = segment.words(counted_tokens(segment.corpus, segment.settings))
+    parts = break_down_sentence(segment.measure, segment.settings, texts)
+    words, *longer = (parts.marking(order.n, segment.reference_numbers) for order in parts.orders)
+    by_order = EvidenceTable(
+        "By order",
+        ["", *(f"{order.n}-grams" for order in parts.orders)],
+        [
+            ["matched", *(f"{order.matches:,} of {order.total:,}" for order in parts.orders)],
+            ["precision", *map(_precision, parts.orders)],
+        ],
+    )
+    evidence: Evidence = [words, by_order, *longer]
+    return segment.explanation(parts.cause, parts.calculation, evidence, in_view=2)
 
 
-def explain_each(candidates: Sequence[str], references: Sequence[str]) -> list[BleuExplanation]:
-    """Sentence BLEU with sacrebleu's defaults."""
-    corpus = Corpus([[text] for text in candidates], [references])
-    return explain(corpus, parse_spec(SENTENCE_BLEU))
+def _precision(order: NgramOrder) -> str:
+    if order.smoothed is None:
+        return "–"
+    return figure(order.smoothed / 100, 4) + (
+        "" if order.smoothed == order.precision else " smoothed"
+    )

@@ -2,9 +2,10 @@
 
 import math
 from collections import Counter
+from collections.abc import Sequence
 from itertools import pairwise
 from statistics import fmean
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,22 +15,24 @@ from nlpeval.metrics.corpus import Corpus, TokenizerSetting, Tokens
 from nlpeval.utils.cancellation import cancellable
 
 ORDERS, SIGMA = (1, 2, 3, 4), 6.0
-_Vector = dict[tuple[int, ...], float]
+_Ngram = tuple[Any, ...]  # Of token ids when scoring, and of words in an explanation.
+_Text = Sequence[int] | Sequence[str]
+_Vector = dict[_Ngram, float]
 _UNDEFINED = (
     "CIDEr-D weighs an n-gram by its rarity across the segments' references, so it needs at "
     "least two segments with different references"
 )
 
 
-class Weighted(NamedTuple):
+class WeightedText(NamedTuple):
     length: int  # In bigrams, as pycocoevalcap measures it.
-    vectors: list[_Vector]  # For each order, its n-grams' counts times their rarity.
+    vectors: list[_Vector]  # For each order, its n-grams' counts times their weights.
 
 
-class Rarity:
+class NgramWeights:
     """An n-gram weighs more, the fewer segments have it in a reference."""
 
-    def __init__(self, corpus: Corpus, texts: list[list[int]]) -> None:
+    def __init__(self, corpus: Corpus, texts: Sequence[_Text]) -> None:
         size, bounds = len(corpus.references), list(pairwise(corpus.first.tolist()))
         self.segments = Counter(
             gram for low, high in cancellable(bounds) for gram in _distinct_ngrams(texts[low:high])
@@ -38,13 +41,13 @@ class Rarity:
         self._unseen = math.log(size)
         self.is_informative = any(self._weights.values())
 
-    def of(self, gram: tuple[int, ...]) -> float:
+    def of(self, gram: _Ngram) -> float:
         return self._weights.get(gram, self._unseen)
 
-    def weighted(self, text: list[int]) -> Weighted:
+    def weighted(self, text: _Text) -> WeightedText:
         by_order = (Counter(ngrams(text, order)) for order in ORDERS)
         vectors = [{gram: n * self.of(gram) for gram, n in counts.items()} for counts in by_order]
-        return Weighted(max(len(text) - 1, 0), vectors)
+        return WeightedText(max(len(text) - 1, 0), vectors)
 
 
 def cider(
@@ -54,11 +57,11 @@ def cider(
     punctuation = punctuation or name == "none"
     texts, size = tokens_of(corpus, name, punctuation).lists(), len(corpus.references)
     references = [texts[low:high] for low, high in pairwise(corpus.first.tolist())]
-    rarity = Rarity(corpus, texts)
+    idf = NgramWeights(corpus, texts)
     scores = np.zeros((len(corpus.candidates), size))
     for segment, of_segment in enumerate(cancellable(references)):
-        weighted_references = list(map(rarity.weighted, of_segment))
-        candidates = map(rarity.weighted, texts[corpus.first[-1] + segment :: size])
+        weighted_references = list(map(idf.weighted, of_segment))
+        candidates = map(idf.weighted, texts[corpus.first[-1] + segment :: size])
         for system, candidate in enumerate(candidates):
             scores[system, segment] = fmean(
                 _similarity(candidate, reference) for reference in weighted_references
@@ -72,7 +75,7 @@ def cider(
             "CIDEr-D",
             values,
             scale=1000,
-            counts=rarity.is_informative,
+            counts=idf.is_informative,
             signature=signature,
             reason=_UNDEFINED,
         )
@@ -89,16 +92,16 @@ def tokens_of(corpus: Corpus, tokenize: TokenizerSetting, punctuation: bool) -> 
     return tokens.split_each(lambda word: [word] if any(map(str.isalnum, word)) else [])
 
 
-def _distinct_ngrams(texts: list[list[int]]) -> set[tuple[int, ...]]:
+def _distinct_ngrams(texts: Sequence[_Text]) -> set[_Ngram]:
     return {gram for text in texts for order in ORDERS for gram in ngrams(text, order)}
 
 
-def _similarity(candidate: Weighted, reference: Weighted) -> float:
+def _similarity(candidate: WeightedText, reference: WeightedText) -> float:
     cosines = map(clipped_cosine, candidate.vectors, reference.vectors)
     return length_penalty(candidate, reference) * sum(cosines) / len(ORDERS)
 
 
-def length_penalty(candidate: Weighted, reference: Weighted) -> float:
+def length_penalty(candidate: WeightedText, reference: WeightedText) -> float:
     return math.exp(-((candidate.length - reference.length) ** 2) / (2 * SIGMA**2))
 
 

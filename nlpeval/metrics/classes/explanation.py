@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nlpeval.core.explanation import Explanation, Table
-from nlpeval.core.formula import Working, sum_of
+from nlpeval.core.explanation import EvidenceTable, Explanation
+from nlpeval.core.formula import Calculation, sum_of
 from nlpeval.core.measure import Display, Measure, mean_of
 from nlpeval.metrics.classes import score as classes
 from nlpeval.utils.arrays import Ints
@@ -58,29 +58,31 @@ class Confusion:
             lambda totals: totals[..., 0],
         )
 
-    def table(self) -> Table:
-        return Table("By class", ["class", "right", "in the gold", "predicted"], self.by_class)
+    def table(self) -> EvidenceTable:
+        return EvidenceTable(
+            "By class", ["class", "right", "in the gold", "predicted"], self.by_class
+        )
 
 
 def explain_accuracy(confusion: Confusion) -> Explanation:
     right, size = int(confusion.counts.trace()), confusion.size
-    working = Working(right=right, examples=size)
-    working.add("accuracy", "100 * (right / examples)")
+    calculation = Calculation(right=right, examples=size)
+    calculation.add("accuracy", "100 * (right / examples)")
     commonest = max(confusion.by_class, key=lambda each: each.gold)
     baseline = figure(100 * commonest.gold / size)
     cause = (
         f"{_worst_cell(confusion)} Always saying {quoted(commonest.name)} would score {baseline}."
     )
     measure = mean_of("Accuracy", [right / size])
-    return Explanation.of(measure, cause, working.steps, [confusion.table()])
+    return Explanation.of(measure, cause, calculation.steps, [confusion.table()])
 
 
 def explain_f1(confusion: Confusion) -> Explanation:
     name, right, gold, predicted = confusion.by_class[confusion.positive]
-    working = Working(TP=right, FP=predicted - right, FN=gold - right)
-    working.add("precision", "TP / (TP + FP)", f"of those called {quoted(name)}")
-    working.add("recall", "TP / (TP + FN)", f"of those that are {quoted(name)}")
-    working.add(
+    calculation = Calculation(TP=right, FP=predicted - right, FN=gold - right)
+    calculation.add("precision", "TP / (TP + FP)", f"of those called {quoted(name)}")
+    calculation.add("recall", "TP / (TP + FN)", f"of those that are {quoted(name)}")
+    calculation.add(
         "F1", "100 * (2 * TP / (2 * TP + FP + FN))", "their harmonic mean; TN plays no part"
     )
     if right == gold == predicted:
@@ -92,14 +94,14 @@ def explain_f1(confusion: Confusion) -> Explanation:
         verdict = "Recall costs most" if gold > predicted else "Precision and recall cost the same"
         cause = f"{verdict}: it misses {gold - right:,} of {gold:,} that are {quoted(name)}."
     measure = confusion.measure(classes.binary_f1, confusion.positive, name)
-    return Explanation.of(measure, cause, working.steps, [confusion.table()])
+    return Explanation.of(measure, cause, calculation.steps, [confusion.table()])
 
 
 def explain_macro_f1(confusion: Confusion) -> Explanation:
     terms = [f"2 * {each.right} / ({each.gold} + {each.predicted})" for each in confusion.by_class]
-    working = Working()
+    calculation = Calculation()
     note = "for each class, twice the right ones over the gold and the predicted"
-    working.add("macro F1", f"100 * ({sum_of(terms)} / {len(terms)})", note)
+    calculation.add("macro F1", f"100 * ({sum_of(terms)} / {len(terms)})", note)
     weakest = min(confusion.by_class, key=lambda each: each.f1)
     name, f1 = quoted(weakest.name), figure(100 * weakest.f1, 0)
     cause = f"The weakest class is {name}, at {f1}, and it counts as much as any."
@@ -108,31 +110,35 @@ def explain_macro_f1(confusion: Confusion) -> Explanation:
     elif weakest.f1 == 1:
         cause = _worst_cell(confusion)
     measure = confusion.measure(classes.macro_f1)
-    return Explanation.of(measure, cause, working.steps, [confusion.table()])
+    return Explanation.of(measure, cause, calculation.steps, [confusion.table()])
 
 
 def explain_mcc(confusion: Confusion) -> Explanation:
     by_class, size = confusion.by_class, confusion.size
     if len(by_class) == 2:
         _, right, gold, predicted = by_class[confusion.positive]
-        working = Working(
+        calculation = Calculation(
             TP=right, FP=predicted - right, FN=gold - right, TN=size - gold - predicted + right
         )
-        working.add("agreement", "TP * TN - FP * FN")
-        working.add("spread", "(TP + FP) * (TP + FN) * (TN + FP) * (TN + FN)")
+        calculation.add("agreement", "TP * TN - FP * FN")
+        calculation.add("spread", "(TP + FP) * (TP + FN) * (TN + FP) * (TN + FN)")
     else:
-        working = Working(right=int(confusion.counts.trace()), n=size)
+        calculation = Calculation(right=int(confusion.counts.trace()), n=size)
         chance = sum_of([f"{each.gold} * {each.predicted}" for each in by_class])
         of_gold = sum_of([f"{each.gold} ** 2" for each in by_class])
         of_predictions = sum_of([f"{each.predicted} ** 2" for each in by_class])
-        working.add("agreement", f"right * n - {chance}", "less each class's gold times predicted")
-        working.add("spread", f"(n**2 - {of_gold}) * (n**2 - {of_predictions})")
-    working.add("MCC", "100 * (agreement / sqrt(spread))", "taken as 0 without any spread")
+        calculation.add(
+            "agreement", f"right * n - {chance}", "less each class's gold times predicted"
+        )
+        calculation.add("spread", f"(n**2 - {of_gold}) * (n**2 - {of_predictions})")
+    calculation.add("MCC", "100 * (agreement / sqrt(spread))", "taken as 0 without any spread")
     said = [each.name for each in by_class if each.predicted]
     cause = _worst_cell(confusion)
     if len(said) == 1:
         cause = f"It always says {quoted(said[0])}, so it tells nothing about the gold label."
-    return Explanation.of(confusion.measure(classes.mcc), cause, working.steps, [confusion.table()])
+    return Explanation.of(
+        confusion.measure(classes.mcc), cause, calculation.steps, [confusion.table()]
+    )
 
 
 def _worst_cell(confusion: Confusion) -> str:

@@ -1,12 +1,12 @@
-"""What the explanations of all metrics of overlap share: marks, and precision against recall."""
+"""Helpers for explaining metrics that count the words or n-grams that two texts share."""
 
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 
 from nlpeval.core.explanation import Link, Mark, Token
-from nlpeval.core.formula import Working
+from nlpeval.core.formula import Calculation
 from nlpeval.metrics.common.ngrams import ngrams
-from nlpeval.utils.wording import counted, plural
+from nlpeval.utils.wording import capitalised, counted, plural
 
 SHARED_KEY = {Mark.MATCHED: "matched", Mark.UNMATCHED: "unmatched", Mark.MISSED: "missed"}
 F1 = "100 * (2 * precision * recall / (precision + recall))"
@@ -14,11 +14,15 @@ F_BETA = "100 * ((1 + β**2) * precision * recall / (β**2 * precision + recall)
 
 
 def grams(tokens: Sequence[str], order: int, between: str = " ") -> list[str]:
+    """Return the n-grams as strings, with `between` separating their tokens."""
     return list(map(between.join, ngrams(tokens, order)))
 
 
 def shared_places(items: Sequence[str], others: Sequence[str]) -> set[int]:
-    """An item counts only as often as the others have it, and its first places are taken."""
+    """Return the positions of the items that also occur in `others`.
+
+    An item matches at most as often as it occurs in `others`, and earlier positions match first.
+    """
     left, places = Counter(others), set()
     for place, item in enumerate(items):
         if left[item]:
@@ -28,12 +32,12 @@ def shared_places(items: Sequence[str], others: Sequence[str]) -> set[int]:
 
 
 def marked(items: Sequence[str], shared: Collection[int], otherwise: Mark) -> list[Token]:
-    return [
-        Token(item, Mark.MATCHED if at in shared else otherwise) for at, item in enumerate(items)
-    ]
+    """Mark the items at the `shared` positions as matched, and the rest as `otherwise`."""
+    return [Token(item, Mark.MATCHED if i in shared else otherwise) for i, item in enumerate(items)]
 
 
 def marked_pair(given: Sequence[str], wanted: Sequence[str]) -> tuple[list[Token], list[Token]]:
+    """Mark which items of an output (`given`) and of a reference (`wanted`) match each other."""
     return (
         marked(given, shared_places(given, wanted), Mark.UNMATCHED),
         marked(wanted, shared_places(wanted, given), Mark.MISSED),
@@ -43,7 +47,7 @@ def marked_pair(given: Sequence[str], wanted: Sequence[str]) -> tuple[list[Token
 def marked_links(
     given: Sequence[str], wanted: Sequence[str], notes: Mapping[Link, str]
 ) -> tuple[list[Token], list[Token]]:
-    """Two linked words have their link's mark, and the first of them has its note."""
+    """Mark two aligned texts. Both words of a link get its mark, and the first gets its note."""
     first, second = marked(given, (), Mark.UNMATCHED), marked(wanted, (), Mark.MISSED)
     for link, note in notes.items():
         first[link.first] = Token(given[link.first], link.mark, note)
@@ -51,11 +55,12 @@ def marked_links(
     return first, second
 
 
-def precision_and_recall(shared: int, given: int, wanted: int) -> Working:
-    working = Working(shared=shared, candidate_total=given, reference_total=wanted)
-    working.add("precision", "shared / candidate_total")
-    working.add("recall", "shared / reference_total")
-    return working
+def precision_and_recall(shared: int, given: int, wanted: int) -> Calculation:
+    """Start a calculation with precision (`shared / given`) and recall (`shared / wanted`)."""
+    calculation = Calculation(shared=shared, candidate_total=given, reference_total=wanted)
+    calculation.add("precision", "shared / candidate_total")
+    calculation.add("recall", "shared / reference_total")
+    return calculation
 
 
 def weaker_side(
@@ -66,22 +71,32 @@ def weaker_side(
     sides: tuple[str, str] = ("the candidate", "the reference"),
     recall_weight: float = 1,
 ) -> str:
-    """Whether precision or recall costs more, as a sentence.
+    """Return a sentence that says whether precision or recall lowers an F-score more.
+
+    Args:
+        shared: The number of items that match.
+        given: The number of items in the output.
+        wanted: The number of items in the reference.
+        unit: What an item is called, such as "word".
+        sides: What the output and the reference are called.
+        recall_weight: How many times more the F-score weighs recall than precision.
 
     >>> weaker_side(4, 4, 6, "word")
-    'Recall costs most: the candidate matches only 4 of the 6 words of the reference.'
+    "Recall lowers the score most: the candidate has only 4 of the reference's 6 words."
     """
     output, gold = sides
     if not (given and wanted):
-        return f"There are no {plural(unit)} in {gold if given else output}."
+        return f"{capitalised(gold if given else output)} has no {plural(unit)}."
     if not shared:
-        return f"No {unit} is shared."
+        return f"{capitalised(output)} and {gold} have no {plural(unit)} in common."
     if shared == given == wanted:
-        return f"Every {unit} is shared."
-    # In a harmonic mean, each side costs its weight times its unshared items.
+        return f"Every {unit} matches."
+    # In a harmonic mean, each side's loss is its weight times its number of unmatched items.
     extra, missing = given - shared, recall_weight * (wanted - shared)
     if extra > missing:
-        matched = f"{shared:,} of the {counted(given, unit)} of {output}"
-        return f"Precision costs most: {gold} matches only {matched}."
-    verdict = "Recall costs most" if missing > extra else "Precision and recall cost the same"
-    return f"{verdict}: {output} matches only {shared:,} of the {counted(wanted, unit)} of {gold}."
+        matched = f"{shared:,} of {output}'s {counted(given, unit)}"
+        return f"Precision lowers the score most: {gold} has only {matched}."
+    verdict = "Recall lowers the score most"
+    if missing == extra:
+        verdict = "Precision and recall lower the score equally"
+    return f"{verdict}: {output} has only {shared:,} of {gold}'s {counted(wanted, unit)}."

@@ -1,33 +1,32 @@
-"""What a metric's explanation is given: one candidate, in the corpus that it was scored in."""
+"""The input of every metric's explanation: one candidate and the corpus that it was scored in."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any, TypeVar
 
-from nlpeval.core.explanation import MarkedText, Token
+from nlpeval.core.explanation import Evidence, Explanation, MarkedText, Token
+from nlpeval.core.formula import Calculation
 from nlpeval.core.measure import Measure
 from nlpeval.metrics.corpus import Corpus, Tokens
 
-if TYPE_CHECKING:
-    from nlpeval.metrics.registry import Spec
-
+T = TypeVar("T")
 CANDIDATE = "Candidate"
 
 
 @dataclass(frozen=True, kw_only=True)
 class Segment:
-    """The whole corpus is here because it decides the tokenizer, the language and any weights.
+    """One candidate to explain, with its references and its score.
 
     Attributes:
-        spec: The metric, with its settings.
-        corpus: The text as it was scored.
-        system: The place of the candidate's system.
-        row: The place of its segment.
-        measure: The metric's statistics, on this candidate alone.
-        reference_numbers: What users call its references, since blank ones are not scored.
+        settings: The keyword arguments that the metric's function was called with.
+        corpus: All the scored texts. They decide the tokenizer, the language and any word weights.
+        system: The index of the system that produced the candidate.
+        row: The index of the segment in the corpus.
+        measure: The metric's statistics for this candidate alone.
+        reference_numbers: The numbers to show for its references. They skip any blank ones.
     """
 
-    spec: "Spec"
+    settings: Mapping[str, Any]
     corpus: Corpus
     system: int
     row: int
@@ -35,49 +34,70 @@ class Segment:
     reference_numbers: Sequence[int]
 
     @property
-    def settings(self) -> dict[str, Any]:
-        return self.spec.settings
-
-    @property
     def candidate(self) -> str:
+        """The candidate's text."""
         return self.corpus.candidates[self.system][self.row]
 
     @property
     def references(self) -> Sequence[str]:
+        """The texts of the candidate's references."""
         return self.corpus.references[self.row]
 
     @property
+    def labels(self) -> list[str]:
+        """The name to show for each reference."""
+        return reference_labels(self.reference_numbers)
+
+    @property
     def details(self) -> dict[str, Any]:
+        """The parts of the score that the metric reports, such as precision and recall."""
         return dict(self.measure.display.details(self.measure.totals()))
 
     @property
-    def places(self) -> list[int]:
-        """Those of the candidate and then of its references, in `corpus.texts`."""
+    def text_indices(self) -> list[int]:
+        """The indices in `corpus.texts` of the candidate and then of each reference."""
         first, size = self.corpus.first.tolist(), len(self.corpus.references)
         candidate = first[-1] + self.system * size + self.row
         return [candidate, *range(first[self.row], first[self.row + 1])]
 
     def words(self, tokens: Tokens) -> list[list[str]]:
-        """From the corpus's tokens, the candidate's and then each reference's."""
-        ids = (tokens.ids[tokens.starts[at] : tokens.starts[at + 1]] for at in self.places)
-        return [[tokens.vocabulary[number] for number in text] for text in ids]
-
-    def label(self, reference: int) -> str:
-        is_only = list(self.reference_numbers) == [1]
-        return "Reference" if is_only else f"Reference {self.reference_numbers[reference]}"
+        """Pick the candidate's words, and then each reference's, out of the corpus's tokens."""
+        return [[tokens.vocabulary[i] for i in tokens.of(text)] for text in self.text_indices]
 
     def pair(
-        self, candidate: Sequence[Token], reference: Sequence[Token], place: int
+        self, candidate: Sequence[Token], reference: Sequence[Token], index: int
     ) -> list[MarkedText]:
-        """The candidate, and the reference at this place."""
-        return [MarkedText(CANDIDATE, candidate), MarkedText(self.label(place), reference)]
+        """Label the marked tokens of the candidate and of the reference with this index."""
+        return [MarkedText(CANDIDATE, candidate), MarkedText(self.labels[index], reference)]
 
-    def on_closest(self, reference: int) -> str:
-        """A sentence to add where only the best of several references counts."""
-        is_only = len(self.references) == 1
-        return "" if is_only else f" {self.label(reference)} is the closest, and alone counts."
+    def explanation(
+        self,
+        cause: str,
+        calculation: Calculation,
+        evidence: Evidence = (),
+        *,
+        best: int | None = None,
+        in_view: int = 1,
+    ) -> Explanation:
+        """Build the explanation of this candidate's score.
+
+        Args:
+            cause: A sentence on what lowers the score most.
+            calculation: The arithmetic that gives the score.
+            evidence: Marked texts and tables, the most useful first.
+            best: The index of the best reference, if the metric uses only that one.
+            in_view: How many pieces of evidence a page shows without a click.
+        """
+        if best is not None and len(self.references) > 1:
+            cause += f" {self.labels[best]} is the best match, so it is the one that counts."
+        return Explanation.of(self.measure, cause, calculation.steps, evidence, in_view=in_view)
 
 
-def first_best(merits: Sequence[float]) -> int:
-    """As `Corpus.best` chooses."""
-    return merits.index(max(merits))
+def reference_labels(numbers: Sequence[int]) -> list[str]:
+    """Return "Reference 1", "Reference 2" and so on, or just "Reference" if there is only one."""
+    return ["Reference"] if list(numbers) == [1] else [f"Reference {n}" for n in numbers]
+
+
+def best_of(items: Iterable[T], score: Callable[[T], float]) -> tuple[int, T]:
+    """Return the item with the highest score, after its index. The first one wins a tie."""
+    return max(enumerate(items), key=lambda numbered: score(numbered[1]))

@@ -4,12 +4,12 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from nlpeval.core.explanation import Evidence, Explanation, Link, Mark, Marking, Table
-from nlpeval.core.formula import Working
+from nlpeval.core.explanation import Evidence, EvidenceTable, Explanation, Link, Mark, Marking
+from nlpeval.core.formula import Calculation
 from nlpeval.metrics.common.overlap import SHARED_KEY, marked_links
-from nlpeval.metrics.common.segment import Segment, first_best
+from nlpeval.metrics.common.segment import Segment, best_of
 from nlpeval.metrics.meaning.score import CREDIT, RECALL_SHARE, Alignment, align, weight
-from nlpeval.text.relations import Relation
+from nlpeval.text.relations import WordRelation
 from nlpeval.utils.wording import quoted
 
 _KEY = {**SHARED_KEY, Mark.MATCHED: "same", Mark.PARTIAL: "related"}
@@ -41,34 +41,32 @@ class _Shortfall(NamedTuple):
 def explain_meaning(segment: Segment) -> Explanation:
     lang = segment.corpus.language()
     alignments = [align(segment.candidate, reference, lang) for reference in segment.references]
-    closest = first_best([each.score for each in alignments])
-    alignment = alignments[closest]
+    closest, alignment = best_of(alignments, lambda each: each.score)
     shortfalls = list(_shortfalls(alignment, lang))
     charges = [(each.reason, each.share) for each in alignment.charges]
     evidence: Evidence = [
         _marking(alignment, segment, closest),
-        Table("Charges", ["charge", "share that it takes"], charges),
-        Table("Credit", _Shortfall._fields, shortfalls),
+        EvidenceTable("Charges", ["charge", "share that it takes"], charges),
+        EvidenceTable("Credit", _Shortfall._fields, shortfalls),
     ]
     cause = _cause(alignment, shortfalls)
     if len(alignments) > 1:
-        cause += f" Every reference counts; {segment.label(closest)} is the closest."
-    steps = _working(alignments, closest, lang).steps
-    return Explanation.of(segment.measure, cause, steps, evidence)
+        cause += f" Every reference counts; {segment.labels[closest]} is the closest."
+    return segment.explanation(cause, _calculation(alignments, closest, lang), evidence)
 
 
-def _working(alignments: list[Alignment], closest: int, lang: str) -> Working:
+def _calculation(alignments: list[Alignment], closest: int, lang: str) -> Calculation:
     alignment = alignments[closest]
-    working, credits = Working(), [CREDIT[link.relation] for link in alignment.links]
+    calculation, credits = Calculation(), [CREDIT[link.relation] for link in alignment.links]
     for name, words, places in (
         ("precision", alignment.candidate, [link.candidate for link in alignment.links]),
         ("recall", alignment.reference, [link.reference for link in alignment.links]),
     ):
         weights = [weight(word, lang) for word in words]
         credit = sum(weights[at] * share for at, share in zip(places, credits, strict=True))
-        working.add(name, "credit / weight", credit=credit, weight=sum(weights))
+        calculation.add(name, "credit / weight", credit=credit, weight=sum(weights))
     mixed = f"{RECALL_SHARE:g} * precision + {1 - RECALL_SHARE:g} * recall"
-    working.add("overlap", f"precision * recall / ({mixed})")
+    calculation.add("overlap", f"precision * recall / ({mixed})")
     shares = [charge.share for charge in alignment.charges]
     factors = [f"(1 - {share!r})" for share in shares]
     if len(factors) > _CHARGES_SHOWN:
@@ -76,19 +74,21 @@ def _working(alignments: list[Alignment], closest: int, lang: str) -> Working:
     score = " * ".join(["overlap", *factors])
     note = "less each charge" if factors else "no charges"
     if len(alignments) == 1:
-        working.add("meaning", f"100 * {score}", note)
-        return working
-    working.add("closest", score, note)
+        calculation.add("meaning", f"100 * {score}", note)
+        return calculation
+    calculation.add("closest", score, note)
     others = math.prod(1 - each.score for at, each in enumerate(alignments) if at != closest)
     formula = f"100 * (1 - ((1 - closest) * others) ** (1 / {len(alignments)}))"
-    working.add("meaning", formula, "others: the product of 1 − each other score", others=others)
-    return working
+    calculation.add(
+        "meaning", formula, "others: the product of 1 − each other score", others=others
+    )
+    return calculation
 
 
 def _marking(alignment: Alignment, segment: Segment, closest: int) -> Marking:
     notes = {}
     for link in alignment.links:
-        credit, is_same = CREDIT[link.relation], link.relation is Relation.SAME
+        credit, is_same = CREDIT[link.relation], link.relation is WordRelation.SAME
         drawn = Link(
             link.candidate, link.reference, Mark.MATCHED if is_same else Mark.PARTIAL, credit
         )
@@ -100,7 +100,7 @@ def _marking(alignment: Alignment, segment: Segment, closest: int) -> Marking:
 def _shortfalls(alignment: Alignment, lang: str) -> Iterator[_Shortfall]:
     candidate, reference, links = alignment.candidate, alignment.reference, alignment.links
     for link in links:
-        if link.relation is not Relation.SAME:
+        if link.relation is not WordRelation.SAME:
             word, partner = candidate[link.candidate], reference[link.reference]
             credit = CREDIT[link.relation]
             yield _Shortfall(word, partner, str(link.relation), credit, weight(partner, lang))

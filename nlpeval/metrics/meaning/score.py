@@ -24,23 +24,23 @@ from nlpeval.metrics.common.matching import MAX_PAIRS, match
 from nlpeval.metrics.corpus import Corpus
 from nlpeval.text.closed_classes import closed_classes, function_words, negated_verb
 from nlpeval.text.language import lemmatised_languages
-from nlpeval.text.relations import Relation, differ_by_negating_prefix, related_pairs
+from nlpeval.text.relations import WordRelation, differ_by_negating_prefix, related_pairs
 from nlpeval.text.tokens import NUMBER_WORDS, SCALES, words
 from nlpeval.text.word_caches import word_cache
 from nlpeval.utils.arrays import Floats, Ints
 from nlpeval.utils.cancellation import cancellable
 
 CREDIT = {
-    Relation.SAME: 1.0,
-    Relation.LEMMA: 0.9,
-    Relation.SYNONYM: 0.8,
-    Relation.DERIVED: 0.7,
-    Relation.BROADER: 0.6,
-    Relation.NARROWER: 0.6,
-    Relation.SPELLING: 0.6,
-    Relation.PART: 0.3,
-    Relation.DISTANT: 0.3,
-    Relation.ANTONYM: 0.0,
+    WordRelation.SAME: 1.0,
+    WordRelation.LEMMA: 0.9,
+    WordRelation.SYNONYM: 0.8,
+    WordRelation.DERIVED: 0.7,
+    WordRelation.BROADER: 0.6,
+    WordRelation.NARROWER: 0.6,
+    WordRelation.SPELLING: 0.6,
+    WordRelation.PART: 0.3,
+    WordRelation.DISTANT: 0.3,
+    WordRelation.ANTONYM: 0.0,
 }
 FUNCTION_WEIGHT = 0.5
 RECALL_SHARE = 0.8
@@ -52,7 +52,9 @@ FACT_CHARGE = 0.25
 REVERSAL_CHARGE = 1 - (1 - CROSSING_CHARGE) * (1 - JUMP_CHARGE)
 MAX_WORDS = 20_000
 # An antonym earns nothing, but must claim its opposite before a loose relation does.
-_MERIT = {related: round(10 * credit) for related, credit in CREDIT.items()} | {Relation.ANTONYM: 5}
+_MERIT = {related: round(10 * credit) for related, credit in CREDIT.items()} | {
+    WordRelation.ANTONYM: 5
+}
 _NEGATION_REACH = 3  # How many words before an antonym a negator may stand.
 _COMPANIONS = 2  # How many words may come with a negator: "not really", "gar nicht mehr".
 _BLOCK = 128  # Links compared pair by pair. A document has too many for one table.
@@ -61,7 +63,7 @@ _NUMBER = re.compile(r"\d+(?:[.:]\d+)*")
 
 
 @dataclass(frozen=True)
-class Link:
+class WordLink:
     """Two aligned words.
 
     Attributes:
@@ -72,7 +74,7 @@ class Link:
 
     candidate: int
     reference: int
-    relation: Relation
+    relation: WordRelation
 
 
 @dataclass(frozen=True)
@@ -103,7 +105,7 @@ class Alignment:
 
     candidate: Sequence[str]
     reference: Sequence[str]
-    links: Sequence[Link]
+    links: Sequence[WordLink]
     precision: float
     recall: float
     charges: Sequence[Charge]
@@ -244,13 +246,13 @@ def _in_digits(english: list[str]) -> list[str]:
     return converted
 
 
-def _link(candidate: list[str], reference: list[str], lang: str) -> list[Link]:
+def _link(candidate: list[str], reference: list[str], lang: str) -> list[WordLink]:
     """One-to-one links, the closest first; among equals, those that keep neighbours together."""
     if candidate == reference:
-        return [Link(i, i, Relation.SAME) for i in range(len(candidate))]
+        return [WordLink(i, i, WordRelation.SAME) for i in range(len(candidate))]
     surplus = Counter(candidate)
     surplus.subtract(reference)
-    relations = {(word, word): Relation.SAME for word in set(candidate) & set(reference)}
+    relations = {(word, word): WordRelation.SAME for word in set(candidate) & set(reference)}
     extra = [word for word, count in surplus.items() if count > 0]
     missing = [word for word, count in surplus.items() if count < 0]
     if len(extra) * len(missing) > MAX_PAIRS:
@@ -258,17 +260,17 @@ def _link(candidate: list[str], reference: list[str], lang: str) -> list[Link]:
     relations |= related_pairs(extra, missing, lang)
     merits = {pair: _MERIT[related] for pair, related in relations.items()}
     return [
-        Link(i, j, relations[candidate[i], reference[j]])
+        WordLink(i, j, relations[candidate[i], reference[j]])
         for i, j in match(candidate, reference, merits)
     ]
 
 
-def _firm(links: list[Link]) -> list[Link]:
+def _firm(links: list[WordLink]) -> list[WordLink]:
     """A loose link is as likely to be chance as to be the same thing said."""
     return [link for link in links if CREDIT[link.relation] > 0.5]
 
 
-def _order(links: list[Link], weights: list[float]) -> list[Charge]:
+def _order(links: list[WordLink], weights: list[float]) -> list[Charge]:
     """Two charges: crossing links for a block that moved far, and jumps for local scrambling."""
     firm = _firm(links)
     places = [link.reference for link in firm]
@@ -297,7 +299,7 @@ def _reversed_weight(places: Ints, weights: Floats) -> float:
     return total
 
 
-def _repeats(candidate: list[str], links: list[Link], lang: str) -> list[Charge]:
+def _repeats(candidate: list[str], links: list[WordLink], lang: str) -> list[Charge]:
     """The score leans on recall, so without this a text said twice would lose only a sixth."""
     content = [word for word in candidate if word not in function_words(lang)]
     needed = Counter(candidate[link.candidate] for link in links) | Counter(set(content))
@@ -308,7 +310,7 @@ def _repeats(candidate: list[str], links: list[Link], lang: str) -> list[Charge]
 
 
 def _opposites(
-    candidate: list[str], reference: list[str], links: list[Link], lang: str
+    candidate: list[str], reference: list[str], links: list[WordLink], lang: str
 ) -> list[Charge]:
     """Antonyms, and an added or lost negation."""
     negators = closed_classes(lang).negators
@@ -323,7 +325,7 @@ def _opposites(
         return Charge(reason, REVERSAL_CHARGE if is_sure else FACT_CHARGE)
 
     # A word left over may undo a negation: "fails to pass" for "does not pass".
-    antonyms = [link for link in links if link.relation is Relation.ANTONYM]
+    antonyms = [link for link in links if link.relation is WordRelation.ANTONYM]
     paired = [*_firm(links), *antonyms]
     extra = _left_over(candidate, {link.candidate for link in paired}, lang)
     missing = _left_over(reference, {link.reference for link in paired}, lang)

@@ -71,7 +71,7 @@ def rouge_lsum(
     splitting = splitting_of(corpus, tokenize)
     texts = list(map(sentence_splitter(corpus, tokenize, stem, split), cancellable(corpus.texts)))
     unions = (union_subsequence(texts[c], texts[r]) for c, r in cancellable(corpus.pairs()))
-    hits = corpus.by_reference([sum(map(len, union)) for union in unions])
+    hits = corpus.by_reference(list(map(len, unions)))
     lengths = corpus.sides(np.array([sum(map(len, text)) for text in texts]))
     boundary = _boundary(corpus, split)
     guessed = split == "auto" and boundary == "punctuation"
@@ -141,7 +141,7 @@ def sentence_splitter(
     return by_sentence
 
 
-def union_subsequence(candidate: list[list[str]], reference: list[list[str]]) -> list[set[int]]:
+def union_subsequence(candidate: list[list[str]], reference: list[list[str]]) -> set[int]:
     """In each reference sentence, the words in a common subsequence with any candidate sentence.
 
     A word counts only as often as the candidate has it. Trying every pair of sentences would take
@@ -152,11 +152,11 @@ def union_subsequence(candidate: list[list[str]], reference: list[list[str]]) ->
     for number, sentence in enumerate(candidate):
         for word in set(sentence):
             holders[word].append(number)
-    union = []
+    hits, start = set(), 0
     for sentence in reference:
         masks = _masks(sentence)
         covered: set[int] = set()
-        tried, hits = set(), set()
+        tried = set()
         # A sentence that shares a rare word is likely to share the common ones too.
         for _, place in sorted((left[word], i) for i, word in enumerate(sentence) if left[word]):
             word = sentence[place]
@@ -168,9 +168,9 @@ def union_subsequence(candidate: list[list[str]], reference: list[list[str]]) ->
                     covered.update(_subsequence(masks, len(sentence), candidate[number]))
             if place in covered and left[word]:
                 left[word] -= 1
-                hits.add(place)
-        union.append(hits)
-    return union
+                hits.add(start + place)
+        start += len(sentence)
+    return hits
 
 
 def _masks(reference: list[str]) -> dict[str, int]:

@@ -1,117 +1,105 @@
-"""TER worked out: each shift, and then each word that is replaced, deleted or inserted."""
+"""Explain a TER score by listing the edits: shifts, substitutions, deletions and insertions."""
 
 from collections import Counter
-from collections.abc import Iterator
 from typing import NamedTuple
 
-from nlpeval.core.explanation import Evidence, Explanation, Mark, Marking, Table, Token
-from nlpeval.core.formula import Working
+from nlpeval.core.explanation import Evidence, EvidenceTable, Explanation, Mark, Marking, Token
+from nlpeval.core.formula import Calculation
 from nlpeval.metrics.common.ngrams import ngrams
-from nlpeval.metrics.common.segment import Segment, first_best
+from nlpeval.metrics.common.segment import Segment, best_of
 from nlpeval.metrics.ter.score import tokenizer_of
-from nlpeval.utils.wording import capitalised, counted, joined, plural, quoted
+from nlpeval.utils.wording import counted, joined, plural, quoted
 
-_LONGEST = 300  # Words. The search that keeps its steps is plain Python.
-_SHIFT, _SUBSTITUTION, _DELETION, _INSERTION = "shift", "substitution", "deletion", "insertion"
-_KINDS = _SHIFT, _SUBSTITUTION, _DELETION, _INSERTION
+_MAX_WORDS = 300  # Listing the edits needs a search in plain Python, which is slow on long texts.
+_KINDS = "shift", "substitution", "deletion", "insertion"
 _KEY = {
     Mark.MATCHED: "kept",
     Mark.PARTIAL: "shifted",
-    Mark.UNMATCHED: "taken out",
-    Mark.MISSED: "put in",
+    Mark.UNMATCHED: "removed",
+    Mark.MISSED: "added",
 }
 
 
-class _Word(str):
-    """A candidate's word. It keeps its history through the shifts, apart from its twins."""
+class _EditedWord(str):
+    """A word of the candidate that remembers its edits.
 
-    def __init__(self, _: str) -> None:
-        self.mark = Mark.MATCHED
-        self.edits: list[int] = []
+    It is a string, so sacrebleu can shift it, and two equal words can be told apart by identity.
+    """
 
-    def record(self, edit: int, mark: Mark) -> None:
-        self.edits.append(edit)
+    mark = Mark.MATCHED
+    edit_numbers: tuple[str, ...] = ()
+
+    def record(self, number: int, mark: Mark) -> None:
+        """Remember that the edit with this number changed the word."""
+        self.edit_numbers += (str(number),)
         self.mark = mark
 
-    def token(self) -> Token:
-        return Token(str(self), self.mark, ",".join(map(str, self.edits)))
 
+class _EditScript(NamedTuple):
+    """The edits that turn a candidate into a reference, and both texts with the edits marked."""
 
-class _Edit(NamedTuple):
-    kind: str
-    change: str
-
-
-class _Script(NamedTuple):
-    edits: list[_Edit]
+    edits: list[tuple[str, str]]  # The kind and the description of each edit.
     candidate: list[Token]
     reference: list[Token]
 
 
 def explain_ter(segment: Segment) -> Explanation:
+    """Explain one candidate's TER score."""
     corpus = segment.corpus
     name = tokenizer_of(corpus, segment.settings["tokenize"])
     candidate, *references = segment.words(corpus.tokens(name, segment.settings["lowercase"]))
-    working = Working(edits=segment.details["edits"], length=segment.details["reference_length"])
-    if max(map(len, [candidate, *references])) > _LONGEST:
-        _add_rate(working, segment)
-        cause = f"Edits are listed only for texts of up to {_LONGEST} words."
-        return Explanation.of(segment.measure, cause, working.steps)
-    scripts = [_script(candidate, reference) for reference in references]
-    closest = first_best([-len(script.edits) for script in scripts])
-    edits, given, wanted = scripts[closest]
-    counts = Counter(edit.kind for edit in edits)
-    kinds = {plural(kind): counts[kind] for kind in _KINDS}
-    working.add("edits", " + ".join(kinds), note="", **kinds)
-    _add_rate(working, segment)
+    if max(map(len, [candidate, *references])) > _MAX_WORDS:
+        cause = f"The edits are only listed for texts of up to {_MAX_WORDS} words."
+        return segment.explanation(cause, _calculation(segment, {}))
+    scripts = [_edit_script(candidate, reference) for reference in references]
+    best, (edits, given, wanted) = best_of(scripts, lambda script: -len(script.edits))
+    counts = Counter(kind for kind, _ in edits)
+    calculation = _calculation(segment, {plural(kind): counts[kind] for kind in _KINDS})
     numbered = [(number, *edit) for number, edit in enumerate(edits, 1)]
     evidence: Evidence = [
-        Marking("Words", segment.pair(given, wanted, closest), _KEY),
-        Table("The edits in order", ["", "edit", "change"], numbered),
+        Marking("Words", segment.pair(given, wanted, best), _KEY),
+        EvidenceTable("The edits in order", ["", "edit", "change"], numbered),
     ]
-    cause = _cause(counts)
+    needed = joined([counted(counts[kind], kind) for kind in _KINDS if counts[kind]])
+    cause = f"Turning the candidate into the reference takes {needed or 'no edits'}."
     if len(references) > 1:
-        cause += f" {segment.label(closest)} needs the fewest."
-    return Explanation.of(segment.measure, cause, working.steps, evidence, in_view=2)
+        cause += f" {segment.labels[best]} needs the fewest edits, so it is the one that counts."
+    return segment.explanation(cause, calculation, evidence, in_view=2)
 
 
-def _add_rate(working: Working, segment: Segment) -> None:
-    if segment.details["reference_length"]:
+def _calculation(segment: Segment, edits_by_kind: dict[str, int]) -> Calculation:
+    edits, length = segment.details["edits"], segment.details["reference_length"]
+    calculation = Calculation(edits=edits, length=length, **edits_by_kind)
+    if edits_by_kind:
+        calculation.add("edits", " + ".join(edits_by_kind))
+    if length:
         whose = "the references' mean" if len(segment.references) > 1 else "the reference's"
-        working.add("TER", "100 * (edits / length)", f"{whose} length; lower is better")
+        calculation.add("TER", "100 * (edits / length)", f"{whose} length; lower is better")
     else:
-        working.add("TER", "100" if segment.details["edits"] else "0", "the reference is empty")
+        calculation.add("TER", "100" if edits else "0", "the reference is empty")
+    return calculation
 
 
-def _cause(counts: Counter[str]) -> str:
-    if not counts:
-        return "No edit is needed."
-    (commonest, most), *others = counts.most_common()
-    edits = joined([counted(counts[kind], kind) for kind in _KINDS if counts[kind]])
-    if not others or others[0][1] == most:
-        return f"It takes {edits}."
-    return f"{capitalised(plural(commonest))} cost most: it takes {edits}."
-
-
-def _script(candidate: list[str], reference: list[str]) -> _Script:
-    """sacrebleu's search, with its steps kept."""
+def _edit_script(candidate: list[str], reference: list[str]) -> _EditScript:
+    """Run sacrebleu's search for the fewest edits, and record each edit that it makes."""
     from sacrebleu.metrics import lib_ter
 
-    original = list(map(_Word, candidate))
+    original = list(map(_EditedWord, candidate))
     words, edits, tried = original, [], 0
     distance = lib_ter.BeamEditDistance(reference)
     while reference:
         gain, shifted, tried = lib_ter._shift(words, reference, distance, tried)
         if gain <= 0 or tried >= lib_ter._MAX_SHIFT_CANDIDATES:
             break
-        block, change = _shift_between(words, shifted, reference)
-        edits.append(_Edit(_SHIFT, change))
+        block, change = _shifted_block(words, shifted, reference)
+        edits.append(("shift", change))
         for word in block:
             word.record(len(edits), Mark.PARTIAL)
         words = shifted
-    trace = distance(words)[1] if reference else "d" * len(words)
-    wanted = []
-    for old, new in _pairs(words, reference, trace):
+    old_words, new_words, wanted = iter(words), iter(reference), []
+    for operation in distance(words)[1] if reference else "d" * len(words):
+        old = None if operation == "i" else next(old_words)
+        new = None if operation == "d" else next(new_words)
         if new is not None and old == new:
             wanted.append(Token(new, Mark.MATCHED))
             continue
@@ -120,37 +108,34 @@ def _script(candidate: list[str], reference: list[str]) -> _Script:
             old.record(len(edits), Mark.UNMATCHED)
         if new is not None:
             wanted.append(Token(new, Mark.MISSED, str(len(edits))))
-    return _Script(edits, [word.token() for word in original], wanted)
+    given = [Token(str(word), word.mark, ",".join(word.edit_numbers)) for word in original]
+    return _EditScript(edits, given, wanted)
 
 
-def _shift_between(
-    before: list[_Word], after: list[_Word], reference: list[str]
-) -> tuple[list[_Word], str]:
-    """A shift swaps two neighbouring blocks. Only one that the reference has can have moved."""
-    moved = [at for at, word in enumerate(before) if word is not after[at]]
+def _shifted_block(
+    before: list[_EditedWord], after: list[_EditedWord], reference: list[str]
+) -> tuple[list[_EditedWord], str]:
+    """Find the block of words that one shift moved, and describe the move.
+
+    A shift swaps two neighbouring blocks, so either could be said to have moved. TER only moves a
+    block that the reference has. If the reference has both, the shorter one is chosen.
+    """
+    moved = [i for i, word in enumerate(before) if word is not after[i]]
     start, end = moved[0], moved[-1] + 1
-    middle = next(at for at in moved if before[at] is after[start])
+    middle = next(i for i in moved if before[i] is after[start])
     left, right = before[start:middle], before[middle:end]
 
-    def cost(block: list[_Word]) -> tuple[bool, int]:
+    def cost(block: list[_EditedWord]) -> tuple[bool, int]:
         return tuple(block) not in ngrams(reference, len(block)), len(block)
 
     if cost(left) < cost(right):
-        return left, f"{quoted(' '.join(left))} to after {quoted(right[-1])}"
-    return right, f"{quoted(' '.join(right))} to before {quoted(left[0])}"
+        return left, f"move {quoted(' '.join(left))} after {quoted(right[-1])}"
+    return right, f"move {quoted(' '.join(right))} before {quoted(left[0])}"
 
 
-def _pairs(
-    words: list[_Word], reference: list[str], trace: str
-) -> Iterator[tuple[_Word | None, str | None]]:
-    given, wanted = iter(words), iter(reference)
-    for operation in trace:
-        yield None if operation == "i" else next(given), None if operation == "d" else next(wanted)
-
-
-def _word_edit(old: str | None, new: str | None) -> _Edit:
+def _word_edit(old: str | None, new: str | None) -> tuple[str, str]:
     if old is None:
-        return _Edit(_INSERTION, quoted(new))
+        return "insertion", f"add {quoted(new)}"
     if new is None:
-        return _Edit(_DELETION, quoted(old))
-    return _Edit(_SUBSTITUTION, f"{quoted(old)} becomes {quoted(new)}")
+        return "deletion", f"remove {quoted(old)}"
+    return "substitution", f"replace {quoted(old)} with {quoted(new)}"

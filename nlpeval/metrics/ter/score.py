@@ -89,16 +89,12 @@ def _edits(corpus: Corpus, tokens: Tokens) -> Ints:
 
 def _excess(corpus: Corpus, tokens: Tokens, edits: Ints) -> Ints:
     """The edits beyond the plain edit distance, which a full search would never exceed."""
-
-    def words(text: int) -> Ints:
-        return tokens.ids[tokens.starts[text] : tokens.starts[text + 1]]
-
     candidates, _ = corpus.sides(np.arange(len(corpus.texts)))
     excess = np.zeros_like(edits)
     for system, segment in cancellable(np.argwhere(edits >= _SUSPECT_FROM).tolist()):
-        candidate = words(candidates[system, segment]).tolist()
+        candidate = tokens.of(candidates[system, segment])
         references = range(corpus.first[segment], corpus.first[segment + 1])
-        plain = min(Levenshtein.distance(candidate, words(r).tolist()) for r in references)
+        plain = min(Levenshtein.distance(candidate, tokens.of(r)) for r in references)
         excess[system, segment] = max(edits[system, segment] - plain, 0)
     return excess
 

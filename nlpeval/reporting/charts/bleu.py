@@ -7,8 +7,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from nlpeval.metrics.bleu.explanation import STEPS, BleuBreakdown, BleuExplanation, Order
-from nlpeval.reporting.charts.plots import waterfall
+from nlpeval.metrics.bleu.explanation import STEPS, BleuBreakdown, BleuExplanation, NgramOrder
 from nlpeval.reporting.charts.style import (
     BLUE,
     GREY,
@@ -20,6 +19,7 @@ from nlpeval.reporting.charts.style import (
     named_ticks,
     titled,
 )
+from nlpeval.reporting.charts.waterfall import WaterfallRow, waterfall
 
 _UNDER_THE_BOXES = 260  # Pixels that a projector has left under five texts.
 
@@ -32,7 +32,7 @@ def orders_table(parts: BleuBreakdown) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["order", "matched", "precision", "smoothed", "BLEU-n"])
 
 
-def _matched(order: Order) -> str:
+def _matched(order: NgramOrder) -> str:
     return f"{order.matches:,} / {order.total:,}"
 
 
@@ -79,10 +79,9 @@ def orders_chart(parts: BleuBreakdown) -> go.Figure:
 
 
 def costs_chart(parts: BleuBreakdown) -> go.Figure:
-    costs = {name: -cost for name, cost in parts.costs.items()}
-    figure = waterfall(("perfect", 100), costs, "BLEU")
-    # A bar that reaches 0 has its figure under it.
-    return figure.update_layout(height=_UNDER_THE_BOXES, yaxis_range=[-12, 104])
+    losses = [WaterfallRow(name, -cost) for name, cost in parts.costs.items()]
+    start, end = WaterfallRow("perfect", 100), WaterfallRow("BLEU", parts.score)
+    return waterfall(start, losses, end, "BLEU", height=_UNDER_THE_BOXES)
 
 
 def penalty_chart(parts: BleuBreakdown) -> go.Figure:
@@ -114,32 +113,6 @@ def penalty_chart(parts: BleuBreakdown) -> go.Figure:
         y=titled("brevity penalty", range=[0, 1.15]),
         showlegend=False,
     )
-
-
-def formula(parts: BleuBreakdown) -> str:
-    """BLEU's formula in TeX, with this score's numbers. It holds no text of the user's."""
-    penalty = _penalty_term(parts.candidate_length, parts.reference_length)
-    terms = [
-        _precision_term(order, factor)
-        for order, factor in zip(parts.orders, parts.factors.values(), strict=False)
-    ]
-    product = r" \cdot ".join(terms)
-    return (
-        rf"\mathrm{{BLEU}} = 100 \cdot \underbrace{{{penalty}}}_{{\text{{brevity}}}} \cdot "
-        rf"\left({product}\right)^{{1/{len(terms)}}} = {parts.score:.2f}"
-    )
-
-
-def _penalty_term(candidate_length: int, reference_length: int) -> str:
-    if candidate_length >= reference_length:
-        return "1"
-    return rf"e^{{1-{reference_length}/{candidate_length}}}" if candidate_length else "0"
-
-
-def _precision_term(order: Order, factor: float) -> str:
-    if order.total and order.smoothed == order.precision:
-        return rf"\frac{{{order.matches}}}{{{order.total}}}"
-    return rf"\underset{{\text{{smoothed}}}}{{{factor:.4f}}}" if order.smoothed else "0"
 
 
 def steps_chart(candidates: Sequence[BleuExplanation], upto: int) -> go.Figure:

@@ -1,10 +1,12 @@
 """BLEU as HTML: a sentence's n-grams marked, and a score's parts."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from html import escape
 
-from nlpeval.metrics.bleu.explanation import BleuBreakdown, BleuExplanation, Ngram, Status
+from nlpeval.core.explanation import Token
+from nlpeval.metrics.bleu.explanation import BleuBreakdown, BleuExplanation
 from nlpeval.reporting.charts.style import colour
+from nlpeval.reporting.html.explanation import chips, steps_html
 from nlpeval.reporting.html.marks import Markup, Tile, rows, tiles
 
 _MANY_WORDS = 30  # More would not fit a projector in large type.
@@ -18,36 +20,22 @@ def marked_ngrams(
     reference_numbers: Sequence[int] = (),
 ) -> Markup:
     """`reference_numbers` are those that the user knows the references by, if some were blank."""
-    numbers = list(reference_numbers or range(1, len(bleu.references) + 1))
-    references = (
-        (
-            "Reference" if numbers == [1] else f"Reference {number}",
-            _chips(bleu.reference_ngrams(order, place)),
-        )
-        for place, number in enumerate(numbers)
+    marking = bleu.marking(order, reference_numbers)
+    candidate, *references = (
+        (text.label, chips(text.tokens, marking.key)) for text in marking.texts
     )
-    candidate = _chips(bleu.ngrams(order), numbers if len(numbers) > 1 else ())
-    key = Markup("".join(_chip(status, status) for status in Status))
-    return rows([(name, candidate), *references, ("Key", key)])
+    key = chips([Token(meaning, mark) for mark, meaning in marking.key.items()], marking.key)
+    return rows([(name, candidate[1]), *references, ("Key", key)])
+
+
+def formula(bleu: BleuBreakdown) -> Markup:
+    """Draw BLEU's formula with this score's numbers."""
+    return steps_html(bleu.calculation.steps, digits=2)
 
 
 def _marked_words(bleu: BleuExplanation) -> Markup:
-    return _chips(bleu.ngrams(1)) if bleu.candidate else Markup()
-
-
-def _chips(grams: Iterable[Ngram], reference_numbers: Sequence[int] = ()) -> Markup:
-    def hint(gram: Ngram) -> str:
-        if gram.references and reference_numbers:
-            return "ref " + ", ".join(str(reference_numbers[place]) for place in gram.references)
-        return f"max {gram.cap}" if gram.status is Status.CLIPPED else ""
-
-    chips = "".join(_chip(" ".join(gram.tokens), gram.status, hint(gram)) for gram in grams)
-    return Markup(chips or "(too short for this order)")
-
-
-def _chip(text: str, status: Status, hint: str = "") -> str:
-    raised = f"<sup>{hint}</sup>" if hint else ""
-    return f'<span class="nl-chip nl-{status}" title="{status}">{escape(text)}{raised}</span>'
+    marking = bleu.marking(1, name_references=False)
+    return chips(marking.texts[0].tokens, marking.key) if bleu.candidate else Markup()
 
 
 def counts(bleu: BleuBreakdown) -> str:

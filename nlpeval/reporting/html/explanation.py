@@ -1,13 +1,13 @@
 """Any metric's explanation, for a page or a notebook."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from html import escape
 from itertools import accumulate
 
 from rich.cells import cell_len
 
-from nlpeval.core.explanation import Explanation, Link, Mark, Marking, Table, Token
+from nlpeval.core.explanation import EvidenceTable, Explanation, Link, Mark, Marking, Token
 from nlpeval.core.formula import Step
 from nlpeval.core.notices import Notice, Severity
 from nlpeval.reporting import formulas
@@ -30,17 +30,32 @@ def explanation_html(explanation: Explanation) -> Markup:
         f'<details name="{group}"><summary>{escape(title)}</summary>{body}</details>'
         for title, body in folds
     )
-    steps = "".join(_step_html(step, result) for step, result in step_results(explanation))
     parts = [
         marks.lead(explanation.summary),
         *map(_evidence_html, shown[:1]),
         f'<div class="nl-folds">{bar}{"".join(map(_key_html, shown))}</div>',
-        f'<div class="nl-steps">{steps}</div>',
+        steps_html(explanation.steps, explanation.digits),
         *map(_evidence_html, shown[1:]),
         *map(_notice_html, explanation.notices),
         f'<small class="nl-signature">{escape(explanation.signature)}</small>',
     ]
     return Markup(f'<section class="nl-explanation">{"".join(parts)}</section>')
+
+
+def steps_html(steps: Sequence[Step], digits: int) -> Markup:
+    """Draw the steps of a calculation. The last result is shown with `digits` decimals."""
+    lines = "".join(_step_html(step, result) for step, result in step_results(steps, digits))
+    return Markup(f'<div class="nl-steps">{lines}</div>')
+
+
+def chips(tokens: Sequence[Token], key: Mapping[Mark, str]) -> Markup:
+    """Draw each token in a box that is coloured by its mark. The tooltips come from `key`."""
+    return Markup(
+        "".join(
+            _chip(token, f' title="{escape(key.get(token.mark) or token.mark)}"')
+            for token in shown_tokens(tokens)
+        )
+    )
 
 
 def _notice_html(notice: Notice) -> str:
@@ -54,8 +69,8 @@ def _step_html(step: Step, result: str) -> str:
     return f"<p><i>{escape(step.name)}</i>{equations}{note}</p>"
 
 
-def _evidence_html(evidence: Marking | Table) -> str:
-    if isinstance(evidence, Table):
+def _evidence_html(evidence: Marking | EvidenceTable) -> str:
+    if isinstance(evidence, EvidenceTable):
         return f'<div class="nl-table">{marks.grid(evidence.header, shown_cells(evidence))}</div>'
     widths = [list(map(_width, text.tokens)) for text in evidence.texts]
     if evidence.links and max(map(sum, widths)) <= _WIDEST_LINKED:
@@ -67,8 +82,8 @@ def _evidence_html(evidence: Marking | Table) -> str:
     )
 
 
-def _key_html(evidence: Marking | Table) -> str:
-    if isinstance(evidence, Table):
+def _key_html(evidence: Marking | EvidenceTable) -> str:
+    if isinstance(evidence, EvidenceTable):
         return ""
     key = "".join(
         f"<span>{escape(meaning)}</span>" if mark is Mark.PLAIN else _chip(Token(meaning, mark))

@@ -17,19 +17,19 @@ from nlpeval.text.tokens import MECAB, TOKENIZERS, Tokenizer, tokenizer
 
 
 @dataclass(frozen=True)
-class Variant:
+class BleuVariant:
     change: str
     score: float
     note: str  # The metric that reproduces it, or where it is met.
 
 
-def variants(corpus: Corpus, spec: Spec, system: int) -> list[Variant]:
+def variants(corpus: Corpus, spec: Spec, system: int) -> list[BleuVariant]:
     """Other settings first, then other formulas."""
     by_setting = []
     for change, other in _other_settings(corpus, spec):
         key = spell("bleu", spec.settings | other)
         score = parse_spec(key).measure(corpus)[system].value() or 0.0
-        by_setting.append(Variant(change, score, key))
+        by_setting.append(BleuVariant(change, score, key))
     return [*by_setting, *_other_formulas(corpus, spec, system)]
 
 
@@ -56,27 +56,27 @@ def _applies(name: Tokenizer, corpus: Corpus) -> bool:
         return False
 
 
-def _other_formulas(corpus: Corpus, spec: Spec, system: int) -> Iterator[Variant]:
+def _other_formulas(corpus: Corpus, spec: Spec, system: int) -> Iterator[BleuVariant]:
     measure = spec.measure(corpus)[system]
-    parts = break_down(measure, spec)
+    parts = break_down(measure, spec.settings)
     c, r = parts.candidate_length, parts.reference_length
 
-    _, lengths = corpus.sides(counted_tokens(corpus, spec).lengths)
+    _, lengths = corpus.sides(counted_tokens(spec.normalised(corpus), spec.settings).lengths)
     shortest = np.minimum.reduceat(lengths, corpus.first[:-1]).sum()
     penalty = float(bleu.brevity_penalty(np.array([c, shortest], float)))
     note = f"as in Hugging Face's bleu; penalty {penalty:.3f}"
-    yield Variant("Shortest reference, not closest", penalty * parts.geometric_mean, note)
+    yield BleuVariant("Shortest reference, not closest", penalty * parts.geometric_mean, note)
 
     if len(measure) > 1:
         mean = float(measure.each().mean())
-        yield Variant("Mean of sentence scores", mean, "corpus BLEU pools the counts")
+        yield BleuVariant("Mean of sentence scores", mean, "corpus BLEU pools the counts")
 
     misprint = math.exp(c / r - 1) if c < r else 1.0
     note = f"a misprint; penalty {misprint:.3f} for {parts.brevity_penalty:.3f}"
-    yield Variant("Penalty exp(c/r − 1)", misprint * parts.geometric_mean, note)
+    yield BleuVariant("Penalty exp(c/r − 1)", misprint * parts.geometric_mean, note)
 
     note = "a slip in tutorials; no root is taken"
-    yield Variant("Product of precisions", parts.brevity_penalty * parts.product, note)
+    yield BleuVariant("Product of precisions", parts.brevity_penalty * parts.product, note)
 
 
 def sacrebleu_call(corpus: Corpus, spec: Spec, system: int) -> str:
