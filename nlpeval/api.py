@@ -10,9 +10,8 @@ from typing import cast
 
 from nlpeval.core.files import Data, File
 from nlpeval.core.options import ColumnChoices
-from nlpeval.metrics.bleu import explanation as bleu_explained
 from nlpeval.metrics.bleu.explanation import BleuExplanation
-from nlpeval.metrics.explaining import explain_text
+from nlpeval.metrics.explaining import explain_bleu_candidates, explain_text
 from nlpeval.metrics.options import TEXT_METRICS, sentence_corpus, sentences
 from nlpeval.metrics.registry import parse_spec, spell
 from nlpeval.reporting.results.explanation import WorkedScore
@@ -69,7 +68,7 @@ def explain(
         `evidence`. A notebook draws it, and `print` gives it as text.
 
     >>> explain(candidate="the road is wet", references="the wet road", metric="ter").summary
-    'TER is 66.67. It takes 1 shift and 1 deletion.'
+    'TER is 66.67. Turning the candidate into the reference takes 1 shift and 1 deletion.'
     """
     explanation = explain_text(
         candidate,
@@ -120,7 +119,7 @@ def explain_bleu(
         "lowercase": lowercase,
     }
     corpus = sentence_corpus([candidate], sentences(references))
-    return bleu_explained.explain(corpus, parse_spec(spell("bleu", settings)))[0]
+    return explain_bleu_candidates(corpus, parse_spec(spell("bleu", settings)))[0]
 
 
 def score(

@@ -1,7 +1,7 @@
 import streamlit as st
 
 from nlpeval.core.task import Purpose
-from nlpeval.metrics.bleu.explanation import explain_each
+from nlpeval.metrics.explaining import sentence_bleu
 from nlpeval.reporting.html import marks
 from nlpeval.ui.frame import declared_pages, page
 from nlpeval.ui.labs import guess
@@ -37,7 +37,7 @@ def opening_question() -> None:
         lead(f"The reference is “{REFERENCE}” {guess.QUESTION}")
         guess.ballot(list(CANDIDATES), reveal, "home")
         return
-    scores = dict(zip(CANDIDATES, explain_each(list(CANDIDATES), [REFERENCE]), strict=True))
+    scores = dict(zip(CANDIDATES, sentence_bleu(list(CANDIDATES), [REFERENCE]), strict=True))
     favourite = max(scores, key=lambda text: scores[text].score)
     with st.container(horizontal=True, vertical_alignment="center"):
         lead(f"Against “{REFERENCE}” BLEU prefers “{favourite}” It counts words, not meaning.")

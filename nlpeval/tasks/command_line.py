@@ -23,7 +23,7 @@ from nlpeval.core.task import Task
 from nlpeval.core.view import View, selection_text
 from nlpeval.inputs.systems.naming import by_system
 from nlpeval.metrics.options import TEXT_METRICS
-from nlpeval.metrics.registry import tuned
+from nlpeval.metrics.registry import add_setting
 from nlpeval.tasks.arguments import (
     check_refusals,
     named_after_files,
@@ -203,7 +203,9 @@ def spell_remedy(task: Task[object], request: Request, remedy: Remedy) -> str:
             return " ".join(spell_remedy(task, request, setting) for setting in settings).strip()
         case TuneMetric(setting):
             asked = request.get(TEXT_METRICS)
-            if (mended := tuned(asked, setting)) == asked:  # The setting's value is left open.
+            if (
+                mended := add_setting(asked, setting)
+            ) == asked:  # The setting's value is left open.
                 return f"{TEXT_METRICS.flag} NAME:{setting}"
             return spell_remedy(task, request, SetOption(TEXT_METRICS.name, mended))
         case SetOption(name, value, system, label):

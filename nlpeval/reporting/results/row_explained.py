@@ -4,7 +4,7 @@ import numpy as np
 
 from nlpeval.analysis.focus import Focus
 from nlpeval.core.evaluation import Evaluation, System
-from nlpeval.core.explanation import Explanation, Table
+from nlpeval.core.explanation import EvidenceTable, Explanation
 from nlpeval.core.measure import Measure
 from nlpeval.reporting.html.cards import Card
 from nlpeval.utils.arrays import none_if_nan
@@ -57,7 +57,7 @@ def _part_in_the_whole(focus: Focus[Evaluation], system: System, row: int) -> Ex
         title=measure.title,
         value=score,
         summary=f"{opening} The whole score is {whole} with it, and {without} without.",
-        evidence=[Table("Scores", ["", f"this {unit}", "all", "all but this"], rows)],
+        evidence=[EvidenceTable("Scores", ["", f"this {unit}", "all", "all but this"], rows)],
         signature=measure.display.signature,
         digits=measure.digits,
     )

@@ -6,7 +6,8 @@ from random import Random
 import numpy as np
 
 from nlpeval.metrics.bleu import score as corpus_bleu
-from nlpeval.metrics.bleu.explanation import BleuExplanation, Status, explain_each
+from nlpeval.metrics.bleu.explanation import BleuExplanation, Status
+from nlpeval.metrics.explaining import sentence_bleu
 from nlpeval.studies.stress.contrasts import Contrast, Verdict, verdict
 from nlpeval.studies.stress.perturbations import shuffled
 from nlpeval.utils.wording import figure, joined
@@ -60,7 +61,7 @@ def shuffles(sentence: str) -> dict[int, list[BleuExplanation]]:
     """For each percentage of words moved, several shuffles, since any one may be lucky."""
     words = sentence.split()
     return {
-        step: explain_each(
+        step: sentence_bleu(
             [" ".join(shuffled(words, step / 100, Random(seed))) for seed in range(_SHUFFLES)],
             [sentence],
         )
@@ -70,10 +71,10 @@ def shuffles(sentence: str) -> dict[int, list[BleuExplanation]]:
 
 def repeats(word: str, references: Sequence[str], most: int) -> list[BleuExplanation]:
     """The word once, twice, and so on."""
-    return explain_each([" ".join([word] * count) for count in range(1, most + 1)], references)
+    return sentence_bleu([" ".join([word] * count) for count in range(1, most + 1)], references)
 
 
 def fragments(references: Sequence[str]) -> list[BleuExplanation]:
     """The first reference's first word, first two words, and so on."""
     words = references[0].split()
-    return explain_each([" ".join(words[:size]) for size in range(1, len(words) + 1)], references)
+    return sentence_bleu([" ".join(words[:size]) for size in range(1, len(words) + 1)], references)

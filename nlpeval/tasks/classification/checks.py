@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from nlpeval.core.checks import most_telling
+from nlpeval.core.checks import one_check_per_row
 from nlpeval.core.evaluation import System
 from nlpeval.inputs.tables.cells import as_number
 from nlpeval.tasks.classification.mentions import number_named
@@ -16,7 +16,7 @@ def label_flags(lacks_label: Mask, written: Sequence[str] | None, rows: Rows) ->
     """A row is flagged if any of its examples is. `written` has each example's cell, if known."""
     is_blank = [not cell.strip() for cell in written] if written else np.zeros_like(lacks_label)
     by_example = {"blank": lacks_label & is_blank, "no-valid-label": lacks_label}
-    return most_telling(
+    return one_check_per_row(
         {code: rows.summed(flags.astype(float)) > 0 for code, flags in by_example.items()}
     )
 
@@ -26,7 +26,7 @@ def number_flags(written: Sequence[str] | None, size: int) -> dict[str, Mask]:
     cells = written or ["0"] * size
     lacks_number = [as_number(cell) is None and number_named(cell) is None for cell in cells]
     is_blank = [not cell.strip() for cell in cells]
-    return most_telling({"blank": is_blank, "no-valid-label": lacks_number})
+    return one_check_per_row({"blank": is_blank, "no-valid-label": lacks_number})
 
 
 def joined_flags(parts: Sequence[System], sizes: Sequence[int]) -> dict[str, Mask]:
@@ -35,6 +35,6 @@ def joined_flags(parts: Sequence[System], sizes: Sequence[int]) -> dict[str, Mas
         (part.check(), np.zeros(size, bool)) for part, size in zip(parts, sizes, strict=True)
     ]
     codes = {code for flags, _ in checked for code in flags}
-    return most_telling(
+    return one_check_per_row(
         {code: np.concatenate([flags.get(code, none) for flags, none in checked]) for code in codes}
     )

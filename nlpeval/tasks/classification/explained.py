@@ -6,7 +6,7 @@ import numpy as np
 
 from nlpeval.analysis.focus import Focus
 from nlpeval.core.evaluation import Evaluation, System
-from nlpeval.core.explanation import Explanation, Table
+from nlpeval.core.explanation import EvidenceTable, Explanation
 from nlpeval.metrics.classes.explanation import CLASS_METRICS, Confusion
 from nlpeval.tasks.classification.features import GOLD_LABEL, PREDICTED_LABEL
 from nlpeval.utils.arrays import Ints
@@ -48,9 +48,9 @@ def explain_label(focus: Focus[Evaluation], row: int, system: System) -> Explana
     )
 
 
-def _matrix(confusion: Confusion, cell: tuple[int, int]) -> Table:
+def _matrix(confusion: Confusion, cell: tuple[int, int]) -> EvidenceTable:
     names, (gold, predicted) = confusion.names, cell
     counts = [[f"{count:,}" for count in row] for row in confusion.counts.tolist()]
     counts[gold][predicted] += " ◀ this one"
     rows = [[name, *row] for name, row in zip(names, counts, strict=True)]
-    return Table("Confusion", ["gold", *(f"called {name}" for name in names)], rows)
+    return EvidenceTable("Confusion", ["gold", *(f"called {name}" for name in names)], rows)

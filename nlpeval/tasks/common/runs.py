@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from nlpeval.core.checks import most_telling
+from nlpeval.core.checks import one_check_per_row
 from nlpeval.core.evaluation import System
 from nlpeval.core.measure import Measure, mean_of_runs
 from nlpeval.core.notices import Notice, SetOption
@@ -65,7 +65,7 @@ def _mean_system(name: str, runs: Sequence[System]) -> System:
 
 def _flagged_in_any(flags: Sequence[Mapping[str, Mask]]) -> Mapping[str, Mask]:
     codes = {code for of_run in flags for code in of_run}
-    return most_telling(
+    return one_check_per_row(
         {code: np.any([each[code] for each in flags if code in each], axis=0) for code in codes}
     )
 

@@ -10,7 +10,7 @@ from nlpeval.analysis.focus import BETTER, WORSE
 from nlpeval.core.evaluation import Feature
 from nlpeval.core.view import Condition, Relation
 from nlpeval.metrics.bleu import score as bleu
-from nlpeval.metrics.bleu.explanation import bleu_spec_for
+from nlpeval.metrics.explaining import bleu_spec_for
 from nlpeval.metrics.registry import Spec
 from nlpeval.utils.arrays import Floats
 

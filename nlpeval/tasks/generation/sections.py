@@ -11,8 +11,8 @@ from nlpeval.analysis.focus import BETTER, WORSE, Focus
 from nlpeval.core.evaluation import System
 from nlpeval.core.explanation import Explanation
 from nlpeval.core.view import Condition, Relation
-from nlpeval.metrics.bleu.explanation import bleu_spec_for, break_down
-from nlpeval.metrics.explaining import explain_segment
+from nlpeval.metrics.bleu.explanation import break_down
+from nlpeval.metrics.explaining import bleu_spec_for, explain_segment
 from nlpeval.reporting.charts.plots import waterfall
 from nlpeval.reporting.examples import carded_systems, output_line, short_names
 from nlpeval.reporting.html import marks
@@ -82,7 +82,7 @@ def _bleu_gap(focus: GenerationFocus) -> list[Section]:
     rows = evaluation.set_rows(int(is_kept.argmax()))  # The kept rows are all of one set.
     measures = spec.measure(corpus_of_set(evaluation.corpus, rows))
     before, after = (
-        break_down(measures[evaluation.place(system)].take(is_kept[rows]), spec)
+        break_down(measures[evaluation.place(system)].take(is_kept[rows]), spec.settings)
         for system in (baseline, rival)
     )
     title = f"{spec.title} gap of {rival.name} to {baseline.name}"

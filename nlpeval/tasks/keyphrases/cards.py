@@ -8,7 +8,7 @@ import numpy as np
 from nlpeval.analysis.focus import Focus
 from nlpeval.core.evaluation import Evaluation, System
 from nlpeval.core.explanation import Explanation, Mark, MarkedText, Marking
-from nlpeval.core.formula import Working
+from nlpeval.core.formula import Calculation
 from nlpeval.metrics.common.overlap import F1, SHARED_KEY, marked_pair
 from nlpeval.reporting.examples import carded_systems, output_line, text_lines, with_score
 from nlpeval.reporting.html.cards import Card, Line
@@ -55,7 +55,7 @@ def _work_out(
     name, _, depth = focus.metric.partition("@")
     given, gold = marked_pair(phrases[: int(depth)], wanted)
     hits = sum(token.mark is Mark.MATCHED for token in given)
-    working = Working(hits=hits, k=int(depth), gold=len(wanted))
+    working = Calculation(hits=hits, k=int(depth), gold=len(wanted))
     if name != "recall":
         working.add("precision", "hits / k", "by k, even with fewer phrases")
     if name != "precision":

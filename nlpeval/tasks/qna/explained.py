@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from nlpeval.core.explanation import Explanation, Link, Mark, MarkedText, Marking
-from nlpeval.core.formula import Working
+from nlpeval.core.formula import Calculation
 from nlpeval.core.measure import Measure
 from nlpeval.metrics.answers.explanation import SIDES
 from nlpeval.metrics.bleu import score as bleu
@@ -36,7 +36,9 @@ def _rouge_l(measure: Measure, candidate: list[str], references: list[list[str]]
     alignments = [(aligned(candidate, reference), reference) for reference in references]
     longest = max(len(pairs) for pairs, _ in alignments)
     pairs, reference = max(alignments, key=lambda each: len(each[0]) / len(each[1]))
-    working = Working(β=ROUGE_BETA, candidate_total=len(candidate), reference_total=len(reference))
+    working = Calculation(
+        β=ROUGE_BETA, candidate_total=len(candidate), reference_total=len(reference)
+    )
     working.add("precision", "shared / candidate_total", shared=longest)
     working.add("recall", "shared / reference_total", shared=len(pairs))
     working.add("ROUGE-L", overlap.F_BETA)
@@ -62,11 +64,11 @@ def _bleu(measure: Measure, corpus: Corpus, order: int) -> Explanation:
         f"({hits:.0f} / {total:.0f})" if hits else f"(1e-15 / {total or 1e-9:g})"
         for hits, total in zip(matches, totals, strict=True)
     )
-    working = Working(brevity=brevity.value)
+    working = Calculation(brevity=brevity.value)
     note = "" if all(matches) else "the official scorer's stand-ins for 0"
     working.add("precision", f"({' * '.join(shares)}) ** (1 / {order})", note)
     working.add(measure.title, "100 * brevity * precision")
-    cause = plain.summary.partition(". ")[2] or "Every n-gram matches."
+    cause = plain.cause
     if not all(matches):
         cause = f"No {matches.index(0) + 1}-gram matches, and the official scorer hardly smooths."
     return Explanation.of(measure, cause, [brevity, *working.steps], plain.evidence)

@@ -1,6 +1,6 @@
 """Step-by-step explanations of the ranking measures for one query.
 
-Each measure has a function that adds its arithmetic to a `Working`. It returns a sentence on what
+Each measure has a function that adds its arithmetic to a `Calculation`. It returns a sentence on what
 lowered the score most, and the ranks that count towards the score.
 """
 
@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from nlpeval.core.explanation import Explanation, Mark, MarkedText, Marking, Token
-from nlpeval.core.formula import Working, sum_of
+from nlpeval.core.formula import Calculation, sum_of
 from nlpeval.core.measure import mean_of
 from nlpeval.tasks.ranking.measures import Judged, gains, parse_measure
 from nlpeval.utils.wording import counted
@@ -25,7 +25,7 @@ _LEGEND = {
 
 def explain_ranking(key: str, query: Judged) -> Explanation:
     """Explain one query's score under a measure such as `ndcg@10`."""
-    measure, working = parse_measure(key), Working()
+    measure, working = parse_measure(key), Calculation()
     cause, ranks = _EXPLAINERS[measure.name](query, measure.k, working)
     signature = f"relevance-level:{query.level}"
     score = mean_of(measure.title(), [measure.score(query)], scale=1, signature=signature)
@@ -56,7 +56,7 @@ def _recall_sentence(query: Judged, k: float) -> str:
     return f"{top} contain {hits:,} of {counted(query.relevant, 'relevant document')}."
 
 
-def _reciprocal_rank(query: Judged, k: float, working: Working) -> tuple[str, list[int]]:
+def _reciprocal_rank(query: Judged, k: float, working: Calculation) -> tuple[str, list[int]]:
     if not (first := query.relevant_ranks(k)[:1]):
         working.add("RR", "0")
         return _recall_sentence(query, k), first
@@ -64,7 +64,7 @@ def _reciprocal_rank(query: Judged, k: float, working: Working) -> tuple[str, li
     return f"The first relevant result is at rank {first[0]}, and later ones do not count.", first
 
 
-def _ndcg(query: Judged, k: float, working: Working) -> tuple[str, list[int]]:
+def _ndcg(query: Judged, k: float, working: Calculation) -> tuple[str, list[int]]:
     def dcg_formula(grades: dict[int, int]) -> str:
         return sum_of([f"{grade} / log2({rank + 1})" for rank, grade in grades.items()])
 
@@ -81,7 +81,7 @@ def _ndcg(query: Judged, k: float, working: Working) -> tuple[str, list[int]]:
     return f"Rank {worst} loses the most: {grades}.", list(actual)
 
 
-def _average_precision(query: Judged, k: float, working: Working) -> tuple[str, list[int]]:
+def _average_precision(query: Judged, k: float, working: Calculation) -> tuple[str, list[int]]:
     ranks = query.relevant_ranks(k)
     terms = [f"{hits} / {rank}" for hits, rank in enumerate(ranks, 1)]
     working.add("precisions", sum_of(terms), "the precision at each relevant result, summed")
@@ -95,25 +95,25 @@ def _average_precision(query: Judged, k: float, working: Working) -> tuple[str, 
     return f"Rank {worst} loses the most: the precision there is {precision:.2f}.", ranks
 
 
-def _recall(query: Judged, k: float, working: Working) -> tuple[str, list[int]]:
+def _recall(query: Judged, k: float, working: Calculation) -> tuple[str, list[int]]:
     ranks = query.relevant_ranks(k)
     working.add("recall", "hits / relevant", hits=len(ranks), relevant=query.relevant)
     return _recall_sentence(query, k), ranks
 
 
-def _precision(query: Judged, k: float, working: Working) -> tuple[str, list[int]]:
+def _precision(query: Judged, k: float, working: Calculation) -> tuple[str, list[int]]:
     ranks = query.relevant_ranks(k)
     working.add("precision", "hits / k", hits=len(ranks), k=k)
     return f"The top {k:,} results contain {counted(len(ranks), 'relevant document')}.", ranks
 
 
-def _success(query: Judged, k: float, working: Working) -> tuple[str, list[int]]:
+def _success(query: Judged, k: float, working: Calculation) -> tuple[str, list[int]]:
     first = query.relevant_ranks(k)[:1]
     working.add("success", str(len(first)), "1 if any result is relevant, otherwise 0")
     return f"Rank {first[0]} is relevant." if first else _recall_sentence(query, k), first
 
 
-def _judged(query: Judged, k: float, working: Working) -> tuple[str, list[int]]:
+def _judged(query: Judged, k: float, working: Calculation) -> tuple[str, list[int]]:
     ranks, results = [rank for rank, _ in query.results if rank <= k], int(min(k, query.returned))
     working.add("share", "judged / results", judged=len(ranks), results=results)
     return f"The qrels have a grade for {len(ranks):,} of {counted(results, 'result')}.", ranks

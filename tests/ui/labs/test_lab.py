@@ -30,7 +30,7 @@ def test_the_lab_opens_on_the_worked_example(visit):
         "8.12  1/6",
     ):
         assert readout in lab.text
-    assert lab.app.latex[0].value.endswith("= 57.89\n$$")
+    assert "= 100 × 0.8187 × 0.7071 = 57.89" in " ".join(lab.text.split())
     assert list(lab.unfold().table("matched")["matched"]) == ["5 / 5", "3 / 4", "2 / 3", "1 / 2"]
     assert lab.warnings == []
 
@@ -50,14 +50,14 @@ def test_the_misprinted_penalty_is_among_the_other_numbers(visit):
 
 def test_the_marks_follow_the_candidate_that_is_edited(visit):
     lab = visit("bleu").set("Candidate 4", "A gray")
-    assert "Being short costs most: 2 tokens against 6" in lab.text
+    assert "the candidate has 2 tokens, and the reference has 6" in lab.text
     assert "<dt>Candidate 4</dt>" in lab.markup
     assert "<dt>Candidate 3</dt>" in lab.click("Remove candidate 1").markup
 
 
 def test_a_new_box_brings_no_warning(visit):
     lab = visit("bleu").click("Candidate")
-    assert "the candidate is empty" in lab.text
+    assert "The candidate is empty" in lab.text
     assert lab.warnings == []
 
 
@@ -91,7 +91,7 @@ def test_removals_are_undone_without_losing_what_was_typed_since(visit):
 
 def test_a_reference_keeps_its_number_after_a_blank_one(visit):
     lab = visit("bleu", ref=["", "the cat sat", "a dog"], cand="the cat sat")
-    assert set(re.findall("<sup>(.*?)</sup>", lab.markup)) == {"ref 2"}
+    assert set(re.findall("<sup>(ref .*?)</sup>", lab.markup)) == {"ref 2"}
     assert re.findall(r"<dt>Reference (\d)", lab.markup) == ["2", "3"]
     assert "in reference 2, the closest" in lab.unfold().text
 
@@ -123,7 +123,7 @@ def test_home_asks_before_it_answers(visit):
 
 def test_a_zero_is_explained(visit):
     lab = visit("bleu", ref="A gray car on the road", cand=CANDIDATES[1], metric="bleu:smooth=none")
-    assert "BLEU is 0: no 4-gram matches" in lab.text
+    assert "BLEU is 0.00. No 4-gram matches" in lab.text
 
 
 @pytest.mark.parametrize("metric", ["bleu:order=99", "chrf", "bertscore:model=/etc"])

@@ -23,7 +23,9 @@ def test_a_link_opens_two_metrics_on_one_candidate(visit):
     query = {"ref": REFERENCE, "cand": CANDIDATES, "focus": "2", "open": ["ter", "chrf:beta=1"]}
     page = visit("metrics", metric="bleu", **query)
     chrf = sacrebleu.CHRF(beta=1).sentence_score(CANDIDATES[1], [REFERENCE]).score
-    assert "TER is 20.00. It takes 1 substitution." in page.text
+    assert (
+        "TER is 20.00. Turning the candidate into the reference takes 1 substitution." in page.text
+    )
     assert f"chrF (beta=1) is {chrf:.2f}." in page.text
     assert "3 of 3 metrics put candidate 2 first" in page.text
     assert f"{sacrebleu.sentence_bleu(CANDIDATES[0], [REFERENCE]).score:.2f}" in grid(page)

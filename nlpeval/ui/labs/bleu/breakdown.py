@@ -7,7 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from nlpeval.metrics.bleu.explanation import BleuBreakdown, BleuExplanation
-from nlpeval.metrics.bleu.variants import sacrebleu_call, variants
+from nlpeval.metrics.bleu_variants import sacrebleu_call, variants
 from nlpeval.metrics.corpus import Corpus
 from nlpeval.metrics.registry import Spec
 from nlpeval.reporting.charts import bleu as charts

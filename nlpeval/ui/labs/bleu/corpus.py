@@ -8,11 +8,11 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from nlpeval.core.request import Inputs
-from nlpeval.metrics.bleu.explanation import BleuBreakdown, break_down, explain
+from nlpeval.metrics.bleu.explanation import BleuBreakdown, break_down
 from nlpeval.metrics.corpus import Corpus
+from nlpeval.metrics.explaining import explain_bleu_candidates
 from nlpeval.metrics.options import TEXT_METRICS, make_corpus
 from nlpeval.metrics.registry import Spec, parse_spec, spell
-from nlpeval.reporting.charts import bleu as charts
 from nlpeval.reporting.html import bleu_marks
 from nlpeval.reporting.results.scores import Scores
 from nlpeval.reporting.tables import flat
@@ -54,7 +54,7 @@ def corpus(bar: DeltaGenerator) -> None:
     focus = cast(Scores, result).focus
     evaluation = cast(GenerationEvaluation, focus.evaluation)
     texts, system = evaluation.corpus, evaluation.place(focus.system)
-    bleu = break_down(focus.measure, spec)
+    bleu = break_down(focus.measure, spec.settings)
     lead(f"{focus.system.name}: {bleu.summary}")
     notices.warnings(result.notices, workspace)
     if workspace.work.shows_reading:
@@ -76,7 +76,7 @@ def corpus(bar: DeltaGenerator) -> None:
 
 def _breakdown(bleu: BleuBreakdown) -> None:
     st.html(bleu_marks.parts(bleu))
-    st.latex(charts.formula(bleu))
+    st.html(bleu_marks.formula(bleu))
     grid = st.grid(2, min_column_width=400, gap="medium")
     with grid.container():
         lab.costs(bleu, "lab:corpus")
@@ -110,7 +110,7 @@ def _segment(texts: Corpus, spec: Spec, system: int, row: int) -> None:
     settings = {**spec.settings, "effective": True, "tokenize": tokenizer}
     segment = make_corpus([[candidate]], [references])
     spelling = spell("bleu", settings)
-    [bleu] = explain(segment, parse_spec(spelling))
+    [bleu] = explain_bleu_candidates(segment, parse_spec(spelling))
     lead(f"Segment {row + 1}: {bleu.summary}")
     with st.container(border=True, gap="xsmall"):
         orders = [order.n for order in bleu.orders]

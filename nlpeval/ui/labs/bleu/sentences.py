@@ -9,8 +9,9 @@ from streamlit.delta_generator import DeltaGenerator
 
 from nlpeval.checks.texts import check_texts
 from nlpeval.core.notices import InputError, Notice, merge_notices
-from nlpeval.metrics.bleu.explanation import SENTENCE_BLEU, STEPS, BleuExplanation, explain
+from nlpeval.metrics.bleu.explanation import STEPS, BleuExplanation
 from nlpeval.metrics.corpus import Corpus
+from nlpeval.metrics.explaining import SENTENCE_BLEU, explain_bleu_candidates
 from nlpeval.metrics.options import sentence_corpus
 from nlpeval.metrics.registry import Spec, parse_spec
 from nlpeval.metrics.tokenizer_checks import check_script
@@ -47,7 +48,7 @@ def sentences(bar: DeltaGenerator) -> None:
         readouts = exercise_editor.editor(desk, score_width=70)
     try:
         corpus = _corpus(desk.exercise)
-        scores = explain(corpus, spec)
+        scores = explain_bleu_candidates(corpus, spec)
     except InputError as error:
         right.error(plain(error.message))  # Beside the boxes, however many they are.
         return
@@ -121,7 +122,7 @@ def _why(desk: Desk, bleu: BleuExplanation) -> None:
         order = int(_choice(desk, "Order", "n", orders))
         name = f"Candidate {desk.exercise.focus + 1}"
         st.html(bleu_marks.marked_ngrams(bleu, order, name=name, reference_numbers=numbers))
-    st.latex(charts.formula(bleu))
+    st.html(bleu_marks.formula(bleu))
     title = "Smoothing, BLEU-n and the penalty's curve"
     fold = st.expander(title, type="compact", key="lab:curves", on_change="rerun")
     if fold.open:  # Each key press would draw them.

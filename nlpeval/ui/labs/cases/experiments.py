@@ -7,7 +7,8 @@ from statistics import fmean
 import plotly.graph_objects as go
 import streamlit as st
 
-from nlpeval.metrics.bleu.explanation import BleuExplanation, explain_each
+from nlpeval.metrics.bleu.explanation import BleuExplanation
+from nlpeval.metrics.explaining import sentence_bleu
 from nlpeval.reporting.charts.plots import lines
 from nlpeval.reporting.html import bleu_marks, marks
 from nlpeval.studies.stress import experiments
@@ -107,7 +108,7 @@ def _add_references(case: Case) -> None:
         "References added", range(len(more) + 1), len(more), key="references:added", **KEPT
     )
     contrast = replace(case.contrast, references=case.contrast.references + more[:added])
-    scores = explain_each(contrast.candidates, contrast.references)
+    scores = sentence_bleu(contrast.candidates, contrast.references)
     st.html(marks.rows(("added", text) for text in more[:added]))
     lead(experiments.bleu_verdict(contrast, scores))
     st.html(bleu_marks.ranking(contrast.candidates, [bleu.score for bleu in scores]))

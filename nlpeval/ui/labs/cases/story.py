@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from nlpeval.metrics.bleu.explanation import explain_each
+from nlpeval.metrics.explaining import sentence_bleu
 from nlpeval.metrics.registry import Spec
 from nlpeval.reporting.html import bleu_marks, marks
 from nlpeval.studies.stress.cases import Case
@@ -34,7 +34,7 @@ def story(work: Casework, specs: Sequence[Spec]) -> None:
     left, right = st.columns([3, 2], gap="medium")
     with left, st.container(gap="xsmall", key="story"):
         contrast = case.contrast
-        scores = explain_each(contrast.candidates, contrast.references)
+        scores = sentence_bleu(contrast.candidates, contrast.references)
         st.html(bleu_marks.judged(contrast.references, scores, len(contrast.acceptable)))
         told = {
             "You picked": work.guesses.get(work.key),

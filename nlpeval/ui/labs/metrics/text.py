@@ -11,7 +11,7 @@ from streamlit.delta_generator import DeltaGenerator
 from nlpeval.core.explanation import Explanation
 from nlpeval.core.notices import InputError
 from nlpeval.metrics.corpus import Corpus
-from nlpeval.metrics.explaining import among_others, explain_sentence, row_measure
+from nlpeval.metrics.explaining import explain_sentence, row_measure, with_other_references
 from nlpeval.metrics.options import LANG, TEXT_METRICS, TOKENIZE, offered_spec, sentence_corpus
 from nlpeval.metrics.registry import METRICS, Spec, parse_spec
 from nlpeval.reporting.tabs.metrics import MetricColumn
@@ -103,7 +103,7 @@ def _columns(
         is_slow = spec.metric.neural or sum(map(len, corpus.texts)) > _QUICK_UP_TO
         try:
             with working(f"Scoring {plain(spec.title)}") if is_slow else nullcontext():
-                scored = among_others(spec, corpus, others)
+                scored = with_other_references(spec, corpus, others)
                 measures = [
                     row_measure(spec, scored, system) for system in range(len(corpus.candidates))
                 ]

@@ -22,7 +22,7 @@ from nlpeval.core.notices import (
 from nlpeval.core.options import ManyOf, Option, Switch
 from nlpeval.core.questions import other_choices
 from nlpeval.metrics.options import TEXT_METRICS
-from nlpeval.metrics.registry import tuned
+from nlpeval.metrics.registry import add_setting
 from nlpeval.reporting.html import marks
 from nlpeval.ui.state.workspace import Workspace
 from nlpeval.ui.widgets.prose import note, plain
@@ -97,7 +97,7 @@ def remedy_control(workspace: Workspace, remedy: Remedy, *, key: str, label: str
             button(f"Use {listed(map(quoted, names))} as the {role}", choose)
         case TuneMetric(setting) if TEXT_METRICS.name not in workspace.fixed.options:
             name, _, value = setting.partition("=")
-            metrics = tuned(workspace.request.get(TEXT_METRICS), setting)
+            metrics = add_setting(workspace.request.get(TEXT_METRICS), setting)
             button(f"Set “{name}” to {value}", partial(workspace.set_option, TEXT_METRICS, metrics))
         case SetForEach(settings):
             option = workspace.task.option(settings[0].name)
