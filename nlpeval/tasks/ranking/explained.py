@@ -1,7 +1,7 @@
 """Step-by-step explanations of the ranking measures for one query.
 
-Each measure has a function that adds its arithmetic to a `Calculation`. It returns a sentence on what
-lowered the score most, and the ranks that count towards the score.
+Each measure has a function that adds its arithmetic to a `Calculation`. It returns a sentence on
+what lowered the score most, and the ranks that count towards the score.
 """
 
 import math
