@@ -1,6 +1,7 @@
 """Scores, slices, findings and gaps as records: the rows of tables and the objects of the JSON."""
 
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -30,6 +31,20 @@ GAPS_NOTE = (
     "p is corrected for the number of gaps. “detectable” is the smallest gap that would be found "
     "four times in five."
 )
+TIE_DECIMALS = 9  # Scores that agree to this many decimals are tied.
+
+
+class MetricColumn(NamedTuple):
+    """One metric's score for each of several things."""
+
+    title: str
+    scores: Sequence[float]
+    sign: int
+
+    def ranks(self) -> "pd.Series[float]":
+        """From 1 for the best; equal scores share a rank."""
+        merits = self.sign * pd.Series(self.scores, dtype=float)
+        return merits.round(TIE_DECIMALS).rank(method="min", ascending=False)
 
 
 def flat(cell: Cell) -> str | float | None:

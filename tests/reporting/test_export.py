@@ -11,6 +11,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
+from nlpeval.reporting.html.report import html_table
 
 import nlpeval
 from nlpeval.reporting.charts.style import label
@@ -18,7 +19,6 @@ from nlpeval.reporting.export import formats as export
 from nlpeval.reporting.html import marks
 from nlpeval.reporting.html.cards import Card, Line, card_html
 from nlpeval.reporting.html.passages import marked_passage
-from nlpeval.reporting.html.report import html_table
 from nlpeval.tasks.ranking.sections import ranked_list
 from tests.messages import mentions, naming
 

@@ -1,38 +1,57 @@
-"""An example as a card that can be read whole."""
+"""Cards, each of which shows one example in full."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from html import escape
+
+from markupsafe import Markup
 
 from nlpeval.core.evaluation import System
 from nlpeval.core.explanation import Explanation
 from nlpeval.reporting.charts.style import colour
-from nlpeval.reporting.html.marks import Markup, safe
 
-_REFERENCES_UP_TO = 3
+_MAX_SHOWN_REFERENCES = 3
 
 
 @dataclass(frozen=True)
 class Line:
+    """One line of a card.
+
+    Attributes:
+        label: What the text is, such as "reference". Without one, the line is shown as a quotation.
+        text: Plain text or `Markup`.
+        aside: A verdict or a score, shown after the text.
+        shade: For a system's output, the index of that system's colour.
+    """
+
     label: str
-    text: str  # Or `Markup`.
-    aside: str = ""  # A verdict or a score.
-    shade: int | None = None  # The place of the system whose output it is.
+    text: str
+    aside: str = ""
+    shade: int | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
 class Card:
+    """The texts and outputs of one example.
+
+    Attributes:
+        title: A heading, such as the question.
+        lines: The lines that are always visible.
+        folded: Long texts, which stay collapsed until they are clicked.
+        work_out: Explains a system's score on the selected metric. It is called only on request.
+        explains_whole: Whether that explanation is of the score over all examples, as a confusion
+            matrix is, and not of this example's score.
+    """
+
     title: str = ""
-    lines: Sequence[Line]  # One without a label is a quotation, or a table.
-    folded: Sequence[Line] = ()  # Long texts, each opened by a click.
-    # A system's score on the metric in focus, worked out only when it is asked for.
+    lines: Sequence[Line]
+    folded: Sequence[Line] = ()
     work_out: Callable[[System], Explanation | None] | None = field(default=None, compare=False)
-    explains_whole: bool = False  # That score is of all rows, as a confusion matrix's is.
+    explains_whole: bool = False
 
 
 @dataclass(frozen=True)
 class Output:
-    """One of a card's outputs, whose score is worked out only when that is asked for."""
+    """An output on a card: its label, its colour's index and a function that explains its score."""
 
     label: str
     shade: int
@@ -40,37 +59,36 @@ class Output:
 
 
 def reference_lines(references: Sequence[str]) -> tuple[list[Line], list[Line]]:
-    """Those to show and those to fold away, since many would push the outputs out of sight."""
+    """Return the visible lines and the collapsed lines for an example's references.
+
+    If there are many, only the first is visible, so that the outputs stay on screen.
+    """
     if len(references) == 1:
         return [Line("reference", references[0])], []
-    shown = references if len(references) <= _REFERENCES_UP_TO else references[:1]
+    shown = references if len(references) <= _MAX_SHOWN_REFERENCES else references[:1]
     lines = [Line(f"reference {number}", text) for number, text in enumerate(shown, 1)]
     others = references[len(shown) :]
     return lines, [Line(f"{len(others)} more references", "\n\n".join(others))] if others else []
 
 
-def card_html(card: Card, name: str = "") -> Markup:
-    """`name` is the example's id."""
-    head = f'<p class="nl-title" dir="auto">{safe(card.title)}</p>' if card.title else ""
-    corner = ""
-    if name and name != card.title:
-        corner = f'<small class="nl-id" title="{escape(name)}">id {escape(name)}</small>'
-    lines = "".join(map(_line, card.lines))
-    folded = "".join(
-        f"<details><summary>{escape(line.label)}</summary>"
-        f'<div dir="auto">{safe(line.text)}</div></details>'
-        for line in card.folded
-    )
-    return Markup(f'<article class="nl-example">{corner}{head}{lines}{folded}</article>')
+def card_html(card: Card, example_id: str = "") -> Markup:
+    """Return a card as HTML, with the example's id in its corner."""
+    parts = []
+    if example_id and example_id != card.title:
+        parts.append(Markup('<small class="nl-id" title="{0}">id {0}</small>').format(example_id))
+    if card.title:
+        parts.append(Markup('<p class="nl-title" dir="auto">{}</p>').format(card.title))
+    fold = Markup('<details><summary>{0.label}</summary><div dir="auto">{0.text}</div></details>')
+    parts += [*map(_line_html, card.lines), *map(fold.format, card.folded)]
+    return Markup('<article class="nl-example">{}</article>').format(Markup().join(parts))
 
 
-def _line(line: Line) -> str:
-    """The text alone sets the line's direction, since `dir="auto"` passes over `bdi`."""
+def _line_html(line: Line) -> Markup:
+    """Return one line. `dir="auto"` ignores `<bdi>`, so only the text sets its direction."""
     if not line.label:
-        return f'<div class="nl-quote" dir="auto">{safe(line.text)}</div>'
-    aside = f' <bdi class="nl-aside">{escape(line.aside)}</bdi>' if line.aside else ""
-    style = "" if line.shade is None else f' style="--shade:{colour(line.shade)}"'
-    return (
-        f'<div class="nl-line" dir="auto"{style}><bdi class="nl-label">{escape(line.label)}</bdi> '
-        f"<span>{safe(line.text)}</span>{aside}</div>"
-    )
+        return Markup('<div class="nl-quote" dir="auto">{}</div>').format(line.text)
+    aside = line.aside and Markup(' <bdi class="nl-aside">{}</bdi>').format(line.aside)
+    style = "" if line.shade is None else Markup(' style="--shade:{}"').format(colour(line.shade))
+    return Markup(
+        '<div class="nl-line" dir="auto"{}><bdi class="nl-label">{}</bdi> <span>{}</span>{}</div>'
+    ).format(style, line.label, line.text, aside)

@@ -1,15 +1,15 @@
-"""Outputs × metrics as a table of buttons, shaded by each metric's ranking."""
+"""A clickable table of scores, with a row for each output and a column for each metric."""
 
 from collections.abc import Collection, Mapping, Sequence
-from html import escape
+
+from markupsafe import Markup
 
 from nlpeval.reporting.charts.style import colour
-from nlpeval.reporting.html.marks import Markup
-from nlpeval.reporting.tabs.metrics import MetricColumn
-from nlpeval.utils.arrays import none_if_nan
+from nlpeval.reporting.tables import MetricColumn
+from nlpeval.utils.arrays import defined
 from nlpeval.utils.wording import figure
 
-_DARKEST = 0.45
+_DARKEST = 0.45  # The opacity of the best score's background.
 
 
 def score_grid(
@@ -19,34 +19,44 @@ def score_grid(
     opened: Collection[str],
     digits: int,
 ) -> Markup:
-    """A button picks its output's place and its metric's key, with a space between them."""
+    """Return the table, with darker cells for the outputs that a metric ranks higher.
+
+    Each cell is a button whose `data-pick` is the output's index and the metric's key, separated
+    by a space. `focus` is the index of the selected output, and `opened` the selected metrics.
+    """
     ranks = {key: column.ranks().fillna(0).astype(int).tolist() for key, column in columns.items()}
     is_ranked = len(outputs) > 1
 
-    def heading(key: str) -> str:
-        title = escape(columns[key].title) + ("" if columns[key].sign > 0 else "&nbsp;↓")
-        return f"<th>{_button(title, f' {key}', key in opened)}</th>"
+    def heading(key: str) -> Markup:
+        title = columns[key].title + ("" if columns[key].sign > 0 else "\N{NO-BREAK SPACE}↓")
+        return Markup("<th>{}</th>").format(_button(title, f" {key}", key in opened))
 
-    def cell(place: int, key: str) -> str:
-        score, rank = figure(none_if_nan(columns[key].scores[place]), digits), ranks[key][place]
-        lead = (len(outputs) - rank) / (len(outputs) - 1) if is_ranked and rank else 0.15
+    def cell(index: int, key: str) -> Markup:
+        score, rank = figure(defined(columns[key].scores[index]), digits), ranks[key][index]
+        lead = 0.15
         if is_ranked and rank:
-            score = f"<b>{score}</b><sup>1</sup>" if rank == 1 else f"{score}<sup>{rank}</sup>"
-        button = _button(score, f"{place} {key}", place == focus and key in opened)
-        return f'<td style="--lead:{0.03 + _DARKEST * lead**2:.2f}">{button}</td>'
+            lead = (len(outputs) - rank) / (len(outputs) - 1)
+            ranked = "<b>{}</b><sup>{}</sup>" if rank == 1 else "{}<sup>{}</sup>"
+            score = Markup(ranked).format(score, rank)
+        button = _button(score, f"{index} {key}", index == focus and key in opened)
+        return Markup('<td style="--lead:{:.2f}">{}</td>').format(0.03 + _DARKEST * lead**2, button)
 
-    def row(place: int, text: str) -> str:
-        number = f"{place + 1}. " if is_ranked else ""
-        name = _button(f"{number}<bdi>{escape(text)}</bdi>", f"{place} ", place == focus)
-        cells = "".join(cell(place, key) for key in columns)
-        return f'<tr><th style="--shade:{colour(place)}">{name}</th>{cells}</tr>'
+    def row(index: int, text: str) -> Markup:
+        label = Markup("{}<bdi>{}</bdi>").format(f"{index + 1}. " if is_ranked else "", text)
+        name = _button(label, f"{index} ", index == focus)
+        cells = Markup().join(cell(index, key) for key in columns)
+        return Markup('<tr><th style="--shade:{}">{}</th>{}</tr>').format(
+            colour(index), name, cells
+        )
 
-    head = f"<tr><th></th>{''.join(map(heading, columns))}</tr>"
-    body = "".join(row(place, text) for place, text in enumerate(outputs))
-    table = f"<table><thead>{head}</thead><tbody>{body}</tbody></table>"
-    return Markup(f'<div class="nl-score-grid">{table}</div>')
+    head = Markup().join(map(heading, columns))
+    body = Markup().join(row(index, text) for index, text in enumerate(outputs))
+    return Markup(
+        '<div class="nl-score-grid"><table><thead><tr><th></th>{}</tr></thead>'
+        "<tbody>{}</tbody></table></div>"
+    ).format(head, body)
 
 
-def _button(content: str, pick: str, is_open: bool) -> str:
-    state = f'data-pick="{escape(pick)}" aria-pressed="{str(is_open).lower()}"'
-    return f'<button type="button" {state}>{content}</button>'
+def _button(content: str, pick: str, is_pressed: bool) -> Markup:
+    button = Markup('<button type="button" data-pick="{}" aria-pressed="{}">{}</button>')
+    return button.format(pick, str(is_pressed).lower(), content)

@@ -28,8 +28,8 @@ from nlpeval.core.view import Selection, View, selection_text
 from nlpeval.core.writing import replace_file
 from nlpeval.reporting.annotated import SAMPLING_SEED, AnnotatedExamples
 from nlpeval.reporting.html.cards import Card, Output
-from nlpeval.reporting.html.report import html_body, html_report
 from nlpeval.reporting.reading import reading_lines, reading_record, reading_sections
+from nlpeval.reporting.results.report import notebook_html, report_html
 from nlpeval.reporting.sections import Link, Order, Section, Tab
 from nlpeval.reporting.tabs import tags
 from nlpeval.utils.arrays import Ints
@@ -156,7 +156,7 @@ class Result(HasOrigin, ABC, Generic[Subject]):
     def _repr_html_(self) -> str:
         more = f"More with .show(): {listed(self.tabs_not_shown(), 20)}."
         footer = [*reading_lines(self.rows), more]
-        return html_body(self.summary, self.notices, self.printed_sections(), footer)
+        return notebook_html(self.summary, self.notices, self.printed_sections(), footer)
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: {self.summary}>"
@@ -334,7 +334,7 @@ class Result(HasOrigin, ABC, Generic[Subject]):
             *annotated.notes_sections(table, self.selected()),
             *reading_sections(self.rows, self.view),
         ]
-        return html_report("nlpeval report", self.summary, self.notices, sections)
+        return report_html(self.summary, self.notices, sections)
 
     @property
     def _annotated(self) -> AnnotatedExamples:

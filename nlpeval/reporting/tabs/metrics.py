@@ -4,7 +4,6 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import product
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -15,30 +14,17 @@ from nlpeval.core.view import Condition, View
 from nlpeval.reporting import tables
 from nlpeval.reporting.charts.plots import Cell, heat_map, scatter
 from nlpeval.reporting.sections import Choice, Link, Order, Section
-from nlpeval.utils.arrays import Ints, none_if_nan
+from nlpeval.reporting.tables import TIE_DECIMALS, MetricColumn
+from nlpeval.utils.arrays import Ints, defined
 from nlpeval.utils.wording import figure
 
 _ACROSS, _UP = "Across", "Up"  # The labels of the choices.
-_DECIMALS = 9  # Scores that differ by less are tied.
-
-
-class MetricColumn(NamedTuple):
-    """One metric's score for each of several things."""
-
-    title: str
-    scores: Sequence[float]
-    sign: int
-
-    def ranks(self) -> "pd.Series[float]":
-        """From 1 for the best; equal scores share a rank."""
-        merits = self.sign * pd.Series(self.scores, dtype=float)
-        return merits.round(_DECIMALS).rank(method="min", ascending=False)
 
 
 def rank_shares(measures: Mapping[str, Measure]) -> pd.DataFrame:
     """Where each metric ranks each row, from 0 for the worst to 100 for the best."""
     merits = pd.DataFrame({key: measure.sign * measure.each() for key, measure in measures.items()})
-    return 100 * (merits.round(_DECIMALS).rank() - 1) / max(len(merits) - 1, 1)
+    return 100 * (merits.round(TIE_DECIMALS).rank() - 1) / max(len(merits) - 1, 1)
 
 
 def metric_against_metric(
