@@ -11,8 +11,8 @@ from rich.table import Table
 from rich.text import Text
 
 from nlpeval.core.notices import Remedy, Severity
-from nlpeval.reporting.export.formats import cell_text
 from nlpeval.reporting.reading import reading_lines
+from nlpeval.reporting.result_table import header_texts, row_texts
 from nlpeval.reporting.results.result import AnyResult
 
 _PIPED_WIDTH = 220
@@ -24,6 +24,7 @@ def with_flag(message: str, flag: str) -> str:
 
 def rendered(result: AnyResult, spelled: Callable[[Remedy | None], str]) -> str:
     """`spelled` gives the flag that applies a remedy."""
+    layout = result.layout
     console = Console(width=None if sys.stdout.isatty() else _PIPED_WIDTH)
 
     def tell(severity: Severity, style: str) -> None:
@@ -34,7 +35,7 @@ def rendered(result: AnyResult, spelled: Callable[[Remedy | None], str]) -> str:
     with console.capture() as captured:
         tell(Severity.WARNING, "yellow")
         console.print(_plain(result.summary, "bold"))
-        for section in result.printed_sections():
+        for section in layout.printed_sections():
             console.print()
             console.print(_plain(section.title, "bold"), _plain(section.note, "dim"), sep="  ")
             if section.answer:
@@ -45,17 +46,17 @@ def rendered(result: AnyResult, spelled: Callable[[Remedy | None], str]) -> str:
         for line in reading_lines(result.rows):
             console.print(_plain(line, "dim"), soft_wrap=True)
         tell(Severity.INFO, "")
-        if more := result.tabs_not_shown():
+        if more := layout.tabs_not_shown():
             console.print(_plain(f"More with --show: {', '.join(more)}", "dim"))
     return re.sub(r"(?m) +$", "", captured.get()).rstrip()
 
 
 def _table(frame: pd.DataFrame) -> Table:
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for name in frame.columns:
-        table.add_column(_plain(str(name)), overflow="fold")
-    for row in frame.itertuples(index=False):
-        table.add_row(*(_plain(cell_text(cell)) for cell in row))
+    for name in header_texts(frame):
+        table.add_column(_plain(name), overflow="fold")
+    for row in row_texts(frame):
+        table.add_row(*map(_plain, row))
     return table
 
 

@@ -9,10 +9,10 @@ import pandas as pd
 from nlpeval.analysis.focus import BETTER, WORSE, Focus
 from nlpeval.core.evaluation import Cell, Columns, Evaluation, System, cached_for_all_rows
 from nlpeval.inputs.adapters.export import list_cell
-from nlpeval.reporting.export.formats import cell_text
 from nlpeval.reporting.fitting import told_apart
 from nlpeval.reporting.html.cards import Card, Line
-from nlpeval.reporting.tables import Column, flat, frame
+from nlpeval.reporting.result_table import cell_text
+from nlpeval.reporting.tables import Column, frame
 from nlpeval.utils.arrays import none_if_nan
 from nlpeval.utils.wording import figure
 
@@ -48,8 +48,8 @@ def brief_examples(focus: Focus[Evaluation], systems: Sequence[System] = ()) -> 
 def _flat(columns: Columns) -> list[Column]:
     """Lists are written so that they can be read back."""
 
-    def in_one_cell(cell: Cell) -> str | float | None:
-        return list_cell(cell) if isinstance(cell, list | tuple) else flat(cell)
+    def in_one_cell(cell: Cell) -> Cell:
+        return list_cell(cell) if isinstance(cell, list | tuple) else cell
 
     return [(name, list(map(in_one_cell, cells))) for name, cells in columns.items()]
 
@@ -103,7 +103,7 @@ def with_score(verdict: str, focus: Focus[Evaluation], system: System, row: int)
 
 
 def text_lines(columns: Columns, row: int) -> list[Line]:
-    return [Line(name, _text(cells[row])) for name, cells in columns.items()]
+    return [Line(name, cell_text(cells[row])) for name, cells in columns.items()]
 
 
 def plain_cards(focus: Focus[Evaluation], rows: Sequence[int]) -> list[Card]:
@@ -113,14 +113,12 @@ def plain_cards(focus: Focus[Evaluation], rows: Sequence[int]) -> list[Card]:
 
 def _plain_card(focus: Focus[Evaluation], row: int) -> Card:
     outputs = [
-        output_line(focus, system, row, " · ".join(_text(c[row]) for c in system.outputs.values()))
+        output_line(
+            focus, system, row, " · ".join(cell_text(c[row]) for c in system.outputs.values())
+        )
         for system in carded_systems(focus)
     ]
     return Card(
         lines=[*text_lines(focus.evaluation.texts, row), *outputs],
         folded=text_lines(focus.evaluation.long_texts, row),
     )
-
-
-def _text(cell: Cell) -> str:
-    return cell_text(flat(cell))

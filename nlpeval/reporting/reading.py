@@ -9,10 +9,9 @@ from nlpeval.core.evaluation import Cell, Evaluation, Examples
 from nlpeval.core.reading import FileReading
 from nlpeval.core.score import Record
 from nlpeval.core.view import View
-from nlpeval.reporting.export.formats import cell_text
 from nlpeval.reporting.html.cards import Card, Line
+from nlpeval.reporting.result_table import cell_text
 from nlpeval.reporting.sections import Section
-from nlpeval.reporting.tables import flat
 from nlpeval.utils.arrays import none_if_nan
 from nlpeval.utils.wording import counted, figure, joined, listed, quoted
 
@@ -109,7 +108,7 @@ def reading_lines(examples: Examples) -> list[str]:
     files = (f"{listed(alike, _NAMED_FILES)} ({how})" for how, alike in names.items())
     first_output = list(_outputs(examples, 0).items())[:1]
     cells = [*_gold(examples, 0).items(), *first_output]
-    pair = "; ".join(f"{name} {quoted(' '.join(_text(cell).split()))}" for name, cell in cells)
+    pair = "; ".join(f"{name} {quoted(' '.join(cell_text(cell).split()))}" for name, cell in cells)
     pair = pair or f"id {quoted(examples.ids[0])}"  # Rows that are scored already need no texts.
     return [f"Read {'; '.join(files)}.", f"First {examples.unit}: {pair}"]
 
@@ -118,10 +117,10 @@ def first_cards(examples: Examples, view: View) -> list[Card]:
     """With no marks: the texts just as they met, or the scores of rows that came without any."""
 
     def card(row: int) -> Card:
-        gold = (Line(name, _text(cell)) for name, cell in _gold(examples, row).items())
+        gold = (Line(name, cell_text(cell)) for name, cell in _gold(examples, row).items())
         outputs = _outputs(examples, row) or _scores(examples, row)
         shade = view.palette(list(outputs)).index
-        given = (Line(name, _text(cell), shade=shade(name)) for name, cell in outputs.items())
+        given = (Line(name, cell_text(cell), shade=shade(name)) for name, cell in outputs.items())
         return Card(lines=[Line("id", examples.ids[row]), *gold, *given])
 
     return list(map(card, _first_rows(examples)))
@@ -146,7 +145,3 @@ def reading_sections(examples: Examples, view: View) -> Sequence[Section]:
         Section(title="How the files were read", table=table),
         Section(title="The first pairs, as they were scored", cards=first_cards(examples, view)),
     ]
-
-
-def _text(cell: Cell) -> str:
-    return cell_text(flat(cell))

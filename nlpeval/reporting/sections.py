@@ -1,42 +1,55 @@
-"""Sections: all that is shown of a result, in a form that every interface can draw."""
+"""Sections and tabs: the content of a result, in a form that every interface can display."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
 import pandas as pd
 import plotly.graph_objects as go
 
+from nlpeval.analysis.focus import Focus
+from nlpeval.core.evaluation import Evaluation
 from nlpeval.core.notices import Remedy, SetOption
 from nlpeval.core.view import Selection, View
-from nlpeval.reporting.export.formats import captioned
 from nlpeval.reporting.html.cards import Card
+from nlpeval.reporting.result_table import ResultTable
 from nlpeval.utils.arrays import Floats
 
 Subject = TypeVar("Subject", contravariant=True)
+E = TypeVar("E", bound=Evaluation)
 
 
 @dataclass(frozen=True)
 class Link:
-    """What a click selects."""
+    """The change that a click on a chart's mark, or on a button, makes to the view.
+
+    Attributes:
+        selection: The conditions that select examples.
+        label: The button's text. A mark on a chart needs none.
+        metric: The metric to switch to, if any.
+        system: The system to switch to, if any.
+        baseline: The baseline to switch to, if any.
+        order: The name of the order in which to list the examples, if any.
+        choices: The values to set in drop-down lists, by each list's label.
+        setting: An option to change in the request, if any.
+    """
 
     selection: Selection
-    label: str = ""  # Only a link that no chart draws needs one.
-    # What it also brings into view.
+    label: str = ""
     metric: str | None = None
     system: str | None = None
     baseline: str | None = None
-    order: str | None = None  # Of the examples, by its name.
-    choices: Mapping[str, str] = field(default_factory=dict)  # Added to the view's, by label.
-    setting: SetOption | None = None  # What it sets in the request.
+    order: str | None = None
+    choices: Mapping[str, str] = field(default_factory=dict)
+    setting: SetOption | None = None
 
 
 @dataclass(frozen=True)
 class Choice:
-    """A list to choose from on a page. Anywhere else, its default holds."""
+    """A drop-down list on a page. The terminal and the report use its default value."""
 
     label: str
-    options: Mapping[str, str]  # From a value to how it is shown.
+    options: Mapping[str, str]  # From each value to the text that is shown for it.
     chosen: str
 
     @classmethod
@@ -47,7 +60,7 @@ class Choice:
         options: Mapping[str, str] | Sequence[str],
         default: str | None = None,
     ) -> "Choice":
-        """What the view has chosen; failing that the default, or the first."""
+        """Return a list set to the view's value, or else to `default` or the first option."""
         shown = options if isinstance(options, Mapping) else {value: value for value in options}
         wanted = (view.choices.get(label), default, *shown)
         return cls(label, shown, next(value for value in wanted if value and value in shown))
@@ -55,47 +68,94 @@ class Choice:
 
 @dataclass(frozen=True)
 class Order:
-    """How examples are listed: by rising key, with NaN last."""
+    """A way to sort the examples: by increasing key, with NaN last."""
 
     title: str
     keys: Floats
-    short_title: str = ""  # For a list to choose from, if not its title.
+    short_title: str = ""  # Replaces the title in a drop-down list.
 
 
 @dataclass(frozen=True, kw_only=True)
 class Section:
-    title: str  # Sections with the same title are the same section.
-    answer: str = ""  # What it shows, in a sentence.
-    note: str = ""  # How to read it.
+    """One part of a result, usually a sentence, a table and a chart.
+
+    Attributes:
+        title: The heading. If several sections have the same title, only one is shown.
+        answer: The main finding, in a sentence.
+        note: How to read the table or the chart.
+        table: The table as it is displayed.
+        numbers: The table to export instead, if `table` has its numbers formatted as text.
+        chart: A function that draws the chart.
+        caption: Text above the chart. It is left out wherever the chart is.
+        cards: Examples that replace the table wherever HTML can be shown.
+        links: On a page, the effect of a click on each mark. Without a chart, they are buttons.
+        choices: On a page, drop-down lists above the section.
+        remedies: On a page, controls that change the request.
+        order: On a page, how to sort the examples beside the section.
+    """
+
+    title: str
+    answer: str = ""
+    note: str = ""
     table: pd.DataFrame | None = None
-    numbers: pd.DataFrame | None = None  # If the table has its figures in text: a cell for each.
-    chart: Callable[[], go.Figure] | None = None  # Of the table's figures.
-    caption: str = ""  # Above the chart, and only where that is drawn.
-    cards: Sequence[Card] = ()  # Shown in place of the table, wherever HTML can be.
-    # The rest acts only on a page.
-    links: Sequence[Link] = ()  # One for each mark of the chart; without a chart, a list.
+    numbers: pd.DataFrame | ResultTable | None = None
+    chart: Callable[[], go.Figure] | None = None
+    caption: str = ""
+    cards: Sequence[Card] = ()
+    links: Sequence[Link] = ()
     choices: Sequence[Choice] = ()
     remedies: Sequence[Remedy] = ()
     order: Order | None = None
 
-    def exported(self) -> pd.DataFrame:
-        """The table for a download or the JSON, where a number must be a number."""
+    def exported(self) -> ResultTable:
+        """Return the table for a download or for the JSON, with numbers at full precision."""
         table = self.table if self.numbers is None else self.numbers
+        if isinstance(table, ResultTable):
+            return table
         caption = f"{self.title}. {self.note}".strip()
-        return captioned(pd.DataFrame() if table is None else table, caption)
+        return ResultTable(pd.DataFrame() if table is None else table, caption)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Tab(Generic[Subject]):
-    """Sections on one question, made only when they are asked for."""
+    """The sections that answer one question. They are computed only when they are shown.
 
-    name: str  # For `--show` and `show()`, so it stays the same in every release.
+    Attributes:
+        name: What users give to `--show` and `show()`. It must not change between releases.
+        title: The tab's label on a page.
+        sections: A function that computes the sections.
+        applies: A quick function that says whether the data allows this tab.
+        in_full: Replaces `sections` in the terminal and the report. As nothing can be chosen there,
+            it returns the sections for every choice that a page offers.
+        part_of: The name of the tab that this one appears under on a page, if any.
+        short_title: The tab's label among the parts of a tab, if it differs from `title`.
+        leads: Whether its answer is the page's headline, and its sections come first in a report.
+        reported: Whether a report includes it even when it is not open.
+    """
+
+    name: str
     title: str
     sections: Callable[[Subject], Sequence[Section]]
-    applies: Callable[[Subject], bool] = lambda _: True  # Must be cheap.
-    # Where nothing can be chosen: all that a page would offer in turn. By default, `sections`.
+    applies: Callable[[Subject], bool] = lambda _: True
     in_full: Callable[[Subject], Sequence[Section]] | None = None
-    part_of: str | None = None  # The tab under which a page offers it, if it has none of its own.
-    short_title: str = ""  # Among the parts of a tab, if not its title.
-    leads: bool = False  # Whether its answer heads a page, and its sections a report.
-    reported: bool = True  # Whether a report has it even if it is not open.
+    part_of: str | None = None
+    short_title: str = ""
+    leads: bool = False
+    reported: bool = True
+
+
+def without_repeats(sections: Iterable[Section]) -> list[Section]:
+    """Return one section for each title."""
+    return list({section.title: section for section in sections}.values())
+
+
+def for_each_system(
+    sections: Callable[[Focus[E]], Sequence[Section]],
+) -> Callable[[Focus[E]], Sequence[Section]]:
+    """Turn a function that describes the selected system into one that describes every system."""
+
+    def of_all_systems(focus: Focus[E]) -> list[Section]:
+        systems = focus.evaluation.systems
+        return without_repeats(each for system in systems for each in sections(focus.on(system)))
+
+    return of_all_systems

@@ -11,14 +11,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
-from nlpeval.reporting.html.report import html_table
 
 import nlpeval
 from nlpeval.reporting.charts.style import label
 from nlpeval.reporting.export import formats as export
 from nlpeval.reporting.html import marks
 from nlpeval.reporting.html.cards import Card, Line, card_html
+from nlpeval.reporting.html.marks import html_table
 from nlpeval.reporting.html.passages import marked_passage
+from nlpeval.reporting.result_table import ResultTable
 from nlpeval.tasks.ranking.sections import ranked_list
 from tests.messages import mentions, naming
 
@@ -36,14 +37,14 @@ TABLE = pd.DataFrame({"=name": TEXTS, "score": [-1.5, None, *range(6)]})
 
 
 def test_csv_cells_cannot_run_and_numbers_stay_numbers():
-    header, *rows = csv.reader(io.StringIO(export.to_csv(TABLE).decode("utf-8-sig")))
+    header, *rows = csv.reader(io.StringIO(export.to_csv(ResultTable(TABLE)).decode("utf-8-sig")))
     assert header == ["'=name", "score"]
     assert [row[0] for row in rows] == [f"'{text}" for text in TEXTS[:3]] + TEXTS[3:]
     assert [row[1] for row in rows[:2]] == ["-1.5", ""]
 
 
 def test_xlsx_cells_are_strings():
-    sheet = openpyxl.load_workbook(io.BytesIO(export.to_xlsx(TABLE))).active
+    sheet = openpyxl.load_workbook(io.BytesIO(export.to_xlsx(ResultTable(TABLE)))).active
     assert [(cell.value, cell.data_type) for cell in sheet["A"]] == [
         (text, "s") for text in ["=name", *TEXTS]
     ]
@@ -52,7 +53,7 @@ def test_xlsx_cells_are_strings():
 
 def test_xlsx_has_only_characters_that_xml_allows():
     table = pd.DataFrame({"a\x00": ["b\ufffe\uffff\x0b\ud800\t😀"]}, dtype=object)
-    sheet = openpyxl.load_workbook(io.BytesIO(export.to_xlsx(table))).active
+    sheet = openpyxl.load_workbook(io.BytesIO(export.to_xlsx(ResultTable(table)))).active
     assert [cell.value for cell in sheet["A"]] == ["a\ufffd", "b" + "\ufffd" * 4 + "\t😀"]
 
 
@@ -60,19 +61,19 @@ def test_xlsx_has_only_characters_that_xml_allows():
 def test_a_table_that_no_sheet_holds_is_refused(rows, columns):
     table = pd.DataFrame(0, index=range(rows), columns=range(columns))
     with pytest.raises(nlpeval.InputError, match=naming(f"{max(rows, columns):,}", "CSV")):
-        export.to_xlsx(table)
+        export.to_xlsx(ResultTable(table))
 
 
 def test_xlsx_keeps_the_longest_cell_whole_and_refuses_a_longer_one():
     table = pd.DataFrame({"id": [1, 2], "output": [None, "x" * 32_767]})
-    sheet = openpyxl.load_workbook(io.BytesIO(export.to_xlsx(table))).active
+    sheet = openpyxl.load_workbook(io.BytesIO(export.to_xlsx(ResultTable(table)))).active
     assert sheet["B3"].value == "x" * 32_767
     with pytest.raises(nlpeval.InputError, match="“output” has 32,768"):
-        export.to_xlsx(table.assign(output=table["output"] + "x"))
+        export.to_xlsx(ResultTable(table.assign(output=table["output"] + "x")))
 
 
 def test_markdown_renders_back_to_the_same_text():
-    tokens = MarkdownIt().enable("table").parse(export.to_markdown(TABLE).decode())
+    tokens = MarkdownIt().enable("table").parse(export.to_markdown(ResultTable(TABLE)).decode())
     cells = [token.children for token in tokens if token.type == "inline"][2::2]
     assert [[(child.type, child.content) for child in cell] for cell in cells] == [
         [("text", text)] for text in TEXTS
@@ -82,14 +83,15 @@ def test_markdown_renders_back_to_the_same_text():
 @pytest.mark.parametrize(
     "line",
     [
-        r"\$5 or \$6 & 2 \\",
-        r"a\_b\_c {*}d{*} & 3 \\",
-        r"50\% \textbar{} \#1 \& \{x\} \textbackslash{} \textasciitilde{}\textasciicircum{} & 4 \\",
-        r"{[}a{]}(b) & 5 \\",
+        r"\$5 or \$6 & 2.00 \\",
+        r"a\_b\_c {*}d{*} & 3.00 \\",
+        r"50\% \textbar{} \#1 \& \{x\} \textbackslash{} "
+        r"\textasciitilde{}\textasciicircum{} & 4.00 \\",
+        r"{[}a{]}(b) & 5.00 \\",
     ],
 )
 def test_latex_escapes(line):
-    assert line in export.to_latex(TABLE).decode().splitlines()
+    assert line in export.to_latex(ResultTable(TABLE)).decode().splitlines()
 
 
 @pytest.mark.parametrize(
@@ -101,14 +103,14 @@ def test_latex_escapes(line):
     ],
 )
 def test_latex_spells_what_its_default_fonts_lack(text, spelled):
-    latex = export.to_latex(pd.DataFrame({"text": [text]})).decode()
+    latex = export.to_latex(ResultTable(pd.DataFrame({"text": [text]}))).decode()
     assert rf"{spelled} \\" in latex.splitlines()
     assert (r"\providecommand{\nlpevalchar}" in latex) == (r"\nlpevalchar" in spelled)
 
 
 def latex_floats(table):
     """For each float, the cells of its header and of its rows."""
-    parts = export.to_latex(table).decode().split(r"\end{table}")[:-1]
+    parts = export.to_latex(ResultTable(table)).decode().split(r"\end{table}")[:-1]
     return [[row.split(" & ") for row in re.findall(r"(?m)^(.*) \\\\$", part)] for part in parts]
 
 
@@ -151,7 +153,7 @@ def test_the_scores_are_numbers_in_a_download_and_in_the_json():
 
 
 def test_json_lines_are_strict():
-    assert json.loads(export.to_jsonl(TABLE).splitlines()[1]) == {
+    assert json.loads(export.to_jsonl(ResultTable(TABLE)).splitlines()[1]) == {
         "=name": "@SUM(A1)",
         "score": None,
     }

@@ -1,77 +1,50 @@
-"""Tables as CSV, xlsx, Markdown and LaTeX. Text stays text in each."""
+"""Write a table as CSV, TSV, xlsx, Markdown, LaTeX or JSON Lines.
+
+Each writer escapes users' text, so that it cannot become a formula or markup.
+"""
 
 import io
 import json
-import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
 import pandas as pd
 
 from nlpeval.core.notices import InputError
+from nlpeval.core.score import Record
 from nlpeval.inputs.adapters.export import FORMULA
-from nlpeval.reporting.export.latex import Figure, Heading, latex_table
+from nlpeval.reporting.export.latex import to_latex
+from nlpeval.reporting.result_table import ResultTable, ScoreCell, header_texts, row_texts
 from nlpeval.utils.wording import listed, quoted
 
 T = TypeVar("T")
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_MARKDOWN_SYNTAX = re.compile(r"[\\`*_\[\]<>|$~&#!{}]|(?<=:)/|(?<=www)\.|@")
 _EXCEL_CELL, _EXCEL_ROWS, _EXCEL_COLUMNS = 32_767, 1_048_576, 16_384
-_CAPTION, _TYPESET = "caption", "typeset"
 
 
-def cell_text(value: object) -> str:
-    """A cell as people read it: numbers rounded, and a gap for what is undefined."""
-    if isinstance(value, float):
-        return _number_text(value)
-    return "" if value is None or value is pd.NA else str(value)
+def to_csv(table: ResultTable, separator: str = ",") -> bytes:
+    """Return the table as CSV, with the byte order mark that Excel needs.
 
+    Text that a spreadsheet would run as a formula gets an apostrophe before it.
+    """
 
-def _number_text(number: float) -> str:
-    if math.isnan(number):
-        return ""
-    if 0 < number < 5e-5:
-        return "<0.0001"
-    return f"{number:z.4f}" if 0 < abs(number) < 1 else f"{number:z.2f}".removesuffix(".00")
-
-
-def captioned(table: pd.DataFrame, caption: str) -> pd.DataFrame:
-    """The same table, with a caption for the formats that have one, unless it is typeset."""
-    copy = table.copy(deep=False)
-    if _TYPESET not in copy.attrs:
-        copy.attrs[_CAPTION] = caption
-    return copy
-
-
-def typeset(table: pd.DataFrame, grid: Sequence[Sequence[str]]) -> pd.DataFrame:
-    """The same table, with the header and rows that Markdown and LaTeX show in its place."""
-    copy = table.copy(deep=False)
-    copy.attrs[_TYPESET] = [list(row) for row in grid]
-    return copy
-
-
-def _grid(table: pd.DataFrame) -> list[list[object]]:
-    """The header and the rows, with `None` in the gaps."""
-    rows = table.astype(object).where(table.notna(), None).to_numpy().tolist()
-    return [list(table.columns), *rows]
-
-
-def to_csv(table: pd.DataFrame, separator: str = ",") -> bytes:
-    """With an apostrophe before what a spreadsheet would run, and the mark that Excel needs."""
-
-    def inert(value: T) -> T | str:
+    def as_text(value: T) -> T | str:
         return f"'{value}" if isinstance(value, str) and FORMULA.match(value) else value
 
-    safe = table.map(inert).rename(columns=inert)
+    safe = table.data.map(as_text).rename(columns=as_text)
     return safe.to_csv(index=False, sep=separator, lineterminator="\r\n").encode("utf-8-sig")
 
 
-def to_xlsx(table: pd.DataFrame) -> bytes:
+def to_xlsx(table: ResultTable) -> bytes:
+    """Return the table as an Excel workbook with one sheet."""
     from openpyxl import Workbook
     from openpyxl.cell.cell import WriteOnlyCell
 
-    check_fits_a_sheet(table)
+    check_fits_a_sheet(table.data)
     book = Workbook(write_only=True)
     sheet = book.create_sheet("nlpeval")
 
@@ -79,10 +52,10 @@ def to_xlsx(table: pd.DataFrame) -> bytes:
         if not isinstance(value, str):
             return value
         text = WriteOnlyCell(sheet, _NOT_XML.sub("\ufffd", value))
-        text.data_type = "s"  # Else "=1+1" would be a formula.
+        text.data_type = "s"  # Otherwise "=1+1" would be a formula.
         return text
 
-    for row in _grid(table):
+    for row in [list(table.data.columns), *_values(table)]:
         sheet.append([cell(value) for value in row])
     saved = io.BytesIO()
     book.save(saved)
@@ -109,55 +82,50 @@ def check_fits_a_sheet(table: pd.DataFrame) -> None:
             )
 
 
-def _text_rows(table: pd.DataFrame) -> list[list[str]]:
-    """The header and the rows, with each cell on one line."""
-
-    def text(value: object) -> str:
-        return value if isinstance(value, Figure | Heading) else " ".join(cell_text(value).split())
-
-    return [list(map(text, row)) for row in table.attrs.get(_TYPESET) or _grid(table)]
-
-
-def _are_numbers(table: pd.DataFrame) -> list[bool]:
-    if grid := table.attrs.get(_TYPESET):
-        return [isinstance(cell, Figure) for cell in grid[-1]]
-    return [pd.api.types.is_numeric_dtype(kind) for kind in table.dtypes]
-
-
-def escape_markdown(text: str) -> str:
-    return re.sub(r"[\\`*_\[\]<>|$~&#!{}]|(?<=:)/|(?<=www)\.|@", r"\\\g<0>", text)
-
-
-def _markdown_cell(text: str) -> str:
-    if not isinstance(text, Figure):
-        return escape_markdown(text)
-    return (f"**{text}**" if text.is_best else text) + ("\\*" if text.is_marked else "")
-
-
-def to_markdown(table: pd.DataFrame) -> bytes:
-    header, *rows = (map(_markdown_cell, row) for row in _text_rows(table))
-    rule = ["---:" if is_number else "---" for is_number in _are_numbers(table)]
-    text = "".join(f"| {' | '.join(row)} |\n" for row in (header, rule, *rows))
-    if _TYPESET in table.attrs:
-        text += f"\n{escape_markdown(' '.join(table.attrs[_CAPTION].split()))}\n"
+def to_markdown(table: ResultTable) -> bytes:
+    """Return the table as Markdown. A table for a paper is followed by its caption."""
+    printed = table.printed
+    lines = [
+        list(map(_escape_markdown, header_texts(printed))),
+        ["---:" if is_numeric else "---" for is_numeric in table.numeric_columns()],
+    ]
+    for values, texts in zip(printed.to_numpy(object), row_texts(printed), strict=True):
+        lines.append(list(map(_markdown_cell, values, texts)))
+    text = "".join(f"| {' | '.join(cells)} |\n" for cells in lines)
+    if table.for_paper is not None:
+        text += f"\n{_escape_markdown(table.caption)}\n"
     return text.encode()
 
 
-def to_latex(table: pd.DataFrame) -> bytes:
-    header, *rows = _text_rows(table)
-    caption = table.attrs.get(_CAPTION, "Results.")
-    return latex_table(header, rows, _are_numbers(table), caption).encode()
+def _markdown_cell(value: object, text: str) -> str:
+    if not isinstance(value, ScoreCell):
+        return _escape_markdown(text)
+    score = f"**{value.text}**" if value.is_best else value.text
+    return score + ("\\*" if value.is_significant else "")
 
 
-def to_jsonl(table: pd.DataFrame) -> bytes:
-    header, *rows = _grid(table)
-    records = (json.dumps(dict(zip(header, row, strict=True)), ensure_ascii=False) for row in rows)
-    return "".join(f"{record}\n" for record in records).encode()
+def _escape_markdown(text: str) -> str:
+    return _MARKDOWN_SYNTAX.sub(r"\\\g<0>", " ".join(text.split()))
 
 
-FORMATS: dict[str, Callable[[pd.DataFrame], bytes]] = {
+def to_jsonl(table: ResultTable) -> bytes:
+    """Return the table as JSON Lines, with an object for each row."""
+    return "".join(f"{json.dumps(row, ensure_ascii=False)}\n" for row in to_records(table)).encode()
+
+
+def to_records(table: ResultTable) -> list[Record]:
+    """Return a dict for each row, with `None` for missing values."""
+    names = table.data.columns.tolist()
+    return [dict(zip(names, row, strict=True)) for row in _values(table)]
+
+
+def _values(table: ResultTable) -> list[list[object]]:
+    return list(table.data.astype(object).where(table.data.notna(), None).to_numpy().tolist())
+
+
+FORMATS: dict[str, Callable[[ResultTable], bytes]] = {
     ".csv": to_csv,
-    ".tsv": lambda table: to_csv(table, "\t"),
+    ".tsv": partial(to_csv, separator="\t"),
     ".xlsx": to_xlsx,
     ".md": to_markdown,
     ".tex": to_latex,
@@ -165,10 +133,11 @@ FORMATS: dict[str, Callable[[pd.DataFrame], bytes]] = {
 }
 
 
-def writer_for(path: Path) -> Callable[[pd.DataFrame], bytes]:
+def writer_for(path: Path) -> Callable[[ResultTable], bytes]:
+    """Return the writer for a file's extension, or raise an `InputError` if there is none."""
     if path.suffix.lower() not in FORMATS:
         raise InputError(
-            f"A table cannot be written as {path.name}. End the name in one of "
+            f"Cannot write a table as {path.name}. Use one of these file extensions: "
             f"{listed(FORMATS, 9)}."
         )
     return FORMATS[path.suffix.lower()]

@@ -1,80 +1,33 @@
-"""Rows of text as a LaTeX table that compiles with any engine, and fits the page."""
+"""Write a table as LaTeX that compiles with any engine and fits the page.
+
+pandas writes the `tabular`. This module escapes the text, wraps long cells, and splits a table
+that is too wide or too long into several floats.
+"""
 
 import math
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 from itertools import groupby
-from typing import Self
 
+import pandas as pd
+
+from nlpeval.reporting.result_table import ResultTable, ScoreCell, cell_text, row_texts
 from nlpeval.utils.wording import shortened
 
-Row = Sequence[str]
-
-
-class Figure(str):
-    """A score as it is printed, which may be in bold or have a star."""
-
-    is_best: bool
-    is_marked: bool
-
-    def __new__(cls, text: str, is_best: bool = False, is_marked: bool = False) -> Self:
-        figure = super().__new__(cls, text)
-        figure.is_best, figure.is_marked = is_best, is_marked
-        return figure
-
-    @property
-    def plain(self) -> str:
-        return f"{self}*" if self.is_marked else str(self)
-
-
-class Heading(str):
-    """Of a column that stands with its neighbours under a common title."""
-
-    group: str
-    name: str
-
-    def __new__(cls, group: str, name: str) -> Self:
-        heading = super().__new__(cls, f"{group} {name}")
-        heading.group, heading.name = group, name
-        return heading
-
-    def __getnewargs__(self) -> tuple[str, str]:  # type: ignore[override]
-        return self.group, self.name  # pandas copies a table's attributes.
-
-
-@dataclass(frozen=True)
-class _Type:
-    """A size of type. Widths are in its characters, for a line of the article class."""
-
-    commands: str
-    line: int
-    column_gap: float
-
-    def width(self, lengths: Iterable[int]) -> float:
-        return sum(length + self.column_gap for length in lengths)
-
-    def fits(self, lengths: Iterable[int], wrap: int) -> bool:
-        """Whether columns fit on a line if their cells wrap at this width."""
-        return self.width(min(length, wrap) for length in lengths) <= self.line
-
-    def wrap_width(self, lengths: Sequence[int]) -> int:
-        widths = range(self.line, _NARROWEST_WRAP, -1)
-        return next((width for width in widths if self.fits(lengths, width)), _NARROWEST_WRAP)
-
-
-_NORMAL = _Type("", line=66, column_gap=2.4)
-_SMALL = _Type(r"\footnotesize\setlength{\tabcolsep}{4pt}", line=80, column_gap=1.9)
-_HELD_FLOATS = 12  # LaTeX can hold back only so many.
-_NARROWEST_WRAP, _ROOMY_WRAP = 14, 30
+_Rows = Sequence[Sequence[str]]
+# The width of a line of the article class, and the gap between columns, in characters.
+_NORMAL_TYPE, _SMALL_TYPE = (66, 2.4), (80, 1.9)
+_USE_SMALL_TYPE = r"\footnotesize\setlength{\tabcolsep}{4pt}"
+_NARROWEST_WRAP, _COMFORTABLE_WRAP = 14, 30  # Widths at which long cells wrap, in characters.
 _EMS_PER_CHARACTER = 0.5
 _PAGE_LINES = 40
-_LONGEST_CELL = 1000  # A cell cannot go on to the next page.
-# What stays on one line: a dozen letters of an alphabet, or one Chinese character or the like.
+_LONGEST_CELL = 1000  # A cell cannot continue on the next page.
+_MAX_PENDING_FLOATS = 12  # LaTeX fails if too many floats are waiting for a place.
+# A line may break after a dozen letters of an alphabet, or after one CJK character.
 _UNBROKEN = re.compile(r"[\0-\u2e7f]{1,12}|.")
-_IDEOGRAPH = re.compile(r"[^\0-\u2e7f]")
+_CJK = re.compile(r"[^\0-\u2e7f]")
 
-_SPELLINGS = {
+_ESCAPES = {
     **{character: "\\" + character for character in "&%$#_{}"},
     **{character: f"{{{character}}}" for character in "[]*"},  # After `\\`, these are arguments.
     "\\": r"\textbackslash{}",
@@ -97,12 +50,13 @@ _SPELLINGS = {
     "‹": r"\UseTextSymbol{T1}{\guilsinglleft}",
     "›": r"\UseTextSymbol{T1}{\guilsinglright}",
 }
-_ALWAYS_KNOWN = re.compile(r"[ -~¡¿À-ÏÑ-Ýß-ïñ-ýÿĆćČčĚěŁłŃńŘřŚśŠšŹ-žŒœ–—‘’“”…]")
+_IN_EVERY_FONT = r" -~¡¿À-ÏÑ-Ýß-ïñ-ýÿĆćČčĚěŁłŃńŘřŚśŠšŹ-žŒœ–—‘’“”…"
+_NEEDS_ESCAPE = re.compile(f"[{re.escape(''.join(_ESCAPES))}]|[^{_IN_EVERY_FONT}]")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 # Widths are estimates, and a paper may have narrow columns. With graphicx, the table shrinks.
 _WITHOUT_GRAPHICX = r"\providecommand{\resizebox}[3]{#3}"
 _SHRINK_TO_FIT = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}"
-# pdfLaTeX stops at a character that it does not know. This shows its code point instead.
+# pdfLaTeX stops at a character that it does not know. This macro prints its code point instead.
 _CHARACTER_MACRO = r"""\providecommand{\nlpevalchar}[2]{\ifdefined\Umathcode#1\else
   \ifcsname u8:\detokenize{#1}\endcsname
     {\def\plain{OT1}\edef\used{\encodingdefault}%
@@ -110,161 +64,141 @@ _CHARACTER_MACRO = r"""\providecommand{\nlpevalchar}[2]{\ifdefined\Umathcode#1\e
   \else[U+#2]\fi\fi}"""
 
 
-def latex_table(header: Row, rows: Sequence[Row], are_numbers: Sequence[bool], caption: str) -> str:
-    """Long texts wrap. Columns or rows that still do not fit go on in further floats."""
-    grid = [[_within_a_page(cell) for cell in row] for row in (header, *rows)]
-    lengths, first_figure = _lengths(grid), _first_figure(grid[-1])
-    size = _SMALL if first_figure and _NORMAL.width(lengths) > _NORMAL.line else _NORMAL
+def to_latex(table: ResultTable) -> bytes:
+    """Return the table as one or more `table` floats. They need the `booktabs` package."""
+    printed, is_numeric = table.printed, table.numeric_columns()
+    is_for_paper = table.for_paper is not None
+    rows = _texts(printed)
+    lengths = _column_lengths(printed, rows)
+    is_small = is_for_paper and _excess(lengths, _NORMAL_TYPE) > 0
+    size = _SMALL_TYPE if is_small else _NORMAL_TYPE
     floats: list[str] = []
-    for columns in _column_groups(grid[0], lengths, size, labels=first_figure or 1):
-        width = size.wrap_width([lengths[column] for column in columns])
-        alignment = "".join("r" if are_numbers[column] else "l" for column in columns)
-        names, *cells = ([row[column] for column in columns] for row in grid)
-        for page in _pages(cells, width):
-            title = f"{caption} (continued)" if floats else caption
-            floats.append(_float(_caption(title), size, _tabular(alignment, names, page, width)))
-    starts = range(0, len(floats), _HELD_FLOATS)
-    return "\\clearpage\n".join("".join(floats[at : at + _HELD_FLOATS]) for at in starts)
+    for columns in _column_groups(lengths, size, is_numeric.index(True) if is_for_paper else 1):
+        wrap = _wrap_width([lengths[column] for column in columns], size)
+        texts = [[row[column] for column in columns] for row in rows]
+        alignment = "".join("r" if is_numeric[column] else "l" for column in columns)
+        for tabular in _tabulars(printed.iloc[:, columns], texts, alignment, wrap):
+            caption = f"{table.caption} (continued)" if floats else table.caption
+            floats.append(_float(caption, tabular, is_small=is_small))
+    starts = range(0, len(floats), _MAX_PENDING_FLOATS)
+    batches = ("".join(floats[start : start + _MAX_PENDING_FLOATS]) for start in starts)
+    return "\\clearpage\n".join(batches).encode()
 
 
-def excess_width(grid: Sequence[Row]) -> float:
-    """By how many characters a table of scores is too wide for a line, even in small type."""
-    return max(0, _SMALL.width(_lengths(grid)) - _SMALL.line)
+def excess_width(table: pd.DataFrame) -> float:
+    """Return by how many characters a table is too wide for the page, even in small type."""
+    return _excess(_column_lengths(table, _texts(table)), _SMALL_TYPE)
 
 
-def _within_a_page(cell: str) -> str:
-    return cell if len(cell) <= _LONGEST_CELL else shortened(cell, _LONGEST_CELL)
+def _texts(table: pd.DataFrame) -> _Rows:
+    return [[_one_line(text) for text in row] for row in row_texts(table)]
 
 
-def _lengths(grid: Sequence[Row]) -> list[int]:
-    lengths = [max(map(_printed_length, column)) for column in zip(*grid, strict=True)]
-    for group, columns in _spans(grid[0]):
-        spanned = _NORMAL.width(lengths[column] for column in columns) - _NORMAL.column_gap
-        lengths[columns[-1]] += max(0, math.ceil(len(group) - spanned))
-    return lengths
+def _one_line(text: str) -> str:
+    return shortened(" ".join(text.split()), _LONGEST_CELL)
 
 
-def _printed_length(cell: str) -> int:
-    """pdfLaTeX prints a Chinese character or the like as its code point."""
-    return len(_IDEOGRAPH.sub("[U+0000]", _name(cell)))
+def _column_lengths(table: pd.DataFrame, rows: _Rows) -> list[int]:
+    """Return each column's width in characters. pdfLaTeX prints CJK characters as code points."""
+    header = map(cell_text, table.columns.get_level_values(-1))
+    columns = zip(header, *rows, strict=True)
+    return [max(len(_CJK.sub("[U+0000]", text)) for text in column) for column in columns]
 
 
-def _name(cell: str) -> str:
-    return cell.name if isinstance(cell, Heading) else cell
+def _excess(lengths: Sequence[int], size: tuple[int, float], wrap: float = math.inf) -> float:
+    """Return by how much these columns overflow a line if their cells wrap at width `wrap`."""
+    line, gap = size
+    return max(0, sum(min(length, wrap) + gap for length in lengths) - line)
 
 
-def _spans(header: Row) -> list[tuple[str, list[int]]]:
-    """Each common title with its columns. The other columns are under blank ones."""
-    groups = [cell.group if isinstance(cell, Heading) else "" for cell in header]
-    return [(group, list(run)) for group, run in groupby(range(len(header)), groups.__getitem__)]
+def _wrap_width(lengths: Sequence[int], size: tuple[int, float]) -> int:
+    """Return the largest cell width at which the columns fit on a line."""
+    widths = range(size[0], _NARROWEST_WRAP, -1)
+    return next((wrap for wrap in widths if not _excess(lengths, size, wrap)), _NARROWEST_WRAP)
 
 
-def _first_figure(row: Row) -> int | None:
-    return next((place for place, cell in enumerate(row) if isinstance(cell, Figure)), None)
-
-
-def _caption(text: str) -> str:
-    """A signature may break after each of its settings."""
-    return _escaped(text).replace(r"\textbar{}", r"\textbar{}\hspace{0pt plus 1em}")
-
-
-def _float(caption: str, size: _Type, tabular: str) -> str:
-    lines = [r"\begin{table}[htbp]", r"\centering", _WITHOUT_GRAPHICX]
-    if r"\nlpevalchar" in caption + tabular:
-        lines.append(_CHARACTER_MACRO)
-    lines += [rf"\caption{{{caption}}}", rf"\smallskip{size.commands}"]
-    return "\n".join([*lines, f"{_SHRINK_TO_FIT}{{%\n{tabular}}}", r"\end{table}", ""])
-
-
-def _tabular(alignment: str, header: Row, rows: Sequence[Row], width: int) -> str:
-    lines = [
-        rf"\begin{{tabular}}{{{alignment}}}",
-        r"\toprule",
-        *_common_titles(header),
-        _line(list(map(_name, header)), width),
-        r"\midrule",
-        *(_line(row, width) for row in rows),
-        r"\bottomrule",
-        r"\end{tabular}",
-    ]
-    return "\n".join(lines)
-
-
-def _common_titles(header: Row) -> list[str]:
-    spans = _spans(header)
-    if not any(group for group, _ in spans):
-        return []
-    titles = (rf"\multicolumn{{{len(at)}}}{{c}}{{{_escaped(group)}}}" for group, at in spans)
-    rules = (rf"\cmidrule(lr){{{at[0] + 1}-{at[-1] + 1}}}" for group, at in spans if group)
-    return [" & ".join(titles) + r" \\", "".join(rules)]
-
-
-def _column_groups(
-    header: Row, lengths: Sequence[int], size: _Type, labels: int
-) -> list[list[int]]:
-    """The columns of each float. Every one has the labels, which say which row is which."""
-    if size.fits(lengths, _NARROWEST_WRAP):
+def _column_groups(lengths: Sequence[int], size: tuple[int, float], labels: int) -> list[list[int]]:
+    """Split the columns into groups that fit. Each group repeats the first `labels` columns."""
+    if not _excess(lengths, size, _NARROWEST_WRAP):
         return [list(range(len(lengths)))]
-
-    def fit(columns: Iterable[int]) -> bool:
-        return size.fits((lengths[column] for column in columns), _ROOMY_WRAP)
-
-    blocks: list[list[int]] = []  # Columns under one title stay together if they can.
-    for group, columns in _spans(header):
-        if group and fit([*range(labels), *columns]):
-            blocks.append(columns)
-        else:
-            blocks += [[column] for column in columns if column >= labels]
     groups: list[list[int]] = []
-    for block in blocks:
-        if groups and fit([*groups[-1], *block]):
-            groups[-1] += block
+    for column in range(labels, len(lengths)):
+        wider = [lengths[each] for each in (*groups[-1], column)] if groups else []
+        if wider and not _excess(wider, size, _COMFORTABLE_WRAP):
+            groups[-1].append(column)
         else:
-            groups.append([*range(labels), *block])
+            groups.append([*range(labels), column])
     return groups
 
 
-def _pages(rows: Sequence[Row], width: int) -> Iterator[list[Row]]:
-    page: list[Row] = []
-    lines = 0
-    for row in rows:
+def _tabulars(table: pd.DataFrame, texts: _Rows, alignment: str, wrap: int) -> Iterator[str]:
+    """Yield a `tabular` for each page of rows. `texts` has the table's cells as text."""
+    cells = [
+        [_cell(value, text, wrap) for value, text in zip(values, row, strict=True)]
+        for values, row in zip(table.to_numpy(object), texts, strict=True)
+    ]
+    styler = pd.DataFrame(cells, columns=table.columns).style.hide(axis="index")
+    styler.format_index(lambda name: _cell(name, _one_line(cell_text(name)), wrap), axis="columns")
+    latex = styler.to_latex(column_format=alignment, hrules=True, multicol_align="c")
+    # One call is much faster than a call for each page, so its rows are shared out afterwards.
+    lines = latex.splitlines()
+    first_row = lines.index(r"\midrule") + 1
+    head, body, foot = lines[:first_row], lines[first_row:-2], lines[-2:]
+    if table.columns.nlevels > 1:
+        head.insert(-2, _group_rules(table.columns.get_level_values(0).tolist()))
+    for page in _pages(texts, wrap):
+        yield "\n".join([*head, *body[page], *foot])
+
+
+def _group_rules(titles: Sequence[str]) -> str:
+    """Return a rule under each title that spans several columns."""
+    runs = (list(run) for title, run in groupby(range(len(titles)), titles.__getitem__) if title)
+    return "".join(rf"\cmidrule(lr){{{run[0] + 1}-{run[-1] + 1}}}" for run in runs)
+
+
+def _pages(rows: _Rows, wrap: int) -> Iterator[slice]:
+    """Yield the range of rows that fits on each page."""
+    start, lines = 0, 0
+    for index, row in enumerate(rows):
         longest = max(map(len, row), default=0)
-        height = 1 if longest <= width else math.ceil(1.25 * longest / width)  # Lines end early.
-        if page and lines + height > _PAGE_LINES:
-            yield page
-            page, lines = [], 0
-        page.append(row)
+        height = 1 if longest <= wrap else math.ceil(1.25 * longest / wrap)  # Lines end early.
+        if lines and lines + height > _PAGE_LINES:
+            yield slice(start, index)
+            start, lines = index, 0
         lines += height
-    yield page
+    yield slice(start, None)
 
 
-def _line(row: Row, width: int) -> str:
-    return " & ".join(_cell(text, width) for text in row) + r" \\"
+def _float(caption: str, tabular: str, *, is_small: bool) -> str:
+    # A metric's signature may break after each of its settings.
+    caption = _escaped(caption).replace(r"\textbar{}", r"\textbar{}\hspace{0pt plus 1em}")
+    lines = [r"\begin{table}[htbp]", r"\centering", _WITHOUT_GRAPHICX]
+    if r"\nlpevalchar" in caption + tabular:
+        lines.append(_CHARACTER_MACRO)
+    lines += [rf"\caption{{{caption}}}", r"\smallskip" + (_USE_SMALL_TYPE if is_small else "")]
+    return "\n".join([*lines, f"{_SHRINK_TO_FIT}{{%\n{tabular}}}", r"\end{table}", ""])
 
 
-def _cell(text: str, width: int) -> str:
-    if isinstance(text, Figure):
-        figure = rf"\textbf{{{_escaped(text)}}}" if text.is_best else _escaped(text)
-        return figure + (r"\rlap{$^{*}$}" if text.is_marked else "")  # Digits stay aligned.
-    if len(text) <= width:
+def _cell(value: object, text: str, wrap: int) -> str:
+    """Return one cell as LaTeX. A text longer than `wrap` goes in a box that wraps it."""
+    if isinstance(value, ScoreCell):
+        score = rf"\textbf{{{_escaped(value.text)}}}" if value.is_best else _escaped(value.text)
+        return score + (r"\rlap{$^{*}$}" if value.is_significant else "")  # Digits stay aligned.
+    if len(text) <= wrap:
         return _escaped(text)
     words = " ".join(map(_breakable, text.split()))
-    return rf"\parbox[t]{{{width * _EMS_PER_CHARACTER:g}em}}{{\raggedright {words}\strut}}"
+    return rf"\parbox[t]{{{wrap * _EMS_PER_CHARACTER:g}em}}{{\raggedright {words}\strut}}"
 
 
 def _breakable(word: str) -> str:
-    """A signature, an address or a Chinese sentence has no space to break at."""
-    pieces = _UNBROKEN.findall(word)
-    return r"\allowbreak{}".join(map(_escaped, pieces))
+    """Allow line breaks inside a long word, such as a URL or a Chinese sentence."""
+    return r"\allowbreak{}".join(map(_escaped, _UNBROKEN.findall(word)))
 
 
 def _escaped(text: str) -> str:
-    return "".join(map(_spelled, _CONTROL.sub("\ufffd", text)))
+    return _NEEDS_ESCAPE.sub(_escape, _CONTROL.sub("\ufffd", text))
 
 
-def _spelled(character: str) -> str:
-    if character in _SPELLINGS:
-        return _SPELLINGS[character]
-    if _ALWAYS_KNOWN.match(character):
-        return character
-    return rf"\nlpevalchar{{{character}}}{{{ord(character):04X}}}"
+def _escape(match: re.Match[str]) -> str:
+    character = match[0]
+    return _ESCAPES.get(character) or rf"\nlpevalchar{{{character}}}{{{ord(character):04X}}}"

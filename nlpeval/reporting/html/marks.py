@@ -15,8 +15,7 @@ from markupsafe import escape
 from rapidfuzz.distance import LCSseq
 
 from nlpeval.reporting.charts.style import GREY, colour
-from nlpeval.reporting.export.formats import cell_text
-from nlpeval.reporting.tables import with_even_decimals
+from nlpeval.reporting.result_table import header_texts, row_texts
 from nlpeval.text.tokens import WORD
 
 STYLES = "".join(
@@ -142,8 +141,7 @@ def grid(header: Sequence[str], body: Iterable[Sequence[str]]) -> Markup:
 
 def html_table(table: pd.DataFrame) -> Markup:
     """Return a DataFrame as an HTML table, with its numbers rounded."""
-    body = (map(cell_text, cells) for cells in zip(*with_even_decimals(table), strict=True))
-    inner = without_tex(_table_rows(map(cell_text, table.columns), body))
+    inner = without_tex(_table_rows(header_texts(table), row_texts(table)))
     # In a narrow column, a p-value wraps below its score instead of scrolling out of sight.
     inner = Markup(_BEFORE_P_VALUE.sub("<wbr>", inner))
     return Markup('<div class="nl-table"><table>{}</table></div>').format(inner)

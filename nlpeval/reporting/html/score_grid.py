@@ -6,7 +6,7 @@ from markupsafe import Markup
 
 from nlpeval.reporting.charts.style import colour
 from nlpeval.reporting.tables import MetricColumn
-from nlpeval.utils.arrays import defined
+from nlpeval.utils.arrays import none_if_nan
 from nlpeval.utils.wording import figure
 
 _DARKEST = 0.45  # The opacity of the best score's background.
@@ -32,7 +32,7 @@ def score_grid(
         return Markup("<th>{}</th>").format(_button(title, f" {key}", key in opened))
 
     def cell(index: int, key: str) -> Markup:
-        score, rank = figure(defined(columns[key].scores[index]), digits), ranks[key][index]
+        score, rank = figure(none_if_nan(columns[key].scores[index]), digits), ranks[key][index]
         lead = 0.15
         if is_ranked and rank:
             lead = (len(outputs) - rank) / (len(outputs) - 1)

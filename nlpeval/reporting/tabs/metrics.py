@@ -15,7 +15,7 @@ from nlpeval.reporting import tables
 from nlpeval.reporting.charts.plots import Cell, heat_map, scatter
 from nlpeval.reporting.sections import Choice, Link, Order, Section
 from nlpeval.reporting.tables import TIE_DECIMALS, MetricColumn
-from nlpeval.utils.arrays import Ints, defined
+from nlpeval.utils.arrays import Ints, none_if_nan
 from nlpeval.utils.wording import figure
 
 _ACROSS, _UP = "Across", "Up"  # The labels of the choices.

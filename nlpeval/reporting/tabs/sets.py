@@ -1,4 +1,4 @@
-"""Each system on each test set, and their mean."""
+"""The tab with every system's score on each test set, and the mean over the sets."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -8,94 +8,88 @@ import plotly.graph_objects as go
 
 from nlpeval.analysis.focus import Focus
 from nlpeval.core.evaluation import Evaluation
-from nlpeval.core.view import Selection
 from nlpeval.reporting import tables
 from nlpeval.reporting.charts.plots import Cell, heat_map
-from nlpeval.reporting.paper import table_of
+from nlpeval.reporting.paper import paper_table
 from nlpeval.reporting.score_columns import (
     MEAN,
     ScoreColumn,
     each_set,
-    left_out_sets,
+    mean_note,
     score_column,
     with_a_scored_metric,
 )
 from nlpeval.reporting.sections import Link, Section, Tab
-from nlpeval.utils.wording import SIGNIFICANCE, counted, listed, make_unique
+from nlpeval.utils.wording import SIGNIFICANCE, counted, make_unique
 
 
 def _sections(focus: Focus[Evaluation]) -> list[Section]:
-    """Sets run downwards, since there may be dozens."""
-    evaluation, sets = focus.evaluation, focus.evaluation.sets
+    """Return a table with a row for each test set, since there may be dozens of them."""
+    sets, names = focus.evaluation.sets, focus.evaluation.system_names
     assert sets
-    names, by_set = evaluation.system_names, each_set(focus)
-    of_sets = [
+    columns = [
         score_column(on_set, with_a_scored_metric(on_set).metric, name)
-        for name, on_set in by_set.items()
+        for name, on_set in each_set(focus).items()
     ]
-    of_sets = [column for column in of_sets if column.size] or of_sets
-    lines: list[tuple[ScoreColumn, Selection]] = [
-        (column, (sets.condition(column.name),)) for column in of_sets
+    columns = [column for column in columns if column.size] or columns
+    answer = _most_wins(names, columns)
+    links = [
+        Link((sets.condition(column.name),), system=name, metric=column.metric)
+        for column in columns
+        for name in names
     ]
-    are_alike = all(column.metric == focus.metric for column in of_sets)
-    note = focus.measure.title + ("." if are_alike else ", where no other metric is named.")
-    if sum(column.metric == focus.metric for column in of_sets) > 1:
-        lines.append((score_column(focus, focus.metric, MEAN), ()))
-        note += f" {sets.weighting}" + (
-            "" if are_alike else " Sets with another metric are not in it."
-        )
-        if left_out := left_out_sets(evaluation, focus.metric):
-            note += f" The mean leaves out {listed(left_out)}."
+    others = sum(column.metric != focus.metric for column in columns)
+    note = focus.measure.title + (", unless another metric is named." if others else ".")
+    if len(columns) - others > 1:
+        columns.append(score_column(focus, focus.metric, MEAN))
+        links += [Link((), system=name, metric=focus.metric) for name in names]
+        note += f" {mean_note(focus)}"
+        if others:
+            note += " Test sets with another metric are not in the mean."
     if focus.has_several_systems:
-        note += f" * marks a difference from {focus.baseline.name} at p < {SIGNIFICANCE}."
-    columns = [column for column, _ in lines]
-    texts = [[figure.plain for figure in column.figures()] for column in columns]
+        baseline = focus.baseline.name
+        note += f" * marks a significant difference from {baseline} (p < {SIGNIFICANCE})."
+    titles = make_unique([_title(column, focus.metric) for column in columns])
+    sizes = [column.size for column in columns]
+    labels: list[tables.Column] = [(sets.feature, titles), ("examples", sizes)]
+    by_system = zip(*(map(str, column.cells()) for column in columns), strict=True)
     section = Section(
         title="Test sets",
-        answer=_leaders(names, of_sets) if focus.has_several_systems else "",
+        answer=answer,
         note=note,
-        table=tables.frame(
-            [
-                (sets.feature, _titles(focus, columns)),
-                ("examples", [column.size for column in columns]),
-                *zip(names, zip(*texts, strict=True), strict=True),
-            ]
-        ),
-        numbers=table_of(focus, columns),
-        chart=partial(_chart, focus, columns),
-        links=[
-            Link(selection, system=name, metric=column.metric)
-            for column, selection in lines
-            for name in names
-        ],
+        table=tables.frame([*labels, *zip(names, by_system, strict=True)]),
+        numbers=paper_table(focus, columns),
+        chart=partial(_chart, focus, titles, columns),
+        links=links,
     )
     return [section]
 
 
-def _titles(focus: Focus[Evaluation], columns: Sequence[ScoreColumn]) -> list[str]:
-    return make_unique(
-        [c.name if c.metric == focus.metric else f"{c.name} ({c.measure.title})" for c in columns]
-    )
+def _title(column: ScoreColumn, metric: str) -> str:
+    return column.name if column.metric == metric else f"{column.name} ({column.measure.title})"
 
 
-def _leaders(names: Sequence[str], columns: Sequence[ScoreColumn]) -> str:
-    wins = np.sum([[f.is_best for f in column.figures()] for column in columns], axis=0, dtype=int)
+def _most_wins(names: Sequence[str], columns: Sequence[ScoreColumn]) -> str:
+    """Say which system is best on the most test sets. With one system, say nothing."""
+    wins = np.sum([[cell.is_best for cell in column.cells()] for column in columns], 0, int)
     if not np.any(wins):
         return ""
-    best = int(np.argmax(wins))
-    return f"{names[best]} is best or tied on {wins[best]} of {counted(len(columns), 'set')}."
+    best, sets = int(np.argmax(wins)), counted(len(columns), "test set")
+    return f"{names[best]} is best or tied for best on {wins[best]} of {sets}."
 
 
-def _chart(focus: Focus[Evaluation], columns: Sequence[ScoreColumn]) -> go.Figure:
-    """Sets differ more than systems do, so a colour is the lead over the baseline in its set."""
-    cells, names = [], focus.evaluation.system_names
-    for title, column in zip(_titles(focus, columns), columns, strict=True):
-        base = column.scores[focus.method.baseline].value if focus.has_several_systems else 0
-        for name, score, figure in zip(names, column.scores, column.figures(), strict=True):
+def _chart(
+    focus: Focus[Evaluation], titles: Sequence[str], columns: Sequence[ScoreColumn]
+) -> go.Figure:
+    """Draw a heat map coloured by the lead over the baseline, as sets differ more than systems."""
+    cells = []
+    for title, column in zip(titles, columns, strict=True):
+        base = column.scores[focus.baseline.name].value if focus.has_several_systems else 0
+        for (name, score), cell in zip(column.scores.items(), column.cells(), strict=True):
             lead = None
             if score.value is not None and base is not None:
                 lead = column.measure.sign * (score.value - base)
-            cells.append(Cell(title, name, lead, figure.plain))
+            cells.append(Cell(title, name, lead, str(cell)))
     return heat_map(cells, middle=0 if focus.has_several_systems else None)
 
 

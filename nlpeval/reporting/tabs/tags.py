@@ -20,21 +20,22 @@ from nlpeval.utils.wording import counted, figure, format_interval, plural, quot
 
 NAME, TITLE = "tags", "Tags"
 _DIGITS = 0
+_SEED = 0  # Fixed, so that changing `--seed` does not change a sample that has been tagged.
 _Tags = Mapping[int, Sequence[str]]  # By row.
 
 
-def random_order(size: int, seed: int) -> Order:
+def random_order(size: int) -> Order:
     """The same for any selection, so the first rows of a narrower one are a random sample too."""
-    return Order("in random order", np.random.default_rng(seed).permutation(size).astype(float))
+    return Order("in random order", np.random.default_rng(_SEED).permutation(size).astype(float))
 
 
-def tags_section(examples: Examples, population: Ints, *, what: str, seed: int) -> Section:
+def tags_section(examples: Examples, population: Ints, what: str) -> Section:
     """`population` is the rows to sample from, and `what` says what they are.
 
     The sample is the run of tagged rows at the start of a random order. Rows that were picked
     out and tagged are counted, but would bias the shares.
     """
-    places = random_order(len(examples), seed).keys
+    places = random_order(len(examples)).keys
     in_order = population[np.argsort(places[population])].tolist()
     keys = np.full(len(examples), np.nan)
     keys[population] = places[population]
