@@ -21,7 +21,7 @@ class Parsed(HTMLParser):
     def __init__(self, html):
         super().__init__()
         self.tags, self.attributes, self.text, self.marked, self.classes = set(), set(), "", {}, []
-        self.feed(html)
+        self.feed(str(html))
 
     def handle_starttag(self, tag, attrs):
         self.tags.add(tag)
@@ -38,7 +38,7 @@ class Parsed(HTMLParser):
 
 
 def first_card(task, **arguments):
-    return Parsed(card_html(run_with(TASKS[task], **arguments).cards([0])[0]))
+    return Parsed(card_html(run_with(TASKS[task], **arguments).listing.cards([0])[0]))
 
 
 def hostile_arguments(name, text):
@@ -135,7 +135,7 @@ def test_hostile_text_in_every_field_stays_text(name):
 
     for _ in range(3):
         result = run_with(TASKS[name], **hostile_arguments(name, text))
-        for row, card in enumerate(result.cards(range(len(result.rows)))):
+        for row, card in enumerate(result.listing.cards(range(len(result.rows)))):
             parsed = Parsed(card_html(card, result.rows.ids[row]))
             assert parsed.tags <= set(OURS.split())
             assert parsed.attributes <= {"class", "dir", "style", "title"}
@@ -196,6 +196,6 @@ def test_key_phrases_show_the_address_with_hits_and_misses():
 def test_all_tasks_at_once_use_each_tasks_own_card():
     task = TASKS["all"]
     result = task.run(sample_request(task, task.samples[0]), Cache())
-    first, last = result.cards([0, len(result.rows) - 1])
+    first, last = result.listing.cards([0, len(result.rows) - 1])
     assert [line.label for line in first.lines[:2]] == ["sentence", "gold"]
     assert [line.label for line in last.lines[:3]] == ["sentence1", "sentence2", "gold"]

@@ -6,7 +6,6 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from nlpeval.reporting.html.report import html_table
 from rich.cells import cell_len
 
 from nlpeval.core.score import Score
@@ -14,6 +13,7 @@ from nlpeval.reporting.charts.bars import Bar, bars
 from nlpeval.reporting.charts.plots import Cell, heat_map
 from nlpeval.reporting.fitting import in_lines, told_apart
 from nlpeval.reporting.html import marks
+from nlpeval.reporting.html.marks import html_table
 from nlpeval.tasks.arguments import sample_request
 from nlpeval.tasks.registry import TASKS
 from nlpeval.utils.cache import Cache

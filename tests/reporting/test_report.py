@@ -23,7 +23,7 @@ class Page(HTMLParser):
         self.sections = {}
         self._section = {"text": "", "rows": []}
         self._inside = None
-        self.feed(html)
+        self.feed(str(html))
 
     def handle_starttag(self, tag, attrs):
         self.tags.add(tag)
@@ -252,7 +252,7 @@ def test_markup_in_a_selection_stays_text(render, marked_result):
 
 
 def test_markup_in_the_data_stays_text_in_cards(marked_result):
-    [card] = marked_result.cards([0])
+    [card] = marked_result.listing.cards([0])
     assert_only_text(Page(card_html(card)))
 
 

@@ -15,7 +15,9 @@ from tests.metrics.test_explanations import assert_adds_up
 
 def explained(result, row, metric=None):
     result = result.under(replace(result.view, metric=metric))
-    [output] = (each for each in result.outputs(row) if each.label == result.focus.system.name)
+    [output] = (
+        each for each in result.listing.outputs(row) if each.label == result.focus.system.name
+    )
     return output.explain()
 
 
@@ -49,7 +51,7 @@ def test_a_change_is_worked_out_beside_the_good_text_and_its_rewording():
     result = nlpeval.stress(["The sofa is here"], metrics=["bleu", "rouge1"])
     result = result.under(replace(result.view, metric="rouge1"))
     row = list(result.examples()["perturbation"]).index("negation")
-    scores = {each.label: each.explain().value for each in result.outputs(row)}
+    scores = {each.label: each.explain().value for each in result.listing.outputs(row)}
     assert scores == pytest.approx({"good": 100, "changed": 100 * 8 / 9, "reworded": 75})
 
 
@@ -61,14 +63,14 @@ def test_a_rated_row_is_worked_out_under_our_metrics_alone():
     ]
     result = nlpeval.correlate(table=rows, metrics="ter")  # The column tracks the ratings too.
     result = result.under(replace(result.view, metric="comet"))
-    assert result.explained_metrics() == {"ter": "TER"}
-    assert [each.explain().value for each in result.outputs(1)] == [50]
+    assert result.listing.explained_metrics() == {"ter": "TER"}
+    assert [each.explain().value for each in result.listing.outputs(1)] == [50]
 
 
 def test_rows_of_ids_and_scores_show_both():
     name = "history/the_long_nineteenth_century/"
     result = nlpeval.compare({"old": [{"id": f"{name}{n}", "score": n + 2} for n in range(3)]})
-    assert result.cards([1])[0].title == f"{name}1"
+    assert result.listing.cards([1])[0].title == f"{name}1"
     first, _ = first_cards(result.rows, result.view)
     assert first.lines[1].label == "old"
     assert float(first.lines[1].text.removeprefix("score ")) == 2

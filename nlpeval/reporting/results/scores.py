@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -20,15 +20,16 @@ from nlpeval.core.notices import Notice, merge_notices
 from nlpeval.core.score import Record, Score
 from nlpeval.core.view import Selection, with_selection
 from nlpeval.reporting import paper, tables
-from nlpeval.reporting.examples import all_examples, brief_examples, carded_systems
 from nlpeval.reporting.export.formats import writer_for
-from nlpeval.reporting.html.cards import Card, Output
+from nlpeval.reporting.headline import headline
+from nlpeval.reporting.html.cards import Card
 from nlpeval.reporting.results import scores_json
+from nlpeval.reporting.results.layout import Layout
 from nlpeval.reporting.results.result import Result
-from nlpeval.reporting.results.row_explained import explain_row
+from nlpeval.reporting.results.scored_examples import ScoredExamples
 from nlpeval.reporting.results.scores_json import all_slices
 from nlpeval.reporting.score_columns import is_split_by_set, with_a_scored_metric
-from nlpeval.reporting.sections import Link, Order, Section, Tab
+from nlpeval.reporting.sections import Section, Tab
 from nlpeval.reporting.tabs import (
     checks,
     diagnosis,
@@ -42,12 +43,23 @@ from nlpeval.reporting.tabs import (
 from nlpeval.reporting.tabs import label_errors as doubt
 from nlpeval.utils.arrays import Ints
 
-TaskFocus = Focus[Any]  # On whatever kind of evaluation the task makes.
+TaskFocus = Focus[Any]  # Each task has its own subclass of `Evaluation`.
+_ANALYSIS_TABS = (
+    sets.SETS,
+    diagnosis.DIAGNOSIS,
+    gap_parts.GAP_PARTS,
+    checks.OUTPUT_CHECKS,
+    doubt.DOUBTFUL_LABELS,
+    findings.WEAK_SLICES,
+    slices.SLICES,
+    gaps.GROUP_GAPS,
+)
+_SYSTEM_TABS = (systems.SYSTEMS, systems.ALL_PAIRS, systems.WINS_AND_LOSSES, systems.PAPER)
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class Scores(Result[TaskFocus]):
-    """Systems' scores. Where a metric or a system is not named, the first is meant."""
+    """The scores of one or more systems. Methods default to the first metric and system."""
 
     evaluation: Evaluation
     seed: int
@@ -57,7 +69,7 @@ class Scores(Result[TaskFocus]):
 
     @property
     def summary(self) -> str:
-        return with_selection(self.view.obeyed, systems.headline(self.focus))
+        return with_selection(self.view.obeyed, headline(self.focus))
 
     @property
     def notices(self) -> list[Notice]:
@@ -75,22 +87,22 @@ class Scores(Result[TaskFocus]):
             The score, with its interval, signature and details.
         """
         estimates = self._overall[self.evaluation.system(system).name]
-        if metric and metric.lower() in estimates:  # Perhaps one that other systems lack.
+        if metric and metric.lower() in estimates:  # Other systems may lack this metric.
             return estimates[metric.lower()].score
         return estimates[self.evaluation.metric(metric)].score
 
     def table(self, path: str | os.PathLike[str] | None = None) -> pd.DataFrame:
-        """List the scores, and perhaps write the table for a paper.
+        """List the scores, and optionally write a table for a paper.
 
         Args:
-            path: Where to write that: as `.tex`, `.md`, `.csv` or `.xlsx`, by its ending. It has
-                systems by metrics; with test sets, each metric on every set and as their mean.
+            path: A `.tex`, `.md`, `.csv` or `.xlsx` file to write. It gets each system's score on
+                each metric. With test sets, it gets the score on every set and their mean.
 
         Returns:
             A row for each system and metric.
 
         Raises:
-            InputError: If `path` has another ending, or is one of the result's own inputs.
+            InputError: If `path` has another extension, or is one of the result's own inputs.
             OSError: If `path` cannot be written. What was there is unchanged.
         """
         if path is not None:
@@ -131,8 +143,8 @@ class Scores(Result[TaskFocus]):
 
         Returns:
             A row for each output check that flags something, and then for each cause. `cost` is
-            the gain if its examples did as well as comparable ones, and the costs add up. `slice`
-            can be given to `with_selection`.
+            how much the score would improve if those examples did as well as comparable ones. The
+            costs can be added up. `slice` can be passed to `where`.
         """
         focus = self._focus_on(metric, system)
         table = diagnosis.table(focus)
@@ -140,7 +152,7 @@ class Scores(Result[TaskFocus]):
         return table
 
     def discover(self, metric: str | None = None, system: str | None = None) -> pd.DataFrame:
-        """Search for the slices where a system is weaker than chance explains.
+        """Search for slices on which a system is significantly worse than on the rest.
 
         Args:
             metric: The metric's key.
@@ -164,7 +176,8 @@ class Scores(Result[TaskFocus]):
             system: The system's name.
 
         Returns:
-            A row for each two groups, the clearest gap first, with `p` corrected.
+            A row for each pair of groups, with the most significant gap first. `p` is corrected
+            for the number of pairs.
         """
         focus = self._focus_on(metric, system)
         tested = group_gaps(focus.evaluation, focus.system, feature, focus.metric, self.seed)
@@ -188,6 +201,7 @@ class Scores(Result[TaskFocus]):
 
     @cached_property
     def focus(self) -> Focus[Evaluation]:
+        """The evaluation, narrowed to the view's metric, system and examples."""
         evaluation = self.evaluation.annotated(self.annotations_in_view)
         focus = Focus(evaluation, self.view, seed=self.seed, test=self.test)
         return with_a_scored_metric(focus.narrowed())
@@ -200,90 +214,23 @@ class Scores(Result[TaskFocus]):
     def tagged_system(self) -> str:
         return Focus(self.evaluation, self.view).system.name
 
-    def cards(self, rows: Sequence[int]) -> list[Card]:
-        return self.task_cards(self.focus, rows)
-
-    def explained_metrics(self) -> dict[str, str]:
-        return {key: self.focus.system.measures[key].title for key in self.evaluation.metrics}
-
-    def explained_metric(self) -> str:
-        return self.focus.metric
-
-    def outputs(self, row: int) -> Sequence[Output]:
-        focus, [card] = self.focus, self.cards([row])
-        return [
-            Output(each.name, focus.shade(each), partial(explain_row, focus, each, row, card))
-            for each in carded_systems(focus)
-        ]
-
-    def order(self) -> Order:
-        focus = self.focus
-        whose = f" for {focus.system.name}" if focus.has_several_systems else ""
-        return Order(f"worst{whose} first", focus.row_merits(focus.system), "worst first")
-
-    def orders(self) -> dict[str, Order]:
-        focus, worst = self.focus, self.order()
-        orders = {
-            "worst": worst,
-            "best": Order("best first", -worst.keys),
-        }
-        if focus.has_several_systems:
-            orders["most changed"] = Order("most changed first", -abs(focus.gains(focus.rival)))
-        if (confidence := focus.system.confidence) is not None:
-            orders["most confident"] = Order("most confident first", -confidence)
-        return orders | super().orders()
-
-    def changes(self) -> Sequence[Link]:
-        return systems.change_links(self.focus) if self.focus.has_several_systems else ()
+    @property
+    def listing(self) -> ScoredExamples:
+        return ScoredExamples(self, self.evaluation, self.focus, self.task_cards)
 
     def meeting(self, selection: Selection) -> Ints:
         return self.focus.meeting(selection)
-
-    def selected(self) -> Ints:
-        return self.focus.selected()
-
-    def describes(self, feature: str) -> str | None:
-        return self.focus.system.name if self.evaluation.is_about_output(feature) else None
-
-    def selection_summary(self) -> str:
-        return systems.selection_summary(self.focus)
 
     @property
     def _overall(self) -> dict[str, dict[str, Estimate]]:
         return overall(self.focus.evaluation, self.focus.method)
 
-    def _examples(self) -> pd.DataFrame:
-        return all_examples(self.evaluation)
-
-    def _sampled(self) -> tuple[Ints, str]:
-        focus = self.focus
-        whose = f" of {focus.system.name}" if focus.has_several_systems else ""
-        return focus.errors(focus.system), f"errors{whose}"
-
-    @property
-    def _subject(self) -> TaskFocus:
-        return self.focus
-
-    @property
-    def _tabs(self) -> Sequence[Tab[TaskFocus]]:
-        return (
-            sets.SETS,
-            diagnosis.DIAGNOSIS,
-            gap_parts.GAP_PARTS,
-            checks.OUTPUT_CHECKS,
-            doubt.DOUBTFUL_LABELS,
-            findings.WEAK_SLICES,
-            slices.SLICES,
-            gaps.GROUP_GAPS,
-            *self.task_tabs,
-            systems.SYSTEMS,
-            systems.ALL_PAIRS,
-            systems.WINS_AND_LOSSES,
-            paper.PAPER,
-        )
+    def _layout(self) -> Layout[TaskFocus]:
+        tabs = [*_ANALYSIS_TABS, *self.task_tabs, *_SYSTEM_TABS]
+        return Layout(self.focus, tabs, _opening, systems.signatures, scores_json.TABS_WITH_KEYS)
 
     def _focus_on(self, metric: str | None, system: str | None) -> Focus[Evaluation]:
-        """Unlike a view, a caller is told of a name that is not there."""
+        """Focus on a metric and a system. Unlike in a view, an unknown name is an error."""
         view = replace(
             self.view,
             metric=self.evaluation.metric(metric or self.focus.metric),
@@ -294,15 +241,7 @@ class Scores(Result[TaskFocus]):
     def _figures(self) -> Record:
         return scores_json.figures(self.focus)
 
-    def _is_among_figures(self, tab: str) -> bool:
-        return tab in scores_json.TABS_WITH_KEYS
 
-    def _opening(self) -> Sequence[Section]:
-        by_set = sets.SETS.sections(self.focus) if is_split_by_set(self.focus) else []
-        return [systems.leaderboard(self.focus), *by_set]
-
-    def _closing(self) -> Sequence[Section]:
-        return systems.signatures(self.focus)
-
-    def _reported_examples(self) -> pd.DataFrame:
-        return brief_examples(self.focus)
+def _opening(focus: Focus[Evaluation]) -> list[Section]:
+    by_set = sets.SETS.sections(focus) if is_split_by_set(focus) else []
+    return [systems.leaderboard(focus), *by_set]

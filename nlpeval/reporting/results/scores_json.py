@@ -1,4 +1,4 @@
-"""Systems' scores as the JSON has them."""
+"""The JSON output of a result that scores systems."""
 
 from nlpeval.analysis.focus import Focus
 from nlpeval.analysis.slices.scoring import SliceScore, overall, score_slices
@@ -6,10 +6,11 @@ from nlpeval.analysis.uncertainty.differences import Estimate
 from nlpeval.core.evaluation import Evaluation
 from nlpeval.core.score import Record
 from nlpeval.reporting import tables
+from nlpeval.reporting.headline import detectable_gap
 from nlpeval.reporting.score_columns import each_set
-from nlpeval.reporting.tabs import diagnosis, findings, gap_parts, gaps, sets, slices, systems
+from nlpeval.reporting.tabs import diagnosis, findings, gap_parts, gaps, sets, slices
 
-TABS_WITH_KEYS = (  # Any other is given as its sections.
+TABS_WITH_KEYS = (  # Other tabs appear under the key `sections`.
     diagnosis.DIAGNOSIS.name,
     gap_parts.GAP_PARTS.name,
     findings.WEAK_SLICES.name,
@@ -20,6 +21,7 @@ TABS_WITH_KEYS = (  # Any other is given as its sections.
 
 
 def figures(focus: Focus[Evaluation]) -> Record:
+    """Return the keys `task`, `examples`, `systems` and, if there are test sets, `sets`."""
     evaluation = focus.evaluation
     records = [_system_record(focus.on(system)) for system in evaluation.systems]
     record = {"task": evaluation.task, "examples": evaluation.kept_count, "systems": records}
@@ -29,7 +31,7 @@ def figures(focus: Focus[Evaluation]) -> Record:
 
 
 def all_slices(focus: Focus[Evaluation], feature: str | None = None) -> list[SliceScore]:
-    """Of one feature, or of every one."""
+    """Score the slices of one feature, or by default of every feature."""
     return [
         scored
         for name in ([feature] if feature else focus.evaluation.feature_names())
@@ -47,7 +49,7 @@ def _set_record(name: str, focus: Focus[Evaluation]) -> Record:
 
 
 def _system_record(focus: Focus[Evaluation]) -> Record:
-    """With the keys of the tabs that are shown."""
+    """Return the selected system's scores, and the keys of the open tabs."""
     system, shown = focus.system, focus.view.tabs
     record = _scores_record(focus)
     if diagnosis.DIAGNOSIS.name in shown:
@@ -65,14 +67,13 @@ def _system_record(focus: Focus[Evaluation]) -> Record:
 
 
 def _scores_record(focus: Focus[Evaluation]) -> Record:
-    """Of the system in focus."""
-
+    """Return the selected system's name and its score on each metric."""
     evaluation = focus.evaluation
 
     def of_score(metric: str, estimate: Estimate) -> Record:
         record = estimate.score.to_dict() | tables.compared(gap := estimate.difference)
         if gap:
-            record["detectable"] = systems.detectable_gap(focus, gap)
+            record["detectable"] = detectable_gap(focus, gap)
         rows = evaluation.rows_in_score(focus.system.measures[metric])
         record["examples"] = len(rows)
         if evaluation.sets:
