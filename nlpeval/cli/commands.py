@@ -192,7 +192,7 @@ def _run(
     try:
         with forking(), showing_progress():
             result = _result(task, request, gaps)
-            flagged = (tab for tab in result.tabs_not_shown() if wanted.get(tab))
+            flagged = (tab for tab in result.layout.tabs_not_shown() if wanted.get(tab))
             result = result.show(*flagged, *show).where(*where)
             # Everything that can fail comes before anything is printed.
             if as_json:
@@ -204,7 +204,7 @@ def _run(
         raise InputError(error.spelled(spelled)) from None
     print(text, flush=True)
     if open_app:
-        if not result.view.tabs and SETS.name in result.tabs_not_shown():
+        if not result.view.tabs and SETS.name in result.layout.tabs_not_shown():
             result = result.show(SETS.name)
         serve(opened=Analysis(request, result.view))
 

@@ -8,8 +8,9 @@ from nlpeval.core.notices import InputError
 from nlpeval.core.overwriting import are_one_file, check_not_an_input
 from nlpeval.core.request import Request
 from nlpeval.core.writing import check_place, explaining_failure, write_whole
-from nlpeval.reporting.export.formats import FORMATS, captioned, writer_for
+from nlpeval.reporting.export.formats import FORMATS, writer_for
 from nlpeval.reporting.paper import paper_table
+from nlpeval.reporting.result_table import ResultTable
 from nlpeval.reporting.results.result import AnyResult
 from nlpeval.reporting.results.scores import Scores
 from nlpeval.tasks.registry import AnyTask
@@ -65,7 +66,7 @@ def write(
             result.save(save)
     if examples:
         with explaining_failure(examples):  # A workbook is put together in temporary files.
-            content = FORMATS[examples.suffix.lower()](captioned(result.examples(), "Examples."))
+            content = FORMATS[examples.suffix.lower()](ResultTable(result.examples(), "Examples."))
         write_whole(examples, content)
     if table and isinstance(result, Scores):
         with explaining_failure(table):

@@ -20,7 +20,7 @@ E = TypeVar("E", bound=Evaluation)
 
 
 @dataclass(frozen=True)
-class Link:
+class ViewLink:
     """The change that a click on a chart's mark, or on a button, makes to the view.
 
     Attributes:
@@ -67,7 +67,7 @@ class Choice:
 
 
 @dataclass(frozen=True)
-class Order:
+class RowOrder:
     """A way to sort the examples: by increasing key, with NaN last."""
 
     title: str
@@ -102,10 +102,10 @@ class Section:
     chart: Callable[[], go.Figure] | None = None
     caption: str = ""
     cards: Sequence[Card] = ()
-    links: Sequence[Link] = ()
+    links: Sequence[ViewLink] = ()
     choices: Sequence[Choice] = ()
     remedies: Sequence[Remedy] = ()
-    order: Order | None = None
+    order: RowOrder | None = None
 
     def exported(self) -> ResultTable:
         """Return the table for a download or for the JSON, with numbers at full precision."""

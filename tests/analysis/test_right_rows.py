@@ -26,8 +26,11 @@ def assert_wins_and_losses(result, metric, old_errors, new_errors):
     same = len(old_errors) - len(better) - len(worse)
     assert list(section.table["examples"]) == [len(better), len(worse), same]
     for link, rows in zip(section.links, (better, worse), strict=True):
-        assert result.under(replace(view, selection=link.selection)).selected().tolist() == rows
-    listed = [new_errors[row] for row in result.listed(result.order())]
+        assert (
+            result.under(replace(view, selection=link.selection)).listing.selected().tolist()
+            == rows
+        )
+    listed = [new_errors[row] for row in result.listing.listed(result.listing.order())]
     assert listed == pytest.approx(sorted(new_errors.values(), reverse=True))
 
 
@@ -71,7 +74,11 @@ def test_a_word_is_found_with_its_possessive(shared):
     articles = json.loads(gold.read_bytes())["data"]
     asked = (qa for article in articles for part in article["paragraphs"] for qa in part["qas"])
     count = sum(bool(re.search(r"(?i)\bwarsaw\b", qa["question"])) for qa in asked)
-    assert len(result.under(View(selection=(Condition.has("Warsaw"),))).selected()) == count == 143
+    assert (
+        len(result.under(View(selection=(Condition.has("Warsaw"),))).listing.selected())
+        == count
+        == 143
+    )
 
 
 @pytest.mark.parametrize(("system", "worst"), [("a", 7), ("b", 21), ("c", 35)])
@@ -114,4 +121,6 @@ def test_a_word_of_one_group_lists_the_pairs_that_it_counts():
     [section] = result.sections("words")
     [link] = [link for link in section.links if link.label.startswith("“good”")]
     assert numbers_in(link.label)[:2] == [20, 20]
-    assert result.under(View(selection=link.selection)).selected().tolist() == list(range(20))
+    assert result.under(View(selection=link.selection)).listing.selected().tolist() == list(
+        range(20)
+    )

@@ -200,7 +200,7 @@ def test_rows_that_were_chosen_by_their_scores_are_not_tested():
 def test_shares_come_from_the_random_sample_alone():
     [empty] = result().sections("tags")
     errors = [row["id"] for row in rows() if not is_right(row, "old")]
-    listed = [rows()[row]["id"] for row in result().listed(empty.order)][: len(errors)]
+    listed = [rows()[row]["id"] for row in result().listing.listed(empty.order)][: len(errors)]
     assert listed != errors
     assert set(listed) == set(errors)
     sample = dict.fromkeys(listed[:6], "typo") | dict.fromkeys(listed[6:20], "other")

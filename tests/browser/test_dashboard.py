@@ -197,4 +197,4 @@ def test_open_starts_on_the_commands_files_and_settings(page, write):
         expect(page.locator(".nl-system")).to_contain_text("60.00 ROUGE-1")
         with page.expect_download() as saved:
             page.get_by_role("button", name="Report").click()
-        assert "mine scores 60.00 ROUGE-1" in saved.value.path().read_text("utf-8")
+        assert "ROUGE-1: 60.00 for mine" in saved.value.path().read_text("utf-8")

@@ -128,7 +128,7 @@ def test_one_row_or_none_raises_nothing_and_every_mark_has_a_link(case):
         if case in CASES:
             assert result.chart() is not None
             assert result.show(*tabs).to_dict()
-            assert result.orders()
+            assert result.listing.orders()
     if case in CASES:
         assert numbers_in(result.summary) == [1, 2, 0]  # The two conditions, and the rows left.
 
@@ -139,7 +139,9 @@ def test_a_metrics_bar_brings_its_worst_disagreement_first():
     result = result.under(View(metric=link.metric))
     table = result.examples()
     distances = abs(rankdata(table["chrf"].round(9)) - rankdata(table["rating"]))
-    assert distances[result.listed(result.sections("ratings")[0].order)[0]] == distances.max()
+    assert (
+        distances[result.listing.listed(result.sections("ratings")[0].order)[0]] == distances.max()
+    )
 
 
 def test_a_groups_bar_selects_the_pairs_behind_it():
@@ -165,7 +167,14 @@ def test_classifiers_views_are_about_the_kept_rows():
     kept = nlpeval.classify(gold=rows, labels=["a", "b"]).where("topic = x")
     assert mentions(kept.sections("confusion")[0].answer, 50)
     assert numbers_in(kept.sections("calibration")[0].answer)[:2] == [80, 50]
-    assert kept.listed(kept.orders()["most confident"]).tolist() == [0, 3, 6, 1, 4, 7]
+    assert kept.listing.listed(kept.listing.orders()["most confident"]).tolist() == [
+        0,
+        3,
+        6,
+        1,
+        4,
+        7,
+    ]
 
 
 def test_the_first_relevant_rank_counts_only_the_kept_queries():

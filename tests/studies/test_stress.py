@@ -183,7 +183,7 @@ def test_a_cell_lists_what_its_metric_misses_first():
         if mentions(cell, "negation", "ROUGE-1")
     )
     assert (link.metric, str(*link.selection)) == ("rouge1", "perturbation = negation")
-    keys = result.orders()[link.order].keys[result.meeting(link.selection)]
+    keys = result.listing.orders()[link.order].keys[result.meeting(link.selection)]
     # The cost of an added word, less that of a changed one.
     assert keys == pytest.approx([100 / 9 - 25, float("nan"), 100 / 11 - 20], nan_ok=True)
 

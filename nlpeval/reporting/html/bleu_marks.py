@@ -54,7 +54,7 @@ def bar(score: float, shade: int, aside: str = "") -> Markup:
 def readout(bleu: BleuExplanation, shade: int, *, with_words: bool) -> Markup:
     """For beside a text box. The counts and the words are for a phone, which shows nothing else."""
     words = f'<div class="nl-words" dir="auto">{_marked_words(bleu)}</div>' if with_words else ""
-    return Markup(bar(bleu.score, shade, counts(bleu)) + words)
+    return bar(bleu.score, shade, counts(bleu)) + Markup(words)
 
 
 def parts(bleu: BleuBreakdown) -> Markup:

@@ -23,7 +23,9 @@ _CLASSES = {Mark.PARTIAL: "clipped", Mark.PLAIN: "zero"}  # The others are named
 def explanation_html(explanation: Explanation) -> Markup:
     """The answer, the marks and the arithmetic. Other evidence opens between the last two."""
     shown = explanation.shown
-    folds = [(each.title, _evidence_html(each) + _key_html(each)) for each in explanation.folded]
+    folds = [
+        (each.title, f"{_evidence_html(each)}{_key_html(each)}") for each in explanation.folded
+    ]
     # Of the folds with one name, one is open at a time.
     group = escape(explanation.summary)
     bar = "".join(

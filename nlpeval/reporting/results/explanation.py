@@ -13,8 +13,7 @@ class WorkedScore(Explanation):
     """An explanation that a notebook draws, and that prints as the command does."""
 
     def _repr_html_(self) -> str:
-        # A dollar in its own element cannot start a notebook's TeX.
-        body = explanation_html(self).replace("$", "<span>$</span>")
+        body = marks.without_tex(explanation_html(self))
         return f"<style>{marks.STYLES}</style>{body}"
 
     def __repr__(self) -> str:

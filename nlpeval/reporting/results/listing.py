@@ -12,7 +12,7 @@ from nlpeval.core.view import selection_text
 from nlpeval.reporting.html.cards import Card, Output
 from nlpeval.reporting.results.annotated import with_annotations
 from nlpeval.reporting.results.rows import SelectableRows
-from nlpeval.reporting.sections import Link, Order, Section
+from nlpeval.reporting.sections import RowOrder, Section, ViewLink
 from nlpeval.reporting.tabs.tags import random_order
 from nlpeval.utils.arrays import Ints
 from nlpeval.utils.wording import plural
@@ -39,20 +39,20 @@ class ExampleList(ABC, Generic[R]):
         """Return a card for each of these examples."""
 
     @abstractmethod
-    def order(self) -> Order:
+    def order(self) -> RowOrder:
         """Return the default order of the examples."""
 
-    def orders(self) -> dict[str, Order]:
+    def orders(self) -> dict[str, RowOrder]:
         """Return every order that the user can choose, by the name that a view stores."""
         size = len(self.result.rows)
-        as_given = Order("as given", np.arange(size, dtype=float))
+        as_given = RowOrder("as given", np.arange(size, dtype=float))
         return {"random": random_order(size), "as given": as_given}
 
     def selected(self) -> Ints:
         """Return the indices of the examples that meet the view's conditions and are scored."""
         return self.result.meeting(self.result.view.selection)
 
-    def listed(self, order: Order) -> Ints:
+    def listed(self, order: RowOrder) -> Ints:
         """Return the indices of the selected examples, in this order."""
         rows = self.selected()
         return rows[np.argsort(order.keys[rows], kind="stable")]
@@ -74,7 +74,7 @@ class ExampleList(ABC, Generic[R]):
         """Return the outputs on an example's card, to be explained by `explained_metric`."""
         return ()
 
-    def changes(self) -> Sequence[Link]:
+    def changes(self) -> Sequence[ViewLink]:
         """Return links to the selected examples on which a system beats or trails the baseline."""
         return ()
 

@@ -16,7 +16,7 @@ from nlpeval.reporting.html.cards import Card, Output
 from nlpeval.reporting.results.listing import ExampleList
 from nlpeval.reporting.results.row_explained import explain_row
 from nlpeval.reporting.results.rows import SelectableRows
-from nlpeval.reporting.sections import Link, Order
+from nlpeval.reporting.sections import RowOrder, ViewLink
 from nlpeval.reporting.tabs.systems import most_changed_first
 from nlpeval.utils.arrays import Ints
 from nlpeval.utils.wording import without_middle
@@ -39,18 +39,18 @@ class ScoredExamples(ExampleList[SelectableRows]):
     def cards(self, rows: Sequence[int]) -> list[Card]:
         return self.task_cards(self.focus, rows)
 
-    def order(self) -> Order:
+    def order(self) -> RowOrder:
         focus = self.focus
         whose = f" for {focus.system.name}" if focus.has_several_systems else ""
-        return Order(f"worst{whose} first", focus.row_merits(focus.system), "worst first")
+        return RowOrder(f"worst{whose} first", focus.row_merits(focus.system), "worst first")
 
-    def orders(self) -> dict[str, Order]:
+    def orders(self) -> dict[str, RowOrder]:
         worst = self.order()
-        orders = {"worst": worst, "best": Order("best first", -worst.keys)}
+        orders = {"worst": worst, "best": RowOrder("best first", -worst.keys)}
         if self.focus.has_several_systems:
             orders["most changed"] = most_changed_first(self.focus)
         if (confidence := self.focus.system.confidence) is not None:
-            orders["most confident"] = Order("most confident first", -confidence)
+            orders["most confident"] = RowOrder("most confident first", -confidence)
         return orders | super().orders()
 
     def selected(self) -> Ints:
@@ -69,7 +69,7 @@ class ScoredExamples(ExampleList[SelectableRows]):
             for each in carded_systems(focus)
         ]
 
-    def changes(self) -> Sequence[Link]:
+    def changes(self) -> Sequence[ViewLink]:
         focus, rival = self.focus, self.focus.rival
         if not focus.has_several_systems:
             return ()
@@ -79,8 +79,8 @@ class ScoredExamples(ExampleList[SelectableRows]):
         whose = f"{without_middle(rival.name, 24)}: " if len(self.evaluation.systems) > 2 else ""
         won, lost = (np.isin(focus.changed_rows(way, rival), rows).sum() for way in (BETTER, WORSE))
         return [
-            Link((changed(BETTER, rival.name),), f"{whose}{won:,} {words[0]}"),
-            Link((changed(WORSE, rival.name),), f"{lost:,} {words[1]}"),
+            ViewLink((changed(BETTER, rival.name),), f"{whose}{won:,} {words[0]}"),
+            ViewLink((changed(WORSE, rival.name),), f"{lost:,} {words[1]}"),
         ]
 
     def describes(self, feature: str) -> str | None:

@@ -11,7 +11,7 @@ from nlpeval.core.checks import CHECKS
 from nlpeval.core.evaluation import Evaluation
 from nlpeval.core.notices import Notice, warning
 from nlpeval.reporting.charts.plots import Cell, heat_map
-from nlpeval.reporting.sections import Link, Section, Tab
+from nlpeval.reporting.sections import Section, Tab, ViewLink
 from nlpeval.reporting.tabs.diagnosis import DIAGNOSIS
 from nlpeval.utils.wording import counted, figure, joined, listed
 
@@ -75,7 +75,7 @@ def _sections(focus: Focus[Evaluation]) -> list[Section]:
         ),
         chart=partial(heat_map, cells),
         links=[
-            Link((evaluation.flagged_as(fault.code, system),), system=system.name)
+            ViewLink((evaluation.flagged_as(fault.code, system),), system=system.name)
             for system, fault in flagged
         ],
     )

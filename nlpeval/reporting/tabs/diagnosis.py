@@ -20,9 +20,8 @@ from nlpeval.core.view import Selection, selection_text
 from nlpeval.reporting.charts.style import GREY, colour
 from nlpeval.reporting.charts.waterfall import WaterfallRow, waterfall
 from nlpeval.reporting.examples import brief_examples
-from nlpeval.reporting.sections import Link, Order, Section, Tab
+from nlpeval.reporting.sections import RowOrder, Section, Tab, ViewLink, for_each_system
 from nlpeval.reporting.tabs import slices
-from nlpeval.reporting.tabs.each_system import for_each_system
 from nlpeval.utils.arrays import Floats, Ints
 from nlpeval.utils.wording import (
     capitalised,
@@ -182,13 +181,13 @@ def _answer(focus: Focus[Evaluation], losses: Sequence[_Loss]) -> str:
     return f"{scores}. It loses {joined(worst)}."
 
 
-def typical_first(typical: Sequence[Ints], then: Floats) -> Order:
+def typical_first(typical: Sequence[Ints], then: Floats) -> RowOrder:
     """The typical rows in their order, and after them the others by rising key."""
     ranks = np.empty(len(then))
     ranks[np.argsort(then, kind="stable")] = np.arange(len(then))
     first = list(dict.fromkeys(int(row) for rows in typical for row in rows))
     ranks[first] = np.arange(-len(first), 0)
-    return Order("typical first", ranks)
+    return RowOrder("typical first", ranks)
 
 
 def _chart_section(focus: Focus[Evaluation]) -> Section:
@@ -219,7 +218,11 @@ def _chart_section(focus: Focus[Evaluation]) -> Section:
         section,
         note=f"{_note(focus)} {section.note}".strip(),
         chart=partial(waterfall, start, steps, end, measure.title, measure.digits),
-        links=[Link((wrong(system.name),)), *(Link(loss.selection) for loss in losses), Link(())],
+        links=[
+            ViewLink((wrong(system.name),)),
+            *(ViewLink(loss.selection) for loss in losses),
+            ViewLink(()),
+        ],
         order=typical_first([loss.typical for loss in by_cost], focus.row_merits(system)),
     )
 

@@ -7,9 +7,8 @@ from nlpeval.analysis.slices.discovery import Discovery, Finding, by_feature, di
 from nlpeval.core.evaluation import Evaluation
 from nlpeval.core.score import Record
 from nlpeval.reporting import tables
-from nlpeval.reporting.sections import Choice, Link, Section, Tab
+from nlpeval.reporting.sections import Choice, Section, Tab, ViewLink, for_each_system
 from nlpeval.reporting.tabs.diagnosis import DIAGNOSIS
-from nlpeval.reporting.tabs.each_system import for_each_system
 from nlpeval.utils.wording import counted
 
 _PER_FEATURE = 2
@@ -54,7 +53,7 @@ def _section(
         title=f"Weak slices of {focus.system.name}",
         answer=f"{focus.system.name}: {_summary(_discovery(focus))}",
         table=tables.findings_table(findings).rename(columns={"value": focus.measure.title}),
-        links=[Link(finding.conditions, finding.sentence) for finding in findings],
+        links=[ViewLink(finding.conditions, finding.sentence) for finding in findings],
         choices=choices,
     )
 

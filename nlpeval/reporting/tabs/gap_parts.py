@@ -13,10 +13,9 @@ from nlpeval.core.score import Record
 from nlpeval.core.view import selection_text
 from nlpeval.reporting.charts.style import BLUE, RED, colour
 from nlpeval.reporting.charts.waterfall import WaterfallRow, waterfall
-from nlpeval.reporting.sections import Link, Section, Tab
+from nlpeval.reporting.headline import comparison
+from nlpeval.reporting.sections import Section, Tab, ViewLink, for_each_system
 from nlpeval.reporting.tabs.diagnosis import DIAGNOSIS, typical_first
-from nlpeval.reporting.tabs.each_system import for_each_system
-from nlpeval.reporting.tabs.systems import comparison
 from nlpeval.utils.wording import figure, plural, without_middle
 
 _WORTH_A_MENTION = 0.25  # The largest part's size, against that of the rest.
@@ -97,10 +96,10 @@ def _sections(focus: Focus[Evaluation]) -> list[Section]:
         table=pd.DataFrame(parts).astype({"p": float}),
         chart=partial(waterfall, start, steps, end, measure.title, measure.digits),
         links=[
-            Link((wrong(baseline.name),)),
-            *(Link(part.conditions) for part in split.parts),
-            Link((changed(BETTER if measure.sign * split.rest > 0 else WORSE, rival.name),)),
-            Link((wrong(rival.name),)),
+            ViewLink((wrong(baseline.name),)),
+            *(ViewLink(part.conditions) for part in split.parts),
+            ViewLink((changed(BETTER if measure.sign * split.rest > 0 else WORSE, rival.name),)),
+            ViewLink((wrong(rival.name),)),
         ],
         order=typical_first(typical, -abs(focus.gains(rival))),
     )

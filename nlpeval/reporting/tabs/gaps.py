@@ -8,8 +8,7 @@ from nlpeval.analysis.slices.scoring import score_slices
 from nlpeval.core.evaluation import Evaluation
 from nlpeval.core.score import Record
 from nlpeval.reporting import tables
-from nlpeval.reporting.sections import Choice, Section, Tab
-from nlpeval.reporting.tabs.each_system import for_each_system
+from nlpeval.reporting.sections import Choice, Section, Tab, for_each_system
 from nlpeval.reporting.tabs.slices import SLICES, slice_bars, telling_feature
 
 GROUPS = "Groups"  # The label of the choice of feature.

@@ -9,7 +9,7 @@ from nlpeval.analysis.errors.label_errors import Doubt, can_doubt, doubts
 from nlpeval.analysis.focus import Focus
 from nlpeval.core.evaluation import Evaluation
 from nlpeval.core.view import Condition
-from nlpeval.reporting.sections import Link, Order, Section, Tab
+from nlpeval.reporting.sections import RowOrder, Section, Tab, ViewLink
 from nlpeval.utils.wording import counted, listed, quoted, shortened
 
 _TITLE = "Doubtful labels"
@@ -44,7 +44,7 @@ def _sections(focus: Focus[Evaluation]) -> list[Section]:
         for doubt in suspects[:_MAX_SHOWN]
     )
     links = [
-        Link((Condition.row(doubt.row),), _label(evaluation, doubt))
+        ViewLink((Condition.row(doubt.row),), _label(evaluation, doubt))
         for doubt in suspects[:_MAX_LINKS]
     ]
     section = Section(
@@ -53,7 +53,7 @@ def _sections(focus: Focus[Evaluation]) -> list[Section]:
         note=_NOTE,
         table=table,
         links=links,
-        order=Order("most doubtful label first", places, "most doubtful"),
+        order=RowOrder("most doubtful label first", places, "most doubtful"),
     )
     return [section]
 

@@ -13,7 +13,7 @@ from nlpeval.core.measure import Measure
 from nlpeval.core.view import Condition, View
 from nlpeval.reporting import tables
 from nlpeval.reporting.charts.plots import Cell, heat_map, scatter
-from nlpeval.reporting.sections import Choice, Link, Order, Section
+from nlpeval.reporting.sections import Choice, RowOrder, Section, ViewLink
 from nlpeval.reporting.tables import TIE_DECIMALS, MetricColumn
 from nlpeval.utils.arrays import Ints, none_if_nan
 from nlpeval.utils.wording import figure
@@ -62,9 +62,9 @@ def metric_against_metric(
                 f"{figure(correlations[across.chosen, up.chosen])}{whose}."
             ),
             chart=partial(scatter, x.each().tolist(), y.each().tolist(), x.title, y.title, shown),
-            links=[Link((Condition.row(row),)) for row in rows.tolist()],
+            links=[ViewLink((Condition.row(row),)) for row in rows.tolist()],
             choices=[across, up],
-            order=Order("largest disagreement first", -disagreement),
+            order=RowOrder("largest disagreement first", -disagreement),
         ),
         Section(
             title=f"Agreement by segment{whose}",
@@ -74,7 +74,9 @@ def metric_against_metric(
                 + [(title, agreement[key].to_numpy()) for key, title in titles.items()]
             ),
             chart=partial(heat_map, cells),
-            links=[Link((), choices={_ACROSS: column, _UP: row}) for row, column in correlations],
+            links=[
+                ViewLink((), choices={_ACROSS: column, _UP: row}) for row, column in correlations
+            ],
         ),
     ]
 
@@ -91,7 +93,7 @@ def ranking_chart(names: Sequence[str], columns: Sequence[MetricColumn]) -> go.F
 
 
 def system_ranking(
-    names: Sequence[str], columns: Mapping[str, MetricColumn], link: Callable[[str], Link]
+    names: Sequence[str], columns: Mapping[str, MetricColumn], link: Callable[[str], ViewLink]
 ) -> Section:
     """`link` brings a system into view. Each of its cells adds its column's key as the metric."""
     shown = list(columns.values())

@@ -19,7 +19,7 @@ from nlpeval.reporting.score_columns import (
     score_column,
     with_a_scored_metric,
 )
-from nlpeval.reporting.sections import Link, Section, Tab
+from nlpeval.reporting.sections import Section, Tab, ViewLink
 from nlpeval.utils.wording import SIGNIFICANCE, counted, make_unique
 
 
@@ -34,7 +34,7 @@ def _sections(focus: Focus[Evaluation]) -> list[Section]:
     columns = [column for column in columns if column.size] or columns
     answer = _most_wins(names, columns)
     links = [
-        Link((sets.condition(column.name),), system=name, metric=column.metric)
+        ViewLink((sets.condition(column.name),), system=name, metric=column.metric)
         for column in columns
         for name in names
     ]
@@ -42,7 +42,7 @@ def _sections(focus: Focus[Evaluation]) -> list[Section]:
     note = focus.measure.title + (", unless another metric is named." if others else ".")
     if len(columns) - others > 1:
         columns.append(score_column(focus, focus.metric, MEAN))
-        links += [Link((), system=name, metric=focus.metric) for name in names]
+        links += [ViewLink((), system=name, metric=focus.metric) for name in names]
         note += f" {mean_note(focus)}"
         if others:
             note += " Test sets with another metric are not in the mean."

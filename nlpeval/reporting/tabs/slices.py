@@ -13,7 +13,7 @@ from nlpeval.core.evaluation import Evaluation
 from nlpeval.reporting import tables
 from nlpeval.reporting.charts.bars import Bar, bars
 from nlpeval.reporting.charts.plots import Cell, heat_map
-from nlpeval.reporting.sections import Choice, Link, Section, Tab
+from nlpeval.reporting.sections import Choice, Section, Tab, ViewLink
 from nlpeval.utils.wording import figure, plural
 
 _NOTHING = "(nothing)"
@@ -45,7 +45,7 @@ def slice_bars(
         note="Whiskers are 95% intervals.",
         table=tables.slices_table(scores).drop(columns=unwanted, errors="ignore"),
         chart=partial(slices_chart, focus.palette, drawn, axis, digits),
-        links=[Link((scored.condition,)) for scored in drawn],
+        links=[ViewLink((scored.condition,)) for scored in drawn],
     )
 
 
@@ -62,10 +62,10 @@ def share_bars(focus: Focus[Evaluation], feature: str, *, title: str, without: s
 
 def cell_links(
     focus: Focus[Evaluation], cells: Sequence[Cell], down: str, across: str
-) -> list[Link]:
+) -> list[ViewLink]:
     """For a heat map of two features' slices."""
     condition = partial(in_slice, focus.evaluation, system=focus.system.name)
-    return [Link((condition(down, cell.row), condition(across, cell.column))) for cell in cells]
+    return [ViewLink((condition(down, cell.row), condition(across, cell.column))) for cell in cells]
 
 
 def telling_feature(focus: Focus[Evaluation], names: Sequence[str]) -> str:

@@ -17,7 +17,7 @@ from nlpeval.reporting.headline import UNTESTED
 from nlpeval.reporting.paper import paper_table
 from nlpeval.reporting.result_table import header_texts
 from nlpeval.reporting.score_columns import pair_differences, score_column, scored_metrics
-from nlpeval.reporting.sections import Link, Order, Section, Tab, for_each_system
+from nlpeval.reporting.sections import RowOrder, Section, Tab, ViewLink, for_each_system
 from nlpeval.utils.wording import (
     SIGNIFICANCE,
     counted,
@@ -49,7 +49,7 @@ def leaderboard(focus: Focus[Evaluation]) -> Section:
         table=table.reset_index(names=make_unique([*table.columns, corner])[-1]),
         numbers=pd.DataFrame(numbers).astype(dict.fromkeys(["value", "low", "high", "p"], float)),
         chart=partial(scores_chart, focus),
-        links=[Link((), system=name) for name in _best_first(focus)],
+        links=[ViewLink((), system=name) for name in _best_first(focus)],
     )
 
 
@@ -91,9 +91,9 @@ def signatures(focus: Focus[Evaluation]) -> list[Section]:
     return [Section(title="Signatures", table=table)] if len(table) else []
 
 
-def most_changed_first(focus: Focus[Evaluation]) -> Order:
+def most_changed_first(focus: Focus[Evaluation]) -> RowOrder:
     """Sort the examples by how much the compared system's score differs from the baseline's."""
-    return Order("most changed first", -abs(focus.gains(focus.rival)))
+    return RowOrder("most changed first", -abs(focus.gains(focus.rival)))
 
 
 def _all_pairs(focus: Focus[Evaluation]) -> list[Section]:
@@ -112,7 +112,7 @@ def _all_pairs(focus: Focus[Evaluation]) -> list[Section]:
             for (first, second), gap in gaps.items()
         ),
         chart=partial(pair_matrix, gaps, measure.digits, measure.sign),
-        links=[Link((), system=row, baseline=column) for row, column in product(names, names)],
+        links=[ViewLink((), system=row, baseline=column) for row, column in product(names, names)],
         order=most_changed_first(focus),
     )
     return [section]
@@ -135,7 +135,7 @@ def _wins_and_losses(focus: Focus[Evaluation]) -> list[Section]:
         note=f"Each {evaluation.unit} is judged by its {focus.row_measure(rival).title}.",
         table=pd.DataFrame({"change": [BETTER, WORSE, "same"], "examples": [won, lost, same]}),
         chart=partial(bars, counts, plural(evaluation.unit), focus.palette, digits=0),
-        links=[Link((changed(direction, rival.name),)) for direction in (BETTER, WORSE)],
+        links=[ViewLink((changed(direction, rival.name),)) for direction in (BETTER, WORSE)],
         order=most_changed_first(focus),
     )
     return [section]

@@ -14,7 +14,7 @@ from nlpeval.core.measure import mean_of
 from nlpeval.core.score import Score
 from nlpeval.core.view import Condition, Relation
 from nlpeval.reporting.charts.bars import Bar, bars
-from nlpeval.reporting.sections import Link, Order, Section
+from nlpeval.reporting.sections import RowOrder, Section, ViewLink
 from nlpeval.utils.arrays import Ints
 from nlpeval.utils.wording import counted, figure, format_interval, plural, quoted, shortened
 
@@ -24,9 +24,9 @@ _SEED = 0  # Fixed, so that changing `--seed` does not change a sample that has 
 _Tags = Mapping[int, Sequence[str]]  # By row.
 
 
-def random_order(size: int) -> Order:
+def random_order(size: int) -> RowOrder:
     """The same for any selection, so the first rows of a narrower one are a random sample too."""
-    return Order("in random order", np.random.default_rng(_SEED).permutation(size).astype(float))
+    return RowOrder("in random order", np.random.default_rng(_SEED).permutation(size).astype(float))
 
 
 def tags_section(examples: Examples, population: Ints, what: str) -> Section:
@@ -39,7 +39,7 @@ def tags_section(examples: Examples, population: Ints, what: str) -> Section:
     in_order = population[np.argsort(places[population])].tolist()
     keys = np.full(len(examples), np.nan)
     keys[population] = places[population]
-    order = Order(f"{what} first, in random order", keys, "random sample")
+    order = RowOrder(f"{what} first, in random order", keys, "random sample")
     kept = examples.kept_mask()
     tags = {row: names for row, names in examples.tags if kept[row]}
     how = (
@@ -87,7 +87,7 @@ def tags_section(examples: Examples, population: Ints, what: str) -> Section:
         note=f"{how} Intervals are Wilson's.",
         table=table,
         chart=partial(bars, items, axis, digits=_DIGITS),
-        links=[Link((Condition(TAG, Relation.EQUALS, name),)) for name in names],
+        links=[ViewLink((Condition(TAG, Relation.EQUALS, name),)) for name in names],
         order=order,
     )
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -13,10 +12,12 @@ from nlpeval.core.notices import Notice, SetOption, merge_notices
 from nlpeval.core.score import Record
 from nlpeval.reporting import tables
 from nlpeval.reporting.charts.bars import Bar, bars
-from nlpeval.reporting.export.formats import cell_text
 from nlpeval.reporting.html import marks
 from nlpeval.reporting.html.cards import Card, Line
-from nlpeval.reporting.sections import Link, Order, Section, Tab
+from nlpeval.reporting.result_table import cell_text
+from nlpeval.reporting.results.layout import Layout
+from nlpeval.reporting.results.listing import ExampleList
+from nlpeval.reporting.sections import RowOrder, Section, Tab, ViewLink
 from nlpeval.studies.bias import verdict
 from nlpeval.studies.bias.examples import has_label, has_word, is_higher, is_outcome
 from nlpeval.studies.bias.findings import BiasFindings, PairAnalysis, share_title
@@ -64,19 +65,6 @@ class BiasTest(StudyResult["BiasTest"]):
     def table(self) -> pd.DataFrame:
         return tables.gaps_table(self.findings.gaps)
 
-    def _examples(self) -> pd.DataFrame:
-        pairs = self.pairs
-        columns: list[tables.Column] = [
-            ("pair", pairs.ids),
-            ("changed", self.analysis.overall.changed_rows),
-        ]
-        for group, outputs in pairs.outputs.items():
-            columns.append((group, list(map(float, outputs)) if pairs.kind == "score" else outputs))
-        columns += [
-            (f"{group} input", texts) for group, texts in pairs.inputs.items() if any(texts)
-        ]
-        return tables.frame(columns)
-
     def chart(self) -> go.Figure:
         scores, size = self.findings.scores, len(self.kept)
         if not scores:
@@ -94,38 +82,29 @@ class BiasTest(StudyResult["BiasTest"]):
     def rows(self) -> Examples:
         return self.pair_rows
 
-    def cards(self, rows: Sequence[int]) -> list[Card]:
-        return [self._card(row) for row in rows]
-
-    def order(self) -> Order:
-        if self.pairs.kind == "score":
-            return self._widest_first()
-        return Order("the changed ones first", -self.analysis.overall.changed_rows.astype(float))
-
-    def orders(self) -> dict[str, Order]:
-        orders = {} if self.pairs.kind == "score" else {"changed": self.order()}
-        if self.pairs.kind != "label":
-            orders["widest spread"] = self._widest_first()
-        return orders | super().orders()
-
-    def _widest_first(self) -> Order:
+    def _widest_first(self) -> RowOrder:
         [by_group] = self.analysis.overall.measures.values()
         values = [measure.each() for measure in by_group.values()]
-        return Order("the widest spread first", -np.ptp(values, axis=0))
+        return RowOrder("the widest spread first", -np.ptp(values, axis=0))
 
-    def _bar_links(self) -> list[Link]:
+    def _bar_links(self) -> list[ViewLink]:
         """A share's bar is its pairs. A mean's is the pairs that raise it above the others."""
         scores, outputs = self.findings.scores, self.pairs.outputs
         if self.pairs.kind != "label":
-            return [Link((is_higher(group),)) for group in outputs]
+            return [ViewLink((is_higher(group),)) for group in outputs]
         labels = {
             share_title(cell.lower()): cell.lower() for cells in outputs.values() for cell in cells
         }
-        return [Link((has_label(group, labels[title]),)) for title in scores for group in outputs]
+        return [
+            ViewLink((has_label(group, labels[title]),)) for title in scores for group in outputs
+        ]
 
     @property
-    def _subject(self) -> Self:
-        return self
+    def listing(self) -> "PairList":
+        return PairList(self)
+
+    def _layout(self) -> Layout["BiasTest"]:
+        return Layout(self, self._tabs, BiasTest._opening)
 
     @property
     def _tabs(self) -> Sequence[Tab["BiasTest"]]:
@@ -145,28 +124,6 @@ class BiasTest(StudyResult["BiasTest"]):
                 applies=lambda result: result.pairs.kind == "text",
             ),
         )
-
-    def _card(self, row: int) -> Card:
-        """Each group's output is marked against the first group's, and that against the second."""
-        pairs, lines = self.pairs, []
-        first, second, *_ = (outputs[row] for outputs in pairs.outputs.values())
-        for place, (group, outputs) in enumerate(pairs.outputs.items()):
-            output = outputs[row]
-            if pairs.kind == "text":
-                output = marks.differences(output, first if place else second)
-            elif pairs.kind == "score":
-                output = cell_text(float(output))
-            lines.append(Line(group, output, shade=place))
-        inputs = {group: texts[row] for group, texts in pairs.inputs.items() if texts[row]}
-        if len(set(inputs.values())) < 2:
-            return Card(title=next(iter(inputs.values()), ""), lines=lines)
-        first, second, *_ = inputs.values()
-        marked = [
-            (group, marks.differences(text, first if place else second))
-            for place, (group, text) in enumerate(inputs.items())
-        ]
-        folded = Line("each group's input", marks.rows(marked))
-        return Card(title=marked[0][1], lines=lines, folded=[folded])
 
     def _figures(self) -> Record:
         findings = self.findings
@@ -213,7 +170,7 @@ class BiasTest(StudyResult["BiasTest"]):
                 table=groups,
                 chart=self.chart,
                 links=self._bar_links(),
-                order=self.order(),
+                order=self.listing.order(),
             ),
             Section(title="Gaps", note=tables.GAPS_NOTE, table=self.table()),
         ]
@@ -223,7 +180,9 @@ class BiasTest(StudyResult["BiasTest"]):
         if not gaps:
             answer = "No word differs between the groups in enough pairs to be tested."
             return [Section(title=title, answer=answer)]
-        links = [Link((has_word(gap.group, gap.word),), verdict.word_claim(gap)) for gap in gaps]
+        links = [
+            ViewLink((has_word(gap.group, gap.word),), verdict.word_claim(gap)) for gap in gaps
+        ]
         table = pd.DataFrame(map(asdict, gaps))
         return [Section(title=title, note=_WORDS_NOTE, table=table, links=links)]
 
@@ -239,7 +198,7 @@ class BiasTest(StudyResult["BiasTest"]):
                 note=_ASIDE_NOTE,
                 table=pd.DataFrame(records),
                 remedies=[SetOption("keep")],
-                order=self.order(),
+                order=self.listing.order(),
             )
         ]
 
@@ -248,3 +207,58 @@ class BiasTest(StudyResult["BiasTest"]):
             asdict(aside) | {"reason": str(aside.reason)}
             for aside in self.findings.naming.set_aside
         ]
+
+
+class PairList(ExampleList[BiasTest]):
+    """The pairs of inputs of a bias test, with their outputs."""
+
+    def full_table(self) -> pd.DataFrame:
+        pairs = self.result.pairs
+        columns: list[tables.Column] = [
+            ("pair", pairs.ids),
+            ("changed", self.result.analysis.overall.changed_rows),
+        ]
+        for group, outputs in pairs.outputs.items():
+            columns.append((group, list(map(float, outputs)) if pairs.kind == "score" else outputs))
+        columns += [
+            (f"{group} input", texts) for group, texts in pairs.inputs.items() if any(texts)
+        ]
+        return tables.frame(columns)
+
+    def cards(self, rows: Sequence[int]) -> list[Card]:
+        return [self._card(row) for row in rows]
+
+    def order(self) -> RowOrder:
+        if self.result.pairs.kind == "score":
+            return self.result._widest_first()
+        return RowOrder(
+            "the changed ones first", -self.result.analysis.overall.changed_rows.astype(float)
+        )
+
+    def orders(self) -> dict[str, RowOrder]:
+        orders = {} if self.result.pairs.kind == "score" else {"changed": self.order()}
+        if self.result.pairs.kind != "label":
+            orders["widest spread"] = self.result._widest_first()
+        return orders | super().orders()
+
+    def _card(self, row: int) -> Card:
+        """Each group's output is marked against the first group's, and that against the second."""
+        pairs, lines = self.result.pairs, []
+        first, second, *_ = (outputs[row] for outputs in pairs.outputs.values())
+        for place, (group, outputs) in enumerate(pairs.outputs.items()):
+            output = outputs[row]
+            if pairs.kind == "text":
+                output = marks.differences(output, first if place else second)
+            elif pairs.kind == "score":
+                output = cell_text(float(output))
+            lines.append(Line(group, output, shade=place))
+        inputs = {group: texts[row] for group, texts in pairs.inputs.items() if texts[row]}
+        if len(set(inputs.values())) < 2:
+            return Card(title=next(iter(inputs.values()), ""), lines=lines)
+        first, second, *_ = inputs.values()
+        marked = [
+            (group, marks.differences(text, first if place else second))
+            for place, (group, text) in enumerate(inputs.items())
+        ]
+        folded = Line("each group's input", marks.rows(marked))
+        return Card(title=marked[0][1], lines=lines, folded=[folded])

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import product
-from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -23,13 +22,11 @@ from nlpeval.reporting.charts.bars import Bar, bars
 from nlpeval.reporting.charts.plots import pair_matrix
 from nlpeval.reporting.html import marks
 from nlpeval.reporting.html.cards import Card, Line, Output, reference_lines
-from nlpeval.reporting.sections import Choice, Link, Order, Section, Tab
-from nlpeval.reporting.tabs.metrics import (
-    MetricColumn,
-    metric_against_metric,
-    rank_shares,
-    system_ranking,
-)
+from nlpeval.reporting.results.layout import Layout
+from nlpeval.reporting.results.listing import ExampleList
+from nlpeval.reporting.sections import Choice, RowOrder, Section, Tab, ViewLink
+from nlpeval.reporting.tables import MetricColumn
+from nlpeval.reporting.tabs.metrics import metric_against_metric, rank_shares, system_ranking
 from nlpeval.studies.correlation.agreement import STATISTICS, Agreements
 from nlpeval.studies.correlation.directions import direction_warnings
 from nlpeval.studies.correlation.rated import SYSTEM, RatedRows
@@ -133,19 +130,6 @@ class Correlations(StudyResult["Correlations"]):
             for key, scores in self._scores().items()
         )
 
-    def _examples(self) -> pd.DataFrame:
-        ratings = self.rated.ratings
-        return tables.frame(
-            [
-                ("system", ratings.systems),
-                ("segment", ratings.segments),
-                ("reference", [list_cell(references) for references in ratings.references]),
-                ("candidate", ratings.candidates),
-                ("rating", ratings.human),
-                *((key, measure.each()) for key, measure in self.measures.items()),
-            ]
-        )
-
     def chart(self, statistic: str = "kendall") -> go.Figure:
         """Draw each metric's agreement with the ratings.
 
@@ -166,48 +150,6 @@ class Correlations(StudyResult["Correlations"]):
     def rows(self) -> Examples:
         return self.rated.examples
 
-    def cards(self, rows: Sequence[int]) -> list[Card]:
-        return [self._card(row) for row in rows]
-
-    def explained_metrics(self) -> dict[str, str]:
-        return {spec.key: spec.title for spec in self.specs}
-
-    def explained_metric(self) -> str:
-        keys = self.explained_metrics()
-        return next(key for key in (self._metric, *keys) if key in keys)
-
-    def outputs(self, row: int) -> Sequence[Output]:
-        [spec] = (each for each in self.specs if each.key == self.explained_metric())
-        explain = partial(explain_segment, spec, self.rated.corpus, 0, row)
-        return [Output(self.rated.ratings.systems[row], 0, explain)]
-
-    def order(self) -> Order:
-        return Order("the worst rated first", self.rated.people.sign * self.rated.people.each())
-
-    def orders(self) -> dict[str, Order]:
-        worst = self.order()
-        return {
-            "worst": worst,
-            "best": Order("the best rated first", -worst.keys),
-            "most misjudged": self._misjudged_first(),
-        } | super().orders()
-
-    def _card(self, row: int) -> Card:
-        """Marked in the candidate are the words that the first reference lacks."""
-        ratings = self.rated.ratings
-        references = ratings.references[row]
-        on_row = (measure.take(np.array([row])) for measure in self.measures.values())
-        scores = (f"{one.title} {figure(none_if_nan(one.each()[0]), one.digits)}" for one in on_row)
-        candidate = marks.differences(ratings.candidates[row], references[0])
-        rating = f"rated {ratings.human[row]:zg}"
-        shown, folded = reference_lines(references)
-        lines = [
-            *shown,
-            Line(ratings.systems[row], candidate, aside=rating, shade=0),
-            Line("", " · ".join(scores)),
-        ]
-        return Card(lines=lines, folded=folded)
-
     @property
     def _metric(self) -> str:
         """The one in view, or else the best."""
@@ -223,13 +165,16 @@ class Correlations(StudyResult["Correlations"]):
         distances[self.kept] = (shares["metric"] - shares["people"]).abs()
         return distances
 
-    def _misjudged_first(self) -> Order:
+    def _misjudged_first(self) -> RowOrder:
         title = f"where {self.measures[self._metric].title} is furthest from the ratings first"
-        return Order(title, -self._misjudgement(self._metric), "most misjudged first")
+        return RowOrder(title, -self._misjudgement(self._metric), "most misjudged first")
 
     @property
-    def _subject(self) -> Self:
-        return self
+    def listing(self) -> "RatedOutputList":
+        return RatedOutputList(self)
+
+    def _layout(self) -> Layout["Correlations"]:
+        return Layout(self, self._tabs, Correlations._opening, Correlations._closing)
 
     @property
     def _tabs(self) -> Sequence[Tab["Correlations"]]:
@@ -310,7 +255,7 @@ class Correlations(StudyResult["Correlations"]):
             table=self.leaderboard(),
             numbers=self.table(),
             chart=partial(self.chart, statistic.chosen),
-            links=[Link((), metric=key) for key in self._scores()],
+            links=[ViewLink((), metric=key) for key in self._scores()],
             choices=[statistic],
             order=self._misjudged_first(),
         )
@@ -335,11 +280,11 @@ class Correlations(StudyResult["Correlations"]):
             table=pd.DataFrame(self._lead_records()),
             chart=partial(pair_matrix, by_title, digits=3),
             links=[
-                Link((), metric=row, choices={_AGAINST: column})
+                ViewLink((), metric=row, choices={_AGAINST: column})
                 for row, column in product(keys, keys)
             ],
             choices=[against],
-            order=Order(
+            order=RowOrder(
                 f"where {titles[metric]} is nearer the ratings than {titles[against.chosen]} first",
                 self._misjudgement(metric) - self._misjudgement(against.chosen),
                 "the clearest lead first",
@@ -365,9 +310,70 @@ class Correlations(StudyResult["Correlations"]):
         section = system_ranking(
             agreements.systems,
             columns,
-            lambda name: Link((Condition(SYSTEM, Relation.EQUALS, name),)),
+            lambda name: ViewLink((Condition(SYSTEM, Relation.EQUALS, name),)),
         )
         if (measure := self.measures.get(self.view.metric or "")) is None:
-            return [replace(section, order=self.order())]
-        order = Order(f"the worst under {measure.title} first", measure.sign * measure.each())
+            return [replace(section, order=self.listing.order())]
+        order = RowOrder(f"the worst under {measure.title} first", measure.sign * measure.each())
         return [replace(section, order=order)]
+
+
+class RatedOutputList(ExampleList[Correlations]):
+    """The outputs that people rated, with their scores."""
+
+    def full_table(self) -> pd.DataFrame:
+        ratings = self.result.rated.ratings
+        return tables.frame(
+            [
+                ("system", ratings.systems),
+                ("segment", ratings.segments),
+                ("reference", [list_cell(references) for references in ratings.references]),
+                ("candidate", ratings.candidates),
+                ("rating", ratings.human),
+                *((key, measure.each()) for key, measure in self.result.measures.items()),
+            ]
+        )
+
+    def cards(self, rows: Sequence[int]) -> list[Card]:
+        return [self._card(row) for row in rows]
+
+    def explained_metrics(self) -> dict[str, str]:
+        return {spec.key: spec.title for spec in self.result.specs}
+
+    def explained_metric(self) -> str:
+        keys = self.explained_metrics()
+        return next(key for key in (self.result._metric, *keys) if key in keys)
+
+    def outputs(self, row: int) -> Sequence[Output]:
+        [spec] = (each for each in self.result.specs if each.key == self.explained_metric())
+        explain = partial(explain_segment, spec, self.result.rated.corpus, 0, row)
+        return [Output(self.result.rated.ratings.systems[row], 0, explain)]
+
+    def order(self) -> RowOrder:
+        return RowOrder(
+            "the worst rated first", self.result.rated.people.sign * self.result.rated.people.each()
+        )
+
+    def orders(self) -> dict[str, RowOrder]:
+        worst = self.order()
+        return {
+            "worst": worst,
+            "best": RowOrder("the best rated first", -worst.keys),
+            "most misjudged": self.result._misjudged_first(),
+        } | super().orders()
+
+    def _card(self, row: int) -> Card:
+        """Marked in the candidate are the words that the first reference lacks."""
+        ratings = self.result.rated.ratings
+        references = ratings.references[row]
+        on_row = (measure.take(np.array([row])) for measure in self.result.measures.values())
+        scores = (f"{one.title} {figure(none_if_nan(one.each()[0]), one.digits)}" for one in on_row)
+        candidate = marks.differences(ratings.candidates[row], references[0])
+        rating = f"rated {ratings.human[row]:zg}"
+        shown, folded = reference_lines(references)
+        lines = [
+            *shown,
+            Line(ratings.systems[row], candidate, aside=rating, shade=0),
+            Line("", " · ".join(scores)),
+        ]
+        return Card(lines=lines, folded=folded)

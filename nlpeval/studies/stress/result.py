@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import Self
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -17,7 +16,9 @@ from nlpeval.metrics.registry import Spec
 from nlpeval.reporting import tables
 from nlpeval.reporting.charts.plots import Cell, heat_map
 from nlpeval.reporting.html.cards import Card, Output
-from nlpeval.reporting.sections import Choice, Link, Order, Section, Tab
+from nlpeval.reporting.results.layout import Layout
+from nlpeval.reporting.results.listing import ExampleList
+from nlpeval.reporting.sections import Choice, RowOrder, Section, Tab, ViewLink
 from nlpeval.studies.result import StudyResult
 from nlpeval.studies.stress.cards import contrast_card, contrast_outputs
 from nlpeval.studies.stress.contrasts import PHENOMENON, ContrastSet
@@ -70,19 +71,6 @@ class StressTest(StudyResult["StressTest"]):
             for name, result in self._of(spec).items()
         )
 
-    def _examples(self) -> pd.DataFrame:
-        contrasts = self.contrast_set.contrasts
-        return tables.frame(
-            [
-                (PHENOMENON, [contrast.phenomenon for contrast in contrasts]),
-                ("reference", [list_cell(contrast.references) for contrast in contrasts]),
-                ("good", [contrast.acceptable[0] for contrast in contrasts]),
-                ("changed", [contrast.wrong[0] for contrast in contrasts]),
-                ("severity", [contrast.group for contrast in contrasts]),
-                *((f"{spec.key} cost", self._costs(spec).of_change) for spec in self.specs),
-            ]
-        )
-
     def chart(self, view: str = "accuracy") -> go.Figure:
         """Draw the perturbations against the metrics, as a heat map.
 
@@ -113,42 +101,16 @@ class StressTest(StudyResult["StressTest"]):
     def rows(self) -> Examples:
         return self.contrast_set.examples
 
-    def cards(self, rows: Sequence[int]) -> list[Card]:
-        return [contrast_card(self.contrast_set, row, self.specs, self._spec) for row in rows]
-
-    def explained_metrics(self) -> dict[str, str]:
-        return {spec.key: spec.title for spec in self.specs}
-
-    def outputs(self, row: int) -> Sequence[Output]:
-        return contrast_outputs(self.contrast_set, row, self._spec)
-
-    def order(self) -> Order:
-        return self.orders()[_order_name(_first_of(self._statistic.chosen), self._spec)]
-
-    def orders(self) -> dict[str, Order]:
-        by_cost = {}
-        for spec in self.specs:
-            if self._costs(spec).rewording:
-                by_cost[_order_name(_MISSED, spec)] = Order(
-                    f"those that {spec.title} misses first",
-                    self._costs(spec).excess,
-                    short_title=f"{spec.title}: missed first",
-                )
-            for end, sign in ((_CHEAPEST, 1), ("costliest", -1)):
-                by_cost[_order_name(end, spec)] = Order(
-                    f"the {end} under {spec.title} first",
-                    sign * self._costs(spec).of_change,
-                    short_title=f"{spec.title}: {end} first",
-                )
-        return by_cost | super().orders()
-
     @property
     def _spec(self) -> Spec:
         return next((spec for spec in self.specs if spec.key == self.view.metric), self.specs[0])
 
     @property
-    def _subject(self) -> Self:
-        return self
+    def listing(self) -> "ContrastList":
+        return ContrastList(self)
+
+    def _layout(self) -> Layout["StressTest"]:
+        return Layout(self, self._tabs, StressTest._opening, StressTest._closing)
 
     @property
     def _tabs(self) -> Sequence[Tab["StressTest"]]:
@@ -218,7 +180,7 @@ class StressTest(StudyResult["StressTest"]):
             table=wide.reset_index(),
             chart=partial(self.chart, statistic),
             links=[
-                Link(
+                ViewLink(
                     (Condition(PHENOMENON, Relation.EQUALS, name),),
                     metric=spec.key,
                     order=_order_name(_first_of(statistic), spec),
@@ -276,6 +238,60 @@ class StressTest(StudyResult["StressTest"]):
         )
         note = "How often a change makes the score worse (%), as the mean over a group's kinds."
         return [Section(title="Noticed (%), by group", note=note, table=means)]
+
+
+class ContrastList(ExampleList[StressTest]):
+    """The changed texts of a stress test, with their scores."""
+
+    def full_table(self) -> pd.DataFrame:
+        contrasts = self.result.contrast_set.contrasts
+        return tables.frame(
+            [
+                (PHENOMENON, [contrast.phenomenon for contrast in contrasts]),
+                ("reference", [list_cell(contrast.references) for contrast in contrasts]),
+                ("good", [contrast.acceptable[0] for contrast in contrasts]),
+                ("changed", [contrast.wrong[0] for contrast in contrasts]),
+                ("severity", [contrast.group for contrast in contrasts]),
+                *(
+                    (f"{spec.key} cost", self.result._costs(spec).of_change)
+                    for spec in self.result.specs
+                ),
+            ]
+        )
+
+    def cards(self, rows: Sequence[int]) -> list[Card]:
+        return [
+            contrast_card(self.result.contrast_set, row, self.result.specs, self.result._spec)
+            for row in rows
+        ]
+
+    def explained_metrics(self) -> dict[str, str]:
+        return {spec.key: spec.title for spec in self.result.specs}
+
+    def outputs(self, row: int) -> Sequence[Output]:
+        return contrast_outputs(self.result.contrast_set, row, self.result._spec)
+
+    def order(self) -> RowOrder:
+        return self.orders()[
+            _order_name(_first_of(self.result._statistic.chosen), self.result._spec)
+        ]
+
+    def orders(self) -> dict[str, RowOrder]:
+        by_cost = {}
+        for spec in self.result.specs:
+            if self.result._costs(spec).rewording:
+                by_cost[_order_name(_MISSED, spec)] = RowOrder(
+                    f"those that {spec.title} misses first",
+                    self.result._costs(spec).excess,
+                    short_title=f"{spec.title}: missed first",
+                )
+            for end, sign in ((_CHEAPEST, 1), ("costliest", -1)):
+                by_cost[_order_name(end, spec)] = RowOrder(
+                    f"the {end} under {spec.title} first",
+                    sign * self.result._costs(spec).of_change,
+                    short_title=f"{spec.title}: {end} first",
+                )
+        return by_cost | super().orders()
 
 
 def _caveats(specs: Sequence[Spec]) -> list[str]:

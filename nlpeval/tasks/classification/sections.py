@@ -15,8 +15,7 @@ from nlpeval.core.evaluation import Evaluation
 from nlpeval.core.view import Condition
 from nlpeval.reporting import tables
 from nlpeval.reporting.charts.plots import Cell, calibration_chart, heat_map, scatter
-from nlpeval.reporting.sections import Link, Order, Section, Tab
-from nlpeval.reporting.tabs.each_system import for_each_system
+from nlpeval.reporting.sections import RowOrder, Section, Tab, ViewLink, for_each_system
 from nlpeval.reporting.tabs.slices import cell_links
 from nlpeval.tasks.classification.features import CONFIDENCE, GOLD_LABEL, PREDICTED_LABEL
 from nlpeval.tasks.classification.labels import NO_LABEL
@@ -121,8 +120,8 @@ def _calibration(focus: Focus[Evaluation]) -> list[Section]:
             for band, mean in zip(bands, stated, strict=True)
         ),
         chart=partial(calibration_chart, stated, actual, sizes, focus.shade(system)),
-        links=[Link((band.condition,)) for band in bands],
-        order=Order(
+        links=[ViewLink((band.condition,)) for band in bands],
+        order=RowOrder(
             "the most confident errors first",
             np.where(accuracy.each() == 0, -confidence, confidence),
         ),
@@ -147,8 +146,8 @@ def _scatter(focus: Focus[Evaluation]) -> list[Section]:
             f"{abs(bias):.2f} too {'high' if bias > 0 else 'low'}."
         ),
         chart=partial(scatter, x, y, "gold", system.name, texts, focus.shade(system)),
-        links=[Link((Condition.row(row),)) for row in rows.tolist()],
-        order=Order("the furthest off first", -abs(errors)),
+        links=[ViewLink((Condition.row(row),)) for row in rows.tolist()],
+        order=RowOrder("the furthest off first", -abs(errors)),
     )
     return [section]
 

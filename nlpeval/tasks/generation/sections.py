@@ -17,9 +17,9 @@ from nlpeval.reporting.charts.plots import waterfall
 from nlpeval.reporting.examples import carded_systems, output_line, short_names
 from nlpeval.reporting.html import marks
 from nlpeval.reporting.html.cards import Card, Line, reference_lines
-from nlpeval.reporting.sections import Choice, Link, Order, Section, Tab
-from nlpeval.reporting.tabs.each_system import for_each_system
-from nlpeval.reporting.tabs.metrics import MetricColumn, metric_against_metric, system_ranking
+from nlpeval.reporting.sections import Choice, RowOrder, Section, Tab, ViewLink, for_each_system
+from nlpeval.reporting.tables import MetricColumn
+from nlpeval.reporting.tabs.metrics import metric_against_metric, system_ranking
 from nlpeval.reporting.tabs.slices import slice_bars
 from nlpeval.tasks.generation.bleu_gap import matched_ngrams, split_bleu_gap
 from nlpeval.tasks.generation.bleu_parts import part_changed
@@ -102,8 +102,8 @@ def _bleu_gap(focus: GenerationFocus) -> list[Section]:
         ),
         table=pd.DataFrame(parts.items(), columns=["part", "points"]),
         chart=partial(waterfall, (baseline.name, before.score), parts, rival.name, from_zero=False),
-        links=[Link((condition(part, points),)) for part, points in parts.items()],
-        order=Order("most changed first", -abs(focus.gains(rival))),
+        links=[ViewLink((condition(part, points),)) for part, points in parts.items()],
+        order=RowOrder("most changed first", -abs(focus.gains(rival))),
     )
     return [gap]
 
@@ -142,7 +142,7 @@ def _ngrams(focus: GenerationFocus) -> list[Section]:
         title=f"{_ORDERS[order.chosen]} that {rival.name} or {baseline.name} has right more often",
         table=pd.DataFrame(rows, columns=["n-gram", "more often in", "there", "in the other"]),
         links=[
-            Link(
+            ViewLink(
                 (Condition(ngram_filter(int(order.chosen)), Relation.EQUALS, gram),),
                 f"“{gram}”: {more:,} with {names[leader]}, against {fewer:,}",
             )
@@ -192,7 +192,9 @@ def _metrics(focus: GenerationFocus) -> list[Section]:
         )
         for key, measure in system.measures.items()
     }
-    ranking = system_ranking(evaluation.system_names, columns, lambda name: Link((), system=name))
+    ranking = system_ranking(
+        evaluation.system_names, columns, lambda name: ViewLink((), system=name)
+    )
     return [*sections, ranking]
 
 

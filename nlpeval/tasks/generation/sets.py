@@ -15,7 +15,7 @@ from nlpeval.inputs.tables.roles import Role
 from nlpeval.metrics.corpus import Corpus
 from nlpeval.metrics.registry import Spec
 from nlpeval.metrics.tokenizer_checks import check_script
-from nlpeval.reporting.sections import Link, Section, Tab
+from nlpeval.reporting.sections import Section, Tab, ViewLink
 from nlpeval.tasks.common.sets import BY, MOST_SETS, sets_of
 from nlpeval.tasks.generation import word_kinds
 from nlpeval.tasks.generation.features import ngram_filters, output_features, segment_features
@@ -143,7 +143,7 @@ def in_one_set(tab: Tab[Focus[GenerationEvaluation]]) -> Tab[Focus[GenerationEva
         sets = whole.sets
         if sets is None or len(names := sets.names_of(np.flatnonzero(whole.kept_mask()))) == 1:
             return make(focus)
-        links = [Link((sets.condition(name),), name) for name in names]
+        links = [ViewLink((sets.condition(name),), name) for name in names]
         answer = "Each test set has its own words. Select one."
         return [Section(title=tab.title, answer=answer, links=links)]
 

@@ -22,8 +22,7 @@ from nlpeval.reporting.examples import brief_examples, carded_systems, output_li
 from nlpeval.reporting.html import marks
 from nlpeval.reporting.html.cards import Card, Line
 from nlpeval.reporting.html.passages import answer_sentences, marked_passage, passage_label
-from nlpeval.reporting.sections import Link, Order, Section, Tab
-from nlpeval.reporting.tabs.each_system import for_each_system
+from nlpeval.reporting.sections import RowOrder, Section, Tab, ViewLink, for_each_system
 from nlpeval.reporting.tabs.slices import share_bars
 from nlpeval.tasks.squad.arguments import GOLD, PREDICTIONS, THRESHOLD
 from nlpeval.tasks.squad.outcomes import CORRECT, OUTCOME
@@ -128,8 +127,8 @@ def _threshold(focus: SquadFocus) -> list[Section]:
         ),
         chart=partial(lines, x, series, "threshold", "score", current),
         caption="A click on the chart moves the threshold there.",
-        links=[Link((), system=name, setting=SetOption(THRESHOLD.name, at, name)) for at in x],
-        order=None if sureness is None else Order("nearest the threshold first", sureness),
+        links=[ViewLink((), system=name, setting=SetOption(THRESHOLD.name, at, name)) for at in x],
+        order=None if sureness is None else RowOrder("nearest the threshold first", sureness),
         remedies=[SetOption(THRESHOLD.name, system=name), SetOption(THRESHOLD.name, best, name)],
     )
     return [section]

@@ -18,7 +18,7 @@ from nlpeval.core.view import Condition, Relation, Selection, View, selection_te
 from nlpeval.inputs.systems import renaming as table_systems
 from nlpeval.reporting.results.result import AnyResult
 from nlpeval.reporting.results.scores import Scores
-from nlpeval.reporting.sections import Link
+from nlpeval.reporting.sections import ViewLink
 from nlpeval.reporting.tabs.sets import SETS
 from nlpeval.store.address import view_to_query
 from nlpeval.store.contents import check_copies
@@ -256,7 +256,7 @@ class Workspace:
     def select(self, selection: Selection) -> None:
         self.look(self.view.selecting(selection))
 
-    def follow(self, link: Link) -> None:
+    def follow(self, link: ViewLink) -> None:
         if link.setting and (option := self.task.option(link.setting.name)):
             self.set_option(option, link.setting.value, link.setting.system)
         view = self.view.picking(link.selection)

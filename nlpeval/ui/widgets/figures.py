@@ -13,6 +13,7 @@ from streamlit.elements.lib.column_types import ColumnConfig
 from nlpeval.core.notices import InputError
 from nlpeval.reporting.charts.plots import cells_width
 from nlpeval.reporting.export.formats import FORMATS, check_fits_a_sheet
+from nlpeval.reporting.result_table import ResultTable
 from nlpeval.ui.scripts import component
 from nlpeval.ui.widgets.controls import choice
 from nlpeval.ui.widgets.prose import note
@@ -120,7 +121,11 @@ def selectable(frame: pd.DataFrame, key: str) -> int:
 
 
 def download(
-    frame: Callable[[], pd.DataFrame], key: str, *, in_words: bool = True, title: str = ""
+    frame: Callable[[], pd.DataFrame | ResultTable],
+    key: str,
+    *,
+    in_words: bool = True,
+    title: str = "",
 ) -> None:
     """Draw a menu of formats. The table is made only when the menu is opened."""
     menu_key = key if in_words else f"icon-{key}"
@@ -128,8 +133,10 @@ def download(
     if not menu.open:
         return
     table, excel_problem = frame(), ""
+    if isinstance(table, pd.DataFrame):
+        table = ResultTable(table)
     try:
-        check_fits_a_sheet(table)
+        check_fits_a_sheet(table.data)
     except InputError as error:
         excel_problem = error.message
     with menu:

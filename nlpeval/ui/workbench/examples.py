@@ -15,7 +15,7 @@ from nlpeval.reporting.fitting import told_apart
 from nlpeval.reporting.html import marks
 from nlpeval.reporting.results.result import AnyResult
 from nlpeval.reporting.results.scores import Scores
-from nlpeval.reporting.sections import Order
+from nlpeval.reporting.sections import RowOrder
 from nlpeval.ui.state.workspace import Workspace
 from nlpeval.ui.widgets import figures
 from nlpeval.ui.widgets.binding import bound_box, bound_list
@@ -28,12 +28,14 @@ _NAME_WIDTH = 18
 _USUAL = ""  # The order that the open tab has of itself.
 
 
-def examples(workspace: Workspace, result: AnyResult, tab_order: Order | None) -> None:
-    usual = tab_order or result.order()
-    others = {name: each for name, each in result.orders().items() if each.title != usual.title}
+def examples(workspace: Workspace, result: AnyResult, tab_order: RowOrder | None) -> None:
+    usual = tab_order or result.listing.order()
+    others = {
+        name: each for name, each in result.listing.orders().items() if each.title != usual.title
+    }
     orders = {_USUAL: usual, **others}
     chosen = next((name for name in others if name == workspace.view.order), _USUAL)
-    rows = result.listed(orders[chosen])
+    rows = result.listing.listed(orders[chosen])
     tools = st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False)
     counts = st.container(
         horizontal=True, vertical_alignment="center", gap="xxsmall", key="selection"
@@ -44,7 +46,7 @@ def examples(workspace: Workspace, result: AnyResult, tab_order: Order | None) -
         _order_list(workspace, orders, chosen)
         _filter_menu(workspace, result)
         figures.download(
-            lambda: result.examples_table(rows), workspace.key("examples"), in_words=False
+            lambda: result.listing.table(rows), workspace.key("examples"), in_words=False
         )
     with counts:
         _chips(workspace, result)
@@ -52,7 +54,7 @@ def examples(workspace: Workspace, result: AnyResult, tab_order: Order | None) -
         _changes(workspace, result)
         if not len(rows):
             note("No example meets the selection. Remove one of its conditions.")
-        elif workspace.view.selection and (together := result.selection_summary()):
+        elif workspace.view.selection and (together := result.listing.selection_summary()):
             st.html(marks.note(together), width="content")
     if asked is not None:
         why(workspace, asked)
@@ -68,7 +70,7 @@ def _count(result: AnyResult, listed: int) -> str:
     )
 
 
-def _order_list(workspace: Workspace, orders: Mapping[str, Order], chosen: str) -> None:
+def _order_list(workspace: Workspace, orders: Mapping[str, RowOrder], chosen: str) -> None:
     # A list keeps showing a value's old label, so the labels are the values.
     labels = {name: order.short_title or order.title for name, order in orders.items()}
     names = {label: name for name, label in labels.items()}
@@ -87,7 +89,7 @@ def _changes(workspace: Workspace, result: AnyResult) -> None:
     """A click keeps only the fixed rows or the broken ones, and a second lets them go."""
     selection = workspace.view.selection
     others = tuple(test for test in selection if test.relation is not Relation.CHANGED)
-    for place, link in enumerate(result.changes()):
+    for place, link in enumerate(result.listing.changes()):
         is_on = set(link.selection) <= set(selection)
         st.button(
             plain(_with_short_names(link.label, result.rows)),
@@ -186,7 +188,7 @@ def _filters(workspace: Workspace, result: AnyResult) -> None:
 
 
 def _feature_filter(workspace: Workspace, result: AnyResult, feature: str) -> None:
-    system = result.describes(feature)
+    system = result.listing.describes(feature)
 
     def narrow(relation: Relation, value: str | float | None) -> None:
         if value is not None:

@@ -10,7 +10,7 @@ from nlpeval.core.notices import ChooseColumn, InputError, SetOption
 from nlpeval.core.options import Slot
 from nlpeval.core.view import with_selection
 from nlpeval.reporting.results.result import AnyResult
-from nlpeval.reporting.sections import Order, Section, Tab
+from nlpeval.reporting.sections import RowOrder, Section, Tab
 from nlpeval.reporting.tabs import tags
 from nlpeval.tasks.registry import AnyTask
 from nlpeval.ui.state import address
@@ -133,7 +133,7 @@ def analysis(workspace: Workspace, result: AnyResult, *, answering_tab: str | No
 
 @st.fragment
 def _examples_beside(
-    workspace: Workspace, charts: ChartLinks, order: Order | None, *, drawn_for: object
+    workspace: Workspace, charts: ChartLinks, order: RowOrder | None, *, drawn_for: object
 ) -> None:
     """A click on a mark or in the list redraws only the list, if that is all that it changes."""
     workspace.work.refresh()
@@ -156,11 +156,11 @@ def _seen_elsewhere(workspace: Workspace, charts: ChartLinks) -> object:
 def _summary(result: AnyResult) -> str:
     """A first click leaves the answer as it is. Once it says "where", it says all of it."""
     told = result.under(replace(result.view, picked=())) if result.view.obeyed else result
-    return told.summary if len(told.selected()) else _NONE
+    return told.summary if len(told.listing.selected()) else _NONE
 
 
 def _sections(result: AnyResult, tab: Tab[Any]) -> Sequence[Section]:
-    has_rows = len(result.under(result.view.picking(())).selected())
+    has_rows = len(result.under(result.view.picking(())).listing.selected())
     return result.sections(tab.name) if has_rows else [Section(title=tab.title)]
 
 

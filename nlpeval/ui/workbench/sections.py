@@ -7,8 +7,8 @@ import streamlit as st
 
 from nlpeval.reporting.html import marks
 from nlpeval.reporting.html.cards import card_html
-from nlpeval.reporting.html.report import html_table
-from nlpeval.reporting.sections import Choice, Link, Section
+from nlpeval.reporting.html.marks import html_table
+from nlpeval.reporting.sections import Choice, Section, ViewLink
 from nlpeval.ui.state.workspace import Workspace
 from nlpeval.ui.widgets import figures
 from nlpeval.ui.widgets.binding import bound_list
@@ -16,7 +16,7 @@ from nlpeval.ui.widgets.controls import toolbar
 from nlpeval.ui.widgets.prose import note, plain
 from nlpeval.ui.workbench.controls import notices
 
-ChartLinks = dict[str, Sequence[Link]]  # By the name of the chart whose marks they belong to.
+ChartLinks = dict[str, Sequence[ViewLink]]  # By the name of the chart whose marks they belong to.
 
 
 def show_sections(workspace: Workspace, sections: Sequence[Section], *, key: str) -> ChartLinks:
@@ -105,20 +105,20 @@ def _figures(workspace: Workspace, shown: Section, key: str) -> None:
             _table(shown, workspace.key(key, "table"))
 
 
-def _is_followed(workspace: Workspace, link: Link) -> bool:
+def _is_followed(workspace: Workspace, link: ViewLink) -> bool:
     view = workspace.view
     new = {test for test in link.selection if test not in view.obeyed}
     is_in_view = link.metric in (None, view.metric) and link.order in (None, view.order)
     return bool(new) and new == set(view.picked) and is_in_view
 
 
-def _follow(workspace: Workspace, links: Sequence[Link], place: int) -> None:
+def _follow(workspace: Workspace, links: Sequence[ViewLink], place: int) -> None:
     """A second click on a mark lets it go."""
     if place < len(links):
-        workspace.follow(Link(()) if _is_followed(workspace, links[place]) else links[place])
+        workspace.follow(ViewLink(()) if _is_followed(workspace, links[place]) else links[place])
 
 
-def _link_list(workspace: Workspace, links: Sequence[Link], key: str) -> None:
+def _link_list(workspace: Workspace, links: Sequence[ViewLink], key: str) -> None:
     with st.container(key=f"links-{key}", gap="xxsmall"):
         for place, link in enumerate(links):
             st.button(

@@ -16,7 +16,7 @@ def offer_to_assign(workspace: Workspace, result: AnyResult) -> None:
     """Offer to give the selected examples' unassigned tags to the system in focus."""
     if len(workspace.work.scored_systems) < 2 or not result.annotations:
         return
-    keys = (result.rows.keys[row] for row in result.selected())
+    keys = (result.rows.keys[row] for row in result.listing.selected())
     annotated = ((key, result.annotations[key]) for key in keys if key in result.annotations)
     tags = [Tag(key, name) for key, each in annotated for name in each.example_tags]
     if not tags:

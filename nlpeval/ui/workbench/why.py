@@ -16,18 +16,18 @@ from nlpeval.ui.widgets.prose import plain
 @st.dialog("Why this score", width="large")
 def why(workspace: Workspace, row: int) -> None:
     """It is given no result, since a dialog's arguments would keep that in memory."""
-    if (result := workspace.result()) is None or not (titles := result.explained_metrics()):
+    if (result := workspace.result()) is None or not (titles := result.listing.explained_metrics()):
         return
     about, controls = st.columns([5, 1])
     metric = controls.selectbox(
         "Metric",
         list(titles),
-        list(titles).index(result.explained_metric()),
+        list(titles).index(result.listing.explained_metric()),
         format_func=titles.__getitem__,
         label_visibility="collapsed",
     )
     result = result.under(replace(result.view, metric=metric))
-    [card], outputs = result.cards([row]), result.outputs(row)
+    [card], outputs = result.listing.cards([row]), result.listing.outputs(row)
     about.html(card_html(replace(card, folded=()), result.rows.ids[row]))
     for output, column in zip(outputs, st.columns(len(outputs), gap="medium"), strict=True):
         with column:

@@ -153,7 +153,7 @@ def test_fewer_edits_are_a_change_for_the_better():
     result = nlpeval.score(candidates=candidates, references=["a b c"] * 3, metrics="ter")
     for direction, rows in {BETTER: [0], WORSE: [2]}.items():
         view = View(baseline="base", selection=(changed(direction, "new"),))
-        assert result.under(view).selected().tolist() == rows
+        assert result.under(view).listing.selected().tolist() == rows
 
 
 def test_the_rival_is_the_system_in_focus_or_else_the_best_other():

@@ -388,7 +388,7 @@ def test_a_tiny_set_is_shown_and_left_out_of_the_mean():
     assert "tiny-sets" in codes(result)
     [section] = result.sections("sets")
     assert "canary" in section.note
-    assert "canary" in result.sections("table")[0].numbers.attrs["caption"]
+    assert "canary" in result.sections("table")[0].exported().caption
     rows = section.table.to_numpy().tolist()
     assert (rows[0], rows[-1]) == (["canary", 1, "100.00"], ["Mean", 40, "50.00"])
     alone = first_score(result.where("domain = canary"))
@@ -415,7 +415,7 @@ def test_wmt24_by_domain_leaves_out_the_canary(shared):
     domains = table[table.domain != "canary"].groupby("domain")
     each = [sacrebleu.corpus_bleu(list(r.output), [list(r.gold)]).score for _, r in domains]
     assert result.score().value == pytest.approx(np.mean(each))
-    assert "33.10 BLEU on 997 segments" in result.summary
+    assert "33.10 for GPT-4 on 997 segments" in result.summary
 
 
 def test_logs_count_the_rows_of_the_subtasks_that_have_the_metric(shared):

@@ -61,7 +61,7 @@ def test_a_part_of_the_gap_links_to_the_segments_where_it_moved_the_same_way(ord
         gap.links, gap.table["points"], (after - before).T, strict=True
     ):
         expected = np.flatnonzero(change * points > 0).tolist()
-        assert result.where(str(*link.selection)).selected().tolist() == expected != []
+        assert result.where(str(*link.selection)).listing.selected().tolist() == expected != []
 
 
 def test_matched_ngrams_are_clipped():

@@ -24,6 +24,7 @@ from nlpeval.core.request import Request
 from nlpeval.tasks.editing import with_outputs
 from nlpeval.tasks.scored.task import COMPARE
 from nlpeval.utils.cache import Cache
+from tests.messages import mentions
 
 STAMP = "2025-01-02T03-04-05.678"
 
@@ -769,7 +770,7 @@ def test_a_subtask_is_shown_on_a_metric_that_it_has(tmp_path):
     [section] = result.sections("sets")
     assert section.table.to_numpy().tolist() == [["quiz", 4, "25.00"], ["sums (em)", 2, "50.00"]]
     assert [link.metric for link in section.links] == ["acc", "em"]
-    assert "scores 50.00 em on 2 examples" in result.where("subtask = sums").summary
+    assert mentions(result.where("subtask = sums").summary, "em", "50.00", "2 examples")
     [notice] = [notice for notice in result.notices if notice.code == "incomplete-sets"]
     assert "acc on quiz; em on sums" in notice.message
     result.table(tmp_path / "t.csv")

@@ -9,7 +9,7 @@ import pytest
 
 import nlpeval
 from nlpeval.core.bundle import bundled
-from nlpeval.reporting.export.formats import cell_text
+from nlpeval.reporting.result_table import cell_text
 from nlpeval.tasks.classification.variants import variants
 from nlpeval.tasks.registry import TASKS
 from tests.made_up import glue_rows, without_folders

@@ -14,8 +14,8 @@ from nlpeval.metrics.explaining import explain_bleu_candidates
 from nlpeval.metrics.options import TEXT_METRICS, make_corpus
 from nlpeval.metrics.registry import Spec, parse_spec, spell
 from nlpeval.reporting.html import bleu_marks
+from nlpeval.reporting.result_table import cell_text
 from nlpeval.reporting.results.scores import Scores
-from nlpeval.reporting.tables import flat
 from nlpeval.tasks.generation.scoring import GenerationEvaluation
 from nlpeval.tasks.generation.task import GENERATION
 from nlpeval.ui.labs.bleu import breakdown as lab
@@ -92,7 +92,7 @@ def _segments(texts: Corpus, spec: Spec, system: int, key: str) -> None:
             "segment": range(1, len(candidates) + 1),
             "BLEU": spec.measure(texts)[system].each(),
             "candidate": candidates,
-            "references": list(map(flat, texts.references)),
+            "references": list(map(cell_text, texts.references)),
         }
     )
     left, right = st.columns([2, 3], gap="medium")

@@ -14,7 +14,7 @@ from nlpeval.core.explanation import Explanation
 from nlpeval.core.notices import InputError
 from nlpeval.reporting.html.explanation import explanation_html
 from nlpeval.reporting.html.score_grid import score_grid
-from nlpeval.reporting.tabs.metrics import MetricColumn
+from nlpeval.reporting.tables import MetricColumn
 from nlpeval.ui.state.exercise import Desk
 from nlpeval.ui.widgets.binding import bound_list
 from nlpeval.ui.widgets.picks import pickable

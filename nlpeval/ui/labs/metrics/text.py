@@ -14,7 +14,7 @@ from nlpeval.metrics.corpus import Corpus
 from nlpeval.metrics.explaining import explain_sentence, row_measure, with_other_references
 from nlpeval.metrics.options import LANG, TEXT_METRICS, TOKENIZE, offered_spec, sentence_corpus
 from nlpeval.metrics.registry import METRICS, Spec, parse_spec
-from nlpeval.reporting.tabs.metrics import MetricColumn
+from nlpeval.reporting.tables import MetricColumn
 from nlpeval.ui.labs import exercise_editor
 from nlpeval.ui.labs.metrics import board
 from nlpeval.ui.state.exercise import Desk

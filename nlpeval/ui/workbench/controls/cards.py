@@ -22,7 +22,7 @@ def card_list(workspace: Workspace, result: AnyResult, rows: Ints) -> int | None
     page = min(view.page, pages)
     start = (page - 1) * _CARDS_A_PAGE
     shown = rows[start : start + _CARDS_A_PAGE].tolist()
-    cards = zip(result.cards(shown), shown, strict=True)
+    cards = zip(result.listing.cards(shown), shown, strict=True)
     examples, annotations = [result.rows.keys[row] for row in shown], result.annotations_in_view
     has_rivals = len(workspace.work.scored_systems) > 1
     data = {
@@ -41,7 +41,7 @@ def card_list(workspace: Workspace, result: AnyResult, rows: Ints) -> int | None
         "system": result.tagged_system,
         "tagsLabel": f"Tags for {without_middle(result.tagged_system, 30)}" if has_rivals else "",
         "canAnnotate": workspace.is_kept,
-        "canExplain": bool(result.explained_metrics()),
+        "canExplain": bool(result.listing.explained_metrics()),
         "work": workspace.key("work"),
         "analysis": workspace.work.analysis_id,
     }

@@ -9,7 +9,7 @@ import streamlit as st
 
 from nlpeval.core.notices import ChooseColumn
 from nlpeval.core.reading import FileReading
-from nlpeval.reporting.html.report import html_table
+from nlpeval.reporting.html.marks import html_table
 from nlpeval.ui.state.workspace import Workspace
 from nlpeval.ui.widgets.binding import bound_buttons, bound_list
 from nlpeval.ui.widgets.prose import column_labels, note, plain
