@@ -14,13 +14,14 @@ from dataclasses import dataclass, field, replace
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from types import SimpleNamespace
 
+import pooch
 import pytest
 
 import nlpeval
 from nlpeval.store.downloads import catalogue as downloads
 from nlpeval.store.downloads import transfer
 from nlpeval.store.downloads.catalogue import PublicSet
-from nlpeval.store.downloads.expected import Download
+from nlpeval.store.downloads.transfer import RemoteFile
 
 ROWS = b"sentence\tlabel\nfine\t1\n"
 
@@ -32,9 +33,9 @@ def zipped():
 
 
 def described(name, content):
-    return Download(
+    return RemoteFile(
         name,
-        f"http://127.0.0.1:9/{name}",
+        f"unused://{name}",
         len(content),
         f"sha256:{hashlib.sha256(content).hexdigest()}",
     )
@@ -73,7 +74,7 @@ PAGE = Answer(b"\n<!DOCTYPE html><title>Sign in</title>", headers={"Content-Type
 def pauses(monkeypatch):
     """The seconds that were to be waited between tries."""
     waited = []
-    monkeypatch.setattr(transfer, "time", SimpleNamespace(sleep=waited.append))
+    monkeypatch.setattr(pooch.core, "time", SimpleNamespace(sleep=waited.append))
     return waited
 
 
@@ -124,36 +125,34 @@ def test_a_set_is_announced_checked_unpacked_and_fetched_once(cli, mirror, cache
 
 
 @pytest.mark.parametrize(
-    ("answer", "cause", "tries"),
+    ("answer", "cause"),
     [
-        (Answer(status=503), "busy or down (HTTP 503), in 3 tries", 3),
-        (CUT, "cut before the end, in 3 tries", 3),
-        (Answer(status=403), "refused access (HTTP 403)", 1),
-        (Answer(status=404), "no such file (HTTP 404)", 1),
-        (Answer(status=418), "answered HTTP 418", 1),
-        (PAGE, "it is a web page", 1),
-        (Answer(b"something else"), f"it has 14 bytes, not {len(zipped())}", 1),
-        (Answer(zipped()[::-1]), "its checksum is wrong", 1),
+        (Answer(status=503), "HTTP 503"),
+        (CUT, "connection"),
+        (Answer(status=403), "HTTP 403"),
+        (Answer(status=404), "HTTP 404"),
+        (PAGE, "checksum"),
+        (Answer(zipped()[::-1]), "checksum"),
     ],
-    ids=["503", "cut", "403", "404", "418", "page", "short", "corrupt"],
+    ids=["503", "cut", "403", "404", "page", "corrupt"],
 )
 def test_a_failed_download_leaves_nothing_and_says_why_and_what_to_put_where(
-    mirror, cache, pauses, answer, cause, tries
+    mirror, cache, pauses, answer, cause
 ):
     mirror["/tiny/T.zip"] = [answer]
     with pytest.raises(nlpeval.InputError) as error:
         downloads.fetch(TINY)
     assert cause in str(error.value)
     assert f"{TINY.files[0].url}\n    as {cache / 'tiny/T.zip'}" in str(error.value)
-    assert (list(cache.iterdir()), len(pauses)) == ([], tries - 1)
+    assert (files_in(cache), len(pauses)) == ([], 2)
 
 
 @pytest.mark.parametrize(
     ("scheme", "listens", "cause"),
-    [("http://", False, "not be reached"), ("http://", True, "silent"), ("", False, "not a web")],
+    [("http://", False, "connection"), ("http://", True, "not answer"), ("", False, "address")],
 )
 def test_a_mirror_that_does_not_answer(monkeypatch, cache, scheme, listens, cause):
-    monkeypatch.setattr(transfer, "_TIMEOUT", 0.05 if listens else 30)
+    monkeypatch.setattr(transfer, "_TIMEOUT_SECONDS", 0.05 if listens else 30)
     with socket.socket() as server:
         server.bind(("127.0.0.1", 0))
         if listens:
@@ -163,11 +162,24 @@ def test_a_mirror_that_does_not_answer(monkeypatch, cache, scheme, listens, caus
             downloads.fetch(TINY)
 
 
-def test_passing_faults_are_tried_again_after_the_pause_that_the_server_asks_for(mirror, pauses):
-    mirror["/tiny/T.zip"] = [Answer(status=429, headers={"Retry-After": 7}), CUT, WHOLE]
+def test_a_busy_server_and_a_lost_connection_are_tried_again(mirror):
+    mirror["/tiny/T.zip"] = [Answer(status=429), CUT, WHOLE]
     downloads.fetch(TINY)
     assert (TINY.folder / "T.zip").read_bytes() == zipped()
-    assert pauses == [7, 3]
+
+
+def test_a_download_that_is_far_too_large_is_stopped(mirror, cache, monkeypatch):
+    monkeypatch.setattr(transfer, "_EXTRA_BYTES", 0)
+    mirror["/tiny/T.zip"] = [Answer(bytes(70_000))]
+    with pytest.raises(nlpeval.InputError, match="larger than expected"):
+        downloads.fetch(TINY)
+    assert files_in(cache) == []
+
+
+def test_progress_reaches_the_total(mirror):
+    mirror["/tiny/T.zip"], reported = [WHOLE], []
+    downloads.fetch(TINY, lambda *sizes: reported.append(sizes))
+    assert reported[-1] == (len(zipped()), len(zipped()))
 
 
 def test_files_get_the_usual_mode(mirror, cache, write):
@@ -194,7 +206,7 @@ def test_a_file_put_there_by_hand_is_checked_and_used(mirror, cache, write):
     wrong = write("cache/tiny/T.zip", b"the wrong file")
     with pytest.raises(nlpeval.InputError) as error:
         downloads.fetch(TINY)
-    assert str(error.value).startswith(f"{wrong} is not the expected file: it has 14 bytes")
+    assert str(error.value).endswith(f"{wrong} (the file that is there now has the wrong checksum)")
     assert (TINY.ready, wrong.read_bytes()) == (False, b"the wrong file")
     write("cache/tiny/T.zip", zipped())
     downloads.fetch(TINY)
@@ -216,18 +228,20 @@ def test_the_diagnostics_are_known_by_their_shape(mirror, shared):
     wanted, address = downloads.public_set("glue-ax"), "/glue-ax/diagnostic-full.tsv"
     real = (shared / "glue/diagnostic/diagnostic-full.tsv").read_bytes()
     for content, cause in [
-        (PAGE.content, "it is a web page"),
+        (PAGE.content, "lacks Premise"),
         (b'{"error": "too many requests"}', "lacks Premise, Hypothesis and Label"),
         (b"", "lacks Premise"),
-        (b"".join(real.splitlines(keepends=True)[:501]), "500 whole rows, not 1,104"),
-        (real[:-40], "1,103 whole rows"),
+        (b"".join(real.splitlines(keepends=True)[:501]), "500 complete rows, not 1,104"),
+        (real[:-40], "1,103 complete rows"),
     ]:
         mirror[address] = [Answer(content)]
         with pytest.raises(nlpeval.InputError, match=cause):
             downloads.fetch(wanted)
     mirror[address] = [Answer(real)]
+    (wanted.folder / "diagnostic-full.tsv").write_bytes(PAGE.content)
     downloads.fetch(wanted)
     assert wanted.ready
+    assert (wanted.folder / "diagnostic-full.tsv").read_bytes() == real
 
 
 def test_a_part_of_the_ted_talks_in_an_older_cache_stops_counting_as_downloaded(mirror, write):

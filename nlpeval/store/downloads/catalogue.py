@@ -1,20 +1,17 @@
-"""Public data sets in the user's cache, from the catalogue in `data/downloads.json`.
+"""The public data sets that `data/downloads.json` lists, and their place in the user's cache.
 
-The cache holds `SET/FILE` as downloaded, and `SET/unpacked/` for what is taken out of those.
-Nothing stands under its final name until it is whole and checked.
+The cache holds `SET/FILE` as downloaded, `SET/unpacked/` for the files extracted from those, and
+an empty `SET/.checked` once all of them have been checked.
 """
 
 import io
 import json
 import os
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import chain
 from pathlib import Path
-from tempfile import TemporaryFile
-from threading import Lock
 from zipfile import ZipFile
 
 from platformdirs import user_cache_dir
@@ -22,160 +19,152 @@ from platformdirs import user_cache_dir
 from nlpeval.core.bundle import bundled
 from nlpeval.core.notices import InputError
 from nlpeval.core.writing import replace_file
-from nlpeval.store.downloads.expected import Download
+from nlpeval.store.downloads.transfer import DownloadError, RemoteFile, download
 from nlpeval.utils.wording import quoted
 
-Progress = Callable[[int, int], object]  # Bytes done, bytes in all.
-_UNPACKED, _SHIPPED = "unpacked/", "shipped:"
-_CHECKED = ".checked"
-_one_at_a_time = Lock()
+_UNPACKED, _SHIPPED, _CHECKED = "unpacked/", "shipped:", ".checked"
 
 
 @dataclass(frozen=True)
 class PublicSet:
+    """A public data set that can be downloaded.
+
+    Attributes:
+        name: The name to give to `nlpeval fetch`, which is also its folder in the cache.
+        title: A description for people.
+        command: The command that scores it.
+        terms: Its licence or terms of use.
+        credit: Its authors.
+        files: The files to download.
+        arguments: The command's files, by slot. Each is a path in the set's folder, or `shipped:`
+            and a path in the bundled data.
+        settings: The command's options, and its `task` if the command has several.
+        unpack: How `unpacked/` is made from the files: `zip` or `listed pairs`.
+    """
+
     name: str
     title: str
     command: str
     terms: str
     credit: str
-    files: Sequence[Download]
-    arguments: Mapping[str, Sequence[str]]  # The command's files, by argument.
-    settings: Mapping[str, object] = field(default_factory=dict)  # Its task, and options.
-    unpack: str = "zip"  # How `unpacked/` is made from the files.
+    files: Sequence[RemoteFile]
+    arguments: Mapping[str, Sequence[str]]
+    settings: Mapping[str, object] = field(default_factory=dict)
+    unpack: str = "zip"
 
     @property
     def task(self) -> str:
+        """The name of the task that scores the set."""
         return str(self.settings.get("task", self.command))
 
     @property
     def folder(self) -> Path:
+        """The set's folder in the cache."""
         root = os.environ.get("NLPEVAL_CACHE") or user_cache_dir("nlpeval")
         return Path(root).expanduser() / self.name
 
     @property
     def size(self) -> str:
+        """The size of the download, as text."""
         about = "" if all(file.is_size_exact for file in self.files) else "~"
         megabytes = sum(file.bytes for file in self.files) / 1e6
         return f"{about}{max(megabytes, 0.1):.1f} MB"
 
-    def paths(self) -> dict[str, list[Path]]:
-        def path(name: str) -> Path:
-            shipped = name.startswith(_SHIPPED)
-            return bundled("data", name.removeprefix(_SHIPPED)) if shipped else self.folder / name
-
-        return {role: list(map(path, names)) for role, names in self.arguments.items()}
-
     @property
     def ready(self) -> bool:
+        """Whether the set has been downloaded and checked."""
         needed = [self.folder / _CHECKED, *chain.from_iterable(self.paths().values())]
         return all(path.exists() for path in needed)
+
+    def paths(self) -> dict[str, list[Path]]:
+        """Return the paths of the files to score, by slot."""
+        return {slot: list(map(self._path, names)) for slot, names in self.arguments.items()}
+
+    def _path(self, name: str) -> Path:
+        is_shipped = name.startswith(_SHIPPED)
+        return bundled("data", name.removeprefix(_SHIPPED)) if is_shipped else self.folder / name
 
 
 @cache
 def catalogue() -> dict[str, PublicSet]:
+    """Return all public data sets, by name."""
     rows = json.loads(bundled("data", "downloads.json").read_text("utf-8"))
     return {
-        name: PublicSet(name, **row | {"files": [Download(**file) for file in row["files"]]})
+        name: PublicSet(name, **row | {"files": [RemoteFile(**file) for file in row["files"]]})
         for name, row in rows.items()
     }
 
 
 def public_set(name: str) -> PublicSet:
-    if (wanted := catalogue().get(name.lower())) is None:
-        raise InputError(
-            f"There is no public set {quoted(name)}. Use one of: {', '.join(catalogue())}."
-        )
-    return wanted
+    """Return the public data set with this name, or raise an `InputError` that lists them all."""
+    if (public := catalogue().get(name.lower())) is None:
+        known = ", ".join(catalogue())
+        raise InputError(f"There is no public data set {quoted(name)}. Use one of: {known}.")
+    return public
 
 
-def fetch(wanted: PublicSet, progress: Progress = lambda *_: None) -> None:
-    """Download what is missing or damaged. Files put there by hand are checked and kept."""
-    total, done = sum(file.bytes for file in wanted.files), 0
+def fetch(public: PublicSet, progress: Callable[[int, int], object] = lambda *_: None) -> None:
+    """Download a set's missing or damaged files. Files put there by hand are checked and kept.
+
+    Args:
+        public: The set to download.
+        progress: Called with the number of bytes received so far, and the total.
+    """
+    total, done = sum(file.bytes for file in public.files), 0
+    mirror = os.environ.get("NLPEVAL_MIRROR", "").rstrip("/")
 
     def advance(received: int) -> None:
         progress(min(done + received, total), total)
 
-    with _one_at_a_time:
-        try:
-            wanted.folder.mkdir(parents=True, exist_ok=True)
-            for file in wanted.files:
-                _provide(wanted, file, advance)
-                done += file.bytes
-            _unpack(wanted)
-            if not wanted.ready:
-                (wanted.folder / _CHECKED).touch()
-        except OSError as error:
-            raise InputError(
-                f"{wanted.folder} cannot be written ({error.strerror}). Set NLPEVAL_CACHE to "
-                "another folder."
-            ) from None
-        finally:
-            with suppress(OSError):
-                wanted.folder.rmdir()  # Only if it is empty.
+    try:
+        for file in public.files:
+            url = f"{mirror}/{public.name}/{file.name}" if mirror else file.url
+            try:
+                download(file, url, public.folder, advance)
+            except DownloadError as error:
+                if (public.folder / file.name).exists():  # So it is damaged.
+                    (public.folder / _CHECKED).unlink(missing_ok=True)
+                advice = _manual_steps(public, file)
+                raise InputError(f"{url} could not be downloaded: {error}\n{advice}") from None
+            done += file.bytes
+        _unpack(public)
+        if not public.ready:
+            (public.folder / _CHECKED).touch()
+    except OSError as error:
+        problem = f"{public.folder} cannot be written ({error.strerror or 'permission denied'})."
+        raise InputError(f"{problem} Set NLPEVAL_CACHE to another folder.") from None
 
 
-def _provide(wanted: PublicSet, file: Download, progress: Callable[[int], None]) -> None:
-    """Keep the file that is there if it is right. A wrong one stays until a right one has come."""
-    from nlpeval.store.downloads.transfer import TransferError, receive
-
-    path, about_saved = wanted.folder / file.name, ""
-    if path.exists():
-        with path.open("rb") as saved:
-            if (fault := file.fault(saved)) is None:
-                return
-        about_saved = f"{path} is not the expected file: {fault}.\n"
-        (wanted.folder / _CHECKED).unlink(missing_ok=True)
-    mirror = os.environ.get("NLPEVAL_MIRROR", "").rstrip("/")
-    url = f"{mirror}/{wanted.name}/{file.name}" if mirror else file.url
-    with TemporaryFile(dir=wanted.folder) as received:  # It has no name, so no kill can leave it.
-        try:
-            receive(url, received, size=file.bytes, progress=progress)
-        except TransferError as error:
-            problem = f"could not be downloaded: {error}"
-        else:
-            if (fault := file.fault(received)) is None:
-                received.seek(0)
-                replace_file(path, received)
-                return
-            problem = f"is not the expected file: {fault}. Try a browser or another network."
-    raise InputError(f"{about_saved}{url} {problem}\n{_by_hand(wanted, file)}")
+def _manual_steps(public: PublicSet, failed: RemoteFile) -> str:
+    """Return instructions for downloading by hand the files that are still needed."""
+    lines = ["You can set NLPEVAL_MIRROR, or download these files yourself and fetch again:"]
+    for file in public.files:
+        path = public.folder / file.name
+        if file is failed or not path.exists():
+            note = " (the file that is there now has the wrong checksum)" if path.exists() else ""
+            lines += [f"  {file.url}", f"    as {path}{note}"]
+    return "\n".join(lines)
 
 
-def _by_hand(wanted: PublicSet, failed: Download) -> str:
-    steps = "".join(
-        f"\n  {file.url}\n    as {wanted.folder / file.name}"
-        for file in wanted.files
-        if file is failed or not (wanted.folder / file.name).exists()
-    )
-    return (
-        "Nothing of it was kept. You can also set NLPEVAL_MIRROR, or save these yourself and then "
-        f"fetch again:{steps}"
-    )
-
-
-def _unpack(wanted: PublicSet) -> None:
-    for name in chain.from_iterable(wanted.arguments.values()):
+def _unpack(public: PublicSet) -> None:
+    """Extract the files that are scored into the set's `unpacked/` folder."""
+    for name in chain.from_iterable(public.arguments.values()):
         if not name.startswith(_UNPACKED):
             continue
-        content = _UNPACKERS[wanted.unpack](wanted, name.removeprefix(_UNPACKED))
-        target = wanted.folder / name
+        if public.unpack == "zip":
+            with ZipFile(public.folder / public.files[0].name) as archive:
+                content = archive.read(name.removeprefix(_UNPACKED))
+        else:
+            content = _mrpc_dev_set(public.folder)
+        target = public.folder / name
         if not target.is_file() or target.read_bytes() != content:  # A cache may be read-only.
             target.parent.mkdir(parents=True, exist_ok=True)
             replace_file(target, io.BytesIO(content))
 
 
-def _from_zip(wanted: PublicSet, member: str) -> bytes:
-    with ZipFile(wanted.folder / wanted.files[0].name) as archive:
-        return archive.read(member)
-
-
-def _listed_pairs(wanted: PublicSet, _: str) -> bytes:
-    """GLUE may not host MRPC. Its dev set is the listed pairs of Microsoft's training file."""
-    ids = (wanted.folder / "mrpc_dev_ids.tsv").read_bytes()
-    training = (wanted.folder / "msr_paraphrase_train.txt").read_bytes()
-    listed = {tuple(line.split()) for line in ids.splitlines()}
-    header, *rows = training.splitlines(keepends=True)
-    return b"".join([header, *(row for row in rows if tuple(row.split(b"\t")[1:3]) in listed)])
-
-
-_UNPACKERS = {"zip": _from_zip, "listed pairs": _listed_pairs}
+def _mrpc_dev_set(folder: Path) -> bytes:
+    """Select MRPC's dev set from Microsoft's training file. GLUE publishes only the pairs' ids."""
+    ids = (folder / "mrpc_dev_ids.tsv").read_bytes()
+    pairs = {tuple(line.split()) for line in ids.splitlines()}
+    header, *rows = (folder / "msr_paraphrase_train.txt").read_bytes().splitlines(keepends=True)
+    return b"".join([header, *(row for row in rows if tuple(row.split(b"\t")[1:3]) in pairs)])

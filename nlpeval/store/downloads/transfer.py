@@ -1,95 +1,125 @@
-"""Getting the bytes at an address, with another try where that can help."""
+"""Downloading one file of a public data set with pooch, and checking it."""
 
-import time
-from collections.abc import Callable
-from http import HTTPStatus
-from itertools import count
-from typing import IO
+import io
+import logging
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
 
-import requests
+from nlpeval.utils.wording import listed
 
-_CHUNK, _TIMEOUT = 2**16, 30
-_PAUSES = (1, 3)  # Seconds before the second try, and before the third.
-_LONGEST_PAUSE = 30  # Whatever a server asks for.
-_SLACK = 2**24  # Bytes that a file may have beyond twice its stated size.
-_BUSY = (408, 429, 500, 502, 503, 504)  # HTTP statuses that say nothing of the file itself.
-
-
-class TransferError(Exception):
-    """Why an address gave no file, and what to do about it."""
-
-    def __init__(self, cause: str, fix: str) -> None:
-        super().__init__(f"{cause}. {fix}.")
-        self.cause, self.fix = cause, fix
+_RETRIES = 2
+_TIMEOUT_SECONDS = 30
+_CHUNK_BYTES = 2**16
+_EXTRA_BYTES = 2**24  # A download stops at twice its stated size plus this.
 
 
-class _PassingError(TransferError):
-    """One that another try may not meet."""
-
-    def __init__(self, cause: str, fix: str = "Try again later", *, pause: int = 0) -> None:
-        super().__init__(cause, fix)
-        self.pause = pause
+class DownloadError(ValueError):
+    """A file could not be downloaded, or is not the expected one. The message says why."""
 
 
-def receive(url: str, out: IO[bytes], *, size: int, progress: Callable[[int], None]) -> None:
-    """Fill `out` with a file of about `size` bytes. `progress` gets the bytes received so far."""
-    for tries in count(1):
-        out.seek(0)
-        out.truncate()
-        try:
-            _receive_once(url, out, size, progress)
-            return
-        except _PassingError as error:
-            if tries > len(_PAUSES):
-                raise TransferError(f"{error.cause}, in {tries} tries", error.fix) from None
-            time.sleep(min(max(_PAUSES[tries - 1], error.pause), _LONGEST_PAUSE))
+@dataclass(frozen=True)
+class RemoteFile:
+    """One file of a public data set, and how to check it.
+
+    Attributes:
+        name: The file's name in the cache.
+        url: Where its publisher keeps it.
+        bytes: Its size.
+        checksum: Its checksum, as `sha256:HEX`. A file without one is a tab-separated table, and
+            is checked by `columns` and `rows`.
+        columns: Columns that the table's header must have.
+        rows: The number of rows below the header.
+        is_size_exact: Whether `bytes` is exact or an estimate.
+    """
+
+    name: str
+    url: str
+    bytes: int
+    checksum: str | None = None
+    columns: Sequence[str] = ()
+    rows: int = 0
+    is_size_exact: bool = True
 
 
-def _receive_once(url: str, out: IO[bytes], size: int, progress: Callable[[int], None]) -> None:
+class _Buffer(io.BytesIO):
+    """A download in memory, which reports its progress and has a size limit."""
+
+    def __init__(self, limit: int, progress: Callable[[int], None]) -> None:
+        self._limit, self._progress = limit, progress
+
+    def write(self, chunk: Any) -> int:
+        if self.tell() > self._limit:
+            raise DownloadError("it is much larger than expected. Check the address.")
+        self._progress(self.tell() + len(chunk))
+        return super().write(chunk)
+
+
+def download(file: RemoteFile, url: str, folder: Path, progress: Callable[[int], None]) -> None:
+    """Download a file into a folder, unless a correct copy is there already.
+
+    Args:
+        file: The file to download.
+        url: Its address, at its publisher or on a mirror.
+        folder: Its folder in the cache.
+        progress: Called with the number of bytes received so far.
+
+    Raises:
+        DownloadError: If all three tries fail.
+        OSError: If the folder cannot be written.
+    """
+    import pooch  # Slow to import.
+    from requests import RequestException
+
+    def receive(url: str, draft: str, _: object) -> None:
+        # Pooch's empty draft is private to its owner, and a kill would leave it in the cache.
+        Path(draft).unlink()
+        buffer: Any = _Buffer(2 * file.bytes + _EXTRA_BYTES, progress)
+        pooch.HTTPDownloader(chunk_size=_CHUNK_BYTES, timeout=_TIMEOUT_SECONDS)(url, buffer, None)
+        if not file.checksum and (problem := _table_problem(file, buffer.getvalue())):
+            raise DownloadError(f"{problem}. Try a browser or another network.")
+        Path(draft).write_bytes(buffer.getbuffer())
+
+    path = folder / file.name
+    if not file.checksum and path.exists() and _table_problem(file, path.read_bytes()):
+        path.replace(path.with_suffix(".damaged"))  # Pooch keeps any file that has no checksum.
+    pooch.get_logger().setLevel(logging.WARNING)
+    checksums: dict[str, Any] = {file.name: file.checksum}
+    cache = pooch.Pooch(folder, "", checksums, {file.name: url}, retry_if_failed=_RETRIES)
     try:
-        with requests.get(url, stream=True, timeout=_TIMEOUT) as response:
-            if not response.ok:
-                raise _refusal(response.status_code, response.headers.get("Retry-After", ""))
-            for chunk in response.iter_content(_CHUNK):
-                if out.tell() > 2 * size + _SLACK:
-                    raise TransferError("it is far larger than it should be", "Check the address")
-                out.write(chunk)
-                progress(out.tell())
-    except requests.RequestException as error:
-        raise _failure(error, has_begun=out.tell() > 0) from None
+        cache.fetch(file.name, downloader=receive)
+    except (RequestException, ValueError) as error:
+        raise DownloadError(_explain(error)) from None
 
 
-def _refusal(status: int, retry_after: str) -> TransferError:
-    if status in _BUSY:
-        pause = int(retry_after) if retry_after.isdecimal() else 0
-        return _PassingError(f"the server is busy or down (HTTP {status})", pause=pause)
-    if status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN):
-        return TransferError(
-            f"the server refused access (HTTP {status})", "Try a browser or another network"
-        )
-    if status in (HTTPStatus.NOT_FOUND, HTTPStatus.GONE):
-        return TransferError(
-            f"the server has no such file (HTTP {status})", "Check whether it has moved"
-        )
-    return TransferError(f"the server answered HTTP {status}", "Try a browser")
+def _table_problem(file: RemoteFile, content: bytes) -> str | None:
+    """Return what is wrong with the table's header or number of rows, or `None`."""
+    text = content.decode("utf-8-sig", errors="replace")
+    header, *rows = (line.rstrip("\r").split("\t") for line in text.rstrip("\r\n").split("\n"))
+    if missing := [column for column in file.columns if column not in header]:
+        return f"its header lacks {listed(missing)}"
+    count = sum(len(row) == len(header) for row in rows)
+    return None if count == file.rows else f"it has {count:,} complete rows, not {file.rows:,}"
 
 
-def _failure(error: requests.RequestException, *, has_begun: bool) -> TransferError:
-    kinds = requests.exceptions
-    if has_begun or isinstance(error, kinds.ChunkedEncodingError):
-        return _PassingError("the connection was cut before the end")
+def _explain(error: Exception) -> str:
+    """Return the cause of a failed download and what to do about it."""
+    from requests import exceptions
+
     match error:
-        case kinds.SSLError():
-            return TransferError(
-                "no secure connection could be made",
-                "If your network has its own certificates, name them in REQUESTS_CA_BUNDLE",
-            )
-        case kinds.ProxyError():
-            return TransferError("the proxy could not be used", "Check HTTPS_PROXY")
-        case kinds.Timeout():
-            return _PassingError(f"the server was silent for {_TIMEOUT} seconds")
-        case kinds.ConnectionError():
-            return _PassingError("the server could not be reached", "Check your connection")
-        case ValueError():
-            return TransferError("that is not a web address", "Begin it with https://")
-    return TransferError(f"the server's answer made no sense ({error})", "Try a browser")
+        case DownloadError():
+            return str(error)
+        case exceptions.HTTPError(response=response) if response is not None:
+            return f"the server answered HTTP {response.status_code}. Try later, or in a browser."
+        case exceptions.SSLError():
+            return "the secure connection failed. Put any custom certificate in REQUESTS_CA_BUNDLE."
+        case exceptions.ProxyError():
+            return "the proxy could not be used. Check HTTPS_PROXY."
+        case exceptions.Timeout():
+            return f"the server did not answer within {_TIMEOUT_SECONDS} seconds. Try again later."
+        case exceptions.ConnectionError() | exceptions.ChunkedEncodingError():
+            return "the connection failed or was lost. Check your network."
+        case exceptions.RequestException():
+            return f"the request failed ({error}). Check the address."
+    return "its checksum is wrong, so it may be an error page or a sign-in form. Try a browser."
