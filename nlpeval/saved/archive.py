@@ -2,84 +2,106 @@
 
 import hashlib
 import re
-import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 from itertools import takewhile
-from typing import Literal
+from typing import Annotated, Literal
+from zipfile import ZipFile
 
-from pydantic import BaseModel, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict
 
 from nlpeval.core.analysis import Analysis
+from nlpeval.core.annotations import MAX_TAG, Annotation
 from nlpeval.core.files import File
 from nlpeval.core.notices import InputError
 from nlpeval.core.options import GROUP_RUNS, ManyOf, Slot
 from nlpeval.core.request import Request
 from nlpeval.core.task import Task
+from nlpeval.core.view import View
 from nlpeval.inputs.files.source import MAX_BYTES, MAX_MEMBERS, Source
 from nlpeval.saved import copies, records
-from nlpeval.saved.records import VERSION, FileRecord, RecordError
+from nlpeval.saved.records import VERSION, FileRecord, RecordError, Tasks
 from nlpeval.utils.wording import quoted
 
-_MANIFEST, _FILES = "analysis.json", "files/"
-_MAX_MANIFEST = 2**25  # Bytes.
-_TOO_LARGE = f"the limits are 1 GB, {MAX_MEMBERS - 1} files, and 32 MB of notes"
+SUFFIX = ".nlpeval"
+_MANIFEST = "analysis.json"
+_MAX_MANIFEST_BYTES = 2**25
+_MAX_PAGE = 10**9
+_LIMITS = f"the limits are 1 GB, {MAX_MEMBERS - 1} files, and 32 MB of notes"
 _OUTSIDE_THE_WORKING_FOLDER = re.compile(r"^([/\\~]|[A-Za-z]:)|(^|[/\\])\.\.[/\\]")
 
 
 class _Header(BaseModel):
-    """What every version starts with."""
+    """The keys of `analysis.json` that every version of the format has."""
 
     format: Literal["nlpeval"]
     version: int
 
 
+def _read_view(plain: object) -> View:
+    """Parse a view, ignoring unknown keys. It affects no score, so a release may add some."""
+    view = records.validate(View, plain)
+    return replace(view, page=min(max(view.page, 1), _MAX_PAGE))
+
+
+def _check_tags(annotation: Annotation) -> Annotation:
+    if not all(0 < len(tag) <= MAX_TAG for tag in annotation.tags):
+        raise ValueError(f"a tag must have 1 to {MAX_TAG} characters")
+    return annotation
+
+
 class _Manifest(records.Record):
+    """The content of `analysis.json`."""
+
+    # In the file, an annotation's `example_tags` are called `tags`.
+    model_config = ConfigDict(alias_generator=lambda name: name.removeprefix("example_"))
+
     format: Literal["nlpeval"]
     version: Literal[1, 2]
     request: records.RequestRecord
-    view: records.ViewRecord = records.ViewRecord()
-    annotations: dict[str, records.AnnotationRecord] = Field(default_factory=dict)
+    view: Annotated[View, BeforeValidator(_read_view)] = View()
+    annotations: dict[str, Annotated[Annotation, AfterValidator(_check_tags)]] = {}  # noqa: RUF012
 
 
 def pack(analysis: Analysis, task: Task[object]) -> bytes:
-    check_settings(analysis.request, task)
-    names = {data.name for data in analysis.request.all_files() if isinstance(data, File)}
-    hidden_of_runs = _folders_above_runs(analysis.request, task)
+    """Return the content of a `.nlpeval` file for an analysis of this task."""
+    request = analysis.request
+    check_settings(request, task)
+    too_large = InputError(f"This analysis is too large for one file: {_LIMITS}.")
     members: dict[str, bytes] = {}
     sizes: list[int] = []
 
-    def keep(slot: Slot, file: File) -> FileRecord | None:
+    def store_file(slot: Slot, file: File) -> FileRecord | None:
         if copies.is_too_large_to_copy(slot, file):
             return None
         sizes.append(copies.stored_size(file))
         if not _is_within_limits(sizes):
-            raise InputError(f"This analysis is too large for one file: {_TOO_LARGE}.")
+            raise too_large
         content = copies.stored_bytes(file)
         digest = hashlib.sha256(content).hexdigest()
-        members[_FILES + digest] = content
-        hidden = hidden_of_runs if slot in task.system_slots[:1] else None
-        name = _discreet_name(slot, file, names, hidden)
+        members[f"files/{digest}"] = content
+        name = _short_name(request, task, slot, file)
         return FileRecord(name=name, sha256=digest, may_be_text=file.may_be_text)
 
     manifest = _Manifest(
         format="nlpeval",
         version=VERSION,
-        request=records.encode_request(analysis.request, task, keep),
-        view=records.encode_view(analysis.view),
-        annotations=records.encode_annotations(analysis.annotations),
+        request=records.encode_request(request, task, store_file),
+        view=analysis.view,
+        annotations=dict(analysis.annotations),
     )
     text = records.to_json(manifest).encode()
     packed = copies.zip_of({_MANIFEST: text, **members})
-    if len(text) > _MAX_MANIFEST or max(len(packed), sum(sizes) + len(text)) > MAX_BYTES:
-        raise InputError(f"This analysis is too large for one file: {_TOO_LARGE}.")
+    if len(text) > _MAX_MANIFEST_BYTES or max(len(packed), sum(sizes) + len(text)) > MAX_BYTES:
+        raise too_large
     return packed
 
 
 def left_out(request: Request, task: Task[object]) -> list[str]:
-    """A sentence for each input that `pack` leaves out."""
+    """Return a message for each input that is too large for `pack` to include."""
     return [
-        f"{data.path.name} is over {copies.MAX_ONLY_SHOWN // 10**6} MB, so the saved file is "
-        "without it. No score depends on it."
+        f"{data.path.name} is over {copies.MAX_ONLY_SHOWN // 10**6} MB, so it is left out of the "
+        "saved file. This does not affect any score."
         for slot in task.slots
         for data in request.files_in(slot)
         if isinstance(data, File) and copies.is_too_large_to_copy(slot, data)
@@ -87,13 +109,10 @@ def left_out(request: Request, task: Task[object]) -> list[str]:
 
 
 def check_settings(request: Request, task: Task[object]) -> None:
-    """Refuse to save what would be refused on opening."""
-    for problem in _paths_among_settings(request, task):
-        raise InputError(f"This analysis cannot be saved as a file: {problem}.")
+    """Raise an `InputError` if a setting could name a path, such as that of a local model.
 
-
-def _paths_among_settings(request: Request, task: Task[object]) -> Iterator[str]:
-    """Whoever wrote a file is trusted no more than a visitor to the dashboard."""
+    A saved file may come from anyone, so it gets no more trust than a visitor to the dashboard.
+    """
     for option in task.all_options:
         if not (isinstance(option, ManyOf) and option.check_typed):
             continue
@@ -101,93 +120,97 @@ def _paths_among_settings(request: Request, task: Task[object]) -> Iterator[str]
             try:
                 option.check_typed(name)
             except InputError:
-                yield f"{quoted(name)} could name a path, and a saved analysis follows none"
+                raise InputError(
+                    f"{quoted(name)} could name a path on this machine, so it is not allowed in a "
+                    "saved analysis."
+                ) from None
 
 
 def _is_within_limits(sizes: Sequence[int]) -> bool:
-    """A file counts each time that it is used, since each use is read."""
+    """Return whether files of these sizes fit. A file that is used twice counts twice."""
     return len(sizes) < MAX_MEMBERS and sum(sizes) <= MAX_BYTES
 
 
-def _folders_above_runs(request: Request, task: Task[object]) -> int | None:
-    """How many lie above the one that holds all outputs. The rest name and group the runs."""
-    if not request.get(GROUP_RUNS):
-        return None
-    outputs = (data for system in request.systems for data in system.files_in(task.system_slots[0]))
-    folders = [_parts(data.name)[:-1] for data in outputs if isinstance(data, File)]
-    shared = takewhile(lambda names: len(set(names)) == 1, zip(*folders, strict=False))
-    return max(len(list(shared)) - 1, 0)
+def _short_name(request: Request, task: Task[object], slot: Slot, file: File) -> str:
+    """Return the name to save a file under, which hides most of the user's folders.
 
-
-def _discreet_name(slot: Slot, file: File, names: set[str], most_hidden: int | None) -> str:
-    """Of a whole path, the shortest end that tells the file apart and is read as the same."""
+    A full path is cut to its shortest end that is unique and does not change how the file is read.
+    """
     if not _OUTSIDE_THE_WORKING_FOLDER.search(file.name):
         return file.name
-    parts = _parts(file.name)
-    others = [_parts(name) for name in names - {file.name}]
-    others = [other for other in others if other != parts]
-    fewest = 1 if most_hidden is None else len(parts) - most_hidden
+    parts, reads = _parts(file.name), slot.reads_member
+    paths = (_parts(data.name) for data in request.all_files() if isinstance(data, File))
+    others = [path for path in paths if path != parts]
+    fewest = 1
+    if request.get(GROUP_RUNS) and slot in task.system_slots[:1]:
+        fewest = len(parts) - _folders_above_runs(request, slot)
     for count in range(fewest, len(parts)):
         short = File("/".join(parts[-count:]), b"")
         is_unique = all(other[-count:] != parts[-count:] for other in others)
-        reads = slot.reads_member
         if is_unique and (not reads or file.suffix == ".zip" or reads(short) == reads(file)):
             return short.name
     return "/".join(parts)
+
+
+def _folders_above_runs(request: Request, slot: Slot) -> int:
+    """Count the folders above the one that holds all outputs. The others are used to group runs."""
+    outputs = (data for system in request.systems for data in system.files_in(slot))
+    folders = [_parts(data.name)[:-1] for data in outputs if isinstance(data, File)]
+    shared = takewhile(lambda names: len(set(names)) == 1, zip(*folders, strict=False))
+    return max(len(list(shared)) - 1, 0)
 
 
 def _parts(name: str) -> list[str]:
     return [part for part in re.split(r"[/\\]", name) if part not in ("", ".", "..")]
 
 
-def unpack(file: File, tasks: records.Tasks) -> Analysis:
-    """The analysis, with its inputs in memory. Nothing is written, and no other file is read."""
+def unpack(file: File, tasks: Tasks) -> Analysis:
+    """Read a `.nlpeval` file into memory. Nothing is written, and no other file is read.
+
+    Raises:
+        InputError: If the file is damaged, too large, or from a newer release.
+    """
     source = Source(file.name, file.content)
     data = source.read()
-    not_ours = source.error("this is not a saved analysis. Give a .nlpeval file.")
+    not_an_analysis = source.error(f"this is not a saved analysis. Give a {SUFFIX} file.")
     if not data.startswith(b"PK\x03\x04"):
-        raise not_ours
+        raise not_an_analysis
     try:
         with source.archive(data) as archive:
             if _MANIFEST not in archive.namelist():
-                raise not_ours
-            return _analysis(_manifest(source, archive), archive, tasks)
+                raise not_an_analysis
+            return _read_analysis(_read_manifest(source, archive), archive, tasks)
     except RecordError as error:
         raise source.error(
-            f"it cannot be opened: {error.message}. If a newer nlpeval saved it, upgrade; if "
-            "not, it is damaged, so get another copy."
+            f"it cannot be opened: {error.message}. If a newer version of nlpeval saved it, "
+            "upgrade. Otherwise it is damaged, so get another copy."
         ) from None
 
 
-def _manifest(source: Source, archive: zipfile.ZipFile) -> _Manifest:
-    if archive.getinfo(_MANIFEST).file_size > _MAX_MANIFEST:
-        raise source.error(f"it is too large: {_TOO_LARGE}.")
+def _read_manifest(source: Source, archive: ZipFile) -> _Manifest:
+    if archive.getinfo(_MANIFEST).file_size > _MAX_MANIFEST_BYTES:
+        raise RecordError(_LIMITS)
     text = archive.read(_MANIFEST)
     if (version := records.from_json(_Header, text).version) > VERSION:
-        raise source.error(
-            f"a newer nlpeval saved it, in format {version}, and this one reads up to format "
-            f"{VERSION}. Upgrade nlpeval."
-        )
+        raise source.error(f"a newer nlpeval saved it, in format {version}. Upgrade nlpeval.")
     return records.from_json(_Manifest, text)
 
 
-def _analysis(manifest: _Manifest, archive: zipfile.ZipFile, tasks: records.Tasks) -> Analysis:
+def _read_analysis(manifest: _Manifest, archive: ZipFile, tasks: Tasks) -> Analysis:
     sizes: list[int] = []
 
-    def find(record: FileRecord) -> File:
-        member = f"{_FILES}{record.sha256}"
+    def load_file(record: FileRecord) -> File:
+        member = f"files/{record.sha256}"
         if record.path is not None or member not in archive.namelist():
-            raise RecordError(f"it lacks {quoted(record.name)}")
+            raise RecordError(f"it does not contain {quoted(record.name)}")
         sizes.append(archive.getinfo(member).file_size)
         if not _is_within_limits(sizes):
-            raise RecordError(_TOO_LARGE)
+            raise RecordError(_LIMITS)
         content = archive.read(member)
         if hashlib.sha256(content).hexdigest() != record.sha256:
-            raise RecordError(f"{quoted(record.name)} has changed")
+            raise RecordError(f"{quoted(record.name)} has the wrong checksum")
         return File(record.name, content, may_be_text=record.may_be_text)
 
-    request = records.decode_request(manifest.request, tasks, find)
-    for problem in _paths_among_settings(request, tasks[request.task]):
-        raise RecordError(problem)
-    annotations = records.decode_annotations(manifest.annotations)
-    return Analysis(request, records.decode_view(manifest.view), annotations)
+    request = records.decode_request(manifest.request, tasks, load_file)
+    check_settings(request, tasks[request.task])
+    return Analysis(request, manifest.view, manifest.annotations)

@@ -1,53 +1,41 @@
-"""Requests, views and annotations as JSON.
+"""The JSON form of requests and views, as used in `.nlpeval` files and in the dashboard's store.
 
-The records are spelt out here, apart from the classes that they hold, so that a change to one of
-those cannot change the format unnoticed.
+A `View` is written field by field. A `Request` holds files, so it is first turned into a
+`RequestRecord`, which refers to copies of them. Values that equal their default are left out.
 """
 
 import json
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from numbers import Integral, Real
+from functools import cache
 from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
+import numpy as np
+from pydantic import BaseModel, Field, StrictBool, StrictInt, TypeAdapter, ValidationError
 
-from nlpeval.core.annotations import MAX_TAG, Annotation, Annotations
 from nlpeval.core.files import File
 from nlpeval.core.notices import InputError
-from nlpeval.core.options import (
-    ColumnsByRole,
-    CommaList,
-    Integer,
-    ManyOf,
-    Number,
-    Option,
-    Slot,
-    Switch,
-    as_list,
-)
+from nlpeval.core.options import ColumnsByRole, CommaList, Integer, ManyOf, Number, Slot, Switch
 from nlpeval.core.request import Inputs, Request, SystemInputs
 from nlpeval.core.task import Task
-from nlpeval.core.view import Condition, Relation, Selection, View
 from nlpeval.saved.copies import as_files
 from nlpeval.utils.wording import quoted, shortened
 
+T = TypeVar("T")
 Tasks = Mapping[str, Task[object]]  # By name.
-Model = TypeVar("Model", bound=BaseModel)
 VERSION: Literal[2] = 2
-MAX_PAGE = 10**9
 
-_TEXT: TypeAdapter[Any] = TypeAdapter(str | None)
-_VALUES: Mapping[type, TypeAdapter[Any]] = {  # By the option's kind. Any other kind is text.
-    Switch: TypeAdapter(bool),
-    Integer: TypeAdapter(int),
-    Number: TypeAdapter(float | Literal["inf", "-inf", "nan"] | None),  # JSON lacks these three.
-    CommaList: TypeAdapter(list[str]),
-    ManyOf: TypeAdapter(list[str]),
-    ColumnsByRole: TypeAdapter(dict[str, list[str]]),
+# The type of each kind of option. Any other kind holds text.
+_OPTION_TYPES: Mapping[type, Any] = {
+    Switch: StrictBool,
+    Integer: StrictInt,
+    Number: float | None,
+    CommaList: tuple[str, ...],
+    ManyOf: tuple[str, ...],
+    ColumnsByRole: dict[str, tuple[str, ...]],
 }
-# A record leaves out the options that have their default. These defaults have changed since.
+# The defaults of format 1 that have changed since. A record does not list default values.
 _VERSION_1_DEFAULTS: Mapping[str, Mapping[str, Any]] = {
     "score": {"keep_unreferenced": True},  # Such segments may have tags.
     "rank": {"metrics": ["mrr@10", "ndcg@10", "map", "recall@1000"], "relevance_level": 1},
@@ -57,17 +45,19 @@ _VERSION_1_DEFAULTS: Mapping[str, Mapping[str, Any]] = {
 
 
 class RecordError(InputError):
-    """Its message is a clause, which the reader of a file or of the store puts in a sentence."""
+    """A record is invalid. The message is a clause, which the caller puts into a sentence."""
 
 
-class Record(BaseModel):
-    model_config = ConfigDict(strict=True, extra="forbid", frozen=True, defer_build=True)
+class Record(BaseModel, extra="forbid", defer_build=True):
+    """A JSON object that may have no unknown keys."""
 
 
 class FileRecord(Record):
+    """A file's name, and the SHA-256 of its copy."""
+
     name: str
     sha256: Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")] | None = None
-    path: str | None = None  # In place of a copy. Only the store follows it.
+    path: str | None = None  # For a file that is too large to copy. Only the store uses it.
     may_be_text: bool = False
     label: str = ""
 
@@ -78,222 +68,137 @@ class _InputsRecord(Record):
 
 
 class SystemRecord(_InputsRecord):
+    """A system's name, files and options."""
+
     name: str
 
 
 class RequestRecord(_InputsRecord):
+    """A request's task, files, options and systems, and the format that it was written in."""
+
     task: str
-    systems: list[SystemRecord] = []
-    version: Literal[1, 2] = 1  # Of the format that wrote it, in a file or in the store.
+    systems: tuple[SystemRecord, ...] = ()
+    version: Literal[1, 2] = 1
 
 
-class ConditionRecord(Record):
-    feature: str
-    relation: Annotated[Relation, Field(strict=False)]  # From its value.
-    value: str
-    system: str | None = None
+_adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
-class ViewRecord(Record):
-    model_config = ConfigDict(extra="ignore")  # A view changes no score, so it may gain fields.
-
-    metric: str | None = None
-    system: str | None = None
-    baseline: str | None = None
-    tabs: list[str] = []
-    choices: dict[str, str] = {}
-    selection: list[ConditionRecord] = []
-    picked: list[ConditionRecord] = []
-    order: str | None = None
-    page: Annotated[int, Field(ge=1, le=MAX_PAGE)] = 1
-    colours: list[str] = []
+def to_json(value: object) -> str:
+    """Return a record or a view as JSON."""
+    plain = _adapter(type(value)).dump_python(value, exclude_defaults=True, by_alias=True)
+    return json.dumps(plain, allow_nan=False)  # Pydantic's writer fails on a lone surrogate.
 
 
-_Tags = list[Annotated[str, Field(min_length=1, max_length=MAX_TAG)]]
-
-
-class AnnotationRecord(Record):
-    tags: _Tags = []  # Those of no system, which in format 1 is all of them.
-    note: str = ""
-    system_tags: dict[str, _Tags] = {}
-
-
-def to_json(record: Record) -> str:
-    """Defaults are left out. Python's own writer can escape a lone surrogate in a name."""
-    return json.dumps(record.model_dump(exclude_defaults=True), allow_nan=False)
-
-
-def from_json(kind: type[Model], text: str | bytes) -> Model:
+def from_json(kind: type[T], text: str | bytes) -> T:
+    """Parse JSON as a record or a view, or raise a `RecordError`."""
     try:
-        return kind.model_validate(json.loads(text))
+        return validate(kind, json.loads(text))
     except ValidationError as error:
         place = ".".join(map(str, error.errors()[0]["loc"])) or "its content"
-        raise RecordError(f"{shortened(place)} is not as it should be") from None
+        raise RecordError(f"{shortened(place)} is not valid") from None
     except (ValueError, RecursionError):
-        raise RecordError("its description is not JSON") from None
+        raise RecordError("its settings are not valid JSON") from None
 
 
-def _slot(task: Task[object], name: str) -> Slot:
-    if (slot := task.slot(name)) is None:
-        raise RecordError(f"{task.title} takes no files called {quoted(name)}")
-    return slot
+def validate(kind: type[T], plain: object) -> T:
+    """Convert parsed JSON to a type, or raise pydantic's `ValidationError`."""
+    value: T = _adapter(kind).validate_python(plain)
+    return value
 
 
 def encode_request(
-    request: Request, task: Task[object], keep: Callable[[Slot, File], FileRecord | None]
+    request: Request, task: Task[object], store_file: Callable[[Slot, File], FileRecord | None]
 ) -> RequestRecord:
-    """`keep` puts a file somewhere and says how to find it, or else leaves it out."""
+    """Return the record of a request.
 
-    def kept(owner: Inputs, slot: Slot) -> list[FileRecord]:
-        name = slot.name
-        if isinstance(owner, SystemInputs):
-            name = owner.name if slot in task.system_slots[:1] else f"{owner.name}.{name}"
-        files = as_files(slot, owner.files_in(slot), name)
-        return [
-            record.model_copy(update={"label": file.label})
-            for file in files
-            if (record := keep(slot, file))
-        ]
+    Args:
+        request: The request.
+        task: Its task.
+        store_file: Stores a copy of a file and returns its record, or `None` to leave it out.
+    """
 
     def fields(owner: Inputs) -> dict[str, Any]:
-        files = {name: kept(owner, _slot(task, name)) for name in owner.files}
-        options = {name: _plain(value) for name, value in owner.options.items()}
-        return {"files": {name: held for name, held in files.items() if held}, "options": options}
+        files: dict[str, list[FileRecord]] = {}
+        for name, data in owner.files.items():
+            slot = _slot(task, name, (*task.slots, *task.system_slots))
+            for file in as_files(slot, data, _name_for_data(task, owner, slot)):
+                if record := store_file(slot, file):
+                    record.label = file.label
+                    files.setdefault(name, []).append(record)
+        options = {name: _json_value(value) for name, value in owner.options.items()}
+        return {"files": files, "options": options}
 
-    systems = [SystemRecord(name=system.name, **fields(system)) for system in request.systems]
+    systems = tuple(SystemRecord(name=system.name, **fields(system)) for system in request.systems)
     record = RequestRecord(version=VERSION, task=request.task, systems=systems, **fields(request))
-    try:  # Nothing is written that could not be read.
+    try:  # Never write a record that could not be read back.
         decode_request(record, {task.name: task}, lambda file: File(file.name, b""))
     except RecordError as error:
         raise InputError(f"This analysis cannot be saved: {error.message}.") from None
     return record
 
 
-def _plain(value: object) -> object:
-    """An option's value in JSON's types. Python's callers may have given NumPy's."""
-    match value:
-        case None | bool() | str():
-            return value
-        case Integral():
-            return int(value)
-        case Real():
-            return float(value) if math.isfinite(value) else str(float(value))
-        case Mapping():
-            return {role: list(as_list(names)) for role, names in value.items()}
-        case Sequence():
-            return list(value)
-    return value
+def _name_for_data(task: Task[object], owner: Inputs, slot: Slot) -> str:
+    """Return the name under which a list, a dict or a DataFrame in this slot is saved."""
+    if not isinstance(owner, SystemInputs):
+        return slot.name
+    return owner.name if slot == task.system_slots[0] else f"{owner.name}.{slot.name}"
+
+
+def _json_value(value: object) -> object:
+    """Convert the option values that JSON cannot hold: NumPy's numbers, infinity and NaN."""
+    if isinstance(value, np.generic):
+        value = value.item()
+    return str(value) if isinstance(value, float) and not math.isfinite(value) else value
 
 
 def decode_request(
-    record: RequestRecord, tasks: Tasks, find: Callable[[FileRecord], File]
+    record: RequestRecord, tasks: Tasks, load_file: Callable[[FileRecord], File]
 ) -> Request:
-    """The request, once its names and types are known to be its task's."""
+    """Return the request in a record, or raise a `RecordError` if it does not fit its task."""
     if (task := tasks.get(record.task)) is None:
         raise RecordError(f"there is no task {quoted(record.task)}")
     if record.version == 1:
-        # Version 1 asked no questions, so what it stored opens with them as warnings.
-        options = {"accept": ["all"], **_VERSION_1_DEFAULTS.get(task.name, {}), **record.options}
-        if options.get("strip_markup"):
-            options.pop("keep_markup", None)
-        record = record.model_copy(update={"options": options})
-
-    def labelled(file: FileRecord) -> File:
-        return replace(find(file), label=file.label)
+        record = _upgrade_version_1(record)
 
     def fields(owner: _InputsRecord, slots: Sequence[Slot]) -> dict[str, Any]:
-        for name, files in owner.files.items():
-            slot = _slot(task, name)
-            if slot not in slots or (len(files) > 1 and not slot.several):
-                raise RecordError(f"the files called {quoted(name)} are out of place")
-        return {
-            "files": {name: tuple(map(labelled, files)) for name, files in owner.files.items()},
-            "options": {name: _value(task, name, value) for name, value in owner.options.items()},
-        }
+        files = {}
+        for name, records in owner.files.items():
+            if not _slot(task, name, slots).several and len(records) > 1:
+                raise RecordError(f"{quoted(name)} has more than one file")
+            files[name] = tuple(replace(load_file(each), label=each.label) for each in records)
+        options = {name: _option_value(task, name, value) for name, value in owner.options.items()}
+        return {"files": files, "options": options}
 
-    if len({system.name for system in record.systems}) < len(record.systems):
-        raise RecordError("two systems have one name")
+    systems = {}
     for system in record.systems:
+        if system.name in systems:
+            raise RecordError("two systems have the same name")
         if not task.system_slots or task.system_slots[0].name not in system.files:
             raise RecordError(f"the system {quoted(system.name)} has no outputs")
-    systems = tuple(
-        SystemInputs(name=system.name, **fields(system, task.system_slots))
-        for system in record.systems
-    )
-    return Request(task=task.name, systems=systems, **fields(record, task.slots))
+        systems[system.name] = SystemInputs(name=system.name, **fields(system, task.system_slots))
+    return Request(task=task.name, systems=tuple(systems.values()), **fields(record, task.slots))
 
 
-def _value(task: Task[object], name: str, plain: object) -> object:
+def _upgrade_version_1(record: RequestRecord) -> RequestRecord:
+    """Add the options that give the scores of format 1, which asked no questions about files."""
+    options = {"accept": ["all"], **_VERSION_1_DEFAULTS.get(record.task, {}), **record.options}
+    if options.get("strip_markup"):
+        options.pop("keep_markup", None)
+    return record.model_copy(update={"options": options})
+
+
+def _slot(task: Task[object], name: str, allowed: Sequence[Slot]) -> Slot:
+    if (slot := task.slot(name)) is None or slot not in allowed:
+        raise RecordError(f"{task.title} takes no files called {quoted(name)} in that place")
+    return slot
+
+
+def _option_value(task: Task[object], name: str, plain: object) -> object:
     if (option := task.option(name)) is None:
         raise RecordError(f"{task.title} has no setting {quoted(name)}")
+    types = (each for kind, each in _OPTION_TYPES.items() if isinstance(option, kind))
     try:
-        value = _type_of(option).validate_python(plain, strict=True)
+        return _adapter(next(types, str | None)).validate_python(plain)
     except ValidationError:
         raise RecordError(f"the setting {quoted(name)} has the wrong type") from None
-    if isinstance(option, Number) and value is not None:
-        return float(value)
-    if isinstance(value, dict):
-        return {role: tuple(names) for role, names in value.items()}
-    return tuple(value) if isinstance(value, list) else value
-
-
-def _type_of(option: Option[Any]) -> TypeAdapter[Any]:
-    return next((values for kind, values in _VALUES.items() if isinstance(option, kind)), _TEXT)
-
-
-def encode_view(view: View) -> ViewRecord:
-    def conditions(selection: Selection) -> list[ConditionRecord]:
-        return [ConditionRecord.model_validate(each, from_attributes=True) for each in selection]
-
-    return ViewRecord(
-        metric=view.metric,
-        system=view.system,
-        baseline=view.baseline,
-        tabs=list(view.tabs),
-        choices=dict(view.choices),
-        selection=conditions(view.selection),
-        picked=conditions(view.picked),
-        order=view.order,
-        page=min(max(int(view.page), 1), MAX_PAGE),
-        colours=list(view.colours),
-    )
-
-
-def decode_view(record: ViewRecord) -> View:
-    def conditions(records: Sequence[ConditionRecord]) -> Selection:
-        return tuple(Condition(**dict(each)) for each in records)
-
-    return View(
-        metric=record.metric,
-        system=record.system,
-        baseline=record.baseline,
-        tabs=tuple(record.tabs),
-        choices=record.choices,
-        selection=conditions(record.selection),
-        picked=conditions(record.picked),
-        order=record.order,
-        page=record.page,
-        colours=tuple(record.colours),
-    )
-
-
-def encode_annotations(annotations: Annotations) -> dict[str, AnnotationRecord]:
-    return {
-        example: AnnotationRecord(
-            tags=list(annotation.example_tags),
-            note=annotation.note,
-            system_tags={system: list(tags) for system, tags in annotation.system_tags.items()},
-        )
-        for example, annotation in annotations.items()
-    }
-
-
-def decode_annotations(records: Mapping[str, AnnotationRecord]) -> Annotations:
-    return {
-        example: Annotation(
-            tuple(dict.fromkeys(record.tags)),
-            record.note,
-            {system: tuple(dict.fromkeys(tags)) for system, tags in record.system_tags.items()},
-        )
-        for example, record in records.items()
-    }

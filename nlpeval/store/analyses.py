@@ -20,7 +20,7 @@ from nlpeval.core.request import Request
 from nlpeval.core.view import View
 from nlpeval.inputs.tables.cells import as_text
 from nlpeval.saved import copies, records
-from nlpeval.saved.records import FileRecord, RecordError, RequestRecord, ViewRecord
+from nlpeval.saved.records import FileRecord, RecordError, RequestRecord
 from nlpeval.store import annotations, space
 from nlpeval.store.annotations import TagEdit
 from nlpeval.store.cases import Casebook
@@ -83,7 +83,7 @@ class Store:
             sql = "SELECT request, view FROM analyses WHERE id = ?"
             if (row := connection.execute(sql, [analysis_id]).fetchone()) is None:
                 return None
-            view = records.decode_view(records.from_json(ViewRecord, row[1]))
+            view = records.from_json(View, row[1])
             return Analysis(self._request(row[0]), view, annotations.read(connection, analysis_id))
 
         try:
@@ -147,7 +147,7 @@ class Store:
     def create(self, analysis: Analysis) -> str:
         """Copy an analysis in, and give its id, which cannot be guessed."""
         analysis_id = secrets.token_hex(16)
-        view = records.to_json(records.encode_view(analysis.view))
+        view = records.to_json(analysis.view)
 
         def insert(connection: Connection) -> None:
             connection.execute(
@@ -189,7 +189,7 @@ class Store:
         )
 
     def set_view(self, analysis_id: str, view: View) -> None:
-        row = [records.to_json(records.encode_view(view)), analysis_id]
+        row = [records.to_json(view), analysis_id]
         sql = "UPDATE analyses SET view = ? WHERE id = ?"
         self._change(analysis_id, lambda connection: connection.execute(sql, row))
 

@@ -36,13 +36,13 @@ def test_no_view_is_changed(view):
     query = view_to_query(view)
     assert set(query) <= set(KEYS)
     assert view_from_query(parse_qs(urlencode(query, doseq=True), keep_blank_values=True)) == view
-    text = records.to_json(records.encode_view(view))
-    assert records.decode_view(records.from_json(records.ViewRecord, text)) == view
+    text = records.to_json(view)
+    assert records.from_json(View, text) == view
 
 
 def test_defaults_are_left_out():
     assert view_to_query(View()) == {}
-    assert records.to_json(records.encode_view(View())) == "{}"
+    assert records.to_json(View()) == "{}"
 
 
 def test_links_that_have_been_sent_still_open():

@@ -281,11 +281,11 @@ def test_a_tab_that_only_a_page_has_does_not_stop_the_scores():
         ({"options": {"seed": "7"}}, "“seed” has the wrong type"),
         ({"options": {"seed": True}}, "“seed” has the wrong type"),
         ({"files": {"silver": [{"name": "a"}]}}, "no files called “silver”"),
-        ({"files": {"predictions": [{"name": "a"}]}}, "out of place"),
-        ({"files": {"gold": [{"name": "a", "path": str(VERSION_1)}]}}, "it lacks “a”"),
-        ({"files": {"gold": [{"name": "a", "sha256": "../a"}]}}, "sha256 is not as"),
+        ({"files": {"predictions": [{"name": "a"}]}}, "no files called “predictions”"),
+        ({"files": {"gold": [{"name": "a", "path": str(VERSION_1)}]}}, "not contain “a”"),
+        ({"files": {"gold": [{"name": "a", "sha256": "../a"}]}}, "sha256 is not valid"),
         ({"systems": [{"name": "a"}]}, "has no outputs"),
-        ({"more": 1}, "request.more is not as"),
+        ({"more": 1}, "request.more is not valid"),
         (
             {
                 "task": "score",
@@ -304,6 +304,26 @@ def test_a_request_is_checked_against_its_task(change, cause):
         opened(description)
 
 
+def test_the_json_keeps_its_keys():
+    """Views and annotations are written from their classes, so renaming a field would show here."""
+    analysis = portable.from_file(File.from_path(VERSION_1))
+    annotations = {"a": Annotation(("any",), "why?", {"new": ("odd",)})}
+    written = manifest(io.BytesIO(portable.to_bytes(replace(analysis, annotations=annotations))))
+    expected = manifest()
+    expected["request"]["options"]["accept"] = ["all"]
+    assert written["request"] == expected["request"] | {"version": 2}
+    assert written["view"] == expected["view"]
+    assert written["annotations"] == {
+        "a": {"tags": ["any"], "note": "why?", "system_tags": {"new": ["odd"]}}
+    }
+
+
+@pytest.mark.parametrize("annotation", [{"tags": ["t" * 61]}, {"tags": [""]}, {"colour": "red"}])
+def test_an_invalid_annotation_is_refused(annotation):
+    with pytest.raises(InputError, match=r"annotations\.a"):
+        opened(manifest() | {"annotations": {"a": annotation}})
+
+
 def test_a_number_that_json_lacks():
     analysis = Analysis(Request(task="squad", options={"threshold": float("inf")}))
     assert portable.from_file(File("a", portable.to_bytes(analysis))) == analysis
@@ -311,7 +331,7 @@ def test_a_number_that_json_lacks():
 
 def test_a_changed_input_is_noticed():
     name = next(name for name in members() if name.startswith("files/"))
-    with pytest.raises(InputError, match="has changed"):
+    with pytest.raises(InputError, match="wrong checksum"):
         opened(manifest(), **{name: b"other"})
 
 
