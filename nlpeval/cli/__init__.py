@@ -17,7 +17,7 @@ from typing import NoReturn
 import click
 
 from nlpeval.core.notices import InputError
-from nlpeval.core.writing import NO_ROOM
+from nlpeval.core.writing import DISK_FULL_ERRORS
 
 # With Python's 700, much of the start and of a large job goes on looking for cycles among objects
 # that have none.
@@ -44,7 +44,7 @@ def main() -> None:
     except InputError as error:
         _fail(error.message)
     except OSError as error:
-        if error.errno not in NO_ROOM:
+        if error.errno not in DISK_FULL_ERRORS:
             raise
         _drop_unwritten_output()
         _fail(

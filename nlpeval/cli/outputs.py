@@ -5,10 +5,10 @@ from itertools import combinations
 from pathlib import Path
 
 from nlpeval.core.notices import InputError
-from nlpeval.core.overwriting import are_one_file, check_not_an_input
+from nlpeval.core.overwriting import check_not_an_input, is_same_file
 from nlpeval.core.request import Request
-from nlpeval.core.writing import check_place, explaining_failure, write_whole
-from nlpeval.reporting.export.formats import FORMATS, writer_for
+from nlpeval.core.writing import check_writable, explain_write_errors, replace_file
+from nlpeval.reporting.export.formats import FORMATS, captioned, writer_for
 from nlpeval.reporting.paper import paper_table
 from nlpeval.reporting.result_table import ResultTable
 from nlpeval.reporting.results.result import AnyResult
@@ -38,15 +38,15 @@ def check(
     asked = {"--examples": examples, "--report": report, "--save": save, "--table": table}
     paths = {flag: path for flag, path in asked.items() if path}
     for (flag, path), (other_flag, other) in combinations(paths.items(), 2):
-        if _are_one_name(path, other) or are_one_file(path, other):
+        if _are_one_name(path, other) or is_same_file(path, other):
             raise InputError(
                 f"{flag} and {other_flag} would both write {other}. Give each its own."
             )
     for path in paths.values():
-        check_not_an_input(path, task, request, broadly=True)
-        if os.path.isfile(path) and are_one_file(path, _STANDARD_OUTPUT):
+        check_not_an_input(path, task, request, whole_folders=True)
+        if os.path.isfile(path) and is_same_file(path, _STANDARD_OUTPUT):
             raise InputError(f"{path} is where the scores are being printed. Choose another name.")
-        check_place(path)
+        check_writable(path)
     if save:
         from nlpeval.saved.archive import check_settings  # Slow to import.
 
@@ -62,18 +62,19 @@ def write(
     table: Path | None = None,
 ) -> None:
     if save:
-        with explaining_failure(save):
+        with explain_write_errors(save):
             result.save(save)
     if examples:
-        with explaining_failure(examples):  # A workbook is put together in temporary files.
-            content = FORMATS[examples.suffix.lower()](ResultTable(result.examples(), "Examples."))
-        write_whole(examples, content)
+        with explain_write_errors(examples):  # A workbook is put together in temporary files.
+            content = FORMATS[examples.suffix.lower()](captioned(result.examples(), "Examples."))
+            replace_file(examples, content)
     if table and isinstance(result, Scores):
-        with explaining_failure(table):
+        with explain_write_errors(table):
             content = writer_for(table)(paper_table(result.focus))
-        write_whole(table, content)
+            replace_file(table, content)
     if report:
-        write_whole(report, result.report().encode())
+        with explain_write_errors(report):
+            result.report(report)
 
 
 def _are_one_name(first: Path, second: Path) -> bool:

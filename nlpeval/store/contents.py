@@ -6,7 +6,6 @@ intact copy is never written again, which keeps its fingerprint, and so every ca
 
 import errno
 import hashlib
-import io
 import os
 import re
 import shutil
@@ -42,7 +41,7 @@ class Contents:
         self._folder.mkdir(mode=0o700, exist_ok=True)
         if shutil.disk_usage(self._folder).free < len(content) + _LEFT_FOR_NOTES:
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
-        replace_file(path, io.BytesIO(content))
+        replace_file(path, content)
         path.chmod(0o600)
 
     def digests(self) -> set[str]:

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from nlpeval.core.notices import InputError
-from nlpeval.core.writing import NO_ROOM
+from nlpeval.core.writing import DISK_FULL_ERRORS
 
 T = TypeVar("T")
 
@@ -185,7 +185,7 @@ class Database:
         try:
             yield
         except OSError as error:
-            if error.errno in NO_ROOM:
+            if error.errno in DISK_FULL_ERRORS:
                 raise self.disk_full() from None
             raise self._unwritable(error.strerror) from None
         except sqlite3.DatabaseError as error:

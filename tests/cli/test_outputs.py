@@ -71,7 +71,9 @@ def test_pythons_report_replaces_a_file_and_raises_what_open_would():
     result = nlpeval.glue("sst2", gold="gold/sst2.jsonl", predictions="pred/sst2.jsonl")
     with pytest.raises(FileNotFoundError):
         result.report("no/dir/r.html")
-    for place in ("hard.html", "report", "report"):
+    with pytest.raises(nlpeval.InputError):
+        result.report("hard.html")
+    for place in ("report", "report"):
         assert result.report(place).encode() == Path(place).read_bytes()
     assert Path("gold/sst2.jsonl").read_text() == Path("pred/sst2.jsonl").read_text() == ROWS
 

@@ -11,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from nlpeval import InputError
-from nlpeval.core.writing import check_place, write_whole
+from nlpeval.core.writing import check_writable, explain_write_errors, replace_file
 
 OLD, NEW = b"old" * 1000, b"new" * 100_000
 
@@ -20,7 +20,7 @@ OLD, NEW = b"old" * 1000, b"new" * 100_000
 SIGNALLED_AT_EVERY_MOMENT = """
 import itertools, json, os, signal, sys
 from pathlib import Path
-from nlpeval.core.writing import write_whole
+from nlpeval.core.writing import replace_file
 
 folder, number = Path(sys.argv[1]), int(sys.argv[2])
 old, new, path = b"old" * 1000, b"new" * 100_000, folder / "report.html"
@@ -35,7 +35,7 @@ def write_until(moment):
             if next(moments) == moment:
                 os.kill(os.getpid(), number)
     sys.setprofile(count)
-    write_whole(path, new)
+    replace_file(path, new)
 
 for moment in itertools.count():
     for left in folder.iterdir():
@@ -74,8 +74,8 @@ def test_a_disk_that_fills_midway_leaves_the_old_file(write, tmp_path):
     path, limits = write("report.html", OLD), resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (len(NEW) // 2, limits[1]))
     try:
-        with pytest.raises(InputError, match="no room"):
-            write_whole(path, NEW)
+        with pytest.raises(InputError, match="disk is full"), explain_write_errors(path):
+            replace_file(path, NEW)
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert (list(tmp_path.iterdir()), path.read_bytes()) == ([path], OLD)
@@ -84,8 +84,8 @@ def test_a_disk_that_fills_midway_leaves_the_old_file(write, tmp_path):
 def test_a_new_file_has_the_usual_mode_and_an_old_one_keeps_its_own(write, tmp_path):
     usual, private = write("usual", OLD), write("private", OLD)
     private.chmod(0o600)
-    write_whole(private, NEW)
-    write_whole(tmp_path / "new", NEW)
+    replace_file(private, NEW)
+    replace_file(tmp_path / "new", NEW)
     assert stat.S_IMODE(private.stat().st_mode) == 0o600
     assert (tmp_path / "new").stat().st_mode == usual.stat().st_mode
 
@@ -94,23 +94,23 @@ def test_a_symbolic_link_is_followed_and_a_hard_links_other_name_is_spared(write
     target = write("target", OLD)
     (tmp_path / "symbolic").symlink_to(target)
     (tmp_path / "hard").hardlink_to(target)
-    write_whole(tmp_path / "symbolic", NEW)
+    replace_file(tmp_path / "symbolic", NEW)
     assert (tmp_path / "symbolic").is_symlink()
     assert (target.read_bytes(), (tmp_path / "hard").read_bytes()) == (NEW, OLD)
 
 
 def test_a_pipe_is_written_to_and_not_replaced(tmp_path):
     os.mkfifo(pipe := tmp_path / "pipe")
-    check_place(pipe)
+    check_writable(pipe)
     with ThreadPoolExecutor() as pool:
         received = pool.submit(pipe.read_bytes)
-        write_whole(pipe, NEW)
+        replace_file(pipe, NEW)
     assert (received.result(), pipe.is_fifo()) == (NEW, True)
 
 
 def test_any_thread_may_write(tmp_path):
     with ThreadPoolExecutor() as pool:
-        pool.submit(write_whole, tmp_path / "new", NEW).result()
+        pool.submit(replace_file, tmp_path / "new", NEW).result()
     assert (tmp_path / "new").read_bytes() == NEW
 
 
@@ -131,8 +131,9 @@ def test_a_bad_place_is_refused_with_its_cause(write, tmp_path, name, cause):
     write("read-only", OLD).chmod(0o444)
     (tmp_path / "loop").symlink_to("loop")
     (tmp_path / "dangling").symlink_to("gone/r.html")
-    for attempt in (check_place, lambda path: write_whole(path, NEW)):
-        with pytest.raises(InputError, match=cause):
-            attempt(tmp_path / name)
+    with pytest.raises(InputError, match=cause):
+        check_writable(tmp_path / name)
+    with pytest.raises(InputError, match=cause), explain_write_errors(tmp_path / name):
+        replace_file(tmp_path / name, NEW)
     assert {path.name for path in tmp_path.iterdir()} == {"read-only", "loop", "dangling"}
     assert (tmp_path / "read-only").read_bytes() == OLD

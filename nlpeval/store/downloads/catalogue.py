@@ -4,7 +4,6 @@ The cache holds `SET/FILE` as downloaded, `SET/unpacked/` for the files extracte
 an empty `SET/.checked` once all of them have been checked.
 """
 
-import io
 import json
 import os
 from collections.abc import Callable, Mapping, Sequence
@@ -159,7 +158,7 @@ def _unpack(public: PublicSet) -> None:
         target = public.folder / name
         if not target.is_file() or target.read_bytes() != content:  # A cache may be read-only.
             target.parent.mkdir(parents=True, exist_ok=True)
-            replace_file(target, io.BytesIO(content))
+            replace_file(target, content)
 
 
 def _mrpc_dev_set(folder: Path) -> bytes:
