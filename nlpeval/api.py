@@ -719,9 +719,9 @@ def load(path: str | os.PathLike[str]) -> AnyResult:
     Returns:
         The result that its task's function gives, with the saved `view` and `annotations`.
     """
-    from nlpeval.store import portable  # Slow to import.
+    from nlpeval.store.saved import archive  # Slow to import.
 
-    return portable.result_of(portable.from_file(File.from_path(path)))
+    return registry.result_of(archive.unpack(File.from_path(path), registry.TASKS))
 
 
 def compare(

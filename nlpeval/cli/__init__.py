@@ -17,7 +17,7 @@ from typing import NoReturn
 import click
 
 from nlpeval.core.notices import InputError
-from nlpeval.core.writing import DISK_FULL_ERRORS
+from nlpeval.store.writing import DISK_FULL_ERRORS
 
 # With Python's 700, much of the start and of a large job goes on looking for cycles among objects
 # that have none.

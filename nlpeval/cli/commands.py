@@ -18,7 +18,7 @@ from nlpeval.core.notices import InputError, Remedy
 from nlpeval.core.options import ColumnsByRole, CommaList, ManyOf, OneOf, Option, Slot, Switch
 from nlpeval.core.request import Request
 from nlpeval.core.view import View
-from nlpeval.inputs.load import as_source
+from nlpeval.inputs.files.source import Source
 from nlpeval.reporting.export.formats import FORMATS
 from nlpeval.reporting.results.result import AnyResult
 from nlpeval.reporting.results.scores import Scores
@@ -28,7 +28,7 @@ from nlpeval.reporting.tabs.gap_parts import GAP_PARTS
 from nlpeval.reporting.tabs.gaps import GROUP_GAPS, GROUPS
 from nlpeval.reporting.tabs.sets import SETS
 from nlpeval.reporting.tabs.slices import SLICES
-from nlpeval.saved.copies import is_pipe
+from nlpeval.store.writing import is_stream
 from nlpeval.tasks import command_line, registry
 from nlpeval.tasks.registry import AnyTask
 from nlpeval.tasks.scoring_task import ScoringTask
@@ -210,9 +210,8 @@ def _run(
 
 
 def _rereadable(data: Data) -> Data:
-    source = as_source(data)
-    if isinstance(data, File) and source and is_pipe(source):
-        return replace(data, content=source.read())
+    if isinstance(data, File) and isinstance(data.content, Path) and is_stream(data.content):
+        return replace(data, content=Source(data.name, data.content).read())
     return data
 
 

@@ -5,14 +5,14 @@ from itertools import combinations
 from pathlib import Path
 
 from nlpeval.core.notices import InputError
-from nlpeval.core.overwriting import check_not_an_input, is_same_file
 from nlpeval.core.request import Request
-from nlpeval.core.writing import check_writable, explain_write_errors, replace_file
-from nlpeval.reporting.export.formats import FORMATS, captioned, writer_for
+from nlpeval.reporting.export.formats import FORMATS, writer_for
 from nlpeval.reporting.paper import paper_table
 from nlpeval.reporting.result_table import ResultTable
 from nlpeval.reporting.results.result import AnyResult
 from nlpeval.reporting.results.scores import Scores
+from nlpeval.store.overwriting import check_not_an_input, is_same_file
+from nlpeval.store.writing import check_writable, explain_write_errors, replace_file
 from nlpeval.tasks.registry import AnyTask
 from nlpeval.utils.wording import listed
 
@@ -48,7 +48,7 @@ def check(
             raise InputError(f"{path} is where the scores are being printed. Choose another name.")
         check_writable(path)
     if save:
-        from nlpeval.saved.archive import check_settings  # Slow to import.
+        from nlpeval.store.saved.archive import check_settings  # Slow to import.
 
         check_settings(request, task)
 
@@ -66,7 +66,7 @@ def write(
             result.save(save)
     if examples:
         with explain_write_errors(examples):  # A workbook is put together in temporary files.
-            content = FORMATS[examples.suffix.lower()](captioned(result.examples(), "Examples."))
+            content = FORMATS[examples.suffix.lower()](ResultTable(result.examples(), "Examples."))
             replace_file(examples, content)
     if table and isinstance(result, Scores):
         with explain_write_errors(table):

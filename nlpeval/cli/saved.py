@@ -6,6 +6,7 @@ import click
 
 from nlpeval.cli.dashboard import host_option, port_option, serve
 from nlpeval.core.files import File
+from nlpeval.tasks import registry
 
 
 @click.command("open", short_help="Open a saved analysis.")
@@ -15,10 +16,10 @@ from nlpeval.core.files import File
 @click.option("--json", "as_json", is_flag=True, help="Print the scores as JSON instead.")
 def open_saved(file: str, port: int | None, host: str, as_json: bool) -> None:
     """Open the dashboard on FILE, which --save or the dashboard wrote."""
-    from nlpeval.store import portable  # Slow to import.
+    from nlpeval.store.saved import archive  # Slow to import.
 
-    analysis = portable.from_file(File.from_path(file))
+    analysis = archive.unpack(File.from_path(file), registry.TASKS)
     if as_json:
-        print(json.dumps(portable.result_of(analysis).to_dict(), indent=2, allow_nan=False))
+        print(json.dumps(registry.result_of(analysis).to_dict(), indent=2, allow_nan=False))
     else:
         serve(port=port, host=host, opened=analysis)

@@ -1,4 +1,4 @@
-"""All that is kept of a user's work."""
+"""The type that is saved of a user's work."""
 
 from dataclasses import dataclass, field
 
@@ -9,7 +9,7 @@ from nlpeval.core.view import View
 
 @dataclass(frozen=True)
 class Analysis:
-    """It holds no score: running the request gives those again."""
+    """A request, a view, and the user's tags and notes. Scores are computed again on opening."""
 
     request: Request
     view: View = field(default_factory=View)

@@ -1,1 +1,4 @@
-"""What outlasts a command: analyses, the cache of public data, and what `--open` hands over."""
+"""Everything that is written to disk: output files, saved analyses and downloaded data.
+
+This package imports no task. Where it needs one, the caller passes it in.
+"""

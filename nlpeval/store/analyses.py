@@ -1,13 +1,15 @@
-"""The analyses that the dashboard keeps as its users work."""
+"""The store in which the dashboard saves its users' analyses as they work."""
 
 import hashlib
+import os
 import re
 import secrets
 import time
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from sqlite3 import Connection
 from typing import TypeVar
@@ -19,145 +21,121 @@ from nlpeval.core.options import Slot
 from nlpeval.core.request import Request
 from nlpeval.core.view import View
 from nlpeval.inputs.tables.cells import as_text
-from nlpeval.saved import copies, records
-from nlpeval.saved.records import FileRecord, RecordError, RequestRecord
-from nlpeval.store import annotations, space
+from nlpeval.store import annotations, quota
 from nlpeval.store.annotations import TagEdit
-from nlpeval.store.cases import Casebook
-from nlpeval.store.contents import Contents
-from nlpeval.store.database import Database, StoreError, StoreFull
+from nlpeval.store.cases import CaseStore
+from nlpeval.store.contents import StoredFiles
+from nlpeval.store.database import Database, StoreError
 from nlpeval.store.home import home_folder
-from nlpeval.store.space import Cap, Usage
-from nlpeval.tasks.registry import TASKS
+from nlpeval.store.saved import copies, records
+from nlpeval.store.saved.records import FileRecord, RecordError, RequestRecord, Tasks
 from nlpeval.utils.wording import listed, shortened
-
-__all__ = ["Entry", "Store", "StoreError", "StoreFull", "UnknownAnalysis"]
 
 T = TypeVar("T")
 _ID = re.compile(r"[0-9a-f]{32}")
 
 
 class UnknownAnalysis(StoreError):
-    """A change to an analysis that is not there, as when another tab has deleted it."""
+    """The analysis to change does not exist, for example because another tab has deleted it."""
 
 
-@dataclass(frozen=True, kw_only=True)
-class Entry:
-    """An analysis in a list."""
+@dataclass(frozen=True)
+class AnalysisSummary:
+    """One line in the list of stored analyses."""
 
     id: str
     task: str
     title: str
     changed: datetime
-    bytes: int  # With the files that it shares with others.
-    annotated: int  # Examples with a tag or a note.
+    bytes: int  # Including the files that it shares with other analyses.
+    annotated: int  # The number of examples with a tag or a note.
 
 
 class Store:
-    """Safe to use from any thread or process. What a call has returned from is on disk.
+    """The stored analyses, as seen by the owner or by one visitor.
 
-    A call that fails raises a `StoreError`, and changes nothing. Making a store touches no file.
+    Each user lists and deletes only the analyses that they created. Anyone who has an analysis's
+    id can load and change it. The store is safe to use from any thread or process. A change is on
+    disk when its method returns, and a method that fails raises a `StoreError` and changes nothing.
+
+    Args:
+        tasks: The registered tasks, by name. Stored requests are checked against them.
+        folder: The store's folder, by default `NLPEVAL_HOME`. The first change creates it.
+        visitor: The visitor's id, or an empty string for the owner.
     """
 
-    def __init__(self, folder: Path | None = None, *, visitor: str = "") -> None:
-        """Open the store as its owner, or as the visitor with this id.
-
-        Everyone lists and deletes only the analyses that they created. Anyone who has an
-        analysis's id can load and change it.
-        """
+    def __init__(self, tasks: Tasks, folder: Path | None = None, *, visitor: str = "") -> None:
         self.folder = (folder or home_folder()).expanduser().absolute()
         self.visitor = visitor
-        self.cap = Cap.from_environment() if visitor else None
+        self._tasks = tasks
+        self._limit = quota.visitor_limit() if visitor else None
         self._database = Database(self.folder, hide_path=bool(visitor))
-        self._contents = Contents(self.folder)
-
-    def casebook(self) -> Casebook:
-        return Casebook(self._database, self.cap, self.visitor)
+        self._files = StoredFiles(self.folder)
+        self.cases = CaseStore(self._database, self._limit, visitor)
 
     # Reading.
 
     def load(self, analysis_id: str) -> Analysis | None:
-        """Its files are paths in the store, under the names that they had."""
-
-        def query(connection: Connection) -> Analysis | None:
+        """Return an analysis, if it exists. Its files are stored copies with the original names."""
+        if not _ID.fullmatch(analysis_id):
+            return None
+        with self._database.read() as connection:
             sql = "SELECT request, view FROM analyses WHERE id = ?"
             if (row := connection.execute(sql, [analysis_id]).fetchone()) is None:
                 return None
-            view = records.from_json(View, row[1])
-            return Analysis(self._request(row[0]), view, annotations.read(connection, analysis_id))
+            try:
+                request, view = self._decode(row[0]), records.from_json(View, row[1])
+            except RecordError as error:
+                advice = "Open it with the version of nlpeval that saved it."
+                raise StoreError(f"This analysis cannot be opened: {error}. {advice}") from None
+            return Analysis(request, view, annotations.read(connection, analysis_id))
 
-        try:
-            return self._database.read(query, None) if _ID.fullmatch(analysis_id) else None
-        except RecordError as error:
-            raise StoreError(
-                f"This analysis cannot be opened: {error.message}. Open it with the version of "
-                "nlpeval that saved it."
-            ) from None
-
-    def recent(self, limit: int = 20) -> list[Entry]:
+    def recent(self, limit: int = 20) -> list[AnalysisSummary]:
         """List this user's analyses, the most recently changed first."""
-
-        def query(connection: Connection) -> list[Entry]:
-            rows = connection.execute(
-                "SELECT id, task, title, changed FROM analyses WHERE owner = ? "
-                "ORDER BY changed DESC LIMIT ?",
-                [self.visitor, limit],
-            )
-            return [
-                Entry(
-                    id=analysis_id,
-                    task=task,
-                    title=title,
-                    changed=datetime.fromtimestamp(changed, UTC),
-                    bytes=space.bytes_of(connection, analysis_id),
-                    annotated=len(annotations.read(connection, analysis_id)),
-                )
-                for analysis_id, task, title, changed in rows.fetchall()
-            ]
-
-        return self._database.read(query, [])
+        sql = "SELECT id, task, title, changed FROM analyses WHERE owner = ? ORDER BY changed DESC"
+        summaries = []
+        with self._database.read() as connection:
+            rows = connection.execute(f"{sql} LIMIT ?", [self.visitor, limit]).fetchall()
+            for key, task, title, when in rows:
+                changed, size = datetime.fromtimestamp(when, UTC), quota.bytes_used(connection, key)
+                annotated = len(annotations.read(connection, key))
+                summaries.append(AnalysisSummary(key, task, title, changed, size, annotated))
+        return summaries
 
     def owns(self, analysis_id: str) -> bool:
         """Return whether this user created the analysis."""
-        return self._count("id = ? AND owner = ?", [analysis_id, self.visitor]) > 0
+        sql = "SELECT 1 FROM analyses WHERE id = ? AND owner = ?"
+        return bool(self._database.rows(sql, analysis_id, self.visitor))
 
     def visitors_analyses(self) -> int:
-        """Count the analyses that visitors have stored. Only the owner is told."""
-        return 0 if self.visitor else self._count("owner != ''", [])
-
-    def _count(self, where: str, values: Sequence[str]) -> int:
-        sql = f"SELECT count(*) FROM analyses WHERE {where}"
-        return self._database.read(lambda each: int(each.execute(sql, values).fetchone()[0]), 0)
+        """Count the analyses that visitors have stored. A visitor always gets 0."""
+        sql = "SELECT 1 FROM analyses WHERE owner != ''"
+        return 0 if self.visitor else len(self._database.rows(sql))
 
     def tags(self, analysis_id: str) -> list[str]:
-        """Those in use, the oldest first."""
+        """Return the tags that an analysis uses, the oldest first."""
         sql = "SELECT tag FROM tags WHERE analysis = ? GROUP BY tag ORDER BY min(rowid)"
-        return self._database.read(
-            lambda connection: [row[0] for row in connection.execute(sql, [analysis_id])], []
-        )
+        return [tag for [tag] in self._database.rows(sql, analysis_id)]
 
     def bytes_used(self, analysis_id: str | None = None) -> int:
-        """By one analysis, or by all."""
-        if analysis_id is None:
-            return self._database.read(space.bytes_in_all, 0)
-        return self._database.read(lambda connection: space.bytes_of(connection, analysis_id), 0)
+        """Return the size of one analysis or, by default, of the whole store."""
+        with self._database.read() as connection:
+            return quota.bytes_used(connection, analysis_id)
 
     # Changing.
 
     def create(self, analysis: Analysis) -> str:
-        """Copy an analysis in, and give its id, which cannot be guessed."""
+        """Store a new analysis with copies of its files, and return its random id."""
         analysis_id = secrets.token_hex(16)
-        view = records.to_json(analysis.view)
 
         def insert(connection: Connection) -> None:
-            connection.execute(
-                "INSERT INTO analyses VALUES (?, '', '', ?, '', ?, ?)",
-                [analysis_id, time.time(), view, self.visitor],
-            )
-            self._put_request(connection, analysis_id, analysis.request)
-            annotations.insert(connection, analysis_id, analysis.annotations)
+            with self._within_limit(connection, analysis_id, is_upload=True):
+                row = [analysis_id, time.time(), records.to_json(analysis.view), self.visitor]
+                connection.execute("INSERT INTO analyses VALUES (?, '', '', ?, '', ?, ?)", row)
+                self._put_request(connection, analysis_id, analysis.request)
+                annotations.insert(connection, analysis_id, analysis.annotations)
 
-        self._upload(analysis_id, insert, is_new=True)
+        self._write_with_files(insert)
         return analysis_id
 
     def edit_request(
@@ -166,69 +144,70 @@ class Store:
         change: Callable[[Request], Request],
         renamed: Sequence[tuple[str, str]] = (),
     ) -> Request:
-        """Apply `change` to the latest request, and give the new one as `load` would.
+        """Change an analysis's request, and return the new one as `load` would.
 
-        Other writers wait for `change`, so it must be quick, and must not itself write here.
-        `renamed` has the old and new name of each system that it renames, so that tags follow.
+        Args:
+            analysis_id: The analysis.
+            change: Takes the latest request and returns the new one. Other writers wait for it,
+                so it must be quick, and must not write to the store.
+            renamed: The old and new name of each system that it renames, so that tags follow.
         """
 
         def edit(connection: Connection) -> Request:
             sql = "SELECT request FROM analyses WHERE id = ?"
-            request = self._request(connection.execute(sql, [analysis_id]).fetchone()[0])
+            request = self._decode(connection.execute(sql, [analysis_id]).fetchone()[0])
             if (changed := change(request)) != request:
                 for old, new in renamed:
                     annotations.rename_system(connection, analysis_id, old, new)
             return self._put_request(connection, analysis_id, changed)
 
-        return self._upload(analysis_id, edit)
+        return self._write_with_files(partial(self._edit, analysis_id, edit))
 
     def keep(self, analysis_id: str, file: File) -> File:
-        """Copy an upload in. What comes back equals the same file in a loaded request."""
-        return self._upload(
-            analysis_id, lambda connection: self._file(self._copy(connection, analysis_id, file))
-        )
+        """Store a copy of an upload, and return the file as a loaded request would hold it."""
+        copy = partial(self._copy, analysis_id=analysis_id, file=file)
+        return self._file(self._write_with_files(partial(self._edit, analysis_id, copy)))
 
     def set_view(self, analysis_id: str, view: View) -> None:
-        row = [records.to_json(view), analysis_id]
-        sql = "UPDATE analyses SET view = ? WHERE id = ?"
-        self._change(analysis_id, lambda connection: connection.execute(sql, row))
+        """Replace an analysis's view."""
+        sql, row = "UPDATE analyses SET view = ? WHERE id = ?", [records.to_json(view), analysis_id]
+        self._write(analysis_id, lambda connection: connection.execute(sql, row))
 
     def edit_tags(self, analysis_id: str, edit: TagEdit) -> TagEdit:
         """Add and remove tags, and return the part of the edit that changed something."""
-        return self._change(
-            analysis_id, lambda each: annotations.edit_tags(each, analysis_id, edit)
-        )
+        return self._write(analysis_id, lambda each: annotations.edit_tags(each, analysis_id, edit))
 
     def set_note(
         self, analysis_id: str, example: str, note: str, *, in_place_of: Sequence[str] | None = None
     ) -> None:
-        """A blank note removes the one that is there.
+        """Replace the note on an example. A blank note removes it.
 
-        `in_place_of` has the texts that its writer has seen. Any other stays, above the new one.
+        Args:
+            analysis_id: The analysis.
+            example: The example's key.
+            note: The new text.
+            in_place_of: The versions of the note that this user has seen. Text that someone else
+                has written since is kept, above the new text.
         """
 
         def write(connection: Connection) -> None:
-            sql = "SELECT note FROM notes WHERE analysis = ? AND example = ?"
-            row = connection.execute(sql, [analysis_id, as_text(example)]).fetchone()
-            unseen = _unseen(row[0], in_place_of) if row and in_place_of is not None else ""
-            text = "\n\n".join(filter(None, [unseen, note]))
-            annotations.set_note(connection, analysis_id, example, text)
+            annotations.set_note(connection, analysis_id, example, note, in_place_of)
 
-        self._change(analysis_id, write)
+        self._write(analysis_id, write)
 
     def delete(self, analysis_id: str) -> None:
-        """Remove an analysis if it is this user's, with the files that no other analysis uses."""
+        """Delete an analysis if it is this user's, with the files that no other analysis uses."""
         if _ID.fullmatch(analysis_id):
-            self._delete("id = ? AND owner = ?", [analysis_id, self.visitor])
+            self._delete("id = ? AND owner = ?", analysis_id, self.visitor)
 
     def delete_all(self) -> None:
-        """Remove all of this user's analyses."""
-        self._delete("owner = ?", [self.visitor])
+        """Delete all of this user's analyses."""
+        self._delete("owner = ?", self.visitor)
 
     def delete_visitors_analyses(self) -> None:
-        """Remove the analyses of all visitors. Only the owner can."""
+        """Delete the analyses of all visitors. For a visitor, this does nothing."""
         if not self.visitor:
-            self._delete("owner != ''", [])
+            self._delete("owner != ''")
 
     def adopt(self, visitor: str) -> None:
         """Take over a visitor's analyses and failure cases, when their browser signs in."""
@@ -242,116 +221,101 @@ class Store:
             ):
                 connection.execute(sql, [self.visitor, visitor])
 
-        self._database.write(move, may_use_reserve=True)
+        self._database.write(move)
 
     # Transactions.
 
-    def _change(
-        self,
-        analysis_id: str,
-        change: Callable[[Connection], T],
-        *,
-        is_new: bool = False,
-        is_upload: bool = False,
-    ) -> T:
-        def within_cap(connection: Connection) -> T:
-            sql = "UPDATE analyses SET changed = ? WHERE id = ?"
-            if not is_new and not connection.execute(sql, [time.time(), analysis_id]).rowcount:
-                raise UnknownAnalysis("This was not saved: the analysis has been deleted.")
-            if self.cap is None:
-                return change(connection)
-            before = Usage.measured(connection, analysis_id)
-            outcome = change(connection)
-            self.cap.check(before, Usage.measured(connection, analysis_id), is_upload=is_new)
-            return outcome
+    def _write(self, analysis_id: str, change: Callable[[Connection], T]) -> T:
+        return self._database.write(partial(self._edit, analysis_id, change))
 
-        return self._database.write(within_cap, may_use_reserve=not is_upload)
-
-    def _upload(
-        self, analysis_id: str, change: Callable[[Connection], T], *, is_new: bool = False
-    ) -> T:
-        """A change that may copy files. If it fails, they do not stay."""
-        earlier = self._contents.digests()
+    def _write_with_files(self, change: Callable[[Connection], T]) -> T:
+        """Run a transaction that may copy files. If it fails, remove the new copies."""
+        earlier = self._files.digests()
         try:
-            outcome = self._change(analysis_id, change, is_new=is_new, is_upload=True)
+            result = self._database.write(change, may_use_reserve=False)
         except InputError:
             with suppress(StoreError):
-                self._remove_if_unused(self._contents.digests() - earlier, may_use_reserve=False)
+                remove = partial(self._files.remove_unused, self._files.digests() - earlier)
+                self._database.write(remove, may_use_reserve=False)
             raise
-        self._database.hold_reserve()
-        return outcome
+        self._database.create_reserve()
+        return result
 
-    def _delete(self, where: str, values: Sequence[str]) -> None:
+    def _edit(
+        self, analysis_id: str, change: Callable[[Connection], T], connection: Connection
+    ) -> T:
+        """Change an existing analysis within the storage limit, and record the time."""
+        sql = "UPDATE analyses SET changed = ? WHERE id = ?"
+        if not connection.execute(sql, [time.time(), analysis_id]).rowcount:
+            raise UnknownAnalysis("This change was not saved: the analysis has been deleted.")
+        with self._within_limit(connection, analysis_id, is_upload=False):
+            return change(connection)
+
+    def _within_limit(
+        self, connection: Connection, analysis_id: str, *, is_upload: bool
+    ) -> AbstractContextManager[None]:
+        size = partial(quota.bytes_used, connection, analysis_id)
+        return quota.enforce(self._limit, connection, size, is_upload=is_upload)
+
+    def _delete(self, where: str, *values: str) -> None:
         def delete_rows(connection: Connection) -> set[str]:
             sql = f"SELECT sha256 FROM files JOIN analyses ON analysis = id WHERE {where}"
-            digests = {row[0] for row in connection.execute(sql, values)}
+            digests = {digest for [digest] in connection.execute(sql, values)}
             connection.execute(f"DELETE FROM analyses WHERE {where}", values)
             return digests
 
-        # Files go only once the rows are gone for good, so no kill leaves an analysis without them.
-        digests = self._database.write(delete_rows, may_use_reserve=True)
-        self._remove_if_unused(digests, may_use_reserve=True)
-
-    def _remove_if_unused(self, digests: set[str], *, may_use_reserve: bool) -> None:
-        def remove(connection: Connection) -> None:
-            sql = "SELECT sha256 FROM files UNION SELECT sha256 FROM foreign_files"
-            self._contents.remove(digests - {row[0] for row in connection.execute(sql)})
-
-        self._database.write(remove, may_use_reserve=may_use_reserve)
+        # Files go in a second transaction, so that a kill never leaves an analysis without them.
+        digests = self._database.write(delete_rows)
+        self._database.write(partial(self._files.remove_unused, digests))
 
     # Requests and their files.
 
     def _put_request(self, connection: Connection, analysis_id: str, request: Request) -> Request:
-        def keep(slot: Slot, file: File) -> FileRecord:
-            stays = copies.is_too_large_to_copy(slot, file) and not self._contents.holds(file)
-            if stays and isinstance(file.content, Path):
+        def store_file(slot: Slot, file: File) -> FileRecord:
+            is_too_large = copies.is_too_large_to_copy(slot, file) and not self._files.holds(file)
+            if is_too_large and isinstance(file.content, Path):
                 return FileRecord(name=file.name, path=str(file.content.absolute()))
             return self._copy(connection, analysis_id, file)
 
-        text = records.to_json(records.encode_request(request, TASKS[request.task], keep))
-        stored = self._request(text)
-        connection.execute(
-            "UPDATE analyses SET task = ?, title = ?, request = ? WHERE id = ?",
-            [request.task, _title(stored), text, analysis_id],
-        )
+        task = self._tasks[request.task]
+        text = records.to_json(records.encode_request(request, task, store_file))
+        stored = self._decode(text)
+        sql = "UPDATE analyses SET task = ?, title = ?, request = ? WHERE id = ?"
+        connection.execute(sql, [request.task, _title(stored), text, analysis_id])
         return stored
 
     def _copy(self, connection: Connection, analysis_id: str, file: File) -> FileRecord:
-        if isinstance(file.content, Path) and self._contents.holds(file):
+        if isinstance(file.content, Path) and self._files.holds(file):
             digest, content = file.content.name, None
         else:
             content = copies.stored_bytes(file)
             digest = hashlib.sha256(content).hexdigest()
         is_known = connection.execute("SELECT 1 FROM files WHERE sha256 = ?", [digest]).fetchone()
-        if not is_known and self._contents.path(digest).exists():
+        if not is_known and self._files.path(digest).exists():
             connection.execute("INSERT OR IGNORE INTO foreign_files VALUES (?)", [digest])
-        before = Usage.measured(connection, analysis_id) if self.cap else None
-        row = [analysis_id, digest, copies.stored_size(file)]
-        connection.execute("INSERT OR IGNORE INTO files VALUES (?, ?, ?)", row)
-        if self.cap and before:  # Before any byte is written.
-            self.cap.check(before, Usage.measured(connection, analysis_id), is_upload=True)
+        with self._within_limit(connection, analysis_id, is_upload=True):  # Before it is written.
+            row = [analysis_id, digest, copies.stored_size(file)]
+            connection.execute("INSERT OR IGNORE INTO files VALUES (?, ?, ?)", row)
         if content is not None:
-            self._contents.add(digest, content)
+            self._files.add(digest, content)
         return FileRecord(name=file.name, sha256=digest, may_be_text=file.may_be_text)
 
     def _file(self, record: FileRecord) -> File:
-        path = Path(record.path) if record.path else self._contents.path(str(record.sha256))
+        path = Path(record.path) if record.path else self._files.path(str(record.sha256))
         return File(record.name, path, may_be_text=record.may_be_text)
 
-    def _request(self, text: str) -> Request:
-        """A file that was too large to copy is left out once it is gone. No score needs it."""
-        request = records.decode_request(records.from_json(RequestRecord, text), TASKS, self._file)
-        for slot in TASKS[request.task].slots:
-            file = request.optional_file(slot) if slot.is_only_shown else None
-            if isinstance(file, File) and not (
-                self._contents.holds(file) or copies.stored_size(file)
-            ):
-                request = request.with_files(slot)
-        return request
+    def _decode(self, text: str) -> Request:
+        """Parse a stored request. A file that was too large to copy is left out if it is gone."""
+        record = records.from_json(RequestRecord, text)
+        for slot, files in list(record.files.items()):
+            if any(file.path and not os.path.isfile(file.path) for file in files):
+                del record.files[slot]
+        return records.decode_request(record, self._tasks, self._file)
 
 
 def _title(request: Request) -> str:
-    """
+    """Return a title made of the systems' names and the first gold file's name.
+
     >>> _title(Request(task="bias", files={"table": (File("data/pairs.csv", b""),)}))
     'pairs.csv'
     """
@@ -360,14 +324,3 @@ def _title(request: Request) -> str:
     first_file = next((file.path.name for file in gold), "")
     title = " on ".join(filter(None, [systems, first_file])) or "No files yet"
     return shortened(as_text(title), 120)
-
-
-def _unseen(stored: str, seen: Sequence[str]) -> str:
-    """What another writer has put there.
-
-    >>> _unseen("mine", ["", "mine"]), _unseen("theirs\\n\\nmine", ["", "mine"])
-    ('', 'theirs')
-    """
-    if stored in seen:
-        return ""
-    return min((stored.removesuffix(f"\n\n{text}") for text in seen), key=len, default=stored)

@@ -20,6 +20,8 @@ class Tag(NamedTuple):
 
 
 class TagEdit(NamedTuple):
+    """The tags that one action adds and removes."""
+
     added: Sequence[Tag] = ()
     removed: Sequence[Tag] = ()
 
@@ -39,11 +41,12 @@ def read(connection: Connection, analysis_id: str) -> Annotations:
 
 
 def insert(connection: Connection, analysis_id: str, annotations: Annotations) -> None:
+    """Add all tags and notes of a new analysis."""
     for example, annotation in annotations.items():
         for system, names in [("", annotation.example_tags), *annotation.system_tags.items()]:
             added = [Tag(example, name, system) for name in names]
             edit_tags(connection, analysis_id, TagEdit(added))
-        set_note(connection, analysis_id, example, annotation.note)
+        set_note(connection, analysis_id, example, annotation.note, None)
 
 
 def edit_tags(connection: Connection, analysis_id: str, edit: TagEdit) -> TagEdit:
@@ -54,7 +57,7 @@ def edit_tags(connection: Connection, analysis_id: str, edit: TagEdit) -> TagEdi
         return [tag for tag in rows if connection.execute(sql, [analysis_id, *tag]).rowcount]
 
     if not all(0 < len(_tidy(tag).name) <= MAX_TAG for tag in edit.added):
-        raise InputError(f"A tag has 1 to {MAX_TAG} characters. Put more in a note.")
+        raise InputError(f"A tag must have 1 to {MAX_TAG} characters. Use a note for more.")
     delete = "DELETE FROM tags WHERE analysis = ? AND example = ? AND tag = ? AND system = ?"
     return TagEdit(
         removed=changed(delete, edit.removed),
@@ -78,8 +81,25 @@ def rename_system(connection: Connection, analysis_id: str, old: str, new: str) 
         connection.execute(sql, [target, analysis_id, source])
 
 
-def set_note(connection: Connection, analysis_id: str, example: str, note: str) -> None:
-    key = [analysis_id, as_text(example)]
-    connection.execute("DELETE FROM notes WHERE analysis = ? AND example = ?", key)
+def set_note(
+    connection: Connection, analysis_id: str, example: str, note: str, seen: Sequence[str] | None
+) -> None:
+    """Replace or remove a note. If `seen` is given, stored text that is not in it is kept."""
+    key, where = [analysis_id, as_text(example)], "WHERE analysis = ? AND example = ?"
+    row = connection.execute(f"SELECT note FROM notes {where}", key).fetchone()
+    if row and seen is not None:
+        note = "\n\n".join(filter(None, [_written_by_others(row[0], seen), note]))
+    connection.execute(f"DELETE FROM notes {where}", key)
     if note.strip():
         connection.execute("INSERT INTO notes VALUES (?, ?, ?)", [*key, as_text(note)])
+
+
+def _written_by_others(stored: str, seen: Sequence[str]) -> str:
+    """Return the part of a stored note that is not one of the versions that the user has seen.
+
+    >>> _written_by_others("mine", ["mine"]), _written_by_others("theirs\\n\\nmine", ["mine"])
+    ('', 'theirs')
+    """
+    if stored in seen:
+        return ""
+    return min((stored.removesuffix(f"\n\n{text}") for text in seen), key=len, default=stored)

@@ -1,56 +1,48 @@
-"""The failure cases that one person has added or edited, kept beside the analyses."""
+"""Storing the failure cases that a user has added or edited on the dashboard."""
 
 import json
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from sqlite3 import Connection
 
-from nlpeval.store import space
+from nlpeval.store import quota
 from nlpeval.store.database import Database, StoreFull
-from nlpeval.store.space import Cap, Usage
-from nlpeval.studies.stress.cases import Case, from_fields, gallery
 
 MAX_CASES = 50
+CaseFields = Mapping[str, Sequence[str]]  # What `Case.fields` returns.
 
 
 @dataclass(frozen=True)
-class Casebook:
-    """Under a bundled case's key, a case is an edit of that one."""
+class CaseStore:
+    """One user's failure cases. A case under the key of a bundled case is an edit of that case."""
 
     database: Database
-    cap: Cap | None
+    limit: float | None  # See `quota.enforce`.
     owner: str
 
-    def load(self) -> dict[str, Case]:
-        """By key, the oldest first."""
+    def load(self) -> dict[str, CaseFields]:
+        """Return the fields of each case by its key, the oldest first."""
+        sql = "SELECT key, fields FROM cases WHERE owner = ? ORDER BY rowid"
+        return {key: json.loads(text) for key, text in self.database.rows(sql, self.owner)}
 
-        def query(connection: Connection) -> list[tuple[str, str]]:
-            sql = "SELECT key, fields FROM cases WHERE owner = ? ORDER BY rowid"
-            return connection.execute(sql, [self.owner]).fetchall()
+    def put(self, key: str, fields: CaseFields) -> None:
+        """Add a case, or replace the one with this key."""
 
-        rows: list[tuple[str, str]] = self.database.read(query, [])
-        return {key: from_fields(json.loads(text), gallery().get(key)) for key, text in rows}
+        def insert(connection: Connection) -> None:
+            def sizes() -> list[int]:
+                sql = "SELECT length(fields) FROM cases WHERE owner = ?"
+                return [size for [size] in connection.execute(sql, [self.owner])]
 
-    def put(self, key: str, case: Case) -> None:
-        def change(connection: Connection) -> None:
-            before = self._usage(connection)
-            connection.execute(
-                "INSERT INTO cases VALUES (?, ?, ?) "
-                "ON CONFLICT (owner, key) DO UPDATE SET fields = excluded.fields",
-                [self.owner, key, json.dumps(case.fields())],
-            )
-            sql = "SELECT count(*) FROM cases WHERE owner = ?"
-            if connection.execute(sql, [self.owner]).fetchone()[0] > MAX_CASES:
-                raise StoreFull(f"This was not saved: you have {MAX_CASES} cases. Delete one.")
-            if self.cap:
-                self.cap.check(before, self._usage(connection), is_upload=False)
+            on_conflict = "ON CONFLICT (owner, key) DO UPDATE SET fields = excluded.fields"
+            sql = f"INSERT INTO cases VALUES (?, ?, ?) {on_conflict}"
+            with quota.enforce(self.limit, connection, lambda: sum(sizes())):
+                connection.execute(sql, [self.owner, key, json.dumps(fields)])
+            if len(sizes()) > MAX_CASES:
+                raise StoreFull(f"You can save at most {MAX_CASES} cases. Delete one first.")
 
-        self.database.write(change, may_use_reserve=True)
+        self.database.write(insert)
 
     def remove(self, key: str) -> None:
-        sql, row = "DELETE FROM cases WHERE owner = ? AND key = ?", [self.owner, key]
-        self.database.write(lambda connection: connection.execute(sql, row), may_use_reserve=True)
-
-    def _usage(self, connection: Connection) -> Usage:
-        sql = "SELECT ifnull(sum(length(fields)), 0) FROM cases WHERE owner = ?"
-        [owned] = connection.execute(sql, [self.owner]).fetchone()
-        return Usage(space.bytes_in_all(connection), owned)
+        """Delete the case with this key, if there is one."""
+        sql = "DELETE FROM cases WHERE owner = ? AND key = ?"
+        self.database.write(lambda connection: connection.execute(sql, [self.owner, key]))

@@ -1,7 +1,7 @@
 """The store's copies of files, each named by the SHA-256 of its bytes.
 
-Files are added and removed only within a write to the database, so by one writer at a time. An
-intact copy is never written again, which keeps its fingerprint, and so every cached result, valid.
+Files are added and removed only within a write transaction, so by one writer at a time. An intact
+copy is never rewritten: cached results depend on its modification time.
 """
 
 import errno
@@ -9,29 +9,33 @@ import hashlib
 import os
 import re
 import shutil
-from collections.abc import Collection
 from functools import lru_cache
 from pathlib import Path
+from sqlite3 import Connection
 
 from nlpeval.core.files import File
 from nlpeval.core.request import Request
-from nlpeval.core.writing import replace_file
 from nlpeval.store.database import StoreError
+from nlpeval.store.writing import replace_file
 from nlpeval.utils.wording import quoted
 
-_LEFT_FOR_NOTES = 20 * 10**6  # Bytes of the disk that no copy takes.
+_LEFT_FOR_NOTES = 20 * 10**6  # Uploads leave this many bytes of the disk free.
 _FOLDER = "files"
 _DIGEST = re.compile(r"[0-9a-f]{64}")
 
 
-class Contents:
+class StoredFiles:
+    """The `files` folder of a store. A digest is a file's SHA-256, in hexadecimal."""
+
     def __init__(self, home: Path) -> None:
         self._folder = home / _FOLDER
 
     def path(self, digest: str) -> Path:
+        """Return the path of the copy with this digest."""
         return self._folder / digest
 
     def holds(self, file: File) -> bool:
+        """Return whether the file is one of the stored copies."""
         return isinstance(file.content, Path) and file.content.parent == self._folder
 
     def add(self, digest: str, content: bytes) -> None:
@@ -45,11 +49,14 @@ class Contents:
         path.chmod(0o600)
 
     def digests(self) -> set[str]:
+        """Return the digests of all copies."""
         return {path.name for path in self._folder.glob("*") if _DIGEST.fullmatch(path.name)}
 
-    def remove(self, digests: Collection[str]) -> None:
-        """Remove these copies, and any half-written one that a killed process left."""
-        for path in [*map(self.path, digests), *self._folder.glob(".nlpeval-*.partial")]:
+    def remove_unused(self, digests: set[str], connection: Connection) -> None:
+        """Remove those of these copies that no analysis uses, and drafts left by a crash."""
+        sql = "SELECT sha256 FROM files UNION SELECT sha256 FROM foreign_files"
+        unused = digests - {digest for [digest] in connection.execute(sql)}
+        for path in [*map(self.path, unused), *self._folder.glob(".nlpeval-*.partial")]:
             path.unlink(missing_ok=True)
 
 
@@ -75,6 +82,6 @@ def _is_intact(path: Path) -> bool:
 
 @lru_cache(maxsize=4096)
 def _sha256(path: Path, _stamp: tuple[int, ...]) -> str:
-    """Hash a file. Every click checks it, so it is read again only when its stamp changes."""
+    """Hash a file. Every click checks it, so the hash is cached until its size or times change."""
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,7 +1,7 @@
-"""The store's SQLite file: its tables, its transactions, and what its failures mean to a user.
+"""The store's SQLite file: its tables, its transactions, and its error messages.
 
-Each call has a connection of its own, so threads share nothing. The journal is SQLite's default:
-a write-ahead log would not work in a home folder on a network, nor be readable on a full disk.
+Each call opens its own connection, so threads share nothing. The journal is SQLite's default,
+because a write-ahead log does not work on a network drive and cannot be read on a full disk.
 """
 
 import os
@@ -10,10 +10,11 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import TypeVar
+from sqlite3 import Connection
+from typing import Any, TypeVar
 
 from nlpeval.core.notices import InputError
-from nlpeval.core.writing import DISK_FULL_ERRORS
+from nlpeval.store.writing import DISK_FULL_ERRORS
 
 T = TypeVar("T")
 
@@ -25,7 +26,7 @@ _VERSION_1 = (
         changed REAL NOT NULL,
         request TEXT NOT NULL,
         view TEXT NOT NULL)""",
-    # Every file that an analysis has ever had, so that an edit can be undone.
+    # Every file that an analysis has ever used, so that an edit can be undone.
     """CREATE TABLE files (
         analysis TEXT NOT NULL REFERENCES analyses ON DELETE CASCADE,
         sha256 TEXT NOT NULL,
@@ -69,147 +70,141 @@ _VERSION_4 = (
     "INSERT INTO tags SELECT analysis, example, tag, '' FROM earlier_tags ORDER BY rowid",
     "DROP TABLE earlier_tags",
 )
-# Each upgrades a database from the version before it.
+# Each entry upgrades a database from the version before it.
 _MIGRATIONS = (_VERSION_1, _VERSION_2, _VERSION_3, _VERSION_4)
 VERSION = len(_MIGRATIONS)
-_PATIENCE = 60  # Seconds to wait for another writer, which may be copying a large file.
-_RESERVE = 2**20  # Bytes held back, and given up when the disk is full.
-_CREATING = threading.Lock()  # A new database is empty until its tables are committed.
+_TIMEOUT_SECONDS = 60  # How long to wait for another writer, which may be copying a large file.
+_RESERVE_BYTES = 2**20
+_CREATION_LOCK = threading.Lock()  # A new database is an empty file until its tables are committed.
 _ELSEWHERE = "set NLPEVAL_HOME to another folder"
 
 
 class StoreError(InputError):
-    """The store could not do what was asked. All that it held before is still there."""
+    """An operation on the store failed. Everything that was stored before is still there."""
 
 
 class StoreFull(StoreError):
-    """There is no room, on the disk or within the visitors' cap."""
+    """The disk is full, or a visitor has reached the storage limit."""
 
 
 class Database:
+    """The SQLite file in a store's folder. All its failures are raised as a `StoreError`."""
+
     def __init__(self, folder: Path, *, hide_path: bool) -> None:
-        self._folder = folder
         self._path = folder / "analyses.sqlite"
         self._reserve = folder / "reserve"
         self._place = "the server's data folder" if hide_path else str(folder)
 
-    def read(self, query: Callable[[sqlite3.Connection], T], if_empty: T) -> T:
-        """What `query` finds at one moment. Reading makes no file."""
-        with _CREATING:
-            if not self._exists():
-                return if_empty
-        with self._explaining_failure(), self._connection() as connection:
+    @contextmanager
+    def read(self) -> Iterator[Connection]:
+        """Open a read transaction. If there is no database yet, an empty one in memory is read."""
+        with _CREATION_LOCK:
+            path = self._path if self._exists() else ":memory:"
+        with self._explain_errors(), self._connect(path) as connection:
             connection.execute("BEGIN")
-            if self._version(connection) == VERSION:
-                return query(connection)
-        return self.write(query, may_use_reserve=True)  # This upgrades the database first.
+            yield connection
 
-    def write(self, change: Callable[[sqlite3.Connection], T], *, may_use_reserve: bool) -> T:
-        """All of `change` or none of it, with no other writer at work, and on disk on return."""
+    def rows(self, sql: str, *values: object) -> list[Any]:
+        """Return all rows of one query."""
+        with self.read() as connection:
+            return connection.execute(sql, values).fetchall()
+
+    def write(self, change: Callable[[Connection], T], *, may_use_reserve: bool = True) -> T:
+        """Run a function in a write transaction, and return its result once that is on disk.
+
+        Args:
+            change: Makes the changes. If it raises an error, none of them is kept.
+            may_use_reserve: Whether to delete the reserve file and try again if the disk is full.
+        """
         try:
-            return self._write(change)
+            with self._explain_errors():
+                self._create()
+                with self._connect(self._path) as connection, connection:
+                    connection.execute("BEGIN IMMEDIATE")
+                    return change(connection)
         except StoreFull:
             if not (may_use_reserve and os.path.isfile(self._reserve)):
                 raise
-        with self._explaining_failure():
+        with self._explain_errors():
             self._reserve.unlink(missing_ok=True)
-        return self._write(change)
+        return self.write(change, may_use_reserve=False)
 
-    def _write(self, change: Callable[[sqlite3.Connection], T]) -> T:
-        with self._explaining_failure():
-            with _CREATING:
-                if not self._exists():
-                    self._create()
-            return self._transaction(change)
-
-    def _exists(self) -> bool:
-        """Return whether there is a database. SQLite would take an empty file for a new one."""
-        if not os.path.isfile(self._path):
-            return False
-        if self._path.stat().st_size == 0:
-            raise self._damaged("the file is empty")
-        return True
-
-    def _create(self) -> None:
-        self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        self._path.touch(mode=0o600)
-        try:
-            self._transaction(lambda _: None)
-        finally:
-            if self._path.stat().st_size == 0:  # As on a full disk.
-                self._path.unlink()
-
-    def _transaction(self, change: Callable[[sqlite3.Connection], T]) -> T:
-        with self._connection() as connection:
-            connection.execute("PRAGMA foreign_keys = ON")
-            connection.execute("PRAGMA secure_delete = ON")  # A deleted note is overwritten.
-            connection.execute("BEGIN IMMEDIATE")
-            self._upgrade(connection)
-            outcome = change(connection)
-            connection.execute("COMMIT")
-            return outcome
-
-    def _upgrade(self, connection: sqlite3.Connection) -> None:
-        for version in range(self._version(connection), VERSION):
-            for statement in _MIGRATIONS[version]:
-                connection.execute(statement)
-            connection.execute(f"PRAGMA user_version = {version + 1}")
-
-    def hold_reserve(self) -> None:
-        """Keep room for notes, and for deleting: that too needs room, for its journal."""
+    def create_reserve(self) -> None:
+        """Set aside some disk space, so that notes and deletions still work on a full disk."""
         with suppress(OSError):
             if not self._reserve.exists():
                 self._reserve.touch(mode=0o600)
-                self._reserve.write_bytes(os.urandom(_RESERVE))  # A disk may compress zeros.
+                self._reserve.write_bytes(os.urandom(_RESERVE_BYTES))  # A disk may compress zeros.
 
-    def disk_full(self) -> StoreFull:
-        return StoreFull(
-            f"This was not saved: the disk that holds {self._place} is full. Earlier work is "
-            f"safe. Free some room, delete an analysis, or {_ELSEWHERE}."
-        )
+    def _exists(self) -> bool:
+        """Return whether there is a database. SQLite would take an empty file for a new one."""
+        exists = os.path.isfile(self._path)
+        if exists and self._path.stat().st_size == 0:
+            raise self._damaged("the file is empty")
+        return exists
 
-    def _connection(self) -> closing[sqlite3.Connection]:
-        """Closing it takes back whatever was not committed."""
-        return closing(sqlite3.connect(self._path, timeout=_PATIENCE, isolation_level=None))
+    def _create(self) -> None:
+        """Create the database if there is none."""
+        with _CREATION_LOCK:
+            if self._exists():
+                return
+            self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self._path.touch(mode=0o600)
+            try:
+                with self._connect(self._path):
+                    pass
+            finally:
+                if self._path.stat().st_size == 0:  # As on a full disk.
+                    self._path.unlink()
 
-    def _version(self, connection: sqlite3.Connection) -> int:
+    @contextmanager
+    def _connect(self, path: Path | str) -> Iterator[Connection]:
+        """Open a connection, and upgrade the tables if they are from an earlier release."""
+        connection = sqlite3.connect(path, timeout=_TIMEOUT_SECONDS, isolation_level=None)
+        with closing(connection):
+            connection.execute("PRAGMA foreign_keys = ON")
+            connection.execute("PRAGMA secure_delete = ON")  # A deleted note is overwritten.
+            if self._version(connection) < VERSION:
+                connection.execute("BEGIN IMMEDIATE")
+                # Read the version again, as another process may just have upgraded it.
+                for migration in _MIGRATIONS[self._version(connection) :]:
+                    for statement in migration:
+                        connection.execute(statement)
+                connection.execute(f"PRAGMA user_version = {VERSION}")
+                connection.commit()
+            yield connection
+
+    def _version(self, connection: Connection) -> int:
         version: int = connection.execute("PRAGMA user_version").fetchone()[0]
         if version > VERSION:
-            raise StoreError(
-                f"A newer nlpeval keeps its analyses in {self._place}. Upgrade, or {_ELSEWHERE}."
-            )
+            problem = f"The analyses in {self._place} were stored by a newer version of nlpeval."
+            raise StoreError(f"{problem} Upgrade nlpeval, or {_ELSEWHERE}.")
         return version
 
     @contextmanager
-    def _explaining_failure(self) -> Iterator[None]:
+    def _explain_errors(self) -> Iterator[None]:
         try:
             yield
-        except OSError as error:
-            if error.errno in DISK_FULL_ERRORS:
-                raise self.disk_full() from None
-            raise self._unwritable(error.strerror) from None
-        except sqlite3.DatabaseError as error:
-            raise self._meaning(error) from None
+        except (OSError, sqlite3.DatabaseError) as error:
+            raise self._store_error(error) from None
 
-    def _meaning(self, error: sqlite3.DatabaseError) -> StoreError:
-        code = getattr(error, "sqlite_errorcode", None)  # Python's own errors have none.
-        # SQLite reports a user's quota, or a limit on a file's size, as a failed write.
-        if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_WRITE):
-            return self.disk_full()
+    def _store_error(self, error: OSError | sqlite3.DatabaseError) -> StoreError:
+        code = getattr(error, "sqlite_errorcode", None)
+        # SQLite reports a disk quota, or a limit on a file's size, as a failed write.
+        is_full = code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_WRITE)
+        if is_full or (isinstance(error, OSError) and error.errno in DISK_FULL_ERRORS):
+            return StoreFull(
+                f"This change was not saved: the disk that holds {self._place} is full. Your "
+                f"earlier work is safe. Free some space, delete an analysis, or {_ELSEWHERE}."
+            )
         if code == sqlite3.SQLITE_BUSY:
             return StoreError(f"Another program has locked {self._place}. Close it, and try again.")
-        if isinstance(error, sqlite3.OperationalError):
-            return self._unwritable(str(error))
+        if isinstance(error, OSError | sqlite3.OperationalError):
+            cause = error.strerror if isinstance(error, OSError) else error
+            problem = f"Your work cannot be saved in {self._place} ({cause})."
+            return StoreError(f"{problem} Make that a writable folder, or {_ELSEWHERE}.")
         return self._damaged(str(error))
 
     def _damaged(self, cause: str) -> StoreError:
-        return StoreError(
-            f"{self._path.name} in {self._place} is damaged ({cause}). Put a backup in its "
-            f"place, move it away, or {_ELSEWHERE}."
-        )
-
-    def _unwritable(self, cause: str | None) -> StoreError:
-        return StoreError(
-            f"Work cannot be saved in {self._place} ({cause}). Make it a folder that can be "
-            f"written to, or {_ELSEWHERE}."
-        )
+        problem = f"{self._path.name} in {self._place} is damaged ({cause})."
+        return StoreError(f"{problem} Restore it from a backup, move it away, or {_ELSEWHERE}.")

@@ -1,15 +1,16 @@
-"""What `--open` and `nlpeval open` hand to the dashboard, which runs in their process."""
+"""The analysis that `--open` or `nlpeval open` passes to the dashboard, within one process."""
 
 from nlpeval.core.analysis import Analysis
 
 _opened: Analysis | None = None
 
 
-def hand_over(opened: Analysis | None) -> None:
+def hand_over(analysis: Analysis | None) -> None:
+    """Set the analysis that the dashboard opens on."""
     global _opened
-    _opened = opened
+    _opened = analysis
 
 
 def opened() -> Analysis | None:
-    """What the dashboard was started on, if anything."""
+    """Return the analysis that the dashboard was started on, if there is one."""
     return _opened

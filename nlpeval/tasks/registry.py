@@ -1,5 +1,8 @@
-"""Every task and study. Commands, pages, file slots, samples and navigation come from here."""
+"""The list of all tasks and studies, from which the commands and the pages are generated."""
 
+from dataclasses import replace
+
+from nlpeval.core.analysis import Analysis
 from nlpeval.core.notices import InputError
 from nlpeval.core.task import Page, Task
 from nlpeval.reporting.results.result import AnyResult
@@ -13,6 +16,7 @@ from nlpeval.tasks.qna.task import QNA
 from nlpeval.tasks.ranking.task import RANKING
 from nlpeval.tasks.scored.task import COMPARE
 from nlpeval.tasks.squad.task import SQUAD
+from nlpeval.utils.cache import Cache
 from nlpeval.utils.wording import normalised_name, quoted
 
 AnyTask = Task[AnyResult]
@@ -41,7 +45,7 @@ def register(task: AnyTask) -> None:
 
 
 def commands() -> dict[str, list[AnyTask]]:
-    """Each command's task, or its family of tasks."""
+    """Return the tasks of each command. Most commands have one, but `glue` has many."""
     by_command: dict[str, list[AnyTask]] = {}
     for task in TASKS.values():
         by_command.setdefault(task.command, []).append(task)
@@ -49,6 +53,7 @@ def commands() -> dict[str, list[AnyTask]]:
 
 
 def pages() -> dict[Page, list[AnyTask]]:
+    """Return the tasks on each page of the dashboard."""
     by_page: dict[Page, list[AnyTask]] = {}
     for task in TASKS.values():
         by_page.setdefault(task.page, []).append(task)
@@ -56,10 +61,19 @@ def pages() -> dict[Page, list[AnyTask]]:
 
 
 def in_family(family: str, name: str) -> AnyTask:
-    """One of a command's tasks, however its name is spelt."""
+    """Find one of a command's tasks by name, ignoring case and punctuation."""
     members = commands()[family]
     for task in members:
         if normalised_name(name) in (normalised_name(task.name), *task.spellings):
             return task
     known = ", ".join(task.name for task in members)
     raise InputError(f"There is no task {quoted(name)}. Use one of: {known}.")
+
+
+def result_of(analysis: Analysis) -> AnyResult:
+    """Score a saved analysis again. Open tabs that only the dashboard has are closed."""
+    result = TASKS[analysis.request.task].run(analysis.request, Cache())
+    result = replace(result, view=analysis.view, annotations=analysis.annotations)
+    known = {tab.name for tab in result.tabs()}
+    tabs = tuple(name for name in analysis.view.tabs if name in known)
+    return result.under(replace(analysis.view, tabs=tabs))

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nlpeval.core.view import Condition, Relation, View
-from nlpeval.saved import records
 from nlpeval.store.address import KEYS, view_from_query, view_to_query
+from nlpeval.store.saved import records
 
 TEXT = st.text(' "\r\n\0,=&\\aé中') | st.text()
 NAME = st.none() | TEXT

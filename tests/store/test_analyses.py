@@ -21,16 +21,16 @@ from nlpeval.core.annotations import MAX_TAG, Annotation
 from nlpeval.core.files import File
 from nlpeval.core.request import Request, SystemInputs
 from nlpeval.core.view import View
-from nlpeval.saved import copies
-from nlpeval.store import portable
-from nlpeval.store.analyses import Store, StoreError, StoreFull, UnknownAnalysis
+from nlpeval.store.analyses import Store, UnknownAnalysis
 from nlpeval.store.annotations import Tag, TagEdit
-from nlpeval.store.database import VERSION
+from nlpeval.store.database import VERSION, StoreError, StoreFull
+from nlpeval.store.saved import copies
 from nlpeval.tasks.arguments import request_on
 from nlpeval.tasks.editing import renamed
 from nlpeval.tasks.generation.arguments import SOURCE
 from nlpeval.tasks.ranking.arguments import COLLECTION
-from nlpeval.tasks.registry import TASKS
+from nlpeval.tasks.registry import TASKS, result_of
+from tests.store.helpers import pack, unpack
 
 FILES = {"references": [File("ref.txt", b"a b\nc d\n")], "candidates": [File("x.txt", b"a b\nc\n")]}
 ANALYSIS = Analysis(request_on(TASKS["score"], FILES, {"metrics": "chrf"}))
@@ -40,7 +40,7 @@ posix = pytest.mark.skipif(os.name != "posix", reason="needs signals, modes and 
 
 @pytest.fixture
 def store():
-    return Store()
+    return Store(TASKS)
 
 
 def upload(store, key, content):
@@ -56,7 +56,12 @@ def contents(store):
 
 
 def python(code, *arguments):
-    start = "import sys; from nlpeval.store.analyses import *; store = Store(); key = sys.argv[1]\n"
+    start = """
+import sys
+from nlpeval.store.analyses import Store
+from nlpeval.tasks.registry import TASKS
+store, key = Store(TASKS), sys.argv[1]
+"""
     command = [sys.executable, "-c", start + code, *arguments]
     return subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
 
@@ -65,7 +70,7 @@ def test_everything_comes_back_after_the_originals_are_gone(store, write):
     source = write("source.txt", "e\nf\n")
     request = ANALYSIS.request.with_files(SOURCE, File.from_path(source))
     key = store.create(Analysis(request, View(page=2), {"2": Annotation(("short",), "why?")}))
-    expected = portable.result_of(Analysis(request)).to_dict()
+    expected = result_of(Analysis(request)).to_dict()
     source.unlink()
     store.set_view(key, View(metric="chrf"))
     add_tag(store, key, "2", " a  word ")
@@ -74,10 +79,10 @@ def test_everything_comes_back_after_the_originals_are_gone(store, write):
     store.edit_tags(key, TagEdit(removed=[Tag("1", "gone")]))
     store.set_note(key, "1", "gone too")
     store.set_note(key, "1", " ")
-    loaded = Store().load(key)
+    loaded = Store(TASKS).load(key)
     assert loaded.view == View(metric="chrf")
     assert loaded.annotations == {"2": Annotation(("short", "a word"), "why?")}
-    assert portable.result_of(loaded).to_dict() == expected
+    assert result_of(loaded).to_dict() == expected
 
 
 def test_loads_hit_the_same_caches_whatever_is_saved_between_them(store):
@@ -85,24 +90,25 @@ def test_loads_hit_the_same_caches_whatever_is_saved_between_them(store):
     first = store.load(key).request
     other = store.create(ANALYSIS)
     assert store.edit_request(key, lambda request: request) == first
-    assert first.key == store.load(key).request.cache_key == store.load(other).request.cache_key
+    assert (
+        first.cache_key == store.load(key).request.cache_key == store.load(other).request.cache_key
+    )
     assert store.keep(key, *FILES["references"]) in first.all_files()
     assert all(file.content.parent.parent == store.folder for file in first.all_files())
 
 
 def test_a_changed_copy_is_refused_until_any_upload_of_the_file_repairs_it(store):
     loaded = store.load(store.create(ANALYSIS))
-    expected = portable.result_of(loaded).to_dict()
+    expected = result_of(loaded).to_dict()
     loaded.request.all_files()[0].content.write_bytes(b"a b\nx y\n")  # Of the same size.
-    for use in (portable.result_of, portable.to_bytes):
-        with pytest.raises(StoreError, match=r"ref\.txt"):
-            use(loaded)
+    with pytest.raises(StoreError, match=r"ref\.txt"):
+        pack(loaded)
     store.create(ANALYSIS)
-    assert portable.result_of(loaded).to_dict() == expected
+    assert result_of(loaded).to_dict() == expected
 
 
 def test_unknown_ids(store):
-    assert (store.load("0" * 32), store.recent(), store.bytes_used()) == (None, [], 0)
+    assert (store.load("0" * 32), store.recent()) == (None, [])
     assert not store.folder.exists()
     key = store.create(ANALYSIS)
     assert [store.load(odd) for odd in ("", "../x", "\ud800", "0" * 32)] == [None] * 4
@@ -116,16 +122,16 @@ def test_a_long_tag_is_refused_and_a_long_note_is_kept(store):
     add_tag(store, key, "1", "t" * MAX_TAG)
     store.set_note(key, "1", "n" * 50_000)
     for tag in (" ", "t" * (MAX_TAG + 1)):
-        with pytest.raises(InputError, match="A tag has"):
+        with pytest.raises(InputError, match="characters"):
             add_tag(store, key, "1", tag)
-    loaded = portable.from_file(File("a", portable.to_bytes(store.load(key))))
+    loaded = unpack(File("a", pack(store.load(key))))
     assert loaded.annotations == {"1": Annotation(("t" * MAX_TAG,), "n" * 50_000)}
 
 
 def test_each_systems_tags_survive_a_file_and_follow_a_rename(store):
     annotation = Annotation(("any",), "why?", {"x": ("short", "odd"), "removed": ("short",)})
-    saved = portable.to_bytes(replace(ANALYSIS, annotations={"1": annotation}))
-    key = store.create(portable.from_file(File("a", saved)))
+    saved = pack(replace(ANALYSIS, annotations={"1": annotation}))
+    key = store.create(unpack(File("a", saved)))
     assert store.load(key).annotations == {"1": annotation}
     assert annotation.tags == ("any", "short", "odd")
     store.edit_request(key, lambda old: renamed(old, {"x": "removed"}), [("x", "removed")])
@@ -186,7 +192,7 @@ def test_a_huge_collection_is_not_copied_nor_missed(store, write, monkeypatch):
     assert store.load(key).request.file(COLLECTION) == collection
     assert len(contents(store)) == 2
     collection.content.unlink()
-    assert portable.result_of(store.load(key)).score().value == 1
+    assert result_of(store.load(key)).score().value == 1
     assert store.load(key).request.files_in(COLLECTION) == ()
 
 
@@ -195,7 +201,7 @@ def test_threads_lose_no_edit(store):
     seed = TASKS["score"].option("seed")
 
     def work(number):
-        Store().edit_request(key, lambda old: old.with_option(seed, old.get(seed) + 1))
+        Store(TASKS).edit_request(key, lambda old: old.with_option(seed, old.get(seed) + 1))
         add_tag(store, key, "1", str(number))
 
     with ThreadPoolExecutor(4) as pool:
@@ -239,7 +245,7 @@ for number in range(10**6):
 
 
 def test_a_visitor_can_neither_list_nor_delete_the_analyses_of_others(store):
-    visitor, other = Store(visitor="one"), Store(visitor="other")
+    visitor, other = Store(TASKS, visitor="one"), Store(TASKS, visitor="other")
     keys = [each.create(ANALYSIS) for each in (store, other, visitor)]
     assert [entry.id for entry in visitor.recent()] == keys[2:]
     visitor.delete(keys[0])
@@ -252,7 +258,7 @@ def test_a_visitor_can_neither_list_nor_delete_the_analyses_of_others(store):
 
 def test_notes_fit_when_uploads_no_longer_do(monkeypatch):
     monkeypatch.setenv("NLPEVAL_MAX_STORED_MB", "1")  # So 100,000 bytes for each.
-    store = Store(visitor="one")
+    store = Store(TASKS, visitor="one")
     keys = [store.create(ANALYSIS) for _ in range(11)]
     with pytest.raises(StoreFull, match=r"an analysis may take 0\.1 MB"):
         upload(store, keys[0], b"x" * 95_000)
@@ -269,14 +275,14 @@ def test_notes_fit_when_uploads_no_longer_do(monkeypatch):
     assert store.bytes_used() <= 10**6
     store.delete(keys[1])
     upload(store, keys[9], b"y" * 88_000)
-    upload(Store(), keys[10], b"z" * 2 * 10**6)  # The owner has no cap.
+    upload(Store(TASKS), keys[10], b"z" * 2 * 10**6)  # The owner has no cap.
 
 
 @pytest.mark.parametrize("value", ["lots", "-1", "inf", "nan"])
 def test_a_cap_that_is_no_size(monkeypatch, value):
     monkeypatch.setenv("NLPEVAL_MAX_STORED_MB", value)
     with pytest.raises(StoreError, match="number of megabytes"):
-        Store(visitor="one")
+        Store(TASKS, visitor="one")
 
 
 def test_uploads_leave_the_last_of_a_disk_to_notes(store, monkeypatch):
@@ -324,9 +330,9 @@ def test_writes_that_the_system_cuts_short_cost_no_earlier_note(store):
 def test_a_folder_that_cannot_be_made(write):
     folder = write("file", "") / "home"
     with pytest.raises(StoreError, match=r"cannot be saved in .*home .*NLPEVAL_HOME"):
-        Store(folder).create(ANALYSIS)
+        Store(TASKS, folder).create(ANALYSIS)
     with pytest.raises(StoreError, match="the server's data folder"):
-        Store(folder, visitor="one").create(ANALYSIS)
+        Store(TASKS, folder, visitor="one").create(ANALYSIS)
 
 
 def test_a_folder_that_was_removed_is_made_again(store):
@@ -390,10 +396,10 @@ def restore_version_1(store, *dumps):
 
 def test_the_failure_cases_of_version_1_open_and_follow_a_browser_that_signs_in(store):
     restore_version_1(store, "1.sql", "1-cases.sql")
-    visitor = Store(visitor="0123456789abcdef" * 2)
+    visitor = Store(TASKS, visitor="0123456789abcdef" * 2)
 
     def names(user):
-        return [case.name for case in user.casebook().load().values()]
+        return [fields["name"][0] for fields in user.cases.load().values()]
 
     assert (names(store), names(visitor), visitor.recent()) == (
         ["Dates", "Not"],
@@ -407,11 +413,11 @@ def test_the_failure_cases_of_version_1_open_and_follow_a_browser_that_signs_in(
 
 
 def test_a_store_of_version_1_opens_whole(store):
-    expected = portable.from_file(File.from_path(KEPT / "1.nlpeval"))
+    expected = unpack(File.from_path(KEPT / "1.nlpeval"))
     restore_version_1(store, "1.sql")
     [entry] = store.recent()
     loaded = store.load(entry.id)
     assert (entry.title, entry.annotated) == ("old and new on gold.csv", 2)
-    assert portable.from_file(File("again", portable.to_bytes(loaded))) == expected
+    assert unpack(File("again", pack(loaded))) == expected
     add_tag(store, entry.id, "a#a33f836c", "later")
     assert store.load(entry.id).annotations["a#a33f836c"].tags == ("negation", "否定", "later")

@@ -11,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from nlpeval import InputError
-from nlpeval.core.writing import check_writable, explain_write_errors, replace_file
+from nlpeval.store.writing import check_writable, explain_write_errors, replace_file
 
 OLD, NEW = b"old" * 1000, b"new" * 100_000
 
@@ -20,7 +20,7 @@ OLD, NEW = b"old" * 1000, b"new" * 100_000
 SIGNALLED_AT_EVERY_MOMENT = """
 import itertools, json, os, signal, sys
 from pathlib import Path
-from nlpeval.core.writing import replace_file
+from nlpeval.store.writing import replace_file
 
 folder, number = Path(sys.argv[1]), int(sys.argv[2])
 old, new, path = b"old" * 1000, b"new" * 100_000, folder / "report.html"

@@ -17,8 +17,8 @@ from platformdirs import user_cache_dir
 
 from nlpeval.core.bundle import bundled
 from nlpeval.core.notices import InputError
-from nlpeval.core.writing import replace_file
 from nlpeval.store.downloads.transfer import DownloadError, RemoteFile, download
+from nlpeval.store.writing import replace_file
 from nlpeval.utils.wording import quoted
 
 _UNPACKED, _SHIPPED, _CHECKED = "unpacked/", "shipped:", ".checked"

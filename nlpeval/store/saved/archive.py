@@ -19,8 +19,9 @@ from nlpeval.core.request import Request
 from nlpeval.core.task import Task
 from nlpeval.core.view import View
 from nlpeval.inputs.files.source import MAX_BYTES, MAX_MEMBERS, Source
-from nlpeval.saved import copies, records
-from nlpeval.saved.records import VERSION, FileRecord, RecordError, Tasks
+from nlpeval.store.contents import check_copies
+from nlpeval.store.saved import copies, records
+from nlpeval.store.saved.records import VERSION, FileRecord, RecordError, Tasks
 from nlpeval.utils.wording import quoted
 
 SUFFIX = ".nlpeval"
@@ -66,6 +67,7 @@ class _Manifest(records.Record):
 def pack(analysis: Analysis, task: Task[object]) -> bytes:
     """Return the content of a `.nlpeval` file for an analysis of this task."""
     request = analysis.request
+    check_copies(request)
     check_settings(request, task)
     too_large = InputError(f"This analysis is too large for one file: {_LIMITS}.")
     members: dict[str, bytes] = {}

@@ -19,7 +19,7 @@ from nlpeval.core.notices import InputError
 from nlpeval.core.options import ColumnsByRole, CommaList, Integer, ManyOf, Number, Slot, Switch
 from nlpeval.core.request import Inputs, Request, SystemInputs
 from nlpeval.core.task import Task
-from nlpeval.saved.copies import as_files
+from nlpeval.store.saved.copies import as_files
 from nlpeval.utils.wording import quoted, shortened
 
 T = TypeVar("T")

@@ -26,11 +26,11 @@ from nlpeval.core.bundle import bundled
 from nlpeval.core.files import File
 from nlpeval.core.request import Request
 from nlpeval.core.view import Condition, Relation, View
-from nlpeval.saved import archive, copies
-from nlpeval.store import portable
 from nlpeval.store.analyses import Store
+from nlpeval.store.saved import archive, copies
 from nlpeval.tasks.arguments import sample_request
-from nlpeval.tasks.registry import TASKS
+from nlpeval.tasks.registry import TASKS, result_of
+from tests.store.helpers import pack, unpack
 
 VERSION_1 = Path(__file__).with_name("versions") / "1.nlpeval"  # Never make it again.
 SAMPLES = {
@@ -54,7 +54,7 @@ def manifest(path=VERSION_1):
 
 def opened(description, **others):
     parts = members() | {"analysis.json": json.dumps(description).encode(), **others}
-    return portable.from_file(File("a.nlpeval", copies.zip_of(parts)))
+    return unpack(File("a.nlpeval", copies.zip_of(parts)))
 
 
 def figures(result):
@@ -67,17 +67,15 @@ def figures(result):
 @pytest.mark.parametrize("name", SAMPLES)
 def test_every_sample_through_the_store_and_a_file(name):
     request = sample_request(*SAMPLES[name])
-    store = Store()
+    store = Store(TASKS)
     stored = store.load(store.create(Analysis(request)))
-    loaded = portable.from_file(File("a.nlpeval", portable.to_bytes(stored)))
+    loaded = unpack(File("a.nlpeval", pack(stored)))
     in_memory = request.with_each_slot(
         lambda _, files: (File(file.name, file.content.read_bytes()) for file in files)
     )
     assert loaded == Analysis(in_memory)
     if request.task not in ("correlate", "stress"):  # Slow. `IN_PYTHON` has small ones.
-        assert (
-            portable.result_of(loaded).to_dict() == portable.result_of(Analysis(request)).to_dict()
-        )
+        assert result_of(loaded).to_dict() == result_of(Analysis(request)).to_dict()
 
 
 def test_a_file_of_version_1_opens_whole():
@@ -110,6 +108,7 @@ def test_a_file_of_version_1_opens_whole():
 
 
 TEXTS = ["the ferry leaves at noon", "my aunt has 3 beans", "it did not rain on Monday"]
+SHORTER = ["the ferry leaves", "my aunt has beans", "it did not rain"]
 RATED = pd.DataFrame(
     {"reference": TEXTS * 2, "candidate": [*TEXTS, "a ferry", "my aunt", "it did"]}
 ).assign(human=[5, 4, 5, 1, 2, 3], system=list("aaabbb"))
@@ -119,7 +118,7 @@ QUESTIONS = [
 ]
 IN_PYTHON = {
     "lists": lambda: nlpeval.score(
-        candidates={"a": TEXTS, "b": TEXTS[::-1]}, references=[TEXTS[:2], *TEXTS[1:]], source=TEXTS
+        candidates={"a": TEXTS, "b": SHORTER}, references=[TEXTS[:2], *TEXTS[1:]], source=TEXTS
     ),
     "one text": lambda: nlpeval.score(candidates="a b", references=["a b c", "a"], metrics="ter"),
     "generators": lambda: nlpeval.score(candidates=iter(TEXTS), references=map(str.upper, TEXTS)),
@@ -156,7 +155,7 @@ def test_data_in_python(name, write):
 
 def test_the_command_saves_and_opens(cli, write, monkeypatch):
     write("in/ref.txt", "\n".join(TEXTS))
-    write("in/hyp.txt.gz", gzip.compress("\n".join(TEXTS[::-1]).encode()))
+    write("in/hyp.txt.gz", gzip.compress("\n".join(SHORTER).encode()))
     command = ["score", "mine=in/hyp.txt.gz", "-r", "in/ref.txt", "-m", "ter", "--slices"]
     expected = cli.json(*command, "--save", "a.nlpeval")
     shutil.rmtree("in")
@@ -164,7 +163,7 @@ def test_the_command_saves_and_opens(cli, write, monkeypatch):
     served = {}
     monkeypatch.setattr(saved, "serve", lambda **given: served.update(given))
     assert cli("open", "a.nlpeval", "--port", 9000).status == 0
-    analysis = portable.from_file(File.from_path("a.nlpeval"))
+    analysis = unpack(File.from_path("a.nlpeval"))
     assert served == {"port": 9000, "host": "127.0.0.1", "opened": analysis}
 
 
@@ -222,13 +221,13 @@ def test_folders_keep_only_what_is_read_and_no_path_of_this_machine(write, tmp_p
     results[0].report(training)
     with pytest.raises(InputError, match="one of the inputs"):
         results[0].report(data / "cola/dev.jsonl")
-    store = Store()
+    store = Store(TASKS)
     for number, result in enumerate(results):
         result.save(f"{number}.nlpeval")
     key = store.create(Analysis(results[0].origin.request))
     shutil.rmtree(data)
     shutil.rmtree(runs)
-    assert figures(portable.result_of(store.load(key))) == figures(results[0])
+    assert figures(result_of(store.load(key))) == figures(results[0])
     for number, result in enumerate(results):
         assert figures(nlpeval.load(f"{number}.nlpeval")) == figures(result)
     names = [
@@ -269,7 +268,7 @@ def test_a_view_may_lack_fields_or_have_more():
 
 
 def test_a_tab_that_only_a_page_has_does_not_stop_the_scores():
-    result = portable.result_of(opened(manifest() | {"view": {"tabs": ["gone"]}}))
+    result = result_of(opened(manifest() | {"view": {"tabs": ["gone"]}}))
     assert result.to_dict()["examples"] == 4
 
 
@@ -306,9 +305,9 @@ def test_a_request_is_checked_against_its_task(change, cause):
 
 def test_the_json_keeps_its_keys():
     """Views and annotations are written from their classes, so renaming a field would show here."""
-    analysis = portable.from_file(File.from_path(VERSION_1))
+    analysis = unpack(File.from_path(VERSION_1))
     annotations = {"a": Annotation(("any",), "why?", {"new": ("odd",)})}
-    written = manifest(io.BytesIO(portable.to_bytes(replace(analysis, annotations=annotations))))
+    written = manifest(io.BytesIO(pack(replace(analysis, annotations=annotations))))
     expected = manifest()
     expected["request"]["options"]["accept"] = ["all"]
     assert written["request"] == expected["request"] | {"version": 2}
@@ -326,7 +325,7 @@ def test_an_invalid_annotation_is_refused(annotation):
 
 def test_a_number_that_json_lacks():
     analysis = Analysis(Request(task="squad", options={"threshold": float("inf")}))
-    assert portable.from_file(File("a", portable.to_bytes(analysis))) == analysis
+    assert unpack(File("a", pack(analysis))) == analysis
 
 
 def test_a_changed_input_is_noticed():
@@ -343,34 +342,34 @@ def test_other_files_are_refused(cli, write, content):
 
 
 def test_limits(monkeypatch):
-    analysis = portable.from_file(File.from_path(VERSION_1))
+    analysis = unpack(File.from_path(VERSION_1))
     bomb = io.BytesIO(VERSION_1.read_bytes())
     with zipfile.ZipFile(bomb, "a", zipfile.ZIP_DEFLATED) as packed:
         packed.writestr("zeros", bytes(2**25))
     with pytest.raises(InputError, match="unpacks to over"):
-        portable.from_file(File("a", bomb.getvalue()))
+        unpack(File("a", bomb.getvalue()))
     monkeypatch.setattr(archive, "MAX_BYTES", 50)
     with pytest.raises(InputError, match="too large for one file"):
-        portable.to_bytes(analysis)
+        pack(analysis)
     with pytest.raises(InputError, match="the limits are"):
         opened(manifest())
 
 
 def test_data_that_packs_like_a_bomb_still_opens():
-    request = portable.from_file(File.from_path(VERSION_1)).request
+    request = unpack(File.from_path(VERSION_1)).request
     analysis = Analysis(replace(request, files={"gold": (File("g", b"1\n" * 2**24),)}))
-    assert portable.from_file(File("a", portable.to_bytes(analysis))) == analysis
+    assert unpack(File("a", pack(analysis))) == analysis
 
 
 def test_damaged_bytes_are_refused_or_harmless():
     whole, chance = VERSION_1.read_bytes(), random.Random(0)
-    expected = portable.from_file(File("a", whole))
+    expected = unpack(File("a", whole))
     for place in range(len(whole)):
         flipped = bytearray(whole)
         flipped[place] ^= chance.randrange(1, 256)
         for content in (bytes(flipped), whole[:place]):
             with suppress(InputError):
-                assert portable.from_file(File("a", content)) == expected
+                assert unpack(File("a", content)) == expected
 
 
 def test_any_value_in_any_place_is_refused_or_can_be_saved_again():
@@ -410,7 +409,7 @@ def test_any_value_in_any_place_is_refused_or_can_be_saved_again():
                 analysis = opened(description)
             except InputError:
                 continue
-            assert portable.from_file(File("a", portable.to_bytes(analysis))).view == analysis.view
+            assert unpack(File("a", pack(analysis))).view == analysis.view
 
 
 @pytest.mark.parametrize(

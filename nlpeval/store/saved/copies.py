@@ -1,7 +1,7 @@
-"""Whatever a slot holds, as plain files that can be copied.
+"""Converting a request's inputs to plain files, so that they can be saved.
 
 Lists, dicts and DataFrames become JSON files, and a folder becomes a zip. So a saved analysis holds
-nothing but named bytes, and no text in it can be taken for a path.
+only file names and bytes, and no text in it can be mistaken for a path.
 """
 
 import io
@@ -9,7 +9,6 @@ import json
 import os
 import zipfile
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -20,22 +19,23 @@ from nlpeval.inputs.files.records import plain_value
 from nlpeval.inputs.files.source import MAX_BYTES, MAX_EXPANSION, Source
 from nlpeval.inputs.load import as_source
 from nlpeval.inputs.tables.cells import as_text
+from nlpeval.store.writing import is_stream
 
-MAX_ONLY_SHOWN = 50 * 10**6  # Bytes. No score needs such a file, so a larger one is not copied.
+MAX_ONLY_SHOWN = 50 * 10**6  # The largest file to copy, in bytes, if no score depends on it.
 
 
-def as_files(slot: Slot, held: Sequence[Data], name: str) -> Iterator[File]:
-    """`name` is for data that has none of its own."""
-    for data in held:
+def as_files(slot: Slot, inputs: Sequence[Data], name: str) -> Iterator[File]:
+    """Yield a slot's inputs as files. Python data, which has no file name, is given `name`."""
+    for data in inputs:
         if isinstance(data, File):
             yield _zipped(slot, data) if _is_folder(slot, data) else data
         elif slot.named_parts:
-            yield from (_named(*part) for part in slot.named_parts(data).items())
+            yield from (_file_named(*part) for part in slot.named_parts(data).items())
         else:
-            yield _named(name, data)
+            yield _file_named(name, data)
 
 
-def _named(name: str, data: Data) -> File:
+def _file_named(name: str, data: Data) -> File:
     if source := as_source(data):
         return replace(source, name=name + (source.suffix or ".txt"))
     if isinstance(data, Iterator):
@@ -49,7 +49,7 @@ def _is_folder(slot: Slot, file: File) -> bool:
 
 
 def _zipped(slot: Slot, folder: File) -> File:
-    """Only what is read: the folder may hold gigabytes of training data too."""
+    """Zip only the files that the task reads. The folder may also hold large training sets."""
     assert isinstance(folder.content, Path)
     assert slot.reads_member
     source, members = Source(folder.name, folder.content), {}
@@ -59,13 +59,13 @@ def _zipped(slot: Slot, folder: File) -> File:
         inner = Path(folder.content.name, member.content.relative_to(folder.content))
         members[as_text(inner.as_posix().removeprefix("../"))] = stored_bytes(member)
         if sum(map(len, members.values())) > MAX_BYTES:
-            raise source.error("it is too large to save: the limit is 1 GB. Keep less in it.")
+            raise source.error("it is too large to save: the limit is 1 GB. Remove some files.")
     name = folder.name.rstrip("/\\") if folder.path.name not in ("", "..") else slot.name
     return File(f"{name}.zip", zip_of(members))
 
 
 def zip_of(members: Mapping[str, bytes]) -> bytes:
-    """The same bytes for the same members, and never so small as to be taken for a bomb."""
+    """Return a reproducible zip. It is not compressed if it would be refused as a zip bomb."""
 
     def packed(method: int) -> bytes:
         buffer = io.BytesIO()
@@ -79,30 +79,24 @@ def zip_of(members: Mapping[str, bytes]) -> bytes:
 
 
 def stored_size(file: File) -> int:
-    """0 for a file that is gone. Reading it says so."""
+    """Return a file's size in bytes, or 0 if it does not exist."""
     if isinstance(file.content, bytes):
         return len(file.content)
     return file.content.stat().st_size if os.path.isfile(file.content) else 0
 
 
 def is_too_large_to_copy(slot: Slot, file: File) -> bool:
+    """Return whether this is a large file that no score depends on."""
     return slot.is_only_shown and stored_size(file) > MAX_ONLY_SHOWN
 
 
 def stored_bytes(file: File) -> bytes:
-    """The file as it is, still packed if it is packed."""
+    """Return a file's bytes, without decompressing them."""
     if isinstance(file.content, bytes):
         return file.content
     source = Source(file.name, file.content)
-    if is_pipe(file):
+    if is_stream(file.content):
         raise source.error("a pipe can be read only once, so it cannot be saved. Give a file.")
     source.check_size(stored_size(file))
-    with source.open():  # This explains a file that is missing or cannot be read.
+    with source.open():  # This raises a clear error if the file cannot be read.
         return file.content.read_bytes()
-
-
-def is_pipe(file: File) -> bool:
-    with suppress(OSError):  # The readers say what is wrong with such a path.
-        path = file.content
-        return isinstance(path, Path) and (path.is_fifo() or path.is_char_device())
-    return False

@@ -1,1 +1,0 @@
-"""Saved analyses. Every later release must read what these modules write: see `docs/saving.md`."""
