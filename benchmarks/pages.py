@@ -25,6 +25,7 @@ from nlpeval.core.analysis import Analysis
 from nlpeval.core.files import File
 from nlpeval.store.analyses import Store
 from nlpeval.tasks.arguments import request_on
+from nlpeval.tasks.registry import TASKS
 from nlpeval.tasks.squad.task import SQUAD
 
 ROUNDS = 3
@@ -109,7 +110,7 @@ def squad_dev(home: str) -> dict[str, Widget]:
         "gold": [File.from_path(folder / "dev-v2.0.rebuilt.json")],
         "predictions": [File.from_path(folder / f"predictions/v2.0/{name}.json") for name in names],
     }
-    analysis_id = Store(Path(home)).create(Analysis(request_on(SQUAD, files, {})))
+    analysis_id = Store(TASKS, Path(home)).create(Analysis(request_on(SQUAD, files, {})))
     return {f"squad?analysis={analysis_id}&tab=slices": mark}
 
 

@@ -153,7 +153,7 @@ def open_analysis(page, address):
 def test_every_view(page, server, home, name):
     task, downloaded = TASKS[name], set()
     for systems in system_counts(task):
-        analysis_id = Store(home).create(Analysis(with_systems(task, systems)))
+        analysis_id = Store(TASKS, home).create(Analysis(with_systems(task, systems)))
         open_analysis(page, f"{server.url}/{task.page.path}?analysis={analysis_id}")
         expect(page.locator(".nl-example").first).to_be_visible()
         expect(page.locator(".nl-system")).to_have_count(systems)

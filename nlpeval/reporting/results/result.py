@@ -16,11 +16,9 @@ import plotly.graph_objects as go
 from nlpeval.analysis.where import parse_where
 from nlpeval.core.analysis import Analysis
 from nlpeval.core.notices import InputError, Notice
-from nlpeval.core.overwriting import check_not_an_input
 from nlpeval.core.score import Record
 from nlpeval.core.task import HasOrigin
 from nlpeval.core.view import selection_text
-from nlpeval.core.writing import replace_file
 from nlpeval.reporting.reading import reading_lines, reading_record, reading_sections
 from nlpeval.reporting.results.annotated import tags_sections
 from nlpeval.reporting.results.layout import Layout
@@ -29,6 +27,8 @@ from nlpeval.reporting.results.report import notebook_html, report_html
 from nlpeval.reporting.results.rows import SelectableRows
 from nlpeval.reporting.sections import Section, Tab
 from nlpeval.reporting.tabs import tags
+from nlpeval.store.overwriting import check_not_an_input
+from nlpeval.store.writing import replace_file
 from nlpeval.utils.wording import listed, quoted
 
 Subject = TypeVar("Subject")  # What a result's tabs are computed from.
@@ -132,7 +132,7 @@ class Result(HasOrigin, SelectableRows, Generic[Subject]):
             InputError: If `path` is one of the inputs, or an input is gone or too large.
             OSError: If `path` cannot be written. What was there is unchanged.
         """
-        from nlpeval.saved import archive  # Slow to import.
+        from nlpeval.store.saved import archive  # Slow to import.
 
         if self.origin is None:
             raise InputError("This result came from no task, so it has no data to save.")
@@ -192,11 +192,10 @@ class Result(HasOrigin, SelectableRows, Generic[Subject]):
     def _replacing(self, path: str | os.PathLike[str]) -> Iterator[io.BytesIO]:
         """Refuses an input before the work; then what was written takes the file's place."""
         if self.origin:
-            check_not_an_input(Path(path), *self.origin, broadly=False)
+            check_not_an_input(Path(path), *self.origin)
         content = io.BytesIO()
         yield content
-        content.seek(0)
-        replace_file(Path(path), content)
+        replace_file(Path(path), content.getvalue())
 
     def _report_page(self) -> str:
         sections = [

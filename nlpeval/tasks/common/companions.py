@@ -14,7 +14,7 @@ from nlpeval.core.options import Slot
 from nlpeval.core.request import Request
 from nlpeval.inputs.load import as_source
 from nlpeval.inputs.systems.naming import ONLY_SYSTEM, SystemPaths, are_files, by_system, owners_of
-from nlpeval.saved.copies import as_files
+from nlpeval.store.saved.copies import as_files
 from nlpeval.utils.wording import listed
 
 

@@ -75,9 +75,8 @@ class Casework:
 
     def remove(self, key: str) -> None:
         """Delete the user's own case, or reset a bundled one."""
-        book = store().casebook()
-        if case := book.load().get(key):
-            book.remove(key)
+        if case := _stored_cases().get(key):
+            store().cases.remove(key)
             self.removed.append((key, case))
 
     def undo_removal(self) -> None:
@@ -87,10 +86,9 @@ class Casework:
 
     def _put(self, key: str | None, case: Case, replacing: Case | None = None) -> None:
         """Store and open a case. If its key holds an edit other than `replacing`, keep both."""
-        book = store().casebook()
-        if key is None or book.load().get(key) not in (None, replacing, case):
+        if key is None or _stored_cases().get(key) not in (None, replacing, case):
             key = secrets.token_hex(4)
-        book.put(key, case)
+        store().cases.put(key, case.fields())
         self.key = key
 
     def query(self) -> Query:
@@ -119,11 +117,16 @@ class Casework:
             raise InputError("It names a case that is not here.")
 
 
+def _stored_cases() -> dict[str, Case]:
+    stored = store().cases.load()
+    return {key: from_fields(fields, gallery().get(key)) for key, fields in stored.items()}
+
+
 def enter() -> Casework:
     """Call at the top of the page. It reads the address, and writes it."""
     work: Casework = st.session_state.setdefault("casework", Casework())
     try:
-        work.stored = store().casebook().load()
+        work.stored = _stored_cases()
     except InputError as error:
         st.warning(plain(f"Your own cases cannot be read. {error.message}"))
     try:

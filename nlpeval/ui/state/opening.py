@@ -7,8 +7,9 @@ import streamlit as st
 from nlpeval.core.analysis import Analysis
 from nlpeval.core.files import File
 from nlpeval.core.notices import InputError
-from nlpeval.store import portable
-from nlpeval.store.analyses import StoreError
+from nlpeval.store.database import StoreError
+from nlpeval.store.saved import archive
+from nlpeval.tasks.registry import TASKS
 from nlpeval.ui.state import address
 from nlpeval.ui.state.owner import store
 from nlpeval.ui.widgets.prose import plain
@@ -35,14 +36,14 @@ def take_destination() -> Destination | None:
 
 def open_saved_file(file: File) -> None:
     try:
-        analysis = portable.from_file(file)
+        analysis = archive.unpack(file, TASKS)
         go_to(store().create(analysis), analysis.request.task)
     except InputError as error:
         st.toast(plain(error.message), duration="infinite")
 
 
 def saved_file_uploader() -> None:
-    label = f"A {portable.SUFFIX} file"
+    label = f"A {archive.SUFFIX} file"
     upload_box(label, lambda files: open_saved_file(files[0]), key="saved-file")
 
 

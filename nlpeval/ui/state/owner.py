@@ -20,9 +20,11 @@ from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 
 from nlpeval.core.analysis import Analysis
-from nlpeval.store.analyses import Store, StoreError
+from nlpeval.store.analyses import Store
+from nlpeval.store.database import StoreError
 from nlpeval.store.home import home_folder, owner_token
 from nlpeval.store.opened import opened
+from nlpeval.tasks.registry import TASKS
 
 _VISITOR_COOKIE = "nlpeval_owner"  # Browsers already have it under this name.
 _VISITOR_ID = re.compile(r"[0-9a-f]{32}")
@@ -39,9 +41,9 @@ def is_owner() -> bool:
 def store() -> Store:
     """Return the store as this session may use it."""
     if is_owner():
-        return Store()
+        return Store(TASKS)
     without_cookies = st.session_state.setdefault("visitor", secrets.token_hex(16))
-    return Store(visitor=_visitor_id(st.context.cookies) or without_cookies)
+    return Store(TASKS, visitor=_visitor_id(st.context.cookies) or without_cookies)
 
 
 def command_line_analysis() -> Analysis | None:
@@ -87,7 +89,7 @@ def _sign_in(request: Request) -> Response:
         response.set_cookie(owner_cookie(), secret, max_age=_YEAR, httponly=True)
         if visitor := _visitor_id(request.cookies):
             with suppress(StoreError):  # Home reports it, and the next sign-in tries again.
-                Store().adopt(visitor)
+                Store(TASKS).adopt(visitor)
     return response
 
 

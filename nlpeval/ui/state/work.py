@@ -8,8 +8,8 @@ from nlpeval.core.annotations import Annotations
 from nlpeval.core.files import File
 from nlpeval.core.reading import FileReading
 from nlpeval.core.request import Request
-from nlpeval.store.analyses import StoreError
 from nlpeval.store.annotations import TagEdit
+from nlpeval.store.database import StoreError
 from nlpeval.ui.state.history import (
     Renamed,
     RequestEdit,

@@ -7,8 +7,8 @@ import streamlit as st
 
 from nlpeval.core.notices import InputError
 from nlpeval.reporting.html import marks
-from nlpeval.store import portable
-from nlpeval.store.analyses import Entry
+from nlpeval.store.analyses import AnalysisSummary
+from nlpeval.store.saved import archive
 from nlpeval.tasks import registry
 from nlpeval.ui.state import opening
 from nlpeval.ui.state.owner import is_owner, store
@@ -46,14 +46,14 @@ def save_menu(workspace: Workspace) -> None:
     with menu, st.container(width=360):
         st.download_button(
             "Save as a file",
-            lambda: portable.to_bytes(work.analysis),
-            file_name=f"{workspace.task.name}{portable.SUFFIX}",
+            lambda: archive.pack(work.analysis, workspace.task),
+            file_name=f"{workspace.task.name}{archive.SUFFIX}",
             mime="application/zip",
             type="primary",
             on_click="ignore",
         )
         note("One file with the data, the settings, the selection, and your tags and notes.")
-        for sentence in portable.left_out(work.request):
+        for sentence in archive.left_out(work.request, workspace.task):
             note(sentence)
         if work.analysis_id is None:
             note(
@@ -84,11 +84,11 @@ def _confirmed(label: str, confirmation: str, act: Callable[[], None], *, key: s
         st.button(confirmation, key=f"{key}:confirm", type="primary", on_click=attempt)
 
 
-def recent_entries() -> Sequence[Entry]:
+def recent_entries() -> Sequence[AnalysisSummary]:
     return store().recent(_ALL)
 
 
-def ways_back(entries: Sequence[Entry]) -> None:
+def ways_back(entries: Sequence[AnalysisSummary]) -> None:
     """For the top of the home page, since its list is below the window."""
     if entries:
         st.markdown(f"[Recent analyses ({len(entries):,}) ↓](#{_ANCHOR})", width="content")
@@ -96,7 +96,7 @@ def ways_back(entries: Sequence[Entry]) -> None:
         opening.saved_file_uploader()
 
 
-def stored_analyses(entries: Sequence[Entry]) -> None:
+def stored_analyses(entries: Sequence[AnalysisSummary]) -> None:
     """List this user's analyses, and say what is not listed."""
     if entries:
         _recent_analyses(entries)
@@ -112,7 +112,7 @@ def stored_analyses(entries: Sequence[Entry]) -> None:
             _confirmed("Delete visitors' analyses", "Delete them for good", delete, key="visitors")
 
 
-def _recent_analyses(entries: Sequence[Entry]) -> None:
+def _recent_analyses(entries: Sequence[AnalysisSummary]) -> None:
     st.subheader("Recent analyses", anchor=_ANCHOR)
     for entry in entries[:_RECENT]:
         _entry(entry)
@@ -126,7 +126,7 @@ def _recent_analyses(entries: Sequence[Entry]) -> None:
         _confirmed("Delete all", "Delete all for good", store().delete_all, key="delete-all")
 
 
-def _entry(entry: Entry) -> None:
+def _entry(entry: AnalysisSummary) -> None:
     task = registry.TASKS.get(entry.task)
     facts = [
         task.title if task else entry.task,

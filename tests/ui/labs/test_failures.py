@@ -6,6 +6,7 @@ import pytest
 from nlpeval.metrics.registry import METRICS
 from nlpeval.store.analyses import Store
 from nlpeval.studies.stress.cases import gallery
+from nlpeval.tasks.registry import TASKS
 from tests.ui.conftest import unescaped
 
 MINE = {"name": "Mine", "ref": "yes we can", "good": "yes we can", "bad": "no"}
@@ -112,7 +113,7 @@ def test_ones_own_case_is_kept_renamed_deleted_and_brought_back(visit):
 
 
 def stored_names():
-    return sorted(case.name for case in Store().casebook().load().values())
+    return sorted(case["name"][0] for case in Store(TASKS).cases.load().values())
 
 
 def test_undoing_resets_overwrites_no_later_edit(visit):
@@ -149,7 +150,7 @@ def test_an_edit_drops_what_was_said_of_the_old_sentences_and_can_be_reset(visit
     for old in (original.why, original.person, *original.more_references):
         assert old not in page.text
     assert original.why in page.click("Reset").text
-    assert Store().casebook().load() == {}
+    assert Store(TASKS).cases.load() == {}
 
 
 def test_a_link_gives_a_visitor_a_copy(visit, become):
@@ -166,9 +167,9 @@ def test_a_link_gives_a_visitor_a_copy(visit, become):
 
 def test_a_linked_case_is_stored_only_once_it_is_kept(visit):
     page = visit("failures", **MINE)
-    assert Store().casebook().load() == {}
+    assert Store(TASKS).cases.load() == {}
     assert names(page.click("Keep"))[8:-1] == ["Mine"]
-    assert [case.name for case in Store().casebook().load().values()] == ["Mine"]
+    assert [case["name"][0] for case in Store(TASKS).cases.load().values()] == ["Mine"]
 
 
 @pytest.mark.parametrize(

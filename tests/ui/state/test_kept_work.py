@@ -9,6 +9,7 @@ from streamlit import config
 
 from nlpeval.store import opened
 from nlpeval.store.analyses import Store
+from nlpeval.tasks.registry import TASKS
 from tests.made_up import H, R
 from tests.store.test_analyses import ANALYSIS
 
@@ -52,7 +53,7 @@ def test_pasted_text_and_a_pages_mode_come_back(visit):
 def test_looking_at_a_sample_stores_nothing(visit):
     page = visit("squad").view("Kinds of error").set("Search", "bee")
     assert again(visit, page, "squad").text == page.text
-    assert Store().recent() == []
+    assert Store(TASKS).recent() == []
 
 
 def test_an_edit_in_one_tab_reaches_the_other(visit):
@@ -77,13 +78,13 @@ def test_everyone_lists_and_deletes_only_their_own_analyses(visit, become):
     with_uploads(visit, "c")
     home = visit("home")
     assert [bool(home.widgets(f"{name} on r.txt")) for name in "abc"] == [False, False, True]
-    assert str(Store().folder) not in home.text
+    assert str(Store(TASKS).folder) not in home.text
     home.click("Delete all for good")
     become()
-    assert (len(Store().recent()), Store().visitors_analyses()) == (1, 1)
+    assert (len(Store(TASKS).recent()), Store(TASKS).visitors_analyses()) == (1, 1)
     assert visit("home").click("Delete them for good").click("a on r.txt").scores == {"a": "57.97"}
     assert not visit("home").click("Delete all for good").widgets("a on r.txt")
-    assert list((Store().folder / "files").iterdir()) == []
+    assert list((Store(TASKS).folder / "files").iterdir()) == []
 
 
 def test_only_the_owner_sees_what_the_command_line_opened(visit, become, monkeypatch):
@@ -130,7 +131,7 @@ def test_one_tasks_files_are_not_offered_to_another(visit, labels):
 @pytest.mark.parametrize("damage", [lambda path: os.truncate(path, 20), Path.unlink])
 def test_a_damaged_copy_is_not_scored_and_an_upload_repairs_it(visit, damage):
     page = with_uploads(visit, "a")
-    damage(Store().folder / "files" / hashlib.sha256("\n".join(H).encode()).hexdigest())
+    damage(Store(TASKS).folder / "files" / hashlib.sha256("\n".join(H).encode()).hexdigest())
     page = again(visit, page)
     assert (page.scores, "“a.txt” is damaged" in page.errors[0]) == ({}, True)
     assert page.upload("Candidates", "a.txt", "\n".join(H)).scores == {"a": "57.97"}

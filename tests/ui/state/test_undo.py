@@ -1,12 +1,13 @@
 """Undo takes back one tab's own change, and nothing else."""
 
 from nlpeval.store.analyses import Store
+from nlpeval.tasks.registry import TASKS
 from tests.made_up import H, R
 from tests.ui.state.test_kept_work import again, with_uploads
 
 
 def stored(page):
-    return Store().load(page.app.query_params["analysis"])
+    return Store(TASKS).load(page.app.query_params["analysis"])
 
 
 def test_undo_keeps_the_system_that_another_tab_added(visit):

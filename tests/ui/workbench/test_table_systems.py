@@ -6,7 +6,8 @@ import pytest
 
 import nlpeval
 from nlpeval.store.analyses import Store
-from nlpeval.store.portable import to_bytes
+from nlpeval.tasks.registry import TASKS
+from tests.store.helpers import pack
 
 TEXT = "we sail at noon"
 # In each table, `a` has everything right, `b` nothing, and `c` everything again.
@@ -54,7 +55,7 @@ def test_the_page_its_link_its_file_and_its_command_agree(layout, visit, cli, wr
     analysis_id = page.app.query_params["analysis"]
     command = shlex.split(page.command)[1:]
     assert visit(TABLES[layout][0], analysis=analysis_id).scores == expected
-    saved = write("work.nlpeval", to_bytes(Store().load(analysis_id)))
+    saved = write("work.nlpeval", pack(Store(TASKS).load(analysis_id)))
     assert first_scores(nlpeval.load(saved).to_dict()) == expected
     monkeypatch.chdir(write("a.csv", TABLES[layout][2]).parent)
     assert first_scores(cli.json(*command)) == expected

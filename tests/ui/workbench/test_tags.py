@@ -2,6 +2,7 @@
 
 from nlpeval.store.analyses import Store
 from nlpeval.store.annotations import Tag, TagEdit
+from nlpeval.tasks.registry import TASKS
 from tests.made_up import H
 from tests.store.test_analyses import restore_version_1
 from tests.ui.state.test_kept_work import with_uploads
@@ -14,7 +15,7 @@ def shown_tags(page):
 def test_tags_follow_their_system_through_renames_and_undo(visit):
     page = with_uploads(visit, "wmt.hyp.A.de")
     tag = Tag(page.cards["examples"][0], "typo", page.cards["system"])
-    Store().edit_tags(page.cards["analysis"], TagEdit([tag]))
+    Store(TASKS).edit_tags(page.cards["analysis"], TagEdit([tag]))
     page.upload("Candidates", "wmt.hyp.B.de.txt", "\n".join(H))  # This shortens the first name.
     assert page.cards["system"] != tag.system
     assert shown_tags(page) == shown_tags(page.set("Name", "mine")) == ["typo"]
@@ -24,7 +25,7 @@ def test_tags_follow_their_system_through_renames_and_undo(visit):
 
 
 def test_tags_of_version_1_count_for_no_system_until_they_are_assigned(visit):
-    store = Store()
+    store = Store(TASKS)
     restore_version_1(store, "1.sql")
     [entry] = store.recent()
     page = visit("glue", analysis=entry.id, tab="tags", system="new")

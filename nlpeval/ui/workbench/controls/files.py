@@ -9,8 +9,8 @@ import streamlit as st
 from nlpeval.core.files import File
 from nlpeval.core.options import Slot
 from nlpeval.core.request import SystemInputs
-from nlpeval.saved.copies import stored_bytes
-from nlpeval.store import portable
+from nlpeval.store.saved import archive
+from nlpeval.store.saved.copies import stored_bytes
 from nlpeval.tasks.common.metadata import METADATA
 from nlpeval.tasks.registry import AnyTask
 from nlpeval.ui.state import opening
@@ -42,7 +42,7 @@ def uploader(workspace: Workspace, slot: Slot, *, key: str, system: str | None =
     key = workspace.key(key, slot.name, system)
 
     def take(files: list[File]) -> None:
-        if files[0].suffix == portable.SUFFIX:
+        if files[0].suffix == archive.SUFFIX:
             opening.open_saved_file(files[0])
         else:
             workspace.add_files(slot, files, system)
