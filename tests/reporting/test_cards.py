@@ -14,7 +14,7 @@ from nlpeval.tasks.registry import TASKS
 from nlpeval.utils.cache import Cache
 
 PIECES = ["<i onx=1>", "</span>", "'><i>", '" onx="1', "&lt;", "<!--", "$x$", "مرحبا", "你好", "a"]
-OURS = "article small p div span bdi details summary ol li table tr th td dl dt dd"
+OURS = "article small p div span bdi details summary ol li table thead tbody tr th td dl dt dd"
 
 
 class Parsed(HTMLParser):

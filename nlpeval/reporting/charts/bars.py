@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import plotly.graph_objects as go
+from rich.cells import cell_len
 
 from nlpeval.core.score import Score
 from nlpeval.reporting.charts.style import (
@@ -21,7 +22,7 @@ from nlpeval.reporting.charts.style import (
     whiskers,
     wrapped,
 )
-from nlpeval.reporting.fitting import told_apart, width_of
+from nlpeval.reporting.fitting import told_apart
 from nlpeval.utils.wording import figure, format_interval
 
 _TICK_WIDTH = 20  # In characters.
@@ -148,7 +149,7 @@ def _hover_text(bar: Bar, digits: int) -> str:
 
 def _further_legend_height(legend: Sequence[Properties]) -> int:
     """Plotly gives every entry the longest one's width, and takes further lines from the bars."""
-    longest = max((width_of(str(entry["name"])) for entry in legend), default=0)
+    longest = max((cell_len(str(entry["name"])) for entry in legend), default=0)
     on_a_line = max(_PLOT_WIDTH // (7 * longest + 45), 1)
     return 19 * max((len(legend) - 1) // on_a_line, 0)
 

@@ -6,6 +6,7 @@ from html import unescape
 from itertools import product
 
 import plotly.graph_objects as go
+from rich.cells import cell_len
 
 from nlpeval.core.score import Score
 from nlpeval.reporting.charts.style import (
@@ -28,7 +29,7 @@ from nlpeval.reporting.charts.style import (
     whiskers,
     wrapped,
 )
-from nlpeval.reporting.fitting import told_apart, width_of, words_of
+from nlpeval.reporting.fitting import told_apart, words_of
 from nlpeval.utils.wording import SIGNIFICANCE, figure, p_value
 
 Numbers = Sequence[float | None]
@@ -54,13 +55,13 @@ def _fitting(pixels: float, size: int) -> int:
 def _column_names(names: Sequence[str], pixels: float) -> tuple[Properties, int]:
     """The ticks above columns this wide, and their height. They slant where words would not fit."""
     width = _fitting(pixels, _TICK_SIZE)
-    longest = max((width_of(word.strip()) for name in names for word in words_of(name)), default=0)
+    longest = max((cell_len(word.strip()) for name in names for word in words_of(name)), default=0)
     if width >= max(min(longest, 12), 2):
         ticks = [wrapped(name, width, lines=3) for name in told_apart(names, 5 * width // 2)]
         lines = 1 + max((tick.count("<br>") for tick in ticks), default=0)
         return named_ticks(ticks, tickangle=0), 16 * lines
     cut = told_apart(names, _ROW_NAME + 1)
-    return named_ticks(list(map(label, cut)), tickangle=60), 6 * max(map(width_of, cut), default=0)
+    return named_ticks(list(map(label, cut)), tickangle=60), 6 * max(map(cell_len, cut), default=0)
 
 
 def _cell_texts(cells: Sequence[Cell], pixels: float) -> tuple[list[str], int]:
@@ -110,7 +111,7 @@ def heat_map(
         **shades,
     }
     row_names = told_apart(rows, 7 * _ROW_NAME // 4)  # Two lines, less what wrapping loses.
-    names_width = _CHARACTER * _TICK_SIZE * min(max(map(width_of, row_names), default=0), _ROW_NAME)
+    names_width = _CHARACTER * _TICK_SIZE * min(max(map(cell_len, row_names), default=0), _ROW_NAME)
     cell_width = (width - names_width - (55 if down else 25)) / max(len(columns), 1)
     texts, text_size = _cell_texts(cells, cell_width)
     column_ticks, ticks_height = _column_names(columns, cell_width)

@@ -4,9 +4,10 @@ import html
 from collections.abc import Mapping, Sequence
 
 import plotly.graph_objects as go
+from rich.cells import cell_len
 
 from nlpeval.core.score import Score
-from nlpeval.reporting.fitting import in_lines, width_of
+from nlpeval.reporting.fitting import in_lines
 from nlpeval.utils.wording import shortened_name, without_middle
 
 Properties = Mapping[str, object]  # Of a trace, an axis or a layout, as Plotly takes them.
@@ -55,7 +56,7 @@ def label(text: object, limit: int = 48) -> str:
 
 def wrapped(name: str, width: int, lines: int = 2) -> str:
     """As `label`, for a name on an axis that has room for so many characters and lines."""
-    if width_of(name) <= width + 1:  # Better a little wide than a last letter on its own line.
+    if cell_len(name) <= width + 1:  # Better a little wide than a last letter on its own line.
         return _literal(name)
     return "<br>".join(map(_literal, in_lines(name, width, lines)))
 
