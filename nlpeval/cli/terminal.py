@@ -1,4 +1,4 @@
-"""A result's sections and notices as text for a terminal."""
+"""Print a result's sections and notices in a terminal."""
 
 import re
 import sys
@@ -19,11 +19,12 @@ _PIPED_WIDTH = 220
 
 
 def with_flag(message: str, flag: str) -> str:
+    """Add the flag that fixes a problem to its message, if there is such a flag."""
     return f"{message} Use {flag}" if flag else message
 
 
 def rendered(result: AnyResult, spelled: Callable[[Remedy | None], str]) -> str:
-    """`spelled` gives the flag that applies a remedy."""
+    """Return a result as text for the terminal. `spelled` turns a remedy into its flag."""
     layout = result.layout
     console = Console(width=None if sys.stdout.isatty() else _PIPED_WIDTH)
 
@@ -61,5 +62,5 @@ def _table(frame: pd.DataFrame) -> Table:
 
 
 def _plain(text: str, style: str = "") -> Text:
-    """Text that the terminal shows, and neither it nor Rich obeys."""
+    """Return text without control characters, which Rich will not read as markup."""
     return Text(re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", text), style)

@@ -1,1 +1,1 @@
-"""Sections, and how they are drawn: charts, marked text, tables and HTML."""
+"""Results, and the ways to show them: sections, tables, charts, HTML and exported files."""

@@ -17,12 +17,12 @@ from nlpeval.utils.arrays import none_if_nan
 from nlpeval.utils.wording import figure
 
 _NAME_WIDTH = 24
-_ALL_SYSTEMS_UP_TO = 3  # With more, a card has only the baseline and its rival.
+_ALL_SYSTEMS_UP_TO = 3
 
 
 @cached_for_all_rows
 def all_examples(evaluation: Evaluation) -> pd.DataFrame:
-    """A row for each example, with its texts, each system's scores and outputs, and features."""
+    """Return a row for each example, with its texts, features and all scores and outputs."""
     columns: list[Column] = [("id", evaluation.ids), *_flat(evaluation.texts)]
     for system in evaluation.systems:
         measures = {key: system.measures[key] for key in evaluation.metrics}
@@ -35,7 +35,10 @@ def all_examples(evaluation: Evaluation) -> pd.DataFrame:
 
 
 def brief_examples(focus: Focus[Evaluation], systems: Sequence[System] = ()) -> pd.DataFrame:
-    """A row for each example, with no more than a card has, or with these systems alone."""
+    """Return a row for each example, with its texts and some systems' outputs and scores.
+
+    By default, the systems are those that cards show.
+    """
     evaluation = focus.evaluation
     columns: list[Column] = [("id", evaluation.ids), *_flat(evaluation.texts)]
     for system in systems or carded_systems(focus):
@@ -46,7 +49,7 @@ def brief_examples(focus: Focus[Evaluation], systems: Sequence[System] = ()) -> 
 
 
 def _flat(columns: Columns) -> list[Column]:
-    """Lists are written so that they can be read back."""
+    """Write each list as the text of one cell, in a form that can be read back."""
 
     def in_one_cell(cell: Cell) -> Cell:
         return list_cell(cell) if isinstance(cell, list | tuple) else cell
@@ -60,6 +63,7 @@ def _of_system(evaluation: Evaluation, system: System, columns: Sequence[Column]
 
 
 def carded_systems(focus: Focus[Evaluation]) -> Sequence[System]:
+    """Return the systems that a card shows: all, or if there are many, the two being compared."""
     systems = focus.evaluation.systems
     return systems if len(systems) <= _ALL_SYSTEMS_UP_TO else focus.pair
 
@@ -67,21 +71,20 @@ def carded_systems(focus: Focus[Evaluation]) -> Sequence[System]:
 def output_line(
     focus: Focus[Evaluation], system: System, row: int, text: str, verdict: str = ""
 ) -> Line:
-    """A system's output in its colour, with a verdict or else its score on the row."""
-    score = "" if verdict else row_score(focus, system, row)
+    """Return a card's line for a system's output, followed by `verdict` or else by its score."""
     name = short_names(focus.evaluation)[system.name]
-    return Line(name, text, aside=verdict or score, shade=focus.shade(system))
+    return Line(name, text, verdict or row_score(focus, system, row), focus.shade(system))
 
 
 def short_names(evaluation: Evaluation) -> dict[str, str]:
-    """For labels, by the systems' whole names."""
+    """Map each system's name to one that is short enough for a label."""
     names = tuple(evaluation.system_names)
     short = evaluation.cache.get(("short names", names), lambda: told_apart(names, _NAME_WIDTH))
     return dict(zip(names, short, strict=True))
 
 
 def row_score(focus: Focus[Evaluation], system: System, row: int) -> str:
-    """A system's score on one row, and whether that beats the baseline's."""
+    """Describe a system's score on one example, and whether it beats the baseline's."""
 
     def value_of(scored: System) -> float | None:
         key = "row scores", scored.name, focus.metric
@@ -99,26 +102,22 @@ def row_score(focus: Focus[Evaluation], system: System, row: int) -> str:
 
 
 def with_score(verdict: str, focus: Focus[Evaluation], system: System, row: int) -> str:
+    """Return a verdict, such as "wrong", followed by the system's score on the example."""
     return " · ".join(filter(None, [verdict, row_score(focus, system, row)]))
 
 
 def text_lines(columns: Columns, row: int) -> list[Line]:
+    """Return a card's line for each of an example's texts."""
     return [Line(name, cell_text(cells[row])) for name, cells in columns.items()]
 
 
 def plain_cards(focus: Focus[Evaluation], rows: Sequence[int]) -> list[Card]:
-    """The texts and the outputs as they are, for a task with no cards of its own."""
-    return [_plain_card(focus, row) for row in rows]
-
-
-def _plain_card(focus: Focus[Evaluation], row: int) -> Card:
-    outputs = [
-        output_line(
-            focus, system, row, " · ".join(cell_text(c[row]) for c in system.outputs.values())
-        )
-        for system in carded_systems(focus)
-    ]
-    return Card(
-        lines=[*text_lines(focus.evaluation.texts, row), *outputs],
-        folded=text_lines(focus.evaluation.long_texts, row),
-    )
+    """Return cards without any highlighting, for a task that has no cards of its own."""
+    cards = []
+    for row in rows:
+        lines = text_lines(focus.evaluation.texts, row)
+        for system in carded_systems(focus):
+            output = " · ".join(cell_text(cells[row]) for cells in system.outputs.values())
+            lines.append(output_line(focus, system, row, output))
+        cards.append(Card(lines=lines, folded=text_lines(focus.evaluation.long_texts, row)))
+    return cards

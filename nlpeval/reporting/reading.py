@@ -1,4 +1,4 @@
-"""How a result's files were read, and the first rows as they were scored."""
+"""Describe how a result's files were read, and show the first examples as they were scored."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -20,6 +20,7 @@ _NAMED_FILES = 3
 
 
 def reading_record(examples: Examples) -> Record:
+    """Return the JSON's key `reading`."""
     pairs = [
         {"id": examples.ids[row], "gold": _gold(examples, row), "outputs": _outputs(examples, row)}
         for row in _first_rows(examples)
@@ -36,7 +37,7 @@ def _gold(examples: Examples, row: int) -> dict[str, Cell]:
 
 
 def _outputs(examples: Examples, row: int) -> dict[str, Cell]:
-    """By system. A system's first column is what it gave; the others are about that."""
+    """Return each system's output. That is its first column, and any others describe it."""
     systems = examples.systems if isinstance(examples, Evaluation) else ()
     return {
         system.name: next(iter(system.outputs.values()))[row]
@@ -46,7 +47,7 @@ def _outputs(examples: Examples, row: int) -> dict[str, Cell]:
 
 
 def _scores(examples: Examples, row: int) -> dict[str, Cell]:
-    """By system, under the first metric."""
+    """Return each system's score on the first metric, as text."""
     if not isinstance(examples, Evaluation):
         return {}
     measures = {system.name: system.measures[examples.metric()] for system in examples.systems}
@@ -57,7 +58,8 @@ def _scores(examples: Examples, row: int) -> dict[str, Cell]:
 
 
 def description(reading: FileReading, *, with_roles: bool = True) -> str:
-    """
+    """Say in one line how a file was read.
+
     >>> description(FileReading(name="a.csv", format="CSV", rows=4, roles={"candidate": ("mt",)}))
     'CSV, 4 rows, “mt” as candidate'
     """
@@ -83,6 +85,7 @@ def _left_out(reading: FileReading) -> str:
 
 
 def in_brief(examples: Examples) -> str:
+    """Say in one line how many examples there are, how they were paired and what was removed."""
     readings = examples.readings
     parts = [counted(len(examples), examples.unit)]
     if pairings := list(dict.fromkeys(filter(None, (each.paired for each in readings)))):
@@ -95,7 +98,10 @@ def in_brief(examples: Examples) -> str:
 
 
 def reading_lines(examples: Examples) -> list[str]:
-    """For a terminal or a notebook: the files, those that were read alike together; and a pair."""
+    """Return two lines for the terminal or a notebook: the files, and the first example.
+
+    Files that were read in the same way are listed together.
+    """
     if not examples.readings:
         return []
     names: dict[str, list[str]] = {}
@@ -109,12 +115,14 @@ def reading_lines(examples: Examples) -> list[str]:
     first_output = list(_outputs(examples, 0).items())[:1]
     cells = [*_gold(examples, 0).items(), *first_output]
     pair = "; ".join(f"{name} {quoted(' '.join(cell_text(cell).split()))}" for name, cell in cells)
-    pair = pair or f"id {quoted(examples.ids[0])}"  # Rows that are scored already need no texts.
+    pair = (
+        pair or f"id {quoted(examples.ids[0])}"
+    )  # Rows that are already scored may have no texts.
     return [f"Read {'; '.join(files)}.", f"First {examples.unit}: {pair}"]
 
 
 def first_cards(examples: Examples, view: View) -> list[Card]:
-    """With no marks: the texts just as they met, or the scores of rows that came without any."""
+    """Return plain cards of the first examples. If there are no outputs, show their scores."""
 
     def card(row: int) -> Card:
         gold = (Line(name, cell_text(cell)) for name, cell in _gold(examples, row).items())
@@ -127,6 +135,7 @@ def first_cards(examples: Examples, view: View) -> list[Card]:
 
 
 def reading_sections(examples: Examples, view: View) -> Sequence[Section]:
+    """Return a report's table of the files, and its cards of the first examples."""
     if not examples.readings:
         return []
     table = pd.DataFrame(

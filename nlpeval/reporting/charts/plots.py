@@ -1,4 +1,8 @@
-"""The general charts. A mark's `customdata` is its place in the list that the chart was given."""
+"""Heat maps, line charts and scatter plots.
+
+Each mark's `customdata` is its index in the list that the chart was given, so that a page can tell
+which mark was clicked.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -25,6 +29,7 @@ from nlpeval.reporting.charts.style import (
     colour,
     label,
     named_ticks,
+    points,
     titled,
     whiskers,
     wrapped,
@@ -33,14 +38,17 @@ from nlpeval.reporting.fitting import told_apart, words_of
 from nlpeval.utils.wording import SIGNIFICANCE, figure, p_value
 
 Numbers = Sequence[float | None]
-_CHARACTER = 0.6  # A character's width in a wide typeface, in units of its font's size.
+_CHARACTER = 0.6  # A character's width in a wide typeface, as a fraction of the font size.
+_DASHED = {"color": GREY, "dash": "dash"}
 _TICK_SIZE = 12
 _CELL_SIZES = (13, 12, 11, 10, 9)
-_ROW_NAME = 16  # Characters on a line.
+_ROW_NAME = 16  # The characters on each line of a row's name.
 
 
 @dataclass(frozen=True)
 class Cell:
+    """One cell of a heat map. `value` sets its colour, and `text` is written on it."""
+
     row: str
     column: str
     value: float | None
@@ -48,12 +56,12 @@ class Cell:
 
 
 def _fitting(pixels: float, size: int) -> int:
-    """How many characters of a font fit, with a little room around them."""
+    """Return how many characters of this font size fit in a width, with some padding."""
     return int((pixels - 4) / (_CHARACTER * size))
 
 
 def _column_names(names: Sequence[str], pixels: float) -> tuple[Properties, int]:
-    """The ticks above columns this wide, and their height. They slant where words would not fit."""
+    """Return the axis above columns of this width, and its height. Long words are slanted."""
     width = _fitting(pixels, _TICK_SIZE)
     longest = max((cell_len(word.strip()) for name in names for word in words_of(name)), default=0)
     if width >= max(min(longest, 12), 2):
@@ -65,16 +73,16 @@ def _column_names(names: Sequence[str], pixels: float) -> tuple[Properties, int]
 
 
 def _cell_texts(cells: Sequence[Cell], pixels: float) -> tuple[list[str], int]:
-    """What fits in cells this wide, and at what size. Later lines may be left to the hover."""
+    """Return the text that fits in cells of this width, and its font size.
+
+    If the cells are narrow, only the first line is kept. The tooltip still has every line.
+    """
     texts = [cell.text.split("\n") for cell in cells]
-
-    def longest() -> int:
-        return max((len(line) for lines in texts for line in lines), default=0)
-
-    if longest() > _fitting(pixels, 11):
+    if any(len(line) > _fitting(pixels, 11) for lines in texts for line in lines):
         texts = [lines[:1] for lines in texts]
+    longest = max((len(line) for lines in texts for line in lines), default=0)
     size = next(
-        (size for size in _CELL_SIZES if longest() <= _fitting(pixels, size)), _CELL_SIZES[-1]
+        (size for size in _CELL_SIZES if longest <= _fitting(pixels, size)), _CELL_SIZES[-1]
     )
     return ["<br>".join(map(label, lines)) for lines in texts], size
 
@@ -87,9 +95,15 @@ def heat_map(
     reverse: bool = False,
     width: int = NARROWEST,
 ) -> go.Figure:
-    """Each cell shows its own figure. With `middle`, lower is orange and higher blue.
+    """Draw a grid of coloured cells, each with its text.
 
-    Its texts are made to fit in `width` pixels.
+    Args:
+        cells: The cells. Rows and columns are in order of first appearance.
+        down: The title of the vertical axis.
+        across: The title of the horizontal axis.
+        middle: If given, lower values are orange and higher ones blue. Otherwise, higher is darker.
+        reverse: Whether to reverse the colours, for values that are better when lower.
+        width: The width in pixels that the texts must fit.
     """
     rows = list(dict.fromkeys(cell.row for cell in cells))
     columns = list(dict.fromkeys(cell.column for cell in cells))
@@ -110,21 +124,16 @@ def heat_map(
         "reversescale": reverse,
         **shades,
     }
-    row_names = told_apart(rows, 7 * _ROW_NAME // 4)  # Two lines, less what wrapping loses.
+    row_names = told_apart(rows, 7 * _ROW_NAME // 4)  # Wrapping leaves two lines not quite full.
     names_width = _CHARACTER * _TICK_SIZE * min(max(map(cell_len, row_names), default=0), _ROW_NAME)
     cell_width = (width - names_width - (55 if down else 25)) / max(len(columns), 1)
     texts, text_size = _cell_texts(cells, cell_width)
     column_ticks, ticks_height = _column_names(columns, cell_width)
-    # Unseen markers over the cells carry their texts, their labels and their places.
-    targets = {
-        "type": "scatter",
-        "mode": "markers+text",
-        "x": x,
-        "y": y,
+    # Invisible markers over the cells carry the texts and the tooltips, and receive the clicks.
+    targets = points(x, y, "markers+text") | {
         "text": texts,
         "textfont": {"size": text_size},
         "marker": {"symbol": "square", "size": 34, "color": CLEAR},
-        "customdata": [[place] for place in range(len(cells))],
         "hovertext": [
             f"{label(cell.row)} · {label(cell.column)}<br>{label(cell.text)}".replace("\n", "<br>")
             for cell in cells
@@ -139,18 +148,14 @@ def heat_map(
         [colours, targets],
         height=above + row_height * len(rows),
         x={**column_ticks, **titled(across), "side": "top", "range": [-0.5, len(columns) - 0.5]},
-        y=named_ticks(
-            row_ticks,
-            range=[len(rows) - 0.5, -0.5],
-            **titled(down),
-        ),
+        y=named_ticks(row_ticks, range=[len(rows) - 0.5, -0.5], **titled(down)),
         showlegend=False,
-        hoverdistance=-1,  # The nearest marker gives the label, so the whole cell does.
+        hoverdistance=-1,  # Show the nearest marker's tooltip, so that it covers the whole cell.
     )
 
 
 def cells_width(heat_map: go.Figure) -> float:
-    """The pixels that a row of a heat map's cells needs, if their texts are not to touch."""
+    """Return the width in pixels that a heat map's cells need so that their texts do not touch."""
     colours, targets = heat_map.data
     longest = max(
         (len(unescape(line)) for text in targets.text for line in text.split("<br>")), default=0
@@ -165,56 +170,33 @@ def lines(
     up: str,
     mark: float | None = None,
 ) -> go.Figure:
-    traces = [
-        {
-            "type": "scatter",
-            "mode": "lines+markers" if len(x) <= 30 else "lines",
+    """Draw a line for each series. `across` and `up` title the axes, and `mark` marks an x."""
+    is_dense, traces = len(x) > 30, []
+    for index, (name, values) in enumerate(series.items()):
+        dash = "dot" if index % 2 and is_dense else "solid"
+        style = {
             "name": label(name),
-            "x": list(x),
-            "y": list(values),
-            "customdata": [[place] for place in range(len(x))],
-            "line": {
-                "color": colour(number),
-                "width": 2.5,
-                "dash": "dot" if number % 2 and len(x) > 30 else "solid",
-            },
-            "marker": {"symbol": SYMBOLS[number % len(SYMBOLS)], "size": 8},
+            "line": {"color": colour(index), "width": 2.5, "dash": dash},
+            "marker": {"symbol": SYMBOLS[index % len(SYMBOLS)], "size": 8},
         }
-        for number, (name, values) in enumerate(series.items())
-    ]
-    rule = {
-        "type": "line",
-        "x0": mark,
-        "x1": mark,
-        "y0": 0,
-        "y1": 1,
-        "yref": "paper",
-        "line": {"color": GREY, "dash": "dash"},
-    }
-    return chart(
-        traces,
-        x=titled(across),
-        y=titled(up),
-        shapes=[] if mark is None else [rule],
-        hovermode="x unified",
-        hoverdistance=-1,  # Wherever the pointer is, the label is that of the nearest point.
-    )
+        traces.append(points(x, values, "lines" if is_dense else "lines+markers") | style)
+    # Wherever the pointer is, show the tooltip of the nearest x.
+    drawn = chart(traces, x=titled(across), y=titled(up), hovermode="x unified", hoverdistance=-1)
+    if mark is not None:
+        drawn.add_shape(type="line", x0=mark, x1=mark, y0=0, y1=1, yref="paper", line=_DASHED)
+    return drawn
 
 
 def scatter(
     x: Numbers, y: Numbers, across: str, up: str, texts: Sequence[str], shade: int = 0
 ) -> go.Figure:
-    points = {
-        "type": "scatter",
-        "mode": "markers",
-        "x": list(x),
-        "y": list(y),
+    """Draw a scatter plot. `across` and `up` title the axes, and `texts` are the tooltips."""
+    dots = points(x, y, "markers") | {
         "marker": {"color": colour(shade), "size": 8 if len(x) < 2000 else 5, "opacity": 0.55},
-        "customdata": [[place] for place in range(len(x))],
         "hovertext": [label(text, 90) for text in texts],
         "hoverinfo": "x+y+text",
     }
-    return chart([points], height=360, x=titled(across, showgrid=True), y=titled(up))
+    return chart([dots], height=360, x=titled(across, showgrid=True), y=titled(up))
 
 
 def waterfall(
@@ -254,7 +236,11 @@ def waterfall(
 
 
 def pair_matrix(gaps: Mapping[tuple[str, str], Score], digits: int, sign: int = 1) -> go.Figure:
-    """The row less the column, from each pair's second less its first."""
+    """Draw a heat map in which each cell is the row's score minus the column's.
+
+    `gaps` has the second score minus the first for each pair of names. Only significant differences
+    are coloured. `sign` is -1 if lower scores are better.
+    """
     names = list(dict.fromkeys(name for pair in gaps for name in pair))
     cells = []
     for row, column in product(names, names):
@@ -263,53 +249,41 @@ def pair_matrix(gaps: Mapping[tuple[str, str], Score], digits: int, sign: int = 
             cells.append(Cell(row, column, None, ""))
         else:
             value = gap.value if (column, row) in gaps else -gap.value
-            is_clear = gap.p < SIGNIFICANCE
-            # The star says so where the colour cannot be seen, and p has no room.
-            star = "*" if is_clear else ""
+            is_significant = gap.p < SIGNIFICANCE
+            # The star helps if colours cannot be seen and the cell is too narrow for p.
+            star = "*" if is_significant else ""
             text = f"{value:+z.{digits}f}{star}\n{p_value(gap.p, gap.p_is_bound)}"
-            cells.append(Cell(row, column, sign * value if is_clear else 0, text))
+            cells.append(Cell(row, column, sign * value if is_significant else 0, text))
     return heat_map(cells, middle=0)
 
 
 def calibration_chart(
     stated: Sequence[float], actual: Sequence[Score], counts: Sequence[int], shade: int
 ) -> go.Figure:
-    """Accuracy against confidence; a calibrated system lies on the diagonal."""
+    """Draw accuracy against stated confidence. A calibrated system lies on the diagonal."""
     ends = [min(stated) - 5, 100]
-    ideal = {
-        "type": "scatter",
-        "mode": "lines",
-        "name": "calibrated",
-        "x": ends,
-        "y": ends,
-        "line": {"color": GREY, "dash": "dash"},
-        "hoverinfo": "skip",
-    }
-    bands = {
-        "type": "scatter",
-        "mode": "markers+text",
-        "name": "measured, with the count",
-        "x": list(stated),
-        "y": [score.value for score in actual],
+    ideal = {"type": "scatter", "mode": "lines", "x": ends, "y": ends}
+    ideal_style = {"name": "calibrated", "line": _DASHED, "hoverinfo": "skip"}
+    bands = points(stated, [score.value for score in actual], "markers+text") | {
+        "name": "measured, with the number of examples",
         "error_y": whiskers(actual, colour(shade)),
         "marker": {"color": colour(shade), "size": 13},
         "text": [f" {count:,} " for count in counts],
         "textposition": [  # Away from the diagonal.
-            "top left" if (score.value or 0) > sure else "bottom right"
-            for sure, score in zip(stated, actual, strict=True)
+            "top left" if (score.value or 0) > confidence else "bottom right"
+            for confidence, score in zip(stated, actual, strict=True)
         ],
         "cliponaxis": False,
-        "customdata": [[place] for place in range(len(counts))],
         "hovertext": [
-            f"{sure:.1f}% sure, {figure(score.value, 1)}% right"
-            for sure, score in zip(stated, actual, strict=True)
+            f"{confidence:.1f}% confidence, {figure(score.value, 1)}% accuracy"
+            for confidence, score in zip(stated, actual, strict=True)
         ],
         "hoverinfo": "text",
     }
     return chart(
-        [ideal, bands],
+        [ideal | ideal_style, bands],
         height=360,
         x=titled("confidence (%)"),
         y=titled("accuracy (%)", range=[0, 104]),
-        margin={**MARGIN, "r": 45},  # For the last band's count.
+        margin={**MARGIN, "r": 45},  # Room for the last point's label.
     )

@@ -1,7 +1,7 @@
-"""One look for every chart, in light and dark."""
+"""Colours, labels and layout that all charts share. They suit both the light and the dark theme."""
 
 import html
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import plotly.graph_objects as go
 from rich.cells import cell_len
@@ -10,9 +10,9 @@ from nlpeval.core.score import Score
 from nlpeval.reporting.fitting import in_lines
 from nlpeval.utils.wording import shortened_name, without_middle
 
-Properties = Mapping[str, object]  # Of a trace, an axis or a layout, as Plotly takes them.
+Properties = Mapping[str, object]  # Plotly's properties of a trace, an axis or a layout.
 
-# Okabe and Ito's colours, then Tol's: both sets stay apart for colour-blind readers.
+# Okabe and Ito's colours, then Tol's: colour-blind readers can tell them apart.
 PALETTE = (
     "#2F83C5",
     "#E69F00",
@@ -34,34 +34,36 @@ DIVERGING = [
     [0.5, "rgba(138,143,152,0.08)"],
     [1, "rgba(47,131,197,0.55)"],
 ]
-NARROWEST, TALLEST = 490, 470  # Pixels: the room beside the examples, which charts try to fit.
+NARROWEST, TALLEST = 490, 470  # The space for a chart beside the examples, in pixels.
 MARGIN = {"l": 10, "r": 10, "t": 30, "b": 10}
 SYMBOLS = ("circle", "square", "diamond", "triangle-up", "x", "star", "cross", "triangle-down")
 
 
 def colour(number: int) -> str:
+    """Return the palette's colour at this index. The palette repeats when it runs out."""
     return PALETTE[number % len(PALETTE)]
 
 
 def translucent(shade: str, opacity: float) -> str:
+    """Return a `#RRGGBB` colour with an opacity from 0 to 1."""
     red, green, blue = bytes.fromhex(shade[1:])
     return f"rgba({red},{green},{blue},{opacity})"
 
 
 def label(text: object, limit: int = 48) -> str:
-    """Text that Plotly shows as it is, with no tags, TeX or templates taken from it."""
-    text = str(text)
-    return _literal(shortened_name(text, limit))
+    """Shorten text to `limit` characters, and escape it so that Plotly shows it literally."""
+    return _literal(shortened_name(str(text), limit))
 
 
 def wrapped(name: str, width: int, lines: int = 2) -> str:
-    """As `label`, for a name on an axis that has room for so many characters and lines."""
-    if cell_len(name) <= width + 1:  # Better a little wide than a last letter on its own line.
+    """Wrap a name into at most `lines` lines of `width` characters, and escape it for Plotly."""
+    if cell_len(name) <= width + 1:  # Do not leave one last letter on a line of its own.
         return _literal(name)
     return "<br>".join(map(_literal, in_lines(name, width, lines)))
 
 
 def _literal(text: str) -> str:
+    """Escape what Plotly would read as HTML, TeX or a template."""
     return html.escape(text, quote=False).replace("$", "&#36;").replace("%{", "&#37;{")
 
 
@@ -72,6 +74,7 @@ def chart(
     y: Properties | None = None,
     **layout: object,
 ) -> go.Figure:
+    """Return a figure in the shared style. `x` and `y` are properties of its axes."""
     shared = {
         "height": height,
         "margin": MARGIN,
@@ -86,7 +89,16 @@ def chart(
     return go.Figure(list(traces), shared | layout)
 
 
+def points(x: Iterable[float | None], y: Iterable[float | None], mode: str) -> dict[str, object]:
+    """Return a scatter trace whose points can be clicked. Each one's `customdata` is its index."""
+    x, y = list(x), list(y)
+    indices = [[index] for index in range(len(x))]
+    return {"type": "scatter", "mode": mode, "x": x, "y": y, "customdata": indices}
+
+
 def whiskers(scores: Sequence[Score], shade: str) -> Properties:
+    """Return error bars that show the scores' confidence intervals."""
+
     def distance(score: Score, end: float | None) -> float | None:
         return None if end is None else abs(end - (score.value or 0))
 
@@ -101,11 +113,15 @@ def whiskers(scores: Sequence[Score], shade: str) -> Properties:
 
 
 def titled(text: str, **axis: object) -> Properties:
+    """Return the properties of an axis with this title."""
     return {"title": {"text": label(without_middle(text, 55), 55)}, **axis}
 
 
 def named_ticks(names: Sequence[str], **axis: object) -> Properties:
-    """An axis of places 0, 1, 2 with these labels: two equal labels must not merge."""
+    """Return an axis that has these labels at 0, 1, 2 and so on.
+
+    Plotly's own category axis would merge two equal labels.
+    """
     return {
         "tickvals": list(range(len(names))),
         "ticktext": list(names),

@@ -1,4 +1,4 @@
-"""Why an example got its score: by its task's explanation, or else by its part in the whole."""
+"""Explain one example's score, or else show how the example affects the overall score."""
 
 import numpy as np
 
@@ -10,20 +10,21 @@ from nlpeval.reporting.html.cards import Card
 from nlpeval.utils.arrays import none_if_nan
 from nlpeval.utils.wording import figure
 
-_ROUNDING = 1e-3  # A model's figures vary a little with its batches.
+_ROUNDING = 1e-3  # A neural metric's scores vary a little with the batch.
 
 
 def explain_row(focus: Focus[Evaluation], system: System, row: int, card: Card) -> Explanation:
-    """The task's explanation is taken only if it arrives at a score that the scorer gave.
+    """Return the task's explanation if it arrives at the score that the scorer gave.
 
-    It may not, since a threshold or a missing answer lies outside the row's texts.
+    It may not, because a threshold or a missing answer is not visible in the example's texts. Then
+    the overall scores are shown with and without this example.
     """
     measure = system.measures[focus.metric].all_runs[0]  # The card has the first run's outputs.
     if card.work_out and measure.counted()[row] and (worked := card.work_out(system)):
         score = measure.value() if card.explains_whole else _on_row(measure, row)
         if score is not None and worked.value is not None and abs(score - worked.value) < _ROUNDING:
             return worked
-    return _part_in_the_whole(focus, system, row)
+    return _effect_on_overall_score(focus, system, row)
 
 
 def _on_row(measure: Measure, row: int) -> float | None:
@@ -36,11 +37,11 @@ def _without(measure: Measure, row: int) -> float | None:
     return none_if_nan(measure.weigh(weights)[0])
 
 
-def _part_in_the_whole(focus: Focus[Evaluation], system: System, row: int) -> Explanation:
+def _effect_on_overall_score(focus: Focus[Evaluation], system: System, row: int) -> Explanation:
     unit, measure = focus.evaluation.unit, system.measures[focus.metric]
     score, digits = _on_row(measure, row), measure.digits + 2
     whole, without = (figure(each, digits) for each in (measure.value(), _without(measure, row)))
-    opening = f"{measure.title} gives no {unit} a score of its own."
+    opening = f"{measure.title} is not defined for a single {unit}."
     if not measure.counted()[row]:
         opening = f"This {unit} does not count towards {measure.title}."
     elif score is not None:
@@ -56,7 +57,7 @@ def _part_in_the_whole(focus: Focus[Evaluation], system: System, row: int) -> Ex
     return Explanation(
         title=measure.title,
         value=score,
-        summary=f"{opening} The whole score is {whole} with it, and {without} without.",
+        summary=f"{opening} The overall score is {whole} with it, and {without} without it.",
         evidence=[EvidenceTable("Scores", ["", f"this {unit}", "all", "all but this"], rows)],
         signature=measure.display.signature,
         digits=measure.digits,

@@ -1,1 +1,1 @@
-"""The tabs that every evaluation has, and the parts that tasks make their own from."""
+"""The tabs that all scoring tasks have, and parts from which tasks build their own tabs."""

@@ -1,4 +1,4 @@
-"""Metrics against each other: where they agree, and how each ranks the same things."""
+"""Sections that compare metrics: how well they agree, and how each one ranks the systems."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
@@ -18,11 +18,11 @@ from nlpeval.reporting.tables import TIE_DECIMALS, MetricColumn
 from nlpeval.utils.arrays import Ints, none_if_nan
 from nlpeval.utils.wording import figure
 
-_ACROSS, _UP = "Across", "Up"  # The labels of the choices.
+_ACROSS, _UP = "Across", "Up"  # The labels of the drop-down lists for the two axes.
 
 
 def rank_shares(measures: Mapping[str, Measure]) -> pd.DataFrame:
-    """Where each metric ranks each row, from 0 for the worst to 100 for the best."""
+    """Return each example's percentile rank under each metric, from 0 (worst) to 100 (best)."""
     merits = pd.DataFrame({key: measure.sign * measure.each() for key, measure in measures.items()})
     return 100 * (merits.round(TIE_DECIMALS).rank() - 1) / max(len(merits) - 1, 1)
 
@@ -35,9 +35,12 @@ def metric_against_metric(
     texts: Sequence[str],
     whose: str = "",
 ) -> list[Section]:
-    """Two metrics' scores on each of these rows, and the correlation of every two."""
+    """Return a scatter plot of two metrics' scores, and the correlations of all the metrics.
+
+    `texts` are the tooltips of all examples. `whose` is added to the titles, as in " for t5".
+    """
     if not len(rows):
-        return [Section(title=f"Agreement by segment{whose}", note="No example belongs here.")]
+        return [Section(title=f"Agreement by segment{whose}", note="No examples are selected.")]
     measures = {key: measure.take(rows) for key, measure in measures.items()}
     shares = rank_shares(measures)
     agreement = shares.corr()
@@ -68,7 +71,7 @@ def metric_against_metric(
         ),
         Section(
             title=f"Agreement by segment{whose}",
-            note="Spearman's correlation, with lower-is-better metrics turned round.",
+            note="Spearman's correlation. Metrics for which lower is better are negated first.",
             table=tables.frame(
                 [("metric", list(titles.values()))]
                 + [(title, agreement[key].to_numpy()) for key, title in titles.items()]
@@ -82,7 +85,7 @@ def metric_against_metric(
 
 
 def ranking_chart(names: Sequence[str], columns: Sequence[MetricColumn]) -> go.Figure:
-    """Each column's scores with their ranks, darker for better."""
+    """Draw each metric's scores and ranks as a heat map, in which better is darker."""
     cells = []
     for column in columns:
         digits = 1 if np.nanmax(np.abs([0, *column.scores])) > 10 else 3
@@ -95,11 +98,14 @@ def ranking_chart(names: Sequence[str], columns: Sequence[MetricColumn]) -> go.F
 def system_ranking(
     names: Sequence[str], columns: Mapping[str, MetricColumn], link: Callable[[str], ViewLink]
 ) -> Section:
-    """`link` brings a system into view. Each of its cells adds its column's key as the metric."""
+    """Return a section with every system's score and rank under each metric.
+
+    `link` gives the effect of a click on a system. The clicked column's metric is added to it.
+    """
     shown = list(columns.values())
     return Section(
         title="The systems under each metric",
-        note="Each system's corpus score, and in the chart its rank.",
+        note="Each system's score on the whole test set. The chart also shows its rank.",
         table=tables.frame([("system", names), *((each.title, each.scores) for each in shown)]),
         chart=partial(ranking_chart, names, shown),
         links=[replace(link(name), metric=key) for key in columns for name in names],

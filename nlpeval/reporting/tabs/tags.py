@@ -1,4 +1,4 @@
-"""The user's tags: how often each is given, and its share of a random sample."""
+"""The section that counts the user's tags, and estimates their shares from a random sample."""
 
 from collections.abc import Mapping, Sequence
 from functools import partial
@@ -21,19 +21,20 @@ from nlpeval.utils.wording import counted, figure, format_interval, plural, quot
 NAME, TITLE = "tags", "Tags"
 _DIGITS = 0
 _SEED = 0  # Fixed, so that changing `--seed` does not change a sample that has been tagged.
-_Tags = Mapping[int, Sequence[str]]  # By row.
+_Tags = Mapping[int, Sequence[str]]  # Each example's tags, by its index.
 
 
 def random_order(size: int) -> RowOrder:
-    """The same for any selection, so the first rows of a narrower one are a random sample too."""
+    """Return a fixed random order. The first examples of any selection are a random sample."""
     return RowOrder("in random order", np.random.default_rng(_SEED).permutation(size).astype(float))
 
 
 def tags_section(examples: Examples, population: Ints, what: str) -> Section:
-    """`population` is the rows to sample from, and `what` says what they are.
+    """Count each tag, and estimate its share of the examples in `population`.
 
-    The sample is the run of tagged rows at the start of a random order. Rows that were picked
-    out and tagged are counted, but would bias the shares.
+    `what` names the population, such as "errors". The sample is the unbroken run of tagged examples
+    at the start of the random order. Other tagged examples are counted, but they are left out of
+    the shares, which they would bias.
     """
     places = random_order(len(examples)).keys
     in_order = population[np.argsort(places[population])].tolist()
@@ -43,8 +44,8 @@ def tags_section(examples: Examples, population: Ints, what: str) -> Section:
     kept = examples.kept_mask()
     tags = {row: names for row, names in examples.tags if kept[row]}
     how = (
-        f"Tag the {what} from the top, and skip none: give “other” to one that fits no tag. They "
-        "are in random order, so each tag's share of them holds for all."
+        f"The {what} are listed in random order. Tag them from the top without skipping any, and "
+        f"use “other” if no tag fits. Each tag's share then estimates its share of all {what}."
     )
     if not tags:
         answer = f"There are {len(population):,} {what}, and none has a tag yet."
@@ -68,8 +69,8 @@ def tags_section(examples: Examples, population: Ints, what: str) -> Section:
         top = shares[names[0]]
         answer = (
             f"In a random sample of {len(sample):,} of the {len(population):,} {what}, "
-            f"{figure(top.value, _DIGITS)}% are {quoted(names[0])} (95% interval "
-            f"{format_interval(top.low, top.high, _DIGITS)})."
+            f"{figure(top.value, _DIGITS)}% are {quoted(names[0])} (95% confidence "
+            f"interval {format_interval(top.low, top.high, _DIGITS)})."
         )
         items, axis = [Bar(name, TAG, shares[name]) for name in names], f"share of the {what} (%)"
     else:
@@ -78,13 +79,11 @@ def tags_section(examples: Examples, population: Ints, what: str) -> Section:
         axis = f"tagged {plural(examples.unit)}"
     if len(sample) < sum(row in tags for row in in_order):
         gap = shortened(examples.ids[in_order[len(sample)]], 30)
-        answer += (
-            f" The sample ends at id {gap}, which has no tag: those after it do not count yet."
-        )
+        answer += f" The sample ends at id {gap}, which has no tag, so later tags are not in it."
     return Section(
         title=TITLE,
         answer=answer,
-        note=f"{how} Intervals are Wilson's.",
+        note=f"{how} Confidence intervals use Wilson's method.",
         table=table,
         chart=partial(bars, items, axis, digits=_DIGITS),
         links=[ViewLink((Condition(TAG, Relation.EQUALS, name),)) for name in names],
