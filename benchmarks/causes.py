@@ -14,8 +14,9 @@ import numpy as np
 from numpy.random import Generator
 
 from benchmarks.simulations import Trial, bleu_measure, rate, zipf
-from nlpeval.analysis.errors.diagnosis import Cause, diagnose
+from nlpeval.analysis.errors.diagnosis import diagnose
 from nlpeval.analysis.errors.gap_parts import split_gap
+from nlpeval.analysis.errors.parts import Part
 from nlpeval.analysis.slices.discovery import discover
 from nlpeval.analysis.uncertainty.differences import Method
 from nlpeval.core.evaluation import Evaluation, Feature, System
@@ -82,7 +83,7 @@ def _evaluation(*measures: Measure) -> Evaluation:
     return replace(world(len(measures[0])).examples, systems=systems)
 
 
-def _causes(measure: Measure) -> Sequence[Cause]:
+def _causes(measure: Measure) -> Sequence[Part]:
     evaluation = _evaluation(measure)
     return diagnose(evaluation, evaluation.systems[0], "score").causes
 
@@ -124,7 +125,7 @@ def planted_rates(runs: int) -> PlantedRates:
             reports = [cause for cause in causes if _overlap(cause.rows, mask) > 0.5]
             once[name] += len(reports) == 1
             extra -= bool(reports)
-            errors += [abs(cause.cost / true_cost(name) - 1) for cause in reports]
+            errors += [abs(cause.gain / true_cost(name) - 1) for cause in reports]
     shares = {name: 100 * count / runs for name, count in once.items()}
     return PlantedRates(shares, extra / runs, 100 * fmean(errors))
 

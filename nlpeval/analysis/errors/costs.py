@@ -1,107 +1,104 @@
-"""What a score would be if some rows did as well as comparable ones, one set of rows at a time.
+"""Counterfactual scores: what a system would score if some of its rows were fixed or replaced.
 
-Each step starts where the last one ended, so no point is counted twice.
+Changes are applied one after another, so no point is counted twice and the gains add up.
 """
 
-from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 
 from nlpeval.analysis.uncertainty.resampling import FEWEST_ROWS
+from nlpeval.core.evaluation import System
 from nlpeval.core.measure import Measure
 from nlpeval.utils.arrays import Floats, Ints, Mask
 from nlpeval.utils.row_statistics import stacked
 
 
-def is_negligible(points: float | None, measure: Measure) -> bool:
-    """Under 0.05 points on a scale of 100: not worth a step in a chart."""
-    return abs(points or 0) < 5 * 10.0**-measure.digits
+class Fix(NamedTuple):
+    """A change that makes some rows do as well as comparable ones.
+
+    Attributes:
+        rows: The rows to fix.
+        groups: Each row's group of comparable rows, or −1 if it takes no part.
+    """
+
+    rows: Mask
+    groups: Ints
 
 
-class Mending(ABC):
-    """A system's score while its weak rows are mended."""
+def fix_gains(system: System, metric: str, scored: Mask, fixes: Sequence[Fix]) -> Floats:
+    """Apply the fixes in order, and return how much each one improves the score.
 
-    def __init__(self, measure: Measure) -> None:
-        self._measure = measure
-        self._sound = np.ones(len(measure), bool)
-
-    @staticmethod
-    def of(measure: Measure, row_measure: Measure) -> "Mending":
-        if measure.if_right and row_measure.ceiling:
-            return _ByRightingErrors(measure, 1 - row_measure.each() / row_measure.ceiling)
-        return _ByReplacingRows(measure)
-
-    def mend(self, weak: Mask, groups: Ints) -> float:
-        """Bring rows up to the sound ones of their groups, and return the points gained.
-
-        Rows of group −1 take no part. A group with no sound rows waits for a later step.
-        """
-        before = self.score()
-        self._sound &= ~weak
-        for weak_rows, sound_rows in _by_group(weak, self._sound, groups):
-            self._bring_up(weak_rows, sound_rows)
-        return self._measure.sign * (self.score() - before)
-
-    @abstractmethod
-    def score(self) -> float:
-        """NaN if it is undefined."""
-
-    @abstractmethod
-    def _bring_up(self, weak: Ints, sound: Ints) -> None: ...
+    A fix is based on the comparable rows that no fix has covered so far. A group with too few of
+    those is left as it is. A gain is NaN if the score is undefined.
+    """
+    measure, by_row = system.measures[metric], system.by_row(metric)
+    if measure.if_right and by_row.ceiling:
+        model: Counterfactual = _CorrectedErrors(
+            measure, scored, 1 - by_row.each() / by_row.ceiling
+        )
+    else:
+        model = Counterfactual(measure, scored)
+    scores, untouched = [model.score()], scored.copy()
+    for rows, groups in fixes:
+        untouched &= ~rows
+        for group in np.unique(groups[rows & (groups >= 0)]):
+            inside = groups == group
+            if np.count_nonzero(untouched & inside) >= FEWEST_ROWS:
+                model.fix(rows & inside, untouched & inside)
+        scores.append(model.score())
+    return measure.sign * np.diff(scores)
 
 
-def _by_group(weak: Mask, sound: Mask, groups: Ints) -> Iterator[tuple[Ints, Ints]]:
-    for group in np.unique(groups[weak & (groups >= 0)]):
-        inside = groups == group
-        if len(sound_rows := np.flatnonzero(sound & inside)) >= FEWEST_ROWS:
-            yield np.flatnonzero(weak & inside), sound_rows
+class Counterfactual:
+    """A score in which weak rows are fixed by giving their weight to comparable rows."""
 
-
-class _ByReplacingRows(Mending):
-    """The weak rows' weight goes to the sound ones."""
-
-    def __init__(self, measure: Measure) -> None:
-        super().__init__(measure)
-        self._weights = np.ones(len(measure))
+    def __init__(self, measure: Measure, scored: Mask) -> None:
+        self._measure, self._weights = measure, scored.astype(float)
 
     def score(self) -> float:
+        """Return the score after the fixes so far, or NaN if it is undefined."""
         return float(self._measure.weigh(self._weights[None])[0])
 
-    def _bring_up(self, weak: Ints, sound: Ints) -> None:
-        self._weights[sound] *= 1 + self._weights[weak].sum() / self._weights[sound].sum()
+    def fix(self, weak: Mask, comparable: Mask) -> None:
+        """Make the weak rows do as well as the comparable ones."""
+        self._weights[comparable] *= 1 + self._weights[weak].sum() / self._weights[comparable].sum()
         self._weights[weak] = 0
 
 
-class _ByRightingErrors(Mending):
-    """A share of the weak rows' errors becomes right, so the classes keep their sizes."""
+class _CorrectedErrors(Counterfactual):
+    """A classification score in which a share of the weak rows' errors is made correct.
 
-    def __init__(self, measure: Measure, errors: Floats) -> None:
-        super().__init__(measure)
-        self._errors = errors
-        self._left = np.ones(len(measure))  # The share of each row's error that remains.
+    Moving weight to other rows would change the sizes of the classes. Here a row's weight is the
+    share of it that is not corrected.
+    """
+
+    def __init__(self, measure: Measure, scored: Mask, errors: Floats) -> None:
+        super().__init__(measure, scored)
+        self._scored, self._errors = scored, errors
 
     def score(self) -> float:
-        return float(np.mean([self._score_of(run) for run in self._measure.all_runs]))
+        scores = []
+        for run in self._measure.all_runs:
+            assert run.if_right
+            corrected = run.if_right((self._scored - self._weights) @ run.stats)
+            scores.append(run.finish(self._weights @ run.stats + corrected))
+        return float(np.mean(scores))
 
-    def _score_of(self, run: Measure) -> float:
-        assert run.if_right
-        righted = run.if_right((1 - self._left) @ run.stats)
-        return float(run.finish(self._left @ run.stats + righted))
-
-    def _bring_up(self, weak: Ints, sound: Ints) -> None:
-        weak_rate, sound_rate = ((self._errors * self._left)[rows].mean() for rows in (weak, sound))
-        if weak_rate > sound_rate:
-            self._left[weak] *= sound_rate / weak_rate
+    def fix(self, weak: Mask, comparable: Mask) -> None:
+        errors = self._errors * self._weights
+        if errors[weak].mean() > errors[comparable].mean():
+            self._weights[weak] *= errors[comparable].mean() / errors[weak].mean()
 
 
-def mixed_score(base: Measure, other: Measure, rows: Mask) -> float:
-    """The score of a system that has `other`'s outputs on these rows, and `base`'s on the rest."""
-    taken = rows[None].astype(float)
+def swapped_score(base: Measure, other: Measure, scored: Mask, swapped: Mask) -> float:
+    """Return the score with `other`'s outputs on the swapped rows, and `base`'s on the rest."""
+    weights = np.hstack([scored & ~swapped, swapped])[None].astype(float)
     mixes = (
         replace(first, stats=stacked(first.stats, second.stats))
         for first, second in product(base.all_runs, other.all_runs)
     )
-    return float(np.mean([mix.weigh(np.hstack([1 - taken, taken]))[0] for mix in mixes]))
+    return float(np.mean([mix.weigh(weights)[0] for mix in mixes]))

@@ -1,48 +1,45 @@
-"""Systems that are behind another only for their faulty outputs."""
+"""The systems that rank below another only because of their faulty outputs."""
 
 from dataclasses import dataclass
 from itertools import combinations
 
-from nlpeval.analysis.errors.diagnosis import flagged_by_any, flagged_rows
-from nlpeval.core.evaluation import Evaluation, cached_analysis
+from nlpeval.analysis.errors.parts import faulty_rows, scored_mask
+from nlpeval.core.evaluation import Evaluation, System, cached_analysis
 
-_FEWEST_MORE_FAULTS = 3  # Between two systems that are level, any one row turns the order.
+_MIN_EXTRA_FAULTS = 3  # If two systems are nearly level, a single row can reverse their order.
 
 
-@dataclass(frozen=True, kw_only=True)
-class Overtaking:
-    system: str
-    passed: str
-    flagged: int  # Rows, of either system.
-    scores: tuple[float, float]  # Of the two, on the other rows.
+@dataclass(frozen=True)
+class RankChange:
+    """A system that overtakes another once the faulty outputs of both are left out.
+
+    Attributes:
+        system: The system that moves up.
+        passed: The system that it overtakes.
+        flagged: The number of rows that are left out.
+        scores: The two systems' scores on the other rows.
+    """
+
+    system: System
+    passed: System
+    flagged: int
+    scores: tuple[float, float]
 
 
 @cached_analysis
-def overtakings(evaluation: Evaluation, metric: str) -> list[Overtaking]:
-    """Each two systems are compared on the rows that no check flags for either."""
-    scored = evaluation.scored_rows(metric, *evaluation.systems)
-    measures = {each: each.measures[metric].take(scored) for each in evaluation.systems}
-    merits = {
-        system: measure.sign * value
-        for system, measure in measures.items()
-        if (value := measure.value()) is not None
-    }
-    flags = {
-        system: flagged_by_any(flagged_rows(evaluation, system, scored), len(scored))
-        for system in merits
-    }
-    changes = []
+def rank_changes(evaluation: Evaluation, metric: str) -> list[RankChange]:
+    """Compare each two systems on the rows that no check flags, and return the reversals."""
+    scored = scored_mask(evaluation, metric, *evaluation.systems)
+    sign, changes = evaluation.measures(metric)[0].sign, []
+    values = {each: each.measures[metric].take(scored).value() for each in evaluation.systems}
+    merits = {system: sign * value for system, value in values.items() if value is not None}
+    faulty = {system: faulty_rows(evaluation, system) & scored for system in merits}
     for ahead, behind in combinations(sorted(merits, key=lambda each: -merits[each]), 2):
-        if flags[behind].sum() - flags[ahead].sum() < _FEWEST_MORE_FAULTS:
+        if faulty[behind].sum() - faulty[ahead].sum() < _MIN_EXTRA_FAULTS:
             continue
-        flagged = flags[ahead] | flags[behind]
-        weights = (~flagged)[None].astype(float)
-        score, rival = (float(measures[each].weigh(weights)[0]) for each in (behind, ahead))
-        if measures[behind].sign * (score - rival) > 0:
-            count = int(flagged.sum())
-            changes.append(
-                Overtaking(
-                    system=behind.name, passed=ahead.name, flagged=count, scores=(score, rival)
-                )
-            )
+        flagged = faulty[ahead] | faulty[behind]
+        weights = (scored & ~flagged)[None].astype(float)
+        score, rival = (float(each.measures[metric].weigh(weights)[0]) for each in (behind, ahead))
+        if sign * (score - rival) > 0:
+            changes.append(RankChange(behind, ahead, int(flagged.sum()), (score, rival)))
     return changes

@@ -1,169 +1,218 @@
-"""The slices that could be a cause, each with the rows that it can fairly be compared with."""
+"""The slices that the search tests, and the rows that each of them is compared with.
 
+A slice is compared only with its *peers*: rows of the same test set to which its features apply.
+So long answers are compared with other answers, and not with questions that have no answer.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 
-from nlpeval.analysis.slices.conditions import MIN_ROWS, NESTED, allowances, combinable, conditions
+from nlpeval.analysis.slices.conditions import MIN_ROWS, conditions
 from nlpeval.analysis.slices.other_systems import columns_of_systems
-from nlpeval.analysis.slices.scoring import RARER_VALUES, numbers_of
+from nlpeval.analysis.slices.scoring import is_pool_of_rare_values, numbers_of
 from nlpeval.analysis.slices.selection import language_of
+from nlpeval.analysis.slices.weakness import WORTH_TESTING_Z, pair_sums, pair_z_scores
 from nlpeval.core.evaluation import Evaluation
 from nlpeval.core.view import WORD, Condition, Relation, Selection
 from nlpeval.text.pipeline import goes_by_characters, stop_words
-from nlpeval.utils.arrays import Floats, Ints, Mask
+from nlpeval.utils.arrays import Floats, Ints, Mask, ratio
 
-WIDE = 0.55  # Of its peers. Beside a wider slice, it is the rest that stands out.
-
+WIDE = 0.55  # A slice is wide if it holds more than this share of its peers.
+NESTED = 0.9  # A slice lies inside another if that holds more than this share of its rows.
 _LENGTH_QUANTILES = (0.2, 0.4, 0.6, 0.8)
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(frozen=True, eq=False)
 class Candidate:
-    conditions: Selection  # One or two; the narrower first.
-    rows: Ints = field(repr=False)
-    allowance: float  # Its share of the chance of a false finding.
+    """A slice to be tested.
+
+    Attributes:
+        conditions: One condition, or two with the narrower one first.
+        masks: For each condition, the rows that meet it.
+        alpha_share: Its share of the significance level, in a weighted Bonferroni correction.
+    """
+
+    conditions: Selection
+    masks: Sequence[Mask] = field(repr=False)
+    alpha_share: float
 
     @property
+    def mask(self) -> Mask:
+        """The rows in the slice. It is not stored, because there can be thousands of slices."""
+        return reduce(np.logical_and, self.masks)
+
+    @cached_property
     def features(self) -> frozenset[str]:
+        """The names of the features that its conditions are about."""
         return frozenset(condition.feature for condition in self.conditions)
+
+    @cached_property
+    def size(self) -> int:
+        """The number of rows in the slice."""
+        return int(np.count_nonzero(self.mask))
+
+    @cached_property
+    def _bits(self) -> int:
+        return int.from_bytes(np.packbits(self.mask).tobytes())
+
+    def overlap(self, other: "Candidate") -> int:
+        """Return the number of rows that are in both slices."""
+        return (self._bits & other._bits).bit_count()
 
 
 class Candidates:
-    """Of some of an evaluation's rows, which are numbered afresh from 0."""
+    """The slices of some rows of an evaluation. All masks and arrays here cover only those rows.
 
-    def __init__(self, evaluation: Evaluation, rows: Ints) -> None:
+    Half of the significance level goes to single conditions and half to pairs, because the pairs
+    are far more numerous and would otherwise take nearly all of it.
+
+    Args:
+        evaluation: The examples and their features.
+        rows: The rows to search.
+        causes_only: Whether to leave out the slices that would be no use as an explanation: other
+            systems' outputs, pooled rare values, and pairs with a word or a wide condition.
+    """
+
+    def __init__(self, evaluation: Evaluation, rows: Ints, *, causes_only: bool) -> None:
         self._evaluation, self._rows = evaluation, rows
-        self._sets = set_of_each(evaluation, rows)
-        names, masks = conditions(evaluation)
-        usable = [
-            (name, part)
-            for name, mask in zip(names, masks, strict=True)
-            if _could_explain(name, evaluation) and (part := mask[rows]).sum() >= MIN_ROWS
-        ]
-        self._masks = dict(usable)
-        weights = allowances(list(self._masks), np.eye(len(usable), dtype=bool)).diagonal()
-        self._singles = {
-            name: Candidate(conditions=(name,), rows=np.flatnonzero(mask), allowance=float(weight))
-            for (name, mask), weight in zip(usable, weights, strict=True)
+        masks = {
+            condition: mask if len(rows) == len(mask) else mask[rows]
+            for condition, mask in conditions(evaluation).items()
+            if not causes_only or _can_be_a_cause(condition, evaluation)
         }
-        # A word and something else is seldom an explanation.
-        features = (each for each in self.singles if self.is_feature(each))
-        self._paired = [each.conditions[0] for each in features if self._is_narrow(each)]
-
-    def __len__(self) -> int:
-        return len(self._rows)
+        usable = [each for each, mask in masks.items() if np.count_nonzero(mask) >= MIN_ROWS]
+        weights = _weights(usable)
+        self.singles = [
+            Candidate((condition,), [masks[condition]], weight / weights.sum() / 2)
+            for condition, weight in zip(usable, weights.tolist(), strict=True)
+        ]
+        features = dict.fromkeys(condition.feature for condition in usable)
+        self._peers = {name: peers for name in features if (peers := self._find_peers(name)).any()}
+        self._halves = list(filter(self._is_narrow, self.singles)) if causes_only else self.singles
 
     @property
-    def singles(self) -> list[Candidate]:
-        return list(self._singles.values())
-
-    def _is_narrow(self, single: Candidate) -> bool:
-        peers = int(np.count_nonzero(self.peers(single) >= 0))
-        return len(single.rows) <= WIDE * peers
-
-    def halves(self, pair: Candidate) -> list[Candidate]:
-        return [self._singles[condition] for condition in pair.conditions]
-
-    @cached_property
-    def paired_masks(self) -> Mask:
-        """A row for each condition that can be half of a pair."""
-        return np.array([self._masks[name] for name in self._paired], bool).reshape(-1, len(self))
-
-    @cached_property
-    def pair_allowances(self) -> Floats:
-        """Above the diagonal; 0 for two conditions that make no pair."""
-        return np.triu(allowances(self._paired, combinable(self._paired)), 1)
-
-    def pair(self, first: int, second: int) -> Candidate:
-        names = self._paired[first], self._paired[second]
-        return Candidate(
-            conditions=tuple(sorted(names, key=lambda name: len(self._singles[name].rows))),
-            rows=np.flatnonzero(self.paired_masks[first] & self.paired_masks[second]),
-            allowance=float(self.pair_allowances[first, second]),
-        )
-
-    def peers(self, candidate: Candidate) -> Ints:
-        """Each row's group of comparable rows, or −1 if one of the features does not apply."""
-        groupings = [self._peers[name] for name in sorted(self.restrictions(candidate))]
-        return crossed_groups([self._sets, *groupings], len(self))
-
-    def restrictions(self, candidate: Candidate) -> frozenset[str]:
-        """Its features under which not all rows are comparable."""
-        return candidate.features.intersection(self._peers)
-
-    @cached_property
-    def peers_under_all_features(self) -> Ints:
-        """Rows are alike if the same features apply to them."""
-        groupings = [peers + 1 for name, peers in self._peers.items() if name != WORD]
-        return crossed_groups([self._sets, *groupings], len(self))
-
-    @cached_property
-    def _peers(self) -> dict[str, Ints]:
-        features = dict.fromkeys(name.feature for name in self._masks)
-        return {name: peers for name in features if (peers := self._find_peers(name)).any()}
+    def count(self) -> int:
+        """The number of slices, of one condition or two."""
+        return len(self.singles) + int(np.count_nonzero(self._pair_shares))
 
     def _find_peers(self, feature: str) -> Ints:
-        if feature == WORD:  # A long text has more of every word.
+        """Return each row's group of peers, or −1 if the feature does not apply to the row."""
+        if feature == WORD:  # A long text has more of every word, so compare similar lengths.
             lengths = np.array([len(self._evaluation.inputs[row]) for row in self._rows])
             return np.searchsorted(np.quantile(lengths, _LENGTH_QUANTILES), lengths)
         values = self._evaluation.features[feature].values
-        return np.array([-1 if values[row] is None else 0 for row in self._rows])
+        return np.array([-1 if value is None else 0 for value in values])[self._rows]
 
-    def repeats(self, candidate: Candidate, earlier: Candidate) -> bool:
-        """Whether it is another cut of the same number, or of a feature that says the same."""
-        if candidate.features & earlier.features & self._numeric_features:
+    def peer_features(self, candidate: Candidate) -> frozenset[str]:
+        """Return those of a slice's features that restrict which rows it is compared with."""
+        return candidate.features.intersection(self._peers)
+
+    def strata(self, candidate: Candidate, given: Iterable[Candidate] = ()) -> Ints:
+        """Return each row's stratum for the test of a slice, or −1 if it is not a peer.
+
+        Rows share a stratum if they are peers and lie in the same ones of the `given` slices.
+        """
+        peers = [self._peers[name] for name in sorted(self.peer_features(candidate))]
+        return self._crossed(peers, given)
+
+    def strata_for_pairs(self, given: Iterable[Candidate]) -> Ints:
+        """Return strata that suit all pairs at once: rows to which the same features apply."""
+        peers = [peers + 1 for name, peers in self._peers.items() if name != WORD]
+        return self._crossed(peers, given)
+
+    def _crossed(self, peers: Sequence[Ints], given: Iterable[Candidate]) -> Ints:
+        sets = set_of_each_row(self._evaluation)[self._rows]
+        return crossed_groups([sets, *(each.mask.astype(int) for each in given), *peers])
+
+    def _is_narrow(self, single: Candidate) -> bool:
+        """Return whether a slice is about a feature, and is not wide."""
+        return (
+            WORD not in single.features and single.size <= WIDE * (self.strata(single) >= 0).sum()
+        )
+
+    @cached_property
+    def _pair_sizes(self) -> Floats:
+        return pair_sums([half.mask for half in self._halves], np.ones(len(self._rows)))
+
+    @cached_property
+    def _pair_shares(self) -> Floats:
+        """Each pair's `alpha_share`, above the diagonal. It is 0 for a pair that is not tested."""
+        halves = [half.conditions[0] for half in self._halves]
+        subjects, weights = np.array(list(map(subject, halves))), _weights(halves)
+        is_tested = np.triu(subjects[:, None] != subjects) & (self._pair_sizes >= MIN_ROWS)
+        products = np.outer(weights, weights) * is_tested
+        return ratio(products, 2 * products.sum(), 0)
+
+    def weak_pairs(self, influences: Floats) -> Iterator[Candidate]:
+        """Yield the pairs of conditions that look weak on a quick test, the weakest first."""
+        z = pair_z_scores([half.mask for half in self._halves], self._pair_sizes, influences)
+        places = np.argwhere((z > WORTH_TESTING_Z) & (self._pair_shares > 0))
+        for pair in places[np.argsort(-z[tuple(places.T)])].tolist():
+            narrow, wide = sorted((self._halves[at] for at in pair), key=lambda half: half.size)
+            share = float(self._pair_shares[tuple(pair)])
+            yield Candidate(narrow.conditions + wide.conditions, [narrow.mask, wide.mask], share)
+
+    def repeats_cause(self, candidate: Candidate, cause: Candidate) -> bool:
+        """Return whether a slice cuts the same number as a cause, or one lies inside the other."""
+        if candidate.features & cause.features & self._numeric_features:
             return True
-        if len(candidate.conditions) > 1 or len(earlier.conditions) > 1:
+        if len(candidate.conditions) > 1 or len(cause.conditions) > 1:
             return False
-        shared = int(self._masks[earlier.conditions[0]][candidate.rows].sum())
-        is_nested = shared > NESTED * min(len(candidate.rows), len(earlier.rows))
-        # Long answers lie inside the answerable questions, but are compared only with those.
-        return is_nested and np.array_equal(self.peers(candidate) < 0, self.peers(earlier) < 0)
+        is_nested = candidate.overlap(cause) > NESTED * min(candidate.size, cause.size)
+        # Long answers lie inside the answerable questions, but they have other peers.
+        return is_nested and np.array_equal(self.strata(candidate) < 0, self.strata(cause) < 0)
 
     @cached_property
     def _numeric_features(self) -> set[str]:
         features = self._evaluation.features.items()
         return {name for name, feature in features if numbers_of(feature) is not None}
 
-    def is_feature(self, candidate: Candidate) -> bool:
-        return WORD not in candidate.features
-
     def is_function_word(self, candidate: Candidate) -> bool:
-        return candidate.conditions[0] in self._function_words
-
-    @cached_property
-    def _function_words(self) -> set[Condition]:
-        listed = stop_words(language_of(self._evaluation))
-        words = (name for name in self._masks if name.relation is Relation.HAS)
-        return {name for name in words if name.value in listed}
+        """Return whether a slice is defined by a word such as “of” or “the”."""
+        word = candidate.conditions[0]
+        return word.relation is Relation.HAS and word.value in stop_words(
+            language_of(self._evaluation)
+        )
 
 
-def _could_explain(condition: Condition, evaluation: Evaluation) -> bool:
-    if condition.relation is Relation.HAS:  # One character of Chinese or Japanese is no word.
+def _can_be_a_cause(condition: Condition, evaluation: Evaluation) -> bool:
+    if condition.relation is Relation.HAS:
+        # A single Chinese or Japanese character is not a word.
         return len(condition.value) > 1 or not goes_by_characters(language_of(evaluation))
     is_of_a_system = condition.feature in columns_of_systems(evaluation)
-    return not is_of_a_system and not condition.value.endswith(RARER_VALUES)
+    return not is_of_a_system and not is_pool_of_rare_values(evaluation, condition)
 
 
-def set_of_each(evaluation: Evaluation, rows: Ints) -> Ints:
-    """Rows are comparable only within their test set."""
-    return np.zeros(len(rows), int) if evaluation.sets is None else evaluation.sets.of_row[rows]
+def _weights(tested: Sequence[Condition]) -> Floats:
+    """Weight conditions so that each feature gets the same total, however many values it has."""
+    counts = Counter(condition.feature for condition in tested)
+    return np.array([1 / counts[condition.feature] for condition in tested])
 
 
-def crossed_groups(groupings: list[Ints], size: int) -> Ints:
-    """Rows share a group if they do in every grouping. Group −1 in any is −1.
+def subject(condition: Condition) -> str:
+    """Return what a condition is about: its feature, or for a word, that word."""
+    return str(condition) if condition.relation is Relation.HAS else condition.feature
 
-    >>> crossed_groups([np.array([0, 0, 1, 1]), np.array([0, 1, 1, -1])], 4).tolist()
+
+def set_of_each_row(evaluation: Evaluation) -> Ints:
+    """Return the number of each row's test set, which is 0 if there is only one."""
+    return np.zeros(len(evaluation), int) if evaluation.sets is None else evaluation.sets.of_row
+
+
+def crossed_groups(groupings: Sequence[Ints]) -> Ints:
+    """Return groups of the rows that are together in every grouping. A group of −1 stays −1.
+
+    >>> crossed_groups([np.array([0, 0, 1, 1]), np.array([0, 1, 1, -1])]).tolist()
     [0, 1, 2, -1]
     """
-    crossed: Ints = np.zeros(size, int)
-    for groups in groupings:
-        if not groups.any():
-            continue
+    crossed, *others = groupings
+    for groups in others:
         has_both = (crossed >= 0) & (groups >= 0)
         keys = (crossed * (groups.max() + 1) + groups)[has_both]
-        crossed = np.full(size, -1)
+        crossed = np.full(len(groups), -1)
         crossed[has_both] = (np.cumsum(np.bincount(keys) > 0) - 1)[keys]
     return crossed

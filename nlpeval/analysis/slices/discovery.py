@@ -1,221 +1,121 @@
-"""The search for every slice where a system is weak, with a test that allows for the search."""
+"""The long listing of the slice search, as `--discover` shows it: every weak slice, scored."""
 
-import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import NamedTuple
 
-import numpy as np
-
-from nlpeval.analysis.slices.conditions import (
-    MIN_ROWS,
-    NESTED,
-    SAME_ROWS,
-    allowances,
-    combinable,
-    conditions,
-    subject,
-)
-from nlpeval.analysis.slices.weakness import WeaknessTest
+from nlpeval.analysis.slices.candidates import NESTED, Candidates, subject
+from nlpeval.analysis.slices.conditions import SAME_ROWS
+from nlpeval.analysis.slices.search import SliceResult, SliceSearch, Target
 from nlpeval.analysis.uncertainty.differences import Method
-from nlpeval.analysis.uncertainty.influence import Influences, influences, pulls, z_scores
 from nlpeval.analysis.uncertainty.intervals import score_of
-from nlpeval.analysis.uncertainty.units import Units
 from nlpeval.core.evaluation import Evaluation, System, cached_analysis
-from nlpeval.core.measure import Measure
 from nlpeval.core.score import Score
-from nlpeval.core.view import Condition, Relation
-from nlpeval.utils.arrays import Floats, Ints, Mask, none_if_nan
+from nlpeval.core.view import Selection, selection_text
+from nlpeval.utils.arrays import Ints, none_if_nan
 from nlpeval.utils.cancellation import cancellable
 from nlpeval.utils.progress import report_step
-from nlpeval.utils.wording import SIGNIFICANCE, counted, figure
 
-_LEAD_Z = 0.5  # A slice that is less weak is not listed even among the weakest.
 _WEAKEST = 5
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Finding:
-    conditions: tuple[Condition, ...]  # The narrower first.
+    """A weak slice with its score.
+
+    Attributes:
+        conditions: One condition, or two with the narrower one first.
+        rows: The rows in the slice.
+        score: The system's score on those rows.
+        against: The baseline's name, or `None` if the slice is compared with the remaining rows.
+        other: The score that it is compared with.
+        p: The p-value, corrected for all the slices that were tested.
+    """
+
+    conditions: Selection
     rows: Ints = field(repr=False)
     score: Score
-    against: str | None  # The baseline's name, or `None` for the same system on the other rows.
-    other: float  # The score that it is set against.
-    p: float  # Corrected for every slice tried.
-    sentence: str
+    against: str | None
+    other: float
+    p: float
 
     @property
     def slice(self) -> str:
-        return " and ".join(map(str, self.conditions))
+        """The conditions as text that `--where` accepts."""
+        return selection_text(self.conditions)
 
 
 @dataclass(frozen=True)
 class Discovery:
+    """The result of a search for weak slices.
+
+    Attributes:
+        findings: The significantly weak slices, the clearest first.
+        weakest: If there are no findings, the few slices that came closest.
+        tried: The number of tests.
+    """
+
     findings: list[Finding]
-    weakest: list[Finding]  # Only when nothing is found: these may be chance.
+    weakest: list[Finding]
     tried: int
-
-
-class _Lead(NamedTuple):
-    """A slice that looks weak, before it is scored. Leads sort with the clearest first."""
-
-    p: float  # Corrected, and not yet capped at 1.
-    minus_z: float
-    influence: float  # The mean over its rows.
-    first: int  # Its conditions; a single one is given twice.
-    second: int
-    paired: bool  # Against the baseline, or else against the other rows.
-
-
-class _Search(NamedTuple):
-    influence: Floats  # Of each row on the score, or on its difference from the baseline's.
-    by_run: Floats
-    paired: bool
 
 
 @cached_analysis
 def discover(
     evaluation: Evaluation, system: System, metric: str | None, method: Method
 ) -> Discovery:
-    scored = evaluation.scored_rows(metric, system, evaluation.systems[method.baseline])
-    measures = [measure.take(scored) for measure in evaluation.measures(metric)]
-    measure, base = measures[evaluation.systems.index(system)], measures[method.baseline]
-    names, masks = conditions(evaluation)
-    if len(scored) < len(evaluation):  # The matrix can be large, so it is copied only then.
-        masks = masks[:, scored]
-    if not names or measure.value() is None:
-        return Discovery(findings=[], weakest=[], tried=0)
+    """Find the slices where a system is worse than on the other rows, or than the baseline."""
+    metric, baseline = evaluation.metric(metric), evaluation.systems[method.baseline]
+    rows = evaluation.scored_rows(metric, system, baseline)
+    measure, base = (each.measures[metric].take(rows) for each in (system, baseline))
+    if measure.value() is None:
+        return Discovery([], [], tried=0)
+    candidates = Candidates(evaluation, rows, causes_only=False)
     report_step(f"Searching for weak slices of {system.name}")
-    leads, tried = _leads(names, masks, measure, base)
-    sizes = masks.sum(axis=1)
+    own, rival = (each.by_row(metric).take(rows) for each in (system, baseline))
+    targets = [Target(own)] if system is baseline else [Target(own), Target(own, rival)]
+    weak = SliceSearch(candidates, targets).weak_slices()
 
-    def confirmed(leads: Iterable[_Lead]) -> Iterator[Finding]:
-        """The leads that repeat no clearer one, and whose real score is the worse."""
-        kept = {paired: _Kept(len(scored)) for paired in (False, True)}
-        for lead in cancellable(leads):
-            places = sorted({lead.first, lead.second}, key=lambda place: (sizes[place], place))
-            met = tuple(names[place] for place in places)
-            mask = masks[lead.first] & masks[lead.second]
-            if kept[lead.paired].covers(met, mask, lead.influence):
+    def scored(results: Iterable[SliceResult]) -> Iterator[Finding]:
+        """Score the slices. Skip repeats, and those on which the metric itself is no worse."""
+        listed: list[SliceResult] = []
+        for result in cancellable(results):
+            if any(_repeats(result, earlier) for earlier in listed):
                 continue
-            part = measure.take(np.flatnonzero(mask))
-            rival, its_rows = (base, mask) if lead.paired else (measure, ~mask)
-            value, other = part.value(), none_if_nan(rival.weigh(its_rows[None].astype(float))[0])
+            mask, has_rival = result.candidate.mask, result.target.rival is not None
+            compared, compared_rows = (base, mask) if has_rival else (measure, ~mask)
+            part = measure.take(mask)
+            value, other = part.value(), none_if_nan(compared.weigh(1.0 * compared_rows[None])[0])
             if value is None or other is None or measure.sign * (other - value) <= 0:
-                continue  # The influences only approximate a score that is no mean.
-            against = evaluation.systems[method.baseline].name if lead.paired else None
-            kept[lead.paired].add(met, mask, lead.influence)
+                continue
+            listed.append(result)
             yield Finding(
-                conditions=met,
-                rows=scored[mask],
+                conditions=result.candidate.conditions,
+                rows=rows[mask],
                 score=score_of(part, method.seed),
-                against=against,
+                against=baseline.name if has_rival else None,
                 other=other,
-                p=min(lead.p, 1),
-                sentence=_sentence(met, part, other=other, against=against, unit=evaluation.unit),
+                p=result.p,
             )
 
-    if findings := list(confirmed(lead for lead in leads if lead.p < SIGNIFICANCE)):
-        return Discovery(findings=findings, weakest=[], tried=tried)
-    return Discovery(findings=[], weakest=list(islice(confirmed(leads), _WEAKEST)), tried=tried)
+    findings = list(scored(each for each in weak if each.is_significant))
+    weakest = [] if findings else list(islice(scored(weak), _WEAKEST))
+    return Discovery(findings, weakest, tried=candidates.count * len(targets))
 
 
-def _leads(
-    names: list[Condition], masks: Mask, measure: Measure, base: Measure
-) -> tuple[list[_Lead], int]:
-    """The slices that look weak, the clearest first, and how many were tried."""
-    of_runs = _by_run(measure)
-    searches = [_Search(pulls(measure, measure.stats, measure.totals()), of_runs, paired=False)]
-    if measure is not base:
-        midway = (measure.totals() + base.totals()) / 2
-        on_the_gap = pulls(measure, measure.stats - base.stats, midway)
-        searches.append(_Search(on_the_gap, np.vstack([of_runs, _by_run(base)]), paired=True))
-    units, distinct = Units.of(measure), combinable(names)
-    leads, total = [], 0
-    for influence, by_run, paired in searches:
-        z, sums = z_scores(masks, influence, paired)
-        tried = distinct & (sums.size >= MIN_ROWS)
-        total += int(tried.sum())
-        shares = allowances(names, tried) / len(searches)
-        centred = Influences(influence - influence.mean(), by_run)
-        test = WeaknessTest(centred, np.zeros(len(measure), int), units)
-        for first, second in cancellable(np.argwhere(tried & (z > _LEAD_Z)).tolist()):
-            pair = first, second
-            upper_tail = math.erfc(z[pair] / math.sqrt(2)) / 2
-            p = upper_tail / float(shares[pair])
-            if p < 1 and (len(by_run) or not units.are_rows):  # Both only weaken the evidence.
-                rows = np.flatnonzero(masks[first] & masks[second])
-                p = max(p, test.p_value(rows) / float(shares[pair]))
-            lead = _Lead(
-                p=p,
-                minus_z=-float(z[pair]),
-                influence=float(sums.total[pair] / sums.size[pair]),
-                first=first,
-                second=second,
-                paired=paired,
-            )
-            leads.append(lead)
-    return sorted(leads), total
+def _repeats(result: SliceResult, clearer: SliceResult) -> bool:
+    """Return whether a slice adds nothing to a clearer finding.
 
-
-def _by_run(measure: Measure) -> Floats:
-    """On the scale of the influences here, which are shares of the whole score."""
-    if not measure.runs:
-        return np.empty((0, len(measure)))
-    return influences(measure, np.zeros(len(measure), int)).by_run / len(measure)
-
-
-class _Kept:
-    """The clearer findings so far. Their rows are bits: large sets have thousands to compare."""
-
-    def __init__(self, rows: int) -> None:
-        self._bits = np.empty((0, math.ceil(rows / 64)), np.uint64)
-        self._sizes: list[int] = []
-        self._influences: list[float] = []
-        self._subjects: list[set[str]] = []
-
-    def _packed(self, mask: Mask) -> Ints:
-        return np.packbits(np.pad(mask, (0, -len(mask) % 64))).view(np.uint64)
-
-    def add(self, met: tuple[Condition, ...], mask: Mask, influence: float) -> None:
-        self._bits = np.vstack([self._bits, self._packed(mask)])
-        self._sizes.append(int(np.count_nonzero(mask)))
-        self._influences.append(influence)
-        self._subjects.append({subject(condition) for condition in met})
-
-    def covers(self, met: tuple[Condition, ...], mask: Mask, influence: float) -> bool:
-        """Whether a slice adds nothing to one of the findings."""
-        size, subjects = np.count_nonzero(mask), {subject(condition) for condition in met}
-        shared = np.bitwise_count(self._bits & self._packed(mask)).sum(axis=1, dtype=np.int32)
-        same_rows = shared > SAME_ROWS * (size + np.array(self._sizes) - shared)
-        same_subjects = np.array([kept == subjects for kept in self._subjects], bool)
-        another_cut = same_subjects & (shared > np.minimum(size, self._sizes) / 2)
-        ordinary_part = (shared > NESTED * size) & (influence >= np.array(self._influences))
-        return bool((same_rows | another_cut | ordinary_part).any())
-
-
-def _sentence(
-    met: tuple[Condition, ...], part: Measure, *, other: float, against: str | None, unit: str
-) -> str:
-    where = " and ".join(map(_clause, met))
-    elsewhere = "on the rest" if against is None else f"for {against}"
-    return (
-        f"Where {where} ({counted(len(part), unit)}), {part.title} is "
-        f"{figure(part.value(), part.digits)}, against {figure(other, part.digits)} {elsewhere}."
-    )
-
-
-def _clause(condition: Condition) -> str:
-    return f"the text {condition}" if condition.relation is Relation.HAS else str(condition)
-
-
-def by_feature(findings: list[Finding]) -> dict[str, list[Finding]]:
-    """Findings grouped by what they are about, so that one cause does not fill the list.
-
-    A pair of conditions goes with the narrower one: the wider is the background.
+    That is so if they have nearly the same rows, if the slice lies inside the finding and is no
+    weaker, or if they are overlapping ranges of the same features.
     """
-    groups: dict[str, list[Finding]] = {}
-    for finding in findings:
-        groups.setdefault(finding.conditions[0].feature, []).append(finding)
-    return groups
+    new, old = result.candidate, clearer.candidate
+    if result.target is not clearer.target:
+        return False
+    if (shared := new.overlap(old)) <= min(new.size, old.size) / 2:
+        return False
+    return (
+        shared > SAME_ROWS * (new.size + old.size - shared)
+        or (shared > NESTED * new.size and result.shortfall <= clearer.shortfall)
+        or set(map(subject, new.conditions)) == set(map(subject, old.conditions))
+    )

@@ -24,7 +24,6 @@ from nlpeval.utils.arrays import Floats, Ints
 from nlpeval.utils.progress import report_step
 
 MAX_SLICES = 50
-RARER_VALUES = " rarer values)"  # Ends the name of the slice that pools the rest.
 _FEW_NUMBERS = 6
 _QUANTILES = (0.2, 0.4, 0.6, 0.8, 0.95)  # The last sets the tail apart.
 
@@ -85,7 +84,7 @@ def slices_of(feature: Feature) -> dict[str, Ints]:
     names = sorted(members, key=lambda name: (known.get(name, len(known)), -len(members[name])))
     slices = {name: np.array(members[name]) for name in names[:MAX_SLICES]}
     if rare := [row for name in names[MAX_SLICES:] for row in members[name]]:
-        slices[f"({len(names) - MAX_SLICES:,}{RARER_VALUES}"] = np.unique(rare)
+        slices[f"({len(names) - MAX_SLICES:,} rarer values)"] = np.unique(rare)
     return slices
 
 
@@ -119,6 +118,11 @@ def _range_name(low: float, high: float, least_integer: float | None) -> str:
 def slice_rows(examples: Examples, feature: str, system: str | None = None) -> dict[str, Ints]:
     """The rows of each of a feature's slices. `system` says whose, if it describes an output."""
     return _slices_in_set(examples, feature, system, _only_set(examples))
+
+
+def is_pool_of_rare_values(examples: Examples, condition: Condition) -> bool:
+    """Return whether a condition selects the slice that pools a feature's rarest values."""
+    return condition.value in list(slice_rows(examples, condition.feature))[MAX_SLICES:]
 
 
 @cached_for_all_rows

@@ -1,6 +1,10 @@
-"""Whether a slice is weaker than the rows beside it in each stratum, beyond chance."""
+"""Tests of whether a slice is weaker than other rows: a full test, and a quick one for pairs.
+
+Both work on the rows' influences, so they suit any metric.
+"""
 
 import math
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -8,90 +12,122 @@ import numpy as np
 from nlpeval.analysis.uncertainty.influence import Influences
 from nlpeval.analysis.uncertainty.resampling import FEWEST_ROWS
 from nlpeval.analysis.uncertainty.units import Units
-from nlpeval.utils.arrays import Floats, Ints, ratio
+from nlpeval.utils.arrays import Floats, Ints, Mask, ratio
+from nlpeval.utils.cancellation import cancellable
 
+WORTH_TESTING_Z = 2.0  # A slice with a lower z-score cannot be significant after the correction.
+_BELOW_EACH_HALF_Z = 2.5  # A pair must be this much weaker than each of its conditions alone.
 _ROUNDING = 1e-9
+_BLOCK = 8192  # Rows multiplied at a time, which bounds the memory.
 
 
 class WeaknessTest:
-    """A one-sided test on the sum of a slice's influences, as Cochran, Mantel and Haenszel's is.
+    """A one-sided Cochran-Mantel-Haenszel test on the sum of a slice's influences.
 
-    The influences sum to 0 in each stratum. Rows of stratum −1 take no part, and are in no slice.
+    The influences sum to 0 in each stratum. Rows in stratum −1 are ignored.
     """
 
     def __init__(self, influences: Influences, strata: Ints, units: Units) -> None:
-        self._taking_part = strata >= 0
-        self._influences, self._strata, self._units = influences.of_rows, strata + 1, units
-        self._by_run = influences.by_run
+        self._influences, self._by_run = influences.of_rows, influences.by_run
+        self._strata, self._units = strata + 1, units
         self._sizes = np.bincount(self._strata)
         self._squares = np.bincount(self._strata, self._influences**2)
 
     def shortfall(self, rows: Ints) -> float:
+        """Return how far the slice's rows fall below their strata, in total."""
         return -float(self._influences[rows].sum())
 
+    def _shares(self, rows: Ints) -> Floats:
+        """Return the share of each stratum that lies in the slice."""
+        return ratio(np.bincount(self._strata[rows], minlength=len(self._sizes)), self._sizes, 0)
+
     def share(self, rows: Ints) -> float:
-        """How much of its stratum the slice takes up, for its average row."""
-        sizes = np.bincount(self._strata[rows], minlength=len(self._sizes))
-        return float(sizes @ ratio(sizes, self._sizes, 0) / len(rows))
+        """Return the share of its stratum that the slice holds, averaged over the slice's rows."""
+        return float(self._shares(rows)[self._strata[rows]].mean())
 
     def z_of_rows(self, rows: Ints) -> float:
-        """In standard errors, if rows were independent.
+        """Return the shortfall in standard errors, assuming that the rows are independent.
 
-        The largest of three variances is used: the one seen, that of all rows, and that of the
-        other rows. Where errors are rare, a few rows that are all right show none.
+        It uses the largest of three variances: the observed one, that of all rows and that of the
+        rows outside the slice. When errors are rare, a small slice often shows no variance at all.
         """
-        strata, count = self._strata[rows], len(self._sizes)
-        sizes = np.bincount(strata, minlength=count)
-        inside = np.bincount(strata, self._influences[rows] ** 2, minlength=count)
-        outside, share = self._squares - inside, ratio(sizes, self._sizes, 0)
-        seen = ((1 - share) ** 2 * inside + share**2 * outside).sum()
+        inside = np.bincount(self._strata[rows], self._influences[rows] ** 2, len(self._sizes))
+        outside, share = self._squares - inside, self._shares(rows)
+        observed = ((1 - share) ** 2 * inside + share**2 * outside).sum()
         pooled = (share * (1 - share) * self._squares).sum()
-        variance = max(seen, pooled, (share * outside).sum())
+        variance = max(observed, pooled, (share * outside).sum())
         return self.shortfall(rows) / math.sqrt(variance) if variance > _ROUNDING else 0.0
 
-    def z(self, rows: Ints) -> float:
-        """Less if the slice is made of whole documents, or is weak only in some training runs."""
-        if (z := self.z_of_rows(rows)) <= 0:
-            return z
-        shortfall = self.shortfall(rows)
-        of_rows = (shortfall / z) ** 2 * self._design_effect(rows)
-        of_runs = (self._by_run[:, rows].sum(axis=1) ** 2).sum()
-        return shortfall / math.sqrt(of_rows + of_runs)
+    def z_and_p(self, rows: Ints) -> tuple[float, float]:
+        """Return the z-score and the p-value of a slice whose `z_of_rows` is positive.
 
-    def _design_effect(self, rows: Ints) -> float:
-        if self._units.are_rows:
-            return 1
-        contrast = self._contrast(rows)
-        together = float((self._units.summed(contrast) ** 2).sum() / (contrast**2).sum())
-        return 1 + self._correlation * max(together - 1, 0)
-
-    def p_value(self, rows: Ints) -> float:
-        """With documents, the slice must also pass a t-test on how they differ."""
+        Both allow for training runs and for documents. With documents, the slice must also pass a
+        t-test on the differences between its documents.
+        """
         from scipy.special import ndtr, stdtr
 
-        p = float(ndtr(-self.z(rows)))
-        if self._units.are_rows or p >= 0.5:
-            return p
-        contrast, shortfall = self._contrast(rows), self.shortfall(rows)
-        documents = self._units.worth(contrast**2)
-        if documents < FEWEST_ROWS:
-            return 1.0
-        residuals = self._influences + shortfall * contrast / (contrast**2).sum()
+        shortfall = self.shortfall(rows)
+        of_rows = (shortfall / self.z_of_rows(rows)) ** 2
+        of_runs = (self._by_run[:, rows].sum(axis=1) ** 2).sum()
+        if self._units.are_rows:
+            z = shortfall / math.sqrt(of_rows + of_runs)
+            return z, float(ndtr(-z))
+        contrast = -self._shares(rows)[self._strata]
+        contrast[rows] += 1
+        squares = (contrast**2).sum()
+        clustering = (self._units.summed(contrast) ** 2).sum() / squares
+        design_effect = 1 + self._correlation * max(clustering - 1, 0)
+        z = shortfall / math.sqrt(of_rows * design_effect + of_runs)
+        if (documents := self._units.effective_count(contrast**2)) < FEWEST_ROWS:
+            return z, 1.0
+        residuals = self._influences + shortfall * contrast / squares
         variance = (self._units.summed(contrast * residuals) ** 2).sum()
         t = ratio(shortfall, math.sqrt(variance * documents / (documents - 1)), np.inf)
-        return max(p, float(stdtr(documents - 1, -t)))
-
-    def _contrast(self, rows: Ints) -> Floats:
-        """1 in the slice and 0 outside it, less the slice's share of the row's stratum."""
-        sizes = np.bincount(self._strata[rows], minlength=len(self._sizes))
-        contrast: Floats = -ratio(sizes, self._sizes, 0)[self._strata]
-        contrast[rows] += 1
-        return contrast
+        return z, float(max(ndtr(-z), stdtr(documents - 1, -t)))
 
     @cached_property
     def _correlation(self) -> float:
-        """Between the influences of two rows of one document."""
-        squares, sizes = self._squares.sum(), self._units.summed(self._taking_part.astype(float))
+        """The correlation between the influences of two rows of the same document."""
+        squares, sizes = self._squares.sum(), self._units.summed((self._strata > 0).astype(float))
         products = (self._units.summed(self._influences) ** 2).sum() - squares
         expected_if_equal = squares / sizes.sum() * (sizes * (sizes - 1)).sum()
         return float(np.clip(ratio(products, expected_if_equal, 0), 0, 1))
+
+
+def pair_sums(masks: Sequence[Mask], values: Floats) -> Floats:
+    """Return a matrix with the sum of `values` over the rows that are in both of two masks."""
+    sums = np.zeros((len(masks), len(masks)))
+    for start in cancellable(range(0, len(values) if masks else 0, _BLOCK)):
+        rows = slice(start, start + _BLOCK)
+        block = np.array([mask[rows] for mask in masks], np.float32)  # Twice as fast as float64.
+        sums += (block * values[rows].astype(np.float32)) @ block.T
+    return sums
+
+
+def pair_z_scores(masks: Sequence[Mask], sizes: Floats, influences: Floats) -> Floats:
+    """Return an approximate z-score for the weakness of every pair of conditions.
+
+    It is 0 for a pair that is not clearly weaker than each of its conditions alone. `sizes` holds
+    the number of rows in each pair.
+    """
+    influences = ratio(influences, max(abs(influences).max(), _ROUNDING))
+    pairs = np.stack([sizes, pair_sums(masks, influences), pair_sums(masks, influences**2)])
+    everything = np.array([len(influences), influences.sum(), (influences**2).sum()])
+    halves = pairs.diagonal(axis1=1, axis2=2)[..., None]
+    is_below_half = _z_within(pairs, halves) > _BELOW_EACH_HALF_Z
+    return np.where(is_below_half & is_below_half.T, _z_within(pairs, everything), 0)
+
+
+def _z_within(part: Floats, whole: Floats) -> Floats:
+    """Return how far a part's mean lies below the mean of the whole, in standard errors.
+
+    Each argument holds a count, a sum and a sum of squares. The larger of the part's variance and
+    the other rows' variance is used, which keeps the test valid for skewed outcomes.
+    """
+    (size, total, squares), (whole_size, whole_total, whole_squares) = part, whole
+    mean = ratio(whole_total, whole_size, 0)
+    spread = squares - 2 * mean * total + size * mean**2
+    rest_spread = whole_squares - whole_size * mean**2 - spread
+    like_the_rest = size * ratio(rest_spread, whole_size - size, 0)
+    variance = np.maximum(spread, like_the_rest) * (1 - ratio(size, whole_size, 0))
+    return ratio(size * mean - total, np.sqrt(np.maximum(variance, 0).round(12)), 0)

@@ -114,7 +114,7 @@ def paired(base: Measure, other: Measure, draws: Floats, method: Method) -> Scor
     gap = after - before
     if not method.is_tested:
         return Score(gap)
-    differing = Units.of(base).worth(filled_rows(other.stats - base.stats))
+    differing = Units.of(base).effective_count(filled_rows(other.stats - base.stats))
     if method.test == "randomisation" or differing < _FEW_DIFFERENCES:
         trials = max(TRIALS if method.test == "randomisation" else _FEWER_TRIALS, len(draws))
         null = _swapped(base, other, method.seed, trials)

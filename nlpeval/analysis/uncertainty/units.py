@@ -46,13 +46,13 @@ class Units:
         """From weightings of the units to those of their rows."""
         return weights if self.of_row is None else weights[:, self.of_row]
 
-    def worth(self, sizes: Floats | Mask) -> float:
+    def effective_count(self, sizes: Floats | Mask) -> float:
         """How many units of equal size these are as good as, given each row's size.
 
         This is Kish's effective number. A few large documents hold most of a test set's rows, and
         then it is far below the count.
 
-        >>> Units(2, np.array([0, 0, 0, 1])).worth(np.ones(4))
+        >>> Units(2, np.array([0, 0, 0, 1])).effective_count(np.ones(4))
         1.6
         """
         return _effective_number(self.summed(sizes.astype(float)))

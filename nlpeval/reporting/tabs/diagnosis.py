@@ -1,267 +1,201 @@
-"""Where a system fails: one chart from its score to what that could be."""
+"""The Diagnosis tab: a waterfall from a system's score to its score with the errors fixed."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from nlpeval.analysis.errors.costs import is_negligible
-from nlpeval.analysis.errors.diagnosis import Cause, Diagnosis, Fault, diagnose
+from nlpeval.analysis.errors.diagnosis import Diagnosis, diagnose
+from nlpeval.analysis.errors.parts import Part, is_negligible
 from nlpeval.analysis.focus import Focus, wrong
 from nlpeval.analysis.slices.conditions import MIN_ROWS
 from nlpeval.analysis.slices.other_systems import unsearched_columns
-from nlpeval.analysis.slices.phrasing import described
 from nlpeval.core.checks import CHECKS
 from nlpeval.core.evaluation import Evaluation
 from nlpeval.core.score import Record
-from nlpeval.core.view import Selection, selection_text
+from nlpeval.core.view import selection_text
 from nlpeval.reporting.charts.style import GREY, colour
 from nlpeval.reporting.charts.waterfall import WaterfallRow, waterfall
 from nlpeval.reporting.examples import brief_examples
 from nlpeval.reporting.sections import RowOrder, Section, Tab, ViewLink, for_each_system
 from nlpeval.reporting.tabs import slices
-from nlpeval.utils.arrays import Floats, Ints
+from nlpeval.utils.arrays import Floats, none_if_nan
 from nlpeval.utils.wording import (
-    capitalised,
     counted,
     figure,
     joined,
     listed,
-    p_value,
     plural,
     quoted,
     shortened,
     with_unit,
 )
 
+NOTHING_TO_SEARCH = "No feature or word defines a slice of ten or more examples to test."
+_NO_WEAK_SLICE = "no slice is significantly worse than the rest"
 _NAMED_IN_THE_ANSWER = 2
-_LONGEST_TEXT = 110  # Of a typical example, in a table.
-_NOTHING_TO_SEARCH = "No feature or word sets ten or more examples apart."
+_LONGEST_TEXT = 110  # Characters of a typical example in a table.
 _COLUMNS = ["kind", "name", "slice", "examples", "value", "comparable", "cost", "p"]
+_CAUSE_KEYS = ["slice", "examples", "value", "cost", "p", "sentence", "typical"]
+_CHECK_KEYS = ["code", "examples", "ids", "cost"]
 
 
-@dataclass(frozen=True, kw_only=True)
-class _Loss:
-    """A cause or a fault, as it is shown."""
+def part_record(focus: Focus[Evaluation], part: Part) -> Record:
+    """Return every field of a part that a table or the JSON shows."""
+    ids, measure = focus.evaluation.ids, focus.measure
+    return {
+        "kind": "check" if part.check else "cause",
+        "code": part.check,
+        "name": part.name,
+        "slice": selection_text(part.selection) or None,
+        "examples": len(part.rows),
+        "value": measure.take(part.rows).value(),
+        "comparable": part.comparable,
+        "cost": none_if_nan(part.gain),
+        "points": measure.sign * part.gain,
+        "p": part.p,
+        "sentence": part.sentence,
+        "typical": [ids[row] for row in part.typical],
+        "ids": [ids[row] for row in part.rows] if part.check else None,
+    }
 
-    name: str
-    selection: Selection
-    rows: Ints
-    cost: float
-    typical: Ints
-    comparable: float | None = None
-    sentence: str = ""
-    p: float | None = None  # A fault is seen, and needs no test.
+
+def part_records(
+    focus: Focus[Evaluation], parts: Sequence[Part], keys: Sequence[str]
+) -> list[Record]:
+    """Return a record with these keys for each part."""
+    full = (part_record(focus, part) for part in parts)
+    return [{key: record[key] for key in keys} for record in full]
+
+
+def part_row(part: Part, sign: int, shade: str) -> WaterfallRow:
+    """Return a part as a step of a waterfall. Faulty outputs are hatched."""
+    label = f"{part.name} · {len(part.rows):,}"
+    return WaterfallRow(label, sign * part.gain, shade, bool(part.check), part.sentence)
+
+
+def typical_first(parts: Sequence[Part], then: Floats) -> RowOrder:
+    """Return an order that lists the parts' typical rows first, then the rest by rising key."""
+    ranks = np.empty(len(then))
+    ranks[np.argsort(then, kind="stable")] = np.arange(len(then))
+    first = list(dict.fromkeys(int(row) for part in parts for row in part.typical))
+    ranks[first] = np.arange(-len(first), 0)
+    return RowOrder("typical first", ranks)
+
+
+def fault_count(fault: Part, whose: str = "") -> str:
+    """Say how many outputs have a fault, as in “12 of GPT-4's outputs are blank”."""
+    outputs = f"{whose}'s outputs" if whose else "them"
+    return f"{len(fault.rows):,} of {outputs} {CHECKS[fault.check].predicate}"
 
 
 def _diagnosis(focus: Focus[Evaluation]) -> Diagnosis:
     return diagnose(focus.evaluation, focus.system, focus.metric)
 
 
-def _outputs_that(code: str) -> str:
-    return f"outputs that {CHECKS[code].predicate}"
-
-
-def _losses(focus: Focus[Evaluation]) -> list[_Loss]:
-    """The faults, and then the causes."""
-    evaluation, diagnosis = focus.evaluation, _diagnosis(focus)
-    faults = (
-        _Loss(
-            name=_outputs_that(fault.code),
-            selection=(evaluation.flagged_as(fault.code, focus.system),),
-            rows=fault.rows,
-            cost=fault.cost or 0,
-            typical=fault.typical,
-        )
-        for fault in diagnosis.faults
-    )
-    causes = (
-        _Loss(
-            name=described(evaluation, cause.conditions),
-            selection=cause.selection,
-            rows=cause.rows,
-            cost=cause.cost,
-            typical=cause.typical,
-            comparable=cause.comparable,
-            sentence=_sentence(focus, cause),
-            p=cause.p,
-        )
-        for cause in diagnosis.causes
-    )
-    return [*faults, *causes]
-
-
-def _drawn_losses(focus: Focus[Evaluation]) -> list[_Loss]:
-    """A few stray outputs would only clutter the chart. The table still has them."""
-    return [
-        loss
-        for loss in _losses(focus)
-        if loss.p is not None or not is_negligible(loss.cost, focus.measure)
-    ]
-
-
-def _sentence(focus: Focus[Evaluation], cause: Cause) -> str:
-    by_row, measure = focus.row_measure(focus.system), focus.measure
-    name = capitalised(described(focus.evaluation, cause.conditions))
-    here, elsewhere = (figure(value, by_row.digits) for value in cause.by_row)
-    return (
-        f"{name}: {by_row.title} is {here} on "
-        f"these {len(cause.rows):,}, against {elsewhere} on comparable ones ({p_value(cause.p)}). "
-        f"That costs {with_unit(cause.cost, measure.digits, measure.title)}."
-    )
-
-
 def records(focus: Focus[Evaluation]) -> Record:
-    """The causes and the output checks, as the JSON has them."""
-    diagnosis, ids = _diagnosis(focus), focus.evaluation.ids
-
-    def of_cause(cause: Cause) -> Record:
-        return {
-            "slice": selection_text(cause.selection),
-            "examples": len(cause.rows),
-            "value": cause.value,
-            "cost": cause.cost,
-            "p": cause.p,
-            "sentence": _sentence(focus, cause),
-            "typical": [ids[row] for row in cause.typical],
-        }
-
-    def of_fault(fault: Fault) -> Record:
-        flagged = [ids[row] for row in fault.rows]
-        return {"code": fault.code, "examples": len(flagged), "ids": flagged, "cost": fault.cost}
-
+    """Return the causes and the output checks for the JSON output."""
     return {
-        "causes": list(map(of_cause, diagnosis.causes)),
-        "checks": list(map(of_fault, diagnosis.faults)),
+        "causes": part_records(focus, _diagnosis(focus).causes, _CAUSE_KEYS),
+        "checks": part_records(focus, _diagnosis(focus).faults, _CHECK_KEYS),
         "not_searched": unsearched_columns(focus.evaluation),
     }
 
 
 def table(focus: Focus[Evaluation]) -> pd.DataFrame:
-    def record(loss: _Loss) -> Record:
-        return {
-            "kind": "check" if loss.p is None else "cause",
-            "name": loss.name,
-            "slice": selection_text(loss.selection),
-            "examples": len(loss.rows),
-            "value": focus.measure.take(loss.rows).value(),
-            "comparable": loss.comparable,
-            "cost": loss.cost,
-            "p": loss.p,
-        }
-
+    """Return a table with a row for each output check that flags anything, and for each cause."""
+    rows = part_records(focus, [*_diagnosis(focus).faults, *_diagnosis(focus).causes], _COLUMNS)
     figures = dict.fromkeys(["value", "comparable", "cost", "p"], float)
-    return pd.DataFrame(map(record, _losses(focus)), columns=_COLUMNS).astype(figures)
+    return pd.DataFrame(rows, columns=_COLUMNS).astype(figures)
 
 
-def _answer(focus: Focus[Evaluation], losses: Sequence[_Loss]) -> str:
-    name, measure = focus.system.name, focus.measure
-    rows = focus.evaluation.scored_rows(focus.metric, focus.system)
-    if (score := measure.take(rows).value()) is None:
-        return f"{measure.title} is undefined: {measure.display.reason}."
-    scores = f"{name} scores {with_unit(score, measure.digits, measure.title)}"
-    if (faults := _diagnosis(focus).faults) and sum(len(each.rows) for each in faults) == len(rows):
+def _drawn_parts(focus: Focus[Evaluation]) -> list[Part]:
+    """Return the parts to draw. Faults that cost next to nothing appear only in the table."""
+    diagnosis = _diagnosis(focus)
+    faults = [fault for fault in diagnosis.faults if not is_negligible(fault.gain, focus.measure)]
+    return [*faults, *diagnosis.causes]
+
+
+def _answer(focus: Focus[Evaluation], score: float, by_cost: Sequence[Part]) -> str:
+    measure, faults = focus.measure, _diagnosis(focus).faults
+    size = len(focus.evaluation.scored_rows(focus.metric, focus.system))
+    scores = f"{focus.system.name} scores {with_unit(score, measure.digits, measure.title)}"
+    if faults and sum(len(fault.rows) for fault in faults) == size:
         commonest = max(faults, key=lambda fault: len(fault.rows))
-        return (
-            f"{scores}. A check flags every output, and {len(commonest.rows):,} of {len(rows):,} "
-            f"{CHECKS[commonest.code].predicate}."
-        )
-    costly = sorted((loss for loss in losses if loss.cost > 0), key=lambda loss: -loss.cost)
-    if not costly and len(rows) < 2 * MIN_ROWS:
-        return f"{scores} on {counted(len(rows), focus.evaluation.unit)}: too few to find a cause."
-    if not costly:
-        units = counted(len(rows), focus.evaluation.unit)
-        return f"{scores} on {units}, and no slice is weaker than chance explains."
-    worst = [
-        f"{figure(loss.cost, measure.digits)} on {loss.name}"
-        for loss in costly[:_NAMED_IN_THE_ANSWER]
-    ]
-    return f"{scores}. It loses {joined(worst)}."
-
-
-def typical_first(typical: Sequence[Ints], then: Floats) -> RowOrder:
-    """The typical rows in their order, and after them the others by rising key."""
-    ranks = np.empty(len(then))
-    ranks[np.argsort(then, kind="stable")] = np.arange(len(then))
-    first = list(dict.fromkeys(int(row) for rows in typical for row in rows))
-    ranks[first] = np.arange(-len(first), 0)
-    return RowOrder("typical first", ranks)
+        return f"{scores}. Every output is faulty, and {fault_count(commonest)}."
+    costly = [part for part in by_cost if part.gain > 0][:_NAMED_IN_THE_ANSWER]
+    if losses := [f"{figure(part.gain, measure.digits)} on {part.name}" for part in costly]:
+        return f"{scores}. It loses {joined(losses)}."
+    verdict = "that is too few to find a cause" if size < 2 * MIN_ROWS else _NO_WEAK_SLICE
+    return f"{scores} on {counted(size, focus.evaluation.unit)}, and {verdict}."
 
 
 def _chart_section(focus: Focus[Evaluation]) -> Section:
-    losses, measure, system = _drawn_losses(focus), focus.measure, focus.system
-    title = f"Diagnosis of {system.name}"
+    parts, measure, system = _drawn_parts(focus), focus.measure, focus.system
     section = Section(
-        title=title, answer=_answer(focus, losses), note=_left_out(focus), table=table(focus)
+        title=f"Diagnosis of {system.name}", note=_left_out(focus), table=table(focus)
     )
     if (score := measure.take(focus.rows).value()) is None:
-        return section
-    if not losses:
+        return replace(section, answer=f"{measure.title} is undefined: {measure.display.reason}.")
+    by_cost = sorted(parts, key=lambda part: -part.gain)
+    section = replace(section, answer=_answer(focus, score, by_cost))
+    if not parts:
         return _without_causes(focus, section)
     shade = colour(focus.shade(system))
-    steps = [
-        WaterfallRow(
-            f"{loss.name} · {len(loss.rows):,}",
-            measure.sign * loss.cost,
-            GREY if loss.p is None else shade,
-            is_hatched=loss.p is None,
-            tooltip=loss.sentence,
-        )
-        for loss in losses
-    ]
     start = WaterfallRow(system.name, score, shade)
-    end = WaterfallRow("with these mended", score + sum(step.points for step in steps))
-    by_cost = sorted(losses, key=lambda loss: -loss.cost)
+    steps = [part_row(part, measure.sign, GREY if part.check else shade) for part in parts]
+    end = WaterfallRow("if these were fixed", score + sum(step.points for step in steps))
     return replace(
         section,
         note=f"{_note(focus)} {section.note}".strip(),
         chart=partial(waterfall, start, steps, end, measure.title, measure.digits),
         links=[
             ViewLink((wrong(system.name),)),
-            *(ViewLink(loss.selection) for loss in losses),
+            *(ViewLink(part.selection) for part in parts),
             ViewLink(()),
         ],
-        order=typical_first([loss.typical for loss in by_cost], focus.row_merits(system)),
+        order=typical_first(by_cost, focus.row_merits(system)),
     )
 
 
 def _note(focus: Focus[Evaluation]) -> str:
-    diagnosis, units = _diagnosis(focus), plural(focus.evaluation.unit)
-    note = f"A cost is the gain if those {units} did as well as comparable ones; costs add up."
-    if not diagnosis.causes:
-        return f"{note} Apart from them, no slice is weaker than chance explains."
-    return f"{note} Each cause is weak beyond chance, given the others."
+    units = plural(focus.evaluation.unit)
+    note = (
+        f"Each bar is the gain if those {units} did as well as comparable ones. The gains add up."
+    )
+    if not _diagnosis(focus).causes:
+        return f"{note} Without the faulty outputs, {_NO_WEAK_SLICE}."
+    return f"{note} Each slice is significantly weak, even allowing for the others."
 
 
 def _left_out(focus: Focus[Evaluation]) -> str:
     if not (names := unsearched_columns(focus.evaluation)):
         return ""
     return (
-        f"Not searched, since they look like outputs or scores: {listed(map(quoted, names))}. "
-        "To search one, rename it or its values."
+        "These columns were not searched, because they look like outputs or scores: "
+        f"{listed(map(quoted, names))}. To search one, rename it or its values."
     )
 
 
 def _without_causes(focus: Focus[Evaluation], section: Section) -> Section:
-    """A page still has a chart to explore, which claims nothing."""
+    """Add the chart of the weakest feature, so that the page still has something to explore."""
     if (feature := _diagnosis(focus).weakest_feature) is None:
-        return replace(section, note=f"{_NOTHING_TO_SEARCH} {section.note}".strip())
+        return replace(section, note=f"{NOTHING_TO_SEARCH} {section.note}".strip())
     nearest = slices.by_feature(focus, feature)
-    caption = f"{focus.measure.title} by {feature}, which has the weakest slice. It may be chance."
+    caption = f"{nearest.title}. This feature has the weakest slice, which is not significant."
     return replace(section, caption=caption, chart=nearest.chart, links=nearest.links)
 
 
 def _typical_section(focus: Focus[Evaluation]) -> list[Section]:
-    if not (losses := _drawn_losses(focus)):
+    if not (parts := _drawn_parts(focus)):
         return []
-    rows = np.concatenate([loss.typical for loss in losses])
+    rows = [row for part in parts for row in part.typical]
     examples = brief_examples(focus, [focus.system]).iloc[rows].map(_shortened)
-    names = [loss.name for loss in losses for _ in loss.typical]
+    names = [part.name for part in parts for _ in part.typical]
     examples.insert(0, "typical of", names, allow_duplicates=True)
-    title = f"Typical examples for {focus.system.name}"
-    return [Section(title=title, table=examples)]
+    return [Section(title=f"Typical examples for {focus.system.name}", table=examples)]
 
 
 def _shortened(cell: object) -> object:

@@ -1,15 +1,17 @@
-"""The slices where a system is weak."""
+"""The Weak slices tab: every slice where a system is significantly worse."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from nlpeval.analysis.focus import Focus
-from nlpeval.analysis.slices.discovery import Discovery, Finding, by_feature, discover
+from nlpeval.analysis.slices.discovery import Discovery, Finding, discover
 from nlpeval.core.evaluation import Evaluation
 from nlpeval.core.score import Record
+from nlpeval.core.view import Relation
 from nlpeval.reporting import tables
 from nlpeval.reporting.sections import Choice, Section, Tab, ViewLink, for_each_system
-from nlpeval.reporting.tabs.diagnosis import DIAGNOSIS
-from nlpeval.utils.wording import counted
+from nlpeval.reporting.tabs.diagnosis import DIAGNOSIS, NOTHING_TO_SEARCH
+from nlpeval.utils.wording import counted, figure
 
 _PER_FEATURE = 2
 _CLEAREST, _ALL = "Two for each feature", "All"
@@ -17,14 +19,14 @@ _MAX_SHOWN = 50
 
 
 def records(focus: Focus[Evaluation]) -> list[Record]:
-    """The findings as the JSON has them."""
+    """Return the findings for the JSON output."""
 
     def record(finding: Finding) -> Record:
         conditions = [
             {"feature": test.feature, "relation": str(test.relation), "value": test.value}
             for test in finding.conditions
         ]
-        described = {"conditions": conditions, "sentence": finding.sentence}
+        described = {"conditions": conditions, "sentence": _sentence(focus, finding)}
         return tables.finding_record(finding) | described
 
     return list(map(record, _discovery(focus).findings))
@@ -34,41 +36,50 @@ def _discovery(focus: Focus[Evaluation]) -> Discovery:
     return discover(focus.evaluation, focus.system, focus.metric, focus.method)
 
 
+def _sentence(focus: Focus[Evaluation], finding: Finding) -> str:
+    where = " and ".join(
+        f"the text {test}" if test.relation is Relation.HAS else str(test)
+        for test in finding.conditions
+    )
+    measure, size = focus.measure, counted(len(finding.rows), focus.evaluation.unit)
+    value, other = (figure(each, measure.digits) for each in (finding.score.value, finding.other))
+    elsewhere = "on the rest" if finding.against is None else f"for {finding.against}"
+    return f"Where {where} ({size}), {measure.title} is {value}, against {other} {elsewhere}."
+
+
 def _summary(discovery: Discovery) -> str:
     if not discovery.tried:
-        return "There is nothing to search: no feature or word sets ten or more examples apart."
+        return NOTHING_TO_SEARCH
     if discovery.findings:
-        return (
-            f"{counted(len(discovery.findings), 'weak slice')} among {discovery.tried:,} tried, "
-            "weaker than chance explains."
-        )
-    weakest = " These are the weakest, and may be chance." if discovery.weakest else ""
-    return f"None of the {discovery.tried:,} slices tried is weaker than chance explains.{weakest}"
+        found = counted(len(discovery.findings), "significantly weak slice")
+        return f"{found} found among the {discovery.tried:,} tested."
+    weakest = " These are the weakest, but that may be chance." if discovery.weakest else ""
+    return f"None of the {discovery.tried:,} slices tested is significantly weak.{weakest}"
 
 
-def _section(
-    focus: Focus[Evaluation], findings: Sequence[Finding], choices: Sequence[Choice] = ()
-) -> Section:
+def _section(focus: Focus[Evaluation], findings: Sequence[Finding]) -> Section:
     return Section(
         title=f"Weak slices of {focus.system.name}",
         answer=f"{focus.system.name}: {_summary(_discovery(focus))}",
         table=tables.findings_table(findings).rename(columns={"value": focus.measure.title}),
-        links=[ViewLink(finding.conditions, finding.sentence) for finding in findings],
-        choices=choices,
+        links=[ViewLink(finding.conditions, _sentence(focus, finding)) for finding in findings],
     )
 
 
 def _by_feature(focus: Focus[Evaluation]) -> list[Section]:
+    """List the findings by the feature of their narrower condition, so none fills the list."""
     discovery = _discovery(focus)
-    groups = by_feature(discovery.findings or discovery.weakest).values()
-    if all(len(group) <= _PER_FEATURE for group in groups):
-        return [_section(focus, [finding for group in groups for finding in group])]
+    groups: dict[str, list[Finding]] = {}
+    for finding in discovery.findings or discovery.weakest:
+        groups.setdefault(finding.conditions[0].feature, []).append(finding)
     which = Choice.of(focus.view, "Findings", [_CLEAREST, _ALL])
     most = None if which.chosen == _ALL else _PER_FEATURE
-    return [_section(focus, [finding for group in groups for finding in group[:most]], [which])]
+    section = _section(focus, [finding for group in groups.values() for finding in group[:most]])
+    has_more = any(len(group) > _PER_FEATURE for group in groups.values())
+    return [replace(section, choices=[which]) if has_more else section]
 
 
-def _strongest_first(focus: Focus[Evaluation]) -> list[Section]:
+def _clearest_first(focus: Focus[Evaluation]) -> list[Section]:
     discovery = _discovery(focus)
     return [_section(focus, (discovery.findings or discovery.weakest)[:_MAX_SHOWN])]
 
@@ -78,5 +89,5 @@ WEAK_SLICES = Tab(
     title="Weak slices",
     part_of=DIAGNOSIS.name,
     sections=_by_feature,
-    in_full=for_each_system(_strongest_first),
+    in_full=for_each_system(_clearest_first),
 )

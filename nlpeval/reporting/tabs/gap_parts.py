@@ -1,107 +1,72 @@
-"""Where the gap between two systems arises: the diagnosis' chart, from one score to the other."""
+"""The Gap tab: a waterfall from the baseline's score to another system's."""
 
 from functools import partial
 
 import pandas as pd
 
-from nlpeval.analysis.errors.gap_parts import GapPart, GapSplit, split_gap
+from nlpeval.analysis.errors.gap_parts import GapSplit, split_gap
 from nlpeval.analysis.focus import BETTER, WORSE, Focus, changed, wrong
-from nlpeval.analysis.slices.phrasing import described
-from nlpeval.core.checks import CHECKS
 from nlpeval.core.evaluation import Evaluation
 from nlpeval.core.score import Record
-from nlpeval.core.view import selection_text
 from nlpeval.reporting.charts.style import BLUE, RED, colour
 from nlpeval.reporting.charts.waterfall import WaterfallRow, waterfall
 from nlpeval.reporting.headline import comparison
 from nlpeval.reporting.sections import Section, Tab, ViewLink, for_each_system
-from nlpeval.reporting.tabs.diagnosis import DIAGNOSIS, typical_first
-from nlpeval.utils.wording import figure, plural, without_middle
+from nlpeval.reporting.tabs.diagnosis import DIAGNOSIS, part_records, part_row, typical_first
+from nlpeval.utils.wording import figure, plural
 
-_WORTH_A_MENTION = 0.25  # The largest part's size, against that of the rest.
+_WORTH_A_MENTION = 0.25  # The headline names a part that is at least this large next to the rest.
+_KEYS = ["name", "slice", "examples", "points", "p"]
 
 
 def _split(focus: Focus[Evaluation]) -> GapSplit | None:
     return split_gap(focus.evaluation, focus.baseline, focus.rival, focus.metric)
 
 
-def _name(focus: Focus[Evaluation], part: GapPart) -> str:
-    if not part.checks:
-        return described(focus.evaluation, part.conditions)
-    commonest, *others = (CHECKS[code].title for code in part.checks)
-    whose = without_middle(part.conditions[0].system or "", 20)
-    return f"faulty outputs of {whose} ({commonest}{', and more' if others else ''})"
-
-
 def records(focus: Focus[Evaluation]) -> list[Record]:
-    """The parts as the JSON has them. The last is the rest, so they add up to the gap."""
-    if (split := _split(focus)) is None:
-        return []
-    parts = [
-        {
-            "name": _name(focus, part),
-            "slice": selection_text(part.conditions),
-            "examples": len(part.rows),
-            "points": part.points,
-            "p": part.p,
-        }
-        for part in split.parts
-    ]
-    name = f"all {'other ' if parts else ''}{plural(focus.evaluation.unit)}"
-    rest = {"name": name, "slice": None, "examples": split.other_rows, "points": split.rest}
-    return [*parts, rest | {"p": None}]
+    """Return the parts for the JSON output. The last is the rest, so they add up to the gap."""
+    split = _split(focus)
+    return part_records(focus, [*split.parts, split.rest], _KEYS) if split else []
 
 
-def _where(focus: Focus[Evaluation], split: GapSplit) -> str:
+def _largest_part(focus: Focus[Evaluation], split: GapSplit) -> str:
     if not split.parts:
         return "No slice stands out."
-    largest, measure = split.parts[0], focus.measure
-    if abs(largest.points) < _WORTH_A_MENTION * abs(split.rest):
+    largest, rival = split.parts[0], focus.rival.name
+    if abs(largest.gain) < _WORTH_A_MENTION * abs(split.rest.gain):
         return f"Most of the gap is spread over all {plural(focus.evaluation.unit)}."
-    verb = "gains" if measure.sign * largest.points > 0 else "loses"
-    name = _name(focus, largest)
-    if largest.checks and largest.conditions[0].system == focus.rival.name:
-        name = "its faulty outputs"
-    return f"{focus.rival.name} {verb} {figure(abs(largest.points), measure.digits)} on {name}."
+    verb = "gains" if largest.gain > 0 else "loses"
+    name = "its faulty outputs" if largest.selection[0].system == rival else largest.name
+    return f"{rival} {verb} {figure(abs(largest.gain), focus.measure.digits)} on {name}."
 
 
 def _sections(focus: Focus[Evaluation]) -> list[Section]:
     baseline, rival, measure = focus.baseline, focus.rival, focus.measure
     title = f"From {baseline.name} to {rival.name}"
     if (split := _split(focus)) is None:
-        return [
-            Section(title=title, answer=f"{measure.title} is undefined: {measure.display.reason}.")
-        ]
-    parts = records(focus)
-    are_checks = [*(bool(part.checks) for part in split.parts), False]
-    steps = [
-        WaterfallRow(
-            f"{part['name']} · {part['examples']:,}",
-            part["points"],
-            BLUE if measure.sign * part["points"] > 0 else RED,
-            is_hatched=is_check,
-        )
-        for part, is_check in zip(parts, are_checks, strict=True)
-    ]
+        answer = f"{measure.title} is undefined: {measure.display.reason}."
+        return [Section(title=title, answer=answer)]
+    parts = [*split.parts, split.rest]
     start = WaterfallRow(baseline.name, split.start, colour(focus.shade(baseline)))
+    steps = [part_row(part, measure.sign, BLUE if part.gain > 0 else RED) for part in parts]
     end = WaterfallRow(rival.name, split.end, colour(focus.shade(rival)))
-    typical = [part.typical for part in split.parts]
     section = Section(
         title=title,
-        answer=f"{comparison(focus, rival.name)} {_where(focus, split)}",
+        answer=f"{comparison(focus, rival.name)} {_largest_part(focus, split)}",
         note=(
-            f"Each step takes {rival.name}'s outputs for some {plural(focus.evaluation.unit)}. A "
-            "slice is named if the gap there differs from the rest's beyond chance."
+            f"Each bar is the change in the score when those {plural(focus.evaluation.unit)} get "
+            f"{rival.name}'s outputs. A slice is named if its gap differs significantly from that "
+            "of the rest."
         ),
-        table=pd.DataFrame(parts).astype({"p": float}),
+        table=pd.DataFrame(records(focus)).astype({"p": float}),
         chart=partial(waterfall, start, steps, end, measure.title, measure.digits),
         links=[
             ViewLink((wrong(baseline.name),)),
-            *(ViewLink(part.conditions) for part in split.parts),
-            ViewLink((changed(BETTER if measure.sign * split.rest > 0 else WORSE, rival.name),)),
+            *(ViewLink(part.selection) for part in split.parts),
+            ViewLink((changed(BETTER if split.rest.gain > 0 else WORSE, rival.name),)),
             ViewLink((wrong(rival.name),)),
         ],
-        order=typical_first(typical, -abs(focus.gains(rival))),
+        order=typical_first(split.parts, -abs(focus.gains(rival))),
     )
     return [section]
 

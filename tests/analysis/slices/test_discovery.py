@@ -1,22 +1,26 @@
 import pytest
 
 import nlpeval
-from nlpeval.analysis.slices.discovery import by_feature, discover
+from nlpeval.analysis.slices.discovery import discover
 from nlpeval.analysis.uncertainty.differences import Method
 from tests.messages import mentions, numbers_in
 
 GENRES = ("news", "web", "law", "chat")
 
 
-def searched(*wrong, metric=None, **columns):
-    """For the last system, on 400 examples. Each of `wrong` says which rows a system fails."""
+def classified(*wrong, **columns):
+    """Score 400 examples. Each of `wrong` says which rows a system fails."""
     table = [
         {"text": "but why" if row % 5 == 0 else "so", "genre": GENRES[row % 4], "label": row % 3}
         | {f"pred_{n}": (row + fails(row)) % 3 for n, fails in enumerate(wrong)}
         | {name: value(row) for name, value in columns.items()}
         for row in range(400)
     ]
-    evaluation = nlpeval.classify(gold=table).evaluation
+    return nlpeval.classify(gold=table)
+
+
+def searched(*wrong, metric=None, **columns):
+    evaluation = classified(*wrong, **columns).evaluation
     return discover(evaluation, evaluation.systems[-1], metric, Method())
 
 
@@ -25,10 +29,9 @@ def half_of_law(row):
 
 
 def test_a_finding_in_a_sentence():
-    [finding] = searched(half_of_law).findings
-    assert mentions(finding.sentence, "genre", "law", "accuracy")
-    assert sorted(numbers_in(finding.sentence)) == [50, 100, 100]  # Its score, size and the rest.
-    assert by_feature([finding]) == {"genre": [finding]}
+    [finding] = classified(half_of_law).show("weak-slices").to_dict()["systems"][0]["findings"]
+    assert mentions(finding["sentence"], "genre", "law", "accuracy")
+    assert sorted(numbers_in(finding["sentence"])) == [50, 100, 100]  # Score, size and the rest.
 
 
 @pytest.mark.parametrize("metric", ["mcc", "macro_f1"])
@@ -55,6 +58,23 @@ def test_only_a_new_weakness_counts_against_the_baseline():
     findings = searched(half_of_law, lambda row: half_of_law(row) or row % 8 == 1).findings
     against_baseline = [(finding.slice, finding.other) for finding in findings if finding.against]
     assert against_baseline == [("genre = web", 100)]
+
+
+def test_a_slice_is_no_finding_for_being_level_with_a_baseline_that_is_worse_elsewhere():
+    def baseline(row):
+        return row % 4 != 2 or row % 20 == 2
+
+    discovery = searched(baseline, lambda row: row % 20 == 6 or row == 10)
+    assert [finding.slice for finding in discovery.findings if finding.against] == []
+
+
+def test_a_word_can_be_half_of_a_finding():
+    def text(row):
+        return "but why" if row % 5 == 0 else "and how"
+
+    first = searched(lambda row: row % 20 == 10, text=text).findings[0]
+    assert first.rows.tolist() == list(range(10, 400, 20))
+    assert {condition.feature for condition in first.conditions} == {"genre", "word"}
 
 
 def test_with_no_finding_the_weakest_slices_are_listed():

@@ -3,7 +3,7 @@ import re
 import numpy as np
 import pytest
 
-from nlpeval.analysis.slices.discovery import conditions
+from nlpeval.analysis.slices.conditions import conditions
 from nlpeval.analysis.slices.phrasing import NOUN, PERCENT, described, for_names, for_numbers
 from nlpeval.analysis.slices.selection import select
 from nlpeval.analysis.slices.user_columns import with_columns
@@ -151,7 +151,7 @@ def test_every_built_in_feature_that_is_searched_has_wording(task, sample, monke
         if feature.searchable and name not in evaluation.extras
     }
     assert [name for name in built_in if not evaluation.features[name].phrases] == []
-    tests = [test for test in conditions(evaluation)[0] if test.feature in built_in]
+    tests = [test for test in conditions(evaluation) if test.feature in built_in]
     phrases = {test: described(evaluation, (test,)) for test in tests}
     for test, phrase in phrases.items():
         assert f"{test.feature} “" not in phrase  # The general wording.

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 import nlpeval
 from nlpeval.analysis.focus import BETTER, WORSE, Focus, changed
 from nlpeval.analysis.slices import discovery
+from nlpeval.analysis.slices.conditions import conditions
 from nlpeval.analysis.slices.scoring import score_slices, slice_rows
 from nlpeval.analysis.slices.selection import select
 from nlpeval.core.evaluation import Evaluation, Feature
@@ -165,8 +166,7 @@ def test_the_rival_is_the_system_in_focus_or_else_the_best_other():
 
 
 def assert_searched_conditions_select_their_rows(evaluation):
-    conditions, masks = discovery.conditions(evaluation)
-    for condition, mask in zip(conditions, masks, strict=True):
+    for condition, mask in conditions(evaluation).items():
         assert rows_of(evaluation, condition) == np.flatnonzero(mask).tolist(), condition
 
 
@@ -195,12 +195,11 @@ def test_every_slice_and_finding_selects_the_rows_that_it_counts(name):
         search = discovery.discover(evaluation, system, focus.metric, focus.method)
         for finding in [*search.findings, *search.weakest]:
             assert listed(*finding.conditions) == finding.rows.tolist()
-            assert f"({len(finding.rows):,} " in finding.sentence
 
 
 def test_a_word_that_splits_otherwise_in_lower_case_selects_its_rows():
     evaluation = examples_with(["Show your ID in the U.S. today", "It is the ferry"] * 20)
-    assert Condition.has("id") in discovery.conditions(evaluation)[0]
+    assert Condition.has("id") in conditions(evaluation)
     assert_searched_conditions_select_their_rows(evaluation)
     assert rows_of(evaluation, Condition.has("U.S.")) == list(range(0, 40, 2))
 
