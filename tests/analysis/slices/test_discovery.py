@@ -16,7 +16,7 @@ def classified(*wrong, **columns):
         | {name: value(row) for name, value in columns.items()}
         for row in range(400)
     ]
-    return nlpeval.classify(gold=table)
+    return nlpeval.classify(gold=table, accept=["label-order"])
 
 
 def searched(*wrong, metric=None, **columns):
@@ -40,9 +40,11 @@ def test_scores_that_are_no_means(metric):
 
 
 def test_a_pair_is_found_when_both_conditions_matter():
-    first = searched(lambda row: row % 20 == 10).findings[0]
-    assert first.rows.tolist() == list(range(10, 400, 20))
-    assert {condition.feature for condition in first.conditions} == {"genre", "length"}
+    [pair] = [
+        each for each in searched(lambda row: row % 20 == 10).findings if len(each.conditions) == 2
+    ]
+    assert pair.rows.tolist() == list(range(10, 400, 20))
+    assert {condition.feature for condition in pair.conditions} == {"genre", "length"}
 
 
 def test_a_column_that_repeats_another_adds_no_finding():
@@ -72,9 +74,13 @@ def test_a_word_can_be_half_of_a_finding():
     def text(row):
         return "but why" if row % 5 == 0 else "and how"
 
-    first = searched(lambda row: row % 20 == 10, text=text).findings[0]
-    assert first.rows.tolist() == list(range(10, 400, 20))
-    assert {condition.feature for condition in first.conditions} == {"genre", "word"}
+    [pair] = [
+        each
+        for each in searched(lambda row: row % 20 == 10, text=text).findings
+        if len(each.conditions) == 2
+    ]
+    assert pair.rows.tolist() == list(range(10, 400, 20))
+    assert {condition.feature for condition in pair.conditions} == {"genre", "word"}
 
 
 def test_with_no_finding_the_weakest_slices_are_listed():
