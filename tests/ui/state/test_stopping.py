@@ -81,7 +81,7 @@ def test_work_that_was_stopped_again_and_again_ends_as_if_it_never_was(name, mon
     def findings(cache):
         evaluation = task.run(request, cache).evaluation
         found = discover(evaluation, evaluation.systems[0], None, Method())
-        return found.tried, [each.sentence for each in (*found.findings, *found.weakest)]
+        return found.tried, [(each.slice, each.p) for each in (*found.findings, *found.weakest)]
 
     cache = Cache()
     for count in (1, 3, 10, 100):
