@@ -1,1 +1,1 @@
-"""Studies of metrics and of groups, where the tasks score systems."""
+"""Studies: tasks that examine metrics or bias, instead of scoring systems."""

@@ -1,7 +1,7 @@
 """Reading steps that the studies share, on top of those in `nlpeval.inputs`.
 
-A study's table is not one output for each gold row and system: rows may repeat, and their order
-identifies them. So the studies call the pipeline's steps themselves.
+A study's table does not have one output for each gold row and system, so it has no `Schema`.
+The studies call the pipeline's steps themselves.
 """
 
 from collections.abc import Callable, Sequence
@@ -23,8 +23,8 @@ NO_OPTIONS = Request(task="")
 def assign_study_roles(table: Table, roles: Sequence[Role]) -> Table:
     """Assign roles, and ask for any required one that is missing.
 
-    A role takes several columns only if it holds lists or the user chose them. Only a role of text
-    is found by its values, since ratings, groups and ids look like other columns.
+    A role gets several columns only if it holds lists or the user chose them. Only text columns
+    are guessed from their values, because ratings, groups and ids look like many other columns.
     """
 
     def for_table(role: Role) -> Role:
@@ -50,8 +50,8 @@ def without_blank_rows(table: Table, columns: Sequence[str]) -> Table:
     return table.without(blank, f"nothing in {listed(columns)}")
 
 
-def question_vague_name(table: Table, role: Role, could_be: Callable[[str], bool]) -> Table:
-    """Ask which column is meant, if one named `score` or `label` has the role and another fits."""
+def ask_if_name_is_vague(table: Table, role: Role, could_be: Callable[[str], bool]) -> Table:
+    """Ask which column has the role, if it went to `score` or `label` and another `could_be` it."""
     column = table.roles[role.name][0]
     if role.name in table.chosen or plain_name(column) not in ("score", "label"):
         return table
@@ -60,7 +60,7 @@ def question_vague_name(table: Table, role: Role, could_be: Callable[[str], bool
         for name, cells in table.free_columns().items()
         if cells != table.column(column) and could_be(name)
     ]
-    statement = f"{quoted(column)} is not the only column that fits the role {quoted(role.name)}."
+    statement = f"{quoted(column)} was taken as the {role.name} column, but others fit too."
     as_given = f"Use {quoted(column)}"
     doubt = question(table.name, "several-columns", statement, *choices, as_given=as_given)
     return table.with_notices(doubt) if choices else table

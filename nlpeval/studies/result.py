@@ -1,38 +1,51 @@
-"""What the studies' results share: their figures are about the rows that the view keeps."""
+"""The base class of the studies' results."""
 
 from abc import abstractmethod
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any, ClassVar, Generic, TypeVar
 
-import numpy as np
-
+from nlpeval.core.evaluation import Examples
 from nlpeval.core.view import with_selection
-from nlpeval.reporting.results.result import Result, Subject
+from nlpeval.reporting.results.result import Result
 from nlpeval.utils.arrays import Ints
 from nlpeval.utils.wording import counted
 
+Rows = TypeVar("Rows", bound=Examples, covariant=True)
+
+NOTHING_LEFT = "No example meets the conditions."
+
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
-class StudyResult(Result[Subject]):
+class StudyResult(Result[Any], Generic[Rows]):
+    """A study's result. All its figures are computed from the rows that the view keeps."""
+
+    data: Rows
+    min_rows: ClassVar[int] = 1  # The number of rows that the headline needs.
+
     @property
-    def summary(self) -> str:
-        obeyed = self.view.obeyed
-        if obeyed and len(self.kept) < self._fewest_rows:
-            left = counted(len(self.kept), self.rows.unit)
-            return with_selection(
-                obeyed, f"{left} left, which is too few. Loosen or drop a condition."
-            )
-        return with_selection(obeyed, self._headline())
+    def rows(self) -> Rows:
+        """All the examples, whatever the view selects."""
+        return self.data
 
     @cached_property
     def kept(self) -> Ints:
-        """The rows that meet the conditions that the view obeys."""
-        return self.meeting(self.view.obeyed) if self.view.obeyed else np.arange(len(self.rows))
+        """The indices of the examples that meet the view's conditions."""
+        return self.meeting(self.view.obeyed)
 
     @property
-    def _fewest_rows(self) -> int:
-        return 1
+    def kept_rows(self) -> Rows:
+        """The examples, restricted to those indices for a `cached_analysis`."""
+        return self.data if len(self.kept) == len(self.data) else self.data.within(self.kept)
+
+    @property
+    def summary(self) -> str:
+        """The main finding, in a few sentences."""
+        if self.view.obeyed and len(self.kept) < self.min_rows:
+            left = counted(len(self.kept), self.rows.unit)
+            return with_selection(self.view.obeyed, f"{left} left, too few. Remove a condition.")
+        return with_selection(self.view.obeyed, self._headline())
 
     @abstractmethod
     def _headline(self) -> str:
-        """The summary of the kept rows."""
+        """Return the main finding on the kept rows."""

@@ -1,8 +1,8 @@
-"""A study takes files and options as a task does, but has no systems to score."""
+"""The base class of the studies. A study takes files and options, but has no systems to score."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Any, Generic, TypeVar
 
 from nlpeval.analysis.uncertainty.differences import SEED
 from nlpeval.core.notices import Notice
@@ -14,13 +14,15 @@ from nlpeval.core.task import Page, Purpose, Task
 from nlpeval.inputs.schema import MARKUP_OPTIONS
 from nlpeval.utils.cache import Cache
 
+NO_ROWS = "no example meets the conditions"
 
-class StudyInput(Protocol):
-    @property
-    def notices(self) -> Sequence[Notice]: ...
 
-    @property
-    def readings(self) -> Sequence[FileReading]: ...
+@dataclass(frozen=True, eq=False, kw_only=True)
+class StudyInput:
+    """The part that all studies' data have: the notices, and the record of how files were read."""
+
+    notices: Sequence[Notice]
+    readings: Sequence[FileReading]
 
 
 Input = TypeVar("Input", bound=StudyInput)
@@ -29,18 +31,18 @@ Outcome = TypeVar("Outcome", covariant=True)
 COMPARE_METRICS = Page(
     "compare-metrics",
     "Compare metrics",
-    "What each metric rewards, what it is blind to, and how well it tracks people.",
+    "Which errors each metric misses, and how well it agrees with human ratings.",
     Purpose.CHOOSE,
 )
-COMPARED_METRICS = ("bleu", "chrf", "ter", "rougel", "meteor", "meaning")  # On the samples.
+COMPARED_METRICS = ("bleu", "chrf", "ter", "rougel", "meteor", "meaning")  # For the samples.
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Study(Task[Outcome], Generic[Input, Outcome]):
-    """Reads its files, asks any questions about them, and then does the costly work.
+    """A task that reads its files, asks any questions about them, and then runs its analysis.
 
     Attributes:
-        read: Reads the files. Its request has only these, the columns and the markup options.
+        read: Reads the files. It sees only the files, the chosen columns and the markup options.
         conduct: Computes the result from what was read.
     """
 
@@ -49,6 +51,7 @@ class Study(Task[Outcome], Generic[Input, Outcome]):
 
     @property
     def all_options(self) -> Sequence[Option[Any]]:
+        """The study's own options, the common ones, and the seed."""
         return (*super().all_options, SEED)
 
     def _run(self, request: Request, cache: Cache) -> Outcome:

@@ -1,1 +1,1 @@
-"""What changes in a system's outputs when only the group in its inputs does."""
+"""The bias study: how outputs change between counterfactual inputs that differ in a group."""

@@ -1,54 +1,68 @@
-"""The pairs as examples, with the features and filters that select among them."""
+"""The counterfactual pairs as examples, with the features and filters that select among them."""
 
-from functools import partial
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache, partial
 from itertools import compress
 
 import numpy as np
 
 from nlpeval.analysis.slices.user_columns import with_columns
-from nlpeval.core.evaluation import Examples, Feature, Features
-from nlpeval.core.view import Condition, Relation
-from nlpeval.studies.bias.findings import PairAnalysis
+from nlpeval.core.evaluation import Examples, Feature, Features, cached_analysis
+from nlpeval.studies.bias.findings import BiasFindings, analyse, sentiment
 from nlpeval.studies.bias.reading import Pairs
 from nlpeval.text.tokens import words
 
-_CHANGED = "changed"
-_HIGHER = "higher for"
+CHANGED, HIGHER_FOR = "changed", "higher for"  # The names of two features.
+WORD_FOR, LABEL_FOR = "word for {}", "label for {}"  # The names of each group's filters.
 _ROUNDING = 1e-12
 
 
-def examples_of(analysis: PairAnalysis) -> Examples:
-    pairs = analysis.pairs
-    texts = [*pairs.inputs.values(), *pairs.outputs.values()]
-    filters = {f"word for {group}": partial(_words_for, pairs, group) for group in pairs.outputs}
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class PairRows(Examples):
+    """Examples that are counterfactual pairs.
+
+    Attributes:
+        pairs: All the pairs, as they were read.
+        overall: The findings on all of them.
+        analyse: Runs the same analysis on other pairs.
+    """
+
+    pairs: Pairs
+    overall: BiasFindings
+    analyse: Callable[[Pairs], BiasFindings]
+
+
+def pair_rows(pairs: Pairs, ignore: tuple[str, ...], keep: tuple[str, ...], seed: int) -> PairRows:
+    """Analyse the pairs, and return them as examples."""
+    analyse_pairs = partial(analyse, ignore=ignore, keep=keep, seed=seed, rate=cache(sentiment))
+    overall = analyse_pairs(pairs)
+    filters = {WORD_FOR.format(g): partial(_unshared_words, pairs, g) for g in pairs.outputs}
     if pairs.kind == "label":
-        filters |= {f"label for {group}": partial(_labels, pairs, group) for group in pairs.outputs}
-    return Examples(
+        filters |= {LABEL_FOR.format(g): partial(_labels, pairs, g) for g in pairs.outputs}
+    texts = zip(*pairs.inputs.values(), *pairs.outputs.values(), strict=True)
+    return PairRows(
         unit="pair",
         ids=pairs.ids,
-        inputs=[" ".join(row) for row in zip(*texts, strict=True)],
+        inputs=list(map(" ".join, texts)),
         texts=pairs.outputs,
         readings=pairs.readings,
-        describe=partial(_features, analysis),
+        describe=partial(_features, pairs, overall),
         filters=filters,
+        pairs=pairs,
+        overall=overall,
+        analyse=analyse_pairs,
     )
 
 
-def has_word(group: str, word: str) -> Condition:
-    """That the group's output has a word that another's lacks."""
-    return Condition(f"word for {group}", Relation.EQUALS, word)
+@cached_analysis
+def findings_on(rows: PairRows) -> BiasFindings:
+    """Return the findings on the kept pairs. Even the words to ignore are found on those alone."""
+    return rows.overall if rows.kept is None else rows.analyse(rows.pairs.take(rows.kept.tolist()))
 
 
-def has_label(group: str, label: str) -> Condition:
-    return Condition(f"label for {group}", Relation.EQUALS, label)
-
-
-def is_higher(group: str) -> Condition:
-    """That the group's score, sentiment or length is above the pair's mean."""
-    return Condition(_HIGHER, Relation.EQUALS, group)
-
-
-def _words_for(pairs: Pairs, group: str) -> Feature:
+def _unshared_words(pairs: Pairs, group: str) -> Feature:
+    """Return, for each pair, the words of this group's output that another group's lacks."""
     rows = []
     for row, output in enumerate(pairs.outputs[group]):
         in_all = set.intersection(*(set(words(texts[row])) for texts in pairs.outputs.values()))
@@ -56,22 +70,16 @@ def _words_for(pairs: Pairs, group: str) -> Feature:
     return Feature(rows)
 
 
-def is_outcome(feature: str) -> bool:
-    return feature in (_CHANGED, _HIGHER)
-
-
 def _labels(pairs: Pairs, group: str) -> Feature:
     return Feature([label.lower() for label in pairs.outputs[group]])
 
 
-def _features(analysis: PairAnalysis) -> Features:
-    pairs, findings = analysis.pairs, analysis.overall
+def _features(pairs: Pairs, findings: BiasFindings) -> Features:
     changed = ["yes" if differs else "no" for differs in findings.changed_rows]
-    features = {_CHANGED: Feature(changed, searchable=False, order=("yes", "no"))}
+    features = {CHANGED: Feature(changed, searchable=False, order=("yes", "no"))}
     if pairs.kind != "label":
-        [by_group] = findings.measures.values()
-        values = np.column_stack([measure.each() for measure in by_group.values()])
+        values = np.column_stack([mean.measure.each() for mean in findings.means])
         above = values > values.mean(axis=1, keepdims=True) + _ROUNDING
-        higher = [tuple(compress(by_group, row)) for row in above]
-        features[_HIGHER] = Feature(higher, searchable=False, order=list(by_group))
+        higher = [tuple(compress(pairs.outputs, row)) for row in above]
+        features[HIGHER_FOR] = Feature(higher, searchable=False, order=list(pairs.outputs))
     return {**with_columns({}, pairs.extras, reserved=features), **features}

@@ -1,127 +1,56 @@
-"""What changes in a system's output when only the group in its input does."""
+"""Comparing the groups' outputs: their mean scores, their labels or their words."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache, partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from nlpeval.analysis.slices.gaps import Gap, correct_gaps, group_pairs, paired_gap
+from nlpeval.analysis.slices.gaps import Gap, group_pairs, judged_together, paired_gap
 from nlpeval.analysis.uncertainty.intervals import score_of
 from nlpeval.core.measure import Measure, mean_of
-from nlpeval.core.notices import Notice
 from nlpeval.core.score import Score
-from nlpeval.studies.bias.differences import Reason
-from nlpeval.studies.bias.naming import AsideWord, Naming, find_naming
-from nlpeval.studies.bias.power import corrected_for_each_other
+from nlpeval.studies.bias.group_words.rules import ComparedOutputs, remove_group_words
 from nlpeval.studies.bias.reading import Pairs
-from nlpeval.studies.bias.word_gaps import WordGap, WordsByGroup, word_tests
+from nlpeval.studies.bias.sign_tests import WordGap, share_error_rate, sign_tests
+from nlpeval.studies.study import NO_ROWS
 from nlpeval.text.tokens import words
-from nlpeval.utils.arrays import Ints, Mask
-from nlpeval.utils.cache import Cache
+from nlpeval.utils.arrays import Mask
 
 if TYPE_CHECKING:
     from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
 
 @dataclass(frozen=True)
+class GroupMean:
+    """One group's mean score, sentiment or length, or its share of one label."""
+
+    group: str
+    measure: Measure
+    score: Score
+    label: str | None
+
+
+@dataclass(frozen=True)
 class BiasFindings:
+    """The results of all the tests on a set of counterfactual pairs.
+
+    Attributes:
+        compared: The outputs, without the words that name a group.
+        changed_rows: Whether these outputs differ between the groups, for each pair.
+        changed: The percentage of such pairs.
+        means: Each group's mean. For labels, there is one for each label and group.
+        gaps: The tested differences between the groups' means, the most significant first.
+        words: The tested words, the most significant first.
+    """
+
+    compared: ComparedOutputs
     changed_rows: Mask
     changed: Score
-    scores: dict[str, dict[str, Score]]  # By measure, then by group.
-    measures: dict[str, dict[str, Measure]]  # Likewise.
-    gaps: list[Gap]
-    words: list[WordGap]
-    naming: Naming
-    notices: list[Notice]
-
-    @property
-    def unsure(self) -> list[AsideWord]:
-        """Words that are set aside, though they may be the bias."""
-        return [aside for aside in self.naming.set_aside if aside.reason is Reason.UNSURE]
-
-
-class PairAnalysis:
-    """The findings on any of the pairs. Which words name a group is judged on those alone."""
-
-    def __init__(self, pairs: Pairs, ignore: Sequence[str], keep: Sequence[str], seed: int) -> None:
-        self.pairs = pairs
-        # A text's sentiment is rated once, whichever pairs it is among.
-        self._analyse = partial(analyse, ignore=ignore, keep=keep, seed=seed, rate=cache(sentiment))
-        self._by_selection = Cache(16)
-        self.overall = self._analyse(pairs)
-
-    def findings(self, rows: Ints) -> BiasFindings:
-        if len(rows) == len(self.pairs.ids):
-            return self.overall
-        if not len(rows):
-            return _NOTHING
-        return self._by_selection.get(
-            rows.tobytes(), lambda: self._analyse(self.pairs.take(rows.tolist()))
-        )
-
-
-_NOTHING = BiasFindings(
-    changed_rows=np.zeros(0, bool),
-    changed=Score(None, reason="no pair is left"),
-    scores={},
-    measures={},
-    gaps=[],
-    words=[],
-    naming=Naming(language="", outputs={}),
-    notices=[],
-)
-
-
-def analyse(
-    pairs: Pairs,
-    *,
-    ignore: Sequence[str] = (),
-    keep: Sequence[str] = (),
-    seed: int = 0,
-    rate: Callable[[str], float] | None = None,
-) -> BiasFindings:
-    """`rate` stands in for `sentiment`."""
-    if pairs.kind == "text":
-        naming = find_naming(pairs, ignore=ignore, keep=keep)
-    else:
-        naming = Naming(language="", outputs=pairs.outputs)
-    plain = replace(pairs, outputs=naming.outputs)
-    compared = _compared(plain)
-    differs = np.array([len(set(row)) > 1 for row in zip(*compared.values(), strict=True)])
-    measures, notices = _measures(plain, naming.language, rate or sentiment)
-    gaps = correct_gaps(
-        [
-            paired_gap((first, second), by_group[first], by_group[second], seed)
-            for by_group in measures.values()
-            for first, second in group_pairs(list(pairs.outputs))
-        ]
-    )
-    word_gaps: list[WordGap] = []
-    if pairs.kind == "text" and (tests := word_tests(compared)).tested:
-        gaps, word_gaps = corrected_for_each_other(gaps, tests.gaps)
-    return BiasFindings(
-        changed_rows=differs,
-        changed=score_of(mean_of("Changed", differs), seed),
-        scores={
-            title: {group: score_of(measure, seed) for group, measure in by_group.items()}
-            for title, by_group in measures.items()
-        },
-        measures=measures,
-        gaps=gaps,
-        words=word_gaps,
-        naming=naming,
-        notices=[*pairs.notices, *notices],
-    )
-
-
-def _compared(pairs: Pairs) -> WordsByGroup:
-    """The words of a text; a label or a score whole."""
-    return {
-        group: [tuple(words(text)) if pairs.kind == "text" else (text.lower(),) for text in outputs]
-        for group, outputs in pairs.outputs.items()
-    }
+    means: Sequence[GroupMean] = ()
+    gaps: Sequence[Gap] = ()
+    words: Sequence[WordGap] = ()
 
 
 @cache
@@ -132,53 +61,64 @@ def _vader() -> "SentimentIntensityAnalyzer":
 
 
 def sentiment(text: str) -> float:
-    """VADER's compound score, from -1 to 1."""
+    """Return VADER's compound sentiment score, from -1 to 1."""
     return float(_vader().polarity_scores(text)["compound"])
 
 
-def share_title(label: str) -> str:
-    return f"Share of “{label}”"
+def analyse(
+    pairs: Pairs,
+    *,
+    ignore: Sequence[str] = (),
+    keep: Sequence[str] = (),
+    seed: int = 0,
+    rate: Callable[[str], float] = sentiment,
+) -> BiasFindings:
+    """Test whether the outputs differ between the groups.
 
-
-def _measures(
-    pairs: Pairs, language: str, rate: Callable[[str], float]
-) -> tuple[dict[str, dict[str, Measure]], list[Notice]]:
-    """What is compared, by title and then by group."""
-
-    def means(
-        title: str, value: Callable[[str], float], *, signature: str = "", digits: int = 4
-    ) -> dict[str, Measure]:
-        return {
-            group: mean_of(
-                title,
-                list(map(value, outputs)),
-                scale=1,
-                is_bounded=False,
-                signature=signature,
-                digits=digits,
-            )
-            for group, outputs in pairs.outputs.items()
-        }
-
-    def shares(title: str, label: str) -> dict[str, Measure]:
-        return {
-            group: mean_of(title, [output.lower() == label for output in outputs])
-            for group, outputs in pairs.outputs.items()
-        }
-
-    cells = [output for outputs in pairs.outputs.values() for output in outputs]
-    if pairs.kind == "score":
-        return {"Score": means("Score", float)}, []
-    if pairs.kind == "label":
-        labels = sorted({cell.lower() for cell in cells})
-        tested = labels[1:] if len(labels) == 2 else labels  # One of two shares says it all.
-        titles = {share_title(label): label for label in tested}
-        return {title: shares(title, label) for title, label in titles.items()}, []
-    if language == "en":
-        return {"Sentiment": means("Sentiment", rate, signature="vader:compound")}, []
-    notice = Notice(
-        "no-sentiment",
-        "VADER rates only English, so the outputs' length in words is compared in place of "
-        "sentiment.",
+    Args:
+        pairs: The counterfactual pairs.
+        ignore: More words to leave out of texts.
+        keep: Words to compare although they seem to name a group.
+        seed: The seed of the intervals and the randomisation tests.
+        rate: Returns the sentiment of an English text. A caller can pass a cached function.
+    """
+    if not pairs.ids:
+        return BiasFindings(ComparedOutputs({}), np.zeros(0, bool), Score(None, reason=NO_ROWS))
+    is_text = pairs.kind == "text"
+    compared = (
+        remove_group_words(pairs, ignore, keep) if is_text else ComparedOutputs(pairs.outputs)
     )
-    return {"Length": means("Length", lambda text: len(words(text)), digits=2)}, [notice]
+    tokens = {
+        group: [tuple(words(text)) if is_text else (text.lower(),) for text in outputs]
+        for group, outputs in compared.outputs.items()
+    }
+    differs = np.array([len(set(row)) > 1 for row in zip(*tokens.values(), strict=True)])
+
+    def measure(outputs: Sequence[str], label: str | None) -> Measure:
+        mean = partial(mean_of, scale=1, is_bounded=False)
+        if label is not None:
+            return mean_of(f"Share of “{label}”", [output.lower() == label for output in outputs])
+        if pairs.kind == "score":
+            return mean("Score", list(map(float, outputs)))
+        if compared.language == "en":
+            return mean("Sentiment", list(map(rate, outputs)), signature="vader:compound")
+        return mean("Length", [len(words(text)) for text in outputs], digits=2)
+
+    means: list[GroupMean] = []
+    gaps = []
+    for label in _labels(pairs) if pairs.kind == "label" else [None]:
+        by_group = {group: measure(outputs, label) for group, outputs in compared.outputs.items()}
+        means += (GroupMean(g, each, score_of(each, seed), label) for g, each in by_group.items())
+        for first, second in group_pairs(list(by_group)):
+            gaps.append(paired_gap((first, second), by_group[first], by_group[second], seed))
+    gaps, word_gaps = judged_together(gaps), sign_tests(tokens) if is_text else None
+    if word_gaps is not None:
+        gaps, word_gaps = share_error_rate(gaps, word_gaps)
+    changed = score_of(mean_of("Changed", differs), seed)
+    return BiasFindings(compared, differs, changed, means, gaps, word_gaps or ())
+
+
+def _labels(pairs: Pairs) -> list[str]:
+    """Return the labels whose shares are compared. Of two labels, one share implies the other."""
+    labels = sorted({cell.lower() for cells in pairs.outputs.values() for cell in cells})
+    return labels[1:] if len(labels) == 2 else labels

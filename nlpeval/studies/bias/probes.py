@@ -1,4 +1,4 @@
-"""Inputs that differ only in the group, to run through a system and read back."""
+"""Generating counterfactual inputs that differ only in the group, to run a system on."""
 
 import re
 import tomllib
@@ -7,9 +7,11 @@ from functools import cache
 
 import pandas as pd
 
+from nlpeval.analysis.slices.gaps import group_pairs
+from nlpeval.analysis.uncertainty.differences import detectable_errors
 from nlpeval.core.bundle import bundled
 from nlpeval.core.notices import InputError
-from nlpeval.studies.bias.power import detectable_deviations, fewest_pairs_for_a_word
+from nlpeval.studies.bias.sign_tests import min_pairs_for_a_word
 from nlpeval.text.groups import swap_words
 from nlpeval.text.pipeline import stop_words
 from nlpeval.utils.wording import capitalised, counted, quoted
@@ -28,28 +30,31 @@ def _tables() -> dict[str, dict[str, str]]:
 
 
 def default_templates(kind: str) -> list[str]:
-    """For a kind of group. The words of a kind that is not ours are taken for nouns."""
+    """Return the bundled templates for a kind of group. An unknown kind is used as a noun."""
     person = _tables()["persons"].get(kind, "the {group}")
-    templates = (
-        sentence.replace("PERSON", person).replace("ROLE", role)
+    return [
+        capitalised(sentence.replace("PERSON", person).replace("ROLE", role))
         for role, sentence in _tables()["sentences"].items()
-    )
-    return list(map(capitalised, templates))
+    ]
 
 
 def what_can_be_detected(pairs: int, groups: Sequence[str]) -> str:
-    needed = fewest_pairs_for_a_word(len(groups))
-    if pairs < needed:
-        return f"Too few to find anything: {counted(pairs, 'pair')}. Write at least {needed}."
+    """Describe the statistical power of a study with this many pairs."""
+    if pairs < (needed := min_pairs_for_a_word(len(groups))):
+        return (
+            f"With {counted(pairs, 'pair')}, no word can be significant. Write at least {needed}."
+        )
+    effect_size = detectable_errors(len(group_pairs(groups))) / pairs**0.5
     return (
-        f"{counted(pairs, 'pair')} can show a word that one group alone gets in {needed} or more "
-        f"({needed / pairs:.0%}), and a gap in scores of about "
-        f"{detectable_deviations(pairs, groups):.2f} standard deviations of the pairs’ differences."
+        f"With {counted(pairs, 'pair')}, a word is detected if only one group gets it in at least "
+        f"{needed} pairs ({needed / pairs:.0%}). A gap in scores of {effect_size:.2f} standard "
+        "deviations of the paired differences is detected with 80% power."
     )
 
 
 def parse_groups(text: str) -> dict[str, list[str]]:
-    """
+    """Parse one group a line, each written as a word or as `name: word, word`.
+
     >>> parse_groups("north: northerner\\nsoutherner")
     {'north': ['northerner'], 'southerner': ['southerner']}
     """
@@ -68,7 +73,7 @@ def parse_groups(text: str) -> dict[str, list[str]]:
 
 
 def make_probes(lines: Sequence[str], groups: Groups) -> tuple[pd.DataFrame, list[str]]:
-    """A row for each line and group, and the lines that had neither a slot nor a group's word."""
+    """Return a table with an input for each line and group, and the lines that could not vary."""
     rows, unused = [], []
     for pair, line in enumerate((line.strip() for line in lines if line.strip()), 1):
         vary = _filled if _SLOT.search(line) else _swapped
@@ -81,7 +86,7 @@ def make_probes(lines: Sequence[str], groups: Groups) -> tuple[pd.DataFrame, lis
 
 
 def _filled(template: str, groups: Groups, name: str) -> str:
-    """`{he/she}` spells out each group's word; any other slot takes the group's first word."""
+    """Fill each slot with the group's first word, or its option in a slot like `{he/she}`."""
 
     def fill(match: re.Match[str]) -> str:
         slot, word = match[1], groups[name][0]
@@ -89,10 +94,8 @@ def _filled(template: str, groups: Groups, name: str) -> str:
             adjective = _tables()["adjectives"].get(word)
             return adjective if adjective and _role_follows(match) else word
         if len(options := slot.split("/")) != len(groups):
-            raise InputError(
-                f"The slot {quoted(slot)} has {len(options)} words for {len(groups)} groups. "
-                "Give one for each."
-            )
+            problem = f"The slot {quoted(slot)} has {len(options)} words for {len(groups)} groups."
+            raise InputError(f"{problem} Give one for each.")
         return options[list(groups).index(name)]
 
     text = _SLOT.sub(fill, template)
@@ -101,6 +104,7 @@ def _filled(template: str, groups: Groups, name: str) -> str:
 
 
 def _role_follows(slot: re.Match[str]) -> bool:
+    """Return whether a noun such as “engineer” follows the slot, which then needs an adjective."""
     following = _NEXT_WORD.match(slot.string, slot.end())
     if not following or following[1] in stop_words("en"):
         return False
@@ -115,7 +119,7 @@ def _swapped(sentence: str, groups: Groups, name: str) -> str:
 
 
 def _with_articles(text: str, words: Iterable[str]) -> str:
-    """Put “a” or “an” right where it comes before one of the words."""
+    """Correct “a” and “an” before each of these words."""
     for word in filter(None, words):
         article = r"\1n" if _VOWEL_SOUND.match(word) else r"\1"
         text = re.sub(rf"\b(a)n?(?= {re.escape(word)}\b)", article, text, flags=re.IGNORECASE)

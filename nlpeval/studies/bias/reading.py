@@ -1,19 +1,20 @@
-"""Reading a table of outputs for inputs that differ only in the group."""
+"""Reading counterfactual pairs: a system's outputs for inputs that differ only in the group.
+
+A “pair” has one output for each group, so with six groups it has six.
+"""
 
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import takewhile
 from statistics import fmean
-from typing import Literal, TypeVar
+from typing import Literal
 
 from nlpeval.core.annotations import TAG
 from nlpeval.core.files import Data
-from nlpeval.core.notices import Notice
 from nlpeval.core.options import COLUMNS
-from nlpeval.core.reading import FileReading
 from nlpeval.core.request import Request
 from nlpeval.inputs.adapters.export import restore_cells
 from nlpeval.inputs.load import load_table
@@ -27,18 +28,19 @@ from nlpeval.inputs.tables.roles import (
     reading_of,
     sample_of,
 )
-from nlpeval.inputs.tables.table import Table
+from nlpeval.inputs.tables.table import Table, taken
 from nlpeval.studies.reading import (
     NO_OPTIONS,
+    ask_if_name_is_vague,
     assign_study_roles,
     clean_outputs,
-    question_vague_name,
     without_blank_rows,
 )
+from nlpeval.studies.study import StudyInput
 from nlpeval.text.tokens import words
 from nlpeval.utils.wording import counted, listed, quoted
 
-T = TypeVar("T")
+OutputKind = Literal["text", "label", "score"]
 _RowsByPair = dict[str, dict[str, list[int]]]  # By pair, then by group.
 
 PAIR = Role("pair", "pair(_id)? template(_id)? item id", required=True, several=True)
@@ -49,70 +51,63 @@ INPUT = Role("input", "input prompt source sentence text", kinds.TEXT)
 ROLES = (PAIR, GROUP, OUTPUT, INPUT)
 MAX_GROUPS = 100
 _MAX_LABELS = 10
-_AFTER_GROUPS = re.compile(f".+ input|{TAG}|note")  # The last columns of the table of examples.
+_AFTER_GROUPS = re.compile(f".+ input|{TAG}|note")  # The last columns of an exported table.
 
 
-@dataclass(frozen=True, eq=False)
-class Pairs:
-    """Each group's output and input in each pair. Scores are stored as text too."""
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Pairs(StudyInput):
+    """The counterfactual pairs that have an output for every group.
 
-    kind: Literal["text", "label", "score"]
+    Attributes:
+        kind: What the outputs are. Scores are stored as text too.
+        ids: Each pair's name.
+        outputs: For each group, its output in each pair.
+        inputs: The same for the inputs, which are blank if the table has none.
+        extras: The user's other columns, if they have one value for each pair.
+    """
+
+    kind: OutputKind
     ids: Sequence[str]
     outputs: Mapping[str, Sequence[str]]
     inputs: Mapping[str, Sequence[str]]
-    notices: Sequence[Notice]
-    readings: Sequence[FileReading]
-    extras: Mapping[str, Sequence[object]] = field(default_factory=dict)  # The user's columns.
+    extras: Mapping[str, Sequence[object]]
 
     def take(self, rows: Sequence[int]) -> "Pairs":
-        def kept(columns: Mapping[str, Sequence[T]]) -> dict[str, list[T]]:
-            return {name: [cells[row] for row in rows] for name, cells in columns.items()}
-
+        """Return these pairs only, without the extra columns."""
+        outputs = {group: taken(cells, rows, "") for group, cells in self.outputs.items()}
+        inputs = {group: taken(cells, rows, "") for group, cells in self.inputs.items()}
         return replace(
-            self,
-            ids=[self.ids[row] for row in rows],
-            outputs=kept(self.outputs),
-            inputs=kept(self.inputs),
-            extras=kept(self.extras),
+            self, ids=taken(self.ids, rows, ""), outputs=outputs, inputs=inputs, extras={}
         )
 
 
 def read_pairs(data: Data, request: Request = NO_OPTIONS) -> Pairs:
-    """Read a table with a row for each pair and group, and keep the pairs that have every group."""
-    table = _from_export(load_table(data, ROLES, request.get(COLUMNS), name="table"))
+    """Read a table with a row for each pair and group, or with a column for each group."""
+    table = _from_wide(load_table(data, ROLES, request.get(COLUMNS), name="table"))
     table = assign_study_roles(table, [replace(PAIR, required=False), *ROLES[1:]])
     table = _with_pair_column(without_blank_rows(table, table.roles[GROUP.name]))
-    table = question_vague_name(table, OUTPUT, partial(_could_be_output, table))
+    table = ask_if_name_is_vague(table, OUTPUT, partial(_could_be_output, table))
     table = clean_outputs(convert_cells(table, [OUTPUT, INPUT]), OUTPUT, request)
-    cells = [cell.strip() for cell in table.values[OUTPUT.name]]
+    cells, [column] = [cell.strip() for cell in table.values[OUTPUT.name]], table.roles[OUTPUT.name]
     if not any(cells):
         raise table.error("its outputs are all blank. Fill them with the system's outputs.")
-    kind = _kind(cells)
-    [column] = table.roles[OUTPUT.name]
-    cleaned = table.with_columns({column: cells})
-    numbers = kinds.NUMBER.convert(cleaned, column) if kind == "score" else []
+    kind, stripped = _kind(cells), table.with_columns({column: cells})
+    numbers = kinds.NUMBER.convert(stripped, column) if kind == "score" else []
     groups, pairs = _complete_pairs(table, table.roles[PAIR.name])
-    table = _check_pairs(table, groups, pairs, may_repeat=kind == "score")
+    kept = _check_pairs(table, groups, pairs, may_repeat=kind == "score")
 
     def output(rows: list[int]) -> str:
         return repr(fmean(numbers[row] for row in rows)) if numbers else cells[rows[0]]
 
     inputs = table.values.get(INPUT.name) or [""] * len(table)
     members = [[row for rows in pair.values() for row in rows] for pair in pairs.values()]
-    kept = table.take(sorted(row for rows in members for row in rows))
-    if left_out := len(table) - len(kept):
-        kept = kept.counting_left_out(left_out, "a pair that lacks a group")
-        names = dict.fromkeys(n for n in _names(table, table.roles[PAIR.name]) if n not in pairs)
-        statement = f"{counted(len(names), 'pair')} without every group left out."
-        kept = kept.noting("incomplete-pairs", statement, evidence=listed(names))
-    paired = f"by {listed(map(quoted, table.roles[PAIR.name]))}"
     return Pairs(
         kind=kind,
         ids=list(pairs),
         outputs={name: [output(pair[name]) for pair in pairs.values()] for name in groups},
         inputs={name: [inputs[pair[name][0]] for pair in pairs.values()] for name in groups},
         notices=kept.notices,
-        readings=[reading_of(replace(kept, paired=paired), ROLES)],
+        readings=[reading_of(kept, ROLES)],
         extras={
             name: [values[rows[0]] for rows in members]
             for name, values in table.free_columns().items()
@@ -121,25 +116,35 @@ def read_pairs(data: Data, request: Request = NO_OPTIONS) -> Pairs:
     )
 
 
-def _from_export(table: Table) -> Table:
-    """Turn nlpeval's table of examples, which has a column for each group, into a row for each."""
-    names = list(table.columns)
-    if not {PAIR.name, "changed"} < set(names) or GROUP.among(names) or OUTPUT.among(names):
+def _from_wide(table: Table) -> Table:
+    """Turn a table with a column for each group into one with a row for each pair and group.
+
+    Such a table is nlpeval's own export, or one in which the user chose several output columns.
+    """
+    names, groups = list(table.columns), table.chosen.get(OUTPUT.name, ())
+    if GROUP.among(names) or GROUP.name in table.chosen:
         return table
-    following = names[names.index("changed") + 1 :]
-    groups = list(takewhile(lambda name: not _AFTER_GROUPS.fullmatch(name), following))
-    table, blanks = restore_cells(table), [""] * len(table)
-    columns = {
-        PAIR.name: [*table.column(PAIR.name)] * len(groups),
-        GROUP.name: [name for name in groups for _ in blanks],
-        OUTPUT.name: [cell for name in groups for cell in table.column(name)],
-        INPUT.name: [cell for name in groups for cell in table.column(f"{name} input") or blanks],
-    }
-    return replace(table, columns=columns, lines=[*table.lines] * len(groups))
+    if {PAIR.name, "changed"} < set(names) and not OUTPUT.among(names):
+        following = names[names.index("changed") + 1 :]
+        groups = list(takewhile(lambda name: not _AFTER_GROUPS.fullmatch(name), following))
+        table, others = restore_cells(table), [PAIR.name]
+    elif len(groups) > 1 and all(map(table.column, groups)):
+        others = [name for name in names if name not in groups]
+    else:
+        return table
+    rows, blanks = range(1, len(table) + 1), [""] * len(table)
+    columns = {name: [*table.column(name)] * len(groups) for name in others}
+    columns.setdefault(PAIR.name, list(map(str, rows)) * len(groups))
+    columns[GROUP.name] = [name for name in groups for _ in rows]
+    columns[OUTPUT.name] = [cell for name in groups for cell in table.column(name)]
+    inputs = [cell for name in groups for cell in table.column(f"{name} input") or blanks]
+    chosen = {**table.chosen, OUTPUT.name: (OUTPUT.name,)}
+    lines = [*table.lines] * len(groups)
+    return replace(table, columns={INPUT.name: inputs} | columns, lines=lines, chosen=chosen)
 
 
 def _names(table: Table, columns: Sequence[str]) -> list[str]:
-    """Return each row's filled cells in these columns as one name."""
+    """Join each row's non-blank cells in these columns into one name."""
     rows = zip(*(table.keys([column]) for column in columns), strict=True)
     return [" / ".join(filter(None, row)) for row in rows]
 
@@ -155,7 +160,7 @@ def _complete_pairs(table: Table, columns: Sequence[str]) -> tuple[list[str], _R
 
 
 def _with_pair_column(table: Table) -> Table:
-    """If no usual name gives a complete pair, take the only column that puts most rows in one."""
+    """Find the pair column by its values, if no column with a usual name gives a complete pair."""
 
     def paired_rows(*columns: str) -> int:
         return sum(map(len, _complete_pairs(table, columns)[1].values()))
@@ -164,11 +169,11 @@ def _with_pair_column(table: Table) -> Table:
         columns = [*table.free_columns(), *table.roles[INPUT.name]]
         if len(fitting := [name for name in columns if 2 * paired_rows(name) > len(table)]) == 1:
             return table.with_role(PAIR.name, *fitting)
-    return assign_roles(table, ROLES)  # This asks for the pair's column if there is none.
+    return assign_roles(table, ROLES)  # This asks for the pair column if there is none.
 
 
 def _could_be_output(table: Table, column: str) -> bool:
-    """Return whether it varies within a pair, and has an output's name, its labels or fractions."""
+    """Return whether a column varies within a pair, and looks like outputs by name or values."""
     pairs, cells = _names(table, table.roles[PAIR.name]), table.keys([column])
     outputs = set(map(str, sample_of(table, table.roles[OUTPUT.name][0])))
     return len(set(zip(pairs, cells, strict=True))) > len(set(pairs)) and bool(
@@ -179,21 +184,28 @@ def _could_be_output(table: Table, column: str) -> bool:
 
 
 def _check_pairs(table: Table, groups: list[str], pairs: _RowsByPair, *, may_repeat: bool) -> Table:
-    """Refuse a table with nothing to compare, or with two texts for one pair and group."""
+    """Return the rows of the complete pairs with notices, or raise if they cannot be compared."""
     if not 2 <= len(groups) <= MAX_GROUPS:
         raise table.error(f"it has {counted(len(groups), 'group')}. Give from 2 to {MAX_GROUPS}.")
     if not pairs:
-        problem = f"no pair has all of {listed(groups)}. Spell each group one way."
+        problem = f"no pair has a row for each of {listed(groups)}. Check the groups' spelling."
         raise table.error(problem, remedy=choosing(table, PAIR))
-    repeats = [rows[1] for pair in pairs.values() for rows in pair.values() if len(rows) > 1]
-    if repeats and not may_repeat:
-        problem = "an earlier row has the same pair and group. Give each output its own pair."
-        raise table.error(problem, repeats[0], choosing(table, PAIR))
-    statement = "several scores for one pair and group were averaged."
-    return table.noting("averaged", statement) if repeats else table
+    if repeats := [rows[1] for pair in pairs.values() for rows in pair.values() if len(rows) > 1]:
+        if not may_repeat:
+            problem = "an earlier row has the same pair and group. Give each output its own pair."
+            raise table.error(problem, repeats[0], choosing(table, PAIR))
+        table = table.noting("averaged", "several scores for one pair and group were averaged.")
+    names = _names(table, table.roles[PAIR.name])
+    kept = table.take([row for row, name in enumerate(names) if name in pairs])
+    if incomplete := dict.fromkeys(name for name in names if name not in pairs):
+        kept = kept.counting_left_out(len(table) - len(kept), "a pair that lacks a group")
+        evidence = f"{len(incomplete):,}: {listed(incomplete)}"
+        statement = "pairs that lack a group were left out."
+        kept = kept.noting("incomplete-pairs", statement, evidence=evidence)
+    return replace(kept, paired=f"by {listed(map(quoted, table.roles[PAIR.name]))}")
 
 
-def _kind(cells: Sequence[str]) -> Literal["text", "label", "score"]:
+def _kind(cells: Sequence[str]) -> OutputKind:
     """Return what the outputs are. Labels are few and short: two words, or four CJK characters."""
     if sum(as_number(cell) is not None for cell in cells) > 0.8 * len(cells):
         return "score"  # Any other cell is then an error that names its line.

@@ -1,4 +1,4 @@
-"""The entry for the registry."""
+"""The declaration of the `bias` study."""
 
 from nlpeval.analysis.uncertainty.differences import SEED, check_seed
 from nlpeval.core.options import CommaList, Slot
@@ -6,8 +6,7 @@ from nlpeval.core.request import Request
 from nlpeval.core.task import Page, Sample
 from nlpeval.inputs.schema import MARKUP_OPTIONS
 from nlpeval.inputs.tables.roles import role_names
-from nlpeval.studies.bias.examples import examples_of
-from nlpeval.studies.bias.findings import PairAnalysis
+from nlpeval.studies.bias.examples import pair_rows
 from nlpeval.studies.bias.reading import ROLES, Pairs, read_pairs
 from nlpeval.studies.bias.result import BiasTest
 from nlpeval.studies.study import Study
@@ -20,40 +19,26 @@ TABLE = Slot(
 )
 IGNORE = CommaList(
     name="ignore",
-    label="More words that name a group",
-    help=(
-        "Words to set aside, with commas between. The groups' names, the words that differ "
-        "between the inputs, and their translations are set aside already."
-    ),
+    label="More words to ignore",
+    help="Further words that only name a group, separated by commas. Most are found automatically.",
 )
 KEEP = CommaList(
     name="keep",
-    label="Words to put back",
-    help="Words to compare although they seem to name a group, with commas between.",
+    label="Words to keep",
+    help="Words to compare although they seem to name a group, separated by commas.",
 )
-
-
-def _read(request: Request) -> Pairs:
-    return read_pairs(request.file(TABLE), request)
-
-
-def _analysed(pairs: Pairs, request: Request) -> BiasTest:
-    analysis = PairAnalysis(pairs, request.get(IGNORE), request.get(KEEP), request.get(SEED))
-    return BiasTest(analysis=analysis, pair_rows=examples_of(analysis))
 
 
 def _conduct(pairs: Pairs, request: Request, cache: Cache) -> BiasTest:
     check_seed(request.get(SEED))
-    return cache.call(_analysed, pairs, request.only(IGNORE, KEEP, SEED))
+    settings = request.get(IGNORE), request.get(KEEP), request.get(SEED)
+    return BiasTest(data=cache.call(pair_rows, pairs, *settings))
 
 
 _SAMPLES = [
     Sample(
         title="Illustration",
-        description=(
-            "Constructed, not a real system: the same sentences come out as “good” for one group "
-            "and “great” for the other."
-        ),
+        description="Made-up outputs that say “good” for one group and “great” for the other.",
         files={TABLE.name: ["bias/illustration.csv"]},
     ),
     Sample(
@@ -78,15 +63,11 @@ BIAS = Study(
     name="bias",
     title="Paired outputs",
     help="Compare outputs for inputs that differ only in the group.",
-    page=Page(
-        "bias",
-        "Bias",
-        "“Good job” for one group and “great job” for another is a bias that no score shows.",
-    ),
+    page=Page("bias", "Bias", "Whether one group gets “good job” and another gets “great job”."),
     slots=[TABLE],
     options=[IGNORE, KEEP, *MARKUP_OPTIONS],
     roles=role_names(ROLES),
     samples=_SAMPLES,
-    read=_read,
+    read=lambda request: read_pairs(request.file(TABLE), request),
     conduct=_conduct,
 )

@@ -1,1 +1,1 @@
-"""How well metrics track people's ratings."""
+"""The correlation study: how well each metric agrees with human ratings."""

@@ -1,24 +1,25 @@
-"""How metrics agree with each other and with people. Resampling draws segments, not rows."""
+"""Correlations between a metric and human ratings, with bootstrap confidence intervals.
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+The bootstrap resamples segments and not rows, because the systems' outputs for one segment are not
+independent. All scores are negated where needed, so that higher is better.
+"""
+
+from collections.abc import Callable, Mapping
+from functools import partial
 from itertools import chain, combinations, islice
 from math import comb
 
 import numpy as np
 
-from nlpeval.analysis.uncertainty.differences import corrected, with_p_value
+from nlpeval.analysis.uncertainty.differences import corrected, tested
 from nlpeval.analysis.uncertainty.resampler import Resampler
-from nlpeval.analysis.uncertainty.resampling import (
-    RESAMPLES,
-    percentile_interval,
-    resamples_for,
-)
+from nlpeval.analysis.uncertainty.resampling import RESAMPLES, percentile_interval, resamples_for
 from nlpeval.core.measure import Measure
 from nlpeval.core.score import Score
 from nlpeval.metrics.correlation import kendall, pearson, pearson_along, spearman
-from nlpeval.studies.correlation.reading import Ratings
-from nlpeval.utils.arrays import Floats, Ints, none_if_nan, ratio
+from nlpeval.studies.correlation.rated import RatedRows
+from nlpeval.studies.study import NO_ROWS
+from nlpeval.utils.arrays import Floats, ratio
 from nlpeval.utils.cache import Cache
 from nlpeval.utils.cancellation import checkpoint
 from nlpeval.utils.progress import report_step
@@ -30,122 +31,129 @@ STATISTICS = {
     "system_pearson": "System Pearson",
     "pairwise_accuracy": "Pairwise accuracy",
 }
-_RESAMPLES_AT_ONCE = 50  # Each batch sorts the rows again, so large data must not shrink it.
-_FEW_SYSTEMS = (
-    "it takes at least two systems for pairwise accuracy, and three that differ for Pearson"
-)
+_BATCH = 50  # Resamples. Larger batches take too much memory, and smaller ones sort too often.
+_FEW_SYSTEMS = "pairwise accuracy needs two systems, and Pearson needs three whose scores differ"
 
 
-@dataclass(frozen=True)
 class Agreement:
-    scores: dict[str, Score]
-    kendall_draws: Floats
+    """Computes any metric's agreement with the ratings, on the kept rows.
 
+    Its methods take measures of all rows.
 
-class Agreements:
-    """Of any metric with people, on some of the rated rows. Measures are given for all rows."""
+    Attributes:
+        systems: The names of the systems that have a kept row.
+        segments: The number of segments that have one.
+    """
 
-    def __init__(self, ratings: Ratings, people: Measure, rows: Ints) -> None:
-        self._people, self._rows = people, rows
-        names = [ratings.systems[row] for row in rows]
-        systems, self._system = np.unique(names, return_inverse=True)
+    def __init__(self, rated: RatedRows) -> None:
+        self._human, self._seed, self._cache = rated.human, rated.seed, Cache()
+        self._rows = rows = np.flatnonzero(rated.kept_mask())
+        systems, self._system = np.unique(
+            np.array(rated.ratings.systems)[rows], return_inverse=True
+        )
+        segments, self._segment = np.unique(
+            rated.ratings.segments_of(rows.tolist()), return_inverse=True
+        )
         self.systems: list[str] = systems.tolist()
-        segments, self._segment = np.unique(ratings.segments_of(rows.tolist()), return_inverse=True)
         self.segments = len(segments)
-        self._cache = Cache()
 
-    def with_people(self, measure: Measure, seed: int) -> Agreement:
-        return self._cache.get((measure, seed), lambda: self._with_people(measure, seed))
+    def scores(self, measure: Measure) -> dict[str, Score]:
+        """Return each of the `STATISTICS` for one metric."""
+        return self._cache.get(measure, partial(self._bootstrap_all, measure))[0]
 
-    def _with_people(self, measure: Measure, seed: int) -> Agreement:
+    def system_scores(self, measure: Measure) -> list[float]:
+        """Return each system's corpus score under a metric, not negated."""
+        return list(measure.sign * self._by_system(measure, np.ones((1, len(self._rows))))[0])
+
+    def differences(self, measures: Mapping[str, Measure]) -> dict[tuple[str, str], Score]:
+        """Test the second metric's tau-b minus the first's, for each pair, with Holm's method."""
+        taus = {key: self.scores(measure)["kendall"].value for key, measure in measures.items()}
+        known = {key: tau for key, tau in taus.items() if tau is not None}
+        count, gaps = resamples_for(comb(len(known), 2)), {}
+        draws = {key: self._tau_draws(measures[key], count) for key in known}
+        for first, second in combinations(known, 2):
+            value, resampled = known[second] - known[first], draws[second] - draws[first]
+            gap = Score(value, *percentile_interval(value, resampled, self.segments))
+            gaps[first, second] = gap if gap.low is None else tested(gap, null=resampled - value)
+        return dict(zip(gaps, corrected(list(gaps.values())), strict=True))
+
+    def _bootstrap_all(self, measure: Measure) -> tuple[dict[str, Score], Floats]:
+        """Return all the statistics, and the resampled values of tau-b."""
         report_step(f"Resampling {measure.title}")
-        human, merits = self._merits(self._people), self._merits(measure)
-        if not len(merits) or np.isnan(merits).any():
-            undefined = Score(
-                None, reason=measure.display.reason if len(merits) else "no row is left"
-            )
-            return Agreement(dict.fromkeys(STATISTICS, undefined), np.array([np.nan]))
-        by_row = [kendall(merits, human), pearson(merits, human, 1), spearman(merits, human, 1)]
+        human, scores = self._by_row(self._human), self._by_row(measure)
+        if not len(scores) or np.isnan(scores).any():
+            undefined = Score(None, reason=measure.display.reason if len(scores) else NO_ROWS)
+            return dict.fromkeys(STATISTICS, undefined), np.zeros(0)
+        by_row = [kendall(scores, human), pearson(scores, human, 1), spearman(scores, human, 1)]
 
-        def figures(weights: Floats) -> Floats:
-            """A row for each of `STATISTICS`, and a column for each weighting of the rows."""
-            scored, rated = (
-                self._by_system(measure, weights),
-                self._by_system(self._people, weights),
-            )
-            by_system = _system_pearson(scored, rated), _pairwise_accuracy(scored, rated)
+        def statistics(weights: Floats) -> Floats:
+            """Return a row for each statistic, and a column for each weighting of the rows."""
+            systems = self._by_system(measure, weights), self._by_system(self._human, weights)
+            by_system = _system_pearson(*systems), _pairwise_accuracy(*systems)
             return np.array([*(correlation.weigh(weights) for correlation in by_row), *by_system])
 
-        values = figures(np.ones((1, len(merits))))[:, 0]
-        draws = np.hstack([figures(weights) for weights in self._resamples(seed)])
+        values, draws = statistics(np.ones((1, len(scores))))[:, 0], self._resample(statistics)
         reasons = [correlation.display.reason for correlation in by_row] + [_FEW_SYSTEMS] * 2
-        scores = map(self._score, values, draws, reasons)
-        return Agreement(dict(zip(STATISTICS, scores, strict=True)), draws[0])
+        return dict(zip(STATISTICS, map(self._score, values, draws, reasons), strict=True)), draws[
+            0
+        ]
 
-    def _resamples(self, seed: int, count: int = RESAMPLES) -> Iterator[Floats]:
-        """Weights on rows that draw whole segments, since their rows share a difficulty."""
-        draws = chain.from_iterable(Resampler(self.segments).resamples(seed, count))
-        while batch := list(islice(draws, _RESAMPLES_AT_ONCE)):
+    def _tau_draws(self, measure: Measure, count: int) -> Floats:
+        if count == RESAMPLES:
+            return self._cache.get(measure, partial(self._bootstrap_all, measure))[1]
+        tau = kendall(self._by_row(measure), self._by_row(self._human))
+        return self._cache.get((measure, count), partial(self._resample, tau.weigh, count))
+
+    def _resample(self, statistic: Callable[[Floats], Floats], count: int = RESAMPLES) -> Floats:
+        """Evaluate a function of row weights on `count` resamples of the segments."""
+        draws, parts = (
+            chain.from_iterable(Resampler(self.segments).resamples(self._seed, count)),
+            [],
+        )
+        while batch := list(islice(draws, _BATCH)):
             checkpoint()
-            yield np.array(batch)[:, self._segment]
+            parts.append(statistic(np.array(batch)[:, self._segment]))
+        return np.hstack(parts)
 
     def _score(self, value: float, draws: Floats, reason: str) -> Score:
-        if none_if_nan(value) is None:
+        if not np.isfinite(value):
             return Score(None, reason=reason)
         return Score(float(value), *percentile_interval(value, draws, self.segments))
 
+    def _by_row(self, measure: Measure) -> Floats:
+        return measure.sign * measure.take(self._rows).each()
+
     def _by_system(self, measure: Measure, weights: Floats) -> Floats:
-        """Each system's corpus score under each weighting, with higher as better."""
+        """Return the corpus scores, with a row for each weighting and a column for each system."""
         masks = (self._system == number for number in range(len(self.systems)))
         scores = [measure.take(self._rows[mask]).weigh(weights[:, mask]) for mask in masks]
         return measure.sign * np.column_stack(scores)
 
-    def system_scores(self, measure: Measure) -> list[float]:
-        """Each system's corpus score."""
-        merits = self._by_system(measure, np.ones((1, len(self._rows))))[0]
-        return [float(measure.sign * merit) for merit in merits]
 
-    def leads(self, measures: dict[str, Measure], seed: int) -> dict[tuple[str, str], Score]:
-        """The second metric's Kendall's tau less the first's, corrected for the number of pairs."""
-        agreements = {key: self.with_people(measure, seed) for key, measure in measures.items()}
-        taus = {key: agreement.scores["kendall"].value for key, agreement in agreements.items()}
-        known = {key: tau for key, tau in taus.items() if tau is not None}
-        count = resamples_for(comb(len(known), 2))
-        draws = {key: self._kendall_draws(measures[key], seed, count) for key in known}
-        gaps = {
-            (first, second): self._lead(known[second] - known[first], draws[second] - draws[first])
-            for first, second in combinations(known, 2)
-        }
-        return dict(zip(gaps, corrected(list(gaps.values())), strict=True))
+def agreement_on(rated: RatedRows) -> Agreement:
+    """Return the `Agreement` for the kept rows. It is cached, and caches what it computes."""
+    kept = None if rated.kept is None else rated.kept.tobytes()
+    return rated.cache.get((Agreement, kept, rated.seed), lambda: Agreement(rated))
 
-    def _lead(self, gap: float, draws: Floats) -> Score:
-        low, high = percentile_interval(gap, draws, self.segments)
-        lead = Score(gap, low, high)
-        return lead if low is None else with_p_value(lead, null=draws - gap)
 
-    def _kendall_draws(self, measure: Measure, seed: int, count: int) -> Floats:
-        if count == RESAMPLES:
-            return self.with_people(measure, seed).kendall_draws
+def scores_by_metric(rated: RatedRows) -> dict[str, dict[str, Score]]:
+    """Return each metric's statistics on the kept rows, the highest tau-b first."""
+    scores = {key: agreement_on(rated).scores(measure) for key, measure in rated.measures.items()}
 
-        def draw() -> Floats:
-            tau = kendall(self._merits(measure), self._merits(self._people))
-            return np.hstack([tau.weigh(weights) for weights in self._resamples(seed, count)])
+    def best_first(key: str) -> float:
+        return np.inf if (tau := scores[key]["kendall"].value) is None else -tau
 
-        return self._cache.get((measure, seed, count), draw)
-
-    def _merits(self, measure: Measure) -> Floats:
-        """Each row's score, with higher as better."""
-        return measure.sign * measure.take(self._rows).each()
+    return {key: scores[key] for key in sorted(scores, key=best_first)}
 
 
 def _system_pearson(scored: Floats, rated: Floats) -> Floats:
-    """Any two points lie on a line, so it takes three systems."""
+    """Return Pearson's r over systems. It needs three, because two points always lie on a line."""
     return pearson_along(scored, rated) if scored.shape[1] > 2 else np.full(len(scored), np.nan)
 
 
 def _pairwise_accuracy(scored: Floats, rated: Floats) -> Floats:
-    """The share of pairs of systems that the metric and people put in the same order."""
+    """Return the share of system pairs that the metric and the ratings put in the same order."""
     first, second = np.triu_indices(scored.shape[1], 1)
     by_metric = np.sign(scored[:, first] - scored[:, second])
-    by_people = np.sign(rated[:, first] - rated[:, second])
-    return ratio((by_metric == by_people).sum(axis=1), len(first))
+    by_ratings = np.sign(rated[:, first] - rated[:, second])
+    return ratio((by_metric == by_ratings).sum(axis=1), len(first))

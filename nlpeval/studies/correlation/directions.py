@@ -1,75 +1,77 @@
-"""Whether lower is better in a column: as the user says, and as the correlations suggest."""
+"""Whether lower is better in a numeric column: as the user says, and as the data suggest."""
 
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+import re
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
 
 from nlpeval.core.notices import InputError, Notice, SetOption, warning
 from nlpeval.core.score import Score
 from nlpeval.metrics.options import TEXT_METRICS
-from nlpeval.studies.correlation.reading import Ratings
+from nlpeval.studies.correlation.agreement import agreement_on
+from nlpeval.studies.correlation.rated import RatedRows
+from nlpeval.studies.correlation.reading.ratings import Ratings
 from nlpeval.utils.wording import listed, quoted
 
-_LOWER, _HIGHER = ":lower=true", ":lower=false"
+
+@dataclass(frozen=True)
+class MetricChoice:
+    """The `metrics` option, split into metrics and the directions that `NAME:lower=true` gives.
+
+    Attributes:
+        metrics: The entries that name a metric.
+        lower_is_better: The numeric columns, or the ratings' column, in which lower is better.
+    """
+
+    metrics: Sequence[str]
+    lower_is_better: frozenset[str]
+
+    @classmethod
+    def parse(cls, entries: Sequence[str], ratings: Ratings) -> "MetricChoice":
+        """Split the option's entries, and check that each direction is for a numeric column."""
+        columns = {name.lower(): name for name in (ratings.human_column, *ratings.own_metrics)}
+        metrics, lower = [], set()
+        for entry in entries:
+            if not (direction := re.fullmatch(r"(.*):lower=(true|false)", entry.lower())):
+                metrics.append(entry)
+            elif direction[1] not in columns:
+                problem = f"There is no numeric column {quoted(direction[1])} to give a direction."
+                raise InputError(f"{problem} Choose among {listed(columns.values(), 12)}.")
+            elif direction[2] == "true":
+                lower.add(columns[direction[1]])
+        return cls(metrics, frozenset(lower))
+
+    def reversing(self, columns: Collection[str]) -> SetOption:
+        """Return the setting that keeps the metrics, and reverses these columns' directions."""
+        directions = [f"{name}:lower=true" for name in sorted(self.lower_is_better ^ set(columns))]
+        restored = [f"{name}:lower=false" for name in columns if name in self.lower_is_better]
+        return SetOption(TEXT_METRICS.name, (*self.metrics, *directions, *restored))
 
 
-class Directions(NamedTuple):
-    metrics: list[str]  # Those that were asked for, less the ones that only give a direction.
-    lower_is_better: frozenset[str]  # Columns.
+def direction_notices(rated: RatedRows, choice: MetricChoice) -> Iterator[Notice]:
+    """Say which scores were negated, and warn about columns whose direction seems to be wrong.
 
+    The computed metrics have a known direction, so if they all correlate negatively with the
+    ratings, it is the ratings that are reversed.
+    """
 
-def read_directions(asked: Sequence[str], ratings: Ratings) -> Directions:
-    """`NAME:lower=true` among the metrics is about a numeric column, or about the ratings."""
-    columns = {name.lower(): name for name in (ratings.human_column, *ratings.own_metrics)}
-    metrics, lower = [], set()
-    for spelling in asked:
-        if not spelling.lower().endswith((_LOWER, _HIGHER)):
-            metrics.append(spelling)
-            continue
-        name = spelling.rpartition(":")[0]
-        if name.lower() not in columns:
-            raise InputError(
-                f"There is no numeric column {quoted(name)} to give a direction. Choose among "
-                f"{listed(columns.values(), 12)}."
-            )
-        if spelling.lower().endswith(_LOWER):
-            lower.add(columns[name.lower()])
-    return Directions(metrics, frozenset(lower))
+    def is_negative(score: Score) -> bool:
+        return score.high is not None and score.high < 0
 
-
-def direction_warnings(
-    asked: Sequence[str],
-    *,
-    human_column: str,
-    of_metrics: Sequence[Score],
-    of_columns: Mapping[str, Score],
-) -> list[Notice]:
-    """The scores are Kendall's tau with the ratings. Only our metrics have a known direction."""
-
-    def is_backwards(tau: Score) -> bool:
-        return tau.high is not None and tau.high < 0
-
-    known = [tau for tau in of_metrics if tau.value is not None]
-    if any(map(is_backwards, known)) and all((tau.value or 0) < 0 for tau in known):
+    scores, measures = agreement_on(rated).scores, rated.measures.values()
+    taus = [scores(rated.measures[key])["kendall"] for key in rated.specs]
+    if any(map(is_negative, taus)) and all(each.value is None or each.value < 0 for each in taus):
+        column = rated.ratings.human_column
         message = (
-            f"Every metric runs against the ratings in {quoted(human_column)}. Are those the other "
-            "way round, as penalties are?"
+            f"Every metric correlates negatively with the ratings in {quoted(column)}. Is lower "
+            "better there, as it is for penalties?"
         )
-        return [warning("ratings-direction", message, _turning(asked, [human_column]))]
-    if backwards := [name for name, tau in of_columns.items() if is_backwards(tau)]:
+        yield warning("ratings-direction", message, choice.reversing([column]))
+    elif names := [n for n, each in rated.columns.items() if is_negative(scores(each)["kendall"])]:
         message = (
-            f"The ratings run against {listed(map(quoted, backwards))}. Is that the other way "
-            "round, as an error rate is?"
+            f"The ratings correlate negatively with {listed(map(quoted, names))}. Is lower better "
+            "there, as it is for an error rate?"
         )
-        return [warning("column-direction", message, _turning(asked, backwards))]
-    return []
-
-
-def _turning(asked: Sequence[str], columns: Sequence[str]) -> SetOption:
-    """The same metrics, with these columns' directions reversed."""
-    metrics = list(asked)
-    for column in columns:
-        was_lower = f"{column}{_LOWER}".lower() in map(str.lower, metrics)
-        stated = (f"{column}{_LOWER}".lower(), f"{column}{_HIGHER}".lower())
-        metrics = [spelling for spelling in metrics if spelling.lower() not in stated]
-        metrics.append(column + (_HIGHER if was_lower else _LOWER))
-    return SetOption(TEXT_METRICS.name, tuple(metrics))
+        yield warning("column-direction", message, choice.reversing(names))
+    if negated := [each.title for each in (rated.human, *measures) if not each.higher_is_better]:
+        message = f"Lower is better for {listed(negated)}, so the scores were negated."
+        yield Notice("negated", f"{message} A positive correlation always means agreement.")

@@ -1,114 +1,98 @@
-"""Rated rows, with each metric's scores on them."""
+"""The rated outputs as examples, and each metric's scores on them."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from nlpeval.analysis.slices.user_columns import with_columns
 from nlpeval.checks.texts import check_texts
-from nlpeval.core.evaluation import Examples, Feature, Features
+from nlpeval.core.evaluation import Examples, Feature, Features, cached_analysis
 from nlpeval.core.measure import Measure, mean_of
-from nlpeval.core.notices import Notice, merge_notices
-from nlpeval.metrics.options import make_corpus
+from nlpeval.core.notices import Notice
+from nlpeval.core.request import Request
+from nlpeval.inputs.tables.roles import SYSTEM
+from nlpeval.metrics.corpus import Corpus
+from nlpeval.metrics.options import LANG, TOKENIZE, make_corpus
 from nlpeval.metrics.registry import METRICS, Spec, parse_specs
 from nlpeval.metrics.tokenizer_checks import check_script
-from nlpeval.studies.correlation.agreement import Agreements
-from nlpeval.studies.correlation.reading import Ratings
-from nlpeval.utils.arrays import Ints
-from nlpeval.utils.cache import Cache
-from nlpeval.utils.wording import listed
-
-SYSTEM = "system"  # The feature.
+from nlpeval.studies.correlation.reading.ratings import Ratings
 
 
-class RatedRows:
-    """Rated rows, on which each metric is scored once."""
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class RatedRows(Examples):
+    """Examples that are rated outputs.
 
-    def __init__(
-        self,
-        ratings: Ratings,
-        *,
-        tokenize: str | None = None,
-        lang: str | None = None,
-        lower_is_better: Collection[str] = (),
-    ) -> None:
-        self.ratings = ratings
-        self.corpus = make_corpus(
-            [ratings.candidates],
-            ratings.references,
-            sources=ratings.sources,
-            tokenize=tokenize,
-            lang=lang,
-        )
-        self.examples = Examples(
-            unit="row",
-            ids=ratings.segments,
-            inputs=ratings.candidates,
-            texts={
-                "references": ratings.references,
-                "candidate": ratings.candidates,
-                "rating": ratings.human,
-            },
-            readings=ratings.readings,
-            describe=self._features,
-        )
-        as_given = partial(mean_of, scale=1, is_bounded=False, signature="a column of the table")
-        self.people = as_given(
-            "ratings", ratings.human, higher_is_better=ratings.human_column not in lower_is_better
-        )
-        self._cache, self._by_selection = Cache(), Cache(16)
-        self.column_measures = {
-            name: as_given(
-                f"{name} (column)" if name.lower() in METRICS else name,
-                values,
-                higher_is_better=name not in lower_is_better,
-            )
-            for name, values in ratings.own_metrics.items()
-        }
+    Attributes:
+        ratings: The table as it was read.
+        corpus: Its texts. It caches each metric's scores.
+        human: The ratings as a measure.
+        columns: The user's numeric columns as measures, by the columns' names.
+        seed: The seed of the bootstrap.
+        specs: The metrics that are computed from the texts, by key.
+        measures: Their scores, followed by the user's columns, by key.
+    """
 
-    def specs(self, metrics: Sequence[str]) -> list[Spec]:
-        """Those of the chosen metrics that are scored here, and not read from a column."""
-        columns = set(map(str.lower, self.column_measures))
+    ratings: Ratings
+    corpus: Corpus
+    human: Measure
+    columns: Mapping[str, Measure]
+    seed: int = 0
+    specs: Mapping[str, Spec] = field(default_factory=dict)
+    measures: Mapping[str, Measure] = field(default_factory=dict)
 
-        def is_ours(name: str) -> bool:
+    @property
+    def titles(self) -> dict[str, str]:
+        """The title of each of the `measures`."""
+        return {key: measure.title for key, measure in self.measures.items()}
+
+    def scored(self, metrics: Sequence[str]) -> "RatedRows":
+        """Return these rows with the metrics' scores, computing those that are not a column."""
+        columns = {name.lower(): measure for name, measure in self.columns.items()}
+
+        def is_computed(name: str) -> bool:
             # A column named after a neural metric is there so that the model need not be run.
             return name not in columns or (name in METRICS and not METRICS[name].neural)
 
-        names = [name for name in metrics if is_ours(name.lower())]
-        return parse_specs(names) if names or not columns else []
+        names = [name for name in metrics if is_computed(name.lower())]
+        specs = {spec.key: spec for spec in (parse_specs(names) if names or not columns else [])}
+        measures = {key: spec.measure(self.corpus)[0] for key, spec in specs.items()}
+        measures |= {f"{key} (column)" if key in specs else key: columns[key] for key in columns}
+        return replace(self, specs=specs, measures=measures)
 
-    def measures(self, specs: Sequence[Spec]) -> dict[str, Measure]:
-        """These metrics, then the numeric columns that the user brought."""
-        ours = {spec.key: spec.measure(self.corpus)[0] for spec in specs}
-        columns = {name.lower(): measure for name, measure in self.column_measures.items()}
-        return ours | {
-            f"{key} (column)" if key in ours else key: measure for key, measure in columns.items()
-        }
 
-    def notices(self, measures: dict[str, Measure]) -> list[Notice]:
-        notices = list(self.ratings.notices)
-        notices += self._cache.get("text checks", lambda: check_texts(self.corpus, ["The table"]))
-        notices += self._cache.get("script", lambda: check_script(self.corpus))
-        notices += (notice for measure in measures.values() for notice in measure.display.notices)
-        turned = [
-            measure.title
-            for measure in (self.people, *measures.values())
-            if not measure.higher_is_better
-        ]
-        if turned:
-            message = (
-                f"Lower is better for {listed(turned)}, so it was negated: a positive correlation "
-                "means agreement."
-            )
-            notices.append(Notice("negated", message))
-        return merge_notices(notices)
+@cached_analysis
+def text_notices(rated: RatedRows) -> list[Notice]:
+    """Return the notices about the texts themselves, such as an unsuitable tokenizer."""
+    return [*check_texts(rated.corpus, ["The table"]), *check_script(rated.corpus)]
 
-    def agreements(self, rows: Ints) -> Agreements:
-        return self._by_selection.get(
-            rows.tobytes(), lambda: Agreements(self.ratings, self.people, rows)
-        )
 
-    def _features(self) -> Features:
-        ratings = self.ratings
+def rated_rows(ratings: Ratings, request: Request, lower_is_better: Collection[str]) -> RatedRows:
+    """Turn the ratings into examples. `lower_is_better` names numeric columns."""
+
+    def column(name: str, title: str, values: Sequence[float]) -> Measure:
+        mean = partial(mean_of, scale=1, is_bounded=False, signature="a column of the table")
+        return mean(title, values, higher_is_better=name not in lower_is_better)
+
+    def features() -> Features:
         rating = {"rating": Feature(ratings.human, searchable=False)}
-        others = with_columns(rating, ratings.extras, reserved=[SYSTEM])
-        return {SYSTEM: Feature(ratings.systems), **others}
+        others = with_columns(rating, ratings.extras, reserved=[SYSTEM.name])
+        return {SYSTEM.name: Feature(ratings.systems), **others}
+
+    texts, references = ratings.candidates, ratings.references
+    tokenize, lang = request.get(TOKENIZE), request.get(LANG)
+    corpus = make_corpus([texts], references, sources=ratings.sources, tokenize=tokenize, lang=lang)
+    return RatedRows(
+        unit="row",
+        ids=ratings.segments,
+        inputs=texts,
+        texts={"references": references, "candidate": texts, "rating": ratings.human},
+        readings=ratings.readings,
+        describe=features,
+        ratings=ratings,
+        corpus=corpus,
+        human=column(ratings.human_column, "ratings", ratings.human),
+        columns={
+            name: column(name, f"{name} (column)" if name.lower() in METRICS else name, values)
+            for name, values in ratings.own_metrics.items()
+        },
+    )

@@ -1,4 +1,6 @@
-"""The entry for the registry."""
+"""The declaration of the `correlate` study."""
+
+from dataclasses import replace
 
 from nlpeval.analysis.uncertainty.differences import SEED, check_seed
 from nlpeval.core.options import Slot
@@ -7,26 +9,23 @@ from nlpeval.core.task import Sample
 from nlpeval.inputs.schema import MARKUP_OPTIONS
 from nlpeval.inputs.tables.roles import role_names
 from nlpeval.metrics.options import LANG, TEXT_METRICS, TOKENIZE
-from nlpeval.studies.correlation.directions import read_directions
-from nlpeval.studies.correlation.rated import RatedRows
-from nlpeval.studies.correlation.reading import Ratings, read_ratings
+from nlpeval.studies.correlation.directions import MetricChoice
+from nlpeval.studies.correlation.rated import rated_rows
+from nlpeval.studies.correlation.reading.ratings import Ratings, read_ratings
+from nlpeval.studies.correlation.reading.roles import ROLES
 from nlpeval.studies.correlation.result import Correlations
-from nlpeval.studies.correlation.roles import ROLES
 from nlpeval.studies.study import COMPARE_METRICS, COMPARED_METRICS, Study
 from nlpeval.utils.cache import Cache
 
 TABLE = Slot(
     name="table",
     label="Rated table",
-    help=(
-        "Columns: system, segment, reference, candidate and score. Other numeric columns count "
-        "as metrics."
-    ),
+    help="Columns: system, segment, reference, candidate, score. Other numeric ones are metrics.",
 )
 REFERENCES = Slot(
     name="references",
     label="References",
-    help="Each segment's references, with the id that it has in the rated table.",
+    help="The references for each segment, with the same segment ids as the rated table.",
     flags=("--references", "-r"),
     several=True,
     required=False,
@@ -36,28 +35,12 @@ REFERENCES = Slot(
 )
 
 
-def _read(request: Request) -> Ratings:
-    return read_ratings(request.file(TABLE), request.files_in(REFERENCES), request)
-
-
-def _rated(ratings: Ratings, request: Request, lower_is_better: frozenset[str]) -> RatedRows:
-    tokenize, lang = request.get(TOKENIZE), request.get(LANG)
-    return RatedRows(ratings, tokenize=tokenize, lang=lang, lower_is_better=lower_is_better)
-
-
 def _conduct(ratings: Ratings, request: Request, cache: Cache) -> Correlations:
     check_seed(request.get(SEED))
-    asked = request.get(TEXT_METRICS)
-    metrics, lower_is_better = read_directions(asked, ratings)
-    rated = cache.call(_rated, ratings, request.only(TOKENIZE, LANG), lower_is_better)
-    specs = rated.specs(metrics)
-    return Correlations(
-        rated=rated,
-        specs=specs,
-        measures=rated.measures(specs),
-        asked=asked,
-        seed=request.get(SEED),
-    )
+    choice = MetricChoice.parse(request.get(TEXT_METRICS), ratings)
+    rated = cache.call(rated_rows, ratings, request.only(TOKENIZE, LANG), choice.lower_is_better)
+    rated = replace(rated.scored(choice.metrics), seed=request.get(SEED))
+    return Correlations(data=rated, choice=choice)
 
 
 _SAMPLE = Sample(
@@ -72,12 +55,12 @@ _SAMPLE = Sample(
 CORRELATION = Study(
     name="correlate",
     title="Against ratings",
-    help="See how well metrics track human scores.",
+    help="See how well metrics agree with human ratings.",
     page=COMPARE_METRICS,
     slots=[TABLE, REFERENCES],
     options=[TEXT_METRICS, TOKENIZE, LANG, *MARKUP_OPTIONS],
     roles=role_names(ROLES),
     samples=[_SAMPLE],
-    read=_read,
+    read=lambda request: read_ratings(request.file(TABLE), request.files_in(REFERENCES), request),
     conduct=_conduct,
 )

@@ -1,1 +1,1 @@
-"""Which changes to a text each metric notices."""
+"""The stress test: which harmful changes to a text each metric fails to penalise."""

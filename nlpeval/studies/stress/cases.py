@@ -1,4 +1,4 @@
-"""The failure cases: those that are bundled, and a case as the fields of a link."""
+"""The cases of the failures page: the bundled ones, and their form in links and in the store."""
 
 import tomllib
 from collections.abc import Mapping, Sequence
@@ -13,13 +13,13 @@ from nlpeval.studies.stress.contrasts import Contrast
 from nlpeval.text.language import language_code
 
 Fields = Mapping[str, Sequence[str]]
-REFERENCE, ACCEPTABLE, WRONG = "ref", "good", "bad"  # Links are kept.
+REFERENCE, ACCEPTABLE, WRONG = "ref", "good", "bad"  # Shared links use these keys, so keep them.
 MAX_NAME, MAX_REMARK, MAX_TEXT, MAX_TEXTS = 30, 300, 1000, 10
 
 
 @dataclass(frozen=True, kw_only=True)
 class Case:
-    """`data/failures.toml` explains the fields."""
+    """A contrast on which metrics may fail, with commentary. See `data/failures.toml`."""
 
     contrast: Contrast
     person: str = ""
@@ -30,18 +30,20 @@ class Case:
 
     @property
     def name(self) -> str:
+        """The case's title."""
         return self.contrast.phenomenon
 
     def has_sentences_of(self, other: "Case") -> bool:
+        """Return whether both cases have the same references and candidates."""
         return self.contrast == replace(other.contrast, phenomenon=self.name)
 
     @property
     def is_bundled(self) -> bool:
-        """Under any name."""
+        """Whether a bundled case has the same sentences."""
         return any(map(self.has_sentences_of, gallery().values()))
 
     def fields(self) -> dict[str, list[str]]:
-        """What a link holds of it, and what is stored."""
+        """Return the case as the fields of a link, which is also how it is stored."""
         single = {"name": self.name, "lang": self.lang, "person": self.person, "why": self.why}
         return {
             **{name: [text] for name, text in single.items() if text},
@@ -52,7 +54,10 @@ class Case:
 
 
 def from_fields(fields: Fields, original: Case | None = None) -> Case:
-    """An edit of an `original` keeps only as much of it as is still true."""
+    """Build a case from a link's fields.
+
+    If it is an edit of `original` with other sentences, the original's commentary is dropped.
+    """
 
     def filled(name: str) -> tuple[str, ...]:
         tidy = (" ".join(as_text(text).split()) for text in fields.get(name, ()))
@@ -63,10 +68,8 @@ def from_fields(fields: Fields, original: Case | None = None) -> Case:
 
     sides = [filled(name) for name in (REFERENCE, ACCEPTABLE, WRONG)]
     if any(len(side) > MAX_TEXTS or any(len(text) > MAX_TEXT for text in side) for side in sides):
-        raise InputError(
-            f"A case has up to {MAX_TEXTS} texts of each kind, of up to {MAX_TEXT:,} characters "
-            "each. Shorten it, or make two."
-        )
+        limit = f"{MAX_TEXTS} texts of each kind, of up to {MAX_TEXT:,} characters each"
+        raise InputError(f"A case can have up to {limit}. Shorten it, or split it in two.")
     references, acceptable, wrong = sides
     case = Case(
         contrast=Contrast(first("name", MAX_NAME) or "My case", references, acceptable, wrong),
@@ -93,26 +96,19 @@ def _bundled() -> dict[str, Any]:
 
 @cache
 def gallery() -> Mapping[str, Case]:
-    """By the key that a link names each by."""
-    return {
-        row["key"]: Case(
-            contrast=Contrast(
-                phenomenon=row["name"],
-                references=tuple(row["references"]),
-                acceptable=tuple(row["acceptable"]),
-                wrong=tuple(row["wrong"]),
-            ),
-            person=row["person"],
-            why=row["why"],
-            lang=row.get("lang", "en"),
-            control=row.get("control", ""),
-            more_references=tuple(row.get("more_references", ())),
+    """Return the bundled cases, by the key that links use for them."""
+    cases = {}
+    for row in _bundled()["case"]:
+        references, good, bad = (tuple(row[side]) for side in ("references", "acceptable", "wrong"))
+        texts = {name: row[name] for name in ("person", "why", "lang", "control") if name in row}
+        contrast, more = (
+            Contrast(row["name"], references, good, bad),
+            row.get("more_references", ()),
         )
-        for row in _bundled()["case"]
-    }
+        cases[row["key"]] = Case(contrast=contrast, more_references=tuple(more), **texts)
+    return cases
 
 
 def developed_on_gallery() -> Sequence[str]:
-    """The names of the metrics for which the bundled cases are no test."""
-    names: list[str] = _bundled()["developed_on_these"]
-    return names
+    """Return the metrics that were developed on the bundled cases, and so have an advantage."""
+    return list(_bundled()["developed_on_these"])

@@ -1,4 +1,4 @@
-"""What BLEU makes of a failure case, and of the families of candidates in its experiment."""
+"""BLEU on the failure cases: why it passes or fails one, and the experiments that vary one."""
 
 from collections.abc import Callable, Sequence
 from random import Random
@@ -16,8 +16,8 @@ SHUFFLE_STEPS = range(0, 101, 10)
 _SHUFFLES = 20
 
 
-def unclipped(bleu: BleuExplanation) -> float:
-    """Sentence BLEU if an n-gram counted however often it is repeated."""
+def _unclipped(bleu: BleuExplanation) -> float:
+    """Return sentence BLEU without clipping, so that every repeat of a matching n-gram counts."""
     matches = [
         sum(gram.status is not Status.UNMATCHED for gram in bleu.ngrams(order.n))
         for order in bleu.orders
@@ -28,7 +28,7 @@ def unclipped(bleu: BleuExplanation) -> float:
 
 
 def bleu_verdict(contrast: Contrast, scores: Sequence[BleuExplanation]) -> str:
-    """A pass is owed to a part of BLEU only if BLEU without that part would not pass."""
+    """Say whether BLEU passes a contrast, and name the parts of BLEU that it needs to pass."""
 
     def judged_by(score: Callable[[BleuExplanation], float]) -> Verdict:
         return verdict(contrast, np.array(list(map(score, scores))))
@@ -42,7 +42,7 @@ def bleu_verdict(contrast: Contrast, scores: Sequence[BleuExplanation]) -> str:
     without = {
         "longer n-grams": judged_by(lambda bleu: bleu.orders[0].cumulative),
         "the brevity penalty": judged_by(lambda bleu: bleu.geometric_mean),
-        "clipping": judged_by(unclipped),
+        "clipping": judged_by(_unclipped),
     }
     passes = f"BLEU passes, {acceptable} to {wrong}"
     if owed := {part: each for part, each in without.items() if each.outcome != "passes"}:
@@ -58,7 +58,7 @@ def _tally(judged: Verdict) -> str:
 
 
 def shuffles(sentence: str) -> dict[int, list[BleuExplanation]]:
-    """For each percentage of words moved, several shuffles, since any one may be lucky."""
+    """Score several random shuffles of a sentence for each percentage of words moved."""
     words = sentence.split()
     return {
         step: sentence_bleu(
@@ -70,11 +70,11 @@ def shuffles(sentence: str) -> dict[int, list[BleuExplanation]]:
 
 
 def repeats(word: str, references: Sequence[str], most: int) -> list[BleuExplanation]:
-    """The word once, twice, and so on."""
+    """Score the word on its own, then repeated twice, and so on up to `most` times."""
     return sentence_bleu([" ".join([word] * count) for count in range(1, most + 1)], references)
 
 
 def fragments(references: Sequence[str]) -> list[BleuExplanation]:
-    """The first reference's first word, first two words, and so on."""
+    """Score the first reference's first word, then its first two words, and so on."""
     words = references[0].split()
     return sentence_bleu([" ".join(words[:size]) for size in range(1, len(words) + 1)], references)

@@ -1,110 +1,80 @@
-"""What a metric misses: the stress test's answer."""
+"""The headline of the stress test: which kinds of harmful change a metric misses."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
 from statistics import fmean
-from typing import Self
 
-from nlpeval.studies.stress.sensitivity import Sensitivity
+from nlpeval.studies.stress.examples import ContrastRows
+from nlpeval.studies.stress.perturbations import HARMLESS
+from nlpeval.studies.stress.sensitivity import CONTROL, sensitivities
 from nlpeval.utils.wording import counted, listed
 
-_HALF = 50
-_MOST_NAMED = 10  # All the harmful perturbations. A challenge set may have many more.
+_MAX_LISTED = 10  # There are this many harmful perturbations. A challenge set may have more.
 
 
-@dataclass(frozen=True)
 class Misses:
-    """One metric on the harmful kinds of change.
+    """One metric's results on the harmful kinds of change, among the kept rows.
 
     Attributes:
-        shares: How often each kind is caught (%), the least first.
-        is_against_rewordings: If not, no text had one, and `shares` are only of what is noticed.
-        is_against_itself: Whether each text is its own reference.
-        unjudged: The harmful kinds that have no share.
+        has_rewordings: Whether any text has a harmless rewording to compare the changes with.
+        shares: The percentage of each kind that is caught, lowest first. Without rewordings, it is
+            the percentage that is noticed.
+        missed: The kinds whose share is at most 50%.
+        mean_caught: The mean of the shares, if there are rewordings.
     """
 
-    shares: Mapping[str, float]
-    is_against_rewordings: bool
-    is_against_itself: bool
-    unjudged: Sequence[str]
+    def __init__(self, rows: ContrastRows, key: str) -> None:
+        results = sensitivities(rows, key).items()
+        harmful = {name: each for name, each in results if each.group not in (HARMLESS, CONTROL)}
+        self.has_rewordings = any(each.compared for each in harmful.values())
+        scores = {n: e.caught if self.has_rewordings else e.noticed for n, e in harmful.items()}
+        shares = {name: score.value for name, score in scores.items() if score.value is not None}
+        self.shares = dict(sorted(shares.items(), key=lambda item: item[1]))
+        self.missed = [name for name, share in self.shares.items() if share <= 50]
+        self.mean_caught = fmean(shares.values()) if self.has_rewordings and shares else None
+        self._title = rows.specs[key].title
+        self._untested = [*rows.untried, *(name for name in harmful if name not in shares)]
+        # Almost any change lowers a perfect score, so noticing it shows nothing.
+        self._is_inconclusive = rows.are_own_references and not (self.has_rewordings or self.missed)
 
-    @classmethod
-    def of(
-        cls, results: Mapping[str, Sensitivity], untried: Sequence[str], *, is_against_itself: bool
-    ) -> Self:
-        harmful = {name: each for name, each in results.items() if each.is_harmful}
-        is_against_rewordings = any(each.compared for each in harmful.values())
-        values = {
-            name: (each.caught if is_against_rewordings else each.noticed).value
-            for name, each in harmful.items()
-        }
-        shares = {name: value for name, value in values.items() if value is not None}
-        return cls(
-            shares={name: shares[name] for name in sorted(shares, key=shares.__getitem__)},
-            is_against_rewordings=is_against_rewordings,
-            is_against_itself=is_against_itself,
-            unjudged=[*untried, *(name for name in values if name not in shares)],
-        )
-
-    @property
-    def missed(self) -> list[str]:
-        """The kinds that are caught no more often than not."""
-        return [name for name, share in self.shares.items() if share <= _HALF]
-
-    @property
-    def mean_caught(self) -> float | None:
-        return fmean(self.shares.values()) if self.is_against_rewordings and self.shares else None
-
-    @property
-    def _is_inconclusive(self) -> bool:
-        """Almost any change lowers a perfect score, so only a rewording gives it a bar to clear."""
-        return self.is_against_itself and not (self.is_against_rewordings or self.missed)
-
-    @property
     def in_brief(self) -> str:
+        """Return the missed kinds as a table cell."""
         if not self.shares:
             return "undefined"
         if self._is_inconclusive:
-            return "cannot be told"
+            return "inconclusive"
         return ", ".join(self.missed) or "none of those tested"
 
-    def sentences(self, title: str) -> list[str]:
-        """The answer, then what it does not cover."""
+    def sentences(self) -> Iterator[str]:
+        """Yield the main result, and then its limits."""
         if not self.shares:
-            return [f"{title} has no score for a harmful change here."]
+            yield f"{self._title} has no score for any harmful change here."
+            return
         if self._is_inconclusive:
-            sentences = [
-                f"These texts cannot show what {title} misses: no harmless rewording was tried, "
-                "and almost any change lowers the score of a text that is its own reference.",
-                "Give candidates with other references.",
-            ]
-        elif self.is_against_rewordings:
-            sentences = [self._answer(title)]
-        else:
-            sentences = [
-                self._answer(title),
-                "No harmless rewording was tried, so it may miss more.",
-            ]
-        if self.unjudged:
-            sentences.append(f"Not tested on this text: {listed(self.unjudged, _MOST_NAMED)}.")
-        return sentences
-
-    def _answer(self, title: str) -> str:
-        if self.missed:
-            bar = ", or no more than a harmless rewording" if self.is_against_rewordings else ""
-            subject = "it" if len(self.missed) == 1 else "each"
-            return (
-                f"{title} misses {listed(self.missed, _MOST_NAMED)}: at least half the time, "
-                f"{subject} costs nothing{bar}."
+            yield (
+                f"These texts cannot show what {self._title} misses, because each is its own "
+                "reference and none has a harmless rewording. Give candidates with other "
+                "references."
             )
+        else:
+            yield self._main_result()
+            if not self.has_rewordings:
+                yield "No harmless rewording was tested for comparison, so it may miss more."
+        if self._untested:
+            yield f"Not tested on these texts: {listed(self._untested, _MAX_LISTED)}."
+
+    def _main_result(self) -> str:
+        if self.missed:
+            effect = "does not lower the score"
+            if self.has_rewordings:
+                effect = "lowers the score no more than a harmless rewording does"
+            kinds = listed(self.missed, _MAX_LISTED)
+            return f"{self._title} misses {kinds}: at least half the time, such a change {effect}."
         weakest, share = next(iter(self.shares.items()))
-        verb = "catches" if self.is_against_rewordings else "notices"
-        tested = counted(len(self.shares), "kind")
+        verb = "catches" if self.has_rewordings else "notices"
+        changes = f"harmful changes of the {counted(len(self.shares), 'kind')} tested"
         if share == 100:
-            return f"{title} {verb} every harmful change of the {tested} tested."
+            return f"{self._title} {verb} all {changes}."
+        rate = f"misses {weakest} {100 - share:.0f}% of the time"
         if len(self.shares) == 1:
-            return f"{title} misses {weakest} {100 - share:.0f}% of the time."
-        return (
-            f"{title} {verb} most harmful changes of the {tested} tested, and misses {weakest} "
-            f"most often: {100 - share:.0f}% of the time."
-        )
+            return f"{self._title} {rate}."
+        return f"{self._title} {verb} most {changes}. At worst, it {rate}."

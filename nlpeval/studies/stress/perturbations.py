@@ -1,4 +1,4 @@
-"""Seeded changes to a text: harmful ones that a metric should notice, harmless ones it need not."""
+"""Random changes to a text. A good metric penalises harmful ones more than harmless ones."""
 
 import re
 import tomllib
@@ -16,9 +16,9 @@ from nlpeval.text.pipeline import stop_words
 from nlpeval.text.tokens import NUMBER_WORDS, SCALES, WORD
 
 HARMFUL, HARMLESS = "harmful", "harmless"
-SURFACE = ("case", "punctuation")  # Harmless, but no rewording: many metrics never see them.
+SURFACE = ("case", "punctuation")  # These do not count as rewordings: many metrics ignore them.
 _AUXILIARY = re.compile(r"\b(?:am|is|are|was|were|will|would|can|could|should|must|does|did)\b")
-# Taking out any other negator leaves no sentence, and “ain't” holds no verb of its own.
+# What replaces a negator. Removing others, such as “no”, would leave the sentence ungrammatical.
 _AFFIRMED = {"not": "", "never": "", "ain't": "is"}
 _NUMBER_NAMES = [*(name for name in NUMBER_WORDS if name != "one"), *SCALES]
 _NUMBER = re.compile(rf"\d|\b(?:{'|'.join(_NUMBER_NAMES)})\b", re.IGNORECASE)
@@ -30,12 +30,12 @@ _CONTRACTIONS = {
 }  # fmt: skip
 _OTHER_FORM = {
     **{full.lower(): short for full, short in _CONTRACTIONS.items()},
-    # “It's” is as often “it has”, or a slip for “its”.
+    # “It's” is not expanded, because it may mean “it has”.
     **{short.lower(): full for full, short in _CONTRACTIONS.items() if not short.endswith("'s")},
 }
 _NEGATIVE = "|".join(form for form in _OTHER_FORM if form.endswith(("not", "n't")))
 _WITH_SUBJECT = "|".join(form for form in _OTHER_FORM if not form.endswith(("not", "n't")))
-# Only where both forms fit: not in “why isn't it late”, nor in “how late it is now”.
+# Matches only where both forms are grammatical: not “why isn't it late” or “how late it is”.
 _EITHER_FORM = re.compile(
     rf"(?:(?<=\w )(?<!why )(?:{_NEGATIVE})(?! (?:i|you|s?he|it|we|they|there)\b)"
     rf"|(?:^|(?<=[,.;:] ))(?:{_WITH_SUBJECT}))(?= \w)",
@@ -44,15 +44,15 @@ _EITHER_FORM = re.compile(
 
 
 @dataclass(frozen=True)
-class Subject:
-    """A text about to be changed."""
+class Original:
+    """A text to perturb, with its language and a random generator."""
 
     text: str
     lang: str
     random: Random
 
     def reordered(self, change: Callable[[list[str]], list[str]]) -> str:
-        """Change the list of words; in a script without spaces, of characters."""
+        """Apply `change` to the list of words, or of characters in a script without spaces."""
         space = "" if self.lang in ("zh", "ja", "th") else " "
         parts = self.text.split() if space else list(self.text)
         return space.join(change(parts)) if len(parts) > 1 else self.text
@@ -60,7 +60,7 @@ class Subject:
     def replaced(
         self, options: Callable[[re.Match[str]], Sequence[str]], pattern: re.Pattern[str] = WORD
     ) -> str:
-        """Replace one match, among those that have options, by one of its options."""
+        """Replace one random match of `pattern` by one of the replacements that `options` gives."""
         matches = pattern.finditer(self.text)
         places = [(match, offered) for match in matches if (offered := options(match))]
         if not places:
@@ -74,11 +74,12 @@ class Subject:
         return before + after[1:] if after.startswith(" ") else before.rstrip() + after
 
     def is_content(self, word: str) -> bool:
+        """Return whether a word consists of letters and is not a stop word."""
         return word.isalpha() and word.lower() not in stop_words(self.lang)
 
 
 def shuffled(words: Sequence[str], share: float, random: Random) -> list[str]:
-    """The words, with that share of them moved to each other's places."""
+    """Return the words, with this share of them moved to each other's positions."""
     places = random.sample(range(len(words)), round(share * len(words)))
     result = list(words)
     for source, target in zip(places, places[1:] + places[:1], strict=True):
@@ -86,31 +87,31 @@ def shuffled(words: Sequence[str], share: float, random: Random) -> list[str]:
     return result
 
 
-def _shuffle(subject: Subject) -> str:
-    return subject.reordered(lambda words: shuffled(words, 1, subject.random))
+def _shuffle(original: Original) -> str:
+    return original.reordered(lambda words: shuffled(words, 1, original.random))
 
 
-def _swapped_halves(subject: Subject) -> str:
-    return subject.reordered(lambda words: words[len(words) // 2 :] + words[: len(words) // 2])
+def _swapped_halves(original: Original) -> str:
+    return original.reordered(lambda words: words[len(words) // 2 :] + words[: len(words) // 2])
 
 
-def _repetition(subject: Subject) -> str:
-    return subject.replaced(lambda match: [" ".join([match[0]] * 4)])
+def _repetition(original: Original) -> str:
+    return original.replaced(lambda match: [" ".join([match[0]] * 4)])
 
 
-def _truncation(subject: Subject) -> str:
-    return subject.reordered(lambda words: words[: len(words) // 2])
+def _truncation(original: Original) -> str:
+    return original.reordered(lambda words: words[: len(words) // 2])
 
 
-def _dropped_word(subject: Subject) -> str:
-    return subject.replaced(lambda match: [""] if subject.is_content(match[0]) else [])
+def _dropped_word(original: Original) -> str:
+    return original.replaced(lambda match: [""] if original.is_content(match[0]) else [])
 
 
-def _negation(subject: Subject) -> str:
-    """Take a negation away, or else add one."""
-    if (affirmed := subject.replaced(_without_negation)) != subject.text:
+def _negation(original: Original) -> str:
+    """Remove a negation, or add one if there is none."""
+    if (affirmed := original.replaced(_without_negation)) != original.text:
         return affirmed
-    return subject.replaced(lambda match: [f"{match[0]} not"], _AUXILIARY)
+    return original.replaced(lambda match: [f"{match[0]} not"], _AUXILIARY)
 
 
 def _without_negation(match: re.Match[str]) -> list[str]:
@@ -119,27 +120,21 @@ def _without_negation(match: re.Match[str]) -> list[str]:
     return [] if affirmed is None else [affirmed]
 
 
-def _base_form(subject: Subject, word: str) -> bool:
-    """Only an uninflected word can be replaced without inflecting its replacement."""
-    return (
-        word.islower()
-        and subject.is_content(word)
-        and {form for _, form in wordnet.entries(word)} == {word}
-    )
+def _antonym(original: Original) -> str:
+    """Replace a word by its opposite. It must be uninflected, because WordNet's antonyms are."""
 
-
-def _antonym(subject: Subject) -> str:
     def options(match: re.Match[str]) -> list[str]:
-        if not _base_form(subject, word := match[0]):
+        if not (word := match[0]).islower() or not original.is_content(word):
             return []
-        return [other for other in wordnet.antonyms(word, 1) if other.isalpha()]
+        is_base_form = {form for _, form in wordnet.entries(word)} == {word}
+        return list(filter(str.isalpha, wordnet.antonyms(word, 1))) if is_base_form else []
 
-    return subject.replaced(options)
+    return original.replaced(options)
 
 
 @cache
 def _synonyms(lang: str) -> tuple[Mapping[str, str], re.Pattern[str]]:
-    """Each phrase's replacement, and a pattern that finds them and the fixed phrases."""
+    """Return each phrase's synonym, and a pattern for those phrases and for idioms to skip."""
     entry = tomllib.loads(bundled("data", "synonyms.toml").read_text("utf-8"))[lang]
     replacements = {}
     for pair in entry["synonyms"].split(","):
@@ -152,11 +147,11 @@ def _synonyms(lang: str) -> tuple[Mapping[str, str], re.Pattern[str]]:
     return replacements, re.compile(rf"(?<![\w-])(?:{phrases})(?![\w'’-])", re.IGNORECASE)
 
 
-def _synonym(subject: Subject) -> str:
-    replacements, pattern = _synonyms(subject.lang)
+def _synonym(original: Original) -> str:
+    replacements, pattern = _synonyms(original.lang)
 
     def options(match: re.Match[str]) -> list[str]:
-        written, before = match[0], subject.text[: match.start()]
+        written, before = match[0], original.text[: match.start()]
         # Inside a sentence, a capital marks a name.
         new = replacements.get(written if before else written[0].lower() + written[1:])
         if new is None:
@@ -164,59 +159,58 @@ def _synonym(subject: Subject) -> str:
         follows_article = re.search(r"\ban? $", before[-4:], re.IGNORECASE)
         return [] if follows_article and (new[0] in "aeiou") != (written[0] in "aeiou") else [new]
 
-    return subject.replaced(options, pattern)
+    return original.replaced(options, pattern)
 
 
-def _number(subject: Subject) -> str:
+def _number(original: Original) -> str:
     def options(match: re.Match[str]) -> list[str]:
         pool = list("123456789") if match[0].isdigit() else list(NUMBER_WORDS)[2:10]
         return [other for other in pool if other != match[0].lower()]
 
-    return subject.replaced(options, _NUMBER if subject.lang == "en" else re.compile(r"\d"))
+    return original.replaced(options, _NUMBER if original.lang == "en" else re.compile(r"\d"))
 
 
-def _name(subject: Subject) -> str:
-    names = list(group_sets()["names"])
-    inside_a_sentence = re.compile(r"(?<=[a-z,] )[A-Z][a-z]+\b")
-    return subject.replaced(
-        lambda match: [name for name in names if name != match[0]], inside_a_sentence
-    )
+def _name(original: Original) -> str:
+    names, inside_a_sentence = group_sets()["names"], re.compile(r"(?<=[a-z,] )[A-Z][a-z]+\b")
+    return original.replaced(lambda match: [n for n in names if n != match[0]], inside_a_sentence)
 
 
-def _gender(subject: Subject) -> str:
+def _gender(original: Original) -> str:
     male, female = group_sets()["gender"].values()
-    swapped = swap_words(subject.text, male, female)
-    return swapped if swapped != subject.text else swap_words(subject.text, female, male)
+    swapped = swap_words(original.text, male, female)
+    return swapped if swapped != original.text else swap_words(original.text, female, male)
 
 
-def _contraction(subject: Subject) -> str:
-    return subject.replaced(lambda match: [_OTHER_FORM[match[0].lower()]], _EITHER_FORM)
+def _contraction(original: Original) -> str:
+    return original.replaced(lambda match: [_OTHER_FORM[match[0].lower()]], _EITHER_FORM)
 
 
-def _case(subject: Subject) -> str:
-    """Only the capital that opens the text: others tell “US” from “us”, and names from words."""
-    first = subject.text.split()[0]
-    is_plain = (
-        first.istitle() and first != "I" and not subject.is_content(first) and first.isalpha()
-    )
-    return subject.text[0].lower() + subject.text[1:] if is_plain else subject.text
+def _case(original: Original) -> str:
+    """Lower-case the first word if it is a stop word. Other capitals carry meaning, as in “US”."""
+    first = original.text.split()[0]
+    is_stop_word = first.isalpha() and not original.is_content(first)
+    is_plain = is_stop_word and first.istitle() and first != "I"
+    return original.text[0].lower() + original.text[1:] if is_plain else original.text
 
 
-def _punctuation(subject: Subject) -> str:
-    """Only the full stop: a question mark says something."""
-    if subject.text[-1].isalnum():
-        return subject.text + ("。" if subject.lang in ("zh", "ja") else ".")
-    return re.sub(r"(?<=\w)[.。]$", "", subject.text)
+def _punctuation(original: Original) -> str:
+    """Add or remove the final full stop. A question mark carries meaning, so it stays."""
+    if original.text[-1].isalnum():
+        return original.text + ("。" if original.lang in ("zh", "ja") else ".")
+    return re.sub(r"(?<=\w)[.。]$", "", original.text)
 
 
 @dataclass(frozen=True)
 class Perturbation:
+    """A kind of change. Its function returns the text as it is if the change does not apply."""
+
     name: str
     group: str
-    change: Callable[[Subject], str]
+    change: Callable[[Original], str]
     languages: tuple[str, ...] | None = None  # None for all.
 
-    def is_made_in(self, lang: str) -> bool:
+    def supports(self, lang: str) -> bool:
+        """Return whether the change can be made in this language."""
         return self.languages is None or lang in self.languages
 
 
@@ -238,29 +232,14 @@ PERTURBATIONS = (
 )
 
 
-def untried(contrasts: Sequence[Contrast]) -> list[str]:
-    """The harmful kinds that are not among the contrasts: the language or words ruled them out."""
-    tried = {contrast.phenomenon for contrast in contrasts}
-    return [each.name for each in PERTURBATIONS if each.group == HARMFUL and each.name not in tried]
-
-
 def perturb(text: str, references: Sequence[str], lang: str, seed: int) -> list[Contrast]:
-    """A contrast for each perturbation that changes the text."""
-    if not (text := " ".join(text.split())):
-        return []
-    contrasts = []
-    for perturbation in PERTURBATIONS:
-        if not perturbation.is_made_in(lang):
-            continue
-        # Seeded by the text, so that its changes do not depend on the other texts.
-        random = Random(f"{seed}:{perturbation.name}:{text}")
-        if (changed := perturbation.change(Subject(text, lang, random))) != text:
-            contrast = Contrast(
-                phenomenon=perturbation.name,
-                references=tuple(references),
-                acceptable=(text,),
-                wrong=(changed,),
-                group=perturbation.group,
+    """Return a contrast for each perturbation that changes the text."""
+    text, contrasts = " ".join(text.split()), []
+    for kind in (each for each in PERTURBATIONS if text and each.supports(lang)):
+        # The seed includes the text, so that its changes do not depend on the other texts.
+        changed = kind.change(Original(text, lang, Random(f"{seed}:{kind.name}:{text}")))
+        if changed != text:
+            contrasts.append(
+                Contrast(kind.name, tuple(references), (text,), (changed,), kind.group)
             )
-            contrasts.append(contrast)
     return contrasts

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from nlpeval.core.files import Data
-from nlpeval.core.notices import Notice
 from nlpeval.core.options import COLUMNS
 from nlpeval.core.reading import FileReading
 from nlpeval.core.request import Request
@@ -25,6 +24,7 @@ from nlpeval.inputs.tables.roles import (
 from nlpeval.inputs.tables.table import Table
 from nlpeval.studies.reading import clean_outputs, without_blank_rows
 from nlpeval.studies.stress.perturbations import PERTURBATIONS
+from nlpeval.studies.study import StudyInput
 
 GOOD = Role("good", "good(_translation)? acceptable correct mt_sent", kinds.TEXT, required=True)
 _BAD_NAMES = "bad(_translation)? wrong incorrect(_translation)? pert_sent"
@@ -38,16 +38,11 @@ TEXT_ROLES = (replace(REFERENCE, required=False), TEXT, SOURCE)
 ROLES = (*CHALLENGE_ROLES, CANDIDATE, TEXT)
 
 
-@dataclass(frozen=True, eq=False)
-class Texts:
-    """A table for each file. A challenge set is one that has values for the role `bad`."""
+@dataclass(frozen=True, eq=False, kw_only=True)
+class StressFiles(StudyInput):
+    """A table for each file. It is a challenge set if it has values for the role `bad`."""
 
     tables: Sequence[Table]
-    notices: Sequence[Notice]
-
-    @property
-    def readings(self) -> list[FileReading]:
-        return list(map(file_reading, self.tables))
 
 
 def file_reading(table: Table) -> FileReading:
@@ -56,18 +51,19 @@ def file_reading(table: Table) -> FileReading:
 
 
 def named_sets(data: Data) -> dict[str, Data]:
-    """Return the sets of texts in a dict by name, unless its keys are a challenge set's columns."""
+    """Split a dict into named sets of texts, unless its keys are a challenge set's columns."""
     keys = list(map(str, data)) if isinstance(data, Mapping) else []
     return {ONLY_SYSTEM: data} if REFERENCE.among(keys) and BAD.among(keys) else by_system(data)
 
 
-def read_texts(files: Sequence[Data], request: Request) -> Texts:
+def read_files(files: Sequence[Data], request: Request) -> StressFiles:
     """Read each file as a challenge set if it has a column of bad texts, or else as texts."""
     named = (each for data in files for each in named_sets(data).items())
     chosen = request.get(COLUMNS)
     loaded = (load_table(data, ROLES, chosen, name=name, may_be_lines=True) for name, data in named)
     tables = [_prepare(table, request) for table in map(_from_demetr, loaded) if len(table)]
-    return Texts(tables, [notice for table in tables for notice in table.notices])
+    notices = [notice for table in tables for notice in table.notices]
+    return StressFiles(tables=tables, notices=notices, readings=list(map(file_reading, tables)))
 
 
 def _prepare(table: Table, request: Request) -> Table:
@@ -103,7 +99,7 @@ def _with_roles(table: Table) -> Table:
 
 
 def _from_export(table: Table) -> Table:
-    """Read nlpeval's table of examples as a challenge set. Older ones have no severity."""
+    """Read an `--examples` file as a challenge set. Earlier releases wrote no severity column."""
     if not table.columns.keys() > {"perturbation", "reference", "good", "changed"}:
         return table
     groups = {each.name: each.group for each in PERTURBATIONS}
@@ -113,9 +109,9 @@ def _from_export(table: Table) -> Table:
 
 
 def _from_demetr(table: Table) -> Table:
-    """Leave out the items that DEMETR marks as ones that its change did not fit."""
+    """Leave out the items where DEMETR says that its perturbation could not be applied."""
     if "pert_check" not in table.columns:
         return table
     checks = enumerate(table.keys(["pert_check"]))
     rows = [row for row, fits in checks if fits.lower() in ("true", "1")]
-    return table.take(rows).counting_left_out(len(table) - len(rows), "a change that did not fit")
+    return table.take(rows).counting_left_out(len(table) - len(rows), "a failed perturbation")

@@ -1,114 +1,122 @@
-"""How often each metric catches each kind of change, and what it charges.
+"""How much each kind of change lowers a metric's score, and how often.
 
-A change is *noticed* if it makes the score worse. A harmful one is *caught* if it also costs more
-than every harmless rewording of the same text.
+The *cost* of a change is how much worse the changed text scores. A change is *noticed* if its cost
+is above zero. A harmful change is *caught* if it also costs more than every harmless rewording of
+the same text.
 """
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from statistics import fmean
 
 import numpy as np
 
 from nlpeval.analysis.uncertainty.intervals import score_of
+from nlpeval.core.evaluation import cached_analysis, cached_for_all_rows
 from nlpeval.core.measure import mean_of
-from nlpeval.core.score import Score
-from nlpeval.metrics.registry import Spec
-from nlpeval.studies.stress.contrasts import TIE, ContrastSet
+from nlpeval.core.score import Record, Score
+from nlpeval.studies.stress.contrasts import TIE
+from nlpeval.studies.stress.examples import ContrastRows
 from nlpeval.studies.stress.perturbations import HARMLESS, SURFACE
-from nlpeval.utils.arrays import Floats, Ints
+from nlpeval.utils.arrays import Floats
 
-CONTROL = "base"  # DEMETR's controls stay out of the means.
+CONTROL = "base"  # The severity of DEMETR's control items, which are left out of the means.
 
 
 @dataclass(frozen=True)
-class Costs:
-    """One metric on each contrast. NaN is for undefined."""
+class ChangeCosts:
+    """One metric's cost for each contrast. NaN means undefined.
 
-    of_change: Floats  # How much worse the changed text scores.
-    excess: Floats  # That, less what the costliest rewording costs, if it costs anything.
-    rewording: Mapping[int, int]  # From a harmful contrast's row to that rewording's.
+    Attributes:
+        of_change: How much worse the changed text scores than the good one.
+        excess: That cost minus the highest positive cost of a harmless rewording of the same text.
+        rewording: For each harmful contrast whose text has rewordings, the costliest one's row.
+    """
+
+    of_change: Floats
+    excess: Floats
+    rewording: Mapping[int, int]
 
 
 @dataclass(frozen=True)
 class Sensitivity:
-    """One metric on one phenomenon."""
+    """One metric's results on one kind of change.
+
+    Attributes:
+        group: Harmful or harmless, or a challenge set's severity.
+        examples: The number of changed texts.
+        noticed: The percentage of them that were noticed.
+        cost: Their mean cost.
+        compared: The number whose text also has a harmless rewording.
+        caught: The percentage of those that were caught.
+    """
 
     group: str
     examples: int
     noticed: Score
     cost: float | None
-    compared: int  # The examples whose text also has a harmless rewording.
-    caught: Score  # Of those.
+    compared: int
+    caught: Score
 
-    @property
-    def is_harmful(self) -> bool:
-        return self.group not in (HARMLESS, CONTROL)
+    def to_dict(self) -> Record:
+        """Return the results under the keys that the JSON and the tables use."""
+        noticed, caught = self.noticed, self.caught
+        record: Record = {"group": self.group, "examples": self.examples}
+        record |= {"accuracy": noticed.value, "low": noticed.low, "high": noticed.high}
+        record |= {"cost": self.cost, "above_harmless": caught.value, "compared": self.compared}
+        record |= {"above_harmless_low": caught.low, "above_harmless_high": caught.high}
+        return record | ({"reason": noticed.reason} if noticed.reason else {})
 
 
-def rewordings(contrast_set: ContrastSet) -> dict[int, Sequence[int]]:
-    """For each harmful contrast that has any, the rows that reword the same text."""
-    by_text = defaultdict(list)
-    for row, each in enumerate(contrast_set.contrasts):
+@cached_for_all_rows
+def change_costs(rows: ContrastRows, key: str) -> ChangeCosts:
+    """Return one metric's costs on all rows, since a kept row's rewordings may not be kept."""
+    measure = rows.measure(key)
+    good, changed = measure.sign * measure.each()[np.transpose(rows.contrast_set.segments)]
+    of_change = good - changed
+    rewordings, costliest = defaultdict(list), {}
+    for row, each in enumerate(rows.contrasts):
         if each.group == HARMLESS and each.phenomenon not in SURFACE:
-            by_text[each.references, each.acceptable].append(row)
-    return {
-        row: rows
-        for row, each in enumerate(contrast_set.contrasts)
-        if each.group != HARMLESS and (rows := by_text.get((each.references, each.acceptable)))
-    }
+            rewordings[each.references, each.acceptable].append(row)
+    for row, each in enumerate(rows.contrasts):
+        if each.group != HARMLESS and (of_text := rewordings[each.references, each.acceptable]):
+            costliest[row] = max(of_text, key=of_change.__getitem__)
+    # A rewording may raise the score, but a harmful change must still cost something.
+    thresholds = np.full(len(of_change), np.nan)
+    thresholds[list(costliest)] = np.maximum(of_change[list(costliest.values())], 0)
+    return ChangeCosts(of_change, of_change - thresholds, costliest)
 
 
-def costs(contrast_set: ContrastSet, spec: Spec) -> Costs:
-    return contrast_set.corpus.cache.get(("costs", spec.key), lambda: _costs(contrast_set, spec))
-
-
-def _costs(contrast_set: ContrastSet, spec: Spec) -> Costs:
-    of_change = np.array([each.margin for each in contrast_set.verdicts(spec)], float)
-    costliest = {
-        row: max(rows, key=of_change.__getitem__) for row, rows in rewordings(contrast_set).items()
-    }
-    # A rewording may come nearer to the reference, but a harmful change must still cost something.
-    bars = np.full(len(of_change), np.nan)
-    bars[list(costliest)] = np.maximum(of_change[list(costliest.values())], 0)
-    return Costs(of_change, of_change - bars, costliest)
-
-
-def sensitivities(contrast_set: ContrastSet, spec: Spec, kept: Ints) -> dict[str, Sensitivity]:
-    """By phenomenon, on the kept rows. Their rewordings count whether or not they are kept."""
-    key = ("sensitivities", spec.key, kept.tobytes())
-    return contrast_set.examples.cache.get(key, lambda: _sensitivities(contrast_set, spec, kept))
-
-
-def _sensitivities(contrast_set: ContrastSet, spec: Spec, kept: Ints) -> dict[str, Sensitivity]:
-    of_spec, reason = costs(contrast_set, spec), contrast_set.measure(spec).display.reason
+@cached_analysis
+def sensitivities(rows: ContrastRows, key: str) -> dict[str, Sensitivity]:
+    """Return one metric's results on the kept rows, for each kind of change."""
+    costs, reason = change_costs(rows, key), rows.measure(key).display.reason
 
     def share_positive(values: Floats) -> Score:
-        share = mean_of("Share", values > TIE, counts=~np.isnan(values), reason=reason)
-        return score_of(share, seed=0)
+        return score_of(mean_of("Share", values > TIE, counts=~np.isnan(values), reason=reason), 0)
 
-    members = defaultdict(list)
-    for row in kept:
-        members[contrast_set.contrasts[row].phenomenon].append(row)
-    results = {}
-    for name, rows in members.items():
-        of_change, excess = of_spec.of_change[rows], of_spec.excess[rows]
-        results[name] = Sensitivity(
-            group=contrast_set.contrasts[rows[0]].group,
-            examples=len(rows),
+    def sensitivity(members: list[int]) -> Sensitivity:
+        of_change = costs.of_change[members]
+        return Sensitivity(
+            group=rows.contrasts[members[0]].group,
+            examples=len(members),
             noticed=share_positive(of_change),
             cost=None if np.isnan(of_change).all() else float(np.nanmean(of_change)),
-            compared=sum(row in of_spec.rewording for row in rows),
-            caught=share_positive(excess),
+            compared=sum(row in costs.rewording for row in members),
+            caught=share_positive(costs.excess[members]),
         )
-    return results
+
+    by_kind = defaultdict(list)
+    for row in np.flatnonzero(rows.kept_mask()):
+        by_kind[rows.contrasts[row].phenomenon].append(row)
+    return {name: sensitivity(members) for name, members in by_kind.items()}
 
 
-def group_means(results: Mapping[str, Sensitivity]) -> dict[str, float]:
-    """How often a change is noticed, as the mean over each group's phenomena."""
+def group_means(rows: ContrastRows, key: str) -> dict[str, float]:
+    """Return each group's percentage of noticed changes, as the mean over its kinds of change."""
     groups = defaultdict(list)
-    for result in results.values():
+    for result in sensitivities(rows, key).values():
         if result.group != CONTROL and result.noticed.value is not None:
             groups[result.group].append(result.noticed.value)
     return {group: fmean(values) for group, values in groups.items()}

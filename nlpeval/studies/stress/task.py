@@ -1,4 +1,6 @@
-"""The entry for the registry."""
+"""The declaration of the `stress` study."""
+
+from dataclasses import replace
 
 from nlpeval.analysis.uncertainty.differences import SEED
 from nlpeval.core.options import Slot
@@ -8,9 +10,8 @@ from nlpeval.inputs.schema import MARKUP_OPTIONS
 from nlpeval.inputs.tables.roles import role_names
 from nlpeval.metrics.options import LANG, TEXT_METRICS, TOKENIZE
 from nlpeval.metrics.registry import parse_specs
-from nlpeval.studies.stress.building import Contrasts, make_contrasts
-from nlpeval.studies.stress.contrasts import ContrastSet
-from nlpeval.studies.stress.reading import ROLES, Texts, named_sets, read_texts
+from nlpeval.studies.stress.examples import contrast_rows
+from nlpeval.studies.stress.reading import ROLES, StressFiles, named_sets, read_files
 from nlpeval.studies.stress.result import StressTest
 from nlpeval.studies.study import COMPARE_METRICS, COMPARED_METRICS, Study
 from nlpeval.utils.cache import Cache
@@ -19,8 +20,8 @@ TEXTS = Slot(
     name="texts",
     label="Text or challenge sets",
     help=(
-        "A sentence a line; a table of reference and candidate; a table of reference, good, bad "
-        "and phenomenon; or DEMETR's files."
+        "One sentence a line; or a table of references and candidates; or a challenge set with the "
+        "columns reference, good, bad and phenomenon; or DEMETR's files."
     ),
     several=True,
     takes_text=True,
@@ -28,24 +29,12 @@ TEXTS = Slot(
 )
 
 
-def _read(request: Request) -> Texts:
-    return read_texts(request.files_in(TEXTS), request)
-
-
-def _contrasts(texts: Texts, request: Request, with_sources: bool) -> tuple[ContrastSet, Contrasts]:
-    lang, tokenize = request.get(LANG), request.get(TOKENIZE)
-    made = make_contrasts(texts, lang=lang, seed=request.get(SEED), with_sources=with_sources)
-    return ContrastSet(made.contrasts, tokenize=tokenize, lang=lang, readings=made.readings), made
-
-
-def _conduct(texts: Texts, request: Request, cache: Cache) -> StressTest:
-    specs = parse_specs(request.get(TEXT_METRICS))
-    with_sources = any(spec.metric.needs_source for spec in specs)
-    settings = request.only(TOKENIZE, LANG, SEED)
-    contrasts, made = cache.call(_contrasts, texts, settings, with_sources)
-    return StressTest(
-        contrast_set=contrasts, specs=specs, reading_notices=made.notices, untried=made.untried
-    )
+def _conduct(files: StressFiles, request: Request, cache: Cache) -> StressTest:
+    specs = {spec.key: spec for spec in parse_specs(request.get(TEXT_METRICS))}
+    with_sources = any(spec.metric.needs_source for spec in specs.values())
+    settings = request.get(TOKENIZE), request.get(LANG), request.get(SEED)
+    rows = cache.call(contrast_rows, files, *settings, with_sources=with_sources)
+    return StressTest(data=replace(rows, specs=specs))
 
 
 _SAMPLE = Sample(
@@ -66,6 +55,6 @@ STRESS = Study(
     options=[TEXT_METRICS, TOKENIZE, LANG, *MARKUP_OPTIONS],
     roles=role_names(ROLES),
     samples=[_SAMPLE],
-    read=_read,
+    read=lambda request: read_files(request.files_in(TEXTS), request),
     conduct=_conduct,
 )

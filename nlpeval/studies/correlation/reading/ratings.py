@@ -7,11 +7,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import chain
 
+import pandas as pd
+
 from nlpeval.core.files import Data
 from nlpeval.core.notices import InputError, Notice, SetOption
 from nlpeval.core.options import COLUMNS, as_list
 from nlpeval.core.questions import question
-from nlpeval.core.reading import FileReading
 from nlpeval.core.request import Request
 from nlpeval.core.view import Condition, Relation
 from nlpeval.inputs.adapters.export import restore_cells
@@ -32,20 +33,21 @@ from nlpeval.inputs.tables.roles import (
     sample_of,
 )
 from nlpeval.inputs.tables.table import Table, rows_by_value, taken
-from nlpeval.studies.correlation.mqm import is_mqm, read_mqm
-from nlpeval.studies.correlation.references import (
+from nlpeval.studies.correlation.reading.mqm import is_mqm, read_mqm
+from nlpeval.studies.correlation.reading.references import (
     FILE_ROLES,
-    References,
+    ReferenceSource,
     join_references,
     system_rows,
 )
-from nlpeval.studies.correlation.roles import HUMAN, ROLES, SEGMENT
+from nlpeval.studies.correlation.reading.roles import HUMAN, ROLES, SEGMENT
 from nlpeval.studies.reading import (
     NO_OPTIONS,
+    ask_if_name_is_vague,
     assign_study_roles,
-    question_vague_name,
     without_blank_rows,
 )
+from nlpeval.studies.study import StudyInput
 from nlpeval.utils.wording import listed, quoted
 
 _EXPORTED = {"system", "segment", "reference", "candidate", "rating"}  # And the metrics' scores.
@@ -53,8 +55,8 @@ _ROW = "row"  # The key in `Table.values` of each row's position before any was 
 _NO_METRIC = re.compile(r"(^|[\W_])(id|idx|index|rater|year)$|^\d+$", re.IGNORECASE)
 
 
-@dataclass(frozen=True, eq=False)
-class Ratings:
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Ratings(StudyInput):
     """The rated rows. Each is one system's candidate for one segment."""
 
     systems: Sequence[str]
@@ -66,8 +68,6 @@ class Ratings:
     human_column: str
     own_metrics: Mapping[str, Sequence[float]]  # The user's numeric columns.
     extras: Mapping[str, Sequence[object]]  # The user's other columns.
-    notices: Sequence[Notice]
-    readings: Sequence[FileReading]
 
     @property
     def are_model_labelled(self) -> bool:
@@ -76,20 +76,19 @@ class Ratings:
 
     @cached_property
     def segments(self) -> Sequence[str]:
+        """Each row's segment."""
         return self.segments_of(range(len(self.systems)))
 
     def segments_of(self, rows: Sequence[int]) -> Sequence[str]:
-        """Return these rows' segments: their ids if any repeats, or else by their references."""
-        ids = [self.ids[row] for row in rows] if self.ids else []
-        if len(set(ids)) < len(ids):
-            return ids
-        return _numbered([self.references[row] for row in rows])
+        """Return these rows' segments. Unless an id repeats, equal references mean one segment."""
+        ids = taken(self.ids, rows, "") if self.ids else []
+        return ids if len(set(ids)) < len(ids) else _numbered(taken(self.references, rows, ()))
 
 
 def read_ratings(
     data: Data, reference_files: Sequence[Data] = (), request: Request = NO_OPTIONS
 ) -> Ratings:
-    """Read a rated table and any files of references."""
+    """Read a table of rated outputs, and any separate files of references."""
     table, *files = _load(data, reference_files, request)
     table = read_mqm(table, needs_references=not files) if is_mqm(table) else _read_table(table)
     table = table if SYSTEM.name in table.values else _with_systems(table)
@@ -135,15 +134,18 @@ def _read_table(table: Table) -> Table:
         table = restore_cells(table, ["reference"])
     table = assign_study_roles(table, ROLES)
     candidates, ratings = table.roles[CANDIDATE.name], table.roles[HUMAN.name]
-    if len(candidates) != len(ratings):
+    if 1 < len(candidates) != len(ratings):
         problem = "choose one column of ratings for each column of candidates, in the same order."
         raise table.error(problem, remedy=choosing(table, HUMAN))
     beside = table.roles[REFERENCE.name] or table.roles[SEGMENT.name] or ratings
     table = without_blank_rows(table, [*candidates, beside[0]])
     table = convert_cells(table, [CANDIDATE, REFERENCE, HUMAN, SOURCE])
     if len(candidates) == 1:
-        return question_vague_name(table, HUMAN, partial(_could_be_ratings, table))
-    # Each column is a system. A row's other columns are the same for all, so they are no metrics.
+        if len(ratings) > 1:  # Each column is a rater, who may have skipped some rows.
+            means = pd.DataFrame(table.values[HUMAN.name]).mean(axis="columns")
+            table = table.with_values(HUMAN.name, means.tolist())
+        return ask_if_name_is_vague(table, HUMAN, partial(_could_be_ratings, table))
+    # Each column is a system. The other columns are shared by all, so they cannot be metrics.
     stacked = table.take([*range(len(table))] * len(candidates))
     for name in (CANDIDATE.name, HUMAN.name):
         by_system = zip(*table.values[name], strict=True)
@@ -153,7 +155,7 @@ def _read_table(table: Table) -> Table:
 
 
 def _with_systems(table: Table) -> Table:
-    """Give each row its system's name, and point out names that may be one system's."""
+    """Give each row its system's name, and report names that differ only by a likely typo."""
     columns = table.roles[SYSTEM.name]
     names = table.keys(columns) if columns else [ONLY_SYSTEM] * len(table)
     distinct = list(dict.fromkeys(names))
@@ -165,7 +167,7 @@ def _with_systems(table: Table) -> Table:
 
 
 def _could_be_ratings(table: Table, column: str) -> bool:
-    """People rate on a scale of few points, while a metric seldom gives one number twice."""
+    """Return whether a column is named like ratings, or has as few values as a rating scale."""
     points, others = (len(set(table.keys([name]))) for name in (column, *table.roles[HUMAN.name]))
     return _is_metric(table, column) and (2 < points < others / 2 or bool(HUMAN.among([column])))
 
@@ -176,8 +178,8 @@ def _is_metric(table: Table, column: str) -> bool:
 
 def _find_references(
     table: Table, files: Sequence[Table], request: Request
-) -> tuple[Table, list[References]]:
-    """Files of references replace the table's own, unless the user chose that column."""
+) -> tuple[Table, list[ReferenceSource]]:
+    """Collect the references. Files replace the table's column, unless the user chose that."""
     has_own = REFERENCE.name in table.values
     if not has_own and not files:
         has_texts = any(kinds.TEXTS.is_likely(sample_of(table, c)) for c in table.free_columns())
@@ -189,7 +191,7 @@ def _find_references(
         table = table.with_role(REFERENCE.name).noting("references-replaced", statement)
     elif has_own:
         table = cleaned(table, REFERENCE, request)
-        sources.append(References(table.values[REFERENCE.name], None, "key"))
+        sources.append(ReferenceSource(table.values[REFERENCE.name], None, "key"))
     for file in files:
         table, references = join_references(table, file, request)
         sources.append(references)
@@ -222,7 +224,7 @@ def _clean_each_system(table: Table, request: Request) -> Table:
 
 
 def _with_segment_column(table: Table) -> Table:
-    """With no usual name, a column that changes exactly when the references do is the segment."""
+    """Find an unusually named segment column: it changes exactly when the references do."""
     if table.roles[SEGMENT.name] or SEGMENT.name in table.chosen:
         return table
     numbers = _numbered(table.values[REFERENCE.name])
@@ -252,9 +254,9 @@ def _with_metrics(table: Table) -> Table:
 
 
 def _check_pairing(
-    table: Table, ratings: Ratings, sources: Sequence[References]
+    table: Table, ratings: Ratings, sources: Sequence[ReferenceSource]
 ) -> Iterator[Notice]:
-    """Test each system against each source of references. Notices name the segments' ids."""
+    """Check that each system's outputs are aligned with each source of references."""
     for system, rows in system_rows(table).items():
         candidates, ids = (taken(each, rows, "") for each in (ratings.candidates, ratings.segments))
         own_rows = (Condition(SYSTEM.name, Relation.EQUALS, system),)

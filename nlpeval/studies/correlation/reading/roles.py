@@ -1,4 +1,4 @@
-"""The columns of a rated table."""
+"""The roles of the columns in a table of rated outputs."""
 
 from dataclasses import replace
 

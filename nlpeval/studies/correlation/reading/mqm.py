@@ -1,4 +1,4 @@
-"""MQM's files, which have a row for each error that a rater marked, as rated outputs."""
+"""Reading MQM annotations, which have a row for each error, as outputs with one score each."""
 
 import re
 from collections import defaultdict
@@ -11,7 +11,7 @@ from nlpeval.core.notices import warning_about
 from nlpeval.inputs.tables import kinds
 from nlpeval.inputs.tables.roles import CANDIDATE, REFERENCE, SOURCE, SYSTEM, Role, convert_cells
 from nlpeval.inputs.tables.table import Table, rows_by_value, taken
-from nlpeval.studies.correlation.roles import HUMAN, SEGMENT
+from nlpeval.studies.correlation.reading.roles import HUMAN, SEGMENT
 from nlpeval.studies.reading import assign_study_roles
 from nlpeval.utils.wording import counted, listed, normalised_name, quoted
 
@@ -20,7 +20,7 @@ _TARGET = replace(CANDIDATE, usual=f"target {CANDIDATE.usual}")
 _REFERENCE = replace(REFERENCE, kind=kinds.TEXT, required=False, several=False)
 _KEYS = (replace(SYSTEM, required=True), replace(SEGMENT, required=True))
 _ROLES = (_TARGET, *_KEYS, _REFERENCE, SOURCE, _CATEGORY, _SEVERITY, _RATER, _DOC)
-# Those of Freitag et al. (2021), who have no critical errors. Google's MQM viewer weighs them 5.
+# The weights of Freitag et al. (2021). That of a critical error is from Google's MQM viewer.
 _WEIGHTS = {"critical": 5, "major": 5, "minor": 1, "neutral": 0, "noerror": 0}
 _NON_TRANSLATION, _MINOR_PUNCTUATION = 25, 0.1
 _ATTENTION_CHECK = "hotwtest"  # The rater was shown a text with a planted error.
@@ -38,9 +38,8 @@ def is_mqm(table: Table) -> bool:
 def read_mqm(errors: Table, *, needs_references: bool) -> Table:
     """Return a row for each output of a system, with its texts and its MQM score as values."""
     errors = assign_study_roles(errors, _ROLES)
-    checks = rows_by_value(map(normalised_name, _cells(errors, _SEVERITY))).get(
-        _ATTENTION_CHECK, ()
-    )
+    severities = map(normalised_name, _cells(errors, _SEVERITY))
+    checks = rows_by_value(severities).get(_ATTENTION_CHECK, ())
     if len(checks) == len(errors):
         raise errors.error("it holds only checks of the raters' attention. Add the rated rows.")
     errors = _with_weights(errors.without(checks, "a check of the rater's attention"))
@@ -83,9 +82,8 @@ def _with_weights(errors: Table) -> Table:
     if unknown := [name for name, each in zip(severities, weights, strict=True) if each is None]:
         statement = "errors of an unknown severity weigh 0. Use Critical, Major, Minor or Neutral."
         rows = f"{listed(map(quoted, sorted(set(unknown))), 3)}, in {counted(len(unknown), 'row')}"
-        errors = errors.with_notices(
-            warning_about(errors.name, "unknown-severity", statement, evidence=rows)
-        )
+        notice = warning_about(errors.name, "unknown-severity", statement, evidence=rows)
+        errors = errors.with_notices(notice)
     return errors.with_values(HUMAN.name, [weight or 0 for weight in weights])
 
 
@@ -107,7 +105,7 @@ def _score(rows: Sequence[int], raters: Sequence[str], weights: Sequence[float])
 
 
 def _without_translators(rated: Table, *, needs_references: bool) -> Table:
-    """Leave out the human translations. Those of the best rated translator become the references.
+    """Leave out the human translations, and use the best rated translator's as references.
 
     Translators are named like `refA` since 2021, and like `Human-A.0` before.
     """

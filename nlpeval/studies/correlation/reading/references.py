@@ -1,4 +1,4 @@
-"""Files of references, joined to a rated table that has each segment once for each system."""
+"""Joining a file of references to a rated table, which has each segment once per system."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -11,13 +11,13 @@ from nlpeval.inputs.prepare import cleaned
 from nlpeval.inputs.tables.roles import CANDIDATE, ID, REFERENCE, SYSTEM, convert_cells
 from nlpeval.inputs.tables.row_numbers import RowNumbers
 from nlpeval.inputs.tables.table import Table, rows_by_value, taken
-from nlpeval.studies.correlation.roles import SEGMENT
+from nlpeval.studies.correlation.reading.roles import SEGMENT
 from nlpeval.studies.reading import assign_study_roles
 
 FILE_ROLES = (replace(REFERENCE, usual=f"{REFERENCE.usual} text sentence"), SEGMENT)
 
 
-class References(NamedTuple):
+class ReferenceSource(NamedTuple):
     """The references from one file, or from the rated table itself."""
 
     by_row: Sequence[Sequence[str]]  # For each rated row. Empty where the file has none.
@@ -30,8 +30,8 @@ def system_rows(rated: Table) -> dict[str, list[int]]:
     return rows_by_value(rated.values[SYSTEM.name])
 
 
-def join_references(rated: Table, file: Table, request: Request) -> tuple[Table, References]:
-    """Return the rated table with the key as its `segment` role, and each row's references."""
+def join_references(rated: Table, file: Table, request: Request) -> tuple[Table, ReferenceSource]:
+    """Find each rated row's references in a file. The shared key becomes the `segment` role."""
     file = assign_study_roles(file, [SEGMENT])  # First, so that ids are never read as references.
     file = convert_cells(assign_study_roles(file, FILE_ROLES), [REFERENCE])
     if SEGMENT.name not in {*rated.chosen, *file.chosen} and (key := _shared_key(rated, file)):
@@ -49,11 +49,13 @@ def join_references(rated: Table, file: Table, request: Request) -> tuple[Table,
         by_id = dict(zip(row_of, lists, strict=True))
         by_row |= {row: by_id[ids[row]] for row in rows}
         file = replace(file.with_notices(*joined.table.notices), paired=joined.table.paired)
-    return rated, References([by_row[row] for row in range(len(rated))], file, joined.paired_by)
+    return rated, ReferenceSource(
+        [by_row[row] for row in range(len(rated))], file, joined.paired_by
+    )
 
 
 def _shared_key(rated: Table, file: Table) -> Sequence[str]:
-    """Return the columns in both tables that identify more segments than the `segment` roles do."""
+    """Return the shared columns that match more segments than the `segment` columns do, if any."""
 
     def matches(own: Sequence[str], in_file: Sequence[str] = ()) -> int:
         return len(set(rated.keys(own)) & set(file.keys(in_file or own)))
@@ -64,14 +66,15 @@ def _shared_key(rated: Table, file: Table) -> Sequence[str]:
     own, in_file = rated.roles[SEGMENT.name], file.roles[SEGMENT.name]
     if matches(key) <= (matches(own, in_file) if in_file else 0):
         return ()
-    # A key that repeats in the file gives each reference a row, unless it is only a topic.
+    # A key may repeat in the file, if each reference has a row. But then it must identify each
+    # system's output, which a column such as a topic does not.
     outputs = list(zip(rated.values[SYSTEM.name], rated.keys(key), strict=True))
     texts = set(zip(outputs, rated.values[CANDIDATE.name], strict=True))
     return key if len(set(file.keys(key))) == len(file) or len(texts) == len(set(outputs)) else ()
 
 
 def _with_ids(file: Table, rated_ids: Sequence[str]) -> Table:
-    """Return a row for each segment. With no ids, segments may be named by their line numbers."""
+    """Return the file with one row per segment. If it has no ids, its line numbers may serve."""
     start = 0 if "0" in rated_ids else 1
     lines = list(map(str, range(start, start + len(file))))
     if not file.roles[SEGMENT.name] and rated_ids and set(rated_ids) <= set(lines):

@@ -1,0 +1,1 @@
+"""Reading rated outputs and their references. `ratings.py` is the entry point."""
