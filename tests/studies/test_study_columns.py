@@ -99,12 +99,21 @@ SCORES = [
 def test_several_columns_name_a_pair_or_a_group_together():
     pairs = nlpeval.bias(
         SCORES, columns={"pair": ["frame", "word"], "group": ["gender", "race"]}
-    ).pairs
+    ).rows.pairs
     assert pairs.ids == ["a / sad", "a", "b / sad", "b"]
     assert list(pairs.outputs) == ["f / x", "f / y", "m / x", "m / y"]
     assert pairs.outputs["m / x"] == ["2.0", "6.0", "10.0", "14.0"]
     with pytest.raises(nlpeval.InputError, match=naming("one", "output")):
         nlpeval.bias(SCORES, columns={"pair": "frame", "output": ["score", "word"]})
+
+
+@pytest.mark.parametrize("pair_column", ["pair", "unrelated"])
+def test_several_chosen_outputs_are_the_groups(pair_column):
+    rows = [{pair_column: n, "text": f"Day {n}", "f": n / 2, "m": n / 2 + 1} for n in range(1, 9)]
+    result = nlpeval.bias(rows, columns={"output": ["f", "m"]})
+    [gap] = result.to_dict()["gaps"]
+    assert (gap["first"], gap["second"], gap["value"], gap["examples"]) == ("f", "m", 1, 8)
+    assert result.rows.pairs.inputs["m"][0] == "Day 1"
 
 
 def test_a_copy_of_the_group_is_not_taken_for_the_output():
@@ -124,7 +133,7 @@ def test_the_pair_is_told_by_its_values():
 
 def test_strip_markup_removes_an_opening_from_paired_outputs():
     rows = [{"pair": n, "group": g, "output": f"Answer: {n % 3}"} for n in range(6) for g in "ab"]
-    pairs = nlpeval.bias(rows, strip_markup=True).pairs
+    pairs = nlpeval.bias(rows, strip_markup=True).rows.pairs
     assert (pairs.kind, list(map(float, pairs.outputs["a"]))) == ("score", [0, 1, 2] * 2)
 
 

@@ -14,7 +14,7 @@ from typing import Literal
 
 from nlpeval.core.annotations import TAG
 from nlpeval.core.files import Data
-from nlpeval.core.options import COLUMNS
+from nlpeval.core.options import COLUMNS, as_list
 from nlpeval.core.request import Request
 from nlpeval.inputs.adapters.export import restore_cells
 from nlpeval.inputs.load import load_table
@@ -121,7 +121,7 @@ def _from_wide(table: Table) -> Table:
 
     Such a table is nlpeval's own export, or one in which the user chose several output columns.
     """
-    names, groups = list(table.columns), table.chosen.get(OUTPUT.name, ())
+    names, groups = list(table.columns), as_list(table.chosen.get(OUTPUT.name, ()))
     if GROUP.among(names) or GROUP.name in table.chosen:
         return table
     if {PAIR.name, "changed"} < set(names) and not OUTPUT.among(names):
@@ -137,10 +137,11 @@ def _from_wide(table: Table) -> Table:
     columns.setdefault(PAIR.name, list(map(str, rows)) * len(groups))
     columns[GROUP.name] = [name for name in groups for _ in rows]
     columns[OUTPUT.name] = [cell for name in groups for cell in table.column(name)]
-    inputs = [cell for name in groups for cell in table.column(f"{name} input") or blanks]
+    if any(table.column(f"{name} input") for name in groups):
+        inputs = (table.column(f"{name} input") or blanks for name in groups)
+        columns[INPUT.name] = [cell for cells in inputs for cell in cells]
     chosen = {**table.chosen, OUTPUT.name: (OUTPUT.name,)}
-    lines = [*table.lines] * len(groups)
-    return replace(table, columns={INPUT.name: inputs} | columns, lines=lines, chosen=chosen)
+    return replace(table, columns=columns, lines=[*table.lines] * len(groups), chosen=chosen)
 
 
 def _names(table: Table, columns: Sequence[str]) -> list[str]:

@@ -11,12 +11,13 @@ from nlpeval.inputs.files.header import HEADER_SEARCH
 from nlpeval.inputs.files.jsontext import looks_like_json, read_json
 from nlpeval.inputs.files.source import MAX_ROWS, Source
 from nlpeval.inputs.load import TABLE_SUFFIXES, as_source, load_table
-from nlpeval.inputs.tables.cells import plain_name
+from nlpeval.inputs.tables.cells import plain_name, unpacked
 from nlpeval.inputs.tables.roles import Role
 from nlpeval.inputs.tables.table import VALUE, Table
 from nlpeval.tasks.ranking.reading.fields import DOCUMENT, GRADE, QUERY, SCORE, field
 from nlpeval.tasks.ranking.reading.lines import table_from_lines
 from nlpeval.tasks.ranking.reading.nested import table_from_nested
+from nlpeval.utils.wording import quoted
 
 _START_BYTES = 2**14
 
@@ -55,6 +56,10 @@ def load_rows(
         table = table if table.has_header else _with_field_names(table)
     if not len(table):
         raise table.error("it has no rows. Check that this is the right file.")
+    for column in (name for each in chosen.values() for name in as_list(each)):
+        if isinstance(unpacked(next(iter(table.column(column)), "")), list):
+            advice = "Give a row for each query and document, or JSON like {query: [documents]}."
+            raise table.error(f"{quoted(column)} holds lists. {advice}")
     return replace(table, system=system, chosen=_choices_in(table, chosen))
 
 

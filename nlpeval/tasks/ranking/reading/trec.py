@@ -17,7 +17,7 @@ from nlpeval.core.reading import FileReading
 from nlpeval.inputs.files.source import Source
 from nlpeval.inputs.load import as_source
 from nlpeval.inputs.tables.kinds import NUMBER
-from nlpeval.inputs.tables.roles import Role, reading_of
+from nlpeval.inputs.tables.roles import SYSTEM, Role, reading_of
 from nlpeval.inputs.tables.table import Table
 from nlpeval.tasks.ranking.reading.columns import assign_qrels_roles, assign_run_roles
 from nlpeval.tasks.ranking.reading.fields import (
@@ -238,4 +238,7 @@ def _repeat_error(table: Table, query: str, role: Role) -> InputError:
     [(value, _)] = Counter(values).most_common(1)
     lines = [table.lines[row] for row, each in zip(rows, values, strict=True) if each == value]
     place = f"{plural(table.line_word)} {listed(lines)}"
-    return table.error(f"query {query} has the {role.name} {value} twice, on {place}. Keep one.")
+    advice = "Keep one."
+    if systems := SYSTEM.among(list(table.free_columns())):
+        advice = f"If {quoted(systems[0])} names several systems, give each a file of its own."
+    return table.error(f"query {query} has the {role.name} {value} twice, on {place}. {advice}")

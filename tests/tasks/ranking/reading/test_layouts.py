@@ -8,6 +8,7 @@ import pytest
 import pytrec_eval
 
 import nlpeval
+from tests.messages import naming
 
 approx = pytest.approx
 # The relevant documents are at ranks 2 and 1.
@@ -198,3 +199,15 @@ def test_what_was_read_is_recorded(write):
     assert (of_run.system, of_run.roles["document"]) == ("run", ("field 3",))
     assert rows.texts["relevant documents"] == [["b"], ["c"]]
     assert rows.systems[0].outputs["top documents"][1] == ["c", "a", "b"]
+
+
+def test_several_systems_in_one_run_are_told_to_be_split():
+    rows = [{"model": model, "qid": "7", "docid": "b", "score": 1} for model in "xy"]
+    with pytest.raises(nlpeval.InputError, match=naming("model", "systems", "file")):
+        mrr(rows)
+
+
+def test_a_chosen_column_of_lists_is_refused_with_the_layouts_that_work(write):
+    table = write("rag.csv", "query,found,relevant\n7,\"['a', 'b']\",['b']\n8,['c'],['c']\n")
+    with pytest.raises(nlpeval.InputError, match=naming("relevant", "lists", "JSON")):
+        mrr(table, table, columns={"grade": "relevant", "document": "found"})

@@ -150,7 +150,7 @@ def test_a_column_named_like_a_metric_stands_beside_it():
     expected = stats.kendalltau(theirs, np.arange(30) % 5).statistic
     assert kendall_of(result.to_dict(), "chrf (column)") == pytest.approx(expected)
     assert kendall_of(result.to_dict(), "chrf") > 0.9
-    assert list(result.leaderboard()["metric"]) == ["chrF", "chrf (column)"]
+    assert list(result.sections("ratings")[0].table["metric"]) == ["chrF", "chrf (column)"]
 
 
 @pytest.mark.parametrize(("spread", "is_weak"), [(5, True), (0.5, False)])

@@ -155,7 +155,7 @@ def test_without_a_rewording_nothing_counts_as_caught():
     result = nlpeval.stress(["Le bateau part du port à 9 heures."], lang="fr", metrics="rougel")
     assert result.to_dict()["metrics"]["rougel"]["above_harmless"] is None
     assert mentions(first_sentence(result.summary), "cannot", "ROUGE-L")
-    assert list(result.sections("groups")[0].table["misses"]) == ["cannot be told"]
+    assert list(result.sections("groups")[0].table["misses"]) == ["inconclusive"]
     assert result.sections("changes")[0].title == "Mean cost"
 
 

@@ -11,7 +11,7 @@ from scipy import stats
 import nlpeval
 from nlpeval.core.request import Request
 from nlpeval.studies.correlation import task
-from nlpeval.studies.correlation.reading import read_ratings
+from nlpeval.studies.correlation.reading.ratings import read_ratings
 from nlpeval.utils.cache import Cache
 from tests.messages import mentions, naming
 
@@ -176,7 +176,7 @@ def test_examples_with_several_references_in_some_rows_are_read_back(cli, write,
 
 def test_a_question_comes_before_any_metric_is_computed(monkeypatch):
     table = rated(lambda n: {"reference": REFERENCES[n], "hyp_old": "words"})
-    monkeypatch.setattr(task, "RatedRows", lambda *_, **__: pytest.fail("It was scored."))
+    monkeypatch.setattr(task, "rated_rows", lambda *_, **__: pytest.fail("It was scored."))
     with pytest.raises(nlpeval.InputError, match="several-columns"):
         task.CORRELATION.run(Request(task="correlate", files={"table": (table,)}), Cache())
 
@@ -229,9 +229,16 @@ def test_several_columns_of_candidates_are_systems():
     ratings = [f"{system} rating" for system in "xyz"]
     result = correlate(table, columns={"candidate": list("xyz"), "human": ratings})
     assert pearson(result) == expected(count=1)
-    for candidates, humans in [(list("xy"), ratings[:1]), ("x", ratings)]:
-        with pytest.raises(nlpeval.InputError, match=r"columns=\{.*'human'"):
-            correlate(table, columns={"candidate": candidates, "human": humans})
+    with pytest.raises(nlpeval.InputError, match=r"columns=\{.*'human'"):
+        correlate(table, columns={"candidate": list("xy"), "human": ratings[:1]})
+
+
+def test_several_raters_of_one_candidate_are_averaged():
+    table = pd.DataFrame(rated(lambda n: {"reference": REFERENCES[n]}))
+    spread = pd.Series(range(len(table))) % 5
+    table["first"], table["second"] = table["human"] + spread, table.pop("human") - spread
+    table.loc[0, "second"] = None  # The two raters agree on this row.
+    assert pearson(correlate(table, columns={"human": ["first", "second"]})) == expected()
 
 
 def test_an_accepted_question_stays_as_a_warning():
