@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from nlpeval.analysis.slices.gaps import Gap, group_pairs, judged_together, paired_gap
+from nlpeval.analysis.slices.gaps import Gap, correct_gaps, group_pairs, paired_gap
 from nlpeval.analysis.uncertainty.intervals import score_of
 from nlpeval.core.measure import Measure, mean_of
 from nlpeval.core.score import Score
@@ -111,7 +111,7 @@ def analyse(
         means += (GroupMean(g, each, score_of(each, seed), label) for g, each in by_group.items())
         for first, second in group_pairs(list(by_group)):
             gaps.append(paired_gap((first, second), by_group[first], by_group[second], seed))
-    gaps, word_gaps = judged_together(gaps), sign_tests(tokens) if is_text else None
+    gaps, word_gaps = correct_gaps(gaps), sign_tests(tokens) if is_text else None
     if word_gaps is not None:
         gaps, word_gaps = share_error_rate(gaps, word_gaps)
     changed = score_of(mean_of("Changed", differs), seed)

@@ -11,7 +11,7 @@ from math import comb
 
 import numpy as np
 
-from nlpeval.analysis.uncertainty.differences import corrected, tested
+from nlpeval.analysis.uncertainty.differences import corrected, with_p_value
 from nlpeval.analysis.uncertainty.resampler import Resampler
 from nlpeval.analysis.uncertainty.resampling import RESAMPLES, percentile_interval, resamples_for
 from nlpeval.core.measure import Measure
@@ -74,7 +74,9 @@ class Agreement:
         for first, second in combinations(known, 2):
             value, resampled = known[second] - known[first], draws[second] - draws[first]
             gap = Score(value, *percentile_interval(value, resampled, self.segments))
-            gaps[first, second] = gap if gap.low is None else tested(gap, null=resampled - value)
+            gaps[first, second] = (
+                gap if gap.low is None else with_p_value(gap, null=resampled - value)
+            )
         return dict(zip(gaps, corrected(list(gaps.values())), strict=True))
 
     def _bootstrap_all(self, measure: Measure) -> tuple[dict[str, Score], Floats]:

@@ -108,7 +108,7 @@ def sensitivities(rows: ContrastRows, key: str) -> dict[str, Sensitivity]:
         )
 
     by_kind = defaultdict(list)
-    for row in np.flatnonzero(rows.kept_mask()):
+    for row in np.flatnonzero(rows.kept_mask()).tolist():
         by_kind[rows.contrasts[row].phenomenon].append(row)
     return {name: sensitivity(members) for name, members in by_kind.items()}
 
