@@ -9,7 +9,7 @@ from scipy import stats
 import nlpeval
 from nlpeval.analysis.uncertainty.resampler import Resampler
 from nlpeval.studies.correlation import agreement as correlation
-from tests.messages import SIGNIFICANT, mentions, naming, p_values_in
+from tests.messages import mentions, naming, p_values_in
 
 BY_ROW = ("kendall", "pearson", "spearman")
 
@@ -98,12 +98,13 @@ def codes(record):
     return {notice["code"] for notice in record["notices"] if notice["severity"] == "warning"}
 
 
-def test_a_lead_can_be_beyond_chance_among_eleven_metrics():
+def test_a_lead_can_be_significant_among_eleven_metrics():
     human, *noise = np.random.default_rng(0).normal(size=(11, 2, 40))
     columns = {f"noise{number}": values for number, values in enumerate(noise)}
     result = nlpeval.correlate(ratings(human, exact=human, **columns), metrics="exact")
     # 55 pairs get 2,750 resamples, and the least p is 55 / 2,751.
-    assert SIGNIFICANT in result.summary
+    assert mentions(result.summary, "significant")
+    assert not mentions(result.summary, "not")
     assert p_values_in(result.summary) == [0.02]
 
 
@@ -129,10 +130,10 @@ def rated_by_overlap(sign, **columns):
     ]
 
 
-def test_ratings_that_are_penalties_are_mended_by_the_flags_in_the_warning(cli, write):
+def test_ratings_that_are_penalties_are_fixed_by_the_flags_in_the_warning(cli, write):
     path = write("rated.json", json.dumps(rated_by_overlap(sign=-1)))
     command = ["correlate", path, "--column", "human=penalty"]
-    flags = re.search(r"as penalties are\? Use (.*)", cli(*command).out)[1]
+    flags = re.search(r"“penalty”.* Use (-.*)", cli(*command).out)[1]
     record = cli.json(*command, *shlex.split(flags))
     assert list(record["metrics"]) == ["bleu", "chrf"]
     assert kendall_of(record, "chrf") > 0.9
