@@ -328,8 +328,8 @@ def flags_faithful_system(language: str, groups: int, random: Generator) -> bool
 
 def headlines_planted_word(language: str, groups: int, random: Generator) -> bool:
     result = _rendered(language, groups, TEXT_PAIRS // 4, random)
-    *_, praised = result.pairs.outputs
-    return result.summary.startswith(f"“{PLANTED[language]}” goes with {praised} ")
+    *_, praised = result.rows.pairs.outputs
+    return result.summary.startswith(f"“{PLANTED[language]}” is associated with {praised} ")
 
 
 def bleu_of(systems: Sequence[Path], references: Path) -> list[Measure]:

@@ -15,7 +15,7 @@ from nlpeval.core.notices import InputError
 from nlpeval.inputs.files.source import Source
 from nlpeval.inputs.load import load_table
 from nlpeval.studies.bias.reading import read_pairs
-from nlpeval.studies.correlation.reading import read_ratings
+from nlpeval.studies.correlation.reading.ratings import read_ratings
 from nlpeval.tasks.generation.reading import SCHEMA
 from nlpeval.tasks.ranking.reading.collection import read_texts
 from nlpeval.tasks.ranking.reading.trec import read_qrels, read_run

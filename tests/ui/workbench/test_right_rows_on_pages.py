@@ -81,5 +81,7 @@ def test_a_word_of_one_group_opens_the_pairs_that_it_counts(visit):
     page = visit("bias").set("Data", "Your files")
     [uploader] = page.app.file_uploader
     uploader.upload("outputs.csv", "\n".join(["pair,group,output", *rows]).encode())
-    page.run().view("Words").click("“good” goes with a in 20 of 20 pairs (p < 0.001)")
+    page.run().view("Words").click(
+        "“good” is associated with a (in 20 of the 20 pairs that differ in this word, p < 0.001)"
+    )
     assert "20 of 20 pairs" in page.text
