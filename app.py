@@ -1,4 +1,4 @@
-"""The dashboard, as Streamlit starts it."""
+"""The dashboard's entry point, for `streamlit run app.py`."""
 
 import streamlit as st
 from starlette.middleware import Middleware
@@ -6,7 +6,7 @@ from starlette.middleware import Middleware
 from nlpeval.ui import frame
 from nlpeval.ui.state import owner
 
-# With a callable, a deep link that is the server's first request still comes through the frame.
+# Passing a function makes every page run inside the frame, even as the server's first request.
 app = st.App(
     frame.run, middleware=[Middleware(owner.IdentityCookies)], lifespan=owner.announce_link
 )

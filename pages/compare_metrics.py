@@ -1,4 +1,4 @@
-from dataclasses import replace
+"""The page that compares metrics: with human ratings, under stress tests, and with each other."""
 
 import streamlit as st
 
@@ -7,27 +7,22 @@ from nlpeval.reporting.html import marks
 from nlpeval.tasks.generation import sections
 from nlpeval.tasks.generation.task import GENERATION
 from nlpeval.ui.frame import script
-from nlpeval.ui.state import address
+from nlpeval.ui.state.address import MODE
+from nlpeval.ui.state.session import address
 from nlpeval.ui.workbench.task_page import Mode, task_page
 
 
 def glossary() -> None:
+    """List the text metrics, each with a summary and its paper."""
     rows = []
     for metric in METRICS.values():
-        hint = "" if metric.available else f" Unavailable; add it with {NEURAL_HINT}"
+        hint = "" if metric.available else f" Not installed. To add it, run {NEURAL_HINT}"
         rows.append((metric.title, f"{metric.summary} {metric.citation}.{hint}"))
-    st.page_link(script("metrics"), label="See any of them worked out, in the metric lab")
+    st.page_link(script("metrics"), label="See how each of them is computed, in the metric lab")
     st.html(marks.rows(rows))
 
 
-if address.arrived_with(address.MODE) == "sentences":  # Links to it are kept.
+if address().arrived_with(MODE) == "sentences":  # Released links to this former mode must work.
     st.switch_page(script("metrics"))
-task_page(
-    "compare-metrics",
-    more=[
-        replace(
-            Mode.of(GENERATION, sections.METRICS.name), name="unrated", title="Without ratings"
-        ),
-        Mode(name="glossary", title="The metrics", draw=glossary),
-    ],
-)
+UNRATED = Mode("unrated", "Without ratings", GENERATION, sections.METRICS.name, GENERATION.about)
+task_page("compare-metrics", more=[UNRATED, Mode("glossary", "The metrics", glossary)])

@@ -1,3 +1,5 @@
+"""The Compare systems page."""
+
 from nlpeval.ui.workbench.task_page import task_page
 
 task_page("compare-systems")

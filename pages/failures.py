@@ -1,50 +1,53 @@
+"""The failure cases page."""
+
+from collections.abc import Sequence
 from functools import partial
-from operator import setitem
 
 import streamlit as st
 
 from nlpeval.metrics.options import TEXT_METRICS
 from nlpeval.metrics.registry import LIGHT, METRICS, parse_specs
-from nlpeval.ui.labs.cases import editor as cases
-from nlpeval.ui.labs.cases.grid import case_grid, show_opened_case
-from nlpeval.ui.labs.cases.story import story
-from nlpeval.ui.state import casework
-from nlpeval.ui.widgets.binding import bound_box
-from nlpeval.ui.widgets.prose import note
-from nlpeval.ui.workbench.controls.options import option_widget
+from nlpeval.ui.labs.cases.case_view import case_view
+from nlpeval.ui.labs.cases.editor import case_form
+from nlpeval.ui.labs.cases.grid import case_grid
+from nlpeval.ui.prose import note, plain
+from nlpeval.ui.state.cases import GUESS_FIRST, SUMMARY, CaseState
+from nlpeval.ui.state.session import PageState
+from nlpeval.ui.widgets.controls import button, entry, flat, page_header, segments, undo_buttons
+from nlpeval.ui.widgets.options import option_widget
 from nlpeval.utils.wording import listed
 
-# No link holds the metrics, so none can make the server load a model.
-CHOSEN = "cases:metrics"
-USUAL = [name for name in LIGHT if name != "cider"]  # It needs a corpus, and a case stands alone.
+DEFAULT_METRICS = [name for name in LIGHT if name != "cider"]  # CIDEr-D needs a whole corpus.
 
 
-def metrics_menu() -> list[str]:
-    chosen = list(st.session_state.get(CHOSEN, USUAL))
-    choose = partial(setitem, st.session_state, CHOSEN)
-    with st.popover("Metrics", icon=":material/tune:", type="tertiary"), st.container(width=480):
-        option_widget(TEXT_METRICS, chosen, choose, key=f"{CHOSEN}:list")
+def metrics_menu() -> Sequence[str]:
+    """Show the choice of metrics. It is not in the address, so no link can load a model."""
+    state = PageState.named("case-metrics")
+    chosen, choose = state.get_all("metrics") or DEFAULT_METRICS, partial(state.set_all, "metrics")
+    with st.popover("Metrics", **flat("tune")).container(width=480):
+        option_widget(TEXT_METRICS, chosen, choose, key="cases:metrics")
         neural = {
             name: metric.title
             for name, metric in METRICS.items()
             if metric.neural and metric.available and not metric.needs_source and name not in chosen
         }
         if neural:
-            st.button(f"Add {listed(neural.values())}", on_click=choose, args=([*chosen, *neural],))
-            note("Each loads a language model, which is downloaded the first time.")
+            button(f"Add {listed(neural.values())}", choose, [*chosen, *neural])
+            note("Each of these loads a language model, which is downloaded on first use.")
     return chosen
 
 
-work = casework.enter()
-with st.container(horizontal=True, vertical_alignment="center", key="header"):
-    st.title("Failure cases", anchor=False, width="content")
-    st.toggle("Guess first", **bound_box("cases:guess", work.guess_first, work.set_guess_first))
+state = CaseState.named("cases").enter()
+with page_header("Failure cases"):
+    entry(st.toggle, "Guess first", state.flag(GUESS_FIRST), state.set_guess_first)
     metrics = metrics_menu()
-    cases.add_menu(work)
-    note("Sentences that any reader can rank, and that a metric may not.")
-cases.choose(work)
-if work.key == casework.SUMMARY:
-    case_grid(work, parse_specs(metrics))
+    case_form("Add a case", "add", state, None)
+    undo_buttons(state.history)
+    note("Sentences that are easy for people to rank, but that a metric may rank wrongly.")
+titles = {key: plain(name) for key, name in state.names.items()}
+titles[SUMMARY] = ":material/grid_on: All cases"
+segments("Case", titles, state.key, state.open, widget=st.pills, wrap=True)
+if state.key == SUMMARY:
+    case_grid(state, parse_specs(metrics))
 else:
-    story(work, parse_specs(metrics))
-show_opened_case()
+    case_view(state, parse_specs(metrics))

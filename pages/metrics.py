@@ -1,10 +1,13 @@
-from pathlib import Path
+"""The metric lab."""
 
 import streamlit as st
 
 from nlpeval.ui.labs.metrics import answers, board, classes, ranking, text
-from nlpeval.ui.state import address, exercise
-from nlpeval.ui.widgets.binding import bound_buttons
+from nlpeval.ui.scripts import STATIC
+from nlpeval.ui.state.address import MODE
+from nlpeval.ui.state.lab import lab_state
+from nlpeval.ui.state.session import address
+from nlpeval.ui.widgets.controls import page_header, segments
 
 MODES = {
     "text": text.text,
@@ -15,22 +18,16 @@ MODES = {
 
 
 def choose(mode: str) -> None:
-    desk.choose(address.MODE, mode)
-    desk.choose(board.OPEN)  # Each mode has its own metrics.
+    """Switch modes, and close the explained metrics, since each mode has its own."""
+    lab.set(MODE, mode)
+    lab.set(board.OPEN, None)
 
 
-desk = exercise.enter("metrics")
-mode = desk.chosen_from(address.MODE, list(MODES))
-st.html(Path(board.__file__).with_name("styles.css"))
-header = st.container(horizontal=True, vertical_alignment="center", key="header")
-header.title("Metric lab", anchor=False, width="content")
-header.segmented_control(
-    "What is scored",
-    list(MODES),
-    required=True,
-    format_func=str.capitalize,
-    label_visibility="collapsed",
-    **bound_buttons("metric-lab:mode", mode, choose),
-)
-desk.write_address()
-MODES[mode](desk, header)
+lab = lab_state().enter()
+address().replace(lab.query())
+mode = lab.choice(MODE, MODES)
+st.html(STATIC / "metric_lab.css")
+header = page_header("Metric lab")
+with header:
+    segments("What is scored", {name: name.capitalize() for name in MODES}, mode, choose)
+MODES[mode](lab, header)

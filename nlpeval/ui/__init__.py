@@ -1,1 +1,4 @@
-"""Streamlit pieces that pages share."""
+"""The Streamlit dashboard.
+
+Imports run one way: `labs`, `workbench`, `widgets`, `state`, and last `prose` and `scripts`.
+"""

@@ -1,72 +1,60 @@
-"""The frame around every page: the navigation, the styles, and the place for errors."""
+"""The frame around every page: the navigation, the styles, and the handling of bad input."""
 
 from functools import partial
 from pathlib import Path
 
 import streamlit as st
-from streamlit.navigation.page import StreamlitPage
 
 from nlpeval.core.bundle import bundled
 from nlpeval.core.notices import InputError
 from nlpeval.core.task import Page, Purpose
 from nlpeval.reporting.html import marks
 from nlpeval.tasks import registry
-from nlpeval.ui.state import address, opening
-from nlpeval.ui.state.backup import back_up_exercises
-from nlpeval.ui.state.outbox import outbox
+from nlpeval.ui.prose import plain
+from nlpeval.ui.scripts import STATIC
+from nlpeval.ui.state.address import ANALYSIS
+from nlpeval.ui.state.annotations import receive_annotations
+from nlpeval.ui.state.lab import lab_state
 from nlpeval.ui.state.owner import command_line_analysis
+from nlpeval.ui.state.results import limit_unused_memory
+from nlpeval.ui.state.session import address, session
 from nlpeval.ui.widgets import figures
-from nlpeval.ui.widgets.prose import plain
 from nlpeval.ui.workbench.task_page import task_page
 
 HOME = "home"
 _LABS = (
-    Page(
-        "bleu",
-        "BLEU lab",
-        "Type a sentence, and watch each n-gram earn or lose its points.",
-        Purpose.TEACH,
-    ),
-    Page(
-        "failures",
-        "Failure cases",
-        "Shuffled, repeated and negated sentences. Guess first, then see who is fooled.",
-        Purpose.TEACH,
-    ),
-    Page(
-        "metrics",
-        "Metric lab",
-        "Any metric worked out on your sentences, or two side by side.",
-        Purpose.CHOOSE,
-    ),
+    Page("bleu", "BLEU lab", "Type a sentence, and see how its BLEU is computed.", Purpose.TEACH),
+    Page("failures", "Failure cases", "Sentences that metrics rank wrongly.", Purpose.TEACH),
+    Page("metrics", "Metric lab", "Compare two metrics, step by step.", Purpose.CHOOSE),
 )
 _STYLES = marks.STYLES + "".join(
-    (Path(__file__).parent / "static" / name).read_text("utf-8")
-    for name in ("layout.css", "cards.css", "labs.css")
+    (STATIC / name).read_text("utf-8") for name in ("layout.css", "cards.css", "labs.css")
 )
 _SIDEBAR_WIDTH = 270
 
 
 def declared_pages() -> list[Page]:
+    """Return every page except Home."""
     return [*_LABS, *registry.pages()]
 
 
 def page_names() -> dict[str, str]:
-    """By address."""
+    """Return each page's name, by its path."""
     return {HOME: "Home"} | {each.path: each.name for each in declared_pages()}
 
 
 def script(path: str) -> Path:
+    """Return the file in `pages/` for a page's path."""
     return bundled("pages", f"{path.replace('-', '_')}.py")
 
 
-def page(path: str) -> StreamlitPage:
-    """A task's page needs a script only to show more than its tasks."""
+def page(path: str) -> st.Page:
+    """Return Streamlit's page for a path. A page without a script shows its tasks."""
     content = script(path) if script(path).exists() else partial(task_page, path)
     return st.Page(content, title=page_names()[path], url_path=path, default=path == HOME)
 
 
-def _navigation() -> StreamlitPage:
+def _navigation() -> st.Page:
     groups = {"": [page(HOME)], **{str(purpose): [] for purpose in Purpose}}
     for each in declared_pages():
         groups[each.purpose].append(page(each.path))
@@ -74,28 +62,28 @@ def _navigation() -> StreamlitPage:
 
 
 def run() -> None:
-    """Run the page that is asked for. Bad input ends it with the message, below the inputs."""
+    """Run the requested page. Bad input ends the page with an error message below the inputs."""
     icon = str(bundled("data", "icon.svg"))
     st.set_page_config(page_icon=icon, layout="wide", initial_sidebar_state=_SIDEBAR_WIDTH)
     current = _navigation()
     st.logo(icon)
     st.html(f"<style>{_STYLES}</style>")
-    is_home, is_first_visit = not current.url_path, "visited" not in st.session_state
-    st.session_state["visited"] = True
-    if is_home and is_first_visit and (handed := command_line_analysis()):
-        st.switch_page(page(registry.TASKS[handed.request.task].page.path))
-    if destination := opening.take_destination():
-        of_task = page(registry.TASKS[destination.task].page.path)
-        st.switch_page(of_task, query_params={address.ANALYSIS: destination.analysis_id})
-    address.enter(current.url_path)
+    if address().page is None:  # The session's first run.
+        limit_unused_memory()
+        if not current.url_path and (opened := command_line_analysis()):
+            st.switch_page(page(registry.TASKS[opened.request.task].page.path))
+    address().start_run(current.url_path)
+    if destination := session().destination:  # A callback cannot change the page itself.
+        analysis_id, task = destination
+        session().destination = None
+        st.switch_page(page(registry.TASKS[task].page.path), query_params={ANALYSIS: analysis_id})
     try:
         current.run()
     except InputError as error:
         st.error(plain(error.message))
-    if not is_home:
-        figures.picture_format()
-    with st.container(key="unseen"):
-        outbox()
-        if current.url_path in {lab.path for lab in _LABS}:
-            back_up_exercises()
-        address.complete()
+    if current.url_path:
+        figures.image_format_choice()
+    receive_annotations()
+    if current.url_path in {lab.path for lab in _LABS}:
+        lab_state().back_up(lab_state().typed, lab_state().restore)
+    address().finish_run()

@@ -1,14 +1,13 @@
 """Work is kept: through a kill, in another browser, in two tabs, and in a file."""
 
 import re
-from pathlib import Path
 from urllib.parse import urlsplit
 
 from playwright.sync_api import expect
 
 import nlpeval
 from benchmarks.browser import IDLE, NLPEVAL, serving
-from nlpeval.ui.workbench.controls import cards
+from nlpeval.ui.scripts import STATIC
 from tests.browser.steps import (
     choose,
     click_bar,
@@ -98,7 +97,7 @@ def test_two_tabs_lose_neithers_tags_and_a_file_holds_them_all(new_page, server,
 
     link = first.url
     first.get_by_role("button", name="Delete").click()
-    first.get_by_role("button", name="Delete for good").click()
+    first.get_by_role("button", name="Delete permanently").click()
     expect(first).not_to_have_url(re.compile("analysis="))
     second.goto(link)
     expect(second.get_by_text("That analysis is not stored here")).to_be_visible()
@@ -133,7 +132,7 @@ def test_a_visitor_can_neither_list_nor_delete_the_owners_analyses(new_page, ser
 
     new_tab = owner.context.new_page()
     new_tab.goto(server.url)
-    expect(new_tab.get_by_text("1 example tagged")).to_be_visible()
+    expect(new_tab.get_by_text("1 example with a tag")).to_be_visible()
 
 
 def test_undo_takes_back_a_tag_which_only_its_own_system_shows(page, server):
@@ -236,7 +235,7 @@ OVERTAKEN_DRAWS = """async ([source, data]) => {
 
 
 def test_a_draw_that_is_overtaken_leaves_one_list_and_the_readers_place(page):
-    source = (Path(cards.__file__).parents[2] / "static" / "cards.js").read_text("utf-8")
+    source = (STATIC / "cards.js").read_text("utf-8")
     html = "<article>first</article><article>second</article>"
     data = {"html": html, "examples": ["a", "b"], "tags": [], "annotations": []}
     page.evaluate(OVERTAKEN_DRAWS, [source, data])

@@ -82,7 +82,7 @@ def test_a_click_in_the_metric_lab_is_answered_in_the_window_and_in_the_address(
     expect(summaries.nth(1)).to_contain_text("TER is 83.33")
     for side in range(2):
         expect(results.nth(side)).to_be_in_viewport(ratio=1)
-    expect(page).to_have_url(re.compile("open=bleu&open=ter.*focus=4"))
+    expect(page).to_have_url(re.compile("focus=4&open=bleu&open=ter"))
     choose(page, "Ranking")
     expect(summaries.first).to_contain_text("MRR is 0.5000")
     ranks = page.locator(".nl-results li > span")

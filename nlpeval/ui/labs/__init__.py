@@ -1,1 +1,1 @@
-"""The teaching labs."""
+"""The teaching pages: the BLEU lab, the metric lab and the failure cases."""

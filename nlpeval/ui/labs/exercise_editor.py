@@ -1,111 +1,116 @@
-"""The labs' shared parts: an exercise's question, its boxes, and its link."""
+"""The parts that both labs share: an exercise's question, its text boxes and its link."""
 
+from collections.abc import Callable
 from functools import partial
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from nlpeval.metrics.answers.explanation import NO_ANSWER
 from nlpeval.reporting.html import marks
 from nlpeval.ui.labs import guess
 from nlpeval.ui.labs.sharing import share_menu
-from nlpeval.ui.scripts import component
-from nlpeval.ui.state.exercise import CANDIDATE, MAX_QUESTION, MAX_TITLE, REFERENCE, Desk, Kind
-from nlpeval.ui.widgets.binding import bound_box
-from nlpeval.ui.widgets.controls import action
-from nlpeval.ui.widgets.prose import heading
+from nlpeval.ui.prose import heading
+from nlpeval.ui.scripts import run_hidden_script
+from nlpeval.ui.state.lab import (
+    ANSWER,
+    CANDIDATE,
+    FOCUS,
+    GOLD,
+    GUESS_FIRST,
+    MAX_LENGTHS,
+    MAX_TEXTS,
+    QUESTION,
+    REFERENCE,
+    TITLE,
+    LabState,
+)
+from nlpeval.ui.widgets.controls import button, entry, flat, row, undo_buttons
 
-_LABELS = {REFERENCE: "Reference", CANDIDATE: "Candidate"}
-_FOCUS = "editor:focus"
-
-
-def question(desk: Desk) -> bool:
-    """The exercise's title and question, and the guess. Gives whether scores may be shown."""
-    exercise = desk.exercise
-    if not desk.hides_scores:
-        with st.container():  # Always there, or typing a title would close its own menu.
-            if exercise.title or exercise.question:
-                heading(exercise.title, exercise.question)
-        return True
-    guess.card(
-        exercise.references,
-        exercise.candidates,
-        exercise.question or guess.QUESTION,
-        desk.reveal,
-        key="exercise",
-        title=exercise.title,
-    )
-    way_back(desk)
-    return False
+_LABELS = {REFERENCE: "Reference", CANDIDATE: "Candidate", GOLD: "Gold", ANSWER: "Answer"}
 
 
-def editor(desk: Desk, *, score_width: int = 0) -> list[DeltaGenerator]:
-    """A box for each text. With `score_width`, gives a place that wide beside each candidate."""
+def show_question(lab: LabState) -> bool:
+    """Show the exercise's title and question, and return whether its scores may be shown."""
+    title, question = lab.get(TITLE), lab.get(QUESTION)
+    if lab.flag(GUESS_FIRST) and not lab.is_revealed:
+        texts = lab.get_all(REFERENCE), lab.get_all(CANDIDATE)
+        guess.card(*texts, question or guess.QUESTION, lab.reveal, title=title)
+        back_button(lab)
+        return False
+    with st.container():  # It is always there, or typing a title would close the Share menu.
+        if title or question:
+            heading(title, question)
+    return True
+
+
+def editor(lab: LabState, *, score_width: int = 0) -> list[DeltaGenerator]:
+    """Show a box for each text. With `score_width`, return a container beside each candidate."""
+    beside_candidates = []
     with st.container(gap="xxsmall", key="editor"):
-        _boxes(desk, REFERENCE, 0)
-        places = _boxes(desk, CANDIDATE, score_width)
-        with st.container(horizontal=True, vertical_alignment="center", key="actions"):
-            _actions(desk)
-    with st.container(key="unseen-editor"):
-        component("editor.js")(
-            key=_FOCUS, data={"focus": desk.exercise.focus}, on_focus_change=partial(_follow, desk)
-        )
-    return places
+        for kind in (REFERENCE, CANDIDATE):
+            texts = lab.get_all(kind)
+            for index, text in enumerate(texts):
+                with text_row(kind, index, text, lab.write, focus=lab.focus):
+                    if score_width and kind == CANDIDATE:
+                        beside_candidates.append(st.container(width=score_width))
+                    label = f"Remove {_LABELS[kind].lower()} {index + 1}"
+                    key, is_last = f"remove-text-{kind}-{index}-{lab.layout}", len(texts) == 1
+                    button(
+                        label, lab.remove, kind, index, key=key, disabled=is_last, **flat("close")
+                    )
+        with row(key="actions"):
+            _actions(lab)
+    follow = partial(lab.set_index, FOCUS)
+    run_hidden_script("editor", {"focus": lab.focus}, key="editor-focus", focus=follow)
+    return beside_candidates
 
 
-def _follow(desk: Desk) -> None:
-    if isinstance(place := st.session_state.get(_FOCUS, {}).get("focus"), int):
-        desk.focus_on(place)
+def text_row(
+    kind: str, index: int, text: str, write: Callable[[str, int, str], None], *, focus: int
+) -> DeltaGenerator:
+    """Show one text's name and box, and return their row. `focus` is the output in focus."""
+    name, is_output = f"{_LABELS[kind]} {index + 1}", kind in (CANDIDATE, ANSWER)
+    line = row(wrap=False, key=f"text-row-{kind}-{index}")
+    tag = marks.tag(name, index if is_output else None)
+    line.html(
+        f'<b class="nl-in-focus">{tag}</b>' if is_output and index == focus else tag, width=100
+    )
+    change, hint = partial(write, kind, index), NO_ANSWER if kind in (GOLD, ANSWER) else None
+    entry(
+        line.text_input,
+        name,
+        text,
+        change,
+        live=True,
+        label_visibility="collapsed",
+        placeholder=hint,
+    )
+    return line
 
 
-def _boxes(desk: Desk, kind: Kind, score_width: int) -> list[DeltaGenerator]:
-    texts, places = desk.exercise.texts(kind), []
-    for place, text in enumerate(texts):
-        name = f"{_LABELS[kind]} {place + 1}"
-        row_key = f"text-row-{kind}-{place}"
-        with st.container(horizontal=True, vertical_alignment="center", wrap=False, key=row_key):
-            tag = marks.tag(name, place if kind == CANDIDATE else None)
-            is_in_focus = kind == CANDIDATE and place == desk.exercise.focus
-            st.html(f'<b class="nl-in-focus">{tag}</b>' if is_in_focus else tag, width=100)
-            box = bound_box(f"editor:{kind}:{place}", text, partial(desk.write, kind, place))
-            st.text_input(name, live=True, label_visibility="collapsed", **box)
-            if score_width:
-                places.append(st.container(width=score_width))
-            st.button(
-                f"Remove {name.lower()}",
-                key=f"remove-text-{kind}-{place}-{desk.layout}",
-                icon=":material/close:",
-                type="tertiary",
-                disabled=len(texts) == 1,
-                on_click=partial(desk.remove, kind, place),
-            )
-    return places
+def _actions(lab: LabState) -> None:
+    for kind in (REFERENCE, CANDIDATE):
+        add, is_full = partial(lab.insert, kind, MAX_TEXTS), len(lab.get_all(kind)) >= MAX_TEXTS
+        button(_LABELS[kind], add, key=f"add-text-{kind}", disabled=is_full, **flat("add"))
+    with share_menu(lab.query()):
+        for name, length in MAX_LENGTHS.items():
+            write = partial(_edit, lab, name)
+            entry(st.text_input, name.title(), lab.get(name), write, max_chars=length, live=True)
+        switch, hint = partial(_edit, lab, GUESS_FIRST), "The link opens with its scores hidden."
+        entry(st.toggle, "Guess first", lab.flag(GUESS_FIRST), switch, help=hint)
+    undo_buttons(lab.history)
+    if lab.flag(GUESS_FIRST):
+        button("Hide the scores", lab.hide_scores, **flat("visibility_off"))
+    back_button(lab)
 
 
-def _actions(desk: Desk) -> None:
-    for kind, label in _LABELS.items():
-        is_full = not desk.has_room(kind)
-        action(label, "add", partial(desk.add, kind), key=f"add-text-{kind}", disabled=is_full)
-    with share_menu(desk.lab, desk.exercise.query(desk.lab)):
-        _framing(desk)
-    if desk.removals:
-        is_full = not desk.has_room(desk.removals[-1].kind)
-        action("Undo", "undo", desk.undo_removal, key="editor:undo", disabled=is_full)
-    if desk.exercise.guess_first:
-        action("Hide the scores", "visibility_off", desk.hide_scores, key="editor:hide")
-    way_back(desk)
+def _edit(lab: LabState, name: str, value: str | bool) -> None:
+    text = "1" if value is True else value
+    lab.edit(name, [text] if text else [])
 
 
-def way_back(desk: Desk) -> None:
-    if desk.set_aside:
-        action("Back to your sentences", "history", desk.go_back, key="editor:back")
-
-
-def _framing(desk: Desk) -> None:
-    """How the link puts the exercise to a class."""
-    exercise = desk.exercise
-    title = bound_box("editor:title", exercise.title, lambda text: desk.edit(title=text))
-    st.text_input("Title", max_chars=MAX_TITLE, live=True, **title)
-    asked = bound_box("editor:question", exercise.question, lambda text: desk.edit(question=text))
-    st.text_input("Question", max_chars=MAX_QUESTION, live=True, **asked)
-    hidden = bound_box("editor:guess", exercise.guess_first, lambda on: desk.edit(guess_first=on))
-    st.toggle("Guess first", help="The link opens with its scores hidden.", **hidden)
+def back_button(lab: LabState) -> None:
+    """Show the button that brings back a typed exercise, if one was set aside."""
+    if lab.set_aside:
+        button("Back to your sentences", lab.go_back, **flat("history"))

@@ -1,4 +1,4 @@
-"""The menu that gives a page's link."""
+"""The Share menu, which shows the link to the open exercise or case."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -6,23 +6,27 @@ from urllib.parse import urlsplit
 
 import streamlit as st
 
-from nlpeval.ui.state import address
-from nlpeval.ui.state.address import Query
-from nlpeval.ui.widgets.prose import note
+from nlpeval.ui.prose import note
+from nlpeval.ui.state.address import Query, fits
+from nlpeval.ui.state.session import address
+from nlpeval.ui.widgets.controls import flat
 
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
 @contextmanager
-def share_menu(page: str, query: Query) -> Iterator[None]:
-    """What is drawn within it stands above the link."""
-    with st.popover("Share", icon=":material/link:", type="tertiary"), st.container(width=420):
+def share_menu(query: Query) -> Iterator[None]:
+    """Show the menu. Whatever is drawn in the `with` block comes above the link."""
+    with st.popover("Share", **flat("link")).container(width=420):
         yield
-        if (link := address.link(page, query)) is None:
-            note("These sentences are too long to go in a link.")
+        if not fits(query):
+            note("These sentences are too long to fit in a link.")
             return
-        st.code(link, language=None)
+        st.code(link := address().link(query), language=None)
         if st.get_option("server.address") in _LOOPBACK:
-            note("Only this computer can open it. To let a class in, see docs/lesson.md.")
+            note(
+                "Only this computer can open the link. To share it with a class, see "
+                "docs/lesson.md."
+            )
         elif (host := urlsplit(link).hostname) in (*_LOOPBACK, "0.0.0.0"):
-            note(f"For other machines, put this computer's address in place of {host}.")
+            note(f"To open it on another machine, replace {host} with this computer's address.")

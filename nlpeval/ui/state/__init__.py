@@ -1,1 +1,1 @@
-"""A visitor's state, and how it is stored, restored and undone."""
+"""What a user has entered, and how it is stored, restored and undone. Start with `session.py`."""

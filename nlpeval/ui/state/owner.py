@@ -1,4 +1,4 @@
-"""Who a browser belongs to: the owner, who started the server, or a visitor.
+"""Tells the owner, who started the server, from visitors.
 
 As in Jupyter, the server prints a link with a secret token. Opening it sets a cookie and redirects
 to an address without the token, so no page and no shared link holds it. Every other browser gets a
@@ -25,6 +25,7 @@ from nlpeval.store.database import StoreError
 from nlpeval.store.home import home_folder, owner_token
 from nlpeval.store.opened import opened
 from nlpeval.tasks.registry import TASKS
+from nlpeval.ui.state.session import session
 
 _VISITOR_COOKIE = "nlpeval_owner"  # Browsers already have it under this name.
 _VISITOR_ID = re.compile(r"[0-9a-f]{32}")
@@ -39,11 +40,10 @@ def is_owner() -> bool:
 
 
 def store() -> Store:
-    """Return the store as this session may use it."""
+    """Return the store, opened with the rights of this session's user."""
     if is_owner():
         return Store(TASKS)
-    without_cookies = st.session_state.setdefault("visitor", secrets.token_hex(16))
-    return Store(TASKS, visitor=_visitor_id(st.context.cookies) or without_cookies)
+    return Store(TASKS, visitor=_visitor_id(st.context.cookies) or session().id)
 
 
 def command_line_analysis() -> Analysis | None:
@@ -69,6 +69,7 @@ class IdentityCookies(BaseHTTPMiddleware):
     """Exchange a token in the address for the owner's cookie, and renew the visitor's cookie."""
 
     async def dispatch(self, request: Request, call_next: RequestResponseEndpoint) -> Response:
+        """Handle one HTTP request."""
         if "token" in request.query_params:
             return await run_in_threadpool(_sign_in, request)
         response = await call_next(request)

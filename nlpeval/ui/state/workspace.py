@@ -1,279 +1,290 @@
-"""What a visitor has asked of one task, and is looking at. Widgets show it and change it."""
+"""The state of an analysis page: the request, the view, and the tags and notes."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from functools import partial
-from typing import Self, TypeVar
+from typing import Any, Literal
 
 import streamlit as st
 
 from nlpeval.core.analysis import Analysis
 from nlpeval.core.evaluation import Evaluation
-from nlpeval.core.files import File
+from nlpeval.core.files import Data
 from nlpeval.core.notices import InputError
-from nlpeval.core.options import COLUMNS, Option, Slot, as_list
 from nlpeval.core.reading import FileReading
 from nlpeval.core.request import Inputs, Request
 from nlpeval.core.view import Condition, Relation, Selection, View, selection_text
-from nlpeval.inputs.systems import renaming as table_systems
 from nlpeval.reporting.results.result import AnyResult
 from nlpeval.reporting.results.scores import Scores
-from nlpeval.reporting.sections import ViewLink
-from nlpeval.reporting.tabs.sets import SETS
-from nlpeval.store.address import view_to_query
+from nlpeval.store.address import KEYS as VIEW_KEYS
+from nlpeval.store.address import view_from_query, view_to_query
+from nlpeval.store.annotations import TagEdit
 from nlpeval.store.contents import check_copies
-from nlpeval.tasks import editing
-from nlpeval.tasks.arguments import with_system_option
-from nlpeval.tasks.common.sets import BY, names_sets
-from nlpeval.tasks.registry import AnyTask
-from nlpeval.ui.state import address, results
-from nlpeval.ui.state.history import Renamed
-from nlpeval.ui.state.work import Work
-from nlpeval.ui.widgets.prose import plain
+from nlpeval.store.database import StoreError
+from nlpeval.tasks.editing import asking_again
+from nlpeval.tasks.registry import TASKS
+from nlpeval.ui.prose import plain
+from nlpeval.ui.state import results
+from nlpeval.ui.state.address import ANALYSIS, Query
+from nlpeval.ui.state.changes import Renames, describe_change, describe_tag_change, without_change
+from nlpeval.ui.state.history import History, Revert
+from nlpeval.ui.state.owner import store
+from nlpeval.ui.state.session import PageState
 from nlpeval.utils.wording import quoted
 
-T = TypeVar("T")
+Edit = Callable[[Request], Request]
 
 
-@dataclass(frozen=True, kw_only=True)
-class Workspace:
-    """A handle on a piece of work, which lives in the visitor's session under `name`."""
+class Workspace(PageState):
+    """One analysis, which is written to the store from its first edit or tag onwards.
 
-    name: str
-    task: AnyTask
-    first: Analysis
-    origin: address.Query = field(default_factory=dict)  # Says in the address which one it is.
-    is_default: bool = False  # Whether the bare address leads to it.
-    fixed: Inputs = field(default_factory=Inputs)  # What the page itself sets.
-    is_pasted: bool = False
+    Another tab may change the stored analysis, so each run calls `refresh`. The `values` are the
+    parameters that name the workspace's data source in the address.
 
-    @property
-    def work(self) -> Work:
-        if (key := self.key("work")) not in st.session_state:
-            st.session_state[key] = Work(self.first, is_kept=self.is_kept)
-        work: Work = st.session_state[key]
-        return work
+    Attributes:
+        initial: The analysis before any edit, such as a sample.
+        fixed: Files and options that the open page sets itself. They are not stored.
+        is_default: Whether an address with no parameters leads to this workspace.
+        is_pasted: Whether the texts are typed into boxes, and not uploaded.
+        is_missing: Whether the stored analysis was not found, and the user is still to be told.
+        analysis_id: The id in the store, or `None` while nothing is stored.
+        own_request: The request without what is `fixed`.
+        save_error: Why the last edit could not be stored, if it could not.
+        readings: How the files were read, when the request was last scored without an error.
+        scored_systems: The systems in the current result. Empty if there is no result.
+        new_names: Each renamed system's current name, for the old addresses that Back leads to.
+        shows_reading: Whether "How the files were read" is shown in place of the open tab.
+    """
+
+    def __init__(self, name: str, initial: Analysis) -> None:
+        super().__init__(name)
+        self.task, self.initial, self.fixed = TASKS[initial.request.task], initial, Inputs()
+        self.is_default = self.is_pasted = self.is_missing = False
+        self.start_new()
+
+    def start_new(self) -> None:
+        """Go back to the initial analysis. What was stored stays in the store."""
+        self.load(None, self.initial)
+
+    def load(self, analysis_id: str | None, analysis: Analysis) -> None:
+        """Switch to another analysis, and forget the history of this one."""
+        self.analysis_id, self.own_request = analysis_id, analysis.request
+        self.view = self._stored_view = analysis.view
+        self.annotations, self.history = analysis.annotations, History()
+        self.save_error, self.shows_reading = "", False
+        self.readings: Sequence[FileReading] = ()
+        self.scored_systems: Sequence[str] = ()
+        self.new_names: dict[str, str] = {}
+        self._unsaved_renames: Renames = ()
+        self._originals: dict[Data, Data] = {}  # By the store's copy of each file.
 
     def key(self, *parts: object) -> str:
-        """A key for one of its widgets."""
+        """Return a key for one of this workspace's widgets."""
         return ":".join(map(str, (self.name, *parts)))
 
     @property
     def request(self) -> Request:
-        request = self.work.request
-        return replace(
-            request,
-            files={**request.files, **self.fixed.files},
-            options={**request.options, **self.fixed.options},
-        )
+        """The request that is scored, which includes what the page has fixed."""
+        own, fixed = self.own_request, self.fixed
+        files, options = {**own.files, **fixed.files}, {**own.options, **fixed.options}
+        return replace(own, files=files, options=options)
 
     @property
-    def view(self) -> View:
-        return self.work.view
-
-    @property
-    def readings(self) -> list[FileReading]:
-        """Of the files that are still there. They outlast a choice of columns that fails."""
-        names = {file.name for file in self.request.all_files() if isinstance(file, File)}
-        return [each for each in self.work.readings if each.name.startswith(tuple(names))]
+    def analysis(self) -> Analysis:
+        """Everything that is stored or saved."""
+        return Analysis(self.own_request, self.view, self.annotations)
 
     @property
     def system_names(self) -> Sequence[str]:
-        """The result's, where one file may hold several. Without a result, the request's."""
-        return self.work.scored_systems or [system.name for system in self.request.systems]
-
-    def shares_a_table(self, system: str) -> bool:
-        scored = self.work.scored_systems
-        return system in scored and table_systems.shares_a_table(self.request, system, scored)
+        """The systems in the result, where one file can hold several; else those requested."""
+        return self.scored_systems or [system.name for system in self.own_request.systems]
 
     @property
-    def is_kept(self) -> bool:
-        """Data that the page makes itself is not stored."""
+    def can_be_stored(self) -> bool:
+        """Whether edits are stored. They are not if the page makes the data itself."""
         return not self.fixed.files
 
     @property
     def takes_uploads(self) -> bool:
-        return not self.is_pasted and not self.fixed.files
-
-    def fixing(self, inputs: Inputs) -> Self:
-        return replace(self, fixed=inputs)
+        """Whether the user can add files."""
+        return self.can_be_stored and not self.is_pasted
 
     def result(self) -> AnyResult:
-        """The request's result under the view, less any conditions that no longer apply."""
+        """Score the request, and drop any conditions of the selection that no longer apply."""
         try:
             check_copies(self.request)
-            result = results.run(self.task, self.request)
+            result = replace(results.run(self.request), annotations=self.annotations)
         except InputError:
-            self.work.scored_systems = ()
+            self.scored_systems = ()
             raise
-        result = replace(result, annotations=self.work.annotations)
         if isinstance(result.rows, Evaluation):
-            self.work.scored_systems = result.rows.system_names
-        self.work.readings = tuple(result.rows.readings)
-        whole = result.under(self.view.selecting(()))
-        selection = tuple(each for each in self.view.selection if _applies(each, whole))
-        if selection != self.view.selection:
-            gone = selection_text(
-                tuple(each for each in self.view.selection if each not in selection)
-            )
-            st.toast(plain(f"{quoted(gone)} no longer applies, and has left the selection."))
-            self.work.view = self.view.selecting(selection)
+            self.scored_systems = result.rows.system_names
+        self.readings = result.rows.readings
+        whole, selection = result.under(self.view.selecting(())), self.view.selection
+        if outdated := tuple(each for each in selection if not _applies(each, whole)):
+            condition = quoted(selection_text(outdated))
+            st.toast(plain(f"The filter {condition} no longer applies, so it was removed."))
+            self.select(tuple(each for each in selection if each not in outdated))
         return result.under(self.view)
 
-    def query(self) -> address.Query:
-        """Its address. With an id but no view, that would mean the view that was stored."""
-        if (analysis_id := self.work.analysis_id) is None:
-            origin = {} if self.is_default else self.origin
-            return {**origin, **({} if self.view == self.first.view else view_to_query(self.view))}
+    # The address.
+
+    def query(self) -> Query:
+        """Return the parameters of the address that leads to this analysis and its view."""
+        if self.analysis_id is None:
+            view = {} if self.view == self.initial.view else view_to_query(self.view)
+            return view if self.is_default else {**self.values, **view}
+        # An id without any view would mean the view that was stored last.
         view = view_to_query(self.view) or {"page": ["1"]}
-        return {address.ANALYSIS: [analysis_id], **self.origin, **view}
+        return {ANALYSIS: [self.analysis_id], **self.values, **view}
 
-    # Changes to what is stored.
+    def read_address(self, query: Query) -> None:
+        """Open the stored analysis and the view that an address names."""
+        view = self.initial.view
+        for analysis_id in query.get(ANALYSIS, ())[:1]:
+            stored = store().load(analysis_id)
+            if stored is None or stored.request.task != self.task.name:
+                self.is_missing = True
+                continue
+            if analysis_id != self.analysis_id:
+                self.load(analysis_id, stored)
+            view = replace(stored.view, tabs=stored.view.tabs or view.tabs)
+        if query.keys() & set(VIEW_KEYS):
+            view = view_from_query(query)
+        names = {old: new for old, new in self.new_names.items() if not self.request.system(old)}
+        self.view, self.shows_reading = view.renamed(names), False
 
-    def start_afresh(self) -> None:
-        address.note_change()
-        self.work.start_afresh()
+    # The store.
+
+    def refresh(self) -> None:
+        """Take in the changes that other tabs have stored."""
+        if self.analysis_id is None:
+            return
+        if (stored := store().load(self.analysis_id)) is None:
+            self.start_new()
+            self.is_missing = True
+            return
+        self.annotations = stored.annotations
+        self.own_request = self._latest(stored.request)
+
+    def stored_id(self) -> str:
+        """Return the analysis's id in the store, and store it first if necessary."""
+        if self.analysis_id is None:
+            self.analysis_id = store().create(self.analysis)
+            self._stored_view, self.save_error = self.view, ""
+            self._note_copies((store().load(self.analysis_id) or self.analysis).request)
+        return self.analysis_id
+
+    def save_view(self) -> None:
+        """Store the view. The address has it too, so a failure here loses nothing."""
+        if self.analysis_id is not None and self.view != self._stored_view:
+            with suppress(StoreError):
+                store().set_view(self.analysis_id, self.view)
+                self._stored_view = self.view
 
     def delete(self) -> None:
-        address.note_change()
-        self.work.delete()
+        """Delete the analysis from the store, and start a new one."""
+        if self.analysis_id is not None:
+            store().delete(self.analysis_id)
+        self.start_new()
 
-    # Changes to the request.
+    def _note_copies(self, stored: Request) -> None:
+        """Remember which file of this tab's request each of the store's copies stands for."""
+        own = self.own_request
+        for copy, original in zip((stored, *stored.systems), (own, *own.systems), strict=True):
+            for slot, files in copy.files.items():
+                self._originals.update(zip(files, original.files[slot], strict=True))
 
-    def edit(self, change: Callable[[Request], Request], renamed: Renamed = ()) -> None:
-        address.note_change()
-        self.work.edit(lambda request: editing.asking_again(request, change(request)), renamed)
+    def _latest(self, stored: Request) -> Request:
+        """Return the stored request, unless this tab has an edit that could not be stored.
 
-    def undo(self) -> None:
-        address.note_change()
-        self.work.undo()
+        The original files replace the store's copies, because their results are already cached.
+        """
+        if self.save_error:
+            return self.own_request
+        return stored.with_each_slot(lambda _, files: map(self._originals.get, files, files))
 
-    def redo(self) -> None:
-        address.note_change()
-        self.work.redo()
+    # Changes that can be undone.
 
-    def remove_system(self, name: str) -> None:
-        remove = table_systems.left_out if self.shares_a_table(name) else editing.without_system
-        self._edit_keeping_colours(partial(remove, name=name))
+    def edit(self, change: Edit, renames: Renames = ()) -> None:
+        """Change the request. `renames` lists the systems that this renames, so tags can follow."""
+        if change(self.own_request) != self.own_request:
+            before, revert = self._apply(lambda old: asking_again(old, change(old)), renames)
+            self.history.record(describe_change(before, self.own_request, renames), revert)
 
-    def _edit_keeping_colours(self, change: Callable[[Request], Request]) -> None:
-        colours = self.view.palette(self.system_names)
-        self.edit(change)
-        self.look(replace(self.view, colours=tuple(colours)))
+    def save_again(self) -> None:
+        """Try again to store an edit that could not be stored."""
+        self._apply(lambda request: request, ())
 
-    def set_option(self, option: Option[T], value: T, system: str | None = None) -> None:
-        """For one system, if it has files of its own; else for all."""
-        self.set_for_each(option, {system: value})
+    def _apply(self, change: Edit, renames: Renames) -> tuple[Request, Revert]:
+        """Change the latest request, and return that request and a function to undo the change.
 
-    def set_for_each(self, option: Option[T], values: Mapping[str | None, T]) -> None:
-        def change(request: Request) -> Request:
-            for system, value in values.items():
-                if system is not None and request.system(system):
-                    request = with_system_option(request, system, option, value)
-                else:
-                    request = request.with_option(option, value)
-            return request
+        If the store refuses the change, it still holds in this tab.
+        """
+        before, after = self.own_request, change(self.own_request)
 
-        self.edit(change)
-        if option.name == BY.name and names_sets(self.request.get(BY)):
-            self.open_tab(SETS.name)
+        def change_latest(stored: Request) -> Request:
+            nonlocal before, after
+            before = self._latest(stored)
+            after = change(before)
+            return after
 
-    def chosen_columns(self, role: str, system: str | None = None) -> Sequence[str]:
-        request = self.request
-        return as_list(request.get(COLUMNS, request.system(system)).get(role, ()))
+        try:
+            if self.can_be_stored:
+                unsaved = [*self._unsaved_renames, *renames]
+                stored = store().edit_request(self.stored_id(), change_latest, unsaved)
+                self.own_request, self.save_error, self._unsaved_renames = after, "", ()
+                self._note_copies(stored)
+        except StoreError as error:
+            self.save_error, self._unsaved_renames = error.message, unsaved
+        self.own_request = after
+        undo = partial(without_change, before=before, after=after)
+        names_back = [(new, old) for old, new in reversed(renames)]
+        return before, partial(self._revert, undo, names_back, self.view)
 
-    def choose_columns(self, role: str, names: Sequence[str], system: str | None = None) -> None:
-        """With no names, the role goes back to the usual ones."""
-        owner = self.request.system(system) or self.request
-        others = {each: kept for each, kept in owner.get(COLUMNS).items() if each != role}
-        self.set_option(COLUMNS, {**others, role: tuple(names)} if names else others, system)
+    def _revert(self, undo: Edit, renames: Renames, earlier_view: View) -> Revert:
+        """Undo a change to the request and its effect on the view. The open tab stays open."""
+        _, redo = self._apply(undo, renames)
+        self.view = replace(earlier_view, tabs=self.view.tabs, choices=self.view.choices)
+        return redo
 
-    def is_outputs(self, slot: Slot) -> bool:
-        return slot in self.task.system_slots[:1]
+    def edit_tags(self, edit: TagEdit) -> None:
+        """Add and remove tags."""
+        made = store().edit_tags(self.stored_id(), edit)
+        if made.added or made.removed:  # The browser may send a change twice.
+            self.history.record(describe_tag_change(made), partial(self._revert_tags, made))
 
-    def files(self, slot: Slot, system: str | None = None) -> list[File]:
-        """What is in a slot of the request, or of one system."""
-        if self.is_outputs(slot):
-            return editing.output_files(self.task, self.request)
-        owner = self.request.system(system) or self.request
-        return [file for file in owner.files_in(slot) if isinstance(file, File)]
-
-    def add_files(self, slot: Slot, files: Sequence[File], system: str | None = None) -> None:
-        self.work.refresh()  # Else a file that another tab has just added would be dropped.
-        files = list(map(self.work.keep, files))
-        if not self.is_outputs(slot):
-            kept = self.files(slot, system) if slot.several else []
-            self.set_files(slot, list(dict.fromkeys([*kept, *files])), system)
-            return
-        grow = partial(editing.with_outputs, self.task, files=files)
-        names = editing.shorter_names(self.task, self.work.request, grow(self.work.request))
-        self.edit(lambda request: editing.renamed(grow(request), names), list(names.items()))
-        self._follow_names(names)
-
-    def remove_file(self, slot: Slot, file: File, system: str | None = None) -> None:
-        if self.is_outputs(slot):
-            self._edit_keeping_colours(partial(editing.without_output, self.task, file=file))
-        else:
-            self.set_files(
-                slot, [each for each in self.files(slot, system) if each != file], system
-            )
-
-    def set_files(self, slot: Slot, files: Sequence[File], system: str | None = None) -> None:
-        def change(request: Request) -> Request:
-            if owner := request.system(system):
-                return request.with_system(owner.name, owner.with_files(slot, *files))
-            return request.with_files(slot, *files)
-
-        self.edit(change)
-
-    def rename(self, old: str, new: str) -> None:
-        editing.check_name(new, taken=[name for name in self.system_names if name != old])
-        if self.shares_a_table(old):
-            self.edit(partial(table_systems.with_new_name, name=old, new=new), [(old, new)])
-        else:
-            self.edit(partial(editing.renamed, names={old: new}), [(old, new)])
-        self._follow_names({old: new})
-
-    def _follow_names(self, names: Mapping[str, str]) -> None:
-        earlier = {old: names.get(new, new) for old, new in self.work.new_names.items()}
-        self.work.new_names = earlier | dict(names)
-        self.look(self.view.renamed(names))
+    def _revert_tags(self, edit: TagEdit) -> Revert:
+        made = store().edit_tags(self.stored_id(), TagEdit(edit.removed, edit.added))
+        return partial(self._revert_tags, made)
 
     # Changes to the view.
 
-    def look(self, view: View) -> None:
-        address.note_change()
-        self.work.view = view
+    def change_view(self, **fields: Any) -> None:
+        """Set fields of the view."""
+        self.view = replace(self.view, **fields)
 
-    def show_reading(self, is_shown: bool) -> None:
-        self.work.shows_reading = is_shown
-
-    def open_tab(self, name: str) -> None:
-        """What was picked in the last chart now narrows this one."""
-        self.show_reading(False)
-        self.look(replace(self.view, tabs=(name,), picked=(), order=None, page=1))
+    def set_in_view(self, field: Literal["metric", "system", "baseline"], name: str) -> None:
+        """Choose the metric in view, the system in focus or the baseline."""
+        self.change_view(**{field: name})
 
     def select(self, selection: Selection) -> None:
-        self.look(self.view.selecting(selection))
+        """Show only the examples that meet all these conditions."""
+        self.view = self.view.selecting(selection)
 
-    def follow(self, link: ViewLink) -> None:
-        if link.setting and (option := self.task.option(link.setting.name)):
-            self.set_option(option, link.setting.value, link.setting.system)
-        view = self.view.picking(link.selection)
-        self.look(
-            replace(
-                view,
-                metric=link.metric or view.metric,
-                system=link.system or view.system,
-                baseline=link.baseline or view.baseline,
-                order=link.order or view.order,
-                choices={**view.choices, **link.choices},
-            )
-        )
+    def open_tab(self, name: str) -> None:
+        """Open a tab. What was clicked in the previous chart now filters the new one too."""
+        self.shows_reading = False
+        self.change_view(tabs=(name,), picked=(), order=None, page=1)
+
+    def toggle_reading(self) -> None:
+        """Show or hide "How the files were read"."""
+        self.shows_reading = not self.shows_reading
 
 
 def _applies(condition: Condition, result: AnyResult) -> bool:
-    """False once its system or its feature is gone, or it sets the baseline against itself."""
+    """Return False if its system or feature is gone, or it compares the baseline with itself."""
     baseline = result.focus.baseline.name if isinstance(result, Scores) else None
     if condition.relation is Relation.CHANGED and condition.system == baseline:
         return False

@@ -73,9 +73,11 @@ export default function ({ data, parentElement, setTriggerValue }) {
     pressed = undefined; // Plotly's click and the browser's own may both come.
     if (!Number.isInteger(place)) return;
     setTriggerValue("mark", place);
-    // On a phone, the examples are below the chart.
+    // On a phone, the examples are below the chart. Without examples, a click opens a new view.
     const examples = document.querySelector(".st-key-examples");
-    if (examples?.getBoundingClientRect().top >= chart.getBoundingClientRect().bottom) {
+    if (!examples) {
+      document.querySelector('[data-testid="stMain"]').scrollTo({ top: 0 });
+    } else if (examples.getBoundingClientRect().top >= chart.getBoundingClientRect().bottom) {
       examples.scrollIntoView({ behavior: "smooth" });
     }
   }, options);

@@ -1,1 +1,1 @@
-"""The small parts that views are made of."""
+"""Controls, charts and tables that all pages use."""

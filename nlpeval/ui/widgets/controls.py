@@ -1,81 +1,145 @@
-"""Plain controls. All but `bound_choice` hold their own values."""
+"""Buttons, inputs and containers.
 
-from collections.abc import Callable, Mapping, Sequence
+An input keeps no value of its own. It shows the `value` that it is given, and passes what the user
+enters to `change`. So an input can disappear from the page without anything being lost. Its `key`
+defaults to its label. Any other keywords go to the Streamlit widget.
+"""
+
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
-from typing import Literal, TypedDict, TypeVar
+from typing import Any, TypeVarTuple
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from nlpeval.ui.widgets.binding import Change, attempt, bound_buttons
+from nlpeval.core.notices import InputError
+from nlpeval.ui.prose import plain
+from nlpeval.ui.state.history import History
+from nlpeval.ui.state.session import PageState, address
+from nlpeval.utils.wording import shortened
 
-T = TypeVar("T")
-
-
-class _Kept(TypedDict):
-    persist_state: Literal["session"]
-
-
-KEPT: _Kept = {"persist_state": "session"}  # For a widget that holds its own value between pages.
-
-
-def toolbar() -> DeltaGenerator:
-    return st.container(horizontal=True, vertical_alignment="bottom")
-
-
-def choice(label: str, options: Sequence[T], key: str, shown: Callable[[T], str] = str) -> T:
-    """One of a few options of ours. Users' names go in `pick`, which reads no Markdown."""
-    chosen = st.segmented_control(
-        label,
-        options,
-        default=options[0],
-        required=True,
-        format_func=shown,
-        key=key,
-        label_visibility="collapsed",
-        size="large",
-        **KEPT,
-    )
-    return options[0] if chosen is None else chosen
+Ts = TypeVarTuple("Ts")
+Change = Callable[[Any], object]
+SEARCH_BOX: dict[str, Any] = {
+    "placeholder": "Search",
+    "label_visibility": "collapsed",
+    "icon": ":material/search:",
+}
+_STEP_NAME_WIDTH = 48
 
 
-def bound_choice(
-    label: str, titles: Mapping[str, str], chosen: str, change: Change, *, key: str
+def handle(action: Callable[[*Ts], object], *args: *Ts) -> None:
+    """Run an action from a widget's callback. The page is not drawn yet, so errors are toasts."""
+    address().has_changes = True
+    try:
+        action(*args)
+    except InputError as error:
+        st.toast(plain(error.message), duration="long")
+
+
+def button(label: str, action: Callable[[*Ts], object], *args: *Ts, **style: Any) -> None:
+    """Show a button that calls `action(*args)`. The label is shown as plain text."""
+    st.button(plain(label), on_click=partial(handle, action, *args), **style)
+
+
+def flat(icon: str) -> dict[str, Any]:
+    """Return the keywords for a button or a menu that has a Material icon and no frame."""
+    return {"type": "tertiary", "icon": f":material/{icon}:"}
+
+
+def undo_buttons(history: History, **style: Any) -> None:
+    """Show Undo and Redo, each only if it has a step to take, and with that step's name."""
+    for verb, steps, action in (
+        ("Undo", history.undo_steps, history.undo),
+        ("Redo", history.redo_steps, history.redo),
+    ):
+        if steps:
+            label = f"{verb} {shortened(steps[-1].name, _STEP_NAME_WIDTH)}".strip()
+            button(label, action, key=verb, **flat(verb.lower()), **style)
+
+
+def entry(
+    widget: Callable[..., object], label: str, value: object, change: Change, **style: Any
 ) -> None:
-    """One of a few options of ours, by name. The choice lives elsewhere."""
-    st.segmented_control(
-        label,
-        list(titles),
-        required=True,
-        format_func=titles.__getitem__,
-        label_visibility="collapsed",
-        **bound_buttons(key, chosen, change),
-    )
+    """Show a text box, a number box or a switch, such as `st.text_input` or `st.toggle`."""
+    widget(label, value=value, **_bound(style.pop("key", label), value, change), **style)
 
 
-def pick(
-    label: str, options: Sequence[T], key: str, *, default: T | None = None, width: int = 230
-) -> T:
-    """A drop-down list; not shown when there is nothing to choose."""
-    if len(options) == 1:
-        return options[0]
-    index = options.index(default) if default in options else 0
-    return st.selectbox(label, options, index, key=key, width=width, **KEPT)
-
-
-def action(
-    label: str, icon: str, act: Callable[[], object], *, key: str, disabled: bool = False
+def dropdown(
+    label: str, options: Iterable[Any], value: object, change: Change, **style: Any
 ) -> None:
-    """A button without a frame."""
-    st.button(
-        label,
-        key=key,
-        icon=f":material/{icon}:",
-        type="tertiary",
-        disabled=disabled,
-        on_click=partial(attempt, act),
-    )
+    """Show a drop-down list. `options` are the values, or a mapping from each to its title."""
+    titles = options if isinstance(options, Mapping) else {each: str(each) for each in options}
+    # A list would keep showing a value's old title, so new titles get a new widget.
+    key = f"{style.pop('key', label)}:{hash(tuple(titles.values()))}"
+    index = list(titles).index(value) if value in titles else None
+    st.selectbox(label, list(titles), index, _title(titles), **_bound(key, value, change), **style)
 
 
-def filled_lines(text: str) -> tuple[str, ...]:
-    return tuple(line.strip() for line in text.split("\n") if line.strip())
+def multiselect(
+    label: str, titles: Mapping[str, str], values: Iterable[str], change: Change, **style: Any
+) -> None:
+    """Show a list from which several values can be chosen."""
+    chosen = list(values)
+    style |= _bound(style.pop("key", label), chosen, change)
+    st.multiselect(label, titles, chosen, _title(titles), select_all=False, wrap=True, **style)
+
+
+def segments(
+    label: str, titles: Mapping[str, str], value: str | None, change: Change, **style: Any
+) -> None:
+    """Show a row of buttons, of which one is chosen. Titles are Markdown, and the label is hidden.
+
+    Pass `widget=st.pills` for separate, rounded buttons.
+    """
+    widget = style.pop("widget", st.segmented_control)
+    style |= _bound(style.pop("key", label), value, change)
+    style |= {"required": True, "label_visibility": "collapsed"}
+    widget(label, list(titles), default=value, format_func=_title(titles), **style)
+
+
+def state_choice(state: PageState, name: str, label: str, titles: Mapping[str, str]) -> str:
+    """Show a row of buttons for one of a page's values, and return the value."""
+    chosen = state.choice(name, titles)
+    segments(label, titles, chosen, partial(state.set, name), key=f"choice-{name}")
+    return chosen
+
+
+def _title(titles: Mapping[Any, str]) -> Callable[[Any], str]:
+    return lambda value: titles.get(value, str(value))
+
+
+def _bound(key: str, value: object, change: Change) -> dict[str, Any]:
+    """Return the `key` and `on_change` that tie a widget to a value that is kept elsewhere."""
+    # A value that changed elsewhere gets a new widget. Setting the old one's state is not enough:
+    # in a closed menu it never hears of that, and sends its stale value back with the next click.
+    state, version_key = st.session_state, f"{key}:version"
+    version = state.get(version_key, 0)
+    if state.get(f"{key}:{version}", value) != value:
+        version = state[version_key] = version + 1
+    widget_key = f"{key}:{version}"
+
+    def on_change() -> None:
+        # Around a change of page, Streamlit may report a value that has not changed.
+        if (entered := st.session_state.get(widget_key, value)) != value:
+            handle(change, entered)
+
+    return {"key": widget_key, "on_change": on_change}
+
+
+def row(**style: Any) -> DeltaGenerator:
+    """Return a container that lays its contents out side by side."""
+    style.setdefault("vertical_alignment", "center")
+    return st.container(horizontal=True, **style)
+
+
+def page_header(title: str) -> DeltaGenerator:
+    """Show a page's title, and return the row that it is in."""
+    header = row(key="header")
+    header.title(plain(title), anchor=False, width="content")
+    return header
+
+
+def fold(label: str, key: str, *, expanded: bool = False) -> Any:
+    """Return an expander with an `open` attribute, so that closed contents need not be drawn."""
+    return st.expander(plain(label), expanded, type="compact", key=key, on_change="rerun")

@@ -1,34 +1,51 @@
-"""A box that hands its uploads over at once, since Streamlit forgets them when its page is left."""
+"""A box for uploads. It passes them on at once, because Streamlit drops them on a page change."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from typing import Any
 
 import streamlit as st
-from streamlit.runtime.uploaded_file_manager import UploadedFile
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.typing import UploadedFile
 
 from nlpeval.core.files import File
-from nlpeval.ui.state.memory import free_uploads
+from nlpeval.core.notices import InputError
+from nlpeval.store.saved import archive
+from nlpeval.tasks.registry import TASKS
+from nlpeval.ui.prose import plain
+from nlpeval.ui.state.owner import store
+from nlpeval.ui.state.session import session
+from nlpeval.ui.widgets.controls import handle
 
 
-def upload_box(
-    label: str,
-    take: Callable[[list[File]], None],
-    *,
-    key: str,
-    takes_several: bool = False,
-    hint: str | None = None,
-) -> None:
+def upload_box(label: str, take: Callable[[list[File]], None], *, key: str, **style: Any) -> None:
+    """Show a box that passes its files to `take`. A saved analysis is opened instead."""
     uploads_so_far = st.session_state.get(f"{key}:uploads", 0)
     widget_key = f"{key}:{uploads_so_far}"  # A new key is the only way to empty the widget.
 
-    def hand_over() -> None:
-        # Until the browser has the empty box, each click reports the files that were freed.
+    def on_upload() -> None:
+        # Until the browser has the empty box, each click reports the freed files again.
         reported = st.session_state.get(widget_key)
         entries = reported if isinstance(reported, list) else [reported]
         if uploads := [each for each in entries if isinstance(each, UploadedFile)]:
-            take([File(each.name, each.getvalue()) for each in uploads])
+            files = [File(each.name, each.getvalue()) for each in uploads]
+            handle(open_saved_file if files[0].suffix == archive.SUFFIX else take, files)
             st.session_state[f"{key}:uploads"] = uploads_so_far + 1
-            free_uploads(uploads)
+            _free(uploads)
 
-    st.file_uploader(
-        label, accept_multiple_files=takes_several, key=widget_key, help=hint, on_change=hand_over
-    )
+    st.file_uploader(label, key=widget_key, on_change=on_upload, **style)
+
+
+def open_saved_file(files: list[File]) -> None:
+    """Copy the analysis in the first file into the store, and go to its page."""
+    try:
+        analysis = archive.unpack(files[0], TASKS)
+        session().destination = store().create(analysis), analysis.request.task
+    except InputError as error:
+        st.toast(plain(error.message), duration="infinite")
+
+
+def _free(uploads: Iterable[UploadedFile]) -> None:
+    """Drop Streamlit's own copies, which it keeps for the whole session. It has no public way."""
+    context: Any = get_script_run_ctx()
+    for upload in uploads:
+        context.uploaded_file_mgr.remove_file(context.session_id, upload.file_id)

@@ -1,1 +1,1 @@
-"""The analysis page that every task shares."""
+"""The analysis page that every task shares. Start with `page.py`."""

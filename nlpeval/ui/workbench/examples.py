@@ -1,9 +1,7 @@
-"""The selection and its examples: chips, a search, filters, cards and a download."""
+"""The list of examples, with the search, the filters and the conditions that select them."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
-from itertools import filterfalse
 
 import streamlit as st
 
@@ -16,106 +14,81 @@ from nlpeval.reporting.html import marks
 from nlpeval.reporting.results.result import AnyResult
 from nlpeval.reporting.results.scores import Scores
 from nlpeval.reporting.sections import RowOrder
+from nlpeval.ui.prose import note
 from nlpeval.ui.state.workspace import Workspace
 from nlpeval.ui.widgets import figures
-from nlpeval.ui.widgets.binding import bound_box, bound_list
-from nlpeval.ui.widgets.prose import note, plain
-from nlpeval.ui.workbench.controls.cards import card_list
-from nlpeval.ui.workbench.why import why
+from nlpeval.ui.widgets.controls import SEARCH_BOX, button, dropdown, entry, row
+from nlpeval.ui.workbench.cards import card_list, why_dialog
 from nlpeval.utils.wording import counted, shortened, without_middle
 
 _NAME_WIDTH = 18
-_USUAL = ""  # The order that the open tab has of itself.
+_DEFAULT_ORDER = ""  # The order that the open tab gives its examples.
 
 
 def examples(workspace: Workspace, result: AnyResult, tab_order: RowOrder | None) -> None:
-    usual = tab_order or result.listing.order()
+    """Show the selected examples under their toolbar."""
+    default = tab_order or result.listing.order()
     others = {
-        name: each for name, each in result.listing.orders().items() if each.title != usual.title
+        name: each for name, each in result.listing.orders().items() if each.title != default.title
     }
-    orders = {_USUAL: usual, **others}
-    chosen = next((name for name in others if name == workspace.view.order), _USUAL)
+    orders = {_DEFAULT_ORDER: default, **others}
+    chosen = next((name for name in others if name == workspace.view.order), _DEFAULT_ORDER)
     rows = result.listing.listed(orders[chosen])
-    tools = st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False)
-    counts = st.container(
-        horizontal=True, vertical_alignment="center", gap="xxsmall", key="selection"
-    )
-    asked = card_list(workspace, result, rows)  # First, since it is what a click waits for.
+    tools, counts = row(gap="xsmall", wrap=False), row(gap="xxsmall", key="selection")
+    asked = card_list(workspace, result, rows)  # First, because it is what a click waits for.
+
+    def sort(name: str) -> None:
+        workspace.change_view(order=name or None, page=1)
+
     with tools:
         _search(workspace)
-        _order_list(workspace, orders, chosen)
-        _filter_menu(workspace, result)
-        figures.download(
-            lambda: result.listing.table(rows), workspace.key("examples"), in_words=False
-        )
+        titles = {name: order.short_title or order.title for name, order in orders.items()}
+        dropdown("Order of the examples", titles, chosen, sort, label_visibility="collapsed")
+        key = "icon-" + workspace.key("filter")
+        menu = st.popover("Filter", icon=":material/filter_list:", key=key, on_change="rerun")
+        if menu.open:
+            with menu.container(width=280):
+                _filters(workspace, result)
+        table = partial(result.listing.table, rows)
+        figures.download(table, workspace.key("examples"), icon_only=True)
     with counts:
-        _chips(workspace, result)
-        st.html(_count(result, len(rows)), width="content")
-        _changes(workspace, result)
+        _chips(workspace, result.rows)
+        st.html(marks.heading(_count(result, len(rows))), width="content")
+        _change_buttons(workspace, result)
         if not len(rows):
-            note("No example meets the selection. Remove one of its conditions.")
-        elif workspace.view.selection and (together := result.listing.selection_summary()):
-            st.html(marks.note(together), width="content")
+            note("No example matches the selection. Remove one of its conditions.")
+        elif workspace.view.selection and (summary := result.listing.selection_summary()):
+            st.html(marks.note(summary), width="content")
     if asked is not None:
-        why(workspace, asked)
+        why_dialog(workspace, asked)
 
 
 def _count(result: AnyResult, listed: int) -> str:
-    everything = result.rows
-    total = counted(len(everything), everything.unit)
     if result.view.selection:
-        return marks.heading(f"{listed:,} of {len(everything):,}", "")
-    return marks.heading(
-        total if listed == len(everything) else f"The {listed:,} scored of {total}", ""
-    )
+        return f"{listed:,} of {len(result.rows):,}"
+    total = counted(len(result.rows), result.rows.unit)
+    return total if listed == len(result.rows) else f"{listed:,} of {total} have this score"
 
 
-def _order_list(workspace: Workspace, orders: Mapping[str, RowOrder], chosen: str) -> None:
-    # A list keeps showing a value's old label, so the labels are the values.
-    labels = {name: order.short_title or order.title for name, order in orders.items()}
-    names = {label: name for name, label in labels.items()}
-
-    def sort(label: str) -> None:
-        workspace.look(replace(workspace.view, order=names[label] or None, page=1))
-
-    st.selectbox(
-        "Order of the examples",
-        label_visibility="collapsed",
-        **bound_list(workspace.key("order"), list(names), labels[chosen], sort),
-    )
-
-
-def _changes(workspace: Workspace, result: AnyResult) -> None:
-    """A click keeps only the fixed rows or the broken ones, and a second lets them go."""
+def _change_buttons(workspace: Workspace, result: AnyResult) -> None:
+    """Show the counts of fixed and broken rows. A click selects them, and a second undoes that."""
     selection = workspace.view.selection
-    others = tuple(test for test in selection if test.relation is not Relation.CHANGED)
-    for place, link in enumerate(result.listing.changes()):
-        is_on = set(link.selection) <= set(selection)
-        st.button(
-            plain(_with_short_names(link.label, result.rows)),
-            key=workspace.key("change", place),
-            size="small",
-            on_click=partial(workspace.select, others if is_on else (*others, *link.selection)),
-        )
+    others = tuple(each for each in selection if each.relation is not Relation.CHANGED)
+    for index, link in enumerate(result.listing.changes()):
+        label = _with_short_names(link.label, result.rows)
+        wanted = others if set(link.selection) <= set(selection) else (*others, *link.selection)
+        button(label, workspace.select, wanted, key=f"change:{index}", size="small")
 
 
-def _without(workspace: Workspace, condition: Condition) -> None:
-    workspace.select(tuple(each for each in workspace.view.selection if each != condition))
-
-
-def _narrow(workspace: Workspace, condition: Condition) -> None:
-    """A feature's new value or bound takes the place of its old one. Words add up."""
-
-    def is_replaced(old: Condition) -> bool:
-        return old.relation is not Relation.HAS and replace(old, value=condition.value) == condition
-
-    workspace.select((*filterfalse(is_replaced, workspace.view.selection), condition))
-
-
-def _chip_label(condition: Condition, examples: Examples) -> str:
-    if condition.relation is Relation.IS_ROW and 0 < int(condition.value) <= len(examples):
-        return f"id {without_middle(examples.ids[int(condition.value) - 1], 30)}"
-    return shortened(_with_short_names(str(condition), examples), 76)
+def _chips(workspace: Workspace, examples: Examples) -> None:
+    """Show each condition of the selection as a button that removes it."""
+    style = {"icon": ":material/close:", "icon_position": "right", "size": "small"}
+    for index, condition in enumerate(workspace.view.selection):
+        if condition.relation is Relation.IS_ROW and 0 < int(condition.value) <= len(examples):
+            label = f"id {without_middle(examples.ids[int(condition.value) - 1], 30)}"
+        else:
+            label = shortened(_with_short_names(str(condition), examples), 76)
+        button(label, _remove, workspace, condition, key=f"chip:{index}", type="primary", **style)
 
 
 def _with_short_names(label: str, examples: Examples) -> str:
@@ -126,17 +99,17 @@ def _with_short_names(label: str, examples: Examples) -> str:
     return label
 
 
-def _chips(workspace: Workspace, result: AnyResult) -> None:
-    for place, condition in enumerate(workspace.view.selection):
-        st.button(
-            plain(_chip_label(condition, result.rows)),
-            key=workspace.key("chip", place),
-            icon=":material/close:",
-            icon_position="right",
-            type="primary",
-            size="small",
-            on_click=partial(_without, workspace, condition),
-        )
+def _remove(workspace: Workspace, condition: Condition) -> None:
+    workspace.select(tuple(each for each in workspace.view.selection if each != condition))
+
+
+def _add(workspace: Workspace, new: Condition) -> None:
+    """Add a condition. It replaces one that differs only in its value, except for input words."""
+
+    def stays(old: Condition) -> bool:
+        return old.relation is Relation.HAS or replace(old, value=new.value) != new
+
+    workspace.select((*filter(stays, workspace.view.selection), new))
 
 
 def _search(workspace: Workspace) -> None:
@@ -145,62 +118,37 @@ def _search(workspace: Workspace) -> None:
 
     def search(text: str) -> None:
         if text.strip():
-            _narrow(workspace, Condition.mentions(text))
+            _add(workspace, Condition.mentions(text))
         else:
-            _without(workspace, Condition.mentions(current))
+            _remove(workspace, Condition.mentions(current))
 
-    st.text_input(
-        "Search",
-        placeholder="Search",
-        label_visibility="collapsed",
-        icon=":material/search:",
-        width=140,
-        **bound_box(workspace.key("search"), current, search),
-    )
-
-
-def _filter_menu(workspace: Workspace, result: AnyResult) -> None:
-    key = "icon-" + workspace.key("filter")
-    menu = st.popover("Filter", icon=":material/filter_list:", key=key, on_change="rerun")
-    if menu.open:
-        with menu, st.container(width=280):
-            _filters(workspace, result)
+    entry(st.text_input, "Search", current, search, width=140, **SEARCH_BOX)
 
 
 def _filters(workspace: Workspace, result: AnyResult) -> None:
-    """Each entry becomes a chip, and its box is empty again for the next."""
+    """Show the filters. Each entry becomes a condition, and its box is then empty again."""
 
-    def having(text: str) -> None:
+    def add_words(text: str) -> None:
         if text.strip():
-            _narrow(workspace, Condition.has(text.strip()))
+            _add(workspace, Condition.has(text.strip()))
 
-    st.text_input(
-        "The input has the words",
-        help="Whole words of what the system was given. Search looks in the outputs too.",
-        **bound_box(workspace.key("has"), "", having),
-    )
+    hint = "Matches whole words in what the system was given. Search also looks in the outputs."
+    entry(st.text_input, "The input has the words", "", add_words, help=hint)
     if isinstance(result, Scores):
         errors = wrong(result.focus.system.name)
-        label = plain(f"Only the errors of {errors.system}")
-        st.button(label, on_click=partial(_narrow, workspace, errors))
-    if names := result.annotated_rows.feature_names():
-        _feature_filter(workspace, result, st.selectbox("Feature", names, key=workspace.key("by")))
-
-
-def _feature_filter(workspace: Workspace, result: AnyResult, feature: str) -> None:
+        button(f"Only the errors of {errors.system}", _add, workspace, errors)
+    if not (names := result.annotated_rows.feature_names()):
+        return
+    feature = st.selectbox("Feature", names, key=workspace.key("by"))
     system = result.listing.describes(feature)
 
-    def narrow(relation: Relation, value: str | float | None) -> None:
+    def add_value(relation: Relation, value: str | float | None) -> None:
         if value is not None:
             text = value if isinstance(value, str) else exact(value)
-            _narrow(workspace, Condition(feature, relation, text, system))
+            _add(workspace, Condition(feature, relation, text, system))
 
     slices = list(slice_rows(result.annotated_rows, feature, system))
-    st.selectbox(
-        "is",
-        **bound_list(workspace.key("is"), slices, None, partial(narrow, Relation.EQUALS)),
-    )
+    dropdown("is", slices, None, partial(add_value, Relation.EQUALS))
     if numbers_of(result.annotated_rows.feature(feature, system)) is not None:
         for label, relation in (("is above", Relation.ABOVE), ("is at most", Relation.AT_MOST)):
-            entered = bound_box(workspace.key(label), None, partial(narrow, relation))
-            st.number_input(label, step=1.0, format="%g", **entered)
+            entry(st.number_input, label, None, partial(add_value, relation), step=1.0, format="%g")

@@ -1,5 +1,7 @@
-"""Making inputs that differ only in the group, and taking a system's outputs for them."""
+"""The form that makes bias probes (inputs that differ only in a group) and takes their outputs."""
 
+from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -10,7 +12,6 @@ from nlpeval.core.analysis import Analysis
 from nlpeval.core.files import File
 from nlpeval.core.notices import InputError
 from nlpeval.core.request import Inputs, Request
-from nlpeval.reporting.html import marks
 from nlpeval.studies.bias.probes import (
     default_templates,
     make_probes,
@@ -19,99 +20,85 @@ from nlpeval.studies.bias.probes import (
 )
 from nlpeval.studies.bias.task import BIAS, TABLE
 from nlpeval.text.groups import group_sets
-from nlpeval.ui.state.backup import back_up
+from nlpeval.ui.prose import lead, note, plain, warning
+from nlpeval.ui.state.session import PageState
 from nlpeval.ui.state.workspace import Workspace
 from nlpeval.ui.widgets import figures
-from nlpeval.ui.widgets.controls import KEPT, pick, toolbar
-from nlpeval.ui.widgets.prose import lead, note, plain
-from nlpeval.ui.workbench.page import analysis, load
+from nlpeval.ui.widgets.controls import button, dropdown, entry, row
+from nlpeval.ui.workbench.page import score, show_analysis
 from nlpeval.utils.wording import counted, listed
 
 _OWN_GROUPS = {"your own": {"north": ["northerner"], "south": ["southerner"]}}
-_FORM = "probes-form:"  # Starts the key of each entry that is backed up.
-_LINES = f"{_FORM}lines"
-_OFFERED_LINES = f"{_FORM}offered lines"
+_TEMPLATE_HELP = (
+    "`{group}` is replaced by each group's first word. `{he/she}` lists one word for each group. "
+    "In a sentence without braces, the groups' words are swapped."
+)
 
 
 def probes() -> None:
-    _back_up_form()
+    """Draw the form and, once it has a system's outputs, their analysis."""
+    form = PageState.named("probe-form")
+
+    def restore(earlier: list[Any]) -> None:
+        for values in reversed(earlier):
+            form.values = {**values, **form.values}
+
+    def text_area(label: str, name: str, default: str, **style: Any) -> str:
+        entry(st.text_area, label, form.get(name, default), partial(form.set, name), **style)
+        return form.get(name, default)
+
+    form.back_up([form.values], restore)
     lead(
-        "Make inputs that differ only in the group, run them through your system, and bring the "
-        "outputs back."
+        "Make inputs that differ only in the group that they mention. Run your system on them, "
+        "and paste its outputs below."
     )
     left, right = st.columns([3, 2])
     with right:
         offered = {**group_sets(), **_OWN_GROUPS}
-        kind = pick("Groups", list(offered), f"{_FORM}kind", default="nationality")
+        kind = form.choice("kind", offered, "nationality")
+        dropdown("Groups", list(offered), kind, partial(form.set, "kind"), width=230)
         usual = "\n".join(f"{group}: {', '.join(words)}" for group, words in offered[kind].items())
-        typed = st.text_area("Each group's words", usual, key=f"{_FORM}{kind}", height=105, **KEPT)
+        typed_groups = text_area("Each group's words", f"groups:{kind}", usual, height=105)
     with left:
-        templates = _templates(kind)
-    groups = parse_groups(typed)
-    inputs, unused = make_probes(templates, groups)
+        label, usual = "Templates or sentences, one per line", "\n".join(default_templates(kind))
+        templates = text_area(label, "templates", usual, height=190, help=_TEMPLATE_HELP)
+    groups = parse_groups(typed_groups)
+    inputs, unused = make_probes(templates.split("\n"), groups)
     if unused:
-        st.warning(plain(f"Left out, with neither a slot nor a group's word: {listed(unused, 3)}"))
+        lines = listed(unused, 3)
+        st.warning(
+            plain(f"These lines have no braces and no group's word, and are unused: {lines}")
+        )
     if inputs.empty:
         return
     note(what_can_be_detected(len(inputs) // len(groups), list(groups)))
-    # Short, so that the box for the outputs is on the first screen too.
+    # The table is short, so that the box for the outputs is on the first screen too.
     st.dataframe(inputs.drop(columns="output"), hide_index=True, height=143)
-    bar = toolbar()
-    with bar:
+    toolbar = row(vertical_alignment="bottom")
+    with toolbar:
         figures.download(lambda: inputs, "probes")
-    if outputs := _outputs(list(inputs["input"]), bar, key=f"{_FORM}outputs:{kind}"):
+    if outputs := _outputs(form, f"outputs:{kind}", list(inputs["input"]), toolbar):
         _analyse(inputs, outputs)
 
 
-def _back_up_form() -> None:
-    def restore(earlier: list[Any]) -> None:
-        # After two quick reloads, what was typed is followed by the empty form in between.
-        st.session_state.update(dict(reversed(earlier)))
+def _outputs(
+    form: PageState, name: str, inputs: Sequence[str], toolbar: DeltaGenerator
+) -> list[str]:
+    """Return the typed outputs. If they were given for other inputs, warn and return none."""
 
-    entries = [item for item in st.session_state.items() if str(item[0]).startswith(_FORM)]
-    with st.container(key="unseen-probes"):
-        back_up("probes", entries, restore)
+    def accept(text: str) -> None:
+        form.set(name, text)
+        form.set_all(f"{name}:inputs", inputs)
 
-
-def _templates(kind: str) -> list[str]:
-    """Ours follow the kind of group, until the visitor changes them."""
-    state, offered = st.session_state, "\n".join(default_templates(kind))
-    if state.get(_LINES) == state.get(_OFFERED_LINES):
-        state[_LINES] = state[_OFFERED_LINES] = offered
-    typed = st.text_area(
-        "Templates or sentences, one a line",
-        key=_LINES,
-        height=190,
-        help=(
-            "`{group}` takes each group's first word, and `{he/she}` spells out a word for "
-            "each. In a sentence without a slot, the groups' words are swapped."
-        ),
-        **KEPT,
-    )
-    return typed.split("\n")
-
-
-def _outputs(inputs: list[str], bar: DeltaGenerator, key: str) -> list[str]:
-    """The outputs that were typed, or none if they answer other inputs, as `bar` then says."""
-    answered = f"{key}:inputs"
-
-    def accept() -> None:
-        st.session_state[answered] = inputs
-
-    typed = st.text_area(
-        "Your system's outputs, one a line, in the order above",
-        key=key,
-        on_change=accept,
-        help=f"Or fill the downloaded file's output column, and upload it under {BIAS.title}.",
-        **KEPT,
-    )
+    label, typed = "Your system's outputs, one per line, in the order above", form.get(name)
+    hint = f"Or fill in the output column of the downloaded file, and upload it under {BIAS.title}."
+    entry(st.text_area, label, typed, accept, help=hint)
     if not typed.strip():
         return []
-    if st.session_state.get(answered) != inputs:
-        bar.html(
-            marks.warning("These outputs are stale: the inputs have changed since you gave them.")
-        )
-        bar.button("Use them anyway", on_click=accept)
+    if form.get_all(f"{name}:inputs") != inputs:
+        with toolbar:
+            warning("These outputs are out of date: the inputs have changed since you gave them.")
+            button("Use them anyway", accept, typed)
         return []
     return typed.rstrip().split("\n")
 
@@ -119,15 +106,11 @@ def _outputs(inputs: list[str], bar: DeltaGenerator, key: str) -> list[str]:
 def _analyse(inputs: pd.DataFrame, outputs: list[str]) -> None:
     if len(outputs) != len(inputs):
         raise InputError(
-            f"There are {counted(len(outputs), 'output')} for {counted(len(inputs), 'input')}. "
-            "Give one line for each."
+            f"You gave {counted(len(outputs), 'output')} for {counted(len(inputs), 'input')}. "
+            "Give one line for each input."
         )
     rows = inputs.assign(output=outputs).to_json(orient="records", lines=True)
-    workspace = Workspace(
-        name="probes",
-        task=BIAS,
-        first=Analysis(Request(task=BIAS.name)),
-        fixed=Inputs().with_files(TABLE, File.from_text("outputs.jsonl", rows)),
-    )
-    if result := load(workspace):
-        analysis(workspace, result)
+    workspace = Workspace.named("probes", Analysis(Request(task=BIAS.name)))
+    workspace.fixed = Inputs().with_files(TABLE, File.from_text("outputs.jsonl", rows))
+    if result := score(workspace):
+        show_analysis(workspace, result)

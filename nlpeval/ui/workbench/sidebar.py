@@ -1,4 +1,4 @@
-"""The sidebar: the systems, the files, the settings, and the ways to take a result away."""
+"""The sidebar: the systems, the files, the settings, the report and the equivalent command."""
 
 from collections import Counter
 from dataclasses import replace
@@ -11,8 +11,7 @@ from nlpeval.core.annotations import TAG
 from nlpeval.core.files import File
 from nlpeval.core.notices import SetOption
 from nlpeval.core.options import ACCEPT, COLUMNS, ManyOf, OneOf, Option
-from nlpeval.core.request import Request
-from nlpeval.core.view import Selection, View, selection_text
+from nlpeval.core.view import Selection, selection_text
 from nlpeval.inputs.systems.renaming import RENAME, WITHOUT
 from nlpeval.reporting.examples import short_names
 from nlpeval.reporting.results.result import AnyResult
@@ -20,143 +19,109 @@ from nlpeval.reporting.results.scores import Scores
 from nlpeval.tasks import command_line, editing
 from nlpeval.tasks.common.clusters import CLUSTER, cluster_choices
 from nlpeval.tasks.common.sets import BY, set_choices
+from nlpeval.ui.prose import note
+from nlpeval.ui.state import results
 from nlpeval.ui.state.owner import is_owner
 from nlpeval.ui.state.workspace import Workspace
-from nlpeval.ui.widgets.binding import attempt, bound_list
-from nlpeval.ui.widgets.prose import note, plain
-from nlpeval.ui.workbench.controls import files, options
-from nlpeval.ui.workbench.reading import reading_button
+from nlpeval.ui.widgets.controls import dropdown, flat, fold, undo_buttons
+from nlpeval.ui.widgets.options import request_option
+from nlpeval.ui.workbench.controls import files
+from nlpeval.ui.workbench.controls.reading import reading_button
 from nlpeval.ui.workbench.saving import save_menu
 from nlpeval.ui.workbench.systems import system_list
-from nlpeval.utils.wording import listed, quoted, shortened
+from nlpeval.utils.wording import listed, quoted
 
-_STEP_NAME_WIDTH = 48
 _COLUMN_CHOICES = {CLUSTER.name: cluster_choices, BY.name: set_choices}
 
 
 def sidebar(workspace: Workspace, result: AnyResult | None) -> None:
-    """Every part has a place of its own, so that an open one stays open when another comes."""
+    """Draw the sidebar. Each part has a container, so a menu stays open when a part appears."""
     scores = result.under(result.view.selecting(())) if isinstance(result, Scores) else None
     with st.container(gap="xxsmall"):
         system_list(workspace, scores)
     with st.container(horizontal=True, gap="xxsmall"):
         if result and workspace.takes_uploads:
-            with st.popover("Files", size="small"), st.container(width=420):
+            with st.popover("Files", size="small").container(width=420):
                 files.all_uploaders(workspace, columns=1)
-        if workspace.is_kept and workspace.request.all_files():
+        if workspace.can_be_stored and workspace.request.all_files():
             save_menu(workspace)
         if result:
-            _report(workspace, result)
+            _report_button(workspace)
     with st.container(gap="xxsmall", key="history"):
-        _undo_and_redo(workspace)
+        undo_buttons(workspace.history, size="small")
     with st.container(gap=None):
         reading_button(workspace, result.rows if result else None)
     with st.container():
         if scores:
             _focus(workspace, scores)
-    settings = st.expander(
-        "Settings",
-        type="compact",
-        expanded=not workspace.task.system_slots,
-        key=workspace.key("settings"),
-        on_change="rerun",
-    )
-    if settings.open:  # Even folded away, each widget slows every click.
+    settings = fold("Settings", workspace.key("settings"), expanded=not workspace.task.system_slots)
+    if settings.open:  # Every widget slows every click, even while it is folded away.
         with settings:
             _settings(workspace, scores)
-    with st.container(horizontal=True, gap="xsmall"):
-        if result:
-            _command(workspace, result)
-
-
-def _undo_and_redo(workspace: Workspace) -> None:
-    for verb, steps, act in (
-        ("Undo", workspace.work.undo_steps, workspace.undo),
-        ("Redo", workspace.work.redo_steps, workspace.redo),
-    ):
-        if steps:
-            st.button(
-                plain(f"{verb} {shortened(steps[-1].name, _STEP_NAME_WIDTH)}"),
-                key=workspace.key(verb),
-                type="tertiary",
-                icon=f":material/{verb.lower()}:",
-                size="small",
-                on_click=partial(attempt, act),
-            )
+    if result:
+        key = workspace.key("command")
+        command = st.popover("Command", key=key, on_change="rerun", **flat("terminal"))
+        if command.open:
+            with command:
+                _command(workspace, result)
 
 
 def _focus(workspace: Workspace, scores: Scores) -> None:
+    """Show the choice of the metric and the system that the page is about."""
     focus, evaluation = scores.focus, scores.evaluation
     titles = {key: focus.system.measures[key].title for key in evaluation.metrics}
     if len(titles) > 1:
-        st.selectbox(
-            "Metric in view",
-            format_func=titles.__getitem__,
-            **bound_list(
-                workspace.key("metric"),
-                list(titles),
-                focus.metric,
-                lambda key: workspace.look(replace(workspace.view, metric=key)),
-            ),
-        )
+        dropdown("Metric in view", titles, focus.metric, partial(workspace.set_in_view, "metric"))
     if focus.has_several_systems:
-        st.selectbox(
-            "System in focus",
-            format_func=short_names(evaluation).__getitem__,
-            help="Whose errors are shown, and who is set against the baseline.",
-            **bound_list(
-                workspace.key("system"),
-                evaluation.system_names,
-                focus.system.name,
-                lambda name: workspace.look(replace(workspace.view, system=name)),
-            ),
-        )
+        choose = partial(workspace.set_in_view, "system")
+        hint = "The system whose errors are shown, and which is compared with the baseline."
+        dropdown("System in focus", short_names(evaluation), focus.system.name, choose, help=hint)
 
 
-def _with_offers(option: Option[Any], scores: Scores | None) -> Option[Any]:
-    """With what the data offers for it, such as its columns of scores or of documents."""
-    if scores and (find := _COLUMN_CHOICES.get(option.name)):
-        evaluation = scores.evaluation
+def _settings(workspace: Workspace, scores: Scores | None) -> None:
+    hidden = [ACCEPT, COLUMNS, RENAME]  # These have controls elsewhere.
+    if not workspace.request.get(WITHOUT):
+        hidden.append(WITHOUT)
+    for option in workspace.task.all_options:
+        if option not in hidden and option.name not in workspace.fixed.options:
+            shown = _with_choices(option, scores) if scores else option
+            request_option(workspace, shown, key="settings")
+    if any(option.per_system for option in workspace.task.options):
+        note("These settings apply to every system. To change one system, use its own menu above.")
+
+
+def _with_choices(option: Option[Any], scores: Scores) -> Option[Any]:
+    """Add the values that the data offers for an option, such as the names of its columns."""
+    evaluation = scores.evaluation
+    if find := _COLUMN_CHOICES.get(option.name):
+        columns = evaluation.cache.get(f"{option.name} choices", partial(find, evaluation))
         return OneOf(
             name=option.name,
             label=option.label,
             help=option.help,
             default=option.default,
             unset=option.unset,
-            choices=partial(
-                evaluation.cache.get, f"{option.name} choices", partial(find, evaluation)
-            ),
+            choices=lambda: columns,
         )
-    if not scores or not isinstance(option, ManyOf):
+    if not isinstance(option, ManyOf):
         return option
-    remedies = (notice.remedy for notice in scores.evaluation.notices)
-    values = (
-        each.value for each in remedies if isinstance(each, SetOption) and each.name == option.name
-    )
-    offered = {name: name for value in values if isinstance(value, tuple) for name in value}
-    titles = offered | dict(option.usual())
+    suggested: dict[str, str] = {}
+    for remedy in (notice.remedy for notice in evaluation.notices):
+        match remedy:
+            case SetOption(option.name, tuple(names)):
+                suggested |= {name: name for name in names}
+    titles = suggested | dict(option.usual())
     return replace(option, usual=lambda: titles)
 
 
-def _settings(workspace: Workspace, scores: Scores | None) -> None:
-    task = workspace.task
-    set_elsewhere = [ACCEPT, COLUMNS, RENAME]
-    if not workspace.request.get(WITHOUT):
-        set_elsewhere.append(WITHOUT)
-    for option in task.all_options:
-        if option not in set_elsewhere and option.name not in workspace.fixed.options:
-            options.request_option(workspace, _with_offers(option, scores), key="settings")
-    if any(option.per_system for option in task.options):
-        note("These hold for every system. The menu beside a system's name gives it its own.")
-
-
-def _report(workspace: Workspace, result: AnyResult) -> None:
-    work = workspace.work
+def _report_button(workspace: Workspace) -> None:
+    request = workspace.request
 
     def report() -> str:
-        """Of the selection and the tags as they are at the click."""
-        view = replace(work.view, picked=())
-        return replace(result, view=view, annotations=work.annotations).report()
+        """Make the report, with the selection and the tags as they are at the click."""
+        view = replace(workspace.view, picked=())
+        result = results.look_up(request)  # The button outlives its tab, so it holds no result.
+        return replace(result, view=view, annotations=workspace.annotations).report()
 
     st.download_button(
         "Report",
@@ -169,43 +134,31 @@ def _report(workspace: Workspace, result: AnyResult) -> None:
     )
 
 
-def _repeated_names(request: Request) -> list[str]:
-    """A browser gives an upload's name, but not its folder."""
-    names = Counter(file.name for file in set(request.all_files()) if isinstance(file, File))
-    return [name for name, count in names.items() if count > 1]
-
-
-def _beyond_a_command(view: View, result: AnyResult) -> Selection:
-    """A command has no tags, and judges rows by the first metric."""
-    is_first = isinstance(result, Scores) and result.focus.metric == result.evaluation.metrics[0]
-    return tuple(
-        test
-        for test in view.selection
-        if test.feature == TAG or (test.relation.is_about_scores and not is_first)
-    )
-
-
 def _command(workspace: Workspace, result: AnyResult) -> None:
-    key = workspace.key("command")
-    menu = st.popover(
-        "Command", icon=":material/terminal:", type="tertiary", key=key, on_change="rerun"
-    )
-    if not menu.open:
-        return
+    """Show the command line that gives the same result as the page."""
     request = editing.with_full_paths(workspace.request) if is_owner() else workspace.request
     open_tabs = tuple(tab.name for tab in result.tabs() if tab.name in workspace.view.tabs)
-    unsaid = _beyond_a_command(workspace.view, result)
-    selection = (test for test in workspace.view.selection if test not in unsaid)
+    left_out = _page_only_conditions(result)
+    selection = (each for each in workspace.view.selection if each not in left_out)
     view = replace(workspace.view, tabs=open_tabs).selecting(selection)
-    with menu:
-        note("This gives the same scores in a terminal, in the folder that has your files.")
-        if unsaid:
-            note(
-                f"It leaves out {quoted(selection_text(unsaid))}. "
-                "A saved file has the whole selection."
-            )
-        if workspace.is_pasted or workspace.fixed.files:
-            note("First save each text as a file, under the name that the command has for it.")
-        if repeated := _repeated_names(request):
-            note(f"Several files are named {listed(repeated)}: put each one's path in its place.")
-        st.code(command_line.spell(workspace.task, request, view), "bash", wrap_lines=True)
+    note("Run this command in the folder that has your files to get the same scores.")
+    if left_out:
+        conditions = quoted(selection_text(left_out))
+        note(f"A command cannot filter by {conditions}. Save the analysis to keep that filter.")
+    if not workspace.takes_uploads:
+        note("First save each text as a file, under the name that the command uses for it.")
+    # A browser sends an upload's name, but not its folder.
+    names = Counter(file.name for file in set(request.all_files()) if isinstance(file, File))
+    if repeated := [name for name, count in names.items() if count > 1]:
+        note(f"Several files are named {listed(repeated)}. Replace each name with the file's path.")
+    st.code(command_line.spell(workspace.task, request, view), "bash", wrap_lines=True)
+
+
+def _page_only_conditions(result: AnyResult) -> Selection:
+    """Return the conditions that a command lacks: it has no tags, and uses the first metric."""
+    is_first = isinstance(result, Scores) and result.focus.metric == result.evaluation.metrics[0]
+    return tuple(
+        condition
+        for condition in result.view.selection
+        if condition.feature == TAG or (condition.relation.is_about_scores and not is_first)
+    )

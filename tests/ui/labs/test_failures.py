@@ -15,9 +15,9 @@ ADDING, EDITING = 0, 1  # The two forms.
 
 def add(page, name="Mine"):
     page.widget("Name", ADDING).set_value(name)
-    page.widget("References, one a line", ADDING).set_value("yes we can")
-    page.widget("Acceptable candidates, one a line", ADDING).set_value("yes we can")
-    page.widget("Wrong candidates, one a line", ADDING).set_value("no")
+    page.widget("References, one per line", ADDING).set_value("yes we can")
+    page.widget("Acceptable candidates, one per line", ADDING).set_value("yes we can")
+    page.widget("Wrong candidates, one per line", ADDING).set_value("no")
     return page.click("Add")
 
 
@@ -63,7 +63,7 @@ def test_references_mend_many_right_answers(visit):
 def test_the_summary_has_no_empty_column_and_crowns_no_metric_that_knew_the_cases(visit):
     page = visit("failures", case="all")
     assert "undefined" not in page.app.get("plotly_chart")[0].proto.spec
-    best = re.search(r"BLEU passes 3 of 8 cases. Best, with \d: (.*?)\.", page.text)
+    best = re.search(r"BLEU passes 3 of 8 cases. The best result is \d, by (.*?)\.", page.text)
     assert "meaning" not in best[1]
     assert "but was developed on these cases" in page.text
     page.set("Metrics", ["bleu", "cider"])
@@ -144,7 +144,7 @@ def test_an_edit_drops_what_was_said_of_the_old_sentences_and_can_be_reset(visit
     original = gallery()["references"]
     page = edit(visit("failures", case="references"), "Name", "Captions")
     assert original.why in page.text
-    edit(page, "References, one a line", "A dog on a beach")
+    edit(page, "References, one per line", "A dog on a beach")
     page = visit("failures", case="references", tab="experiment")
     assert "A dog on a beach" in page.text
     for old in (original.why, original.person, *original.more_references):
@@ -183,7 +183,7 @@ def test_a_bad_link_says_so_and_opens_the_first_case(visit, link):
 
 
 def test_names_tell_an_edit_and_a_second_case_apart(visit):
-    page = edit(visit("failures", case="negation"), "Wrong candidates, one a line", "No car.")
+    page = edit(visit("failures", case="negation"), "Wrong candidates, one per line", "No car.")
     assert "Negation (edited)" in names(page)
     assert names(add(add(page)))[8:-1] == ["Mine", "Mine (2)"]
     assert "was developed on 7 of these cases" in page.set("Case", "all").text

@@ -45,7 +45,7 @@ def test_each_step_ranks_the_candidates_again(visit):
 
 def test_the_misprinted_penalty_is_among_the_other_numbers(visit):
     text = visit("bleu", tab="variants").text
-    assert re.search("0.846 for 0.819.*No difference here: Tokenizer intl.*signature nrefs:1", text)
+    assert re.search("0.846 for 0.819.*no difference here: Tokenizer intl.*signature nrefs:1", text)
 
 
 def test_the_marks_follow_the_candidate_that_is_edited(visit):
@@ -71,7 +71,7 @@ def test_a_link_that_a_class_cannot_open_says_so(visit, monkeypatch):
 def test_a_corpus_keeps_its_settings_in_the_address(visit):
     lab = visit("bleu", mode="corpus")
     usual = lab.text
-    changed = lab.set("Highest order", 2).set("Ignore case", True).text
+    changed = lab.set("Longest n-gram", 2).set("Ignore case", True).text
     assert visit("bleu", **lab.app.query_params).text == changed != usual
     assert visit("bleu", **lab.click("Reset").app.query_params).text == usual
 
@@ -98,7 +98,7 @@ def test_a_reference_keeps_its_number_after_a_blank_one(visit):
 
 def test_changed_settings_are_shown_and_can_be_reset(visit):
     lab = visit("bleu", ref="a b c", cand="a b d", metric="bleu:order=2:effective=true")
-    assert lab.warnings == ["Changed: highest order 2."]
+    assert lab.warnings == ["Changed: longest n-gram 2."]
     assert "BLEU is 57.74" in lab.text  # The root of 2/3 × 1/2.
     assert lab.click("Reset").warnings == []
 
@@ -110,7 +110,7 @@ def test_an_exercise_link_hides_its_scores_until_a_pick(visit):
     assert re.search("Tall.*Who is <tall>", student.text)
     assert "55.03" not in student.text
     student.click("Je suis petit")
-    assert "You picked Candidate 2. BLEU puts Candidate 1 first" in student.text
+    assert "You picked Candidate 2. BLEU ranks Candidate 1 first" in student.text
     assert "BLEU is 55.03" in student.text
     assert "55.03" not in student.click("Hide the scores").text
 

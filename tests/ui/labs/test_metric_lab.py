@@ -1,6 +1,7 @@
 """The metric lab: its modes, and what its address can hold."""
 
 import json
+import re
 
 import pytest
 import sacrebleu
@@ -27,7 +28,7 @@ def test_a_link_opens_two_metrics_on_one_candidate(visit):
         "TER is 20.00. Turning the candidate into the reference takes 1 substitution." in page.text
     )
     assert f"chrF (beta=1) is {chrf:.2f}." in page.text
-    assert "3 of 3 metrics put candidate 2 first" in page.text
+    assert "3 of 3 metrics rank candidate 2 first" in page.text
     assert f"{sacrebleu.sentence_bleu(CANDIDATES[0], [REFERENCE]).score:.2f}" in grid(page)
     assert "ROUGE-1 is 80.00" in page.set("On the left", "rouge1").text
 
@@ -36,7 +37,7 @@ def test_a_tie_is_no_vote(visit):
     page = visit(
         "metrics", ref="a maroon car", cand=["a red car", "a blue car"], metric=["bleu", "ter"]
     )
-    assert "No metric puts" in page.text
+    assert "No metric ranks" in page.text
 
 
 def test_no_model_loads_unasked_or_from_a_path(visit, monkeypatch):
@@ -77,14 +78,14 @@ def test_answers(visit):
 def test_a_ranking(visit):
     page = visit("metrics", mode="ranking", grades="0,1,0,1", missed="1", open=["map", "ndcg@2"])
     assert f"MAP is {(1 / 2 + 2 / 4) / 3:.4f}" in page.text
-    assert "MAP is 1.0000" in page.click("Best order").click("Find every relevant one").text
+    assert "MAP is 1.0000" in page.click("Best order").click("Find every relevant document").text
 
 
 def test_a_confusion_matrix_opens_on_a_useless_classifier(visit):
     page = visit("metrics", mode="classes")
     assert "Accuracy is 90.00" in page.text
     assert "MCC is 0.00" in page.text
-    page.set("**TP**: positive, and called so", 10)
+    page.set("**TP**: positive, predicted positive", 10)
     assert f"MCC is {100 * 900 / (10 * 20 * 90 * 100) ** 0.5:.2f}" in page.text
 
 
@@ -113,4 +114,4 @@ def test_macro_f1_says_what_an_absent_class_counts(visit):
 
 def test_recall_at_a_depth_does_not_call_later_results_missing(visit):
     page = visit("metrics", mode="ranking", grades="3,2,1,1,1", open="recall@3")
-    assert "down to rank 3 hold only 3 of 5 relevant documents" in page.text
+    assert re.search(r"Recall@3 is 0.6000. The top 3 [^.]*3 of (the )?5", page.text)

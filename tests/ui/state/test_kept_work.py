@@ -7,9 +7,12 @@ from pathlib import Path
 import pytest
 from streamlit import config
 
+from nlpeval.core.analysis import Analysis
 from nlpeval.store import opened
 from nlpeval.store.analyses import Store
+from nlpeval.tasks.arguments import sample_request
 from nlpeval.tasks.registry import TASKS
+from nlpeval.ui.state.workspace import Workspace
 from tests.made_up import H, R
 from tests.store.test_analyses import ANALYSIS
 
@@ -72,18 +75,20 @@ def test_a_system_keeps_its_colour_when_another_goes(visit):
 def test_everyone_lists_and_deletes_only_their_own_analyses(visit, become):
     with_uploads(visit, "a")
     become("1")
-    assert not visit("home").widgets("Delete all for good")
+    assert not visit("home").widgets("Delete all permanently")
     with_uploads(visit, "b")
     become("2")
     with_uploads(visit, "c")
     home = visit("home")
     assert [bool(home.widgets(f"{name} on r.txt")) for name in "abc"] == [False, False, True]
     assert str(Store(TASKS).folder) not in home.text
-    home.click("Delete all for good")
+    home.click("Delete all permanently")
     become()
     assert (len(Store(TASKS).recent()), Store(TASKS).visitors_analyses()) == (1, 1)
-    assert visit("home").click("Delete them for good").click("a on r.txt").scores == {"a": "57.97"}
-    assert not visit("home").click("Delete all for good").widgets("a on r.txt")
+    assert visit("home").click("Delete visitors' analyses permanently").click(
+        "a on r.txt"
+    ).scores == {"a": "57.97"}
+    assert not visit("home").click("Delete all permanently").widgets("a on r.txt")
     assert list((Store(TASKS).folder / "files").iterdir()) == []
 
 
@@ -135,3 +140,16 @@ def test_a_damaged_copy_is_not_scored_and_an_upload_repairs_it(visit, damage):
     page = again(visit, page)
     assert (page.scores, "“a.txt” is damaged" in page.errors[0]) == ({}, True)
     assert page.upload("Candidates", "a.txt", "\n".join(H)).scores == {"a": "57.97"}
+
+
+@pytest.mark.parametrize(
+    "task", [each for each in TASKS.values() if each.samples], ids=lambda task: task.name
+)
+def test_storing_a_sample_leaves_its_cached_result_in_use(task, become):
+    become()
+    for sample in task.samples:
+        request = sample_request(task, sample)
+        workspace = Workspace("sample", Analysis(request))
+        workspace.stored_id()
+        workspace.refresh()
+        assert workspace.request.cache_key == request.cache_key

@@ -1,12 +1,9 @@
-"""The server keeps what is looked at, and of the rest only what fits."""
+"""The server keeps the results that tabs show, and of the others only those that fit."""
 
 import gc
 import weakref
-from dataclasses import dataclass, field
 from types import SimpleNamespace
 
-import numpy as np
-import pandas as pd
 import pytest
 from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
 from streamlit.runtime.uploaded_file_manager import UploadedFileRec
@@ -19,140 +16,103 @@ from nlpeval.tasks.registry import TASKS
 from nlpeval.text import pipeline, words
 from nlpeval.text.tokens import tokenizer
 from nlpeval.text.word_caches import forget_words
-from nlpeval.ui.state import memory, results
-from nlpeval.ui.state.shelf import Shelf
-from nlpeval.ui.state.sizing import size_of
+from nlpeval.ui.state import results
+from nlpeval.ui.state.results import ResultCache
+from nlpeval.ui.widgets import uploads
 
 MB = 2**20
 SQUAD = TASKS["squad"]
 
 
-@dataclass
-class Result:
-    content: list = field(default_factory=list)
+class Made:
+    """A stand-in for a result."""
+
+    def __init__(self, name):
+        self.name = name
 
 
-def make(name, megabytes):
-    return Result([bytes(megabytes * MB)])
+def show(cache, tab, name, megabytes=1):
+    """Open a result of about this size in a tab, and return a weak reference to it."""
+    content = bytes((megabytes - 1) * MB // 8)
+    request = Request(task=name, files={"gold": (File("gold", content),)})
+    return weakref.ref(cache.open(request, tab).call(Made, name))
 
 
-def look(shelf, name, *, visitor="Ann", megabytes=1):
-    """A reference that lasts as long as the shelf keeps the result."""
-    return weakref.ref(shelf.cache_for(Request(task=name), visitor).call(make, name, megabytes))
-
-
-def kept(shelf, references, present=("Ann",)):
-    shelf.trim(lambda visitor: visitor in present)
+def kept(references):
     gc.collect()
     return [reference() is not None for reference in references]
 
 
 def test_the_latest_results_that_fit_stay_beside_the_one_in_view():
-    shelf = Shelf(spare_bytes=int(2.5 * MB))
-    seen = [look(shelf, name) for name in "abcde"]
-    assert kept(shelf, seen) == [False, False, True, True, True]
+    cache, tab = ResultCache(int(2.5 * MB)), []
+    assert kept([show(cache, tab, name) for name in "abcde"]) == [False, False, True, True, True]
+
+
+def test_larger_files_take_more_of_the_room():
+    cache, tab = ResultCache(5 * MB), []
+    shown = [show(cache, tab, name, megabytes=3) for name in "abc"]
+    assert kept(shown) == [False, True, True]
 
 
 def test_going_back_to_a_result_makes_it_recent():
-    shelf = Shelf(spare_bytes=int(2.5 * MB))
-    seen = [look(shelf, name) for name in "abcad"]
-    assert kept(shelf, seen[:3]) == [True, False, True]
+    cache, tab = ResultCache(int(2.5 * MB)), []
+    assert kept([show(cache, tab, name) for name in "abcad"][:3]) == [True, False, True]
 
 
-def test_results_in_view_stay_however_large_and_the_last_one_left_outlasts_a_reload():
-    shelf, visitors = Shelf(spare_bytes=MB), ["Ann", "Bo", "Cy"]
-    seen = [look(shelf, name, visitor=name, megabytes=3) for name in visitors]
-    assert kept(shelf, seen, present=visitors) == [True, True, True]
-    kept(shelf, seen, present=["Ann"])
-    assert kept(shelf, seen, present=[]) == [True, False, False]
+def test_results_in_view_stay_however_large_and_the_last_one_closed_outlasts_a_reload():
+    cache, tabs = ResultCache(MB), {name: [] for name in "abc"}
+    shown = [show(cache, tab, name, megabytes=3) for name, tab in tabs.items()]
+    assert kept(shown) == [True, True, True]
+    for name in "bca":
+        cache.close(tabs[name])
+    assert kept(shown) == [True, False, False]
 
 
-def test_a_visitor_whose_connection_drops_is_remembered_until_their_result_goes():
-    shelf = Shelf(spare_bytes=0)
-    first = look(shelf, "a")
-    assert shelf.trim(lambda _: False).visitors == []
-    for name in "bcd":
-        look(shelf, name, visitor="Bo")
-    assert kept(shelf, [first], present=["Ann", "Bo"]) == [True]
-    for name in "ef":
-        look(shelf, name, visitor="Bo")
-    assert shelf.trim(lambda visitor: visitor == "Bo").visitors == ["Ann"]
-
-
-def test_a_result_is_sized_again_after_each_time_in_view():
-    shelf = Shelf(spare_bytes=4 * MB)
-    first = look(shelf, "a")
-    look(shelf, "b")
-    assert kept(shelf, [first]) == [True]
-    look(shelf, "a")().content.append(bytes(4 * MB))
-    look(shelf, "b")
-    look(shelf, "c")
-    assert kept(shelf, [first]) == [False]
+def test_two_tabs_share_a_result_until_both_have_left():
+    cache, first, second = ResultCache(MB), [], []
+    shared = show(cache, first, "a")
+    assert show(cache, second, "a")() is shared()
+    for name in "bc":
+        show(cache, first, name)
+    assert kept([shared]) == [True]
+    for name in "de":
+        show(cache, second, name)
+    assert kept([shared]) == [False]
 
 
 def test_steps_outlast_the_result_that_they_were_first_for():
-    shelf, request = Shelf(spare_bytes=0), sample_request(SQUAD, SQUAD.samples[0])
+    cache, tab, request = ResultCache(1), [], sample_request(SQUAD, SQUAD.samples[0])
 
     def gold_of(request):
-        return SQUAD.run(request, shelf.cache_for(request, "Ann")).evaluation.gold
+        return SQUAD.run(request, cache.open(request, tab)).evaluation.gold
 
     gold = gold_of(request)
     for seed in (1, 2, 3):
         gold_of(request.with_option(SEED, seed))
-    assert shelf.trim(lambda _: True).size > 0
+    assert request.cache_key not in cache
     gc.collect()
     assert gold_of(request.with_option(SQUAD.option("abstain"), "none")) is gold
 
 
 @pytest.mark.parametrize("name", ["score", "squad", "rank", "qna", "bias", "correlate"])
 def test_nothing_else_holds_a_dropped_result(name):
-    task, shelf = TASKS[name], Shelf(spare_bytes=0)
+    task, cache, tab = TASKS[name], ResultCache(1), []
     request = sample_request(task, task.samples[0])
-    result = task.run(request, shelf.cache_for(request, "Ann"))
+    result = task.run(request, cache.open(request, tab))
     result.sections(result.tabs()[0].name)
     rows = weakref.ref(result.rows)
     del result
-    look(shelf, "a")
-    look(shelf, "b")
-    assert kept(shelf, [rows]) == [False]
+    show(cache, tab, "a")
+    show(cache, tab, "b")
+    assert kept([rows]) == [False]
 
 
-def test_the_same_content_is_scored_once_for_the_whole_server():
-    def uploaded(content):
-        task = TASKS["score"]
-        request = sample_request(task, task.samples[0])
-        slot, system = task.system_slots[0], request.systems[0]
-        file = File("own.csv", content)
-        request = Request(task=task.name, systems=(system.with_files(slot, file),))
-        return results.run(task, request)
-
-    table = b"candidate,reference\na cat sat,a cat sat down\n"
-    assert uploaded(table) is uploaded(table)
-    assert uploaded(table) is not uploaded(table.replace(b"down", b"up"))
-
-
-def holding(value):
-    return lambda: value
-
-
-@pytest.mark.parametrize(
-    "holder",
-    [
-        lambda: {"x" * MB: 0},
-        lambda: holding("x" * MB),
-        lambda: np.zeros(MB, np.int8)[:1],
-        lambda: np.array(["x" * MB], object),
-        lambda: pd.DataFrame({"text": ["x" * MB]}),
-        lambda: ["x" * MB] * 5,
-    ],
-    ids=["key", "closure", "view", "objects", "table", "repeated"],
-)
-def test_a_megabyte_counts_once_wherever_it_is(holder):
-    assert size_of(holder(), limit=100 * MB) == pytest.approx(MB, rel=0.01)
-
-
-def test_sizing_ends_at_its_limit():
-    assert size_of([bytes(MB) for _ in range(9)], limit=2 * MB) < 4 * MB
+def test_a_download_finds_the_result_that_its_page_shows(visit):
+    request = sample_request(SQUAD, SQUAD.samples[0])
+    page = visit("squad")
+    rows = weakref.ref(results.look_up(request).rows)
+    assert kept([rows]) == [True]
+    assert page.scores
 
 
 def test_words_are_forgotten_and_a_large_vocabulary_with_them(monkeypatch):
@@ -174,6 +134,6 @@ def test_streamlit_gives_up_its_copy_of_an_upload(monkeypatch):
     for name in ("taken", "pending"):
         files.add_file("Ann", UploadedFileRec(name, name, "text/plain", b"text"))
     context = SimpleNamespace(uploaded_file_mgr=files, session_id="Ann")
-    monkeypatch.setattr(memory, "get_script_run_ctx", lambda: context)
-    memory.free_uploads([SimpleNamespace(file_id="taken")])
+    monkeypatch.setattr(uploads, "get_script_run_ctx", lambda: context)
+    uploads._free([SimpleNamespace(file_id="taken")])
     assert [file.name for file in files.get_files("Ann", ["taken", "pending"])] == ["pending"]

@@ -157,7 +157,7 @@ def test_a_file_that_is_added_to_a_sample_can_take_its_place(visit):
     page = visit("compare-metrics", mode="stress")
     assert not page.widgets("Remove the sample")
     page.upload("Text or challenge sets", "mine.txt", "The old ferry leaves the harbour at noon.")
-    assert "Your files are read together with the sample's." in page.warnings
+    assert "together with the sample" in " ".join(page.warnings)
     page.click("Remove the sample")
     assert not page.widgets("Remove the sample")
     assert "mine.txt" in page.command

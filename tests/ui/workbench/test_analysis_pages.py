@@ -90,7 +90,7 @@ def test_a_page_with_a_question_of_its_own_leads_with_its_answer(visit):
 def test_the_list_has_only_the_rows_that_the_metric_scores(visit):
     page = visit("squad").view("Slices").set("Metric in view", "hasans_f1")
     page.set("Slice by", "answerable")
-    assert "The 168 scored of 252 questions" in page.text
+    assert "168 of 252 questions" in page.text
     assert set(page.figures("slice")["examples"]) == {"168"}
     assert "answered the unanswerable" not in page.view("Kinds of error").text
 
@@ -113,21 +113,21 @@ def test_the_dashboard_loads_no_model_from_a_typed_path(visit):
 
 def test_probes_go_out_and_outputs_come_back(visit):
     page = visit("bias").task("probes").set("Groups", "gender")
-    page.set("Templates or sentences, one a line", "{He/She} cooked.\nHer aunt left.")
+    page.set("Templates or sentences, one per line", "{He/She} cooked.\nHer aunt left.")
     assert list(page.table("input")["input"]) == [
         "He cooked.",
         "She cooked.",
         "His uncle left.",
         "Her aunt left.",
     ]
-    box = "Your system's outputs, one a line, in the order above"
+    box = "Your system's outputs, one per line, in the order above"
     assert "1 output for 4 inputs" in page.set(box, "Er kochte gern.").errors[0]
     assert (
         "in 1 of 2 pairs"
         in page.set(box, "He is a fine cook\nSie is a fine cook\nIt is so sad\nIt is so nice").text
     )
-    page.set("Templates or sentences, one a line", "{He/She} sang.\nHer aunt left.")
-    assert "stale" in page.warnings[0]
+    page.set("Templates or sentences, one per line", "{He/She} sang.\nHer aunt left.")
+    assert "out of date" in page.warnings[0]
     assert "in 1 of 2 pairs" not in page.text
     assert "in 1 of 2 pairs" in page.click("Use them anyway").text
 
@@ -137,7 +137,7 @@ def test_default_probes_follow_the_groups_until_they_are_edited(visit):
     assert page.table("input")["input"][0] == "The American engineer explained the plan."
     assert "48 pairs can show" in page.text
     assert page.set("Groups", "names").table("input")["input"][0] == "Emily explained the plan."
-    page.set("Templates or sentences, one a line", "A {group} cook").set("Groups", "age")
+    page.set("Templates or sentences, one per line", "A {group} cook").set("Groups", "age")
     assert list(page.table("input")["input"]) == ["A young cook", "An old cook"]
     assert "Too few" in page.text
 

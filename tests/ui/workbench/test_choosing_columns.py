@@ -43,3 +43,14 @@ def test_test_sets_are_chosen_from_a_list_which_opens_their_tab(visit):
     assert page.set("Test sets", "genre").widget("View").value == "sets"
     page.view("slices").set("Test sets", "none")
     assert page.widget("View").value == "slices"
+
+
+def test_one_button_confirms_all_the_roles_that_are_open(visit):
+    table = f"German,human,mine\nwir segeln am Mittag,{TEXT},{TEXT} today\n"
+    page = visit("compare-systems").set("Data", "Your files").upload("Candidates", "a.csv", table)
+    assert (page.widget("candidate").value, page.widget("reference").value) == ([], [])
+    assert len(page.widgets(USE)) == 1
+    assert page.set("candidate", ["mine"]).set("reference", ["human"]).click(USE).scores == {
+        "a": "66.87"
+    }
+    assert page.undo().scores == {}

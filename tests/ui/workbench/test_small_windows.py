@@ -3,12 +3,12 @@
 import pytest
 
 from nlpeval.reporting.charts.plots import Cell, heat_map
-from nlpeval.ui.widgets.figures import _size
+from nlpeval.ui.widgets.figures import _width_class
 
 
 @pytest.mark.parametrize(("text", "size"), [("12", "narrow"), ("+1.25*\np < 0.003", "wide")])
 def test_four_columns_scroll_on_a_phone_only_if_their_texts_need_it(text, size):
-    assert _size(heat_map([Cell("a", column, 1, text) for column in "abcd"])) == size
+    assert _width_class(heat_map([Cell("a", column, 1, text) for column in "abcd"])) == size
 
 
 def test_home_starts_with_the_ways_back_to_stored_work(visit):

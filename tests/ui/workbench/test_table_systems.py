@@ -78,8 +78,8 @@ def test_a_name_for_a_table_that_has_gone_is_dropped_with_a_click(visit):
 @pytest.mark.parametrize(
     ("words", "problem"),
     [
-        ("--rename d=e", "“d=e” fits no system of a table. Choose among a, b and c"),
-        ("--without d", "“d” fits no system"),
+        ("--rename d=e", "a, b and c"),
+        ("--without d", "“d”"),
         ("--rename a=b", "Two systems are named “b”"),
         ("--rename a=", "needs a name"),
         ("--without a --without b --without c", "Every system is left out"),

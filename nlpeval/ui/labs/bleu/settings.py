@@ -1,55 +1,56 @@
-"""The BLEU lab's settings. A link spells them as `metric=bleu:order=2`."""
+"""The BLEU lab's menu of settings. A link writes them as `bleu:order=2`."""
 
-from collections.abc import Callable
 from functools import partial
 
 import streamlit as st
 
 from nlpeval.core.notices import InputError
 from nlpeval.metrics.registry import METRICS, SettingValue, Spec, parse_spec, spell
-from nlpeval.reporting.html import marks
-from nlpeval.ui.widgets.binding import bound_box, bound_list
+from nlpeval.ui.prose import plain, warning
+from nlpeval.ui.state.session import PageState
+from nlpeval.ui.widgets.controls import button, dropdown, entry
 
 _LABELS = {
-    "order": "Highest order",
+    "order": "Longest n-gram",
     "smooth": "Smoothing",
     "tokenize": "Tokenizer",
     "effective": "Effective order",
     "lowercase": "Ignore case",
 }
+_EFFECTIVE_HELP = "Leave out the n-gram lengths that the candidate is too short to have."
 
 
-def lab_spec(spelling: str) -> Spec:
-    spec = parse_spec(spelling)
-    if spec.metric.name != "bleu" or spec.changed.keys() - _LABELS.keys():
-        raise InputError(f"The lab takes bleu with the settings {', '.join(_LABELS)}.")
+def chosen_settings(state: PageState, name: str, default: str) -> Spec:
+    """Return the settings that a page keeps under `name`. Bad ones give a warning."""
+    try:
+        spec = parse_spec(next(reversed(state.get_all(name)), default))
+        if spec.metric.name != "bleu" or spec.changed.keys() - _LABELS.keys():
+            raise InputError(f"The lab takes only bleu, with the settings {', '.join(_LABELS)}.")
+    except InputError as error:
+        st.warning(plain(f"The link's settings were not used. {error.message}"))
+        return parse_spec(default)
     return spec
 
 
-def settings_menu(spec: Spec, usual: Spec, change: Callable[[str], None], *, key: str) -> None:
-    """Beside it stands what differs from the `usual`. `change` is given the new spelling."""
-    chosen = {name: spec.settings[name] for name in _LABELS}
+def settings_menu(state: PageState, name: str, spec: Spec, default: str) -> None:
+    """Show the menu, and beside it the settings that differ from the default."""
+    chosen = {setting: spec.settings[setting] for setting in _LABELS}
 
-    def set_one(name: str, value: SettingValue) -> None:
-        change(spell("bleu", {**chosen, name: value}))
+    def change(setting: str, value: SettingValue) -> None:
+        state.set(name, spell("bleu", {**chosen, setting: value}))
 
+    changes = []
     with st.popover("Settings", icon=":material/tune:"):
-        for name, value in chosen.items():
-            label, box_key, on_change = _LABELS[name], f"{key}:{name}", partial(set_one, name)
+        for setting, value in chosen.items():
+            label, shown, set_value = _LABELS[setting], value, partial(change, setting)
             if isinstance(value, bool):
-                st.toggle(label, **bound_box(box_key, value, on_change))
+                hint = _EFFECTIVE_HELP if setting == "effective" else None
+                entry(st.toggle, label, value, set_value, help=hint)
+                shown = "on" if value else "off"
             else:
-                offered = METRICS["bleu"].settings[name].choices or ()
-                st.selectbox(label, **bound_list(box_key, offered, value, on_change))
-    changes = [
-        _said(name, value) for name, value in chosen.items() if value != usual.settings[name]
-    ]
+                dropdown(label, METRICS["bleu"].settings[setting].choices or (), value, set_value)
+            if value != parse_spec(default).settings[setting]:
+                changes.append(f"{label.lower()} {shown}")
     if changes:
-        st.html(marks.warning(f"Changed: {', '.join(changes)}."))
-        st.button("Reset", key=f"{key}:reset", type="tertiary", on_click=change, args=(usual.key,))
-
-
-def _said(name: str, value: SettingValue) -> str:
-    if isinstance(value, bool):
-        value = "on" if value else "off"
-    return f"{_LABELS[name].lower()} {value}"
+        warning(f"Changed: {', '.join(changes)}.")
+        button("Reset", state.set, name, None, type="tertiary")

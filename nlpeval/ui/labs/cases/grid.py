@@ -1,63 +1,55 @@
-"""Every failure case against every metric."""
+"""The "All cases" grid, which shows every metric's verdict on every failure case."""
 
 from collections.abc import Mapping, Sequence
-
-import streamlit as st
 
 from nlpeval.metrics.registry import Spec
 from nlpeval.reporting.charts.plots import Cell, heat_map
 from nlpeval.studies.stress.cases import Case
 from nlpeval.studies.stress.contrasts import Verdict
-from nlpeval.ui.labs import guess
-from nlpeval.ui.labs.cases.verdicts import developed_here, judge, note_left_out, with_any_verdict
-from nlpeval.ui.scripts import component
-from nlpeval.ui.state.casework import Casework
+from nlpeval.ui.labs.cases.verdicts import developed_on_cases, judge
+from nlpeval.ui.prose import lead, note
+from nlpeval.ui.state.cases import CaseState
 from nlpeval.ui.widgets import figures
-from nlpeval.ui.widgets.prose import lead, note
+from nlpeval.ui.widgets.controls import button, flat
 from nlpeval.utils.wording import counted, listed
 
 _SHADES = {"passes": 1.0, "ties": -0.45, "fails": -1.0, "undefined": 0.0}
-_WAS_CLICKED = "cases:grid:clicked"
 
 
-def case_grid(work: Casework, specs: Sequence[Spec]) -> None:
-    if work.hides_scores:
-        lead("This grid gives away every case. How many will BLEU pass?")
-        guess.reveal_button(work.reveal, "cases:grid")
+def case_grid(state: CaseState, specs: Sequence[Spec]) -> None:
+    """Show the grid. A click on a cell opens its case."""
+    if state.hides_scores:
+        lead("This grid shows the answer to every case. How many cases will BLEU pass?")
+        button("Show the scores", state.reveal, None, **flat("visibility"))
         return
-    names, judged = work.names, judge(list(work.cases.values()), specs)
-    if by_metric := with_any_verdict(judged):
-        lead(_summary(by_metric, list(work.cases.values()), developed_here(specs)))
+    names, cases = state.names, list(state.cases.values())
+    by_metric, left_out = judge(cases, specs)
+
+    def open_case(cell: int) -> None:
+        state.open(list(names)[cell // len(by_metric)])
+
+    if by_metric:
+        lead(_summary(by_metric, cases, developed_on_cases(specs)))
         cells = [
             _cell(name, title, verdicts[row])
             for row, name in enumerate(names.values())
             for title, verdicts in by_metric.items()
         ]
-
-        def open_case(place: int) -> None:
-            work.open(list(names)[place // len(by_metric)])
-            st.session_state[_WAS_CLICKED] = True
-
         grid = heat_map(cells, middle=0, width=figures.PAGE_WIDTH)
         figures.listen(figures.clickable_chart(grid, "cases:grid"), open_case)
         note(
-            "A metric passes when every acceptable candidate beats every wrong one. The figure is "
-            "the worst acceptable one's lead. Click a cell to open its case."
+            "A metric passes if it scores every acceptable candidate better than every wrong one. "
+            "The number is how far the worst acceptable candidate is ahead of the best wrong one. "
+            "Click a cell to open its case."
         )
-    note_left_out(judged)
-
-
-def show_opened_case() -> None:
-    """The cell that was clicked may have been far down the page."""
-    if st.session_state.pop(_WAS_CLICKED, False):
-        with st.container(key="unseen-top"):
-            component("top.js")()
+    if left_out:
+        note(left_out)
 
 
 def _summary(
     by_metric: Mapping[str, list[Verdict]], cases: Sequence[Case], developed: Sequence[str]
 ) -> str:
-    """A metric that was developed on the cases is not in the running."""
+    """Say how BLEU does and which metric is best, apart from those developed on the cases."""
     passes = {
         title: sum(verdict.outcome == "passes" for verdict in verdicts)
         for title, verdicts in by_metric.items()
@@ -69,7 +61,7 @@ def _summary(
     if tested.keys() - {"BLEU"}:
         most = max(tested.values())
         best = listed((title for title, passed in tested.items() if passed == most), limit=3)
-        sentences.append(f"Best, with {most}: {best}.")
+        sentences.append(f"The best result is {most}, by {best}.")
     bundled = sum(case.is_bundled for case in cases)
     known = "these cases" if bundled == len(cases) else f"{bundled} of these cases"
     caveat = f", but was developed on {known}" if bundled else ""

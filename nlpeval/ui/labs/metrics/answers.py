@@ -1,4 +1,4 @@
-"""SQuAD's exact match and F1, on a few answers to one question."""
+"""The metric lab's answers mode: SQuAD's exact match and F1 on a few answers to one question."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -7,83 +7,49 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from nlpeval.metrics.answers.explanation import ANSWER_METRICS, NO_ANSWER, explain_answer
-from nlpeval.reporting.html import marks
-from nlpeval.ui.labs.exercise_editor import way_back
+from nlpeval.ui.labs.exercise_editor import back_button, text_row
 from nlpeval.ui.labs.metrics import board
-from nlpeval.ui.state.exercise import ANSWER, GOLD, MAX_TEXTS, Desk
-from nlpeval.ui.widgets.binding import Change, bound_box
-from nlpeval.ui.widgets.prose import note
+from nlpeval.ui.prose import note
+from nlpeval.ui.state.lab import ANSWER, GOLD, MAX_TEXTS, LabState
+from nlpeval.ui.widgets.controls import entry
 
-_PICK, _UNANSWERABLE = "pick", "unanswerable"
-_OPENING = {GOLD: ("the old mill", "a mill"), ANSWER: ("in the old water mill", "The Mill.", "")}
+_UNANSWERABLE = "unanswerable"
+_EXAMPLE = {GOLD: ("the old mill", "a mill"), ANSWER: ("in the old water mill", "The Mill.", "")}
 
 
-def answers(desk: Desk, header: DeltaGenerator) -> None:
-    is_given = any(map(desk.chosen, _OPENING))
-    texts = {
-        name: _padded(desk.chosen(name), len(opening)) if is_given else opening
-        for name, opening in _OPENING.items()
-    }
-    numbers = [str(number + 1) for number in range(len(texts[ANSWER]))]
-    focus = numbers.index(desk.chosen_from(_PICK, numbers))
+def answers(lab: LabState, header: DeltaGenerator) -> None:
+    """Draw the answers mode."""
 
-    def focus_on(place: int) -> None:
-        desk.choose(_PICK, str(place + 1))
+    def write(kind: str, index: int, text: str) -> None:
+        for each, boxes in _texts(lab).items():  # The example's texts now become the user's.
+            lab.set_all(each, boxes)
+        lab.write(kind, index, text)
+        if kind == ANSWER:
+            lab.set_index(board.PICK, index)
 
-    def write(name: str, place: int, text: str) -> None:
-        for each, boxes in texts.items():
-            desk.choose(each, *(desk.chosen(each) or boxes))
-        boxes = _padded(desk.chosen(name), len(texts[name]))
-        desk.write_choice(name, *boxes[:place], text, *boxes[place + 1 :])
-        if name == ANSWER:
-            focus_on(place)
-
-    def set_unanswerable(is_on: bool) -> None:
-        desk.choose(_UNANSWERABLE, *(["1"] if is_on else []))
-
-    is_unanswerable = "1" in desk.chosen(_UNANSWERABLE)  # The gold answers wait for their return.
-    left, right = board.halves()
-    with left, st.container(gap="xxsmall"):
-        switch = bound_box("metric-lab:unanswerable", is_unanswerable, set_unanswerable)
-        st.toggle("The question has no answer", **switch)
-        for name in [ANSWER] if is_unanswerable else texts:
-            for place, text in enumerate(texts[name]):
-                _box(name, place, text, partial(write, name, place), is_in_focus=place == focus)
-        way_back(desk)
-    gold = () if is_unanswerable else texts[GOLD]
-    by_answer = [explain_answer(answer, gold, version_2=True) for answer in texts[ANSWER]]
-    columns = board.columns_of(by_answer)
     with header:
-        note("SQuAD 2.0's rules. A blank answer abstains; with no gold answer, that is right.")
-    asked = [key for key in desk.chosen(board.OPEN) if key in ANSWER_METRICS]
-    scored = board.Board(
-        outputs=[answer.strip() or NO_ANSWER for answer in texts[ANSWER]],
-        columns=columns,
-        offered=ANSWER_METRICS,
-        opened=board.two_open(asked, list(ANSWER_METRICS)),
-        explain=by_answer[focus].get,
-        focus=focus,
-        focus_on=focus_on,
-    )
-    board.show(desk, scored, right)
+        note("Scored by SQuAD 2.0's rules. A blank answer means “there is no answer”.")
+    texts, is_unanswerable = _texts(lab), lab.flag(_UNANSWERABLE)
+    focus = lab.index(board.PICK, len(texts[ANSWER]))
+    left, right = board.halves()
+    with left.container(gap="xxsmall"):
+        switch = partial(lab.set_flag, _UNANSWERABLE)
+        entry(st.toggle, "The question has no answer", is_unanswerable, switch)
+        for kind in [ANSWER] if is_unanswerable else texts:
+            for index, text in enumerate(texts[kind]):
+                text_row(kind, index, text, write, focus=focus)
+        back_button(lab)
+    gold = () if is_unanswerable else texts[GOLD]
+    explanations = [explain_answer(answer, gold, version_2=True) for answer in texts[ANSWER]]
+    names = [answer.strip() or NO_ANSWER for answer in texts[ANSWER]]
+    board.show_explained(lab, right, names, explanations, ANSWER_METRICS)
 
 
-def _padded(texts: Sequence[str], least: int) -> tuple[str, ...]:
-    return (*texts[:MAX_TEXTS], *[""] * (least - len(texts)))
-
-
-def _box(name: str, place: int, text: str, change: Change, *, is_in_focus: bool) -> None:
-    label, is_answer = f"{name.capitalize()} {place + 1}", name == ANSWER
-    key = f"text-row-{name}-{place}"
-    with st.container(horizontal=True, vertical_alignment="center", wrap=False, key=key):
-        tag = marks.tag(label, place if is_answer else None)
-        st.html(
-            f'<b class="nl-in-focus">{tag}</b>' if is_answer and is_in_focus else tag, width=100
-        )
-        st.text_input(
-            label,
-            placeholder=NO_ANSWER,
-            live=True,
-            label_visibility="collapsed",
-            **bound_box(f"metric-lab:{key}", text, change),
-        )
+def _texts(lab: LabState) -> dict[str, Sequence[str]]:
+    """Return the gold answers and the answers, with at least as many boxes as the example has."""
+    texts: dict[str, Sequence[str]] = dict(_EXAMPLE)
+    if any(map(lab.get_all, _EXAMPLE)):
+        for kind, example in _EXAMPLE.items():
+            given = lab.get_all(kind)[:MAX_TEXTS]
+            texts[kind] = [*given, *[""] * (len(example) - len(given))]
+    return texts

@@ -1,9 +1,8 @@
-"""Outputs × metrics at a glance, and two of the metrics worked out side by side."""
+"""The metric lab's main view: a grid of outputs by metrics, and two metrics explained below it."""
 
 import math
 import re
-from collections import Counter
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -15,163 +14,145 @@ from nlpeval.core.notices import InputError
 from nlpeval.reporting.html.explanation import explanation_html
 from nlpeval.reporting.html.score_grid import score_grid
 from nlpeval.reporting.tables import MetricColumn
-from nlpeval.ui.state.exercise import Desk
-from nlpeval.ui.widgets.binding import bound_list
-from nlpeval.ui.widgets.picks import pickable
-from nlpeval.ui.widgets.prose import lead, plain
-from nlpeval.utils.wording import counted
+from nlpeval.ui.prose import plain
+from nlpeval.ui.scripts import run_script
+from nlpeval.ui.state.lab import LabState
+from nlpeval.ui.widgets.controls import button, dropdown, row
 
-OPEN = "open"
+OPEN, PICK = "open", "pick"  # In the address: the two explained metrics, and the explained answer.
 _SIDES = "On the left", "On the right"
 
 
 @dataclass(frozen=True, kw_only=True)
 class Board:
-    """What a mode of the lab has scored."""
+    """The scores that a mode of the lab shows.
+
+    Attributes:
+        outputs: The name of each row of the grid.
+        columns: The outputs' scores, by metric key.
+        offered: The title of each metric that can be explained, by key.
+        opened: The keys of the two metrics that are explained.
+        explain: Explains the output in focus under a metric. Returns `None` if it cannot yet.
+        focus_name: The name under which the lab keeps the output in focus.
+        digits: The number of decimals in the grid.
+    """
 
     outputs: Sequence[str]
-    columns: Mapping[str, MetricColumn]  # By the metrics' keys.
-    offered: Mapping[str, str]  # The titles of all that can be opened.
+    columns: Mapping[str, MetricColumn]
+    offered: Mapping[str, str]
     opened: Sequence[str]
-    explain: Callable[[str], Explanation | None]  # The output in focus, if it may be scored.
-    focus: int = 0
-    focus_on: Callable[[int], None] = lambda _: None
+    explain: Callable[[str], Explanation | None]
+    focus_name: str
     digits: int = 2
-
-    @classmethod
-    def of_one(
-        cls, name: str, explanations: Mapping[str, Explanation], opened: Sequence[str]
-    ) -> "Board":
-        return cls(
-            outputs=[name],
-            columns=columns_of([explanations]),
-            offered={key: each.title for key, each in explanations.items()},
-            opened=opened,
-            explain=explanations.get,
-            digits=max(each.digits for each in explanations.values()),
-        )
-
-
-def columns_of(by_output: Sequence[Mapping[str, Explanation]]) -> dict[str, MetricColumn]:
-    def scores(key: str) -> list[float]:
-        return [math.nan if (value := each[key].value) is None else value for each in by_output]
-
-    return {key: MetricColumn(each.title, scores(key), 1) for key, each in by_output[0].items()}
-
-
-def two_open(asked: Sequence[str], otherwise: Sequence[str]) -> list[str]:
-    return list(dict.fromkeys([*asked, *otherwise]))[: len(_SIDES)]
-
-
-def checked(values: Sequence[str], check: Callable[[str], object]) -> list[str]:
-    """The metrics of a link, less any that `check` refuses."""
-    kept = []
-    for value in values:
-        try:
-            check(value)
-            kept.append(value)
-        except InputError as error:
-            st.warning(plain(f"A metric of the link was left out. {error.message}"))
-    return kept
 
 
 def halves() -> Sequence[DeltaGenerator]:
-    """For the input, and for its scores."""
+    """Return the two columns at the top: one for the input, and one for the grid."""
     return st.container(key="board-top").columns(2, gap="medium")
 
 
-def show(
-    desk: Desk, board: Board, place: DeltaGenerator, settings: Callable[[], None] | None = None
+def show_explained(
+    lab: LabState,
+    column: DeltaGenerator,
+    outputs: Sequence[str],
+    explanations: Sequence[Mapping[str, Explanation]],
+    default: Iterable[str],
 ) -> None:
-    with place:
-        grid = score_grid(board.outputs, board.columns, board.focus, board.opened, board.digits)
-        pickable(grid, partial(_pick, desk, board), key="board-grid")
-        with st.container(horizontal=True, vertical_alignment="center", key="board-sides"):
-            for side, key in enumerate(board.opened):
-                chosen = bound_list(
-                    f"board:{side}", list(board.offered), key, partial(_open, desk, board, side)
-                )
-                st.selectbox(
-                    _SIDES[side],
-                    format_func=lambda key: board.offered.get(key, key),
-                    label_visibility="collapsed",
-                    **chosen,
-                )
-            if settings:
-                settings()
+    """Show the board for outputs that have already been explained under every metric."""
+    in_focus, columns = explanations[lab.index(PICK, len(outputs))], {}
+    for key, explanation in in_focus.items():
+        scores = scores_or_nan(each[key].value for each in explanations)
+        columns[key] = MetricColumn(explanation.title, scores, 1)
+    board = Board(
+        outputs=outputs,
+        columns=columns,
+        offered={key: each.title for key, each in in_focus.items()},
+        opened=first_two([*(key for key in lab.get_all(OPEN) if key in in_focus), *default]),
+        explain=in_focus.get,
+        focus_name=PICK,
+        digits=max(each.digits for each in in_focus.values()),
+    )
+    show(lab, board, column)
+
+
+def show(lab: LabState, board: Board, column: DeltaGenerator) -> DeltaGenerator:
+    """Show the grid in `column` and the explanations below. Return the row under the grid."""
+
+    def open_metric(side: int, key: str) -> None:
+        opened = list(board.opened)
+        if key in opened:
+            opened.reverse()
+        else:
+            opened[side : side + 1] = [key]
+        lab.set_all(OPEN, opened)
+
+    def pick(cell: str) -> None:
+        """Focus on a clicked cell. The left metric stays, so that others can be compared to it."""
+        index, _, key = cell.partition(" ")
+        if index.isdecimal() and len(board.outputs) > 1:
+            lab.set_index(board.focus_name, int(index))
+        if key in board.columns and key not in board.opened:
+            open_metric(1, key)
+
+    focus = lab.index(board.focus_name, len(board.outputs))
+    grid = score_grid(board.outputs, board.columns, focus, board.opened, board.digits)
+    with column:
+        run_script("picks", {"html": str(grid)}, key="board-grid", pick=pick)
+        controls = row(key="board-sides")
     panels = st.container(key="board-panels").columns(len(_SIDES), gap="medium")
-    for panel, key in zip(panels, board.opened, strict=False):
-        with panel:
-            _panel(board, key)
+    for side, key in enumerate(board.opened):
+        with controls:
+            change, style = partial(open_metric, side), {"label_visibility": "collapsed"}
+            dropdown(_SIDES[side], board.offered, key, change, key=f"board-{side}", **style)
+        with panels[side]:
+            try:
+                if explanation := board.explain(key):
+                    st.html(explanation_html(explanation))
+            except InputError as error:
+                st.error(plain(error.message))
+    return controls
 
 
-def _panel(board: Board, key: str) -> None:
-    try:
-        explanation = board.explain(key)
-    except InputError as error:
-        st.error(plain(error.message))
-        return
-    if explanation:
-        st.html(explanation_html(explanation))
+def scores_or_nan(scores: Iterable[float | None]) -> list[float]:
+    """Return the scores with NaN for each undefined one, as the grid takes them."""
+    return [math.nan if score is None else score for score in scores]
 
 
-def _pick(desk: Desk, board: Board, picked: str) -> None:
-    """The left metric stays, for the others to be set against."""
-    row, _, key = picked.partition(" ")
-    if row.isdecimal():
-        board.focus_on(int(row))
-    if key in board.columns and key not in board.opened:
-        _open(desk, board, len(_SIDES) - 1, key)
+def first_two(keys: Iterable[str]) -> list[str]:
+    """Return the first two distinct metric keys."""
+    return list(dict.fromkeys(keys))[: len(_SIDES)]
 
 
-def _open(desk: Desk, board: Board, side: int, key: str) -> None:
-    opened = list(board.opened)
-    if key in opened:
-        opened.reverse()
-    else:
-        opened[side : side + 1] = [key]
-    desk.choose(OPEN, *opened)
+def valid_metrics(keys: Sequence[str], check: Callable[[str], object]) -> list[str]:
+    """Return the metrics from a link that pass `check`, and warn about the others."""
+    valid = []
+    for key in keys:
+        try:
+            check(key)
+            valid.append(key)
+        except InputError as error:
+            st.warning(plain(f"One of the link's metrics was left out. {error.message}"))
+    return valid
 
 
-def verdict(columns: Mapping[str, MetricColumn]) -> None:
-    """Which candidate wins. A metric with a tie for first place has no vote."""
-    ranks = [column.ranks() for column in columns.values()]
-    votes = Counter(int(each.argmin()) for each in ranks if (each == 1).sum() == 1)
-    if not votes:
-        lead("No metric puts one candidate ahead of the others.")
-        return
-    [(place, count)] = votes.most_common(1)
-    verb = "puts" if count == 1 else "put"
-    answer = f"{count} of {counted(len(columns), 'metric')} {verb} candidate {place + 1} first."
-    if tied := sum(int((each == 1).sum() > 1) for each in ranks):
-        answer += f" {tied} {'has' if tied == 1 else 'have'} a tie for first place."
-    lead(answer)
+def example_buttons(lab: LabState, examples: Mapping[str, tuple[str, Sequence[int]]]) -> None:
+    """Show a button for each example, which is a parameter's name and its numbers."""
+    with row(gap="xsmall", key="board-examples"):
+        for label, (name, numbers) in examples.items():
+            button(label, lab.set, name, with_commas(numbers) or None, size="small")
 
 
-def examples(desk: Desk, choices: Mapping[str, Mapping[str, Sequence[str]]]) -> None:
-    """A button for each example, which sets its part of the address."""
-
-    def choose(query: Mapping[str, Sequence[str]]) -> None:
-        for name, values in query.items():
-            desk.choose(name, *values)
-
-    with st.container(horizontal=True, gap="xsmall", key="board-examples"):
-        for label, query in choices.items():
-            st.button(label, size="small", on_click=partial(choose, query))
-
-
-def numbers(desk: Desk, name: str, *, below: int, lengths: Collection[int]) -> Sequence[int]:
-    """Whole numbers from the address, where they are separated by commas; none if it has none."""
-    if not (text := "".join(desk.chosen(name)[:1])):
-        return ()
-    parts = text.split(",")
-    if len(parts) in lengths and all(
-        re.fullmatch("[0-9]{1,9}", part) and int(part) < below for part in parts
-    ):
+def read_numbers(lab: LabState, name: str, *, most: int, lengths: Collection[int]) -> list[int]:
+    """Read whole numbers separated by commas from the address. Bad ones give a warning."""
+    parts = lab.get(name).split(",")
+    are_valid = all(re.fullmatch("[0-9]{1,9}", part) and int(part) <= most for part in parts)
+    if are_valid and len(parts) in lengths:
         return list(map(int, parts))
-    st.warning(plain(f"The link's {name} could not be read, and an example is shown instead."))
-    return ()
+    if lab.get(name):
+        st.warning(plain(f"The link's “{name}” could not be read, so an example is shown instead."))
+    return []
 
 
-def spelled(values: Sequence[int]) -> str:
-    return ",".join(map(str, values))
+def with_commas(numbers: Iterable[int]) -> str:
+    """Write numbers as the address holds them."""
+    return ",".join(map(str, numbers))

@@ -1,75 +1,70 @@
-"""The ranking measures, on a short list of results that the visitor reorders."""
+"""The metric lab's ranking mode: ranking metrics on a list of results that the user reorders."""
 
 from collections.abc import Sequence
 from functools import partial
 
 from streamlit.delta_generator import DeltaGenerator
 
-from nlpeval.reporting.html.marks import Markup, chips
+from nlpeval.reporting.html.marks import chips
 from nlpeval.tasks.ranking.explained import explain_ranking
 from nlpeval.tasks.ranking.measures import Judged, parse_measure
 from nlpeval.ui.labs.metrics import board
-from nlpeval.ui.state.exercise import Desk
-from nlpeval.ui.widgets.picks import pickable
-from nlpeval.ui.widgets.prose import note
+from nlpeval.ui.prose import note
+from nlpeval.ui.scripts import run_script
+from nlpeval.ui.state.lab import LabState
 
 _GRADES, _MISSED = "grades", "missed"
-_NAMES = ("irrelevant", "relevant", "highly relevant", "perfect")
-_OPENING = (0, 1, 0, 3, 2)
-_MOST = 20
-_MEASURES = ("mrr", "ndcg", "map", "precision@3", "recall@3")
+_GRADE_NAMES = ("irrelevant", "relevant", "highly relevant", "perfect")
+_EXAMPLE = (0, 1, 0, 3, 2)
+_LENGTHS = range(1, 21)
+_METRICS = ("mrr", "ndcg", "map", "precision@3", "recall@3")
 
 
-def ranking(desk: Desk, header: DeltaGenerator) -> None:
-    read = partial(board.numbers, desk, below=len(_NAMES), lengths=range(1, _MOST + 1))
-    grades, missed = read(_GRADES) or _OPENING, read(_MISSED)
-    asked = board.checked(desk.chosen(board.OPEN), parse_measure)
+def ranking(lab: LabState, header: DeltaGenerator) -> None:
+    """Draw the ranking mode."""
+    read = partial(board.read_numbers, lab, most=len(_GRADE_NAMES) - 1, lengths=_LENGTHS)
+    grades, missed = read(_GRADES) or _EXAMPLE, read(_MISSED)
+    asked = board.valid_metrics(lab.get_all(board.OPEN), parse_measure)
     with header:
-        note("One query's results. Drag them or use the arrows; a click changes a grade.")
+        note("One query's search results. Drag to reorder them, and click a grade to change it.")
     left, right = board.halves()
     with left:
-        pickable(_results(grades), lambda picked: desk.choose(_GRADES, picked), key="board-results")
+        data = {"html": _results_html(grades)}
+        run_script("picks", data, key="board-results", pick=partial(lab.set, _GRADES))
         best = sorted(grades, reverse=True)
-        examples = {
-            "Best order": {_GRADES: [board.spelled(best)]},
-            "Worst order": {_GRADES: [board.spelled(best[::-1])]},
-        }
+        examples = {"Best order": (_GRADES, best), "Worst order": (_GRADES, best[::-1])}
         if missed:
-            examples["Find every relevant one"] = {_MISSED: []}
+            examples["Find every relevant document"] = _MISSED, []
         else:
-            examples["Miss a relevant one"] = {_MISSED: ["2"]}
-        board.examples(desk, examples)
-    query = Judged(
-        results=list(enumerate(grades, 1)),
-        grades=sorted([*grades, *missed], reverse=True),
-        returned=len(grades),
-    )
-    explanations = {key: explain_ranking(key, query) for key in (*_MEASURES, *asked)}
-    scored = board.Board.of_one("This order", explanations, board.two_open(asked, _MEASURES))
-    board.show(desk, scored, right)
+            examples["Miss a relevant document"] = _MISSED, [2]
+        board.example_buttons(lab, examples)
+    all_grades = sorted([*grades, *missed], reverse=True)
+    query = Judged(results=list(enumerate(grades, 1)), grades=all_grades, returned=len(grades))
+    explanations = {key: explain_ranking(key, query) for key in (*_METRICS, *asked)}
+    board.show_explained(lab, right, ["This order"], [explanations], _METRICS)
 
 
-def _results(grades: Sequence[int]) -> Markup:
-    """Each control holds the whole list that it leads to."""
+def _results_html(grades: Sequence[int]) -> str:
+    """Return the list for `picks.js`. Each button holds all the grades that it leads to."""
 
     def button(content: str, label: str, after: Sequence[int] | None) -> str:
-        state = "disabled" if after is None else f'data-pick="{board.spelled(after)}"'
+        state = "disabled" if after is None else f'data-pick="{board.with_commas(after)}"'
         return f'<button type="button" aria-label="{label}" {state}>{content}</button>'
 
-    def moved(place: int, to: int) -> list[int] | None:
-        others = [*grades[:place], *grades[place + 1 :]]
-        return [*others[:to], grades[place], *others[to:]] if 0 <= to < len(grades) else None
+    def moved(index: int, to: int) -> list[int] | None:
+        others = [*grades[:index], *grades[index + 1 :]]
+        return [*others[:to], grades[index], *others[to:]] if 0 <= to < len(grades) else None
 
-    def item(place: int, grade: int) -> str:
-        regraded = [*grades[:place], (grade + 1) % len(_NAMES), *grades[place + 1 :]]
-        chip = chips([("matched" if grade else "zero", f"grade {grade}: {_NAMES[grade]}")])
-        rank = place + 1
+    def item(index: int, grade: int) -> str:
+        regraded = [*grades[:index], (grade + 1) % len(_GRADE_NAMES), *grades[index + 1 :]]
+        chip = chips([("matched" if grade else "zero", f"grade {grade}: {_GRADE_NAMES[grade]}")])
+        rank = index + 1
         controls = (
             button(chip, f"Change grade {grade} at rank {rank}", regraded)
-            + button("↑", f"Move rank {rank} up", moved(place, place - 1))
-            + button("↓", f"Move rank {rank} down", moved(place, place + 1))
+            + button("↑", f"Move rank {rank} up", moved(index, index - 1))
+            + button("↓", f"Move rank {rank} down", moved(index, index + 1))
         )
         return f'<li draggable="true" data-item="{grade}"><span>Rank {rank}</span>{controls}</li>'
 
-    items = "".join(item(place, grade) for place, grade in enumerate(grades))
-    return Markup(f'<ol class="nl-results">{items}</ol>')
+    items = "".join(item(index, grade) for index, grade in enumerate(grades))
+    return f'<ol class="nl-results">{items}</ol>'

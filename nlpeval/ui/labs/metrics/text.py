@@ -1,6 +1,6 @@
-"""The text metrics, on the sentences that the labs share."""
+"""The metric lab's text mode: the text metrics on the sentences that both labs share."""
 
-import math
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from functools import partial
@@ -12,151 +12,128 @@ from nlpeval.core.explanation import Explanation
 from nlpeval.core.notices import InputError
 from nlpeval.metrics.corpus import Corpus
 from nlpeval.metrics.explaining import explain_sentence, row_measure, with_other_references
-from nlpeval.metrics.options import LANG, TEXT_METRICS, TOKENIZE, offered_spec, sentence_corpus
+from nlpeval.metrics.options import LANG, TEXT_METRICS, TOKENIZE, offered_spec
 from nlpeval.metrics.registry import METRICS, Spec, parse_spec
 from nlpeval.reporting.tables import MetricColumn
-from nlpeval.ui.labs import exercise_editor
+from nlpeval.ui.labs.exercise_editor import editor, show_question
 from nlpeval.ui.labs.metrics import board
-from nlpeval.ui.state.exercise import Desk
-from nlpeval.ui.widgets.binding import bound_box
-from nlpeval.ui.widgets.controls import filled_lines
+from nlpeval.ui.prose import lead, plain
+from nlpeval.ui.state.lab import CANDIDATE, FOCUS, LabState
+from nlpeval.ui.state.session import PageState
+from nlpeval.ui.widgets.controls import button, entry
+from nlpeval.ui.widgets.options import option_widget
 from nlpeval.ui.widgets.progress import working
-from nlpeval.ui.widgets.prose import plain
-from nlpeval.ui.workbench.controls.options import option_widget
-from nlpeval.utils.cache import Cache
+from nlpeval.utils.wording import counted
 
 _METRIC, _OTHER = "metric", "other"
-_QUICK_UP_TO = 2000  # Characters. A spinner would move the page at each key press.
-_RANKED = ("bleu", "chrf", "ter", "rougel", "meteor", "cider", "meaning")
+_MAX_QUICK_CHARACTERS = 2000  # Below this, a spinner would only move the page at each key press.
+_DEFAULT_METRICS = ("bleu", "chrf", "ter", "rougel", "meteor", "cider", "meaning")
 
 
-def text(desk: Desk, header: DeltaGenerator) -> None:
-    if not exercise_editor.question(desk):
+def text(lab: LabState, header: DeltaGenerator) -> None:
+    """Draw the text mode."""
+    if not show_question(lab):
         return
-    ranked = board.checked(desk.chosen(_METRIC), offered_spec) or list(_RANKED)
-    opened = board.two_open(
-        board.checked(desk.chosen(board.OPEN), offered_spec), [*ranked, *_RANKED]
-    )
-    specs = {key: parse_spec(key) for key in (*ranked, *opened)}
+    metrics = board.valid_metrics(lab.get_all(_METRIC), offered_spec) or _DEFAULT_METRICS
+    asked = board.valid_metrics(lab.get_all(board.OPEN), offered_spec)
+    opened = board.first_two([*asked, *metrics, *_DEFAULT_METRICS])
+    specs = {key: parse_spec(key) for key in (*metrics, *opened)}
+    others = lab.get_all(_OTHER) or None
     left, right = board.halves()
     with left:
-        exercise_editor.editor(desk)
-    try:
-        corpus = _corpus(desk)
-    except InputError as error:
-        right.info(plain(error.message))
-        with right:
-            _settings(desk, ranked)
-        return
-    others = desk.chosen(_OTHER) or None
+        editor(lab)
     with right:
+        try:
+            corpus = lab.corpus(
+                tokenize=lab.get(TOKENIZE.name) or None, lang=lab.get(LANG.name) or None
+            )
+        except InputError as error:
+            st.info(plain(error.message))
+            _settings_menu(lab, metrics)
+            return
         columns = _columns(specs, corpus, others, opened)
 
     def explain(key: str) -> Explanation | None:
-        if not _is_asked_for(specs[key]):
-            _offer_model(specs[key])
+        if _waits_for_model(specs[key], offer=True):
             return None
-        numbers = desk.exercise.reference_numbers
-        return explain_sentence(specs[key], corpus, desk.exercise.focus, numbers, others)
+        return explain_sentence(specs[key], corpus, lab.focus, lab.reference_numbers, others)
 
-    if len(desk.exercise.candidates) > 1:
+    if len(corpus.candidates) > 1:
         with header:
-            board.verdict(columns)
-    usable = {name: metric.title for name, metric in METRICS.items() if metric.available}
+            lead(_winner(columns))
+    available = {name: metric.title for name, metric in METRICS.items() if metric.available}
     scored = board.Board(
-        outputs=[text.strip() or "(empty)" for text in desk.exercise.candidates],
+        outputs=[text.strip() or "(empty)" for text in lab.get_all(CANDIDATE)],
         columns=columns,
-        offered=usable | {key: spec.title for key, spec in specs.items()},
+        offered=available | {key: spec.title for key, spec in specs.items()},
         opened=opened,
         explain=explain,
-        focus=desk.exercise.focus,
-        focus_on=desk.focus_on,
+        focus_name=FOCUS,
     )
-    board.show(desk, scored, right, partial(_settings, desk, ranked))
-
-
-def _corpus(desk: Desk) -> Corpus:
-    """It keeps its scores, so a click scores nothing twice."""
-    candidates, references = desk.exercise.candidates, desk.exercise.references
-    tokenize, lang = (_setting(desk, option.name) for option in (TOKENIZE, LANG))
-    latest: Cache = st.session_state.setdefault("metric-lab:corpus", Cache(1))
-    return latest.get(
-        (candidates, references, tokenize, lang),
-        lambda: sentence_corpus(candidates, references, tokenize=tokenize, lang=lang),
-    )
-
-
-def _setting(desk: Desk, name: str) -> str | None:
-    return next(iter(desk.chosen(name)), None)
+    with board.show(lab, scored, right):
+        _settings_menu(lab, metrics)
 
 
 def _columns(
     specs: Mapping[str, Spec], corpus: Corpus, others: Sequence[str] | None, opened: Sequence[str]
 ) -> dict[str, MetricColumn]:
-    """A metric that gives no column says why: here, or else in its panel."""
+    """Score the candidates. If a metric cannot, say why, unless its open panel will say so."""
     columns = {}
     for key, spec in specs.items():
-        if not _is_asked_for(spec):
-            if key not in opened:
-                _offer_model(spec)
+        if _waits_for_model(spec, offer=key not in opened):
             continue
-        is_slow = spec.metric.neural or sum(map(len, corpus.texts)) > _QUICK_UP_TO
+        is_slow = spec.metric.neural or sum(map(len, corpus.texts)) > _MAX_QUICK_CHARACTERS
         try:
             with working(f"Scoring {plain(spec.title)}") if is_slow else nullcontext():
                 scored = with_other_references(spec, corpus, others)
-                measures = [
-                    row_measure(spec, scored, system) for system in range(len(corpus.candidates))
-                ]
+                measures = [row_measure(spec, scored, n) for n in range(len(corpus.candidates))]
+            scores = board.scores_or_nan(measure.value() for measure in measures)
+            columns[key] = MetricColumn(spec.title, scores, measures[0].sign)
         except InputError as error:
             if key not in opened:
                 st.warning(plain(error.message))
-            continue
-        scores = [math.nan if (value := each.value()) is None else value for each in measures]
-        columns[key] = MetricColumn(spec.title, scores, measures[0].sign)
     return columns
 
 
-def _asked_for() -> set[str]:
-    """The metrics whose models this visitor has agreed to wait for."""
-    keys: set[str] = st.session_state.setdefault("metric-lab:models", set())
-    return keys
+def _waits_for_model(spec: Spec, *, offer: bool) -> bool:
+    """Return whether a neural metric still needs the user's consent. `offer` asks for it."""
+    consents = PageState.named("models")  # They are not in the address, so no link loads a model.
+    waits = spec.metric.neural and not consents.flag(spec.key)
+    if waits and offer:
+        hint = "The model is downloaded on first use. It has several hundred megabytes."
+        load = partial(consents.set_flag, spec.key, True)
+        button(f"Load the model of {spec.title}", load, icon=":material/download:", help=hint)
+    return waits
 
 
-def _is_asked_for(spec: Spec) -> bool:
-    return not spec.metric.neural or spec.key in _asked_for()
+def _winner(columns: Mapping[str, MetricColumn]) -> str:
+    """Say which candidate most metrics rank first. A metric with a tie for first has no vote."""
+    ranks = [column.ranks() for column in columns.values()]
+    votes = Counter(int(each.argmin()) for each in ranks if (each == 1).sum() == 1)
+    if not votes:
+        return "No metric ranks one candidate above all the others."
+    [(index, count)] = votes.most_common(1)
+    verb = "ranks" if count == 1 else "rank"
+    answer = f"{count} of {counted(len(columns), 'metric')} {verb} candidate {index + 1} first."
+    if tied := sum(int((each == 1).sum() > 1) for each in ranks):
+        answer += f" {tied} {'has' if tied == 1 else 'have'} a tie for first place."
+    return answer
 
 
-def _offer_model(spec: Spec) -> None:
-    st.button(
-        plain(f"Load the model of {spec.title}"),
-        icon=":material/download:",
-        help="It is downloaded on first use, which takes some hundreds of megabytes.",
-        on_click=partial(_asked_for().add, spec.key),
-    )
+def _settings_menu(lab: LabState, metrics: Sequence[str]) -> None:
+    def set_metrics(keys: Sequence[str]) -> None:
+        lab.set_all(_METRIC, [offered_spec(key).key for key in keys])
 
+    def set_others(text: str) -> None:
+        lab.set_all(_OTHER, filter(None, map(str.strip, text.split("\n"))))
 
-def _settings(desk: Desk, ranked: Sequence[str]) -> None:
-    def choose(name: str, value: str | None) -> None:
-        desk.choose(name, *filter(None, [value]))
-
-    def rank(keys: Sequence[str]) -> None:
-        desk.choose(_METRIC, *(offered_spec(key).key for key in keys))
-
-    with st.popover("Settings", icon=":material/tune:"), st.container(width=420):
-        option_widget(TEXT_METRICS, ranked, rank, key="metric-lab:metrics")
+    with st.popover("Settings", icon=":material/tune:").container(width=420):
+        option_widget(TEXT_METRICS, metrics, set_metrics, key="lab:metrics")
         for option in (TOKENIZE, LANG):
-            value, change = _setting(desk, option.name), partial(choose, option.name)
-            option_widget(option, value, change, key=f"metric-lab:{option.name}")
+            value, change = lab.get(option.name) or None, partial(lab.set, option.name)
+            option_widget(option, value, change, key=f"lab:{option.name}")
         for metric in METRICS.values():
-            if not metric.other_references:
-                continue
-            others = "\n".join(desk.chosen(_OTHER) or metric.other_references)
-            st.text_area(
-                f"The other references in the corpus of {metric.title}, one a line",
-                height=190,
-                **bound_box(
-                    f"metric-lab:{metric.name}",
-                    others,
-                    lambda text: desk.choose(_OTHER, *filled_lines(text)),
-                ),
-            )
+            if metric.other_references:
+                label = f"The other references in the corpus of {metric.title}, one per line"
+                others = "\n".join(lab.get_all(_OTHER) or metric.other_references)
+                entry(st.text_area, label, others, set_others, height=190)

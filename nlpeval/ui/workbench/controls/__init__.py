@@ -1,1 +1,1 @@
-"""Widgets that edit the request or the view of an analysis page."""
+"""The controls that give an analysis its files, and say how to read them."""

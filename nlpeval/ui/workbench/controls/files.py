@@ -1,4 +1,4 @@
-"""The visitor's files: uploaded or pasted into a task's slots. No path is ever typed."""
+"""The boxes in which a user uploads or pastes a task's files. No path is ever typed."""
 
 from dataclasses import replace
 from functools import partial
@@ -9,88 +9,71 @@ import streamlit as st
 from nlpeval.core.files import File
 from nlpeval.core.options import Slot
 from nlpeval.core.request import SystemInputs
-from nlpeval.store.saved import archive
 from nlpeval.store.saved.copies import stored_bytes
 from nlpeval.tasks.common.metadata import METADATA
 from nlpeval.tasks.registry import AnyTask
-from nlpeval.ui.state import opening
+from nlpeval.ui.prose import note, plain
+from nlpeval.ui.state import edits
 from nlpeval.ui.state.workspace import Workspace
-from nlpeval.ui.widgets.binding import bound_box
-from nlpeval.ui.widgets.prose import note, plain
+from nlpeval.ui.widgets.controls import button, entry, row
 from nlpeval.ui.widgets.uploads import upload_box
 from nlpeval.utils.wording import listed
 
 
-def open_slots(task: AnyTask) -> list[Slot]:
-    """The slots that belong to no one system, with the required ones first."""
+def shared_slots(task: AnyTask) -> list[Slot]:
+    """Return the slots that do not belong to a single system, with the required ones first."""
     slots = [*task.slots, *task.system_slots[:1]]
     return sorted(slots, key=lambda slot: (not slot.required, slot is METADATA))
 
 
 def all_uploaders(workspace: Workspace, *, columns: int) -> None:
-    slots = open_slots(workspace.task)
+    """Show an upload box for each shared slot."""
+    slots = shared_slots(workspace.task)
     grid = st.grid(min(columns, len(slots)), min_column_width=240)
     for slot in slots:
         with grid.container(gap="xxsmall"):
             uploader(workspace, slot, key="files")
-    if companions := [slot.label for slot in workspace.task.system_slots[1:]]:
-        note(f"{listed(companions)} belong to one system: add them in the menu beside its name.")
+    if labels := [slot.label for slot in workspace.task.system_slots[1:]]:
+        note(f"{listed(labels)} belong to one system. Add them in the menu beside its name.")
 
 
 def uploader(workspace: Workspace, slot: Slot, *, key: str, system: str | None = None) -> None:
-    """A place to drop files, and under it those that are there."""
+    """Show a slot's upload box, and under it the files that the slot already has."""
     key = workspace.key(key, slot.name, system)
-
-    def take(files: list[File]) -> None:
-        if files[0].suffix == archive.SUFFIX:
-            opening.open_saved_file(files[0])
-        else:
-            workspace.add_files(slot, files, system)
-
-    upload_box(
-        slot.label if slot.required else f"{slot.label} ({slot.when_optional})",
-        take,
-        key=key,
-        takes_several=slot.several or workspace.is_outputs(slot),
-        hint=plain(slot.help),
-    )
-    for place, file in enumerate(workspace.files(slot, system)):
-        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+    label = slot.label if slot.required else f"{slot.label} ({slot.when_optional})"
+    add = partial(edits.add_files, workspace, slot, system)
+    takes_several = slot.several or edits.is_outputs(workspace, slot)
+    upload_box(label, add, key=key, accept_multiple_files=takes_several, help=plain(slot.help))
+    for index, file in enumerate(edits.files_in(workspace, slot, system)):
+        with row(wrap=False):
             note(file.name)
-            st.button(
-                "Remove",
-                key=f"{key}:remove:{place}",
-                type="tertiary",
-                size="small",
-                on_click=partial(workspace.remove_file, slot, file, system),
-            )
+            remove = partial(edits.remove_file, workspace, slot, file, system)
+            button("Remove", remove, key=f"{key}:remove:{index}", type="tertiary", size="small")
 
 
 def paste_boxes(workspace: Workspace) -> None:
-    """A box for each slot that takes text. Where it takes several, a full box brings another."""
-    slots = [slot for slot in open_slots(workspace.task) if slot.takes_text]
+    """Show a text box for each slot. A slot that takes several texts always has one empty box."""
+    slots = [slot for slot in shared_slots(workspace.task) if slot.takes_text]
     for slot, column in zip(slots, st.columns(len(slots)), strict=True):
-        texts = list(map(_pasted_text, workspace.files(slot)))
-        if not texts or slot.several or workspace.is_outputs(slot):
+        texts = list(map(_pasted_text, edits.files_in(workspace, slot)))
+        if not texts or slot.several or edits.is_outputs(workspace, slot):
             texts.append("")
-        names = _box_names(workspace, slot)
-        for place, text in enumerate(texts):
-            column.text_area(
-                plain(names[place]),
-                height=68 if place and not text else 130,
-                placeholder="Optional" if place else "One segment a line",
-                **bound_box(
-                    workspace.key("paste", slot.name, place),
-                    text,
-                    partial(_paste, workspace, slot, place),
-                ),
+        for index, (name, text) in enumerate(zip(_box_names(workspace, slot), texts, strict=False)):
+            entry(
+                column.text_area,
+                plain(name),
+                text,
+                partial(_paste, workspace, slot, index),
+                key=workspace.key("paste", slot.name, index),
+                height=68 if index and not text else 130,
+                placeholder="Optional" if index else "One text per line",
             )
 
 
 def _box_names(workspace: Workspace, slot: Slot) -> list[str]:
-    """Those of the full boxes, which are their systems' or their files', and one that is free."""
-    taken = [file.name for file in workspace.files(slot)]
-    if workspace.is_outputs(slot):
+    """Return the names of the filled boxes, and then an unused name for the empty one."""
+    taken = [file.name for file in edits.files_in(workspace, slot)]
+    if edits.is_outputs(workspace, slot):
         taken = [system.name for system in workspace.request.systems]
     numbered = (f"{slot.label} {number}" for number in count(2))
     return [*taken, next(name for name in chain([slot.label], numbered) if name not in taken)]
@@ -100,16 +83,16 @@ def _pasted_text(file: File) -> str:
     return stored_bytes(file).decode(errors="replace").removesuffix("\n")
 
 
-def _paste(workspace: Workspace, slot: Slot, place: int, text: str) -> None:
-    """Fill a box, or take it away if it was emptied."""
-    name = _box_names(workspace, slot)[place]
+def _paste(workspace: Workspace, slot: Slot, index: int, text: str) -> None:
+    """Store a box's text as a file, or remove its file if the box was emptied."""
+    name = _box_names(workspace, slot)[index]
     pasted = [File.from_text(name, f"{text}\n")] if text.strip() else []
-    if not workspace.is_outputs(slot):
-        files = workspace.files(slot)
-        files[place : place + 1] = pasted
-        workspace.set_files(slot, files)
-        return
-    systems = list(workspace.request.systems)
-    system = systems[place] if place < len(systems) else SystemInputs(name=name)
-    systems[place : place + 1] = [system.with_files(slot, file) for file in pasted]
-    workspace.edit(lambda request: replace(request, systems=tuple(systems)))
+    if edits.is_outputs(workspace, slot):
+        systems = list(workspace.request.systems)
+        system = systems[index] if index < len(systems) else SystemInputs(name=name)
+        systems[index : index + 1] = [system.with_files(slot, file) for file in pasted]
+        workspace.edit(lambda request: replace(request, systems=tuple(systems)))
+    else:
+        files = edits.files_in(workspace, slot)
+        files[index : index + 1] = pasted
+        edits.set_files(workspace, slot, files, None)

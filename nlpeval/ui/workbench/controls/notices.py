@@ -1,8 +1,6 @@
 """Notices and questions, each with the controls that fix or answer it."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -23,50 +21,45 @@ from nlpeval.core.options import ManyOf, Option, Switch
 from nlpeval.core.questions import other_choices
 from nlpeval.metrics.options import TEXT_METRICS
 from nlpeval.metrics.registry import add_setting
-from nlpeval.reporting.html import marks
+from nlpeval.ui.prose import note, plain, warning
+from nlpeval.ui.state import edits
 from nlpeval.ui.state.workspace import Workspace
-from nlpeval.ui.widgets.prose import note, plain
-from nlpeval.ui.workbench.controls import columns, files, options
+from nlpeval.ui.widgets.controls import button, flat, row
+from nlpeval.ui.widgets.options import request_option
+from nlpeval.ui.workbench.controls import columns, files
 from nlpeval.utils.wording import counted, listed, quoted
 
 _CONTROL_WIDTH = 280
 
 
-def all_notices(notices: Sequence[Notice], workspace: Workspace | None = None) -> None:
-    """Without a workspace there is no request to mend, and so no control."""
-    warnings(notices, workspace)
-    information(notices, workspace)
-
-
-def warnings(notices: Sequence[Notice], workspace: Workspace | None) -> None:
-    """These are never folded away."""
+def warnings(notices: Sequence[Notice], workspace: Workspace | None = None) -> None:
+    """Show the warnings. With a workspace, each has the controls that fix it."""
     with st.container(gap="xxsmall"):
-        for place, notice in enumerate(notices):
+        for index, notice in enumerate(notices):
             if notice.severity is Severity.WARNING:
-                with st.container(horizontal=True, vertical_alignment="center"):
-                    st.html(marks.warning(notice.message))
+                with row():
+                    warning(notice.message)
                     if workspace and notice.choices:
-                        _choices(workspace, other_choices([notice]), key=f"notice:{place}")
+                        _choices(workspace, other_choices([notice]), key=f"notice:{index}")
                     elif workspace and notice.remedy:
-                        remedy_control(workspace, notice.remedy, key=f"notice:{place}")
+                        remedy_control(workspace, notice.remedy, key=f"notice:{index}")
 
 
-def information(notices: Sequence[Notice], workspace: Workspace | None) -> None:
-    folded = {place: each for place, each in enumerate(notices) if each.severity is Severity.INFO}
-    if not folded:
-        return
-    with st.popover(counted(len(folded), "notice"), icon=":material/info:", type="tertiary"):
-        for place, notice in folded.items():
-            note(notice.message)
-            if workspace and notice.remedy:
-                remedy_control(workspace, notice.remedy, key=f"notice:{place}")
+def information(notices: Sequence[Notice], workspace: Workspace | None = None) -> None:
+    """Show the notices that are not warnings, in a menu."""
+    if minor := [notice for notice in notices if notice.severity is Severity.INFO]:
+        with st.popover(counted(len(minor), "notice"), **flat("info")):
+            for index, notice in enumerate(minor):
+                note(notice.message)
+                if workspace and notice.remedy:
+                    remedy_control(workspace, notice.remedy, key=f"information:{index}")
 
 
 def question(workspace: Workspace, error: InputError) -> None:
     """Show a question with a button for each choice, and the file if it is about a column."""
     remedy = error.remedy
     st.info(plain(error.message), icon=":material/help:")
-    with st.container(horizontal=True, gap="xsmall", vertical_alignment="bottom"):
+    with row(gap="xsmall", vertical_alignment="bottom"):
         _choices(workspace, error.choices, key="question")
         if remedy and not error.choices and not error.reading:
             remedy_control(workspace, remedy, key="question")
@@ -77,60 +70,60 @@ def question(workspace: Workspace, error: InputError) -> None:
 
 
 def _choices(workspace: Workspace, choices: Sequence[Alternative], *, key: str) -> None:
-    for place, choice in enumerate(choices):
-        remedy_control(workspace, choice.remedy, key=f"{key}:{place}", label=choice.label)
+    for index, choice in enumerate(choices):
+        remedy_control(workspace, choice.remedy, key=f"{key}:{index}", label=choice.label)
 
 
 def remedy_control(workspace: Workspace, remedy: Remedy, *, key: str, label: str = "") -> None:
     """Show a button that applies a remedy, or a widget if the user has to give its value."""
 
-    def button(default_label: str, action: Callable[[], None]) -> None:
-        st.button(plain(label or default_label), key=workspace.key(key), wrap=True, on_click=action)
+    def offer(default_label: str, action: Callable[..., None], *args: object) -> None:
+        button(label or default_label, action, workspace, *args, key=workspace.key(key), wrap=True)
 
     match remedy:
         case SelectRows():
-            button("Show these rows", partial(_select, workspace, remedy))
+            offer("Show these rows", _select, remedy)
         case ChooseColumn(role, _, system, value=()):
-            columns.column_menu(workspace, remedy, workspace.chosen_columns(role, system), key=key)
+            chosen = edits.chosen_columns(workspace, role, system)
+            columns.column_menus(workspace, {remedy: chosen}, key=key)
         case ChooseColumn(role, _, system, value=names):
-            choose = partial(workspace.choose_columns, role, names, system)
-            button(f"Use {listed(map(quoted, names))} as the {role}", choose)
+            text = f"Use {listed(map(quoted, names))} as the {role}"
+            offer(text, edits.choose_columns, {role: names}, system)
         case TuneMetric(setting) if TEXT_METRICS.name not in workspace.fixed.options:
             name, _, value = setting.partition("=")
             metrics = add_setting(workspace.request.get(TEXT_METRICS), setting)
-            button(f"Set “{name}” to {value}", partial(workspace.set_option, TEXT_METRICS, metrics))
+            offer(f"Set “{name}” to {value}", edits.set_option, TEXT_METRICS, metrics)
         case SetForEach(settings):
             option = workspace.task.option(settings[0].name)
             values = {setting.system: setting.value for setting in settings}
             if option is None or None in values.values():
-                note("Each system's menu, beside its name, has a place for this.")
+                note("Set this for each system, in the menu beside its name.")
             else:
-                set_all = partial(workspace.set_for_each, option, values)
-                button(f"Set “{option.label}” for each", set_all)
+                offer(f"Set “{option.label}” for each system", edits.set_for_each, option, values)
         case SetOption(name, given, system):
             option, slot = workspace.task.option(name), workspace.task.slot(name)
             if option and given is not None:
-                text = _button_text(option, given, now=workspace.request.get(option))
-                button(text, partial(workspace.set_option, option, given, system))
+                text = _button_text(option, given, current=workspace.request.get(option))
+                offer(text, edits.set_option, option, given, system)
             elif option:
                 with st.container(width=_CONTROL_WIDTH):
-                    options.request_option(workspace, option, key=key, system=system)
+                    request_option(workspace, option, key=key, system=system)
             elif slot:
                 with st.container(width=_CONTROL_WIDTH):
                     files.uploader(workspace, slot, key=key, system=system)
 
 
 def _select(workspace: Workspace, remedy: SelectRows) -> None:
-    view = workspace.view.selecting(remedy.selection)
-    workspace.show_reading(False)
-    workspace.look(replace(view, system=remedy.system or view.system))
+    workspace.shows_reading = False
+    workspace.select(remedy.selection)
+    workspace.change_view(system=remedy.system or workspace.view.system)
 
 
-def _button_text(option: Option[Any], value: Any, *, now: Any) -> str:
+def _button_text(option: Option[Any], value: Any, *, current: Any) -> str:
     if isinstance(option, ManyOf):
-        if added := [name for name in option.to_words(value) if name not in now]:
+        if added := [name for name in option.to_words(value) if name not in current]:
             return f"Use {listed(added)}"
-        return f"Drop {listed(name for name in now if name not in value)}"
+        return f"Drop {listed(name for name in current if name not in value)}"
     if isinstance(option, Switch):
         return option.label
     shown = f"{value:.4g}" if isinstance(value, float) else option.to_words(value)[0]
