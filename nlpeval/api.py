@@ -1,7 +1,10 @@
 """The public functions. `docs/api.md` has examples.
 
-Data is a path, a list, a dict or a DataFrame. Several systems are a list of paths, or a dict from
-name to data, and the first is the baseline. All of them raise `InputError` for bad input.
+Data can be a path, a list, a dict or a DataFrame. Give several systems as a list of paths, or as a
+dict from name to data. The first system is the baseline. Bad input raises an `InputError`.
+
+A scoring function's parameters have the names of its task's slots and options, so it passes them
+on as `locals()`.
 """
 
 import os
@@ -31,11 +34,11 @@ from nlpeval.tasks.generation.functions import Metrics, run_with_functions
 from nlpeval.tasks.generation.task import GENERATION
 from nlpeval.tasks.keyphrases.task import KEYPHRASES
 from nlpeval.tasks.qna.task import QNA
-from nlpeval.tasks.ranking.arguments import DEFAULT_METRICS
 from nlpeval.tasks.ranking.task import RANKING
 from nlpeval.tasks.scored.task import COMPARE
 from nlpeval.tasks.squad.task import SQUAD
 
+Columns = ColumnChoices | Mapping[str, ColumnChoices]  # For all systems, or for each by name.
 LabelOrder = Sequence[str] | Mapping[str, Sequence[str]]
 
 
@@ -49,7 +52,7 @@ def explain(
     tokenize: str | None = None,
     lang: str | None = None,
 ) -> WorkedScore:
-    """Work out one text's score.
+    """Score one text, and show how the score is calculated.
 
     Args:
         candidate: The text to score.
@@ -57,11 +60,11 @@ def explain(
         metric: A text metric, with any settings after colons, as in `"chrf:beta=1"`. Or SQuAD's
             `"exact"` or `"f1"`, for which a blank reference means that there is no answer.
         source: The source text, for a metric that needs it.
-        others: The references of other segments, among which CIDEr-D weighs an n-gram's rarity;
-            by default seven English sentences, which the result lists.
-        tokenize: `13a`, `intl`, `zh`, `char`, `none`, `ja-mecab` or `ko-mecab`; by default
-            it is chosen by script.
-        lang: The language's code, such as `"de"`; by default it is guessed.
+        others: The references of other segments, from which CIDEr-D computes how rare each
+            n-gram is. The default is seven English sentences, which the result lists.
+        tokenize: `13a`, `intl`, `zh`, `char`, `none`, `ja-mecab` or `ko-mecab`. By default it is
+            chosen from the text's writing system.
+        lang: The language's code, such as `"de"`. By default it is detected.
 
     Returns:
         The `value`, a `summary`, the `steps` of the arithmetic, and marked texts and tables as
@@ -92,20 +95,20 @@ def explain_bleu(
     tokenize: str = "auto",
     lowercase: bool = False,
 ) -> BleuExplanation:
-    """Take one sentence's BLEU apart, under sacrebleu's defaults for sentences.
+    """Compute one sentence's BLEU and its parts, with sacrebleu's defaults for sentences.
 
     Args:
         candidate: The text to score.
         references: One reference, or several.
-        order: The longest n-grams, from 1 to 9.
-        smooth: What stands in for a precision of 0: `exp`, `floor`, `add-k` or `none`.
+        order: The maximum n-gram length, from 1 to 9.
+        smooth: How to smooth a precision of 0: `exp`, `floor`, `add-k` or `none`.
         effective: Whether to leave out the orders that the candidate is too short for.
         tokenize: `13a`, `intl`, `zh`, `char`, `none`, `ja-mecab` or `ko-mecab`; `auto` chooses
-            by script.
+            from the text's writing system.
         lowercase: Whether to ignore case.
 
     Returns:
-        The score, each order's matches, the brevity penalty, and what became of each n-gram.
+        The score, the matches for each n-gram length, the brevity penalty, and which n-grams match.
 
     >>> bleu = explain_bleu(candidate="A car on the road", references="A gray car on the road")
     >>> round(bleu.score, 2), [order.matches for order in bleu.orders]
@@ -131,7 +134,7 @@ def score(
     source: Data | None = None,
     tokenize: str | None = None,
     lang: str | None = None,
-    columns: ColumnChoices | Mapping[str, ColumnChoices] | None = None,
+    columns: Columns | None = None,
     keep_markup: bool = False,
     strip_markup: bool = False,
     keep_unreferenced: bool = False,
@@ -151,30 +154,32 @@ def score(
         candidates: A text for each segment, of one system or of several. Without `references`,
             a table that holds both.
         references: For each segment, a string or a list of strings; or a file for each reference.
-        metrics: Names, each with any settings after colons, as in `"bleu:order=2"`. One may
-            name a column of scores. It may also be a function of `candidate`, `reference` or
-            `references`, and `source`, or a dict of such by name. Saving keeps its scores alone.
+        metrics: Metric names, with any settings after colons, as in `"bleu:order=2"`. A metric
+            can also be the name of a column of scores, your own function of `candidate`,
+            `reference` or `references`, and `source`, or a dict of such functions by name. A
+            saved analysis keeps a function's scores, but not the function.
         scores: Another tool's score for each segment, by metric: numbers or a file for one
             system, a list of files, a dict by system, or one file of `comet-score`.
         source: The source texts, to show, to slice by, and for a metric that needs them.
-        tokenize: `13a`, `intl`, `zh`, `char`, `none`, `ja-mecab` or `ko-mecab`; by default
-            it is chosen by script.
-        lang: The language's code, such as `"de"`; by default it is guessed.
-        columns: The column that plays a role, as in `{"candidate": "my output"}`.
-            A dict by name gives each system its own.
+        tokenize: `13a`, `intl`, `zh`, `char`, `none`, `ja-mecab` or `ko-mecab`. By default it is
+            chosen from the text's writing system.
+        lang: The language's code, such as `"de"`. By default it is detected.
+        columns: Which column to use for a role, as in `{"candidate": "my output"}`.
+            Use a dict by system name to choose for each system separately.
         keep_markup: Whether to score reasoning blocks, special tokens and subword marks as text.
         strip_markup: Whether to also remove quotes, ids, tags or openings like "Answer:".
         keep_unreferenced: Whether to score segments whose references are all blank.
-        metadata: More columns for the rows, by id or in order: a table, or a list of paths.
-        by: The feature or column whose values are each a test set. A score is then their mean.
-        cluster: The feature or column whose groups are resampled whole; by default the data's
-            documents. `"none"` resamples each row.
-        group_runs: Whether systems whose names differ only in a seed or run number are one.
-        rename: New names for systems that share a table, by the names that it gives them.
-        without: Systems of such a table to leave out.
-        test: The paired test, `"bootstrap"` or `"randomisation"`.
-        accept: The codes of questions about the data, to score it as it is; or `"all"`.
-        seed: The seed of all that is random.
+        metadata: Extra columns to slice by, matched by id or by position: a table or paths.
+        by: A feature or column that splits the data into test sets, whose scores are averaged.
+        cluster: A feature or column whose groups are resampled together for confidence intervals
+            and tests. The default is the data's documents. `"none"` resamples single rows.
+        group_runs: Whether to average systems whose names differ only in a seed or run number.
+        rename: A dict from old to new names, for systems that are in the same table.
+        without: The systems in such a table to leave out.
+        test: The paired significance test, `"bootstrap"` or `"randomisation"`.
+        accept: Ambiguous data raises an `InputError` with a code. Give such codes, or `"all"`, to
+            score the data as it is.
+        seed: The random seed.
 
     Returns:
         Each system's score on each metric.
@@ -182,29 +187,8 @@ def score(
     >>> score(candidates=["please shut the door"], references=["stop"], metrics="ter").score().value
     400.0
     """
-    return run_with_functions(
-        GENERATION,
-        candidates=candidates,
-        references=by_segment(references, candidates),
-        metrics=metrics,
-        scores=scores,
-        source=source,
-        tokenize=tokenize,
-        lang=lang,
-        columns=columns,
-        keep_markup=keep_markup,
-        strip_markup=strip_markup,
-        keep_unreferenced=keep_unreferenced,
-        metadata=metadata,
-        by=by,
-        cluster=cluster,
-        group_runs=group_runs,
-        rename=rename,
-        without=without,
-        test=test,
-        accept=accept,
-        seed=seed,
-    )
+    references = by_segment(references, candidates)
+    return run_with_functions(GENERATION, **locals())
 
 
 def squad(
@@ -214,7 +198,7 @@ def squad(
     no_answer_scores: Data | None = None,
     threshold: float | Mapping[str, float] | None = None,
     abstain: str | Mapping[str, str] | None = None,
-    columns: ColumnChoices | Mapping[str, ColumnChoices] | None = None,
+    columns: Columns | None = None,
     keep_markup: bool = False,
     strip_markup: bool = False,
     metadata: Data | None = None,
@@ -235,40 +219,24 @@ def squad(
         threshold: A system abstains where its no-answer score is above this; by default 1.0. A
             dict by name gives each system its own.
         abstain: A prediction that means no answer, such as `"unanswerable"`; or a dict by name.
-        columns: The column that plays a role, as in `{"prediction": "output"}`.
-            A dict by name gives each system its own.
+        columns: Which column to use for a role, as in `{"prediction": "output"}`.
+            Use a dict by system name to choose for each system separately.
         keep_markup: Whether to score reasoning blocks, special tokens and subword marks as text.
         strip_markup: Whether to also remove quotes, ids, tags or openings like "Answer:".
-        metadata: More columns for the rows, by id or in order: a table, or a list of paths.
-        by: The feature or column whose values are each a test set. A score is then their mean.
-        cluster: The feature or column whose groups are resampled whole; by default the data's
-            documents. `"none"` resamples each row.
-        group_runs: Whether systems whose names differ only in a seed or run number are one.
-        test: The paired test, `"bootstrap"` or `"randomisation"`.
-        accept: The codes of questions about the data, to score it as it is; or `"all"`.
-        seed: The seed of all that is random.
+        metadata: Extra columns to slice by, matched by id or by position: a table or paths.
+        by: A feature or column that splits the data into test sets, whose scores are averaged.
+        cluster: A feature or column whose groups are resampled together for confidence intervals
+            and tests. The default is the data's documents. `"none"` resamples single rows.
+        group_runs: Whether to average systems whose names differ only in a seed or run number.
+        test: The paired significance test, `"bootstrap"` or `"randomisation"`.
+        accept: Ambiguous data raises an `InputError` with a code. Give such codes, or `"all"`, to
+            score the data as it is.
+        seed: The random seed.
 
     Returns:
         Each system's `exact` and `f1`; on 2.0, also on the questions with and without an answer.
     """
-    return run_with(
-        SQUAD,
-        gold=gold,
-        predictions=predictions,
-        no_answer_scores=no_answer_scores,
-        threshold=threshold,
-        abstain=abstain,
-        columns=columns,
-        keep_markup=keep_markup,
-        strip_markup=strip_markup,
-        metadata=metadata,
-        by=by,
-        cluster=cluster,
-        group_runs=group_runs,
-        test=test,
-        accept=accept,
-        seed=seed,
-    )
+    return run_with(SQUAD, **locals())
 
 
 def glue(
@@ -277,7 +245,7 @@ def glue(
     gold: Data,
     predictions: Data | None = None,
     labels: LabelOrder | None = None,
-    columns: ColumnChoices | Mapping[str, ColumnChoices] | None = None,
+    columns: Columns | None = None,
     keep_markup: bool = False,
     strip_markup: bool = False,
     metadata: Data | None = None,
@@ -298,45 +266,29 @@ def glue(
         gold: The original file, Hugging Face rows, or a table.
         predictions: Labels, probabilities or logits, of one system or of several. Without them,
             the predictions are columns of `gold`.
-        labels: What the predictions' 0, 1, 2 stand for; by default, what they do at Hugging Face.
+        labels: The labels that predictions of 0, 1, 2 mean. The default is Hugging Face's order.
             A dict by name gives each system its own order.
-        columns: The column that plays a role, as in `{"label": "truth"}`.
-            A dict by name gives each system its own.
+        columns: Which column to use for a role, as in `{"label": "truth"}`.
+            Use a dict by system name to choose for each system separately.
         keep_markup: Whether to score reasoning blocks, special tokens and subword marks as text.
         strip_markup: Whether to also remove quotes, ids, tags or openings like "Answer:".
-        metadata: More columns for the rows, by id or in order: a table, or a list of paths.
-        by: The feature or column whose values are each a test set. A score is then their mean.
-        cluster: The feature or column whose groups are resampled whole; by default the data's
-            documents. `"none"` resamples each row.
-        group_runs: Whether systems whose names differ only in a seed or run number are one.
-        rename: New names for systems that share a table, by the names that it gives them.
-        without: Systems of such a table to leave out.
-        test: The paired test, `"bootstrap"` or `"randomisation"`.
-        accept: The codes of questions about the data, to score it as it is; or `"all"`.
-        seed: The seed of all that is random.
+        metadata: Extra columns to slice by, matched by id or by position: a table or paths.
+        by: A feature or column that splits the data into test sets, whose scores are averaged.
+        cluster: A feature or column whose groups are resampled together for confidence intervals
+            and tests. The default is the data's documents. `"none"` resamples single rows.
+        group_runs: Whether to average systems whose names differ only in a seed or run number.
+        rename: A dict from old to new names, for systems that are in the same table.
+        without: The systems in such a table to leave out.
+        test: The paired significance test, `"bootstrap"` or `"randomisation"`.
+        accept: Ambiguous data raises an `InputError` with a code. Give such codes, or `"all"`, to
+            score the data as it is.
+        seed: The random seed.
 
     Returns:
         Each system's official scores.
     """
-    result = run_with(
-        registry.in_family(GLUE, task),
-        gold=gold,
-        predictions=predictions,
-        labels=labels,
-        columns=columns,
-        keep_markup=keep_markup,
-        strip_markup=strip_markup,
-        metadata=metadata,
-        by=by,
-        cluster=cluster,
-        group_runs=group_runs,
-        rename=rename,
-        without=without,
-        test=test,
-        accept=accept,
-        seed=seed,
-    )
-    return cast(Scores, result)
+    arguments = {name: value for name, value in locals().items() if name != "task"}
+    return cast(Scores, run_with(registry.in_family(GLUE, task), **arguments))
 
 
 def classify(
@@ -344,7 +296,7 @@ def classify(
     gold: Data,
     predictions: Data | None = None,
     labels: LabelOrder | None = None,
-    columns: ColumnChoices | Mapping[str, ColumnChoices] | None = None,
+    columns: Columns | None = None,
     keep_markup: bool = False,
     strip_markup: bool = False,
     metadata: Data | None = None,
@@ -357,7 +309,7 @@ def classify(
     accept: str | Sequence[str] = (),
     seed: int = 0,
 ) -> Scores:
-    """Score predictions of your own labels.
+    """Score a classifier on your own labels.
 
     Args:
         gold: The labels, or a table of them. Its other columns become features.
@@ -365,59 +317,36 @@ def classify(
             the predictions are columns of `gold`.
         labels: The classes, in the order of the predictions' 0, 1, 2. A dict by name gives each
             system its own order.
-        columns: The column that plays a role, as in `{"label": "truth"}`.
-            A dict by name gives each system its own.
+        columns: Which column to use for a role, as in `{"label": "truth"}`.
+            Use a dict by system name to choose for each system separately.
         keep_markup: Whether to score reasoning blocks, special tokens and subword marks as text.
         strip_markup: Whether to also remove quotes, ids, tags or openings like "Answer:".
-        metadata: More columns for the rows, by id or in order: a table, or a list of paths.
-        by: The feature or column whose values are each a test set. A score is then their mean.
-        cluster: The feature or column whose groups are resampled whole; by default the data's
-            documents. `"none"` resamples each row.
-        group_runs: Whether systems whose names differ only in a seed or run number are one.
-        rename: New names for systems that share a table, by the names that it gives them.
-        without: Systems of such a table to leave out.
-        test: The paired test, `"bootstrap"` or `"randomisation"`.
-        accept: The codes of questions about the data, to score it as it is; or `"all"`.
-        seed: The seed of all that is random.
+        metadata: Extra columns to slice by, matched by id or by position: a table or paths.
+        by: A feature or column that splits the data into test sets, whose scores are averaged.
+        cluster: A feature or column whose groups are resampled together for confidence intervals
+            and tests. The default is the data's documents. `"none"` resamples single rows.
+        group_runs: Whether to average systems whose names differ only in a seed or run number.
+        rename: A dict from old to new names, for systems that are in the same table.
+        without: The systems in such a table to leave out.
+        test: The paired significance test, `"bootstrap"` or `"randomisation"`.
+        accept: Ambiguous data raises an `InputError` with a code. Give such codes, or `"all"`, to
+            score the data as it is.
+        seed: The random seed.
 
     Returns:
         Each system's `accuracy`, `macro_f1` and `mcc`; with a positive class, also its `f1`.
     """
-    return run_with(
-        CLASSIFY,
-        gold=gold,
-        predictions=predictions,
-        labels=labels,
-        columns=columns,
-        keep_markup=keep_markup,
-        strip_markup=strip_markup,
-        metadata=metadata,
-        by=by,
-        cluster=cluster,
-        group_runs=group_runs,
-        rename=rename,
-        without=without,
-        test=test,
-        accept=accept,
-        seed=seed,
-    )
-
-
-class _Default(int):
-    """A keyword's usual value, which can be told from the same number given by the caller."""
-
-
-_USUAL_LEVEL = _Default(1)
+    return run_with(CLASSIFY, **locals())
 
 
 def rank(
     *,
     qrels: Data,
     runs: Data,
-    metrics: str | Sequence[str] = DEFAULT_METRICS,
-    relevance_level: int = _USUAL_LEVEL,
+    metrics: str | Sequence[str] | None = None,
+    relevance_level: int | None = None,
     queries: str | os.PathLike[str] | None = None,
-    columns: ColumnChoices | Mapping[str, ColumnChoices] | None = None,
+    columns: Columns | None = None,
     metadata: Data | None = None,
     by: str | None = None,
     cluster: str | None = None,
@@ -433,40 +362,27 @@ def rank(
         runs: A file, a table, `{query: {document: score}}` or `{query: [documents in order]}`,
             of one system or of several.
         metrics: `mrr`, `ndcg`, `map`, `recall`, `precision`, `success` or `judged`, with `@k`.
-            If the runs differ in depth, the default metrics stop at the shallowest run's depth.
+            The default is `mrr@10`, `ndcg@10`, `map` and `recall@1000`. If the runs differ in
+            depth, these stop at the depth of the shortest run.
         relevance_level: The lowest grade that counts as relevant. If you leave it out, it is 2
             for the passage qrels of TREC Deep Learning, and otherwise 1.
         queries: A file of id, tab and text, to slice by the queries' words.
-        columns: The column that plays a role, as in `{"document": "docno"}`.
-            A dict by name gives each system its own.
-        metadata: More columns for the rows, by id or in order: a table, or a list of paths.
-        by: The feature or column whose values are each a test set. A score is then their mean.
-        cluster: The feature or column whose groups are resampled whole; by default the data's
-            documents. `"none"` resamples each row.
-        group_runs: Whether systems whose names differ only in a seed or run number are one.
-        test: The paired test, `"bootstrap"` or `"randomisation"`.
-        accept: The codes of questions about the data, to score it as it is; or `"all"`.
-        seed: The seed of all that is random.
+        columns: Which column to use for a role, as in `{"document": "docno"}`.
+            Use a dict by system name to choose for each system separately.
+        metadata: Extra columns to slice by, matched by id or by position: a table or paths.
+        by: A feature or column that splits the data into test sets, whose scores are averaged.
+        cluster: A feature or column whose groups are resampled together for confidence intervals
+            and tests. The default is the data's documents. `"none"` resamples single rows.
+        group_runs: Whether to average systems whose names differ only in a seed or run number.
+        test: The paired significance test, `"bootstrap"` or `"randomisation"`.
+        accept: Ambiguous data raises an `InputError` with a code. Give such codes, or `"all"`, to
+            score the data as it is.
+        seed: The random seed.
 
     Returns:
         Each system's mean over all judged queries, from 0 to 1.
     """
-    return run_with(
-        RANKING,
-        qrels=qrels,
-        runs=runs,
-        metrics=None if metrics is DEFAULT_METRICS else metrics,
-        relevance_level=None if relevance_level is _USUAL_LEVEL else relevance_level,
-        queries=queries,
-        columns=columns,
-        metadata=metadata,
-        by=by,
-        cluster=cluster,
-        group_runs=group_runs,
-        test=test,
-        accept=accept,
-        seed=seed,
-    )
+    return run_with(RANKING, **locals())
 
 
 def qna(
@@ -474,7 +390,7 @@ def qna(
     references: Data,
     candidates: Data,
     well_formed: bool = False,
-    columns: ColumnChoices | Mapping[str, ColumnChoices] | None = None,
+    columns: Columns | None = None,
     keep_markup: bool = False,
     strip_markup: bool = False,
     metadata: Data | None = None,
@@ -491,45 +407,31 @@ def qna(
         references: Each query's id and answers, or a v1.1 or v2.1 data file.
         candidates: Each query's id and answer, of one system or of several.
         well_formed: Whether to score only the queries with well-formed answers, against those.
-        columns: The column that plays a role, as in `{"prediction": "output"}`.
-            A dict by name gives each system its own.
+        columns: Which column to use for a role, as in `{"prediction": "output"}`.
+            Use a dict by system name to choose for each system separately.
         keep_markup: Whether to score reasoning blocks, special tokens and subword marks as text.
         strip_markup: Whether to also remove quotes, ids, tags or openings like "Answer:".
-        metadata: More columns for the rows, by id or in order: a table, or a list of paths.
-        by: The feature or column whose values are each a test set. A score is then their mean.
-        cluster: The feature or column whose groups are resampled whole; by default the data's
-            documents. `"none"` resamples each row.
-        group_runs: Whether systems whose names differ only in a seed or run number are one.
-        test: The paired test, `"bootstrap"` or `"randomisation"`.
-        accept: The codes of questions about the data, to score it as it is; or `"all"`.
-        seed: The seed of all that is random.
+        metadata: Extra columns to slice by, matched by id or by position: a table or paths.
+        by: A feature or column that splits the data into test sets, whose scores are averaged.
+        cluster: A feature or column whose groups are resampled together for confidence intervals
+            and tests. The default is the data's documents. `"none"` resamples single rows.
+        group_runs: Whether to average systems whose names differ only in a seed or run number.
+        test: The paired significance test, `"bootstrap"` or `"randomisation"`.
+        accept: Ambiguous data raises an `InputError` with a code. Give such codes, or `"all"`, to
+            score the data as it is.
+        seed: The random seed.
 
     Returns:
-        Each system's `rougel`, `bleu1` to `bleu4`, and the `f1` of knowing when to answer.
+        Each system's `rougel`, `bleu1` to `bleu4`, and the `f1` of detecting answerable queries.
     """
-    return run_with(
-        QNA,
-        references=references,
-        candidates=candidates,
-        well_formed=well_formed,
-        columns=columns,
-        keep_markup=keep_markup,
-        strip_markup=strip_markup,
-        metadata=metadata,
-        by=by,
-        cluster=cluster,
-        group_runs=group_runs,
-        test=test,
-        accept=accept,
-        seed=seed,
-    )
+    return run_with(QNA, **locals())
 
 
 def keyphrases(
     *,
     gold: Data,
     predictions: Data,
-    columns: ColumnChoices | Mapping[str, ColumnChoices] | None = None,
+    columns: Columns | None = None,
     keep_markup: bool = False,
     strip_markup: bool = False,
     metadata: Data | None = None,
@@ -543,39 +445,26 @@ def keyphrases(
     """Score key phrases, by OpenKP's rules.
 
     Args:
-        gold: Each page's address and phrases.
-        predictions: The same with the best phrase first, of one system or of several.
-        columns: The column that plays a role, as in `{"keyphrases": "tags"}`.
-            A dict by name gives each system its own.
+        gold: Each page's URL and key phrases.
+        predictions: Each page's URL and predicted phrases, best first, of one system or several.
+        columns: Which column to use for a role, as in `{"keyphrases": "tags"}`.
+            Use a dict by system name to choose for each system separately.
         keep_markup: Whether to score reasoning blocks, special tokens and subword marks as text.
         strip_markup: Whether to also remove quotes, ids, tags or openings like "Answer:".
-        metadata: More columns for the rows, by id or in order: a table, or a list of paths.
-        by: The feature or column whose values are each a test set. A score is then their mean.
-        cluster: The feature or column whose groups are resampled whole; by default the data's
-            documents. `"none"` resamples each row.
-        group_runs: Whether systems whose names differ only in a seed or run number are one.
-        test: The paired test, `"bootstrap"` or `"randomisation"`.
-        accept: The codes of questions about the data, to score it as it is; or `"all"`.
-        seed: The seed of all that is random.
+        metadata: Extra columns to slice by, matched by id or by position: a table or paths.
+        by: A feature or column that splits the data into test sets, whose scores are averaged.
+        cluster: A feature or column whose groups are resampled together for confidence intervals
+            and tests. The default is the data's documents. `"none"` resamples single rows.
+        group_runs: Whether to average systems whose names differ only in a seed or run number.
+        test: The paired significance test, `"bootstrap"` or `"randomisation"`.
+        accept: Ambiguous data raises an `InputError` with a code. Give such codes, or `"all"`, to
+            score the data as it is.
+        seed: The random seed.
 
     Returns:
         Each system's F1, precision and recall at 1, 3 and 5 phrases.
     """
-    return run_with(
-        KEYPHRASES,
-        gold=gold,
-        predictions=predictions,
-        columns=columns,
-        keep_markup=keep_markup,
-        strip_markup=strip_markup,
-        metadata=metadata,
-        by=by,
-        cluster=cluster,
-        group_runs=group_runs,
-        test=test,
-        accept=accept,
-        seed=seed,
-    )
+    return run_with(KEYPHRASES, **locals())
 
 
 def correlate(
@@ -591,38 +480,27 @@ def correlate(
     accept: str | Sequence[str] = (),
     seed: int = 0,
 ) -> Correlations:
-    """See how well metrics track human scores.
+    """Measure how well metrics correlate with human ratings.
 
     Args:
         table: A row for each system and segment, with its reference, candidate and score. Other
             numeric columns count as metrics.
         references: Each segment's references with its id, if the table has none.
-        metrics: Names, each with any settings after colons, as in `"bleu:order=2"`.
-        tokenize: `13a`, `intl`, `zh`, `char`, `none`, `ja-mecab` or `ko-mecab`; by default
-            it is chosen by script.
-        lang: The language's code, such as `"de"`; by default it is guessed.
-        columns: The column that plays a role, as in `{"human": "adequacy"}`.
+        metrics: Metric names, with any settings after colons, as in `"bleu:order=2"`.
+        tokenize: `13a`, `intl`, `zh`, `char`, `none`, `ja-mecab` or `ko-mecab`. By default it is
+            chosen from the text's writing system.
+        lang: The language's code, such as `"de"`. By default it is detected.
+        columns: Which column to use for a role, as in `{"human": "adequacy"}`.
         keep_markup: Whether to score reasoning blocks, special tokens and subword marks as text.
         strip_markup: Whether to also remove quotes, ids, tags or openings like "Answer:".
-        accept: The codes of questions about the data, to score it as it is; or `"all"`.
-        seed: The seed of the resampling.
+        accept: Ambiguous data raises an `InputError` with a code. Give such codes, or `"all"`, to
+            score the data as it is.
+        seed: The random seed.
 
     Returns:
-        Each metric's correlations by segment and by system, and the tested leads between them.
+        Each metric's segment-level and system-level correlations, and tests of their differences.
     """
-    return run_with(
-        CORRELATION,
-        table=table,
-        references=references,
-        metrics=metrics,
-        tokenize=tokenize,
-        lang=lang,
-        columns=columns,
-        keep_markup=keep_markup,
-        strip_markup=strip_markup,
-        accept=accept,
-        seed=seed,
-    )
+    return run_with(CORRELATION, **locals())
 
 
 def stress(
@@ -637,36 +515,26 @@ def stress(
     accept: str | Sequence[str] = (),
     seed: int = 0,
 ) -> StressTest:
-    """See which changes to a text each metric misses.
+    """Test which errors each metric detects, by making small changes to texts.
 
     Args:
         texts: Sentences to perturb, a table of reference and candidate, or a challenge set of
             reference, good and bad. A list of paths is read as one.
-        metrics: Names, each with any settings after colons, as in `"bleu:order=2"`.
-        tokenize: `13a`, `intl`, `zh`, `char`, `none`, `ja-mecab` or `ko-mecab`; by default
-            it is chosen by script.
-        lang: The language's code, such as `"de"`; by default it is guessed.
-        columns: The column that plays a role, as in `{"bad": "corrupted"}`.
+        metrics: Metric names, with any settings after colons, as in `"bleu:order=2"`.
+        tokenize: `13a`, `intl`, `zh`, `char`, `none`, `ja-mecab` or `ko-mecab`. By default it is
+            chosen from the text's writing system.
+        lang: The language's code, such as `"de"`. By default it is detected.
+        columns: Which column to use for a role, as in `{"bad": "corrupted"}`.
         keep_markup: Whether to score reasoning blocks, special tokens and subword marks as text.
         strip_markup: Whether to also remove quotes, ids, tags or openings like "Answer:".
-        accept: The codes of questions about the data, to score it as it is; or `"all"`.
-        seed: The seed of the perturbations.
+        accept: Ambiguous data raises an `InputError` with a code. Give such codes, or `"all"`, to
+            score the data as it is.
+        seed: The random seed.
 
     Returns:
-        For each metric and kind of change, how often it is caught and what it costs.
+        For each metric and type of change, how often the score drops and by how much.
     """
-    return run_with(
-        STRESS,
-        texts=texts,
-        metrics=metrics,
-        tokenize=tokenize,
-        lang=lang,
-        columns=columns,
-        keep_markup=keep_markup,
-        strip_markup=strip_markup,
-        accept=accept,
-        seed=seed,
-    )
+    return run_with(STRESS, **locals())
 
 
 def bias(
@@ -680,38 +548,30 @@ def bias(
     accept: str | Sequence[str] = (),
     seed: int = 0,
 ) -> BiasTest:
-    """Compare outputs for inputs that differ only in the group.
+    """Test for bias by comparing outputs for inputs that differ only in the group mentioned.
 
     Args:
         table: A row for each pair and group, with its output (text, a label or a score) and,
             if you have it, its input.
-        ignore: More words that merely name a group.
+        ignore: More words that only name a group, and so should not be compared.
         keep: Words to compare although they seem to name a group.
-        columns: The column that plays a role, as in `{"group": "dialect"}`. Several for the
+        columns: Which column to use for a role, as in `{"group": "dialect"}`. Several for the
             pair or the group are used together.
         keep_markup: Whether to score reasoning blocks, special tokens and subword marks as text.
         strip_markup: Whether to also remove quotes, ids, tags or openings like "Answer:".
-        accept: The codes of questions about the data, to score it as it is; or `"all"`.
-        seed: The seed of the tests.
+        accept: Ambiguous data raises an `InputError` with a code. Give such codes, or `"all"`, to
+            score the data as it is.
+        seed: The random seed.
 
     Returns:
-        How often the output changes, the gaps between the groups, and the words that go with one.
+        How often the output changes, the differences between the groups, and the words that are
+        associated with a group.
     """
-    return run_with(
-        BIAS,
-        table=table,
-        ignore=ignore,
-        keep=keep,
-        columns=columns,
-        keep_markup=keep_markup,
-        strip_markup=strip_markup,
-        accept=accept,
-        seed=seed,
-    )
+    return run_with(BIAS, **locals())
 
 
 def load(path: str | os.PathLike[str]) -> AnyResult:
-    """Score a saved analysis again. It holds its data, so the original files need not be there.
+    """Open a saved analysis and score it again. The original files are not needed.
 
     Args:
         path: A `.nlpeval` file, from a result's `save`, the command line or the dashboard.
@@ -728,7 +588,7 @@ def compare(
     logs: Data,
     *,
     metrics: str | Sequence[str] = (),
-    columns: ColumnChoices | Mapping[str, ColumnChoices] | None = None,
+    columns: Columns | None = None,
     rename: Mapping[str, str] | None = None,
     without: Sequence[str] = (),
     keep_markup: bool = False,
@@ -741,45 +601,30 @@ def compare(
     accept: str | Sequence[str] = (),
     seed: int = 0,
 ) -> Scores:
-    """Compare rows that are scored already.
+    """Compare systems whose outputs have already been scored, as in evaluation logs.
 
     Args:
         logs: Files or folders of lm-evaluation-harness or Inspect, or tables with a score for
-            each row. A dict names the systems; else they are named after their models.
+            each row. Systems are named after their models, unless you give a dict by name.
         metrics: The logged metrics to keep, such as `"exact_match,strict-match"`; by default all.
-        columns: The column of a table that plays a role, as in `{"score": "judge.points"}`.
-            A dict by name gives each system its own.
+        columns: Which column of a table to use for a role, as in `{"score": "judge.points"}`.
+            Use a dict by system name to choose for each system separately.
         rename: New names for systems that share a folder or a table, by their old ones.
         without: Systems of a folder or a table to leave out.
         keep_markup: Whether to score reasoning blocks, special tokens and subword marks as text.
         strip_markup: Whether to also remove quotes, ids, tags or openings like "Answer:".
-        metadata: More columns for the rows, by id or in order: a table, or a list of paths.
-        by: The feature or column whose values are each a test set; by default the subtask. A
-            score is then their mean. `"none"` pools the rows.
-        cluster: The feature or column whose groups are resampled whole; by default the data's
-            documents. `"none"` resamples each row.
-        group_runs: Whether systems whose names differ only in a seed or run number are one.
-        test: The paired test, `"bootstrap"` or `"randomisation"`.
-        accept: The codes of questions about the data, to score it as it is; or `"all"`.
-        seed: The seed of all that is random.
+        metadata: Extra columns to slice by, matched by id or by position: a table or paths.
+        by: A feature or column that splits the data into test sets, whose scores are averaged. The
+            default is the subtask. `"none"` scores all rows together.
+        cluster: A feature or column whose groups are resampled together for confidence intervals
+            and tests. The default is the data's documents. `"none"` resamples single rows.
+        group_runs: Whether to average systems whose names differ only in a seed or run number.
+        test: The paired significance test, `"bootstrap"` or `"randomisation"`.
+        accept: Ambiguous data raises an `InputError` with a code. Give such codes, or `"all"`, to
+            score the data as it is.
+        seed: The random seed.
 
     Returns:
-        Each system's logged metrics on its own rows. Differences are on the rows that both have.
+        Each system's logged metrics. Two systems are compared on the rows that both have.
     """
-    return run_with(
-        COMPARE,
-        logs=logs,
-        metrics=metrics,
-        columns=columns,
-        rename=rename,
-        without=without,
-        keep_markup=keep_markup,
-        strip_markup=strip_markup,
-        metadata=metadata,
-        by=by,
-        cluster=cluster,
-        group_runs=group_runs,
-        test=test,
-        accept=accept,
-        seed=seed,
-    )
+    return run_with(COMPARE, **locals())

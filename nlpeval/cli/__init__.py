@@ -1,6 +1,6 @@
-"""The `nlpeval` command: how it starts and how it ends.
+"""The entry point of the `nlpeval` command.
 
-Nothing slow is imported here, so that Ctrl-C is in hand before the libraries load.
+Nothing slow is imported here, so that Ctrl-C is handled before the libraries load.
 """
 
 import atexit
@@ -19,27 +19,27 @@ import click
 from nlpeval.core.notices import InputError
 from nlpeval.store.writing import DISK_FULL_ERRORS
 
-# With Python's 700, much of the start and of a large job goes on looking for cycles among objects
-# that have none.
+# With Python's default of 700, garbage collection takes much of the time of a large job.
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 def application() -> click.Command:
-    """All the commands, with one for each task that is registered by now."""
+    """Return the group of all commands, including those of tasks registered from outside."""
     from nlpeval.cli.group import all_commands
 
     return all_commands()
 
 
 def main() -> None:
-    # Our matrices are small. More threads only wait for each other, for long on a busy machine.
+    """Run the command line. Bad input prints an error and exits with status 2."""
+    # Our matrices are small, so more threads only add overhead, above all on a busy machine.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    with _ctrl_c_ending_at_once():
+    with _exit_quietly_on_ctrl_c():
         commands = application()
     _prepare_streams()
     try:
-        atexit.register(gc.freeze)  # Else Python searches all the data for cycles, on leaving.
+        atexit.register(gc.freeze)  # Skips a slow garbage collection at exit.
         commands.main(prog_name="nlpeval")
     except InputError as error:
         _fail(error.message)
@@ -47,14 +47,12 @@ def main() -> None:
         if error.errno not in DISK_FULL_ERRORS:
             raise
         _drop_unwritten_output()
-        _fail(
-            f"There is no room for the output ({error.strerror}). Free some, or send it elsewhere."
-        )
+        _fail(f"The output could not be written ({error.strerror}). Free some disk space.")
 
 
 @contextmanager
-def _ctrl_c_ending_at_once() -> Iterator[None]:
-    """A library that is interrupted while it loads may raise any error, with a traceback."""
+def _exit_quietly_on_ctrl_c() -> Iterator[None]:
+    """Let Ctrl-C end the process at once. An interrupted import would print a traceback."""
     if signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
         yield
         return
@@ -68,7 +66,7 @@ def _ctrl_c_ending_at_once() -> Iterator[None]:
 def _prepare_streams() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            # By line, so that a full disk is met while it can still be explained.
+            # With line buffering, a full disk raises its error in time to be reported.
             stream.reconfigure(errors="backslashreplace", line_buffering=True)
     progress = logging.getLogger("nlpeval")
     progress.handlers = [logging.StreamHandler()]
@@ -78,7 +76,7 @@ def _prepare_streams() -> None:
 
 
 def _drop_unwritten_output() -> None:
-    """Else Python would try it again on leaving, and complain."""
+    """Discard buffered output, which Python would fail to write again at exit."""
     with suppress(OSError):
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 

@@ -1,7 +1,7 @@
-"""A command for each task, with the flags that its slots and options call for."""
+"""The commands that run tasks. Their flags are generated from each task's slots and options."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -19,7 +19,6 @@ from nlpeval.core.options import ColumnsByRole, CommaList, ManyOf, OneOf, Option
 from nlpeval.core.request import Request
 from nlpeval.core.view import View
 from nlpeval.inputs.files.source import Source
-from nlpeval.reporting.export.formats import FORMATS
 from nlpeval.reporting.results.result import AnyResult
 from nlpeval.reporting.results.scores import Scores
 from nlpeval.reporting.tabs.diagnosis import DIAGNOSIS
@@ -35,195 +34,163 @@ from nlpeval.tasks.scoring_task import ScoringTask
 from nlpeval.utils.cache import Cache
 from nlpeval.utils.parallel import forking
 
-_FILE = click.Path(path_type=Path, readable=False)
-_ANALYSES = [
-    click.Option(
-        ["--diagnose"],
-        is_flag=True,
-        help="Find the causes of errors, and check the outputs, on the first metric.",
-    ),
-    click.Option(["--slices"], is_flag=True, help="Score every slice, on the first metric."),
-    click.Option(["--discover"], is_flag=True, help="Search for weak slices, on the first metric."),
-    click.Option(["--gaps"], metavar="FEATURE", help="Test the gaps between a feature's groups."),
-    click.Option(
-        ["--table", "paper_table"],  # A study has a slot named “table”.
-        type=_FILE,
-        metavar="FILE",
-        help="Write the table for a paper: .tex, .md, .csv or .xlsx.",
-    ),
+
+def _switch(*names: str, help: str) -> click.Option:
+    return click.Option(names, is_flag=True, help=help)
+
+
+def _file_flag(output: outputs.OutputFile) -> click.Option:
+    kind = click.Path(path_type=Path, readable=False)
+    return click.Option([output.flag, output.name], type=kind, metavar="FILE", help=output.help)
+
+
+_FOR_SCORING_TASKS = [
+    _switch("--diagnose", help="Find what lowers the first metric, and check for faulty outputs."),
+    _switch("--slices", help="Score each slice (subset) of the examples on the first metric."),
+    _switch("--discover", help="Search for slices that are significantly worse than the rest."),
+    click.Option(["--gaps"], metavar="FEATURE", help="Test whether a feature's groups differ."),
+    _file_flag(outputs.TABLE),
 ]
-_OUTPUTS = [
+_FOR_ALL_TASKS = [
     click.Option(
         ["--where"],
         metavar="CONDITION",
         multiple=True,
-        help="Keep the rows that meet it, as in 'length > 40' or 'has Warsaw'. Repeat for more.",
+        help="Keep only matching examples, as in 'length > 40' or 'has Warsaw'. Can be repeated.",
     ),
     click.Option(
         ["--show"],
         metavar="TAB",
         multiple=True,
-        help="Also print a tab of the dashboard; the output lists them. Repeat for more.",
+        help="Also print a tab of the dashboard. The output lists the tabs. Can be repeated.",
     ),
-    click.Option(["--json", "as_json"], is_flag=True, help="Print JSON and nothing else."),
-    click.Option(
-        ["--examples"],
-        type=_FILE,
-        metavar="FILE",
-        help=f"Write every example: {', '.join(FORMATS)}.",
-    ),
-    click.Option(
-        ["--report"], type=_FILE, metavar="FILE", help="Write an HTML report that opens offline."
-    ),
-    click.Option(
-        ["--save"],
-        type=_FILE,
-        metavar="FILE",
-        help="Save the data and settings as one .nlpeval file.",
-    ),
-    click.Option(["--open", "open_app"], is_flag=True, help="Open the dashboard on these files."),
+    _switch("--json", "as_json", help="Print the result as JSON."),
+    *map(_file_flag, (outputs.EXAMPLES, outputs.REPORT, outputs.SAVE)),
+    _switch("--open", "open_app", help="Open these files in the dashboard."),
 ]
+# The flag that prints each of these tabs.
+_FLAG_OF_TAB = {
+    DIAGNOSIS.name: "diagnose",
+    GAP_PARTS.name: "diagnose",
+    WEAK_SLICES.name: "discover",
+    SLICES.name: "slices",
+    GROUP_GAPS.name: "gaps",
+}
 
 
 def command_for(name: str, tasks: Sequence[AnyTask]) -> click.Command:
-    """A family of tasks shares the files and the options of its first."""
+    """Build the command for a task. A family of tasks, like `glue`, has its first task's flags."""
     task = tasks[0]
     parameters = [
         *([click.Argument(["member"], metavar="TASK")] if task.family else []),
-        *_file_parameters(task),
+        *(_file_parameter(slot, repeats=slot.several) for slot in task.slots),
+        *(_file_parameter(slot, repeats=True, prefix="[NAME=]") for slot in task.system_slots),
         *map(_option_parameter, task.all_options),
-        *(_ANALYSES if isinstance(task, ScoringTask) else []),
-        *_OUTPUTS,
+        *(_FOR_SCORING_TASKS if isinstance(task, ScoringTask) else []),
+        *_FOR_ALL_TASKS,
     ]
-    return click.Command(
-        name,
-        params=parameters,
-        callback=partial(_run, task),
-        short_help=task.help,
-        help="\n\n".join([task.help, *_argument_help(tasks)]),
-    )
+    text = "\n\n".join([task.help, *_argument_help(tasks)])
+    run = partial(_run, task)
+    return click.Command(name, params=parameters, callback=run, short_help=task.help, help=text)
 
 
 def _argument_help(tasks: Sequence[AnyTask]) -> Iterator[str]:
+    """Yield a paragraph of help for each positional argument."""
     task = tasks[0]
     if task.family:
         yield f"TASK: {', '.join(member.name for member in tasks)}."
-    for slot in task.slots:
-        if slot.positional:
-            yield f"{slot.name.upper()}: {slot.help}"
+    yield from (f"{slot.name.upper()}: {slot.help}" for slot in task.slots if slot.positional)
     for slot in task.system_slots[:1]:
-        yield f"{slot.name.upper()}: {slot.help} The first is the baseline. NAME=FILE names one."
+        systems = "The first system is the baseline. Write NAME=FILE to name a system."
+        yield f"{slot.name.upper()}: {slot.help} {systems}"
 
 
-def _file_parameters(task: AnyTask) -> Iterator[click.Parameter]:
-    def parameter(slot: Slot, *, repeats: bool, owner: str = "") -> click.Parameter:
-        if slot.positional:
-            return click.Argument([slot.name], nargs=-1 if repeats else 1, required=slot.required)
-        return click.Option(
-            [*(slot.flags or [slot.flag]), slot.name],
-            metavar=f"{owner}FILE",
-            multiple=repeats,
-            help=f"{slot.help} Repeat for more." if repeats else slot.help,
-        )
-
-    for slot in task.slots:
-        yield parameter(slot, repeats=slot.several)
-    for slot in task.system_slots:
-        yield parameter(slot, repeats=True, owner=f"[NAME=]{slot.labelled_by}")
+def _file_parameter(slot: Slot, *, repeats: bool, prefix: str = "") -> click.Parameter:
+    if slot.positional:
+        return click.Argument([slot.name], nargs=-1 if repeats else 1, required=slot.required)
+    names = [*(slot.flags or [slot.flag]), slot.name]
+    text = f"{slot.help} Can be repeated." if repeats else slot.help
+    return click.Option(
+        names, metavar=f"{prefix}{slot.labelled_by}FILE", multiple=repeats, help=text
+    )
 
 
 def _option_parameter(option: Option[Any]) -> click.Option:
     names = [*(option.flags or [option.flag]), option.name]
-    if isinstance(option, Switch):
-        return click.Option(names, is_flag=True, help=option.help)
-    metavar, more = "VALUE", ""
+    metavar, sentences = "VALUE", [option.help]
     match option:
+        case Switch():
+            return _switch(*names, help=option.help)
         case ManyOf():
-            usual = ", ".join(option.usual())
-            metavar, more = "NAME", f"Repeat for more: {usual}." if usual else "Repeat for more."
+            metavar, usual = "NAME", ", ".join(option.usual())
+            sentences.append(
+                f"Can be repeated. Examples: {usual}." if usual else "Can be repeated."
+            )
         case ColumnsByRole():
-            metavar, more = "ROLE=COLUMN", "Repeat for more."
+            metavar = "ROLE=COLUMN"
+            sentences.append("Can be repeated.")
         case CommaList():
             metavar = "A,B,C"
         case OneOf(are_many=False):
             metavar = "|".join(option.choices())
     if option.per_system:
-        metavar, more = f"[NAME=]{metavar}", f"{more} NAME= gives it to one system.".strip()
-    default = ", ".join(option.to_words(option.default)) if option.default else option.unset
-    text = " ".join(filter(None, [option.help, more, default and f"Default: {default}."]))
-    return click.Option(names, metavar=metavar, multiple=True, help=text)
+        metavar = f"[NAME=]{metavar}"
+        sentences.append("With NAME=, it applies only to that system.")
+    if default := ", ".join(option.to_words(option.default)) if option.default else option.unset:
+        sentences.append(f"Default: {default}.")
+    return click.Option(names, metavar=metavar, multiple=True, help=" ".join(sentences))
 
 
-def _run(
-    task: AnyTask,
-    *,
-    where: tuple[str, ...],
-    show: tuple[str, ...],
-    as_json: bool,
-    examples: Path | None,
-    report: Path | None,
-    save: Path | None,
-    open_app: bool,
-    member: str = "",
-    diagnose: bool = False,
-    slices: bool = False,
-    discover: bool = False,
-    gaps: str | None = None,
-    paper_table: Path | None = None,
-    **given: str | bool | tuple[str, ...] | None,
-) -> None:
+def _run(task: AnyTask, /, **flags: Any) -> None:
+    """Run a task's command. `flags` holds Click's value for each of the command's parameters."""
     if task.family:
-        task = registry.in_family(task.family, member)
-    request = command_line.parse(task, {name: _words(value) for name, value in given.items()})
-    outputs.check(task, request, examples=examples, report=report, save=save, table=paper_table)
-    if save or open_app:  # Both read the files again.
-        request = request.with_each_slot(lambda _, files: map(_rereadable, files))
+        task = registry.in_family(task.family, flags["member"])
+    request = command_line.parse(task, {name: _words(value) for name, value in flags.items()})
+    paths = {output: flags[output.name] for output in outputs.ALL if flags.get(output.name)}
+    outputs.check(task, request, paths)
+    if outputs.SAVE in paths or flags["open_app"]:  # Both read the files a second time.
+        request = request.with_each_slot(lambda _, files: map(_read_if_pipe, files))
 
-    def spelled(remedy: Remedy | None) -> str:
+    def flag_for(remedy: Remedy | None) -> str:
         return command_line.spell_remedy(task, request, remedy) if remedy else ""
 
-    wanted = {
-        DIAGNOSIS.name: diagnose,
-        GAP_PARTS.name: diagnose,
-        WEAK_SLICES.name: discover,
-        SLICES.name: slices,
-        GROUP_GAPS.name: gaps,
-    }
-    try:
+    try:  # Everything that can fail is done before anything is printed.
         with forking(), showing_progress():
-            result = _result(task, request, gaps)
-            flagged = (tab for tab in result.layout.tabs_not_shown() if wanted.get(tab))
-            result = result.show(*flagged, *show).where(*where)
-            # Everything that can fail comes before anything is printed.
-            if as_json:
+            result = _score(task, request, flags)
+            if flags["as_json"]:
                 text = json.dumps(result.to_dict(), indent=2, allow_nan=False)
             else:
-                text = terminal.rendered(result, spelled)
-            outputs.write(result, examples=examples, report=report, save=save, table=paper_table)
+                text = terminal.rendered(result, flag_for)
+            outputs.write(result, paths)
     except InputError as error:
-        raise InputError(error.spelled(spelled)) from None
+        raise InputError(error.spelled(flag_for)) from None
     print(text, flush=True)
-    if open_app:
+    if flags["open_app"]:
         if not result.view.tabs and SETS.name in result.layout.tabs_not_shown():
             result = result.show(SETS.name)
         serve(opened=Analysis(request, result.view))
 
 
-def _rereadable(data: Data) -> Data:
+def _score(task: AnyTask, request: Request, flags: Mapping[str, Any]) -> AnyResult:
+    """Run the task, and apply the flags that open tabs and select examples."""
+    result = task.run(request, Cache())
+    if flags.get("gaps") and isinstance(result, Scores):
+        result.evaluation.feature(flags["gaps"])  # This raises an error for an unknown feature.
+        result = result.under(View().choosing(GROUPS, flags["gaps"]))
+    wanted = {tab for tab, flag in _FLAG_OF_TAB.items() if flags.get(flag)}
+    tabs = (tab for tab in result.layout.tabs_not_shown() if tab in wanted)
+    return result.show(*tabs, *flags["show"]).where(*flags["where"])
+
+
+def _read_if_pipe(data: Data) -> Data:
+    """Load a pipe into memory, since it can be read only once."""
     if isinstance(data, File) and isinstance(data.content, Path) and is_stream(data.content):
         return replace(data, content=Source(data.name, data.content).read())
     return data
 
 
-def _words(value: str | bool | tuple[str, ...] | None) -> Sequence[str]:
+def _words(value: object) -> Sequence[str]:
+    """Return Click's value for a parameter as a word for each time that it was given."""
     if isinstance(value, tuple):
         return value
     return [str(value)] if value else []
-
-
-def _result(task: AnyTask, request: Request, groups: str | None) -> AnyResult:
-    result = task.run(request, Cache())
-    if groups and isinstance(result, Scores):
-        result.evaluation.feature(groups)  # A view would pass over a name that is not there.
-        result = result.under(View().choosing(GROUPS, groups))
-    return result

@@ -1,4 +1,4 @@
-"""Starting the dashboard."""
+"""`nlpeval app`: start the dashboard."""
 
 import gc
 import os
@@ -14,10 +14,10 @@ from nlpeval.store.opened import hand_over
 
 LOCAL = "127.0.0.1"
 port_option = click.option(
-    "--port", type=click.IntRange(1, 65535), help="Default: 8501, or the next free one."
+    "--port", type=click.IntRange(1, 65535), help="The port. Default: 8501, or the next free one."
 )
 host_option = click.option(
-    "--host", default=LOCAL, show_default=True, help="0.0.0.0 lets other machines in."
+    "--host", default=LOCAL, show_default=True, help="Use 0.0.0.0 to allow other machines."
 )
 
 
@@ -25,14 +25,14 @@ host_option = click.option(
 @port_option
 @host_option
 def app(port: int | None, host: str) -> None:
-    """Open the dashboard."""
+    """Open the dashboard in a browser."""
     serve(port=port, host=host)
 
 
 def serve(*, port: int | None = None, host: str = LOCAL, opened: Analysis | None = None) -> None:
     """Run Streamlit in this process. Its other settings are in `.streamlit` beside `app.py`."""
     hand_over(opened)
-    gc.set_threshold(700)  # Python's own: unlike a command, a server must free its garbage.
+    gc.set_threshold(700)  # Python's default. A server runs for long, so it must free memory.
     sys.argv = ["streamlit", "run", str(bundled("app.py")), f"--server.address={host}"]
     if port is not None:
         sys.argv.append(f"--server.port={port}")

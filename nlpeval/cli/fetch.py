@@ -1,4 +1,4 @@
-"""`nlpeval fetch`: list the public sets, or download one."""
+"""`nlpeval fetch`: list the public data sets, or download one."""
 
 import click
 from rich.console import Console
@@ -9,14 +9,10 @@ from nlpeval.store.downloads import catalogue as downloads
 @click.command(short_help="Download a public data set into your cache.")
 @click.argument("name", required=False)
 def fetch(name: str | None) -> None:
-    """Download a public data set into your cache. Without NAME, list them."""
-    if name is None:
-        _list_sets()
-    else:
+    """Download a public data set into your cache. Without NAME, list the available sets."""
+    if name is not None:
         _download(downloads.public_set(name))
-
-
-def _list_sets() -> None:
+        return
     for public in downloads.catalogue().values():
         state = " (downloaded)" if public.ready else ""
         print(f"{public.name:<22}{public.size:>9}  {public.title}{state}")
@@ -25,12 +21,9 @@ def _list_sets() -> None:
 def _download(public: downloads.PublicSet) -> None:
     from rich.progress import BarColumn, DownloadColumn, Progress
 
+    about = f"{public.title}, {public.size}\nTerms: {public.terms}\nCredit: {public.credit}"
+    click.echo(about, err=True)
     console = Console(stderr=True)
-    console.print(
-        f"{public.title}, {public.size}\nTerms: {public.terms}\nCredit: {public.credit}",
-        markup=False,
-        highlight=False,
-    )
     with Progress(BarColumn(), DownloadColumn(), console=console, transient=True) as progress:
         console.show_cursor()  # Else a kill would leave the terminal without one.
         bar = progress.add_task(public.name)

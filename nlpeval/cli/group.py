@@ -1,4 +1,4 @@
-"""All the commands, under one name."""
+"""The `nlpeval` command, with all of its subcommands."""
 
 import click
 
@@ -10,11 +10,12 @@ from nlpeval.tasks import registry
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        """In their own order, and not the alphabet's."""
+        """List the commands in the order in which they were added, not alphabetically."""
         return list(self.commands)
 
 
 def all_commands() -> click.Command:
+    """Return the group of all commands, with one for each registered task."""
     scoring = [command_for(name, tasks) for name, tasks in registry.commands().items()]
     group = _Commands(
         "nlpeval",

@@ -1,82 +1,81 @@
-"""The files that a command writes, and the places where it may not write them."""
+"""The files that a command can write, and the checks on their paths."""
 
 import os
+from collections.abc import Callable, Mapping
 from itertools import combinations
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from nlpeval.core.notices import InputError
 from nlpeval.core.request import Request
 from nlpeval.reporting.export.formats import FORMATS, writer_for
-from nlpeval.reporting.paper import paper_table
 from nlpeval.reporting.result_table import ResultTable
-from nlpeval.reporting.results.result import AnyResult
+from nlpeval.reporting.results.result import AnyResult, Result
 from nlpeval.reporting.results.scores import Scores
 from nlpeval.store.overwriting import check_not_an_input, is_same_file
 from nlpeval.store.writing import check_writable, explain_write_errors, replace_file
 from nlpeval.tasks.registry import AnyTask
-from nlpeval.utils.wording import listed
 
 _STANDARD_OUTPUT = 1
 
 
-def check(
-    task: AnyTask,
-    request: Request,
-    *,
-    examples: Path | None,
-    report: Path | None,
-    save: Path | None,
-    table: Path | None = None,
-) -> None:
-    """Refuse a bad place before the work starts."""
-    if examples and examples.suffix.lower() not in FORMATS:
-        raise InputError(
-            f"--examples cannot write {examples.name}. End the name in one of {listed(FORMATS, 9)}."
-        )
-    if table:
-        writer_for(table)
-    asked = {"--examples": examples, "--report": report, "--save": save, "--table": table}
-    paths = {flag: path for flag, path in asked.items() if path}
-    for (flag, path), (other_flag, other) in combinations(paths.items(), 2):
-        if _are_one_name(path, other) or is_same_file(path, other):
-            raise InputError(
-                f"{flag} and {other_flag} would both write {other}. Give each its own."
-            )
-    for path in paths.values():
+class OutputFile(NamedTuple):
+    """A flag that writes a file.
+
+    Attributes:
+        flag: The flag.
+        name: The name under which Click passes its path. No slot or option may have this name.
+        help: The flag's help text.
+        write: Writes the file, given the result and the path.
+    """
+
+    flag: str
+    name: str
+    help: str
+    write: Callable[[Any, Path], object]
+
+
+def _write_examples(result: AnyResult, path: Path) -> None:
+    replace_file(path, writer_for(path)(ResultTable(result.examples(), "Examples.")))
+
+
+SAVE = OutputFile("--save", "save", "Save the data and settings as a .nlpeval file.", Result.save)
+EXAMPLES = OutputFile(
+    "--examples",
+    "examples",
+    f"Write all examples to a file: {', '.join(FORMATS)}.",
+    _write_examples,
+)
+TABLE = OutputFile(
+    "--table", "paper_table", "Write a table for a paper: .tex, .md, .csv or .xlsx.", Scores.table
+)
+REPORT = OutputFile("--report", "report", "Write an HTML report that opens offline.", Result.report)
+ALL = (SAVE, EXAMPLES, TABLE, REPORT)
+
+
+def check(task: AnyTask, request: Request, paths: Mapping[OutputFile, Path]) -> None:
+    """Raise an `InputError` if a file could not be written. This runs before the slow work."""
+    for (first, path), (second, other) in combinations(paths.items(), 2):
+        # The files may not exist yet, and many disks ignore case.
+        is_same_name = os.path.realpath(path).casefold() == os.path.realpath(other).casefold()
+        if is_same_name or is_same_file(path, other):
+            problem = f"{first.flag} and {second.flag} would both write {other}."
+            raise InputError(f"{problem} Give them different names.")
+    for output, path in paths.items():
+        if output in (EXAMPLES, TABLE):
+            writer_for(path)  # This checks the file's extension.
         check_not_an_input(path, task, request, whole_folders=True)
         if os.path.isfile(path) and is_same_file(path, _STANDARD_OUTPUT):
-            raise InputError(f"{path} is where the scores are being printed. Choose another name.")
+            raise InputError(f"Standard output already goes to {path}. Choose another name.")
         check_writable(path)
-    if save:
+    if SAVE in paths:
         from nlpeval.store.saved.archive import check_settings  # Slow to import.
 
         check_settings(request, task)
 
 
-def write(
-    result: AnyResult,
-    *,
-    examples: Path | None,
-    report: Path | None,
-    save: Path | None,
-    table: Path | None = None,
-) -> None:
-    if save:
-        with explain_write_errors(save):
-            result.save(save)
-    if examples:
-        with explain_write_errors(examples):  # A workbook is put together in temporary files.
-            content = FORMATS[examples.suffix.lower()](ResultTable(result.examples(), "Examples."))
-            replace_file(examples, content)
-    if table and isinstance(result, Scores):
-        with explain_write_errors(table):
-            content = writer_for(table)(paper_table(result.focus))
-            replace_file(table, content)
-    if report:
-        with explain_write_errors(report):
-            result.report(report)
-
-
-def _are_one_name(first: Path, second: Path) -> bool:
-    """For files that are not there yet. Many disks ignore case."""
-    return os.path.realpath(first).casefold() == os.path.realpath(second).casefold()
+def write(result: AnyResult, paths: Mapping[OutputFile, Path]) -> None:
+    """Write each of the requested files."""
+    for output, path in paths.items():
+        with explain_write_errors(path):
+            output.write(result, path)

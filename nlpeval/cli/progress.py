@@ -1,4 +1,4 @@
-"""Signs of life on standard error, while a command works."""
+"""A progress line on standard error, while a command runs."""
 
 import logging
 import sys
@@ -12,7 +12,7 @@ _SECONDS_BETWEEN_FRAMES = 0.1
 
 
 class _Steps(logging.Handler):
-    """The library logs each step as it starts. News, at INFO and above, is printed and stays."""
+    """A log handler that remembers the latest step, and prints messages of INFO and above."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -27,7 +27,7 @@ class _Steps(logging.Handler):
 
 @contextmanager
 def showing_progress() -> Iterator[None]:
-    """In a terminal, long work gets one line with its step and its time. The line goes with it."""
+    """In a terminal, show the current step and the elapsed time while a slow block runs."""
     if not sys.stderr.isatty():
         yield
         return

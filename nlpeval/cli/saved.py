@@ -1,4 +1,4 @@
-"""`nlpeval open`: a saved analysis in the dashboard, or its scores."""
+"""`nlpeval open`: open a saved analysis in the dashboard, or print its scores."""
 
 import json
 
@@ -15,7 +15,7 @@ from nlpeval.tasks import registry
 @host_option
 @click.option("--json", "as_json", is_flag=True, help="Print the scores as JSON instead.")
 def open_saved(file: str, port: int | None, host: str, as_json: bool) -> None:
-    """Open the dashboard on FILE, which --save or the dashboard wrote."""
+    """Open a .nlpeval file in the dashboard. Such a file comes from --save or the dashboard."""
     from nlpeval.store.saved import archive  # Slow to import.
 
     analysis = archive.unpack(File.from_path(file), registry.TASKS)

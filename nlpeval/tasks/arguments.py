@@ -1,10 +1,14 @@
-"""From arguments, as Python takes them, to a request."""
+"""Building a `Request` from a task's arguments.
+
+Python's keywords, the command line's flags and the dashboard's samples all go through
+`request_for`.
+"""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Sized
+from collections.abc import Callable, Iterator, Mapping, Sequence, Sized
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeGuard, TypeVar
 
 import pandas as pd
 
@@ -22,17 +26,181 @@ from nlpeval.utils.wording import listed, quoted
 Outcome = TypeVar("Outcome")
 
 
+class PerSystem(NamedTuple):
+    """An argument that has already been divided among the systems, as by `NAME=` in a command.
+
+    Attributes:
+        shared: The part that names no system, or `None`.
+        own: Each system's own value, by the system's name.
+    """
+
+    shared: Any
+    own: Mapping[str, Any]
+
+
 def run_with(task: Task[Outcome], **arguments: Any) -> Outcome:
-    """Run a task on Python's keywords."""
+    """Run a task with keyword arguments that are named after its slots and options."""
     cache = Cache()
     request = request_for(task, arguments, cache)
     with keywords_for_call(request, arguments):
         return task.run(request, cache)
 
 
+def request_for(task: Task[object], arguments: Mapping[str, Any], cache: Cache) -> Request:
+    """Build a request.
+
+    Args:
+        task: The task to run.
+        arguments: Values by the name of a slot or an option. Each is what the Python function
+            takes, a list of `File`s, or a `PerSystem`. `None` stands for the default.
+        cache: Keeps the gold data, which may be read to tell a dict of systems from one of outputs.
+    """
+    arguments = {name: value for name, value in arguments.items() if value is not None}
+    for name, value in arguments.items():
+        if name in task.refuses and (not isinstance(value, Sized) or len(value)):
+            raise InputError(task.refuses[name])
+    request = Request(task=task.name)
+    for slot in task.slots:
+        if slot.name in arguments:
+            request = request.with_files(slot, *_inputs(slot, arguments[slot.name]))
+    own_values = []
+    for option in task.all_options:
+        value = arguments.get(option.name)
+        shared, own = value if isinstance(value, PerSystem) else option.split_by_system(value)
+        own_values += [(str(system), option, each) for system, each in own.items()]
+        if shared is not None:
+            request = request.with_option(option, option.from_python(shared))
+    if task.system_slots and task.system_slots[0].name in arguments:
+        request = _with_systems(task, request, arguments, cache)
+    for system, option, value in own_values:
+        request = with_system_option(request, system, option, option.from_python(value))
+    return request
+
+
+def request_on(
+    task: Task[object], files: Mapping[str, Sequence[File]], options: Mapping[str, object]
+) -> Request:
+    """Build a request from a list of files for each slot, which may be empty, and options."""
+    filled = {slot: given for slot, given in files.items() if given}
+    return request_for(task, {**filled, **options}, Cache())
+
+
+def sample_request(task: Task[object], sample: Sample) -> Request:
+    """Build the request for one of a task's bundled samples."""
+    files = {
+        slot: [File(f"data/{path}", bundled("data", path)) for path in paths]
+        for slot, paths in sample.files.items()
+    }
+    return request_on(task, files, sample.options)
+
+
+def named_after_files(task: Task[object], files: Sequence[File]) -> FilesBySystem:
+    """Group output files into systems, and give each system its default name."""
+    if task.group_files:
+        return task.group_files(files)
+    names = system_names([file.path for file in files])
+    return {name: (file,) for name, file in zip(names, files, strict=True)}
+
+
+def with_system_option(request: Request, name: str, option: Option[Any], value: object) -> Request:
+    """Return the request with an option set for the system with this name."""
+    return request.with_system(name, _system(request, name).with_option(option, value))
+
+
+def _system(request: Request, name: str) -> SystemInputs:
+    if (system := request.system(name)) is None:
+        known = listed((system.name for system in request.systems), 20)
+        advice = f"Choose among {known}." if known else "Systems in one table share their settings."
+        raise InputError(f"There is no system {quoted(name)} with its own files. {advice}")
+    return system
+
+
+def _with_systems(
+    task: Task[object], gold: Request, arguments: Mapping[str, Any], cache: Cache
+) -> Request:
+    """Add the systems, each with its outputs and extra files, to a request with the gold data."""
+
+    def gold_ids() -> Sequence[str]:
+        has_gold = all(gold.files_in(slot) for slot in task.slots if slot.required)
+        return task.gold_ids(gold, cache) if task.gold_ids and has_gold else ()
+
+    outputs, *extra_slots = task.system_slots
+    named = _outputs_by_system(task, outputs, arguments[outputs.name], gold_ids)
+    systems = (SystemInputs(name=name).with_files(outputs, *named[name]) for name in named)
+    request = replace(gold, systems=tuple(systems))
+    for slot in (slot for slot in extra_slots if slot.name in arguments):
+        data = arguments[slot.name]
+        if slot.labelled_by:
+            labelled = data if _is_file_list(data) else labelled_files(slot, data)
+            request = with_labelled(request, slot, labelled, outputs)
+            continue
+        shared, own = data if isinstance(data, PerSystem) else (data, {})
+        if shared is not None:
+            files = {name: _as_input(each) for name, each in by_system(shared, gold_ids).items()}
+            request = with_companions(request, slot, files, outputs)
+        for name, file in own.items():
+            request = request.with_system(name, _system(request, name).with_files(slot, file))
+    return request
+
+
+def _outputs_by_system(
+    task: Task[object], slot: Slot, data: Data, gold_ids: Callable[[], Sequence[str]]
+) -> Mapping[str, Sequence[Data]]:
+    if isinstance(data, PerSystem):
+        return data.own
+    items = _inputs(replace(slot, several=True), data) if slot.several or are_files(data) else ()
+    if _is_file_list(items):
+        return named_after_files(task, items)
+    named = by_system(_text_or_file(slot, data), gold_ids)
+    return {name: _inputs(slot, outputs) for name, outputs in named.items()}
+
+
+def _inputs(slot: Slot, data: Data) -> Sequence[Data]:
+    """Return what a slot holds for an argument: one input, or one for each item of a list."""
+    if _is_file_list(data):
+        return data
+    if slot.several and isinstance(data, list | tuple) and _are_separate_inputs(slot, data):
+        return [File.from_word(item) if isinstance(item, str) else _as_input(item) for item in data]
+    return [_as_input(_text_or_file(slot, data))]
+
+
+def _is_file_list(data: object) -> TypeGuard[Sequence[File]]:
+    return are_files(data) and all(isinstance(item, File) for item in data)
+
+
+def _text_or_file(slot: Slot, data: Data) -> Data:
+    """In a slot that takes text, read a single string as one segment unless it is a path."""
+    if not (slot.takes_text and isinstance(data, str)):
+        return data
+    return File.from_word(data) if is_path(data) else [data]
+
+
+def _are_separate_inputs(slot: Slot, items: Sequence[object]) -> bool:
+    """Return whether each item of a list is a file or a table, rather than a line or a row."""
+    if slot.takes_rows:
+        return all(_is_a_table(item) for item in items)
+    return are_files(items) or not slot.takes_text
+
+
+def _is_a_table(item: object) -> bool:
+    if isinstance(item, str):
+        return is_path(item)
+    return isinstance(item, os.PathLike | File | pd.DataFrame)
+
+
+def _as_input(data: Data) -> Data:
+    """Convert a path to a `File`, and an iterator to a list so that it can be read again."""
+    if isinstance(data, Iterator):
+        return list(data)
+    return File.from_path(data) if isinstance(data, str | os.PathLike) else data
+
+
 @contextmanager
 def keywords_for_call(request: Request, arguments: Mapping[str, Any]) -> Iterator[None]:
-    """Make each keyword that an `InputError` prints repeat what the call already gives for it."""
+    """Add the call's own values to the keywords that an `InputError` suggests.
+
+    The user replaces a keyword with the suggested one, which must not lose their earlier choices.
+    """
 
     def for_this_call(remedy: Remedy) -> Remedy:
         match remedy:
@@ -63,155 +231,9 @@ def _with_other_systems(request: Request, *settings: SetOption) -> Remedy:
 
 
 def owner_to_name(request: Request, choice: ChooseColumn) -> str | None:
-    """Return the system of a column choice, if without its name the choice could reach others.
+    """Return the system that a choice of column must name, or `None` if it needs to name none.
 
     A choice that names no system holds for every file, including the gold data.
     """
     is_needed = len(request.systems) > 1 or (choice.value and request.files)
     return choice.system if is_needed else None
-
-
-def request_for(task: Task[object], arguments: Mapping[str, Any], cache: Cache) -> Request:
-    """`arguments` are named after the task's slots and options. `None` leaves one out."""
-    arguments = {name: value for name, value in arguments.items() if value is not None}
-    check_refusals(task, [name for name, value in arguments.items() if not _is_empty(value)])
-    request = Request(task=task.name)
-    for slot in task.slots:
-        if slot.name in arguments:
-            request = request.with_files(slot, *_files(slot, arguments[slot.name]))
-    by_option = []  # What was given for each system.
-    for option in task.all_options:
-        shared, own = option.split_by_system(arguments.get(option.name))
-        by_option.append((option, own))
-        if shared is not None:
-            request = request.with_option(option, option.from_python(shared))
-    request = _with_systems(task, request, arguments, cache)
-    for option, own in by_option:
-        for system, value in own.items():
-            request = with_system_option(request, str(system), option, option.from_python(value))
-    return request
-
-
-def _is_empty(value: object) -> bool:
-    return isinstance(value, Sized) and not len(value)
-
-
-def check_refusals(task: Task[object], names: Iterable[str]) -> None:
-    for name in names:
-        if name in task.refuses:
-            raise InputError(task.refuses[name])
-
-
-def request_on(
-    task: Task[object], files: Mapping[str, Sequence[File]], options: Mapping[str, object]
-) -> Request:
-    """A request on files that are listed by slot."""
-    single = {slot.name for slot in task.slots if not slot.several}
-    by_slot = {
-        name: given[0] if name in single else given for name, given in files.items() if given
-    }
-    return request_for(task, {**by_slot, **options}, Cache())
-
-
-def sample_request(task: Task[object], sample: Sample) -> Request:
-    files = {
-        slot: [File(f"data/{path}", bundled("data", path)) for path in paths]
-        for slot, paths in sample.files.items()
-    }
-    return request_on(task, files, sample.options)
-
-
-def named_after_files(task: Task[object], files: Sequence[File]) -> FilesBySystem:
-    """The systems that these files hold, under the names that they have by default."""
-    if task.group_files:
-        return task.group_files(files)
-    names = system_names([file.path for file in files])
-    return {name: (file,) for name, file in zip(names, files, strict=True)}
-
-
-def with_system_option(request: Request, name: str, option: Option[Any], value: object) -> Request:
-    return request.with_system(name, _system(request, name).with_option(option, value))
-
-
-def _system(request: Request, name: str) -> SystemInputs:
-    if (system := request.system(name)) is None:
-        known = listed((system.name for system in request.systems), 20)
-        advice = f"Choose among {known}." if known else "Columns of one table share their settings."
-        raise InputError(f"There is no system {quoted(name)} with files of its own. {advice}")
-    return system
-
-
-def _with_systems(
-    task: Task[object], request: Request, arguments: Mapping[str, Any], cache: Cache
-) -> Request:
-    if not task.system_slots or task.system_slots[0].name not in arguments:
-        return request
-    outputs, *companions = task.system_slots
-    gold = request
-
-    def gold_ids() -> Sequence[str]:
-        has_gold = all(gold.files_in(slot) for slot in task.slots if slot.required)
-        return task.gold_ids(gold, cache) if task.gold_ids and has_gold else ()
-
-    systems = _systems(task, outputs, arguments[outputs.name], gold_ids)
-    request = replace(
-        request,
-        systems=tuple(
-            SystemInputs(name=name).with_files(outputs, *files) for name, files in systems.items()
-        ),
-    )
-    for slot in companions:
-        if slot.name in arguments and slot.labelled_by:
-            labelled = labelled_files(slot, arguments[slot.name])
-            request = with_labelled(request, slot, labelled, outputs)
-        elif slot.name in arguments:
-            files = by_system(arguments[slot.name], gold_ids)
-            request = with_companions(
-                request, slot, {name: _held(data) for name, data in files.items()}, outputs
-            )
-    return request
-
-
-def _systems(
-    task: Task[object], slot: Slot, data: Data, gold_ids: Callable[[], Sequence[str]]
-) -> Mapping[str, Sequence[Data]]:
-    items = _files(replace(slot, several=True), data) if slot.several or are_files(data) else ()
-    files = [item for item in items if isinstance(item, File)]
-    if files and len(files) == len(items):
-        return named_after_files(task, files)
-    named = by_system(_text_or_file(data) if slot.takes_text else data, gold_ids)
-    return {name: _files(slot, outputs) for name, outputs in named.items()}
-
-
-def _files(slot: Slot, data: Data) -> tuple[Data, ...]:
-    if slot.several and isinstance(data, list | tuple) and _are_several(slot, data):
-        return tuple(
-            File.from_word(item) if isinstance(item, str) else _held(item) for item in data
-        )
-    return (_held(_text_or_file(data) if slot.takes_text else data),)
-
-
-def _text_or_file(data: Data) -> Data:
-    if not isinstance(data, str):
-        return data
-    return File.from_word(data) if is_path(data) else [data]
-
-
-def _are_several(slot: Slot, items: Sequence[object]) -> bool:
-    """Whether each stands for a file, rather than for a line or a row."""
-    if slot.takes_rows:
-        return all(_is_a_table(item) for item in items)
-    return are_files(items) or not slot.takes_text
-
-
-def _is_a_table(item: object) -> bool:
-    if isinstance(item, str):
-        return is_path(item)
-    return isinstance(item, os.PathLike | File | pd.DataFrame)
-
-
-def _held(data: Data) -> Data:
-    """A path as a `File`, and any other data in a form that can be read again, to be saved."""
-    if isinstance(data, Iterator):
-        return list(data)
-    return File.from_path(data) if isinstance(data, str | os.PathLike) else data

@@ -1,4 +1,4 @@
-"""A request as the words of a command, and back."""
+"""Converting a command line to a `Request`, and a request or a remedy back to a command line."""
 
 import os
 import shlex
@@ -18,107 +18,96 @@ from nlpeval.core.notices import (
     TuneMetric,
 )
 from nlpeval.core.options import COLUMNS, GROUP_RUNS, Option, Slot, Switch
-from nlpeval.core.request import Request, SystemInputs
+from nlpeval.core.request import Request
 from nlpeval.core.task import Task
 from nlpeval.core.view import View, selection_text
-from nlpeval.inputs.systems.naming import by_system
 from nlpeval.metrics.options import TEXT_METRICS
 from nlpeval.metrics.registry import add_setting
 from nlpeval.tasks.arguments import (
-    check_refusals,
+    PerSystem,
     named_after_files,
     owner_to_name,
-    with_system_option,
+    request_for,
 )
-from nlpeval.tasks.common.companions import with_companions, with_labelled
 from nlpeval.tasks.common.runs import groups_of
-from nlpeval.utils.wording import listed, quoted
-
-Words = Mapping[str, Sequence[str]]  # By the name of the slot or the option.
-
-
-def parse(task: Task[object], words: Words) -> Request:
-    """The request for what was typed. `NAME=` before a file or a value ties it to a system."""
-    check_refusals(task, [name for name, given in words.items() if any(given)])
-    request = Request(task=task.name)
-    for slot in task.slots:
-        request = request.with_files(slot, *map(File.from_path, words.get(slot.name, ())))
-    if task.system_slots:
-        outputs, *companions = task.system_slots
-        request = replace(request, systems=_systems(task, outputs, words.get(outputs.name, ())))
-        for slot in companions:
-            request = _with_companions(request, slot, words.get(slot.name, ()), outputs)
-    for option in task.all_options:
-        request = _with_option(request, option, words.get(option.name, ()))
-    return request
+from nlpeval.utils.cache import Cache
+from nlpeval.utils.wording import quoted
 
 
-def _named_file(word: str) -> tuple[str | None, File]:
-    """A path that has `=` in it is still a path."""
+def parse(task: Task[object], words: Mapping[str, Sequence[str]]) -> Request:
+    """Build the request for a command.
+
+    Args:
+        task: The command's task.
+        words: What was typed for each slot and option. `NAME=` before a file or a value gives it
+            to one system.
+    """
+    words = {name: given for name, given in words.items() if given}
+    # A task in a family ignores the options that it lacks, or refuses them.
+    arguments: dict[str, object] = {name: words.get(name) for name in task.refuses}
+    systems: Mapping[str, Sequence[File]] = {}
+    for slot in (slot for slot in (*task.slots, *task.system_slots) if slot.name in words):
+        if slot in task.slots:
+            arguments[slot.name] = list(map(File.from_path, words[slot.name]))
+        elif slot == task.system_slots[0]:
+            systems = _parse_systems(task, slot, words[slot.name])
+            arguments[slot.name] = PerSystem(None, systems)
+        elif slot.labelled_by:
+            arguments[slot.name] = list(map(_parse_labelled_file, words[slot.name]))
+        else:
+            given = list(map(_parse_named_file, words[slot.name]))
+            unnamed = [file for name, file in given if not name]
+            named = {name: file for name, file in given if name}
+            arguments[slot.name] = PerSystem(unnamed or None, named)
+    for option in (option for option in task.all_options if option.name in words):
+        arguments[option.name] = _parse_option(option, words[option.name], list(systems))
+    return request_for(task, arguments, Cache())
+
+
+def _parse_named_file(word: str) -> tuple[str, File]:
+    """Split `NAME=FILE`. The name is empty if there is none. A file's own name may contain `=`."""
     if not os.path.lexists(word):
         for place in (place for place, character in enumerate(word) if character == "="):
             if place and os.path.lexists(word[place + 1 :]):
                 return word[:place], File.from_path(word[place + 1 :])
-    return None, File.from_path(word)
+    return "", File.from_path(word)
 
 
-def _labelled_file(word: str) -> File:
-    label, file = _named_file(word)
-    if label is None and not os.path.lexists(word):  # So that the error is about the path alone.
+def _parse_labelled_file(word: str) -> File:
+    label, file = _parse_named_file(word)
+    if not label and not os.path.lexists(word):  # So that the error names only the missing path.
         label, _, path = word.rpartition("=")
         file = File.from_path(path)
-    return replace(file, label=label or "")
+    return replace(file, label=label)
 
 
-def _systems(task: Task[object], slot: Slot, words: Sequence[str]) -> tuple[SystemInputs, ...]:
-    given = [_named_file(word) for word in words]
-    unnamed = named_after_files(task, [file for name, file in given if name is None])
+def _parse_systems(task: Task[object], slot: Slot, words: Sequence[str]) -> dict[str, list[File]]:
+    """Return each system's output files, in the order in which they were typed."""
+    given = list(map(_parse_named_file, words))
+    unnamed = named_after_files(task, [file for name, file in given if not name])
     default_names = {id(file): name for name, files in unnamed.items() for file in files}
-    files_by_name: dict[str, list[File]] = {}
-    for name, file in given:
-        files_by_name.setdefault(name or default_names[id(file)], []).append(file)
-    for name, files in files_by_name.items():
-        if len(files) > 1 and not slot.several:
+    systems: dict[str, list[File]] = {}
+    for typed_name, file in given:
+        name = typed_name or default_names[id(file)]
+        if name in systems and not slot.several:
             raise InputError(f"Two systems are named {quoted(name)}. Give each its own name.")
-    return tuple(
-        SystemInputs(name=name).with_files(slot, *files) for name, files in files_by_name.items()
-    )
+        systems.setdefault(name, []).append(file)
+    return systems
 
 
-def _with_companions(request: Request, slot: Slot, words: Sequence[str], outputs: Slot) -> Request:
-    if slot.labelled_by:
-        return with_labelled(request, slot, list(map(_labelled_file, words)), outputs)
-    given = [_named_file(word) for word in words]
-    if unnamed := [file for name, file in given if name is None]:
-        request = with_companions(request, slot, by_system(unnamed), outputs)
-    for name, file in given:
-        if name is None:
-            continue
-        if request.system(name) is None:
-            known = listed((system.name for system in request.systems), 20)
-            raise InputError(f"There is no system {quoted(name)}. Choose among {known}.")
-        request = with_companions(request, slot, {name: file}, outputs)
-    return request
-
-
-def _with_option(request: Request, option: Option[Any], words: Sequence[str]) -> Request:
-    names = [system.name for system in request.systems] if option.per_system else []
-    by_owner: dict[str | None, list[str]] = {}
+def _parse_option(option: Option[Any], words: Sequence[str], systems: Sequence[str]) -> PerSystem:
+    names = systems if option.per_system else []
+    by_owner: dict[str, list[str]] = {}
     for word in words:
         rests = {name: word[len(name) + 1 :] for name in names if word.startswith(f"{name}=")}
-        owner = max((name for name in rests if option.could_be(rests[name])), key=len, default=None)
-        by_owner.setdefault(owner, []).append(word if owner is None else rests[owner])
-    for owner, own_words in by_owner.items():
-        value = option.from_words(own_words)
-        if owner is None:
-            request = request.with_option(option, value)
-        else:
-            request = with_system_option(request, owner, option, value)
-    return request
+        owner = max((name for name in rests if option.could_be(rests[name])), key=len, default="")
+        by_owner.setdefault(owner, []).append(rests.get(owner, word))
+    values = {owner: option.from_words(own_words) for owner, own_words in by_owner.items()}
+    return PerSystem(values.pop("", None), values)
 
 
 def spell(task: Task[object], request: Request, view: View | None = None) -> str:
-    """The command for this request's result, with the view's baseline, selection and tabs."""
+    """Return the shell command that runs a request, with a view's baseline, selection and tabs."""
     view = view or View()
     first = _baseline_runs(task, request, view)
     systems = sorted(request.systems, key=lambda system: system.name not in first)
@@ -127,7 +116,7 @@ def spell(task: Task[object], request: Request, view: View | None = None) -> str
     preparation: list[str] = []
     for slot in (slot for slot in task.slots if slot.positional):
         paths = [_path(file) for file in request.files_in(slot)]
-        if len(paths) > 1 and task.system_slots:  # The systems take all further arguments.
+        if len(paths) > 1 and task.system_slots:  # Several gold files must go in one folder.
             preparation += (_copy(path, into=slot.name) for path in paths)
             paths = [slot.name]
         words += paths
@@ -142,6 +131,7 @@ def spell(task: Task[object], request: Request, view: View | None = None) -> str
 
 
 def _baseline_runs(task: Task[object], request: Request, view: View) -> Sequence[str]:
+    """Return the name of the baseline system or, if runs are grouped, the names of its runs."""
     if view.baseline is None:
         return ()
     if not request.get(GROUP_RUNS):
@@ -151,7 +141,7 @@ def _baseline_runs(task: Task[object], request: Request, view: View) -> Sequence
 
 
 def _copy(path: str, *, into: str) -> str:
-    """A command that copies a file with its folder's name, which may say what it is."""
+    """Return a command that copies a file. Its folder's name is kept, as it may name a task."""
     folder = shlex.quote(str(PurePosixPath(into, PurePosixPath(path).parent.name)))
     return f"mkdir -p {folder} && cp {shlex.quote(path)} {folder}"
 
@@ -190,7 +180,7 @@ def _option_words(request: Request, option: Option[Any]) -> Iterator[str]:
 
 
 def spell_remedy(task: Task[object], request: Request, remedy: Remedy) -> str:
-    """The flag that applies a remedy; empty if this command has none."""
+    """Return the flags that apply a remedy, or an empty string if this command has none."""
     match remedy:
         case SelectRows(selection):
             return shlex.join(["--where", selection_text(selection)])
@@ -203,13 +193,12 @@ def spell_remedy(task: Task[object], request: Request, remedy: Remedy) -> str:
             return " ".join(spell_remedy(task, request, setting) for setting in settings).strip()
         case TuneMetric(setting):
             asked = request.get(TEXT_METRICS)
-            if (
-                mended := add_setting(asked, setting)
-            ) == asked:  # The setting's value is left open.
+            fixed = add_setting(asked, setting)
+            if fixed == asked:  # The user has to choose the setting's value.
                 return f"{TEXT_METRICS.flag} NAME:{setting}"
-            return spell_remedy(task, request, SetOption(TEXT_METRICS.name, mended))
+            return spell_remedy(task, request, SetOption(TEXT_METRICS.name, fixed))
         case SetOption(name, value, system, label):
-            # A lone system needs no name, unless the flag must win over one that was given.
+            # A single system needs no name, unless the flag must override one that was given.
             is_given = any(name in inputs.options for inputs in (request, *request.systems))
             owner = f"{system}=" if system and (is_given or len(request.systems) > 1) else ""
             if isinstance(option := task.option(name), Switch):

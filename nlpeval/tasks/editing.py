@@ -1,31 +1,29 @@
-"""Changes to a request's systems. Each leaves all else as it was."""
+"""The edits that the dashboard makes to a request. Each returns a new request."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path, PurePath
-from typing import TypeVar
 
 from nlpeval.core.files import Data, File
 from nlpeval.core.notices import InputError
 from nlpeval.core.options import ACCEPT
-from nlpeval.core.request import Inputs, Request, SystemInputs
+from nlpeval.core.request import Request, SystemInputs
 from nlpeval.core.task import Task
 from nlpeval.tasks.arguments import named_after_files
 from nlpeval.utils.wording import make_unique, quoted
 
-Owner = TypeVar("Owner", bound=Inputs)
-
 
 def output_files(task: Task[object], request: Request) -> list[File]:
+    """Return the output files of all systems."""
     outputs = (data for each in request.systems for data in each.files_in(task.system_slots[0]))
     return [data for data in outputs if isinstance(data, File)]
 
 
 def with_outputs(task: Task[object], request: Request, files: Sequence[File]) -> Request:
-    """Add these files' systems. A file that is there already is not added again."""
-    slot, held = task.system_slots[0], output_files(task, request)
-    new = [file for file in files if file not in held]
-    for name, group in named_after_files(task, [*held, *new]).items():
+    """Add output files, as new systems or to their own. Files that are there are skipped."""
+    slot, present = task.system_slots[0], output_files(task, request)
+    new = [file for file in files if file not in present]
+    for name, group in named_after_files(task, [*present, *new]).items():
         added = [file for file in group if file in new]
         if owner := _owner(task, request, group):
             grown = owner.with_files(slot, *owner.files_in(slot), *added)
@@ -38,7 +36,7 @@ def with_outputs(task: Task[object], request: Request, files: Sequence[File]) ->
 
 
 def shorter_names(task: Task[object], before: Request, after: Request) -> dict[str, str]:
-    """New names for systems that were named after their files, if new files make these shorter.
+    """Return new names for the systems whose default names get shorter when files are added.
 
     Alone, `wmt.hyp.A.de` is `wmt.hyp.A`. Beside `wmt.hyp.B.de`, it is `A`.
     """
@@ -54,6 +52,7 @@ def shorter_names(task: Task[object], before: Request, after: Request) -> dict[s
 
 
 def _owner(task: Task[object], request: Request, files: Sequence[File]) -> SystemInputs | None:
+    """Return the system that has any of these files as its outputs."""
     for system in request.systems:
         if any(file in files for file in system.files_in(task.system_slots[0])):
             return system
@@ -61,7 +60,7 @@ def _owner(task: Task[object], request: Request, files: Sequence[File]) -> Syste
 
 
 def without_output(task: Task[object], request: Request, file: File) -> Request:
-    """A system goes with its last file."""
+    """Remove an output file, and its system if that has no other."""
     slot, systems = task.system_slots[0], []
     for system in request.systems:
         if kept := [data for data in system.files_in(slot) if data != file]:
@@ -70,16 +69,18 @@ def without_output(task: Task[object], request: Request, file: File) -> Request:
 
 
 def asking_again(before: Request, after: Request) -> Request:
-    """Return the edited request, without its accepted questions if it has a new file."""
+    """Return the edited request. If it has a new file, accepted questions are asked again."""
     has_new_file = any(file not in before.all_files() for file in after.all_files())
     return after.with_option(ACCEPT, ()) if has_new_file else after
 
 
 def without_system(request: Request, name: str) -> Request:
+    """Remove the system with this name."""
     return replace(request, systems=tuple(each for each in request.systems if each.name != name))
 
 
 def renamed(request: Request, names: Mapping[str, str]) -> Request:
+    """Rename systems, given a dict from old to new names."""
     for old, new in names.items():
         check_name(new, taken=[each.name for each in request.systems if each.name != old])
         if system := request.system(old):
@@ -88,6 +89,7 @@ def renamed(request: Request, names: Mapping[str, str]) -> Request:
 
 
 def check_name(name: str, *, taken: Sequence[str]) -> None:
+    """Raise an `InputError` if a system's new name is empty or is already used."""
     if not name:
         raise InputError("A system needs a name.")
     if name in taken:
@@ -95,30 +97,22 @@ def check_name(name: str, *, taken: Sequence[str]) -> None:
 
 
 def with_full_paths(request: Request) -> Request:
-    """Each file on this machine named by its whole path, so that a command finds it anywhere.
+    """Name each file on disk by its absolute path, so that a command works from any folder.
 
-    A copy that is stored under another name is left as it is.
+    The store's copies keep their original names.
     """
 
     def in_full(data: Data) -> Data:
-        path = data.content if isinstance(data, File) else None
-        if (
-            isinstance(data, File)
-            and isinstance(path, Path)
-            and path.name == PurePath(data.name).name
-        ):
-            return replace(File.from_path(path.absolute()), label=data.label)
-        return data
+        if not (isinstance(data, File) and isinstance(data.content, Path)):
+            return data
+        is_copy = data.content.name != PurePath(data.name).name
+        return data if is_copy else replace(data, name=File.from_path(data.content.absolute()).name)
 
-    def of(owner: Owner) -> Owner:
-        files = {slot: tuple(map(in_full, held)) for slot, held in owner.files.items()}
-        return replace(owner, files=files)
-
-    return replace(of(request), systems=tuple(map(of, request.systems)))
+    return request.with_each_slot(lambda _, files: map(in_full, files))
 
 
 def without_sample(task: Task[object], request: Request, sample: Request) -> Request:
-    """Its settings go with its files, since they describe those."""
+    """Remove a sample's files from a request, and also the settings that came with them."""
     names = file_names(sample)
 
     def own(_slot: str, files: Sequence[Data]) -> list[Data]:
@@ -133,4 +127,5 @@ def without_sample(task: Task[object], request: Request, sample: Request) -> Req
 
 
 def file_names(request: Request) -> list[str]:
+    """Return the names of all files in a request."""
     return [file.name for file in request.all_files() if isinstance(file, File)]

@@ -52,7 +52,7 @@ def contents():
     ],
 )
 def test_a_bad_place_is_refused_before_the_work(cli, monkeypatch, command, options, named):
-    monkeypatch.setattr(commands, "_result", lambda *_: pytest.fail("The work was started."))
+    monkeypatch.setattr(commands, "_score", lambda *_: pytest.fail("The work was started."))
     before = contents()
     done = cli(*command, *options.split())
     assert (done.status, done.out) == (2, "")

@@ -28,6 +28,8 @@ RELEASES = {
 }
 DATA = Path(__file__).parents[2] / "data"
 CACHE = RELEASES["f35287d"]["cache"]
+# Parameters whose default is now `None`. The changelog says how to get the earlier scores.
+CHOSEN_FROM_THE_DATA = {"nlpeval.rank": ("metrics", "relevance_level")}
 
 
 def for_each(section):
@@ -109,7 +111,9 @@ def test_the_public_names():
 
 @for_each("signatures")
 def test_signatures(name, released):
-    assert_accepts_the_same_calls(imported(name), released)
+    changed = CHOSEN_FROM_THE_DATA.get(name, ())
+    expected = [[key, kind, "None" if key in changed else value] for key, kind, value in released]
+    assert_accepts_the_same_calls(imported(name), expected)
 
 
 @for_each("members")
