@@ -85,7 +85,7 @@ def command_for(name: str, tasks: Sequence[AnyTask]) -> click.Command:
         *([click.Argument(["member"], metavar="TASK")] if task.family else []),
         *(_file_parameter(slot, repeats=slot.several) for slot in task.slots),
         *(_file_parameter(slot, repeats=True, prefix="[NAME=]") for slot in task.system_slots),
-        *map(_option_parameter, task.all_options),
+        *(_option_parameter(option, tasks) for option in task.all_options),
         *(_FOR_SCORING_TASKS if isinstance(task, ScoringTask) else []),
         *_FOR_ALL_TASKS,
     ]
@@ -115,7 +115,10 @@ def _file_parameter(slot: Slot, *, repeats: bool, prefix: str = "") -> click.Par
     )
 
 
-def _option_parameter(option: Option[Any]) -> click.Option:
+def _option_parameter(option: Option[Any], tasks: Sequence[AnyTask]) -> click.Option:
+    default = ", ".join(option.to_words(option.default)) if option.default else option.unset
+    if any((task.option(option.name) or option).unset != option.unset for task in tasks):
+        default = "depends on the task"
     names = [*(option.flags or [option.flag]), option.name]
     metavar, sentences = "VALUE", [option.help]
     match option:
@@ -136,7 +139,7 @@ def _option_parameter(option: Option[Any]) -> click.Option:
     if option.per_system:
         metavar = f"[NAME=]{metavar}"
         sentences.append("With NAME=, it applies only to that system.")
-    if default := ", ".join(option.to_words(option.default)) if option.default else option.unset:
+    if default:
         sentences.append(f"Default: {default}.")
     return click.Option(names, metavar=metavar, multiple=True, help=" ".join(sentences))
 

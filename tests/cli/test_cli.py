@@ -180,6 +180,10 @@ def test_plain_scores_wait_for_neither_spacy_nor_torch():
     assert not modules_after_commands(lines) & {"spacy", "torch"}
 
 
+def test_the_help_of_glue_gives_no_single_tasks_labels_as_the_default(cli):
+    assert "unacceptable" not in cli("glue", "--help").out
+
+
 def test_the_version(cli):
     project = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text("utf-8"))
     done = cli("--version")
