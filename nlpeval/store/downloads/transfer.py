@@ -5,6 +5,7 @@ import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from threading import Lock
 from typing import Any
 
 from nlpeval.utils.wording import listed
@@ -13,6 +14,7 @@ _RETRIES = 2
 _TIMEOUT_SECONDS = 30
 _CHUNK_BYTES = 2**16
 _EXTRA_BYTES = 2**24  # A download stops at twice its stated size plus this.
+_ONE_AT_A_TIME = Lock()  # Else several visitors could each hold the same large file in memory.
 
 
 class DownloadError(ValueError):
@@ -88,7 +90,8 @@ def download(file: RemoteFile, url: str, folder: Path, progress: Callable[[int],
     checksums: dict[str, Any] = {file.name: file.checksum}
     cache = pooch.Pooch(folder, "", checksums, {file.name: url}, retry_if_failed=_RETRIES)
     try:
-        cache.fetch(file.name, downloader=receive)
+        with _ONE_AT_A_TIME:
+            cache.fetch(file.name, downloader=receive)
     except (RequestException, ValueError) as error:
         raise DownloadError(_explain(error)) from None
 
