@@ -135,6 +135,21 @@ def test_latex_continues_a_wide_and_long_table_and_loses_no_cell():
     )
 
 
+def test_latex_keeps_the_rows_that_pandas_would_not_display():
+    with pd.option_context("styler.render.max_elements", 10):
+        [[_, *rows]] = latex_floats(pd.DataFrame({"id": range(30)}))
+    assert rows == [[str(number)] for number in range(30)]
+
+
+def test_every_format_rounds_a_table_alike():
+    table = pd.DataFrame({"value": [50.0, 0.5], "p": [1.0, 0.25]})
+    wanted = [["50.00", "1.0000"], ["0.50", "0.2500"]]
+    markdown = export.to_markdown(ResultTable(table)).decode().splitlines()[2:]
+    assert [line.strip("| ").split(" | ") for line in markdown] == wanted
+    assert latex_floats(table)[0][1:] == wanted
+    assert re.findall(r"<td[^>]*>(.*?)</td>", html_table(table)) == [*wanted[0], *wanted[1]]
+
+
 def test_the_scores_are_numbers_in_a_download_and_in_the_json():
     predictions = {"old": [1, 0, 0, 0] * 10, "new": [1, 0, 1, 0] * 10}
     result = nlpeval.classify(gold=[1, 0, 1, 0] * 10, predictions=predictions).show("systems")

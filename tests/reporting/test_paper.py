@@ -74,6 +74,7 @@ def test_every_metric_is_given_on_every_set(tmp_path):
     result.table(tmp_path / "t.tex")
     latex = (tmp_path / "t.tex").read_text()
     assert r"\multicolumn{3}{c}{acc} & \multicolumn{3}{c}{em}" in latex
+    assert r"\cmidrule(lr){2-4}\cmidrule(lr){5-7}" in latex
     assert "System & de & ja & Mean & de & ja & Mean" in latex
 
 

@@ -55,7 +55,8 @@ def to_xlsx(table: ResultTable) -> bytes:
         text.data_type = "s"  # Otherwise "=1+1" would be a formula.
         return text
 
-    for row in [list(table.data.columns), *_values(table)]:
+    sheet.append([cell(name) for name in table.data.columns])
+    for row in _values(table):
         sheet.append([cell(value) for value in row])
     saved = io.BytesIO()
     book.save(saved)

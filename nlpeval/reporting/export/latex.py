@@ -1,12 +1,14 @@
 """Write a table as LaTeX that compiles with any engine and fits the page.
 
-pandas writes the `tabular`. This module escapes the text, wraps long cells, and splits a table
-that is too wide or too long into several floats.
+pandas writes the header and the rules. This module escapes the text, wraps long cells, and splits
+a table that is too wide or too long into several floats.
 """
 
 import math
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import groupby
 
 import pandas as pd
@@ -102,7 +104,12 @@ def _column_lengths(table: pd.DataFrame, rows: _Rows) -> list[int]:
     """Return each column's width in characters. pdfLaTeX prints CJK characters as code points."""
     header = map(cell_text, table.columns.get_level_values(-1))
     columns = zip(header, *rows, strict=True)
-    return [max(len(_CJK.sub("[U+0000]", text)) for text in column) for column in columns]
+    lengths = [max(len(_CJK.sub("[U+0000]", text)) for text in column) for column in columns]
+    if table.columns.nlevels > 1:  # Columns share the width of the title above them.
+        titles = table.columns.get_level_values(0)
+        spans = Counter(titles)
+        lengths = list(map(max, lengths, (len(title) // spans[title] for title in titles)))
+    return lengths
 
 
 def _excess(lengths: Sequence[int], size: tuple[int, float], wrap: float = math.inf) -> float:
@@ -133,21 +140,18 @@ def _column_groups(lengths: Sequence[int], size: tuple[int, float], labels: int)
 
 def _tabulars(table: pd.DataFrame, texts: _Rows, alignment: str, wrap: int) -> Iterator[str]:
     """Yield a `tabular` for each page of rows. `texts` has the table's cells as text."""
-    cells = [
-        [_cell(value, text, wrap) for value, text in zip(values, row, strict=True)]
-        for values, row in zip(table.to_numpy(object), texts, strict=True)
-    ]
-    styler = pd.DataFrame(cells, columns=table.columns).style.hide(axis="index")
+    # Styler writes only the header and rules. On a large body it is slow, and it drops rows.
+    styler = table.iloc[:0].style.hide(axis="index")
     styler.format_index(lambda name: _cell(name, _one_line(cell_text(name)), wrap), axis="columns")
     latex = styler.to_latex(column_format=alignment, hrules=True, multicol_align="c")
-    # One call is much faster than a call for each page, so its rows are shared out afterwards.
-    lines = latex.splitlines()
-    first_row = lines.index(r"\midrule") + 1
-    head, body, foot = lines[:first_row], lines[first_row:-2], lines[-2:]
+    *head, bottom_rule, end = latex.splitlines()
     if table.columns.nlevels > 1:
         head.insert(-2, _group_rules(table.columns.get_level_values(0).tolist()))
+    cell = partial(_cell, wrap=wrap)
+    rows = zip(table.to_numpy(object), texts, strict=True)
+    body = [" & ".join(map(cell, values, row)) + r" \\" for values, row in rows]
     for page in _pages(texts, wrap):
-        yield "\n".join([*head, *body[page], *foot])
+        yield "\n".join([*head, *body[page], bottom_rule, end])
 
 
 def _group_rules(titles: Sequence[str]) -> str:
