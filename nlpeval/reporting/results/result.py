@@ -1,11 +1,9 @@
 """The base class of every result, with the public methods that `docs/api.md` lists."""
 
-import io
 import logging
 import os
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Generic, Self, TypeVar
@@ -99,7 +97,8 @@ class Result(HasOrigin, SelectableRows, Generic[Subject]):
         record = self._figures()
         if self.view.selection:
             record["where"] = list(map(str, self.view.selection))
-        record |= self.layout.to_dict()
+        if self.view.tabs:
+            record |= self.layout.to_dict()
         notices = [notice.to_dict() for notice in self.notices]
         return record | {"reading": reading_record(self.rows), "notices": notices}
 
@@ -114,31 +113,40 @@ class Result(HasOrigin, SelectableRows, Generic[Subject]):
 
         Raises:
             InputError: If `path` is one of the result's own inputs.
-            OSError: If `path` cannot be written. What was there is unchanged.
+            OSError: If `path` cannot be written. An existing file is left unchanged.
         """
-        if path is None:
-            return self._report_page()
-        with self._replacing(path) as content:
-            content.write((page := self._report_page()).encode())
+        if path is not None:
+            self._check_not_an_input(path)
+        sections = [
+            *self.layout.report_sections(),
+            *self.listing.report_sections(),
+            *reading_sections(self.rows, self.view),
+        ]
+        page = report_html(self.summary, self.notices, sections)
+        if path is not None:
+            replace_file(Path(path), page.encode())
         return page
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the data, settings, view and annotations as one file, for `nlpeval.load`.
 
         Args:
-            path: Where; `.nlpeval` is the usual ending. A file there is replaced in one step.
+            path: The file, usually named `*.nlpeval`. An existing file is replaced atomically.
 
         Raises:
             InputError: If `path` is one of the inputs, or an input is gone or too large.
-            OSError: If `path` cannot be written. What was there is unchanged.
+            OSError: If `path` cannot be written. An existing file is left unchanged.
         """
         from nlpeval.store.saved import archive  # Slow to import.
 
         if self.origin is None:
-            raise InputError("This result came from no task, so it has no data to save.")
+            raise InputError(
+                "This result was not made by running a task, so it has no data to save."
+            )
         task, request = self.origin
-        with self._replacing(path) as content:
-            content.write(archive.pack(Analysis(request, self.view, self.annotations), task))
+        self._check_not_an_input(path)
+        analysis = Analysis(request, self.view, self.annotations)
+        replace_file(Path(path), archive.pack(analysis, task))
         for sentence in archive.left_out(request, task):
             logging.getLogger(__name__).warning(sentence)
 
@@ -188,22 +196,9 @@ class Result(HasOrigin, SelectableRows, Generic[Subject]):
     def _figures(self) -> Record:
         """Return the keys of the JSON that belong to this kind of result."""
 
-    @contextmanager
-    def _replacing(self, path: str | os.PathLike[str]) -> Iterator[io.BytesIO]:
-        """Refuses an input before the work; then what was written takes the file's place."""
+    def _check_not_an_input(self, path: str | os.PathLike[str]) -> None:
         if self.origin:
             check_not_an_input(Path(path), *self.origin)
-        content = io.BytesIO()
-        yield content
-        replace_file(Path(path), content.getvalue())
-
-    def _report_page(self) -> str:
-        sections = [
-            *self.layout.report_sections(),
-            *self.listing.report_sections(),
-            *reading_sections(self.rows, self.view),
-        ]
-        return report_html(self.summary, self.notices, sections)
 
 
 AnyResult = Result[Any]

@@ -41,6 +41,7 @@ from nlpeval.reporting.tabs import (
     systems,
 )
 from nlpeval.reporting.tabs import label_errors as doubt
+from nlpeval.store.writing import replace_file
 from nlpeval.utils.arrays import Ints
 
 TaskFocus = Focus[Any]  # Each task has its own subclass of `Evaluation`.
@@ -103,12 +104,12 @@ class Scores(Result[TaskFocus]):
 
         Raises:
             InputError: If `path` has another extension, or is one of the result's own inputs.
-            OSError: If `path` cannot be written. What was there is unchanged.
+            OSError: If `path` cannot be written. An existing file is left unchanged.
         """
         if path is not None:
             write = writer_for(Path(path))
-            with self._replacing(path) as content:
-                content.write(write(paper.paper_table(self.focus)))
+            self._check_not_an_input(path)
+            replace_file(Path(path), write(paper.paper_table(self.focus)))
         return pd.DataFrame(
             {
                 "system": name,

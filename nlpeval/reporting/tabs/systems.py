@@ -8,6 +8,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from nlpeval.analysis.focus import BETTER, WORSE, Focus, changed
+from nlpeval.analysis.slices.scoring import overall
 from nlpeval.core.evaluation import Evaluation
 from nlpeval.core.score import Score
 from nlpeval.reporting import tables
@@ -79,7 +80,8 @@ def scores_chart(focus: Focus[Evaluation]) -> go.Figure:
 
 
 def _best_first(focus: Focus[Evaluation]) -> dict[str, Score]:
-    scores = score_column(focus, focus.metric).scores.items()
+    estimates = overall(focus.evaluation, focus.method)
+    scores = [(name, by_metric[focus.metric].score) for name, by_metric in estimates.items()]
     return dict(sorted(scores, key=lambda item: -focus.measure.sign * (item[1].value or 0)))
 
 
