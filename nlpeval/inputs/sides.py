@@ -7,12 +7,12 @@ from nlpeval.core.request import Request
 from nlpeval.inputs.checks import language_notices, pairing_notices
 from nlpeval.inputs.dataset import SystemOutputs
 from nlpeval.inputs.joining.join import filled_length, join
-from nlpeval.inputs.joining.keys import possible_matches
+from nlpeval.inputs.joining.keys import Match, possible_matches
 from nlpeval.inputs.joining.pairing import PairingTest, vectors
 from nlpeval.inputs.prepare import prepare_side
 from nlpeval.inputs.schema import Schema
 from nlpeval.inputs.tables.roles import ID
-from nlpeval.inputs.tables.table import Table, taken
+from nlpeval.inputs.tables.table import INDEX, Table, taken
 from nlpeval.utils.wording import listed
 
 
@@ -66,7 +66,7 @@ def join_to_system(gold: Table, system: SystemOutputs, side: Table, role: str) -
         if name in ids or name not in system.table.columns
     }
     base = system.table.with_columns(keys).with_role(ID.name, *(ids or system.table.roles[ID.name]))
-    has_key = any(match.is_informative for match in possible_matches(base, side, columns))
+    has_key = any(map(_is_by_gold_key, possible_matches(base, side, columns)))
     is_like_the_file = not has_key and len(system.file) in (len(side), filled_length(side))
     joined = join(system.file if is_like_the_file else base, side, columns)
     rows = taken(joined.rows, system.rows, None) if is_like_the_file else joined.rows
@@ -74,3 +74,9 @@ def join_to_system(gold: Table, system: SystemOutputs, side: Table, role: str) -
     if lacking := [name for name, row, output in pairs if row is None and output is not None]:
         raise side.error(f"it has no value for the ids {listed(lacking)}. Every output needs one.")
     return joined.table.take(rows)
+
+
+def _is_by_gold_key(match: Match) -> bool:
+    """Return whether a side table's key identifies gold rows, and not rows of the system's file."""
+    is_reordered = match.other.columns != (INDEX,) and not match.other.is_counter
+    return match.is_informative or (match.gold.is_id and is_reordered)

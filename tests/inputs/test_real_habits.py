@@ -178,3 +178,8 @@ def test_a_repeated_prompt_is_not_half_removed(strip):
     texts = [f"the {text}" for text in sentences(24)]
     outputs = [f"Translate: {texts[row]}\nGerman: {texts[12 + row]}" for row in range(12)]
     assert warnings_of(bleu(outputs, texts[12:], strip_markup=strip)) == ["copies-input"]
+
+
+def test_shuffled_row_numbers_under_an_unknown_name_in_a_side_table():
+    texts, parts = sentences(6), {"nr": [3, 1, 2, 6, 5, 4], "part": list("aaabbb")}
+    assert asked(bleu, texts, texts, metadata=parts)[0] == "doubtful-key"

@@ -108,6 +108,11 @@ def table(name, ids, column, cells, label=""):
 
 def with_side_tables(task, request):
     """Fill the slots that samples leave empty, so that each side table affects a score."""
+    if task.name == "correlate":
+        rows = records_in(request.file(task.slot("table")))
+        texts = {row["segment"]: row["reference"][5:] for row in rows}
+        seconds = table("second.jsonl", texts, "reference", texts.values())
+        return request.with_files(task.slot("references"), seconds)
     if not isinstance(task, ScoringTask):
         return request
     evaluation, random = task.run(request, Cache()).evaluation, Random(0)

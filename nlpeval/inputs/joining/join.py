@@ -23,6 +23,8 @@ from nlpeval.utils.wording import counted, listed, quoted
 
 Rows = Sequence[int | None]
 
+_ROWS_TO_LOOK_NUMBERED = 5  # Fewer small numbers are often all different by chance.
+
 
 @dataclass(frozen=True)
 class Joined:
@@ -83,6 +85,8 @@ def join(
     match, table = _best_match(matches, table, test)
     if not match.is_informative and len(gold) == len(table) and not declines_id(table):
         table = _check_shared_columns(gold, table, match.rows, outputs)
+        if test is None and not match.other.columns:
+            table = _check_numbered_columns(table, outputs)
     table = replace(table.with_role(ID.name, *match.other.columns), paired=str(match))
     joined = Joined(table, match, match.rows, _paired_by(match))
     unknown = len(joined.unknown_rows)
@@ -159,6 +163,17 @@ def _check_shared_columns(gold: Table, table: Table, rows: Rows, outputs: Collec
             return table.with_notices(
                 question(table.name, "rows-disagree", statement, evidence=evidence)
             )
+    return table
+
+
+def _check_numbered_columns(table: Table, outputs: Collection[str]) -> Table:
+    """Ask about a column of shuffled row numbers, where no test can tell the right order."""
+    for name in table.free_columns() if len(table) >= _ROWS_TO_LOOK_NUMBERED else ():
+        key = Key((name,), table.keys([name]))
+        if name not in outputs and not key.is_counter and key.row_numbers:
+            statement = f"{quoted(name)} may number the rows in another order. If so, name it “id”."
+            doubt = question(table.name, "doubtful-key", statement, as_given="Pair by position")
+            return table.with_notices(doubt)
     return table
 
 

@@ -197,7 +197,8 @@ def _is_credible(match: Match) -> bool:
     if gold.is_id and other.is_id:
         return match.shared > 0
     if gold.is_counter and other.is_counter:  # Of equal length, they say what position does.
-        return match.names_agree and match.overlap < 1 and other.columns != (INDEX,)
+        lengths_differ = len(gold.values) != len(other.values)
+        return match.names_agree and lengths_differ and other.columns != (INDEX,)
     if not match.names_agree and all(map(str.isdecimal, other.values[:SAMPLE_ROWS])):
         return match.overlap == 1  # Whole numbers meet by chance.
     return match.shared >= _NEARLY_ALL * min(len(gold.distinct), len(other.distinct))

@@ -48,7 +48,6 @@ def schema_of(variant: Variant, named_classes: frozenset[str] = frozenset()) -> 
         details=[PROBABILITIES, STATED_CONFIDENCE] if variant.kind == "classes" else [],
         adapters=[partial(step, variant) for step in steps],
         find_outputs=partial(adapters.find_outputs, variant),
-        key_is_id=False,
         missing="blank" if is_text else "ask",
         unscored_rows=partial(unlabelled_rows, variant, named_classes),
         tests_pairing=False,
