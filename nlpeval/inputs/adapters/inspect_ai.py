@@ -1,11 +1,11 @@
-"""Inspect's `.eval` and `.json` logs. A sample's epochs are one row, with their mean score."""
+"""Reading Inspect's `.eval` and `.json` logs."""
 
 import io
 import math
 import sys
 from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import takewhile
+from itertools import chain, takewhile
 from pathlib import Path
 from typing import Any
 
@@ -29,11 +29,11 @@ _GRADES = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0}
 _WORDS = {"yes": 1.0, "true": 1.0, "no": 0.0, "false": 0.0}
 _BY_MEAN = (None, "mean")
 _SAMPLE_FIELDS = "id epoch input target messages output scores metadata attachments"
-Scores = dict[str, float | str]  # A text is a grade that Inspect does not know.
+Scores = dict[str, float | str]  # A string is a grade that Inspect does not recognise.
 
 
 class UnscoredLogError(InputError):
-    """A run that was cancelled or never scored, as a folder of logs often has."""
+    """The error for a log whose run was cancelled or never scored."""
 
 
 @contextmanager
@@ -44,12 +44,9 @@ def open_log(source: Source) -> Iterator[Json]:
             yield parse_json(source.read())
             return
         content = source.rereadable().content  # This also explains a missing file.
-        with zipfile.ZipFile(
-            content if isinstance(content, Path) else io.BytesIO(content)
-        ) as zipped:
-            sizes = {
-                each.filename: each.file_size for each in zipped.infolist() if not each.is_dir()
-            }
+        stored = content if isinstance(content, Path) else io.BytesIO(content)
+        with zipfile.ZipFile(stored) as zipped:
+            sizes = {e.filename: e.file_size for e in zipped.infolist() if not e.is_dir()}
             source.check_size(max(sizes.values()))
             source.check_expansion(sum(sizes.values()))
 
@@ -57,19 +54,15 @@ def open_log(source: Source) -> Iterator[Json]:
                 names = [name for name in sizes if name.startswith(start)]
                 return (parse(zipped.read(name)) for name in cancellable(names))
 
-            # The header is written when a run ends.
+            # An interrupted run has no header, because that is written last.
             name = "header.json" if "header.json" in sizes else "_journal/start.json"
-            reductions = (
-                each for whole in members("reductions.json", parse_json) for each in whole
-            )
-            yield parse_json(zipped.read(name)) | {
-                "samples": members("samples/", _sample_parser()),
-                "reductions": reductions,
-            }
+            samples = members("samples/", _sample_parser())
+            reductions = chain.from_iterable(members("reductions.json", parse_json))
+            yield parse_json(zipped.read(name)) | {"samples": samples, "reductions": reductions}
 
 
 def _sample_parser() -> Callable[[bytes], Any]:
-    """Return a parser that skips a sample's unused fields, such as its events: half the time."""
+    """Return a JSON parser that skips a sample's unused fields. This halves the reading time."""
     from pydantic_core import SchemaValidator, core_schema  # Slow to import.
 
     optional = core_schema.typed_dict_field(core_schema.any_schema(), required=False)
@@ -82,14 +75,19 @@ def reduced_metric(metric: str, reducer: str | None) -> str:
     return (metric if reducer in _BY_MEAN else f"{metric},{reducer}").lower()
 
 
+def task_name(log: Json) -> str:
+    """Return the name of a log's task, without its package."""
+    return str(log["eval"]["task"].rpartition("/")[2])
+
+
 def read_log(source: Source, log: Json, reported: Container[str]) -> Table:
-    """Return a row for each sample.
+    """Return a table with one row for each sample, which has the mean score of its epochs.
 
     Args:
         source: The log's file.
         log: Its content, from `open_log`.
         reported: The metrics that Inspect averaged. Any other scorer is a metric only if it gave
-            a number or a known grade, since it may only name categories.
+            a number or a known grade, because it may just assign categories.
     """
     rows: dict[str, Json] = {}
     epochs: dict[str, dict[int, Scores]] = {}
@@ -97,17 +95,15 @@ def read_log(source: Source, log: Json, reported: Container[str]) -> Table:
         name, epoch = str(sample["id"]), sample.get("epoch", 1)
         own = epochs.setdefault(name, {})
         if epoch <= min(own, default=epoch):
-            rows[name] = _row(sample)
+            rows[name] = _row(sample) | {"subtask": task_name(log)}
         own[epoch] = {}
         for scorer, score in (sample.get("scores") or {}).items():
             own[epoch] |= _scores(scorer, score.get("value"))
     runs = [scores for own in epochs.values() for scores in own.values()]
     metrics = {key for run in runs for key in run if isinstance(run[key], float) or key in reported}
     if not metrics:
-        raise UnscoredLogError(
-            f"{source.name}: none of its samples has a score that is a number or a grade. If it "
-            "was never scored, run “inspect score” on it first."
-        )
+        advice = "If it was never scored, run “inspect score” on it first."
+        raise UnscoredLogError(f"{source.name}: no sample has a numeric score or a grade. {advice}")
     _add_reductions(rows, log)
     for name, row in rows.items():
         by_epoch = [_numbers(scores, metrics) for _, scores in sorted(epochs[name].items())]
@@ -120,10 +116,11 @@ def read_log(source: Source, log: Json, reported: Container[str]) -> Table:
 
 
 def _row(sample: Json) -> Json:
+    """Convert one sample to a row that has no scores yet."""
     attachments = sample.get("attachments") or {}
 
     def text(content: Any) -> str:
-        """Long texts are stored as attachments, and named where they stood."""
+        """Return the text of a message. A long text is stored as a reference to an attachment."""
         if isinstance(content, str):
             return str(attachments.get(content.removeprefix("attachment://"), content))
         return "\n".join(text(part["text"]) for part in content if part.get("text"))
@@ -167,7 +164,7 @@ def _numbers(scores: Scores, metrics: Container[str]) -> dict[str, float]:
 
 
 def _add_reductions(rows: dict[str, Json], log: Json) -> None:
-    """Take the results of reducers other than the mean from the log, as they may be user code."""
+    """Copy the results of reducers other than the mean from the log, as they may be user code."""
     reducers = log["eval"].get("config", {}).get("epochs_reducer") or ()
     for reduction in (log.get("reductions") or ()) if set(reducers) - {"mean"} else ():
         reducer = reduction.get("reducer")
@@ -182,22 +179,19 @@ def _notices(
     name: str, status: str, runs: Sequence[Scores], metrics: set[str], size: int
 ) -> Iterator[Notice]:
     if status != "success":
-        statement = (
-            "the run did not finish, and is scored as far as it goes. Retry it for the rest."
-        )
+        statement = "the run did not finish, so only the logged samples were scored. Retry it."
         evidence = f"status {quoted(status)}, {counted(len(runs), 'sample')} logged"
         yield warning_about(name, "interrupted", statement, evidence=evidence)
     if unscored := sum(not scores for scores in runs):
-        statement = "some samples have no score, as after an error, and do not count. Retry them."
+        statement = "samples without a score, such as after an error, were left out. Retry them."
         yield warning_about(name, "unscored", statement, evidence=f"{unscored} of {len(runs)}")
     grades = (run[key] for run in runs for key in run if key in metrics)
     if unknown := dict.fromkeys(quoted(grade) for grade in grades if isinstance(grade, str)):
-        statement = "grades that Inspect does not know count as 0, as they do in Inspect."
+        statement = "unrecognised grades were counted as 0, as they are in Inspect."
         yield warning_about(name, "unknown-grades", statement, evidence=listed(unknown))
     if len(runs) > size:
         statement = (
-            "a sample's epochs are one row, with their mean score and the first one's output."
+            "each sample has the mean score of its epochs, and shows the first one's output."
         )
-        yield notice_about(
-            name, "epochs", statement, evidence=f"{len(runs):,} epochs of {size:,} samples"
-        )
+        evidence = f"{len(runs):,} epochs of {size:,} samples"
+        yield notice_about(name, "epochs", statement, evidence=evidence)

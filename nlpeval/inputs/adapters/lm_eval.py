@@ -1,4 +1,4 @@
-"""The samples files of lm-evaluation-harness. A document is one row, under all of its filters."""
+"""Reading the samples files of lm-evaluation-harness."""
 
 import json
 import math
@@ -21,30 +21,28 @@ def filtered_metric(name: str, filter_name: str) -> str:
     return (name if filter_name == _NO_FILTER else f"{name},{filter_name}").lower()
 
 
-def read_samples(source: Source, filters: Sequence[str]) -> Table:
-    """Return a row for each document.
+def read_samples(source: Source, subtask: str, filters: Sequence[str]) -> Table:
+    """Return a table with one row for each document, which has its scores under every filter.
 
     Args:
         source: The samples file.
+        subtask: The name of its task.
         filters: The task's filters. Before version 0.4.7 a line does not name its filter, and each
             document is logged once for each of these, in this order.
     """
     text = decode(source, source.read())
     rows: dict[str, Json] = {}
-    for number, line in cancellable(
-        [pair for pair in enumerate(text.lines(), 1) if pair[1].strip()]
-    ):
+    lines = [(number, line) for number, line in enumerate(text.lines(), 1) if line.strip()]
+    for number, line in cancellable(lines):
         with reading_log(source, line=number):
             sample = parse_json(line)
             name = str(sample["doc_id"])
-            row = rows[name] = rows.get(name) or _row(sample)
+            row = rows[name] = rows.get(name) or _row(sample) | {"subtask": subtask}
             possible = [sample["filter"]] if "filter" in sample else filters or [_NO_FILTER]
             if not (unseen := [each for each in possible if each not in row["answers"]]):
-                problem = (
-                    f"the document {quoted(name)} is logged twice under one filter. If the task "
-                    "has several filters, add the run's results file, which names them."
-                )
-                raise source.error(problem, number)
+                problem = f"the document {quoted(name)} is logged twice."
+                advice = "If the task has several filters, add the results file, which names them."
+                raise source.error(f"{problem} {advice}", number)
             row["scores"] |= _scores(sample, unseen[0])
             row["answers"][unseen[0]] = _first_text(sample["filtered_resps"])
     if not rows:
@@ -54,7 +52,7 @@ def read_samples(source: Source, filters: Sequence[str]) -> Table:
 
 
 def _scores(sample: Json, filter_name: str) -> Iterator[tuple[str, object]]:
-    """Yield each metric with its number, or with the list that its aggregation pools."""
+    """Yield each metric with its number, or with the list that its aggregation combines."""
     unlisted = (name for name in sample if name not in _NO_METRICS and not name.endswith("_hash"))
     for name in sample.get("metrics", unlisted):
         value, metric = sample.get(name), filtered_metric(name, filter_name)
@@ -66,7 +64,8 @@ def _scores(sample: Json, filter_name: str) -> Iterator[tuple[str, object]]:
 
 
 def _row(sample: Json) -> Json:
-    # A request is a prompt, then a choice or the settings for generation.
+    """Convert one line of a samples file to a row that has no scores yet."""
+    # A request is a prompt, followed by a choice or by the settings for generation.
     requests = sample.get("arguments", [])
     if isinstance(requests, dict):
         requests = [[each[name] for name in sorted(each)] for each in requests.values()]
@@ -88,7 +87,7 @@ def _row(sample: Json) -> Json:
 
 
 def _readable(prompt: str) -> str:
-    """Return a prompt as text. One for a chat API is logged as the JSON of its messages."""
+    """Return a prompt as plain text. A chat prompt is logged as a JSON list of messages."""
     if not prompt.startswith('[{"'):
         return prompt
     try:
@@ -98,7 +97,7 @@ def _readable(prompt: str) -> str:
 
 
 def _asked(fields: Mapping[str, object], prompt: str) -> str:
-    """Return the document's sentences that are in the prompt, without its template or shots."""
+    """Return the document's texts that occur in the prompt, leaving out template and shots."""
     texts = (cell for cell in fields.values() if isinstance(cell, str) and " " in cell.strip())
     asked = [text for text in dict.fromkeys(texts) if text.strip() in prompt]
     return "\n".join(sorted(asked, key=prompt.rfind)) or prompt

@@ -1,7 +1,8 @@
-"""What the adapters for the logs of evaluation harnesses share.
+"""Helpers for the adapters that read the logs of evaluation harnesses.
 
-Their tables have the columns `id`, `input`, `target`, `prompt`, `output`, `scores` (a number or a
-list for each metric), `fields` (the document's own), and some that only one harness has.
+Each adapter returns a table with the columns `id`, `subtask`, `input`, `target`, `prompt`,
+`output`, `scores` (a number or a list for each metric) and `fields` (the example's other data).
+Each harness adds a few columns of its own.
 """
 
 import re
@@ -34,7 +35,7 @@ def reading_log(
         raise
     except caught as error:
         cause = f"it has no {error}" if isinstance(error, KeyError) else error
-        problem = f"the log cannot be read ({cause}). Give it complete and unedited."
+        problem = f"the log cannot be read ({cause}). Check that it is complete and unedited."
         raise source.error(problem, line) from None
 
 
@@ -55,7 +56,7 @@ def flattened(record: Json) -> dict[str, object]:
 
 
 def log_table(source: Source, format_name: str, rows: Mapping[str, Json], **roles: str) -> Table:
-    """Return a table of the rows, sorted by their ids, with a column for each of the `roles`."""
+    """Return a table of the rows, sorted by id. `roles` gives the column that plays each role."""
     records = [{"id": name, **rows[name]} for name in sorted(rows, key=natural_order)]
     columns = {role: (column,) for role, column in {"output": "output", **roles}.items()}
     return replace(table_from_records(source.name, records), format=format_name, roles=columns)

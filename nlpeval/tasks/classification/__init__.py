@@ -1,1 +1,1 @@
-"""Labelled examples: the GLUE and SuperGLUE tasks, and a user's own labels."""
+"""Classification: the tasks of GLUE and SuperGLUE (`glue`), and your own labels (`classify`)."""

@@ -1,7 +1,7 @@
-"""What the tasks take."""
+"""The files and options that `glue` and `classify` take."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from numbers import Integral
 from typing import TypeGuard
 
@@ -10,7 +10,7 @@ from nlpeval.core.options import CommaList, Slot
 
 @dataclass(frozen=True, kw_only=True)
 class _LabelOrder(CommaList):
-    """Labels by their integers: a list of them, or Hugging Face's `label2id`."""
+    """An option that lists the labels that 0, 1, 2 stand for. It also takes a `label2id` dict."""
 
     def is_by_system(self, value: object) -> bool:
         return super().is_by_system(value) and not _is_label_to_id(value)
@@ -18,7 +18,7 @@ class _LabelOrder(CommaList):
     def from_python(self, value: str | Iterable[object]) -> tuple[str, ...]:
         if _is_label_to_id(value):
             return super().from_python(sorted(value, key=value.__getitem__))
-        if isinstance(value, str) and "," not in value:  # "10" is 1, then 0.
+        if isinstance(value, str) and "," not in value:  # "10" means "1,0".
             return super().from_python(list(value))
         return super().from_python(value)
 
@@ -33,32 +33,18 @@ def _is_label_to_id(value: object) -> TypeGuard[Mapping[object, int]]:
 GOLD = Slot(
     name="gold",
     label="Gold data",
-    help="The original layout, Hugging Face rows, or your own table.",
+    help="The examples with their correct labels: the original file, or any table.",
 )
 PREDICTIONS = Slot(
     name="predictions",
     label="Predictions",
-    help=(
-        "A file for each system: labels, probabilities or logits. None if they are columns of "
-        "the gold data."
-    ),
+    help="One file of labels, probabilities or logits for each system, unless in the gold data.",
     required=False,
     when_optional="unless in the gold data",
 )
 LABELS = _LabelOrder(
     name="labels",
     label="Label order",
-    help="What the predictions' 0, 1, 2 stand for, with commas between.",
+    help="The labels that the predicted integers 0, 1, 2 stand for, separated by commas.",
     per_system=True,
-)
-
-_FOR_ALL_TASKS = "Zips, or files named after their tasks, such as CoLA.tsv."
-ALL_GOLD = replace(GOLD, help=_FOR_ALL_TASKS, several=True)
-ALL_PREDICTIONS = replace(PREDICTIONS, help=_FOR_ALL_TASKS, several=True)
-ALL_LABELS = replace(
-    LABELS,
-    help=(
-        "What the predictions' 0, 1, 2 stand for, in each task whose classes it names. Orders may "
-        "follow one another, and one that starts with a task, as in rte:1,0, is for that alone."
-    ),
 )

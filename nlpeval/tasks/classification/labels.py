@@ -1,4 +1,4 @@
-"""A task's classes, and how a file may spell them."""
+"""A task's classes, and the ways in which a file may spell them."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -14,12 +14,13 @@ from nlpeval.tasks.classification.arguments import LABELS
 from nlpeval.utils.arrays import Ints
 from nlpeval.utils.wording import listed
 
-NO_CLASS = -1  # The class of a prediction that is not a label.
+NO_CLASS = -1  # The class number of a prediction that is not a valid label.
 NO_LABEL = "(no label)"  # How such a prediction is shown.
+is_small_integer = re.compile("[0-9]{1,9}").fullmatch
 
 
 def spelling(label: str) -> str:
-    """Normalise a label.
+    """Normalise a label, so that different spellings of it compare equal.
 
     >>> spelling(" Not Entailment."), spelling("LABEL_1"), spelling("2.0")
     ('not_entailment', '1', '2')
@@ -35,61 +36,65 @@ def spellings_in(cells: Sequence[Any]) -> set[str]:
 
 
 def are_integers(labels: Iterable[str]) -> bool:
+    """Return whether every label is a non-negative integer. This is true if there are none."""
     return all(spelling(label).isdigit() for label in labels)
 
 
-def classes_of(cells: Sequence[str], places: Mapping[str, int]) -> Ints:
-    """Return each cell's class, or `NO_CLASS`."""
-    return np.fromiter(map(places.get, cells, repeat(NO_CLASS)), int, len(cells))
+def classes_of(cells: Sequence[str], class_of: Mapping[str, int]) -> Ints:
+    """Return each cell's class number, or `NO_CLASS` if the mapping lacks the cell."""
+    return np.fromiter(map(class_of.get, cells, repeat(NO_CLASS)), int, len(cells))
 
 
 def names_of(classes: Ints, names: Sequence[str]) -> list[str]:
-    shown: list[str] = np.array([*names, NO_LABEL], object)[classes].tolist()  # −1 is the last.
-    return shown
+    """Return the name of each class number. `NO_CLASS` is -1, and so selects `NO_LABEL`."""
+    return list(np.array([*names, NO_LABEL], object)[classes].tolist())
 
 
 @dataclass(frozen=True)
 class Labels:
-    """A task's classes. Integer `i` in a file stands for the class `order[i]`."""
+    """A task's classes, and what the integers in one file stand for.
 
-    names: tuple[str, ...]
-    order: tuple[int, ...]
+    Attributes:
+        names: The class names. A class's number is its position here.
+        aliases: Other spellings, each with the name that it stands for.
+        given_order: The class numbers that 0, 1, 2 stand for, if the user gave a label order.
+    """
+
+    names: Sequence[str]
     aliases: Mapping[str, str] = field(default_factory=dict)
-    is_given: bool = False  # Whether the order is the user's, and not assumed.
-
-    @classmethod
-    def of(cls, names: Sequence[str], aliases: Mapping[str, str]) -> "Labels":
-        return cls(tuple(names), tuple(range(len(names))), aliases)
+    given_order: tuple[int, ...] = ()
 
     @property
-    def spelled(self) -> dict[str, int]:
+    def order(self) -> list[int]:
+        """The class numbers that 0, 1, 2 stand for: the user's order, or else the default."""
+        return list(self.given_order or range(len(self.names)))
+
+    @property
+    def by_name(self) -> dict[str, int]:
+        """The class number of each normalised name and alias."""
         named = {spelling(name): number for number, name in enumerate(self.names)}
         return named | {alias: named[spelling(name)] for alias, name in self.aliases.items()}
 
     @property
-    def coded(self) -> dict[str, int]:
-        return {str(code): number for code, number in enumerate(self.order)}
+    def by_integer(self) -> dict[str, int]:
+        """The class number of each integer label."""
+        return {str(integer): number for integer, number in enumerate(self.order)}
 
     def ordered(self, given: Sequence[str], system: str | None = None) -> "Labels":
-        """Return the same classes with the user's meaning for 0, 1, 2."""
-        known = {str(number): number for number in range(len(self.names))} | self.spelled
+        """Return these classes with the label order that the user gave, which may be empty."""
+        known = {str(number): number for number in range(len(self.names))} | self.by_name
         order = tuple(known.get(spelling(name), -1) for name in given)
-        if sorted(order) != list(range(len(self.names))):
-            raise InputError(
-                f"The label order must name each of {listed(self.names, 20)} once, in the order "
-                f"of the predictions' integers. It has {listed(given, 20)}.",
-                SetOption(LABELS.name, system=system),
-            )
-        return replace(self, order=order, is_given=True)
+        if given and sorted(order) != list(range(len(self.names))):
+            message = f"The label order must list each of {listed(self.names, 20)} exactly once"
+            remedy = SetOption(LABELS.name, system=system)
+            raise InputError(f"{message}, but it lists {listed(given, 20)}.", remedy)
+        return replace(self, given_order=order)
 
-    def places(self, cells: Iterable[str]) -> dict[str, int]:
-        """Return the class of each of these cells that is a label."""
-        spellings = {cell: spelling(cell) for cell in set(cells)}
-        known, present = self.spelled, set(spellings.values())
-        # Classes that are called 1, 2 and 3 keep these names, unless an order says otherwise.
-        is_recoded = self.order != tuple(range(len(self.names))) or (
-            self.is_given and "0" in present and "0" not in known
-        )
-        if is_recoded or not any(map(str.isdigit, known)):
-            known |= self.coded
+    def recognise(self, cells: Iterable[str]) -> dict[str, int]:
+        """Return the class number of each cell that is a label's name, alias or integer."""
+        spellings, known = {cell: spelling(cell) for cell in set(cells)}, self.by_name
+        # Classes named 1, 2 and 3 keep those names, unless a label order renumbers them.
+        counts_from_zero = self.given_order and "0" in spellings.values() and "0" not in known
+        if self.order != sorted(self.order) or counts_from_zero or not any(map(str.isdigit, known)):
+            known |= self.by_integer
         return {cell: known[name] for cell, name in spellings.items() if name in known}

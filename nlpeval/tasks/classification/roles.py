@@ -1,9 +1,10 @@
-"""The columns of a classification task, and their usual names."""
+"""The columns that a classification task reads and writes, with their usual names."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from nlpeval.inputs.tables import kinds, roles
 from nlpeval.inputs.tables.cells import are_texts, as_number
@@ -16,20 +17,18 @@ _ENTITY_TAGS = re.compile(r"(?=.*-)((O|[BIESLU]-\S+)(\s+|$)){2,}")
 
 
 def _convert_labels(table: Table, column: str) -> Sequence[str]:
-    """Return each row's label. A one-hot list, as Keras has, becomes the position of its 1."""
-    cells = table.column(column)
+    """Return each row's label. A one-hot list, as in Keras, becomes the position of its 1."""
+    cells, advice = table.column(column), "Give one label for each example."
     for row, cell in enumerate(cells[:SAMPLE_ROWS]):
         if _ENTITY_TAGS.fullmatch(re.sub(r"""[\[\]'",]""", "", str(cell))):
-            problem = "it holds a sequence of entity tags, not one class."
-            raise table.error(f"{problem} Give one label for each example.", row)
+            raise table.error(f"the label is a sequence of entity tags. {advice}", row)
     if are_texts(cells):
         return cells
-    numbers = [list(map(as_number, cell)) if isinstance(cell, list) else [] for cell in cells]
-    for row, each in enumerate(numbers):
-        if each.count(1) != 1 or each.count(0) != len(each) - 1:
-            problem = f"{quoted(column)} holds a list or a record that is not a one-hot label."
-            raise table.error(f"{problem} Give one label for each example.", row)
-    return [str(each.index(1)) for each in numbers]
+    vectors = [list(map(as_number, cell)) if isinstance(cell, list) else [] for cell in cells]
+    for row, vector in enumerate(vectors):
+        if vector.count(1) != 1 or vector.count(0) != len(vector) - 1:
+            raise table.error(f"{quoted(column)} is not a label or a one-hot list. {advice}", row)
+    return [str(vector.index(1)) for vector in vectors]
 
 
 def _values_repeat(cells: Sequence[object]) -> bool:
@@ -53,19 +52,19 @@ PREDICTION = Role(
     "prediction",
     rf"(?!.*_(proba|logit))(predictions?|preds?|predicted|y_pred){SUFFIX} "
     r"\w+_(predictions?|preds?|predicted) y_?hat",
-    # Its cells are read once the classes are known.
-    replace(kinds.ANY, is_likely=_values_repeat, is_text=True),
+    # The cells are converted later, once the classes are known.
+    replace(kinds.ANY, is_likely=_values_repeat, is_text=True, text_use="searched"),
     required=True,
     several=True,
     unless=PROBABILITIES.name,
 )
-STATED_CONFIDENCE = Role(
-    "confidence",
-    "confidence score",
-    replace(kinds.ANY, fits=lambda cell: 0 < (as_number(cell) or 0) <= 1),
-)
+_PROBABILITY = replace(kinds.ANY, fits=lambda cell: 0 < (as_number(cell) or 0) <= 1)
+CONFIDENCE = Role("confidence", "confidence score", _PROBABILITY)
+# The diagnostic sets have a column of fine-grained tags for each of these coarse categories.
+CATEGORY = Role("category", "lexical_semantics|predicate_argument_structure|logic|knowledge")
+WRITTEN = "as written"  # The column of raw predictions, kept if some are not plain labels.
 
 
-def holding_numbers(role: Role) -> Role:
-    """Return the role for a task of scores, in which a column of numbers is the likely one."""
-    return replace(role, kind=replace(role.kind, is_likely=partial(most, kinds.NUMBER.fits)))
+def preferring(role: Role, test: Callable[[Any], object]) -> Role:
+    """Return a copy of the role that, failing a usual name, takes a column that passes the test."""
+    return replace(role, kind=replace(role.kind, is_likely=partial(most, test)))

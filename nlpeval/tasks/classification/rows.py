@@ -1,4 +1,8 @@
-"""Examples grouped into the rows that are counted and resampled."""
+"""Grouping examples into rows, which are what is counted and resampled.
+
+In most tasks a row is one example. In MultiRC it is a question with all its answer options, and in
+AX-g it is a pair of examples that differ only in a pronoun.
+"""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -7,86 +11,67 @@ from typing import TypeVar
 
 import numpy as np
 
-from nlpeval.core.evaluation import Documents
 from nlpeval.core.notices import InputError
+from nlpeval.inputs.tables.table import rows_by_value
+from nlpeval.tasks.classification.labels import is_small_integer
 from nlpeval.utils.row_statistics import Stats, summed_by
 from nlpeval.utils.wording import listed
 
 T = TypeVar("T")
+SEPARATOR = " | "  # Between the values of a row's examples, when they share one cell.
 
 
 @dataclass(frozen=True)
-class Rows:
-    """What is resampled: an example, a MultiRC question, or an AX-g pair."""
+class RowGrouping:
+    """The rows of a dataset.
 
-    unit: str
+    Attributes:
+        ids: Each row's id.
+        groups: The positions of each row's examples, or `None` if every row is one example.
+    """
+
     ids: Sequence[str]
-    groups: list[list[int]] | None = None  # Each row's examples; `None` if it is one example.
-
-    @classmethod
-    def of(cls, unit: str, ids: Sequence[str]) -> "Rows":
-        if unit not in _ROW_OF_EACH_ID:
-            return cls(unit, ids)
-        groups: dict[str, list[int]] = {}
-        for row, name in enumerate(_ROW_OF_EACH_ID[unit](ids)):
-            groups.setdefault(name, []).append(row)
-        return cls(unit, list(groups), list(groups.values()))
-
-    @property
-    def passages(self) -> Documents | None:
-        """Several questions are asked of one paragraph."""
-        if self.unit != "question":
-            return None
-        return Documents("passage", [name.partition("/")[0] for name in self.ids])
+    groups: list[list[int]] | None = None
 
     def first(self, cells: Sequence[T]) -> Sequence[T]:
+        """Return the cell of each row's first example."""
         return cells if self.groups is None else [cells[examples[0]] for examples in self.groups]
 
     def joined(self, cells: Sequence[str], distinct: bool = False) -> Sequence[str]:
+        """Return the cells of each row's examples as one text, optionally without repeats."""
         if self.groups is None:
             return cells
-        parts = ([cells[row] for row in examples] for examples in self.groups)
-        return [" | ".join(dict.fromkeys(part) if distinct else part) for part in parts]
+        parts = ([cells[example] for example in examples] for examples in self.groups)
+        return [SEPARATOR.join(dict.fromkeys(part) if distinct else part) for part in parts]
 
     def summed(self, values: Stats) -> Stats:
+        """Return the sum of the values of each row's examples."""
         if self.groups is None:
             return values
-        row_of_example = np.empty(values.shape[0], int)
-        for row, examples in enumerate(self.groups):
-            row_of_example[examples] = row
-        return summed_by(row_of_example, values, len(self.groups))
+        rows = np.repeat(np.arange(len(self.groups)), list(map(len, self.groups)))
+        return summed_by(rows, values[np.concatenate(self.groups)], len(self.groups))
 
 
-def with_partners(unit: str, ids: Sequence[str], examples: set[int]) -> set[int]:
-    """These examples, and any that cannot be scored without them."""
-    if unit != "pair" or not examples:
-        return examples
-    pairs = _pairs(ids)
-    broken = {pairs[example] for example in examples}
-    return {example for example, pair in enumerate(pairs) if pair in broken}
+def group_examples(unit: str, ids: Sequence[str]) -> RowGrouping:
+    """Group the examples with these ids into rows of this unit: "example", "question" or "pair"."""
+    if unit == "example":
+        return RowGrouping(ids)
+    groups = rows_by_value(pair_ids(ids) if unit == "pair" else _question_ids(ids))
+    return RowGrouping(list(groups), list(groups.values()))
 
 
-def _questions(ids: Sequence[str]) -> list[str]:
-    """The reader spells a MultiRC id as paragraph/question/answer."""
-    questions = [name.rpartition("/")[0] for name in ids]
-    if "" in questions:
-        raise InputError(
-            "MultiRC's gold data must nest answers in questions, or have Hugging Face's “idx” "
-            "objects."
-        )
-    return questions
+def _question_ids(ids: Sequence[str]) -> list[str]:
+    """Return the question of each MultiRC example, whose id is paragraph/question/answer."""
+    if not all("/" in name for name in ids):
+        raise InputError("MultiRC needs its original nested file, or Hugging Face's “idx” column.")
+    return [name.rpartition("/")[0] for name in ids]
 
 
-def _pairs(ids: Sequence[str]) -> list[str]:
-    """AX-g's partners are rows 2k and 2k + 1; its `pair_id` does not identify the pair."""
-    numbered = all(name.isdecimal() and len(name) < 20 for name in ids)
-    pairs = [str(number // 2) for number in (map(int, ids) if numbered else range(len(ids)))]
+def pair_ids(ids: Sequence[str]) -> list[str]:
+    """Return the pair of each AX-g example: 2k and 2k + 1. Its `pair_id` column is not unique."""
+    numbers = map(int, ids) if all(map(is_small_integer, ids)) else range(len(ids))
+    pairs = [str(number // 2) for number in numbers]
     sizes = Counter(pairs)
     if lone := [name for name, pair in zip(ids, pairs, strict=True) if sizes[pair] != 2]:
-        raise InputError(
-            f"AX-g comes in pairs, and the ids {listed(lone)} have no partner. Add them."
-        )
+        raise InputError(f"AX-g is scored in pairs, but the ids {listed(lone)} have no partner.")
     return pairs
-
-
-_ROW_OF_EACH_ID = {"question": _questions, "pair": _pairs}

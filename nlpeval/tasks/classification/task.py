@@ -1,4 +1,4 @@
-"""The entries for the registry: one for each variant, one for all at once, and `classify`."""
+"""The registry entries for `glue TASK`, `glue all` and `classify`."""
 
 from dataclasses import replace
 from functools import partial
@@ -10,48 +10,38 @@ from nlpeval.inputs.schema import MARKUP_OPTIONS
 from nlpeval.inputs.systems.renaming import TABLE_SYSTEM_OPTIONS
 from nlpeval.reporting.results.scores import Scores
 from nlpeval.reporting.tabs.systems import SYSTEMS
-from nlpeval.tasks.classification.all_files import group_by_system, is_gold_file, is_prediction_file
-from nlpeval.tasks.classification.arguments import (
-    ALL_GOLD,
-    ALL_LABELS,
-    ALL_PREDICTIONS,
-    GOLD,
-    LABELS,
-    PREDICTIONS,
+from nlpeval.tasks.classification.arguments import GOLD, LABELS, PREDICTIONS
+from nlpeval.tasks.classification.reading.schema import gold_ids, schema_of
+from nlpeval.tasks.classification.scoring.evaluate import evaluate
+from nlpeval.tasks.classification.scoring.evaluation import VariantEvaluation
+from nlpeval.tasks.classification.suite.average import evaluate_all
+from nlpeval.tasks.classification.suite.files import (
+    group_by_system,
+    is_gold_file,
+    is_prediction_file,
 )
-from nlpeval.tasks.classification.average import evaluate_all
-from nlpeval.tasks.classification.cards import benchmark_cards, variant_cards
-from nlpeval.tasks.classification.evaluation import VariantEvaluation
-from nlpeval.tasks.classification.schema import gold_ids, schema_of
-from nlpeval.tasks.classification.scoring import evaluate
-from nlpeval.tasks.classification.sections import tabs_for
-from nlpeval.tasks.classification.variants import OWN_LABELS, Variant, variants
+from nlpeval.tasks.classification.variants import OWN_LABELS, TaskVariant, variants
+from nlpeval.tasks.classification.views.cards import suite_cards, variant_cards
+from nlpeval.tasks.classification.views.tabs import tabs_for
 from nlpeval.tasks.scoring_task import ScoringTask
 
 GLUE = "glue"
-_PAGE = Page(
-    "glue",
-    "GLUE",
-    "Where a classifier goes wrong: on GLUE, on SuperGLUE, or on your own labels.",
-)
+_PAGE = Page(GLUE, "GLUE", "Where a classifier goes wrong on GLUE, SuperGLUE or your own labels.")
 _HELP = "Score a GLUE or SuperGLUE task, or all of them with the official average."
 _ORIGIN = "Examples are model-written and model-labelled; the predictions come from real models."
 
 
-def _samples(variant: Variant) -> list[Sample]:
-    """Its sample, if it has one. t5-small comes first, as the baseline."""
+def _samples(variant: TaskVariant) -> list[Sample]:
+    """Return the task's bundled sample, if it has one. t5-small comes first, as the baseline."""
     folder = f"glue/{variant.name}"
-    files = sorted((path.stem for path in bundled("data", folder).glob("*.jsonl")), reverse=True)
-    models = [f"{folder}/{name}.jsonl" for name in variant.sample or files if name != "gold"]
-    sample = Sample(
-        description=_ORIGIN, files={GOLD.name: [f"{folder}/gold.jsonl"], PREDICTIONS.name: models}
-    )
-    return [sample] if models else []
+    stems = sorted((path.stem for path in bundled("data", folder).glob("*.jsonl")), reverse=True)
+    models = [f"{folder}/{name}.jsonl" for name in variant.sample or stems if name != "gold"]
+    files = {GOLD.name: [f"{folder}/gold.jsonl"], PREDICTIONS.name: models}
+    return [Sample(description=_ORIGIN, files=files)] if models else []
 
 
-def _task(variant: Variant) -> ScoringTask[VariantEvaluation]:
-    labels = replace(LABELS, unset=",".join(variant.labels))
-    label_order = [labels] if variant.kind == "classes" else []
+def _task(variant: TaskVariant) -> ScoringTask[VariantEvaluation]:
+    labels = [replace(LABELS, unset=",".join(variant.labels))] if variant.kind == "classes" else []
     return ScoringTask(
         name=variant.name,
         title=variant.title,
@@ -62,57 +52,54 @@ def _task(variant: Variant) -> ScoringTask[VariantEvaluation]:
         spellings=variant.spellings,
         slots=[GOLD],
         system_slots=[PREDICTIONS],
-        options=[*label_order, *MARKUP_OPTIONS, *TABLE_SYSTEM_OPTIONS],
+        options=[*labels, *MARKUP_OPTIONS, *TABLE_SYSTEM_OPTIONS],
         roles=schema_of(variant).role_names,
         samples=_samples(variant),
         gold_ids=partial(gold_ids, variant),
         evaluate=partial(evaluate, variant),
         tabs=tabs_for(variant),
-        cards=partial(variant_cards, variant),
+        cards=variant_cards,
     )
 
 
+def _four_tasks(file: str) -> list[str]:
+    return [f"glue/{task}/{file}.jsonl" for task in ("cola", "sst2", "mrpc", "stsb")]
+
+
+_ALL_SAMPLE = Sample(
+    description=f"flan-t5-base on samples of four GLUE tasks. {_ORIGIN}",
+    files={GOLD.name: _four_tasks("gold"), PREDICTIONS.name: _four_tasks("flan-t5-base")},
+)
+_FILES_HELP = "Zips, or files named after their tasks, such as CoLA.tsv."
+_ORDERS_HELP = (
+    "The labels that the predicted integers 0, 1, 2 stand for, in every task with those classes. "
+    "You can list several orders. One that starts with a task, as in rte:1,0, is only for it."
+)
 _ALL = ScoringTask(
     name="all",
     title="All tasks, with the average",
     help=_HELP,
     page=_PAGE,
     family=GLUE,
-    slots=[replace(ALL_GOLD, reads_member=is_gold_file)],
-    system_slots=[replace(ALL_PREDICTIONS, reads_member=is_prediction_file)],
-    samples=[
-        Sample(
-            description=f"flan-t5-base on samples of four GLUE tasks. {_ORIGIN}",
-            files={
-                slot.name: [
-                    f"glue/{task}/{file}.jsonl" for task in ("cola", "sst2", "mrpc", "stsb")
-                ]
-                for slot, file in ((GOLD, "gold"), (PREDICTIONS, "flan-t5-base"))
-            },
-        )
+    slots=[replace(GOLD, help=_FILES_HELP, several=True, reads_member=is_gold_file)],
+    system_slots=[
+        replace(PREDICTIONS, help=_FILES_HELP, several=True, reads_member=is_prediction_file)
     ],
-    options=[ALL_LABELS, *MARKUP_OPTIONS, *TABLE_SYSTEM_OPTIONS],
-    refuses={
-        COLUMNS.name: "Columns differ by task, and cannot be set for all. Score that task alone."
-    },
+    samples=[_ALL_SAMPLE],
+    options=[replace(LABELS, help=_ORDERS_HELP), *MARKUP_OPTIONS, *TABLE_SYSTEM_OPTIONS],
+    refuses={COLUMNS.name: "Columns differ by task. To choose them, score that task alone."},
     opens_on=SYSTEMS.name,
     group_files=group_by_system,
     evaluate=evaluate_all,
-    cards=benchmark_cards,
+    cards=suite_cards,
 )
 GLUE_TASKS: list[Task[Scores]] = [*map(_task, variants().values()), _ALL]
 
-_INFERENCE = variants()["mnli"]
-CLASSIFY = replace(
-    _task(OWN_LABELS),
-    help="Score predictions of your own labels.",
-    family=None,
-    samples=[
-        replace(
-            sample,
-            description=f"Inference examples by genre. {_ORIGIN}",
-            options={LABELS.name: _INFERENCE.labels},  # The order of its probabilities.
-        )
-        for sample in _samples(_INFERENCE)
-    ],
+_MNLI = variants()["mnli"]
+_OWN_SAMPLE = replace(
+    _samples(_MNLI)[0],
+    description=f"Inference examples by genre. {_ORIGIN}",
+    options={LABELS.name: _MNLI.labels},  # This gives the order of the probabilities.
 )
+_OWN_HELP = "Score predictions of your own labels."
+CLASSIFY = replace(_task(OWN_LABELS), help=_OWN_HELP, family=None, samples=[_OWN_SAMPLE])

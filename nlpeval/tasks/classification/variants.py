@@ -1,4 +1,4 @@
-"""The tasks of GLUE and SuperGLUE, and a user's own labels, as entries of one table."""
+"""The definitions of the GLUE and SuperGLUE tasks, and of `classify`."""
 
 import tomllib
 from collections.abc import Mapping, Sequence
@@ -9,19 +9,19 @@ from typing import Literal
 from nlpeval.core.bundle import bundled
 from nlpeval.inputs.tables import kinds
 from nlpeval.inputs.tables.roles import Role
-from nlpeval.tasks.classification.roles import ANSWERS, LABEL, holding_numbers
+from nlpeval.tasks.classification.labels import Labels
+from nlpeval.tasks.classification.roles import ANSWERS, LABEL, preferring
 from nlpeval.utils.wording import normalised_name
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Variant:
-    """An entry of `data/glue/tasks.toml`, which explains the fields."""
+class TaskVariant:
+    """The definition of one task. `data/glue/tasks.toml` explains the fields."""
 
     name: str
     title: str
     kind: Literal["classes", "number", "text"] = "classes"
     row: Literal["example", "question", "pair"] = "example"
-    nesting: str | None = None
     texts: Mapping[str, str]
     labels: Sequence[str] = ()
     aliases: Mapping[str, str] = field(default_factory=dict)
@@ -45,21 +45,26 @@ class Variant:
     example: str = ""
 
     @property
-    def has_one_label_a_row(self) -> bool:
+    def has_one_label_per_row(self) -> bool:
+        """Whether each row is a single example with a single class."""
         return self.kind == "classes" and self.row == "example"
 
     @property
     def label(self) -> Role:
-        """The role of the gold values."""
+        """The role of the column that holds the gold values."""
         label = replace(LABEL, usual=f"{LABEL.usual} {self.label_names}")
-        return {"classes": label, "number": holding_numbers(label), "text": ANSWERS}[self.kind]
+        if self.labels:
+            return preferring(label, lambda cell: Labels(self.labels).recognise([str(cell)]))
+        number = preferring(label, kinds.NUMBER.fits)
+        return {"classes": label, "number": number, "text": ANSWERS}[self.kind]
 
     @property
     def text_roles(self) -> list[Role]:
+        """The roles of the columns that hold the input texts."""
         return [Role(name, usual, kinds.TEXT) for name, usual in self.texts.items()]
 
 
-OWN_LABELS = Variant(
+OWN_LABELS = TaskVariant(
     name="classify",
     title="Your own labels",
     texts={
@@ -68,18 +73,18 @@ OWN_LABELS = Variant(
     },
     metrics=("accuracy", "macro_f1", "mcc"),
     also_scored=("f1",),
-    computed_as={"f1": "f1_of_the_positive_name"},
 )
 
 
 @cache
-def variants() -> dict[str, Variant]:
-    """Those of the two benchmarks."""
+def variants() -> dict[str, TaskVariant]:
+    """Return the tasks of GLUE and SuperGLUE by name."""
     entries = tomllib.loads(bundled("data", "glue", "tasks.toml").read_text("utf-8"))
-    return {name: Variant(name=name, **entry) for name, entry in entries.items()}
+    return {name: TaskVariant(name=name, **entry) for name, entry in entries.items()}
 
 
-def variant_named(name: str) -> Variant | None:
+def variant_named(name: str) -> TaskVariant | None:
+    """Return the task with this name or alias, ignoring case and punctuation."""
     for variant in variants().values():
         if normalised_name(name) in (normalised_name(variant.name), *variant.spellings):
             return variant

@@ -1,1 +1,1 @@
-"""Rows that are scored already: the logs of evaluation harnesses, and tables of scores."""
+"""`compare`: results that are already scored, from evaluation harnesses or in plain tables."""

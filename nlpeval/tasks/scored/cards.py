@@ -1,34 +1,46 @@
-"""A logged row as a card: what was asked, what each model gave, and what its judge said."""
+"""The cards for `compare`: what was asked, what each model answered, and what its judge said."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from nlpeval.analysis.focus import Focus
 from nlpeval.reporting.examples import carded_systems, output_line, text_lines, with_score
 from nlpeval.reporting.html.cards import Card, Line
 from nlpeval.reporting.html.marks import chips
-from nlpeval.tasks.scored.rows import Row
-from nlpeval.tasks.scored.scoring import LoggedEvaluation
+from nlpeval.tasks.scored.reading.report import base_metric
+from nlpeval.tasks.scored.reading.rows import LoggedRow
+from nlpeval.tasks.scored.scoring.evaluation import LoggedEvaluation
 from nlpeval.utils.wording import shortened
 
-_LONGEST_SHOWN = 400  # Characters. A longer text is whole in a fold.
+_LONGEST = 400  # Characters. A longer text is shortened, and shown in full in a folded line.
 
 
 def cards(focus: Focus[LoggedEvaluation], rows: Sequence[int]) -> list[Card]:
+    """Return a card for each of these rows."""
     return [_card(focus, row) for row in rows]
 
 
 def _card(focus: Focus[LoggedEvaluation], place: int) -> Card:
-    evaluation = focus.evaluation
+    evaluation, scorer = focus.evaluation, base_metric(focus.metric)
     lines = [line for line in text_lines(evaluation.texts, place) if line.text]
-    title = "" if lines else evaluation.ids[place]  # Then nothing else tells the rows apart.
-    folded: list[Line] = []
-    prompts: dict[str, str] = {}
+    title = "" if lines else evaluation.ids[place]  # Without texts, only the id identifies a row.
+    folded, prompts = list[Line](), dict[str, str]()
     for system in carded_systems(focus):
         row = evaluation.rows[system.read_as][place]
-        verdict = with_score(_epochs(row, focus.metric), focus, system, place)
-        text = _choices(row) if row.choices else shortened(row.output or "", _LONGEST_SHOWN)
-        lines += [output_line(focus, system, place, text, verdict), *_judgement(row)]
-        folded += _in_full(system.name, row)
+        output = row.output or ""
+        epochs = ", ".join(f"{scores[scorer]:g}" for scores in row.epochs if scorer in scores)
+        verdict = with_score(epochs and f"epochs {epochs}", focus, system, place)
+        shown = _choices(row) if row.choices else shortened(output, _LONGEST)
+        lines.append(output_line(focus, system, place, shown, verdict))
+        # Simple scorers repeat the output as their explanation.
+        reasons = {
+            by: text for by, text in row.explanations.items() if text.strip() != output.strip()
+        }
+        for label, texts in (("extracted", row.extracted), ("explanation", reasons)):
+            lines += (Line(label, shortened(texts[by], _LONGEST), f"by {by}") for by in texts)
+        whole = {"output": output} | {f"explanation by {by}": reasons[by] for by in reasons}
+        folded += (
+            Line(f"{system.name}: whole {n}", t) for n, t in whole.items() if len(t) > _LONGEST
+        )
         if row.prompt.strip() not in ("", row.input.strip()):
             prompts.setdefault(row.prompt, system.name)
     for prompt, name in prompts.items():
@@ -36,7 +48,8 @@ def _card(focus: Focus[LoggedEvaluation], place: int) -> Card:
     return Card(title=title, lines=lines, folded=folded)
 
 
-def _choices(row: Row) -> str:
+def _choices(row: LoggedRow) -> str:
+    """Return the choices with their probabilities. The likeliest is marked as right or wrong."""
     best = max(probability for _, probability in row.choices)
 
     def kind(text: str, probability: float) -> str:
@@ -47,28 +60,3 @@ def _choices(row: Row) -> str:
         return "matched" if text == row.target else "unmatched"
 
     return chips((kind(text, share), f"{text} {share:.0%}") for text, share in row.choices)
-
-
-def _epochs(row: Row, metric: str) -> str:
-    scorer = metric.partition(",")[0]
-    values = [f"{scores[scorer]:g}" for scores in row.epochs if scorer in scores]
-    return f"epochs {', '.join(values)}" if values else ""
-
-
-def _explanations(row: Row) -> dict[str, str]:
-    """Simple scorers give the output as their explanation."""
-    output = (row.output or "").strip()
-    return {name: text for name, text in row.explanations.items() if text.strip() != output}
-
-
-def _judgement(row: Row) -> Iterator[Line]:
-    for label, texts in (("extracted", row.extracted), ("explanation", _explanations(row))):
-        for scorer, text in texts.items():
-            yield Line(label, shortened(text, _LONGEST_SHOWN), aside=f"by {scorer}")
-
-
-def _in_full(system: str, row: Row) -> Iterator[Line]:
-    texts = {f"explanation by {scorer}": text for scorer, text in _explanations(row).items()}
-    for label, text in {"output": row.output or "", **texts}.items():
-        if len(text) > _LONGEST_SHOWN:
-            yield Line(f"{system}: whole {label}", text)

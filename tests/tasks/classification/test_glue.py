@@ -447,9 +447,9 @@ def test_the_glue_average(cli, glue_folders, packing):
         | {"mnli/accuracy": 100, "mnli-mm/accuracy": 50}
     )
     notices = {notice["code"]: notice["message"] for notice in result["notices"]}
-    assert "over MRPC, STS-B and MNLI. The official one also has CoLA" in notices["average"]
+    assert "over MRPC, STS-B and MNLI." in notices["average"]
     assert notices["constant-predictions"].startswith("MNLI")
-    assert notices["unpaired-tasks"].endswith(": RTE has no predictions.")
+    assert "RTE lacks predictions" in notices["unpaired-tasks"]
 
 
 def test_the_superglue_average_of_two_systems(shared, write):

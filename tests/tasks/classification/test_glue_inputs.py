@@ -413,3 +413,22 @@ def test_the_examples_of_all_tasks_given_back(models, write):
     assert not warned(result)
     with pytest.raises(InputError, match="Add the predictions"):
         nlpeval.glue("all", gold=sample("sst2", "gold"))
+
+
+def test_all_keeps_each_tasks_output_checks():
+    gold = [File.from_text("SST-2.txt", "0\n1\n"), File.from_text("STS-B.txt", "1\n2\n3\n4\n")]
+    numbers = "index,prediction\n0,3.5\n1,Similarity: 4\n2,\n3,quite alike\n"
+    predictions = [File.from_text("SST-2.txt", "unsure\n1\n"), File.from_text("STS-B.csv", numbers)]
+    evaluation = nlpeval.glue("all", gold=gold, predictions=predictions).evaluation
+    flags = evaluation.flagged(evaluation.system())
+    rows = {code: np.flatnonzero(mask).tolist() for code, mask in flags.items()}
+    assert rows == {"blank": [4], "no-valid-label": [0, 5]}
+
+
+def test_the_average_counts_only_the_rows_that_are_in_it():
+    files = [lines("SST-2.txt", SENTIMENT), lines("AX.txt", NLI)]
+    [system] = nlpeval.glue("all", gold=files, predictions=files).to_dict()["systems"]
+    assert (system["scores"]["average"]["examples"], system["scores"]["average"]["sets"]) == (
+        20,
+        ["sst2"],
+    )

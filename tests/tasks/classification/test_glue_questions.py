@@ -228,3 +228,56 @@ def test_equal_repeated_ids_pair_the_rows_though_a_few_texts_were_edited():
     edited = rows.replace({"answer": {"text 7": "“text” 7"}})
     result = nlpeval.classify(gold=rows.assign(label=gold), predictions=edited.assign(pred=guesses))
     assert result.score().value == approx(100 * accuracy_score(gold, guesses))
+
+
+@pytest.mark.parametrize(
+    ("task", "gold", "predictions"),
+    [
+        ("stsb", "glue/predictions/chatgpt-vs-bert/mnli-m-dev.csv", None),
+        ("sst2", "glue/predictions/chatgpt-vs-bert/cola-dev.csv", None),
+        ("ax-g", "superglue/AX-b/AX-b.jsonl", "superglue/predictions/AX-b.bart-prefix.jsonl"),
+    ],
+)
+def test_real_files_of_another_task_are_a_question(shared, task, gold, predictions):
+    files = {"gold": shared / gold, "predictions": predictions and shared / predictions}
+    asked("another-task", nlpeval.glue, task, **files)
+
+
+def test_a_json_reply_gives_the_label_in_its_field():
+    reply = '```json\n{{"sentiment": "{}", "reason": "It is not {}"}}\n```'
+    replies = [reply.format("positive", "negative"), reply.format("negative", "positive")]
+    replies.append('{"first": "positive", "second": "negative"}')
+    result = nlpeval.glue("sst2", gold=[1, 0, 1], predictions=replies)
+    assert list(result.examples()["prediction"]) == ["positive", "negative", "(no label)"]
+
+
+def test_bare_fractions_are_offered_as_probabilities(write):
+    data = {"gold": [1, 0, 1, 1], "predictions": write("a.txt", "0.9\n0.2\n0.7\n0.4\n")}
+    with pytest.raises(InputError) as raised:
+        nlpeval.glue("sst2", **data)
+    remedy = raised.value.remedy
+    assert nlpeval.glue("sst2", **data, columns={remedy.role: remedy.value}).score().value == 75
+
+
+def test_gold_data_alone_asks_for_predictions():
+    gold = pd.DataFrame({"genre": ["slate", "fiction"] * 3, "gold_label": [*NLI, *NLI]})
+    with pytest.raises(InputError) as raised:
+        nlpeval.glue("mnli", gold=gold)
+    assert raised.value.remedy.name == "predictions"
+
+
+def test_another_column_of_labels_is_offered_as_a_system():
+    rows = pd.DataFrame(
+        {"actual": NLI, "predicted": NLI, "gpt4": NLI[[0, 1, 1]], "topic": [*"aab"]}
+    )
+    [notice] = nlpeval.classify(gold=rows).notices
+    result = nlpeval.classify(gold=rows, columns={notice.remedy.role: notice.remedy.value})
+    assert result.evaluation.system_names == ["predicted", "gpt4"]
+    assert not result.notices
+
+
+def test_an_opening_before_every_label_needs_no_warning():
+    gold, guesses = noisy(3, 60)
+    result = nlpeval.classify(gold=NLI[gold], predictions=[f"Answer: {x}" for x in NLI[guesses]])
+    assert result.score().value == approx(100 * accuracy_score(gold, guesses))
+    assert not codes(result)

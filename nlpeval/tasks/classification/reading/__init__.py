@@ -1,0 +1,1 @@
+"""Reading gold labels and predictions: file layouts, class names and checks."""

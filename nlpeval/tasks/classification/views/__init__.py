@@ -1,0 +1,1 @@
+"""The cards, tabs and explanations that show classification results."""

@@ -1,0 +1,1 @@
+"""Reading logs and score tables, and sorting their files into runs and systems."""

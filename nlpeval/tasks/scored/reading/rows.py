@@ -1,0 +1,159 @@
+"""Converting the dataset to one `LoggedRow` for each system and example."""
+
+import math
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from itertools import compress
+from typing import Any
+
+import numpy as np
+
+from nlpeval.core.notices import InputError, Notice, warning_about
+from nlpeval.inputs.adapters.logs import flattened
+from nlpeval.inputs.dataset import Dataset, SystemOutputs
+from nlpeval.inputs.tables.table import Table
+from nlpeval.tasks.scored.reading.tables import SCORE, numeric_columns
+from nlpeval.utils.arrays import Mask
+from nlpeval.utils.wording import listed
+
+LoggedValue = float | list[Any]  # A row's score, or the items that a corpus metric combines.
+
+
+@dataclass(kw_only=True, slots=True)
+class LoggedRow:
+    """What one system did on one example. A harness's table has a column for each attribute.
+
+    Attributes:
+        subtask: The task or dataset that the example is from.
+        input: What was asked, without the prompt's template and few-shot examples.
+        target: The correct answer.
+        prompt: The whole prompt, as the model saw it.
+        output: The generated text, or `None` if the model only ranked choices.
+        scores: The value of each metric that the row has. It is empty if the row is missing.
+        fields: The example's other data, by name.
+        choices: Each choice of a multiple-choice question, with its probability.
+        answers: The answer that each filter or scorer found in the output.
+        explanations: Each scorer's explanation.
+        epochs: The scores of each repeat, if the example was run several times.
+    """
+
+    subtask: str = ""
+    input: str = ""
+    target: str = ""
+    prompt: str = ""
+    output: str | None = None
+    scores: Mapping[str, LoggedValue] = field(default_factory=dict)
+    fields: Mapping[str, object] = field(default_factory=dict)
+    choices: Sequence[tuple[str, float]] = ()
+    answers: Mapping[str, str] = field(default_factory=dict)
+    explanations: Mapping[str, str] = field(default_factory=dict)
+    epochs: Sequence[Mapping[str, float]] = ()
+
+    @property
+    def extracted(self) -> dict[str, str]:
+        """The answers that differ from the output that they were extracted from."""
+        if self.output is None:
+            return {}
+        output = self.output.strip().lower()
+        return {name: text for name, text in self.answers.items() if text.strip().lower() != output}
+
+
+@dataclass(frozen=True)
+class PairedRows:
+    """Every system's row for every example.
+
+    Attributes:
+        ids: Each example's id.
+        subtasks: Each example's subtask.
+        rows: Each system's rows, by its name.
+        present: Whether each system logged each example, as systems × examples.
+    """
+
+    ids: Sequence[str]
+    subtasks: Sequence[str]
+    rows: Mapping[str, Sequence[LoggedRow]]
+    present: Mask
+
+    @property
+    def first(self) -> Sequence[LoggedRow]:
+        """The first system's rows, from which the inputs and targets are taken."""
+        return next(iter(self.rows.values()))
+
+
+def pair_rows(dataset: Dataset, logged: Collection[str], asked: Sequence[str]) -> PairedRows:
+    """Return every system's rows. A row that a system lacks has the example but no scores.
+
+    Args:
+        dataset: What the pipeline read.
+        logged: The owners of the systems that a harness logged. The others are plain tables.
+        asked: The metrics that the user chose. In a table, these can be any columns of numbers.
+    """
+    rows = {}
+    for system in dataset.systems:
+        _require_unique_ids(system.file)
+        is_log = system.owner in logged
+        rows[system.name] = list(_log_rows(system) if is_log else _table_rows(system.table, asked))
+    present = np.array([[row is not None for row in each.rows] for each in dataset.systems])
+    if not present.all(axis=0).any():
+        raise InputError("No id is in every file. Give results for the same examples.")
+    by_system, holders = list(rows.values()), present.argmax(axis=0).tolist()
+    for own, place in np.argwhere(~present).tolist():
+        row = by_system[holders[place]][place]  # That of the first system that has the example.
+        blank = LoggedRow(
+            subtask=row.subtask, input=row.input, target=row.target, fields=row.fields
+        )
+        by_system[own][place] = blank
+    ids, subtasks = dataset.ids, [row.subtask for row in by_system[0]]
+    if all(len({row.subtask for row in own}) == 1 for own in by_system):
+        ids = [name.removeprefix(f"{subtasks[0]}/") for name in ids]
+    return PairedRows(ids, subtasks, rows, present)
+
+
+def missing_row_notices(paired: PairedRows) -> Iterator[Notice]:
+    """Yield a warning for each system that lacks rows that another system has."""
+    statement = (
+        "it lacks some rows that another system has. Each score uses the system's own rows, and "
+        "each difference uses the rows that both systems have."
+    )
+    for name, has in zip(paired.rows, paired.present, strict=True):
+        if missing := int((~has).sum()):
+            where = listed(dict.fromkeys(filter(None, compress(paired.subtasks, ~has))), 3)
+            evidence = f"{missing:,} of {len(has):,}" + (f", in {where}" if where else "")
+            yield warning_about(name, "unshared-rows", statement, evidence=evidence)
+
+
+def _require_unique_ids(table: Table) -> None:
+    try:
+        table.row_of_id(table.keys(table.roles["id"]) if table.roles["id"] else ())
+    except InputError as error:
+        raise InputError(
+            f"{error} If the rows come from several systems, choose the column that names them. "
+            "If they are repeated samples from one system, give their mean score."
+        ) from None
+
+
+def _log_rows(system: SystemOutputs) -> Iterator[LoggedRow]:
+    columns = {**system.table.columns, "output": system.outputs}
+    names = [each.name for each in fields(LoggedRow) if each.name in columns]
+    for cells in zip(*(columns[name] for name in names), strict=True):
+        pairs = zip(names, cells, strict=True)
+        yield LoggedRow(**{name: cell for name, cell in pairs if cell or name == "output"})
+
+
+def _table_rows(table: Table, asked: Sequence[str]) -> Iterator[LoggedRow]:
+    free, chosen = table.free_columns(), {name.lower().partition(":")[0] for name in asked}
+    added = numeric_columns(table, [name for name in free if name.lower() in chosen])
+    scores = {n.lower(): SCORE.kind.convert(table, n) for n in (*table.roles[SCORE.name], *added)}
+    used = {*added, *(name for names in table.roles.values() for name in names)}
+    for row in range(len(table)):
+        texts = {role: values[row] for role, values in table.values.items()}
+        record = flattened({name: cells[row] for name, cells in free.items()})
+        yield LoggedRow(
+            subtask=texts.get("subtask") or "",
+            input=texts.get("input") or "",
+            target=texts.get("target") or "",
+            output=texts.get("output"),
+            scores={name: own[row] for name, own in scores.items() if not math.isnan(own[row])},
+            fields={path: cell for path, cell in record.items() if path not in used},
+            explanations={"judge": texts["explanation"]} if texts.get("explanation") else {},
+        )

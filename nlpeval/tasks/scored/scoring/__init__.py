@@ -1,0 +1,1 @@
+"""Turning logged row scores into measures, and checking them against the reported totals."""

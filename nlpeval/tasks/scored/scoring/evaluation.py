@@ -1,0 +1,140 @@
+"""Building an evaluation from the systems' logs and tables."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial, reduce
+from operator import itemgetter, or_
+
+import numpy as np
+
+from nlpeval.checks.outputs.suites import AnswerChecks
+from nlpeval.core.evaluation import Documents, Evaluation, System
+from nlpeval.core.measure import Measure, mean_of
+from nlpeval.core.request import Request
+from nlpeval.inputs.tables.roles import Role
+from nlpeval.inputs.tables.table import Table
+from nlpeval.tasks.common.sets import default_sets
+from nlpeval.tasks.scored.reading.logs import read_logs
+from nlpeval.tasks.scored.reading.report import HarnessReport, base_metric
+from nlpeval.tasks.scored.reading.rows import LoggedRow, PairedRows, missing_row_notices, pair_rows
+from nlpeval.tasks.scored.reading.tables import INPUT
+from nlpeval.tasks.scored.scoring.features import (
+    SUBTASK,
+    Fields,
+    output_features,
+    row_features,
+    split_fields,
+)
+from nlpeval.tasks.scored.scoring.groups import weighted_as_groups
+from nlpeval.tasks.scored.scoring.metrics import LOGGED_METRICS, logged_measures
+from nlpeval.tasks.scored.scoring.reported import TotalsCheck
+from nlpeval.utils.arrays import Mask
+from nlpeval.utils.cache import Cache
+from nlpeval.utils.wording import quoted
+
+# Stored tags and notes are keyed by the first of these columns, so this order must not change.
+_TAG_KEY = Role("tag key", "question source(_text)? src(_sent|_text)? input prompt text sentence")
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class LoggedEvaluation(Evaluation):
+    """An evaluation that keeps each system's logged rows for its cards, by `System.read_as`."""
+
+    rows: Mapping[str, Sequence[LoggedRow]]
+
+
+def evaluate(request: Request, cache: Cache) -> LoggedEvaluation:
+    """Read a request's logs and tables, and aggregate their scores."""
+    dataset, reports = read_logs(request, cache)
+    paired, check = pair_rows(dataset, reports, request.get(LOGGED_METRICS)), TotalsCheck()
+    logged = {each.name: reports[each.owner] for each in dataset.systems if each.owner in reports}
+    for name, own_report in logged.items():
+        check.add(name, paired.rows[name], own_report)
+    report = reduce(or_, logged.values(), HarnessReport())
+    measures, notices = logged_measures(paired, report, check.custom, request.get(LOGGED_METRICS))
+    fields, own_fields = split_fields(paired)
+    if groups := {group: report.subtasks_in(group) for group in check.groups}:
+        of_subtask = {
+            name: [g for g in groups if name in groups[g]] for name in set(paired.subtasks)
+        }
+        fields = {"group": [of_subtask[name] for name in paired.subtasks], **fields}
+    sets = default_sets(SUBTASK, fields)
+    inputs, targets = [row.input for row in paired.first], [row.target for row in paired.first]
+    return LoggedEvaluation(
+        task="compare",
+        unit="example",
+        ids=paired.ids,
+        inputs=inputs,
+        identities=() if dataset.table.system in reports else _identities(dataset.table),
+        texts={
+            name: cells for name, cells in (("input", inputs), ("target", targets)) if any(cells)
+        },
+        describe=partial(row_features, paired, fields),
+        extras=fields,
+        sets=sets and weighted_as_groups(sets, groups, check.by_size),
+        systems=[
+            _system(name, rows, {key: measures[key][place] for key in measures}, own_fields[name])
+            for place, (name, rows) in enumerate(paired.rows.items())
+        ],
+        documents=_documents(paired, report.clusters) if report.clusters else None,
+        rows=paired.rows,
+        notices=[*dataset.notices, *missing_row_notices(paired), *notices, *check.notices],
+        readings=dataset.readings,
+    )
+
+
+def _identities(table: Table) -> Sequence[str]:
+    """Return the texts that stored tags and notes are keyed by, unless those are the inputs."""
+    if INPUT.name in table.chosen:
+        return ()
+    columns = _TAG_KEY.among(list(table.columns))
+    return INPUT.kind.convert(table, columns[0]) if columns else [""] * len(table)
+
+
+def _documents(paired: PairedRows, clusters: Mapping[str, str]) -> Documents:
+    """Group the rows by the field that each subtask's log clusters its standard error on."""
+    pairs = zip(paired.subtasks, paired.first, strict=True)
+    names = [
+        (name, row.fields.get(clusters[name])) if name in clusters else None for name, row in pairs
+    ]
+    return Documents(f"{quoted(next(iter(clusters.values())))} group", names, is_declared=True)
+
+
+def _system(
+    name: str, rows: Sequence[LoggedRow], measures: dict[str, Measure], fields: Fields
+) -> System:
+    best = [max(row.choices, key=itemgetter(1), default=(row.output or "", np.nan)) for row in rows]
+    confidence = np.array([probability for _, probability in best])
+    is_counted = next(iter(measures.values())).counted()
+    outputs = {"output": [text for text, _ in best]}
+    outputs["answer"] = ["; ".join(dict.fromkeys(row.extracted.values())) for row in rows]
+    return System(
+        name=name,
+        measures=measures,
+        outputs={column: cells for column, cells in outputs.items() if any(cells)},
+        describe=partial(output_features, rows, fields),
+        row_measure=_label_accuracy(rows),
+        confidence=confidence if np.isfinite(confidence[is_counted]).all() else None,
+        check=partial(_check_outputs, rows),
+    )
+
+
+def _label_accuracy(rows: Sequence[LoggedRow]) -> Measure | None:
+    """Return whether each row is right, from the pair of labels that is logged for F1 or MCC."""
+
+    def labels(row: LoggedRow) -> list[object]:
+        logged = (value for name, value in row.scores.items() if base_metric(name) in ("f1", "mcc"))
+        return next((value for value in logged if isinstance(value, list) and len(value) == 2), [])
+
+    if not any(pairs := list(map(labels, rows))):
+        return None
+    is_right = [bool(each) and each[0] == each[1] for each in pairs]
+    return mean_of("Accuracy", is_right, counts=list(map(bool, pairs)))
+
+
+def _check_outputs(rows: Sequence[LoggedRow]) -> Mapping[str, Mask]:
+    if all(row.output is None for row in rows):
+        return {}
+    checks = AnswerChecks([[row.target] for row in rows], questions=[row.input for row in rows])
+    blank = [row.output is not None and not row.output.strip() for row in rows]
+    return checks.flags([row.output or "" for row in rows], blank=blank)

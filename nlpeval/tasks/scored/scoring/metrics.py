@@ -1,0 +1,174 @@
+"""Choosing among the logged metrics, and building each system's measure for each of them."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import compress
+
+import numpy as np
+
+from nlpeval.core.measure import Measure
+from nlpeval.core.notices import ChooseColumn, InputError, Notice, SetOption, warning
+from nlpeval.core.options import ManyOf
+from nlpeval.metrics.outside import direction_notice, is_error_score, parse_outside, scale_warnings
+from nlpeval.tasks.scored.reading.report import HarnessReport, ScoreKey, base_metric
+from nlpeval.tasks.scored.reading.rows import PairedRows
+from nlpeval.tasks.scored.scoring.aggregations import aggregate, aggregation_of
+from nlpeval.utils.arrays import Floats, Mask
+from nlpeval.utils.row_statistics import side_by_side
+from nlpeval.utils.wording import counted, listed, quoted
+
+LOGGED_METRICS = ManyOf(
+    name="metrics",
+    label="Metrics",
+    help=(
+        "The name of a logged metric to keep. Add :lower=true or :lower=false to say whether a "
+        "lower score is better. The first metric is the one that is analysed."
+    ),
+    flags=("--metric", "-m"),
+    default=(),
+    unset="all that were logged",
+    usual=lambda: {name: name for name in ("acc", "acc_norm", "exact_match")},
+)
+
+
+def logged_measures(
+    paired: PairedRows, report: HarnessReport, custom: Collection[ScoreKey], asked: Sequence[str]
+) -> tuple[dict[str, list[Measure]], list[Notice]]:
+    """Return each metric's measure for each system. The metrics with the most rows come first.
+
+    Args:
+        paired: The systems' rows.
+        report: What the harness said about the metrics.
+        custom: The scores to leave out, because we cannot aggregate them as the task does.
+        asked: The metrics that the user chose, if any.
+    """
+    uses = Counter(metric for rows in paired.rows.values() for r in rows for metric in r.scores)
+    chosen = _chosen(asked, [name for name, _ in uses.most_common()], paired.first[0].fields)
+    measures: dict[str, list[Measure]] = {}
+    unshared, gaps, notices = [], [], list[Notice]()
+    unknown = [f"{metric} on {name}" for name, metric in dict.fromkeys(custom) if metric in chosen]
+    for metric, key, aggregation, has in _by_aggregation(chosen, paired, report, custom):
+        if not has.all(axis=0).any():
+            unshared.append(key)
+            continue
+        own_rows = map(compress, paired.rows.values(), has.tolist())
+        values = [[row.scores[metric] for row in rows] for rows in own_rows]
+        if (by_system := aggregate(aggregation, values)) is None:
+            unknown.append(key)
+            continue
+        is_lower_better = chosen[metric]
+        if is_lower_better is None:
+            is_lower_better = report.lower_is_better.get(base_metric(metric))
+        if aggregation == "mean":
+            scores = dict(zip(paired.rows, map(np.array, values), strict=True))
+            notices += scale_warnings(key, scores)
+            if is_lower_better is None and is_error_score(base_metric(metric), np.hstack(values)):
+                is_lower_better = True
+                notices.append(direction_notice(metric, asked or list(chosen)))
+        if is_lower_better is not None:
+            by_system = [replace(each, higher_is_better=not is_lower_better) for each in by_system]
+        if unscored := _unscored_rows(has, paired):
+            gaps.append(f"{key}: {counted(unscored, 'row')}")
+        measures[key] = [_on_all_rows(m, key, has, place) for place, m in enumerate(by_system)]
+    if not measures and unknown:
+        raise InputError(f"Only the task's own code can compute {listed(unknown)} from the rows.")
+    if not measures:
+        problem = f"The logs share no numeric score (they have {listed(uses) or 'none'})."
+        raise InputError(f"{problem} Use the same metrics, or the same column names, in all files.")
+    return measures, [*_left_out_notices(unshared, unknown, gaps), *notices]
+
+
+def _chosen(
+    asked: Sequence[str], logged: Sequence[str], fields: Collection[str]
+) -> dict[str, bool | None]:
+    """Return the metrics to score, each with whether the user said that lower is better.
+
+    A name without a filter selects that metric under each of its filters.
+    """
+    chosen: dict[str, bool | None] = {}
+    for name in map(str.lower, asked):
+        is_lower_better = None
+        if name not in logged and ":" in name:
+            spec = parse_outside(name)
+            name, is_lower_better = spec.name, spec.is_lower_better
+        metrics = [name] if name in logged else [m for m in logged if base_metric(m) == name]
+        message = (
+            f"No log has the score {quoted(name)}. Choose among {listed(map(quoted, logged), 20)}"
+        )
+        if not metrics and name in map(str.lower, fields):
+            remedy = ChooseColumn("score", tuple(fields), takes_several=True)
+            raise InputError(f"{message}, or choose that column as the table's score.", remedy)
+        if not metrics:
+            raise InputError(f"{message}.", SetOption(LOGGED_METRICS.name))
+        chosen |= dict.fromkeys(metrics, is_lower_better)
+    return chosen or dict.fromkeys(logged)
+
+
+def _by_aggregation(
+    metrics: Collection[str],
+    paired: PairedRows,
+    report: HarnessReport,
+    custom: Collection[ScoreKey],
+) -> Iterator[tuple[str, str, str, Mask]]:
+    """Yield each metric with a key, its aggregation, and a systems × rows mask of its values.
+
+    If subtasks aggregate one metric differently, as binary and weighted F1, each way gets a key.
+    """
+    for metric in metrics:
+        has = np.array([[metric in row.scores for row in rows] for rows in paired.rows.values()])
+        examples = {
+            subtask: row.scores[metric]
+            for rows in paired.rows.values()
+            for subtask, row in zip(paired.subtasks, rows, strict=True)
+            if metric in row.scores and (subtask, metric) not in custom
+        }
+        subtasks: dict[str, list[str]] = {}
+        for subtask, value in examples.items():
+            aggregation = aggregation_of(metric, value, report.aggregation(subtask, metric))
+            subtasks.setdefault(aggregation, []).append(subtask)
+        for name, members in subtasks.items():
+            key = metric if len(subtasks) == 1 or name == metric else f"{metric},{name}"
+            yield metric, key, name, has & np.isin(paired.subtasks, members)
+
+
+def _on_all_rows(measure: Measure, title: str, has: Mask, system: int) -> Measure:
+    """Extend a measure of the rows that a system `has` to all rows. The others do not count."""
+
+    def finish(inner: Callable[[Floats], Floats], totals: Floats) -> Floats:
+        return np.where(totals.any(axis=-1), inner(totals), np.nan)
+
+    measure = replace(
+        measure.with_display(title=title), has_missing_rows=bool((has != has[0]).any())
+    )
+    if has[system].all():
+        return measure
+    stats = side_by_side([measure.stats], [np.flatnonzero(has[system])], has.shape[1])
+    finish_row = measure.finish_row and partial(finish, measure.finish_row)
+    return replace(
+        measure, stats=stats, finish=partial(finish, measure.finish), finish_row=finish_row
+    )
+
+
+def _unscored_rows(has: Mask, paired: PairedRows) -> int:
+    """Count the rows that were logged without a score, although their subtask has that metric."""
+    subtasks = np.array(paired.subtasks)
+    is_scored = np.isin(subtasks, subtasks[has.any(axis=0)])
+    return int(((paired.present & ~has).any(axis=0) & is_scored).sum())
+
+
+def _left_out_notices(unshared: list[str], unknown: list[str], gaps: list[str]) -> Iterator[Notice]:
+    if unshared:
+        message = f"Metrics that only some systems have were left out: {listed(unshared)}."
+        yield Notice("unshared-metrics", message)
+    if unknown:
+        message = f"Metrics that need the task's own code were left out: {listed(unknown)}."
+        yield warning("unknown-metrics", message)
+    if gaps:
+        message = (
+            f"Some rows have no score ({listed(gaps, 3)}). Each score uses the rows that the "
+            "system "
+            "has, and each difference uses those that both have. To count failed rows, score them."
+        )
+        yield warning("missing-scores", message)
