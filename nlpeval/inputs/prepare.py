@@ -71,6 +71,10 @@ def cleaned(table: Table, role: Role, request: Request, gold: Sequence[Any] = ()
     table = clean(table, role.name, rare_too=strips)
     if not gold and table.has_header:  # Gold data has wrappers only as lines cut out of a table.
         return table
+    if not strips and role.kind.text_use != "scored":
+        return (
+            table if role.kind.text_use == "shown" else unwrap(table, role.name, [], remove=False)
+        )
     return unwrap(table, role.name, gold_texts, remove=strips)
 
 
@@ -119,7 +123,9 @@ def _split(schema: Schema, table: Table) -> dict[str, Table]:
     if table.system is None and "" in systems:  # It has no file of its own to be named after.
         return {columns[0] if columns else schema.output_slot.name: table}
     # A file that was given for one of its systems, as in `big=examples.csv`, stands for that one.
-    is_for_one = table.system in systems and schema.gold.name not in table.values
+    is_for_one = (
+        schema.gold_slot and table.system in systems and schema.gold.name not in table.values
+    )
     return {"": systems[str(table.system)]} if is_for_one else systems
 
 

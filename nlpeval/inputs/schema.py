@@ -42,6 +42,7 @@ class Schema:
         not_features: A pattern for the names of other columns that describe nothing.
         first_row_number: The id of the first row, where the data has no ids.
         key_is_id: Whether a column of single words that paired the rows becomes their id.
+        trusts_ids: Whether a table with ids is paired by them alone, ignoring its other columns.
         missing: What happens to a row that a system lacks. With "blank" it has the output `None`,
             and a warning says so; "ask" asks first; "subset" is "blank", except that rows are
             left out if every system lacks most of them; "unscored" has no warning.
@@ -70,6 +71,7 @@ class Schema:
     not_features: str = ""
     first_row_number: int = 0
     key_is_id: bool = True
+    trusts_ids: bool = False
     missing: Literal["blank", "ask", "subset", "unscored"] = "blank"
     unscored_rows: Callable[[Table, Sequence[Table]], Collection[int]] = lambda gold, outputs: ()
     needs_output: Callable[[Any], bool] = lambda gold: True
@@ -98,6 +100,8 @@ class Schema:
 
     def output_columns(self, table: Table) -> list[str]:
         """Return the columns that hold what a system gave. None of them can be a key."""
+        if self.trusts_ids and table.roles[self.id.name]:
+            return [name for name in table.columns if name not in table.roles[self.id.name]]
         return [column for role in self.output_roles[1:] for column in table.roles[role.name]]
 
     @property

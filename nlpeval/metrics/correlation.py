@@ -83,6 +83,8 @@ def _ranks(weights: Floats, values: Floats) -> Floats:
 
 def _pool_ranks(weights: Floats, stats: Floats) -> Floats:
     """Spearman is no sum over rows: each weighting ranks the rows afresh."""
+    if 0 < (is_counted := stats[:, 0] > 0).sum() < len(stats):  # Skip other test sets' rows.
+        weights, stats = weights[:, is_counted], stats[is_counted]
     weights = weights * stats[:, 0]
     x, y = _ranks(weights, stats[:, 1]), _ranks(weights, stats[:, 2])
     wx, wy = weights * x, weights * y

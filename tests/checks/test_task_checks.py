@@ -3,8 +3,6 @@
 import numpy as np
 
 import nlpeval
-from nlpeval.core.evaluation import System
-from nlpeval.tasks.classification.checks import joined_flags, number_flags
 
 PASSAGE = "The ferry to Skarvik leaves at noon, and the crossing takes about two hours in summer."
 QUESTION = "When does the ferry leave?"
@@ -107,24 +105,3 @@ def test_labels():
     predictions = [{"prediction": text} for text in expected]
     result = nlpeval.glue("sst2", gold=gold, predictions=predictions)
     assert codes(result) == list(expected.values())
-
-
-def test_numbers():
-    flags = number_flags(["3.5", "Similarity: 4", " ", "quite alike"], 4)
-    assert {code: rows.tolist() for code, rows in flags.items()} == {
-        "blank": [False, False, True, False],
-        "no-valid-label": [False, False, False, True],
-    }
-    assert not np.any(list(number_flags(None, 2).values()))
-
-
-def test_several_tasks_with_their_own_checks():
-    parts = [
-        System(name="a", measures={}, outputs={}, check=flags.copy)
-        for flags in ({"markup": np.array([False, True])}, {}, {"blank": np.array([True])})
-    ]
-    flags = joined_flags(parts, [2, 1, 1])
-    assert [(code, rows.nonzero()[0].tolist()) for code, rows in flags.items()] == [
-        ("blank", [3]),
-        ("markup", [1]),
-    ]

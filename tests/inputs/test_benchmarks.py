@@ -10,7 +10,7 @@ from nlpeval.core.request import Request
 from nlpeval.inputs.gold import gold_tables
 from nlpeval.studies.bias.reading import read_pairs
 from nlpeval.studies.correlation.reading.ratings import read_ratings
-from nlpeval.tasks.classification.schema import schema_of
+from nlpeval.tasks.classification.reading.schema import schema_of
 from nlpeval.tasks.classification.variants import variants
 from nlpeval.tasks.squad.reading import SCHEMA, questions_in
 from nlpeval.utils.cache import Cache

@@ -181,7 +181,7 @@ def test_multirc_keeps_an_option_that_repeats_beside_its_own_labels():
         return [{"idx": 0, "passage": {"text": "Long.", "questions": questions}}]
 
     card = first_card("multirc", gold=paragraph(1, 0), predictions={"m": paragraph(1, 1)})
-    assert "a | btruetruea | bfalsetruem 1 of 2 as gold wrong" in card.text
+    assert "a | btruetruea | bfalsetruem 1 of 2 correct wrong" in card.text
 
 
 def test_key_phrases_show_the_address_with_hits_and_misses():

@@ -133,6 +133,9 @@ def possible_matches(
         by_id = Match(*map(_with_repeats_numbered, (gold_id, own_id)))
         if by_id.overlap == 1 and (ID.name in table.chosen or by_id.is_informative):
             return [by_id]
+        is_chosen = ID.name in table.chosen and gold_id.columns == own_id.columns
+        if is_chosen and not (gold_id.row_numbers and own_id.row_numbers):
+            return [by_id]
     own_keys = list(_keys(table, outputs, may_repeat=False))
     # A column that only resembles the gold answers is another system's outputs, and no key.
     skip = [name for name in answers if name not in table.columns]
@@ -173,7 +176,8 @@ def _keys(table: Table, skip: Collection[str], *, may_repeat: bool) -> Iterator[
         yield own_id
         if ID.name in table.chosen:
             return
-    skip = {*skip, *table.roles.get(ID.name, ())}
+        if len(own_id.columns) == 1:  # One part of a longer id may be a key by itself.
+            skip = {*skip, *own_id.columns}
     names = (name for name, cells in table.columns.items() if identifies(cells[:SAMPLE_ROWS]))
     for name in islice((name for name in names if name not in skip), _MOST_COLUMNS):
         if identifies(table.columns[name]):

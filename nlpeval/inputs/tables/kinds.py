@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, Literal
 
 from nlpeval.inputs.tables.cells import are_texts, as_number, field_at, unpacked
 from nlpeval.inputs.tables.table import SAMPLE_ROWS, VALUE, Table
@@ -31,6 +31,8 @@ class Kind:
         is_likely: Whether some filled cells look like this kind, even with no usual name above.
         is_list: Whether a value is a list. The lists of several columns are then joined.
         is_text: Whether the values are free text, which is cleaned.
+        text_use: What the task does with such text. Wrappers such as "Answer:" do no harm if it is
+            only searched for a label, and nothing around it matters if it is only shown.
     """
 
     fits: Callable[[Any], bool]
@@ -38,6 +40,7 @@ class Kind:
     is_likely: Callable[[Sequence[Any]], bool] = lambda _: True
     is_list: bool = False
     is_text: bool = False
+    text_use: Literal["scored", "searched", "shown"] = "scored"
 
 
 def most(test: Callable[[Any], object], cells: Sequence[Any]) -> bool:
@@ -146,7 +149,7 @@ def _convert_numbers(parse: Callable[..., float | None], table: Table, column: s
     if None in numbers:
         row = numbers.index(None)
         cell = quoted(cells[row]) if cells[row] else "a blank"
-        problem = f"{cell} in {quoted(column)} is not a number. Fix or drop that row."
+        problem = f"{cell} in {quoted(column)} is not a number. Write one such as 8 or 0.8."
         raise table.error(problem, row)
     return numbers
 
