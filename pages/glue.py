@@ -3,7 +3,7 @@
 import streamlit as st
 
 from nlpeval.reporting.html import marks
-from nlpeval.tasks.classification.variants import Variant, variants
+from nlpeval.tasks.classification.variants import TaskVariant, variants
 from nlpeval.ui.prose import heading, lead
 from nlpeval.ui.workbench.task_page import Mode, task_page
 
@@ -22,7 +22,7 @@ def overview() -> None:
         st.html(marks.rows((variant.title, describe(variant)) for variant in members))
 
 
-def describe(variant: Variant) -> marks.Markup:
+def describe(variant: TaskVariant) -> marks.Markup:
     """Return a task's question and example, with its benchmarks and metrics in small type."""
     metrics = " and ".join(TITLES.get(key, key) for key in variant.metrics)
     aside = f"In {' and '.join(variant.benchmarks)}. Scored by {metrics}."
