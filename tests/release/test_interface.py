@@ -156,7 +156,9 @@ def test_flags(cli, monkeypatch, name, released):
 def test_commands_and_their_json(cli, monkeypatch, name, released):
     monkeypatch.chdir(DATA)
     result = cli.json(*shlex.split(name))
-    assert set(released["keys"]) - key_paths(result) == set()
+    # A command may no longer need a notice. Then the keys inside one cannot be there.
+    keys = {key for key in released["keys"] if result["notices"] or "notices[]" not in key}
+    assert keys - key_paths(result) == set()
     assert result["task"] == released["task"]
     assert [system["name"] for system in result.get("systems", ())] == released["systems"]
 
