@@ -14,7 +14,7 @@ from nlpeval.utils.wording import listed, quoted
 
 
 @dataclass(frozen=True)
-class MetricChoice:
+class MetricsAndDirections:
     """The `metrics` option, split into metrics and the directions that `NAME:lower=true` gives.
 
     Attributes:
@@ -26,7 +26,7 @@ class MetricChoice:
     lower_is_better: frozenset[str]
 
     @classmethod
-    def parse(cls, entries: Sequence[str], ratings: Ratings) -> "MetricChoice":
+    def parse(cls, entries: Sequence[str], ratings: Ratings) -> "MetricsAndDirections":
         """Split the option's entries, and check that each direction is for a numeric column."""
         columns = {name.lower(): name for name in (ratings.human_column, *ratings.own_metrics)}
         metrics, lower = [], set()
@@ -47,7 +47,7 @@ class MetricChoice:
         return SetOption(TEXT_METRICS.name, (*self.metrics, *directions, *restored))
 
 
-def direction_notices(rated: RatedRows, choice: MetricChoice) -> Iterator[Notice]:
+def direction_notices(rated: RatedRows, choice: MetricsAndDirections) -> Iterator[Notice]:
     """Say which scores were negated, and warn about columns whose direction seems to be wrong.
 
     The computed metrics have a known direction, so if they all correlate negatively with the

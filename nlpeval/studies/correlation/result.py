@@ -19,7 +19,7 @@ from nlpeval.reporting.results.layout import Layout
 from nlpeval.reporting.sections import Choice, RowOrder, Section, Tab, ViewLink
 from nlpeval.reporting.tabs.metrics import metric_against_metric, system_ranking
 from nlpeval.studies.correlation.agreement import STATISTICS, agreement_on, scores_by_metric
-from nlpeval.studies.correlation.directions import MetricChoice, direction_notices
+from nlpeval.studies.correlation.directions import MetricsAndDirections, direction_notices
 from nlpeval.studies.correlation.listing import MOST_MISJUDGED, RatedOutputList
 from nlpeval.studies.correlation.rated import RatedRows, text_notices
 from nlpeval.studies.result import NOTHING_LEFT, StudyResult
@@ -35,7 +35,7 @@ _WEAK_TAU = 0.2  # Without ties, a metric with this tau orders 60% of pairs as t
 class Correlations(StudyResult[RatedRows]):
     """How well each metric agrees with human ratings, by segment and by system."""
 
-    choice: MetricChoice
+    choice: MetricsAndDirections
     min_rows = 3  # Two rows always have a correlation of 1 or -1.
 
     @property
@@ -142,7 +142,7 @@ def _agreement(result: Correlations) -> list[Section]:
     section = Section(
         title="Agreement with the ratings",
         note=(
-            f"{len(agreement.systems)} systems on {agreement.segments:,} segments, with 95% "
+            f"{counted(len(agreement.systems), 'system')} on {agreement.segments:,} segments. 95% "
             "confidence intervals from resampling the segments. Tau-b, Pearson and Spearman "
             "compare "
             "single outputs. The other two compare the systems' corpus scores."

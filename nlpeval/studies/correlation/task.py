@@ -9,7 +9,7 @@ from nlpeval.core.task import Sample
 from nlpeval.inputs.schema import MARKUP_OPTIONS
 from nlpeval.inputs.tables.roles import role_names
 from nlpeval.metrics.options import LANG, TEXT_METRICS, TOKENIZE
-from nlpeval.studies.correlation.directions import MetricChoice
+from nlpeval.studies.correlation.directions import MetricsAndDirections
 from nlpeval.studies.correlation.rated import rated_rows
 from nlpeval.studies.correlation.reading.ratings import Ratings, read_ratings
 from nlpeval.studies.correlation.reading.roles import ROLES
@@ -37,7 +37,7 @@ REFERENCES = Slot(
 
 def _conduct(ratings: Ratings, request: Request, cache: Cache) -> Correlations:
     check_seed(request.get(SEED))
-    choice = MetricChoice.parse(request.get(TEXT_METRICS), ratings)
+    choice = MetricsAndDirections.parse(request.get(TEXT_METRICS), ratings)
     rated = cache.call(rated_rows, ratings, request.only(TOKENIZE, LANG), choice.lower_is_better)
     rated = replace(rated.scored(choice.metrics), seed=request.get(SEED))
     return Correlations(data=rated, choice=choice)

@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from html import escape
 from itertools import accumulate
 
 from nlpeval.analysis.focus import Focus
@@ -54,9 +53,8 @@ def _card(focus: RankingFocus, row: int, passages: Mapping[str, str]) -> Card:
         rank = system.outputs[FIRST_RELEVANT][row]
         verdict = "no relevant result" if rank is None else f"first relevant result at rank {rank}"
         strip = chips((_kind(g, level), "?" if g is None else str(g)) for _, g in top(system))
-        lines.append(
-            output_line(focus, system, row, strip, with_score(verdict, focus, system, row))
-        )
+        aside = with_score(verdict, focus, system, row)
+        lines.append(output_line(focus, system, row, strip, aside))
         folded.append(Line(f"top results of {system.name}", ranked_list(top(system), level)))
     if first := top(focus.system)[:_UNFOLDED_RESULTS]:
         ends = accumulate(len(text) for text, _ in first)
@@ -68,17 +66,15 @@ def _card(focus: RankingFocus, row: int, passages: Mapping[str, str]) -> Card:
 
 def ranked_list(results: Sequence[tuple[str, int | None]], level: int = 1) -> Markup:
     """Return an HTML list of the results' texts, each with a badge for its grade."""
-    items = "".join(
-        f"<li>{_badge(grade, level)} <bdi>{escape(text)}</bdi></li>" for text, grade in results
-    )
-    return Markup(f'<ol class="nl-ranking">{items}</ol>')
-
-
-def _badge(grade: int | None, level: int) -> str:
-    return chips([(_kind(grade, level), "unjudged" if grade is None else f"grade {grade}")])
+    items = []
+    for text, grade in results:
+        badge = chips([(_kind(grade, level), "unjudged" if grade is None else f"grade {grade}")])
+        items.append(Markup("<li>{} <bdi>{}</bdi></li>").format(badge, text))
+    return Markup('<ol class="nl-ranking">{}</ol>').format(Markup().join(items))
 
 
 def _kind(grade: int | None, level: int) -> str:
+    """Return the style of the badge for a grade."""
     if grade is None:
         return "unjudged"
     return "matched" if grade >= level else "zero"

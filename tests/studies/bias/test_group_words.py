@@ -303,5 +303,5 @@ def test_a_rare_word_adds_nothing_to_the_correction():
 
 @pytest.mark.parametrize("language", ["en", "de", "zh"])
 def test_simulated_systems(language):
-    assert sim.rate(partial(sim.flags_faithful_system, language, 2), 30) <= 14
+    assert sim.rate(partial(sim.flags_faithful_system, language, 2), 60) <= 7
     assert sim.rate(partial(sim.headlines_planted_word, language, 2), 10) >= 90

@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import nlpeval
+from tests.messages import mentions
 
 approx = pytest.approx
 CUTS = (5, 10, 15, 20, 30, 100, 200, 500, 1000)
@@ -131,29 +132,37 @@ EIGHT_QUERIES = "".join(f"{n} 0 a 1\n" for n in range(1, 9))
 @pytest.mark.parametrize(
     ("qrels", "run", "metric", "value", "notice"),
     [
-        ("1 0 10 1", trec((10, 1), (20, 1), (9, 1)), "mrr", 1 / 3, "MRR 0.3333 to 1.0000"),
-        ("1 0 10 1", "1 10 1\n1 20 2\n1 9 3", "mrr", 1, ""),
-        ("1 0 a 1", trec(("a", 0.999999992), ("b", 0.999999991)), "mrr", 1, "float64"),
-        ("1 0 a 1\n2 0 b 1", "1 a 1", "mrr", 0.5, "covers 1 of 2"),
-        (EIGHT_QUERIES, "1 a 1", "mrr", 0.125, "qrels of a larger set"),
-        ("1 0 a 1", "1 a 1\n2 a 1", "mrr", 1, "judgements were left out (1 query)"),
-        ("1 0 d11 1", ELEVEN, "mrr@10", 0, "not relevant (100% of the top 10)"),
-        ("1 0 d11 1", ELEVEN, "mrr", 1 / 11, ""),
-        ("1 0 d2 0\n1 0 d11 1", ELEVEN, "judged@5", 1 / 5, ""),
-        ("1 0 a 1\n1 0 b 3", "1 a 1\n1 b 2", "map", 1, "use relevance level 2"),
-        ("1\ta", "1 a 1", "mrr", 1, ""),
-        ("1 0 a 1\n1 0 b 1", "1 a 1", "recall@1", 0.5, ""),
-        ("1 0 a 1\n1 0 b 1", "1 a 1", "success@1", 1, ""),
-        ("1 0 a 1", "1 a 0\n1 b 1", "mrr@10", 1, "rank 0 was read as the first"),
-        ("1 0 10 0\n1 0 20 1", "1 10 1\n1 20 2", "mrr@10", 0.5, ""),
-        ("1 0 0 1", "1 10 1", "mrr@10", 0, ""),
-        ("1 0 a 1", "1 a 1\n1 b 2\n1 c 3", "mrr", 1, ""),
+        (
+            "1 0 10 1",
+            trec((10, 1), (20, 1), (9, 1)),
+            "mrr",
+            1 / 3,
+            ("tied-scores", "MRR", 0.3333, 1),
+        ),
+        ("1 0 10 1", "1 10 1\n1 20 2\n1 9 3", "mrr", 1, ()),
+        ("1 0 a 1", trec(("a", 0.999999992), ("b", 0.999999991)), "mrr", 1, ("float32-ties",)),
+        ("1 0 a 1\n2 0 b 1", "1 a 1", "mrr", 0.5, ("missing-queries", 1, 2)),
+        (EIGHT_QUERIES, "1 a 1", "mrr", 0.125, ("missing-queries", 1, 8, "larger")),
+        ("1 0 a 1", "1 a 1\n2 a 1", "mrr", 1, ("unjudged-queries", 1)),
+        ("1 0 d11 1", ELEVEN, "mrr@10", 0, ("unjudged-results", 100, 10)),
+        ("1 0 d11 1", ELEVEN, "mrr", 1 / 11, ()),
+        ("1 0 d2 0\n1 0 d11 1", ELEVEN, "judged@5", 1 / 5, ()),
+        ("1 0 a 1\n1 0 b 3", "1 a 1\n1 b 2", "map", 1, ("relevance-level", 2)),
+        ("1\ta", "1 a 1", "mrr", 1, ()),
+        ("1 0 a 1\n1 0 b 1", "1 a 1", "recall@1", 0.5, ()),
+        ("1 0 a 1\n1 0 b 1", "1 a 1", "success@1", 1, ()),
+        ("1 0 a 1", "1 a 0\n1 b 1", "mrr@10", 1, ("ranks-from-zero", 0)),
+        ("1 0 10 0\n1 0 20 1", "1 10 1\n1 20 2", "mrr@10", 0.5, ()),
+        ("1 0 0 1", "1 10 1", "mrr@10", 0, ()),
+        ("1 0 a 1", "1 a 1\n1 b 2\n1 c 3", "mrr", 1, ()),
     ],
 )
 def test_small_cases(write, qrels, run, metric, value, notice):
     result = nlpeval.rank(qrels=write("qrels", qrels), runs=write("run", run), metrics=metric)
     assert result.score().value == approx(value)
-    assert notice in " ".join(told(result).values())
+    if notice:
+        code, *facts = notice
+        assert mentions(told(result)[code], *facts)
 
 
 @pytest.mark.parametrize(("level", "value"), [(2, 0.5), (4, 0)])

@@ -50,28 +50,28 @@ from nlpeval.studies.reading import (
 from nlpeval.studies.study import StudyInput
 from nlpeval.utils.wording import listed, quoted
 
-_EXPORTED = {"system", "segment", "reference", "candidate", "rating"}  # And the metrics' scores.
+_EXPORTED = {"system", "segment", "reference", "candidate", "rating"}  # An `--examples` file's.
 _ROW = "row"  # The key in `Table.values` of each row's position before any was left out.
 _NO_METRIC = re.compile(r"(^|[\W_])(id|idx|index|rater|year)$|^\d+$", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Ratings(StudyInput):
-    """The rated rows. Each is one system's candidate for one segment."""
+    """A rated table, by column. Each row is one system's candidate for one segment."""
 
     systems: Sequence[str]
-    ids: Sequence[str]  # Of the segments. Empty if the table has no column for them.
+    ids: Sequence[str]  # The segments' ids. It is empty if the table has no column for them.
     candidates: Sequence[str]
     references: Sequence[Sequence[str]]
     sources: Sequence[str] | None
-    human: Sequence[float]
-    human_column: str
+    human: Sequence[float]  # The ratings.
+    human_column: str  # The name of their column.
     own_metrics: Mapping[str, Sequence[float]]  # The user's numeric columns.
     extras: Mapping[str, Sequence[object]]  # The user's other columns.
 
     @property
     def are_model_labelled(self) -> bool:
-        """Whether a column `rater` says "model" in every row."""
+        """Whether a model gave the ratings: a column `rater` says "model" in every row."""
         return {str(cell).lower() for cell in self.extras.get("rater", ())} == {"model"}
 
     @cached_property
@@ -173,6 +173,7 @@ def _could_be_ratings(table: Table, column: str) -> bool:
 
 
 def _is_metric(table: Table, column: str) -> bool:
+    """Return whether a column holds numbers, and is not named like an id."""
     return not _NO_METRIC.search(column) and kinds.most(kinds.NUMBER.fits, table.columns[column])
 
 
