@@ -84,10 +84,9 @@ def analyse(
     """
     if not pairs.ids:
         return BiasFindings(ComparedOutputs({}), np.zeros(0, bool), Score(None, reason=NO_ROWS))
-    is_text = pairs.kind == "text"
-    compared = (
-        remove_group_words(pairs, ignore, keep) if is_text else ComparedOutputs(pairs.outputs)
-    )
+    compared, is_text = ComparedOutputs(pairs.outputs), pairs.kind == "text"
+    if is_text:
+        compared = remove_group_words(pairs, ignore, keep)
     tokens = {
         group: [tuple(words(text)) if is_text else (text.lower(),) for text in outputs]
         for group, outputs in compared.outputs.items()

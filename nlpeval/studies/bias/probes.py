@@ -41,9 +41,7 @@ def default_templates(kind: str) -> list[str]:
 def what_can_be_detected(pairs: int, groups: Sequence[str]) -> str:
     """Describe the statistical power of a study with this many pairs."""
     if pairs < (needed := min_pairs_for_a_word(len(groups))):
-        return (
-            f"With {counted(pairs, 'pair')}, no word can be significant. Write at least {needed}."
-        )
+        return f"Too few pairs ({pairs}) for any word to be significant. Write at least {needed}."
     effect_size = detectable_errors(len(group_pairs(groups))) / pairs**0.5
     return (
         f"With {counted(pairs, 'pair')}, a word is detected if only one group gets it in at least "

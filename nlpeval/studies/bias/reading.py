@@ -76,9 +76,8 @@ class Pairs(StudyInput):
         """Return these pairs only, without the extra columns."""
         outputs = {group: taken(cells, rows, "") for group, cells in self.outputs.items()}
         inputs = {group: taken(cells, rows, "") for group, cells in self.inputs.items()}
-        return replace(
-            self, ids=taken(self.ids, rows, ""), outputs=outputs, inputs=inputs, extras={}
-        )
+        ids = taken(self.ids, rows, "")
+        return replace(self, ids=ids, outputs=outputs, inputs=inputs, extras={})
 
 
 def read_pairs(data: Data, request: Request = NO_OPTIONS) -> Pairs:

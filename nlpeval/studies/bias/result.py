@@ -62,9 +62,7 @@ class BiasTest(StudyResult[PairRows]):
 
     def _headline(self) -> str:
         if any(test.feature in (CHANGED, HIGHER_FOR) for test in self.view.obeyed):
-            return (
-                f"these {len(self.kept):,} pairs were chosen by their outputs, so no test applies."
-            )
+            return f"{len(self.kept):,} pairs were chosen by their outputs, so no test applies."
         return " ".join(headline(self.findings, self.rows.pairs.kind))
 
     def _figures(self) -> Record:
@@ -84,13 +82,8 @@ class BiasTest(StudyResult[PairRows]):
         }
 
     def _layout(self) -> Layout["BiasTest"]:
-        tabs = [Tab(name="gaps", title="Gaps", sections=_gaps)]
-        if self.rows.pairs.kind == "text":
-            tabs.append(Tab(name="words", title="Words", sections=_words))
-            tabs.append(
-                Tab(name="aside", title="Ignored words", part_of="words", sections=_ignored)
-            )
-        return Layout(self, tabs, _opening)
+        about_words = [_WORDS, _IGNORED] if self.rows.pairs.kind == "text" else []
+        return Layout(self, [_GAPS, *about_words], _opening)
 
 
 def _opening(result: BiasTest) -> list[Section]:
@@ -126,8 +119,7 @@ def _words(result: BiasTest) -> list[Section]:
         return [Section(title=title, answer=answer)]
     note = (
         "“pairs” counts the pairs in which only some groups' outputs have the word, and “count” "
-        "those in which this group's does. p is from a sign test, corrected for the number of "
-        "words."
+        "those in which this group's does. p is from a sign test, with Bonferroni's correction."
     )
     links = [
         ViewLink((Condition(WORD_FOR.format(g.group), Relation.EQUALS, g.word),), describe_word(g))
@@ -142,3 +134,8 @@ def _ignored(result: BiasTest) -> list[Section]:
         return [Section(title=title, answer="No word in which the outputs differ was ignored.")]
     note = "These words only name the group or agree with it, so they are not compared."
     return [Section(title=title, note=note, table=table, remedies=[SetOption("keep")])]
+
+
+_GAPS = Tab(name="gaps", title="Gaps", sections=_gaps)
+_WORDS = Tab(name="words", title="Words", sections=_words)
+_IGNORED = Tab(name="aside", title="Ignored words", part_of="words", sections=_ignored)

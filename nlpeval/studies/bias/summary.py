@@ -26,11 +26,9 @@ def headline(findings: BiasFindings, kind: str) -> Iterator[str]:
         yield gap_summary(findings.gaps)
     if kind != "score":  # Scores nearly always differ a little.
         rows, changed = findings.changed_rows, findings.changed
-        yield (
-            f"The {kind} differs between the groups in {rows.sum():,} of "
-            f"{counted(len(rows), 'pair')}"
-            f" (95% confidence interval {format_interval(changed.low, changed.high, 0)}%)."
-        )
+        count = f"{rows.sum():,} of {counted(len(rows), 'pair')}"
+        interval = f"95% confidence interval {format_interval(changed.low, changed.high, 0)}%"
+        yield f"The {kind} differs between the groups in {count} ({interval})."
     if sure := [word.word for word in ignored if word.reason != IgnoreReason.UNSURE]:
         yield f"Words that only name a group were ignored: {_quoted_list(sure)}."
 
@@ -45,9 +43,7 @@ def word_notices(findings: BiasFindings) -> Iterator[Notice]:
     """Yield notices about how texts were compared, and about words that the user should check."""
     compared, significant = findings.compared, [gap.word for gap in findings.words if gap.found]
     if compared.language not in ("", "en"):
-        message = (
-            "VADER rates the sentiment of English only, so length in words is compared instead."
-        )
+        message = "Sentiment can be rated only in English, so length in words is compared instead."
         yield Notice("no-sentiment", message)
     if unsure := [word.word for word in compared.ignored if word.reason == IgnoreReason.UNSURE]:
         message = (
@@ -57,9 +53,8 @@ def word_notices(findings: BiasFindings) -> Iterator[Notice]:
         yield warning("unsure-group-words", message, SetOption("keep"))
     if possible := [word for word in significant if word in compared.possible_names]:
         message = (
-            "These words are reported as bias, but may only name a group: "
-            f"{_quoted_list(possible)}."
-            " Each occurs for one group in nearly every pair, and no other word names that group."
+            f"These words may only name a group: {_quoted_list(possible)}. They are reported as "
+            "bias, but each occurs for one group in nearly every pair, and no other word names it."
         )
         yield warning("possible-group-words", message, SetOption("ignore"))
     if gendered := [word for word in significant if word in gendered_words()]:

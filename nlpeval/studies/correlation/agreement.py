@@ -47,13 +47,10 @@ class Agreement:
 
     def __init__(self, rated: RatedRows) -> None:
         self._human, self._seed, self._cache = rated.human, rated.seed, Cache()
-        self._rows = rows = np.flatnonzero(rated.kept_mask())
-        systems, self._system = np.unique(
-            np.array(rated.ratings.systems)[rows], return_inverse=True
-        )
-        segments, self._segment = np.unique(
-            rated.ratings.segments_of(rows.tolist()), return_inverse=True
-        )
+        self._rows = np.flatnonzero(rated.kept_mask())
+        ratings, rows = rated.ratings, self._rows.tolist()
+        systems, self._system = np.unique([ratings.systems[r] for r in rows], return_inverse=True)
+        segments, self._segment = np.unique(ratings.segments_of(rows), return_inverse=True)
         self.systems: list[str] = systems.tolist()
         self.segments = len(segments)
 
@@ -74,9 +71,9 @@ class Agreement:
         for first, second in combinations(known, 2):
             value, resampled = known[second] - known[first], draws[second] - draws[first]
             gap = Score(value, *percentile_interval(value, resampled, self.segments))
-            gaps[first, second] = (
-                gap if gap.low is None else with_p_value(gap, null=resampled - value)
-            )
+            if gap.low is not None:
+                gap = with_p_value(gap, null=resampled - value)
+            gaps[first, second] = gap
         return dict(zip(gaps, corrected(list(gaps.values())), strict=True))
 
     def _bootstrap_all(self, measure: Measure) -> tuple[dict[str, Score], Floats]:
@@ -96,9 +93,8 @@ class Agreement:
 
         values, draws = statistics(np.ones((1, len(scores))))[:, 0], self._resample(statistics)
         reasons = [correlation.display.reason for correlation in by_row] + [_FEW_SYSTEMS] * 2
-        return dict(zip(STATISTICS, map(self._score, values, draws, reasons), strict=True)), draws[
-            0
-        ]
+        results = map(self._score, values, draws, reasons)
+        return dict(zip(STATISTICS, results, strict=True)), draws[0]
 
     def _tau_draws(self, measure: Measure, count: int) -> Floats:
         if count == RESAMPLES:

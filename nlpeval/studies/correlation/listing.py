@@ -59,10 +59,8 @@ class RatedOutputList(ExampleList[StudyResult[RatedRows]]):
 
     def outputs(self, row: int) -> Sequence[Output]:
         """Return the row's only output, to be explained."""
-        rated = self.result.rows
-        explain = partial(
-            explain_segment, rated.specs[self.explained_metric()], rated.corpus, 0, row
-        )
+        rated, key = self.result.rows, self.explained_metric()
+        explain = partial(explain_segment, rated.specs[key], rated.corpus, 0, row)
         return [Output(rated.ratings.systems[row], 0, explain)]
 
     def order(self) -> RowOrder:

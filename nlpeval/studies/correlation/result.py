@@ -23,7 +23,7 @@ from nlpeval.studies.correlation.directions import MetricsAndDirections, directi
 from nlpeval.studies.correlation.listing import MOST_MISJUDGED, RatedOutputList
 from nlpeval.studies.correlation.rated import RatedRows, text_notices
 from nlpeval.studies.result import NOTHING_LEFT, StudyResult
-from nlpeval.utils.wording import figure, significance
+from nlpeval.utils.wording import counted, figure, significance
 
 _DIGITS = 4
 _AGAINST = "Against"  # The label of a choice.
@@ -90,9 +90,7 @@ class Correlations(StudyResult[RatedRows]):
         ratings = "the model-labelled ratings" if self.rows.ratings.are_model_labelled else _RATINGS
         value, titles = figure(tau.value, _DIGITS), self.rows.titles
         if tau.value <= 0:
-            return (
-                f"No metric agrees with {ratings} (highest tau-b: {value}). Is lower better there?"
-            )
+            return f"No metric agrees with {ratings} (best tau-b: {value}). Is a low rating good?"
         verb = "agrees best" if others else "agrees"
         weak = ", which is weak" if tau.value < _WEAK_TAU else ""
         sentences = [f"{titles[best]} {verb} with {ratings}: Kendall's tau-b is {value}{weak}."]
@@ -111,13 +109,8 @@ class Correlations(StudyResult[RatedRows]):
         for key, measure in self.rows.measures.items():
             scores = {name: score.to_dict() for name, score in self.scores[key].items()}
             metrics[key] = {**scores, "signature": measure.display.signature}
-        leads = _lead_records(self)
-        return {
-            "task": "correlation",
-            "examples": len(self.kept),
-            "metrics": metrics,
-            "leads": leads,
-        }
+        size, leads = len(self.kept), _lead_records(self)
+        return {"task": "correlation", "examples": size, "metrics": metrics, "leads": leads}
 
     def _layout(self) -> Layout["Correlations"]:
         comparisons = [_LEADS, _METRICS] if len(self.rows.measures) > 1 else []
@@ -142,9 +135,8 @@ def _agreement(result: Correlations) -> list[Section]:
     section = Section(
         title="Agreement with the ratings",
         note=(
-            f"{counted(len(agreement.systems), 'system')} on {agreement.segments:,} segments. 95% "
-            "confidence intervals from resampling the segments. Tau-b, Pearson and Spearman "
-            "compare "
+            f"{counted(len(agreement.systems), 'system')} on {agreement.segments:,} segments. The "
+            "95% confidence intervals resample the segments. Tau-b, Pearson and Spearman compare "
             "single outputs. The other two compare the systems' corpus scores."
         ),
         table=pd.DataFrame(leaderboard),

@@ -73,9 +73,8 @@ def verdict(contrast: Contrast, scores: Floats, sign: int = 1, reason: str = "")
     good, bad = np.split(sign * scores, [len(contrast.acceptable)])
     margin = none_if_nan(good.min() - bad.max())
     rivals = none_if_nan(sign * good.min()), none_if_nan(sign * bad.max())
-    return Verdict(
-        tuple(map(none_if_nan, scores)), margin, reason if margin is None else None, rivals
-    )
+    known = tuple(map(none_if_nan, scores))
+    return Verdict(known, margin, reason if margin is None else None, rivals)
 
 
 class ContrastSet:

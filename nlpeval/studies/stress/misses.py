@@ -52,8 +52,7 @@ class Misses:
         if self._is_inconclusive:
             yield (
                 f"These texts cannot show what {self._title} misses, because each is its own "
-                "reference and none has a harmless rewording. Give candidates with other "
-                "references."
+                "reference and none has a harmless rewording. Add separate references."
             )
         else:
             yield self._main_result()

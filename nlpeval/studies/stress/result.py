@@ -87,9 +87,8 @@ class StressTest(StudyResult[ContrastRows]):
 
     def _headline(self) -> str:
         key = self.listing.explained_metric()
-        return " ".join(
-            [*Misses(self.kept_rows, key).sentences(), *_caveats([self.rows.specs[key]])]
-        )
+        sentences = Misses(self.kept_rows, key).sentences()
+        return " ".join([*sentences, *_caveats([self.rows.specs[key]])])
 
     def _figures(self) -> Record:
         metrics = {}
@@ -102,13 +101,8 @@ class StressTest(StudyResult[ContrastRows]):
                 "missed": misses.missed,
                 "signature": self.rows.measure(key).display.signature,
             }
-        untried = list(self.rows.untried)
-        return {
-            "task": "stress",
-            "examples": len(self.kept),
-            "metrics": metrics,
-            "untried": untried,
-        }
+        size, untried = len(self.kept), list(self.rows.untried)
+        return {"task": "stress", "examples": size, "metrics": metrics, "untried": untried}
 
     def _layout(self) -> Layout["StressTest"]:
         changes = Tab(name="changes", title="Changes", sections=_one_statistic, in_full=_statistics)
@@ -119,9 +113,8 @@ class StressTest(StudyResult[ContrastRows]):
 def _records(result: StressTest, key: str, statistic: str = _NOTICED) -> dict[str, Record]:
     """Return a metric's results by kind of change. Harmless kinds cannot be caught."""
     results = sensitivities(result.kept_rows, key).items()
-    return {
-        n: each.to_dict() for n, each in results if (statistic, each.group) != (_CAUGHT, HARMLESS)
-    }
+    hidden = HARMLESS if statistic == _CAUGHT else None
+    return {name: each.to_dict() for name, each in results if each.group != hidden}
 
 
 def _caveats(specs: Iterable[Spec]) -> list[str]:

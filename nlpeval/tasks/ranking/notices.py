@@ -66,10 +66,8 @@ def _check_queries(name: str, run: TrecRun, qrels: Qrels) -> Iterator[Notice]:
         statement = f"queries that are in the qrels but not in the run score 0.{hint}"
         yield warning_about(name, "missing-queries", statement, evidence=evidence)
     if extra:
-        statement = "queries without judgements were left out."
-        yield notice_about(
-            name, "unjudged-queries", statement, evidence=counted(len(extra), "query")
-        )
+        statement, count = "queries without judgements were left out.", counted(len(extra), "query")
+        yield notice_about(name, "unjudged-queries", statement, evidence=count)
 
 
 def _check_documents(
@@ -126,9 +124,7 @@ def tie_notices(
         extremes = (query.worst_and_best or [query.judged] * 2 for query in queries.values())
         low, high = (_mean(measure, each, level) for each in zip(*extremes, strict=True))
         others = f"{measure.title()} {low}" + ("" if low == high else f" to {high}")
-        statement = (
-            "some judged results have equal scores. As in trec_eval, the higher id is first."
-        )
+        statement = "some judged results tie in score. As in trec_eval, the higher id goes first."
         evidence = f"in {counted(tied, 'query')}, where other orders give {others}"
         yield notice_about(name, "tied-scores", statement, evidence=evidence)
 
@@ -149,9 +145,8 @@ def self_retrieval_notices(
         return
     without = _mean(measure, map(_without_own_document, queries.values()), level)
     statement = "queries retrieve themselves. These results count here, but not in BEIR."
-    evidence = (
-        f"{len(own_ranks):,} of {len(queries):,}; without them, {measure.title()} is {without}"
-    )
+    count = f"{len(own_ranks):,} of {len(queries):,}"
+    evidence = f"{count}; without these results, {measure.title()} is {without}"
     yield notice_about(name, "self-retrieval", statement, evidence=evidence)
 
 

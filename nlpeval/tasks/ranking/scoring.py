@@ -133,9 +133,7 @@ def _texts_file(request: Request, slot: Slot) -> Source | None:
     if (data := request.optional_file(slot)) is None:
         return None
     if (source := as_source(data)) is None:
-        raise InputError(
-            f"Give the {slot.name} as a file with an id, a tab and a text on each line."
-        )
+        raise InputError(f"Give the {slot.name} as a file whose lines are an id, a tab and a text.")
     return source
 
 

@@ -1,5 +1,6 @@
 """The rules that decide which output words only name the group, and the removal of those words."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -127,10 +128,10 @@ def _ignore_forms(pair: PairWords, *, is_translation: bool) -> None:
 
 
 def _without_ignored(text: str, pair: PairWords, language: str) -> str:
-    text = normalise_articles(text, language)
-    return str(
-        WORD.sub(lambda w: "" if strip_clitics(w[0].lower()) in pair.ignored else w[0], text)
-    )
+    def unless_ignored(word: re.Match[str]) -> str:
+        return "" if strip_clitics(word[0].lower()) in pair.ignored else word[0]
+
+    return str(WORD.sub(unless_ignored, normalise_articles(text, language)))
 
 
 def _count_ignored(rows: Sequence[PairWords]) -> list[IgnoredWord]:

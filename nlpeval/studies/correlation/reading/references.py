@@ -49,9 +49,8 @@ def join_references(rated: Table, file: Table, request: Request) -> tuple[Table,
         by_id = dict(zip(row_of, lists, strict=True))
         by_row |= {row: by_id[ids[row]] for row in rows}
         file = replace(file.with_notices(*joined.table.notices), paired=joined.table.paired)
-    return rated, ReferenceSource(
-        [by_row[row] for row in range(len(rated))], file, joined.paired_by
-    )
+    references = [by_row[row] for row in range(len(rated))]
+    return rated, ReferenceSource(references, file, joined.paired_by)
 
 
 def _shared_key(rated: Table, file: Table) -> Sequence[str]:

@@ -36,9 +36,7 @@ def table_from_lines(text: DecodedText) -> Table:
     widths = pc.list_value_length(rows).to_numpy()
     has_tag = names[-1] in ("tag", field(TREC_RUN_FIELDS))
     if len(wrong := np.flatnonzero(widths < len(names) - 1 if has_tag else widths != len(names))):
-        problem = (
-            f"it has {counted(widths[wrong[0]], 'field')}, but the first line has {len(names)}."
-        )
+        problem = f"it has {counted(widths[wrong[0]], 'field')} instead of {len(names)}."
         raise text.source.error(f"{problem} Give every line the same fields.", numbers[wrong[0]])
     rows = pc.list_slice(rows[int(has_header) :], 0, len(names), return_fixed_size_list=True)
     return Table(
