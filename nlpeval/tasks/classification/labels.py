@@ -47,7 +47,8 @@ def classes_of(cells: Sequence[str], class_of: Mapping[str, int]) -> Ints:
 
 def names_of(classes: Ints, names: Sequence[str]) -> list[str]:
     """Return the name of each class number. `NO_CLASS` is -1, and so selects `NO_LABEL`."""
-    return list(np.array([*names, NO_LABEL], object)[classes].tolist())
+    shown: list[str] = np.array([*names, NO_LABEL], object)[classes].tolist()
+    return shown
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@ import csv
 import json
 import shutil
 from collections import Counter
+from dataclasses import replace
 from functools import partial
 from random import Random
 from statistics import fmean
@@ -13,6 +14,8 @@ from sklearn.metrics import accuracy_score, f1_score, matthews_corrcoef
 
 import nlpeval
 from nlpeval import InputError
+from nlpeval.analysis.focus import Focus
+from nlpeval.tasks.classification.views.explanation import explain_label
 
 approx = pytest.approx
 NLI = ["entailment", "neutral", "contradiction"]
@@ -479,3 +482,13 @@ def test_all_refuses_two_files_for_one_task(glue_folders, write):
     write("mine/MRPC.txt", "1\n1\n0\n0\n")
     with pytest.raises(InputError, match="are both for MRPC"):
         nlpeval.glue("all", gold=glue_folders[0], predictions=glue_folders[1])
+
+
+@pytest.mark.parametrize(("task", "classes"), [("cb", 3), ("mrpc", 2), ("classify", 2)])
+def test_a_card_works_out_the_f1_that_was_scored(task, classes):
+    gold, guesses = [0, 1, 1, 1, classes - 1, 0], [1, 1, 0, 1, classes - 1, 0]
+    run = nlpeval.classify if task == "classify" else partial(nlpeval.glue, task)
+    focus = run(gold=gold, predictions=guesses).focus
+    focus = Focus(focus.evaluation, replace(focus.view, metric="f1"))
+    explanation = explain_label(focus, 0, focus.system)
+    assert explanation.value == approx(100 * ORACLES["f1"](gold, guesses))

@@ -576,11 +576,8 @@ def test_a_score_named_like_an_error_is_better_when_lower(name, sign, setting, i
 def test_columns_can_be_systems(ending, metric):
     columns = {f"big{ending}": [1, 1, 1, 0], f"small{ending}": [1, 0, 0, 0]}
     rows = pd.DataFrame({"id": list("abcd"), **columns})
-    try:
-        told = " ".join(map(str, nlpeval.compare(rows).notices))
-    except InputError as error:
-        told = str(error)
-    assert "{'system_score': ...}" in told
+    [notice] = nlpeval.compare(rows).notices
+    assert (notice.code, notice.remedy.role) == ("columns-of-systems", "system_score")
     result = nlpeval.compare(rows, columns={"system_score": list(columns)})
     assert [value(result, metric, name) for name in ("big", "small")] == [75, 25]
     assert not result.evaluation.extras
@@ -827,3 +824,9 @@ def test_a_sheet_that_fits_as_well_is_named(tmp_path, second, is_doubted):
     result = nlpeval.compare(tmp_path / "a.xlsx")
     assert value(result, "score") == 3
     assert any("“big”, not “small”" in each.message for each in result.notices) == is_doubted
+
+
+def test_outputs_in_quotes_are_only_shown():
+    rows = [{"target": str(n), "output": f'"{n}"', "correct": n % 2} for n in range(20)]
+    result = nlpeval.compare(rows)
+    assert (result.score().value, result.notices) == (50, [])

@@ -30,6 +30,7 @@ from nlpeval.tasks.classification.variants import TaskVariant
 from nlpeval.utils.arrays import Ints
 from nlpeval.utils.wording import listed, quoted
 
+_Orders = Mapping[SystemOutputs, Sequence[str]]  # Each system's label order, which may be empty.
 _MANY_CLASSES, _MOST_CLASSES = 1000, 5000
 
 
@@ -57,15 +58,16 @@ def read_classes(variant: TaskVariant, data: Dataset, request: Request) -> Class
     shared_order, in_one_table = request.get(LABELS), not request.systems
     orders = {each: request.get(LABELS, request.system(each.owner)) for each in data.systems}
     given_names = () if are_integers(shared_order) else shared_order
-    names = variant.labels or given_names or _classes_in_data(data, orders)
+    cells = list(dict.fromkeys(data.gold))
+    names = variant.labels or given_names or _classes_in_data(data, cells, orders)
     default = Labels(names, variant.aliases)
     # Within one table, a label order of names applies to the gold column too.
-    gold = _gold_classes(data, default.ordered(given_names if in_one_table else ()))
+    gold = _gold_classes(data, cells, default.ordered(given_names if in_one_table else ()))
     labels = {each: default.ordered(order, each.owner) for each, order in orders.items()}
     read = {e: read_labels(e, labels[e], are_fixed=bool(variant.labels)) for e in data.systems}
 
     doubts, notices, has_order = list[Notice](), list[Notice](), any(orders.values())
-    has_integers = are_integers(set(data.gold))
+    has_integers = are_integers(cells)
     are_all_integers = has_integers and all(each.are_integers for each in read.values())
     is_named = not all(map(are_integers, orders.values())) or _is_hugging_face(data)
     if variant.integers_vary and are_all_integers and not is_named:
@@ -80,7 +82,7 @@ def read_classes(variant: TaskVariant, data: Dataset, request: Request) -> Class
     ):
         notices.append(_unpredicted_class())
     if in_one_table and PREDICTION.name not in data.table.chosen:
-        notices += _unscored_columns(data)
+        notices += _unscored_columns(data, set(cells))
 
     # In one table, only an order of integers changes the predictions and leaves the gold alone.
     words = (
@@ -108,8 +110,9 @@ def _are_words(names: Iterable[str]) -> bool:
     return None in map(as_number, names)
 
 
-def _gold_classes(data: Dataset, labels: Labels) -> Ints:
-    classes = classes_of(data.gold, labels.recognise(data.gold))
+def _gold_classes(data: Dataset, cells: Sequence[str], labels: Labels) -> Ints:
+    """Return each row's gold class. `cells` are the distinct gold labels."""
+    classes = classes_of(data.gold, labels.recognise(cells))
     if len(rows := np.flatnonzero(classes == NO_CLASS)):
         problem = f"{quoted(data.gold[rows[0]])} in {quoted(data.table.roles[LABEL.name][0])}"
         advice = f"Check the task: its labels are {listed(labels.names, 12)}, or integers from 0."
@@ -117,10 +120,10 @@ def _gold_classes(data: Dataset, labels: Labels) -> Ints:
     return classes
 
 
-def _classes_in_data(data: Dataset, orders: Mapping[SystemOutputs, Sequence[str]]) -> list[str]:
+def _classes_in_data(data: Dataset, cells: Sequence[str], orders: _Orders) -> list[str]:
     """Return the sorted classes for `classify`: the gold data's, and any that label orders add."""
     # A class with several spellings is shown with the first.
-    shown = {spelling(cell): key(cell) for cell in reversed(dict.fromkeys(data.gold))}
+    shown = {spelling(cell): key(cell) for cell in reversed(cells)}
     predicted = {e: spellings_in(e.outputs) for e, order in orders.items() if are_integers(order)}
     for order in orders.values():
         named = {spelling(name): key(name) for name in order}
@@ -176,9 +179,8 @@ def _unnamed_labels(names: Sequence[str], in_one_table: bool) -> Notice:
     return notice_about(GOLD.label, "unnamed-labels", statement, remedy)
 
 
-def _unscored_columns(data: Dataset) -> Iterator[Notice]:
+def _unscored_columns(data: Dataset, labels: set[str]) -> Iterator[Notice]:
     """Point out other columns that hold labels, since they may be more systems' predictions."""
-    labels = set(data.gold)
     values = {name: set(map(str, cells[:SAMPLE_ROWS])) for name, cells in data.extras.items()}
     if names := [name for name, own in values.items() if len(own) > 1 and own <= labels]:
         scored = [column for each in data.systems for column in each.table.roles[PREDICTION.name]]

@@ -22,11 +22,11 @@ def unlabelled_rows(
     cells = gold.values[variant.label.name]
     if variant.kind == "text":
         return {row for row, answers in enumerate(cells) if not answers}
-    marks = _MARKS & spellings_in(cells)
+    spellings = {cell: spelling(cell) for cell in set(cells)}
+    marks = _MARKS.intersection(spellings.values())
     if marks and variant.kind == "classes" and not variant.labels:
         marks -= _real_classes(cells, systems, named) - {""}
-    blanks = {cell for cell in set(cells) if spelling(cell) in marks} if marks else set()
-    rows = {row for row, cell in enumerate(cells) if cell in blanks} if blanks else set()
+    rows = {row for row, cell in enumerate(cells) if spellings[cell] in marks} if marks else set()
     if variant.row == "pair" and rows:  # Half a pair cannot be scored.
         pairs = pair_ids(gold.values[ID.name])
         broken = {pairs[row] for row in rows}
