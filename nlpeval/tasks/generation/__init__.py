@@ -1,1 +1,1 @@
-"""Generated text against references: translation, summaries, captions."""
+"""The `score` task: generated text, such as translations or summaries, against references."""

@@ -1,4 +1,4 @@
-"""What the task takes."""
+"""The files and options that the task takes."""
 
 from nlpeval.core.files import Data
 from nlpeval.core.options import Slot, Switch
@@ -7,13 +7,13 @@ from nlpeval.inputs.systems.naming import are_files, is_path
 CANDIDATES = Slot(
     name="candidates",
     label="Candidates",
-    help="A file for each system, with a segment a line; or one table with the references too.",
+    help="One file per system, with one segment per line; or a table that also has the references.",
     takes_text=True,
 )
 REFERENCES = Slot(
     name="references",
     label="References",
-    help="A file for each reference, lined up with the candidates.",
+    help="One file per reference, in the same order as the candidates.",
     flags=("--references", "-r"),
     several=True,
     required=False,
@@ -24,7 +24,7 @@ REFERENCES = Slot(
 SOURCE = Slot(
     name="source",
     label="Source",
-    help="The source texts, lined up. They are shown, sliced by, and given to metrics.",
+    help="The input texts, in the same order. They are used in examples, slices and some metrics.",
     required=False,
     positional=False,
     takes_text=True,
@@ -32,7 +32,7 @@ SOURCE = Slot(
 SCORES = Slot(
     name="scores",
     label="Outside scores",
-    help="Another tool's score for each segment, as a metric: a number a line, or COMET's JSON.",
+    help="Segment scores from another tool, used as a metric: a number per line, or COMET's JSON.",
     several=True,
     required=False,
     positional=False,
@@ -41,12 +41,15 @@ SCORES = Slot(
 KEEP_UNREFERENCED = Switch(
     name="keep_unreferenced",
     label="Keep segments with no reference",
-    help="Score a segment whose references are all blank, as sacrebleu does. It can only lose.",
+    help="Also score segments whose references are all blank, as sacrebleu does.",
 )
 
 
 def by_segment(references: Data | None, candidates: Data) -> Data | None:
-    """With one string for the candidate, a list of strings is all its references."""
+    """Return the references with one entry for each segment.
+
+    If the candidate is a single string, a list of strings holds the references of that one segment.
+    """
     is_one_text = isinstance(candidates, str) and not is_path(candidates)
     if not is_one_text or are_files(references) or not isinstance(references, list | tuple):
         return references

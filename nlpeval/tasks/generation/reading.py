@@ -1,4 +1,4 @@
-"""Segments with their references, sources and each system's outputs."""
+"""Reading segments: their references, their sources and each system's outputs."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -19,22 +19,19 @@ from nlpeval.metrics.registry import METRICS, metric_name
 from nlpeval.tasks.generation import arguments
 from nlpeval.utils.cache import Cache
 
-_TOKENS_IN_COMMON = 2  # An output seldom has two of a list of one-word references.
+_TOKENS_IN_COMMON = 2  # An output seldom contains two different one-word references.
 
 
-def _outputs_by_their_scores(table: Table) -> Table:
-    """Where no column is named like a candidate, `big` is one if there are scores `big-comet`."""
+def _find_outputs_by_scores(table: Table) -> Table:
+    """If no column has a usual name for outputs, take those with scores: `big` for `big-comet`."""
     if CANDIDATE.name in table.roles or CANDIDATE.among(list(table.columns)):
         return table
     scores = [name for name in table.columns if fits(table, name, kinds.SCORE)]
-    texts = (
-        name for name in table.columns if not (SOURCE.among([name]) or REFERENCE.among([name]))
-    )
-    outputs = [
-        name
-        for name in texts
-        if name not in scores and any(without_system(score, name) for score in scores)
-    ]
+    outputs = []
+    for name in table.columns:
+        is_free = not (name in scores or SOURCE.among([name]) or REFERENCE.among([name]))
+        if is_free and any(without_system(score, name) for score in scores):
+            outputs.append(name)
     return table.with_role(CANDIDATE.name, *outputs) if outputs else table
 
 
@@ -44,6 +41,8 @@ def _rows_without_reference(gold: Table, _: Sequence[Table]) -> list[int]:
 
 _REFERENCE = replace(REFERENCE, usual=f"{REFERENCE.usual} answers?")
 _SOURCE = replace(SOURCE, usual=f"{SOURCE.usual} question user_input")
+_METRIC_COLUMNS = f"({'|'.join(METRICS)})(:.*)?"
+_EXPORT = ExportAdapter((REFERENCE, "references"), (CANDIDATE, "candidate"), _METRIC_COLUMNS)
 SCHEMA = Schema(
     unit="segment",
     gold_slot=arguments.REFERENCES,
@@ -52,12 +51,7 @@ SCHEMA = Schema(
     inputs=[_SOURCE],
     input_files={arguments.SOURCE: _SOURCE},
     output=CANDIDATE,
-    adapters=[
-        ExportAdapter(
-            (REFERENCE, "references"), (CANDIDATE, "candidate"), f"({'|'.join(METRICS)})(:.*)?"
-        ),
-        _outputs_by_their_scores,
-    ],
+    adapters=[_EXPORT, _find_outputs_by_scores],
     has_system_column=True,
     first_row_number=1,
     missing="subset",
@@ -68,7 +62,7 @@ _WITHOUT_REFERENCES = replace(SCHEMA, gold=replace(_REFERENCE, required=False))
 
 
 def read_segments(request: Request, cache: Cache) -> Dataset:
-    """Read the request's files. References are needed unless every metric is an outside score."""
+    """Read a request's files. References are required unless every metric is an outside score."""
     if TEXT_METRICS.name in request.options:
         needs_references = any(metric_name(word) in METRICS for word in request.get(TEXT_METRICS))
     else:
@@ -76,12 +70,15 @@ def read_segments(request: Request, cache: Cache) -> Dataset:
     schema = _WITH_UNREFERENCED if request.get(arguments.KEEP_UNREFERENCED) else SCHEMA
     if not needs_references and not request.files_in(arguments.REFERENCES):
         schema = _WITHOUT_REFERENCES
-    return cache.call(_with_tokens_joined, read_dataset(schema, request, cache))
+    return cache.call(_join_token_lists, read_dataset(schema, request, cache))
 
 
-def _with_tokens_joined(dataset: Dataset) -> Dataset:
-    """A list of single words is one reference's tokens if the outputs have several of its words."""
-    if not all(dataset.gold):  # The user kept segments that have no reference.
+def _join_token_lists(dataset: Dataset) -> Dataset:
+    """Join lists of single words that are one tokenised reference, and not several references.
+
+    They are taken as tokens if an output contains, on average, several words of its list.
+    """
+    if not all(dataset.gold):  # The user kept the segments that have no reference.
         dataset = replace(dataset, gold=[texts or [""] for texts in dataset.gold])
     if not dataset.gold or not all(map(kinds.are_tokens, dataset.gold)):
         return dataset
@@ -89,13 +86,12 @@ def _with_tokens_joined(dataset: Dataset) -> Dataset:
     shared = (set(text.lower().split()) & set(map(str.lower, tokens)) for text, tokens in pairs)
     if fmean(map(len, shared)) < _TOKENS_IN_COMMON:
         return dataset
-    notice = notice_about(
-        dataset.table.name, "token-lists", "each list of tokens was joined into one text."
-    )
+    statement = "each list of tokens was joined into one text."
+    notice = notice_about(dataset.table.name, "token-lists", statement)
     references = [[" ".join(tokens)] for tokens in dataset.gold]
     return replace(dataset, gold=references, notices=[*dataset.notices, notice])
 
 
 def candidates_of(dataset: Dataset) -> list[list[str]]:
-    """Return each system's texts. A missing one is blank."""
+    """Return each system's outputs. A missing output is an empty string."""
     return [[text or "" for text in system.outputs] for system in dataset.systems]

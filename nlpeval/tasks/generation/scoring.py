@@ -1,4 +1,4 @@
-"""Segments scored by the text metrics."""
+"""The evaluation of generated text: each system's scores, features and output checks."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -9,7 +9,7 @@ import numpy as np
 from nlpeval.analysis.slices.user_columns import with_columns
 from nlpeval.checks.outputs.suites import SegmentChecks
 from nlpeval.checks.texts import check_texts
-from nlpeval.core.evaluation import Columns, Evaluation, Feature, System
+from nlpeval.core.evaluation import Cell, Evaluation, Feature, System
 from nlpeval.core.notices import Notice, SetOption
 from nlpeval.core.request import Request
 from nlpeval.inputs.dataset import Dataset
@@ -18,134 +18,117 @@ from nlpeval.inputs.tables.roles import SOURCE
 from nlpeval.metrics.corpus import Corpus
 from nlpeval.metrics.options import LANG, TOKENIZE, make_corpus
 from nlpeval.metrics.registry import Spec
-from nlpeval.tasks.generation import word_kinds
 from nlpeval.tasks.generation.arguments import REFERENCES
-from nlpeval.tasks.generation.bleu_parts import part_filters
-from nlpeval.tasks.generation.features import (
-    ngram_filters,
-    output_features,
-    segment_features,
-    source_features,
-)
-from nlpeval.tasks.generation.outside import choose_metrics
+from nlpeval.tasks.generation.corpora import SetCorpus, corpus_of_set
+from nlpeval.tasks.generation.features import output_features, segment_features, source_features
+from nlpeval.tasks.generation.filters import Filter, segment_filters
+from nlpeval.tasks.generation.outside.choice import choose_metrics
 from nlpeval.tasks.generation.reading import candidates_of, read_segments
-from nlpeval.tasks.generation.set_corpora import corpus_of_set
-from nlpeval.utils.arrays import Floats, Ints, Mask
+from nlpeval.utils.arrays import Mask
 from nlpeval.utils.cache import Cache
 from nlpeval.utils.parallel import meanwhile
 from nlpeval.utils.progress import report_step
 
-_Flags = list[dict[str, Mask]]  # For each system, by check.
-_MANY_OUTPUTS = 3000
+_Flags = list[dict[str, Mask]]  # For each system, the rows that each output check flags.
+_MANY_OUTPUTS = 3000  # From this many on, checking them in a second process saves time.
 _NO_REFERENCES = Notice(
     "no-references",
-    "There are no references, so there are only the outside scores, and no output checks.",
+    "There are no references, so only the outside scores are shown and outputs are not checked.",
     remedy=SetOption(REFERENCES.name),
 )
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
 class GenerationEvaluation(Evaluation):
-    corpus: Corpus
-    specs: dict[str, Spec]  # By the metrics' keys. Outside scores have none.
-    runs: Sequence[str]  # The names of the corpus's candidates, before any are grouped.
+    """An evaluation of generated text.
 
-    @property
-    def has_references(self) -> bool:
-        return "references" in self.texts
+    Attributes:
+        corpus: All candidates, references and sources.
+        specs: The built-in metrics by key. Outside scores are not among them.
+        runs: The name of each list of candidates in the corpus, before runs are grouped.
+        has_references: False if the data has only outside scores.
+    """
+
+    corpus: Corpus
+    specs: dict[str, Spec]
+    runs: Sequence[str]
+    has_references: bool
 
     def place(self, system: System) -> int:
         """Return the index of a system's candidates in the corpus."""
         return self.runs.index(system.read_as)
 
+    def set_corpora(self) -> list[SetCorpus]:
+        """Return every test set. Without test sets, all rows form one."""
+        by_set = self.sets.rows().values() if self.sets else [np.arange(len(self))]
+        return [SetCorpus(rows, corpus_of_set(self.corpus, rows)) for rows in by_set]
+
+    def set_with(self, row: int) -> SetCorpus:
+        """Return the test set that contains a row."""
+        of_row = self.sets.of_row if self.sets else np.zeros(len(self))
+        rows = np.flatnonzero(of_row == of_row[row])
+        return SetCorpus(rows, corpus_of_set(self.corpus, rows))
+
+    def kept_set(self) -> SetCorpus:
+        """Return the test set of the first row that the selection keeps."""
+        return self.set_with(int(self.kept_mask().argmax()))
+
     def all_filters(self) -> Mapping[str, Callable[[], Feature]]:
-        """Add the filters for the parts of BLEU, which name the systems as they are grouped."""
-        parts = part_filters(self._segment_statistics, self.specs.values(), self.system_names)
-        return {**self.filters, **parts}
+        """Return the filters by name. Some name the systems, so they change if runs are grouped."""
+        places = {system.name: self.place(system) for system in self.systems}
+        filters = segment_filters(self.specs.values(), places) if self.has_references else {}
+        return {name: partial(self._apply_filter, each) for name, each in filters.items()}
 
-    def set_rows(self, row: int) -> Ints:
-        """Return the rows of the test set that has this row."""
-        if self.sets is None:
-            return np.arange(len(self))
-        return np.flatnonzero(self.sets.of_row == self.sets.of_row[row])
-
-    def _segment_statistics(self, spec: Spec, system: str) -> Floats:
-        """Return a system's statistics on each segment, as scored in its own test set."""
-        by_set = list(self.sets.rows().values()) if self.sets else [np.arange(len(self))]
-        place = self.place(self.system(system))
-        stats = [spec.measure(corpus_of_set(self.corpus, rows))[place].stats for rows in by_set]
-        return np.vstack(stats)[np.argsort(np.concatenate(by_set))]
+    def _apply_filter(self, tags_of: Filter) -> Feature:
+        by_row: dict[int, tuple[str, ...]] = {}
+        for rows, corpus in self.set_corpora():
+            by_row.update(zip(rows.tolist(), tags_of(corpus), strict=True))
+        return Feature([by_row[row] for row in range(len(self))])
 
 
 def evaluate(request: Request, cache: Cache) -> GenerationEvaluation:
+    """Read a request's files and choose its metrics. Scoring waits until the sets are known."""
     dataset = read_segments(request, cache)
-    corpus, text_notices = cache.call(_corpus, dataset, request.gold(TOKENIZE, LANG))
+    corpus, text_notices = cache.call(_make_corpus, dataset, request.gold(TOKENIZE, LANG))
     chosen = choose_metrics(dataset, request, cache)
-    sources = dataset.inputs.get(SOURCE.name)
-    shown: Columns = {"source": sources} if sources else {}
-    systems = [
-        System(
-            name=system.name,
-            score=partial(chosen.score, corpus, place),
-            outputs={"candidate": texts},
-        )
-        for place, (system, texts) in enumerate(
-            zip(dataset.systems, corpus.candidates, strict=True)
-        )
-    ]
-    evaluation = GenerationEvaluation(
+    systems = []
+    for place, outputs in enumerate(dataset.systems):
+        score, texts = partial(chosen.score, corpus, place), corpus.candidates[place]
+        system = System(name=outputs.name, score=score, outputs={"candidate": texts})
+        if dataset.gold:
+            check = partial(_flags_of, place, cache.call(_start_output_checks, dataset))
+            system = replace(system, describe=partial(output_features, place, corpus), check=check)
+        systems.append(system)
+    shown: dict[str, Sequence[Cell]] = {"source": corpus.sources or (), "references": dataset.gold}
+    features = segment_features if dataset.gold else source_features
+    text_notices = text_notices if dataset.gold else [_NO_REFERENCES]
+    return GenerationEvaluation(
         task="generation",
         unit="segment",
         ids=dataset.ids,
-        inputs=dataset.texts(SOURCE.name),
-        texts=shown,
-        describe=lambda: with_columns(source_features(sources) if sources else {}, chosen.extras),
+        inputs=corpus.sources or [references[0] for references in corpus.references],
+        identities=_references_as_written(dataset),
+        texts={name: cells for name, cells in shown.items() if cells},
+        describe=lambda: with_columns(features(corpus), chosen.extras),
         extras=chosen.extras,
         systems=systems,
-        notices=[
-            *dataset.notices,
-            *chosen.notices,
-            *(text_notices if dataset.gold else [_NO_REFERENCES]),
-        ],
+        notices=[*dataset.notices, *chosen.notices, *text_notices],
         readings=[*dataset.readings, *chosen.readings],
         corpus=corpus,
         specs=chosen.specs,
         runs=[system.name for system in systems],
+        has_references=bool(dataset.gold),
     )
-    return _with_references(evaluation, dataset, cache) if dataset.gold else evaluation
 
 
-def _with_references(
-    evaluation: GenerationEvaluation, dataset: Dataset, cache: Cache
-) -> GenerationEvaluation:
-    """Add the features, filters and output checks that need references."""
-    corpus, flags = evaluation.corpus, cache.call(_output_checks, dataset)
-    firsts = [references[0] for references in dataset.gold]
-    # Tags are kept by the first reference as it was written, so that cleaning it moves none.
+def _references_as_written(dataset: Dataset) -> list[str]:
+    """Return each first reference before cleaning. Users' tags are stored under these."""
     as_written = dataset.table.values.get(AS_WRITTEN, dataset.gold)
-    systems = [
-        replace(
-            system,
-            describe=partial(output_features, corpus, corpus.candidates[place]),
-            check=partial(_flags_of, place, flags),
-        )
-        for place, system in enumerate(evaluation.systems)
-    ]
-    return replace(
-        evaluation,
-        inputs=corpus.sources or firsts,
-        identities=[
-            next(iter(texts), first) for texts, first in zip(as_written, firsts, strict=True)
-        ],
-        texts={**evaluation.texts, "references": dataset.gold},
-        describe=partial(segment_features, corpus, evaluation.extras),
-        filters={**word_kinds.filters(corpus), **ngram_filters(corpus)},
-        systems=systems,
-    )
+    return [(raw or cleaned)[0] for raw, cleaned in zip(as_written, dataset.gold, strict=True)]
 
 
-def _corpus(dataset: Dataset, request: Request) -> tuple[Corpus, list[Notice]]:
-    """The corpus keeps each metric's scores, so choosing other metrics scores nothing twice."""
+def _make_corpus(dataset: Dataset, request: Request) -> tuple[Corpus, list[Notice]]:
+    """Return the corpus and the notices about its texts. Neither depends on the metrics."""
     corpus = make_corpus(
         candidates_of(dataset),
         dataset.gold or [[""]] * len(dataset.ids),
@@ -156,8 +139,8 @@ def _corpus(dataset: Dataset, request: Request) -> tuple[Corpus, list[Notice]]:
     return corpus, list(check_texts(corpus, [system.name for system in dataset.systems]))
 
 
-def _output_checks(dataset: Dataset) -> Callable[[], _Flags]:
-    """No metric changes these, so they can run while the metrics do."""
+def _start_output_checks(dataset: Dataset) -> Callable[[], _Flags]:
+    """Return a function that gives the output checks' results. They may run during scoring."""
 
     def flags() -> _Flags:
         report_step("Checking the outputs")

@@ -1,152 +1,117 @@
-"""Test sets that each have their own tokenizer and language."""
+"""Features, output checks and notices for test sets that may differ in language."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
-from nlpeval.analysis.focus import Focus
 from nlpeval.analysis.slices.user_columns import with_columns
 from nlpeval.checks.outputs.suites import SegmentChecks
 from nlpeval.core.evaluation import Feature, Features, Sets, System, Value
 from nlpeval.core.notices import Notice, SetOption
 from nlpeval.inputs.tables.roles import Role
 from nlpeval.metrics.corpus import Corpus
-from nlpeval.metrics.registry import Spec
-from nlpeval.metrics.tokenizer_checks import check_script
-from nlpeval.reporting.sections import Section, Tab, ViewLink
+from nlpeval.metrics.tokenizer_checks import check_script, has_mixed_scripts
 from nlpeval.tasks.common.sets import BY, MOST_SETS, sets_of
-from nlpeval.tasks.generation import word_kinds
-from nlpeval.tasks.generation.features import ngram_filters, output_features, segment_features
+from nlpeval.tasks.generation.corpora import subcorpus
+from nlpeval.tasks.generation.features import output_features, segment_features
 from nlpeval.tasks.generation.scoring import GenerationEvaluation
-from nlpeval.tasks.generation.set_corpora import corpus_of, corpus_of_set
-from nlpeval.utils.arrays import Ints, Mask
+from nlpeval.utils.arrays import Mask
 from nlpeval.utils.cache import Cache
 from nlpeval.utils.wording import listed, quoted
 
-_LANGUAGES = Role("language", r"lp (lang(uage)?_?)?pair (tgt|target)_?lang(uage)?")
-_Parts = Sequence[tuple[Ints, Corpus]]  # Each test set's rows and corpus.
+_LANGUAGE_COLUMN = Role("language", r"lp (lang(uage)?_?)?pair (tgt|target)_?lang(uage)?")
+_SMALLEST_SET = 10  # A set with fewer rows is too small to reveal a mixture of scripts.
 
 
 def describe_sets(evaluation: GenerationEvaluation) -> GenerationEvaluation:
-    """Check the script, and find features and faulty outputs, in each test set's own language."""
+    """Check the tokenizer, and compute features and output checks, in each test set's language."""
     if not evaluation.has_references:
         return evaluation
-    whole, specs = evaluation.corpus, list(evaluation.specs.values())
-    if (sets := evaluation.sets) is None:
-        return replace(evaluation, notices=[*evaluation.notices, *check_script(whole, specs)])
-    parts = [(rows, corpus_of_set(whole, rows)) for rows in sets.rows().values()]
+    if evaluation.sets is None:
+        notices = check_script(evaluation.corpus, list(evaluation.specs.values()))
+        return replace(evaluation, notices=[*evaluation.notices, *notices])
 
     def features() -> Features:
-        built_in = _joined_features(parts, lambda corpus: segment_features(corpus, {}))
         first = described.system()
         reserved = {*evaluation.texts, *first.outputs, *described.output_features(first)}
+        built_in = _features_by_set(evaluation, segment_features)
         return with_columns(built_in, evaluation.extras, reserved)
-
-    def one_filter(name: str) -> Feature:
-        return _joined_features(parts, lambda corpus: {name: _filters(corpus)[name]()})[name]
 
     def by_set(system: System) -> System:
         place = evaluation.place(system)
+        describe = partial(_features_by_set, evaluation, partial(output_features, place))
+        return replace(system, describe=describe, check=partial(_flags_by_set, evaluation, place))
 
-        def describe(corpus: Corpus) -> Features:
-            return output_features(corpus, corpus.candidates[place])
-
-        return replace(
-            system,
-            describe=partial(_joined_features, parts, describe),
-            check=partial(_joined_flags, parts, place),
-        )
-
+    systems = list(map(by_set, evaluation.systems))
+    notices = [*evaluation.notices, *_tokenizer_notices(evaluation, evaluation.sets)]
     described = replace(
-        evaluation,
-        systems=list(map(by_set, evaluation.systems)),
-        describe=features,
-        filters={name: partial(one_filter, name) for name in _filters(whole)},
-        notices=[*evaluation.notices, *_script_notices(whole, sets, parts, specs)],
-        cache=Cache(256),
+        evaluation, systems=systems, describe=features, notices=notices, cache=Cache(256)
     )
     return described
 
 
-def _filters(corpus: Corpus) -> dict[str, Callable[[], Feature]]:
-    return {**word_kinds.filters(corpus), **ngram_filters(corpus)}
-
-
-def _joined_features(parts: _Parts, describe: Callable[[Corpus], Features]) -> Features:
-    size = sum(len(rows) for rows, _ in parts)
-    values: dict[str, list[Value]] = {}
-    described: dict[str, Feature] = {}
-    for rows, corpus in parts:
+def _features_by_set(
+    evaluation: GenerationEvaluation, describe: Callable[[Corpus], Features]
+) -> Features:
+    """Compute features on each test set and merge them. A set that lacks one has no values."""
+    features: dict[str, Feature] = {}
+    values: dict[str, list[Value]] = defaultdict(lambda: [None] * len(evaluation))
+    for rows, corpus in evaluation.set_corpora():
         for name, feature in describe(corpus).items():
-            described.setdefault(name, feature)
-            column = values.setdefault(name, [None] * size)
+            features.setdefault(name, replace(feature, values=values[name]))
             for row, value in zip(rows.tolist(), feature.values, strict=True):
-                column[row] = value
-    return {name: replace(feature, values=values[name]) for name, feature in described.items()}
+                values[name][row] = value
+    return features
 
 
-def _joined_flags(parts: _Parts, system: int) -> dict[str, Mask]:
-    size = sum(len(rows) for rows, _ in parts)
-    joined: dict[str, Mask] = {}
-    for rows, corpus in parts:
-        checks = corpus.cache.get(
-            "checks", partial(SegmentChecks, corpus.references, corpus.sources)
-        )
+def _flags_by_set(evaluation: GenerationEvaluation, system: int) -> dict[str, Mask]:
+    """Run the output checks on each test set and merge their results."""
+    flags: dict[str, Mask] = {}
+    for rows, corpus in evaluation.set_corpora():
+        make_checks = partial(SegmentChecks, corpus.references, corpus.sources)
+        checks = corpus.cache.get("checks", make_checks)
         for code, mask in checks.flags(corpus.candidates[system]).items():
-            joined.setdefault(code, np.zeros(size, bool))[rows] = mask
-    return joined
+            flags.setdefault(code, np.zeros(len(evaluation), bool))[rows] = mask
+    return flags
 
 
-def _script_notices(
-    whole: Corpus, sets: Sets, parts: _Parts, specs: Sequence[Spec]
-) -> Iterator[Notice]:
-    """Yield each notice about the script once, with the names of the sets that it applies to."""
-    message = f"The text is in another language than {whole.tokenize} is for, so 13a was used."
-    places: dict[Notice, list[str]] = {}
-    for name, (_, corpus) in zip(sets.names, parts, strict=True):
-        changed = [] if corpus.tokenize == whole.tokenize else [Notice("tokenizer", message)]
-        for notice in [*check_script(corpus, specs), *changed]:
-            places.setdefault(notice, []).append(name)
-    for notice, names in places.items():
+def _tokenizer_notices(evaluation: GenerationEvaluation, sets: Sets) -> Iterator[Notice]:
+    """Yield each notice about the tokenizer once, naming the test sets that it applies to."""
+    chosen, specs = evaluation.corpus.tokenize, list(evaluation.specs.values())
+    replaced = Notice("tokenizer", f"{chosen} is for another language, so 13a was used instead.")
+    affected: dict[Notice, list[str]] = defaultdict(list)
+    for name, (_, corpus) in zip(sets.names, evaluation.set_corpora(), strict=True):
+        for notice in check_script(corpus, specs):
+            affected[notice].append(name)
+        if corpus.tokenize != chosen:
+            affected[replaced].append(name)
+    for notice, names in affected.items():
         yield replace(notice, message=f"In {listed(names)}: {notice.message}")
 
 
-def offer_sets(evaluation: GenerationEvaluation) -> list[Notice]:
-    """If a column is named for languages, or keeps scripts apart that are mixed in the whole."""
+def offer_sets(evaluation: GenerationEvaluation) -> Sequence[Notice]:
+    """Suggest a column whose values should be scored as separate test sets.
 
-    def is_mixed(notices: Sequence[Notice]) -> bool:
-        return any(notice.code == "mixed-scripts" for notice in notices)
-
-    named = _LANGUAGES.among(list(evaluation.extras))
-    columns = evaluation.extras if is_mixed(evaluation.notices) else named
-    candidates = (sets_of(column, evaluation.extras[column]) for column in columns)
-    most = min(MOST_SETS, len(evaluation) // 10)  # Smaller sets are too small to show a mixture.
-    for sets in sorted(candidates, key=lambda sets: (sets.feature not in named, len(sets.names))):
-        corpora = (corpus_of(evaluation.corpus, rows) for rows in sets.rows().values())
-        if 1 < len(sets.names) <= most and not any(is_mixed(check_script(c)) for c in corpora):
+    The column is named like a language pair, or it separates scripts that the references mix.
+    """
+    corpus, extras = evaluation.corpus, evaluation.extras
+    named = _LANGUAGE_COLUMN.among(list(extras))
+    columns = extras if extras and _mixes_scripts(corpus) else named
+    options = [sets_of(column, extras[column]) for column in columns]
+    most = min(MOST_SETS, len(evaluation) // _SMALLEST_SET)
+    for sets in sorted(options, key=lambda sets: (sets.feature not in named, len(sets.names))):
+        parts = (subcorpus(corpus, rows) for rows in sets.rows().values())
+        if 1 < len(sets.names) <= most and not any(map(_mixes_scripts, parts)):
             message = (
                 f"The values of {quoted(sets.feature)} ({listed(sets.names, 3)}) look like "
-                "separate test sets, and are scored as one. Score each on its own, with its own "
-                "tokenizer and language."
+                "separate test sets, but were scored together. Score each with its own tokenizer."
             )
             return [Notice("sets", message, remedy=SetOption(BY.name, sets.feature))]
     return []
 
 
-def in_one_set(tab: Tab[Focus[GenerationEvaluation]]) -> Tab[Focus[GenerationEvaluation]]:
-    """For a tab about words, which are only counted alike within a set."""
-
-    def sections(focus: Focus[GenerationEvaluation], *, in_full: bool) -> Sequence[Section]:
-        make, whole = (tab.in_full if in_full else None) or tab.sections, focus.evaluation
-        sets = whole.sets
-        if sets is None or len(names := sets.names_of(np.flatnonzero(whole.kept_mask()))) == 1:
-            return make(focus)
-        links = [ViewLink((sets.condition(name),), name) for name in names]
-        answer = "Each test set has its own words. Select one."
-        return [Section(title=tab.title, answer=answer, links=links)]
-
-    return replace(
-        tab, sections=partial(sections, in_full=False), in_full=partial(sections, in_full=True)
-    )
+def _mixes_scripts(corpus: Corpus) -> bool:
+    return has_mixed_scripts(["\n".join(texts) for texts in corpus.references])

@@ -1,4 +1,4 @@
-"""The entry for the registry."""
+"""The definition of the `score` task, as the registry lists it."""
 
 from functools import partial
 
@@ -8,7 +8,6 @@ from nlpeval.inputs.schema import MARKUP_OPTIONS
 from nlpeval.inputs.systems.renaming import TABLE_SYSTEM_OPTIONS
 from nlpeval.metrics.options import LANG, TEXT_METRICS, TOKENIZE
 from nlpeval.reporting.tabs.systems import SYSTEMS
-from nlpeval.tasks.generation import sections
 from nlpeval.tasks.generation.arguments import (
     CANDIDATES,
     KEEP_UNREFERENCED,
@@ -16,52 +15,43 @@ from nlpeval.tasks.generation.arguments import (
     SCORES,
     SOURCE,
 )
+from nlpeval.tasks.generation.cards import cards
 from nlpeval.tasks.generation.reading import SCHEMA
 from nlpeval.tasks.generation.scoring import evaluate
-from nlpeval.tasks.generation.sets import describe_sets, in_one_set, offer_sets
+from nlpeval.tasks.generation.sections import TABS
+from nlpeval.tasks.generation.sets import describe_sets, offer_sets
 from nlpeval.tasks.scoring_task import ScoringTask
 
+_SAMPLE_SYSTEMS = ("t5-small", "flan-t5-base", "flan-t5-small")
 _SAMPLE = Sample(
     description=(
         "200 model-written English sentences with two German references each, translated by three "
         "real models."
     ),
     files={
-        CANDIDATES.name: [
-            f"translation/{model}.txt" for model in ("t5-small", "flan-t5-base", "flan-t5-small")
-        ],
+        CANDIDATES.name: [f"translation/{name}.txt" for name in _SAMPLE_SYSTEMS],
         REFERENCES.name: ["translation/references.jsonl"],
     },
     options={TEXT_METRICS.name: ("bleu", "chrf", "ter")},
 )
-
+_TAGLINE = "Which system is better, whether the difference is significant, and why."
+_READING_OPTIONS = (*MARKUP_OPTIONS, KEEP_UNREFERENCED, *TABLE_SYSTEM_OPTIONS)
 
 GENERATION = ScoringTask(
     name="score",
     title="Generated text",
     help="Score generated text against references.",
-    page=Page(
-        "compare-systems",
-        "Compare systems",
-        "Which system is better, whether that is chance, and why.",
-    ),
+    page=Page("compare-systems", "Compare systems", _TAGLINE),
     slots=[REFERENCES, SOURCE],
     system_slots=[CANDIDATES, SCORES],
-    options=[
-        TEXT_METRICS,
-        TOKENIZE,
-        LANG,
-        *MARKUP_OPTIONS,
-        KEEP_UNREFERENCED,
-        *TABLE_SYSTEM_OPTIONS,
-    ],
+    options=[TEXT_METRICS, TOKENIZE, LANG, *_READING_OPTIONS],
     roles=SCHEMA.role_names,
     samples=[_SAMPLE],
     opens_on=SYSTEMS.name,
     gold_ids=partial(gold_ids, SCHEMA),
     evaluate=evaluate,
-    tabs=[*map(in_one_set, [sections.WORDS, sections.NGRAMS, sections.BLEU_GAP]), sections.METRICS],
-    cards=sections.cards,
+    tabs=TABS,
+    cards=cards,
     describe_sets=describe_sets,
     offer_sets=offer_sets,
 )

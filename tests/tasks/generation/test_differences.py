@@ -2,13 +2,16 @@ import random
 from math import exp, nan
 
 import numpy as np
+import pandas as pd
 import pytest
 import sacrebleu
 
 import nlpeval
 from nlpeval.analysis.uncertainty.differences import Method
-from nlpeval.tasks.generation.bleu_gap import matched_ngrams, split_bleu_gap
-from nlpeval.tasks.generation.word_kinds import FREQUENCY, PART_OF_SPEECH, word_accuracy
+from nlpeval.tasks.generation.differences.bleu_gap import split_bleu_gap
+from nlpeval.tasks.generation.differences.ngrams import matched_ngrams
+from nlpeval.tasks.generation.differences.words import word_accuracy
+from nlpeval.tasks.generation.filters import FREQUENCY, PART_OF_SPEECH
 from nlpeval.text.pipeline import installed_pipeline
 
 REFERENCE = "the ferry leaves the harbour at noon"
@@ -58,7 +61,7 @@ def test_a_part_of_the_gap_links_to_the_segments_where_it_moved_the_same_way(ord
     [gap] = result.sections("bleu-gap")
     before, after = (np.array(list(map(parts, texts))) for texts in systems.values())
     for link, points, change in zip(
-        gap.links, gap.table["points"], (after - before).T, strict=True
+        gap.links[1:-1], gap.table["points"], (after - before).T, strict=True
     ):
         expected = np.flatnonzero(change * points > 0).tolist()
         assert result.where(str(*link.selection)).listing.selected().tolist() == expected != []
@@ -76,12 +79,29 @@ def accuracies(by):
         candidates=["The dog sleeps.", "A cat ate fish."],
         references=["The dog barked.", "The cat ate bread."],
     ).evaluation
-    kinds = word_accuracy(evaluation, evaluation.corpus, (0,), by, Method())
+    kinds = word_accuracy(evaluation, by, Method())
     return {kind.condition.value: kind.score.value for kind in kinds}
 
 
 def test_word_accuracy_by_frequency():
     assert accuracies(FREQUENCY) == {"1": 60, "2": 50}
+
+
+def test_words_and_ngrams_of_a_test_set_are_counted_as_if_it_stood_alone():
+    table = pd.DataFrame(
+        {
+            "part": ["x", "y", "x", "y"],
+            "reference": ["the dog ran", "the cat sat", "a dog slept", "the cat ran off"],
+            "pred_a": ["the dog sat", "the cat sat", "a dog", "a cat ran"],
+            "pred_b": ["a cat ran", "one cat", "the dog slept", "the dog ran off"],
+        }
+    )
+    inside = nlpeval.score(candidates=table, by="part").where("part = y")
+    alone = nlpeval.score(candidates=table[1::2].reset_index(drop=True))
+    for tab in ("words", "ngrams"):
+        [ours], [expected] = inside.sections(tab), alone.sections(tab)
+        assert len(ours.table) > 1
+        pd.testing.assert_frame_equal(ours.table, expected.table)
 
 
 def test_word_accuracy_by_part_of_speech(monkeypatch):

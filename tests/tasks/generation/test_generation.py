@@ -171,7 +171,7 @@ def test_right_value_and_notices(name):
     ("candidates", "references", "key", "f1", "precision", "recall"),
     [
         (["the ferry leaves"], [A], "rougel", 60, 100, 300 / 7),
-        (["red", "red green blue pink"], ["red green blue pink", "red"], "rouge1", 40, 62.5, 62.5),
+        (["red", "one two three four"], ["red green blue pink", "one"], "rouge1", 40, 62.5, 62.5),
     ],
 )
 def test_rouge_s_precision_and_recall(candidates, references, key, f1, precision, recall):

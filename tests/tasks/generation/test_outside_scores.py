@@ -385,3 +385,26 @@ def test_an_unnamed_index_may_stand_in_any_column(files, write):
     scores = write("a.csv", "comet,\n0.7,2\n0.85,3\n0.9,0\n0.95,1\n")
     result = nlpeval.score(candidates="big.txt", scores={"comet": scores})
     assert result.evaluation.measures("comet")[0].each().tolist() == COMET["big"]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_functions_scores_follow_shuffled_rows_with_repeated_texts(seed, tmp_path):
+    chance, ids = random.Random(seed), [f"s{number}" for number in range(1, 9)]
+    references = pd.DataFrame({"id": ids, "ref": ["x" * number for number in range(1, 9)]})
+    systems = {name: pd.DataFrame({"id": chance.sample(ids, 8), "mt": "same"}) for name in "ab"}
+
+    def size(_, reference, /):
+        return len(reference)
+
+    result = nlpeval.score(candidates=systems, references=references, metrics=size)
+    result.save(tmp_path / "kept.nlpeval")
+    for each in (result, nlpeval.load(tmp_path / "kept.nlpeval")):
+        assert [m.each().tolist() for m in each.evaluation.measures()] == [[*range(1, 9)]] * 2
+
+
+@pytest.mark.parametrize("table", [wide(), long()])
+def test_a_function_scores_each_system_of_one_table(table):
+    metrics = {"size": lambda candidate: len(candidate)}
+    result = nlpeval.score(candidates=table, metrics=metrics, rename={"big": "large"})
+    sizes = {"large": fmean(map(len, TEXTS["big"])), "small": fmean(map(len, TEXTS["small"]))}
+    assert means(result, "size") == pytest.approx(sizes)

@@ -1,0 +1,50 @@
+"""The card that shows one segment: its source, its references and each system's output."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from nlpeval.analysis.focus import Focus
+from nlpeval.core.evaluation import System
+from nlpeval.core.explanation import Explanation
+from nlpeval.metrics.explaining import explain_segment
+from nlpeval.reporting.examples import carded_systems, output_line
+from nlpeval.reporting.html import marks
+from nlpeval.reporting.html.cards import Card, Line, reference_lines
+from nlpeval.tasks.generation.corpora import subcorpus
+from nlpeval.tasks.generation.scoring import GenerationEvaluation
+
+
+def cards(focus: Focus[GenerationEvaluation], rows: Sequence[int]) -> list[Card]:
+    """Return a card for each row."""
+    return [_card(focus, row) for row in rows]
+
+
+def _card(focus: Focus[GenerationEvaluation], row: int) -> Card:
+    """Highlight where each output differs from the other system's, or else from the reference."""
+    evaluation, corpus = focus.evaluation, focus.evaluation.corpus
+    references = corpus.references[row] if evaluation.has_references else ()
+    lines, folded = reference_lines(references)
+    if corpus.sources:
+        lines.insert(0, Line("source", corpus.sources[row]))
+    for system in carded_systems(focus):
+        other = focus.rival if system is focus.baseline else focus.baseline
+        text, compared = (str(each.outputs["candidate"][row]) for each in (system, other))
+        if other is system and references:
+            compared = references[0]
+        lines.append(output_line(focus, system, row, marks.differences(text, compared)))
+    return Card(lines=lines, folded=folded, work_out=partial(_explain, focus, row))
+
+
+def _explain(focus: Focus[GenerationEvaluation], row: int, system: System) -> Explanation | None:
+    """Explain a segment's score as computed in its test set. Outside scores have no explanation."""
+    evaluation = focus.evaluation
+    if (spec := evaluation.specs.get(focus.metric)) is None:
+        return None
+    rows, corpus = evaluation.set_with(row)
+    row = int(np.searchsorted(rows, row))
+    if evaluation.sets and spec.metric.neural:  # Scoring the whole set again would take minutes.
+        corpus, row = replace(subcorpus(corpus, np.array([row])), lang=corpus.language()), 0
+    return explain_segment(spec, corpus, evaluation.place(system), row)

@@ -1,0 +1,1 @@
+"""Scores that nlpeval does not compute itself: from columns, files or Python functions."""
