@@ -1,24 +1,22 @@
-"""What the task takes."""
+"""The files and options that the task takes."""
 
 from nlpeval.core.options import Number, Slot, Text
 
-DEFAULT_THRESHOLD = 1.0  # The official scorer's.
+DEFAULT_THRESHOLD = 1.0  # As in the official scorer.
 
 GOLD = Slot(name="gold", label="Gold data", help="SQuAD's JSON, or Hugging Face rows.")
-PREDICTIONS = Slot(
-    name="predictions", label="Predictions", help="For each system, a map from id to answer."
-)
+PREDICTIONS = Slot(name="predictions", label="Predictions", help="Each system's answers, by id.")
 NO_ANSWER_SCORES = Slot(
     name="no_answer_scores",
     label="No-answer scores",
-    help="A system's map from id to a number, which is higher if there is no answer.",
+    help="A number for each id, which is higher if the system thinks that there is no answer.",
     required=False,
     positional=False,
 )
 THRESHOLD = Number(
     name="threshold",
     label="Threshold",
-    help="A system abstains where its no-answer score is above this.",
+    help="A system gives no answer if its no-answer score is above this value.",
     unset=str(DEFAULT_THRESHOLD),
     per_system=True,
 )

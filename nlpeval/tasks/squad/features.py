@@ -1,4 +1,4 @@
-"""What can make a SQuAD question hard."""
+"""The features of questions that scores can be sliced by."""
 
 import re
 from bisect import bisect_right
@@ -24,15 +24,13 @@ _DATE = re.compile(
     r"\b(?:1\d{3}s?|20\d\ds?|century|centuries|BCE?|AD|January|February|March|April|May|June|July"
     r"|August|September|October|November|December)\b"
 )
-_LONG_PHRASE = 6  # From this many words on, an answer is a clause, whatever it holds.
-_MARGIN = 30  # Characters around an answer.
-_TYPE_PHRASES = for_names(
-    "{rows} whose answer is a {value}",
-    {
-        "short phrase": "{rows} whose short answer is no name, date or number",
-        "long phrase": f"{{rows}} with long answers ({_LONG_PHRASE} words or more)",
-    },
-)
+_LONG_PHRASE = 6  # An answer with this many words is a long phrase, whatever it contains.
+_MARGIN = 30  # The number of characters on each side of an answer that the tagger reads.
+_PHRASE_TYPES = {
+    "short phrase": "{rows} with short answers that are not names, dates or numbers",
+    "long phrase": f"{{rows}} with long answers ({_LONG_PHRASE} words or more)",
+}
+_TYPE_PHRASES = for_names("{rows} whose answer is a {value}", _PHRASE_TYPES)
 _POSITION_PHRASES = for_numbers(
     "{rows} whose answer is {value} of the way into the passage",
     low="{rows} whose answer is early in the passage ({value} in)",
@@ -47,7 +45,7 @@ _OVERLAP_PHRASES = for_numbers(
     unit=PERCENT,
 )
 _NO_ENTITY = "no entity"
-_ENTITY_KINDS = {  # OntoNotes' labels, and the four that most other pipelines have.
+_ENTITY_KINDS = {  # The labels of OntoNotes, and the four that most other pipelines use.
     "CARDINAL": "a count",
     "DATE": "a date or period",
     "EVENT": "an event",
@@ -77,7 +75,8 @@ _ENTITY_PHRASES = for_names(
 
 
 def answer_type(answer: str, lang: str) -> str:
-    """
+    """Return whether an answer is a date, a number, a name, or a short or long phrase.
+
     >>> [answer_type(a, "en") for a in ("May 1990", "ten km", "the Bank of Spain", "by boat")]
     ['date', 'number', 'name', 'short phrase']
     """
@@ -93,6 +92,7 @@ def answer_type(answer: str, lang: str) -> str:
 
 
 def question_features(gold: Questions) -> Features:
+    """Return the features of the questions, their passages and their first gold answers."""
     lang = guess_language(gold.questions)
     answers = [wanted[0] if wanted else None for wanted in gold.answers]
     positions = [
@@ -120,6 +120,8 @@ def question_features(gold: Questions) -> Features:
 
 
 def _overlap_with_sentence(gold: Questions, lang: str) -> Feature:
+    """Return the percentage of each question's words that are in the answer's sentence."""
+
     @cache  # Passages repeat.
     def bounds(context: str) -> list[int]:
         return [0, *sentence_ends(context, lang)]
@@ -135,24 +137,21 @@ def _overlap_with_sentence(gold: Questions, lang: str) -> Feature:
 
 
 def _entities(gold: Questions, tagger: str) -> Feature:
-    """The kind of the entity that covers at least half of the answer.
+    """Return the type of the named entity that covers at least half of each answer.
 
-    The tagger reads only a few words on each side, and whole passages take several times as long.
+    The tagger reads only a few words on each side, because whole passages take much longer.
     """
     report_step(f"Finding the answers' entities with {tagger}")
-    rows = [row for row, start in enumerate(gold.starts) if start >= 0]
-    sizes = [len(gold.answers[row][0]) for row in rows]
-    windows = [
-        gold.contexts[row][max(0, gold.starts[row] - _MARGIN) : gold.starts[row] + size + _MARGIN]
-        for row, size in zip(rows, sizes, strict=True)
-    ]
+    windows, spans = [], {}
+    for row, start in enumerate(gold.starts):
+        if start >= 0:
+            first, end = max(0, start - _MARGIN), start + len(gold.answers[row][0])
+            windows.append(gold.contexts[row][first : end + _MARGIN])
+            spans[row] = start - first, end - first
     kinds: list[str | None] = [None] * len(gold.ids)
-    for row, size, entities in zip(rows, sizes, pipeline.entities(tagger, windows), strict=True):
-        start = min(gold.starts[row], _MARGIN)  # Of the answer, in its window.
-        covering = (
-            entity.kind
-            for entity in entities
-            if min(start + size, entity.end) - max(start, entity.start) >= size / 2
-        )
-        kinds[row] = next(covering, _NO_ENTITY)
+    for row, entities in zip(spans, pipeline.entities(tagger, windows), strict=True):
+        start, end = spans[row]
+        half = (end - start) / 2
+        covering = (e for e in entities if min(end, e.end) - max(start, e.start) >= half)
+        kinds[row] = next((entity.kind for entity in covering), _NO_ENTITY)
     return Feature(kinds, phrases=_ENTITY_PHRASES)

@@ -1,4 +1,4 @@
-"""Where the official score is not what a user would expect."""
+"""Notices for the cases in which the official score is not what a user would expect."""
 
 import re
 import unicodedata
@@ -9,10 +9,12 @@ from statistics import mode
 from nlpeval.core.notices import Notice, SetOption, notice_about, warning_about
 from nlpeval.metrics.answers.score import normalised
 from nlpeval.tasks.squad.arguments import ABSTAIN, NO_ANSWER_SCORES
-from nlpeval.tasks.squad.reading import Answers, Questions
+from nlpeval.tasks.squad.reading import Questions
 from nlpeval.text.tokens import tokenizer_for_script, words
 from nlpeval.utils.arrays import Floats
 from nlpeval.utils.wording import counted, listed, quoted
+
+Answers = Sequence[str | None]  # One system's answers, with `None` for a missing prediction.
 
 _SIGNED_NUMBER = re.compile(r"(?:(?<!\w)-)?\d+(?:\.\d+)?")
 _THOUSANDS_MARK = re.compile(r"[, ](?=\d{3})")
@@ -25,92 +27,80 @@ _ABSTAINING = re.compile(
 
 
 def script_notices(gold: Questions) -> Iterator[Notice]:
+    """Yield a notice if the answers are in a script without spaces, such as Chinese."""
     if tokenizer_for_script([text for answers in gold.answers for text in answers]) != "13a":
-        yield Notice(
-            "unspaced-script",
-            "The official F1 splits at spaces, which this script lacks: it is close to EM.",
-        )
+        message = "The official F1 splits text at spaces. This script has none, so F1 is near EM."
+        yield Notice("unspaced-script", message)
 
 
 def threshold_notice(name: str, threshold: float) -> Notice:
-    return notice_about(
-        name,
-        "threshold",
-        "a no-answer score above the threshold abstains. The best thresholds are tuned on these "
-        "questions, so new data will score a little lower.",
-        evidence=f"{threshold:g}",
+    """Return the notice that says how a system's no-answer scores were used."""
+    statement = (
+        "a no-answer score above the threshold counts as giving no answer. The best thresholds "
+        "are tuned on these questions, so they will score a little lower on new data."
     )
+    return notice_about(name, "threshold", statement, evidence=f"{threshold:g}")
+
+
+def never_abstains_notice(name: str) -> Notice:
+    """Return the notice for a system that answers even the unanswerable questions."""
+    statement = "all unanswerable questions were answered. If you have no-answer scores, add them."
+    remedy = SetOption(NO_ANSWER_SCORES.name, system=name)
+    return notice_about(name, "never-abstains", statement, remedy)
 
 
 def abstention_notices(name: str, gold: Questions, answers: Answers) -> Iterator[Notice]:
-    rows = zip(answers.texts, gold.answers, strict=True)
-    to_unanswerable = [text for text, wanted in rows if not wanted]
-    worded = [text for text in to_unanswerable if text and _ABSTAINING.fullmatch(text)]
-    if len(worded) <= len(to_unanswerable) / 200:  # Now and then "none" is a span of the passage.
-        worded = []
-    if worded := worded or _stock_answers(gold, answers):
-        yield warning_about(
-            name,
-            "abstains-in-words",
-            "some answers seem to abstain in words, which officially is wrong. Do they mean no "
-            "answer?",
-            SetOption(ABSTAIN.name, mode(worded), system=name),
-            evidence=f"{quoted(mode(worded))} in {counted(len(worded), 'question')}",
-        )
-    if to_unanswerable and answers.no_answer_scores is None and "" not in answers.texts:
-        yield notice_about(
-            name,
-            "never-abstains",
-            "every question is answered, so all that have no answer are wrong. If there are "
-            "no-answer scores, add them.",
-            SetOption(NO_ANSWER_SCORES.name, system=name),
-        )
+    """Warn if a system seems to answer unanswerable questions with a text that means no answer.
 
-
-def _stock_answers(gold: Questions, answers: Answers) -> list[str]:
-    """Each use of one text that many unanswerable questions get, and their passages lack."""
-    rows = zip(answers.texts, gold.answers, gold.contexts, strict=True)
-    given = [(text, passage) for text, wanted, passage in rows if not wanted]
-    foreign = Counter(text for text, passage in given if text and text not in passage)
-    least = max(_MANY_REPEATS, _MANY_SHARE * len(given))
-    return [text for text, count in foreign.most_common(1) if count >= least for _ in range(count)]
+    That is a usual phrase such as "none", or a frequent answer that is not in the passages.
+    """
+    rows = zip(answers, gold.answers, gold.contexts, strict=True)
+    given = [(text or "", passage) for text, wanted, passage in rows if not wanted]
+    refusals = [text for text, _ in given if _ABSTAINING.fullmatch(text)]
+    if len(refusals) <= len(given) / 200:  # Now and then, "none" is a span of the passage.
+        invented = Counter(text for text, passage in given if text not in passage).most_common(1)
+        least = max(_MANY_REPEATS, _MANY_SHARE * len(given))
+        refusals = [text for text, count in invented if count >= least for _ in range(count)]
+    if refusals:
+        statement = "some answers seem to mean “no answer”, but were scored as ordinary text."
+        remedy = SetOption(ABSTAIN.name, mode(refusals), system=name)
+        evidence = f"{quoted(mode(refusals))} in {counted(len(refusals), 'question')}"
+        yield warning_about(name, "abstains-in-words", statement, remedy, evidence=evidence)
 
 
 def normaliser_notices(
     name: str, gold: Questions, answers: Answers, exact: Floats
 ) -> Iterator[Notice]:
-    quirks = []
-    for question, text, wanted, right in zip(
-        gold.ids, answers.texts, gold.answers, exact, strict=True
-    ):
+    """List the questions whose exact match is decided by a quirk of the official normaliser."""
+    ids = []
+    for question, text, wanted, right in zip(gold.ids, answers, gold.answers, exact, strict=True):
         is_quirk = _right_by_luck if right else _wrong_by_script
         if text and wanted and is_quirk(text, wanted):
-            quirks.append(question)
-    if quirks:
-        yield notice_about(
-            name,
-            "normaliser",
-            "the official normaliser knows only ASCII punctuation and English articles, which "
-            "decides some questions. The official score was kept.",
-            evidence=f"{len(quirks):,}: {listed(quirks, 2)}",
+            ids.append(question)
+    if ids:
+        statement = (
+            "some answers are right or wrong only because the official scorer removes just ASCII "
+            "punctuation and English articles. The official score was kept."
         )
+        evidence = f"{len(ids):,}: {listed(ids, 2)}"
+        yield notice_about(name, "normaliser", statement, evidence=evidence)
 
 
 def _right_by_luck(answer: str, gold: Sequence[str]) -> bool:
-    """The normaliser erased what told it from the gold: "35" for "3.5", "the" for "A"."""
-
-    def numbers(text: str) -> list[str]:
-        return _SIGNED_NUMBER.findall(_THOUSANDS_MARK.sub("", text))
-
+    """Return whether normalising erased a real difference, as between "35" and "3.5"."""
     if answer in gold:
         return False
-    return not normalised(answer) or numbers(answer) not in map(numbers, gold)
+    return not normalised(answer) or _numbers(answer) not in map(_numbers, gold)
 
 
 def _wrong_by_script(answer: str, gold: Sequence[str]) -> bool:
-    """It differs from the gold only in punctuation outside ASCII, or in how accents are coded."""
+    """Return whether an answer differs only in non-ASCII punctuation or the coding of accents."""
+    return not all(map(str.isascii, (answer, *gold))) and _letters(answer) in map(_letters, gold)
 
-    def letters(text: str) -> str:
-        return "".join(words(" ".join(normalised(unicodedata.normalize("NFC", text)))))
 
-    return not all(map(str.isascii, (answer, *gold))) and letters(answer) in map(letters, gold)
+def _numbers(text: str) -> list[str]:
+    return _SIGNED_NUMBER.findall(_THOUSANDS_MARK.sub("", text))
+
+
+def _letters(text: str) -> str:
+    return "".join(words(" ".join(normalised(unicodedata.normalize("NFC", text)))))

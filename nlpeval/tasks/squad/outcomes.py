@@ -1,4 +1,4 @@
-"""The kinds of error."""
+"""The outcome of each answer: correct, or one of several error types."""
 
 from collections.abc import Sequence
 
@@ -18,6 +18,7 @@ KINDS = (
 
 
 def outcome(answer: str | None, gold: Sequence[str], exact: float, f1: float) -> str:
+    """Return which of `KINDS` an answer is. `None` is a missing prediction."""
     if answer is None:
         return "missing"
     if exact:

@@ -1,7 +1,7 @@
-"""SQuAD's questions, answers and no-answer scores: official JSON or Hugging Face rows."""
+"""Reading SQuAD's questions, answers and no-answer scores: official JSON or Hugging Face rows."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from nlpeval.core.notices import Notice
 from nlpeval.core.questions import question
@@ -15,29 +15,21 @@ from nlpeval.inputs.tables.table import Table
 from nlpeval.tasks.squad.arguments import GOLD, NO_ANSWER_SCORES, PREDICTIONS
 from nlpeval.utils.wording import quoted
 
-_FEW_JOINED = 0.05  # Of the rows. Now and then one answer has a semicolon.
+_FEW_JOINED = 0.05  # The share of answers that may contain a semicolon by chance.
 
 
-def _official_layout(table: Table) -> Table:
+def _unnest_official_json(table: Table) -> Table:
     return unnest(unnest(table, "paragraphs"), "qas") if "paragraphs" in table.columns else table
 
 
-_ANSWERS = Role(
-    "answers",
-    r"answers(_?\d+)? answer(_?\d+)? answer_text(_?\d+)? gold(_?\d+)?",
-    kinds.TEXTS,
-    required=True,
-    several=True,
-)
-_PREDICTION = Role(
-    "prediction",
-    "prediction_text predictions? predicted_answer pred answer text",
-    kinds.TEXT,
-    required=True,
-)
-NO_ANSWER = Role(
-    "no_answer", "no_answer_prob(ability)? no_answer(_score)? na_prob null_odds", kinds.NUMBER
-)
+# Ragas calls the prediction `answer`, so its names for the gold answer come first.
+_GOLD_NAMES = ("answers", "ground_truths?", "references?", "answer", "answer_text", "gold")
+_NUMBERED_GOLD_NAMES = " ".join(rf"{name}(_?\d+)?" for name in _GOLD_NAMES)
+_PREDICTION_NAMES = "prediction_text predictions? predicted_answer pred answer text"
+_NO_ANSWER_NAMES = "no_answer_prob(ability)? no_answer(_score)? na_prob null_odds"
+_ANSWERS = Role("answers", _NUMBERED_GOLD_NAMES, kinds.TEXTS, required=True, several=True)
+_PREDICTION = Role("prediction", _PREDICTION_NAMES, kinds.TEXT, required=True)
+NO_ANSWER = Role("no_answer", _NO_ANSWER_NAMES, kinds.NUMBER)
 SCHEMA = Schema(
     unit="question",
     gold_slot=GOLD,
@@ -54,92 +46,66 @@ SCHEMA = Schema(
     detail_files={NO_ANSWER_SCORES: NO_ANSWER},
     adapters=[
         ExportAdapter((_ANSWERS, "answers"), (_PREDICTION, "answer"), r"(\w+_)?(exact|f1)|outcome"),
-        _official_layout,
+        _unnest_official_json,
     ],
     not_features="is_impossible|plausible_answers|answer_start",
 )
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
 class Questions:
-    ids: Sequence[str]
-    questions: Sequence[str]
-    contexts: Sequence[str]
-    titles: Sequence[str]
-    answers: Sequence[Sequence[str]]  # Empty when there is no answer.
-    starts: Sequence[int]  # Where the first answer starts in the context, or -1.
-    notices: Sequence[Notice]
+    """The gold data, with one entry for each question in every list.
 
-    @property
-    def version_2(self) -> bool:
-        return not all(self.answers)
+    Attributes:
+        ids, questions, contexts, titles: The columns of those names. A missing one is blank.
+        answers: The gold answers. The list is empty if the question is unanswerable.
+        starts: Where the first gold answer starts in the context, or -1 if it is not there.
+        version_2: Whether any question is unanswerable, so that SQuAD 2.0's rules apply.
+        notices: Doubts about how the answers were read.
+    """
 
+    def __init__(self, table: Table) -> None:
+        blank, cells = [""] * len(table), table.column(table.roles[_ANSWERS.name][0])
+        self.ids: Sequence[str] = table.values[ID.name]
+        self.questions: Sequence[str] = table.values.get("question", blank)
+        self.contexts: Sequence[str] = table.values.get("context", blank)
+        self.titles: Sequence[str] = table.values.get("title", blank)
+        self.answers = list(map(_split_at_bars, table.values[_ANSWERS.name], self.contexts))
+        self.starts = list(map(_answer_start, self.contexts, self.answers, cells))
+        self.version_2 = not all(self.answers)
+        self.notices = list(self._check_answers(table, cells))
 
-@dataclass(frozen=True, kw_only=True)
-class Answers:
-    texts: Sequence[str | None]  # `None` where the prediction is missing.
-    no_answer_scores: Sequence[float] | None
-
-
-def questions_in(table: Table) -> Questions:
-    """Return the questions of a dataset's gold table."""
-    ids, blank = table.values[ID.name], [""] * len(table)
-    contexts = table.values.get("context", blank)
-    answers = list(map(_split_at_bars, table.values[_ANSWERS.name], contexts))
-    for row, impossible in enumerate(table.columns.get("is_impossible", ())):
-        if str(impossible).lower() == "false" and not answers[row]:
-            raise table.error(f"the answerable question {ids[row]} has no answers. Add one.", row)
-    if not any(answers):
-        raise table.error("no question has an answer, as in a hidden test set. Use the dev set.")
-    cells = table.column(table.roles[_ANSWERS.name][0])
-    joined = [
-        c
-        for c, texts, context in zip(cells, answers, contexts, strict=True)
-        if texts == [c] and {"|", ";"} & set(c) and c not in context
-    ]
-    statement = (
-        "some cells seem to hold several answers. Give a column for each, or a list in each cell."
-    )
-    are_joined = len(joined) > _FEW_JOINED * len(table)
-    return Questions(
-        ids=ids,
-        questions=table.values.get("question", blank),
-        contexts=contexts,
-        titles=table.values.get("title", blank),
-        answers=answers,
-        starts=list(map(_start, contexts, answers, cells)),
-        notices=[
-            question(
-                table.name,
-                "joined-answers",
-                statement,
-                as_given="Score each cell as one answer",
-                evidence=quoted(joined[0]),
-            )
-        ]
-        if are_joined
-        else [],
-    )
+    def _check_answers(self, table: Table, cells: Sequence[str]) -> Iterator[Notice]:
+        """Raise an error for missing answers, and ask about cells that seem to hold several."""
+        for row, impossible in enumerate(table.columns.get("is_impossible", ())):
+            if str(impossible).lower() == "false" and not self.answers[row]:
+                problem = f"question {self.ids[row]} is marked as answerable, but has no answer."
+                raise table.error(f"{problem} Add one.", row)
+        if not any(self.answers):
+            raise table.error("no question has an answer, as in a hidden test set. Use a dev set.")
+        joined = []
+        for cell, answers, context in zip(cells, self.answers, self.contexts, strict=True):
+            if answers == [cell] and {"|", ";"} & set(cell) and cell not in context:
+                joined.append(cell)
+        if len(joined) > _FEW_JOINED * len(table):
+            doubt = "some cells seem to hold several answers. Use a list, or a column for each."
+            accept, example = "Score each cell as one answer", quoted(joined[0])
+            yield question(table.name, "joined-answers", doubt, as_given=accept, evidence=example)
 
 
 def _split_at_bars(answers: list[str], context: str) -> list[str]:
-    """An answer with bars is several, if the passage has each of them and not the whole."""
+    """Split answers at `|`, if the passage contains every part but not the whole answer."""
     if "|" not in "".join(answers) or any(answer in context for answer in answers):
         return answers
     parts = [part.strip() for answer in answers for part in answer.split("|")]
     return parts if all(part in context for part in parts) else answers
 
 
-def _start(context: str, answers: list[str], cell: object) -> int:
+def _answer_start(context: str, answers: list[str], cell: object) -> int:
+    """Return the file's `answer_start` if it is correct, or else the answer's first occurrence."""
     if not answers:
         return -1
-    first = next(iter(as_list(cell)), None)
-    stated = (
-        next(iter(as_list(first.get("answer_start", ""))), "") if isinstance(first, dict) else ""
-    )
-    start = int(as_number(stated) or 0)
-    return (
-        start
-        if stated and start >= 0 and context.startswith(answers[0], min(start, len(context)))
-        else context.find(answers[0])
-    )
+    record = next(iter(as_list(cell)), None)
+    stated = as_list(record.get("answer_start")) if isinstance(record, dict) else []
+    start = int(as_number(stated[0]) or 0) if stated else 0
+    is_correct = 0 <= start < len(context) and context.startswith(answers[0], start)
+    return start if is_correct else context.find(answers[0])

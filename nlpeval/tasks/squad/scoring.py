@@ -1,244 +1,217 @@
-"""Answers scored by the official rules, at any no-answer threshold."""
+"""Scoring answers by the official rules, at any no-answer threshold."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
+from itertools import product
+from typing import Any
 
 import numpy as np
 
 from nlpeval.analysis.slices.user_columns import with_columns
 from nlpeval.checks.outputs.suites import AnswerChecks
-from nlpeval.core.evaluation import Documents, Evaluation, Feature, System
+from nlpeval.core.evaluation import Documents, Evaluation, Feature, Features, System
 from nlpeval.core.measure import Measure, mean_of
 from nlpeval.core.notices import InputError, SetOption
-from nlpeval.core.request import Request, SystemInputs
+from nlpeval.core.request import Request
 from nlpeval.inputs.dataset import SystemOutputs
 from nlpeval.inputs.pipeline import read_dataset
+from nlpeval.metrics.answers.explanation import ANSWER_METRICS
 from nlpeval.metrics.answers.score import score_answer
 from nlpeval.tasks.squad import notices
-from nlpeval.tasks.squad.arguments import (
-    ABSTAIN,
-    DEFAULT_THRESHOLD,
-    NO_ANSWER_SCORES,
-    THRESHOLD,
-)
+from nlpeval.tasks.squad.arguments import ABSTAIN, DEFAULT_THRESHOLD, NO_ANSWER_SCORES, THRESHOLD
 from nlpeval.tasks.squad.features import question_features
+from nlpeval.tasks.squad.notices import Answers
 from nlpeval.tasks.squad.outcomes import KINDS, OUTCOME, outcome
-from nlpeval.tasks.squad.reading import NO_ANSWER, SCHEMA, Answers, Questions, questions_in
+from nlpeval.tasks.squad.reading import NO_ANSWER, SCHEMA, Questions
 from nlpeval.utils.arrays import Floats, Mask
 from nlpeval.utils.cache import Cache
 
-TITLES = {"exact": "EM", "f1": "F1"}  # In the order of a row of scores.
+_PREFIXES = ("", "hasans_", "noans_", "best_")
+# For each metric, the score that it averages: `exact` or `f1`.
+BASE_METRICS = {prefix + key: key for prefix in _PREFIXES for key in ANSWER_METRICS}
 
 
 @dataclass(frozen=True)
-class Curve:
-    """A score at each threshold where it changes. The first abstains on everything."""
+class ThresholdCurve:
+    """A score at each threshold where it changes. At the first, no question is answered."""
 
     thresholds: Floats
     scores: Floats
 
     @property
     def best(self) -> float:
+        """The lowest threshold with the highest score."""
         return float(self.thresholds[self.scores.round(9).argmax()])
 
 
 class ScoredAnswers:
-    """One system's answers, scored once. A threshold only chooses between those and abstaining."""
+    """One system's answers, each scored once. A threshold only decides which are withheld.
 
-    def __init__(self, name: str, gold: Questions, answers: Answers) -> None:
-        self.name = name
-        self.has_no_answer_scores = answers.no_answer_scores is not None
-        self._gold, self._answers = gold, answers
+    Args:
+        gold: The questions.
+        outputs: The system's predictions and no-answer scores.
+        abstain: The prediction that means no answer, if the user named one.
+    """
+
+    def __init__(self, gold: Questions, outputs: SystemOutputs, abstain: str | None) -> None:
+        self.name, self.owner, self._gold = outputs.name, outputs.owner, gold
+        self.no_answer_scores = _no_answer_scores(outputs)
+        refusal = (abstain or "").strip().lower()
+        self._texts = ["" if t and t.strip().lower() == refusal else t for t in outputs.outputs]
+        scores = [
+            (0, 0) if text is None else score_answer(text, wanted, gold.version_2)
+            for text, wanted in zip(self._texts, gold.answers, strict=True)
+        ]
         self._answerable = np.array([bool(wanted) for wanted in gold.answers])
-        version_2 = gold.version_2
-        self._if_answering = np.array(
-            [
-                (0, 0) if text is None else score_answer(text, wanted, version_2)
-                for text, wanted in zip(answers.texts, gold.answers, strict=True)
-            ],
-            float,
-        )
-        is_present = np.array([text is not None for text in answers.texts])
+        is_present = np.array([text is not None for text in self._texts])
+        self._if_answering = dict(zip(ANSWER_METRICS, np.array(scores, float).T, strict=True))
         self._if_abstaining = np.where(is_present & ~self._answerable, 1.0, 0.0)
         self.notices = [
-            *notices.abstention_notices(name, gold, answers),
-            *notices.normaliser_notices(name, gold, answers, self._if_answering[:, 0]),
+            *notices.abstention_notices(self.name, gold, self._texts),
+            *notices.normaliser_notices(self.name, gold, self._texts, self._if_answering["exact"]),
         ]
+        if gold.version_2 and self.no_answer_scores is None and "" not in self._texts:
+            self.notices.append(notices.never_abstains_notice(self.name))
 
-    @cached_property
-    def curves(self) -> dict[str, Curve]:
-        return self.curves_on(np.ones(len(self._answerable), bool))
-
-    def curves_on(self, rows: Mask) -> dict[str, Curve]:
-        """Tied no-answer scores move together: no threshold could part them."""
-        no_answer_scores = np.array(self._answers.no_answer_scores)[rows]
-        numbers, places = np.unique(no_answer_scores, return_inverse=True)
+    def curve(self, key: str, rows: Mask | slice) -> ThresholdCurve:
+        """Return EM or F1 on these rows at each threshold. Tied no-answer scores move together."""
+        assert self.no_answer_scores is not None
+        values, groups = np.unique(self.no_answer_scores[rows], return_inverse=True)
         start = self._if_abstaining[rows]
-        thresholds = np.r_[numbers[0] - max(1, abs(numbers[0])), numbers]
-        gains = (np.bincount(places, scores - start) for scores in self._if_answering[rows].T)
-        return {
-            key: Curve(thresholds, 100 * np.r_[start.sum(), gain].cumsum() / len(start))
-            for key, gain in zip(TITLES, gains, strict=True)
-        }
+        gains = np.bincount(groups, self._if_answering[key][rows] - start)
+        thresholds = np.r_[values[0] - max(1, abs(values[0])), values]
+        return ThresholdCurve(thresholds, 100 * np.r_[start.sum(), gains].cumsum() / len(start))
 
     def system(self, threshold: float) -> System:
-        scores, texts = self._at(threshold)
-        measures = self._measures(scores, threshold)
-        if self.has_no_answer_scores:
-            measures |= self._best_measures()
-        outcomes = list(map(outcome, texts, self._gold.answers, *scores.T))
+        """Return the system's measures and outputs at a threshold."""
+        subsets = {"HasAns": self._answerable, "NoAns": ~self._answerable}
+        measures = {key: self._measure(key, "", threshold) for key in ANSWER_METRICS}
+        for subset, key in product(subsets if self._gold.version_2 else (), ANSWER_METRICS):
+            measure = self._measure(key, subset, threshold, counts=subsets[subset])
+            measures[f"{subset.lower()}_{key}"] = measure
+        confidence = None
+        if self.no_answer_scores is not None:
+            measures |= {f"best_{key}": self._best_measure(key) for key in ANSWER_METRICS}
+            confidence = abs(self.no_answer_scores - threshold)
+        pairs = zip(self._texts, self._abstains(threshold), strict=True)
+        texts = ["" if text and abstains else text for text, abstains in pairs]
+        scores = (self._scores(key, threshold) for key in ANSWER_METRICS)
+        outcomes = list(map(outcome, texts, self._gold.answers, *scores))
         return System(
             name=self.name,
             measures=measures,
             outputs={"answer": [text or "" for text in texts], OUTCOME: outcomes},
             describe=lambda: {OUTCOME: Feature(outcomes, order=KINDS)},
-            confidence=self._confidence(threshold),
-            check=partial(self._flags, texts),
+            confidence=confidence,
+            check=partial(_check_outputs, self._gold, texts),
         )
 
-    def _flags(self, texts: Sequence[str | None]) -> dict[str, Mask]:
-        """In version 2.0 an empty answer abstains, and only a missing one is blank."""
-        gold, version_2 = self._gold, self._gold.version_2
-        checks = AnswerChecks(
-            gold.answers, questions=gold.questions, passages=gold.contexts, are_spans=True
-        )
-        blank = [text is None or not (version_2 or text.strip()) for text in texts]
-        return checks.flags([text or "" for text in texts], blank=blank)
+    def _abstains(self, threshold: float) -> Mask:
+        scores = self.no_answer_scores
+        return np.zeros_like(self._answerable) if scores is None else scores > threshold
 
-    def _confidence(self, threshold: float) -> Floats | None:
-        """A system is surer of its answer, or of having none, the further from the threshold."""
-        scores = self._answers.no_answer_scores
-        return None if scores is None else abs(np.array(scores) - threshold)
+    def _scores(self, key: str, threshold: float) -> Floats:
+        return np.where(self._abstains(threshold), self._if_abstaining, self._if_answering[key])
 
-    def _at(self, threshold: float) -> tuple[Floats, list[str | None]]:
-        """A row of EM and F1 for each question, and the answers that are left."""
-        if self._answers.no_answer_scores is None:
-            return self._if_answering, list(self._answers.texts)
-        abstains = np.array(self._answers.no_answer_scores) > threshold
-        texts = [
-            "" if silent and text is not None else text
-            for text, silent in zip(self._answers.texts, abstains, strict=True)
-        ]
-        return np.where(abstains[:, None], self._if_abstaining[:, None], self._if_answering), texts
+    def _measure(self, key: str, prefix: str, threshold: float, **options: Any) -> Measure:
+        signature = f"squad:{'2.0' if self._gold.version_2 else '1.1'}"
+        if self.no_answer_scores is not None:
+            signature += f"|threshold:{threshold}"
+        title = f"{prefix} {ANSWER_METRICS[key]}".strip()
+        return mean_of(title, self._scores(key, threshold), signature=signature, **options)
 
-    def _signature(self, threshold: float) -> str:
-        rules = f"squad:{'2.0' if self._gold.version_2 else '1.1'}"
-        return f"{rules}|threshold:{threshold}" if self.has_no_answer_scores else rules
+    def _best_measure(self, key: str) -> Measure:
+        best = self.curve(key, slice(None)).best
+        return self._measure(key, "Best", best, details=lambda _: {"threshold": best})
 
-    def _measures(self, scores: Floats, threshold: float) -> dict[str, Measure]:
-        signature = self._signature(threshold)
-        groups = {"": np.ones_like(self._answerable)}
-        if self._gold.version_2:
-            groups |= {"HasAns": self._answerable, "NoAns": ~self._answerable}
-        return {
-            f"{group.lower()}_{key}".lstrip("_"): mean_of(
-                f"{group} {title}".strip(), values, counts=counts, signature=signature
-            )
-            for group, counts in groups.items()
-            for (key, title), values in zip(TITLES.items(), scores.T, strict=True)
-        }
 
-    def _best_measures(self) -> dict[str, Measure]:
-        """EM and F1, each at its own best threshold."""
+def _no_answer_scores(outputs: SystemOutputs) -> Floats | None:
+    """Return a system's no-answer scores, if it has any. A missing one gets the lowest value."""
+    scores = outputs.details.get(NO_ANSWER.name)
+    # Hugging Face's metric requires this field, so people often fill it with zeros.
+    if not scores or (not any(scores) and outputs.table.roles[NO_ANSWER.name]):
+        return None
+    values = np.array(scores, float)
+    return np.where(np.isnan(values), np.nanmin(values), values)
 
-        def best(key: str, column: int) -> Measure:
-            threshold = self.curves[key].best
-            scores, _ = self._at(threshold)
-            return mean_of(
-                f"Best {TITLES[key]}",
-                scores[:, column],
-                signature=self._signature(threshold),
-                details=lambda _: {"threshold": threshold},
-            )
 
-        return {f"best_{key}": best(key, column) for column, key in enumerate(TITLES)}
+def _check_outputs(gold: Questions, texts: Answers) -> dict[str, Mask]:
+    """Run the output checks. In SQuAD 2.0, an empty answer means no answer and is not a fault."""
+    checks = AnswerChecks(
+        gold.answers, questions=gold.questions, passages=gold.contexts, are_spans=True
+    )
+    blank = [text is None or not (gold.version_2 or text.strip()) for text in texts]
+    return checks.flags([text or "" for text in texts], blank=blank)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
 class SquadEvaluation(Evaluation):
+    """An evaluation on SQuAD.
+
+    Attributes:
+        gold: The questions.
+        answers: Each system's scored answers, by name.
+        thresholds: The threshold of each system that has no-answer scores, by name.
+    """
+
     gold: Questions
-    answers: dict[str, ScoredAnswers]  # By system.
-    thresholds: dict[str, float]  # Of the systems that have no-answer scores.
+    answers: Mapping[str, ScoredAnswers]
+    thresholds: Mapping[str, float]
 
 
 def evaluate(request: Request, cache: Cache) -> SquadEvaluation:
+    """Read a request's files and score each system at its threshold."""
     dataset = read_dataset(SCHEMA, request, cache)
-    gold = cache.call(questions_in, dataset.table)
-    owners = {system.name: request.system(system.owner) for system in dataset.systems}
-    answers = {
-        system.name: cache.call(_score, gold, system, request.get(ABSTAIN, owners[system.name]))
-        for system in dataset.systems
-    }
-    thresholds = _thresholds(request, owners, answers)
+    gold, answers = cache.call(Questions, dataset.table), []
+    for outputs in dataset.systems:
+        abstain = request.get(ABSTAIN, request.system(outputs.owner))
+        answers.append(cache.call(ScoredAnswers, gold, outputs, abstain))
+    thresholds = _thresholds(request, answers)
+    distinct_answers = [list(dict.fromkeys(wanted)) for wanted in gold.answers]
+
+    def describe() -> Features:
+        return with_columns(cache.call(question_features, gold), dataset.extras, [OUTCOME])
+
     return SquadEvaluation(
         task="squad",
         unit="question",
         ids=gold.ids,
         inputs=gold.questions,
-        texts={
-            "question": gold.questions,
-            "answers": [list(dict.fromkeys(wanted)) for wanted in gold.answers],
-        },
+        texts={"question": gold.questions, "answers": distinct_answers},
         long_texts={"context": gold.contexts},
-        describe=lambda: with_columns(
-            cache.call(question_features, gold), dataset.extras, [OUTCOME]
-        ),
+        describe=describe,
         extras=dataset.extras,
         documents=Documents("passage", gold.contexts),
-        systems=[
-            scored.system(thresholds.get(name, DEFAULT_THRESHOLD))
-            for name, scored in answers.items()
-        ],
+        systems=[each.system(thresholds.get(each.name, DEFAULT_THRESHOLD)) for each in answers],
         notices=[
             *dataset.notices,
             *gold.notices,
             *notices.script_notices(gold),
-            *(notice for scored in answers.values() for notice in scored.notices),
+            *(notice for each in answers for notice in each.notices),
             *(notices.threshold_notice(name, value) for name, value in thresholds.items()),
         ],
         readings=dataset.readings,
         gold=gold,
-        answers=answers,
+        answers={each.name: each for each in answers},
         thresholds=thresholds,
     )
 
 
-def _score(gold: Questions, system: SystemOutputs, abstain: str | None) -> ScoredAnswers:
-    no_answer = (abstain or "").strip().lower()
-    texts = ["" if text and text.strip().lower() == no_answer else text for text in system.outputs]
-    scores = system.details.get(NO_ANSWER.name)
-    if scores and not any(scores) and system.table.roles[NO_ANSWER.name]:
-        scores = None  # Hugging Face's metric demands the field, so it is often all 0.
-    if scores:
-        lowest = min(score for score in scores if score is not None)
-        scores = [lowest if score is None else score for score in scores]
-    answers = Answers(texts=texts, no_answer_scores=scores)
-    return ScoredAnswers(system.name, gold, answers)
-
-
-def _thresholds(
-    request: Request,
-    owners: Mapping[str, SystemInputs | None],
-    answers: Mapping[str, ScoredAnswers],
-) -> dict[str, float]:
+def _thresholds(request: Request, systems: Sequence[ScoredAnswers]) -> dict[str, float]:
+    """Return the threshold of each system with no-answer scores. An unusable one is an error."""
     thresholds = {}
-    for name, owner in owners.items():
+    none_has_scores = all(system.no_answer_scores is None for system in systems)
+    for system in systems:
+        owner = request.system(system.owner)
         threshold = request.get(THRESHOLD, owner)
         if threshold is not None and not np.isfinite(threshold):
             raise InputError(f"The threshold is {threshold}. Give a finite number.")
-        if answers[name].has_no_answer_scores:
-            thresholds[name] = DEFAULT_THRESHOLD if threshold is None else threshold
-        elif owner and THRESHOLD.name in owner.options:
-            raise _needs_scores(owner.name)
-    if not thresholds and request.get(THRESHOLD) is not None:
-        raise _needs_scores(request.systems[0].name)
+        is_own = owner is not None and THRESHOLD.name in owner.options
+        if system.no_answer_scores is not None:
+            thresholds[system.name] = DEFAULT_THRESHOLD if threshold is None else threshold
+        elif threshold is not None and (is_own or none_has_scores):
+            problem = f"A threshold needs no-answer scores, and {system.name} has none."
+            remedy = SetOption(NO_ANSWER_SCORES.name, system=system.owner)
+            raise InputError(f"{problem} Add them, or remove the threshold.", remedy)
     return thresholds
-
-
-def _needs_scores(system: str) -> InputError:
-    return InputError(
-        f"A threshold needs no-answer scores, and {system} has none. Add them, or leave the "
-        "threshold out.",
-        SetOption(NO_ANSWER_SCORES.name, system=system),
-    )

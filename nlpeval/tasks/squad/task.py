@@ -1,4 +1,4 @@
-"""The entry for the registry."""
+"""The definition of the `squad` task, as the registry lists it."""
 
 from functools import partial
 
@@ -8,6 +8,7 @@ from nlpeval.inputs.schema import MARKUP_OPTIONS
 from nlpeval.tasks.scoring_task import ScoringTask
 from nlpeval.tasks.squad import sections
 from nlpeval.tasks.squad.arguments import ABSTAIN, GOLD, NO_ANSWER_SCORES, PREDICTIONS, THRESHOLD
+from nlpeval.tasks.squad.cards import cards
 from nlpeval.tasks.squad.reading import SCHEMA
 from nlpeval.tasks.squad.scoring import evaluate
 
@@ -23,16 +24,13 @@ _SAMPLE = Sample(
     },
     options={THRESHOLD.name: {"tinyroberta-squad2": 0.5}},
 )
+_TAGLINE = "Which questions a model gets wrong, and whether it knows when there is no answer."
 
 SQUAD = ScoringTask(
     name="squad",
     title="SQuAD",
     help="Score answers on SQuAD 1.1 or 2.0.",
-    page=Page(
-        "squad",
-        "SQuAD",
-        "Where a reading model goes wrong, and whether it knows when there is no answer.",
-    ),
+    page=Page("squad", "SQuAD", _TAGLINE),
     slots=[GOLD],
     system_slots=[PREDICTIONS, NO_ANSWER_SCORES],
     options=[THRESHOLD, ABSTAIN, *MARKUP_OPTIONS],
@@ -41,5 +39,5 @@ SQUAD = ScoringTask(
     gold_ids=partial(gold_ids, SCHEMA),
     evaluate=evaluate,
     tabs=sections.TABS,
-    cards=sections.cards,
+    cards=cards,
 )

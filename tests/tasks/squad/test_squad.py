@@ -243,3 +243,34 @@ def test_a_slice_counts_only_the_rows_that_its_metric_scores(shared):
     unanswerable = sum(not qa["answers"] for part in warsaw["paragraphs"] for qa in part["qas"])
     assert findings["article = Warsaw"] == unanswerable
     assert not findings.index.str.contains("answerable").any()
+
+
+@pytest.mark.parametrize("name", ["ground_truth", "ground_truths", "reference"])
+def test_ragas_names_for_the_gold_answer_come_before_answer(name):
+    rows = [
+        {"question": "What was painted?", "answer": "barn", name: "barn"},
+        {"question": "Where was it painted?", "answer": "Paris", name: "Boston"},
+    ]
+    assert nlpeval.squad(gold=rows, predictions=rows).score().value == 50
+
+
+@pytest.mark.parametrize(("stated", "start"), [(14, 14), (3, 2), (-4, 2), (99, 2)])
+def test_answer_start_is_used_only_if_the_answer_is_there(stated, start):
+    answers = {"text": ["barn"], "answer_start": [stated]}
+    data = [{"id": "q1", "question": "What?", "context": "A barn, a red barn", "answers": answers}]
+    assert nlpeval.squad(gold=data, predictions=by_id("barn")).evaluation.gold.starts == [start]
+
+
+@pytest.mark.parametrize(("wanted", "message"), [("barn", "q2 is marked as"), ("", "no question")])
+def test_gold_data_that_lacks_its_answers_is_refused(wanted, message):
+    data = gold(wanted, "")
+    for row in data:
+        row["is_impossible"] = not wanted
+    with pytest.raises(nlpeval.InputError, match=message):
+        nlpeval.squad(gold=data, predictions=by_id("barn", ""))
+
+
+@pytest.mark.parametrize(("text", "is_warned"), [("Keine Antwort", True), ("Boston", False)])
+def test_a_frequent_answer_that_is_not_in_the_passage_may_mean_no_answer(text, is_warned):
+    result = nlpeval.squad(gold=gold("barn", *[""] * 6), predictions=by_id("barn", *[text] * 6))
+    assert ("abstains-in-words" in codes(result)) == is_warned
