@@ -1,1 +1,1 @@
-"""MS MARCO question answering, by the official scorer's rules."""
+"""The `qna` task: MS MARCO question answering, by the rules of the official scorer."""

@@ -1,6 +1,6 @@
-"""The official scorer's ROUGE-L, BLEU and answerability."""
+"""The official scorer's ROUGE-L, BLEU and answerability F1."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from unicodedata import normalize
 
@@ -17,75 +17,62 @@ from nlpeval.tasks.qna.reading import NO_ANSWER, has_answer
 from nlpeval.text.pipeline import english_tokens
 from nlpeval.utils.arrays import Floats, Mask, f_score, ratio
 
-_Texts = Sequence[str | None]  # `None` where one is missing.
-_ORDERS = 4
-_SIGNATURE = "scorer:msmarco|tok:spacy|case:lc"
+Answers = Sequence[str | None]  # One system's answers, with `None` for a missing one.
+BLEU_ORDERS = {f"bleu{order}": order for order in range(1, 5)}  # By the metric's key.
 ROUGE_BETA = 1.2
+_SIGNATURE = "scorer:msmarco|tok:spacy|case:lc"
 _REASON = "none of these queries has an answer"
+# The statistics of answerability F1 for a true positive, a false negative, a false positive and a
+# true negative.
+_OUTCOMES = np.array([[1, 1, 1, 0], [0, 1, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1]], float)
 
 
 def score_systems(
-    candidates: Mapping[str, _Texts],
-    references: Sequence[Sequence[str]],
-    queries: Sequence[str] | None = None,
-) -> list[System]:
+    candidates: Mapping[str, Answers], references: Sequence[Sequence[str]], queries: Sequence[str]
+) -> Iterator[System]:
+    """Yield each system with its measures. Unanswerable queries count only in answerability F1."""
     answerable = np.array([has_answer(answers) for answers in references])
     corpus = Corpus(
         [[tokenised(text) for text in texts] for texts in candidates.values()],
         [[tokenised(text) for text in answers or [""]] for answers in references],
     )
-    rouges = _rouge_l(corpus)
-    counts = bleu.statistics(corpus, corpus.tokens("none"), _ORDERS) * answerable[:, None]
-    systems, checks = [], AnswerChecks(references, questions=queries)
-    for (name, texts), rouge, stats in zip(candidates.items(), rouges, counts, strict=True):
-        answered = _answered(answerable, texts)
-        measures = {
-            "rougel": mean_of(
-                "ROUGE-L", rouge, counts=answerable, signature=_SIGNATURE, reason=_REASON
-            ),
-            **{f"bleu{order}": _bleu(stats, order) for order in range(1, _ORDERS + 1)},
-            "f1": _answerability(answerable, answered),
-        }
-        features = {"abstained": flags(text == NO_ANSWER for text in texts)}
-        outputs = {"answer": [text or "" for text in texts]}
-        systems.append(
-            System(
-                name=name,
-                measures=measures,
-                outputs=outputs,
-                describe=features.copy,
-                row_measure=mean_of("Answerability", answered == answerable),
-                check=partial(_flags, checks, outputs["answer"]),
-            )
+    counts = bleu.statistics(corpus, corpus.tokens("none"), len(BLEU_ORDERS)) * answerable[:, None]
+    checks = AnswerChecks(references, questions=queries)
+    for (name, texts), rouge, stats in zip(candidates.items(), _rouge(corpus), counts, strict=True):
+        abstained, shown = [text == NO_ANSWER for text in texts], [text or "" for text in texts]
+        # A missing candidate is wrong whether or not the query has an answer.
+        answered = ~np.where([text is None for text in texts], answerable, abstained)
+        rouge_l = mean_of("ROUGE-L", rouge, counts=answerable, signature=_SIGNATURE, reason=_REASON)
+        bleus = {key: _bleu(stats, order) for key, order in BLEU_ORDERS.items()}
+        yield System(
+            name=name,
+            measures={"rougel": rouge_l, **bleus, "f1": _answerability(answerable, answered)},
+            outputs={"answer": shown},
+            describe={"abstained": flags(abstained)}.copy,
+            row_measure=mean_of("Answerability", answered == answerable),
+            check=partial(checks.flags, shown, blank=[not text.strip() for text in shown]),
         )
-    return systems
-
-
-def _flags(checks: AnswerChecks, answers: Sequence[str]) -> dict[str, Mask]:
-    return checks.flags(answers, blank=[not text.strip() for text in answers])
 
 
 def tokenised(text: str | None) -> str:
+    """Return a text as the official scorer sees it: spaCy's tokens, in lower case."""
     if text is None or text == NO_ANSWER:
         return ""
     return " ".join(token.strip().lower() for token in english_tokens(normalize("NFC", text)))
 
 
-def _rouge_l(corpus: Corpus) -> Floats:
-    """By system and query. The best precision and the best recall may be of two references."""
-    # The official scorer splits at single spaces, so a run of them leaves empty tokens.
+def _rouge(corpus: Corpus) -> Floats:
+    """Return ROUGE-L by system and query. Precision and recall each use their best reference."""
+    # The official scorer splits at single spaces, so several in a row leave empty tokens.
     tokens = encode(text.split(" ") for text in corpus.texts)
     common = common_subsequences(corpus, tokens)
     candidate_lengths, reference_lengths = corpus.sides(tokens.lengths)
-    precision = np.maximum.reduceat(
-        common / candidate_lengths[:, corpus.owner], corpus.first[:-1], axis=1
-    )
-    recall = np.maximum.reduceat(common / reference_lengths, corpus.first[:-1], axis=1)
-    return f_score(precision, recall, ROUGE_BETA)
+    precision, recall = common / candidate_lengths[:, corpus.owner], common / reference_lengths
+    return f_score(precision[corpus.best(precision)], recall[corpus.best(recall)], ROUGE_BETA)
 
 
 def _bleu(stats: Floats, order: int) -> Measure:
-    """Unsmoothed but for the official scorer's two tiny constants."""
+    """Return corpus BLEU, with no smoothing except the official scorer's two tiny constants."""
 
     def finish(pooled: Floats) -> Floats:
         matches, totals = (part[..., :order] for part in bleu.counts(pooled))
@@ -95,26 +82,14 @@ def _bleu(stats: Floats, order: int) -> Measure:
     return Measure(Display(f"BLEU-{order}", signature=_SIGNATURE, reason=_REASON), stats, finish)
 
 
-def _answered(answerable: Mask, texts: _Texts) -> Mask:
-    """A missing candidate is wrong either way."""
-    missing = [text is None for text in texts]
-    return np.where(missing, ~answerable, [text != NO_ANSWER for text in texts])
-
-
 def _answerability(answerable: Mask, answered: Mask) -> Measure:
-    """F1 of "has an answer". A row is: a hit, answerable, answered, rightly left unanswered."""
-    columns = [answerable & answered, answerable, answered, ~answerable & ~answered]
+    """Return the F1 of predicting that a query has an answer."""
 
     def finish(totals: Floats) -> Floats:
-        hits, wanted, given, _ = np.moveaxis(totals, -1, 0)
-        return 100 * f_score(ratio(hits, given, 1), ratio(hits, wanted, 1))
+        hits, gold, predicted, _ = np.moveaxis(totals, -1, 0)
+        return 100 * f_score(ratio(hits, predicted, 1), ratio(hits, gold, 1))
 
-    return Measure(
-        Display("Answerability F1", signature="positive:answerable"),
-        np.column_stack(columns).astype(float),
-        finish,
-        scores_rows=False,
-        interval=Interval(
-            unseen=np.array([[1, 1, 1, 0], [0, 1, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1]], float)
-        ),
-    )
+    display = Display("Answerability F1", signature="positive:answerable")
+    columns = [answerable & answered, answerable, answered, ~answerable & ~answered]
+    stats = np.column_stack(columns).astype(float)
+    return Measure(display, stats, finish, scores_rows=False, interval=Interval(unseen=_OUTCOMES))

@@ -4,7 +4,7 @@ from math import exp
 import pytest
 
 import nlpeval
-from nlpeval.tasks.qna.reading import NO_ANSWER
+from nlpeval.tasks.qna.reading import NO_ANSWER, passages_in
 
 approx = pytest.approx
 KEYS = ("bleu1", "bleu2", "bleu3", "bleu4", "rougel", "f1")
@@ -91,7 +91,9 @@ def test_the_v2_data_file_and_its_well_formed_answers(write):
         "references": write("dev.json", json.dumps(by_row)),
         "candidates": [{"query_id": 7, "answers": ["ann rows ."]}, {"query_id": 8, "answers": "x"}],
     }
-    assert nlpeval.qna(**data, well_formed=True).score().value == approx(100)
+    well_formed = nlpeval.qna(**data, well_formed=True)
+    assert well_formed.score().value == approx(100)
+    assert not any(notice.severity == "warning" for notice in well_formed.notices)
     slices = nlpeval.qna(**data).slices("query_type")
     rouge = (1 + 1.2**2) / 3 / (1 + 1.2**2 / 3)
     assert dict(slices[["slice", "value"]].values) == approx({"PERSON": 100 * rouge, "NUMERIC": 0})
@@ -100,3 +102,25 @@ def test_the_v2_data_file_and_its_well_formed_answers(write):
 def test_a_candidate_has_one_answer():
     with pytest.raises(nlpeval.InputError, match="several answers"):
         nlpeval.qna(references=rows(["a"]), candidates=rows(["a", "b"]))
+
+
+@pytest.mark.parametrize("name", ["ground_truth", "reference"])
+def test_ragas_names_for_the_gold_answer_come_before_answer(name):
+    table = [
+        {"question": "who rows the boat", "answer": "Ann", name: "Ann"},
+        {"question": "how many oars are there", "answer": "six", name: "two"},
+    ]
+    assert nlpeval.qna(references=table, candidates=table).score().value == approx(50)
+
+
+@pytest.mark.parametrize(
+    ("cell", "selected"),
+    [
+        ([{"passage_text": "a", "is_selected": "0"}, {"passage_text": "b", "is_selected": "1"}], 1),
+        ({"passage_text": ["a", "b"], "is_selected": ["0", "1"]}, 1),
+        ({"passage_text": ["a", "b"]}, None),
+        ("['a', 'b']", None),
+    ],
+)
+def test_each_layout_of_passages(cell, selected):
+    assert list(passages_in(cell)) == [("a", False), ("b", selected == 1)]
