@@ -1,1 +1,1 @@
-"""Key phrase extraction, by OpenKP's rules."""
+"""The `keyphrases` task: key phrase extraction, by the rules of the OpenKP benchmark."""

@@ -1,3 +1,4 @@
+import pandas as pd
 import pytest
 
 import nlpeval
@@ -61,6 +62,8 @@ def perfect(predictions, **settings):
         [["night", "ferry"], ["web", "2.0"]],
         "1. night ferry\n2. web 2.0",
         "- night ferry\n- web 2.0",
+        "Here are the keyphrases:\n\n1. **night ferry**\n2. **web 2.0**",
+        "*night ferry*, web 2.0",
         "Keywords: night ferry, web 2.0",
         "<s> night ferry <sep> web 2.0 </s>",
         "[CLS] night ferry, web 2.0 [SEP]",
@@ -68,6 +71,12 @@ def perfect(predictions, **settings):
 )
 def test_what_stands_around_the_phrases_is_not_scored(phrases):
     assert perfect(pages(phrases, phrases), strip_markup=True) == (approx(80), [])
+
+
+def test_keyberts_pairs_saved_by_pandas(tmp_path):
+    phrases = [("night ferry", 0.7), ("web 2.0", 0.4)]
+    pd.DataFrame({"keybert": [phrases, phrases]}).to_csv(tmp_path / "keybert.csv")
+    assert perfect(tmp_path / "keybert.csv") == (approx(80), [])
 
 
 def test_chosen_columns_are_one_list():
