@@ -171,11 +171,11 @@ def test_right_value_and_notices(name):
     ("candidates", "references", "key", "f1", "precision", "recall"),
     [
         (["the ferry leaves"], [A], "rougel", 60, 100, 300 / 7),
-        (["red", "one two three four"], ["red green blue pink", "one"], "rouge1", 40, 62.5, 62.5),
+        (["red", "red green blue pink"], ["red green blue pink", "red"], "rouge1", 40, 62.5, 62.5),
     ],
 )
 def test_rouge_s_precision_and_recall(candidates, references, key, f1, precision, recall):
-    rouge = score(candidates, references, key).score()
+    rouge = score(candidates, references, key, accept="misaligned").score()
     assert rouge.value == pytest.approx(f1)
     assert rouge.details == pytest.approx({"precision": precision, "recall": recall})
 
@@ -273,3 +273,9 @@ def test_a_segment_with_no_reference_can_be_kept_as_in_sacrebleu():
     )
     assert result.table()["value"].tolist() == pytest.approx([50, 100])
     assert [notice.code for notice in result.notices] == ["blank-references"]
+
+
+def test_a_feature_keeps_its_value_in_a_test_set_where_it_is_constant():
+    references = ["we have 2 boats", "we have 3 oars", A, "my aunt has 4 sheds"]
+    result = score(references, references, metadata={"part": list("xxyy")}, by="part")
+    assert list(result.evaluation.feature("numbers").values) == ["yes", "yes", "no", "yes"]
