@@ -30,7 +30,7 @@ from nlpeval.tasks import registry
 from nlpeval.tasks.arguments import run_with
 from nlpeval.tasks.classification.task import CLASSIFY, GLUE
 from nlpeval.tasks.generation.arguments import by_segment
-from nlpeval.tasks.generation.functions import Metrics, run_with_functions
+from nlpeval.tasks.generation.outside.functions import Metrics, run_with_functions
 from nlpeval.tasks.generation.task import GENERATION
 from nlpeval.tasks.keyphrases.task import KEYPHRASES
 from nlpeval.tasks.qna.task import QNA

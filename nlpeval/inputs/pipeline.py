@@ -122,7 +122,8 @@ def _scored_rows(
     rows = (
         [row for row in range(len(gold)) if row not in unscored] if unscored else range(len(gold))
     )
-    gold = gold.without(unscored, f"no {schema.gold.name}", warning="unlabelled-rows")
+    warning = "unlabelled-rows" if schema.warns_of_unscored else ""
+    gold = gold.without(unscored, f"no {schema.gold.name}", warning=warning)
     if schema.missing == "subset":
         absent = {at for at, row in enumerate(rows) if all(j.rows[row] is None for j in joins)}
         if 2 * len(absent) > len(rows):

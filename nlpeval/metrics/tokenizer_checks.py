@@ -26,7 +26,7 @@ _SACREBLEU_DEFAULTS = {
 def check_script(corpus: Corpus, specs: Sequence[Spec] = ()) -> list[Notice]:
     """A metric among `specs` may have a tokenizer of its own, in place of the corpus's."""
     references = ["\n".join(texts) for texts in corpus.references]
-    if _has_mixed_scripts(references):
+    if has_mixed_scripts(references):
         message = (
             "The references mix scripts that need different tokenizers, and one is used for all. "
             "Word-based scores such as BLEU then mean little: score each language on its own."
@@ -35,7 +35,8 @@ def check_script(corpus: Corpus, specs: Sequence[Spec] = ()) -> list[Notice]:
     return [*_fit(corpus, specs, references), *_sacrebleu_default(corpus, specs, references)]
 
 
-def _has_mixed_scripts(references: Sequence[str]) -> bool:
+def has_mixed_scripts(references: Sequence[str]) -> bool:
+    """Return whether the texts mix scripts that need different tokenizers."""
     # At random, since every nth row of a table may be in the same language.
     sample = Random(0).sample(references, min(len(references), _SAMPLED))
     telling = [text for text in sample if len(words(text[:500])) >= _TELLING_WORDS]

@@ -105,7 +105,7 @@ def test_a_closed_menu_brings_back_no_old_value(page, server):
     menus.first.click()
     page.get_by_role("button", name="Remove system").click()
     expect(page.get_by_role("button", name="Remove system")).to_have_count(0)
-    choose(page, "Kinds of error")
+    choose(page, "Error types")
     expect(page.locator(".nl-sentence")).to_contain_text("“abstained wrongly”: 168 of 168")
     expect(scores.first).to_have_text(always_abstaining)
 

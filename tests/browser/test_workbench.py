@@ -24,10 +24,9 @@ NAMES = [
 ]
 # The middle of the first bar, cell, point or curve that is large enough to see.
 MIDDLE = """chart => {
-    const steps = [...chart.querySelectorAll(".waterfalllayer .point path")].slice(1, -1);
     const others = chart.querySelectorAll(".barlayer .point path, .scatterlayer .point");
     const curves = chart.querySelectorAll(".scatterlayer .js-line");
-    const boxes = [...steps, ...others, ...curves].map(mark => mark.getBoundingClientRect());
+    const boxes = [...others, ...curves].map(mark => mark.getBoundingClientRect());
     const box = boxes.find(box => box.width > 3 && box.bottom < innerHeight);
     return box && [box.x + box.width / 2, box.y + box.height / 2];
 }"""
@@ -173,7 +172,7 @@ def test_every_view(page, server, home, name):
 
 def test_a_part_of_the_bleu_gap_selects_its_segments(page, server):
     page.goto(f"{server.url}/compare-systems?tab=bleu-gap")
-    steps = page.locator(".waterfalllayer .point path")
+    steps = page.locator(".barlayer .point path")
     expect(steps).to_have_count(7)
     settle(page, lambda: click_at(page, steps.nth(2), x=5, y=2))
     expect(page.locator(CHIPS)).to_contain_text("BLEU 2-grams against t5-small = worse with")

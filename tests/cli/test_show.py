@@ -122,7 +122,7 @@ def test_the_bleu_gap(cli):
     points = (after.score - before.score) / sum(log_ratios.values())
 
     shown = sections(cli, ["score", *files, "-r", "translation/references.jsonl"], "bleu-gap")
-    rows = shown["BLEU gap of flan-t5-small to t5-small"]["rows"]
+    rows = shown["BLEU gap between flan-t5-small and t5-small"]["rows"]
     assert {row["part"]: row["points"] for row in rows} == approx(
         {part: points * ratio for part, ratio in log_ratios.items()}
     )

@@ -12,7 +12,7 @@ from nlpeval.studies.bias.reading import read_pairs
 from nlpeval.studies.correlation.reading.ratings import read_ratings
 from nlpeval.tasks.classification.reading.schema import schema_of
 from nlpeval.tasks.classification.variants import variants
-from nlpeval.tasks.squad.reading import SCHEMA, questions_in
+from nlpeval.tasks.squad.reading import SCHEMA, Questions
 from nlpeval.utils.cache import Cache
 
 SENTIMENT = [{"idx": i, "sentence": "a", "label": label} for i, label in enumerate([0, 1, 1, 1])]
@@ -92,7 +92,7 @@ def test_labels_that_cannot_be_paired(write, text, message):
 def test_hugging_face_questions_saved_by_pandas(tmp_path, writer):
     getattr(QUESTIONS, writer)(tmp_path / "gold")
     request = Request(task="squad", files={"gold": (tmp_path / "gold",)})
-    questions = questions_in(*gold_tables(SCHEMA, request, Cache()))
+    questions = Questions(*gold_tables(SCHEMA, request, Cache()))
     assert (questions.answers, questions.starts) == ([["red barn", "barn"], []], [2, -1])
 
 

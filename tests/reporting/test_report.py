@@ -135,10 +135,12 @@ def test_the_bleu_gap(render):
     }
     old, new = (sacrebleu.corpus_bleu(texts, [references]).score for texts in candidates.values())
     page = render(nlpeval.score(candidates=candidates, references=references))
-    parts = {row["part"]: float(row["points"]) for row in page.records("BLEU gap of new to old")}
+    parts = {
+        row["part"]: float(row["points"]) for row in page.records("BLEU gap between new and old")
+    }
     assert list(parts) == ["1-grams", "2-grams", "3-grams", "4-grams", "brevity"]
     assert sum(parts.values()) == pytest.approx(new - old, abs=5 * 0.005)
-    assert mentions(page.sections["BLEU gap of new to old"]["text"], round(new - old, 2))
+    assert mentions(page.sections["BLEU gap between new and old"]["text"], round(new - old, 2))
 
 
 def test_a_notebook_names_the_tabs_that_it_does_not_show():

@@ -14,13 +14,11 @@ from rich.cells import cell_len
 
 from nlpeval.core.score import Score
 from nlpeval.reporting.charts.style import (
-    BLUE,
     CLEAR,
     DIVERGING,
     GREY,
     MARGIN,
     NARROWEST,
-    RED,
     SEQUENTIAL,
     SYMBOLS,
     TALLEST,
@@ -197,42 +195,6 @@ def scatter(
         "hoverinfo": "x+y+text",
     }
     return chart([dots], height=360, x=titled(across, showgrid=True), y=titled(up))
-
-
-def waterfall(
-    start: tuple[str, float], steps: Mapping[str, float], end: str, from_zero: bool = True
-) -> go.Figure:
-    """From one score to another by named steps. Only the steps are marks."""
-    total = start[1] + sum(steps.values())
-    first, last = told_apart([start[0], end], 18)
-    names = [wrapped(name, 8, lines=3) for name in (first, *steps, last)]
-    trace = {
-        "type": "waterfall",
-        "x": list(range(len(names))),
-        "y": [start[1], *steps.values(), 0],
-        "measure": ["absolute", *["relative"] * len(steps), "total"],
-        "text": [
-            f"{start[1]:.2f}",
-            *(f"{step:+.2f}" if round(step, 2) else "0" for step in steps.values()),
-            f"<b>{total:.2f}</b>",
-        ],
-        "textposition": "outside",
-        "cliponaxis": False,
-        "decreasing": {"marker": {"color": RED}},
-        "increasing": {"marker": {"color": BLUE}},
-        "totals": {"marker": {"color": GREY}},
-        "connector": {"line": {"color": GREY, "width": 1}},
-        "customdata": [[None], *([place] for place in range(len(steps))), [None]],
-        "hoverinfo": "skip",
-    }
-    reach = sum(map(abs, steps.values())) or 1
-    window = (
-        {}
-        if from_zero
-        else {"range": [max(0, min(start[1], total) - reach), max(start[1], total) + reach / 2]}
-    )
-    ticks = named_ticks(names, autotickangles=[0, 90])  # Upright only where they would overlap.
-    return chart([trace], x=ticks, y=titled("BLEU", **window))
 
 
 def pair_matrix(gaps: Mapping[tuple[str, str], Score], digits: int, sign: int = 1) -> go.Figure:

@@ -54,7 +54,7 @@ def test_pasted_text_and_a_pages_mode_come_back(visit):
 
 
 def test_looking_at_a_sample_stores_nothing(visit):
-    page = visit("squad").view("Kinds of error").set("Search", "bee")
+    page = visit("squad").view("Error types").set("Search", "bee")
     assert again(visit, page, "squad").text == page.text
     assert Store(TASKS).recent() == []
 

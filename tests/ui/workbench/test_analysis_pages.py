@@ -66,7 +66,7 @@ def test_a_slice_of_ones_own_is_the_rows_with_the_words(visit):
 
 
 def test_the_teaching_example_shows_one_model_answering_anyway(visit):
-    text = visit("squad").view("Kinds of error").view("Why 2.0?").text
+    text = visit("squad").view("Error types").view("Why 2.0?").text
     assert re.search(r"distilbert-squad1 [^:]* wrong: answered the unanswerable", text)
     assert re.search(r"tinyroberta-squad2 +\(no answer\) +right", text)
 
@@ -92,7 +92,7 @@ def test_the_list_has_only_the_rows_that_the_metric_scores(visit):
     page.set("Slice by", "answerable")
     assert "168 of 252 questions" in page.text
     assert set(page.figures("slice")["examples"]) == {"168"}
-    assert "answered the unanswerable" not in page.view("Kinds of error").text
+    assert "answered the unanswerable" not in page.view("Error types").text
 
 
 def test_the_overview_lists_both_benchmarks(visit):
