@@ -54,7 +54,7 @@ WELL_FORMED_SCHEMA = replace(
     gold=replace(_WELL_FORMED, required=True),
     inputs=[_QUERY, replace(_ANSWERS, required=False), _PASSAGES],
     unscored_rows=_rows_without_well_formed,
-    warns_of_unscored=False,
+    unscored_reason="no well-formed answer",
 )
 
 

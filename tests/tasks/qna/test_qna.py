@@ -94,6 +94,7 @@ def test_the_v2_data_file_and_its_well_formed_answers(write):
     well_formed = nlpeval.qna(**data, well_formed=True)
     assert well_formed.score().value == approx(100)
     assert not any(notice.severity == "warning" for notice in well_formed.notices)
+    assert well_formed.evaluation.readings[0].left_out == {"no well-formed answer": 1}
     slices = nlpeval.qna(**data).slices("query_type")
     rouge = (1 + 1.2**2) / 3 / (1 + 1.2**2 / 3)
     assert dict(slices[["slice", "value"]].values) == approx({"PERSON": 100 * rouge, "NUMERIC": 0})
