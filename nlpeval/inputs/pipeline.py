@@ -122,8 +122,9 @@ def _scored_rows(
     rows = (
         [row for row in range(len(gold)) if row not in unscored] if unscored else range(len(gold))
     )
-    warning = "unlabelled-rows" if schema.warns_of_unscored else ""
-    gold = gold.without(unscored, f"no {schema.gold.name}", warning=warning)
+    reason = schema.unscored_reason or f"no {schema.gold.name}"
+    warning = "" if schema.unscored_reason else "unlabelled-rows"
+    gold = gold.without(unscored, reason, warning=warning)
     if schema.missing == "subset":
         absent = {at for at, row in enumerate(rows) if all(j.rows[row] is None for j in joins)}
         if 2 * len(absent) > len(rows):

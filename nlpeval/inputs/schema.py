@@ -47,7 +47,8 @@ class Schema:
             and a warning says so; "ask" asks first; "subset" is "blank", except that rows are
             left out if every system lacks most of them; "unscored" has no warning.
         unscored_rows: From the gold table and the systems' tables to the rows with no gold value.
-        warns_of_unscored: Whether the notice that counts those rows is a warning.
+        unscored_reason: If the user asked to leave those rows out, what completes "rows with ...".
+            They then get a notice instead of a warning.
         needs_output: From a row's gold value to whether a missing output is worth a notice.
         tests_pairing: False if the task calls `pairing_notices` itself, once outputs are labels.
         test_key: Tests a system's rows against the gold values, to decide between two keys. It is
@@ -75,7 +76,7 @@ class Schema:
     trusts_ids: bool = False
     missing: Literal["blank", "ask", "subset", "unscored"] = "blank"
     unscored_rows: Callable[[Table, Sequence[Table]], Collection[int]] = lambda gold, outputs: ()
-    warns_of_unscored: bool = True
+    unscored_reason: str = ""
     needs_output: Callable[[Any], bool] = lambda gold: True
     tests_pairing: bool = True
     test_key: Callable[[Sequence[Any], Table], PairingTest] | None = None
