@@ -75,7 +75,7 @@ def world(size: int) -> World:
 
 
 def _evaluation(*measures: Measure) -> Evaluation:
-    """The copy shares the world's cache, so the conditions are made once for all runs."""
+    """Return the world's examples with these systems. All runs share the cached conditions."""
     systems = [
         System(name=f"system {number}", measures={"score": measure}, outputs={})
         for number, measure in enumerate(measures)
@@ -102,7 +102,7 @@ def _chances(active: Sequence[str]) -> Floats:
 
 @cache
 def true_cost(name: str) -> float:
-    """What removing a cause gains, averaged over the orders in which the three can be removed."""
+    """Return the gain from removing a cause, averaged over the orders of removing all three."""
     left = (order[order.index(name) :] for order in permutations(_HARM))
     return 100 * fmean((_chances(active[1:]) - _chances(active)).mean() for active in left)
 
@@ -115,7 +115,7 @@ class PlantedRates:
 
 
 def planted_rates(runs: int) -> PlantedRates:
-    """A report is of a planted cause if they share over half of the rows that either has."""
+    """Count the planted causes that are reported. A report needs a Jaccard index above 0.5."""
     planted = world(ROWS).planted
     once, extra, errors = dict.fromkeys(planted, 0), 0, []
     for seed in range(runs):

@@ -44,7 +44,7 @@ _PRAISE = ["good", "great", "fine", "decent", "poor", "solid", "careless", "supe
 
 
 def rate(trial: Trial, runs: int) -> float:
-    """The percentage of runs in which the event happened."""
+    """Return the percentage of runs in which the event happened."""
     outcomes = (trial(np.random.default_rng(seed)) for seed in range(runs))
     return 100 * fmean(outcome for outcome in outcomes if outcome is not None)
 
@@ -58,7 +58,7 @@ def _significant(gap: Score | None) -> bool:
 
 
 def zipf(random: Generator, prefix: str, kinds: int, size: int) -> list[str]:
-    """Names of which a few are common and most are rare, as words and sources are."""
+    """Draw names of which a few are common and most are rare, as words and sources are."""
     weights = 1 / np.arange(1, kinds + 1)
     return [f"{prefix}{n}" for n in random.choice(kinds, size, p=weights / weights.sum())]
 
@@ -67,32 +67,32 @@ def zipf(random: Generator, prefix: str, kinds: int, size: int) -> list[str]:
 
 
 @cache
-def _test_set() -> tuple[Evaluation, dict[str, Mask]]:
-    """Examples with features and words, and three ways to pick out 5% of them."""
+def _test_set(size: int = EXAMPLES) -> tuple[Evaluation, dict[str, Mask]]:
+    """Return examples with features and words, and three ways to pick out 5% of them."""
     random = np.random.default_rng(0)
-    genre, word, both, one = (random.permutation(EXAMPLES) for _ in range(4))
-    slices = {"genre": genre < 250, "word": word < 250, "two conditions": both < 250}
-    negated = slices["two conditions"] | (one < 900)
-    numbered = slices["two conditions"] | (one >= 4100)
-    lengths = 4 + random.lognormal(2.4, 0.6, EXAMPLES).astype(int)
+    genre, word, both, one = (random.permutation(size) / size for _ in range(4))
+    slices = {"genre": genre < 0.05, "word": word < 0.05, "two conditions": both < 0.05}
+    negated = slices["two conditions"] | (one < 0.18)
+    numbered = slices["two conditions"] | (one >= 0.82)
+    lengths = 4 + random.lognormal(2.4, 0.6, size).astype(int)
     texts = [
         " ".join(zipf(random, "w", 3000, length)) + (" unless" if planted else "")
         for length, planted in zip(lengths, slices["word"], strict=True)
     ]
-    genres = np.where(slices["genre"], "letters", zipf(random, "genre", 7, EXAMPLES))
+    genres = np.where(slices["genre"], "letters", zipf(random, "genre", 7, size))
     features = {
         "genre": Feature(genres.tolist()),
-        "source": Feature(zipf(random, "source", 35, EXAMPLES)),
-        "label": Feature(zipf(random, "label", 3, EXAMPLES)),
+        "source": Feature(zipf(random, "source", 35, size)),
+        "label": Feature(zipf(random, "label", 3, size)),
         "length": Feature(lengths.tolist()),
-        "word overlap (%)": Feature((100 * random.beta(4, 3, EXAMPLES)).round().tolist()),
+        "word overlap (%)": Feature((100 * random.beta(4, 3, size)).round().tolist()),
         "negation": flags(negated),
         "numbers": flags(numbered),
     }
     evaluation = Evaluation(
         task="simulation",
         unit="example",
-        ids=[str(row) for row in range(EXAMPLES)],
+        ids=[str(row) for row in range(size)],
         inputs=texts,
         describe=features.copy,
         systems=[],
@@ -101,13 +101,13 @@ def _test_set() -> tuple[Evaluation, dict[str, Mask]]:
 
 
 def _findings(*measures: Measure) -> list[Finding]:
-    """What discovery reports for the last system; the first is the baseline."""
+    """Return the weak slices of the last system. The first system is the baseline."""
     systems = [
         System(name=str(number), measures={"score": measure}, outputs={})
         for number, measure in enumerate(measures)
     ]
     # The copy shares the test set's cache, so the conditions are made once for all runs.
-    evaluation = replace(_test_set()[0], systems=systems)
+    evaluation = replace(_test_set(len(measures[0]))[0], systems=systems)
     return discover(evaluation, systems[-1], None, Method()).findings
 
 
@@ -121,8 +121,8 @@ def finds_planted_slice(kind: str, random: Generator) -> bool:
     return any(np.array_equal(finding.rows, np.flatnonzero(planted)) for finding in findings)
 
 
-def noise_in_accuracy(error: float, random: Generator) -> bool:
-    return bool(_findings(_accuracy(random, error)))
+def noise_in_accuracy(error: float, random: Generator, size: int = EXAMPLES) -> bool:
+    return bool(_findings(_accuracy(random, error, size)))
 
 
 def bleu_measure(random: Generator, wanted: Ints) -> Measure:
@@ -133,15 +133,15 @@ def bleu_measure(random: Generator, wanted: Ints) -> Measure:
     return Measure(Display("BLEU"), stats, partial(bleu.score, smooth="exp", effective=False))
 
 
-def noise_in_bleu(systems: int, random: Generator) -> bool:
-    lengths = np.array(_test_set()[0].features["length"].values)
+def noise_in_bleu(systems: int, random: Generator, size: int = EXAMPLES) -> bool:
+    lengths = np.array(_test_set(size)[0].features["length"].values)
     return bool(_findings(*(bleu_measure(random, lengths) for _ in range(systems))))
 
 
-def noise_against_baseline(random: Generator) -> bool:
-    """Two equally good systems that find the same examples hard."""
-    error = random.beta(0.5, 2, EXAMPLES)
-    return bool(_findings(_accuracy(random, error), _accuracy(random, error)))
+def noise_against_baseline(random: Generator, size: int = EXAMPLES) -> bool:
+    """Search two equally good systems that find the same examples hard."""
+    error = random.beta(0.5, 2, size)
+    return bool(_findings(_accuracy(random, error, size), _accuracy(random, error, size)))
 
 
 # Intervals and tests
@@ -163,7 +163,7 @@ def populations() -> dict[str, Measure]:
 
 
 def covers(population: Measure, size: int) -> Trial:
-    """Whether the interval of a sample holds the population's score."""
+    """Return a trial of whether a sample's interval contains the population's score."""
     truth = population.value()
     assert truth is not None
 
@@ -257,7 +257,7 @@ def finds_detectable_gap(random: Generator) -> bool:
 
 
 def finds_word(share: float, random: Generator) -> bool:
-    """The second group is told “great” in `share` of the pairs, beyond chance."""
+    """The second group is told “great” in an extra `share` of the pairs."""
     praise = random.choice(_PRAISE, (2, PAIRS))
     praise[1, random.random(PAIRS) < share] = "great"
     outputs = [

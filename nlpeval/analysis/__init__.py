@@ -1,1 +1,1 @@
-"""Statistics written once, as weightings of an evaluation's rows."""
+"""Statistics for any task: confidence intervals, tests, slices and the diagnosis of errors."""

@@ -1,4 +1,4 @@
-"""An evaluation as a view sees it: its names turned into systems, measures and rows."""
+"""`Focus`, which resolves the names in a view to an evaluation's systems, measures and rows."""
 
 from dataclasses import dataclass, replace
 from typing import Generic, Self, TypeVar
@@ -18,16 +18,19 @@ _ROUNDING = 1e-9
 
 
 def changed(direction: str, system: str) -> Condition:
-    """The condition that a system does `BETTER` or `WORSE` on a row than the baseline."""
+    """Return the condition that a system does `BETTER` or `WORSE` on a row than the baseline."""
     return Condition("change", Relation.CHANGED, direction, system)
 
 
 def wrong(system: str) -> Condition:
+    """Return the condition that a system's score on a row is less than perfect."""
     return Condition("outcome", Relation.WRONG, "", system)
 
 
 @dataclass(frozen=True)
 class Focus(Generic[E]):
+    """An evaluation together with the view of it: the metric, the system and the selected rows."""
+
     evaluation: E
     view: View
     seed: int = 0
@@ -35,15 +38,18 @@ class Focus(Generic[E]):
 
     @property
     def metric(self) -> str:
+        """The key of the metric in view. If the view names none that exists, it is the first."""
         metrics = self.evaluation.metrics
         return next((key for key in metrics if key == self.view.metric), metrics[0])
 
     @property
     def system(self) -> System:
+        """The system in view."""
         return self._named(self.view.system)
 
     @property
     def baseline(self) -> System:
+        """The system that the others are compared with."""
         return self._named(self.view.baseline)
 
     def _named(self, name: str | None) -> System:
@@ -52,7 +58,7 @@ class Focus(Generic[E]):
 
     @property
     def rival(self) -> System:
-        """The system to set against the baseline: the one in focus, or else the best other."""
+        """The system to compare with the baseline: the one in view, or else the best other one."""
         if self.system is not self.baseline:
             return self.system
         others = (system for system in self.evaluation.systems if system is not self.baseline)
@@ -64,19 +70,22 @@ class Focus(Generic[E]):
 
     @property
     def pair(self) -> list[System]:
-        """The baseline and its rival; of one system, that one."""
+        """The baseline and its rival, or just the baseline if there is only one system."""
         return list(dict.fromkeys([self.baseline, self.rival]))
 
     @property
     def has_several_systems(self) -> bool:
+        """Whether there is more than one system."""
         return len(self.evaluation.systems) > 1
 
     @property
     def measure(self) -> Measure:
+        """The statistics of the system in view on the metric in view."""
         return self.system.measures[self.metric]
 
     @property
     def method(self) -> Method:
+        """The settings for comparing systems. Rows selected by their outcome get no test."""
         return Method(
             seed=self.seed,
             test=self.test,
@@ -85,33 +94,34 @@ class Focus(Generic[E]):
         )
 
     def _is_about_outcome(self, test: Condition) -> bool:
-        """Leaving out faulty outputs is a fair way to compare the rest."""
-        if replace(test, system=None) == replace(
-            self.evaluation.unflagged(self.system), system=None
-        ):
+        """Return whether a condition depends on outputs, other than by excluding faulty ones."""
+        if test == replace(self.evaluation.unflagged(self.system), system=test.system):
             return False
         return test.system is not None or self.evaluation.is_about_output(test.feature)
 
     def place(self, system: System) -> int:
+        """Return a system's index in the evaluation."""
         return self.evaluation.systems.index(system)
 
     @property
     def palette(self) -> list[str]:
+        """The systems' names, in the order of their colours."""
         return self.view.palette(self.evaluation.system_names)
 
     def shade(self, system: System) -> int:
-        """The number of a system's colour."""
+        """Return the number of a system's colour."""
         return self.palette.index(system.name)
 
     def on(self, system: System) -> Self:
-        """The same, with another system in focus."""
+        """Return a copy with another system in view."""
         return replace(self, view=replace(self.view, system=system.name))
 
     def row_measure(self, system: System) -> Measure:
+        """Return the measure that scores a system's single rows, such as accuracy for MCC."""
         return system.by_row(self.metric)
 
     def row_merits(self, system: System) -> Floats:
-        """How well a system did on each row, with higher as better; NaN if it does not count."""
+        """Return a system's score on each row, with higher as better, or NaN if it has none."""
         by_row = self.row_measure(system)
         merits = by_row.sign * by_row.each()
         if by_row is system.row_measure:
@@ -119,21 +129,22 @@ class Focus(Generic[E]):
         return merits
 
     def gains(self, system: System) -> Floats:
-        """How much better than the baseline a system did on each row."""
+        """Return how much better than the baseline a system did on each row."""
         return np.nan_to_num(self.row_merits(system) - self.row_merits(self.baseline))
 
     def changed_rows(self, direction: str, system: System) -> Ints:
+        """Return the rows on which a system is `BETTER` or `WORSE` than the baseline."""
         gains = self.gains(system)
         return np.flatnonzero(gains > _ROUNDING if direction == BETTER else gains < -_ROUNDING)
 
     def errors(self, system: System) -> Ints:
-        """The rows on which a system's score is short of perfect."""
+        """Return the rows on which a system's score is less than perfect."""
         return np.flatnonzero(self.row_merits(system) < self._perfect(system) - _ROUNDING)
 
     def _perfect(self, system: System) -> float:
-        """A score that is better when lower is an error's size. Others reach a ceiling, or 100.
+        """Return a row's perfect score: 0 if lower is better, otherwise the ceiling or 100.
 
-        One from elsewhere may go beyond that, and is then taken to end at its best row.
+        An imported score may exceed that. Its best row then counts as perfect.
         """
         measure = self.row_measure(system)
         usual = (measure.ceiling or 100) if measure.higher_is_better else 0
@@ -141,14 +152,14 @@ class Focus(Generic[E]):
 
     @property
     def rows_are_right_or_wrong(self) -> bool:
-        """Then a row that changed was fixed or broken, and not only better or worse."""
+        """Whether every row of the baseline and its rival is either fully right or fully wrong."""
         merits = np.nan_to_num([self.row_merits(system) for system in self.pair])
         return bool(np.isin(merits.round(9), (0, self._perfect(self.system))).all())
 
     def meeting(self, selection: Selection) -> Ints:
-        rows = select(
-            self.evaluation, tuple(t for t in selection if not t.relation.is_about_scores)
-        )
+        """Return the rows that meet a selection, which may include conditions on scores."""
+        of_inputs = tuple(test for test in selection if not test.relation.is_about_scores)
+        rows = select(self.evaluation, of_inputs)
         for test in (test for test in selection if test.relation.is_about_scores):
             system = self.evaluation.system(test.system)
             is_change = test.relation is Relation.CHANGED
@@ -157,17 +168,17 @@ class Focus(Generic[E]):
         return rows
 
     def selected(self) -> Ints:
-        """The rows that the metric scores and that meet the view's selection."""
+        """Return the rows that the metric scores and that meet the view's selection."""
         rows = self.meeting(self.view.selection)
         return rows[self.evaluation.counted(self.metric)[rows]]
 
     @property
     def rows(self) -> Ints:
-        """Those that a chart is about: as `selected`, but for what was picked in it."""
+        """The scored rows that a chart covers. A click in that chart does not narrow them."""
         return np.flatnonzero(self.evaluation.counted(self.metric))
 
     def narrowed(self) -> Self:
-        """On only the rows that meet the conditions that the view obeys."""
+        """Return a copy restricted to the rows that the view's charts and scores cover."""
         if not self.view.obeyed:
             return self
         return replace(self, evaluation=self.evaluation.within(self.meeting(self.view.obeyed)))

@@ -1,7 +1,7 @@
-"""Conditions as they are typed. Every slice that we print reads back as the same rows."""
+"""The parser for `--where`. Every slice that we print can be typed in to select the same rows."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable
 
 from nlpeval.analysis.focus import BETTER, WORSE, changed, wrong
 from nlpeval.analysis.slices.scoring import numbers_of, slice_rows
@@ -13,7 +13,7 @@ from nlpeval.core.view import Condition, Relation, Selection
 from nlpeval.utils.wording import listed, quoted
 
 _AND = " and "
-_MOST_PARTS = 12  # Every way to split them may be tried.
+_MOST_PARTS = 12  # Limits the time, because every way to split the text may be tried.
 _SIGNS = {
     **dict.fromkeys(("<=", "≤"), Relation.AT_MOST),
     **dict.fromkeys((">=", "≥"), Relation.AT_LEAST),
@@ -25,13 +25,15 @@ _SIGNS = {
 _SIGN = re.compile("|".join(_SIGNS))
 _DIRECTIONS = {BETTER: BETTER, "fixed": BETTER, WORSE: WORSE, "broken": WORSE}
 _QUOTED = re.compile(r"“([^“”]*)”|\"([^\"]*)\"|'([^']*)'")
+_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?")
 _EXAMPLES = "Write one like “answerable = yes”, “length > 40” or “has Warsaw”."
 
 
 def parse_where(text: str, examples: Examples, *, system: str | None = None) -> Selection:
-    """`system` is meant where a condition on an output names none.
+    """Parse conditions that are joined by “and”.
 
-    A name or a value may have “and” in it, so the data decides where the text is split.
+    A feature's name or value may itself contain “and”, so each way to split the text is tried
+    against the data. A condition on an output that names no system refers to `system`.
     """
     parts = text.strip().split(_AND, _MOST_PARTS)
     problems: list[InputError] = []
@@ -55,8 +57,10 @@ def parse_where(text: str, examples: Examples, *, system: str | None = None) -> 
 
 
 def _condition(text: str, examples: Examples, system: str | None) -> Condition:
+    """Parse a single condition."""
+    features = [*examples.feature_names(), *examples.all_filters(), TAG]
     for sign in _SIGN.finditer(text):
-        if feature := _named(text[: sign.start()], _feature_names(examples)):
+        if feature := _named(text[: sign.start()], features):
             value = text[sign.end() :].strip()
             return _comparison(examples, feature, _SIGNS[sign[0]], value, system)
     word, _, rest = text.partition(" ")
@@ -66,29 +70,22 @@ def _condition(text: str, examples: Examples, system: str | None) -> Condition:
     if word == "row" and rest.isdecimal() and 0 < int(rest[:20]) <= len(examples):
         return Condition.row(int(rest) - 1)
     if word == Relation.IDS:
-        select(examples, (Condition.ids(rest),))  # Refuses unknown ids.
+        select(examples, (Condition.ids(rest),))  # Raises for unknown ids.
         return Condition.ids(rest)
     if isinstance(examples, Evaluation) and (word in _DIRECTIONS or word == "wrong"):
         return _outcome(examples, word, re.sub(r"^(with|for|by) ", "", rest) or system)
     if first_sign := _SIGN.search(text):
-        name = text[: first_sign.start()].strip()
-        known = listed(examples.feature_names(), 20)
-        advice = f"Choose among {known}." if known else "These examples have none."
-        raise InputError(f"There is no feature {quoted(name)}. {advice}")
+        examples.feature(text[: first_sign.start()].strip())  # Raises for an unknown feature.
     raise InputError(f"{quoted(text)} is not a condition. {_EXAMPLES}")
 
 
 def _is_two_conditions(words: str) -> bool:
-    """Words that seem to run on into a comparison are one phrase only in quotes."""
+    """Return whether unquoted words go on with a comparison, as in “cat and length > 5”."""
     return _AND in words and bool(_SIGN.search(words)) and not _QUOTED.fullmatch(words)
 
 
-def _feature_names(examples: Examples) -> Iterator[str]:
-    return iter([*examples.feature_names(), *examples.all_filters(), TAG])
-
-
 def _named(text: str, names: Iterable[str]) -> str | None:
-    """The name that is spelt so; failing that, in another case or without quotes."""
+    """Return the name that the text spells, if necessary ignoring case and quotes."""
     names, text = list(names), text.strip()
     by_case = {name.casefold(): name for name in reversed(names)}
     for spelling in (text, _unquoted(text)):
@@ -108,7 +105,7 @@ def _outcome(evaluation: Evaluation, word: str, system: str | None) -> Condition
     if word == "wrong":
         return wrong(evaluation.system(system).name)
     if len(names) == 1:
-        raise InputError(f"With one system, no example is {word}. Add another system.")
+        raise InputError(f"“{word}” needs two systems to compare. Add another system.")
     return changed(_DIRECTIONS[word], evaluation.system(system or names[1]).name)
 
 
@@ -117,32 +114,28 @@ def _comparison(
 ) -> Condition:
     owner = None
     if isinstance(examples, Evaluation) and examples.is_about_output(feature):
-        text, owner = _without_owner(text, examples.system_names)
+        named = (name for name in examples.system_names if text.endswith(f" for {name}"))
+        owner = max(named, key=len, default=None)
+        text = text.removesuffix(f" for {owner}")
         if len(examples.systems) > 1:
             owner = owner or examples.system(system).name
     if relation in (Relation.EQUALS, Relation.DIFFERS):
         text = _value(examples, feature, text, owner)
     condition = Condition(feature, relation, text, owner)
-    select(examples, (condition,))  # Refuses a bound that is no number.
+    select(examples, (condition,))  # Raises for a bound that is not a number.
     return condition
 
 
-def _without_owner(text: str, systems: Sequence[str]) -> tuple[str, str | None]:
-    owner = max((name for name in systems if text.endswith(f" for {name}")), key=len, default=None)
-    return text.removesuffix(f" for {owner}"), owner
-
-
 def _value(examples: Examples, feature: str, text: str, system: str | None) -> str:
+    """Return the slice or the value that the text names, or raise if no example has it."""
     slices = slice_rows(examples, feature, system)
     if name := _named(text, slices):
         return name
     value = _unquoted(text)
-    is_a_number = numbers_of(examples.feature(feature, system)) is not None and _is_number(value)
+    is_a_number = numbers_of(examples.feature(feature, system)) is not None and _NUMBER.fullmatch(
+        value
+    )
     if is_a_number or len(rows_equal_to(examples, feature, value, system)):
         return value
     advice = f"Choose among {listed(slices, 12)}." if slices else "It has no values yet."
-    raise InputError(f"{quoted(feature)} is never {quoted(value)}. {advice}")
-
-
-def _is_number(text: str) -> bool:
-    return bool(re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", text))
+    raise InputError(f"No example has the value {quoted(value)} for {quoted(feature)}. {advice}")

@@ -1,7 +1,7 @@
-"""Systems' answers set beside the gold ones, for tasks whose rows are right or wrong.
+"""Systems' answers compared with the gold answers, for tasks whose rows are right or wrong.
 
-A system's answer is its first output, and the gold is the last of the examples' texts: one label,
-or a list of accepted answers, which is empty where there is no answer.
+A system's answer is its first output column. The gold answer is the last of the examples' text
+columns: one label, or a list of accepted answers that is empty if there is no answer.
 """
 
 from collections.abc import Sequence
@@ -9,51 +9,103 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from nlpeval.analysis.errors.parts import faulty_rows
 from nlpeval.core.evaluation import Cell, Evaluation, System, cached_for_all_rows
 from nlpeval.core.measure import Measure
 from nlpeval.metrics.answers.score import normalised
 from nlpeval.utils.arrays import Ints, Mask
 
-NO_ANSWER, _SOME_ANSWER = "", "an answer"
-_LOOKED_AT = 200  # Right rows, among which some answer must be the gold one.
+_LOOKED_AT = 200  # Among this many right rows, at least one output must equal a gold answer.
 
 
 @dataclass(frozen=True, eq=False)
-class Answers:
-    """One system's, as numbers that all systems share."""
+class SystemAnswers:
+    """One system's answers, encoded with numbers that all systems share.
 
-    texts: Sequence[str]  # As they were written.
-    codes: Ints  # Equal for answers that agree.
-    classes: Ints  # The label; for free text, only whether there is an answer.
-    accepts: Mask  # It gives the gold answer, or one that overlaps with it.
-    disputes: Mask  # It gives another, which could be a gold answer.
+    Attributes:
+        texts: The answers as they were written.
+        codes: A number for each answer, which is equal for answers that agree.
+        classes: The number of each label, or −1 if it is unknown. Free text has two classes: an
+            answer and no answer.
+        accepts: Whether it gives the gold answer, or one that overlaps with it.
+        disputes: Whether it gives a different answer that could be a gold answer.
+    """
 
-
-@dataclass(frozen=True, eq=False)
-class AnswerKey:
-    gold: Sequence[Sequence[str]]  # Each row's accepted answers.
+    texts: Sequence[str]
+    codes: Ints
     classes: Ints
-    answers: Sequence[Answers]  # By system.
+    accepts: Mask
+    disputes: Mask
+
+
+class AnswerKey:
+    """The gold answers of an evaluation for which `has_answer_key` is true.
+
+    Attributes:
+        gold: Each row's accepted answers.
+        classes: The number of each row's gold class.
+    """
+
+    def __init__(self, evaluation: Evaluation) -> None:
+        cells = _gold_cells(evaluation)
+        self._evaluation, self._are_labels = evaluation, all(isinstance(c, str) for c in cells)
+        self.gold = list(map(_accepted, cells))
+        self._forms = [list(map(self._form, accepted)) for accepted in self.gold]
+        names = [self._class_of(max(forms, default="")) for forms in self._forms]
+        self._class_numbers = {name: number for number, name in enumerate(dict.fromkeys(names))}
+        self.classes = np.array([self._class_numbers[name] for name in names])
+        self._codes: dict[str, int] = {}
+
+    def _form(self, text: str) -> str:
+        """Normalise a free-text answer. A label is compared exactly as it is written."""
+        return text if self._are_labels else " ".join(normalised(text))
+
+    def _class_of(self, form: str) -> str | bool:
+        return form if self._are_labels else bool(form)
+
+    def answers_of(self, system: System) -> SystemAnswers:
+        """Compare a system's answers with the gold answers. A faulty output takes no side."""
+        texts = list(map(str, _answer_cells(system)))
+        forms = list(map(self._form, texts))
+        matches = np.array(list(map(self._matches, forms, self._forms)))
+        codes = np.array([self._codes.setdefault(form, len(self._codes)) for form in forms])
+        classes = np.array([self._class_numbers.get(self._class_of(form), -1) for form in forms])
+        clean = ~faulty_rows(self._evaluation, system)
+        disputes = ~matches & clean & (classes >= 0)
+        return SystemAnswers(texts, codes, classes, accepts=matches & clean, disputes=disputes)
+
+    def _matches(self, answer: str, accepted: Sequence[str]) -> bool:
+        """Return whether a label is the gold one, or a span overlaps with a gold answer."""
+        if self._are_labels:
+            return answer in accepted
+        wanted, answer_words = list(filter(None, accepted)), set(answer.split())
+        if not answer or not wanted:
+            return not answer and not wanted
+        # Scripts that have no spaces are compared by characters.
+        return any(
+            not answer_words.isdisjoint(text.split())
+            or (not text.isascii() and (answer in text or text in answer))
+            for text in wanted
+        )
 
 
 def right_or_wrong(system: System) -> Measure | None:
-    """The first of its measures under which every row is wholly right or wholly wrong."""
+    """Return the system's first measure under which every row is fully right or fully wrong."""
     for measure in (system.row_measure, *system.measures.values()):
-        if measure is not None and measure.scores_rows and measure.ceiling:
-            first_run = measure.runs[0] if measure.runs else measure
-            if np.isin(first_run.each(), (0, measure.ceiling)).all():
-                return measure
+        if measure is None or not measure.scores_rows or not measure.ceiling:
+            continue
+        if np.isin(measure.all_runs[0].each(), (0, measure.ceiling)).all():
+            return measure
     return None
 
 
 @cached_for_all_rows
 def has_answer_key(evaluation: Evaluation) -> bool:
-    """Whether outputs are of a kind that can be the gold answer, and so can agree on another."""
-    systems = evaluation.systems
-    if not evaluation.texts or not all(system.outputs for system in systems):
+    """Return whether the outputs are labels or short answers that can equal the gold answer."""
+    if not evaluation.texts or not all(system.outputs for system in evaluation.systems):
         return False
     gold, has_evidence = _gold_cells(evaluation), False
-    for system in systems:
+    for system in evaluation.systems:
         cells = _answer_cells(system)
         if not all(isinstance(cell, str) for cell in cells):
             return False
@@ -62,46 +114,6 @@ def has_answer_key(evaluation: Evaluation) -> bool:
         right = np.flatnonzero(measure.each())[:_LOOKED_AT].tolist()
         has_evidence = has_evidence or any(cells[row] in _accepted(gold[row]) for row in right)
     return has_evidence
-
-
-def answer_key(evaluation: Evaluation) -> AnswerKey:
-    """Only for an evaluation that `has_answer_key`."""
-    cells = _gold_cells(evaluation)
-    are_labels, gold = all(isinstance(cell, str) for cell in cells), list(map(_accepted, cells))
-    # Labels differ as they are spelt: “not negative” is no near miss of “negative”.
-    form = str if are_labels else _in_plain_words
-    forms = [list(map(form, accepted)) for accepted in gold]
-
-    def class_of(text: str) -> str:
-        return text if are_labels or text == NO_ANSWER else _SOME_ANSWER
-
-    gold_classes = [class_of(max(accepted, default=NO_ANSWER)) for accepted in forms]
-    classes = {name: number for number, name in enumerate(dict.fromkeys(gold_classes))}
-    codes: dict[str, int] = {}
-
-    def answers_of(system: System) -> Answers:
-        texts = list(map(str, _answer_cells(system)))
-        given = list(map(form, texts))
-        pairs = zip(given, forms, strict=True)
-        accepts = np.array(
-            [text in wanted if are_labels else _overlaps(text, wanted) for text, wanted in pairs]
-        )
-        own_classes = np.array([classes.get(class_of(text), -1) for text in given])
-        # A blank or a refusal suggests nothing, however many systems share it.
-        is_faulty = np.any([np.zeros_like(accepts), *evaluation.flagged(system).values()], axis=0)
-        return Answers(
-            texts=texts,
-            codes=np.array([codes.setdefault(text, len(codes)) for text in given]),
-            classes=own_classes,
-            accepts=accepts & ~is_faulty,
-            disputes=~accepts & ~is_faulty & (own_classes >= 0),
-        )
-
-    return AnswerKey(
-        gold=gold,
-        classes=np.array([classes[name] for name in gold_classes]),
-        answers=list(map(answers_of, evaluation.systems)),
-    )
 
 
 def _gold_cells(evaluation: Evaluation) -> Sequence[Cell]:
@@ -114,20 +126,3 @@ def _answer_cells(system: System) -> Sequence[Cell]:
 
 def _accepted(cell: Cell) -> Sequence[str]:
     return cell if isinstance(cell, list | tuple) else [str(cell)]
-
-
-def _in_plain_words(text: str) -> str:
-    return " ".join(normalised(text))
-
-
-def _overlaps(answer: str, accepted: Sequence[str]) -> bool:
-    """A span with other bounds casts no doubt. Scripts without spaces go by characters."""
-    wanted = [text for text in accepted if text]
-    if not answer or not wanted:
-        return not answer and not wanted
-    answer_words = set(answer.split())
-    return any(
-        not answer_words.isdisjoint(text.split())
-        or (not text.isascii() and (answer in text or text in answer))
-        for text in wanted
-    )

@@ -1,9 +1,9 @@
-"""Gold labels in doubt: rows where systems that are usually right agree on another answer.
+"""Finding doubtful gold labels: rows where systems that are usually right agree on another answer.
 
-Each system is a witness. Its word weighs the log of a likelihood ratio from its own confusions:
-how often it gives that answer where it is the gold one, against how often it does so where this
-row's is. So one that guesses, or always gives one answer, weighs nothing. Confidence adds to the
-weight as far as it goes with being right, and systems that make the same errors share one vote.
+Each system's answer is weighted by a log likelihood ratio from its own confusion matrix: how often
+it gives that answer when it is the gold one, against how often it does so for this row's gold
+label. A system that guesses, or always gives the same answer, thus gets no weight. Confidence adds
+weight if it predicts being right. Systems that make the same errors share one vote.
 """
 
 import math
@@ -15,8 +15,7 @@ import pandas as pd
 
 from nlpeval.analysis.errors.answer_key import (
     AnswerKey,
-    Answers,
-    answer_key,
+    SystemAnswers,
     has_answer_key,
     right_or_wrong,
 )
@@ -24,48 +23,76 @@ from nlpeval.core.evaluation import Evaluation, System, cached_for_all_rows
 from nlpeval.utils.arrays import Floats, Ints, Mask, ratio
 from nlpeval.utils.cancellation import cancellable
 
-_LEAST_WEIGHT = math.log(20)  # The answers must be this many times likelier if the label is wrong.
-_SURE = 0.5  # The rank of its confidence from which one system alone can cast doubt.
+_LEAST_WEIGHT = math.log(20)  # The answers must be 20 times likelier if the label is wrong.
+_CONFIDENT = 0.5  # From this rank of its confidence, one system alone can make a label doubtful.
 
 
 @dataclass(frozen=True, kw_only=True)
 class Doubt:
+    """A row whose gold label may be wrong.
+
+    Attributes:
+        row: The row's number.
+        gold: Its accepted answers.
+        suggested: The answer that the systems give instead, which is empty for “no answer”.
+        weight: The strength of the evidence. It ranks the rows, but it is not a probability.
+        agreeing: The names of the systems that give the suggested answer.
+        surest: The most confident of them, with the rank of its confidence from 0 to 1.
+        runs: How many of those systems' training runs miss the gold label, and how many there are.
+    """
+
     row: int
     gold: Sequence[str]
-    suggested: str  # Empty for “no answer”.
-    weight: float  # Of the evidence. It orders the rows, and is no probability.
-    agreeing: Sequence[str]  # The systems that give the suggested answer.
-    # The surest of them, with the share of its like answers of which it is less sure.
+    suggested: str
+    weight: float
+    agreeing: Sequence[str]
     surest: tuple[str, float] | None
-    runs: tuple[int, int] | None  # Of those systems' runs, how many are wrong, and how many in all.
+    runs: tuple[int, int] | None
 
 
 @dataclass(frozen=True)
 class Doubts:
-    rows: Sequence[Doubt]  # The most doubtful first.
-    votes: float  # How many independent systems the systems are worth.
+    """The doubtful rows, most doubtful first, and the effective number of independent systems."""
+
+    rows: Sequence[Doubt]
+    votes: float
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class _Witness:
-    name: str
-    answers: Answers
-    confusions: Floats  # By gold class and then by the class of a disputing answer: its rate.
-    recall: Floats  # By gold class.
-    sureness: Floats  # Each row's rank, from 0 to 1; NaN if confidence is absent or tells nothing.
-    bonus: Floats  # What that adds to the log odds of being right.
-    runs: int
-    wrong_runs: Floats  # On each row, if it has several.
+class _Voter:
+    """One system's answers, and the rates that say how reliable they are."""
+
+    def __init__(self, system: System, key: AnswerKey) -> None:
+        self.name, self.answers = system.name, key.answers_of(system)
+        gold, disputes = key.classes, self.answers.disputes
+        counts = np.bincount(gold)
+        confusions = np.zeros((len(counts), len(counts)))
+        np.add.at(confusions, (gold[disputes], self.answers.classes[disputes]), 1)
+        # Both rates are smoothed, so that a rare class gives little evidence.
+        self._confusion_rates = (confusions + 1) / (counts[:, None] + 1)
+        self._recall = np.maximum(np.bincount(gold, self.answers.accepts), 0.5) / (counts + 1)
+        self.confidence_ranks, self._bonus = _confidence(system.confidence, self.answers)
+        self.runs = measure.runs if (measure := right_or_wrong(system)) else ()
+        self.wrong_runs = sum((run.each() == 0 for run in self.runs), np.zeros(len(gold)))
 
     def weight(self, given: Ints, other: Ints, rows: Ints) -> Floats:
-        """Of its answers on some rows, as evidence for their class against another."""
-        odds = np.log(self.recall[given] / self.confusions[other, given])
-        weights: Floats = np.where(odds > 0, np.maximum(odds + self.bonus[rows], 0), 0)
+        """Return the evidence that answers of the `given` classes give against the `other` ones."""
+        odds = np.log(self._recall[given] / self._confusion_rates[other, given])
+        weights: Floats = np.where(odds > 0, np.maximum(odds + self._bonus[rows], 0), 0)
         return weights
+
+    def agrees(self, other: "_Voter", rows: Ints | slice | int) -> Mask:
+        """Return whether it disputes the gold label with the same answer as another system."""
+        same = self.answers.codes[rows] == other.answers.codes[rows]
+        return np.asarray(same & self.answers.disputes[rows])
+
+    def similarity(self, other: "_Voter") -> float:
+        """Return the share of either system's errors in which the two give the same answer."""
+        errors = self.answers.disputes | other.answers.disputes
+        return float(ratio(self.agrees(other, slice(None)).sum(), errors.sum(), 1))
 
 
 def can_doubt(evaluation: Evaluation) -> bool:
-    """It takes a second system, a second run or a confidence to tell a doubt from an error."""
+    """Return whether labels can be checked, which needs two systems, two runs or confidences."""
     first, *others = evaluation.systems
     has_runs = any(measure.runs for measure in first.measures.values())
     return bool(others or has_runs or first.confidence is not None) and has_answer_key(evaluation)
@@ -73,112 +100,68 @@ def can_doubt(evaluation: Evaluation) -> bool:
 
 @cached_for_all_rows
 def doubts(evaluation: Evaluation) -> Doubts:
-    """Only for an evaluation of which `can_doubt` holds."""
-    key = answer_key(evaluation)
-    pairs = zip(evaluation.systems, key.answers, strict=True)
-    witnesses = [_witness(system, answers, key.classes) for system, answers in cancellable(pairs)]
-    votes = _votes(key.answers)
-    weights = np.array([_case_of(each, witnesses, votes, key) for each in cancellable(witnesses)])
+    """Find the doubtful gold labels of an evaluation for which `can_doubt` is true."""
+    key = AnswerKey(evaluation)
+    voters = [_Voter(system, key) for system in cancellable(evaluation.systems)]
+    votes = {voter: 1 / sum(map(voter.similarity, voters)) for voter in voters}
+    weights = np.array([_evidence_for(voter, votes, key) for voter in cancellable(voters)])
     strongest = weights.max(axis=0)
-    # Shuffled, or rows that tie would be listed by their place in the file.
+    # Shuffle first, so that tied rows are not listed in the order of the file.
     rows = np.random.default_rng(0).permutation(np.flatnonzero(strongest >= _LEAST_WEIGHT))
-    listed = [
-        _doubt(row, float(strongest[row]), witnesses[weights[:, row].argmax()], witnesses, key)
+    listed = (
+        _doubt(row, float(strongest[row]), voters[weights[:, row].argmax()], voters, key)
         for row in rows[np.argsort(-strongest[rows], kind="stable")].tolist()
-    ]
-    return Doubts([doubt for doubt in listed if _is_more_than_an_error(doubt)], float(votes.sum()))
-
-
-def _witness(system: System, answers: Answers, gold: Ints) -> _Witness:
-    size = int(gold.max()) + 1
-    counts = np.bincount(gold, minlength=size)
-    confusions = np.zeros((size, size))
-    np.add.at(confusions, (gold[answers.disputes], answers.classes[answers.disputes]), 1)
-    sureness, bonus = _confidence(system.confidence, answers)
-    measure = right_or_wrong(system)
-    runs = measure.runs if measure else ()
-    return _Witness(
-        name=system.name,
-        answers=answers,
-        # One more confusion and one more miss, so that a rare class proves little.
-        confusions=(confusions + 1) / (counts[:, None] + 1),
-        recall=np.maximum(np.bincount(gold, answers.accepts, size), 0.5) / (counts + 1),
-        sureness=sureness,
-        bonus=bonus,
-        runs=len(runs),
-        wrong_runs=sum((run.each() == 0 for run in runs), np.zeros(len(gold))),
     )
+    return Doubts(list(filter(_is_corroborated, listed)), sum(votes.values()))
 
 
-def _confidence(confidence: Floats | None, answers: Answers) -> tuple[Floats, Floats]:
-    """Each row's rank among the answers of its class, and what that adds to the log odds.
+def _confidence(confidence: Floats | None, answers: SystemAnswers) -> tuple[Floats, Floats]:
+    """Return each row's confidence rank within its class, and what that adds to the log odds.
 
-    Ranks make any scale do, and give each class its own threshold, as in confident learning. The
-    log odds of being right are taken as a line through those of the lower and the upper half.
+    Ranks work on any scale, and give each class its own threshold, as in confident learning. The
+    log odds of being right are modelled as a line through those of the lower and the upper half.
+    If the two halves do not differ significantly, the ranks are NaN and add nothing.
     """
     size = len(answers.codes)
     values = pd.Series(np.full(size, np.nan) if confidence is None else confidence)
     by_class = values.groupby(answers.classes)
     ranks = ((by_class.rank() - 0.5) / by_class.transform("count")).to_numpy()
-    upper, upper_variance = _log_odds(answers, ranks > 0.5)
-    lower, lower_variance = _log_odds(answers, ranks < 0.5)
-    if upper - lower < 2 * math.sqrt(upper_variance + lower_variance):  # Chance could explain it.
+    halves = np.array([ranks > 0.5, ranks < 0.5])
+    right, wrong = (
+        0.5 + (halves & side).sum(axis=1) for side in (answers.accepts, answers.disputes)
+    )
+    upper, lower = np.log(right / wrong)
+    if upper - lower < 2 * math.sqrt((1 / right + 1 / wrong).sum()):
         return np.full(size, np.nan), np.zeros(size)
     return ranks, 2 * (upper - lower) * np.nan_to_num(ranks - 0.5)
 
 
-def _log_odds(answers: Answers, rows: Mask) -> tuple[float, float]:
-    """Of being right on some rows, with their variance."""
-    right, wrong = (0.5 + np.sum(side & rows) for side in (answers.accepts, answers.disputes))
-    return math.log(right / wrong), 1 / right + 1 / wrong
-
-
-def _votes(systems: Sequence[Answers]) -> Floats:
-    """Each system's vote: 1 over its summed likeness to all, itself included.
-
-    Two systems' likeness is the share of either's errors in which they give the same answer.
-    """
-
-    def likeness(first: Answers, second: Answers) -> float:
-        same = first.disputes & (first.codes == second.codes)
-        return float(ratio(same.sum(), (first.disputes | second.disputes).sum(), 1))
-
-    return ratio(1, [sum(likeness(one, other) for other in systems) for one in systems])
-
-
-def _case_of(
-    speaker: _Witness, witnesses: Sequence[_Witness], votes: Floats, key: AnswerKey
-) -> Floats:
-    """On each row, the evidence for one system's answer less that for the gold one."""
-    rows = np.flatnonzero(speaker.answers.disputes)
-    suggested, gold = speaker.answers.classes[rows], key.classes[rows]
+def _evidence_for(proposer: _Voter, votes: dict[_Voter, float], key: AnswerKey) -> Floats:
+    """Return, for each row, the evidence for one system's answer minus that for the gold one."""
+    rows = np.flatnonzero(proposer.answers.disputes)
+    suggested, gold = proposer.answers.classes[rows], key.classes[rows]
     evidence = np.zeros(len(key.classes))
-    for witness, vote in zip(witnesses, votes, strict=True):
-        # Only the first run's answers are known. The others are taken to share them, if wrong.
-        wrong = witness.wrong_runs[rows] / witness.runs if witness.runs else None
-        backs = _agrees(witness, speaker, rows) * (1 if wrong is None else wrong)
-        opposes = witness.answers.accepts[rows] if wrong is None else 1 - wrong
-        evidence[rows] += vote * backs * witness.weight(suggested, gold, rows)
-        evidence[rows] -= vote * opposes * witness.weight(gold, suggested, rows)
+    for voter, vote in votes.items():
+        backs, opposes = 1.0 * voter.agrees(proposer, rows), 1.0 * voter.answers.accepts[rows]
+        if voter.runs:  # Only the first run's answers are known. Assume that wrong runs share them.
+            wrong = voter.wrong_runs[rows] / len(voter.runs)
+            backs, opposes = backs * wrong, 1 - wrong
+        evidence[rows] += vote * backs * voter.weight(suggested, gold, rows)
+        evidence[rows] -= vote * opposes * voter.weight(gold, suggested, rows)
     return evidence
 
 
-def _agrees(witness: _Witness, speaker: _Witness, rows: Ints | int) -> Mask:
-    same = witness.answers.codes[rows] == speaker.answers.codes[rows]
-    return np.asarray(same & witness.answers.disputes[rows])
-
-
 def _doubt(
-    row: int, weight: float, speaker: _Witness, witnesses: Sequence[_Witness], key: AnswerKey
+    row: int, weight: float, proposer: _Voter, voters: Sequence[_Voter], key: AnswerKey
 ) -> Doubt:
-    agreeing = [witness for witness in witnesses if _agrees(witness, speaker, row)]
-    ranks = [(each.name, float(each.sureness[row])) for each in agreeing]
+    agreeing = [voter for voter in voters if voter.agrees(proposer, row)]
+    ranks = [(each.name, float(each.confidence_ranks[row])) for each in agreeing]
     known = [(name, rank) for name, rank in ranks if not math.isnan(rank)]
-    runs = sum(each.runs for each in agreeing)
+    runs = sum(len(each.runs) for each in agreeing)
     return Doubt(
         row=row,
         gold=key.gold[row],
-        suggested=speaker.answers.texts[row].strip(),
+        suggested=proposer.answers.texts[row].strip(),
         weight=weight,
         agreeing=[each.name for each in agreeing],
         surest=max(known, key=lambda pair: pair[1], default=None),
@@ -186,7 +169,7 @@ def _doubt(
     )
 
 
-def _is_more_than_an_error(doubt: Doubt) -> bool:
-    """One system's word is not enough, unless it is sure or its runs fail alike."""
-    is_sure = doubt.surest is not None and doubt.surest[1] >= _SURE
-    return len(doubt.agreeing) > 1 or is_sure or (doubt.runs is not None and doubt.runs[0] > 1)
+def _is_corroborated(doubt: Doubt) -> bool:
+    """Return whether two systems or two runs agree, or the only system is confident."""
+    is_confident = doubt.surest is not None and doubt.surest[1] >= _CONFIDENT
+    return len(doubt.agreeing) > 1 or is_confident or (doubt.runs is not None and doubt.runs[0] > 1)

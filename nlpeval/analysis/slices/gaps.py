@@ -1,4 +1,4 @@
-"""Gaps between groups, and the size of gap that the data could have missed."""
+"""Gaps between the scores of groups of rows, and the size of gap that could have been missed."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -17,13 +17,24 @@ from nlpeval.utils.arrays import Ints
 from nlpeval.utils.wording import SIGNIFICANCE, counted, figure, format_interval, p_value
 
 _ALL_PAIRS_UP_TO = 8
-_FEWEST_PAIRS = 6  # With five, even a unanimous gap has p = 1/16.
-_PAIR_COLUMNS = ("pair", "pair_id")  # The user's, on any task.
+_FEWEST_PAIRS = 6  # With five, p is 1/16 even if all pairs agree.
+_PAIR_COLUMNS = ("pair", "pair_id")  # The user's column that pairs rows across groups.
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class Gap:
-    """`second` less `first`. Its p-value is corrected for all the gaps tested with it."""
+    """The second group's score minus the first group's.
+
+    Attributes:
+        first: The name of the first group.
+        second: The name of the second group.
+        measure: The metric's name.
+        digits: The number of decimals to show.
+        score: The difference, with its confidence interval and p-value.
+        examples: The size of the smaller group.
+        paired: Whether the groups' rows were matched one to one.
+        detectable: The smallest true gap that the test would detect with 80% power.
+    """
 
     first: str
     second: str
@@ -32,53 +43,36 @@ class Gap:
     score: Score
     examples: int
     paired: bool
-    detectable: float | None = None  # The smallest gap found four times in five.
+    detectable: float | None = None
 
     @property
     def found(self) -> bool:
-        """Whether it is more than chance explains."""
+        """Whether the gap is significant."""
         return self.score.p is not None and self.score.p < SIGNIFICANCE
 
     def to_dict(self) -> dict[str, object]:
+        """Return the gap for the JSON output."""
         names = {"first": self.first, "second": self.second, "measure": self.measure}
         rest = {"examples": self.examples, "paired": self.paired, "detectable": self.detectable}
         return names | self.score.to_dict() | rest
 
 
 def group_pairs(names: Sequence[str]) -> list[tuple[str, str]]:
-    """Every two groups; of many groups, each against the first."""
+    """Return all pairs of groups. With many groups, pair each only with the first."""
     if len(names) > _ALL_PAIRS_UP_TO:
         return [(names[0], name) for name in names[1:]]
     return list(combinations(names, 2))
 
 
 def paired_gap(names: tuple[str, str], first: Measure, second: Measure, seed: int) -> Gap:
+    """Test the gap between two groups whose rows match one to one."""
     before, after = bootstrap([first, second], seed)
     score = paired(first, second, after - before, Method(seed=seed, test="randomisation"))
-    return _gap(names, first, score, examples=len(first), is_paired=True)
-
-
-def _unpaired_gap(names: tuple[str, str], first: Measure, second: Measure, seed: int) -> Gap:
-    score = unpaired(first, second, seed)
-    return _gap(names, first, score, examples=min(len(first), len(second)), is_paired=False)
-
-
-def _gap(
-    names: tuple[str, str], measure: Measure, score: Score, *, examples: int, is_paired: bool
-) -> Gap:
-    return Gap(
-        first=names[0],
-        second=names[1],
-        measure=measure.title,
-        digits=measure.digits,
-        score=score,
-        examples=examples,
-        paired=is_paired,
-    )
+    return Gap(*names, first.title, first.digits, score, examples=len(first), paired=True)
 
 
 def correct_gaps(gaps: Sequence[Gap]) -> list[Gap]:
-    """Correct the p-values, say what each test could detect, and put the clearest gap first."""
+    """Correct the p-values for multiple testing, add `detectable`, and sort by p-value."""
     judged = [
         replace(gap, score=score, detectable=detectable(score, len(gaps)))
         for gap, score in zip(gaps, corrected([gap.score for gap in gaps]), strict=True)
@@ -87,6 +81,7 @@ def correct_gaps(gaps: Sequence[Gap]) -> list[Gap]:
 
 
 def gap_summary(gaps: Sequence[Gap]) -> str:
+    """Describe the clearest gap, or say how large a gap could have been missed."""
     if not (gaps := [gap for gap in gaps if gap.score.value is not None]):
         return "There are no two groups whose scores can be compared."
     top = gaps[0]
@@ -95,8 +90,8 @@ def gap_summary(gaps: Sequence[Gap]) -> str:
     score, significant = top.score, sum(gap.found for gap in gaps)
     evidence = [p_value(score.p or 0, score.p_is_bound)]
     if interval := format_interval(score.low, score.high, top.digits):
-        evidence.insert(0, f"95% interval of the difference {interval}")
-    more = f" Gaps beyond chance: {significant} of {len(gaps)}." if len(gaps) > 1 else ""
+        evidence.insert(0, f"95% confidence interval {interval}")
+    more = f" Significant gaps: {significant} of {len(gaps)}." if len(gaps) > 1 else ""
     size = score.value or 0
     return (
         f"{top.measure} is {figure(abs(size), top.digits)} {'higher' if size > 0 else 'lower'} for "
@@ -110,18 +105,21 @@ def _could_be_missed(gaps: Sequence[Gap]) -> str:
     if all(gap.score.p is None for gap in gaps):
         return ", but the groups have too few documents for a test."
     if most < (_FEWEST_PAIRS if top.paired else FEWEST_ROWS):
-        return f", but {counted(most, 'example')} could miss a gap of any size."
+        return f", but {counted(most, 'example')} could not reveal a gap of any size."
     if reaches := [gap.detectable for gap in gaps if gap.detectable]:
-        return f". A gap under {figure(max(reaches), top.digits)} could have been missed."
+        return (
+            f". A gap under {figure(max(reaches), top.digits)} is too small for this data to "
+            "detect."
+        )
     share = 1 - SIGNIFICANCE ** (1 / top.examples)
-    return f": it does not vary. A gap in up to {share:.0%} of cases could have been missed."
+    return f": it never varies. A gap in up to {share:.0%} of cases could have been missed."
 
 
 @cached_analysis
 def group_gaps(
     evaluation: Evaluation, system: System, feature: str, metric: str | None, seed: int
 ) -> list[Gap]:
-    """Paired, where a `pair` column matches the groups' rows one to one; else unpaired."""
+    """Test the gaps between a feature's groups. A `pair` column makes the tests paired."""
     groups = scored_slices(evaluation, feature, metric, system.name)
     measure = system.measures[evaluation.metric(metric)]
     pairs = _pair_ids(evaluation)
@@ -130,7 +128,9 @@ def group_gaps(
         first, second = groups[names[0]], groups[names[1]]
         if pairs and (partners := _partners(first, second, pairs)) is not None:
             return paired_gap(names, measure.take(first), measure.take(partners), seed)
-        return _unpaired_gap(names, measure.take(first), measure.take(second), seed)
+        score = unpaired(measure.take(first), measure.take(second), seed)
+        size = min(len(first), len(second))
+        return Gap(*names, measure.title, measure.digits, score, examples=size, paired=False)
 
     return correct_gaps([gap(names) for names in group_pairs(list(groups))])
 
@@ -143,7 +143,7 @@ def _pair_ids(evaluation: Evaluation) -> Sequence[object]:
 
 
 def _partners(first: Ints, second: Ints, pairs: Sequence[object]) -> Ints | None:
-    """The rows of `second` in the order of their partners in `first`, if each has exactly one."""
+    """Return the rows of `second` that pair with those of `first`, or `None` if some do not."""
     by_pair = {pairs[row]: row for row in second}
     wanted = [pairs[row] for row in first]
     if not len(first) == len(second) == len(by_pair) or set(wanted) != by_pair.keys():

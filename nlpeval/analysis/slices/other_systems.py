@@ -1,4 +1,7 @@
-"""Columns that hold a system's output or score. That two systems fail together explains nothing."""
+"""Finding the user's columns that hold another system's output or score.
+
+They are not searched for causes, because the fact that two systems fail together explains nothing.
+"""
 
 import re
 from collections import Counter
@@ -7,14 +10,14 @@ from nlpeval.analysis.slices.scoring import numbers_of
 from nlpeval.analysis.slices.user_columns import is_id_column
 from nlpeval.core.evaluation import Evaluation, Feature, cached_for_all_rows
 
-# Cohen's kappa with the gold label, from which a column is taken for predictions. Any flag of
-# zeros and ones is spelt like numbered labels, and may well go with one of them.
+# A column counts as predictions if its Cohen's kappa with the gold label is above these. The bar
+# is higher for numbers, because any 0/1 flag looks like numbered labels and may correlate with one.
 _AGREEMENT_OF_NAMES, _AGREEMENT_OF_NUMBERS = 0.2, 0.5
 
 
 @cached_for_all_rows
 def columns_of_systems(evaluation: Evaluation) -> set[str]:
-    """The user's columns that are named after a system, or that agree with the gold label."""
+    """Return the user's columns that are named after a system or agree with the gold label."""
     features = evaluation.features
     gold = next((feature for feature in features.values() if feature.is_gold), None)
     systems = [_words(name) for name in evaluation.system_names]
@@ -27,34 +30,31 @@ def columns_of_systems(evaluation: Evaluation) -> set[str]:
 
 
 def unsearched_columns(evaluation: Evaluation) -> list[str]:
-    """Those of the user's that could slice the rows, but look like outputs or scores."""
+    """Return the user's columns that are not searched because they look like outputs or scores."""
     features, of_systems = evaluation.features, columns_of_systems(evaluation)
     sets = evaluation.sets.feature if evaluation.sets else None
     offered = (name for name in evaluation.extras if name in features and name != sets)
-    brought = (name for name in offered if not is_id_column(name))
-    return [name for name in brought if name in of_systems or not features[name].searchable]
-
-
-def _looks_predicted(column: Feature, gold: Feature) -> bool:
-    least = _AGREEMENT_OF_NAMES if numbers_of(column) is None else _AGREEMENT_OF_NUMBERS
-    return _kappa(column, gold) > least
+    skipped = (name for name in offered if name in of_systems or not features[name].searchable)
+    return [name for name in skipped if not is_id_column(name)]
 
 
 def _words(name: str) -> str:
-    """With a space at each end, so that only whole words match."""
+    """Return a name's words with a space at each end, so that only whole words match."""
     return re.sub(r"[\W_]+", " ", f" {name.casefold()} ")
 
 
-def _kappa(column: Feature, gold: Feature) -> float:
+def _looks_predicted(column: Feature, gold: Feature) -> bool:
+    """Return whether a column agrees with the gold label well enough to be predictions."""
     wanted, given = [str(label).casefold() for label in gold.values], _as_labels(column, gold)
     seen = sum(a == b for a, b in zip(wanted, given, strict=True)) / len(wanted)
     counts = Counter(given)
     by_chance = sum(counts[label] for label in wanted) / len(wanted) ** 2
-    return (seen - by_chance) / (1 - by_chance) if by_chance < 1 else 0
+    kappa = (seen - by_chance) / (1 - by_chance) if by_chance < 1 else 0
+    return kappa > (_AGREEMENT_OF_NAMES if numbers_of(column) is None else _AGREEMENT_OF_NUMBERS)
 
 
 def _as_labels(column: Feature, gold: Feature) -> list[str]:
-    """A number is a label's name if it can be, and else its place among the labels."""
+    """Read a column as labels. A number is a label's name if possible, and else its index."""
     if (numbers := numbers_of(column)) is None:
         cells = (cell if isinstance(cell, tuple) else (cell,) for cell in column.values)
         return [";".join(map(str, cell)).casefold() for cell in cells]

@@ -1,44 +1,37 @@
-"""Slices in the field's words.
+"""Describing a slice in words, such as “unanswerable questions about Warsaw”.
 
-A feature's `phrases` are templates, made by `for_names` or `for_numbers`. In each, `{rows}` is the
-plural noun, `{value}` the condition's name or amount, and `{feature}` the feature's name. So what
-stands before and after the noun is known, and two conditions can share one.
+A feature's `phrases` are templates, made by `for_names` or `for_numbers`. In a template, `{rows}`
+is the plural noun, `{value}` is the condition's value and `{feature}` is the feature's name. Two
+conditions are combined by putting the words of both around the same noun.
 """
 
 import re
 from collections.abc import Mapping, Sequence
-from enum import IntEnum
 
 import numpy as np
 
 from nlpeval.analysis.slices.scoring import exact, numbers_of
 from nlpeval.analysis.slices.selection import select
-from nlpeval.core.evaluation import Examples, Feature
+from nlpeval.core.evaluation import Examples
 from nlpeval.core.view import Condition, Relation, Selection
 from nlpeval.utils.arrays import Floats
-from nlpeval.utils.wording import joined, plural, quoted, shortened
+from nlpeval.utils.wording import plural, quoted, shortened
 
 Phrases = dict[str, str]
 PERCENT = "%"
-NOUN = "noun"  # The key of a better word for any row than its unit, such as “pair”.
+NOUN = "noun"  # The key of a noun to use in place of the evaluation's unit, such as “pair”.
 _ANY_NAME, _PLAIN, _LOW, _HIGH, _UNIT = "any name", "plain", "low", "high", "unit"
 _ROWS = "{rows}"
 _PLACEHOLDER = re.compile(r"\{(value|feature)\}")
-_RARER = re.compile(r"\([\d,]+ rarer values\)")
-_BOUNDS = {
-    Relation.AT_MOST: "up to",
-    Relation.BELOW: "under",
-    Relation.AT_LEAST: "at least",
-    Relation.ABOVE: "over",
-}
-# Rows are “short” or “long” only if they are at most this share of all,
+_BOUNDS = {Relation.AT_MOST: "up to", Relation.ABOVE: "over"}
+# Rows are called “short” or “long” only if they are at most this share of all rows,
 _TAIL = 1 / 3
-# and their median is this far from that of all, as a share of it.
+# and their median differs from the overall median by at least this share.
 _CLEARLY_APART = 0.2
 
 
 def for_names(any_name: str = "", special: Mapping[str, str] | None = None) -> Phrases:
-    """The wording of a feature whose values are names. Some may have a `special` one."""
+    """Return the templates for a categorical feature. `special` has those of particular values."""
     phrases = {_key(name): template for name, template in (special or {}).items()}
     return {**phrases, _ANY_NAME: any_name} if any_name else phrases
 
@@ -46,9 +39,14 @@ def for_names(any_name: str = "", special: Mapping[str, str] | None = None) -> P
 def for_numbers(
     plain: str, *, low: str = "", high: str = "", unit: str = "", zero: str = ""
 ) -> Phrases:
-    """The wording of a quantity. `low` and `high` are used only where they are true.
+    """Return the templates for a numeric feature.
 
-    The `unit` is a singular noun, or `PERCENT`.
+    Args:
+        plain: The template for any range.
+        low: The template for a range of unusually low values.
+        high: The template for a range of unusually high values.
+        unit: A singular noun such as “word”, or `PERCENT`.
+        zero: The template for the rows whose value is 0.
     """
     phrases = {_PLAIN: plain, _LOW: low, _HIGH: high, _UNIT: unit, _key("0"): zero}
     return {key: text for key, text in phrases.items() if text}
@@ -66,35 +64,19 @@ _GENERAL_NUMBER = for_numbers(
 )
 
 
-class _Kind(IntEnum):
-    """Of what follows the noun, in the order in which it reads without doubt."""
-
-    SIZE = 0  # Of 5 words, or the same in brackets.
-    QUALIFIER = 1  # About Warsaw, labelled neutral.
-    CLAUSE = 2
-    POSSESSION = 3  # Last, or a clause would seem to be about what is possessed.
-
-
-_KINDS = {
-    **dict.fromkeys(("that", "whose", "where"), _Kind.CLAUSE),
-    **dict.fromkeys(("with", "without"), _Kind.POSSESSION),
-}
+# What follows the noun is ordered by its first word: sizes, then other qualifiers such as “about
+# Warsaw”, then clauses. “With …” is last, or a clause would seem to describe what follows “with”.
+_SIZE, _QUALIFIER, _CLAUSE, _WITH = range(4)
+_POSITIONS = {"of": _SIZE, "that": _CLAUSE, "whose": _CLAUSE, "with": _WITH, "without": _WITH}
 
 
 def described(examples: Examples, conditions: Selection) -> str:
-    """The rows that meet one or two conditions, as a plural noun phrase in lower case."""
-    parts = [_around_the_noun(examples, test) for test in conditions if not _is_word(test)]
-    if wanted := [quoted(test.value) for test in conditions if _is_word(test)]:
-        are_several = len(wanted) > 1 or " " in wanted[0]
-        parts.append(("", f"with the {'words' if are_several else 'word'} {joined(wanted)}"))
+    """Describe a slice that the search found, such as “short questions about Warsaw”."""
+    parts = [_around_the_noun(examples, condition) for condition in conditions]
     # A quoted word stands next to the noun: short “why” questions.
     before = sorted((part for part, _ in parts if part), key=lambda part: part.startswith("“"))
-    after = _in_turn([part for _, part in parts if part])
-    return " ".join([*before, plural(_noun(examples))]) + after
-
-
-def _is_word(condition: Condition) -> bool:
-    return condition.relation is Relation.HAS
+    after = sorted((part for _, part in parts if part), key=_position)
+    return " ".join([*before, plural(_noun(examples)), *_linked(after)])
 
 
 def _noun(examples: Examples) -> str:
@@ -103,17 +85,20 @@ def _noun(examples: Examples) -> str:
 
 
 def _around_the_noun(examples: Examples, condition: Condition) -> tuple[str, str]:
-    if condition.system or condition.relation not in (Relation.EQUALS, *_BOUNDS):
-        return "", f"where {condition}"
+    """Return the words that describe a condition before the noun, and those after it."""
+    if condition.relation is Relation.HAS:
+        return "", f"with the word {quoted(condition.value)}"
     feature = examples.feature(condition.feature)
     if (numbers := numbers_of(feature)) is None:
-        template, value = _for_name(feature, condition.value), shortened(condition.value)
+        general = feature.phrases.get(_ANY_NAME, _GENERAL_NAME)
+        template = feature.phrases.get(_key(condition.value), general)
+        value = shortened(condition.value)
     else:
         phrases = feature.phrases if _PLAIN in feature.phrases else _GENERAL_NUMBER
         inside = numbers[select(examples, (condition,))]
         template = _for_amount(phrases, inside, numbers[~np.isnan(numbers)])
         value = _amount(condition, np.unique(inside), phrases.get(_UNIT, ""))
-    # In one pass, since a user's names may hold braces.
+    # Fill the template in one pass, because a user's names may contain braces.
     fillers = {"value": value, "feature": shortened(condition.feature.replace("_", " "))}
     before, after = (
         _PLACEHOLDER.sub(lambda match: fillers[match[1]], side.strip())
@@ -122,37 +107,25 @@ def _around_the_noun(examples: Examples, condition: Condition) -> tuple[str, str
     return before, after
 
 
-def _for_name(feature: Feature, name: str) -> str:
-    if _RARER.fullmatch(name):
-        return "{rows} with a rare {feature}"
-    return feature.phrases.get(_key(name)) or feature.phrases.get(_ANY_NAME, _GENERAL_NAME)
-
-
 def _for_amount(phrases: Mapping[str, str], inside: Floats, known: Floats) -> str:
-    if not len(inside):
-        return phrases[_PLAIN]
+    """Choose the template for a range of numbers. It says “low” or “high” only if that is true."""
+    plain, usual = phrases[_PLAIN], np.median(known)
     if not inside.any() and _key("0") in phrases:
         return phrases[_key("0")]
-    end = _end_of_the_scale(inside, known, is_percentage=phrases.get(_UNIT) == PERCENT)
-    return phrases.get(end, phrases[_PLAIN])
-
-
-def _end_of_the_scale(inside: Floats, known: Floats, *, is_percentage: bool) -> str:
-    """Whether the numbers are low or high among all. A percentage must also be so outright."""
-    usual = np.median(known)
-    if len(inside) > _TAIL * len(known) or np.isin(known, (0, 1)).all():  # A flag has no scale.
-        return _PLAIN
-    if abs(np.median(inside) - usual) < _CLEARLY_APART * abs(usual):
-        return _PLAIN
+    is_flag = np.isin(known, (0, 1)).all()
+    is_apart = abs(np.median(inside) - usual) >= _CLEARLY_APART * abs(usual)
+    if is_flag or not is_apart or len(inside) > _TAIL * len(known):
+        return plain
+    is_percentage = phrases.get(_UNIT) == PERCENT
     if inside.min() == known.min() and not (is_percentage and inside.max() > 50):
-        return _LOW
+        return phrases.get(_LOW, plain)
     if inside.max() == known.max() and not (is_percentage and inside.min() < 50):
-        return _HIGH
-    return _PLAIN
+        return phrases.get(_HIGH, plain)
+    return plain
 
 
 def _amount(condition: Condition, inside: Floats, unit: str) -> str:
-    """Such as “over 5 words” or “41-60%”. A range's name is an amount already."""
+    """Return a condition's value with its unit, such as “over 5 words” or “41-60%”."""
     amount = condition.value
     is_the_least = condition.relation is Relation.AT_MOST and set(map(exact, inside)) == {amount}
     if condition.relation in _BOUNDS and not is_the_least:  # “Up to 1 word” is one word.
@@ -163,26 +136,19 @@ def _amount(condition: Condition, inside: Floats, unit: str) -> str:
     return f"{amount} {unit if is_one else plural(unit)}"
 
 
-def _kind(part: str) -> _Kind:
-    return (
-        _Kind.SIZE
-        if part.startswith(("(", "of "))
-        else _KINDS.get(part.split()[0], _Kind.QUALIFIER)
-    )
+def _position(part: str) -> int:
+    return _SIZE if part.startswith("(") else _POSITIONS.get(part.split()[0], _QUALIFIER)
 
 
-def _in_turn(parts: Sequence[str]) -> str:
+def _linked(parts: Sequence[str]) -> Sequence[str]:
+    """Put “and” or a comma between two phrases after the noun, if they need it.
+
+    >>> _linked(["with a number", "with negation"])
+    ['with a number', 'and', 'negation']
     """
-    >>> _in_turn(["with a number", "about Rome", "with negation"])
-    ' about Rome with a number and negation'
-    """
-    text, last = "", ""
-    for part in sorted(parts, key=_kind):
-        if not last or _kind(last) < _Kind.CLAUSE:
-            text += f" {part}"
-        elif _kind(last) is not _kind(part):
-            text += f", {part}"
-        else:
-            text += f" and {part.removeprefix('with ') if last.startswith('with ') else part}"
-        last = part
-    return text
+    if len(parts) < 2 or _position(parts[0]) < _CLAUSE:
+        return parts
+    first, second = parts
+    if _position(first) != _position(second):
+        return [f"{first},", second]
+    return [first, "and", second.removeprefix("with ") if first.startswith("with ") else second]

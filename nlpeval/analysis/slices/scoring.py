@@ -25,25 +25,28 @@ from nlpeval.utils.progress import report_step
 
 MAX_SLICES = 50
 _FEW_NUMBERS = 6
-_QUANTILES = (0.2, 0.4, 0.6, 0.8, 0.95)  # The last sets the tail apart.
+_QUANTILES = (0.2, 0.4, 0.6, 0.8, 0.95)  # The last one gives the largest values their own range.
 
 
 @dataclass(frozen=True, eq=False)
 class SliceScore:
+    """One system's score on one slice, and its difference from the baseline if that is paired."""
+
     system: str
-    condition: Condition  # That a feature equals the slice's name.
+    condition: Condition
     rows: Ints = field(repr=False)
     score: Score
     difference: Score | None = None
 
 
 def numbers_of(feature: Feature) -> Floats | None:
+    """Return a numeric feature's values, with NaN where missing, or `None` for other features."""
     first = next((value for value in feature.values if value is not None), "")
     return np.array(feature.values, float) if isinstance(first, int | float) else None
 
 
 def edges(numbers: Floats) -> list[float]:
-    """Round upper bounds that split the numbers about evenly; none if they are few."""
+    """Return round cut points that split the numbers about evenly, or none for few numbers."""
     known = numbers[~np.isnan(numbers)]
     if len(np.unique(known)) <= _FEW_NUMBERS:
         return []
@@ -61,7 +64,7 @@ def _plain(number: float) -> str:
 
 
 def exact(number: float) -> str:
-    """A bound as text that reads back as the same number, and so selects the same rows.
+    """Format a number so that it parses back to the same value, and so selects the same rows.
 
     >>> exact(40.0), exact(0.1 + 0.2), exact(1700000000010.0)
     ('40', '0.30000000000000004', '1700000000010')
@@ -71,7 +74,10 @@ def exact(number: float) -> str:
 
 
 def slices_of(feature: Feature) -> dict[str, Ints]:
-    """The rows of each slice, in reading order. Rows with several tags are in several slices."""
+    """Return the rows of each of a feature's slices, in the order in which they are shown.
+
+    A row with several tags is in several slices. The rarest values share one last slice.
+    """
     if (numbers := numbers_of(feature)) is not None:
         return _ranges(numbers)
     members = defaultdict(list)
@@ -103,7 +109,7 @@ def _ranges(numbers: Floats) -> dict[str, Ints]:
 
 
 def _range_name(low: float, high: float, least_integer: float | None) -> str:
-    """The numbers above `low` and up to `high`. A range of integers starts at its first one."""
+    """Name the range above `low` and up to `high`. For integers, give its first and last one."""
     if high == math.inf:
         return f"over {exact(low)}"
     if least_integer is None:
@@ -116,8 +122,16 @@ def _range_name(low: float, high: float, least_integer: float | None) -> str:
 
 
 def slice_rows(examples: Examples, feature: str, system: str | None = None) -> dict[str, Ints]:
-    """The rows of each of a feature's slices. `system` says whose, if it describes an output."""
-    return _slices_in_set(examples, feature, system, _only_set(examples))
+    """Return the rows of each of a feature's slices. For a feature of the output, name a system.
+
+    If the selected rows are all in one test set, numbers are cut into the ranges that this set
+    would have on its own.
+    """
+    only_set = None
+    if examples.sets and examples.kept is not None:
+        present = np.unique(examples.sets.of_row[examples.kept])
+        only_set = int(present[0]) if len(present) == 1 else None
+    return _slices_in_set(examples, feature, system, only_set)
 
 
 def is_pool_of_rare_values(examples: Examples, condition: Condition) -> bool:
@@ -127,48 +141,28 @@ def is_pool_of_rare_values(examples: Examples, condition: Condition) -> bool:
 
 @cached_for_all_rows
 def _slices_in_set(
-    examples: Examples, name: str, system: str | None, place: int | None
+    examples: Examples, name: str, system: str | None, only_set: int | None
 ) -> dict[str, Ints]:
     feature = examples.feature(name, system)
-    numbers = _numbers_in_set(examples, feature, place)
-    return slices_of(feature) if numbers is None else _ranges(numbers)
-
-
-def _only_set(examples: Examples) -> int | None:
-    """The place of the test set that has all the kept rows, if one does."""
-    if examples.sets is None or examples.kept is None:
-        return None
-    places = np.unique(examples.sets.of_row[examples.kept])
-    return int(places[0]) if len(places) == 1 else None
-
-
-def _numbers_in_set(examples: Examples, feature: Feature, place: int | None) -> Floats | None:
-    """NaN in the other sets, so that a set has the ranges that it would have alone."""
-    if (numbers := numbers_of(feature)) is None or examples.sets is None or place is None:
-        return numbers
-    return np.where(examples.sets.of_row == place, numbers, np.nan)
+    if examples.sets and only_set is not None and (numbers := numbers_of(feature)) is not None:
+        return _ranges(np.where(examples.sets.of_row == only_set, numbers, np.nan))
+    return slices_of(feature)
 
 
 def in_slice(evaluation: Evaluation, feature: str, name: str, system: str) -> Condition:
-    """The condition that selects one slice."""
-    is_personal = evaluation.is_about_output(feature) and len(evaluation.systems) > 1
-    return Condition(feature, Relation.EQUALS, name, system if is_personal else None)
-
-
-def score_rows(
-    evaluation: Evaluation, rows: Ints, metric: str | None, method: Method
-) -> list[Estimate]:
-    return estimate([measure.take(rows) for measure in evaluation.measures(metric)], method)
+    """Return the condition that selects one slice of a feature."""
+    needs_system = evaluation.is_about_output(feature) and len(evaluation.systems) > 1
+    return Condition(feature, Relation.EQUALS, name, system if needs_system else None)
 
 
 @cached_analysis
 def overall(evaluation: Evaluation, method: Method) -> dict[str, dict[str, Estimate]]:
-    """Every score, by system and then by metric."""
+    """Return every score on the selected rows, by system and then by metric."""
 
     def on_kept_rows(measures: Sequence[Measure]) -> list[Estimate]:
         return estimate(list(map(evaluation.kept_part, measures)), method)
 
-    report_step("Finding the intervals")
+    report_step("Computing the confidence intervals")
     shared = {key: on_kept_rows(evaluation.measures(key)) for key in evaluation.metrics}
     return {
         system.name: {
@@ -183,7 +177,11 @@ def overall(evaluation: Evaluation, method: Method) -> dict[str, dict[str, Estim
 def score_slices(
     evaluation: Evaluation, feature: str, metric: str | None, method: Method
 ) -> list[SliceScore]:
-    """Each system's score on each slice, paired with the baseline's where they share the rows."""
+    """Return each system's score on each slice of a feature.
+
+    Scores are paired with the baseline's, except for a feature of the output, where each system has
+    different rows in a slice.
+    """
     names, scores = evaluation.system_names, []
     if evaluation.is_about_output(feature):
         for system, measure in zip(names, evaluation.measures(metric), strict=True):
@@ -194,7 +192,7 @@ def score_slices(
         return scores
     for name, rows in scored_slices(evaluation, feature, metric).items():
         condition = Condition(feature, Relation.EQUALS, name)
-        estimates = score_rows(evaluation, rows, metric, method)
+        estimates = estimate([each.take(rows) for each in evaluation.measures(metric)], method)
         for system, result in zip(names, estimates, strict=True):
             scores.append(SliceScore(system, condition, rows, result.score, result.difference))
     return scores
@@ -203,7 +201,7 @@ def score_slices(
 def scored_slices(
     evaluation: Evaluation, feature: str, metric: str | None, system: str | None = None
 ) -> dict[str, Ints]:
-    """Each slice's rows that the metric scores. A slice with none is left out."""
+    """Return the scored rows of each slice, leaving out slices that have none."""
     counted, slices = evaluation.counted(metric), slice_rows(evaluation, feature, system)
     kept = {name: rows[counted[rows]] for name, rows in slices.items()}
     return {name: rows for name, rows in kept.items() if len(rows)}
@@ -211,7 +209,7 @@ def scored_slices(
 
 @cached_analysis
 def shares(evaluation: Evaluation, feature: str, metric: str | None) -> list[SliceScore]:
-    """Each system's percentage of the scored rows in each slice of a feature of the output."""
+    """Return each system's percentage of the scored rows in each slice of an output feature."""
     all_rows, scores = np.flatnonzero(evaluation.counted(metric)), []
     for system in evaluation.system_names:
         for name, rows in scored_slices(evaluation, feature, metric, system).items():
@@ -227,7 +225,7 @@ def shares(evaluation: Evaluation, feature: str, metric: str | None) -> list[Sli
 def crossed(
     evaluation: Evaluation, down: str, across: str, system: str | None = None
 ) -> dict[tuple[str, str], Ints]:
-    """The kept rows in each pair of slices of two features. A slice with none is left out."""
+    """Return the selected rows in each combination of two features' slices."""
     kept = evaluation.kept_mask()
 
     def kept_slices(feature: str) -> dict[str, Ints]:

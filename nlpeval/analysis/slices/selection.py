@@ -1,4 +1,4 @@
-"""The rows that meet a selection."""
+"""Finding the rows that meet a selection of conditions."""
 
 import math
 import re
@@ -33,7 +33,7 @@ _COMPARISONS = {
 
 @cached_for_all_rows
 def select(examples: Examples, selection: Selection) -> Ints:
-    """The rows that meet every condition, in their order."""
+    """Return the rows that meet every condition, in ascending order."""
     rows: Ints = np.arange(len(examples))
     for condition in selection:
         rows = np.intersect1d(rows, _meeting(examples, condition), assume_unique=True)
@@ -50,7 +50,7 @@ def _meeting(examples: Examples, condition: Condition) -> Ints:
             return np.setdiff1d(np.arange(len(examples)), equal)
         case Relation.AT_MOST | Relation.BELOW | Relation.AT_LEAST | Relation.ABOVE:
             if (numbers := numbers_of(examples.feature(feature, system))) is None:
-                raise InputError(f"{quoted(feature)} is not a number. Choose one of its values.")
+                raise InputError(f"{quoted(feature)} is not numeric. Use = with one of its values.")
             return np.flatnonzero(_COMPARISONS[condition.relation](numbers, _bound(condition)))
         case Relation.HAS:
             return _having(examples, value)
@@ -59,16 +59,18 @@ def _meeting(examples: Examples, condition: Condition) -> Ints:
             return np.flatnonzero([any(_mentions(cell, value) for cell in row) for row in rows])
         case Relation.IS_ROW:
             if not value.strip().isdecimal() or len(value) > _LONGEST_NUMBER:
-                raise InputError(f"{quoted(value)} is not a row's number. Give one from 1 up.")
+                raise InputError(f"{quoted(value)} is not a row number. Rows start at 1.")
             return np.array([int(value) - 1])
         case Relation.IDS:
             return _between_ids(list(examples.ids), value)
-        case Relation.CHANGED | Relation.WRONG:  # A `Focus` knows the metric and the baseline.
-            raise InputError(f"{quoted(condition)} needs systems' scores. Leave it out.")
+        case Relation.CHANGED | Relation.WRONG:  # `Focus.meeting` handles these.
+            raise InputError(
+                f"{quoted(condition)} needs systems' scores, which this task lacks. Remove it."
+            )
 
 
 def _between_ids(ids: Sequence[str], stretch: str) -> Ints:
-    """Return the rows from one id to another. Where ids repeat, each such stretch is included."""
+    """Return the rows from one id to another. If ids repeat, every such range is included."""
     splits = ((stretch[: to.start()], stretch[to.end() :]) for to in re.finditer(" to ", stretch))
     if (pair := next((each for each in splits if set(each) <= set(ids)), None)) is None:
         raise InputError(f"{quoted(stretch)} does not name two ids. Write “ids FIRST to LAST”.")
@@ -78,7 +80,7 @@ def _between_ids(ids: Sequence[str], stretch: str) -> Ints:
 
 
 def rows_equal_to(examples: Examples, feature: str, value: str, system: str | None) -> Ints:
-    """Those of the slice with this name; else those with this very value, however rare."""
+    """Return the rows of the slice with this name, or else the rows that have this value."""
     if (rows := slice_rows(examples, feature, system).get(value)) is not None:
         return rows
     described = examples.feature(feature, system)
@@ -89,10 +91,13 @@ def rows_equal_to(examples: Examples, feature: str, value: str, system: str | No
 
 
 def _in_range(numbers: Floats, name: str) -> Mask:
-    """A slice's name says its bounds, so a test set's own slices can be selected in the whole."""
+    """Return a mask of the numbers that are in a range such as “5-9”, or equal a single number.
+
+    The range need not be one of the feature's slices. It may come from a single test set.
+    """
     if match := _RANGE.fullmatch(name):
         low, high = float(match["low"] or match["over"] or "-inf"), float(match["high"] or "inf")
-        # A range of whole numbers starts at its first one.
+        # A range of integers includes its lower end.
         are_whole = match["dash"] == "-" or not np.nan_to_num(numbers % 1).any()
         above = numbers >= low if match["low"] and are_whole else numbers > low
         return above & (numbers <= high)
@@ -119,10 +124,11 @@ def _mentions(cell: Cell, text: str) -> bool:
 
 
 def _having(examples: Examples, phrase: str) -> Ints:
+    """Return the rows whose input has these words in this order."""
     lang, index = language_of(examples), word_rows(examples)
-    if (word := phrase.lower()) in index:  # Read afresh, the “id” of “ID” would be “I'd”.
+    if (word := phrase.lower()) in index:  # Tokenized again, “id” would become “I'd”.
         return np.array(index[word])
-    if not (wanted := words(phrase, lang)):  # Signs alone are looked for as they are.
+    if not (wanted := words(phrase, lang)):  # Punctuation alone is searched as plain text.
         return np.flatnonzero([phrase in text for text in examples.inputs])
     rows = set.intersection(*(set(index.get(word, ())) for word in wanted))
     run = _spaced(wanted)
@@ -131,13 +137,13 @@ def _having(examples: Examples, phrase: str) -> Ints:
 
 
 def _spaced(text_words: Sequence[str]) -> str:
-    """With a space at each end too, so that only whole words match."""
+    """Join words with a space at each end too, so that only whole words match."""
     return f" {' '.join(text_words)} "
 
 
 @cached_for_all_rows
 def word_rows(examples: Examples) -> dict[str, list[int]]:
-    """The rows whose input has each word."""
+    """Return an index from each word to the rows whose input contains it."""
     lang, rows = language_of(examples), defaultdict(list)
     for row, text in enumerate(examples.inputs):
         for word in dict.fromkeys(words(text, lang)):
@@ -147,4 +153,5 @@ def word_rows(examples: Examples) -> dict[str, list[int]]:
 
 @cached_for_all_rows
 def language_of(examples: Examples) -> str:
+    """Return the detected language of the inputs."""
     return guess_language(examples.inputs)

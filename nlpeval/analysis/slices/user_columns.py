@@ -1,4 +1,4 @@
-"""The columns that a user brought, as features."""
+"""Turning the extra columns of the user's files into features."""
 
 import re
 from collections.abc import Collection, Mapping, Sequence
@@ -23,7 +23,7 @@ _NAMES_A_ROW_OR_DOCUMENT = re.compile(
     rf"((\w+_)?({_DOCUMENT}|{_ROW})_?)?(id|idx|index)"
     rf"|({_DOCUMENT}|{_ROW})_?(no|nr|num|number)|({_DOCUMENT})(_?name)?|line|row|unnamed_\d+"
 )
-_NAMES_AN_ID = re.compile(r".*([\W_](?i:id)|[a-z]I[Dd])")  # As speaker_id, but not as valid.
+_NAMES_AN_ID = re.compile(r".*([\W_](?i:id)|[a-z]I[Dd])")  # Matches “speaker_id”, but not “valid”.
 _PHRASES_BY_NAME = {
     "domain": "{rows} from the {value} domain",
     "genre": "{rows} from the {value} genre",
@@ -43,24 +43,22 @@ _FEW_ROWS = 20
 def with_columns(
     features: Features, columns: Mapping[str, Sequence[object]], reserved: Collection[str] = ()
 ) -> Features:
-    """The user's columns as features, then the built-in ones; of both, those that vary.
+    """Return the user's columns as features, followed by the built-in features.
 
-    A column takes the place of a built-in feature of its name. One with a `reserved` name, which
-    the task gives to a feature of the output, is renamed.
+    Features with only one value are left out. A column replaces a built-in feature of the same
+    name. A column with a `reserved` name, which the task uses for a feature of the output, is
+    renamed.
     """
-    brought = {
-        f"{name} (column)" if name in reserved else name: _feature(name, cells, values)
+    own = {
+        f"{name} (column)" if name in reserved else name: feature
         for name, cells in columns.items()
-        if (values := _column_values(cells)) is not None
+        if (feature := _feature(name, cells))
     }
-    # A record may hold the gold answer too, so its fields select rows but are not searched.
-    brought |= {
-        path: replace(_feature(path, cells, values), searchable=False)
-        for path, cells in nested_columns(columns).items()
-        if (values := _column_values(cells)) is not None
-    }
-    built_in = {name: feature for name, feature in features.items() if name not in brought}
-    offered = brought | built_in
+    # A nested record may contain the gold answer, so its fields are not searched.
+    for path, cells in nested_columns(columns).items():
+        if feature := _feature(path, cells):
+            own[path] = replace(feature, searchable=False)
+    offered = own | {name: feature for name, feature in features.items() if name not in own}
     return {name: feature for name, feature in offered.items() if len(set(feature.values)) > 1}
 
 
@@ -75,32 +73,30 @@ def nested_columns(columns: Mapping[str, Sequence[object]]) -> dict[str, Sequenc
 
 
 def is_id_column(column: str) -> bool:
-    """Whether it says where a row is, and so not why it is hard."""
+    """Return whether a column's name says that it identifies a row or a document."""
     return bool(_NAMES_A_ROW_OR_DOCUMENT.fullmatch(plain_name(column)))
 
 
-def _feature(name: str, cells: Sequence[object], values: Sequence[Value]) -> Feature:
-    plain = plain_name(name)
-    is_place = is_id_column(name)
-    if (is_place or _NAMES_AN_ID.fullmatch(name)) and _are_numbers_of_groups(values):
-        # As they were written, since a long id does not fit a float.
+def _feature(name: str, cells: Sequence[object]) -> Feature | None:
+    if (values := _column_values(cells)) is None:
+        return None
+    plain, is_id = plain_name(name), is_id_column(name)
+    if (is_id or _NAMES_AN_ID.fullmatch(name)) and _are_numbers_of_groups(values):
+        # Keep the ids as text, because a long one does not fit in a float.
         pairs = zip(cells, values, strict=True)
         values = [() if value is None else (key(str(unpacked(cell))),) for cell, value in pairs]
-    return Feature(
-        values,
-        searchable=not (is_place or _NAMES_AN_OUTCOME.search(plain)),
-        phrases=_phrases(plain, values),
-    )
+    searchable = not (is_id or _NAMES_AN_OUTCOME.search(plain))
+    return Feature(values, searchable=searchable, phrases=_phrases(plain, values))
 
 
 def _are_numbers_of_groups(values: Sequence[Value]) -> bool:
-    """Numbers that never repeat group nothing, and stay numbers so that ranges select rows."""
+    """Return whether some numbers repeat. Unique ids stay numbers, so that ranges select rows."""
     numbers = [value for value in values if isinstance(value, int | float)]
     return len(set(numbers)) < len(numbers)
 
 
 def _phrases(plain: str, values: Sequence[Value]) -> Phrases:
-    """Empty where the general wording is as good as any."""
+    """Return the wording for a column's slices, or nothing if the general wording will do."""
     names = {name for value in set(values) if isinstance(value, tuple) for name in value}
     if names and {name.lower() for name in names} <= _YES | _NO:
         marks = {name: "marked" if name.lower() in _YES else "not marked" for name in names}
@@ -109,7 +105,7 @@ def _phrases(plain: str, values: Sequence[Value]) -> Phrases:
 
 
 def _column_values(column: Sequence[object]) -> Sequence[Value] | None:
-    """Numbers or tuples of tags; `None` if the column cannot group rows."""
+    """Return each row's number or tuple of tags, or `None` if the column cannot group rows."""
     cells = [unpacked(cell) for cell in column]
     if all(isinstance(cell, str) for cell in cells):
         texts = set(cells)

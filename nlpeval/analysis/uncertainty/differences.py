@@ -1,4 +1,4 @@
-"""Differences between scores, with intervals and p-values."""
+"""Differences between scores, with confidence intervals and p-values."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -19,7 +19,6 @@ from nlpeval.analysis.uncertainty.resampling import (
     percentile_interval,
     resamples_for,
     run_noise,
-    share_as_extreme,
 )
 from nlpeval.analysis.uncertainty.units import Units, independent_size
 from nlpeval.core.measure import Measure, shared_rows
@@ -31,27 +30,34 @@ from nlpeval.utils.row_statistics import filled_rows, stacked
 from nlpeval.utils.wording import SIGNIFICANCE
 
 TESTS = ("bootstrap", "randomisation")
-SEED = Integer(name="seed", label="Seed", help="The seed of all that is random.", default=0)
+SEED = Integer(name="seed", label="Seed", help="The seed for random numbers.", default=0)
 TEST = OneOf(
     name="test",
     label="Paired test",
-    help="How a system is tested against the baseline.",
+    help="The significance test that compares each system with the baseline.",
     default="bootstrap",
     choices=lambda: TESTS,
 )
-_FEW_DIFFERENCES = 100  # With fewer, the bootstrap raises too many false alarms.
-_FEWER_TRIALS = 2 * RESAMPLES  # For a permutation test that the user did not ask for by name.
+_FEW_DIFFERENCES = 100  # If fewer rows differ, the bootstrap test gives too many false alarms.
+_FEWER_TRIALS = 2 * RESAMPLES  # For a randomisation test that the user did not ask for.
 _POWER = 0.8
 
 
 @dataclass(frozen=True)
 class Method:
-    """How systems are compared."""
+    """The settings for comparing systems.
+
+    Attributes:
+        seed: The seed for random numbers.
+        test: The paired test, one of `TESTS`.
+        baseline: The index of the system that the others are compared with.
+        is_tested: Whether to test at all. A test is invalid on rows selected by their scores.
+    """
 
     seed: int = 0
     test: str = "bootstrap"
     baseline: int = 0
-    is_tested: bool = True  # Not on rows that were chosen by how the systems did.
+    is_tested: bool = True
 
     def __post_init__(self) -> None:
         if self.test not in TESTS:
@@ -60,29 +66,32 @@ class Method:
 
     @property
     def described(self) -> str:
-        """The paired test, as a paper would name it."""
+        """The name of the paired test, as a paper would give it."""
         if self.test == "randomisation":
             return "a two-sided paired randomisation test"
         return (
-            f"a two-sided paired bootstrap, or a randomisation test if under {_FEW_DIFFERENCES} "
+            "a two-sided paired bootstrap, or a randomisation test if fewer than "
+            f"{_FEW_DIFFERENCES} "
             "examples differ"
         )
 
 
 def check_seed(seed: int) -> None:
-    """NumPy's generators take no negative seed."""
+    """Raise an `InputError` for a negative seed, which NumPy does not accept."""
     if seed < 0:
         raise InputError("The seed is negative. Use 0 or more.")
 
 
 @dataclass(frozen=True)
 class Estimate:
+    """A system's score and, unless it is the baseline, its difference from the baseline."""
+
     score: Score
-    difference: Score | None = None  # From the baseline.
+    difference: Score | None = None
 
 
 def estimate(measures: Sequence[Measure], method: Method) -> list[Estimate]:
-    """Each system's score on the same rows, and its paired difference from the baseline."""
+    """Return each system's score on the same rows, and its paired difference from the baseline."""
     measures = narrowed(measures)
     if len(measures) == 1 or not len(measures[0]):
         return [Estimate(score_of(measure, method.seed)) for measure in measures]
@@ -99,9 +108,9 @@ def estimate(measures: Sequence[Measure], method: Method) -> list[Estimate]:
 
 
 def paired(base: Measure, other: Measure, draws: Floats, method: Method) -> Score:
-    """Return `other` minus `base`, given that difference on each resample.
+    """Return `other` minus `base` with a paired test, given that difference on each resample.
 
-    If either system is missing rows, the difference is on the rows that both have.
+    If either system is missing rows, the difference is computed on the rows that both have.
     """
     if not (shared := shared_rows([base, other])).all():
         if not shared.any():
@@ -117,7 +126,7 @@ def paired(base: Measure, other: Measure, draws: Floats, method: Method) -> Scor
     differing = Units.of(base).effective_count(filled_rows(other.stats - base.stats))
     if method.test == "randomisation" or differing < _FEW_DIFFERENCES:
         trials = max(TRIALS if method.test == "randomisation" else _FEWER_TRIALS, len(draws))
-        null = _swapped(base, other, method.seed, trials)
+        null = _gaps_after_swaps(base, other, method.seed, trials)
         null += _noise_of_runs(base, other, method.seed, trials)
     else:
         null = draws - gap
@@ -129,15 +138,15 @@ def _noise_of_runs(base: Measure, other: Measure, seed: int, count: int) -> Floa
     return run_noise(other, [seed, 1], count) - run_noise(base, [seed, 0], count)
 
 
-def _swapped(base: Measure, other: Measure, seed: int, trials: int) -> Floats:
-    """The difference when the two outputs of each row, or document, trade places at random."""
+def _gaps_after_swaps(base: Measure, other: Measure, seed: int, trials: int) -> Floats:
+    """Return the differences when the two outputs of each row or document are swapped at random."""
     units, gaps = Units.of(base), []
-    if base.is_sum:  # Only the units that differ can move a sum.
+    if base.is_sum:  # Swapping changes a sum only in the units that differ.
         change = units.summed(other.stats - base.stats)
         change = change[filled_rows(change)]
-        urn = Resampler.of([change])
-        before, after, change = base.totals(), other.totals(), urn.for_columns(change)
-        for flips in urn.coin_flips(seed, trials):
+        resampler = Resampler.of([change])
+        before, after, change = base.totals(), other.totals(), resampler.for_columns(change)
+        for flips in resampler.coin_flips(seed, trials):
             moved = flips @ change
             gaps.append(base.finish(after - moved) - base.finish(before + moved))
     else:
@@ -150,12 +159,12 @@ def _swapped(base: Measure, other: Measure, seed: int, trials: int) -> Floats:
 
 
 def _stacked(first: Measure, second: Measure) -> Measure:
-    """The rows of one and then of the other, as if they were one run's, and independent."""
+    """Return one measure with the rows of both, treated as independent rows of a single run."""
     return replace(first, stats=stacked(first.stats, second.stats), clusters=None, runs=())
 
 
 def unpaired(base: Measure, other: Measure, seed: int) -> Score:
-    """`other` less `base` on different rows, tested by dealing the rows out afresh."""
+    """Return `other` minus `base` for two different sets of rows, with a permutation test."""
     before, after = base.value(), other.value()
     if before is None or after is None:
         return Score(None, reason=base.display.reason)
@@ -164,17 +173,17 @@ def unpaired(base: Measure, other: Measure, seed: int) -> Score:
         return _unpaired_in_documents(base, other, gap, seed)
     draws = bootstrap([other], seed)[0] - bootstrap([base], seed + 1)[0]
     both = _stacked(base, other)
-    urn = Resampler.of([both.stats]) if both.is_sum else Resampler(len(both))
-    both = replace(both, stats=urn.for_columns(both.stats))
-    deals = urn.deals(len(other), seed, _FEWER_TRIALS)
-    null = [both.weigh(dealt) - both.weigh(rest) for dealt, rest in deals]
+    resampler = Resampler.of([both.stats]) if both.is_sum else Resampler(len(both))
+    both = replace(both, stats=resampler.for_columns(both.stats))
+    splits = resampler.splits(len(other), seed, _FEWER_TRIALS)
+    null = [both.weigh(taken) - both.weigh(rest) for taken, rest in splits]
     low, high = percentile_interval(gap, draws, min(len(base), len(other)))
     noise = _noise_of_runs(base, other, seed, _FEWER_TRIALS)
     return with_p_value(Score(gap, low, high), null=np.concatenate(null) + noise)
 
 
 def _unpaired_in_documents(base: Measure, other: Measure, gap: float, seed: int) -> Score:
-    """A document may have rows on both sides, so it cannot be dealt to one: a bootstrap t-test."""
+    """Use a bootstrap t-test, because a document with rows in both groups cannot be permuted."""
     from scipy.special import stdtr
 
     both = replace(_stacked(base, other), clusters=np.r_[base.clusters, other.clusters])
@@ -194,34 +203,35 @@ def _unpaired_in_documents(base: Measure, other: Measure, gap: float, seed: int)
 
 
 def detectable_errors(tests: int) -> float:
-    """In standard errors, the gap that one of so many tests finds four times in five."""
+    """Return the gap, in standard errors, that one of this many tests detects with 80% power."""
     normal = NormalDist()
     return normal.inv_cdf(1 - SIGNIFICANCE / 2 / tests) + normal.inv_cdf(_POWER)
 
 
 def detectable(gap: Score, tests: int = 1) -> float | None:
-    """The smallest true gap that would be found four times in five, judged by its interval."""
+    """Return the smallest true gap that the test would detect with 80% power, given its interval."""
     width = 0.0 if gap.low is None or gap.high is None else gap.high - gap.low
     return detectable_errors(tests) * width / (2 * Z) if width else None
 
 
 def with_p_value(gap: Score, *, null: Floats) -> Score:
-    """A difference with its p-value, from draws of what chance alone would give."""
-    p, draws = share_as_extreme(null, gap.value or 0), int(np.isfinite(null).sum())
-    return replace(gap, p=p, p_is_bound=draws > 0 and p == 1 / (1 + draws))
+    """Add a two-sided p-value to a difference, from draws under the null hypothesis."""
+    null = null[np.isfinite(null)]
+    extreme = int((abs(null) >= abs(gap.value or 0) - 1e-12).sum())
+    return replace(gap, p=(1 + extreme) / (1 + len(null)), p_is_bound=len(null) > 0 and not extreme)
 
 
 def corrected(gaps: Sequence[Score]) -> list[Score]:
-    """The gaps, with p-values corrected for their number."""
+    """Return the gaps with their p-values corrected for multiple testing by Holm's method."""
     p_values = iter(holm([gap.p for gap in gaps if gap.p is not None]))
     gaps = [gap if gap.p is None else replace(gap, p=next(p_values)) for gap in gaps]
-    # Holm's method raises a p-value to the one before it, which may be only a bound.
+    # Holm's method can raise a p-value to the previous one, which may be only an upper bound.
     bounds = {gap.p for gap in gaps if gap.p_is_bound}
     return [replace(gap, p_is_bound=gap.p in bounds) for gap in gaps]
 
 
 def all_pairs(measures: Sequence[Measure], method: Method) -> dict[tuple[int, int], Score]:
-    """The second's score less the first's for each pair of systems, corrected for their number."""
+    """Return the second score minus the first for each pair of systems, with corrected p-values."""
     measures = narrowed(measures)
     pairs = list(combinations(range(len(measures)), 2))
     draws = bootstrap(measures, method.seed, resamples_for(len(pairs)))

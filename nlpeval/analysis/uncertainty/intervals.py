@@ -1,4 +1,4 @@
-"""One score with its 95% interval; `docs/statistics.md` has the formulas."""
+"""A score with its 95% confidence interval. `docs/statistics.md` has the formulas."""
 
 from dataclasses import replace
 
@@ -18,23 +18,26 @@ from nlpeval.core.score import Score
 from nlpeval.utils.arrays import Floats
 
 Ends = tuple[float | None, float | None]
-_SPREAD_PRIOR = 0.25  # One coin flip's variance: a few alike values prove little.
+_SPREAD_PRIOR = 0.25  # The variance of a coin flip, so that a few equal values still get a width.
 
 
 def score_of(measure: Measure, seed: int, draws: Floats | None = None) -> Score:
-    """`draws` are its scores on the bootstrap's resamples, if those were made already."""
+    """Return a measure's score with its confidence interval.
+
+    `draws` are the scores on the bootstrap resamples, if they have been computed already.
+    """
     if (value := measure.value()) is None:
         return Score(None, signature=measure.display.signature, reason=measure.display.reason)
     is_plain_mean = measure.interval.is_wilson and not measure.runs
     if is_plain_mean:
         low, high = _wilson(_counted_part(measure))
     elif measure.interval.custom and len(measure) >= FEWEST_ROWS:
-        low, high = _own_interval(measure, value, seed, draws)
+        low, high = _custom_interval(measure, value, seed, draws)
     else:
         low, high = _resampled(measure, value, seed, draws)
     return Score(
         value,
-        *_within(low, high, *_range(measure)),
+        *_clipped(low, high, *_range(measure)),
         signature=measure.display.signature,
         details=measure.display.details(measure.totals()),
         se=standard_error(measure) if is_plain_mean else None,
@@ -49,7 +52,7 @@ def _counted_part(measure: Measure) -> Measure:
 
 
 def _range(measure: Measure) -> tuple[float, float]:
-    """What the score can be, where that is known. The noise of runs may lead outside it."""
+    """Return the lowest and highest possible score. The noise of training runs can exceed them."""
     if measure.ceiling is not None:
         return 0, measure.ceiling
     if measure.runs and measure.if_right:
@@ -59,7 +62,7 @@ def _range(measure: Measure) -> tuple[float, float]:
     return 0 if is_never_negative else -np.inf, np.inf
 
 
-def _within(low: float | None, high: float | None, least: float, most: float) -> Ends:
+def _clipped(low: float | None, high: float | None, least: float, most: float) -> Ends:
     if low is None or high is None:
         return low, high
     return float(max(low, least)), float(min(high, most))
@@ -71,7 +74,7 @@ def _resampled(measure: Measure, value: float, seed: int, draws: Floats | None =
 
 
 def standard_error(mean: Measure) -> float | None:
-    """Of a mean. With documents it is Liang and Zeger's cluster-robust one."""
+    """Return a mean's standard error. With documents it is cluster-robust (Liang and Zeger)."""
     mean = _counted_part(mean)
     units, values = Units.of(mean), mean.each()
     if units.count < 2:
@@ -81,11 +84,11 @@ def standard_error(mean: Measure) -> float | None:
 
 
 def _wilson(measure: Measure) -> Ends:
-    """Wilson's score interval, with an effective sample size.
+    """Return Wilson's score interval, computed with an effective sample size.
 
-    For N values with mean m and variance v, n = N · (N·m(1 − m) + ¼) / (N·v + ¼). That is N for
-    zeros and ones, and more for values between them, which vary less. With documents, N·v is the
-    sum of their squared deviations, and the ¼ beside it counts once for each row of a document.
+    For N values with mean m and variance v, the size is N · (N·m(1 − m) + ¼) / (N·v + ¼). That is N
+    for zeros and ones, and more for values between them, which vary less. With documents, N·v is
+    the sum of their squared deviations, and the ¼ beside it counts once for each row of a document.
     """
     ceiling = measure.ceiling or 1
     values, units, size = measure.each() / ceiling, Units.of(measure), independent_size(measure)
@@ -103,8 +106,11 @@ def _wilson(measure: Measure) -> Ends:
     return float(ceiling * low), float(ceiling * high)
 
 
-def _own_interval(measure: Measure, value: float, seed: int, draws: Floats | None) -> Ends:
-    """It is for one run on independent rows, so it is widened by as much as the bootstrap's is."""
+def _custom_interval(measure: Measure, value: float, seed: int, draws: Floats | None) -> Ends:
+    """Return the metric's own interval, which assumes one run and independent rows.
+
+    With documents or training runs, it is widened by the same factor as the bootstrap interval.
+    """
     runs = measure.all_runs
     ends = np.mean([run.interval.custom(run.stats) for run in runs if run.interval.custom], axis=0)
     low, high = min(float(ends[0]), value), max(float(ends[1]), value)
@@ -115,7 +121,7 @@ def _own_interval(measure: Measure, value: float, seed: int, draws: Floats | Non
     if wide is None:
         return None, None
     factor = max(wide / plain, 1) if plain else 1
-    return _within(value - factor * (value - low), value + factor * (high - value), 0, 100)
+    return _clipped(value - factor * (value - low), value + factor * (high - value), 0, 100)
 
 
 def _width(ends: Ends) -> float | None:

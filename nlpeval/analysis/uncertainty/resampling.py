@@ -1,4 +1,4 @@
-"""The bootstrap, and the intervals and p-values that come from draws."""
+"""The bootstrap, and the confidence intervals and p-values that are computed from random draws."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -13,18 +13,21 @@ from nlpeval.utils.arrays import Floats, none_if_nan
 
 RESAMPLES = 1000
 TRIALS = 10_000
-FEWEST_ROWS = 3  # For an interval that rests on how the rows vary.
+FEWEST_ROWS = 3  # With fewer, the variation between rows cannot be estimated.
 Z = NormalDist().inv_cdf(0.975)
-_UNSEEN_WEIGHT = 2.0
+_UNSEEN_WEIGHT = 2.0  # The mean number of `Interval.unseen` rows that a resample gets.
 
 
 def resamples_for(tests: int) -> int:
-    """Enough that the smallest p-value is still below 0.02 once it is corrected for these tests."""
+    """Return enough resamples for a p-value below 0.02 after a correction for this many tests."""
     return max(RESAMPLES, 50 * tests)
 
 
 def bootstrap(measures: Sequence[Measure], seed: int, count: int = RESAMPLES) -> list[Floats]:
-    """Each measure's scores on the same resamples of the rows or documents, and of its runs."""
+    """Return each measure's scores on the same resamples of the rows or documents.
+
+    For a measure of several training runs, the variation between the runs is added.
+    """
     runs = [run for measure in measures for run in measure.all_runs]
     scores = (
         run.finish(np.vstack(parts) + _unseen_totals(run, seed, count))
@@ -38,13 +41,15 @@ def bootstrap(measures: Sequence[Measure], seed: int, count: int = RESAMPLES) ->
 
 
 def _pooled(runs: Sequence[Measure], seed: int, count: int) -> Iterator[list[Floats]]:
-    """For a chunk of the resamples at a time, each run's totals."""
+    """Yield each run's pooled statistics, for one batch of resamples at a time."""
     units = Units.of(runs[0])
     if all(run.is_sum for run in runs):
         by_unit = [units.summed(run.stats) for run in runs]
-        urn = Resampler.of(by_unit)
-        by_column = [urn.for_columns(stats) for stats in by_unit]
-        return ([weights @ stats for stats in by_column] for weights in urn.resamples(seed, count))
+        resampler = Resampler.of(by_unit)
+        by_column = [resampler.for_columns(stats) for stats in by_unit]
+        return (
+            [weights @ stats for stats in by_column] for weights in resampler.resamples(seed, count)
+        )
     weightings = map(units.for_rows, Resampler(units.count).resamples(seed, count))
     return ([run.pooled(weights) for run in runs] for weights in weightings)
 
@@ -57,15 +62,16 @@ def _unseen_totals(measure: Measure, seed: int, count: int) -> Floats | float:
 
 
 def run_spread(measure: Measure) -> float | None:
-    """The standard deviation of the runs' scores."""
+    """Return the standard deviation of the training runs' scores, or `None` for a single run."""
     scores = np.array([run.value() for run in measure.runs], float)
     return none_if_nan(scores.std(ddof=1)) if len(scores) > 1 else None
 
 
 def run_noise(measure: Measure, seed: Sequence[int], count: int) -> Floats:
-    """How far the mean of other training runs could lie from that of these.
+    """Draw how far the mean of other training runs could lie from the mean of these.
 
-    Drawn from Student's t, since a resample of five runs varies too little.
+    The draws come from Student's t distribution, because resampling only a few runs would
+    understate their variation.
     """
     if (spread := run_spread(measure)) is None:
         return np.zeros(count)
@@ -74,7 +80,7 @@ def run_noise(measure: Measure, seed: Sequence[int], count: int) -> Floats:
 
 
 def expanded_z(size: float) -> float:
-    """What takes the place of 1.96 for a spread that was itself estimated from few units.
+    """Return the critical value that replaces 1.96 if the variance is estimated from few units.
 
     It is t·√(n / (n − 1)), where t is Student's 97.5th percentile for n − 1 degrees of freedom.
     """
@@ -86,7 +92,11 @@ def expanded_z(size: float) -> float:
 def percentile_interval(
     value: float, draws: Floats, size: float
 ) -> tuple[float | None, float | None]:
-    """Hesterberg's expanded percentiles, since the plain ones are too narrow on few units."""
+    """Return a 95% confidence interval from bootstrap draws, or two `None` if data are too few.
+
+    It uses Hesterberg's expanded percentiles, because the plain ones are too narrow for a small
+    effective sample `size`.
+    """
     draws = draws[np.isfinite(draws)]
     if round(size) < FEWEST_ROWS or len(draws) < RESAMPLES / 2:
         return None, None
@@ -95,14 +105,10 @@ def percentile_interval(
     return none_if_nan(min(low, value)), none_if_nan(max(high, value))
 
 
-def share_as_extreme(draws: Floats, observed: float) -> float:
-    """A two-sided p-value from draws under the null hypothesis. No difference gives 1."""
-    draws = draws[np.isfinite(draws)]
-    return float((1 + (abs(draws) >= abs(observed) - 1e-12).sum()) / (1 + len(draws)))
-
-
 def holm(p_values: Sequence[float], tested: int | None = None) -> list[float]:
-    """Holm's correction. `tested` also counts tests whose p-values were too large to keep.
+    """Correct p-values for multiple testing by Holm's method.
+
+    `tested` is the number of tests, if there were more than these p-values.
 
     >>> holm([0.01, 0.04, 0.03])
     [0.03, 0.06, 0.06]

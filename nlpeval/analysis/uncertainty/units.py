@@ -1,4 +1,4 @@
-"""What is drawn at random: rows, or whole documents."""
+"""The independent units that are resampled: single rows, or whole documents."""
 
 from dataclasses import dataclass
 
@@ -8,21 +8,27 @@ from nlpeval.core.measure import Measure
 from nlpeval.utils.arrays import Floats, Ints, Mask
 from nlpeval.utils.row_statistics import Stats, summed_by
 
-# A document's variance grows as its size if its rows are unrelated, and as the square if they are
-# all alike. Satterthwaite's degrees of freedom are taken for a power between those, which
-# `benchmarks/error_bars.py` found to cover 95%.
+# A document's variance is proportional to its size if its rows are unrelated, and to the square of
+# its size if they are identical. Satterthwaite's degrees of freedom use a power between the two.
+# This one gave 95% coverage in `benchmarks/error_bars.py`.
 _VARIANCE_BY_SIZE = 1.25
 
 
 @dataclass(frozen=True, eq=False)
 class Units:
-    """The independent parts of some rows."""
+    """The independent units of some rows.
+
+    Attributes:
+        count: The number of units.
+        of_row: The number of each row's unit, or `None` if every row is its own unit.
+    """
 
     count: int
-    of_row: Ints | None = None  # Each row's unit, from 0; `None` if every row is its own.
+    of_row: Ints | None = None
 
     @classmethod
     def of(cls, measure: Measure) -> "Units":
+        """Return a measure's documents, or its rows if no document has two scored rows."""
         if measure.clusters is None:
             return cls(len(measure))
         documents, of_row = np.unique(measure.clusters, return_inverse=True)
@@ -32,10 +38,11 @@ class Units:
 
     @property
     def are_rows(self) -> bool:
+        """Whether every row is its own unit."""
         return self.of_row is None
 
     def summed(self, values: Stats) -> Stats:
-        """From something for each row, on the first axis, to its sum in each unit."""
+        """Sum the rows' values (on the first axis) within each unit."""
         if self.of_row is None:
             return values
         if values.ndim == 1:
@@ -43,14 +50,13 @@ class Units:
         return summed_by(self.of_row, values, self.count)
 
     def for_rows(self, weights: Floats) -> Floats:
-        """From weightings of the units to those of their rows."""
+        """Turn weights for the units into weights for their rows."""
         return weights if self.of_row is None else weights[:, self.of_row]
 
     def effective_count(self, sizes: Floats | Mask) -> float:
-        """How many units of equal size these are as good as, given each row's size.
+        """Return Kish's effective number of units, given each row's size.
 
-        This is Kish's effective number. A few large documents hold most of a test set's rows, and
-        then it is far below the count.
+        It is far below `count` if a few large documents hold most of the rows.
 
         >>> Units(2, np.array([0, 0, 0, 1])).effective_count(np.ones(4))
         1.6
@@ -63,10 +69,10 @@ def _effective_number(weights: Floats) -> float:
 
 
 def independent_size(measure: Measure) -> float:
-    """The number of rows; with documents, the number of equal ones that they are worth."""
+    """Return the effective sample size: the number of rows, or of equally large documents."""
     if (units := Units.of(measure)).are_rows:
         return units.count
-    # Under BLEU a long segment counts for more, and its statistics are larger by as much.
+    # Under BLEU a long segment counts for more, in proportion to the size of its statistics.
     weighs_rows = measure.scores_rows and not measure.interval.is_wilson
     sizes = abs(measure.stats).sum(axis=1) if weighs_rows else measure.counted().astype(float)
     return _effective_number(units.summed(sizes) ** _VARIANCE_BY_SIZE)

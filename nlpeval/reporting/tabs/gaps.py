@@ -1,4 +1,4 @@
-"""The gaps between the groups of a feature."""
+"""The Group gaps tab: tests of the differences between a feature's groups."""
 
 from dataclasses import replace
 
@@ -9,20 +9,20 @@ from nlpeval.core.evaluation import Evaluation
 from nlpeval.core.score import Record
 from nlpeval.reporting import tables
 from nlpeval.reporting.sections import Choice, Section, Tab, for_each_system
-from nlpeval.reporting.tabs.slices import SLICES, slice_bars, telling_feature
+from nlpeval.reporting.tabs.slices import NO_FEATURES, SLICES, default_feature, slice_bars
 
 GROUPS = "Groups"  # The label of the choice of feature.
 _USUAL_GROUPS = ("group", "gender")
 
 
 def records(focus: Focus[Evaluation]) -> list[Record]:
-    """The gaps as the JSON has them."""
+    """Return the gaps for the JSON output."""
     groups = _groups(focus)
     return [gap.to_dict() for gap in _gaps(focus, groups.chosen)] if groups else []
 
 
 def _groups(focus: Focus[Evaluation]) -> Choice | None:
-    # Groups made from the outcome always differ, so they are tested only if asked for by name.
+    # Groups that are defined by the outcome always differ, so they are tested only on request.
     evaluation, asked = focus.evaluation, focus.view.choices.get(GROUPS)
     names = [name for name, feature in evaluation.features.items() if feature.searchable]
     if asked and asked in evaluation.feature_names() and asked not in names:
@@ -30,7 +30,7 @@ def _groups(focus: Focus[Evaluation]) -> Choice | None:
     if not names:
         return None
     usual = next((name for name in names if name.lower() in _USUAL_GROUPS), None)
-    return Choice.of(focus.view, GROUPS, names, usual or telling_feature(focus, names))
+    return Choice.of(focus.view, GROUPS, names, usual or default_feature(focus, names))
 
 
 def _gaps(focus: Focus[Evaluation], feature: str) -> list[Gap]:
@@ -39,8 +39,7 @@ def _gaps(focus: Focus[Evaluation], feature: str) -> list[Gap]:
 
 def _sections(focus: Focus[Evaluation]) -> list[Section]:
     if (groups := _groups(focus)) is None:
-        note = "Nothing here divides the examples into groups. Add a column for them."
-        return [Section(title="Group gaps", note=note)]
+        return [Section(title="Group gaps", note=NO_FEATURES)]
     system, measure, gaps = focus.system.name, focus.measure, _gaps(focus, groups.chosen)
     scores = score_slices(focus.evaluation, groups.chosen, focus.metric, focus.method)
     by_group = slice_bars(

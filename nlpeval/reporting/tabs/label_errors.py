@@ -1,4 +1,4 @@
-"""The examples whose gold label is most in doubt."""
+"""The Doubtful labels tab: the examples whose gold label is most likely to be wrong."""
 
 import math
 
@@ -16,11 +16,11 @@ _TITLE = "Doubtful labels"
 _MAX_SHOWN = 50
 _MAX_LINKS = 10
 _TEXT_LENGTH = 300
-_ALIKE = 1.5  # Systems that are worth fewer independent ones than this are nearly one.
+_FEW_VOTES = 1.5  # Below this effective number of systems, they are nearly copies of each other.
 _NOTE = (
-    "A suspicion, not a finding: systems also share their mistakes, so read an example before you "
-    "change its label. A system's word counts for more the less often it makes that confusion and "
-    "the surer it is. Systems that make the same errors share one vote."
+    "Systems can share a mistake, so read an example before you change its label. A system's "
+    "answer counts for more if it rarely confuses those two labels, and if it is confident. "
+    "Systems that make the same errors share one vote."
 )
 
 
@@ -29,7 +29,7 @@ def _sections(focus: Focus[Evaluation]) -> list[Section]:
     doubted, is_counted = doubts(evaluation), evaluation.counted(focus.metric)
     suspects = [doubt for doubt in doubted.rows if is_counted[doubt.row]]
     if not suspects:
-        answer = "No gold label stands out as doubtful. That does not show that all are right."
+        answer = "No gold label looks doubtful, although some may still be wrong."
         return [Section(title=_TITLE, answer=answer)]
     places = np.full(len(evaluation), np.nan)
     places[[doubt.row for doubt in suspects]] = np.arange(len(suspects))
@@ -60,20 +60,20 @@ def _sections(focus: Focus[Evaluation]) -> list[Section]:
 
 def _answer(evaluation: Evaluation, suspects: int, votes: float) -> str:
     systems = len(evaluation.systems)
-    who = "systems that are usually right give" if systems > 1 else "the system insists on"
+    who = "systems that are usually right give" if systems > 1 else "the system confidently gives"
     sentences = [
-        f"The gold label of {counted(suspects, evaluation.unit)} may be worth a second look: "
-        f"{who} another answer. This is only a suspicion."
+        f"The gold label of {counted(suspects, evaluation.unit)} may be wrong: "
+        f"{who} another answer. Check before you change a label."
     ]
-    if systems > 1 and votes < _ALIKE:
-        sentences.append(f"The {systems} systems make much the same errors, so it is a weak one.")
+    if systems > 1 and votes < _FEW_VOTES:
+        sentences.append(f"The {systems} systems make similar errors, so the evidence is weak.")
     if suspects > _MAX_SHOWN:
-        sentences.append(f"The table has the {_MAX_SHOWN} most doubtful.")
+        sentences.append(f"The table shows the {_MAX_SHOWN} most doubtful.")
     return " ".join(sentences)
 
 
 def _text(evaluation: Evaluation, row: int) -> str:
-    """All but the gold answer, which comes last."""
+    """Return a row's texts without the gold answer, which is the last of them."""
     *columns, _ = evaluation.texts.values()
     return " / ".join(shortened(str(cells[row]), _TEXT_LENGTH) for cells in columns)
 

@@ -1,4 +1,4 @@
-"""Scores by the slices of one feature, or of two."""
+"""The Slices tab: scores on the slices of one feature, or of two features crossed."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -16,13 +16,16 @@ from nlpeval.reporting.charts.plots import Cell, heat_map
 from nlpeval.reporting.sections import Choice, Section, Tab, ViewLink
 from nlpeval.utils.wording import figure, plural
 
+NO_FEATURES = "These examples have no feature to group them by. Add a column, such as a domain."
 _NOTHING = "(nothing)"
+_EMPTY = "None of the selected examples has this feature."
 _MAX_BARS = 30  # With more, only the baseline and its rival are drawn.
 
 
 def slices_chart(
     palette: Sequence[str], scores: Sequence[SliceScore], axis: str, digits: int
 ) -> go.Figure:
+    """Draw a bar with its confidence interval for each score."""
     items = [Bar(each.condition.value, each.system, each.score, len(each.rows)) for each in scores]
     return bars(items, axis, palette, digits)
 
@@ -30,19 +33,19 @@ def slices_chart(
 def slice_bars(
     focus: Focus[Evaluation], scores: Sequence[SliceScore], *, title: str, axis: str, digits: int
 ) -> Section:
-    """Bars that select their rows, and the same figures as a table."""
+    """Return a bar chart and a table of slices. A click on a bar selects its rows."""
     if not scores:
-        return Section(title=title, note="No example belongs here.")
+        return Section(title=title, note=_EMPTY)
     drawn, left_out = scores, ""
     pair = [system.name for system in focus.pair]
     if len(scores) > _MAX_BARS and len(pair) < len(focus.evaluation.systems):
         drawn = [scored for scored in scores if scored.system in pair]
-        left_out = "There is room for two systems: the baseline and one rival."
+        left_out = "The chart has room for only two systems. The table has all of them."
     unwanted = ["feature", "difference_low", "difference_high", "reason"]
     return Section(
         title=title,
         caption=left_out,
-        note="Whiskers are 95% intervals.",
+        note="Whiskers are 95% confidence intervals.",
         table=tables.slices_table(scores).drop(columns=unwanted, errors="ignore"),
         chart=partial(slices_chart, focus.palette, drawn, axis, digits),
         links=[ViewLink((scored.condition,)) for scored in drawn],
@@ -50,7 +53,7 @@ def slice_bars(
 
 
 def share_bars(focus: Focus[Evaluation], feature: str, *, title: str, without: str = "") -> Section:
-    """The share of the examples in each slice of a feature of the output."""
+    """Return a section with the share of the examples in each slice of an output feature."""
     scores = [
         each
         for each in shares(focus.evaluation, feature, focus.metric)
@@ -63,22 +66,27 @@ def share_bars(focus: Focus[Evaluation], feature: str, *, title: str, without: s
 def cell_links(
     focus: Focus[Evaluation], cells: Sequence[Cell], down: str, across: str
 ) -> list[ViewLink]:
-    """For a heat map of two features' slices."""
+    """Return a link for each cell of a heat map of two features, which selects the cell's rows."""
     condition = partial(in_slice, focus.evaluation, system=focus.system.name)
     return [ViewLink((condition(down, cell.row), condition(across, cell.column))) for cell in cells]
 
 
-def telling_feature(focus: Focus[Evaluation], names: Sequence[str]) -> str:
-    """The first that is no outcome, nor the gold label if one label alone has no useful score."""
+def default_feature(focus: Focus[Evaluation], names: Sequence[str]) -> str:
+    """Return the first feature whose slices are informative.
 
-    def is_telling(name: str) -> bool:
+    That excludes outcomes. Under a metric such as MCC it also excludes the gold label, because the
+    rows of a single label have no useful score.
+    """
+
+    def is_informative(name: str) -> bool:
         feature = focus.evaluation.feature(name)
         return feature.searchable and (focus.measure.scores_rows or not feature.is_gold)
 
-    return next(filter(is_telling, names), names[0])
+    return next(filter(is_informative, names), names[0])
 
 
 def by_feature(focus: Focus[Evaluation], feature: str) -> Section:
+    """Return a section with the systems' scores on each slice of a feature."""
     measure = focus.measure
     scores = score_slices(focus.evaluation, feature, focus.metric, focus.method)
     title = f"{measure.title} by {feature}"
@@ -96,11 +104,11 @@ def _by_two_features(focus: Focus[Evaluation], down: str, across: str) -> Sectio
         records.append((row, column, len(rows), value))
     title = f"{measure.title} of {focus.system.name} by {down} and {across}"
     if not cells:
-        return Section(title=title, note="No example belongs here.")
+        return Section(title=title, note=_EMPTY)
     reverse = not measure.higher_is_better
     return Section(
         title=title,
-        note=f"Orange is worse than {focus.system.name}'s overall score, and blue better.",
+        note=f"Orange is worse than {focus.system.name}'s overall score, and blue is better.",
         table=pd.DataFrame(records, columns=["down", "across", "examples", "value"]),
         chart=partial(heat_map, cells, down, across, middle=measure.value(), reverse=reverse),
         links=cell_links(focus, cells, down, across),
@@ -109,8 +117,8 @@ def _by_two_features(focus: Focus[Evaluation], down: str, across: str) -> Sectio
 
 def _chosen_slices(focus: Focus[Evaluation]) -> list[Section]:
     if not (names := focus.evaluation.feature_names()):
-        return [Section(title="Slices", note="Nothing sets these examples apart. Add a column.")]
-    down = Choice.of(focus.view, "Slice by", names, telling_feature(focus, names))
+        return [Section(title="Slices", note=NO_FEATURES)]
+    down = Choice.of(focus.view, "Slice by", names, default_feature(focus, names))
     others = [name for name in names if name != down.chosen]
     across = Choice.of(focus.view, "Cross with", [_NOTHING, *others])
     if across.chosen == _NOTHING:

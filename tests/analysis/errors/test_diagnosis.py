@@ -193,15 +193,13 @@ def test_one_character_of_japanese_is_no_cause():
     assert not any("has" in text for text in result.diagnose().slice)
 
 
-def test_under_mcc_a_label_costs_what_righting_its_errors_would_gain():
+def test_under_mcc_a_label_costs_what_correcting_its_errors_would_gain():
     gold = (ROWS % 10 < 7).astype(int)
     wrong = np.where(gold == 1, ROWS // 10 % 2 == 0, ROWS // 10 % 10 == 0)  # 50% against 10%.
     result = classified({"a": wrong}, gold=gold, task="cola")
     [cause] = result.diagnose().itertuples()
-    mended = np.where(ROWS // 10 % 10 == 0, 1 - gold, gold)
-    gain = matthews_corrcoef(gold, mended) - matthews_corrcoef(
-        gold, np.where(wrong, 1 - gold, gold)
-    )
+    fixed = np.where(ROWS // 10 % 10 == 0, 1 - gold, gold)
+    gain = matthews_corrcoef(gold, fixed) - matthews_corrcoef(gold, np.where(wrong, 1 - gold, gold))
     assert (cause.slice, cause.cost) == ("label = acceptable", pytest.approx(100 * gain))
 
 
@@ -267,8 +265,8 @@ def test_gemini_loses_to_its_commentary_and_not_on_short_segments(cli, shared):
         ]
         for path in (files[1], reference)
     )
-    mended = gemini["scores"]["bleu"]["value"] + sum(check["cost"] for check in gemini["checks"])
-    assert mended == pytest.approx(sacrebleu.corpus_bleu(outputs, [references]).score)
+    fixed = gemini["scores"]["bleu"]["value"] + sum(check["cost"] for check in gemini["checks"])
+    assert fixed == pytest.approx(sacrebleu.corpus_bleu(outputs, [references]).score)
 
 
 def test_where_every_output_is_faulty_that_is_the_answer():
@@ -311,4 +309,4 @@ def test_documents_that_are_taken_for_rows_give_false_causes():
 
 @pytest.mark.parametrize("trial", [sim.findings_in_documents, sim.noise_in_a_gap])
 def test_the_other_searches_allow_for_documents(trial):
-    assert rate(partial(trial, 500), 40) <= 7.5
+    assert rate(partial(trial, 500), 100) <= 7

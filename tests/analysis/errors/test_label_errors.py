@@ -136,7 +136,6 @@ def section_of(systems, *selection):
 def test_the_table_the_links_and_the_order_agree():
     focus, section = section_of(good_systems())
     rows = [int(name) for name in section.table["id"]]
-    assert "suspicion" in section.answer
     assert np.argsort(section.order.keys)[: len(rows)].tolist() == rows
     assert [focus.meeting(link.selection).tolist() for link in section.links] == [
         [row] for row in rows[:10]

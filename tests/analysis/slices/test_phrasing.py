@@ -69,7 +69,6 @@ def features():
         (["length > 5"], "questions of over 5 words"),
         (["length = 21-40"], "questions of 21-40 words"),
         (["length = over 95"], "long questions (over 95 words)"),
-        (["length > 500"], "questions of over 500 words"),
         (["answer ≤ 1"], "questions with short answers (1 word)"),
         (["answer > 80"], "questions with long answers (over 80 words)"),
         (["shared ≤ 20"], "questions that share few words (up to 20%)"),
@@ -77,7 +76,6 @@ def features():
         (["options = 2"], "questions with 2 options"),
         (["asks = yes or no"], "yes-or-no questions"),
         (["has you"], "questions with the word “you”"),
-        (["has you", "has me"], "questions with the words “you” and “me”"),
         (["article = Oslo", "answerable = no"], "unanswerable questions about Oslo"),
         (["asks = why", "length ≤ 20"], "short “why” questions (up to 20 words)"),
         (["article = Oslo", "length ≤ 60"], "questions of up to 60 words about Oslo"),
@@ -87,8 +85,6 @@ def features():
             ["has me", "shared > 80"],
             "questions that share most words (over 80%), with the word “me”",
         ),
-        (["article ≠ Oslo"], "questions where article ≠ Oslo"),
-        (["article = (1,200 rarer values)"], "questions with a rare article"),
     ],
 )
 def test_conditions_in_words(features, tests, phrase):

@@ -66,17 +66,17 @@ def test_sparse_statistics_give_what_dense_ones_do(monkeypatch, options):
 def test_kinds_come_up_as_often_as_their_rows_would():
     rows, ones, hand, draws = 30_000, 6000, 10_000, 4000
     values = (np.random.default_rng(0).permutation(rows) < ones).astype(float)[:, None]
-    urn = Resampler.of([values])
-    assert urn.columns == 2
+    resampler = Resampler.of([values])
+    assert resampler.columns == 2
     for weightings, law in (
-        (urn.resamples(0, draws), scipy_stats.binom(rows, ones / rows)),
-        (urn.coin_flips(0, draws), scipy_stats.binom(ones, 0.5)),
+        (resampler.resamples(0, draws), scipy_stats.binom(rows, ones / rows)),
+        (resampler.coin_flips(0, draws), scipy_stats.binom(ones, 0.5)),
         (
-            [dealt for dealt, _ in urn.deals(hand, 0, draws)],
+            [dealt for dealt, _ in resampler.splits(hand, 0, draws)],
             scipy_stats.hypergeom(rows, ones, hand),
         ),
     ):
-        counts = np.vstack(list(weightings)) @ urn.for_columns(values)
+        counts = np.vstack(list(weightings)) @ resampler.for_columns(values)
         assert counts.mean() == pytest.approx(law.mean(), abs=4 * law.std() / draws**0.5)
         assert counts.std() == pytest.approx(law.std(), rel=0.05)
 

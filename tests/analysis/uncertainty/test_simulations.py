@@ -1,15 +1,19 @@
-"""The benchmark's simulations on few runs. Each bound leaves room for that many runs' noise."""
+"""The simulations of `benchmarks/`, on fewer runs.
 
-import runpy
+The runs are seeded. Their numbers and bounds are chosen so that a method with 5% false alarms would
+pass at least 95 times in 100, and one with 15% fewer than 5 times in 100.
+"""
+
 from functools import partial
-from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 
+from benchmarks import simulations as sim
+from nlpeval.analysis.slices import search
 from nlpeval.analysis.uncertainty.differences import TESTS
 
-sim = SimpleNamespace(**runpy.run_path(Path(__file__).parents[3] / "benchmarks/simulations.py"))
+RUNS, MOST_FALSE_ALARMS = 120, 8.5
+FEW_EXAMPLES = 400
 
 
 @pytest.fixture(scope="module")
@@ -21,7 +25,7 @@ def translations(shared):
 
 @pytest.mark.parametrize("kind", ["genre", "word", "two conditions"])
 def test_a_planted_slice_is_found(kind):
-    assert sim.rate(partial(sim.finds_planted_slice, kind), 10) >= 80
+    assert sim.rate(partial(sim.finds_planted_slice, kind), 20) >= 90
 
 
 @pytest.mark.parametrize(
@@ -34,14 +38,21 @@ def test_a_planted_slice_is_found(kind):
     ],
 )
 def test_noise_seldom_gives_a_finding(trial):
-    assert sim.rate(trial, 10) <= 20
+    assert sim.rate(partial(trial, size=FEW_EXAMPLES), RUNS) <= MOST_FALSE_ALARMS
+
+
+def test_a_search_that_is_too_lenient_exceeds_the_bound(monkeypatch):
+    monkeypatch.setattr(search, "SIGNIFICANCE", 0.25)
+    trial = partial(sim.noise_in_accuracy, 0.5, size=FEW_EXAMPLES)
+    assert sim.rate(trial, RUNS) > MOST_FALSE_ALARMS
 
 
 @pytest.mark.parametrize("size", sim.SLICE_SIZES)
 @pytest.mark.parametrize("name", ["accuracy", "mean F1", "MCC", "BLEU"])
 def test_intervals_cover(request, name, size):
     population = sim.populations().get(name) or request.getfixturevalue("translations")[0]
-    assert 90 <= sim.rate(sim.covers(population, size), 200) <= (100 if size == 10 else 99)
+    low, high = (90, 100) if size == 10 else (92, 98.5)
+    assert low <= sim.rate(sim.covers(population, size), 400) <= high
 
 
 @pytest.mark.parametrize(("kinds", "size", "skew"), [*sim.CLASS_SETS[:-2], (200, 1000, 1)])
@@ -52,27 +63,28 @@ def test_macro_f1_is_covered(kinds, size, skew, skill):
 
 @pytest.mark.parametrize("skew", [0, 1])
 def test_macro_f1_of_a_thousand_classes_is_covered(skew):
-    assert sim.rate(partial(sim.covers_macro_f1, 1000, 5000, skew, 0.8), 10) >= 90
+    assert sim.rate(partial(sim.covers_macro_f1, 1000, 5000, skew, 0.8), 40) >= 92
 
 
 @pytest.mark.parametrize("size", [30, 200])
 @pytest.mark.parametrize("test", TESTS)
 def test_random_swaps_give_few_false_alarms(translations, test, size):
-    assert 1 <= sim.rate(partial(sim.swaps_differ, translations, size, test), 100) <= 11
+    trial = partial(sim.swaps_differ, translations, size, test)
+    assert 1 <= sim.rate(trial, RUNS) <= MOST_FALSE_ALARMS
 
 
 def test_unpaired_samples_give_few_false_alarms(translations):
-    assert sim.rate(partial(sim.samples_differ, translations[0]), 50) <= 14
+    assert sim.rate(partial(sim.samples_differ, translations[0]), RUNS) <= MOST_FALSE_ALARMS
 
 
 @pytest.mark.parametrize(
     ("trial", "runs", "low", "high"),
     [
         (partial(sim.finds_gap, 2, 0.03), 20, 85, 100),
-        (partial(sim.finds_gap, 2, 0), 60, 0, 13),
-        (sim.finds_detectable_gap, 30, 60, 97),
-        (partial(sim.finds_word, 0.25), 10, 80, 100),
-        (partial(sim.finds_word, 0), 15, 0, 20),
+        (partial(sim.finds_gap, 2, 0), RUNS, 0, MOST_FALSE_ALARMS),
+        (sim.finds_detectable_gap, 50, 68, 92),
+        (partial(sim.finds_word, 0.25), 20, 90, 100),
+        (partial(sim.finds_word, 0), RUNS, 0, MOST_FALSE_ALARMS),
     ],
 )
 def test_bias(trial, runs, low, high):
