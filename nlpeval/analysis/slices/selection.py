@@ -50,7 +50,9 @@ def _meeting(examples: Examples, condition: Condition) -> Ints:
             return np.setdiff1d(np.arange(len(examples)), equal)
         case Relation.AT_MOST | Relation.BELOW | Relation.AT_LEAST | Relation.ABOVE:
             if (numbers := numbers_of(examples.feature(feature, system))) is None:
-                raise InputError(f"{quoted(feature)} is not numeric. Use = with one of its values.")
+                raise InputError(
+                    f"{quoted(feature)} is not a number. Use = with one of its values."
+                )
             return np.flatnonzero(_COMPARISONS[condition.relation](numbers, _bound(condition)))
         case Relation.HAS:
             return _having(examples, value)

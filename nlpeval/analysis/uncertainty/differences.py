@@ -209,7 +209,7 @@ def detectable_errors(tests: int) -> float:
 
 
 def detectable(gap: Score, tests: int = 1) -> float | None:
-    """Return the smallest true gap that the test would detect with 80% power, given its interval."""
+    """Return the smallest true gap that the test detects with 80% power, given its interval."""
     width = 0.0 if gap.low is None or gap.high is None else gap.high - gap.low
     return detectable_errors(tests) * width / (2 * Z) if width else None
 

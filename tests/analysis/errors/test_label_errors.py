@@ -149,4 +149,4 @@ def test_the_section_obeys_the_selection_and_says_when_systems_are_alike():
     _, section = section_of(good_systems(), Condition.mentions("text 199"))
     assert section.table is None
     _, section = section_of([system(name, guesses(0.99, 0)) for name in "ab"])
-    assert "much the same errors" in section.answer
+    assert "similar errors" in section.answer

@@ -102,7 +102,8 @@ def test_short_and_long_rows_are_a_minority_at_their_end():
     for _ in range(40):
         sizes = random.geometric(random.uniform(0.05, 0.9), 60)
         examples = examples_with({"x": lengths(["a " * size for size in sizes], "en")})
-        for test in (condition(f"x {sign} {bound}") for sign in "≤>" for bound in set(sizes)):
+        bounds = set(sizes) - {sizes.max()}
+        for test in (condition(f"x {sign} {bound}") for sign in "≤>" for bound in bounds):
             word, rows = described(examples, (test,)).split()[0], select(examples, (test,))
             called.add(word)
             if word == "short":

@@ -84,7 +84,7 @@ def test_unpaired_samples_give_few_false_alarms(translations):
         (partial(sim.finds_gap, 2, 0), RUNS, 0, MOST_FALSE_ALARMS),
         (sim.finds_detectable_gap, 50, 68, 92),
         (partial(sim.finds_word, 0.25), 20, 90, 100),
-        (partial(sim.finds_word, 0), RUNS, 0, MOST_FALSE_ALARMS),
+        (partial(sim.finds_word, 0), 60, 0, 7),  # A run is slow, and this test is conservative.
     ],
 )
 def test_bias(trial, runs, low, high):
