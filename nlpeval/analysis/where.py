@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from nlpeval.analysis.focus import BETTER, WORSE, changed, wrong
-from nlpeval.analysis.slices.scoring import numbers_of, slice_rows
+from nlpeval.analysis.slices.partition import numbers_of, slice_rows
 from nlpeval.analysis.slices.selection import rows_equal_to, select
 from nlpeval.core.annotations import TAG
 from nlpeval.core.evaluation import Evaluation, Examples

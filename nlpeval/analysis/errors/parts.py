@@ -75,7 +75,7 @@ def typical_rows(evaluation: Evaluation, mask: Mask, effects: Floats, shared: Ma
     """
     if not len(rows := np.flatnonzero(mask & (effects > 0))):
         return list(np.flatnonzero(mask)[:_TYPICAL])
-    lengths = np.array([len(evaluation.inputs[row]) for row in rows])
+    lengths = np.array([len(evaluation.inputs[row]) for row in rows.tolist()])
     oddness = _distance_from_median(effects[rows]) + _distance_from_median(lengths)
     return list(rows[np.lexsort((oddness, shared[rows]))[:_TYPICAL]])
 

@@ -13,7 +13,7 @@ import numpy as np
 
 from nlpeval.analysis.slices.conditions import MIN_ROWS, conditions
 from nlpeval.analysis.slices.other_systems import columns_of_systems
-from nlpeval.analysis.slices.scoring import is_pool_of_rare_values, numbers_of
+from nlpeval.analysis.slices.partition import is_pool_of_rare_values, numbers_of
 from nlpeval.analysis.slices.selection import language_of
 from nlpeval.analysis.slices.weakness import WORTH_TESTING_Z, pair_sums, pair_z_scores
 from nlpeval.core.evaluation import Evaluation

@@ -5,7 +5,7 @@ from itertools import islice
 
 import numpy as np
 
-from nlpeval.analysis.slices.scoring import edges, exact, numbers_of, slice_rows
+from nlpeval.analysis.slices.partition import edges, exact, numbers_of, slice_rows
 from nlpeval.analysis.slices.selection import word_rows
 from nlpeval.core.evaluation import Evaluation, cached_for_all_rows
 from nlpeval.core.view import Condition, Relation

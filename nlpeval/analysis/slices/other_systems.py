@@ -6,7 +6,7 @@ They are not searched for causes, because the fact that two systems fail togethe
 import re
 from collections import Counter
 
-from nlpeval.analysis.slices.scoring import numbers_of
+from nlpeval.analysis.slices.partition import numbers_of
 from nlpeval.analysis.slices.user_columns import is_id_column
 from nlpeval.core.evaluation import Evaluation, Feature, cached_for_all_rows
 

@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from nlpeval.analysis.slices.scoring import exact, numbers_of
+from nlpeval.analysis.slices.partition import exact, numbers_of
 from nlpeval.analysis.slices.selection import select
 from nlpeval.core.evaluation import Examples
 from nlpeval.core.view import Condition, Relation, Selection

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from nlpeval.analysis.slices.scoring import numbers_of, slice_rows
+from nlpeval.analysis.slices.partition import numbers_of, slice_rows
 from nlpeval.core.evaluation import Cell, Examples, cached_for_all_rows
 from nlpeval.core.notices import InputError
 from nlpeval.core.view import Condition, Relation, Selection

@@ -12,7 +12,8 @@ import nlpeval
 from nlpeval.analysis.focus import BETTER, WORSE, Focus, changed
 from nlpeval.analysis.slices import discovery
 from nlpeval.analysis.slices.conditions import conditions
-from nlpeval.analysis.slices.scoring import score_slices, slice_rows
+from nlpeval.analysis.slices.partition import slice_rows
+from nlpeval.analysis.slices.scoring import score_slices
 from nlpeval.analysis.slices.selection import select
 from nlpeval.core.evaluation import Evaluation, Feature
 from nlpeval.core.view import Condition, Relation, View

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 import nlpeval
 from nlpeval.analysis.focus import BETTER, WORSE, Focus
+from nlpeval.analysis.slices import partition
 from nlpeval.analysis.slices import scoring as slices
 from nlpeval.analysis.slices.selection import select
 from nlpeval.core.evaluation import Feature
@@ -13,7 +14,7 @@ from tests.messages import naming
 
 
 def rows_of(feature):
-    return {name: rows.tolist() for name, rows in slices.slices_of(feature).items()}
+    return {name: rows.tolist() for name, rows in partition.slices_of(feature).items()}
 
 
 @given(st.lists(st.integers(-50, 10**6), min_size=1) | st.lists(st.floats(-1e9, 1e9), min_size=1))
@@ -39,8 +40,8 @@ def test_names_of_ranges(values, names):
 
 def test_tags_overlap_and_rare_values_are_pooled():
     assert rows_of(Feature([("a", "b"), (), ("b",)])) == {"b": [0, 2], "a": [0]}
-    many = rows_of(Feature([f"name {n}" for n in range(slices.MAX_SLICES + 2)]))
-    assert many["(2 rarer values)"] == [slices.MAX_SLICES, slices.MAX_SLICES + 1]
+    many = rows_of(Feature([f"name {n}" for n in range(partition.MAX_SLICES + 2)]))
+    assert many["(2 rarer values)"] == [partition.MAX_SLICES, partition.MAX_SLICES + 1]
 
 
 def test_a_slices_bleu_is_the_corpus_score_of_its_rows():
@@ -97,4 +98,4 @@ def test_rows_fixed_and_broken(evaluation, metric):
 
 def test_an_unknown_feature_is_refused_with_the_known_ones(evaluation):
     with pytest.raises(nlpeval.InputError, match=naming("gnere", "genre")):
-        slices.slice_rows(evaluation, "gnere")
+        partition.slice_rows(evaluation, "gnere")
