@@ -7,7 +7,7 @@ from itertools import compress
 import numpy as np
 
 from nlpeval.analysis.averages import mean_of_sets
-from nlpeval.analysis.slices.scoring import exact, numbers_of
+from nlpeval.analysis.slices.partition import exact, numbers_of
 from nlpeval.core.evaluation import Evaluation, Feature, Features, Sets, System
 from nlpeval.core.measure import Measure
 from nlpeval.core.notices import InputError, Notice, SetOption, warning

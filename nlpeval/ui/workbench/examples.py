@@ -6,7 +6,7 @@ from functools import partial
 import streamlit as st
 
 from nlpeval.analysis.focus import wrong
-from nlpeval.analysis.slices.scoring import exact, numbers_of, slice_rows
+from nlpeval.analysis.slices.partition import exact, numbers_of, slice_rows
 from nlpeval.core.evaluation import Evaluation, Examples
 from nlpeval.core.view import Condition, Relation
 from nlpeval.reporting.fitting import told_apart
