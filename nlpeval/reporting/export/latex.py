@@ -1,13 +1,13 @@
 """Write a table as LaTeX that compiles with any engine and fits the page.
 
-pandas writes the header and the rules. This module escapes the text, wraps long cells, and splits
-a table that is too wide or too long into several floats.
+It escapes the text, wraps long cells, and splits a table that is too wide or too long into several
+floats. pandas' `Styler.to_latex` does none of that, and it silently drops rows of a large table.
 """
 
 import math
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import groupby
 
@@ -140,24 +140,30 @@ def _column_groups(lengths: Sequence[int], size: tuple[int, float], labels: int)
 
 def _tabulars(table: pd.DataFrame, texts: _Rows, alignment: str, wrap: int) -> Iterator[str]:
     """Yield a `tabular` for each page of rows. `texts` has the table's cells as text."""
-    # Styler writes only the header and rules. On a large body it is slow, and it drops rows.
-    styler = table.iloc[:0].style.hide(axis="index")
-    styler.format_index(lambda name: _cell(name, _one_line(cell_text(name)), wrap), axis="columns")
-    latex = styler.to_latex(column_format=alignment, hrules=True, multicol_align="c")
-    *head, bottom_rule, end = latex.splitlines()
-    if table.columns.nlevels > 1:
-        head.insert(-2, _group_rules(table.columns.get_level_values(0).tolist()))
     cell = partial(_cell, wrap=wrap)
+    names = [_one_line(cell_text(name)) for name in table.columns.get_level_values(-1)]
+    head = [rf"\begin{{tabular}}{{{alignment}}}", r"\toprule"]
+    if table.columns.nlevels > 1:
+        head += _group_header(table.columns.get_level_values(0).tolist())
+    head += [_row(map(cell, names, names)), r"\midrule"]
     rows = zip(table.to_numpy(object), texts, strict=True)
-    body = [" & ".join(map(cell, values, row)) + r" \\" for values, row in rows]
+    body = [_row(map(cell, values, row)) for values, row in rows]
     for page in _pages(texts, wrap):
-        yield "\n".join([*head, *body[page], bottom_rule, end])
+        yield "\n".join([*head, *body[page], r"\bottomrule", r"\end{tabular}"])
 
 
-def _group_rules(titles: Sequence[str]) -> str:
-    """Return a rule under each title that spans several columns."""
-    runs = (list(run) for title, run in groupby(range(len(titles)), titles.__getitem__) if title)
-    return "".join(rf"\cmidrule(lr){{{run[0] + 1}-{run[-1] + 1}}}" for run in runs)
+def _row(cells: Iterable[str]) -> str:
+    return " & ".join(cells) + r" \\"
+
+
+def _group_header(titles: Sequence[str]) -> list[str]:
+    """Return the row of titles that each span several columns, and the rules under them."""
+    cells, rules = [], ""
+    for title, run in groupby(range(1, len(titles) + 1), lambda column: titles[column - 1]):
+        columns = list(run)
+        cells.append(rf"\multicolumn{{{len(columns)}}}{{c}}{{{_escaped(_one_line(title))}}}")
+        rules += rf"\cmidrule(lr){{{columns[0]}-{columns[-1]}}}" if title else ""
+    return [_row(cells), rules]
 
 
 def _pages(rows: _Rows, wrap: int) -> Iterator[slice]:
