@@ -1,8 +1,8 @@
-"""The figures in docs/meaning.md: `meaning` beside other metrics on human scores, and its CPU time.
+"""`meaning` beside other metrics on human scores, and its CPU time, for its page in the docs.
 
 Usage: python benchmarks/meaning.py FOLDER [--tuning | --neural]
 
-docs/meaning.md says what the folder holds. While changing the metric, pass `--tuning`, which reads
+That page says what the folder holds. While changing the metric, pass `--tuning`, which reads
 only the half of the segments that its weights were chosen on.
 """
 

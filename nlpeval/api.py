@@ -1,4 +1,4 @@
-"""The public functions. `docs/api.md` has examples.
+"""The public functions. `docs/reference/api.md` has examples.
 
 Data can be a path, a list, a dict or a DataFrame. Give several systems as a list of paths, or as a
 dict from name to data. The first system is the baseline. Bad input raises an `InputError`.

@@ -12,11 +12,11 @@ from nlpeval.core.bundle import bundled
 PAGES = [
     *sorted(bundled().glob("*.md")),
     bundled("data", "README.md"),
-    *sorted(bundled("docs").glob("*.md")),
+    *sorted(bundled("docs").rglob("*.md")),
 ]
 COMMANDS = [
     command
-    for page in ("cli.md", "guide.md")
+    for page in ("reference/cli.md", "tutorial.md")
     for command in re.findall(r"(?m)^nlpeval (.*)$", bundled("docs", page).read_text("utf-8"))
 ]
 
@@ -37,10 +37,14 @@ def test_command_examples(cli, monkeypatch, command):
     assert (done.status, done.err) == (0, "")
 
 
-def test_links():
-    links = [
-        (page, to)
-        for page in PAGES
-        for to in re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8"))
-    ]
-    assert [(page.name, to) for page, to in links if not Path(page.parent, to).exists()] == []
+def anchors_of(page):
+    headings = re.findall(r"(?m)^#+ (.*)$", page.read_text("utf-8"))
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links(page):
+    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = Path(page.parent, path) if path else page
+        assert target.exists(), path
+        assert not anchor or anchor in anchors_of(target), f"{path}#{anchor}"

@@ -38,7 +38,7 @@ class Display:
 class Interval:
     """How a score's 95% confidence interval is computed. The default is the bootstrap.
 
-    `docs/statistics.md` has the formulas.
+    `docs/methods/statistics.md` has the formulas.
 
     Attributes:
         is_wilson: Whether to use Wilson's interval, which suits a mean of bounded values.

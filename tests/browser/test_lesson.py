@@ -1,4 +1,4 @@
-"""Each step of `docs/lesson.md` opens by its link, with what it points at in the window."""
+"""Each step of `docs/how-to/teach.md` opens by its link, with what it points at in the window."""
 
 import re
 
@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from nlpeval.core.bundle import bundled
 from tests.browser.steps import choose, click_at
 
-LESSON = bundled("docs", "lesson.md").read_text("utf-8")
+LESSON = bundled("docs", "how-to", "teach.md").read_text("utf-8")
 STEPS = re.findall(r"(?m)^\| \[(.*?)\]\(http://localhost:8501(.*?)\) \| (.*?) \|", LESSON)
 # A text is in view if nothing covers either end of it, which also rules out a scrolled list.
 OUT_OF_VIEW = """wanted => wanted.filter(text => {

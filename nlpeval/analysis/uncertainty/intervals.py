@@ -1,4 +1,4 @@
-"""A score with its 95% confidence interval. `docs/statistics.md` has the formulas."""
+"""A score with its 95% confidence interval. `docs/methods/statistics.md` has the formulas."""
 
 from dataclasses import replace
 

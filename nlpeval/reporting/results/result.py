@@ -1,4 +1,4 @@
-"""The base class of every result, with the public methods that `docs/api.md` lists."""
+"""The base class of every result, with the public methods that `docs/reference/api.md` lists."""
 
 import logging
 import os

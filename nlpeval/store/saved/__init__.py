@@ -1,1 +1,1 @@
-"""The `.nlpeval` file. Every later release must be able to read it: see `docs/saving.md`."""
+"""The `.nlpeval` file format, which every later release must be able to read."""

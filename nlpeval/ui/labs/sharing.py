@@ -26,7 +26,7 @@ def share_menu(query: Query) -> Iterator[None]:
         if st.get_option("server.address") in _LOOPBACK:
             note(
                 "Only this computer can open the link. To share it with a class, see "
-                "docs/lesson.md."
+                "docs/how-to/teach.md."
             )
         elif (host := urlsplit(link).hostname) in (*_LOOPBACK, "0.0.0.0"):
             note(f"To open it on another machine, replace {host} with this computer's address.")

@@ -16,7 +16,7 @@ _PARTICLES = frozenset("的の")  # They join a name to the next word.
 
 
 class IgnoreReason(StrEnum):
-    """Why a word is left out of the comparison. `docs/bias.md` describes each reason."""
+    """Why a word is left out of the comparison. `docs/methods/bias.md` describes each reason."""
 
     LISTED = "listed"
     NAME = "group name"
