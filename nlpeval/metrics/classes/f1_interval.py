@@ -1,4 +1,4 @@
-"""The 95% confidence interval of macro F1. See `docs/methods/statistics.md`."""
+"""The 95% confidence interval of macro F1. See `docs/methods/statistics.md`.
 
 On few rows a class's F1 is too low on average, and a mean over classes keeps that bias while its
 noise cancels. Resamples only repeat the bias, so the bootstrap's interval lies below the truth.
