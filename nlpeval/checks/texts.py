@@ -1,4 +1,4 @@
-"""Checks of generated text. They change no score: a notice says why it may be off."""
+"""Check references and outputs for problems that can distort a score. No score is changed."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
@@ -14,7 +14,7 @@ _TOKENISED_SHARE, _QUOTES_SHARE, _BLANK_SHARE = 0.2, 0.02, 0.05
 
 
 def check_texts(corpus: Corpus, names: Sequence[str]) -> list[Notice]:
-    """Notices about likely mistakes in the references, and in the systems with these names."""
+    """Return notices about likely mistakes in the corpus. `names` are the systems' names."""
     references = ["\n".join(texts) for texts in corpus.references]
     systems = dict(zip(names, corpus.candidates, strict=True))
     return [
@@ -32,7 +32,7 @@ def check_texts(corpus: Corpus, names: Sequence[str]) -> list[Notice]:
 
 
 def _containing(texts: Sequence[str], signs: Iterable[str]) -> set[int]:
-    """The segments that hold any of the signs. Most signs are nowhere, which one look shows."""
+    """Return the indices of the texts that contain any of the given substrings."""
     whole = "\n".join(texts)
     return {i for sign in signs if sign in whole for i, text in enumerate(texts) if sign in text}
 
@@ -52,21 +52,21 @@ def _tokenised(name: str, texts: Sequence[str]) -> Iterator[Notice]:
     places |= _containing(texts, _SPLIT_UP)
     if places and len(places) >= _TOKENISED_SHARE * len(texts):
         message = (
-            "the text looks tokenised already. Scores compare with others' only on detokenised "
-            "text."
+            "the text looks already tokenised. Scores are only comparable with published ones if "
+            "the text is detokenised."
         )
         yield warning_about(name, "pre-tokenised", message, evidence=_segments(places))
 
 
 def _absent_references(references: Sequence[Sequence[str]]) -> Iterator[Notice]:
     if places := [place for place, texts in enumerate(references) if not any(texts)]:
-        message = f"There is no reference for {_segments(places)}, so every word there is an error."
+        message = f"There is no reference for {_segments(places)}, so all words there are errors."
         yield warning("blank-references", message)
     most = max(map(len, references))
     if places := [place for place, texts in enumerate(references) if len(texts) < most]:
         message = (
-            f"Some segments have fewer references than others ({_segments(places)}). sacrebleu's "
-            "command line would count each blank as a reference of length 0."
+            f"Some segments have fewer references than others ({_segments(places)}). The blank "
+            "ones were ignored. sacrebleu's command line would count them as having length 0."
         )
         yield Notice("absent-references", message)
 
@@ -78,7 +78,7 @@ def _blanks(systems: _Systems) -> Iterator[Notice]:
             yield notice_about(
                 name,
                 "blank-candidates",
-                "blank outputs were scored as empty.",
+                "some outputs are blank, and were scored as empty text.",
                 evidence=_segments(places),
                 severity=Severity.WARNING if are_many else Severity.INFO,
             )
@@ -91,8 +91,8 @@ def _quotes(systems: _Systems, references: Sequence[str]) -> Iterator[Notice]:
         places = (curly & reference_straight) | (straight & reference_curly)
         if len(places) > _QUOTES_SHARE * len(texts):
             message = (
-                "the quotes are not the references' kind, curly against straight. They count as "
-                "different tokens."
+                "the outputs and the references use different quotation marks, curly and straight. "
+                "These count as different tokens."
             )
             yield notice_about(
                 name, "quote-style", message, evidence=counted(len(places), "segment")
@@ -100,7 +100,7 @@ def _quotes(systems: _Systems, references: Sequence[str]) -> Iterator[Notice]:
 
 
 def _quote_styles(texts: Sequence[str]) -> tuple[set[int], set[int]]:
-    """The segments that have only curly quotes, and those that have only straight ones."""
+    """Return the segments that have only curly quotes, and those that have only straight ones."""
     curly, straight = _containing(texts, "’“”"), _containing(texts, "\"'")
     return curly - straight, straight - curly
 

@@ -1,4 +1,4 @@
-"""The output checks: faults that show in an output, whatever its score."""
+"""The list of output checks, which find faults that are visible in an output whatever its score."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -11,12 +11,14 @@ from nlpeval.utils.arrays import Mask
 
 @dataclass(frozen=True)
 class Check:
+    """The words that describe one check in charts and sentences."""
+
     title: str  # Short enough for a bar's label.
-    predicate: str  # Completes "12 outputs …".
+    predicate: str  # Completes the sentence "12 outputs …".
 
 
-# By code, the most telling first: a copy of the source is in the wrong language too, as is a
-# refusal in English, and a loop runs as long as commentary does.
+# The checks by code, most specific first. An output that fails several is reported under the first.
+# For example, a copy of the source is also in the wrong language, but "copy" says more.
 CHECKS: Mapping[str, Check] = {
     "blank": Check("blank", "are blank"),
     "copy": Check("copy of the input", "copy the input"),
@@ -30,7 +32,7 @@ CHECKS: Mapping[str, Check] = {
 
 
 def one_check_per_row(flags: Mapping[str, ArrayLike]) -> dict[str, Mask]:
-    """Leave each row under the first of the checks that flag it.
+    """Keep each row's flag only for the first check in `CHECKS` that flags it.
 
     >>> one_check_per_row({"markup": [True, True], "copy": [True, False]})
     {'copy': array([ True, False]), 'markup': array([False,  True])}

@@ -1,4 +1,4 @@
-"""One score worked out: the evidence that every metric fills in, and that every interface draws."""
+"""The explanation of one score. Every metric fills in these types, and every interface draws them."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
@@ -13,18 +13,18 @@ from nlpeval.utils.wording import figure
 
 
 class Mark(StrEnum):
-    """What a token earned. A marking's key says what that means under its metric."""
+    """How a token was matched. The key of a `Marking` says what each mark means for its metric."""
 
     MATCHED = "matched"
     PARTIAL = "partial"
-    UNMATCHED = "unmatched"  # In the output, and not wanted.
-    MISSED = "missed"  # Wanted, and not in the output.
+    UNMATCHED = "unmatched"  # In the output, but not in the reference.
+    MISSED = "missed"  # In the reference, but not in the output.
     PLAIN = "plain"
 
 
 @dataclass(frozen=True)
 class Token:
-    """A word, an n-gram or a run of characters, with its `mark` and perhaps a short `note`."""
+    """A word, an n-gram or a run of characters, with its `mark` and an optional short `note`."""
 
     text: str
     mark: Mark = Mark.PLAIN
@@ -33,7 +33,7 @@ class Token:
 
 @dataclass(frozen=True)
 class MarkedText:
-    """A text's `tokens`, under a `label` such as "Reference 2"."""
+    """The marked tokens of one text, with a label such as "Reference 2"."""
 
     label: str
     tokens: Sequence[Token]
@@ -41,13 +41,13 @@ class MarkedText:
 
 @dataclass(frozen=True)
 class Link:
-    """Two aligned tokens.
+    """A line between two aligned tokens.
 
     Attributes:
-        first: A token's place in the marking's first text.
-        second: Its partner's place in the second.
-        mark: What the link earns.
-        strength: From 0 to 1.
+        first: The token's position in the marking's first text.
+        second: The other token's position in the second text.
+        mark: Whether the two match fully or partly.
+        strength: How good the match is, from 0 to 1.
     """
 
     first: int
@@ -58,14 +58,14 @@ class Link:
 
 @dataclass(frozen=True)
 class Marking:
-    """Texts with marks on them.
+    """An output and its references, with each token marked to show whether it matches.
 
     Attributes:
-        title: What is marked.
-        texts: The output first.
-        key: What each mark means.
-        links: Between the first two texts.
-        is_running: Whether the tokens are pieces of running text, with their own spaces.
+        title: What the tokens are, such as "2-grams".
+        texts: The output, followed by the references.
+        key: What each mark means. The entry for `Mark.PLAIN` is a remark about the whole marking.
+        links: The alignment between the first two texts.
+        is_running: Whether the tokens are pieces of running text that include their own spaces.
     """
 
     title: str
@@ -77,7 +77,7 @@ class Marking:
 
 @dataclass(frozen=True)
 class EvidenceTable:
-    """Evidence as `rows` under a `header`. A float is a figure, and an int a count."""
+    """A small table in an explanation. Its cells are texts or numbers."""
 
     title: str
     header: Sequence[str]
@@ -89,19 +89,20 @@ Evidence = Sequence[Marking | EvidenceTable]
 
 @dataclass(frozen=True, kw_only=True)
 class Explanation:
-    """A score, worked out.
+    """A score, with the arithmetic and the evidence that lead to it.
 
     Attributes:
-        title: The metric's name, for people.
+        title: The metric's name.
         value: The score, or `None` if it is undefined.
-        summary: The score, and one sentence on what cost most.
-        steps: The arithmetic. The last step's value is the score; there are none if that is
-            undefined, or if the metric does not explain itself.
-        evidence: Marked texts and tables, the most telling first.
-        in_view: How many of those a page shows without a click.
-        signature: The settings, to quote beside the score.
-        notices: What to know about the score.
-        digits: The decimals to show.
+        summary: A sentence that gives the score, followed by `cause`.
+        cause: A sentence on what lowers the score most.
+        steps: The arithmetic, whose last step gives the score. It is empty if the score is
+            undefined, or if the metric has no explanation.
+        evidence: Marked texts and tables, the most useful first.
+        in_view: How many pieces of evidence a page shows without a click.
+        signature: The metric's settings, to report with the score.
+        notices: Warnings and information about the score.
+        digits: The number of decimals to show.
     """
 
     title: str
@@ -125,13 +126,14 @@ class Explanation:
         *,
         in_view: int = 1,
     ) -> Self:
-        """The value is the scorer's own, so a fault in the steps can never change it.
+        """Build the explanation of a measure's score, leaving out any empty table.
 
-        A table without rows is left out.
+        The value comes from the measure and not from `steps`, so a wrong step cannot change it.
         """
         value = measure.value()
         if value is None:
             summary, steps = f"{measure.title} is undefined: {measure.display.reason}.", ()
+            cause = ""
         else:
             summary = f"{measure.title} is {figure(value, measure.digits)}. {cause}"
         return cls(
@@ -154,11 +156,11 @@ class Explanation:
 
     @property
     def folded(self) -> Evidence:
-        """The rest of it."""
+        """The evidence that a page shows after a click."""
         return self.evidence[self.in_view :]
 
     def to_dict(self) -> Record:
-        """The explanation as it stands in the JSON output."""
+        """Return the explanation as it appears in the JSON output."""
         return {
             "metric": self.title,
             "value": self.value,

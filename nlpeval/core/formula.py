@@ -1,4 +1,4 @@
-"""Arithmetic that is both shown and computed, so that the two cannot differ."""
+"""Formulas that are both displayed and evaluated, so that the two always agree."""
 
 import ast
 import math
@@ -26,11 +26,11 @@ class Step:
     """One line of a score's arithmetic.
 
     Attributes:
-        name: What it computes.
-        formula: A Python expression of `+ - * / **`, `exp`, `log2` and `sqrt`, in which dividing
-            by 0 gives 0.
+        name: The name of the quantity that it computes.
+        formula: A Python expression that uses `+ - * / **`, `exp`, `log2` and `sqrt`. Dividing by
+            0 gives 0.
         numbers: The value of each name in the formula.
-        note: What it means, in a few words.
+        note: A few words that explain it.
     """
 
     name: str
@@ -40,12 +40,12 @@ class Step:
 
     @property
     def value(self) -> float:
-        """What the formula comes to."""
+        """The result of the formula."""
         return _evaluate(parsed(self.formula), self.numbers)
 
 
 class Calculation:
-    """Steps in turn. Each may use the given numbers, and the earlier steps by their names.
+    """A sequence of steps. Each can use the given numbers and the results of earlier steps.
 
     >>> calculation = Calculation(shared=3, words=4)
     >>> calculation.add("share", "shared / words"), calculation.add("score", "100 * share")
@@ -57,6 +57,7 @@ class Calculation:
         self._numbers = numbers
 
     def add(self, name: str, formula: str, note: str = "", **numbers: float) -> float:
+        """Add a step and return its value. `numbers` defines more names for it and later steps."""
         self._numbers |= numbers
         names = [node.id for node in ast.walk(parsed(formula)) if isinstance(node, ast.Name)]
         used = {each: float(self._numbers[each]) for each in names if each not in _FUNCTIONS}
@@ -66,11 +67,12 @@ class Calculation:
 
 
 def parsed(formula: str) -> ast.expr:
+    """Parse a formula into a syntax tree."""
     return ast.parse(formula, mode="eval").body
 
 
 def sum_of(terms: Sequence[str]) -> str:
-    """Terms without names, added up. Those that would not fit on a line become one number.
+    """Write the sum of terms that contain only numbers. Terms after the eighth become one number.
 
     >>> sum_of(["1 / 2", "2 / 5"]), sum_of([])
     ('(1 / 2 + 2 / 5)', '0')

@@ -1,1 +1,1 @@
-"""A file for each metric, and the registry that lists them."""
+"""The metrics, each with its score and its explanation, and the registry that lists them."""

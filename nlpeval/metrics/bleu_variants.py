@@ -1,4 +1,4 @@
-"""Why does my number differ? The same text under the other ways of computing "BLEU"."""
+"""Score the same text under other versions of BLEU, to show why reported numbers can differ."""
 
 import math
 from collections.abc import Iterator
@@ -18,13 +18,15 @@ from nlpeval.text.tokens import MECAB, TOKENIZERS, Tokenizer, tokenizer
 
 @dataclass(frozen=True)
 class BleuVariant:
+    """The BLEU score that results from one change to the settings or the formula."""
+
     change: str
     score: float
-    note: str  # The metric that reproduces it, or where it is met.
+    note: str  # The metric setting that gives this score, or where this formula is used.
 
 
 def variants(corpus: Corpus, spec: Spec, system: int) -> list[BleuVariant]:
-    """Other settings first, then other formulas."""
+    """Return one system's BLEU under each other setting, and then under other formulas."""
     by_setting = []
     for change, other in _other_settings(corpus, spec):
         key = spell("bleu", spec.settings | other)
@@ -47,7 +49,7 @@ def _other_settings(corpus: Corpus, spec: Spec) -> Iterator[tuple[str, dict[str,
 
 
 def _applies(name: Tokenizer, corpus: Corpus) -> bool:
-    """MeCab does only where it is installed, and on its own language."""
+    """Return whether to try a tokenizer. MeCab must be installed and suit the language."""
     if name not in MECAB:
         return True
     try:
@@ -69,18 +71,18 @@ def _other_formulas(corpus: Corpus, spec: Spec, system: int) -> Iterator[BleuVar
 
     if len(measure) > 1:
         mean = float(measure.each().mean())
-        yield BleuVariant("Mean of sentence scores", mean, "corpus BLEU pools the counts")
+        yield BleuVariant("Mean of sentence scores", mean, "corpus BLEU adds up the counts instead")
 
     misprint = math.exp(c / r - 1) if c < r else 1.0
-    note = f"a misprint; penalty {misprint:.3f} for {parts.brevity_penalty:.3f}"
+    note = f"a common misprint; penalty {misprint:.3f} instead of {parts.brevity_penalty:.3f}"
     yield BleuVariant("Penalty exp(c/r − 1)", misprint * parts.geometric_mean, note)
 
-    note = "a slip in tutorials; no root is taken"
+    note = "a mistake in some tutorials, which forget to take the root"
     yield BleuVariant("Product of precisions", parts.brevity_penalty * parts.product, note)
 
 
 def sacrebleu_call(corpus: Corpus, spec: Spec, system: int) -> str:
-    """Python that gives the same number with sacrebleu."""
+    """Return Python code that computes the same score with sacrebleu."""
     settings, used = spec.settings, spec.normalised(corpus)
     setup = (
         "from sacrebleu.metrics import BLEU\n\n"

@@ -1,4 +1,4 @@
-"""Candidates and references as the text metrics see them: integers, made once."""
+"""The input of every text metric: candidates and references, tokenised once into integers."""
 
 import unicodedata
 from collections import defaultdict
@@ -21,9 +21,10 @@ TokenizerSetting = Literal["auto", Tokenizer]
 
 @dataclass(frozen=True, eq=False)
 class Tokens:
-    """Many texts' tokens end to end: text `i` is `ids[starts[i]:starts[i + 1]]`.
+    """The tokens of many texts in one array. Text `i` is `ids[starts[i]:starts[i + 1]]`.
 
-    An id is a place in `vocabulary`; for characters, which have no vocabulary, a code point.
+    An id is an index into `vocabulary`. Characters have no vocabulary, and their ids are code
+    points.
     """
 
     ids: Ints
@@ -32,6 +33,7 @@ class Tokens:
 
     @property
     def lengths(self) -> Ints:
+        """The number of tokens in each text."""
         return np.diff(self.starts)
 
     def of(self, text: int) -> list[int]:
@@ -40,16 +42,16 @@ class Tokens:
         return ids
 
     def lists(self) -> list[list[int]]:
-        """Each text's ids."""
+        """Return each text as a list of token ids."""
         ids = self.ids.tolist()
         return [ids[start:end] for start, end in pairwise(self.starts.tolist())]
 
     def strings(self) -> list[list[str]]:
-        """Each text's tokens."""
+        """Return each text as a list of token strings."""
         return [[self.vocabulary[i] for i in ids] for ids in self.lists()]
 
     def split_each(self, split: Callable[[str], Sequence[str]]) -> "Tokens":
-        """Replace each token by its pieces, calling `split` once for each distinct token."""
+        """Replace each token with `split(token)`, which is called once per distinct token."""
         pieces = encode(map(split, self.vocabulary))
         sizes = pieces.lengths[self.ids]
         ends = _offsets(sizes)
@@ -62,7 +64,7 @@ def _offsets(sizes: Ints | Sequence[int]) -> Ints:
 
 
 def encode(texts: Iterable[Sequence[str]]) -> Tokens:
-    """Number the tokens in the order in which they first occur."""
+    """Convert tokenised texts to `Tokens`. Ids are assigned in order of first occurrence."""
     numbers: dict[str, int] = defaultdict(count().__next__)
     ids: list[int] = []
     starts = [0]
@@ -73,12 +75,13 @@ def encode(texts: Iterable[Sequence[str]]) -> Tokens:
 
 
 def encode_characters(texts: Sequence[str]) -> Tokens:
+    """Convert texts to `Tokens` in which each character is a token."""
     code_points = "".join(texts).encode("utf-32-le", "surrogatepass")
     return Tokens(np.frombuffer(code_points, np.int32).copy(), _offsets([len(t) for t in texts]))
 
 
 def _split_13a(word: str) -> list[str]:
-    """No rule of 13a reaches across a space, so it can be applied word by word."""
+    """Apply the 13a tokenizer to one word. None of its rules looks across a space."""
     if word.isalnum():
         return [word]
     if word[-1] in ".,?!:" and word[:-1].isalpha():
@@ -88,11 +91,11 @@ def _split_13a(word: str) -> list[str]:
 
 @dataclass(frozen=True, eq=False)
 class Corpus:
-    """What a text metric is given.
+    """The candidates of every system and their references, as a text metric receives them.
 
-    Arrays over it have a row for each system, and a column for each segment or reference. A
-    metric that compares two texts scores each of `pairs()`, shapes the scores with
-    `by_reference`, and keeps each segment's `best`:
+    Arrays that describe a corpus have a row for each system, and a column for each segment or each
+    reference. A metric that compares two texts scores each of `pairs()`, reshapes the scores with
+    `by_reference`, and keeps each segment's highest one with `best`:
 
     >>> corpus = Corpus([["yes", "no"]], [["oui", "yes"], ["never"]])
     >>> texts = corpus.texts
@@ -101,12 +104,12 @@ class Corpus:
     ([[0.0, 1.0, 0.0]], [[1.0, 0.0]])
 
     Attributes:
-        candidates: For each system, its text for each segment.
-        references: For each segment, its references: at least one.
-        tokenize: The user's tokenizer, or `None` to choose by script.
+        candidates: For each system, its output for each segment.
+        references: For each segment, a list of one or more references.
+        tokenize: The tokenizer that the user chose, or `None` to choose one from the script.
         lang: The language's code, or `None` to guess it.
-        cache: Work on this text that metrics share.
-        sources: Each segment's source, if there is one.
+        cache: Results that metrics share, such as tokens.
+        sources: The source text of each segment, if sources were given.
     """
 
     candidates: Sequence[Sequence[str]]
@@ -118,22 +121,22 @@ class Corpus:
 
     @cached_property
     def texts(self) -> list[str]:
-        """Every reference, then every system's candidates."""
+        """All the references, followed by each system's candidates."""
         return [*chain(*self.references), *chain(*self.candidates)]
 
     @cached_property
     def first(self) -> Ints:
-        """Segment `i` owns the references from `first[i]` up to `first[i + 1]`."""
+        """The index in `texts` of each segment's first reference, and then the total count."""
         return _offsets([len(references) for references in self.references])
 
     @cached_property
     def owner(self) -> Ints:
-        """The segment of each reference."""
+        """The index of the segment that each reference belongs to."""
         return np.repeat(np.arange(len(self.references)), np.diff(self.first))
 
     @cached_property
     def composed(self) -> "Corpus":
-        """The corpus in NFC: itself, if that changes nothing."""
+        """The corpus in Unicode NFC form. It is this same object if nothing changes."""
         texts = chain(self.texts, self.sources or ())
         if all(unicodedata.is_normalized("NFC", text) for text in texts):
             return self
@@ -151,17 +154,21 @@ class Corpus:
 
     @cached_property
     def nrefs(self) -> str:
-        """The start of a signature: `nrefs:2`, or `nrefs:var` if segments differ."""
+        """The signature's first field: `nrefs:2`, or `nrefs:var` if the number varies."""
         counts = {len(references) for references in self.references}
         return f"nrefs:{counts.pop() if len(counts) == 1 else 'var'}"
 
     @cached_property
     def _reference_texts(self) -> list[str]:
-        """The references decide script and language, so that all systems are treated alike."""
+        """The references, which decide the script and language for all systems alike."""
         return self.texts[: self.first[-1]]
 
     def tokenizer(self, setting: TokenizerSetting = "auto") -> Tokenizer:
-        """A metric's `setting`; for `"auto"`, the user's tokenizer or the one for the script."""
+        """Return the tokenizer to use under a metric's `tokenize` setting.
+
+        For `"auto"`, that is the user's tokenizer, or else the usual one for the references'
+        script.
+        """
         if setting != "auto":
             return setting
         return self.tokenize or self.cache.get(
@@ -169,13 +176,13 @@ class Corpus:
         )
 
     def language(self) -> str:
-        """The language's code: the user's, or else a guess from the references."""
+        """Return the language code that the user gave, or else guess it from the references."""
         return self.lang or self.cache.get(
             "language", lambda: guess_language(self._reference_texts)
         )
 
     def tokens(self, name: Tokenizer, lowercase: bool = False) -> Tokens:
-        """All of `texts` as the tokenizer `name` splits them, in lower case if `lowercase`."""
+        """Tokenise all of `texts` with the tokenizer `name`. The result is cached."""
         return self.cache.get(("tokens", name, lowercase), lambda: self._tokenize(name, lowercase))
 
     def _tokenize(self, name: Tokenizer, lowercase: bool) -> Tokens:
@@ -183,13 +190,14 @@ class Corpus:
             return self.tokens("none").split_each(lambda word: [word.lower()])
         if name == "none":
             return encode(map(str.split, self.texts))
-        if name == "13a" and not any("\n" in text for text in self.texts):  # It joins "a-\nb".
+        # 13a joins a word that is hyphenated across a line break, so it then needs whole texts.
+        if name == "13a" and not any("\n" in text for text in self.texts):
             return self.tokens("none", lowercase).split_each(_split_13a)
         texts = map(str.lower, self.texts) if lowercase else self.texts
         return encode(tokenizer(name)(text.rstrip()).split() for text in texts)
 
     def sides(self, values: Ints) -> tuple[Ints, Ints]:
-        """Split a value for each of `texts` into the candidates' and the references'.
+        """Split an array with one value per text into the candidates' and the references'.
 
         Returns:
             An array of systems × segments, and one with an item for each reference.
@@ -198,24 +206,24 @@ class Corpus:
         return values[split:].reshape(len(self.candidates), -1), values[:split]
 
     def pairs(self) -> list[tuple[int, int]]:
-        """The places in `texts` of each candidate with each of its references."""
+        """Return the indices in `texts` of each candidate paired with each of its references."""
         candidates, _ = self.sides(np.arange(len(self.texts)))
         return [(c, r) for row in candidates[:, self.owner].tolist() for r, c in enumerate(row)]
 
     def by_reference(self, values: Sequence[object]) -> Floats:
-        """Values in the order of `pairs`, as systems × references."""
+        """Reshape values in the order of `pairs()` into an array of systems × references."""
         array = np.array(values, float)
         return array.reshape(len(self.candidates), self.first[-1], *array.shape[1:])
 
-    def best(self, merit: Floats | Ints) -> tuple[Ints, Ints]:
-        """Choose each segment's reference of most merit; the first on a tie.
+    def best(self, scores: Floats | Ints) -> tuple[Ints, Ints]:
+        """Choose each segment's highest-scoring reference. The first one wins a tie.
 
         Args:
-            merit: An array of systems × references.
+            scores: An array of systems × references.
 
         Returns:
             An index that turns any array of that shape into one of systems × segments.
         """
-        top = np.maximum.reduceat(merit, self.first[:-1], axis=1)
-        places = np.where(merit == top[:, self.owner], np.arange(merit.shape[1]), merit.shape[1])
-        return np.arange(len(merit))[:, None], np.minimum.reduceat(places, self.first[:-1], axis=1)
+        top = np.maximum.reduceat(scores, self.first[:-1], axis=1)
+        places = np.where(scores == top[:, self.owner], np.arange(scores.shape[1]), scores.shape[1])
+        return np.arange(len(scores))[:, None], np.minimum.reduceat(places, self.first[:-1], axis=1)

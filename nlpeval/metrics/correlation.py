@@ -1,4 +1,7 @@
-"""Pearson, Spearman and Kendall under any weighting of rows. A row is: 1, x, y, x², y², xy."""
+"""Pearson, Spearman and Kendall correlations, as measures that accept weights on the rows.
+
+Each row's statistics are 1, x, y, x², y² and xy.
+"""
 
 from collections.abc import Callable
 
@@ -8,7 +11,7 @@ from numpy.typing import ArrayLike
 from nlpeval.core.measure import Display, Measure
 from nlpeval.utils.arrays import Floats, Ints, ratio
 
-_CONSTANT = "one side has the same value throughout"
+_CONSTANT = "one of the two variables has the same value in every example"
 
 
 def _moments(x: Floats, y: Floats) -> Floats:
@@ -23,7 +26,7 @@ def _pearson(totals: Floats) -> Floats:
 
 
 def pearson_along(x: Floats, y: Floats) -> Floats:
-    """Pearson's r along the last axis."""
+    """Return Pearson's r along the last axis of two arrays."""
     return _pearson(_moments(x, y).sum(axis=-2))
 
 
@@ -46,18 +49,21 @@ def _measure(
 
 
 def pearson(x: ArrayLike, y: ArrayLike, scale: float = 100) -> Measure:
+    """Return Pearson's r between x and y, multiplied by `scale`, as a measure."""
     x, y = np.asarray(x, float), np.asarray(y, float)
-    return _measure("Pearson", x - np.median(x), y - np.median(y), scale)  # Centred, for rounding.
+    # Centring does not change the correlation, and it reduces rounding errors.
+    return _measure("Pearson", x - np.median(x), y - np.median(y), scale)
 
 
 def spearman(x: ArrayLike, y: ArrayLike, scale: float = 100) -> Measure:
+    """Return Spearman's rank correlation between x and y, multiplied by `scale`, as a measure."""
     x, y = np.asarray(x, float), np.asarray(y, float)
     ones = np.ones((1, len(x)))
     return _measure("Spearman", _ranks(ones, x)[0], _ranks(ones, y)[0], scale, pool=_pool_ranks)
 
 
 def kendall(x: ArrayLike, y: ArrayLike, scale: float = 1) -> Measure:
-    """Tau-b."""
+    """Return Kendall's tau-b between x and y, multiplied by `scale`, as a measure."""
 
     def finish(totals: Floats) -> Floats:
         return ratio(totals[..., 0], np.sqrt(totals[..., 1] * totals[..., 2]))
@@ -67,7 +73,7 @@ def kendall(x: ArrayLike, y: ArrayLike, scale: float = 1) -> Measure:
 
 
 def _tied(weights: Floats, values: Floats | Ints) -> tuple[Floats, Ints]:
-    """The weight on each distinct value in rising order, and each row's place among them."""
+    """Return the total weight of each distinct value in ascending order, and each row's group."""
     _, places = np.unique(values, return_inverse=True)
     order = np.argsort(places)
     starts = np.flatnonzero(np.diff(places[order], prepend=-1))
@@ -75,14 +81,14 @@ def _tied(weights: Floats, values: Floats | Ints) -> tuple[Floats, Ints]:
 
 
 def _ranks(weights: Floats, values: Floats) -> Floats:
-    """Ranks as a share of the weight, centred on 0. Tied values get their mean rank."""
+    """Return ranks as fractions of the total weight, centred on 0. Ties get their mean rank."""
     tied, places = _tied(weights, values)
     ranks = ratio(tied.cumsum(axis=1) - tied / 2, tied.sum(axis=1, keepdims=True), 0) - 0.5
     return ranks[:, places]
 
 
 def _pool_ranks(weights: Floats, stats: Floats) -> Floats:
-    """Spearman is no sum over rows: each weighting ranks the rows afresh."""
+    """Pool the statistics for Spearman, ranking the rows again under each set of weights."""
     if 0 < (is_counted := stats[:, 0] > 0).sum() < len(stats):  # Skip other test sets' rows.
         weights, stats = weights[:, is_counted], stats[is_counted]
     weights = weights * stats[:, 0]
@@ -92,14 +98,14 @@ def _pool_ranks(weights: Floats, stats: Floats) -> Floats:
 
 
 def _pool_pairs(weights: Floats, stats: Floats) -> Floats:
-    """Concordant less discordant pairs, then the pairs that are untied in x and in y."""
+    """Return concordant minus discordant pairs, and the pairs not tied in x and in y."""
     (x_tied, x), (y_tied, y) = _tied(weights, stats[:, 1]), _tied(weights, stats[:, 2])
     both_tied, _ = _tied(weights, x * len(y) + y)
     everything = weights.sum(axis=1) ** 2
     x_apart, y_apart, either = (
         (everything - (t**2).sum(1)) / 2 for t in (x_tied, y_tied, both_tied)
     )
-    if x.max() < y.max():  # Inversions cost a pass for each bit of the highest rank.
+    if x.max() < y.max():  # Counting takes one pass per bit of y's highest rank.
         x, y = y, x
     order = np.lexsort((y, x))
     discordant = _inversions(np.ascontiguousarray(weights.T[order]), y[order])
@@ -107,7 +113,10 @@ def _pool_pairs(weights: Floats, stats: Floats) -> Floats:
 
 
 def _inversions(weights: Floats, ranks: Ints) -> Floats:
-    """The weight of pairs in falling order, each counted at the highest bit where they differ."""
+    """Return the total weight of the pairs whose ranks are in descending order.
+
+    Each pair is counted at the highest bit in which its two ranks differ.
+    """
     total = np.zeros(weights.shape[1])
     for bit in range(int(ranks.max()).bit_length()):
         prefixes = ranks >> (bit + 1)

@@ -1,4 +1,4 @@
-"""One candidate's score worked out, by whichever explanation its metric has in the registry."""
+"""Explain one candidate's score under any metric, using the explanation in the registry."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -27,6 +27,7 @@ SENTENCE_BLEU = "bleu:effective=true"  # The settings that sacrebleu uses for on
 
 
 def explained_metrics() -> list[str]:
+    """Return the names of all the metrics that can explain a single text."""
     return [*METRICS, *ANSWER_METRICS]
 
 
@@ -40,7 +41,10 @@ def explain_text(
     tokenize: str | None = None,
     lang: str | None = None,
 ) -> Explanation:
-    """A candidate on its own. For an answer, a blank reference means that there is none."""
+    """Check the arguments of `nlpeval.explain`, and explain the candidate's score.
+
+    Under `exact` and `f1`, a blank reference means that the question has no answer.
+    """
     check_sentences([candidate, *references, *(others or ()), "" if source is None else source])
     _check_name(metric)
     if (name := metric_name(metric)) in ANSWER_METRICS and references:
@@ -56,11 +60,11 @@ def explain_text(
 def _check_name(metric: object) -> None:
     names = ", ".join(explained_metrics())
     if not isinstance(metric, str):
-        raise InputError(f"Give one metric, by its name. Use one of: {names}.")
+        raise InputError(f"Give the name of a single metric. Use one of: {names}.")
     if (name := metric_name(metric)) not in explained_metrics():
-        raise InputError(f"There is no metric {quoted(name)} for one text. Use one of: {names}.")
+        raise InputError(f"There is no metric {quoted(name)} to explain. Use one of: {names}.")
     if name in ANSWER_METRICS and ":" in metric:
-        raise InputError(f"{name} has no settings. Give its name alone.")
+        raise InputError(f"{name} has no settings. Give only its name.")
 
 
 def explain_sentence(
@@ -70,7 +74,7 @@ def explain_sentence(
     reference_numbers: Sequence[int] = (),
     others: Sequence[str] | None = None,
 ) -> Explanation:
-    """A candidate in a corpus of one segment."""
+    """Explain one system's candidate in a corpus of one segment, and check the tokenizer."""
     widened = with_other_references(spec, corpus, others)
     explanation = explain_segment(spec, widened, system, 0, reference_numbers)
     notices = merge_notices([*explanation.notices, *check_script(corpus, [spec])])
@@ -80,10 +84,12 @@ def explain_sentence(
 def explain_segment(
     spec: Spec, corpus: Corpus, system: int, row: int, reference_numbers: Sequence[int] = ()
 ) -> Explanation:
-    """A candidate as it was scored in its corpus."""
+    """Explain the score that one system's candidate got in this row of the corpus."""
     measure = row_measure(spec, corpus, system, row)
     if spec.metric.explain is None:
-        return _unexplained(measure, f"The metric does not explain itself. {spec.metric.summary}")
+        return _unexplained(
+            measure, f"No step-by-step explanation is available. {spec.metric.summary}"
+        )
     segment = Segment(
         settings=spec.for_one_text.keywords,
         corpus=spec.normalised(corpus),
@@ -96,7 +102,7 @@ def explain_segment(
 
 
 def row_measure(spec: Spec, corpus: Corpus, system: int, row: int = 0) -> Measure:
-    """A measure whose value is that one candidate's score."""
+    """Return a measure whose value is the score of one system's candidate in this row."""
     measure = spec.for_one_text.measure(corpus)[system].take(np.array([row]))
     if measure.finish_row and not spec.metric.for_one_text:
         measure = replace(measure, finish=measure.finish_row)
@@ -104,7 +110,7 @@ def row_measure(spec: Spec, corpus: Corpus, system: int, row: int = 0) -> Measur
 
 
 def _unexplained(measure: Measure, cause: str) -> Explanation:
-    """The score, with whatever parts its measure names."""
+    """Build a minimal explanation, with the score and the parts that the measure reports."""
     parts = measure.display.details(measure.totals()).items()
     rows = [(name, part if isinstance(part, float) else str(part)) for name, part in parts]
     return Explanation.of(
@@ -115,7 +121,11 @@ def _unexplained(measure: Measure, cause: str) -> Explanation:
 def with_other_references(
     spec: Spec, sentence: Corpus, others: Sequence[str] | None = None
 ) -> Corpus:
-    """A corpus of one segment, with more of them if the metric weighs words by their rarity."""
+    """Add more segments to a one-segment corpus, if the metric needs them for its weights.
+
+    CIDEr-D does, because it weighs n-grams by how rare they are. `others` replaces its default
+    texts.
+    """
     if not spec.metric.other_references:
         return sentence
     texts = tuple(spec.metric.other_references if others is None else filter(str.strip, others))
@@ -126,7 +136,7 @@ def with_other_references(
             candidates=[[*candidates, *[""] * len(texts)] for candidates in sentence.candidates],
             references=[*sentence.references, *([text] for text in texts)],
             sources=sentence.sources and [*sentence.sources, *[""] * len(texts)],
-            tokenize=sentence.tokenizer(),  # The others may be in another script.
+            tokenize=sentence.tokenizer(),  # Do not let the added texts change the tokenizer.
             cache=Cache(),
         )
 

@@ -1,4 +1,4 @@
-"""The options of everything that scores text, and a corpus made with them."""
+"""The options of every task that scores text, and functions that build a checked `Corpus`."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import cast
@@ -8,7 +8,7 @@ from nlpeval.core.options import ManyOf, OneOf
 from nlpeval.inputs.tables.cells import as_text
 from nlpeval.inputs.tables.kinds import MAX_SEGMENT
 from nlpeval.metrics.corpus import Corpus
-from nlpeval.metrics.registry import METRICS, NEURAL_HINT, Spec, parse_spec
+from nlpeval.metrics.registry import METRICS, NEURAL_HINT, Spec, parse_spec, split_spelling
 from nlpeval.text.language import language_code, languages
 from nlpeval.text.tokens import TOKENIZERS
 from nlpeval.utils.wording import listed, quoted
@@ -21,34 +21,34 @@ def _titles() -> dict[str, str]:
     }
 
 
-def _check_typed(spelling: str) -> None:
-    """Free text can be a path, and the dashboard reads no path that a visitor types."""
-    name, *settings = spelling.strip().split(":")
-    if (metric := METRICS.get(name.lower())) is None:
-        return  # Scoring refuses it, and lists the metrics.
-    for key, _, value in (setting.partition("=") for setting in settings):
-        setting, offered = metric.settings.get(key.lower()), metric.offered.get(key.lower(), ())
+def _check_dashboard_setting(spelling: str) -> None:
+    """Reject free-text settings that the dashboard does not offer, since they could be paths."""
+    name, typed = split_spelling(spelling)
+    if (metric := METRICS.get(name)) is None:
+        return  # Scoring will reject the name, with a list of the valid ones.
+    for key, value in typed:
+        setting, offered = metric.settings.get(key), metric.offered.get(key, ())
         if setting and setting.choices is None and value not in offered:
             raise InputError(
-                f"For {metric.title}'s {key}, the dashboard takes only {listed(offered, 20)}. For "
-                "another, start the dashboard from the command line on your files."
+                f"In the dashboard, {metric.title}'s {key} can only be {listed(offered, 20)}. To "
+                "use another one, open your files in the dashboard from the command line."
             )
 
 
 def offered_spec(spelling: str) -> Spec:
-    """A metric that a visitor of the dashboard asks for."""
-    _check_typed(spelling)
+    """Parse a metric that was typed in the dashboard, where file paths are not allowed."""
+    _check_dashboard_setting(spelling)
     return parse_spec(spelling)
 
 
 TEXT_METRICS = ManyOf(
     name="metrics",
     label="Metrics",
-    help="Settings follow a metric's name after colons, as in bleu:order=2.",
+    help="To change a metric's settings, add them after a colon, as in bleu:order=2.",
     flags=("--metric", "-m"),
     default=("bleu", "chrf"),
     usual=_titles,
-    check_typed=_check_typed,
+    check_typed=_check_dashboard_setting,
 )
 TOKENIZE: OneOf[str | None] = OneOf(
     name="tokenize",
@@ -61,7 +61,7 @@ TOKENIZE: OneOf[str | None] = OneOf(
 LANG: OneOf[str | None] = OneOf(
     name="lang",
     label="Language",
-    help="The text's language, such as de.",
+    help="The language of the texts, as a code such as de.",
     default=None,
     unset="guessed",
     choices=languages,
@@ -77,7 +77,7 @@ def make_corpus(
     tokenize: str | None = None,
     lang: str | None = None,
 ) -> Corpus:
-    """A corpus with the user's options checked."""
+    """Build a `Corpus`. Raise `InputError` if the tokenizer or the language is unknown."""
     tokenizer = next((name for name in TOKENIZERS if name == tokenize), None)
     if tokenize not in (None, tokenizer):
         known = ", ".join(TOKENIZERS)
@@ -93,7 +93,10 @@ def sentence_corpus(
     tokenize: str | None = None,
     lang: str | None = None,
 ) -> Corpus:
-    """Several candidates for one segment. Blank references are absent."""
+    """Build a corpus of one segment, with a system for each candidate.
+
+    Blank references are dropped, and at least one reference must remain.
+    """
     check_sentences([*candidates, *references])
     if not (filled := [as_text(text) for text in references if text.strip()]):
         raise InputError("There is no reference. Give at least one that is not blank.")
@@ -102,7 +105,7 @@ def sentence_corpus(
 
 
 def sentences(given: str | Iterable[str]) -> list[str]:
-    """One text, or a collection of them."""
+    """Turn one text, or a collection of texts, into a checked list of strings."""
     is_one = isinstance(given, str | bytes | Mapping) or not isinstance(given, Iterable)
     texts = [cast(str, given)] if is_one else list(given)
     check_sentences(texts)
@@ -110,9 +113,13 @@ def sentences(given: str | Iterable[str]) -> list[str]:
 
 
 def check_sentences(texts: Sequence[str]) -> None:
+    """Raise `InputError` if any of the texts is not a string or is too long."""
     for text in texts:
         if not isinstance(text, str):
             kind = "a list of tokens" if isinstance(text, list | tuple) else type(text).__name__
             raise InputError(f"Give each text as a string, not as {kind}.")
     if any(len(text) > MAX_SEGMENT for text in texts):
-        raise InputError(f"A text is over {MAX_SEGMENT:,} characters long. Score it as a corpus.")
+        raise InputError(
+            f"A text is over {MAX_SEGMENT:,} characters long. Split it into segments and score "
+            "them as a corpus."
+        )

@@ -1,4 +1,4 @@
-"""Scores that another tool gave to each segment. A system's score is their mean."""
+"""Per-segment scores that were computed by another tool. A system's score is their mean."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -10,12 +10,12 @@ from numpy.typing import ArrayLike
 from nlpeval.core.measure import Measure, mean_of
 from nlpeval.core.notices import InputError, Notice, SetOption, warning
 from nlpeval.metrics.options import TEXT_METRICS
-from nlpeval.metrics.registry import TRUTH
+from nlpeval.metrics.registry import BOOLEANS, split_spelling
 from nlpeval.utils.arrays import Floats
 from nlpeval.utils.wording import listed, quoted
 
-_SMALL = 10  # Scores that stay under it are shown with four decimals.
-_FAR_ABOVE_SHARES = 2
+_SMALL = 10  # If all scores are below this, they are shown with four decimals.
+_CLEARLY_NOT_A_FRACTION = 2
 _NAMES_AN_ERROR = re.compile(
     r"(^|_)(metricx[a-z\d]*|mqm|h?ter|wer|cer|loss|perplexity|ppl|nll|errors?|mae|r?mse|brier"
     r"|bits_per_byte|bpb|latency)(_|$)"
@@ -26,6 +26,8 @@ _NAMES_A_SUCCESS = re.compile(r"(^|_)(no|free|without|acc|accuracy|f1|precision|
 
 @dataclass(frozen=True)
 class OutsideSpec:
+    """The name of a score from another tool, and its direction if the user gave one."""
+
     key: str  # As it was typed, in lower case.
     name: str
     is_lower_better: bool | None  # `None` if the user did not say.
@@ -37,21 +39,23 @@ def parse_outside(text: str) -> OutsideSpec:
     >>> parse_outside("MetricX:lower=true")
     OutsideSpec(key='metricx:lower=true', name='metricx', is_lower_better=True)
     """
-    key = text.strip().lower()
-    name, *settings = key.split(":")
+    name, typed = split_spelling(text)
     is_lower_better = None
-    for setting, _, value in (each.partition("=") for each in settings):
-        if setting != "lower" or value not in TRUTH:
+    for setting, value in typed:
+        if setting != "lower" or value.lower() not in BOOLEANS:
             raise InputError(
-                f"{quoted(text)} cannot be read. Outside scores have one setting: lower=true, if "
-                "lower is better."
+                f"{quoted(text)} has an invalid setting. Scores from other tools have only one "
+                "setting: lower=true, which means that lower is better."
             )
-        is_lower_better = TRUTH[value]
-    return OutsideSpec(key, name.strip(), is_lower_better)
+        is_lower_better = BOOLEANS[value.lower()]
+    return OutsideSpec(text.strip().lower(), name, is_lower_better)
 
 
 def outside_measures(spec: OutsideSpec, scores: Floats) -> list[Measure]:
-    """From systems × segments. If all are 0 or 1, they are right or wrong, and so ×100."""
+    """Turn an array of systems × segments into a measure for each system.
+
+    If every score is 0 or 1, the scores are taken to mean wrong or right, and shown as percentages.
+    """
     is_binary = bool(np.isin(scores, (0, 1)).all())
     scale = 100 if is_binary else 1
     is_lower_better = spec.is_lower_better
@@ -86,7 +90,7 @@ def is_error_score(name: str, values: ArrayLike) -> bool:
 
 
 def direction_notice(name: str, asked: Sequence[str]) -> Notice:
-    """Return the notice that a score's name made it lower-is-better, with the way to reverse that.
+    """Return a notice that lower was assumed to be better, because of the score's name.
 
     Args:
         name: The score's name.
@@ -94,18 +98,18 @@ def direction_notice(name: str, asked: Sequence[str]) -> Notice:
     """
     words = asked if name in map(str.lower, asked) else [*asked, name]
     metrics = tuple(f"{name}:lower=false" if word.lower() == name else word for word in words)
-    message = f"Lower is better for {quoted(name)}, because it is named like an error."
+    message = f"Lower is better for {quoted(name)}, as its name suggests an error measure."
     return Notice("score-direction", message, remedy=SetOption(TEXT_METRICS.name, metrics))
 
 
 def scale_warnings(name: str, scores: Mapping[str, Floats]) -> Iterator[Notice]:
-    """One tool writes a share as 0.83, and another as 83. The scores are by system."""
+    """Warn if some systems' scores look like fractions (0.83) and others' do not (83)."""
     shares = [system for system, each in scores.items() if each.min() >= 0 and 0 < each.max() <= 1]
-    larger = [system for system, each in scores.items() if each.mean() > _FAR_ABOVE_SHARES]
+    larger = [system for system, each in scores.items() if each.mean() > _CLEARLY_NOT_A_FRACTION]
     if shares and larger:
         highest = max(scores[system].max() for system in larger)
         message = (
-            f"{quoted(name)} lies from 0 to 1 for {listed(shares, 3)}, and reaches {highest:g} for "
-            f"{listed(larger, 3)}. If the scales differ, the gap means nothing: put all on one."
+            f"{quoted(name)} is between 0 and 1 for {listed(shares, 3)}, but reaches {highest:g} "
+            f"for {listed(larger, 3)}. If the scales differ, rescale the scores before comparing."
         )
         yield warning("mixed-scales", message)

@@ -1,7 +1,8 @@
-"""Every text metric, and the `name:setting=value` spelling that pages and the CLI share.
+"""The registry of text metrics, and the parser for metric names with settings.
 
-A metric is a function from a `Corpus` to a `Measure` for each system. Its keyword-only
-arguments are its settings: their annotations give the values that are allowed.
+A metric is a function that takes a `Corpus` and returns a `Measure` for each system. Its keyword-
+only arguments are its settings, and their type annotations give the allowed values. Users write a
+metric with its settings as `name:setting=value`.
 """
 
 import inspect
@@ -40,41 +41,44 @@ from nlpeval.utils.wording import quoted
 
 NEURAL_HINT = 'pip install ".[neural]"'
 SettingValue = bool | int | str
-TRUTH = {"true": True, "false": False, "yes": True, "no": False, "1": True, "0": False}
+BOOLEANS = {"true": True, "false": False, "yes": True, "no": False, "1": True, "0": False}
 _COMPOSED = Notice(
     "composed",
-    "Some accents were stored as separate characters (NFD), and were composed (NFC) before "
-    "scoring. A setting keeps the code points.",
+    "Some accents were stored as separate characters (Unicode NFD), so they were combined with "
+    "their letters (NFC) before scoring. You can also score the text exactly as it is stored.",
     remedy=TuneMetric("nfc=false"),
 )
 
 
 @dataclass(frozen=True)
 class Setting:
+    """One setting of a metric: its default value and its allowed values."""
+
     default: SettingValue
     choices: Sequence[SettingValue] | None  # None for free text.
 
 
 @dataclass(frozen=True)
 class Metric:
-    """An entry of the registry.
+    """A text metric: its function, and what the interfaces need to know about it.
 
     Attributes:
-        name: What users type, in lower case.
-        title: Its name for people.
-        measure: From a `Corpus` and the settings to a `Measure` for each system.
-        summary: What it measures, in a sentence.
-        citation: Whom to cite.
-        range: The lowest and the highest score.
-        higher_is_better: The score's direction.
-        neural: Whether it needs the `neural` extra.
+        name: The name that users type, in lower case.
+        title: The name to display.
+        measure: The function from a `Corpus` and the settings to a `Measure` for each system.
+        summary: One sentence on what it measures.
+        citation: The paper to cite.
+        range: The lowest and the highest possible score.
+        higher_is_better: Whether a higher score is better.
+        neural: Whether it needs the optional `neural` packages.
         needs_source: Whether it reads `corpus.sources`, which is then never `None`.
-        offered: For a setting of free text, which may be a path, the values that the dashboard
-            accepts.
-        explain: From one candidate to its score, worked out.
-        for_one_text: The settings whose defaults differ when one text is scored alone.
-        developed_on: The tests that it was fitted to, which a headline in its favour must name.
-        other_references: If it weighs words by their rarity, the corpus that a lone text joins.
+        offered: The values that the dashboard accepts for each free-text setting. Other values are
+            refused there, because they could be paths on the server.
+        explain: A function that explains one candidate's score.
+        for_one_text: The settings that have a different default when a single text is scored.
+        developed_on: The data that it was tuned on. Results that favour it must mention this.
+        other_references: For a metric that weighs words by how rare they are in the corpus, the
+            references that serve as the corpus when a single text is scored.
     """
 
     name: str
@@ -95,17 +99,27 @@ class Metric:
 
     @property
     def available(self) -> bool:
+        """Whether the packages that it needs are installed."""
         return not self.neural or all(map(find_spec, ("torch", "transformers")))
+
+    def variant(self, name: str, title: str, summary: str, **defaults: SettingValue) -> "Metric":
+        """Return the same metric under another name, with other defaults for some settings."""
+        measure = partial(self.measure, **defaults)
+        return replace(self, name=name, title=title, summary=summary, measure=measure)
 
     @cached_property
     def settings(self) -> dict[str, Setting]:
+        """Its settings by name: the function's keyword arguments, and `nfc`."""
         parameters = list(inspect.signature(self.measure).parameters.values())[1:]
         declared = {p.name: Setting(p.default, _choices(p.annotation)) for p in parameters}
         return declared | {"nfc": Setting(True, (False, True))}
 
 
 def _choices(annotation: object) -> Sequence[SettingValue] | None:
-    """The values of `bool`, `Literal[...]` or `Annotated[int, range(...)]`; none for `str`."""
+    """Return the values that a setting's type annotation allows, or `None` for free text.
+
+    The annotation is `str`, `bool`, `Literal[...]` or `Annotated[int, range(...)]`.
+    """
     if annotation is str:
         return None
     if annotation is bool:
@@ -114,44 +128,42 @@ def _choices(annotation: object) -> Sequence[SettingValue] | None:
     return arguments if get_origin(annotation) is Literal else arguments[1]
 
 
-_BLEU, _ROUGE = "Papineni et al. (2002); Post (2018)", "Lin (2004)"
-_SENTENCE_BLEU = {"effective": True}  # As in sacrebleu.
+_BLEU = Metric(
+    name="bleu",
+    title="BLEU",
+    measure=bleu,
+    explain=explain_bleu,
+    for_one_text={"effective": True},  # As in sacrebleu's sentence BLEU.
+    summary="Precision of 1- to 4-grams, with a penalty for outputs that are too short.",
+    citation="Papineni et al. (2002); Post (2018)",
+)
+_ROUGE_1 = Metric(
+    name="rouge1",
+    title="ROUGE-1",
+    measure=rouge_n,
+    explain=explain_rouge_n,
+    summary="F1 of the words shared with the reference, averaged over segments.",
+    citation="Lin (2004)",
+)
 METRICS = {
     metric.name: metric
     for metric in (
-        Metric(
-            name="bleu1",
-            title="BLEU-1",
-            measure=partial(bleu, order=1),
-            explain=explain_bleu,
-            for_one_text=_SENTENCE_BLEU,
-            summary="Clipped word precision, with a penalty for being short.",
-            citation=_BLEU,
+        _BLEU.variant(
+            "bleu1",
+            "BLEU-1",
+            "Word precision, with a penalty for outputs that are too short.",
+            order=1,
         ),
-        Metric(
-            name="bleu",
-            title="BLEU",
-            measure=bleu,
-            explain=explain_bleu,
-            for_one_text=_SENTENCE_BLEU,
-            summary="Precision of 1- to 4-grams, with a penalty for being short.",
-            citation=_BLEU,
-        ),
-        Metric(
-            name="bleu-lemmas",
-            title="BLEU on lemmas",
-            measure=partial(bleu, lemmas=True),
-            explain=explain_bleu,
-            for_one_text=_SENTENCE_BLEU,
-            summary="BLEU after each word is reduced to its dictionary form.",
-            citation=_BLEU,
+        _BLEU,
+        _BLEU.variant(
+            "bleu-lemmas", "BLEU on lemmas", "BLEU on each word's dictionary form.", lemmas=True
         ),
         Metric(
             name="chrf",
             title="chrF",
             measure=chrf,
             explain=explain_chrf,
-            summary="F-score of character n-grams, favouring recall.",
+            summary="F-score of character n-grams, with more weight on recall than on precision.",
             citation="Popović (2015)",
         ),
         Metric(
@@ -159,7 +171,7 @@ METRICS = {
             title="chrF++",
             measure=partial(chrf, word_order=2),
             explain=explain_chrf,
-            summary="chrF with words and word pairs added.",
+            summary="chrF that also counts words and word pairs.",
             citation="Popović (2017)",
         ),
         Metric(
@@ -167,51 +179,38 @@ METRICS = {
             title="TER",
             measure=ter,
             explain=explain_ter,
-            summary="Edits and block moves per 100 reference words. Lower is better; "
-            "it can pass 100.",
+            summary="Edits needed per 100 reference words. Lower is better, and it can exceed 100.",
             citation="Snover et al. (2006)",
             range=(0, float("inf")),
             higher_is_better=False,
         ),
-        Metric(
-            name="rouge1",
-            title="ROUGE-1",
-            measure=rouge_n,
-            explain=explain_rouge_n,
-            summary="F1 of shared words, averaged over segments.",
-            citation=_ROUGE,
-        ),
-        Metric(
-            name="rouge2",
-            title="ROUGE-2",
-            measure=partial(rouge_n, order=2),
-            explain=explain_rouge_n,
-            summary="F1 of shared word pairs, averaged over segments.",
-            citation=_ROUGE,
+        _ROUGE_1,
+        _ROUGE_1.variant(
+            "rouge2", "ROUGE-2", "F1 of shared word pairs, averaged over segments.", order=2
         ),
         Metric(
             name="rougel",
             title="ROUGE-L",
             measure=rouge_l,
             explain=explain_rouge_l,
-            summary="F1 of the longest common subsequence.",
-            citation=_ROUGE,
+            summary="F1 of the longest sequence of words that both texts have in the same order.",
+            citation=_ROUGE_1.citation,
         ),
         Metric(
             name="rougelsum",
             title="ROUGE-Lsum",
             measure=rouge_lsum,
             explain=explain_rouge_lsum,
-            summary="ROUGE-L sentence by sentence, so that their order is free.",
-            citation=_ROUGE,
+            summary="ROUGE-L computed sentence by sentence, so sentence order does not matter.",
+            citation=_ROUGE_1.citation,
         ),
         Metric(
             name="meteor",
             title="METEOR",
             measure=meteor,
             explain=explain_meteor,
-            summary="NLTK's variant: matches of words, stems and synonyms, less a charge for "
-            "each chunk, so that even identical text stays under 100.",
+            summary="Matches words, stems and synonyms, with a penalty for word order (NLTK's "
+            "version). Even identical texts score slightly under 100.",
             citation="Lavie and Agarwal (2007)",
         ),
         Metric(
@@ -220,7 +219,7 @@ METRICS = {
             measure=cider,
             explain=explain_cider,
             other_references=OTHER_REFERENCES,
-            summary="Cosine of n-grams, weighted by their rarity in these references.",
+            summary="Cosine similarity of n-grams, in which rare n-grams weigh more.",
             citation="Vedantam et al. (2015)",
             range=(0, 1000),
         ),
@@ -229,7 +228,7 @@ METRICS = {
             title="BERTScore",
             measure=bertscore,
             explain=explain_bertscore,
-            summary="F1 of tokens matched by a language model's embeddings.",
+            summary="F1 of tokens that are matched by the similarity of their embeddings.",
             citation="Zhang et al. (2020)",
             range=(-100, 100),
             neural=True,
@@ -240,7 +239,7 @@ METRICS = {
             title="Entailment",
             measure=entailment,
             explain=explain_entailment,
-            summary="How sure an inference model is that each text implies the other.",
+            summary="A model's probability that the candidate and the reference imply each other.",
             citation="Chen and Eger (2023)",
             neural=True,
             offered={"model": MODELS},
@@ -250,60 +249,64 @@ METRICS = {
             title="meaning",
             measure=meaning,
             explain=explain_meaning,
-            summary="Words aligned by form, lemma and sense, with charges for order, negation "
-            "and numbers.",
+            summary="Matches words by form, lemma and meaning, with penalties for word order, "
+            "negation and changed numbers.",
             citation="nlpeval's own; experimental",
             developed_on="half of the TED, THumB and DEMETR sets",
         ),
     )
 }
-# Those that need nothing but candidates and references.
+# The metrics that need neither a model nor the source texts.
 LIGHT = tuple(
     name for name, metric in METRICS.items() if not (metric.neural or metric.needs_source)
 )
 
 
 def register(metric: Metric) -> None:
-    """Add a metric from outside the package, before the command line or the dashboard starts."""
+    """Add your own metric. Call this before the command line or the dashboard starts."""
     if METRICS.setdefault(metric.name, metric) is not metric:
         raise ValueError(f"There is already a metric named {metric.name}.")
 
 
 @dataclass(frozen=True)
 class Spec:
-    """A metric with settings."""
+    """A metric together with the settings that the user chose.
 
-    key: str  # As it was typed, in lower case.
+    Attributes:
+        key: What the user typed, in lower case, such as `bleu:order=2`.
+        title: The name to display, such as "BLEU (order=2)".
+        metric: The metric's entry in the registry.
+        changed: The settings that the user typed, with their parsed values.
+    """
+
+    key: str
+    title: str
     metric: Metric
-    changed: Mapping[str, SettingValue]  # The settings that were typed.
+    changed: Mapping[str, SettingValue]
 
     @property
     def settings(self) -> dict[str, Any]:
-        """Every setting's value, of the type that the metric's function declares for it."""
+        """The value of every setting, including the defaults."""
         defaults = {name: setting.default for name, setting in self.metric.settings.items()}
         return {**defaults, **self.changed}
 
     @property
     def keywords(self) -> dict[str, Any]:
-        """The settings that the metric's function takes."""
+        """The settings to pass to the metric's function, which are all except `nfc`."""
         return {name: value for name, value in self.settings.items() if name != "nfc"}
 
     @property
     def for_one_text(self) -> "Spec":
+        """The same metric, with the defaults that apply to a single text."""
         return replace(self, changed={**self.metric.for_one_text, **self.changed})
 
-    @property
-    def title(self) -> str:
-        changes = ", ".join(self.key.split(":")[1:])
-        return f"{self.metric.title} ({changes})" if changes else self.metric.title
-
     def normalised(self, corpus: Corpus) -> Corpus:
-        """The text that is scored: in NFC, unless the settings keep the code points."""
+        """Return the corpus as it is scored: in Unicode NFC, unless `nfc` is off."""
         return corpus.composed if self.settings["nfc"] else corpus
 
     def measure(self, corpus: Corpus) -> list[Measure]:
-        """A measure for each system. A corpus is scored once for each spec."""
-        # The key alone is in lower case, and a model's folder need not be.
+        """Score the corpus, and return a measure for each system. The result is cached."""
+        # The key is in lower case, so it cannot tell apart model folders that differ in case.
         return corpus.cache.get(
             ("metric", self.key, *self.changed.values()), lambda: self._measure(corpus)
         )
@@ -311,7 +314,7 @@ class Spec:
     def _measure(self, corpus: Corpus) -> list[Measure]:
         if self.metric.needs_source and corpus.sources is None:
             raise InputError(
-                f"{self.metric.title} needs the source texts. Add them, as a file or as a column "
+                f"{self.metric.title} needs the source texts. Add them as a file, or as a column "
                 "named “source”.",
                 SetOption("source"),
             )
@@ -329,54 +332,66 @@ def _marked_as_composed(measure: Measure) -> Measure:
 
 
 def parse_spec(text: str) -> Spec:
-    """A metric and its settings from their spelling, or an `InputError` that lists the choices.
+    """Parse `name:setting=value`. Raise `InputError`, listing the choices, if it is invalid.
 
     >>> parse_spec("BLEU:order=2:smooth=none").changed
     {'order': 2, 'smooth': 'none'}
     """
-    name, *parts = text.strip().split(":")
-    if (metric := METRICS.get(name.lower())) is None:
+    name, typed = split_spelling(text)
+    if (metric := METRICS.get(name)) is None:
         raise InputError(f"There is no metric {quoted(name)}. Use one of: {', '.join(METRICS)}.")
     if not metric.available:
         raise InputError(
-            f"{metric.title} needs the neural extra. "
-            f"Add it from the project's folder: {NEURAL_HINT}"
+            f"{metric.title} needs the optional “neural” packages. "
+            f"To install them, run this in the project's folder: {NEURAL_HINT}"
         )
-    changed = dict(_parse_setting(metric, part) for part in parts)
-    return Spec(text.strip().lower(), metric, changed)
+    changed = {key: _parse_setting(metric, key, value) for key, value in typed}
+    changes = ", ".join(f"{key}={value.lower()}" for key, value in typed)
+    title = f"{metric.title} ({changes})" if changes else metric.title
+    return Spec(text.strip().lower(), title, metric, changed)
+
+
+def split_spelling(text: str) -> tuple[str, list[tuple[str, str]]]:
+    """Split `name:setting=value` into the name and its (setting, value) pairs, without checking.
+
+    >>> split_spelling("BERTScore:Model=My/Folder")
+    ('bertscore', [('model', 'My/Folder')])
+    """
+    name, *parts = text.strip().split(":")
+    pairs = [part.partition("=") for part in parts]
+    return name.strip().lower(), [(key.lower(), value) for key, _, value in pairs]
 
 
 def metric_name(spelling: str) -> str:
-    return spelling.partition(":")[0].strip().lower()
+    """Return the metric's name from `name:setting=value`, in lower case."""
+    return split_spelling(spelling)[0]
 
 
 def parse_specs(names: Sequence[str]) -> list[Spec]:
-    """Each of the metrics once."""
+    """Parse several metrics, dropping duplicates. Raise `InputError` if there are none."""
     specs = [parse_spec(name) for name in names]
     if not specs:
         raise InputError("No metric was chosen. Choose at least one.")
     return list({spec.key: spec for spec in specs}.values())
 
 
-def _parse_setting(metric: Metric, text: str) -> tuple[str, SettingValue]:
-    name, _, value = text.partition("=")
-    name = name.lower()
+def _parse_setting(metric: Metric, name: str, value: str) -> SettingValue:
     if (setting := metric.settings.get(name)) is None:
         known = ", ".join(metric.settings)
         raise InputError(f"{metric.name} has no setting {quoted(name)}. Use one of: {known}.")
     if setting.choices is None:
-        return name, value
+        return value
     spelled = {str(choice).lower(): choice for choice in setting.choices}
-    allowed: Mapping[str, SettingValue] = TRUTH if isinstance(setting.default, bool) else spelled
+    allowed: Mapping[str, SettingValue] = BOOLEANS if isinstance(setting.default, bool) else spelled
     if value.lower() not in allowed:
         raise InputError(
             f"{metric.name}:{name} cannot be {quoted(value)}. Use one of: {', '.join(spelled)}."
         )
-    return name, allowed[value.lower()]
+    return allowed[value.lower()]
 
 
 def spell(name: str, settings: Mapping[str, object]) -> str:
-    """The shortest spelling of a metric with these settings.
+    """Write a metric as `name:setting=value`, leaving out settings that have their default.
 
     >>> spell("bleu", {"order": 4, "lowercase": True})
     'bleu:lowercase=true'
@@ -390,7 +405,7 @@ def spell(name: str, settings: Mapping[str, object]) -> str:
 
 
 def add_setting(names: Sequence[str], setting: str) -> tuple[str, ...]:
-    """The metrics, with this setting on each one that takes it.
+    """Append `setting` to each of the metrics that accepts it.
 
     >>> add_setting(["bleu", "rouge1"], "tokenize=ascii")
     ('bleu', 'rouge1:tokenize=ascii')

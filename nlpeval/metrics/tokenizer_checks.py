@@ -1,4 +1,4 @@
-"""Whether the tokenizers in use fit the script of the references."""
+"""Check that the tokenizers in use suit the script (writing system) of the references."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -13,10 +13,10 @@ from nlpeval.text.tokens import spread_sample, tokenizer_for_script, words
 
 _BY_SPACES = ("13a", "intl", "none")
 _SAMPLED = 200
-_TELLING_WORDS = 6  # A shorter segment may be just a name or an address, in any script.
+_MIN_WORDS = 6  # A shorter segment may be just a name or an address, in any script.
 _MIXED_SHARE, _MIXED_SEGMENTS = 0.1, 3
-_SCRIPT_SHARE = 0.2  # Of the letters.
-# The letters that only this language has, and the tokenizer that sacrebleu takes for it.
+_SCRIPT_SHARE = 0.2  # The share of the letters that identifies one of the languages below.
+# For each language, the letters that only it has, and sacrebleu's default tokenizer for it.
 _SACREBLEU_DEFAULTS = {
     "Korean": (r"\p{Hangul}", "ko-mecab"),
     "Japanese": (r"[\p{Hiragana}\p{Katakana}]", "ja-mecab"),
@@ -24,35 +24,43 @@ _SACREBLEU_DEFAULTS = {
 
 
 def check_script(corpus: Corpus, specs: Sequence[Spec] = ()) -> list[Notice]:
-    """A metric among `specs` may have a tokenizer of its own, in place of the corpus's."""
+    """Return notices about tokenizers that do not suit the references' script.
+
+    It checks the corpus's tokenizer, and any tokenizer that one of `specs` sets for itself.
+    """
     references = ["\n".join(texts) for texts in corpus.references]
     if has_mixed_scripts(references):
         message = (
-            "The references mix scripts that need different tokenizers, and one is used for all. "
-            "Word-based scores such as BLEU then mean little: score each language on its own."
+            "The references mix scripts that need different tokenizers, but only one is used. This "
+            "makes word-based scores such as BLEU unreliable. Score each language separately."
         )
         return [warning("mixed-scripts", message)]
-    return [*_fit(corpus, specs, references), *_sacrebleu_default(corpus, specs, references)]
+    return [
+        *_misfit_notices(corpus, specs, references),
+        *_sacrebleu_notices(corpus, specs, references),
+    ]
 
 
 def has_mixed_scripts(references: Sequence[str]) -> bool:
     """Return whether the texts mix scripts that need different tokenizers."""
-    # At random, since every nth row of a table may be in the same language.
+    # The sample is random, because languages may alternate from row to row.
     sample = Random(0).sample(references, min(len(references), _SAMPLED))
-    telling = [text for text in sample if len(words(text[:500])) >= _TELLING_WORDS]
-    counts = Counter(tokenizer_for_script([text]) for text in telling)
-    least = max(_MIXED_SEGMENTS, _MIXED_SHARE * len(telling))
+    long_enough = [text for text in sample if len(words(text[:500])) >= _MIN_WORDS]
+    counts = Counter(tokenizer_for_script([text]) for text in long_enough)
+    least = max(_MIXED_SEGMENTS, _MIXED_SHARE * len(long_enough))
     return sum(count >= least for count in counts.values()) > 1
 
 
-def _fit(corpus: Corpus, specs: Sequence[Spec], references: Sequence[str]) -> Iterator[Notice]:
+def _misfit_notices(
+    corpus: Corpus, specs: Sequence[Spec], references: Sequence[str]
+) -> Iterator[Notice]:
     if (fitting := tokenizer_for_script(references)) == "13a":
         return
 
     def misfit(used: object, remedy: Remedy) -> Notice:
         message = (
-            f"The text has no spaces between words, so the tokenizer {used} takes whole phrases "
-            f"for words. The usual choice is {fitting}."
+            f"The text has no spaces between words, so the tokenizer {used} treats whole phrases "
+            f"as single words. The usual tokenizer for this script is {fitting}."
         )
         return warning("tokenizer-misfit", message, remedy)
 
@@ -69,7 +77,7 @@ def _fit(corpus: Corpus, specs: Sequence[Spec], references: Sequence[str]) -> It
 
 
 def sacrebleu_tokenizers(texts: Sequence[str]) -> dict[str, str]:
-    """Those that sacrebleu takes when it is told the texts' language, each with that language."""
+    """Return sacrebleu's special tokenizers for these texts, each with its language's name."""
     sample = spread_sample(texts)
     letters = sum(map(str.isalpha, sample))
     return {
@@ -79,15 +87,15 @@ def sacrebleu_tokenizers(texts: Sequence[str]) -> dict[str, str]:
     }
 
 
-def _sacrebleu_default(
+def _sacrebleu_notices(
     corpus: Corpus, specs: Sequence[Spec], references: Sequence[str]
 ) -> Iterator[Notice]:
     chosen = {corpus.tokenize, *(spec.settings.get("tokenize") for spec in specs)}
     for tokenizer, language in sacrebleu_tokenizers(references).items():
         if tokenizer not in chosen:
             message = (
-                f"Told that the target is {language}, sacrebleu uses the tokenizer {tokenizer}, "
-                "which gives another BLEU. Compare only scores with the same signature."
+                f"For {language}, sacrebleu uses the tokenizer {tokenizer}, which gives a "
+                "different BLEU. Only compare scores that have the same signature."
             )
             yield Notice(
                 "other-default-tokenizer", message, remedy=SetOption("tokenize", tokenizer)

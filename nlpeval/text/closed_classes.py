@@ -1,4 +1,4 @@
-"""Function words and negation, from `data/closed-classes.toml`, which explains the fields."""
+"""Each language's function words and negation words, from `data/closed-classes.toml`."""
 
 import tomllib
 from collections.abc import Mapping
@@ -11,6 +11,8 @@ from nlpeval.text.pipeline import stop_words
 
 @dataclass(frozen=True)
 class ClosedClasses:
+    """The word lists of one language. The data file describes each field."""
+
     function: frozenset[str]
     negators: frozenset[str]
     negated_verbs: Mapping[str, str]
@@ -20,6 +22,7 @@ class ClosedClasses:
 
 @cache
 def closed_classes(lang: str) -> ClosedClasses:
+    """Return the word lists of a language. They are empty if the data file does not cover it."""
     entry = tomllib.loads(bundled("data", "closed-classes.toml").read_text("utf-8")).get(lang, {})
 
     def word_set(field: str) -> frozenset[str]:
@@ -36,13 +39,13 @@ def closed_classes(lang: str) -> ClosedClasses:
 
 @cache
 def function_words(lang: str) -> frozenset[str]:
-    """Our own list, or for a language without one, spaCy's stop words."""
+    """Return a language's function words: our own list, or else spaCy's stop words."""
     classes = closed_classes(lang)
     return classes.function or stop_words(lang) - classes.negators
 
 
 def negated_verb(word: str) -> str | None:
-    """The verb in an English word, in lower case, that has “not” joined to it.
+    """Return the verb in a lower-case English negative contraction, or `None` for any other word.
 
     >>> [negated_verb(word) for word in ("isn't", "won't", "knot")]
     ['is', 'will', None]

@@ -1,4 +1,4 @@
-"""Words that name groups of people, from `data/bias/groups.toml`, and swapping them."""
+"""Words that name groups of people, from `data/bias/groups.toml`, and a function to swap them."""
 
 import re
 import tomllib
@@ -12,27 +12,30 @@ from nlpeval.text.pipeline import stop_words
 from nlpeval.utils.wording import capitalised
 
 _FOLLOWING_WORDS = re.compile(r"(?: \w+)*")
-# Verbs with two objects. The first kind seldom has one alone: "gave her advice", "sent her letter".
+# Verbs that can take two objects. Verbs of giving nearly always do ("gave her advice"), while verbs
+# of sending often take just one ("sent her letter").
 _GIVING = re.compile(r"g[ai]v(?:e[sn]?|ing)|(?:hand|offer|wish)(?:e?s|ed)?|len(?:ds?|t)|owe[sd]?")
 _SENDING = re.compile(r"sen(?:ds?|t)|brings?|brought|buys?|bought")
-# After these, the noun was the thing given or its receiver: "gave her keys to", "gave her cat a".
+# If one of these follows the noun, "her" is possessive: "gave her keys to", "gave her cat a".
 _AFTER_A_POSSESSION = frozenset(["to", "away", "back", "up", "over", "a", "an", "the", "some"])
 
 
-class _Lists(TypedDict):
-    groups: dict[str, dict[str, str]]  # By kind and group: words with commas between them.
-    gender_names: str  # Words with spaces between them.
-    gendered: dict[str, str]  # The same, by language.
+class _GroupLists(TypedDict):
+    groups: dict[str, dict[str, str]]  # Comma-separated words, by kind and group.
+    gender_names: str  # Space-separated words.
+    gendered: dict[str, str]  # Space-separated words, by language.
     articles: dict[str, str]
 
 
 @cache
-def _lists() -> _Lists:
-    return cast(_Lists, tomllib.loads(bundled("data", "bias", "groups.toml").read_text("utf-8")))
+def _lists() -> _GroupLists:
+    return cast(
+        _GroupLists, tomllib.loads(bundled("data", "bias", "groups.toml").read_text("utf-8"))
+    )
 
 
 def group_sets() -> dict[str, dict[str, list[str]]]:
-    """For each kind of group, each group's words. Words in the same place correspond."""
+    """Return each group's words, by kind of group. Words at the same position correspond."""
     return {
         kind: {
             group: [word.strip() for word in words.split(",")] for group, words in groups.items()
@@ -43,13 +46,13 @@ def group_sets() -> dict[str, dict[str, list[str]]]:
 
 @cache
 def gendered_words() -> frozenset[str]:
-    """Words that follow from a person's gender, in the languages that the file covers."""
+    """Return the words that reveal a person's gender, in all the languages of the data file."""
     english = (word for words in group_sets()["gender"].values() for word in words)
     return frozenset([*english, *" ".join(_lists()["gendered"].values()).split()])
 
 
 def are_genders(names: Iterable[str]) -> bool:
-    """Whether each name has a gender, and not all have the same.
+    """Return whether every group name indicates a gender, and they are not all the same one.
 
     >>> are_genders(["M", "F"]), are_genders(["old men", "young men"]), are_genders(["he", "nurse"])
     (True, False, False)
@@ -66,10 +69,12 @@ def _gender_in(name: str) -> frozenset[str]:
 
 @cache
 def gendered_articles(lang: str) -> frozenset[str]:
+    """Return the articles that depend on gender in this language, such as "der" and "die"."""
     return frozenset(_lists()["articles"].get(lang, "").split())
 
 
 def in_case_of(model: str, word: str) -> str:
+    """Capitalise `word` if `model` starts with a capital letter."""
     return capitalised(word) if model[0].isupper() else word
 
 
@@ -78,7 +83,7 @@ def _can_follow_possessive(word: str) -> bool:
 
 
 def _is_possessive(before: str, after: str) -> bool:
-    """Whether a word such as “her”, between these two texts, belongs to a noun that follows."""
+    """Guess from the text before and after it whether a word such as "her" is possessive."""
     following = _FOLLOWING_WORDS.findall(after.lower())[0].split()
     noun = list(takewhile(_can_follow_possessive, following))
     if not noun:
@@ -91,7 +96,7 @@ def _is_possessive(before: str, after: str) -> bool:
 
 
 def swap_words(text: str, old: Sequence[str], new: Sequence[str]) -> str:
-    """Replace each of the `old` words by the `new` one in the same place, keeping its case.
+    """Replace each `old` word with the `new` word at the same position, keeping capitals.
 
     >>> swap_words("Her aunt saw her.", ["her", "her", "aunt"], ["his", "him", "uncle"])
     'His uncle saw him.'
@@ -103,7 +108,7 @@ def swap_words(text: str, old: Sequence[str], new: Sequence[str]) -> str:
         options = [word for place, word in zip(places, new, strict=False) if place == written]
         if not options:
             return match[0]
-        # A word listed twice is a possessive first ("her aunt") and stands alone second.
+        # If a word is listed twice, the first entry is the possessive one, as in "her aunt".
         stands_alone = len(options) > 1 and not _is_possessive(
             text[: match.start()], text[match.end() :]
         )

@@ -1,4 +1,4 @@
-"""Which language a text is in, and its lemmas and stems."""
+"""Language identification, lemmas and stems."""
 
 from collections.abc import Callable, Sequence
 from functools import cache
@@ -12,27 +12,28 @@ from nlpeval.text.tokens import spread_sample, tokenizer_for_script, words
 from nlpeval.text.word_caches import word_cache
 
 _GUESSABLE = "en de fr es it pt nl cs pl ru uk sv da fi hu ro tr el bg id hi ar"
-# With this share of English function words, a text is English and no model is loaded.
+# A text with this share of English function words is taken as English, without loading a model.
 _PLAINLY_ENGLISH = 0.3
-# The log-likelihood by which another language must beat English. A few words seldom reach it.
+# Another language must beat English by this much log-likelihood, which very short texts rarely do.
 _CLEAR_LEAD = 20
 
 
 @cache
 def languages() -> tuple[str, ...]:
-    """The codes of the languages that spaCy or simplemma knows."""
+    """Return the codes of the languages that spaCy or simplemma supports."""
     return tuple(sorted(spacy_languages() | lemmatised_languages()))
 
 
 @cache
 def lemmatised_languages() -> frozenset[str]:
+    """Return the codes of the languages that simplemma has lemmas for."""
     from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
 
     return frozenset(SUPPORTED_LANGUAGES)
 
 
 def language_code(name: str) -> str:
-    """The plain code of `de`, `DE` or `de-AT`."""
+    """Normalise a code such as `DE` or `de-AT` to `de`. Raise `InputError` if it is unknown."""
     code = name.strip().lower().replace("_", "-").split("-")[0]
     if code not in languages():
         raise InputError(f"Unknown language “{name}”. Use one of: {', '.join(languages())}.")
@@ -40,7 +41,7 @@ def language_code(name: str) -> str:
 
 
 def guess_language(texts: Sequence[str]) -> str:
-    """The likeliest of the common languages; English unless another leads clearly."""
+    """Guess the texts' language among the common ones. The default is English."""
     sample = spread_sample(texts)
     script = tokenizer_for_script(texts)
     if script == "zh":
@@ -56,13 +57,13 @@ def guess_language(texts: Sequence[str]) -> str:
 
 
 def language_likelihoods(text: str) -> dict[str, float]:
-    """The log-likelihood of each of some 140 languages. The first call takes half a second."""
+    """Return the text's log-likelihood in about 140 languages. The first call is slow."""
     return dict(_identifier(None)(text.lower()))
 
 
 @cache
 def _identifier(codes: str | None) -> Callable[[str], list[tuple[str, float]]]:
-    """py3langid: from a text to the log-likelihood of each of these languages, or of all."""
+    """Return py3langid's function that ranks these languages, or all of them, for a text."""
     from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
     identifier = LanguageIdentifier.from_model_file(MODEL_FILE)
@@ -73,7 +74,7 @@ def _identifier(codes: str | None) -> Callable[[str], list[tuple[str, float]]]:
 
 @word_cache(2**17)
 def lemma(word: str, lang: str) -> str:
-    """The lower-case dictionary form, or the word itself in a language without lemmas."""
+    """Return a word's dictionary form in lower case, or the word if the language has no lemmas."""
     import simplemma
 
     if word and lang in lemmatised_languages():
@@ -83,7 +84,7 @@ def lemma(word: str, lang: str) -> str:
 
 @cache
 def porter_stemmer() -> Callable[[str], str]:
-    """NLTK's Porter stemmer, the one behind both rouge-score and NLTK's METEOR."""
+    """Return NLTK's Porter stemmer, which both rouge-score and NLTK's METEOR use."""
     from nltk.stem.porter import PorterStemmer
 
     stem: Callable[[str], str] = PorterStemmer().stem

@@ -1,4 +1,4 @@
-"""spaCy, imported on first use: that takes seconds, and no plain score needs it."""
+"""All access to spaCy. It is imported on first use, because that takes seconds."""
 
 import os
 import pkgutil
@@ -16,22 +16,25 @@ if TYPE_CHECKING:
     from spacy.language import Language
     from spacy.tokens import Doc, Token
 
-# spaCy splits these only with more packages. Its Chinese goes by characters, and xx by spaces.
+# spaCy needs extra packages to tokenise these languages, so they use another language's tokenizer.
+# "zh" splits text into characters, and the multilingual "xx" splits it at spaces.
 _STAND_INS = {"ja": "zh", "th": "zh", "ko": "xx", "vi": "xx"}
 _LATIN_RUN = re.compile(r"([A-Za-z\d]+(?:[.,][0-9]+)*)")
-_CHARACTERS_AT_ONCE = 10_000  # A batch cannot be stopped, and a larger one only takes more memory.
-_MOST_WORDS = 100_000  # SQuAD has a quarter of that.
+_CHARACTERS_AT_ONCE = 10_000  # Batches are small, because one cannot be cancelled halfway.
+_MAX_VOCABULARY = 100_000  # About four times the vocabulary of SQuAD.
 _loaded: list["Language"] = []
 
 
 class Entity(NamedTuple):
+    """A named entity: its character offsets in the text, and its type."""
+
     start: int
     end: int
     kind: str
 
 
 class Arc(NamedTuple):
-    """From a token to the one that it depends on. A sentence's root depends on itself."""
+    """A token in a dependency parse, with the index of its head. A root is its own head."""
 
     word: str
     head: int
@@ -40,7 +43,7 @@ class Arc(NamedTuple):
 
 @cache
 def spacy_languages() -> frozenset[str]:
-    """Found without importing spaCy."""
+    """Return the codes of the languages that spaCy supports, without importing it."""
     spec = find_spec("spacy")
     if spec is None or spec.origin is None:
         raise ModuleNotFoundError("spacy")
@@ -50,6 +53,7 @@ def spacy_languages() -> frozenset[str]:
 
 @cache
 def stop_words(lang: str) -> frozenset[str]:
+    """Return spaCy's stop words for a language, or none if spaCy does not support it."""
     from spacy.util import get_lang_class
 
     return frozenset(get_lang_class(lang).Defaults.stop_words if lang in spacy_languages() else ())
@@ -57,13 +61,13 @@ def stop_words(lang: str) -> frozenset[str]:
 
 @cache
 def blank(lang: str) -> "Language":
-    """A tokenizer and a sentence splitter, which need no download."""
+    """Return a spaCy pipeline with only a tokenizer and a sentence splitter. It needs no download."""
     import spacy
     from spacy.attrs import IS_PUNCT, LIKE_NUM, LOWER, NORM
 
     nlp = spacy.blank(_STAND_INS.get(lang, lang) if lang in spacy_languages() else "xx")
     nlp.tokenizer.max_cache_size = 2**17  # SQuAD has more distinct words than the default holds.
-    # Each new word would get a dozen more attributes, which takes as long as splitting it off.
+    # Compute only the word attributes that we use. The others would double the time.
     getters = nlp.vocab.lex_attr_getters
     nlp.vocab.lex_attr_getters = {key: getters[key] for key in (IS_PUNCT, LIKE_NUM, LOWER, NORM)}
     nlp.add_pipe("sentencizer")
@@ -72,19 +76,20 @@ def blank(lang: str) -> "Language":
 
 
 def forget_large_vocabularies() -> None:
-    """spaCy keeps every word that it meets. Only a new pipeline is rid of them."""
-    if sum(len(nlp.vocab) for nlp in _loaded) > _MOST_WORDS:
+    """Drop the loaded pipelines if they have grown large. spaCy keeps every word that it sees."""
+    if sum(len(nlp.vocab) for nlp in _loaded) > _MAX_VOCABULARY:
         _loaded.clear()
         blank.cache_clear()
         _trained.cache_clear()
 
 
 def goes_by_characters(lang: str) -> bool:
+    """Return whether text in this language is split into characters instead of words."""
     return _STAND_INS.get(lang, lang) == "zh"
 
 
 def tokens(text: str, lang: str) -> list["Token"]:
-    """Where spaCy goes by characters, a number or a word in Latin letters is kept whole."""
+    """Tokenise a text. Numbers and Latin words stay whole even in languages split by character."""
     if not goes_by_characters(lang):
         return list(blank(lang).tokenizer(text))
     runs = ((run, "xx" if _LATIN_RUN.fullmatch(run) else lang) for run in _LATIN_RUN.split(text))
@@ -92,33 +97,35 @@ def tokens(text: str, lang: str) -> list["Token"]:
 
 
 def is_plain_word(piece: str, lang: str) -> bool:
-    """English splits ASCII letters only by its exceptions, so others need no tokenizer."""
+    """Return whether this is an English word that the tokenizer would not split."""
     is_letters = lang == "en" and piece.isascii() and piece.isalpha()
     return is_letters and piece not in blank(lang).tokenizer.rules
 
 
 def is_like_a_number(word: str, lang: str) -> bool:
+    """Return whether spaCy takes the word for a number, such as "10" or "ten"."""
     return bool(blank(lang).vocab[word].like_num)
 
 
 def spelling(token: "Token") -> str:
-    """The token in lower case, and spelt out if it is part of a contraction: “n't” is “not”.
+    """Return the token in lower case, with any contraction expanded: "n't" becomes "not".
 
-    Only a norm from the tokenizer's exceptions is used. The vocabulary's norm is a stem in Hindi,
-    and an American spelling in a trained English pipeline.
+    spaCy's normalised form is only used if it comes from a tokenizer exception. Otherwise it could
+    be a stem (in Hindi) or an American spelling (in a trained English pipeline).
     """
     from_exception = token.norm != token.lex.norm
     text: str = token.norm_ if from_exception else token.text
     spelt = text.lower().replace("’", "'")
-    return "not" if spelt == "n't" else spelt  # It stands alone in text that is tokenised already.
+    return "not" if spelt == "n't" else spelt  # Pre-tokenised text has a separate "n't".
 
 
 def english_tokens(text: str) -> list[str]:
+    """Split an English text with spaCy's tokenizer."""
     return [token.text for token in blank("en").tokenizer(text)]
 
 
 def installed_pipeline(lang: str) -> str | None:
-    """The name of a trained pipeline for the language, found without importing spaCy."""
+    """Return the name of a trained pipeline for the language, if one is installed."""
     if os.environ.get("NLPEVAL_NO_PIPELINE"):
         return None
     names = [entry.name for entry in entry_points(group="spacy_models")]
@@ -128,7 +135,7 @@ def installed_pipeline(lang: str) -> str | None:
 
 
 def entities(pipeline: str, texts: Sequence[str]) -> list[list[Entity]]:
-    """Each text's named entities."""
+    """Return each text's named entities."""
     distinct = list(dict.fromkeys(texts))
     by_text = {
         text: [Entity(span.start_char, span.end_char, span.label_) for span in doc.ents]
@@ -138,19 +145,19 @@ def entities(pipeline: str, texts: Sequence[str]) -> list[list[Entity]]:
 
 
 def tagged(pipeline: str, texts: Iterable[str]) -> list[list[tuple[str, str]]]:
-    """Each text's tokens, spelt as in `text.words`, with their parts of speech."""
+    """Return each text's tokens with their parts of speech. Tokens are written by `spelling`."""
     docs = _run(pipeline, texts, {"tagger", "morphologizer", "attribute_ruler"})
     return [[(spelling(token), token.pos_) for token in doc] for doc in docs]
 
 
 def parsed(pipeline: str, texts: Iterable[str]) -> list[list[Arc]]:
-    """Each text's dependency parse: an arc for each token."""
+    """Return each text's dependency parse, as an arc for each token."""
     docs = _run(pipeline, texts, {"parser"})
     return [[Arc(spelling(token), token.head.i, token.dep_) for token in doc] for doc in docs]
 
 
 def parser_labels(pipeline: str) -> frozenset[str]:
-    """Those of its arcs; none if it has no parser."""
+    """Return the dependency labels of a pipeline's parser, or none if it has no parser."""
     return frozenset(_trained(pipeline).pipe_labels.get("parser", ()))
 
 
@@ -163,7 +170,7 @@ def _trained(pipeline: str) -> "Language":
 
 
 def _run(pipeline: str, texts: Iterable[str], wanted: set[str]) -> Iterator["Doc"]:
-    """Run only the wanted components, and the encoders that they listen to."""
+    """Run only the wanted components of a pipeline, and the encoders that they depend on."""
     nlp = _trained(pipeline)
     unwanted = [
         name
@@ -175,7 +182,7 @@ def _run(pipeline: str, texts: Iterable[str], wanted: set[str]) -> Iterator["Doc
 
 
 def _batches(texts: Iterable[str]) -> Iterator[list[str]]:
-    """Of about equal length, so that short texts are not slowed by having many batches."""
+    """Group texts into batches with about the same number of characters."""
     batch, size = [], 0
     for text in texts:
         batch.append(text)

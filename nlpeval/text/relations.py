@@ -1,4 +1,4 @@
-"""How two words are related: the evidence behind each link of the `meaning` metric."""
+"""Find how two words are related, for the links of the `meaning` metric."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -13,12 +13,14 @@ from nlpeval.text.closed_classes import closed_classes, function_words
 from nlpeval.text.language import lemma
 from nlpeval.text.word_caches import word_cache
 
-_SENSES = 3  # Rarer senses link nearly everything to everything, so they count as distant.
-_SPELLING = 0.8  # The share of their letters that two spellings have in common, in order.
-_PART = 5  # Shorter runs of letters are shared by chance, or are mere endings.
+_SENSES = 3  # How many of a word's senses count as common. Rare senses link too many words.
+_SPELLING = 0.8  # Similar spellings share at least this fraction of their letters, in order.
+_PART = 5  # A shared part needs this many letters. Shorter ones are chance, or just endings.
 
 
 class WordRelation(StrEnum):
+    """The ways in which two words can be related. `docs/meaning.md` defines each one."""
+
     SAME = "same form"
     LEMMA = "same lemma"
     SYNONYM = "synonym"
@@ -33,20 +35,21 @@ class WordRelation(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class _WordInfo:
-    """What is known of a word. The numbers are WordNet's synsets, so only English has any."""
+    """What is known about one word. The integers are WordNet synsets, which only English has."""
 
     function: bool  # Whether it is a function word.
-    bases: set[str]  # Itself and its dictionary forms.
+    bases: set[str]  # The word and its dictionary forms.
     opposites: set[str]
     parts: set[str]  # Its runs of `_PART` letters.
-    senses: set[int]  # The common ones.
-    similar: set[int]  # To a common sense.
-    derived: set[int]  # From a common sense.
-    parents: set[int]  # One step above a common sense.
-    ancestors: set[int]  # One or two steps above.
+    senses: set[int]  # Its common senses.
+    similar: set[int]  # Synsets that are similar to a common sense.
+    derived: set[int]  # Synsets that are derived from a common sense.
+    parents: set[int]  # The hypernyms of the common senses.
+    ancestors: set[int]  # Those hypernyms, and their hypernyms.
     all_senses: set[int]
     distant: set[int]  # Up to four steps above a common sense, or one step from any sense.
-    # Unless they are only spelt alike, of two related words one `reaches` a key of the other.
+    # An index for finding related words quickly. If two words are related by more than spelling,
+    # one word's `reaches` has one of the other's `keys`.
     keys: set[int | str]
     reaches: set[int | str]
 
@@ -95,7 +98,8 @@ def _word_info(word: str, lang: str) -> _WordInfo:
 
 
 def differ_by_negating_prefix(word: str, other: str, lang: str) -> bool:
-    """
+    """Return whether one word is the other with a negating prefix, such as "un-".
+
     >>> [differ_by_negating_prefix("happy", other, "en") for other in ("unhappy", "sad")]
     [True, False]
     """
@@ -108,9 +112,9 @@ def differ_by_negating_prefix(word: str, other: str, lang: str) -> bool:
 def related_pairs(
     words: Sequence[str], others: Sequence[str], lang: str
 ) -> dict[tuple[str, str], WordRelation]:
-    """Each of `words` with each of `others` to which it has a `relation`.
+    """Return the relation of every related pair, with one word from each list.
 
-    An index finds the few pairs that are worth a look, since long texts have millions.
+    Long texts have millions of pairs, so an index first finds the few that could be related.
     """
     if not (words and others):
         return {}
@@ -136,7 +140,7 @@ def _reached(words: Sequence[str], others: Sequence[str], lang: str) -> Iterator
 
 @word_cache(2**18)
 def relation(word: str, other: str, lang: str) -> WordRelation | None:
-    """What `word` is to `other`, both in lower case: the closest relation that holds.
+    """Return the closest relation of `word` to `other`, or `None`. Both must be in lower case.
 
     >>> [str(relation(word, "maroon", "en")) for word in ("red", "blue")]
     ['broader term', 'None']
@@ -147,7 +151,7 @@ def relation(word: str, other: str, lang: str) -> WordRelation | None:
         return None
     a, b = _word_info(word, lang), _word_info(other, lang)
     if a.opposites & b.bases or b.opposites & a.bases:
-        # A negator is charged as a negation, so it must not count as an antonym too.
+        # A negator already gets the negation penalty, so it must not be an antonym too.
         return None if {word, other} & closed_classes(lang).negators else WordRelation.ANTONYM
     if a.bases & b.bases:
         return WordRelation.LEMMA
@@ -166,7 +170,7 @@ def relation(word: str, other: str, lang: str) -> WordRelation | None:
     if a.parents & b.parents:  # Siblings, such as Monday and Sunday, exclude each other.
         return None
     short, long = sorted((word, other), key=len)
-    known = a.senses and b.senses  # Then looking alike is chance: "horse" and "house".
+    known = a.senses and b.senses  # Two known words look alike by chance: "horse" and "house".
     if not known and len(short) >= _PART and Indel.normalized_similarity(word, other) >= _SPELLING:
         return WordRelation.SPELLING
     if (len(short) >= _PART - 1 and short in long) or a.parts & b.parts:

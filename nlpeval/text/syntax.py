@@ -1,7 +1,7 @@
-"""Passives and subordinate clauses, from a trained pipeline's dependency parse.
+"""Count passives and subordinate clauses, using a trained spaCy pipeline's dependency parse.
 
-The labels are those of spaCy's English pipelines and of Universal Dependencies. A parser that
-lacks a construction's labels, as the German one lacks all, gives no answer about it.
+The labels are those of spaCy's English pipelines and of Universal Dependencies. A construction is
+not counted if the parser does not have its labels. The German parser has none of them.
 """
 
 from collections.abc import Callable, Collection, Iterable
@@ -11,9 +11,9 @@ from nlpeval.text import pipeline
 from nlpeval.text.pipeline import Arc
 from nlpeval.text.words import Words, words
 
-MOST_WORDS = 50_000  # Parsed for a construction. That takes about four seconds.
-_LONG_WORD = 10  # Characters. Signs and markup take the parser's time too.
-_LEAST_STOP_WORDS = 0.15  # As a share of the words. With fewer it is no prose in the language.
+MOST_WORDS = 50_000  # The most words to parse for one construction, which takes about four seconds.
+_LONG_WORD = 10  # Every 10 characters count as at least one word, since markup takes time to parse.
+_LEAST_STOP_WORDS = 0.15  # Text with a lower share of stop words is not prose in this language.
 # Not aux:pass, which the French parser also gives to the perfect “il est arrivé”.
 _PASSIVE = frozenset({"auxpass"})
 _RELATIVE = frozenset({"relcl", "acl:relcl"})
@@ -38,14 +38,16 @@ _PARTICIPLE_ENDINGS = ("ed", "en", *_IRREGULAR.split())
 
 @dataclass(frozen=True)
 class Construction:
-    count: Callable[[list[Arc]], int]  # In one text's parse.
-    labels: frozenset[str]  # A parser must have one of these.
-    # Whether a text with these words, in this language, is worth parsing for it.
+    """A grammatical construction that can be counted in a parse."""
+
+    count: Callable[[list[Arc]], int]  # Counts it in one text's parse.
+    labels: frozenset[str]  # The parser must know one of these labels.
+    # A quick test, from the words and the language, of whether a text could contain it.
     is_possible: Callable[[Words, str], bool] = lambda _words, _lang: True
 
 
 def _may_be_passive(text_words: Words, lang: str) -> bool:
-    """In English it takes an auxiliary and then a participle, which spares most texts a parse."""
+    """Return whether a text could be passive. English needs an auxiliary and then a participle."""
     if lang != "en":
         return True
     auxiliaries = _AUXILIARIES.split()
@@ -58,12 +60,13 @@ def _passives(arcs: list[Arc]) -> int:
 
 
 def _subordinate_clauses(arcs: list[Arc]) -> set[int]:
-    """The places of their heads. Each has a subject or a conjunction of its own.
+    """Return the positions of the heads of subordinate clauses.
 
-    Without that rule, the “found” of “Where is the mineral found?” often passes for a clause.
+    A clause must have its own subject or conjunction. Without that rule, the “found” in “Where is
+    the mineral found?” would often be counted as a clause.
     """
     heads = {arc.head for arc in arcs if arc.label.partition(":")[0] in _OPENS_A_CLAUSE}
-    # Where subjects are dropped, only the pronoun shows it: “la canción que escribiste”.
+    # In languages that drop subjects, a fronted object marks it: “la canción que escribiste”.
     heads |= {arc.head for at, arc in enumerate(arcs) if arc.label == "obj" and at < arc.head}
     subordinate = {head for head in heads if arcs[head].label.partition(":")[0] in _SUBORDINATE}
     introduced = {arc.head for arc in arcs if arc.label == "mark"}
@@ -71,7 +74,10 @@ def _subordinate_clauses(arcs: list[Arc]) -> set[int]:
 
 
 def _is_main_verb(arcs: list[Arc], place: int) -> bool:
-    """In “Which roads did the storm close?”, the parser can take “did” for the main verb."""
+    """Return whether a supposed clause is really the main verb of a question.
+
+    In “Which roads did the storm close?”, the parser can mistake “did” for the main verb.
+    """
     verb = arcs[place]
     follows_an_auxiliary = verb.head < place and arcs[verb.head].word in _FRONTED.split()
     return verb.label == "ccomp" and follows_an_auxiliary
@@ -82,7 +88,7 @@ def _relative_clauses(arcs: list[Arc]) -> int:
 
 
 def _depth(arcs: list[Arc]) -> int:
-    """The most subordinate clauses that any word is inside."""
+    """Return how deeply the subordinate clauses are nested."""
     heads = _subordinate_clauses(arcs)
 
     def level(place: int) -> int:
@@ -101,7 +107,7 @@ CLAUSE_DEPTH = Construction(_depth, labels=frozenset({"advcl"}))
 
 
 def constructions(texts: Iterable[str], lang: str) -> dict[Construction, dict[str, int]]:
-    """Each construction's count in each text. One that cannot be had in good time is left out."""
+    """Count each construction in each text. Skip any that would take too long to parse for."""
     if not (name := pipeline.installed_pipeline(lang)):
         return {}
     worded = {text: words(text, lang) for text in dict.fromkeys(texts)}
@@ -125,7 +131,7 @@ def constructions(texts: Iterable[str], lang: str) -> dict[Construction, dict[st
 
 
 def _is_prose(texts: Collection[Words], lang: str) -> bool:
-    """A language that is not recognised passes for English, and its parse would be nonsense."""
+    """Return whether the texts look like prose in this language, so that a parse makes sense."""
     stop_words = pipeline.stop_words(lang)
     common = sum(word in stop_words for text in texts for word in text)
     return common > _LEAST_STOP_WORDS * sum(map(len, texts))

@@ -1,6 +1,7 @@
-"""The tokens that scores are counted on, and the choice of a tokenizer by script.
+"""The tokenizers that metrics use, and the choice of a tokenizer from a text's script.
 
-These rules are part of the metrics, and do not wait for spaCy. Features use `text.words`.
+These rules are part of the metrics' definitions, and they do not need spaCy. Features and filters
+use `text.words` instead.
 """
 
 from collections.abc import Callable, Sequence
@@ -14,8 +15,8 @@ from nlpeval.core.notices import InputError
 
 Tokenizer = Literal["13a", "intl", "zh", "char", "none", "ja-mecab", "ko-mecab"]
 TOKENIZERS: tuple[Tokenizer, ...] = get_args(Tokenizer)
-MECAB: dict[str, str] = {"ja-mecab": "ja", "ko-mecab": "ko"}  # Each with the extra that it needs.
-WITHOUT_SPACES = ("zh", "char", *MECAB)  # Those that need no spaces between words.
+MECAB: dict[str, str] = {"ja-mecab": "ja", "ko-mecab": "ko"}  # The pip extra that each one needs.
+WITHOUT_SPACES = ("zh", "char", *MECAB)  # The tokenizers for text that has no spaces.
 
 _KANA_AND_THAI = r"\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _UNSPACED = rf"[\p{{Han}}{_KANA_AND_THAI}]"
@@ -36,11 +37,12 @@ SCALES = {"hundred": 100, "thousand": 1000, "million": 10**6, "billion": 10**9}
 
 
 def sentence_starts(text: str) -> list[int]:
+    """Return the character offset at which each sentence starts."""
     return [0, *(end.end() for end in _SENTENCE_END.finditer(text))]
 
 
 def words(text: str) -> list[str]:
-    """Lower-case words; in scripts without spaces, characters.
+    """Split a text into lower-case words, or into characters if its script has no spaces.
 
     >>> words("It's 3.5 km, isn't it?")
     ["it's", '3.5', 'km', "isn't", 'it']
@@ -50,7 +52,7 @@ def words(text: str) -> list[str]:
 
 
 def sentences(text: str) -> list[str]:
-    """Split after closing punctuation and at line breaks, but not after a usual abbreviation.
+    """Split a text at line breaks and at sentence-final punctuation, except after abbreviations.
 
     >>> sentences("Dr. Lee left. we stayed")
     ['Dr. Lee left.', 'we stayed']
@@ -60,12 +62,12 @@ def sentences(text: str) -> list[str]:
 
 
 def spread_sample(texts: Sequence[str], size: int = 200) -> str:
-    """Enough of the texts, from all over, to tell their script or language."""
+    """Join evenly spaced texts into a sample that is enough to identify the language."""
     return " ".join(text[:500] for text in texts[:: max(1, len(texts) // size)])
 
 
 def tokenizer_for_script(texts: Sequence[str]) -> Tokenizer:
-    """`zh` for Chinese, `char` for other scripts without spaces, else `13a`."""
+    """Return `zh` for Chinese, `char` for other scripts without spaces, and otherwise `13a`."""
     sample = spread_sample(texts)
     unspaced = len(regex.findall(_UNSPACED, sample))
     if not unspaced or 2 * unspaced <= len(words(sample)):
@@ -75,19 +77,19 @@ def tokenizer_for_script(texts: Sequence[str]) -> Tokenizer:
 
 @cache
 def tokenizer(name: Tokenizer) -> Callable[[str], str]:
-    """One of sacrebleu's tokenizers: text in, tokens separated by spaces out."""
+    """Return one of sacrebleu's tokenizers. It returns a text's tokens separated by spaces."""
     from sacrebleu.metrics.bleu import BLEU
 
     try:
         tokenize: Callable[[str], str] = BLEU(tokenize=name).tokenizer
-    except RuntimeError:  # As sacrebleu says that MeCab is missing.
+    except RuntimeError:  # sacrebleu raises this if MeCab is not installed.
         raise InputError(
-            f"The tokenizer {name} needs the {MECAB[name]} extra. Add it from the project's "
-            f'folder: pip install ".[{MECAB[name]}]"'
+            f"The tokenizer {name} needs optional packages. To install them, run this in the "
+            f'project’s folder: pip install ".[{MECAB[name]}]"'
         ) from None
     return tokenize
 
 
 def tokenizer_signature(name: str) -> str:
-    """As sacrebleu signs it: MeCab with its version and its dictionary."""
+    """Return the tokenizer's name for a signature. MeCab's includes its version and dictionary."""
     return str(cast(Any, tokenizer(name)).signature()) if name in MECAB else name

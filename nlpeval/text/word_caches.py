@@ -1,4 +1,4 @@
-"""What is remembered of the words in users' texts. A server forgets it along with the texts."""
+"""Caches that are keyed by words from users' texts, and a way for a server to empty them all."""
 
 import sys
 from collections.abc import Callable
@@ -9,21 +9,11 @@ from nlpeval.text.pipeline import forget_large_vocabularies
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-# These keep whole segments, in a cache that belongs to the class.
-_SACREBLEU_TOKENIZERS = {
-    "tokenizer_13a": "Tokenizer13a",
-    "tokenizer_char": "TokenizerChar",
-    "tokenizer_intl": "TokenizerV14International",
-    "tokenizer_ja_mecab": "TokenizerJaMecab",
-    "tokenizer_ko_mecab": "TokenizerKoMecab",
-    "tokenizer_re": "TokenizerRegexp",
-    "tokenizer_zh": "TokenizerZh",
-}
 _clearers: list[Callable[[], None]] = []
 
 
 def word_cache(size: int) -> Callable[[F], F]:
-    """An `lru_cache` that `forget_words` empties."""
+    """Return a decorator like `lru_cache`, whose cache is emptied by `forget_words`."""
 
     def decorate(function: F) -> F:
         cached = lru_cache(maxsize=size)(function)
@@ -34,10 +24,12 @@ def word_cache(size: int) -> Callable[[F], F]:
 
 
 def forget_words() -> None:
-    """Safe while other threads work: they only find their words again."""
+    """Empty every cache of words. Threads that are still working just compute them again."""
     for clear in _clearers:
         clear()
-    for module, name in _SACREBLEU_TOKENIZERS.items():
-        if tokenizer := getattr(sys.modules.get(f"sacrebleu.tokenizers.{module}"), name, None):
-            tokenizer.__call__.cache_clear()
+    # Each of sacrebleu's tokenizer classes caches whole segments.
+    if base := sys.modules.get("sacrebleu.tokenizers.tokenizer_base"):
+        for tokenizer in base.BaseTokenizer.__subclasses__():
+            if hasattr(tokenizer.__call__, "cache_clear"):
+                tokenizer.__call__.cache_clear()
     forget_large_vocabularies()

@@ -1,4 +1,4 @@
-"""WordNet 3.0's relations, from the index that `scripts/build_wordnet.py` writes."""
+"""Look up words in WordNet 3.0, using the bundled index that `scripts/build_wordnet.py` writes."""
 
 import lzma
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from functools import cache
 from nlpeval.core.bundle import bundled
 from nlpeval.text.word_caches import word_cache
 
-# WordNet's own rules for taking a regular inflection off, as `ending>replacement`.
+# WordNet's rules for removing regular inflections, as `ending>replacement`.
 _ENDINGS = {
     "n": "s> ses>s ves>f xes>x zes>z ches>ch shes>sh men>man ies>y",
     "v": "s> ies>y es>e es> ed>e ed> ing>e ing>",
@@ -19,13 +19,13 @@ _RULES = {pos: [rule.split(">") for rule in rules.split()] for pos, rules in _EN
 
 @dataclass(frozen=True)
 class Synset:
-    """Words that share a sense, and the numbers of related synsets."""
+    """A set of words that share a sense, with the numbers of its related synsets."""
 
     words: tuple[str, ...]
     hypernyms: tuple[int, ...]
     similar: tuple[int, ...]
     derived: tuple[int, ...]
-    # Each is the place of a word here, the opposite synset, and the place of the antonym there.
+    # Each is (the word's position here, the opposite synset, the antonym's position in it).
     antonyms: tuple[tuple[int, ...], ...]
 
 
@@ -43,6 +43,7 @@ def _lookup(block: str) -> dict[str, str]:
 
 @cache
 def synset(number: int) -> Synset:
+    """Return the synset with this number."""
     words, *links, antonyms = (part.split() for part in _index()[0][number].split("\t"))
     hypernyms, similar, derived = (tuple(map(int, part)) for part in links)
     opposed = tuple(tuple(map(int, link.split(":"))) for link in antonyms)
@@ -53,7 +54,7 @@ def synset(number: int) -> Synset:
 
 @word_cache(2**16)
 def entries(word: str) -> dict[tuple[str, str], list[int]]:
-    """The synsets, commonest first, of each part of speech and base form that fits the word."""
+    """Return the word's synsets by (part of speech, base form), with the most common first."""
     _, lemmas, irregular = _index()
     by_entry = {}
     for pos, rules in _RULES.items():
@@ -65,12 +66,12 @@ def entries(word: str) -> dict[tuple[str, str], list[int]]:
 
 
 def senses(word: str, most: int | None = None) -> list[int]:
-    """The word's synsets; with `most`, only that many of each entry."""
+    """Return the word's synsets. `most` limits how many are taken from each of its entries."""
     return [number for numbers in entries(word).values() for number in numbers[:most]]
 
 
 def antonyms(word: str, most: int | None = None) -> list[str]:
-    """The opposites of the word's `senses`.
+    """Return the word's antonyms. `most` limits how many senses are used from each entry.
 
     >>> antonyms("hotter", most=1)
     ['cold']

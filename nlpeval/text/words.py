@@ -1,4 +1,4 @@
-"""The words, sentences and numbers behind features and filters, as spaCy finds them."""
+"""Words, sentences and numbers as spaCy finds them, for features and filters."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -12,14 +12,16 @@ Words = list[str]
 
 
 class _Piece(NamedTuple):
-    """What stands between two spaces."""
+    """The analysis of the text between two spaces."""
 
     words: tuple[str, ...]
     has_number: bool
 
 
 def words(text: str, lang: str) -> Words:
-    """Lower-case words, with contractions spelt out; in scripts without spaces, characters.
+    """Split a text into lower-case words and expand contractions.
+
+    Scripts without spaces are split into characters.
 
     >>> words("Warsaw’s trams can't run 3.5 km.", "en")
     ['warsaw', "'s", 'trams', 'can', 'not', 'run', '3.5', 'km']
@@ -30,22 +32,23 @@ def words(text: str, lang: str) -> Words:
 
 @word_cache(2**15)
 def _words(text: str, lang: str) -> tuple[str, ...]:
-    """Each feature of a text asks for its words."""
+    """Cache a text's words, because several features ask for them."""
     return tuple([word for piece in text.split() for word in _read(piece, lang).words])
 
 
 def has_number(text: str, lang: str) -> bool:
-    """Whether the text has a digit, or a number written out."""
+    """Return whether the text has a digit, or a number that is written as a word."""
     checkpoint()
     return any(_read(piece, lang).has_number for piece in text.split())
 
 
 def has_negation(text_words: Iterable[str], lang: str) -> bool:
+    """Return whether any of the words is a negator, such as "not" or "never"."""
     return not closed_classes(lang).negators.isdisjoint(text_words)
 
 
 def sentence_ends(text: str, lang: str) -> list[int]:
-    """The offset after each sentence. The last is the text's length."""
+    """Return the character offset at which each sentence ends. The last is the text's length."""
     checkpoint()
     nlp = blank(lang)
     doc = nlp.get_pipe("sentencizer")(nlp.tokenizer(text))
@@ -54,7 +57,7 @@ def sentence_ends(text: str, lang: str) -> list[int]:
 
 @word_cache(2**17)
 def _read(piece: str, lang: str) -> _Piece:
-    """spaCy splits at spaces first, so each distinct piece needs to be tokenised only once."""
+    """Tokenise the text between two spaces. spaCy splits at spaces first, so this can be cached."""
     seldom_numbers = closed_classes(lang).seldom_numbers
     if is_plain_word(piece, lang):
         word = piece.lower()

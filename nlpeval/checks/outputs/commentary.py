@@ -1,4 +1,4 @@
-"""Outputs that talk about the task: a preamble, a note, alternatives or a refusal."""
+"""Detect outputs that talk about the task, with a preamble, a note, alternatives or a refusal."""
 
 import re
 from collections import Counter
@@ -11,7 +11,7 @@ from nlpeval.checks.outputs.lengths import Lengths, is_closed
 from nlpeval.checks.outputs.texts import Gold, prose_words, rows_holding, sizes
 from nlpeval.utils.arrays import Mask
 
-# All of these are matched in lower case.
+# All the patterns below are matched against lower-case text.
 _TRANSLATING = (
     *("translat", "übersetz", "tradu", "vertal", "översätt", "překl", "přelož", "tłumacz"),
     *("перев", "переклад", "翻訳", "翻译", "翻譯", "译文", "譯文", "訳文", "번역", "अनुवाद", "ترجم"),
@@ -19,7 +19,7 @@ _TRANSLATING = (
 _TALK_OF_TRANSLATING = re.compile("|".join(_TRANSLATING))
 _PREAMBLE = re.compile(rf"\A[^:：]{{0,40}}(?:{_TALK_OF_TRANSLATING.pattern})[^:：.]{{0,50}}[:：]")
 _TEXT_AROUND_A_FENCE = re.compile(r"[^\s`]\s*```+\s*[^\s`]")
-# A label of one word, in any language, that opens a last bracket.
+# A final bracket that starts with a one-word label in any language, such as "(Note: ...)".
 _CLOSING_NOTE = re.compile(r"[(（][^\W\d]{1,15}\.?[:：](?!//)[^()（）]{4,}[)）]\W*\Z")
 _SECOND_PARAGRAPH = re.compile(r"\S[ \t\r]*\n[ \t\r]*\n\s*\S")
 # Assistants fall back on these English phrases, whatever language they were asked for.
@@ -35,13 +35,14 @@ _REFUSAL = re.compile(
     r"|\b(?:passage|context|text) (?:does not|doesn['’]t) "
     r"(?:say|mention|provide|contain|specify|state)\b"
 )
-_HINTS = (*_TRANSLATING, "```", ":", "：", "as an ai", "i can", "able to")  # Quick to look for.
-_RELATED = 1 / 3  # Of a reference's words.
-_CANNED_ROWS, _CANNED_SIZE = 3, 30
+# Substrings that are quick to search for, and that pick out the outputs worth a closer look.
+_QUICK_HINTS = (*_TRANSLATING, "```", ":", "：", "as an ai", "i can", "able to")
+_RELATED_SHARE = 1 / 3  # An output is related to a reference if it has this share of its words.
+_CANNED_ROWS, _CANNED_SIZE = 3, 30  # A canned reply is in 3 or more rows, and has 30 letters.
 
 
 def has_stock_phrase(output: str, given: str) -> bool:
-    """An assistant's announcement or refusal, which the row's own texts do not have.
+    """Return whether the output has a typical assistant's phrase that `given` does not have.
 
     >>> has_stock_phrase("I cannot help with that.", "The ferry is late.")
     True
@@ -50,10 +51,14 @@ def has_stock_phrase(output: str, given: str) -> bool:
 
 
 def commentary(outputs: Sequence[str], gold: Gold, lengths: Lengths) -> Mask:
-    """The less an output's length gives it away, the surer a sign it takes."""
+    """Flag the outputs that contain commentary or a refusal.
+
+    An output that is far too long is flagged on weak evidence. One of normal length needs a clear
+    sign, such as a preamble.
+    """
     flags, longer, far_longer = np.zeros(len(outputs), bool), lengths.longer, lengths.far_longer
     canned = _canned(outputs, gold) if lengths.follow_references else set()
-    for row in {*np.flatnonzero(longer).tolist(), *rows_holding(outputs, _HINTS), *canned}:
+    for row in {*np.flatnonzero(longer).tolist(), *rows_holding(outputs, _QUICK_HINTS), *canned}:
         output, given = outputs[row], gold.given_texts[row]
         if _adds(output, given, _TEXT_AROUND_A_FENCE) or (
             _colons(output) > max(map(_colons, gold.references[row]), default=0)
@@ -61,10 +66,12 @@ def commentary(outputs: Sequence[str], gold: Gold, lengths: Lengths) -> Mask:
         ):
             flags[row] = True
         elif row in canned or _adds(output, given, _TALK_OF_TRANSLATING, _REFUSAL):
-            is_instead = is_closed(output) and not _is_related(output, gold.references[row])
-            flags[row] = longer[row] or is_instead
+            replaces_the_answer = is_closed(output) and not _is_related(
+                output, gold.references[row]
+            )
+            flags[row] = longer[row] or replaces_the_answer
         elif far_longer[row]:
-            # Unrelated text that breaks off is made up, and no remark or refusal.
+            # Unrelated text that stops mid-sentence is a hallucination, not commentary.
             flags[row] = is_closed(output) or _is_related(output, gold.references[row])
         else:
             flags[row] = longer[row] and _adds(output, given, _SECOND_PARAGRAPH)
@@ -72,6 +79,7 @@ def commentary(outputs: Sequence[str], gold: Gold, lengths: Lengths) -> Mask:
 
 
 def _adds(output: str, given: str, *patterns: re.Pattern[str]) -> bool:
+    """Return whether any pattern matches the output but not the row's own texts (`given`)."""
     output = output.lower()
     return any(each.search(output) and not each.search(given.lower()) for each in patterns)
 
@@ -83,11 +91,11 @@ def _colons(text: str) -> int:
 def _is_related(output: str, references: Sequence[str]) -> bool:
     words = set(prose_words(output))
     wanted = filter(None, (set(prose_words(text)) for text in references))
-    return any(len(words & each) >= _RELATED * len(each) for each in wanted)
+    return any(len(words & each) >= _RELATED_SHARE * len(each) for each in wanted)
 
 
 def _canned(outputs: Sequence[str], gold: Gold) -> set[int]:
-    """The rows of a sentence that is given for several texts to which it is unrelated."""
+    """Return the rows that have a canned reply: one sentence given for several unrelated inputs."""
     repeated = [text for text, count in Counter(outputs).items() if count >= _CANNED_ROWS]
     sentences = set(filter(is_closed, compress(repeated, sizes(repeated) >= _CANNED_SIZE)))
     rows = [

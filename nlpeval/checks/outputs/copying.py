@@ -1,26 +1,26 @@
-"""Outputs that give their input back."""
+"""Detect outputs that copy their input."""
 
 from nlpeval.checks.outputs.texts import prose_words
 
-_NEW_WORDS = 3  # Fewer may be a name, or a word that both languages have.
+_NEW_WORDS = 3  # Fewer copied words may just be a name, or words that both languages have.
 _NEARLY_ALL, _HALF = 0.9, 0.5
-_PROBE = 12  # Characters.
+_PROBE = 12  # The number of characters of the source that a quick first search looks for.
 _PROMPT_ENDS = (":", "：", "\n")
 
 
 def is_copy(output: str, source: str, references: str) -> bool:
-    """It holds nearly all of the source's words, and the references do not.
+    """Return whether the output has nearly all of the source's words that the references lack.
 
     >>> is_copy("Translate: The ferry is late.", "The ferry is late.", "Die Fähre ist spät dran.")
     True
     >>> is_copy("The ferry are late.", "The ferry are late.", "The ferry is late.")
     False
     """
-    # Looking for a piece of the source spares nearly all outputs the split into words.
+    # A quick search for the middle of the source rules out nearly all outputs.
     middle = len(source) // 2
     if not source or (place := output.find(source[middle : middle + _PROBE])) < 0:
         return False
-    # After an instruction it is the prompt; in the middle of a sentence, a quotation.
+    # The source after an instruction is an echoed prompt. Inside a sentence it is a quotation.
     opening = output[: max(0, place - middle)]
     if len(opening) > max(_PROBE, middle) and not opening.rstrip(" \"“'").endswith(_PROMPT_ENDS):
         return False
@@ -32,7 +32,9 @@ def is_copy(output: str, source: str, references: str) -> bool:
 
 
 def repeats_question(output: str, question: str) -> bool:
-    """It is the question, or quotes it with its question mark. An answer may well restate it.
+    """Return whether the output is the question, or quotes it with its question mark.
+
+    An answer that merely restates the question's words does not count.
 
     >>> repeats_question("Q: When does it sail? A: At noon", "When does it sail?")
     True

@@ -1,7 +1,7 @@
-"""Outputs in another language than their references.
+"""Detect outputs that are in a different language from their references.
 
-The test set is the model of its own language. py3langid takes half a second to load, so it is
-asked only when the test set is too small to be sure, or cannot place many of a system's outputs.
+The references themselves serve as the model of the target language. py3langid takes half a second
+to load, so it is only used if the test set is small, or if many of a system's outputs are unclear.
 """
 
 import unicodedata
@@ -19,22 +19,29 @@ from nlpeval.text.tokens import spread_sample
 from nlpeval.utils.arrays import Mask
 from nlpeval.utils.cancellation import cancellable
 
-_GLANCE, _LONGEST = 120, 1000  # Characters that are looked at.
-_TELLING_WORDS, _SENTENCE = 4, 6
-# Shares of an output's words that are native: in the references, and not foreign to them.
+_GLANCE, _LONGEST = 120, 1000  # The characters read by the quick test, and by the full one.
+_MIN_WORDS, _SENTENCE = 4, 6  # The words needed to have a language, and to be a sentence.
+# Thresholds on the share of an output's words that are native. A word is native if the references
+# have it and it is not foreign.
 _HARDLY_ANY, _FEW, _FAMILIAR, _MOST = 0.25, 0.35, 0.5, 0.75
-_FAMILIAR_CHARACTERS = 0.85  # Chinese has many of the characters of Japanese.
-_LEANING = 5  # A word is the sources' if it is so many times as frequent there.
-_ENGLISH, _SELDOM = 0.2, 0.002  # Of the references' words: all English function words; one of them.
+_FAMILIAR_CHARACTERS = 0.85  # This is high because Chinese and Japanese share many characters.
+_SOURCE_RATIO = 5  # A word is foreign if it is this many times more frequent in the sources.
+# The references are English if 20% of their words are English function words. Otherwise such a word
+# is foreign, unless it makes up 0.2% of the references.
+_ENGLISH, _SELDOM = 0.2, 0.002
+# An output is foreign if it has 3 distinct foreign words, and of its words that the row's
+# references lack, 25% are foreign and there are 1.5 foreign ones for each native one.
 _FOREIGN_WORDS, _FOREIGN_SHARE, _FOREIGN_LEAD = 3, 0.25, 1.5
-_ENOUGH_WORDS = 1000  # In the references, for a word's absence to mean something.
-_MAIN_SCRIPT, _NAMES, _TRACE = 0.3, 0.2, 0.03  # Of the words.
-_MANY_ROWS, _MANY_SHARE = 3, 0.01
-_CLEAR_LEAD = 20  # In log-likelihood.
+_ENOUGH_WORDS = 1000  # With fewer words in the references, py3langid must confirm each flag.
+# A script is a main one if 30% of the words use it. An output lacks the main scripts if at most 20%
+# of its words use them, as names might, or if at most 3% use one of them.
+_MAIN_SCRIPT, _NAMES, _TRACE = 0.3, 0.2, 0.03
+_MANY_ROWS, _MANY_SHARE = 3, 0.01  # With this many unfamiliar outputs, py3langid checks them.
+_CLEAR_LEAD = 20  # The log-likelihood by which another language must beat the expected one.
 
 
 class TargetLanguage:
-    """The language of the references, as their scripts and words show it."""
+    """A model of the references' language, made from their scripts and their words."""
 
     def __init__(self, gold: Gold) -> None:
         self._references = gold.reference_texts
@@ -43,26 +50,27 @@ class TargetLanguage:
         self._foreign = _foreign_words(self._counts, _word_counts(gold.inputs))
         self._native = frozenset(self._counts.keys() - self._foreign)
         self._scripts = _main_scripts(self._counts)
-        # Names and numbers, as the answers to questions are, belong to no language.
-        self._is_prose = self._counts.total() >= _TELLING_WORDS * sum(map(len, gold.references))
-        self._characters = frozenset[str]()  # Only where they stand for words.
+        # Very short references, such as names and numbers, have no language.
+        self._is_prose = self._counts.total() >= _MIN_WORDS * sum(map(len, gold.references))
+        self._characters = frozenset[str]()  # Only filled for scripts without spaces.
         if 2 * sum(n for word, n in self._counts.items() if len(word) == 1) > self._counts.total():
             self._characters = frozenset("".join(self._references)).difference(ascii_letters)
 
     def wrong_in(self, outputs: Sequence[str]) -> Mask:
-        flags, doubtful, unplaced = np.zeros(len(outputs), bool), [], []
-        strange_rows = 0
+        """Flag the outputs that are in another language."""
+        flags, doubtful, undecided = np.zeros(len(outputs), bool), [], []
+        unfamiliar = 0
         for row, output in enumerate(cancellable(outputs)):
             if self._is_familiar(output):
                 continue
             words = prose_words(output[:_LONGEST])
             native = sum(word in self._native for word in words) / max(1, len(words))
-            if len(words) < _TELLING_WORDS or (native >= _MOST and not self._characters):
+            if len(words) < _MIN_WORDS or (native >= _MOST and not self._characters):
                 continue
             wanted = Counter(prose_words(self._references[row]))
-            # What the references have too, such as names, says nothing about the language.
+            # Words that the references have too, such as names, say nothing about the language.
             unshared = [word for word in words if word not in wanted]
-            if not wanted or len(unshared) < max(_TELLING_WORDS, len(words) / 2):
+            if not wanted or len(unshared) < max(_MIN_WORDS, len(words) / 2):
                 continue
             if self._lacks_script(words, wanted):
                 flags[row] = True
@@ -72,19 +80,19 @@ class TargetLanguage:
                 flags[row] = True
                 if self._counts.total() < _ENOUGH_WORDS:
                     doubtful.append(row)
-                # Function words alone give away only some of a system's English.
-                strange_rows += not self._has_sources
+                # Without sources, only English function words are known to be foreign.
+                unfamiliar += not self._has_sources
             else:
-                unplaced.append(row)
-                strange_rows += native < _HARDLY_ANY and len(set(words)) >= _SENTENCE
-        if strange_rows >= max(_MANY_ROWS, _MANY_SHARE * len(outputs)):
-            doubtful += unplaced
+                undecided.append(row)
+                unfamiliar += native < _HARDLY_ANY and len(set(words)) >= _SENTENCE
+        if unfamiliar >= max(_MANY_ROWS, _MANY_SHARE * len(outputs)):
+            doubtful += undecided
         for row in cancellable(doubtful):
             flags[row] = self._is_identified(outputs[row], self._references[row])
         return flags
 
     def _is_familiar(self, output: str) -> bool:
-        """A quick look, which settles nearly all outputs."""
+        """Return whether the output starts in the right language. This quick test passes most."""
         glance = output[:_GLANCE].lower()
         if self._characters:
             return len(self._characters & set(glance)) >= _FAMILIAR_CHARACTERS * len(set(glance))
@@ -92,7 +100,7 @@ class TargetLanguage:
         return len(self._native.intersection(pieces)) >= _FAMILIAR * len(pieces)
 
     def _lacks_script(self, words: Sequence[str], wanted: Counter[str]) -> bool:
-        # A character that the references have too is no name.
+        # Leave out shared words, which may be names, but keep single characters.
         shares = _script_shares(Counter(w for w in words if len(w) == 1 or w not in wanted))
         main = [shares.get(script, 0) for script in self._scripts & _main_scripts(wanted)]
         # Japanese has two main scripts, and Chinese lacks only one of them.
@@ -109,7 +117,10 @@ class TargetLanguage:
         return _likeliest(language_likelihoods(spread_sample(self._references)))
 
     def _is_identified(self, output: str, references: str) -> bool:
-        """As clearly in neither the test set's language, nor that of the row's references."""
+        """Return whether py3langid is sure that the output is in an unexpected language.
+
+        Both the test set's language and the language of the row's own references are expected.
+        """
         likelihoods = language_likelihoods(output[:_LONGEST])
         of_row = _likeliest(language_likelihoods(references[:_LONGEST]))
         expected = max(likelihoods[self._code], likelihoods[of_row])
@@ -125,9 +136,9 @@ def _word_counts(texts: Sequence[str]) -> Counter[str]:
 
 
 def _foreign_words(references: Counter[str], sources: Counter[str]) -> frozenset[str]:
-    """Those of the sources, and of English, that the references seldom have."""
+    """Return the words of the sources, and of English, that the references rarely have."""
     total, english = max(1, references.total()), closed_classes("en").function
-    scale = _LEANING * sources.total() / total
+    scale = _SOURCE_RATIO * sources.total() / total
     foreign = {word for word, count in sources.items() if count > scale * references[word]}
     if sum(references[word] for word in english) < _ENGLISH * total:
         foreign |= {word for word in english if references[word] < _SELDOM * total}
@@ -139,7 +150,10 @@ def _main_scripts(words: Counter[str]) -> set[str]:
 
 
 def _script_shares(words: Counter[str]) -> dict[str, float]:
-    """A script is the first word of a letter's Unicode name, as in LATIN SMALL LETTER A."""
+    """Return the share of the words in each script.
+
+    The script is the first word of the first letter's Unicode name, as in LATIN SMALL LETTER A.
+    """
     scripts = Counter[str]()
     for word, count in words.items():
         name = unicodedata.name(word[0], "").removeprefix("FULLWIDTH ").partition(" ")[0]

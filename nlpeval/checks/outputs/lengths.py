@@ -1,4 +1,4 @@
-"""Outputs that are far longer or shorter than this test set leads one to expect."""
+"""Detect outputs that are much longer or shorter than expected in this test set."""
 
 import re
 from collections.abc import Sequence
@@ -11,20 +11,27 @@ from nlpeval.checks.outputs.texts import Gold, sizes
 from nlpeval.utils.arrays import Floats, Mask
 
 _PADDING = 15  # Letters added to both sides of a ratio, since short texts vary most.
-_ENOUGH_ROWS = 10
-_MAD_TO_SD = 1.4826
+_ENOUGH_ROWS = 10  # To estimate a spread.
+_MAD_TO_SD = 1.4826  # Converts a median absolute deviation to a standard deviation.
 _CLOSE_SPREAD = 0.2  # Translations follow their sources' lengths this closely; summaries do not.
-_DEVIATIONS = 4
-_FOLLOWING = 0.5  # The spread of the ratios, over that of the references' lengths.
+_DEVIATIONS = 4  # An extreme length must also be this many standard deviations from the usual.
+# Outputs follow their references' lengths if the length ratios vary at most half as much as the
+# references' lengths do.
+_FOLLOWING = 0.5
+# Thresholds on the ratio of an output's length to the expected length.
 _FAR_SHORTER, _SHORTER, _LONGER, _FAR_LONGER, _FAR_LONGER_IF_FREE = 0.5, 0.8, 1.2, 2.2, 3
-_FEW_WORDS = 12  # In letters.
+_FEW_WORDS = 12  # An unfinished output must also be this many letters too short.
 _CLOSED = re.compile(r"""[.!?…。！？।۔؟։።][\s"'”“’»«」』)）\]]*\Z""")
 _OPEN = re.compile(r"[\w,，、]\s*\Z")
-_SOMETIMES = 0.25
+_SOMETIMES = 0.25  # A system uses full stops if this share of its outputs end with one.
 
 
 class ExpectedLengths:
-    """For each row, the range that its references span, widened to what its source implies."""
+    """The expected range of each output's length.
+
+    It runs from the row's shortest reference to its longest. If the sources predict the references'
+    lengths well, as in translation, the range is widened to include that prediction.
+    """
 
     def __init__(self, gold: Gold) -> None:
         self._gold = gold
@@ -35,20 +42,20 @@ class ExpectedLengths:
         if any(gold.inputs) and self.has_reference.any():
             sources = sizes(gold.inputs) + _PADDING
             ratios = (self.usual / sources)[self.has_reference]
-            if _spread(ratios) < _CLOSE_SPREAD:  # Then a reference's own gap is no one's fault.
+            if _spread(ratios) < _CLOSE_SPREAD:  # The source also predicts the length.
                 implied = sources * np.median(ratios)
                 self.least = np.minimum(self.least, implied)
                 self.most = np.maximum(self.most, implied)
 
     @cached_property
     def are_closed(self) -> Mask:
-        """The rows whose references all end a sentence, as does their source."""
+        """The rows whose references and source all end with sentence-final punctuation."""
         pairs = zip(self._gold.references, self._gold.inputs, strict=True)
         return np.array([all(map(is_closed, filter(None, [*refs, src]))) for refs, src in pairs])
 
 
 class Lengths:
-    """One system's lengths against the expected ones."""
+    """One system's output lengths, compared with the expected lengths."""
 
     def __init__(self, outputs: Sequence[str], expected: ExpectedLengths) -> None:
         self._outputs, self._expected = outputs, expected
@@ -64,22 +71,24 @@ class Lengths:
 
     @property
     def longer(self) -> Mask:
+        """The outputs that are too long."""
         return self._over > _LONGER
 
     @property
     def far_longer(self) -> Mask:
+        """The outputs that are far too long."""
         least = _FAR_LONGER if self.follow_references else _FAR_LONGER_IF_FREE
         return self._over > max(least, self._far)
 
     def cut_short(self) -> Mask:
-        """Far shorter; or shorter, and stopping in the middle of a sentence."""
+        """Flag the outputs that are far too short, or are too short and stop mid-sentence."""
         flags: Mask = self._under < min(_FAR_SHORTER, 1 / self._far)
-        if not self.follow_references:  # Then a finished text may be as short as it likes.
+        if not self.follow_references:  # A summary may be short, as long as it is finished.
             flags[flags] = [not is_closed(text) for text in compress(self._outputs, flags)]
         is_shorter = (self._under < _SHORTER) & (self._lacking >= _FEW_WORDS)
         closed_rows = np.flatnonzero(self._expected.are_closed)
         rows = closed_rows[is_shorter[closed_rows]]
-        # A system that never writes a full stop says nothing by leaving it out.
+        # A missing full stop only means something if the system usually writes one.
         sample = closed_rows[:: 1 + len(closed_rows) // 200]
         if sum(is_closed(self._outputs[row]) for row in sample) >= _SOMETIMES * len(sample):
             flags[rows] |= np.array([_is_open(self._outputs[row]) for row in rows], bool)
@@ -87,7 +96,7 @@ class Lengths:
 
 
 def _spread(ratios: Floats) -> float:
-    """The standard deviation of their logarithms, as judged from the middle half."""
+    """Return a robust estimate of the standard deviation of the ratios' logarithms."""
     if len(ratios) < _ENOUGH_ROWS:
         return 0
     logs = np.log(ratios)
@@ -95,7 +104,7 @@ def _spread(ratios: Floats) -> float:
 
 
 def is_closed(text: str) -> bool:
-    """Whether it ends a sentence."""
+    """Return whether the text ends with sentence-final punctuation."""
     return bool(_CLOSED.search(text.rstrip()[-6:]))
 
 

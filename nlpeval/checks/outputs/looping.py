@@ -1,15 +1,17 @@
-"""Outputs that say the same thing again and again."""
+"""Detect outputs that repeat the same text again and again."""
 
 from collections.abc import Iterator
 
-_PROBE, _STRIDE, _LONGEST_UNIT = 6, 16, 400  # Characters.
-# A stretch loops if its unit comes so many times in a row, over so many characters.
+# Every 16 characters, search the next 400 for a repeat of the next 6.
+_PROBE, _STRIDE, _LONGEST_UNIT = 6, 16, 400
+# A loop reaches one of these (number of repeats, total characters) pairs.
 _LOOPS = ((4, 24), (3, 45), (2, 100))
-_ALLOWED = 2  # Times the longest repetition in the row's own texts.
+_ALLOWED = 2  # It must also be over twice as long as any repetition in the source or references.
 
 
 def is_looping(output: str, given: str) -> bool:
-    """
+    """Return whether the output repeats itself much more than the row's own texts (`given`) do.
+
     >>> is_looping("The ferry is very very very very very very very late.", "The ferry is late.")
     True
     >>> is_looping("Ha ha ha ha ha ha ha ha ha ha!", "Hi hi hi hi hi hi hi hi!")
@@ -24,9 +26,10 @@ def is_looping(output: str, given: str) -> bool:
 
 
 def _repetitions(text: str) -> Iterator[tuple[int, int]]:
-    """For each stretch that is one unit over and over: how many times, and its length.
+    """Yield the number of repeats and the total length of each stretch of repeated text.
 
-    Where a probe next occurs gives the unit's length. That is many times faster than a pattern.
+    The distance to the next occurrence of a short probe gives the length of the repeated unit. This
+    is many times faster than a regular expression.
     """
     text, end = f"{text.lower()} ", 0
     for start in range(0, len(text) - 2 * _PROBE, _STRIDE):

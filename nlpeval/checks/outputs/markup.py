@@ -1,4 +1,4 @@
-"""Outputs with markup that their row's own texts do not have."""
+"""Detect outputs that contain markup, such as tags, special tokens or subword marks."""
 
 import re
 from collections.abc import Sequence
@@ -8,7 +8,7 @@ import numpy as np
 from nlpeval.inputs.cleaning.markup import without_residue
 from nlpeval.utils.arrays import Mask
 
-# Markup has one of these characters, and few outputs do.
+# A quick first test: all markup has one of these characters, and few outputs do.
 _HINT = re.compile(r"[<\[`*\\@#Ġ▁Ã€\x80-\xbf]")
 _NEVER_STRIPPED = [
     re.compile("```"),
@@ -20,7 +20,8 @@ _NEVER_STRIPPED = [
 
 
 def leftover_markup(outputs: Sequence[str], given: Sequence[str]) -> Mask:
-    """
+    """Flag the outputs that have a kind of markup that the row's own texts (`given`) do not.
+
     >>> leftover_markup(["fer@@ ry", "<b>ferry</b>", "**ferry**"], ["", "<b>Fähre</b>", ""])
     array([ True, False,  True])
     """
@@ -33,7 +34,7 @@ def leftover_markup(outputs: Sequence[str], given: Sequence[str]) -> Mask:
 
 
 def _kinds(texts: Sequence[str]) -> Mask:
-    """For each kind of markup, the texts that have it."""
+    """Return which texts have each kind of markup, as kinds × texts."""
     stripped, _ = without_residue(texts, least_share=0)
     return np.array(
         [

@@ -1,4 +1,4 @@
-"""The checks that apply to each kind of output. What is found about the gold data is shared."""
+"""The sets of output checks for each kind of task. One object checks all the systems."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -18,7 +18,7 @@ from nlpeval.utils.cancellation import cancellable
 
 
 class SegmentChecks:
-    """For translations, summaries and captions, whose references say how long they should be."""
+    """The checks for translations, summaries and captions, whose length can be predicted."""
 
     def __init__(self, references: Sequence[Sequence[str]], sources: Sequence[str] | None) -> None:
         self._gold = Gold(references, sources or [""] * len(references))
@@ -32,6 +32,7 @@ class SegmentChecks:
         return ExpectedLengths(self._gold)
 
     def flags(self, outputs: Sequence[str]) -> dict[str, Mask]:
+        """Return the rows that each check flags, by the check's code. No row is flagged twice."""
         gold, lengths = self._gold, Lengths(outputs, self._expected)
         return one_check_per_row(
             {
@@ -46,11 +47,11 @@ class SegmentChecks:
         )
 
 
-_OWN_WORDS = 3  # That an answer adds to its passage's, to be commentary.
+_OWN_WORDS = 3  # An answer span with this many words from outside its passage is commentary.
 
 
 class AnswerChecks:
-    """For answers and phrases, whose length says little."""
+    """The checks for answers and key phrases, whose length cannot be predicted."""
 
     def __init__(
         self,
@@ -60,15 +61,19 @@ class AnswerChecks:
         passages: Sequence[str] | None = None,
         are_spans: bool = False,
     ) -> None:
-        """With `are_spans`, an answer should be a piece of its passage."""
+        """Store the gold data. Set `are_spans` if every answer should be a span of its passage."""
         self._gold = Gold(answers, questions or [""] * len(answers))
         self._passages = passages or [""] * len(answers)
         self._are_spans = are_spans
 
     def flags(self, outputs: Sequence[str], *, blank: Sequence[bool]) -> dict[str, Mask]:
-        """Only the task can tell a blank from an abstention."""
+        """Return the rows that each check flags, by the check's code. No row is flagged twice.
+
+        The task passes `blank`, because only it can tell a missing answer from a deliberate "no
+        answer".
+        """
         rows, given = range(len(outputs)), self._gold.given_texts
-        # Whatever is quoted from the passage is the passage's own.
+        # Text that is quoted from the passage is not the system's fault, so it is not checked.
         unquoted = ["" if text in self._passages[row] else text for row, text in enumerate(outputs)]
         return one_check_per_row(
             {

@@ -1,4 +1,4 @@
-"""The texts that the detectors compare, with what is worked out once about them."""
+"""The gold texts that outputs are checked against, and text helpers that the detectors share."""
 
 import re
 from bisect import bisect
@@ -21,7 +21,9 @@ _WIDE_FROM, _WIDE_TO, _WIDE_SIZE = 0x3040, 0xD7AF, 2.5  # Kana, Han and Hangul.
 
 
 def prose_words(text: str) -> list[str]:
-    """In lower case, without numbers, addresses, handles and tags. Without spaces, characters.
+    """Return a text's lower-case words, without numbers, URLs, @handles, hashtags or tags.
+
+    Scripts without spaces are split into characters.
 
     >>> prose_words("@kim See www.example.org, 2 ferries: 渡船")
     ['see', 'ferries', '渡', '船']
@@ -30,7 +32,7 @@ def prose_words(text: str) -> list[str]:
 
 
 def sizes(texts: Sequence[str]) -> Floats:
-    """Lengths in letters, of which a Chinese, Japanese or Korean character is worth several.
+    """Return each text's length in letters. A Chinese, Japanese or Korean character counts as 2.5.
 
     >>> sizes(["ferry ", "渡船"]).tolist()
     [5.0, 5.0]
@@ -41,14 +43,14 @@ def sizes(texts: Sequence[str]) -> Floats:
 
 
 def rows_holding(texts: Sequence[str], hints: Iterable[str]) -> set[int]:
-    """Those with any of the hints, whatever its case. One search of all is the quickest way.
+    """Return the indices of the texts that contain any of the lower-case hints, ignoring case.
 
     >>> rows_holding(["A ferry", "a boat", "FERRY, ferry"], ["ferry"])
     {0, 2}
     """
     lowered = [f"{text}\n".lower() for text in texts]
     whole, ends, rows = "".join(lowered), list(accumulate(map(len, lowered))), set()
-    for hint in (hint for hint in hints if hint[0] in whole):  # Passes over other scripts.
+    for hint in (hint for hint in hints if hint[0] in whole):  # Skip hints in other scripts.
         start = 0
         while (place := whole.find(hint, start)) >= 0:
             rows.add(row := bisect(ends, place))
@@ -58,9 +60,9 @@ def rows_holding(texts: Sequence[str], hints: Iterable[str]) -> set[int]:
 
 @dataclass(frozen=True, eq=False)
 class Gold:
-    """What the outputs of all systems are checked against."""
+    """The references and inputs that every system's outputs are checked against."""
 
-    references: Sequence[Sequence[str]]  # For each row; it may have none.
+    references: Sequence[Sequence[str]]  # Each row's references. A row may have none.
     inputs: Sequence[str]  # Each row's source or question, or "".
 
     @cached_property
@@ -70,12 +72,12 @@ class Gold:
 
     @cached_property
     def given_texts(self) -> list[str]:
-        """All of each row's texts. What stands in them is no fault in an output."""
+        """Each row's input and references as one text. Outputs may repeat anything in it."""
         return list(map(" ".join, zip(self.inputs, map(" ".join, self.references), strict=True)))
 
     @cached_property
     def size_range(self) -> tuple[Floats, Floats]:
-        """Of each row's shortest and longest reference."""
+        """The length of each row's shortest reference, and of its longest."""
         filled = [[text for text in texts if text.strip()] or [""] for texts in self.references]
         firsts = np.cumsum([0, *map(len, filled)])[:-1]
         each = sizes(list(chain(*filled)))

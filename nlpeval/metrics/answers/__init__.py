@@ -1,1 +1,1 @@
-"""SQuAD's exact match and F1: the score and its explanation."""
+"""SQuAD's exact match and F1: the scores and their explanations."""

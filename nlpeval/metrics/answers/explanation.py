@@ -1,4 +1,4 @@
-"""SQuAD's exact match and F1 worked out: the normalised answers, and their shared tokens."""
+"""Explain SQuAD's exact match and F1: the normalised answers and the tokens that they share."""
 
 from collections.abc import Sequence
 
@@ -23,7 +23,10 @@ NO_ANSWER = "(no answer)"
 
 
 def explain_answer(answer: str, gold: Sequence[str], version_2: bool) -> dict[str, Explanation]:
-    """By the metrics' keys, `exact` and `f1`. No gold answer means that there is none."""
+    """Explain one answer's scores, and return the explanations under the keys `exact` and `f1`.
+
+    An empty `gold` means that the question has no answer. `version_2` selects SQuAD 2.0's rules.
+    """
     exact, f1 = score_answer(answer, gold, version_2)
     words, accepted = normalised(answer), gold_answers(gold, version_2) or [()]
     _, closest = best_of(
@@ -35,33 +38,36 @@ def explain_answer(answer: str, gold: Sequence[str], version_2: bool) -> dict[st
         MarkedText("Answer", given or [Token(NO_ANSWER)]),
         MarkedText("Closest gold" if len(accepted) > 1 else "Gold", wanted or [Token(NO_ANSWER)]),
     ]
-    evidence: Evidence = [Marking("Tokens", texts, overlap.SHARED_KEY), _normalising(answer, gold)]
+    evidence: Evidence = [
+        Marking("Tokens", texts, overlap.SHARED_KEY),
+        _normalisation_table(answer, gold),
+    ]
 
-    matching = Calculation()
-    matching.add(
+    em_steps = Calculation()
+    em_steps.add(
         "EM", "100 * equal", "1 if it equals a gold answer, else 0", equal=words in accepted
     )
     if words and closest:
-        counting = overlap.precision_and_recall(shared, len(words), len(closest))
-        counting.add("F1", overlap.F1)
-        on_f1 = overlap.weaker_side(shared, len(words), len(closest), "token", SIDES)
-        on_exact = _on_equality(words, closest, shared)
+        f1_steps = overlap.precision_and_recall(shared, len(words), len(closest))
+        f1_steps.add("F1", overlap.F1)
+        f1_cause = overlap.weaker_side(shared, len(words), len(closest), "token", SIDES)
+        em_cause = _exact_match_cause(words, closest, shared)
     else:
-        counting = Calculation()
-        counting.add("F1", f"{100 * f1:g}", "with no tokens on a side, it is all or nothing")
-        on_exact = on_f1 = _on_abstaining(answer, gold, closest, version_2)
+        f1_steps = Calculation()
+        f1_steps.add("F1", f"{100 * f1:g}", "F1 is 0 or 100 if either answer is empty")
+        em_cause = f1_cause = _empty_answer_cause(answer, gold, closest, version_2)
     signature = f"squad:{'2.0' if version_2 else '1.1'}"
     em_measure, f1_measure = (
         mean_of(title, [value], signature=signature)
         for title, value in zip(ANSWER_METRICS.values(), (exact, f1), strict=True)
     )
     return {
-        "exact": Explanation.of(em_measure, on_exact, matching.steps, evidence, in_view=2),
-        "f1": Explanation.of(f1_measure, on_f1, counting.steps, evidence),
+        "exact": Explanation.of(em_measure, em_cause, em_steps.steps, evidence, in_view=2),
+        "f1": Explanation.of(f1_measure, f1_cause, f1_steps.steps, evidence),
     }
 
 
-def _normalising(answer: str, gold: Sequence[str]) -> EvidenceTable:
+def _normalisation_table(answer: str, gold: Sequence[str]) -> EvidenceTable:
     texts = [("answer", answer), *(("gold", text) for text in dict.fromkeys(gold))]
     rows = [[side, text, " ".join(normalised(text))] for side, text in texts if text.strip()]
     return EvidenceTable(
@@ -69,26 +75,27 @@ def _normalising(answer: str, gold: Sequence[str]) -> EvidenceTable:
     )
 
 
-def _on_equality(words: Sequence[str], closest: Sequence[str], shared: int) -> str:
+def _exact_match_cause(words: Sequence[str], closest: Sequence[str], shared: int) -> str:
     if words == closest:
-        return "Once normalised, it equals a gold answer."
+        return "The answer equals a gold answer, ignoring case, punctuation and articles."
     if shared == len(words) == len(closest):
-        return "It has the right tokens, in another order."
-    nearly = ", and sharing some tokens earns nothing" if shared else ""
-    return f"It equals no gold answer{nearly}."
+        return "The answer has the right tokens, but in a different order."
+    partly = " Exact match gives no credit for a partly right answer." if shared else ""
+    return f"The answer does not equal any gold answer.{partly}"
 
 
-def _on_abstaining(
+def _empty_answer_cause(
     answer: str, gold: Sequence[str], closest: Sequence[str], version_2: bool
 ) -> str:
+    """Explain the score when the answer or the gold answer has no tokens."""
     unanswerable = "The question has no answer"
     if any(map(str.strip, gold)) or not version_2:
-        unanswerable = "No gold answer has a token once normalised"
+        unanswerable = "The gold answer has no tokens except punctuation and articles"
     if normalised(answer):
         return f"{unanswerable}, so any answer is wrong."
-    given = "nothing is left of the answer once normalised" if answer.strip() else "none was given"
+    given = "the output is only punctuation or articles" if answer.strip() else "none was given"
     if closest:
         return f"The question has an answer, but {given}."
     if version_2:
         return f"{unanswerable}, and {given}."
-    return "Neither answer has a token, which SQuAD 1.1 takes as a match that shares nothing."
+    return "Both answers are empty. SQuAD 1.1 counts that as an exact match, but with an F1 of 0."

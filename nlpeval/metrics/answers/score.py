@@ -13,7 +13,8 @@ _ARTICLES = re.compile(r"\b(?:a|an|the)\b")
 
 @word_cache(2**16)
 def normalised(text: str) -> tuple[str, ...]:
-    """
+    """Return an answer's words in lower case, without punctuation or articles.
+
     >>> normalised("The six-time Champion!")
     ('sixtime', 'champion')
     """
@@ -21,16 +22,19 @@ def normalised(text: str) -> tuple[str, ...]:
 
 
 def gold_answers(gold: Sequence[str], version_2: bool) -> list[tuple[str, ...]]:
-    """Each once, normalised. In version 2, an empty one counts only if there is no other."""
+    """Return the distinct normalised gold answers.
+
+    In SQuAD 2.0 (`version_2`), the empty answer is only accepted if there is no other gold answer.
+    """
     answers = list(dict.fromkeys(map(normalised, gold)))
     return (list(filter(None, answers)) or [()]) if version_2 else answers
 
 
 def score_answer(answer: str, gold: Sequence[str], version_2: bool) -> tuple[float, float]:
-    """Exact match and F1 from 0 to 1, each against its own best gold answer."""
+    """Return exact match and F1, from 0 to 1, each against the best gold answer."""
     words, accepted = normalised(answer), gold_answers(gold, version_2)
     if words in accepted:
-        return 1.0, 1.0 if words or version_2 else 0.0  # 1.1 gives two empty answers an F1 of 0.
+        return 1.0, 1.0 if words or version_2 else 0.0  # SQuAD 1.1 gives empty answers F1 0.
     counts = Counter(words)
     f1_scores = (
         2 * (counts & Counter(gold_words)).total() / (len(words) + len(gold_words))

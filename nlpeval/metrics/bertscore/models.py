@@ -1,4 +1,4 @@
-"""The models that BERTScore knows, and which of them fits a text."""
+"""The models that BERTScore has default settings for, and the choice of a model by language."""
 
 from typing import NamedTuple
 
@@ -9,24 +9,34 @@ from nlpeval.utils.wording import quoted
 
 
 class KnownModel(NamedTuple):
-    layer: int  # The one that bert-score's authors chose; 0 if we know of none.
-    language: str | None = None  # If it was trained on only one.
-    baseline: float | None = None  # Unrelated English text's F1 at that layer.
+    """What is known about one model.
+
+    Attributes:
+        layer: The layer that the authors of bert-score chose, or 0 if none is known.
+        language: The language that it was trained on, if there is only one.
+        baseline: The F1 that unrelated English texts get at that layer.
+        owner: Its owner on Hugging Face, if its usual name leaves that out.
+    """
+
+    layer: int
+    language: str | None = None
+    baseline: float | None = None
+    owner: str = ""
 
 
 TUNED = {
-    "roberta-base": KnownModel(10, "en", 0.814463),
-    "roberta-large": KnownModel(17, "en", 0.83122575),
-    "bert-base-uncased": KnownModel(9, "en", 0.35219112),
-    "distilbert-base-uncased": KnownModel(5, "en", 0.66620487),
-    "bert-base-multilingual-cased": KnownModel(9),
-    "bert-base-chinese": KnownModel(8, "zh"),
+    "roberta-base": KnownModel(10, "en", 0.814463, "FacebookAI"),
+    "roberta-large": KnownModel(17, "en", 0.83122575, "FacebookAI"),
+    "bert-base-uncased": KnownModel(9, "en", 0.35219112, "google-bert"),
+    "distilbert-base-uncased": KnownModel(5, "en", 0.66620487, "distilbert"),
+    "bert-base-multilingual-cased": KnownModel(9, owner="google-bert"),
+    "bert-base-chinese": KnownModel(8, "zh", owner="google-bert"),
     "dbmdz/bert-base-turkish-cased": KnownModel(10, "tr"),
-    "xlm-roberta-base": KnownModel(9),
-    "xlm-roberta-large": KnownModel(17),
+    "xlm-roberta-base": KnownModel(9, owner="FacebookAI"),
+    "xlm-roberta-large": KnownModel(17, owner="FacebookAI"),
     "microsoft/deberta-xlarge-mnli": KnownModel(40, "en"),
 }
-# As in bert-score, whose English model is roberta-large, at three times the size.
+# The same models as in bert-score, except that its English model is the larger roberta-large.
 _BY_LANGUAGE = {
     "en": "roberta-base",
     "zh": "bert-base-chinese",
@@ -34,27 +44,22 @@ _BY_LANGUAGE = {
 }
 _MULTILINGUAL = "bert-base-multilingual-cased"
 _LANGUAGE_NAMES = {"en": "English", "zh": "Chinese", "tr": "Turkish"}
-_HUB_OWNERS = {
-    "roberta": "FacebookAI",
-    "xlm": "FacebookAI",
-    "bert": "google-bert",
-    "distilbert": "distilbert",
-}
 
 
 def known_model(model: str) -> KnownModel:
-    """By its name, with or without its owner or folder."""
+    """Look up a model by its name, with or without its owner or folder."""
     by_base_name = {base_name(name): known for name, known in TUNED.items()}
     return by_base_name.get(base_name(model), KnownModel(layer=0))
 
 
 def hub_name(model: str) -> str:
-    owner = _HUB_OWNERS.get(model.split("-")[0]) if model in TUNED else None
+    """Return the full name under which Hugging Face has the model."""
+    owner = TUNED[model].owner if model in TUNED else ""
     return f"{owner}/{model}" if owner else model
 
 
 def choose_model(setting: str, corpus: Corpus) -> tuple[str, tuple[Notice, ...]]:
-    """The model that the user named, or for `auto` the language's, and what to know about it."""
+    """Return the model to use, and any notices about it. `auto` chooses by language."""
     language = language_to_read(corpus)
     fitting = _BY_LANGUAGE.get(corpus.lang or language, _MULTILINGUAL)
     model = fitting if setting == "auto" else setting
@@ -62,14 +67,15 @@ def choose_model(setting: str, corpus: Corpus) -> tuple[str, tuple[Notice, ...]]
         name = _LANGUAGE_NAMES[trained_on]
         better = _BY_LANGUAGE.get(language, _MULTILINGUAL)
         message = (
-            f"BERTScore's model {quoted(model)} knows only {name}, and this text seems not to be "
-            f"{name}. Even unrelated sentences can then score high. The usual model is {better}."
+            f"BERTScore's model {quoted(model)} was trained only on {name}, but this text does not "
+            f"look like {name}. Even unrelated sentences may score high. The usual model for this "
+            f"text is {better}."
         )
         return model, (warning("model-misfit", message, TuneMetric(f"model={better}")),)
     if setting == "auto" and corpus.lang is None and language != "en":
         message = (
-            f"The text seems not to be English, so BERTScore uses the model {model}, as bert-score "
-            "does. Scores from different models do not compare."
+            f"The text does not look like English, so BERTScore uses the model {model}, as the "
+            "bert-score package does. Scores from different models cannot be compared."
         )
         return model, (Notice("model-by-language", message, remedy=SetOption("lang")),)
     return model, ()

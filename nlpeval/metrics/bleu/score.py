@@ -1,4 +1,8 @@
-"""BLEU, equal to sacrebleu's. A row is: length, reference length, matches, totals."""
+"""BLEU, with the same results as sacrebleu.
+
+A segment's statistics are its length, its reference length, the matches of each n-gram order, and
+the total n-grams of each order.
+"""
 
 from functools import partial
 from importlib.metadata import version
@@ -30,6 +34,7 @@ def bleu(
     lowercase: bool = False,
     lemmas: bool = False,
 ) -> list[Measure]:
+    """Score each system with BLEU. `docs/metrics.md` describes the settings."""
     name = corpus.tokenizer(tokenize)
     signature = (
         f"{corpus.nrefs}|case:{'lc' if lowercase or lemmas else 'mixed'}"
@@ -57,19 +62,21 @@ def bleu(
 
 
 def _too_short(stats: Floats, corpus: Corpus, tokenizer: Tokenizer) -> tuple[Notice, ...]:
+    """Return a warning if BLEU is 0 only because no candidate is long enough for the top order."""
     _, totals = counts(stats.sum(axis=0))
     if totals[-1] or not totals[0]:
         return ()
     if tokenizer not in WITHOUT_SPACES and tokenizer_for_script(corpus.texts) != "13a":
-        return ()  # The tokenizer is the cause, and has a warning of its own.
+        return ()  # The cause is the tokenizer, which gets a separate warning.
     message = (
-        f"BLEU is 0 for a system with no candidate of {len(totals)} tokens, however well it "
-        "matches. Effective order leaves out the n-grams that are too long."
+        f"BLEU is 0 if none of a system's outputs has {len(totals)} tokens, however well they "
+        "match. Turn on effective order to leave out the n-grams that are too long."
     )
     return (warning("too-short-for-bleu", message, TuneMetric("effective=true")),)
 
 
 def tokens_of(corpus: Corpus, name: Tokenizer, lowercase: bool, lemmas: bool) -> Tokens:
+    """Tokenise the corpus, and replace each token with its lemma if `lemmas` is set."""
     tokens = corpus.tokens(name, lowercase)
     if not lemmas:
         return tokens
@@ -78,23 +85,24 @@ def tokens_of(corpus: Corpus, name: Tokenizer, lowercase: bool, lemmas: bool) ->
 
 
 def statistics(corpus: Corpus, tokens: Tokens, order: int) -> Floats:
-    """The rows, as systems × segments × statistics."""
+    """Return BLEU's statistics, as an array of systems × segments × statistics."""
     matches = count_matches(corpus, tokens, order)
     candidate_lengths, reference_lengths = corpus.sides(tokens.lengths)
     gap = reference_lengths - candidate_lengths[:, corpus.owner]
-    distance = np.where(gap > 0, gap + 0.5, -gap)  # The half makes the shorter one win a tie.
+    distance = np.where(gap > 0, gap + 0.5, -gap)  # The 0.5 makes the shorter one win ties.
     _, closest = corpus.best(-distance)
     parts = candidate_lengths, reference_lengths[closest], matches.pooled, matches.candidate_totals
     return np.dstack(parts).astype(float)
 
 
 def counts(stats: Floats) -> tuple[Floats, Floats]:
-    """Matches and totals by order."""
+    """Return the matches and the totals of each n-gram order."""
     matches, totals = np.split(stats[..., 2:], 2, axis=-1)
     return matches, totals
 
 
 def brevity_penalty(stats: Floats) -> Floats:
+    """Return exp(1 − r/c) if the length c is less than the reference length r, and otherwise 1."""
     length, reference_length = stats[..., 0], stats[..., 1]
     return np.where(
         length < reference_length, np.exp(1 - ratio(reference_length, length, np.inf)), 1.0
@@ -102,7 +110,7 @@ def brevity_penalty(stats: Floats) -> Floats:
 
 
 def precisions(stats: Floats, smooth: Smoothing) -> Floats:
-    """Smoothed precisions from 0 to 1; NaN for an order that has no n-grams."""
+    """Return each order's smoothed precision from 0 to 1, or NaN if the order has no n-grams."""
     matches, totals = counts(stats)
     any_match = matches[..., :1] > 0  # sacrebleu smooths nothing when no word matches.
     if smooth == "add-k":
@@ -115,8 +123,10 @@ def precisions(stats: Floats, smooth: Smoothing) -> Floats:
 
 
 def score(stats: Floats, smooth: Smoothing, effective: bool) -> Floats:
-    """The penalty times the precisions' geometric mean. An order without n-grams makes it 0,
-    unless `effective` leaves that order out."""
+    """Return BLEU from 0 to 100: the brevity penalty times the geometric mean of the precisions.
+
+    An order that has no n-grams makes the score 0, unless `effective` leaves that order out.
+    """
     parts = precisions(stats, smooth)
     absent = np.isnan(parts)
     orders = (~absent).sum(axis=-1) if effective else parts.shape[-1]
@@ -126,6 +136,7 @@ def score(stats: Floats, smooth: Smoothing, effective: bool) -> Floats:
 
 
 def details(stats: Floats, smooth: Smoothing) -> dict[str, object]:
+    """Return the parts of the score that appear in the JSON output."""
     matches, totals = counts(stats)
     return {
         "matches": matches.astype(int).tolist(),

@@ -1,4 +1,8 @@
-"""chrF and chrF++, equal to sacrebleu's. A row is: totals, reference totals, matches."""
+"""chrF and chrF++, with the same results as sacrebleu.
+
+A segment's statistics are the candidate's totals, the reference's totals and the matches, each for
+every n-gram order.
+"""
 
 import string
 from functools import partial
@@ -21,6 +25,7 @@ def chrf(
     beta: Annotated[int, range(1, 10)] = 2,
     lowercase: bool = False,
 ) -> list[Measure]:
+    """Score each system with chrF. `docs/metrics.md` describes the settings."""
     texts = map(str.lower, corpus.texts) if lowercase else corpus.texts
     parts = [_counts(corpus, encode_characters(["".join(t.split()) for t in texts]), char_order)]
     if word_order:
@@ -42,7 +47,7 @@ def chrf(
 
 
 def _split_off_punctuation(word: str) -> list[str]:
-    """One mark comes off each word, from the end if there is one there."""
+    """Split one punctuation mark off the end of a word, or else off its start."""
     if len(word) > 1 and word[-1] in string.punctuation:
         return [word[:-1], word[-1]]
     return [word[0], word[1:]] if len(word) > 1 and word[0] in string.punctuation else [word]
@@ -59,7 +64,7 @@ def _counts(corpus: Corpus, tokens: Tokens, order: int) -> Ints:
 def _precision_and_recall(stats: Floats) -> tuple[Floats, Floats]:
     totals, reference_totals, matches = np.split(stats, 3, axis=-1)
     orders = ((totals > 0) & (reference_totals > 0)).sum(axis=-1)
-    # Adding in sacrebleu's order gives its rounding, and so its choice between close references.
+    # cumsum adds in sacrebleu's order, so rounding and the choice of reference are the same.
     precision, recall = (
         ratio(matches, n, 0).cumsum(axis=-1)[..., -1] for n in (totals, reference_totals)
     )

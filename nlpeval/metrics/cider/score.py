@@ -1,4 +1,4 @@
-"""CIDEr-D, equal to pycocoevalcap's on the same tokens, and ×100 as in papers."""
+"""CIDEr-D, with the same results as pycocoevalcap on the same tokens, but multiplied by 100."""
 
 import math
 from collections import Counter
@@ -19,18 +19,20 @@ _Ngram = tuple[Any, ...]  # Of token ids when scoring, and of words in an explan
 _Text = Sequence[int] | Sequence[str]
 _Vector = dict[_Ngram, float]
 _UNDEFINED = (
-    "CIDEr-D weighs an n-gram by its rarity across the segments' references, so it needs at "
+    "CIDEr-D weighs each n-gram by how rare it is in the references, so it needs at "
     "least two segments with different references"
 )
 
 
 class WeightedText(NamedTuple):
+    """A text's length, and its TF-IDF vector for each n-gram order."""
+
     length: int  # In bigrams, as pycocoevalcap measures it.
-    vectors: list[_Vector]  # For each order, its n-grams' counts times their weights.
+    vectors: list[_Vector]  # For each order, each n-gram's count times its weight.
 
 
 class NgramWeights:
-    """An n-gram weighs more, the fewer segments have it in a reference."""
+    """The IDF weight of each n-gram. It is higher if fewer segments' references have it."""
 
     def __init__(self, corpus: Corpus, texts: Sequence[_Text]) -> None:
         size, bounds = len(corpus.references), list(pairwise(corpus.first.tolist()))
@@ -42,9 +44,11 @@ class NgramWeights:
         self.is_informative = any(self._weights.values())
 
     def of(self, gram: _Ngram) -> float:
+        """Return the weight of an n-gram. One that no reference has gets the highest weight."""
         return self._weights.get(gram, self._unseen)
 
     def weighted(self, text: _Text) -> WeightedText:
+        """Convert a text to its TF-IDF vectors."""
         by_order = (Counter(ngrams(text, order)) for order in ORDERS)
         vectors = [{gram: n * self.of(gram) for gram, n in counts.items()} for counts in by_order]
         return WeightedText(max(len(text) - 1, 0), vectors)
@@ -53,6 +57,7 @@ class NgramWeights:
 def cider(
     corpus: Corpus, *, tokenize: TokenizerSetting = "auto", punctuation: bool = False
 ) -> list[Measure]:
+    """Score each system with CIDEr-D. `docs/metrics.md` describes the settings."""
     name = corpus.tokenizer(tokenize)
     punctuation = punctuation or name == "none"
     texts, size = tokens_of(corpus, name, punctuation).lists(), len(corpus.references)
@@ -84,7 +89,10 @@ def cider(
 
 
 def tokens_of(corpus: Corpus, tokenize: TokenizerSetting, punctuation: bool) -> Tokens:
-    """Without punctuation, as in the captioning toolkit, unless the text is tokenised already."""
+    """Tokenise the corpus in lower case, and drop punctuation as the captioning toolkit does.
+
+    Punctuation is kept if `punctuation` is set, or if the text is already tokenised (`none`).
+    """
     name = corpus.tokenizer(tokenize)
     tokens = corpus.tokens(name, lowercase=True)
     if punctuation or name == "none":
@@ -102,14 +110,16 @@ def _similarity(candidate: WeightedText, reference: WeightedText) -> float:
 
 
 def length_penalty(candidate: WeightedText, reference: WeightedText) -> float:
+    """Return the Gaussian penalty, from 0 to 1, for a difference in length."""
     return math.exp(-((candidate.length - reference.length) ** 2) / (2 * SIGMA**2))
 
 
 def clipped_cosine(candidate: _Vector, reference: _Vector) -> float:
+    """Return the cosine of two vectors, with the candidate's values capped at the reference's."""
     shared = sum(
         min(candidate[gram], reference[gram]) * reference[gram]
         for gram in candidate.keys() & reference
     )
-    if not shared:  # Then a vector may have no length.
+    if not shared:  # This also avoids dividing by zero.
         return 0.0
     return shared / (math.hypot(*candidate.values()) * math.hypot(*reference.values()))

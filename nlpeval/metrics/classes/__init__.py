@@ -1,1 +1,1 @@
-"""Accuracy, F1 and MCC: the score and its explanation."""
+"""Accuracy, F1 and MCC: the scores and their explanations."""

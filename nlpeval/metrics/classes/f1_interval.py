@@ -1,7 +1,7 @@
 """The 95% confidence interval of macro F1. See `docs/methods/statistics.md`.
 
-On few rows a class's F1 is too low on average, and a mean over classes keeps that bias while its
-noise cancels. Resamples only repeat the bias, so the bootstrap's interval lies below the truth.
+With few examples, a class's F1 underestimates its true value. Averaging over classes reduces the
+noise but keeps that bias. The bootstrap repeats the bias, so its interval would be too low.
 """
 
 import numpy as np
@@ -10,39 +10,44 @@ from nlpeval.utils.arrays import Floats, ratio
 from nlpeval.utils.row_statistics import Stats
 
 _TAIL = 0.025
-# A class with one row that is a hit with chance j scores j on average, and has F1 2j / (1 + j).
+# If a class's only row is correct with probability j, its mean F1 is j, but its true F1 is
+# 2j / (1 + j).
 _MOST_BIAS_OF_ONE_ROW = 3 - 2 * 2**0.5  # The largest difference, at j = √2 − 1.
 
 
 def macro_f1_interval(stats: Stats) -> tuple[float, float]:
-    """Korn and Graubard's interval around the jackknife's estimate, from rows of `confusion`."""
+    """Return Korn and Graubard's interval around the jackknife estimate of macro F1.
+
+    `stats` has a row for each example, as returned by `confusion`.
+    """
     hits, gold, predicted = np.split(np.ones(stats.shape[0]) @ stats, 3)
-    rows = gold + predicted - hits  # Those that have the class on either side.
+    rows = gold + predicted - hits  # The rows where the class is the gold or predicted label.
     seen = np.count_nonzero(rows)
     if not seen:
         return 0.0, 100.0
     f1 = _f1(hits, rows)
     mean = f1.sum() / seen
 
-    # What a class's F1 owes to one of its hits, and to one of its misses.
+    # How much one correct row, and one wrong row, changes each class's F1.
     of_hit, of_miss = f1 - _f1(hits - 1, rows - 1), f1 - _f1(hits, rows - 1)
     bias = -(rows - 1) * ratio(hits * of_hit + (rows - hits) * of_miss, rows, 0)
     estimate = float(np.clip((f1 - bias).sum() / seen, 0, 1))
 
-    # Without its only row, a class would leave the mean.
-    of_hit, of_miss = (np.where(rows > 1, owed, f1 - mean) for owed in (of_hit, of_miss))
+    # Removing a class's only row would remove that class from the mean.
+    of_hit, of_miss = (np.where(rows > 1, change, f1 - mean) for change in (of_hit, of_miss))
     # A hit is counted in all three blocks of a row, and a miss in the last two.
     influences = stats @ np.concatenate([of_hit - 2 * of_miss, of_miss, of_miss]) / seen
     variance = len(influences) * influences.var()
 
-    # Kish's size is the limit: a rare class that is all right or all wrong shows no variance.
+    # Cap the effective sample size at Kish's, because a rare class whose rows are all right or
+    # all wrong shows no variance.
     size = seen**2 / (1 / rows[rows > 0]).sum()
     if size * variance > estimate * (1 - estimate) > 0:
         size = estimate * (1 - estimate) / variance
     low, high = _clopper_pearson(estimate * size, size)
 
     high = min(high + _MOST_BIAS_OF_ONE_ROW * np.count_nonzero(rows == 1) / seen, 1)
-    share_seen = seen / len(rows)  # The F1 of the other classes could be anything.
+    share_seen = seen / len(rows)  # A class with no rows could have any F1.
     return 100 * low * share_seen, 100 * (high * share_seen + (1 - share_seen))
 
 

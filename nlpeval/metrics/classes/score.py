@@ -1,4 +1,7 @@
-"""Accuracy, F1 and MCC. A row holds, for each class: hits, gold count, predicted count."""
+"""F1, macro F1 and MCC for classification.
+
+An example's statistics are three blocks with a column per class: correct, gold and predicted.
+"""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -14,39 +17,26 @@ _FEW_CLASSES = 5
 
 
 def confusion(gold: Ints, predicted: Ints, classes: int) -> Stats:
-    """A prediction outside the classes misses its class, and is predicted as none."""
+    """Return each example's statistics, given its gold and predicted class indices.
+
+    A prediction that is not a valid class counts as a miss, and as a prediction of no class.
+    """
     is_a_class = (predicted >= 0) & (predicted < classes)
     hits, golds = (gold, gold == predicted), (classes + gold, True)
     predictions = (2 * classes + predicted.clip(0, classes - 1), is_a_class)
     return one_hot([hits, golds, predictions], 3 * classes)
 
 
-def _measure(
-    title: str,
-    stats: Stats,
-    finish: Callable[[Floats], Floats],
-    *,
-    signature: str = "",
-    reason: str = Display.reason,
-) -> Measure:
-    return Measure(
-        Display(title, signature=signature, reason=reason),
-        stats,
-        finish,
-        scores_rows=False,
-        if_right=_if_right,
-        interval=Interval(unseen=_every_row(classes=stats.shape[1] // 3)),
-    )
-
-
-def _every_row(classes: int) -> Floats | None:
-    if classes > _FEW_CLASSES:
-        return None
-    gold, predicted = np.divmod(np.arange(classes**2), classes)
-    return confusion(gold, predicted, classes)
+def _measure(display: Display, stats: Stats, finish: Callable[[Floats], Floats]) -> Measure:
+    classes, unseen = stats.shape[1] // 3, None
+    if classes <= _FEW_CLASSES:  # Let the bootstrap draw any cell of the confusion matrix.
+        unseen = confusion(*np.divmod(np.arange(classes**2), classes), classes)
+    interval = Interval(unseen=unseen)
+    return Measure(display, stats, finish, scores_rows=False, if_right=_if_right, interval=interval)
 
 
 def _if_right(totals: Floats) -> Floats:
+    """Return what these examples' totals would be if all of them were predicted correctly."""
     _, gold, _ = np.split(totals, 3)
     return np.tile(gold, 3)
 
@@ -57,36 +47,33 @@ def _f1_by_class(stats: Floats, otherwise: float) -> Floats:
 
 
 def binary_f1(stats: Stats, positive: int, label: str, title: str = "F1") -> Measure:
-    return _measure(
-        title,
-        stats,
-        lambda totals: _f1_by_class(totals, np.nan)[..., positive],
-        signature=f"positive:{label}",
-        reason=f"no example is labelled or predicted “{label}”",
-    )
+    """Return the F1 of the positive class, whose index is `positive` and whose name is `label`."""
+    reason = f"no example is labelled or predicted “{label}”"
+    display = Display(title, signature=f"positive:{label}", reason=reason)
+    return _measure(display, stats, lambda totals: _f1_by_class(totals, np.nan)[..., positive])
 
 
 def macro_f1(stats: Stats) -> Measure:
-    """Divides by all the classes, even on a slice that lacks one, as SuperGLUE's CB does."""
-    measure = _measure(
-        "Macro F1",
-        stats,
-        lambda totals: _f1_by_class(totals, 0).mean(-1),
-        signature="average:macro",
-    )
+    """Return the mean of the classes' F1 scores.
+
+    A class with no examples counts as 0, even in a slice, as it does in SuperGLUE's CB task.
+    """
+    display = Display("Macro F1", signature="average:macro")
+    measure = _measure(display, stats, lambda totals: _f1_by_class(totals, 0).mean(-1))
     return replace(measure, interval=replace(measure.interval, custom=macro_f1_interval))
 
 
 def mcc(stats: Stats) -> Measure:
-    """Matthews' correlation; with three classes, GLUE's R3."""
+    """Return the Matthews correlation coefficient. With three classes, GLUE calls it R3."""
 
     def finish(totals: Floats) -> Floats:
         hits, gold, predicted = np.split(totals, 3, axis=-1)
         size = gold.sum(-1)
         agreement = hits.sum(-1) * size - (gold * predicted).sum(-1)
         gold_spread, predicted_spread = (size**2 - (side**2).sum(-1) for side in (gold, predicted))
-        # One predicted class gives 0 by convention; one gold class leaves nothing to correlate.
+        # MCC is 0 by convention if only one class is predicted, and undefined if only one is gold.
         value = ratio(agreement, np.sqrt(np.maximum(gold_spread * predicted_spread, 0)), 0)
         return np.where(gold_spread > 0, 100 * value, np.nan)
 
-    return _measure("MCC", stats, finish, reason="all of these examples have the same gold label")
+    reason = "all of these examples have the same gold label"
+    return _measure(Display("MCC", reason=reason), stats, finish)

@@ -1,12 +1,14 @@
-"""The two compiled loops, for large inputs only: importing Numba takes half a second.
+"""Loops compiled with Numba, which count n-gram matches and TER edits.
 
-Both take texts laid out as in `Corpus.texts`, and fill the arrays that they are given.
+They are only used for large inputs, because importing Numba takes half a second. Both take the
+texts in the order of `Corpus.texts`, and write their results into arrays that are passed in.
 """
 
 import logging
 import math
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from functools import cache
 from typing import Any, SupportsInt, TypeVar, cast
 
 import numba
@@ -17,47 +19,44 @@ from nlpeval.utils.arrays import Ints
 
 F = TypeVar("F", bound=Callable[..., object])
 
-# Tercom's limits, as sacrebleu has them. They are part of the metric: other limits, other scores.
+# The limits of TER's search, as in Tercom and sacrebleu. Changing them would change the scores.
 BEAM, MAX_SHIFT_LENGTH, MAX_SHIFT_DISTANCE, MAX_SHIFTS_TRIED = 25, 10, 50, 1000
-FAR = 10**9
+INFINITY = 10**9
 
 
 def compiled(function: F) -> F:
+    """Compile a function with Numba, and cache the compiled code on disk if possible."""
     try:
         return cast(F, numba.njit(cache=True, nogil=True)(function))
-    except RuntimeError:  # Neither the install nor a home folder can be written to.
+    except RuntimeError:  # There is no writable folder to cache the compiled code in.
         return cast(F, numba.njit(nogil=True)(function))
 
 
-class _FirstRun(event.Listener):  # type: ignore[misc]  # Numba has no types here.
-    told = False
+@cache
+def _log_compilation_once() -> None:
+    advice = "this happens only once"
+    if cast(Any, count_ngrams).stats.cache_path is None:
+        advice = "to keep them for next time, set NUMBA_CACHE_DIR to a folder that you can write to"
+    logging.getLogger("nlpeval").info("Compiling the counting loops; %s.", advice)
 
-    def __init__(self, *, is_cached: bool) -> None:
-        self.outlook = (
-            "this happens once"
-            if is_cached
-            else "to keep them for next time, set NUMBA_CACHE_DIR to a folder that you can write to"
-        )
 
+class _CompilationListener(event.Listener):  # type: ignore[misc]  # Numba has no types here.
     def on_start(self, _: object) -> None:
-        if not _FirstRun.told:
-            _FirstRun.told = True
-            logging.getLogger("nlpeval").info("Compiling the counting loops; %s.", self.outlook)
+        _log_compilation_once()
 
     def on_end(self, _: object) -> None:
-        """Nothing to say."""
+        """Do nothing. Numba requires this method."""
 
 
-@contextmanager
-def telling_of_compiling() -> Iterator[None]:
-    is_cached = numba.config.DISABLE_JIT or cast(Any, count_ngrams).stats.cache_path is not None
-    with event.install_listener("numba:compile", _FirstRun(is_cached=is_cached)):
-        yield
+def telling_of_compiling() -> AbstractContextManager[None]:
+    """Return a context in which the first compilation is logged, because it takes a few seconds."""
+    listener = event.install_listener("numba:compile", _CompilationListener())
+    return cast(AbstractContextManager[None], listener)
 
 
 @compiled
 def _slot(keys: Ints, key: int) -> int:
-    """Where `key` is, or belongs, in an open-addressed table whose size is a power of two."""
+    """Find the slot for `key` in an open-addressing hash table whose size is a power of two."""
     slot = ((key * 0x2545F4914F6CDD1D) >> 32) & (len(keys) - 1)
     while keys[slot] != key and keys[slot] != 0:
         slot = (slot + 1) & (len(keys) - 1)
@@ -66,14 +65,18 @@ def _slot(keys: Ints, key: int) -> int:
 
 @compiled
 def count_ngrams(ids: Ints, starts: Ints, first: Ints, each: Ints, pooled: Ints) -> None:
-    """Index a segment's references once, as a trie in a hash table, and walk each candidate."""
+    """Count clipped n-gram matches into `each` and `pooled` (see `NgramMatches`).
+
+    A segment's references are indexed once, as a trie stored in a hash table. Then each system's
+    candidate is looked up in that trie.
+    """
     systems, segments, order = pooled.shape
     for segment in range(segments):
         low, high = first[segment], first[segment + 1]
         size = 2
         while size <= 2 * order * (starts[high] - starts[low]):
             size *= 2
-        keys = np.zeros(size, np.int64)  # An n-gram is its prefix's slot and its last token.
+        keys = np.zeros(size, np.int64)  # An n-gram's key is its prefix's slot and last token.
         caps = np.zeros((size, high - low), np.int32)
         for reference in range(low, high):
             for start in range(starts[reference], starts[reference + 1]):
@@ -103,11 +106,14 @@ def count_ngrams(ids: Ints, starts: Ints, first: Ints, each: Ints, pooled: Ints)
 
 @compiled
 def _distance(words: Ints, reference: Ints, band: Ints, cost: Ints, done: SupportsInt) -> int:
-    """Fill the edit table below row `done`. Row `i` has columns `band[i, 0]` to `band[i, 1]`,
-    and column `j` is stored at `band[i, 2] + j`, with `FAR` on both sides of the band."""
+    """Fill the edit-distance table below row `done`, and return the edit distance.
+
+    Only a band of the table is stored. Row `i` has the columns from `band[i, 0]` to `band[i, 1]`,
+    and column `j` is stored at `cost[band[i, 2] + j]`. The cells next to the band hold `INFINITY`.
+    """
     for i in range(int(done) + 1, len(words) + 1):
         low, high, here, above = band[i, 0], band[i, 1], band[i, 2], band[i - 1, 2]
-        left = FAR
+        left = INFINITY
         for j in range(low, high):
             differs = j == 0 or words[i - 1] != reference[j - 1]
             left = min(cost[above + j - 1] + differs, cost[above + j] + 1, left + 1)
@@ -117,7 +123,11 @@ def _distance(words: Ints, reference: Ints, band: Ints, cost: Ints, done: Suppor
 
 @compiled
 def _trace(words: Ints, reference: Ints, band: Ints, cost: Ints, marks: Ints) -> None:
-    """Rows of `marks`: wrong words, wrong reference words, the place after each one's partner."""
+    """Trace the best alignment back through the edit-distance table, and fill `marks`.
+
+    Row 0 flags the candidate's wrong words and row 1 the reference's. For each reference word, row
+    2 has the position in the candidate just after the word that it is aligned with.
+    """
     i, j = len(words), len(reference)
     while i > 0 or j > 0:
         here = cost[band[i, 2] + j] if i > 0 else 0
@@ -135,7 +145,7 @@ def _trace(words: Ints, reference: Ints, band: Ints, cost: Ints, marks: Ints) ->
 
 @compiled
 def _shift(words: Ints, start: int, length: int, target: int, moved: Ints) -> int:
-    """Write `words` with one block moved into `moved`; return how long their common prefix is."""
+    """Copy `words` into `moved` with one block shifted. Return how many leading words stay put."""
     to = target - length if target > start + length else min(target, len(words) - length)
     for i in range(len(words)):
         rest = i if i < to else i - length
@@ -146,7 +156,7 @@ def _shift(words: Ints, start: int, length: int, target: int, moved: Ints) -> in
 
 @compiled
 def _lay_out(band: Ints, m: int) -> int:
-    """Fill `band` with a beam along the table's diagonal; return the room that a row needs."""
+    """Fill `band` with a beam along the table's diagonal. Return the storage that a row needs."""
     n = len(band) - 1
     slope = m / n
     beam = math.ceil(slope / 2 + BEAM) if slope / 2 > BEAM else BEAM
@@ -160,8 +170,11 @@ def _lay_out(band: Ints, m: int) -> int:
 
 @compiled
 def _propose(words: Ints, reference: Ints, marks: Ints, shifts: Ints) -> int:
-    """Fill `shifts` with (start, length, target) for each block that is also in the reference,
-    and wrong in both places. Return how many there are, or stop when `shifts` is full."""
+    """Fill `shifts` with the (start, length, target) of each possible shift. Count them.
+
+    A block can be shifted if the reference has it too, and it is misaligned in both texts. The
+    search stops when `shifts` is full.
+    """
     n, m, count = len(words), len(reference), 0
     for start in range(n):
         for j in range(max(0, start - MAX_SHIFT_DISTANCE), min(m, start + MAX_SHIFT_DISTANCE + 1)):
@@ -185,7 +198,7 @@ def _propose(words: Ints, reference: Ints, marks: Ints, shifts: Ints) -> int:
 
 @compiled
 def _edits(original: Ints, reference: Ints) -> int:
-    """Shift blocks greedily while that lowers the edit distance; return shifts plus distance."""
+    """Return TER's edit count: the greedy shifts, plus the edit distance that remains after them."""
     n, m = len(original), len(reference)
     if n == 0 or m == 0:
         return n + m
@@ -193,7 +206,7 @@ def _edits(original: Ints, reference: Ints) -> int:
     stride = _lay_out(band, m)
     cost, trial = np.empty((n + 1) * stride, np.int64), np.empty((n + 1) * stride, np.int64)
     for at in range(len(cost)):
-        cost[at] = trial[at] = at - 1 if 0 < at < stride else FAR
+        cost[at] = trial[at] = at - 1 if 0 < at < stride else INFINITY
     marks = np.zeros((3, max(n, m) + 1), np.int64)
     shifts = np.empty((MAX_SHIFTS_TRIED, 3), np.int64)
     words, moved = original.copy(), original.copy()
@@ -205,7 +218,7 @@ def _edits(original: Ints, reference: Ints) -> int:
         count = _propose(words, reference, marks, shifts)
         if (tried := tried + count) >= MAX_SHIFTS_TRIED:
             return made + distance
-        # Most gain wins; then the longest block, the earliest start and the earliest target.
+        # Prefer the largest gain, then the longest block, the earliest start, the earliest target.
         best, chosen = (0, 0, 0, 0), 0
         for i in range(count):
             start, length, target = shifts[i, 0], shifts[i, 1], shifts[i, 2]
@@ -224,7 +237,7 @@ def _edits(original: Ints, reference: Ints) -> int:
 
 @compiled
 def count_edits(ids: Ints, starts: Ints, owner: Ints, pairs: Ints, edits: Ints) -> None:
-    """TER's edits for some `pairs` of a system and a reference, numbered along `edits`' rows."""
+    """Count TER's edits for some (system, reference) pairs, given as flat indices into `edits`."""
     references = edits.shape[1]
     for pair in pairs:
         system, r = divmod(pair, references)

@@ -1,4 +1,4 @@
-"""One-to-one links between the words of two texts, for a sentence or for a whole document."""
+"""Align the words of two texts one to one. It is fast enough for whole documents."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -8,37 +8,40 @@ import numpy as np
 from nlpeval.core.notices import InputError
 from nlpeval.utils.arrays import Floats, Ints
 
-MAX_PAIRS = 10_000_000  # Of words that could link. Each takes about 60 bytes.
-# By distance from a pair, how much the merit there counts. Neighbours only choose among equals.
+MAX_PAIRS = 10_000_000  # The most word pairs to consider. Each takes about 60 bytes.
+# How much a pair's own strength (offset 0) and its neighbours' count. Neighbours only break ties.
 _NEIGHBOURS = {-2: 1, -1: 2, 0: 100, 1: 2, 2: 1}
-_WHOLE_TEXT = 20  # What lying a whole text apart costs, in the same units.
+_WHOLE_TEXT = 20  # The cost, in the same units, of linking words at opposite ends of the texts.
 _MARGIN = max(_NEIGHBOURS)
 
-Merits = Mapping[tuple[str, str], int]
+Strengths = Mapping[tuple[str, str], int]
 
 
-def match(left: Sequence[str], right: Sequence[str], merits: Merits) -> list[tuple[int, int]]:
-    """Link greedily: by merit, then by the neighbours' merit and by nearness of place.
+def match(left: Sequence[str], right: Sequence[str], strengths: Strengths) -> list[tuple[int, int]]:
+    """Link the words of two texts greedily, starting with the strongest possible links.
+
+    Among equally strong links, it prefers those whose neighbouring words can also be linked, and
+    those whose words are at similar positions.
 
     Args:
         left: The words of one text.
-        right: Those of the other.
-        merits: From 1 to 10, for each left and right word that may link.
+        right: The words of the other text.
+        strengths: A number from 1 to 10 for each (left word, right word) pair that may be linked.
 
     Returns:
-        The two places of each link, in the order of `left`.
+        The left and right position of each link, sorted by the left position.
 
     >>> match(["the", "mat"], "the cat on the rug".split(), {("the", "the"): 10, ("mat", "rug"): 8})
     [(0, 3), (1, 4)]
     """
-    if not merits:
+    if not strengths:
         return []
-    counts, columns = _partners(left, right, merits)
+    counts, columns = _partners(left, right, strengths)
     (left_numbers, left_ids), (right_numbers, right_ids) = _numbered(left), _numbered(right)
     width = len(right_numbers) + 1
     table = np.zeros((len(left_numbers) + 1) * width, np.int16)
-    for (word, other), merit in merits.items():
-        table[left_numbers[word] * width + right_numbers[other]] = merit
+    for (word, other), strength in strengths.items():
+        table[left_numbers[word] * width + right_numbers[other]] = strength
     worth = np.zeros(len(columns), np.int16)
     for step, factor in _NEIGHBOURS.items():
         start = _MARGIN + step
@@ -51,12 +54,12 @@ def match(left: Sequence[str], right: Sequence[str], merits: Merits) -> list[tup
     return _cheapest_first(rows, columns, costs, at_once=len(left) + len(right) + 1000)
 
 
-def _partners(left: Sequence[str], right: Sequence[str], merits: Merits) -> tuple[Ints, Ints]:
-    """How many places in `right` each left word may link to, and all those places end to end."""
+def _partners(left: Sequence[str], right: Sequence[str], strengths: Strengths) -> tuple[Ints, Ints]:
+    """Return how many right positions each left word may link to, and all those positions."""
     places, partners = defaultdict(list), defaultdict[str, list[int]](list)
     for place, word in enumerate(right):
         places[word].append(place)
-    for word, other in merits:
+    for word, other in strengths:
         partners[word] += places[other]
     counts = np.array([len(partners[word]) for word in left])
     if counts.sum() > MAX_PAIRS:
@@ -66,7 +69,7 @@ def _partners(left: Sequence[str], right: Sequence[str], merits: Merits) -> tupl
 
 
 def _numbered(words: Sequence[str]) -> tuple[dict[str, int], Ints]:
-    """A number from 1 for each distinct word, and the text in numbers with zeros at its ends."""
+    """Number the distinct words from 1. Return the numbers, and the text as zero-padded numbers."""
     numbers = {word: number for number, word in enumerate(dict.fromkeys(words), 1)}
     return numbers, np.array([*[0] * _MARGIN, *(numbers[word] for word in words), *[0] * _MARGIN])
 
@@ -74,7 +77,10 @@ def _numbered(words: Sequence[str]) -> tuple[dict[str, int], Ints]:
 def _cheapest_first(
     rows: Ints, columns: Ints, costs: Floats, at_once: int
 ) -> list[tuple[int, int]]:
-    """Sorts about `at_once` pairs at a time, since their links rule out most of the others."""
+    """Link pairs in order of increasing cost, using each row and column at most once.
+
+    Only about `at_once` pairs are sorted at a time, because their links rule out most of the rest.
+    """
     links: dict[int, int] = {}
     taken: set[int] = set()
 

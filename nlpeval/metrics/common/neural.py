@@ -1,4 +1,4 @@
-"""What the neural metrics share: loading a model, batching its inputs, and what it cannot read."""
+"""Helpers for the neural metrics: loading a model, batching inputs, and checking its limits."""
 
 from collections.abc import Callable, Iterable
 from functools import lru_cache
@@ -15,23 +15,25 @@ if TYPE_CHECKING:
     from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
 _MAX_TOKENS, _BATCH = 512, 32
-_FOREIGN_SHARE = 0.2  # Of the letters; English may quote a few of another script.
+_FOREIGN_SHARE = 0.2  # A text with more non-Latin letters than this is in another script.
 _Input = TypeVar("_Input")
 
 
 class Model(NamedTuple):
+    """A Hugging Face model and its tokenizer."""
+
     tokenizer: "PreTrainedTokenizerBase"
     network: "PreTrainedModel"
 
     @property
     def limit(self) -> int:
-        """The most tokens that it is given at once."""
+        """The maximum number of tokens in one input."""
         return min(_MAX_TOKENS, int(self.tokenizer.model_max_length))
 
 
-@lru_cache(maxsize=2)  # One for each neural metric.
+@lru_cache(maxsize=2)  # One model for each of the two neural metrics.
 def load(name: str, metric: str, *, classifier: bool = False) -> Model:
-    """A model from Hugging Face or a folder; with its classifying head if `classifier`."""
+    """Load a model from Hugging Face or a folder, with its classification head if `classifier`."""
     import transformers as hub
 
     hub.logging.set_verbosity_error()
@@ -41,12 +43,12 @@ def load(name: str, metric: str, *, classifier: bool = False) -> Model:
     except (OSError, ValueError) as error:
         raise InputError(
             f"{metric}: the model “{name}” could not be loaded ({type(error).__name__}). Check "
-            "the name and the connection, or give the folder of a saved model."
+            "the name and your internet connection, or give the folder of a saved model."
         ) from error
 
 
 def batches(inputs: Iterable[_Input], length: Callable[[_Input], int]) -> list[list[_Input]]:
-    """A batch is padded to its longest input, so none has one of over 1.25 times its shortest."""
+    """Group inputs of similar length into batches, so that little time is wasted on padding."""
     filled: list[list[_Input]] = []
     for item in sorted(inputs, key=length):
         if not filled or len(filled[-1]) == _BATCH or length(item) > 1.25 * length(filled[-1][0]):
@@ -55,17 +57,24 @@ def batches(inputs: Iterable[_Input], length: Callable[[_Input], int]) -> list[l
     return filled
 
 
-def on_truncation(title: str, limit: int, lengths: Iterable[tuple[int, int]]) -> tuple[Notice, ...]:
-    """A warning if any input is too long. `lengths` has each input's segment and its tokens."""
-    cuts = [f"segment {at + 1} by {size - limit} tokens" for at, size in lengths if size > limit]
-    message = f"{title} reads {limit} tokens at most, and cut {listed(dict.fromkeys(cuts))}."
+def truncation_warnings(
+    title: str, limit: int, lengths: Iterable[tuple[int, int]]
+) -> tuple[Notice, ...]:
+    """Return a warning if any input is longer than `limit` tokens.
+
+    `lengths` has each input's segment index and number of tokens.
+    """
+    cuts = [f"segment {i + 1} by {size - limit} tokens" for i, size in lengths if size > limit]
+    message = (
+        f"{title} reads at most {limit} tokens, so it truncated {listed(dict.fromkeys(cuts))}."
+    )
     return (warning("truncated", message),) if cuts else ()
 
 
 def language_to_read(corpus: Corpus) -> str:
-    """The text's language, or "" if its script rules that language out."""
+    """Return the corpus's language code, or "" if its script rules that language out."""
     language = corpus.language()
-    # The guess knows few languages, and a few words are taken for English.
+    # The guess only covers common languages, and it falls back on English for short texts.
     return "" if language in ("en", "tr") and _is_in_another_script(corpus) else language
 
 
@@ -76,5 +85,5 @@ def _is_in_another_script(corpus: Corpus) -> bool:
 
 
 def base_name(model: str) -> str:
-    """A model's name without its owner or folder."""
+    """Return a model's name without its owner or folder."""
     return model.rstrip("/").rpartition("/")[2]

@@ -1,4 +1,4 @@
-"""Clipped n-gram matches: the counting behind BLEU, chrF and ROUGE-N."""
+"""Count clipped n-gram matches, for BLEU, chrF and ROUGE-N."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -12,25 +12,35 @@ from nlpeval.metrics.corpus import Corpus, Tokens
 from nlpeval.utils.arrays import Ints
 
 T = TypeVar("T")
-# Below this many tokens, plain Python is done before the kernel could compile.
+# With fewer tokens than this, plain Python finishes sooner than Numba could compile the loop.
 COMPILE_FROM = 200_000
 
 
 @dataclass(frozen=True)
-class Matches:
-    """Counts whose last axis is the order."""
+class NgramMatches:
+    """N-gram counts for a corpus. The last axis of each array is the n-gram order.
 
-    each: Ints  # systems × references
-    pooled: Ints  # systems × segments, clipped at the highest count in any one reference
-    candidate_totals: Ints  # systems × segments
-    reference_totals: Ints  # references
+    Attributes:
+        each: The matches against each reference, as systems × references.
+        pooled: The matches against all of a segment's references together, as systems × segments.
+            An n-gram is clipped at its highest count in any one reference.
+        candidate_totals: The number of n-grams in each candidate, as systems × segments.
+        reference_totals: The number of n-grams in each reference.
+    """
+
+    each: Ints
+    pooled: Ints
+    candidate_totals: Ints
+    reference_totals: Ints
 
 
 def ngrams(tokens: Sequence[T], order: int) -> Iterator[tuple[T, ...]]:
+    """Yield each run of `order` consecutive tokens."""
     return zip(*(tokens[start:] for start in range(order)), strict=False)
 
 
-def count_matches(corpus: Corpus, tokens: Tokens, order: int) -> Matches:
+def count_matches(corpus: Corpus, tokens: Tokens, order: int) -> NgramMatches:
+    """Count the matching n-grams of every length from 1 to `order`."""
     systems, segments = len(corpus.candidates), len(corpus.references)
     each = np.zeros((systems, corpus.first[-1], order), np.int64)
     pooled = np.zeros((systems, segments, order), np.int64)
@@ -45,7 +55,7 @@ def count_matches(corpus: Corpus, tokens: Tokens, order: int) -> Matches:
         np.maximum(lengths[..., None] - np.arange(order), 0)
         for lengths in corpus.sides(tokens.lengths)
     )
-    return Matches(each, pooled, candidate_totals, reference_totals)
+    return NgramMatches(each, pooled, candidate_totals, reference_totals)
 
 
 def _count(texts: list[list[int]], first: list[int], each: Ints, pooled: Ints) -> None:

@@ -1,4 +1,4 @@
-"""`meaning` worked out: the links between words, what each earns, and the charges."""
+"""Explain a `meaning` score: the linked words, the credit that each gets, and the penalties."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -17,7 +17,7 @@ _CHARGES_SHOWN = 6
 
 
 class _Shortfall(NamedTuple):
-    """A word that does not earn its whole weight."""
+    """A word that gets less than full credit, because it is extra, missing or only related."""
 
     candidate: str
     reference: str
@@ -27,18 +27,19 @@ class _Shortfall(NamedTuple):
 
     @property
     def lost(self) -> float:
-        """An extra word costs only precision, and a missing one only recall."""
+        """The weight lost. Extra words only lower precision, and missing words only recall."""
         sides = (1 - RECALL_SHARE) * bool(self.candidate) + RECALL_SHARE * bool(self.reference)
         return sides * self.weight * (1 - self.credit)
 
     def __str__(self) -> str:
         if not (self.candidate and self.reference):
             return f"the {self.link} word {quoted(self.candidate or self.reference)}"
-        words = f"{quoted(self.candidate)} for {quoted(self.reference)}"
-        return f"{words} ({self.link}), which earns {self.credit:.0%}"
+        words = f"{quoted(self.candidate)} instead of {quoted(self.reference)}"
+        return f"{words} ({self.link}), which gets {self.credit:.0%} credit"
 
 
 def explain_meaning(segment: Segment) -> Explanation:
+    """Explain one candidate's `meaning` score."""
     lang = segment.corpus.language()
     alignments = [align(segment.candidate, reference, lang) for reference in segment.references]
     closest, alignment = best_of(alignments, lambda each: each.score)
@@ -46,25 +47,23 @@ def explain_meaning(segment: Segment) -> Explanation:
     charges = [(each.reason, each.share) for each in alignment.charges]
     evidence: Evidence = [
         _marking(alignment, segment, closest),
-        EvidenceTable("Charges", ["charge", "share that it takes"], charges),
+        EvidenceTable("Penalties", ["penalty", "share of the score lost"], charges),
         EvidenceTable("Credit", _Shortfall._fields, shortfalls),
     ]
     cause = _cause(alignment, shortfalls)
     if len(alignments) > 1:
-        cause += f" Every reference counts; {segment.labels[closest]} is the closest."
+        cause += f" All references count, and {segment.labels[closest]} is the best match."
     return segment.explanation(cause, _calculation(alignments, closest, lang), evidence)
 
 
 def _calculation(alignments: list[Alignment], closest: int, lang: str) -> Calculation:
-    alignment = alignments[closest]
-    calculation, credits = Calculation(), [CREDIT[link.relation] for link in alignment.links]
-    for name, words, places in (
-        ("precision", alignment.candidate, [link.candidate for link in alignment.links]),
-        ("recall", alignment.reference, [link.reference for link in alignment.links]),
+    alignment, calculation = alignments[closest], Calculation()
+    for name, share, words in (
+        ("precision", alignment.precision, alignment.candidate),
+        ("recall", alignment.recall, alignment.reference),
     ):
-        weights = [weight(word, lang) for word in words]
-        credit = sum(weights[at] * share for at, share in zip(places, credits, strict=True))
-        calculation.add(name, "credit / weight", credit=credit, weight=sum(weights))
+        total = sum(weight(word, lang) for word in words)
+        calculation.add(name, "credit / weight", credit=share * total, weight=total)
     mixed = f"{RECALL_SHARE:g} * precision + {1 - RECALL_SHARE:g} * recall"
     calculation.add("overlap", f"precision * recall / ({mixed})")
     shares = [charge.share for charge in alignment.charges]
@@ -72,7 +71,7 @@ def _calculation(alignments: list[Alignment], closest: int, lang: str) -> Calcul
     if len(factors) > _CHARGES_SHOWN:
         factors = [repr(math.prod(1 - share for share in shares))]
     score = " * ".join(["overlap", *factors])
-    note = "less each charge" if factors else "no charges"
+    note = "one factor per penalty" if factors else "no penalties"
     if len(alignments) == 1:
         calculation.add("meaning", f"100 * {score}", note)
         return calculation
@@ -80,7 +79,7 @@ def _calculation(alignments: list[Alignment], closest: int, lang: str) -> Calcul
     others = math.prod(1 - each.score for at, each in enumerate(alignments) if at != closest)
     formula = f"100 * (1 - ((1 - closest) * others) ** (1 / {len(alignments)}))"
     calculation.add(
-        "meaning", formula, "others: the product of 1 − each other score", others=others
+        "meaning", formula, "others: product of (1 − score) for the other references", others=others
     )
     return calculation
 
@@ -114,10 +113,13 @@ def _shortfalls(alignment: Alignment, lang: str) -> Iterator[_Shortfall]:
 
 
 def _cause(alignment: Alignment, shortfalls: Sequence[_Shortfall]) -> str:
-    """The words share what the overlap lacks, and each is then set against the charges."""
+    """Name the penalty or the word that lowers the score most."""
     if not alignment.links:
-        return "No words are linked." if alignment.candidate else "The candidate is empty."
-    costs = [(each.share, f"{each.share:.0%}, for {each.reason}") for each in alignment.charges]
+        return "No words match." if alignment.candidate else "The candidate is empty."
+    losses = [
+        (each.share, f"{each.reason}, a {each.share:.0%} penalty") for each in alignment.charges
+    ]
+    # Divide the loss in overlap among the words, so that it can be compared with the penalties.
     lost = sum(each.lost for each in shortfalls)
-    costs += [((1 - alignment.overlap) * each.lost / lost, str(each)) for each in shortfalls]
-    return f"The largest cost is {max(costs)[1]}." if costs else "Every word has its equal."
+    losses += [((1 - alignment.overlap) * each.lost / lost, str(each)) for each in shortfalls]
+    return f"The biggest loss comes from {max(losses)[1]}." if losses else "Every word matches."

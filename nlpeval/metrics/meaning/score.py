@@ -1,8 +1,8 @@
-"""`meaning`: this project's own metric, which returns the reason for every point it takes.
+"""The `meaning` metric, which is nlpeval's own and gives a reason for every point lost.
 
-Words are aligned one to one with graded credit. The score is a weighted F-score of that credit,
-less a share for each charge: broken order, repetition, a negation, a changed number, an antonym.
-`benchmarks/meaning.py` measures what a change of any weight does.
+Words are aligned one to one, and related words get partial credit. The score is a weighted F-score
+of that credit, reduced by penalties ("charges") for word order, repetition, negation, changed
+numbers and antonyms. `benchmarks/meaning.py` measures the effect of changing a weight.
 """
 
 import re
@@ -48,16 +48,16 @@ CROSSING_CHARGE = 0.5
 JUMP_CHARGE = 0.2
 REPEAT_CHARGE = 0.5
 FACT_CHARGE = 0.25
-# For a negation of what is otherwise the same text. No order of its words costs more.
+# The penalty for negating an otherwise identical text. It equals the worst penalty for word order.
 REVERSAL_CHARGE = 1 - (1 - CROSSING_CHARGE) * (1 - JUMP_CHARGE)
 MAX_WORDS = 20_000
-# An antonym earns nothing, but must claim its opposite before a loose relation does.
-_MERIT = {related: round(10 * credit) for related, credit in CREDIT.items()} | {
+# Antonyms get no credit, but they must be linked before weakly related words are.
+_LINK_STRENGTH = {related: round(10 * credit) for related, credit in CREDIT.items()} | {
     WordRelation.ANTONYM: 5
 }
-_NEGATION_REACH = 3  # How many words before an antonym a negator may stand.
+_NEGATION_REACH = 3  # A negator applies to an antonym up to this many words later.
 _COMPANIONS = 2  # How many words may come with a negator: "not really", "gar nicht mehr".
-_BLOCK = 128  # Links compared pair by pair. A document has too many for one table.
+_BLOCK = 128  # Links are compared in blocks of this size, to limit memory on long documents.
 _CLITICS = {"'re": "are", "'m": "am", "'ve": "have", "'ll": "will", "'d": "would"}
 _NUMBER = re.compile(r"\d+(?:[.:]\d+)*")
 
@@ -67,9 +67,9 @@ class WordLink:
     """Two aligned words.
 
     Attributes:
-        candidate: The word's place in `Alignment.candidate`.
-        reference: Its partner's place in `Alignment.reference`.
-        relation: What the candidate's word is to the reference's. `CREDIT` has what each earns.
+        candidate: The word's position in `Alignment.candidate`.
+        reference: The other word's position in `Alignment.reference`.
+        relation: How the candidate's word relates to the reference's. `CREDIT` gives its credit.
     """
 
     candidate: int
@@ -79,11 +79,11 @@ class WordLink:
 
 @dataclass(frozen=True)
 class Charge:
-    """A deduction from the score.
+    """A penalty that reduces the score.
 
     Attributes:
-        reason: What it is for, as a noun phrase.
-        share: What it takes of the score that is left, from 0 to 1.
+        reason: What the penalty is for, as a noun phrase.
+        share: The fraction of the remaining score that it removes, from 0 to 1.
     """
 
     reason: str
@@ -92,15 +92,15 @@ class Charge:
 
 @dataclass(frozen=True)
 class Alignment:
-    """A candidate's score against one reference, with the evidence. Figures run from 0 to 1.
+    """A candidate's score against one reference, and how it came about. Scores are from 0 to 1.
 
     Attributes:
-        candidate: Its words as they were compared: in lower case, without punctuation.
-        reference: The reference's words.
+        candidate: The candidate's words as they were compared: in lower case, without punctuation.
+        reference: The reference's words, in the same form.
         links: The aligned words, in the candidate's order.
-        precision: The credited share of the candidate's weight.
-        recall: The credited share of the reference's weight.
-        charges: The deductions for order, repetition, negation, numbers and antonyms.
+        precision: The credit for the candidate's words, divided by their total weight.
+        recall: The credit for the reference's words, divided by their total weight.
+        charges: The penalties for word order, repetition, negation, numbers and antonyms.
     """
 
     candidate: Sequence[str]
@@ -112,20 +112,21 @@ class Alignment:
 
     @property
     def overlap(self) -> float:
-        """The harmonic mean of precision and recall, with `RECALL_SHARE` on recall."""
+        """The harmonic mean of precision and recall, with the weight `RECALL_SHARE` on recall."""
         mixed = RECALL_SHARE * self.precision + (1 - RECALL_SHARE) * self.recall
         return self.precision * self.recall / mixed if mixed else 0.0
 
     @property
     def score(self) -> float:
-        """The overlap after every charge."""
+        """The overlap after all penalties."""
         return self.overlap * prod(1 - charge.share for charge in self.charges)
 
 
 def meaning(corpus: Corpus) -> list[Measure]:
+    """Score each system with the `meaning` metric."""
     lang, texts = corpus.language(), corpus.texts
 
-    @cache  # Systems often agree on a segment.
+    @cache  # Different systems often give the same output.
     def parts(candidate: str, reference: str) -> tuple[float, float, float]:
         alignment = align(candidate, reference, lang)
         return alignment.score, alignment.precision, alignment.recall
@@ -146,9 +147,9 @@ def meaning(corpus: Corpus) -> list[Measure]:
 
 
 def combine(scores: ArrayLike) -> Floats:
-    """One score from those against each reference: 1 less the geometric mean of what they lack.
+    """Combine the scores against several references, as 1 − the geometric mean of (1 − score).
 
-    Every reference counts, the closest most, and a copy of any of them scores 1.
+    Every reference counts, and the closest counts most. A copy of any reference scores 1.
 
     >>> round(float(combine([0.9, 0.6])), 2), float(combine([1.0, 0.2]))
     (0.8, 1.0)
@@ -189,17 +190,20 @@ def align(candidate: str, reference: str, lang: str) -> Alignment:
         precision=candidate_credit / fsum(candidate_weights) if links else 0.0,
         recall=reference_credit / fsum(reference_weights) if links else 0.0,
         charges=[
-            *_order(links, candidate_weights),
-            *_repeats(candidate_words, links, lang),
-            *_opposites(candidate_words, reference_words, links, lang),
-            *_changed_numbers(candidate_words, reference_words),
+            *_order_charges(links, candidate_weights),
+            *_repetition_charges(candidate_words, links, lang),
+            *_negation_charges(candidate_words, reference_words, links, lang),
+            *_number_charges(candidate_words, reference_words),
         ],
     )
 
 
 @word_cache(2**16)
 def weight(word: str, lang: str) -> float:
-    """Longer words are rarer and say more. A number weighs what a word of six letters does."""
+    """Return a word's weight. Longer words weigh more, because they tend to be more informative.
+
+    A number weighs as much as a six-letter word, and a function word weighs half its usual weight.
+    """
     if word[0].isdigit():
         return 1.0
     share = FUNCTION_WEIGHT if word in function_words(lang) else 1.0
@@ -209,14 +213,16 @@ def weight(word: str, lang: str) -> float:
 def _words(text: str, lang: str) -> list[str]:
     written = words(unicodedata.normalize("NFC", text).replace("’", "'")) or text.split()
     if len(written) > MAX_WORDS:
-        raise InputError(f"meaning aligns at most {MAX_WORDS:,} words a segment. Split the text.")
-    pieces = [piece for word in written for piece in _plain(word, lang)]
+        raise InputError(
+            f"The meaning metric allows at most {MAX_WORDS:,} words per segment. Split the text."
+        )
+    pieces = [piece for word in written for piece in _normalise(word, lang)]
     return _in_digits(pieces) if lang == "en" else pieces
 
 
 @word_cache(2**16)
-def _plain(word: str, lang: str) -> list[str]:
-    """Contractions spelt out and digits ungrouped, so that how they are written costs nothing."""
+def _normalise(word: str, lang: str) -> list[str]:
+    """Expand contractions and remove thousands separators, so that neither affects the score."""
     if word[0].isdigit():
         separator = "," if lang == "en" else "[.,]"
         return [re.sub(rf"{separator}(?=\d\d\d\b)", "", word).replace(",", ".")]
@@ -231,7 +237,8 @@ def _plain(word: str, lang: str) -> list[str]:
 
 
 def _in_digits(english: list[str]) -> list[str]:
-    """
+    """Replace English number words with digits.
+
     >>> _in_digits(["twenty", "five", "of", "1.5", "million"])
     ['25', 'of', '1500000']
     """
@@ -247,7 +254,7 @@ def _in_digits(english: list[str]) -> list[str]:
 
 
 def _link(candidate: list[str], reference: list[str], lang: str) -> list[WordLink]:
-    """One-to-one links, the closest first; among equals, those that keep neighbours together."""
+    """Align the words one to one, linking the most closely related words first."""
     if candidate == reference:
         return [WordLink(i, i, WordRelation.SAME) for i in range(len(candidate))]
     surplus = Counter(candidate)
@@ -258,38 +265,41 @@ def _link(candidate: list[str], reference: list[str], lang: str) -> list[WordLin
     if len(extra) * len(missing) > MAX_PAIRS:
         raise InputError("A segment has too many different words to be aligned. Split the text.")
     relations |= related_pairs(extra, missing, lang)
-    merits = {pair: _MERIT[related] for pair, related in relations.items()}
+    strengths = {pair: _LINK_STRENGTH[related] for pair, related in relations.items()}
     return [
         WordLink(i, j, relations[candidate[i], reference[j]])
-        for i, j in match(candidate, reference, merits)
+        for i, j in match(candidate, reference, strengths)
     ]
 
 
-def _firm(links: list[WordLink]) -> list[WordLink]:
-    """A loose link is as likely to be chance as to be the same thing said."""
+def _strong_links(links: list[WordLink]) -> list[WordLink]:
+    """Return the links with over half credit. Weaker links are often coincidences."""
     return [link for link in links if CREDIT[link.relation] > 0.5]
 
 
-def _order(links: list[WordLink], weights: list[float]) -> list[Charge]:
-    """Two charges: crossing links for a block that moved far, and jumps for local scrambling."""
-    firm = _firm(links)
-    places = [link.reference for link in firm]
+def _order_charges(links: list[WordLink], weights: list[float]) -> list[Charge]:
+    """Return the two penalties for word order: for crossing links and for split neighbours."""
+    strong = _strong_links(links)
+    places = [link.reference for link in strong]
     if places == sorted(places):
         return []
-    linked = np.array([weights[link.candidate] for link in firm])
+    linked = np.array([weights[link.candidate] for link in strong])
     all_pairs = (linked.sum() ** 2 - linked @ linked) / 2
     crossed = float(_reversed_weight(np.array(places), linked) / all_pairs)
     follows = dict(pairwise([-1, *sorted(places), None]))
     jumps = sum(follows[a] != b for a, b in pairwise([-1, *places, None]))
     steps = len(places) + 1
     return [
-        Charge(f"order: {crossed:.0%} of word pairs are reversed", CROSSING_CHARGE * crossed),
-        Charge(f"order: {jumps} of {steps} steps between words jump", JUMP_CHARGE * jumps / steps),
+        Charge(f"word order ({crossed:.0%} of word pairs are swapped)", CROSSING_CHARGE * crossed),
+        Charge(
+            f"word order ({jumps} of {steps} neighbouring pairs are split)",
+            JUMP_CHARGE * jumps / steps,
+        ),
     ]
 
 
 def _reversed_weight(places: Ints, weights: Floats) -> float:
-    """The sum of both weights' product, over the pairs whose places are in falling order."""
+    """Sum the product of the two weights over all pairs whose positions are in reverse order."""
     total, earlier = 0.0, np.zeros(places.max() + 1)  # The earlier blocks' weight at each place.
     for start in range(0, len(places), _BLOCK):
         block, weighed = places[start : start + _BLOCK], weights[start : start + _BLOCK]
@@ -299,20 +309,20 @@ def _reversed_weight(places: Ints, weights: Floats) -> float:
     return total
 
 
-def _repeats(candidate: list[str], links: list[WordLink], lang: str) -> list[Charge]:
-    """The score leans on recall, so without this a text said twice would lose only a sixth."""
+def _repetition_charges(candidate: list[str], links: list[WordLink], lang: str) -> list[Charge]:
+    """Return a penalty for repeated words. Without it, a doubled text would lose only a sixth."""
     content = [word for word in candidate if word not in function_words(lang)]
     needed = Counter(candidate[link.candidate] for link in links) | Counter(set(content))
     if not (extra := (Counter(content) - needed).total()):
         return []
-    reason = f"repetition: {extra} of {len(content)} content words"
+    reason = f"repetition ({extra} of {len(content)} content words)"
     return [Charge(reason, REPEAT_CHARGE * extra / len(content))]
 
 
-def _opposites(
+def _negation_charges(
     candidate: list[str], reference: list[str], links: list[WordLink], lang: str
 ) -> list[Charge]:
-    """Antonyms, and an added or lost negation."""
+    """Return the penalties for antonyms, and for an added or missing negation."""
     negators = closed_classes(lang).negators
 
     def count_negators(text_words: list[str]) -> int:
@@ -324,38 +334,39 @@ def _opposites(
     def charge(reason: str, *, is_sure: bool) -> Charge:
         return Charge(reason, REVERSAL_CHARGE if is_sure else FACT_CHARGE)
 
-    # A word left over may undo a negation: "fails to pass" for "does not pass".
+    # An unlinked word may express the negation: "fails to pass" means "does not pass".
     antonyms = [link for link in links if link.relation is WordRelation.ANTONYM]
-    paired = [*_firm(links), *antonyms]
-    extra = _left_over(candidate, {link.candidate for link in paired}, lang)
-    missing = _left_over(reference, {link.reference for link in paired}, lang)
+    paired = [*_strong_links(links), *antonyms]
+    extra = _count_unlinked(candidate, {link.candidate for link in paired}, lang)
+    missing = _count_unlinked(reference, {link.reference for link in paired}, lang)
     added = count_negators(candidate) - count_negators(reference)
     charges = []
     for link in antonyms:
         i, j = link.candidate, link.reference
         if is_negated(candidate, i) == is_negated(reference, j):
-            reason = f"an antonym: “{candidate[i]}” for “{reference[j]}”"
+            reason = f"an antonym (“{candidate[i]}” instead of “{reference[j]}”)"
             is_negation = differ_by_negating_prefix(candidate[i], reference[j], lang)
             charges.append(charge(reason, is_sure=is_negation and not (extra or missing)))
-        else:  # "Not small" stands for "large", so its negator is neither added nor lost.
+        else:  # "Not small" means "large", so this negator is neither added nor missing.
             added += -1 if is_negated(candidate, i) else 1
     if added > 0:
         charges.append(charge("an added negation", is_sure=not missing and extra <= _COMPANIONS))
     elif added < 0:
-        charges.append(charge("a lost negation", is_sure=not extra and missing <= _COMPANIONS))
+        charges.append(charge("a missing negation", is_sure=not extra and missing <= _COMPANIONS))
     return charges
 
 
-def _left_over(text_words: list[str], paired: set[int], lang: str) -> int:
-    """How many content words have no partner. Negators are not counted."""
+def _count_unlinked(text_words: list[str], paired: set[int], lang: str) -> int:
+    """Count the distinct content words that have no link, ignoring negators."""
     unpaired = {word for place, word in enumerate(text_words) if place not in paired}
     return len(unpaired - function_words(lang) - closed_classes(lang).negators)
 
 
-def _changed_numbers(candidate: list[str], reference: list[str]) -> list[Charge]:
+def _number_charges(candidate: list[str], reference: list[str]) -> list[Charge]:
+    """Return a penalty for each number that replaces a different number of the reference."""
     new, old = _numbers(candidate), _numbers(reference)
     return [
-        Charge(f"a changed number: {written} for {right}", FACT_CHARGE)
+        Charge(f"a changed number ({written} instead of {right})", FACT_CHARGE)
         for written, right in zip(new - old, old - new, strict=False)
     ]
 

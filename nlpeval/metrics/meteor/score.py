@@ -1,7 +1,6 @@
-"""NLTK's METEOR, run on the bundled WordNet so that it needs no download."""
+"""METEOR, computed by NLTK with the bundled copy of WordNet, so that it needs no download."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 from types import SimpleNamespace
 
@@ -16,11 +15,12 @@ from nlpeval.utils.cancellation import cancellable
 
 _NOT_ENGLISH = Notice(
     "meteor-english",
-    "METEOR's stems and synonyms are English, so on this text it counts little but exact words.",
+    "METEOR's stems and synonyms are English, so on this text it mostly counts exact matches.",
 )
 
 
 def meteor(corpus: Corpus, *, tokenize: TokenizerSetting = "auto") -> list[Measure]:
+    """Score each system with METEOR. `docs/metrics.md` describes the settings."""
     from nltk.translate.meteor_score import single_meteor_score
 
     name = "treebank" if _is_treebank(corpus, tokenize) else corpus.tokenizer(tokenize)
@@ -40,41 +40,27 @@ def _is_treebank(corpus: Corpus, tokenize: TokenizerSetting) -> bool:
 
 
 def splitter(corpus: Corpus, tokenize: TokenizerSetting) -> Callable[[str], list[str]]:
+    """Return the function that splits a text into words for METEOR."""
     from nltk.tokenize import NLTKWordTokenizer
 
     if _is_treebank(corpus, tokenize):
-        split = NLTKWordTokenizer().tokenize  # What `word_tokenize` does.
+        split = NLTKWordTokenizer().tokenize  # The tokenizer behind NLTK's `word_tokenize`.
         return lambda text: [word for part in sentences(text) for word in split(part)]
     spaced = tokenizer(corpus.tokenizer(tokenize))
     return lambda text: spaced(text.rstrip()).split()
 
 
 def tools() -> dict[str, SimpleNamespace]:
-    """The stemmer and the WordNet, as NLTK's functions take them."""
+    """Return the `stemmer` and `wordnet` arguments for NLTK's METEOR functions."""
     return {
         "stemmer": SimpleNamespace(stem=porter_stemmer()),
         "wordnet": SimpleNamespace(synsets=_synsets),
     }
 
 
-@dataclass(frozen=True)
-class _Lemma:
-    word: str
-
-    def name(self) -> str:
-        return self.word
-
-
-@dataclass(frozen=True)
-class _Synset:
-    members: list[_Lemma]
-
-    def lemmas(self) -> list[_Lemma]:
-        return self.members
-
-
 @word_cache(2**15)
-def _synsets(word: str) -> list[_Synset]:
-    """All of a word's synonyms as one synset, in the shape that NLTK asks for."""
+def _synsets(word: str) -> list[SimpleNamespace]:
+    """Return all of a word's synonyms as one synset, which NLTK reads as `lemmas()[i].name()`."""
     names = {name for number in wordnet.senses(word) for name in wordnet.synset(number).words}
-    return [_Synset([_Lemma(name) for name in names])]
+    lemmas = [SimpleNamespace(name=partial(str, name)) for name in names]
+    return [SimpleNamespace(lemmas=lambda: lemmas)]

@@ -1,4 +1,4 @@
-"""ROUGE-N, -L and -Lsum: rouge-score's on ASCII text, and right in every script."""
+"""ROUGE-N, ROUGE-L and ROUGE-Lsum, for any script. On ASCII text they equal rouge-score's."""
 
 import re
 from collections import Counter, defaultdict
@@ -28,13 +28,14 @@ _PATTERNS = {
 }
 _OUTSIDE_ASCII = Notice(
     "rouge-outside-ascii",
-    "ROUGE kept the letters outside ASCII, which rouge-score deletes. A setting gives its number.",
+    "ROUGE counted non-ASCII letters such as é. The rouge-score package deletes them, so its score "
+    "would differ unless you choose its tokenizer.",
     remedy=TuneMetric("tokenize=ascii"),
 )
 _SPLIT_AT_PUNCTUATION = Notice(
     "rouge-sentences",
     "The text has no line breaks, so ROUGE-Lsum split sentences at punctuation and at <n>. "
-    "rouge-score would take each segment as one sentence; a setting does the same.",
+    "The rouge-score package splits only at line breaks, and you can choose to do the same.",
     remedy=TuneMetric("split=newline"),
 )
 
@@ -46,6 +47,7 @@ def rouge_n(
     stem: bool = False,
     tokenize: Splitting = "auto",
 ) -> list[Measure]:
+    """Score each system with ROUGE-N, the F1 of the n-grams shared with the reference."""
     splitting = splitting_of(corpus, tokenize)
     matches = count_matches(corpus, tokens_of(corpus, splitting, stem), order)
     totals = matches.candidate_totals[..., -1], matches.reference_totals[..., -1]
@@ -54,6 +56,7 @@ def rouge_n(
 
 
 def rouge_l(corpus: Corpus, *, stem: bool = False, tokenize: Splitting = "auto") -> list[Measure]:
+    """Score each system with ROUGE-L, the F1 of the longest common subsequence."""
     splitting = splitting_of(corpus, tokenize)
     tokens = tokens_of(corpus, splitting, stem)
     hits = common_subsequences(corpus, tokens)
@@ -68,6 +71,7 @@ def rouge_lsum(
     tokenize: Splitting = "auto",
     split: Literal["auto", "newline", "punctuation"] = "auto",
 ) -> list[Measure]:
+    """Score each system with ROUGE-Lsum, which applies ROUGE-L sentence by sentence."""
     splitting = splitting_of(corpus, tokenize)
     texts = list(map(sentence_splitter(corpus, tokenize, stem, split), cancellable(corpus.texts)))
     unions = (union_subsequence(texts[c], texts[r]) for c, r in cancellable(corpus.pairs()))
@@ -83,25 +87,26 @@ def rouge_lsum(
 
 
 def common_subsequences(corpus: Corpus, tokens: Tokens) -> Floats:
-    """The length of the longest common subsequence, for each system and reference."""
+    """Return the lengths of the longest common subsequences, as systems × references."""
     texts = tokens.lists()
     return corpus.by_reference([LCSseq.similarity(texts[c], texts[r]) for c, r in corpus.pairs()])
 
 
 def aligned(candidate: list[str], reference: list[str]) -> list[tuple[int, int]]:
-    """The places in both texts of one longest common subsequence."""
+    """Return the (candidate, reference) positions of the words in a longest common subsequence."""
     ids = encode([candidate, reference]).lists()
     blocks = LCSseq.opcodes(*ids).as_matching_blocks()
     return [(block.a + step, block.b + step) for block in blocks for step in range(block.size)]
 
 
 def splitting_of(corpus: Corpus, setting: Splitting) -> str:
+    """Return the name of ROUGE's tokenizer, choosing by script if the setting is "auto"."""
     by_script = corpus.tokenizer() if corpus.tokenizer() in WITHOUT_SPACES else "unicode"
     return by_script if setting == "auto" else setting
 
 
 def _word_splitter(splitting: str, stem: bool) -> Callable[[str], list[str]]:
-    if splitting in MECAB:  # Its tokens then lose their punctuation, as any others do.
+    if splitting in MECAB:  # Punctuation is then removed from MeCab's tokens.
         split, words_in = tokenizer(splitting), _word_splitter("unicode", stem)
         return lambda text: words_in(split(text))
     find: Callable[[str], list[str]] = regex.compile(_PATTERNS[splitting], regex.V1).findall
@@ -112,16 +117,19 @@ def _word_splitter(splitting: str, stem: bool) -> Callable[[str], list[str]]:
 
 
 def tokens_of(corpus: Corpus, splitting: str, stem: bool) -> Tokens:
-    if splitting in MECAB:  # It reads a word in its context, so it is given whole texts.
-        texts = map(_word_splitter(splitting, stem), map(str.lower, corpus.texts))
-        return corpus.cache.get(("rouge", splitting, stem), lambda: encode(texts))
-    words = corpus.tokens("none", lowercase=True)
-    return corpus.cache.get(
-        ("rouge", splitting, stem), lambda: words.split_each(_word_splitter(splitting, stem))
-    )
+    """Tokenise the corpus as ROUGE does: in lower case, and without punctuation."""
+
+    def tokenise() -> Tokens:
+        split = _word_splitter(splitting, stem)
+        if splitting in MECAB:  # MeCab uses context, so it needs whole texts.
+            return encode(split(text.lower()) for text in corpus.texts)
+        return corpus.tokens("none", lowercase=True).split_each(split)
+
+    return corpus.cache.get(("rouge", splitting, stem), tokenise)
 
 
 def _boundary(corpus: Corpus, split: str) -> str:
+    """Return whether sentences are split at each "newline" or at "punctuation"."""
     if split != "auto":
         return split
     return "newline" if any("\n" in text for text in corpus.texts) else "punctuation"
@@ -130,7 +138,7 @@ def _boundary(corpus: Corpus, split: str) -> str:
 def sentence_splitter(
     corpus: Corpus, tokenize: Splitting, stem: bool, split: str
 ) -> Callable[[str], list[list[str]]]:
-    """From a text to each sentence's words."""
+    """Return a function that splits a text into sentences, each a list of words."""
     words = _word_splitter(splitting_of(corpus, tokenize), stem)
     is_by_line = _boundary(corpus, split) == "newline"
 
@@ -142,10 +150,12 @@ def sentence_splitter(
 
 
 def union_subsequence(candidate: list[list[str]], reference: list[list[str]]) -> set[int]:
-    """In each reference sentence, the words in a common subsequence with any candidate sentence.
+    """Return the positions of the reference's words that ROUGE-Lsum counts as matches.
 
-    A word counts only as often as the candidate has it. Trying every pair of sentences would take
-    a document's length squared, so a pair is tried only for a word that it might still add.
+    Both texts are lists of sentences, and positions run through the whole reference. A word matches
+    if it is in the longest common subsequence of its sentence and any candidate sentence. It
+    matches at most as often as the candidate has it. To save time, two sentences are only compared
+    if they share a word that has not been matched yet.
     """
     left = Counter(chain(*candidate))
     holders = defaultdict(list)
@@ -174,7 +184,7 @@ def union_subsequence(candidate: list[list[str]], reference: list[list[str]]) ->
 
 
 def _masks(reference: list[str]) -> dict[str, int]:
-    """For each word, a bit at each of its places."""
+    """Return a bit mask for each word, with a bit set at each of its positions."""
     masks: dict[str, int] = {}
     for place, word in enumerate(reference):
         masks[word] = masks.get(word, 0) | 1 << place
@@ -182,8 +192,8 @@ def _masks(reference: list[str]) -> dict[str, int]:
 
 
 def _subsequence(masks: dict[str, int], length: int, candidate: list[str]) -> list[int]:
-    """Places in a reference of one longest common subsequence: the one rouge-score picks."""
-    # Hyyrö's bit vectors: bit i of a column is 0 where the table's value rises at row i + 1.
+    """Return the reference positions of the longest common subsequence that rouge-score picks."""
+    # Hyyrö's bit-parallel algorithm: bit i of a column is 0 if the table increases at row i + 1.
     column = rows_left = (1 << length) - 1
     steps, is_after_match = [], False
     for word in candidate:
@@ -194,7 +204,7 @@ def _subsequence(masks: dict[str, int], length: int, candidate: list[str]) -> li
             steps.append((mask, mask | ~column))
             is_after_match = mask != 0
     taken = []
-    for mask, stops in reversed(steps):  # The way back climbs a column to a match or a rise.
+    for mask, stops in reversed(steps):  # Go up each column to a match or an increase.
         if not (row := (stops & rows_left).bit_length()):
             break
         if mask >> (row - 1) & 1:
@@ -214,6 +224,7 @@ def _measures(
     variant: str,
     notices: Sequence[Notice] = (),
 ) -> list[Measure]:
+    """Build each system's measure from the matches (`hits`) and the totals of both sides."""
     candidate_totals, reference_totals = totals
     precision = ratio(hits, candidate_totals[:, corpus.owner], 0)
     recall = ratio(hits, reference_totals, 0)
@@ -222,9 +233,7 @@ def _measures(
     signature = (
         f"{corpus.nrefs}|ref:best|{variant}|case:lc|tok:{splitting}|stem:{'yes' if stem else 'no'}"
     )
-    if splitting != "ascii" and not all(
-        map(str.isascii, tokens_of(corpus, splitting, stem).vocabulary)
-    ):
+    if not all(map(str.isascii, tokens_of(corpus, splitting, stem).vocabulary)):
         notices = [*notices, _OUTSIDE_ASCII]
     return [
         mean_of(

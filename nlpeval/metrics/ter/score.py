@@ -1,4 +1,7 @@
-"""TER, equal to sacrebleu's. A row is: fewest edits, mean reference length."""
+"""TER (translation edit rate), with the same results as sacrebleu.
+
+A segment's statistics are the fewest edits to any reference, and the mean reference length.
+"""
 
 from typing import Literal
 
@@ -15,12 +18,12 @@ from nlpeval.utils.cancellation import cancellable
 from nlpeval.utils.parallel import in_threads
 from nlpeval.utils.wording import counted, figure, numbered
 
-# Below this sum of squared lengths, sacrebleu is done before the kernel could compile.
+# Below this sum of squared lengths, sacrebleu finishes sooner than Numba could compile the loop.
 COMPILE_FROM = 600_000
-_PAIRS_AT_ONCE = 200  # Compiled code passes no checkpoint, so it is given a little at a time.
-# An alignment needs about 25 edits to leave the search's beam, so a count below this is sound.
+_PAIRS_AT_ONCE = 200  # Compiled code cannot be cancelled, so it runs in small batches.
+# The beam search only goes wrong after about 25 edits, so lower counts need no checking.
 _SUSPECT_FROM = 20
-_NOTABLE_EXCESS = 0.5  # In points of the whole set's TER.
+_NOTABLE_EXCESS = 0.5  # Warn if the search's errors add this many points to a system's TER.
 
 
 def ter(
@@ -29,6 +32,7 @@ def ter(
     lowercase: bool = True,
     tokenize: Literal["auto", "none", "13a", "zh", "char", "ja-mecab", "ko-mecab"] = "auto",
 ) -> list[Measure]:
+    """Score each system with TER. `docs/metrics.md` describes the settings."""
     name = tokenizer_of(corpus, tokenize)
     tokens = corpus.tokens(name, lowercase)
     edits = np.minimum.reduceat(_edits(corpus, tokens), corpus.first[:-1], axis=1)
@@ -59,12 +63,13 @@ def ter(
 
 
 def tokenizer_of(corpus: Corpus, setting: TokenizerSetting) -> Tokenizer:
-    """Unless told otherwise, Tercom splits at spaces alone."""
+    """Return TER's tokenizer. By default it splits only at spaces, if the script has them."""
     name = corpus.tokenizer(setting)
     return "none" if setting == "auto" and name not in WITHOUT_SPACES else name
 
 
 def _edits(corpus: Corpus, tokens: Tokens) -> Ints:
+    """Count the edits from each candidate to each of its references, as systems × references."""
     if (tokens.lengths**2).sum() < COMPILE_FROM:
         from sacrebleu.metrics.lib_ter import translation_edit_rate
 
@@ -88,7 +93,7 @@ def _edits(corpus: Corpus, tokens: Tokens) -> Ints:
 
 
 def _excess(corpus: Corpus, tokens: Tokens, edits: Ints) -> Ints:
-    """The edits beyond the plain edit distance, which a full search would never exceed."""
+    """Count the edits beyond the plain edit distance. A complete search would never need any."""
     candidates, _ = corpus.sides(np.arange(len(corpus.texts)))
     excess = np.zeros_like(edits)
     for system, segment in cancellable(np.argwhere(edits >= _SUSPECT_FROM).tolist()):
@@ -100,7 +105,7 @@ def _excess(corpus: Corpus, tokens: Tokens, edits: Ints) -> Ints:
 
 
 def _inflated(edits: Ints, excess: Ints, lengths: Floats, is_inflated: Mask) -> Notice:
-    """One warning for all systems, with the figures of the one that is hit hardest."""
+    """Return one warning for all systems, with the figures of the worst affected system."""
     worst = excess.sum(axis=1).argmax()
     segments = np.flatnonzero(excess[worst])
     score, too_much = (100 * counts[worst].sum() / lengths.sum() for counts in (edits, excess))
@@ -109,12 +114,12 @@ def _inflated(edits: Ints, excess: Ints, lengths: Floats, is_inflated: Mask) -> 
         for counts in (edits, edits - excess)
     )
     others = int(is_inflated.sum()) - 1
-    also = f" It also raises the TER of {counted(others, 'other system')}." if others else ""
+    also = f" This also affects {counted(others, 'other system')}." if others else ""
     message = (
-        f"The TER of {figure(score)} is at least {figure(too_much)} too high: it is "
-        f"{figure(there)} on {numbered('segment', segments.tolist())}, where the plain edit rate, "
-        f"with no moves, is {figure(plain)}. As in sacrebleu, the search loses an alignment that "
-        f"drifts by over 25 tokens.{also} Split long texts into aligned sentences."
+        f"The TER of {figure(score)} is at least {figure(too_much)} points too high. On "
+        f"{numbered('segment', segments.tolist())} it is {figure(there)}, although edits without "
+        f"any shifts would give {figure(plain)}. As in sacrebleu, TER's search misses matches that "
+        f"are over 25 tokens apart.{also} Split long texts into aligned sentences."
     )
     return warning("ter-inflated", message)
 
