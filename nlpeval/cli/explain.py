@@ -1,8 +1,10 @@
-"""`nlpeval explain`: one text's score, worked out."""
+"""The `nlpeval explain` command, which explains one text's score step by step."""
 
 import json
 import os
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import click
 
@@ -15,14 +17,16 @@ from nlpeval.utils.wording import quoted
 
 
 def explain_command() -> click.Command:
-    """Made late, so that its help lists the metrics that are registered by now."""
+    """Build the command. This happens at run time, so the help lists custom metrics too."""
 
     def texts(*flags: str, about: str) -> click.Option:
-        return click.Option(flags, metavar="TEXT", multiple=True, help=f"{about} Repeat for more.")
+        return click.Option(flags, metavar="TEXT", multiple=True, help=f"{about} Can be repeated.")
 
     parameters = [
         click.Argument(["candidate"]),
-        texts("--reference", "-r", "references", about="What the candidate should match."),
+        texts(
+            "--reference", "-r", "references", about="A correct text to compare the candidate with."
+        ),
         click.Option(
             ["--metric", "-m", "metrics"],
             metavar="NAME",
@@ -30,51 +34,42 @@ def explain_command() -> click.Command:
             help=f"One of {', '.join(explained_metrics())}, with any settings after colons. "
             "Default: bleu.",
         ),
-        click.Option(["--source"], metavar="TEXT", help="For a metric that reads the source."),
-        texts("--other", "others", about="A reference of another segment, for CIDEr-D's weights."),
+        click.Option(["--source"], metavar="TEXT", help="The source text, if the metric needs it."),
+        texts(
+            "--other",
+            "others",
+            about="Another text in the corpus that CIDEr-D's weights come from.",
+        ),
         *(click.Option([each.flag], metavar="NAME", help=each.help) for each in (TOKENIZE, LANG)),
-        click.Option(["--all", "in_full"], is_flag=True, help="Add the long tables and n-grams."),
-        click.Option(["--json", "as_json"], is_flag=True, help="Print JSON and nothing else."),
+        click.Option(
+            ["--all", "in_full"], is_flag=True, help="Also print long tables and all n-grams."
+        ),
+        click.Option(["--json", "as_json"], is_flag=True, help="Print only JSON."),
     ]
     return click.Command(
         "explain",
         params=parameters,
         callback=_explain,
-        short_help="Work out one text's score.",
-        help="Work out one text's score. CANDIDATE is the text itself, and not a file.",
+        short_help="Explain one text's score step by step.",
+        help="Explain one text's score step by step. CANDIDATE is the text itself, not a file.",
     )
 
 
 def _explain(
-    *,
-    candidate: str,
-    references: tuple[str, ...],
-    metrics: tuple[str, ...],
-    source: str | None,
-    others: tuple[str, ...],
-    tokenize: str | None,
-    lang: str | None,
-    in_full: bool,
-    as_json: bool,
+    metrics: Sequence[str], others: Sequence[str], in_full: bool, as_json: bool, **texts: Any
 ) -> None:
     if len(metrics) > 1:
-        raise InputError("One metric is explained at a time. Give one, and run it again for more.")
+        raise InputError(
+            "Only one metric can be explained at a time. Run the command once for each."
+        )
     [metric] = metrics or ["bleu"]
     try:
-        explanation = explain_text(
-            candidate,
-            references,
-            metric,
-            source=source,
-            others=others or None,
-            tokenize=tokenize,
-            lang=lang,
-        )
+        explanation = explain_text(metric=metric, others=others or None, **texts)
     except InputError as error:
         raise InputError(with_flag(error.message, _flag(error.remedy, metric))) from None
     on_files = [
-        warning("file-as-text", f"{quoted(text)} was taken as text. To read files, use “score”.")
-        for text in dict.fromkeys([candidate, *references])
+        warning("file-as-text", f"{quoted(text)} was scored as text. For files, use “score”.")
+        for text in dict.fromkeys([texts["candidate"], *texts["references"]])
         if os.path.isfile(text)
     ]
     explanation = replace(explanation, notices=[*on_files, *explanation.notices])
@@ -88,6 +83,7 @@ def _explain(
 
 
 def _flag(remedy: Remedy | None, metric: str) -> str:
+    """Return the flag that applies a notice's remedy, or "" if this command has none."""
     match remedy:
         case TuneMetric(setting):
             return f"--metric {metric}:{setting}"

@@ -1,4 +1,4 @@
-"""The explanation of one score. Every metric fills in these types, and every interface draws them."""
+"""The explanation of one score, which every metric fills in and every interface draws."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field

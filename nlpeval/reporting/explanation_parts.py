@@ -1,4 +1,4 @@
-"""What is drawn of an explanation, on a page and in a terminal alike."""
+"""Choose and format what is shown of an explanation, for both pages and the terminal."""
 
 from collections.abc import Iterator, Sequence
 
@@ -7,28 +7,30 @@ from nlpeval.core.formula import Step
 from nlpeval.reporting import formulas
 from nlpeval.utils.wording import figure
 
-_MOST_SHOWN = 300  # Tokens of a text, or rows of a table. The JSON has them all.
+_MOST_SHOWN = 300  # The most tokens of a text, or rows of a table, to show. The JSON has all.
 
 
 def step_results(steps: Sequence[Step], digits: int) -> Iterator[tuple[Step, str]]:
-    """The last is the score, with the digits that it has everywhere."""
+    """Yield each step with its formatted result. The last is the score, with `digits` decimals."""
     for step in steps:
         yield step, figure(step.value, digits) if step is steps[-1] else formulas.number(step.value)
 
 
 def used_key(marking: Marking) -> list[tuple[Mark, str]]:
-    """Of the marks that occur. What it says of plain tokens is a remark on all."""
+    """Return the key's entries for the marks that occur, and its general remark if it has one."""
     used = {token.mark for text in marking.texts for token in text.tokens} | {Mark.PLAIN}
     return [(mark, marking.key[mark]) for mark in Mark if mark in used and mark in marking.key]
 
 
 def shown_tokens(tokens: Sequence[Token]) -> Sequence[Token]:
+    """Return the tokens to show: at most 300, or a placeholder if there are none."""
     if len(tokens) <= _MOST_SHOWN:
         return tokens or [Token("(none)")]
     return [*tokens[:_MOST_SHOWN], Token(" …")]
 
 
 def shown_cells(table: EvidenceTable) -> list[list[str]]:
+    """Return a table's cells as text, for at most 300 rows."""
     rows = [
         [cell if isinstance(cell, str) else formulas.number(cell) for cell in row]
         for row in table.rows[:_MOST_SHOWN]

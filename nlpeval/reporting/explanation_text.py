@@ -1,35 +1,32 @@
-"""Any metric's explanation, for a terminal."""
+"""Write any metric's explanation as plain text, for a terminal."""
 
 import re
 from collections.abc import Sequence
-
-from rich.cells import cell_len
 
 from nlpeval.core.explanation import EvidenceTable, Explanation, Mark, Marking, Token
 from nlpeval.reporting import formulas
 from nlpeval.reporting.explanation_parts import shown_cells, shown_tokens, step_results, used_key
 
-_SMALL_TABLE = 12
-_SIGNS = {Mark.PARTIAL: "[~{}]", Mark.UNMATCHED: "[-{}]", Mark.MISSED: "[+{}]"}
+_SMALL_TABLE = 12  # Tables with up to this many rows are always printed.
+_BRACKETS = {Mark.PARTIAL: "[~{}]", Mark.UNMATCHED: "[-{}]", Mark.MISSED: "[+{}]"}
 
 
 def explanation_text(explanation: Explanation, *, in_full: bool = False) -> str:
-    """`in_full` adds the long tables and the marked texts that a page folds away."""
+    """Return the explanation as text. `in_full` adds the long tables and the folded markings."""
     shown = explanation.shown
     more = [each for each in explanation.folded if in_full or _is_small_table(each)]
-    steps = (
-        " = ".join(dict.fromkeys([step.name, *formulas.sides(step, as_html=False), result]))
-        + (f"   ({step.note})" if step.note else "")
-        for step, result in step_results(explanation.steps, explanation.digits)
-    )
+    steps = []
+    for step, result in step_results(explanation.steps, explanation.digits):
+        sides = dict.fromkeys([step.name, *formulas.sides(step, as_html=False), result])
+        steps.append(" = ".join(sides) + (f"   ({step.note})" if step.note else ""))
     blocks = [
         [explanation.summary],
         *map(_evidence_lines, shown[:1]),
-        list(steps),
+        steps,
         *map(_evidence_lines, [*shown[1:], *more]),
-        [explanation.signature] if explanation.signature else [],
+        [explanation.signature],
     ]
-    return "\n\n".join("\n".join(map(_printable, lines)) for lines in blocks if lines)
+    return "\n\n".join("\n".join(map(_printable, lines)) for lines in blocks if any(lines))
 
 
 def _is_small_table(evidence: Marking | EvidenceTable) -> bool:
@@ -37,34 +34,37 @@ def _is_small_table(evidence: Marking | EvidenceTable) -> bool:
 
 
 def _printable(line: str) -> str:
-    return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", line).rstrip()
+    """Replace control characters and line breaks with spaces, so text cannot drive the terminal."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]", " ", line).rstrip()
 
 
 def _evidence_lines(evidence: Marking | EvidenceTable) -> list[str]:
     if isinstance(evidence, EvidenceTable):
-        return [evidence.title, *_columns([evidence.header, *shown_cells(evidence)])]
-    key = ", ".join(_signed(Token(meaning, mark)) for mark, meaning in used_key(evidence))
-    is_of_words = not any(" " in token.text for text in evidence.texts for token in text.tokens)
-    between = "" if evidence.is_running else " " if is_of_words else " | "
+        return [evidence.title, *_table_lines([evidence.header, *shown_cells(evidence)])]
+    key = ", ".join(_bracketed(Token(meaning, mark)) for mark, meaning in used_key(evidence))
+    has_phrases = any(" " in token.text for text in evidence.texts for token in text.tokens)
+    between = "" if evidence.is_running else " | " if has_phrases else " "
     rows = [
-        [text.label, between.join(map(_signed, shown_tokens(text.tokens)))]
+        [text.label, between.join(map(_bracketed, shown_tokens(text.tokens)))]
         for text in evidence.texts
     ]
-    return [f"{evidence.title}: {key}" if key else evidence.title, *_columns(rows)]
+    return [f"{evidence.title}: {key}" if key else evidence.title, *_table_lines(rows)]
 
 
-def _signed(token: Token) -> str:
-    return _SIGNS.get(token.mark, "{}").format(token.text) + (
-        f"{{{token.note}}}" if token.note else ""
-    )
+def _bracketed(token: Token) -> str:
+    """Write a token with its mark as brackets and its note in braces, as in `[-boat]{2}`."""
+    note = f"{{{token.note}}}" if token.note else ""
+    return _BRACKETS.get(token.mark, "{}").format(token.text) + note
 
 
-def _columns(rows: Sequence[Sequence[str]]) -> list[str]:
-    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
-    return [
-        "".join(
-            f"  {cell}{' ' * (width - cell_len(cell))}"
-            for cell, width in zip(row, widths, strict=True)
-        )
-        for row in rows
-    ]
+def _table_lines(rows: Sequence[Sequence[str]]) -> list[str]:
+    """Align the cells in columns. Lines are never wrapped, whatever the terminal's width."""
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table.grid(padding=(0, 0, 0, 2), pad_edge=True, collapse_padding=False)
+    for row in rows:
+        table.add_row(*(Text(_printable(cell), no_wrap=True) for cell in row))
+    lines = Console(width=10**7, force_jupyter=False).render_lines(table, pad=False)
+    return ["".join(segment.text for segment in line) for line in lines]

@@ -61,7 +61,7 @@ def stop_words(lang: str) -> frozenset[str]:
 
 @cache
 def blank(lang: str) -> "Language":
-    """Return a spaCy pipeline with only a tokenizer and a sentence splitter. It needs no download."""
+    """Return a pipeline with only a tokenizer and a sentence splitter, which needs no download."""
     import spacy
     from spacy.attrs import IS_PUNCT, LIKE_NUM, LOWER, NORM
 

@@ -170,7 +170,7 @@ def _lay_out(band: Ints, m: int) -> int:
 
 @compiled
 def _propose(words: Ints, reference: Ints, marks: Ints, shifts: Ints) -> int:
-    """Fill `shifts` with the (start, length, target) of each possible shift. Count them.
+    """Fill `shifts` with each possible (start, length, target). Return their number.
 
     A block can be shifted if the reference has it too, and it is misaligned in both texts. The
     search stops when `shifts` is full.
@@ -237,7 +237,7 @@ def _edits(original: Ints, reference: Ints) -> int:
 
 @compiled
 def count_edits(ids: Ints, starts: Ints, owner: Ints, pairs: Ints, edits: Ints) -> None:
-    """Count TER's edits for some (system, reference) pairs, given as flat indices into `edits`."""
+    """Count TER's edits for (system, reference) pairs, given as flat indices into `edits`."""
     references = edits.shape[1]
     for pair in pairs:
         system, r = divmod(pair, references)

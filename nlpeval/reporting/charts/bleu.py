@@ -1,4 +1,4 @@
-"""Charts of BLEU's parts."""
+"""The BLEU lab's charts of a score's parts."""
 
 import math
 from collections.abc import Sequence
@@ -21,10 +21,12 @@ from nlpeval.reporting.charts.style import (
 )
 from nlpeval.reporting.charts.waterfall import WaterfallRow, waterfall
 
-_UNDER_THE_BOXES = 260  # Pixels that a projector has left under five texts.
+_HEIGHT = 260  # The pixels that are left on a projector, under the lab's five text boxes.
+_SCORE_AXIS = {"range": [0, 104], "hoverformat": ".2f"}
 
 
 def orders_table(parts: BleuBreakdown) -> pd.DataFrame:
+    """Return a table of the matches, the precisions and BLEU-n for each n-gram order."""
     rows = [
         (f"{order.n}-grams", _matched(order), order.precision, order.smoothed, order.cumulative)
         for order in parts.orders
@@ -37,54 +39,52 @@ def _matched(order: NgramOrder) -> str:
 
 
 def orders_chart(parts: BleuBreakdown) -> go.Figure:
-    """Raw precisions as bars, what smoothing adds as hatching, and BLEU-n as a line."""
-    x, orders = list(range(len(parts.orders))), parts.orders
+    """Draw each order's precision as a bar, with smoothing hatched, and BLEU-n as a line."""
+    orders = parts.orders
     added = [(order.smoothed or 0) - (order.precision or 0) for order in orders]
-    traces: list[dict[str, object]] = [
-        {
-            "type": "bar",
-            "name": "precision",
-            "x": x,
-            "y": [order.precision for order in orders],
-            "marker": {"color": BLUE, "opacity": 0.75},
-        },
-        {
-            "type": "bar",
-            "name": "added by smoothing",
-            "x": x,
-            "y": added,
-            "showlegend": any(added),
-            "marker": {"color": GREY, "opacity": 0.5, "pattern": {"shape": "/"}},
-        },
-        {
-            "type": "scatter",
-            "name": "BLEU-n",
-            "x": x,
-            "y": [order.cumulative for order in orders],
-            "mode": "lines+markers",
-            "line": {"color": ORANGE, "width": 3},
-            "marker": {"size": 10},
-            "cliponaxis": False,
-        },
-    ]
+    raw = {
+        "type": "bar",
+        "name": "precision",
+        "y": [order.precision for order in orders],
+        "marker": {"color": BLUE, "opacity": 0.75},
+    }
+    smoothing = {
+        "type": "bar",
+        "name": "added by smoothing",
+        "y": added,
+        "showlegend": any(added),
+        "marker": {"color": GREY, "opacity": 0.5, "pattern": {"shape": "/"}},
+    }
+    cumulative = _line("BLEU-n", [order.cumulative for order in orders], ORANGE)
     ticks = [f"{order.n}-grams<br><b>{_matched(order)}</b>" for order in orders]
-    return chart(
-        traces,
-        height=320,
-        x=named_ticks(ticks),
-        y={"range": [0, 104], "hoverformat": ".2f"},
-        barmode="stack",
-        hovermode="x unified",
-    )
+    traces, x = [raw, smoothing, cumulative], named_ticks(ticks)
+    return chart(traces, height=320, x=x, y=_SCORE_AXIS, barmode="stack", hovermode="x unified")
+
+
+def _line(
+    name: str, scores: Sequence[float], shade: str, symbol: str = "circle"
+) -> dict[str, object]:
+    """Return a line with a marker for each score, at x = 0, 1, 2 and so on."""
+    return {
+        "type": "scatter",
+        "mode": "lines+markers",
+        "name": name,
+        "y": scores,
+        "line": {"color": shade, "width": 2.5},
+        "marker": {"symbol": symbol, "size": 11},
+        "cliponaxis": False,
+    }
 
 
 def costs_chart(parts: BleuBreakdown) -> go.Figure:
+    """Draw a waterfall from 100 down to the score, with the points lost to each part."""
     losses = [WaterfallRow(name, -cost) for name, cost in parts.costs.items()]
     start, end = WaterfallRow("perfect", 100), WaterfallRow("BLEU", parts.score)
-    return waterfall(start, losses, end, "BLEU", height=_UNDER_THE_BOXES)
+    return waterfall(start, losses, end, "BLEU", height=_HEIGHT)
 
 
 def penalty_chart(parts: BleuBreakdown) -> go.Figure:
+    """Draw the brevity penalty against the candidate's length, with this score marked."""
     actual, wanted = parts.candidate_length, parts.reference_length
     lengths = np.linspace(0, max(1.5 * wanted, 1.1 * actual, 1), 121)[1:].tolist()
     curve = {
@@ -116,23 +116,10 @@ def penalty_chart(parts: BleuBreakdown) -> go.Figure:
 
 
 def steps_chart(candidates: Sequence[BleuExplanation], upto: int) -> go.Figure:
-    """Each candidate's score through the first steps that build BLEU up."""
-    traces = [
-        {
-            "type": "scatter",
-            "mode": "lines+markers",
-            "name": label(" ".join(explanation.candidate) or "(empty)", 34),
-            "x": list(range(upto + 1)),
-            "y": list(explanation.steps.values())[: upto + 1],
-            "line": {"color": colour(number), "width": 2.5},
-            "marker": {"symbol": SYMBOLS[number % len(SYMBOLS)], "size": 11},
-            "cliponaxis": False,
-        }
-        for number, explanation in enumerate(candidates)
-    ]
-    return chart(
-        traces,
-        height=_UNDER_THE_BOXES + 30,
-        x=named_ticks(list(STEPS), range=[-0.3, len(STEPS) - 0.7]),
-        y={"range": [0, 104], "hoverformat": ".2f"},
-    )
+    """Draw each candidate's score after each step of building BLEU, up to step `upto` from 0."""
+    traces = []
+    for i, bleu in enumerate(candidates):
+        name, scores = label(" ".join(bleu.candidate) or "(empty)", 34), list(bleu.steps.values())
+        traces.append(_line(name, scores[: upto + 1], colour(i), SYMBOLS[i % len(SYMBOLS)]))
+    x = named_ticks(list(STEPS), range=[-0.3, len(STEPS) - 0.7])
+    return chart(traces, height=_HEIGHT + 30, x=x, y=_SCORE_AXIS)

@@ -1,15 +1,16 @@
-"""BLEU as HTML: a sentence's n-grams marked, and a score's parts."""
+"""The pieces of HTML that the BLEU lab shows: marked n-grams, score bars and a score's parts."""
 
 from collections.abc import Sequence
-from html import escape
+
+from markupsafe import Markup
 
 from nlpeval.core.explanation import Token
 from nlpeval.metrics.bleu.explanation import BleuBreakdown, BleuExplanation
 from nlpeval.reporting.charts.style import colour
-from nlpeval.reporting.html.explanation import chips, steps_html
-from nlpeval.reporting.html.marks import Markup, Tile, rows, tiles
+from nlpeval.reporting.html.explanation import steps_html, tokens_html
+from nlpeval.reporting.html.marks import Tile, rows, tiles
 
-_MANY_WORDS = 30  # More would not fit a projector in large type.
+_MANY_WORDS = 30  # With more words than this, the type is smaller so that they fit on a projector.
 
 
 def marked_ngrams(
@@ -19,13 +20,12 @@ def marked_ngrams(
     name: str = "Candidate",
     reference_numbers: Sequence[int] = (),
 ) -> Markup:
-    """`reference_numbers` are those that the user knows the references by, if some were blank."""
+    """Draw the n-grams of one length in the candidate and the references, with a colour key."""
     marking = bleu.marking(order, reference_numbers)
-    candidate, *references = (
-        (text.label, chips(text.tokens, marking.key)) for text in marking.texts
-    )
-    key = chips([Token(meaning, mark) for mark, meaning in marking.key.items()], marking.key)
-    return rows([(name, candidate[1]), *references, ("Key", key)])
+    candidate, *references = marking.texts
+    texts = [(name, candidate.tokens), *((text.label, text.tokens) for text in references)]
+    texts.append(("Key", [Token(meaning, mark) for mark, meaning in marking.key.items()]))
+    return rows((label, tokens_html(tokens, marking.key)) for label, tokens in texts)
 
 
 def formula(bleu: BleuBreakdown) -> Markup:
@@ -35,63 +35,60 @@ def formula(bleu: BleuBreakdown) -> Markup:
 
 def _marked_words(bleu: BleuExplanation) -> Markup:
     marking = bleu.marking(1, name_references=False)
-    return chips(marking.texts[0].tokens, marking.key) if bleu.candidate else Markup()
+    return tokens_html(marking.texts[0].tokens, marking.key) if bleu.candidate else Markup()
 
 
-def counts(bleu: BleuBreakdown) -> str:
-    matched = " · ".join(f"{order.matches}/{order.total}" for order in bleu.orders)
-    return f"{matched} · BP {bleu.brevity_penalty:.2f}"
-
-
-def bar(score: float, shade: int, aside: str = "") -> Markup:
-    """A score from 0 to 100, over a bar of that length."""
+def _score_bar(score: float, shade: int, aside: str = "") -> Markup:
+    """Draw a score from 0 to 100 on a bar of that length, in the colour with index `shade`."""
     return Markup(
-        f'<div class="nl-readout" style="--shade:{colour(shade)};--score:{score:.0f}%">'
-        f"<b>{score:.2f}</b><small>{escape(aside)}</small></div>"
-    )
+        '<div class="nl-readout" style="--shade:{0};--score:{1:.0f}%">'
+        "<b>{1:.2f}</b><small>{2}</small></div>"
+    ).format(colour(shade), score, aside)
+
+
+def _bar_with_counts(bleu: BleuBreakdown, shade: int) -> Markup:
+    matched = " · ".join(f"{order.matches}/{order.total}" for order in bleu.orders)
+    return _score_bar(bleu.score, shade, f"{matched} · BP {bleu.brevity_penalty:.2f}")
 
 
 def readout(bleu: BleuExplanation, shade: int, *, with_words: bool) -> Markup:
-    """For beside a text box. The counts and the words are for a phone, which shows nothing else."""
-    words = f'<div class="nl-words" dir="auto">{_marked_words(bleu)}</div>' if with_words else ""
-    return bar(bleu.score, shade, counts(bleu)) + Markup(words)
+    """Draw the score beside a text box. Its counts and marked words are only visible on a phone."""
+    words = Markup('<div class="nl-words" dir="auto">{}</div>')
+    return _bar_with_counts(bleu, shade) + (words.format(_marked_words(bleu)) if with_words else "")
 
 
 def parts(bleu: BleuBreakdown) -> Markup:
-    """The precision of each order, and the brevity penalty."""
-    precisions = (
-        Tile(
-            f"{order.n}-grams",
-            "none" if order.precision is None else f"{order.precision:.1f}%",
-            f"{order.matches:,} / {order.total:,}",
-        )
-        for order in bleu.orders
-    )
+    """Draw a tile for the precision of each n-gram order, and one for the brevity penalty."""
+    items = []
+    for order in bleu.orders:
+        precision = "none" if order.precision is None else f"{order.precision:.1f}%"
+        items.append(Tile(f"{order.n}-grams", precision, f"{order.matches:,} / {order.total:,}"))
     lengths = f"{bleu.candidate_length:,} / {bleu.reference_length:,} tokens"
-    penalty = Tile("Brevity penalty", f"{bleu.brevity_penalty:.4f}", lengths)
-    return Markup(f'<div class="nl-parts">{tiles([*precisions, penalty])}</div>')
+    items.append(Tile("Brevity penalty", f"{bleu.brevity_penalty:.4f}", lengths))
+    return Markup('<div class="nl-parts">{}</div>').format(tiles(items))
 
 
 def ranking(candidates: Sequence[str], scores: Sequence[float]) -> Markup:
-    """The candidates, best first."""
+    """Draw the candidates with their ranks and scores, best first. Equal scores share a rank."""
     values = [round(score, 9) for score in scores]
-    lines = (
-        f"<b>{1 + sum(other > values[place] for other in values)}</b>"
-        f'<span dir="auto">{escape(candidates[place])}</span>{bar(values[place], place)}'
-        for place in sorted(range(len(values)), key=lambda place: -values[place])
-    )
-    return Markup(f'<div class="nl-standings">{"".join(lines)}</div>')
+    line, lines = Markup('<b>{}</b><span dir="auto">{}</span>{}'), []
+    for index, value in sorted(enumerate(values), key=lambda pair: -pair[1]):
+        rank = 1 + sum(other > value for other in values)
+        lines.append(line.format(rank, candidates[index], _score_bar(value, index)))
+    return Markup('<div class="nl-standings">{}</div>').format(Markup().join(lines))
 
 
 def judged(references: Sequence[str], scores: Sequence[BleuExplanation], acceptable: int) -> Markup:
-    """A case's sentences, each with its BLEU. The first `acceptable` of them are so."""
-    lines = [
-        f'<small>Reference</small><span dir="auto">{escape(text)}</span><span></span>'
-        for text in references
-    ]
-    for place, bleu in enumerate(scores):
-        side, shade = ("Acceptable", 0) if place < acceptable else ("Wrong", 1)
-        words = f'<span dir="auto">{_marked_words(bleu)}</span>'
-        lines.append(f"<small>{side}</small>{words}{bar(bleu.score, shade, counts(bleu))}")
+    """Draw a failure case's references, and its candidates with their BLEU scores.
+
+    The first `acceptable` candidates are labelled as acceptable, and the rest as wrong.
+    """
+    line = Markup('<small>{}</small><span dir="auto">{}</span>{}')
+    lines = [line.format("Reference", text, Markup("<span></span>")) for text in references]
+    for index, bleu in enumerate(scores):
+        label, shade = ("Acceptable", 0) if index < acceptable else ("Wrong", 1)
+        lines.append(line.format(label, _marked_words(bleu), _bar_with_counts(bleu, shade)))
     size = " nl-dense" if sum(bleu.candidate_length for bleu in scores) > _MANY_WORDS else ""
-    return Markup(f'<div class="nl-standings nl-judged{size}">{"".join(lines)}</div>')
+    return Markup('<div class="nl-standings nl-judged{}">{}</div>').format(
+        size, Markup().join(lines)
+    )

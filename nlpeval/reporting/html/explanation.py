@@ -1,139 +1,141 @@
-"""Any metric's explanation, for a page or a notebook."""
+"""Draw any metric's explanation as HTML, for a page or a notebook."""
 
 import math
 from collections.abc import Mapping, Sequence
-from html import escape
 from itertools import accumulate
 
+from markupsafe import Markup, escape
 from rich.cells import cell_len
 
 from nlpeval.core.explanation import EvidenceTable, Explanation, Link, Mark, Marking, Token
 from nlpeval.core.formula import Step
-from nlpeval.core.notices import Notice, Severity
+from nlpeval.core.notices import Severity
 from nlpeval.reporting import formulas
 from nlpeval.reporting.explanation_parts import shown_cells, shown_tokens, step_results, used_key
 from nlpeval.reporting.html import marks
-from nlpeval.reporting.html.marks import Markup
 
-_WIDEST_LINKED = 110  # In ems. Longer texts wrap, and lose their lines.
-_LINE_HEIGHT = 1.7  # In ems, as in the styles.
-_CLASSES = {Mark.PARTIAL: "clipped", Mark.PLAIN: "zero"}  # The others are named as in `marks.css`.
+_MAX_LINKED_WIDTH = 110  # In ems. Longer texts wrap, and are drawn without their links.
+_LINE_HEIGHT = 1.7  # In ems, as in `explanation.css`.
+# The CSS class of each mark. The other marks have the same name in `marks.css`.
+_CLASSES = {Mark.PARTIAL: "clipped", Mark.PLAIN: "zero"}
+_join = Markup().join
 
 
 def explanation_html(explanation: Explanation) -> Markup:
-    """The answer, the marks and the arithmetic. Other evidence opens between the last two."""
+    """Draw the summary, the main evidence, links that unfold more evidence, and the arithmetic."""
     shown = explanation.shown
+    # Of the <details> elements that share a name, only one is open at a time.
+    fold = Markup('<details name="{}"><summary>{}</summary>{}{}</details>')
     folds = [
-        (each.title, f"{_evidence_html(each)}{_key_html(each)}") for each in explanation.folded
+        fold.format(explanation.summary, each.title, _evidence_html(each), _key_html(each))
+        for each in explanation.folded
     ]
-    # Of the folds with one name, one is open at a time.
-    group = escape(explanation.summary)
-    bar = "".join(
-        f'<details name="{group}"><summary>{escape(title)}</summary>{body}</details>'
-        for title, body in folds
-    )
     parts = [
         marks.lead(explanation.summary),
         *map(_evidence_html, shown[:1]),
-        f'<div class="nl-folds">{bar}{"".join(map(_key_html, shown))}</div>',
+        Markup('<div class="nl-folds">{}</div>').format(_join([*folds, *map(_key_html, shown)])),
         steps_html(explanation.steps, explanation.digits),
         *map(_evidence_html, shown[1:]),
-        *map(_notice_html, explanation.notices),
-        f'<small class="nl-signature">{escape(explanation.signature)}</small>',
     ]
-    return Markup(f'<section class="nl-explanation">{"".join(parts)}</section>')
+    for notice in explanation.notices:
+        draw = marks.warning if notice.severity is Severity.WARNING else marks.note
+        parts.append(draw(notice.message))
+    parts.append(Markup('<small class="nl-signature">{}</small>').format(explanation.signature))
+    return Markup('<section class="nl-explanation">{}</section>').format(_join(parts))
 
 
 def steps_html(steps: Sequence[Step], digits: int) -> Markup:
     """Draw the steps of a calculation. The last result is shown with `digits` decimals."""
-    lines = "".join(_step_html(step, result) for step, result in step_results(steps, digits))
-    return Markup(f'<div class="nl-steps">{lines}</div>')
+    lines = []
+    for step, result in step_results(steps, digits):
+        # A formula holds only numbers and Python names, so it needs no escaping.
+        sides = [Markup(side) for side in formulas.sides(step, as_html=True) if side != result]
+        sides.append(Markup("<b>{}</b>").format(result))
+        equations = _join(map(Markup(" <span>= {}</span>").format, sides))
+        note = step.note and Markup(" <small>{}</small>").format(step.note)
+        lines.append(Markup("<p><i>{}</i>{}{}</p>").format(step.name, equations, note))
+    return Markup('<div class="nl-steps">{}</div>').format(_join(lines))
 
 
-def chips(tokens: Sequence[Token], key: Mapping[Mark, str]) -> Markup:
+def tokens_html(tokens: Sequence[Token], key: Mapping[Mark, str]) -> Markup:
     """Draw each token in a box that is coloured by its mark. The tooltips come from `key`."""
-    return Markup(
-        "".join(
-            _chip(token, f' title="{escape(key.get(token.mark) or token.mark)}"')
-            for token in shown_tokens(tokens)
+    return _join(_chip(token, key) for token in shown_tokens(tokens))
+
+
+def _evidence_html(evidence: Marking | EvidenceTable) -> Markup:
+    if isinstance(evidence, EvidenceTable):
+        table = marks.grid(evidence.header, shown_cells(evidence))
+        return Markup('<div class="nl-table">{}</div>').format(table)
+    texts = evidence.texts
+    if evidence.links and all(sum(map(_width, each.tokens)) <= _MAX_LINKED_WIDTH for each in texts):
+        return _linked(evidence)
+    if evidence.is_running:
+        return marks.rows(
+            (text.label, _join(map(_run, shown_tokens(text.tokens)))) for text in texts
         )
-    )
+    return marks.rows((text.label, tokens_html(text.tokens, evidence.key)) for text in texts)
 
 
-def _notice_html(notice: Notice) -> str:
-    return (marks.warning if notice.severity is Severity.WARNING else marks.note)(notice.message)
-
-
-def _step_html(step: Step, result: str) -> str:
-    sides = [side for side in formulas.sides(step, as_html=True) if side != result]
-    equations = "".join(f" <span>= {side}</span>" for side in [*sides, f"<b>{result}</b>"])
-    note = f" <small>{escape(step.note)}</small>" if step.note else ""
-    return f"<p><i>{escape(step.name)}</i>{equations}{note}</p>"
-
-
-def _evidence_html(evidence: Marking | EvidenceTable) -> str:
+def _key_html(evidence: Marking | EvidenceTable) -> Markup:
     if isinstance(evidence, EvidenceTable):
-        return f'<div class="nl-table">{marks.grid(evidence.header, shown_cells(evidence))}</div>'
-    widths = [list(map(_width, text.tokens)) for text in evidence.texts]
-    if evidence.links and max(map(sum, widths)) <= _WIDEST_LINKED:
-        return _linked(evidence, widths)
-    draw = _run if evidence.is_running else _chip
-    return marks.rows(
-        (text.label, Markup("".join(map(draw, shown_tokens(text.tokens)))))
-        for text in evidence.texts
-    )
-
-
-def _key_html(evidence: Marking | EvidenceTable) -> str:
-    if isinstance(evidence, EvidenceTable):
-        return ""
-    key = "".join(
-        f"<span>{escape(meaning)}</span>" if mark is Mark.PLAIN else _chip(Token(meaning, mark))
+        return Markup()
+    remark = Markup("<span>{}</span>")
+    key = _join(
+        remark.format(meaning) if mark is Mark.PLAIN else _chip(Token(meaning, mark), evidence.key)
         for mark, meaning in used_key(evidence)
     )
-    return f'<p class="nl-key">{key}</p>'
+    return Markup('<p class="nl-key">{}</p>').format(key)
 
 
-def _class(mark: Mark) -> str:
-    return f"nl-{_CLASSES.get(mark, mark)}"
+def _chip(token: Token, key: Mapping[Mark, str], *, has_fixed_width: bool = False) -> Markup:
+    style = Markup(' style="--width:{}em"').format(_width(token)) if has_fixed_width else ""
+    note = token.note and Markup("<sup>{}</sup>").format(token.note)
+    chip = Markup('<span class="nl-chip nl-{}" title="{}"{}>{}{}</span>')
+    return chip.format(_css_class(token), key.get(token.mark, ""), style, token.text, note)
 
 
-def _chip(token: Token, style: str = "") -> str:
-    note = f"<sup>{escape(token.note)}</sup>" if token.note else ""
-    return f'<span class="nl-chip {_class(token.mark)}"{style}>{escape(token.text)}{note}</span>'
-
-
-def _run(token: Token) -> str:
+def _run(token: Token) -> Markup:
     if token.mark is Mark.PLAIN:
         return escape(token.text)
-    return f'<span class="nl-run {_class(token.mark)}">{escape(token.text)}</span>'
+    return Markup('<span class="nl-run nl-{}">{}</span>').format(_css_class(token), token.text)
+
+
+def _css_class(token: Token) -> str:
+    return _CLASSES.get(token.mark, token.mark)
 
 
 def _width(token: Token) -> float:
-    """In ems, with the gap to the next. The lines must know where each token stands."""
+    """Return the width in ems that a linked token is given, including the gap after it."""
     note = 0.42 * len(token.note) + 0.3 if token.note else 0
     return round(0.54 * cell_len(token.text) + note + 1.3, 2)
 
 
-def _linked(marking: Marking, widths: Sequence[Sequence[float]]) -> str:
-    """Two rows of tokens, and a line for each link. Streamlit lets no SVG through."""
-    above, below = (
-        [end - width / 2 for width, end in zip(row, accumulate(row), strict=True)] for row in widths
-    )
+def _centres(tokens: Sequence[Token]) -> list[float]:
+    widths = list(map(_width, tokens))
+    return [end - width / 2 for width, end in zip(widths, accumulate(widths), strict=True)]
 
-    def line(link: Link) -> str:
+
+def _linked(marking: Marking) -> Markup:
+    """Draw two rows of tokens, with a line between the two tokens of each link.
+
+    Streamlit removes SVG, so each line is an element that is clipped to a thin polygon.
+    """
+    above, below = (_centres(text.tokens) for text in marking.texts)
+
+    def line(link: Link) -> Markup:
         top, bottom = above[link.first], below[link.second]
         half = 0.07 * math.hypot(top - bottom, _LINE_HEIGHT) / _LINE_HEIGHT
         corners = (top - half, 0), (top + half, 0), (bottom + half, 100), (bottom - half, 100)
         shape = ",".join(f"{x:.2f}em {y}%" for x, y in corners)
         style = f"clip-path:polygon({shape});opacity:{0.25 + 0.75 * link.strength:.2f}"
-        return f'<span class="nl-link-{link.mark}" style="{style}"></span>'
+        return Markup('<span class="nl-link-{}" style="{}"></span>').format(link.mark, style)
 
     first, second = (
-        "".join(_chip(token, f' style="--width:{_width(token)}em"') for token in text.tokens)
+        _join(_chip(token, marking.key, has_fixed_width=True) for token in text.tokens)
         for text in marking.texts
     )
-    labels = "".join(f"<span>{escape(text.label)}</span>" for text in marking.texts)
-    lines = f'<div class="nl-links">{"".join(map(line, marking.links))}</div>'
-    rows = f'<div dir="auto"><div><div>{first}</div>{lines}<div>{second}</div></div></div>'
-    return f'<div class="nl-linked"><div class="nl-sides">{labels}</div>{rows}</div>'
+    return Markup(
+        '<div class="nl-linked"><div class="nl-sides"><span>{0.label}</span><span>{1.label}</span>'
+        '</div><div dir="auto"><div><div>{first}</div><div class="nl-links">{lines}</div>'
+        "<div>{second}</div></div></div></div>"
+    ).format(*marking.texts, first=first, second=second, lines=_join(map(line, marking.links)))

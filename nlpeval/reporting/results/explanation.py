@@ -1,4 +1,4 @@
-"""What `nlpeval.explain` returns."""
+"""The result that `nlpeval.explain` returns."""
 
 from dataclasses import dataclass
 
@@ -10,7 +10,7 @@ from nlpeval.reporting.html.explanation import explanation_html
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class WorkedScore(Explanation):
-    """An explanation that a notebook draws, and that prints as the command does."""
+    """An explanation that is drawn in a notebook, and prints like `nlpeval explain`'s output."""
 
     def _repr_html_(self) -> str:
         body = marks.without_tex(explanation_html(self))
