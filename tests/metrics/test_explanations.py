@@ -14,6 +14,7 @@ import sacrebleu
 import simplemma
 from nltk.translate.meteor_score import meteor_score
 from pycocoevalcap.cider.cider import Cider
+from rich.cells import cell_len
 from rouge_score.rouge_scorer import RougeScorer
 from sklearn import metrics as sklearn
 
@@ -26,7 +27,7 @@ from nlpeval.metrics.cider.explanation import OTHER_REFERENCES
 from nlpeval.metrics.classes.explanation import CLASS_METRICS, Confusion
 from nlpeval.metrics.meaning.score import align
 from nlpeval.metrics.meteor import score as meteor
-from nlpeval.metrics.registry import METRICS, Metric
+from nlpeval.metrics.registry import LIGHT, METRICS, Metric
 from nlpeval.tasks.ranking.explained import explain_ranking
 from nlpeval.tasks.ranking.measures import MEASURES, Judged
 from tests.messages import first_sentence, mentions, naming
@@ -260,7 +261,7 @@ def test_meteor_names_the_part_whose_mending_gains_most():
     [
         ("sank the boat", ["the boat sank", "the ship sank"], "cider", ["order", "reference"]),
         ("boats sank", "boats sank", "cider", ["short", "3-grams"]),
-        ("boat", "The!", "exact", ["gold", "token"]),
+        ("boat", "The!", "exact", ["gold", "tokens"]),
         ("boat", "", "exact", ["question"]),
     ],
 )
@@ -400,3 +401,25 @@ def test_the_command_refuses_bad_input(cli, arguments, named):
     done = cli("explain", "a", *arguments)
     assert (done.status, done.out) == (2, "")
     assert mentions(done.err, *named)
+
+
+def test_a_terminal_gets_aligned_tables_and_literal_text():
+    long_text = " ".join(["[b]渡船[/b]", ":smile:", *["word"] * 100])
+    lines = str(explain(long_text, "a boat", "f1")).splitlines()
+    [answer] = [line for line in lines if long_text in line]
+    [gold] = [line for line in lines if "a boat" in line]
+    assert cell_len(answer[: answer.rindex("b渡船b")]) == gold.rindex("boat")
+
+
+@pytest.mark.parametrize("metric", LIGHT)
+def test_the_summary_is_the_score_followed_by_the_cause(metric):
+    explanation = explain("a red kite", "a big kite", metric, lang="en")
+    assert explanation.cause
+    assert explanation.summary.endswith(f"{explanation.value:.2f}. {explanation.cause}")
+
+
+def test_both_of_bleus_entry_points_give_the_same_explanation():
+    texts = {"candidate": "the the cat sat", "references": ["the cat sat down", "a cat"]}
+    parts, explanation = nlpeval.explain_bleu(**texts), nlpeval.explain(**texts, metric="bleu")
+    assert explanation.summary == parts.summary
+    assert explanation.evidence[0] == parts.marking(1)

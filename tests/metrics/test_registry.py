@@ -81,13 +81,13 @@ def test_a_reference_that_matches_helps_wherever_it_stands(metric):
     for references in (zip(REFERENCES, NEAR, strict=True), zip(NEAR, REFERENCES, strict=True)):
         [two] = measure(metric, NEAR, references=list(references))
         assert two.sign * (two.value() - one.value()) > 0
-        assert two.signature.startswith("nrefs:2|")
+        assert two.display.signature.startswith("nrefs:2|")
 
 
 def test_segments_may_have_different_numbers_of_references(metric):
     [scored] = measure(metric, NEAR, references=[[REFERENCES[0]] * 3, *SINGLE[1:]])
     assert scored.value() == pytest.approx(measure(metric, NEAR)[0].value(), abs=1e-4)
-    assert scored.signature.startswith("nrefs:var|")
+    assert scored.display.signature.startswith("nrefs:var|")
 
 
 def test_empty_text_earns_nothing(metric):
@@ -103,12 +103,12 @@ def test_empty_text_earns_nothing(metric):
 def test_a_score_names_itself(metric):
     [scored] = measure(metric, NEAR)
     assert scored.title == metric.title
-    assert scored.signature.startswith("nrefs:1|")
+    assert scored.display.signature.startswith("nrefs:1|")
     assert metric.summary.endswith(".")
     assert metric.citation
     assert all(
         math.isfinite(number)
-        for detail in scored.details(scored.totals()).values()
+        for detail in scored.display.details(scored.totals()).values()
         for number in np.ravel(detail)
     )
 
@@ -122,7 +122,10 @@ def test_every_setting_is_spelled_and_read_back_and_shows_in_the_signature(name)
             spec = parse_spec(spell(name, {key: choice}))
             [scored] = spec.measure(corpus)
             assert spec.settings[key] == choice
-            assert scored.signature != usual.signature or scored.value() == usual.value()
+            assert (
+                scored.display.signature != usual.display.signature
+                or scored.value() == usual.value()
+            )
 
 
 @pytest.mark.parametrize(

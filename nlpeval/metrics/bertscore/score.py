@@ -43,7 +43,7 @@ class Similarities:
     @property
     def is_blank(self) -> bool:
         """Whether either text has nothing but the two markers."""
-        return min(self.cosines.shape) <= 2
+        return bool(min(self.cosines.shape) <= 2)
 
     def precision_and_recall(self) -> tuple[float, float]:
         """Match each token with its most similar one, and return each side's weighted mean."""

@@ -48,7 +48,7 @@ class _CompilationListener(event.Listener):  # type: ignore[misc]  # Numba has n
         """Do nothing. Numba requires this method."""
 
 
-def telling_of_compiling() -> AbstractContextManager[None]:
+def logging_compilation() -> AbstractContextManager[None]:
     """Return a context in which the first compilation is logged, because it takes a few seconds."""
     listener = event.install_listener("numba:compile", _CompilationListener())
     return cast(AbstractContextManager[None], listener)
@@ -198,7 +198,7 @@ def _propose(words: Ints, reference: Ints, marks: Ints, shifts: Ints) -> int:
 
 @compiled
 def _edits(original: Ints, reference: Ints) -> int:
-    """Return TER's edit count: the greedy shifts, plus the edit distance that remains after them."""
+    """Return TER's edit count: the greedy shifts, plus the edit distance after them."""
     n, m = len(original), len(reference)
     if n == 0 or m == 0:
         return n + m

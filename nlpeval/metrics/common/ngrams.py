@@ -49,7 +49,7 @@ def count_matches(corpus: Corpus, tokens: Tokens, order: int) -> NgramMatches:
     else:
         from nlpeval.metrics.common import kernels
 
-        with kernels.telling_of_compiling():
+        with kernels.logging_compilation():
             kernels.count_ngrams(tokens.ids, tokens.starts, corpus.first, each, pooled)
     candidate_totals, reference_totals = (
         np.maximum(lengths[..., None] - np.arange(order), 0)

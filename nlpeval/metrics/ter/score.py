@@ -86,7 +86,7 @@ def _edits(corpus: Corpus, tokens: Tokens) -> Ints:
         kernels.count_edits(tokens.ids, tokens.starts, corpus.owner, pairs, edits)
 
     first, *others = np.array_split(np.arange(edits.size), edits.size // _PAIRS_AT_ONCE + 1)
-    with kernels.telling_of_compiling():
+    with kernels.logging_compilation():
         count(first)
     in_threads(count, others)
     return edits

@@ -13,6 +13,7 @@ from nlpeval.reporting.charts.style import (
     GREY,
     ORANGE,
     SYMBOLS,
+    Properties,
     chart,
     colour,
     label,
@@ -42,13 +43,13 @@ def orders_chart(parts: BleuBreakdown) -> go.Figure:
     """Draw each order's precision as a bar, with smoothing hatched, and BLEU-n as a line."""
     orders = parts.orders
     added = [(order.smoothed or 0) - (order.precision or 0) for order in orders]
-    raw = {
+    raw: Properties = {
         "type": "bar",
         "name": "precision",
         "y": [order.precision for order in orders],
         "marker": {"color": BLUE, "opacity": 0.75},
     }
-    smoothing = {
+    smoothing: Properties = {
         "type": "bar",
         "name": "added by smoothing",
         "y": added,
@@ -61,9 +62,7 @@ def orders_chart(parts: BleuBreakdown) -> go.Figure:
     return chart(traces, height=320, x=x, y=_SCORE_AXIS, barmode="stack", hovermode="x unified")
 
 
-def _line(
-    name: str, scores: Sequence[float], shade: str, symbol: str = "circle"
-) -> dict[str, object]:
+def _line(name: str, scores: Sequence[float], shade: str, symbol: str = "circle") -> Properties:
     """Return a line with a marker for each score, at x = 0, 1, 2 and so on."""
     return {
         "type": "scatter",
