@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
+from nlpeval.checks.outputs.texts import rows_containing
 from nlpeval.core.notices import Notice, Severity, notice_about, warning, warning_about
 from nlpeval.metrics.corpus import Corpus
 from nlpeval.utils.wording import counted, numbered
@@ -31,25 +32,19 @@ def check_texts(corpus: Corpus, names: Sequence[str]) -> list[Notice]:
     ]
 
 
-def _containing(texts: Sequence[str], signs: Iterable[str]) -> set[int]:
-    """Return the indices of the texts that contain any of the given substrings."""
-    whole = "\n".join(texts)
-    return {i for sign in signs if sign in whole for i, text in enumerate(texts) if sign in text}
-
-
 def _segments(places: Iterable[int]) -> str:
     return numbered("segment", sorted(places), limit=3)
 
 
 def _hidden_characters(name: str, texts: Sequence[str]) -> Iterator[Notice]:
-    if places := _containing(texts, _HIDDEN):
+    if places := rows_containing(texts, _HIDDEN):
         message = "some characters are invisible or garbled."
         yield notice_about(name, "hidden-characters", message, evidence=_segments(places))
 
 
 def _tokenised(name: str, texts: Sequence[str]) -> Iterator[Notice]:
     places = {i for i, text in enumerate(texts) if text.rstrip().endswith(" .")}
-    places |= _containing(texts, _SPLIT_UP)
+    places |= rows_containing(texts, _SPLIT_UP)
     if places and len(places) >= _TOKENISED_SHARE * len(texts):
         message = (
             "the text looks already tokenised. Scores are only comparable with published ones if "
@@ -101,7 +96,7 @@ def _quotes(systems: _Systems, references: Sequence[str]) -> Iterator[Notice]:
 
 def _quote_styles(texts: Sequence[str]) -> tuple[set[int], set[int]]:
     """Return the segments that have only curly quotes, and those that have only straight ones."""
-    curly, straight = _containing(texts, "’“”"), _containing(texts, "\"'")
+    curly, straight = rows_containing(texts, "’“”"), rows_containing(texts, "\"'")
     return curly - straight, straight - curly
 
 

@@ -7,7 +7,7 @@ metric with its settings as `name:setting=value`.
 
 import inspect
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from importlib.util import find_spec
 from typing import Any, Literal, get_args, get_origin
@@ -89,7 +89,6 @@ class Metric:
     range: tuple[float, float] = (0, 100)
     higher_is_better: bool = True
     neural: bool = False
-    _: KW_ONLY
     needs_source: bool = False
     offered: Mapping[str, Collection[str]] = field(default_factory=dict)
     explain: Callable[[Segment], Explanation] | None = None

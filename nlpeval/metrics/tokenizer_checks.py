@@ -4,18 +4,15 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from random import Random
 
-import regex
-
 from nlpeval.core.notices import Notice, Remedy, SetOption, TuneMetric, warning
 from nlpeval.metrics.corpus import Corpus
 from nlpeval.metrics.registry import Spec
-from nlpeval.text.tokens import spread_sample, tokenizer_for_script, words
+from nlpeval.text.tokens import has_script, tokenizer_for_script, words
 
 _BY_SPACES = ("13a", "intl", "none")
 _SAMPLED = 200
 _MIN_WORDS = 6  # A shorter segment may be just a name or an address, in any script.
 _MIXED_SHARE, _MIXED_SEGMENTS = 0.1, 3
-_SCRIPT_SHARE = 0.2  # The share of the letters that identifies one of the languages below.
 # For each language, the letters that only it has, and sacrebleu's default tokenizer for it.
 _SACREBLEU_DEFAULTS = {
     "Korean": (r"\p{Hangul}", "ko-mecab"),
@@ -78,13 +75,8 @@ def _misfit_notices(
 
 def sacrebleu_tokenizers(texts: Sequence[str]) -> dict[str, str]:
     """Return sacrebleu's special tokenizers for these texts, each with its language's name."""
-    sample = spread_sample(texts)
-    letters = sum(map(str.isalpha, sample))
-    return {
-        tokenizer: language
-        for language, (script, tokenizer) in _SACREBLEU_DEFAULTS.items()
-        if len(regex.findall(script, sample)) > _SCRIPT_SHARE * letters
-    }
+    defaults = _SACREBLEU_DEFAULTS.items()
+    return {name: language for language, (script, name) in defaults if has_script(texts, script)}
 
 
 def _sacrebleu_notices(

@@ -66,6 +66,12 @@ def spread_sample(texts: Sequence[str], size: int = 200) -> str:
     return " ".join(text[:500] for text in texts[:: max(1, len(texts) // size)])
 
 
+def has_script(texts: Sequence[str], letter_pattern: str) -> bool:
+    """Return whether over a fifth of the texts' letters match the pattern, judging by a sample."""
+    sample = spread_sample(texts)
+    return len(regex.findall(letter_pattern, sample)) > 0.2 * sum(map(str.isalpha, sample))
+
+
 def tokenizer_for_script(texts: Sequence[str]) -> Tokenizer:
     """Return `zh` for Chinese, `char` for other scripts without spaces, and otherwise `13a`."""
     sample = spread_sample(texts)

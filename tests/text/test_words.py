@@ -1,4 +1,4 @@
-"""The words, sentences and numbers behind features, as spaCy finds them."""
+"""Tests of the words, sentences and numbers that spaCy finds for features."""
 
 from itertools import pairwise
 

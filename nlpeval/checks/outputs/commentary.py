@@ -8,7 +8,7 @@ from itertools import compress
 import numpy as np
 
 from nlpeval.checks.outputs.lengths import Lengths, is_closed
-from nlpeval.checks.outputs.texts import Gold, prose_words, rows_holding, sizes
+from nlpeval.checks.outputs.texts import Gold, prose_words, rows_containing, sizes
 from nlpeval.utils.arrays import Mask
 
 # All the patterns below are matched against lower-case text.
@@ -58,7 +58,8 @@ def commentary(outputs: Sequence[str], gold: Gold, lengths: Lengths) -> Mask:
     """
     flags, longer, far_longer = np.zeros(len(outputs), bool), lengths.longer, lengths.far_longer
     canned = _canned(outputs, gold) if lengths.follow_references else set()
-    for row in {*np.flatnonzero(longer).tolist(), *rows_holding(outputs, _QUICK_HINTS), *canned}:
+    hinted = rows_containing([text.lower() for text in outputs], _QUICK_HINTS)
+    for row in {*np.flatnonzero(longer).tolist(), *hinted, *canned}:
         output, given = outputs[row], gold.given_texts[row]
         if _adds(output, given, _TEXT_AROUND_A_FENCE) or (
             _colons(output) > max(map(_colons, gold.references[row]), default=0)

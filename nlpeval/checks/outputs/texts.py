@@ -1,11 +1,10 @@
 """The gold texts that outputs are checked against, and text helpers that the detectors share."""
 
 import re
-from bisect import bisect
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate, chain
+from itertools import chain
 
 import numpy as np
 
@@ -42,20 +41,15 @@ def sizes(texts: Sequence[str]) -> Floats:
     return characters.lengths + (_WIDE_SIZE - 1) * np.diff(wide.searchsorted(characters.starts))
 
 
-def rows_holding(texts: Sequence[str], hints: Iterable[str]) -> set[int]:
-    """Return the indices of the texts that contain any of the lower-case hints, ignoring case.
+def rows_containing(texts: Sequence[str], substrings: Iterable[str]) -> set[int]:
+    """Return the indices of the texts that contain any of the substrings.
 
-    >>> rows_holding(["A ferry", "a boat", "FERRY, ferry"], ["ferry"])
+    >>> rows_containing(["a ferry", "a boat", "ferry, ferry"], ["ferry", "raft"])
     {0, 2}
     """
-    lowered = [f"{text}\n".lower() for text in texts]
-    whole, ends, rows = "".join(lowered), list(accumulate(map(len, lowered))), set()
-    for hint in (hint for hint in hints if hint[0] in whole):  # Skip hints in other scripts.
-        start = 0
-        while (place := whole.find(hint, start)) >= 0:
-            rows.add(row := bisect(ends, place))
-            start = ends[row]
-    return rows
+    whole = "\n".join(texts)  # One search of this rules out most substrings.
+    present = [substring for substring in substrings if substring in whole]
+    return {i for substring in present for i, text in enumerate(texts) if substring in text}
 
 
 @dataclass(frozen=True, eq=False)

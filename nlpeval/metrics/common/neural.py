@@ -4,18 +4,16 @@ from collections.abc import Callable, Iterable
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
-import regex
-
 from nlpeval.core.notices import InputError, Notice, warning
 from nlpeval.metrics.corpus import Corpus
-from nlpeval.text.tokens import spread_sample
+from nlpeval.text.tokens import has_script
 from nlpeval.utils.wording import listed
 
 if TYPE_CHECKING:
     from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
 _MAX_TOKENS, _BATCH = 512, 32
-_FOREIGN_SHARE = 0.2  # A text with more non-Latin letters than this is in another script.
+_NOT_LATIN = r"[^\P{Letter}\p{Latin}]"
 _Input = TypeVar("_Input")
 
 
@@ -75,13 +73,8 @@ def language_to_read(corpus: Corpus) -> str:
     """Return the corpus's language code, or "" if its script rules that language out."""
     language = corpus.language()
     # The guess only covers common languages, and it falls back on English for short texts.
-    return "" if language in ("en", "tr") and _is_in_another_script(corpus) else language
-
-
-def _is_in_another_script(corpus: Corpus) -> bool:
-    sample = spread_sample([texts[0] for texts in corpus.references])
-    other = regex.findall(r"[^\P{Letter}\p{Latin}]", sample)
-    return len(other) > _FOREIGN_SHARE * sum(map(str.isalpha, sample))
+    references = [texts[0] for texts in corpus.references]
+    return "" if language in ("en", "tr") and has_script(references, _NOT_LATIN) else language
 
 
 def base_name(model: str) -> str:
