@@ -73,7 +73,7 @@ def _blanks(systems: _Systems) -> Iterator[Notice]:
             yield notice_about(
                 name,
                 "blank-candidates",
-                "some outputs are blank, and were scored as empty text.",
+                "blank outputs were scored as empty.",
                 evidence=_segments(places),
                 severity=Severity.WARNING if are_many else Severity.INFO,
             )
