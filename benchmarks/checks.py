@@ -1,4 +1,4 @@
-"""How many outputs each check flags, how long that takes, and a sample of the flags to read.
+"""Count the outputs that each check flags, time the checks, and print a sample of the flags.
 
 Usage: python -m benchmarks.checks OUTPUT... [-r REFERENCE] [-s SOURCE] [--sample 100] [--seed 0]
 """

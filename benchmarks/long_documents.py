@@ -1,4 +1,4 @@
-"""What a metric costs on the same text as paragraphs, and as ever longer documents.
+"""Time a metric on the same text, split into paragraphs and then into ever longer documents.
 
 Usage: python -m benchmarks.long_documents CANDIDATES REFERENCES METRIC...
 
@@ -20,7 +20,7 @@ REPEATS = 3
 
 
 def joined(candidates: list[str], references: list[str], words: int) -> list[tuple[str, str]]:
-    """The same sentences, in segments of at least this many reference words."""
+    """Join the sentences into segments of at least this many reference words."""
     segments, start, count = [], 0, 0
     for end, reference in enumerate(references, 1):
         count += len(reference.split())

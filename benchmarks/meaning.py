@@ -1,4 +1,4 @@
-"""`meaning` beside other metrics on human scores, and its CPU time, for its page in the docs.
+"""Measure the figures in docs/methods/meaning.md: agreement with human scores, and CPU time.
 
 Usage: python benchmarks/meaning.py FOLDER [--tuning | --neural]
 
@@ -69,7 +69,7 @@ def read_lines(path: Path) -> list[str]:
 
 
 def score(rows: pd.DataFrame, columns: Sequence[str], lang: str, metrics: Sequence[str]) -> Floats:
-    """An array of metrics × columns × rows."""
+    """Return the scores as an array of metrics × columns × rows."""
     corpus = Corpus([list(rows[name]) for name in columns], list(rows["references"]), lang=lang)
     return np.array([[each.each() for each in parse_spec(key).measure(corpus)] for key in metrics])
 
@@ -82,7 +82,7 @@ def tau(rows: pd.DataFrame, lang: str, metrics: Sequence[str]) -> Statistic:
 
 
 def accuracy(rows: pd.DataFrame, metrics: Sequence[str]) -> Statistic:
-    """The mean over perturbations of how often the correct translation scores higher."""
+    """Return how often the correct translation scores higher, averaged over perturbations."""
     scores = score(rows, ["mt_sent", "pert_sent"], "en", metrics)
     right = scores[:, 0] - scores[:, 1] > TIE
     kinds, _ = pd.factorize(rows["pert_name"])
@@ -97,7 +97,7 @@ def accuracy(rows: pd.DataFrame, metrics: Sequence[str]) -> Statistic:
 
 
 def moved_and_negated(ted: pd.DataFrame) -> pd.DataFrame:
-    """In DEMETR's form: translations with their opening phrase moved to the end, and negated."""
+    """Build DEMETR-style pairs: a translation with its opening phrase moved, and one negated."""
     rows = ted.drop_duplicates("candidate")
     rows = rows[[is_movable_and_affirmative(text) for text in rows["candidate"]]]
     return rows.assign(
@@ -113,14 +113,14 @@ def is_movable_and_affirmative(text: str) -> bool:
 
 
 def resampled(segments: Sequence[Ints], statistic: Statistic) -> Floats:
-    """The figures on all the segments, then on each resample of segments with all their rows."""
+    """Return the figures on all the segments, and then on each bootstrap resample of them."""
     picks = np.random.default_rng(0).integers(len(segments), size=(RESAMPLES, len(segments)))
     samples = [range(len(segments)), *picks]
     return np.array([statistic(np.concatenate([segments[i] for i in s])) for s in samples])
 
 
 def cell(draws: Floats, digits: int, sign: str = "") -> str:
-    """A figure with its 95% percentile interval."""
+    """Format a figure with its 95% percentile confidence interval."""
     shown = draws[0], *np.quantile(draws[1:], [0.025, 0.975])
     return "{} [{}, {}]".format(*(f"{x:{sign}.{digits}f}" for x in shown))
 
@@ -139,7 +139,7 @@ def print_lead(name: str, part: str, segments: object, draws: Floats, digits: in
 
 
 def report(name: str, rows: pd.DataFrame, statistic: Statistic, digits: int) -> Floats:
-    """Prints a row for each part of the data, and returns the first part's draws."""
+    """Print a row for each part of the data, and return the first part's resamples."""
     places = rows.groupby("seg_id").indices
     held_out = [row_numbers for segment, row_numbers in places.items() if not is_tuning(segment)]
     everything = list(places.values())
@@ -168,7 +168,7 @@ def report_agreement(folder: Path, tuning: bool) -> None:
 
 
 def report_neural(folder: Path) -> None:
-    """Only held-out segments, so that `meaning` has no advantage."""
+    """Compare with the neural metrics, only on segments that `meaning` was not tuned on."""
 
     def held_out(rows: pd.DataFrame, most: int | None = None) -> pd.DataFrame:
         segments = [segment for segment in set(rows["seg_id"]) if not is_tuning(segment)]
@@ -200,7 +200,7 @@ def cpu_seconds(metric: str, texts: Sequence[str], references: Sequence[str]) ->
 
 
 def report_speed(name: str, texts: Sequence[str], references: Sequence[str]) -> None:
-    """Each metric gets a new process, so that loading WordNet and the lemmas is counted."""
+    """Time each metric in a new process, so that loading WordNet and the lemmas is included."""
     seconds = []
     for metric in ("meaning", "TER"):
         with ProcessPoolExecutor(1, get_context("spawn")) as pool:

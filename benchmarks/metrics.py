@@ -1,4 +1,4 @@
-"""The text metrics against their reference scorers, on WMT22 English to German.
+"""Time the text metrics against their reference scorers, on WMT22 English to German.
 
 Usage: python -m benchmarks.metrics FOLDER   (`nlpeval fetch wmt22-en-de` downloads the files)
 """

@@ -19,7 +19,7 @@ _PART = 5  # A shared part needs this many letters. Shorter ones are chance, or 
 
 
 class WordRelation(StrEnum):
-    """The ways in which two words can be related. `docs/meaning.md` defines each one."""
+    """The ways in which two words can be related. `docs/methods/meaning.md` defines each one."""
 
     SAME = "same form"
     LEMMA = "same lemma"

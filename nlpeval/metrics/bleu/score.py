@@ -34,7 +34,7 @@ def bleu(
     lowercase: bool = False,
     lemmas: bool = False,
 ) -> list[Measure]:
-    """Score each system with BLEU. `docs/metrics.md` describes the settings."""
+    """Score each system with BLEU. `docs/methods/metrics.md` describes the settings."""
     name = corpus.tokenizer(tokenize)
     signature = (
         f"{corpus.nrefs}|case:{'lc' if lowercase or lemmas else 'mixed'}"

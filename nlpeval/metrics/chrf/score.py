@@ -25,7 +25,7 @@ def chrf(
     beta: Annotated[int, range(1, 10)] = 2,
     lowercase: bool = False,
 ) -> list[Measure]:
-    """Score each system with chrF. `docs/metrics.md` describes the settings."""
+    """Score each system with chrF. `docs/methods/metrics.md` describes the settings."""
     texts = map(str.lower, corpus.texts) if lowercase else corpus.texts
     parts = [_counts(corpus, encode_characters(["".join(t.split()) for t in texts]), char_order)]
     if word_order:

@@ -57,7 +57,7 @@ class NgramWeights:
 def cider(
     corpus: Corpus, *, tokenize: TokenizerSetting = "auto", punctuation: bool = False
 ) -> list[Measure]:
-    """Score each system with CIDEr-D. `docs/metrics.md` describes the settings."""
+    """Score each system with CIDEr-D. `docs/methods/metrics.md` describes the settings."""
     name = corpus.tokenizer(tokenize)
     punctuation = punctuation or name == "none"
     texts, size = tokens_of(corpus, name, punctuation).lists(), len(corpus.references)

@@ -42,6 +42,7 @@ def _log_compilation_once() -> None:
 
 class _CompilationListener(event.Listener):  # type: ignore[misc]  # Numba has no types here.
     def on_start(self, _: object) -> None:
+        """Log that compilation has started."""
         _log_compilation_once()
 
     def on_end(self, _: object) -> None:

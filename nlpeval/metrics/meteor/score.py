@@ -20,7 +20,7 @@ _NOT_ENGLISH = Notice(
 
 
 def meteor(corpus: Corpus, *, tokenize: TokenizerSetting = "auto") -> list[Measure]:
-    """Score each system with METEOR. `docs/metrics.md` describes the settings."""
+    """Score each system with METEOR. `docs/methods/metrics.md` describes the settings."""
     from nltk.translate.meteor_score import single_meteor_score
 
     name = "treebank" if _is_treebank(corpus, tokenize) else corpus.tokenizer(tokenize)

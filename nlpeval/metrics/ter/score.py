@@ -32,7 +32,7 @@ def ter(
     lowercase: bool = True,
     tokenize: Literal["auto", "none", "13a", "zh", "char", "ja-mecab", "ko-mecab"] = "auto",
 ) -> list[Measure]:
-    """Score each system with TER. `docs/metrics.md` describes the settings."""
+    """Score each system with TER. `docs/methods/metrics.md` describes the settings."""
     name = tokenizer_of(corpus, tokenize)
     tokens = corpus.tokens(name, lowercase)
     edits = np.minimum.reduceat(_edits(corpus, tokens), corpus.first[:-1], axis=1)
