@@ -9,7 +9,7 @@ from importlib.util import find_spec
 SCRIPT = """
 import logging, numpy, kernels
 logging.basicConfig(level="INFO")
-with kernels.telling_of_compiling():
+with kernels.logging_compilation():
     kernels._slot(numpy.zeros(8, dtype="int64"), 1)
 """
 

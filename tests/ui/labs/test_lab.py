@@ -45,7 +45,9 @@ def test_each_step_ranks_the_candidates_again(visit):
 
 def test_the_misprinted_penalty_is_among_the_other_numbers(visit):
     text = visit("bleu", tab="variants").text
-    assert re.search("0.846 for 0.819.*no difference here: Tokenizer intl.*signature nrefs:1", text)
+    assert re.search(
+        "0.846 instead of 0.819.*no difference here: Tokenizer intl.*signature nrefs:1", text
+    )
 
 
 def test_the_marks_follow_the_candidate_that_is_edited(visit):

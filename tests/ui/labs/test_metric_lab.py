@@ -52,7 +52,7 @@ def test_no_model_loads_unasked_or_from_a_path(visit, monkeypatch):
     page = visit("metrics", metric=["ter", "entailment", "bertscore:model=/srv"], open="bertscore")
     assert page.widgets("Load the model of BERTScore")
     assert page.widgets("Load the model of Entailment")
-    assert "the dashboard takes only" in page.app.warning[0].value
+    assert "can only be" in page.app.warning[0].value
 
 
 def test_blank_references_ask_for_one(visit):

@@ -118,12 +118,12 @@ def test_a_download_finds_the_result_that_its_page_shows(visit):
 def test_words_are_forgotten_and_a_large_vocabulary_with_them(monkeypatch):
     found, small = words.words("Warsaw's trams", "en"), pipeline.blank("en")
     tokenizer("zh")("some text")
-    monkeypatch.setattr(pipeline, "_MOST_WORDS", 10**9)
+    monkeypatch.setattr(pipeline, "_MAX_VOCABULARY", 10**9)
     forget_words()
     assert words._read.cache_info().currsize == 0
     assert tokenizer("zh").__call__.cache_info().currsize == 0
     assert pipeline.blank("en") is small
-    monkeypatch.setattr(pipeline, "_MOST_WORDS", 0)
+    monkeypatch.setattr(pipeline, "_MAX_VOCABULARY", 0)
     forget_words()
     assert "Warsaw" not in pipeline.blank("en").vocab
     assert words.words("Warsaw's trams", "en") == found

@@ -107,7 +107,7 @@ def test_metrics_under_stress(visit):
 def test_the_dashboard_loads_no_model_from_a_typed_path(visit):
     page = visit("compare-systems")
     page.set("Metrics", ["bertscore:model=/srv/models"])
-    assert "the dashboard takes only" in page.app.toast[0].value
+    assert "can only be" in page.app.toast[0].value
     assert page.widget("Metrics").value == ["bleu", "chrf", "ter"]
 
 
