@@ -1,6 +1,7 @@
 """The GLUE page, with an overview of the tasks in GLUE and SuperGLUE."""
 
 import streamlit as st
+from markupsafe import Markup
 
 from nlpeval.reporting.html import marks
 from nlpeval.tasks.classification.variants import TaskVariant, variants
@@ -22,7 +23,7 @@ def overview() -> None:
         st.html(marks.rows((variant.title, describe(variant)) for variant in members))
 
 
-def describe(variant: TaskVariant) -> marks.Markup:
+def describe(variant: TaskVariant) -> Markup:
     """Return a task's question and example, with its benchmarks and metrics in small type."""
     metrics = " and ".join(TITLES.get(key, key) for key in variant.metrics)
     aside = f"In {' and '.join(variant.benchmarks)}. Scored by {metrics}."

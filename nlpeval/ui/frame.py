@@ -6,11 +6,10 @@ from pathlib import Path
 import streamlit as st
 
 from nlpeval.core.bundle import bundled
-from nlpeval.core.notices import InputError
 from nlpeval.core.task import Page, Purpose
 from nlpeval.reporting.html import marks
 from nlpeval.tasks import registry
-from nlpeval.ui.prose import plain
+from nlpeval.ui.prose import showing_errors
 from nlpeval.ui.scripts import STATIC
 from nlpeval.ui.state.address import ANALYSIS
 from nlpeval.ui.state.annotations import receive_annotations
@@ -77,10 +76,8 @@ def run() -> None:
         analysis_id, task = destination
         session().destination = None
         st.switch_page(page(registry.TASKS[task].page.path), query_params={ANALYSIS: analysis_id})
-    try:
+    with showing_errors(st.error):
         current.run()
-    except InputError as error:
-        st.error(plain(error.message))
     if current.url_path:
         figures.image_format_choice()
     receive_annotations()

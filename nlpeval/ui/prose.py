@@ -1,9 +1,12 @@
 """Functions that show sentences on a page. Users' text is escaped in all of them."""
 
 import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 import streamlit as st
 
+from nlpeval.core.notices import InputError
 from nlpeval.reporting.html import marks
 
 # Streamlit makes links, emoji and arrows after it has read the escapes. Only an invisible word
@@ -38,3 +41,12 @@ def heading(title: str, aside: str = "") -> None:
 def warning(text: str) -> None:
     """Show a one-line warning."""
     st.html(marks.warning(text))
+
+
+@contextmanager
+def showing_errors(show: Callable[[str], object], prefix: str = "") -> Iterator[None]:
+    """Catch bad input in the `with` block, and show its message with `show`, such as `st.error`."""
+    try:
+        yield
+    except InputError as error:
+        show(plain(f"{prefix} {error.message}".lstrip()))

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 import streamlit as st
+from markupsafe import Markup
 from streamlit.delta_generator import DeltaGenerator
 
 from nlpeval.metrics.answers.explanation import NO_ANSWER
@@ -73,9 +74,9 @@ def text_row(
     name, is_output = f"{_LABELS[kind]} {index + 1}", kind in (CANDIDATE, ANSWER)
     line = row(wrap=False, key=f"text-row-{kind}-{index}")
     tag = marks.tag(name, index if is_output else None)
-    line.html(
-        f'<b class="nl-in-focus">{tag}</b>' if is_output and index == focus else tag, width=100
-    )
+    if is_output and index == focus:
+        tag = Markup('<b class="nl-in-focus">{}</b>').format(tag)
+    line.html(tag, width=100)
     change, hint = partial(write, kind, index), NO_ANSWER if kind in (GOLD, ANSWER) else None
     entry(
         line.text_input,

@@ -1,7 +1,6 @@
 """The state of the failure cases page: the user's own and edited cases, and which case is open."""
 
 import secrets
-from collections import Counter
 from functools import partial
 from typing import Self
 
@@ -9,7 +8,7 @@ import streamlit as st
 
 from nlpeval.core.notices import InputError
 from nlpeval.studies.stress.cases import REFERENCE, Case, Fields, from_fields, gallery
-from nlpeval.ui.prose import plain
+from nlpeval.ui.prose import showing_errors
 from nlpeval.ui.state.address import Query, fits
 from nlpeval.ui.state.owner import store
 from nlpeval.ui.state.session import PageState, address
@@ -47,14 +46,12 @@ class CaseState(PageState):
     @property
     def names(self) -> dict[str, str]:
         """A distinct name for each case, which also says if a bundled case was edited."""
-        names, uses = {}, Counter[str]()
+        names = []
         for key, case in self.cases.items():
-            original = gallery().get(key)
-            is_edited = original is not None and original != case and original.name == case.name
-            name = f"{case.name} (edited)" if is_edited else case.name
-            uses[name] += 1
-            names[key] = f"{name} ({uses[name]})" if uses[name] > 1 else name
-        return dict(zip(names, make_unique(list(names.values())), strict=True))
+            original = gallery().get(key, case)
+            is_edited = original != case and original.name == case.name
+            names.append(f"{case.name} (edited)" if is_edited else case.name)
+        return dict(zip(self.cases, make_unique(names), strict=True))
 
     @property
     def hides_scores(self) -> bool:
@@ -63,14 +60,10 @@ class CaseState(PageState):
 
     def enter(self) -> Self:
         """Read the store and the address, and write the open case's link to the address."""
-        try:
+        with showing_errors(st.warning, "Your own cases cannot be read."):
             self.stored = _stored_cases()
-        except InputError as error:
-            st.warning(plain(f"Your own cases cannot be read. {error.message}"))
-        try:
+        with showing_errors(st.warning, "The link was not used."):
             super().enter()
-        except InputError as error:
-            st.warning(plain(f"The link was not used. {error.message}"))
         address().replace(self.query() if fits(self.query()) else {CASE: [self.key]})
         return self
 

@@ -1,5 +1,5 @@
-// The list of examples: their tags and notes, the pager, and the keys for all three.
-// Changes go to outbox.js.
+// The list of examples: their tags and notes, the pager, and the keyboard shortcuts.
+// Changes to tags and notes are sent to the server by outbox.js.
 // The cards' HTML comes escaped from the server. Tags and notes are only ever set as text.
 
 const TYPING_MS = 700;
@@ -16,7 +16,7 @@ function button(label, className, onclick, title = "") {
   return element("button", { type: "button", className, onclick, title }, label);
 }
 
-// What an example has once these changes are stored.
+// Returns the tags and the note that an example will have once these changes are stored.
 function applied(changes, { tags, note }) {
   for (const change of changes) {
     if ("note" in change) note = change.note;
@@ -26,7 +26,7 @@ function applied(changes, { tags, note }) {
   return { tags, note };
 }
 
-// A key that was held back, as if it were pressed now.
+// Replays a key press that was held back.
 function press(key) {
   const target = document.activeElement;
   if (!target.matches("input, textarea")) {
@@ -58,7 +58,7 @@ class Card {
     article.tabIndex = -1;
     article.addEventListener("focusin", () => list.setCurrent(this));
     const actions = element("span", { className: "nl-actions" });
-    if (list.data.canExplain) actions.append(button("why", "", () => this.explain(), "Work out its score (W)"));
+    if (list.data.canExplain) actions.append(button("why", "", () => this.explain(), "Explain its score (W)"));
     if (list.data.canAnnotate) {
       actions.append(
         button("+ tag", "", () => this.openNewTag(), "Add a tag (T)"),
@@ -103,7 +103,7 @@ class Card {
     this.status.classList.toggle("nl-failed", Boolean(problem));
   }
 
-  // `seen` is each text that this box has had, so that the server can tell another tab's from ours.
+  // `seen` lists the texts that this box has shown, so the server can detect another tab's note.
   showNote(note, isWaiting) {
     if (this.note.value.trim() !== note.trim()) this.note.value = note;
     this.note.hidden = !note && document.activeElement !== this.note;
@@ -168,7 +168,7 @@ class Card {
 class List {
   touched = new Set();
   cards = [];
-  held = []; // Keys that are meant for a page which is still on its way.
+  held = []; // Key presses for a page of cards that has not arrived yet.
 
   constructor(parent) {
     this.scroller = element("div", { className: "nl-cards", tabIndex: 0, ariaLabel: "Examples" });
@@ -236,7 +236,7 @@ class List {
     return this.held.splice(0);
   }
 
-  // After a tag has moved a card out of the same list, the reader keeps their place.
+  // Draws the cards. If a tag has only moved a card out of the list, the scroll position is kept.
   fill(isSameList, isNewPage) {
     const place = this.cards.indexOf(this.current);
     const hadFocus = this.scroller.contains(document.activeElement);
@@ -291,7 +291,7 @@ class List {
     card.article.scrollIntoView({ block: "nearest" });
   }
 
-  // The arrows belong to any other control that has the focus.
+  // Handles the shortcuts. The arrow keys are left to any other control that has the focus.
   onKey(event) {
     const { target, key } = event;
     if (event.ctrlKey || event.metaKey || event.altKey) return;

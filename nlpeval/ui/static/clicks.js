@@ -1,5 +1,5 @@
 // Reports which mark of a Plotly chart was clicked, and frames the marks that are selected.
-// A mark is known by the first entry of its `customdata`. Plotly's own selection would go stale
+// A mark is identified by the first entry of its `customdata`. Plotly's own selection would go stale
 // when ours changes by other means, and a redraw takes longer than all the rest of a click.
 
 const POINT_RADIUS = 9;
@@ -8,8 +8,8 @@ function marksOf(chart) {
   return chart._fullLayout && chart._fullData.find((trace) => trace.customdata);
 }
 
-// Each mark's box, in pixels from the chart's corner. A bar's is its whole row, label included.
-// That of a waterfall's step is its whole column, and that of a curve's point a line from top to foot.
+// Returns each mark's clickable box, in pixels from the chart's corner. For a bar it is the whole
+// row with its label, and for a point on a curve it is a vertical strip.
 function boxes(chart) {
   const { xaxis, yaxis, width } = chart._fullLayout;
   const trace = marksOf(chart);
@@ -26,9 +26,9 @@ function boxes(chart) {
   });
 }
 
-// The nearest mark, if the pointer is on it or just beside it.
+// Returns the nearest mark, if the pointer is on it or just beside it.
 function markAt(chart, { clientX, clientY, pointerType }) {
-  // Where points overlap, it is the one whose label Plotly shows.
+  // Where points overlap, use the one whose tooltip Plotly shows.
   const hovered = pointerType === "mouse" && chart._fullData[0].type === "scatter" && chart._hoverdata?.[0];
   if (hovered?.customdata) return hovered.customdata[0];
   const corner = chart.getBoundingClientRect();
@@ -64,7 +64,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
   const options = { signal: listeners.signal, capture: true };
   let pressed, drawn;
 
-  // The click that Plotly makes of a tap has no place, so that of the press is used.
+  // The click that Plotly generates for a tap has no coordinates, so use those of the press.
   document.addEventListener("pointerdown", (event) => (pressed = event), options);
   document.addEventListener("click", (event) => {
     const chart = event.target.closest?.(`.st-key-${data.container} .js-plotly-plot`);

@@ -1,9 +1,9 @@
-// Tells the server which candidate's box the visitor is in, and puts the cursor in a new box.
+// Tells the server which candidate's box the user is in, and puts the cursor in a new box.
 
 const ROW = /st-key-text-row-(ref|cand)-(\d+)/;
 const ADD = '[class*="st-key-add-text-"]';
 
-// Left on the button, the cursor would lose what is typed, and add a box at each space.
+// If the focus stayed on the button, typing would be lost and each space would add another box.
 function moveToNewBox({ target }) {
   const button = target.closest(`${ADD} button:enabled`);
   if (!button) return;

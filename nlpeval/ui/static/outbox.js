@@ -1,11 +1,12 @@
-// Carries changes to tags and notes until the server says that they are on disk. It stands on
-// every page, so a change outlasts its card, a change of page, a reload and a restart of the server.
+// Sends changes to tags and notes, and keeps them until the server confirms that they are on disk.
+// It runs on every page, so a change survives a change of page, a reload and a server restart.
 // Each change may be sent twice without harm.
 
 const RESEND_MS = 3000;
 const LEFT_OVER = "nlpeval-outbox";
 
-// A change to a sample that is not stored yet has only the address to say where it belongs.
+// Returns the unsent changes from before a reload. A change to a sample that is not stored yet has
+// no analysis id, so it is kept only if the address is still the same.
 function takeLeftOver() {
   try {
     const { address, changes = [] } = JSON.parse(sessionStorage.getItem(LEFT_OVER)) ?? {};

@@ -2,14 +2,14 @@
 
 const drawn = new WeakMap();
 
-// Scrolls the list alone, and never the page.
+// Scrolls a row into view within its list, without scrolling the page.
 function reveal(list, row) {
   if (!row) return;
   const [outer, inner] = [list, row].map((each) => each.getBoundingClientRect());
   list.scrollTop += Math.max(0, inner.bottom - outer.bottom) - Math.max(0, outer.top + inner.height - inner.top);
 }
 
-// The keyboard's focus and the scrolling stay where they were.
+// Replaces the HTML, and keeps the keyboard focus and the scroll position.
 function draw(box, html) {
   const place = [...box.querySelectorAll("button")].indexOf(document.activeElement);
   const { scrollTop = 0, scrollLeft = 0 } = box.firstElementChild ?? {};

@@ -12,8 +12,7 @@ from typing import Any, TypeVarTuple
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from nlpeval.core.notices import InputError
-from nlpeval.ui.prose import plain
+from nlpeval.ui.prose import plain, showing_errors
 from nlpeval.ui.state.history import History
 from nlpeval.ui.state.session import PageState, address
 from nlpeval.utils.wording import shortened
@@ -31,10 +30,8 @@ _STEP_NAME_WIDTH = 48
 def handle(action: Callable[[*Ts], object], *args: *Ts) -> None:
     """Run an action from a widget's callback. The page is not drawn yet, so errors are toasts."""
     address().has_changes = True
-    try:
+    with showing_errors(partial(st.toast, duration="long")):
         action(*args)
-    except InputError as error:
-        st.toast(plain(error.message), duration="long")
 
 
 def button(label: str, action: Callable[[*Ts], object], *args: *Ts, **style: Any) -> None:

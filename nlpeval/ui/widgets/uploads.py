@@ -1,6 +1,7 @@
 """A box for uploads. It passes them on at once, because Streamlit drops them on a page change."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -8,10 +9,9 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.typing import UploadedFile
 
 from nlpeval.core.files import File
-from nlpeval.core.notices import InputError
 from nlpeval.store.saved import archive
 from nlpeval.tasks.registry import TASKS
-from nlpeval.ui.prose import plain
+from nlpeval.ui.prose import showing_errors
 from nlpeval.ui.state.owner import store
 from nlpeval.ui.state.session import session
 from nlpeval.ui.widgets.controls import handle
@@ -37,11 +37,9 @@ def upload_box(label: str, take: Callable[[list[File]], None], *, key: str, **st
 
 def open_saved_file(files: list[File]) -> None:
     """Copy the analysis in the first file into the store, and go to its page."""
-    try:
+    with showing_errors(partial(st.toast, duration="infinite")):
         analysis = archive.unpack(files[0], TASKS)
         session().destination = store().create(analysis), analysis.request.task
-    except InputError as error:
-        st.toast(plain(error.message), duration="infinite")
 
 
 def _free(uploads: Iterable[UploadedFile]) -> None:

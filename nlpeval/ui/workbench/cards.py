@@ -5,14 +5,14 @@ from dataclasses import replace
 from functools import partial
 
 import streamlit as st
+from markupsafe import Markup
 
-from nlpeval.core.notices import InputError
 from nlpeval.reporting.html import marks
 from nlpeval.reporting.html.cards import card_html
 from nlpeval.reporting.html.explanation import explanation_html
 from nlpeval.reporting.results.result import AnyResult
 from nlpeval.store.annotations import Tag, TagEdit
-from nlpeval.ui.prose import note, plain
+from nlpeval.ui.prose import note, showing_errors
 from nlpeval.ui.scripts import run_script
 from nlpeval.ui.state.owner import store
 from nlpeval.ui.state.workspace import Workspace
@@ -77,13 +77,11 @@ def why_dialog(workspace: Workspace, row: int) -> None:
     [card], outputs = result.listing.cards([row]), result.listing.outputs(row)
     example.html(card_html(replace(card, folded=()), result.rows.ids[row]))
     for output, column in zip(outputs, st.columns(len(outputs), gap="medium"), strict=True):
-        try:
-            with column, working("Explaining the score"):
+        with column, showing_errors(st.error):
+            with working("Explaining the score"):
                 explanation = explanation_html(output.explain())
             name = marks.tag(output.label, output.shade)
-            column.html(f'<div class="nl-of-system">{name}{explanation}</div>')
-        except InputError as error:
-            column.error(plain(error.message))
+            st.html(Markup('<div class="nl-of-system">{}{}</div>').format(name, explanation))
 
 
 def offer_to_assign_tags(workspace: Workspace, result: AnyResult) -> None:

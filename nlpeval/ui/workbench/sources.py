@@ -16,7 +16,6 @@ from nlpeval.tasks.arguments import request_on, sample_request
 from nlpeval.tasks.editing import file_names, without_sample
 from nlpeval.tasks.registry import AnyTask
 from nlpeval.ui.prose import heading, note, warning
-from nlpeval.ui.state import results
 from nlpeval.ui.state.address import ANALYSIS, DATA, PUBLIC_SET, Query
 from nlpeval.ui.state.owner import command_line_analysis, store
 from nlpeval.ui.state.session import PageState, address, session
@@ -91,8 +90,6 @@ def choose_data(task: AnyTask, *, tab: str | None = None) -> Workspace | None:
         st.warning("That analysis is not stored here. It was deleted, or is on another server.")
     if description:
         _describe(workspace, description, is_sample=source in samples)
-    if source == UPLOAD:
-        _offer_refused_files(workspace, state)
     return workspace
 
 
@@ -129,29 +126,6 @@ def _describe(workspace: Workspace, description: str, *, is_sample: bool) -> Non
             warning("Your files are read together with the sample's files.")
             remove = partial(without_sample, workspace.task, sample=initial)
             button("Remove the sample", workspace.edit, remove)
-
-
-def _offer_refused_files(workspace: Workspace, state: PageState) -> None:
-    """Offer the files that another task on this page could not read, if this task can."""
-    slots = (*workspace.task.slots, *workspace.task.system_slots)
-    kind = repr([(slot.name, slot.several) for slot in slots])
-    if workspace.request.all_files():
-        state.set(kind, workspace.name)
-        return
-    other = session().states.get(state.get(kind))
-    if isinstance(other, Workspace) and other.request.all_files() and not _runs(other.request):
-        request = replace(other.request.only(*slots), task=workspace.task.name)
-        if _runs(request):
-            label = f"Use the files that you gave for {other.task.title}"
-            button(label, workspace.edit, lambda _: request)
-
-
-def _runs(request: Request) -> bool:
-    try:
-        results.run(request)
-    except InputError:
-        return False
-    return True
 
 
 def _public_request(task: AnyTask, public: downloads.PublicSet) -> Request:

@@ -119,20 +119,6 @@ def test_excel_is_not_offered_for_a_text_that_it_would_cut(visit):
     assert "32,767" in page.text
 
 
-def test_files_follow_to_a_like_task_on_request(visit):
-    page = visit("glue").set("Data", "Your files")
-    page.upload("Gold data", "g.txt", "positive\nnegative\n")
-    page.upload("Predictions", "p.txt", "positive\npositive\n").task("sst2")
-    assert page.click("Use the files that you gave for MNLI matched").scores == {"p": "50.00"}
-
-
-@pytest.mark.parametrize("labels", ["1\n0\n", "cat\ndog\n"], ids=["scored", "refused by both"])
-def test_one_tasks_files_are_not_offered_to_another(visit, labels):
-    page = visit("glue").set("Data", "Your files")
-    page.upload("Gold data", "g.txt", labels).upload("Predictions", "p.txt", labels).task("sst2")
-    assert not [each for each in page.app.button if each.label.startswith("Use the files")]
-
-
 @pytest.mark.parametrize("damage", [lambda path: os.truncate(path, 20), Path.unlink])
 def test_a_damaged_copy_is_not_scored_and_an_upload_repairs_it(visit, damage):
     page = with_uploads(visit, "a")

@@ -6,7 +6,7 @@ import streamlit as st
 
 from nlpeval.core.notices import InputError
 from nlpeval.metrics.registry import METRICS, SettingValue, Spec, parse_spec, spell
-from nlpeval.ui.prose import plain, warning
+from nlpeval.ui.prose import showing_errors, warning
 from nlpeval.ui.state.session import PageState
 from nlpeval.ui.widgets.controls import button, dropdown, entry
 
@@ -22,14 +22,12 @@ _EFFECTIVE_HELP = "Leave out the n-gram lengths that the candidate is too short 
 
 def chosen_settings(state: PageState, name: str, default: str) -> Spec:
     """Return the settings that a page keeps under `name`. Bad ones give a warning."""
-    try:
+    with showing_errors(st.warning, "The link's settings were not used."):
         spec = parse_spec(next(reversed(state.get_all(name)), default))
-        if spec.metric.name != "bleu" or spec.changed.keys() - _LABELS.keys():
-            raise InputError(f"The lab takes only bleu, with the settings {', '.join(_LABELS)}.")
-    except InputError as error:
-        st.warning(plain(f"The link's settings were not used. {error.message}"))
-        return parse_spec(default)
-    return spec
+        if spec.metric.name == "bleu" and spec.changed.keys() <= _LABELS.keys():
+            return spec
+        raise InputError(f"The lab takes only bleu, with the settings {', '.join(_LABELS)}.")
+    return parse_spec(default)
 
 
 def settings_menu(state: PageState, name: str, spec: Spec, default: str) -> None:

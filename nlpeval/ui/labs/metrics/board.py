@@ -10,11 +10,10 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from nlpeval.core.explanation import Explanation
-from nlpeval.core.notices import InputError
 from nlpeval.reporting.html.explanation import explanation_html
 from nlpeval.reporting.html.score_grid import score_grid
 from nlpeval.reporting.tables import MetricColumn
-from nlpeval.ui.prose import plain
+from nlpeval.ui.prose import plain, showing_errors
 from nlpeval.ui.scripts import run_script
 from nlpeval.ui.state.lab import LabState
 from nlpeval.ui.widgets.controls import button, dropdown, row
@@ -104,12 +103,9 @@ def show(lab: LabState, board: Board, column: DeltaGenerator) -> DeltaGenerator:
         with controls:
             change, style = partial(open_metric, side), {"label_visibility": "collapsed"}
             dropdown(_SIDES[side], board.offered, key, change, key=f"board-{side}", **style)
-        with panels[side]:
-            try:
-                if explanation := board.explain(key):
-                    st.html(explanation_html(explanation))
-            except InputError as error:
-                st.error(plain(error.message))
+        with panels[side], showing_errors(st.error):
+            if explanation := board.explain(key):
+                st.html(explanation_html(explanation))
     return controls
 
 
@@ -127,11 +123,9 @@ def valid_metrics(keys: Sequence[str], check: Callable[[str], object]) -> list[s
     """Return the metrics from a link that pass `check`, and warn about the others."""
     valid = []
     for key in keys:
-        try:
+        with showing_errors(st.warning, "One of the link's metrics was left out."):
             check(key)
             valid.append(key)
-        except InputError as error:
-            st.warning(plain(f"One of the link's metrics was left out. {error.message}"))
     return valid
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 import streamlit as st
+from markupsafe import Markup
 
 from nlpeval.core.evaluation import Examples
 from nlpeval.core.notices import Notice
@@ -51,8 +52,8 @@ def reading_view(workspace: Workspace, result: AnyResult | None) -> None:
     if examples:
         with pairs.container(key="examples", gap="xsmall"):
             st.markdown("**The first examples, as they were scored**")
-            cards = "".join(map(card_html, first_cards(examples, workspace.view)))
-            st.html(f'<div class="nl-cards">{cards}</div>')
+            cards = Markup().join(map(card_html, first_cards(examples, workspace.view)))
+            st.html(Markup('<div class="nl-cards">{}</div>').format(cards))
 
 
 def _readings(workspace: Workspace, examples: Examples | None) -> Sequence[FileReading]:
