@@ -1,6 +1,7 @@
 """The state of the failure cases page: the user's own and edited cases, and which case is open."""
 
 import secrets
+from collections import Counter
 from functools import partial
 from typing import Self
 
@@ -46,11 +47,13 @@ class CaseState(PageState):
     @property
     def names(self) -> dict[str, str]:
         """A distinct name for each case, which also says if a bundled case was edited."""
-        names = []
+        names, uses = [], Counter[str]()
         for key, case in self.cases.items():
             original = gallery().get(key, case)
             is_edited = original != case and original.name == case.name
-            names.append(f"{case.name} (edited)" if is_edited else case.name)
+            name = f"{case.name} (edited)" if is_edited else case.name
+            uses[name] += 1
+            names.append(f"{name} ({uses[name]})" if uses[name] > 1 else name)
         return dict(zip(self.cases, make_unique(names), strict=True))
 
     @property

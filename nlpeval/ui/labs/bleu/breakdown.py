@@ -57,7 +57,7 @@ def costs(bleu: BleuBreakdown) -> None:
 def penalty(bleu: BleuBreakdown, reference_numbers: Sequence[int] = ()) -> None:
     """Show the brevity penalty's curve, with this score's position on it."""
     if not isinstance(bleu, BleuExplanation):
-        closest = "the references closest in length"
+        closest = "the closest references"
     elif len(reference_numbers) > 1:
         closest = f"reference {reference_numbers[bleu.closest_reference]}, the closest in length"
     else:
