@@ -19,7 +19,6 @@ function boxes(chart) {
     const y = yaxis._offset + yaxis.d2p(trace.y[point]);
     if (trace.type === "bar") return { place, x: width / 2, y, rx: width / 2, ry: unit(yaxis) / 2, kind: "row" };
     const x = xaxis._offset + xaxis.d2p(trace.x[point]);
-    if (trace.type === "waterfall") return { place, x, rx: unit(xaxis) / 2, ...column, kind: "column" };
     if (trace.mode.includes("lines")) return { place, x, rx: xaxis._length, ...column, kind: "column" };
     if (chart._fullData[0].type === "heatmap") return { place, x, y, rx: unit(xaxis) / 2, ry: unit(yaxis) / 2, kind: "cell" };
     return { place, x, y, rx: POINT_RADIUS, ry: POINT_RADIUS, kind: "point" };
