@@ -73,7 +73,9 @@ def discover(
     candidates = Candidates(evaluation, rows, causes_only=False)
     report_step(f"Searching for weak slices of {system.name}")
     own, rival = (each.by_row(metric).take(rows) for each in (system, baseline))
-    targets = [Target(own)] if system is baseline else [Target(own), Target(own, rival)]
+    targets = [Target(own)]
+    if system is not baseline:
+        targets.append(Target(own, rival, is_strict=True))
     weak = SliceSearch(candidates, targets).weak_slices()
 
     def scored(results: Iterable[SliceResult]) -> Iterator[Finding]:

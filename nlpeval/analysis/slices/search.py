@@ -35,11 +35,16 @@ _FAR_WEAKER = 0.5  # In standard deviations of the rows: Cohen's medium effect s
 class Target:
     """What a slice is tested on: a system's score, or its lead over a rival.
 
-    Both measures cover only the searched rows, and give each row a score.
+    Attributes:
+        measure: The system's statistics on the searched rows. They must give each row a score.
+        rival: The same for another system. A weak slice is then one where the system is behind
+            the rival, and does significantly worse against it than elsewhere.
+        is_strict: Whether the system must also be significantly behind the rival in the slice.
     """
 
     measure: Measure
     rival: Measure | None = None
+    is_strict: bool = False
 
     def influences(self, strata: Ints) -> Influences:
         """Return each row's influence on the score or the lead, relative to its stratum."""
@@ -53,12 +58,16 @@ class Target:
         lead = self.measure.sign * ((self.measure.value() or 0) - (self.rival.value() or 0))
         return lead + self.influences(np.zeros(len(self.measure), int)).of_rows
 
-    def z_behind(self, rows: Ints) -> float:
-        """Return McNemar's z-score for being behind the rival on these rows, or ∞ without one."""
+    def z_limit(self, rows: Ints) -> float:
+        """Return an upper limit on a slice's z-score, from how far the system is behind there.
+
+        For a strict target this is McNemar's z-score. Otherwise, any deficit lifts the limit.
+        """
         if self.rival is None:
             return math.inf
         leads = self._leads[rows].round(6)
-        return float(ratio(-leads.sum(), math.sqrt(leads @ leads), 0))
+        z = float(ratio(-leads.sum(), math.sqrt(leads @ leads), 0))
+        return z if self.is_strict or z <= 0 else math.inf
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -178,7 +187,7 @@ class ConditionalTests:
         return not any(self._candidates.repeats_cause(candidate, each) for each in self._given)
 
     def test(self, candidate: Candidate, target: Target) -> SliceResult:
-        """Test one slice. Against a rival, the system must also be significantly behind there."""
+        """Test one slice on one target."""
         from scipy.special import log_ndtr, ndtr
 
         key = target, self._candidates.peer_features(candidate)
@@ -191,7 +200,7 @@ class ConditionalTests:
             share = test.share(rows)
             is_background = share > WIDE and z < _FAR_WEAKER * math.sqrt(len(rows) * (1 - share))
             z, p = test.z_and_p(rows)
-        z = min(z, target.z_behind(rows))
+        z = min(z, target.z_limit(rows))
         p = max(p, float(ndtr(-z)))
         alpha_share = candidate.alpha_share / len(self._search.targets)
         return SliceResult(

@@ -223,6 +223,12 @@ def test_the_parts_of_a_gap_add_up_to_it():
     assert rest["points"] == pytest.approx(gains[GENRES == "news"].sum())
 
 
+def test_a_gap_names_the_slice_where_the_better_system_is_slightly_behind():
+    other = np.where(GENRES == "letters", errors(0.34, seed=1), errors(0.05, seed=2))
+    result = classified({"base": errors(0.3), "other": other}, genre=GENRES)
+    assert result.show("gap").to_dict()["systems"][1]["gap"][0]["slice"] == "genre = letters"
+
+
 def test_causes_are_found_in_the_mean_of_runs():
     chances = np.where(GENRES == "letters", 0.3, 0.1)
     wrong = np.array([errors(chances, seed) for seed in range(3)])
