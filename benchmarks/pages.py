@@ -21,9 +21,9 @@ import numpy as np
 from playwright.sync_api import BrowserContext, Locator, Page
 
 from benchmarks.browser import IDLE, NLPEVAL, chromium, serving
-from nlpeval.core.analysis import Analysis
 from nlpeval.core.files import File
 from nlpeval.store.analyses import Store
+from nlpeval.store.saved.analysis import Analysis
 from nlpeval.tasks.arguments import request_on
 from nlpeval.tasks.registry import TASKS
 from nlpeval.tasks.squad.task import SQUAD

@@ -12,7 +12,6 @@ import click
 from nlpeval.cli import outputs, terminal
 from nlpeval.cli.dashboard import serve
 from nlpeval.cli.progress import showing_progress
-from nlpeval.core.analysis import Analysis
 from nlpeval.core.files import Data, File
 from nlpeval.core.notices import InputError, Remedy
 from nlpeval.core.options import ColumnsByRole, CommaList, ManyOf, OneOf, Option, Slot, Switch
@@ -27,6 +26,7 @@ from nlpeval.reporting.tabs.gap_parts import GAP_PARTS
 from nlpeval.reporting.tabs.gaps import GROUP_GAPS, GROUPS
 from nlpeval.reporting.tabs.sets import SETS
 from nlpeval.reporting.tabs.slices import SLICES
+from nlpeval.store.saved.analysis import Analysis
 from nlpeval.store.writing import is_stream
 from nlpeval.tasks import command_line, registry
 from nlpeval.tasks.registry import AnyTask

@@ -8,9 +8,9 @@ from runpy import run_module
 
 import click
 
-from nlpeval.core.analysis import Analysis
 from nlpeval.core.bundle import bundled
 from nlpeval.store.opened import hand_over
+from nlpeval.store.saved.analysis import Analysis
 
 LOCAL = "127.0.0.1"
 port_option = click.option(

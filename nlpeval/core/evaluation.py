@@ -89,11 +89,6 @@ class Sets:
         """Return the names of the sets that have any of these rows."""
         return [self.names[place] for place in np.unique(self.of_row[rows])]
 
-    def weighted_by_size(self) -> Self:
-        """Return the same sets, each weighted by its number of rows."""
-        sizes = np.bincount(self.of_row).tolist()
-        return replace(self, weights=sizes, weighting="The mean weights each set by its size.")
-
     def condition(self, name: str) -> Condition:
         """Return the condition that selects one test set's rows."""
         return Condition(self.feature, Relation.EQUALS, name)

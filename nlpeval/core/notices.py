@@ -178,7 +178,7 @@ class Notice:
     severity: Severity = Severity.INFO
     remedy: Remedy | None = None
     _parts: _MessageParts | None = field(default=None, repr=False, compare=False, kw_only=True)
-    # If it is a question, the possible answers; see `core/questions.py`.
+    # If it is a question, the possible answers; see `inputs/questions.py`.
     choices: tuple[Alternative, ...] = field(default=(), repr=False, kw_only=True)
 
     def __str__(self) -> str:

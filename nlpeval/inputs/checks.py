@@ -7,11 +7,11 @@ from operator import contains
 from typing import Any
 
 from nlpeval.core.notices import Alternative, Notice, SelectRows, notice_about, warning_about
-from nlpeval.core.questions import question
 from nlpeval.core.view import Condition, Selection
 from nlpeval.inputs.dataset import PairedBy, SystemOutputs
 from nlpeval.inputs.joining.join import Joined
 from nlpeval.inputs.joining.pairing import SAME_TEXT, PairingTest, vectors
+from nlpeval.inputs.questions import question
 from nlpeval.inputs.schema import Schema
 from nlpeval.inputs.tables.kinds import TEXT, are_sentences, most, text_in
 from nlpeval.inputs.tables.roles import ID, SYSTEM, Role, choosing, fits, sample_of

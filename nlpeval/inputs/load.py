@@ -9,7 +9,6 @@ from functools import partial
 from nlpeval.core.files import Data, File
 from nlpeval.core.notices import InputError, warning_about
 from nlpeval.core.options import ColumnChoices, as_list
-from nlpeval.core.questions import question
 from nlpeval.inputs.adapters.fairseq import read_fairseq
 from nlpeval.inputs.adapters.wmt import read_wmt
 from nlpeval.inputs.files.binary import read_npy, read_parquet, read_workbook
@@ -19,6 +18,7 @@ from nlpeval.inputs.files.header import CountNames, table_from_grid
 from nlpeval.inputs.files.jsontext import looks_like_json, read_json
 from nlpeval.inputs.files.records import plain_value, table_from_records, table_from_value
 from nlpeval.inputs.files.source import Source
+from nlpeval.inputs.questions import question
 from nlpeval.inputs.tables.cells import as_text, plain_name, unpacked
 from nlpeval.inputs.tables.roles import Role
 from nlpeval.inputs.tables.table import INDEX, SAMPLE_ROWS, VALUE, Table

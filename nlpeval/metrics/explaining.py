@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from nlpeval.core.explanation import EvidenceTable, Explanation
 from nlpeval.core.measure import Measure
 from nlpeval.core.notices import InputError, merge_notices
 from nlpeval.metrics.answers.explanation import ANSWER_METRICS, explain_answer
@@ -15,6 +14,7 @@ from nlpeval.metrics.bleu.explanation import (
     counted_tokens,
     explain_bleu,
 )
+from nlpeval.metrics.common.explanation import EvidenceTable, Explanation
 from nlpeval.metrics.common.segment import Segment
 from nlpeval.metrics.corpus import Corpus
 from nlpeval.metrics.options import check_sentences, sentence_corpus

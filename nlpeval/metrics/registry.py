@@ -12,7 +12,6 @@ from functools import cached_property, partial
 from importlib.util import find_spec
 from typing import Any, Literal, get_args, get_origin
 
-from nlpeval.core.explanation import Explanation
 from nlpeval.core.measure import Measure
 from nlpeval.core.notices import InputError, Notice, SetOption, TuneMetric
 from nlpeval.metrics.bertscore.explanation import explain_bertscore
@@ -24,6 +23,7 @@ from nlpeval.metrics.chrf.explanation import explain_chrf
 from nlpeval.metrics.chrf.score import chrf
 from nlpeval.metrics.cider.explanation import OTHER_REFERENCES, explain_cider
 from nlpeval.metrics.cider.score import cider
+from nlpeval.metrics.common.explanation import Explanation
 from nlpeval.metrics.common.segment import Segment
 from nlpeval.metrics.corpus import Corpus
 from nlpeval.metrics.entailment.explanation import explain_entailment

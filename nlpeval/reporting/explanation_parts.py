@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from nlpeval.core.explanation import EvidenceTable, Mark, Marking, Token
-from nlpeval.core.formula import Step
+from nlpeval.metrics.common.explanation import EvidenceTable, Mark, Marking, Token
+from nlpeval.metrics.common.formula import Step
 from nlpeval.reporting import formulas
 from nlpeval.utils.wording import figure
 

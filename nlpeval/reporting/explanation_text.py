@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from nlpeval.core.explanation import EvidenceTable, Explanation, Mark, Marking, Token
+from nlpeval.metrics.common.explanation import EvidenceTable, Explanation, Mark, Marking, Token
 from nlpeval.reporting import formulas
 from nlpeval.reporting.explanation_parts import shown_cells, shown_tokens, step_results, used_key
 

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from nlpeval.core.formula import Step, parsed
+from nlpeval.metrics.common.formula import Step, parsed
 
 _SIGNS: dict[type[ast.operator], str] = {ast.Add: "+", ast.Sub: "−", ast.Mult: "×"}
 _SUM, _PRODUCT, _POWER, _ATOM = range(4)  # Operator precedence, from lowest to highest.

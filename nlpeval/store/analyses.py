@@ -14,7 +14,6 @@ from pathlib import Path
 from sqlite3 import Connection
 from typing import TypeVar
 
-from nlpeval.core.analysis import Analysis
 from nlpeval.core.files import File
 from nlpeval.core.notices import InputError
 from nlpeval.core.options import Slot
@@ -28,6 +27,7 @@ from nlpeval.store.contents import StoredFiles
 from nlpeval.store.database import Database, StoreError
 from nlpeval.store.home import home_folder
 from nlpeval.store.saved import copies, records
+from nlpeval.store.saved.analysis import Analysis
 from nlpeval.store.saved.records import FileRecord, RecordError, RequestRecord, Tasks
 from nlpeval.utils.wording import listed, shortened
 

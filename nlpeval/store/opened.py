@@ -1,6 +1,6 @@
 """The analysis that `--open` or `nlpeval open` passes to the dashboard, within one process."""
 
-from nlpeval.core.analysis import Analysis
+from nlpeval.store.saved.analysis import Analysis
 
 _opened: Analysis | None = None
 

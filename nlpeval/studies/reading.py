@@ -9,9 +9,9 @@ from dataclasses import replace
 from typing import Any
 
 from nlpeval.core.notices import Alternative
-from nlpeval.core.questions import question
 from nlpeval.core.request import Request
 from nlpeval.inputs.prepare import cleaned
+from nlpeval.inputs.questions import question
 from nlpeval.inputs.tables.cells import plain_name
 from nlpeval.inputs.tables.roles import Role, assign_roles, choosing
 from nlpeval.inputs.tables.table import Table

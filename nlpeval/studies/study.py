@@ -7,10 +7,10 @@ from typing import Any, Generic, TypeVar
 from nlpeval.analysis.uncertainty.differences import SEED
 from nlpeval.core.notices import Notice
 from nlpeval.core.options import COLUMNS, Option
-from nlpeval.core.questions import ask
 from nlpeval.core.reading import FileReading
 from nlpeval.core.request import Request
 from nlpeval.core.task import Page, Purpose, Task
+from nlpeval.inputs.questions import ask
 from nlpeval.inputs.schema import MARKUP_OPTIONS
 from nlpeval.utils.cache import Cache
 

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from nlpeval.core.analysis import Analysis
 from nlpeval.core.notices import InputError
 from nlpeval.core.task import Page, Task
 from nlpeval.reporting.results.result import AnyResult
+from nlpeval.store.saved.analysis import Analysis
 from nlpeval.studies.bias.task import BIAS
 from nlpeval.studies.correlation.task import CORRELATION
 from nlpeval.studies.stress.task import STRESS

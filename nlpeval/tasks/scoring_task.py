@@ -8,9 +8,9 @@ from nlpeval.analysis.focus import Focus
 from nlpeval.analysis.uncertainty.differences import SEED, TEST, Method
 from nlpeval.core.notices import InputError, Notice, SetOption, notice_about
 from nlpeval.core.options import ACCEPT, GROUP_RUNS, KEEP_MARKUP, Option
-from nlpeval.core.questions import ask
 from nlpeval.core.request import Request
 from nlpeval.core.task import Task
+from nlpeval.inputs.questions import ask
 from nlpeval.inputs.tables.roles import Role
 from nlpeval.reporting.examples import plain_cards
 from nlpeval.reporting.html.cards import Card

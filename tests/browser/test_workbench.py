@@ -9,9 +9,9 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 from playwright.sync_api import expect
 
-from nlpeval.core.analysis import Analysis
 from nlpeval.core.bundle import bundled
 from nlpeval.store.analyses import Store
+from nlpeval.store.saved.analysis import Analysis
 from nlpeval.tasks.arguments import sample_request
 from nlpeval.tasks.registry import TASKS
 from tests.browser.steps import click_at, download_examples, wait_until_idle

@@ -19,12 +19,12 @@ from rouge_score.rouge_scorer import RougeScorer
 from sklearn import metrics as sklearn
 
 import nlpeval
-from nlpeval.core.explanation import EvidenceTable, Mark, Marking
 from nlpeval.core.measure import mean_of
 from nlpeval.metrics import registry
 from nlpeval.metrics.answers.explanation import explain_answer
 from nlpeval.metrics.cider.explanation import OTHER_REFERENCES
 from nlpeval.metrics.classes.explanation import CLASS_METRICS, Confusion
+from nlpeval.metrics.common.explanation import EvidenceTable, Mark, Marking
 from nlpeval.metrics.meaning.score import align
 from nlpeval.metrics.meteor import score as meteor
 from nlpeval.metrics.registry import LIGHT, METRICS, Metric

@@ -9,10 +9,10 @@ import json
 import pytest
 
 import nlpeval
-from nlpeval.core.analysis import Analysis
 from nlpeval.core.request import Request
 from nlpeval.store.analyses import Store
 from nlpeval.store.database import StoreFull
+from nlpeval.store.saved.analysis import Analysis
 from nlpeval.tasks.registry import TASKS
 
 FERRY, AUNT = "the ferry leaves the harbour at noon", "my aunt grows beans behind the shed"

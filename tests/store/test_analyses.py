@@ -16,7 +16,6 @@ from types import SimpleNamespace
 import pytest
 
 from nlpeval import InputError
-from nlpeval.core.analysis import Analysis
 from nlpeval.core.annotations import MAX_TAG, Annotation
 from nlpeval.core.files import File
 from nlpeval.core.request import Request, SystemInputs
@@ -25,6 +24,7 @@ from nlpeval.store.analyses import Store, UnknownAnalysis
 from nlpeval.store.annotations import Tag, TagEdit
 from nlpeval.store.database import VERSION, StoreError, StoreFull
 from nlpeval.store.saved import copies
+from nlpeval.store.saved.analysis import Analysis
 from nlpeval.tasks.arguments import request_on
 from nlpeval.tasks.editing import renamed
 from nlpeval.tasks.generation.arguments import SOURCE

@@ -20,7 +20,6 @@ import pytest
 import nlpeval
 from nlpeval import InputError
 from nlpeval.cli import saved
-from nlpeval.core.analysis import Analysis
 from nlpeval.core.annotations import Annotation
 from nlpeval.core.bundle import bundled
 from nlpeval.core.files import File
@@ -28,6 +27,7 @@ from nlpeval.core.request import Request
 from nlpeval.core.view import Condition, Relation, View
 from nlpeval.store.analyses import Store
 from nlpeval.store.saved import archive, copies
+from nlpeval.store.saved.analysis import Analysis
 from nlpeval.tasks.arguments import sample_request
 from nlpeval.tasks.registry import TASKS, result_of
 from tests.store.helpers import pack, unpack

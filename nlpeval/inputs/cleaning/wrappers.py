@@ -12,8 +12,8 @@ from functools import partial
 
 from nlpeval.core.notices import Alternative, SetOption, warning_about
 from nlpeval.core.options import STRIP_MARKUP
-from nlpeval.core.questions import question
 from nlpeval.inputs.cleaning.markup import with_removed
+from nlpeval.inputs.questions import question
 from nlpeval.inputs.tables.cells import as_text, python_literal
 from nlpeval.inputs.tables.table import SAMPLE_ROWS, Table
 from nlpeval.utils.wording import quoted

@@ -4,7 +4,6 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 
 from nlpeval.core.notices import Alternative, InputError
-from nlpeval.core.questions import question
 from nlpeval.inputs.dataset import PairedBy
 from nlpeval.inputs.joining.keys import (
     Key,
@@ -15,6 +14,7 @@ from nlpeval.inputs.joining.keys import (
     possible_matches,
 )
 from nlpeval.inputs.joining.pairing import PairingTest
+from nlpeval.inputs.questions import question
 from nlpeval.inputs.tables.cells import plain_name
 from nlpeval.inputs.tables.roles import ID, choices, choosing
 from nlpeval.inputs.tables.row_numbers import RowNumbers

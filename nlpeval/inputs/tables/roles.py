@@ -12,8 +12,8 @@ from typing import Any
 
 from nlpeval.core.notices import Alternative, ChooseColumn, InputError, Notice, notice_about
 from nlpeval.core.options import as_list
-from nlpeval.core.questions import question
 from nlpeval.core.reading import FileReading
+from nlpeval.inputs.questions import question
 from nlpeval.inputs.tables import kinds
 from nlpeval.inputs.tables.cells import key, plain_name
 from nlpeval.inputs.tables.kinds import Kind, most

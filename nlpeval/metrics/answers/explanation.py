@@ -2,7 +2,10 @@
 
 from collections.abc import Sequence
 
-from nlpeval.core.explanation import (
+from nlpeval.core.measure import mean_of
+from nlpeval.metrics.answers.score import gold_answers, normalised, score_answer
+from nlpeval.metrics.common import overlap
+from nlpeval.metrics.common.explanation import (
     Evidence,
     EvidenceTable,
     Explanation,
@@ -11,10 +14,7 @@ from nlpeval.core.explanation import (
     Marking,
     Token,
 )
-from nlpeval.core.formula import Calculation
-from nlpeval.core.measure import mean_of
-from nlpeval.metrics.answers.score import gold_answers, normalised, score_answer
-from nlpeval.metrics.common import overlap
+from nlpeval.metrics.common.formula import Calculation
 from nlpeval.metrics.common.segment import best_of
 
 ANSWER_METRICS = {"exact": "EM", "f1": "F1"}

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from nlpeval.core.explanation import (
+from nlpeval.metrics.bertscore.score import EncodedCorpus, Similarities
+from nlpeval.metrics.common.explanation import (
     Evidence,
     EvidenceTable,
     Explanation,
@@ -11,8 +12,7 @@ from nlpeval.core.explanation import (
     Marking,
     Token,
 )
-from nlpeval.core.formula import Calculation
-from nlpeval.metrics.bertscore.score import EncodedCorpus, Similarities
+from nlpeval.metrics.common.formula import Calculation
 from nlpeval.metrics.common.overlap import F1
 from nlpeval.metrics.common.segment import Segment, best_of
 from nlpeval.utils.arrays import Floats, f_score

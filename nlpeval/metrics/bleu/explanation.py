@@ -9,7 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from nlpeval.core.explanation import (
+from nlpeval.core.measure import Measure
+from nlpeval.metrics.bleu import score as bleu
+from nlpeval.metrics.common.explanation import (
     Evidence,
     EvidenceTable,
     Explanation,
@@ -18,9 +20,7 @@ from nlpeval.core.explanation import (
     Marking,
     Token,
 )
-from nlpeval.core.formula import Calculation
-from nlpeval.core.measure import Measure
-from nlpeval.metrics.bleu import score as bleu
+from nlpeval.metrics.common.formula import Calculation
 from nlpeval.metrics.common.ngrams import ngrams
 from nlpeval.metrics.common.overlap import grams, marked, shared_places
 from nlpeval.metrics.common.segment import CANDIDATE, Segment, reference_labels

@@ -6,9 +6,16 @@ from typing import NamedTuple
 
 import regex
 
-from nlpeval.core.explanation import Evidence, EvidenceTable, Explanation, Mark, Marking, Token
-from nlpeval.core.formula import Calculation, sum_of
 from nlpeval.metrics.chrf.score import chrf
+from nlpeval.metrics.common.explanation import (
+    Evidence,
+    EvidenceTable,
+    Explanation,
+    Mark,
+    Marking,
+    Token,
+)
+from nlpeval.metrics.common.formula import Calculation, sum_of
 from nlpeval.metrics.common.overlap import F_BETA, SHARED_KEY, grams, marked_pair, shared_places
 from nlpeval.metrics.common.segment import Segment
 from nlpeval.metrics.corpus import Corpus

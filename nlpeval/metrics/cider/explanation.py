@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Iterator
 from statistics import fmean
 
-from nlpeval.core.explanation import (
+from nlpeval.metrics.cider import score as cider
+from nlpeval.metrics.common.explanation import (
     Evidence,
     EvidenceTable,
     Explanation,
@@ -13,8 +14,7 @@ from nlpeval.core.explanation import (
     Marking,
     Token,
 )
-from nlpeval.core.formula import Calculation, sum_of
-from nlpeval.metrics.cider import score as cider
+from nlpeval.metrics.common.formula import Calculation, sum_of
 from nlpeval.metrics.common.ngrams import ngrams
 from nlpeval.metrics.common.overlap import SHARED_KEY, grams, shared_places
 from nlpeval.metrics.common.segment import CANDIDATE, Segment

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nlpeval.core.explanation import EvidenceTable, Explanation
-from nlpeval.core.formula import Calculation, sum_of
 from nlpeval.core.measure import Measure, mean_of
 from nlpeval.metrics.classes import score as classes
+from nlpeval.metrics.common.explanation import EvidenceTable, Explanation
+from nlpeval.metrics.common.formula import Calculation, sum_of
 from nlpeval.utils.arrays import Floats, Ints
 from nlpeval.utils.wording import counted, figure, quoted
 

@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 
-from nlpeval.core.explanation import Link, Mark, Token
-from nlpeval.core.formula import Calculation
+from nlpeval.metrics.common.explanation import Link, Mark, Token
+from nlpeval.metrics.common.formula import Calculation
 from nlpeval.metrics.common.ngrams import ngrams
 from nlpeval.utils.wording import capitalised, counted, plural
 

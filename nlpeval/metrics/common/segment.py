@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from nlpeval.core.explanation import Evidence, Explanation, MarkedText, Token
-from nlpeval.core.formula import Calculation
 from nlpeval.core.measure import Measure
+from nlpeval.metrics.common.explanation import Evidence, Explanation, MarkedText, Token
+from nlpeval.metrics.common.formula import Calculation
 from nlpeval.metrics.corpus import Corpus, Tokens
 
 T = TypeVar("T")

@@ -1,7 +1,7 @@
 """Explain an `entailment` score: the model's label probabilities in both directions."""
 
-from nlpeval.core.explanation import Evidence, EvidenceTable, Explanation, Mark, Marking
-from nlpeval.core.formula import Calculation
+from nlpeval.metrics.common.explanation import Evidence, EvidenceTable, Explanation, Mark, Marking
+from nlpeval.metrics.common.formula import Calculation
 from nlpeval.metrics.common.overlap import marked_pair
 from nlpeval.metrics.common.segment import Segment, best_of
 from nlpeval.metrics.entailment.score import ENTAILMENT, Inference, infer

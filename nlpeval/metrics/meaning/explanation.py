@@ -4,8 +4,15 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from nlpeval.core.explanation import Evidence, EvidenceTable, Explanation, Link, Mark, Marking
-from nlpeval.core.formula import Calculation
+from nlpeval.metrics.common.explanation import (
+    Evidence,
+    EvidenceTable,
+    Explanation,
+    Link,
+    Mark,
+    Marking,
+)
+from nlpeval.metrics.common.formula import Calculation
 from nlpeval.metrics.common.overlap import SHARED_KEY, marked_links
 from nlpeval.metrics.common.segment import Segment, best_of
 from nlpeval.metrics.meaning.score import CREDIT, RECALL_SHARE, Alignment, align, weight

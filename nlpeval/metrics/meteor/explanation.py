@@ -2,8 +2,15 @@
 
 from collections.abc import Sequence
 
-from nlpeval.core.explanation import Evidence, EvidenceTable, Explanation, Link, Mark, Marking
 from nlpeval.metrics.common import overlap
+from nlpeval.metrics.common.explanation import (
+    Evidence,
+    EvidenceTable,
+    Explanation,
+    Link,
+    Mark,
+    Marking,
+)
 from nlpeval.metrics.common.segment import Segment, best_of
 from nlpeval.metrics.meteor import score as meteor
 from nlpeval.text.language import porter_stemmer

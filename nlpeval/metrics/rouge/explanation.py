@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from itertools import chain
 from typing import NamedTuple
 
-from nlpeval.core.explanation import Explanation, Link, Mark, Marking, Token
 from nlpeval.metrics.common import overlap
+from nlpeval.metrics.common.explanation import Explanation, Link, Mark, Marking, Token
 from nlpeval.metrics.common.segment import Segment, best_of
 from nlpeval.metrics.rouge import score as rouge
 from nlpeval.utils.arrays import f_score, ratio

@@ -3,8 +3,15 @@
 from collections import Counter
 from typing import NamedTuple
 
-from nlpeval.core.explanation import Evidence, EvidenceTable, Explanation, Mark, Marking, Token
-from nlpeval.core.formula import Calculation
+from nlpeval.metrics.common.explanation import (
+    Evidence,
+    EvidenceTable,
+    Explanation,
+    Mark,
+    Marking,
+    Token,
+)
+from nlpeval.metrics.common.formula import Calculation
 from nlpeval.metrics.common.ngrams import ngrams
 from nlpeval.metrics.common.segment import Segment, best_of
 from nlpeval.metrics.ter.score import tokenizer_of

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from markupsafe import Markup
 
-from nlpeval.core.explanation import Token
 from nlpeval.metrics.bleu.explanation import BleuBreakdown, BleuExplanation
+from nlpeval.metrics.common.explanation import Token
 from nlpeval.reporting.charts.style import colour
 from nlpeval.reporting.html.explanation import steps_html, tokens_html
 from nlpeval.reporting.html.marks import Tile, rows, tiles

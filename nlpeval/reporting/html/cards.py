@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from markupsafe import Markup
 
 from nlpeval.core.evaluation import System
-from nlpeval.core.explanation import Explanation
+from nlpeval.metrics.common.explanation import Explanation
 from nlpeval.reporting.charts.style import colour
 
 _MAX_SHOWN_REFERENCES = 3

@@ -7,9 +7,16 @@ from itertools import accumulate
 from markupsafe import Markup, escape
 from rich.cells import cell_len
 
-from nlpeval.core.explanation import EvidenceTable, Explanation, Link, Mark, Marking, Token
-from nlpeval.core.formula import Step
 from nlpeval.core.notices import Severity
+from nlpeval.metrics.common.explanation import (
+    EvidenceTable,
+    Explanation,
+    Link,
+    Mark,
+    Marking,
+    Token,
+)
+from nlpeval.metrics.common.formula import Step
 from nlpeval.reporting import formulas
 from nlpeval.reporting.explanation_parts import shown_cells, shown_tokens, step_results, used_key
 from nlpeval.reporting.html import marks

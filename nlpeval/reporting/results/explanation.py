@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from nlpeval.core.explanation import Explanation
+from nlpeval.metrics.common.explanation import Explanation
 from nlpeval.reporting.explanation_text import explanation_text
 from nlpeval.reporting.html import marks
 from nlpeval.reporting.html.explanation import explanation_html

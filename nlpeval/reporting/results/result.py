@@ -12,7 +12,6 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from nlpeval.analysis.where import parse_where
-from nlpeval.core.analysis import Analysis
 from nlpeval.core.notices import InputError, Notice
 from nlpeval.core.score import Record
 from nlpeval.core.task import HasOrigin
@@ -26,6 +25,7 @@ from nlpeval.reporting.results.rows import SelectableRows
 from nlpeval.reporting.sections import Section, Tab
 from nlpeval.reporting.tabs import tags
 from nlpeval.store.overwriting import check_not_an_input
+from nlpeval.store.saved.analysis import Analysis
 from nlpeval.store.writing import replace_file
 from nlpeval.utils.wording import listed, quoted
 

@@ -4,8 +4,8 @@ import numpy as np
 
 from nlpeval.analysis.focus import Focus
 from nlpeval.core.evaluation import Evaluation, System
-from nlpeval.core.explanation import EvidenceTable, Explanation
 from nlpeval.core.measure import Measure
+from nlpeval.metrics.common.explanation import EvidenceTable, Explanation
 from nlpeval.reporting.html.cards import Card
 from nlpeval.utils.arrays import none_if_nan
 from nlpeval.utils.wording import figure

@@ -10,7 +10,6 @@ from zipfile import ZipFile
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict
 
-from nlpeval.core.analysis import Analysis
 from nlpeval.core.annotations import MAX_TAG, Annotation
 from nlpeval.core.files import File
 from nlpeval.core.notices import InputError
@@ -21,6 +20,7 @@ from nlpeval.core.view import View
 from nlpeval.inputs.files.source import MAX_BYTES, MAX_MEMBERS, Source
 from nlpeval.store.contents import check_copies
 from nlpeval.store.saved import copies, records
+from nlpeval.store.saved.analysis import Analysis
 from nlpeval.store.saved.records import VERSION, FileRecord, RecordError, Tasks
 from nlpeval.utils.wording import quoted
 

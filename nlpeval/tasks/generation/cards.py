@@ -8,7 +8,7 @@ import numpy as np
 
 from nlpeval.analysis.focus import Focus
 from nlpeval.core.evaluation import System
-from nlpeval.core.explanation import Explanation
+from nlpeval.metrics.common.explanation import Explanation
 from nlpeval.metrics.explaining import explain_segment
 from nlpeval.reporting.examples import carded_systems, output_line
 from nlpeval.reporting.html import marks

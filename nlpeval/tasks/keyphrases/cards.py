@@ -8,8 +8,8 @@ import numpy as np
 
 from nlpeval.analysis.focus import Focus
 from nlpeval.core.evaluation import Evaluation, System
-from nlpeval.core.explanation import Explanation, MarkedText, Marking
-from nlpeval.core.formula import Calculation
+from nlpeval.metrics.common.explanation import Explanation, MarkedText, Marking
+from nlpeval.metrics.common.formula import Calculation
 from nlpeval.metrics.common.overlap import F1, SHARED_KEY, marked_pair
 from nlpeval.reporting.examples import carded_systems, output_line, text_lines, with_score
 from nlpeval.reporting.html.cards import Card, Line

@@ -8,7 +8,7 @@ from markupsafe import Markup
 
 from nlpeval.analysis.focus import Focus
 from nlpeval.core.evaluation import System
-from nlpeval.core.explanation import Explanation
+from nlpeval.metrics.common.explanation import Explanation
 from nlpeval.reporting.examples import carded_systems, output_line
 from nlpeval.reporting.html import marks
 from nlpeval.reporting.html.cards import Card, Line

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from nlpeval.core.explanation import Explanation, Link, Mark, MarkedText, Marking
-from nlpeval.core.formula import Calculation
 from nlpeval.core.measure import Measure
 from nlpeval.metrics.answers.explanation import SIDES
 from nlpeval.metrics.bleu import score as bleu
 from nlpeval.metrics.common import overlap
+from nlpeval.metrics.common.explanation import Explanation, Link, Mark, MarkedText, Marking
+from nlpeval.metrics.common.formula import Calculation
 from nlpeval.metrics.corpus import Corpus
 from nlpeval.metrics.explaining import explain_segment
 from nlpeval.metrics.registry import parse_spec

@@ -8,9 +8,9 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 
-from nlpeval.core.explanation import Explanation, Mark, MarkedText, Marking, Token
-from nlpeval.core.formula import Calculation, sum_of
 from nlpeval.core.measure import mean_of
+from nlpeval.metrics.common.explanation import Explanation, Mark, MarkedText, Marking, Token
+from nlpeval.metrics.common.formula import Calculation, sum_of
 from nlpeval.tasks.ranking.measures import Judged, gains, parse_measure
 from nlpeval.utils.wording import counted
 

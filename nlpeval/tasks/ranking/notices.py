@@ -6,7 +6,7 @@ from dataclasses import replace
 from statistics import fmean
 
 from nlpeval.core.notices import Alternative, InputError, Notice, notice_about, warning_about
-from nlpeval.core.questions import question
+from nlpeval.inputs.questions import question
 from nlpeval.inputs.tables.roles import choosing
 from nlpeval.tasks.ranking.judging import SHOWN, QueryResults
 from nlpeval.tasks.ranking.measures import Judged, RankingMeasure

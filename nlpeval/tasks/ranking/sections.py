@@ -7,7 +7,7 @@ from itertools import accumulate
 
 from nlpeval.analysis.focus import Focus
 from nlpeval.core.evaluation import System
-from nlpeval.core.explanation import Explanation
+from nlpeval.metrics.common.explanation import Explanation
 from nlpeval.reporting.examples import carded_systems, output_line, with_score
 from nlpeval.reporting.html.cards import Card, Line
 from nlpeval.reporting.html.marks import Markup, chips

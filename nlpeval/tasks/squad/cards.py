@@ -5,8 +5,8 @@ from functools import partial
 
 from nlpeval.analysis.focus import Focus
 from nlpeval.core.evaluation import System
-from nlpeval.core.explanation import Explanation
 from nlpeval.metrics.answers.explanation import NO_ANSWER, explain_answer
+from nlpeval.metrics.common.explanation import Explanation
 from nlpeval.reporting.examples import carded_systems, output_line
 from nlpeval.reporting.html import marks
 from nlpeval.reporting.html.cards import Card, Line

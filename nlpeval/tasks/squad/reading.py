@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from nlpeval.core.notices import Notice
-from nlpeval.core.questions import question
 from nlpeval.inputs.adapters.export import ExportAdapter
 from nlpeval.inputs.files.records import unnest
+from nlpeval.inputs.questions import question
 from nlpeval.inputs.schema import Schema
 from nlpeval.inputs.tables import kinds
 from nlpeval.inputs.tables.cells import as_list, as_number

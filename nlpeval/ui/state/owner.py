@@ -19,11 +19,11 @@ from starlette.middleware.base import BaseHTTPMiddleware, RequestResponseEndpoin
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 
-from nlpeval.core.analysis import Analysis
 from nlpeval.store.analyses import Store
 from nlpeval.store.database import StoreError
 from nlpeval.store.home import home_folder, owner_token
 from nlpeval.store.opened import opened
+from nlpeval.store.saved.analysis import Analysis
 from nlpeval.tasks.registry import TASKS
 from nlpeval.ui.state.session import session
 

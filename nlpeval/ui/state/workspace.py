@@ -8,7 +8,6 @@ from typing import Any, Literal
 
 import streamlit as st
 
-from nlpeval.core.analysis import Analysis
 from nlpeval.core.evaluation import Evaluation
 from nlpeval.core.files import Data
 from nlpeval.core.notices import InputError
@@ -22,6 +21,7 @@ from nlpeval.store.address import view_from_query, view_to_query
 from nlpeval.store.annotations import TagEdit
 from nlpeval.store.contents import check_copies
 from nlpeval.store.database import StoreError
+from nlpeval.store.saved.analysis import Analysis
 from nlpeval.tasks.editing import asking_again
 from nlpeval.tasks.registry import TASKS
 from nlpeval.ui.prose import plain

@@ -8,10 +8,10 @@ import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from nlpeval.core.analysis import Analysis
 from nlpeval.core.files import File
 from nlpeval.core.notices import InputError
 from nlpeval.core.request import Inputs, Request
+from nlpeval.store.saved.analysis import Analysis
 from nlpeval.studies.bias.probes import (
     default_templates,
     make_probes,

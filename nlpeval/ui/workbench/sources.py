@@ -5,13 +5,13 @@ from functools import partial
 
 import streamlit as st
 
-from nlpeval.core.analysis import Analysis
 from nlpeval.core.files import File
 from nlpeval.core.notices import InputError
 from nlpeval.core.request import Inputs, Request
 from nlpeval.reporting.html import marks
 from nlpeval.store.database import StoreError
 from nlpeval.store.downloads import catalogue as downloads
+from nlpeval.store.saved.analysis import Analysis
 from nlpeval.tasks.arguments import request_on, sample_request
 from nlpeval.tasks.editing import file_names, without_sample
 from nlpeval.tasks.registry import AnyTask

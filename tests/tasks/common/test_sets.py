@@ -18,7 +18,7 @@ from nlpeval.core.evaluation import Sets
 from nlpeval.core.measure import mean_of
 from nlpeval.core.notices import InputError
 from nlpeval.core.options import ACCEPT, GROUP_RUNS
-from nlpeval.core.questions import question
+from nlpeval.inputs.questions import question
 from nlpeval.metrics.correlation import spearman
 from nlpeval.metrics.options import TEXT_METRICS
 from nlpeval.metrics.registry import METRICS, Metric

@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 from streamlit import config
 
-from nlpeval.core.analysis import Analysis
 from nlpeval.store import opened
 from nlpeval.store.analyses import Store
+from nlpeval.store.saved.analysis import Analysis
 from nlpeval.tasks.arguments import sample_request
 from nlpeval.tasks.registry import TASKS
 from nlpeval.ui.state.workspace import Workspace

@@ -12,7 +12,6 @@ import pandas as pd
 from nlpeval.core.files import Data
 from nlpeval.core.notices import InputError, Notice, SetOption
 from nlpeval.core.options import COLUMNS, as_list
-from nlpeval.core.questions import question
 from nlpeval.core.request import Request
 from nlpeval.core.view import Condition, Relation
 from nlpeval.inputs.adapters.export import restore_cells
@@ -20,6 +19,7 @@ from nlpeval.inputs.checks import pairing_notices
 from nlpeval.inputs.joining.pairing import PairingTest, vectors
 from nlpeval.inputs.load import load_table
 from nlpeval.inputs.prepare import cleaned
+from nlpeval.inputs.questions import question
 from nlpeval.inputs.systems.naming import ONLY_SYSTEM
 from nlpeval.inputs.tables import kinds
 from nlpeval.inputs.tables.roles import (

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from nlpeval.core.notices import Alternative, Notice, SetOption, notice_about
-from nlpeval.core.questions import question
 from nlpeval.core.request import Request
 from nlpeval.inputs.dataset import Dataset, SystemOutputs
 from nlpeval.inputs.joining.pairing import MOST_ROWS
+from nlpeval.inputs.questions import question
 from nlpeval.inputs.tables.cells import as_number, key
 from nlpeval.inputs.tables.roles import choosing
 from nlpeval.inputs.tables.table import SAMPLE_ROWS

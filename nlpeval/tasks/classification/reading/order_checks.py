@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from nlpeval.core.notices import Alternative, Notice, SetOption, warning_about
-from nlpeval.core.questions import question
 from nlpeval.inputs import checks
 from nlpeval.inputs.dataset import Dataset, SystemOutputs
 from nlpeval.inputs.joining.pairing import LEVEL, MOST_ROWS, PairingTest, vectors
+from nlpeval.inputs.questions import question
 from nlpeval.inputs.tables.table import Table
 from nlpeval.tasks.classification.arguments import LABELS
 from nlpeval.tasks.classification.labels import NO_CLASS, Labels, spelling, spellings_in

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 
 from nlpeval.core.notices import Notice
-from nlpeval.core.questions import question
 from nlpeval.inputs.dataset import Dataset
+from nlpeval.inputs.questions import question
 from nlpeval.inputs.tables.cells import plain_name
 from nlpeval.inputs.tables.table import Table
 from nlpeval.tasks.classification.labels import spellings_in

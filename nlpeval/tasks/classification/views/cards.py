@@ -11,8 +11,8 @@ import numpy as np
 
 from nlpeval.analysis.focus import Focus
 from nlpeval.core.evaluation import System
-from nlpeval.core.explanation import Explanation
 from nlpeval.metrics.answers.explanation import explain_answer
+from nlpeval.metrics.common.explanation import Explanation
 from nlpeval.reporting.examples import carded_systems, output_line, text_lines, with_score
 from nlpeval.reporting.html import marks
 from nlpeval.reporting.html.cards import Card, Line

@@ -6,8 +6,8 @@ import numpy as np
 
 from nlpeval.analysis.focus import Focus
 from nlpeval.core.evaluation import System
-from nlpeval.core.explanation import EvidenceTable, Explanation
 from nlpeval.metrics.classes.explanation import CLASS_METRICS, Confusion
+from nlpeval.metrics.common.explanation import EvidenceTable, Explanation
 from nlpeval.tasks.classification.roles import LABEL, PREDICTION
 from nlpeval.tasks.classification.scoring.evaluation import VariantEvaluation
 from nlpeval.utils.arrays import Ints

@@ -7,11 +7,11 @@ from pathlib import PurePosixPath
 
 from nlpeval.core.files import File
 from nlpeval.core.notices import InputError
-from nlpeval.core.questions import question
 from nlpeval.core.request import Request
 from nlpeval.inputs.adapters.comet import read_comet
 from nlpeval.inputs.dataset import Dataset, SystemOutputs
 from nlpeval.inputs.load import load_table
+from nlpeval.inputs.questions import question
 from nlpeval.inputs.sides import join_to_system
 from nlpeval.inputs.systems.naming import named_owner, owners_of, split_by_rows
 from nlpeval.inputs.tables import kinds

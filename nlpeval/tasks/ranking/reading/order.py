@@ -8,7 +8,7 @@ from dataclasses import replace
 import pandas as pd
 
 from nlpeval.core.notices import Alternative, InputError
-from nlpeval.core.questions import question
+from nlpeval.inputs.questions import question
 from nlpeval.inputs.tables.cells import as_number, plain_name
 from nlpeval.inputs.tables.kinds import NUMBER
 from nlpeval.inputs.tables.roles import Role, choosing, fits, reading_of

@@ -9,7 +9,7 @@ from functools import partial
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from nlpeval.core.explanation import Explanation
+from nlpeval.metrics.common.explanation import Explanation
 from nlpeval.reporting.html.explanation import explanation_html
 from nlpeval.reporting.html.score_grid import score_grid
 from nlpeval.reporting.tables import MetricColumn

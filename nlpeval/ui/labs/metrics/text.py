@@ -8,8 +8,8 @@ from functools import partial
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from nlpeval.core.explanation import Explanation
 from nlpeval.core.notices import InputError
+from nlpeval.metrics.common.explanation import Explanation
 from nlpeval.metrics.corpus import Corpus
 from nlpeval.metrics.explaining import explain_sentence, row_measure, with_other_references
 from nlpeval.metrics.options import LANG, TEXT_METRICS, TOKENIZE, offered_spec

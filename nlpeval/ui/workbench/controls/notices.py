@@ -18,7 +18,7 @@ from nlpeval.core.notices import (
     TuneMetric,
 )
 from nlpeval.core.options import ManyOf, Option, Switch
-from nlpeval.core.questions import other_choices
+from nlpeval.inputs.questions import other_choices
 from nlpeval.metrics.options import TEXT_METRICS
 from nlpeval.metrics.registry import add_setting
 from nlpeval.ui.prose import note, plain, warning

@@ -9,8 +9,8 @@ from markupsafe import Markup
 from nlpeval.core.evaluation import Examples
 from nlpeval.core.notices import Notice
 from nlpeval.core.options import ACCEPT, COLUMNS, STRIP_MARKUP, as_list
-from nlpeval.core.questions import accepting_label
 from nlpeval.core.reading import FileReading
+from nlpeval.inputs.questions import accepting_label
 from nlpeval.reporting.html.cards import card_html
 from nlpeval.reporting.reading import description, first_cards, in_brief
 from nlpeval.reporting.results.result import AnyResult

@@ -5,10 +5,10 @@ from dataclasses import asdict, dataclass, field
 from enum import StrEnum
 from typing import Self
 
-from nlpeval.core.formula import Step
 from nlpeval.core.measure import Measure
 from nlpeval.core.notices import Notice
 from nlpeval.core.score import Record
+from nlpeval.metrics.common.formula import Step
 from nlpeval.utils.wording import figure
 
 
