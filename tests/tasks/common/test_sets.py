@@ -14,7 +14,6 @@ from sklearn.metrics import accuracy_score, f1_score, matthews_corrcoef
 import nlpeval
 from nlpeval.analysis.averages import mean_of_sets
 from nlpeval.analysis.uncertainty.differences import SEED
-from nlpeval.core.evaluation import Sets
 from nlpeval.core.measure import mean_of
 from nlpeval.core.notices import InputError
 from nlpeval.core.options import ACCEPT, GROUP_RUNS
@@ -172,6 +171,10 @@ def test_a_mean_is_a_sum_only_if_its_parts_are():
     assert mean_of_sets(means, sets).is_sum
 
 
+def weighted_by_size(sets):
+    return replace(sets, weights=np.bincount(sets.of_row).tolist())
+
+
 def with_default_sets(labelled, declare):
     """Return `classify` with the column "part" as its default sets, as `declare` weights them."""
 
@@ -185,7 +188,7 @@ def with_default_sets(labelled, declare):
 
 
 def test_default_sets_can_be_weighted_by_size(labelled):
-    run = with_default_sets(labelled, Sets.weighted_by_size)
+    run = with_default_sets(labelled, weighted_by_size)
     parts = [rows for _, rows in labelled.groupby("part")]
     each = [100 * matthews_corrcoef(rows.label, rows.prediction) for rows in parts]
     expected = np.average(each, weights=list(map(len, parts)))
@@ -208,7 +211,7 @@ def test_default_sets_can_have_given_weights(labelled):
 
 def test_a_weighted_mean_is_undefined_if_a_set_is(labelled):
     table = labelled.assign(label=labelled.label.where(labelled.part != "7", "cat"))
-    assert with_default_sets(table, Sets.weighted_by_size)().score("mcc").value is None
+    assert with_default_sets(table, weighted_by_size)().score("mcc").value is None
 
 
 def test_wmt24_stacked_keeps_each_pairs_bleu(shared):
@@ -397,7 +400,7 @@ def test_a_tiny_set_is_shown_and_left_out_of_the_mean():
 
 def test_a_weighted_mean_keeps_a_tiny_set(labelled):
     table = labelled.assign(part=["tiny"] + ["a", "b"] * 99 + ["a"])
-    result = with_default_sets(table, Sets.weighted_by_size)()
+    result = with_default_sets(table, weighted_by_size)()
     expected = 100 * accuracy_score(table.label, table.prediction)
     assert result.score("accuracy").value == pytest.approx(expected)
     assert first_score(result)["examples"] == 200
