@@ -123,7 +123,7 @@ def test_an_mnli_bar_opens_its_examples_once_the_label_order_is_given(page, serv
     pick(page, "Data", "Your files")
     upload(page, "Predictions", shared / "glue/predictions/mnli-m.bert-base.seed1.logits.json")
     upload(page, "Gold data", shared / "glue/MNLI/dev_matched.5col.tsv")
-    page.get_by_role("button", name="to contradiction,entailment,neutral").click()
+    page.get_by_role("button", name="Use the order that fits better").click()
     expect(page.locator(".nl-system b").first).to_have_text("84.85")
     open_slices(page)
     pick(page, "Slice by", "Slice by: label")

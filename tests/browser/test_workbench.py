@@ -176,7 +176,7 @@ def test_a_part_of_the_bleu_gap_selects_its_segments(page, server):
     expect(steps).to_have_count(7)
     settle(page, lambda: click_at(page, steps.nth(2), x=5, y=2))
     expect(page.locator(CHIPS)).to_contain_text("BLEU 2-grams against t5-small = worse with")
-    expect(page.locator(".nl-lit-column")).to_have_count(1)
+    expect(page.locator(".nl-lit-row")).to_have_count(1)
 
 
 def test_a_click_on_the_curve_moves_the_threshold_there(page, server):
