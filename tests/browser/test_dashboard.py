@@ -135,10 +135,11 @@ def test_an_mnli_bar_opens_its_examples_once_the_label_order_is_given(page, serv
 def test_a_users_text_stays_text_in_an_error(page, server):
     page.goto(f"{server.url}/squad")
     pick(page, "Data", "Your files")
+    repeated = b"**b** :smile: $x$ www.a.example"
     file = {
         "name": "gold.csv",
         "mimeType": "text/csv",
-        "buffer": b"id,answers\n" + b"**b** :smile: $x$ www.a.example,x\n" * 2,
+        "buffer": b"id,answers\n%b,x\n%b,y\n" % (repeated, repeated),
     }
     upload(page, "Gold data", file)
     upload(page, "Predictions", file)
