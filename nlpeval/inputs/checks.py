@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from operator import contains
 from typing import Any
 
@@ -19,8 +18,9 @@ from nlpeval.inputs.tables.table import SAMPLE_ROWS, Table, rows_by_value, taken
 from nlpeval.text.language import guess_language
 from nlpeval.utils.wording import counted, listed, plural, quoted
 
-# With fewer rows, a weak model cannot be told from chance. Matching numbers speak for a pairing.
-_ROWS_TO_DOUBT = {"position": 50, "row numbers": 200}
+# The fewest rows at which chance agreement gets a warning, by how the rows were paired. With fewer,
+# the model may just be weak.
+_MIN_ROWS_FOR_CHANCE = {"position": 50, "row numbers": 200}
 _CHECK_THE_SPLIT = "Check that both files are for the same split, such as dev or test."
 _ROWS_TO_JUDGE_A_COLUMN = 3
 
@@ -61,7 +61,7 @@ def pairing_notices(
         test: The test of that pairing.
         ids: The gold rows' ids.
         paired_by: A key proves the pairing, so a shift is then an error within the data itself.
-        codes: Those of the question and of the warning.
+        codes: The notice codes of the question and of the warning.
         within: Selects this system's rows, in a study where each system has rows of its own.
     """
     if shift := test.shift():
@@ -85,7 +85,7 @@ def pairing_notices(
             "ids."
         )
         yield question(name, codes[0], statement, evidence=f"id {ids[row]} matches {ids[home]}")
-    elif len(ids) >= _ROWS_TO_DOUBT[paired_by] and test.is_at_chance:
+    elif len(ids) >= _MIN_ROWS_FOR_CHANCE[paired_by] and test.is_at_chance:
         statement = (
             "its rows match the gold data no better than shuffled rows would. Unless the system is "
             "that weak, check that both files are for the same test set and in the same order."
@@ -116,9 +116,8 @@ def _unknown_rows(joined: Joined) -> Iterator[Notice]:
         statement = f"it has more numbered rows than the gold data. {_CHECK_THE_SPLIT}"
         yield question(name, code, statement, as_given="Ignore the extra rows", evidence=count)
     else:
-        yield notice_about(
-            name, code, "ids that are not in the gold data were ignored.", evidence=count
-        )
+        statement = "ids that are not in the gold data were ignored."
+        yield notice_about(name, code, statement, evidence=count)
 
 
 def _wrong_column(schema: Schema, gold: Table, system: SystemOutputs) -> Iterator[Notice]:
@@ -169,9 +168,8 @@ def _other_columns(
     schema: Schema, table: Table, role: Role, columns: Sequence[str]
 ) -> list[Alternative]:
     """Return a choice for each of these columns whose values would suit the role."""
-    choice = choosing(table, role)
     return [
-        Alternative(f"Use {quoted(name)} as the {role.name}", replace(choice, value=(name,)))
+        Alternative(f"Use {quoted(name)} as the {role.name}", choosing(table, role, name))
         for name in columns
         if not any(each.among([name]) for each in schema.inputs)
         and fits(table, name, role.kind)
@@ -193,15 +191,10 @@ def _pooled_systems(schema: Schema, table: Table) -> Iterator[Notice]:
         groups = rows_by_value(table.keys([name])).values()
         has_each_once = all(len(rows) < 2 * len(distinct) for rows in groups)
         if has_each_once and all(set(taken(answers, rows, "")) == distinct for rows in groups):
-            choice = replace(choosing(table, SYSTEM), value=(name,))
-            yield question(
-                table.name,
-                "several-systems",
-                f"every value of {quoted(name)} has the same examples. Are these different "
-                "systems?",
-                Alternative("Score each as a system", choice),
-                as_given="Score all rows together",
-            )
+            doubt = f"every value of {quoted(name)} has the same examples. Is each one a system?"
+            split = Alternative("Score each as a system", choosing(table, SYSTEM, name))
+            as_given = "Score all rows together"
+            yield question(table.name, "several-systems", doubt, split, as_given=as_given)
             return
 
 
@@ -226,21 +219,17 @@ def language_notices(first: Table, other: Table, role: str, test: PairingTest) -
             f"it is in a different language from {first.name}. If it is the source text, give it "
             "as the source instead."
         )
+        evidence, as_given = f"{found}, not {expected}", "Use it as a reference"
         yield question(
-            other.name,
-            "other-language",
-            statement,
-            as_given="Use it as a reference",
-            evidence=f"{found}, not {expected}",
+            other.name, "other-language", statement, as_given=as_given, evidence=evidence
         )
 
 
 def _other_gold(schema: Schema, gold: Table, table: Table, ids: Sequence[str]) -> Iterator[Notice]:
     """Ask if two systems' tables, in the same order, have different gold data for one row."""
     for role in (schema.gold, *schema.inputs):
-        pairs = zip(
-            ids, gold.values.get(role.name, ()), table.values.get(role.name, ()), strict=False
-        )
+        firsts, others = gold.values.get(role.name, ()), table.values.get(role.name, ())
+        pairs = zip(ids, firsts, others, strict=False)
         if differing := [name for name, first, own in pairs if first and own and first != own]:
             statement = (
                 f"its {role.name} differs from that of {gold.name} in some rows. Run both systems "

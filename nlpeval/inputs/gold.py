@@ -38,13 +38,11 @@ def gold_ids(schema: Schema, request: Request, cache: Cache) -> Sequence[str]:
     tables = gold_tables(schema, request, cache)
     if not tables or (len(tables[0]) == 1 and not tables[0].has_header):
         return []
-    keys = (tables[0].keys([name]) for name in tables[0].free_columns())
-    ids = tables[0].values[ID.name]
-    return (
-        ids
-        if tables[0].roles[ID.name]
-        else list(dict.fromkeys([*ids, *(key for each in keys for key in each)]))
-    )
+    table, ids = tables[0], tables[0].values[ID.name]
+    if table.roles[ID.name]:
+        return ids
+    keys = (key for name in table.free_columns() for key in table.keys([name]))
+    return list(dict.fromkeys([*ids, *keys]))
 
 
 def with_ids(schema: Schema, table: Table) -> Table:
@@ -53,11 +51,11 @@ def with_ids(schema: Schema, table: Table) -> Table:
     return table.with_values(ID.name, key.values if (key := id_key(table)) else numbers)
 
 
-def fitted_to(schema: Schema, gold: Table, outputs: Sequence[Table]) -> Table:
+def one_row_per_example(schema: Schema, gold: Table, outputs: Sequence[Table]) -> Table:
     """Return the gold table with one row for each example.
 
-    Blank lines at its end are examples only as far as some system has text. If it has more rows
-    than the first system, those with the same key are one example's several references.
+    Trailing blank lines are dropped, unless a system has an output for them. If the table has more
+    rows than the first system, rows with the same key are merged as one example's references.
     """
     gold = gold.take(range(min(len(gold), max(map(filled_length, [gold, *outputs])))))
     first = outputs[0]
@@ -70,11 +68,11 @@ def fitted_to(schema: Schema, gold: Table, outputs: Sequence[Table]) -> Table:
     return gold if merged is keyed else with_ids(schema, merged)
 
 
-def rows_of_all(schema: Schema, tables: Sequence[Table]) -> Table:
+def union_of_rows(schema: Schema, tables: Sequence[Table]) -> Table:
     """Return the rows of the first table, followed by those that only later ones have."""
     gold, *others = tables
     for table in others:
-        if is_beside(gold, table):
+        if are_same_rows(gold, table):
             continue
         joined = join(gold, table, schema.output_columns(table))
         if joined.unknown_rows:
@@ -83,15 +81,15 @@ def rows_of_all(schema: Schema, tables: Sequence[Table]) -> Table:
     return with_ids(schema, gold)
 
 
-def is_beside(gold: Table, table: Table) -> bool:
+def are_same_rows(gold: Table, table: Table) -> bool:
     """Return whether two tables hold different columns of the same rows of one file."""
     is_same_file = (gold.name, gold.system) == (table.name, table.system)
     return is_same_file and gold.lines == table.lines
 
 
 def with_key_as_id(schema: Schema, gold: Table, keys: Sequence[Key]) -> Table:
-    """If the gold rows have no id, use the first of these keys that holds single words."""
-    for key in keys if schema.key_is_id and not gold.roles[ID.name] else ():
+    """Give gold rows that have no id the first of these join keys whose values are single words."""
+    for key in keys if not (schema.trusts_ids or gold.roles[ID.name]) else ():
         whole = "".join(key.values) if len(key.columns) == 1 and key.columns != (INDEX,) else " "
         if whole.isascii() and " " not in whole:
             return with_ids(schema, gold.with_role(ID.name, *key.columns))
@@ -100,15 +98,9 @@ def with_key_as_id(schema: Schema, gold: Table, keys: Sequence[Key]) -> Table:
 
 def _extended(table: Table, more: Table, names: dict[str, str]) -> Table:
     """Append the rows of `more`. `names` maps the key columns of `table` to those of `more`."""
-    return replace(
-        table,
-        columns={
-            n: [*cells, *(more.column(names.get(n, n)) or [""] * len(more))]
-            for n, cells in table.columns.items()
-        },
-        values={
-            r: [*values, *more.values.get(r, [None] * len(more))]
-            for r, values in table.values.items()
-        },
-        lines=[*table.lines, *more.lines],
-    )
+    columns, values = dict(table.columns), dict(table.values)
+    for name, cells in columns.items():
+        columns[name] = [*cells, *(more.column(names.get(name, name)) or [""] * len(more))]
+    for role, own in values.items():
+        values[role] = [*own, *more.values.get(role, [None] * len(more))]
+    return replace(table, columns=columns, values=values, lines=[*table.lines, *more.lines])

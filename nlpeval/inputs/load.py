@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 
 from nlpeval.core.files import Data, File
-from nlpeval.core.notices import InputError, warning_about
+from nlpeval.core.notices import InputError
 from nlpeval.core.options import ColumnChoices, as_list
 from nlpeval.inputs.adapters.fairseq import read_fairseq
 from nlpeval.inputs.adapters.wmt import read_wmt
@@ -18,7 +18,6 @@ from nlpeval.inputs.files.header import CountNames, table_from_grid
 from nlpeval.inputs.files.jsontext import looks_like_json, read_json
 from nlpeval.inputs.files.records import plain_value, table_from_records, table_from_value
 from nlpeval.inputs.files.source import Source
-from nlpeval.inputs.questions import question
 from nlpeval.inputs.tables.cells import as_text, plain_name, unpacked
 from nlpeval.inputs.tables.roles import Role
 from nlpeval.inputs.tables.table import INDEX, SAMPLE_ROWS, VALUE, Table
@@ -79,12 +78,9 @@ def load_table(
     # A frame that was saved, read and saved again has two indexes. The older one comes first.
     indexes = [n for n in _INDEX_NAMES if n in table.columns and plain_name(n) not in chosen_names]
     if indexes:
-        columns = {n: cells for n, cells in table.columns.items() if n not in indexes}
-        table = replace(table, columns={**columns, INDEX: table.columns[indexes[0]]})
+        table = table.dropping(indexes).with_columns({INDEX: table.columns[indexes[0]]})
     if not len(table) or not table.columns:
-        raise table.error(
-            "it has no rows. Check that this is the right file, and that it is complete."
-        )
+        raise table.error("it has no rows. Check that the file is correct and complete.")
     return replace(table, system=system, chosen=chosen or {})
 
 
@@ -101,9 +97,8 @@ def _from_file(
         if data.startswith(start):
             raise source.error(problem)
     if (data.startswith(b"PAR1") and data.endswith(b"PAR1")) or source.suffix == ".parquet":
-        return replace(
-            table_from_records(name, as_text(read_parquet(source, data))), format="Parquet"
-        )
+        records = as_text(read_parquet(source, data))
+        return replace(table_from_records(name, records), format="Parquet")
     if data.startswith(b"\x93NUMPY"):
         return replace(table_from_records(name, as_text(read_npy(source, data))), format="NumPy")
     if data.startswith(b"PK\x03\x04"):
@@ -117,9 +112,8 @@ def _from_file(
     elif source.suffix in JSON_SUFFIXES or looks_like_json(text.content):
         table = _from_json(text, count_names)
     else:
-        table = table_from_grid(
-            name, read_delimited(text, count_names), count_names, is_table=is_table
-        )
+        grid = read_delimited(text, count_names)
+        table = table_from_grid(name, grid, count_names, is_table=is_table)
         if len(table.columns) == 1 and not table.has_header:
             table = replace(table, format=PLAIN_LINES)
     return table.with_notices(*text.notices)
@@ -130,8 +124,7 @@ def _from_workbook(source: Source, data: bytes, count_names: CountNames) -> Tabl
     table = table_from_grid(source.name, grid, count_names, is_table=True)
     statement = "only one sheet was read. To use another sheet, save it as a separate file."
     evidence = f"{quoted(sheet)}, not {listed(map(quoted, others), 3)}"
-    notice = warning_about(source.name, "other-sheets", statement, evidence=evidence)
-    return table.with_notices(notice) if others else table
+    return table.warning("other-sheets", statement, evidence=evidence) if others else table
 
 
 def _from_json(text: DecodedText, count_names: CountNames) -> Table:
@@ -154,6 +147,4 @@ def _from_lines(text: DecodedText, count_names: CountNames) -> Table:
     if 2 * structured <= len(filled) and not (names[1:] and count_names(names)):
         return table
     statement = "this looks like a table. If it is one, rename it to end in .csv, .tsv or .jsonl."
-    return table.with_notices(
-        question(name, "read-as-text", statement, as_given="Score each line as one text")
-    )
+    return table.asking("read-as-text", statement, as_given="Score each line as one text")

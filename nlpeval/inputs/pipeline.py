@@ -14,10 +14,10 @@ from nlpeval.core.request import Request
 from nlpeval.inputs.checks import dataset_notices
 from nlpeval.inputs.dataset import Dataset, SystemOutputs
 from nlpeval.inputs.gold import (
-    fitted_to,
+    are_same_rows,
     gold_tables,
-    is_beside,
-    rows_of_all,
+    one_row_per_example,
+    union_of_rows,
     with_key_as_id,
 )
 from nlpeval.inputs.joining.join import Joined, Rows, join, side_by_side
@@ -25,7 +25,7 @@ from nlpeval.inputs.joining.pairing import PairingTest, vectors
 from nlpeval.inputs.prepare import prepare_outputs
 from nlpeval.inputs.schema import MARKUP_OPTIONS, Schema
 from nlpeval.inputs.sides import with_detail_files, with_further_files
-from nlpeval.inputs.systems.renaming import TABLE_SYSTEM_OPTIONS, as_asked
+from nlpeval.inputs.systems.renaming import TABLE_SYSTEM_OPTIONS, rename_and_remove
 from nlpeval.inputs.tables.cells import plain_name
 from nlpeval.inputs.tables.roles import ID, reading_of, role_names
 from nlpeval.inputs.tables.table import Table, taken
@@ -41,9 +41,9 @@ def read_dataset(schema: Schema, request: Request, cache: Cache) -> Dataset:
 def _read(schema: Schema, request: Request, cache: Cache) -> Dataset:
     golds = gold_tables(schema, request, cache) if request.systems else []
     named = _system_tables(schema, request, cache, golds)
-    names = as_asked({name: name for name in named}, request)
+    names = rename_and_remove({name: name for name in named}, request)
     tables = [named[name] for name in names.values()]
-    gold = fitted_to(schema, golds[0], tables) if golds else rows_of_all(schema, tables)
+    gold = one_row_per_example(schema, golds[0], tables) if golds else union_of_rows(schema, tables)
     gold, further = with_further_files(schema, gold, golds[1:], request)
 
     unscored = set(schema.unscored_rows(gold, tables))
@@ -91,7 +91,7 @@ def _system_tables(
 
 def _join(schema: Schema, gold: Table, table: Table, unscored: set[int]) -> Joined:
     """Pair a system's rows with all gold rows, or with only those that have a gold value."""
-    if is_beside(gold, table):
+    if are_same_rows(gold, table):
         return side_by_side(table)
     if unscored and len(table) == len(gold) - len(unscored):
         joined = _join(schema, gold.without(unscored, ""), table, set())

@@ -69,25 +69,21 @@ def cleaned(table: Table, role: Role, request: Request, gold: Sequence[Any] = ()
     strips = request.get(STRIP_MARKUP)
     gold_texts = [str(text) for value in gold[:SAMPLE_ROWS] for text in texts_in(value)[:1]]
     table = clean(table, role.name, rare_too=strips)
-    if not gold and table.has_header:  # Gold data has wrappers only as lines cut out of a table.
+    if not gold and table.has_header:  # In gold data, only plain lines can have wrappers.
         return table
-    if not strips and role.kind.text_use != "scored":
-        return (
-            table if role.kind.text_use == "shown" else unwrap(table, role.name, [], remove=False)
-        )
+    if not strips and role.kind.text_use == "shown":
+        return table
+    if not strips and role.kind.text_use == "searched":
+        gold_texts = []  # An opening such as "Answer:" does no harm, so it is not reported.
     return unwrap(table, role.name, gold_texts, remove=strips)
 
 
 def _load(schema: Schema, slot: Slot, data: Data, request: Request) -> Table:
     system = request.systems[0] if request.systems else None
+    owner = system.name if system else None
+    name, chosen = owner or slot.name, request.get(COLUMNS, system)
     table = load_table(
-        data,
-        schema.roles,
-        request.get(COLUMNS, system),
-        name=system.name if system else slot.name,
-        system=system.name if system else None,
-        may_be_lines=slot.takes_text,
-        adapters=schema.text_adapters,
+        data, schema.roles, chosen, name=name, system=owner, may_be_lines=slot.takes_text
     )
     for adapter in schema.adapters:
         table = adapter(table)
@@ -122,10 +118,10 @@ def _split(schema: Schema, table: Table) -> dict[str, Table]:
         systems |= {f"{name} {column}".strip(): part for column, part in parts.items()}
     if table.system is None and "" in systems:  # It has no file of its own to be named after.
         return {columns[0] if columns else schema.output_slot.name: table}
-    # A file that was given for one of its systems, as in `big=examples.csv`, stands for that one.
-    is_for_one = (
-        schema.gold_slot and table.system in systems and schema.gold.name not in table.values
-    )
+    # If a file is given under the name of one of its systems, as in `big=examples.csv`, only that
+    # system is used.
+    has_only_outputs = schema.gold_slot and schema.gold.name not in table.values
+    is_for_one = has_only_outputs and table.system in systems
     return {"": systems[str(table.system)]} if is_for_one else systems
 
 

@@ -77,7 +77,7 @@ def accepting_label(questions: Sequence[Notice]) -> str:
 
 
 def other_choices(questions: Sequence[Notice]) -> list[Alternative]:
-    """Return the choices that change the reading. If they are for several systems, each says so."""
+    """Return the choices that change how files are read. With several systems, labels name them."""
     owners = {
         choice: getattr(choice.remedy, "system", None)
         for each in questions

@@ -6,7 +6,6 @@ from typing import Any, Literal
 
 from nlpeval.core.options import COLUMNS, KEEP_MARKUP, STRIP_MARKUP, Argument, Slot
 from nlpeval.inputs.joining.pairing import PairingTest
-from nlpeval.inputs.load import TextAdapter
 from nlpeval.inputs.tables.roles import ID, SYSTEM, Role, role_names
 from nlpeval.inputs.tables.table import Table
 
@@ -33,23 +32,22 @@ class Schema:
         details: Other columns of a system's file, such as its probabilities.
         input_files: Slots for files that hold one of the `inputs`.
         detail_files: A system's slots for files that hold one of the `details`.
-        text_adapters: Read a known tool's text format.
         adapters: Reshape a known tool's table, before roles are assigned.
-        find_outputs: From a system's table and the gold values, to that table with any roles that
-            only the gold values can tell, such as a column of probabilities for each class.
+        find_outputs: Given a system's table and the gold values, assigns the roles that only those
+            values reveal, such as a column of probabilities for each class.
         has_system_column: Whether a `system` column can split a table's rows into systems.
         split_columns: Splits a table into systems by columns other than the outputs, if it can.
-        not_features: A pattern for the names of other columns that describe nothing.
+        not_features: A pattern for the names of columns that should not become features.
         first_row_number: The id of the first row, where the data has no ids.
-        key_is_id: Whether a column of single words that paired the rows becomes their id.
-        trusts_ids: Whether a table with ids is paired by them alone, ignoring its other columns.
+        trusts_ids: Whether only id columns identify rows. If so, a table with ids is paired by them
+            alone, and no other column that pairs the rows is shown as their id.
         missing: What happens to a row that a system lacks. With "blank" it has the output `None`,
             and a warning says so; "ask" asks first; "subset" is "blank", except that rows are
             left out if every system lacks most of them; "unscored" has no warning.
-        unscored_rows: From the gold table and the systems' tables to the rows with no gold value.
+        unscored_rows: Given the gold table and the systems' tables, returns the rows to leave out.
         unscored_reason: If the user asked to leave those rows out, what completes "rows with ...".
             They then get a notice instead of a warning.
-        needs_output: From a row's gold value to whether a missing output is worth a notice.
+        needs_output: Given a row's gold value, returns whether to report a missing output.
         tests_pairing: False if the task calls `pairing_notices` itself, once outputs are labels.
         test_key: Tests a system's rows against the gold values, to decide between two keys. It is
             for outputs that do not look like the gold values, as integers for names.
@@ -65,14 +63,12 @@ class Schema:
     details: Sequence[Role] = ()
     input_files: Mapping[Slot, Role] = field(default_factory=dict)
     detail_files: Mapping[Slot, Role] = field(default_factory=dict)
-    text_adapters: Sequence[TextAdapter] = ()
     adapters: Sequence[TableAdapter] = ()
     find_outputs: Callable[[Table, Sequence[Any]], Table] = lambda table, gold: table
     has_system_column: bool = False
     split_columns: Callable[[Table], dict[str, Table]] = lambda table: {}
     not_features: str = ""
     first_row_number: int = 0
-    key_is_id: bool = True
     trusts_ids: bool = False
     missing: Literal["blank", "ask", "subset", "unscored"] = "blank"
     unscored_rows: Callable[[Table, Sequence[Table]], Collection[int]] = lambda gold, outputs: ()
@@ -112,3 +108,8 @@ class Schema:
         """The slots and options that the reading depends on."""
         slots = self.gold_slot, self.output_slot, *self.input_files, *self.detail_files
         return *filter(None, slots), COLUMNS, *MARKUP_OPTIONS
+
+
+def rows_without_gold(role: Role, gold: Table, _outputs: Sequence[Table]) -> list[int]:
+    """Return the rows whose value for the gold role is empty. See `Schema.unscored_rows`."""
+    return [row for row, value in enumerate(gold.values.get(role.name, ())) if not value]

@@ -60,11 +60,7 @@ def join_to_system(gold: Table, system: SystemOutputs, side: Table, role: str) -
     of the system's file.
     """
     ids, columns = gold.roles[ID.name], side.roles[role]
-    keys = {
-        name: cells
-        for name, cells in gold.columns.items()
-        if name in ids or name not in system.table.columns
-    }
+    keys = gold.dropping(system.table.columns.keys() - ids).columns
     base = system.table.with_columns(keys).with_role(ID.name, *(ids or system.table.roles[ID.name]))
     has_key = any(map(_is_by_gold_key, possible_matches(base, side, columns)))
     is_like_the_file = not has_key and len(system.file) in (len(side), filled_length(side))

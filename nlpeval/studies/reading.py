@@ -8,12 +8,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from nlpeval.core.notices import Alternative
 from nlpeval.core.request import Request
 from nlpeval.inputs.prepare import cleaned
-from nlpeval.inputs.questions import question
 from nlpeval.inputs.tables.cells import plain_name
-from nlpeval.inputs.tables.roles import Role, assign_roles, choosing
+from nlpeval.inputs.tables.roles import Role, ask_which_column, assign_roles
 from nlpeval.inputs.tables.table import Table
 from nlpeval.utils.wording import listed, quoted
 
@@ -34,11 +32,9 @@ def assign_study_roles(table: Table, roles: Sequence[Role]) -> Table:
     return assign_roles(assign_roles(table, list(map(for_table, roles))), roles)
 
 
-def clean_outputs(
-    table: Table, role: Role, request: Request, references: Sequence[Any] = ()
-) -> Table:
-    """Remove markup from outputs. With no references, any frequent opening counts as markup."""
-    return cleaned(table, role, request, references or [""])
+def clean_outputs(table: Table, role: Role, request: Request, gold: Sequence[Any] = ()) -> Table:
+    """Remove markup from outputs. With no gold texts, any frequent opening counts as markup."""
+    return cleaned(table, role, request, gold or [""])
 
 
 def without_blank_rows(table: Table, columns: Sequence[str]) -> Table:
@@ -51,16 +47,13 @@ def without_blank_rows(table: Table, columns: Sequence[str]) -> Table:
 
 
 def ask_if_name_is_vague(table: Table, role: Role, could_be: Callable[[str], bool]) -> Table:
-    """Ask which column has the role, if it went to `score` or `label` and another `could_be` it."""
+    """Ask about a role whose column has the vague name `score` or `label`, if another one fits.
+
+    `could_be` tests whether a column, given by its name, would suit the role.
+    """
     column = table.roles[role.name][0]
     if role.name in table.chosen or plain_name(column) not in ("score", "label"):
         return table
-    choices = [
-        Alternative(f"Use {quoted(name)}", replace(choosing(table, role), value=(name,)))
-        for name, cells in table.free_columns().items()
-        if cells != table.column(column) and could_be(name)
-    ]
-    statement = f"{quoted(column)} was taken as the {role.name} column, but others fit too."
-    as_given = f"Use {quoted(column)}"
-    doubt = question(table.name, "several-columns", statement, *choices, as_given=as_given)
-    return table.with_notices(doubt) if choices else table
+    others = (name for name, cells in table.free_columns().items() if cells != table.column(column))
+    rivals = list(filter(could_be, others))
+    return ask_which_column(table, role, [column, *rivals]) if rivals else table

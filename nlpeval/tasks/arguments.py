@@ -18,7 +18,12 @@ from nlpeval.core.notices import ChooseColumn, InputError, Remedy, SetForEach, S
 from nlpeval.core.options import COLUMNS, Option, Slot
 from nlpeval.core.request import Request, SystemInputs
 from nlpeval.core.task import FilesBySystem, Sample, Task
-from nlpeval.inputs.systems.naming import are_files, by_system, is_path, system_names
+from nlpeval.inputs.systems.naming import (
+    are_files,
+    by_system,
+    is_path,
+    one_system_each,
+)
 from nlpeval.tasks.common.companions import labelled_files, with_companions, with_labelled
 from nlpeval.utils.cache import Cache
 from nlpeval.utils.wording import listed, quoted
@@ -96,10 +101,7 @@ def sample_request(task: Task[object], sample: Sample) -> Request:
 
 def named_after_files(task: Task[object], files: Sequence[File]) -> FilesBySystem:
     """Group output files into systems, and give each system its default name."""
-    if task.group_files:
-        return task.group_files(files)
-    names = system_names([file.path for file in files])
-    return {name: (file,) for name, file in zip(names, files, strict=True)}
+    return (task.group_files or one_system_each)(files)
 
 
 def with_system_option(request: Request, name: str, option: Option[Any], value: object) -> Request:

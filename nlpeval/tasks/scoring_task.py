@@ -2,15 +2,18 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, Generic
 
 from nlpeval.analysis.focus import Focus
 from nlpeval.analysis.uncertainty.differences import SEED, TEST, Method
 from nlpeval.core.notices import InputError, Notice, SetOption, notice_about
-from nlpeval.core.options import ACCEPT, GROUP_RUNS, KEEP_MARKUP, Option
+from nlpeval.core.options import ACCEPT, GROUP_RUNS, KEEP_MARKUP, Option, Slot
 from nlpeval.core.request import Request
 from nlpeval.core.task import Task
+from nlpeval.inputs.gold import gold_ids
 from nlpeval.inputs.questions import ask
+from nlpeval.inputs.schema import MARKUP_OPTIONS, Schema
 from nlpeval.inputs.tables.roles import Role
 from nlpeval.reporting.examples import plain_cards
 from nlpeval.reporting.html.cards import Card
@@ -18,11 +21,13 @@ from nlpeval.reporting.results.scores import Scores
 from nlpeval.reporting.sections import Tab
 from nlpeval.tasks.common import runs
 from nlpeval.tasks.common.clusters import CLUSTER, DOCUMENTS, clustered
-from nlpeval.tasks.common.derived import E
+from nlpeval.tasks.common.derived import E, with_notices
 from nlpeval.tasks.common.metadata import METADATA, with_metadata
 from nlpeval.tasks.common.sets import BY, find_sets, scored
 from nlpeval.utils.cache import Cache
 from nlpeval.utils.wording import figure
+
+MakeCards = Callable[[Focus[E], Sequence[int]], list[Card]]
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -33,6 +38,8 @@ class ScoringTask(Task[Scores], Generic[E]):
     does not repeat it.
 
     Attributes:
+        schema: If the task reads its files with one, it supplies the slots, the column roles, the
+            gold ids and the markup options.
         evaluate: Reads the rows and each system's outputs. See `System` for how they are scored.
         tabs: The task's own tabs, besides those that every evaluation has.
         cards: Shows the given rows as cards.
@@ -41,16 +48,25 @@ class ScoringTask(Task[Scores], Generic[E]):
         offer_sets: Suggests test sets if the user chose none and the rows look like several.
     """
 
+    schema: Schema | None = None
+    slots: Sequence[Slot] = ()
     evaluate: Callable[[Request, Cache], E]
     tabs: Sequence[Tab[Focus[E]]] = ()
-    cards: Callable[[Focus[E], Sequence[int]], list[Card]] = plain_cards
+    cards: MakeCards[E] = plain_cards
     document_columns: Role = DOCUMENTS
     describe_sets: Callable[[E], E] = lambda evaluation: evaluation
     offer_sets: Callable[[E], Sequence[Notice]] = lambda _: ()
 
     def __post_init__(self) -> None:
+        assign = partial(object.__setattr__, self)  # The dataclass is frozen.
+        if (schema := self.schema) and not self.system_slots:  # A copy has all these already.
+            assign("slots", [*filter(None, [schema.gold_slot]), *schema.input_files])
+            assign("system_slots", [schema.output_slot, *schema.detail_files])
+            assign("options", [*self.options, *MARKUP_OPTIONS])
+            assign("roles", schema.role_names)
+            assign("gold_ids", partial(gold_ids, schema))
         if self.slot(METADATA.name) is None:
-            object.__setattr__(self, "slots", [*self.slots, METADATA])
+            assign("slots", [*self.slots, METADATA])
 
     @property
     def all_options(self) -> Sequence[Option[Any]]:
@@ -78,7 +94,7 @@ class ScoringTask(Task[Scores], Generic[E]):
         by, evaluation = request.get(BY), cache.call(self._read, request.without(BY), cache)
         evaluation = self.describe_sets(replace(evaluation, sets=find_sets(evaluation, by)))
         offers = () if by or evaluation.sets else self.offer_sets(evaluation)
-        return replace(evaluation, notices=[*evaluation.notices, *offers])
+        return with_notices(evaluation, *offers)
 
     def _scored(self, request: Request, cache: Cache) -> E:
         return scored(cache.call(self._split, request, cache))
@@ -91,8 +107,7 @@ class ScoringTask(Task[Scores], Generic[E]):
     def _clustered(self, request: Request, cache: Cache) -> E:
         evaluation = cache.call(self._grouped, request.without(CLUSTER), cache)
         if any(reading.removed for reading in evaluation.readings):
-            notices = [*evaluation.notices, *self._raw_scores(evaluation, request, cache)]
-            evaluation = replace(evaluation, notices=notices)
+            evaluation = with_notices(evaluation, *self._raw_scores(evaluation, request, cache))
         return clustered(evaluation, request.get(CLUSTER), self.document_columns)
 
     def _raw_scores(self, cleaned: E, request: Request, cache: Cache) -> Iterator[Notice]:
@@ -102,16 +117,16 @@ class ScoringTask(Task[Scores], Generic[E]):
             raw = cache.call(self._grouped, request, cache)
         except InputError:  # Labels with markup may be no labels at all.
             return
+        remedy = SetOption(KEEP_MARKUP.name, True)
         for name, before, after in zip(
             raw.system_names, raw.measures(), cleaned.measures(), strict=True
         ):
             if before.value() != after.value():
                 statement = f"{before.title} is different if the markup is left in."
                 evidence = figure(before.value(), before.digits)
-                yield notice_about(
-                    name,
-                    "raw-score",
-                    statement,
-                    SetOption(KEEP_MARKUP.name, True),
-                    evidence=evidence,
-                )
+                yield notice_about(name, "raw-score", statement, remedy, evidence=evidence)
+
+
+def row_by_row(card: Callable[[Focus[E], int], Card]) -> MakeCards[E]:
+    """Turn a function that makes one row's card into one that makes the cards of several rows."""
+    return lambda focus, rows: [card(focus, row) for row in rows]

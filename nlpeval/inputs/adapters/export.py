@@ -65,10 +65,7 @@ class ExportAdapter:
         lists = [gold_column] * gold.kind.is_list + list(outputs) * output.kind.is_list
         table = restore_cells(table, lists)
         names = {} if output.name in table.chosen else outputs  # A choice is by the old name.
-        columns = {
-            names.get(n, n): cells for n, cells in table.columns.items() if not is_computed(n)
-        }
-        table = replace(table, columns=columns)
+        table = table.dropping(list(filter(is_computed, table.columns))).renamed(names)
         return table.with_role(gold.name, gold_column).with_role(output.name, *names.values())
 
     def _output_columns(self, table: Table) -> dict[str, str]:

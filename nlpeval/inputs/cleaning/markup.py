@@ -10,7 +10,7 @@ from nlpeval.inputs.tables.cells import are_texts
 from nlpeval.inputs.tables.table import Table
 from nlpeval.utils.wording import listed
 
-# A decoder leaves its marks in many rows. In fewer, they are the model's own errors, which count.
+# Markup is removed if this share of rows has it. Rarer markup is the model's error, and is scored.
 _LEAST_SHARE = 0.05
 _THINKING = "think|thinking|thought|reasoning"
 _REASONING_START = re.compile(rf"<(?:{_THINKING})>|\[THINK\]|<\|channel\|>analysis")
@@ -97,34 +97,38 @@ RESIDUES = (  # In the order in which they are removed.
 
 def without_residue(values: Sequence[Any], least_share: float) -> tuple[Sequence[Any], list[str]]:
     """Remove each kind of markup that this share of the rows has, and return the kinds' names."""
-    names, whole, least = [], _joined(values), least_share * len(values)
+    names, whole, least = [], "\n".join(texts_among(values)), least_share * len(values)
     for residue in RESIDUES:
         if sum(map(whole.count, residue.hints)) < max(least, 1):
             continue
-        cleaned = [_without(residue, value) for value in values]
+        cleaned = map_texts(partial(_without, residue), list(values))
         changed = sum(new != old for new, old in zip(cleaned, values, strict=True))
         if changed >= max(least, 1):
-            values, whole = cleaned, _joined(cleaned)
+            values, whole = cleaned, "\n".join(texts_among(cleaned))
             names.append(residue.name)
     return values, names
 
 
-def _joined(values: Sequence[Any]) -> str:
-    if not are_texts(values):
-        items = (
-            item for value in values for item in (value if isinstance(value, list) else [value])
-        )
-        values = [item for item in items if isinstance(item, str)]
-    return "\n".join(values)
+def texts_among(values: Sequence[Any]) -> Sequence[str]:
+    """Return all the strings in a column whose values are strings, lists of them, or `None`."""
+    if are_texts(values):
+        return values
+    items = (item for value in values for item in (value if isinstance(value, list) else [value]))
+    return [item for item in items if isinstance(item, str)]
 
 
-def _without(residue: Residue, value: Any) -> Any:
-    if isinstance(value, list):
-        return [_without(residue, item) for item in value]
-    if not isinstance(value, str) or not any(map(value.__contains__, residue.hints)):
-        return value
-    cleaned = residue.remove(value).strip()
-    return value if cleaned == value.strip() else cleaned
+def map_texts(change: Callable[[str], str], value: Any) -> Any:
+    """Apply `change` to a string, or to every string in nested lists."""
+    if isinstance(value, str):
+        return change(value)
+    return [map_texts(change, item) for item in value] if isinstance(value, list) else value
+
+
+def _without(residue: Residue, text: str) -> str:
+    if not any(map(text.__contains__, residue.hints)):
+        return text
+    cleaned = residue.remove(text).strip()
+    return text if cleaned == text.strip() else cleaned
 
 
 def clean(table: Table, role: str, *, rare_too: bool = False) -> Table:
@@ -138,9 +142,7 @@ def with_removed(table: Table, role: str, values: Sequence[Any], names: Sequence
     if not names:
         return table
     table = replace(table, removed=tuple(dict.fromkeys([*table.removed, *names])))
-    table = table.with_values(role, values)
-    return table.noting(
-        "markup-stripped",
-        "markup was removed from the texts before scoring.",
-        evidence=listed(names),
+    statement = "markup was removed from the texts before scoring."
+    return table.with_values(role, values).noting(
+        "markup-stripped", statement, evidence=listed(names)
     )

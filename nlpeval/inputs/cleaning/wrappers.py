@@ -12,14 +12,13 @@ from functools import partial
 
 from nlpeval.core.notices import Alternative, SetOption, warning_about
 from nlpeval.core.options import STRIP_MARKUP
-from nlpeval.inputs.cleaning.markup import with_removed
-from nlpeval.inputs.questions import question
+from nlpeval.inputs.cleaning.markup import map_texts, texts_among, with_removed
 from nlpeval.inputs.tables.cells import as_text, python_literal
 from nlpeval.inputs.tables.table import SAMPLE_ROWS, Table
 from nlpeval.utils.wording import quoted
 
 _ENOUGH_ROWS = 10
-_MANY = 0.2  # Of the texts. The gold texts must have it in under a quarter as many.
+_MANY = 0.2  # The share of texts with a wrapper must exceed this, and 4 times the gold share.
 _LAYERS = 3  # As in "Assistant: Translation: ...".
 _QUOTED = re.compile(r"""b?(["']).*\1""", re.DOTALL)
 _LINE_ID = re.compile(r"(?=\S*\d)[!-~]+\s+")
@@ -47,39 +46,33 @@ def unwrap(table: Table, role: str, gold: Sequence[str], *, remove: bool) -> Tab
     """
     for _ in range(_LAYERS):
         values = table.values[role]
-        sample = (
-            v
-            for value in values[:SAMPLE_ROWS]
-            for v in (value if isinstance(value, list) else [value])
-        )
-        texts = [text.strip() for text in sample if isinstance(text, str) and text.strip()]
+        sample = texts_among(values[:SAMPLE_ROWS])
+        texts = [text.strip() for text in sample if text.strip()]
         if len(texts) >= _ENOUGH_ROWS and (label := _inner_label(texts, gold)):
             statement = (
                 f"every output has a line that starts with {quoted(label)}, as if it repeats the "
                 "prompt. If so, remove the prompt from the outputs."
             )
-            return table.with_notices(warning_about(table.name, "copies-input", statement))
+            return table.warning("copies-input", statement)
         if (len(texts) < _ENOUGH_ROWS and not remove) or not (wrapper := _find(texts, gold)):
             break
         if not remove:
-            return _pointing_out(table, wrapper)
-        table = with_removed(table, role, [_without(wrapper, v) for v in values], [wrapper.name])
+            return _report(table, wrapper)
+        unwrapped = map_texts(partial(_without, wrapper), list(values))
+        table = with_removed(table, role, unwrapped, [wrapper.name])
     return table
 
 
-def _without(wrapper: _Wrapper, value: object) -> object:
-    if isinstance(value, list):
-        return [_without(wrapper, item) for item in value]
-    return wrapper.remove(value.strip()).strip() if isinstance(value, str) else value
+def _without(wrapper: _Wrapper, text: str) -> str:
+    return wrapper.remove(text.strip()).strip()
 
 
-def _pointing_out(table: Table, wrapper: _Wrapper) -> Table:
+def _report(table: Table, wrapper: _Wrapper) -> Table:
+    """Ask about a wrapper that no model would write, and warn about any other."""
     remedy, code = SetOption(STRIP_MARKUP.name, True), "wrapped-texts"
     if wrapper.is_from_the_file:
         statement, choice = f"every text has {wrapper.name}.", Alternative("Remove them", remedy)
-        return table.with_notices(
-            question(table.name, code, statement, choice, as_given="Score them as text")
-        )
+        return table.asking(code, statement, choice, as_given="Score them as text")
     statement = f"many outputs have {wrapper.name}, which was scored as text."
     return table.with_notices(warning_about(table.name, code, statement, remedy))
 

@@ -20,7 +20,7 @@ class _QuotingError(Exception):
 
 def read_delimited(text: DecodedText, count_names: CountNames) -> Grid:
     """Split the text into cells, at the separator that gives the most known column names."""
-    # Excel's `sep=` line and a Markdown fence are no rows. Blank lines keep the numbering.
+    # Excel's `sep=` line and a Markdown fence are not rows. Blank lines keep the numbering.
     declared = re.match(r'"?sep=([,;|\t])"? *$', text.content, re.MULTILINE)
     content = text.content[declared.end() if declared else 0 :].removesuffix("\n")
     if content.startswith("```"):

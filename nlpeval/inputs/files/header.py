@@ -54,7 +54,7 @@ def table_from_grid(name: str, grid: Grid, count_names: CountNames, *, is_table:
     known = [count_names(_row(table, row)) for row in range(min(len(table), HEADER_SEARCH))]
     top = known.index(max(known))
     if max(known) == 1 and any(all(_row(table, row)) for row in range(top)):
-        top = 0  # Below a full row, and not just a title, a single known name is more likely data.
+        top = 0  # If a complete row comes before it, a row with one known name is probably data.
     table = table.without(range(top), "a place above the header")
     _check_widths(table, grid.widths)
     has_unknown_names = is_table and (_starts_with_names(table) or _starts_with_numbers(table))
@@ -79,7 +79,7 @@ def _check_widths(table: Table, widths: Mapping[int, int]) -> None:
 
 
 def _starts_with_pandas_header(table: Table) -> bool:
-    """Return whether the first row has a blank above a column of distinct labels, and no other."""
+    """Return whether only the first header cell is blank, above distinct values, as an index is."""
     first, *names = _row(table, 0)
     return not first and bool(names) and all(names) and len(set(table.columns["1"])) == len(table)
 
@@ -112,7 +112,7 @@ def _starts_with_names(table: Table) -> bool:
 
 
 def _unnamed(number: str, cells: Sequence[str]) -> str:
-    """pandas leaves a blank above its index, which holds no sentences."""
+    """Name a column whose header is blank. Unless it holds sentences, it is a pandas index."""
     return number if any(" " in cell for cell in cells[:SAMPLE_ROWS]) else INDEX
 
 
@@ -124,7 +124,7 @@ def _below_header(table: Table) -> Table:
     if len(columns) < 2 or not len(body):
         return body
     header, firsts = [cells[0] for cells in filled.values()], columns[names[0]]
-    if header[0] in firsts:  # Files that were joined each have the header.
+    if header[0] in firsts:  # Concatenated files repeat the header.
         repeats = [row for row, cell in enumerate(firsts) if cell == header[0]]
         body = body.without([row for row in repeats if _row(body, row) == header], "the header")
     label, *figures = _row(body, -1) if len(body) else [""]

@@ -20,7 +20,7 @@ from nlpeval.core.notices import InputError
 from nlpeval.utils.progress import report_step
 
 MAX_BYTES = 2**30
-MAX_EXPANSION = 200  # Text packs 3 to 30 times smaller; only a bomb packs more.
+MAX_EXPANSION = 200  # Text packs 3 to 30 times smaller; only a zip bomb packs more.
 MAX_MEMBERS = 1000
 MAX_ROWS = 5_000_000
 MAX_COLUMNS = 20_000
@@ -68,7 +68,7 @@ class Source(File):
         with self.open() as stream:
             self.check_size(self._stored_size)
             chunks, size = [], 0
-            while chunk := stream.read(max(self._stored_size, 2**22)):  # A plain file is one.
+            while chunk := stream.read(max(self._stored_size, 2**22)):  # One read, if unpacked.
                 chunks.append(chunk)
                 self.check_size(size := size + len(chunk))
         return b"".join(chunks)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
+from operator import ne
 
 from nlpeval.core.notices import Alternative, InputError
 from nlpeval.inputs.dataset import PairedBy
@@ -14,7 +15,6 @@ from nlpeval.inputs.joining.keys import (
     possible_matches,
 )
 from nlpeval.inputs.joining.pairing import PairingTest
-from nlpeval.inputs.questions import question
 from nlpeval.inputs.tables.cells import plain_name
 from nlpeval.inputs.tables.roles import ID, choices, choosing
 from nlpeval.inputs.tables.row_numbers import RowNumbers
@@ -120,60 +120,43 @@ def _best_match(
     in_order = (own in (None, row) for row, own in enumerate(first.rows))
     if same_ids and not first.other.is_id and None in first.rows and all(in_order):
         return same_ids[0], table  # Ids repeat, and a few of the texts were edited.
-    rivals = [
-        match
-        for match in matches
-        if (match.is_informative or not first.is_informative)
-        and match.rows != first.rows
-        and list(match.rows) != list(first.rows)
-    ]
+    eligible = (match for match in matches if match.is_informative or not first.is_informative)
+    # Comparing two ranges is instant, so that comes before comparing them as lists.
+    rivals = [m for m in eligible if m.rows != first.rows and list(m.rows) != list(first.rows)]
     if test is None or not rivals:
         return first, table
     tests = {match: test(match.rows) for match in rivals}
-    best, agreement = (
-        max(tests, key=lambda match: tests[match].agreement),
-        test(first.rows).agreement,
-    )
+    best = max(tests, key=lambda match: tests[match].agreement)
+    agreement = test(first.rows).agreement
     if tests[best].is_far_above(agreement):
         return best, table
     if tests[best].agreement <= agreement or str(best) == str(first):
         return first, table
-    choice = replace(choosing(table, ID), value=best.other.columns or best.gold.columns or ("",))
-    doubt = question(
-        table.name,
-        "doubtful-key",
-        "its rows can be paired with the gold rows in two ways, which give different scores.",
-        Alternative(f"Pair them {best}", choice),
-        as_given=f"Pair them {first}",
+    choice = choosing(table, ID, *(best.other.columns or best.gold.columns or [""]))
+    statement = (
+        "its rows can be paired with the gold rows in two ways, which give different scores."
     )
-    return first, table.with_notices(doubt)
+    other, as_given = Alternative(f"Pair them {best}", choice), f"Pair them {first}"
+    return first, table.asking("doubtful-key", statement, other, as_given=as_given)
 
 
 def _check_shared_columns(gold: Table, table: Table, rows: Rows, outputs: Collection[str]) -> Table:
     """Ask about the row order if a column that both tables have differs between paired rows."""
-    for column in copied_columns(gold, table, outputs):
-        pairs = zip(gold.keys([column]), taken(table.keys([column]), rows, ""), strict=True)
-        if column not in (INDEX, *table.roles[ID.name]) and (
-            differing := sum(a != b for a, b in pairs)
-        ):
-            statement = (
-                f"its rows are in a different order from {gold.name}. Add ids to both files."
-            )
+    statement = f"its rows are in a different order from {gold.name}. Add ids to both files."
+    for column in copied_columns(gold, table, [*outputs, INDEX, *table.roles[ID.name]]):
+        if differing := sum(map(ne, gold.keys([column]), taken(table.keys([column]), rows, ""))):
             evidence = f"{quoted(column)} differs in {counted(differing, 'row')}"
-            return table.with_notices(
-                question(table.name, "rows-disagree", statement, evidence=evidence)
-            )
+            return table.asking("rows-disagree", statement, evidence=evidence)
     return table
 
 
 def _check_numbered_columns(table: Table, outputs: Collection[str]) -> Table:
-    """Ask about a column of shuffled row numbers, where no test can tell the right order."""
+    """Ask if a column looks like shuffled row numbers. Used when the pairing cannot be tested."""
     for name in table.free_columns() if len(table) >= _ROWS_TO_LOOK_NUMBERED else ():
         key = Key((name,), table.keys([name]))
         if name not in outputs and not key.is_counter and key.row_numbers:
             statement = f"{quoted(name)} may number the rows in another order. If so, name it “id”."
-            doubt = question(table.name, "doubtful-key", statement, as_given="Pair by position")
-            return table.with_notices(doubt)
+            return table.asking("doubtful-key", statement, as_given="Pair by position")
     return table
 
 
@@ -186,29 +169,18 @@ def without_repeats(table: Table, list_role: str = "") -> Table:
     if (ids := id_key(table)) is None or len(ids.distinct) == len(table):
         return table
     groups = list(rows_by_value(ids.values).values())
-    is_constant = {
-        name: all(cells[row] == cells[rows[0]] for rows in groups for row in rows[1:])
-        for name, cells in table.columns.items()
-    }
-    if all(is_constant[name] for name in table.columns if name != INDEX):
+
+    def is_constant(cells: Sequence[object]) -> bool:
+        return all(cells[row] == cells[rows[0]] for rows in groups for row in rows[1:])
+
+    varying = {name for name, cells in table.columns.items() if not is_constant(cells)}
+    if varying <= {INDEX}:
         return table.without((row for rows in groups for row in rows[1:]), "a repeated id")
     others = [values for role, values in table.values.items() if role not in (list_role, ID.name)]
-    are_alike = all(
-        each[row] == each[rows[0]] for each in others for rows in groups for row in rows
-    )
-    if list_role not in table.values or not are_alike:
+    if list_role not in table.values or not all(map(is_constant, others)):
         return table
-    lists, merged = table.values[list_role], table.take([rows[0] for rows in groups])
-    merged = replace(
-        merged,
-        columns={
-            n: c
-            for n, c in merged.columns.items()
-            if is_constant[n] or n not in table.free_columns()
-        },
-    )
-    merged = merged.with_values(
-        list_role, [[t for row in rows for t in lists[row]] for rows in groups]
-    )
+    lists = [[text for row in rows for text in table.values[list_role][row]] for rows in groups]
+    merged = table.take([rows[0] for rows in groups]).with_values(list_role, lists)
+    merged = merged.dropping(varying.intersection(table.free_columns()))
     statement = f"rows that share an id were read as one example with several {list_role}s."
     return merged.noting("references-by-row", statement, evidence=f"{len(table):,} rows")

@@ -14,7 +14,7 @@ from nlpeval.inputs.tables.row_numbers import RowNumbers
 from nlpeval.inputs.tables.table import INDEX, SAMPLE_ROWS, Table
 from nlpeval.utils.wording import listed, quoted
 
-_MOST_COLUMNS = 30  # Of each table, since every two are compared.
+_MOST_COLUMNS = 30  # For each table. Every pair of columns is compared, so this bounds the time.
 _NEARLY_ALL = 0.9
 
 
@@ -82,7 +82,7 @@ class Match:
 
     @property
     def is_informative(self) -> bool:
-        """Whether the keys identify rows. Row counters fit any file, and prove nothing."""
+        """Whether the keys identify rows. Row counters do not, since they match any file."""
         if self.gold.is_counter or self.other.is_counter:
             return False
         return len(self.other.distinct) == len(self.other.values)
@@ -137,7 +137,7 @@ def possible_matches(
         if is_chosen and not (gold_id.row_numbers and own_id.row_numbers):
             return [by_id]
     own_keys = list(_keys(table, outputs, may_repeat=False))
-    # A column that only resembles the gold answers is another system's outputs, and no key.
+    # A column that only resembles the gold answers is another system's outputs, not a key.
     skip = [name for name in answers if name not in table.columns]
     gold_keys = (
         list(_keys(gold, skip, may_repeat=gold_may_repeat))
@@ -200,11 +200,11 @@ def _is_credible(match: Match) -> bool:
     gold, other = match.gold, match.other
     if gold.is_id and other.is_id:
         return match.shared > 0
-    if gold.is_counter and other.is_counter:  # Of equal length, they say what position does.
+    if gold.is_counter and other.is_counter:  # If equally long, they add nothing to position.
         lengths_differ = len(gold.values) != len(other.values)
         return match.names_agree and lengths_differ and other.columns != (INDEX,)
     if not match.names_agree and all(map(str.isdecimal, other.values[:SAMPLE_ROWS])):
-        return match.overlap == 1  # Whole numbers meet by chance.
+        return match.overlap == 1  # Unrelated columns of integers share values by chance.
     return match.shared >= _NEARLY_ALL * min(len(gold.distinct), len(other.distinct))
 
 
@@ -247,6 +247,7 @@ def _by_copied_columns(gold: Table, table: Table, outputs: Collection[str]) -> I
 
 
 def _rank(match: Match) -> tuple[bool, bool, bool, float, bool]:
+    """Return a sort key that is higher for a match that is more likely the intended one."""
     # Numbers from 0 or 1 that miss some of the gold's ids more likely count the rows.
     is_plausible = match.overlap == 1 or not match.other.row_numbers
     is_ordered = match.other.is_counter

@@ -22,9 +22,9 @@ LEVEL = 0.01
 MOST_ROWS = 10_000  # Only the first are tested.
 _CHARACTERS, _DIMENSIONS = 128, 256
 _SHIFTS = (1, -1, 2, -2, 3, -3)
-_MOST_FROM_ONE_ROW = 3  # Standard deviations, so that a row or two cannot make a stretch.
+_MOST_FROM_ONE_ROW = 3  # Caps one row's z-score, so that a row or two cannot pass for a shift.
 SAME_TEXT = 0.4  # The agreement of two texts that say the same.
-_RUNNER_UP = 0.8  # Of the best agreement, at most.
+_RUNNER_UP = 0.8  # A match is clear if the second best has under this share of its agreement.
 _STRAY_SHARE = 0.2
 _SENTENCE = 25  # Characters. Shorter texts match other rows by chance.
 
@@ -59,15 +59,13 @@ def vectors(values: Sequence[Any]) -> Vectors:
         return np.asarray(one_hot - one_hot.mean(axis=0))
     if all(isinstance(value, float) for value in values):
         numbers = np.ma.masked_invalid(values)
-        return np.asarray(((numbers - numbers.mean()) / numbers.std()).filled(0), np.float32)[
-            :, None
-        ]
+        z_scores = ((numbers - numbers.mean()) / numbers.std()).filled(0)
+        return np.asarray(z_scores, np.float32)[:, None]
     texts = [f" {text[:_CHARACTERS].lower()} " for text in map(_text_of, values)]
     lengths = np.fromiter(map(len, texts), int, len(texts))
     codes = np.frombuffer(f"{''.join(texts)}  ".encode("utf-32-le", "replace"), np.uint32)
-    hashes = (codes[:-2] * 0x9E3779B1 + codes[1:-1] * 0x85EBCA77 + codes[2:]) * np.uint32(
-        0xC2B2AE3D
-    )
+    trigrams = codes[:-2] * 0x9E3779B1 + codes[1:-1] * 0x85EBCA77 + codes[2:]
+    hashes = trigrams * np.uint32(0xC2B2AE3D)
     signs = (hashes >> 31) * 2.0 - 1
     signs[np.r_[lengths.cumsum() - 2, lengths.cumsum() - 1]] = 0  # These span two texts.
     cells = np.repeat(np.arange(len(texts)) * _DIMENSIONS, lengths) + (hashes >> 16) % _DIMENSIONS
@@ -127,13 +125,13 @@ class PairingTest:
             totals = np.r_[0, gains.clip(max=_MOST_FROM_ONE_ROW).cumsum()]
             end = int(np.argmax(totals - np.minimum.accumulate(totals)))
             start = int(np.argmin(totals[: end + 1]))
-            # The moved rows must also beat chance, which outputs below chance would gain by.
+            # The moved rows must also beat chance. Otherwise any shift would help a bad system.
             gain = min(totals[end] - totals[start], moved[start:end].sum() / self._spread)
             z = gain / math.sqrt(max(end - start, 1))
             yield float(z), Shift(range(first + start, first + end), by)
 
     def strays(self) -> dict[int, int]:
-        """Return the gold row that each stray output matches, if many match another row's."""
+        """Map each output's row to the other gold row that it matches, if many outputs do so."""
         if isinstance(self._values[0], int | float):  # Any class or number matches some other row.
             return {}
         is_unmatched = self._own < SAME_TEXT / 2
@@ -147,7 +145,6 @@ class PairingTest:
         second, best = np.sort(agreements, axis=1)[:, -2:].T
         # A stock phrase matches many rows alike. An output that was moved matches one.
         is_clear = (best > SAME_TEXT) & (second < _RUNNER_UP * best)
-        found = dict(
-            zip(rows[is_clear].tolist(), agreements.argmax(axis=1)[is_clear].tolist(), strict=True)
-        )
-        return found if len(set(found.values())) >= least else {}
+        homes = agreements.argmax(axis=1)[is_clear].tolist()
+        found = dict(zip(rows[is_clear].tolist(), homes, strict=True))
+        return found if len(set(homes)) >= least else {}

@@ -178,3 +178,9 @@ def without_system(column: str, output: str) -> str:
     )
     found = re.fullmatch(f"(?:{names})[-_ .:]+(.+)|(.+?)[-_ .:]+(?:{names})", column, re.IGNORECASE)
     return found[1] or found[2] if found else ""
+
+
+def one_system_each(files: Sequence[File]) -> dict[str, tuple[File, ...]]:
+    """Make each file a system that is named after it."""
+    names = system_names([file.path for file in files])
+    return {name: (file,) for name, file in zip(names, files, strict=True)}

@@ -42,7 +42,7 @@ WITHOUT = ManyOf(
 TABLE_SYSTEM_OPTIONS = (RENAME, WITHOUT)
 
 
-def as_asked(systems: Mapping[str, T], request: Request) -> dict[str, T]:
+def rename_and_remove(systems: Mapping[str, T], request: Request) -> dict[str, T]:
     """Apply the request's removals and renamings to the systems."""
     removed, renamings = request.get(WITHOUT), request.get(RENAME)
     old_names = {word: _old_name(word, systems) for word in renamings}

@@ -7,13 +7,13 @@ from pathlib import PurePosixPath
 
 from nlpeval.inputs.systems.naming import ONLY_SYSTEM, stem
 
-_NUMBER = r"\d+(?![^\W_]|\.\d)"  # Whole, and no size such as 3b.
+_NUMBER = r"\d+(?![^\W_]|\.\d)"  # An integer, but not a model size such as 3b.
 _SEED_OR_RUN = re.compile(
     rf"(?:(?:random[-_ ]?)?seed|(?<![a-z])run)[-_=. ]?{_NUMBER}", re.IGNORECASE
 )
-# It may also be a stage or a setting, so it counts only where there is no other number of a run.
+# "s1" may also be a stage or a setting, so it is used only if the name has no "seed" or "run".
 _SHORT_FOR_SEED = re.compile(rf"(?<![^\W_])s{_NUMBER}", re.IGNORECASE)
-_NUMBERED_REPEAT = re.compile(r" \(\d+\)$")  # As two files of one name get.
+_NUMBERED_REPEAT = re.compile(r" \(\d+\)$")  # The suffix that tells two files of one name apart.
 _SEPARATORS = "-_.,=/ "
 
 Paths = Mapping[str, PurePosixPath | None]  # Of each system's outputs, if they are a file.

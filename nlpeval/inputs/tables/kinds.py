@@ -27,8 +27,9 @@ class Kind:
 
     Attributes:
         fits: Whether a cell can be converted. A column fits if most of its filled cells do.
-        convert: From a table and one of its columns to a value for each row.
-        is_likely: Whether some filled cells look like this kind, even with no usual name above.
+        convert: Given a table and a column's name, returns a value for each row.
+        is_likely: Whether these cells look enough like this kind to pick their column by its
+            values, when no column has a usual name.
         is_list: Whether a value is a list. The lists of several columns are then joined.
         is_text: Whether the values are free text, which is cleaned.
         text_use: What the task does with such text. Wrappers such as "Answer:" do no harm if it is
@@ -81,7 +82,7 @@ def _is_chat(cell: Any) -> bool:
 def _convert_text(table: Table, column: str) -> Sequence[str]:
     cells = table.column(column)
     if are_texts(cells):
-        # A text may look like a list. It is one if all are, or if pandas wrote it in a flat file.
+        # A cell that looks like a list is parsed only if all cells do, or if pandas wrote it.
         is_all_lists = all(unpacked(cell) is not cell for cell in filter(None, cells))
         if not is_all_lists and table.format in ("CSV", "TSV", "xlsx"):
             cells = [text_in(unpacked(cell)) if cell.startswith("['") else cell for cell in cells]

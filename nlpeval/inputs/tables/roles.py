@@ -5,15 +5,14 @@ first; else, if the role is required, to the only column whose values fit. Other
 """
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
-from nlpeval.core.notices import Alternative, ChooseColumn, InputError, Notice, notice_about
+from nlpeval.core.notices import Alternative, ChooseColumn, InputError
 from nlpeval.core.options import as_list
 from nlpeval.core.reading import FileReading
-from nlpeval.inputs.questions import question
 from nlpeval.inputs.tables import kinds
 from nlpeval.inputs.tables.cells import key, plain_name
 from nlpeval.inputs.tables.kinds import Kind, most
@@ -108,7 +107,7 @@ def assign_roles(
     required = [role for role in roles if role.required and role.name not in table.roles]
     only = list(table.free_columns()) if len(table.columns.keys() - {INDEX}) == 1 else []
     if required and only and fits(table, only[0], required[0].kind):
-        table = table.with_role(required[0].name, *only)  # Whatever its name.
+        table = table.with_role(required[0].name, *only)  # The only column, by any name.
     for role in roles:
         if role.name not in table.roles:
             table = _with_usual_name(table, role)
@@ -133,25 +132,22 @@ def convert_cells(table: Table, roles: Sequence[Role]) -> Table:
                 first = list(zip(first, *others, strict=True))
             table = table.with_values(role.name, first)
             if role.kind is kinds.TEXT:
-                table = table.with_notices(*_list_notices(table, role, columns[0]))
+                table = _check_lists(table, role, columns[0])
     return table
 
 
-def _list_notices(table: Table, role: Role, column: str) -> Iterator[Notice]:
+def _check_lists(table: Table, role: Role, column: str) -> Table:
     """Report how lists were read as texts, or ask if they could be tokens or alternatives."""
     cells = sample_of(table, column)
-    if not (lists := [cell for cell in cells if isinstance(cell, list) and len(cell) > 1]):
-        return
-    if not all(map(kinds.are_tokens, cells)):
-        yield notice_about(
-            table.name, "first-of-several", "each cell holds a list, so its first item was used."
-        )
-    elif not most(lambda words: len(words) > _MOST_ALTERNATIVES, lists):
-        first = Alternative(
-            "Take the first word", replace(choosing(table, role), value=(f"{column}.0",))
-        )
-        statement = f"{quoted(column)} holds lists of words. Is each list one text?"
-        yield question(table.name, "token-lists", statement, first, as_given="Join the words")
+    lists = [cell for cell in cells if isinstance(cell, list) and len(cell) > 1]
+    if lists and not all(map(kinds.are_tokens, cells)):
+        statement = "each cell holds a list, so its first item was used."
+        return table.noting("first-of-several", statement)
+    if not lists or most(lambda words: len(words) > _MOST_ALTERNATIVES, lists):
+        return table
+    first = Alternative("Take the first word", choosing(table, role, f"{column}.0"))
+    statement = f"{quoted(column)} holds lists of words. Is each list one text?"
+    return table.asking("token-lists", statement, first, as_given="Join the words")
 
 
 def sample_of(table: Table, column: str) -> list[Any]:
@@ -194,24 +190,20 @@ def _with_usual_name(table: Table, role: Role) -> Table:
     columns = next(filter(None, fitting), [])
     if len(columns) > 1 and role.kind in (kinds.TEXT, kinds.TEXTS):
         # `pred_big` has texts, and `pred_big_comet` their scores.
-        likely = [
-            column for column in columns if not most(kinds.NUMBER.fits, sample_of(table, column))
-        ]
-        columns = likely or columns
+        texts = [name for name in columns if not most(kinds.NUMBER.fits, sample_of(table, name))]
+        columns = texts or columns
     if role.several or len(columns) < 2:
         return table.with_role(role.name, *columns)
     if role.required and any(table.column(name) != table.column(columns[0]) for name in columns):
-        statement = f"several columns could be its {role.name}."
-        doubt = question(
-            table.name,
-            "several-columns",
-            statement,
-            *_alternatives(table, role, columns[1:]),
-            as_given=f"Use {quoted(columns[0])}",
-            evidence=listed(map(quoted, columns)),
-        )
-        table = table.with_notices(doubt)
+        table = ask_which_column(table, role, columns)
     return table.with_role(role.name, columns[0])
+
+
+def ask_which_column(table: Table, role: Role, columns: Sequence[str]) -> Table:
+    """Return the table with the question whether a role belongs to the first column or another."""
+    statement, as_given = f"several columns could be its {role.name}.", f"Use {quoted(columns[0])}"
+    others, evidence = _alternatives(table, role, columns[1:]), listed(map(quoted, columns))
+    return table.asking("several-columns", statement, *others, as_given=as_given, evidence=evidence)
 
 
 def _with_only_fit(
@@ -221,7 +213,7 @@ def _with_only_fit(
     other_roles: Sequence[Role],
     counterpart: Sequence[Any],
 ) -> Table:
-    """Narrow the columns down by their values, and ask unless exactly one is left."""
+    """Give a required role to the only column whose values fit it, or else ask the user."""
     used = {column for each in roles for column in table.roles[each.name]}
     free = [column for column in table.columns if column not in used and column != INDEX]
     unfit = [column for column in free if not fits(table, column, role.kind)]
@@ -229,24 +221,22 @@ def _with_only_fit(
     fitting = [name for name, cells in samples.items() if most(role.kind.fits, cells)]
     for partner in (each for each in roles if each.required and table.roles[each.name]):
         counterpart = sample_of(table, table.roles[partner.name][0])
-    # Labels and short answers recur in the other column. A sentence that does is a copy.
+    # Sharing values with the counterpart suggests labels or short answers. For sentences it
+    # would suggest only a copy.
     known = set() if kinds.are_sentences(counterpart[:SAMPLE_ROWS]) else _values(counterpart)
     sharing = [name for name in fitting if most(known.__contains__, list(_values(samples[name])))]
     likely = [name for name in fitting if role.kind.is_likely(samples[name])]
     candidates = sharing or likely or ([] if used - set(table.roles.get(ID.name, ())) else fitting)
-    reserved = {
-        name
-        for each in other_roles
-        for name in (*each.among(free), *table.roles.get(each.name, ()))
-    }
+    reserved = {name for each in other_roles for name in each.among(free)}
+    reserved.update(*(table.roles.get(each.name, ()) for each in other_roles))
     if len(candidates := [name for name in candidates if name not in reserved] or candidates) == 1:
         return table.with_role(role.name, *candidates)
     problem = f"it is not clear which column is the {role.name}."
     is_only_role = sum(each.required for each in roles) == 1
     if candidates and is_only_role and role.several and role.kind.is_list:  # Several references
         choices = _alternatives(table, role, candidates)
-        doubt = question(table.name, "several-columns", problem, *choices, as_given="Use them all")
-        return table.with_role(role.name, *candidates).with_notices(doubt)
+        table = table.with_role(role.name, *candidates)
+        return table.asking("several-columns", problem, *choices, as_given="Use them all")
     raise _which_column(table, role, roles, problem, candidates)
 
 
@@ -268,9 +258,9 @@ def _which_column(
     )
 
 
-def _alternatives(table: Table, role: Role, columns: Sequence[str]) -> list[Alternative]:
-    choice = choosing(table, role)
-    return [Alternative(f"Use {quoted(name)}", replace(choice, value=(name,))) for name in columns]
+def _alternatives(table: Table, role: Role, columns: Iterable[str]) -> list[Alternative]:
+    """Return, for each of these columns, the answer that gives it the role."""
+    return [Alternative(f"Use {quoted(name)}", choosing(table, role, name)) for name in columns]
 
 
 def _is_bare(table: Table) -> bool:
@@ -282,9 +272,9 @@ def choices(table: Table) -> tuple[str, ...]:
     return () if _is_bare(table) else (*table.columns, *table.paths(table.columns))
 
 
-def choosing(table: Table, role: Role) -> ChooseColumn:
-    """Return the remedy of choosing one of the table's columns for the role."""
-    return ChooseColumn(role.name, choices(table), table.system, role.several)
+def choosing(table: Table, role: Role, *columns: str) -> ChooseColumn:
+    """Return the remedy that gives a role to these columns, or to one that the user picks."""
+    return ChooseColumn(role.name, choices(table), table.system, role.several, columns)
 
 
 def reading_of(table: Table, roles: Sequence[Role]) -> FileReading:

@@ -1,19 +1,27 @@
 """The table that every file is loaded into, and that each step of the pipeline passes on."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any, TypeVar
 
-from nlpeval.core.notices import InputError, Notice, Remedy, notice_about, warning_about
+from nlpeval.core.notices import (
+    Alternative,
+    InputError,
+    Notice,
+    Remedy,
+    notice_about,
+    warning_about,
+)
 from nlpeval.core.options import ColumnChoices
+from nlpeval.inputs.questions import question
 from nlpeval.inputs.tables.cells import are_texts, field_at, fields_in, key, unpacked
 from nlpeval.utils.wording import listed, quoted
 
 T = TypeVar("T")
 
 VALUE = "value"  # The column of a bare list, or of a map from id to value.
-INDEX = "pandas index"  # The column that holds a DataFrame's index. It can be a key, and no more.
+INDEX = "pandas index"  # The column that holds a DataFrame's index. It is only ever a key.
 SAMPLE_ROWS = 200  # What a column holds is judged from this many cells.
 _MOST_PATHS = 40
 
@@ -94,20 +102,40 @@ class Table:
         return {role: self.values[role] for role in roles if role in self.values}
 
     def with_columns(self, columns: Mapping[str, Sequence[Any]]) -> "Table":
+        """Return the table with these columns added or replaced."""
         return replace(self, columns={**self.columns, **columns})
 
+    def renamed(self, names: Mapping[str, str]) -> "Table":
+        """Return the table with columns renamed, given a dict from old to new names."""
+        return replace(self, columns={names.get(n, n): cells for n, cells in self.columns.items()})
+
+    def dropping(self, names: Collection[str]) -> "Table":
+        """Return the table without these columns."""
+        return replace(self, columns={n: c for n, c in self.columns.items() if n not in names})
+
     def with_role(self, role: str, *columns: str) -> "Table":
+        """Return the table with these columns assigned to a role."""
         return replace(self, roles={**self.roles, role: columns})
 
     def with_values(self, role: str, values: Sequence[Any]) -> "Table":
+        """Return the table with new values for a role."""
         return replace(self, values={**self.values, role: values})
 
     def with_notices(self, *notices: Notice) -> "Table":
+        """Return the table with these notices added."""
         return replace(self, notices=(*self.notices, *notices))
 
     def noting(self, code: str, statement: str, *, evidence: str = "") -> "Table":
         """Return the table with an informational notice about this file."""
         return self.with_notices(notice_about(self.name, code, statement, evidence=evidence))
+
+    def warning(self, code: str, statement: str, *, evidence: str = "") -> "Table":
+        """Return the table with a warning about this file."""
+        return self.with_notices(warning_about(self.name, code, statement, evidence=evidence))
+
+    def asking(self, code: str, statement: str, *choices: Alternative, **details: str) -> "Table":
+        """Return the table with a question about this file. See `question` for the arguments."""
+        return self.with_notices(question(self.name, code, statement, *choices, **details))
 
     def take(self, rows: Sequence[int | None]) -> "Table":
         """Return these rows. `None` gives a row with blank cells, whose values are `None`."""
@@ -123,7 +151,8 @@ class Table:
     def without(self, rows: Iterable[int], reason: str, *, warning: str = "") -> "Table":
         """Return the table without these rows, and with a notice that counts them.
 
-        `reason` completes "rows with ...". With the code of a `warning`, the notice is one.
+        `reason` completes "rows with ...". If `warning` is given, the notice is a warning with that
+        code.
         """
         if not (dropped := sorted(rows)):
             return self

@@ -22,7 +22,8 @@ def headline(findings: BiasFindings, kind: str) -> Iterator[str]:
     if unsure:
         shown = listed((f"{quoted(word.word)} ({word.group})" for word in unsure), 6)
         yield f"These words may show a bias, or may only name the group: {shown}."
-    if findings.gaps[0].found or not (significant or unsure):  # Or it would read as a clean result.
+    # After a finding about words, "no significant gap" would wrongly suggest that there is no bias.
+    if findings.gaps[0].found or not (significant or unsure):
         yield gap_summary(findings.gaps)
     if kind != "score":  # Scores nearly always differ a little.
         rows, changed = findings.changed_rows, findings.changed

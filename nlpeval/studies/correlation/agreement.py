@@ -104,10 +104,8 @@ class Agreement:
 
     def _resample(self, statistic: Callable[[Floats], Floats], count: int = RESAMPLES) -> Floats:
         """Evaluate a function of row weights on `count` resamples of the segments."""
-        draws, parts = (
-            chain.from_iterable(Resampler(self.segments).resamples(self._seed, count)),
-            [],
-        )
+        draws = chain.from_iterable(Resampler(self.segments).resamples(self._seed, count))
+        parts = []
         while batch := list(islice(draws, _BATCH)):
             checkpoint()
             parts.append(statistic(np.array(batch)[:, self._segment]))

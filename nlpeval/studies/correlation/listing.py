@@ -71,12 +71,9 @@ class RatedOutputList(ExampleList[StudyResult[RatedRows]]):
     def orders(self) -> dict[str, RowOrder]:
         """Return the orders by rating, and by the metric's disagreement with the ratings."""
         worst, name = self.order(), self.result.rows.measures[self.metric].title
-        title, keys = (
-            f"where {name} disagrees most with the ratings first",
-            self.errors(self.metric),
-        )
+        title = f"where {name} disagrees most with the ratings first"
         orders = {"worst": worst, "best": RowOrder("the best rated first", -worst.keys)}
-        orders[MOST_MISJUDGED] = RowOrder(title, -keys, "most misjudged first")
+        orders[MOST_MISJUDGED] = RowOrder(title, -self.errors(self.metric), "most misjudged first")
         return orders | super().orders()
 
     def errors(self, metric: str) -> Floats:

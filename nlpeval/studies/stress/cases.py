@@ -101,11 +101,9 @@ def gallery() -> Mapping[str, Case]:
     for row in _bundled()["case"]:
         references, good, bad = (tuple(row[side]) for side in ("references", "acceptable", "wrong"))
         texts = {name: row[name] for name in ("person", "why", "lang", "control") if name in row}
-        contrast, more = (
-            Contrast(row["name"], references, good, bad),
-            row.get("more_references", ()),
-        )
-        cases[row["key"]] = Case(contrast=contrast, more_references=tuple(more), **texts)
+        contrast = Contrast(row["name"], references, good, bad)
+        more = tuple(row.get("more_references", ()))
+        cases[row["key"]] = Case(contrast=contrast, more_references=more, **texts)
     return cases
 
 

@@ -50,7 +50,7 @@ class Verdict:
         scores: The score of each of the contrast's `candidates`.
         margin: How much better the worst acceptable candidate scores than the best wrong one.
         reason: Why the margin is undefined, if it is.
-        rivals: The scores of those two candidates.
+        rivals: The scores of the worst acceptable candidate and of the best wrong one.
     """
 
     scores: tuple[float | None, ...]

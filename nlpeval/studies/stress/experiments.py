@@ -45,15 +45,18 @@ def bleu_verdict(contrast: Contrast, scores: Sequence[BleuExplanation]) -> str:
         "clipping": judged_by(_unclipped),
     }
     passes = f"BLEU passes, {acceptable} to {wrong}"
-    if owed := {part: each for part, each in without.items() if each.outcome != "passes"}:
-        parts = [f"{part} (else it {each.outcome}, {_tally(each)})" for part, each in owed.items()]
+    if needed := {part: each for part, each in without.items() if each.outcome != "passes"}:
+        parts = [
+            f"{part} (else it {each.outcome}, {_rival_scores(each)})"
+            for part, each in needed.items()
+        ]
         return f"{passes}, thanks to {joined(parts)}."
-    if (tally := _tally(without["clipping"])) != _tally(final):
+    if (tally := _rival_scores(without["clipping"])) != _rival_scores(final):
         return f"{passes}. Without clipping it would still pass, {tally}."
     return f"{passes}."
 
 
-def _tally(judged: Verdict) -> str:
+def _rival_scores(judged: Verdict) -> str:
     return " to ".join(map(figure, judged.rivals))
 
 

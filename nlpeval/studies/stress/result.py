@@ -148,19 +148,17 @@ def _statistic(result: StressTest, statistic: str, choices: Sequence[Choice] = (
         if "antonym" in set(table[PERTURBATION]):
             notes.append("The antonyms come from WordNet, which METEOR and meaning use too.")
     index = [PERTURBATION, "group", "compared" if statistic == _CAUGHT else "examples"]
-    order = MISSED if statistic == _CAUGHT else CHEAPEST
+    order, links = MISSED if statistic == _CAUGHT else CHEAPEST, []
+    for key in result.rows.specs:
+        for name in _records(result, key, statistic):
+            condition = Condition(PERTURBATION, Relation.EQUALS, name)
+            links.append(ViewLink((condition,), metric=key, order=order.format(key)))
     return Section(
         title=_TITLES[statistic],
         note=" ".join(notes),
         table=table.pivot_table(statistic, index, "metric", sort=False).reset_index(),
         chart=partial(result.chart, statistic),
-        links=[
-            ViewLink(
-                (Condition(PERTURBATION, Relation.EQUALS, n),), metric=k, order=order.format(k)
-            )
-            for k in result.rows.specs
-            for n in _records(result, k, statistic)
-        ],
+        links=links,
         choices=choices,
         order=result.listing.orders()[order.format(result.listing.explained_metric())],
     )

@@ -11,7 +11,7 @@ from nlpeval.inputs.systems.renaming import TABLE_SYSTEM_OPTIONS
 from nlpeval.reporting.results.scores import Scores
 from nlpeval.reporting.tabs.systems import SYSTEMS
 from nlpeval.tasks.classification.arguments import GOLD, LABELS, PREDICTIONS
-from nlpeval.tasks.classification.reading.schema import gold_ids, schema_of
+from nlpeval.tasks.classification.reading.schema import schema_of
 from nlpeval.tasks.classification.scoring.evaluate import evaluate
 from nlpeval.tasks.classification.scoring.evaluation import VariantEvaluation
 from nlpeval.tasks.classification.suite.average import evaluate_all
@@ -21,9 +21,9 @@ from nlpeval.tasks.classification.suite.files import (
     is_prediction_file,
 )
 from nlpeval.tasks.classification.variants import OWN_LABELS, TaskVariant, variants
-from nlpeval.tasks.classification.views.cards import suite_cards, variant_cards
+from nlpeval.tasks.classification.views.cards import suite_card, variant_card
 from nlpeval.tasks.classification.views.tabs import tabs_for
-from nlpeval.tasks.scoring_task import ScoringTask
+from nlpeval.tasks.scoring_task import ScoringTask, row_by_row
 
 GLUE = "glue"
 _PAGE = Page(GLUE, "GLUE", "Where a classifier goes wrong on GLUE, SuperGLUE or your own labels.")
@@ -50,15 +50,12 @@ def _task(variant: TaskVariant) -> ScoringTask[VariantEvaluation]:
         page=_PAGE,
         family=GLUE,
         spellings=variant.spellings,
-        slots=[GOLD],
-        system_slots=[PREDICTIONS],
-        options=[*labels, *MARKUP_OPTIONS, *TABLE_SYSTEM_OPTIONS],
-        roles=schema_of(variant).role_names,
+        schema=schema_of(variant),
+        options=[*labels, *TABLE_SYSTEM_OPTIONS],
         samples=_samples(variant),
-        gold_ids=partial(gold_ids, variant),
         evaluate=partial(evaluate, variant),
         tabs=tabs_for(variant),
-        cards=variant_cards,
+        cards=row_by_row(variant_card),
     )
 
 
@@ -91,7 +88,7 @@ _ALL = ScoringTask(
     opens_on=SYSTEMS.name,
     group_files=group_by_system,
     evaluate=evaluate_all,
-    cards=suite_cards,
+    cards=row_by_row(suite_card),
 )
 GLUE_TASKS: list[Task[Scores]] = [*map(_task, variants().values()), _ALL]
 

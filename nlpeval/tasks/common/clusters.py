@@ -3,6 +3,7 @@
 import re
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -11,10 +12,10 @@ from nlpeval.core.notices import InputError, Notice, SetOption, Severity
 from nlpeval.core.options import Text
 from nlpeval.inputs.tables.cells import key, plain_name
 from nlpeval.inputs.tables.roles import Role
-from nlpeval.tasks.common.derived import E, uncached
+from nlpeval.tasks.common.derived import E, find_feature, spelt_like, uncached, with_notices
 from nlpeval.tasks.common.metadata import DOCUMENT
 from nlpeval.utils.arrays import Ints
-from nlpeval.utils.wording import counted, listed, plural, quoted
+from nlpeval.utils.wording import counted, plural, quoted
 
 BY_ROW = "none"
 CLUSTER = Text(
@@ -46,7 +47,7 @@ _TO_ROWS = SetOption(CLUSTER.name, BY_ROW)
 
 @dataclass(frozen=True)
 class _Alone:
-    """The group of a row that has no value."""
+    """Stands in for a missing group name, so that the row forms a group by itself."""
 
     row: int
 
@@ -56,11 +57,8 @@ def clustered(evaluation: E, name: str | None, document_columns: Role) -> E:
     name = (name or "").strip()
     if name.lower() == BY_ROW:
         return _by_row(evaluation)
-    if name:
-        documents = _chosen(evaluation, name, document_columns)
-    elif (named_documents := own_documents(evaluation, document_columns)) is not None:
-        documents = named_documents
-    else:
+    find = partial(_chosen, name=name) if name else own_documents
+    if (documents := find(evaluation, document_columns)) is None:
         return _by_row(evaluation)
     size = count_of(documents)
     if size == len(evaluation):
@@ -78,22 +76,15 @@ def clustered(evaluation: E, name: str | None, document_columns: Role) -> E:
             _TO_ROWS,
         )
     evaluation, numbers = uncached(evaluation), _numbers(documents)
-    return replace(
-        evaluation,
-        documents=documents,
-        systems=[_clustered_system(system, numbers) for system in evaluation.systems],
-        notices=[*evaluation.notices, _notice(evaluation.unit, documents)],
-    )
+    systems = [_clustered_system(system, numbers) for system in evaluation.systems]
+    evaluation = replace(evaluation, documents=documents, systems=systems)
+    return with_notices(evaluation, _notice(evaluation.unit, documents))
 
 
 def own_documents(evaluation: Evaluation, document_columns: Role) -> Documents | None:
     """Return the task's documents, or else those of a document column that groups any rows."""
-    sharing = (
-        documents
-        for documents in _named_documents(evaluation, document_columns)
-        if count_of(documents) < len(evaluation)
-    )
-    return next(sharing, None)
+    candidates = _named_documents(evaluation, document_columns)
+    return next((each for each in candidates if count_of(each) < len(evaluation)), None)
 
 
 def count_of(documents: Documents) -> int:
@@ -117,37 +108,24 @@ def _groups_rows(cells: Sequence[object]) -> bool:
 def _named_documents(evaluation: Evaluation, document_columns: Role) -> Iterator[Documents]:
     if own := evaluation.documents:
         yield replace(own, names=_documents(own.unit, own.names).names)
-    for pattern in document_columns.usual.split():
-        for column in replace(document_columns, usual=pattern).among(list(evaluation.extras)):
-            yield _documents(_unit(column), evaluation.extras[column])
+    for columns in document_columns.by_pattern(list(evaluation.extras)):
+        yield from (_documents(_unit(name), evaluation.extras[name]) for name in columns)
 
 
 def _columns(evaluation: Evaluation) -> Mapping[str, Sequence[object]]:
     return {**evaluation.long_texts, **evaluation.texts, **evaluation.extras}
 
 
-def _chosen(evaluation: Evaluation, name: str, document_columns: Role) -> Documents:
-    """Find the groups that the user named. Features are tried last, since they may load spaCy."""
+def _chosen(evaluation: Evaluation, document_columns: Role, name: str) -> Documents:
+    """Find the groups that the user named: a column's, the task's own, or a feature's."""
     columns = _columns(evaluation)
     if column := spelt_like(name, list(columns)):
         return _documents(_unit(column), columns[column])
     for documents in _named_documents(evaluation, document_columns):
         if spelt_like(name, [documents.unit, plural(documents.unit)]):
             return documents
-    if feature := spelt_like(name, list(evaluation.features)):
-        return _documents(_unit(feature), evaluation.features[feature].values)
-    problem = f"There is no feature or column {quoted(name)} to group the rows by."
-    outputs = (column for system in evaluation.systems for column in system.outputs)
-    if spelt_like(name, [*evaluation.feature_names(), *outputs]):
-        problem = f"{quoted(name)} depends on the output, so it cannot group the examples."
-    choices = listed(cluster_choices(evaluation), 20)
-    raise InputError(f"{problem} Choose among {choices}.", SetOption(CLUSTER.name))
-
-
-def spelt_like(wanted: str, names: Sequence[str]) -> str | None:
-    """Return the name that matches `wanted`, ignoring case and punctuation, or `None`."""
-    alike = (name for name in names if plain_name(name) == plain_name(wanted))
-    return wanted if wanted in names else next(alike, None)
+    feature, values = find_feature(evaluation, name, CLUSTER, cluster_choices)
+    return _documents(_unit(feature), values)
 
 
 def _unit(column: str) -> str:
@@ -187,7 +165,7 @@ def _clustered_system(system: System, numbers: Ints) -> System:
 
 
 def _by_row(evaluation: E, *notices: Notice) -> E:
-    return replace(evaluation, documents=None, notices=[*evaluation.notices, *notices])
+    return with_notices(replace(evaluation, documents=None), *notices)
 
 
 def _too_few_notice(unit: str, documents: Documents) -> Notice:

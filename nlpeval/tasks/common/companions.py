@@ -49,7 +49,7 @@ def with_labelled(request: Request, slot: Slot, files: Sequence[File], outputs: 
             by_label.setdefault(file.label, []).append(file)
     for label, alike in by_label.items():
         free = {name: paths[name] for name in paths if label not in (f.label for f in held[name])}
-        for name, file in _shared_out(alike, free or paths):
+        for name, file in _assign_files(alike, free or paths):
             held[name].append(file)
     systems = (
         system.with_files(slot, *system.files_in(slot), *held[system.name])
@@ -66,7 +66,7 @@ def output_paths(request: Request, outputs: Slot) -> dict[str, PurePosixPath | N
     }
 
 
-def _shared_out(files: Sequence[File], systems: SystemPaths) -> list[tuple[str, File]]:
+def _assign_files(files: Sequence[File], systems: SystemPaths) -> list[tuple[str, File]]:
     """Pair files with systems. If that is ambiguous, every system gets every file."""
     owners = owners_of([file.path for file in files], systems)
     if len(files) < len(systems) or None in owners:

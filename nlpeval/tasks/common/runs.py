@@ -5,16 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from nlpeval.core.checks import one_check_per_row
-from nlpeval.core.evaluation import System
+from nlpeval.core.evaluation import Evaluation, System
 from nlpeval.core.measure import Measure, mean_of_runs
 from nlpeval.core.notices import Notice, SetOption
 from nlpeval.core.options import GROUP_RUNS, Slot
 from nlpeval.core.request import Request
 from nlpeval.inputs.load import as_source
 from nlpeval.inputs.systems.run_names import run_groups
-from nlpeval.tasks.common.derived import E, uncached
-from nlpeval.utils.arrays import Mask
+from nlpeval.tasks.common.derived import E, merged_flags, uncached, with_notices
 from nlpeval.utils.wording import counted, listed
 
 Groups = Mapping[str, Sequence[str]]  # The names of each system's runs.
@@ -33,20 +31,16 @@ def groups_of(names: Sequence[str], request: Request, outputs: Sequence[Slot]) -
 def grouped(evaluation: E, groups: Groups, *, is_asked: bool) -> E:
     """Replace each group of scored runs by their mean if that was asked for, or else offer to."""
     if all(len(runs) == 1 for runs in groups.values()):
-        notices = [_NOTHING_TO_GROUP] if is_asked else []
-    elif not is_asked:
-        notices = [_offer_notice(groups)]
-    else:
-        notices, all_runs = [_grouped_notice(groups)], uncached(evaluation)
-        systems = [
-            _mean_system(name, list(map(all_runs.system, runs))) for name, runs in groups.items()
-        ]
-        evaluation = replace(all_runs, systems=systems)
-    return replace(evaluation, notices=[*evaluation.notices, *notices])
+        return with_notices(evaluation, _NOTHING_TO_GROUP) if is_asked else evaluation
+    if not is_asked:
+        return with_notices(evaluation, _offer_notice(groups))
+    evaluation = with_notices(uncached(evaluation), _grouped_notice(groups))
+    return replace(evaluation, systems=[_mean_system(evaluation, *each) for each in groups.items()])
 
 
-def _mean_system(name: str, runs: Sequence[System]) -> System:
+def _mean_system(evaluation: Evaluation, name: str, run_names: Sequence[str]) -> System:
     """Return a system with the first run's outputs and the mean of all runs' measures."""
+    runs, rows = list(map(evaluation.system, run_names)), np.arange(len(evaluation))
     measures = {
         key: _mean([run.measures[key] for run in runs])
         for key in runs[0].measures
@@ -59,14 +53,7 @@ def _mean_system(name: str, runs: Sequence[System]) -> System:
         first_run=runs[0].name,
         measures=measures,
         row_measure=_mean(by_row) if by_row else None,
-        check=lambda: _flagged_in_any([run.check() for run in runs]),
-    )
-
-
-def _flagged_in_any(flags: Sequence[Mapping[str, Mask]]) -> Mapping[str, Mask]:
-    codes = {code for of_run in flags for code in of_run}
-    return one_check_per_row(
-        {code: np.any([each[code] for each in flags if code in each], axis=0) for code in codes}
+        check=lambda: merged_flags(len(rows), [(rows, run.check()) for run in runs]),
     )
 
 

@@ -13,8 +13,7 @@ from nlpeval.core.measure import Measure
 from nlpeval.core.notices import InputError, Notice, SetOption, warning
 from nlpeval.core.options import Text
 from nlpeval.inputs.tables.cells import key
-from nlpeval.tasks.common.clusters import spelt_like
-from nlpeval.tasks.common.derived import E, uncached
+from nlpeval.tasks.common.derived import E, find_feature, spelt_like, uncached, with_notices
 from nlpeval.utils.arrays import Ints
 from nlpeval.utils.wording import counted, joined, listed, plural, quoted
 
@@ -51,7 +50,10 @@ def find_sets(evaluation: Evaluation, asked: str | None) -> Sets | None:
         return None
     if not name or (default and spelt_like(name, [default.feature])):
         return default
-    sets = sets_of(*_column(evaluation, name))
+    if column := spelt_like(name, list(evaluation.extras)):
+        sets = sets_of(column, evaluation.extras[column])
+    else:
+        sets = sets_of(*find_feature(evaluation, name, BY, set_choices))
     if len(sets.names) > MOST_SETS or 1 < len(sets.names) == len(evaluation):
         raise InputError(
             f"{quoted(sets.feature)} has {len(sets.names):,} values in "
@@ -71,22 +73,9 @@ def set_choices(evaluation: Evaluation) -> list[str]:
     """Return the columns and features that can define test sets. This computes the features."""
     features = {name: each.values for name, each in evaluation.features.items()}
     most = min(MOST_SETS, len(evaluation) - 1)
-    columns = {**evaluation.extras, **features, **evaluation.extras}  # Its own first, and they win.
+    columns = {**evaluation.extras, **features, **evaluation.extras}  # The user's come first.
     fitting = (name for name in columns if 1 < len(sets_of(name, columns[name]).names) <= most)
     return [*fitting, POOLED]
-
-
-def _column(evaluation: Evaluation, name: str) -> tuple[str, Sequence[object]]:
-    """Find a column or feature by name. Features are tried last, since they may load spaCy."""
-    if column := spelt_like(name, list(evaluation.extras)):
-        return column, evaluation.extras[column]
-    if feature := spelt_like(name, list(evaluation.features)):
-        return feature, evaluation.features[feature].values
-    problem = f"There is no feature or column {quoted(name)} to split the examples by."
-    if spelt_like(name, evaluation.feature_names()):
-        problem = f"{quoted(name)} depends on the output, so it cannot define the test sets."
-    choices = listed(dict.fromkeys([*evaluation.extras, *evaluation.features, POOLED]), 20)
-    raise InputError(f"{problem} Choose among {choices}.", SetOption(BY.name))
 
 
 def sets_of(feature: str, cells: Sequence[object]) -> Sets:
@@ -125,11 +114,9 @@ def scored(evaluation: E) -> E:
         return replace(system, measures=means, score=None)
 
     evaluation = replace(evaluation, systems=list(map(with_means, evaluation.systems)))
-    notices = [
-        *_mean_notices(evaluation.unit, sets, tiny),
-        *_gap_notices(evaluation, sets, tiny, undefined),
-    ]
-    return _with_set_feature(replace(evaluation, notices=[*evaluation.notices, *notices]), sets)
+    evaluation = with_notices(evaluation, *_mean_notices(evaluation.unit, sets, tiny))
+    evaluation = with_notices(evaluation, *_gap_notices(evaluation, sets, tiny, undefined))
+    return _with_set_feature(evaluation, sets)
 
 
 def score_sets(score: Callable[[Ints], Measures], sets: Sets) -> Mapping[str, Measures]:
@@ -192,14 +179,11 @@ def _mean_notices(unit: str, sets: Sets, tiny: Mapping[str, int]) -> Iterator[No
     )
     if (unnamed := sets.rows().get(_UNNAMED)) is not None:
         message += f" The {counted(len(unnamed), unit)} with no value form one set."
-    yield Notice(
-        "sets", f"{message} You can also score all {plural(unit)} together.", remedy=_TO_POOL
-    )
+    message += f" You can also score all {plural(unit)} together."
+    yield Notice("sets", message, remedy=_TO_POOL)
     if tiny:
-        named = listed(
-            (f"{quoted(name)} ({counted(size, unit)})" for name, size in tiny.items()), 3
-        )
-        yield Notice("tiny-sets", f"The mean leaves out test sets that are too small: {named}.")
+        sizes = listed((f"{quoted(name)} ({counted(tiny[name], unit)})" for name in tiny), 3)
+        yield Notice("tiny-sets", f"The mean leaves out test sets that are too small: {sizes}.")
 
 
 def _gap_notices(

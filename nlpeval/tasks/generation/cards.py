@@ -1,6 +1,5 @@
 """The card that shows one segment: its source, its references and each system's output."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -17,13 +16,8 @@ from nlpeval.tasks.generation.corpora import subcorpus
 from nlpeval.tasks.generation.scoring import GenerationEvaluation
 
 
-def cards(focus: Focus[GenerationEvaluation], rows: Sequence[int]) -> list[Card]:
-    """Return a card for each row."""
-    return [_card(focus, row) for row in rows]
-
-
-def _card(focus: Focus[GenerationEvaluation], row: int) -> Card:
-    """Highlight where each output differs from the other system's, or else from the reference."""
+def card(focus: Focus[GenerationEvaluation], row: int) -> Card:
+    """Return a segment's card, marking how each output differs from its rival or the reference."""
     evaluation, corpus = focus.evaluation, focus.evaluation.corpus
     references = corpus.references[row] if evaluation.has_references else ()
     lines, folded = reference_lines(references)

@@ -1,7 +1,7 @@
 """Reading segments: their references, their sources and each system's outputs."""
 
-from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from statistics import fmean
 
 from nlpeval.core.notices import notice_about
@@ -9,7 +9,7 @@ from nlpeval.core.request import Request
 from nlpeval.inputs.adapters.export import ExportAdapter
 from nlpeval.inputs.dataset import Dataset
 from nlpeval.inputs.pipeline import read_dataset
-from nlpeval.inputs.schema import Schema
+from nlpeval.inputs.schema import Schema, rows_without_gold
 from nlpeval.inputs.systems.naming import without_system
 from nlpeval.inputs.tables import kinds
 from nlpeval.inputs.tables.roles import CANDIDATE, REFERENCE, SOURCE, fits
@@ -35,10 +35,6 @@ def _find_outputs_by_scores(table: Table) -> Table:
     return table.with_role(CANDIDATE.name, *outputs) if outputs else table
 
 
-def _rows_without_reference(gold: Table, _: Sequence[Table]) -> list[int]:
-    return [row for row, texts in enumerate(gold.values.get(REFERENCE.name, ())) if not texts]
-
-
 _REFERENCE = replace(REFERENCE, usual=f"{REFERENCE.usual} answers?")
 _SOURCE = replace(SOURCE, usual=f"{SOURCE.usual} question user_input")
 _METRIC_COLUMNS = f"({'|'.join(METRICS)})(:.*)?"
@@ -55,7 +51,7 @@ SCHEMA = Schema(
     has_system_column=True,
     first_row_number=1,
     missing="subset",
-    unscored_rows=_rows_without_reference,
+    unscored_rows=partial(rows_without_gold, REFERENCE),
 )
 _WITH_UNREFERENCED = replace(SCHEMA, unscored_rows=lambda gold, outputs: ())
 _WITHOUT_REFERENCES = replace(SCHEMA, gold=replace(_REFERENCE, required=False))

@@ -5,15 +5,13 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
-import numpy as np
-
-from nlpeval.analysis.slices.user_columns import with_columns
 from nlpeval.checks.outputs.suites import SegmentChecks
 from nlpeval.core.evaluation import Feature, Features, Sets, System, Value
 from nlpeval.core.notices import Notice, SetOption
 from nlpeval.inputs.tables.roles import Role
 from nlpeval.metrics.corpus import Corpus
 from nlpeval.metrics.tokenizer_checks import check_script, has_mixed_scripts
+from nlpeval.tasks.common.derived import merged_flags, with_notices, with_user_columns
 from nlpeval.tasks.common.sets import BY, MOST_SETS, sets_of
 from nlpeval.tasks.generation.corpora import subcorpus
 from nlpeval.tasks.generation.features import output_features, segment_features
@@ -32,13 +30,11 @@ def describe_sets(evaluation: GenerationEvaluation) -> GenerationEvaluation:
         return evaluation
     if evaluation.sets is None:
         notices = check_script(evaluation.corpus, list(evaluation.specs.values()))
-        return replace(evaluation, notices=[*evaluation.notices, *notices])
+        return with_notices(evaluation, *notices)
 
     def features() -> Features:
-        first = described.system()
-        reserved = {*evaluation.texts, *first.outputs, *described.output_features(first)}
         built_in = _features_by_set(evaluation, segment_features)
-        return with_columns(built_in, evaluation.extras, reserved)
+        return with_user_columns(described, built_in, evaluation.extras)
 
     def by_set(system: System) -> System:
         place = evaluation.place(system)
@@ -46,11 +42,8 @@ def describe_sets(evaluation: GenerationEvaluation) -> GenerationEvaluation:
         return replace(system, describe=describe, check=partial(_flags_by_set, evaluation, place))
 
     systems = list(map(by_set, evaluation.systems))
-    notices = [*evaluation.notices, *_tokenizer_notices(evaluation, evaluation.sets)]
-    described = replace(
-        evaluation, systems=systems, describe=features, notices=notices, cache=Cache(256)
-    )
-    return described
+    described = replace(evaluation, systems=systems, describe=features, cache=Cache(256))
+    return with_notices(described, *_tokenizer_notices(evaluation, evaluation.sets))
 
 
 def _features_by_set(
@@ -69,13 +62,12 @@ def _features_by_set(
 
 def _flags_by_set(evaluation: GenerationEvaluation, system: int) -> dict[str, Mask]:
     """Run the output checks on each test set and merge their results."""
-    flags: dict[str, Mask] = {}
+    parts = []
     for rows, corpus in evaluation.set_corpora():
         make_checks = partial(SegmentChecks, corpus.references, corpus.sources)
         checks = corpus.cache.get("checks", make_checks)
-        for code, mask in checks.flags(corpus.candidates[system]).items():
-            flags.setdefault(code, np.zeros(len(evaluation), bool))[rows] = mask
-    return flags
+        parts.append((rows, checks.flags(corpus.candidates[system])))
+    return merged_flags(len(evaluation), parts)
 
 
 def _tokenizer_notices(evaluation: GenerationEvaluation, sets: Sets) -> Iterator[Notice]:

@@ -15,12 +15,12 @@ from nlpeval.tasks.generation.arguments import (
     SCORES,
     SOURCE,
 )
-from nlpeval.tasks.generation.cards import cards
+from nlpeval.tasks.generation.cards import card
 from nlpeval.tasks.generation.reading import SCHEMA
 from nlpeval.tasks.generation.scoring import evaluate
 from nlpeval.tasks.generation.sections import TABS
 from nlpeval.tasks.generation.sets import describe_sets, offer_sets
-from nlpeval.tasks.scoring_task import ScoringTask
+from nlpeval.tasks.scoring_task import ScoringTask, row_by_row
 
 _SAMPLE_SYSTEMS = ("t5-small", "flan-t5-base", "flan-t5-small")
 _SAMPLE = Sample(
@@ -51,7 +51,7 @@ GENERATION = ScoringTask(
     gold_ids=partial(gold_ids, SCHEMA),
     evaluate=evaluate,
     tabs=TABS,
-    cards=cards,
+    cards=row_by_row(card),
     describe_sets=describe_sets,
     offer_sets=offer_sets,
 )

@@ -18,13 +18,8 @@ from nlpeval.tasks.keyphrases.scoring import METRICS
 from nlpeval.utils.wording import counted
 
 
-def cards(focus: Focus[Evaluation], rows: Sequence[int]) -> list[Card]:
-    """Return a card for each row."""
-    return [_card(focus, row) for row in rows]
-
-
-def _card(focus: Focus[Evaluation], row: int) -> Card:
-    """Mark a gold phrase as missed if no system on the card predicts it."""
+def card(focus: Focus[Evaluation], row: int) -> Card:
+    """Return a page's card. A gold phrase is marked as missed if no system shown predicts it."""
     evaluation, address = focus.evaluation, focus.evaluation.ids[row]
     wanted = cast(Sequence[str], evaluation.texts["gold phrases"][row])
     lines, predicted = [], set[str]()

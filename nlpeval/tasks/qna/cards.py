@@ -18,12 +18,8 @@ from nlpeval.tasks.qna.explanation import explain_qna_answer
 from nlpeval.tasks.qna.reading import NO_ANSWER, has_answer, passages_in
 
 
-def cards(focus: Focus[QnaEvaluation], rows: Sequence[int]) -> list[Card]:
-    """Return a card for each row."""
-    return [_card(focus, row) for row in rows]
-
-
-def _card(focus: Focus[QnaEvaluation], row: int) -> Card:
+def card(focus: Focus[QnaEvaluation], row: int) -> Card:
+    """Return the card of a query, with the answers marked in its passages."""
     dataset = focus.evaluation.dataset
     wanted = dataset.gold[row] if has_answer(dataset.gold[row]) else []
     lines = [Line("gold", marks.styled("gold", " | ".join(wanted)) if wanted else NO_ANSWER)]

@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import chain, repeat
 
 from nlpeval.core.options import Slot
 from nlpeval.inputs.adapters.export import ExportAdapter
 from nlpeval.inputs.dataset import Dataset, SystemOutputs
-from nlpeval.inputs.schema import Schema
+from nlpeval.inputs.schema import Schema, rows_without_gold
 from nlpeval.inputs.tables import kinds
 from nlpeval.inputs.tables.cells import as_list, field_at
 from nlpeval.inputs.tables.roles import ID, Role
-from nlpeval.inputs.tables.table import Table
 
 NO_ANSWER = "No Answer Present."
 
@@ -34,10 +34,6 @@ _QUERY, _PASSAGES = Role("query", "query question", kinds.TEXT), Role("passages"
 _EXPORTED_ANSWER = replace(_PREDICTION, kind=kinds.TEXT), "answer"  # One text, and not a list.
 
 
-def _rows_without_well_formed(gold: Table, _: Sequence[Table]) -> list[int]:
-    return [row for row, texts in enumerate(gold.values[_WELL_FORMED.name]) if not texts]
-
-
 SCHEMA = Schema(
     unit="query",
     gold_slot=REFERENCES,
@@ -53,7 +49,7 @@ WELL_FORMED_SCHEMA = replace(
     SCHEMA,
     gold=replace(_WELL_FORMED, required=True),
     inputs=[_QUERY, replace(_ANSWERS, required=False), _PASSAGES],
-    unscored_rows=_rows_without_well_formed,
+    unscored_rows=partial(rows_without_gold, _WELL_FORMED),
     unscored_reason="no well-formed answer",
 )
 

@@ -49,10 +49,8 @@ def _marked_grades(query: Judged, counted_ranks: Sequence[int]) -> Marking:
 
 
 def _recall_sentence(query: Judged, k: float) -> str:
-    top, hits = (
-        "The results" if math.isinf(k) else f"The top {k:,} results",
-        len(query.relevant_ranks(k)),
-    )
+    top = "The results" if math.isinf(k) else f"The top {k:,} results"
+    hits = len(query.relevant_ranks(k))
     return f"{top} contain {hits:,} of {counted(query.relevant, 'relevant document')}."
 
 

@@ -1,7 +1,5 @@
 """The cards for `compare`: what was asked, what each model answered, and what its judge said."""
 
-from collections.abc import Sequence
-
 from nlpeval.analysis.focus import Focus
 from nlpeval.reporting.examples import carded_systems, output_line, text_lines, with_score
 from nlpeval.reporting.html.cards import Card, Line
@@ -14,12 +12,8 @@ from nlpeval.utils.wording import shortened
 _LONGEST = 400  # Characters. A longer text is shortened, and shown in full in a folded line.
 
 
-def cards(focus: Focus[LoggedEvaluation], rows: Sequence[int]) -> list[Card]:
-    """Return a card for each of these rows."""
-    return [_card(focus, row) for row in rows]
-
-
-def _card(focus: Focus[LoggedEvaluation], place: int) -> Card:
+def card(focus: Focus[LoggedEvaluation], place: int) -> Card:
+    """Return the card of an example. A long text is shortened, and is folded away in full."""
     evaluation, scorer = focus.evaluation, base_metric(focus.metric)
     lines = [line for line in text_lines(evaluation.texts, place) if line.text]
     title = "" if lines else evaluation.ids[place]  # Without texts, only the id identifies a row.

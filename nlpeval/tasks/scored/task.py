@@ -4,12 +4,12 @@ from nlpeval.core.bundle import bundled
 from nlpeval.core.task import Page, Sample
 from nlpeval.inputs.schema import MARKUP_OPTIONS
 from nlpeval.inputs.systems.renaming import TABLE_SYSTEM_OPTIONS
-from nlpeval.tasks.scored.cards import cards
+from nlpeval.tasks.scored.cards import card
 from nlpeval.tasks.scored.reading.systems import group_by_system
 from nlpeval.tasks.scored.reading.tables import DOCUMENT, LOGS, SCHEMA
 from nlpeval.tasks.scored.scoring.evaluation import evaluate
 from nlpeval.tasks.scored.scoring.metrics import LOGGED_METRICS
-from nlpeval.tasks.scoring_task import ScoringTask
+from nlpeval.tasks.scoring_task import ScoringTask, row_by_row
 
 _SAMPLE_FILES = [
     f"logs/{model}/{path.name}"
@@ -34,5 +34,5 @@ COMPARE = ScoringTask(
     samples=[Sample(description=_SAMPLE_DESCRIPTION, files={LOGS.name: _SAMPLE_FILES})],
     group_files=group_by_system,
     evaluate=evaluate,
-    cards=cards,
+    cards=row_by_row(card),
 )

@@ -1,6 +1,5 @@
 """The card that shows one question: its gold answers, each system's answer and the passage."""
 
-from collections.abc import Sequence
 from functools import partial
 
 from nlpeval.analysis.focus import Focus
@@ -15,12 +14,8 @@ from nlpeval.tasks.squad.outcomes import CORRECT, OUTCOME
 from nlpeval.tasks.squad.scoring import BASE_METRICS, SquadEvaluation
 
 
-def cards(focus: Focus[SquadEvaluation], rows: Sequence[int]) -> list[Card]:
-    """Return a card for each row."""
-    return [_card(focus, row) for row in rows]
-
-
-def _card(focus: Focus[SquadEvaluation], row: int) -> Card:
+def card(focus: Focus[SquadEvaluation], row: int) -> Card:
+    """Return the card of a question, with the answers marked in its passage."""
     gold = focus.evaluation.gold
     wanted = list(dict.fromkeys(gold.answers[row]))
     lines = [Line("gold", marks.styled("gold", " | ".join(wanted)) if wanted else NO_ANSWER)]

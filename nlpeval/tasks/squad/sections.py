@@ -21,7 +21,7 @@ from nlpeval.reporting.examples import brief_examples
 from nlpeval.reporting.sections import RowOrder, Section, Tab, ViewLink, for_each_system
 from nlpeval.reporting.tabs.slices import share_bars
 from nlpeval.tasks.squad.arguments import GOLD, PREDICTIONS, THRESHOLD
-from nlpeval.tasks.squad.cards import cards
+from nlpeval.tasks.squad.cards import card
 from nlpeval.tasks.squad.outcomes import CORRECT, OUTCOME
 from nlpeval.tasks.squad.scoring import SquadEvaluation, evaluate
 from nlpeval.utils.cache import Cache
@@ -101,7 +101,7 @@ def _lesson() -> Section:
         ),
         note="A model-written passage, answered by a real model trained on each version.",
         table=brief_examples(focus),
-        cards=cards(focus, range(len(focus.evaluation))),
+        cards=[card(focus, row) for row in range(len(focus.evaluation))],
     )
 
 

@@ -1,14 +1,10 @@
 """The definition of the `squad` task, as the registry lists it."""
 
-from functools import partial
-
 from nlpeval.core.task import Page, Sample
-from nlpeval.inputs.gold import gold_ids
-from nlpeval.inputs.schema import MARKUP_OPTIONS
-from nlpeval.tasks.scoring_task import ScoringTask
+from nlpeval.tasks.scoring_task import ScoringTask, row_by_row
 from nlpeval.tasks.squad import sections
 from nlpeval.tasks.squad.arguments import ABSTAIN, GOLD, NO_ANSWER_SCORES, PREDICTIONS, THRESHOLD
-from nlpeval.tasks.squad.cards import cards
+from nlpeval.tasks.squad.cards import card
 from nlpeval.tasks.squad.reading import SCHEMA
 from nlpeval.tasks.squad.scoring import evaluate
 
@@ -31,13 +27,10 @@ SQUAD = ScoringTask(
     title="SQuAD",
     help="Score answers on SQuAD 1.1 or 2.0.",
     page=Page("squad", "SQuAD", _TAGLINE),
-    slots=[GOLD],
-    system_slots=[PREDICTIONS, NO_ANSWER_SCORES],
-    options=[THRESHOLD, ABSTAIN, *MARKUP_OPTIONS],
-    roles=SCHEMA.role_names,
+    schema=SCHEMA,
+    options=[THRESHOLD, ABSTAIN],
     samples=[_SAMPLE],
-    gold_ids=partial(gold_ids, SCHEMA),
     evaluate=evaluate,
     tabs=sections.TABS,
-    cards=cards,
+    cards=row_by_row(card),
 )

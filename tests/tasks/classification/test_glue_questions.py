@@ -281,3 +281,24 @@ def test_an_opening_before_every_label_needs_no_warning():
     result = nlpeval.classify(gold=NLI[gold], predictions=[f"Answer: {x}" for x in NLI[guesses]])
     assert result.score().value == approx(100 * accuracy_score(gold, guesses))
     assert not codes(result)
+
+
+@pytest.mark.parametrize("cell", ["", "unsure"])
+def test_a_confidence_that_is_no_number_leaves_only_its_row_out_of_calibration(cell):
+    gold, predicted = noisy(["no", "yes"], 60)
+    confidence = np.random.default_rng(0).uniform(0.5, 1, 60).round(3).tolist()
+    table = pd.DataFrame(
+        {"label": gold, "prediction": predicted, "confidence": [cell, *confidence[1:]]}
+    )
+    result, without_row = nlpeval.classify(gold=table), nlpeval.classify(gold=table[1:])
+    assert "missing-confidence" in {notice.code for notice in result.notices}
+    assert "missing-confidence" not in {notice.code for notice in without_row.notices}
+    assert result.score().value == approx(100 * accuracy_score(gold, predicted))
+
+    def calibration(scores):
+        [tab] = (tab for tab in scores.tabs() if tab.name == "calibration")
+        return tab.sections(scores.focus)[0]
+
+    assert calibration(result).answer == calibration(without_row).answer
+    assert calibration(result).table["examples"].sum() == 59
+    assert "nan%" not in str(result.listing.cards([0])) + result.report()

@@ -115,14 +115,10 @@ def _ignore_forms(pair: PairWords, *, is_translation: bool) -> None:
     Unless the output is a translation, two groups must have such a word. Otherwise “poorly” for
     the group “poor” would be lost.
     """
-    forms = [
-        {
-            word
-            for word, other in product(pair.unexplained(group), term)
-            if share_a_stem(word, other)
-        }
-        for group, term in pair.terms.items()
-    ]
+    forms = []
+    for group, term in pair.terms.items():
+        candidates = product(pair.unexplained(group), term)
+        forms.append({word for word, other in candidates if share_a_stem(word, other)})
     if is_translation or sum(map(bool, forms)) > 1:
         pair.ignore(set().union(*forms), IgnoreReason.FORM)
 

@@ -7,7 +7,6 @@ from dataclasses import replace
 from functools import cache
 from statistics import fmean, mode
 
-from nlpeval.core.notices import warning_about
 from nlpeval.inputs.tables import kinds
 from nlpeval.inputs.tables.roles import CANDIDATE, REFERENCE, SOURCE, SYSTEM, Role, convert_cells
 from nlpeval.inputs.tables.table import Table, rows_by_value, taken
@@ -82,8 +81,7 @@ def _with_weights(errors: Table) -> Table:
     if unknown := [name for name, each in zip(severities, weights, strict=True) if each is None]:
         statement = "errors of an unknown severity weigh 0. Use Critical, Major, Minor or Neutral."
         rows = f"{listed(map(quoted, sorted(set(unknown))), 3)}, in {counted(len(unknown), 'row')}"
-        notice = warning_about(errors.name, "unknown-severity", statement, evidence=rows)
-        errors = errors.with_notices(notice)
+        errors = errors.warning("unknown-severity", statement, evidence=rows)
     return errors.with_values(HUMAN.name, [weight or 0 for weight in weights])
 
 

@@ -19,7 +19,6 @@ from nlpeval.inputs.checks import pairing_notices
 from nlpeval.inputs.joining.pairing import PairingTest, vectors
 from nlpeval.inputs.load import load_table
 from nlpeval.inputs.prepare import cleaned
-from nlpeval.inputs.questions import question
 from nlpeval.inputs.systems.naming import ONLY_SYSTEM
 from nlpeval.inputs.tables import kinds
 from nlpeval.inputs.tables.roles import (
@@ -208,8 +207,7 @@ def _scorable(table: Table) -> Table:
         raise table.error("no row has both a rating and a reference. Check the columns.")
     if 2 * len(lacking) >= len(table):
         statement = "half of its rows or more have no reference. Check the segments' ids."
-        doubt = question(table.name, "few-references", statement, as_given="Leave those rows out")
-        table = table.with_notices(doubt)
+        table = table.asking("few-references", statement, as_given="Leave those rows out")
     return table.without(lacking, "no reference", warning="missing-references")
 
 

@@ -184,7 +184,7 @@ def _unscored_columns(data: Dataset, labels: set[str]) -> Iterator[Notice]:
     values = {name: set(map(str, cells[:SAMPLE_ROWS])) for name, cells in data.extras.items()}
     if names := [name for name, own in values.items() if len(own) > 1 and own <= labels]:
         scored = [column for each in data.systems for column in each.table.roles[PREDICTION.name]]
-        remedy = replace(choosing(data.table, PREDICTION), value=(*scored, *names))
+        remedy = choosing(data.table, PREDICTION, *scored, *names)
         statement = f"it also has labels in {listed(map(quoted, names))}, which were not scored."
         yield notice_about(data.table.name, "columns-of-systems", statement, remedy)
 

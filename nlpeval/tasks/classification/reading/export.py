@@ -21,8 +21,7 @@ def read_export(variant: TaskVariant, table: Table) -> Table:
         return table
     if categories := CATEGORY.among(list(table.columns)):
         tags = {c: [cell.replace(SEPARATOR, ";") for cell in table.columns[c]] for c in categories}
-        columns = {name: cells for name, cells in table.columns.items() if name != CATEGORY.name}
-        table = replace(table, columns=columns | tags)
+        table = table.dropping([CATEGORY.name]).with_columns(tags)
     if variant.row != "example":
         table = _split_rows(variant, table, outputs[0])
     added = PREDICTION.among([name for name in table.free_columns() if " " not in name])

@@ -1,7 +1,6 @@
 """Adapters for files that are not plain tables with usual column names."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from nlpeval.inputs.files.records import unnest
 from nlpeval.inputs.tables.cells import as_number, unpacked
@@ -37,8 +36,7 @@ def _with_plain_ids(table: Table, *parts: str) -> Table:
     """Join these columns or nested fields into one id, if the table has all of them."""
     if not all(map(table.column, parts)):
         return table
-    others = {name: cells for name, cells in table.columns.items() if name not in parts}
-    return replace(table, columns=others | {"idx": table.keys(parts)})
+    return table.dropping(parts).with_columns({"idx": table.keys(parts)})
 
 
 def original_columns(variant: TaskVariant, table: Table) -> dict[str, str]:
@@ -57,7 +55,7 @@ def name_gold_columns(variant: TaskVariant, table: Table) -> Table:
         label = min(reversed([*table.columns]), key=lambda c: len("".join(set(table.columns[c]))))
         texts = [column for column in table.columns if column != label]
         names = {label: LABEL.name} | dict(zip(texts, variant.texts, strict=False))
-    return replace(table, columns={names.get(n, n): cells for n, cells in table.columns.items()})
+    return table.renamed(names)
 
 
 def drop_summary_rows(variant: TaskVariant, table: Table) -> Table:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -42,7 +42,8 @@ class Predictions:
     Attributes:
         values: Each example's class number, or its number in a regression task.
         is_invalid: Whether each prediction is neither a label nor a number.
-        confidence: The probability that the system gave its own prediction, if known.
+        confidence: The probability that the system gave each of its predictions, if it gives any.
+            It is NaN where a cell has no number.
         are_integers: Whether the labels were integers, whose meaning depends on the label order.
         written: The cells as they were written, if some are not plain labels or numbers.
         notices: What the user should know about how the cells were read.
@@ -130,8 +131,9 @@ def _confidence(system: SystemOutputs, scores: Sequence[object], labels: Labels)
         return np.asarray(np.nan_to_num(class_probabilities(system.table, labels)[0]).max(axis=1))
     stated = scores or system.details.get(CONFIDENCE.name) or given
     numbers = np.array(list(map(as_number, stated)), float)
+    known = numbers[~np.isnan(numbers)]
     # The likeliest class always has a probability of at least 1 / size.
-    return numbers if stated and ((numbers >= 1 / size) & (numbers <= 1)).all() else None
+    return numbers if len(known) and ((known >= 1 / size) & (known <= 1)).all() else None
 
 
 def _order_with_new_classes(
@@ -175,7 +177,7 @@ def _refusal(system: SystemOutputs, problem: str, row: int) -> InputError:
         problem = "it seems to hold only gold data. Add the predictions, or choose their column."
         return table.error(problem, remedy=SetOption(PREDICTIONS.name))
     if PROBABILITIES.name in table.roles and as_number(system.outputs[row]) is not None:
-        remedy = replace(choosing(table, PROBABILITIES), value=columns)
+        remedy = choosing(table, PROBABILITIES, *columns)
         return table.error(f"{problem} They may be probabilities.", row, remedy)
     return table.error(f"{problem} Check the task, the column and the label order.", row)
 

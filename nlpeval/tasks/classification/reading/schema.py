@@ -1,11 +1,9 @@
 """The schema that tells the input pipeline how to read each task."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache, partial
 
 from nlpeval.core.request import Request
-from nlpeval.inputs import gold
 from nlpeval.inputs.schema import Schema
 from nlpeval.inputs.tables import kinds
 from nlpeval.tasks.classification.arguments import GOLD, LABELS, PREDICTIONS
@@ -21,7 +19,6 @@ from nlpeval.tasks.classification.reading.order_checks import key_test
 from nlpeval.tasks.classification.reading.unlabelled import unlabelled_rows
 from nlpeval.tasks.classification.roles import CONFIDENCE, ID, PREDICTION, PROBABILITIES, preferring
 from nlpeval.tasks.classification.variants import TaskVariant
-from nlpeval.utils.cache import Cache
 
 
 @cache
@@ -52,8 +49,3 @@ def schema_for(variant: TaskVariant, request: Request) -> Schema:
     """Return the schema to read this request with."""
     named = (name for owner in (request, *request.systems) for name in owner.get(LABELS))
     return schema_of(variant, frozenset(() if variant.labels else map(spelling, named)))
-
-
-def gold_ids(variant: TaskVariant, request: Request, cache: Cache) -> Sequence[str]:
-    """Return the ids in the request's gold data."""
-    return gold.gold_ids(schema_for(variant, request), request, cache)

@@ -117,9 +117,11 @@ def _with_output_features(system: System, predicted: Predictions, names: Sequenc
     shown = cast(Sequence[str], outputs[PREDICTION.name])
     features = {PREDICTION.name: Feature(shown, order=order)}
     if confidence is not None:
+        is_missing = np.isnan(confidence)
+        tenths = np.nan_to_num(10 * confidence).astype(int).clip(0, 9)
+        bands = np.array([*_CONFIDENCE_BANDS, None])[np.where(is_missing, -1, tenths)]
         outputs[CONFIDENCE.name] = confidence.tolist()
-        bands = names_of((10 * confidence).astype(int).clip(0, 9), _CONFIDENCE_BANDS)
-        features[CONFIDENCE.name] = Feature(bands, order=_CONFIDENCE_BANDS)
+        features[CONFIDENCE.name] = Feature(bands.tolist(), order=_CONFIDENCE_BANDS)
     return replace(system, outputs=outputs, describe=features.copy, confidence=confidence)
 
 
@@ -149,7 +151,7 @@ def _score_set(classes: ClassData, examples: ClassifiedExamples, rows: Ints) -> 
 
 
 def _class_notices(variant: TaskVariant, classes: ClassData) -> Iterator[Notice]:
-    """Report classes that no example has, and systems that always predict one class."""
+    """Report classes that no example has, missing confidences and constant predictions."""
     is_present = np.bincount(classes.gold, minlength=len(classes.names)) > 0
     if absent := list(map(quoted, names_of(np.flatnonzero(~is_present), classes.names))):
         statement = f"no example is labelled {listed(absent).replace(' and ', ' or ')}."
@@ -161,6 +163,10 @@ def _class_notices(variant: TaskVariant, classes: ClassData) -> Iterator[Notice]
             )
         yield notice_about(GOLD.label, "absent-class", statement, severity=severity)
     for system, predicted in classes.predictions.items():
+        if predicted.confidence is not None and (missing := np.isnan(predicted.confidence).sum()):
+            statement = "some confidences are not numbers, so calibration leaves those rows out."
+            evidence = f"{missing:,} of {len(classes.gold):,}"
+            yield notice_about(system.name, "missing-confidence", statement, evidence=evidence)
         is_valid = ~predicted.is_invalid
         values = predicted.values[is_valid]
         is_constant = len(values) > 1 and np.ptp(values) == 0

@@ -8,7 +8,6 @@ import numpy as np
 
 from nlpeval.analysis.averages import mean_of_metrics, mean_of_sets
 from nlpeval.analysis.slices.user_columns import with_columns
-from nlpeval.core.checks import one_check_per_row
 from nlpeval.core.evaluation import Documents, Evaluation, Sets, System
 from nlpeval.core.measure import Measure, mean_of
 from nlpeval.core.notices import Notice, warning
@@ -20,6 +19,7 @@ from nlpeval.tasks.classification.suite.files import files_by_task
 from nlpeval.tasks.classification.suite.parts import evaluate_part
 from nlpeval.tasks.classification.variants import TaskVariant, variants
 from nlpeval.tasks.common.clusters import DOCUMENTS, FEWEST, count_of, own_documents
+from nlpeval.tasks.common.derived import merged_flags
 from nlpeval.tasks.common.sets import score_sets
 from nlpeval.utils.arrays import Floats, Ints, Mask
 from nlpeval.utils.cache import Cache
@@ -128,11 +128,8 @@ def _system(name: str, parts: Parts, tasks: Sets, title: str) -> System:
     systems = [part.system(name) for part in parts]
 
     def check() -> dict[str, Mask]:
-        flags: dict[str, Mask] = {}
-        for system, rows in zip(systems, tasks.rows().values(), strict=True):
-            for code, mask in system.check().items():
-                flags.setdefault(code, np.zeros(len(tasks.of_row), bool))[rows] = mask
-        return one_check_per_row(flags)
+        flags = (system.check() for system in systems)
+        return merged_flags(len(tasks.of_row), zip(tasks.rows().values(), flags, strict=True))
 
     by_row = [_rightness(part.system(name).measures[part.variant.row_metric]) for part in parts]
     return System(

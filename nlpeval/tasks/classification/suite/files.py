@@ -8,7 +8,7 @@ from nlpeval.core.request import Request
 from nlpeval.core.task import FilesBySystem
 from nlpeval.inputs.files.source import Source
 from nlpeval.inputs.load import as_source, load_table
-from nlpeval.inputs.systems.naming import system_names
+from nlpeval.inputs.systems.naming import one_system_each
 from nlpeval.tasks.classification.arguments import GOLD, PREDICTIONS
 from nlpeval.tasks.classification.reading.recognition import variant_of_gold, variant_of_path
 from nlpeval.tasks.classification.roles import ID, LABEL
@@ -22,8 +22,7 @@ _NOT_DEV = ("train", "test", "license", "readme", "ids", "original", "msr")
 def group_by_system(files: Sequence[File]) -> FilesBySystem:
     """Make each zip or folder of predictions a system, and all single files together one more."""
     packs = [file for file in files if Source(file.name, file.content).has_members]
-    names = system_names([pack.path for pack in packs])
-    systems = {name: (pack,) for name, pack in zip(names, packs, strict=True)}
+    systems = one_system_each(packs)
     loose = tuple(file for file in files if file not in packs)
     return {**systems, "predictions": loose} if loose else systems
 

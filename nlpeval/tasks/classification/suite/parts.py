@@ -44,11 +44,11 @@ def evaluate_part(
             raise InputError(f"{message} To choose a column, score this task alone.") from None
         raise InputError(message, error.remedy) from None
     return scored(
-        replace(part, notices=[_for_all(variant, request, n) for n in part.all_notices()])
+        replace(part, notices=[_notice_for_suite(variant, request, n) for n in part.all_notices()])
     )
 
 
-def _for_all(variant: TaskVariant, request: Request, notice: Notice) -> Notice:
+def _notice_for_suite(variant: TaskVariant, request: Request, notice: Notice) -> Notice:
     """Put the task's title before a notice, and keep only the fixes that work for `glue all`."""
 
     def setting(one: SetOption) -> SetOption:

@@ -31,30 +31,23 @@ _COPA_QUESTIONS = {"cause": "What was the cause?", "effect": "What was the effec
 _SHORT_LABELS = {"entailment": "follows", "not_entailment": "does not"}  # They must fit in a grid.
 
 
-def variant_cards(focus: VariantFocus, rows: Sequence[int]) -> list[Card]:
-    """Return a card for each of these rows of one task."""
+def variant_card(focus: VariantFocus, row: int) -> Card:
+    """Return the card of one row of a task. If the row has one label, its score is explained."""
     if not focus.evaluation.variant.has_one_label_per_row:
-        return [_card(focus, row) for row in rows]
-    return [
-        replace(_card(focus, row), work_out=partial(explain_label, focus, row), explains_whole=True)
-        for row in rows
-    ]
+        return _card(focus, row)
+    explain = partial(explain_label, focus, row)
+    return replace(_card(focus, row), work_out=explain, explains_whole=True)
 
 
-def suite_cards(focus: Focus[SuiteEvaluation], rows: Sequence[int]) -> list[Card]:
-    """Return the cards for `glue all`. Each is laid out as in its own task."""
-    evaluation, cards = focus.evaluation, []
+def suite_card(focus: Focus[SuiteEvaluation], row: int) -> Card:
+    """Return the card of one row of `glue all`, laid out as in its own task."""
+    evaluation = focus.evaluation
     view = replace(focus.view, system=focus.rival.name, baseline=focus.baseline.name)
     ends = np.cumsum(list(map(len, evaluation.parts)))
-    for row in rows:
-        place = int(np.searchsorted(ends, row, side="right"))
-        part = evaluation.parts[place]
-        systems = [
-            replace(part.system(each.read_as), name=each.name) for each in evaluation.systems
-        ]
-        row_in_part = int(row - ends[place]) + len(part)
-        cards.append(_card(Focus(replace(part, systems=systems), view), row_in_part))
-    return cards
+    place = int(np.searchsorted(ends, row, side="right"))
+    part = evaluation.parts[place]
+    systems = [replace(part.system(each.read_as), name=each.name) for each in evaluation.systems]
+    return _card(Focus(replace(part, systems=systems), view), int(row - ends[place]) + len(part))
 
 
 def _card(focus: VariantFocus, row: int) -> Card:
@@ -83,7 +76,7 @@ def _prediction_line(focus: VariantFocus, system: System, row: int) -> Line:
         verdict = f"{figure(abs(error))} too {'high' if error > 0 else 'low'}" if error else "right"
         return output_line(focus, system, row, figure(predicted), verdict)
     verdict = "right" if predicted == gold else "wrong"
-    if system.confidence is not None:
+    if system.confidence is not None and not np.isnan(system.confidence[row]):
         verdict += f" · {system.confidence[row]:.0%} sure"
     written = system.outputs.get(WRITTEN)
     if written and spelling(str(written[row])) != spelling(str(predicted)):

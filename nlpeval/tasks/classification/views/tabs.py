@@ -103,7 +103,7 @@ def _calibration(focus: _Focus) -> list[Section]:
     title = f"Calibration of {system.name}"
     if system.confidence is None:
         return [Section(title=title, answer=f"{system.name} has no probabilities.")]
-    if not len(rows := focus.rows):
+    if not len(rows := focus.rows[~np.isnan(system.confidence[focus.rows])]):
         return [Section(title=title, note=_NO_EXAMPLE)]
     confidence, accuracy = 100 * system.confidence, system.measures["accuracy"]
     scores = score_slices(focus.evaluation, CONFIDENCE.name, "accuracy", focus.method)

@@ -11,7 +11,6 @@ from nlpeval.core.request import Request
 from nlpeval.inputs.adapters.comet import read_comet
 from nlpeval.inputs.dataset import Dataset, SystemOutputs
 from nlpeval.inputs.load import load_table
-from nlpeval.inputs.questions import question
 from nlpeval.inputs.sides import join_to_system
 from nlpeval.inputs.systems.naming import named_owner, owners_of, split_by_rows
 from nlpeval.inputs.tables import kinds
@@ -145,7 +144,7 @@ def _check_texts(scores: Table, system: SystemOutputs, dataset: Dataset) -> Tabl
         return scores
     statement = f"it scores other texts than those of {system.name}. Score these outputs again."
     evidence = f"{len(differing):,} of {len(texts):,}: {listed(differing, 3)}"
-    return scores.with_notices(question(scores.name, "stale-scores", statement, evidence=evidence))
+    return scores.asking("stale-scores", statement, evidence=evidence)
 
 
 def _texts(scores: Table) -> list[str]:

@@ -3,12 +3,9 @@
 The role `score` puts the highest number first, and the role `rank` the lowest.
 """
 
-from dataclasses import replace
-
 import pandas as pd
 
 from nlpeval.core.notices import Alternative, InputError
-from nlpeval.inputs.questions import question
 from nlpeval.inputs.tables.cells import as_number, plain_name
 from nlpeval.inputs.tables.kinds import NUMBER
 from nlpeval.inputs.tables.roles import Role, choosing, fits, reading_of
@@ -127,10 +124,10 @@ def _check_score(sample: Table) -> Table:
 
 def _ordering_by(run: Table, role: Role, column: str) -> Alternative:
     label = f"Order by {quoted(column)}, {'highest' if role is SCORE else 'lowest'} first"
-    return Alternative(label, replace(choosing(run, role), value=(column,)))
+    return Alternative(label, choosing(run, role, column))
 
 
 def _ask(sample: Table, code: str, statement: str, *answers: Alternative) -> Table:
     role = order_role(sample)
     as_given = _ordering_by(sample, role, *sample.roles[role.name]).label
-    return sample.with_notices(question(sample.name, code, statement, *answers, as_given=as_given))
+    return sample.asking(code, statement, *answers, as_given=as_given)

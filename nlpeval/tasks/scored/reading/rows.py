@@ -98,7 +98,7 @@ def pair_rows(dataset: Dataset, logged: Collection[str], asked: Sequence[str]) -
         raise InputError("No id is in every file. Give results for the same examples.")
     by_system, holders = list(rows.values()), present.argmax(axis=0).tolist()
     for own, place in np.argwhere(~present).tolist():
-        row = by_system[holders[place]][place]  # That of the first system that has the example.
+        row = by_system[holders[place]][place]  # From the first system that has it.
         blank = LoggedRow(
             subtask=row.subtask, input=row.input, target=row.target, fields=row.fields
         )

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from nlpeval.core.files import File
 from nlpeval.core.notices import InputError
 from nlpeval.core.task import FilesBySystem
-from nlpeval.inputs.systems.naming import stem, system_names
+from nlpeval.inputs.systems.naming import one_system_each, stem, system_names
 from nlpeval.tasks.scored.reading.log_files import LogFile
 from nlpeval.tasks.scored.reading.runs import HarnessRun, Settings, read_runs
 from nlpeval.utils.wording import make_unique
@@ -48,8 +48,7 @@ def group_by_system(files: Sequence[File]) -> FilesBySystem:
         systems = runs_by_system([LogFile.of(file) for file in files]).items()
         return {name: tuple(given[f] for run in runs for f in run.files) for name, runs in systems}
     except InputError:  # Reading the files raises this again, at a point where it can be shown.
-        names = system_names([file.path for file in files])
-        return {name: (file,) for name, file in zip(names, files, strict=True)}
+        return one_system_each(files)
 
 
 def _relevant(settings: Settings) -> dict[str, str]:

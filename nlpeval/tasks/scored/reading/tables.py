@@ -193,7 +193,6 @@ SCHEMA = Schema(
     split_columns=_systems_in_columns,
     has_system_column=True,
     first_row_number=1,
-    key_is_id=False,
     trusts_ids=True,
     missing="unscored",
     tests_pairing=False,

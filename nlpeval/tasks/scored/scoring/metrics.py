@@ -167,8 +167,7 @@ def _left_out_notices(unshared: list[str], unknown: list[str], gaps: list[str]) 
         yield warning("unknown-metrics", message)
     if gaps:
         message = (
-            f"Some rows have no score ({listed(gaps, 3)}). Each score uses the rows that the "
-            "system "
-            "has, and each difference uses those that both have. To count failed rows, score them."
+            f"Some rows have no score ({listed(gaps, 3)}). Each score uses the system's own rows, "
+            "and each difference uses the rows that both have. To count failed rows, score them."
         )
         yield warning("missing-scores", message)
