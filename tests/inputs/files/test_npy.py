@@ -47,7 +47,7 @@ def test_one_hot_gold_labels_are_classes_and_several_labels_are_not(write):
     result = nlpeval.classify(gold=write("gold.npy", saved(one_hot)), predictions=PREDICTED)
     assert result.score("mcc").value == pytest.approx(100 * matthews_corrcoef(GOLD, PREDICTED))
     one_hot[7] = 1, 1, 0
-    with pytest.raises(InputError, match="holds a list"):
+    with pytest.raises(InputError, match=r"record 8.*one-hot"):
         nlpeval.classify(gold=write("gold.npy", saved(one_hot)), predictions=PREDICTED)
 
 

@@ -49,11 +49,11 @@ def notice_of(result):
 @pytest.mark.parametrize(
     ("column", "cluster", "said"),
     [
-        ("doc_id", None, "30 documents"),
-        ("DocID", "document", "30 documents"),
-        ("conversation_id", None, "30 conversations"),
-        ("Speaker", "speaker", "30 speakers"),
-        ("batch", "batch", "30 “batch” groups"),
+        ("doc_id", None, "documents (30 "),
+        ("DocID", "document", "documents (30 "),
+        ("conversation_id", None, "conversations (30 "),
+        ("Speaker", "speaker", "speakers (30 "),
+        ("batch", "batch", "“batch” groups (30 "),
     ],
 )
 def test_columns(column, cluster, said):
@@ -81,10 +81,10 @@ def test_a_row_with_no_value_is_its_own_cluster():
 @pytest.mark.parametrize(
     ("count", "cluster", "is_clustered", "severity", "said"),
     [
-        (1, None, False, "info", "this document only"),
-        (5, None, False, "info", "these documents only"),
+        (1, None, False, "info", "only to this document"),
+        (5, None, False, "info", "only to these documents"),
         (5, "doc_id", True, "warning", "no test between systems can reach"),
-        (6, None, True, "info", "wide and rough"),
+        (6, None, True, "info", "intervals are wide"),
         (SIZE, "doc_id", False, "info", "on its own"),
     ],
 )
@@ -100,7 +100,7 @@ def test_few_and_many(count, cluster, is_clustered, severity, said):
     [
         ("split", "leaves nothing to resample"),
         ("speakr", "no feature or column “speakr”.*Choose among.*speaker.*none"),
-        ("prediction", "describes the output"),
+        ("prediction", "depends on the output"),
     ],
 )
 def test_refusals(cluster, message):
