@@ -31,7 +31,7 @@ from nlpeval.metrics.registry import LIGHT, METRICS, Metric
 from nlpeval.tasks.ranking.explained import explain_ranking
 from nlpeval.tasks.ranking.measures import MEASURES, Judged
 from tests.messages import first_sentence, mentions, naming
-from tests.metrics.neural.model_oracles import english_bert_score, entails
+from tests.metrics.model_oracles import english_bert_score, entails
 
 WORDS = [
     "the",

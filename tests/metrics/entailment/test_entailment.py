@@ -11,7 +11,7 @@ from nlpeval.metrics.corpus import Corpus
 from nlpeval.metrics.entailment.score import MODELS, infer
 from nlpeval.metrics.registry import parse_spec
 from tests.messages import mentions, naming
-from tests.metrics.neural.model_oracles import entails
+from tests.metrics.model_oracles import entails
 
 pytestmark = pytest.mark.skipif(
     os.environ.get("NLPEVAL_TEST_MODELS") != "1", reason="needs a model: NLPEVAL_TEST_MODELS=1"

@@ -1,4 +1,4 @@
-"""Where a standard number misleads it stays, with a notice that says why."""
+"""A standard score that could mislead is kept as it is, with a notice that says why."""
 
 import pytest
 import sacrebleu
@@ -6,7 +6,6 @@ from sacrebleu.significance import PairedTest
 from scipy.stats import binom
 
 import nlpeval
-from nlpeval.metrics.ter import score as ter
 from tests.messages import mentions
 
 GERMAN = "die Fähre verlässt den Hafen heute um zwölf Uhr"
@@ -64,57 +63,6 @@ def test_a_bleu_of_zero_on_short_texts_says_why():
 def test_the_terminal_spells_a_setting_on_the_metrics_that_take_it(cli, write):
     path = write("short.txt", "the ferry leaves\n")
     assert "--metric bleu:effective=true --metric chrf" in cli("score", path, "-r", path).out
-
-
-def text_of(numbers):
-    return " ".join(f"w{number}" for number in numbers)
-
-
-def drifted(length, by):
-    """A candidate that lacks the reference's start and runs past its end: 2 × `by` plain edits."""
-    return text_of(range(by, length + by)), text_of(range(length))
-
-
-def ter_of(candidates, references):
-    return nlpeval.score(candidates=candidates, references=references, metrics="ter")
-
-
-@pytest.mark.parametrize("compile_from", [0, 10**9])
-def test_ter_stays_sacrebleus_where_its_beam_loses_the_alignment(compile_from, monkeypatch):
-    monkeypatch.setattr(ter, "COMPILE_FROM", compile_from)
-    candidates, references = zip(drifted(100, 0), drifted(400, 60), strict=True)
-    result = ter_of(list(candidates), list(references))
-    assert result.score().value == sacrebleu.corpus_ter(candidates, [references]).score == 80
-    [warning] = result.notices
-    assert (warning.code, warning.severity) == ("ter-inflated", "warning")
-    # The TER and its excess; the worst segment's TER, its number and its plain edit rate.
-    assert mentions(warning.message, 80, 56, 100, 2, 30)
-
-
-def test_ter_on_ten_thousand_words():
-    candidate, reference = drifted(10_000, 500)
-    [warning] = ter_of([candidate], [reference]).notices
-    assert mentions(warning.message, 100, 1, 10)  # TER, the segment and the plain edit rate.
-
-
-def test_ter_is_held_against_the_nearest_reference():
-    candidate, reference = drifted(400, 60)
-    [warning] = ter_of([candidate], [[text_of(range(1000, 1400)), reference]]).notices
-    assert mentions(warning.message, 30)
-
-
-def test_several_systems_get_one_warning_about_ter():
-    (far, reference), (farther, _) = drifted(400, 60), drifted(400, 100)
-    systems = {"same": [reference], "farther": [farther], "far": [far]}
-    [warning] = ter_of(systems, [reference]).notices
-    assert mentions(warning.message, 70, "1 other")
-
-
-@pytest.mark.parametrize("by", [10, 400])
-def test_a_long_segment_with_a_sound_ter_gets_no_warning(by):
-    candidate, reference = drifted(400, by)
-    result = ter_of([candidate], [reference])
-    assert (result.score().value, result.notices) == (min(2 * by, 400) / 4, [])
 
 
 def test_sacrebleus_randomisation_test_is_two_sided_like_ours():

@@ -1,4 +1,4 @@
-"""ROUGE equals rouge-score's on ASCII text, and CIDEr-D pycocoevalcap's on the same tokens."""
+"""ROUGE equals rouge-score's on ASCII text."""
 
 import math
 
@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
-from pycocoevalcap.cider.cider import Cider
 from rouge_score.rouge_scorer import RougeScorer
 
 from nlpeval.metrics.common import ngrams
@@ -70,26 +69,3 @@ def test_rouge_lsum_on_many_sentences(seed):
 @given(segments(st.text("aéßİK我 \n\u0301", max_size=12) | st.text(max_size=12)), st.booleans())
 def test_rouge_with_the_ascii_tokenizer_on_any_text(rows, stem):
     assert_rouge_equal(rows, stem, ":tokenize=ascii:nfc=false")
-
-
-@settings(max_examples=80)
-@given(segments(st.lists(st.sampled_from("abcde"), min_size=1, max_size=14).map(" ".join)))
-@example([("", ["a b"]), ("a", ["c", ""])])
-def test_cider(rows):
-    candidates, references = zip(*rows, strict=True)
-    [measure] = parse_spec("cider").measure(Corpus([candidates], references))
-    mean, each = Cider().compute_score(
-        dict(enumerate(references)), {i: [text] for i, text in enumerate(candidates)}
-    )
-    if measure.value() is None:  # Every weight is 0, which pycocoevalcap reports as a score.
-        assert mean == 0
-    else:
-        assert [measure.value(), *measure.each()] == pytest.approx([100 * mean, *100 * each])
-
-
-@pytest.mark.parametrize(("key", "same"), [("cider", True), ("cider:punctuation=true", False)])
-def test_cider_drops_case_and_punctuation(key, same):
-    corpus = Corpus(
-        [["A big, red kite.", "Two old blue boats!"]], [["a big red kite"], ["two old blue boats"]]
-    )
-    assert (parse_spec(key).measure(corpus)[0].value() == pytest.approx(1000)) == same

@@ -10,7 +10,7 @@ from nlpeval.metrics.bertscore.models import TUNED, choose_model
 from nlpeval.metrics.corpus import Corpus
 from nlpeval.metrics.registry import parse_spec
 from tests.messages import mentions, naming
-from tests.metrics.neural.model_oracles import english_bert_score
+from tests.metrics.model_oracles import english_bert_score
 
 pytestmark = pytest.mark.skipif(
     os.environ.get("NLPEVAL_TEST_MODELS") != "1", reason="needs a model: NLPEVAL_TEST_MODELS=1"
