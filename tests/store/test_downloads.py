@@ -125,26 +125,26 @@ def test_a_set_is_announced_checked_unpacked_and_fetched_once(cli, mirror, cache
 
 
 @pytest.mark.parametrize(
-    ("answer", "cause"),
+    ("answer", "cause", "retries"),
     [
-        (Answer(status=503), "HTTP 503"),
-        (CUT, "connection"),
-        (Answer(status=403), "HTTP 403"),
-        (Answer(status=404), "HTTP 404"),
-        (PAGE, "checksum"),
-        (Answer(zipped()[::-1]), "checksum"),
+        (Answer(status=503), "HTTP 503", 2),
+        (CUT, "connection", 2),
+        (Answer(status=403), "HTTP 403", 0),
+        (Answer(status=404), "HTTP 404", 0),
+        (PAGE, "checksum", 2),
+        (Answer(zipped()[::-1]), "checksum", 2),
     ],
     ids=["503", "cut", "403", "404", "page", "corrupt"],
 )
 def test_a_failed_download_leaves_nothing_and_says_why_and_what_to_put_where(
-    mirror, cache, pauses, answer, cause
+    mirror, cache, pauses, answer, cause, retries
 ):
     mirror["/tiny/T.zip"] = [answer]
     with pytest.raises(nlpeval.InputError) as error:
         downloads.fetch(TINY)
     assert cause in str(error.value)
     assert f"{TINY.files[0].url}\n    as {cache / 'tiny/T.zip'}" in str(error.value)
-    assert (files_in(cache), len(pauses)) == ([], 2)
+    assert (files_in(cache), len(pauses)) == ([], retries)
 
 
 @pytest.mark.parametrize(

@@ -11,14 +11,19 @@ from typing import Any
 from nlpeval.utils.wording import listed
 
 _RETRIES = 2
+_NOT_RETRIED = (403, 404)  # The server would give the same HTTP status again.
 _TIMEOUT_SECONDS = 30
 _CHUNK_BYTES = 2**16
 _EXTRA_BYTES = 2**24  # A download stops at twice its stated size plus this.
 _ONE_AT_A_TIME = Lock()  # Else several visitors could each hold the same large file in memory.
 
 
-class DownloadError(ValueError):
+class DownloadError(Exception):
     """A file could not be downloaded, or is not the expected one. The message says why."""
+
+
+class _WrongContent(ValueError):
+    """The server sent something other than the file. Pooch tries again after a `ValueError`."""
 
 
 @dataclass(frozen=True)
@@ -53,7 +58,7 @@ class _Buffer(io.BytesIO):
 
     def write(self, chunk: Any) -> int:
         if self.tell() > self._limit:
-            raise DownloadError("it is much larger than expected. Check the address.")
+            raise _WrongContent("it is much larger than expected. Check the address.")
         self._progress(self.tell() + len(chunk))
         return super().write(chunk)
 
@@ -68,19 +73,25 @@ def download(file: RemoteFile, url: str, folder: Path, progress: Callable[[int],
         progress: Called with the number of bytes received so far.
 
     Raises:
-        DownloadError: If all three tries fail.
+        DownloadError: If all three tries fail, or at once if the server answers HTTP 403 or 404.
         OSError: If the folder cannot be written.
     """
     import pooch  # Slow to import.
-    from requests import RequestException
+    from requests import HTTPError, RequestException
 
     def receive(url: str, draft: str, _: object) -> None:
         # Pooch's empty draft is private to its owner, and a kill would leave it in the cache.
         Path(draft).unlink()
         buffer: Any = _Buffer(2 * file.bytes + _EXTRA_BYTES, progress)
-        pooch.HTTPDownloader(chunk_size=_CHUNK_BYTES, timeout=_TIMEOUT_SECONDS)(url, buffer, None)
+        downloader = pooch.HTTPDownloader(chunk_size=_CHUNK_BYTES, timeout=_TIMEOUT_SECONDS)
+        try:
+            downloader(url, buffer, None)
+        except HTTPError as error:
+            if error.response is not None and error.response.status_code in _NOT_RETRIED:
+                raise DownloadError(_explain(error)) from None
+            raise
         if not file.checksum and (problem := _table_problem(file, buffer.getvalue())):
-            raise DownloadError(f"{problem}. Try a browser or another network.")
+            raise _WrongContent(f"{problem}. Try a browser or another network.")
         Path(draft).write_bytes(buffer.getbuffer())
 
     path = folder / file.name
@@ -111,7 +122,7 @@ def _explain(error: Exception) -> str:
     from requests import exceptions
 
     match error:
-        case DownloadError():
+        case _WrongContent():
             return str(error)
         case exceptions.HTTPError(response=response) if response is not None:
             return f"the server answered HTTP {response.status_code}. Try later, or in a browser."
