@@ -1,6 +1,5 @@
 """The commands that run tasks. Their flags are generated from each task's slots and options."""
 
-import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -161,7 +160,7 @@ def _run(task: AnyTask, /, **flags: Any) -> None:
         with forking(), showing_progress():
             result = _score(task, request, flags)
             if flags["as_json"]:
-                text = json.dumps(result.to_dict(), indent=2, allow_nan=False)
+                text = terminal.json_text(result.to_dict())
             else:
                 text = terminal.rendered(result, flag_for)
             outputs.write(result, paths)

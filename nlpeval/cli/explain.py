@@ -1,6 +1,5 @@
 """The `nlpeval explain` command, which explains one text's score step by step."""
 
-import json
 import os
 from collections.abc import Sequence
 from dataclasses import replace
@@ -8,7 +7,7 @@ from typing import Any
 
 import click
 
-from nlpeval.cli.terminal import with_flag
+from nlpeval.cli.terminal import json_text, with_flag
 from nlpeval.core.notices import InputError, Remedy, SetOption, TuneMetric, warning
 from nlpeval.metrics.explaining import explain_text, explained_metrics
 from nlpeval.metrics.options import LANG, TOKENIZE
@@ -74,7 +73,7 @@ def _explain(
     ]
     explanation = replace(explanation, notices=[*on_files, *explanation.notices])
     if as_json:
-        print(json.dumps(explanation.to_dict(), indent=2, allow_nan=False))
+        print(json_text(explanation.to_dict()))
         return
     print(explanation_text(explanation, in_full=in_full))
     for notice in explanation.notices:

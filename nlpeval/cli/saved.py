@@ -1,10 +1,9 @@
 """`nlpeval open`: open a saved analysis in the dashboard, or print its scores."""
 
-import json
-
 import click
 
 from nlpeval.cli.dashboard import host_option, port_option, serve
+from nlpeval.cli.terminal import json_text
 from nlpeval.core.files import File
 from nlpeval.tasks import registry
 
@@ -20,6 +19,6 @@ def open_saved(file: str, port: int | None, host: str, as_json: bool) -> None:
 
     analysis = archive.unpack(File.from_path(file), registry.TASKS)
     if as_json:
-        print(json.dumps(registry.result_of(analysis).to_dict(), indent=2, allow_nan=False))
+        print(json_text(registry.result_of(analysis).to_dict()))
     else:
         serve(port=port, host=host, opened=analysis)

@@ -1,5 +1,6 @@
 """Print a result's sections and notices in a terminal."""
 
+import json
 import re
 import sys
 from collections.abc import Callable
@@ -11,11 +12,17 @@ from rich.table import Table
 from rich.text import Text
 
 from nlpeval.core.notices import Remedy, Severity
+from nlpeval.core.score import Record
 from nlpeval.reporting.reading import reading_lines
 from nlpeval.reporting.result_table import header_texts, row_texts
 from nlpeval.reporting.results.result import AnyResult
 
 _PIPED_WIDTH = 220
+
+
+def json_text(record: Record) -> str:
+    """Return what `--json` prints."""
+    return json.dumps(record, indent=2, allow_nan=False)
 
 
 def with_flag(message: str, flag: str) -> str:

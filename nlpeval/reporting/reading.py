@@ -115,9 +115,8 @@ def reading_lines(examples: Examples) -> list[str]:
     first_output = list(_outputs(examples, 0).items())[:1]
     cells = [*_gold(examples, 0).items(), *first_output]
     pair = "; ".join(f"{name} {quoted(' '.join(cell_text(cell).split()))}" for name, cell in cells)
-    pair = (
-        pair or f"id {quoted(examples.ids[0])}"
-    )  # Rows that are already scored may have no texts.
+    # Rows that are already scored may have no texts.
+    pair = pair or f"id {quoted(examples.ids[0])}"
     return [f"Read {'; '.join(files)}.", f"First {examples.unit}: {pair}"]
 
 

@@ -57,8 +57,8 @@ def sentences(text: str) -> list[str]:
     >>> sentences("Dr. Lee left. we stayed")
     ['Dr. Lee left.', 'we stayed']
     """
-    ends = [match.end() for match in _SENTENCE_END.finditer(text) if match.end() < len(text)]
-    return [text[start:end].strip() for start, end in pairwise([0, *ends, len(text)])]
+    starts = [start for start in sentence_starts(text) if start < len(text)] or [0]
+    return [text[start:end].strip() for start, end in pairwise([*starts, len(text)])]
 
 
 def spread_sample(texts: Sequence[str], size: int = 200) -> str:

@@ -22,7 +22,7 @@ from nlpeval.metrics.common.explanation import (
 )
 from nlpeval.metrics.common.formula import Calculation
 from nlpeval.metrics.common.ngrams import ngrams
-from nlpeval.metrics.common.overlap import grams, marked, shared_places
+from nlpeval.metrics.common.overlap import grams, marked
 from nlpeval.metrics.common.segment import CANDIDATE, Segment, reference_labels
 from nlpeval.metrics.corpus import Corpus, Tokens
 from nlpeval.utils.arrays import none_if_nan
@@ -288,9 +288,8 @@ class BleuExplanation(BleuBreakdown):
 
         texts = [MarkedText(CANDIDATE, list(map(token, self.ngrams(n))))]
         for label, reference in zip(reference_labels(numbers), self.references, strict=True):
-            wanted = grams(reference, n)
-            shared = shared_places(wanted, grams(self.candidate, n))
-            texts.append(MarkedText(label, marked(wanted, shared, Mark.MISSED)))
+            tokens = marked(grams(reference, n), [grams(self.candidate, n)], Mark.MISSED)
+            texts.append(MarkedText(label, tokens))
         return Marking(f"{n}-grams", texts, _KEY)
 
     @property

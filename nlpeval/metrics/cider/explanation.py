@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from statistics import fmean
 
 from nlpeval.metrics.cider import score as cider
@@ -12,11 +13,10 @@ from nlpeval.metrics.common.explanation import (
     Mark,
     MarkedText,
     Marking,
-    Token,
 )
 from nlpeval.metrics.common.formula import Calculation, sum_of
 from nlpeval.metrics.common.ngrams import ngrams
-from nlpeval.metrics.common.overlap import SHARED_KEY, grams, shared_places
+from nlpeval.metrics.common.overlap import SHARED_KEY, grams, marked
 from nlpeval.metrics.common.segment import CANDIDATE, Segment
 from nlpeval.utils.wording import figure, quoted
 
@@ -68,19 +68,15 @@ def explain_cider(segment: Segment) -> Explanation:
 def _marking(segment: Segment, texts: list[_Words], n: int, idf: cider.NgramWeights) -> Marking:
     """Mark the n-grams of the candidate (`texts[0]`) and the references, and note their weights."""
 
-    def marked(label: str, text: _Words, others: list[_Words], otherwise: Mark) -> MarkedText:
-        names = grams(text, n)
-        shared = {i for other in others for i in shared_places(names, grams(other, n))}
-        tokens = [
-            Token(names[i], Mark.MATCHED if i in shared else otherwise, figure(idf.of(gram), 1))
-            for i, gram in enumerate(ngrams(text, n))
-        ]
-        return MarkedText(label, tokens)
+    def weighted(label: str, text: _Words, others: list[_Words], otherwise: Mark) -> MarkedText:
+        tokens = marked(grams(text, n), [grams(other, n) for other in others], otherwise)
+        weights = (figure(idf.of(gram), 1) for gram in ngrams(text, n))
+        return MarkedText(label, [replace(t, note=w) for t, w in zip(tokens, weights, strict=True)])
 
     candidate, *references = texts
-    rows = [marked(CANDIDATE, candidate, references, Mark.UNMATCHED)]
+    rows = [weighted(CANDIDATE, candidate, references, Mark.UNMATCHED)]
     for label, reference in zip(segment.labels, references, strict=True):
-        rows.append(marked(label, reference, [candidate], Mark.MISSED))
+        rows.append(weighted(label, reference, [candidate], Mark.MISSED))
     return Marking(f"{n}-grams", rows, _KEY)
 
 

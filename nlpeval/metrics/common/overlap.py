@@ -1,7 +1,7 @@
 """Helpers for explaining metrics that count the words or n-grams that two texts share."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from nlpeval.metrics.common.explanation import Link, Mark, Token
 from nlpeval.metrics.common.formula import Calculation
@@ -31,17 +31,15 @@ def shared_places(items: Sequence[str], others: Sequence[str]) -> set[int]:
     return places
 
 
-def marked(items: Sequence[str], shared: Collection[int], otherwise: Mark) -> list[Token]:
-    """Mark the items at the `shared` positions as matched, and the rest as `otherwise`."""
+def marked(items: Sequence[str], others: Iterable[Sequence[str]], otherwise: Mark) -> list[Token]:
+    """Mark the items that match in any of the `others` as matched, and the rest as `otherwise`."""
+    shared = {place for other in others for place in shared_places(items, other)}
     return [Token(item, Mark.MATCHED if i in shared else otherwise) for i, item in enumerate(items)]
 
 
-def marked_pair(given: Sequence[str], wanted: Sequence[str]) -> tuple[list[Token], list[Token]]:
-    """Mark which items of an output (`given`) and of a reference (`wanted`) match each other."""
-    return (
-        marked(given, shared_places(given, wanted), Mark.UNMATCHED),
-        marked(wanted, shared_places(wanted, given), Mark.MISSED),
-    )
+def marked_pair(output: Sequence[str], reference: Sequence[str]) -> tuple[list[Token], list[Token]]:
+    """Mark which items of an output and of a reference match each other."""
+    return marked(output, [reference], Mark.UNMATCHED), marked(reference, [output], Mark.MISSED)
 
 
 def marked_links(

@@ -56,18 +56,16 @@ def explain_rouge_lsum(segment: Segment) -> Explanation:
     candidate_sentences, pairs = split(segment.candidate), []
     candidate = list(chain(*candidate_sentences))
     for sentences in map(split, segment.references):
-        reference, wanted = (
-            list(chain(*sentences)),
-            rouge.union_subsequence(candidate_sentences, sentences),
-        )
+        reference = list(chain(*sentences))
+        wanted = rouge.union_subsequence(candidate_sentences, sentences)
         given = overlap.shared_places(candidate, [reference[place] for place in wanted])
         pairs.append(_MarkedPair(*_mark_subsequence(candidate, given, reference, wanted)))
     return _explain(segment, pairs, "word")
 
 
 def _words(segment: Segment) -> list[list[str]]:
-    splitting = rouge.splitting_of(segment.corpus, segment.settings["tokenize"])
-    return segment.words(rouge.tokens_of(segment.corpus, splitting, segment.settings["stem"]))
+    tokenize, stem = segment.settings["tokenize"], segment.settings["stem"]
+    return segment.words(rouge.tokens_of(segment.corpus, tokenize, stem))
 
 
 def _mark_subsequence(

@@ -48,20 +48,16 @@ def rouge_n(
     tokenize: Splitting = "auto",
 ) -> list[Measure]:
     """Score each system with ROUGE-N, the F1 of the n-grams shared with the reference."""
-    splitting = splitting_of(corpus, tokenize)
-    matches = count_matches(corpus, tokens_of(corpus, splitting, stem), order)
+    matches = count_matches(corpus, tokens_of(corpus, tokenize, stem), order)
     totals = matches.candidate_totals[..., -1], matches.reference_totals[..., -1]
-    hits = matches.each[..., -1]
-    return _measures(corpus, hits, totals, splitting=splitting, stem=stem, variant=f"order:{order}")
+    return _measures(corpus, tokenize, stem, f"order:{order}", matches.each[..., -1], totals)
 
 
 def rouge_l(corpus: Corpus, *, stem: bool = False, tokenize: Splitting = "auto") -> list[Measure]:
     """Score each system with ROUGE-L, the F1 of the longest common subsequence."""
-    splitting = splitting_of(corpus, tokenize)
-    tokens = tokens_of(corpus, splitting, stem)
+    tokens = tokens_of(corpus, tokenize, stem)
     hits = common_subsequences(corpus, tokens)
-    lengths = corpus.sides(tokens.lengths)
-    return _measures(corpus, hits, lengths, splitting=splitting, stem=stem, variant="lcs:segment")
+    return _measures(corpus, tokenize, stem, "lcs:segment", hits, corpus.sides(tokens.lengths))
 
 
 def rouge_lsum(
@@ -72,7 +68,6 @@ def rouge_lsum(
     split: Literal["auto", "newline", "punctuation"] = "auto",
 ) -> list[Measure]:
     """Score each system with ROUGE-Lsum, which applies ROUGE-L sentence by sentence."""
-    splitting = splitting_of(corpus, tokenize)
     texts = list(map(sentence_splitter(corpus, tokenize, stem, split), cancellable(corpus.texts)))
     unions = (union_subsequence(texts[c], texts[r]) for c, r in cancellable(corpus.pairs()))
     hits = corpus.by_reference(list(map(len, unions)))
@@ -80,10 +75,7 @@ def rouge_lsum(
     boundary = _boundary(corpus, split)
     guessed = split == "auto" and boundary == "punctuation"
     notices = [_SPLIT_AT_PUNCTUATION] if guessed and any(len(text) > 1 for text in texts) else []
-    variant = f"lcs:union|split:{boundary}"
-    return _measures(
-        corpus, hits, lengths, splitting=splitting, stem=stem, variant=variant, notices=notices
-    )
+    return _measures(corpus, tokenize, stem, f"lcs:union|split:{boundary}", hits, lengths, notices)
 
 
 def common_subsequences(corpus: Corpus, tokens: Tokens) -> Floats:
@@ -116,8 +108,9 @@ def _word_splitter(splitting: str, stem: bool) -> Callable[[str], list[str]]:
     return lambda text: [stem_of(word) if len(word) > 3 else word for word in find(text)]
 
 
-def tokens_of(corpus: Corpus, splitting: str, stem: bool) -> Tokens:
+def tokens_of(corpus: Corpus, tokenize: Splitting, stem: bool) -> Tokens:
     """Tokenise the corpus as ROUGE does: in lower case, and without punctuation."""
+    splitting = splitting_of(corpus, tokenize)
 
     def tokenise() -> Tokens:
         split = _word_splitter(splitting, stem)
@@ -216,12 +209,11 @@ def _subsequence(masks: dict[str, int], length: int, candidate: list[str]) -> li
 
 def _measures(
     corpus: Corpus,
-    hits: Floats | Ints,
-    totals: tuple[Ints, Ints],
-    *,
-    splitting: str,
+    tokenize: Splitting,
     stem: bool,
     variant: str,
+    hits: Floats | Ints,
+    totals: tuple[Ints, Ints],
     notices: Sequence[Notice] = (),
 ) -> list[Measure]:
     """Build each system's measure from the matches (`hits`) and the totals of both sides."""
@@ -230,10 +222,9 @@ def _measures(
     recall = ratio(hits, reference_totals, 0)
     f1 = f_score(precision, recall)
     best = corpus.best(f1)
-    signature = (
-        f"{corpus.nrefs}|ref:best|{variant}|case:lc|tok:{splitting}|stem:{'yes' if stem else 'no'}"
-    )
-    if not all(map(str.isascii, tokens_of(corpus, splitting, stem).vocabulary)):
+    tokenizer_fields = f"tok:{splitting_of(corpus, tokenize)}|stem:{'yes' if stem else 'no'}"
+    signature = f"{corpus.nrefs}|ref:best|{variant}|case:lc|{tokenizer_fields}"
+    if not all(map(str.isascii, tokens_of(corpus, tokenize, stem).vocabulary)):
         notices = [*notices, _OUTSIDE_ASCII]
     return [
         mean_of(

@@ -24,7 +24,8 @@ from nlpeval.reporting.charts.style import (
     wrapped,
 )
 from nlpeval.reporting.fitting import told_apart
-from nlpeval.utils.wording import figure, format_interval
+from nlpeval.reporting.tables import with_interval
+from nlpeval.utils.wording import figure
 
 _TICK_WIDTH = 20  # In characters.
 _LOST_TO_WRAPPING = 4
@@ -147,11 +148,7 @@ def _count(bar: Bar) -> str:
 
 
 def _hover_text(bar: Bar, digits: int) -> str:
-    value, interval = (
-        figure(bar.score.value, digits),
-        format_interval(bar.score.low, bar.score.high, digits),
-    )
-    return f"{label(bar.category, 90)}<br>{label(bar.series)} {value}<br>{interval}"
+    return f"{label(bar.category, 90)}<br>{label(bar.series)} {with_interval(bar.score, digits)}"
 
 
 def _further_legend_height(legend: Sequence[Properties]) -> int:

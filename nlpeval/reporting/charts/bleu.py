@@ -1,6 +1,5 @@
 """The BLEU lab's charts of a score's parts."""
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -8,19 +7,18 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from nlpeval.metrics.bleu.explanation import STEPS, BleuBreakdown, BleuExplanation, NgramOrder
+from nlpeval.metrics.bleu.score import brevity_penalty
+from nlpeval.reporting.charts.plots import lines
 from nlpeval.reporting.charts.style import (
     BLUE,
     GREY,
     ORANGE,
-    SYMBOLS,
     Properties,
     chart,
-    colour,
-    label,
     named_ticks,
-    titled,
 )
 from nlpeval.reporting.charts.waterfall import WaterfallRow, waterfall
+from nlpeval.utils.wording import make_unique, shortened
 
 _HEIGHT = 260  # The pixels that are left on a projector, under the lab's five text boxes.
 _SCORE_AXIS = {"range": [0, 104], "hoverformat": ".2f"}
@@ -56,23 +54,14 @@ def orders_chart(parts: BleuBreakdown) -> go.Figure:
         "showlegend": any(added),
         "marker": {"color": GREY, "opacity": 0.5, "pattern": {"shape": "/"}},
     }
-    cumulative = _line("BLEU-n", [order.cumulative for order in orders], ORANGE)
+    cumulative: Properties = {
+        "name": "BLEU-n",
+        "y": [order.cumulative for order in orders],
+        "marker": {"color": ORANGE, "size": 11},
+    }
     ticks = [f"{order.n}-grams<br><b>{_matched(order)}</b>" for order in orders]
     traces, x = [raw, smoothing, cumulative], named_ticks(ticks)
     return chart(traces, height=320, x=x, y=_SCORE_AXIS, barmode="stack", hovermode="x unified")
-
-
-def _line(name: str, scores: Sequence[float], shade: str, symbol: str = "circle") -> Properties:
-    """Return a line with a marker for each score, at x = 0, 1, 2 and so on."""
-    return {
-        "type": "scatter",
-        "mode": "lines+markers",
-        "name": name,
-        "y": scores,
-        "line": {"color": shade, "width": 2.5},
-        "marker": {"symbol": symbol, "size": 11},
-        "cliponaxis": False,
-    }
 
 
 def costs_chart(parts: BleuBreakdown) -> go.Figure:
@@ -84,41 +73,24 @@ def costs_chart(parts: BleuBreakdown) -> go.Figure:
 
 def penalty_chart(parts: BleuBreakdown) -> go.Figure:
     """Draw the brevity penalty against the candidate's length, with this score marked."""
-    actual, wanted = parts.candidate_length, parts.reference_length
-    lengths = np.linspace(0, max(1.5 * wanted, 1.1 * actual, 1), 121)[1:].tolist()
-    curve = {
-        "type": "scatter",
-        "mode": "lines",
-        "x": lengths,
-        "y": [math.exp(min(0, 1 - wanted / length)) for length in lengths],
-        "line": {"color": BLUE, "width": 3},
-        "hoverinfo": "skip",
-    }
-    point = {
-        "type": "scatter",
-        "mode": "markers+text",
-        "x": [actual],
-        "y": [parts.brevity_penalty],
-        "text": [f"<b>{parts.brevity_penalty:.4f}</b>"],
-        "textposition": "top center",
-        "marker": {"color": ORANGE, "size": 14},
-        "cliponaxis": False,
-        "hoverinfo": "x+y",
-    }
-    return chart(
-        [curve, point],
-        height=300,
-        x=titled("candidate length in tokens"),
-        y=titled("brevity penalty", range=[0, 1.15]),
-        showlegend=False,
-    )
+    length, reference_length = parts.candidate_length, parts.reference_length
+    lengths = np.linspace(0, max(1.5 * reference_length, 1.1 * length, 1), 121)
+    penalties = brevity_penalty(np.column_stack(np.broadcast_arrays(lengths, reference_length)))
+    name, penalty = "brevity penalty", parts.brevity_penalty
+    series = {name: penalties.tolist()}
+    curve = lines(lengths.tolist(), series, "candidate length in tokens", name, mark=length)
+    curve.add_annotation(x=length, y=penalty, text=f"<b>{penalty:.4f}</b>", arrowhead=6)
+    return curve.update_yaxes(range=[0, 1.15])
 
 
 def steps_chart(candidates: Sequence[BleuExplanation], upto: int) -> go.Figure:
     """Draw each candidate's score after each step of building BLEU, up to step `upto` from 0."""
-    traces = []
-    for i, bleu in enumerate(candidates):
-        name, scores = label(" ".join(bleu.candidate) or "(empty)", 34), list(bleu.steps.values())
-        traces.append(_line(name, scores[: upto + 1], colour(i), SYMBOLS[i % len(SYMBOLS)]))
-    x = named_ticks(list(STEPS), range=[-0.3, len(STEPS) - 0.7])
-    return chart(traces, height=_HEIGHT + 30, x=x, y=_SCORE_AXIS)
+    names = make_unique(
+        [shortened(" ".join(bleu.candidate) or "(empty)", 34) for bleu in candidates]
+    )
+    scores = [list(bleu.steps.values())[: upto + 1] for bleu in candidates]
+    drawn = lines(
+        range(upto + 1), dict(zip(names, scores, strict=True)), "", "", height=_HEIGHT + 30
+    )
+    steps_axis = named_ticks(list(STEPS), range=[-0.3, len(STEPS) - 0.7])
+    return drawn.update_layout(xaxis=steps_axis, yaxis=_SCORE_AXIS)

@@ -167,6 +167,7 @@ def lines(
     across: str,
     up: str,
     mark: float | None = None,
+    height: int = 320,
 ) -> go.Figure:
     """Draw a line for each series. `across` and `up` title the axes, and `mark` marks an x."""
     is_dense, traces = len(x) > 30, []
@@ -176,10 +177,13 @@ def lines(
             "name": label(name),
             "line": {"color": colour(index), "width": 2.5, "dash": dash},
             "marker": {"symbol": SYMBOLS[index % len(SYMBOLS)], "size": 8},
+            "cliponaxis": False,
         }
         traces.append(points(x, values, "lines" if is_dense else "lines+markers") | style)
     # Wherever the pointer is, show the tooltip of the nearest x.
-    drawn = chart(traces, x=titled(across), y=titled(up), hovermode="x unified", hoverdistance=-1)
+    drawn = chart(
+        traces, height, titled(across), titled(up), hovermode="x unified", hoverdistance=-1
+    )
     if mark is not None:
         drawn.add_shape(type="line", x0=mark, x1=mark, y0=0, y1=1, yref="paper", line=_DASHED)
     return drawn

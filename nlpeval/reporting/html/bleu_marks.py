@@ -9,6 +9,7 @@ from nlpeval.metrics.common.explanation import Token
 from nlpeval.reporting.charts.style import colour
 from nlpeval.reporting.html.explanation import steps_html, tokens_html
 from nlpeval.reporting.html.marks import Tile, rows, tiles
+from nlpeval.reporting.tables import MetricColumn
 
 _MANY_WORDS = 30  # With more words than this, the type is smaller so that they fit on a projector.
 
@@ -70,11 +71,10 @@ def parts(bleu: BleuBreakdown) -> Markup:
 
 def ranking(candidates: Sequence[str], scores: Sequence[float]) -> Markup:
     """Draw the candidates with their ranks and scores, best first. Equal scores share a rank."""
-    values = [round(score, 9) for score in scores]
-    line, lines = Markup('<b>{}</b><span dir="auto">{}</span>{}'), []
-    for index, value in sorted(enumerate(values), key=lambda pair: -pair[1]):
-        rank = 1 + sum(other > value for other in values)
-        lines.append(line.format(rank, candidates[index], _score_bar(value, index)))
+    ranks = MetricColumn("BLEU", scores, sign=1).ranks().astype(int).tolist()
+    line = Markup('<b>{}</b><span dir="auto">{}</span>{}')
+    best_first = sorted(range(len(ranks)), key=ranks.__getitem__)
+    lines = (line.format(ranks[i], candidates[i], _score_bar(scores[i], i)) for i in best_first)
     return Markup('<div class="nl-standings">{}</div>').format(Markup().join(lines))
 
 

@@ -36,11 +36,11 @@ from nlpeval.reporting.tabs import (
     findings,
     gap_parts,
     gaps,
+    label_errors,
     sets,
     slices,
     systems,
 )
-from nlpeval.reporting.tabs import label_errors as doubt
 from nlpeval.store.writing import replace_file
 from nlpeval.utils.arrays import Ints
 
@@ -50,7 +50,7 @@ _ANALYSIS_TABS = (
     diagnosis.DIAGNOSIS,
     gap_parts.GAP_PARTS,
     checks.OUTPUT_CHECKS,
-    doubt.DOUBTFUL_LABELS,
+    label_errors.DOUBTFUL_LABELS,
     findings.WEAK_SLICES,
     slices.SLICES,
     gaps.GROUP_GAPS,
