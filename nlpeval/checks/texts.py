@@ -10,7 +10,7 @@ from nlpeval.utils.wording import counted, numbered
 _Systems = Mapping[str, Sequence[str]]
 _REFERENCES = "The references"
 _HIDDEN = "\x00\x1b\u200b\ufffd"
-_SPLIT_UP = (" n't ", " @-@ ", " 's ", " &apos;")
+_SIGNS_OF_TOKENISING = (" n't ", " @-@ ", " 's ", " &apos;")
 _TOKENISED_SHARE, _QUOTES_SHARE, _BLANK_SHARE = 0.2, 0.02, 0.05
 
 
@@ -26,8 +26,8 @@ def check_texts(corpus: Corpus, names: Sequence[str]) -> list[Notice]:
             for notice in check(name, texts)
         ),
         *_absent_references(corpus.references),
-        *_blanks(systems),
-        *_quotes(systems, references),
+        *_blank_outputs(systems),
+        *_mismatched_quotes(systems, references),
         *_identical_systems(systems),
     ]
 
@@ -44,7 +44,7 @@ def _hidden_characters(name: str, texts: Sequence[str]) -> Iterator[Notice]:
 
 def _tokenised(name: str, texts: Sequence[str]) -> Iterator[Notice]:
     places = {i for i, text in enumerate(texts) if text.rstrip().endswith(" .")}
-    places |= rows_containing(texts, _SPLIT_UP)
+    places |= rows_containing(texts, _SIGNS_OF_TOKENISING)
     if places and len(places) >= _TOKENISED_SHARE * len(texts):
         message = (
             "the text looks already tokenised. Scores are only comparable with published ones if "
@@ -55,7 +55,7 @@ def _tokenised(name: str, texts: Sequence[str]) -> Iterator[Notice]:
 
 def _absent_references(references: Sequence[Sequence[str]]) -> Iterator[Notice]:
     if places := [place for place, texts in enumerate(references) if not any(texts)]:
-        message = f"There is no reference for {_segments(places)}, so all words there are errors."
+        message = f"There is no reference for {_segments(places)}, so those outputs count as wrong."
         yield warning("blank-references", message)
     most = max(map(len, references))
     if places := [place for place, texts in enumerate(references) if len(texts) < most]:
@@ -66,7 +66,7 @@ def _absent_references(references: Sequence[Sequence[str]]) -> Iterator[Notice]:
         yield Notice("absent-references", message)
 
 
-def _blanks(systems: _Systems) -> Iterator[Notice]:
+def _blank_outputs(systems: _Systems) -> Iterator[Notice]:
     for name, texts in systems.items():
         if places := [i for i, text in enumerate(texts) if not text.strip()]:
             are_many = len(places) > _BLANK_SHARE * len(texts)
@@ -79,7 +79,7 @@ def _blanks(systems: _Systems) -> Iterator[Notice]:
             )
 
 
-def _quotes(systems: _Systems, references: Sequence[str]) -> Iterator[Notice]:
+def _mismatched_quotes(systems: _Systems, references: Sequence[str]) -> Iterator[Notice]:
     reference_curly, reference_straight = _quote_styles(references)
     for name, texts in systems.items():
         curly, straight = _quote_styles(texts)

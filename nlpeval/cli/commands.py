@@ -162,7 +162,7 @@ def _run(task: AnyTask, /, **flags: Any) -> None:
             if flags["as_json"]:
                 text = terminal.json_text(result.to_dict())
             else:
-                text = terminal.rendered(result, flag_for)
+                text = terminal.result_text(result, flag_for)
             outputs.write(result, paths)
     except InputError as error:
         raise InputError(error.spelled(flag_for)) from None

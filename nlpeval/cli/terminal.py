@@ -30,18 +30,18 @@ def with_flag(message: str, flag: str) -> str:
     return f"{message} Use {flag}" if flag else message
 
 
-def rendered(result: AnyResult, spelled: Callable[[Remedy | None], str]) -> str:
-    """Return a result as text for the terminal. `spelled` turns a remedy into its flag."""
+def result_text(result: AnyResult, flag_for: Callable[[Remedy | None], str]) -> str:
+    """Return a result as text for the terminal. `flag_for` turns a remedy into its flag."""
     layout = result.layout
     console = Console(width=None if sys.stdout.isatty() else _PIPED_WIDTH)
 
-    def tell(severity: Severity, style: str) -> None:
+    def print_notices(severity: Severity, style: str) -> None:
         for notice in (notice for notice in result.notices if notice.severity is severity):
-            text = with_flag(f"{severity.heading}: {notice.message}", spelled(notice.remedy))
+            text = with_flag(f"{severity.heading}: {notice.message}", flag_for(notice.remedy))
             console.print(_plain(text, style), soft_wrap=True)  # A flag must stay in one piece.
 
     with console.capture() as captured:
-        tell(Severity.WARNING, "yellow")
+        print_notices(Severity.WARNING, "yellow")
         console.print(_plain(result.summary, "bold"))
         for section in layout.printed_sections():
             console.print()
@@ -53,7 +53,7 @@ def rendered(result: AnyResult, spelled: Callable[[Remedy | None], str]) -> str:
         console.print()
         for line in reading_lines(result.rows):
             console.print(_plain(line, "dim"), soft_wrap=True)
-        tell(Severity.INFO, "")
+        print_notices(Severity.INFO, "")
         if more := layout.tabs_not_shown():
             console.print(_plain(f"More with --show: {', '.join(more)}", "dim"))
     return re.sub(r"(?m) +$", "", captured.get()).rstrip()

@@ -126,7 +126,7 @@ class Corpus:
 
     @cached_property
     def first(self) -> Ints:
-        """The index in `texts` of each segment's first reference, and then the total count."""
+        """Where each segment's references start in `texts`, followed by where the last one ends."""
         return _offsets([len(references) for references in self.references])
 
     @cached_property
@@ -160,7 +160,7 @@ class Corpus:
 
     @cached_property
     def _reference_texts(self) -> list[str]:
-        """The references, which decide the script and language for all systems alike."""
+        """All the references. The script and the language are guessed from these alone."""
         return self.texts[: self.first[-1]]
 
     def tokenizer(self, setting: TokenizerSetting = "auto") -> Tokenizer:

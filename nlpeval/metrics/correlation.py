@@ -72,7 +72,7 @@ def kendall(x: ArrayLike, y: ArrayLike, scale: float = 1) -> Measure:
     return _measure("Kendall's tau-b", x, y, scale, finish=finish, pool=_pool_pairs)
 
 
-def _tied(weights: Floats, values: Floats | Ints) -> tuple[Floats, Ints]:
+def _weights_by_value(weights: Floats, values: Floats | Ints) -> tuple[Floats, Ints]:
     """Return the total weight of each distinct value in ascending order, and each row's group."""
     _, places = np.unique(values, return_inverse=True)
     order = np.argsort(places)
@@ -82,7 +82,7 @@ def _tied(weights: Floats, values: Floats | Ints) -> tuple[Floats, Ints]:
 
 def _ranks(weights: Floats, values: Floats) -> Floats:
     """Return ranks as fractions of the total weight, centred on 0. Ties get their mean rank."""
-    tied, places = _tied(weights, values)
+    tied, places = _weights_by_value(weights, values)
     ranks = ratio(tied.cumsum(axis=1) - tied / 2, tied.sum(axis=1, keepdims=True), 0) - 0.5
     return ranks[:, places]
 
@@ -99,17 +99,18 @@ def _pool_ranks(weights: Floats, stats: Floats) -> Floats:
 
 def _pool_pairs(weights: Floats, stats: Floats) -> Floats:
     """Return concordant minus discordant pairs, and the pairs not tied in x and in y."""
-    (x_tied, x), (y_tied, y) = _tied(weights, stats[:, 1]), _tied(weights, stats[:, 2])
-    both_tied, _ = _tied(weights, x * len(y) + y)
+    x_tied, x = _weights_by_value(weights, stats[:, 1])
+    y_tied, y = _weights_by_value(weights, stats[:, 2])
+    both_tied, _ = _weights_by_value(weights, x * len(y) + y)
     everything = weights.sum(axis=1) ** 2
-    x_apart, y_apart, either = (
+    x_untied, y_untied, either = (
         (everything - (t**2).sum(1)) / 2 for t in (x_tied, y_tied, both_tied)
     )
     if x.max() < y.max():  # Counting takes one pass per bit of y's highest rank.
         x, y = y, x
     order = np.lexsort((y, x))
     discordant = _inversions(np.ascontiguousarray(weights.T[order]), y[order])
-    return np.stack([x_apart + y_apart - either - 2 * discordant, x_apart, y_apart], axis=-1)
+    return np.stack([x_untied + y_untied - either - 2 * discordant, x_untied, y_untied], axis=-1)
 
 
 def _inversions(weights: Floats, ranks: Ints) -> Floats:

@@ -87,7 +87,7 @@ def explain_segment(
     """Explain the score that one system's candidate got in this row of the corpus."""
     measure = row_measure(spec, corpus, system, row)
     if spec.metric.explain is None:
-        return _unexplained(
+        return _minimal_explanation(
             measure, f"No step-by-step explanation is available. {spec.metric.summary}"
         )
     segment = Segment(
@@ -109,7 +109,7 @@ def row_measure(spec: Spec, corpus: Corpus, system: int, row: int = 0) -> Measur
     return measure.with_display(title=spec.title)
 
 
-def _unexplained(measure: Measure, cause: str) -> Explanation:
+def _minimal_explanation(measure: Measure, cause: str) -> Explanation:
     """Build a minimal explanation, with the score and the parts that the measure reports."""
     parts = measure.display.details(measure.totals()).items()
     rows = [(name, part if isinstance(part, float) else str(part)) for name, part in parts]

@@ -22,7 +22,7 @@ def _titles() -> dict[str, str]:
 
 
 def _check_dashboard_setting(spelling: str) -> None:
-    """Reject free-text settings that the dashboard does not offer, since they could be paths."""
+    """Reject a setting such as `model=...` unless it is a known value, as it could be a path."""
     name, typed = split_spelling(spelling)
     if (metric := METRICS.get(name)) is None:
         return  # Scoring will reject the name, with a list of the valid ones.

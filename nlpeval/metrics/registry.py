@@ -15,7 +15,7 @@ from typing import Any, Literal, get_args, get_origin
 from nlpeval.core.measure import Measure
 from nlpeval.core.notices import InputError, Notice, SetOption, TuneMetric
 from nlpeval.metrics.bertscore.explanation import explain_bertscore
-from nlpeval.metrics.bertscore.models import TUNED
+from nlpeval.metrics.bertscore.models import KNOWN_MODELS
 from nlpeval.metrics.bertscore.score import bertscore
 from nlpeval.metrics.bleu.explanation import explain_bleu
 from nlpeval.metrics.bleu.score import bleu
@@ -231,7 +231,7 @@ METRICS = {
             citation="Zhang et al. (2020)",
             range=(-100, 100),
             neural=True,
-            offered={"model": ("auto", *TUNED)},
+            offered={"model": ("auto", *KNOWN_MODELS)},
         ),
         Metric(
             name="entailment",

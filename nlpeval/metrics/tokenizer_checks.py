@@ -33,7 +33,7 @@ def check_script(corpus: Corpus, specs: Sequence[Spec] = ()) -> list[Notice]:
         )
         return [warning("mixed-scripts", message)]
     return [
-        *_misfit_notices(corpus, specs, references),
+        *_wrong_tokenizer_notices(corpus, specs, references),
         *_sacrebleu_notices(corpus, specs, references),
     ]
 
@@ -48,28 +48,28 @@ def has_mixed_scripts(references: Sequence[str]) -> bool:
     return sum(count >= least for count in counts.values()) > 1
 
 
-def _misfit_notices(
+def _wrong_tokenizer_notices(
     corpus: Corpus, specs: Sequence[Spec], references: Sequence[str]
 ) -> Iterator[Notice]:
-    if (fitting := tokenizer_for_script(references)) == "13a":
+    if (usual := tokenizer_for_script(references)) == "13a":
         return
 
-    def misfit(used: object, remedy: Remedy) -> Notice:
+    def wrong_tokenizer(used: object, remedy: Remedy) -> Notice:
         message = (
             f"The text has no spaces between words, so the tokenizer {used} treats whole phrases "
-            f"as single words. The usual tokenizer for this script is {fitting}."
+            f"as single words. The usual tokenizer for this script is {usual}."
         )
         return warning("tokenizer-misfit", message, remedy)
 
     settings = [spec.settings["tokenize"] for spec in specs if "tokenize" in spec.settings]
     for used in dict.fromkeys(setting for setting in settings if setting in _BY_SPACES):
-        yield misfit(used, TuneMetric(f"tokenize={fitting}"))
+        yield wrong_tokenizer(used, TuneMetric(f"tokenize={usual}"))
     if settings and "auto" not in settings:
         return
     if corpus.tokenize in _BY_SPACES:
-        yield misfit(corpus.tokenize, SetOption("tokenize", fitting))
+        yield wrong_tokenizer(corpus.tokenize, SetOption("tokenize", usual))
     elif corpus.tokenize is None:
-        message = f"The text has no spaces between words, so the tokenizer {fitting} was chosen."
+        message = f"The text has no spaces between words, so the tokenizer {usual} was chosen."
         yield Notice("tokenizer-by-script", message)
 
 

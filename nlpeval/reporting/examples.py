@@ -23,15 +23,15 @@ _ALL_SYSTEMS_UP_TO = 3
 @cached_for_all_rows
 def all_examples(evaluation: Evaluation) -> pd.DataFrame:
     """Return a row for each example, with its texts, features and all scores and outputs."""
-    columns: list[Column] = [("id", evaluation.ids), *_flat(evaluation.texts)]
+    columns: list[Column] = [("id", evaluation.ids), *_lists_as_text(evaluation.texts)]
     for system in evaluation.systems:
         measures = {key: system.measures[key] for key in evaluation.metrics}
         scores = {key: measure.each() for key, measure in measures.items() if measure.scores_rows}
         known = [(key, values) for key, values in scores.items() if np.isfinite(values).any()]
-        columns += _of_system(evaluation, system, [*known, *_flat(system.outputs)])
+        columns += _prefixed(evaluation, system, [*known, *_lists_as_text(system.outputs)])
     features = evaluation.features.items()
-    columns += _flat({name: each.values for name, each in features if name not in evaluation.texts})
-    return frame([*columns, *_flat(evaluation.long_texts)])
+    values = {name: each.values for name, each in features if name not in evaluation.texts}
+    return frame([*columns, *_lists_as_text(values), *_lists_as_text(evaluation.long_texts)])
 
 
 def brief_examples(focus: Focus[Evaluation], systems: Sequence[System] = ()) -> pd.DataFrame:
@@ -40,15 +40,15 @@ def brief_examples(focus: Focus[Evaluation], systems: Sequence[System] = ()) -> 
     By default, the systems are those that cards show.
     """
     evaluation = focus.evaluation
-    columns: list[Column] = [("id", evaluation.ids), *_flat(evaluation.texts)]
+    columns: list[Column] = [("id", evaluation.ids), *_lists_as_text(evaluation.texts)]
     for system in systems or carded_systems(focus):
         measure = focus.row_measure(system)
-        outputs = [*_flat(system.outputs), (measure.title, measure.each())]
-        columns += _of_system(evaluation, system, outputs)
+        outputs = [*_lists_as_text(system.outputs), (measure.title, measure.each())]
+        columns += _prefixed(evaluation, system, outputs)
     return frame(columns)
 
 
-def _flat(columns: Columns) -> list[Column]:
+def _lists_as_text(columns: Columns) -> list[Column]:
     """Write each list as the text of one cell, in a form that can be read back."""
 
     def in_one_cell(cell: Cell) -> Cell:
@@ -57,7 +57,8 @@ def _flat(columns: Columns) -> list[Column]:
     return [(name, list(map(in_one_cell, cells))) for name, cells in columns.items()]
 
 
-def _of_system(evaluation: Evaluation, system: System, columns: Sequence[Column]) -> list[Column]:
+def _prefixed(evaluation: Evaluation, system: System, columns: Sequence[Column]) -> list[Column]:
+    """Put the system's name before each column's name, if there are several systems."""
     prefix = f"{system.name} " if len(evaluation.systems) > 1 else ""
     return [(prefix + name, cells) for name, cells in columns]
 

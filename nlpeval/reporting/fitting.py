@@ -68,7 +68,7 @@ def _cut_middle(text: str, width: int) -> str:
     return f"{chop_cells(text, half)[0]}…{chop_cells(text[::-1], half)[0][::-1]}"
 
 
-def in_lines(text: str, width: int, most: int) -> list[str]:
+def wrap_lines(text: str, width: int, most: int) -> list[str]:
     """Wrap text into at most `most` lines.
 
     Lines break between words if that fits. Otherwise they break anywhere, and the middle of the

@@ -28,7 +28,7 @@ _MAX_NAMED_SETS = 5
 def headline(focus: Focus[Evaluation]) -> str:
     """Compare the best other system with the baseline. If there is none, state the best score."""
     if not focus.method.is_tested:
-        return _untested(focus)
+        return _summary_without_test(focus)
     differences = against_baseline(focus, focus.metric)
     leads = {name: gap.value for name, gap in differences.items() if gap.value is not None}
     if not leads:
@@ -39,8 +39,9 @@ def headline(focus: Focus[Evaluation]) -> str:
 def comparison(focus: Focus[Evaluation], rival: str) -> str:
     """Say whether `rival` or the baseline is ahead, and whether the difference is significant."""
     if not focus.method.is_tested:
-        return _untested(focus)
-    measure, baseline, scope = focus.measure, focus.baseline.name, _shared_scope(focus, rival)
+        return _summary_without_test(focus)
+    measure, baseline = focus.measure, focus.baseline.name
+    scope = _shared_examples_phrase(focus, rival)
     gap = against_baseline(focus, focus.metric)[rival]
     lead, p = gap.value or 0, gap.p or 1
     if abs(lead) < _NO_DIFFERENCE:
@@ -59,12 +60,12 @@ def comparison(focus: Focus[Evaluation], rival: str) -> str:
 
 
 def detectable_gap(focus: Focus[Evaluation], gap: Score) -> float | None:
-    """Return the smallest difference that the test would detect, given the number of pairs."""
+    """Return the smallest difference that the test would detect, after correcting for all pairs."""
     return detectable(gap, tests=math.comb(len(focus.evaluation.systems), 2))
 
 
 def selection_summary(focus: Focus[Evaluation]) -> str:
-    """State each system's score on the selected examples."""
+    """Return a phrase that gives each system's score on the selected examples."""
     rows, measure = focus.selected(), focus.measure
     scores = (
         f"{system.name} {figure(system.measures[focus.metric].take(rows).value(), measure.digits)}"
@@ -73,11 +74,11 @@ def selection_summary(focus: Focus[Evaluation]) -> str:
     return f"{measure.title} here: {', '.join(scores)}"
 
 
-def _untested(focus: Focus[Evaluation]) -> str:
+def _summary_without_test(focus: Focus[Evaluation]) -> str:
     return f"{selection_summary(focus)}. {UNTESTED}"
 
 
-def _shared_scope(focus: Focus[Evaluation], rival: str) -> str:
+def _shared_examples_phrase(focus: Focus[Evaluation], rival: str) -> str:
     """Say which examples a difference is computed on, unless it is on all of them."""
     evaluation = focus.evaluation
     shared = len(evaluation.scored_rows(focus.metric, focus.baseline, evaluation.system(rival)))
@@ -95,11 +96,11 @@ def _best_score(focus: Focus[Evaluation]) -> str:
         return f"{measure.title} is undefined: {score.reason}."
     interval = format_interval(score.low, score.high, measure.digits)
     aside = f" (95% confidence interval {interval})" if interval else ""
-    rows = _scored_rows(evaluation, evaluation.system(best).measures[focus.metric])
+    rows = _examples_phrase(evaluation, evaluation.system(best).measures[focus.metric])
     return f"{measure.title}: {figure(score.value, measure.digits)} for {best} on {rows}{aside}."
 
 
-def _scored_rows(evaluation: Evaluation, measure: Measure) -> str:
+def _examples_phrase(evaluation: Evaluation, measure: Measure) -> str:
     """Say how many examples a score is computed from, and which test sets they are from."""
     rows = evaluation.rows_in_score(measure)
     count = counted(len(rows), evaluation.unit)

@@ -31,14 +31,14 @@ def paper_table(focus: Focus[Evaluation], columns: Sequence[ScoreColumn] = ()) -
     columns = columns or _all_columns(focus)
     systems = pd.Index(focus.evaluation.system_names, name="System")
     cells = pd.DataFrame([column.cells() for column in columns], _headings(columns), systems)
-    upright = cells.T.reset_index(col_level=-1, allow_duplicates=True)
-    turned = cells.reset_index(allow_duplicates=True)
-    is_turned = excess_width(turned) < excess_width(upright)
+    by_row = cells.T.reset_index(col_level=-1, allow_duplicates=True)
+    by_column = cells.reset_index(allow_duplicates=True)
+    is_transposed = excess_width(by_column) < excess_width(by_row)
     numbers: list[tables.Column] = [("System", systems)]
     for title, column in zip(header_texts(cells.T), columns, strict=True):
         numbers += _numbers(title, column)
-    caption = " ".join(_caption(focus, columns, "row" if is_turned else "column"))
-    return ResultTable(tables.frame(numbers), caption, turned if is_turned else upright)
+    caption = " ".join(_caption(focus, columns, "row" if is_transposed else "column"))
+    return ResultTable(tables.frame(numbers), caption, by_column if is_transposed else by_row)
 
 
 def _all_columns(focus: Focus[Evaluation]) -> list[ScoreColumn]:
@@ -71,7 +71,7 @@ def _numbers(title: str, column: ScoreColumn) -> Iterator[tables.Column]:
 
 
 def _caption(focus: Focus[Evaluation], columns: Sequence[ScoreColumn], line: str) -> Iterator[str]:
-    """Yield the caption's sentences. `line` is "row" or "column": where systems are compared."""
+    """Yield the caption's sentences. `line` says whether systems share a "row" or a "column"."""
     evaluation = focus.evaluation
     last_of_metric = list({column.metric: column for column in columns}.values())
     scores = [score for column in columns for score in column.scores.values()]

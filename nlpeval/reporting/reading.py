@@ -20,7 +20,7 @@ _NAMED_FILES = 3
 
 
 def reading_record(examples: Examples) -> Record:
-    """Return the JSON's key `reading`."""
+    """Return the value of `reading` in the JSON: how each file was read, and the first examples."""
     pairs = [
         {"id": examples.ids[row], "gold": _gold(examples, row), "outputs": _outputs(examples, row)}
         for row in _first_rows(examples)
@@ -37,7 +37,7 @@ def _gold(examples: Examples, row: int) -> dict[str, Cell]:
 
 
 def _outputs(examples: Examples, row: int) -> dict[str, Cell]:
-    """Return each system's output. That is its first column, and any others describe it."""
+    """Return each system's output for one example, taken from its first output column."""
     systems = examples.systems if isinstance(examples, Evaluation) else ()
     return {
         system.name: next(iter(system.outputs.values()))[row]

@@ -1,4 +1,4 @@
-"""Every system's score on one metric and one test set: the unit of all tables of scores."""
+"""Columns that hold every system's score on one metric, from which score tables are built."""
 
 from dataclasses import dataclass, replace
 
@@ -104,7 +104,7 @@ def scored_metrics(evaluation: Evaluation) -> list[str]:
 
 
 def with_a_scored_metric(focus: Focus[Evaluation]) -> Focus[Evaluation]:
-    """Switch to the first metric that the selected test sets have, if they lack the chosen one."""
+    """Return the focus, with another metric if no selected test set uses the chosen one."""
     scored = [key for key in scored_metrics(focus.evaluation) if key in focus.evaluation.metrics]
     if focus.metric in scored:
         return focus
@@ -123,7 +123,7 @@ def each_set(focus: Focus[Evaluation]) -> dict[str, Focus[Evaluation]]:
 
 
 def is_split_by_set(focus: Focus[Evaluation]) -> bool:
-    """Return whether tables of scores list each test set, besides the metrics."""
+    """Return whether score tables should show a separate score for each test set."""
     sets = focus.evaluation.sets
     return sets is not None and not sets.have_own_metrics and len(each_set(focus)) > 1
 

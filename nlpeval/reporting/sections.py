@@ -60,7 +60,7 @@ class Choice:
         options: Mapping[str, str] | Sequence[str],
         default: str | None = None,
     ) -> "Choice":
-        """Return a list set to the view's value, or else to `default` or the first option."""
+        """Return a drop-down list that selects the view's value, `default` or the first option."""
         shown = options if isinstance(options, Mapping) else {value: value for value in options}
         wanted = (view.choices.get(label), default, *shown)
         return cls(label, shown, next(value for value in wanted if value and value in shown))
@@ -86,7 +86,7 @@ class Section:
         table: The table as it is displayed.
         numbers: The table to export instead, if `table` has its numbers formatted as text.
         chart: A function that draws the chart.
-        caption: Text above the chart. It is left out wherever the chart is.
+        caption: Text above the chart. It is not shown where charts are not, as in the terminal.
         cards: Examples that replace the table wherever HTML can be shown.
         links: On a page, the effect of a click on each mark. Without a chart, they are buttons.
         choices: On a page, drop-down lists above the section.
@@ -124,7 +124,7 @@ class Tab(Generic[Subject]):
         name: What users give to `--show` and `show()`. It must not change between releases.
         title: The tab's label on a page.
         sections: A function that computes the sections.
-        applies: A quick function that says whether the data allows this tab.
+        applies: A quick function that returns whether this tab is relevant to the data.
         in_full: Replaces `sections` in the terminal and the report. As nothing can be chosen there,
             it returns the sections for every choice that a page offers.
         part_of: The name of the tab that this one appears under on a page, if any.
@@ -145,7 +145,7 @@ class Tab(Generic[Subject]):
 
 
 def without_repeats(sections: Iterable[Section]) -> list[Section]:
-    """Return one section for each title."""
+    """Remove duplicate sections, keeping the last one with each title."""
     return list({section.title: section for section in sections}.values())
 
 

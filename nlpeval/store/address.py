@@ -1,4 +1,4 @@
-"""Converting a view to and from the query of a page's URL. The keys never change, as links last.
+"""Converting a view to and from the query of a page's URL. The keys must never change.
 
 >>> view = View(metric="f1", selection=(Condition("answerable", Relation.EQUALS, "no"),))
 >>> view_to_query(view)

@@ -150,7 +150,7 @@ class Store:
             analysis_id: The analysis.
             change: Takes the latest request and returns the new one. Other writers wait for it,
                 so it must be quick, and must not write to the store.
-            renamed: The old and new name of each system that it renames, so that tags follow.
+            renamed: The old and new name of each renamed system, so that its tags are moved too.
         """
 
         def edit(connection: Connection) -> Request:
@@ -164,7 +164,7 @@ class Store:
         return self._write_with_files(partial(self._edit, analysis_id, edit))
 
     def keep(self, analysis_id: str, file: File) -> File:
-        """Store a copy of an upload, and return the file as a loaded request would hold it."""
+        """Store a copy of an uploaded file, and return a `File` that points to that copy."""
         copy = partial(self._copy, analysis_id=analysis_id, file=file)
         return self._file(self._write_with_files(partial(self._edit, analysis_id, copy)))
 

@@ -53,10 +53,10 @@ def edit_tags(connection: Connection, analysis_id: str, edit: TagEdit) -> TagEdi
     """Add and remove tags, and return the part of the edit that changed something."""
 
     def changed(sql: str, tags: Sequence[Tag]) -> list[Tag]:
-        rows = map(_tidy, tags)
+        rows = map(_normalised, tags)
         return [tag for tag in rows if connection.execute(sql, [analysis_id, *tag]).rowcount]
 
-    if not all(0 < len(_tidy(tag).name) <= MAX_TAG for tag in edit.added):
+    if not all(0 < len(_normalised(tag).name) <= MAX_TAG for tag in edit.added):
         raise InputError(f"A tag must have 1 to {MAX_TAG} characters. Use a note for more.")
     delete = "DELETE FROM tags WHERE analysis = ? AND example = ? AND tag = ? AND system = ?"
     return TagEdit(
@@ -65,7 +65,7 @@ def edit_tags(connection: Connection, analysis_id: str, edit: TagEdit) -> TagEdi
     )
 
 
-def _tidy(tag: Tag) -> Tag:
+def _normalised(tag: Tag) -> Tag:
     return Tag(as_text(tag.example), " ".join(as_text(tag.name).split()), as_text(tag.system))
 
 

@@ -53,7 +53,7 @@ class StoredFiles:
         return {path.name for path in self._folder.glob("*") if _DIGEST.fullmatch(path.name)}
 
     def remove_unused(self, digests: set[str], connection: Connection) -> None:
-        """Remove those of these copies that no analysis uses, and drafts left by a crash."""
+        """Delete each of these copies that no analysis uses, and any partly written files."""
         sql = "SELECT sha256 FROM files UNION SELECT sha256 FROM foreign_files"
         unused = digests - {digest for [digest] in connection.execute(sql)}
         for path in [*map(self.path, unused), *self._folder.glob(".nlpeval-*.partial")]:

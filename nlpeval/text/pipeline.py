@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 # spaCy needs extra packages to tokenise these languages, so they use another language's tokenizer.
 # "zh" splits text into characters, and the multilingual "xx" splits it at spaces.
-_STAND_INS = {"ja": "zh", "th": "zh", "ko": "xx", "vi": "xx"}
+_FALLBACK_LANGUAGES = {"ja": "zh", "th": "zh", "ko": "xx", "vi": "xx"}
 _LATIN_RUN = re.compile(r"([A-Za-z\d]+(?:[.,][0-9]+)*)")
 _CHARACTERS_AT_ONCE = 10_000  # Batches are small, because one cannot be cancelled halfway.
 _MAX_VOCABULARY = 100_000  # About four times the vocabulary of SQuAD.
@@ -65,7 +65,7 @@ def blank(lang: str) -> "Language":
     import spacy
     from spacy.attrs import IS_PUNCT, LIKE_NUM, LOWER, NORM
 
-    nlp = spacy.blank(_STAND_INS.get(lang, lang) if lang in spacy_languages() else "xx")
+    nlp = spacy.blank(_FALLBACK_LANGUAGES.get(lang, lang) if lang in spacy_languages() else "xx")
     nlp.tokenizer.max_cache_size = 2**17  # SQuAD has more distinct words than the default holds.
     # Compute only the word attributes that we use. The others would double the time.
     getters = nlp.vocab.lex_attr_getters
@@ -85,7 +85,7 @@ def forget_large_vocabularies() -> None:
 
 def goes_by_characters(lang: str) -> bool:
     """Return whether text in this language is split into characters instead of words."""
-    return _STAND_INS.get(lang, lang) == "zh"
+    return _FALLBACK_LANGUAGES.get(lang, lang) == "zh"
 
 
 def tokens(text: str, lang: str) -> list["Token"]:

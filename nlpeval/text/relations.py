@@ -15,7 +15,7 @@ from nlpeval.text.word_caches import word_cache
 
 _SENSES = 3  # How many of a word's senses count as common. Rare senses link too many words.
 _SPELLING = 0.8  # Similar spellings share at least this fraction of their letters, in order.
-_PART = 5  # A shared part needs this many letters. Shorter ones are chance, or just endings.
+_PART = 5  # A shared part needs this many letters. Shorter ones are usually coincidences.
 
 
 class WordRelation(StrEnum):
@@ -54,11 +54,11 @@ class _WordInfo:
     reaches: set[int | str]
 
 
-def _above(senses: Iterable[int]) -> set[int]:
+def _hypernyms(senses: Iterable[int]) -> set[int]:
     return {parent for sense in senses for parent in wordnet.synset(sense).hypernyms}
 
 
-def _runs(word: str, letters: int) -> set[str]:
+def _substrings(word: str, letters: int) -> set[str]:
     return {word[start : start + letters] for start in range(len(word) - letters + 1)}
 
 
@@ -75,11 +75,11 @@ def _word_info(word: str, lang: str) -> _WordInfo:
         opposites.update(wordnet.antonyms(word, _SENSES))
     senses = {sense for numbers in entries.values() for sense in numbers[:_SENSES]}
     all_senses = {sense for numbers in entries.values() for sense in numbers}
-    parents = _above(senses)
-    ancestors = parents | _above(parents)
+    parents = _hypernyms(senses)
+    ancestors = parents | _hypernyms(parents)
     beside = (synset.similar + synset.derived for synset in map(wordnet.synset, all_senses))
-    distant = all_senses.union(_above(all_senses | ancestors | _above(ancestors)), *beside)
-    parts = _runs(word, _PART)
+    distant = all_senses.union(_hypernyms(all_senses | ancestors | _hypernyms(ancestors)), *beside)
+    parts = _substrings(word, _PART)
     return _WordInfo(
         function=function,
         bases=bases,
@@ -93,7 +93,7 @@ def _word_info(word: str, lang: str) -> _WordInfo:
         all_senses=all_senses,
         distant=distant,
         keys={*bases, *parts, *all_senses},
-        reaches={*bases, *parts, *distant, *opposites, *_runs(word, _PART - 1)},
+        reaches={*bases, *parts, *distant, *opposites, *_substrings(word, _PART - 1)},
     )
 
 
@@ -121,13 +121,16 @@ def related_pairs(
     alike = cdist(words, others, scorer=Indel.normalized_similarity, score_cutoff=_SPELLING - 0.01)
     pairs = {
         *((words[i], others[j]) for i, j in zip(*alike.nonzero(), strict=True)),
-        *_reached(words, others, lang),
-        *((word, other) for other, word in _reached(others, words, lang)),
+        *_candidate_pairs(words, others, lang),
+        *((word, other) for other, word in _candidate_pairs(others, words, lang)),
     }
     return {pair: related for pair in pairs if (related := relation(*pair, lang))}
 
 
-def _reached(words: Sequence[str], others: Sequence[str], lang: str) -> Iterator[tuple[str, str]]:
+def _candidate_pairs(
+    words: Sequence[str], others: Sequence[str], lang: str
+) -> Iterator[tuple[str, str]]:
+    """Yield the pairs that may be related, because the word's `reaches` has a key of the other."""
     by_key = defaultdict(list)
     for other in others:
         for key in _word_info(other, lang).keys:
@@ -167,7 +170,7 @@ def relation(word: str, other: str, lang: str) -> WordRelation | None:
         return WordRelation.BROADER
     if b.senses & a.ancestors:
         return WordRelation.NARROWER
-    if a.parents & b.parents:  # Siblings, such as Monday and Sunday, exclude each other.
+    if a.parents & b.parents:  # Siblings, such as Monday and Sunday, are not interchangeable.
         return None
     short, long = sorted((word, other), key=len)
     known = a.senses and b.senses  # Two known words look alike by chance: "horse" and "house".

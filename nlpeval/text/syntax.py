@@ -110,13 +110,13 @@ def constructions(texts: Iterable[str], lang: str) -> dict[Construction, dict[st
     """Count each construction in each text. Skip any that would take too long to parse for."""
     if not (name := pipeline.installed_pipeline(lang)):
         return {}
-    worded = {text: words(text, lang) for text in dict.fromkeys(texts)}
-    if not _is_prose(worded.values(), lang):
+    words_of = {text: words(text, lang) for text in dict.fromkeys(texts)}
+    if not _is_prose(words_of.values(), lang):
         return {}
     to_parse = {}
     for construction in (PASSIVES, RELATIVE_CLAUSES, CLAUSE_DEPTH):
-        possible = [text for text in worded if construction.is_possible(worded[text], lang)]
-        size = sum(max(len(worded[text]), len(text) // _LONG_WORD) for text in possible)
+        possible = [text for text in words_of if construction.is_possible(words_of[text], lang)]
+        size = sum(max(len(words_of[text]), len(text) // _LONG_WORD) for text in possible)
         if size <= MOST_WORDS and construction.labels & pipeline.parser_labels(name):
             to_parse[construction] = possible
     distinct = list(dict.fromkeys(text for possible in to_parse.values() for text in possible))
@@ -124,7 +124,7 @@ def constructions(texts: Iterable[str], lang: str) -> dict[Construction, dict[st
     parsed = pipeline.parsed(name, (" ".join(text.split()) for text in distinct))
     arcs = dict(zip(distinct, parsed, strict=True))
     return {
-        construction: dict.fromkeys(worded, 0)
+        construction: dict.fromkeys(words_of, 0)
         | {text: construction.count(arcs[text]) for text in possible}
         for construction, possible in to_parse.items()
     }

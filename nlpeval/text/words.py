@@ -12,7 +12,7 @@ Words = list[str]
 
 
 class _Piece(NamedTuple):
-    """The analysis of the text between two spaces."""
+    """The words in the text between two spaces, and whether it has a number."""
 
     words: tuple[str, ...]
     has_number: bool
@@ -33,13 +33,13 @@ def words(text: str, lang: str) -> Words:
 @word_cache(2**15)
 def _words(text: str, lang: str) -> tuple[str, ...]:
     """Cache a text's words, because several features ask for them."""
-    return tuple([word for piece in text.split() for word in _read(piece, lang).words])
+    return tuple([word for piece in text.split() for word in _analyse(piece, lang).words])
 
 
 def has_number(text: str, lang: str) -> bool:
     """Return whether the text has a digit, or a number that is written as a word."""
     checkpoint()
-    return any(_read(piece, lang).has_number for piece in text.split())
+    return any(_analyse(piece, lang).has_number for piece in text.split())
 
 
 def has_negation(text_words: Iterable[str], lang: str) -> bool:
@@ -56,15 +56,15 @@ def sentence_ends(text: str, lang: str) -> list[int]:
 
 
 @word_cache(2**17)
-def _read(piece: str, lang: str) -> _Piece:
+def _analyse(piece: str, lang: str) -> _Piece:
     """Tokenise the text between two spaces. spaCy splits at spaces first, so this can be cached."""
     seldom_numbers = closed_classes(lang).seldom_numbers
     if is_plain_word(piece, lang):
         word = piece.lower()
         return _Piece((word,), is_like_a_number(piece, lang) and word not in seldom_numbers)
-    worded = [token for token in tokens(piece, lang) if any(map(str.isalnum, token.text))]
-    written_out = any(token.like_num and token.lower_ not in seldom_numbers for token in worded)
+    kept = [token for token in tokens(piece, lang) if any(map(str.isalnum, token.text))]
+    written_out = any(token.like_num and token.lower_ not in seldom_numbers for token in kept)
     return _Piece(
-        words=tuple(map(spelling, worded)),
+        words=tuple(map(spelling, kept)),
         has_number=written_out or any(map(str.isdigit, piece)),
     )

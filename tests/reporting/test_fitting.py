@@ -11,7 +11,7 @@ from rich.cells import cell_len
 from nlpeval.core.score import Score
 from nlpeval.reporting.charts.bars import Bar, bars
 from nlpeval.reporting.charts.plots import Cell, heat_map
-from nlpeval.reporting.fitting import in_lines, told_apart
+from nlpeval.reporting.fitting import told_apart, wrap_lines
 from nlpeval.reporting.html import marks
 from nlpeval.reporting.html.marks import html_table
 from nlpeval.tasks.arguments import sample_request
@@ -58,7 +58,7 @@ def test_short_names_differ_as_the_whole_ones_do_and_fit(names, width):
     assert len(set(short)) == len(set(names))
     assert all(cell_len(re.sub(r" \(\d\)$", "", name)) <= width for name in short)
     for name in names:
-        lines = in_lines(name, width, 2)
+        lines = wrap_lines(name, width, 2)
         assert len(lines) <= 2
         assert max(map(cell_len, lines)) <= width
 

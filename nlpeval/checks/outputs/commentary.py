@@ -7,7 +7,7 @@ from itertools import compress
 
 import numpy as np
 
-from nlpeval.checks.outputs.lengths import Lengths, is_closed
+from nlpeval.checks.outputs.lengths import Lengths, ends_a_sentence
 from nlpeval.checks.outputs.texts import Gold, prose_words, rows_containing, sizes
 from nlpeval.utils.arrays import Mask
 
@@ -42,7 +42,7 @@ _CANNED_ROWS, _CANNED_SIZE = 3, 30  # A canned reply is in 3 or more rows, and h
 
 
 def has_stock_phrase(output: str, given: str) -> bool:
-    """Return whether the output has a typical assistant's phrase that `given` does not have.
+    """Return whether the output has a typical chatbot phrase that its input and references lack.
 
     >>> has_stock_phrase("I cannot help with that.", "The ferry is late.")
     True
@@ -57,7 +57,7 @@ def commentary(outputs: Sequence[str], gold: Gold, lengths: Lengths) -> Mask:
     sign, such as a preamble.
     """
     flags, longer, far_longer = np.zeros(len(outputs), bool), lengths.longer, lengths.far_longer
-    canned = _canned(outputs, gold) if lengths.follow_references else set()
+    canned = _canned_replies(outputs, gold) if lengths.follow_references else set()
     hinted = rows_containing([text.lower() for text in outputs], _QUICK_HINTS)
     for row in {*np.flatnonzero(longer).tolist(), *hinted, *canned}:
         output, given = outputs[row], gold.given_texts[row]
@@ -67,20 +67,20 @@ def commentary(outputs: Sequence[str], gold: Gold, lengths: Lengths) -> Mask:
         ):
             flags[row] = True
         elif row in canned or _adds(output, given, _TALK_OF_TRANSLATING, _REFUSAL):
-            replaces_the_answer = is_closed(output) and not _is_related(
+            replaces_the_answer = ends_a_sentence(output) and not _is_related(
                 output, gold.references[row]
             )
             flags[row] = longer[row] or replaces_the_answer
         elif far_longer[row]:
             # Unrelated text that stops mid-sentence is a hallucination, not commentary.
-            flags[row] = is_closed(output) or _is_related(output, gold.references[row])
+            flags[row] = ends_a_sentence(output) or _is_related(output, gold.references[row])
         else:
             flags[row] = longer[row] and _adds(output, given, _SECOND_PARAGRAPH)
     return flags
 
 
 def _adds(output: str, given: str, *patterns: re.Pattern[str]) -> bool:
-    """Return whether any pattern matches the output but not the row's own texts (`given`)."""
+    """Return whether any pattern matches the output, but not its input or references (`given`)."""
     output = output.lower()
     return any(each.search(output) and not each.search(given.lower()) for each in patterns)
 
@@ -95,10 +95,10 @@ def _is_related(output: str, references: Sequence[str]) -> bool:
     return any(len(words & each) >= _RELATED_SHARE * len(each) for each in wanted)
 
 
-def _canned(outputs: Sequence[str], gold: Gold) -> set[int]:
+def _canned_replies(outputs: Sequence[str], gold: Gold) -> set[int]:
     """Return the rows that have a canned reply: one sentence given for several unrelated inputs."""
     repeated = [text for text, count in Counter(outputs).items() if count >= _CANNED_ROWS]
-    sentences = set(filter(is_closed, compress(repeated, sizes(repeated) >= _CANNED_SIZE)))
+    sentences = set(filter(ends_a_sentence, compress(repeated, sizes(repeated) >= _CANNED_SIZE)))
     rows = [
         row
         for row, text in enumerate(outputs)

@@ -56,7 +56,7 @@ class TargetLanguage:
         if 2 * sum(n for word, n in self._counts.items() if len(word) == 1) > self._counts.total():
             self._characters = frozenset("".join(self._references)).difference(ascii_letters)
 
-    def wrong_in(self, outputs: Sequence[str]) -> Mask:
+    def flag_other_languages(self, outputs: Sequence[str]) -> Mask:
         """Flag the outputs that are in another language."""
         flags, doubtful, undecided = np.zeros(len(outputs), bool), [], []
         unfamiliar = 0
@@ -67,12 +67,12 @@ class TargetLanguage:
             native = sum(word in self._native for word in words) / max(1, len(words))
             if len(words) < _MIN_WORDS or (native >= _MOST and not self._characters):
                 continue
-            wanted = Counter(prose_words(self._references[row]))
+            ref_words = Counter(prose_words(self._references[row]))
             # Words that the references have too, such as names, say nothing about the language.
-            unshared = [word for word in words if word not in wanted]
-            if not wanted or len(unshared) < max(_MIN_WORDS, len(words) / 2):
+            unshared = [word for word in words if word not in ref_words]
+            if not ref_words or len(unshared) < max(_MIN_WORDS, len(words) / 2):
                 continue
-            if self._lacks_script(words, wanted):
+            if self._lacks_script(words, ref_words):
                 flags[row] = True
             elif not self._is_prose:
                 continue
@@ -88,21 +88,21 @@ class TargetLanguage:
         if unfamiliar >= max(_MANY_ROWS, _MANY_SHARE * len(outputs)):
             doubtful += undecided
         for row in cancellable(doubtful):
-            flags[row] = self._is_identified(outputs[row], self._references[row])
+            flags[row] = self._is_other_language(outputs[row], self._references[row])
         return flags
 
     def _is_familiar(self, output: str) -> bool:
-        """Return whether the output starts in the right language. This quick test passes most."""
+        """Return whether the output starts in the right language. Most pass this quick test."""
         glance = output[:_GLANCE].lower()
         if self._characters:
             return len(self._characters & set(glance)) >= _FAMILIAR_CHARACTERS * len(set(glance))
         pieces = glance.rstrip(".?!").split()
         return len(self._native.intersection(pieces)) >= _FAMILIAR * len(pieces)
 
-    def _lacks_script(self, words: Sequence[str], wanted: Counter[str]) -> bool:
+    def _lacks_script(self, words: Sequence[str], ref_words: Counter[str]) -> bool:
         # Leave out shared words, which may be names, but keep single characters.
-        shares = _script_shares(Counter(w for w in words if len(w) == 1 or w not in wanted))
-        main = [shares.get(script, 0) for script in self._scripts & _main_scripts(wanted)]
+        shares = _script_shares(Counter(w for w in words if len(w) == 1 or w not in ref_words))
+        main = [shares.get(script, 0) for script in self._scripts & _main_scripts(ref_words)]
         # Japanese has two main scripts, and Chinese lacks only one of them.
         return bool(main) and (sum(main) <= _NAMES or min(main) <= _TRACE)
 
@@ -116,7 +116,7 @@ class TargetLanguage:
     def _code(self) -> str:
         return _likeliest(language_likelihoods(spread_sample(self._references)))
 
-    def _is_identified(self, output: str, references: str) -> bool:
+    def _is_other_language(self, output: str, references: str) -> bool:
         """Return whether py3langid is sure that the output is in an unexpected language.
 
         Both the test set's language and the language of the row's own references are expected.

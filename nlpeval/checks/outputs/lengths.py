@@ -20,7 +20,7 @@ _DEVIATIONS = 4  # An extreme length must also be this many standard deviations 
 _FOLLOWING = 0.5
 # Thresholds on the ratio of an output's length to the expected length.
 _FAR_SHORTER, _SHORTER, _LONGER, _FAR_LONGER, _FAR_LONGER_IF_FREE = 0.5, 0.8, 1.2, 2.2, 3
-_FEW_WORDS = 12  # An unfinished output must also be this many letters too short.
+_MIN_MISSING = 12  # An unfinished output must also be this many letters too short.
 _CLOSED = re.compile(r"""[.!?…。！？।۔؟։።][\s"'”“’»«」』)）\]]*\Z""")
 _OPEN = re.compile(r"[\w,，、]\s*\Z")
 _SOMETIMES = 0.25  # A system uses full stops if this share of its outputs end with one.
@@ -48,10 +48,11 @@ class ExpectedLengths:
                 self.most = np.maximum(self.most, implied)
 
     @cached_property
-    def are_closed(self) -> Mask:
+    def end_sentences(self) -> Mask:
         """The rows whose references and source all end with sentence-final punctuation."""
         pairs = zip(self._gold.references, self._gold.inputs, strict=True)
-        return np.array([all(map(is_closed, filter(None, [*refs, src]))) for refs, src in pairs])
+        texts = (filter(None, [*references, source]) for references, source in pairs)
+        return np.array([all(map(ends_a_sentence, of_row)) for of_row in texts])
 
 
 class Lengths:
@@ -63,10 +64,10 @@ class Lengths:
         is_measured = expected.has_reference & (padded > _PADDING)
         self._over = np.where(is_measured, padded / expected.most, 1)
         self._under = np.where(is_measured, padded / expected.least, 1)
-        self._lacking = expected.least - padded
+        self._missing = expected.least - padded
         spread = _spread((padded / expected.usual)[is_measured])
         self._far = np.exp(_DEVIATIONS * spread)
-        # A translation is long where its reference is. A summary or a caption need not be.
+        # A translation's length tracks its reference's. A summary's or a caption's may not.
         self.follow_references = spread <= _FOLLOWING * _spread(expected.usual[is_measured])
 
     @property
@@ -84,14 +85,14 @@ class Lengths:
         """Flag the outputs that are far too short, or are too short and stop mid-sentence."""
         flags: Mask = self._under < min(_FAR_SHORTER, 1 / self._far)
         if not self.follow_references:  # A summary may be short, as long as it is finished.
-            flags[flags] = [not is_closed(text) for text in compress(self._outputs, flags)]
-        is_shorter = (self._under < _SHORTER) & (self._lacking >= _FEW_WORDS)
-        closed_rows = np.flatnonzero(self._expected.are_closed)
-        rows = closed_rows[is_shorter[closed_rows]]
+            flags[flags] = [not ends_a_sentence(text) for text in compress(self._outputs, flags)]
+        is_shorter = (self._under < _SHORTER) & (self._missing >= _MIN_MISSING)
+        sentence_rows = np.flatnonzero(self._expected.end_sentences)
+        rows = sentence_rows[is_shorter[sentence_rows]]
         # A missing full stop only means something if the system usually writes one.
-        sample = closed_rows[:: 1 + len(closed_rows) // 200]
-        if sum(is_closed(self._outputs[row]) for row in sample) >= _SOMETIMES * len(sample):
-            flags[rows] |= np.array([_is_open(self._outputs[row]) for row in rows], bool)
+        sample = sentence_rows[:: 1 + len(sentence_rows) // 200]
+        if sum(ends_a_sentence(self._outputs[row]) for row in sample) >= _SOMETIMES * len(sample):
+            flags[rows] |= np.array([_stops_mid_sentence(self._outputs[row]) for row in rows], bool)
         return flags
 
 
@@ -103,10 +104,10 @@ def _spread(ratios: Floats) -> float:
     return _MAD_TO_SD * float(np.median(abs(logs - np.median(logs))))
 
 
-def is_closed(text: str) -> bool:
+def ends_a_sentence(text: str) -> bool:
     """Return whether the text ends with sentence-final punctuation."""
     return bool(_CLOSED.search(text.rstrip()[-6:]))
 
 
-def _is_open(text: str) -> bool:
+def _stops_mid_sentence(text: str) -> bool:
     return bool(_OPEN.search(text.rstrip()[-1:]))

@@ -10,7 +10,7 @@ _ALLOWED = 2  # It must also be over twice as long as any repetition in the sour
 
 
 def is_looping(output: str, given: str) -> bool:
-    """Return whether the output repeats itself much more than the row's own texts (`given`) do.
+    """Return whether the output repeats itself much more than its input and references (`given`).
 
     >>> is_looping("The ferry is very very very very very very very late.", "The ferry is late.")
     True

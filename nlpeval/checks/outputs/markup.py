@@ -20,7 +20,7 @@ _NEVER_STRIPPED = [
 
 
 def leftover_markup(outputs: Sequence[str], given: Sequence[str]) -> Mask:
-    """Flag the outputs that have a kind of markup that the row's own texts (`given`) do not.
+    """Flag the outputs that have a kind of markup that their inputs and references (`given`) lack.
 
     >>> leftover_markup(["fer@@ ry", "<b>ferry</b>", "**ferry**"], ["", "<b>Fähre</b>", ""])
     array([ True, False,  True])

@@ -40,7 +40,7 @@ class SegmentChecks:
                 "copy": list(map(is_copy, outputs, gold.inputs, gold.reference_texts)),
                 "looping": list(map(is_looping, cancellable(outputs), gold.given_texts)),
                 "commentary": commentary(outputs, gold, lengths),
-                "wrong-language": self._language.wrong_in(outputs),
+                "wrong-language": self._language.flag_other_languages(outputs),
                 "cut-short": lengths.cut_short(),
                 "markup": leftover_markup(outputs, gold.given_texts),
             }

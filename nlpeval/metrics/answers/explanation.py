@@ -32,11 +32,12 @@ def explain_answer(answer: str, gold: Sequence[str], version_2: bool) -> dict[st
     _, closest = best_of(
         accepted, lambda each: sum(score_answer(answer, [" ".join(each)], version_2))
     )
-    given, wanted = overlap.marked_pair(words, closest)
-    shared = sum(token.mark is Mark.MATCHED for token in given)
+    tokens, gold_tokens = overlap.marked_pair(words, closest)
+    shared = sum(token.mark is Mark.MATCHED for token in tokens)
+    gold_label = "Closest gold" if len(accepted) > 1 else "Gold"
     texts = [
-        MarkedText("Answer", given or [Token(NO_ANSWER)]),
-        MarkedText("Closest gold" if len(accepted) > 1 else "Gold", wanted or [Token(NO_ANSWER)]),
+        MarkedText("Answer", tokens or [Token(NO_ANSWER)]),
+        MarkedText(gold_label, gold_tokens or [Token(NO_ANSWER)]),
     ]
     evidence: Evidence = [
         Marking("Tokens", texts, overlap.SHARED_KEY),

@@ -47,15 +47,16 @@ def explain_bertscore(segment: Segment) -> Explanation:
             calculation.add(name, "cosines / tokens", cosines=total, tokens=count)
     calculation.add("BERTScore", F1)
     tokens, reference_tokens = encoded.tokens(candidate), encoded.tokens(references[best])
-    given = _best_matches(tokens, reference_tokens, pair.cosines)
-    wanted = _best_matches(reference_tokens, tokens, pair.cosines.T)
+    for_precision = _best_matches(tokens, reference_tokens, pair.cosines)
+    for_recall = _best_matches(reference_tokens, tokens, pair.cosines.T)
     header = ["token", "best match", "cosine"]
+    texts = segment.pair(_marked(for_precision), _marked(for_recall), best)
     evidence: Evidence = [
-        Marking("Links", segment.pair(_marked(given), _marked(wanted), best), _KEY, _links(pair)),
-        EvidenceTable("Matches for precision", header, given),
-        EvidenceTable("Matches for recall", header, wanted),
+        Marking("Links", texts, _KEY, _links(pair)),
+        EvidenceTable("Matches for precision", header, for_precision),
+        EvidenceTable("Matches for recall", header, for_recall),
     ]
-    word, partner, cosine = min([*given, *wanted], key=lambda match: match[2])
+    word, partner, cosine = min([*for_precision, *for_recall], key=lambda match: match[2])
     cause = f"The weakest match is {quoted(word)} with {quoted(partner)} (cosine {figure(cosine)})."
     if cosine > 1 - 1e-5:
         cause = "Every token has a perfect match."

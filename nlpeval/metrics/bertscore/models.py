@@ -9,7 +9,7 @@ from nlpeval.utils.wording import quoted
 
 
 class KnownModel(NamedTuple):
-    """What is known about one model.
+    """The default settings and other facts about one BERTScore model.
 
     Attributes:
         layer: The layer that the authors of bert-score chose, or 0 if none is known.
@@ -24,7 +24,7 @@ class KnownModel(NamedTuple):
     owner: str = ""
 
 
-TUNED = {
+KNOWN_MODELS = {
     "roberta-base": KnownModel(10, "en", 0.814463, "FacebookAI"),
     "roberta-large": KnownModel(17, "en", 0.83122575, "FacebookAI"),
     "bert-base-uncased": KnownModel(9, "en", 0.35219112, "google-bert"),
@@ -48,21 +48,21 @@ _LANGUAGE_NAMES = {"en": "English", "zh": "Chinese", "tr": "Turkish"}
 
 def known_model(model: str) -> KnownModel:
     """Look up a model by its name, with or without its owner or folder."""
-    by_base_name = {base_name(name): known for name, known in TUNED.items()}
+    by_base_name = {base_name(name): known for name, known in KNOWN_MODELS.items()}
     return by_base_name.get(base_name(model), KnownModel(layer=0))
 
 
 def hub_name(model: str) -> str:
     """Return the full name under which Hugging Face has the model."""
-    owner = TUNED[model].owner if model in TUNED else ""
+    owner = KNOWN_MODELS[model].owner if model in KNOWN_MODELS else ""
     return f"{owner}/{model}" if owner else model
 
 
 def choose_model(setting: str, corpus: Corpus) -> tuple[str, tuple[Notice, ...]]:
     """Return the model to use, and any notices about it. `auto` chooses by language."""
     language = language_to_read(corpus)
-    fitting = _BY_LANGUAGE.get(corpus.lang or language, _MULTILINGUAL)
-    model = fitting if setting == "auto" else setting
+    default = _BY_LANGUAGE.get(corpus.lang or language, _MULTILINGUAL)
+    model = default if setting == "auto" else setting
     if (trained_on := known_model(model).language) and trained_on != language:
         name = _LANGUAGE_NAMES[trained_on]
         better = _BY_LANGUAGE.get(language, _MULTILINGUAL)

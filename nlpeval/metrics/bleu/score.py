@@ -51,7 +51,7 @@ def bleu(
                 "BLEU",
                 signature=signature,
                 details=partial(details, smooth=smooth),
-                notices=() if effective else _too_short(stats, corpus, name),
+                notices=() if effective else _too_short_warning(stats, corpus, name),
             ),
             stats,
             partial(score, smooth=smooth, effective=effective),
@@ -61,7 +61,7 @@ def bleu(
     ]
 
 
-def _too_short(stats: Floats, corpus: Corpus, tokenizer: Tokenizer) -> tuple[Notice, ...]:
+def _too_short_warning(stats: Floats, corpus: Corpus, tokenizer: Tokenizer) -> tuple[Notice, ...]:
     """Return a warning if BLEU is 0 only because no candidate is long enough for the top order."""
     _, totals = counts(stats.sum(axis=0))
     if totals[-1] or not totals[0]:

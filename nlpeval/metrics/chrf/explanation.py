@@ -29,15 +29,15 @@ class _OrderCounts(NamedTuple):
 
     name: str
     matched: int
-    given: int
-    wanted: int
+    total: int
+    ref_total: int
 
 
 def explain_chrf(segment: Segment) -> Explanation:
     """Explain one candidate's chrF score."""
     beta, orders = segment.settings["beta"], _orders(segment)
-    precisions = sum_of([f"{each.matched} / {each.given}" for each in orders])
-    recalls = sum_of([f"{each.matched} / {each.wanted}" for each in orders])
+    precisions = sum_of([f"{each.matched} / {each.total}" for each in orders])
+    recalls = sum_of([f"{each.matched} / {each.ref_total}" for each in orders])
     calculation = Calculation(β=beta)
     precision = calculation.add("precision", f"{precisions} / {len(orders)}")
     recall = calculation.add("recall", f"{recalls} / {len(orders)}")
@@ -45,7 +45,7 @@ def explain_chrf(segment: Segment) -> Explanation:
     by_order = EvidenceTable(
         "By order",
         ["order", "matched", "in the candidate", "in the reference", "precision", "recall"],
-        [(*each, each.matched / each.given, each.matched / each.wanted) for each in orders],
+        [(*each, each.matched / each.total, each.matched / each.ref_total) for each in orders],
     )
     best = _best_reference(segment)
     characters, *by_length = _markings(segment, best)
@@ -59,7 +59,7 @@ def _orders(segment: Segment) -> list[_OrderCounts]:
     names = [str(n + 1) for n in range(settings["char_order"])]
     names += [f"word {n + 1}" for n in range(settings["word_order"])]
     counts = details["matches"], details["totals"], details["reference_totals"]
-    return [each for each in map(_OrderCounts, names, *counts) if each.given and each.wanted]
+    return [each for each in map(_OrderCounts, names, *counts) if each.total and each.ref_total]
 
 
 def _best_reference(segment: Segment) -> int:
@@ -76,15 +76,15 @@ def _markings(segment: Segment, best: int) -> Iterator[Marking]:
     candidate, reference = segment.candidate, segment.references[best]
     if segment.settings["lowercase"]:
         candidate, reference = candidate.lower(), reference.lower()
-    given, wanted = _without_spaces(candidate), _without_spaces(reference)
-    longest = max(1, min(segment.settings["char_order"], len(given), len(wanted)))
+    letters, ref_letters = _without_spaces(candidate), _without_spaces(reference)
+    longest = max(1, min(segment.settings["char_order"], len(letters), len(ref_letters)))
     key = {Mark.MATCHED: f"in a matched {longest}-gram", Mark.PARTIAL: "only in shorter matches"}
-    candidate_runs = _marked_runs(candidate, wanted, longest, Mark.UNMATCHED)
-    reference_runs = _marked_runs(reference, given, longest, Mark.MISSED)
+    candidate_runs = _marked_runs(candidate, ref_letters, longest, Mark.UNMATCHED)
+    reference_runs = _marked_runs(reference, letters, longest, Mark.MISSED)
     pair = segment.pair(candidate_runs, reference_runs, best)
     yield Marking("Characters", pair, SHARED_KEY | key, is_running=True)
     for n in range(2, longest + 1):
-        pair = segment.pair(*marked_pair(grams(given, n, ""), grams(wanted, n, "")), best)
+        pair = segment.pair(*marked_pair(grams(letters, n, ""), grams(ref_letters, n, "")), best)
         yield Marking(f"{n}-grams", pair, SHARED_KEY)
 
 

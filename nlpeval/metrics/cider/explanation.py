@@ -41,10 +41,10 @@ def explain_cider(segment: Segment) -> Explanation:
     tokens = cider.tokens_of(segment.corpus, **segment.settings)
     idf = cider.NgramWeights(segment.corpus, tokens.strings())
     candidate, *references = texts = segment.words(tokens)
-    given, *wanted = map(idf.weighted, texts)
-    cosines = [list(map(cider.clipped_cosine, given.vectors, each.vectors)) for each in wanted]
-    penalties = [cider.length_penalty(given, each) for each in wanted]
-    calculation = Calculation(gap=abs(given.length - wanted[0].length), σ=cider.SIGMA)
+    weighted, *refs = map(idf.weighted, texts)
+    cosines = [list(map(cider.clipped_cosine, weighted.vectors, each.vectors)) for each in refs]
+    penalties = [cider.length_penalty(weighted, each) for each in refs]
+    calculation = Calculation(gap=abs(weighted.length - refs[0].length), σ=cider.SIGMA)
     if len(references) == 1:
         terms = list(map(repr, cosines[0]))
         calculation.add("cosine", f"{sum_of(terms)} / {len(terms)}", "mean over 1- to 4-grams")
@@ -68,15 +68,16 @@ def explain_cider(segment: Segment) -> Explanation:
 def _marking(segment: Segment, texts: list[_Words], n: int, idf: cider.NgramWeights) -> Marking:
     """Mark the n-grams of the candidate (`texts[0]`) and the references, and note their weights."""
 
-    def weighted(label: str, text: _Words, others: list[_Words], otherwise: Mark) -> MarkedText:
+    def with_weights(label: str, text: _Words, others: list[_Words], otherwise: Mark) -> MarkedText:
         tokens = marked(grams(text, n), [grams(other, n) for other in others], otherwise)
-        weights = (figure(idf.of(gram), 1) for gram in ngrams(text, n))
-        return MarkedText(label, [replace(t, note=w) for t, w in zip(tokens, weights, strict=True)])
+        for place, gram in enumerate(ngrams(text, n)):
+            tokens[place] = replace(tokens[place], note=figure(idf.of(gram), 1))
+        return MarkedText(label, tokens)
 
     candidate, *references = texts
-    rows = [weighted(CANDIDATE, candidate, references, Mark.UNMATCHED)]
+    rows = [with_weights(CANDIDATE, candidate, references, Mark.UNMATCHED)]
     for label, reference in zip(segment.labels, references, strict=True):
-        rows.append(weighted(label, reference, [candidate], Mark.MISSED))
+        rows.append(with_weights(label, reference, [candidate], Mark.MISSED))
     return Marking(f"{n}-grams", rows, _KEY)
 
 

@@ -36,25 +36,25 @@ def match(left: Sequence[str], right: Sequence[str], strengths: Strengths) -> li
     """
     if not strengths:
         return []
-    counts, columns = _partners(left, right, strengths)
-    (left_numbers, left_ids), (right_numbers, right_ids) = _numbered(left), _numbered(right)
+    counts, columns = _linkable(left, right, strengths)
+    (left_numbers, left_ids), (right_numbers, right_ids) = _word_ids(left), _word_ids(right)
     width = len(right_numbers) + 1
     table = np.zeros((len(left_numbers) + 1) * width, np.int16)
     for (word, other), strength in strengths.items():
         table[left_numbers[word] * width + right_numbers[other]] = strength
-    worth = np.zeros(len(columns), np.int16)
+    link_scores = np.zeros(len(columns), np.int16)
     for step, factor in _NEIGHBOURS.items():
         start = _MARGIN + step
         cells = (left_ids[start : start + len(left)] * width).repeat(counts)
         cells += right_ids[start:].take(columns)
-        worth += factor * table.take(cells)
+        link_scores += factor * table.take(cells)
     rows = np.arange(len(left)).repeat(counts)
     distances = abs((rows + 0.5) / len(left) - (columns + 0.5) / len(right))
-    costs: Floats = _WHOLE_TEXT * distances - worth
+    costs: Floats = _WHOLE_TEXT * distances - link_scores
     return _cheapest_first(rows, columns, costs, at_once=len(left) + len(right) + 1000)
 
 
-def _partners(left: Sequence[str], right: Sequence[str], strengths: Strengths) -> tuple[Ints, Ints]:
+def _linkable(left: Sequence[str], right: Sequence[str], strengths: Strengths) -> tuple[Ints, Ints]:
     """Return how many right positions each left word may link to, and all those positions."""
     places, partners = defaultdict(list), defaultdict[str, list[int]](list)
     for place, word in enumerate(right):
@@ -68,7 +68,7 @@ def _partners(left: Sequence[str], right: Sequence[str], strengths: Strengths) -
     return counts, np.concatenate([arrays[word] for word in left])
 
 
-def _numbered(words: Sequence[str]) -> tuple[dict[str, int], Ints]:
+def _word_ids(words: Sequence[str]) -> tuple[dict[str, int], Ints]:
     """Number the distinct words from 1. Return the numbers, and the text as zero-padded numbers."""
     numbers = {word: number for number, word in enumerate(dict.fromkeys(words), 1)}
     return numbers, np.array([*[0] * _MARGIN, *(numbers[word] for word in words), *[0] * _MARGIN])

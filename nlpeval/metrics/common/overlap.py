@@ -43,19 +43,19 @@ def marked_pair(output: Sequence[str], reference: Sequence[str]) -> tuple[list[T
 
 
 def marked_links(
-    given: Sequence[str], wanted: Sequence[str], notes: Mapping[Link, str]
+    output: Sequence[str], reference: Sequence[str], notes: Mapping[Link, str]
 ) -> tuple[list[Token], list[Token]]:
     """Mark two aligned texts. Both words of a link get its mark, and the first gets its note."""
-    first, second = marked(given, (), Mark.UNMATCHED), marked(wanted, (), Mark.MISSED)
+    first, second = marked(output, (), Mark.UNMATCHED), marked(reference, (), Mark.MISSED)
     for link, note in notes.items():
-        first[link.first] = Token(given[link.first], link.mark, note)
-        second[link.second] = Token(wanted[link.second], link.mark)
+        first[link.first] = Token(output[link.first], link.mark, note)
+        second[link.second] = Token(reference[link.second], link.mark)
     return first, second
 
 
-def precision_and_recall(shared: int, given: int, wanted: int) -> Calculation:
-    """Start a calculation with precision (`shared / given`) and recall (`shared / wanted`)."""
-    calculation = Calculation(shared=shared, candidate_total=given, reference_total=wanted)
+def precision_and_recall(shared: int, output_size: int, gold_size: int) -> Calculation:
+    """Start a calculation with precision and recall, from the matches and both texts' sizes."""
+    calculation = Calculation(shared=shared, candidate_total=output_size, reference_total=gold_size)
     calculation.add("precision", "shared / candidate_total")
     calculation.add("recall", "shared / reference_total")
     return calculation
@@ -63,8 +63,8 @@ def precision_and_recall(shared: int, given: int, wanted: int) -> Calculation:
 
 def weaker_side(
     shared: int,
-    given: int,
-    wanted: int,
+    output_size: int,
+    gold_size: int,
     unit: str,
     sides: tuple[str, str] = ("the candidate", "the reference"),
     recall_weight: float = 1,
@@ -73,8 +73,8 @@ def weaker_side(
 
     Args:
         shared: The number of items that match.
-        given: The number of items in the output.
-        wanted: The number of items in the reference.
+        output_size: The number of items in the output.
+        gold_size: The number of items in the reference.
         unit: What an item is called, such as "word".
         sides: What the output and the reference are called.
         recall_weight: How many times more the F-score weighs recall than precision.
@@ -83,18 +83,18 @@ def weaker_side(
     "Recall lowers the score most: the candidate has only 4 of the reference's 6 words."
     """
     output, gold = sides
-    if not (given and wanted):
-        return f"{capitalised(gold if given else output)} has no {plural(unit)}."
+    if not (output_size and gold_size):
+        return f"{capitalised(gold if output_size else output)} has no {plural(unit)}."
     if not shared:
         return f"{capitalised(output)} and {gold} have no {plural(unit)} in common."
-    if shared == given == wanted:
+    if shared == output_size == gold_size:
         return f"Every {unit} matches."
     # In a harmonic mean, each side's loss is its weight times its number of unmatched items.
-    extra, missing = given - shared, recall_weight * (wanted - shared)
+    extra, missing = output_size - shared, recall_weight * (gold_size - shared)
     if extra > missing:
-        matched = f"{shared:,} of {output}'s {counted(given, unit)}"
+        matched = f"{shared:,} of {output}'s {counted(output_size, unit)}"
         return f"Precision lowers the score most: {gold} has only {matched}."
     verdict = "Recall lowers the score most"
     if missing == extra:
         verdict = "Precision and recall lower the score equally"
-    return f"{verdict}: {output} has only {shared:,} of {gold}'s {counted(wanted, unit)}."
+    return f"{verdict}: {output} has only {shared:,} of {gold}'s {counted(gold_size, unit)}."

@@ -99,5 +99,5 @@ def reference_labels(numbers: Sequence[int]) -> list[str]:
 
 
 def best_of(items: Iterable[T], score: Callable[[T], float]) -> tuple[int, T]:
-    """Return the item with the highest score, after its index. The first one wins a tie."""
+    """Return the index and the item with the highest score. The first one wins a tie."""
     return max(enumerate(items), key=lambda numbered: score(numbered[1]))

@@ -110,12 +110,13 @@ def _shortfalls(alignment: Alignment, lang: str) -> Iterator[_Shortfall]:
             word, partner = candidate[link.candidate], reference[link.reference]
             credit = CREDIT[link.relation]
             yield _Shortfall(word, partner, str(link.relation), credit, weight(partner, lang))
-    given, wanted = {link.candidate for link in links}, {link.reference for link in links}
+    linked_in_candidate = {link.candidate for link in links}
+    linked_in_reference = {link.reference for link in links}
     for place, word in enumerate(candidate):
-        if place not in given:
+        if place not in linked_in_candidate:
             yield _Shortfall(word, "", "extra", 0, weight(word, lang))
     for place, word in enumerate(reference):
-        if place not in wanted:
+        if place not in linked_in_reference:
             yield _Shortfall("", word, "missing", 0, weight(word, lang))
 
 

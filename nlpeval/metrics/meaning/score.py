@@ -310,7 +310,7 @@ def _reversed_weight(places: Ints, weights: Floats) -> float:
 
 
 def _repetition_charges(candidate: list[str], links: list[WordLink], lang: str) -> list[Charge]:
-    """Return a penalty for repeated words. Without it, a doubled text would lose only a sixth."""
+    """Return a penalty for repeated words. Otherwise a doubled text would still score 83."""
     content = [word for word in candidate if word not in function_words(lang)]
     needed = Counter(candidate[link.candidate] for link in links) | Counter(set(content))
     if not (extra := (Counter(content) - needed).total()):

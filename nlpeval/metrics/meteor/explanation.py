@@ -25,7 +25,8 @@ def explain_meteor(segment: Segment) -> Explanation:
     """Explain one candidate's METEOR score."""
     from nltk.translate.meteor_score import align_words, single_meteor_score
 
-    split, tools = meteor.splitter(segment.corpus, segment.settings["tokenize"]), meteor.tools()
+    split = meteor.splitter(segment.corpus, segment.settings["tokenize"])
+    tools = meteor.nltk_arguments()
     candidate, *references = (
         [word.lower() for word in split(text)] for text in (segment.candidate, *segment.references)
     )
@@ -67,11 +68,11 @@ def explain_meteor(segment: Segment) -> Explanation:
     return segment.explanation(cause, calculation, evidence, best=best)
 
 
-def _cause(shared: int, given: int, wanted: int, chunks: int, penalty: float) -> str:
+def _cause(shared: int, length: int, ref_length: int, chunks: int, penalty: float) -> str:
     """Name the part that lowers the score most: precision, recall or the chunk penalty."""
-    extra, missing = given - shared, _RECALL_WEIGHT * (wanted - shared)
-    if penalty * (given + _RECALL_WEIGHT * wanted) <= max(extra, missing):
-        return overlap.weaker_side(shared, given, wanted, "word", recall_weight=_RECALL_WEIGHT)
+    extra, missing = length - shared, _RECALL_WEIGHT * (ref_length - shared)
+    if penalty * (length + _RECALL_WEIGHT * ref_length) <= max(extra, missing):
+        return overlap.weaker_side(shared, length, ref_length, "word", recall_weight=_RECALL_WEIGHT)
     if chunks == 1:
         return (
             "The chunk penalty lowers the score most. It applies even if the word order is right."

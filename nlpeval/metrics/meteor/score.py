@@ -25,7 +25,7 @@ def meteor(corpus: Corpus, *, tokenize: TokenizerSetting = "auto") -> list[Measu
 
     name = "treebank" if _is_treebank(corpus, tokenize) else corpus.tokenizer(tokenize)
     texts = list(map(splitter(corpus, tokenize), cancellable(corpus.texts)))
-    score = partial(single_meteor_score, **tools())
+    score = partial(single_meteor_score, **nltk_arguments())
     scores = corpus.by_reference(
         [score(texts[r], texts[c]) for c, r in cancellable(corpus.pairs())]
     )
@@ -50,7 +50,7 @@ def splitter(corpus: Corpus, tokenize: TokenizerSetting) -> Callable[[str], list
     return lambda text: spaced(text.rstrip()).split()
 
 
-def tools() -> dict[str, SimpleNamespace]:
+def nltk_arguments() -> dict[str, SimpleNamespace]:
     """Return the `stemmer` and `wordnet` arguments for NLTK's METEOR functions."""
     return {
         "stemmer": SimpleNamespace(stem=porter_stemmer()),

@@ -150,27 +150,28 @@ def union_subsequence(candidate: list[list[str]], reference: list[list[str]]) ->
     matches at most as often as the candidate has it. To save time, two sentences are only compared
     if they share a word that has not been matched yet.
     """
-    left = Counter(chain(*candidate))
-    holders = defaultdict(list)
+    unused = Counter(chain(*candidate))
+    sentences_with = defaultdict(list)
     for number, sentence in enumerate(candidate):
         for word in set(sentence):
-            holders[word].append(number)
+            sentences_with[word].append(number)
     hits, start = set(), 0
     for sentence in reference:
         masks = _masks(sentence)
         covered: set[int] = set()
         tried = set()
         # A sentence that shares a rare word is likely to share the common ones too.
-        for _, place in sorted((left[word], i) for i, word in enumerate(sentence) if left[word]):
+        rarest_first = sorted((unused[word], i) for i, word in enumerate(sentence) if unused[word])
+        for _, place in rarest_first:
             word = sentence[place]
-            for number in holders[word]:
-                if place in covered or not left[word]:
+            for number in sentences_with[word]:
+                if place in covered or not unused[word]:
                     break
                 if number not in tried:
                     tried.add(number)
                     covered.update(_subsequence(masks, len(sentence), candidate[number]))
-            if place in covered and left[word]:
-                left[word] -= 1
+            if place in covered and unused[word]:
+                unused[word] -= 1
                 hits.add(start + place)
         start += len(sentence)
     return hits

@@ -59,12 +59,12 @@ def explain_ter(segment: Segment) -> Explanation:
         cause = f"The edits are only listed for texts of up to {_MAX_WORDS} words."
         return segment.explanation(cause, _calculation(segment, {}))
     scripts = [_edit_script(candidate, reference) for reference in references]
-    best, (edits, given, wanted) = best_of(scripts, lambda script: -len(script.edits))
+    best, (edits, marked, marked_reference) = best_of(scripts, lambda script: -len(script.edits))
     counts = Counter(kind for kind, _ in edits)
     calculation = _calculation(segment, {plural(kind): counts[kind] for kind in _KINDS})
     numbered = [(number, *edit) for number, edit in enumerate(edits, 1)]
     evidence: Evidence = [
-        Marking("Words", segment.pair(given, wanted, best), _KEY),
+        Marking("Words", segment.pair(marked, marked_reference, best), _KEY),
         EvidenceTable("The edits in order", ["", "edit", "change"], numbered),
     ]
     needed = joined([counted(counts[kind], kind) for kind in _KINDS if counts[kind]])
@@ -103,20 +103,20 @@ def _edit_script(candidate: list[str], reference: list[str]) -> _EditScript:
         for word in block:
             word.record(len(edits), Mark.PARTIAL)
         words = shifted
-    old_words, new_words, wanted = iter(words), iter(reference), []
+    old_words, new_words, marked_reference = iter(words), iter(reference), []
     for operation in distance(words)[1] if reference else "d" * len(words):
         old = None if operation == "i" else next(old_words)
         new = None if operation == "d" else next(new_words)
         if new is not None and old == new:
-            wanted.append(Token(new, Mark.MATCHED))
+            marked_reference.append(Token(new, Mark.MATCHED))
             continue
         edits.append(_word_edit(old, new))
         if old is not None:
             old.record(len(edits), Mark.UNMATCHED)
         if new is not None:
-            wanted.append(Token(new, Mark.MISSED, str(len(edits))))
-    given = [Token(str(word), word.mark, ",".join(word.edit_numbers)) for word in original]
-    return _EditScript(edits, given, wanted)
+            marked_reference.append(Token(new, Mark.MISSED, str(len(edits))))
+    marked = [Token(str(word), word.mark, ",".join(word.edit_numbers)) for word in original]
+    return _EditScript(edits, marked, marked_reference)
 
 
 def _shifted_block(

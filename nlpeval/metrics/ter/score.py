@@ -43,9 +43,11 @@ def ter(
         f"|tok:{'tercom' if name == 'none' else tokenizer_signature(name)}"
         f"|norm:no|punct:yes|asian:no|{SACREBLEU}"
     )
-    excess = _excess(corpus, tokens, edits)
+    excess = _excess_edits(corpus, tokens, edits)
     is_inflated = 100 * ratio(excess.sum(axis=1), mean_length.sum(), 0) >= _NOTABLE_EXCESS
-    notices = (_inflated(edits, excess, mean_length, is_inflated),) if is_inflated.any() else ()
+    notices = (
+        (_inflated_notice(edits, excess, mean_length, is_inflated),) if is_inflated.any() else ()
+    )
     return [
         Measure(
             Display(
@@ -92,8 +94,8 @@ def _edits(corpus: Corpus, tokens: Tokens) -> Ints:
     return edits
 
 
-def _excess(corpus: Corpus, tokens: Tokens, edits: Ints) -> Ints:
-    """Count the edits beyond the plain edit distance. A complete search would never need any."""
+def _excess_edits(corpus: Corpus, tokens: Tokens, edits: Ints) -> Ints:
+    """Count by how much TER's edits exceed the edit distance, which means its search failed."""
     candidates, _ = corpus.sides(np.arange(len(corpus.texts)))
     excess = np.zeros_like(edits)
     for system, segment in cancellable(np.argwhere(edits >= _SUSPECT_FROM).tolist()):
@@ -104,7 +106,7 @@ def _excess(corpus: Corpus, tokens: Tokens, edits: Ints) -> Ints:
     return excess
 
 
-def _inflated(edits: Ints, excess: Ints, lengths: Floats, is_inflated: Mask) -> Notice:
+def _inflated_notice(edits: Ints, excess: Ints, lengths: Floats, is_inflated: Mask) -> Notice:
     """Return one warning for all systems, with the figures of the worst affected system."""
     worst = excess.sum(axis=1).argmax()
     segments = np.flatnonzero(excess[worst])

@@ -18,7 +18,7 @@ from nlpeval.reporting.charts.style import (
     label,
     named_ticks,
     points,
-    titled,
+    titled_axis,
     translucent,
     whiskers,
     wrapped,
@@ -106,12 +106,12 @@ def bars(
     start = min(0, *(min(score.low or 0, score.value or 0) for score in scores))
     room_for_labels = 120 if any(rows.counts) else 60  # In pixels, whatever the chart's width.
     legend = _legend(items, shades)
-    around = 100 + _further_legend_height(legend)
+    margins = 100 + _extra_legend_height(legend)
     return chart(
         [boxes, labels, *legend],
         # Thinner bars would have no room for their systems' names.
-        height=int(around + min(max((TALLEST - around) / (rows.end or 1), 22), 25) * rows.end),
-        x=titled(title, showgrid=True, range=[start, 1.03 * max(ends) or 1]),
+        height=int(margins + min(max((TALLEST - margins) / (rows.end or 1), 22), 25) * rows.end),
+        x=titled_axis(title, showgrid=True, range=[start, 1.03 * max(ends) or 1]),
         y=named_ticks(
             list(rows.ticks.values()), tickvals=list(rows.ticks), range=[rows.end - 0.7, -0.7]
         ),
@@ -151,7 +151,7 @@ def _hover_text(bar: Bar, digits: int) -> str:
     return f"{label(bar.category, 90)}<br>{label(bar.series)} {with_interval(bar.score, digits)}"
 
 
-def _further_legend_height(legend: Sequence[Properties]) -> int:
+def _extra_legend_height(legend: Sequence[Properties]) -> int:
     """Return the height of the legend's extra lines. Each entry is as wide as the longest one."""
     longest = max((cell_len(str(entry["name"])) for entry in legend), default=0)
     on_a_line = max(_PLOT_WIDTH // (7 * longest + 45), 1)

@@ -84,7 +84,7 @@ def penalty_chart(parts: BleuBreakdown) -> go.Figure:
 
 
 def steps_chart(candidates: Sequence[BleuExplanation], upto: int) -> go.Figure:
-    """Draw each candidate's score after each step of building BLEU, up to step `upto` from 0."""
+    """Draw each candidate's score after each step of building BLEU, up to the index `upto`."""
     names = make_unique(
         [shortened(" ".join(bleu.candidate) or "(empty)", 34) for bleu in candidates]
     )

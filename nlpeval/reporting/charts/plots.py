@@ -28,7 +28,7 @@ from nlpeval.reporting.charts.style import (
     label,
     named_ticks,
     points,
-    titled,
+    titled_axis,
     whiskers,
     wrapped,
 )
@@ -53,14 +53,14 @@ class Cell:
     text: str
 
 
-def _fitting(pixels: float, size: int) -> int:
+def _max_characters(pixels: float, size: int) -> int:
     """Return how many characters of this font size fit in a width, with some padding."""
     return int((pixels - 4) / (_CHARACTER * size))
 
 
-def _column_names(names: Sequence[str], pixels: float) -> tuple[Properties, int]:
+def _column_axis(names: Sequence[str], pixels: float) -> tuple[Properties, int]:
     """Return the axis above columns of this width, and its height. Long words are slanted."""
-    width = _fitting(pixels, _TICK_SIZE)
+    width = _max_characters(pixels, _TICK_SIZE)
     longest = max((cell_len(word.strip()) for name in names for word in words_of(name)), default=0)
     if width >= max(min(longest, 12), 2):
         ticks = [wrapped(name, width, lines=3) for name in told_apart(names, 5 * width // 2)]
@@ -76,11 +76,11 @@ def _cell_texts(cells: Sequence[Cell], pixels: float) -> tuple[list[str], int]:
     If the cells are narrow, only the first line is kept. The tooltip still has every line.
     """
     texts = [cell.text.split("\n") for cell in cells]
-    if any(len(line) > _fitting(pixels, 11) for lines in texts for line in lines):
+    if any(len(line) > _max_characters(pixels, 11) for lines in texts for line in lines):
         texts = [lines[:1] for lines in texts]
     longest = max((len(line) for lines in texts for line in lines), default=0)
     size = next(
-        (size for size in _CELL_SIZES if longest <= _fitting(pixels, size)), _CELL_SIZES[-1]
+        (size for size in _CELL_SIZES if longest <= _max_characters(pixels, size)), _CELL_SIZES[-1]
     )
     return ["<br>".join(map(label, lines)) for lines in texts], size
 
@@ -126,7 +126,7 @@ def heat_map(
     names_width = _CHARACTER * _TICK_SIZE * min(max(map(cell_len, row_names), default=0), _ROW_NAME)
     cell_width = (width - names_width - (55 if down else 25)) / max(len(columns), 1)
     texts, text_size = _cell_texts(cells, cell_width)
-    column_ticks, ticks_height = _column_names(columns, cell_width)
+    column_ticks, ticks_height = _column_axis(columns, cell_width)
     # Invisible markers over the cells carry the texts and the tooltips, and receive the clicks.
     targets = points(x, y, "markers+text") | {
         "text": texts,
@@ -145,8 +145,8 @@ def heat_map(
     return chart(
         [colours, targets],
         height=above + row_height * len(rows),
-        x={**column_ticks, **titled(across), "side": "top", "range": [-0.5, len(columns) - 0.5]},
-        y=named_ticks(row_ticks, range=[len(rows) - 0.5, -0.5], **titled(down)),
+        x={**column_ticks, **titled_axis(across, side="top", range=[-0.5, len(columns) - 0.5])},
+        y=named_ticks(row_ticks, range=[len(rows) - 0.5, -0.5], **titled_axis(down)),
         showlegend=False,
         hoverdistance=-1,  # Show the nearest marker's tooltip, so that it covers the whole cell.
     )
@@ -169,7 +169,10 @@ def lines(
     mark: float | None = None,
     height: int = 320,
 ) -> go.Figure:
-    """Draw a line for each series. `across` and `up` title the axes, and `mark` marks an x."""
+    """Draw a line for each series, and a dashed vertical line at x = `mark` if it is given.
+
+    `across` and `up` are the titles of the x and y axes.
+    """
     is_dense, traces = len(x) > 30, []
     for index, (name, values) in enumerate(series.items()):
         dash = "dot" if index % 2 and is_dense else "solid"
@@ -181,9 +184,8 @@ def lines(
         }
         traces.append(points(x, values, "lines" if is_dense else "lines+markers") | style)
     # Wherever the pointer is, show the tooltip of the nearest x.
-    drawn = chart(
-        traces, height, titled(across), titled(up), hovermode="x unified", hoverdistance=-1
-    )
+    x_axis, y_axis = titled_axis(across), titled_axis(up)
+    drawn = chart(traces, height, x_axis, y_axis, hovermode="x unified", hoverdistance=-1)
     if mark is not None:
         drawn.add_shape(type="line", x0=mark, x1=mark, y0=0, y1=1, yref="paper", line=_DASHED)
     return drawn
@@ -192,13 +194,13 @@ def lines(
 def scatter(
     x: Numbers, y: Numbers, across: str, up: str, texts: Sequence[str], shade: int = 0
 ) -> go.Figure:
-    """Draw a scatter plot. `across` and `up` title the axes, and `texts` are the tooltips."""
+    """Draw a scatter plot with the axis titles `across` and `up`, and the tooltips `texts`."""
     dots = points(x, y, "markers") | {
         "marker": {"color": colour(shade), "size": 8 if len(x) < 2000 else 5, "opacity": 0.55},
         "hovertext": [label(text, 90) for text in texts],
         "hoverinfo": "x+y+text",
     }
-    return chart([dots], height=360, x=titled(across, showgrid=True), y=titled(up))
+    return chart([dots], height=360, x=titled_axis(across, showgrid=True), y=titled_axis(up))
 
 
 def pair_matrix(gaps: Mapping[tuple[str, str], Score], digits: int, sign: int = 1) -> go.Figure:
@@ -249,7 +251,7 @@ def calibration_chart(
     return chart(
         [ideal | ideal_style, bands],
         height=360,
-        x=titled("confidence (%)"),
-        y=titled("accuracy (%)", range=[0, 104]),
+        x=titled_axis("confidence (%)"),
+        y=titled_axis("accuracy (%)", range=[0, 104]),
         margin={**MARGIN, "r": 45},  # Room for the last point's label.
     )

@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 from rich.cells import cell_len
 
 from nlpeval.core.score import Score
-from nlpeval.reporting.fitting import in_lines
+from nlpeval.reporting.fitting import wrap_lines
 from nlpeval.utils.wording import shortened_name, without_middle
 
 Properties = Mapping[str, object]  # Plotly's properties of a trace, an axis or a layout.
@@ -59,7 +59,7 @@ def wrapped(name: str, width: int, lines: int = 2) -> str:
     """Wrap a name into at most `lines` lines of `width` characters, and escape it for Plotly."""
     if cell_len(name) <= width + 1:  # Do not leave one last letter on a line of its own.
         return _literal(name)
-    return "<br>".join(map(_literal, in_lines(name, width, lines)))
+    return "<br>".join(map(_literal, wrap_lines(name, width, lines)))
 
 
 def _literal(text: str) -> str:
@@ -112,7 +112,7 @@ def whiskers(scores: Sequence[Score], shade: str) -> Properties:
     }
 
 
-def titled(text: str, **axis: object) -> Properties:
+def titled_axis(text: str, **axis: object) -> Properties:
     """Return the properties of an axis with this title."""
     return {"title": {"text": label(without_middle(text, 55), 55)}, **axis}
 

@@ -15,7 +15,7 @@ from nlpeval.reporting.charts.style import (
     TALLEST,
     chart,
     named_ticks,
-    titled,
+    titled_axis,
     translucent,
     wrapped,
 )
@@ -110,7 +110,7 @@ def waterfall(
     return chart(
         [bars, labels],
         height=height,
-        x=titled(axis, showgrid=True, zeroline=False, range=[low - margin, high + margin]),
+        x=titled_axis(axis, showgrid=True, zeroline=False, range=[low - margin, high + margin]),
         y=named_ticks(names, range=[len(rows) - 0.5, -0.5]),
         margin={**MARGIN, "t": 10, "r": 50},
         shapes=connectors,

@@ -171,7 +171,7 @@ def _pages(rows: _Rows, wrap: int) -> Iterator[slice]:
     start, lines = 0, 0
     for index, row in enumerate(rows):
         longest = max(map(len, row), default=0)
-        height = 1 if longest <= wrap else math.ceil(1.25 * longest / wrap)  # Lines end early.
+        height = 1 if longest <= wrap else math.ceil(1.25 * longest / wrap)  # Wrapping wastes room.
         if lines and lines + height > _PAGE_LINES:
             yield slice(start, index)
             start, lines = index, 0

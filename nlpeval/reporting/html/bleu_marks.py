@@ -40,7 +40,7 @@ def _marked_words(bleu: BleuExplanation) -> Markup:
 
 
 def _score_bar(score: float, shade: int, aside: str = "") -> Markup:
-    """Draw a score from 0 to 100 on a bar of that length, in the colour with index `shade`."""
+    """Draw a score from 0 to 100 above a bar of that length. `shade` is the colour's index."""
     return Markup(
         '<div class="nl-readout" style="--shade:{0};--score:{1:.0f}%">'
         "<b>{1:.2f}</b><small>{2}</small></div>"
@@ -53,7 +53,7 @@ def _bar_with_counts(bleu: BleuBreakdown, shade: int) -> Markup:
 
 
 def readout(bleu: BleuExplanation, shade: int, *, with_words: bool) -> Markup:
-    """Draw the score beside a text box. Its counts and marked words are only visible on a phone."""
+    """Draw the score beside a text box. On a phone, its counts and marked words are shown too."""
     words = Markup('<div class="nl-words" dir="auto">{}</div>')
     return _bar_with_counts(bleu, shade) + (words.format(_marked_words(bleu)) if with_words else "")
 

@@ -84,7 +84,7 @@ def card_html(card: Card, example_id: str = "") -> Markup:
 
 
 def _line_html(line: Line) -> Markup:
-    """Return one line. `dir="auto"` ignores `<bdi>`, so only the text sets its direction."""
+    """Return one line. Only its text, not its label, decides whether it runs right to left."""
     if not line.label:
         return Markup('<div class="nl-quote" dir="auto">{}</div>').format(line.text)
     aside = line.aside and Markup(' <bdi class="nl-aside">{}</bdi>').format(line.aside)

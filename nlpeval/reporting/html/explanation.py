@@ -23,7 +23,7 @@ from nlpeval.reporting.html import marks
 
 _MAX_LINKED_WIDTH = 110  # In ems. Longer texts wrap, and are drawn without their links.
 _LINE_HEIGHT = 1.7  # In ems, as in `explanation.css`.
-# The CSS class of each mark. The other marks have the same name in `marks.css`.
+# The CSS classes of the marks whose class in `marks.css` is not simply the mark's name.
 _CLASSES = {Mark.PARTIAL: "clipped", Mark.PLAIN: "zero"}
 _join = Markup().join
 

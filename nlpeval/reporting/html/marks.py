@@ -42,7 +42,8 @@ class Tile:
 def left_to_right(text: str) -> str:
     """Keep an English sentence in reading order when it quotes Arabic or Hebrew words.
 
-    Without the invisible mark that this adds, a browser moves the next number into the quotation.
+    This adds an invisible direction mark. Without it, a browser would show a number that follows
+    the quoted words on their left.
     """
     return str(_AFTER_RIGHT_TO_LEFT.sub("\N{LEFT-TO-RIGHT MARK}", text))
 

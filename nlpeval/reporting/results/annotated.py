@@ -72,7 +72,7 @@ def _unassigned_sections(result: SelectableRows, rows: Ints) -> list[Section]:
 
 
 def _not_counted(result: SelectableRows) -> Iterator[str]:
-    """Yield a sentence for each kind of annotation that is stored but not shown."""
+    """Yield sentences about the tags and notes that are stored but left out of the counts."""
     if elsewhere := len(result.annotations.keys() - set(result.rows.keys)):
         yield (
             f"{counted(elsewhere, 'example')} with tags or notes came from other gold data. "

@@ -22,7 +22,7 @@ class Layout(Generic[Subject]):
         tabs: The tabs, in the order of a page.
         opening: A function that computes the sections before the tabs.
         closing: A function that computes the sections after the tabs.
-        json_tabs: The names of the tabs that have keys of their own in the JSON.
+        json_tabs: The names of the tabs whose data has its own JSON keys, outside `sections`.
         open_tabs: The names of the tabs that the user asked for.
     """
 
@@ -56,7 +56,7 @@ class Layout(Generic[Subject]):
         return [*leading, *self._with_opening_and_closing(tab for tab in tabs if not tab.leads)]
 
     def to_dict(self) -> Record:
-        """Return the JSON's key `sections`, if any open tab has no keys of its own."""
+        """Return the open tabs under the JSON key `sections`, except those in `json_tabs`."""
         names = [name for name in self.open_tabs if name not in self.json_tabs]
         records = [
             {"tab": name, **_section_record(section)}

@@ -66,12 +66,12 @@ class ExampleList(ABC, Generic[R]):
         return {}
 
     def explained_metric(self) -> str:
-        """Return the key of the selected one of `explained_metrics`."""
+        """Return the key of the metric to explain: the view's if possible, or else the first."""
         keys, chosen = list(self.explained_metrics()), self.result.view.metric
         return chosen if chosen in keys else keys[0]
 
     def outputs(self, row: int) -> Sequence[Output]:
-        """Return the outputs on an example's card, to be explained by `explained_metric`."""
+        """Return the outputs on an example's card, each with a function to explain its score."""
         return ()
 
     def changes(self) -> Sequence[ViewLink]:
@@ -87,7 +87,7 @@ class ExampleList(ABC, Generic[R]):
         return ""
 
     def tagging_population(self) -> tuple[Ints, str]:
-        """Return the examples of which the user should tag a random sample, and their name."""
+        """Return the examples to sample for tagging, and what to call them, such as “errors”."""
         return np.arange(len(self.result.rows)), plural(self.result.rows.unit)
 
     def brief_table(self) -> pd.DataFrame:

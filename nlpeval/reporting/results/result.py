@@ -168,7 +168,7 @@ class Result(HasOrigin, SelectableRows, Generic[Subject]):
 
     @property
     def layout(self) -> Layout[Subject]:
-        """The tabs that the data allows, and the sections around them."""
+        """The tabs that are relevant to the data, and the sections before and after them."""
         layout = self._layout()
         of_tags = Tab[Subject](
             name=tags.NAME,
@@ -180,7 +180,7 @@ class Result(HasOrigin, SelectableRows, Generic[Subject]):
         return replace(layout, tabs=[*tabs, of_tags], open_tabs=self.view.tabs)
 
     def tabs(self) -> Sequence[Tab[Subject]]:
-        """Return the tabs that the data allows."""
+        """Return the tabs that are relevant to the data."""
         return self.layout.tabs
 
     def sections(self, name: str) -> Sequence[Section]:
@@ -194,7 +194,7 @@ class Result(HasOrigin, SelectableRows, Generic[Subject]):
 
     @abstractmethod
     def _figures(self) -> Record:
-        """Return the keys of the JSON that belong to this kind of result."""
+        """Return the part of the JSON that is specific to this kind of result."""
 
     def _check_not_an_input(self, path: str | os.PathLike[str]) -> None:
         if self.origin:

@@ -14,24 +14,26 @@ _ROUNDING = 1e-3  # A neural metric's scores vary a little with the batch.
 
 
 def explain_row(focus: Focus[Evaluation], system: System, row: int, card: Card) -> Explanation:
-    """Return the task's explanation if it arrives at the score that the scorer gave.
+    """Explain a system's score on one example.
 
-    It may not, because a threshold or a missing answer is not visible in the example's texts. Then
-    the overall scores are shown with and without this example.
+    The task's own explanation is used if it reproduces that score. It may not, as it cannot see
+    a threshold or a missing answer. The fallback shows the overall score with and without the
+    example.
     """
     measure = system.measures[focus.metric].all_runs[0]  # The card has the first run's outputs.
-    if card.work_out and measure.counted()[row] and (worked := card.work_out(system)):
-        score = measure.value() if card.explains_whole else _on_row(measure, row)
-        if score is not None and worked.value is not None and abs(score - worked.value) < _ROUNDING:
-            return worked
+    if card.work_out and measure.counted()[row] and (own := card.work_out(system)):
+        score = measure.value() if card.explains_whole else _score_on_row(measure, row)
+        if score is not None and own.value is not None and abs(score - own.value) < _ROUNDING:
+            return own
     return _effect_on_overall_score(focus, system, row)
 
 
-def _on_row(measure: Measure, row: int) -> float | None:
+def _score_on_row(measure: Measure, row: int) -> float | None:
     return none_if_nan(measure.take(np.array([row])).each()[0]) if measure.scores_rows else None
 
 
-def _without(measure: Measure, row: int) -> float | None:
+def _leaving_out(measure: Measure, row: int) -> float | None:
+    """Return the overall score without this example."""
     weights = np.ones((1, len(measure)))
     weights[0, row] = 0
     return none_if_nan(measure.weigh(weights)[0])
@@ -39,8 +41,10 @@ def _without(measure: Measure, row: int) -> float | None:
 
 def _effect_on_overall_score(focus: Focus[Evaluation], system: System, row: int) -> Explanation:
     unit, measure = focus.evaluation.unit, system.measures[focus.metric]
-    score, digits = _on_row(measure, row), measure.digits + 2
-    whole, without = (figure(each, digits) for each in (measure.value(), _without(measure, row)))
+    score, digits = _score_on_row(measure, row), measure.digits + 2
+    whole, without = (
+        figure(each, digits) for each in (measure.value(), _leaving_out(measure, row))
+    )
     opening = f"{measure.title} is not defined for a single {unit}."
     if not measure.counted()[row]:
         opening = f"This {unit} does not count towards {measure.title}."
@@ -49,8 +53,8 @@ def _effect_on_overall_score(focus: Focus[Evaluation], system: System, row: int)
     rows = [
         [
             each.title,
-            "–" if (here := _on_row(each, row)) is None else figure(here, each.digits),
-            *(figure(value, each.digits + 2) for value in (each.value(), _without(each, row))),
+            "–" if (here := _score_on_row(each, row)) is None else figure(here, each.digits),
+            *(figure(value, each.digits + 2) for value in (each.value(), _leaving_out(each, row))),
         ]
         for each in system.measures.values()
     ]

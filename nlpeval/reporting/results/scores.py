@@ -231,7 +231,7 @@ class Scores(Result[TaskFocus]):
         return Layout(self.focus, tabs, _opening, systems.signatures, scores_json.TABS_WITH_KEYS)
 
     def _focus_on(self, metric: str | None, system: str | None) -> Focus[Evaluation]:
-        """Focus on a metric and a system. Unlike in a view, an unknown name is an error."""
+        """Return the focus on a metric and a system. Raise `InputError` for an unknown name."""
         view = replace(
             self.view,
             metric=self.evaluation.metric(metric or self.focus.metric),

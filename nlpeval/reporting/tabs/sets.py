@@ -81,7 +81,7 @@ def _most_wins(names: Sequence[str], columns: Sequence[ScoreColumn]) -> str:
 def _chart(
     focus: Focus[Evaluation], titles: Sequence[str], columns: Sequence[ScoreColumn]
 ) -> go.Figure:
-    """Draw a heat map coloured by the lead over the baseline, as sets differ more than systems."""
+    """Draw the scores as a heat map, coloured by each system's lead over the baseline."""
     cells = []
     for title, column in zip(titles, columns, strict=True):
         base = column.scores[focus.baseline.name].value if focus.has_several_systems else 0

@@ -31,7 +31,7 @@ from nlpeval.utils.wording import (
 
 
 def leaderboard(focus: Focus[Evaluation]) -> Section:
-    """Return every score with its interval and p-value, in the narrower of two layouts."""
+    """Return the table of scores, intervals and p-values, transposed if that is narrower."""
     columns = {key: score_column(focus, key) for key in scored_metrics(focus.evaluation)}
     cells: dict[str, dict[str, str]] = {}
     numbers = []

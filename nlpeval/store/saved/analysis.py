@@ -1,4 +1,4 @@
-"""The type that is saved of a user's work."""
+"""`Analysis`, which holds everything that is saved of a user's work."""
 
 from dataclasses import dataclass, field
 

@@ -155,7 +155,7 @@ def _short_name(request: Request, task: Task[object], slot: Slot, file: File) ->
 
 
 def _folders_above_runs(request: Request, slot: Slot) -> int:
-    """Count the folders above the one that holds all outputs. The others are used to group runs."""
+    """Count the leading folders that can be cut from the outputs' paths without regrouping runs."""
     outputs = (data for system in request.systems for data in system.files_in(slot))
     folders = [_parts(data.name)[:-1] for data in outputs if isinstance(data, File)]
     shared = takewhile(lambda names: len(set(names)) == 1, zip(*folders, strict=False))

@@ -181,7 +181,7 @@ def decode_request(
 
 
 def _upgrade_version_1(record: RequestRecord) -> RequestRecord:
-    """Add the options that give the scores of format 1, which asked no questions about files."""
+    """Add the options that make a request saved in format 1 give the same scores as before."""
     options = {"accept": ["all"], **_VERSION_1_DEFAULTS.get(record.task, {}), **record.options}
     if options.get("strip_markup"):
         options.pop("keep_markup", None)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import nlpeval
-from nlpeval.metrics.bertscore.models import TUNED, choose_model
+from nlpeval.metrics.bertscore.models import KNOWN_MODELS, choose_model
 from nlpeval.metrics.corpus import Corpus
 from nlpeval.metrics.registry import parse_spec
 from tests.messages import mentions, naming
@@ -91,7 +91,9 @@ def test_equal_to_the_bert_score_package(idf):
 def test_models_and_layers_are_those_of_the_bert_score_package():
     from bert_score.utils import lang2model, model2layers
 
-    assert {name: known.layer for name, known in TUNED.items()}.items() <= model2layers.items()
+    assert {
+        name: known.layer for name, known in KNOWN_MODELS.items()
+    }.items() <= model2layers.items()
     for lang in ("de", "ru", "ja", "ko", "zh", "tr"):
         assert choose_model("auto", Corpus([[""]], [[""]], lang=lang))[0] == lang2model[lang]
 
