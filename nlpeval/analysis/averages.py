@@ -10,6 +10,7 @@ from functools import partial
 
 import numpy as np
 
+from nlpeval.core.errors import Scorer
 from nlpeval.core.evaluation import Sets
 from nlpeval.core.measure import Display, Interval, Measure
 from nlpeval.utils.arrays import Floats, Ints, Mask, ratio
@@ -90,6 +91,18 @@ class _MeanOfSets(Measure):
             signature=part.display.signature,
             details=lambda totals: part.display.details(totals[columns]),
         )
+
+
+def score_sets(score: Scorer, sets: Sets) -> Mapping[str, Mapping[str, Measure]]:
+    """Score each set once, and return the measures by metric and then by set.
+
+    Metrics that only sets of weight 0 have come last, so that they are not the default.
+    """
+    by_metric: dict[str, dict[str, Measure]] = {}
+    for name, rows in sorted(sets.rows().items(), key=lambda each: not sets.weight(each[0])):
+        for metric, measure in score(rows).items():
+            by_metric.setdefault(metric, {})[name] = measure
+    return by_metric
 
 
 def mean_of_sets(

@@ -10,6 +10,7 @@ import numpy as np
 
 from nlpeval.core.annotations import TAG, Annotations
 from nlpeval.core.checks import CHECKS
+from nlpeval.core.errors import Repair
 from nlpeval.core.measure import Measure, shared_rows
 from nlpeval.core.notices import InputError, Notice, merge_notices
 from nlpeval.core.reading import FileReading
@@ -239,12 +240,14 @@ class System:
     confidence: Floats | None = None  # Its confidence in each output, on any scale.
     # For each output check that applies, by its code: the rows that it flags.
     check: Callable[[], Mapping[str, Mask]] = dict
-    first_run: str | None = None  # In a group of runs, the name of the one whose outputs it shows.
+    # From a metric's key to the repairs of its errors. There are none if it cannot score them.
+    repairs: Callable[[str], Sequence[Repair]] = lambda metric: ()
+    runs: Sequence["System"] = ()  # In a group of runs, each run. It shows the first one's outputs.
 
     @property
     def read_as(self) -> str:
         """The name under which its outputs were read. For a group of runs, the first run's name."""
-        return self.first_run or self.name
+        return self.runs[0].name if self.runs else self.name
 
     def measures_on(self, rows: Ints) -> Mapping[str, Measure]:
         """Return its measures on these rows as a test set."""
@@ -350,6 +353,10 @@ class Evaluation(Examples):
     def flagged(self, system: System) -> Mapping[str, Mask]:
         """Return a mask of the system's faulty outputs for each output check, by its code."""
         return self.cache.get(("output checks", system.name), system.check)
+
+    def repairs(self, system: System, metric: str) -> Sequence[Repair]:
+        """Return the errors in a system's outputs by type, in the order in which they are fixed."""
+        return self.cache.get(("repairs", system.read_as, metric), lambda: system.repairs(metric))
 
     def feature_names(self) -> list[str]:
         of_outputs = (name for system in self.systems for name in self.output_features(system))

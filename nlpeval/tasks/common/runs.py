@@ -50,7 +50,7 @@ def _mean_system(evaluation: Evaluation, name: str, run_names: Sequence[str]) ->
     return replace(
         runs[0],
         name=name,
-        first_run=runs[0].name,
+        runs=runs if len(runs) > 1 else (),
         measures=measures,
         row_measure=_mean(by_row) if by_row else None,
         check=lambda: merged_flags(len(rows), [(rows, run.check()) for run in runs]),

@@ -1,12 +1,12 @@
 """Splitting the rows into test sets by a column, and averaging the sets' scores."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import compress
 
 import numpy as np
 
-from nlpeval.analysis.averages import mean_of_sets
+from nlpeval.analysis.averages import mean_of_sets, score_sets
 from nlpeval.analysis.slices.partition import exact, numbers_of
 from nlpeval.core.evaluation import Evaluation, Feature, Features, Sets, System
 from nlpeval.core.measure import Measure
@@ -14,7 +14,6 @@ from nlpeval.core.notices import InputError, Notice, SetOption, warning
 from nlpeval.core.options import Text
 from nlpeval.inputs.tables.cells import key
 from nlpeval.tasks.common.derived import E, find_feature, spelt_like, uncached, with_notices
-from nlpeval.utils.arrays import Ints
 from nlpeval.utils.wording import counted, joined, listed, plural, quoted
 
 POOLED = "none"
@@ -117,18 +116,6 @@ def scored(evaluation: E) -> E:
     evaluation = with_notices(evaluation, *_mean_notices(evaluation.unit, sets, tiny))
     evaluation = with_notices(evaluation, *_gap_notices(evaluation, sets, tiny, undefined))
     return _with_set_feature(evaluation, sets)
-
-
-def score_sets(score: Callable[[Ints], Measures], sets: Sets) -> Mapping[str, Measures]:
-    """Score each set once, and return the measures by metric and then by set.
-
-    Metrics that only sets of weight 0 have come last, so that they are not the default.
-    """
-    by_metric: dict[str, dict[str, Measure]] = {}
-    for name, rows in sorted(sets.rows().items(), key=lambda each: not sets.weight(each[0])):
-        for metric, measure in score(rows).items():
-            by_metric.setdefault(metric, {})[name] = measure
-    return by_metric
 
 
 def _tiny_sets(sets: Sets) -> dict[str, int]:

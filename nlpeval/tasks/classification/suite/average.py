@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from nlpeval.analysis.averages import mean_of_metrics, mean_of_sets
+from nlpeval.analysis.averages import mean_of_metrics, mean_of_sets, score_sets
 from nlpeval.analysis.slices.user_columns import with_columns
 from nlpeval.core.evaluation import Documents, Evaluation, Sets, System
 from nlpeval.core.measure import Measure, mean_of
@@ -20,7 +20,6 @@ from nlpeval.tasks.classification.suite.parts import evaluate_part
 from nlpeval.tasks.classification.variants import TaskVariant, variants
 from nlpeval.tasks.common.clusters import DOCUMENTS, FEWEST, count_of, own_documents
 from nlpeval.tasks.common.derived import merged_flags
-from nlpeval.tasks.common.sets import score_sets
 from nlpeval.utils.arrays import Floats, Ints, Mask
 from nlpeval.utils.cache import Cache
 from nlpeval.utils.wording import listed

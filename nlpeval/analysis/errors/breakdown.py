@@ -1,0 +1,104 @@
+"""The error breakdown: the distance from a score to a perfect one, split by type of error.
+
+As in TIDE (Bolya et al., 2020), the errors are fixed one type at a time, and a type's cost is the
+change in the score. The costs therefore add up exactly.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+
+import numpy as np
+
+from nlpeval.analysis.averages import mean_of_sets, score_sets
+from nlpeval.analysis.uncertainty.resampling import bootstrap, percentile_interval
+from nlpeval.analysis.uncertainty.units import independent_size
+from nlpeval.core.errors import ErrorType, Repair, Scorer
+from nlpeval.core.evaluation import Evaluation, System, cached_analysis, cached_for_all_rows
+from nlpeval.core.measure import Measure, mean_of_runs
+from nlpeval.utils.arrays import Ints
+from nlpeval.utils.row_statistics import Stats, stacked
+
+
+@dataclass(frozen=True, eq=False)
+class ErrorCost:
+    """What one type of error costs a system.
+
+    Attributes:
+        error: The type of error.
+        rows: The scored rows that have it. For a group of runs, those of the first run.
+        cost: How much the score improves when it is fixed, or NaN if the score is undefined.
+        low: The lower end of the cost's 95% confidence interval, if there are enough rows.
+        high: The upper end.
+    """
+
+    error: ErrorType
+    rows: Ints
+    cost: float
+    low: float | None
+    high: float | None
+
+
+@cached_analysis
+def break_down(evaluation: Evaluation, system: System, metric: str, seed: int) -> list[ErrorCost]:
+    """Return the cost of each type of error on the selected rows, in the order of the repairs.
+
+    The list is empty if the outputs are perfect, or if the metric cannot score repaired outputs.
+    """
+    scored = evaluation.scored_rows(metric, system)
+    errors, measures = _repaired_measures(evaluation, system, metric)
+    if not errors or not len(scored):
+        return []
+    measures = [measure.take(scored) for measure in measures]
+    sign, size = measures[0].sign, independent_size(measures[0])
+    costs = sign * np.diff(np.array([measure.value() for measure in measures], float))
+    draws = sign * np.diff(bootstrap(measures, seed), axis=0)
+    masks = {repair.error: repair.rows for repair in evaluation.repairs(system, metric)}
+    found = []
+    for error, cost, of_error in zip(errors, costs.tolist(), draws, strict=True):
+        rows = scored[masks[error][scored]] if error in masks else scored[:0]
+        if len(rows) or cost:
+            found.append(ErrorCost(error, rows, cost, *percentile_interval(cost, of_error, size)))
+    return found
+
+
+@cached_for_all_rows
+def _repaired_measures(
+    evaluation: Evaluation, system: System, metric: str
+) -> tuple[list[ErrorType], list[Measure]]:
+    """Return the types of error, and the system's measure before any repair and after each."""
+    measure = system.measures[metric]
+    by_run = [evaluation.repairs(run, metric) for run in system.runs or [system]]
+    in_order = dict.fromkeys(repair.error for repairs in by_run for repair in repairs)
+    found = {repair.error for repairs in by_run for repair in repairs if repair.rows.any()}
+    errors = [error for error in in_order if error in found]
+    stages = (
+        _repair_in_turn(evaluation, run, metric, repairs, errors)
+        for run, repairs in zip(measure.all_runs, by_run, strict=True)
+    )
+    after = [mean_of_runs(runs) if measure.runs else runs[0] for runs in zip(*stages, strict=True)]
+    return errors, [measure, *after]
+
+
+def _repair_in_turn(
+    evaluation: Evaluation,
+    measure: Measure,
+    metric: str,
+    repairs: Sequence[Repair],
+    errors: Sequence[ErrorType],
+) -> Iterator[Measure]:
+    """Yield one run's measure after each of the errors is fixed."""
+    everything, by_error = np.arange(len(measure)), {repair.error: repair for repair in repairs}
+
+    @cache
+    def statistics(fixed: Scorer) -> Stats:
+        if evaluation.sets is None:
+            return fixed(everything)[metric].stats
+        return mean_of_sets(score_sets(fixed, evaluation.sets)[metric], evaluation.sets).stats
+
+    for error in errors:
+        if repair := by_error.get(error):
+            both = stacked(measure.stats, statistics(repair.fixed))
+            is_fixed = repair.rows & measure.counted()
+            measure = replace(measure, stats=both[everything + len(measure) * is_fixed])
+        yield measure

@@ -1,0 +1,68 @@
+"""The types of error that a task finds in a system's outputs, for the error breakdown."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+
+from nlpeval.core.measure import Measure
+from nlpeval.utils.arrays import Ints, Mask
+
+ERROR = "error"  # The feature that holds each row's error types.
+
+Scorer = Callable[[Ints], Mapping[str, Measure]]  # From one test set's rows to measures by metric.
+
+
+class ErrorGroup(StrEnum):
+    """Whether an error type is the fault of the model or of the metric."""
+
+    OUTPUT = "output"  # The output is blank or cut off, or gives no answer.
+    FORM = "form"  # A person might well accept the output, but the metric does not.
+    CONTENT = "content"
+
+
+@dataclass(frozen=True)
+class ErrorType:
+    """One kind of error.
+
+    Attributes:
+        name: What users see, and type in `--where "error = NAME"`.
+        group: Its group.
+        description: A sentence that defines it, for a tooltip or a key.
+        failure_case: The key of the failure case that illustrates it, if there is one.
+    """
+
+    name: str
+    group: ErrorGroup
+    description: str = ""
+    failure_case: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Repair:
+    """The rows that have one type of error, and how they score once it is fixed.
+
+    A system's repairs are applied in order, and together they must fix every row.
+
+    Attributes:
+        error: The type of error.
+        rows: A mask of the rows that have it. A row may have several types.
+        fixed: Scores the outputs after this repair and all earlier ones. Its statistics must have
+            the same columns as the system's own, and only those of `rows` are used.
+    """
+
+    error: ErrorType
+    rows: Mask
+    fixed: Scorer
+
+
+def whole_row_repairs(errors: Sequence[ErrorType], of_row: Ints, perfect: Scorer) -> list[Repair]:
+    """Return the repairs of a task in which each row has at most one type of error.
+
+    Args:
+        errors: The types, in the order in which they are fixed.
+        of_row: Each row's index in `errors`, or −1 if the row is right.
+        perfect: Scores outputs that are all right.
+    """
+    return [Repair(error, np.equal(of_row, index), perfect) for index, error in enumerate(errors)]
