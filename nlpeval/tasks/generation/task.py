@@ -16,6 +16,7 @@ from nlpeval.tasks.generation.arguments import (
     SOURCE,
 )
 from nlpeval.tasks.generation.cards import card
+from nlpeval.tasks.generation.errors.repairs import with_repairs
 from nlpeval.tasks.generation.reading import SCHEMA
 from nlpeval.tasks.generation.scoring import evaluate
 from nlpeval.tasks.generation.sections import TABS
@@ -52,6 +53,6 @@ GENERATION = ScoringTask(
     evaluate=evaluate,
     tabs=TABS,
     cards=row_by_row(card),
-    describe_sets=describe_sets,
+    describe_sets=lambda evaluation: with_repairs(describe_sets(evaluation)),
     offer_sets=offer_sets,
 )
