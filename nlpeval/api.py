@@ -29,6 +29,7 @@ from nlpeval.studies.stress.task import STRESS
 from nlpeval.tasks import registry
 from nlpeval.tasks.arguments import run_with
 from nlpeval.tasks.classification.task import CLASSIFY, GLUE
+from nlpeval.tasks.entities.task import ENTITIES
 from nlpeval.tasks.generation.arguments import by_segment
 from nlpeval.tasks.generation.outside.functions import Metrics, run_with_functions
 from nlpeval.tasks.generation.task import GENERATION
@@ -465,6 +466,45 @@ def keyphrases(
         Each system's F1, precision and recall at 1, 3 and 5 phrases.
     """
     return run_with(KEYPHRASES, **locals())
+
+
+def entities(
+    *,
+    gold: Data,
+    predictions: Data | None = None,
+    labels: str | Sequence[str] = (),
+    columns: Columns | None = None,
+    metadata: Data | None = None,
+    by: str | None = None,
+    cluster: str | None = None,
+    group_runs: bool = False,
+    test: str = "bootstrap",
+    accept: str | Sequence[str] = (),
+    seed: int = 0,
+) -> Scores:
+    """Score named entities, as conlleval and seqeval do.
+
+    Args:
+        gold: A CoNLL file, a table of tokens and tags, or a list of tags for each sentence. The
+            tags are in BIO, BIOES or IO.
+        predictions: The same for one system or several. Leave it out if `gold` has them too.
+        labels: If the tags are numbers, their names in order from 0.
+        columns: Which column to use for a role, as in `{"tags": "fine_tags"}`.
+            Use a dict by system name to choose for each system separately.
+        metadata: Extra columns to slice by, matched by id or by position: a table or paths.
+        by: A feature or column that splits the data into test sets, whose scores are averaged.
+        cluster: A feature or column whose groups are resampled together for confidence intervals
+            and tests. The default is the data's documents. `"none"` resamples single rows.
+        group_runs: Whether to average systems whose names differ only in a seed or run number.
+        test: The paired significance test, `"bootstrap"` or `"randomisation"`.
+        accept: Ambiguous data raises an `InputError` with a code. Give such codes, or `"all"`, to
+            score the data as it is.
+        seed: The random seed.
+
+    Returns:
+        Each system's F1, precision and recall at 1, 3 and 5 phrases.
+    """
+    return run_with(ENTITIES, **locals())
 
 
 def correlate(

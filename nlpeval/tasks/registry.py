@@ -10,6 +10,7 @@ from nlpeval.studies.bias.task import BIAS
 from nlpeval.studies.correlation.task import CORRELATION
 from nlpeval.studies.stress.task import STRESS
 from nlpeval.tasks.classification.task import CLASSIFY, GLUE_TASKS
+from nlpeval.tasks.entities.task import ENTITIES
 from nlpeval.tasks.generation.task import GENERATION
 from nlpeval.tasks.keyphrases.task import KEYPHRASES
 from nlpeval.tasks.qna.task import QNA
@@ -29,6 +30,7 @@ _BUILT_IN: list[AnyTask] = [
     SQUAD,
     *GLUE_TASKS,
     CLASSIFY,
+    ENTITIES,
     RANKING,
     QNA,
     KEYPHRASES,

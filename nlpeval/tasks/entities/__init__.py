@@ -1,0 +1,1 @@
+"""The `entities` task: named entity recognition, scored as by conlleval and seqeval."""

@@ -1,0 +1,72 @@
+"""Finding the entities in a sentence's tags, and the errors in a system's entities."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from nlpeval.core.errors import ErrorGroup, ErrorType
+
+TAG = re.compile(r"O|[BIES](-\S.*)?")
+WRONG_TYPE = ErrorType(
+    "wrong type",
+    ErrorGroup.CONTENT,
+    "The system marks exactly the right words, but gives the entity another type.",
+)
+WRONG_BOUNDARY = ErrorType(
+    "wrong boundary",
+    ErrorGroup.CONTENT,
+    "The system's entity overlaps a gold entity, but starts or ends at another word.",
+)
+SPURIOUS = ErrorType(
+    "spurious entity",
+    ErrorGroup.CONTENT,
+    "The system marks an entity where the gold data has none.",
+)
+MISSED = ErrorType(
+    "missed entity", ErrorGroup.CONTENT, "The system marks none of the words of a gold entity."
+)
+# In this order, spurious entities cost no recall, and missed entities cost no precision.
+ERRORS = (WRONG_TYPE, WRONG_BOUNDARY, SPURIOUS, MISSED)
+
+
+class Entity(NamedTuple):
+    """A run of tokens with a type. `end` is the position after its last token."""
+
+    start: int
+    end: int
+    type: str
+
+
+def entities_in(tags: Sequence[str]) -> list[Entity]:
+    """Return the entities in BIO, BIOES or IO tags. As in conlleval, any tag but O can start one.
+
+    >>> entities_in(["I-PER", "I-PER", "B-PER", "O"])
+    [Entity(start=0, end=2, type='PER'), Entity(start=2, end=3, type='PER')]
+    """
+    entities: list[Entity] = []
+    open_type = None  # The type of the entity that the next tag may continue.
+    for position, tag in enumerate(tags):
+        prefix, name = tag[0], tag[2:] or "entity"
+        if prefix in "IE" and name == open_type:
+            entities[-1] = entities[-1]._replace(end=position + 1)
+        elif prefix != "O":
+            entities.append(Entity(position, position + 1, name))
+        open_type = name if prefix in "BI" else None
+    return entities
+
+
+def errors_in(
+    entities: Sequence[Entity], others: Sequence[Entity], if_alone: ErrorType
+) -> dict[Entity, ErrorType]:
+    """Return the error of each entity that `others` lacks. It is `if_alone` if none overlaps it."""
+    spans = {(other.start, other.end) for other in others}
+    covered = {position for span in spans for position in range(*span)}
+    errors = {}
+    for entity in set(entities).difference(others):
+        if (entity.start, entity.end) in spans:
+            errors[entity] = WRONG_TYPE
+        elif covered.isdisjoint(range(entity.start, entity.end)):
+            errors[entity] = if_alone
+        else:
+            errors[entity] = WRONG_BOUNDARY
+    return errors
