@@ -31,6 +31,7 @@ SAMPLES = {
     "rank": "ranking/qrels.txt ranking/bm25.txt --queries ranking/queries.tsv",
     "qna": "qna/references.jsonl qna/flan-t5-base.jsonl",
     "keyphrases": "keyphrases/gold.jsonl keyphrases/tfidf.jsonl",
+    "entities": "entities/gold.jsonl entities/spacy-sm.jsonl",
     "correlate": "ratings/ratings.jsonl",
     "stress": "ratings/best.jsonl",
     "bias": "bias/continuations.csv",
@@ -171,7 +172,7 @@ def test_the_lab_waits_for_no_heavy_package(module):
 
 def test_plain_scores_wait_for_neither_spacy_nor_torch():
     # QnA's official scorer tokenises with spaCy.
-    commands = ["score", "squad", "glue", "classify", "rank", "keyphrases"]
+    commands = ["score", "squad", "glue", "classify", "rank", "keyphrases", "entities"]
     lines = [f"{name} {SAMPLES[name]} {flag}" for name in commands for flag in ("", "--json")]
     lines += [
         "glue stsb glue/stsb/gold.jsonl glue/stsb/t5-small.jsonl",

@@ -43,6 +43,14 @@ def read_conll(text: DecodedText) -> Table | None:
     return table.with_columns({"doc_id": documents}) if document else table
 
 
+def refuse_conll(text: DecodedText) -> None:
+    """Raise an error if a file of class labels holds sentences with entity tags."""
+    start = text.content[:20_000]
+    if re.search(r"\sO\n\n\S", start) and re.search(r"\s[BI]-\S+\n", start):
+        problem = "this is a CoNLL file of entity tags. Score it with the task “entities”."
+        raise text.source.error(problem)
+
+
 def _numbered_lines(text: DecodedText) -> dict[int, str]:
     """Return the lines that are not comments, with one space for each run of spaces and tabs."""
     lines = (re.sub(r"[ \t]+", " ", line).rstrip(" ,;|") for line in text.lines())

@@ -140,6 +140,12 @@ def test_chunk_tags_are_not_taken_for_gold_or_predicted_tags(write):
         nlpeval.entities(gold=write("gold", conll(TOKENS, chunks, GOLD)))
 
 
+def test_classify_points_to_this_task(write):
+    path = write("gold.tsv", conll(TOKENS, GOLD, separator="\t"))
+    with pytest.raises(nlpeval.InputError, match="entities"):
+        nlpeval.classify(gold=path, predictions=path)
+
+
 def test_documents_are_resampled_whole(write):
     gold, predictions = (
         write(name, f"-DOCSTART- -X- O O\n\n{conll(TOKENS, tags)}\n" * 7)

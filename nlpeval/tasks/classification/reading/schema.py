@@ -19,6 +19,7 @@ from nlpeval.tasks.classification.reading.order_checks import key_test
 from nlpeval.tasks.classification.reading.unlabelled import unlabelled_rows
 from nlpeval.tasks.classification.roles import CONFIDENCE, ID, PREDICTION, PROBABILITIES, preferring
 from nlpeval.tasks.classification.variants import TaskVariant
+from nlpeval.tasks.entities.conll import refuse_conll
 
 
 @cache
@@ -36,6 +37,7 @@ def schema_of(variant: TaskVariant, named_classes: frozenset[str] = frozenset())
         inputs=variant.text_roles,
         output=replace(PREDICTION, kind=kinds.TEXT) if is_text else output,
         details=[PROBABILITIES, CONFIDENCE] if has_classes else [],
+        text_adapters=[refuse_conll] if has_classes else [],
         adapters=[partial(adapter, variant) for adapter in adapters],
         find_outputs=partial(find_outputs, variant),
         missing="blank" if is_text else "ask",

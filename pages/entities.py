@@ -1,0 +1,5 @@
+"""The named entities page."""
+
+from nlpeval.ui.workbench.task_page import task_page
+
+task_page("entities")
