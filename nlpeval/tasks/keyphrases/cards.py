@@ -14,6 +14,7 @@ from nlpeval.metrics.common.overlap import F1, SHARED_KEY, marked_pair
 from nlpeval.reporting.examples import carded_systems, output_line, text_lines, with_score
 from nlpeval.reporting.html.cards import Card, Line
 from nlpeval.reporting.html.marks import chips
+from nlpeval.tasks.keyphrases.errors import near_matches
 from nlpeval.tasks.keyphrases.scoring import METRICS
 from nlpeval.utils.wording import counted
 
@@ -26,8 +27,11 @@ def card(focus: Focus[Evaluation], row: int) -> Card:
     for system in carded_systems(focus):
         given = cast(Sequence[str], system.outputs["phrases"][row])
         predicted.update(given)
-        marked = chips(("matched" if each in wanted else "unmatched", each) for each in given)
+        near = near_matches(given, wanted)
+        styles = dict.fromkeys(wanted, "matched") | dict.fromkeys(near, "clipped")
+        marked = chips((styles.get(each, "unmatched"), each) for each in given)
         verdict = f"finds {len(set(given) & set(wanted))} of {len(wanted)}"
+        verdict += f", and {len(near)} more in another form" if near else ""
         aside = with_score(verdict, focus, system, row)
         lines.append(output_line(focus, system, row, marked, aside))
     gold = chips(("matched" if phrase in predicted else "missed", phrase) for phrase in wanted)

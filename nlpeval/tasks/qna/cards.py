@@ -9,13 +9,15 @@ from markupsafe import Markup
 from nlpeval.analysis.focus import Focus
 from nlpeval.core.evaluation import System
 from nlpeval.metrics.common.explanation import Explanation
-from nlpeval.reporting.examples import carded_systems, output_line
+from nlpeval.reporting.examples import carded_systems, output_line, with_score
 from nlpeval.reporting.html import marks
 from nlpeval.reporting.html.cards import Card, Line
-from nlpeval.reporting.html.passages import answer_sentences, marked_passage
+from nlpeval.reporting.html.passages import answer_sentences, marked_answer, marked_passage
+from nlpeval.tasks.qna.errors import error_in, right_answer
 from nlpeval.tasks.qna.evaluation import QnaEvaluation
 from nlpeval.tasks.qna.explanation import explain_qna_answer
 from nlpeval.tasks.qna.reading import NO_ANSWER, has_answer, passages_in
+from nlpeval.tasks.qna.scoring import tokenised
 
 
 def card(focus: Focus[QnaEvaluation], row: int) -> Card:
@@ -24,8 +26,8 @@ def card(focus: Focus[QnaEvaluation], row: int) -> Card:
     wanted = dataset.gold[row] if has_answer(dataset.gold[row]) else []
     lines = [Line("gold", marks.styled("gold", " | ".join(wanted)) if wanted else NO_ANSWER)]
     for system in carded_systems(focus):
-        text = str(system.outputs["answer"][row])
-        lines.append(output_line(focus, system, row, text, _verdict(text, wanted)))
+        output = marked_answer(str(system.outputs["answer"][row]), wanted)
+        lines.append(output_line(focus, system, row, output, _verdict(focus, system, row)))
     answer = str(focus.system.outputs["answer"][row])
     passages, shown = list(passages_in(dataset.texts("passages")[row])), []
     if source := next((text for text, is_selected in passages if is_selected), None):
@@ -42,13 +44,12 @@ def card(focus: Focus[QnaEvaluation], row: int) -> Card:
     )
 
 
-def _verdict(answer: str, gold: Sequence[str]) -> str:
-    """Return whether an answer is right or wrong, or "" if its score should be shown instead."""
-    if not answer:
-        return "wrong: no text"
-    if not gold:
-        return "right" if answer == NO_ANSWER else "wrong: answered the unanswerable"
-    return "wrong: abstained" if answer == NO_ANSWER else ""
+def _verdict(focus: Focus[QnaEvaluation], system: System, row: int) -> str:
+    """Return "right" or the answer's type of error, followed by its score."""
+    dataset, answer = focus.evaluation.dataset, str(system.outputs["answer"][row])
+    is_right = tokenised(answer) == tokenised(right_answer(answer, dataset.gold[row]))
+    verdict = "right" if answer and is_right else error_in(dataset, system, row).name
+    return with_score(verdict, focus, system, row)
 
 
 def _explain(

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from nlpeval.analysis.slices.user_columns import with_columns
@@ -13,6 +13,7 @@ from nlpeval.core.request import Request
 from nlpeval.inputs.dataset import Dataset
 from nlpeval.inputs.pipeline import read_dataset
 from nlpeval.tasks.common.features import answerable, lengths, question_words, syntax
+from nlpeval.tasks.qna.errors import repairs
 from nlpeval.tasks.qna.reading import (
     NO_ANSWER,
     SCHEMA,
@@ -47,6 +48,7 @@ def evaluate(request: Request, cache: Cache) -> QnaEvaluation:
     candidates = {each.name: list(candidate_texts(dataset, each)) for each in dataset.systems}
     queries = dataset.texts("query")
     shown: Columns = {"query": queries} if any(queries) else {}
+    systems = score_systems(candidates, dataset.gold, queries)
     return QnaEvaluation(
         task="qna",
         unit=SCHEMA.unit,
@@ -55,7 +57,7 @@ def evaluate(request: Request, cache: Cache) -> QnaEvaluation:
         texts={**shown, "answers": dataset.gold},
         describe=partial(_features, dataset),
         extras=dataset.extras,
-        systems=list(score_systems(candidates, dataset.gold, queries)),
+        systems=[replace(each, repairs=partial(repairs, dataset, each)) for each in systems],
         notices=[*dataset.notices, *_no_answer_notices(dataset, candidates)],
         readings=dataset.readings,
         dataset=dataset,

@@ -9,9 +9,14 @@ from nlpeval.metrics.common.explanation import Explanation
 from nlpeval.reporting.examples import carded_systems, output_line
 from nlpeval.reporting.html import marks
 from nlpeval.reporting.html.cards import Card, Line
-from nlpeval.reporting.html.passages import answer_sentences, marked_passage, passage_label
-from nlpeval.tasks.squad.outcomes import CORRECT, OUTCOME
-from nlpeval.tasks.squad.scoring import BASE_METRICS, SquadEvaluation
+from nlpeval.reporting.html.passages import (
+    answer_sentences,
+    marked_answer,
+    marked_passage,
+    passage_label,
+)
+from nlpeval.tasks.squad.outcomes import CORRECT, MISSING, OUTCOME
+from nlpeval.tasks.squad.scoring import BASE_METRICS, SquadEvaluation, error_in
 
 
 def card(focus: Focus[SquadEvaluation], row: int) -> Card:
@@ -21,8 +26,10 @@ def card(focus: Focus[SquadEvaluation], row: int) -> Card:
     lines = [Line("gold", marks.styled("gold", " | ".join(wanted)) if wanted else NO_ANSWER)]
     for system in carded_systems(focus):
         text, outcome = str(system.outputs["answer"][row]), system.outputs[OUTCOME][row]
-        verdict = "right" if outcome == CORRECT else f"wrong: {outcome}"
-        lines.append(output_line(focus, system, row, text or NO_ANSWER, verdict))
+        error = error_in(gold, row, None if outcome == MISSING else text)
+        verdict = "right" if outcome == CORRECT else f"error: {error.name}"
+        shown = marked_answer(text, wanted) or NO_ANSWER
+        lines.append(output_line(focus, system, row, shown, verdict))
     answer = str(focus.system.outputs["answer"][row])
     context, start = gold.contexts[row], gold.starts[row]
     lines += answer_sentences(context, gold=wanted, gold_start=start, answer=answer)

@@ -1,10 +1,10 @@
-"""The outcome of each answer: correct, or one of several error types."""
+"""The feature `outcome`: whether an answer is correct, or how its span differs from the gold."""
 
 from collections.abc import Sequence
 
-from nlpeval.metrics.answers.score import normalised
+from nlpeval.metrics.answers.errors import contains_answer
 
-OUTCOME, CORRECT = "outcome", "correct"
+OUTCOME, CORRECT, MISSING = "outcome", "correct", "missing"
 KINDS = (
     CORRECT,
     "answered the unanswerable",
@@ -13,14 +13,14 @@ KINDS = (
     "span too short",
     "overlapping",
     "elsewhere",
-    "missing",
+    MISSING,
 )
 
 
 def outcome(answer: str | None, gold: Sequence[str], exact: float, f1: float) -> str:
     """Return which of `KINDS` an answer is. `None` is a missing prediction."""
     if answer is None:
-        return "missing"
+        return MISSING
     if exact:
         return CORRECT
     if not gold:
@@ -29,7 +29,7 @@ def outcome(answer: str | None, gold: Sequence[str], exact: float, f1: float) ->
         return "abstained wrongly"
     if not f1:
         return "elsewhere"
-    given, *wanted = (f" {' '.join(normalised(text))} " for text in (answer, *gold))
-    if any(other in given for other in wanted if other.strip()):
+    if contains_answer(answer, gold):
         return "span too long"
-    return "span too short" if any(given in other for other in wanted) else "overlapping"
+    is_part = any(contains_answer(wanted, [answer]) for wanted in gold)
+    return "span too short" if is_part else "overlapping"

@@ -10,12 +10,14 @@ import numpy as np
 
 from nlpeval.analysis.slices.user_columns import with_columns
 from nlpeval.checks.outputs.suites import AnswerChecks
+from nlpeval.core.errors import ErrorType, Repair
 from nlpeval.core.evaluation import Documents, Evaluation, Feature, Features, System
 from nlpeval.core.measure import Measure, mean_of
 from nlpeval.core.notices import InputError, SetOption
 from nlpeval.core.request import Request
 from nlpeval.inputs.dataset import SystemOutputs
 from nlpeval.inputs.pipeline import read_dataset
+from nlpeval.metrics.answers.errors import answer_error, answer_repairs
 from nlpeval.metrics.answers.explanation import ANSWER_METRICS
 from nlpeval.metrics.answers.score import score_answer
 from nlpeval.tasks.squad import notices
@@ -94,8 +96,7 @@ class ScoredAnswers:
         if self.no_answer_scores is not None:
             measures |= {f"best_{key}": self._best_measure(key) for key in ANSWER_METRICS}
             confidence = abs(self.no_answer_scores - threshold)
-        pairs = zip(self._texts, self._abstains(threshold), strict=True)
-        texts = ["" if text and abstains else text for text, abstains in pairs]
+        texts = self._answers_at(threshold)
         scores = (self._scores(key, threshold) for key in ANSWER_METRICS)
         outcomes = list(map(outcome, texts, self._gold.answers, *scores))
         return System(
@@ -105,7 +106,24 @@ class ScoredAnswers:
             describe=lambda: {OUTCOME: Feature(outcomes, order=KINDS)},
             confidence=confidence,
             check=partial(_check_outputs, self._gold, texts),
+            repairs=partial(self._repairs, measures, threshold),
         )
+
+    def _repairs(
+        self, measures: Mapping[str, Measure], threshold: float, metric: str
+    ) -> list[Repair]:
+        """Return the repairs for a metric. Best EM and best F1 keep their own best threshold."""
+        if metric.startswith("best_"):
+            threshold = self.curve(BASE_METRICS[metric], slice(None)).best
+        texts, measure = self._answers_at(threshold), measures[metric]
+        perfect = mean_of(metric, 1.0, counts=measure.counted())
+        return answer_repairs(
+            metric, measure, perfect, lambda row: error_in(self._gold, row, texts[row])
+        )
+
+    def _answers_at(self, threshold: float) -> list[str | None]:
+        pairs = zip(self._texts, self._abstains(threshold), strict=True)
+        return ["" if text and abstains else text for text, abstains in pairs]
 
     def _abstains(self, threshold: float) -> Mask:
         scores = self.no_answer_scores
@@ -124,6 +142,12 @@ class ScoredAnswers:
     def _best_measure(self, key: str) -> Measure:
         best = self.curve(key, slice(None)).best
         return self._measure(key, "Best", best, details=lambda _: {"threshold": best})
+
+
+def error_in(gold: Questions, row: int, answer: str | None) -> ErrorType:
+    """Return the type of error in an answer that did not get a perfect score."""
+    question, passage = gold.questions[row], gold.contexts[row]
+    return answer_error(answer, gold.answers[row], question, passage, gold.starts[row])
 
 
 def _no_answer_scores(outputs: SystemOutputs) -> Floats | None:
