@@ -70,9 +70,10 @@ def answer_error(
         return ABSTAINED if gold else UNANSWERABLE
     if normalised(answer) in map(normalised, gold):
         return OTHER_FORM
+    if is_same_answer(answer, gold) and not contains_answer(answer, gold):
+        return OTHER_FORM
     if find_answer(answer, gold):
-        is_same = is_same_answer(answer, gold) and not contains_answer(answer, gold)
-        return OTHER_FORM if is_same else EXTRA_WORDS
+        return EXTRA_WORDS
     given = set(keys_of(answer)).difference(keys_of(question)) or set(keys_of(answer))
     if given and any(given < set(keys_of(wanted)) for wanted in gold):
         return PARTIAL

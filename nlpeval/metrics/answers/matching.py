@@ -46,6 +46,7 @@ _SPELLINGS = {
 }
 _SLACK = 2  # The number of other words that may come between the words of a gold answer.
 
+Keys = tuple[str, ...]  # The standard spellings of some terms.
 Span = tuple[int, int]  # The start and end offsets of part of a text.
 
 
@@ -75,9 +76,10 @@ def terms(text: str) -> tuple[Term, ...]:
     return tuple(found)
 
 
-def keys_of(text: str) -> list[str]:
+@word_cache(2**12)
+def keys_of(text: str) -> Keys:
     """Return the standard spellings of a text's terms."""
-    return [term.key for term in terms(text)]
+    return tuple(term.key for term in terms(text))
 
 
 def _standard_spelling(token: regex.Match[str]) -> str:
@@ -128,14 +130,15 @@ def find_answer(output: str, gold: Sequence[str]) -> Span | None:
 def _occurrences(output: str, gold: str) -> Iterator[Span]:
     """Yield each part of an output that matches one gold answer and is not negated."""
     found, keys, wanted = terms(output), keys_of(output), keys_of(gold)
-    for first, key in enumerate(keys if wanted else []):
+    for first, key in enumerate(keys if wanted else ()):
         could_start = key in wanted or key[0] == wanted[0][0]
-        if not could_start or keys[first - 1 : first] == ["not"]:
+        if not could_start or keys[first - 1 : first] == ("not",):
             continue
-        for last in range(first, min(first + len(wanted) + _SLACK, len(keys))):
-            part = keys[first : last + 1]
+        # A name may lack its middle names, and any other answer only a space or two.
+        for length in {2, *range(max(1, len(wanted) - _SLACK), len(wanted) + _SLACK + 1)}:
+            part = keys[first : first + length]
             if _is_same(part, gold) or _has_words_between(part, wanted):
-                yield found[first].start, found[last].end
+                yield found[first].start, found[first + len(part) - 1].end
 
 
 def is_same_answer(output: str, gold: Sequence[str]) -> bool:
@@ -144,7 +147,7 @@ def is_same_answer(output: str, gold: Sequence[str]) -> bool:
     return bool(given) and any(_is_same(given, answer) for answer in gold)
 
 
-def _is_same(given: Sequence[str], gold: str) -> bool:
+def _is_same(given: Keys, gold: str) -> bool:
     """Return whether terms are a gold answer, apart from spaces, order and shortened names."""
     wanted = keys_of(gold)
     if all(map(_NUMBER.fullmatch, wanted)):  # A score of 3–2 is neither 2–3 nor 32.
@@ -154,7 +157,7 @@ def _is_same(given: Sequence[str], gold: str) -> bool:
     return _is_same_name(given, wanted) and all(gold[term.start].isupper() for term in terms(gold))
 
 
-def _has_words_between(given: Sequence[str], wanted: Sequence[str]) -> bool:
+def _has_words_between(given: Keys, wanted: Keys) -> bool:
     """Return whether terms are the wanted ones in order, with others between them but no "not"."""
     if len(wanted) < 2 or (given[0], given[-1]) != (wanted[0], wanted[-1]):
         return False
@@ -162,12 +165,12 @@ def _has_words_between(given: Sequence[str], wanted: Sequence[str]) -> bool:
     return all(key in remaining for key in wanted) and given.count("not") == wanted.count("not")
 
 
-def _is_same_name(given: Sequence[str], wanted: Sequence[str]) -> bool:
+def _is_same_name(given: Keys, wanted: Keys) -> bool:
     """Return whether two names differ only by initials, or because middle names are left out."""
     if len(given) < 2 or given[-1] != wanted[-1]:
         return False
     if len(given) != len(wanted):
-        return len(wanted) > 2 and given == [wanted[0], wanted[-1]]
+        return len(wanted) > 2 and given == (wanted[0], wanted[-1])
     return all(a in (b, b[0]) or a[0] == b for a, b in zip(given, wanted, strict=True))
 
 
