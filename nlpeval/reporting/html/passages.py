@@ -5,6 +5,7 @@ from itertools import groupby, pairwise
 
 from markupsafe import Markup
 
+from nlpeval.metrics.answers.matching import find_answer, locate_in_passage
 from nlpeval.reporting.html.cards import Line
 from nlpeval.reporting.html.marks import Span, highlighted
 from nlpeval.text.tokens import sentence_starts
@@ -41,26 +42,14 @@ def passage_label(system: str, answer: str) -> str:
     return f"passage, with the answer of {system} underlined" if answer else "passage"
 
 
+def marked_answer(output: str, gold: Sequence[str]) -> Markup:
+    """Return an output with the gold answer highlighted, if it gives one in any form."""
+    return highlighted(output, {"gold": filter(None, [find_answer(output, gold)])})
+
+
 def _find_answers(context: str, gold: Sequence[str], gold_start: int, answer: str) -> _Spans:
-    """Locate the answers, ignoring spaces and case, which predictions often change."""
-    letters = _letters(context)
-    offsets = [offset for offset, letter in enumerate(context) if not letter.isspace()]
-    if len(offsets) != len(letters):  # Case folding turned one letter into two, as “ß” into “ss”.
-        offsets = [offset for offset in offsets for _ in context[offset].casefold()]
-
-    def nearest(text: str) -> list[Span]:
-        wanted, spans = _letters(text), []
-        start = letters.find(wanted) if wanted else -1
-        while start >= 0:
-            spans.append((offsets[start], offsets[start + len(wanted) - 1] + 1))
-            start = letters.find(wanted, start + len(wanted))
-        return sorted(spans, key=lambda span: abs(span[0] - gold_start))[:1]
-
-    return {"gold": [span for text in gold for span in nearest(text)], "predicted": nearest(answer)}
-
-
-def _letters(text: str) -> str:
-    return "".join(text.casefold().split())
+    predicted = locate_in_passage(context, [answer], gold_start)
+    return {"gold": locate_in_passage(context, gold, gold_start), "predicted": predicted}
 
 
 def _excerpt(context: str, spans: _Spans, low: int, high: int) -> Markup:

@@ -67,7 +67,7 @@ def test_a_slice_of_ones_own_is_the_rows_with_the_words(visit):
 
 def test_the_teaching_example_shows_one_model_answering_anyway(visit):
     text = visit("squad").view("Error types").view("Why 2.0?").text
-    assert re.search(r"distilbert-squad1 [^:]* wrong: answered the unanswerable", text)
+    assert re.search(r"distilbert-squad1 [^:]* error: answering the unanswerable", text)
     assert re.search(r"tinyroberta-squad2 +\(no answer\) +right", text)
 
 
