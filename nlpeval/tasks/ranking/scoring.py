@@ -26,6 +26,7 @@ from nlpeval.tasks.ranking.arguments import (
     RUNS,
 )
 from nlpeval.tasks.ranking.defaults import choose_measures, choose_relevance_level
+from nlpeval.tasks.ranking.errors import ranking_repairs
 from nlpeval.tasks.ranking.judging import SHOWN, judge
 from nlpeval.tasks.ranking.measures import RankingMeasure
 from nlpeval.tasks.ranking.notices import (
@@ -191,6 +192,7 @@ def _system(
         },
         outputs={"top documents": [each.top for each in run.values()], FIRST_RELEVANT: first_ranks},
         describe=lambda: {FIRST_RELEVANT: bands},
+        repairs=partial(ranking_repairs, queries, measures),
     )
 
 

@@ -1,15 +1,19 @@
 """Scoring ReCoRD, the only task whose answers are text. It follows the rules of SQuAD 1.1."""
 
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from nlpeval.analysis.slices.user_columns import with_columns
 from nlpeval.checks.outputs.suites import AnswerChecks
+from nlpeval.core.errors import Repair
 from nlpeval.core.evaluation import Documents, Features, System
-from nlpeval.core.measure import mean_of
+from nlpeval.core.measure import Measure, mean_of
 from nlpeval.core.notices import Notice
 from nlpeval.inputs.dataset import Dataset
+from nlpeval.metrics.answers.errors import answer_error, answer_repairs
 from nlpeval.metrics.answers.score import score_answer
 from nlpeval.tasks.classification.reading.order_checks import pairing_notices
 from nlpeval.tasks.classification.roles import PREDICTION
@@ -27,13 +31,23 @@ def score_answers(variant: TaskVariant, data: Dataset) -> VariantEvaluation:
     checks = AnswerChecks(answers, questions=queries, passages=passages, are_spans=True)
     extras = {name: cells for name, cells in data.extras.items() if name not in _NO_FEATURES}
     systems, notices = [], list[Notice]()
+
+    def repairs(texts: Sequence[str], measures: Mapping[str, Measure], metric: str) -> list[Repair]:
+        return answer_repairs(
+            metric,
+            measures[metric],
+            mean_of("", np.ones(len(texts))),
+            lambda row: answer_error(texts[row].strip() or None, answers[row], queries[row]),
+        )
+
     for system in data.systems:
         texts = [text or "" for text in system.outputs]
         exact, f1 = np.array(list(map(partial(score_answer, version_2=False), texts, answers))).T
         measures = {"f1": mean_of("F1", f1), "exact": mean_of("EM", exact)}
         check = partial(checks.flags, texts, blank=[not text.strip() for text in texts])
         outputs = {PREDICTION.name: texts}
-        systems.append(System(name=system.name, measures=measures, outputs=outputs, check=check))
+        scored = System(name=system.name, measures=measures, outputs=outputs, check=check)
+        systems.append(replace(scored, repairs=partial(repairs, texts, measures)))
         notices += pairing_notices(data, system, answers, texts)
 
     def describe() -> Features:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from typing import cast
 
 import numpy as np
@@ -22,6 +22,11 @@ from nlpeval.tasks.classification.reading.order_checks import pairing_notices
 from nlpeval.tasks.classification.reading.predictions import Predictions, read_numbers
 from nlpeval.tasks.classification.roles import CONFIDENCE, ID, LABEL, PREDICTION, WRITTEN
 from nlpeval.tasks.classification.rows import RowGrouping, group_examples
+from nlpeval.tasks.classification.scoring.errors import (
+    class_repairs,
+    frequent_confusions,
+    number_repairs,
+)
 from nlpeval.tasks.classification.scoring.evaluation import VariantEvaluation, labelled_examples
 from nlpeval.tasks.classification.scoring.measures import (
     ClassifiedExamples,
@@ -40,6 +45,8 @@ def score_classes(variant: TaskVariant, data: Dataset, request: Request) -> Vari
     rows = group_examples(variant.row, _example_ids(variant, data))
     classes, systems = read_classes(variant, data, request), []
     any_invalid = any(each.is_invalid.any() for each in classes.predictions.values())
+    confusions = cache(partial(frequent_confusions, classes))
+    score = partial(_score_set, classes) if rows.groups is None else _score_groups
     for read, predicted in classes.predictions.items():
         examples = ClassifiedExamples(
             variant, rows, classes.names, classes.gold, predicted.values, any_invalid
@@ -47,10 +54,8 @@ def score_classes(variant: TaskVariant, data: Dataset, request: Request) -> Vari
         system = _system(read.name, predicted, rows, names_of(predicted.values, classes.names))
         if rows.groups is None:
             system = _with_output_features(system, predicted, classes.names)
-            system = replace(system, score=partial(_score_set, classes, examples))
-        else:
-            system = replace(system, measures=class_measures(examples, variant.metrics))
-        systems.append(replace(system, row_measure=row_measure(examples)))
+        system = replace(system, score=partial(score, examples), row_measure=row_measure(examples))
+        systems.append(replace(system, repairs=partial(class_repairs, examples, confusions, score)))
     labels = rows.joined(names_of(classes.gold, classes.names), distinct=variant.row == "pair")
     return replace(
         labelled_examples(variant, data, rows, labels),
@@ -77,7 +82,8 @@ def score_numbers(variant: TaskVariant, data: Dataset) -> VariantEvaluation:
             "mae": mae,
         }
         system = _system(read.name, predicted, rows, values.tolist())
-        systems.append(replace(system, measures=measures, row_measure=mae))
+        repairs = partial(number_repairs, gold, predicted, measures)
+        systems.append(replace(system, measures=measures, row_measure=mae, repairs=repairs))
         notices += [*predicted.notices, *pairing_notices(data, read, labels, values.tolist())]
         if np.ptp(values) == 0:
             statement = "it always predicts the same value, so its correlations are undefined."
@@ -148,6 +154,12 @@ def _score_set(classes: ClassData, examples: ClassifiedExamples, rows: Ints) -> 
         any_invalid=NO_CLASS in new_number[predicted],
     )
     return class_measures(own, variant.metrics) | class_measures(examples, variant.also_scored)
+
+
+def _score_groups(examples: ClassifiedExamples, rows: Ints) -> dict[str, Measure]:
+    """Score some rows of a task in which a row has several examples."""
+    measures = class_measures(examples, examples.variant.metrics)
+    return {key: measure.take(rows) for key, measure in measures.items()}
 
 
 def _class_notices(variant: TaskVariant, classes: ClassData) -> Iterator[Notice]:

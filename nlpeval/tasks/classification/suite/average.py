@@ -8,12 +8,14 @@ import numpy as np
 
 from nlpeval.analysis.averages import mean_of_metrics, mean_of_sets, score_sets
 from nlpeval.analysis.slices.user_columns import with_columns
+from nlpeval.core.errors import Scorer
 from nlpeval.core.evaluation import Documents, Evaluation, Sets, System
 from nlpeval.core.measure import Measure, mean_of
 from nlpeval.core.notices import Notice, warning
 from nlpeval.core.request import Request
 from nlpeval.tasks.classification.roles import LABEL, PREDICTION
 from nlpeval.tasks.classification.scoring.evaluation import VariantEvaluation
+from nlpeval.tasks.classification.suite.errors import AVERAGE, TaskMeasures, suite_repairs
 from nlpeval.tasks.classification.suite.export import exported_tasks
 from nlpeval.tasks.classification.suite.files import files_by_task
 from nlpeval.tasks.classification.suite.parts import evaluate_part
@@ -130,33 +132,40 @@ def _system(name: str, parts: Parts, tasks: Sets, title: str) -> System:
         flags = (system.check() for system in systems)
         return merged_flags(len(tasks.of_row), zip(tasks.rows().values(), flags, strict=True))
 
+    def score(by_task: TaskMeasures) -> Scorer:
+        return partial(_score, by_task, parts, tasks, title)
+
     by_row = [_rightness(part.system(name).measures[part.variant.row_metric]) for part in parts]
     return System(
         name=name,
-        score=partial(_score, name, parts, tasks, title),
+        score=score([system.measures for system in systems]),
+        repairs=partial(suite_repairs, parts, systems, tasks, score),
         outputs={PREDICTION.name: [c for each in systems for c in each.outputs[PREDICTION.name]]},
         row_measure=mean_of("Rightness", np.concatenate(by_row)),
         check=check,
     )
 
 
-def _score(name: str, parts: Parts, tasks: Sets, title: str, rows: Ints) -> dict[str, Measure]:
+def _score(
+    by_task: TaskMeasures, parts: Parts, tasks: Sets, title: str, rows: Ints
+) -> dict[str, Measure]:
     """Score a system on any rows: each task's official metrics, and the average of those tasks."""
 
     def score_task(among_rows: Ints) -> dict[str, Measure]:
         place = tasks.of_row[rows[among_rows[0]]]
         variant, start = parts[place].variant, np.searchsorted(tasks.of_row, place)
-        measures, official = parts[place].system(name).measures_on(rows[among_rows] - start), {}
+        official = {}
         for key in variant.metrics:
-            own_title = f"{variant.title} {measures[key].title}"
-            official[f"{variant.name}/{key}"] = measures[key].with_display(title=own_title)
+            measure = by_task[place][key].take(rows[among_rows] - start)
+            own_title = f"{variant.title} {measure.title}"
+            official[f"{variant.name}/{key}"] = measure.with_display(title=own_title)
         if not tasks.weight(variant.name):
             return official
-        return {"average": mean_of_metrics(title, list(official.values())), **official}
+        return {AVERAGE: mean_of_metrics(title, list(official.values())), **official}
 
     present = tasks.take(rows)
     by_metric = score_sets(score_task, present)
-    return {key: mean_of_sets(by_task, present) for key, by_task in by_metric.items()}
+    return {key: mean_of_sets(of_key, present) for key, of_key in by_metric.items()}
 
 
 def _rightness(measure: Measure) -> Floats:

@@ -29,6 +29,7 @@ class LoggedRow:
         target: The correct answer.
         prompt: The whole prompt, as the model saw it.
         output: The generated text, or `None` if the model only ranked choices.
+        stop_reason: Why the model stopped generating, such as "max_tokens", if that was logged.
         scores: The value of each metric that the row has. It is empty if the row is missing.
         fields: The example's other data, by name.
         choices: Each choice of a multiple-choice question, with its probability.
@@ -42,6 +43,7 @@ class LoggedRow:
     target: str = ""
     prompt: str = ""
     output: str | None = None
+    stop_reason: str = ""
     scores: Mapping[str, LoggedValue] = field(default_factory=dict)
     fields: Mapping[str, object] = field(default_factory=dict)
     choices: Sequence[tuple[str, float]] = ()
@@ -153,6 +155,7 @@ def _table_rows(table: Table, asked: Sequence[str]) -> Iterator[LoggedRow]:
             input=texts.get("input") or "",
             target=texts.get("target") or "",
             output=texts.get("output"),
+            stop_reason=str(record.get("finish_reason") or record.get("stop_reason") or ""),
             scores={name: own[row] for name, own in scores.items() if not math.isnan(own[row])},
             fields={path: cell for path, cell in record.items() if path not in used},
             explanations={"judge": texts["explanation"]} if texts.get("explanation") else {},

@@ -23,6 +23,7 @@ Values = Sequence[Any]  # What one system logged for a metric, on each row that 
 _SYNONYMS = {"nanmean": "mean", "matthews_corrcoef": "mcc"}
 _SYNONYMS |= dict.fromkeys(("word_perplexity", "byte_perplexity"), "weighted_perplexity")
 _MOST_CLASSES = 100
+_TEXT_METRICS = ("bleu", "chrf", "chrf++", "ter")
 
 
 def aggregation_of(metric: str, value: LoggedValue, configured: str) -> str:
@@ -63,6 +64,18 @@ def aggregate(aggregation: str, systems: Sequence[Values]) -> list[Measure] | No
         return _AGGREGATIONS[aggregation](systems)
     except (LookupError, TypeError, ValueError):
         return None
+
+
+def perfect_measure(aggregation: str, values: Values, measure: Measure) -> Measure | None:
+    """Return a system's measure as if every row were right, or `None` if no best score is known."""
+    if aggregation in _TEXT_METRICS:
+        return _text_metric(aggregation, [(references, references) for references, _ in values])
+    if measure.if_right:  # The correct, gold and predicted counts all become the gold ones.
+        _, gold, _ = np.split(np.arange(measure.stats.shape[1]), 3)
+        return replace(measure, stats=measure.stats[:, np.tile(gold, 3)])
+    if measure.ceiling or aggregation == "brier_score":
+        return replace(measure, stats=measure.stats[:, 1:] * [measure.higher_is_better, 1])
+    return None
 
 
 def _means(systems: Sequence[Values]) -> list[Measure]:
@@ -152,7 +165,7 @@ _AGGREGATIONS: Mapping[str, Callable[[Sequence[Values]], list[Measure]]] = {
     "f1": lambda systems: [binary_f1(own, 1, "1") for own in _confusions(systems, is_binary=True)],
     **{f"{name}_f1": partial(_averaged_f1, name) for name in ("weighted", "macro", "micro")},
     "mcc": lambda systems: list(map(mcc, _confusions(systems))),
-    **{name: _for_each(partial(_text_metric, name)) for name in ("bleu", "chrf", "chrf++", "ter")},
+    **{name: _for_each(partial(_text_metric, name)) for name in _TEXT_METRICS},
     "perplexity": _for_each(lambda values: _per_unit([(value, 1) for value in values])),
     "weighted_perplexity": _for_each(_per_unit),
     "bits_per_byte": _for_each(partial(_per_unit, in_bits=True)),

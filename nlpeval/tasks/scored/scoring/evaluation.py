@@ -18,6 +18,7 @@ from nlpeval.tasks.scored.reading.logs import read_logs
 from nlpeval.tasks.scored.reading.report import HarnessReport, base_metric
 from nlpeval.tasks.scored.reading.rows import LoggedRow, PairedRows, missing_row_notices, pair_rows
 from nlpeval.tasks.scored.reading.tables import INPUT
+from nlpeval.tasks.scored.scoring.errors import logged_repairs
 from nlpeval.tasks.scored.scoring.features import (
     SUBTASK,
     Fields,
@@ -26,7 +27,7 @@ from nlpeval.tasks.scored.scoring.features import (
     split_fields,
 )
 from nlpeval.tasks.scored.scoring.groups import weighted_as_groups
-from nlpeval.tasks.scored.scoring.metrics import LOGGED_METRICS, logged_measures
+from nlpeval.tasks.scored.scoring.metrics import LOGGED_METRICS, LoggedMeasure, logged_measures
 from nlpeval.tasks.scored.scoring.reported import TotalsCheck
 from nlpeval.utils.arrays import Mask
 from nlpeval.utils.cache import Cache
@@ -101,8 +102,9 @@ def _documents(paired: PairedRows, clusters: Mapping[str, str]) -> Documents:
 
 
 def _system(
-    name: str, rows: Sequence[LoggedRow], measures: dict[str, Measure], fields: Fields
+    name: str, rows: Sequence[LoggedRow], logged: Mapping[str, LoggedMeasure], fields: Fields
 ) -> System:
+    measures = {key: each.measure for key, each in logged.items()}
     best = [max(row.choices, key=itemgetter(1), default=(row.output or "", np.nan)) for row in rows]
     confidence = np.array([probability for _, probability in best])
     is_counted = next(iter(measures.values())).counted()
@@ -116,6 +118,7 @@ def _system(
         row_measure=_label_accuracy(rows),
         confidence=confidence if np.isfinite(confidence[is_counted]).all() else None,
         check=partial(_check_outputs, rows),
+        repairs=partial(logged_repairs, rows, logged),
     )
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,7 +15,12 @@ from nlpeval.core.options import ManyOf
 from nlpeval.metrics.outside import direction_notice, is_error_score, parse_outside, scale_warnings
 from nlpeval.tasks.scored.reading.report import HarnessReport, ScoreKey, base_metric
 from nlpeval.tasks.scored.reading.rows import PairedRows
-from nlpeval.tasks.scored.scoring.aggregations import aggregate, aggregation_of
+from nlpeval.tasks.scored.scoring.aggregations import (
+    Values,
+    aggregate,
+    aggregation_of,
+    perfect_measure,
+)
 from nlpeval.utils.arrays import Floats, Mask
 from nlpeval.utils.row_statistics import side_by_side
 from nlpeval.utils.wording import counted, listed, quoted
@@ -33,9 +39,16 @@ LOGGED_METRICS = ManyOf(
 )
 
 
+class LoggedMeasure(NamedTuple):
+    """A system's measure, and a function that scores right outputs if a best score is known."""
+
+    measure: Measure
+    perfect: Callable[[], Measure | None]
+
+
 def logged_measures(
     paired: PairedRows, report: HarnessReport, custom: Collection[ScoreKey], asked: Sequence[str]
-) -> tuple[dict[str, list[Measure]], list[Notice]]:
+) -> tuple[dict[str, list[LoggedMeasure]], list[Notice]]:
     """Return each metric's measure for each system. The metrics with the most rows come first.
 
     Args:
@@ -46,7 +59,7 @@ def logged_measures(
     """
     uses = Counter(metric for rows in paired.rows.values() for r in rows for metric in r.scores)
     chosen = _chosen(asked, [name for name, _ in uses.most_common()], paired.first[0].fields)
-    measures: dict[str, list[Measure]] = {}
+    measures: dict[str, list[LoggedMeasure]] = {}
     unshared, gaps, notices = [], [], list[Notice]()
     unknown = [f"{metric} on {name}" for name, metric in dict.fromkeys(custom) if metric in chosen]
     for metric, key, aggregation, has in _by_aggregation(chosen, paired, report, custom):
@@ -71,7 +84,10 @@ def logged_measures(
             by_system = [replace(each, higher_is_better=not is_lower_better) for each in by_system]
         if unscored := _unscored_rows(has, paired):
             gaps.append(f"{key}: {counted(unscored, 'row')}")
-        measures[key] = [_on_all_rows(m, key, has, place) for place, m in enumerate(by_system)]
+        measures[key] = [
+            _logged(aggregation, values[place], measure, partial(_on_all_rows, key, has, place))
+            for place, measure in enumerate(by_system)
+        ]
     if not measures and unknown:
         raise InputError(f"Only the task's own code can compute {listed(unknown)} from the rows.")
     if not measures:
@@ -133,7 +149,17 @@ def _by_aggregation(
             yield metric, key, name, has & np.isin(paired.subtasks, members)
 
 
-def _on_all_rows(measure: Measure, title: str, has: Mask, system: int) -> Measure:
+def _logged(
+    aggregation: str, values: Values, measure: Measure, extend: Callable[[Measure], Measure]
+) -> LoggedMeasure:
+    def perfect() -> Measure | None:
+        best = perfect_measure(aggregation, values, measure)
+        return None if best is None else extend(best)
+
+    return LoggedMeasure(extend(measure), perfect)
+
+
+def _on_all_rows(title: str, has: Mask, system: int, measure: Measure) -> Measure:
     """Extend a measure of the rows that a system `has` to all rows. The others do not count."""
 
     def finish(inner: Callable[[Floats], Floats], totals: Floats) -> Floats:
