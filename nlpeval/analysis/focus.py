@@ -1,12 +1,14 @@
 """`Focus`, which resolves the names in a view to an evaluation's systems, measures and rows."""
 
 from dataclasses import dataclass, replace
-from typing import Generic, Self, TypeVar
+from typing import Generic, NamedTuple, Self, TypeVar
 
 import numpy as np
 
+from nlpeval.analysis.errors.gap_parts import split_gap
 from nlpeval.analysis.slices.selection import select
 from nlpeval.analysis.uncertainty.differences import Method
+from nlpeval.core.errors import ErrorType
 from nlpeval.core.evaluation import Evaluation, System
 from nlpeval.core.measure import Measure
 from nlpeval.core.view import Condition, Relation, Selection, View
@@ -25,6 +27,15 @@ def changed(direction: str, system: str) -> Condition:
 def wrong(system: str) -> Condition:
     """Return the condition that a system's score on a row is less than perfect."""
     return Condition("outcome", Relation.WRONG, "", system)
+
+
+class SelectedError(NamedTuple):
+    """A condition that selects one type of error, and what it refers to."""
+
+    condition: Condition
+    system: System
+    metric: str
+    error: ErrorType
 
 
 @dataclass(frozen=True)
@@ -161,11 +172,31 @@ class Focus(Generic[E]):
         of_inputs = tuple(test for test in selection if not test.relation.is_about_scores)
         rows = select(self.evaluation, of_inputs)
         for test in (test for test in selection if test.relation.is_about_scores):
-            system = self.evaluation.system(test.system)
-            is_change = test.relation is Relation.CHANGED
-            passing = self.changed_rows(test.value, system) if is_change else self.errors(system)
-            rows = np.intersect1d(rows, passing, assume_unique=True)
+            rows = np.intersect1d(rows, self._passing(test, selection), assume_unique=True)
         return rows
+
+    def _passing(self, test: Condition, selection: Selection) -> Ints:
+        """Return the rows that meet one of a selection's conditions on scores."""
+        system = self.evaluation.system(test.system)
+        if test.relation is Relation.CHANGED:
+            return self.changed_rows(test.value, system)
+        if test.relation is Relation.WRONG:
+            return self.errors(system)
+        earlier = selection[: selection.index(test)]  # The gap was split on the rows of these.
+        evaluation = self.evaluation.within(self.meeting(earlier) if earlier else None)
+        split = split_gap(evaluation, self.baseline, system, self.metric)
+        return split.rest.rows if split else np.array([], int)
+
+    def selected_error(self) -> SelectedError | None:
+        """Return the type of error that the view selects, if any."""
+        for test in reversed(self.view.selection):
+            metric = self.evaluation.error_features.get(test.feature)
+            if metric and test.relation is Relation.EQUALS:
+                system = self.evaluation.system(test.system)
+                for repair in self.evaluation.repairs(system, metric):
+                    if repair.error.name == test.value:
+                        return SelectedError(test, system, metric, repair.error)
+        return None
 
     def selected(self) -> Ints:
         """Return the rows that the metric scores and that meet the view's selection."""

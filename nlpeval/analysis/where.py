@@ -59,6 +59,7 @@ def parse_where(text: str, examples: Examples, *, system: str | None = None) -> 
 def _condition(text: str, examples: Examples, system: str | None) -> Condition:
     """Parse a single condition."""
     features = [*examples.feature_names(), *examples.all_filters(), TAG]
+    features += examples.error_features if isinstance(examples, Evaluation) else ()
     for sign in _SIGN.finditer(text):
         if feature := _named(text[: sign.start()], features):
             value = text[sign.end() :].strip()

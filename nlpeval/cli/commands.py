@@ -20,10 +20,10 @@ from nlpeval.inputs.files.source import Source
 from nlpeval.reporting.results.result import AnyResult
 from nlpeval.reporting.results.scores import Scores
 from nlpeval.reporting.tabs.diagnosis import DIAGNOSIS
+from nlpeval.reporting.tabs.errors import ERRORS
 from nlpeval.reporting.tabs.findings import WEAK_SLICES
-from nlpeval.reporting.tabs.gap_parts import GAP_PARTS
+from nlpeval.reporting.tabs.gap_errors import GAP
 from nlpeval.reporting.tabs.gaps import GROUP_GAPS, GROUPS
-from nlpeval.reporting.tabs.sets import SETS
 from nlpeval.reporting.tabs.slices import SLICES
 from nlpeval.store.saved.analysis import Analysis
 from nlpeval.store.writing import is_stream
@@ -44,7 +44,7 @@ def _file_flag(output: outputs.OutputFile) -> click.Option:
 
 
 _FOR_SCORING_TASKS = [
-    _switch("--diagnose", help="Find what lowers the first metric, and check for faulty outputs."),
+    _switch("--diagnose", help="Show the types of error, their costs, and where they occur."),
     _switch("--slices", help="Score each slice (subset) of the examples on the first metric."),
     _switch("--discover", help="Search for slices that are significantly worse than the rest."),
     click.Option(["--gaps"], metavar="FEATURE", help="Test whether a feature's groups differ."),
@@ -69,8 +69,9 @@ _FOR_ALL_TASKS = [
 ]
 # The flag that prints each of these tabs.
 _FLAG_OF_TAB = {
+    ERRORS.name: "diagnose",
+    GAP.name: "diagnose",
     DIAGNOSIS.name: "diagnose",
-    GAP_PARTS.name: "diagnose",
     WEAK_SLICES.name: "discover",
     SLICES.name: "slices",
     GROUP_GAPS.name: "gaps",
@@ -168,8 +169,6 @@ def _run(task: AnyTask, /, **flags: Any) -> None:
         raise InputError(error.spelled(flag_for)) from None
     print(text, flush=True)
     if flags["open_app"]:
-        if not result.view.tabs and SETS.name in result.layout.tabs_not_shown():
-            result = result.show(SETS.name)
         serve(opened=Analysis(request, result.view))
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from nlpeval.core.measure import Measure
 from nlpeval.utils.arrays import Ints, Mask
 
-ERROR = "error"  # The feature that holds each row's error types.
+ERROR, NO_ERROR = "error", "none"  # The feature with each row's error types, and its empty value.
 
 Scorer = Callable[[Ints], Mapping[str, Measure]]  # From one test set's rows to measures by metric.
 
@@ -66,3 +66,8 @@ def whole_row_repairs(errors: Sequence[ErrorType], of_row: Ints, perfect: Scorer
         perfect: Scores outputs that are all right.
     """
     return [Repair(error, np.equal(of_row, index), perfect) for index, error in enumerate(errors)]
+
+
+def scorer_of(metric: str, measure: Measure) -> Scorer:
+    """Return the scorer of a measure in which no row's statistics depend on the other rows."""
+    return lambda rows: {metric: measure.take(rows)}

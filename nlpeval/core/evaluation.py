@@ -10,7 +10,7 @@ import numpy as np
 
 from nlpeval.core.annotations import TAG, Annotations
 from nlpeval.core.checks import CHECKS
-from nlpeval.core.errors import Repair
+from nlpeval.core.errors import ERROR, NO_ERROR, Repair
 from nlpeval.core.measure import Measure, shared_rows
 from nlpeval.core.notices import InputError, Notice, merge_notices
 from nlpeval.core.reading import FileReading
@@ -347,8 +347,15 @@ class Evaluation(Examples):
 
     def unflagged(self, system: System) -> Condition:
         """Return the condition that selects the outputs that no check flags."""
+        return self._of_outputs(system, OUTPUT_CHECK, _UNFLAGGED)
+
+    def having_error(self, name: str, system: System, metric: str) -> Condition:
+        """Return the condition that selects the outputs with one type of error."""
+        return self._of_outputs(system, self.error_feature(metric), name)
+
+    def _of_outputs(self, system: System, feature: str, value: str) -> Condition:
         owner = system.name if len(self.systems) > 1 else None
-        return Condition(OUTPUT_CHECK, Relation.EQUALS, _UNFLAGGED, owner)
+        return Condition(feature, Relation.EQUALS, value, owner)
 
     def flagged(self, system: System) -> Mapping[str, Mask]:
         """Return a mask of the system's faulty outputs for each output check, by its code."""
@@ -357,6 +364,33 @@ class Evaluation(Examples):
     def repairs(self, system: System, metric: str) -> Sequence[Repair]:
         """Return the errors in a system's outputs by type, in the order in which they are fixed."""
         return self.cache.get(("repairs", system.read_as, metric), lambda: system.repairs(metric))
+
+    @property
+    def error_features(self) -> dict[str, str]:
+        """The metrics, by the names of the features that hold each row's error types under them.
+
+        The first metric's feature is plain `error`, unless the user has a column of that name.
+        """
+        plain = {} if ERROR in self.extras else {ERROR: self.metrics[0]}
+        return plain | {f"{ERROR} ({metric})": metric for metric in self.metrics}
+
+    def error_feature(self, metric: str) -> str:
+        """Return the name of the feature that holds each row's error types under a metric."""
+        return next(name for name, key in self.error_features.items() if key == metric)
+
+    def _error_types(self, system: System, metric: str) -> Feature:
+        repairs = self.repairs(system, metric)
+        of_rows: list[list[str]] = [[] for _ in self.ids]
+        for repair in repairs:
+            for row in np.flatnonzero(repair.rows).tolist():
+                of_rows[row].append(repair.error.name)
+        is_known = system.measures[metric].counted() & bool(repairs)
+        values = [
+            (tuple(names) or (NO_ERROR,)) if known else None
+            for names, known in zip(of_rows, is_known.tolist(), strict=True)
+        ]
+        order = [*(repair.error.name for repair in repairs), NO_ERROR]
+        return Feature(values, searchable=False, order=order)
 
     def feature_names(self) -> list[str]:
         of_outputs = (name for system in self.systems for name in self.output_features(system))
@@ -368,9 +402,14 @@ class Evaluation(Examples):
 
     def is_about_output(self, feature: str) -> bool:
         """Return whether a feature describes outputs, so that its slices differ by system."""
+        if feature in self.error_features:
+            return True
         return feature != TAG and feature not in self.features and feature in self.feature_names()
 
     def feature(self, name: str, system: str | None = None) -> Feature:
+        if metric := self.error_features.get(name):
+            owner = self.system(system)
+            return self.cache.get((name, owner), lambda: self._error_types(owner, metric))
         if not self.is_about_output(name):
             return super().feature(name)
         # This system may lack the feature, as when only another one has probabilities.

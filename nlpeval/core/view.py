@@ -22,11 +22,12 @@ class Relation(StrEnum):
     IDS = "ids"  # The value is `FIRST to LAST`: the rows with these ids, and those between them.
     CHANGED = "is changed"  # The value is `better` or `worse`, than the baseline.
     WRONG = "is wrong"  # The system's score on the row is short of perfect.
+    REST = "is the rest"  # The row is in no named slice of the system's gap to the baseline.
 
     @property
     def is_about_scores(self) -> bool:
         """Whether it tests a row's score, and not its text or features."""
-        return self in (Relation.CHANGED, Relation.WRONG)
+        return self in (Relation.CHANGED, Relation.WRONG, Relation.REST)
 
 
 @dataclass(frozen=True)
@@ -69,6 +70,8 @@ class Condition:
             return f"{self.value} with {self.system}"
         if self.relation is Relation.WRONG:
             return f"wrong for {self.system}"
+        if self.relation is Relation.REST:
+            return f"in the rest of the gap for {self.system}"
         test = f"{self.feature} {self.relation} {self.value}"
         return f"{test} for {self.system}" if self.system else test
 

@@ -22,13 +22,15 @@ _ALL_SYSTEMS_UP_TO = 3
 
 @cached_for_all_rows
 def all_examples(evaluation: Evaluation) -> pd.DataFrame:
-    """Return a row for each example, with its texts, features and all scores and outputs."""
+    """Return a row for each example, with its texts, features, scores, errors and outputs."""
     columns: list[Column] = [("id", evaluation.ids), *_lists_as_text(evaluation.texts)]
     for system in evaluation.systems:
         measures = {key: system.measures[key] for key in evaluation.metrics}
         scores = {key: measure.each() for key, measure in measures.items() if measure.scores_rows}
         known = [(key, values) for key, values in scores.items() if np.isfinite(values).any()]
-        columns += _prefixed(evaluation, system, [*known, *_lists_as_text(system.outputs)])
+        errors = evaluation.error_feature(evaluation.metric())
+        outputs = {errors: evaluation.feature(errors, system.name).values, **system.outputs}
+        columns += _prefixed(evaluation, system, [*known, *_lists_as_text(outputs)])
     features = evaluation.features.items()
     values = {name: each.values for name, each in features if name not in evaluation.texts}
     return frame([*columns, *_lists_as_text(values), *_lists_as_text(evaluation.long_texts)])

@@ -11,7 +11,6 @@ from nlpeval.reporting.html import marks
 from nlpeval.tasks import registry
 from nlpeval.ui.prose import showing_errors
 from nlpeval.ui.scripts import STATIC
-from nlpeval.ui.state.address import ANALYSIS
 from nlpeval.ui.state.annotations import receive_annotations
 from nlpeval.ui.state.lab import lab_state
 from nlpeval.ui.state.owner import command_line_analysis
@@ -73,9 +72,9 @@ def run() -> None:
             st.switch_page(page(registry.TASKS[opened.request.task].page.path))
     address().start_run(current.url_path)
     if destination := session().destination:  # A callback cannot change the page itself.
-        analysis_id, task = destination
+        path, query = destination
         session().destination = None
-        st.switch_page(page(registry.TASKS[task].page.path), query_params={ANALYSIS: analysis_id})
+        st.switch_page(page(path), query_params=query)
     with showing_errors(st.error):
         current.run()
     if current.url_path:

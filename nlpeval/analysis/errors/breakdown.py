@@ -4,7 +4,7 @@ As in TIDE (Bolya et al., 2020), the errors are fixed one type at a time, and a 
 change in the score. The costs therefore add up exactly.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -16,7 +16,7 @@ from nlpeval.analysis.uncertainty.units import independent_size
 from nlpeval.core.errors import ErrorType, Repair, Scorer
 from nlpeval.core.evaluation import Evaluation, System, cached_analysis, cached_for_all_rows
 from nlpeval.core.measure import Measure, mean_of_runs
-from nlpeval.utils.arrays import Ints
+from nlpeval.utils.arrays import Floats, Ints, Mask
 from nlpeval.utils.row_statistics import Stats, stacked
 
 
@@ -45,21 +45,51 @@ def break_down(evaluation: Evaluation, system: System, metric: str, seed: int) -
 
     The list is empty if the outputs are perfect, or if the metric cannot score repaired outputs.
     """
-    scored = evaluation.scored_rows(metric, system)
-    errors, measures = _repaired_measures(evaluation, system, metric)
-    if not errors or not len(scored):
+    return _costs(evaluation, {system: 1}, metric, seed)
+
+
+@cached_analysis
+def gap_by_error(
+    evaluation: Evaluation, baseline: System, system: System, metric: str, seed: int
+) -> list[ErrorCost]:
+    """Return how much more each type of error costs the baseline than the system.
+
+    These add up to the system's lead. Their rows are those where either system has the error.
+    """
+    if not all(evaluation.repairs(each, metric) for each in (baseline, system)):
         return []
-    measures = [measure.take(scored) for measure in measures]
-    sign, size = measures[0].sign, independent_size(measures[0])
-    costs = sign * np.diff(np.array([measure.value() for measure in measures], float))
-    draws = sign * np.diff(bootstrap(measures, seed), axis=0)
-    masks = {repair.error: repair.rows for repair in evaluation.repairs(system, metric)}
-    found = []
-    for error, cost, of_error in zip(errors, costs.tolist(), draws, strict=True):
-        rows = scored[masks[error][scored]] if error in masks else scored[:0]
+    return _costs(evaluation, {baseline: 1, system: -1}, metric, seed)
+
+
+def _costs(
+    evaluation: Evaluation, weights: Mapping[System, int], metric: str, seed: int
+) -> list[ErrorCost]:
+    """Return a weighted sum of systems' costs. All systems get the same bootstrap resamples."""
+    scored = evaluation.scored_rows(metric, *weights)
+    repaired = {system: _repaired_measures(evaluation, system, metric) for system in weights}
+    if not len(scored) or not any(errors for errors, _ in repaired.values()):
+        return []
+    measures = [each.take(scored) for _, stages in repaired.values() for each in stages]
+    values = np.array([measure.value() for measure in measures], float)
+    scores = iter(np.column_stack([values, bootstrap(measures, seed)]))
+    totals: dict[ErrorType, Floats] = {}  # The cost, followed by its value in each resample.
+    for system, (errors, stages) in repaired.items():
+        gains = measures[0].sign * np.diff([next(scores) for _ in stages], axis=0)
+        for error, gain in zip(errors, gains, strict=True):
+            totals[error] = totals.get(error, 0) + weights[system] * gain
+    size, found = independent_size(measures[0]), []
+    for error, total in totals.items():
+        masks = [rows_with(evaluation, system, metric, error) for system in weights]
+        rows, cost = scored[np.any(masks, axis=0)[scored]], float(total[0])
         if len(rows) or cost:
-            found.append(ErrorCost(error, rows, cost, *percentile_interval(cost, of_error, size)))
+            found.append(ErrorCost(error, rows, cost, *percentile_interval(cost, total[1:], size)))
     return found
+
+
+def rows_with(evaluation: Evaluation, system: System, metric: str, error: ErrorType) -> Mask:
+    """Return a mask of the rows in which a system makes one type of error."""
+    masks = (each.rows for each in evaluation.repairs(system, metric) if each.error == error)
+    return next(masks, np.zeros(len(evaluation), bool))
 
 
 @cached_for_all_rows

@@ -78,7 +78,8 @@ class _Diagnoser:
                 name=f"outputs that {CHECKS[code].predicate}",
                 selection=(self.evaluation.flagged_as(code, self.system),),
                 rows=np.flatnonzero(fix.rows),
-                gain=float(cost) if self.clean.any() else np.nan,
+                # Under BLEU, fixing a few rows can lower the score, by the brevity penalty.
+                gain=float(np.maximum(cost, 0)) if self.clean.any() else np.nan,
                 typical=typical_rows(self.evaluation, fix.rows, self.shortfalls, shared=fix.rows),
                 check=code,
             )
@@ -124,9 +125,9 @@ class _Diagnoser:
         shared = np.zeros_like(mask)
         shared[self.clean] = np.any([each.candidate.mask for each in others], axis=0)
         selection = cause.candidate.conditions
-        name, rows = described(self.evaluation, selection), np.flatnonzero(mask)
-        if self.scored[select(self.evaluation, selection)].sum() > len(rows):
-            selection += (self.evaluation.unflagged(self.system),)
+        name, rows = described(self.evaluation, selection), select(self.evaluation, selection)
+        rows = rows[self.scored[rows]]  # With any faulty outputs, whose cost was counted earlier.
+        low, high = (figure(end, self.measure.digits) for end in cause.interval(cost))
         by_row, matched = self.by_row, _matched_weights(mask, strata)[None]
         here = figure(by_row.take(rows).value(), by_row.digits)
         elsewhere = figure(none_if_nan(by_row.weigh(matched)[0]), by_row.digits)
@@ -137,11 +138,13 @@ class _Diagnoser:
             gain=cost,
             typical=typical_rows(self.evaluation, mask, self.shortfalls, shared),
             p=cause.p,
+            interval=cause.interval(cost),
             comparable=none_if_nan(self.measure.weigh(matched)[0]),
             sentence=(
                 f"{capitalised(name)}: {by_row.title} is {here} on these {len(rows):,}, against "
                 f"{elsewhere} on comparable ones ({p_value(cause.p)}). "
-                f"That costs {with_unit(cost, self.measure.digits, self.measure.title)}."
+                f"That costs {with_unit(cost, self.measure.digits, self.measure.title)} "
+                f"(95% confidence interval {low} to {high})."
             ),
         )
 

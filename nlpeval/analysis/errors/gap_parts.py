@@ -25,7 +25,7 @@ from nlpeval.analysis.slices.search import SliceSearch, Target
 from nlpeval.analysis.slices.selection import select
 from nlpeval.core.checks import CHECKS
 from nlpeval.core.evaluation import Evaluation, System, cached_analysis
-from nlpeval.core.view import Relation
+from nlpeval.core.view import Condition, Relation
 from nlpeval.utils.arrays import Mask
 from nlpeval.utils.wording import plural, without_middle
 
@@ -68,7 +68,7 @@ def split_gap(
             swapped, reached = swapped | mask, reached + change
     rest = Part(
         name=f"all {'other ' if parts else ''}{plural(evaluation.unit)}",
-        selection=(),
+        selection=(Condition("gap", Relation.REST, "", system.name),) if parts else (),
         rows=np.flatnonzero(scored & ~swapped),
         gain=base.sign * (end - reached),
     )

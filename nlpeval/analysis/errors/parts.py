@@ -27,6 +27,7 @@ class Part:
         typical: A few of the rows that illustrate it.
         check: For faulty outputs, the code of the output check that flags most of them.
         p: For a slice that was found by the search, its corrected p-value.
+        interval: For a cause, a confidence interval for its gain that allows for the search.
         comparable: For a cause, the score on comparable rows outside it.
         sentence: For a cause, its figures in a sentence.
     """
@@ -38,13 +39,14 @@ class Part:
     typical: Sequence[int] = ()
     check: str = ""
     p: float | None = None
+    interval: tuple[float | None, float | None] = (None, None)
     comparable: float | None = None
     sentence: str = ""
 
 
 def is_negligible(points: float, measure: Measure) -> bool:
-    """Return whether a change is undefined, or under 0.05 points on a scale of 100."""
-    return math.isnan(points) or abs(points) < 5 * 10.0**-measure.digits
+    """Return whether a change is undefined, or under 0.25 points on a scale of 100."""
+    return math.isnan(points) or abs(points) < 25 * 10.0**-measure.digits
 
 
 def scored_mask(evaluation: Evaluation, metric: str, *systems: System) -> Mask:

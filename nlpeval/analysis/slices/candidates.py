@@ -74,7 +74,8 @@ class Candidates:
         evaluation: The examples and their features.
         rows: The rows to search.
         causes_only: Whether to leave out the slices that would be no use as an explanation: other
-            systems' outputs, pooled rare values, and pairs with a word or a wide condition.
+            systems' outputs, pooled rare values, function words, and pairs with a word or a wide
+            condition.
     """
 
     def __init__(self, evaluation: Evaluation, rows: Ints, *, causes_only: bool) -> None:
@@ -171,18 +172,12 @@ class Candidates:
         features = self._evaluation.features.items()
         return {name for name, feature in features if numbers_of(feature) is not None}
 
-    def is_function_word(self, candidate: Candidate) -> bool:
-        """Return whether a slice is defined by a word such as “of” or “the”."""
-        word = candidate.conditions[0]
-        return word.relation is Relation.HAS and word.value in stop_words(
-            language_of(self._evaluation)
-        )
-
 
 def _can_be_a_cause(condition: Condition, evaluation: Evaluation) -> bool:
     if condition.relation is Relation.HAS:
+        word, lang = condition.value, language_of(evaluation)
         # A single Chinese or Japanese character is not a word.
-        return len(condition.value) > 1 or not goes_by_characters(language_of(evaluation))
+        return word not in stop_words(lang) and (len(word) > 1 or not goes_by_characters(lang))
     is_of_a_system = condition.feature in columns_of_systems(evaluation)
     return not is_of_a_system and not is_pool_of_rare_values(evaluation, condition)
 

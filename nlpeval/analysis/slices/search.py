@@ -11,12 +11,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
+from statistics import NormalDist
 
 import numpy as np
 
 from nlpeval.analysis.slices.candidates import WIDE, Candidate, Candidates
 from nlpeval.analysis.slices.weakness import WORTH_TESTING_Z, WeaknessTest
 from nlpeval.analysis.uncertainty.influence import Influences, influences
+from nlpeval.analysis.uncertainty.resampling import Z
 from nlpeval.analysis.uncertainty.units import Units
 from nlpeval.core.measure import Measure
 from nlpeval.core.view import WORD
@@ -99,6 +101,17 @@ class SliceResult:
         """Whether the slice is significantly weak, after the correction for the search."""
         return self.p < SIGNIFICANCE
 
+    def interval(self, size: float) -> tuple[float, float]:
+        """Return a 95% confidence interval for `size`, which is proportional to the shortfall.
+
+        The search favours slices that look weaker than they are. So the lower end uses the same
+        corrected level as the test, and it is close to 0 for a slice that barely passes.
+        """
+        quantile = NormalDist().inv_cdf
+        z = min(self.z, -quantile(self.uncorrected_p)) if self.uncorrected_p else self.z
+        threshold = -quantile(SIGNIFICANCE * self.candidate.alpha_share)
+        return size * max(1 - threshold / z, 0), size * (1 + Z / z)
+
 
 class SliceSearch:
     """A search of some slices for those that are weak on any of the targets.
@@ -160,9 +173,8 @@ class SliceSearch:
         return max(halves, key=self._preference, default=best)
 
     def _preference(self, tested: SliceResult) -> tuple[bool, float]:
-        """Return a sort key that ranks by evidence, with function words and backgrounds last."""
-        is_last = tested.is_background or self.candidates.is_function_word(tested.candidate)
-        return not is_last, round(tested.evidence, 6)
+        """Return a sort key that ranks by evidence, with backgrounds last."""
+        return not tested.is_background, round(tested.evidence, 6)
 
 
 class ConditionalTests:

@@ -65,7 +65,7 @@ def _meeting(examples: Examples, condition: Condition) -> Ints:
             return np.array([int(value) - 1])
         case Relation.IDS:
             return _between_ids(list(examples.ids), value)
-        case Relation.CHANGED | Relation.WRONG:  # `Focus.meeting` handles these.
+        case Relation.CHANGED | Relation.WRONG | Relation.REST:  # `Focus.meeting` handles these.
             raise InputError(
                 f"{quoted(condition)} needs systems' scores, which this task lacks. Remove it."
             )

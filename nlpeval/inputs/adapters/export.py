@@ -1,20 +1,23 @@
 """Reading nlpeval's own table of examples, including any columns that the user added.
 
-Every task exports one layout: `id`, the inputs, the gold data, each system's scores followed by its
-output, and the features. With several systems, each system's columns start with its name.
+Every task exports one layout: `id`, the inputs, the gold data, each system's scores, error
+types and output, and the features. With several systems, each system's columns start with its name.
 """
 
 import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
+from nlpeval.core.errors import ERROR
 from nlpeval.inputs.tables.cells import as_number, unpacked
 from nlpeval.inputs.tables.roles import Role
 from nlpeval.inputs.tables.table import SAMPLE_ROWS, Table
 
 FORMULA = re.compile(r"\s*[=@]|\s*[+-](?![\d.]+$)|[\t\r]")  # What a spreadsheet would run.
 _BETWEEN = " | "
+_ERRORS = re.compile(rf"(^| ){ERROR}( \(.*\))?$")
 
 
 def list_cell(items: Sequence[str]) -> str:
@@ -65,7 +68,9 @@ class ExportAdapter:
         lists = [gold_column] * gold.kind.is_list + list(outputs) * output.kind.is_list
         table = restore_cells(table, lists)
         names = {} if output.name in table.chosen else outputs  # A choice is by the old name.
-        table = table.dropping(list(filter(is_computed, table.columns))).renamed(names)
+        # A column of errors that does not stand just before an output is the user's own.
+        errors = (a for a, b in pairwise(table.columns) if b in outputs and _ERRORS.search(a))
+        table = table.dropping([*filter(is_computed, table.columns), *errors]).renamed(names)
         return table.with_role(gold.name, gold_column).with_role(output.name, *names.values())
 
     def _output_columns(self, table: Table) -> dict[str, str]:

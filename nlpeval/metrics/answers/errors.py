@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from nlpeval.core.errors import ErrorGroup, ErrorType, Repair, Scorer, whole_row_repairs
+from nlpeval.core.errors import ErrorGroup, ErrorType, Repair, scorer_of, whole_row_repairs
 from nlpeval.core.measure import Measure
 from nlpeval.metrics.answers.matching import find_answer, is_same_answer, keys_of, locate_in_passage
 from nlpeval.metrics.answers.score import normalised
@@ -115,8 +115,3 @@ def answer_repairs(
 def differing_rows(measure: Measure, other: Measure) -> Mask:
     """Return a mask of the rows on which two measures of one metric have different statistics."""
     return np.asarray(~np.isclose(measure.stats, other.stats).all(axis=1))
-
-
-def scorer_of(metric: str, measure: Measure) -> Scorer:
-    """Return the scorer of a measure in which no row's statistics depend on the other rows."""
-    return lambda rows: {metric: measure.take(rows)}

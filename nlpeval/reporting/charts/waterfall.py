@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 import plotly.graph_objects as go
 
@@ -22,7 +22,9 @@ from nlpeval.reporting.charts.style import (
 from nlpeval.utils.wording import figure
 
 _NAME_WIDTH = 34  # In characters.
-_ROW_HEIGHT, _MIN_ROW_HEIGHT, _AXIS_HEIGHT = 54, 34, 80  # In pixels.
+_LINE_HEIGHT = 14
+_NO_KEY = {"showlegend": False}
+_ROW_HEIGHT, _MIN_ROW_HEIGHT, _AXIS_HEIGHT = 54, 24, 80  # In pixels.
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,8 @@ class WaterfallRow:
         shade: The colour. By default the ends are grey, a rise is blue and a fall is red.
         is_hatched: Whether the bar is striped, to mark another kind of step without colour.
         tooltip: The text under the pointer. By default it is the name.
+        aside: Small text after a step's figure, such as its confidence interval.
+        key: What its colour means, if the chart's key should say so.
     """
 
     name: str
@@ -42,6 +46,8 @@ class WaterfallRow:
     shade: str = ""
     is_hatched: bool = False
     tooltip: str = ""
+    aside: str = ""
+    key: str = ""
 
 
 def waterfall(
@@ -82,17 +88,27 @@ def waterfall(
         "hoverinfo": "text",
         **marks,
     }
+    # A step's figure goes on the side of its bar that has more room, if it has an aside.
+    spans = [(min(ends), max(ends)) for ends in pairwise(levels)]
+    on_left = [
+        bool(step.aside) and left - low > high - right
+        for step, (left, right) in zip(steps, spans, strict=True)
+    ]
     labels = {
         "type": "scatter",
         "mode": "markers+text",
-        "x": [start.points, *map(max, levels, levels[1:]), end.points],
+        "x": [
+            start.points,
+            *(span[not left] for span, left in zip(spans, on_left, strict=True)),
+            end.points,
+        ],
         "marker": {"color": [shades[0], *[CLEAR] * len(steps), shades[-1]], "size": 13},
         "text": [
             f" <b>{figure(start.points, digits)}</b>",
-            *(f"{step.points:+z.{digits}f}" for step in steps),
+            *(_step_text(step, digits) for step in steps),
             f" <b>{figure(end.points, digits)}</b>",
         ],
-        "textposition": "middle right",
+        "textposition": [f"middle {'left' if left else 'right'}" for left in (0, *on_left, 0)],
         "cliponaxis": False,
         "hoverinfo": "none",
         **marks,
@@ -102,17 +118,28 @@ def waterfall(
         line | {"x0": level, "x1": level, "y0": row, "y1": row + 1}
         for row, level in enumerate(levels)
     ]
+    keys = [
+        {"type": "scatter", "mode": "markers", "x": [None], "y": [None], "name": key}
+        | {"marker": {"color": translucent(shade, 0.7), "symbol": "square", "size": 12}}
+        for key, shade in {step.key: step.shade for step in steps if step.key}.items()
+    ]
     if height is None:
-        tallest = max(TALLEST - 30, _AXIS_HEIGHT + _MIN_ROW_HEIGHT * len(rows))
+        tallest = max(TALLEST - 50, _AXIS_HEIGHT + _MIN_ROW_HEIGHT * len(rows))
         height = min(_AXIS_HEIGHT + _ROW_HEIGHT * len(rows), tallest)
-    lines = 3 if (height - _AXIS_HEIGHT) / len(rows) >= 38 else 2
+    lines = min(3, max(1, (height - _AXIS_HEIGHT) // len(rows) // _LINE_HEIGHT))
     names = [wrapped(row.name, _NAME_WIDTH, lines) for row in rows]
     return chart(
-        [bars, labels],
+        [bars | _NO_KEY, labels | _NO_KEY, *keys],
         height=height,
         x=titled_axis(axis, showgrid=True, zeroline=False, range=[low - margin, high + margin]),
         y=named_ticks(names, range=[len(rows) - 0.5, -0.5]),
-        margin={**MARGIN, "t": 10, "r": 50},
+        margin={**MARGIN, "t": 30 if keys else 10, "r": 50},
         shapes=connectors,
-        showlegend=False,
+        showlegend=bool(keys),
+        legend={"orientation": "h", "xref": "container", "x": 0, "y": 1, "yanchor": "bottom"},
     )
+
+
+def _step_text(step: WaterfallRow, digits: int) -> str:
+    aside = f' <span style="font-size:11px">({step.aside})</span>' if step.aside else ""
+    return f"{step.points:+z.{digits}f}{aside}"

@@ -33,7 +33,9 @@ from nlpeval.reporting.sections import Section, Tab
 from nlpeval.reporting.tabs import (
     checks,
     diagnosis,
+    errors,
     findings,
+    gap_errors,
     gap_parts,
     gaps,
     label_errors,
@@ -46,11 +48,13 @@ from nlpeval.utils.arrays import Ints
 
 TaskFocus = Focus[Any]  # Each task has its own subclass of `Evaluation`.
 _ANALYSIS_TABS = (
-    sets.SETS,
-    diagnosis.DIAGNOSIS,
-    gap_parts.GAP_PARTS,
+    errors.ERRORS,
+    gap_errors.GAP,
     checks.OUTPUT_CHECKS,
     label_errors.DOUBTFUL_LABELS,
+    sets.SETS,
+    diagnosis.DIAGNOSIS,
+    gap_parts.GAP_BY_SLICE,
     findings.WEAK_SLICES,
     slices.SLICES,
     gaps.GROUP_GAPS,
@@ -70,11 +74,14 @@ class Scores(Result[TaskFocus]):
 
     @property
     def summary(self) -> str:
-        return with_selection(self.view.obeyed, headline(self.focus))
+        focus = self.focus
+        is_explained = gap_errors.GAP.name in self.view.tabs and focus.has_several_systems
+        answer = gap_errors.explained_comparison(focus) if is_explained else headline(focus)
+        return with_selection(self.view.obeyed, answer)
 
     @property
     def notices(self) -> list[Notice]:
-        of_order = checks.order_warnings(self.evaluation, self.evaluation.metric())
+        of_order = checks.order_warnings(self.evaluation, self.focus.metric)
         return merge_notices([*self.evaluation.all_notices(), *of_order])
 
     def score(self, metric: str | None = None, system: str | None = None) -> Score:
@@ -134,6 +141,24 @@ class Scores(Result[TaskFocus]):
             from the baseline.
         """
         return tables.slices_table(all_slices(self._focus_on(metric, None), feature))
+
+    def errors(self, metric: str | None = None, system: str | None = None) -> pd.DataFrame:
+        """Split the distance from a system's score to a perfect one by type of error.
+
+        Args:
+            metric: The metric's key.
+            system: The system's name.
+
+        Returns:
+            A row for each type: its `group`, its number of `examples`, and its `cost` with a
+            confidence interval. Unless the system is the baseline, `gap` is that type's part of
+            the difference from the baseline. The table is empty for a metric that cannot be
+            computed again, such as an outside score.
+        """
+        focus = self._focus_on(metric, system)
+        table = errors.table(errors.records(focus))
+        table.insert(0, "system", focus.system.name)
+        return table
 
     def diagnose(self, metric: str | None = None, system: str | None = None) -> pd.DataFrame:
         """Find the few causes of a system's errors, and the faults in its outputs.

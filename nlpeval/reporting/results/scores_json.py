@@ -8,11 +8,21 @@ from nlpeval.core.score import Record
 from nlpeval.reporting import tables
 from nlpeval.reporting.headline import detectable_gap
 from nlpeval.reporting.score_columns import each_set
-from nlpeval.reporting.tabs import diagnosis, findings, gap_parts, gaps, sets, slices
+from nlpeval.reporting.tabs import (
+    diagnosis,
+    errors,
+    findings,
+    gap_errors,
+    gap_parts,
+    gaps,
+    sets,
+    slices,
+)
 
 TABS_WITH_KEYS = (  # Other tabs appear under the key `sections`.
+    errors.ERRORS.name,
     diagnosis.DIAGNOSIS.name,
-    gap_parts.GAP_PARTS.name,
+    gap_errors.GAP.name,
     findings.WEAK_SLICES.name,
     slices.SLICES.name,
     gaps.GROUP_GAPS.name,
@@ -52,9 +62,11 @@ def _system_record(focus: Focus[Evaluation]) -> Record:
     """Return the selected system's scores, and the keys of the open tabs."""
     system, shown = focus.system, focus.view.tabs
     record = _scores_record(focus)
+    if errors.ERRORS.name in shown or diagnosis.DIAGNOSIS.name in shown:
+        record["errors"] = errors.records(focus)
     if diagnosis.DIAGNOSIS.name in shown:
         record |= diagnosis.records(focus)
-    if gap_parts.GAP_PARTS.name in shown and system is not focus.baseline:
+    if gap_errors.GAP.name in shown and system is not focus.baseline:
         record["gap"] = gap_parts.records(focus)
     if slices.SLICES.name in shown:
         scored = (each for each in all_slices(focus) if each.system == system.name)

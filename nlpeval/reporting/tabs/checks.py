@@ -13,7 +13,8 @@ from nlpeval.core.evaluation import Evaluation
 from nlpeval.core.notices import Notice, warning
 from nlpeval.reporting.charts.plots import Cell, heat_map
 from nlpeval.reporting.sections import Section, Tab, ViewLink
-from nlpeval.reporting.tabs.diagnosis import DIAGNOSIS, fault_count
+from nlpeval.reporting.tabs.diagnosis import fault_count
+from nlpeval.reporting.tabs.errors import ERRORS
 from nlpeval.utils.arrays import none_if_nan
 from nlpeval.utils.wording import counted, figure, joined, listed
 
@@ -66,4 +67,4 @@ def _sections(focus: Focus[Evaluation]) -> list[Section]:
     return [section]
 
 
-OUTPUT_CHECKS = Tab(name="output-checks", title=_TITLE, part_of=DIAGNOSIS.name, sections=_sections)
+OUTPUT_CHECKS = Tab(name="output-checks", title=_TITLE, part_of=ERRORS.name, sections=_sections)

@@ -1,4 +1,4 @@
-"""The Diagnosis tab: a waterfall from a system's score to its score with the errors fixed."""
+"""The Where tab: the slices on which a system is weak, and what each of them costs."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -14,6 +14,7 @@ from nlpeval.analysis.slices.conditions import MIN_ROWS
 from nlpeval.analysis.slices.other_systems import unsearched_columns
 from nlpeval.core.checks import CHECKS
 from nlpeval.core.evaluation import Evaluation
+from nlpeval.core.measure import Measure
 from nlpeval.core.score import Record
 from nlpeval.core.view import selection_text
 from nlpeval.reporting.charts.style import GREY, colour
@@ -25,6 +26,7 @@ from nlpeval.utils.arrays import Floats, none_if_nan
 from nlpeval.utils.wording import (
     counted,
     figure,
+    format_interval,
     joined,
     listed,
     plural,
@@ -35,10 +37,11 @@ from nlpeval.utils.wording import (
 
 NOTHING_TO_SEARCH = "No feature or word defines a slice of ten or more examples to test."
 _NO_WEAK_SLICE = "no slice is significantly worse than the rest"
+_INTERVALS = "The 95% confidence intervals allow for the search."
 _NAMED_IN_THE_ANSWER = 2
 _LONGEST_TEXT = 110  # Characters of a typical example in a table.
-_COLUMNS = ["kind", "name", "slice", "examples", "value", "comparable", "cost", "p"]
-_CAUSE_KEYS = ["slice", "examples", "value", "cost", "p", "sentence", "typical"]
+_COLUMNS = ["kind", "name", "slice", "examples", "value", "comparable", "cost", "p", "low", "high"]
+_CAUSE_KEYS = ["slice", "examples", "value", "cost", "low", "high", "p", "sentence", "typical"]
 _CHECK_KEYS = ["code", "examples", "ids", "cost"]
 
 
@@ -54,6 +57,8 @@ def part_record(focus: Focus[Evaluation], part: Part) -> Record:
         "value": measure.take(part.rows).value(),
         "comparable": part.comparable,
         "cost": none_if_nan(part.gain),
+        "low": part.interval[0],
+        "high": part.interval[1],
         "points": measure.sign * part.gain,
         "p": part.p,
         "sentence": part.sentence,
@@ -70,10 +75,11 @@ def part_records(
     return [{key: record[key] for key in keys} for record in full]
 
 
-def part_row(part: Part, sign: int, shade: str) -> WaterfallRow:
+def part_row(part: Part, measure: Measure, shade: str) -> WaterfallRow:
     """Return a part as a step of a waterfall. Faulty outputs are hatched."""
-    label = f"{part.name} · {len(part.rows):,}"
-    return WaterfallRow(label, sign * part.gain, shade, bool(part.check), part.sentence)
+    label, sign, digits = f"{part.name} · {len(part.rows):,}", measure.sign, measure.digits
+    aside = format_interval(*part.interval, digits)
+    return WaterfallRow(label, sign * part.gain, shade, bool(part.check), part.sentence, aside)
 
 
 def typical_first(parts: Sequence[Part], then: Floats) -> RowOrder:
@@ -107,7 +113,7 @@ def records(focus: Focus[Evaluation]) -> Record:
 def table(focus: Focus[Evaluation]) -> pd.DataFrame:
     """Return a table with a row for each output check that flags anything, and for each cause."""
     rows = part_records(focus, [*_diagnosis(focus).faults, *_diagnosis(focus).causes], _COLUMNS)
-    figures = dict.fromkeys(["value", "comparable", "cost", "p"], float)
+    figures = dict.fromkeys(["value", "comparable", "cost", "p", "low", "high"], float)
     return pd.DataFrame(rows, columns=_COLUMNS).astype(figures)
 
 
@@ -135,7 +141,7 @@ def _answer(focus: Focus[Evaluation], score: float, by_cost: Sequence[Part]) -> 
 def _chart_section(focus: Focus[Evaluation]) -> Section:
     parts, measure, system = _drawn_parts(focus), focus.measure, focus.system
     section = Section(
-        title=f"Diagnosis of {system.name}", note=_left_out(focus), table=table(focus)
+        title=f"Where {system.name} loses points", note=_left_out(focus), table=table(focus)
     )
     if (score := measure.take(focus.rows).value()) is None:
         return replace(section, answer=f"{measure.title} is undefined: {measure.display.reason}.")
@@ -145,7 +151,7 @@ def _chart_section(focus: Focus[Evaluation]) -> Section:
         return _without_causes(focus, section)
     shade = colour(focus.shade(system))
     start = WaterfallRow(system.name, score, shade)
-    steps = [part_row(part, measure.sign, GREY if part.check else shade) for part in parts]
+    steps = [part_row(part, measure, GREY if part.check else shade) for part in parts]
     end = WaterfallRow("if these were fixed", score + sum(step.points for step in steps))
     return replace(
         section,
@@ -167,7 +173,7 @@ def _note(focus: Focus[Evaluation]) -> str:
     )
     if not _diagnosis(focus).causes:
         return f"{note} Without the faulty outputs, {_NO_WEAK_SLICE}."
-    return f"{note} Each slice is significantly weak, even allowing for the others."
+    return f"{note} Each slice is significantly weak, even allowing for the others. {_INTERVALS}"
 
 
 def _left_out(focus: Focus[Evaluation]) -> str:
@@ -204,7 +210,7 @@ def _shortened(cell: object) -> object:
 
 DIAGNOSIS: Tab[Focus[Evaluation]] = Tab(
     name="diagnosis",
-    title="Diagnosis",
+    title="Where",
     short_title="Causes",
     sections=lambda focus: [_chart_section(focus)],
     in_full=for_each_system(lambda focus: [_chart_section(focus), *_typical_section(focus)]),

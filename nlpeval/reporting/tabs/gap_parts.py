@@ -1,11 +1,12 @@
-"""The Gap tab: a waterfall from the baseline's score to another system's."""
+"""The gap by slice: a waterfall from the baseline's score to another system's."""
 
+from dataclasses import replace
 from functools import partial
 
 import pandas as pd
 
 from nlpeval.analysis.errors.gap_parts import GapSplit, split_gap
-from nlpeval.analysis.focus import BETTER, WORSE, Focus, changed, wrong
+from nlpeval.analysis.focus import Focus, wrong
 from nlpeval.core.evaluation import Evaluation
 from nlpeval.core.score import Record
 from nlpeval.reporting.charts.style import BLUE, RED, colour
@@ -26,7 +27,9 @@ def _split(focus: Focus[Evaluation]) -> GapSplit | None:
 def records(focus: Focus[Evaluation]) -> list[Record]:
     """Return the parts for the JSON output. The last is the rest, so they add up to the gap."""
     split = _split(focus)
-    return part_records(focus, [*split.parts, split.rest], _KEYS) if split else []
+    if split is None:
+        return []
+    return part_records(focus, [*split.parts, replace(split.rest, selection=())], _KEYS)
 
 
 def _largest_part(focus: Focus[Evaluation], split: GapSplit) -> str:
@@ -40,15 +43,16 @@ def _largest_part(focus: Focus[Evaluation], split: GapSplit) -> str:
     return f"{rival} {verb} {figure(abs(largest.gain), focus.measure.digits)} on {name}."
 
 
-def _sections(focus: Focus[Evaluation]) -> list[Section]:
+def gap_by_slice(focus: Focus[Evaluation]) -> list[Section]:
+    """Return the gap from the baseline to its rival, split by faulty outputs and slices."""
     baseline, rival, measure = focus.baseline, focus.rival, focus.measure
-    title = f"From {baseline.name} to {rival.name}"
+    title = f"From {baseline.name} to {rival.name}, by slice"
     if (split := _split(focus)) is None:
         answer = f"{measure.title} is undefined: {measure.display.reason}."
         return [Section(title=title, answer=answer)]
     parts = [*split.parts, split.rest]
     start = WaterfallRow(baseline.name, split.start, colour(focus.shade(baseline)))
-    steps = [part_row(part, measure.sign, BLUE if part.gain > 0 else RED) for part in parts]
+    steps = [part_row(part, measure, BLUE if part.gain > 0 else RED) for part in parts]
     end = WaterfallRow(rival.name, split.end, colour(focus.shade(rival)))
     section = Section(
         title=title,
@@ -62,8 +66,7 @@ def _sections(focus: Focus[Evaluation]) -> list[Section]:
         chart=partial(waterfall, start, steps, end, measure.title, measure.digits),
         links=[
             ViewLink((wrong(baseline.name),)),
-            *(ViewLink(part.selection) for part in split.parts),
-            ViewLink((changed(BETTER if split.rest.gain > 0 else WORSE, rival.name),)),
+            *(ViewLink(part.selection) for part in parts),
             ViewLink((wrong(rival.name),)),
         ],
         order=typical_first(split.parts, -abs(focus.gains(rival))),
@@ -71,13 +74,12 @@ def _sections(focus: Focus[Evaluation]) -> list[Section]:
     return [section]
 
 
-GAP_PARTS = Tab(
-    name="gap",
-    title="The gap to the baseline",
-    short_title="The gap",
+GAP_BY_SLICE = Tab(
+    name="gap-by-slice",
+    title="The gap by slice",
     part_of=DIAGNOSIS.name,
-    sections=_sections,
-    in_full=for_each_system(_sections),
+    sections=gap_by_slice,
+    in_full=for_each_system(gap_by_slice),
     applies=lambda focus: focus.has_several_systems,
     leads=True,
 )

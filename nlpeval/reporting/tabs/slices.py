@@ -115,9 +115,11 @@ def _by_two_features(focus: Focus[Evaluation], down: str, across: str) -> Sectio
     )
 
 
-def _chosen_slices(focus: Focus[Evaluation]) -> list[Section]:
+def chosen_slices(focus: Focus[Evaluation]) -> list[Section]:
+    """Return the scores by the feature, or the two features, that the user has chosen."""
     if not (names := focus.evaluation.feature_names()):
         return [Section(title="Slices", note=NO_FEATURES)]
+    names.append(focus.evaluation.error_feature(focus.metric))
     down = Choice.of(focus.view, "Slice by", names, default_feature(focus, names))
     others = [name for name in names if name != down.chosen]
     across = Choice.of(focus.view, "Cross with", [_NOTHING, *others])
@@ -136,6 +138,6 @@ SLICES = Tab(
     name="slices",
     title="Slices",
     short_title="Scores",
-    sections=_chosen_slices,
+    sections=chosen_slices,
     in_full=_all_slices,
 )

@@ -9,7 +9,6 @@ from nlpeval.core.task import Page, Sample, Task
 from nlpeval.inputs.schema import MARKUP_OPTIONS
 from nlpeval.inputs.systems.renaming import TABLE_SYSTEM_OPTIONS
 from nlpeval.reporting.results.scores import Scores
-from nlpeval.reporting.tabs.systems import SYSTEMS
 from nlpeval.tasks.classification.arguments import GOLD, LABELS, PREDICTIONS
 from nlpeval.tasks.classification.reading.schema import schema_of
 from nlpeval.tasks.classification.scoring.evaluate import evaluate
@@ -85,7 +84,6 @@ _ALL = ScoringTask(
     samples=[_ALL_SAMPLE],
     options=[replace(LABELS, help=_ORDERS_HELP), *MARKUP_OPTIONS, *TABLE_SYSTEM_OPTIONS],
     refuses={COLUMNS.name: "Columns differ by task. To choose them, score that task alone."},
-    opens_on=SYSTEMS.name,
     group_files=group_by_system,
     evaluate=evaluate_all,
     cards=row_by_row(suite_card),

@@ -1,6 +1,7 @@
 """Features that several tasks share."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 from nlpeval.analysis.slices.phrasing import for_names, for_numbers
@@ -32,7 +33,7 @@ def flags(values: Iterable[object], *, yes: str = "", no: str = "") -> Feature:
 
 def answerable(values: Iterable[object]) -> Feature:
     """Return the feature that says whether each question has an answer."""
-    return flags(values, yes="answerable {rows}", no="unanswerable {rows}")
+    return replace(flags(values, yes="answerable {rows}", no="unanswerable {rows}"), is_gold=True)
 
 
 def counts(values: Sequence[int], noun: str) -> Feature:

@@ -25,12 +25,8 @@ _FORMULAS = {
 }
 
 
-def cards(focus: Focus[EntityEvaluation], rows: Sequence[int]) -> list[Card]:
-    """Return a card for each row. Its gold line marks the errors of the system in focus."""
-    return [_card(focus, row) for row in rows]
-
-
-def _card(focus: Focus[EntityEvaluation], row: int) -> Card:
+def card(focus: Focus[EntityEvaluation], row: int) -> Card:
+    """Return a sentence's card. Its gold line marks the errors of the system in focus."""
     evaluation = focus.evaluation
     tokens, gold, lines = evaluation.tokens[row], evaluation.gold[row], []
     for system in carded_systems(focus):

@@ -1,14 +1,11 @@
 """The definition of the `entities` task, as the registry lists it."""
 
-from functools import partial
-
 from nlpeval.core.task import Page, Sample
-from nlpeval.inputs.gold import gold_ids
-from nlpeval.tasks.entities.cards import cards
+from nlpeval.tasks.entities.cards import card
 from nlpeval.tasks.entities.reading import GOLD, LABELS, PREDICTIONS, SCHEMA
 from nlpeval.tasks.entities.scoring import evaluate
 from nlpeval.tasks.entities.sections import TYPES
-from nlpeval.tasks.scoring_task import ScoringTask
+from nlpeval.tasks.scoring_task import ScoringTask, row_by_row
 
 _SAMPLE = Sample(
     description="80 model-written and model-labelled sentences, tagged by spaCy and by BERT.",
@@ -23,13 +20,10 @@ ENTITIES = ScoringTask(
     title="Named entities",
     help="Score named entities by precision, recall and F1, as conlleval and seqeval do.",
     page=Page("entities", "Named entities", "Which names a tagger misses, invents or mislabels."),
-    slots=[GOLD],
-    system_slots=[PREDICTIONS],
+    schema=SCHEMA,
     options=[LABELS],
-    roles=SCHEMA.role_names,
     samples=[_SAMPLE],
-    gold_ids=partial(gold_ids, SCHEMA),
     evaluate=evaluate,
     tabs=[TYPES],
-    cards=cards,
+    cards=row_by_row(card),
 )

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from nlpeval.analysis.focus import Focus
+from nlpeval.analysis.focus import Focus, SelectedError
 from nlpeval.core.evaluation import System
 from nlpeval.metrics.common.explanation import Explanation
 from nlpeval.metrics.explaining import explain_segment
@@ -13,14 +13,22 @@ from nlpeval.reporting.examples import carded_systems, output_line
 from nlpeval.reporting.html import marks
 from nlpeval.reporting.html.cards import Card, Line, reference_lines
 from nlpeval.tasks.generation.corpora import subcorpus
+from nlpeval.tasks.generation.errors.edits import Edits, closest_reference
+from nlpeval.tasks.generation.errors.types import ERROR_TYPES, Step
 from nlpeval.tasks.generation.scoring import GenerationEvaluation
 
 
 def card(focus: Focus[GenerationEvaluation], row: int) -> Card:
-    """Return a segment's card, marking how each output differs from its rival or the reference."""
+    """Return a segment's card.
+
+    It marks the selected type of error, or else how each output differs from its rival or the
+    reference.
+    """
     evaluation, corpus = focus.evaluation, focus.evaluation.corpus
     references = corpus.references[row] if evaluation.has_references else ()
-    lines, folded = reference_lines(references)
+    selected = focus.selected_error()
+    marked_output, marked_references = _marked_error(evaluation, selected, row)
+    lines, folded = reference_lines(marked_references or references)
     if corpus.sources:
         lines.insert(0, Line("source", corpus.sources[row]))
     for system in carded_systems(focus):
@@ -28,8 +36,30 @@ def card(focus: Focus[GenerationEvaluation], row: int) -> Card:
         text, compared = (str(each.outputs["candidate"][row]) for each in (system, other))
         if other is system and references:
             compared = references[0]
-        lines.append(output_line(focus, system, row, marks.differences(text, compared)))
+        if selected and marked_output:
+            text = marked_output if system is selected.system else text
+        else:
+            text = marks.differences(text, compared)
+        lines.append(output_line(focus, system, row, text))
     return Card(lines=lines, folded=folded, work_out=partial(_explain, focus, row))
+
+
+def _marked_error(
+    evaluation: GenerationEvaluation, selected: SelectedError | None, row: int
+) -> tuple[str, list[str]]:
+    """Return an output and its references, with the words that a repair changes marked."""
+    steps = [step for step, error in ERROR_TYPES.items() if selected and error == selected.error]
+    if not selected or not steps or steps[0] is Step.FAULTY:
+        return "", []
+    output = str(selected.system.outputs["candidate"][row])
+    references = evaluation.corpus.references[row]
+    closest, lang = closest_reference(output, references), evaluation.set_with(row)[1].language()
+    in_output, in_reference = Edits(output, closest, lang).spans(steps[0])
+    marked = marks.highlighted(closest, {"gold": in_reference})
+    return (
+        marks.highlighted(output, {"changed": in_output}),
+        [marked if text == closest else text for text in references],
+    )
 
 
 def _explain(focus: Focus[GenerationEvaluation], row: int, system: System) -> Explanation | None:

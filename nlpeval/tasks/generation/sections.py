@@ -12,6 +12,7 @@ from nlpeval.reporting.tabs.metrics import metric_against_metric, system_ranking
 from nlpeval.tasks.generation.differences.bleu_gap import bleu_gap_section
 from nlpeval.tasks.generation.differences.ngrams import ngrams_section
 from nlpeval.tasks.generation.differences.words import words_section
+from nlpeval.tasks.generation.errors.sections import SECOND_REFERENCE
 from nlpeval.tasks.generation.scoring import GenerationEvaluation
 
 _Focus = Focus[GenerationEvaluation]
@@ -72,6 +73,7 @@ METRICS: Tab[_Focus] = Tab(
     applies=lambda focus: len(focus.evaluation.metrics) > 1,
 )
 TABS = (
+    SECOND_REFERENCE,
     _WORDS,
     _comparison_tab("ngrams", "N-grams", ngrams_section),
     _comparison_tab("bleu-gap", "BLEU gap", bleu_gap_section),

@@ -7,7 +7,7 @@ from nlpeval.inputs.gold import gold_ids
 from nlpeval.inputs.schema import MARKUP_OPTIONS
 from nlpeval.inputs.systems.renaming import TABLE_SYSTEM_OPTIONS
 from nlpeval.metrics.options import LANG, TEXT_METRICS, TOKENIZE
-from nlpeval.reporting.tabs.systems import SYSTEMS
+from nlpeval.reporting.tabs.gap_errors import GAP
 from nlpeval.tasks.generation.arguments import (
     CANDIDATES,
     KEEP_UNREFERENCED,
@@ -48,7 +48,7 @@ GENERATION = ScoringTask(
     options=[TEXT_METRICS, TOKENIZE, LANG, *_READING_OPTIONS],
     roles=SCHEMA.role_names,
     samples=[_SAMPLE],
-    opens_on=SYSTEMS.name,
+    opens_on=GAP.name,
     gold_ids=partial(gold_ids, SCHEMA),
     evaluate=evaluate,
     tabs=TABS,

@@ -5,9 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from nlpeval.core.errors import ErrorGroup, ErrorType, Repair
+from nlpeval.core.errors import ErrorGroup, ErrorType, Repair, scorer_of
 from nlpeval.core.measure import mean_of
-from nlpeval.metrics.answers.errors import scorer_of
 from nlpeval.tasks.ranking.measures import Judged, RankingMeasure
 
 NO_RESULTS = ErrorType("no results", ErrorGroup.OUTPUT, "The run has no results for the query.")

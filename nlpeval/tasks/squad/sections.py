@@ -1,10 +1,7 @@
-"""The task's own tabs: the error types, the no-answer threshold, and a lesson on SQuAD 2.0."""
+"""The task's own tabs: the no-answer threshold, and a lesson on SQuAD 2.0."""
 
-from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cache, partial
-from itertools import compress
 
 import pandas as pd
 
@@ -19,10 +16,8 @@ from nlpeval.metrics.answers.explanation import ANSWER_METRICS
 from nlpeval.reporting.charts.plots import lines
 from nlpeval.reporting.examples import brief_examples
 from nlpeval.reporting.sections import RowOrder, Section, Tab, ViewLink, for_each_system
-from nlpeval.reporting.tabs.slices import share_bars
 from nlpeval.tasks.squad.arguments import GOLD, PREDICTIONS, THRESHOLD
 from nlpeval.tasks.squad.cards import card
-from nlpeval.tasks.squad.outcomes import CORRECT, OUTCOME
 from nlpeval.tasks.squad.scoring import SquadEvaluation, evaluate
 from nlpeval.utils.cache import Cache
 from nlpeval.utils.wording import figure
@@ -31,18 +26,6 @@ _Focus = Focus[SquadEvaluation]
 SAMPLE_SYSTEMS = ("distilbert-squad1", "tinyroberta-squad2")
 _CURVE_POINTS = 400
 _THRESHOLD_COLUMNS = ["metric", "score", "threshold", "best score", "best threshold"]
-
-
-def _error_types(focus: _Focus) -> list[Section]:
-    """Return the share of each error type, and name the most common one."""
-    name = focus.system.name
-    outcomes = compress(focus.system.outputs[OUTCOME], focus.evaluation.counted(focus.metric))
-    errors = Counter(kind for kind in outcomes if kind != CORRECT)
-    answer = f"{name} makes no errors."
-    for kind, count in errors.most_common(1):
-        answer = f"The most common error of {name} is “{kind}”: {count:,} of {errors.total():,}."
-    section = share_bars(focus, OUTCOME, title="Error types", without=CORRECT)
-    return [replace(section, answer=answer)]
 
 
 def _with_thresholds(focus: _Focus) -> list[System]:
@@ -106,7 +89,6 @@ def _lesson() -> Section:
 
 
 TABS: Sequence[Tab[_Focus]] = (
-    Tab(name="errors", title="Error types", sections=_error_types),
     Tab(
         name="threshold",
         title="Threshold",

@@ -24,13 +24,15 @@ class Session:
         id: A random name for this session.
         address: The tab's address.
         states: Each page's state, by name.
-        destination: The id and the task of a stored analysis that the next run must open.
+        destination: The path and the query of a page that the next run must open.
+        wanted_error: The type of error that the next analysis page must select.
     """
 
     id: str = field(default_factory=lambda: secrets.token_hex(16))
     address: Address = field(default_factory=Address)
     states: dict[str, "PageState"] = field(default_factory=dict)
-    destination: tuple[str, str] | None = None
+    destination: tuple[str, Query] | None = None
+    wanted_error: str = ""
 
 
 def session() -> Session:

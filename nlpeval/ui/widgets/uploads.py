@@ -12,6 +12,7 @@ from nlpeval.core.files import File
 from nlpeval.store.saved import archive
 from nlpeval.tasks.registry import TASKS
 from nlpeval.ui.prose import showing_errors
+from nlpeval.ui.state.address import ANALYSIS
 from nlpeval.ui.state.owner import store
 from nlpeval.ui.state.session import session
 from nlpeval.ui.widgets.controls import handle
@@ -39,7 +40,8 @@ def open_saved_file(files: list[File]) -> None:
     """Copy the analysis in the first file into the store, and go to its page."""
     with showing_errors(partial(st.toast, duration="infinite")):
         analysis = archive.unpack(files[0], TASKS)
-        session().destination = store().create(analysis), analysis.request.task
+        path = TASKS[analysis.request.task].page.path
+        session().destination = path, {ANALYSIS: [store().create(analysis)]}
 
 
 def _free(uploads: Iterable[UploadedFile]) -> None:

@@ -19,6 +19,7 @@ from nlpeval.ui.state.workspace import Workspace
 from nlpeval.ui.widgets import figures
 from nlpeval.ui.widgets.controls import SEARCH_BOX, button, dropdown, entry, row
 from nlpeval.ui.workbench.cards import card_list, why_dialog
+from nlpeval.ui.workbench.error_panel import error_panel
 from nlpeval.utils.wording import counted, shortened, without_middle
 
 _NAME_WIDTH = 18
@@ -35,6 +36,7 @@ def examples(workspace: Workspace, result: AnyResult, tab_order: RowOrder | None
     chosen = next((name for name in others if name == workspace.view.order), _DEFAULT_ORDER)
     rows = result.listing.listed(orders[chosen])
     tools, counts = row(gap="xsmall", wrap=False), row(gap="xxsmall", key="selection")
+    panel = st.container(gap="xxsmall", key="error-panel")
     asked = card_list(workspace, result, rows)  # First, because it is what a click waits for.
 
     def sort(name: str) -> None:
@@ -59,6 +61,9 @@ def examples(workspace: Workspace, result: AnyResult, tab_order: RowOrder | None
             note("No example matches the selection. Remove one of its conditions.")
         elif workspace.view.selection and (summary := result.listing.selection_summary()):
             st.html(marks.note(summary), width="content")
+    if isinstance(result, Scores):
+        with panel:
+            error_panel(workspace, result)
     if asked is not None:
         why_dialog(workspace, asked)
 
@@ -134,10 +139,12 @@ def _filters(workspace: Workspace, result: AnyResult) -> None:
 
     hint = "Matches whole words in what the system was given. Search also looks in the outputs."
     entry(st.text_input, "The input has the words", "", add_words, help=hint)
+    names = result.annotated_rows.feature_names()
     if isinstance(result, Scores):
+        names.append(result.evaluation.error_feature(result.focus.metric))
         errors = wrong(result.focus.system.name)
         button(f"Only the errors of {errors.system}", _add, workspace, errors)
-    if not (names := result.annotated_rows.feature_names()):
+    if not names:
         return
     feature = st.selectbox("Feature", names, key=workspace.key("by"))
     system = result.listing.describes(feature)

@@ -10,6 +10,7 @@ from nlpeval.core.notices import ChooseColumn, InputError, SetOption
 from nlpeval.core.options import Slot
 from nlpeval.core.view import with_selection
 from nlpeval.reporting.results.result import AnyResult
+from nlpeval.reporting.results.scores import Scores
 from nlpeval.reporting.sections import RowOrder, Section, Tab
 from nlpeval.reporting.tabs import tags
 from nlpeval.tasks.registry import AnyTask
@@ -21,6 +22,7 @@ from nlpeval.ui.widgets.progress import working
 from nlpeval.ui.workbench.cards import offer_to_assign_tags
 from nlpeval.ui.workbench.controls import files, notices
 from nlpeval.ui.workbench.controls.reading import reading_view
+from nlpeval.ui.workbench.error_panel import select_wanted_error
 from nlpeval.ui.workbench.examples import examples
 from nlpeval.ui.workbench.sections import ChartLinks, listen_to, show_sections
 from nlpeval.ui.workbench.sidebar import sidebar
@@ -39,6 +41,8 @@ def workbench(task: AnyTask, *, tab: str | None = None) -> None:
                 warning(f"The last change would not survive a reload. {workspace.save_error}")
                 button("Try again", workspace.save_again)
     if result := score(workspace):
+        if isinstance(result, Scores):
+            select_wanted_error(workspace, result)
         show_analysis(workspace, result, answering_tab=tab)
 
 

@@ -8,7 +8,9 @@ import streamlit as st
 from nlpeval.store.analyses import AnalysisSummary
 from nlpeval.store.saved import archive
 from nlpeval.tasks import registry
+from nlpeval.tasks.registry import TASKS
 from nlpeval.ui.prose import note
+from nlpeval.ui.state.address import ANALYSIS
 from nlpeval.ui.state.owner import is_owner, store
 from nlpeval.ui.state.session import session
 from nlpeval.ui.state.workspace import Workspace
@@ -100,7 +102,7 @@ def stored_analyses(entries: Sequence[AnalysisSummary]) -> None:
 
 def _entry(entry: AnalysisSummary) -> None:
     def open_entry() -> None:
-        session().destination = entry.id, entry.task
+        session().destination = TASKS[entry.task].page.path, {ANALYSIS: [entry.id]}
 
     task = registry.TASKS.get(entry.task)
     changed = f"{entry.changed.astimezone():%d %b %Y, %H:%M}".lstrip("0")

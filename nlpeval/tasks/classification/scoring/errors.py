@@ -6,9 +6,8 @@ from functools import partial
 
 import numpy as np
 
-from nlpeval.core.errors import ErrorGroup, ErrorType, Repair, Scorer, whole_row_repairs
+from nlpeval.core.errors import ErrorGroup, ErrorType, Repair, Scorer, scorer_of, whole_row_repairs
 from nlpeval.core.measure import Measure
-from nlpeval.metrics.answers.errors import scorer_of
 from nlpeval.tasks.classification.labels import NO_CLASS
 from nlpeval.tasks.classification.reading.classes import ClassData
 from nlpeval.tasks.classification.reading.predictions import Predictions

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from nlpeval.core.evaluation import System
+from nlpeval.core.evaluation import System, cached_analysis
 from nlpeval.core.measure import Measure
 from nlpeval.tasks.common.sets import scored
 from nlpeval.tasks.generation.corpora import corpus_of_set
@@ -16,6 +16,7 @@ from nlpeval.utils.cache import Cache
 from nlpeval.utils.wording import make_unique
 
 
+@cached_analysis
 def beside_second_reference(
     evaluation: GenerationEvaluation, system: System, metric: str
 ) -> GenerationEvaluation | None:

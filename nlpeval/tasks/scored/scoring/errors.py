@@ -5,8 +5,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from nlpeval.core.errors import ErrorGroup, ErrorType, Repair, whole_row_repairs
-from nlpeval.metrics.answers.errors import scorer_of
+from nlpeval.core.errors import ErrorGroup, ErrorType, Repair, scorer_of, whole_row_repairs
 from nlpeval.tasks.scored.reading.rows import LoggedRow
 from nlpeval.tasks.scored.scoring.metrics import LoggedMeasure
 from nlpeval.utils.arrays import Mask

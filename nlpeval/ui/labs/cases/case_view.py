@@ -11,6 +11,8 @@ from nlpeval.reporting.html import bleu_marks, marks
 from nlpeval.studies.stress.cases import Case
 from nlpeval.studies.stress.contrasts import Contrast
 from nlpeval.studies.stress.experiments import bleu_verdict
+from nlpeval.tasks.generation.errors.types import ERROR_TYPES
+from nlpeval.tasks.generation.task import GENERATION
 from nlpeval.ui.frame import page
 from nlpeval.ui.labs import guess
 from nlpeval.ui.labs.bleu.breakdown import open_example
@@ -19,6 +21,7 @@ from nlpeval.ui.labs.cases.experiments import experiment
 from nlpeval.ui.labs.cases.verdicts import verdict_table
 from nlpeval.ui.state.cases import TAB, CaseState
 from nlpeval.ui.state.lab import CANDIDATE, REFERENCE, TITLE, Exercise
+from nlpeval.ui.state.session import session
 from nlpeval.ui.widgets.controls import row, state_choice
 
 _TABS = {"metrics": "Other metrics", "experiment": "Experiment"}
@@ -45,6 +48,7 @@ def case_view(state: CaseState, specs: Sequence[Spec]) -> None:
         st.html(marks.rows((name, text) for name, text in remarks.items() if text))
         with row(key="actions"):
             _lab_buttons(case)
+            _cost_button(state.key)
             case_actions(state)
     with right.container(gap="xsmall", key="beside-story"):
         if case.control and state_choice(state, TAB, "View", _TABS) == "experiment":
@@ -62,6 +66,14 @@ def _ask_for_guess(state: CaseState, contrast: Contrast) -> None:
 
     question = guess.QUESTION if len(contrast.acceptable) == 1 else "Which candidate is worst?"
     guess.card(contrast.references, candidates, question, reveal)
+
+
+def _cost_button(key: str) -> None:
+    """Link to the type of error that a case illustrates, in the data on Compare systems."""
+    error = next((each for each in ERROR_TYPES.values() if each.failure_case == key), None)
+    if error and st.button("See its cost on a test set", size="small"):
+        session().wanted_error = error.name
+        st.switch_page(page(GENERATION.page.path))
 
 
 def _lab_buttons(case: Case) -> None:

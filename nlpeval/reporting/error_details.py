@@ -1,0 +1,41 @@
+"""Where the selected type of error occurs, for a page's list of examples and for the terminal."""
+
+from dataclasses import replace
+
+import pandas as pd
+
+from nlpeval.analysis.errors.hotspots import hotspots
+from nlpeval.analysis.focus import Focus
+from nlpeval.core.evaluation import Evaluation
+from nlpeval.core.view import selection_text
+from nlpeval.reporting.sections import Section, ViewLink
+from nlpeval.utils.wording import quoted
+
+_COLUMNS = ["name", "slice", "rate (%)", "elsewhere (%)", "p"]
+
+
+def hotspot_sections(focus: Focus[Evaluation]) -> list[Section]:
+    """Return the slices where the selected type of error is common, or nothing if none is selected.
+
+    The search covers the rows that meet the conditions before the one that selects the error.
+    """
+    if (selected := focus.selected_error()) is None:
+        return []
+    earlier = focus.view.selection[: focus.view.selection.index(selected.condition)]
+    evaluation = replace(focus.evaluation, kept=focus.meeting(earlier) if earlier else None)
+    found = hotspots(evaluation, selected.system, selected.metric, selected.error)
+    rows = [(h.name, selection_text(h.selection), h.rate, h.elsewhere, h.p) for h in found]
+    section = Section(
+        title=f"Where {selected.system.name} has {quoted(selected.error.name)}",
+        answer=(
+            "It is significantly more common in:"
+            if found
+            else "It is not significantly more common in any slice."
+        ),
+        table=pd.DataFrame(rows, columns=_COLUMNS),
+        links=[
+            ViewLink(h.selection, f"{h.name}: {h.rate:.0f}%, against {h.elsewhere:.0f}% elsewhere")
+            for h in found
+        ],
+    )
+    return [section]

@@ -1,0 +1,169 @@
+"""The Errors tab: a waterfall from a system's score to a perfect one, by type of error."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from nlpeval.analysis.errors.breakdown import ErrorCost, break_down, gap_by_error
+from nlpeval.analysis.focus import Focus, wrong
+from nlpeval.core.errors import ErrorGroup, ErrorType
+from nlpeval.core.evaluation import Evaluation
+from nlpeval.core.measure import Measure
+from nlpeval.core.score import Record
+from nlpeval.reporting.charts.style import BLUE, GREY, ORANGE
+from nlpeval.reporting.charts.waterfall import WaterfallRow, waterfall
+from nlpeval.reporting.error_details import hotspot_sections
+from nlpeval.reporting.sections import RowOrder, Section, Tab, ViewLink, for_each_system
+from nlpeval.reporting.tabs import slices
+from nlpeval.utils.arrays import none_if_nan
+from nlpeval.utils.wording import figure, format_interval, listed, plural, quoted, with_unit
+
+# Each group's colour, and its entry in a chart's key.
+_STYLES = {
+    ErrorGroup.OUTPUT: (GREY, "no usable output"),
+    ErrorGroup.FORM: (ORANGE, "form: a person might accept it"),
+    ErrorGroup.CONTENT: (BLUE, "content"),
+}
+_COLUMNS = ["kind", "group", "examples", "cost", "low", "high"]
+_NAMED_IN_THE_ANSWER = 2
+
+
+def in_chart_order(costs: Sequence[ErrorCost]) -> list[ErrorCost]:
+    """Sort types of error by their group, and then with the largest first."""
+    return sorted(costs, key=lambda each: (list(_STYLES).index(each.error.group), -abs(each.cost)))
+
+
+def of_form(costs: Sequence[ErrorCost]) -> list[ErrorCost]:
+    """Return the types of error that a person might accept."""
+    return [each for each in costs if each.error.group is ErrorGroup.FORM]
+
+
+def error_step(cost: ErrorCost, measure: Measure, count: str) -> WaterfallRow:
+    """Return a type of error as a step of a waterfall, labelled with `count`."""
+    error, (shade, key) = cost.error, _STYLES[cost.error.group]
+    low, high = cost.low, cost.high
+    if measure.sign < 0 and low is not None and high is not None:
+        low, high = -high, -low
+    return WaterfallRow(
+        f"{error.name} · {count}",
+        measure.sign * cost.cost,
+        shade,
+        is_hatched=error.group is ErrorGroup.OUTPUT,
+        tooltip=error.description,
+        aside=format_interval(low, high, measure.digits),
+        key=key,
+    )
+
+
+def _costs(focus: Focus[Evaluation]) -> list[ErrorCost]:
+    return in_chart_order(break_down(focus.evaluation, focus.system, focus.metric, focus.seed))
+
+
+def _record(error: ErrorType, examples: int, *figures: float | None) -> Record:
+    return dict(zip(_COLUMNS, (error.name, str(error.group), examples, *figures), strict=True))
+
+
+def _own_records(focus: Focus[Evaluation]) -> dict[ErrorType, Record]:
+    return {
+        each.error: _record(each.error, len(each.rows), none_if_nan(each.cost), each.low, each.high)
+        for each in _costs(focus)
+    }
+
+
+def records(focus: Focus[Evaluation]) -> list[Record]:
+    """Return a record for each type of error. Against a baseline, each has its part of the gap."""
+    found = _own_records(focus)
+    if focus.system is focus.baseline:
+        return list(found.values())
+    gaps = gap_by_error(focus.evaluation, focus.baseline, focus.system, focus.metric, focus.seed)
+    points = {each.error: none_if_nan(focus.measure.sign * each.cost) for each in gaps}
+    found |= {error: _record(error, 0, 0.0, None, None) for error in points if error not in found}
+    return [record | {"gap": points.get(error, 0.0)} for error, record in found.items()]
+
+
+def table(rows: Sequence[Record]) -> pd.DataFrame:
+    """Return records of error types as a table, which has its columns even if it is empty."""
+    frame = pd.DataFrame(rows, columns=None if rows else _COLUMNS)
+    return frame.astype(dict.fromkeys(["cost", "low", "high"], float))
+
+
+def _answer(focus: Focus[Evaluation], scores: str, costs: Sequence[ErrorCost]) -> str:
+    """Name the costliest errors, and say how much of the loss a person might not count."""
+    digits = focus.measure.digits
+    lost, form = (sum(each.cost for each in some) for some in (costs, of_form(costs)))
+    share = f"{figure(form, digits)} of its {figure(lost, digits)} lost points"
+    if form > lost / 2:
+        largest = max(of_form(costs), key=lambda each: each.cost).error.name
+        return (
+            f"{scores}, but {share} are for outputs that a person might accept, mainly "
+            f"{quoted(largest)}."
+        )
+    by_cost = sorted(costs, key=lambda each: -each.cost)[:_NAMED_IN_THE_ANSWER]
+    losses = listed(f"{quoted(each.error.name)} ({figure(each.cost, digits)})" for each in by_cost)
+    accepted = f" A person might accept the errors behind {share}." if form > 0 else ""
+    return f"{scores}. It loses most on {losses}.{accepted}"
+
+
+def clearest_first(focus: Focus[Evaluation], costs: Sequence[ErrorCost]) -> RowOrder:
+    """Return an order that starts with an example of each type, and prefers rows with few types."""
+    evaluation = focus.evaluation
+    types = np.bincount(np.concatenate([each.rows for each in costs]), minlength=len(evaluation))
+    lengths = evaluation.cache.get("lengths", lambda: np.array(list(map(len, evaluation.inputs))))
+    ranks = np.empty(len(evaluation))
+    ranks[np.lexsort((abs(lengths - np.median(lengths)), types, types == 0))] = range(len(ranks))
+    by_cost = sorted((each for each in costs if len(each.rows)), key=lambda each: -abs(each.cost))
+    first = list(dict.fromkeys(each.rows[ranks[each.rows].argmin()] for each in by_cost))
+    ranks[first] = np.arange(-len(first), 0)
+    return RowOrder("clearest first", ranks)
+
+
+def _sections(focus: Focus[Evaluation]) -> list[Section]:
+    evaluation, system, measure = focus.evaluation, focus.system, focus.measure
+    title, costs = f"Errors of {system.name}", _costs(focus)
+    if (score := measure.take(focus.rows).value()) is None:
+        answer = f"{measure.title} is undefined: {measure.display.reason}."
+        return [Section(title=title, answer=answer)]
+    scores = f"{system.name} scores {with_unit(score, measure.digits, measure.title)}"
+    if not evaluation.repairs(system, focus.metric):
+        answer = (
+            f"{scores}. This score cannot be computed again for corrected outputs, so it is "
+            "shown by slice and not by type of error."
+        )
+        return [replace(slices.chosen_slices(focus)[0], title=title, answer=answer)]
+    if not costs:
+        return [Section(title=title, answer=f"{scores}, and makes no errors.")]
+    steps = [error_step(each, measure, f"{len(each.rows):,}") for each in costs]
+    end = WaterfallRow("perfect score", score + sum(step.points for step in steps))
+    conditions = (evaluation.having_error(each.error.name, system, focus.metric) for each in costs)
+    section = Section(
+        title=title,
+        answer=_answer(focus, scores, costs),
+        note=(
+            f"Each type has its number of {plural(evaluation.unit)} and its cost, with a 95% "
+            "confidence interval. The cost is the gain from fixing it, and the costs add up."
+        ),
+        table=table(list(_own_records(focus).values())),
+        chart=partial(
+            waterfall, WaterfallRow(system.name, score), steps, end, measure.title, measure.digits
+        ),
+        links=[
+            ViewLink((wrong(system.name),)),
+            *(ViewLink((condition,)) for condition in conditions),
+            ViewLink(()),
+        ],
+        order=clearest_first(focus, costs),
+    )
+    return [section]
+
+
+ERRORS: Tab[Focus[Evaluation]] = Tab(
+    name="errors",
+    title="Errors",
+    short_title="Error types",
+    sections=_sections,
+    in_full=lambda focus: [*for_each_system(_sections)(focus), *hotspot_sections(focus)],
+    leads=True,
+)

@@ -1,0 +1,102 @@
+"""The Gap tab: a waterfall from the baseline's score to another system's, by type of error."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from nlpeval.analysis.errors.breakdown import ErrorCost, gap_by_error, rows_with
+from nlpeval.analysis.focus import Focus, wrong
+from nlpeval.core.evaluation import Evaluation
+from nlpeval.reporting.charts.waterfall import WaterfallRow, waterfall
+from nlpeval.reporting.headline import comparison
+from nlpeval.reporting.sections import Section, Tab, ViewLink, for_each_system
+from nlpeval.reporting.tabs.errors import (
+    ERRORS,
+    clearest_first,
+    error_step,
+    in_chart_order,
+    of_form,
+)
+from nlpeval.reporting.tabs.gap_parts import gap_by_slice
+from nlpeval.utils.wording import figure, make_unique, plural, quoted, with_unit
+
+_ROUNDING = 1e-9
+
+
+def _gaps(focus: Focus[Evaluation]) -> list[ErrorCost]:
+    gaps = gap_by_error(focus.evaluation, focus.baseline, focus.rival, focus.metric, focus.seed)
+    return in_chart_order(gaps) if np.isfinite([each.cost for each in gaps]).all() else []
+
+
+def explained_comparison(focus: Focus[Evaluation]) -> str:
+    """Compare the baseline with its rival, and name the type of error that most explains the gap.
+
+    If that is form, it is said first, because the gap then says more about the metric.
+    """
+    gaps, scored = _gaps(focus), comparison(focus, focus.rival.name)
+    lead, form = (sum(each.cost for each in some) for some in (gaps, of_form(gaps)))
+    if abs(lead) < _ROUNDING or not focus.method.is_tested:
+        return scored
+    sign, measure = np.sign(lead), focus.measure
+    behind = focus.baseline if lead > 0 else focus.rival
+    if form / lead <= 0.5:
+        largest = max(gaps, key=lambda each: sign * each.cost)
+        points = figure(abs(largest.cost), measure.digits)
+        return f"{scored} {behind.name} loses {points} more on {quoted(largest.error.name)}."
+    largest = max(of_form(gaps), key=lambda each: sign * each.cost)
+    rest = with_unit(abs(lead - form), measure.digits, measure.title)
+    outcome = f"the gap is {rest}"
+    if form / lead > 1 + _ROUNDING:
+        outcome = f"the winner changes, and {behind.name} leads by {rest}"
+    return (
+        f"Most of the gap is form that a person might accept, mainly {quoted(largest.error.name)}: "
+        f"without errors of form, {outcome}. As scored, {scored}"
+    )
+
+
+def _by_error(focus: Focus[Evaluation], gaps: Sequence[ErrorCost]) -> Section:
+    evaluation, measure, (baseline, rival) = focus.evaluation, focus.measure, focus.pair
+    scored = evaluation.scored_rows(focus.metric, baseline, rival)
+    start, end = (
+        WaterfallRow(each.name, each.measures[focus.metric].take(scored).value() or 0)
+        for each in focus.pair
+    )
+    steps, links, rows = [], [], []
+    for gap in gaps:
+        masks = (rows_with(evaluation, each, focus.metric, gap.error) for each in focus.pair)
+        before, after = (int(mask[scored].sum()) for mask in masks)
+        steps.append(error_step(gap, measure, f"{before:,} → {after:,}"))
+        worse = baseline if before > after else rival
+        links.append(ViewLink((evaluation.having_error(gap.error.name, worse, focus.metric),)))
+        rows.append((gap.error.name, gap.error.group, before, after, gap.cost, gap.low, gap.high))
+    columns = make_unique(["kind", "group", baseline.name, rival.name, "gain", "low", "high"])
+    return Section(
+        title=f"From {baseline.name} to {rival.name}, by type of error",
+        answer=explained_comparison(focus),
+        note=(
+            f"Each type has its number of {plural(evaluation.unit)} for {baseline.name} and then "
+            f"for {rival.name}, and its part of the gap, with a 95% confidence interval."
+        ),
+        table=pd.DataFrame(rows, columns=columns),
+        chart=partial(waterfall, start, steps, end, measure.title, measure.digits),
+        links=[ViewLink((wrong(baseline.name),)), *links, ViewLink((wrong(rival.name),))],
+        order=clearest_first(focus, gaps),
+    )
+
+
+def _sections(focus: Focus[Evaluation]) -> list[Section]:
+    return [_by_error(focus, gaps)] if (gaps := _gaps(focus)) else gap_by_slice(focus)
+
+
+GAP: Tab[Focus[Evaluation]] = Tab(
+    name="gap",
+    title="The gap to the baseline",
+    short_title="The gap",
+    part_of=ERRORS.name,
+    sections=_sections,
+    in_full=for_each_system(_sections),
+    applies=lambda focus: focus.has_several_systems,
+    leads=True,
+)
