@@ -28,6 +28,7 @@ from nlpeval.reporting.tabs.slices import SLICES
 from nlpeval.store.saved.analysis import Analysis
 from nlpeval.store.writing import is_stream
 from nlpeval.tasks import command_line, registry
+from nlpeval.tasks.generation.errors.sections import SECOND_REFERENCE
 from nlpeval.tasks.registry import AnyTask
 from nlpeval.tasks.scoring_task import ScoringTask
 from nlpeval.utils.cache import Cache
@@ -71,6 +72,7 @@ _FOR_ALL_TASKS = [
 _FLAG_OF_TAB = {
     ERRORS.name: "diagnose",
     GAP.name: "diagnose",
+    SECOND_REFERENCE.name: "diagnose",
     DIAGNOSIS.name: "diagnose",
     WEAK_SLICES.name: "discover",
     SLICES.name: "slices",

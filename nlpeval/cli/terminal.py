@@ -46,7 +46,7 @@ def result_text(result: AnyResult, flag_for: Callable[[Remedy | None], str]) -> 
         for section in layout.printed_sections():
             console.print()
             console.print(_plain(section.title, "bold"), _plain(section.note, "dim"), sep="  ")
-            if section.answer:
+            if section.answer not in ("", result.summary):
                 console.print(_plain(section.answer))
             if section.table is not None and len(section.table):
                 console.print(_table(section.table))

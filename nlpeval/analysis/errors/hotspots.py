@@ -1,7 +1,7 @@
 """The slices in which one type of error is significantly more common than elsewhere."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -42,10 +42,9 @@ def hotspots(
     has_error = rows_with(evaluation, system, metric, error)
     rate = mean_of(error.name, has_error, higher_is_better=False)
     rate = evaluation.clustered(rate, np.arange(len(evaluation)))
-    key = f"rate of {error.name}"
-    proxy = System(name=key, measures={key: rate}, outputs={})
+    stand_in = System(name=f"{system.name}: {error.name}", measures={metric: rate}, outputs={})
     searched = scored_mask(evaluation, metric, system) & _where_possible(evaluation, has_error)
-    of_rate = replace(evaluation, systems=[proxy], kept=np.flatnonzero(searched))
+    found = diagnose(evaluation.within(np.flatnonzero(searched)), stand_in, metric)
     return [
         Hotspot(
             cause.name,
@@ -54,7 +53,7 @@ def hotspots(
             cause.comparable or 0,
             cause.p or 0,
         )
-        for cause in diagnose(of_rate, proxy, key).causes
+        for cause in found.causes
     ]
 
 

@@ -1,6 +1,6 @@
 """The waterfall chart, which leads from one score to another in named steps."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 
@@ -13,6 +13,7 @@ from nlpeval.reporting.charts.style import (
     MARGIN,
     RED,
     TALLEST,
+    Properties,
     chart,
     named_ticks,
     titled_axis,
@@ -21,9 +22,8 @@ from nlpeval.reporting.charts.style import (
 )
 from nlpeval.utils.wording import figure
 
-_NAME_WIDTH = 34  # In characters.
-_LINE_HEIGHT = 14
-_NO_KEY = {"showlegend": False}
+_NAME_WIDTH = 30  # In characters.
+_LINE_HEIGHT, _BUTTON_WIDTH = 13, 36  # In pixels.
 _ROW_HEIGHT, _MIN_ROW_HEIGHT, _AXIS_HEIGHT = 54, 24, 80  # In pixels.
 
 
@@ -37,7 +37,7 @@ class WaterfallRow:
         shade: The colour. By default the ends are grey, a rise is blue and a fall is red.
         is_hatched: Whether the bar is striped, to mark another kind of step without colour.
         tooltip: The text under the pointer. By default it is the name.
-        aside: Small text after a step's figure, such as its confidence interval.
+        aside: A step's confidence interval, shown in small type after its figure.
         key: What its colour means, if the chart's key should say so.
     """
 
@@ -88,27 +88,20 @@ def waterfall(
         "hoverinfo": "text",
         **marks,
     }
-    # A step's figure goes on the side of its bar that has more room, if it has an aside.
-    spans = [(min(ends), max(ends)) for ends in pairwise(levels)]
-    on_left = [
-        bool(step.aside) and left - low > high - right
-        for step, (left, right) in zip(steps, spans, strict=True)
-    ]
+    # Figures with an aside are too long to stand beside their bars, so they form a column.
+    has_asides = any(step.aside for step in steps)
+    text_at = [high + margin if has_asides else max(ends) for ends in pairwise(levels)]
     labels = {
         "type": "scatter",
         "mode": "markers+text",
-        "x": [
-            start.points,
-            *(span[not left] for span, left in zip(spans, on_left, strict=True)),
-            end.points,
-        ],
+        "x": [start.points, *text_at, end.points],
         "marker": {"color": [shades[0], *[CLEAR] * len(steps), shades[-1]], "size": 13},
         "text": [
             f" <b>{figure(start.points, digits)}</b>",
             *(_step_text(step, digits) for step in steps),
             f" <b>{figure(end.points, digits)}</b>",
         ],
-        "textposition": [f"middle {'left' if left else 'right'}" for left in (0, *on_left, 0)],
+        "textposition": "middle right",
         "cliponaxis": False,
         "hoverinfo": "none",
         **marks,
@@ -118,28 +111,43 @@ def waterfall(
         line | {"x0": level, "x1": level, "y0": row, "y1": row + 1}
         for row, level in enumerate(levels)
     ]
-    keys = [
-        {"type": "scatter", "mode": "markers", "x": [None], "y": [None], "name": key}
-        | {"marker": {"color": translucent(shade, 0.7), "symbol": "square", "size": 12}}
-        for key, shade in {step.key: step.shade for step in steps if step.key}.items()
-    ]
+    keys = {step.key: step.shade for step in steps if step.key}
     if height is None:
         tallest = max(TALLEST - 50, _AXIS_HEIGHT + _MIN_ROW_HEIGHT * len(rows))
         height = min(_AXIS_HEIGHT + _ROW_HEIGHT * len(rows), tallest)
     lines = min(3, max(1, (height - _AXIS_HEIGHT) // len(rows) // _LINE_HEIGHT))
     names = [wrapped(row.name, _NAME_WIDTH, lines) for row in rows]
+    right = 60 + 5 * max(len(step.aside) for step in steps) if has_asides else 50
     return chart(
-        [bars | _NO_KEY, labels | _NO_KEY, *keys],
+        [bars, labels],
         height=height,
         x=titled_axis(axis, showgrid=True, zeroline=False, range=[low - margin, high + margin]),
         y=named_ticks(names, range=[len(rows) - 0.5, -0.5]),
-        margin={**MARGIN, "t": 30 if keys else 10, "r": 50},
+        margin={**MARGIN, "t": 26 if len(keys) > 1 else 10, "r": right},
         shapes=connectors,
-        showlegend=bool(keys),
-        legend={"orientation": "h", "xref": "container", "x": 0, "y": 1, "yanchor": "bottom"},
+        showlegend=False,
+        annotations=[_key(keys, right)] * (len(keys) > 1) + [_aside_key(right)] * has_asides,
     )
 
 
 def _step_text(step: WaterfallRow, digits: int) -> str:
     aside = f' <span style="font-size:11px">({step.aside})</span>' if step.aside else ""
     return f"{step.points:+z.{digits}f}{aside}"
+
+
+def _key(shades: Mapping[str, str], right: int) -> Properties:
+    """Return a line above the chart that says what each colour means.
+
+    Plotly's own legend is only as wide as the plot, which long names leave narrow.
+    """
+    entries = (f'<span style="color:{shade}">■</span> {key}' for key, shade in shades.items())
+    return _corner_text("   ".join(entries), xshift=right - _BUTTON_WIDTH, y=1, yanchor="bottom")
+
+
+def _aside_key(right: int) -> Properties:
+    return _corner_text("(95% confidence interval)", xshift=right, y=0, yanchor="top", yshift=-22)
+
+
+def _corner_text(text: str, **place: object) -> Properties:
+    on_right = {"xref": "paper", "yref": "paper", "x": 1, "xanchor": "right"}
+    return {"text": text, "showarrow": False, "font": {"size": 12}, **on_right, **place}

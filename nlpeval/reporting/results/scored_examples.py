@@ -87,7 +87,7 @@ class ScoredExamples(ExampleList[SelectableRows]):
         return self.focus.system.name if self.evaluation.is_about_output(feature) else None
 
     def selection_summary(self) -> str:
-        return selection_summary(self.focus)
+        return "" if self.focus.selected_error() else selection_summary(self.focus)
 
     def tagging_population(self) -> tuple[Ints, str]:
         focus = self.focus

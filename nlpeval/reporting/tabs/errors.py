@@ -19,7 +19,15 @@ from nlpeval.reporting.error_details import hotspot_sections
 from nlpeval.reporting.sections import RowOrder, Section, Tab, ViewLink, for_each_system
 from nlpeval.reporting.tabs import slices
 from nlpeval.utils.arrays import none_if_nan
-from nlpeval.utils.wording import figure, format_interval, listed, plural, quoted, with_unit
+from nlpeval.utils.wording import (
+    capitalised,
+    figure,
+    format_interval,
+    listed,
+    plural,
+    quoted,
+    with_unit,
+)
 
 # Each group's colour, and its entry in a chart's key.
 _STYLES = {
@@ -29,6 +37,7 @@ _STYLES = {
 }
 _COLUMNS = ["kind", "group", "examples", "cost", "low", "high"]
 _NAMED_IN_THE_ANSWER = 2
+_NOTABLE_SHARE = 0.05  # Of the lost points.
 
 
 def in_chart_order(costs: Sequence[ErrorCost]) -> list[ErrorCost]:
@@ -94,17 +103,17 @@ def _answer(focus: Focus[Evaluation], scores: str, costs: Sequence[ErrorCost]) -
     """Name the costliest errors, and say how much of the loss a person might not count."""
     digits = focus.measure.digits
     lost, form = (sum(each.cost for each in some) for some in (costs, of_form(costs)))
-    share = f"{figure(form, digits)} of its {figure(lost, digits)} lost points"
     if form > lost / 2:
         largest = max(of_form(costs), key=lambda each: each.cost).error.name
         return (
-            f"{scores}, but {share} are for outputs that a person might accept, mainly "
-            f"{quoted(largest)}."
+            f"{scores}, but {figure(form, digits)} of its {figure(lost, digits)} lost points are "
+            f"errors of form, which a person might accept: mainly {quoted(largest)}."
         )
     by_cost = sorted(costs, key=lambda each: -each.cost)[:_NAMED_IN_THE_ANSWER]
     losses = listed(f"{quoted(each.error.name)} ({figure(each.cost, digits)})" for each in by_cost)
-    accepted = f" A person might accept the errors behind {share}." if form > 0 else ""
-    return f"{scores}. It loses most on {losses}.{accepted}"
+    is_notable = form > _NOTABLE_SHARE * lost
+    accepted = f" Errors of form, which a person might accept, cost {figure(form, digits)}."
+    return f"{scores}. It loses most on {losses}.{accepted if is_notable else ''}"
 
 
 def clearest_first(focus: Focus[Evaluation], costs: Sequence[ErrorCost]) -> RowOrder:
@@ -138,12 +147,14 @@ def _sections(focus: Focus[Evaluation]) -> list[Section]:
     steps = [error_step(each, measure, f"{len(each.rows):,}") for each in costs]
     end = WaterfallRow("perfect score", score + sum(step.points for step in steps))
     conditions = (evaluation.having_error(each.error.name, system, focus.metric) for each in costs)
+    costliest = max(costs, key=lambda each: each.cost).error
     section = Section(
         title=title,
         answer=_answer(focus, scores, costs),
         note=(
-            f"Each type has its number of {plural(evaluation.unit)} and its cost, with a 95% "
-            "confidence interval. The cost is the gain from fixing it, and the costs add up."
+            f"{quoted(capitalised(costliest.name))}: {costliest.description} Each type shows its "
+            f"number of {plural(evaluation.unit)}, and the gain from fixing it with a 95% "
+            "confidence interval."
         ),
         table=table(list(_own_records(focus).values())),
         chart=partial(

@@ -43,8 +43,8 @@ def explained_comparison(focus: Focus[Evaluation]) -> str:
     behind = focus.baseline if lead > 0 else focus.rival
     if form / lead <= 0.5:
         largest = max(gaps, key=lambda each: sign * each.cost)
-        points = figure(abs(largest.cost), measure.digits)
-        return f"{scored} {behind.name} loses {points} more on {quoted(largest.error.name)}."
+        name, points = quoted(largest.error.name), figure(abs(largest.cost), measure.digits)
+        return f"{scored} The largest part of the gap is {name} ({points})."
     largest = max(of_form(gaps), key=lambda each: sign * each.cost)
     rest = with_unit(abs(lead - form), measure.digits, measure.title)
     outcome = f"the gap is {rest}"
@@ -76,7 +76,7 @@ def _by_error(focus: Focus[Evaluation], gaps: Sequence[ErrorCost]) -> Section:
         title=f"From {baseline.name} to {rival.name}, by type of error",
         answer=explained_comparison(focus),
         note=(
-            f"Each type has its number of {plural(evaluation.unit)} for {baseline.name} and then "
+            f"Each type shows its number of {plural(evaluation.unit)} for {baseline.name} and then "
             f"for {rival.name}, and its part of the gap, with a 95% confidence interval."
         ),
         table=pd.DataFrame(rows, columns=columns),

@@ -105,5 +105,5 @@ DOUBTFUL_LABELS = Tab(
     title=_TITLE,
     sections=_sections,
     applies=lambda focus: can_doubt(focus.evaluation),
-    part_of="errors",
+    part_of="diagnosis",
 )

@@ -14,6 +14,8 @@ from nlpeval.ui.state.workspace import Workspace
 from nlpeval.ui.widgets.controls import button, row
 from nlpeval.ui.widgets.progress import working
 
+_MOST_SLICES = 3  # More would push the examples off the screen.
+
 
 def select_wanted_error(workspace: Workspace, scores: Scores) -> None:
     """Select the type of error that a failure case has sent the user here to see, if any."""
@@ -28,17 +30,17 @@ def error_panel(workspace: Workspace, scores: Scores) -> None:
     """Define the selected error, and show a button for each slice in which it is common."""
     if (selected := scores.focus.selected_error()) is None:
         return
-    with row(gap="xxsmall"):
+    with row(gap="xxsmall", wrap=False):
         note(selected.error.description)
         case = selected.error.failure_case
-        if case and st.button("See its failure case", size="small"):
+        if case and st.button("Failure case", size="small"):
             session().destination = "failures", {CASE: [case]}
             st.rerun()
     with working("Searching for slices"):
         [section] = hotspot_sections(scores.focus)
     with row(gap="xxsmall"):
         note(section.answer)
-        for index, link in enumerate(section.links):
+        for index, link in enumerate(section.links[:_MOST_SLICES]):
             narrower = (*workspace.view.selection, *link.selection)
             key = f"hotspot:{index}"
             button(link.label, workspace.select, narrower, key=key, size="small", wrap=True)
