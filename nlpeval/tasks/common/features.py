@@ -31,6 +31,16 @@ def flags(values: Iterable[object], *, yes: str = "", no: str = "") -> Feature:
     )
 
 
+def containing(values: Iterable[object], what: str, of: str) -> Feature:
+    """Return a feature that says whether the text named `of` has something, such as numbers."""
+    yes, no = (f"{{rows}} {has} {what}{_in_the(of)}" for has in ("with", "without"))
+    return flags(values, yes=yes, no=no)
+
+
+def _in_the(text: str) -> str:
+    return f" in the {text}" if text else ""
+
+
 def answerable(values: Iterable[object]) -> Feature:
     """Return the feature that says whether each question has an answer."""
     return replace(flags(values, yes="answerable {rows}", no="unanswerable {rows}"), is_gold=True)
@@ -58,18 +68,17 @@ def lengths(texts: Sequence[str | None], lang: str, of: str = "") -> Feature:
     return Feature([None if text is None else sizes[text] for text in texts], phrases=phrases)
 
 
-def negation(texts: Sequence[str], lang: str) -> dict[str, Feature]:
+def negation(texts: Sequence[str], lang: str, of: str = "") -> dict[str, Feature]:
     """Return the negation feature, or no feature if we have no negation words for the language."""
     if not closed_classes(lang).negators:
         return {}
     negated = (has_negation(words(text, lang), lang) for text in texts)
-    return {"negation": flags(negated, yes="{rows} with negation", no="{rows} without negation")}
+    return {"negation": containing(negated, "negation", of)}
 
 
-def numbers(texts: Sequence[str], lang: str) -> Feature:
+def numbers(texts: Sequence[str], lang: str, of: str = "") -> Feature:
     """Return the feature that says whether each text contains a number."""
-    numbered = (has_number(text, lang) for text in texts)
-    return flags(numbered, yes="{rows} with numbers", no="{rows} without numbers")
+    return containing((has_number(text, lang) for text in texts), "numbers", of)
 
 
 def syntax(*columns: Sequence[str], lang: str, of: str = "") -> dict[str, Feature]:
@@ -82,11 +91,10 @@ def syntax(*columns: Sequence[str], lang: str, of: str = "") -> dict[str, Featur
         construction: [max(by_text[text] for text in row) for row in zip(*columns, strict=True)]
         for construction, by_text in by_construction.items()
     }
-    where, features = f" in the {of}" if of else "", {}
+    where, features = _in_the(of), {}
     for construction, name in ((PASSIVES, "passive"), (RELATIVE_CLAUSES, "relative clause")):
         if construction in most:
-            yes, no = (f"{{rows}} {has} a {name}{where}" for has in ("with", "without"))
-            features[name + where] = flags(most[construction], yes=yes, no=no)
+            features[name + where] = containing(most[construction], f"a {name}", of)
     if CLAUSE_DEPTH in most:
         phrases = for_numbers(
             f"{{rows}} with {{value}} of subordinate clauses{where}",

@@ -83,7 +83,7 @@ def _features(dataset: Dataset) -> Features:
     features = {
         "question word": question_words(queries),
         "query length": lengths(queries, "en"),
-        "answer length": lengths(answers, "en", of="answers"),
+        "answer length": lengths(answers, "en", of="gold answers"),
         "answerable": answerable(map(has_answer, dataset.gold)),
         **syntax(queries, lang=guess_language(queries)),
     }

@@ -105,7 +105,7 @@ def question_features(gold: Questions) -> Features:
         "question word": question_words(gold.questions),
         "answerable": answerable(gold.answers),
         "answer type": Feature(types, phrases=_TYPE_PHRASES),
-        "answer length": lengths(answers, lang, of="answers"),
+        "answer length": lengths(answers, lang, of="gold answers"),
         "question length": lengths(gold.questions, lang),
         "context length": lengths(gold.contexts, lang, of="passages"),
         "answer position (%)": Feature(positions, phrases=_POSITION_PHRASES),

@@ -54,14 +54,15 @@ def example_features(
             is_gold=True,
             phrases=_LABEL_PHRASES | ({NOUN: "pair"} if len(texts) == 2 else {}),
         )
-    features["length"] = lengths(inputs, lang)
+    of = "" if len(texts) == 2 else "input"  # The rows of two texts are called pairs.
+    features["length"] = lengths(inputs, lang, of and "inputs")
     if len(texts) > 1 and variant.overlap:
         first, second, *_ = texts.values()
         pairs = (sorted(pair, key=len) for pair in zip(first, second, strict=True))
         shared = [overlap(shorter, longer, lang) for shorter, longer in pairs]
         features["word overlap (%)"] = Feature(shared, phrases=_OVERLAP_PHRASES)
-    features |= negation(inputs, lang)
-    features["numbers"] = numbers(inputs, lang)
+    features |= negation(inputs, lang, of)
+    features["numbers"] = numbers(inputs, lang, of)
     features |= syntax(*texts.values(), lang=lang)
     return with_columns(features, extras, reserved=[CONFIDENCE.name])
 

@@ -47,8 +47,8 @@ def row_features(paired: PairedRows, fields: Fields) -> Features:
     inputs, built_in = [row.input for row in paired.first], {}
     if any(inputs):
         lang = guess_language(inputs)
-        built_in = {"length": lengths(inputs, lang), **negation(inputs, lang)}
-        built_in["numbers"] = numbers(inputs, lang)
+        built_in = {"length": lengths(inputs, lang, "inputs"), **negation(inputs, lang, "input")}
+        built_in["numbers"] = numbers(inputs, lang, "input")
     if len(set(paired.subtasks)) > 1:
         fields = dict(_across_subtasks(paired, fields))
     features = dict(with_columns(built_in, _without_free_text(fields)))
