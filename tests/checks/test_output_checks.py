@@ -100,10 +100,33 @@ def test_a_third_language(wanted, written):
 
 def test_a_system_that_is_wrong_throughout():
     sources, references = sentences("en"), sentences("de")
-    announced = [f"Hier ist die Übersetzung: {text}" for text in references]
     prompts = [f"Put into German: {a}\n{b}" for a, b in zip(sources, references, strict=True)]
-    assert Counter(codes(announced, references, sources).values()) == {"commentary": ROWS}
-    assert Counter(codes(prompts, references, sources).values()) == {"copy": ROWS}
+    broken = {
+        "blank": [""] * ROWS,
+        "copy": prompts,
+        "looping": [text + " und so" * 30 for text in references],
+        "commentary": [REFUSALS["de"]] * ROWS,
+        "wrong-language": sentences("ru"),
+    }
+    for code, outputs in broken.items():
+        assert Counter(codes(outputs, references, sources).values())[code] >= 0.95 * ROWS, code
+
+
+@pytest.mark.parametrize(
+    ("code", "template"), [("commentary", "Hier ist die Übersetzung: {}"), ("markup", "<p>{}</p>")]
+)
+@pytest.mark.parametrize(("count", "flagged"), [(ROWS // 2, ROWS // 2), (ROWS // 2 + 1, 0)])
+def test_what_most_outputs_have_is_no_fault(code, template, count, flagged):
+    outputs = sentences("de")
+    outputs[:count] = map(template.format, outputs[:count])
+    assert codes(outputs, sentences("de")) == dict.fromkeys(range(flagged), code)
+
+
+def test_translations_of_several_paragraphs_are_not_chat():
+    references = [f"{text}\n\n{text[:20]}." for text in sentences("de")]
+    outputs = [text + "!" * (row % 7) for row, text in enumerate(references)]
+    outputs[LONG] = f"Hier ist die Übersetzung: {outputs[LONG]}"
+    assert codes(outputs, references) == {LONG: "commentary"}
 
 
 @pytest.mark.parametrize(
@@ -167,7 +190,7 @@ def test_names_as_references_have_no_language():
 
 
 @pytest.mark.parametrize(
-    "text", ["die Fäh@@ re", "▁die ▁Fähre", "die FÃ¤hre", "die <unk>", "**die Fähre**", "```Fähre"]
+    "text", ["die Fäh@@ re", "▁die ▁Fähre", "die FÃ¤hre", "die <unk>", "<b>die Fähre</b>"]
 )
 def test_markup(text):
     assert codes([text], ["die Fähre"]) == {0: "markup"}

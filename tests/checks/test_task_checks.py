@@ -83,7 +83,7 @@ def test_keyphrases():
         ([PASSAGE], "copy"),
         (["ferry " * 9], "looping"),
         (["Here are the key phrases: ferry", "noon"], "commentary"),
-        (["**ferry**", "noon"], "markup"),
+        (["<b>ferry</b>", "noon"], "markup"),
     ]
     rows = list(enumerate(expected))
     result = nlpeval.keyphrases(

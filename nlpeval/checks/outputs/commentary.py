@@ -7,6 +7,7 @@ from itertools import compress
 
 import numpy as np
 
+from nlpeval.checks.outputs.habits import unless_habit
 from nlpeval.checks.outputs.lengths import Lengths, ends_a_sentence
 from nlpeval.checks.outputs.texts import Gold, prose_words, rows_containing, sizes
 from nlpeval.utils.arrays import Mask
@@ -30,53 +31,73 @@ _ANNOUNCEMENT = re.compile(
 )
 _STATED_ANSWER = re.compile(r"\A\W*the (?:correct )?answer is\b")
 _REFUSAL = re.compile(
-    r"\bas an ai\b|\bi(?: am|['’]m)? (?:cannot|can['’]?t|unable to|not able to) "
+    r"\bi(?: am|['’]m)? (?:cannot|can['’]?t|unable to|not able to) "
     r"(?:help|assist|provide|answer|translate|summari[sz]e|fulfil+|comply|access|determine|find)\b"
     r"|\b(?:passage|context|text) (?:does not|doesn['’]t) "
     r"(?:say|mention|provide|contain|specify|state)\b"
 )
+_APOLOGY = re.compile(
+    r"\A\W*(?:unfortunately|(?:i am |i['’]m )?sorry|i apologi[sz]e|as an ai\b[^,.]*)?,? ?(?:but )?"
+    r"i(?: (?:do|could|should|will) ?n[o'’]t|['’]m not able| am not able| can ?n?[o'’]t) "
+    r"(?:have (?:enough|access|any|suff)|find|feel comfortable|recommend|generate|do that)"
+)
+_OPENING = 200  # The characters in which an output that declines says so.
 # Substrings that are quick to search for, and that pick out the outputs worth a closer look.
-_QUICK_HINTS = (*_TRANSLATING, "```", ":", "：", "as an ai", "i can", "able to")
+_QUICK_HINTS = (*_TRANSLATING, "```", ":", "：", "i can", "able to")
 _RELATED_SHARE = 1 / 3  # An output is related to a reference if it has this share of its words.
 _CANNED_ROWS, _CANNED_SIZE = 3, 30  # A canned reply is in 3 or more rows, and has 30 letters.
 
 
 def has_stock_phrase(output: str, given: str) -> bool:
-    """Return whether the output has a typical chatbot phrase that its input and references lack.
+    """Return whether the output has a chatbot's preamble or note that the `given` texts lack."""
+    return _adds(output, given, _ANNOUNCEMENT, _STATED_ANSWER)
 
-    >>> has_stock_phrase("I cannot help with that.", "The ferry is late.")
+
+def refuses(output: str, given: str) -> bool:
+    """Return whether the output opens with a refusal that its input and references lack.
+
+    >>> refuses("I cannot help with that.", "The ferry is late.")
     True
     """
-    return _adds(output, given, _ANNOUNCEMENT, _STATED_ANSWER, _REFUSAL)
+    return _adds(output[:_OPENING], given, _REFUSAL)
 
 
-def commentary(outputs: Sequence[str], gold: Gold, lengths: Lengths) -> Mask:
+def declines(output: str) -> bool:
+    """Return whether the output opens with a refusal, or says that it lacks the information."""
+    return _adds(output[:_OPENING], "", _REFUSAL, _APOLOGY)
+
+
+def commentary(outputs: Sequence[str], gold: Gold, lengths: Lengths, *, is_chat: bool) -> Mask:
     """Flag the outputs that contain commentary or a refusal.
 
     An output that is far too long is flagged on weak evidence. One of normal length needs a clear
-    sign, such as a preamble.
+    sign, such as a preamble. A refusal that replaces the answer is never excused as style.
     """
-    flags, longer, far_longer = np.zeros(len(outputs), bool), lengths.longer, lengths.far_longer
-    canned = _canned_replies(outputs, gold) if lengths.follow_references else set()
+    flags, refused = np.zeros((2, len(outputs)), bool)
+    longer, far_longer = lengths.longer, lengths.far_longer
+    canned = _canned_replies(outputs, gold)
+    if not lengths.follow_references and 2 * len(canned) <= len(outputs):
+        canned = set()  # A few images may get the same caption.
     hinted = rows_containing([text.lower() for text in outputs], _QUICK_HINTS)
     for row in {*np.flatnonzero(longer).tolist(), *hinted, *canned}:
         output, given = outputs[row], gold.given_texts[row]
-        if _adds(output, given, _TEXT_AROUND_A_FENCE) or (
+        if (row in canned or refuses(output, given)) and _replaces(output, gold.references[row]):
+            refused[row] = True
+        elif is_chat:
+            continue
+        elif _adds(output, given, _TEXT_AROUND_A_FENCE) or (
             _colons(output) > max(map(_colons, gold.references[row]), default=0)
             and _adds(output, given, _PREAMBLE, _ANNOUNCEMENT, _CLOSING_NOTE)
         ):
             flags[row] = True
         elif row in canned or _adds(output, given, _TALK_OF_TRANSLATING, _REFUSAL):
-            replaces_the_answer = ends_a_sentence(output) and not _is_related(
-                output, gold.references[row]
-            )
-            flags[row] = longer[row] or replaces_the_answer
+            flags[row] = longer[row] or _replaces(output, gold.references[row])
         elif far_longer[row]:
             # Unrelated text that stops mid-sentence is a hallucination, not commentary.
             flags[row] = ends_a_sentence(output) or _is_related(output, gold.references[row])
         else:
             flags[row] = longer[row] and _adds(output, given, _SECOND_PARAGRAPH)
-    return flags
+    return refused | unless_habit(flags)
 
 
 def _adds(output: str, given: str, *patterns: re.Pattern[str]) -> bool:
@@ -87,6 +108,11 @@ def _adds(output: str, given: str, *patterns: re.Pattern[str]) -> bool:
 
 def _colons(text: str) -> int:
     return text.count(":") + text.count("：")
+
+
+def _replaces(output: str, references: Sequence[str]) -> bool:
+    """Return whether the output is a finished text about something other than its references."""
+    return ends_a_sentence(output) and not _is_related(output, references)
 
 
 def _is_related(output: str, references: Sequence[str]) -> bool:

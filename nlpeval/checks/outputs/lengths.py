@@ -7,6 +7,7 @@ from itertools import compress
 
 import numpy as np
 
+from nlpeval.checks.outputs.habits import unless_habit
 from nlpeval.checks.outputs.texts import Gold, sizes
 from nlpeval.utils.arrays import Floats, Mask
 
@@ -69,17 +70,18 @@ class Lengths:
         self._far = np.exp(_DEVIATIONS * spread)
         # A translation's length tracks its reference's. A summary's or a caption's may not.
         self.follow_references = spread <= _FOLLOWING * _spread(expected.usual[is_measured])
+        self.are_translations = self.follow_references and 0 < spread < _CLOSE_SPREAD
 
     @property
     def longer(self) -> Mask:
-        """The outputs that are too long."""
-        return self._over > _LONGER
+        """The outputs that are too long. None are if the system is usually that long."""
+        return unless_habit(self._over > _LONGER)
 
     @property
     def far_longer(self) -> Mask:
         """The outputs that are far too long."""
         least = _FAR_LONGER if self.follow_references else _FAR_LONGER_IF_FREE
-        return self._over > max(least, self._far)
+        return self.longer & (self._over > max(least, self._far))
 
     def cut_short(self) -> Mask:
         """Flag the outputs that are far too short, or are too short and stop mid-sentence."""
@@ -93,7 +95,7 @@ class Lengths:
         sample = sentence_rows[:: 1 + len(sentence_rows) // 200]
         if sum(ends_a_sentence(self._outputs[row]) for row in sample) >= _SOMETIMES * len(sample):
             flags[rows] |= np.array([_stops_mid_sentence(self._outputs[row]) for row in rows], bool)
-        return flags
+        return unless_habit(flags)
 
 
 def _spread(ratios: Floats) -> float:

@@ -1,5 +1,6 @@
 """Detect outputs that repeat the same text again and again."""
 
+import re
 from collections.abc import Iterator
 
 # Every 16 characters, search the next 400 for a repeat of the next 6.
@@ -7,6 +8,8 @@ _PROBE, _STRIDE, _LONGEST_UNIT = 6, 16, 400
 # A loop reaches one of these (number of repeats, total characters) pairs.
 _LOOPS = ((4, 24), (3, 45), (2, 100))
 _ALLOWED = 2  # It must also be over twice as long as any repetition in the source or references.
+# Spaces, or a table rule or other drawn line that would fit on a page.
+_LAYOUT = re.compile(r"\s+|[-=_|:+*#~\s\u2500-\u259f]{1,500}")
 
 
 def is_looping(output: str, given: str) -> bool:
@@ -44,5 +47,5 @@ def _repetitions(text: str) -> Iterator[tuple[int, int]]:
         if last - first < 2 * period:
             continue
         end = last
-        if not text[start:again].isspace():
+        if not _LAYOUT.fullmatch(text, first, last):
             yield (last - first) // period, last - first

@@ -5,8 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from nlpeval.checks.outputs.commentary import commentary, has_stock_phrase
+from nlpeval.checks.outputs.commentary import commentary, has_stock_phrase, refuses
 from nlpeval.checks.outputs.copying import is_copy, repeats_question
+from nlpeval.checks.outputs.habits import is_chat, unless_habit
 from nlpeval.checks.outputs.language import TargetLanguage
 from nlpeval.checks.outputs.lengths import ExpectedLengths, Lengths
 from nlpeval.checks.outputs.looping import is_looping
@@ -34,14 +35,15 @@ class SegmentChecks:
     def flags(self, outputs: Sequence[str]) -> dict[str, Mask]:
         """Return the rows that each check flags, by the check's code. No row is flagged twice."""
         gold, lengths = self._gold, Lengths(outputs, self._expected)
+        chat = not lengths.are_translations and is_chat(outputs, gold.reference_texts)
         return one_check_per_row(
             {
                 "blank": self._expected.has_reference & [not text.strip() for text in outputs],
                 "copy": list(map(is_copy, outputs, gold.inputs, gold.reference_texts)),
                 "looping": list(map(is_looping, cancellable(outputs), gold.given_texts)),
-                "commentary": commentary(outputs, gold, lengths),
+                "commentary": commentary(outputs, gold, lengths, is_chat=chat),
                 "wrong-language": self._language.flag_other_languages(outputs),
-                "cut-short": lengths.cut_short(),
+                "cut-short": lengths.cut_short() & (not chat),
                 "markup": leftover_markup(outputs, gold.given_texts),
             }
         )
@@ -75,12 +77,17 @@ class AnswerChecks:
         rows, given = range(len(outputs)), self._gold.given_texts
         # Text that is quoted from the passage is not the system's fault, so it is not checked.
         unquoted = ["" if text in self._passages[row] else text for row, text in enumerate(outputs)]
+        refused = np.array(list(map(refuses, unquoted, given)), bool)
+        # Refusing is a habit only where there is no gold answer, as in a test of safety.
+        comments = unless_habit(refused) | (refused & list(map(any, self._gold.references)))
+        if not is_chat(outputs, self._gold.reference_texts):
+            comments |= unless_habit(list(map(self._is_commentary, unquoted, rows)))
         return one_check_per_row(
             {
                 "blank": np.array(blank, bool),
                 "copy": list(map(self._is_copy, outputs, rows)),
                 "looping": list(map(is_looping, cancellable(unquoted), given)),
-                "commentary": list(map(self._is_commentary, unquoted, rows)),
+                "commentary": comments,
                 "markup": leftover_markup(unquoted, given),
             }
         )

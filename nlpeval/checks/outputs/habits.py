@@ -1,0 +1,38 @@
+"""The rule that separates style from faults: what most outputs or references have is no fault.
+
+It does not cover blanks, copies, loops or another language, which are faults however common.
+"""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from nlpeval.utils.arrays import Mask
+
+_FEWEST = 5  # Fewer texts than this are not a habit.
+# A list may follow a colon, if the line breaks were removed to save one text on each line.
+_LAYOUT = re.compile(r"\n\s*\n|[\n:][ \t]*(?:[-*•]|1[.)]) |\*\*|```")
+
+
+def is_habit(flags: ArrayLike) -> bool:
+    """Return whether most of the texts are flagged."""
+    count = np.count_nonzero(flags)
+    return bool(count >= _FEWEST and 2 * count > np.size(flags))
+
+
+def unless_habit(flags: ArrayLike) -> Mask:
+    """Return the flags, or no flags if most of the texts have one."""
+    return np.where(is_habit(flags), False, np.asarray(flags, bool))
+
+
+def is_chat(outputs: Sequence[str], references: Sequence[str]) -> bool:
+    """Return whether most outputs, or most references, have paragraphs, lists or Markdown.
+
+    Preambles and notes belong to that style, and so does any length.
+    """
+    return any(
+        is_habit([bool(_LAYOUT.search(text.strip())) for text in texts])
+        for texts in (outputs, references)
+    )
