@@ -34,7 +34,7 @@ def hotspot_sections(focus: Focus[Evaluation]) -> list[Section]:
         ),
         table=pd.DataFrame(rows, columns=_COLUMNS),
         links=[
-            ViewLink(h.selection, f"{h.name}: {h.rate:.0f}%, against {h.elsewhere:.0f}% elsewhere")
+            ViewLink(h.selection, f"{h.name}: {h.rate:.1f}%, against {h.elsewhere:.1f}% elsewhere")
             for h in found
         ],
     )

@@ -68,6 +68,7 @@ def _system_record(focus: Focus[Evaluation]) -> Record:
         record |= diagnosis.records(focus)
     if gap_errors.GAP.name in shown and system is not focus.baseline:
         record["gap"] = gap_parts.records(focus)
+        record["output_differences"] = gap_errors.differences(focus)
     if slices.SLICES.name in shown:
         scored = (each for each in all_slices(focus) if each.system == system.name)
         record["slices"] = list(map(tables.slice_record, scored))

@@ -1,13 +1,16 @@
 """The Gap tab: a waterfall from the baseline's score to another system's, by type of error."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
+from itertools import islice
 
 import numpy as np
 import pandas as pd
 
 from nlpeval.analysis.errors.breakdown import ErrorCost, gap_by_error, rows_with
 from nlpeval.analysis.focus import Focus, wrong
+from nlpeval.checks.outputs.style import output_differences
 from nlpeval.core.evaluation import Evaluation
 from nlpeval.reporting.charts.waterfall import WaterfallRow, waterfall
 from nlpeval.reporting.headline import comparison
@@ -86,8 +89,24 @@ def _by_error(focus: Focus[Evaluation], gaps: Sequence[ErrorCost]) -> Section:
     )
 
 
+def differences(focus: Focus[Evaluation]) -> list[str]:
+    """Describe any large differences between the texts that the baseline and its rival wrote."""
+    rows, texts = focus.evaluation.scored_rows(focus.metric, *focus.pair).tolist(), {}
+    for system in focus.pair:
+        for cells in islice(system.outputs.values(), 1):
+            texts[system.name] = [cell for row in rows if isinstance(cell := cells[row], str)]
+    return output_differences(texts)
+
+
 def _sections(focus: Focus[Evaluation]) -> list[Section]:
-    return [_by_error(focus, gaps)] if (gaps := _gaps(focus)) else gap_by_slice(focus)
+    [section] = [_by_error(focus, gaps)] if (gaps := _gaps(focus)) else gap_by_slice(focus)
+    return [replace(section, caption=" ".join(differences(focus)))]
+
+
+def _printed_sections(focus: Focus[Evaluation]) -> list[Section]:
+    """Return the section with its caption in its note, because a terminal shows no captions."""
+    [section] = _sections(focus)
+    return [replace(section, note=f"{section.caption} {section.note}".strip(), caption="")]
 
 
 GAP: Tab[Focus[Evaluation]] = Tab(
@@ -96,7 +115,7 @@ GAP: Tab[Focus[Evaluation]] = Tab(
     short_title="The gap",
     part_of=ERRORS.name,
     sections=_sections,
-    in_full=for_each_system(_sections),
+    in_full=for_each_system(_printed_sections),
     applies=lambda focus: focus.has_several_systems,
     leads=True,
 )
