@@ -20,7 +20,6 @@ from nlpeval.reporting.tabs import (
 )
 
 TABS_WITH_KEYS = (  # Other tabs appear under the key `sections`.
-    errors.ERRORS.name,
     diagnosis.DIAGNOSIS.name,
     gap_errors.GAP.name,
     findings.WEAK_SLICES.name,
