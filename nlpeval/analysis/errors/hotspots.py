@@ -66,5 +66,5 @@ def _where_possible(evaluation: Evaluation, has_error: Mask) -> Mask:
     for feature in evaluation.features.values():
         if feature.is_gold:
             labels = {feature.values[row] for row in np.flatnonzero(has_error)}
-            is_possible &= [label in labels for label in feature.values]
+            is_possible &= np.array([label in labels for label in feature.values])
     return is_possible

@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from nlpeval.core.errors import ErrorGroup, ErrorType, Repair
+from nlpeval.core.errors import ErrorGroup, ErrorType, Repair, scorer_of
 from nlpeval.core.measure import Measure, mean_of
-from nlpeval.metrics.answers.errors import NO_PREDICTION, differing_rows, scorer_of
+from nlpeval.metrics.answers.errors import NO_PREDICTION, differing_rows
 from nlpeval.metrics.answers.matching import is_same_answer
 
 Pages = Sequence[list[str]]  # The phrases of each page.
