@@ -83,7 +83,13 @@ def _load(schema: Schema, slot: Slot, data: Data, request: Request) -> Table:
     owner = system.name if system else None
     name, chosen = owner or slot.name, request.get(COLUMNS, system)
     table = load_table(
-        data, schema.roles, chosen, name=name, system=owner, may_be_lines=slot.takes_text
+        data,
+        schema.roles,
+        chosen,
+        name=name,
+        system=owner,
+        may_be_lines=slot.takes_text,
+        adapters=schema.text_adapters,
     )
     for adapter in schema.adapters:
         table = adapter(table)

@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from nlpeval.core.options import COLUMNS, KEEP_MARKUP, STRIP_MARKUP, Argument, Slot
 from nlpeval.inputs.joining.pairing import PairingTest
+from nlpeval.inputs.load import TextAdapter
 from nlpeval.inputs.tables.roles import ID, SYSTEM, Role, role_names
 from nlpeval.inputs.tables.table import Table
 
@@ -32,6 +33,7 @@ class Schema:
         details: Other columns of a system's file, such as its probabilities.
         input_files: Slots for files that hold one of the `inputs`.
         detail_files: A system's slots for files that hold one of the `details`.
+        text_adapters: Read a known tool's text format.
         adapters: Reshape a known tool's table, before roles are assigned.
         find_outputs: Given a system's table and the gold values, assigns the roles that only those
             values reveal, such as a column of probabilities for each class.
@@ -63,6 +65,7 @@ class Schema:
     details: Sequence[Role] = ()
     input_files: Mapping[Slot, Role] = field(default_factory=dict)
     detail_files: Mapping[Slot, Role] = field(default_factory=dict)
+    text_adapters: Sequence[TextAdapter] = ()
     adapters: Sequence[TableAdapter] = ()
     find_outputs: Callable[[Table, Sequence[Any]], Table] = lambda table, gold: table
     has_system_column: bool = False
