@@ -58,7 +58,7 @@ def prepare_outputs(
         for name, part in _split(schema, replace(table, whole=table)).items():
             part = convert_cells(part, [schema.output, *schema.details])
             part = cleaned(part, schema.output, request, values)
-            systems.append((name, without_repeats(part, list_role)))
+            systems.append((name, schema.merge_rows(without_repeats(part, list_role))))
     return systems
 
 

@@ -130,6 +130,7 @@ class Tab(Generic[Subject]):
         part_of: The name of the tab that this one appears under on a page, if any.
         short_title: The tab's label among the parts of a tab, if it differs from `title`.
         leads: Whether its answer is the page's headline, and its sections come first in a report.
+        is_printed: A quick function that returns whether to print it even when it is not open.
         reported: Whether a report includes it even when it is not open.
     """
 
@@ -141,6 +142,7 @@ class Tab(Generic[Subject]):
     part_of: str | None = None
     short_title: str = ""
     leads: bool = False
+    is_printed: Callable[[Subject], bool] = lambda _: False
     reported: bool = True
 
 

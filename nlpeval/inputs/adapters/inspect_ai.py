@@ -13,6 +13,7 @@ from nlpeval.core.notices import InputError, Notice, notice_about, warning_about
 from nlpeval.inputs.adapters.logs import Json, flattened, log_table, parse_json, reading_log
 from nlpeval.inputs.files.source import Source
 from nlpeval.inputs.tables.cells import as_number
+from nlpeval.inputs.tables.chats import turns_in
 from nlpeval.inputs.tables.table import Table
 from nlpeval.utils.cancellation import cancellable
 from nlpeval.utils.wording import counted, listed, quoted
@@ -91,11 +92,12 @@ def read_log(source: Source, log: Json, reported: Container[str]) -> Table:
     """
     rows: dict[str, Json] = {}
     epochs: dict[str, dict[int, Scores]] = {}
+    samples: dict[tuple[str, int], Json] = {}
     for sample in log.get("samples") or ():
         name, epoch = str(sample["id"]), sample.get("epoch", 1)
-        own = epochs.setdefault(name, {})
+        own, samples[name, epoch] = epochs.setdefault(name, {}), _row(sample)
         if epoch <= min(own, default=epoch):
-            rows[name] = _row(sample) | {"subtask": task_name(log)}
+            rows[name] = samples[name, epoch] | {"subtask": task_name(log), "scores": {}}
         own[epoch] = {}
         for scorer, score in (sample.get("scores") or {}).items():
             own[epoch] |= _scores(scorer, score.get("value"))
@@ -106,11 +108,12 @@ def read_log(source: Source, log: Json, reported: Container[str]) -> Table:
         raise UnscoredLogError(f"{source.name}: no sample has a numeric score or a grade. {advice}")
     _add_reductions(rows, log)
     for name, row in rows.items():
-        by_epoch = [_numbers(scores, metrics) for _, scores in sorted(epochs[name].items())]
-        for metric in dict.fromkeys(metric for scores in by_epoch for metric in scores):
-            values = [scores[metric] for scores in by_epoch if metric in scores]
+        by_epoch = {n: _numbers(scores, metrics) for n, scores in sorted(epochs[name].items())}
+        for metric in dict.fromkeys(metric for scores in by_epoch.values() for metric in scores):
+            values = [scores[metric] for scores in by_epoch.values() if metric in scores]
             row["scores"][metric] = sum(values) / len(values)
-        row["epochs"] = by_epoch if len(by_epoch) > 1 else ()
+        repeats = [samples[name, n] | {"scores": scores} for n, scores in by_epoch.items()]
+        row["samples"] = repeats if len(repeats) > 1 else ()
     notices = _notices(source.name, log.get("status", "started"), runs, metrics, len(rows))
     return log_table(source, "Inspect", rows, input="input", target="target").with_notices(*notices)
 
@@ -132,13 +135,15 @@ def _row(sample: Json) -> Json:
     asked, target = sample["input"], sample.get("target", "")
     turns = [{"role": "user", "content": asked}] if isinstance(asked, str) else asked
     prompt = takewhile(lambda turn: turn["role"] != "assistant", sample.get("messages", ()))
+    messages = [each | {"content": text(each["content"])} for each in sample.get("messages", ())]
+    is_dialogue = sum(each["role"] == "assistant" for each in messages) > 1
     replies = sample.get("output", {}).get("choices")
     return {
         "input": "\n".join(text(turn["content"]) for turn in turns if turn["role"] == "user"),
         "target": target if isinstance(target, str) else "; ".join(target),
         "prompt": "\n\n".join(text(turn["content"]) for turn in prompt),
         "output": text(replies[0]["message"]["content"]) if replies else "",
-        "scores": {},
+        "transcript": turns_in(messages) if is_dialogue else (),
         "fields": flattened(sample.get("metadata") or {}),
         "answers": by_scorer("answer"),
         "explanations": by_scorer("explanation"),
@@ -190,8 +195,6 @@ def _notices(
         statement = "unrecognised grades were counted as 0, as they are in Inspect."
         yield warning_about(name, "unknown-grades", statement, evidence=listed(unknown))
     if len(runs) > size:
-        statement = (
-            "each sample has the mean score of its epochs, and shows the first one's output."
-        )
+        statement = "each sample has the mean score of its epochs."
         evidence = f"{len(runs):,} epochs of {size:,} samples"
         yield notice_about(name, "epochs", statement, evidence=evidence)

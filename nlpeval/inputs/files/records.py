@@ -78,6 +78,8 @@ def _records(name: str, value: dict[str, Any], count_names: CountNames) -> Seque
     if 1 < len({frozenset(rows[0]) for rows in tables}) == len(tables):
         # {"images": [...], "annotations": [...]}, as in COCO
         return max(tables, key=lambda rows: (count_names(list(rows[0])), len(rows)))
+    if isinstance(details := value.get("details"), dict):  # OpenCompass's, beside its totals
+        value = {key: cell for key, cell in details.items() if isinstance(cell, dict)} or value
     return [  # {"q1": "a", "q2": "b"}
         {**cell, "id": key} if isinstance(cell, dict) else {"id": key, VALUE: cell}
         for key, cell in value.items()

@@ -78,12 +78,17 @@ def card_html(card: Card, example_id: str = "") -> Markup:
         parts.append(Markup('<small class="nl-id" title="{0}">id {0}</small>').format(example_id))
     if card.title:
         parts.append(Markup('<p class="nl-title" dir="auto">{}</p>').format(card.title))
-    fold = Markup('<details><summary>{0.label}</summary><div dir="auto">{0.text}</div></details>')
-    parts += [*map(_line_html, card.lines), *map(fold.format, card.folded)]
+    parts += [*map(line_html, card.lines), *map(folded_html, card.folded)]
     return Markup('<article class="nl-example">{}</article>').format(Markup().join(parts))
 
 
-def _line_html(line: Line) -> Markup:
+def folded_html(line: Line) -> Markup:
+    """Return a line that shows only its label until it is clicked."""
+    fold = Markup('<details><summary>{0.label}</summary><div dir="auto">{0.text}</div></details>')
+    return fold.format(line)
+
+
+def line_html(line: Line) -> Markup:
     """Return one line. Only its text, not its label, decides whether it runs right to left."""
     if not line.label:
         return Markup('<div class="nl-quote" dir="auto">{}</div>').format(line.text)

@@ -47,7 +47,8 @@ class Layout(Generic[Subject]):
 
     def printed_sections(self) -> list[Section]:
         """Return the sections for the terminal or a notebook."""
-        return self._with_opening_and_closing(map(self.tab, self.open_tabs))
+        printed = [tab for tab in self.tabs if tab.is_printed(self.subject)]
+        return self._with_opening_and_closing([*printed, *map(self.tab, self.open_tabs)])
 
     def report_sections(self) -> list[Section]:
         """Return the sections for a report, which also has most of the tabs that are not open."""

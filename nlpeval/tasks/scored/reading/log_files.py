@@ -16,6 +16,7 @@ _INSPECT = re.compile(rb'\W*"version"\s*:\s*\d+\s*,\s*"status"\s*:\s*"\w+"\s*,\s
 _INSPECT_KEYS = (b'"eval"', b'"task_version"', b'"model_args"')  # If a tool has reordered them.
 _SAMPLES = re.compile(rb'[^\n]*"filtered_resps"\s*:')
 _RESULTS = re.compile(rb'\W*"results"\s*:\s*\{')
+_JUDGED_MODEL = re.compile(rb'"generator_2"\s*:\s*"([^"\\]+)"')
 _RESULTS_KEYS = re.compile(rb'"(configs|n-shot|n-samples|model_args)"\s*:')
 
 
@@ -34,17 +35,27 @@ class LogFile(Source):
             return "inspect"
         if self.subtask:
             return "samples"
-        # A pipe can be read only once, so it is not opened here.
-        is_stored = isinstance(self.content, bytes) or os.path.isfile(self.content)
-        if self.suffix not in (".json", ".jsonl") or not is_stored:
-            return None
-        with self.open() as stream:
-            start = stream.read(_FIRST_BYTES)
+        start = self._json_start
         if _INSPECT.match(start) or all(key in start for key in _INSPECT_KEYS):
             return "inspect"
         if _RESULTS.match(start) and (self.stamp or _RESULTS_KEYS.search(start)):
             return "results"
         return "samples" if _SAMPLES.match(start) else None
+
+    @cached_property
+    def _json_start(self) -> bytes:
+        """The first bytes of a JSON file. A pipe can be read only once, so it has none."""
+        is_stored = isinstance(self.content, bytes) or os.path.isfile(self.content)
+        if self.suffix not in (".json", ".jsonl") or not is_stored:
+            return b""
+        with self.open() as stream:
+            return stream.read(_FIRST_BYTES)
+
+    @property
+    def judged_model(self) -> str:
+        """The model in AlpacaEval's annotations, whose files all have one name, or a blank."""
+        models = set(_JUDGED_MODEL.findall(self._json_start))
+        return models.pop().decode(errors="replace") if len(models) == 1 else ""
 
     @cached_property
     def stamp(self) -> str:

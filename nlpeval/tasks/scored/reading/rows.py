@@ -2,17 +2,23 @@
 
 import math
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from itertools import compress
+from statistics import fmean
 from typing import Any
 
 import numpy as np
 
 from nlpeval.core.notices import InputError, Notice, warning_about
 from nlpeval.inputs.adapters.logs import flattened
+from nlpeval.inputs.adapters.pairwise import OPPONENT_OUTPUT
 from nlpeval.inputs.dataset import Dataset, SystemOutputs
+from nlpeval.inputs.tables.chats import Turn, turns_in
+from nlpeval.inputs.tables.roles import sample_of
 from nlpeval.inputs.tables.table import Table
-from nlpeval.tasks.scored.reading.tables import SCORE, numeric_columns
+from nlpeval.tasks.scored.reading.roles import INPUT, OUTPUT, SCORE, shown_text
+from nlpeval.tasks.scored.reading.samples import SAMPLES
+from nlpeval.tasks.scored.reading.tables import numeric_columns
 from nlpeval.utils.arrays import Mask
 from nlpeval.utils.wording import listed
 
@@ -35,7 +41,11 @@ class LoggedRow:
         choices: Each choice of a multiple-choice question, with its probability.
         answers: The answer that each filter or scorer found in the output.
         explanations: Each scorer's explanation.
-        epochs: The scores of each repeat, if the example was run several times.
+        transcript: The turns of a chat, or of an agent with its tools.
+        opponent: The model that a judge compared the output with.
+        opponent_output: That model's output.
+        samples: A row for each repeat, if the example was run several times. This row then has
+            their mean scores, and the first one's output.
     """
 
     subtask: str = ""
@@ -49,7 +59,15 @@ class LoggedRow:
     choices: Sequence[tuple[str, float]] = ()
     answers: Mapping[str, str] = field(default_factory=dict)
     explanations: Mapping[str, str] = field(default_factory=dict)
-    epochs: Sequence[Mapping[str, float]] = ()
+    transcript: Sequence[Turn] = ()
+    opponent: str = ""
+    opponent_output: str = ""
+    samples: Sequence["LoggedRow"] = ()
+
+    @property
+    def all_samples(self) -> Sequence["LoggedRow"]:
+        """Its samples, or just this row if the example was run once."""
+        return self.samples or (self,)
 
     @property
     def extracted(self) -> dict[str, str]:
@@ -81,6 +99,11 @@ class PairedRows:
         """The first system's rows, from which the inputs and targets are taken."""
         return next(iter(self.rows.values()))
 
+    @property
+    def has_samples(self) -> bool:
+        """Whether any system ran an example several times."""
+        return any(row.samples for rows in self.rows.values() for row in rows)
+
 
 def pair_rows(dataset: Dataset, logged: Collection[str], asked: Sequence[str]) -> PairedRows:
     """Return every system's rows. A row that a system lacks has the example but no scores.
@@ -92,9 +115,10 @@ def pair_rows(dataset: Dataset, logged: Collection[str], asked: Sequence[str]) -
     """
     rows = {}
     for system in dataset.systems:
-        _require_unique_ids(system.file)
         is_log = system.owner in logged
-        rows[system.name] = list(_log_rows(system) if is_log else _table_rows(system.table, asked))
+        rows[system.name] = list(
+            _log_rows(system) if is_log else _example_rows(system.table, asked)
+        )
     present = np.array([[row is not None for row in each.rows] for each in dataset.systems])
     if not present.all(axis=0).any():
         raise InputError("No id is in every file. Give results for the same examples.")
@@ -124,22 +148,44 @@ def missing_row_notices(paired: PairedRows) -> Iterator[Notice]:
             yield warning_about(name, "unshared-rows", statement, evidence=evidence)
 
 
-def _require_unique_ids(table: Table) -> None:
-    try:
-        table.row_of_id(table.keys(table.roles["id"]) if table.roles["id"] else ())
-    except InputError as error:
-        raise InputError(
-            f"{error} If the rows come from several systems, choose the column that names them. "
-            "If they are repeated samples from one system, give their mean score."
-        ) from None
-
-
 def _log_rows(system: SystemOutputs) -> Iterator[LoggedRow]:
     columns = {**system.table.columns, "output": system.outputs}
     names = [each.name for each in fields(LoggedRow) if each.name in columns]
     for cells in zip(*(columns[name] for name in names), strict=True):
         pairs = zip(names, cells, strict=True)
-        yield LoggedRow(**{name: cell for name, cell in pairs if cell or name == "output"})
+        row = {name: cell for name, cell in pairs if cell or name == "output"}
+        samples = [LoggedRow(**each) for each in row.pop("samples", ())]
+        yield LoggedRow(**row, samples=samples)
+
+
+def _example_rows(table: Table, asked: Sequence[str]) -> Iterator[LoggedRow]:
+    """Yield a table's row for each example, with its samples if it has several."""
+    if SAMPLES not in table.values:
+        yield from _table_rows(table, asked)
+        return
+    rows = list(_table_rows(next(filter(None, table.values[SAMPLES])).table, asked))
+    groups = [[rows[row] for row in own.rows] if own else [] for own in table.values[SAMPLES]]
+    varying = {
+        name
+        for samples in groups
+        for each in samples[1:]
+        for name, cell in each.fields.items()
+        if cell != samples[0].fields.get(name)
+    }
+    for samples in groups:
+        first = samples[0] if samples else LoggedRow()
+        metrics = dict.fromkeys(metric for each in samples for metric in each.scores)
+        yield replace(
+            first,
+            scores={metric: _mean_score(samples, metric) for metric in metrics},
+            fields={name: cell for name, cell in first.fields.items() if name not in varying},
+            samples=samples if len(samples) > 1 else (),
+        )
+
+
+def _mean_score(samples: Sequence[LoggedRow], metric: str) -> float:
+    scores = (each.scores.get(metric) for each in samples)
+    return fmean(score for score in scores if isinstance(score, float))
 
 
 def _table_rows(table: Table, asked: Sequence[str]) -> Iterator[LoggedRow]:
@@ -147,16 +193,27 @@ def _table_rows(table: Table, asked: Sequence[str]) -> Iterator[LoggedRow]:
     added = numeric_columns(table, [name for name in free if name.lower() in chosen])
     scores = {n.lower(): SCORE.kind.convert(table, n) for n in (*table.roles[SCORE.name], *added)}
     used = {*added, *(name for names in table.roles.values() for name in names)}
+    opposed = free.pop(OPPONENT_OUTPUT, None)
+    possible = (*table.roles[OUTPUT.name], *free, *table.roles[INPUT.name])
+    chats = [name for name in possible if any(map(turns_in, sample_of(table, name)))]
+    transcripts = table.column(chats[0]) if chats else None
     for row in range(len(table)):
         texts = {role: values[row] for role, values in table.values.items()}
-        record = flattened({name: cells[row] for name, cells in free.items()})
+        record = flattened({name: cells[row] for name, cells in free.items() if name not in chats})
+        turns = turns_in(transcripts[row]) if transcripts else []
+        answer, prompt = (str(record.pop(n, "")) for n in ("extracted_answer", "judge_prompt"))
         yield LoggedRow(
             subtask=texts.get("subtask") or "",
-            input=texts.get("input") or "",
+            input=texts.get("input") or next((t.text for t in turns if t.speaker == "user"), ""),
             target=texts.get("target") or "",
+            prompt=prompt,
             output=texts.get("output"),
             stop_reason=str(record.get("finish_reason") or record.get("stop_reason") or ""),
             scores={name: own[row] for name, own in scores.items() if not math.isnan(own[row])},
             fields={path: cell for path, cell in record.items() if path not in used},
+            answers={"": answer} if answer else {},
             explanations={"judge": texts["explanation"]} if texts.get("explanation") else {},
+            transcript=turns if len(turns) > 1 else (),
+            opponent=texts.get("opponent") or "",
+            opponent_output=shown_text(opposed[row]) if opposed else "",
         )

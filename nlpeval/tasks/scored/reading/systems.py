@@ -90,7 +90,7 @@ def _possible_names(system: _SystemRuns, by_file: str, systems: Sequence[_System
         inside = [name for name, runs in found if any(run.subtasks for run in runs)]
         outside = stem(first.path) if first.suffix == ".zip" else first.path.name
         return [*(inside if len(inside) == 1 else []), outside, by_file or "logs"]
-    short = model.rstrip("/").rpartition("/")[2]
+    short = first.judged_model or model.rstrip("/").rpartition("/")[2]
     differing = _differing([each.settings for each in systems if each.runs[0].model == model])
     by_settings = " ".join(
         [short, *(f"{n} {system.settings.get(n, 'default')}" for n in differing)]

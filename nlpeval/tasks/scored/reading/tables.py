@@ -6,26 +6,31 @@ from dataclasses import replace
 
 from nlpeval.core.notices import InputError, notice_about
 from nlpeval.core.options import Slot
+from nlpeval.inputs.adapters import pairwise, scored_tables
 from nlpeval.inputs.adapters.export import restore_cells
 from nlpeval.inputs.adapters.logs import natural_order
 from nlpeval.inputs.schema import Schema
-from nlpeval.inputs.systems.naming import split_by_columns
+from nlpeval.inputs.systems.naming import split_by_columns, without_system
 from nlpeval.inputs.tables import kinds
 from nlpeval.inputs.tables.cells import plain_name
-from nlpeval.inputs.tables.roles import (
-    CANDIDATE,
-    ID,
-    REFERENCE,
-    SYSTEM,
-    Role,
-    assign_roles,
-    choices,
-    choosing,
-    reading_of,
-    sample_of,
-)
-from nlpeval.inputs.tables.table import VALUE, Table
+from nlpeval.inputs.tables.roles import Role, assign_roles, choices, choosing, reading_of, sample_of
+from nlpeval.inputs.tables.table import Table
 from nlpeval.tasks.scored.reading.log_files import LogFile
+from nlpeval.tasks.scored.reading.roles import (
+    DOCUMENT,
+    EXPLANATION,
+    ID,
+    INPUT,
+    OPPONENT,
+    OUTPUT,
+    SCORE,
+    SUBTASK,
+    SYSTEM,
+    SYSTEM_SCORE,
+    TARGET,
+    TRIAL,
+)
+from nlpeval.tasks.scored.reading.samples import one_row_per_example, one_row_per_sample
 from nlpeval.utils.wording import listed, quoted
 
 LOGS = Slot(
@@ -36,32 +41,10 @@ LOGS = Slot(
     takes_rows=True,
     reads_member=lambda file: bool(LogFile.of(file).kind),
 )
-
-
-def _as_texts(table: Table, column: str) -> list[str | None]:
-    """Convert any cells to text. They are only displayed, so no length or shape is refused."""
-    cells = ("; ".join(map(str, c)) if isinstance(c, list) else c for c in table.column(column))
-    return [None if cell is None else str(cell) for cell in cells]
-
-
-_SHOWN = replace(kinds.ANY, convert=_as_texts)
-_ID = replace(ID, usual=f"{ID.usual} doc_id task_id")
-SCORE = Role(
-    "score",
-    r"(\w+_)?(score|correct|acc|accuracy|em|exact_match|f1|reward)|acc_norm|exact_match_\w+"
-    r"|(is_)?right|pass(ed)?|success|solved|resolved|grade|bleu|chrf|ter|comet|loss|perplexity"
-    rf"|metricx\w*|mqm|[wc]er|{VALUE}",
-    kinds.SCORE,
-    several=True,
-)
-SYSTEM_SCORE = Role("system_score", "", several=True)  # A column for each system.
-SUBTASK = Role("subtask", "sub_?task", _SHOWN)
-_INPUT_NAMES = "question input source(_text)? src(_sent|_text)? prompt text sentence user_input"
-INPUT = Role("input", _INPUT_NAMES, _SHOWN)
-TARGET = Role("target", f"{REFERENCE.usual} (gold|correct)_answer", _SHOWN)
-OUTPUT = Role("output", CANDIDATE.usual, replace(_SHOWN, is_text=True, text_use="shown"))
-EXPLANATION = Role("explanation", r"(judge_)?(explanation|rationale|reason(ing)?)", _SHOWN)
-DOCUMENT = Role("document", "")  # The example without its prompt. Only a harness's adapter sets it.
+# Among one system's columns, these names cannot mean the gold answer.
+_OWN_OUTPUT = replace(OUTPUT, usual=f"{OUTPUT.usual} answer solution text")
+_VERDICT = Role("verdict", f"{SCORE.usual}|judged?|judge?ment|verdict|rating")
+_TURN = "turn"
 _NAMES_A_SET = re.compile("task(_name)?|dataset|benchmark|subject|subset|test_?set|split")
 _NO_SCORE = re.compile(
     r"(\w+_)?(id|idx|index|n[or]|num|numbers?|line|row|label|answer|len|length|count|tokens|year"
@@ -70,20 +53,45 @@ _NO_SCORE = re.compile(
 _NAME_PARTS = (r"(.+)( \S+)", r"(.+)([-_.]is_\w+)", r"(.+)(\.[^\d.][^.]*)", r"(.+)([-_].+)")
 
 
+def _with_trials(table: Table) -> Table:
+    """Find the column that numbers each example's samples, and the id that those samples share."""
+
+    def repeats(*columns: str) -> bool:
+        keys = table.keys([*columns, *table.roles[SYSTEM.name]])
+        return len(set(keys)) < len(keys)
+
+    free = list(table.free_columns())
+    ids = [name for names in ID.by_pattern(free) for name in names if repeats(name)]
+    for name in TRIAL.among(free):
+        others = [other for other in ids if other != name]
+        is_number = kinds.most(kinds.NUMBER.fits, sample_of(table, name))
+        has_example = others or (name not in ids and INPUT.among(free))
+        if is_number and has_example and repeats(name) and len(set(table.keys([name]))) > 1:
+            table = table.with_role(TRIAL.name, name)
+            return table.with_role(ID.name, others[0]) if others else table
+    return table.with_role(TRIAL.name)
+
+
 def _with_keys(table: Table) -> Table:
-    """Find the id and the subtask, and make the subtask a part of the id."""
-    if table.roles:  # A harness's adapter has assigned them.
+    """Find the id, and make the subtask and a conversation's turn parts of it."""
+    if DOCUMENT.name in table.roles:  # A harness's adapter has assigned all roles.
         return table
-    table = assign_roles(table, [_ID, SYSTEM, SUBTASK])
-    if not (id_columns := table.roles[_ID.name]):
+    table = assign_roles(_with_trials(assign_roles(table, [SYSTEM, SUBTASK])), [ID, TRIAL])
+    if not (id_columns := table.roles[ID.name]):
         return table
     if "" in (ids := table.keys(id_columns)):
         raise table.error("this row has no id. Give it one, or drop it.", ids.index(""))
 
     def are_unique(*columns: str) -> bool:
-        keys = table.keys([*id_columns, *table.roles[SYSTEM.name], *columns])
+        keys = table.keys(
+            [*id_columns, *table.roles[SYSTEM.name], *table.roles[TRIAL.name], *columns]
+        )
         return len(set(keys)) == len(keys)
 
+    if _TURN in table.free_columns() and _TURN not in id_columns and not are_unique():
+        # Confidence intervals resample whole conversations, and the turn remains a feature.
+        turns = {"conversation": ids, "turn number": table.columns[_TURN]}
+        table, id_columns = table.with_columns(turns), (*id_columns, _TURN)
     if not table.roles[SUBTASK.name] and SUBTASK.name not in table.chosen and not are_unique():
         names = (name for name in table.free_columns() if _NAMES_A_SET.fullmatch(plain_name(name)))
         table = table.with_role(SUBTASK.name, *list(filter(are_unique, names))[:1])
@@ -95,14 +103,14 @@ def _with_keys(table: Table) -> Table:
             key = tuple(dict.fromkeys([*subtask, *id_columns]))
         table = table.take(sorted(range(len(table)), key=lambda row: natural_order(subtasks[row])))
         if len(set(subtasks)) == 1:  # Other files may have no subtask, and pair by the id alone.
-            return table.with_role(_ID.name, *key)
+            return table.with_role(ID.name, *key)
     # Chosen ids pair the rows even if they only number them.
-    return replace(table, chosen={**table.chosen, _ID.name: key})
+    return replace(table, chosen={**table.chosen, ID.name: key})
 
 
 def _with_scores(table: Table) -> Table:
     """Find the scores: the columns or fields with a usual name, or else all that hold numbers."""
-    if {SCORE.name, SYSTEM_SCORE.name} & {*table.chosen, *table.roles}:
+    if {SCORE.name, SYSTEM_SCORE.name} & table.chosen.keys() or table.roles.get(SCORE.name):
         return table
     free = list(table.free_columns())
     usual = _named_scores(table, free) or _named_scores(table, table.paths(free))
@@ -121,7 +129,9 @@ def _with_scores(table: Table) -> Table:
     if len(alike) > 1 and (is_export or ending.startswith(".")):
         table = restore_cells(table) if is_export else table
         return table.with_role(SYSTEM_SCORE.name, *alike).with_role(SCORE.name)
-    if len(columns) > 1 and not table.roles[SYSTEM.name] and (not usual or _metric_of(columns)):
+    if with_outputs := _scores_beside_outputs(table, scores, usual):
+        return table.with_role(SYSTEM_SCORE.name, *with_outputs).with_role(SCORE.name)
+    if len(columns) > 1 and not table.roles[SYSTEM.name] and (not usual or _systems_of(columns)[0]):
         names = listed(map(quoted, columns), 4)
         statement = f"{names} were read as one system's metrics. If they are systems, choose them."
         remedy = choosing(table, SYSTEM_SCORE)
@@ -129,6 +139,19 @@ def _with_scores(table: Table) -> Table:
             notice_about(table.name, "columns-of-systems", statement, remedy)
         )
     return table.with_role(SCORE.name, *columns)
+
+
+def _scores_beside_outputs(table: Table, scores: Sequence[str], usual: Sequence[str]) -> list[str]:
+    """Return the scores of systems that each have outputs, as `judge_big` has `answer_big`."""
+    words = dict.fromkeys(word for name in scores for word in re.split("[-_ ]", name))
+    for stem in _VERDICT.among(list(words)):
+        alike = [name for name in scores if without_system(name, stem)]
+        metric, systems = _systems_of(alike) if len(alike) > 1 else ("", [])
+        rests = ([without_system(name, system) for name in table.columns] for system in systems)
+        is_main_score = not usual or usual[0] in alike
+        if metric and is_main_score and all(map(_OWN_OUTPUT.among, rests)):
+            return alike
+    return []
 
 
 def _named_scores(table: Table, columns: Sequence[str]) -> list[str]:
@@ -152,30 +175,46 @@ def _split_name(column: str) -> tuple[str, str]:
     return (found[1], found[2]) if found else (column, "")
 
 
-def _metric_of(columns: Sequence[str]) -> str:
-    """Return the metric that all these columns' names end in, if there is one."""
-    first, *others = (_split_name(name)[1] for name in columns)
-    is_shared = all(ending[1:] == first[1:] for ending in others)
-    is_metric = SCORE.among([first]) or (others and first.startswith((" ", ".")))
-    return first[1:] if is_shared and is_metric else ""
+def _systems_of(columns: Sequence[str]) -> tuple[str, list[str]]:
+    """Return the metric that all these columns' names end or start with, if any, and the systems.
+
+    >>> _systems_of(["big_acc", "small_acc"]), _systems_of(["judge_big", "judge_t5_small"])
+    (('acc', ['big', 'small']), ('judge', ['big', 't5_small']))
+    """
+    systems, (first, *others) = zip(*map(_split_name, columns), strict=True)
+    is_metric = _VERDICT.among([first]) or (others and first.startswith((" ", ".")))
+    if is_metric and all(ending[1:] == first[1:] for ending in others):
+        return first[1:], list(systems)
+    for end in re.finditer("[-_ ]", columns[0]):
+        start = columns[0][: end.end()]
+        if _VERDICT.among([start]) and all(name.startswith(start) for name in columns):
+            return start[:-1], [name.removeprefix(start) for name in columns]
+    return "", list(columns)
 
 
 def _systems_in_columns(table: Table) -> dict[str, Table]:
     """Split a table with a score column for each system. Columns named after one go with it."""
     if not (columns := table.roles[SYSTEM_SCORE.name]):
         return {}
-    metric = _metric_of(columns)
-    scores = {_split_name(name)[0] if metric else name: table.column(name) for name in columns}
-    others = {name: cells for name, cells in table.columns.items() if name not in columns}
+    metric, names = _systems_of(columns)
+    scores = dict(zip(names, map(table.column, columns), strict=True))
+    records = [name for name in names if name in table.columns]  # As in `big.is_correct`.
+    nested = {path: table.column(path) for name in records for path in table.paths([name])}
+    others = {n: cells for n, cells in {**table.columns, **nested}.items() if n not in columns}
     own_roles = [SCORE.name, OUTPUT.name, EXPLANATION.name]
     roles = {role: names for role, names in table.roles.items() if role not in own_roles}
     whole = replace(table, columns=others | scores, roles=roles)
     parts = split_by_columns(whole.with_role(SYSTEM_SCORE.name, *scores), SYSTEM_SCORE.name)
     systems = {}
     for name, part in parts.items():
-        part = assign_roles(part, [OUTPUT, EXPLANATION])
         own = [n for n, cells in part.free_columns().items() if cells is not others.get(n)]
-        first, more = metric or SCORE.name, numeric_columns(part, own)
+        if outputs := _OWN_OUTPUT.among(own):
+            part = part.with_role(OUTPUT.name, outputs[0])
+        part = assign_roles(part, [OUTPUT, EXPLANATION])
+        first, more = (
+            metric or SCORE.name,
+            numeric_columns(part, [n for n in own if n not in outputs]),
+        )
         systems[name] = part.with_columns({first: scores[name]}).with_role(SCORE.name, first, *more)
     return systems
 
@@ -184,12 +223,24 @@ SCHEMA = Schema(
     unit="example",
     gold_slot=None,
     output_slot=LOGS,
-    id=_ID,
+    id=ID,
     gold=TARGET,
     output=OUTPUT,
-    inputs=[INPUT, DOCUMENT],
-    details=[SCORE, SYSTEM_SCORE, SUBTASK, EXPLANATION],
-    adapters=[_with_keys, _with_scores],
+    inputs=[INPUT, DOCUMENT, OPPONENT],
+    details=[SCORE, SYSTEM_SCORE, SUBTASK, TRIAL, EXPLANATION],
+    adapters=[
+        scored_tables.from_helm,
+        scored_tables.from_lighteval,
+        scored_tables.from_opencompass,
+        scored_tables.from_mt_bench,
+        scored_tables.from_tau_bench,
+        pairwise.from_alpaca_eval,
+        pairwise.from_battles,
+        one_row_per_sample,
+        _with_keys,
+        _with_scores,
+    ],
+    merge_rows=one_row_per_example,
     split_columns=_systems_in_columns,
     has_system_column=True,
     first_row_number=1,

@@ -8,16 +8,18 @@ from operator import itemgetter, or_
 import numpy as np
 
 from nlpeval.checks.outputs.suites import AnswerChecks
-from nlpeval.core.evaluation import Documents, Evaluation, System
+from nlpeval.core.errors import Repair
+from nlpeval.core.evaluation import Documents, Evaluation, Features, System
 from nlpeval.core.measure import Measure, mean_of
 from nlpeval.core.request import Request
+from nlpeval.inputs.adapters.pairwise import WIN_RATE
 from nlpeval.inputs.tables.roles import Role
 from nlpeval.inputs.tables.table import Table
 from nlpeval.tasks.common.sets import default_sets
 from nlpeval.tasks.scored.reading.logs import read_logs
 from nlpeval.tasks.scored.reading.report import HarnessReport, base_metric
+from nlpeval.tasks.scored.reading.roles import INPUT
 from nlpeval.tasks.scored.reading.rows import LoggedRow, PairedRows, missing_row_notices, pair_rows
-from nlpeval.tasks.scored.reading.tables import INPUT
 from nlpeval.tasks.scored.scoring.errors import logged_repairs
 from nlpeval.tasks.scored.scoring.features import (
     SUBTASK,
@@ -29,6 +31,13 @@ from nlpeval.tasks.scored.scoring.features import (
 from nlpeval.tasks.scored.scoring.groups import weighted_as_groups
 from nlpeval.tasks.scored.scoring.metrics import LOGGED_METRICS, LoggedMeasure, logged_measures
 from nlpeval.tasks.scored.scoring.reported import TotalsCheck
+from nlpeval.tasks.scored.scoring.samples import (
+    asked_pass_metrics,
+    solved_features,
+    verdict_metric,
+    with_pass_metrics,
+)
+from nlpeval.tasks.scored.scoring.win_rate import as_win_rate, verdict_features
 from nlpeval.utils.arrays import Mask
 from nlpeval.utils.cache import Cache
 from nlpeval.utils.wording import quoted
@@ -47,12 +56,19 @@ class LoggedEvaluation(Evaluation):
 def evaluate(request: Request, cache: Cache) -> LoggedEvaluation:
     """Read a request's logs and tables, and aggregate their scores."""
     dataset, reports = read_logs(request, cache)
-    paired, check = pair_rows(dataset, reports, request.get(LOGGED_METRICS)), TotalsCheck()
+    asked = request.get(LOGGED_METRICS)
+    paired, check = pair_rows(dataset, reports, asked), TotalsCheck()
     logged = {each.name: reports[each.owner] for each in dataset.systems if each.owner in reports}
     for name, own_report in logged.items():
         check.add(name, paired.rows[name], own_report)
     report = reduce(or_, logged.values(), HarnessReport())
-    measures, notices = logged_measures(paired, report, check.custom, request.get(LOGGED_METRICS))
+    estimated = asked_pass_metrics(paired, asked)
+    names = [name for name in asked if name not in estimated]
+    means, notices = logged_measures(paired, report, check.custom, names)
+    if WIN_RATE in means and means[WIN_RATE][0].measure.ceiling:
+        means[WIN_RATE] = list(map(as_win_rate, paired.rows.values(), means[WIN_RATE]))
+    verdict = verdict_metric(paired, means) if estimated or paired.has_samples else None
+    measures = with_pass_metrics(paired, means, verdict, asked, is_log=bool(logged))
     fields, own_fields = split_fields(paired)
     if groups := {group: report.subtasks_in(group) for group in check.groups}:
         of_subtask = {
@@ -61,20 +77,26 @@ def evaluate(request: Request, cache: Cache) -> LoggedEvaluation:
         fields = {"group": [of_subtask[name] for name in paired.subtasks], **fields}
     sets = default_sets(SUBTASK, fields)
     inputs, targets = [row.input for row in paired.first], [row.target for row in paired.first]
+    texts = {"input": inputs, "target": targets}
+    texts["opponent's output"] = [row.opponent_output for row in paired.first]
     return LoggedEvaluation(
         task="compare",
         unit="example",
         ids=paired.ids,
         inputs=inputs,
         identities=() if dataset.table.system in reports else _identities(dataset.table),
-        texts={
-            name: cells for name, cells in (("input", inputs), ("target", targets)) if any(cells)
-        },
+        texts={name: cells for name, cells in texts.items() if any(cells)},
         describe=partial(row_features, paired, fields),
         extras=fields,
         sets=sets and weighted_as_groups(sets, groups, check.by_size),
         systems=[
-            _system(name, rows, {key: measures[key][place] for key in measures}, own_fields[name])
+            _system(
+                name,
+                rows,
+                {key: measures[key][place] for key in measures},
+                own_fields[name],
+                verdict,
+            )
             for place, (name, rows) in enumerate(paired.rows.items())
         ],
         documents=_documents(paired, report.clusters) if report.clusters else None,
@@ -102,8 +124,20 @@ def _documents(paired: PairedRows, clusters: Mapping[str, str]) -> Documents:
 
 
 def _system(
-    name: str, rows: Sequence[LoggedRow], logged: Mapping[str, LoggedMeasure], fields: Fields
+    name: str,
+    rows: Sequence[LoggedRow],
+    logged: Mapping[str, LoggedMeasure],
+    fields: Fields,
+    verdict: str | None,
 ) -> System:
+    def describe() -> Features:
+        outcomes = {**solved_features(rows, verdict), **verdict_features(rows)}
+        return {**output_features(rows, fields), **outcomes}
+
+    def repairs(metric: str) -> list[Repair]:
+        own = logged[metric].repairs
+        return own() if own else logged_repairs(rows, logged, metric)
+
     measures = {key: each.measure for key, each in logged.items()}
     best = [max(row.choices, key=itemgetter(1), default=(row.output or "", np.nan)) for row in rows]
     confidence = np.array([probability for _, probability in best])
@@ -114,11 +148,11 @@ def _system(
         name=name,
         measures=measures,
         outputs={column: cells for column, cells in outputs.items() if any(cells)},
-        describe=partial(output_features, rows, fields),
+        describe=describe,
         row_measure=_label_accuracy(rows),
         confidence=confidence if np.isfinite(confidence[is_counted]).all() else None,
         check=partial(_check_outputs, rows),
-        repairs=partial(logged_repairs, rows, logged),
+        repairs=repairs,
     )
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from nlpeval.core.errors import Repair
 from nlpeval.core.measure import Measure
 from nlpeval.core.notices import ChooseColumn, InputError, Notice, SetOption, warning
 from nlpeval.core.options import ManyOf
@@ -29,8 +30,9 @@ LOGGED_METRICS = ManyOf(
     name="metrics",
     label="Metrics",
     help=(
-        "The name of a logged metric to keep. Add :lower=true or :lower=false to say whether a "
-        "lower score is better. The first metric is the one that is analysed."
+        "The name of a logged metric to keep, or pass@K or pass^K for repeated samples. Add "
+        ":lower=true or :lower=false to say whether a lower score is better. The first metric is "
+        "the one that is analysed."
     ),
     flags=("--metric", "-m"),
     default=(),
@@ -40,10 +42,17 @@ LOGGED_METRICS = ManyOf(
 
 
 class LoggedMeasure(NamedTuple):
-    """A system's measure, and a function that scores right outputs if a best score is known."""
+    """A system's measure on one metric.
+
+    Attributes:
+        measure: The measure.
+        perfect: Scores outputs that are all right, if a best score is known.
+        repairs: Finds the errors, if the metric has types of error of its own.
+    """
 
     measure: Measure
     perfect: Callable[[], Measure | None]
+    repairs: Callable[[], list[Repair]] | None = None
 
 
 def logged_measures(

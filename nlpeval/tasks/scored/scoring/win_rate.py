@@ -1,0 +1,70 @@
+"""The win rate against a fixed opponent: its wins, draws and losses, and its types of error."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from nlpeval.core.errors import ErrorGroup, ErrorType, Repair, whole_row_repairs
+from nlpeval.core.evaluation import Feature, Features
+from nlpeval.core.measure import Measure, mean_of
+from nlpeval.inputs.adapters.pairwise import WIN_RATE
+from nlpeval.metrics.answers.errors import scorer_of
+from nlpeval.tasks.scored.reading.rows import LoggedRow
+from nlpeval.tasks.scored.scoring.metrics import LoggedMeasure
+from nlpeval.tasks.scored.scoring.output_errors import output_errors
+from nlpeval.utils.arrays import Floats
+
+VERDICT, VERDICTS = "verdict", ("win", "draw", "loss")
+LOSS_TO_LONGER = ErrorType(
+    "losses to a longer output",
+    ErrorGroup.CONTENT,
+    "The judge preferred the opponent's output, which is longer.",
+)
+LOSS = ErrorType("other losses", ErrorGroup.CONTENT, "The judge preferred the opponent's output.")
+DRAW = ErrorType("draws", ErrorGroup.CONTENT, "The judge preferred neither output.")
+NARROW_WIN = ErrorType(
+    "uncertain wins",
+    ErrorGroup.CONTENT,
+    "The judge preferred this output, but with a probability below 1.",
+)
+
+
+def verdict_of(row: LoggedRow) -> str | None:
+    """Return "win", "draw" or "loss", or `None` if the row was not judged against an opponent."""
+    share = row.scores.get(WIN_RATE)
+    return VERDICTS[(share <= 0.5) + (share < 0.5)] if isinstance(share, float) else None
+
+
+def verdict_features(rows: Sequence[LoggedRow]) -> Features:
+    """Return the judge's verdict on each row as a feature, if there are any."""
+    verdicts = list(map(verdict_of, rows))
+    return {VERDICT: Feature(verdicts, searchable=False, order=VERDICTS)} if any(verdicts) else {}
+
+
+def as_win_rate(rows: Sequence[LoggedRow], mean: LoggedMeasure) -> LoggedMeasure:
+    """Give the mean of the rows' win rates its counts of verdicts and its types of error."""
+    verdicts = np.array(list(map(verdict_of, rows)))
+
+    def counts(totals: Floats) -> dict[str, int]:
+        return dict(zip(("wins", "draws", "losses"), map(round, totals[2:]), strict=True))
+
+    def measure(shares: Floats) -> Measure:
+        beside = {name: verdicts == name for name in VERDICTS}
+        own = mean_of("", shares, counts=mean.measure.counted(), beside=beside)
+        return replace(mean.measure, stats=own.stats).with_display(details=counts)
+
+    def perfect() -> Measure:
+        return measure(np.ones(len(rows)))
+
+    def repairs() -> list[Repair]:
+        is_loss = verdicts == "loss"
+        is_shorter = np.array([len(row.output or "") < len(row.opponent_output) for row in rows])
+        masks = output_errors(rows, ~is_loss, WIN_RATE)
+        masks |= {LOSS_TO_LONGER: is_loss & is_shorter, LOSS: is_loss, DRAW: verdicts == "draw"}
+        masks[NARROW_WIN] = (verdicts == "win") & (shares < 1)
+        of_row = np.select(list(masks.values()), list(range(len(masks))), -1)
+        return whole_row_repairs(list(masks), of_row, scorer_of(WIN_RATE, perfect()))
+
+    shares = np.array([row.scores.get(WIN_RATE, 0) for row in rows], float)
+    return LoggedMeasure(measure(shares), perfect, repairs)
