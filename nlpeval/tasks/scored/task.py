@@ -5,12 +5,12 @@ from nlpeval.core.task import Page, Sample
 from nlpeval.inputs.schema import MARKUP_OPTIONS
 from nlpeval.inputs.systems.renaming import TABLE_SYSTEM_OPTIONS
 from nlpeval.tasks.scored.cards import card
+from nlpeval.tasks.scored.length_tab import LENGTH
 from nlpeval.tasks.scored.reading.roles import DOCUMENT, OPPONENT
 from nlpeval.tasks.scored.reading.systems import group_by_system
 from nlpeval.tasks.scored.reading.tables import LOGS, SCHEMA
 from nlpeval.tasks.scored.scoring.evaluation import evaluate
 from nlpeval.tasks.scored.scoring.metrics import LOGGED_METRICS
-from nlpeval.tasks.scored.tabs import LENGTH_TAB, VERDICTS_TAB
 from nlpeval.tasks.scoring_task import ScoringTask, row_by_row
 
 _SAMPLE_FILES = [
@@ -36,6 +36,6 @@ COMPARE = ScoringTask(
     samples=[Sample(description=_SAMPLE_DESCRIPTION, files={LOGS.name: _SAMPLE_FILES})],
     group_files=group_by_system,
     evaluate=evaluate,
-    tabs=[VERDICTS_TAB, LENGTH_TAB],
+    tabs=[LENGTH],
     cards=row_by_row(card),
 )

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from nlpeval.core.notices import Alternative
 from nlpeval.inputs.files.source import check_shape
+from nlpeval.inputs.joining.join import without_repeats
 from nlpeval.inputs.tables.cells import plain_name, unpacked
 from nlpeval.inputs.tables.kinds import most
 from nlpeval.inputs.tables.roles import choosing
@@ -60,7 +61,8 @@ def one_row_per_example(table: Table) -> Table:
         return table
     are_repeated = len(groups) > 1 and not most(lambda rows: len(rows) == 1, groups)
     splitter = _splitting_column(table, groups) if are_repeated and not trials else None
-    if not (id_columns or trials or splitter):
+    is_padded = not (are_repeated or trials) and len(without_repeats(table)) == len(groups)
+    if is_padded or not (id_columns or trials or splitter):
         return table
     merged = table.take([rows[0] for rows in groups])
     merged = merged.with_values(SAMPLES, [SampleRows(table, rows) for rows in groups])

@@ -110,7 +110,7 @@ def _with_keys(table: Table) -> Table:
 
 def _with_scores(table: Table) -> Table:
     """Find the scores: the columns or fields with a usual name, or else all that hold numbers."""
-    if {SCORE.name, SYSTEM_SCORE.name} & table.chosen.keys() or table.roles.get(SCORE.name):
+    if {SCORE.name, SYSTEM_SCORE.name} & {*table.chosen, *table.roles}:
         return table
     free = list(table.free_columns())
     usual = _named_scores(table, free) or _named_scores(table, table.paths(free))
@@ -240,7 +240,7 @@ SCHEMA = Schema(
         _with_keys,
         _with_scores,
     ],
-    merge_rows=one_row_per_example,
+    merge_repeats=one_row_per_example,
     split_columns=_systems_in_columns,
     has_system_column=True,
     first_row_number=1,

@@ -37,7 +37,7 @@ from nlpeval.tasks.scored.scoring.samples import (
     verdict_metric,
     with_pass_metrics,
 )
-from nlpeval.tasks.scored.scoring.win_rate import as_win_rate, verdict_features
+from nlpeval.tasks.scored.scoring.win_rate import as_win_rate, verdict_features, verdict_notices
 from nlpeval.utils.arrays import Mask
 from nlpeval.utils.cache import Cache
 from nlpeval.utils.wording import quoted
@@ -67,6 +67,7 @@ def evaluate(request: Request, cache: Cache) -> LoggedEvaluation:
     means, notices = logged_measures(paired, report, check.custom, names)
     if WIN_RATE in means and means[WIN_RATE][0].measure.ceiling:
         means[WIN_RATE] = list(map(as_win_rate, paired.rows.values(), means[WIN_RATE]))
+        notices += verdict_notices(paired)
     verdict = verdict_metric(paired, means) if estimated or paired.has_samples else None
     measures = with_pass_metrics(paired, means, verdict, asked, is_log=bool(logged))
     fields, own_fields = split_fields(paired)

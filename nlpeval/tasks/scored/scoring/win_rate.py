@@ -1,6 +1,7 @@
 """The win rate against a fixed opponent: its wins, draws and losses, and its types of error."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -8,12 +9,14 @@ import numpy as np
 from nlpeval.core.errors import ErrorGroup, ErrorType, Repair, whole_row_repairs
 from nlpeval.core.evaluation import Feature, Features
 from nlpeval.core.measure import Measure, mean_of
+from nlpeval.core.notices import Notice
 from nlpeval.inputs.adapters.pairwise import WIN_RATE
 from nlpeval.metrics.answers.errors import scorer_of
-from nlpeval.tasks.scored.reading.rows import LoggedRow
+from nlpeval.tasks.scored.reading.rows import LoggedRow, PairedRows
 from nlpeval.tasks.scored.scoring.metrics import LoggedMeasure
 from nlpeval.tasks.scored.scoring.output_errors import output_errors
 from nlpeval.utils.arrays import Floats
+from nlpeval.utils.wording import listed
 
 VERDICT, VERDICTS = "verdict", ("win", "draw", "loss")
 LOSS_TO_LONGER = ErrorType(
@@ -42,6 +45,15 @@ def verdict_features(rows: Sequence[LoggedRow]) -> Features:
     return {VERDICT: Feature(verdicts, searchable=False, order=VERDICTS)} if any(verdicts) else {}
 
 
+def verdict_notices(paired: PairedRows) -> Iterator[Notice]:
+    """Yield a notice with each system's wins, draws and losses, if it was judged in pairs."""
+    for name, rows in paired.rows.items():
+        wins, draws, losses = map(Counter(map(verdict_of, rows)).__getitem__, VERDICTS)
+        if opponent := listed({row.opponent: 0 for row in rows if row.opponent}):
+            message = f"{name} wins {wins:,}, draws {draws:,} and loses {losses:,}"
+            yield Notice("verdicts", f"{message} against {opponent}.")
+
+
 def as_win_rate(rows: Sequence[LoggedRow], mean: LoggedMeasure) -> LoggedMeasure:
     """Give the mean of the rows' win rates its counts of verdicts and its types of error."""
     verdicts = np.array(list(map(verdict_of, rows)))
@@ -52,7 +64,7 @@ def as_win_rate(rows: Sequence[LoggedRow], mean: LoggedMeasure) -> LoggedMeasure
     def measure(shares: Floats) -> Measure:
         beside = {name: verdicts == name for name in VERDICTS}
         own = mean_of("", shares, counts=mean.measure.counted(), beside=beside)
-        return replace(mean.measure, stats=own.stats).with_display(details=counts)
+        return replace(mean.measure, stats=own.stats).with_display(title="win rate", details=counts)
 
     def perfect() -> Measure:
         return measure(np.ones(len(rows)))

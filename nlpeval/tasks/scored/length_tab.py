@@ -1,7 +1,6 @@
-"""The tabs about a judge: its verdicts against an opponent, and how scores go with length."""
+"""The Output length tab: how much of the gap between two systems goes with longer outputs."""
 
 import re
-from collections import Counter
 from functools import partial
 
 import numpy as np
@@ -9,55 +8,19 @@ import pandas as pd
 
 from nlpeval.analysis.focus import Focus
 from nlpeval.core.evaluation import System
-from nlpeval.core.score import Score
-from nlpeval.core.view import Condition, Relation
 from nlpeval.inputs.adapters.pairwise import WIN_RATE
 from nlpeval.reporting import tables
 from nlpeval.reporting.charts.bars import Bar, bars
-from nlpeval.reporting.sections import RowOrder, Section, Tab, ViewLink, for_each_system
+from nlpeval.reporting.sections import RowOrder, Section, Tab
 from nlpeval.tasks.scored.length import LengthSplit, split_by_length
 from nlpeval.tasks.scored.scoring.evaluation import LoggedEvaluation
-from nlpeval.tasks.scored.scoring.win_rate import VERDICT, VERDICTS, verdict_of
-from nlpeval.utils.arrays import Floats
-from nlpeval.utils.wording import figure, format_interval, with_unit
+from nlpeval.utils.arrays import Floats, ratio
+from nlpeval.utils.wording import figure
 
 LoggedFocus = Focus[LoggedEvaluation]
 _NAMES_A_JUDGE = re.compile(f"{WIN_RATE}|judg|grade|rating")
 _FEWEST_ROWS = 20
-
-
-def _verdicts(focus: LoggedFocus) -> list[Section]:
-    evaluation, is_one = focus.evaluation, not focus.has_several_systems
-    counts = {
-        system.name: Counter(verdict_of(evaluation.rows[system.read_as][at]) for at in focus.rows)
-        for system in evaluation.systems
-    }
-    opponent = evaluation.rows[focus.system.read_as][focus.rows[0]].opponent or "its opponent"
-    wins, draws, losses = (counts[focus.system.name][verdict] for verdict in VERDICTS)
-    marks = [(verdict, name) for verdict in VERDICTS for name in counts]
-    items = [Bar(verdict, name, Score(counts[name][verdict])) for verdict, name in marks]
-    section = Section(
-        title="Verdicts",
-        answer=(
-            f"Against {opponent}, {focus.system.name} wins {wins:,}, draws {draws:,} and loses "
-            f"{losses:,}."
-        ),
-        note="In the win rate a draw is half a win. A judge's probabilities count as they are.",
-        table=pd.DataFrame(
-            {"system": name, "wins": own["win"], "draws": own["draw"], "losses": own["loss"]}
-            for name, own in counts.items()
-        ),
-        chart=partial(bars, items, "examples", focus.palette, digits=0),
-        links=[
-            ViewLink((Condition(VERDICT, Relation.EQUALS, verdict, None if is_one else name),))
-            for verdict, name in marks
-        ],
-    )
-    return [section]
-
-
-def _has_verdicts(focus: LoggedFocus) -> bool:
-    return focus.metric == WIN_RATE and focus.measure.ceiling is not None and len(focus.rows) > 0
+_LEAST_OVERLAP = 0.05  # Each system must write at least as much as the other on this share of rows.
 
 
 def _lengths(focus: LoggedFocus, system: System) -> Floats:
@@ -92,9 +55,13 @@ def _length(focus: LoggedFocus) -> list[Section]:
     gaps = focus.row_merits(ahead) - focus.row_merits(behind)
     lengths = {system: _lengths(focus, system) for system in focus.pair}
     rows = focus.rows[np.isfinite(gaps + sum(lengths.values()))[focus.rows]]
-    title = f"Output length of {focus.rival.name} and {focus.baseline.name}"
-    if len(rows) < _FEWEST_ROWS:
-        return [Section(title=title, answer="Too few examples have both outputs and both scores.")]
+    longer, title = (lengths[ahead] - lengths[behind])[rows], "Output length"
+    if len(rows) < _FEWEST_ROWS or min(np.mean(longer >= 0), np.mean(longer <= 0)) < _LEAST_OVERLAP:
+        answer = (
+            f"{ahead.name} and {behind.name} so rarely write outputs of similar length that the "
+            "effect of length cannot be separated from their other differences."
+        )
+        return [Section(title=title, answer=answer)]
     if gaps[rows].sum() < 0:
         behind, ahead, gaps = ahead, behind, -gaps
     own, other = lengths[ahead][rows], lengths[behind][rows]
@@ -121,31 +88,22 @@ def _length(focus: LoggedFocus) -> list[Section]:
 
 def _length_sentence(focus: LoggedFocus, ahead: System, behind: System, split: LengthSplit) -> str:
     digits, (whole, part, rest) = focus.measure.digits, split
-    size = with_unit(whole.value or 0, digits, focus.measure.title)
-    lead = f"{ahead.name} leads {behind.name} by {size}"
-    lead += " with all test sets pooled" if focus.evaluation.sets else ""
-    if part.value is None or part.low is None or part.high is None or part.low <= 0 <= part.high:
-        return f"{lead}, and no significant part of that goes with the length of their outputs."
-    if 0 < part.value <= (whole.value or 0):
-        lead += f", of which {figure(part.value, digits)} goes with output length"
+    share = float(ratio(part.value or 0, whole.value or 0, 0))
+    amount = "All" if share >= 1 else f"About {share:.0%}" if share > 0 else "None"
+    if share > 0 and (part.low or 0) <= 0:
+        amount = "No significant part"
+    pooled = " on the pooled test sets" if focus.evaluation.sets else ""
     return (
-        f"{lead}. At equal length, the lead would be {figure(rest.value, digits)} "
-        f"(95% confidence interval {format_interval(rest.low, rest.high, digits)})."
+        f"{amount} of {ahead.name}'s lead over {behind.name}{pooled} goes with output length. "
+        f"The lead is {figure(whole.value, digits)}, and at equal length it would be "
+        f"{tables.with_interval(rest, digits)}."
     )
 
 
-VERDICTS_TAB = Tab(
-    name="verdicts",
-    title="Verdicts",
-    sections=_verdicts,
-    applies=_has_verdicts,
-    is_printed=_has_verdicts,
-)
-LENGTH_TAB = Tab(
+LENGTH = Tab(
     name="length",
     title="Output length",
     sections=_length,
-    in_full=for_each_system(_length),
     applies=_has_lengths,
     is_printed=_is_judged,
 )
