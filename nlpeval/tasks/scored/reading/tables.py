@@ -143,11 +143,11 @@ def _with_scores(table: Table) -> Table:
 
 def _scores_beside_outputs(table: Table, scores: Sequence[str], usual: Sequence[str]) -> list[str]:
     """Return the scores of systems that each have outputs, as `judge_big` has `answer_big`."""
-    words = dict.fromkeys(word for name in scores for word in re.split("[-_ ]", name))
+    words = dict.fromkeys(word for name in scores for word in re.findall("(?:is_)?[^-_ .]+", name))
     for stem in _VERDICT.among(list(words)):
         alike = [name for name in scores if without_system(name, stem)]
         metric, systems = _systems_of(alike) if len(alike) > 1 else ("", [])
-        rests = ([without_system(name, system) for name in table.columns] for system in systems)
+        rests = ([without_system(name, system) for name in choices(table)] for system in systems)
         is_main_score = not usual or usual[0] in alike
         if metric and is_main_score and all(map(_OWN_OUTPUT.among, rests)):
             return alike
