@@ -647,6 +647,7 @@ def compare(
         logs: Files or folders of lm-evaluation-harness or Inspect, or tables with a score for
             each row. Systems are named after their models, unless you give a dict by name.
         metrics: The logged metrics to keep, such as `"exact_match,strict-match"`; by default all.
+            Repeated samples also have `"pass@K"` and `"pass^K"`.
         columns: Which column of a table to use for a role, as in `{"score": "judge.points"}`.
             Use a dict by system name to choose for each system separately.
         rename: New names for systems that share a folder or a table, by their old ones.

@@ -8,7 +8,8 @@ from collections import Counter
 from dataclasses import replace
 
 from nlpeval.inputs.adapters.scored_tables import has_columns
-from nlpeval.inputs.tables.cells import as_number, field_at, unpacked
+from nlpeval.inputs.tables.cells import field_at, plain_name, unpacked
+from nlpeval.inputs.tables.kinds import SCORE
 from nlpeval.inputs.tables.table import Table
 from nlpeval.utils.wording import quoted
 
@@ -26,21 +27,21 @@ _OUTPUTS = ("output", "response", "answer", "conversation")
 
 def from_alpaca_eval(table: Table) -> Table:
     """Read `annotations.json`, whose preferences run from 1 (the opponent) to 2 (the system)."""
-    if not has_columns(table, "instruction output_1 output_2 preference"):
+    plain = table.renamed({name: plain_name(name) for name in table.columns})
+    if not has_columns(plain, "output_1 output_2 preference"):
         return table
 
-    def share(cell: object) -> str:
-        preference = as_number(cell)
+    def share(preference: float) -> str:
         if preference == 0:  # A draw, in early versions.
             return "0.5"
-        return str(preference - 1) if preference and 1 <= preference <= 2 else ""
+        return str(preference - 1) if 1 <= preference <= 2 else ""
 
     def reason(cell: object) -> object:
         return cell if isinstance(cell, str) else field_at(cell, "concise_explanation") or ""
 
-    columns = {WIN_RATE: list(map(share, table.columns["preference"]))}
-    reasons = [reason(unpacked(cell)) for cell in table.column("raw_completion")]
-    table = table.with_columns(columns | {"explanation": reasons} if any(reasons) else columns)
+    columns = {WIN_RATE: list(map(share, SCORE.convert(plain, "preference")))}
+    reasons = [reason(unpacked(cell)) for cell in plain.column("raw_completion")]
+    table = plain.with_columns(columns | {"explanation": reasons} if any(reasons) else columns)
     return replace(table.renamed(_ALPACA_EVAL).dropping(_ALPACA_EVAL_UNUSED), format="AlpacaEval")
 
 

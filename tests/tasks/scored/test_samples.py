@@ -172,6 +172,12 @@ def test_preferences_give_a_win_rate_with_its_verdicts_and_errors():
     assert all(text in first_card(result) for text in ("Seven", "It is seven.", "is clearer"))
 
 
+def test_preferences_as_a_spreadsheet_saves_them(write):
+    rows = pd.DataFrame(annotations([1.125, 1.75])).rename(columns=str.title)
+    path = write("annotations.csv", rows.to_csv(sep=";", decimal=",", index=False))
+    assert nlpeval.compare(path).score("win_rate").value == 43.75
+
+
 def test_win_rates_against_different_opponents_are_not_compared():
     logs = {"a": annotations([1, 2]), "b": annotations([2, 2], opponent="other")}
     with pytest.raises(InputError, match="opponent differs"):
