@@ -40,6 +40,7 @@ def from_alpaca_eval(table: Table) -> Table:
         return cell if isinstance(cell, str) else field_at(cell, "concise_explanation") or ""
 
     columns = {WIN_RATE: list(map(share, SCORE.convert(plain, "preference")))}
+    columns["generator_1"] = list(plain.column("generator_1")) or ["model 1"] * len(table)
     reasons = [reason(unpacked(cell)) for cell in plain.column("raw_completion")]
     table = plain.with_columns(columns | {"explanation": reasons} if any(reasons) else columns)
     return replace(table.renamed(_ALPACA_EVAL).dropping(_ALPACA_EVAL_UNUSED), format="AlpacaEval")
@@ -52,7 +53,7 @@ def from_battles(table: Table) -> Table:
     """
     sides = next((pair for pair in ("12", "ab") if has_columns(table, _names("model", pair))), "")
     verdicts = [name for name in ("winner", "g1_winner", "g2_winner") if name in table.columns]
-    if not sides or not verdicts or "score" in table.chosen:
+    if not sides or not verdicts:
         return table
     first, second = (table.keys([f"model_{side}"]) for side in sides)
     [(opponent, count)] = Counter([*second, *first]).most_common(1)

@@ -22,7 +22,7 @@ def card(focus: Focus[LoggedEvaluation], place: int) -> Card:
     """Return the card of an example. A long text is shortened, and is folded away in full."""
     evaluation = focus.evaluation
     first = evaluation.rows[focus.baseline.read_as][place]
-    opponent = f"{first.opponent} (opponent)" if first.opponent else "opponent"
+    opponent = f"{first.opponent} (opponent)"
     texts = {"input": first.input, "target": first.target}
     lines = [Line(name, text) for name, text in texts.items() if text]
     title = "" if lines else evaluation.ids[place]  # Without texts, only the id identifies a row.
@@ -92,7 +92,7 @@ def _sample_lines(samples: Sequence[LoggedRow], scores: Sequence[object]) -> Ite
 def _turns(row: LoggedRow) -> Markup:
     """Return a transcript with a line for each turn. Long instructions and tool results fold."""
     return Markup().join(
-        _folded(f"{speaker}: {shortened(text, 60)}", text)
+        _folded(f"{speaker}: {shortened(' '.join(text.split()), 60)}", text)
         if len(text) > _LONGEST and speaker not in ("user", "assistant")
         else line_html(Line(speaker, text))
         for speaker, text in row.transcript

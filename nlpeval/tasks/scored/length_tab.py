@@ -79,9 +79,7 @@ def _length(focus: LoggedFocus) -> list[Section]:
         ),
         table=pd.DataFrame({"part": name, **tables.figures(each)} for name, each in parts.items()),
         chart=partial(bars, items, focus.measure.title, focus.palette, focus.measure.digits),
-        order=RowOrder(
-            "largest difference in length first", -abs(lengths[ahead] - lengths[behind])
-        ),
+        order=RowOrder("length gap first", -abs(lengths[ahead] - lengths[behind])),
     )
     return [section]
 

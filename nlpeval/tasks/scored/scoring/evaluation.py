@@ -65,7 +65,7 @@ def evaluate(request: Request, cache: Cache) -> LoggedEvaluation:
     estimated = asked_pass_metrics(paired, asked)
     names = [name for name in asked if name not in estimated]
     means, notices = logged_measures(paired, report, check.custom, names)
-    if WIN_RATE in means and means[WIN_RATE][0].measure.ceiling:
+    if WIN_RATE in means and any(row.opponent for row in paired.first):
         means[WIN_RATE] = list(map(as_win_rate, paired.rows.values(), means[WIN_RATE]))
         notices += verdict_notices(paired)
     verdict = verdict_metric(paired, means) if estimated or paired.has_samples else None

@@ -7,10 +7,9 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
-from nlpeval.core.errors import ErrorGroup, ErrorType, Repair
+from nlpeval.core.errors import ErrorGroup, ErrorType, Repair, scorer_of
 from nlpeval.core.evaluation import Features
 from nlpeval.core.notices import InputError
-from nlpeval.metrics.answers.errors import scorer_of
 from nlpeval.metrics.repeats import (
     PassMetric,
     Verdicts,

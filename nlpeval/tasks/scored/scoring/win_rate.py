@@ -6,12 +6,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from nlpeval.core.errors import ErrorGroup, ErrorType, Repair, whole_row_repairs
+from nlpeval.core.errors import ErrorGroup, ErrorType, Repair, scorer_of, whole_row_repairs
 from nlpeval.core.evaluation import Feature, Features
 from nlpeval.core.measure import Measure, mean_of
 from nlpeval.core.notices import Notice
 from nlpeval.inputs.adapters.pairwise import WIN_RATE
-from nlpeval.metrics.answers.errors import scorer_of
 from nlpeval.tasks.scored.reading.rows import LoggedRow, PairedRows
 from nlpeval.tasks.scored.scoring.metrics import LoggedMeasure
 from nlpeval.tasks.scored.scoring.output_errors import output_errors
@@ -36,7 +35,9 @@ NARROW_WIN = ErrorType(
 def verdict_of(row: LoggedRow) -> str | None:
     """Return "win", "draw" or "loss", or `None` if the row was not judged against an opponent."""
     share = row.scores.get(WIN_RATE)
-    return VERDICTS[(share <= 0.5) + (share < 0.5)] if isinstance(share, float) else None
+    if not row.opponent or not isinstance(share, float):
+        return None
+    return "win" if share > 0.5 else "loss" if share < 0.5 else "draw"
 
 
 def verdict_features(rows: Sequence[LoggedRow]) -> Features:
@@ -46,7 +47,7 @@ def verdict_features(rows: Sequence[LoggedRow]) -> Features:
 
 
 def verdict_notices(paired: PairedRows) -> Iterator[Notice]:
-    """Yield a notice with each system's wins, draws and losses, if it was judged in pairs."""
+    """Yield a notice with each system's wins, draws and losses."""
     for name, rows in paired.rows.items():
         wins, draws, losses = map(Counter(map(verdict_of, rows)).__getitem__, VERDICTS)
         if opponent := listed({row.opponent: 0 for row in rows if row.opponent}):
