@@ -10,7 +10,7 @@ import nlpeval
 from nlpeval.analysis.errors.breakdown import break_down
 from nlpeval.core.bundle import bundled
 from nlpeval.reporting.html.cards import card_html
-from nlpeval.tasks.entities.cards import cards
+from nlpeval.tasks.entities.cards import card as card_of
 from nlpeval.tasks.entities.sections import TYPES
 from tests.made_up import asked, warnings_of
 
@@ -218,7 +218,7 @@ def test_runs_and_test_sets_add_up():
 def test_a_card_marks_each_entity_and_escapes_its_text():
     gold = [{"tokens": ["<i>", "a", "b", "c"], "tags": ["B-<b>", "O", "B-X", "O"]}]
     result = nlpeval.entities(gold=gold, predictions=[["B-<b>", "B-X", "O", "O"]])
-    [card] = cards(result.focus, [0])
+    card = card_of(result.focus, 0)
     wanted, given = (line.text for line in card.lines)
     assert 'title="missed entity">b<sup>X' in wanted
     assert 'title="spurious entity">a<sup>X' in given
