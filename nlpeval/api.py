@@ -23,12 +23,12 @@ from nlpeval.reporting.results.scores import Scores
 from nlpeval.studies.bias.result import BiasTest
 from nlpeval.studies.bias.task import BIAS
 from nlpeval.studies.correlation.result import Correlations
-from nlpeval.studies.correlation.task import CORRELATION
 from nlpeval.studies.stress.result import StressTest
 from nlpeval.studies.stress.task import STRESS
 from nlpeval.tasks import registry
 from nlpeval.tasks.arguments import run_with
 from nlpeval.tasks.classification.task import CLASSIFY, GLUE
+from nlpeval.tasks.correlation import CORRELATION
 from nlpeval.tasks.entities.task import ENTITIES
 from nlpeval.tasks.generation.arguments import by_segment
 from nlpeval.tasks.generation.outside.functions import Metrics, run_with_functions
@@ -517,6 +517,7 @@ def correlate(
     columns: ColumnChoices | None = None,
     keep_markup: bool = False,
     strip_markup: bool = False,
+    cluster: str | None = None,
     accept: str | Sequence[str] = (),
     seed: int = 0,
 ) -> Correlations:
@@ -533,12 +534,14 @@ def correlate(
         columns: Which column to use for a role, as in `{"human": "adequacy"}`.
         keep_markup: Whether to score reasoning blocks, special tokens and subword marks as text.
         strip_markup: Whether to also remove quotes, ids, tags or openings like "Answer:".
+        cluster: A column whose groups are resampled together for confidence intervals and tests.
+            The default is the data's documents. `"none"` resamples single segments.
         accept: Ambiguous data raises an `InputError` with a code. Give such codes, or `"all"`, to
             score the data as it is.
         seed: The random seed.
 
     Returns:
-        Each metric's segment-level and system-level correlations, and tests of their differences.
+        Each metric's agreement with the ratings, by output and by system, and its rank.
     """
     return run_with(CORRELATION, **locals())
 

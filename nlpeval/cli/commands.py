@@ -28,6 +28,7 @@ from nlpeval.reporting.tabs.slices import SLICES
 from nlpeval.store.saved.analysis import Analysis
 from nlpeval.store.writing import is_stream
 from nlpeval.tasks import command_line, registry
+from nlpeval.tasks.correlation import CORRELATION
 from nlpeval.tasks.registry import AnyTask
 from nlpeval.tasks.scoring_task import ScoringTask
 from nlpeval.utils.cache import Cache
@@ -86,6 +87,7 @@ def command_for(name: str, tasks: Sequence[AnyTask]) -> click.Command:
         *(_file_parameter(slot, repeats=True, prefix="[NAME=]") for slot in task.system_slots),
         *(_option_parameter(option, tasks) for option in task.all_options),
         *(_FOR_SCORING_TASKS if isinstance(task, ScoringTask) else []),
+        *([_file_flag(outputs.TABLE)] if task is CORRELATION else []),
         *_FOR_ALL_TASKS,
     ]
     text = "\n\n".join([task.help, *_argument_help(tasks)])

@@ -11,7 +11,6 @@ from nlpeval.core.request import Request
 from nlpeval.reporting.export.formats import FORMATS, writer_for
 from nlpeval.reporting.result_table import ResultTable
 from nlpeval.reporting.results.result import AnyResult, Result
-from nlpeval.reporting.results.scores import Scores
 from nlpeval.store.overwriting import check_not_an_input, is_same_file
 from nlpeval.store.writing import check_writable, explain_write_errors, replace_file
 from nlpeval.tasks.registry import AnyTask
@@ -47,7 +46,10 @@ EXAMPLES = OutputFile(
     _write_examples,
 )
 TABLE = OutputFile(
-    "--table", "paper_table", "Write a table for a paper: .tex, .md, .csv or .xlsx.", Scores.table
+    "--table",
+    "paper_table",
+    "Write a table for a paper: .tex, .md, .csv or .xlsx.",
+    lambda result, path: result.table(path),
 )
 REPORT = OutputFile("--report", "report", "Write an HTML report that opens offline.", Result.report)
 ALL = (SAVE, EXAMPLES, TABLE, REPORT)

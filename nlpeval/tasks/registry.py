@@ -7,9 +7,9 @@ from nlpeval.core.task import Page, Task
 from nlpeval.reporting.results.result import AnyResult
 from nlpeval.store.saved.analysis import Analysis
 from nlpeval.studies.bias.task import BIAS
-from nlpeval.studies.correlation.task import CORRELATION
 from nlpeval.studies.stress.task import STRESS
 from nlpeval.tasks.classification.task import CLASSIFY, GLUE_TASKS
+from nlpeval.tasks.correlation import CORRELATION
 from nlpeval.tasks.entities.task import ENTITIES
 from nlpeval.tasks.generation.task import GENERATION
 from nlpeval.tasks.keyphrases.task import KEYPHRASES

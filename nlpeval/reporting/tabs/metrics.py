@@ -60,10 +60,7 @@ def metric_against_metric(
     return [
         Section(
             title=f"{y.title} against {x.title}{whose}",
-            answer=(
-                f"By segment, {x.title} and {y.title} have a Spearman correlation of "
-                f"{figure(correlations[across.chosen, up.chosen])}{whose}."
-            ),
+            answer=_correlation_sentence(x, y, correlations[across.chosen, up.chosen], whose),
             chart=partial(scatter, x.each().tolist(), y.each().tolist(), x.title, y.title, shown),
             links=[ViewLink((Condition.row(row),)) for row in rows.tolist()],
             choices=[across, up],
@@ -82,6 +79,16 @@ def metric_against_metric(
             ],
         ),
     ]
+
+
+def _correlation_sentence(x: Measure, y: Measure, agreement: float | None, whose: str) -> str:
+    """State the correlation of the scores as they are plotted, without negating either."""
+    value = figure(None if agreement is None else x.sign * y.sign * agreement)
+    sentence = f"By segment, {x.title} and {y.title} have a Spearman correlation of {value}{whose}."
+    if x.sign == y.sign:
+        return sentence
+    lower = y if x.higher_is_better else x
+    return f"{sentence} Lower is better for {lower.title}, so a negative value means agreement."
 
 
 def ranking_chart(names: Sequence[str], columns: Sequence[MetricColumn]) -> go.Figure:

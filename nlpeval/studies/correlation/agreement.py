@@ -1,123 +1,183 @@
-"""Correlations between a metric and human ratings, with bootstrap confidence intervals.
+"""A metric's agreement with human ratings, with confidence intervals, tests and ranks.
 
-The bootstrap resamples segments and not rows, because the systems' outputs for one segment are not
-independent. All scores are negated where needed, so that higher is better.
+The bootstrap resamples documents or segments and never rows, because the systems' outputs for one
+segment are not independent. All scores are negated where needed, so that higher is better.
 """
 
 from collections.abc import Callable, Mapping
 from functools import partial
 from itertools import chain, combinations, islice
 from math import comb
+from typing import NamedTuple
 
 import numpy as np
 
-from nlpeval.analysis.uncertainty.differences import corrected, with_p_value
+from nlpeval.analysis.uncertainty.differences import corrected
+from nlpeval.analysis.uncertainty.intervals import score_of
 from nlpeval.analysis.uncertainty.resampler import Resampler
-from nlpeval.analysis.uncertainty.resampling import RESAMPLES, percentile_interval, resamples_for
-from nlpeval.core.measure import Measure
+from nlpeval.analysis.uncertainty.resampling import RESAMPLES, expanded_z, percentile_interval
+from nlpeval.analysis.uncertainty.units import independent_size
+from nlpeval.core.measure import Measure, mean_of
 from nlpeval.core.score import Score
-from nlpeval.metrics.correlation import kendall, pearson, pearson_along, spearman
+from nlpeval.metrics.correlation import kendall, pearson, spearman
+from nlpeval.studies.correlation import statistics
 from nlpeval.studies.correlation.rated import RatedRows
 from nlpeval.studies.study import NO_ROWS
 from nlpeval.utils.arrays import Floats, ratio
 from nlpeval.utils.cache import Cache
 from nlpeval.utils.cancellation import checkpoint
 from nlpeval.utils.progress import report_step
+from nlpeval.utils.wording import SIGNIFICANCE
 
-STATISTICS = {
+TIE_CALIBRATED, PAIRWISE = "tie_calibrated_accuracy", "pairwise_accuracy"
+FOR_VERDICTS = {"kappa": "Cohen's kappa", "accuracy": "accuracy"}
+FOR_RATINGS = {
     "kendall": "Kendall's tau-b",
-    "pearson": "Pearson",
-    "spearman": "Spearman",
-    "system_pearson": "System Pearson",
-    "pairwise_accuracy": "Pairwise accuracy",
+    "pearson": "Pearson's r",
+    "spearman": "Spearman's rho",
+    TIE_CALIBRATED: "tie-calibrated accuracy",
 }
+FOR_SYSTEMS = {
+    "soft_pairwise_accuracy": "soft pairwise accuracy",
+    PAIRWISE: "pairwise accuracy",
+    "system_pearson": "system-level Pearson's r",
+}
+STATISTICS = FOR_VERDICTS | FOR_RATINGS | FOR_SYSTEMS
+_OF_ROWS = {"kendall": kendall, "pearson": pearson, "spearman": spearman}
+_OF_SEGMENTS = {
+    TIE_CALIBRATED: statistics.tie_calibrated_accuracy,
+    "soft_pairwise_accuracy": statistics.soft_pairwise_accuracy,
+}
+_OF_SYSTEMS = {PAIRWISE: statistics.pairwise_accuracy, "system_pearson": statistics.system_pearson}
 _BATCH = 50  # Resamples. Larger batches take too much memory, and smaller ones sort too often.
+_MAX_PAIRS = 5_000_000  # Segments times pairs of systems. Each takes about 100 bytes.
+_TOO_MANY = f"the segments times the pairs of systems are over {_MAX_PAIRS:,}"
 _FEW_SYSTEMS = "pairwise accuracy needs two systems, and Pearson needs three whose scores differ"
+
+Leads = dict[tuple[str, str], Score]  # For two metrics, the second's statistic minus the first's.
+
+
+class _Resampled(NamedTuple):
+    """A statistic, and its value on each resample."""
+
+    score: Score
+    draws: Floats = np.zeros(0)
 
 
 class Agreement:
     """Computes any metric's agreement with the ratings, on the kept rows.
 
-    Its methods take measures of all rows.
+    Its methods take measures of all rows, and the name of one of the `STATISTICS`.
 
     Attributes:
         systems: The names of the systems that have a kept row.
         segments: The number of segments that have one.
+        units: For each kept row, the number of the document or segment that is resampled.
     """
 
     def __init__(self, rated: RatedRows) -> None:
-        self._human, self._seed, self._cache = rated.human, rated.seed, Cache()
+        self._rated, self._human, self._cache = rated, rated.human, Cache(256)
         self._rows = np.flatnonzero(rated.kept_mask())
         ratings, rows = rated.ratings, self._rows.tolist()
         systems, self._system = np.unique([ratings.systems[r] for r in rows], return_inverse=True)
-        segments, self._segment = np.unique(ratings.segments_of(rows), return_inverse=True)
+        _, self._first_row, self._segment = np.unique(
+            ratings.segments_of(rows), return_index=True, return_inverse=True
+        )
         self.systems: list[str] = systems.tolist()
-        self.segments = len(segments)
+        self.segments = len(self._first_row)
+        groups = self._segment if rated.clusters is None else rated.clusters[self._rows]
+        self.units = np.unique(groups, return_inverse=True)[1]
+        segments = mean_of("", np.ones(self.segments)).clustered(self.units[self._first_row])
+        self._size = independent_size(segments)
 
-    def scores(self, measure: Measure) -> dict[str, Score]:
-        """Return each of the `STATISTICS` for one metric."""
-        return self._cache.get(measure, partial(self._bootstrap_all, measure))[0]
+    def score(self, measure: Measure, statistic: str) -> Score:
+        """Return one statistic for one metric."""
+        return self._resampled(measure, statistic).score
+
+    def all_ties(self) -> Score:
+        """Return the tie-calibrated accuracy of a metric that gives every output the same score."""
+        constant = self._cache.get("constant", lambda: mean_of("ties", np.zeros(len(self._human))))
+        return self.score(constant, TIE_CALIBRATED)
 
     def system_scores(self, measure: Measure) -> list[float]:
         """Return each system's corpus score under a metric, not negated."""
         return list(measure.sign * self._by_system(measure, np.ones((1, len(self._rows))))[0])
 
-    def differences(self, measures: Mapping[str, Measure]) -> dict[tuple[str, str], Score]:
-        """Test the second metric's tau-b minus the first's, for each pair, with Holm's method."""
-        taus = {key: self.scores(measure)["kendall"].value for key, measure in measures.items()}
-        known = {key: tau for key, tau in taus.items() if tau is not None}
-        count, gaps = resamples_for(comb(len(known), 2)), {}
-        draws = {key: self._tau_draws(measures[key], count) for key in known}
-        for first, second in combinations(known, 2):
-            value, resampled = known[second] - known[first], draws[second] - draws[first]
-            gap = Score(value, *percentile_interval(value, resampled, self.segments))
-            if gap.low is not None:
-                gap = with_p_value(gap, null=resampled - value)
-            gaps[first, second] = gap
-        return dict(zip(gaps, corrected(list(gaps.values())), strict=True))
+    def leads(self, measures: Mapping[str, Measure], statistic: str) -> Leads:
+        """Test the difference in a statistic for each pair of metrics, with Holm's correction."""
+        each = {key: self._resampled(measure, statistic) for key, measure in measures.items()}
+        pairs = list(combinations((key for key in each if each[key].score.value is not None), 2))
+        gaps = [self._difference(each[first], each[second]) for first, second in pairs]
+        return dict(zip(pairs, corrected(gaps), strict=True))
 
-    def _bootstrap_all(self, measure: Measure) -> tuple[dict[str, Score], Floats]:
-        """Return all the statistics, and the resampled values of tau-b."""
+    def _difference(self, first: _Resampled, second: _Resampled) -> Score:
+        """Use a t-test with the bootstrap's standard error, which allows for few documents."""
+        from scipy.special import stdtr
+
+        gap, size = (second.score.value or 0) - (first.score.value or 0), self._size
+        if percentile_interval(gap, draws := second.draws - first.draws, size)[0] is None:
+            return Score(gap)
+        spread = float(np.nanstd(draws))
+        t = ratio(abs(gap), spread * np.sqrt(size / (size - 1)), np.inf if gap else 0)
+        margin = expanded_z(size) * spread
+        return Score(gap, gap - margin, gap + margin, p=float(2 * stdtr(size - 1, -t)))
+
+    def _resampled(self, measure: Measure, statistic: str) -> _Resampled:
+        return self._cache.get((measure, statistic), partial(self._compute, measure, statistic))
+
+    def _compute(self, measure: Measure, name: str) -> _Resampled:
         report_step(f"Resampling {measure.title}")
         human, scores = self._by_row(self._human), self._by_row(measure)
         if not len(scores) or np.isnan(scores).any():
-            undefined = Score(None, reason=measure.display.reason if len(scores) else NO_ROWS)
-            return dict.fromkeys(STATISTICS, undefined), np.zeros(0)
-        by_row = [kendall(scores, human), pearson(scores, human, 1), spearman(scores, human, 1)]
+            return _undefined(measure.display.reason if len(scores) else NO_ROWS)
+        if name in FOR_VERDICTS:
+            return self._of_verdicts(measure, name)
+        if name in _OF_ROWS:
+            correlation = _OF_ROWS[name](scores, human, 1)
+            return self._bootstrap(correlation.weigh, correlation.display.reason)
+        if name in _OF_SEGMENTS:
+            if self.segments * comb(len(self.systems), 2) > _MAX_PAIRS:
+                return _undefined(_TOO_MANY)
+            accuracy = _OF_SEGMENTS[name](self._by_pair(scores), self._by_pair(human))
+            reason = accuracy.display.reason
+            return self._bootstrap(lambda w: accuracy.weigh(w[:, self._first_row]), reason)
 
-        def statistics(weights: Floats) -> Floats:
-            """Return a row for each statistic, and a column for each weighting of the rows."""
-            systems = self._by_system(measure, weights), self._by_system(self._human, weights)
-            by_system = _system_pearson(*systems), _pairwise_accuracy(*systems)
-            return np.array([*(correlation.weigh(weights) for correlation in by_row), *by_system])
+        def of_systems(weights: Floats) -> Floats:
+            both = (self._by_system(each, weights) for each in (measure, self._human))
+            return _OF_SYSTEMS[name](*both)
 
-        values, draws = statistics(np.ones((1, len(scores))))[:, 0], self._resample(statistics)
-        reasons = [correlation.display.reason for correlation in by_row] + [_FEW_SYSTEMS] * 2
-        results = map(self._score, values, draws, reasons)
-        return dict(zip(STATISTICS, results, strict=True)), draws[0]
+        return self._bootstrap(of_systems, _FEW_SYSTEMS)
 
-    def _tau_draws(self, measure: Measure, count: int) -> Floats:
-        if count == RESAMPLES:
-            return self._cache.get(measure, partial(self._bootstrap_all, measure))[1]
-        tau = kendall(self._by_row(measure), self._by_row(self._human))
-        return self._cache.get((measure, count), partial(self._resample, tau.weigh, count))
+    def _of_verdicts(self, measure: Measure, name: str) -> _Resampled:
+        """Use the intervals for labels, which keep a width even if all verdicts agree."""
+        metric, human = (self._rated.accepts(each)[self._rows] for each in (measure, self._human))
+        accuracy = mean_of("", metric == human, scale=1)
+        statistic = statistics.kappa(metric, human) if name == "kappa" else accuracy
+        score = score_of(statistic.clustered(self.units), self._rated.seed)
+        return self._bootstrap(statistic.weigh, "")._replace(score=score)
 
-    def _resample(self, statistic: Callable[[Floats], Floats], count: int = RESAMPLES) -> Floats:
-        """Evaluate a function of row weights on `count` resamples of the segments."""
-        draws = chain.from_iterable(Resampler(self.segments).resamples(self._seed, count))
-        parts = []
-        while batch := list(islice(draws, _BATCH)):
-            checkpoint()
-            parts.append(statistic(np.array(batch)[:, self._segment]))
-        return np.hstack(parts)
-
-    def _score(self, value: float, draws: Floats, reason: str) -> Score:
+    def _bootstrap(self, statistic: Callable[[Floats], Floats], reason: str) -> _Resampled:
+        """Evaluate a function of row weights on the data, and on each resample of the units."""
+        value, parts = statistic(np.ones((1, len(self._rows))))[0], []
         if not np.isfinite(value):
-            return Score(None, reason=reason)
-        return Score(float(value), *percentile_interval(value, draws, self.segments))
+            return _undefined(reason)
+        resamples = Resampler(int(self.units.max()) + 1).resamples(self._rated.seed, RESAMPLES)
+        weights = chain.from_iterable(resamples)
+        while batch := list(islice(weights, _BATCH)):
+            checkpoint()
+            parts.append(statistic(np.array(batch)[:, self.units]))
+        draws = np.hstack(parts)
+        low, high = percentile_interval(value, draws, self._size)
+        return _Resampled(Score(float(value), low, high), draws)
 
     def _by_row(self, measure: Measure) -> Floats:
         return measure.sign * measure.take(self._rows).each()
+
+    def _by_pair(self, scores: Floats) -> Floats:
+        """Return the differences by segment and pair of systems. Several raters are averaged."""
+        cell, size = self._segment * len(self.systems) + self._system, len(self.systems)
+        sums, counts = (np.bincount(cell, each, self.segments * size) for each in (scores, None))
+        return statistics.pair_differences(ratio(sums, counts).reshape(self.segments, size))
 
     def _by_system(self, measure: Measure, weights: Floats) -> Floats:
         """Return the corpus scores, with a row for each weighting and a column for each system."""
@@ -126,30 +186,51 @@ class Agreement:
         return measure.sign * np.column_stack(scores)
 
 
+def _undefined(reason: str) -> _Resampled:
+    return _Resampled(Score(None, reason=reason))
+
+
 def agreement_on(rated: RatedRows) -> Agreement:
     """Return the `Agreement` for the kept rows. It is cached, and caches what it computes."""
-    kept = None if rated.kept is None else rated.kept.tobytes()
-    return rated.cache.get((Agreement, kept, rated.seed), lambda: Agreement(rated))
+    rows = (None if each is None else each.tobytes() for each in (rated.kept, rated.clusters))
+    return rated.cache.get((Agreement, *rows, rated.seed), lambda: Agreement(rated))
 
 
-def scores_by_metric(rated: RatedRows) -> dict[str, dict[str, Score]]:
-    """Return each metric's statistics on the kept rows, the highest tau-b first."""
-    scores = {key: agreement_on(rated).scores(measure) for key, measure in rated.measures.items()}
-
-    def best_first(key: str) -> float:
-        return np.inf if (tau := scores[key]["kendall"].value) is None else -tau
-
-    return {key: scores[key] for key in sorted(scores, key=best_first)}
+def statistics_for(rated: RatedRows) -> dict[str, str]:
+    """Return the titles of the statistics that suit the ratings, by name, the main one first."""
+    return (FOR_VERDICTS if rated.ratings.are_verdicts else FOR_RATINGS) | FOR_SYSTEMS
 
 
-def _system_pearson(scored: Floats, rated: Floats) -> Floats:
-    """Return Pearson's r over systems. It needs three, because two points always lie on a line."""
-    return pearson_along(scored, rated) if scored.shape[1] > 2 else np.full(len(scored), np.nan)
+class Ranking:
+    """The metrics in order of one statistic on the kept rows, by default the main one.
 
+    Attributes:
+        statistic: The statistic's name.
+        scores: Its value for each metric, by key, the highest first.
+        leads: The tested difference for each pair of metrics that have a value.
+        ranks: The rank of each of those. As at WMT, a metric starts a new rank if it is
+            significantly worse than any metric of the current rank.
+    """
 
-def _pairwise_accuracy(scored: Floats, rated: Floats) -> Floats:
-    """Return the share of system pairs that the metric and the ratings put in the same order."""
-    first, second = np.triu_indices(scored.shape[1], 1)
-    by_metric = np.sign(scored[:, first] - scored[:, second])
-    by_ratings = np.sign(rated[:, first] - rated[:, second])
-    return ratio((by_metric == by_ratings).sum(axis=1), len(first))
+    def __init__(self, rated: RatedRows, statistic: str = "") -> None:
+        self.statistic = statistic or next(iter(statistics_for(rated)))
+        agreement = agreement_on(rated)
+        scores = {k: agreement.score(each, self.statistic) for k, each in rated.measures.items()}
+        values = {key: each.value for key, each in scores.items() if each.value is not None}
+        order = sorted(values, key=lambda key: -values[key])
+        self.scores = {key: scores[key] for key in (*order, *scores)}
+        self.leads = agreement.leads(rated.measures, self.statistic)
+        self.ranks: dict[str, int] = {}
+        rank = 1
+        for key in order:
+            p_values = (self.p(key, other) for other in self.with_rank(rank))
+            rank += any(p is not None and p < SIGNIFICANCE for p in p_values)
+            self.ranks[key] = rank
+
+    def with_rank(self, rank: int) -> list[str]:
+        """Return the keys of the metrics that share this rank."""
+        return [key for key, own in self.ranks.items() if own == rank]
+
+    def p(self, first: str, second: str) -> float | None:
+        """Return the corrected p-value of the difference between two metrics."""
+        return (self.leads.get((first, second)) or self.leads[second, first]).p

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from nlpeval.core.notices import InputError, Notice, SetOption, warning
 from nlpeval.core.score import Score
 from nlpeval.metrics.options import TEXT_METRICS
-from nlpeval.studies.correlation.agreement import agreement_on
+from nlpeval.studies.correlation.agreement import Ranking, agreement_on
 from nlpeval.studies.correlation.rated import RatedRows
 from nlpeval.studies.correlation.reading.ratings import Ratings
 from nlpeval.utils.wording import listed, quoted
@@ -57,8 +58,9 @@ def direction_notices(rated: RatedRows, choice: MetricsAndDirections) -> Iterato
     def is_negative(score: Score) -> bool:
         return score.high is not None and score.high < 0
 
-    scores, measures = agreement_on(rated).scores, rated.measures.values()
-    taus = [scores(rated.measures[key])["kendall"] for key in rated.specs]
+    measures = rated.measures.values()
+    score = partial(agreement_on(rated).score, statistic=Ranking(rated).statistic)
+    taus = [score(rated.measures[key]) for key in rated.specs]
     if any(map(is_negative, taus)) and all(each.value is None or each.value < 0 for each in taus):
         column = rated.ratings.human_column
         message = (
@@ -66,7 +68,7 @@ def direction_notices(rated: RatedRows, choice: MetricsAndDirections) -> Iterato
             "better there, as it is for penalties?"
         )
         yield warning("ratings-direction", message, choice.reversing([column]))
-    elif names := [n for n, each in rated.columns.items() if is_negative(scores(each)["kendall"])]:
+    elif names := [n for n, each in rated.columns.items() if is_negative(score(each))]:
         message = (
             f"The ratings correlate negatively with {listed(map(quoted, names))}. Is lower better "
             "there, as it is for an error rate?"

@@ -12,25 +12,32 @@ from nlpeval.reporting import tables
 from nlpeval.reporting.html import marks
 from nlpeval.reporting.html.cards import Card, Line, Output, reference_lines
 from nlpeval.reporting.results.listing import ExampleList
-from nlpeval.reporting.sections import RowOrder
+from nlpeval.reporting.sections import Choice, RowOrder
 from nlpeval.reporting.tabs.metrics import rank_shares
-from nlpeval.studies.correlation.agreement import scores_by_metric
-from nlpeval.studies.correlation.rated import RatedRows
+from nlpeval.studies.correlation.agreement import Ranking
+from nlpeval.studies.correlation.rated import VERDICTS, RatedRows
 from nlpeval.studies.result import StudyResult
 from nlpeval.utils.arrays import Floats, none_if_nan
 from nlpeval.utils.wording import figure
 
 MOST_MISJUDGED = "most misjudged"  # The name of an order.
+METRIC = "Metric"  # The label of a choice.
 
 
 class RatedOutputList(ExampleList[StudyResult[RatedRows]]):
     """The outputs of a correlation study, with their ratings and each metric's scores."""
 
     @property
+    def metric_choice(self) -> Choice:
+        """The drop-down list of metrics. By default it has the one that agrees best."""
+        view, titles = self.result.view, self.result.rows.titles
+        best_first = {key: titles[key] for key in Ranking(self.result.kept_rows).scores}
+        return Choice.of(view, METRIC, best_first, view.metric)
+
+    @property
     def metric(self) -> str:
-        """The key of the selected metric, or else of the one that agrees best with the ratings."""
-        keys = list(scores_by_metric(self.result.kept_rows))
-        return self.result.view.metric if self.result.view.metric in keys else keys[0]
+        """The key of the selected metric."""
+        return self.metric_choice.chosen
 
     def full_table(self) -> pd.DataFrame:
         """Return a row for each rated output. `read_ratings` can read it back."""
@@ -72,23 +79,36 @@ class RatedOutputList(ExampleList[StudyResult[RatedRows]]):
         """Return the orders by rating, and by the metric's disagreement with the ratings."""
         worst, name = self.order(), self.result.rows.measures[self.metric].title
         title = f"where {name} disagrees most with the ratings first"
+        errors = abs(self.departures(self.metric))
         orders = {"worst": worst, "best": RowOrder("the best rated first", -worst.keys)}
-        orders[MOST_MISJUDGED] = RowOrder(title, -self.errors(self.metric), "most misjudged first")
+        orders[MOST_MISJUDGED] = RowOrder(title, -errors, "most misjudged first")
         return orders | super().orders()
 
-    def errors(self, metric: str) -> Floats:
-        """Return how many percentiles apart a metric and the ratings rank each kept row."""
+    def departures(self, metric: str) -> Floats:
+        """Return how many percentiles higher a metric ranks each kept row than the ratings do.
+
+        For verdicts, it is 100 if only the metric accepts the row, and -100 if only the ratings do.
+        """
         rated, kept = self.result.rows, self.result.kept
-        both = {"metric": rated.measures[metric].take(kept), "human": rated.human.take(kept)}
-        ranks, errors = rank_shares(both), np.full(len(rated), np.nan)
-        errors[kept] = (ranks["metric"] - ranks["human"]).abs()
-        return errors
+        measure, gaps = rated.measures[metric], np.full(len(rated), np.nan)
+        if rated.ratings.are_verdicts:
+            gaps[kept] = 100 * (1.0 * rated.accepts(measure) - rated.accepts(rated.human))[kept]
+        else:
+            ranks = rank_shares({"metric": measure.take(kept), "human": rated.human.take(kept)})
+            gaps[kept] = ranks["metric"] - ranks["human"]
+        return gaps
 
     def _card(self, row: int) -> Card:
-        ratings = self.result.rows.ratings
-        on_row = (each.take(np.array([row])) for each in self.result.rows.measures.values())
+        rated, ratings = self.result.rows, self.result.rows.ratings
+        on_row = (each.take(np.array([row])) for each in rated.measures.values())
         scores = (f"{one.title} {figure(none_if_nan(one.each()[0]), one.digits)}" for one in on_row)
-        text = marks.differences(ratings.candidates[row], ratings.references[row][0])
-        output = Line(ratings.systems[row], text, aside=f"rated {ratings.human[row]:zg}", shade=0)
-        shown, folded = reference_lines(ratings.references[row])
-        return Card(lines=[*shown, output, Line("", " · ".join(scores))], folded=folded)
+        text, references = ratings.candidates[row], ratings.references[row]
+        rating = f"{ratings.human[row]:zg}"
+        if ratings.are_verdicts:
+            rating = VERDICTS[bool(ratings.human[row]) != rated.human.higher_is_better]
+        elif references:
+            text = marks.differences(text, references[0])
+        output = Line(ratings.systems[row], text, aside=f"rated {rating}", shade=0)
+        shown, folded = reference_lines(references)
+        source = [Line("source", ratings.sources[row])] if ratings.sources else []
+        return Card(lines=[*source, *shown, output, Line("", " · ".join(scores))], folded=folded)

@@ -1,8 +1,10 @@
 """The rated outputs as examples, and each metric's scores on them."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+
+import numpy as np
 
 from nlpeval.analysis.slices.user_columns import with_columns
 from nlpeval.checks.texts import check_texts
@@ -16,6 +18,13 @@ from nlpeval.metrics.options import LANG, TOKENIZE, make_corpus
 from nlpeval.metrics.registry import METRICS, Spec, parse_specs
 from nlpeval.metrics.tokenizer_checks import check_script
 from nlpeval.studies.correlation.reading.ratings import Ratings
+from nlpeval.text.tokens import words
+from nlpeval.utils.arrays import Ints, Mask
+from nlpeval.utils.wording import figure, joined
+
+RATING = "rating"  # The name of a feature.
+VERDICT_OF = "{} verdict"  # The name of a filter, given `RATING` or a metric's key.
+VERDICTS = ("right", "wrong")
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
@@ -28,6 +37,7 @@ class RatedRows(Examples):
         human: The ratings as a measure.
         columns: The user's numeric columns as measures, by the columns' names.
         seed: The seed of the bootstrap.
+        clusters: The number of each row's document, if whole documents are resampled.
         specs: The metrics that are computed from the texts, by key.
         measures: Their scores, followed by the user's columns, by key.
     """
@@ -37,6 +47,7 @@ class RatedRows(Examples):
     human: Measure
     columns: Mapping[str, Measure]
     seed: int = 0
+    clusters: Ints | None = None
     specs: Mapping[str, Spec] = field(default_factory=dict)
     measures: Mapping[str, Measure] = field(default_factory=dict)
 
@@ -44,6 +55,46 @@ class RatedRows(Examples):
     def titles(self) -> dict[str, str]:
         """The title of each of the `measures`."""
         return {key: measure.title for key, measure in self.measures.items()}
+
+    @property
+    def raters(self) -> str:
+        """What a headline calls the ratings."""
+        return "the model-labelled ratings" if self.ratings.are_model_labelled else "people"
+
+    def accepts(self, measure: Measure) -> Mask:
+        """Return whether a metric, or the ratings, judge each row to be right."""
+        if (threshold := self._threshold(measure)) is None:
+            return (measure.each() > 0) == measure.higher_is_better
+        return measure.sign * measure.each() >= measure.sign * threshold
+
+    def threshold_note(self, measures: Iterable[Measure]) -> str:
+        """Say how those of the metrics that give no verdicts were turned into verdicts."""
+        limits = [
+            f"{each.title} {'≥' if each.higher_is_better else '≤'} {figure(limit, each.digits)}"
+            for each in measures
+            if self.ratings.are_verdicts and (limit := self._threshold(each)) is not None
+        ]
+        reason = "which accepts about as many outputs as the ratings do"
+        return f"An output counts as right at {joined(limits)}, {reason}." if limits else ""
+
+    def _threshold(self, measure: Measure) -> float | None:
+        """Return the worst score that counts as right, or `None` if the scores are verdicts.
+
+        Fitting it to the number of right outputs, and not to the best kappa, avoids overfitting.
+        """
+        if set(scores := measure.each()) <= {0, measure.ceiling or 1}:
+            return None
+        merits, counts = np.unique(measure.sign * scores, return_counts=True)
+        excess = counts[::-1].cumsum()[::-1] - self.accepts(self.human).sum()
+        lowest = min(1, len(merits) - 1)  # The lowest score is wrong, unless it is the only one.
+        return float(measure.sign * merits[lowest + abs(excess[lowest:]).argmin()])
+
+    def all_filters(self) -> Mapping[str, Callable[[], Feature]]:
+        def verdicts(measure: Measure) -> Feature:
+            return Feature(np.where(self.accepts(measure), *VERDICTS).tolist())
+
+        measures = {**self.measures, RATING: self.human} if self.ratings.are_verdicts else {}
+        return {VERDICT_OF.format(key): partial(verdicts, each) for key, each in measures.items()}
 
     def scored(self, metrics: Sequence[str]) -> "RatedRows":
         """Return these rows with the metrics' scores, computing those that are not a column."""
@@ -74,8 +125,9 @@ def rated_rows(ratings: Ratings, request: Request, lower_is_better: Collection[s
         return mean(title, values, higher_is_better=name not in lower_is_better)
 
     def features() -> Features:
-        rating = {"rating": Feature(ratings.human, searchable=False)}
-        others = with_columns(rating, ratings.extras, reserved=[SYSTEM.name])
+        own = {"output length": Feature([len(words(text)) for text in ratings.candidates])}
+        own[RATING] = Feature(ratings.human, searchable=False)
+        others = with_columns(own, ratings.extras, reserved=[SYSTEM.name])
         return {SYSTEM.name: Feature(ratings.systems), **others}
 
     texts, references = ratings.candidates, ratings.references

@@ -1,34 +1,54 @@
 """The result of the correlation study, and its tabs."""
 
+import os
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import product
+from pathlib import Path
 
 import pandas as pd
 import plotly.graph_objects as go
 
 from nlpeval.core.notices import Notice, merge_notices
-from nlpeval.core.score import Record, Score
-from nlpeval.core.view import Condition, Relation
+from nlpeval.core.score import Record
+from nlpeval.core.view import Condition, Relation, with_selection
 from nlpeval.inputs.tables.roles import SYSTEM
-from nlpeval.metrics.registry import METRICS
 from nlpeval.reporting import tables
 from nlpeval.reporting.charts.bars import Bar, bars
 from nlpeval.reporting.charts.plots import pair_matrix
+from nlpeval.reporting.export.formats import writer_for
+from nlpeval.reporting.result_table import ResultTable, ScoreCell
 from nlpeval.reporting.results.layout import Layout
 from nlpeval.reporting.sections import Choice, RowOrder, Section, Tab, ViewLink
 from nlpeval.reporting.tabs.metrics import metric_against_metric, system_ranking
-from nlpeval.studies.correlation.agreement import STATISTICS, agreement_on, scores_by_metric
+from nlpeval.store.writing import replace_file
+from nlpeval.studies.correlation.agreement import (
+    FOR_RATINGS,
+    STATISTICS,
+    TIE_CALIBRATED,
+    Ranking,
+    agreement_on,
+    statistics_for,
+)
+from nlpeval.studies.correlation.departures import all_departures, confusion, departures
 from nlpeval.studies.correlation.directions import MetricsAndDirections, direction_notices
-from nlpeval.studies.correlation.listing import MOST_MISJUDGED, RatedOutputList
+from nlpeval.studies.correlation.listing import METRIC, MOST_MISJUDGED, RatedOutputList
 from nlpeval.studies.correlation.rated import RatedRows, text_notices
+from nlpeval.studies.correlation.summary import DIGITS, headline
 from nlpeval.studies.result import NOTHING_LEFT, StudyResult
-from nlpeval.utils.wording import counted, figure, significance
+from nlpeval.utils.wording import capitalised, counted, figure, plural
 
-_DIGITS = 4
 _AGAINST = "Against"  # The label of a choice.
 _RATINGS = "the ratings"  # Stands in for a metric's key.
-_WEAK_TAU = 0.2  # Without ties, a metric with this tau orders 60% of pairs as the ratings do.
+_ALL_TIES = "all ties"  # The name of a baseline.
+_MEANINGS = {
+    "kappa": "Kappa is 1 if all verdicts agree, and 0 if no more agree than by chance.",
+    "accuracy": "The share of outputs that get the same verdict.",
+    TIE_CALIBRATED: "The share of a segment's pairs of outputs that are ordered or tied correctly.",
+    "soft_pairwise_accuracy": "It is 1 if the metric is as sure of each pair of systems as people.",
+    "pairwise_accuracy": "The share of pairs of systems that are ordered correctly.",
+}
+_OF_CORRELATIONS = "A correlation is 1 for perfect agreement, and 0 for none."
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
@@ -36,24 +56,24 @@ class Correlations(StudyResult[RatedRows]):
     """How well each metric agrees with human ratings, by segment and by system."""
 
     choice: MetricsAndDirections
+    cluster_notices: tuple[Notice, ...] = ()
     min_rows = 3  # Two rows always have a correlation of 1 or -1.
 
     @property
-    def scores(self) -> dict[str, dict[str, Score]]:
-        """Each metric's statistics on the kept rows, the highest tau-b first."""
-        return scores_by_metric(self.kept_rows)
+    def statistic(self) -> Choice:
+        """The drop-down list of statistics. The headline and the charts show the chosen one."""
+        return Choice.of(self.view, "Statistic", statistics_for(self.rows))
 
-    @property
-    def leads(self) -> dict[tuple[str, str], Score]:
-        """For each pair of metrics, the second one's tau-b minus the first one's."""
-        return agreement_on(self.kept_rows).differences(self.rows.measures)
+    def ranking(self, statistic: str | None = None) -> Ranking:
+        """Return the metrics in order of a statistic, by default the chosen one."""
+        return Ranking(self.kept_rows, statistic or self.statistic.chosen)
 
     @property
     def notices(self) -> list[Notice]:
         """What to know before trusting the correlations, with warnings first."""
         rated = self.rows
         notices = [*direction_notices(rated, self.choice), *rated.ratings.notices]
-        notices += text_notices(rated)
+        notices += (*self.cluster_notices, *text_notices(rated))
         notices += (notice for each in rated.measures.values() for notice in each.display.notices)
         return merge_notices(notices)
 
@@ -62,63 +82,70 @@ class Correlations(StudyResult[RatedRows]):
         """The rated outputs, as pages and reports list them."""
         return RatedOutputList(self)
 
-    def table(self) -> pd.DataFrame:
-        """Return a row for each metric and statistic, with its confidence interval."""
+    def table(self, path: str | os.PathLike[str] | None = None) -> pd.DataFrame:
+        """List the statistics, and optionally write a table for a paper.
+
+        Args:
+            path: A `.tex`, `.md`, `.csv` or `.xlsx` file to write.
+
+        Returns:
+            A row for each statistic and metric, with its confidence interval and its rank.
+
+        Raises:
+            InputError: If `path` has another extension, or is one of the result's own inputs.
+            OSError: If `path` cannot be written. An existing file is left unchanged.
+        """
+        if path is not None:
+            self._check_not_an_input(path)
+            replace_file(Path(path), writer_for(Path(path))(_paper_table(self)))
         return pd.DataFrame(
-            {"metric": key, "statistic": statistic, **tables.figures(score)}
-            for key, scores in self.scores.items()
-            for statistic, score in scores.items()
+            {"metric": key, "statistic": ranking.statistic, **tables.figures(score)}
+            | {"rank": ranking.ranks.get(key)}
+            for ranking in map(self.ranking, statistics_for(self.rows))
+            for key, score in ranking.scores.items()
         )
 
     def chart(self, statistic: str = "kendall") -> go.Figure:
         """Draw each metric's agreement with the ratings.
 
         Args:
-            statistic: `"kendall"`, `"pearson"`, `"spearman"`, `"system_pearson"` or
-                `"pairwise_accuracy"`.
+            statistic: Its key in the JSON, such as `"pearson"`. If it does not suit the ratings,
+                as the default does not suit verdicts, the main statistic is drawn.
 
         Returns:
             A Plotly figure.
         """
-        items = [Bar(self.rows.titles[k], "", each[statistic]) for k, each in self.scores.items()]
-        return bars(items, f"{STATISTICS[statistic]} with the ratings", digits=_DIGITS)
+        is_unsuited = statistic in STATISTICS.keys() - statistics_for(self.rows)
+        ranking = Ranking(self.kept_rows, "" if is_unsuited else statistic)
+        title, titles = STATISTICS[ranking.statistic], self.rows.titles
+        titles |= {key: f"#{rank} {titles[key]}" for key, rank in ranking.ranks.items()}
+        items = [Bar(titles[key], "", score) for key, score in ranking.scores.items()]
+        if ranking.statistic == TIE_CALIBRATED:
+            items.append(Bar(_ALL_TIES, "", agreement_on(self.kept_rows).all_ties()))
+        return bars(items, f"{capitalised(title)} with the ratings", digits=DIGITS)
 
     def _headline(self) -> str:
-        best, *others = self.scores
-        if (tau := self.scores[best]["kendall"]).value is None:
-            return f"Kendall's tau-b is undefined: {tau.reason}."
-        ratings = "the model-labelled ratings" if self.rows.ratings.are_model_labelled else _RATINGS
-        value, titles = figure(tau.value, _DIGITS), self.rows.titles
-        if tau.value <= 0:
-            return f"No metric agrees with {ratings} (best tau-b: {value}). Is a low rating good?"
-        verb = "agrees best" if others else "agrees"
-        weak = ", which is weak" if tau.value < _WEAK_TAU else ""
-        sentences = [f"{titles[best]} {verb} with {ratings}: Kendall's tau-b is {value}{weak}."]
-        leads = self.leads
-        lead = others and (leads.get((best, others[0])) or leads.get((others[0], best)))
-        if lead and lead.value is not None and lead.p is not None:
-            size, test = figure(abs(lead.value), _DIGITS), significance(lead.p, lead.p_is_bound)
-            sentences.append(f"Its lead of {size} over {titles[others[0]]} is {test}.")
-        metric = self.rows.specs[best].metric if best in self.rows.specs else METRICS.get(best)
-        if metric and metric.developed_on:
-            sentences.append(f"“{metric.title}” was developed on {metric.developed_on}.")
-        return " ".join(sentences)
+        return " ".join(headline(self.kept_rows, self.statistic.chosen))
 
     def _figures(self) -> Record:
-        metrics: Record = {}
+        metrics: Record = {key: {} for key in self.rows.measures}
+        for ranking in map(self.ranking, statistics_for(self.rows) | FOR_RATINGS):
+            for key, score in ranking.scores.items():
+                metrics[key][ranking.statistic] = score.to_dict() | {"rank": ranking.ranks.get(key)}
         for key, measure in self.rows.measures.items():
-            scores = {name: score.to_dict() for name, score in self.scores[key].items()}
-            metrics[key] = {**scores, "signature": measure.display.signature}
-        size, leads = len(self.kept), _lead_records(self)
-        return {"task": "correlation", "examples": size, "metrics": metrics, "leads": leads}
+            metrics[key]["signature"] = measure.display.signature
+        record = {"task": "correlation", "examples": len(self.kept), "metrics": metrics}
+        all_ties = agreement_on(self.kept_rows).all_ties().to_dict()
+        return record | {"all_ties": all_ties, "leads": _lead_records(self.ranking())}
 
     def _layout(self) -> Layout["Correlations"]:
         comparisons = [_LEADS, _METRICS] if len(self.rows.measures) > 1 else []
-        return Layout(self, [_AGREEMENT, *comparisons, _SYSTEMS], _opening, _signatures)
+        tabs = [_AGREEMENT, _CONFUSION, _DEPARTURES, *comparisons, _SYSTEMS]
+        return Layout(self, tabs, _opening, _signatures)
 
 
 def _opening(result: Correlations) -> list[Section]:
-    return [*_agreement(result), *(_leads(result) if result.leads else ())]
+    return [*_agreement(result), *(_leads(result) if result.ranking().leads else ())]
 
 
 def _signatures(result: Correlations) -> list[Section]:
@@ -126,56 +153,87 @@ def _signatures(result: Correlations) -> list[Section]:
     return [Section(title="Signatures", table=table)]
 
 
+def _method_note(result: Correlations) -> str:
+    rated, agreement = result.rows, agreement_on(result.kept_rows)
+    units = plural(rated.documents.unit if rated.documents else "segment")
+    return (
+        f"{counted(len(agreement.systems), 'system')} on {agreement.segments:,} segments. Metrics "
+        "with the same rank do not differ significantly. Confidence intervals and tests resample "
+        f"the {units}. {rated.threshold_note(rated.measures.values())}"
+    ).strip()
+
+
+def _paper_table(result: Correlations) -> ResultTable:
+    keys, titles = list(result.ranking().scores), result.rows.titles
+    columns: list[tables.Column] = [("Metric", [titles[key] for key in keys])]
+    for name, title in statistics_for(result.rows).items():
+        scores, ranks = result.ranking(name).scores, result.ranking(name).ranks
+        texts = {key: f"{figure(scores[key].value, DIGITS)} ({ranks[key]})" for key in ranks}
+        cells = [ScoreCell(texts.get(key, "-"), is_best=ranks.get(key) == 1) for key in keys]
+        columns += [(capitalised(title), cells)] if ranks else []
+    caption = f"Agreement with the ratings, and its rank. {_method_note(result)}"
+    caption = with_selection(result.view.obeyed, f"{caption} {_ties_note(result)}".strip())
+    return ResultTable(result.table(), caption, tables.frame(columns))
+
+
+def _ties_note(result: Correlations) -> str:
+    is_shown = TIE_CALIBRATED in statistics_for(result.rows)
+    if not is_shown or (value := agreement_on(result.kept_rows).all_ties().value) is None:
+        return ""
+    return f"Calling every pair a tie has a tie-calibrated accuracy of {figure(value, DIGITS)}."
+
+
 def _agreement(result: Correlations) -> list[Section]:
-    agreement, leaderboard = agreement_on(result.kept_rows), []
-    statistic = Choice.of(result.view, "Statistic", STATISTICS)
-    for key, scores in result.scores.items():
-        cells = {STATISTICS[name]: tables.with_interval(s, _DIGITS) for name, s in scores.items()}
-        leaderboard.append({"metric": result.rows.titles[key], **cells})
+    table, statistic = result.table(), result.statistic
+    meaning = _MEANINGS.get(statistic.chosen, _OF_CORRELATIONS)
+    links = [ViewLink((), metric=key, choices={METRIC: key}) for key in result.ranking().scores]
     section = Section(
         title="Agreement with the ratings",
-        note=(
-            f"{counted(len(agreement.systems), 'system')} on {agreement.segments:,} segments. The "
-            "95% confidence intervals resample the segments. Tau-b, Pearson and Spearman compare "
-            "single outputs. The other two compare the systems' corpus scores."
-        ),
-        table=pd.DataFrame(leaderboard),
-        numbers=result.table(),
+        note=f"{meaning} {_method_note(result)} {_ties_note(result)}".strip(),
+        table=table.replace({"metric": result.rows.titles, "statistic": STATISTICS}),
         chart=partial(result.chart, statistic.chosen),
-        links=[ViewLink((), metric=key) for key in result.scores],
+        links=[*links, ViewLink(())] if statistic.chosen == TIE_CALIBRATED else links,
         choices=[statistic],
         order=result.listing.orders()[MOST_MISJUDGED],
     )
     return [section]
 
 
-def _lead_records(result: Correlations) -> list[Record]:
+def _lead_records(ranking: Ranking) -> list[Record]:
     return [
-        {"metric": second, "against": first, **tables.figures(gap), "p": gap.p}
-        for (first, second), gap in result.leads.items()
+        {"metric": second, "against": first, "statistic": ranking.statistic}
+        | {**tables.figures(gap), "p": gap.p}
+        for (first, second), gap in ranking.leads.items()
     ]
 
 
 def _leads(result: Correlations) -> list[Section]:
-    title, leads, titles = "Differences in tau-b", result.leads, result.rows.titles
+    leads, titles = (ranking := result.ranking()).leads, result.rows.titles
+    title = f"Differences in {STATISTICS[ranking.statistic]}"
     if not leads:
-        return [Section(title=title, answer="Fewer than two metrics have a tau-b on these rows.")]
+        answer = "Fewer than two metrics have this statistic on these rows."
+        return [Section(title=title, answer=answer, choices=[result.statistic])]
     by_title = {(titles[first], titles[second]): gap for (first, second), gap in leads.items()}
     keys = list(dict.fromkeys(key for pair in leads for key in pair))  # In the chart's order.
-    metric, errors = result.listing.metric, result.listing.errors
-    against = Choice.of(result.view, _AGAINST, {k: titles[k] for k in result.scores if k != metric})
+    metric = result.listing.metric
+    against = Choice.of(
+        result.view, _AGAINST, {k: titles[k] for k in ranking.scores if k != metric}
+    )
+    own, other = (abs(result.listing.departures(key)) for key in (metric, against.chosen))
     order = f"where {titles[metric]} is closer to the ratings than {titles[against.chosen]} first"
     section = Section(
         title=title,
         note=(
-            "Each cell is the row's tau-b minus the column's. p is from a paired bootstrap of the "
-            "segments, with Holm's correction for the number of pairs. * marks p < 0.05."
+            "Each cell is the row's value minus the column's. p is from a paired bootstrap, with "
+            "Holm's correction for the number of pairs. * marks p < 0.05."
         ),
-        table=pd.DataFrame(_lead_records(result)),
-        chart=partial(pair_matrix, by_title, digits=3),
-        links=[ViewLink((), metric=a, choices={_AGAINST: b}) for a, b in product(keys, keys)],
-        choices=[against],
-        order=RowOrder(order, errors(metric) - errors(against.chosen), "the clearest lead first"),
+        table=pd.DataFrame(_lead_records(ranking)),
+        chart=partial(pair_matrix, by_title, digits=DIGITS),
+        links=[
+            ViewLink((), metric=a, choices={METRIC: a, _AGAINST: b}) for a, b in product(keys, keys)
+        ],
+        choices=[result.statistic, against],
+        order=RowOrder(order, own - other, "the clearest lead first"),
     )
     return [section]
 
@@ -211,5 +269,15 @@ _AGREEMENT = Tab(
 )
 # A report opens with the leads, so it does not repeat them.
 _LEADS = Tab(name="leads", title="Leads", part_of="ratings", sections=_leads, reported=False)
+_CONFUSION = Tab[Correlations](
+    name="confusion",
+    title="Verdicts",
+    part_of="ratings",
+    sections=confusion,
+    applies=lambda result: result.rows.ratings.are_verdicts,
+)
+_DEPARTURES = Tab[Correlations](
+    name="slices", title="Slices", sections=departures, in_full=all_departures
+)
 _METRICS = Tab(name="metrics", title="Metric against metric", sections=_metrics)
 _SYSTEMS = Tab(name="systems", title="Systems", sections=_systems)

@@ -10,8 +10,8 @@ from scipy import stats
 
 import nlpeval
 from nlpeval.core.request import Request
-from nlpeval.studies.correlation import task
 from nlpeval.studies.correlation.reading.ratings import read_ratings
+from nlpeval.tasks import correlation as task
 from nlpeval.utils.cache import Cache
 from tests.messages import mentions, naming
 

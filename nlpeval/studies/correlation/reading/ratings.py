@@ -74,6 +74,11 @@ class Ratings(StudyInput):
         return {str(cell).lower() for cell in self.extras.get("rater", ())} == {"model"}
 
     @cached_property
+    def are_verdicts(self) -> bool:
+        """Whether the ratings say only whether each output is right."""
+        return _are_verdicts(self.human)
+
+    @cached_property
     def segments(self) -> Sequence[str]:
         """Each row's segment."""
         return self.segments_of(range(len(self.systems)))
@@ -82,6 +87,10 @@ class Ratings(StudyInput):
         """Return these rows' segments. Unless an id repeats, equal references mean one segment."""
         ids = taken(self.ids, rows, "") if self.ids else []
         return ids if len(set(ids)) < len(ids) else _numbered(taken(self.references, rows, ()))
+
+
+def _are_verdicts(ratings: Sequence[float]) -> bool:
+    return all(rating in (0, 1) or math.isnan(rating) for rating in ratings)
 
 
 def read_ratings(

@@ -1,8 +1,12 @@
-"""The declaration of the `correlate` study."""
+"""The declaration of the `correlate` study. It is here because it uses the tasks' clusters."""
 
 from dataclasses import replace
 
+import numpy as np
+
 from nlpeval.analysis.uncertainty.differences import SEED, check_seed
+from nlpeval.core.evaluation import Evaluation, System
+from nlpeval.core.measure import mean_of
 from nlpeval.core.options import Slot
 from nlpeval.core.request import Request
 from nlpeval.core.task import Sample
@@ -15,6 +19,8 @@ from nlpeval.studies.correlation.reading.ratings import Ratings, read_ratings
 from nlpeval.studies.correlation.reading.roles import ROLES
 from nlpeval.studies.correlation.result import Correlations
 from nlpeval.studies.study import COMPARE_METRICS, COMPARED_METRICS, Study
+from nlpeval.tasks.common.clusters import CLUSTER, DOCUMENTS, clustered
+from nlpeval.utils.arrays import Ints
 from nlpeval.utils.cache import Cache
 
 TABLE = Slot(
@@ -39,8 +45,35 @@ def _conduct(ratings: Ratings, request: Request, cache: Cache) -> Correlations:
     check_seed(request.get(SEED))
     choice = MetricsAndDirections.parse(request.get(TEXT_METRICS), ratings)
     rated = cache.call(rated_rows, ratings, request.only(TOKENIZE, LANG), choice.lower_is_better)
-    rated = replace(rated.scored(choice.metrics), seed=request.get(SEED))
-    return Correlations(data=rated, choice=choice)
+    segments, segment_of_row = cache.call(_segments, ratings)
+    segments = clustered(segments, request.get(CLUSTER), DOCUMENTS)
+    clusters = segments.measures()[0].clusters
+    rated = replace(
+        rated.scored(choice.metrics),
+        seed=request.get(SEED),
+        documents=segments.documents,
+        clusters=None if clusters is None else clusters[segment_of_row],
+    )
+    return Correlations(data=rated, choice=choice, cluster_notices=tuple(segments.notices))
+
+
+def _segments(ratings: Ratings) -> tuple[Evaluation, Ints]:
+    """Return the segments as examples that can be clustered, and each row's segment.
+
+    They keep only the columns that have one value for each segment, so no segment is split.
+    """
+    ids, first, of_row = np.unique(ratings.segments, return_index=True, return_inverse=True)
+    extras = {
+        name: [cells[row] for row in first]
+        for name, cells in {**ratings.extras, "source": ratings.sources or ()}.items()
+        if cells and list(cells) == [cells[row] for row in first[of_row]]
+    }
+    system = System(name="", measures={"": mean_of("", np.zeros(len(ids)))}, outputs={})
+    names = ids.tolist()
+    segments = Evaluation(
+        task="", unit="segment", ids=names, inputs=names, extras=extras, systems=[system]
+    )
+    return segments, of_row
 
 
 _SAMPLE = Sample(
@@ -58,7 +91,7 @@ CORRELATION = Study(
     help="See how well metrics agree with human ratings.",
     page=COMPARE_METRICS,
     slots=[TABLE, REFERENCES],
-    options=[TEXT_METRICS, TOKENIZE, LANG, *MARKUP_OPTIONS],
+    options=[TEXT_METRICS, TOKENIZE, LANG, *MARKUP_OPTIONS, CLUSTER],
     roles=role_names(ROLES),
     samples=[_SAMPLE],
     read=lambda request: read_ratings(request.file(TABLE), request.files_in(REFERENCES), request),
