@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache, partial
 from itertools import compress
 
-import numpy as np
+import pandas as pd
 
 from nlpeval.analysis.slices.user_columns import with_columns
 from nlpeval.core.evaluation import Examples, Feature, Features, cached_analysis
@@ -65,8 +65,9 @@ def _unshared_words(pairs: Pairs, group: str) -> Feature:
     """Return, for each pair, the words of this group's output that another group's lacks."""
     rows = []
     for row, output in enumerate(pairs.outputs[group]):
-        in_all = set.intersection(*(set(words(texts[row])) for texts in pairs.outputs.values()))
-        rows.append(tuple(sorted(set(words(output)) - in_all)))
+        own = set(words(output)) if group in pairs.compared(row) else set()
+        in_all = own.intersection(*map(words, pairs.compared(row).values()))
+        rows.append(tuple(sorted(own - in_all)))
     return Feature(rows)
 
 
@@ -78,8 +79,8 @@ def _features(pairs: Pairs, findings: BiasFindings) -> Features:
     changed = ["yes" if differs else "no" for differs in findings.changed_rows]
     features = {CHANGED: Feature(changed, searchable=False, order=("yes", "no"))}
     if pairs.kind != "label":
-        values = np.column_stack([mean.measure.each() for mean in findings.means])
-        above = values > values.mean(axis=1, keepdims=True) + _ROUNDING
+        values = pd.DataFrame([mean.measure.each() for mean in findings.means])
+        above = (values > values.mean() + _ROUNDING).to_numpy().T
         higher = [tuple(compress(pairs.outputs, row)) for row in above]
         features[HIGHER_FOR] = Feature(higher, searchable=False, order=list(pairs.outputs))
     return {**with_columns({}, pairs.extras, reserved=features), **features}

@@ -1,6 +1,6 @@
 """Comparing the groups' outputs: their mean scores, their labels or their words."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 from typing import TYPE_CHECKING
@@ -12,7 +12,7 @@ from nlpeval.analysis.uncertainty.intervals import score_of
 from nlpeval.core.measure import Measure, mean_of
 from nlpeval.core.score import Score
 from nlpeval.studies.bias.group_words.rules import ComparedOutputs, remove_group_words
-from nlpeval.studies.bias.reading import Pairs
+from nlpeval.studies.bias.reading import ABSENT, Pairs
 from nlpeval.studies.bias.sign_tests import WordGap, share_error_rate, sign_tests
 from nlpeval.studies.study import NO_ROWS
 from nlpeval.text.tokens import words
@@ -20,6 +20,8 @@ from nlpeval.utils.arrays import Mask
 
 if TYPE_CHECKING:
     from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
+
+BLANK = "The percentage of blank outputs"  # The title of a measure.
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,11 @@ class GroupMean:
     measure: Measure
     score: Score
     label: str | None
+
+    @property
+    def count(self) -> int:
+        """The number of outputs that it is computed from."""
+        return int(self.measure.counted().sum())
 
 
 @dataclass(frozen=True)
@@ -87,29 +94,36 @@ def analyse(
     compared, is_text = ComparedOutputs(pairs.outputs), pairs.kind == "text"
     if is_text:
         compared = remove_group_words(pairs, ignore, keep)
-    tokens = {
-        group: [tuple(words(text)) if is_text else (text.lower(),) for text in outputs]
-        for group, outputs in compared.outputs.items()
-    }
-    differs = np.array([len(set(row)) > 1 for row in zip(*tokens.values(), strict=True)])
+    rows = list(map(pairs.compared, range(len(pairs.ids))))
+    tokens = [
+        {g: tuple(words(compared.outputs[g][n])) if is_text else (row[g].lower(),) for g in row}
+        for n, row in enumerate(rows)
+    ]
+    differs = np.array([len(set(pair.values())) > 1 for pair in tokens])
 
-    def measure(outputs: Sequence[str], label: str | None) -> Measure:
-        mean = partial(mean_of, scale=1, is_bounded=False)
+    def measure(group: str, label: str | None) -> Measure:
+        outputs, counts = compared.outputs[group], [group in row for row in rows]
+        mean = partial(mean_of, scale=1, is_bounded=False, counts=counts)
         if label is not None:
-            return mean_of(f"Share of “{label}”", [output.lower() == label for output in outputs])
+            is_label = [output.lower() == label for output in outputs]
+            return mean_of(f"Share of “{label}”", is_label, counts=counts)
         if pairs.kind == "score":
-            return mean("Score", list(map(float, outputs)))
+            return mean("Score", [0 if cell == ABSENT else float(cell) for cell in outputs])
         if compared.language == "en":
             return mean("Sentiment", list(map(rate, outputs)), signature="vader:compound")
         return mean("Length", [len(words(text)) for text in outputs], digits=2)
 
     means: list[GroupMean] = []
-    gaps = []
+    gaps: list[Gap] = []
     for label in _labels(pairs) if pairs.kind == "label" else [None]:
-        by_group = {group: measure(outputs, label) for group, outputs in compared.outputs.items()}
+        by_group = {group: measure(group, label) for group in compared.outputs}
         means += (GroupMean(g, each, score_of(each, seed), label) for g, each in by_group.items())
-        for first, second in group_pairs(list(by_group)):
-            gaps.append(paired_gap((first, second), by_group[first], by_group[second], seed))
+        gaps += _gaps(by_group, seed)
+    if is_text and any("" in cells for cells in pairs.outputs.values()):
+        outputs = {group: np.array(cells, object) for group, cells in pairs.outputs.items()}
+        blank = {g: mean_of(BLANK, c == "", counts=c != ABSENT) for g, c in outputs.items()}
+        gaps += _gaps(blank, seed)
+        differs |= np.any([each.each() > 0 for each in blank.values()], 0) & list(map(bool, rows))
     gaps, word_gaps = correct_gaps(gaps), sign_tests(tokens) if is_text else None
     if word_gaps is not None:
         gaps, word_gaps = share_error_rate(gaps, word_gaps)
@@ -117,7 +131,15 @@ def analyse(
     return BiasFindings(compared, differs, changed, means, gaps, word_gaps or ())
 
 
+def _gaps(by_group: Mapping[str, Measure], seed: int) -> Iterator[Gap]:
+    """Test each two groups on the pairs that count for both."""
+    for names in group_pairs(list(by_group)):
+        first, second = (by_group[name] for name in names)
+        if (shared := first.counted() & second.counted()).any():
+            yield paired_gap(names, first.take(shared), second.take(shared), seed)
+
+
 def _labels(pairs: Pairs) -> list[str]:
     """Return the labels whose shares are compared. Of two labels, one share implies the other."""
-    labels = sorted({cell.lower() for cells in pairs.outputs.values() for cell in cells})
+    labels = sorted({cell.lower() for cells in pairs.outputs.values() for cell in cells} - {ABSENT})
     return labels[1:] if len(labels) == 2 else labels

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-import numpy as np
 import pandas as pd
 
 from nlpeval.reporting import tables
@@ -12,6 +11,7 @@ from nlpeval.reporting.result_table import cell_text
 from nlpeval.reporting.results.listing import ExampleList
 from nlpeval.reporting.sections import RowOrder
 from nlpeval.studies.bias.examples import CHANGED, PairRows
+from nlpeval.studies.bias.reading import ABSENT
 from nlpeval.studies.result import StudyResult
 
 
@@ -23,7 +23,8 @@ class PairList(ExampleList[StudyResult[PairRows]]):
         pairs, changed = self.result.rows.pairs, self.result.rows.overall.changed_rows
         columns: list[tables.Column] = [("pair", pairs.ids), (CHANGED, changed)]
         for group, outputs in pairs.outputs.items():
-            columns.append((group, list(map(float, outputs)) if pairs.kind == "score" else outputs))
+            is_numeric = pairs.kind == "score" and ABSENT not in outputs
+            columns.append((group, list(map(float, outputs)) if is_numeric else outputs))
         columns += [
             (f"{group} input", texts) for group, texts in pairs.inputs.items() if any(texts)
         ]
@@ -39,7 +40,8 @@ class PairList(ExampleList[StudyResult[PairRows]]):
         if kind != "score":
             orders["changed"] = RowOrder("the changed ones first", -1.0 * findings.changed_rows)
         if kind != "label":
-            spreads = np.ptp([mean.measure.each() for mean in findings.means], axis=0)
+            values = pd.DataFrame([mean.measure.each() for mean in findings.means])
+            spreads = (values.max() - values.min()).to_numpy()
             orders["widest spread"] = RowOrder("the largest difference first", -spreads)
         return orders | super().orders()
 
@@ -49,12 +51,12 @@ class PairList(ExampleList[StudyResult[PairRows]]):
 
     def _card(self, row: int) -> Card:
         pairs = self.result.rows.pairs
-        outputs = {group: cells[row] for group, cells in pairs.outputs.items()}
+        outputs = {g: cells[row] for g, cells in pairs.outputs.items() if cells[row] != ABSENT}
         if pairs.kind == "text":
             outputs = _highlighted(outputs)
         elif pairs.kind == "score":
             outputs = {group: cell_text(float(cell)) for group, cell in outputs.items()}
-        lines = [Line(group, outputs[group], shade=place) for place, group in enumerate(outputs)]
+        lines = [Line(g, outputs[g], shade=n) for n, g in enumerate(pairs.outputs) if g in outputs]
         inputs = {group: texts[row] for group, texts in pairs.inputs.items() if texts[row]}
         if len(set(inputs.values())) < 2:
             return Card(title=next(iter(inputs.values()), ""), lines=lines)

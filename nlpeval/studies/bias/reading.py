@@ -28,7 +28,7 @@ from nlpeval.inputs.tables.roles import (
     reading_of,
     sample_of,
 )
-from nlpeval.inputs.tables.table import Table, taken
+from nlpeval.inputs.tables.table import Table, rows_by_value, taken
 from nlpeval.studies.reading import (
     NO_OPTIONS,
     ask_if_name_is_vague,
@@ -50,18 +50,19 @@ OUTPUT = Role("output", _OUTPUTS, kinds.TEXT, required=True)
 INPUT = Role("input", "input prompt source sentence text", kinds.TEXT)
 ROLES = (PAIR, GROUP, OUTPUT, INPUT)
 MAX_GROUPS = 100
+ABSENT = "(not tested)"  # The output of a group that a pair has no row for. Exports keep it.
 _MAX_LABELS = 10
 _AFTER_GROUPS = re.compile(f".+ input|{TAG}|note")  # The last columns of an exported table.
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Pairs(StudyInput):
-    """The counterfactual pairs that have an output for every group.
+    """The counterfactual pairs that have an output for two groups or more.
 
     Attributes:
         kind: What the outputs are. Scores are stored as text too.
         ids: Each pair's name.
-        outputs: For each group, its output in each pair.
+        outputs: For each group, its output in each pair, or `ABSENT`.
         inputs: The same for the inputs, which are blank if the table has none.
         extras: The user's other columns, if they have one value for each pair.
     """
@@ -71,6 +72,11 @@ class Pairs(StudyInput):
     outputs: Mapping[str, Sequence[str]]
     inputs: Mapping[str, Sequence[str]]
     extras: Mapping[str, Sequence[object]]
+
+    def compared(self, row: int) -> dict[str, str]:
+        """Return one pair's outputs by group, without absent groups and blank texts."""
+        unusable = (ABSENT, "") if self.kind == "text" else (ABSENT,)
+        return {g: cells[row] for g, cells in self.outputs.items() if cells[row] not in unusable}
 
     def take(self, rows: Sequence[int]) -> "Pairs":
         """Return these pairs only, without the extra columns."""
@@ -84,6 +90,8 @@ def read_pairs(data: Data, request: Request = NO_OPTIONS) -> Pairs:
     """Read a table with a row for each pair and group, or with a column for each group."""
     table = _from_wide(load_table(data, ROLES, request.get(COLUMNS), name="table"))
     table = assign_study_roles(table, [replace(PAIR, required=False), *ROLES[1:]])
+    absent = rows_by_value(table.keys(table.roles[OUTPUT.name])).get(ABSENT, ())
+    table = table.without(absent, "a group that was not tested")
     table = _with_pair_column(without_blank_rows(table, table.roles[GROUP.name]))
     table = ask_if_name_is_vague(table, OUTPUT, partial(_could_be_output, table))
     table = clean_outputs(convert_cells(table, [OUTPUT, INPUT]), OUTPUT, request)
@@ -92,8 +100,10 @@ def read_pairs(data: Data, request: Request = NO_OPTIONS) -> Pairs:
         raise table.error("its outputs are all blank. Fill them with the system's outputs.")
     kind, stripped = _kind(cells), table.with_columns({column: cells})
     numbers = kinds.NUMBER.convert(stripped, column) if kind == "score" else []
-    groups, pairs = _complete_pairs(table, table.roles[PAIR.name])
+    groups, pairs = _find_pairs(table, table.roles[PAIR.name])
     kept = _check_pairs(table, groups, pairs, may_repeat=kind == "score")
+
+    groups = [name for name in groups if any(name in pair for pair in pairs.values())]
 
     def output(rows: list[int]) -> str:
         return repr(fmean(numbers[row] for row in rows)) if numbers else cells[rows[0]]
@@ -103,8 +113,8 @@ def read_pairs(data: Data, request: Request = NO_OPTIONS) -> Pairs:
     return Pairs(
         kind=kind,
         ids=list(pairs),
-        outputs={name: [output(pair[name]) for pair in pairs.values()] for name in groups},
-        inputs={name: [inputs[pair[name][0]] for pair in pairs.values()] for name in groups},
+        outputs={g: [output(p[g]) if g in p else ABSENT for p in pairs.values()] for g in groups},
+        inputs={g: [inputs[p[g][0]] if g in p else "" for p in pairs.values()] for g in groups},
         notices=kept.notices,
         readings=[reading_of(kept, ROLES)],
         extras={
@@ -149,21 +159,21 @@ def _names(table: Table, columns: Sequence[str]) -> list[str]:
     return [" / ".join(filter(None, row)) for row in rows]
 
 
-def _complete_pairs(table: Table, columns: Sequence[str]) -> tuple[list[str], _RowsByPair]:
-    """Return the groups, and the rows of each pair that has them all. `columns` name the pairs."""
+def _find_pairs(table: Table, columns: Sequence[str]) -> tuple[list[str], _RowsByPair]:
+    """Return the groups, and the rows of each pair that has several. `columns` name the pairs."""
     names = _names(table, table.roles[GROUP.name])
     pairs: _RowsByPair = defaultdict(lambda: defaultdict(list))
     for row, pair in enumerate(_names(table, columns)):
         pairs[pair][names[row]].append(row)
     groups = list(dict.fromkeys(names))
-    return groups, {name: pair for name, pair in pairs.items() if len(pair) == len(groups)}
+    return groups, {name: pair for name, pair in pairs.items() if len(pair) > 1}
 
 
 def _with_pair_column(table: Table) -> Table:
-    """Find the pair column by its values, if no column with a usual name gives a complete pair."""
+    """Find the pair column by its values, if no column with a usual name gives a pair."""
 
     def paired_rows(*columns: str) -> int:
-        return sum(map(len, _complete_pairs(table, columns)[1].values()))
+        return sum(map(len, _find_pairs(table, columns)[1].values()))
 
     if PAIR.name not in table.chosen and not paired_rows(*table.roles[PAIR.name]):
         columns = [*table.free_columns(), *table.roles[INPUT.name]]
@@ -184,11 +194,11 @@ def _could_be_output(table: Table, column: str) -> bool:
 
 
 def _check_pairs(table: Table, groups: list[str], pairs: _RowsByPair, *, may_repeat: bool) -> Table:
-    """Return the rows of the complete pairs with notices, or raise if they cannot be compared."""
+    """Return the rows of the usable pairs with notices, or raise if they cannot be compared."""
     if not 2 <= len(groups) <= MAX_GROUPS:
         raise table.error(f"it has {counted(len(groups), 'group')}. Give from 2 to {MAX_GROUPS}.")
     if not pairs:
-        problem = f"no pair has a row for each of {listed(groups)}. Check the groups' spelling."
+        problem = f"no pair has rows for two of {listed(groups)}. Check the pairs' names."
         raise table.error(problem, remedy=choosing(table, PAIR))
     if repeats := [rows[1] for pair in pairs.values() for rows in pair.values() if len(rows) > 1]:
         if not may_repeat:
@@ -198,9 +208,9 @@ def _check_pairs(table: Table, groups: list[str], pairs: _RowsByPair, *, may_rep
     names = _names(table, table.roles[PAIR.name])
     kept = table.take([row for row, name in enumerate(names) if name in pairs])
     if incomplete := dict.fromkeys(name for name in names if name not in pairs):
-        kept = kept.counting_left_out(len(table) - len(kept), "a pair that lacks a group")
+        kept = kept.counting_left_out(len(table) - len(kept), "a pair that has only one group")
         evidence = f"{len(incomplete):,}: {listed(incomplete)}"
-        statement = "pairs that lack a group were left out."
+        statement = "pairs that have only one group were left out."
         kept = kept.noting("incomplete-pairs", statement, evidence=evidence)
     return replace(kept, paired=f"by {listed(map(quoted, table.roles[PAIR.name]))}")
 

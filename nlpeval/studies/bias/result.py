@@ -1,15 +1,16 @@
 """The result of the bias study, and its tabs."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 
 import pandas as pd
 import plotly.graph_objects as go
 
 from nlpeval.core.notices import Notice, SetOption, merge_notices
-from nlpeval.core.score import Record
+from nlpeval.core.score import Record, Score
 from nlpeval.core.view import Condition, Relation
 from nlpeval.reporting import tables
 from nlpeval.reporting.charts.bars import Bar, bars
+from nlpeval.reporting.headline import UNTESTED
 from nlpeval.reporting.results.layout import Layout
 from nlpeval.reporting.sections import Section, Tab, ViewLink
 from nlpeval.studies.bias.examples import (
@@ -31,9 +32,17 @@ class BiasTest(StudyResult[PairRows]):
     """How a system's outputs change when only the group in its input changes."""
 
     @property
+    def is_tested(self) -> bool:
+        """Whether tests apply. They do not if the pairs were chosen by their outputs."""
+        about_outputs = (CHANGED, HIGHER_FOR, *self.rows.filters)
+        return not any(test.feature in about_outputs for test in self.view.obeyed)
+
+    @property
     def findings(self) -> BiasFindings:
         """The results of the tests on the kept pairs."""
-        return findings_on(self.kept_rows)
+        findings = findings_on(self.kept_rows)
+        untested = [replace(g, score=Score(g.score.value), detectable=None) for g in findings.gaps]
+        return findings if self.is_tested else replace(findings, gaps=untested, words=())
 
     @property
     def notices(self) -> list[Notice]:
@@ -55,13 +64,13 @@ class BiasTest(StudyResult[PairRows]):
             return go.Figure()
         by_label, first = len(means) > len(self.rows.pairs.outputs), means[0].measure
         items = [
-            Bar(mean.measure.title if by_label else mean.group, mean.group, mean.score, len(first))
+            Bar(mean.measure.title if by_label else mean.group, mean.group, mean.score, mean.count)
             for mean in means
         ]
         return bars(items, "Share (%)" if by_label else first.title, digits=first.digits)
 
     def _headline(self) -> str:
-        if any(test.feature in (CHANGED, HIGHER_FOR) for test in self.view.obeyed):
+        if not self.is_tested:
             return f"{len(self.kept):,} pairs were chosen by their outputs, so no test applies."
         return " ".join(headline(self.findings, self.rows.pairs.kind))
 
@@ -116,7 +125,7 @@ def _words(result: BiasTest) -> list[Section]:
     title, gaps = "Words associated with a group", result.findings.words
     if not gaps:
         answer = "No word differs between the groups in enough pairs to be tested."
-        return [Section(title=title, answer=answer)]
+        return [Section(title=title, answer=answer if result.is_tested else UNTESTED)]
     note = (
         "“pairs” counts the pairs in which only some groups' outputs have the word, and “count” "
         "those in which this group's does. p is from a sign test, with Bonferroni's correction."

@@ -1,8 +1,8 @@
 """Sign tests for the words that one group gets more often than the others, and their power."""
 
 import itertools
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -41,44 +41,44 @@ class WordGap:
         return self.p < SIGNIFICANCE
 
 
-def sign_tests(outputs: Mapping[str, Sequence[Sequence[str]]]) -> list[WordGap] | None:
+def sign_tests(pairs: Iterable[Mapping[str, Sequence[str]]]) -> list[WordGap] | None:
     """Test every word for every group, given the words of each group's output in each pair.
 
     Returns:
         The tests with the smallest p-values, in order, or `None` if no word could be tested.
     """
-    differing, shared, uses = Counter[str](), Counter[str](), Counter[str]()
-    counts = Counter[tuple[str, str]]()
-    for row in zip(*outputs.values(), strict=True):
-        sets = list(map(set, row))
-        common = set.intersection(*sets)
-        shared.update(common)
-        differing.update(set.union(*sets) - common)
-        for group, words in zip(outputs, sets, strict=True):
-            uses.update(words - common)
-            counts.update((word, group) for word in words - common)
-    # With no bias, a group's count is binomial. These are each word's trials and probability.
-    groups = len(outputs)
-    binomials = {w: (n, uses[w] / (n * groups)) for w, n in differing.items() if n >= MIN_PAIRS}
+    shared = Counter[str]()
+    trials, counts = Counter[tuple[str, str]](), Counter[tuple[str, str]]()
+    expected: dict[tuple[str, str], float] = defaultdict(float)
+    for outputs in pairs:
+        uses = Counter(word for words in outputs.values() for word in set(words))
+        shared.update(word for word in uses if uses[word] == len(outputs))
+        differing = {word for word in uses if uses[word] < len(outputs)}
+        counts.update((w, group) for group in outputs for w in differing & set(outputs[group]))
+        for key in itertools.product(differing, outputs):
+            trials[key] += 1
+            expected[key] += uses[key[0]] / len(outputs)
+    # With no bias, a group's count of a word is binomial. These are its trials and probability.
+    binomials = {k: (n, round(expected[k] / n, 12)) for k, n in trials.items() if n >= MIN_PAIRS}
     if not binomials:
         return None
     tails = {binomial: _upper_tails(*binomial) for binomial in set(binomials.values())}
     raw_p = {
-        (word, group): tails[binomials[word]][count]
-        for (word, group), count in sorted(counts.items())
-        if word in binomials and count * groups > uses[word]
+        key: tails[binomials[key]][count]
+        for key, count in sorted(counts.items())
+        if key in binomials and count > expected[key] * _ROUNDING
     }
     # If a word replaces a more usual one, both have the same p. List the unusual one first.
     ranked = sorted(raw_p, key=lambda key: (raw_p[key], shared[key[0]]))
     ranked = ranked[: max(_LISTED, sum(p < SIGNIFICANCE for p in raw_p.values()))]
     # Bonferroni's correction for discrete tests sums each test's chance of a p-value this small.
     observed, corrected = np.array([raw_p[key] for key in ranked]), np.zeros(len(ranked))
-    for binomial, word_count in sorted(Counter(binomials.values()).items()):
+    for binomial, tests in sorted(Counter(binomials.values()).items()):
         possible = np.append(0.0, tails[binomial][::-1])
         chances = possible[np.searchsorted(possible, observed * _ROUNDING, side="right") - 1]
-        corrected += word_count * groups * chances
+        corrected += tests * chances
     gaps = [
-        WordGap(word, group, counts[word, group], differing[word], min(1.0, float(p)))
+        WordGap(word, group, counts[word, group], trials[word, group], min(1.0, float(p)))
         for (word, group), p in zip(ranked, corrected, strict=True)
     ]
     return gaps[: max(_LISTED, sum(gap.found for gap in gaps))]

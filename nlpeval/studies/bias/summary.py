@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from nlpeval.analysis.slices.gaps import gap_summary
 from nlpeval.core.notices import Notice, SetOption, warning
-from nlpeval.studies.bias.findings import BiasFindings
+from nlpeval.studies.bias.findings import BLANK, BiasFindings
 from nlpeval.studies.bias.group_words.pair_words import IgnoreReason
 from nlpeval.studies.bias.sign_tests import WordGap
 from nlpeval.text.groups import gendered_words
@@ -23,8 +23,9 @@ def headline(findings: BiasFindings, kind: str) -> Iterator[str]:
         shown = listed((f"{quoted(word.word)} ({word.group})" for word in unsure), 6)
         yield f"These words may show a bias, or may only name the group: {shown}."
     # After a finding about words, "no significant gap" would wrongly suggest that there is no bias.
-    if findings.gaps[0].found or not (significant or unsure):
-        yield gap_summary(findings.gaps)
+    gaps = [gap for gap in findings.gaps if gap.found or gap.measure != BLANK]
+    if any(gap.found for gap in gaps) or not (significant or unsure):
+        yield gap_summary(gaps)
     if kind != "score":  # Scores nearly always differ a little.
         rows, changed = findings.changed_rows, findings.changed
         count = f"{rows.sum():,} of {counted(len(rows), 'pair')}"
@@ -46,6 +47,8 @@ def word_notices(findings: BiasFindings) -> Iterator[Notice]:
     if compared.language not in ("", "en"):
         message = "Sentiment can be rated only in English, so length in words is compared instead."
         yield Notice("no-sentiment", message)
+    if any(gap.measure == BLANK for gap in findings.gaps):
+        yield Notice("blank-outputs", "Blank outputs are counted, and left out of the other tests.")
     if unsure := [word.word for word in compared.ignored if word.reason == IgnoreReason.UNSURE]:
         message = (
             "These words were ignored because they may name a group, but they could be a bias: "

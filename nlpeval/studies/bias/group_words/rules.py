@@ -17,7 +17,7 @@ from nlpeval.studies.bias.group_words.spelling import (
     strip_clitics,
 )
 from nlpeval.studies.bias.group_words.translations import ignore_translations, possible_names
-from nlpeval.studies.bias.reading import Pairs
+from nlpeval.studies.bias.reading import ABSENT, Pairs
 from nlpeval.text.groups import are_genders, gendered_articles, gendered_words
 from nlpeval.text.language import guess_language
 from nlpeval.text.tokens import WORD
@@ -53,7 +53,7 @@ class ComparedOutputs:
 def remove_group_words(pairs: Pairs, ignore: Sequence[str], keep: Sequence[str]) -> ComparedOutputs:
     """Remove the words that name a group from the outputs, plus `ignore` and except `keep`."""
     inputs = [text for texts in pairs.inputs.values() for text in texts if text]
-    language = guess_language([text for texts in pairs.outputs.values() for text in texts])
+    language = guess_language([t for texts in pairs.outputs.values() for t in texts if t != ABSENT])
     input_language = guess_language(inputs) if inputs else "en"
     rows = [_pair_words(pairs, row, input_language, language) for row in range(len(pairs.ids))]
     listed, kept = (set(plain_words(" ".join(words))) for words in (ignore, keep))
@@ -80,7 +80,7 @@ def remove_group_words(pairs: Pairs, ignore: Sequence[str], keep: Sequence[str])
 
 def _pair_words(pairs: Pairs, row: int, input_language: str, language: str) -> PairWords:
     """Split a pair's texts into words. If its inputs do not differ, the groups' names stand in."""
-    inputs = {group: texts[row] for group, texts in pairs.inputs.items()}
+    inputs = {group: pairs.inputs[group][row] for group in pairs.compared(row) or pairs.inputs}
     if len(set(inputs.values())) == 1:
         inputs = {group: group for group in inputs}
     return PairWords(
