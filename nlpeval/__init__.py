@@ -8,6 +8,7 @@ from nlpeval.core.score import Score
 
 if TYPE_CHECKING:
     from nlpeval.api import (
+        answers,
         bias,
         classify,
         compare,
@@ -29,6 +30,7 @@ __all__ = [
     "InputError",
     "Notice",
     "Score",
+    "answers",
     "bias",
     "classify",
     "compare",

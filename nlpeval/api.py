@@ -27,6 +27,7 @@ from nlpeval.studies.correlation.task import CORRELATION
 from nlpeval.studies.stress.result import StressTest
 from nlpeval.studies.stress.task import STRESS
 from nlpeval.tasks import registry
+from nlpeval.tasks.answers.task import ANSWERS
 from nlpeval.tasks.arguments import run_with
 from nlpeval.tasks.classification.task import CLASSIFY, GLUE
 from nlpeval.tasks.entities.task import ENTITIES
@@ -384,6 +385,50 @@ def rank(
         Each system's mean over all judged queries, from 0 to 1.
     """
     return run_with(RANKING, **locals())
+
+
+def answers(
+    outputs: Data,
+    *,
+    references: Data | None = None,
+    metrics: str | Sequence[str] = (),
+    columns: Columns | None = None,
+    keep_markup: bool = False,
+    strip_markup: bool = False,
+    metadata: Data | None = None,
+    by: str | None = None,
+    cluster: str | None = None,
+    group_runs: bool = False,
+    test: str = "bootstrap",
+    accept: str | Sequence[str] = (),
+    seed: int = 0,
+) -> Scores:
+    """Score a language model's free-form answers: texts, numbers or chosen options.
+
+    Args:
+        outputs: The outputs of one system or of several. Rows that share an id are several samples
+            for one question.
+        references: The gold answers. Leave them out if `outputs` has them too.
+        metrics: Any of `exact`, `f1`, `contains`, `number`, `choice`, `verdict`, `pass@K` and
+            `pass^K`. The default depends on the type of the gold answers.
+        columns: Which column to use for a role, as in `{"prediction": "output"}`.
+            Use a dict by system name to choose for each system separately.
+        keep_markup: Whether to score reasoning blocks, special tokens and subword marks as text.
+        strip_markup: Whether to also remove quotes, ids, tags or openings like "Answer:".
+        metadata: Extra columns to slice by, matched by id or by position: a table or paths.
+        by: A feature or column that splits the data into test sets, whose scores are averaged.
+        cluster: A feature or column whose groups are resampled together for confidence intervals
+            and tests. The default is the data's documents. `"none"` resamples single rows.
+        group_runs: Whether to average systems whose names differ only in a seed or run number.
+        test: The paired significance test, `"bootstrap"` or `"randomisation"`.
+        accept: Ambiguous data raises an `InputError` with a code. Give such codes, or `"all"`, to
+            score the data as it is.
+        seed: The random seed.
+
+    Returns:
+        Each system's scores, as percentages.
+    """
+    return run_with(ANSWERS, **locals())
 
 
 def qna(

@@ -57,7 +57,7 @@ def prepare_outputs(
             table = assign_roles(table, schema.output_roles, other_roles=others, counterpart=values)
         for name, part in _split(schema, replace(table, whole=table)).items():
             part = convert_cells(part, [schema.output, *schema.details])
-            part = cleaned(part, schema.output, request, values)
+            part = schema.merge_repeats(cleaned(part, schema.output, request, values))
             systems.append((name, without_repeats(part, list_role)))
     return systems
 

@@ -39,6 +39,7 @@ class Schema:
             values reveal, such as a column of probabilities for each class.
         has_system_column: Whether a `system` column can split a table's rows into systems.
         split_columns: Splits a table into systems by columns other than the outputs, if it can.
+        merge_repeats: Merges a system's rows for one example, once its outputs are cleaned.
         not_features: A pattern for the names of columns that should not become features.
         first_row_number: The id of the first row, where the data has no ids.
         trusts_ids: Whether only id columns identify rows. If so, a table with ids is paired by them
@@ -70,6 +71,7 @@ class Schema:
     find_outputs: Callable[[Table, Sequence[Any]], Table] = lambda table, gold: table
     has_system_column: bool = False
     split_columns: Callable[[Table], dict[str, Table]] = lambda table: {}
+    merge_repeats: TableAdapter = lambda table: table
     not_features: str = ""
     first_row_number: int = 0
     trusts_ids: bool = False

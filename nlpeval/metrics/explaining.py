@@ -7,7 +7,8 @@ import numpy as np
 
 from nlpeval.core.measure import Measure
 from nlpeval.core.notices import InputError, merge_notices
-from nlpeval.metrics.answers.explanation import ANSWER_METRICS, explain_answer
+from nlpeval.metrics.answers.explanation import explain_output
+from nlpeval.metrics.answers.free_form import FREE_FORM_METRICS, Problem
 from nlpeval.metrics.bleu.explanation import (
     BleuExplanation,
     break_down_sentence,
@@ -28,7 +29,7 @@ SENTENCE_BLEU = "bleu:effective=true"  # The settings that sacrebleu uses for on
 
 def explained_metrics() -> list[str]:
     """Return the names of all the metrics that can explain a single text."""
-    return [*METRICS, *ANSWER_METRICS]
+    return [*METRICS, *FREE_FORM_METRICS]
 
 
 def explain_text(
@@ -47,8 +48,8 @@ def explain_text(
     """
     check_sentences([candidate, *references, *(others or ()), "" if source is None else source])
     _check_name(metric)
-    if (name := metric_name(metric)) in ANSWER_METRICS and references:
-        return explain_answer(candidate, references, version_2=True)[name]
+    if (name := metric_name(metric)) in FREE_FORM_METRICS and references:
+        return explain_output(name, candidate, Problem(references))
     corpus = sentence_corpus([candidate], references, tokenize=tokenize, lang=lang)
     spec = parse_spec(metric)
     if source is not None:
@@ -63,7 +64,7 @@ def _check_name(metric: object) -> None:
         raise InputError(f"Give the name of a single metric. Use one of: {names}.")
     if (name := metric_name(metric)) not in explained_metrics():
         raise InputError(f"There is no metric {quoted(name)} to explain. Use one of: {names}.")
-    if name in ANSWER_METRICS and ":" in metric:
+    if name in FREE_FORM_METRICS and ":" in metric:
         raise InputError(f"{name} has no settings. Give only its name.")
 
 

@@ -9,6 +9,7 @@ from nlpeval.store.saved.analysis import Analysis
 from nlpeval.studies.bias.task import BIAS
 from nlpeval.studies.correlation.task import CORRELATION
 from nlpeval.studies.stress.task import STRESS
+from nlpeval.tasks.answers.task import ANSWERS
 from nlpeval.tasks.classification.task import CLASSIFY, GLUE_TASKS
 from nlpeval.tasks.entities.task import ENTITIES
 from nlpeval.tasks.generation.task import GENERATION
@@ -28,6 +29,7 @@ _BUILT_IN: list[AnyTask] = [
     CORRELATION,
     STRESS,
     SQUAD,
+    ANSWERS,
     *GLUE_TASKS,
     CLASSIFY,
     ENTITIES,

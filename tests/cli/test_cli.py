@@ -26,6 +26,7 @@ SAMPLES = {
         "translation/t5-small.txt translation/flan-t5-base.txt -r translation/references.jsonl"
     ),
     "squad": "squad/gold.json squad/distilbert-squad1.json",
+    "answers": "answers/sums/flan-t5-base.jsonl -r answers/sums/gold.jsonl",
     "glue": "SST-2 glue/sst2/gold.jsonl glue/sst2/t5-small.jsonl",
     "classify": "glue/cola/gold.jsonl glue/cola/t5-small.jsonl",
     "rank": "ranking/qrels.txt ranking/bm25.txt --queries ranking/queries.tsv",
@@ -172,7 +173,7 @@ def test_the_lab_waits_for_no_heavy_package(module):
 
 def test_plain_scores_wait_for_neither_spacy_nor_torch():
     # QnA's official scorer tokenises with spaCy.
-    commands = ["score", "squad", "glue", "classify", "rank", "keyphrases", "entities"]
+    commands = ["score", "squad", "glue", "classify", "rank", "keyphrases", "entities", "answers"]
     lines = [f"{name} {SAMPLES[name]} {flag}" for name in commands for flag in ("", "--json")]
     lines += [
         "glue stsb glue/stsb/gold.jsonl glue/stsb/t5-small.jsonl",

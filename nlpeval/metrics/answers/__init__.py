@@ -1,1 +1,1 @@
-"""SQuAD's exact match and F1: the scores and their explanations."""
+"""The metrics for answers to questions: their scores, explanations and types of error."""

@@ -8,7 +8,7 @@ import numpy as np
 from nlpeval.core.errors import ErrorGroup, ErrorType, Repair, Scorer, whole_row_repairs
 from nlpeval.core.measure import Measure
 from nlpeval.metrics.answers.matching import find_answer, is_same_answer, keys_of, locate_in_passage
-from nlpeval.metrics.answers.score import normalised
+from nlpeval.metrics.answers.score import contains_answer, normalised
 from nlpeval.text.tokens import sentence_starts
 from nlpeval.utils.arrays import Mask
 
@@ -81,12 +81,6 @@ def answer_error(
     if not right or not chosen:
         return WRONG_ANSWER
     return WRONG_SPAN if right & chosen else WRONG_SENTENCE
-
-
-def contains_answer(text: str, answers: Sequence[str]) -> bool:
-    """Return whether a text contains an answer as whole words, after SQuAD's normalisation."""
-    whole, *parts = (f" {' '.join(normalised(each))} " for each in (text, *answers))
-    return any(part in whole for part in parts if part.strip())
 
 
 def _sentences(passage: str, answers: Sequence[str], near: int) -> set[int]:

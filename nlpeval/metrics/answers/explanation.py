@@ -1,8 +1,9 @@
-"""Explain SQuAD's exact match and F1: the normalised answers and the tokens that they share."""
+"""Explain an answer's scores: the tokens that it shares with the gold, or what was extracted."""
 
 from collections.abc import Sequence
 
 from nlpeval.core.measure import mean_of
+from nlpeval.metrics.answers.free_form import EXTRACTING_METRICS, FREE_FORM_METRICS, Problem
 from nlpeval.metrics.answers.score import gold_answers, normalised, score_answer
 from nlpeval.metrics.common import overlap
 from nlpeval.metrics.common.explanation import (
@@ -66,6 +67,42 @@ def explain_answer(answer: str, gold: Sequence[str], version_2: bool) -> dict[st
         "exact": Explanation.of(em_measure, em_cause, em_steps.steps, evidence, in_view=2),
         "f1": Explanation.of(f1_measure, f1_cause, f1_steps.steps, evidence),
     }
+
+
+def explain_output(metric: str, output: str, problem: Problem) -> Explanation:
+    """Explain a free-form output's score on one of `FREE_FORM_METRICS`."""
+    if metric in ANSWER_METRICS:
+        return explain_answer(output, problem.gold, version_2=True)[metric]
+    score, evidence = problem.score(metric, output), list[Marking | EvidenceTable]()
+    if metric in EXTRACTING_METRICS:
+        cause, marking = _extraction(metric, output, problem, is_right=bool(score))
+        note = "1 if the extracted answer equals a gold answer, else 0"
+        evidence.append(marking)
+    else:
+        verb = "contains a" if score else "does not contain any"
+        cause = f"The output {verb} gold answer, ignoring case, punctuation and articles."
+        note = "1 if a gold answer occurs in the output as whole words, else 0"
+        evidence.append(_normalisation_table(output, problem.gold))
+    steps = Calculation()
+    steps.add(metric, "100 * found", note, found=score)
+    return Explanation.of(mean_of(FREE_FORM_METRICS[metric], [score]), cause, steps.steps, evidence)
+
+
+def _extraction(metric: str, output: str, problem: Problem, is_right: bool) -> tuple[str, Marking]:
+    """Return a sentence on how the answer was extracted, and the output with that part marked."""
+    tokens, mark = [Token(output)], Mark.MATCHED if is_right else Mark.UNMATCHED
+    gold = " or ".join(problem.accepted(metric))
+    if found := problem.extract(metric, output):
+        start, end = found.span
+        tokens = [Token(output[:start]), Token(output[start:end], mark), Token(output[end:])]
+        how = "The output's answer is" if found.is_stated else "The last number in the output is"
+        cause = f"{how} {found.value}, and the gold answer is {gold}."
+    else:
+        lack = "has no number" if metric == "number" else "does not state which option it chooses"
+        cause = f"The output {lack}, so it counts as wrong."
+    texts = [MarkedText("Output", tokens), MarkedText("Gold", [Token(gold)])]
+    key = {mark: f"the extracted answer, which is {'right' if is_right else 'wrong'}"}
+    return cause, Marking("Extraction", texts, key if found else {}, is_running=True)
 
 
 def _normalisation_table(answer: str, gold: Sequence[str]) -> EvidenceTable:

@@ -1,4 +1,4 @@
-"""SQuAD's exact match and F1, with the official normalisation."""
+"""Exact match, F1 and containment, with SQuAD's official normalisation."""
 
 import re
 import string
@@ -41,3 +41,9 @@ def score_answer(answer: str, gold: Sequence[str], version_2: bool) -> tuple[flo
         for gold_words in accepted
     )
     return 0.0, max(f1_scores, default=0.0)
+
+
+def contains_answer(text: str, answers: Sequence[str]) -> bool:
+    """Return whether a text contains an answer as whole words, after SQuAD's normalisation."""
+    whole, *parts = (f" {' '.join(normalised(each))} " for each in (text, *answers))
+    return any(part in whole for part in parts if part.strip())

@@ -17,8 +17,8 @@ _SAMPLE = Sample(
 
 QNA = ScoringTask(
     name="qna",
-    title="Question answering",
-    help="Score MS MARCO question answering.",
+    title="MS MARCO QnA",
+    help="Score MS MARCO's QnA task by its official rules. For other questions, use “answers”.",
     page=MS_MARCO,
     schema=SCHEMA,
     options=[WELL_FORMED],

@@ -1,68 +1,75 @@
 """The types of error in rows that were already scored, for the error breakdown."""
 
-import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
 from nlpeval.core.errors import ErrorGroup, ErrorType, Repair, whole_row_repairs
-from nlpeval.metrics.answers.errors import scorer_of
+from nlpeval.inputs.tables.cells import as_list
+from nlpeval.metrics.answers.errors import NO_PREDICTION, scorer_of
+from nlpeval.metrics.answers.free_form import Problem, extracting_metric
+from nlpeval.metrics.answers.output_errors import (
+    CUT_OFF,
+    OUTPUT_ERRORS,
+    Attempt,
+    cut_off,
+    output_error,
+)
+from nlpeval.inputs.tables.table import rows_by_value
 from nlpeval.tasks.scored.reading.rows import LoggedRow
 from nlpeval.tasks.scored.scoring.metrics import LoggedMeasure
-from nlpeval.utils.arrays import Mask
+from nlpeval.utils.cancellation import cancellable
 from nlpeval.utils.row_statistics import filled_rows
 
-BLANK = ErrorType("blank outputs", ErrorGroup.OUTPUT, "The output is empty.")
-CUT_OFF = ErrorType(
-    "cut-off outputs",
-    ErrorGroup.OUTPUT,
-    "The output reached the token limit, or stops in the middle of a sentence.",
-)
-NO_ANSWER = ErrorType(
-    "no answer found",
-    ErrorGroup.OUTPUT,
-    "The harness found no answer of the expected form in the output.",
-)
 OTHER = ErrorType(
     "other errors", ErrorGroup.CONTENT, "The example did not get full marks for any other reason."
 )
-
-_AT_LIMIT = ("length", "max_tokens", "model_length")
-_NOT_EXTRACTED = "[invalid]"  # What lm-evaluation-harness logs if its pattern does not match.
-_FEWEST_WORDS = 3  # A shorter output is an answer by itself, and not a sentence.
-_RARELY = 0.05
-# A lower-case letter or an operator; and a digit, with which many finished answers end too.
-_OPEN_ENDINGS = re.compile(r"[^\WA-Z\d]|[-,([{=+/^\\]"), re.compile(r"\d")
+_ERRORS = (*OUTPUT_ERRORS, OTHER)
 
 
 def logged_repairs(
     rows: Sequence[LoggedRow], logged: Mapping[str, LoggedMeasure], metric: str
 ) -> list[Repair]:
-    """Return the repairs of a system's rows, or none if the metric has no perfect score."""
+    """Return the repairs of a system's rows, or none if the metric has no perfect score.
+
+    An output that scores 0 is compared with its target as an answer. One with partial credit, as
+    under BLEU, is not.
+    """
+    measure = logged[metric].measure
     if (perfect := logged[metric].perfect()) is None:
         return []
-    is_wrong = filled_rows(logged[metric].measure.stats - perfect.stats)
-    is_blank = [row.output is not None and not row.output.strip() for row in rows]
-    is_cut_off = _cut_off(rows, is_right=perfect.counted() & ~is_wrong)
-    lacks_answer = [row.answers.get(metric.partition(",")[2]) == _NOT_EXTRACTED for row in rows]
-    of_row = np.select([~is_wrong, is_blank, is_cut_off, lacks_answer], [-1, 0, 1, 2], 3)
-    return whole_row_repairs([BLANK, CUT_OFF, NO_ANSWER, OTHER], of_row, scorer_of(metric, perfect))
+    is_wrong = filled_rows(measure.stats - perfect.stats)
+    has_failed = measure.each() == 0 if measure.scores_rows else np.zeros_like(is_wrong)
+    is_right, of_row = perfect.counted() & ~is_wrong, np.full(len(rows), -1)
+    for places in rows_by_value(row.subtask for row in rows).values():
+        own = [rows[place] for place in places]
+        errors = _errors(own, is_right[places].tolist(), has_failed[places].tolist())
+        of_row[places] = [_ERRORS.index(error) for error in errors]
+    return whole_row_repairs(_ERRORS, np.where(is_wrong, of_row, -1), scorer_of(metric, perfect))
 
 
-def _cut_off(rows: Sequence[LoggedRow], is_right: Mask) -> Mask:
-    """Flag the outputs that were cut off, by the logged reason for stopping if there is one.
+def _errors(
+    rows: Sequence[LoggedRow], is_right: Sequence[bool], has_failed: Sequence[bool]
+) -> Iterator[ErrorType]:
+    """Yield the type of error that each row of one subtask has, if it loses points."""
+    problems = [Problem(_targets(row), row.input) for row in rows]
+    extraction = extracting_metric(problems)
+    flags = cut_off([Attempt(row.output or "", row.stop_reason) for row in rows], is_right)
+    for row, problem, is_cut_off, failed in zip(
+        cancellable(rows), problems, flags, has_failed, strict=True
+    ):
+        if row.output is None:
+            yield OTHER
+        elif failed and problem.gold:
+            yield output_error(
+                row.output, problem, extraction, is_cut_off=is_cut_off, is_logged=True
+            )
+        else:
+            yield NO_PREDICTION if not row.output.strip() else CUT_OFF if is_cut_off else OTHER
 
-    Otherwise flag those that stop mid-sentence, if the right outputs are sentences that rarely do.
-    """
-    if any(row.stop_reason for row in rows):
-        return np.array([row.stop_reason in _AT_LIMIT for row in rows])
-    texts = [(row.output or "").rstrip() for row in rows]
-    is_sentence = np.array(
-        [len(text.split(None, _FEWEST_WORDS)) >= _FEWEST_WORDS for text in texts]
-    )
-    usual, flags = is_right if is_right.any() else ~is_right, np.zeros(len(rows), bool)
-    for ending in _OPEN_ENDINGS:
-        is_open = np.array([bool(ending.match(text[-1:])) for text in texts])
-        if (is_open | ~is_sentence)[usual].mean() < _RARELY:
-            flags |= is_open & is_sentence
-    return flags
+
+def _targets(row: LoggedRow) -> list[str]:
+    """Return the accepted answers. A log has them as a Python list, or joined by semicolons."""
+    texts = [str(text) for text in as_list(row.target)]
+    is_joined = len(texts) == 1 and "\n" not in row.target
+    return texts[0].split("; ") if is_joined else texts

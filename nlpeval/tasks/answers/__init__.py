@@ -1,0 +1,1 @@
+"""The `answers` task: free-form answers of language models, scored against gold answers."""

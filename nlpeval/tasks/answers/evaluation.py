@@ -1,0 +1,165 @@
+"""The evaluation of free-form answers: the choice of metrics, with features and notices."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from nlpeval.analysis.slices.user_columns import with_columns
+from nlpeval.core.evaluation import Columns, Evaluation, Feature, Features
+from nlpeval.core.notices import InputError, Notice, notice_about
+from nlpeval.core.options import ManyOf
+from nlpeval.core.request import Request
+from nlpeval.inputs.checks import pairing_notices
+from nlpeval.inputs.dataset import Dataset
+from nlpeval.inputs.joining.pairing import PairingTest, vectors
+from nlpeval.metrics.answers.free_form import (
+    EXTRACTING_METRICS,
+    TEXT_ANSWER_METRICS,
+    Problem,
+    extracting_metric,
+)
+from nlpeval.metrics.repeats import default_pass_metrics, parse_pass_metric
+from nlpeval.tasks.answers.reading import SCHEMA, VERDICT, attempts_of, problems_in, read_answers
+from nlpeval.tasks.answers.scoring import TITLES, ScoredAttempts
+from nlpeval.tasks.common.features import lengths, negation, question_words
+from nlpeval.text.language import guess_language
+from nlpeval.utils.cache import Cache
+from nlpeval.utils.wording import counted, listed, quoted
+
+_NAMES = listed([*TITLES, "pass@K", "pass^K"], 10)
+CHOSEN_METRICS = ManyOf(
+    name="metrics",
+    label="Metrics",
+    help=f"The metrics are {_NAMES}. The first one is analysed.",
+    flags=("--metric", "-m"),
+    default=(),
+    unset="by the type of the gold answers",
+    usual=lambda: TITLES,
+)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class AnswersEvaluation(Evaluation):
+    """An evaluation that keeps each system's attempts for its cards, by `System.read_as`."""
+
+    problems: Sequence[Problem]
+    attempts: Mapping[str, ScoredAttempts]
+
+
+def evaluate(request: Request, cache: Cache) -> AnswersEvaluation:
+    """Read a request's files and score each system."""
+    asked = list(dict.fromkeys(name.strip().lower() for name in request.get(CHOSEN_METRICS)))
+    if unknown := [name for name in asked if name not in TITLES and not parse_pass_metric(name)]:
+        raise InputError(f"There is no metric {quoted(unknown[0])} for answers. There are {_NAMES}.")
+    dataset = read_answers(request, cache)
+    problems = problems_in(dataset)
+    extraction = next(filter(EXTRACTING_METRICS.get, asked), None) or extracting_metric(problems)
+    passing = next((n for n in asked if n in TITLES and n != "f1"), extraction or "exact")
+    scored = {
+        system.name: ScoredAttempts(problems, attempts_of(system), extraction, passing)
+        for system in dataset.systems
+    }
+    metrics = _metrics(asked, extraction, list(scored.values()))
+    questions = [problem.question for problem in problems]
+    shown: Columns = {"question": questions} if any(questions) else {}
+    notices = [*dataset.notices, *_gold_notices(dataset, problems, extraction)]
+    for system in dataset.systems:
+        test = _pairing_test(scored[system.name], problems)
+        paired_by = "key" if dataset.table.whole else system.paired_by
+        notices += pairing_notices(system.name, test, dataset.ids, paired_by)
+        notices += _unstated_choice_notices(system.name, scored[system.name])
+    return AnswersEvaluation(
+        task="answers",
+        unit=SCHEMA.unit,
+        ids=dataset.ids,
+        inputs=questions,
+        texts={**shown, "answers": [problem.gold for problem in problems]},
+        describe=partial(_features, dataset, problems, extraction),
+        extras=dataset.extras,
+        systems=[each.system(name, metrics) for name, each in scored.items()],
+        notices=notices,
+        readings=dataset.readings,
+        problems=problems,
+        attempts=scored,
+    )
+
+
+def _metrics(
+    asked: list[str], extraction: str | None, systems: Sequence[ScoredAttempts]
+) -> list[str]:
+    """Return the metrics that the user chose, or else all that suit the files."""
+    have_verdicts = not any(np.isnan(each.scores(VERDICT.name)).all() for each in systems)
+    if VERDICT.name in asked and not have_verdicts:
+        raise InputError("The metric “verdict” needs a column of verdicts or extracted answers.")
+    if asked:
+        return asked
+    metrics = [extraction] if extraction else list(TEXT_ANSWER_METRICS)
+    samples = [[True] * len(own) for each in systems for own in each.by_row if own[0].output]
+    metrics += (each.name for each in default_pass_metrics(samples) if each.k > 1)
+    return [*metrics, VERDICT.name] if have_verdicts else metrics
+
+
+def _pairing_test(scored: ScoredAttempts, problems: Sequence[Problem]) -> PairingTest:
+    """Test the pairing on the extracted answers, since the rest of an output is not scored."""
+    if not (metric := scored.extraction):
+        outputs = [own[0].output for own in scored.by_row]
+        return PairingTest(vectors([problem.gold for problem in problems]), outputs)
+    firsts = (scored.extracted[at] for at in scored.starts)
+    gold = vectors([problem.accepted(metric) for problem in problems])
+    return PairingTest(gold, [found.value if found else "" for found in firsts])
+
+
+def _gold_notices(
+    dataset: Dataset, problems: Sequence[Problem], metric: str | None
+) -> Iterator[Notice]:
+    """Report the gold answers that do not suit `number` or `choice`. Raise if none does."""
+    if not metric:
+        return
+    ids = [name for name, each in zip(dataset.ids, problems, strict=True) if not each.suits(metric)]
+    wanted = "numbers" if metric == "number" else "options or their letters"
+    if len(ids) == len(problems):
+        raise dataset.table.error(f"the gold answers are not {wanted}. Choose another metric.")
+    if ids:
+        outcome = "a \\boxed{} answer with the same text" if metric == "number" else "no output"
+        statement = f"some gold answers are not {wanted}. They match {outcome}."
+        evidence = f"{len(ids):,}: {listed(ids, 3)}"
+        yield notice_about(dataset.table.name, "other-gold", statement, evidence=evidence)
+
+
+def _unstated_choice_notices(name: str, scored: ScoredAttempts) -> Iterator[Notice]:
+    """Compare with chance how the file scores the outputs that state no option."""
+    unstated = [at for at, found in enumerate(scored.extracted) if not found]
+    guessed = [at for at in unstated if scored.attempts[at].extracted]
+    if scored.extraction != "choice" or not guessed:
+        return
+    from scipy.stats import binomtest  # Slow to import.
+
+    letters = {letter for problem in scored.problems for letter in problem.accepted("choice")}
+    chance = np.mean([1 / len(scored.problems[at].options or letters) for at in guessed])
+    right = int(scored.scores(VERDICT.name)[guessed].sum())
+    is_above = binomtest(right, len(guessed), chance, alternative="greater").pvalue < 0.05
+    statement = (
+        "outputs that state no answer count as wrong. The file's own extraction gives them a "
+        f"letter, which scores {'above chance' if is_above else 'no better than chance'}."
+    )
+    share = f"{right / len(guessed):.1%} right, where chance is {chance:.1%}"
+    code = "unstated-choices" if is_above else "guessed-choices"
+    yield notice_about(name, code, statement, evidence=f"{counted(len(guessed), 'output')}, {share}")
+
+
+def _features(dataset: Dataset, problems: Sequence[Problem], extraction: str | None) -> Features:
+    questions = [problem.question for problem in problems]
+    lang = guess_language(questions)
+    features = {
+        "question word": question_words(questions),
+        "question length": lengths(questions, lang),
+        **negation(questions, lang),
+    }
+    if extraction == "choice":
+        letters = [problem.accepted(extraction)[0] for problem in problems]
+        features["gold option"] = Feature(letters, order=sorted(set(letters)))
+    elif not extraction:
+        features["answer length"] = lengths([each.gold[0] for each in problems], lang, "answers")
+    return with_columns(features, dataset.extras)

@@ -1,0 +1,208 @@
+"""Reading questions with their gold answers, and each system's outputs."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from math import isnan
+from string import ascii_uppercase
+from typing import Any, cast
+
+from nlpeval.core.files import Data, File
+from nlpeval.core.options import Slot
+from nlpeval.core.request import Request
+from nlpeval.inputs.adapters.export import ExportAdapter
+from nlpeval.inputs.dataset import Dataset, SystemOutputs
+from nlpeval.inputs.pipeline import read_dataset
+from nlpeval.inputs.schema import Schema, rows_without_gold
+from nlpeval.inputs.tables import kinds
+from nlpeval.inputs.tables.cells import unpacked
+from nlpeval.inputs.tables.roles import CANDIDATE, ID, REFERENCE, SUFFIX, Role
+from nlpeval.inputs.tables.table import Table, rows_by_value, taken
+from nlpeval.metrics.answers.free_form import FREE_FORM_METRICS, Problem
+from nlpeval.metrics.answers.output_errors import Attempt
+from nlpeval.tasks.scored.reading.log_files import LogFile
+from nlpeval.tasks.scored.reading.runs import read_runs
+from nlpeval.utils.cache import Cache
+
+OUTPUTS = Slot(
+    name="outputs",
+    label="Outputs",
+    help="A file of outputs for each system, or a table or harness log that has the gold too.",
+    takes_text=True,
+    takes_rows=True,
+)
+REFERENCES = Slot(
+    name="references",
+    label="Gold answers",
+    help="The gold answers: a table, or one answer per line.",
+    flags=("--references", "-r"),
+    required=False,
+    when_optional="unless in the same table",
+    positional=False,
+    takes_text=True,
+)
+
+
+def _options_in(cell: object) -> list[str]:
+    value = unpacked(cell)
+    if isinstance(value, dict) and "text" not in value:  # As in {"A": "Oslo", "B": "Rome"}
+        value = list(value.values())
+    return list(map(str, kinds.texts_in(value)))
+
+
+_GOLD = Role(
+    "answers",
+    "(gold(en)?|correct|true|expected|reference)_answers? ground_truths? answer_?key "
+    f"{REFERENCE.usual.replace('labels?', 'answers? labels?')}",
+    kinds.TEXTS,
+    required=True,
+    several=True,
+)
+# The whole output comes before `pred`, which may be only the part that was extracted from it.
+_OUTPUT = Role(
+    "prediction",
+    f"generat(ed|ion)(_text)? (model_|raw_)?(responses?|completions?|outputs?){SUFFIX} "
+    f"(model|generated|predicted)_answer {CANDIDATE.usual} answer(?!_ind){SUFFIX}",
+    replace(kinds.TEXT, text_use="searched"),
+    required=True,
+    several=True,
+)
+_QUESTION = Role("question", "question query problem input user_input prompt", kinds.TEXT)
+_OPTIONS = Role(
+    "options",
+    "options choices",
+    kinds.Kind(
+        fits=lambda cell: len(_options_in(cell)) > 1,
+        convert=lambda table, column: list(map(_options_in, table.column(column))),
+    ),
+)
+_STOP_REASON = Role("stop_reason", "(finish|stop)_reason", kinds.TEXT)
+VERDICT = Role("verdict", "(is_)?correct verdict judge(ment)? passed", kinds.SCORE)
+EXTRACTED = Role("extracted", "extracted(_answer)? (model|predicted)_answer pred(iction)?", kinds.TEXT)
+_ATTEMPTS = "attempts"  # The key in `Table.values` of each question's list of `Attempt`.
+
+
+def _name_systems(table: Table) -> Table:
+    """Name the systems in columns such as `answer_big`, or in records such as `big.solution`.
+
+    Their other columns, such as `judge_big` or `big.is_correct`, then go with them.
+    """
+    if _OUTPUT.name in (*table.chosen, *table.roles):
+        return table
+    paths = table.paths(table.columns)
+    fields = rows_by_value(path.partition(".")[2] for path in paths)
+    field = next(iter(_OUTPUT.among(list(fields))), "solution")
+    names = {paths[at]: paths[at].partition(".")[0] for at in fields.get(field, ())}
+    if len(names) > 1:
+        own = (path for path in paths if path.partition(".")[0] in names.values())
+        table = table.dropping(names.values()).with_columns({p: table.column(p) for p in own})
+    else:
+        columns = _OUTPUT.among(list(table.columns))
+        names = {n: n.removeprefix("answer_") for n in columns if n.startswith("answer_")}
+    return table.renamed(names).with_role(_OUTPUT.name, *names.values()) if names else table
+
+
+def _split_evouna_answers(table: Table) -> Table:
+    """Split the gold answers in a file of EVOUNA, which joins them with a slash."""
+    if not {"golden_answer", "improper"} <= table.columns.keys():
+        return table
+    answers = [str(cell).split("/") for cell in table.columns["golden_answer"]]
+    return table.with_columns({"golden_answer": answers})
+
+
+def _merge_samples(table: Table) -> Table:
+    """Return one row for each question, with its outputs as a list of attempts."""
+    attempts, ids = _attempts(table), table.roles[ID.name]
+    groups = list(rows_by_value(table.keys(ids) if ids else range(len(table))).values())
+    gold = table.values.get(_GOLD.name) or [None] * len(table)
+    has_one_gold = all(gold[row] == gold[rows[0]] for rows in groups for row in rows)
+    # Padding repeats a few rows exactly, and those count once.
+    is_padded = 2 * len(groups) > len(table) and len(groups) == len(
+        {(rows[0], attempts[row]) for rows in groups for row in rows}
+    )
+    if is_padded or not has_one_gold:
+        return table.with_values(_ATTEMPTS, [[attempt] for attempt in attempts])
+    merged = table.take([rows[0] for rows in groups])
+    statement = "rows that share an id were read as samples for one question."
+    merged = merged.noting("samples", statement, evidence=f"{len(table):,} rows")
+    return merged.with_values(_ATTEMPTS, [taken(attempts, rows, Attempt("")) for rows in groups])
+
+
+def _attempts(table: Table) -> list[Attempt]:
+    def values(role: Role) -> Sequence[Any]:
+        return table.values.get(role.name) or [None] * len(table)
+
+    verdicts = [None if value is None or isnan(value) else value for value in values(VERDICT)]
+    if wrong := [row for row, value in enumerate(verdicts) if value not in (None, 0, 1)]:
+        problem = "a verdict must be right or wrong, such as true or 0. Rename this column."
+        raise table.error(problem, wrong[0])
+    reasons = (reason or "" for reason in values(_STOP_REASON))
+    return list(map(Attempt, values(_OUTPUT), reasons, verdicts, values(EXTRACTED)))
+
+
+_COMPUTED = "|".join([*FREE_FORM_METRICS, VERDICT.name, EXTRACTED.name, r"pass[@^]\d+"])
+SCHEMA = Schema(
+    unit="question",
+    gold_slot=REFERENCES,
+    output_slot=OUTPUTS,
+    id=replace(ID, usual=f"{ID.usual} (doc|task|problem|unique)_id"),
+    gold=_GOLD,
+    inputs=[_QUESTION, _OPTIONS],
+    output=_OUTPUT,
+    details=[_STOP_REASON, VERDICT, EXTRACTED],
+    adapters=[
+        ExportAdapter((_GOLD, "answers"), (_OUTPUT, "output"), _COMPUTED),
+        _split_evouna_answers,
+        _name_systems,
+    ],
+    merge_repeats=_merge_samples,
+    has_system_column=True,
+    not_features="answer_(index|idx)",
+    first_row_number=1,
+    missing="subset",
+    unscored_rows=partial(rows_without_gold, _GOLD),
+    tests_pairing=False,
+)
+
+
+def read_answers(request: Request, cache: Cache) -> Dataset:
+    """Read a request's tables, plain lines and harness logs."""
+    tables = request.with_each_slot(lambda _, files: (cache.call(_from_log, f) for f in files))
+    return read_dataset(SCHEMA, tables, cache)
+
+
+def _from_log(data: Data) -> Data:
+    """Return a harness's log as a plain table, with its first score as the verdict."""
+    if not isinstance(data, File) or not (log := LogFile.of(data)).kind:
+        return data
+    table = next(read_runs([log])[0].tables(), None)
+    if table is None or not any(table.column("output")):
+        raise log.error("it holds no generated text. Give a log of outputs, or use “compare”.")
+    columns = {name: table.column(name) for name in ("id", "input", "target", "output", "fields")}
+    firsts = [next(iter(scores.values()), None) for scores in table.column("scores")]
+    if all(score in (0, 1) for score in firsts):
+        columns[VERDICT.name] = list(map(str, firsts))
+    plain = replace(table, columns=columns, roles={}, notices=())
+    if any(table.column("epochs")):
+        plain = plain.noting("first-epoch", "only the first epoch of each sample was scored.")
+    return cast(Data, plain)
+
+
+def attempts_of(system: SystemOutputs) -> list[list[Attempt]]:
+    """Return a system's outputs for each question. A missing output is a blank one."""
+    return [own or [Attempt("")] for own in system.table.values[_ATTEMPTS]]
+
+
+def problems_in(dataset: Dataset) -> list[Problem]:
+    """Return the questions. Gold answers that number the options become letters."""
+    gold, options = dataset.gold, [tuple(own or ()) for own in dataset.texts(_OPTIONS.name)]
+    pairs = [(text, own) for texts, own in zip(gold, options, strict=True) for text in texts]
+    are_indexes = all(text in map(str, range(len(own) + 1)) and own for text, own in pairs)
+    if are_indexes and not all(text in own for text, own in pairs):
+        from_zero = any(text == "0" for text, _ in pairs)
+        if from_zero == any(text == str(len(own)) for text, own in pairs):
+            problem = "it is not clear whether the gold answers count the options from 0 or from 1."
+            raise dataset.table.error(f"{problem} Give the options' letters instead.")
+        letters = {str(n): c for n, c in enumerate(ascii_uppercase, 0 if from_zero else 1)}
+        gold = [[letters.get(text, text) for text in texts] for texts in gold]
+    return list(map(Problem, gold, dataset.texts(_QUESTION.name), options))
