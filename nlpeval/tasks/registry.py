@@ -8,6 +8,7 @@ from nlpeval.reporting.results.result import AnyResult
 from nlpeval.store.saved.analysis import Analysis
 from nlpeval.studies.bias.task import BIAS
 from nlpeval.studies.stress.task import STRESS
+from nlpeval.tasks.answers.task import ANSWERS
 from nlpeval.tasks.classification.task import CLASSIFY, GLUE_TASKS
 from nlpeval.tasks.correlation import CORRELATION
 from nlpeval.tasks.entities.task import ENTITIES
@@ -28,6 +29,7 @@ _BUILT_IN: list[AnyTask] = [
     CORRELATION,
     STRESS,
     SQUAD,
+    ANSWERS,
     *GLUE_TASKS,
     CLASSIFY,
     ENTITIES,
