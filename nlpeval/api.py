@@ -556,7 +556,7 @@ def correlate(
     table: Data,
     *,
     references: Data | None = None,
-    metrics: str | Sequence[str] = TEXT_METRICS.default,
+    metrics: str | Sequence[str] | None = None,
     tokenize: str | None = None,
     lang: str | None = None,
     columns: ColumnChoices | None = None,
@@ -572,7 +572,8 @@ def correlate(
         table: A row for each system and segment, with its reference, candidate and score. Other
             numeric columns count as metrics.
         references: Each segment's references with its id, if the table has none.
-        metrics: Metric names, with any settings after colons, as in `"bleu:order=2"`.
+        metrics: Metric names, with any settings after colons, as in `"bleu:order=2"`. The
+            default is BLEU and chrF, or `exact`, `f1` and `contains` for verdicts on short answers.
         tokenize: `13a`, `intl`, `zh`, `char`, `none`, `ja-mecab` or `ko-mecab`. By default it is
             chosen from the text's writing system.
         lang: The language's code, such as `"de"`. By default it is detected.

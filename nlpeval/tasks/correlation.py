@@ -13,8 +13,9 @@ from nlpeval.core.task import Sample
 from nlpeval.inputs.schema import MARKUP_OPTIONS
 from nlpeval.inputs.tables.roles import role_names
 from nlpeval.metrics.options import LANG, TEXT_METRICS, TOKENIZE
+from nlpeval.studies.correlation.answer_metrics import ANSWER_SPECS
 from nlpeval.studies.correlation.directions import MetricsAndDirections
-from nlpeval.studies.correlation.rated import rated_rows
+from nlpeval.studies.correlation.rated import default_metrics, rated_rows
 from nlpeval.studies.correlation.reading.ratings import Ratings, read_ratings
 from nlpeval.studies.correlation.reading.roles import ROLES
 from nlpeval.studies.correlation.result import Correlations
@@ -39,11 +40,17 @@ REFERENCES = Slot(
     positional=False,
     takes_text=True,
 )
+_METRICS = replace(
+    TEXT_METRICS,
+    default=(),
+    unset="bleu and chrf, or exact, f1 and contains for verdicts on short answers",
+    usual=lambda: {**TEXT_METRICS.usual(), **{key: s.title for key, s in ANSWER_SPECS.items()}},
+)
 
 
 def _conduct(ratings: Ratings, request: Request, cache: Cache) -> Correlations:
     check_seed(request.get(SEED))
-    choice = MetricsAndDirections.parse(request.get(TEXT_METRICS), ratings)
+    choice = MetricsAndDirections.parse(request.get(_METRICS) or default_metrics(ratings), ratings)
     rated = cache.call(rated_rows, ratings, request.only(TOKENIZE, LANG), choice.lower_is_better)
     segments, segment_of_row = cache.call(_segments, ratings)
     segments = clustered(segments, request.get(CLUSTER), DOCUMENTS)
@@ -91,7 +98,7 @@ CORRELATION = Study(
     help="See how well metrics agree with human ratings.",
     page=COMPARE_METRICS,
     slots=[TABLE, REFERENCES],
-    options=[TEXT_METRICS, TOKENIZE, LANG, *MARKUP_OPTIONS, CLUSTER],
+    options=[_METRICS, TOKENIZE, LANG, *MARKUP_OPTIONS, CLUSTER],
     roles=role_names(ROLES),
     samples=[_SAMPLE],
     read=lambda request: read_ratings(request.file(TABLE), request.files_in(REFERENCES), request),

@@ -29,7 +29,10 @@ RELEASES = {
 DATA = Path(__file__).parents[2] / "data"
 CACHE = RELEASES["f35287d"]["cache"]
 # Parameters whose default is now `None`. The changelog says how to get the earlier scores.
-CHOSEN_FROM_THE_DATA = {"nlpeval.rank": ("metrics", "relevance_level")}
+CHOSEN_FROM_THE_DATA = {
+    "nlpeval.rank": ("metrics", "relevance_level"),
+    "nlpeval.correlate": ("metrics",),
+}
 
 
 def for_each(section):

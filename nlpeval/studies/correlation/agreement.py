@@ -29,7 +29,8 @@ from nlpeval.utils.cancellation import checkpoint
 from nlpeval.utils.progress import report_step
 from nlpeval.utils.wording import SIGNIFICANCE
 
-TIE_CALIBRATED, PAIRWISE = "tie_calibrated_accuracy", "pairwise_accuracy"
+TIE_CALIBRATED = "tie_calibrated_accuracy"
+PAIRWISE, SOFT_PAIRWISE = "pairwise_accuracy", "soft_pairwise_accuracy"
 FOR_VERDICTS = {"kappa": "Cohen's kappa", "accuracy": "accuracy"}
 FOR_RATINGS = {
     "kendall": "Kendall's tau-b",
@@ -38,7 +39,7 @@ FOR_RATINGS = {
     TIE_CALIBRATED: "tie-calibrated accuracy",
 }
 FOR_SYSTEMS = {
-    "soft_pairwise_accuracy": "soft pairwise accuracy",
+    SOFT_PAIRWISE: "soft pairwise accuracy",
     PAIRWISE: "pairwise accuracy",
     "system_pearson": "system-level Pearson's r",
 }
@@ -46,7 +47,7 @@ STATISTICS = FOR_VERDICTS | FOR_RATINGS | FOR_SYSTEMS
 _OF_ROWS = {"kendall": kendall, "pearson": pearson, "spearman": spearman}
 _OF_SEGMENTS = {
     TIE_CALIBRATED: statistics.tie_calibrated_accuracy,
-    "soft_pairwise_accuracy": statistics.soft_pairwise_accuracy,
+    SOFT_PAIRWISE: statistics.soft_pairwise_accuracy,
 }
 _OF_SYSTEMS = {PAIRWISE: statistics.pairwise_accuracy, "system_pearson": statistics.system_pearson}
 _BATCH = 50  # Resamples. Larger batches take too much memory, and smaller ones sort too often.
@@ -198,7 +199,8 @@ def agreement_on(rated: RatedRows) -> Agreement:
 
 def statistics_for(rated: RatedRows) -> dict[str, str]:
     """Return the titles of the statistics that suit the ratings, by name, the main one first."""
-    return (FOR_VERDICTS if rated.ratings.are_verdicts else FOR_RATINGS) | FOR_SYSTEMS
+    of_outputs = FOR_VERDICTS if rated.ratings.are_verdicts else FOR_RATINGS
+    return of_outputs | (FOR_SYSTEMS if len(agreement_on(rated).systems) > 1 else {})
 
 
 class Ranking:

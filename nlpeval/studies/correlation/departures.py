@@ -49,14 +49,13 @@ def _by_slice(result: StudyResult[RatedRows], feature: Choice) -> Section:
     if not items:
         return Section(title=title, answer=f"No selected row has a value for {name}.")
     top = max(items, key=lambda bar: abs(bar.score.value or 0))
-    gap, what = top.score.value or 0, "percentile rank"
-    if rated.ratings.are_verdicts:
-        what = "percentage judged right"
+    gap = top.score.value or 0
+    what = "acceptance rate" if rated.ratings.are_verdicts else "mean percentile rank"
     return Section(
         title=title,
         answer=(
-            f"{metric} departs most where {name} is {top.category}: its {what} is "
-            f"{figure(abs(gap), 1)} points too {'high' if gap > 0 else 'low'} there."
+            f"{rated.verdict_title(listing.metric)} departs most where {name} is {top.category}: "
+            f"its {what} is {figure(abs(gap), 1)} points too {'high' if gap > 0 else 'low'}."
         ),
         note=f"The metric's {what} minus that of the ratings. Below 0, the metric is harsher.",
         table=pd.DataFrame(
@@ -84,10 +83,9 @@ def confusion(result: StudyResult[RatedRows]) -> list[Section]:
     section = Section(
         title=f"The verdicts of {measure.title}",
         answer=(
-            f"{measure.title} rejects {counted(rejected, 'output')} rated right, and accepts "
-            f"{accepted:,} rated wrong."
+            f"{rated.verdict_title(listing.metric)} rejects {counted(rejected, 'output')} rated "
+            f"right, and accepts {accepted:,} rated wrong."
         ),
-        note=rated.threshold_note([measure]),
         table=pd.DataFrame(
             {RATING: c.row, "verdict": c.column, "examples": c.value} for c in cells
         ),

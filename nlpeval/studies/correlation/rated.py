@@ -1,6 +1,6 @@
 """The rated outputs as examples, and each metric's scores on them."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -10,21 +10,25 @@ from nlpeval.analysis.slices.user_columns import with_columns
 from nlpeval.checks.texts import check_texts
 from nlpeval.core.evaluation import Examples, Feature, Features, cached_analysis
 from nlpeval.core.measure import Measure, mean_of
-from nlpeval.core.notices import Notice
+from nlpeval.core.notices import InputError, Notice, SetOption
 from nlpeval.core.request import Request
+from nlpeval.inputs.tables.kinds import most
 from nlpeval.inputs.tables.roles import SYSTEM
+from nlpeval.metrics.answers.free_form import TEXT_ANSWER_METRICS
 from nlpeval.metrics.corpus import Corpus
-from nlpeval.metrics.options import LANG, TOKENIZE, make_corpus
-from nlpeval.metrics.registry import METRICS, Spec, parse_specs
+from nlpeval.metrics.options import LANG, TEXT_METRICS, TOKENIZE, make_corpus
+from nlpeval.metrics.registry import METRICS, Spec, parse_spec
 from nlpeval.metrics.tokenizer_checks import check_script
+from nlpeval.studies.correlation.answer_metrics import ANSWER_SPECS
 from nlpeval.studies.correlation.reading.ratings import Ratings
 from nlpeval.text.tokens import words
 from nlpeval.utils.arrays import Ints, Mask
-from nlpeval.utils.wording import figure, joined
+from nlpeval.utils.wording import figure
 
 RATING = "rating"  # The name of a feature.
 VERDICT_OF = "{} verdict"  # The name of a filter, given `RATING` or a metric's key.
 VERDICTS = ("right", "wrong")
+_SHORT_ANSWER = 5  # Words.
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
@@ -67,15 +71,12 @@ class RatedRows(Examples):
             return (measure.each() > 0) == measure.higher_is_better
         return measure.sign * measure.each() >= measure.sign * threshold
 
-    def threshold_note(self, measures: Iterable[Measure]) -> str:
-        """Say how those of the metrics that give no verdicts were turned into verdicts."""
-        limits = [
-            f"{each.title} {'≥' if each.higher_is_better else '≤'} {figure(limit, each.digits)}"
-            for each in measures
-            if self.ratings.are_verdicts and (limit := self._threshold(each)) is not None
-        ]
-        reason = "which accepts about as many outputs as the ratings do"
-        return f"An output counts as right at {joined(limits)}, {reason}." if limits else ""
+    def verdict_title(self, key: str) -> str:
+        """Return a metric's title, with its threshold if one turns its scores into verdicts."""
+        measure = self.measures[key]
+        if not self.ratings.are_verdicts or (threshold := self._threshold(measure)) is None:
+            return measure.title
+        return f"{measure.title} with a threshold of {figure(threshold, measure.digits)}"
 
     def _threshold(self, measure: Measure) -> float | None:
         """Return the worst score that counts as right, or `None` if the scores are verdicts.
@@ -104,11 +105,25 @@ class RatedRows(Examples):
             # A column named after a neural metric is there so that the model need not be run.
             return name not in columns or (name in METRICS and not METRICS[name].neural)
 
+        if not metrics and not columns:
+            metrics = default_metrics(self.ratings)
         names = [name for name in metrics if is_computed(name.lower())]
-        specs = {spec.key: spec for spec in (parse_specs(names) if names or not columns else [])}
+        parsed = [ANSWER_SPECS.get(name.lower()) or parse_spec(name) for name in names]
+        if parsed and not any(self.ratings.references):
+            problem = f"{parsed[0].title} needs references. Give a column or a file of them."
+            raise InputError(problem, SetOption("references"))
+        specs = {spec.key: spec for spec in parsed}
         measures = {key: spec.measure(self.corpus)[0] for key, spec in specs.items()}
         measures |= {f"{key} (column)" if key in specs else key: columns[key] for key in columns}
         return replace(self, specs=specs, measures=measures)
+
+
+def default_metrics(ratings: Ratings) -> Sequence[str]:
+    """Return the metrics for answers if short answers got verdicts, and else those for texts."""
+    if not any(ratings.references):
+        return ()
+    are_short = most(lambda texts: len(words(texts[0])) <= _SHORT_ANSWER, ratings.references)
+    return [*TEXT_ANSWER_METRICS] if ratings.are_verdicts and are_short else TEXT_METRICS.default
 
 
 @cached_analysis

@@ -24,12 +24,15 @@ from nlpeval.reporting.tabs.metrics import metric_against_metric, system_ranking
 from nlpeval.store.writing import replace_file
 from nlpeval.studies.correlation.agreement import (
     FOR_RATINGS,
+    FOR_SYSTEMS,
+    SOFT_PAIRWISE,
     STATISTICS,
     TIE_CALIBRATED,
     Ranking,
     agreement_on,
     statistics_for,
 )
+from nlpeval.studies.correlation.answer_metrics import ANSWER_SPECS
 from nlpeval.studies.correlation.departures import all_departures, confusion, departures
 from nlpeval.studies.correlation.directions import MetricsAndDirections, direction_notices
 from nlpeval.studies.correlation.listing import METRIC, MOST_MISJUDGED, RatedOutputList
@@ -45,9 +48,10 @@ _MEANINGS = {
     "kappa": "Kappa is 1 if all verdicts agree, and 0 if no more agree than by chance.",
     "accuracy": "The share of outputs that get the same verdict.",
     TIE_CALIBRATED: "The share of a segment's pairs of outputs that are ordered or tied correctly.",
-    "soft_pairwise_accuracy": "It is 1 if the metric is as sure of each pair of systems as people.",
+    SOFT_PAIRWISE: "It is 1 if the metric is as sure as people about each pair of systems.",
     "pairwise_accuracy": "The share of pairs of systems that are ordered correctly.",
 }
+_OF_THRESHOLDS = " A score's threshold is set to accept as many outputs as the ratings do."
 _OF_CORRELATIONS = "A correlation is 1 for perfect agreement, and 0 for none."
 
 
@@ -62,7 +66,7 @@ class Correlations(StudyResult[RatedRows]):
     @property
     def statistic(self) -> Choice:
         """The drop-down list of statistics. The headline and the charts show the chosen one."""
-        return Choice.of(self.view, "Statistic", statistics_for(self.rows))
+        return Choice.of(self.view, "Statistic", statistics_for(self.kept_rows))
 
     def ranking(self, statistic: str | None = None) -> Ranking:
         """Return the metrics in order of a statistic, by default the chosen one."""
@@ -73,7 +77,8 @@ class Correlations(StudyResult[RatedRows]):
         """What to know before trusting the correlations, with warnings first."""
         rated = self.rows
         notices = [*direction_notices(rated, self.choice), *rated.ratings.notices]
-        notices += (*self.cluster_notices, *text_notices(rated))
+        notices += self.cluster_notices
+        notices += text_notices(rated) if rated.specs.keys() - ANSWER_SPECS else ()
         notices += (notice for each in rated.measures.values() for notice in each.display.notices)
         return merge_notices(notices)
 
@@ -101,7 +106,7 @@ class Correlations(StudyResult[RatedRows]):
         return pd.DataFrame(
             {"metric": key, "statistic": ranking.statistic, **tables.figures(score)}
             | {"rank": ranking.ranks.get(key)}
-            for ranking in map(self.ranking, statistics_for(self.rows))
+            for ranking in map(self.ranking, statistics_for(self.kept_rows))
             for key, score in ranking.scores.items()
         )
 
@@ -115,7 +120,7 @@ class Correlations(StudyResult[RatedRows]):
         Returns:
             A Plotly figure.
         """
-        is_unsuited = statistic in STATISTICS.keys() - statistics_for(self.rows)
+        is_unsuited = statistic in STATISTICS.keys() - statistics_for(self.kept_rows)
         ranking = Ranking(self.kept_rows, "" if is_unsuited else statistic)
         title, titles = STATISTICS[ranking.statistic], self.rows.titles
         titles |= {key: f"#{rank} {titles[key]}" for key, rank in ranking.ranks.items()}
@@ -129,7 +134,9 @@ class Correlations(StudyResult[RatedRows]):
 
     def _figures(self) -> Record:
         metrics: Record = {key: {} for key in self.rows.measures}
-        for ranking in map(self.ranking, statistics_for(self.rows) | FOR_RATINGS):
+        for ranking in map(
+            self.ranking, statistics_for(self.kept_rows) | FOR_RATINGS | FOR_SYSTEMS
+        ):
             for key, score in ranking.scores.items():
                 metrics[key][ranking.statistic] = score.to_dict() | {"rank": ranking.ranks.get(key)}
         for key, measure in self.rows.measures.items():
@@ -155,18 +162,19 @@ def _signatures(result: Correlations) -> list[Section]:
 
 def _method_note(result: Correlations) -> str:
     rated, agreement = result.rows, agreement_on(result.kept_rows)
+    has_thresholds = any(rated.verdict_title(key) != title for key, title in rated.titles.items())
     units = plural(rated.documents.unit if rated.documents else "segment")
     return (
         f"{counted(len(agreement.systems), 'system')} on {agreement.segments:,} segments. Metrics "
         "with the same rank do not differ significantly. Confidence intervals and tests resample "
-        f"the {units}. {rated.threshold_note(rated.measures.values())}"
-    ).strip()
+        f"the {units}.{_OF_THRESHOLDS if has_thresholds else ''}"
+    )
 
 
 def _paper_table(result: Correlations) -> ResultTable:
     keys, titles = list(result.ranking().scores), result.rows.titles
     columns: list[tables.Column] = [("Metric", [titles[key] for key in keys])]
-    for name, title in statistics_for(result.rows).items():
+    for name, title in statistics_for(result.kept_rows).items():
         scores, ranks = result.ranking(name).scores, result.ranking(name).ranks
         texts = {key: f"{figure(scores[key].value, DIGITS)} ({ranks[key]})" for key in ranks}
         cells = [ScoreCell(texts.get(key, "-"), is_best=ranks.get(key) == 1) for key in keys]
@@ -177,7 +185,7 @@ def _paper_table(result: Correlations) -> ResultTable:
 
 
 def _ties_note(result: Correlations) -> str:
-    is_shown = TIE_CALIBRATED in statistics_for(result.rows)
+    is_shown = TIE_CALIBRATED in statistics_for(result.kept_rows)
     if not is_shown or (value := agreement_on(result.kept_rows).all_ties().value) is None:
         return ""
     return f"Calling every pair a tie has a tie-calibrated accuracy of {figure(value, DIGITS)}."

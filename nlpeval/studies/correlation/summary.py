@@ -5,7 +5,9 @@ from math import comb
 
 from nlpeval.metrics.registry import METRICS
 from nlpeval.studies.correlation.agreement import (
+    FOR_SYSTEMS,
     PAIRWISE,
+    SOFT_PAIRWISE,
     STATISTICS,
     TIE_CALIBRATED,
     Ranking,
@@ -40,6 +42,9 @@ def headline(rated: RatedRows, statistic: str) -> Iterator[str]:
         yield f"Calling every pair of outputs a tie scores {figure(baseline.value, DIGITS)}."
     if score.value < _WEAK_UNDER.get(statistic, 0):
         yield "The agreement is weak, so do not rely on the score of a single output."
+    if (systems := Ranking(rated, SOFT_PAIRWISE)).ranks.get(best, 1) > 1:
+        better = rated.titles[systems.with_rank(1)[0]]
+        yield f"To rank whole systems, use {better}, which does that significantly better."
     yield from _backwards(rated)
     metric = rated.specs[best].metric if best in rated.specs else METRICS.get(best)
     if metric and metric.developed_on:
@@ -48,9 +53,10 @@ def headline(rated: RatedRows, statistic: str) -> Iterator[str]:
 
 def _advice(rated: RatedRows, ranking: Ranking, value: str) -> str:
     best, *others = ranking.ranks
-    title, titles = rated.titles[best], rated.titles
+    titles = rated.titles
+    title = titles[best] if ranking.statistic in FOR_SYSTEMS else rated.verdict_title(best)
     if not others:
-        return f"The agreement of {title} with {rated.raters} is {value}."
+        return f"Agreement of {title} with {rated.raters}: {value}."
     if (p := ranking.p(best, others[0])) is None:
         return f"{title} agrees best with {rated.raters} ({value}), on too little data for a test."
     if len(tied := ranking.with_rank(1)) == 1:

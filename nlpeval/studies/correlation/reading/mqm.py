@@ -54,6 +54,7 @@ def read_mqm(errors: Table, *, needs_references: bool) -> Table:
     rated = rated.with_values(HUMAN.name, [_score(rows, raters, weights) for rows in outputs])
     rated = rated.with_role(HUMAN.name, *rated.roles[_SEVERITY.name], *rated.roles[_CATEGORY.name])
     rated = rated.with_role("unused", *rated.free_columns())  # They describe a single error.
+    rated = rated.with_role(_DOC.name)  # As an extra column, it names the documents to resample.
     rated = replace(rated, format=f"{rated.format} of MQM errors")
     return _without_translators(rated, needs_references=needs_references)
 

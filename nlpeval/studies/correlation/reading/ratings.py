@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from itertools import chain
 
 import pandas as pd
 
@@ -14,6 +13,7 @@ from nlpeval.core.notices import InputError, Notice, SetOption
 from nlpeval.core.options import COLUMNS, as_list
 from nlpeval.core.request import Request
 from nlpeval.core.view import Condition, Relation
+from nlpeval.inputs.adapters.evouna import is_evouna, split_evouna_answers, with_evouna_verdicts
 from nlpeval.inputs.adapters.export import restore_cells
 from nlpeval.inputs.checks import pairing_notices
 from nlpeval.inputs.joining.pairing import PairingTest, vectors
@@ -51,7 +51,7 @@ from nlpeval.utils.wording import listed, quoted
 
 _EXPORTED = {"system", "segment", "reference", "candidate", "rating"}  # An `--examples` file's.
 _ROW = "row"  # The key in `Table.values` of each row's position before any was left out.
-_NO_METRIC = re.compile(r"(^|[\W_])(id|idx|index|rater|year)$|^\d+$", re.IGNORECASE)
+_NO_METRIC = re.compile(r"(^|[\W_])(id|idx|index|rater|year|annotator\d*)$|^\d+$", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -86,7 +86,13 @@ class Ratings(StudyInput):
     def segments_of(self, rows: Sequence[int]) -> Sequence[str]:
         """Return these rows' segments. Unless an id repeats, equal references mean one segment."""
         ids = taken(self.ids, rows, "") if self.ids else []
-        return ids if len(set(ids)) < len(ids) else _numbered(taken(self.references, rows, ()))
+        texts = taken(self.references, rows, ())
+        if self.are_verdicts:  # Different questions often have the same answer.
+            questions = taken(self.sources or self.candidates, rows, "")
+            texts = (
+                [[question] for question in questions] if self.sources or not any(texts) else texts
+            )
+        return ids if len(set(ids)) < len(ids) else _numbered(texts)
 
 
 def _are_verdicts(ratings: Sequence[float]) -> bool:
@@ -101,9 +107,9 @@ def read_ratings(
     table = read_mqm(table, needs_references=not files) if is_mqm(table) else _read_table(table)
     table = table if SYSTEM.name in table.values else _with_systems(table)
     table, sources = _find_references(table, files, request)
-    rows = zip(*(each.by_row for each in sources), strict=True)
-    table = table.with_values(REFERENCE.name, [list(chain(*lists)) for lists in rows])
-    table = _scorable(table.with_values(_ROW, range(len(table))))
+    references = [[t for each in sources for t in each.by_row[row]] for row in range(len(table))]
+    table = table.with_values(REFERENCE.name, references).with_values(_ROW, range(len(table)))
+    table = _scorable(table, needs_references=bool(sources))
     table = _with_metrics(_with_segment_column(_clean_each_system(table, request)))
     files = [each.file for each in sources if each.file]
     ratings = Ratings(
@@ -115,7 +121,7 @@ def read_ratings(
         human=table.values[HUMAN.name],
         human_column=columns[0] if len(columns := table.roles[HUMAN.name]) == 1 else HUMAN.name,
         own_metrics={name: table.columns[name] for name in table.roles["metrics"]},
-        extras=table.free_columns(),
+        extras={name: table.column(name) for name in key if key[1:]} | table.free_columns(),
         notices=[notice for each in (table, *files) for notice in each.notices],
         readings=[reading_of(table, ROLES), *(reading_of(file, FILE_ROLES) for file in files)],
     )
@@ -140,6 +146,8 @@ def _read_table(table: Table) -> Table:
     """Return a row for each output, with the values of its roles."""
     if table.columns.keys() > _EXPORTED:
         table = restore_cells(table, ["reference"])
+    if is_evouna(table := split_evouna_answers(table)) and CANDIDATE.name not in table.chosen:
+        table = with_evouna_verdicts(table, CANDIDATE.name, HUMAN.name)
     table = assign_study_roles(table, ROLES)
     candidates, ratings = table.roles[CANDIDATE.name], table.roles[HUMAN.name]
     if 1 < len(candidates) != len(ratings):
@@ -185,12 +193,23 @@ def _is_metric(table: Table, column: str) -> bool:
     return not _NO_METRIC.search(column) and kinds.most(kinds.NUMBER.fits, table.columns[column])
 
 
+def _judges(table: Table) -> list[str]:
+    """Return the columns of a judge's verdicts, if the ratings are verdicts too."""
+
+    def has_verdicts(column: str) -> bool:
+        scores = list(map(kinds.as_score, table.columns[column]))
+        return None not in scores and kinds.most((0, 1).__contains__, scores)
+
+    columns = table.free_columns() if _are_verdicts(table.values[HUMAN.name]) else ()
+    return [name for name in columns if not _NO_METRIC.search(name) and has_verdicts(name)]
+
+
 def _find_references(
     table: Table, files: Sequence[Table], request: Request
 ) -> tuple[Table, list[ReferenceSource]]:
     """Collect the references. Files replace the table's column, unless the user chose that."""
     has_own = REFERENCE.name in table.values
-    if not has_own and not files:
+    if not has_own and not files and not _judges(table):
         has_texts = any(kinds.TEXTS.is_likely(sample_of(table, c)) for c in table.free_columns())
         remedy = choosing(table, REFERENCE) if has_texts else SetOption("references")
         raise table.error("it has no references. Give a column or a file of them.", remedy=remedy)
@@ -207,11 +226,15 @@ def _find_references(
     return table, sources
 
 
-def _scorable(table: Table) -> Table:
+def _scorable(table: Table, *, needs_references: bool) -> Table:
     """Leave out the rows with no rating or no reference. Ask first if half have no reference."""
-    unrated = [row for row, rating in enumerate(table.values[HUMAN.name]) if math.isnan(rating)]
-    table = table.without(unrated, "no rating")
-    lacking = [row for row, texts in enumerate(table.values[REFERENCE.name]) if not texts]
+    judges = {name: kinds.SCORE.convert(table, name) for name in _judges(table)}
+    rows = zip(table.values[HUMAN.name], *judges.values(), strict=True)
+    unrated = [row for row, ratings in enumerate(rows) if any(map(math.isnan, ratings))]
+    table = table.with_columns({name: list(map(str, each)) for name, each in judges.items()})
+    table = table.without(unrated, "a missing verdict" if judges else "no rating")
+    references = table.values[REFERENCE.name] if needs_references else ()
+    lacking = [row for row, texts in enumerate(references) if not texts]
     if len(lacking) == len(table):
         raise table.error("no row has both a rating and a reference. Check the columns.")
     if 2 * len(lacking) >= len(table):
