@@ -30,7 +30,10 @@ def replies(name: str, kind: type, prompts: Sequence[str], limit: int) -> Iterat
         tokens = model.float().generate(**inputs, max_new_tokens=limit, do_sample=False)
         for own in tokens[:, inputs["input_ids"].shape[1] if is_chat else 0 :]:
             reason = "stop" if tokenizer.eos_token_id in own else "length"
-            yield {"output": tokenizer.decode(own, skip_special_tokens=True), "finish_reason": reason}
+            yield {
+                "output": tokenizer.decode(own, skip_special_tokens=True),
+                "finish_reason": reason,
+            }
 
 
 def main() -> None:

@@ -49,7 +49,7 @@ def explain_text(
     check_sentences([candidate, *references, *(others or ()), "" if source is None else source])
     _check_name(metric)
     if (name := metric_name(metric)) in FREE_FORM_METRICS and references:
-        return explain_output(name, candidate, Problem(references))
+        return explain_output(name, candidate, Problem(references), version_2=True)
     corpus = sentence_corpus([candidate], references, tokenize=tokenize, lang=lang)
     spec = parse_spec(metric)
     if source is not None:

@@ -69,10 +69,12 @@ def explain_answer(answer: str, gold: Sequence[str], version_2: bool) -> dict[st
     }
 
 
-def explain_output(metric: str, output: str, problem: Problem) -> Explanation:
+def explain_output(
+    metric: str, output: str, problem: Problem, version_2: bool = False
+) -> Explanation:
     """Explain a free-form output's score on one of `FREE_FORM_METRICS`."""
     if metric in ANSWER_METRICS:
-        return explain_answer(output, problem.gold, version_2=True)[metric]
+        return explain_answer(output, problem.gold, version_2)[metric]
     score, evidence = problem.score(metric, output), list[Marking | EvidenceTable]()
     if metric in EXTRACTING_METRICS:
         cause, marking = _extraction(metric, output, problem, is_right=bool(score))

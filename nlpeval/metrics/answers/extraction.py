@@ -25,7 +25,8 @@ _NUMBER = rf"""(?P<answer>
           | (?<!\d)(?P<top>\d{{1,30}})/(?P<bottom>[1-9]\d{{0,30}})(?![.,]?\d) )
       | (?P<decimal>(?:\d{{1,30}}(?:{_THOUSANDS_MARK}\d{{3}}(?!\d)){{0,9}}(?:\.\d{{1,30}})?
                       |(?<![\w.])\.\d{{1,30}})(?:e[-+]?\d\d?)?)(?!\d) (?:\ (?P<scale>{_SCALE})\b)?
-      | (?P<words>\b(?:{_WORD})\b(?:(?:[- ]|(?<={_SCALE})\ and\ )(?:{_WORD}|{_SCALE})\b){{0,9}}) ))"""
+      | (?P<words>\b(?:{_WORD})\b
+                  (?:(?:[- ]|(?<={_SCALE})\ and\ )(?:{_WORD}|{_SCALE})\b){{0,9}}) ))"""
 # “A” and “I” are words too, and a letter in lower case needs a bracket or the end of the line.
 _LETTER = r"""(?P<answer>(?<![\w\\])(?:
     (?-i:(?![AI]\ (?!because|since|as\b|is\b)[a-z])[A-R])(?![\w'’/-]|\ ?[=^])

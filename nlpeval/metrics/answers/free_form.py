@@ -9,7 +9,7 @@ from nlpeval.metrics.answers.extraction import Extracted, chosen_option, final_n
 from nlpeval.metrics.answers.score import contains_answer, score_answer
 
 TEXT_ANSWER_METRICS = {"exact": "EM", "f1": "F1", "contains": "Contains"}
-EXTRACTING_METRICS = {"number": "Number match", "choice": "Choice match"}
+EXTRACTING_METRICS = {"number": "Number accuracy", "choice": "Choice accuracy"}
 FREE_FORM_METRICS = TEXT_ANSWER_METRICS | EXTRACTING_METRICS
 
 _NEARLY_ALL = 0.9
@@ -60,10 +60,10 @@ class Problem:
             found = self.extract(metric, output)
             value = found.value if found else None
             return float(value in self.accepted(metric))
-        exact, f1 = score_answer(output, self.gold, version_2=True) if output.strip() else (0, 0)
-        if metric == "contains":
-            return float(exact or contains_answer(output, self.gold))
-        return float(exact if metric == "exact" else f1)
+        if metric == "contains":  # A gold answer such as “A” is empty once it is normalised.
+            return float(output.strip() in self.gold or contains_answer(output, self.gold))
+        exact, f1 = score_answer(output, self.gold, version_2=False)
+        return exact if metric == "exact" else f1
 
 
 def extracting_metric(problems: Sequence[Problem]) -> str | None:

@@ -66,7 +66,7 @@ def _marked(scored: ScoredAttempts, at: int, is_short: bool = False) -> str:
     # Without an answer to show, an extraction's last words matter most, and otherwise the first.
     start, end = span or (len(text) if scored.extraction else min(len(text), _BEFORE),) * 2
     low, high = (max(0, start - _BEFORE), end + _AFTER) if is_short else (0, len(text))
-    part = marks.highlighted(text[low:high], dict.fromkeys(styles, [(start - low, end - low)]))
+    part = marks.highlighted(text[low:high], {s: [(start - low, end - low)] for s in styles})
     return "…" * (low > 0) + part.strip() + "…" * (high < len(text))
 
 

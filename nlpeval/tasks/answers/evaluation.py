@@ -52,7 +52,7 @@ def evaluate(request: Request, cache: Cache) -> AnswersEvaluation:
     """Read a request's files and score each system."""
     asked = list(dict.fromkeys(name.strip().lower() for name in request.get(CHOSEN_METRICS)))
     if unknown := [name for name in asked if name not in TITLES and not parse_pass_metric(name)]:
-        raise InputError(f"There is no metric {quoted(unknown[0])} for answers. There are {_NAMES}.")
+        raise InputError(f"There is no metric {quoted(unknown[0])}. Choose among {_NAMES}.")
     dataset = read_answers(request, cache)
     problems = problems_in(dataset)
     extraction = next(filter(EXTRACTING_METRICS.get, asked), None) or extracting_metric(problems)
@@ -146,7 +146,9 @@ def _unstated_choice_notices(name: str, scored: ScoredAttempts) -> Iterator[Noti
     )
     share = f"{right / len(guessed):.1%} right, where chance is {chance:.1%}"
     code = "unstated-choices" if is_above else "guessed-choices"
-    yield notice_about(name, code, statement, evidence=f"{counted(len(guessed), 'output')}, {share}")
+    yield notice_about(
+        name, code, statement, evidence=f"{counted(len(guessed), 'output')}, {share}"
+    )
 
 
 def _features(dataset: Dataset, problems: Sequence[Problem], extraction: str | None) -> Features:

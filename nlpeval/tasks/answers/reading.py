@@ -78,7 +78,7 @@ _OPTIONS = Role(
 )
 _STOP_REASON = Role("stop_reason", "(finish|stop)_reason", kinds.TEXT)
 VERDICT = Role("verdict", "(is_)?correct verdict judge(ment)? passed", kinds.SCORE)
-EXTRACTED = Role("extracted", "extracted(_answer)? (model|predicted)_answer pred(iction)?", kinds.TEXT)
+EXTRACTED = Role("extracted", "extracted(_answer)? predicted_answer pred(iction)?", kinds.TEXT)
 _ATTEMPTS = "attempts"  # The key in `Table.values` of each question's list of `Attempt`.
 
 
@@ -167,14 +167,17 @@ SCHEMA = Schema(
 
 def read_answers(request: Request, cache: Cache) -> Dataset:
     """Read a request's tables, plain lines and harness logs."""
-    tables = request.with_each_slot(lambda _, files: (cache.call(_from_log, f) for f in files))
-    return read_dataset(SCHEMA, tables, cache)
+
+    def read(data: Data) -> Data:
+        return cache.call(_from_log, data) if isinstance(data, File) else data
+
+    return read_dataset(SCHEMA, request.with_each_slot(lambda _, files: map(read, files)), cache)
 
 
-def _from_log(data: Data) -> Data:
+def _from_log(file: File) -> Data:
     """Return a harness's log as a plain table, with its first score as the verdict."""
-    if not isinstance(data, File) or not (log := LogFile.of(data)).kind:
-        return data
+    if not (log := LogFile.of(file)).kind:
+        return file
     table = next(read_runs([log])[0].tables(), None)
     if table is None or not any(table.column("output")):
         raise log.error("it holds no generated text. Give a log of outputs, or use “compare”.")

@@ -22,7 +22,7 @@ from nlpeval.text.language import guess_language
 from nlpeval.utils.arrays import Floats, Mask, ratio
 from nlpeval.utils.cancellation import cancellable
 
-TITLES = {**FREE_FORM_METRICS, VERDICT.name: "File's own verdict"}
+TITLES = {**FREE_FORM_METRICS, VERDICT.name: "File's own score"}
 
 
 class ScoredAttempts:

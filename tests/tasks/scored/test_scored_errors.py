@@ -32,8 +32,8 @@ def harness_log(write, metric, values, answer="4"):
 def test_blank_and_cut_off_outputs_are_told_from_the_rest():
     outputs = ["It must be four.", " ", "We first add the", "It must be five.", "no idea"]
     assert errors(table(outputs, [1, 0, 0, 0.5, 0])) == {
-        "blank outputs": ([1], 20),
-        "cut-off outputs": ([2], 20),
+        "no prediction": ([1], 20),
+        "cut off": ([2], 20),
         "other errors": ([3, 4], 30),
     }
 
@@ -46,7 +46,7 @@ def test_a_missing_full_stop_means_nothing_if_right_outputs_lack_it_too(right):
 def test_the_logged_reason_for_stopping_decides():
     outputs, reasons = ["It is four.", "We add.", "It may be five"], ["stop", "length", "stop"]
     found = errors(table(outputs, [1, 0, 0], finish_reason=reasons))
-    assert (found["cut-off outputs"][0], found["other errors"][0]) == ([1], [2])
+    assert (found["cut off"][0], found["other errors"][0]) == ([1], [2])
 
 
 def test_a_score_without_a_known_best_has_no_breakdown():
@@ -58,9 +58,31 @@ def test_zero_is_perfect_if_lower_is_better():
     assert found == {"other errors": ([1], 25)}
 
 
-def test_an_answer_that_the_harness_did_not_find_is_named(write):
+def test_a_right_answer_that_the_harness_did_not_find_is_named(write):
     log = harness_log(write, "exact_match", [0.0, 0.0], answer="[invalid]")
-    assert errors(log) == {"no answer found": ([0, 1], 100)}
+    assert errors(log) == {"right answer missed": ([0, 1], 100)}
+
+
+def test_outputs_are_compared_with_the_targets_of_their_own_subtask():
+    rows = [
+        ("facts", "It is Paris.", "['Lutetia', 'Paris']", "right answer missed"),
+        ("facts", "I do not know.", "Rome", "no answer given"),
+        ("facts", "Ada", "Ada Lovelace; Countess Lovelace", "partial answer"),
+        ("options", "I would choose the second.", "B", "no answer given"),
+        ("options", "B is wrong. The answer is (C).", "B", "wrong answer"),
+        ("sums", "So she has $1,200.", "2 * 600\n#### 1200", "right answer missed"),
+        ("sums", "From 12, we get 13.", "12", "wrong answer"),
+    ]
+    subtasks, outputs, targets, expected = zip(*rows, strict=True)
+    found = errors(table(outputs, [0] * len(rows), subtask=subtasks, target=targets))
+    assert {row: name for name, (own, _) in found.items() for row in own} == dict(
+        enumerate(expected)
+    )
+
+
+def test_partial_credit_is_not_called_a_wrong_answer():
+    found = errors(table(["A cat sat.", "No."], [0.5, 0], target=["The dog sat.", "Rome"]))
+    assert found == {"other errors": ([0], 25), "wrong answer": ([1], 50)}
 
 
 @pytest.mark.parametrize(

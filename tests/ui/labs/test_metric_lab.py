@@ -75,6 +75,13 @@ def test_answers(visit):
     assert "EM is 100.00" in page.set("Gold 2", "ferry").set("Answer 3", "A Ferry!").text
 
 
+def test_the_gold_answer_picks_the_extraction(visit):
+    page = visit("metrics", mode="answers", example="multiple choice")
+    assert "Choice accuracy is 100.00" in page.text
+    page.set("Gold 1", "2.5").set("Answer 1", r"2 + 0.5 is \boxed{\frac{5}{2}} in 1 step")
+    assert "Number accuracy is 100.00" in page.text
+
+
 def test_a_ranking(visit):
     page = visit("metrics", mode="ranking", grades="0,1,0,1", missed="1", open=["map", "ndcg@2"])
     assert f"MAP is {(1 / 2 + 2 / 4) / 3:.4f}" in page.text

@@ -6,6 +6,7 @@ import numpy as np
 
 from nlpeval.core.errors import ErrorGroup, ErrorType, Repair, whole_row_repairs
 from nlpeval.inputs.tables.cells import as_list
+from nlpeval.inputs.tables.table import rows_by_value
 from nlpeval.metrics.answers.errors import NO_PREDICTION, scorer_of
 from nlpeval.metrics.answers.free_form import Problem, extracting_metric
 from nlpeval.metrics.answers.output_errors import (
@@ -15,7 +16,6 @@ from nlpeval.metrics.answers.output_errors import (
     cut_off,
     output_error,
 )
-from nlpeval.inputs.tables.table import rows_by_value
 from nlpeval.tasks.scored.reading.rows import LoggedRow
 from nlpeval.tasks.scored.scoring.metrics import LoggedMeasure
 from nlpeval.utils.cancellation import cancellable

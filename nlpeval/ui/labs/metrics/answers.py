@@ -50,7 +50,10 @@ def answers(lab: LabState, header: DeltaGenerator) -> None:
             for index, text in enumerate(texts[kind]):
                 text_row(kind, index, text, write, focus=focus)
         if not any(map(lab.get_all, texts)):
-            names, choose = {name: name.capitalize() for name in _EXAMPLES}, partial(lab.set, _SHOWN)
+            names, choose = (
+                {name: name.capitalize() for name in _EXAMPLES},
+                partial(lab.set, _SHOWN),
+            )
             segments("Example", names, lab.choice(_SHOWN, _EXAMPLES), choose)
         back_button(lab)
     problem = Problem([] if is_unanswerable else list(filter(str.strip, texts[GOLD])))
@@ -58,7 +61,7 @@ def answers(lab: LabState, header: DeltaGenerator) -> None:
     if problem.gold:
         metrics = [*filter(None, [extracting_metric([problem])]), *TEXT_ANSWER_METRICS]
     explanations = [
-        {metric: explain_output(metric, answer, problem) for metric in metrics}
+        {metric: explain_output(metric, answer, problem, version_2=True) for metric in metrics}
         for answer in texts[ANSWER]
     ]
     names = [answer.strip() or NO_ANSWER for answer in texts[ANSWER]]
