@@ -11,7 +11,9 @@ from nlpeval.core.files import Data, File
 from nlpeval.core.options import Slot
 from nlpeval.core.request import Request
 from nlpeval.inputs.adapters.export import ExportAdapter
+from nlpeval.inputs.adapters.scored_tables import from_lighteval, from_opencompass, has_columns
 from nlpeval.inputs.dataset import Dataset, SystemOutputs
+from nlpeval.inputs.files.records import table_from_records
 from nlpeval.inputs.pipeline import read_dataset
 from nlpeval.inputs.schema import Schema, rows_without_gold
 from nlpeval.inputs.tables import kinds
@@ -104,7 +106,7 @@ def _name_systems(table: Table) -> Table:
 
 def _split_evouna_answers(table: Table) -> Table:
     """Split the gold answers in a file of EVOUNA, which joins them with a slash."""
-    if not {"golden_answer", "improper"} <= table.columns.keys():
+    if not has_columns(table, "golden_answer improper"):
         return table
     answers = [str(cell).split("/") for cell in table.columns["golden_answer"]]
     return table.with_columns({"golden_answer": answers})
@@ -116,11 +118,7 @@ def _merge_samples(table: Table) -> Table:
     groups = list(rows_by_value(table.keys(ids) if ids else range(len(table))).values())
     gold = table.values.get(_GOLD.name) or [None] * len(table)
     has_one_gold = all(gold[row] == gold[rows[0]] for rows in groups for row in rows)
-    # Padding repeats a few rows exactly, and those count once.
-    is_padded = 2 * len(groups) > len(table) and len(groups) == len(
-        {(rows[0], attempts[row]) for rows in groups for row in rows}
-    )
-    if is_padded or not has_one_gold:
+    if len(groups) == len(table) or not has_one_gold:
         return table.with_values(_ATTEMPTS, [[attempt] for attempt in attempts])
     merged = table.take([rows[0] for rows in groups])
     statement = "rows that share an id were read as samples for one question."
@@ -152,10 +150,12 @@ SCHEMA = Schema(
     details=[_STOP_REASON, VERDICT, EXTRACTED],
     adapters=[
         ExportAdapter((_GOLD, "answers"), (_OUTPUT, "output"), _COMPUTED),
+        from_lighteval,
+        from_opencompass,
         _split_evouna_answers,
         _name_systems,
     ],
-    merge_repeats=_merge_samples,
+    merge_rows=_merge_samples,
     has_system_column=True,
     not_features="answer_(index|idx)",
     first_row_number=1,
@@ -181,14 +181,15 @@ def _from_log(file: File) -> Data:
     table = next(read_runs([log])[0].tables(), None)
     if table is None or not any(table.column("output")):
         raise log.error("it holds no generated text. Give a log of outputs, or use “compare”.")
-    columns = {name: table.column(name) for name in ("id", "input", "target", "output", "fields")}
-    firsts = [next(iter(scores.values()), None) for scores in table.column("scores")]
-    if all(score in (0, 1) for score in firsts):
-        columns[VERDICT.name] = list(map(str, firsts))
-    plain = replace(table, columns=columns, roles={}, notices=())
-    if any(table.column("epochs")):
-        plain = plain.noting("first-epoch", "only the first epoch of each sample was scored.")
-    return cast(Data, plain)
+    rows = [
+        {name: cells[row] for name, cells in table.columns.items()} for row in range(len(table))
+    ]
+    records = []
+    for row in (row | sample for row in rows for sample in row.get("samples") or [{}]):
+        score = next(iter(row["scores"].values()), None)
+        record = {name: row[name] for name in ("id", "input", "target", "output", "fields")}
+        records.append(record | {VERDICT.name: str(score) if score in (0, 1) else ""})
+    return cast(Data, replace(table_from_records(table.name, records), format=table.format))
 
 
 def attempts_of(system: SystemOutputs) -> list[list[Attempt]]:

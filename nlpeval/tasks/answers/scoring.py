@@ -8,10 +8,10 @@ from itertools import chain
 import numpy as np
 
 from nlpeval.checks.outputs.suites import AnswerChecks
-from nlpeval.core.errors import ErrorType, Repair
+from nlpeval.core.errors import ErrorType, Repair, scorer_of
 from nlpeval.core.evaluation import Features, System
 from nlpeval.core.measure import Measure, mean_of
-from nlpeval.metrics.answers.errors import differing_rows, scorer_of
+from nlpeval.metrics.answers.errors import differing_rows
 from nlpeval.metrics.answers.extraction import Extracted
 from nlpeval.metrics.answers.free_form import FREE_FORM_METRICS, Problem
 from nlpeval.metrics.answers.output_errors import OUTPUT_ERRORS, Attempt, cut_off, output_error
