@@ -11,7 +11,9 @@ from nlpeval.core.files import Data, File
 from nlpeval.core.options import Slot
 from nlpeval.core.request import Request
 from nlpeval.inputs.adapters.export import ExportAdapter
+from nlpeval.inputs.adapters.scored_tables import from_lighteval, from_opencompass, has_columns
 from nlpeval.inputs.dataset import Dataset, SystemOutputs
+from nlpeval.inputs.files.records import table_from_records
 from nlpeval.inputs.pipeline import read_dataset
 from nlpeval.inputs.schema import Schema, rows_without_gold
 from nlpeval.inputs.tables import kinds
@@ -78,7 +80,7 @@ _OPTIONS = Role(
 )
 _STOP_REASON = Role("stop_reason", "(finish|stop)_reason", kinds.TEXT)
 VERDICT = Role("verdict", "(is_)?correct verdict judge(ment)? passed", kinds.SCORE)
-EXTRACTED = Role("extracted", "extracted(_answer)? (model|predicted)_answer pred(iction)?", kinds.TEXT)
+EXTRACTED = Role("extracted", "extracted(_answer)? predicted_answer pred(iction)?", kinds.TEXT)
 _ATTEMPTS = "attempts"  # The key in `Table.values` of each question's list of `Attempt`.
 
 
@@ -104,7 +106,7 @@ def _name_systems(table: Table) -> Table:
 
 def _split_evouna_answers(table: Table) -> Table:
     """Split the gold answers in a file of EVOUNA, which joins them with a slash."""
-    if not {"golden_answer", "improper"} <= table.columns.keys():
+    if not has_columns(table, "golden_answer improper"):
         return table
     answers = [str(cell).split("/") for cell in table.columns["golden_answer"]]
     return table.with_columns({"golden_answer": answers})
@@ -116,11 +118,7 @@ def _merge_samples(table: Table) -> Table:
     groups = list(rows_by_value(table.keys(ids) if ids else range(len(table))).values())
     gold = table.values.get(_GOLD.name) or [None] * len(table)
     has_one_gold = all(gold[row] == gold[rows[0]] for rows in groups for row in rows)
-    # Padding repeats a few rows exactly, and those count once.
-    is_padded = 2 * len(groups) > len(table) and len(groups) == len(
-        {(rows[0], attempts[row]) for rows in groups for row in rows}
-    )
-    if is_padded or not has_one_gold:
+    if len(groups) == len(table) or not has_one_gold:
         return table.with_values(_ATTEMPTS, [[attempt] for attempt in attempts])
     merged = table.take([rows[0] for rows in groups])
     statement = "rows that share an id were read as samples for one question."
@@ -152,10 +150,12 @@ SCHEMA = Schema(
     details=[_STOP_REASON, VERDICT, EXTRACTED],
     adapters=[
         ExportAdapter((_GOLD, "answers"), (_OUTPUT, "output"), _COMPUTED),
+        from_lighteval,
+        from_opencompass,
         _split_evouna_answers,
         _name_systems,
     ],
-    merge_repeats=_merge_samples,
+    merge_rows=_merge_samples,
     has_system_column=True,
     not_features="answer_(index|idx)",
     first_row_number=1,
@@ -167,25 +167,29 @@ SCHEMA = Schema(
 
 def read_answers(request: Request, cache: Cache) -> Dataset:
     """Read a request's tables, plain lines and harness logs."""
-    tables = request.with_each_slot(lambda _, files: (cache.call(_from_log, f) for f in files))
-    return read_dataset(SCHEMA, tables, cache)
+
+    def read(data: Data) -> Data:
+        return cache.call(_from_log, data) if isinstance(data, File) else data
+
+    return read_dataset(SCHEMA, request.with_each_slot(lambda _, files: map(read, files)), cache)
 
 
-def _from_log(data: Data) -> Data:
+def _from_log(file: File) -> Data:
     """Return a harness's log as a plain table, with its first score as the verdict."""
-    if not isinstance(data, File) or not (log := LogFile.of(data)).kind:
-        return data
+    if not (log := LogFile.of(file)).kind:
+        return file
     table = next(read_runs([log])[0].tables(), None)
     if table is None or not any(table.column("output")):
         raise log.error("it holds no generated text. Give a log of outputs, or use “compare”.")
-    columns = {name: table.column(name) for name in ("id", "input", "target", "output", "fields")}
-    firsts = [next(iter(scores.values()), None) for scores in table.column("scores")]
-    if all(score in (0, 1) for score in firsts):
-        columns[VERDICT.name] = list(map(str, firsts))
-    plain = replace(table, columns=columns, roles={}, notices=())
-    if any(table.column("epochs")):
-        plain = plain.noting("first-epoch", "only the first epoch of each sample was scored.")
-    return cast(Data, plain)
+    rows = [
+        {name: cells[row] for name, cells in table.columns.items()} for row in range(len(table))
+    ]
+    records = []
+    for row in (row | sample for row in rows for sample in row.get("samples") or [{}]):
+        score = next(iter(row["scores"].values()), None)
+        record = {name: row[name] for name in ("id", "input", "target", "output", "fields")}
+        records.append(record | {VERDICT.name: str(score) if score in (0, 1) else ""})
+    return cast(Data, replace(table_from_records(table.name, records), format=table.format))
 
 
 def attempts_of(system: SystemOutputs) -> list[list[Attempt]]:
