@@ -677,6 +677,7 @@ def compare(
     logs: Data,
     *,
     metrics: str | Sequence[str] = (),
+    human: str | None = None,
     columns: Columns | None = None,
     rename: Mapping[str, str] | None = None,
     without: Sequence[str] = (),
@@ -696,6 +697,8 @@ def compare(
         logs: Files or folders of lm-evaluation-harness or Inspect, or tables with a score for
             each row. Systems are named after their models, unless you give a dict by name.
         metrics: The logged metrics to keep, such as `"exact_match,strict-match"`; by default all.
+        human: A column with people's scores for a random sample of the rows. The first metric is
+            then `human`: an estimate of people's score on all rows, helped by the judge's scores.
         columns: Which column of a table to use for a role, as in `{"score": "judge.points"}`.
             Use a dict by system name to choose for each system separately.
         rename: New names for systems that share a folder or a table, by their old ones.

@@ -10,8 +10,9 @@ from typing import Any, cast
 from nlpeval.core.files import Data, File
 from nlpeval.core.options import Slot
 from nlpeval.core.request import Request
+from nlpeval.inputs.adapters.evouna import split_evouna_answers
 from nlpeval.inputs.adapters.export import ExportAdapter
-from nlpeval.inputs.adapters.scored_tables import from_lighteval, from_opencompass, has_columns
+from nlpeval.inputs.adapters.scored_tables import from_lighteval, from_opencompass
 from nlpeval.inputs.dataset import Dataset, SystemOutputs
 from nlpeval.inputs.files.records import table_from_records
 from nlpeval.inputs.pipeline import read_dataset
@@ -104,14 +105,6 @@ def _name_systems(table: Table) -> Table:
     return table.renamed(names).with_role(_OUTPUT.name, *names.values()) if names else table
 
 
-def _split_evouna_answers(table: Table) -> Table:
-    """Split the gold answers in a file of EVOUNA, which joins them with a slash."""
-    if not has_columns(table, "golden_answer improper"):
-        return table
-    answers = [str(cell).split("/") for cell in table.columns["golden_answer"]]
-    return table.with_columns({"golden_answer": answers})
-
-
 def _merge_samples(table: Table) -> Table:
     """Return one row for each question, with its outputs as a list of attempts."""
     attempts, ids = _attempts(table), table.roles[ID.name]
@@ -152,7 +145,7 @@ SCHEMA = Schema(
         ExportAdapter((_GOLD, "answers"), (_OUTPUT, "output"), _COMPUTED),
         from_lighteval,
         from_opencompass,
-        _split_evouna_answers,
+        split_evouna_answers,
         _name_systems,
     ],
     merge_rows=_merge_samples,

@@ -5,10 +5,10 @@ from nlpeval.core.task import Page, Sample
 from nlpeval.inputs.schema import MARKUP_OPTIONS
 from nlpeval.inputs.systems.renaming import TABLE_SYSTEM_OPTIONS
 from nlpeval.tasks.scored.cards import card
+from nlpeval.tasks.scored.human import HUMAN, evaluate_with_human
 from nlpeval.tasks.scored.reading.roles import DOCUMENT, OPPONENT
 from nlpeval.tasks.scored.reading.systems import group_by_system
 from nlpeval.tasks.scored.reading.tables import LOGS, SCHEMA
-from nlpeval.tasks.scored.scoring.evaluation import evaluate
 from nlpeval.tasks.scored.scoring.metrics import LOGGED_METRICS
 from nlpeval.tasks.scored.tabs import LENGTH_TAB, VERDICTS_TAB
 from nlpeval.tasks.scoring_task import ScoringTask, row_by_row
@@ -31,11 +31,11 @@ COMPARE = ScoringTask(
     page=Page("logs", "Logs", "What a model got wrong in a harness's run, and which run is best."),
     slots=[],
     system_slots=[LOGS],
-    options=[LOGGED_METRICS, *MARKUP_OPTIONS, *TABLE_SYSTEM_OPTIONS],
+    options=[LOGGED_METRICS, HUMAN, *MARKUP_OPTIONS, *TABLE_SYSTEM_OPTIONS],
     roles=tuple(name for name in SCHEMA.role_names if name not in (DOCUMENT.name, OPPONENT.name)),
     samples=[Sample(description=_SAMPLE_DESCRIPTION, files={LOGS.name: _SAMPLE_FILES})],
     group_files=group_by_system,
-    evaluate=evaluate,
+    evaluate=evaluate_with_human,
     tabs=[VERDICTS_TAB, LENGTH_TAB],
     cards=row_by_row(card),
 )
