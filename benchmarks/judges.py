@@ -49,7 +49,7 @@ def _covers(score: Score, truth: float) -> float:
 
 
 def correlate_rates(count: int, runs: int, statistics: list[str], cluster: str | None) -> None:
-    """Print each statistic's coverage and width, and how often it finds a lead that is not there."""
+    """Print each statistic's coverage, its width, and its rate of false alarms."""
     random, verdicts = np.random.default_rng(count), "kappa" in statistics
 
     def study(size: int) -> Correlations:
@@ -82,7 +82,7 @@ def nq301(folder: Path) -> pd.DataFrame:
 
 
 def human_rates(folder: Path, runs: int, labels: int = 200) -> None:
-    """Print the coverage and width with and without the judge, on answers drawn with replacement."""
+    """Print the coverage and width with and without the judge. Answers are resampled."""
     table, random = nq301(folder), np.random.default_rng(0)
     truth, scores = 100 * table["human"].mean(), []
     for _ in range(runs):

@@ -7,10 +7,9 @@ import numpy as np
 from nlpeval.analysis.prediction_powered import FEWEST_LABELS, prediction_powered
 from nlpeval.core.evaluation import System
 from nlpeval.core.notices import InputError, SetOption, warning
-from nlpeval.core.options import Text
+from nlpeval.core.options import COLUMNS, Text
 from nlpeval.core.request import Request
-from nlpeval.inputs.tables.kinds import as_score
-from nlpeval.tasks.scored.reading.rows import LoggedRow
+from nlpeval.tasks.scored.reading.roles import HUMAN_SCORE
 from nlpeval.tasks.scored.scoring.evaluation import LoggedEvaluation, evaluate
 from nlpeval.tasks.scored.scoring.metrics import LOGGED_METRICS
 from nlpeval.utils.arrays import Floats
@@ -31,14 +30,19 @@ _REMEDY = SetOption(HUMAN.name)
 
 def evaluate_with_human(request: Request, cache: Cache) -> LoggedEvaluation:
     """Evaluate the logs. If a column has people's scores, their estimate is the first metric."""
-    evaluation = evaluate(request, cache)
     if not (column := request.get(HUMAN)):
-        return evaluation
-    if not (judges := tuple(key for key in evaluation.metrics if key != column.lower())):
+        return evaluate(request, cache)
+    request = request.with_option(COLUMNS, {**request.get(COLUMNS), HUMAN_SCORE: (column,)})
+    if not (judges := tuple(k for k in evaluate(request, cache).metrics if k != column.lower())):
         raise InputError(f"There is no judge's score besides {quoted(column)}. Add one.", _REMEDY)
-    if len(judges) < len(evaluation.metrics):  # The column was read as a score with gaps.
-        evaluation = evaluate(request.with_option(LOGGED_METRICS, judges), cache)
-    labels = [np.array([_label(row, column) for row in rows]) for rows in evaluation.rows.values()]
+    asked = tuple(name for name in request.get(LOGGED_METRICS) if name.lower() != column.lower())
+    evaluation = evaluate(request.with_option(LOGGED_METRICS, asked or judges), cache)
+    labels = [
+        np.array([row.scores.get(column.lower(), np.nan) for row in rows], float)
+        for rows in evaluation.rows.values()
+    ]
+    pairs = zip(evaluation.systems, labels, strict=True)
+    systems = [_with_estimate(system, judges[0], own, column) for system, own in pairs]
     if labels[1:] and all(np.array_equal(labels[0], own, equal_nan=True) for own in labels):
         problem = f"{quoted(column)} is the same for all systems."
         raise InputError(f"{problem} Give each system its own human scores.", _REMEDY)
@@ -46,22 +50,8 @@ def evaluate_with_human(request: Request, cache: Cache) -> LoggedEvaluation:
         f"The human score is estimated from {quoted(judges[0])} and {quoted(column)} by "
         "prediction-powered inference. It is valid only if people scored a random sample."
     )
-    pairs = zip(evaluation.systems, labels, strict=True)
-    notices = [each for each in evaluation.notices if each.code != "columns-of-systems"]
-    return replace(
-        evaluation,
-        systems=[_with_estimate(system, judges[0], own, column) for system, own in pairs],
-        notices=[*notices, warning("random-sample", message)],
-    )
-
-
-def _label(row: LoggedRow, column: str) -> float:
-    """Return people's score for a row, or NaN if it has none."""
-    cell = row.scores.get(column.lower(), row.fields.get(column, ""))
-    if (score := as_score(str(cell))) is None:
-        problem = f"{quoted(cell)} in {quoted(column)} is not a score."
-        raise InputError(f"{problem} Write one such as 0.8 or yes, or leave it blank.", _REMEDY)
-    return score
+    notices = [*evaluation.notices, warning("random-sample", message)]
+    return replace(evaluation, systems=systems, notices=notices)
 
 
 def _with_estimate(system: System, key: str, labels: Floats, column: str) -> System:

@@ -49,6 +49,7 @@ SCORE = Role(
     several=True,
 )
 SYSTEM_SCORE = Role("system_score", "", several=True)  # A column for each system.
+HUMAN_SCORE = "human"  # The role of the column that the option of that name gives.
 SUBTASK = Role("subtask", "sub_?task", _ASKED)
 # Numbers the samples of one example.
 TRIAL = Role(

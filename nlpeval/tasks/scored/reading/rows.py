@@ -16,7 +16,7 @@ from nlpeval.inputs.dataset import Dataset, SystemOutputs
 from nlpeval.inputs.tables.chats import Turn, turns_in
 from nlpeval.inputs.tables.roles import sample_of
 from nlpeval.inputs.tables.table import Table
-from nlpeval.tasks.scored.reading.roles import INPUT, OUTPUT, SCORE, shown_text
+from nlpeval.tasks.scored.reading.roles import HUMAN_SCORE, INPUT, OUTPUT, SCORE, shown_text
 from nlpeval.tasks.scored.reading.samples import SAMPLES
 from nlpeval.tasks.scored.reading.tables import numeric_columns
 from nlpeval.utils.arrays import Mask
@@ -191,6 +191,7 @@ def _mean_score(samples: Sequence[LoggedRow], metric: str) -> float:
 def _table_rows(table: Table, asked: Sequence[str]) -> Iterator[LoggedRow]:
     free, chosen = table.free_columns(), {name.lower().partition(":")[0] for name in asked}
     added = numeric_columns(table, [name for name in free if name.lower() in chosen])
+    added += table.roles.get(HUMAN_SCORE, ())
     scores = {n.lower(): SCORE.kind.convert(table, n) for n in (*table.roles[SCORE.name], *added)}
     used = {*added, *(name for names in table.roles.values() for name in names)}
     opposed = free.pop(OPPONENT_OUTPUT, None)

@@ -19,6 +19,7 @@ from nlpeval.tasks.scored.reading.log_files import LogFile
 from nlpeval.tasks.scored.reading.roles import (
     DOCUMENT,
     EXPLANATION,
+    HUMAN_SCORE,
     ID,
     INPUT,
     OPPONENT,
@@ -106,6 +107,12 @@ def _with_keys(table: Table) -> Table:
             return table.with_role(ID.name, *key)
     # Chosen ids pair the rows even if they only number them.
     return replace(table, chosen={**table.chosen, ID.name: key})
+
+
+def _with_human(table: Table) -> Table:
+    """Reserve the column of people's scores, so that its name cannot give it another role."""
+    columns = list(filter(table.column, table.chosen.get(HUMAN_SCORE, ())))
+    return table.with_role(HUMAN_SCORE, *columns) if columns else table
 
 
 def _with_scores(table: Table) -> Table:
@@ -238,6 +245,7 @@ SCHEMA = Schema(
         pairwise.from_battles,
         one_row_per_sample,
         _with_keys,
+        _with_human,
         _with_scores,
     ],
     merge_rows=one_row_per_example,
