@@ -43,7 +43,7 @@ REFERENCES = Slot(
 _METRICS = replace(
     TEXT_METRICS,
     default=(),
-    unset="bleu and chrf, or exact, f1 and contains for verdicts on short answers",
+    unset="to suit the ratings",
     usual=lambda: {**TEXT_METRICS.usual(), **{key: s.title for key, s in ANSWER_SPECS.items()}},
 )
 
@@ -69,7 +69,8 @@ def _segments(ratings: Ratings) -> tuple[Evaluation, Ints]:
 
     They keep only the columns that have one value for each segment, so no segment is split.
     """
-    ids, first, of_row = np.unique(ratings.segments, return_index=True, return_inverse=True)
+    keys = ratings.distinct_segments(range(len(ratings.human)))
+    ids, first, of_row = np.unique(keys, return_index=True, return_inverse=True)
     extras = {
         name: [cells[row] for row in first]
         for name, cells in {**ratings.extras, "source": ratings.sources or ()}.items()

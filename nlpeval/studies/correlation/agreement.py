@@ -82,7 +82,7 @@ class Agreement:
         ratings, rows = rated.ratings, self._rows.tolist()
         systems, self._system = np.unique([ratings.systems[r] for r in rows], return_inverse=True)
         _, self._first_row, self._segment = np.unique(
-            ratings.segments_of(rows), return_index=True, return_inverse=True
+            ratings.distinct_segments(rows), return_index=True, return_inverse=True
         )
         self.systems: list[str] = systems.tolist()
         self.segments = len(self._first_row)

@@ -36,22 +36,24 @@ def headline(rated: RatedRows, statistic: str) -> Iterator[str]:
     if score.value <= 0:
         yield f"No metric agrees with {rated.raters} (at best {value}). Is a low rating good?"
         return
-    yield _advice(rated, ranking, value)
+    systems = Ranking(rated, SOFT_PAIRWISE)
+    has_two_uses = statistic not in FOR_SYSTEMS and systems.ranks.get(best, 1) > 1
+    yield _advice(rated, ranking, value, " for single outputs" if has_two_uses else "")
     baseline = agreement_on(rated).all_ties() if statistic == TIE_CALIBRATED else None
     if baseline is not None:
         yield f"Calling every pair of outputs a tie scores {figure(baseline.value, DIGITS)}."
     if score.value < _WEAK_UNDER.get(statistic, 0):
         yield "The agreement is weak, so do not rely on the score of a single output."
-    if (systems := Ranking(rated, SOFT_PAIRWISE)).ranks.get(best, 1) > 1:
+    if has_two_uses:
         better = rated.titles[systems.with_rank(1)[0]]
-        yield f"To rank whole systems, use {better}, which does that significantly better."
+        yield f"For ranking systems, {better} is significantly better."
     yield from _backwards(rated)
     metric = rated.specs[best].metric if best in rated.specs else METRICS.get(best)
     if metric and metric.developed_on:
         yield f"“{metric.title}” was developed on {metric.developed_on}."
 
 
-def _advice(rated: RatedRows, ranking: Ranking, value: str) -> str:
+def _advice(rated: RatedRows, ranking: Ranking, value: str, scope: str) -> str:
     best, *others = ranking.ranks
     titles = rated.titles
     title = titles[best] if ranking.statistic in FOR_SYSTEMS else rated.verdict_title(best)
@@ -61,12 +63,12 @@ def _advice(rated: RatedRows, ranking: Ranking, value: str) -> str:
         return f"{title} agrees best with {rated.raters} ({value}), on too little data for a test."
     if len(tied := ranking.with_rank(1)) == 1:
         return (
-            f"Use {title}: it agrees best with {rated.raters} ({value}). Its lead over "
+            f"Use {title}{scope}: it agrees best with {rated.raters} ({value}). Its lead over "
             f"{titles[others[0]]} is significant ({p_value(p)})."
         )
     return (
         f"{listed(titles[key] for key in tied)} are tied, so use "
-        f"{'either' if len(tied) == 2 else 'any of them'}. {title} agrees best with {rated.raters} "
+        f"{'either' if len(tied) == 2 else 'any of them'}{scope}. {title} agrees best with {rated.raters} "
         f"({value}), but its lead over {titles[others[0]]} is not significant ({p_value(p)})."
     )
 

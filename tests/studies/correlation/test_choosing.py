@@ -193,6 +193,14 @@ def test_copying_the_segments_of_a_document_does_not_narrow_the_interval():
         width(table.assign(rater_id=table["system"]), cluster="rater_id")
 
 
+def test_segments_may_be_numbered_within_documents():
+    table = rated_documents(np.random.default_rng(0), 12)
+    restarting = table.assign(seg_id=table.groupby("doc_id")["seg_id"].rank("dense").astype(int))
+    first, second = (nlpeval.correlate(rows, metrics="first") for rows in (table, restarting))
+    assert list(second.table()["value"]) == pytest.approx(list(first.table()["value"]))
+    assert second.rows.documents
+
+
 def test_intervals_with_documents_cover_the_truth():
     random = np.random.default_rng(0)
     population = rated_documents(random, 3000).drop(columns="second")

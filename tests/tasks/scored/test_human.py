@@ -98,7 +98,7 @@ def test_a_sample_with_no_wrong_answer_gets_wilsons_interval():
     [
         (judged(), "absent", "absent"),
         (judged(labels=20), "people", "30"),
-        (judged()[["people"]].fillna(1), "people", "judge's"),
+        (judged()[["people"]].fillna(1), "people", "scores"),
         (judged().assign(note="unsure"), "note", "unsure"),
         ({"a": judged(), "b": judged()}, "people", "systems"),
     ],

@@ -26,6 +26,7 @@ from nlpeval.inputs.tables.roles import (
     REFERENCE,
     SOURCE,
     SYSTEM,
+    Role,
     choosing,
     convert_cells,
     reading_of,
@@ -51,6 +52,7 @@ from nlpeval.utils.wording import listed, quoted
 
 _EXPORTED = {"system", "segment", "reference", "candidate", "rating"}  # An `--examples` file's.
 _ROW = "row"  # The key in `Table.values` of each row's position before any was left out.
+_DOC = Role("document", "doc(ument)?(_?id)?")
 _NO_METRIC = re.compile(r"(^|[\W_])(id|idx|index|rater|year|annotator\d*)$|^\d+$", re.IGNORECASE)
 
 
@@ -83,15 +85,19 @@ class Ratings(StudyInput):
         """Each row's segment."""
         return self.segments_of(range(len(self.systems)))
 
+    def distinct_segments(self, rows: Sequence[int]) -> Sequence[str]:
+        """Like `segments_of`, but tell apart segments that are numbered within each document."""
+        documents = (taken(self.extras[name], rows, "") for name in _DOC.among([*self.extras]))
+        return list(map(str, zip(self.segments_of(rows), *documents, strict=True)))
+
     def segments_of(self, rows: Sequence[int]) -> Sequence[str]:
         """Return these rows' segments. Unless an id repeats, equal references mean one segment."""
         ids = taken(self.ids, rows, "") if self.ids else []
         texts = taken(self.references, rows, ())
-        if self.are_verdicts:  # Different questions often have the same answer.
-            questions = taken(self.sources or self.candidates, rows, "")
-            texts = (
-                [[question] for question in questions] if self.sources or not any(texts) else texts
-            )
+        if self.are_verdicts and self.sources:  # Different questions often have the same answer.
+            texts = [[self.sources[row]] for row in rows]
+        elif not any(texts):
+            texts = [[str(row)] for row in rows]
         return ids if len(set(ids)) < len(ids) else _numbered(texts)
 
 
