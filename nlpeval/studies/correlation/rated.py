@@ -68,7 +68,7 @@ class RatedRows(Examples):
     def accepts(self, measure: Measure) -> Mask:
         """Return whether a metric, or the ratings, judge each row to be right."""
         if (threshold := self._threshold(measure)) is None:
-            return (measure.each() > 0) == measure.higher_is_better
+            return measure.each() > 0 if measure.higher_is_better else measure.each() <= 0
         return measure.sign * measure.each() >= measure.sign * threshold
 
     def verdict_title(self, key: str) -> str:

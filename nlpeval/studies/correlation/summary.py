@@ -66,9 +66,9 @@ def _advice(rated: RatedRows, ranking: Ranking, value: str, scope: str) -> str:
             f"Use {title}{scope}: it agrees best with {rated.raters} ({value}). Its lead over "
             f"{titles[others[0]]} is significant ({p_value(p)})."
         )
+    names, which = listed(titles[key] for key in tied), "any of them" if tied[2:] else "either"
     return (
-        f"{listed(titles[key] for key in tied)} are tied, so use "
-        f"{'either' if len(tied) == 2 else 'any of them'}{scope}. {title} agrees best with {rated.raters} "
+        f"{names} are tied, so use {which}{scope}. {title} agrees best with {rated.raters} "
         f"({value}), but its lead over {titles[others[0]]} is not significant ({p_value(p)})."
     )
 
