@@ -30,7 +30,7 @@ _NUMBER = rf"""(?P<answer>
 # “A” and “I” are words too, and a letter in lower case needs a bracket or the end of the line.
 _LETTER = r"""(?P<answer>(?<![\w\\])(?:
     (?-i:(?![AI]\ (?!because|since|as\b|is\b)[a-z])[A-R])(?![\w'’/-]|\ ?[=^])
-    | [a-r](?=\)|[.*]*\ *$) ))"""
+    | [a-r](?=\)|[.* ]{0,9}$) ))"""
 _FILLER = r"(?:\\(?:text|math)\w*|\b(?:option|choice|about|approximately)\b|\W){0,20}?"
 _PHRASE = r"""(?:\banswer(?:\ to\ [\w ]{1,30}?)?[*"]*\ ?(?:is\b|(?:would|should|must)\ be\b|[:=])
     | \b(?:correct|right|best)\ (?:option|choice)\ is\b | <answer>)"""
@@ -38,7 +38,7 @@ _PHRASE = r"""(?:\banswer(?:\ to\ [\w ]{1,30}?)?[*"]*\ ?(?:is\b|(?:would|should|
 _ANY_NUMBER = regex.compile(_NUMBER, _FLAGS)
 _STATED_NUMBER = regex.compile(
     # A Markdown heading or a calculation may start with a number too.
-    rf"""(?:{_PHRASE} | (?:\#\#\#\#|^A:)(?=[^\n\p{{L}}]*$)) {_FILLER} (?>{_NUMBER})
+    rf"""(?:{_PHRASE} | (?:\#\#\#\#|^A:)(?=[^\n\p{{L}}]{{0,60}}+$)) {_FILLER} (?>{_NUMBER})
     (?!\ ?[-+*/x×÷][-+*/x×÷\d\p{{Sc}} .,()]{{1,60}}=)""",
     _FLAGS,
 )
@@ -56,11 +56,11 @@ _STATED_LETTER = regex.compile(
 # “(a) First, …” starts a part of a solution, and “A. Oslo” above “B. Rome” repeats the options.
 _OPENING_LETTER = regex.compile(
     rf"""{_FILLER} {_LETTER}
-    (?: [^\w\n]*$ | (?-i:(?<=[A-R])) \** [).:\]] (?![^\n]*\n\W*[B-R][).]\ ) )""",
+    (?: [^\w\n]{{0,9}}$ | (?-i:(?<=[A-R])) \** [).:\]] (?![^\n]*\n\W*[B-R][).]\ ) )""",
     _FLAGS,
 )
 _STATED_TEXT = regex.compile(rf"(?:\A|{_PHRASE}) [\s:*]*+ (?=(?P<answer>[^\n]{{1,500}}))", _FLAGS)
-_BOX = regex.compile(r"\\boxed\{(?P<answer>(?:[^{}]{1,200}+|\{(?&answer)\}){0,50}+)\}")
+_BOX = regex.compile(r"\\boxed\{(?P<answer>(?:(?!\\boxed)[^{}]|\{(?&answer)\})*+)\}")
 _NEXT_QUESTION = regex.compile(r"(?<=\S\s{0,9})\n(?:Q|Question|Problem):")
 _LATEX_SPACING = regex.compile(r"\s|\$|\\(?:left|right|[,!;])|(?<=\\)[dt](?=frac)")
 
