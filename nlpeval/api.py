@@ -411,7 +411,7 @@ def answers(
         references: The gold answers. Leave them out if `outputs` has them too.
         metrics: Any of `exact`, `f1`, `contains`, `number`, `choice`, `verdict`, `pass@K` and
             `pass^K`. The default depends on the type of the gold answers.
-        columns: Which column to use for a role, as in `{"prediction": "output"}`.
+        columns: Which column to use for a role, as in `{"output": "reply"}`.
             Use a dict by system name to choose for each system separately.
         keep_markup: Whether to score reasoning blocks, special tokens and subword marks as text.
         strip_markup: Whether to also remove quotes, ids, tags or openings like "Answer:".

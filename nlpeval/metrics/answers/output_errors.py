@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
 from nlpeval.core.errors import ErrorGroup, ErrorType
+from nlpeval.inputs.tables.kinds import most
 from nlpeval.metrics.answers import errors
 from nlpeval.metrics.answers.free_form import Problem
 
@@ -90,10 +92,13 @@ def output_error(
 def cut_off(attempts: Sequence[Attempt], is_right: Sequence[bool]) -> list[bool]:
     """Flag the outputs that were cut off, by the logged reason for stopping if there is one.
 
-    Otherwise flag those that stop mid-sentence, if the right outputs are sentences that rarely do.
+    The limit is not blamed if most outputs that reach it are right, as the answer then comes first.
+    Without reasons, flag those that stop mid-sentence, if right outputs are sentences that do not.
     """
     if any(each.stop_reason for each in attempts):
-        return [each.stop_reason.lower() in _AT_LIMIT for each in attempts]
+        at_limit = [each.stop_reason.lower() in _AT_LIMIT for each in attempts]
+        answers_first = most(bool, list(compress(is_right, at_limit)))
+        return [flag and not answers_first for flag in at_limit]
     texts = [each.output.rstrip() for each in attempts]
     is_sentence = np.array(
         [len(text.split(None, _FEWEST_WORDS)) >= _FEWEST_WORDS for text in texts]

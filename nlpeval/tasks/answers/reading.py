@@ -1,11 +1,11 @@
 """Reading questions with their gold answers, and each system's outputs."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from math import isnan
 from string import ascii_uppercase
-from typing import Any, cast
+from typing import cast
 
 from nlpeval.core.files import Data, File
 from nlpeval.core.options import Slot
@@ -18,12 +18,14 @@ from nlpeval.inputs.pipeline import read_dataset
 from nlpeval.inputs.schema import Schema, rows_without_gold
 from nlpeval.inputs.tables import kinds
 from nlpeval.inputs.tables.cells import unpacked
-from nlpeval.inputs.tables.roles import CANDIDATE, ID, REFERENCE, SUFFIX, Role
+from nlpeval.inputs.tables.roles import CANDIDATE, REFERENCE, SUFFIX, Role, choosing
 from nlpeval.inputs.tables.table import Table, rows_by_value, taken
 from nlpeval.metrics.answers.free_form import FREE_FORM_METRICS, Problem
 from nlpeval.metrics.answers.output_errors import Attempt
 from nlpeval.tasks.scored.reading.log_files import LogFile
+from nlpeval.tasks.scored.reading.roles import ID, TRIAL
 from nlpeval.tasks.scored.reading.runs import read_runs
+from nlpeval.tasks.scored.reading.samples import SAMPLES, one_row_per_example
 from nlpeval.utils.cache import Cache
 
 OUTPUTS = Slot(
@@ -53,7 +55,7 @@ def _options_in(cell: object) -> list[str]:
 
 
 _GOLD = Role(
-    "answers",
+    "target",
     "(gold(en)?|correct|true|expected|reference)_answers? ground_truths? answer_?key "
     f"{REFERENCE.usual.replace('labels?', 'answers? labels?')}",
     kinds.TEXTS,
@@ -62,14 +64,14 @@ _GOLD = Role(
 )
 # The whole output comes before `pred`, which may be only the part that was extracted from it.
 _OUTPUT = Role(
-    "prediction",
+    "output",
     f"generat(ed|ion)(_text)? (model_|raw_)?(responses?|completions?|outputs?){SUFFIX} "
     f"(model|generated|predicted)_answer {CANDIDATE.usual} answer(?!_ind){SUFFIX}",
     replace(kinds.TEXT, text_use="searched"),
     required=True,
     several=True,
 )
-_QUESTION = Role("question", "question query problem input user_input prompt", kinds.TEXT)
+_QUESTION = Role("input", "question query problem input user_input prompt", kinds.TEXT)
 _OPTIONS = Role(
     "options",
     "options choices",
@@ -81,7 +83,6 @@ _OPTIONS = Role(
 _STOP_REASON = Role("stop_reason", "(finish|stop)_reason", kinds.TEXT)
 VERDICT = Role("verdict", "(is_)?correct verdict judge(ment)? passed", kinds.SCORE)
 EXTRACTED = Role("extracted", "extracted(_answer)? predicted_answer pred(iction)?", kinds.TEXT)
-_ATTEMPTS = "attempts"  # The key in `Table.values` of each question's list of `Attempt`.
 
 
 def _name_systems(table: Table) -> Table:
@@ -113,29 +114,8 @@ def _split_evouna_answers(table: Table) -> Table:
 
 
 def _merge_samples(table: Table) -> Table:
-    """Return one row for each question, with its outputs as a list of attempts."""
-    attempts, ids = _attempts(table), table.roles[ID.name]
-    groups = list(rows_by_value(table.keys(ids) if ids else range(len(table))).values())
-    gold = table.values.get(_GOLD.name) or [None] * len(table)
-    has_one_gold = all(gold[row] == gold[rows[0]] for rows in groups for row in rows)
-    if len(groups) == len(table) or not has_one_gold:
-        return table.with_values(_ATTEMPTS, [[attempt] for attempt in attempts])
-    merged = table.take([rows[0] for rows in groups])
-    statement = "rows that share an id were read as samples for one question."
-    merged = merged.noting("samples", statement, evidence=f"{len(table):,} rows")
-    return merged.with_values(_ATTEMPTS, [taken(attempts, rows, Attempt("")) for rows in groups])
-
-
-def _attempts(table: Table) -> list[Attempt]:
-    def values(role: Role) -> Sequence[Any]:
-        return table.values.get(role.name) or [None] * len(table)
-
-    verdicts = [None if value is None or isnan(value) else value for value in values(VERDICT)]
-    if wrong := [row for row, value in enumerate(verdicts) if value not in (None, 0, 1)]:
-        problem = "a verdict must be right or wrong, such as true or 0. Rename this column."
-        raise table.error(problem, wrong[0])
-    reasons = (reason or "" for reason in values(_STOP_REASON))
-    return list(map(Attempt, values(_OUTPUT), reasons, verdicts, values(EXTRACTED)))
+    """Merge each question's samples as `compare` does. A system's file may have no questions."""
+    return one_row_per_example(replace(table, roles={_QUESTION.name: (), **table.roles}))
 
 
 _COMPUTED = "|".join([*FREE_FORM_METRICS, VERDICT.name, EXTRACTED.name, r"pass[@^]\d+"])
@@ -143,11 +123,11 @@ SCHEMA = Schema(
     unit="question",
     gold_slot=REFERENCES,
     output_slot=OUTPUTS,
-    id=replace(ID, usual=f"{ID.usual} (doc|task|problem|unique)_id"),
+    id=ID,
     gold=_GOLD,
     inputs=[_QUESTION, _OPTIONS],
     output=_OUTPUT,
-    details=[_STOP_REASON, VERDICT, EXTRACTED],
+    details=[_STOP_REASON, VERDICT, EXTRACTED, TRIAL],
     adapters=[
         ExportAdapter((_GOLD, "answers"), (_OUTPUT, "output"), _COMPUTED),
         from_lighteval,
@@ -155,7 +135,7 @@ SCHEMA = Schema(
         _split_evouna_answers,
         _name_systems,
     ],
-    merge_rows=_merge_samples,
+    merge_repeats=_merge_samples,
     has_system_column=True,
     not_features="answer_(index|idx)",
     first_row_number=1,
@@ -181,11 +161,12 @@ def _from_log(file: File) -> Data:
     table = next(read_runs([log])[0].tables(), None)
     if table is None or not any(table.column("output")):
         raise log.error("it holds no generated text. Give a log of outputs, or use “compare”.")
-    rows = [
-        {name: cells[row] for name, cells in table.columns.items()} for row in range(len(table))
-    ]
+    logged = (
+        dict(zip(table.columns, cells, strict=True))
+        for cells in zip(*table.columns.values(), strict=True)
+    )
     records = []
-    for row in (row | sample for row in rows for sample in row.get("samples") or [{}]):
+    for row in (each | epoch for each in logged for epoch in each.get("samples") or [{}]):
         score = next(iter(row["scores"].values()), None)
         record = {name: row[name] for name in ("id", "input", "target", "output", "fields")}
         records.append(record | {VERDICT.name: str(score) if score in (0, 1) else ""})
@@ -194,7 +175,20 @@ def _from_log(file: File) -> Data:
 
 def attempts_of(system: SystemOutputs) -> list[list[Attempt]]:
     """Return a system's outputs for each question. A missing output is a blank one."""
-    return [own or [Attempt("")] for own in system.table.values[_ATTEMPTS]]
+    if (samples := system.table.values.get(SAMPLES)) is None:
+        return [[attempt] for attempt in _attempts(system.table)]
+    attempts = list(_attempts(next(filter(None, samples)).table))
+    return [taken(attempts, own.rows if own else [None], Attempt("")) for own in samples]
+
+
+def _attempts(table: Table) -> Iterator[Attempt]:
+    roles = _OUTPUT, _STOP_REASON, VERDICT, EXTRACTED
+    columns = (table.values.get(role.name) or [None] * len(table) for role in roles)
+    for row, (output, reason, verdict, extracted) in enumerate(zip(*columns, strict=True)):
+        if verdict not in (None, 0, 1) and not isnan(verdict):
+            problem = "a verdict must be right or wrong, such as true or 0."
+            raise table.error(problem, row, choosing(table, VERDICT, ""))
+        yield Attempt(output or "", reason or "", verdict, extracted)
 
 
 def problems_in(dataset: Dataset) -> list[Problem]:

@@ -38,7 +38,7 @@ class ScoredAttempts:
     def __init__(
         self,
         problems: Sequence[Problem],
-        by_row: Sequence[Sequence[Attempt]],
+        by_row: Sequence[list[Attempt]],
         extraction: str | None,
         passing: str,
     ) -> None:
@@ -68,17 +68,14 @@ class ScoredAttempts:
         counts = np.bincount(self._row_of, ~np.isnan(scores))
         if pass_metric := parse_pass_metric(metric):
             verdicts = self.verdicts(scores)
-            for row in np.flatnonzero(self._is_missing).tolist():
-                verdicts[row] *= pass_metric.k
+            for row, own in enumerate(self.by_row):
+                if own == [Attempt("")]:  # Each sample of a missing question is wrong.
+                    verdicts[row] *= pass_metric.k
             measure = pass_metric.measure(verdicts)
         else:
             means = ratio(np.bincount(self._row_of, np.nan_to_num(scores)), counts, 0)
             measure = mean_of(TITLES[metric], means, counts=counts > 0)
         return replace(measure, has_missing_rows=not counts.all())
-
-    @cached_property
-    def _is_missing(self) -> Mask:
-        return np.array([list(own) == [Attempt("")] for own in self.by_row])
 
     @cached_property
     def extracted(self) -> list[Extracted | None]:

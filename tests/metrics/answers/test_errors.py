@@ -1,6 +1,7 @@
 """Tests of the classifier that gives each wrong answer its type of error."""
 
 import csv
+import gzip
 import json
 import random
 from collections import Counter
@@ -152,3 +153,18 @@ def test_people_accept_most_errors_of_form_in_a_second_study(shared):
                 verdicts[row["Acceptable?"]] += 1
     assert verdicts["Yes"] >= 180
     assert verdicts["Yes"] / verdicts.total() >= 0.92
+
+
+@pytest.mark.parametrize("system", ["fid", "gpt35", "chatgpt", "gpt4", "newbing"])
+def test_people_accept_the_errors_of_form_in_evouna(shared, system):
+    rows = json.loads(gzip.decompress((shared / "answers/evouna/NQ.json.gz").read_bytes()))
+    counts = Counter()
+    for row in rows:
+        answer, gold = row[f"answer_{system}"] or "", (row["golden_answer"] or "").split("/")
+        is_judged = not row["improper"] and row[f"judge_{system}"] is not None
+        if is_judged and not score_answer(answer, gold, version_2=False)[0]:
+            is_form = answer_error(answer, gold, row["question"]).group == ErrorGroup.FORM
+            counts[is_form, row[f"judge_{system}"]] += 1
+    assert counts[True, True] / (counts[True, True] + counts[True, False]) >= 0.95
+    if system == "gpt4":
+        assert counts[True, True] / (counts[True, True] + counts[False, True]) >= 0.8

@@ -102,6 +102,19 @@ def test_each_type_of_error():
         assert {name: own for name, (own, _) in errors(result, metric).items()} == expected
 
 
+def test_the_token_limit_is_not_blamed_if_the_answer_comes_first():
+    outputs = [f"It is {city}. That city is known for" for city in ("Rome", "Oslo", "Bern")]
+    rows = table(answer=["Rome", "Oslo", "Kyiv"], output=outputs, finish_reason=["length"] * 3)
+    assert list(errors(nlpeval.answers(rows), "contains")) == ["wrong answer"]
+
+
+def test_inspects_epochs_are_samples(shared):
+    log = shared / "logs/inspect/sst2-temperature-1.0.eval"
+    ours, theirs = nlpeval.answers(log, metrics="verdict"), nlpeval.compare(log)
+    assert ours.score().value == pytest.approx(theirs.score().value)
+    assert "solved" in ours.evaluation.feature_names()
+
+
 def test_guesses_for_outputs_without_an_answer_are_compared_with_chance():
     def run(guesses):
         rows = table(answer="ABCD" * 5, generated_text=["We first add the"] * 20, pred=guesses)
