@@ -1,6 +1,6 @@
 """Reading questions with their gold answers, and each system's outputs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from math import isnan
@@ -32,6 +32,7 @@ OUTPUTS = Slot(
     name="outputs",
     label="Outputs",
     help="A file of outputs for each system, or a table or harness log that has the gold too.",
+    several=True,
     takes_text=True,
     takes_rows=True,
 )
@@ -148,29 +149,28 @@ SCHEMA = Schema(
 def read_answers(request: Request, cache: Cache) -> Dataset:
     """Read a request's tables, plain lines and harness logs."""
 
-    def read(data: Data) -> Data:
-        return cache.call(_from_log, data) if isinstance(data, File) else data
+    def read(_slot: str, files: Sequence[Data]) -> Sequence[Data]:
+        are_logs = files and all(isinstance(f, File) and LogFile.of(f).kind for f in files)
+        return [cast(Data, cache.call(_log_table, *files))] if are_logs else files
 
-    return read_dataset(SCHEMA, request.with_each_slot(lambda _, files: map(read, files)), cache)
+    return read_dataset(SCHEMA, request.with_each_slot(read), cache)
 
 
-def _from_log(file: File) -> Data:
-    """Return a harness's log as a plain table, with its first score as the verdict."""
-    if not (log := LogFile.of(file)).kind:
-        return file
-    table = next(read_runs([log])[0].tables(), None)
-    if table is None or not any(table.column("output")):
-        raise log.error("it holds no generated text. Give a log of outputs, or use “compare”.")
-    logged = (
-        dict(zip(table.columns, cells, strict=True))
-        for cells in zip(*table.columns.values(), strict=True)
-    )
-    records = []
-    for row in (each | epoch for each in logged for epoch in each.get("samples") or [{}]):
-        score = next(iter(row["scores"].values()), None)
-        record = {name: row[name] for name in ("id", "input", "target", "output", "fields")}
-        records.append(record | {VERDICT.name: str(score) if score in (0, 1) else ""})
-    return cast(Data, replace(table_from_records(table.name, records), format=table.format))
+def _log_table(*files: File) -> Table:
+    """Return one model's harness logs as a plain table, with the first score as the verdict."""
+    logs, records = list(map(LogFile.of, files)), []
+    for table in (table for run in read_runs(logs) for table in run.tables()):
+        for cells in zip(*table.columns.values(), strict=True):
+            row = dict(zip(table.columns, cells, strict=True))
+            for epoch in row.get("samples") or [row]:
+                score = next(iter(epoch["scores"].values()), None)
+                record = {name: row[name] for name in ("subtask", "input", "target", "fields")}
+                record |= {"id": f"{row['subtask']}/{row['id']}", "output": epoch["output"]}
+                records.append(record | {VERDICT.name: str(score) if score in (0, 1) else ""})
+    if not (generated := [record for record in records if record["output"] is not None]):
+        raise logs[0].error("it holds no generated text. Give a log of outputs, or use “compare”.")
+    table = replace(table_from_records(logs[0].name, generated), format="harness log")
+    return table.counting_left_out(len(records) - len(generated), "no generated text")
 
 
 def attempts_of(system: SystemOutputs) -> list[list[Attempt]]:

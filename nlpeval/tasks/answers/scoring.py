@@ -45,7 +45,7 @@ class ScoredAttempts:
         self.by_row, self.extraction, self._passing = by_row, extraction, passing
         self.attempts = list(chain.from_iterable(by_row))
         self._row_of = np.repeat(np.arange(len(by_row)), list(map(len, by_row)))
-        self.problems = [problems[row] for row in self._row_of]
+        self.problems = [problems[row] for row in self._row_of.tolist()]
         self.starts = np.searchsorted(self._row_of, range(len(by_row)))  # Each row's first attempt.
         self._scores: dict[str, Floats] = {}
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from nlpeval.metrics.answers.errors import contains_answer
+from nlpeval.metrics.answers.score import contains_answer
 
 OUTCOME, CORRECT, MISSING = "outcome", "correct", "missing"
 KINDS = (

@@ -98,4 +98,4 @@ def _splitting_column(table: Table, groups: Sequence[Sequence[int]]) -> str | No
 
 def _are_same_examples(table: Table, groups: Sequence[Sequence[int]]) -> bool:
     texts = table.values_of([INPUT.name, TARGET.name]).values()
-    return all(len({own[row] for row in rows}) == 1 for own in texts for rows in groups)
+    return all(len({str(own[row]) for row in rows}) == 1 for own in texts for rows in groups)
