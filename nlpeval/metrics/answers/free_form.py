@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from string import ascii_uppercase
 
+from nlpeval.inputs.tables.cells import as_number
 from nlpeval.metrics.answers.extraction import Extracted, chosen_option, final_number, number_value
 from nlpeval.metrics.answers.score import contains_answer, score_answer
 
@@ -45,7 +46,9 @@ class Problem:
 
     def _gold_value(self, metric: str, text: str) -> str | None:
         if metric == "number":  # The gold answer may be a worked solution that ends in a number.
-            return found.value if (found := final_number(text)) and found.is_stated else None
+            is_decimal = as_number(text) is not None  # A spreadsheet may save 2.5 as 2,5.
+            found = final_number(text.replace(",", ".") if is_decimal else text)
+            return found.value if found and found.is_stated else None
         if letter := _LETTER.fullmatch(text):
             return letter[1].upper()
         return dict(zip(self.options, ascii_uppercase, strict=False)).get(text)

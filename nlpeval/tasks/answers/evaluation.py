@@ -8,7 +8,7 @@ import numpy as np
 
 from nlpeval.analysis.slices.user_columns import with_columns
 from nlpeval.core.evaluation import Columns, Evaluation, Feature, Features
-from nlpeval.core.notices import InputError, Notice, notice_about
+from nlpeval.core.notices import InputError, Notice, notice_about, warning_about
 from nlpeval.core.options import ManyOf
 from nlpeval.core.request import Request
 from nlpeval.inputs.checks import pairing_notices
@@ -125,7 +125,7 @@ def _gold_notices(
         outcome = "a \\boxed{} answer with the same text" if metric == "number" else "no output"
         statement = f"some gold answers are not {wanted}. They match {outcome}."
         evidence = f"{len(ids):,}: {listed(ids, 3)}"
-        yield notice_about(dataset.table.name, "other-gold", statement, evidence=evidence)
+        yield warning_about(dataset.table.name, "other-gold", statement, evidence=evidence)
 
 
 def _unstated_choice_notices(name: str, scored: ScoredAttempts) -> Iterator[Notice]:

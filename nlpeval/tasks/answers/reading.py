@@ -150,8 +150,9 @@ def read_answers(request: Request, cache: Cache) -> Dataset:
     """Read a request's tables, plain lines and harness logs."""
 
     def read(_slot: str, files: Sequence[Data]) -> Sequence[Data]:
-        are_logs = files and all(isinstance(f, File) and LogFile.of(f).kind for f in files)
-        return [cast(Data, cache.call(_log_table, *files))] if are_logs else files
+        logs = [file for file in files if isinstance(file, File) and LogFile.of(file).kind]
+        is_log = len(logs) == len(files) > 0
+        return [cast(Data, cache.call(_log_table, *logs))] if is_log else files
 
     return read_dataset(SCHEMA, request.with_each_slot(read), cache)
 

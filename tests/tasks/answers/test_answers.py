@@ -70,6 +70,10 @@ def test_what_cannot_be_scored_is_refused(columns, metrics):
         nlpeval.answers(table(**columns, response=["B"]), metrics=metrics)
 
 
+def test_a_gold_number_may_have_a_decimal_comma():
+    assert scores(nlpeval.answers(["2.5", "1200"], references=["2,5", "1,200"])) == {"number": 100}
+
+
 def test_gold_that_is_not_a_number_matches_a_box():
     outputs, gold = [r"\boxed{\dfrac{\pi}{2}}", "It is 2", "2"], [r"\frac{\pi}{2}", r"2\pi", "2"]
     result = nlpeval.answers(outputs, references=gold, metrics="number")

@@ -50,11 +50,8 @@ def answers(lab: LabState, header: DeltaGenerator) -> None:
             for index, text in enumerate(texts[kind]):
                 text_row(kind, index, text, write, focus=focus)
         if not any(map(lab.get_all, texts)):
-            names, choose = (
-                {name: name.capitalize() for name in _EXAMPLES},
-                partial(lab.set, _SHOWN),
-            )
-            segments("Example", names, lab.choice(_SHOWN, _EXAMPLES), choose)
+            labels = {name: name.capitalize() for name in _EXAMPLES}
+            segments("Example", labels, lab.choice(_SHOWN, _EXAMPLES), partial(lab.set, _SHOWN))
         back_button(lab)
     problem = Problem([] if is_unanswerable else list(filter(str.strip, texts[GOLD])))
     metrics = list(ANSWER_METRICS)
