@@ -411,7 +411,7 @@ def answers(
         references: The gold answers. Leave them out if `outputs` has them too.
         metrics: Any of `exact`, `f1`, `contains`, `number`, `choice`, `verdict`, `pass@K` and
             `pass^K`. The default depends on the type of the gold answers.
-        columns: Which column to use for a role, as in `{"prediction": "output"}`.
+        columns: Which column to use for a role, as in `{"output": "reply"}`.
             Use a dict by system name to choose for each system separately.
         keep_markup: Whether to score reasoning blocks, special tokens and subword marks as text.
         strip_markup: Whether to also remove quotes, ids, tags or openings like "Answer:".
@@ -697,6 +697,7 @@ def compare(
         logs: Files or folders of lm-evaluation-harness or Inspect, or tables with a score for
             each row. Systems are named after their models, unless you give a dict by name.
         metrics: The logged metrics to keep, such as `"exact_match,strict-match"`; by default all.
+            Repeated samples also have `"pass@K"` and `"pass^K"`.
         human: A column with people's scores for a random sample of the rows. The first metric is
             then `human`: an estimate of people's score on all rows, helped by the judge's scores.
         columns: Which column of a table to use for a role, as in `{"score": "judge.points"}`.

@@ -70,6 +70,10 @@ def test_what_cannot_be_scored_is_refused(columns, metrics):
         nlpeval.answers(table(**columns, response=["B"]), metrics=metrics)
 
 
+def test_a_gold_number_may_have_a_decimal_comma():
+    assert scores(nlpeval.answers(["2.5", "1200"], references=["2,5", "1,200"])) == {"number": 100}
+
+
 def test_gold_that_is_not_a_number_matches_a_box():
     outputs, gold = [r"\boxed{\dfrac{\pi}{2}}", "It is 2", "2"], [r"\frac{\pi}{2}", r"2\pi", "2"]
     result = nlpeval.answers(outputs, references=gold, metrics="number")
@@ -100,6 +104,19 @@ def test_each_type_of_error():
     ours = {"no prediction": [1], "cut off": [2], "no answer given": [3], "wrong answer": [4, 6]}
     for metric, expected in (("number", ours), ("verdict", ours | {"right answer missed": [5]})):
         assert {name: own for name, (own, _) in errors(result, metric).items()} == expected
+
+
+def test_the_token_limit_is_not_blamed_if_the_answer_comes_first():
+    outputs = [f"It is {city}. That city is known for" for city in ("Rome", "Oslo", "Bern")]
+    rows = table(answer=["Rome", "Oslo", "Kyiv"], output=outputs, finish_reason=["length"] * 3)
+    assert list(errors(nlpeval.answers(rows), "contains")) == ["wrong answer"]
+
+
+def test_inspects_epochs_are_samples(shared):
+    log = shared / "logs/inspect/sst2-temperature-1.0.eval"
+    ours, theirs = nlpeval.answers(log, metrics="verdict"), nlpeval.compare(log)
+    assert ours.score().value == pytest.approx(theirs.score().value)
+    assert "solved" in ours.evaluation.feature_names()
 
 
 def test_guesses_for_outputs_without_an_answer_are_compared_with_chance():

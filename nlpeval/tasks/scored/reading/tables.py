@@ -117,7 +117,7 @@ def _with_human(table: Table) -> Table:
 
 def _with_scores(table: Table) -> Table:
     """Find the scores: the columns or fields with a usual name, or else all that hold numbers."""
-    if {SCORE.name, SYSTEM_SCORE.name} & table.chosen.keys() or table.roles.get(SCORE.name):
+    if {SCORE.name, SYSTEM_SCORE.name} & {*table.chosen, *table.roles}:
         return table
     free = list(table.free_columns())
     usual = _named_scores(table, free) or _named_scores(table, table.paths(free))
@@ -150,11 +150,11 @@ def _with_scores(table: Table) -> Table:
 
 def _scores_beside_outputs(table: Table, scores: Sequence[str], usual: Sequence[str]) -> list[str]:
     """Return the scores of systems that each have outputs, as `judge_big` has `answer_big`."""
-    words = dict.fromkeys(word for name in scores for word in re.split("[-_ ]", name))
+    words = dict.fromkeys(word for name in scores for word in re.findall("(?:is_)?[^-_ .]+", name))
     for stem in _VERDICT.among(list(words)):
         alike = [name for name in scores if without_system(name, stem)]
         metric, systems = _systems_of(alike) if len(alike) > 1 else ("", [])
-        rests = ([without_system(name, system) for name in table.columns] for system in systems)
+        rests = ([without_system(name, system) for name in choices(table)] for system in systems)
         is_main_score = not usual or usual[0] in alike
         if metric and is_main_score and all(map(_OWN_OUTPUT.among, rests)):
             return alike
@@ -248,7 +248,7 @@ SCHEMA = Schema(
         _with_human,
         _with_scores,
     ],
-    merge_rows=one_row_per_example,
+    merge_repeats=one_row_per_example,
     split_columns=_systems_in_columns,
     has_system_column=True,
     first_row_number=1,
