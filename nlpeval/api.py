@@ -23,12 +23,13 @@ from nlpeval.reporting.results.scores import Scores
 from nlpeval.studies.bias.result import BiasTest
 from nlpeval.studies.bias.task import BIAS
 from nlpeval.studies.correlation.result import Correlations
-from nlpeval.studies.correlation.task import CORRELATION
 from nlpeval.studies.stress.result import StressTest
 from nlpeval.studies.stress.task import STRESS
 from nlpeval.tasks import registry
+from nlpeval.tasks.answers.task import ANSWERS
 from nlpeval.tasks.arguments import run_with
 from nlpeval.tasks.classification.task import CLASSIFY, GLUE
+from nlpeval.tasks.correlation import CORRELATION
 from nlpeval.tasks.entities.task import ENTITIES
 from nlpeval.tasks.generation.arguments import by_segment
 from nlpeval.tasks.generation.outside.functions import Metrics, run_with_functions
@@ -386,6 +387,50 @@ def rank(
     return run_with(RANKING, **locals())
 
 
+def answers(
+    outputs: Data,
+    *,
+    references: Data | None = None,
+    metrics: str | Sequence[str] = (),
+    columns: Columns | None = None,
+    keep_markup: bool = False,
+    strip_markup: bool = False,
+    metadata: Data | None = None,
+    by: str | None = None,
+    cluster: str | None = None,
+    group_runs: bool = False,
+    test: str = "bootstrap",
+    accept: str | Sequence[str] = (),
+    seed: int = 0,
+) -> Scores:
+    """Score a language model's free-form answers: texts, numbers or chosen options.
+
+    Args:
+        outputs: The outputs of one system or of several. Rows that share an id are several samples
+            for one question.
+        references: The gold answers. Leave them out if `outputs` has them too.
+        metrics: Any of `exact`, `f1`, `contains`, `number`, `choice`, `verdict`, `pass@K` and
+            `pass^K`. The default depends on the type of the gold answers.
+        columns: Which column to use for a role, as in `{"output": "reply"}`.
+            Use a dict by system name to choose for each system separately.
+        keep_markup: Whether to score reasoning blocks, special tokens and subword marks as text.
+        strip_markup: Whether to also remove quotes, ids, tags or openings like "Answer:".
+        metadata: Extra columns to slice by, matched by id or by position: a table or paths.
+        by: A feature or column that splits the data into test sets, whose scores are averaged.
+        cluster: A feature or column whose groups are resampled together for confidence intervals
+            and tests. The default is the data's documents. `"none"` resamples single rows.
+        group_runs: Whether to average systems whose names differ only in a seed or run number.
+        test: The paired significance test, `"bootstrap"` or `"randomisation"`.
+        accept: Ambiguous data raises an `InputError` with a code. Give such codes, or `"all"`, to
+            score the data as it is.
+        seed: The random seed.
+
+    Returns:
+        Each system's scores, as percentages.
+    """
+    return run_with(ANSWERS, **locals())
+
+
 def qna(
     *,
     references: Data,
@@ -511,12 +556,13 @@ def correlate(
     table: Data,
     *,
     references: Data | None = None,
-    metrics: str | Sequence[str] = TEXT_METRICS.default,
+    metrics: str | Sequence[str] | None = None,
     tokenize: str | None = None,
     lang: str | None = None,
     columns: ColumnChoices | None = None,
     keep_markup: bool = False,
     strip_markup: bool = False,
+    cluster: str | None = None,
     accept: str | Sequence[str] = (),
     seed: int = 0,
 ) -> Correlations:
@@ -526,19 +572,22 @@ def correlate(
         table: A row for each system and segment, with its reference, candidate and score. Other
             numeric columns count as metrics.
         references: Each segment's references with its id, if the table has none.
-        metrics: Metric names, with any settings after colons, as in `"bleu:order=2"`.
+        metrics: Metric names, with any settings after colons, as in `"bleu:order=2"`. The
+            default is BLEU and chrF, or `exact`, `f1` and `contains` for verdicts on short answers.
         tokenize: `13a`, `intl`, `zh`, `char`, `none`, `ja-mecab` or `ko-mecab`. By default it is
             chosen from the text's writing system.
         lang: The language's code, such as `"de"`. By default it is detected.
         columns: Which column to use for a role, as in `{"human": "adequacy"}`.
         keep_markup: Whether to score reasoning blocks, special tokens and subword marks as text.
         strip_markup: Whether to also remove quotes, ids, tags or openings like "Answer:".
+        cluster: A column whose groups are resampled together for confidence intervals and tests.
+            The default is the data's documents. `"none"` resamples single segments.
         accept: Ambiguous data raises an `InputError` with a code. Give such codes, or `"all"`, to
             score the data as it is.
         seed: The random seed.
 
     Returns:
-        Each metric's segment-level and system-level correlations, and tests of their differences.
+        Each metric's agreement with the ratings, by output and by system, and its rank.
     """
     return run_with(CORRELATION, **locals())
 
@@ -628,6 +677,7 @@ def compare(
     logs: Data,
     *,
     metrics: str | Sequence[str] = (),
+    human: str | None = None,
     columns: Columns | None = None,
     rename: Mapping[str, str] | None = None,
     without: Sequence[str] = (),
@@ -648,6 +698,8 @@ def compare(
             each row. Systems are named after their models, unless you give a dict by name.
         metrics: The logged metrics to keep, such as `"exact_match,strict-match"`; by default all.
             Repeated samples also have `"pass@K"` and `"pass^K"`.
+        human: A column with people's scores for a random sample of the rows. The first metric is
+            then `human`: an estimate of people's score on all rows, helped by the judge's scores.
         columns: Which column of a table to use for a role, as in `{"score": "judge.points"}`.
             Use a dict by system name to choose for each system separately.
         rename: New names for systems that share a folder or a table, by their old ones.

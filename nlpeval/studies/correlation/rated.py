@@ -1,21 +1,34 @@
 """The rated outputs as examples, and each metric's scores on them."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+
+import numpy as np
 
 from nlpeval.analysis.slices.user_columns import with_columns
 from nlpeval.checks.texts import check_texts
 from nlpeval.core.evaluation import Examples, Feature, Features, cached_analysis
 from nlpeval.core.measure import Measure, mean_of
-from nlpeval.core.notices import Notice
+from nlpeval.core.notices import InputError, Notice, SetOption
 from nlpeval.core.request import Request
+from nlpeval.inputs.tables.kinds import most
 from nlpeval.inputs.tables.roles import SYSTEM
+from nlpeval.metrics.answers.free_form import TEXT_ANSWER_METRICS
 from nlpeval.metrics.corpus import Corpus
-from nlpeval.metrics.options import LANG, TOKENIZE, make_corpus
-from nlpeval.metrics.registry import METRICS, Spec, parse_specs
+from nlpeval.metrics.options import LANG, TEXT_METRICS, TOKENIZE, make_corpus
+from nlpeval.metrics.registry import METRICS, Spec, parse_spec
 from nlpeval.metrics.tokenizer_checks import check_script
+from nlpeval.studies.correlation.answer_metrics import ANSWER_SPECS
 from nlpeval.studies.correlation.reading.ratings import Ratings
+from nlpeval.text.tokens import words
+from nlpeval.utils.arrays import Ints, Mask
+from nlpeval.utils.wording import figure
+
+RATING = "rating"  # The name of a feature.
+VERDICT_OF = "{} verdict"  # The name of a filter, given `RATING` or a metric's key.
+VERDICTS = ("right", "wrong")
+_SHORT_ANSWER = 5  # Words.
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
@@ -28,6 +41,7 @@ class RatedRows(Examples):
         human: The ratings as a measure.
         columns: The user's numeric columns as measures, by the columns' names.
         seed: The seed of the bootstrap.
+        clusters: The number of each row's document, if whole documents are resampled.
         specs: The metrics that are computed from the texts, by key.
         measures: Their scores, followed by the user's columns, by key.
     """
@@ -37,6 +51,7 @@ class RatedRows(Examples):
     human: Measure
     columns: Mapping[str, Measure]
     seed: int = 0
+    clusters: Ints | None = None
     specs: Mapping[str, Spec] = field(default_factory=dict)
     measures: Mapping[str, Measure] = field(default_factory=dict)
 
@@ -44,6 +59,43 @@ class RatedRows(Examples):
     def titles(self) -> dict[str, str]:
         """The title of each of the `measures`."""
         return {key: measure.title for key, measure in self.measures.items()}
+
+    @property
+    def raters(self) -> str:
+        """What a headline calls the ratings."""
+        return "the model-labelled ratings" if self.ratings.are_model_labelled else "people"
+
+    def accepts(self, measure: Measure) -> Mask:
+        """Return whether a metric, or the ratings, judge each row to be right."""
+        if (threshold := self._threshold(measure)) is None:
+            return measure.each() > 0 if measure.higher_is_better else measure.each() <= 0
+        return measure.sign * measure.each() >= measure.sign * threshold
+
+    def verdict_title(self, key: str) -> str:
+        """Return a metric's title, with its threshold if one turns its scores into verdicts."""
+        measure = self.measures[key]
+        if not self.ratings.are_verdicts or (threshold := self._threshold(measure)) is None:
+            return measure.title
+        return f"{measure.title} with a threshold of {figure(threshold, measure.digits)}"
+
+    def _threshold(self, measure: Measure) -> float | None:
+        """Return the worst score that counts as right, or `None` if the scores are verdicts.
+
+        Fitting it to the number of right outputs, and not to the best kappa, avoids overfitting.
+        """
+        if set(scores := measure.each()) <= {0, measure.ceiling or 1}:
+            return None
+        merits, counts = np.unique(measure.sign * scores, return_counts=True)
+        excess = counts[::-1].cumsum()[::-1] - self.accepts(self.human).sum()
+        lowest = min(1, len(merits) - 1)  # The lowest score is wrong, unless it is the only one.
+        return float(measure.sign * merits[lowest + abs(excess[lowest:]).argmin()])
+
+    def all_filters(self) -> Mapping[str, Callable[[], Feature]]:
+        def verdicts(measure: Measure) -> Feature:
+            return Feature(np.where(self.accepts(measure), *VERDICTS).tolist())
+
+        measures = {**self.measures, RATING: self.human} if self.ratings.are_verdicts else {}
+        return {VERDICT_OF.format(key): partial(verdicts, each) for key, each in measures.items()}
 
     def scored(self, metrics: Sequence[str]) -> "RatedRows":
         """Return these rows with the metrics' scores, computing those that are not a column."""
@@ -53,11 +105,25 @@ class RatedRows(Examples):
             # A column named after a neural metric is there so that the model need not be run.
             return name not in columns or (name in METRICS and not METRICS[name].neural)
 
+        if not metrics and not columns:
+            metrics = default_metrics(self.ratings)
         names = [name for name in metrics if is_computed(name.lower())]
-        specs = {spec.key: spec for spec in (parse_specs(names) if names or not columns else [])}
+        parsed = [ANSWER_SPECS.get(name.lower()) or parse_spec(name) for name in names]
+        if parsed and not any(self.ratings.references):
+            problem = f"{parsed[0].title} needs references. Give a column or a file of them."
+            raise InputError(problem, SetOption("references"))
+        specs = {spec.key: spec for spec in parsed}
         measures = {key: spec.measure(self.corpus)[0] for key, spec in specs.items()}
         measures |= {f"{key} (column)" if key in specs else key: columns[key] for key in columns}
         return replace(self, specs=specs, measures=measures)
+
+
+def default_metrics(ratings: Ratings) -> Sequence[str]:
+    """Return the metrics for answers if short answers got verdicts, and else those for texts."""
+    if not any(ratings.references):
+        return ()
+    are_short = most(lambda texts: len(words(texts[0])) <= _SHORT_ANSWER, ratings.references)
+    return [*TEXT_ANSWER_METRICS] if ratings.are_verdicts and are_short else TEXT_METRICS.default
 
 
 @cached_analysis
@@ -74,8 +140,9 @@ def rated_rows(ratings: Ratings, request: Request, lower_is_better: Collection[s
         return mean(title, values, higher_is_better=name not in lower_is_better)
 
     def features() -> Features:
-        rating = {"rating": Feature(ratings.human, searchable=False)}
-        others = with_columns(rating, ratings.extras, reserved=[SYSTEM.name])
+        own = {"output length": Feature([len(words(text)) for text in ratings.candidates])}
+        own[RATING] = Feature(ratings.human, searchable=False)
+        others = with_columns(own, ratings.extras, reserved=[SYSTEM.name])
         return {SYSTEM.name: Feature(ratings.systems), **others}
 
     texts, references = ratings.candidates, ratings.references

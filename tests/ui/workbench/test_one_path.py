@@ -56,8 +56,9 @@ def assert_shows_the_scores(page, printed):
 
 def assert_shows_the_correlations(page, printed):
     taus = sorted((each["kendall"]["value"] for each in printed["metrics"].values()), reverse=True)
-    cells = page.figures("Kendall's tau-b")["Kendall's tau-b"]
-    assert [cell.split()[0] for cell in cells] == [f"{tau:.4f}" for tau in taus]
+    table = page.figures("rank")
+    cells = table["value"][table["statistic"] == "Kendall's tau-b"]
+    assert list(cells) == [f"{tau:.4f}" for tau in taus]
 
 
 def assert_shows_the_stress_test(page, printed):
