@@ -9,6 +9,7 @@ from dataclasses import dataclass, fields, replace
 from functools import partial
 
 import numpy as np
+from numpy.random import Generator
 
 from nlpeval.core.errors import Scorer
 from nlpeval.core.evaluation import Sets
@@ -40,6 +41,28 @@ class SideBySide:
         """The pooling function: a plain sum if possible, since that resamples much faster."""
         return np.matmul if all(part.is_sum for part in self.parts) else self._pool_each
 
+    def interval(self, weights: Floats) -> Interval:
+        """Return the interval of the measures' weighted mean.
+
+        Averaging reduces the measures' noise but not their bias, so the bias is corrected.
+        """
+
+        def correction(totals: Floats) -> Floats:
+            shares = _shares(weights, np.array([block.any() for _, block in self.split(totals)]))
+            of_parts = [
+                share * part.interval.correction(block)
+                for (part, block), share in zip(self.split(totals), shares, strict=True)
+                if part.interval.correction
+            ]
+            return np.asarray(ratio(np.hstack(of_parts), shares.sum(), 0))
+
+        intervals = [part.interval for part in self.parts]
+        return Interval(
+            is_skewed=any(each.is_skewed for each in intervals),
+            is_biased=not all(each.is_wilson or each.is_skewed for each in intervals),
+            correction=correction if any(each.correction for each in intervals) else None,
+        )
+
     def _pool_each(self, weights: Floats, stats: Stats) -> Floats:
         return np.hstack([part.pool(weights, dense(block)) for part, block in self.split(stats)])
 
@@ -54,7 +77,14 @@ def mean_of_metrics(title: str, measures: Sequence[Measure]) -> Measure:
 
     stats = np.hstack([measure.stats for measure in measures])
     display = Display(title, reason=measures[0].display.reason)
-    return Measure(display, stats, finish, pool=blocks.pool, scores_rows=False)
+    unseen = [
+        np.pad(part.interval.unseen, ((0, 0), (columns.start, blocks.width - columns.stop)))
+        for part, columns in zip(blocks.parts, blocks.columns, strict=True)
+        if part.interval.unseen is not None
+    ]
+    interval = blocks.interval(np.ones(len(measures)))
+    interval = replace(interval, unseen=np.vstack(unseen) if unseen else None)
+    return Measure(display, stats, finish, pool=blocks.pool, scores_rows=False, interval=interval)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -64,11 +94,28 @@ class _MeanOfSets(Measure):
     blocks: SideBySide
     weights: Floats
 
+    def _row_weights_by_set(self) -> tuple[Floats, Ints]:
+        """Return the weight of one row in each set, and each row's set, or -1 if it has none."""
+        places = np.arange(len(self.weights))
+        by_column = np.repeat(places, [part.stats.shape[1] for part in self.blocks.parts])
+        sizes = abs(self.stats)
+        of_row = ratio(sizes @ by_column, sizes @ np.ones(len(by_column)), -1).round().astype(int)
+        counts = np.bincount(of_row[of_row >= 0], minlength=len(places))
+        return ratio(_shares(self.weights, counts > 0), counts, 0), of_row
+
+    def row_weights(self) -> Floats:
+        by_set, of_row = self._row_weights_by_set()
+        return np.append(ratio(by_set, by_set.max(), 0), 0)[of_row]
+
     def in_score(self) -> Mask:
-        is_present = np.isin(np.arange(len(self.weights)), self.blocks.in_use(self.stats))
-        widths = [part.stats.shape[1] for part in self.blocks.parts]
-        by_column = np.repeat(_shares(self.weights, is_present), widths)
-        return np.asarray(abs(self.stats) @ by_column > 0)
+        return self.row_weights() > 0
+
+    def unseen_totals(self, random: Generator, count: int, mean_rows: float) -> Floats:
+        """Share the rows among the sets. Small sets get the most, since their rows weigh most."""
+        by_set, _ = self._row_weights_by_set()
+        means = mean_rows * ratio(by_set, by_set.sum(), 0)
+        pairs = zip(self.blocks.parts, means, strict=True)
+        return np.hstack([part.unseen_totals(random, count, mean) for part, mean in pairs])
 
     def take(self, rows: Ints | Mask) -> Measure:
         """Restrict the mean to some rows. Rows of one set get that set's signature and interval.
@@ -80,12 +127,11 @@ class _MeanOfSets(Measure):
         if len(present) != 1:
             return taken
         part, columns = self.blocks.parts[present[0]], self.blocks.columns[present[0]]
-        custom, unseen = part.interval.custom, part.interval.unseen
-        margins = columns.start, self.blocks.width - columns.stop
+        custom = part.interval.custom
         interval = replace(
             part.interval,
             custom=(lambda stats: custom(stats[:, columns])) if custom else None,
-            unseen=None if unseen is None else np.pad(unseen, ((0, 0), margins)),
+            correction=self.interval.correction,
         )
         return replace(taken, interval=interval).with_display(
             signature=part.display.signature,
@@ -135,7 +181,7 @@ def mean_of_sets(
         pool=blocks.pool,
         finish=partial(finish, of_rows=False),
         finish_row=partial(finish, of_rows=True),
-        interval=Interval(),
+        interval=blocks.interval(weights),
         if_right=partial(_if_right, blocks) if first.if_right else None,
     ).with_display(
         signature=_signature(parts),
@@ -160,7 +206,8 @@ def narrowed(measures: Sequence[Measure]) -> list[Measure]:
         if isinstance(blocks.parts[place].stats, np.ndarray):
             stats = dense(stats)
         runs = tuple(of_the_set(blocks, run) for run in mean.runs)
-        return replace(blocks.parts[place], stats=stats, clusters=mean.clusters, runs=runs)
+        part = blocks.parts[place].with_display(scope=mean.display.scope)
+        return replace(part, stats=stats, clusters=mean.clusters, runs=runs)
 
     return [of_the_set(mean.blocks, mean) for mean in means]
 

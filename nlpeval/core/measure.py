@@ -5,6 +5,7 @@ from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
+from numpy.random import Generator
 from numpy.typing import ArrayLike
 
 from nlpeval.core.notices import Notice
@@ -23,6 +24,7 @@ class Display:
         details: A function from pooled statistics to the score's named parts.
         reason: The explanation that is shown if the score is undefined.
         notices: Notices that apply to this score.
+        scope: What its intervals and tests are limited to, such as "for these 5 documents".
     """
 
     title: str
@@ -32,6 +34,7 @@ class Display:
     details: Callable[[Floats], Mapping[str, object]] = lambda _: {}
     reason: str = "no example counts towards it"
     notices: tuple[Notice, ...] = ()
+    scope: str | None = None
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -46,11 +49,19 @@ class Interval:
             resample, because ten right answers do not rule out a wrong one.
         custom: A function from the row statistics to the interval's two ends, for a score that
             neither method suits. Differences between scores still use the bootstrap.
+        is_skewed: Whether a few rows can have values far beyond the rest, as costs do.
+        is_biased: Whether the score of a few rows is too low or too high on average. Its bootstrap
+            draws are then centred on a corrected score.
+        correction: A function from pooled statistics to the least and the most that the bias takes
+            from each part of the score, as 2 × parts. Without it, the bootstrap estimates the bias.
     """
 
     is_wilson: bool = False
     unseen: Floats | None = None
     custom: Callable[[Stats], tuple[float, float]] | None = None
+    is_skewed: bool = False
+    is_biased: bool = False
+    correction: Callable[[Floats], Floats] | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -160,6 +171,22 @@ class Measure:
         """Return the counted rows, except those of test sets that are left out of a mean."""
         return self.counted()
 
+    def row_weights(self) -> Floats:
+        """Return how much each row weighs in the score, as a share of the heaviest row's weight."""
+        return np.ones(len(self))
+
+    def unseen_totals(self, random: Generator, count: int, mean_rows: float) -> Floats:
+        """Draw the totals of a few `Interval.unseen` rows, for each of `count` resamples."""
+        if (unseen := self.interval.unseen) is None:
+            return np.zeros((count, self.stats.shape[1]))
+        return random.poisson(mean_rows / len(unseen), (count, len(unseen))) @ unseen
+
+    def correction(self) -> Floats:
+        """Return `Interval.correction` for these rows. Without one, it has no parts."""
+        if (correct := self.interval.correction) is None:
+            return np.zeros((2, 0))
+        return _mean(correct(run.totals()) for run in self.all_runs)
+
     def take(self, rows: Ints | Mask) -> "Measure":
         """Return this measure restricted to the given rows."""
         clusters = None if self.clusters is None else self.clusters[rows]
@@ -225,11 +252,13 @@ def mean_of(
         means = scale * ratio(totals[2:], totals[1])
         return {name: none_if_nan(mean) for name, mean in zip(beside, means, strict=True)}
 
+    right_and_wrong = np.pad([[1.0, 1.0], [0.0, 1.0]], ((0, 0), (0, len(others))))
+    bounded = Interval(is_wilson=True, unseen=right_and_wrong)
     return Measure(
         Display(title, digits=4 if scale == 1 else 2, details=details),
         np.stack(columns, axis=1, dtype=float),
         finish,
         higher_is_better=higher_is_better,
         ceiling=scale if is_bounded else None,
-        interval=Interval(is_wilson=is_bounded),
+        interval=bounded if is_bounded else Interval(is_skewed=True),
     ).with_display(**display)

@@ -13,7 +13,7 @@ class Score:
 
     Attributes:
         value: The score, or `None` if it is undefined.
-        low: The interval's lower end; `None` with too few examples.
+        low: The interval's lower end; `None` if there is no interval.
         high: The interval's upper end.
         p: For a difference, or a system that is not the baseline: the paired test's p-value.
         signature: The settings that it was computed with, to quote beside it.
@@ -23,6 +23,7 @@ class Score:
         se: For a mean, its standard error; with documents, the cluster-robust one.
         sd: For a system of several training runs, the standard deviation of their scores.
         lower_is_better: Whether a lower score is the better one, as for TER.
+        interval_note: Why there is no interval, or else what the interval is limited to.
     """
 
     value: float | None
@@ -36,6 +37,7 @@ class Score:
     se: float | None = None
     sd: float | None = None
     lower_is_better: bool = False
+    interval_note: str | None = None
 
     def to_dict(self) -> Record:
         """Return the score as it appears in the JSON output."""
@@ -43,5 +45,6 @@ class Score:
         spreads = {"se": self.se, "sd": self.sd}
         figures |= {key: value for key, value in spreads.items() if value is not None}
         evidence = {"signature": self.signature, "details": self.details, "reason": self.reason}
+        evidence["interval_note"] = self.interval_note
         direction = {"lower_is_better": True} if self.lower_is_better else {}
         return figures | direction | {key: value for key, value in evidence.items() if value}

@@ -1,23 +1,24 @@
 """A score with its 95% confidence interval. `docs/methods/statistics.md` has the formulas."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from nlpeval.analysis.uncertainty.resampling import (
     FEWEST_ROWS,
+    RESAMPLES,
     Z,
     bootstrap,
     expanded_z,
     percentile_interval,
     run_spread,
 )
+from nlpeval.analysis.uncertainty.skew import stretch
 from nlpeval.analysis.uncertainty.units import Units, independent_size
 from nlpeval.core.measure import Measure
 from nlpeval.core.score import Score
 from nlpeval.utils.arrays import Floats
 
-Ends = tuple[float | None, float | None]
+Ends = tuple[float, float]
+NO_WIDTH = 1e-9  # Anything less is a rounding error.
 _SPREAD_PRIOR = 0.25  # The variance of a coin flip, so that a few equal values still get a width.
 
 
@@ -28,22 +29,51 @@ def score_of(measure: Measure, seed: int, draws: Floats | None = None) -> Score:
     """
     if (value := measure.value()) is None:
         return Score(None, signature=measure.display.signature, reason=measure.display.reason)
-    is_plain_mean = measure.interval.is_wilson and not measure.runs
-    if is_plain_mean:
-        low, high = _wilson(_counted_part(measure))
-    elif measure.interval.custom and len(measure) >= FEWEST_ROWS:
-        low, high = _custom_interval(measure, value, seed, draws)
-    else:
-        low, high = _resampled(measure, value, seed, draws)
+    size, ends = independent_size(measure), _own_interval(measure)
+    low = high = note = None
+    # Wilson's interval allows for documents, but a custom one does not. Neither allows for runs.
+    if not ends or measure.runs or not (Units.of(measure).are_rows or measure.interval.is_wilson):
+        draws = bootstrap([measure], seed)[0] if draws is None else draws
+        if not (note := why_no_interval(measure, size, draws)):
+            ends = [*ends, *_resampled(measure, value, draws, size)]
+    if not note and max(ends) - min(ends) < NO_WIDTH:
+        note = "the score is the same on every resample"
+    if not note:
+        least, most = _range(measure)
+        low, high = float(max(min(value, *ends), least)), float(min(max(value, *ends), most))
     return Score(
         value,
-        *_clipped(low, high, *_range(measure)),
+        low,
+        high,
         signature=measure.display.signature,
         details=measure.display.details(measure.totals()),
-        se=standard_error(measure) if is_plain_mean else None,
+        se=standard_error(measure) if measure.interval.is_wilson and not measure.runs else None,
         sd=run_spread(measure),
         lower_is_better=not measure.higher_is_better,
+        interval_note=note or measure.display.scope,
     )
+
+
+def why_no_interval(measure: Measure, size: float, draws: Floats) -> str | None:
+    """Say why these bootstrap draws give no interval, if so. `size` is the effective size."""
+    if round(size) < FEWEST_ROWS:
+        units = Units.of(measure)
+        noun = "examples" if units.are_rows else "documents"
+        if units.count < FEWEST_ROWS:
+            return f"there are fewer than {FEWEST_ROWS} {noun}"
+        return f"one or two of the {units.count:,} {noun} carry most of the weight"
+    if np.isfinite(draws).sum() < RESAMPLES / 2:
+        return "the score is undefined on most resamples"
+    return None
+
+
+def _own_interval(measure: Measure) -> list[float]:
+    """Return the ends of Wilson's or the metric's own interval, or nothing if neither applies."""
+    if measure.interval.is_wilson:
+        return list(_wilson(_counted_part(measure)) or ())
+    if (custom := measure.interval.custom) and len(measure) >= FEWEST_ROWS:
+        return list(np.mean([custom(run.stats) for run in measure.all_runs], axis=0))
+    return []
 
 
 def _counted_part(measure: Measure) -> Measure:
@@ -51,26 +81,24 @@ def _counted_part(measure: Measure) -> Measure:
     return measure if counted.all() else measure.take(counted)
 
 
-def _range(measure: Measure) -> tuple[float, float]:
-    """Return the lowest and highest possible score. The noise of training runs can exceed them."""
+def _range(measure: Measure) -> Ends:
+    """Return the lowest and highest possible score. Corrections and runs' noise can exceed them."""
     if measure.ceiling is not None:
         return 0, measure.ceiling
-    if measure.runs and measure.if_right:
-        best = float(measure.finish(measure.if_right(measure.totals())))
-        return -best, best
-    is_never_negative = measure.runs and measure.scores_rows and np.nanmin(measure.each()) >= 0
+    if measure.if_right:
+        return 0 if measure.interval.correction else -100, 100
+    is_never_negative = measure.scores_rows and measure.stats.min() >= 0
     return 0 if is_never_negative else -np.inf, np.inf
 
 
-def _clipped(low: float | None, high: float | None, least: float, most: float) -> Ends:
-    if low is None or high is None:
-        return low, high
-    return float(max(low, least)), float(min(high, most))
-
-
-def _resampled(measure: Measure, value: float, seed: int, draws: Floats | None = None) -> Ends:
-    draws = bootstrap([measure], seed)[0] if draws is None else draws
-    return percentile_interval(value, draws, independent_size(measure))
+def _resampled(measure: Measure, value: float, draws: Floats, size: float) -> Ends:
+    """Return the bootstrap interval, lengthened for skew and for any bias that is not known."""
+    low, high = np.array(percentile_interval(value, draws, size), float)
+    below, above = stretch(measure)
+    half, unknown = (high - low) / 2, np.diff(measure.correction(), axis=0).sum()
+    low = min(low, value - below * half) if below > 1 else low
+    high = max(high, value + above * half) if above > 1 else high
+    return low, high + unknown
 
 
 def standard_error(mean: Measure) -> float | None:
@@ -83,7 +111,7 @@ def standard_error(mean: Measure) -> float | None:
     return float(np.sqrt((deviations**2).sum() * units.count / (units.count - 1)) / len(values))
 
 
-def _wilson(measure: Measure) -> Ends:
+def _wilson(measure: Measure) -> Ends | None:
     """Return Wilson's score interval, computed with an effective sample size.
 
     For N values with mean m and variance v, the size is N · (N·m(1 − m) + ¼) / (N·v + ¼). That is N
@@ -93,7 +121,7 @@ def _wilson(measure: Measure) -> Ends:
     ceiling = measure.ceiling or 1
     values, units, size = measure.each() / ceiling, Units.of(measure), independent_size(measure)
     if not units.are_rows and round(size) < FEWEST_ROWS:
-        return None, None
+        return None
     count, mean = len(values), float(values.mean())
     spread = (units.summed(values - mean) ** 2).sum()
     if not units.are_rows:
@@ -104,26 +132,3 @@ def _wilson(measure: Measure) -> Ends:
     half = Z * max(mean * (1 - mean) / n + Z**2 / (4 * n**2), 0) ** 0.5 / (1 + Z**2 / n)
     low, high = min(max(centre - half, 0), mean), max(min(centre + half, 1), mean)
     return float(ceiling * low), float(ceiling * high)
-
-
-def _custom_interval(measure: Measure, value: float, seed: int, draws: Floats | None) -> Ends:
-    """Return the metric's own interval, which assumes one run and independent rows.
-
-    With documents or training runs, it is widened by the same factor as the bootstrap interval.
-    """
-    runs = measure.all_runs
-    ends = np.mean([run.interval.custom(run.stats) for run in runs if run.interval.custom], axis=0)
-    low, high = min(float(ends[0]), value), max(float(ends[1]), value)
-    if not measure.runs and Units.of(measure).are_rows:
-        return low, high
-    wide = _width(_resampled(measure, value, seed, draws))
-    plain = _width(_resampled(replace(runs[0], clusters=None), runs[0].value() or 0, seed))
-    if wide is None:
-        return None, None
-    factor = max(wide / plain, 1) if plain else 1
-    return _clipped(value - factor * (value - low), value + factor * (high - value), 0, 100)
-
-
-def _width(ends: Ends) -> float | None:
-    low, high = ends
-    return None if low is None or high is None else high - low

@@ -1,6 +1,5 @@
 """The bootstrap, and the confidence intervals and p-values that are computed from random draws."""
 
-import math
 from collections.abc import Iterator, Sequence
 from statistics import NormalDist
 
@@ -15,7 +14,8 @@ RESAMPLES = 1000
 TRIALS = 10_000
 FEWEST_ROWS = 3  # With fewer, the variation between rows cannot be estimated.
 Z = NormalDist().inv_cdf(0.975)
-_UNSEEN_WEIGHT = 2.0  # The mean number of `Interval.unseen` rows that a resample gets.
+_SERIES_FROM = 30  # Degrees of freedom from which `student_t`'s series is within 0.0001.
+_UNSEEN_ROWS = 2.0  # The mean number of `Interval.unseen` rows that a resample gets.
 
 
 def resamples_for(tests: int) -> int:
@@ -26,18 +26,30 @@ def resamples_for(tests: int) -> int:
 def bootstrap(measures: Sequence[Measure], seed: int, count: int = RESAMPLES) -> list[Floats]:
     """Return each measure's scores on the same resamples of the rows or documents.
 
-    For a measure of several training runs, the variation between the runs is added.
+    For a measure of several training runs, the variation between the runs is added. It is paired
+    too: the first run of one measure goes with the first run of another.
     """
     runs = [run for measure in measures for run in measure.all_runs]
     scores = (
-        run.finish(np.vstack(parts) + _unseen_totals(run, seed, count))
+        _scores(run, np.vstack(parts), seed)
         for run, parts in zip(runs, zip(*_pooled(runs, seed, count), strict=True), strict=True)
     )
     return [
-        np.mean([next(scores) for _ in measure.all_runs], axis=0)
-        + run_noise(measure, [seed, place], count)
-        for place, measure in enumerate(measures)
+        np.mean([next(scores) for _ in measure.all_runs], axis=0) + run_noise(measure, seed, count)
+        for measure in measures
     ]
+
+
+def _scores(run: Measure, totals: Floats, seed: int) -> Floats:
+    """Return the score of each resample's totals, with unseen rows and corrected for bias."""
+    scores, shift = run.finish(totals), 0.0
+    if run.interval.is_biased and np.isfinite(scores).any():
+        drift = float(np.nanmean(scores)) - (run.value() or 0)
+        shift = (run.correction()[0].sum() if run.interval.correction else -drift) - drift
+    if run.is_sum and not run.interval.is_wilson:
+        unseen = run.unseen_totals(np.random.default_rng([seed, 1]), len(totals), _UNSEEN_ROWS)
+        scores = run.finish(totals + unseen) if unseen.any() else scores
+    return scores + shift
 
 
 def _pooled(runs: Sequence[Measure], seed: int, count: int) -> Iterator[list[Floats]]:
@@ -54,29 +66,24 @@ def _pooled(runs: Sequence[Measure], seed: int, count: int) -> Iterator[list[Flo
     return ([run.pooled(weights) for run in runs] for weights in weightings)
 
 
-def _unseen_totals(measure: Measure, seed: int, count: int) -> Floats | float:
-    if (unseen := measure.interval.unseen) is None:
-        return 0.0
-    random = np.random.default_rng([seed, 1])
-    return random.poisson(_UNSEEN_WEIGHT / len(unseen), (count, len(unseen))) @ unseen
-
-
 def run_spread(measure: Measure) -> float | None:
     """Return the standard deviation of the training runs' scores, or `None` for a single run."""
     scores = np.array([run.value() for run in measure.runs], float)
     return none_if_nan(scores.std(ddof=1)) if len(scores) > 1 else None
 
 
-def run_noise(measure: Measure, seed: Sequence[int], count: int) -> Floats:
+def run_noise(measure: Measure, seed: int, count: int) -> Floats:
     """Draw how far the mean of other training runs could lie from the mean of these.
 
     The draws come from Student's t distribution, because resampling only a few runs would
     understate their variation.
     """
-    if (spread := run_spread(measure)) is None:
+    if run_spread(measure) is None:
         return np.zeros(count)
-    runs, random = len(measure.runs), np.random.default_rng([*seed, 2])
-    return spread / math.sqrt(runs) * random.standard_t(runs - 1, count)
+    scores = np.array([run.value() for run in measure.runs], float)
+    runs, random = len(scores), np.random.default_rng([seed, 2])
+    normal = random.normal(size=(count, runs)) @ (scores - scores.mean())
+    return np.asarray(normal / np.sqrt(runs * random.chisquare(runs - 1, count)))
 
 
 def expanded_z(size: float) -> float:
@@ -84,9 +91,21 @@ def expanded_z(size: float) -> float:
 
     It is t·√(n / (n − 1)), where t is Student's 97.5th percentile for n − 1 degrees of freedom.
     """
+    return student_t(size - 1) * float(np.sqrt(size / (size - 1)))
+
+
+def student_t(freedom: float) -> float:
+    """Return the 97.5th percentile of Student's t with these degrees of freedom.
+
+    >>> round(student_t(4), 3), round(student_t(30), 3)
+    (2.776, 2.042)
+    """
+    if freedom >= _SERIES_FROM:  # Fisher's expansion saves importing SciPy.
+        first, second = (Z**3 + Z) / 4, (5 * Z**5 + 16 * Z**3 + 3 * Z) / 96
+        return Z + first / freedom + second / freedom**2
     from scipy.special import stdtrit
 
-    return float(stdtrit(size - 1, 0.975) * np.sqrt(size / (size - 1)))
+    return float(stdtrit(freedom, 0.975))
 
 
 def percentile_interval(

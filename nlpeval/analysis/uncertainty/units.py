@@ -10,7 +10,7 @@ from nlpeval.utils.row_statistics import Stats, summed_by
 
 # A document's variance is proportional to its size if its rows are unrelated, and to the square of
 # its size if they are identical. Satterthwaite's degrees of freedom use a power between the two.
-# This one gave 95% coverage in `benchmarks/error_bars.py`.
+# This one gave 95% coverage in `benchmarks/grid`.
 _VARIANCE_BY_SIZE = 1.25
 
 
@@ -69,10 +69,16 @@ def _effective_number(weights: Floats) -> float:
 
 
 def independent_size(measure: Measure) -> float:
-    """Return the effective sample size: the number of rows, or of equally large documents."""
+    """Return the effective sample size: the number of equally weighty rows or documents.
+
+    These are Satterthwaite's degrees of freedom. In the mean of a test set of 1,000 rows and one of
+    30, nearly all the noise is from the second, so the size is 32.
+    """
+    variances = measure.row_weights() ** 2
     if (units := Units.of(measure)).are_rows:
-        return units.count
+        return _effective_number(variances)
     # Under BLEU a long segment counts for more, in proportion to the size of its statistics.
     weighs_rows = measure.scores_rows and not measure.interval.is_wilson
     sizes = abs(measure.stats).sum(axis=1) if weighs_rows else measure.counted().astype(float)
+    sizes = sizes * variances ** (1 / _VARIANCE_BY_SIZE)
     return _effective_number(units.summed(sizes) ** _VARIANCE_BY_SIZE)

@@ -20,17 +20,13 @@ def macro_f1_interval(stats: Stats) -> tuple[float, float]:
 
     `stats` has a row for each example, as returned by `confusion`.
     """
-    hits, gold, predicted = np.split(np.ones(stats.shape[0]) @ stats, 3)
-    rows = gold + predicted - hits  # The rows where the class is the gold or predicted label.
+    hits, rows = _hits_and_rows(np.ones(stats.shape[0]) @ stats)
     seen = np.count_nonzero(rows)
     if not seen:
         return 0.0, 100.0
     f1 = _f1(hits, rows)
     mean = f1.sum() / seen
-
-    # How much one correct row, and one wrong row, changes each class's F1.
-    of_hit, of_miss = f1 - _f1(hits - 1, rows - 1), f1 - _f1(hits, rows - 1)
-    bias = -(rows - 1) * ratio(hits * of_hit + (rows - hits) * of_miss, rows, 0)
+    of_hit, of_miss, bias = _jackknife(hits, rows)
     estimate = float(np.clip((f1 - bias).sum() / seen, 0, 1))
 
     # Removing a class's only row would remove that class from the mean.
@@ -49,6 +45,27 @@ def macro_f1_interval(stats: Stats) -> tuple[float, float]:
     high = min(high + _MOST_BIAS_OF_ONE_ROW * np.count_nonzero(rows == 1) / seen, 1)
     share_seen = seen / len(rows)  # A class with no rows could have any F1.
     return 100 * low * share_seen, 100 * (high * share_seen + (1 - share_seen))
+
+
+def macro_f1_correction(totals: Floats) -> Floats:
+    """Return the least and the most points that each class's bias takes from macro F1."""
+    hits, rows = _hits_and_rows(totals)
+    *_, bias = _jackknife(hits, rows)
+    unknown = np.select([rows == 0, rows == 1], [1, _MOST_BIAS_OF_ONE_ROW])
+    return 100 * np.array([-bias, unknown - bias]) / len(rows)
+
+
+def _hits_and_rows(totals: Floats) -> tuple[Floats, Floats]:
+    """Return each class's correct rows, and the rows where it is the gold or predicted label."""
+    hits, gold, predicted = np.split(totals, 3)
+    return hits, gold + predicted - hits
+
+
+def _jackknife(hits: Floats, rows: Floats) -> tuple[Floats, Floats, Floats]:
+    """Return how much a correct row and a wrong row change each class's F1, and its bias."""
+    f1 = _f1(hits, rows)
+    of_hit, of_miss = f1 - _f1(hits - 1, rows - 1), f1 - _f1(hits, rows - 1)
+    return of_hit, of_miss, -(rows - 1) * ratio(hits * of_hit + (rows - hits) * of_miss, rows, 0)
 
 
 def _f1(hits: Floats, rows: Floats) -> Floats:

@@ -9,11 +9,11 @@ from dataclasses import replace
 import numpy as np
 
 from nlpeval.core.measure import Display, Interval, Measure
-from nlpeval.metrics.classes.f1_interval import macro_f1_interval
+from nlpeval.metrics.classes.f1_interval import macro_f1_correction, macro_f1_interval
 from nlpeval.utils.arrays import Floats, Ints, ratio
 from nlpeval.utils.row_statistics import Stats, one_hot
 
-_FEW_CLASSES = 5
+_FEW_CLASSES = 20
 
 
 def confusion(gold: Ints, predicted: Ints, classes: int) -> Stats:
@@ -29,8 +29,9 @@ def confusion(gold: Ints, predicted: Ints, classes: int) -> Stats:
 
 def _measure(display: Display, stats: Stats, finish: Callable[[Floats], Floats]) -> Measure:
     classes, unseen = stats.shape[1] // 3, None
-    if classes <= _FEW_CLASSES:  # Let the bootstrap draw any cell of the confusion matrix.
-        unseen = confusion(*np.divmod(np.arange(classes**2), classes), classes)
+    if classes <= _FEW_CLASSES:  # Let the bootstrap draw a hit and a miss of every class.
+        gold = np.arange(classes)
+        unseen = confusion(np.r_[gold, gold], np.r_[gold, np.roll(gold, 1)], classes)
     interval = Interval(unseen=unseen)
     return Measure(display, stats, finish, scores_rows=False, if_right=_if_right, interval=interval)
 
@@ -60,7 +61,10 @@ def macro_f1(stats: Stats) -> Measure:
     """
     display = Display("Macro F1", signature="average:macro")
     measure = _measure(display, stats, lambda totals: _f1_by_class(totals, 0).mean(-1))
-    return replace(measure, interval=replace(measure.interval, custom=macro_f1_interval))
+    interval = replace(
+        measure.interval, custom=macro_f1_interval, is_biased=True, correction=macro_f1_correction
+    )
+    return replace(measure, interval=interval)
 
 
 def mcc(stats: Stats) -> Measure:

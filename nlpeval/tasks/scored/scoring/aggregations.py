@@ -120,7 +120,9 @@ def _averaged_f1(average: str, systems: Sequence[Values]) -> list[Measure]:
 
     signature = f"average:{average}"
     measures = [macro_f1(stats).with_display(signature=signature) for stats in _confusions(systems)]
-    interval = replace(measures[0].interval, custom=macro_interval if average == "macro" else None)
+    interval = replace(measures[0].interval, custom=macro_interval)
+    if average != "macro":
+        interval = replace(interval, custom=None, correction=None)
     return [replace(f1, finish=finish, interval=interval) for f1 in measures]
 
 

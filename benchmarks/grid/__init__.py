@@ -1,0 +1,1 @@
+"""Seeded simulations of every kind of confidence interval and test, where the truth is known."""
