@@ -11,7 +11,7 @@ from functools import partial
 import numpy as np
 from scipy.special import ndtr, ndtri
 
-from nlpeval.core.measure import Display, Measure, mean_of
+from nlpeval.core.measure import SKEWED_PERCENT, Display, Measure, mean_of
 from nlpeval.metrics import correlation
 from nlpeval.metrics.bleu import score as bleu
 from nlpeval.metrics.classes import score as classes
@@ -80,7 +80,8 @@ def corpus_bleu(level: str, skill: float) -> Kind:
         rates = ndtr(skill + 0.5 * quality)[:, None] ** np.arange(1, 5)
         matches = np.floor(totals * rates + 1000 * noise[:, None] % 1)
         stats = np.column_stack([lengths, wanted, matches, totals])
-        return Measure(Display("BLEU"), stats, partial(bleu.score, smooth="exp", effective=False))
+        finish = partial(bleu.score, smooth="exp", effective=False)
+        return Measure(Display("BLEU"), stats, finish, interval=SKEWED_PERCENT)
 
     def score(inputs: Floats, outputs: Outputs) -> list[Measure]:
         wanted = 4 + np.exp(2.6 + 0.6 * ndtri(inputs)).round()

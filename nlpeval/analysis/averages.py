@@ -59,7 +59,8 @@ class SideBySide:
         intervals = [part.interval for part in self.parts]
         return Interval(
             is_skewed=any(each.is_skewed for each in intervals),
-            is_biased=not all(each.is_wilson or each.is_skewed for each in intervals),
+            limits=(min(e.limits[0] for e in intervals), max(e.limits[1] for e in intervals)),
+            is_biased=not all(each.is_wilson for each in intervals),
             correction=correction if any(each.correction for each in intervals) else None,
         )
 

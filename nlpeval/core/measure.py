@@ -24,7 +24,7 @@ class Display:
         details: A function from pooled statistics to the score's named parts.
         reason: The explanation that is shown if the score is undefined.
         notices: Notices that apply to this score.
-        scope: What its intervals and tests are limited to, such as "for these 5 documents".
+        scope: What its intervals and tests are limited to, such as "for this talk only".
     """
 
     title: str
@@ -49,7 +49,8 @@ class Interval:
             resample, because ten right answers do not rule out a wrong one.
         custom: A function from the row statistics to the interval's two ends, for a score that
             neither method suits. Differences between scores still use the bootstrap.
-        is_skewed: Whether a few rows can have values far beyond the rest, as costs do.
+        is_skewed: Whether a few rows can move the score far more than the rest, as with costs.
+        limits: The lowest and the highest possible score, if the measure has no `ceiling`.
         is_biased: Whether the score of a few rows is too low or too high on average. Its bootstrap
             draws are then centred on a corrected score.
         correction: A function from pooled statistics to the least and the most that the bias takes
@@ -60,8 +61,12 @@ class Interval:
     unseen: Floats | None = None
     custom: Callable[[Stats], tuple[float, float]] | None = None
     is_skewed: bool = False
+    limits: tuple[float, float] = (-np.inf, np.inf)
     is_biased: bool = False
     correction: Callable[[Floats], Floats] | None = None
+
+
+SKEWED_PERCENT = Interval(is_skewed=True, limits=(0, 100))  # For corpus scores such as BLEU.
 
 
 @dataclass(frozen=True, eq=False)
@@ -253,7 +258,8 @@ def mean_of(
         return {name: none_if_nan(mean) for name, mean in zip(beside, means, strict=True)}
 
     right_and_wrong = np.pad([[1.0, 1.0], [0.0, 1.0]], ((0, 0), (0, len(others))))
-    bounded = Interval(is_wilson=True, unseen=right_and_wrong)
+    is_binary = bool(((values == 0) | (values == 1)).all())
+    bounded = Interval(is_wilson=True, unseen=right_and_wrong, is_skewed=not is_binary)
     return Measure(
         Display(title, digits=4 if scale == 1 else 2, details=details),
         np.stack(columns, axis=1, dtype=float),

@@ -8,7 +8,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nlpeval.core.measure import Display, Measure
+from nlpeval.core.measure import Display, Interval, Measure
 from nlpeval.utils.arrays import Floats, Ints, ratio
 
 _CONSTANT = "one of the two variables has the same value in every example"
@@ -45,6 +45,7 @@ def _measure(
         lambda totals: scale * finish(totals),
         pool=pool,
         scores_rows=False,
+        interval=Interval(is_skewed=True, limits=(-scale, scale)),
     )
 
 

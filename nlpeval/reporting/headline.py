@@ -9,11 +9,11 @@ from nlpeval.core.measure import Measure
 from nlpeval.core.score import Score
 from nlpeval.reporting.examples import carded_systems
 from nlpeval.reporting.score_columns import against_baseline, score_column
+from nlpeval.reporting.tables import interval_phrase
 from nlpeval.utils.wording import (
     SIGNIFICANCE,
     counted,
     figure,
-    format_interval,
     listed,
     p_value,
     significance,
@@ -47,9 +47,10 @@ def comparison(focus: Focus[Evaluation], rival: str) -> str:
     if abs(lead) < _NO_DIFFERENCE:
         return f"{rival} and {baseline} have the same {measure.title}{scope} ({p_value(p)})."
     ahead, behind = (rival, baseline) if measure.sign * lead > 0 else (baseline, rival)
+    limited = f" {measure.display.scope}" if measure.display.scope else ""
     verdict = (
         f"{ahead} is ahead of {behind} by {with_unit(abs(lead), measure.digits, measure.title)}"
-        f"{scope}, which is {significance(p, gap.p_is_bound)}."
+        f"{scope}, which is {significance(p, gap.p_is_bound)}{limited}."
     )
     if p < SIGNIFICANCE or (smallest := detectable_gap(focus, gap)) is None:
         return verdict
@@ -94,8 +95,7 @@ def _best_score(focus: Focus[Evaluation]) -> str:
     best = max(merits, key=merits.__getitem__, default=focus.baseline.name)
     if (score := scores[best]).value is None:
         return f"{measure.title} is undefined: {score.reason}."
-    interval = format_interval(score.low, score.high, measure.digits)
-    aside = f" (95% confidence interval {interval})" if interval else ""
+    aside = f" ({interval_phrase(score, measure.digits)})"
     rows = _examples_phrase(evaluation, evaluation.system(best).measures[focus.metric])
     return f"{measure.title}: {figure(score.value, measure.digits)} for {best} on {rows}{aside}."
 

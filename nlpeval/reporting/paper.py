@@ -17,6 +17,7 @@ from nlpeval.reporting.score_columns import (
     each_set,
     is_split_by_set,
     mean_note,
+    name_of_test,
     score_column,
     scored_metrics,
 )
@@ -95,7 +96,7 @@ def _caption(focus: Focus[Evaluation], columns: Sequence[ScoreColumn], line: str
     if any(score.p is not None for score in scores):
         units = plural(evaluation.documents.unit if evaluation.documents else evaluation.unit)
         yield f"* marks a significant difference from {focus.baseline.name} (p < {SIGNIFICANCE}),"
-        yield f"by {focus.method.described}, over {units}{' and training runs' if runs else ''}."
+        yield f"by {name_of_test(focus)}, over {units}{' and training runs' if runs else ''}."
         if len(evaluation.systems) > 2:
             yield f"Within a {line}, p is corrected for all pairs of systems by Holm's method."
     yield from _signatures(last_of_metric)

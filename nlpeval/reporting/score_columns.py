@@ -79,6 +79,13 @@ def against_baseline(focus: Focus[Evaluation], metric: str) -> dict[str, Score]:
     }
 
 
+def name_of_test(focus: Focus[Evaluation]) -> str:
+    """Return the name of the test that compares the systems, as a paper would give it."""
+    if any(measure.runs for measure in focus.evaluation.measures(focus.metric)):
+        return "a two-sided quasi-F test"
+    return focus.method.described
+
+
 def pair_differences(focus: Focus[Evaluation], metric: str) -> dict[tuple[str, str], Score]:
     """Return the second system's score minus the first's for every pair, with corrected p."""
     method = replace(focus.method, baseline=0)  # So that every baseline shares one cached result.

@@ -55,6 +55,7 @@ def compared(difference: Score | None) -> Record:
         "difference_low": difference.low,
         "difference_high": difference.high,
         "p": difference.p,
+        **({"difference_note": note} if (note := difference.interval_note) else {}),
     }
 
 
@@ -65,7 +66,18 @@ def with_interval(score: Score, digits: int) -> str:
     '78.7 (77.9 to 79.6)'
     """
     value, interval = figure(score.value, digits), format_interval(score.low, score.high, digits)
-    return f"{value} ({interval})" if interval else value
+    return f"{value} ({interval or 'no interval'})" if interval or score.interval_note else value
+
+
+def interval_phrase(score: Score, digits: int) -> str:
+    """Describe a score's confidence interval and what it is limited to, or say why it has none.
+
+    >>> interval_phrase(Score(5, low=4, high=6, interval_note="for this talk only"), digits=0)
+    '95% confidence interval 4 to 6, for this talk only'
+    """
+    if not (interval := format_interval(score.low, score.high, digits)):
+        return f"no confidence interval, because {score.interval_note or score.reason}"
+    return ", ".join(filter(None, [f"95% confidence interval {interval}", score.interval_note]))
 
 
 def signatures_table(measures: Iterable[Measure]) -> pd.DataFrame:
@@ -83,6 +95,7 @@ def slice_record(scored: SliceScore) -> Record:
         "examples": len(scored.rows),
         **figures(scored.score),
         **compared(scored.difference),
+        **({"interval_note": note} if (note := scored.score.interval_note) else {}),
         **({"reason": scored.score.reason} if scored.score.reason else {}),
     }
 

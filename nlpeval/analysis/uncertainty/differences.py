@@ -8,14 +8,15 @@ from statistics import NormalDist
 import numpy as np
 
 from nlpeval.analysis.averages import narrowed
-from nlpeval.analysis.uncertainty.intervals import NO_WIDTH, score_of, why_no_interval
+from nlpeval.analysis.uncertainty.intervals import score_of, why_no_interval
 from nlpeval.analysis.uncertainty.margins import (
+    FEW_DIFFERENCES,
     DrawnMargin,
-    StudentMargin,
-    draws_by_run,
+    agreeing,
+    bootstrap_test,
+    newcombe,
     over_units,
-    with_runs,
-    with_two_more,
+    with_margin,
 )
 from nlpeval.analysis.uncertainty.resampler import Resampler, chunks
 from nlpeval.analysis.uncertainty.resampling import (
@@ -27,13 +28,12 @@ from nlpeval.analysis.uncertainty.resampling import (
     resamples_for,
     run_noise,
 )
-from nlpeval.analysis.uncertainty.skew import stretch
 from nlpeval.analysis.uncertainty.units import Units, independent_size
 from nlpeval.core.measure import Measure, shared_rows
 from nlpeval.core.notices import InputError
 from nlpeval.core.options import Integer, OneOf
 from nlpeval.core.score import Score
-from nlpeval.utils.arrays import Floats, Mask, ratio
+from nlpeval.utils.arrays import Floats
 from nlpeval.utils.row_statistics import filled_rows, stacked
 from nlpeval.utils.wording import SIGNIFICANCE
 
@@ -46,7 +46,6 @@ TEST = OneOf(
     default="bootstrap",
     choices=lambda: TESTS,
 )
-_FEW_DIFFERENCES = 100  # If fewer rows differ, the bootstrap test gives too many false alarms.
 _FEWER_TRIALS = 2 * RESAMPLES  # For a randomisation test that the user did not ask for.
 _POWER = 0.8
 
@@ -79,7 +78,7 @@ class Method:
             return "a two-sided paired randomisation test"
         return (
             "a two-sided paired bootstrap, or a randomisation test if fewer than "
-            f"{_FEW_DIFFERENCES} "
+            f"{FEW_DIFFERENCES} "
             "examples differ"
         )
 
@@ -132,73 +131,15 @@ def paired(base: Measure, other: Measure, draws: Floats, method: Method) -> Scor
     if not method.is_tested:
         return Score(gap)
     trials = max(TRIALS if method.test == "randomisation" else _FEWER_TRIALS, len(draws))
-    differs = filled_rows(other.stats - base.stats)
-    differing = Units.of(base).effective_count(differs)
+    differing = Units.of(base).effective_count(filled_rows(other.stats - base.stats))
     if not differing and not (base.runs or other.runs):
         return Score(gap, p=1.0, interval_note="no example differs")
-    tested = _bootstrap_test(base, other, gap, draws, differs, method.seed)
+    tested = bootstrap_test(base, other, gap, draws, method.seed)
     if base.runs or other.runs:  # Swapping outputs would ignore the variation between runs.
         return tested
-    if method.test == "bootstrap" and differing >= _FEW_DIFFERENCES and tested.low is not None:
+    if method.test == "bootstrap" and differing >= FEW_DIFFERENCES and tested.low is not None:
         return tested
     return _with_exact_test(tested, _gaps_after_swaps(base, other, method.seed, trials))
-
-
-def _bootstrap_test(
-    base: Measure, other: Measure, gap: float, draws: Floats, differs: Mask, seed: int
-) -> Score:
-    """Return a paired difference with the bootstrap's interval and p-value."""
-    by_run = draws_by_run(base, other, seed) if base.runs or other.runs else []
-    draws = by_run[1].mean(axis=0) - by_run[0].mean(axis=0) if by_run else draws
-    size = independent_size(base)
-    note = why_no_interval(base, size, draws)
-    if not len(draws := draws[np.isfinite(draws)]):
-        return Score(gap, interval_note=note)
-    centre = float(draws.mean()) if base.interval.is_biased else gap
-    weights = base.row_weights()[differs]
-    differing = min(Units.of(base).effective_count(differs), float(weights @ weights))
-    margin: DrawnMargin | StudentMargin = DrawnMargin(abs(draws - centre))
-    if by_run or min(size, differing) < _FEW_DIFFERENCES:
-        shared = gap**2 / size if base.ceiling else 0
-        margin = with_two_more(over_units(draws, max(size, 2)), differing, shared)
-        margin = with_runs(margin, [base, other], by_run) if by_run else margin
-    # Parts in which the systems agree have the same unknown bias, which cancels.
-    corrections = np.array([base.correction(), other.correction()])
-    unknown = np.diff(corrections, axis=1)[:, 0] @ np.diff(corrections, axis=0)[0].any(axis=0)
-    centres = centre - unknown[0], centre + unknown[1]
-    tested = _tested(gap, margin, note, centres, stretch(other, base))
-    if tested.low is None or tested.high is None:
-        return tested
-    most = base.ceiling or np.inf
-    low, high = max(tested.low, -most), min(tested.high, most)
-    return replace(tested, low=low, high=high, interval_note=base.display.scope)
-
-
-def _tested(
-    gap: float,
-    margin: DrawnMargin | StudentMargin,
-    why_none: str | None,
-    centres: tuple[float, float],
-    factors: tuple[float, float] = (1, 1),
-) -> Score:
-    """Return a difference with the interval and the p-value of one margin.
-
-    Args:
-        gap: The observed difference.
-        margin: Its margin of error.
-        why_none: The reason to give no interval, if there is one.
-        centres: The least and the most that the difference may be after correcting its bias.
-        factors: How many times the margin the interval reaches below and above those.
-    """
-    distance = centres[0] / factors[0] if gap > 0 else -centres[1] / factors[1]
-    p, is_bound = margin.test(max(distance, 0) if gap else 0)
-    if why_none or (half := margin.half_width()) < NO_WIDTH:
-        note = why_none or "the difference is the same on every resample"
-        return Score(gap, p=p, p_is_bound=is_bound, interval_note=note)
-    low, high = centres[0] - factors[0] * half, centres[1] + factors[1] * half
-    return _agreeing(
-        Score(gap, float(min(low, gap)), float(max(high, gap)), p, p_is_bound=is_bound)
-    )
 
 
 def _with_exact_test(gap: Score, null: Floats) -> Score:
@@ -210,14 +151,7 @@ def _with_exact_test(gap: Score, null: Floats) -> Score:
     exact = with_p_value(gap, null=null)
     if gap.low is not None and (exact.p or 1) < SIGNIFICANCE <= (gap.p or 0):
         return gap
-    return _agreeing(exact)
-
-
-def _agreeing(gap: Score) -> Score:
-    """Extend the interval to 0 if the difference is not significant."""
-    if gap.low is None or gap.high is None or (gap.p or 0) < SIGNIFICANCE:
-        return gap
-    return replace(gap, low=min(gap.low, 0.0), high=max(gap.high, 0.0))
+    return agreeing(exact)
 
 
 def _noise_of_runs(base: Measure, other: Measure, seed: int, count: int) -> Floats:
@@ -263,19 +197,8 @@ def unpaired(base: Measure, other: Measure, seed: int) -> Score:
     splits = resampler.splits(len(other), seed, _FEWER_TRIALS)
     null = [both.weigh(taken) - both.weigh(rest) for taken, rest in splits]
     noise = _noise_of_runs(base, other, seed, _FEWER_TRIALS)
-    tested = _newcombe(score_of(base, seed + 1), score_of(other, seed), gap)
+    tested = newcombe(score_of(base, seed + 1), score_of(other, seed), gap)
     return _with_exact_test(tested, np.concatenate(null) + noise)
-
-
-def _newcombe(base: Score, other: Score, gap: float) -> Score:
-    """Combine two independent scores' intervals into their difference's, by Newcombe's method."""
-    ends = np.array([[score.low, score.value, score.high] for score in (base, other)], float)
-    if np.isnan(ends).any():
-        return Score(gap, interval_note=(base if base.low is None else other).interval_note)
-    reaches = np.hypot(np.diff(ends[0])[::-1], np.diff(ends[1])).tolist()  # Below, and above.
-    z = Z * float(ratio(abs(gap), reaches[gap < 0], np.inf if gap else 0))
-    p = 2 * NormalDist().cdf(-z)
-    return Score(gap, gap - reaches[0], gap + reaches[1], p, interval_note=base.interval_note)
 
 
 def _unpaired_in_documents(base: Measure, other: Measure, gap: float, seed: int) -> Score:
@@ -290,7 +213,7 @@ def _unpaired_in_documents(base: Measure, other: Measure, gap: float, seed: int)
     smaller = min(base, other, key=independent_size)
     if note := why_no_interval(smaller, size := independent_size(smaller), draws):
         return Score(gap, interval_note=note)
-    return _tested(gap, over_units(draws, size), None, (gap, gap))
+    return with_margin(gap, over_units(draws, size), None, (gap, gap))
 
 
 def detectable_errors(tests: int) -> float:

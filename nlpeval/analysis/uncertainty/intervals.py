@@ -85,20 +85,20 @@ def _range(measure: Measure) -> Ends:
     """Return the lowest and highest possible score. Corrections and runs' noise can exceed them."""
     if measure.ceiling is not None:
         return 0, measure.ceiling
-    if measure.if_right:
-        return 0 if measure.interval.correction else -100, 100
+    least, most = measure.interval.limits
     is_never_negative = measure.scores_rows and measure.stats.min() >= 0
-    return 0 if is_never_negative else -np.inf, np.inf
+    return 0 if is_never_negative else least, most
 
 
 def _resampled(measure: Measure, value: float, draws: Floats, size: float) -> Ends:
     """Return the bootstrap interval, lengthened for skew and for any bias that is not known."""
     low, high = np.array(percentile_interval(value, draws, size), float)
     below, above = stretch(measure)
-    half, unknown = (high - low) / 2, np.diff(measure.correction(), axis=0).sum()
-    low = min(low, value - below * half) if below > 1 else low
-    high = max(high, value + above * half) if above > 1 else high
-    return low, high + unknown
+    centre = float(np.nanmedian(draws)) if measure.interval.is_biased else value
+    half = (high - low) / 2
+    low = min(low, centre - below * half) if below > 1 else low
+    high = max(high, centre + above * half) if above > 1 else high
+    return low, high + np.diff(measure.correction(), axis=0).sum()
 
 
 def standard_error(mean: Measure) -> float | None:

@@ -3,14 +3,22 @@
 A margin gives both the confidence interval and the p-value, so the two always agree.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from statistics import NormalDist
 
 import numpy as np
 
-from nlpeval.analysis.uncertainty.resampling import bootstrap, run_spread, student_t
+from nlpeval.analysis.uncertainty.intervals import NO_WIDTH, why_no_interval
+from nlpeval.analysis.uncertainty.resampling import Z, bootstrap, run_spread, student_t
+from nlpeval.analysis.uncertainty.skew import stretch
+from nlpeval.analysis.uncertainty.units import Units, independent_size
 from nlpeval.core.measure import Measure
+from nlpeval.core.score import Score
 from nlpeval.utils.arrays import Floats, ratio
+from nlpeval.utils.row_statistics import filled_rows
 from nlpeval.utils.wording import SIGNIFICANCE
+
+FEW_DIFFERENCES = 100  # If fewer rows differ, the plain bootstrap gives too many false alarms.
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,28 +56,121 @@ class StudentMargin:
         return float(2 * stdtr(self.freedom, -t)), False
 
 
+def bootstrap_test(base: Measure, other: Measure, gap: float, draws: Floats, seed: int) -> Score:
+    """Return `gap`, which is `other` minus `base`, with the bootstrap's interval and p-value.
+
+    `draws` are that difference on each resample. Training runs are resampled again, one by one.
+    """
+    by_run = _draws_by_run(base, other, seed) if base.runs or other.runs else []
+    draws = by_run[1].mean(axis=0) - by_run[0].mean(axis=0) if by_run else draws
+    size, differing = independent_size(base), _differing(base, other)
+    why_none = why_no_interval(base, size, draws)
+    if not len(draws := draws[np.isfinite(draws)]):
+        return Score(gap, interval_note=why_none)
+    centre = float(draws.mean()) if base.interval.is_biased else gap
+    margin: DrawnMargin | StudentMargin = DrawnMargin(abs(draws - centre))
+    if by_run or min(size, differing) < FEW_DIFFERENCES:
+        margin = _with_two_more(over_units(draws, max(size, 2)), base, gap, differing)
+        margin = _with_runs(margin, [base, other], by_run) if by_run else margin
+    below, above = _unknown_bias(base, other)
+    found = with_margin(
+        gap, margin, why_none, (centre - below, centre + above), stretch(other, base)
+    )
+    if found.low is None or found.high is None:
+        return found
+    most = base.ceiling or base.interval.limits[1] - base.interval.limits[0]
+    low, high = max(found.low, -most), min(found.high, most)
+    return replace(found, low=low, high=high, interval_note=base.display.scope)
+
+
+def _differing(base: Measure, other: Measure) -> float:
+    """Return the effective number of rows or documents in which two systems differ.
+
+    Rows of a large test set count for little if the mean also has a small one.
+    """
+    differs = filled_rows(other.stats - base.stats)
+    weights = base.row_weights()[differs]
+    return min(Units.of(base).effective_count(differs), float(weights @ weights))
+
+
+def _unknown_bias(base: Measure, other: Measure) -> list[float]:
+    """Return the most bias that each score may still have. It cancels where the systems agree."""
+    corrections = base.correction(), other.correction()
+    differs = (corrections[0] != corrections[1]).any(axis=0)
+    return [float((most - least) @ differs) for least, most in corrections]
+
+
+def with_margin(
+    gap: float,
+    margin: DrawnMargin | StudentMargin,
+    why_none: str | None,
+    centres: tuple[float, float],
+    factors: tuple[float, float] = (1, 1),
+) -> Score:
+    """Return a difference with the interval and the p-value of one margin.
+
+    Args:
+        gap: The observed difference.
+        margin: Its margin of error.
+        why_none: The reason to give no interval, if there is one.
+        centres: The least and the most that the difference may be after correcting its bias.
+        factors: How many times the margin the interval reaches below and above those.
+    """
+    distance = centres[0] / factors[0] if gap > 0 else -centres[1] / factors[1]
+    p, is_bound = margin.test(max(distance, 0) if gap else 0)
+    if why_none or (half := margin.half_width()) < NO_WIDTH:
+        note = why_none or "the difference is the same on every resample"
+        return Score(gap, p=p, p_is_bound=is_bound, interval_note=note)
+    low, high = centres[0] - factors[0] * half, centres[1] + factors[1] * half
+    return agreeing(Score(gap, float(min(low, gap)), float(max(high, gap)), p, p_is_bound=is_bound))
+
+
+def agreeing(gap: Score) -> Score:
+    """Extend the interval to 0 if the difference is not significant."""
+    if gap.low is None or gap.high is None or (gap.p or 0) < SIGNIFICANCE:
+        return gap
+    return replace(gap, low=min(gap.low, 0.0), high=max(gap.high, 0.0))
+
+
+def newcombe(base: Score, other: Score, gap: float) -> Score:
+    """Combine two independent scores' intervals into their difference's, by Newcombe's method."""
+    ends = np.array([[score.low, score.value, score.high] for score in (base, other)], float)
+    if np.isnan(ends).any():
+        return Score(gap, interval_note=(base if base.low is None else other).interval_note)
+    reaches = np.hypot(np.diff(ends[0])[::-1], np.diff(ends[1])).tolist()  # Below, and above.
+    z = Z * float(ratio(abs(gap), reaches[gap < 0], np.inf if gap else 0))
+    p = 2 * NormalDist().cdf(-z)
+    return Score(gap, gap - reaches[0], gap + reaches[1], p, interval_note=base.interval_note)
+
+
 def over_units(draws: Floats, size: float) -> StudentMargin:
     """Return the margin from the variance of bootstrap draws of `size` rows or documents."""
     return StudentMargin(float(np.nanvar(draws)) * size / (size - 1), size - 1)
 
 
-def with_two_more(margin: StudentMargin, differing: float, mean_square: float = 0) -> StudentMargin:
-    """Add the variance of two more rows that differ, as many as there are `differing` ones.
+def _with_two_more(
+    margin: StudentMargin, base: Measure, gap: float, differing: float
+) -> StudentMargin:
+    """Add the variance of two more rows like the `differing` ones, one for each system.
 
-    For accuracy, this is Bonett and Price's (2012) adjustment. `mean_square` is the part of the
-    rows' squared differences that the variance leaves out, because all rows share it.
+    For accuracy, this is Bonett and Price's (2012) adjustment. If rows can differ by any amount,
+    that amount is estimated from only these rows, which limits the degrees of freedom.
     """
-    added = 2 * float(ratio(margin.variance + mean_square, differing, 0))
-    return StudentMargin(margin.variance + added, margin.freedom)
+    if not differing:
+        return margin
+    # A bounded score can fall by as much as it rose, even if it rose equally in every row.
+    squares = margin.variance + (gap**2 / (margin.freedom + 1) if base.ceiling else 0)
+    freedom = min(margin.freedom, differing + 1) if base.interval.is_skewed else margin.freedom
+    return StudentMargin(margin.variance + 2 * squares / differing, freedom)
 
 
-def draws_by_run(base: Measure, other: Measure, seed: int) -> list[Floats]:
+def _draws_by_run(base: Measure, other: Measure, seed: int) -> list[Floats]:
     """Return each system's scores on the same resamples, as runs × resamples."""
     draws = np.array(bootstrap([*base.all_runs, *other.all_runs], seed))
     return np.split(draws, [len(base.all_runs)])
 
 
-def with_runs(margin: StudentMargin, systems: list[Measure], draws: list[Floats]) -> StudentMargin:
+def _with_runs(margin: StudentMargin, systems: list[Measure], draws: list[Floats]) -> StudentMargin:
     """Add the variation between training runs to a margin over rows, as in Clark's quasi-F test.
 
     Runs also differ by luck on single rows. The margin has that variance already, so it is not

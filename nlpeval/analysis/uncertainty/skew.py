@@ -1,4 +1,4 @@
-"""Longer intervals for skewed scores, such as costs or error counts.
+"""Longer intervals for skewed scores, such as costs, error counts or a low BLEU.
 
 A sample often misses the rare, large values. Its mean and its variance are then both too small, so
 the true score lies beyond the long tail's end of a plain interval.
@@ -21,7 +21,7 @@ def stretch(measure: Measure, minus: Measure | None = None) -> tuple[float, floa
     The side of the long tail is as in Hall's (1992) transformation of the t statistic. The other
     side is not shortened, because the skew may be due to a single outlier.
     """
-    if not measure.interval.is_skewed:
+    if not measure.is_sum or not any(each and each.interval.is_skewed for each in (measure, minus)):
         return 1, 1
     influence = row_influence(measure, measure.stats)
     if minus is not None:

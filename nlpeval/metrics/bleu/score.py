@@ -10,7 +10,7 @@ from typing import Annotated, Literal
 
 import numpy as np
 
-from nlpeval.core.measure import Display, Measure
+from nlpeval.core.measure import SKEWED_PERCENT, Display, Measure
 from nlpeval.core.notices import Notice, TuneMetric, warning
 from nlpeval.metrics.common.ngrams import count_matches
 from nlpeval.metrics.corpus import Corpus, TokenizerSetting, Tokens
@@ -56,6 +56,7 @@ def bleu(
             stats,
             partial(score, smooth=smooth, effective=effective),
             finish_row=partial(score, smooth=smooth, effective=True),
+            interval=SKEWED_PERCENT,
         )
         for stats in statistics(corpus, tokens_of(corpus, name, lowercase, lemmas), order)
     ]

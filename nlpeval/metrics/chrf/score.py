@@ -10,7 +10,7 @@ from typing import Annotated
 
 import numpy as np
 
-from nlpeval.core.measure import Display, Measure
+from nlpeval.core.measure import SKEWED_PERCENT, Display, Measure
 from nlpeval.metrics.bleu.score import SACREBLEU
 from nlpeval.metrics.common.ngrams import count_matches
 from nlpeval.metrics.corpus import Corpus, Tokens, encode_characters
@@ -41,7 +41,12 @@ def chrf(
         signature += f"|beta:{beta}"
     details = partial(_details, beta=beta)
     return [
-        Measure(Display("chrF", signature=signature, details=details), rows, finish)
+        Measure(
+            Display("chrF", signature=signature, details=details),
+            rows,
+            finish,
+            interval=SKEWED_PERCENT,
+        )
         for rows in stats[corpus.best(finish(stats))]
     ]
 

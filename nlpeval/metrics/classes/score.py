@@ -27,12 +27,14 @@ def confusion(gold: Ints, predicted: Ints, classes: int) -> Stats:
     return one_hot([hits, golds, predictions], 3 * classes)
 
 
-def _measure(display: Display, stats: Stats, finish: Callable[[Floats], Floats]) -> Measure:
+def _measure(
+    display: Display, stats: Stats, finish: Callable[[Floats], Floats], lowest: float = 0
+) -> Measure:
     classes, unseen = stats.shape[1] // 3, None
     if classes <= _FEW_CLASSES:  # Let the bootstrap draw a hit and a miss of every class.
         gold = np.arange(classes)
         unseen = confusion(np.r_[gold, gold], np.r_[gold, np.roll(gold, 1)], classes)
-    interval = Interval(unseen=unseen)
+    interval = Interval(unseen=unseen, limits=(lowest, 100))
     return Measure(display, stats, finish, scores_rows=False, if_right=_if_right, interval=interval)
 
 
@@ -80,4 +82,4 @@ def mcc(stats: Stats) -> Measure:
         return np.where(gold_spread > 0, 100 * value, np.nan)
 
     reason = "all of these examples have the same gold label"
-    return _measure(Display("MCC", reason=reason), stats, finish)
+    return _measure(Display("MCC", reason=reason), stats, finish, lowest=-100)

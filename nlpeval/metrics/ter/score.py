@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
-from nlpeval.core.measure import Display, Measure
+from nlpeval.core.measure import Display, Interval, Measure
 from nlpeval.core.notices import Notice, warning
 from nlpeval.metrics.bleu.score import SACREBLEU
 from nlpeval.metrics.corpus import Corpus, TokenizerSetting, Tokens
@@ -59,6 +59,7 @@ def ter(
             np.column_stack([system_edits, mean_length]),
             _score,
             higher_is_better=False,
+            interval=Interval(is_skewed=True),
         )
         for system, system_edits in enumerate(edits)
     ]

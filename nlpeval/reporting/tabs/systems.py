@@ -1,5 +1,6 @@
 """The tabs about whole systems: their scores, all pairs, wins and losses, and the paper's table."""
 
+from collections.abc import Iterable
 from functools import partial
 from itertools import product
 
@@ -17,7 +18,13 @@ from nlpeval.reporting.charts.plots import pair_matrix
 from nlpeval.reporting.headline import UNTESTED
 from nlpeval.reporting.paper import paper_table
 from nlpeval.reporting.result_table import header_texts
-from nlpeval.reporting.score_columns import pair_differences, score_column, scored_metrics
+from nlpeval.reporting.score_columns import (
+    ScoreColumn,
+    name_of_test,
+    pair_differences,
+    score_column,
+    scored_metrics,
+)
 from nlpeval.reporting.sections import RowOrder, Section, Tab, ViewLink, for_each_system
 from nlpeval.utils.wording import (
     SIGNIFICANCE,
@@ -46,7 +53,7 @@ def leaderboard(focus: Focus[Evaluation]) -> Section:
     table, corner = (table.T, "metric") if len(table.columns) > len(table) else (table, "system")
     return Section(
         title="Scores",
-        note=_leaderboard_note(focus) if focus.method.is_tested else UNTESTED,
+        note=_leaderboard_note(focus, columns.values()) if focus.method.is_tested else UNTESTED,
         table=table.reset_index(names=make_unique([*table.columns, corner])[-1]),
         numbers=pd.DataFrame(numbers).astype(dict.fromkeys(["value", "low", "high", "p"], float)),
         chart=partial(scores_chart, focus),
@@ -60,14 +67,18 @@ def _score_text(score: Score, digits: int) -> str:
     return tables.with_interval(score, digits) + spread + tested
 
 
-def _leaderboard_note(focus: Focus[Evaluation]) -> str:
+def _leaderboard_note(focus: Focus[Evaluation], columns: Iterable[ScoreColumn]) -> str:
     evaluation = focus.evaluation
     resampled = [plural(evaluation.documents.unit)] if evaluation.documents else []
     if any(measure.runs for measure in evaluation.measures(focus.metric)):
         resampled = [*(resampled or [plural(evaluation.unit)]), "training runs"]
-    note = f"With 95% confidence intervals{f' over {joined(resampled)}' if resampled else ''}."
+    note = f"With 95% confidence intervals{f' over {joined(resampled)}' if resampled else ''}"
+    note += f", {scope}." if (scope := focus.measure.display.scope) else "."
+    scores = (score for column in columns for score in column.scores.values())
+    for reason in dict.fromkeys(score.interval_note for score in scores if score.low is None):
+        note += f" There is no interval where {reason}." if reason else ""
     if focus.has_several_systems:
-        note += f" p compares each system with {focus.baseline.name}, by {focus.method.described}."
+        note += f" p compares each system with {focus.baseline.name}, by {name_of_test(focus)}."
     if len(evaluation.systems) > 2:
         note += " It is corrected for all pairs of systems."
     return note
@@ -107,7 +118,8 @@ def _all_pairs(focus: Focus[Evaluation]) -> list[Section]:
         title="All pairs",
         note=(
             f"Each cell of the chart is the row's {measure.title} minus the column's. * marks a "
-            f"significant difference (p < {SIGNIFICANCE}, corrected for the number of pairs)."
+            f"significant difference (p < {SIGNIFICANCE}, corrected for the number of pairs). "
+            "The intervals are not corrected."
         ),
         table=pd.DataFrame(
             {"system": second, "against": first, **tables.compared(gap)}

@@ -68,7 +68,7 @@ def clustered(evaluation: E, name: str | None, document_columns: Role) -> E:
         )
         return _by_row(evaluation, Notice("clusters", message))
     if size < (2 if documents.is_declared else FEWEST) and not name:
-        return _by_row(evaluation, _too_few_notice(evaluation.unit, documents))
+        return _limited_to(evaluation, documents)
     if size == 1:
         raise InputError(
             f"All {plural(evaluation.unit)} have the same {quoted(name)}, which leaves nothing to "
@@ -168,14 +168,24 @@ def _by_row(evaluation: E, *notices: Notice) -> E:
     return with_notices(replace(evaluation, documents=None), *notices)
 
 
-def _too_few_notice(unit: str, documents: Documents) -> Notice:
-    size = count_of(documents)
-    these = f"this {documents.unit}" if size == 1 else f"these {plural(documents.unit)}"
-    return Notice(
-        "clusters",
-        f"The {plural(unit)} come from only {counted(size, documents.unit)}, too few to resample. "
-        f"Confidence intervals and tests resample {plural(unit)}, so they apply only to {these}.",
+def _limited_to(evaluation: E, documents: Documents) -> E:
+    """Resample rows, and label the intervals as holding only for these few documents."""
+    size, rows = count_of(documents), plural(evaluation.unit)
+    these = f"this {documents.unit}" if size == 1 else f"these {counted(size, documents.unit)}"
+    message = (
+        f"The {rows} come from only {counted(size, documents.unit)}, too few to resample. "
+        f"Confidence intervals and tests resample {rows}, so they apply only to {these}."
     )
+
+    def labelled(system: System) -> System:
+        measures = system.measures.items()
+        return replace(
+            system,
+            measures={k: each.with_display(scope=f"for {these} only") for k, each in measures},
+        )
+
+    evaluation = replace(uncached(evaluation), systems=list(map(labelled, evaluation.systems)))
+    return _by_row(evaluation, Notice("clusters", message))
 
 
 def _notice(unit: str, documents: Documents) -> Notice:

@@ -8,7 +8,7 @@ import numpy as np
 
 from nlpeval.checks.outputs.suites import AnswerChecks
 from nlpeval.core.evaluation import System
-from nlpeval.core.measure import Display, Interval, Measure, mean_of
+from nlpeval.core.measure import SKEWED_PERCENT, Display, Interval, Measure, mean_of
 from nlpeval.metrics.bleu import score as bleu
 from nlpeval.metrics.corpus import Corpus, encode
 from nlpeval.metrics.rouge.score import common_subsequences
@@ -79,7 +79,8 @@ def _bleu(stats: Floats, order: int) -> Measure:
         mean = ((matches + 1e-15) / (totals + 1e-9)).prod(axis=-1) ** (1 / order)
         return np.where(pooled[..., 1] > 0, 100 * bleu.brevity_penalty(pooled) * mean, np.nan)
 
-    return Measure(Display(f"BLEU-{order}", signature=_SIGNATURE, reason=_REASON), stats, finish)
+    display = Display(f"BLEU-{order}", signature=_SIGNATURE, reason=_REASON)
+    return Measure(display, stats, finish, interval=SKEWED_PERCENT)
 
 
 def _answerability(answerable: Mask, answered: Mask) -> Measure:

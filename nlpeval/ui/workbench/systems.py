@@ -10,6 +10,7 @@ from nlpeval.core.options import COLUMNS, GROUP_RUNS
 from nlpeval.reporting.charts.style import colour
 from nlpeval.reporting.fitting import told_apart
 from nlpeval.reporting.results.scores import Scores
+from nlpeval.reporting.tables import interval_phrase
 from nlpeval.ui.prose import note, plain
 from nlpeval.ui.state import edits
 from nlpeval.ui.state.workspace import Workspace
@@ -70,8 +71,9 @@ def _score_html(scores: Scores, name: str, metric: str) -> Markup:
     score, measure = scores.score(metric, name), scores.evaluation.system(name).measures[metric]
     interval = format_interval(score.low, score.high, measure.digits)
     aside = interval if scores.focus.has_several_systems else measure.title
-    line = Markup('<b>{}</b> <small title="95% confidence interval: {}">{}</small>')
-    return line.format(figure(score.value, measure.digits), interval, aside)
+    line = Markup('<b>{}</b> <small title="{}">{}</small>')
+    tooltip = interval_phrase(score, measure.digits)
+    return line.format(figure(score.value, measure.digits), tooltip, aside)
 
 
 def _menu(workspace: Workspace, name: str, scores: Scores | None) -> None:

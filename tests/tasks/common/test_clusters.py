@@ -82,7 +82,7 @@ def test_a_row_with_no_value_is_its_own_cluster():
     ("count", "cluster", "is_clustered", "severity", "said"),
     [
         (1, None, False, "info", "only to this document"),
-        (5, None, False, "info", "only to these documents"),
+        (5, None, False, "info", "only to these 5 documents"),
         (5, "doc_id", True, "warning", "no test between systems can reach"),
         (6, None, True, "info", "intervals are wide"),
         (SIZE, "doc_id", False, "info", "on its own"),
