@@ -110,7 +110,7 @@ def test_a_measure_has_finite_statistics_for_each_row(evaluation, measures):
 def test_systems_agree_on_what_a_metric_is(evaluation):
     def kind(measure):
         arithmetic = measure.stats.shape, measure.is_sum, measure.scores_rows, measure.sign
-        return arithmetic, measure.title, measure.digits, measure.interval, measure.ceiling
+        return arithmetic, measure.title, measure.digits, measure.interval.is_wilson, measure.ceiling
 
     for key in evaluation.metrics:
         first, *others = evaluation.measures(key)
@@ -185,6 +185,8 @@ def test_the_interval_holds_the_value(measures):
         score = score_of(measure, seed=0)
         if score.value is None:
             assert score.reason, measure.title
+        elif score.low is None:
+            assert score.interval_note, measure.title
         else:
             assert score.low <= score.value <= score.high, measure.title
         json.dumps(score.to_dict(), allow_nan=False)
@@ -202,10 +204,9 @@ def test_wilson_s_interval_is_for_a_mean_within_its_ceiling(measures):
 
 def test_unseen_rows_can_be_added_to_the_totals(measures):
     for measure in measures:
-        if measure.unseen is not None:
-            assert not measure.interval.is_wilson, measure.title
+        if (unseen := measure.interval.unseen) is not None:
             assert measure.is_sum, measure.title
-            assert measure.unseen.shape[1] == measure.stats.shape[1], measure.title
+            assert unseen.shape[1] == measure.stats.shape[1], measure.title
 
 
 @pytest.mark.filterwarnings("error")
