@@ -1,4 +1,4 @@
-"""Seeded simulations of the intervals and tests over documents and training runs.
+"""Seeded simulations of the intervals and tests on real documents and real training runs.
 
     python -m benchmarks.error_bars WMT24_FOLDER MNLI_GOLD MNLI_RUN... [--runs N]
 
@@ -18,14 +18,12 @@ import nlpeval
 from benchmarks.simulations import Trial, rate
 from nlpeval.analysis.uncertainty.differences import Method, estimate, unpaired
 from nlpeval.analysis.uncertainty.intervals import score_of
-from nlpeval.core.measure import Measure, mean_of, mean_of_runs
+from nlpeval.core.measure import Measure, mean_of_runs
 from nlpeval.core.score import Score
-from nlpeval.metrics.classes import score as classes
 from nlpeval.utils.arrays import Ints
 from nlpeval.utils.wording import SIGNIFICANCE
 
 DOCUMENT_COUNTS = (10, 30, 100, 300)
-_POPULATION = 5000  # Documents.
 
 
 def _difference(first: Measure, second: Measure, random: Generator) -> Score:
@@ -36,22 +34,6 @@ def _difference(first: Measure, second: Measure, random: Generator) -> Score:
 
 def _is_significant(gap: Score) -> bool:
     return gap.p is not None and gap.p < SIGNIFICANCE
-
-
-@cache
-def populations() -> dict[str, Measure]:
-    """Documents of unequal size, ten rows on average, each with its own difficulty."""
-    random = np.random.default_rng(0)
-    sizes = 1 + random.lognormal(2, 0.7, _POPULATION).astype(int)
-    documents = np.repeat(np.arange(_POPULATION), sizes)
-    is_right = random.random(len(documents)) < random.beta(4, 1, _POPULATION)[documents]
-    gold = (random.random(len(documents)) < 0.7).astype(int)
-    measures = {
-        "accuracy": mean_of("Accuracy", is_right),
-        "mean F1": mean_of("F1", np.where(is_right, 1, random.beta(1, 2, len(documents)))),
-        "MCC": classes.mcc(classes.confusion(gold, np.where(is_right, gold, 1 - gold), 2)),
-    }
-    return {name: measure.clustered(documents) for name, measure in measures.items()}
 
 
 @cache
@@ -118,13 +100,6 @@ def halves_differ(runs: Sequence[Measure], random: Generator) -> bool:
     )
 
 
-def unsteady_runs_differ(count: int, random: Generator) -> bool:
-    """Two recipes that are equally good, and whose runs vary by far more than the rows explain."""
-    accuracies = random.normal(0.7, 0.06, (2 * count, 1))
-    rights = random.random((2 * count, 300)) < accuracies
-    return halves_differ([mean_of("Accuracy", right) for right in rights], random)
-
-
 def wmt24_bleu(folder: Path) -> list[Measure]:
     result = nlpeval.score(
         candidates=[folder / f"system-outputs/en-de/{name}.txt" for name in ("GPT-4", "ONLINE-B")],
@@ -142,8 +117,7 @@ def mnli_runs(gold: Path, runs: Sequence[Path]) -> list[Measure]:
 
 def trials(bleu: Sequence[Measure], runs: Sequence[Measure]) -> Iterator[tuple[str, Trial]]:
     for count in DOCUMENT_COUNTS:
-        for name, population in (populations() | {"BLEU": bleu[0]}).items():
-            yield f"interval covers: {name}, {count} documents", covers(population, count)
+        yield f"interval covers: BLEU, {count} documents", covers(bleu[0], count)
         difference = partial(covers_difference, bleu, count)
         yield f"interval covers: a difference in BLEU, {count} documents", difference
     swapped = partial(swapped_documents_differ, bleu)
@@ -151,8 +125,6 @@ def trials(bleu: Sequence[Measure], runs: Sequence[Measure]) -> Iterator[tuple[s
     yield "false alarm: swapped documents, taken for rows", partial(swapped, clustered=False)
     yield "false alarm: two groups of documents", partial(groups_of_documents_differ, bleu[0])
     yield "false alarm: halves of the real runs", partial(halves_differ, runs)
-    for count in (2, 3, 5):
-        yield f"false alarm: {count} unsteady runs each", partial(unsteady_runs_differ, count)
 
 
 def main() -> None:

@@ -39,7 +39,6 @@ Trial = Callable[[Generator], bool | None]
 EXAMPLES = 5000
 SLICE_SIZES = (10, 30, 200)
 PAIRS = 200
-_POPULATION = 100_000
 _PRAISE = ["good", "great", "fine", "decent", "poor", "solid", "careless", "superb", "fair", "bad"]
 
 
@@ -145,21 +144,6 @@ def noise_against_baseline(random: Generator, size: int = EXAMPLES) -> bool:
 
 
 # Intervals and tests
-
-
-@cache
-def populations() -> dict[str, Measure]:
-    random = np.random.default_rng(0)
-    # Like SQuAD's F1: most answers are wholly right or wholly wrong.
-    f1 = random.choice([1, 0, np.nan], _POPULATION, p=[0.72, 0.14, 0.14])
-    f1 = np.where(np.isnan(f1), random.beta(3, 2, _POPULATION), f1)
-    gold = (random.random(_POPULATION) < 0.7).astype(int)
-    predicted = np.where(random.random(_POPULATION) < 0.18, 1 - gold, gold)
-    return {
-        "accuracy": _accuracy(random, 0.15, _POPULATION),
-        "mean F1": mean_of("F1", f1),
-        "MCC": classes.mcc(classes.confusion(gold, predicted, 2)),
-    }
 
 
 def covers(population: Measure, size: int) -> Trial:
@@ -345,9 +329,8 @@ def trials(translations: Sequence[Measure]) -> Iterator[tuple[str, Trial]]:
     yield "false finding: accuracy, with a baseline", noise_against_baseline
     yield "false finding: BLEU", partial(noise_in_bleu, 1)
     yield "false finding: BLEU, with a baseline", partial(noise_in_bleu, 2)
-    for name, population in (populations() | {"BLEU": translations[0]}).items():
-        for size in SLICE_SIZES:
-            yield f"interval covers: {name}, {size} rows", covers(population, size)
+    for size in SLICE_SIZES:
+        yield f"interval covers: BLEU, {size} rows", covers(translations[0], size)
     for (kinds, size, skew), skill in product(CLASS_SETS, SKILLS):
         case = f"{kinds} classes, {size} rows, skew {skew}, skill {skill}"
         yield f"macro F1 covered: {case}", partial(covers_macro_f1, kinds, size, skew, skill)

@@ -170,6 +170,14 @@ def test_the_lab_waits_for_no_heavy_package(module):
     assert not modules_after(code) & HEAVY
 
 
+def test_plain_bleu_and_accuracy_do_not_wait_for_scipy():
+    lines = [
+        "score translation/t5-small.txt -r translation/references.jsonl -m bleu",
+        f"glue {SAMPLES['glue']}",
+    ]
+    assert "scipy" not in modules_after_commands(lines)
+
+
 def test_plain_scores_wait_for_neither_spacy_nor_torch():
     # QnA's official scorer tokenises with spaCy.
     commands = ["score", "squad", "glue", "classify", "rank", "keyphrases", "entities"]

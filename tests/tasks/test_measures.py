@@ -110,7 +110,13 @@ def test_a_measure_has_finite_statistics_for_each_row(evaluation, measures):
 def test_systems_agree_on_what_a_metric_is(evaluation):
     def kind(measure):
         arithmetic = measure.stats.shape, measure.is_sum, measure.scores_rows, measure.sign
-        return arithmetic, measure.title, measure.digits, measure.interval.is_wilson, measure.ceiling
+        return (
+            arithmetic,
+            measure.title,
+            measure.digits,
+            measure.interval.is_wilson,
+            measure.ceiling,
+        )
 
     for key in evaluation.metrics:
         first, *others = evaluation.measures(key)

@@ -1,10 +1,12 @@
 import numpy as np
 import pytest
 from scipy import stats
+from statsmodels.stats.proportion import confint_proportions_2indep
 
 import nlpeval
 from nlpeval.analysis.uncertainty.differences import TESTS, Method, all_pairs, estimate, unpaired
 from nlpeval.analysis.uncertainty.intervals import score_of
+from nlpeval.analysis.uncertainty.resampling import student_t
 from nlpeval.core.measure import mean_of
 from nlpeval.metrics.correlation import spearman
 
@@ -36,6 +38,53 @@ def test_paired_accuracy_is_near_mcnemars_exact_test(test, fixed, broken):
     exact = stats.binomtest(fixed, fixed + broken).pvalue if fixed else 1
     assert gap.value == pytest.approx(100 * (fixed - broken) / len(base))
     assert gap.p == pytest.approx(exact, abs=0.02)
+
+
+@pytest.mark.parametrize(("fixed", "broken"), [(1, 0), (3, 0), (9, 1), (14, 6), (20, 25)])
+def test_few_differences_get_about_bonett_and_prices_interval(fixed, broken):
+    base, other = accuracy(300, fixed, broken), accuracy(300 + fixed, broken)
+    gap, rows = estimate([base, other], Method())[1].difference, len(base) + 2
+    up, down = (fixed + 1) / rows, (broken + 1) / rows
+    half = 1.96 * ((up + down - (up - down) ** 2) / rows) ** 0.5
+    expected = 100 * (up - down - half), 100 * (up - down + half)
+    assert (gap.low, gap.high) == pytest.approx(expected, abs=8 * half)  # 8% of the half width.
+
+
+@pytest.mark.parametrize("test", TESTS)
+@pytest.mark.parametrize("size", [8, 40, 400])
+def test_an_interval_excludes_zero_just_when_p_is_significant(test, size):
+    random, verdicts = np.random.default_rng(size), set()
+    for seed in range(12):
+        values = random.normal([[0], [(seed % 6 + 1) / size**0.5]], 1, (2, size))
+        for systems in (
+            [mean_of("Accuracy", own > 0) for own in values],
+            [mean_of("Cost", np.exp(own), is_bounded=False) for own in values],
+        ):
+            paired = estimate(systems, Method(seed, test))[1].difference
+            for gap in (paired, unpaired(*systems, seed)):
+                assert gap.low <= gap.value <= gap.high
+                assert (gap.p < 0.05) != (gap.low <= 0 <= gap.high)
+                verdicts.add(gap.p < 0.05)
+    assert verdicts == {True, False}
+
+
+@pytest.mark.parametrize(("first", "second"), [((30, 20), (39, 11)), ((20, 0), (5, 5))])
+def test_unpaired_accuracy_gets_newcombes_interval(first, second):
+    gap = unpaired(accuracy(*first), accuracy(*second), 0)
+    counts = second[0], sum(second), first[0], sum(first)
+    expected = confint_proportions_2indep(*counts, method="newcomb")
+    assert (gap.low / 100, gap.high / 100) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("freedom", [1, 2.5, 29.9, 30, 100, 10**6])
+def test_students_t_is_scipys(freedom):
+    assert student_t(freedom) == pytest.approx(stats.t.ppf(0.975, freedom), abs=1e-4)
+
+
+@pytest.mark.parametrize(("values", "has_interval"), [([1, 2], 0), ([4] * 50, 0), ([1, 2, 4], 1)])
+def test_a_score_has_an_interval_or_says_why_not(values, has_interval):
+    record = score_of(mean_of("Cost", values, is_bounded=False), 0).to_dict()
+    assert (record["low"] is not None, "interval_note" not in record) == (has_interval,) * 2
 
 
 def test_swapping_works_for_a_score_that_is_no_sum():

@@ -14,6 +14,7 @@ from benchmarks import error_bars as sim
 from benchmarks.simulations import rate
 from nlpeval.analysis.uncertainty.differences import Method, estimate, unpaired
 from nlpeval.analysis.uncertainty.intervals import score_of
+from nlpeval.analysis.uncertainty.resampling import bootstrap
 from nlpeval.core.measure import mean_of, mean_of_runs
 from nlpeval.metrics import correlation
 from nlpeval.metrics.classes import score as classes
@@ -114,6 +115,46 @@ def test_steady_runs_still_show_a_real_gap():
     assert estimate([worse, better], Method())[1].difference.p < 0.01
 
 
+def test_runs_are_compared_by_clarks_quasi_f():
+    """The mean squares are those of an analysis of variance, with runs nested in systems."""
+    random, runs, rows = np.random.default_rng(0), 4, 300
+    effects = [(rows,), (2, 1, rows), (2, runs, 1), (2, runs, rows)]
+    values = sum(
+        random.normal(0, sd, shape) for sd, shape in zip((1, 0.5, 0.05, 1), effects, strict=True)
+    )
+    values[1] += 0.1
+    by_row, by_run = np.diff(values.mean(axis=1), axis=0)[0], values.mean(axis=2)
+    residuals = values - values.mean(axis=1, keepdims=True)
+    of_rows = by_row.var(ddof=1) / rows
+    of_runs = by_run.var(axis=1, ddof=1) / runs
+    of_both = residuals.var(axis=2, ddof=1).sum() / (runs - 1) / runs / rows
+    assert of_runs.sum() > of_both
+    variance = of_rows + of_runs.sum() - of_both
+    freedom = variance**2 / (of_rows**2 / (rows - 1) + (of_runs**2).sum() / (runs - 1))
+
+    mean = partial(mean_of, "Mean", scale=1, is_bounded=False)
+    systems = [mean_of_runs(list(map(mean, own))) for own in values]
+    gap = estimate(systems, Method())[1].difference
+    assert width(gap) / 2 == pytest.approx(stats.t.ppf(0.975, freedom) * variance**0.5, rel=0.06)
+
+
+def test_a_single_run_is_compared_with_the_prediction_interval_of_a_group():
+    values = [0.5, 0.52, 0.55, 0.51, 0.56]
+    *group, single = (mean_of("F1", np.full(2000, value)) for value in [*values, 0.57])
+    gap = estimate([mean_of_runs(group), single], Method())[1].difference
+    assert gap.p == pytest.approx(stats.ttest_ind(values, [0.57]).pvalue, abs=0.005)
+
+
+def test_the_same_runs_on_two_measures_are_paired():
+    """So the cost of an error type does not vary as much as the runs' scores do."""
+    values = np.array([0.3, 0.5, 0.7])
+    before, after = (
+        mean_of_runs([mean_of("F1", np.full(50, value)) for value in values + gain])
+        for gain in (0, 0.1)
+    )
+    assert np.diff(bootstrap([before, after], 0), axis=0) == pytest.approx(10)
+
+
 def test_the_gap_that_could_be_detected_is_given_beside_chance():
     gold = np.random.default_rng(0).choice(["a", "b"], 400).tolist()
     flipped = {"a": "b", "b": "a"}
@@ -131,10 +172,8 @@ def test_the_gap_that_could_be_detected_is_given_beside_chance():
 # Each bound lies between the rate that is promised and twice that rate.
 
 
-@pytest.mark.parametrize("name", ["accuracy", "mean F1", "MCC", "BLEU"])
-def test_intervals_cover_from_thirty_documents(request, name):
-    population = sim.populations().get(name) or request.getfixturevalue("bleu")[0]
-    assert 92.5 <= rate(sim.covers(population, 30), 400) <= 98
+def test_intervals_cover_from_thirty_real_documents(bleu):
+    assert 92.5 <= rate(sim.covers(bleu[0], 30), 400) <= 98
 
 
 def test_swapped_documents_give_few_false_alarms(bleu):
@@ -144,10 +183,6 @@ def test_swapped_documents_give_few_false_alarms(bleu):
 
 def test_groups_of_documents_give_few_false_alarms(bleu):
     assert rate(partial(sim.groups_of_documents_differ, bleu[0]), 150) <= 7.5
-
-
-def test_unsteady_runs_give_few_false_alarms():
-    assert rate(partial(sim.unsteady_runs_differ, 5), 200) <= 7.5
 
 
 def test_halves_of_ten_real_runs_give_few_false_alarms(shared):

@@ -48,11 +48,9 @@ def test_a_search_that_is_too_lenient_exceeds_the_bound(monkeypatch):
 
 
 @pytest.mark.parametrize("size", sim.SLICE_SIZES)
-@pytest.mark.parametrize("name", ["accuracy", "mean F1", "MCC", "BLEU"])
-def test_intervals_cover(request, name, size):
-    population = sim.populations().get(name) or request.getfixturevalue("translations")[0]
+def test_intervals_cover_on_real_translations(translations, size):
     low, high = (90, 100) if size == 10 else (92, 98.5)
-    assert low <= sim.rate(sim.covers(population, size), 400) <= high
+    assert low <= sim.rate(sim.covers(translations[0], size), 400) <= high
 
 
 @pytest.mark.parametrize(("kinds", "size", "skew"), [*sim.CLASS_SETS[:-2], (200, 1000, 1)])

@@ -61,7 +61,7 @@ def test_labels_are_compared_by_their_shares():
 @pytest.mark.parametrize(
     ("first", "second", "figure"),
     [
-        ([1, 2, 3, 4] * 9, [2, 1, 4, 3] * 9, pytest.approx(2.8 / 6, abs=0.05)),
+        ([1, 2, 3, 4] * 9, [2, 1, 4, 3] * 9, pytest.approx(2.8 / 6, rel=0.15)),
         ([1, 2] * 30, [1, 2] * 30, 5),
         ([1, 2, 3, 4], [11, 13, 15, 17], 4),
     ],

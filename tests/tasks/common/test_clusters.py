@@ -96,6 +96,21 @@ def test_few_and_many(count, cluster, is_clustered, severity, said):
 
 
 @pytest.mark.parametrize(
+    ("documents", "has_interval", "count"),
+    [(in_groups(5), True, "5"), ([0] * 35 + list(range(1, 26)), False, "26")],
+)
+def test_a_limited_or_missing_interval_is_explained_beside_the_score(
+    documents, has_interval, count
+):
+    result = classify(doc_id=documents)
+    record = result.to_dict()["systems"][0]["scores"]["accuracy"]
+    assert (record["low"] is not None) == has_interval
+    assert count in record["interval_note"].split()
+    assert record["interval_note"] in result.summary
+    assert record["interval_note"] in result.layout.printed_sections()[0].note
+
+
+@pytest.mark.parametrize(
     ("cluster", "message"),
     [
         ("split", "leaves nothing to resample"),
