@@ -8,7 +8,16 @@ from statistics import NormalDist
 import numpy as np
 
 from nlpeval.analysis.averages import narrowed
-from nlpeval.analysis.uncertainty.intervals import score_of
+from nlpeval.analysis.uncertainty.intervals import score_of, why_no_interval
+from nlpeval.analysis.uncertainty.margins import (
+    FEW_DIFFERENCES,
+    DrawnMargin,
+    agreeing,
+    bootstrap_test,
+    newcombe,
+    over_units,
+    with_margin,
+)
 from nlpeval.analysis.uncertainty.resampler import Resampler, chunks
 from nlpeval.analysis.uncertainty.resampling import (
     RESAMPLES,
@@ -16,7 +25,6 @@ from nlpeval.analysis.uncertainty.resampling import (
     Z,
     bootstrap,
     holm,
-    percentile_interval,
     resamples_for,
     run_noise,
 )
@@ -25,7 +33,7 @@ from nlpeval.core.measure import Measure, shared_rows
 from nlpeval.core.notices import InputError
 from nlpeval.core.options import Integer, OneOf
 from nlpeval.core.score import Score
-from nlpeval.utils.arrays import Floats, ratio
+from nlpeval.utils.arrays import Floats
 from nlpeval.utils.row_statistics import filled_rows, stacked
 from nlpeval.utils.wording import SIGNIFICANCE
 
@@ -38,7 +46,6 @@ TEST = OneOf(
     default="bootstrap",
     choices=lambda: TESTS,
 )
-_FEW_DIFFERENCES = 100  # If fewer rows differ, the bootstrap test gives too many false alarms.
 _FEWER_TRIALS = 2 * RESAMPLES  # For a randomisation test that the user did not ask for.
 _POWER = 0.8
 
@@ -71,7 +78,7 @@ class Method:
             return "a two-sided paired randomisation test"
         return (
             "a two-sided paired bootstrap, or a randomisation test if fewer than "
-            f"{_FEW_DIFFERENCES} "
+            f"{FEW_DIFFERENCES} "
             "examples differ"
         )
 
@@ -123,19 +130,32 @@ def paired(base: Measure, other: Measure, draws: Floats, method: Method) -> Scor
     gap = after - before
     if not method.is_tested:
         return Score(gap)
+    trials = max(TRIALS if method.test == "randomisation" else _FEWER_TRIALS, len(draws))
     differing = Units.of(base).effective_count(filled_rows(other.stats - base.stats))
-    if method.test == "randomisation" or differing < _FEW_DIFFERENCES:
-        trials = max(TRIALS if method.test == "randomisation" else _FEWER_TRIALS, len(draws))
-        null = _gaps_after_swaps(base, other, method.seed, trials)
-        null += _noise_of_runs(base, other, method.seed, trials)
-    else:
-        null = draws - gap
-    low, high = percentile_interval(gap, draws, independent_size(base))
-    return with_p_value(Score(gap, low, high), null=null)
+    if not differing and not (base.runs or other.runs):
+        return Score(gap, p=1.0, interval_note="no example differs")
+    tested = bootstrap_test(base, other, gap, draws, method.seed)
+    if base.runs or other.runs:  # Swapping outputs would ignore the variation between runs.
+        return tested
+    if method.test == "bootstrap" and differing >= FEW_DIFFERENCES and tested.low is not None:
+        return tested
+    return _with_exact_test(tested, _gaps_after_swaps(base, other, method.seed, trials))
+
+
+def _with_exact_test(gap: Score, null: Floats) -> Score:
+    """Use a randomisation test's p-value, unless it is significant while the interval includes 0.
+
+    That test asks whether the systems are interchangeable. Two systems with the same true score
+    need not be, as when only one of them has outliers.
+    """
+    exact = with_p_value(gap, null=null)
+    if gap.low is not None and (exact.p or 1) < SIGNIFICANCE <= (gap.p or 0):
+        return gap
+    return agreeing(exact)
 
 
 def _noise_of_runs(base: Measure, other: Measure, seed: int, count: int) -> Floats:
-    return run_noise(other, [seed, 1], count) - run_noise(base, [seed, 0], count)
+    return run_noise(other, seed, count) - run_noise(base, seed, count)
 
 
 def _gaps_after_swaps(base: Measure, other: Measure, seed: int, trials: int) -> Floats:
@@ -171,21 +191,18 @@ def unpaired(base: Measure, other: Measure, seed: int) -> Score:
     gap = after - before
     if base.clusters is not None and other.clusters is not None:
         return _unpaired_in_documents(base, other, gap, seed)
-    draws = bootstrap([other], seed)[0] - bootstrap([base], seed + 1)[0]
     both = _stacked(base, other)
     resampler = Resampler.of([both.stats]) if both.is_sum else Resampler(len(both))
     both = replace(both, stats=resampler.for_columns(both.stats))
     splits = resampler.splits(len(other), seed, _FEWER_TRIALS)
     null = [both.weigh(taken) - both.weigh(rest) for taken, rest in splits]
-    low, high = percentile_interval(gap, draws, min(len(base), len(other)))
     noise = _noise_of_runs(base, other, seed, _FEWER_TRIALS)
-    return with_p_value(Score(gap, low, high), null=np.concatenate(null) + noise)
+    tested = newcombe(score_of(base, seed + 1), score_of(other, seed), gap)
+    return _with_exact_test(tested, np.concatenate(null) + noise)
 
 
 def _unpaired_in_documents(base: Measure, other: Measure, gap: float, seed: int) -> Score:
     """Use a bootstrap t-test, because a document with rows in both groups cannot be permuted."""
-    from scipy.special import stdtr
-
     both = replace(_stacked(base, other), clusters=np.r_[base.clusters, other.clusters])
     units, sides = Units.of(both), np.repeat([0.0, 1.0], [len(base), len(other)])
     weightings = map(units.for_rows, Resampler(units.count).resamples(seed, RESAMPLES))
@@ -193,13 +210,10 @@ def _unpaired_in_documents(base: Measure, other: Measure, gap: float, seed: int)
         [both.weigh(w * sides) - both.weigh(w * (1 - sides)) for w in weightings]
     )
     draws += _noise_of_runs(base, other, seed, len(draws))
-    size = min(independent_size(base), independent_size(other))
-    low, high = percentile_interval(gap, draws, size)
-    if low is None:
-        return Score(gap)
-    error = np.nanstd(draws) * np.sqrt(size / (size - 1))
-    t = ratio(abs(gap), error, np.inf if gap else 0)
-    return Score(gap, low, high, p=float(2 * stdtr(size - 1, -t)))
+    smaller = min(base, other, key=independent_size)
+    if note := why_no_interval(smaller, size := independent_size(smaller), draws):
+        return Score(gap, interval_note=note)
+    return with_margin(gap, over_units(draws, size), None, (gap, gap))
 
 
 def detectable_errors(tests: int) -> float:
@@ -216,9 +230,8 @@ def detectable(gap: Score, tests: int = 1) -> float | None:
 
 def with_p_value(gap: Score, *, null: Floats) -> Score:
     """Add a two-sided p-value to a difference, from draws under the null hypothesis."""
-    null = null[np.isfinite(null)]
-    extreme = int((abs(null) >= abs(gap.value or 0) - 1e-12).sum())
-    return replace(gap, p=(1 + extreme) / (1 + len(null)), p_is_bound=len(null) > 0 and not extreme)
+    p, is_bound = DrawnMargin(abs(null[np.isfinite(null)])).test(abs(gap.value or 0))
+    return replace(gap, p=p, p_is_bound=is_bound)
 
 
 def corrected(gaps: Sequence[Score]) -> list[Score]:

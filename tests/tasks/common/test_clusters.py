@@ -82,7 +82,7 @@ def test_a_row_with_no_value_is_its_own_cluster():
     ("count", "cluster", "is_clustered", "severity", "said"),
     [
         (1, None, False, "info", "only to this document"),
-        (5, None, False, "info", "only to these documents"),
+        (5, None, False, "info", "only to these 5 documents"),
         (5, "doc_id", True, "warning", "no test between systems can reach"),
         (6, None, True, "info", "intervals are wide"),
         (SIZE, "doc_id", False, "info", "on its own"),
@@ -93,6 +93,21 @@ def test_few_and_many(count, cluster, is_clustered, severity, said):
     assert clusters_of(result) == (in_groups(count) if is_clustered else None)
     assert notice_of(result).severity == severity
     assert said in notice_of(result).message
+
+
+@pytest.mark.parametrize(
+    ("documents", "has_interval", "count"),
+    [(in_groups(5), True, "5"), ([0] * 35 + list(range(1, 26)), False, "26")],
+)
+def test_a_limited_or_missing_interval_is_explained_beside_the_score(
+    documents, has_interval, count
+):
+    result = classify(doc_id=documents)
+    record = result.to_dict()["systems"][0]["scores"]["accuracy"]
+    assert (record["low"] is not None) == has_interval
+    assert count in record["interval_note"].split()
+    assert record["interval_note"] in result.summary
+    assert record["interval_note"] in result.layout.printed_sections()[0].note
 
 
 @pytest.mark.parametrize(
