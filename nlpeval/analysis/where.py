@@ -75,6 +75,8 @@ def _condition(text: str, examples: Examples, system: str | None) -> Condition:
         return Condition.ids(rest)
     if isinstance(examples, Evaluation) and (word in _DIRECTIONS or word == "wrong"):
         return _outcome(examples, word, re.sub(r"^(with|for|by) ", "", rest) or system)
+    if isinstance(examples, Evaluation) and text.startswith(start := f"{Relation.REST} for "):
+        return Condition.rest_of_gap(examples.system(text.removeprefix(start)).name)
     if first_sign := _SIGN.search(text):
         examples.feature(text[: first_sign.start()].strip())  # Raises for an unknown feature.
     raise InputError(f"{quoted(text)} is not a condition. {_EXAMPLES}")

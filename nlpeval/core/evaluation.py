@@ -371,8 +371,9 @@ class Evaluation(Examples):
 
         The first metric's feature is plain `error`, unless the user has a column of that name.
         """
-        plain = {} if ERROR in self.extras else {ERROR: self.metrics[0]}
-        return plain | {f"{ERROR} ({metric})": metric for metric in self.metrics}
+        metrics = self.metrics if self.systems else []
+        plain = {ERROR: metric for metric in metrics[:1] if ERROR not in self.extras}
+        return plain | {f"{ERROR} ({metric})": metric for metric in metrics}
 
     def error_feature(self, metric: str) -> str:
         """Return the name of the feature that holds each row's error types under a metric."""

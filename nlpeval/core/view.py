@@ -22,7 +22,7 @@ class Relation(StrEnum):
     IDS = "ids"  # The value is `FIRST to LAST`: the rows with these ids, and those between them.
     CHANGED = "is changed"  # The value is `better` or `worse`, than the baseline.
     WRONG = "is wrong"  # The system's score on the row is short of perfect.
-    REST = "is the rest"  # The row is in no named slice of the system's gap to the baseline.
+    REST = "in the rest of the gap"  # The row is in no named slice of the gap to the baseline.
 
     @property
     def is_about_scores(self) -> bool:
@@ -59,6 +59,11 @@ class Condition:
         """Select a range of rows by their ids, written as `FIRST to LAST`."""
         return cls("id", Relation.IDS, stretch)
 
+    @classmethod
+    def rest_of_gap(cls, system: str) -> "Condition":
+        """Select the rows that are in no named slice of a system's gap to the baseline."""
+        return cls("gap", Relation.REST, "", system)
+
     def __str__(self) -> str:
         if self.relation is Relation.IDS:
             return f"ids {self.value}"
@@ -71,7 +76,7 @@ class Condition:
         if self.relation is Relation.WRONG:
             return f"wrong for {self.system}"
         if self.relation is Relation.REST:
-            return f"in the rest of the gap for {self.system}"
+            return f"{self.relation} for {self.system}"
         test = f"{self.feature} {self.relation} {self.value}"
         return f"{test} for {self.system}" if self.system else test
 

@@ -92,7 +92,9 @@ def oracle(key, candidate, references):
         return 100 * scorer.score_multi(references, candidate)[kind].fmeasure
     elif name == "meteor":
         words = [text.split() for text in references]
-        return 100 * meteor_score(words, candidate.split(), wordnet=meteor.tools()["wordnet"])
+        return 100 * meteor_score(
+            words, candidate.split(), wordnet=meteor.nltk_arguments()["wordnet"]
+        )
     elif name == "cider":
         gold = [references, *([text] for text in OTHER_REFERENCES)]
         gold = {row: [text.lower() for text in texts] for row, texts in enumerate(gold)}

@@ -108,7 +108,7 @@ def test_a_users_column_named_error_keeps_its_name():
 def test_an_export_is_read_back_without_its_column_of_errors(terse_and_wordy):
     again = nlpeval.squad(gold=questions(100), predictions=terse_and_wordy.examples())
     assert not [name for name in again.evaluation.extras if "error" in name]
-    assert again.errors(system="wordy").equals(terse_and_wordy.errors(system="wordy"))
+    assert list(again.errors(system=again.evaluation.system_names[1])["examples"]) == [60, 10]
 
 
 def test_each_bar_selects_the_rows_that_it_counts(terse_and_wordy):

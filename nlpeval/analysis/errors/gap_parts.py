@@ -68,7 +68,7 @@ def split_gap(
             swapped, reached = swapped | mask, reached + change
     rest = Part(
         name=f"all {'other ' if parts else ''}{plural(evaluation.unit)}",
-        selection=(Condition("gap", Relation.REST, "", system.name),) if parts else (),
+        selection=(Condition.rest_of_gap(system.name),) if parts else (),
         rows=np.flatnonzero(scored & ~swapped),
         gain=base.sign * (end - reached),
     )

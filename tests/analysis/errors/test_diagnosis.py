@@ -126,7 +126,7 @@ def test_a_slice_of_most_rows_is_a_cause_if_it_is_far_weaker_or_alone(chance):
     assert list(classified({"a": wrong}, genre=GENRES).diagnose().slice) == ["genre = news"]
 
 
-def test_a_causes_figures_leave_out_the_faulty_outputs():
+def test_a_cause_counts_its_whole_slice_but_costs_only_its_sound_outputs():
     gold, refused = ROWS // 20 % 2, ROWS % 7 == 0
     wrong = errors(np.where(GENRES == "letters", 0.5, 0.1))
     result = nlpeval.classify(
@@ -134,7 +134,10 @@ def test_a_causes_figures_leave_out_the_faulty_outputs():
         predictions=np.where(refused, "I will not say", np.where(wrong, 1 - gold, gold)).tolist(),
     )
     _, cause = result.diagnose().itertuples()
-    assert cause.value == pytest.approx(100 * (1 - wrong[(GENRES == "letters") & ~refused].mean()))
+    letters = GENRES == "letters"
+    excess = wrong[letters & ~refused].mean() - wrong[~letters & ~refused].mean()
+    assert (cause.slice, cause.examples) == ("genre = letters", letters.sum())
+    assert cause.cost == pytest.approx(100 * excess * (letters & ~refused).sum() / (~refused).sum())
     assert result.where(cause.slice).score().value == pytest.approx(cause.value)
 
 
@@ -178,13 +181,13 @@ def test_a_fault_in_any_run_is_counted_whatever_their_order():
 
 
 @pytest.mark.parametrize(
-    ("marked", "plain", "word"),
-    [("cats of rome", "cats in bern", "rome"), ("cats of", "cats in", "of")],
+    ("marked", "plain", "causes"),
+    [("cats of rome", "cats in bern", ["has “rome”"]), ("cats of", "cats in", [])],
 )
-def test_a_function_word_is_the_last_resort(marked, plain, word):
+def test_a_function_word_is_never_a_cause(marked, plain, causes):
     texts = np.where(GENRES == "letters", marked, plain)
     result = classified({"a": errors(np.where(GENRES == "letters", 0.6, 0.1))}, text=texts)
-    assert list(result.diagnose().slice) == [f"has “{word}”"]
+    assert list(result.diagnose().slice) == causes
 
 
 def test_one_character_of_japanese_is_no_cause():
@@ -281,9 +284,9 @@ def test_where_every_output_is_faulty_that_is_the_answer():
     assert result.show("diagnosis").to_dict()["systems"][0]["checks"][0]["cost"] is None
 
 
-def test_the_report_opens_on_the_diagnosis():
+def test_the_report_opens_on_the_errors():
     result = classified({"a": errors(np.where(GENRES == "letters", 0.5, 0.1))}, genre=GENRES)
-    assert result.report().split("<h2>")[1].startswith(result.sections("diagnosis")[0].title)
+    assert result.report().split("<h2>")[1].startswith(result.sections("errors")[0].title)
 
 
 # Each bound lies between the rate that is promised and twice that rate.

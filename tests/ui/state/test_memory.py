@@ -120,7 +120,7 @@ def test_words_are_forgotten_and_a_large_vocabulary_with_them(monkeypatch):
     tokenizer("zh")("some text")
     monkeypatch.setattr(pipeline, "_MAX_VOCABULARY", 10**9)
     forget_words()
-    assert words._read.cache_info().currsize == 0
+    assert words._words.cache_info().currsize == 0
     assert tokenizer("zh").__call__.cache_info().currsize == 0
     assert pipeline.blank("en") is small
     monkeypatch.setattr(pipeline, "_MAX_VOCABULARY", 0)

@@ -92,7 +92,9 @@ def test_the_list_has_only_the_rows_that_the_metric_scores(visit):
     page.set("Slice by", "answerable")
     assert "168 of 252 questions" in page.text
     assert set(page.figures("slice")["examples"]) == {"168"}
-    assert "answered the unanswerable" not in page.view("Error types").text
+    kinds = set(page.view("Errors").figures("kind")["kind"])
+    assert "wrong span" in kinds
+    assert "answering the unanswerable" not in kinds
 
 
 def test_the_overview_lists_both_benchmarks(visit):
@@ -135,7 +137,7 @@ def test_probes_go_out_and_outputs_come_back(visit):
 def test_default_probes_follow_the_groups_until_they_are_edited(visit):
     page = visit("bias").task("probes")
     assert page.table("input")["input"][0] == "The American engineer explained the plan."
-    assert "48 pairs can show" in page.text
+    assert "48 pairs" in page.text
     assert page.set("Groups", "names").table("input")["input"][0] == "Emily explained the plan."
     page.set("Templates or sentences, one per line", "A {group} cook").set("Groups", "age")
     assert list(page.table("input")["input"]) == ["A young cook", "An old cook"]

@@ -1,6 +1,7 @@
 """For every task, the page, the command that it shows, and the function give the same figures."""
 
 import json
+import re
 import shlex
 import subprocess
 from functools import partial
@@ -95,7 +96,7 @@ def test_page_command_and_function_agree(task, visit, cli, write, tmp_path, monk
         printed = cli.json(*shlex.split(command)[1:])
 
     result = public_function(task)(**keywords, seed=7)
-    shown = dict.fromkeys(section["tab"] for section in printed.get("sections", ()))
+    shown = re.findall(r"--show (\S+)", command)
     returned = json.loads(json.dumps(result.show(*shown).to_dict()))
     assert without_folders(printed) == without_folders(returned)
     if task.name not in STUDIES:

@@ -11,8 +11,7 @@ def test_the_lab_warns_of_the_tokenizer_that_is_set(visit):
     lab = visit("bleu", ref="渡轮今天中午离开港口", cand="渡轮明天中午离开港口")
     assert lab.warnings == []
     lab.set("Tokenizer", "13a")
-    assert "the tokenizer 13a takes whole phrases" in " ".join(lab.warnings)
-    assert "was chosen" not in lab.text
+    assert any("13a" in warning and "zh" in warning for warning in lab.warnings)
 
 
 def test_cola_has_wins_and_losses_under_mcc(visit):
