@@ -372,7 +372,7 @@ class Evaluation(Examples):
         The first metric's feature is plain `error`, unless the user has a column of that name.
         """
         metrics = self.metrics if self.systems else []
-        plain = {ERROR: metric for metric in metrics[:1] if ERROR not in self.extras}
+        plain = {ERROR: metrics[0]} if metrics and ERROR not in self.extras else {}
         return plain | {f"{ERROR} ({metric})": metric for metric in metrics}
 
     def error_feature(self, metric: str) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
@@ -65,6 +66,6 @@ def _where_possible(evaluation: Evaluation, has_error: Mask) -> Mask:
     is_possible = np.ones(len(evaluation), bool)
     for feature in evaluation.features.values():
         if feature.is_gold:
-            labels = {feature.values[row] for row in np.flatnonzero(has_error)}
+            labels = set(compress(feature.values, has_error))
             is_possible &= np.array([label in labels for label in feature.values])
     return is_possible

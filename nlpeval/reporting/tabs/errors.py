@@ -16,6 +16,7 @@ from nlpeval.core.score import Record
 from nlpeval.reporting.charts.style import BLUE, GREY, ORANGE
 from nlpeval.reporting.charts.waterfall import WaterfallRow, waterfall
 from nlpeval.reporting.error_details import hotspot_sections
+from nlpeval.reporting.headline import headline
 from nlpeval.reporting.sections import RowOrder, Section, Tab, ViewLink, for_each_system
 from nlpeval.reporting.tabs import slices
 from nlpeval.utils.arrays import none_if_nan
@@ -138,8 +139,8 @@ def _sections(focus: Focus[Evaluation]) -> list[Section]:
     scores = f"{system.name} scores {with_unit(score, measure.digits, measure.title)}"
     if not evaluation.repairs(system, focus.metric):
         answer = (
-            f"{scores}. This score cannot be computed again for corrected outputs, so it is "
-            "shown by slice and not by type of error."
+            f"{headline(focus)} This score cannot be computed again for corrected outputs, so it "
+            "is shown by slice and not by type of error."
         )
         return [replace(slices.chosen_slices(focus)[0], title=title, answer=answer)]
     if not costs:
