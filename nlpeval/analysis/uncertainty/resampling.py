@@ -15,6 +15,7 @@ TRIALS = 10_000
 FEWEST_ROWS = 3  # With fewer, the variation between rows cannot be estimated.
 Z = NormalDist().inv_cdf(0.975)
 _SERIES_FROM = 30  # Degrees of freedom from which `student_t`'s series is within 0.0001.
+_MOST_USED = 0.25  # With more classes per row, the allowance for their bias covers the rest.
 _UNSEEN_ROWS = 2.0  # The mean number of `Interval.unseen` rows that a resample gets.
 
 
@@ -42,14 +43,17 @@ def bootstrap(measures: Sequence[Measure], seed: int, count: int = RESAMPLES) ->
 
 def _scores(run: Measure, totals: Floats, seed: int) -> Floats:
     """Return the score of each resample's totals, with unseen rows and corrected for bias."""
-    scores, shift = run.finish(totals), 0.0
-    if run.interval.is_biased and np.isfinite(scores).any():
-        drift = float(np.nanmean(scores)) - (run.value() or 0)
-        shift = (run.correction()[0].sum() if run.interval.correction else -drift) - drift
+    scores = with_unseen = run.finish(totals)
     if run.is_sum and not run.interval.is_wilson:
         unseen = run.unseen_totals(np.random.default_rng([seed, 1]), len(totals), _UNSEEN_ROWS)
-        scores = run.finish(totals + unseen) if unseen.any() else scores
-    return scores + shift
+        with_unseen = run.finish(totals + unseen) if unseen.any() else scores
+    if not (run.interval.is_biased and np.isfinite(scores).any()):
+        return with_unseen
+    value, mean, (corrections, _) = run.value() or 0, np.nanmean(scores), run.correction()
+    centre = value + (corrections.sum() if len(corrections) else value - mean)
+    # Each class uses up a degree of freedom, which makes the bootstrap's variance too small.
+    used = min(len(corrections) / len(run), _MOST_USED)
+    return np.asarray(centre + (with_unseen - mean) / np.sqrt(1 - used))
 
 
 def _pooled(runs: Sequence[Measure], seed: int, count: int) -> Iterator[list[Floats]]:

@@ -52,7 +52,7 @@ def macro_f1_correction(totals: Floats) -> Floats:
     hits, rows = _hits_and_rows(totals)
     *_, bias = _jackknife(hits, rows)
     unknown = np.select([rows == 0, rows == 1], [1, _MOST_BIAS_OF_ONE_ROW])
-    return 100 * np.array([-bias, unknown - bias]) / len(rows)
+    return np.stack([-bias, unknown - bias]) * (100 / len(rows))
 
 
 def _hits_and_rows(totals: Floats) -> tuple[Floats, Floats]:

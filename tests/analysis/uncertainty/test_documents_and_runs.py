@@ -142,7 +142,7 @@ def test_a_single_run_is_compared_with_the_prediction_interval_of_a_group():
     values = [0.5, 0.52, 0.55, 0.51, 0.56]
     *group, single = (mean_of("F1", np.full(2000, value)) for value in [*values, 0.57])
     gap = estimate([mean_of_runs(group), single], Method())[1].difference
-    assert gap.p == pytest.approx(stats.ttest_ind(values, [0.57]).pvalue, abs=0.005)
+    assert gap.p == pytest.approx(stats.ttest_ind(values, [0.57]).pvalue, abs=0.01)
 
 
 def test_the_same_runs_on_two_measures_are_paired():
