@@ -76,7 +76,7 @@ def _leaderboard_note(focus: Focus[Evaluation], columns: Iterable[ScoreColumn]) 
     note += f", {scope}." if (scope := focus.measure.display.scope) else "."
     scores = (score for column in columns for score in column.scores.values())
     for reason in dict.fromkeys(score.interval_note for score in scores if score.low is None):
-        note += f" There is no interval where {reason}." if reason else ""
+        note += f" An interval is missing because {reason}." if reason else ""
     if focus.has_several_systems:
         note += f" p compares each system with {focus.baseline.name}, by {name_of_test(focus)}."
     if len(evaluation.systems) > 2:

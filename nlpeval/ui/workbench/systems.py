@@ -70,7 +70,7 @@ def _count_runs(name: str, scores: Scores | None) -> int:
 def _score_html(scores: Scores, name: str, metric: str) -> Markup:
     score, measure = scores.score(metric, name), scores.evaluation.system(name).measures[metric]
     interval = format_interval(score.low, score.high, measure.digits)
-    aside = interval if scores.focus.has_several_systems else measure.title
+    aside = (interval or "no interval") if scores.focus.has_several_systems else measure.title
     line = Markup('<b>{}</b> <small title="{}">{}</small>')
     tooltip = interval_phrase(score, measure.digits)
     return line.format(figure(score.value, measure.digits), tooltip, aside)
