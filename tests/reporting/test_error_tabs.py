@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import binom
 
 import nlpeval
 from nlpeval.core.bundle import bundled
@@ -177,6 +178,17 @@ def test_the_interval_of_a_cause_that_barely_passes_covers_its_true_cost():
     assert 15 < len(found) < 55
     assert np.mean([cause["low"] <= 1 <= cause["high"] for cause in found]) >= 0.9
     assert np.mean([cause["low"] < cause["cost"] / 2 for cause in found]) >= 0.9
+
+
+@pytest.mark.parametrize("expected", [3, 7, 12])
+def test_the_interval_of_a_rare_type_covers_its_true_cost(expected):
+    """Coverage is exact here: each number of errors is weighted by its binomial probability."""
+    size, counts = 300, np.arange(1, 30)
+    systems = {f"s{count}": answering(wrong=range(count), size=size) for count in counts}
+    result = nlpeval.squad(gold=questions(size), predictions=systems)
+    found = pd.concat(result.errors(system=f"s{count}") for count in counts)
+    cost, chances = 100 * expected / size, binom.pmf(counts, size, expected / size)
+    assert np.average((found["low"] <= cost) & (cost <= found["high"]), weights=chances) >= 0.93
 
 
 def test_gpt4_loses_to_fid_on_natural_questions_only_by_form(shared):

@@ -4,6 +4,7 @@ As in TIDE (Bolya et al., 2020), the errors are fixed one type at a time, and a 
 change in the score. The costs therefore add up exactly.
 """
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
@@ -11,6 +12,7 @@ from functools import cache
 import numpy as np
 
 from nlpeval.analysis.averages import mean_of_sets, score_sets
+from nlpeval.analysis.uncertainty.intervals import NO_WIDTH
 from nlpeval.analysis.uncertainty.resampling import bootstrap, percentile_interval
 from nlpeval.analysis.uncertainty.units import independent_size
 from nlpeval.core.errors import ErrorType, Repair, Scorer
@@ -82,8 +84,24 @@ def _costs(
         masks = [rows_with(evaluation, system, metric, error) for system in weights]
         rows, cost = scored[np.any(masks, axis=0)[scored]], float(total[0])
         if len(rows) or cost:
-            found.append(ErrorCost(error, rows, cost, *percentile_interval(cost, total[1:], size)))
+            ends = _interval(cost, total[1:], size, len(rows), may_be_negative=len(weights) > 1)
+            found.append(ErrorCost(error, rows, cost, *ends))
     return found
+
+
+def _interval(
+    cost: float, draws: Floats, size: float, errors: int, *, may_be_negative: bool
+) -> tuple[float | None, float | None]:
+    """Return the bootstrap interval, widened as if there were two more errors of this type.
+
+    Without that, the interval of a rare type is too narrow. The adjustment is Bonett and Price's.
+    """
+    low, high = percentile_interval(cost, draws, size)
+    if low is None or high is None or high - low < NO_WIDTH:
+        return None, None
+    factor = math.sqrt(1 + 2 / max(errors, 1))
+    least = -math.inf if may_be_negative else min(low, 0)
+    return max(cost - factor * (cost - low), least), cost + factor * (high - cost)
 
 
 def rows_with(evaluation: Evaluation, system: System, metric: str, error: ErrorType) -> Mask:
