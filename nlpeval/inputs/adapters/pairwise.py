@@ -51,6 +51,7 @@ def from_battles(table: Table) -> Table:
 
     MT-Bench judges each pair in both orders, and counts a disagreement as a draw.
     """
+    table = _with_model_names(table)
     sides = next((pair for pair in ("12", "ab") if has_columns(table, _names("model", pair))), "")
     verdicts = [name for name in ("winner", "g1_winner", "g2_winner") if name in table.columns]
     if not sides or not verdicts:
@@ -86,6 +87,20 @@ def from_battles(table: Table) -> Table:
     unused += [*verdicts, "g2_user_prompt", "g2_judgment", "m1_score", "m2_score", "tstamp"]
     table = table.renamed({"g1_judgment": "judgment", "g1_user_prompt": "judge_prompt"})
     return table.dropping(unused).with_columns(columns)
+
+
+def _with_model_names(table: Table) -> Table:
+    """Name the models of a table that has only two outputs and the winner."""
+    if "winner" not in table.columns or {"model_a", "model_1"} & table.columns.keys():
+        return table
+    for stem in _OUTPUTS:
+        pairs = {("A", "B"): _names(stem, "ab"), ("model", "baseline"): f"{stem} baseline_{stem}"}
+        for (model, opponent), outputs in pairs.items():
+            if has_columns(table, outputs):
+                names = dict(zip(outputs.split(), _names(stem, "ab").split(), strict=True))
+                models = {"model_a": [model] * len(table), "model_b": [opponent] * len(table)}
+                return table.renamed(names).with_columns(models)
+    return table
 
 
 def _names(stem: str, sides: str) -> str:

@@ -58,7 +58,8 @@ def _matches(pattern: str, column: str) -> bool:
 
 
 # A suffix names a system or numbers a reference, unless it says that the column is about the text.
-SUFFIX = r"(\d+|_(?!(.*_)?(ids?|len|length|lang|language|scores?|probs?|conf\w*|type|count)$)\w+)?"
+_ABOUT_A_TEXT = r"ids?|len|length|lang|language|scores?|probs?|conf\w*|type|count|tokens(_details)?"
+SUFFIX = rf"(\d+|_(?!(.*_)?({_ABOUT_A_TEXT})$)\w+)?"
 ID = Role(
     "id",
     "idx index id uid guid q(as)?_?id (example|sample|question|query|item|instance|row|custom)_?id "

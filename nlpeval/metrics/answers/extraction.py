@@ -49,7 +49,8 @@ _ONLY_NUMBER = regex.compile(
     _FLAGS,
 )
 _STATED_LETTER = regex.compile(
-    rf"""(?:{_PHRASE}|\\boxed\{{) {_FILLER} {_LETTER}
+    rf"""(?:{_PHRASE} | \\boxed\{{ | (?<!if\ )\bI(?:\ would|\ will|['’]d|['’]ll)?
+                                     \ (?:choose|pick|select|go\ with)\b) {_FILLER} {_LETTER}
     | (?:\(|\boption\ ) {_LETTER} [)*]*\ is\ (?:the\ )?(?:correct|right|best)\b""",
     _FLAGS,
 )

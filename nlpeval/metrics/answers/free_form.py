@@ -1,11 +1,12 @@
 """The metrics for free-form answers, and the choice among them by the type of the gold answers."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
 from string import ascii_uppercase
 
 from nlpeval.inputs.tables.cells import as_number
+from nlpeval.inputs.tables.table import rows_by_value
 from nlpeval.metrics.answers.extraction import Extracted, chosen_option, final_number, number_value
 from nlpeval.metrics.answers.score import contains_answer, score_answer
 
@@ -15,6 +16,7 @@ FREE_FORM_METRICS = TEXT_ANSWER_METRICS | EXTRACTING_METRICS
 
 _NEARLY_ALL = 0.9
 _LETTER = re.compile(r"\W*([A-Ra-r])\W*")
+_WORD = re.compile(r"(?<![\\\w])[^\W\d_]{2}")  # Not a variable, and not a command of LaTeX.
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,7 @@ class Problem:
     gold: Sequence[str]
     question: str = ""
     options: Sequence[str] = ()
+    extraction: str | None = None  # `number` or `choice`, or `None` if the answer is text.
 
     def extract(self, metric: str, text: str) -> Extracted | None:
         """Return the answer that the metric `number` or `choice` finds in a text."""
@@ -72,10 +75,21 @@ class Problem:
 def extracting_metric(problems: Sequence[Problem]) -> str | None:
     """Return `choice` or `number` if nearly all the gold answers suit it, or `None` for text.
 
+    Formulas among a majority of numbers, as in MATH, count as numbers.
+
     >>> [extracting_metric([Problem([gold])]) for gold in ("(B)", "1,200", "May 3")]
     ['choice', 'number', None]
     """
-    for metric in ("choice", "number"):
-        if sum(each.suits(metric) for each in problems) >= _NEARLY_ALL * len(problems):
-            return metric
-    return None
+    enough = _NEARLY_ALL * len(problems)
+    if sum(each.suits("choice") for each in problems) >= enough:
+        return "choice"
+    others = [each for each in problems if not each.suits("number")]
+    texts = sum(not each.gold or any(map(_WORD.search, each.gold)) for each in others)
+    return "number" if 2 * len(others) < len(problems) and len(problems) - texts >= enough else None
+
+
+def with_extractions(problems: Sequence[Problem], subtasks: Sequence[Hashable]) -> list[Problem]:
+    """Give each problem the extraction that suits the gold answers of its subtask."""
+    groups = rows_by_value(subtasks).items()
+    metrics = {name: extracting_metric([problems[row] for row in rows]) for name, rows in groups}
+    return [replace(p, extraction=metrics[n]) for p, n in zip(problems, subtasks, strict=True)]

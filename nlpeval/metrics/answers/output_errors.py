@@ -59,21 +59,18 @@ class Attempt(NamedTuple):
     extracted: str | None = None
 
 
-def output_error(
-    output: str, problem: Problem, extraction: str | None, *, is_cut_off: bool, is_logged: bool
-) -> ErrorType:
+def output_error(output: str, problem: Problem, *, is_cut_off: bool, is_logged: bool) -> ErrorType:
     """Return the type of error in an output that did not get a perfect score.
 
     Args:
         output: The whole output.
         problem: What it answers.
-        extraction: `number` or `choice`, or `None` if the gold answer is text.
         is_cut_off: Whether the output stops early. See `cut_off`.
         is_logged: Whether the score is the file's own, and not one of our metrics.
     """
     if not output.strip():
         return errors.NO_PREDICTION
-    if extraction is None:
+    if (extraction := problem.extraction) is None:
         error = errors.answer_error(output, problem.gold, problem.question)
         if error.group is ErrorGroup.FORM:
             return MISSED if is_logged else error

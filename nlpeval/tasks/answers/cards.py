@@ -14,6 +14,7 @@ from nlpeval.reporting.examples import carded_systems, output_line, with_score
 from nlpeval.reporting.html import marks
 from nlpeval.reporting.html.cards import Card, Line
 from nlpeval.tasks.answers.evaluation import AnswersEvaluation
+from nlpeval.tasks.answers.reading import ACCURACY
 from nlpeval.tasks.answers.scoring import ScoredAttempts
 from nlpeval.utils.wording import shortened
 
@@ -28,7 +29,7 @@ def card(focus: Focus[AnswersEvaluation], row: int) -> Card:
     if len(problem.question) > 2 * _BEFORE:
         folded.append(Line("whole question", problem.question))
     options = dict(zip(ascii_uppercase, problem.options, strict=False))
-    extraction = focus.evaluation.attempts[focus.system.read_as].extraction
+    extraction = problem.extraction
     wanted = dict.fromkeys(problem.accepted(extraction) if extraction else problem.gold)
     gold = " | ".join(f"{text}. {options[text]}" if text in options else text for text in wanted)
     lines = [Line("gold", marks.styled("gold", gold))]
@@ -59,12 +60,12 @@ def _verdict(metric: str, scored: ScoredAttempts, at: int) -> str:
 def _marked(scored: ScoredAttempts, at: int, is_short: bool = False) -> str:
     """Return an output, with the extracted answer underlined and a right answer highlighted."""
     text, problem, found = scored.attempts[at].output, scored.problems[at], scored.extracted[at]
-    span = found.span if found else None if scored.extraction else find_answer(text, problem.gold)
+    span = found.span if found else None if problem.extraction else find_answer(text, problem.gold)
     styles = ["predicted"] if found else []
-    if not found or found.value in problem.accepted(str(scored.extraction)):
+    if not found or found.value in problem.accepted(str(problem.extraction)):
         styles.append("gold")
     # Without an answer to show, an extraction's last words matter most, and otherwise the first.
-    start, end = span or (len(text) if scored.extraction else min(len(text), _BEFORE),) * 2
+    start, end = span or (len(text) if problem.extraction else min(len(text), _BEFORE),) * 2
     low, high = (max(0, start - _BEFORE), end + _AFTER) if is_short else (0, len(text))
     part = marks.highlighted(text[low:high], {s: [(start - low, end - low)] for s in styles})
     return "…" * (low > 0) + part.strip() + "…" * (high < len(text))
@@ -72,6 +73,8 @@ def _marked(scored: ScoredAttempts, at: int, is_short: bool = False) -> str:
 
 def _explain(focus: Focus[AnswersEvaluation], row: int, system: System) -> Explanation | None:
     attempts = focus.evaluation.attempts[system.read_as].by_row[row]
-    if focus.metric not in FREE_FORM_METRICS or len(attempts) > 1:
+    problem = focus.evaluation.problems[row]
+    metric = problem.extraction or "exact" if focus.metric == ACCURACY else focus.metric
+    if metric not in FREE_FORM_METRICS or len(attempts) > 1:
         return None
-    return explain_output(focus.metric, attempts[0].output, focus.evaluation.problems[row])
+    return explain_output(metric, attempts[0].output, problem)

@@ -1,7 +1,7 @@
 """The evaluation of free-form answers: the choice of metrics, with features and notices."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -18,12 +18,21 @@ from nlpeval.metrics.answers.free_form import (
     EXTRACTING_METRICS,
     TEXT_ANSWER_METRICS,
     Problem,
-    extracting_metric,
+    with_extractions,
 )
 from nlpeval.metrics.repeats import default_pass_metrics, parse_pass_metric
-from nlpeval.tasks.answers.reading import SCHEMA, VERDICT, attempts_of, problems_in, read_answers
+from nlpeval.tasks.answers.reading import (
+    ACCURACY,
+    SCHEMA,
+    VERDICT,
+    attempts_of,
+    problems_in,
+    read_answers,
+)
 from nlpeval.tasks.answers.scoring import TITLES, ScoredAttempts
 from nlpeval.tasks.common.features import lengths, negation, question_words
+from nlpeval.tasks.common.sets import default_sets
+from nlpeval.tasks.scored.reading.roles import TEST_SET
 from nlpeval.text.language import guess_language
 from nlpeval.utils.cache import Cache
 from nlpeval.utils.wording import counted, listed, quoted
@@ -54,17 +63,15 @@ def evaluate(request: Request, cache: Cache) -> AnswersEvaluation:
     if unknown := [name for name in asked if name not in TITLES and not parse_pass_metric(name)]:
         raise InputError(f"There is no metric {quoted(unknown[0])}. Choose among {_NAMES}.")
     dataset = read_answers(request, cache)
-    problems = problems_in(dataset)
-    extraction = next(filter(EXTRACTING_METRICS.get, asked), None) or extracting_metric(problems)
-    passing = next((n for n in asked if n in TITLES and n != "f1"), extraction or "exact")
-    scored = {
-        system.name: ScoredAttempts(problems, attempts_of(system), extraction, passing)
-        for system in dataset.systems
-    }
-    metrics = _metrics(asked, extraction, list(scored.values()))
+    problems, column = _typed_problems(dataset, asked)
+    extractions = {problem.extraction for problem in problems}
+    default = ACCURACY if len(extractions) > 1 else problems[0].extraction
+    passing = next((n for n in asked if n in TITLES and n != "f1"), default or "exact")
+    scored = {s.name: ScoredAttempts(problems, attempts_of(s), passing) for s in dataset.systems}
+    metrics = _metrics(asked, default, list(scored.values()))
     questions = [problem.question for problem in problems]
     shown: Columns = {"question": questions} if any(questions) else {}
-    notices = [*dataset.notices, *_gold_notices(dataset, problems, extraction)]
+    notices = [*dataset.notices, *_gold_notices(dataset, problems, default)]
     for system in dataset.systems:
         test = _pairing_test(scored[system.name], problems)
         paired_by = "key" if dataset.table.whole else system.paired_by
@@ -76,8 +83,9 @@ def evaluate(request: Request, cache: Cache) -> AnswersEvaluation:
         ids=dataset.ids,
         inputs=questions,
         texts={**shown, "answers": [problem.gold for problem in problems]},
-        describe=partial(_features, dataset, problems, extraction),
+        describe=partial(_features, dataset, problems, default),
         extras=dataset.extras,
+        sets=default_sets(column, dataset.extras),
         systems=[each.system(name, metrics) for name, each in scored.items()],
         notices=notices,
         readings=dataset.readings,
@@ -86,16 +94,28 @@ def evaluate(request: Request, cache: Cache) -> AnswersEvaluation:
     )
 
 
-def _metrics(
-    asked: list[str], extraction: str | None, systems: Sequence[ScoredAttempts]
-) -> list[str]:
+def _typed_problems(dataset: Dataset, asked: Sequence[str]) -> tuple[list[Problem], str]:
+    """Return the problems with their extractions, and any column of subtasks of different types."""
+    problems = problems_in(dataset)
+    if extraction := next(filter(EXTRACTING_METRICS.get, asked), None):
+        return [replace(problem, extraction=extraction) for problem in problems], ""
+    for column in TEST_SET.among(list(dataset.extras)):
+        typed = with_extractions(problems, dataset.table.keys([column]))
+        if len({problem.extraction for problem in typed}) > 1:
+            return typed, column
+    return with_extractions(
+        problems, dataset.ids if ACCURACY in asked else [""] * len(problems)
+    ), ""
+
+
+def _metrics(asked: list[str], default: str | None, systems: Sequence[ScoredAttempts]) -> list[str]:
     """Return the metrics that the user chose, or else all that suit the files."""
     have_verdicts = not any(np.isnan(each.scores(VERDICT.name)).all() for each in systems)
     if VERDICT.name in asked and not have_verdicts:
         raise InputError("The metric “verdict” needs a column of verdicts or extracted answers.")
     if asked:
         return asked
-    metrics = [extraction] if extraction else list(TEXT_ANSWER_METRICS)
+    metrics = [default] if default else list(TEXT_ANSWER_METRICS)
     samples = [[True] * len(own) for each in systems for own in each.by_row if own[0].output]
     metrics += (each.name for each in default_pass_metrics(samples) if each.k > 1)
     return [*metrics, VERDICT.name] if have_verdicts else metrics
@@ -103,19 +123,21 @@ def _metrics(
 
 def _pairing_test(scored: ScoredAttempts, problems: Sequence[Problem]) -> PairingTest:
     """Test the pairing on the extracted answers, since the rest of an output is not scored."""
-    if not (metric := scored.extraction):
-        outputs = [own[0].output for own in scored.by_row]
-        return PairingTest(vectors([problem.gold for problem in problems]), outputs)
-    firsts = (scored.extracted[at] for at in scored.starts)
-    gold = vectors([problem.accepted(metric) for problem in problems])
-    return PairingTest(gold, [found.value if found else "" for found in firsts])
+    gold = [p.accepted(p.extraction) if p.extraction else p.gold for p in problems]
+    outputs = [
+        (found.value if found else "") if problem.extraction else attempt.output
+        for problem, attempt, found in zip(
+            scored.problems, scored.attempts, scored.extracted, strict=True
+        )
+    ]
+    return PairingTest(vectors(gold), [outputs[at] for at in scored.starts])
 
 
 def _gold_notices(
     dataset: Dataset, problems: Sequence[Problem], metric: str | None
 ) -> Iterator[Notice]:
     """Report the gold answers that do not suit `number` or `choice`. Raise if none does."""
-    if not metric:
+    if not metric or metric == ACCURACY:
         return
     ids = [name for name, each in zip(dataset.ids, problems, strict=True) if not each.suits(metric)]
     wanted = "numbers" if metric == "number" else "options or their letters"
@@ -130,13 +152,13 @@ def _gold_notices(
 
 def _unstated_choice_notices(name: str, scored: ScoredAttempts) -> Iterator[Notice]:
     """Compare with chance how the file scores the outputs that state no option."""
-    unstated = [at for at, found in enumerate(scored.extracted) if not found]
-    guessed = [at for at in unstated if scored.attempts[at].extracted]
-    if scored.extraction != "choice" or not guessed:
+    choices = [at for at, problem in enumerate(scored.problems) if problem.extraction == "choice"]
+    guessed = [at for at in choices if scored.attempts[at].extracted and not scored.extracted[at]]
+    if not guessed:
         return
     from scipy.stats import binomtest  # Slow to import.
 
-    letters = {letter for problem in scored.problems for letter in problem.accepted("choice")}
+    letters = {letter for at in choices for letter in scored.problems[at].accepted("choice")}
     chance = np.mean([1 / len(scored.problems[at].options or letters) for at in guessed])
     right = int(scored.scores(VERDICT.name)[guessed].sum())
     is_above = binomtest(right, len(guessed), chance, alternative="greater").pvalue < 0.05
@@ -151,7 +173,7 @@ def _unstated_choice_notices(name: str, scored: ScoredAttempts) -> Iterator[Noti
     )
 
 
-def _features(dataset: Dataset, problems: Sequence[Problem], extraction: str | None) -> Features:
+def _features(dataset: Dataset, problems: Sequence[Problem], metric: str | None) -> Features:
     questions = [problem.question for problem in problems]
     lang = guess_language(questions)
     features = {
@@ -159,9 +181,9 @@ def _features(dataset: Dataset, problems: Sequence[Problem], extraction: str | N
         "question length": lengths(questions, lang),
         **negation(questions, lang),
     }
-    if extraction == "choice":
-        letters = [problem.accepted(extraction)[0] for problem in problems]
+    if metric == "choice":
+        letters = [problem.accepted(metric)[0] for problem in problems]
         features["gold option"] = Feature(letters, order=sorted(set(letters)))
-    elif not extraction:
+    elif not metric:
         features["answer length"] = lengths([each.gold[0] for each in problems], lang, "answers")
     return with_columns(features, dataset.extras)

@@ -18,7 +18,8 @@ from nlpeval.inputs.files.records import table_from_records
 from nlpeval.inputs.pipeline import read_dataset
 from nlpeval.inputs.schema import Schema, rows_without_gold
 from nlpeval.inputs.tables import kinds
-from nlpeval.inputs.tables.cells import unpacked
+from nlpeval.inputs.tables.cells import as_list, field_at, unpacked
+from nlpeval.inputs.tables.chats import turns_in
 from nlpeval.inputs.tables.roles import CANDIDATE, REFERENCE, SUFFIX, Role, choosing
 from nlpeval.inputs.tables.table import Table, rows_by_value, taken
 from nlpeval.metrics.answers.free_form import FREE_FORM_METRICS, Problem
@@ -26,7 +27,7 @@ from nlpeval.metrics.answers.output_errors import Attempt
 from nlpeval.tasks.scored.reading.log_files import LogFile
 from nlpeval.tasks.scored.reading.roles import ID, TRIAL
 from nlpeval.tasks.scored.reading.runs import read_runs
-from nlpeval.tasks.scored.reading.samples import SAMPLES, one_row_per_example
+from nlpeval.tasks.scored.reading.samples import SAMPLES, one_row_per_example, with_samples
 from nlpeval.utils.cache import Cache
 
 OUTPUTS = Slot(
@@ -85,6 +86,31 @@ _OPTIONS = Role(
 _STOP_REASON = Role("stop_reason", "(finish|stop)_reason", kinds.TEXT)
 VERDICT = Role("verdict", "(is_)?correct verdict judge(ment)? passed", kinds.SCORE)
 EXTRACTED = Role("extracted", "extracted(_answer)? predicted_answer pred(iction)?", kinds.TEXT)
+# A list of `predictions` is ranked, and only its first item counts. These are samples.
+_SAMPLED = Role("sampled", "(model_)?(responses|completions|outputs|generations|generated_texts)")
+ACCURACY = "accuracy"  # The metric that scores each question by the type of its gold answers.
+
+
+def _one_row_per_output(table: Table) -> Table:
+    """Give a row to each output in a list of samples, or in a reply of OpenAI's API or of vLLM."""
+    replies = filter(table.column, ("response.body.choices", "response.choices"))
+    column = next(replies, "") or next(iter(_SAMPLED.among(list(table.columns))), "")
+    cells, outer = table.column(column), column.partition(".")[0]
+    is_chosen = {role for role, names in table.chosen.items() if names in (outer, (outer,))}
+    is_other = is_chosen != table.chosen.keys() & {_OUTPUT.name} or _OUTPUT.name in table.roles
+    has_lists = any(isinstance(unpacked(cell), list) and not turns_in(cell) for cell in cells)
+    if table.system is None or is_other or not has_lists:
+        return table
+    lists = [as_list(cell) or [""] for cell in cells]
+    sizes, items = list(map(len, lists)), [item for own in lists for item in own]
+    columns = {outer: [kinds.text_in(field_at(each, "message") or each) for each in items]}
+    if any(reasons := [field_at(each, "finish_reason") or "" for each in items]):
+        columns["finish_reason"] = reasons
+    for name in (n for r in (_STOP_REASON, VERDICT, EXTRACTED) for n in r.among([*table.columns])):
+        if list(map(len, own := list(map(as_list, table.columns[name])))) == sizes:
+            columns[name] = [item for cell in own for item in cell]
+    table = table.with_role(_OUTPUT.name, outer)
+    return with_samples(table, sizes, columns) if max(sizes) > 1 else table.with_columns(columns)
 
 
 def _name_systems(table: Table) -> Table:
@@ -112,7 +138,7 @@ def _merge_samples(table: Table) -> Table:
     return one_row_per_example(replace(table, roles={_QUESTION.name: (), **table.roles}))
 
 
-_COMPUTED = "|".join([*FREE_FORM_METRICS, VERDICT.name, EXTRACTED.name, r"pass[@^]\d+"])
+_COMPUTED = "|".join([*FREE_FORM_METRICS, ACCURACY, VERDICT.name, EXTRACTED.name, r"pass[@^]\d+"])
 SCHEMA = Schema(
     unit="question",
     gold_slot=REFERENCES,
@@ -127,6 +153,7 @@ SCHEMA = Schema(
         from_lighteval,
         from_opencompass,
         split_evouna_answers,
+        _one_row_per_output,
         _name_systems,
     ],
     merge_repeats=_merge_samples,

@@ -16,13 +16,13 @@ from nlpeval.metrics.answers.extraction import Extracted
 from nlpeval.metrics.answers.free_form import FREE_FORM_METRICS, Problem
 from nlpeval.metrics.answers.output_errors import OUTPUT_ERRORS, Attempt, cut_off, output_error
 from nlpeval.metrics.repeats import parse_pass_metric, solved_feature
-from nlpeval.tasks.answers.reading import VERDICT
+from nlpeval.tasks.answers.reading import ACCURACY, VERDICT
 from nlpeval.tasks.common.features import lengths
 from nlpeval.text.language import guess_language
 from nlpeval.utils.arrays import Floats, Mask, ratio
 from nlpeval.utils.cancellation import cancellable
 
-TITLES = {**FREE_FORM_METRICS, VERDICT.name: "File's own score"}
+TITLES = {**FREE_FORM_METRICS, ACCURACY: "Accuracy", VERDICT.name: "File's own score"}
 
 
 class ScoredAttempts:
@@ -31,18 +31,13 @@ class ScoredAttempts:
     Args:
         problems: Each question.
         by_row: The attempts at each question.
-        extraction: `number` or `choice`, or `None` if the gold answers are text.
         passing: The metric that decides whether a sample passes, for pass@K.
     """
 
     def __init__(
-        self,
-        problems: Sequence[Problem],
-        by_row: Sequence[list[Attempt]],
-        extraction: str | None,
-        passing: str,
+        self, problems: Sequence[Problem], by_row: Sequence[list[Attempt]], passing: str
     ) -> None:
-        self.by_row, self.extraction, self._passing = by_row, extraction, passing
+        self.by_row, self._passing = by_row, passing
         self.attempts = list(chain.from_iterable(by_row))
         self._row_of = np.repeat(np.arange(len(by_row)), list(map(len, by_row)))
         self.problems = [problems[row] for row in self._row_of.tolist()]
@@ -80,12 +75,14 @@ class ScoredAttempts:
     @cached_property
     def extracted(self) -> list[Extracted | None]:
         """The number or the option that each attempt gives."""
-        pairs, metric = zip(self.problems, self.attempts, strict=True), self.extraction
-        return [problem.extract(metric, each.output) if metric else None for problem, each in pairs]
+        pairs = zip(self.problems, self.attempts, strict=True)
+        return [p.extract(p.extraction, each.output) if p.extraction else None for p, each in pairs]
 
     @cached_property
     def _cut_off(self) -> list[bool]:
-        return cut_off(self.attempts, (self.scores(self.extraction or "contains") == 1).tolist())
+        pairs = zip(self.problems, self.attempts, strict=True)
+        is_right = [p.score(p.extraction or "contains", each.output) == 1 for p, each in pairs]
+        return cut_off(self.attempts, is_right)
 
     def error(self, metric: str, at: int) -> ErrorType | None:
         """Return the type of error in one attempt, or `None` if it loses no points."""
@@ -94,7 +91,6 @@ class ScoredAttempts:
         return output_error(
             self.attempts[at].output,
             self.problems[at],
-            self.extraction,
             is_cut_off=self._cut_off[at],
             is_logged=self.base_metric(metric) == VERDICT.name,
         )
@@ -116,7 +112,7 @@ class ScoredAttempts:
         """Return the system's measures, with the first output for each question."""
         texts = [own[0].output for own in self.by_row]
         outputs = {"output": texts}
-        if self.extraction:
+        if any(problem.extraction for problem in self.problems):
             firsts = (self.extracted[at] for at in self.starts)
             outputs["extracted"] = [found.value if found else "" for found in firsts]
         return System(
@@ -141,6 +137,8 @@ class ScoredAttempts:
 
 
 def _score(metric: str, problem: Problem, attempt: Attempt) -> float | None:
+    if metric == ACCURACY:
+        metric = problem.extraction or "exact"
     if metric != VERDICT.name:
         return problem.score(metric, attempt.output)
     if attempt.extracted is None or attempt.verdict is not None:

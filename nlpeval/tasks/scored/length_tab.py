@@ -12,9 +12,9 @@ from nlpeval.inputs.adapters.pairwise import WIN_RATE
 from nlpeval.reporting import tables
 from nlpeval.reporting.charts.bars import Bar, bars
 from nlpeval.reporting.sections import RowOrder, Section, Tab
-from nlpeval.tasks.scored.length import LengthSplit, split_by_length
+from nlpeval.tasks.scored.length import split_by_length
 from nlpeval.tasks.scored.scoring.evaluation import LoggedEvaluation
-from nlpeval.utils.arrays import Floats, ratio
+from nlpeval.utils.arrays import Floats
 from nlpeval.utils.wording import figure
 
 LoggedFocus = Focus[LoggedEvaluation]
@@ -69,33 +69,26 @@ def _length(focus: LoggedFocus) -> list[Section]:
     split = split_by_length(gaps[rows], own, other, clusters, focus.seed)
     parts = dict(zip(("whole lead", "goes with length", "at equal length"), split, strict=True))
     items = [Bar(part, ahead.name, score) for part, score in parts.items()]
+    digits, pooled = focus.measure.digits, " on the pooled test sets" * bool(focus.evaluation.sets)
     section = Section(
         title=title,
-        answer=_length_sentence(focus, ahead, behind, split),
+        answer=(
+            f"{ahead.name} leads {behind.name} by {figure(split.whole.value, digits)}{pooled}. "
+            "Where their outputs are equally long, the lead is estimated at "
+            f"{tables.with_interval(split.at_equal_length, digits)}. This does not show that "
+            "length is the cause."
+        ),
         note=(
             f"On average, {ahead.name} writes {own.mean():,.0f} characters and {behind.name} "
             f"{other.mean():,.0f}. The parts come from a linear regression over all examples, with "
-            "95% confidence intervals. Longer outputs may be better, so this does not prove a bias."
+            "95% confidence intervals. Longer outputs may be better. AlpacaEval's "
+            "length-controlled win rate uses another method, and can disagree."
         ),
         table=pd.DataFrame({"part": name, **tables.figures(each)} for name, each in parts.items()),
-        chart=partial(bars, items, focus.measure.title, focus.palette, focus.measure.digits),
+        chart=partial(bars, items, focus.measure.title, focus.palette, digits),
         order=RowOrder("length gap first", -abs(lengths[ahead] - lengths[behind])),
     )
     return [section]
-
-
-def _length_sentence(focus: LoggedFocus, ahead: System, behind: System, split: LengthSplit) -> str:
-    digits, (whole, part, rest) = focus.measure.digits, split
-    share = float(ratio(part.value or 0, whole.value or 0, 0))
-    amount = "All" if share >= 1 else f"About {share:.0%}" if share > 0 else "None"
-    if share > 0 and (part.low or 0) <= 0:
-        amount = "No significant part"
-    pooled = " on the pooled test sets" if focus.evaluation.sets else ""
-    return (
-        f"{amount} of {ahead.name}'s lead over {behind.name}{pooled} goes with output length. "
-        f"The lead is {figure(whole.value, digits)}, and at equal length it would be "
-        f"{tables.with_interval(rest, digits)}."
-    )
 
 
 LENGTH = Tab(

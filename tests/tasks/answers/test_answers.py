@@ -253,3 +253,74 @@ def test_choice_agrees_with_the_extraction_of_mmlu_pro(shared):
             fmean(ours == r["pred"] for ours, r in pairs if has_phrase(r["generated_text"])) > 0.99
         )
         assert codes(result) == ["guessed-choices"]
+
+
+def test_a_batch_of_api_replies_is_read_by_its_messages():
+    def reply(name, text, reason="stop"):
+        choice = {"index": 0, "message": {"role": "assistant", "content": text}}
+        body = {"choices": [choice | {"finish_reason": reason}], "usage": {"completion_tokens": 4}}
+        return {"id": f"batch_{name}x", "custom_id": name, "response": {"body": body}}
+
+    failed = {"id": "batch_dx", "custom_id": "d", "response": None}
+    rows = [reply("c", "We add", "length"), failed, reply("b", "So 5."), reply("a", "So 3.")]
+    result = nlpeval.answers(rows, references=table(id="abcd", answer=[3, 4, 4, 4]))
+    assert errors(result) == {
+        "no prediction": ([3], 25),
+        "cut off": ([2], 25),
+        "wrong answer": ([1], 25),
+    }
+
+
+def test_a_count_of_tokens_is_not_an_output():
+    rows = table(answer=["Rome"], completion_tokens=[4], prediction=["Rome"])
+    assert scores(nlpeval.answers(rows))["exact"] == 100
+
+
+@pytest.mark.parametrize("item", [str, lambda text: {"index": 0, "text": text}])
+def test_a_list_of_outputs_holds_samples(item):
+    outputs = [[item(text) for text in own] for own in (["So 1.", "So 9."], ["2", "2"], ["9", "9"])]
+    gold = table(id=range(3), question=["One?", "Two?", "Three?"], answer=[1, 2, 3])
+    rows = [row | {"outputs": own} for row, own in zip(gold, outputs, strict=True)]
+    no_ids = [{name: row[name] for name in row if name != "id"} for row in rows]
+    for result in (
+        nlpeval.answers(rows),
+        nlpeval.answers(rows, columns={"output": "outputs"}),
+        nlpeval.answers({"a": no_ids, "b": no_ids[::-1]}),
+        nlpeval.answers(table(outputs=outputs), references=gold),
+        nlpeval.answers([row | {"answer": None} for row in no_ids[::-1]], references=gold),
+    ):
+        for system in result.evaluation.systems:
+            assert scores(result, system.name) == {"number": 50, "pass@2": 66.67, "pass^2": 33.33}
+
+
+def test_a_list_that_is_the_gold_or_a_ranking_holds_no_samples():
+    rows = table(outputs=[["Rome", "Roma"]], pred=["Roma"])
+    assert scores(nlpeval.answers(rows, columns={"target": "outputs"}))["exact"] == 100
+    rows = table(answer=["Rome"], predictions=[["in Oslo", "Rome"]])
+    assert scores(nlpeval.answers(rows))["contains"] == 0
+
+
+def test_each_subtask_is_scored_by_its_type_of_answer():
+    columns = {"answer": ["Rome", "1990", "12", "7", "B", "C"]}
+    columns["output"] = ["rome", "In 1990", "So 12.", "So 7.", "Answer: B", "Answer: A"]
+    result = nlpeval.answers(table(task="aabbcc", **columns))
+    assert scores(result) == {"accuracy": 66.67}
+    assert result.evaluation.sets.names == ["a", "b", "c"]
+    assert {name: own for name, (own, _) in errors(result).items()} == {
+        "extra words": [1],
+        "wrong answer": [5],
+    }
+    assert card(Focus(result.evaluation, View()), 2).work_out(result.evaluation.system())
+    assert scores(nlpeval.answers(table(**columns), metrics="accuracy")) == {"accuracy": 83.33}
+
+
+def test_formulas_among_numbers_are_extracted():
+    gold = ["1", "2", "3", r"\frac{\pi}{2}", "p - q"]
+    outputs = [rf"So it is $\boxed{{{text}}}$." for text in gold]
+    assert scores(nlpeval.answers(outputs, references=gold)) == {"number": 100}
+    assert "exact" in scores(nlpeval.answers(outputs, references=[*gold[:3], "Rome", "北京"]))
+
+
+def test_an_option_may_be_chosen_in_the_first_person():
+    outputs = ["I would choose D.", "I'll go with (D)", "Answer: D. If I pick A, it fails."]
+    assert scores(nlpeval.answers(outputs, references=["D"] * 3)) == {"choice": 100}

@@ -69,6 +69,62 @@ def test_opencompass_has_a_list_of_samples_in_each_row(write):
     assert result.evaluation.texts["target"] == ["7", "7"]
 
 
+STAMP = "2026-01-02T10-11-12.123456"
+FOLDERS = {
+    "runs/v1/quiz:subject={task},model={model}/per_instance_stats.json": lambda task, n, right: (
+        helm_record(f"id{n}", exact_match=right)
+    ),
+    f"details/org/{{model}}/{STAMP}/details_{{task}}_{STAMP}.parquet": lambda task, n, right: {
+        "doc": {"id": n, "task_name": task},
+        "metric": {"em": right},
+        "model_response": {"text": ["A"]},
+    },
+    "results/{model}/{task}.json": lambda task, n, right: {
+        "example_abbr": f"{task}_{n}",
+        "correct": [right],
+    },
+}
+
+
+@pytest.mark.parametrize("layout", FOLDERS)
+def test_a_tools_folder_has_a_system_for_each_model(tmp_path, layout):
+    verdicts = {
+        "big": {"art": [1, 1], "law": [1, 0, 0, 0]},
+        "small": {"art": [0, 1], "law": [0] * 4},
+    }
+    paths = []
+    for model, tasks in verdicts.items():
+        for task, own in tasks.items():
+            paths.append(path := tmp_path / "out" / layout.format(model=model, task=task))
+            path.parent.mkdir(parents=True, exist_ok=True)
+            (path.parent / "stats.json").write_text("[]")
+            frame = pd.DataFrame(FOLDERS[layout](task, *each) for each in enumerate(own))
+            if path.suffix == ".parquet":
+                frame.to_parquet(path)
+            else:
+                frame.to_json(path, orient="records")
+    nlpeval.compare(tmp_path / "out").save(saved := tmp_path / "folder.nlpeval")
+    nlpeval.compare(paths).save(from_files := tmp_path / "files.nlpeval")
+    for result in (nlpeval.compare(paths), nlpeval.load(saved), nlpeval.load(from_files)):
+        assert values(result) == {"big": 62.5, "small": 25}
+
+
+def test_outputs_without_scores_are_sent_to_answers():
+    with pytest.raises(InputError, match="nlpeval answers"):
+        nlpeval.compare([{"answer": "A", "generated_text": "The answer is (A)."}])
+
+
+@pytest.mark.parametrize(
+    ("outputs", "names"),
+    [("response baseline_response", ["model", "baseline"]), ("answer_a answer_b", ["A", "B"])],
+)
+def test_a_judges_table_needs_no_names_of_models(outputs, names):
+    texts = dict(zip(outputs.split(), ["ours", "theirs"], strict=True))
+    result = nlpeval.compare([texts | {"winner": name} for name in (names[0], *names, "tie")])
+    assert result.score().details == {"wins": 2, "draws": 1, "losses": 1}
+    assert set(result.evaluation.system().outputs["output"]) == {"ours"}
+
+
 def test_mt_bench_has_a_system_for_each_model_and_resamples_questions():
     rows = [
         {"question_id": n, "model": name, "judge": ["gpt-4", "single-v1"], "turn": turn}
@@ -156,8 +212,7 @@ def test_real_alpaca_eval_annotations(real):
         "FuseChat-Llama-3.1-8B-Instruct": (63.3316, 1.4225, 518, 286, 1, 2033),
         "FuseChat-Llama-3.2-1B-Instruct": (29.9219, 1.3935, 233, 570, 2, 2259),
     }
-    paths = [real / "alpaca-eval" / name / "annotations.json.gz" for name in leaderboard]
-    result = nlpeval.compare(paths)
+    result = nlpeval.compare(real / "alpaca-eval")
     for name, (rate, error, wins, losses, draws, length) in leaderboard.items():
         score, outputs = result.score("win_rate", name), result.evaluation.system(name).outputs
         assert (score.value, score.se) == pytest.approx((rate, error), abs=5e-5)

@@ -80,6 +80,24 @@ def test_outputs_are_compared_with_the_targets_of_their_own_subtask():
     )
 
 
+def test_a_wrong_choice_is_named_if_many_examples_offer_it(write):
+    def line(number, options, gold, chosen):
+        sample = {"doc_id": number, "doc": {}, "target": gold, "metrics": ["acc", "acc_norm"]}
+        sample["arguments"] = [["Which?", option] for option in options]
+        sample["filtered_resps"] = [[-1 if at == chosen else -2, False] for at in (0, 1)]
+        return json.dumps(sample | {"acc": float(gold == chosen), "acc_norm": float(number > 0)})
+
+    rows = [("yn", 0, 0), ("yn", 0, 1), ("yn", 0, 1), ("yn", 1, 0), ("ab", 0, 1)]
+    lines = (line(number, *row) for number, row in enumerate(rows))
+    log = write("samples_quiz_2025-01-01T00-00-00.000000.jsonl", "\n".join(lines))
+    assert errors(log) == {
+        "wrongly chose n": ([1, 2], 40),
+        "wrongly chose y": ([3], 20),
+        "wrong option": ([4], 20),
+    }
+    assert errors(log, "acc_norm") == {"wrong option": ([0], 20)}
+
+
 def test_partial_credit_is_not_called_a_wrong_answer():
     found = errors(table(["A cat sat.", "No."], [0.5, 0], target=["The dog sat.", "Rome"]))
     assert found == {"other errors": ([0], 25), "wrong answer": ([1], 50)}

@@ -3,7 +3,8 @@
 import os
 import re
 from functools import cached_property
-from typing import Literal, Self
+from pathlib import PurePosixPath
+from typing import Literal, NamedTuple, Self
 
 from nlpeval.core.files import File
 from nlpeval.inputs.adapters.inspect_ai import EVAL_SUFFIX
@@ -18,6 +19,20 @@ _SAMPLES = re.compile(rb'[^\n]*"filtered_resps"\s*:')
 _RESULTS = re.compile(rb'\W*"results"\s*:\s*\{')
 _JUDGED_MODEL = re.compile(rb'"generator_2"\s*:\s*"([^"\\]+)"')
 _RESULTS_KEYS = re.compile(rb'"(configs|n-shot|n-samples|model_args)"\s*:')
+# Where other tools save a model's scores on a subtask.
+_HELM_PATH = re.compile(
+    r"(?P<subtask>[^/]+?)[:,]model=(?P<model>[^,/]+)(?P<settings>[^/]*)/per_instance_stats\.json$"
+)
+_LIGHTEVAL_PATH = re.compile(r"(?P<model>[^/]+)/(\d{4}-[^/]+)/details_(?P<subtask>.+)_\2\.parquet$")
+_OPENCOMPASS_PATH = re.compile(r"\bresults/(?P<model>[^/]+)/(?P<subtask>[^/]+)\.json$")
+_OPENCOMPASS_KEYS = re.compile(rb'"(example_abbr|origin_prediction)"\s*:')
+
+
+class Origin(NamedTuple):
+    """The model and the subtask that another tool's table is about. Either may be blank."""
+
+    model: str
+    subtask: str = ""
 
 
 class LogFile(Source):
@@ -51,11 +66,23 @@ class LogFile(Source):
         with self.open() as stream:
             return stream.read(_FIRST_BYTES)
 
+    @cached_property
+    def origin(self) -> Origin | None:
+        """What a table of HELM, lighteval, OpenCompass, AlpacaEval or MT-Bench is about."""
+        if found := _HELM_PATH.search(path := str(self.path)):
+            settings = re.sub(",model_deployment=[^,]*", "", found["subtask"] + found["settings"])
+            return Origin(found["model"], re.sub(r"[:,](\w+=)?", " ", settings))
+        is_opencompass = _OPENCOMPASS_KEYS.search(self._json_start)
+        if found := (_OPENCOMPASS_PATH if is_opencompass else _LIGHTEVAL_PATH).search(path):
+            return Origin(found["model"], found["subtask"])
+        if len(models := set(_JUDGED_MODEL.findall(self._json_start))) == 1:
+            return Origin(models.pop().decode(errors="replace"))
+        return Origin("") if path.endswith("_single.jsonl") and "model_judgment" in path else None
+
     @property
-    def judged_model(self) -> str:
-        """The model in AlpacaEval's annotations, whose files all have one name, or a blank."""
-        models = set(_JUDGED_MODEL.findall(self._json_start))
-        return models.pop().decode(errors="replace") if len(models) == 1 else ""
+    def folder(self) -> PurePosixPath:
+        """The folder that has all of a model's runs. HELM and lighteval give each run its own."""
+        return self.path.parent if self.kind else self.path.parent.parent
 
     @cached_property
     def stamp(self) -> str:
@@ -72,7 +99,8 @@ class LogFile(Source):
         """Return the logs in a folder or a zip, sorted by path. Any other file returns itself."""
         if not self.has_members:
             return [self]
-        if logs := [member for member in map(self.of, self.members()) if member.kind]:
-            return sorted(logs, key=lambda log: log.path)
-        problem = "it holds no log of lm-evaluation-harness or Inspect."
+        members = sorted(map(self.of, self.members()), key=lambda log: log.path)
+        if logs := [m for m in members if m.kind] or [m for m in members if m.origin]:
+            return logs
+        problem = "it holds no log with a score for each example."
         raise self.error(f"{problem} Give tables of scores as separate files.")

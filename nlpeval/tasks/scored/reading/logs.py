@@ -7,17 +7,18 @@ sorted into systems, and the pipeline is given one table for each.
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import reduce
+from functools import partial, reduce
 from operator import or_
 from typing import cast
 
 from nlpeval.core.files import Data, File
 from nlpeval.core.notices import InputError, SetOption, warning
-from nlpeval.core.options import COLUMNS
+from nlpeval.core.options import COLUMNS, ColumnChoices
 from nlpeval.core.reading import FileReading
 from nlpeval.core.request import Request
 from nlpeval.inputs.adapters.inspect_ai import UnscoredLogError
 from nlpeval.inputs.adapters.logs import natural_order
+from nlpeval.inputs.adapters.scored_tables import from_helm, from_lighteval, from_opencompass
 from nlpeval.inputs.dataset import Dataset
 from nlpeval.inputs.load import load_table
 from nlpeval.inputs.pipeline import read_dataset
@@ -95,13 +96,15 @@ def _read_system(request: Request) -> dict[str, _Log]:
     given = system.files_in(LOGS)
     files = [LogFile.of(data) for data in given if isinstance(data, File)]
     members = [member for file in files for member in file.logs()]
+    is_folder = len(files) == 1 and files[0].has_members
     if not any(member.kind for member in members):
-        chosen = request.get(COLUMNS, system)
-        tables = [load_table(data, SCHEMA.roles, chosen, name=system.name) for data in given]
-        return {system.name: _Log(_stacked(tables))}
+        groups: Mapping[str, Sequence[Data]] = {system.name: members or given}
+        if is_folder and len(found := runs_by_system(members)) > 1:
+            groups = {name: [run.files[0] for run in runs] for name, runs in found.items()}
+        load = partial(_table, request.get(COLUMNS, system), system.name)
+        return {name: _Log(_stacked(list(map(load, own)))) for name, own in groups.items()}
     if others := [member for member in members if not member.kind]:
         raise others[0].error("this file is not a harness's log. Give it as a separate system.")
-    is_folder = len(files) == 1 and files[0].has_members
     unscored: list[UnscoredLogError] = []
     by_name = runs_by_system(members) if is_folder else {system.name: read_runs(members)}
     logs = {name: log for name, runs in by_name.items() if (log := _read_runs(runs, unscored))}
@@ -113,6 +116,17 @@ def _read_system(request: Request) -> dict[str, _Log]:
     left_out = [warning("unscored-log", f"Left out {error}") for error in unscored]
     logs = {n: replace(log, table=log.table.with_notices(*left_out)) for n, log in logs.items()}
     return logs if len(logs) > 1 else {system.name: logs.popitem()[1]}
+
+
+def _table(chosen: ColumnChoices, name: str, data: Data) -> Table:
+    """Load a table. If a tool saved it for one subtask, put that before any split that it has."""
+    table = load_table(data, SCHEMA.roles, chosen, name=name)
+    table = from_helm(from_lighteval(from_opencompass(table)))
+    origin = data.origin if isinstance(data, LogFile) else None
+    if not origin or not origin.subtask or table.format == "lighteval":
+        return table
+    splits = table.column("subtask") or [""] * len(table)
+    return table.with_columns({"subtask": [f"{origin.subtask} {s}".strip() for s in splits]})
 
 
 def _read_runs(runs: Sequence[HarnessRun], unscored: list[UnscoredLogError]) -> _Log | None:
@@ -139,5 +153,7 @@ def _stacked(tables: Sequence[Table]) -> Table:
     }
     lines = [line for table in tables for line in table.lines]
     notices = tuple(notice for table in tables for notice in table.notices)
-    name = listed((table.name for table in tables), 2)
-    return replace(tables[0], name=name, columns=columns, lines=lines, notices=notices)
+    name = listed((table.name for table in tables), 1)
+    whole = replace(tables[0], name=name, columns=columns, lines=lines, notices=notices)
+    scores = dict.fromkeys(name for table in tables for name in table.roles.get("score", ()))
+    return whole.with_role("score", *scores) if scores else whole

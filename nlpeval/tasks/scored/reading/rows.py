@@ -4,6 +4,7 @@ import math
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from itertools import compress
+from operator import itemgetter
 from statistics import fmean
 from typing import Any
 
@@ -68,6 +69,11 @@ class LoggedRow:
     def all_samples(self) -> Sequence["LoggedRow"]:
         """Its samples, or just this row if the example was run once."""
         return self.samples or (self,)
+
+    @property
+    def chosen(self) -> str:
+        """The likeliest choice, or else the output."""
+        return max(self.choices, key=itemgetter(1))[0] if self.choices else self.output or ""
 
     @property
     def extracted(self) -> dict[str, str]:

@@ -15,7 +15,7 @@ Settings = Mapping[str, object]
 
 @dataclass(eq=False)
 class HarnessRun:
-    """One run of a harness. A file that is not a log counts as a run with no model.
+    """One run of a harness. A table counts as a run too, with no model if none is known.
 
     Attributes:
         files: The files that the run wrote.
@@ -48,8 +48,15 @@ def read_runs(files: Sequence[LogFile]) -> list[HarnessRun]:
     for place, file in enumerate(files):
         run = file.path.parent, file.stamp or file.name
         by_run.setdefault(run if file.kind in ("samples", "results") else place, []).append(file)
-    readers = {None: HarnessRun, "inspect": _inspect_run}
+    readers = {None: _table_run, "inspect": _inspect_run}
     return [readers.get(own[0].kind, _lm_eval_run)(own) for own in by_run.values()]
+
+
+def _table_run(files: Sequence[LogFile]) -> HarnessRun:
+    origin = files[0].origin
+    return (
+        HarnessRun(files, origin.model, {}, {origin.subtask: {}}) if origin else HarnessRun(files)
+    )
 
 
 def _inspect_run(files: Sequence[LogFile]) -> HarnessRun:

@@ -1,7 +1,7 @@
 """Several samples of one example, which a table has as rows with one id or as lists in one row."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from nlpeval.core.notices import Alternative
@@ -36,16 +36,21 @@ def one_row_per_sample(table: Table) -> Table:
     lists = (sizes_in(name) for name in table.columns if name in named)
     if not (sizes := next(filter(all, lists), None)):
         return table
-    check_shape(table.name, sum(sizes), len(table.columns))
     columns = {
         name: [item for cell in cells for item in unpacked(cell)]
         for name, cells in table.columns.items()
         if sizes_in(name) == sizes
     }
+    return with_samples(table, sizes, columns)
+
+
+def with_samples(table: Table, sizes: Sequence[int], columns: Mapping[str, list[object]]) -> Table:
+    """Repeat each row for each of its samples, and add columns that have a cell for each sample."""
+    check_shape(table.name, sum(sizes), len(table.columns))
     if not ID.among(list(table.columns)) and not SYSTEM.among(list(table.columns)):
         table = table.with_columns({ID.name: [str(row + 1) for row in range(len(table))]})
     table = table.take([row for row, size in enumerate(sizes) for _ in range(size)])
-    return table.with_columns(columns | {"trial": [str(n) for size in sizes for n in range(size)]})
+    return table.with_columns({**columns, "trial": [str(n) for k in sizes for n in range(k)]})
 
 
 def one_row_per_example(table: Table) -> Table:

@@ -29,7 +29,7 @@ class _SystemRuns(NamedTuple):
 def runs_by_system(files: Sequence[LogFile]) -> dict[str, list[HarnessRun]]:
     """Group runs that have the same model and settings. A repeated subtask starts a new system."""
     runs, systems = read_runs(files), list[_SystemRuns]()
-    models = {run: (run.model, run.files[0].path.parent, _relevant(run.model_args)) for run in runs}
+    models = {run: (run.model, run.files[0].folder, _relevant(run.model_args)) for run in runs}
     for run, model in models.items():
         settings = _settings(run, [other for other in runs if models[other] == model])
         alike = (each.runs for each in systems if (each.model, each.settings) == (model, settings))
@@ -90,7 +90,7 @@ def _possible_names(system: _SystemRuns, by_file: str, systems: Sequence[_System
         inside = [name for name, runs in found if any(run.subtasks for run in runs)]
         outside = stem(first.path) if first.suffix == ".zip" else first.path.name
         return [*(inside if len(inside) == 1 else []), outside, by_file or "logs"]
-    short = first.judged_model or model.rstrip("/").rpartition("/")[2]
+    short = model.rstrip("/").rpartition("/")[2]
     differing = _differing([each.settings for each in systems if each.runs[0].model == model])
     by_settings = " ".join(
         [short, *(f"{n} {system.settings.get(n, 'default')}" for n in differing)]

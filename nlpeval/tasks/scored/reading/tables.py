@@ -29,6 +29,7 @@ from nlpeval.tasks.scored.reading.roles import (
     SYSTEM,
     SYSTEM_SCORE,
     TARGET,
+    TEST_SET,
     TRIAL,
 )
 from nlpeval.tasks.scored.reading.samples import one_row_per_example, one_row_per_sample
@@ -37,16 +38,15 @@ from nlpeval.utils.wording import listed, quoted
 LOGS = Slot(
     name="logs",
     label="Logs",
-    help="Logs of lm-evaluation-harness or Inspect (files, folders or zips), or score tables.",
+    help="Files, folders or zips from lm-evaluation-harness, Inspect or HELM, or score tables.",
     several=True,
     takes_rows=True,
-    reads_member=lambda file: bool(LogFile.of(file).kind),
+    reads_member=lambda file: bool(LogFile.of(file).kind or LogFile.of(file).origin),
 )
 # Among one system's columns, these names cannot mean the gold answer.
 _OWN_OUTPUT = replace(OUTPUT, usual=f"{OUTPUT.usual} answer solution text")
 _VERDICT = Role("verdict", f"{SCORE.usual}|judged?|judge?ment|verdict|rating")
 _TURN = "turn"
-_NAMES_A_SET = re.compile("task(_name)?|dataset|benchmark|subject|subset|test_?set|split")
 _NO_SCORE = re.compile(
     r"(\w+_)?(id|idx|index|n[or]|num|numbers?|line|row|label|answer|len|length|count|tokens|year"
     r"|seed|epoch|trial|fold|level)"
@@ -94,7 +94,7 @@ def _with_keys(table: Table) -> Table:
         turns = {"conversation": ids, "turn number": table.columns[_TURN]}
         table, id_columns = table.with_columns(turns), (*id_columns, _TURN)
     if not table.roles[SUBTASK.name] and SUBTASK.name not in table.chosen and not are_unique():
-        names = (name for name in table.free_columns() if _NAMES_A_SET.fullmatch(plain_name(name)))
+        names = TEST_SET.among(list(table.free_columns()))
         table = table.with_role(SUBTASK.name, *list(filter(are_unique, names))[:1])
     key = id_columns
     if subtask := table.roles[SUBTASK.name]:
@@ -125,6 +125,8 @@ def _with_scores(table: Table) -> Table:
     numeric = numeric_columns(table, with_texts.free_columns())
     if not (columns := usual or numeric):
         problem = "no column holds scores, such as 0.8, 8 or true."
+        if with_texts.roles[OUTPUT.name]:
+            problem += " To score its outputs against gold answers, use “nlpeval answers”."
         message = f"{table.name}: {problem} Its columns are {listed(choices(table), 12)}."
         reading = reading_of(with_texts, [SCORE, INPUT, TARGET, OUTPUT])
         raise InputError(message, choosing(table, SCORE), reading=reading)
@@ -236,9 +238,6 @@ SCHEMA = Schema(
     inputs=[INPUT, DOCUMENT, OPPONENT],
     details=[SCORE, SYSTEM_SCORE, SUBTASK, TRIAL, EXPLANATION],
     adapters=[
-        scored_tables.from_helm,
-        scored_tables.from_lighteval,
-        scored_tables.from_opencompass,
         scored_tables.from_mt_bench,
         scored_tables.from_tau_bench,
         pairwise.from_alpaca_eval,

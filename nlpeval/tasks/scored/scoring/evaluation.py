@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial, reduce
-from operator import itemgetter, or_
+from operator import or_
 
 import numpy as np
 
@@ -137,13 +137,12 @@ def _system(
 
     def repairs(metric: str) -> list[Repair]:
         own = logged[metric].repairs
-        return own() if own else logged_repairs(rows, logged, metric)
+        return own() if own else logged_repairs(rows, logged[metric], metric)
 
     measures = {key: each.measure for key, each in logged.items()}
-    best = [max(row.choices, key=itemgetter(1), default=(row.output or "", np.nan)) for row in rows]
-    confidence = np.array([probability for _, probability in best])
+    confidence = np.array([max((p for _, p in row.choices), default=np.nan) for row in rows])
     is_counted = next(iter(measures.values())).counted()
-    outputs = {"output": [text for text, _ in best]}
+    outputs = {"output": [row.chosen for row in rows]}
     outputs["answer"] = ["; ".join(dict.fromkeys(row.extracted.values())) for row in rows]
     return System(
         name=name,

@@ -18,8 +18,8 @@ from nlpeval.metrics.repeats import (
     solved_feature,
 )
 from nlpeval.tasks.scored.reading.rows import LoggedRow, PairedRows
+from nlpeval.tasks.scored.scoring.errors import output_errors
 from nlpeval.tasks.scored.scoring.metrics import LoggedMeasure
-from nlpeval.tasks.scored.scoring.output_errors import output_errors
 
 Measures = Mapping[str, Sequence[LoggedMeasure]]  # By metric, each system's measure.
 SOMETIMES_SOLVED = ErrorType(

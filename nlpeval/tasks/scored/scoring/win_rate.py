@@ -12,8 +12,8 @@ from nlpeval.core.measure import Measure, mean_of
 from nlpeval.core.notices import Notice
 from nlpeval.inputs.adapters.pairwise import WIN_RATE
 from nlpeval.tasks.scored.reading.rows import LoggedRow, PairedRows
+from nlpeval.tasks.scored.scoring.errors import output_errors
 from nlpeval.tasks.scored.scoring.metrics import LoggedMeasure
-from nlpeval.tasks.scored.scoring.output_errors import output_errors
 from nlpeval.utils.arrays import Floats
 from nlpeval.utils.wording import listed
 
