@@ -16,7 +16,8 @@ FREE_FORM_METRICS = TEXT_ANSWER_METRICS | EXTRACTING_METRICS
 
 _NEARLY_ALL = 0.9
 _LETTER = re.compile(r"\W*([A-Ra-r])\W*")
-_WORD = re.compile(r"(?<![\\\w])[^\W\d_]{2}")  # Not a variable, and not a command of LaTeX.
+# A word or an option's letter, and not a variable in a formula or a command of LaTeX.
+_WORD = re.compile(r"(?<![\\\w{])[^\W\d_]{2}|^\W*[A-R]\W*$")
 
 
 @dataclass(frozen=True)

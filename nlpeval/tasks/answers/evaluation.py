@@ -14,6 +14,7 @@ from nlpeval.core.request import Request
 from nlpeval.inputs.checks import pairing_notices
 from nlpeval.inputs.dataset import Dataset
 from nlpeval.inputs.joining.pairing import PairingTest, vectors
+from nlpeval.inputs.tables.roles import Role
 from nlpeval.metrics.answers.free_form import (
     EXTRACTING_METRICS,
     TEXT_ANSWER_METRICS,
@@ -32,11 +33,11 @@ from nlpeval.tasks.answers.reading import (
 from nlpeval.tasks.answers.scoring import TITLES, ScoredAttempts
 from nlpeval.tasks.common.features import lengths, negation, question_words
 from nlpeval.tasks.common.sets import default_sets
-from nlpeval.tasks.scored.reading.roles import TEST_SET
 from nlpeval.text.language import guess_language
 from nlpeval.utils.cache import Cache
 from nlpeval.utils.wording import counted, listed, quoted
 
+_SUBTASK = Role("subtask", "(sub_?)?task(_name)?|dataset|data_source|benchmark|test_?set")
 _NAMES = listed([*TITLES, "pass@K", "pass^K"], 10)
 CHOSEN_METRICS = ManyOf(
     name="metrics",
@@ -99,13 +100,12 @@ def _typed_problems(dataset: Dataset, asked: Sequence[str]) -> tuple[list[Proble
     problems = problems_in(dataset)
     if extraction := next(filter(EXTRACTING_METRICS.get, asked), None):
         return [replace(problem, extraction=extraction) for problem in problems], ""
-    for column in TEST_SET.among(list(dataset.extras)):
+    for column in _SUBTASK.among(list(dataset.extras)):
         typed = with_extractions(problems, dataset.table.keys([column]))
         if len({problem.extraction for problem in typed}) > 1:
             return typed, column
-    return with_extractions(
-        problems, dataset.ids if ACCURACY in asked else [""] * len(problems)
-    ), ""
+    groups = dataset.ids if ACCURACY in asked else [""] * len(problems)
+    return with_extractions(problems, groups), ""
 
 
 def _metrics(asked: list[str], default: str | None, systems: Sequence[ScoredAttempts]) -> list[str]:
@@ -124,13 +124,7 @@ def _metrics(asked: list[str], default: str | None, systems: Sequence[ScoredAtte
 def _pairing_test(scored: ScoredAttempts, problems: Sequence[Problem]) -> PairingTest:
     """Test the pairing on the extracted answers, since the rest of an output is not scored."""
     gold = [p.accepted(p.extraction) if p.extraction else p.gold for p in problems]
-    outputs = [
-        (found.value if found else "") if problem.extraction else attempt.output
-        for problem, attempt, found in zip(
-            scored.problems, scored.attempts, scored.extracted, strict=True
-        )
-    ]
-    return PairingTest(vectors(gold), [outputs[at] for at in scored.starts])
+    return PairingTest(vectors(gold), list(map(scored.answer, scored.starts)))
 
 
 def _gold_notices(

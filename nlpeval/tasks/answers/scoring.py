@@ -78,6 +78,12 @@ class ScoredAttempts:
         pairs = zip(self.problems, self.attempts, strict=True)
         return [p.extract(p.extraction, each.output) if p.extraction else None for p, each in pairs]
 
+    def answer(self, at: int) -> str:
+        """Return what is scored of an attempt: its number or option, or else all its text."""
+        if found := self.extracted[at]:
+            return found.value
+        return "" if self.problems[at].extraction else self.attempts[at].output
+
     @cached_property
     def _cut_off(self) -> list[bool]:
         pairs = zip(self.problems, self.attempts, strict=True)
@@ -113,8 +119,7 @@ class ScoredAttempts:
         texts = [own[0].output for own in self.by_row]
         outputs = {"output": texts}
         if any(problem.extraction for problem in self.problems):
-            firsts = (self.extracted[at] for at in self.starts)
-            outputs["extracted"] = [found.value if found else "" for found in firsts]
+            outputs["extracted"] = list(map(self.answer, self.starts))
         return System(
             name=name,
             measures={metric: self._measure(metric, self.scores(metric)) for metric in metrics},

@@ -318,7 +318,8 @@ def test_formulas_among_numbers_are_extracted():
     gold = ["1", "2", "3", r"\frac{\pi}{2}", "p - q"]
     outputs = [rf"So it is $\boxed{{{text}}}$." for text in gold]
     assert scores(nlpeval.answers(outputs, references=gold)) == {"number": 100}
-    assert "exact" in scores(nlpeval.answers(outputs, references=[*gold[:3], "Rome", "北京"]))
+    for other in ("Rome", "北京", "(B)"):
+        assert "exact" in scores(nlpeval.answers(outputs, references=[*gold[:4], other]))
 
 
 def test_an_option_may_be_chosen_in_the_first_person():

@@ -51,7 +51,6 @@ SCORE = Role(
 SYSTEM_SCORE = Role("system_score", "", several=True)  # A column for each system.
 HUMAN_SCORE = "human"  # The role of the column that the option of that name gives.
 SUBTASK = Role("subtask", "sub_?task", _ASKED)
-TEST_SET = Role("test set", "(sub_?)?task(_name)?|dataset|benchmark|subject|subset|test_?set|split")
 # Numbers the samples of one example.
 TRIAL = Role(
     "trial",

@@ -29,7 +29,6 @@ from nlpeval.tasks.scored.reading.roles import (
     SYSTEM,
     SYSTEM_SCORE,
     TARGET,
-    TEST_SET,
     TRIAL,
 )
 from nlpeval.tasks.scored.reading.samples import one_row_per_example, one_row_per_sample
@@ -47,6 +46,7 @@ LOGS = Slot(
 _OWN_OUTPUT = replace(OUTPUT, usual=f"{OUTPUT.usual} answer solution text")
 _VERDICT = Role("verdict", f"{SCORE.usual}|judged?|judge?ment|verdict|rating")
 _TURN = "turn"
+_NAMES_A_SET = re.compile("task(_name)?|dataset|benchmark|subject|subset|test_?set|split")
 _NO_SCORE = re.compile(
     r"(\w+_)?(id|idx|index|n[or]|num|numbers?|line|row|label|answer|len|length|count|tokens|year"
     r"|seed|epoch|trial|fold|level)"
@@ -94,7 +94,7 @@ def _with_keys(table: Table) -> Table:
         turns = {"conversation": ids, "turn number": table.columns[_TURN]}
         table, id_columns = table.with_columns(turns), (*id_columns, _TURN)
     if not table.roles[SUBTASK.name] and SUBTASK.name not in table.chosen and not are_unique():
-        names = TEST_SET.among(list(table.free_columns()))
+        names = (name for name in table.free_columns() if _NAMES_A_SET.fullmatch(plain_name(name)))
         table = table.with_role(SUBTASK.name, *list(filter(are_unique, names))[:1])
     key = id_columns
     if subtask := table.roles[SUBTASK.name]:
