@@ -83,7 +83,7 @@ def test_a_squad_bar_opens_its_examples(page, server, shared):
     expect(page.locator(".barlayer .point path")).to_have_count(2)
     click_bar(page, 1)
     assert_selected(page, "answerable = no", "5,945 of 11,873")
-    expect(page.locator(".nl-example").first).to_contain_text("answered the unanswerable")
+    expect(page.locator(".nl-example").first).to_contain_text("answering the unanswerable")
 
 
 def test_a_closed_menu_brings_back_no_old_value(page, server):
@@ -105,9 +105,23 @@ def test_a_closed_menu_brings_back_no_old_value(page, server):
     menus.first.click()
     page.get_by_role("button", name="Remove system").click()
     expect(page.get_by_role("button", name="Remove system")).to_have_count(0)
-    choose(page, "Error types")
-    expect(page.locator(".nl-sentence")).to_contain_text("“abstained wrongly”: 168 of 168")
+    choose(page, "Errors")
+    expect(page.get_by_text("wrong abstention · 168")).to_be_visible()
     expect(scores.first).to_have_text(always_abstaining)
+
+
+def test_a_type_of_error_leads_to_its_examples_its_failure_case_and_back(page, server):
+    page.goto(f"{server.url}/compare-systems?tab=errors")
+    click_at(page, page.locator(".barlayer .point path").nth(2), x=2, y=6)
+    assert_selected(page, "error = word form for t5-small", "of 200")
+    expect(page.locator(".nl-example .nl-changed").first).to_be_in_viewport()
+    expect(page.locator(".st-key-error-panel")).to_contain_text("more common")
+    page.get_by_role("button", name="Failure case", exact=True).click()
+    expect(page.get_by_role("radio", name="Morphology")).to_be_checked()
+    choose(page, "Word shuffling")
+    expect(page).to_have_url(re.compile("case=shuffling"))
+    page.get_by_role("button", name="See its cost on a test set").click()
+    assert_selected(page, "error = word order for t5-small", "of 200")
 
 
 def test_a_cell_takes_a_click_off_its_centre(page, server):
@@ -136,15 +150,11 @@ def test_a_users_text_stays_text_in_an_error(page, server):
     page.goto(f"{server.url}/squad")
     pick(page, "Data", "Your files")
     repeated = b"**b** :smile: $x$ www.a.example"
-    file = {
-        "name": "gold.csv",
-        "mimeType": "text/csv",
-        "buffer": b"id,answers\n%b,x\n%b,y\n" % (repeated, repeated),
-    }
-    upload(page, "Gold data", file)
-    upload(page, "Predictions", file)
+    for label, name, last in (("Gold data", "gold", b"other"), ("Predictions", "bert", repeated)):
+        rows = b"id,answers\n%b,x\n%b,y\n" % (repeated, last)
+        upload(page, label, {"name": f"{name}.csv", "mimeType": "text/csv", "buffer": rows})
     error = page.get_by_test_id("stAlertContentError")
-    expect(error).to_contain_text("gold.csv, line 3")
+    expect(error).to_contain_text("bert.csv, line 3")
     assert "**b** :smile: $x$ www.a.example" in error.inner_text().replace("\u2060", "")
     expect(error.locator("a, strong, .katex")).to_have_count(0)
 
