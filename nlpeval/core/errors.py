@@ -31,12 +31,14 @@ class ErrorType:
         group: Its group.
         description: A sentence that defines it, for a tooltip or a key.
         failure_case: The key of the failure case that illustrates it, if there is one.
+        is_residual: Whether it only collects what fits no other type, and so explains nothing.
     """
 
     name: str
     group: ErrorGroup
     description: str = ""
     failure_case: str = ""
+    is_residual: bool = False
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,6 +12,8 @@ from nlpeval.reporting.sections import Section, ViewLink
 from nlpeval.utils.wording import quoted
 
 _COLUMNS = ["name", "slice", "rate (%)", "elsewhere (%)", "p"]
+_LABEL = "{}: {:.1f}%, against {:.1f}% elsewhere"
+_NOWHERE = "It is not significantly more common in any slice."
 
 
 def hotspot_sections(focus: Focus[Evaluation]) -> list[Section]:
@@ -24,18 +26,14 @@ def hotspot_sections(focus: Focus[Evaluation]) -> list[Section]:
     earlier = focus.view.selection[: focus.view.selection.index(selected.condition)]
     evaluation = replace(focus.evaluation, kept=focus.meeting(earlier) if earlier else None)
     found = hotspots(evaluation, selected.system, selected.metric, selected.error)
-    rows = [(h.name, selection_text(h.selection), h.rate, h.elsewhere, h.p) for h in found]
+    rows = [(h.name, selection_text(h.selection), rate, h.comparable, h.p) for h, rate in found]
     section = Section(
         title=f"Where {selected.system.name} has {quoted(selected.error.name)}",
-        answer=(
-            "It is significantly more common in:"
-            if found
-            else "It is not significantly more common in any slice."
-        ),
+        answer="It is significantly more common in:" if found else _NOWHERE,
         table=pd.DataFrame(rows, columns=_COLUMNS),
         links=[
-            ViewLink(h.selection, f"{h.name}: {h.rate:.1f}%, against {h.elsewhere:.1f}% elsewhere")
-            for h in found
+            ViewLink(h.selection, _LABEL.format(h.name, rate, h.comparable or 0))
+            for h, rate in found
         ],
     )
     return [section]

@@ -179,6 +179,15 @@ def test_a_part_of_the_bleu_gap_selects_its_segments(page, server):
     expect(page.locator(".nl-lit-row")).to_have_count(1)
 
 
+def test_back_from_a_failure_case_returns_to_the_selected_error(page, server):
+    query = "tab=gap&where=error+%3D+%22word+form%22+flan-t5-base"
+    page.goto(f"{server.url}/compare-systems?{query}")
+    page.get_by_role("link", name=re.compile("Failure case$")).click()
+    expect(page.get_by_text("Je suis grand", exact=True)).to_be_visible()
+    page.go_back()
+    expect(page.get_by_role("button", name="error = word form")).to_be_visible()
+
+
 def test_a_click_on_the_curve_moves_the_threshold_there(page, server):
     page.goto(f"{server.url}/squad?tab=threshold&system=tinyroberta-squad2")
     (mark := page.locator(".xtick", has_text="0.8")).wait_for()

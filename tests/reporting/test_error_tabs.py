@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -67,6 +68,38 @@ def test_the_first_sentence_gives_the_lead_without_form_if_the_winner_changes(te
     assert "extra words" in first
     assert "wordy" in first
     assert "10.00" in first
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_the_gap_names_each_systems_weakness_if_they_offset(order):
+    abstaining = answering() | dict.fromkeys(map(str, range(20)), "")
+    systems = [("shy", abstaining), ("bold", answering(wrong=range(15)))]
+    result = nlpeval.squad(gold=questions(100), predictions=dict(systems[::order]))
+    assert re.search(r"shy \D+20.00 .+ bold \D+15.00 .+wrong answer", result.show("gap").summary)
+
+
+def test_the_rarer_confusions_are_not_named_as_the_main_error():
+    gold = np.arange(400) % 40
+    predictions = np.where(gold == 7, 9, gold)
+    predictions[10:40] = gold[10:40] * 3 % 7
+    [section] = nlpeval.classify(gold=gold, predictions=predictions).sections("errors")
+    assert "7 predicted as 9" in section.answer
+    assert "7.50" in section.answer
+    assert "other confusions" not in section.answer
+
+
+def test_scores_with_no_type_of_error_open_on_slices():
+    log = pd.DataFrame({"id": range(40), "correct": [0, 1] * 20, "topic": list("aabb") * 10})
+    result = nlpeval.compare(log)
+    assert result.sections("errors")[0].table.equals(result.sections("slices")[0].table)
+
+
+def test_the_terminal_prints_examples_of_a_selected_type(cli, write):
+    gold = write("gold.jsonl", questions(100).to_json(orient="records", lines=True))
+    answers = write("answers.json", json.dumps(answering(range(10, 30), range(30, 60))))
+    printed = cli("squad", gold, answers, "--where", "error = extra words", "--show", "errors")
+    assert printed.out.count("It is in") == 5
+    assert "inland" not in printed.out
 
 
 @pytest.mark.parametrize("metric", ["bleu", "ter"])

@@ -16,13 +16,11 @@ class RankChange:
     Attributes:
         system: The system that moves up.
         passed: The system that it overtakes.
-        flagged: The number of rows that are left out.
-        scores: The two systems' scores on the other rows.
+        scores: The two systems' scores on the rows where neither has a faulty output.
     """
 
     system: System
     passed: System
-    flagged: int
     scores: tuple[float, float]
 
 
@@ -37,9 +35,8 @@ def rank_changes(evaluation: Evaluation, metric: str) -> list[RankChange]:
     for ahead, behind in combinations(sorted(merits, key=lambda each: -merits[each]), 2):
         if faulty[behind].sum() - faulty[ahead].sum() < _MIN_EXTRA_FAULTS:
             continue
-        flagged = faulty[ahead] | faulty[behind]
-        weights = (scored & ~flagged)[None].astype(float)
+        weights = (scored & ~faulty[ahead] & ~faulty[behind])[None].astype(float)
         score, rival = (float(each.measures[metric].weigh(weights)[0]) for each in (behind, ahead))
         if sign * (score - rival) > 0:
-            changes.append(RankChange(behind, ahead, int(flagged.sum()), (score, rival)))
+            changes.append(RankChange(behind, ahead, (score, rival)))
     return changes

@@ -16,7 +16,7 @@ from nlpeval.reporting.sections import Section, Tab, ViewLink
 from nlpeval.reporting.tabs.diagnosis import fault_count
 from nlpeval.reporting.tabs.errors import ERRORS
 from nlpeval.utils.arrays import none_if_nan
-from nlpeval.utils.wording import counted, figure, joined, listed
+from nlpeval.utils.wording import figure, joined, listed
 
 _TITLE = "Output checks"
 
@@ -30,10 +30,9 @@ def order_warnings(evaluation: Evaluation, metric: str) -> list[Notice]:
     commonest = max(faults(evaluation, first.system, metric), key=lambda fault: len(fault.rows))
     others = dict.fromkeys(each.system.name for each in changes if each.system is not first.system)
     message = (
-        "The ranking changes without the faulty outputs: "
-        f"{fault_count(commonest, first.system.name)}. If the "
-        f"{counted(first.flagged, evaluation.unit)} with a faulty output are left out, it beats "
-        f"{first.passed.name} ({score} to {rival} {measure.title})."
+        f"The ranking changes without the faulty outputs: {first.system.name} then beats "
+        f"{first.passed.name} ({score} to {rival} {measure.title}). The commonest fault is "
+        f"{fault_count(commonest, first.system.name)}."
     )
     more = f" {listed(others, 3)} would move up too." if others else ""
     return [warning("order-changes", message + more)]
@@ -57,8 +56,8 @@ def _sections(focus: Focus[Evaluation]) -> list[Section]:
     clean = [name for name, its_faults in faults_of.items() if not its_faults]
     section = Section(
         title=_TITLE,
-        answer=f"The costliest fault is that {fault_count(worst, whose)} ({points}).",
-        caption=f"Each cell shows the number of faulty outputs, and their cost in {measure.title}.",
+        answer=f"The costliest fault is {fault_count(worst, whose)} ({points}).",
+        caption="Each cell has a count, and the gain if those outputs did as well as the rest.",
         note=f"{note} No fault was found for {listed(clean)}." if clean else note,
         table=pd.DataFrame(records, columns=["system", "check", "examples", "cost", "ids"]),
         chart=partial(heat_map, cells),

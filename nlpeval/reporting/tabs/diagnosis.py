@@ -1,6 +1,6 @@
 """The Where tab: the slices on which a system is weak, and what each of them costs."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -10,19 +10,18 @@ import pandas as pd
 from nlpeval.analysis.errors.diagnosis import Diagnosis, diagnose
 from nlpeval.analysis.errors.parts import Part, is_negligible
 from nlpeval.analysis.focus import Focus, wrong
-from nlpeval.analysis.slices.conditions import MIN_ROWS
 from nlpeval.analysis.slices.other_systems import unsearched_columns
 from nlpeval.core.checks import CHECKS
-from nlpeval.core.evaluation import Evaluation
+from nlpeval.core.evaluation import Evaluation, System
 from nlpeval.core.measure import Measure
 from nlpeval.core.score import Record
-from nlpeval.core.view import selection_text
+from nlpeval.core.view import Selection, selection_text
 from nlpeval.reporting.charts.style import GREY, colour
 from nlpeval.reporting.charts.waterfall import WaterfallRow, waterfall
 from nlpeval.reporting.examples import brief_examples
 from nlpeval.reporting.sections import RowOrder, Section, Tab, ViewLink, for_each_system
 from nlpeval.reporting.tabs import slices
-from nlpeval.utils.arrays import Floats, none_if_nan
+from nlpeval.utils.arrays import Floats, Ints, none_if_nan
 from nlpeval.utils.wording import (
     counted,
     figure,
@@ -37,15 +36,16 @@ from nlpeval.utils.wording import (
 
 NOTHING_TO_SEARCH = "No feature or word defines a slice of ten or more examples to test."
 _NO_WEAK_SLICE = "no slice is significantly worse than the rest"
-_INTERVALS = "The 95% confidence intervals allow for the search."
+_BARS = "Each bar is the gain if those {} did as well as comparable ones. The gains add up."
+_CAUSES = "Each slice is significantly weak. Its 95% confidence interval allows for the search."
 _NAMED_IN_THE_ANSWER = 2
-_LONGEST_TEXT = 110  # Characters of a typical example in a table.
+_LONGEST = 110  # Characters of a typical example in a table.
 _COLUMNS = ["kind", "name", "slice", "examples", "value", "comparable", "cost", "p", "low", "high"]
 _CAUSE_KEYS = ["slice", "examples", "value", "cost", "low", "high", "p", "sentence", "typical"]
 _CHECK_KEYS = ["code", "examples", "ids", "cost"]
 
 
-def part_record(focus: Focus[Evaluation], part: Part) -> Record:
+def _part_record(focus: Focus[Evaluation], part: Part) -> Record:
     """Return every field of a part that a table or the JSON shows."""
     ids, measure = focus.evaluation.ids, focus.measure
     return {
@@ -71,7 +71,7 @@ def part_records(
     focus: Focus[Evaluation], parts: Sequence[Part], keys: Sequence[str]
 ) -> list[Record]:
     """Return a record with these keys for each part."""
-    full = (part_record(focus, part) for part in parts)
+    full = (_part_record(focus, part) for part in parts)
     return [{key: record[key] for key in keys} for record in full]
 
 
@@ -82,19 +82,27 @@ def part_row(part: Part, measure: Measure, shade: str) -> WaterfallRow:
     return WaterfallRow(label, sign * part.gain, shade, bool(part.check), part.sentence, aside)
 
 
+def waterfall_links(
+    start: System, steps: Iterable[Selection], end: System | None = None
+) -> list[ViewLink]:
+    """Return a link for each row of a waterfall. A system's score selects its errors."""
+    return list(map(ViewLink, [(wrong(start.name),), *steps, (wrong(end.name),) if end else ()]))
+
+
+def starting_with(first: Iterable[int], order: Ints, title: str) -> RowOrder:
+    """Return an order of all rows, with some of them moved to the front."""
+    return RowOrder(title, np.argsort(pd.unique(np.array([*first, *order]))).astype(float))
+
+
 def typical_first(parts: Sequence[Part], then: Floats) -> RowOrder:
     """Return an order that lists the parts' typical rows first, then the rest by rising key."""
-    ranks = np.empty(len(then))
-    ranks[np.argsort(then, kind="stable")] = np.arange(len(then))
-    first = list(dict.fromkeys(int(row) for part in parts for row in part.typical))
-    ranks[first] = np.arange(-len(first), 0)
-    return RowOrder("typical first", ranks)
+    first = (row for part in parts for row in part.typical)
+    return starting_with(first, np.argsort(then, kind="stable"), "typical first")
 
 
-def fault_count(fault: Part, whose: str = "") -> str:
-    """Say how many outputs have a fault, as in “12 of GPT-4's outputs are blank”."""
-    outputs = f"{whose}'s outputs" if whose else "them"
-    return f"{len(fault.rows):,} of {outputs} {CHECKS[fault.check].predicate}"
+def fault_count(fault: Part, whose: str) -> str:
+    """Name a fault and say how many outputs have it."""
+    return f"{quoted(CHECKS[fault.check].title)}, in {len(fault.rows):,} of {whose}'s outputs"
 
 
 def _diagnosis(focus: Focus[Evaluation]) -> Diagnosis:
@@ -129,12 +137,12 @@ def _answer(focus: Focus[Evaluation], score: float, by_cost: Sequence[Part]) -> 
     size = len(focus.evaluation.scored_rows(focus.metric, focus.system))
     scores = f"{focus.system.name} scores {with_unit(score, measure.digits, measure.title)}"
     if faults and sum(len(fault.rows) for fault in faults) == size:
-        commonest = max(faults, key=lambda fault: len(fault.rows))
-        return f"{scores}. Every output is faulty, and {fault_count(commonest)}."
+        commonest = fault_count(max(faults, key=lambda fault: len(fault.rows)), focus.system.name)
+        return f"{scores}. Every output is faulty. The commonest fault is {commonest}."
     costly = [part for part in by_cost if part.gain > 0][:_NAMED_IN_THE_ANSWER]
     if losses := [f"{figure(part.gain, measure.digits)} on {part.name}" for part in costly]:
         return f"{scores}. It loses {joined(losses)}."
-    verdict = "that is too few to find a cause" if size < 2 * MIN_ROWS else _NO_WEAK_SLICE
+    verdict = _NO_WEAK_SLICE if _diagnosis(focus).weakest_feature else "no slice can be tested"
     return f"{scores} on {counted(size, focus.evaluation.unit)}, and {verdict}."
 
 
@@ -150,30 +158,17 @@ def _chart_section(focus: Focus[Evaluation]) -> Section:
     if not parts:
         return _without_causes(focus, section)
     shade = colour(focus.shade(system))
+    verdict = _CAUSES if _diagnosis(focus).causes else "No slice of the other outputs stands out."
     start = WaterfallRow(system.name, score, shade)
     steps = [part_row(part, measure, GREY if part.check else shade) for part in parts]
     end = WaterfallRow("if these were fixed", score + sum(step.points for step in steps))
     return replace(
         section,
-        note=f"{_note(focus)} {section.note}".strip(),
+        note=f"{_BARS.format(plural(focus.evaluation.unit))} {verdict} {section.note}".strip(),
         chart=partial(waterfall, start, steps, end, measure.title, measure.digits),
-        links=[
-            ViewLink((wrong(system.name),)),
-            *(ViewLink(part.selection) for part in parts),
-            ViewLink(()),
-        ],
+        links=waterfall_links(system, (part.selection for part in parts)),
         order=typical_first(by_cost, focus.row_merits(system)),
     )
-
-
-def _note(focus: Focus[Evaluation]) -> str:
-    units = plural(focus.evaluation.unit)
-    note = (
-        f"Each bar is the gain if those {units} did as well as comparable ones. The gains add up."
-    )
-    if not _diagnosis(focus).causes:
-        return f"{note} Without the faulty outputs, {_NO_WEAK_SLICE}."
-    return f"{note} Each slice is significantly weak, even allowing for the others. {_INTERVALS}"
 
 
 def _left_out(focus: Focus[Evaluation]) -> str:
@@ -194,18 +189,20 @@ def _without_causes(focus: Focus[Evaluation], section: Section) -> Section:
     return replace(section, caption=caption, chart=nearest.chart, links=nearest.links)
 
 
-def _typical_section(focus: Focus[Evaluation]) -> list[Section]:
-    if not (parts := _drawn_parts(focus)):
-        return []
-    rows = [row for part in parts for row in part.typical]
-    examples = brief_examples(focus, [focus.system]).iloc[rows].map(_shortened)
-    names = [part.name for part in parts for _ in part.typical]
-    examples.insert(0, "typical of", names, allow_duplicates=True)
-    return [Section(title=f"Typical examples for {focus.system.name}", table=examples)]
+def examples_section(
+    focus: Focus[Evaluation], system: System, rows_of: Mapping[str, Sequence[int] | Ints]
+) -> Section:
+    """Return a table of some rows, each labelled with what it is typical of."""
+    table = brief_examples(focus, [system]).iloc[np.concatenate(list(rows_of.values()))]
+    table = table.map(lambda cell: shortened(cell, _LONGEST) if isinstance(cell, str) else cell)
+    names = [name for name, rows in rows_of.items() for _ in rows]
+    table.insert(0, "typical of", names, allow_duplicates=True)
+    return Section(title=f"Typical examples for {system.name}", table=table)
 
 
-def _shortened(cell: object) -> object:
-    return shortened(cell, _LONGEST_TEXT) if isinstance(cell, str) else cell
+def _printed_sections(focus: Focus[Evaluation]) -> list[Section]:
+    chart, typical = _chart_section(focus), {p.name: p.typical for p in _drawn_parts(focus)}
+    return [chart, examples_section(focus, focus.system, typical)] if typical else [chart]
 
 
 DIAGNOSIS: Tab[Focus[Evaluation]] = Tab(
@@ -213,6 +210,6 @@ DIAGNOSIS: Tab[Focus[Evaluation]] = Tab(
     title="Where",
     short_title="Causes",
     sections=lambda focus: [_chart_section(focus)],
-    in_full=for_each_system(lambda focus: [_chart_section(focus), *_typical_section(focus)]),
+    in_full=for_each_system(_printed_sections),
     leads=True,
 )

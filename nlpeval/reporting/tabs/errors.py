@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from nlpeval.analysis.errors.breakdown import ErrorCost, break_down, gap_by_error
-from nlpeval.analysis.focus import Focus, wrong
+from nlpeval.analysis.focus import Focus
 from nlpeval.core.errors import ErrorGroup, ErrorType
 from nlpeval.core.evaluation import Evaluation
 from nlpeval.core.measure import Measure
@@ -17,8 +17,9 @@ from nlpeval.reporting.charts.style import BLUE, GREY, ORANGE
 from nlpeval.reporting.charts.waterfall import WaterfallRow, waterfall
 from nlpeval.reporting.error_details import hotspot_sections
 from nlpeval.reporting.headline import headline
-from nlpeval.reporting.sections import RowOrder, Section, Tab, ViewLink, for_each_system
+from nlpeval.reporting.sections import RowOrder, Section, Tab, for_each_system
 from nlpeval.reporting.tabs import slices
+from nlpeval.reporting.tabs.diagnosis import examples_section, starting_with, waterfall_links
 from nlpeval.utils.arrays import none_if_nan
 from nlpeval.utils.wording import (
     capitalised,
@@ -36,9 +37,10 @@ _STYLES = {
     ErrorGroup.FORM: (ORANGE, "form: a person might accept it"),
     ErrorGroup.CONTENT: (BLUE, "content"),
 }
+_EXAMPLES = 5
+_NO_REPAIRS = "This metric cannot score corrected outputs"
 _COLUMNS = ["kind", "group", "examples", "cost", "low", "high"]
-_NAMED_IN_THE_ANSWER = 2
-_NOTABLE_SHARE = 0.05  # Of the lost points.
+_NOTABLE_SHARE = 0.05  # The answer names no type with less of the lost points.
 
 
 def in_chart_order(costs: Sequence[ErrorCost]) -> list[ErrorCost]:
@@ -100,21 +102,29 @@ def table(rows: Sequence[Record]) -> pd.DataFrame:
     return frame.astype(dict.fromkeys(["cost", "low", "high"], float))
 
 
+def explaining(costs: Sequence[ErrorCost]) -> list[ErrorCost]:
+    """Return the types that say what went wrong, with the costliest first."""
+    return sorted((each for each in costs if not each.error.is_residual), key=lambda c: -c.cost)
+
+
 def _answer(focus: Focus[Evaluation], scores: str, costs: Sequence[ErrorCost]) -> str:
     """Name the costliest errors, and say how much of the loss a person might not count."""
-    digits = focus.measure.digits
-    lost, form = (sum(each.cost for each in some) for some in (costs, of_form(costs)))
+    digits, named = focus.measure.digits, explaining(costs)
+    lost, form, typed = (sum(each.cost for each in some) for some in (costs, of_form(costs), named))
     if form > lost / 2:
-        largest = max(of_form(costs), key=lambda each: each.cost).error.name
+        largest = of_form(named)[0].error.name
         return (
             f"{scores}, but {figure(form, digits)} of its {figure(lost, digits)} lost points are "
             f"errors of form, which a person might accept: mainly {quoted(largest)}."
         )
-    by_cost = sorted(costs, key=lambda each: -each.cost)[:_NAMED_IN_THE_ANSWER]
-    losses = listed(f"{quoted(each.error.name)} ({figure(each.cost, digits)})" for each in by_cost)
-    is_notable = form > _NOTABLE_SHARE * lost
+    top = [each for each in named[:2] if each.cost >= _NOTABLE_SHARE * typed] or named[:1]
+    losses = listed(f"{quoted(each.error.name)} ({figure(each.cost, digits)})" for each in top)
+    answer = f"{scores}. It loses most on {losses}."
+    if lost - typed > top[0].cost:
+        rest = figure(lost - typed, digits)
+        answer = f"{scores}. It loses {rest} on errors of no common type, then most on {losses}."
     accepted = f" Errors of form, which a person might accept, cost {figure(form, digits)}."
-    return f"{scores}. It loses most on {losses}.{accepted if is_notable else ''}"
+    return answer + accepted if form > 0 else answer
 
 
 def clearest_first(focus: Focus[Evaluation], costs: Sequence[ErrorCost]) -> RowOrder:
@@ -122,12 +132,10 @@ def clearest_first(focus: Focus[Evaluation], costs: Sequence[ErrorCost]) -> RowO
     evaluation = focus.evaluation
     types = np.bincount(np.concatenate([each.rows for each in costs]), minlength=len(evaluation))
     lengths = evaluation.cache.get("lengths", lambda: np.array(list(map(len, evaluation.inputs))))
-    ranks = np.empty(len(evaluation))
-    ranks[np.lexsort((abs(lengths - np.median(lengths)), types, types == 0))] = range(len(ranks))
-    by_cost = sorted((each for each in costs if len(each.rows)), key=lambda each: -abs(each.cost))
-    first = list(dict.fromkeys(each.rows[ranks[each.rows].argmin()] for each in by_cost))
-    ranks[first] = np.arange(-len(first), 0)
-    return RowOrder("clearest first", ranks)
+    order = np.lexsort((abs(lengths - np.median(lengths)), types, types == 0))
+    ranks, by_cost = np.argsort(order), sorted(costs, key=lambda each: -abs(each.cost))
+    first = (each.rows[ranks[each.rows].argmin()] for each in by_cost if len(each.rows))
+    return starting_with(first, order, "clearest first")
 
 
 def _sections(focus: Focus[Evaluation]) -> list[Section]:
@@ -137,18 +145,16 @@ def _sections(focus: Focus[Evaluation]) -> list[Section]:
         answer = f"{measure.title} is undefined: {measure.display.reason}."
         return [Section(title=title, answer=answer)]
     scores = f"{system.name} scores {with_unit(score, measure.digits, measure.title)}"
-    if not evaluation.repairs(system, focus.metric):
-        answer = (
-            f"{headline(focus)} This score cannot be computed again for corrected outputs, so it "
-            "is shown by slice and not by type of error."
-        )
-        return [replace(slices.chosen_slices(focus)[0], title=title, answer=answer)]
-    if not costs:
+    if not costs and evaluation.repairs(system, focus.metric):
         return [Section(title=title, answer=f"{scores}, and makes no errors.")]
+    if not explaining(costs):
+        reason = "The errors have no common type" if costs else _NO_REPAIRS
+        answer = f"{headline(focus)} {reason}, so the score is shown by slice."
+        return [replace(slices.chosen_slices(focus)[0], title=title, answer=answer)]
     steps = [error_step(each, measure, f"{len(each.rows):,}") for each in costs]
     end = WaterfallRow("perfect score", score + sum(step.points for step in steps))
     conditions = (evaluation.having_error(each.error.name, system, focus.metric) for each in costs)
-    costliest = max(costs, key=lambda each: each.cost).error
+    costliest = explaining(costs)[0].error
     section = Section(
         title=title,
         answer=_answer(focus, scores, costs),
@@ -161,14 +167,20 @@ def _sections(focus: Focus[Evaluation]) -> list[Section]:
         chart=partial(
             waterfall, WaterfallRow(system.name, score), steps, end, measure.title, measure.digits
         ),
-        links=[
-            ViewLink((wrong(system.name),)),
-            *(ViewLink((condition,)) for condition in conditions),
-            ViewLink(()),
-        ],
+        links=waterfall_links(system, ((condition,) for condition in conditions)),
         order=clearest_first(focus, costs),
     )
     return [section]
+
+
+def _printed_sections(focus: Focus[Evaluation]) -> list[Section]:
+    """Return each system's errors. For a selected type, add where it is common, and examples."""
+    sections = [*for_each_system(_sections)(focus), *hotspot_sections(focus)]
+    if (selected := focus.selected_error()) and len(focus.rows):
+        costs = break_down(focus.evaluation, selected.system, selected.metric, focus.seed)
+        rows = focus.rows[np.argsort(clearest_first(focus, costs).keys[focus.rows])][:_EXAMPLES]
+        sections.append(examples_section(focus, selected.system, {selected.error.name: rows}))
+    return sections
 
 
 ERRORS: Tab[Focus[Evaluation]] = Tab(
@@ -176,6 +188,6 @@ ERRORS: Tab[Focus[Evaluation]] = Tab(
     title="Errors",
     short_title="Error types",
     sections=_sections,
-    in_full=lambda focus: [*for_each_system(_sections)(focus), *hotspot_sections(focus)],
+    in_full=_printed_sections,
     leads=True,
 )

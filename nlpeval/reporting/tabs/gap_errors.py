@@ -9,16 +9,18 @@ import numpy as np
 import pandas as pd
 
 from nlpeval.analysis.errors.breakdown import ErrorCost, gap_by_error, rows_with
-from nlpeval.analysis.focus import Focus, wrong
+from nlpeval.analysis.focus import Focus
 from nlpeval.checks.outputs.style import output_differences
 from nlpeval.core.evaluation import Evaluation
 from nlpeval.reporting.charts.waterfall import WaterfallRow, waterfall
 from nlpeval.reporting.headline import comparison
-from nlpeval.reporting.sections import Section, Tab, ViewLink, for_each_system
+from nlpeval.reporting.sections import Section, Tab, for_each_system
+from nlpeval.reporting.tabs.diagnosis import waterfall_links
 from nlpeval.reporting.tabs.errors import (
     ERRORS,
     clearest_first,
     error_step,
+    explaining,
     in_chart_order,
     of_form,
 )
@@ -26,15 +28,17 @@ from nlpeval.reporting.tabs.gap_parts import gap_by_slice
 from nlpeval.utils.wording import figure, make_unique, plural, quoted, with_unit
 
 _ROUNDING = 1e-9
+_NOTABLE_SHARE = 0.25  # The answer names no type with less than this share of the largest part.
 
 
 def _gaps(focus: Focus[Evaluation]) -> list[ErrorCost]:
     gaps = gap_by_error(focus.evaluation, focus.baseline, focus.rival, focus.metric, focus.seed)
-    return in_chart_order(gaps) if np.isfinite([each.cost for each in gaps]).all() else []
+    is_defined = np.isfinite([each.cost for each in gaps]).all()
+    return in_chart_order(gaps) if is_defined and explaining(gaps) else []
 
 
 def explained_comparison(focus: Focus[Evaluation]) -> str:
-    """Compare the baseline with its rival, and name the type of error that most explains the gap.
+    """Compare the baseline with its rival, and name the types of error that most explain the gap.
 
     If that is form, it is said first, because the gap then says more about the metric.
     """
@@ -43,12 +47,18 @@ def explained_comparison(focus: Focus[Evaluation]) -> str:
     if abs(lead) < _ROUNDING or not focus.method.is_tested:
         return scored
     sign, measure = np.sign(lead), focus.measure
-    behind = focus.baseline if lead > 0 else focus.rival
+    behind, ahead = focus.pair if lead > 0 else focus.pair[::-1]
+    by_part = explaining(gaps) if lead > 0 else explaining(gaps)[::-1]
     if form / lead <= 0.5:
-        largest = max(gaps, key=lambda each: sign * each.cost)
-        name, points = quoted(largest.error.name), figure(abs(largest.cost), measure.digits)
-        return f"{scored} The largest part of the gap is {name} ({points})."
-    largest = max(of_form(gaps), key=lambda each: sign * each.cost)
+        notable = _NOTABLE_SHARE * max(abs(each.cost) for each in gaps)
+        losses = (
+            f"{system.name} loses {figure(abs(gap.cost), measure.digits)} more on "
+            + quoted(gap.error.name)
+            for system, gap, way in ((behind, by_part[0], sign), (ahead, by_part[-1], -sign))
+            if way * gap.cost > notable
+        )
+        return f"{scored} {said}." if (said := ", but ".join(losses)) else scored
+    largest = of_form(by_part)[0]
     rest = with_unit(abs(lead - form), measure.digits, measure.title)
     outcome = f"the gap is {rest}"
     if form / lead > 1 + _ROUNDING:
@@ -72,7 +82,7 @@ def _by_error(focus: Focus[Evaluation], gaps: Sequence[ErrorCost]) -> Section:
         before, after = (int(mask[scored].sum()) for mask in masks)
         steps.append(error_step(gap, measure, f"{before:,} → {after:,}"))
         worse = baseline if before > after else rival
-        links.append(ViewLink((evaluation.having_error(gap.error.name, worse, focus.metric),)))
+        links.append((evaluation.having_error(gap.error.name, worse, focus.metric),))
         rows.append((gap.error.name, gap.error.group, before, after, gap.cost, gap.low, gap.high))
     columns = make_unique(["kind", "group", baseline.name, rival.name, "gain", "low", "high"])
     return Section(
@@ -84,7 +94,7 @@ def _by_error(focus: Focus[Evaluation], gaps: Sequence[ErrorCost]) -> Section:
         ),
         table=pd.DataFrame(rows, columns=columns),
         chart=partial(waterfall, start, steps, end, measure.title, measure.digits),
-        links=[ViewLink((wrong(baseline.name),)), *links, ViewLink((wrong(rival.name),))],
+        links=waterfall_links(baseline, links, rival),
         order=clearest_first(focus, gaps),
     )
 

@@ -6,14 +6,20 @@ from functools import partial
 import pandas as pd
 
 from nlpeval.analysis.errors.gap_parts import GapSplit, split_gap
-from nlpeval.analysis.focus import Focus, wrong
+from nlpeval.analysis.focus import Focus
 from nlpeval.core.evaluation import Evaluation
 from nlpeval.core.score import Record
 from nlpeval.reporting.charts.style import BLUE, RED, colour
 from nlpeval.reporting.charts.waterfall import WaterfallRow, waterfall
 from nlpeval.reporting.headline import comparison
-from nlpeval.reporting.sections import Section, Tab, ViewLink, for_each_system
-from nlpeval.reporting.tabs.diagnosis import DIAGNOSIS, part_records, part_row, typical_first
+from nlpeval.reporting.sections import Section, Tab, for_each_system
+from nlpeval.reporting.tabs.diagnosis import (
+    DIAGNOSIS,
+    part_records,
+    part_row,
+    typical_first,
+    waterfall_links,
+)
 from nlpeval.utils.wording import figure, plural
 
 _WORTH_A_MENTION = 0.25  # The headline names a part that is at least this large next to the rest.
@@ -64,11 +70,7 @@ def gap_by_slice(focus: Focus[Evaluation]) -> list[Section]:
         ),
         table=pd.DataFrame(records(focus)).astype({"p": float}),
         chart=partial(waterfall, start, steps, end, measure.title, measure.digits),
-        links=[
-            ViewLink((wrong(baseline.name),)),
-            *(ViewLink(part.selection) for part in parts),
-            ViewLink((wrong(rival.name),)),
-        ],
+        links=waterfall_links(baseline, (part.selection for part in parts), rival),
         order=typical_first(split.parts, -abs(focus.gains(rival))),
     )
     return [section]

@@ -31,11 +31,12 @@ def card(focus: Focus[EntityEvaluation], row: int) -> Card:
     tokens, gold, lines = evaluation.tokens[row], evaluation.gold[row], []
     for system in carded_systems(focus):
         given = evaluation.predicted[system.read_as][row]
-        wrong, lost = errors_in(given, gold, SPURIOUS), errors_in(gold, given, MISSED)
+        wrong = errors_in(tokens, given, gold, SPURIOUS)
+        lost = errors_in(tokens, gold, given, MISSED)
         names = (error.name for error in ERRORS if error in {*wrong.values(), *lost.values()})
         aside = with_score(", ".join(names), focus, system, row)
         lines.append(output_line(focus, system, row, _marked(tokens, given, wrong), aside))
-    lost = errors_in(gold, evaluation.predicted[focus.system.read_as][row], MISSED)
+    lost = errors_in(tokens, gold, evaluation.predicted[focus.system.read_as][row], MISSED)
     lines.insert(0, Line("gold", _marked(tokens, gold, lost)))
     return Card(lines=lines, work_out=partial(_explain, focus.metric, row))
 

@@ -99,7 +99,7 @@ def token_questions(dataset: Dataset, system: SystemOutputs) -> Iterator[Notice]
     both = dataset.inputs.get(TOKENS.name, ()), system.details.get(TOKENS.name, ())
     for name, wanted, given in zip(dataset.ids, *both, strict=False):
         if given and given != wanted:
-            own, other = next((a, b) for a, b in zip_longest(given, wanted) if a != b)
+            own, other = next((a or "", b or "") for a, b in zip_longest(given, wanted) if a != b)
             statement = "its tokens differ from the gold data's. Are these the same sentences?"
             evidence = f"sentence {name} has {quoted(own)} for {quoted(other)}"
             yield question(system.table.name, "other-tokens", statement, evidence=evidence)

@@ -32,6 +32,7 @@ from nlpeval.utils.cache import Cache
 from nlpeval.utils.wording import listed, quoted
 
 Sentences = Sequence[Sequence[Entity]]  # The entities of each sentence.
+Words = Sequence[Sequence[str]]  # The tokens or tags of each sentence.
 ANY_TYPE = "gold or predicted type"
 # Each metric divides the correct entities by a weighted sum of the predicted and the gold ones.
 _METRICS = {"F1": (0.5, 0.5), "Precision": (1, 0), "Recall": (0, 1)}
@@ -42,7 +43,7 @@ _INTERVAL = Interval(unseen=np.array([[1.0, 1, 1, 1], [0, 1, 1, 1]]))
 class EntityEvaluation(Evaluation):
     """An evaluation with each sentence's tokens and entities. `predicted` is by system."""
 
-    tokens: Sequence[Sequence[str]]
+    tokens: Words
     gold: Sentences
     predicted: Mapping[str, Sentences]
 
@@ -66,7 +67,7 @@ def evaluate(request: Request, cache: Cache) -> EntityEvaluation:
         tags = tags_in(system.table, PREDICTION, names, table)
         predicted[system.name] = found = list(map(entities_in, tags))
         notices += [*token_questions(dataset, system), *_unknown_types(system.name, gold, found)]
-        systems.append(_system(system.name, tags, gold, found))
+        systems.append(_system(system.name, tokens or gold_tags, tags, gold, found))
     texts = {"tokens": list(map(as_cell, tokens))} if tokens else {}
     texts["gold tags"] = list(map(as_cell, gold_tags))
     return EntityEvaluation(
@@ -86,7 +87,7 @@ def evaluate(request: Request, cache: Cache) -> EntityEvaluation:
     )
 
 
-def _system(name: str, tags: Sequence[Sequence[str]], gold: Sentences, found: Sentences) -> System:
+def _system(name: str, tokens: Words, tags: Words, gold: Sentences, found: Sentences) -> System:
     def describe() -> Features:
         types = [types_in(each) for each in zip(gold, found, strict=True)]
         return {ANY_TYPE: Feature(types, searchable=False)}
@@ -96,7 +97,7 @@ def _system(name: str, tags: Sequence[Sequence[str]], gold: Sentences, found: Se
         measures=measures_of(entity_counts(gold, found)),
         outputs={"tags": list(map(as_cell, tags))},
         describe=describe,
-        repairs=lambda metric: list(_repairs(gold, found)),
+        repairs=lambda metric: list(_repairs(tokens, gold, found)),
     )
 
 
@@ -129,13 +130,13 @@ def _score(weights: tuple[float, float], totals: Floats) -> Floats:
     return np.where(sentences > 0, 100 * share, np.nan)
 
 
-def _repairs(gold: Sentences, predicted: Sentences) -> Iterator[Repair]:
+def _repairs(tokens: Words, gold: Sentences, predicted: Sentences) -> Iterator[Repair]:
     """Fix each type of error: remove the predicted entities that have it, and add the gold ones."""
     removed, added = np.zeros((2, len(ERRORS), len(gold)))
-    for row, (wanted, given) in enumerate(zip(gold, predicted, strict=True)):
-        for error in errors_in(given, wanted, SPURIOUS).values():
+    for row, (words, wanted, given) in enumerate(zip(tokens, gold, predicted, strict=True)):
+        for error in errors_in(words, given, wanted, SPURIOUS).values():
             removed[ERRORS.index(error), row] += 1
-        for error in errors_in(wanted, given, MISSED).values():
+        for error in errors_in(words, wanted, given, MISSED).values():
             added[ERRORS.index(error), row] += 1
     stats = entity_counts(gold, predicted)
     for error, wrong, right in zip(ERRORS, removed, added, strict=True):
@@ -156,7 +157,7 @@ def _unknown_types(name: str, gold: Sentences, predicted: Sentences) -> Iterator
         yield report(name, "unknown-types", statement, evidence=listed(map(quoted, unknown)))
 
 
-def _features(tokens: Sequence[Sequence[str]], gold: Sentences) -> Features:
+def _features(tokens: Words, gold: Sentences) -> Features:
     """Describe the sentences. One with no entity has no useful F1, so most features skip it."""
     longest = [max((each.end - each.start for each in row), default=None) for row in gold]
     in_lower_case = [

@@ -7,6 +7,12 @@ from typing import NamedTuple
 from nlpeval.core.errors import ErrorGroup, ErrorType
 
 TAG = re.compile(r"O|[BIES](-\S.*)?")
+_FILLER = re.compile(r"[Tt]he|an?|['’]s|\W+")
+FILLER_WORDS = ErrorType(
+    "article or punctuation",
+    ErrorGroup.FORM,
+    "The entity is right, except for “the”, “a”, “'s” or a punctuation mark at either end.",
+)
 WRONG_TYPE = ErrorType(
     "wrong type",
     ErrorGroup.CONTENT,
@@ -26,7 +32,7 @@ MISSED = ErrorType(
     "missed entity", ErrorGroup.CONTENT, "The system marks none of the words of a gold entity."
 )
 # In this order, spurious entities cost no recall, and missed entities cost no precision.
-ERRORS = (WRONG_TYPE, WRONG_BOUNDARY, SPURIOUS, MISSED)
+ERRORS = (FILLER_WORDS, WRONG_TYPE, WRONG_BOUNDARY, SPURIOUS, MISSED)
 
 
 class Entity(NamedTuple):
@@ -56,17 +62,19 @@ def entities_in(tags: Sequence[str]) -> list[Entity]:
 
 
 def errors_in(
-    entities: Sequence[Entity], others: Sequence[Entity], if_alone: ErrorType
+    tokens: Sequence[str], entities: Sequence[Entity], others: Sequence[Entity], if_alone: ErrorType
 ) -> dict[Entity, ErrorType]:
     """Return the error of each entity that `others` lacks. It is `if_alone` if none overlaps it."""
-    spans = {(other.start, other.end) for other in others}
-    covered = {position for span in spans for position in range(*span)}
-    errors = {}
-    for entity in set(entities).difference(others):
-        if (entity.start, entity.end) in spans:
-            errors[entity] = WRONG_TYPE
-        elif covered.isdisjoint(range(entity.start, entity.end)):
-            errors[entity] = if_alone
-        else:
-            errors[entity] = WRONG_BOUNDARY
-    return errors
+
+    def content(entity: Entity) -> list[int]:
+        return [at for at in range(entity.start, entity.end) if not _FILLER.fullmatch(tokens[at])]
+
+    def error(own: Entity) -> ErrorType:
+        near = [other for other in others if other.start < own.end and own.start < other.end]
+        if any(other.type == own.type and content(other) == content(own) != [] for other in near):
+            return FILLER_WORDS
+        if any((other.start, other.end) == (own.start, own.end) for other in near):
+            return WRONG_TYPE
+        return WRONG_BOUNDARY if near else if_alone
+
+    return {entity: error(entity) for entity in set(entities).difference(others)}

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import streamlit as st
 
+from nlpeval.core.bundle import bundled
 from nlpeval.reporting.error_details import hotspot_sections
 from nlpeval.reporting.results.scores import Scores
 from nlpeval.reporting.tabs.errors import ERRORS
@@ -14,6 +15,7 @@ from nlpeval.ui.state.workspace import Workspace
 from nlpeval.ui.widgets.controls import button, row
 from nlpeval.ui.widgets.progress import working
 
+_ARROW = ":material/arrow_forward:"
 _MOST_SLICES = 3  # More would push the examples off the screen.
 
 
@@ -32,10 +34,9 @@ def error_panel(workspace: Workspace, scores: Scores) -> None:
         return
     with row(gap="xxsmall", wrap=False):
         note(selected.error.description)
-        case = selected.error.failure_case
-        if case and st.button("Failure case", size="small"):
-            session().destination = "failures", {CASE: [case]}
-            st.rerun()
+        if case := selected.error.failure_case:  # Unlike a link, a button would break Back.
+            page = bundled("pages", "failures.py")
+            st.page_link(page, label="Failure case", icon=_ARROW, query_params={CASE: case})
     with working("Searching for slices"):
         [section] = hotspot_sections(scores.focus)
     with row(gap="xxsmall"):

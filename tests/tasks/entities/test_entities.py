@@ -223,3 +223,19 @@ def test_a_card_marks_each_entity_and_escapes_its_text():
     assert 'title="missed entity">b<sup>X' in wanted
     assert 'title="spurious entity">a<sup>X' in given
     assert 'title="correct">&lt;i&gt;<sup>&lt;b&gt;' in card_html(card)
+
+
+@pytest.mark.parametrize(
+    ("tags", "expected"),
+    [
+        ("O B-LOC I-LOC I-LOC O O", "article or punctuation"),
+        ("O O B-LOC I-LOC I-LOC I-LOC", "article or punctuation"),
+        ("O B-ORG I-ORG I-ORG O O", "wrong boundary"),
+        ("B-LOC I-LOC I-LOC I-LOC O O", "wrong boundary"),
+        ("O B-LOC I-LOC O O O", "wrong boundary"),
+    ],
+)
+def test_only_an_article_or_a_mark_is_an_error_of_form(tags, expected):
+    gold = [{"tokens": "In the Red Sea 's .", "tags": "O O B-LOC I-LOC O O"}]
+    result = nlpeval.entities(gold=gold, predictions=[tags], accept="all")
+    assert costs(result, "f1") == approx({expected: 100})

@@ -19,7 +19,7 @@ NO_VALID_LABEL = ErrorType(
     "no valid label", ErrorGroup.OUTPUT, "The prediction is missing, blank or not a valid label."
 )
 OTHER_CONFUSIONS = ErrorType(
-    "other confusions", ErrorGroup.CONTENT, "The prediction is wrong in one of the rarer ways."
+    "other confusions", ErrorGroup.CONTENT, "All the rarer confusions.", is_residual=True
 )
 GENDER_FLIP = ErrorType(
     "gender-dependent predictions",

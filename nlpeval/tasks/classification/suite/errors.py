@@ -41,7 +41,7 @@ def suite_repairs(
         return repairs
     errors, is_wrong = [], []
     for part, system, measures in zip(parts, systems, by_task, strict=True):
-        description = f"An example of {part.variant.title} did not get full marks."
+        description = f"All errors on {part.variant.title}. Its own metric splits them by type."
         errors.append(ErrorType(part.variant.title, ErrorGroup.CONTENT, description))
         own = {key: system.repairs(key) for key in part.variant.metrics}
         measures |= {key: _fixed_measure(own[key][-1], key) for key in own}

@@ -21,9 +21,7 @@ from nlpeval.tasks.scored.scoring.metrics import LoggedMeasure
 from nlpeval.utils.cancellation import cancellable
 from nlpeval.utils.row_statistics import filled_rows
 
-OTHER = ErrorType(
-    "other errors", ErrorGroup.CONTENT, "The example did not get full marks for any other reason."
-)
+OTHER = ErrorType("other errors", ErrorGroup.CONTENT, "No other type fits.", is_residual=True)
 _ERRORS = (*OUTPUT_ERRORS, OTHER)
 
 
