@@ -78,6 +78,17 @@ def test_the_gap_names_each_systems_weakness_if_they_offset(order):
     assert re.search(r"shy \D+20.00 .+ bold \D+15.00 .+wrong answer", result.show("gap").summary)
 
 
+def test_a_gap_is_not_explained_by_the_winners_errors_alone():
+    def log(blank, wrong):
+        outputs = [""] * blank + ["Fine."] * (100 - blank)
+        scores = [0.0] * wrong + [1.0] * (100 - wrong)
+        return pd.DataFrame({"id": range(100), "output": outputs, "score": scores})
+
+    result = nlpeval.compare({"old": log(15, 15), "new": log(0, 40)})
+    assert by_kind(result.errors(system="new"), "gap")["no prediction"] == pytest.approx(15)
+    assert "no prediction" not in result.show("gap").summary
+
+
 def test_the_rarer_confusions_are_not_named_as_the_main_error():
     gold = np.arange(400) % 40
     predictions = np.where(gold == 7, 9, gold)

@@ -117,7 +117,7 @@ def waterfall(
         height = min(_AXIS_HEIGHT + _ROW_HEIGHT * len(rows), tallest)
     lines = min(3, max(1, (height - _AXIS_HEIGHT) // len(rows) // _LINE_HEIGHT))
     names = [wrapped(row.name, _NAME_WIDTH, lines) for row in rows]
-    right = 60 + 5 * max(len(step.aside) for step in steps) if has_asides else 50
+    right = 68 + 6 * max(len(step.aside) for step in steps) if has_asides else 50
     return chart(
         [bars, labels],
         height=height,

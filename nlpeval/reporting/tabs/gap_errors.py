@@ -57,7 +57,7 @@ def explained_comparison(focus: Focus[Evaluation]) -> str:
             for system, gap, way in ((behind, by_part[0], sign), (ahead, by_part[-1], -sign))
             if way * gap.cost > notable
         )
-        return f"{scored} {said}." if (said := ", but ".join(losses)) else scored
+        return f"{scored} {', but '.join(losses)}." if sign * by_part[0].cost > notable else scored
     largest = of_form(by_part)[0]
     rest = with_unit(abs(lead - form), measure.digits, measure.title)
     outcome = f"the gap is {rest}"
