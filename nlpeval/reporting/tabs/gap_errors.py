@@ -110,7 +110,8 @@ def differences(focus: Focus[Evaluation]) -> list[str]:
 
 def _sections(focus: Focus[Evaluation]) -> list[Section]:
     [section] = [_by_error(focus, gaps)] if (gaps := _gaps(focus)) else gap_by_slice(focus)
-    return [replace(section, caption=" ".join(differences(focus)))]
+    reason = [] if gaps else ["No type of error explains the gap, so it is split by slice."]
+    return [replace(section, caption=" ".join([*reason, *differences(focus)]))]
 
 
 def _printed_sections(focus: Focus[Evaluation]) -> list[Section]:
