@@ -25,9 +25,7 @@ from nlpeval.utils.cancellation import cancellable
 from nlpeval.utils.row_statistics import filled_rows
 from nlpeval.utils.wording import shortened
 
-OTHER = ErrorType(
-    "other errors", ErrorGroup.CONTENT, "The example did not get full marks for any other reason."
-)
+OTHER = ErrorType("other errors", ErrorGroup.CONTENT, "No other type fits.", is_residual=True)
 WRONG_OPTION = ErrorType("wrong option", ErrorGroup.CONTENT, "The model chose a wrong option.")
 _MOST_OPTIONS, _COMMON = 10, 0.1  # An option is named if this share of the examples offers it.
 
