@@ -41,6 +41,7 @@ class ScoringTask(Task[Scores], Generic[E]):
         schema: If the task reads its files with one, it supplies the slots, the column roles, the
             gold ids and the markup options.
         evaluate: Reads the rows and each system's outputs. See `System` for how they are scored.
+        complete: Adds the scores that need the metadata.
         tabs: The task's own tabs, besides those that every evaluation has.
         cards: Shows the given rows as cards.
         document_columns: The columns whose groups are resampled by default.
@@ -51,6 +52,7 @@ class ScoringTask(Task[Scores], Generic[E]):
     schema: Schema | None = None
     slots: Sequence[Slot] = ()
     evaluate: Callable[[Request, Cache], E]
+    complete: Callable[[E, Request], E] = lambda evaluation, _: evaluation
     tabs: Sequence[Tab[Focus[E]]] = ()
     cards: MakeCards[E] = plain_cards
     document_columns: Role = DOCUMENTS
@@ -88,7 +90,7 @@ class ScoringTask(Task[Scores], Generic[E]):
 
     def _read(self, request: Request, cache: Cache) -> E:
         evaluation = cache.call(self.evaluate, request.without(METADATA), cache)
-        return with_metadata(evaluation, request.files_in(METADATA))
+        return self.complete(with_metadata(evaluation, request.files_in(METADATA)), request)
 
     def _split(self, request: Request, cache: Cache) -> E:
         by, evaluation = request.get(BY), cache.call(self._read, request.without(BY), cache)

@@ -1,20 +1,25 @@
 """The `human` option, which adds the score that people would give to a judge's scores."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
-from nlpeval.analysis.prediction_powered import FEWEST_LABELS, prediction_powered
+from nlpeval.analysis.prediction_powered import prediction_powered
 from nlpeval.core.evaluation import System
 from nlpeval.core.notices import InputError, SetOption, warning
 from nlpeval.core.options import COLUMNS, Text
 from nlpeval.core.request import Request
+from nlpeval.inputs.tables.kinds import SCORE
+from nlpeval.inputs.tables.table import Table
+from nlpeval.tasks.common.derived import spelt_like, with_notices
+from nlpeval.tasks.common.metadata import METADATA
 from nlpeval.tasks.scored.reading.roles import HUMAN_SCORE
 from nlpeval.tasks.scored.scoring.evaluation import LoggedEvaluation, evaluate
 from nlpeval.tasks.scored.scoring.metrics import LOGGED_METRICS
 from nlpeval.utils.arrays import Floats
 from nlpeval.utils.cache import Cache
-from nlpeval.utils.wording import quoted
+from nlpeval.utils.wording import listed, quoted
 
 HUMAN = Text(
     name="human",
@@ -28,38 +33,52 @@ HUMAN = Text(
 _REMEDY = SetOption(HUMAN.name)
 
 
-def evaluate_with_human(request: Request, cache: Cache) -> LoggedEvaluation:
-    """Evaluate the logs. If a column has people's scores, their estimate is the first metric."""
+def evaluate_judges(request: Request, cache: Cache) -> LoggedEvaluation:
+    """Evaluate the logs. A column with people's scores is read, but is not a metric."""
     if not (column := request.get(HUMAN)):
         return evaluate(request, cache)
     request = request.with_option(COLUMNS, {**request.get(COLUMNS), HUMAN_SCORE: (column,)})
     if not (judges := tuple(k for k in evaluate(request, cache).metrics if k != column.lower())):
         raise InputError(f"There is no judge's score besides {quoted(column)}. Add one.", _REMEDY)
     asked = tuple(name for name in request.get(LOGGED_METRICS) if name.lower() != column.lower())
-    evaluation = evaluate(request.with_option(LOGGED_METRICS, asked or judges), cache)
-    labels = [
-        np.array([row.scores.get(column.lower(), np.nan) for row in rows], float)
-        for rows in evaluation.rows.values()
-    ]
-    pairs = zip(evaluation.systems, labels, strict=True)
-    systems = [_with_estimate(system, judges[0], own, column) for system, own in pairs]
+    return evaluate(request.with_option(LOGGED_METRICS, asked or judges), cache)
+
+
+def with_human_score(evaluation: LoggedEvaluation, request: Request) -> LoggedEvaluation:
+    """If a column has people's scores, add their estimate as the first metric."""
+    if not (column := request.get(HUMAN)):
+        return evaluation
+    labels = [_labels(evaluation, system, column) for system in evaluation.rows]
     if labels[1:] and all(np.array_equal(labels[0], own, equal_nan=True) for own in labels):
         problem = f"{quoted(column)} is the same for all systems."
-        raise InputError(f"{problem} Give each system its own human scores.", _REMEDY)
+        raise InputError(f"{problem} Give each its own, as in a column {column}_SYSTEM.", _REMEDY)
+    judge = next(iter(evaluation.metrics))
+    systems = list(map(partial(_with_estimate, judge), evaluation.systems, labels))
+    sizes = listed(f"{size:,}" for size in sorted({np.isfinite(own).sum() for own in labels}))
     message = (
-        f"The human score is estimated from {quoted(judges[0])} and {quoted(column)} by "
-        "prediction-powered inference. It is valid only if people scored a random sample."
+        f"The human score is estimated from {quoted(judge)} and {sizes} rows of {quoted(column)}, "
+        "by prediction-powered inference. It is valid only if those rows are a random sample."
     )
-    notices = [*evaluation.notices, warning("random-sample", message)]
-    return replace(evaluation, systems=systems, notices=notices)
+    return with_notices(replace(evaluation, systems=systems), warning("random-sample", message))
 
 
-def _with_estimate(system: System, key: str, labels: Floats, column: str) -> System:
+def _labels(evaluation: LoggedEvaluation, system: str, column: str) -> Floats:
+    """Return people's scores from a system's own rows, or else from the metadata."""
+    labels = [row.scores.get(column.lower(), np.nan) for row in evaluation.rows[system]]
+    if np.isfinite(own := np.array(labels, float)).any():
+        return own
+    names = list(evaluation.extras)
+    if not (name := spelt_like(f"{column}_{system}", names) or spelt_like(column, names)):
+        raise InputError(f"{system} has no scores in a column {quoted(column)}.", _REMEDY)
+    table = Table(METADATA.name, evaluation.extras, range(1, len(own) + 1))
+    return np.array(SCORE.convert(table, name), float)
+
+
+def _with_estimate(key: str, system: System, labels: Floats) -> System:
     judge = system.measures[key]
     estimate = prediction_powered(judge.each() / (judge.ceiling or 1), labels)
     if estimate.value() is None:
-        problem = f"{system.name} has under {FEWEST_LABELS} rows with {quoted(column)} and {key}."
-        raise InputError(f"{problem} Check the column's name, or have more rows scored.", _REMEDY)
+        raise InputError(f"{system.name} has no estimate, because {estimate.display.reason}.")
     estimate = replace(estimate, higher_is_better=judge.higher_is_better)
     return replace(
         system,

@@ -5,7 +5,7 @@ from nlpeval.core.task import Page, Sample
 from nlpeval.inputs.schema import MARKUP_OPTIONS
 from nlpeval.inputs.systems.renaming import TABLE_SYSTEM_OPTIONS
 from nlpeval.tasks.scored.cards import card
-from nlpeval.tasks.scored.human import HUMAN, evaluate_with_human
+from nlpeval.tasks.scored.human import HUMAN, evaluate_judges, with_human_score
 from nlpeval.tasks.scored.length_tab import LENGTH
 from nlpeval.tasks.scored.reading.roles import DOCUMENT, OPPONENT
 from nlpeval.tasks.scored.reading.systems import group_by_system
@@ -35,7 +35,8 @@ COMPARE = ScoringTask(
     roles=tuple(name for name in SCHEMA.role_names if name not in (DOCUMENT.name, OPPONENT.name)),
     samples=[Sample(description=_SAMPLE_DESCRIPTION, files={LOGS.name: _SAMPLE_FILES})],
     group_files=group_by_system,
-    evaluate=evaluate_with_human,
+    evaluate=evaluate_judges,
+    complete=with_human_score,
     tabs=[LENGTH],
     cards=row_by_row(card),
 )

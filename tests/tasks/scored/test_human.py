@@ -83,6 +83,16 @@ def test_a_column_of_each_kind_for_each_system():
     assert estimate(wide, columns=columns) == oracle(tables["old"])
 
 
+def test_the_sample_may_be_in_the_metadata():
+    tables = {"old": judged(0), "new": judged(1, rate=0.8)}
+    judges = {name: table[["judge"]].reset_index(names="id") for name, table in tables.items()}
+    labels = pd.DataFrame({f"people_{name}": table["people"] for name, table in tables.items()})
+    labels = labels.dropna().reset_index(names="id").iloc[::-1]
+    assert estimate(judges, metadata=labels) == oracle(tables["old"])
+    labels["people"] = labels["people_new"].map({1: "yes", 0: "no"})
+    assert estimate(judges["new"], metadata=labels[["id", "people"]]) == oracle(tables["new"])
+
+
 def test_with_every_row_labelled_it_is_their_mean():
     table = judged(labels=1000)
     assert estimate(table)[0] == pytest.approx(100 * table["people"].mean())
