@@ -19,7 +19,6 @@ from nlpeval.core.measure import mean_of
 from nlpeval.core.score import Score
 from nlpeval.studies.correlation.agreement import FOR_SYSTEMS, PAIRWISE, SOFT_PAIRWISE
 from nlpeval.studies.correlation.result import Correlations
-from nlpeval.utils.wording import SIGNIFICANCE
 
 _BY_PEOPLE, _BY_METRIC = np.array([[0, 0.2, 0.4, 0.8], [0, 0.3, 0.2, 0.7]])  # The systems' means.
 
@@ -65,7 +64,7 @@ def correlate_rates(count: int, runs: int, statistics: list[str], cluster: str |
         truth = np.mean([s.value for s in typical or population.ranking(name).scores.values()])
         covered = np.nanmean([_covers(score, truth) for score in scores])
         width = np.mean([s.high - s.low for s in scores if s.low is not None])
-        alarms = np.mean([(each.p("first", "second") or 1) < SIGNIFICANCE for each in rankings])
+        alarms = np.mean([each.differ("first", "second") for each in rankings])
         figures = f"covers {covered:.1%}, width {width:.3f}, false alarms {alarms:.1%}"
         print(f"{count} documents, cluster {cluster}, {name}: {figures}", flush=True)
 

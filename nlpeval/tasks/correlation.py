@@ -54,12 +54,13 @@ def _conduct(ratings: Ratings, request: Request, cache: Cache) -> Correlations:
     rated = cache.call(rated_rows, ratings, request.only(TOKENIZE, LANG), choice.lower_is_better)
     segments, segment_of_row = cache.call(_segments, ratings)
     segments = clustered(segments, request.get(CLUSTER), DOCUMENTS)
-    clusters = segments.measures()[0].clusters
+    [measure] = segments.measures()
     rated = replace(
         rated.scored(choice.metrics),
         seed=request.get(SEED),
         documents=segments.documents,
-        clusters=None if clusters is None else clusters[segment_of_row],
+        clusters=None if measure.clusters is None else measure.clusters[segment_of_row],
+        scope=measure.display.scope,
     )
     return Correlations(data=rated, choice=choice, cluster_notices=tuple(segments.notices))
 

@@ -1,6 +1,6 @@
 """Sections that compare metrics: how well they agree, and how each one ranks the systems."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import product
@@ -91,7 +91,7 @@ def _correlation_sentence(x: Measure, y: Measure, agreement: float | None, whose
     return f"{sentence} Lower is better for {lower.title}, so a negative value means agreement."
 
 
-def ranking_chart(names: Sequence[str], columns: Sequence[MetricColumn]) -> go.Figure:
+def _ranking_chart(names: Sequence[str], columns: Sequence[MetricColumn]) -> go.Figure:
     """Draw each metric's scores and ranks as a heat map, in which better is darker."""
     cells = []
     for column in columns:
@@ -103,17 +103,17 @@ def ranking_chart(names: Sequence[str], columns: Sequence[MetricColumn]) -> go.F
 
 
 def system_ranking(
-    names: Sequence[str], columns: Mapping[str, MetricColumn], link: Callable[[str], ViewLink]
+    names: Sequence[str], columns: Mapping[str, MetricColumn], links: Sequence[ViewLink]
 ) -> Section:
     """Return a section with every system's score and rank under each metric.
 
-    `link` gives the effect of a click on a system. The clicked column's metric is added to it.
+    `links` give the effect of a click on each system. The clicked column's metric is added to it.
     """
     shown = list(columns.values())
     return Section(
         title="The systems under each metric",
         note="Each system's score on the whole test set. The chart also shows its rank.",
         table=tables.frame([("system", names), *((each.title, each.scores) for each in shown)]),
-        chart=partial(ranking_chart, names, shown),
-        links=[replace(link(name), metric=key) for key in columns for name in names],
+        chart=partial(_ranking_chart, names, shown),
+        links=[replace(link, metric=key) for key in columns for link in links],
     )

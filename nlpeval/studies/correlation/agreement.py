@@ -5,6 +5,7 @@ segment are not independent. All scores are negated where needed, so that higher
 """
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import partial
 from itertools import chain, combinations, islice
 from math import comb
@@ -12,14 +13,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nlpeval.analysis.uncertainty.differences import corrected
-from nlpeval.analysis.uncertainty.intervals import score_of
+from nlpeval.analysis.uncertainty.differences import Method, all_pairs, corrected
+from nlpeval.analysis.uncertainty.intervals import NO_WIDTH, score_of
+from nlpeval.analysis.uncertainty.margins import over_units, with_margin
 from nlpeval.analysis.uncertainty.resampler import Resampler
-from nlpeval.analysis.uncertainty.resampling import RESAMPLES, expanded_z, percentile_interval
+from nlpeval.analysis.uncertainty.resampling import RESAMPLES, percentile_interval
 from nlpeval.analysis.uncertainty.units import independent_size
 from nlpeval.core.measure import Measure, mean_of
 from nlpeval.core.score import Score
 from nlpeval.metrics.correlation import kendall, pearson, spearman
+from nlpeval.reporting.tables import MetricColumn
 from nlpeval.studies.correlation import statistics
 from nlpeval.studies.correlation.rated import RatedRows
 from nlpeval.studies.study import NO_ROWS
@@ -45,24 +48,22 @@ FOR_SYSTEMS = {
 }
 STATISTICS = FOR_VERDICTS | FOR_RATINGS | FOR_SYSTEMS
 _OF_ROWS = {"kendall": kendall, "pearson": pearson, "spearman": spearman}
-_OF_SEGMENTS = {
-    TIE_CALIBRATED: statistics.tie_calibrated_accuracy,
-    SOFT_PAIRWISE: statistics.soft_pairwise_accuracy,
-}
 _OF_SYSTEMS = {PAIRWISE: statistics.pairwise_accuracy, "system_pearson": statistics.system_pearson}
 _BATCH = 50  # Resamples. Larger batches take too much memory, and smaller ones sort too often.
 _MAX_PAIRS = 5_000_000  # Segments times pairs of systems. Each takes about 100 bytes.
 _TOO_MANY = f"the segments times the pairs of systems are over {_MAX_PAIRS:,}"
+_SAME = "it is the same on every resample"
 _FEW_SYSTEMS = "pairwise accuracy needs two systems, and Pearson needs three whose scores differ"
 
 Leads = dict[tuple[str, str], Score]  # For two metrics, the second's statistic minus the first's.
 
 
 class _Resampled(NamedTuple):
-    """A statistic, and its value on each resample."""
+    """A statistic, with its value on each resample or with the measure that it is the score of."""
 
     score: Score
     draws: Floats = np.zeros(0)
+    measure: Measure | None = None
 
 
 class Agreement:
@@ -100,62 +101,71 @@ class Agreement:
         constant = self._cache.get("constant", lambda: mean_of("ties", np.zeros(len(self._human))))
         return self.score(constant, TIE_CALIBRATED)
 
-    def system_scores(self, measure: Measure) -> list[float]:
+    def system_scores(self, measure: Measure) -> MetricColumn:
         """Return each system's corpus score under a metric, not negated."""
-        return list(measure.sign * self._by_system(measure, np.ones((1, len(self._rows))))[0])
+        [merits] = self._by_system(measure, np.ones((1, len(self._rows))))
+        return MetricColumn(measure.title, list(measure.sign * merits), measure.sign)
 
     def leads(self, measures: Mapping[str, Measure], statistic: str) -> Leads:
         """Test the difference in a statistic for each pair of metrics, with Holm's correction."""
         each = {key: self._resampled(measure, statistic) for key, measure in measures.items()}
-        pairs = list(combinations((key for key in each if each[key].score.value is not None), 2))
-        gaps = [self._difference(each[first], each[second]) for first, second in pairs]
-        return dict(zip(pairs, corrected(gaps), strict=True))
+        each = {key: own for key, own in each.items() if own.score.value is not None}
+        pairs, plain = list(combinations(each, 2)), [own.measure for own in each.values()]
+        if pairs and None not in plain:  # The test between systems is exact if few rows differ.
+            test = partial(all_pairs, list(filter(None, plain)), Method(self._rated.seed))
+            gaps = list(self._cache.get(tuple(plain), test).values())
+        else:
+            gaps = corrected([self._difference(each[a], each[b]) for a, b in pairs])
+        return dict(zip(pairs, gaps, strict=True))
 
     def _difference(self, first: _Resampled, second: _Resampled) -> Score:
         """Use a t-test with the bootstrap's standard error, which allows for few documents."""
-        from scipy.special import stdtr
-
-        gap, size = (second.score.value or 0) - (first.score.value or 0), self._size
-        if percentile_interval(gap, draws := second.draws - first.draws, size)[0] is None:
+        gap = (second.score.value or 0) - (first.score.value or 0)
+        if percentile_interval(gap, draws := second.draws - first.draws, self._size)[0] is None:
             return Score(gap)
-        spread = float(np.nanstd(draws))
-        t = ratio(abs(gap), spread * np.sqrt(size / (size - 1)), np.inf if gap else 0)
-        margin = expanded_z(size) * spread
-        return Score(gap, gap - margin, gap + margin, p=float(2 * stdtr(size - 1, -t)))
+        return with_margin(gap, over_units(draws, self._size), None, (gap, gap))
 
     def _resampled(self, measure: Measure, statistic: str) -> _Resampled:
         return self._cache.get((measure, statistic), partial(self._compute, measure, statistic))
 
     def _compute(self, measure: Measure, name: str) -> _Resampled:
         report_step(f"Resampling {measure.title}")
-        human, scores = self._by_row(self._human), self._by_row(measure)
-        if not len(scores) or np.isnan(scores).any():
-            return _undefined(measure.display.reason if len(scores) else NO_ROWS)
+        if not len(self._rows) or np.isnan(self._by_row(measure)).any():
+            return _undefined(measure.display.reason if len(self._rows) else NO_ROWS)
+        both = [measure, self._human]
+        both = both if name in FOR_RATINGS else list(map(self._rated.as_rated, both))
+        scores, human = map(self._by_row, both)
         if name in FOR_VERDICTS:
-            return self._of_verdicts(measure, name)
+            accuracy = mean_of("", scores == human, scale=1)
+            chosen = statistics.kappa(scores > 0, human > 0) if name == "kappa" else accuracy
+            return self._of_measure(chosen.clustered(self.units))
         if name in _OF_ROWS:
             correlation = _OF_ROWS[name](scores, human, 1)
             return self._bootstrap(correlation.weigh, correlation.display.reason)
-        if name in _OF_SEGMENTS:
-            if self.segments * comb(len(self.systems), 2) > _MAX_PAIRS:
-                return _undefined(_TOO_MANY)
-            accuracy = _OF_SEGMENTS[name](self._by_pair(scores), self._by_pair(human))
-            reason = accuracy.display.reason
-            return self._bootstrap(lambda w: accuracy.weigh(w[:, self._first_row]), reason)
+        if name in _OF_SYSTEMS:
+            metric, people = (partial(self._by_system, each) for each in both)
+            return self._bootstrap(lambda w: _OF_SYSTEMS[name](metric(w), people(w)), _FEW_SYSTEMS)
+        if self.segments * comb(len(self.systems), 2) > _MAX_PAIRS:
+            return _undefined(_TOO_MANY)
+        pairs = self._by_pair(scores), self._by_pair(human)
+        if name == TIE_CALIBRATED:
+            accuracy = statistics.tie_calibrated_accuracy(*pairs)
+            return self._of_measure(accuracy.clustered(self.units[self._first_row]))
+        soft = statistics.soft_pairwise_accuracy(*pairs)
+        return self._bootstrap(lambda w: soft.weigh(w[:, self._first_row]), soft.display.reason)
 
-        def of_systems(weights: Floats) -> Floats:
-            both = (self._by_system(each, weights) for each in (measure, self._human))
-            return _OF_SYSTEMS[name](*both)
+    def _of_measure(self, measure: Measure) -> _Resampled:
+        """Use the interval of a system's score, which keeps a width even if all rows agree."""
+        return _Resampled(self._noted(score_of(measure, self._rated.seed)), measure=measure)
 
-        return self._bootstrap(of_systems, _FEW_SYSTEMS)
-
-    def _of_verdicts(self, measure: Measure, name: str) -> _Resampled:
-        """Use the intervals for labels, which keep a width even if all verdicts agree."""
-        metric, human = (self._rated.accepts(each)[self._rows] for each in (measure, self._human))
-        accuracy = mean_of("", metric == human, scale=1)
-        statistic = statistics.kappa(metric, human) if name == "kappa" else accuracy
-        score = score_of(statistic.clustered(self.units), self._rated.seed)
-        return self._bootstrap(statistic.weigh, "")._replace(score=score)
+    def _noted(self, score: Score) -> Score:
+        """Say why a score has no interval, or else what its interval is limited to."""
+        if score.low is None or score.high is None:
+            too_few = f"there are too few {self._rated.resampled}"
+            return score if score.value is None else replace(score, interval_note=too_few)
+        if score.high - score.low < NO_WIDTH:
+            return Score(score.value, interval_note=_SAME)
+        return replace(score, interval_note=self._rated.scope)
 
     def _bootstrap(self, statistic: Callable[[Floats], Floats], reason: str) -> _Resampled:
         """Evaluate a function of row weights on the data, and on each resample of the units."""
@@ -169,7 +179,7 @@ class Agreement:
             parts.append(statistic(np.array(batch)[:, self.units]))
         draws = np.hstack(parts)
         low, high = percentile_interval(value, draws, self._size)
-        return _Resampled(Score(float(value), low, high), draws)
+        return _Resampled(self._noted(Score(float(value), low, high)), draws)
 
     def _by_row(self, measure: Measure) -> Floats:
         return measure.sign * measure.take(self._rows).each()
@@ -187,6 +197,12 @@ class Agreement:
         return measure.sign * np.column_stack(scores)
 
 
+def surely_under(score: Score, limit: float) -> bool:
+    """Return whether a statistic is under a limit on nearly all resamples."""
+    most = score.value if score.interval_note == _SAME else score.high
+    return most is not None and most < limit
+
+
 def _undefined(reason: str) -> _Resampled:
     return _Resampled(Score(None, reason=reason))
 
@@ -194,7 +210,7 @@ def _undefined(reason: str) -> _Resampled:
 def agreement_on(rated: RatedRows) -> Agreement:
     """Return the `Agreement` for the kept rows. It is cached, and caches what it computes."""
     rows = (None if each is None else each.tobytes() for each in (rated.kept, rated.clusters))
-    return rated.cache.get((Agreement, *rows, rated.seed), lambda: Agreement(rated))
+    return rated.cache.get((Agreement, *rows, rated.seed, rated.scope), lambda: Agreement(rated))
 
 
 def statistics_for(rated: RatedRows) -> dict[str, str]:
@@ -225,14 +241,17 @@ class Ranking:
         self.ranks: dict[str, int] = {}
         rank = 1
         for key in order:
-            p_values = (self.p(key, other) for other in self.with_rank(rank))
-            rank += any(p is not None and p < SIGNIFICANCE for p in p_values)
+            rank += any(self.differ(key, other) for other in self.with_rank(rank))
             self.ranks[key] = rank
 
     def with_rank(self, rank: int) -> list[str]:
         """Return the keys of the metrics that share this rank."""
         return [key for key, own in self.ranks.items() if own == rank]
 
-    def p(self, first: str, second: str) -> float | None:
-        """Return the corrected p-value of the difference between two metrics."""
-        return (self.leads.get((first, second)) or self.leads[second, first]).p
+    def lead(self, first: str, second: str) -> Score:
+        """Return the difference between two metrics, in either order, with its corrected p."""
+        return self.leads.get((first, second)) or self.leads.get((second, first), Score(None))
+
+    def differ(self, first: str, second: str) -> bool:
+        """Return whether two metrics differ significantly."""
+        return (p := self.lead(first, second).p) is not None and p < SIGNIFICANCE

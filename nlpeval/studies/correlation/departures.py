@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from nlpeval.analysis.slices.partition import slice_rows
+from nlpeval.analysis.uncertainty.differences import unpaired
 from nlpeval.analysis.uncertainty.intervals import score_of
-from nlpeval.core.measure import mean_of
+from nlpeval.core.measure import Measure, mean_of
 from nlpeval.core.view import Condition, Relation
 from nlpeval.reporting import tables
 from nlpeval.reporting.charts.bars import Bar, bars
@@ -18,17 +19,22 @@ from nlpeval.studies.correlation.agreement import agreement_on
 from nlpeval.studies.correlation.listing import MOST_MISJUDGED, RatedOutputList
 from nlpeval.studies.correlation.rated import RATING, VERDICT_OF, VERDICTS, RatedRows
 from nlpeval.studies.result import StudyResult
-from nlpeval.utils.wording import counted, figure
+from nlpeval.utils.wording import SIGNIFICANCE, counted, figure
 
 
 def departures(result: StudyResult[RatedRows]) -> list[Section]:
     """Return the selected metric's departure from the ratings on the selected feature's slices."""
-    return [_by_slice(result, Choice.of(result.view, "Slice by", _features(result.rows)))]
+    feature = Choice.of(result.view, "Slice by", _features(result.rows))
+    return [_by_slice(result, RatedOutputList(result).metric, feature)[0]]
 
 
 def all_departures(result: StudyResult[RatedRows]) -> list[Section]:
-    """Return a section like that of `departures` for every feature."""
-    return [_by_slice(result, Choice("", {}, name)) for name in _features(result.rows)]
+    """Return that for every feature, and for any other metric on which a slice stands out."""
+    selected, sections = RatedOutputList(result).metric, []
+    for key, name in product(result.rows.measures, _features(result.rows)):
+        section, stands_out = _by_slice(result, key, Choice("", {}, name))
+        sections += [section] if stands_out or key == selected else []
+    return sections
 
 
 def _features(rated: RatedRows) -> list[str]:
@@ -37,26 +43,30 @@ def _features(rated: RatedRows) -> list[str]:
     return sorted(names, key=lambda name: len(slice_rows(rated, name)) < 2)
 
 
-def _by_slice(result: StudyResult[RatedRows], feature: Choice) -> Section:
+def _by_slice(result: StudyResult[RatedRows], key: str, feature: Choice) -> tuple[Section, bool]:
+    """Return the section, and whether a slice differs significantly from the other rows."""
     rated, listing, name = result.rows, RatedOutputList(result), feature.chosen
-    metric = rated.titles[listing.metric]
+    metric = rated.titles[key]
     title = f"{metric} against the ratings, by {name}"
-    gaps = mean_of("", listing.departures(listing.metric)[result.kept], scale=1, is_bounded=False)
-    gaps, items = gaps.clustered(agreement_on(result.kept_rows).units), []
-    for value, rows in slice_rows(rated, name).items():
-        if (inside := np.isin(result.kept, rows)).any():
-            items.append(Bar(value, "", score_of(gaps.take(inside), rated.seed), int(inside.sum())))
-    if not items:
-        return Section(title=title, answer=f"No selected row has a value for {name}.")
-    top = max(items, key=lambda bar: abs(bar.score.value or 0))
-    gap = top.score.value or 0
+    gaps = mean_of("", listing.departures(key)[result.kept], scale=1, is_bounded=False)
+    gaps = gaps.clustered(agreement_on(result.kept_rows).units)
+    masks = {value: np.isin(result.kept, rows) for value, rows in slice_rows(rated, name).items()}
+    parts = {value: gaps.take(mask) for value, mask in masks.items() if mask.any()}
+    if not parts:
+        return Section(title=title, answer=f"No selected row has a value for {name}."), False
+    items = [Bar(value, "", score_of(own, rated.seed), len(own)) for value, own in parts.items()]
+    mean = gaps.value() or 0
+    top = max(parts, key=lambda v: ((parts[v].value() or 0) - mean) ** 2 * len(parts[v]))
+    test = unpaired(rest := gaps.take(~masks[top]), parts[top], rated.seed)
+    stands_out = test.p is not None and test.p * len(parts) < SIGNIFICANCE  # Bonferroni.
     what = "acceptance rate" if rated.ratings.are_verdicts else "mean percentile rank"
-    return Section(
+    answer = f"{metric} is not significantly harsher or more lenient for any {name}."
+    if stands_out:
+        offsets = f"{_offset(parts[top])}, against {_offset(rest)} elsewhere"
+        answer = f"Where {name} is {top}, the {what} under {metric} is {offsets}."
+    section = Section(
         title=title,
-        answer=(
-            f"{rated.verdict_title(listing.metric)} departs most where {name} is {top.category}: "
-            f"its {what} is {figure(abs(gap), 1)} points too {'high' if gap > 0 else 'low'}."
-        ),
+        answer=answer,
         note=f"The metric's {what} minus that of the ratings. Below 0, the metric is harsher.",
         table=pd.DataFrame(
             {"slice": bar.category, "examples": bar.count, **tables.figures(bar.score)}
@@ -67,6 +77,12 @@ def _by_slice(result: StudyResult[RatedRows], feature: Choice) -> Section:
         choices=[listing.metric_choice, feature],
         order=listing.orders()[MOST_MISJUDGED],
     )
+    return section, stands_out
+
+
+def _offset(gaps: Measure) -> str:
+    gap = gaps.value() or 0
+    return f"{figure(abs(gap), 1)} points too {'high' if gap > 0 else 'low'}"
 
 
 def confusion(result: StudyResult[RatedRows]) -> list[Section]:
@@ -83,7 +99,7 @@ def confusion(result: StudyResult[RatedRows]) -> list[Section]:
     section = Section(
         title=f"The verdicts of {measure.title}",
         answer=(
-            f"{rated.verdict_title(listing.metric)} rejects {counted(rejected, 'output')} rated "
+            f"{rated.titles[listing.metric]} rejects {counted(rejected, 'output')} rated "
             f"right, and accepts {accepted:,} rated wrong."
         ),
         table=pd.DataFrame(

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 from functools import partial
 
 from nlpeval.core.notices import InputError, Notice, SetOption, warning
-from nlpeval.core.score import Score
 from nlpeval.metrics.options import TEXT_METRICS
-from nlpeval.studies.correlation.agreement import Ranking, agreement_on
+from nlpeval.studies.correlation.agreement import Ranking, agreement_on, surely_under
 from nlpeval.studies.correlation.rated import RatedRows
 from nlpeval.studies.correlation.reading.ratings import Ratings
 from nlpeval.utils.wording import listed, quoted
@@ -54,10 +53,7 @@ def direction_notices(rated: RatedRows, choice: MetricsAndDirections) -> Iterato
     The computed metrics have a known direction, so if they all correlate negatively with the
     ratings, it is the ratings that are reversed.
     """
-
-    def is_negative(score: Score) -> bool:
-        return score.high is not None and score.high < 0
-
+    is_negative = partial(surely_under, limit=0)
     measures = rated.measures.values()
     score = partial(agreement_on(rated).score, statistic=Ranking(rated).statistic)
     taus = [score(rated.measures[key]) for key in rated.specs]

@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from nlpeval.core.measure import Measure
 from nlpeval.inputs.adapters.export import list_cell
 from nlpeval.metrics.explaining import explain_segment
 from nlpeval.reporting import tables
@@ -92,7 +93,7 @@ class RatedOutputList(ExampleList[StudyResult[RatedRows]]):
         rated, kept = self.result.rows, self.result.kept
         measure, gaps = rated.measures[metric], np.full(len(rated), np.nan)
         if rated.ratings.are_verdicts:
-            gaps[kept] = 100 * (1.0 * rated.accepts(measure) - rated.accepts(rated.human))[kept]
+            gaps[kept] = (rated.as_rated(measure).each() - rated.as_rated(rated.human).each())[kept]
         else:
             ranks = rank_shares({"metric": measure.take(kept), "human": rated.human.take(kept)})
             gaps[kept] = ranks["metric"] - ranks["human"]
@@ -100,13 +101,16 @@ class RatedOutputList(ExampleList[StudyResult[RatedRows]]):
 
     def _card(self, row: int) -> Card:
         rated, ratings = self.result.rows, self.result.rows.ratings
-        on_row = (each.take(np.array([row])) for each in rated.measures.values())
-        scores = (f"{one.title} {figure(none_if_nan(one.each()[0]), one.digits)}" for one in on_row)
+
+        def shown_score(measure: Measure) -> str:
+            if (own := rated.as_rated(measure)) is not measure and own.title == measure.title:
+                return VERDICTS[not own.take(np.array([row])).value()]  # It has no threshold.
+            return figure(none_if_nan(measure.take(np.array([row])).each()[0]), measure.digits)
+
+        scores = (f"{each.title} {shown_score(each)}" for each in rated.measures.values())
         text, references = ratings.candidates[row], ratings.references[row]
-        rating = f"{ratings.human[row]:zg}"
-        if ratings.are_verdicts:
-            rating = VERDICTS[bool(ratings.human[row]) != rated.human.higher_is_better]
-        elif references:
+        rating = shown_score(rated.human) if ratings.are_verdicts else f"{ratings.human[row]:zg}"
+        if references and not ratings.are_verdicts:
             text = marks.differences(text, references[0])
         output = Line(ratings.systems[row], text, aside=f"rated {rating}", shade=0)
         shown, folded = reference_lines(references)

@@ -22,8 +22,8 @@ from nlpeval.metrics.tokenizer_checks import check_script
 from nlpeval.studies.correlation.answer_metrics import ANSWER_SPECS
 from nlpeval.studies.correlation.reading.ratings import Ratings
 from nlpeval.text.tokens import words
-from nlpeval.utils.arrays import Ints, Mask
-from nlpeval.utils.wording import figure
+from nlpeval.utils.arrays import Ints
+from nlpeval.utils.wording import figure, plural
 
 RATING = "rating"  # The name of a feature.
 VERDICT_OF = "{} verdict"  # The name of a filter, given `RATING` or a metric's key.
@@ -42,6 +42,7 @@ class RatedRows(Examples):
         columns: The user's numeric columns as measures, by the columns' names.
         seed: The seed of the bootstrap.
         clusters: The number of each row's document, if whole documents are resampled.
+        scope: What the intervals are limited to, if there are too few documents to resample.
         specs: The metrics that are computed from the texts, by key.
         measures: Their scores, followed by the user's columns, by key.
     """
@@ -52,47 +53,45 @@ class RatedRows(Examples):
     columns: Mapping[str, Measure]
     seed: int = 0
     clusters: Ints | None = None
+    scope: str | None = None
     specs: Mapping[str, Spec] = field(default_factory=dict)
     measures: Mapping[str, Measure] = field(default_factory=dict)
 
     @property
     def titles(self) -> dict[str, str]:
-        """The title of each of the `measures`."""
-        return {key: measure.title for key, measure in self.measures.items()}
+        """The title of each of the `measures`, with its threshold if it has one."""
+        return {key: self.as_rated(measure).title for key, measure in self.measures.items()}
+
+    @property
+    def resampled(self) -> str:
+        """What the bootstrap resamples, in the plural."""
+        return plural(self.documents.unit if self.documents else "segment")
 
     @property
     def raters(self) -> str:
         """What a headline calls the ratings."""
         return "the model-labelled ratings" if self.ratings.are_model_labelled else "people"
 
-    def accepts(self, measure: Measure) -> Mask:
-        """Return whether a metric, or the ratings, judge each row to be right."""
-        if (threshold := self._threshold(measure)) is None:
-            return measure.each() > 0 if measure.higher_is_better else measure.each() <= 0
-        return measure.sign * measure.each() >= measure.sign * threshold
+    def as_rated(self, measure: Measure) -> Measure:
+        """Return a metric, or the ratings, as the percentage right if the ratings are verdicts."""
+        if not self.ratings.are_verdicts:
+            return measure
+        return self.cache.get((VERDICTS, measure, self.human), partial(self._verdicts, measure))
 
-    def verdict_title(self, key: str) -> str:
-        """Return a metric's title, with its threshold if one turns its scores into verdicts."""
-        measure = self.measures[key]
-        if not self.ratings.are_verdicts or (threshold := self._threshold(measure)) is None:
-            return measure.title
-        return f"{measure.title} with a threshold of {figure(threshold, measure.digits)}"
-
-    def _threshold(self, measure: Measure) -> float | None:
-        """Return the worst score that counts as right, or `None` if the scores are verdicts.
-
-        Fitting it to the number of right outputs, and not to the best kappa, avoids overfitting.
-        """
+    def _verdicts(self, measure: Measure) -> Measure:
+        """Fit a threshold to the number of right outputs. Fitting it to kappa would overfit."""
         if set(scores := measure.each()) <= {0, measure.ceiling or 1}:
-            return None
+            return mean_of(measure.title, (scores > 0) == measure.higher_is_better)
         merits, counts = np.unique(measure.sign * scores, return_counts=True)
-        excess = counts[::-1].cumsum()[::-1] - self.accepts(self.human).sum()
+        excess = counts[::-1].cumsum()[::-1] - np.count_nonzero(self.as_rated(self.human).each())
         lowest = min(1, len(merits) - 1)  # The lowest score is wrong, unless it is the only one.
-        return float(measure.sign * merits[lowest + abs(excess[lowest:]).argmin()])
+        least = merits[lowest + abs(excess[lowest:]).argmin()]
+        rule = f"{'≥' if measure.sign > 0 else '≤'} {figure(measure.sign * least, measure.digits)}"
+        return mean_of(f"{measure.title} {rule}", measure.sign * scores >= least)
 
     def all_filters(self) -> Mapping[str, Callable[[], Feature]]:
         def verdicts(measure: Measure) -> Feature:
-            return Feature(np.where(self.accepts(measure), *VERDICTS).tolist())
+            return Feature(np.where(self.as_rated(measure).each(), *VERDICTS).tolist())
 
         measures = {**self.measures, RATING: self.human} if self.ratings.are_verdicts else {}
         return {VERDICT_OF.format(key): partial(verdicts, each) for key, each in measures.items()}
@@ -148,11 +147,12 @@ def rated_rows(ratings: Ratings, request: Request, lower_is_better: Collection[s
     texts, references = ratings.candidates, ratings.references
     tokenize, lang = request.get(TOKENIZE), request.get(LANG)
     corpus = make_corpus([texts], references, sources=ratings.sources, tokenize=tokenize, lang=lang)
+    gold: dict[str, Sequence[object]] = {"references": references} if any(references) else {}
     return RatedRows(
         unit="row",
         ids=ratings.segments,
         inputs=texts,
-        texts={"references": references, "candidate": texts, "rating": ratings.human},
+        texts=gold | {"candidate": texts, "rating": ratings.human},
         readings=ratings.readings,
         describe=features,
         ratings=ratings,

@@ -39,7 +39,7 @@ from nlpeval.studies.correlation.listing import METRIC, MOST_MISJUDGED, RatedOut
 from nlpeval.studies.correlation.rated import RatedRows, text_notices
 from nlpeval.studies.correlation.summary import DIGITS, headline
 from nlpeval.studies.result import NOTHING_LEFT, StudyResult
-from nlpeval.utils.wording import capitalised, counted, figure, plural
+from nlpeval.utils.wording import capitalised, counted, figure
 
 _AGAINST = "Against"  # The label of a choice.
 _RATINGS = "the ratings"  # Stands in for a metric's key.
@@ -51,7 +51,7 @@ _MEANINGS = {
     SOFT_PAIRWISE: "It is 1 if the metric is as sure as people about each pair of systems.",
     "pairwise_accuracy": "The share of pairs of systems that are ordered correctly.",
 }
-_OF_THRESHOLDS = " A score's threshold is set to accept as many outputs as the ratings do."
+_OF_THRESHOLDS = " A threshold turns scores into verdicts. It accepts as many as the ratings do."
 _OF_CORRELATIONS = "A correlation is 1 for perfect agreement, and 0 for none."
 
 
@@ -134,9 +134,8 @@ class Correlations(StudyResult[RatedRows]):
 
     def _figures(self) -> Record:
         metrics: Record = {key: {} for key in self.rows.measures}
-        for ranking in map(
-            self.ranking, statistics_for(self.kept_rows) | FOR_RATINGS | FOR_SYSTEMS
-        ):
+        names = statistics_for(self.kept_rows) | FOR_RATINGS | FOR_SYSTEMS
+        for ranking in map(self.ranking, names):
             for key, score in ranking.scores.items():
                 metrics[key][ranking.statistic] = score.to_dict() | {"rank": ranking.ranks.get(key)}
         for key, measure in self.rows.measures.items():
@@ -152,7 +151,8 @@ class Correlations(StudyResult[RatedRows]):
 
 
 def _opening(result: Correlations) -> list[Section]:
-    return [*_agreement(result), *(_leads(result) if result.ranking().leads else ())]
+    leads = _leads(result) if result.ranking().leads else ()
+    return [*_agreement(result, _ties_note(result)), *leads]
 
 
 def _signatures(result: Correlations) -> list[Section]:
@@ -162,12 +162,12 @@ def _signatures(result: Correlations) -> list[Section]:
 
 def _method_note(result: Correlations) -> str:
     rated, agreement = result.rows, agreement_on(result.kept_rows)
-    has_thresholds = any(rated.verdict_title(key) != title for key, title in rated.titles.items())
-    units = plural(rated.documents.unit if rated.documents else "segment")
+    has_thresholds = any(each.title != rated.titles[key] for key, each in rated.measures.items())
     return (
         f"{counted(len(agreement.systems), 'system')} on {agreement.segments:,} segments. Metrics "
         "with the same rank do not differ significantly. Confidence intervals and tests resample "
-        f"the {units}.{_OF_THRESHOLDS if has_thresholds else ''}"
+        f"the {rated.resampled}{f', {rated.scope}' if rated.scope else ''}."
+        f"{_OF_THRESHOLDS if has_thresholds else ''}"
     )
 
 
@@ -180,24 +180,25 @@ def _paper_table(result: Correlations) -> ResultTable:
         cells = [ScoreCell(texts.get(key, "-"), is_best=ranks.get(key) == 1) for key in keys]
         columns += [(capitalised(title), cells)] if ranks else []
     caption = f"Agreement with the ratings, and its rank. {_method_note(result)}"
-    caption = with_selection(result.view.obeyed, f"{caption} {_ties_note(result)}".strip())
+    caption = with_selection(result.view.obeyed, caption + _ties_note(result))
     return ResultTable(result.table(), caption, tables.frame(columns))
 
 
 def _ties_note(result: Correlations) -> str:
+    """Return the baseline for a table that has tie-calibrated accuracy."""
     is_shown = TIE_CALIBRATED in statistics_for(result.kept_rows)
     if not is_shown or (value := agreement_on(result.kept_rows).all_ties().value) is None:
         return ""
-    return f"Calling every pair a tie has a tie-calibrated accuracy of {figure(value, DIGITS)}."
+    return f" Calling every pair a tie has a tie-calibrated accuracy of {figure(value, DIGITS)}."
 
 
-def _agreement(result: Correlations) -> list[Section]:
+def _agreement(result: Correlations, ties_note: str = "") -> list[Section]:
     table, statistic = result.table(), result.statistic
     meaning = _MEANINGS.get(statistic.chosen, _OF_CORRELATIONS)
     links = [ViewLink((), metric=key, choices={METRIC: key}) for key in result.ranking().scores]
     section = Section(
         title="Agreement with the ratings",
-        note=f"{meaning} {_method_note(result)} {_ties_note(result)}".strip(),
+        note=f"{meaning} {_method_note(result)}{ties_note}",
         table=table.replace({"metric": result.rows.titles, "statistic": STATISTICS}),
         chart=partial(result.chart, statistic.chosen),
         links=[*links, ViewLink(())] if statistic.chosen == TIE_CALIBRATED else links,
@@ -224,18 +225,17 @@ def _leads(result: Correlations) -> list[Section]:
     by_title = {(titles[first], titles[second]): gap for (first, second), gap in leads.items()}
     keys = list(dict.fromkeys(key for pair in leads for key in pair))  # In the chart's order.
     metric = result.listing.metric
-    against = Choice.of(
-        result.view, _AGAINST, {k: titles[k] for k in ranking.scores if k != metric}
-    )
+    rivals = {key: titles[key] for key in ranking.scores if key != metric}
+    against = Choice.of(result.view, _AGAINST, rivals)
     own, other = (abs(result.listing.departures(key)) for key in (metric, against.chosen))
     order = f"where {titles[metric]} is closer to the ratings than {titles[against.chosen]} first"
     section = Section(
         title=title,
         note=(
-            "Each cell is the row's value minus the column's. p is from a paired bootstrap, with "
-            "Holm's correction for the number of pairs. * marks p < 0.05."
+            "The row's metric minus the other. p is from a paired test, with Holm's correction for "
+            "the number of pairs; the intervals are not corrected. In the chart, * marks p < 0.05."
         ),
-        table=pd.DataFrame(_lead_records(ranking)),
+        table=pd.DataFrame(_lead_records(ranking)).drop(columns="statistic").replace(titles),
         chart=partial(pair_matrix, by_title, digits=DIGITS),
         links=[
             ViewLink((), metric=a, choices={METRIC: a, _AGAINST: b}) for a, b in product(keys, keys)
@@ -255,17 +255,12 @@ def _systems(result: Correlations) -> list[Section]:
     if not len(result.kept):
         return [Section(title="The systems under each metric", note=NOTHING_LEFT)]
     rated, agreement = result.rows, agreement_on(result.kept_rows)
-    columns = {
-        key: tables.MetricColumn(measure.title, agreement.system_scores(measure), measure.sign)
-        for key, measure in {_RATINGS: rated.human, **rated.measures}.items()
-    }
-
-    def link(system: str) -> ViewLink:
-        return ViewLink((Condition(SYSTEM.name, Relation.EQUALS, system),))
-
+    shown = {k: rated.as_rated(m) for k, m in {_RATINGS: rated.human, **rated.measures}.items()}
+    columns = {key: agreement.system_scores(measure) for key, measure in shown.items()}
+    links = [ViewLink((Condition(SYSTEM.name, Relation.EQUALS, s),)) for s in agreement.systems]
     measure = rated.measures.get(result.view.metric or "", rated.human)
     order = RowOrder(f"the worst by {measure.title} first", measure.sign * measure.each())
-    return [replace(system_ranking(agreement.systems, columns, link), order=order)]
+    return [replace(system_ranking(agreement.systems, columns, links), order=order)]
 
 
 _AGREEMENT = Tab(

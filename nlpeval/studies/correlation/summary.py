@@ -12,9 +12,17 @@ from nlpeval.studies.correlation.agreement import (
     TIE_CALIBRATED,
     Ranking,
     agreement_on,
+    surely_under,
 )
 from nlpeval.studies.correlation.rated import RatedRows
-from nlpeval.utils.wording import capitalised, figure, format_interval, listed, p_value
+from nlpeval.utils.wording import (
+    SIGNIFICANCE,
+    capitalised,
+    figure,
+    format_interval,
+    listed,
+    p_value,
+)
 
 DIGITS = 3
 # Without ties, a tau of 0.2 orders 60% of pairs as the ratings do.
@@ -31,56 +39,55 @@ def headline(rated: RatedRows, statistic: str) -> Iterator[str]:
         yield f"{capitalised(name)} is undefined: {score.reason}."
         return
     interval = format_interval(score.low, score.high, DIGITS)
-    value = f"{name} {figure(score.value, DIGITS)}"
-    value += f", 95% confidence interval {interval}" if interval else ""
-    if score.value <= 0:
-        yield f"No metric agrees with {rated.raters} (at best {value}). Is a low rating good?"
+    value = f"{name} {figure(score.value, DIGITS)}, "
+    value += f"95% confidence interval {interval}" if interval else "with no interval because"
+    value += f" {score.interval_note}" if score.interval_note else ""
+    if min(score.value, 1 if score.low is None else score.low) <= 0:
+        yield f"No metric agrees with {rated.raters} better than chance (at best {value})."
         return
     systems = Ranking(rated, SOFT_PAIRWISE)
-    has_two_uses = statistic not in FOR_SYSTEMS and systems.ranks.get(best, 1) > 1
+    leader = next(iter(systems.scores))
+    has_two_uses = statistic not in FOR_SYSTEMS and systems.differ(leader, best)
     yield _advice(rated, ranking, value, " for single outputs" if has_two_uses else "")
-    baseline = agreement_on(rated).all_ties() if statistic == TIE_CALIBRATED else None
-    if baseline is not None:
-        yield f"Calling every pair of outputs a tie scores {figure(baseline.value, DIGITS)}."
+    if statistic == TIE_CALIBRATED:
+        baseline = figure(agreement_on(rated).all_ties().value, DIGITS)
+        yield f"Calling every pair of outputs a tie scores {baseline}."
     if score.value < _WEAK_UNDER.get(statistic, 0):
         yield "The agreement is weak, so do not rely on the score of a single output."
     if has_two_uses:
-        better = rated.titles[systems.with_rank(1)[0]]
-        yield f"For ranking systems, {better} is significantly better."
-    yield from _backwards(rated)
+        test = p_value(systems.lead(leader, best).p or 0)
+        yield f"For ranking systems, {rated.titles[leader]} is significantly better ({test})."
+    yield from _system_orders(rated, leader if has_two_uses else best)
     metric = rated.specs[best].metric if best in rated.specs else METRICS.get(best)
     if metric and metric.developed_on:
         yield f"“{metric.title}” was developed on {metric.developed_on}."
 
 
 def _advice(rated: RatedRows, ranking: Ranking, value: str, scope: str) -> str:
-    best, *others = ranking.ranks
-    titles = rated.titles
-    title = titles[best] if ranking.statistic in FOR_SYSTEMS else rated.verdict_title(best)
+    best, *others = (rated.titles[key] for key in ranking.ranks)
     if not others:
-        return f"Agreement of {title} with {rated.raters}: {value}."
-    if (p := ranking.p(best, others[0])) is None:
-        return f"{title} agrees best with {rated.raters} ({value}), on too little data for a test."
-    if len(tied := ranking.with_rank(1)) == 1:
-        return (
-            f"Use {title}{scope}: it agrees best with {rated.raters} ({value}). Its lead over "
-            f"{titles[others[0]]} is significant ({p_value(p)})."
-        )
-    names, which = listed(titles[key] for key in tied), "any of them" if tied[2:] else "either"
+        return f"Agreement of {best} with {rated.raters}: {value}."
+    lead = ranking.lead(*list(ranking.ranks)[:2])
+    agrees = f"agrees best with {rated.raters} ({value})"
+    if lead.p is None or (lead.low is None and lead.value and lead.p >= SIGNIFICANCE):
+        return f"{best} {agrees}, on too little data for a test."
+    test = p_value(lead.p, lead.p_is_bound)
+    if (tied := len(ranking.with_rank(1))) == 1:
+        return f"Use {best}{scope}: it {agrees}. Its lead over {others[0]} is significant ({test})."
+    names, which = listed([best, *others][:tied]), "any of them" if tied > 2 else "either"
     return (
-        f"{names} are tied, so use {which}{scope}. {title} agrees best with {rated.raters} "
-        f"({value}), but its lead over {titles[others[0]]} is not significant ({p_value(p)})."
+        f"{names} are tied, so use {which}{scope}. {best} {agrees}, but its lead over "
+        f"{others[0]} is not significant ({test})."
     )
 
 
-def _backwards(rated: RatedRows) -> Iterator[str]:
-    """Name the metric that ranks the systems worst, if its order is clearly the reverse."""
+def _system_orders(rated: RatedRows, advised: str) -> Iterator[str]:
+    """Say how well the advised metric orders the systems, and name one that reverses them."""
     pairs = comb(len(agreement_on(rated).systems), 2)
-    if pairs < _FEWEST_PAIRS or not (ranking := Ranking(rated, PAIRWISE)).ranks:
+    if pairs < _FEWEST_PAIRS or advised not in (ranking := Ranking(rated, PAIRWISE)).ranks:
         return
-    score = ranking.scores[worst := list(ranking.ranks)[-1]]
-    if score.value is not None and score.value <= _BACKWARDS and (score.high or 0) < 0.5:
-        yield (
-            f"{rated.titles[worst]} ranks the systems nearly backwards: it orders "
-            f"{round(score.value * pairs)} of {pairs} pairs correctly."
-        )
+    right = {key: round((ranking.scores[key].value or 0) * pairs) for key in ranking.ranks}
+    yield f"{rated.titles[advised]} orders {right[advised]} of {pairs} pairs of systems correctly."
+    worst = list(right)[-1]
+    if right[worst] <= _BACKWARDS * pairs and surely_under(ranking.scores[worst], 0.5):
+        yield f"{rated.titles[worst]} ranks them nearly backwards ({right[worst]} of {pairs})."

@@ -56,7 +56,7 @@ def _metric_sections(focus: _Focus) -> list[Section]:
         scores = [evaluation.kept_part(each).value() for each in evaluation.measures(key)]
         columns[key] = MetricColumn(measure.title, np.array(scores, float).tolist(), measure.sign)
     names = evaluation.system_names
-    return [*sections, system_ranking(names, columns, lambda name: ViewLink((), system=name))]
+    return [*sections, system_ranking(names, columns, [ViewLink((), system=n) for n in names])]
 
 
 _WORDS: Tab[_Focus] = Tab(

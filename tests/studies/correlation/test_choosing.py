@@ -11,6 +11,7 @@ from sklearn.metrics import accuracy_score, cohen_kappa_score, confusion_matrix
 import nlpeval
 from benchmarks.judges import rated_documents
 from nlpeval.core.view import View
+from nlpeval.studies.correlation.departures import all_departures
 from tests.messages import mentions, naming
 from tests.studies.correlation.test_correlation import ratings
 
@@ -210,6 +211,76 @@ def test_intervals_with_documents_cover_the_truth():
         score = result.ranking("pearson").scores["first"]
         covered += score.low <= truth <= score.high
     assert covered >= 26
+
+
+def test_judges_that_differ_on_four_rows_are_tied():
+    table = judged(60).drop(columns="coin").assign(careful=lambda table: table["human"])
+    table["twin"] = table["human"] ^ (np.arange(60) < 4)
+    for statistic in ("kappa", "accuracy"):
+        lead = nlpeval.correlate(table).ranking(statistic).lead("careful", "twin")
+        assert lead.p == pytest.approx(stats.binomtest(0, 4).pvalue, abs=0.03)
+        assert lead.low <= 0 <= lead.high
+
+
+def test_systems_are_ranked_by_the_verdicts_that_a_threshold_gives():
+    """The better system is right more often, but its right answers get lower scores."""
+    is_better, place = np.repeat([True, False], 50), np.tile(np.arange(50), 2)
+    human = place < np.where(is_better, 40, 25)
+    table = {"system": is_better, "seg_id": place, "output": "a", "reference": "a", "human": human}
+    table["overlap"] = human * np.where(is_better, 0.2, 0.9)
+    result = nlpeval.correlate(pd.DataFrame(table), metrics="overlap")
+    assert values(result, "pairwise_accuracy") == {"overlap": 1}
+    [section] = result.sections("systems")
+    assert section.table.iloc[:, 1:].to_numpy().tolist() == [[50, 50], [80, 80]]
+
+
+def test_a_judge_that_tosses_a_coin_is_not_advised():
+    table = judged().drop(columns=["careful", "twin"])
+    if cohen_kappa_score(table["human"], table["coin"]) < 0:
+        table["coin"] = ~table["coin"]
+    assert mentions(nlpeval.correlate(table).summary, "chance")
+
+
+def test_a_card_shows_a_judges_verdict_as_a_word():
+    table = judged().assign(careful=True, twin=False)
+    assert mentions(nlpeval.correlate(table).listing.cards([0])[0].lines[-1].text, "right", "wrong")
+
+
+def test_only_a_slice_that_differs_from_the_rest_is_named():
+    table = judged(600).assign(topic=np.repeat(["law", "art", "maths"], 200))
+    table["harsh"] = table["human"] & (np.random.default_rng(1).random(600) < 0.7)
+    table["biased"] = table["coin"] & (table["topic"] != "maths")
+    result = nlpeval.correlate(table)
+    for judge, is_named in ("harsh", False), ("biased", True):
+        view = View(metric=judge).choosing("Slice by", "topic")
+        answer = result.under(view).sections("slices")[0].answer
+        named = [topic for topic in ("law", "art", "maths") if mentions(answer, topic)]
+        assert named == ["maths"] * is_named
+    assert any(mentions(each.answer, "biased", "maths") for each in all_departures(result))
+
+
+def scores_in_json(result):
+    by_metric = result.to_dict()["metrics"]["first"]
+    return [each for each in by_metric.values() if isinstance(each, dict) and each["value"]]
+
+
+def test_intervals_are_labelled_if_there_are_too_few_documents_to_resample():
+    table = rated_documents(np.random.default_rng(0), 4)
+    result = nlpeval.correlate(table, metrics="first")
+    notes = [each["interval_note"] for each in scores_in_json(result) if each["low"] is not None]
+    assert notes
+    assert all(mentions(text, "4", "documents") for text in [*notes, result.summary])
+    assert "documents" not in nlpeval.correlate(table, metrics="first", cluster="none").summary
+
+
+@pytest.mark.parametrize("segments", [2, 20])
+def test_a_missing_interval_has_a_reason(segments):
+    human = np.random.default_rng(0).normal(size=(3, segments))
+    result = nlpeval.correlate(ratings(human, first=human), metrics="first")
+    kendall, *_ = scores = scores_in_json(result)
+    assert kendall["low"] is None
+    assert kendall["interval_note"] in result.summary
+    assert all(s["interval_note"] if s["low"] is None else s["low"] < s["high"] for s in scores)
 
 
 def test_the_table_for_a_paper(cli, tmp_path):

@@ -7,7 +7,6 @@ import pytest
 from scipy import stats
 
 import nlpeval
-from nlpeval.analysis.uncertainty.resampler import Resampler
 from tests.messages import mentions, naming, p_values_in
 
 BY_ROW = ("kendall", "pearson", "spearman")
@@ -24,8 +23,7 @@ BY_ROW = ("kendall", "pearson", "spearman")
 )
 def test_figures_on_real_ratings(cli, shared, monkeypatch, table, bleu, chrf):
     """The figures are in ten-thousandths. They need no intervals, so few resamples are drawn."""
-    resamples = Resampler.resamples
-    monkeypatch.setattr(Resampler, "resamples", lambda urn, seed, _: resamples(urn, seed, 2))
+    monkeypatch.setattr("nlpeval.studies.correlation.agreement.RESAMPLES", 2)
     by_metric = cli.json("correlate", shared / "generation" / table)["metrics"]
     for metric, expected in {"bleu": bleu, "chrf": chrf}.items():
         values = [1e4 * by_metric[metric][name]["value"] for name in (*BY_ROW, "system_pearson")]
