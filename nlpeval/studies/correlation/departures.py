@@ -49,7 +49,8 @@ def _by_slice(result: StudyResult[RatedRows], key: str, feature: Choice) -> tupl
     metric = rated.titles[key]
     title = f"{metric} against the ratings, by {name}"
     gaps = mean_of("", listing.departures(key)[result.kept], scale=1, is_bounded=False)
-    gaps = gaps.clustered(agreement_on(result.kept_rows).units)
+    if len(set(units := agreement_on(result.kept_rows).units)) < len(units):
+        gaps = gaps.clustered(units)  # Otherwise rows can be permuted, which is an exact test.
     masks = {value: np.isin(result.kept, rows) for value, rows in slice_rows(rated, name).items()}
     parts = {value: gaps.take(mask) for value, mask in masks.items() if mask.any()}
     if not parts:

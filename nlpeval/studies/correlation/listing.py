@@ -102,12 +102,12 @@ class RatedOutputList(ExampleList[StudyResult[RatedRows]]):
     def _card(self, row: int) -> Card:
         rated, ratings = self.result.rows, self.result.rows.ratings
 
-        def shown_score(measure: Measure) -> str:
+        def shown_score(measure: Measure, verb: str = "") -> str:
             if (own := rated.as_rated(measure)) is not measure and own.title == measure.title:
-                return VERDICTS[not own.take(np.array([row])).value()]  # It has no threshold.
+                return verb + VERDICTS[not own.take(np.array([row])).value()]  # No threshold.
             return figure(none_if_nan(measure.take(np.array([row])).each()[0]), measure.digits)
 
-        scores = (f"{each.title} {shown_score(each)}" for each in rated.measures.values())
+        scores = (f"{each.title} {shown_score(each, 'says ')}" for each in rated.measures.values())
         text, references = ratings.candidates[row], ratings.references[row]
         rating = shown_score(rated.human) if ratings.are_verdicts else f"{ratings.human[row]:zg}"
         if references and not ratings.are_verdicts:

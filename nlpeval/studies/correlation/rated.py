@@ -147,12 +147,12 @@ def rated_rows(ratings: Ratings, request: Request, lower_is_better: Collection[s
     texts, references = ratings.candidates, ratings.references
     tokenize, lang = request.get(TOKENIZE), request.get(LANG)
     corpus = make_corpus([texts], references, sources=ratings.sources, tokenize=tokenize, lang=lang)
-    gold: dict[str, Sequence[object]] = {"references": references} if any(references) else {}
+    gold = {"references": references} if any(references) else {}
     return RatedRows(
         unit="row",
         ids=ratings.segments,
         inputs=texts,
-        texts=gold | {"candidate": texts, "rating": ratings.human},
+        texts={**gold, "candidate": texts, "rating": ratings.human},
         readings=ratings.readings,
         describe=features,
         ratings=ratings,
