@@ -112,7 +112,8 @@ def p_value(p: float, is_bound: bool = False) -> str:
     """
     if is_bound or p < 0.001:
         return f"p < {max(math.ceil(1000 * p), 1) / 1000:.3f}"
-    return f"p = {p:.3f}"
+    # Three decimals would not show which side of the significance level it is on.
+    return f"p = {p:.4f}" if round(p, 3) == SIGNIFICANCE else f"p = {p:.3f}"
 
 
 def significance(p: float, is_bound: bool = False) -> str:

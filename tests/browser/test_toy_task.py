@@ -127,7 +127,7 @@ def test_it_gets_a_page_in_the_navigation(page, files, pytestconfig):
         expect(page.locator(".nl-heading")).to_contain_text("55 of 100")
         page.get_by_role("button", name="carry = no").click()
         expect(page.locator(".nl-heading")).to_contain_text("100 problems")
-        choose(page, "Diagnosis")
+        choose(page, "Where")
         choose(page, "Weak slices")
         page.get_by_role("button", name="carry = yes").click()
         expect(page.locator(".nl-heading")).to_contain_text("45 of 100")

@@ -42,6 +42,17 @@ class Key:
         return [int(value) - start for value in self.values] if is_numbering else None
 
     @cached_property
+    def numbered(self) -> "Key":
+        """The key with a number after each repeat of a text, but not of a plain id."""
+        if (self.is_id and " " not in self.values[0]) or len(self.distinct) == len(self.values):
+            return self
+        seen, values = Counter[str](), []
+        for value in self.values:
+            seen[value] += 1
+            values.append(value if seen[value] == 1 else f"{value} ({seen[value]})")
+        return replace(self, values=values)
+
+    @cached_property
     def is_counter(self) -> bool:
         """Whether the values just count the rows in order, from 0 or from 1."""
         if not self.columns:
@@ -130,7 +141,7 @@ def possible_matches(
     if declines_id(table):
         return matches
     if (gold_id := id_key(gold)) and (own_id := id_key(table)):
-        by_id = Match(*map(_with_repeats_numbered, (gold_id, own_id)))
+        by_id = _in_order(gold_id, own_id)
         if by_id.overlap == 1 and (ID.name in table.chosen or by_id.is_informative):
             return [by_id]
         is_chosen = ID.name in table.chosen and gold_id.columns == own_id.columns
@@ -147,9 +158,8 @@ def possible_matches(
     if matches:
         matches += _by_row_numbers([*gold_keys, positions], [*own_keys, positions])
     matches += _by_place_in_gold(gold, positions, own_keys)
-    if not gold_may_repeat:
-        gold_keys, own_keys = (list(map(_with_repeats_numbered, k)) for k in (gold_keys, own_keys))
-    matches += filter(_is_credible, starmap(Match, product(gold_keys, own_keys)))
+    pairs = starmap(Match if gold_may_repeat else _in_order, product(gold_keys, own_keys))
+    matches += filter(_is_credible, pairs)
     if not any(match.is_informative for match in matches) and not gold_may_repeat:
         matches += _by_copied_columns(gold, table, outputs)
     return sorted(matches, key=_rank, reverse=True)
@@ -184,15 +194,13 @@ def _keys(table: Table, skip: Collection[str], *, may_repeat: bool) -> Iterator[
             yield Key((name,), table.keys([name]))
 
 
-def _with_repeats_numbered(key: Key) -> Key:
-    """Number repeated texts so that they pair in order. Repeated ids remain an error."""
-    if (key.is_id and " " not in key.values[0]) or len(key.distinct) == len(key.values):
-        return key
-    seen, values = Counter[str](), []
-    for value in key.values:
-        seen[value] += 1
-        values.append(value if seen[value] == 1 else f"{value} ({seen[value]})")
-    return replace(key, values=values)
+def _in_order(gold: Key, other: Key) -> Match:
+    """Return the match in which repeated texts pair in order.
+
+    Repeated ids remain an error, unless they are texts that the gold data repeats too.
+    """
+    is_ambiguous = other.is_id and len(gold.distinct) == len(gold.values)
+    return Match(gold.numbered, other if is_ambiguous else other.numbered)
 
 
 def _is_credible(match: Match) -> bool:
@@ -243,7 +251,7 @@ def _by_copied_columns(gold: Table, table: Table, outputs: Collection[str]) -> I
     if len(columns := tuple(copied_columns(gold, table, outputs))) > 1:
         keys = Key(columns, gold.keys(columns)), Key(columns, table.keys(columns))
         if Match(*keys).overlap == 1 and len(keys[1].distinct) >= _NEARLY_ALL * len(table):
-            yield Match(*map(_with_repeats_numbered, keys))
+            yield _in_order(*keys)
 
 
 def _rank(match: Match) -> tuple[bool, bool, bool, float, bool]:

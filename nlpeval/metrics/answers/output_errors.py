@@ -34,7 +34,7 @@ OUTPUT_ERRORS = (
 
 _AT_LIMIT = ("length", "max_tokens", "model_length")
 _FEWEST_WORDS = 3  # A shorter output is an answer by itself, and not a sentence.
-_RARELY = 0.05
+_RARELY, _EXCESS = 0.05, 3
 # A lower-case letter or an operator; and a digit, with which many finished answers end too.
 _OPEN_ENDINGS = re.compile(r"[^\WA-Z\d]|[-,([{=+/^\\]"), re.compile(r"\d")
 _DECLINES = re.compile(
@@ -104,6 +104,9 @@ def cut_off(attempts: Sequence[Attempt], is_right: Sequence[bool]) -> list[bool]
     flags = np.zeros(len(texts), bool)
     for ending in _OPEN_ENDINGS:
         is_open = np.array([bool(ending.match(text[-1:])) for text in texts])
-        if (is_open | ~is_sentence)[usual].mean() < _RARELY:
+        base_rate = (is_open | ~is_sentence)[usual].mean()
+        # Some finished outputs end without a full stop, and as often when they are right.
+        is_excess = usual.all() or is_open[~usual].mean() > _EXCESS * base_rate
+        if base_rate < _RARELY and is_excess:
             flags |= is_open & is_sentence
     return list(map(bool, flags))

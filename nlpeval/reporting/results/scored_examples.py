@@ -76,7 +76,7 @@ class ScoredExamples(ExampleList[SelectableRows]):
         others = (test for test in focus.view.selection if test.relation is not Relation.CHANGED)
         rows = focus.meeting(tuple(others))
         words = ("fixed", "broken") if focus.rows_are_right_or_wrong else (BETTER, WORSE)
-        whose = f"{without_middle(rival.name, 24)}: " if len(self.evaluation.systems) > 2 else ""
+        whose = f"{without_middle(rival.name, 24)}: "
         won, lost = (np.isin(focus.changed_rows(way, rival), rows).sum() for way in (BETTER, WORSE))
         return [
             ViewLink((changed(BETTER, rival.name),), f"{whose}{won:,} {words[0]}"),

@@ -107,6 +107,12 @@ def test_repeated_ids_cannot_be_paired(write):
         read_segments({"a": candidates}, [pd.Series({"a": A, "b": B})])
 
 
+def test_two_outputs_for_an_id_with_spaces_are_refused(write):
+    candidates = write("c.csv", f"id,candidate\nrow a,{A}\nrow b,{B}\nrow a,{B}\n")
+    with pytest.raises(InputError, match="line 4"):
+        read_segments({"a": candidates}, [pd.Series({"row a": A, "row b": B})])
+
+
 def test_an_output_with_no_reference_is_left_out(write):
     references = write("r.csv", f"id,reference\nx,{A}\n")
     dataset = read_segments({"a": pd.Series({"x": A, "y": B})}, [references])

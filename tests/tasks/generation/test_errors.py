@@ -63,6 +63,7 @@ def bleu(outputs, references):
         ("die Frau sah der Mann", "der Frau sah die Mann", "de", Step.ORDER),
         ("we left, we left, today", "we left, today", "en", Step.REPEATED),
         ("it costs 35 euros", "it costs 3.5 euros", "en", Step.NUMBER),
+        ("it costs ten euros", "it costs 10 euros", "en", Step.WORD_FORM),
         ("in 20245", "in 20246", "en", Step.NUMBER),
         ("we left", "we left early, at six.", "en", Step.MISSING),
         ("we left (sadly) today", "we left today", "en", Step.EXTRA),

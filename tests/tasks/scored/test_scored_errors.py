@@ -43,6 +43,11 @@ def test_a_missing_full_stop_means_nothing_if_right_outputs_lack_it_too(right):
     assert errors(table([right, "it must be five"], [1, 0])) == {"other errors": ([1], 50)}
 
 
+def test_outputs_are_not_cut_off_if_right_ones_end_that_way_as_often():
+    outputs = (["It must be four."] * 29 + ["and then add some salt"]) * 2
+    assert list(errors(table(outputs, [1] * 30 + [0] * 30))) == ["other errors"]
+
+
 def test_the_logged_reason_for_stopping_decides():
     outputs, reasons = ["It is four.", "We add.", "It may be five"], ["stop", "length", "stop"]
     found = errors(table(outputs, [1, 0, 0], finish_reason=reasons))

@@ -21,6 +21,7 @@ from nlpeval.inputs.load import load_table
 from nlpeval.inputs.prepare import cleaned
 from nlpeval.inputs.systems.naming import ONLY_SYSTEM
 from nlpeval.inputs.tables import kinds
+from nlpeval.inputs.tables.cells import are_texts
 from nlpeval.inputs.tables.roles import (
     CANDIDATE,
     REFERENCE,
@@ -87,7 +88,8 @@ class Ratings(StudyInput):
 
     def distinct_segments(self, rows: Sequence[int]) -> Sequence[str]:
         """Like `segments_of`, but tell apart segments that are numbered within each document."""
-        documents = (taken(self.extras[name], rows, "") for name in _DOC.among([*self.extras]))
+        columns = filter(are_texts, (self.extras[name] for name in _DOC.among([*self.extras])))
+        documents = (taken(cells, rows, "") for cells in columns)
         return list(map(str, zip(self.segments_of(rows), *documents, strict=True)))
 
     def segments_of(self, rows: Sequence[int]) -> Sequence[str]:

@@ -185,7 +185,8 @@ def _similarity(word: str, other: str, lang: str) -> Step | None:
     """Return the repair for two different words in the same place, if they are related."""
     word, other = word.lower(), other.lower()
     if _is_number(word, lang) and _is_number(other, lang):
-        return Step.NUMBER
+        values = {str(NUMBER_WORDS.get(each, each)) for each in (word, other)}
+        return Step.NUMBER if len(values) > 1 else Step.WORD_FORM  # As in "ten" and "10".
     stem = Prefix.similarity(word, other)
     differs_in_ending = stem >= max(_STEM, len(word) - _ENDING, len(other) - _ENDING)
     if differs_in_ending or lemma(word, lang) == lemma(other, lang):
