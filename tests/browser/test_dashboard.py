@@ -116,7 +116,7 @@ def test_a_type_of_error_leads_to_its_examples_its_failure_case_and_back(page, s
     assert_selected(page, "error = word form for t5-small", "of 200")
     expect(page.locator(".nl-example .nl-changed").first).to_be_in_viewport()
     expect(page.locator(".st-key-error-panel")).to_contain_text("more common")
-    page.get_by_role("button", name="Failure case", exact=True).click()
+    page.get_by_role("link", name=re.compile("Failure case$")).click()
     expect(page.get_by_role("radio", name="Morphology")).to_be_checked()
     choose(page, "Word shuffling")
     expect(page).to_have_url(re.compile("case=shuffling"))

@@ -72,14 +72,14 @@ def test_a_name_that_is_blank_or_taken_is_refused(visit, name, problem):
 
 def test_the_baseline_and_the_selection_follow_a_renamed_system(visit):
     page = visit("squad").click("Make baseline", 1).view("Systems").view("Wins and losses")
-    page.click("16 fixed")
+    page.click("distilbert-squad1: 16 fixed")
     page.set("Name", "old", 0).set("Name", "new", 1)
     assert "Against new, old does better on 16" in page.text
     assert "16 of 252" in page.text
 
 
 def test_a_condition_goes_with_its_system_and_changes_can_be_undone(visit):
-    page = visit("squad").click("86 fixed")
+    page = visit("squad").click("tinyroberta-squad2: 86 fixed")
     assert list(page.click("Remove system", 1).scores) == ["distilbert-squad1"]
     assert "of 252" not in page.text
     assert len(page.undo().scores) == 2
