@@ -60,8 +60,9 @@ def _absent_references(references: Sequence[Sequence[str]]) -> Iterator[Notice]:
     most = max(map(len, references))
     if places := [place for place, texts in enumerate(references) if len(texts) < most]:
         message = (
-            f"Some segments have fewer references than others ({_segments(places)}). The blank "
-            "ones were ignored. sacrebleu's command line would count them as having length 0."
+            f"Some segments have fewer references than others ({_segments(places)}). Blank "
+            "references were ignored. sacrebleu's command line would count them as having "
+            "length 0."
         )
         yield Notice("absent-references", message)
 

@@ -54,13 +54,17 @@ def pairing_notices(
     codes: tuple[str, str] = ("misaligned", "misaligned"),
     within: Selection = (),
 ) -> Iterator[Notice]:
-    """Ask if another pairing fits significantly better, and warn if this one fits only by chance.
+    """Yield a notice if the outputs seem to be paired with the wrong gold rows.
+
+    The user is asked what to do if the outputs match significantly better when shifted or
+    reordered. The user is warned if they match no better than shuffled rows would.
 
     Args:
         name: The system or the file that was paired with the gold rows.
         test: The test of that pairing.
         ids: The gold rows' ids.
-        paired_by: A key proves the pairing, so a shift is then an error within the data itself.
+        paired_by: How the rows were paired. If it was by a key, the pairing is trusted, and shifted
+            outputs get a warning instead of a question.
         codes: The notice codes of the question and of the warning.
         within: Selects this system's rows, in a study where each system has rows of its own.
     """
@@ -127,8 +131,11 @@ def _wrong_column(schema: Schema, gold: Table, system: SystemOutputs) -> Iterato
     if not columns or not answers:
         return
     if schema.gold.name in table.values and columns[0] in table.roles[schema.gold.name]:
-        statement = f"{quoted(columns[0])} is both the {role.name} and the {schema.gold.name}."
-        yield question(table.name, "copies-gold", f"{statement} Choose another column for one.")
+        statement = (
+            f"{quoted(columns[0])} is both the {role.name} and the {schema.gold.name}. "
+            "Choose another column for one of the two."
+        )
+        yield question(table.name, "copies-gold", statement)
     outputs = {row: output for row, output in enumerate(system.outputs[:SAMPLE_ROWS]) if output}
     if len(outputs) < _ROWS_TO_JUDGE_A_COLUMN or not role.kind.is_text:
         return
@@ -150,7 +157,10 @@ def _wrong_column(schema: Schema, gold: Table, system: SystemOutputs) -> Iterato
 
 
 def _gold_copy(schema: Schema, gold: Table, table: Table) -> Iterator[Notice]:
-    """Ask about perfect outputs, if another column could be the outputs or the gold data."""
+    """Ask the user whether the wrong column was read, when the outputs equal the gold data.
+
+    Nothing is asked unless another column could be the outputs or the gold data.
+    """
     column = table.roles[schema.output.name][0]
     if re.search("pred|hyp|cand", column.lower()) or schema.output.name in table.chosen:
         return
@@ -159,7 +169,10 @@ def _gold_copy(schema: Schema, gold: Table, table: Table) -> Iterator[Notice]:
     if gold.roles[schema.gold.name] == (column,) and schema.gold.name not in gold.chosen:
         choices += _other_columns(schema, gold, schema.gold, list(gold.free_columns()))
     if choices:
-        statement = f"{quoted(column)} is a copy of the gold data. Is one of them the wrong column?"
+        statement = (
+            f"{quoted(column)} is a copy of the gold data. Was the wrong column read as the "
+            "outputs or as the gold data?"
+        )
         as_given = f"Score {quoted(column)}"
         yield question(table.name, "copies-gold", statement, *choices, as_given=as_given)
 
@@ -178,7 +191,7 @@ def _other_columns(
 
 
 def _pooled_systems(schema: Schema, table: Table) -> Iterator[Notice]:
-    """Ask about a column that splits the rows into groups with the same gold data."""
+    """Ask the user whether a column names systems, if the gold texts repeat for each value."""
     if table.roles.get(SYSTEM.name) or SYSTEM.name in table.chosen:
         return
     answers = list(map(str, table.values.get(schema.gold.name, ())))
@@ -191,7 +204,10 @@ def _pooled_systems(schema: Schema, table: Table) -> Iterator[Notice]:
         groups = rows_by_value(table.keys([name])).values()
         has_each_once = all(len(rows) < 2 * len(distinct) for rows in groups)
         if has_each_once and all(set(taken(answers, rows, "")) == distinct for rows in groups):
-            doubt = f"every value of {quoted(name)} has the same examples. Is each one a system?"
+            doubt = (
+                f"the same examples occur for every value of {quoted(name)}. Does that column "
+                "name different systems?"
+            )
             split = Alternative("Score each as a system", choosing(table, SYSTEM, name))
             as_given = "Score all rows together"
             yield question(table.name, "several-systems", doubt, split, as_given=as_given)
@@ -207,7 +223,10 @@ def _is_among(output: Any, gold: Any) -> bool:
 
 
 def language_notices(first: Table, other: Table, role: str, test: PairingTest) -> Iterator[Notice]:
-    """Ask about a further file of references that is in another language, as a source is."""
+    """Ask the user about an extra reference file whose language differs from the first file's.
+
+    The file may be the source text, given as a reference by mistake.
+    """
     if test.agreement > SAME_TEXT / 2:  # Guessing a language is slow.
         return
     expected, found = (
@@ -226,7 +245,7 @@ def language_notices(first: Table, other: Table, role: str, test: PairingTest) -
 
 
 def _other_gold(schema: Schema, gold: Table, table: Table, ids: Sequence[str]) -> Iterator[Notice]:
-    """Ask if two systems' tables, in the same order, have different gold data for one row."""
+    """Yield a question for the user if two systems' files have different gold data for a row."""
     for role in (schema.gold, *schema.inputs):
         firsts, others = gold.values.get(role.name, ()), table.values.get(role.name, ())
         pairs = zip(ids, firsts, others, strict=False)

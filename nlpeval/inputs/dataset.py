@@ -19,12 +19,13 @@ class SystemOutputs:
     Attributes:
         name: The system's name.
         given_name: Its name before the user renamed it.
-        owner: The request's system whose file it is in, or `None` if it is in the gold file.
+        owner: The name under which its file was given in the request, or `None` if its outputs are
+            in the gold file. One file can hold several systems.
         outputs: Its output for each row, or `None` where it has none.
-        details: The values of those of the schema's `details` that it has, by role.
+        details: Its other columns that the task uses, such as probabilities, by role name.
         table: Its columns, with the rows in the dataset's order.
-        paired_by: How these rows were found.
-        file: Its rows in their own order. Side tables join to these.
+        paired_by: How its rows were paired with the gold rows.
+        file: Its table in the file's original row order. The system's extra files are joined to it.
         rows: For each row of the dataset, the row of `file`, or `None`.
     """
 
@@ -52,10 +53,11 @@ class Dataset:
     Attributes:
         ids: Each row's id.
         gold: Each row's gold value. Empty if the gold role is optional and absent.
-        inputs: The values of those of the schema's `inputs` that the data has, by role.
+        inputs: The input columns that the data has, such as the question, by role name.
         extras: The user's other columns.
         systems: Each system's outputs. The first is the baseline.
-        all_systems: The owner of each system, before any was renamed or left out.
+        all_systems: The `SystemOutputs.owner` of each system, by its name before any system was
+            renamed or left out.
         table: The gold data's columns. It stays the same object while only systems change.
         notices: The pipeline's notices, including its questions.
         readings: How each file was read, the gold data first.

@@ -33,7 +33,7 @@ def _read_files(schema: Schema, request: Request) -> list[Table]:
 def gold_ids(schema: Schema, request: Request, cache: Cache) -> Sequence[str]:
     """Return the values that a dict of outputs could use as keys.
 
-    They distinguish a dict of outputs by id from a dict of systems by name.
+    Callers use these values to tell a dict of outputs by id from a dict of systems by name.
     """
     tables = gold_tables(schema, request, cache)
     if not tables or (len(tables[0]) == 1 and not tables[0].has_header):
@@ -88,7 +88,10 @@ def are_same_rows(gold: Table, table: Table) -> bool:
 
 
 def with_key_as_id(schema: Schema, gold: Table, keys: Sequence[Key]) -> Table:
-    """Give gold rows that have no id the first of these join keys whose values are single words."""
+    """If the gold rows have no ids, use a column that paired them with the outputs as their id.
+
+    The first of `keys` whose values are single ASCII words is used.
+    """
     for key in keys if not (schema.trusts_ids or gold.roles[ID.name]) else ():
         whole = "".join(key.values) if len(key.columns) == 1 and key.columns != (INDEX,) else " "
         if whole.isascii() and " " not in whole:

@@ -58,10 +58,11 @@ def load_table(
 
     Args:
         data: A file, or Python data.
-        roles: Their usual names, and the `chosen` ones, show which row is the header.
+        roles: The column roles to look for. Their usual column names, and the names in `chosen`,
+            are used to find the header row.
         chosen: The columns that the user chose, by role.
         name: For messages about Python data, which has no name of its own.
-        system: The system that it was given for.
+        system: The name of the system that the data belongs to, if any.
         may_be_lines: Whether a file has one text on each line, unless it is named like a table.
         adapters: For files that only this task reads. They are tried before the general formats.
     """

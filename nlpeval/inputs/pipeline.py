@@ -77,7 +77,7 @@ def _read(schema: Schema, request: Request, cache: Cache) -> Dataset:
 def _system_tables(
     schema: Schema, request: Request, cache: Cache, golds: Sequence[Table]
 ) -> dict[str, Table]:
-    """Return each system's table. It is named after its file, and its column if it shares one."""
+    """Return each system's table, by a name that comes from its file, its column or both."""
     # With no system's file, the outputs are columns of the gold file.
     slot = schema.output_slot if request.systems or not schema.gold_slot else schema.gold_slot
     names, tables = [], []
@@ -154,7 +154,7 @@ def _system(
 def _extras(
     schema: Schema, gold: Table, systems: Sequence[SystemOutputs]
 ) -> dict[str, Sequence[object]]:
-    """Return the gold table's columns with no role, unless they differ between the `systems`."""
+    """Return the gold table's unused columns, except any whose values differ between systems."""
     free = gold.free_columns()
     skipped = {name for name in free if re.fullmatch(schema.not_features, plain_name(name))}
     skipped.update(schema.output.among(list(free)))
@@ -166,7 +166,7 @@ def _extras(
 
 
 def _output_files(systems: Sequence[SystemOutputs], gold: Table | None) -> list[Table]:
-    """Return one table for each file of outputs, for the record of how it was read."""
+    """Return one table for each file of outputs, to show the user how that file was read."""
     files = {}
     for system in systems:
         table, whole = system.table, system.table.whole or system.table

@@ -40,7 +40,9 @@ def prepare_side(schema: Schema, slot: Slot, role: Role, request: Request) -> Ta
 def prepare_outputs(
     schema: Schema, slot: Slot, request: Request, gold: Table | None
 ) -> list[tuple[str, Table]]:
-    """Return each system in a slot's files, with the name that it has there, if any.
+    """Read the files given for one argument, and return a (name, table) pair for each system.
+
+    The name is the one that the system has inside the file, or "" if it has none.
 
     With no `gold` table, the files hold the gold data too.
     """
@@ -63,7 +65,11 @@ def prepare_outputs(
 
 
 def cleaned(table: Table, role: Role, request: Request, gold: Sequence[Any] = ()) -> Table:
-    """Remove markup from a role's texts as the request asks. Outputs are compared with `gold`."""
+    """Remove markup from a role's texts, as the request's options say.
+
+    When outputs are cleaned, a prefix or tag that is also usual in the `gold` texts is not treated
+    as a wrapper.
+    """
     if not role.kind.is_text or role.name not in table.values or request.get(KEEP_MARKUP):
         return table
     strips = request.get(STRIP_MARKUP)
@@ -116,7 +122,7 @@ def _with_gold_values(schema: Schema, table: Table, request: Request) -> Table:
 
 
 def _split(schema: Schema, table: Table) -> dict[str, Table]:
-    """Return each system's table, by the name that a `system` column or its own column gives it."""
+    """Split a table into one table per system, by its `system` column or its output columns."""
     columns = table.roles[schema.output.name]
     systems: dict[str, Table] = {}
     for name, rows in (split_by_rows(table) or {"": table}).items():

@@ -1,7 +1,8 @@
 """Questions: doubts about the input that must be settled before a score is shown.
 
-A check returns a question as a notice. `ask` raises the first one as an `InputError`, unless the
-user has accepted its code. An accepted question stays in the result as a warning.
+A question is a notice with choices for the user. `ask` raises the first one as an `InputError`,
+unless the user has listed its code in the `accept` option. An accepted question stays in the result
+as a warning.
 """
 
 from collections.abc import Iterable, Sequence
@@ -39,7 +40,7 @@ def question(
         code: The notice's code, which the user passes to `accept`.
         statement: What is doubtful, starting in lower case.
         choices: The other ways to read the input.
-        as_given: The label of the last choice, which accepts the present reading.
+        as_given: The label of the last choice, which goes on with the input as it was read.
         evidence: Figures or examples. They are shown in brackets after the first sentence.
     """
     notice = warning_about(subject, code, statement, evidence=evidence)
@@ -51,8 +52,9 @@ def question(
 def ask(notices: Iterable[Notice], request: Request, readings: Sequence[FileReading] = ()) -> None:
     """Raise an `InputError` for the first question that the request has not accepted.
 
-    Accepting a code settles it for every file, so all questions with that code are asked together.
-    If the question is about a column, the error has that file's entry of `readings`.
+    Accepting a question's code accepts it for every file, so all questions with that code are asked
+    together. If the question is about a column, the error includes the item of `readings` that
+    describes how that file was read.
     """
     accepted = request.get(ACCEPT)
     pending = [each for each in notices if each.choices and each.code not in accepted]
@@ -77,7 +79,10 @@ def accepting_label(questions: Sequence[Notice]) -> str:
 
 
 def other_choices(questions: Sequence[Notice]) -> list[Alternative]:
-    """Return the choices that change how files are read. With several systems, labels name them."""
+    """Return the questions' choices, except those that accept the input as it was read.
+
+    If the choices are about several systems, each label gets its system's name.
+    """
     owners = {
         choice: getattr(choice.remedy, "system", None)
         for each in questions

@@ -19,15 +19,16 @@ MARKUP_OPTIONS = (KEEP_MARKUP, STRIP_MARKUP)
 class Schema:
     """The files of a task, and the roles of their columns.
 
-    If only one of the two slots has files, these hold the gold data and the outputs together.
+    A slot is an argument that takes files, and a role is the purpose of a column. If only one of
+    `gold_slot` and `output_slot` has files, those files hold both the gold data and the outputs.
 
     Attributes:
         unit: What a row is, such as "question".
         gold_slot: Holds the gold data. Further files in it add to each row's list of gold values.
         output_slot: Holds each system's outputs.
         gold: The role of the ground truth.
-        output: The role of a system's output. Several such columns are several systems, unless
-            they are lists that the user chose.
+        output: The role of a system's output. Several columns with this role are read as several
+            systems, unless each output is a list and the user chose the columns.
         id: Identifies a row in any of the files.
         inputs: Other columns of the gold data, such as the question.
         details: Other columns of a system's file, such as its probabilities.
@@ -35,8 +36,8 @@ class Schema:
         detail_files: A system's slots for files that hold one of the `details`.
         text_adapters: Read a known tool's text format.
         adapters: Reshape a known tool's table, before roles are assigned.
-        find_outputs: Given a system's table and the gold values, assigns the roles that only those
-            values reveal, such as a column of probabilities for each class.
+        find_outputs: Given a system's table and the gold values, assigns roles to columns that can
+            only be recognised from the gold values, such as a probability column for each class.
         has_system_column: Whether a `system` column can split a table's rows into systems.
         split_columns: Splits a table into systems by columns other than the outputs, if it can.
         merge_repeats: Merges a system's rows for one example, once its outputs are cleaned.
@@ -44,16 +45,19 @@ class Schema:
         first_row_number: The id of the first row, where the data has no ids.
         trusts_ids: Whether only id columns identify rows. If so, a table with ids is paired by them
             alone, and no other column that pairs the rows is shown as their id.
-        missing: What happens to a row that a system lacks. With "blank" it has the output `None`,
-            and a warning says so; "ask" asks first; "subset" is "blank", except that rows are
-            left out if every system lacks most of them; "unscored" has no warning.
+        missing: What happens to a row that a system has no output for. "blank" gives it the output
+            `None`, with a warning. "ask" asks the user first. "subset" is like "blank", but if most
+            rows have no output from any system, those rows are left out. "unscored" is like "blank"
+            without the warning.
         unscored_rows: Given the gold table and the systems' tables, returns the rows to leave out.
-        unscored_reason: If the user asked to leave those rows out, what completes "rows with ...".
-            They then get a notice instead of a warning.
+        unscored_reason: Why `unscored_rows` are left out, as words that follow "rows with". Set it
+            if the user asked to leave them out. They then get a notice instead of a warning.
         needs_output: Given a row's gold value, returns whether to report a missing output.
-        tests_pairing: False if the task calls `pairing_notices` itself, once outputs are labels.
-        test_key: Tests a system's rows against the gold values, to decide between two keys. It is
-            for outputs that do not look like the gold values, as integers for names.
+        tests_pairing: Whether the pipeline checks that outputs are paired with the right gold rows.
+            False if the task does that itself, after it converts the outputs to labels.
+        test_key: Tests how well a system's rows match the gold values, to choose between two join
+            keys. It is for outputs that do not look like the gold values, such as class numbers
+            when the gold labels are names.
     """
 
     unit: str
@@ -103,14 +107,14 @@ class Schema:
         return role_names(self.roles)
 
     def output_columns(self, table: Table) -> list[str]:
-        """Return the columns that hold what a system gave. None of them can be a key."""
+        """Return the columns that a system produced, which must not be used as join keys."""
         if self.trusts_ids and table.roles[self.id.name]:
             return [name for name in table.columns if name not in table.roles[self.id.name]]
         return [column for role in self.output_roles[1:] for column in table.roles[role.name]]
 
     @property
     def arguments(self) -> tuple[Argument, ...]:
-        """The slots and options that the reading depends on."""
+        """The file arguments and the options that affect how the input is read."""
         slots = self.gold_slot, self.output_slot, *self.input_files, *self.detail_files
         return *filter(None, slots), COLUMNS, *MARKUP_OPTIONS
 

@@ -54,10 +54,10 @@ def with_detail_files(
 
 
 def join_to_system(gold: Table, system: SystemOutputs, side: Table, role: str) -> Table:
-    """Return a side table in the dataset's order. Every output needs a value for the role.
+    """Reorder a system's extra file, such as its no-answer scores, to match the dataset's rows.
 
-    It may be keyed like the gold data or like the system's file. With no key, it is in the order
-    of the system's file.
+    The extra file (`side`) may use the ids of the gold data or of the system's file. Without ids,
+    it must be in the order of the system's file. An output that has no row in it is an error.
     """
     ids, columns = gold.roles[ID.name], side.roles[role]
     keys = gold.dropping(system.table.columns.keys() - ids).columns

@@ -99,7 +99,10 @@ def _pool_ranks(weights: Floats, stats: Floats) -> Floats:
 
 
 def _pool_pairs(weights: Floats, stats: Floats) -> Floats:
-    """Return concordant minus discordant pairs, and the pairs not tied in x and in y."""
+    """Return the three weighted counts of row pairs that Kendall's tau-b needs.
+
+    They are concordant minus discordant pairs, pairs not tied in x, and pairs not tied in y.
+    """
     x_tied, x = _weights_by_value(weights, stats[:, 1])
     y_tied, y = _weights_by_value(weights, stats[:, 2])
     both_tied, _ = _weights_by_value(weights, x * len(y) + y)

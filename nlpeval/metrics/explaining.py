@@ -124,8 +124,8 @@ def with_other_references(
 ) -> Corpus:
     """Add more segments to a one-segment corpus, if the metric needs them for its weights.
 
-    CIDEr-D does, because it weighs n-grams by how rare they are. `others` replaces its default
-    texts.
+    CIDEr-D needs them, because it weighs n-grams by how rare they are in the corpus. `others` gives
+    the added segments' references, in place of the metric's default ones.
     """
     if not spec.metric.other_references:
         return sentence

@@ -1,4 +1,4 @@
-"""The public import path of what a custom metric returns."""
+"""Re-exports `Measure` and `mean_of`, which a custom metric uses to return its scores."""
 
 from nlpeval.core.measure import Measure, mean_of
 

@@ -22,7 +22,10 @@ def _titles() -> dict[str, str]:
 
 
 def _check_dashboard_setting(spelling: str) -> None:
-    """Reject a setting such as `model=...` unless it is a known value, as it could be a path."""
+    """Reject a free-text setting such as `model=...` unless the dashboard offers that value.
+
+    Any other value could be a path on the server.
+    """
     name, typed = split_spelling(spelling)
     if (metric := METRICS.get(name)) is None:
         return  # Scoring will reject the name, with a list of the valid ones.

@@ -94,7 +94,8 @@ def direction_notice(name: str, asked: Sequence[str]) -> Notice:
 
     Args:
         name: The score's name.
-        asked: The metrics of the request, which the remedy keeps.
+        asked: The metrics that the user asked for. The notice's suggested fix repeats them, with
+            `lower=false` added to this score.
     """
     words = asked if name in map(str.lower, asked) else [*asked, name]
     metrics = tuple(f"{name}:lower=false" if word.lower() == name else word for word in words)

@@ -35,7 +35,10 @@ def _lists() -> _GroupLists:
 
 
 def group_sets() -> dict[str, dict[str, list[str]]]:
-    """Return each group's words, by kind of group. Words at the same position correspond."""
+    """Return each group's words, by kind of group, such as gender.
+
+    Within one kind, words at the same position are counterparts, like "he" and "she".
+    """
     return {
         kind: {
             group: [word.strip() for word in words.split(",")] for group, words in groups.items()

@@ -130,7 +130,10 @@ def related_pairs(
 def _candidate_pairs(
     words: Sequence[str], others: Sequence[str], lang: str
 ) -> Iterator[tuple[str, str]]:
-    """Yield the pairs that may be related, because the word's `reaches` has a key of the other."""
+    """Yield the word pairs that may be related, because they share a form, a part or a synset.
+
+    This is a quick index lookup, and `relation` then checks each pair.
+    """
     by_key = defaultdict(list)
     for other in others:
         for key in _word_info(other, lang).keys:

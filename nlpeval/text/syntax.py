@@ -107,7 +107,10 @@ CLAUSE_DEPTH = Construction(_depth, labels=frozenset({"advcl"}))
 
 
 def constructions(texts: Iterable[str], lang: str) -> dict[Construction, dict[str, int]]:
-    """Count each construction in each text. Skip any that would take too long to parse for."""
+    """Count passives, relative clauses and clause depth in each text.
+
+    A construction is left out if counting it would mean parsing more than `MOST_WORDS` words.
+    """
     if not (name := pipeline.installed_pipeline(lang)):
         return {}
     words_of = {text: words(text, lang) for text in dict.fromkeys(texts)}

@@ -70,8 +70,9 @@ def declines(output: str) -> bool:
 def commentary(outputs: Sequence[str], gold: Gold, lengths: Lengths, *, is_chat: bool) -> Mask:
     """Flag the outputs that contain commentary or a refusal.
 
-    An output that is far too long is flagged on weak evidence. One of normal length needs a clear
-    sign, such as a preamble. A refusal that replaces the answer is never excused as style.
+    An output that is far too long needs little other evidence to be flagged. An output of normal
+    length needs a clear sign, such as a preamble. If most outputs have commentary, it counts as the
+    system's style and is not flagged. A refusal that replaces the answer is always flagged.
     """
     flags, refused = np.zeros((2, len(outputs)), bool)
     longer, far_longer = lengths.longer, lengths.far_longer

@@ -9,7 +9,10 @@ _PROMPT_ENDS = (":", "：", "\n")
 
 
 def is_copy(output: str, source: str, references: str) -> bool:
-    """Return whether the output has nearly all of the source's words that the references lack.
+    """Return whether the output copies its source.
+
+    Only the source's words that are not in the references are checked, since those should have been
+    changed. A copy has nearly all of them.
 
     >>> is_copy("Translate: The ferry is late.", "The ferry is late.", "Die Fähre ist spät dran.")
     True

@@ -1,6 +1,7 @@
-"""The rule that separates style from faults: what most outputs or references have is no fault.
+"""Tell style from faults: a trait that most outputs or references share is not a fault.
 
-It does not cover blanks, copies, loops or another language, which are faults however common.
+The rule is not applied to blank outputs, copied inputs, repetition or the wrong language, which are
+faults however common they are.
 """
 
 import re
@@ -23,14 +24,14 @@ def is_habit(flags: ArrayLike) -> bool:
 
 
 def unless_habit(flags: ArrayLike) -> Mask:
-    """Return the flags, or no flags if most of the texts have one."""
+    """Return the flags, or all `False` if most texts are flagged, since that suggests a style."""
     return np.where(is_habit(flags), False, np.asarray(flags, bool))
 
 
 def is_chat(outputs: Sequence[str], references: Sequence[str]) -> bool:
     """Return whether most outputs, or most references, have paragraphs, lists or Markdown.
 
-    Preambles and notes belong to that style, and so does any length.
+    Chatbots write this way, so preambles, notes and unusual lengths are then not faults.
     """
     return any(
         is_habit([bool(_LAYOUT.search(text.strip())) for text in texts])

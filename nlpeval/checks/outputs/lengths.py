@@ -74,7 +74,7 @@ class Lengths:
 
     @property
     def longer(self) -> Mask:
-        """The outputs that are too long. None are if the system is usually that long."""
+        """A mask of the outputs that are too long. It is all `False` if most are too long."""
         return unless_habit(self._over > _LONGER)
 
     @property

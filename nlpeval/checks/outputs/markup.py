@@ -22,7 +22,7 @@ _NEVER_STRIPPED = [
 def leftover_markup(outputs: Sequence[str], given: Sequence[str]) -> Mask:
     """Flag the outputs that have a kind of markup that their inputs and references (`given`) lack.
 
-    Markdown is style, and what it marks as code may hold anything.
+    Markdown is not flagged, and neither is anything inside a Markdown code span or code block.
 
     >>> leftover_markup(["fer@@ ry", "<b>ferry</b>", "**Use** `<b>`"], ["", "<b>Fähre</b>", ""])
     array([ True, False, False])

@@ -71,8 +71,8 @@ class AnswerChecks:
     def flags(self, outputs: Sequence[str], *, blank: Sequence[bool]) -> dict[str, Mask]:
         """Return the rows that each check flags, by the check's code. No row is flagged twice.
 
-        The task passes `blank`, because only it can tell a missing answer from a deliberate "no
-        answer".
+        `blank` marks the rows with no output. The task provides it, because only the task can tell
+        a missing answer from a deliberate "no answer".
         """
         rows, given = range(len(outputs)), self._gold.given_texts
         # Text that is quoted from the passage is not the system's fault, so it is not checked.

@@ -66,7 +66,10 @@ class Gold:
 
     @cached_property
     def given_texts(self) -> list[str]:
-        """Each row's input and references as one text. Outputs may repeat anything in it."""
+        """Each row's input and references as one text.
+
+        The checks do not flag markup, repetition or stock phrases that this text also has.
+        """
         return list(map(" ".join, zip(self.inputs, map(" ".join, self.references), strict=True)))
 
     @cached_property

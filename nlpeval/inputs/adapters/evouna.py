@@ -17,7 +17,10 @@ def split_evouna_answers(table: Table) -> Table:
 
 
 def with_evouna_verdicts(table: Table, output_role: str, verdict_role: str) -> Table:
-    """Give roles to each system's answers and verdicts, on the questions that compare them all."""
+    """Mark each system's answer column as an output, and its `judge_` column as a verdict.
+
+    Questions that are marked improper, or that lack a verdict for any system, are left out.
+    """
     systems = [name.removeprefix("judge_") for name in table.columns if name.startswith("judge_")]
     verdicts = [f"judge_{system}" for system in systems]
     rows = enumerate(zip(*map(table.column, ["improper", *verdicts]), strict=True))

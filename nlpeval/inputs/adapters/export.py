@@ -47,12 +47,13 @@ def restore_cells(table: Table, lists: Sequence[str] = ()) -> Table:
 
 @dataclass(frozen=True)
 class ExportAdapter:
-    """Reads a task's export back.
+    """Reads a table of examples that nlpeval exported, so that it can be scored again.
 
     Attributes:
         gold: The gold role, and the name of its column in the export.
         output: The output role, and the name of its column.
-        computed: A pattern for the names of a system's columns that are computed again.
+        computed: A pattern for the names of the columns that nlpeval computed for a system, such as
+            its scores. They are dropped and computed again.
     """
 
     gold: tuple[Role, str]
@@ -74,7 +75,7 @@ class ExportAdapter:
         return table.with_role(gold.name, gold_column).with_role(output.name, *names.values())
 
     def _output_columns(self, table: Table) -> dict[str, str]:
-        """Return each column of outputs with its new name: the system's, if there are several."""
+        """Map each output column to its new name, which is the system's if there are several."""
         names, (_, gold), (_, output) = list(table.columns), self.gold, self.output
         if "id" not in names or gold not in names:
             return {}

@@ -13,7 +13,7 @@ _ROLES = {"S": "source", "T": "reference", "H": "candidate", "D": "candidate"}
 
 
 def read_fairseq(text: DecodedText) -> Table | None:
-    """Return a row for each segment. Of an n-best list, the first output is kept."""
+    """Return a row for each segment. If a segment has an n-best list, keep its first output."""
     if not re.search(r"(?m)^[STHD]-\d+\t", text.content[:100_000]):
         return None
     rows: dict[str, dict[str, str]] = {}

@@ -169,7 +169,10 @@ def _numbers(scores: Scores, metrics: Container[str]) -> dict[str, float]:
 
 
 def _add_reductions(rows: dict[str, Json], log: Json) -> None:
-    """Copy the results of reducers other than the mean from the log, as they may be user code."""
+    """Add the log's scores for epoch reducers other than the mean, such as `max`, to the rows.
+
+    They are copied and not recomputed, because a reducer may be the user's own code.
+    """
     reducers = log["eval"].get("config", {}).get("epochs_reducer") or ()
     for reduction in (log.get("reductions") or ()) if set(reducers) - {"mean"} else ():
         reducer = reduction.get("reducer")

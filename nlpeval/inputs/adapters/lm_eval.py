@@ -52,7 +52,10 @@ def read_samples(source: Source, subtask: str, filters: Sequence[str]) -> Table:
 
 
 def _scores(sample: Json, filter_name: str) -> Iterator[tuple[str, object]]:
-    """Yield each metric with its number, or with the list that its aggregation combines."""
+    """Yield each metric's name and its value for one sample.
+
+    The value is a number, or a list if the harness computes the metric over the whole corpus.
+    """
     unlisted = (name for name in sample if name not in _NO_METRICS and not name.endswith("_hash"))
     for name in sample.get("metrics", unlisted):
         value, metric = sample.get(name), filtered_metric(name, filter_name)
@@ -97,7 +100,10 @@ def _readable(prompt: str) -> str:
 
 
 def _asked(fields: Mapping[str, object], prompt: str) -> str:
-    """Return the document's texts that occur in the prompt, leaving out template and shots."""
+    """Return the question without the prompt's template and few-shot examples.
+
+    The question is made of the document's text fields that occur in the prompt.
+    """
     texts = (cell for cell in fields.values() if isinstance(cell, str) and " " in cell.strip())
     asked = [text for text in dict.fromkeys(texts) if text.strip() in prompt]
     return "\n".join(sorted(asked, key=prompt.rfind)) or prompt

@@ -47,7 +47,9 @@ def from_alpaca_eval(table: Table) -> Table:
 
 
 def from_battles(table: Table) -> Table:
-    """Read rows that name two models and the winner. The opponent is the model in all of them.
+    """Read a table in which each row names two models and the winner.
+
+    One model must be in every row. It becomes the opponent that the others are compared with.
 
     MT-Bench judges each pair in both orders, and counts a disagreement as a draw.
     """
@@ -59,7 +61,10 @@ def from_battles(table: Table) -> Table:
     first, second = (table.keys([f"model_{side}"]) for side in sides)
     [(opponent, count)] = Counter([*second, *first]).most_common(1)
     if count < len(table):
-        advice = "Keep the rows that have one baseline model, so that win rates are comparable."
+        advice = (
+            "Win rates need a common opponent, so choose one baseline model and keep only the "
+            "rows that include it."
+        )
         raise table.error(f"no model is in every comparison. {advice}")
     places = [sides[name == opponent] for name in first]  # The side of each row's system.
     others = [sides[name != opponent] for name in first]
@@ -90,7 +95,7 @@ def from_battles(table: Table) -> Table:
 
 
 def _with_model_names(table: Table) -> Table:
-    """Name the models of a table that has only two outputs and the winner."""
+    """Add placeholder model names to a table that has two outputs and a winner but no names."""
     if "winner" not in table.columns or {"model_a", "model_1"} & table.columns.keys():
         return table
     for stem in _OUTPUTS:

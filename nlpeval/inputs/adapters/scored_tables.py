@@ -1,6 +1,7 @@
 """Adapters for the tables of HELM, lighteval, OpenCompass, MT-Bench and tau-bench.
 
-Each gives its tool's columns the usual names, and returns any other table as it is.
+Each adapter renames its tool's columns to the names that nlpeval recognises. It returns a table
+from any other tool unchanged.
 """
 
 import re
@@ -25,7 +26,7 @@ def has_columns(table: Table, names: str) -> bool:
 
 
 def _selected(table: Table, tool: str, paths: Mapping[str, str]) -> Table:
-    """Return a table of only these columns or nested fields, given their paths by new name."""
+    """Return a table of selected columns. `paths` maps new names to columns or nested fields."""
     columns = {name: table.column(path) for name, path in paths.items()}
     return replace(table, columns={n: c for n, c in columns.items() if any(c)}, format=tool)
 

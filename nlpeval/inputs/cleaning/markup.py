@@ -96,7 +96,10 @@ RESIDUES = (  # In the order in which they are removed.
 
 
 def without_residue(values: Sequence[Any], least_share: float) -> tuple[Sequence[Any], list[str]]:
-    """Remove each kind of markup that this share of the rows has, and return the kinds' names."""
+    """Remove each kind of markup that occurs in at least `least_share` of the rows.
+
+    Return the cleaned values, and the names of the kinds that were removed.
+    """
     names, whole, least = [], "\n".join(texts_among(values)), least_share * len(values)
     for residue in RESIDUES:
         if sum(map(whole.count, residue.hints)) < max(least, 1):

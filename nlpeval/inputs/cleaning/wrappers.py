@@ -36,7 +36,7 @@ class _Wrapper:
 
 
 def unwrap(table: Table, role: str, gold: Sequence[str], *, remove: bool) -> Table:
-    """Remove the wrappers of a role's texts, or else point out the first.
+    """Remove wrappers such as “Answer:” from a column's texts, or report one if not `remove`.
 
     Args:
         table: Its values for the role are strings, or lists of strings.
@@ -68,7 +68,7 @@ def _without(wrapper: _Wrapper, text: str) -> str:
 
 
 def _report(table: Table, wrapper: _Wrapper) -> Table:
-    """Ask about a wrapper that no model would write, and warn about any other."""
+    """Ask the user about a wrapper that comes from the file's format, or warn about any other."""
     remedy, code = SetOption(STRIP_MARKUP.name, True), "wrapped-texts"
     if wrapper.is_from_the_file:
         statement, choice = f"every text has {wrapper.name}.", Alternative("Remove them", remedy)
@@ -104,7 +104,8 @@ def _find(texts: Sequence[str], gold: Sequence[str]) -> _Wrapper | None:
 def _inner_label(texts: Sequence[str], gold: Sequence[str]) -> str:
     """Return a label such as "German:" that starts a later line of all texts, but of no gold text.
 
-    Removing only the opening of such texts would leave the rest of the prompt in them.
+    A label like this suggests that the outputs repeat the whole prompt. Removing just their first
+    label would not clean them.
     """
     for line in texts[0].split("\n")[1:] if gold and _OPENING.match(texts[0]) else ():
         label = found[0].strip() if (found := _OPENING.match(line)) else ""

@@ -33,7 +33,10 @@ def _reporting_damage(source: Source, kind: str) -> Iterator[None]:
 
 
 def read_workbook(source: Source, data: bytes, count_names: CountNames) -> tuple[Grid, list[str]]:
-    """Return the first sheet with the most known column names, and the titles of all such."""
+    """Return the cells of the sheet that has the most recognised column names.
+
+    Also return the titles of all the sheets that tie for the most. The first of them is read.
+    """
     import openpyxl
 
     def known_names(sheet: "Worksheet") -> int:

@@ -37,7 +37,10 @@ def decode(source: Source, data: bytes) -> DecodedText:
         statement = f"the text was read as {encoding}. If accents look wrong, save it as UTF-8."
         notices.append(notice_about(source.name, "decoded", statement))
     if source.may_be_text:
-        statement = "this was read as a file name. To score the word itself, put it in a file."
+        statement = (
+            "a file has this name, so the file's contents were scored. To score the name itself "
+            "as text, put it in a file."
+        )
         notices.append(warning_about(source.name, "word-as-file", statement))
     # A lone CR ends a line only in a file that has no LF. CRLF that is converted twice is CRCRLF.
     for line_end in ("\r\r\n", "\r\n") if "\n" in text else ("\r",):

@@ -85,7 +85,10 @@ def _unquoted(lines: Sequence[str], separator: str) -> NumberedRows:
 
 
 def _tab_separated(lines: Sequence[str]) -> NumberedRows:
-    """Split TSV lines. Quotes are removed only if a CSV writer added them: GLUE's are text."""
+    """Split TSV lines into cells, removing quotation marks only if a CSV writer added them.
+
+    In some files, such as GLUE's, quotation marks are part of the text.
+    """
     plain = {number: line.split("\t") for number, line in enumerate(lines, 1)}
     try:
         unquoted = _unquoted(lines, "\t")

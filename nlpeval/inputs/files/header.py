@@ -1,4 +1,4 @@
-"""A grid of cells as a table: which row is the header, and which rows below it are data."""
+"""Turning a grid of cells into a table, by finding its header row and its data rows."""
 
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -55,7 +55,7 @@ def table_from_grid(name: str, grid: Grid, count_names: CountNames, *, is_table:
     top = known.index(max(known))
     if max(known) == 1 and any(all(_row(table, row)) for row in range(top)):
         top = 0  # If a complete row comes before it, a row with one known name is probably data.
-    table = table.without(range(top), "a place above the header")
+    table = table.without(range(top), "a position above the header row")
     _check_widths(table, grid.widths)
     has_unknown_names = is_table and (_starts_with_names(table) or _starts_with_numbers(table))
     if known[top] or _starts_with_pandas_header(table) or has_unknown_names:
@@ -79,13 +79,13 @@ def _check_widths(table: Table, widths: Mapping[int, int]) -> None:
 
 
 def _starts_with_pandas_header(table: Table) -> bool:
-    """Return whether only the first header cell is blank, above distinct values, as an index is."""
+    """Return whether the table starts with a pandas index: a blank header above unique values."""
     first, *names = _row(table, 0)
     return not first and bool(names) and all(names) and len(set(table.columns["1"])) == len(table)
 
 
 def _starts_with_numbers(table: Table) -> bool:
-    """Return whether the first row is 0, 1, ... above text, as pandas names unnamed columns."""
+    """Return whether the first row is pandas' default header (0, 1, ...), with text below it."""
     below = (cell for cells in table.columns.values() for cell in cells[1:SAMPLE_ROWS])
     is_numbered = _row(table, 0) == [str(number) for number in range(len(table.columns))]
     return is_numbered and len(table) > 1 and all(as_number(cell) is None for cell in below)
@@ -126,7 +126,9 @@ def _below_header(table: Table) -> Table:
     header, firsts = [cells[0] for cells in filled.values()], columns[names[0]]
     if header[0] in firsts:  # Concatenated files repeat the header.
         repeats = [row for row, cell in enumerate(firsts) if cell == header[0]]
-        body = body.without([row for row in repeats if _row(body, row) == header], "the header")
+        body = body.without(
+            [row for row in repeats if _row(body, row) == header], "a copy of the header"
+        )
     label, *figures = _row(body, -1) if len(body) else [""]
     is_total = _TOTAL.fullmatch(label) and firsts.count(label) == 1
     if is_total and all(not cell or as_number(cell) is not None for cell in figures):

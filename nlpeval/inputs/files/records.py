@@ -28,7 +28,7 @@ def plain_value(data: object, name: str) -> object:
 
 
 def table_from_records(name: str, records: Sequence[Any], lines: Sequence[int] = ()) -> Table:
-    """Return a row for each record. Values that are no dicts form the column `value`."""
+    """Return a table with a row for each record. Non-dict records go in the column `value`."""
     check_shape(name, len(records))
     kinds = set(map(type, records))
     if kinds == {list} and all(len(each) == 1 and isinstance(each[0], dict) for each in records):
@@ -51,7 +51,7 @@ def table_from_value(name: str, value: object, count_names: CountNames) -> Table
 
 
 def _records(name: str, value: dict[str, Any], count_names: CountNames) -> Sequence[object]:
-    """Return the rows of a dict, judged by its shape and by how many of its keys name roles."""
+    """Return the rows that a dict holds, guessing its layout from its shape and its key names."""
     cells, known = list(value.values()), count_names(list(value))
     lists = [cell for cell in cells if isinstance(cell, list)]
     tables = [rows for rows in lists if rows and isinstance(rows[0], dict)]
@@ -96,14 +96,19 @@ def _transposed(name: str, columns: Mapping[str, Sequence[object]]) -> list[dict
 
 
 def unnest(table: Table, column: str, rename: Mapping[str, str] | None = None) -> Table:
-    """Return a row for each record in `column`, with its parent's fields, renamed as given."""
+    """Expand a column of nested records into a table with one row for each record.
+
+    Each new row also gets the other columns of its parent row, which `rename` can rename.
+    """
     names = {name: (rename or {}).get(name, name) for name in table.columns if name != column}
     records: list[dict[str, object]] = []
     lines: list[int] = []
     for row, cell in enumerate(table.columns.get(column) or [""]):
         children = cell if isinstance(cell, list) else [cell]
         if not all(isinstance(child, dict) for child in children):
-            raise table.error(f"{quoted(column)} must hold objects. Use the official layout.", row)
+            raise table.error(
+                f"{quoted(column)} must hold JSON objects. Use the data set's official format.", row
+            )
         parent = {new: table.columns[old][row] for old, new in names.items()}
         check_shape(table.name, len(records) + len(children), len(parent))
         records += (parent | child for child in children)

@@ -94,7 +94,7 @@ def join(
 
 
 def side_by_side(table: Table) -> Joined:
-    """Return the join of columns that are in the gold table already."""
+    """Pair each row with itself, for a table that holds both the gold data and the outputs."""
     positions = Key((), RowNumbers(range(len(table))))
     return Joined(table, Match(positions, positions), range(len(table)), "key")
 
@@ -114,7 +114,10 @@ def filled_length(table: Table) -> int:
 def _best_match(
     matches: Sequence[Match], table: Table, test: Callable[[Rows], PairingTest] | None
 ) -> tuple[Match, Table]:
-    """Take the likeliest match, unless the outputs fit significantly better under another."""
+    """Choose how to pair the rows: by the first match, unless another fits significantly better.
+
+    If another match fits only slightly better, the returned table has a question for the user.
+    """
     first = matches[0]
     same_ids = [m for m in matches if m.other.is_id and m.gold.values == m.other.values]
     in_order = (own in (None, row) for row, own in enumerate(first.rows))
@@ -151,20 +154,27 @@ def _check_shared_columns(gold: Table, table: Table, rows: Rows, outputs: Collec
 
 
 def _check_numbered_columns(table: Table, outputs: Collection[str]) -> Table:
-    """Ask if a column looks like shuffled row numbers. Used when the pairing cannot be tested."""
+    """Add a question for the user if a column looks like row numbers in a shuffled order.
+
+    This is for tables that are paired by position and whose pairing cannot be tested.
+    """
     for name in table.free_columns() if len(table) >= _ROWS_TO_LOOK_NUMBERED else ():
         key = Key((name,), table.keys([name]))
         if name not in outputs and not key.is_counter and key.row_numbers:
-            statement = f"{quoted(name)} may number the rows in another order. If so, name it “id”."
+            statement = (
+                f"the column {quoted(name)} looks like row numbers in a shuffled order. To pair "
+                "the rows by these numbers, rename the column to “id”."
+            )
             return table.asking("doubtful-key", statement, as_given="Pair by position")
     return table
 
 
 def without_repeats(table: Table, list_role: str = "") -> Table:
-    """Return one row for each id, if the rows that share one are the same example.
+    """Merge rows that share an id, if they are the same example.
 
-    They are if they are identical, or if they differ only in `list_role`, whose values are then
-    joined. That is how several references can each have a row.
+    Rows are the same example if they are identical, or if they differ only in the values of
+    `list_role`, which are then joined into one list. This lets a file put each of an example's
+    references on its own row.
     """
     if (ids := id_key(table)) is None or len(ids.distinct) == len(table):
         return table

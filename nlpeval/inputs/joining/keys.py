@@ -43,7 +43,7 @@ class Key:
 
     @cached_property
     def numbered(self) -> "Key":
-        """The key with a number after each repeat of a text, but not of a plain id."""
+        """The key with repeats made unique, as in "text (2)". One-word ids are left unchanged."""
         if (self.is_id and " " not in self.values[0]) or len(self.distinct) == len(self.values):
             return self
         seen, values = Counter[str](), []
@@ -133,8 +133,9 @@ def possible_matches(
         gold: The rows to pair with.
         table: The rows to pair.
         outputs: Its columns that are scored, and so cannot be keys.
-        answers: The gold columns that they are scored against.
-        gold_may_repeat: Whether several gold rows may have one key, as each reference has a row.
+        answers: The gold columns that the outputs are scored against.
+        gold_may_repeat: Whether several gold rows may share a key, as when each reference has its
+            own row.
     """
     positions = Key((), RowNumbers(range(len(gold))))
     matches = [Match(positions, positions)] if len(gold) == len(table) else []
@@ -195,9 +196,10 @@ def _keys(table: Table, skip: Collection[str], *, may_repeat: bool) -> Iterator[
 
 
 def _in_order(gold: Key, other: Key) -> Match:
-    """Return the match in which repeated texts pair in order.
+    """Return a match that pairs the nth occurrence of a value with its nth in the other table.
 
-    Repeated ids remain an error, unless they are texts that the gold data repeats too.
+    Repeated ids are not paired like this, and cause an error later, unless they are texts of
+    several words and the gold data has repeats too.
     """
     is_ambiguous = other.is_id and len(gold.distinct) == len(gold.values)
     return Match(gold.numbered, other if is_ambiguous else other.numbered)

@@ -1,8 +1,9 @@
 """The pairing test: do the outputs fit their own gold rows better than they fit other rows?
 
-Texts, labels and numbers all become vectors, so that the agreement of two rows is a dot product.
-Its spread over random pairs of rows is that of a permutation test. Every test has the level
-`LEVEL`, corrected for the number of other pairings that it tries.
+Texts, labels and numbers are all converted to vectors, and the "agreement" of two rows is their dot
+product. As in a permutation test, the agreement of paired rows is compared with that of random
+pairs. Each test uses the significance level `LEVEL`, corrected for the number of pairings that it
+tries.
 """
 
 import math
@@ -75,7 +76,7 @@ def vectors(values: Sequence[Any]) -> Vectors:
 
 
 def _unit(rows: Vectors) -> Vectors:
-    """Scale each row to length 1. One that is zero but for rounding errors stays zero."""
+    """Scale each row to length 1. A row that is zero apart from rounding errors becomes zero."""
     lengths = np.sqrt(_dots(rows, rows))[:, None]
     return np.asarray(rows / np.where(lengths > 1e-3, lengths, np.inf), np.float32)
 
@@ -85,7 +86,10 @@ def _dots(first: Vectors, second: Vectors) -> Vectors:
 
 
 class PairingTest:
-    """The agreement of outputs with gold values, both in the gold rows' order."""
+    """Tests whether outputs are paired with the right gold rows, by how similar the two are.
+
+    The outputs and the gold values must both be in the order of the gold rows.
+    """
 
     def __init__(self, gold: Vectors, outputs: Sequence[Any]) -> None:
         self._gold, self._outputs, self._values = gold, vectors(outputs), outputs
@@ -112,12 +116,15 @@ class PairingTest:
         return self.agreement - agreement > _critical_z() * self._spread / math.sqrt(len(self._own))
 
     def shift(self) -> Shift | None:
-        """Return the stretch that fits significantly better when moved, as after a lost line."""
+        """Return a run of outputs that match significantly better when shifted, or `None`.
+
+        A missing or an extra line in a file causes such a shift.
+        """
         z, shift = max(self._stretches(), key=lambda each: each[0], default=(0.0, None))
         return shift if z > _critical_z(len(_SHIFTS) * len(self._own) ** 2 / 2) else None
 
     def _stretches(self) -> Iterator[tuple[float, Shift]]:
-        """Yield, for each shift, the stretch that gains most by it and the z-score of the gain."""
+        """For each offset, yield the run of rows that it improves most, and the gain's z-score."""
         for by in _SHIFTS if self._spread else ():
             first, size = max(-by, 0), max(len(self._own) - abs(by), 0)
             moved = _dots(self._outputs[first:][:size], self._gold[first + by :][:size])
@@ -131,7 +138,10 @@ class PairingTest:
             yield float(z), Shift(range(first + start, first + end), by)
 
     def strays(self) -> dict[int, int]:
-        """Map each output's row to the other gold row that it matches, if many outputs do so."""
+        """Map the row of each misplaced output to the gold row that it matches.
+
+        Return `{}` unless many outputs are misplaced, as they are in a shuffled file.
+        """
         if isinstance(self._values[0], int | float):  # Any class or number matches some other row.
             return {}
         is_unmatched = self._own < SAME_TEXT / 2

@@ -97,7 +97,10 @@ def _parts(path: PurePosixPath) -> list[str]:
 
 
 def owners_of(paths: Sequence[PurePosixPath], systems: SystemPaths) -> list[str | None]:
-    """Give each file to the system that it is named after. The rest go in order, if as many.
+    """Return the system that each file belongs to, judged by the file's name and folder.
+
+    If as many files as systems are left over, they are paired in order. Otherwise those files get
+    `None`.
 
     >>> files = [PurePosixPath("odds_bert-large.json"), PurePosixPath("x.json")]
     >>> owners_of(files, {"bert": None, "bert-large": None})
@@ -135,7 +138,7 @@ def _length_in(text: str, name: str) -> int:
 
 
 def split_by_rows(table: Table) -> dict[str, Table]:
-    """Return the rows of each system that the `system` column names, or nothing if it names one."""
+    """Split a table by its `system` column. Return `{}` if there are fewer than two systems."""
     columns = table.roles.get(SYSTEM.name)
     if not columns or len(rows := rows_by_value(table.keys(columns))) < 2:
         return {}
@@ -148,8 +151,8 @@ def split_by_rows(table: Table) -> dict[str, Table]:
 def split_by_columns(table: Table, role: str) -> dict[str, Table]:
     """Return a table for each of the role's columns, without the columns of the other systems.
 
-    A column that is named after a system, as `big-comet` is after `big` or `pred_big`, belongs to
-    that system alone, and loses the system's name.
+    A column that is named after a system goes only to that system's table, without the system's
+    name. For example, `big-comet` becomes `comet` in the table for `big` or `pred_big`.
     """
     outputs, free = table.roles[role], table.free_columns()
     shared, own = {}, {output: {output: table.column(output)} for output in outputs}
@@ -167,7 +170,9 @@ def split_by_columns(table: Table, role: str) -> dict[str, Table]:
 
 
 def without_system(column: str, output: str) -> str:
-    """Return the rest of a column's name if it is named after this column of outputs, or else "".
+    """Remove a system's name from a column's name. Return "" if the column is not named after it.
+
+    `output` is the name of the column that holds the system's outputs.
 
     >>> [without_system(column, "pred_big") for column in ("big-comet", "comet_big", "bigger")]
     ['comet', 'comet', '']

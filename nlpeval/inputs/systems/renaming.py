@@ -72,7 +72,11 @@ def _old_name(word: str, names: Iterable[str]) -> str | None:
 def _no_such_system(
     option: ManyOf, unknown: Sequence[str], request: Request, names: Sequence[str]
 ) -> InputError:
-    advice = f"Choose among {listed(names, 20)}." if names else "Every system has its own file."
+    advice = (
+        f"Choose among {listed(names, 20)}."
+        if names
+        else "Every system has its own file, so rename or remove the file instead."
+    )
     others = tuple(word for word in request.get(option) if word not in unknown)
     return InputError(
         f"{option.label}: {quoted(unknown[0])} is not one of the systems in a table. {advice}",

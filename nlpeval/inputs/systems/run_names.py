@@ -33,7 +33,7 @@ def without_run(name: str) -> str:
 
 
 def run_groups(paths: Paths) -> dict[str, list[str]]:
-    """Group names into runs of one system, in order. A name with no other runs is kept.
+    """Group the names that are training runs of one system. Any other name is a group of one.
 
     >>> run_groups(dict.fromkeys(["bert-seed1", "t5-seed1", "bert-seed2"]))
     {'bert': ['bert-seed1', 'bert-seed2'], 't5-seed1': ['t5-seed1']}

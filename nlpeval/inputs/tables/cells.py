@@ -96,7 +96,7 @@ def as_number(cell: object, *, has_decimal_comma: bool = False) -> float | None:
 
 
 def as_list(cell: object) -> list[Any]:
-    """Return the list in a cell. Any other value is a list of one, and a blank is empty."""
+    """Return a cell as a list. A single value becomes a one-item list, and a blank becomes `[]`."""
     value = unpacked(cell)
     if isinstance(value, list):
         return value
@@ -142,7 +142,7 @@ def field_at(value: object, path: str) -> object | None:
 
 
 def fields_in(value: object, path: str) -> Iterator[tuple[str, object]]:
-    """Yield the innermost fields with their paths. Of a list of records, only the first three.
+    """Yield each innermost field with its path. Only a list's first three records are read.
 
     >>> dict(fields_in([{"text": "a", "tags": ["b", "c"]}], "choices"))
     {'choices.0.text': 'a', 'choices.0.tags': ['b', 'c']}

@@ -47,7 +47,7 @@ def _items(value: object) -> list[Any]:
 
 
 def _part_text(part: object) -> str:
-    """Return the text of a part of a message. One without text, as an image, shows its type."""
+    """Return the text of one part of a message, or its type if it has none, as in "[image]"."""
     if not isinstance(part, dict):
         return str(part)
     call = part["function"] if isinstance(part.get("function"), dict) else part

@@ -32,8 +32,9 @@ class Kind:
             values, when no column has a usual name.
         is_list: Whether a value is a list. The lists of several columns are then joined.
         is_text: Whether the values are free text, which is cleaned.
-        text_use: What the task does with such text. Wrappers such as "Answer:" do no harm if it is
-            only searched for a label, and nothing around it matters if it is only shown.
+        text_use: Whether the task scores the text, searches it for a label, or only shows it. A
+            prefix such as "Answer:" is only reported in scored text. In text that is only shown,
+            surrounding quotes and ids are not reported either.
     """
 
     fits: Callable[[Any], bool]
@@ -150,7 +151,7 @@ def _convert_numbers(parse: Callable[..., float | None], table: Table, column: s
     if None in numbers:
         row = numbers.index(None)
         cell = quoted(cells[row]) if cells[row] else "a blank"
-        problem = f"{cell} in {quoted(column)} is not a number. Write one such as 8 or 0.8."
+        problem = f"{cell} in {quoted(column)} is not a number. Write a number such as 8 or 0.8."
         raise table.error(problem, row)
     return numbers
 

@@ -1,7 +1,8 @@
 """Assigning a table's columns to roles, such as the candidate or the reference.
 
-A role goes to the column that the user chose; else to a usual name whose values fit, earlier names
-first; else, if the role is required, to the only column whose values fit. Otherwise we ask.
+A role goes to the column that the user chose. If the user chose none, it goes to a column that has
+one of the role's usual names and suitable values. Failing that, a required role goes to the only
+column with suitable values. If that fails too, the user is asked.
 """
 
 import re
@@ -33,7 +34,7 @@ class Role:
         kind: What its cells hold.
         required: Whether a file must have it.
         several: Whether several columns can play it at once.
-        unless: Another role that can take the place of this required one.
+        unless: The name of another role. If a column has that role, this one is not required.
     """
 
     name: str
@@ -48,7 +49,10 @@ class Role:
         return [[name for name in columns if _matches(each, name)] for each in self.usual.split()]
 
     def among(self, columns: Sequence[str]) -> list[str]:
-        """Return the columns that match the first pattern that any column matches."""
+        """Return the columns that have one of this role's usual names.
+
+        The patterns in `usual` are tried in order, and the first that matches any column is used.
+        """
         return next(filter(None, self.by_pattern(columns)), [])
 
 
@@ -93,12 +97,13 @@ def assign_roles(
     other_roles: Sequence[Role] = (),
     counterpart: Sequence[Any] = (),
 ) -> Table:
-    """Return the table with its columns for each of the roles, which may be none.
+    """Find the columns for each role, and return the table with them. A role may get no column.
 
     Args:
         table: Roles that it has already are kept, unless the user chose otherwise.
-        roles: Earlier ones pick first.
-        other_roles: Those of the task's other files. A column named like one is picked last.
+        roles: The roles to assign. Earlier roles get the first choice of columns.
+        other_roles: The roles in the task's other files. A column that is named like one of them is
+            used only if no other column fits.
         counterpart: Cells that a required column should share values with, such as gold labels.
     """
     for role in roles:
@@ -138,7 +143,10 @@ def convert_cells(table: Table, roles: Sequence[Role]) -> Table:
 
 
 def _check_lists(table: Table, role: Role, column: str) -> Table:
-    """Report how lists were read as texts, or ask if they could be tokens or alternatives."""
+    """Add a notice if a text column holds lists, of which only the first item is used.
+
+    Short lists of words could be one tokenised text or several answers, so the user is asked.
+    """
     cells = sample_of(table, column)
     lists = [cell for cell in cells if isinstance(cell, list) and len(cell) > 1]
     if lists and not all(map(kinds.are_tokens, cells)):
@@ -201,7 +209,7 @@ def _with_usual_name(table: Table, role: Role) -> Table:
 
 
 def ask_which_column(table: Table, role: Role, columns: Sequence[str]) -> Table:
-    """Return the table with the question whether a role belongs to the first column or another."""
+    """Add a question to the table that asks the user which of these columns has the role."""
     statement, as_given = f"several columns could be its {role.name}.", f"Use {quoted(columns[0])}"
     others, evidence = _alternatives(table, role, columns[1:]), listed(map(quoted, columns))
     return table.asking("several-columns", statement, *others, as_given=as_given, evidence=evidence)
@@ -260,7 +268,7 @@ def _which_column(
 
 
 def _alternatives(table: Table, role: Role, columns: Iterable[str]) -> list[Alternative]:
-    """Return, for each of these columns, the answer that gives it the role."""
+    """Return a choice for each column, which the user can pick to give that column the role."""
     return [Alternative(f"Use {quoted(name)}", choosing(table, role, name)) for name in columns]
 
 
@@ -274,7 +282,7 @@ def choices(table: Table) -> tuple[str, ...]:
 
 
 def choosing(table: Table, role: Role, *columns: str) -> ChooseColumn:
-    """Return the remedy that gives a role to these columns, or to one that the user picks."""
+    """Return a suggested fix that assigns the role to these columns, or lets the user pick one."""
     return ChooseColumn(role.name, choices(table), table.system, role.several, columns)
 
 

@@ -98,7 +98,7 @@ class Table:
         return {name: cells for name, cells in self.columns.items() if name not in used}
 
     def values_of(self, roles: Iterable[str]) -> dict[str, Sequence[Any]]:
-        """Return the values of those of the roles that have any."""
+        """Return the converted values of each of these roles, skipping any role that has none."""
         return {role: self.values[role] for role in roles if role in self.values}
 
     def with_columns(self, columns: Mapping[str, Sequence[Any]]) -> "Table":

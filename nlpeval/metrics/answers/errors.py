@@ -92,12 +92,15 @@ def _sentences(passage: str, answers: Sequence[str], near: int) -> set[int]:
 def answer_repairs(
     metric: str, measure: Measure, perfect: Measure, error_of: Callable[[int], ErrorType]
 ) -> list[Repair]:
-    """Return the repairs of a system's answers, for any metric.
+    """Group a system's wrong answers by error type, to measure what fixing each type would gain.
+
+    Each `Repair` has one error type, the rows that have it, and their statistics once fixed.
 
     Args:
         metric: The metric's key.
         measure: The system's measure.
-        perfect: The same measure for right answers. A row has an error if the two differ on it.
+        perfect: The measure that the system would have if every answer were right. A row has an
+            error if its statistics differ between the two measures.
         error_of: Returns the type of error in a row, usually by calling `answer_error`.
     """
     of_row = np.full(len(measure), -1)

@@ -81,9 +81,9 @@ class Extracted(NamedTuple):
 
 
 def final_number(output: str) -> Extracted | None:
-    r"""Return the last number that an output boxes or states as its answer, or else its last one.
+    r"""Return an output's final answer: its last boxed or stated number, or else its last number.
 
-    A box that holds something other than a number gives its text, without spaces.
+    If `\boxed{...}` holds something other than a number, its text is returned without spaces.
 
     >>> final_number("The answer is $1,200.50 for 3 days.").value
     '1200.5'
@@ -120,9 +120,10 @@ def _value(number: regex.Match[str]) -> str:
 
 
 def chosen_option(output: str, options: Sequence[str] = ()) -> Extracted | None:
-    """Return the last letter that an output states as its answer, or else the one that it opens on.
+    """Return the multiple-choice letter that an output chooses, or `None` if it chooses none.
 
-    Failing that, an option's own text counts as its letter. A letter is never guessed.
+    The last letter that is stated as the answer is used, or else a letter at the start of the
+    output. Failing that, an answer that is an option's text counts as that option's letter.
 
     >>> chosen_option("A is too small, so the answer is (C).").value
     'C'

@@ -76,7 +76,7 @@ class Problem:
 def extracting_metric(problems: Sequence[Problem]) -> str | None:
     """Return `choice` or `number` if nearly all the gold answers suit it, or `None` for text.
 
-    Formulas among a majority of numbers, as in MATH, count as numbers.
+    If most gold answers are numbers, as in the MATH data set, formulas count as numbers too.
 
     >>> [extracting_metric([Problem([gold])]) for gold in ("(B)", "1,200", "May 3")]
     ['choice', 'number', None]
@@ -90,7 +90,7 @@ def extracting_metric(problems: Sequence[Problem]) -> str | None:
 
 
 def with_extractions(problems: Sequence[Problem], subtasks: Sequence[Hashable]) -> list[Problem]:
-    """Give each problem the extraction that suits the gold answers of its subtask."""
+    """Set each problem's `extraction` to `number`, `choice` or `None`, by its subtask's answers."""
     groups = rows_by_value(subtasks).items()
     metrics = {name: extracting_metric([problems[row] for row in rows]) for name, rows in groups}
     return [replace(p, extraction=metrics[n]) for p, n in zip(problems, subtasks, strict=True)]

@@ -148,7 +148,7 @@ def is_same_answer(output: str, gold: Sequence[str]) -> bool:
 
 
 def _is_same(given: Keys, gold: str) -> bool:
-    """Return whether terms are a gold answer, apart from spaces, order and shortened names."""
+    """Return whether `given` equals the gold answer, ignoring spaces, order and shortened names."""
     wanted = keys_of(gold)
     if all(map(_NUMBER.fullmatch, wanted)):  # A score of 3–2 is neither 2–3 nor 32.
         return given == wanted
@@ -158,7 +158,7 @@ def _is_same(given: Keys, gold: str) -> bool:
 
 
 def _has_words_between(given: Keys, wanted: Keys) -> bool:
-    """Return whether terms are the wanted ones in order, with others between them but no "not"."""
+    """Return whether `given` is `wanted` with extra words inside it, none of which is "not"."""
     if len(wanted) < 2 or (given[0], given[-1]) != (wanted[0], wanted[-1]):
         return False
     remaining = iter(given)

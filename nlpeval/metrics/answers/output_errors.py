@@ -25,7 +25,7 @@ NO_ANSWER_GIVEN = ErrorType(
 MISSED = ErrorType(
     "right answer missed",
     ErrorGroup.FORM,
-    "The output gives the gold answer, but the file's own verdict or extraction marks it wrong.",
+    "The output gives the gold answer, but the grading recorded in your file marks it wrong.",
 )
 OUTPUT_ERRORS = (
     *(errors.NO_PREDICTION, CUT_OFF, NO_ANSWER_GIVEN, MISSED),
@@ -66,7 +66,7 @@ def output_error(output: str, problem: Problem, *, is_cut_off: bool, is_logged: 
         output: The whole output.
         problem: What it answers.
         is_cut_off: Whether the output stops early. See `cut_off`.
-        is_logged: Whether the score is the file's own, and not one of our metrics.
+        is_logged: Whether the score was read from the user's file, and not computed by nlpeval.
     """
     if not output.strip():
         return errors.NO_PREDICTION
@@ -89,8 +89,9 @@ def output_error(output: str, problem: Problem, *, is_cut_off: bool, is_logged: 
 def cut_off(attempts: Sequence[Attempt], is_right: Sequence[bool]) -> list[bool]:
     """Flag the outputs that were cut off, by the logged reason for stopping if there is one.
 
-    The limit is not blamed if most outputs that reach it are right, as the answer then comes first.
-    Without reasons, flag those that stop mid-sentence, if right outputs are sentences that do not.
+    If most outputs that reach the token limit are right, none is flagged, because the answer
+    evidently comes before the cut. If no stop reasons were logged, outputs that end mid-sentence
+    are flagged, but only if the right outputs are nearly all complete sentences.
     """
     if any(each.stop_reason for each in attempts):
         at_limit = [each.stop_reason.lower() in _AT_LIMIT for each in attempts]

@@ -21,7 +21,7 @@ from nlpeval.utils.wording import figure, quoted
 _NEARLY_SAME = 0.95
 _KEY = {
     Mark.MATCHED: f"similarity ≥ {_NEARLY_SAME}",
-    Mark.PARTIAL: "lower",
+    Mark.PARTIAL: "lower similarity",
     Mark.PLAIN: "each token is linked to its most similar token",
 }
 _TokenMatch = tuple[str, str, float]  # A token, the most similar token, and their cosine.

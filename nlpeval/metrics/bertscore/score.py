@@ -1,4 +1,4 @@
-"""BERTScore, with the published method's results under any version of transformers."""
+"""BERTScore. It gives the published method's results with any version of transformers."""
 
 import logging
 import math

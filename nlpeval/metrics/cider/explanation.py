@@ -118,7 +118,10 @@ def _cause(
         )
     same_words = [text for text in references if sorted(text) == sorted(candidate)]
     if same_words and candidate not in same_words:
-        return "It has a reference's words in a different order, so longer n-grams do not match."
+        return (
+            "The candidate has a reference's words in a different order, so longer n-grams do "
+            "not match."
+        )
     missing, extra = Counter[str](), Counter(candidate)
     for text in references:
         missing += Counter(text) - Counter(candidate)

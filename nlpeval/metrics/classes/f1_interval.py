@@ -48,7 +48,10 @@ def macro_f1_interval(stats: Stats) -> tuple[float, float]:
 
 
 def macro_f1_correction(totals: Floats) -> Floats:
-    """Return the least and the most points that each class's bias takes from macro F1."""
+    """Return lower and upper bounds on the macro F1 points that each class loses to bias.
+
+    The bias arises because F1 on few examples underestimates a class's true F1.
+    """
     hits, rows = _hits_and_rows(totals)
     *_, bias = _jackknife(hits, rows)
     unknown = np.select([rows == 0, rows == 1], [1, _MOST_BIAS_OF_ONE_ROW])

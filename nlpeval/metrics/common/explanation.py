@@ -1,4 +1,4 @@
-"""The explanation of one score, which every metric fills in and every interface draws."""
+"""The data classes that explain one score. Every metric builds them, and interfaces show them."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field

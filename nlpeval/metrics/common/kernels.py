@@ -157,7 +157,10 @@ def _shift(words: Ints, start: int, length: int, target: int, moved: Ints) -> in
 
 @compiled
 def _lay_out(band: Ints, m: int) -> int:
-    """Fill `band` with a beam along the table's diagonal. Return the storage that a row needs."""
+    """Fill `band` with the columns to compute in each row of the edit-distance table.
+
+    Only cells near the table's diagonal are computed. Return how many cells to store for each row.
+    """
     n = len(band) - 1
     slope = m / n
     beam = math.ceil(slope / 2 + BEAM) if slope / 2 > BEAM else BEAM

@@ -79,7 +79,8 @@ def _cheapest_first(
 ) -> list[tuple[int, int]]:
     """Link pairs in order of increasing cost, using each row and column at most once.
 
-    Only about `at_once` pairs are sorted at a time, because their links rule out most of the rest.
+    Only about `at_once` pairs are sorted at a time. Linking them uses up rows and columns, so most
+    of the other pairs never need sorting.
     """
     links: dict[int, int] = {}
     taken: set[int] = set()

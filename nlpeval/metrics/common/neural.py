@@ -70,7 +70,10 @@ def truncation_warnings(
 
 
 def language_to_read(corpus: Corpus) -> str:
-    """Return the corpus's language code, or "" if "en" or "tr" does not fit the text's script."""
+    """Return the corpus's language code, for choosing a model.
+
+    Return "" if the code is English or Turkish but the text is not in the Latin script.
+    """
     language = corpus.language()
     # The guess only covers common languages, and it falls back on English for short texts.
     references = [texts[0] for texts in corpus.references]

@@ -278,7 +278,7 @@ def _strong_links(links: list[WordLink]) -> list[WordLink]:
 
 
 def _order_charges(links: list[WordLink], weights: list[float]) -> list[Charge]:
-    """Return the two penalties for word order: for crossing links and for split neighbours."""
+    """Return two word-order penalties: for swapped words, and for separated neighbours."""
     strong = _strong_links(links)
     places = [link.reference for link in strong]
     if places == sorted(places):
@@ -299,7 +299,7 @@ def _order_charges(links: list[WordLink], weights: list[float]) -> list[Charge]:
 
 
 def _reversed_weight(places: Ints, weights: Floats) -> float:
-    """Sum the product of the two weights over all pairs whose positions are in reverse order."""
+    """Sum `weights[i] * weights[j]` over all pairs with `i < j` and `places[i] > places[j]`."""
     total, earlier = 0.0, np.zeros(places.max() + 1)  # The earlier blocks' weight at each place.
     for start in range(0, len(places), _BLOCK):
         block, weighed = places[start : start + _BLOCK], weights[start : start + _BLOCK]

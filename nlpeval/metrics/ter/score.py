@@ -96,7 +96,10 @@ def _edits(corpus: Corpus, tokens: Tokens) -> Ints:
 
 
 def _excess_edits(corpus: Corpus, tokens: Tokens, edits: Ints) -> Ints:
-    """Count by how much TER's edits exceed the edit distance, which means its search failed."""
+    """Return how many more edits TER counts than plain edit distance does, for each segment.
+
+    Allowing shifts should never add edits, so any excess means that TER's search missed matches.
+    """
     candidates, _ = corpus.sides(np.arange(len(corpus.texts)))
     excess = np.zeros_like(edits)
     for system, segment in cancellable(np.argwhere(edits >= _SUSPECT_FROM).tolist()):
