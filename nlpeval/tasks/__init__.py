@@ -1,1 +1,1 @@
-"""A folder for each task, with all that is known about it, and the registry that lists them."""
+"""The scoring tasks, each in its own folder, and the registry that lists them."""

@@ -158,7 +158,7 @@ def _outputs_by_system(
 
 
 def _inputs(slot: Slot, data: Data) -> Sequence[Data]:
-    """Return what a slot holds for an argument: one input, or one for each item of a list."""
+    """Convert a file argument to a list of inputs: a single input, or one for each list item."""
     if _is_file_list(data):
         return data
     if slot.several and isinstance(data, list | tuple) and _are_separate_inputs(slot, data):
@@ -171,7 +171,7 @@ def _is_file_list(data: object) -> TypeGuard[Sequence[File]]:
 
 
 def _text_or_file(slot: Slot, data: Data) -> Data:
-    """In a slot that takes text, read a single string as one segment unless it is a path."""
+    """If the argument accepts raw text, read a single string as one segment unless it is a path."""
     if not (slot.takes_text and isinstance(data, str)):
         return data
     return File.from_word(data) if is_path(data) else [data]
@@ -199,9 +199,10 @@ def _as_input(data: Data) -> Data:
 
 @contextmanager
 def keywords_for_call(request: Request, arguments: Mapping[str, Any]) -> Iterator[None]:
-    """Add the call's own values to the keywords that an `InputError` suggests.
+    """Merge the values that the user already passed into the keyword that an error suggests.
 
-    The user replaces a keyword with the suggested one, which must not lose their earlier choices.
+    The user will replace their own keyword argument with the suggested one, so the suggestion must
+    include their earlier choices.
     """
 
     def for_this_call(remedy: Remedy) -> Remedy:
@@ -233,9 +234,9 @@ def _with_other_systems(request: Request, *settings: SetOption) -> Remedy:
 
 
 def owner_to_name(request: Request, choice: ChooseColumn) -> str | None:
-    """Return the system that a choice of column must name, or `None` if it needs to name none.
+    """Return the system name to put in a suggested column choice, or `None` if none is needed.
 
-    A choice that names no system holds for every file, including the gold data.
+    A column choice without a system name applies to every file, including the gold data.
     """
     is_needed = len(request.systems) > 1 or (choice.value and request.files)
     return choice.system if is_needed else None

@@ -1,4 +1,4 @@
-"""Converting a command line to a `Request`, and a request or a remedy back to a command line."""
+"""Converting a command line to a `Request`, and a request or a suggested fix back to flags."""
 
 import os
 import shlex
@@ -141,7 +141,10 @@ def _baseline_runs(task: Task[object], request: Request, view: View) -> Sequence
 
 
 def _copy(path: str, *, into: str) -> str:
-    """Return a command that copies a file. Its folder's name is kept, as it may name a task."""
+    """Return a shell command that copies a file into the folder `into`.
+
+    The file's parent folder is recreated there, because its name may identify a GLUE task.
+    """
     folder = shlex.quote(str(PurePosixPath(into, PurePosixPath(path).parent.name)))
     return f"mkdir -p {folder} && cp {shlex.quote(path)} {folder}"
 
@@ -180,7 +183,7 @@ def _option_words(request: Request, option: Option[Any]) -> Iterator[str]:
 
 
 def spell_remedy(task: Task[object], request: Request, remedy: Remedy) -> str:
-    """Return the flags that apply a remedy, or an empty string if this command has none."""
+    """Return the flags that apply a suggested fix, or "" if this command has no flag for it."""
     match remedy:
         case SelectRows(selection):
             return shlex.join(["--where", selection_text(selection)])

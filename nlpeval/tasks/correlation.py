@@ -1,4 +1,7 @@
-"""The declaration of the `correlate` study. It is here because it uses the tasks' clusters."""
+"""The declaration of the `correlate` study, which compares metrics with human ratings.
+
+It is in `tasks/` because it uses the tasks' code for resampling whole documents.
+"""
 
 from dataclasses import replace
 
@@ -68,7 +71,8 @@ def _conduct(ratings: Ratings, request: Request, cache: Cache) -> Correlations:
 def _segments(ratings: Ratings) -> tuple[Evaluation, Ints]:
     """Return the segments as examples that can be clustered, and each row's segment.
 
-    They keep only the columns that have one value for each segment, so no segment is split.
+    Only columns with a single value per segment are kept, so that grouping by a column never splits
+    a segment's rows.
     """
     keys = ratings.distinct_segments(range(len(ratings.human)))
     ids, first, of_row = np.unique(keys, return_index=True, return_inverse=True)

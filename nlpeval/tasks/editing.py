@@ -20,7 +20,7 @@ def output_files(task: Task[object], request: Request) -> list[File]:
 
 
 def with_outputs(task: Task[object], request: Request, files: Sequence[File]) -> Request:
-    """Add output files, as new systems or to their own. Files that are there are skipped."""
+    """Add output files, each to the system it belongs to or as a new system. Skip duplicates."""
     slot, present = task.system_slots[0], output_files(task, request)
     new = [file for file in files if file not in present]
     for name, group in named_after_files(task, [*present, *new]).items():
@@ -38,7 +38,8 @@ def with_outputs(task: Task[object], request: Request, files: Sequence[File]) ->
 def shorter_names(task: Task[object], before: Request, after: Request) -> dict[str, str]:
     """Return new names for the systems whose default names get shorter when files are added.
 
-    Alone, `wmt.hyp.A.de` is `wmt.hyp.A`. Beside `wmt.hyp.B.de`, it is `A`.
+    For example, the system in `wmt.hyp.A.de` is named `wmt.hyp.A` if that is the only file. Once
+    `wmt.hyp.B.de` is added, it is named `A`.
     """
     old_defaults = named_after_files(task, output_files(task, before))
     names = {}
@@ -69,7 +70,10 @@ def without_output(task: Task[object], request: Request, file: File) -> Request:
 
 
 def asking_again(before: Request, after: Request) -> Request:
-    """Return the edited request. If it has a new file, accepted questions are asked again."""
+    """Return the edited request. If a file was added, forget which warnings the user accepted.
+
+    Any question about the files, such as whether rows are shifted, is then asked again.
+    """
     has_new_file = any(file not in before.all_files() for file in after.all_files())
     return after.with_option(ACCEPT, ()) if has_new_file else after
 
@@ -99,7 +103,7 @@ def check_name(name: str, *, taken: Sequence[str]) -> None:
 def with_full_paths(request: Request) -> Request:
     """Name each file on disk by its absolute path, so that a command works from any folder.
 
-    The store's copies keep their original names.
+    Files that were copied into the store of saved analyses keep their original names.
     """
 
     def in_full(data: Data) -> Data:

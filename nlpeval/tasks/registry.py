@@ -75,7 +75,7 @@ def in_family(family: str, name: str) -> AnyTask:
 
 
 def result_of(analysis: Analysis) -> AnyResult:
-    """Score a saved analysis again. Open tabs that only the dashboard has are closed."""
+    """Score a saved analysis again. Dashboard-only tabs are dropped from its view."""
     result = TASKS[analysis.request.task].run(analysis.request, Cache())
     result = replace(result, view=analysis.view, annotations=analysis.annotations)
     known = {tab.name for tab in result.tabs()}

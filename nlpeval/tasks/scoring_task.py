@@ -34,8 +34,8 @@ MakeCards = Callable[[Focus[E], Sequence[int]], list[Card]]
 class ScoringTask(Task[Scores], Generic[E]):
     """A task that reads its inputs, splits the rows into test sets, scores each, and groups runs.
 
-    Each step is cached without the options that only later steps read, so changing one of those
-    does not repeat it.
+    Each step's cache key leaves out the options that only later steps use, so changing such an
+    option does not repeat the earlier steps.
 
     Attributes:
         schema: If the task reads its files with one, it supplies the slots, the column roles, the

@@ -52,7 +52,10 @@ CHOSEN_METRICS = ManyOf(
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
 class AnswersEvaluation(Evaluation):
-    """An evaluation that keeps each system's attempts for its cards, by `System.read_as`."""
+    """An evaluation that also stores each system's scored outputs, for the example cards.
+
+    `attempts` is keyed by `System.read_as`, the name under which the outputs were read.
+    """
 
     problems: Sequence[Problem]
     attempts: Mapping[str, ScoredAttempts]
@@ -96,7 +99,11 @@ def evaluate(request: Request, cache: Cache) -> AnswersEvaluation:
 
 
 def _typed_problems(dataset: Dataset, asked: Sequence[str]) -> tuple[list[Problem], str]:
-    """Return the problems with their extractions, and any column of subtasks of different types."""
+    """Return the questions, each with the type of answer to extract: a number, a choice or none.
+
+    If that type differs between subtasks, also return the name of the column of subtasks. Otherwise
+    the name is blank.
+    """
     problems = problems_in(dataset)
     if extraction := next(filter(EXTRACTING_METRICS.get, asked), None):
         return [replace(problem, extraction=extraction) for problem in problems], ""
@@ -122,7 +129,10 @@ def _metrics(asked: list[str], default: str | None, systems: Sequence[ScoredAtte
 
 
 def _pairing_test(scored: ScoredAttempts, problems: Sequence[Problem]) -> PairingTest:
-    """Test the pairing on the extracted answers, since the rest of an output is not scored."""
+    """Return a test of whether the outputs line up with the right questions.
+
+    It compares only the extracted answers with the gold, since the rest of an output is not scored.
+    """
     gold = [p.accepted(p.extraction) if p.extraction else p.gold for p in problems]
     return PairingTest(vectors(gold), list(map(scored.answer, scored.starts)))
 
@@ -130,7 +140,10 @@ def _pairing_test(scored: ScoredAttempts, problems: Sequence[Problem]) -> Pairin
 def _gold_notices(
     dataset: Dataset, problems: Sequence[Problem], metric: str | None
 ) -> Iterator[Notice]:
-    """Report the gold answers that do not suit `number` or `choice`. Raise if none does."""
+    """Warn about gold answers that the metric `number` or `choice` cannot read.
+
+    Raise an error if the metric can read none of the gold answers.
+    """
     if not metric or metric == ACCURACY:
         return
     ids = [name for name, each in zip(dataset.ids, problems, strict=True) if not each.suits(metric)]
@@ -138,14 +151,22 @@ def _gold_notices(
     if len(ids) == len(problems):
         raise dataset.table.error(f"the gold answers are not {wanted}. Choose another metric.")
     if ids:
-        outcome = "a \\boxed{} answer with the same text" if metric == "number" else "no output"
-        statement = f"some gold answers are not {wanted}. They match {outcome}."
+        outcome = (
+            "Only a \\boxed{} answer with the same text can match them"
+            if metric == "number"
+            else "No output can match them, so those questions score 0"
+        )
+        statement = f"some gold answers are not {wanted}. {outcome}."
         evidence = f"{len(ids):,}: {listed(ids, 3)}"
         yield warning_about(dataset.table.name, "other-gold", statement, evidence=evidence)
 
 
 def _unstated_choice_notices(name: str, scored: ScoredAttempts) -> Iterator[Notice]:
-    """Compare with chance how the file scores the outputs that state no option."""
+    """Report outputs that name no option, although the user's file has an extracted answer.
+
+    nlpeval scores these outputs as wrong. The notice says whether the file's extracted answers for
+    them are right more often than random guesses would be.
+    """
     choices = [at for at, problem in enumerate(scored.problems) if problem.extraction == "choice"]
     guessed = [at for at in choices if scored.attempts[at].extracted and not scored.extracted[at]]
     if not guessed:
@@ -157,10 +178,11 @@ def _unstated_choice_notices(name: str, scored: ScoredAttempts) -> Iterator[Noti
     right = int(scored.scores(VERDICT.name)[guessed].sum())
     is_above = binomtest(right, len(guessed), chance, alternative="greater").pvalue < 0.05
     statement = (
-        "outputs that state no answer count as wrong. The file's own extraction gives them a "
-        f"letter, which scores {'above chance' if is_above else 'no better than chance'}."
+        "outputs that name none of the options were scored as wrong. Your file lists an extracted "
+        "answer for them anyway. Those extracted answers score "
+        f"{'above chance' if is_above else 'no better than chance'}."
     )
-    share = f"{right / len(guessed):.1%} right, where chance is {chance:.1%}"
+    share = f"extracted answers {right / len(guessed):.1%} right, where chance is {chance:.1%}"
     code = "unstated-choices" if is_above else "guessed-choices"
     yield notice_about(
         name, code, statement, evidence=f"{counted(len(guessed), 'output')}, {share}"

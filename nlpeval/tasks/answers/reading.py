@@ -92,7 +92,7 @@ ACCURACY = "accuracy"  # The metric that scores each question by the type of its
 
 
 def _one_row_per_output(table: Table) -> Table:
-    """Give a row to each output in a list of samples, or in a reply of OpenAI's API or of vLLM."""
+    """Split each list of sampled outputs, or reply from OpenAI or vLLM, into a row per output."""
     replies = filter(table.column, ("response.body.choices", "response.choices"))
     column = next(replies, "") or next(iter(_SAMPLED.among(list(table.columns))), "")
     cells, outer = table.column(column), column.partition(".")[0]
@@ -116,7 +116,7 @@ def _one_row_per_output(table: Table) -> Table:
 def _name_systems(table: Table) -> Table:
     """Name the systems in columns such as `answer_big`, or in records such as `big.solution`.
 
-    Their other columns, such as `judge_big` or `big.is_correct`, then go with them.
+    A system's other columns, such as `judge_big` or `big.is_correct`, are then assigned to it too.
     """
     if _OUTPUT.name in (*table.chosen, *table.roles):
         return table
@@ -134,7 +134,7 @@ def _name_systems(table: Table) -> Table:
 
 
 def _merge_samples(table: Table) -> Table:
-    """Merge each question's samples as `compare` does. A system's file may have no questions."""
+    """Merge the rows that are samples of one question, even if the file has no question texts."""
     return one_row_per_example(replace(table, roles={_QUESTION.name: (), **table.roles}))
 
 
@@ -213,7 +213,7 @@ def _attempts(table: Table) -> Iterator[Attempt]:
 
 
 def problems_in(dataset: Dataset) -> list[Problem]:
-    """Return the questions. Gold answers that number the options become letters."""
+    """Return the questions. Gold answers given as option numbers are converted to letters."""
     gold, options = dataset.gold, [tuple(own or ()) for own in dataset.texts(_OPTIONS.name)]
     pairs = [(text, own) for texts, own in zip(gold, options, strict=True) for text in texts]
     are_indexes = all(text in map(str, range(len(own) + 1)) and own for text, own in pairs)

@@ -45,7 +45,10 @@ class ScoredAttempts:
         self._scores: dict[str, Floats] = {}
 
     def base_metric(self, metric: str) -> str:
-        """Return the metric that scores single attempts. It differs only for pass@K and pass^K."""
+        """Return the metric that scores one attempt: `metric` itself, unless it is a pass@K.
+
+        For pass@K and pass^K, it is the metric that decides whether a sample passes.
+        """
         return self._passing if parse_pass_metric(metric) else metric
 
     def scores(self, metric: str) -> Floats:
@@ -79,7 +82,7 @@ class ScoredAttempts:
         return [p.extract(p.extraction, each.output) if p.extraction else None for p, each in pairs]
 
     def answer(self, at: int) -> str:
-        """Return what is scored of an attempt: its number or option, or else all its text."""
+        """Return the part of an attempt that is scored: its number or option, or the whole text."""
         if found := self.extracted[at]:
             return found.value
         return "" if self.problems[at].extraction else self.attempts[at].output
@@ -102,7 +105,7 @@ class ScoredAttempts:
         )
 
     def _repairs(self, metric: str) -> list[Repair]:
-        """Return the repairs that make the attempts right, one type of error after another."""
+        """Return each type of error with its rows and the score once it is fixed."""
         errors = [self.error(metric, at) for at in cancellable(range(len(self.attempts)))]
         scores, repairs = self.scores(metric), []
         measure = self._measure(metric, scores)

@@ -66,5 +66,8 @@ WRITTEN = "as written"  # The column of raw predictions, kept if some are not pl
 
 
 def preferring(role: Role, test: Callable[[Any], object]) -> Role:
-    """Return a copy of the role that, failing a usual name, takes a column that passes the test."""
+    """Return a copy of the column role with a fallback for when no column has a usual name.
+
+    The fallback is a column in which most cells pass `test`.
+    """
     return replace(role, kind=replace(role.kind, is_likely=partial(most, test)))

@@ -68,7 +68,10 @@ def _question_ids(ids: Sequence[str]) -> list[str]:
 
 
 def pair_ids(ids: Sequence[str]) -> list[str]:
-    """Return the pair of each AX-g example: 2k and 2k + 1. Its `pair_id` column is not unique."""
+    """Return the id of each AX-g example's pair. Examples 2k and 2k + 1 form pair k.
+
+    The dataset's own `pair_id` column is not used, because different pairs share its values.
+    """
     numbers = map(int, ids) if all(map(is_small_integer, ids)) else range(len(ids))
     pairs = [str(number // 2) for number in numbers]
     sizes = Counter(pairs)

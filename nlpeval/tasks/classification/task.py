@@ -69,7 +69,8 @@ _ALL_SAMPLE = Sample(
 _FILES_HELP = "Zips, or files named after their tasks, such as CoLA.tsv."
 _ORDERS_HELP = (
     "The labels that the predicted integers 0, 1, 2 stand for, in every task with those classes. "
-    "You can list several orders. One that starts with a task, as in rte:1,0, is only for it."
+    "You can list several orders. To limit an order to one task, start it with the task's name, "
+    "as in rte:1,0."
 )
 _ALL = ScoringTask(
     name="all",

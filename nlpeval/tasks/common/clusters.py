@@ -72,7 +72,7 @@ def clustered(evaluation: E, name: str | None, document_columns: Role) -> E:
     if size == 1:
         raise InputError(
             f"All {plural(evaluation.unit)} have the same {quoted(name)}, which leaves nothing to "
-            "resample. Choose a feature with more groups, or the rows.",
+            "resample. Choose a feature with more groups, or resample single rows.",
             _TO_ROWS,
         )
     evaluation, numbers = uncached(evaluation), _numbers(documents)
@@ -82,7 +82,10 @@ def clustered(evaluation: E, name: str | None, document_columns: Role) -> E:
 
 
 def own_documents(evaluation: Evaluation, document_columns: Role) -> Documents | None:
-    """Return the task's documents, or else those of a document column that groups any rows."""
+    """Return the default grouping of rows into documents, or `None` if no rows share a document.
+
+    The task's own grouping is tried first, and then columns with names such as `doc_id`.
+    """
     candidates = _named_documents(evaluation, document_columns)
     return next((each for each in candidates if count_of(each) < len(evaluation)), None)
 
@@ -117,7 +120,7 @@ def _columns(evaluation: Evaluation) -> Mapping[str, Sequence[object]]:
 
 
 def _chosen(evaluation: Evaluation, document_columns: Role, name: str) -> Documents:
-    """Find the groups that the user named: a column's, the task's own, or a feature's."""
+    """Return the grouping that the user named: a column, the task's documents, or a feature."""
     columns = _columns(evaluation)
     if column := spelt_like(name, list(columns)):
         return _documents(_unit(column), columns[column])
@@ -169,7 +172,10 @@ def _by_row(evaluation: E, *notices: Notice) -> E:
 
 
 def _limited_to(evaluation: E, documents: Documents) -> E:
-    """Resample rows, and label the intervals as holding only for these few documents."""
+    """Fall back to resampling single rows, because there are too few documents to resample.
+
+    The confidence intervals are labelled as valid only for these documents.
+    """
     size, rows = count_of(documents), plural(evaluation.unit)
     these = f"this {documents.unit}" if size == 1 else f"these {counted(size, documents.unit)}"
     message = (
@@ -195,11 +201,11 @@ def _notice(unit: str, documents: Documents) -> Notice:
         f"them), because the {plural(unit)} in one {documents.unit} are not independent."
     )
     if alone := sum(isinstance(name, _Alone) for name in documents.names):
-        message += f" Each {unit} with no {documents.unit} ({alone:,} of them) is a group alone."
+        message += f" Each {unit} with no {documents.unit} ({alone:,} of them) is its own group."
     if size < FEWEST:
-        message += f" With fewer than {FEWEST}, no test between systems can reach p < 0.05."
+        message += f" With fewer than {FEWEST} groups, no test between systems can reach p < 0.05."
     elif size < _ENOUGH:
-        message += " With so few, the intervals are wide and approximate."
+        message += " With so few groups, the intervals are wide and approximate."
     message += f" To compare with other tools, resample single {plural(unit)}."
     return Notice(
         "clusters", message, Severity.WARNING if size < FEWEST else Severity.INFO, _TO_ROWS

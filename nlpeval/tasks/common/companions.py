@@ -19,7 +19,10 @@ from nlpeval.utils.wording import listed
 
 
 def labelled_files(slot: Slot, data: Data) -> list[File]:
-    """Convert a dict from each label to its data, for one or several systems, to files."""
+    """Convert a dict such as `{"comet": scores}` to files that are labelled with the dict's keys.
+
+    Each value holds the data of one system, or of several.
+    """
     if are_files(data) or as_source(data):
         data = {"": data}
     if not isinstance(data, Mapping):
@@ -77,7 +80,7 @@ def _assign_files(files: Sequence[File], systems: SystemPaths) -> list[tuple[str
 def with_companions(
     request: Request, slot: Slot, files: Mapping[str, Data], outputs: Slot
 ) -> Request:
-    """Give each system its file: by the dict's keys, or else by `owners_of`."""
+    """Give each system its extra file: by the dict's keys, or else by file name or by order."""
     paths = output_paths(request, outputs)
     owners: Sequence[str | None] = list(files)
     if not files.keys() <= paths.keys():
@@ -86,7 +89,7 @@ def with_companions(
     if None in owners or len(set(owners)) < len(owners):
         raise InputError(
             f"It is not clear which of {listed(paths)} the {slot.label.lower()} belong to. "
-            "Give a file for each system, or start the file's name with its system's."
+            "Give a file for each system, or start each file's name with its system's name."
         )
     given = dict(zip(owners, files.values(), strict=True))
     systems = (

@@ -51,14 +51,17 @@ def with_notices(evaluation: E, *notices: Notice) -> E:
 def with_user_columns(
     evaluation: Evaluation, features: Features, columns: Mapping[str, Sequence[object]]
 ) -> Features:
-    """Add the user's columns to the features. One named like a text or an output is renamed."""
+    """Add the user's columns to the features, renaming any that clash with a text or an output."""
     outputs = (name for system in evaluation.systems for name in system.outputs)
     reserved = {*evaluation.texts, *outputs, *evaluation.output_features(evaluation.system())}
     return with_columns(features, columns, reserved)
 
 
 def merged_flags(size: int, parts: Iterable[tuple[Ints, Mapping[str, Mask]]]) -> dict[str, Mask]:
-    """Combine output checks that each ran on some of `size` rows, given as rows and flags."""
+    """Merge the results of output checks that ran on subsets of the rows into full-length masks.
+
+    Each part holds a subset's row numbers and its masks by check. `size` is the total row count.
+    """
     merged: dict[str, Mask] = defaultdict(lambda: np.zeros(size, bool))
     for rows, flags in parts:
         for code, mask in flags.items():
@@ -71,7 +74,8 @@ def find_feature(
 ) -> tuple[str, Sequence[object]]:
     """Return the name and values of the feature that an option names for grouping the examples.
 
-    This may load spaCy, so look among the columns first. An error lists the option's `choices`.
+    Computing the features may load spaCy, so callers should look among the plain columns first. If
+    there is no such feature, the error lists the option's `choices`.
     """
     if feature := spelt_like(name, list(evaluation.features)):
         return feature, evaluation.features[feature].values

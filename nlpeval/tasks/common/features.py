@@ -53,7 +53,10 @@ def counts(values: Sequence[int], noun: str) -> Feature:
 
 
 def lengths(texts: Sequence[str | None], lang: str, of: str = "") -> Feature:
-    """Return the texts' lengths in words. `of` names the texts, in the plural, for phrases."""
+    """Return a feature with each text's length in words.
+
+    `of` is a plural noun for the texts, such as "passages", to use in descriptions of slices.
+    """
     # Passages repeat.
     sizes = {text: len(words(text, lang)) for text in set(texts) if text is not None}
     short, long, any_length = (
@@ -84,7 +87,8 @@ def numbers(texts: Sequence[str], lang: str, of: str = "") -> Feature:
 def syntax(*columns: Sequence[str], lang: str, of: str = "") -> dict[str, Feature]:
     """Return features for passives and clauses in any of a row's texts.
 
-    There are none without a trained spaCy pipeline. `of` names the text in the features' names.
+    The result is empty if no trained spaCy pipeline is installed. `of` is a noun for the text, such
+    as "source", to use in the features' names.
     """
     by_construction = constructions((text for texts in columns for text in texts), lang)
     most = {

@@ -44,7 +44,7 @@ def with_metadata(evaluation: E, files: Sequence[Data]) -> E:
         joined = join(gold, _load(data, gold), unit=evaluation.unit)
         table, known = joined.table.take(joined.rows), {**gold.columns, **columns}
         if not (free := table.free_columns()):
-            raise table.error("it has no column but the ids. Add those that you want to slice by.")
+            raise table.error("it has no column but the ids. Add the columns to slice by.")
         new = {n: cells for n, cells in free.items() if list(cells) != list(known.get(n, ()))}
         if missing := [evaluation.ids[row] for row, own in enumerate(joined.rows) if own is None]:
             statement = f"it lacks some {plural(evaluation.unit)}, whose values are left blank."

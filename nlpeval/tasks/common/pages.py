@@ -1,4 +1,4 @@
-"""The pages that tasks of several folders share."""
+"""The dashboard pages that are shared by several tasks."""
 
 from nlpeval.core.task import Page
 

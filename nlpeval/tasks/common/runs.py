@@ -19,7 +19,7 @@ Groups = Mapping[str, Sequence[str]]  # The names of each system's runs.
 
 
 def groups_of(names: Sequence[str], request: Request, outputs: Sequence[Slot]) -> Groups:
-    """Group the systems into runs, by their names and the paths of their files in `outputs`."""
+    """Group the systems that are training runs of one model, judging by names and output paths."""
     paths = dict.fromkeys(names)
     for system in request.systems:
         files = [data for slot in outputs for data in system.files_in(slot)]
@@ -29,7 +29,7 @@ def groups_of(names: Sequence[str], request: Request, outputs: Sequence[Slot]) -
 
 
 def grouped(evaluation: E, groups: Groups, *, is_asked: bool) -> E:
-    """Replace each group of scored runs by their mean if that was asked for, or else offer to."""
+    """Replace each group of training runs by its mean if `is_asked`, or else suggest grouping."""
     if all(len(runs) == 1 for runs in groups.values()):
         return with_notices(evaluation, _NOTHING_TO_GROUP) if is_asked else evaluation
     if not is_asked:

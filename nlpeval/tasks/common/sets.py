@@ -35,7 +35,10 @@ _Undefined = dict[str, dict[str, list[str]]]  # By metric and set: the systems w
 
 
 def default_sets(column: str, columns: Mapping[str, Sequence[object]]) -> Sets | None:
-    """Return the sets that a column names, if it exists and has a usable number of values."""
+    """Return a test set for each value of a column.
+
+    Return `None` if the column does not exist, or has only one value or too many.
+    """
     if column not in columns:
         return None
     sets = sets_of(column, columns[column])
@@ -57,7 +60,7 @@ def find_sets(evaluation: Evaluation, asked: str | None) -> Sets | None:
         raise InputError(
             f"{quoted(sets.feature)} has {len(sets.names):,} values in "
             f"{counted(len(evaluation), evaluation.unit)}, too many for each to be a test set. "
-            "Choose a column with fewer, or pool the rows.",
+            "Choose a column with fewer values, or score all rows together.",
             _TO_POOL,
         )
     return sets
@@ -119,7 +122,10 @@ def scored(evaluation: E) -> E:
 
 
 def _tiny_sets(sets: Sets) -> dict[str, int]:
-    """Return the sizes of the sets that are too small to average, such as WMT24's canary."""
+    """Return the size of each test set that is too small to include in the mean over sets.
+
+    An example is the "canary" domain of WMT24.
+    """
     if sets.weights is not None:
         return {}
     sizes = np.bincount(sets.of_row)
@@ -143,7 +149,7 @@ def _undefined_sets(by_system: Mapping[str, Mapping[str, Measures]], sets: Sets)
 
 
 def _with_set_feature(evaluation: E, sets: Sets) -> E:
-    """Add a feature that selects each set by its name, whatever its column looked like."""
+    """Add a feature that holds each row's test set, so that users can select a set by its name."""
 
     def describe() -> Features:
         given = evaluation.features.get(sets.feature)

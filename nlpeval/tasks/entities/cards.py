@@ -26,7 +26,7 @@ _FORMULAS = {
 
 
 def card(focus: Focus[EntityEvaluation], row: int) -> Card:
-    """Return a sentence's card. Its gold line marks the errors of the system in focus."""
+    """Return a sentence's card. The line of gold entities marks the selected system's errors."""
     evaluation = focus.evaluation
     tokens, gold, lines = evaluation.tokens[row], evaluation.gold[row], []
     for system in carded_systems(focus):

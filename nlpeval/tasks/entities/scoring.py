@@ -1,4 +1,4 @@
-"""Precision, recall and F1 over entities, with the repairs of each type of error."""
+"""Precision, recall and F1 over entities, and the scores if each type of error were fixed."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -107,7 +107,10 @@ def types_in(sentences: Sentences) -> tuple[str, ...]:
 
 
 def entity_counts(gold: Sentences, predicted: Sentences) -> Floats:
-    """Return each sentence's numbers of correct, predicted and gold entities, and then a 1."""
+    """Return a row for each sentence: its correct, predicted and gold entity counts, and a 1.
+
+    Summed over rows, the last column counts the sentences.
+    """
     pairs = zip(predicted, gold, strict=True)
     return np.array([(len({*p} & {*g}), len(p), len(g), 1) for p, g in pairs], float)
 
@@ -131,7 +134,10 @@ def _score(weights: tuple[float, float], totals: Floats) -> Floats:
 
 
 def _repairs(tokens: Words, gold: Sentences, predicted: Sentences) -> Iterator[Repair]:
-    """Fix each type of error: remove the predicted entities that have it, and add the gold ones."""
+    """Yield each type of error, with its sentences and the scores once it is fixed.
+
+    A fix removes the predicted entities that have the error, and adds the gold ones that have it.
+    """
     removed, added = np.zeros((2, len(ERRORS), len(gold)))
     for row, (words, wanted, given) in enumerate(zip(tokens, gold, predicted, strict=True)):
         for error in errors_in(words, given, wanted, SPURIOUS).values():
@@ -147,7 +153,10 @@ def _repairs(tokens: Words, gold: Sentences, predicted: Sentences) -> Iterator[R
 
 
 def _unknown_types(name: str, gold: Sentences, predicted: Sentences) -> Iterator[Notice]:
-    """Warn about predicted types that the gold data lacks, and ask if it lacks all of them."""
+    """Warn about predicted entity types that are not in the gold data.
+
+    If no predicted type is in the gold data, ask the user to confirm the files instead.
+    """
     if unknown := sorted(set(types_in(predicted)).difference(types_in(gold))):
         statement = (
             "it predicts entity types that the gold data never has, and these count as errors. "
@@ -158,7 +167,11 @@ def _unknown_types(name: str, gold: Sentences, predicted: Sentences) -> Iterator
 
 
 def _features(tokens: Words, gold: Sentences) -> Features:
-    """Describe the sentences. One with no entity has no useful F1, so most features skip it."""
+    """Return the features of the sentences.
+
+    A sentence with no gold entity has no useful F1, so the features that describe entity types,
+    counts and lengths give it no value.
+    """
     longest = [max((each.end - each.start for each in row), default=None) for row in gold]
     in_lower_case = [
         any(words[each.start].islower() for each in row)

@@ -64,7 +64,10 @@ def entities_in(tags: Sequence[str]) -> list[Entity]:
 def errors_in(
     tokens: Sequence[str], entities: Sequence[Entity], others: Sequence[Entity], if_alone: ErrorType
 ) -> dict[Entity, ErrorType]:
-    """Return the error of each entity that `others` lacks. It is `if_alone` if none overlaps it."""
+    """Return the type of error of each entity that has no exact match in `others`.
+
+    An entity that overlaps nothing in `others` gets the type `if_alone`.
+    """
 
     def content(entity: Entity) -> list[int]:
         return [at for at in range(entity.start, entity.end) if not _FILLER.fullmatch(tokens[at])]

@@ -21,8 +21,9 @@ from nlpeval.tasks.generation.scoring import GenerationEvaluation
 def card(focus: Focus[GenerationEvaluation], row: int) -> Card:
     """Return a segment's card.
 
-    It marks the selected type of error, or else how each output differs from its rival or the
-    reference.
+    If the user selected a type of error, the card highlights the words that have it. Otherwise it
+    highlights how each output differs from the system it is compared with, or from the reference if
+    there is only one system.
     """
     evaluation, corpus = focus.evaluation, focus.evaluation.corpus
     references = corpus.references[row] if evaluation.has_references else ()
@@ -47,7 +48,7 @@ def card(focus: Focus[GenerationEvaluation], row: int) -> Card:
 def _marked_error(
     evaluation: GenerationEvaluation, selected: SelectedError | None, row: int
 ) -> tuple[str, list[str]]:
-    """Return an output and its references, with the words that a repair changes marked."""
+    """Return an output and its references, highlighting the words with the selected error type."""
     steps = [step for step, error in ERROR_TYPES.items() if selected and error == selected.error]
     if not selected or not steps or steps[0] is Step.FAULTY:
         return "", []
@@ -63,7 +64,7 @@ def _marked_error(
 
 
 def _explain(focus: Focus[GenerationEvaluation], row: int, system: System) -> Explanation | None:
-    """Explain a segment's score as computed in its test set. Outside scores have no explanation."""
+    """Explain a segment's score within its test set. Return `None` for another tool's scores."""
     evaluation = focus.evaluation
     if (spec := evaluation.specs.get(focus.metric)) is None:
         return None

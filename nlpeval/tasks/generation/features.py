@@ -18,7 +18,7 @@ _OUTPUT_KINDS = _EMPTY, _COPY, _OTHER = "empty", "copy of the source", "other"
 
 
 def segment_features(corpus: Corpus) -> Features:
-    """Return the features of each segment's first reference. Syntax prefers the source."""
+    """Return the features of each first reference. Syntax features use the source if possible."""
     lang, texts = corpus.language(), [references[0] for references in corpus.references]
     grammar = _source_syntax(corpus.sources) or syntax(texts, lang=lang, of="reference")
     return {**_word_features(texts, lang, "reference"), **grammar}

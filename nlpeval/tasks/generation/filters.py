@@ -1,4 +1,4 @@
-"""Filters that select the segments behind a kind of word, an n-gram or a part of BLEU.
+"""Filters that select segments by a kind of word, an n-gram or a change in one part of BLEU.
 
 A filter gives each segment some tags. Unlike a feature, it is not offered for slicing.
 """
@@ -93,7 +93,10 @@ def _ngram_tags(order: int, corpus: Corpus) -> Tags:
 
 
 def part_changed(spec: Spec, part: str, direction: str, *, system: str, baseline: str) -> Condition:
-    """Return the condition that one part of a system's BLEU is `BETTER` or `WORSE`."""
+    """Return a condition that selects the segments where a part of BLEU is better, or worse.
+
+    It compares `system` with `baseline`. `direction` is `BETTER` or `WORSE`.
+    """
     return Condition(_part_filter(spec, part, baseline), Relation.EQUALS, _tag(direction, system))
 
 
@@ -110,7 +113,7 @@ def _part_changes(
 ) -> Tags:
     """Tag each segment with the systems that beat or trail the baseline on one part of BLEU.
 
-    A segment without n-grams of some length has a precision of NaN, which is neither.
+    A segment with no n-grams of that length has a precision of NaN, and gets no tag.
     """
     stats = np.array([measure.stats for measure in spec.measure(corpus)])
     part = np.dstack([bleu.precisions(stats, "none"), bleu.brevity_penalty(stats)])[..., column]

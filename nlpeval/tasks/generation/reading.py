@@ -23,7 +23,10 @@ _TOKENS_IN_COMMON = 2  # An output seldom contains two different one-word refere
 
 
 def _find_outputs_by_scores(table: Table) -> Table:
-    """If no column has a usual name for outputs, take those with scores: `big` for `big-comet`."""
+    """Find output columns that have no usual name by their score columns.
+
+    For example, `big` holds outputs if there is a column of scores named `big-comet`.
+    """
     if CANDIDATE.name in table.roles or CANDIDATE.among(list(table.columns)):
         return table
     scores = [name for name in table.columns if fits(table, name, kinds.SCORE)]
@@ -58,7 +61,7 @@ _WITHOUT_REFERENCES = replace(SCHEMA, gold=replace(_REFERENCE, required=False))
 
 
 def read_segments(request: Request, cache: Cache) -> Dataset:
-    """Read a request's files. References are required unless every metric is an outside score."""
+    """Read a request's files. References are required unless all scores come from other tools."""
     if TEXT_METRICS.name in request.options:
         needs_references = any(metric_name(word) in METRICS for word in request.get(TEXT_METRICS))
     else:
@@ -72,7 +75,8 @@ def read_segments(request: Request, cache: Cache) -> Dataset:
 def _join_token_lists(dataset: Dataset) -> Dataset:
     """Join lists of single words that are one tokenised reference, and not several references.
 
-    They are taken as tokens if an output contains, on average, several words of its list.
+    The lists are treated as tokens if the first system's outputs contain, on average, at least two
+    words of their segment's list.
     """
     if not all(dataset.gold):  # The user kept the segments that have no reference.
         dataset = replace(dataset, gold=[texts or [""] for texts in dataset.gold])

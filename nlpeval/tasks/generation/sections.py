@@ -19,7 +19,7 @@ _Focus = Focus[GenerationEvaluation]
 
 
 def _in_one_set(title: str, section: Callable[[_Focus], Section], focus: _Focus) -> list[Section]:
-    """Return the section if the kept rows are all in one test set, or else ask to select one."""
+    """Return the section if the selected rows are all in one test set, or else ask to pick one."""
     sets, kept = focus.evaluation.sets, np.flatnonzero(focus.evaluation.kept_mask())
     if sets is None or len(names := sets.names_of(kept)) == 1:
         return [section(focus)]

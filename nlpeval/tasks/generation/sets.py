@@ -49,7 +49,7 @@ def describe_sets(evaluation: GenerationEvaluation) -> GenerationEvaluation:
 def _features_by_set(
     evaluation: GenerationEvaluation, describe: Callable[[Corpus], Features]
 ) -> Features:
-    """Compute features on each test set and merge them. A set that lacks one has no values."""
+    """Compute features on each test set and merge them. Rows get `None` if their set lacks one."""
     features: dict[str, Feature] = {}
     values: dict[str, list[Value]] = defaultdict(lambda: [None] * len(evaluation))
     for rows, corpus in evaluation.set_corpora():
@@ -73,7 +73,10 @@ def _flags_by_set(evaluation: GenerationEvaluation, system: int) -> dict[str, Ma
 def _tokenizer_notices(evaluation: GenerationEvaluation, sets: Sets) -> Iterator[Notice]:
     """Yield each notice about the tokenizer once, naming the test sets that it applies to."""
     chosen, specs = evaluation.corpus.tokenize, list(evaluation.specs.values())
-    replaced = Notice("tokenizer", f"{chosen} is for another language, so 13a was used instead.")
+    replaced = Notice(
+        "tokenizer",
+        f"The tokenizer {chosen} is for another language, so the default, 13a, was used instead.",
+    )
     affected: dict[Notice, list[str]] = defaultdict(list)
     for name, (_, corpus) in zip(sets.names, evaluation.set_corpora(), strict=True):
         for notice in check_script(corpus, specs):
@@ -87,7 +90,8 @@ def _tokenizer_notices(evaluation: GenerationEvaluation, sets: Sets) -> Iterator
 def offer_sets(evaluation: GenerationEvaluation) -> Sequence[Notice]:
     """Suggest a column whose values should be scored as separate test sets.
 
-    The column is named like a language pair, or it separates scripts that the references mix.
+    A column qualifies if its name suggests a language pair, or if the references mix writing
+    systems and each of the column's values has only one.
     """
     corpus, extras = evaluation.corpus, evaluation.extras
     named = _LANGUAGE_COLUMN.among(list(extras))

@@ -1,4 +1,4 @@
-"""The types of error in predicted key phrases, and their repairs."""
+"""The types of error in predicted key phrases, and the scores once each is fixed."""
 
 from collections.abc import Callable, Sequence
 
@@ -42,7 +42,7 @@ def near_matches(phrases: Sequence[str], gold: Sequence[str]) -> dict[str, str]:
 def phrase_repairs(
     predicted: Pages, gold: Pages, metric: str, k: int, score: Callable[[Pages], Measure]
 ) -> list[Repair]:
-    """Return the repairs of a system's phrases, for a metric that reads the first k.
+    """Return each type of error in a system's phrases, with its pages and the score once fixed.
 
     Args:
         predicted: All of its phrases, including those below the first k.

@@ -1,4 +1,4 @@
-"""The errors in a system's answers, with the repairs that replace them by gold answers."""
+"""The types of error in a system's answers, and the scores if gold answers replaced them."""
 
 import math
 from collections.abc import Sequence
@@ -24,9 +24,10 @@ def error_in(dataset: Dataset, system: System, row: int) -> ErrorType:
 
 
 def repairs(dataset: Dataset, system: System, metric: str) -> list[Repair]:
-    """Return a system's repairs, or none if even the gold answers do not score 100.
+    """Return each type of error in a system's answers, with its rows and the score once fixed.
 
-    That happens with BLEU-4 if every gold answer has fewer than four tokens.
+    The list is empty if even the gold answers do not score 100. That happens with BLEU-4 if every
+    gold answer has fewer than four tokens.
     """
     right = list(map(right_answer, map(str, system.outputs["answer"]), dataset.gold))
     perfect = next(score_systems({"": right}, dataset.gold, [])).measures[metric]

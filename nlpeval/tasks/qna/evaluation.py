@@ -65,7 +65,7 @@ def evaluate(request: Request, cache: Cache) -> QnaEvaluation:
 
 
 def _no_answer_notices(dataset: Dataset, candidates: Mapping[str, Answers]) -> Iterator[Notice]:
-    """Report answers that misspell the text for no answer, and empty lists of gold answers."""
+    """Report answers that misspell "No Answer Present.", and empty lists of gold answers."""
     for name, texts in candidates.items():
         if count := sum(t != NO_ANSWER and bool(_LIKE_NO_ANSWER.fullmatch(t or "")) for t in texts):
             statement = f"some refusals were scored as answers. Spell them exactly “{NO_ANSWER}”"

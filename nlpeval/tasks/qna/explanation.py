@@ -30,7 +30,10 @@ def explain_qna_answer(
 
 
 def _rouge_l(measure: Measure, candidate: list[str], references: list[list[str]]) -> Explanation:
-    """Show the reference with the best recall. The best precision may come from another."""
+    """Explain ROUGE-L, showing the reference with the best recall.
+
+    The precision is the best over all references, so it may come from another reference.
+    """
     alignments = [(aligned(candidate, reference), reference) for reference in references]
     longest = max(len(pairs) for pairs, _ in alignments)
     pairs, reference = max(alignments, key=lambda each: len(each[0]) / len(each[1]))
@@ -50,7 +53,7 @@ def _rouge_l(measure: Measure, candidate: list[str], references: list[list[str]]
 
 
 def _bleu(measure: Measure, corpus: Corpus, order: int) -> Explanation:
-    """Take plain BLEU's explanation, and put the official scorer's constants in place of zeros."""
+    """Explain one answer's BLEU, with zero counts replaced by the official tiny constants."""
     plain = explain_segment(parse_spec(f"{_PLAIN_BLEU}:order={order}"), corpus, 0, 0)
     matches, totals = (counts[:order].tolist() for counts in bleu.counts(measure.totals()))
     brevity, cause, note = plain.steps[0], plain.cause, ""

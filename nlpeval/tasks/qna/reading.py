@@ -62,7 +62,10 @@ def has_answer(answers: Sequence[str]) -> bool:
 def candidate_texts(dataset: Dataset, system: SystemOutputs) -> Iterator[str | None]:
     """Yield a system's answer to each query, or `None` if a required answer is missing."""
     if kinds.most(lambda answers: len(answers or ()) > 1, system.outputs):
-        raise system.table.error("most candidates have several answers. Give the references first.")
+        raise system.table.error(
+            "most candidates have several answers, so this may be the file of references. "
+            "Give the references first."
+        )
     cells = system.table.column(system.table.roles[_PREDICTION.name][0])
     for answers, cell, wanted in zip(system.outputs, cells, dataset.gold, strict=True):
         if answers is None:

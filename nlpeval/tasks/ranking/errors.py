@@ -59,10 +59,13 @@ _FIXES: Mapping[ErrorType, Callable[[Judged], Judged]] = {
 def ranking_repairs(
     queries: Sequence[Judged], measures: Mapping[str, RankingMeasure], metric: str
 ) -> list[Repair]:
-    """Return the repairs of a run. A query has an error if fixing it changes the query's score.
+    """Return each type of error in a run's rankings, with its queries and the score once fixed.
 
-    Qrels that list only relevant documents, like MS MARCO's, leave every irrelevant result
-    unjudged. With those, a result that such results displace counts as ranked too low.
+    A query has an error if fixing it changes the query's score.
+
+    Some qrels, such as MS MARCO's, list only relevant documents, so every irrelevant result is
+    unjudged. The type "unjudged results" is then not used, and a relevant result below unjudged
+    ones counts as ranked too low.
     """
     measure, errors, last = measures[metric], list(_FIXES), CEILING
     if measure.name == "judged":  # It ignores relevance.

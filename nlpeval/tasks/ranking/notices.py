@@ -73,7 +73,7 @@ def _check_queries(name: str, run: TrecRun, qrels: Qrels) -> Iterator[Notice]:
 def _check_documents(
     name: str, run: TrecRun, qrels: Qrels, queries: ResultsByQuery
 ) -> Iterator[Notice]:
-    """Ask if almost no query has a judged result, which suggests different document ids."""
+    """Question the document ids if almost none of the run's results are in the qrels."""
     answered = [query for query in queries if queries[query].top]
     unjudged = [query for query in answered if not queries[query].judged.results]
     if (judged := len(answered) - len(unjudged)) > _MIN_JUDGED_QUERIES * len(answered):
@@ -119,12 +119,15 @@ def _reversed(query: Judged) -> Judged:
 def tie_notices(
     name: str, queries: ResultsByQuery, measure: RankingMeasure, level: int
 ) -> Iterator[Notice]:
-    """Report tied scores, with the range of results that other ways to break the ties give."""
+    """Report tied scores, with the metric's range over all the ways to break the ties."""
     if tied := sum(query.worst_and_best is not None for query in queries.values()):
         extremes = (query.worst_and_best or [query.judged] * 2 for query in queries.values())
         low, high = (_mean(measure, each, level) for each in zip(*extremes, strict=True))
         others = f"{measure.title()} {low}" + ("" if low == high else f" to {high}")
-        statement = "some judged results tie in score. As in trec_eval, the higher id goes first."
+        statement = (
+            "some judged results tie in score. As in trec_eval, "
+            "the document with the higher id is ranked first."
+        )
         evidence = f"in {counted(tied, 'query')}, where other orders give {others}"
         yield notice_about(name, "tied-scores", statement, evidence=evidence)
 
@@ -144,7 +147,10 @@ def self_retrieval_notices(
     if all(map(str.isdecimal, own_ranks)) and not are_mostly_first:
         return
     without = _mean(measure, map(_without_own_document, queries.values()), level)
-    statement = "queries retrieve themselves. These results count here, but not in BEIR."
+    statement = (
+        "some queries retrieve themselves: a result has the same id as its query. These results "
+        "are scored here, but BEIR removes them."
+    )
     count = f"{len(own_ranks):,} of {len(queries):,}"
     evidence = f"{count}; without these results, {measure.title()} is {without}"
     yield notice_about(name, "self-retrieval", statement, evidence=evidence)

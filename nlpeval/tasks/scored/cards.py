@@ -64,7 +64,10 @@ def card(focus: Focus[LoggedEvaluation], place: int) -> Card:
 
 
 def _sample_scores(row: LoggedRow, metric: str) -> list[object]:
-    """Return each sample's score. For pass@K, which no sample has, that is its first score."""
+    """Return each sample's score on a metric.
+
+    If the samples lack that metric, as with pass@K, the first logged metric is used.
+    """
     logged = [name for sample in row.samples for name in sample.scores]
     name = metric if metric in logged else next(iter(logged), "")
     return [sample.scores.get(name) for sample in row.samples]

@@ -1,4 +1,4 @@
-"""The `human` option, which adds the score that people would give to a judge's scores."""
+"""The `human` option, which estimates the human score from a judge and some human ratings."""
 
 from dataclasses import replace
 from functools import partial
@@ -45,13 +45,16 @@ def evaluate_judges(request: Request, cache: Cache) -> LoggedEvaluation:
 
 
 def with_human_score(evaluation: LoggedEvaluation, request: Request) -> LoggedEvaluation:
-    """If a column has people's scores, add their estimate as the first metric."""
+    """Estimate the score that people would give to all rows, and add it as the first metric.
+
+    This does nothing unless the user named a column of human scores.
+    """
     if not (column := request.get(HUMAN)):
         return evaluation
     labels = [_labels(evaluation, system, column) for system in evaluation.rows]
     if labels[1:] and all(np.array_equal(labels[0], own, equal_nan=True) for own in labels):
         problem = f"{quoted(column)} is the same for all systems."
-        raise InputError(f"{problem} Give each its own, as in a column {column}_SYSTEM.", _REMEDY)
+        raise InputError(f"{problem} Give each system a column, named {column}_SYSTEM.", _REMEDY)
     judge = next(iter(evaluation.metrics))
     systems = list(map(partial(_with_estimate, judge), evaluation.systems, labels))
     sizes = listed(f"{size:,}" for size in sorted({np.isfinite(own).sum() for own in labels}))

@@ -1,4 +1,4 @@
-"""How much of the gap between two systems goes with the length of their outputs.
+"""How much of the score gap between two systems is associated with their outputs' length.
 
 Each example's difference in score is regressed on the relative difference in length, which is the
 covariate of Chatbot Arena's style control (Li, Angelopoulos and Chiang, 2024). The intercept is the
@@ -28,7 +28,10 @@ class LengthSplit(NamedTuple):
 def split_by_length(
     gaps: Floats, lengths: Floats, other_lengths: Floats, clusters: Ints | None, seed: int
 ) -> LengthSplit:
-    """Split the mean of the rows' gaps by least squares. The intervals refit on each resample."""
+    """Split the mean score difference into a part associated with length, and the remainder.
+
+    The split is a least-squares fit, which the confidence intervals repeat on each resample.
+    """
     longer = ratio(lengths - other_lengths, lengths + other_lengths, 0)
     stats = np.stack([np.ones(len(gaps)), longer, gaps, longer**2, longer * gaps], axis=1)
 

@@ -1,4 +1,4 @@
-"""The Output length tab: how much of the gap between two systems goes with longer outputs."""
+"""The Output length tab: how much of two systems' score gap is associated with output length."""
 
 import re
 from functools import partial
@@ -31,7 +31,11 @@ def _lengths(focus: LoggedFocus, system: System) -> Floats:
 
 
 def _has_lengths(focus: LoggedFocus) -> bool:
-    """Return whether two systems, with one run each, have texts and a score that is a mean."""
+    """Return whether the Output length tab applies.
+
+    It needs two systems with one run each, enough rows, generated texts, and a metric that is a
+    mean over rows.
+    """
     if (
         not focus.has_several_systems
         or len(focus.rows) < _FEWEST_ROWS

@@ -29,7 +29,10 @@ _ABSTAINING = re.compile(
 def script_notices(gold: Questions) -> Iterator[Notice]:
     """Yield a notice if the answers are in a script without spaces, such as Chinese."""
     if tokenizer_for_script([text for answers in gold.answers for text in answers]) != "13a":
-        message = "The official F1 splits text at spaces. This script has none, so F1 is near EM."
+        message = (
+            "The official F1 splits text at spaces. The answers' language is written without "
+            "spaces, so F1 is almost the same as exact match."
+        )
         yield Notice("unspaced-script", message)
 
 

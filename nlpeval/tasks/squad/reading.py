@@ -75,7 +75,7 @@ class Questions:
         self.notices = list(self._check_answers(table, cells))
 
     def _check_answers(self, table: Table, cells: Sequence[str]) -> Iterator[Notice]:
-        """Raise an error for missing answers, and ask about cells that seem to hold several."""
+        """Raise if answers are missing, and ask about cells that seem to hold several answers."""
         for row, impossible in enumerate(table.columns.get("is_impossible", ())):
             if str(impossible).lower() == "false" and not self.answers[row]:
                 problem = f"question {self.ids[row]} is marked as answerable, but has no answer."

@@ -112,7 +112,10 @@ class ScoredAnswers:
     def _repairs(
         self, measures: Mapping[str, Measure], threshold: float, metric: str
     ) -> list[Repair]:
-        """Return the repairs for a metric. Best EM and best F1 keep their own best threshold."""
+        """Return each type of error, with its questions and the score once it is fixed.
+
+        For Best EM and Best F1, the errors are those made at that metric's best threshold.
+        """
         if metric.startswith("best_"):
             threshold = self.curve(BASE_METRICS[metric], slice(None)).best
         texts, measure = self._answers_at(threshold), measures[metric]
@@ -223,7 +226,10 @@ def evaluate(request: Request, cache: Cache) -> SquadEvaluation:
 
 
 def _thresholds(request: Request, systems: Sequence[ScoredAnswers]) -> dict[str, float]:
-    """Return the threshold of each system with no-answer scores. An unusable one is an error."""
+    """Return the threshold of each system that has no-answer scores.
+
+    Raise an error if a threshold is not finite, or if there are no scores to apply it to.
+    """
     thresholds = {}
     none_has_scores = all(system.no_answer_scores is None for system in systems)
     for system in systems:

@@ -172,8 +172,11 @@ def _assumed_order(subject: str, names: Sequence[str]) -> Iterator[Notice]:
 
 
 def _unnamed_labels(names: Sequence[str], in_one_table: bool) -> Notice:
-    """Offer to name integer labels. With separate files, a label order cannot name the gold's."""
-    how = "give the label order" if in_one_table else "use them in the gold data"
+    """Return a notice that the labels are bare integers, saying how to show class names instead.
+
+    A label order names the gold labels only if they are in the same table as the predictions.
+    """
+    how = "give the label order" if in_one_table else "write those names in the gold data"
     statement = f"its labels are integers with no known names. To see {listed(names)}, {how}."
     remedy = SetOption(LABELS.name) if in_one_table else None
     return notice_about(GOLD.label, "unnamed-labels", statement, remedy)

@@ -40,7 +40,7 @@ def _with_plain_ids(table: Table, *parts: str) -> Table:
 
 
 def original_columns(variant: TaskVariant, table: Table) -> dict[str, str]:
-    """Return the names of the numbered columns, if this is the task's original headerless file."""
+    """Map column numbers to names if this is the task's original headerless file, else `{}`."""
     names = {str(number): name for number, name in enumerate(variant.headerless, 1)}
     return names if not table.has_header and list(table.columns)[-1] == str(len(names)) else {}
 

@@ -59,7 +59,10 @@ def _tokens(text: str) -> Phrase:
 
 
 def _phrases(labels: Labels) -> dict[Phrase, int]:
-    """Return the class of each tokenised name, except where two collide, as “A” and “A-” do."""
+    """Map each tokenised class name to its class number.
+
+    Names that give the same tokens, such as “A” and “A-”, are left out.
+    """
     numbers = list(labels.by_name.values())
     names = rows_by_value(map(_tokens, labels.by_name))
     classes = {phrase: {numbers[name] for name in names[phrase]} for phrase in names if phrase}

@@ -24,7 +24,7 @@ from nlpeval.utils.wording import listed
 def pairing_notices(
     data: Dataset, system: SystemOutputs, gold: Sequence[Any], predicted: Sequence[Any]
 ) -> Iterator[Notice]:
-    """Ask about shifted rows, and warn if the system does no better than chance."""
+    """Ask the user if the rows seem shifted, and warn if the system does no better than chance."""
     test, codes = PairingTest(vectors(gold), predicted), ("shifted-rows", "chance-agreement")
     # A column beside the gold labels may have been pasted there in the wrong order.
     paired_by = system.paired_by if system.owner else "row numbers"
@@ -63,7 +63,10 @@ def _perfect_order(gold: Ints, predicted: Ints, size: int) -> Ints | None:
 
 
 def key_test(gold: Sequence[str], table: Table) -> PairingTest:
-    """Test a pairing of rows before the label order is known, using the order that fits best."""
+    """Return a test of whether the table's predictions line up with the gold rows.
+
+    The label order is not known yet, so the test uses the label order that fits the gold best.
+    """
     table = table.take(range(min(len(table), MOST_ROWS)))
     if has_only_scores(table):
         cells: Sequence[str] = [str(np.array(row, float).argmax()) for row in class_scores(table)]
@@ -82,7 +85,7 @@ def label_order_notice(
     """Report predictions that would fit the gold labels much better in another label order.
 
     The notice is a question if the gain is significant and the user gave no order, and otherwise a
-    warning. `words` are the words for the classes in the label order that it suggests.
+    warning. `words` says how to write each class in the suggested label order.
     """
     names, values, code = tuple(labels.names), predicted.values, "label-order"
     written = spellings_in(predicted.written or ())

@@ -73,7 +73,10 @@ def top_labels(cells: Sequence[Any]) -> tuple[Sequence[str], Sequence[object]]:
 
 
 def read_labels(system: SystemOutputs, labels: Labels, *, are_fixed: bool) -> Predictions:
-    """Read a system's predicted classes. Unless they `are_fixed`, new classes may be suggested."""
+    """Read a system's predicted classes.
+
+    If the task does not fix the classes, a warning may suggest adding unknown labels as classes.
+    """
     if has_only_scores(system.table):
         return _read_class_scores(system, labels)
     cells, scores = top_labels(system.outputs)
@@ -139,7 +142,7 @@ def _confidence(system: SystemOutputs, scores: Sequence[object], labels: Labels)
 def _order_with_new_classes(
     invalid: Sequence[str], labels: Labels, system: str | None
 ) -> SetOption | None:
-    """Suggest a label order that makes the invalid predictions classes, if they look like some."""
+    """Suggest a label order that adds invalid predictions as classes, if they look like labels."""
     new = [cell for cell in invalid if cell.replace("_", "").isalnum()]
     if 0 < len(new) <= _MOST_NEW_CLASSES and are_integers(new) == are_integers(labels.names):
         return SetOption(LABELS.name, (*(labels.names[n] for n in labels.order), *new), system)

@@ -29,7 +29,7 @@ def variant_of_path(path: PurePosixPath) -> TaskVariant | None:
 
 
 def variant_of_gold(table: Table) -> TaskVariant | None:
-    """Return the only task whose dev set has this table's length, or else its columns."""
+    """Identify a gold table's task by its row count, or else by its columns. `None` if unclear."""
     sized = [each for each in variants().values() if _has_dev_size(each, table)]
     laid_out = [each for each in variants().values() if _has_layout(each, table)]
     return next((fitting[0] for fitting in (sized, laid_out) if len(fitting) == 1), None)
@@ -39,7 +39,10 @@ def task_questions(variant: TaskVariant, data: Dataset) -> Iterator[Notice]:
     """Ask if the gold file looks like predictions, or if a file looks like another task's."""
     gold, column = data.table, data.table.roles[variant.label.name][0]
     if PREDICTION.among([column]) and variant.label.name not in gold.chosen:
-        statement = f"its labels are in a column named {quoted(column)}. Give the gold data first."
+        statement = (
+            f"its labels are in a column named {quoted(column)}, so it may hold predictions. "
+            "Give the gold data first."
+        )
         yield question(gold.name, "swapped-files", statement)
     if variant.benchmarks and (found := next(_other_tasks(variant, data), None)):
         table, other, evidence = found

@@ -37,7 +37,7 @@ def unlabelled_rows(
 def _real_classes(
     cells: Sequence[str], systems: Sequence[Table], named: frozenset[str]
 ) -> set[str]:
-    """Return the labels that are real classes in `classify`, even if they look like `_MARKS`."""
+    """Return the labels that are real classes, even if they look like placeholders such as -1."""
     counts = Counter(map(spelling, cells))
     numbers = [number for name in counts.keys() - _MARKS if (number := as_number(name)) is not None]
     used = {name for each in systems for name in spellings_in(each.values.get(PREDICTION.name, ()))}

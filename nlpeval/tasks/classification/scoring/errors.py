@@ -53,7 +53,7 @@ def class_repairs(
     score: Callable[[ClassifiedExamples, Ints], Mapping[str, Measure]],
     metric: str,
 ) -> list[Repair]:
-    """Return the repairs of a system's predicted classes.
+    """Return each type of error in the predicted classes, with its rows and the score once fixed.
 
     Args:
         examples: The gold classes and the system's predictions.
@@ -94,7 +94,7 @@ def _confusion_type(gold: str, predicted: str) -> ErrorType:
 def number_repairs(
     gold: Floats, predicted: Predictions, measures: Mapping[str, Measure], metric: str
 ) -> list[Repair]:
-    """Return the repairs of a system's predicted numbers, under a correlation or the mean error."""
+    """Return each type of error in predicted numbers, with its rows and the score once fixed."""
     values, measure = predicted.values, measures[metric]
     if metric == "mae":
         right, stats = gold, measure.stats * [0, 1]
@@ -107,10 +107,10 @@ def number_repairs(
 
 
 def _on_scale_of(predicted: Floats, gold: Floats) -> Floats:
-    """Return the gold values, converted if the predictions clearly use another scale.
+    """Return the gold values, rescaled to match the predictions if the two scales clearly differ.
 
-    A correlation ignores the scale, so cosine similarities are not all too low for gold values
-    from 0 to 5.
+    A correlation ignores the scale. Without rescaling, cosine similarities from 0 to 1 would nearly
+    all count as too low against gold values from 0 to 5.
     """
     converted = predicted.mean() + (gold - gold.mean()) * ratio(predicted.std(), gold.std(), 0)
     is_closer = _OTHER_SCALE * abs(predicted - converted).mean() < abs(predicted - gold).mean()
@@ -118,9 +118,10 @@ def _on_scale_of(predicted: Floats, gold: Floats) -> Floats:
 
 
 def _with_predictions(correlation: Measure, old: Floats, new: Floats) -> Floats:
-    """Return a correlation's statistics for new predictions, which can be mixed with the old.
+    """Return a correlation's per-row statistics with the `old` predictions replaced by `new`.
 
-    The statistics hold each prediction shifted or ranked, so the new ones are mapped likewise.
+    The statistics hold the old predictions after shifting or ranking. The new predictions are
+    transformed in the same way, so that old and new rows can be summed together.
     """
     ones, x, old_y = correlation.stats[:, :3].T
     distinct, rows = np.unique(old, return_index=True)

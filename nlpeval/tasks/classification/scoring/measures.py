@@ -41,17 +41,20 @@ class ClassifiedExamples:
 
     @property
     def positive(self) -> int | None:
-        """The positive one of two classes: in GLUE the second, and otherwise known by its name."""
+        """The index of the positive class in a binary task, or `None` if there is none.
+
+        In GLUE it is the second class. Otherwise it is the class with a name such as "yes".
+        """
         named = (n for n, name in enumerate(self.names) if name.lower() in _POSITIVE_NAMES)
         return None if len(self.names) != 2 else 1 if self.variant.labels else next(named, None)
 
     @cached_property
     def counts(self) -> Stats:
-        """Each row's confusion counts, in which an invalid prediction is no class."""
+        """Each row's confusion counts. An invalid prediction is not counted under any class."""
         return self.rows.summed(confusion(self.gold, self.predicted, len(self.names)))
 
     def counts_with_invalid_as(self, classes: Ints | int, size: int) -> Stats:
-        """Return the confusion counts of `size` classes, with invalid predictions replaced."""
+        """Return confusion counts for `size` classes, counting invalid predictions as `classes`."""
         if not self.any_invalid:
             return self.counts
         predicted = np.where(self.predicted == NO_CLASS, classes, self.predicted)
@@ -78,7 +81,7 @@ def _f1(examples: ClassifiedExamples, title: str = "F1") -> Measure | None:
 
 
 def _mcc(examples: ClassifiedExamples) -> Measure:
-    """Return MCC. Its totals must add up, so invalid predictions get an extra class."""
+    """Return MCC. It needs a class for every prediction, so invalid ones get an extra class."""
     return mcc(examples.counts_with_invalid_as(len(examples.names), len(examples.names) + 1))
 
 

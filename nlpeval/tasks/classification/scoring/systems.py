@@ -92,7 +92,7 @@ def score_numbers(variant: TaskVariant, data: Dataset) -> VariantEvaluation:
 
 
 def _example_ids(variant: TaskVariant, data: Dataset) -> Sequence[str]:
-    """Return the examples' ids. For Hugging Face's MultiRC metric, only predictions have them."""
+    """Return the examples' ids. In Hugging Face's MultiRC format they come from the predictions."""
     first = data.systems[0].table
     if variant.row == "question" and not data.table.roles[ID.name] and "idx" in first.columns:
         return first.keys(["idx"])
@@ -132,9 +132,10 @@ def _with_output_features(system: System, predicted: Predictions, names: Sequenc
 
 
 def _score_set(classes: ClassData, examples: ClassifiedExamples, rows: Ints) -> dict[str, Measure]:
-    """Score some rows as a test set, with only the classes that they would have in their own file.
+    """Score some rows as a separate test set, leaving out the classes that these rows lack.
 
-    Binary F1 in `classify` keeps both classes, so that every test set has that score.
+    The scores are the same as if the rows were in a file of their own. The exception is binary F1
+    in `classify`, which keeps both classes so that every test set has that score.
     """
     variant, names = examples.variant, examples.names
     if len(rows) == len(examples.gold):

@@ -38,7 +38,10 @@ class SuiteEvaluation(Evaluation):
 
 
 def evaluate_all(request: Request, cache: Cache) -> SuiteEvaluation:
-    """Score every task in a request. If it has no systems, its gold data must be our own export."""
+    """Score every task in a request.
+
+    If the request has no prediction files, its gold file must be a table that nlpeval exported.
+    """
     if request.systems:
         files, notices = files_by_task(request)
         parts, columns = [evaluate_part(*task, request, cache) for task in files.items()], []
@@ -73,7 +76,7 @@ def evaluate_all(request: Request, cache: Cache) -> SuiteEvaluation:
 
 
 def _documents(parts: Parts) -> Documents | None:
-    """Return the documents that each task would resample if it were scored alone."""
+    """Return the groups of rows that confidence intervals resample, chosen for each task alone."""
     names, units = list[Hashable](), set()
     for part in parts:
         documents = own_documents(part, DOCUMENTS)
@@ -86,7 +89,7 @@ def _documents(parts: Parts) -> Documents | None:
 
 
 def _averaged(tasks: Iterable[TaskVariant], benchmark: str) -> dict[TaskVariant, str]:
-    """Return the tasks that count in the average, with their names there. MNLI's two share one."""
+    """Map each task in the official average to its name in it. MNLI's two sets share one name."""
     return {v: v.averaged_as for v in tasks if v.averaged_as and benchmark in v.benchmarks}
 
 

@@ -20,7 +20,10 @@ def suite_repairs(
     score: Callable[[TaskMeasures], Scorer],
     metric: str,
 ) -> list[Repair]:
-    """Return one repair for each task under the average, and a task's own under its metric.
+    """Return the types of error in a submission, each with its rows and the score once fixed.
+
+    For the official average, all the errors on one task count as one type. For a single task's
+    metric, the types are those of that task.
 
     Args:
         parts: The evaluation of each task.
@@ -41,7 +44,7 @@ def suite_repairs(
         return repairs
     errors, is_wrong = [], []
     for part, system, measures in zip(parts, systems, by_task, strict=True):
-        description = f"All errors on {part.variant.title}. Its own metric splits them by type."
+        description = f"All errors on {part.variant.title}. Select its metric to see their types."
         errors.append(ErrorType(part.variant.title, ErrorGroup.CONTENT, description))
         own = {key: system.repairs(key) for key in part.variant.metrics}
         measures |= {key: _fixed_measure(own[key][-1], key) for key in own}

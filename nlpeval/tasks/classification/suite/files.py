@@ -20,7 +20,7 @@ _NOT_DEV = ("train", "test", "license", "readme", "ids", "original", "msr")
 
 
 def group_by_system(files: Sequence[File]) -> FilesBySystem:
-    """Make each zip or folder of predictions a system, and all single files together one more."""
+    """Treat each zip or folder of predictions as one system. All loose files form one more."""
     packs = [file for file in files if Source(file.name, file.content).has_members]
     systems = one_system_each(packs)
     loose = tuple(file for file in files if file not in packs)
@@ -51,7 +51,10 @@ def files_by_task(request: Request) -> tuple[dict[TaskVariant, list[Source]], li
 
 
 def _sorted_by_task(given: Sequence[Data], notices: list[Notice], *, is_gold: bool) -> _FilesByTask:
-    """Sort files by the task in their names, or gold files else by content. Adds to `notices`."""
+    """Group files by task, judging by their names. Gold files are also recognised by content.
+
+    A warning about each unrecognised file is appended to `notices`.
+    """
     by_name, by_content = _FilesByTask(), _FilesByTask()
     for source in map(as_source, given):
         if source is None:

@@ -52,7 +52,7 @@ def _notice_for_suite(variant: TaskVariant, request: Request, notice: Notice) ->
     """Put the task's title before a notice, and keep only the fixes that work for `glue all`."""
 
     def setting(one: SetOption) -> SetOption:
-        """Turn a suggested label order into one for this task, after those already given."""
+        """Prefix a suggested label order with the task's name, and add it to the user's list."""
         if one.name != LABELS.name or not isinstance(one.value, tuple):
             return one
         given, (first, *rest) = (request.system(one.system) or request).get(LABELS), one.value

@@ -32,7 +32,7 @@ _SHORT_LABELS = {"entailment": "follows", "not_entailment": "does not"}  # They 
 
 
 def variant_card(focus: VariantFocus, row: int) -> Card:
-    """Return the card of one row of a task. If the row has one label, its score is explained."""
+    """Return an example's card. In single-label tasks, the card also explains the score."""
     if not focus.evaluation.variant.has_one_label_per_row:
         return _card(focus, row)
     explain = partial(explain_label, focus, row)

@@ -16,7 +16,10 @@ def word_span(sentence: str, word: str, *, start: str, end: str) -> list[Span]:
 
 
 def phrase_span(text: str, phrase: str, *, word_number: str) -> list[Span]:
-    """Locate the match nearest to WSC's word number, which is sometimes off by a word or two."""
+    """Locate the occurrence of `phrase` that is nearest to the word index that WSC gives.
+
+    That index is sometimes off by a word or two.
+    """
     pattern = r"\s+".join(map(re.escape, phrase.split()))
     spans = [each.span() for each in re.finditer(rf"(?<!\w){pattern}(?!\w)", text, re.IGNORECASE)]
     if not is_small_integer(word_number):

@@ -28,7 +28,7 @@ def split_bleu_gap(base: BleuBreakdown, other: BleuBreakdown) -> dict[str, float
 
 
 def bleu_gap_section(focus: Focus[GenerationEvaluation]) -> Section:
-    """Return a waterfall chart from the baseline's BLEU to its rival's."""
+    """Return a waterfall chart from the baseline's BLEU to the compared system's BLEU."""
     evaluation, baseline, rival = focus.evaluation, focus.baseline, focus.rival
     spec = bleu_spec_for(evaluation.specs.get(focus.metric))
     rows, corpus = evaluation.kept_set()

@@ -19,7 +19,7 @@ _LISTED = 10  # The number of n-grams that are listed for each of the two system
 
 @cached_analysis
 def matched_ngrams(evaluation: GenerationEvaluation, system: int, order: int) -> Counter[str]:
-    """Count how often a system matches each n-gram in the kept rows, with BLEU's clipping."""
+    """Count how often a system matches each n-gram in the selected rows, with BLEU's clipping."""
     rows, corpus = evaluation.kept_set()
     start = corpus.first[-1] + system * len(rows)  # The corpus lists its references first.
     candidates = token_lists(corpus)[start : start + len(rows)]
@@ -31,7 +31,7 @@ def matched_ngrams(evaluation: GenerationEvaluation, system: int, order: int) ->
 
 
 def ngrams_section(focus: Focus[GenerationEvaluation]) -> Section:
-    """Return the n-grams whose number of matches differs most between baseline and rival."""
+    """Return the n-grams whose number of matches differs most between the two compared systems."""
     evaluation, baseline, rival = focus.evaluation, focus.baseline, focus.rival
     choice = Choice.of(focus.view, "Order", {str(n): f"{n}-grams" for n in NGRAM_FILTERS})
     order, names = int(choice.chosen), short_names(evaluation)

@@ -1,1 +1,1 @@
-"""The types of error in generated text, found by repairing each output towards a reference."""
+"""The types of error in generated text, found by editing each output to match a reference."""

@@ -41,11 +41,11 @@ class Text(NamedTuple):
     is_word: list[bool]
 
     def words(self, indices: Sequence[int]) -> list[int]:
-        """Return those of the indices that are words."""
+        """Return the indices that point to words, leaving out punctuation marks."""
         return [index for index in indices if self.is_word[index]]
 
     def joined(self, indices: Sequence[int]) -> str:
-        """Return the keys of these tokens as one string."""
+        """Return these tokens as one string, without spaces and with case and typography folded."""
         return "".join([self.keys[index] for index in indices])
 
 
@@ -85,20 +85,20 @@ class Alignment:
         self._pair_equal(are_words=False)
 
     def stretches(self) -> Iterator[tuple[range, range]]:
-        """Yield the output's and the reference's tokens between consecutive pairs in place."""
+        """Yield each gap between tokens aligned in order, as ranges in the output and reference."""
         for (i, j), (next_i, next_j) in pairwise([(-1, -1), *sorted(self.in_place)]):
             if next_i > i + 1 or next_j > j + 1:
                 yield range(i + 1, next_i), range(j + 1, next_j)
 
     def _rewordings(self) -> Iterator[tuple[list[int], list[int]]]:
-        """Yield the words of each stretch, unless only their spacing differs, as in "John 's"."""
+        """Yield the words in each unaligned gap, unless only spacing differs, as in "John 's"."""
         for in_output, in_reference in self.stretches():
             ours, theirs = self.output.words(in_output), self.reference.words(in_reference)
             if self.output.joined(ours) != self.reference.joined(theirs):
                 yield ours, theirs
 
     def _pair_equal(self, *, are_words: bool) -> None:
-        """Pair the longest common subsequence of the words, or the marks, in each stretch."""
+        """Align equal words, or equal punctuation, in each gap by longest common subsequence."""
         output, reference = self.output, self.reference
         for in_output, in_reference in list(self.stretches()):
             ours = [i for i in in_output if output.is_word[i] == are_words]
@@ -109,7 +109,11 @@ class Alignment:
                     self.in_place[ours[a], theirs[b]] = self._difference(ours[a], theirs[b])
 
     def _pair_similar(self) -> None:
-        """Pair word forms, synonyms and numbers in each stretch, unless both words just moved."""
+        """Align related words in each unaligned gap: inflections, synonyms and numbers.
+
+        Two words are not aligned here if both also occur, unaligned, in the other text. They are
+        treated as moved words instead.
+        """
         output, reference = self.output, self.reference
         rewordings = list(self._rewordings())
         moved = {output.keys[i] for ours, _ in rewordings for i in ours}
@@ -125,7 +129,7 @@ class Alignment:
                         break
 
     def _pair_moved(self) -> None:
-        """Pair each remaining word with the nearest one that has its key, or else its lemma."""
+        """Align each remaining word with the nearest equal word, or one with the same lemma."""
         rewordings = list(self._rewordings())
         ours = [i for words, _ in rewordings for i in words]
         theirs = [j for _, words in rewordings for j in words]
@@ -147,7 +151,7 @@ class Alignment:
         return lemma(word, self._lang) if by_lemma and len(word) > _SHORT else text.keys[index]
 
     def _difference(self, i: int, j: int) -> Step | None:
-        """Return the repair for two tokens that have the same key or the same lemma."""
+        """Return how two aligned tokens differ: in form, case or punctuation. `None` if equal."""
         token, other = self.output.tokens[i], self.reference.tokens[j]
         if token == other:
             return None
@@ -182,7 +186,7 @@ def _common_subsequence(ours: Sequence[str], theirs: Sequence[str]) -> Iterator[
 
 @word_cache(2**17)
 def _similarity(word: str, other: str, lang: str) -> Step | None:
-    """Return the repair for two different words in the same place, if they are related."""
+    """Return how two different words are related (number, word form or synonym), or `None`."""
     word, other = word.lower(), other.lower()
     if _is_number(word, lang) and _is_number(other, lang):
         values = {str(NUMBER_WORDS.get(each, each)) for each in (word, other)}

@@ -18,7 +18,11 @@ _Steps = dict[int, Step]  # For tokens by index, the repair that removes or adds
 
 
 class _Slot(NamedTuple):
-    """A token's indices in the output and the reference, and the steps that affect it."""
+    """One token in the edit from an output to its reference.
+
+    `i` and `j` are its indices in the two texts. The other fields give the editing step at which it
+    is replaced, added or removed.
+    """
 
     i: int
     j: int
@@ -35,7 +39,7 @@ def closest_reference(output: str, references: Sequence[str]) -> str:
 
 
 class Edits:
-    """The repairs of one output.
+    """The edits that turn one output into its reference, applied one type of error at a time.
 
     >>> edits = Edits("the cats sat down", "The cat sat.", "en")
     >>> [(step.name, text) for step, text in edits.repaired().items()]
@@ -53,7 +57,7 @@ class Edits:
             self._slots += [*before.get(i, ()), _Slot(i, j, step or _NEVER)]
 
     def repaired(self) -> dict[Step, str]:
-        """Return the text after each repair that changes it. The last text is the reference."""
+        """Return the text after each editing step that changes it. The last is the reference."""
         steps = {Step.PUNCTUATION, *(step for slot in self._slots for step in slot[2:])}
         texts, previous = {}, self._text
         for step in Step:
@@ -62,7 +66,7 @@ class Edits:
         return texts
 
     def spans(self, step: Step) -> tuple[list[Span], list[Span]]:
-        """Return the characters that a repair changes, in the output and in the reference."""
+        """Return the character spans that an editing step changes, in the output and reference."""
         slots = [slot for slot in self._slots if step in slot[2:]]
         if step is Step.PUNCTUATION:  # A changed space is shown by the token after it.
             slots += [slot for last, slot in pairwise(self._slots) if self._is_respaced(last, slot)]
@@ -74,7 +78,7 @@ class Edits:
         return follows and self._output.spaces[slot.i] != self._reference.spaces[slot.j]
 
     def _after(self, step: Step) -> str:
-        """Return the text after this repair and all earlier ones."""
+        """Return the text after this editing step and all earlier ones."""
         output, reference = self._output, self._reference
         parts: list[str] = []
         last_i = last_j = -1
@@ -101,7 +105,7 @@ class Edits:
         return before.spaces[last + 1] or (" " if would_merge else "")
 
     def _edit(self, ours: range, theirs: range) -> Iterator[_Slot]:
-        """Yield the slots that turn a stretch of the output into a stretch of the reference."""
+        """Yield the token edits that turn a span of the output into a span of the reference."""
         removed, added = self._steps_of_words(ours, theirs)
         new = _with_marks(self._reference, theirs, added, removed)
         inserted = [_Slot(_ABSENT, j, added=step) for j, step in new.items()]
@@ -113,7 +117,7 @@ class Edits:
         yield from inserted[len(moved_first) :]
 
     def _steps_of_words(self, ours: range, theirs: range) -> tuple[_Steps, _Steps]:
-        """Return the repairs that remove and add the words of a stretch."""
+        """Return the step that removes each output word, and that adds each reference word."""
         removed = dict.fromkeys(_repeats(self._output, ours), Step.REPEATED)
         removed |= {i: Step.ORDER for i in ours if i in self._moved_from}
         added = {j: Step.ORDER for j in theirs if j in self._moved_to}
@@ -129,7 +133,7 @@ class Edits:
 
 
 def _repeats(text: Text, stretch: range) -> list[int]:
-    """Return those of a stretch's words that repeat the words next to them."""
+    """Return the indices of the words in a span that repeat the words next to them."""
     words, keys = text.words(stretch), text.keys
     first, end, reach = stretch.start, stretch.stop, len(stretch) + 1
     around = {*keys[max(first - reach, 0) : first], *keys[end : end + reach]}
@@ -139,7 +143,7 @@ def _repeats(text: Text, stretch: range) -> list[int]:
 
 
 def _with_marks(text: Text, stretch: range, of_words: _Steps, opposite: _Steps) -> _Steps:
-    """Return the repair of each token in a stretch. A mark goes with the word next to it.
+    """Return the editing step of each token in a span. Punctuation takes the adjacent word's.
 
     Args:
         text: The output or the reference.

@@ -1,4 +1,4 @@
-"""Repair a system's outputs one type of error at a time, and score them after each repair."""
+"""Fix a system's outputs one type of error at a time, and score them after each fix."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -26,7 +26,10 @@ _LAST_WORDS = 3  # An output that ends with one of this many last words of the r
 
 
 def with_repairs(evaluation: GenerationEvaluation) -> GenerationEvaluation:
-    """Give each system its repairs. The test sets must be known, since each has its language."""
+    """Give each system a function that finds its errors, for the error breakdown.
+
+    Call this after the rows are split into test sets, since each set may have its own language.
+    """
     systems = [
         replace(system, repairs=_Repairer(evaluation, system).repairs)
         for system in evaluation.systems
@@ -35,20 +38,23 @@ def with_repairs(evaluation: GenerationEvaluation) -> GenerationEvaluation:
 
 
 def repairable_spec(evaluation: GenerationEvaluation, metric: str) -> Spec | None:
-    """Return a metric's spec, unless it is an outside score or too slow to score at every step."""
+    """Return a metric's spec if it can score the corrected outputs, or else `None`.
+
+    Scores from another tool cannot be recomputed, and neural metrics are too slow.
+    """
     spec = evaluation.specs.get(metric)
     return spec if spec and evaluation.has_references and not spec.metric.neural else None
 
 
 class _Repairer:
-    """Repairs one system's outputs on first use, and scores them once for each metric and set."""
+    """Corrects one system's outputs step by step, and caches the scores by metric and test set."""
 
     def __init__(self, evaluation: GenerationEvaluation, system: System) -> None:
         self._evaluation, self._system, self._place = evaluation, system, evaluation.place(system)
         self._cache = Cache(MOST_SETS + 1)
 
     def repairs(self, metric: str) -> list[Repair]:
-        """Return the repairs in order, or none if the metric cannot score them."""
+        """Return each type of error with its rows and fixed scores, if the metric supports this."""
         if (spec := repairable_spec(self._evaluation, metric)) is None:
             return []
         repaired, repairs = self._cache.call(self._repair_outputs), []
@@ -59,7 +65,7 @@ class _Repairer:
         return [*repairs, self._ceiling(spec)] if has_ceiling else repairs
 
     def _repair_outputs(self) -> list[dict[Step, str]]:
-        """Return each output after each repair that changes it."""
+        """Return each output's text after each correction step that changes it."""
         report_step("Finding the errors")
         repaired: list[dict[Step, str]] = [{} for _ in self._evaluation.ids]
         flags = self._system.check()
@@ -84,7 +90,7 @@ class _Repairer:
         return {spec.key: self._cache.get((spec.key, rows.tobytes()), score_all_steps)[step]}
 
     def _ceiling(self, spec: Spec) -> Repair:
-        """Return the step from the closest references to the ceiling of a mean over rows."""
+        """Return the points that even an exact copy of the reference loses, as a type of error."""
         is_short, perfect = np.zeros(len(self._evaluation), bool), {}
         for rows, corpus in self._evaluation.set_corpora():
             closest = map(closest_reference, corpus.candidates[self._place], corpus.references)
@@ -96,9 +102,10 @@ class _Repairer:
 
 
 def _is_faulty(check: str | None, output: str, reference: str) -> bool:
-    """Return whether an output is replaced whole, given the check that flags it, if any.
+    """Return whether an output is so broken that it counts as one error, not word by word.
 
-    A short loop counts as repeated words, and a short output that reaches the end as missing words.
+    `check` names the output check that flagged it, if any. Two flagged cases are still analysed
+    word by word: a short repetition loop, and a short output that ends as the reference does.
     """
     if check == "cut-short":
         return set(output.split()[-1:]).isdisjoint(reference.split()[-_LAST_WORDS:])

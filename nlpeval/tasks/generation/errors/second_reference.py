@@ -1,4 +1,4 @@
-"""Score the second reference as if it were a system, to show what a person's text loses."""
+"""Score the second reference as a system, to show how many points a correct text loses."""
 
 from dataclasses import replace
 from functools import partial
@@ -23,8 +23,8 @@ def beside_second_reference(
     """Score a system and then the second reference, both against the first reference alone.
 
     The system's usual score is not comparable, because more references give more matches. The
-    result keeps the selected rows that have a second reference. It is `None` if there are none,
-    or if the metric has no repairs. A group of runs is represented by its first run.
+    result keeps the selected rows that have a second reference. It is `None` if there are none, or
+    if the metric has no error breakdown. A group of runs is represented by its first run.
     """
     whole, spec = evaluation.corpus, repairable_spec(evaluation, metric)
     kept = np.flatnonzero(evaluation.kept_mask() & (np.diff(whole.first) > 1))

@@ -41,7 +41,10 @@ def _sections(focus: Focus[GenerationEvaluation]) -> list[Section]:
             f"{with_unit(lost[0], measure.digits, measure.title)}. The second reference is also "
             f"correct, yet it loses {figure(lost[1], measure.digits)}."
         ),
-        note="The second reference's costs are not real errors. Whiskers are 95% intervals.",
+        note=(
+            "The second reference is correct, so the points it loses come from wording alone. "
+            "Whiskers are 95% intervals."
+        ),
         table=pd.DataFrame(rows, columns=["kind", "system", "cost", "low", "high"]),
         chart=partial(bars, items, f"cost in {measure.title}", digits=measure.digits),
     )

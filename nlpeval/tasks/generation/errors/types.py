@@ -6,7 +6,7 @@ from nlpeval.core.errors import ErrorGroup, ErrorType
 
 
 class Step(IntEnum):
-    """The repairs in order. After the last one, an output equals its closest reference."""
+    """The steps that edit an output into its closest reference, in the order they are applied."""
 
     FAULTY, PUNCTUATION, CASE, WORD_FORM, SYNONYM = range(5)
     ORDER, REPEATED, NUMBER, MISSING, EXTRA, OTHER = range(5, 11)

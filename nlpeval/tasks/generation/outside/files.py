@@ -117,7 +117,7 @@ def scores_for(
 def _by_name_or_order(
     system: SystemOutputs, given: Sequence[ScoreSet], dataset: Dataset, request: Request
 ) -> ScoreSet | None:
-    """Assign the scores among the systems that share their files, and return this system's."""
+    """Match sets of scores to systems by name or by argument order, and return this system's."""
     own = [each for each in given if system.owner in each.owners]
     owners = {name for each in own for name in each.owners}
     paths = output_paths(request, CANDIDATES)
@@ -135,7 +135,7 @@ def _by_name_or_order(
 
 
 def _check_texts(scores: Table, system: SystemOutputs, dataset: Dataset) -> Table:
-    """Add a question to the table if the texts that it scored are not the system's outputs."""
+    """Attach a question for the user if the texts that were scored are not the system's outputs."""
     if not (texts := _texts(scores)):
         return scores
     cleaned, as_written = _comparable(system.outputs), _outputs_as_written(system.table)

@@ -52,7 +52,10 @@ def assign_run_roles(sample: Table, grades: Grades) -> Table:
 
 
 def _require(table: Table, *roles: Role) -> Table:
-    """Give each of these roles that has no column yet the only column that fits, or ask."""
+    """Assign each role that still lacks a column to the only column that fits it.
+
+    If no single column fits, the user is asked to choose one.
+    """
     for role in roles:
         if not table.roles[role.name]:
             others = {name: columns for name, columns in table.roles.items() if name != role.name}

@@ -44,7 +44,7 @@ def table_from_nested(name: str, value: object, number: Role, chosen: set[str]) 
 
 
 def _is_by_query(value: Mapping[str, Any], chosen: set[str]) -> bool:
-    """Return whether the dict's keys are query ids, and not the names of a table's parts."""
+    """Return whether the dict's keys are query ids, rather than column names or a wrapper key."""
     cells, names = list(value.values()), list(value)[:100]
     if set(map(type, cells)) not in ({dict}, {list}):
         return False

@@ -15,7 +15,7 @@ from nlpeval.utils.wording import counted, quoted
 
 
 def assign_order(sample: Table) -> Table:
-    """Find the score or rank column, given the first rows of a run whose ids are assigned."""
+    """Find the score or rank column in a run's first rows, once the id columns are known."""
     if not sample.roles[SCORE.name] and not sample.roles[RANK.name]:
         sample = _assign_unnamed_order(sample)
     if order_role(sample) is RANK or SCORE.name in sample.chosen:

@@ -125,9 +125,10 @@ def _head(table: Table) -> Table:
 def _read_fast(
     source: Data, load: Callable[[Data], Table], grades: Grades
 ) -> tuple[Table, pa.Table] | None:
-    """Do what `_read_table` does with Arrow's CSV reader, for a large file of regular lines.
+    """Read a large run file quickly with Arrow's CSV reader. The result is as for `_read_table`.
 
-    Return `None` for any other data, and for a file with an error, which `_read_table` locates.
+    Return `None` if the file is small, has irregular lines or has an error. The caller then uses
+    `_read_table`, which can report the line of the error.
     """
     if not isinstance(source, Source) or len(data := source.read()) <= _SAMPLE_BYTES:
         return None
@@ -214,7 +215,7 @@ def _by_query(results: pa.Table) -> Iterator[tuple[str, pa.RecordBatch]]:
 
 
 def _find_repeat(rankings: Mapping[str, Ranking]) -> tuple[str, Role] | None:
-    """Return a query that lists a document or a rank twice, and the role that repeats."""
+    """Find a query that lists a document or a rank twice. Return it, and which of the two it is."""
 
     def search(queries: Sequence[str]) -> tuple[str, Role] | None:
         for query in queries:

@@ -59,7 +59,7 @@ class LogFile(Source):
 
     @cached_property
     def _json_start(self) -> bytes:
-        """The first bytes of a JSON file. A pipe can be read only once, so it has none."""
+        """The first bytes of a JSON file. Empty for a pipe, which can be read only once."""
         is_stored = isinstance(self.content, bytes) or os.path.isfile(self.content)
         if self.suffix not in (".json", ".jsonl") or not is_stored:
             return b""
@@ -68,7 +68,7 @@ class LogFile(Source):
 
     @cached_property
     def origin(self) -> Origin | None:
-        """What a table of HELM, lighteval, OpenCompass, AlpacaEval or MT-Bench is about."""
+        """The model and subtask of a HELM, lighteval, OpenCompass, AlpacaEval or MT-Bench file."""
         if found := _HELM_PATH.search(path := str(self.path)):
             settings = re.sub(",model_deployment=[^,]*", "", found["subtask"] + found["settings"])
             return Origin(found["model"], re.sub(r"[:,](\w+=)?", " ", settings))

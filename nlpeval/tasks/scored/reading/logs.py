@@ -43,7 +43,7 @@ class _Log:
 
 
 def read_logs(request: Request, cache: Cache) -> tuple[Dataset, dict[str, HarnessReport]]:
-    """Return the dataset, and the report of each system that a harness logged, by its owner."""
+    """Return the dataset, and the reported totals of each harness log, keyed by the log's name."""
     parts = request.each_system(LOGS, COLUMNS)
     found = [(part, *pair) for part in parts for pair in cache.call(_read_system, part).items()]
     names = make_unique([name for _, name, _ in found])
@@ -66,8 +66,9 @@ def read_logs(request: Request, cache: Cache) -> tuple[Dataset, dict[str, Harnes
 def _row_key(logs: Mapping[str, _Log], without: Sequence[str]) -> tuple[str, ...]:
     """Return the columns that pair the rows of the logs. Raise if the logs share no subtask.
 
-    Single tasks from one harness pair by id alone, since they may be two prompts for one test set.
-    The pipeline then checks that their documents are the same.
+    If every log has just one subtask and comes from the same harness, rows are paired by id alone,
+    since the subtasks may be two prompts for one test set. The pipeline then checks that the paired
+    rows hold the same examples.
     """
     kept = {name: log.table for name, log in logs.items() if log.report and name not in without}
     subtasks = {name: sorted(set(table.columns["subtask"])) for name, table in kept.items()}
@@ -86,7 +87,7 @@ def _row_key(logs: Mapping[str, _Log], without: Sequence[str]) -> tuple[str, ...
 
 
 def _keyed(log: _Log, key: tuple[str, ...]) -> Data:
-    """Return a log's table with these columns chosen as its id, so that nothing else pairs it."""
+    """Return a log's table with `key` as its id columns, so that rows are paired only by them."""
     return cast(Data, replace(log.table, chosen={"id": key}) if log.report else log.table)
 
 
@@ -119,7 +120,7 @@ def _read_system(request: Request) -> dict[str, _Log]:
 
 
 def _table(chosen: ColumnChoices, name: str, data: Data) -> Table:
-    """Load a table. If a tool saved it for one subtask, put that before any split that it has."""
+    """Load a table. If its path names a subtask, prefix each row's subtask with that name."""
     table = load_table(data, SCHEMA.roles, chosen, name=name)
     table = from_helm(from_lighteval(from_opencompass(table)))
     origin = data.origin if isinstance(data, LogFile) else None

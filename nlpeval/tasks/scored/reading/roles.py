@@ -12,7 +12,7 @@ from nlpeval.inputs.tables.table import VALUE, Table
 
 
 def shown_text(cell: object, speaker: str = "assistant") -> str:
-    """Return any cell as text. Of a chat, that is what one speaker said.
+    """Return any cell as text. If the cell holds a chat, return only what `speaker` said.
 
     >>> shown_text({"choices": [{"message": {"content": "A"}}]}), shown_text(["a", {"n": "1"}])
     ('A', 'a; {"n": "1"}')
@@ -29,7 +29,7 @@ def shown_text(cell: object, speaker: str = "assistant") -> str:
 
 
 def _shown(speaker: str) -> kinds.Kind:
-    """Return the kind of texts that are only displayed, so that no length or shape is refused."""
+    """Return a column type for texts that are only displayed. It accepts any length or shape."""
 
     def convert(table: Table, column: str) -> list[str | None]:
         return [None if c is None else shown_text(c, speaker) for c in table.column(column)]

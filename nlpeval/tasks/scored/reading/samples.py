@@ -54,9 +54,10 @@ def with_samples(table: Table, sizes: Sequence[int], columns: Mapping[str, list[
 
 
 def one_row_per_example(table: Table) -> Table:
-    """Merge a system's rows that have one id, or without ids one input, as samples of an example.
+    """Merge rows with the same id (or input, if there are no ids) as samples of one example.
 
-    Unless a column numbers the samples, ask if the rows could be something else.
+    If no column numbers the samples, and the repeated rows could be different systems or
+    duplicates, ask the user.
     """
     id_columns, trials = table.roles[ID.name], table.roles.get(TRIAL.name)
     if not (key := id_columns or table.roles[INPUT.name]):
@@ -72,7 +73,9 @@ def one_row_per_example(table: Table) -> Table:
     merged = table.take([rows[0] for rows in groups])
     merged = merged.with_values(SAMPLES, [SampleRows(table, rows) for rows in groups])
     if splitter:
-        doubt = f"each example has a row for each {quoted(splitter)}. Is each one a system?"
+        doubt = (
+            f"each example has a row for each {quoted(splitter)}. Does that column name systems?"
+        )
         split = Alternative(
             "Score each as a system", choosing(table.whole or table, SYSTEM, splitter)
         )
@@ -91,7 +94,7 @@ def one_row_per_example(table: Table) -> Table:
 
 
 def _splitting_column(table: Table, groups: Sequence[Sequence[int]]) -> str | None:
-    """Return a column whose few values each occur once for an example, as systems' names would."""
+    """Return a column that may name systems, because its few values never repeat in an example."""
     largest = max(map(len, groups))
     for name in table.free_columns():
         values = table.keys([name])

@@ -75,7 +75,7 @@ def _settings(run: HarnessRun, same_model: Sequence[HarnessRun]) -> Settings:
 
 
 def _names(systems: Sequence[_SystemRuns]) -> list[str]:
-    """Give each system the first of its possible names that no other system could have."""
+    """Give each system the first of its candidate names that no other system has as a candidate."""
     by_file = system_names([each.runs[0].files[0].path for each in systems])
     names = [_possible_names(*each, systems) for each in zip(systems, by_file, strict=True)]
     uses = Counter(name for options in names for name in set(options))

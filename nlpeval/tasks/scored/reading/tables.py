@@ -74,7 +74,7 @@ def _with_trials(table: Table) -> Table:
 
 
 def _with_keys(table: Table) -> Table:
-    """Find the id, and make the subtask and a conversation's turn parts of it."""
+    """Find the id column, and extend the id with the subtask and conversation turn if needed."""
     if DOCUMENT.name in table.roles:  # A harness's adapter has assigned all roles.
         return table
     table = assign_roles(_with_trials(assign_roles(table, [SYSTEM, SUBTASK])), [ID, TRIAL])
@@ -110,7 +110,7 @@ def _with_keys(table: Table) -> Table:
 
 
 def _with_human(table: Table) -> Table:
-    """Reserve the column of people's scores, so that its name cannot give it another role."""
+    """Mark the column of human scores, so that it is not later mistaken for another column."""
     columns = list(filter(table.column, table.chosen.get(HUMAN_SCORE, ())))
     return table.with_role(HUMAN_SCORE, *columns) if columns else table
 
@@ -142,7 +142,10 @@ def _with_scores(table: Table) -> Table:
         return table.with_role(SYSTEM_SCORE.name, *with_outputs).with_role(SCORE.name)
     if len(columns) > 1 and not table.roles[SYSTEM.name] and (not usual or _systems_of(columns)[0]):
         names = listed(map(quoted, columns), 4)
-        statement = f"{names} were read as one system's metrics. If they are systems, choose them."
+        statement = (
+            f"{names} were read as one system's metrics. If each column is a different system, "
+            "choose them as the systems' score columns."
+        )
         remedy = choosing(table, SYSTEM_SCORE)
         table = table.with_notices(
             notice_about(table.name, "columns-of-systems", statement, remedy)
@@ -151,7 +154,10 @@ def _with_scores(table: Table) -> Table:
 
 
 def _scores_beside_outputs(table: Table, scores: Sequence[str], usual: Sequence[str]) -> list[str]:
-    """Return the scores of systems that each have outputs, as `judge_big` has `answer_big`."""
+    """Return one score column per system, if each has a matching column of outputs.
+
+    For example, the scores in `judge_big` match the outputs in `answer_big`.
+    """
     words = dict.fromkeys(word for name in scores for word in re.findall("(?:is_)?[^-_ .]+", name))
     for stem in _VERDICT.among(list(words)):
         alike = [name for name in scores if without_system(name, stem)]
@@ -202,7 +208,10 @@ def _systems_of(columns: Sequence[str]) -> tuple[str, list[str]]:
 
 
 def _systems_in_columns(table: Table) -> dict[str, Table]:
-    """Split a table with a score column for each system. Columns named after one go with it."""
+    """Split a table that has a score column for each system into one table per system.
+
+    Other columns that are named after a system go into that system's table.
+    """
     if not (columns := table.roles[SYSTEM_SCORE.name]):
         return {}
     metric, names = _systems_of(columns)

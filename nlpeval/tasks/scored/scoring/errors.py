@@ -31,10 +31,11 @@ _MOST_OPTIONS, _COMMON = 10, 0.1  # An option is named if this share of the exam
 
 
 def logged_repairs(rows: Sequence[LoggedRow], logged: LoggedMeasure, metric: str) -> list[Repair]:
-    """Return the repairs of a system's rows, or none if the metric has no perfect score.
+    """Return each type of error in a system's rows, with its rows and the score once fixed.
 
-    An output that scores 0 is compared with its target as an answer. One with partial credit, as
-    under BLEU, is not.
+    The list is empty if the metric has no perfect score. An output that scores 0 is compared with
+    its target to find the type of error. An output with partial credit, as under BLEU, is only
+    checked for being blank or cut off.
     """
     measure = logged.measure
     if (perfect := logged.perfect()) is None:
@@ -56,7 +57,7 @@ def logged_repairs(rows: Sequence[LoggedRow], logged: LoggedMeasure, metric: str
 
 
 def output_errors(rows: Sequence[LoggedRow], is_right: Mask, metric: str) -> dict[ErrorType, Mask]:
-    """Return the wrong rows that have each type of error other than wrong content."""
+    """Return the wrong rows for each error of format or output, such as being blank or cut off."""
     logged = LoggedMeasure(mean_of("", is_right), lambda: mean_of("", [True] * len(rows)))
     repairs = logged_repairs(rows, logged, metric)
     return {each.error: each.rows for each in repairs if each.error.group != ErrorGroup.CONTENT}

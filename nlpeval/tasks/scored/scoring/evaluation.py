@@ -48,7 +48,10 @@ _TAG_KEY = Role("tag key", "question source(_text)? src(_sent|_text)? input prom
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
 class LoggedEvaluation(Evaluation):
-    """An evaluation that keeps each system's logged rows for its cards, by `System.read_as`."""
+    """An evaluation that also stores each system's logged rows, for the example cards.
+
+    `rows` is keyed by `System.read_as`, the name under which the log was read.
+    """
 
     rows: Mapping[str, Sequence[LoggedRow]]
 
@@ -108,7 +111,10 @@ def evaluate(request: Request, cache: Cache) -> LoggedEvaluation:
 
 
 def _identities(table: Table) -> Sequence[str]:
-    """Return the texts that stored tags and notes are keyed by, unless those are the inputs."""
+    """Return the text that identifies each row when the user's tags and notes are saved.
+
+    The result is empty if the user chose the input column, since the inputs are then used.
+    """
     if INPUT.name in table.chosen:
         return ()
     columns = _TAG_KEY.among(list(table.columns))

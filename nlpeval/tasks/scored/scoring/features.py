@@ -96,7 +96,7 @@ def _across_subtasks(paired: PairedRows, fields: Fields) -> Iterator[tuple[str, 
 
 
 def _has_ambiguous_code(paired: PairedRows, labels: Sequence[object]) -> bool:
-    """Return whether several subtasks use a code such as 1 or A, and not for one known target."""
+    """Return whether a label such as 1 or A may mean different things in different subtasks."""
     subtasks, targets = defaultdict(set), defaultdict(set)
     for subtask, label, row in zip(paired.subtasks, labels, paired.first, strict=True):
         subtasks[label].add(subtask)

@@ -98,7 +98,10 @@ def logged_measures(
             for place, measure in enumerate(by_system)
         ]
     if not measures and unknown:
-        raise InputError(f"Only the task's own code can compute {listed(unknown)} from the rows.")
+        raise InputError(
+            f"Only the task's own code can compute {listed(unknown)} from the rows, and nlpeval "
+            "does not run that code. Use a metric that has a score for each row."
+        )
     if not measures:
         problem = f"The logs share no numeric score (they have {listed(uses) or 'none'})."
         raise InputError(f"{problem} Use the same metrics, or the same column names, in all files.")
@@ -110,7 +113,8 @@ def _chosen(
 ) -> dict[str, bool | None]:
     """Return the metrics to score, each with whether the user said that lower is better.
 
-    A name without a filter selects that metric under each of its filters.
+    A harness may log a metric under several answer filters, as in `acc,strict-match`. The bare name
+    `acc` selects all of them.
     """
     chosen: dict[str, bool | None] = {}
     for name in map(str.lower, asked):
@@ -169,7 +173,7 @@ def _logged(
 
 
 def _on_all_rows(title: str, has: Mask, system: int, measure: Measure) -> Measure:
-    """Extend a measure of the rows that a system `has` to all rows. The others do not count."""
+    """Pad a measure that covers only some rows to all rows. The added rows do not affect it."""
 
     def finish(inner: Callable[[Floats], Floats], totals: Floats) -> Floats:
         return np.where(totals.any(axis=-1), inner(totals), np.nan)
@@ -203,6 +207,7 @@ def _left_out_notices(unshared: list[str], unknown: list[str], gaps: list[str]) 
     if gaps:
         message = (
             f"Some rows have no score ({listed(gaps, 3)}). Each score uses the system's own rows, "
-            "and each difference uses the rows that both have. To count failed rows, score them."
+            "and a difference between two systems uses the rows that both have. To count the "
+            "unscored rows as failures, give them a score in the file."
         )
         yield warning("missing-scores", message)

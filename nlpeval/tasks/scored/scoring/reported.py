@@ -14,7 +14,7 @@ from nlpeval.utils.wording import listed
 
 @dataclass
 class TotalsCheck:
-    """What recomputing the systems' reported totals has shown.
+    """The outcome of recomputing, from the logged rows, the totals that the harness reported.
 
     Attributes:
         custom: The scores that the task's own code aggregates in a way that we cannot reproduce.
@@ -66,7 +66,10 @@ class TotalsCheck:
     def _group_total(
         self, group: str, sizes: Mapping[ScoreKey, int], report: HarnessReport, theirs: float
     ) -> float:
-        """Average a group's subtasks. The log omits `weight_by_size`, so infer it from `theirs`."""
+        """Average a group's subtasks, weighting them by size or equally as the harness did.
+
+        The log does not say which, so use the one that reproduces the reported total, `theirs`.
+        """
         totals = [report.totals[part] for part in sizes]
         weighted, plain = fmean(totals, list(sizes.values())), fmean(totals)
         self.groups.append(group)

@@ -33,7 +33,7 @@ NEVER_SOLVED = ErrorType(
 
 
 def asked_pass_metrics(paired: PairedRows, asked: Sequence[str]) -> dict[str, PassMetric]:
-    """Return the metrics that are to be estimated, by the names that the user gave them."""
+    """Return the requested pass@K and pass^K metrics that the logs lack, by the name typed."""
     parsed = {name: metric for name in asked if (metric := parse_pass_metric(name))}
     return {
         name: metric
@@ -61,7 +61,8 @@ def with_pass_metrics(
 ) -> Measures:
     """Add the pass@K and pass^K that the user asked for, or the default ones if there are samples.
 
-    By default, pass@1 replaces a table's column of verdicts. A log keeps its scorer's name for it.
+    By default, a plain table's right-or-wrong column is reported as pass@1. In a harness's log,
+    that score keeps the name under which it was logged.
     """
     wanted = asked_pass_metrics(paired, asked)
     if verdict is None and wanted:
@@ -110,7 +111,10 @@ def _logged(
 
 
 def _repairs(metric: PassMetric, key: str, rows: Sequence[LoggedRow], verdict: str) -> list[Repair]:
-    """Fix the wrong samples one type at a time. An example can so have several types of error."""
+    """Return each type of error, with its examples and the score once those samples are fixed.
+
+    An example can have several types of error, because it has several samples.
+    """
     verdicts = _verdicts(rows, verdict)
     samples = [each for row in rows for each in _scored_samples(row, verdict)]
     is_right = np.array([each for own in verdicts for each in own])

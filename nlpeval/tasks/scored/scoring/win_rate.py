@@ -56,7 +56,7 @@ def verdict_notices(paired: PairedRows) -> Iterator[Notice]:
 
 
 def as_win_rate(rows: Sequence[LoggedRow], mean: LoggedMeasure) -> LoggedMeasure:
-    """Give the mean of the rows' win rates its counts of verdicts and its types of error."""
+    """Add the counts of wins, draws and losses, and the error types, to the mean win rate."""
     verdicts = np.array(list(map(verdict_of, rows)))
 
     def counts(totals: Floats) -> dict[str, int]:
