@@ -3,9 +3,10 @@
 The phrases that state an answer are English, and numbers have a decimal point.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from decimal import Decimal
 from fractions import Fraction
+from functools import cache, partial
 from string import ascii_uppercase
 from typing import NamedTuple
 
@@ -35,32 +36,34 @@ _FILLER = r"(?:\\(?:text|math)\w*|\b(?:option|choice|about|approximately)\b|\W){
 _PHRASE = r"""(?:\banswer(?:\ to\ [\w ]{1,30}?)?[*"]*\ ?(?:is\b|(?:would|should|must)\ be\b|[:=])
     | \b(?:correct|right|best)\ (?:option|choice)\ is\b | <answer>)"""
 
-_ANY_NUMBER = regex.compile(_NUMBER, _FLAGS)
-_STATED_NUMBER = regex.compile(
+
+def _on_first_use(pattern: str) -> Callable[[], regex.Pattern[str]]:
+    """Return a function that compiles a pattern. Compiling all now would slow every command."""
+    return cache(partial(regex.compile, pattern, _FLAGS))
+
+
+_ANY_NUMBER = _on_first_use(_NUMBER)
+_STATED_NUMBER = _on_first_use(
     # A Markdown heading or a calculation may start with a number too.
     rf"""(?:{_PHRASE} | (?:\#\#\#\#|^A:)(?=[^\n\p{{L}}]{{0,60}}+$)) {_FILLER} (?>{_NUMBER})
-    (?!\ ?[-+*/x×÷][-+*/x×÷\d\p{{Sc}} .,()]{{1,60}}=)""",
-    _FLAGS,
+    (?!\ ?[-+*/x×÷][-+*/x×÷\d\p{{Sc}} .,()]{{1,60}}=)"""
 )
 # A number with nothing but its unit, as in “x = 5” or “\$5 \text{ a day}”.
-_ONLY_NUMBER = regex.compile(
+_ONLY_NUMBER = _on_first_use(
     rf"""(?:\\(?:text|math)\w*\{{|[a-z]\ ?=|[\s\\\p{{Sc}}])*? {_NUMBER}
-    (?:\\text\{{[^{{}}]*\}}(?:\^\d)?|\^\{{?\\circ|\\[,!]|[\s\\\p{{Sc}}%°.}}])*+""",
-    _FLAGS,
+    (?:\\text\{{[^{{}}]*\}}(?:\^\d)?|\^\{{?\\circ|\\[,!]|[\s\\\p{{Sc}}%°.}}])*+"""
 )
-_STATED_LETTER = regex.compile(
+_STATED_LETTER = _on_first_use(
     rf"""(?:{_PHRASE} | \\boxed\{{ | (?<!if\ )\bI(?:\ would|\ will|['’]d|['’]ll)?
                                      \ (?:choose|pick|select|go\ with)\b) {_FILLER} {_LETTER}
-    | (?:\(|\boption\ ) {_LETTER} [)*]*\ is\ (?:the\ )?(?:correct|right|best)\b""",
-    _FLAGS,
+    | (?:\(|\boption\ ) {_LETTER} [)*]*\ is\ (?:the\ )?(?:correct|right|best)\b"""
 )
 # “(a) First, …” starts a part of a solution, and “A. Oslo” above “B. Rome” repeats the options.
-_OPENING_LETTER = regex.compile(
+_OPENING_LETTER = _on_first_use(
     rf"""{_FILLER} {_LETTER}
-    (?: [^\w\n]{{0,9}}$ | (?-i:(?<=[A-R])) \** [).:\]] (?![^\n]*\n\W*[B-R][).]\ ) )""",
-    _FLAGS,
+    (?: [^\w\n]{{0,9}}$ | (?-i:(?<=[A-R])) \** [).:\]] (?![^\n]*\n\W*[B-R][).]\ ) )"""
 )
-_STATED_TEXT = regex.compile(rf"(?:\A|{_PHRASE}) [\s:*]*+ (?=(?P<answer>[^\n]{{1,500}}))", _FLAGS)
+_STATED_TEXT = _on_first_use(rf"(?:\A|{_PHRASE}) [\s:*]*+ (?=(?P<answer>[^\n]{{1,500}}))")
 _BOX = regex.compile(r"\\boxed\{(?P<answer>(?:(?!\\boxed)[^{}]|\{(?&answer)\})*+)\}")
 _NEXT_QUESTION = regex.compile(r"(?<=\S\s{0,9})\n(?:Q|Question|Problem):")
 _LATEX_SPACING = regex.compile(r"\s|\$|\\(?:left|right|[,!;])|(?<=\\)[dt](?=frac)")
@@ -93,16 +96,16 @@ def final_number(output: str) -> Extracted | None:
     output = _own_part(output)
     if box := _last(_BOX, output):
         return Extracted(number_value(box["answer"]), box.span("answer"))
-    if stated := _last(_STATED_NUMBER, output) or _ONLY_NUMBER.fullmatch(output):
+    if stated := _last(_STATED_NUMBER(), output) or _ONLY_NUMBER().fullmatch(output):
         return Extracted(_value(stated), stated.span("answer"))
     # The “one” in “each one costs” is a poor candidate, so numbers in digits come first.
-    numbers = sorted(_ANY_NUMBER.finditer(output), key=lambda number: not number["words"])
+    numbers = sorted(_ANY_NUMBER().finditer(output), key=lambda number: not number["words"])
     return Extracted(_value(numbers[-1]), numbers[-1].span(), False) if numbers else None
 
 
 def number_value(text: str) -> str:
     """Return the standard form of a lone number. Any other text only loses its spacing."""
-    number = _ONLY_NUMBER.fullmatch(text)
+    number = _ONLY_NUMBER().fullmatch(text)
     return _value(number) if number else str(_LATEX_SPACING.sub("", text))
 
 
@@ -131,10 +134,10 @@ def chosen_option(output: str, options: Sequence[str] = ()) -> Extracted | None:
     ('B', None)
     """
     output = _own_part(output)
-    if letter := _last(_STATED_LETTER, output) or _OPENING_LETTER.match(output):
+    if letter := _last(_STATED_LETTER(), output) or _OPENING_LETTER().match(output):
         return Extracted(letter["answer"].upper(), letter.span("answer"))
     letters = dict(zip(map(_plain, options), ascii_uppercase, strict=False))
-    stated = _last(_STATED_TEXT, output)
+    stated = _last(_STATED_TEXT(), output)
     if stated and (option := letters.get(_plain(stated["answer"]))):
         return Extracted(option, stated.span("answer"))
     return None
